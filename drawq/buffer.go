@@ -1,0 +1,130 @@
+package drawq
+
+import "math"
+
+const (
+	fullTurn      = float32(2 * math.Pi)
+	minHalfHeight = 0.01
+)
+
+// Buffer collects the items that one goroutine draws. The zero value is ready, and a buffer
+// allocates only to grow. An item with a non-finite number is dropped and counted.
+type Buffer struct {
+	items    []Item
+	text     []byte
+	uid      UID
+	entity   uint32
+	category uint16
+	slot     uint8
+	hasText  bool
+	dropped  int
+}
+
+// Begin names the entity that owns the items drawn from here on.
+func (b *Buffer) Begin(uid UID, category uint16, entity uint32) {
+	b.uid, b.category, b.entity = uid, category, entity
+}
+
+// Items returns the items so far, in the buffer's own memory.
+func (b *Buffer) Items() []Item { return b.items }
+
+// Dropped returns how many items were dropped since the last Reset.
+func (b *Buffer) Dropped() int { return b.dropped }
+
+// Truncate keeps the first n items. The text of the others stays until Reset, so copies of them
+// can still be sealed into a frame.
+func (b *Buffer) Truncate(n int) { b.items = b.items[:n] }
+
+// Reset empties the buffer and keeps its memory.
+func (b *Buffer) Reset() {
+	b.items, b.text, b.hasText, b.dropped = b.items[:0], b.text[:0], false, 0
+}
+
+// Frame returns the items as drawn, unsorted, in a frame that borrows the buffer's memory.
+func (b *Buffer) Frame(space Space) Frame {
+	return Frame{Items: b.items, LineThickness: 1, Space: space, text: b.text}
+}
+
+// Sphere draws a sphere.
+func (b *Buffer) Sphere(center Vec3, radius float32, c Color) {
+	b.add(Sphere, center, radius, c, 0)
+}
+
+// Line draws a line.
+func (b *Buffer) Line(from, to Vec3, c Color) {
+	if it := b.add(Line, from, 0, c, to.poison()); it != nil {
+		it.setVec(0, to)
+	}
+}
+
+// Arrow draws an arrow, or nothing if it has no length.
+func (b *Buffer) Arrow(from, to Vec3, c Color) {
+	if from == to && to.Finite() {
+		return
+	}
+	if it := b.add(Arrow, from, 0, c, to.poison()); it != nil {
+		it.setVec(0, to)
+	}
+}
+
+// CircleIn draws a circle in the plane of two perpendicular axes of any length.
+func (b *Buffer) CircleIn(center, u, v Vec3, radius float32, c Color) {
+	u, v = u.unit(), v.unit()
+	if it := b.add(Circle, center, radius, c, u.poison()+v.poison()); it != nil {
+		it.setVec(0, u)
+		it.setVec(3, v)
+	}
+}
+
+// Capsule draws a capsule along an axis of any length. The height includes both caps.
+func (b *Buffer) Capsule(center, axis Vec3, radius, height float32, c Color) {
+	axis = axis.unit()
+	if it := b.add(Capsule, center, radius, c, axis.poison()+height*0); it != nil {
+		it.setVec(0, axis)
+		it.setNumber(3, max(height/2, minHalfHeight))
+	}
+}
+
+// Sector draws a slice of a circle in the ground plane, centred on yaw. Both angles are in
+// radians, and the opening is clamped to 0…2π.
+func (b *Buffer) Sector(center Vec3, radius, yaw, angle float32, c Color) {
+	if it := b.add(Sector, center, radius, c, yaw*0+angle*0); it != nil {
+		it.setNumber(0, yaw)
+		it.setNumber(1, min(max(angle, 0), fullTurn))
+	}
+}
+
+// Text draws text at a point.
+func (b *Buffer) Text(at Vec3, text string, c Color) { addText(b, at, text, c) }
+
+// TextBytes is Text for bytes, which it copies.
+func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) { addText(b, at, text, c) }
+
+func addText[T string | []byte](b *Buffer, at Vec3, text T, c Color) {
+	if len(text) > math.MaxInt32-len(b.text) {
+		b.dropped++
+		return
+	}
+	if it := b.add(String, at, 0, c, 0); it != nil {
+		it.words[textOffset] = uint32(len(b.text))
+		it.words[textLength] = uint32(len(text))
+		it.words[textSlot] = uint32(b.slot)
+		b.text, b.hasText = append(b.text, text...), true
+	}
+}
+
+// add appends an item and returns it, or nil if it is not finite. poison covers the numbers that
+// the caller will add. Fields are stored one by one: building an Item and copying it in would
+// stall on reading back the narrow stores.
+func (b *Buffer) add(shape Shape, pos Vec3, radius float32, c Color, poison float32) *Item {
+	if pos.poison()+radius*0+poison != 0 {
+		b.dropped++
+		return nil
+	}
+	b.items = append(b.items, Item{})
+	it := &b.items[len(b.items)-1]
+	it.uid, it.negative = b.uid.bits, b.uid.negative
+	it.Entity, it.Category = b.entity, b.category
+	it.Shape, it.Pos, it.Radius, it.Color = shape, pos, radius, c
+	return it
+}

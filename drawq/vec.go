@@ -1,0 +1,64 @@
+package drawq
+
+import "math"
+
+// Vec3 is a point or a direction in world units.
+//
+// Its methods round every product before adding. That stops the compiler from fusing the two on
+// arm64, so every platform computes the same bits.
+type Vec3 struct{ X, Y, Z float32 }
+
+// Add returns v + w.
+func (v Vec3) Add(w Vec3) Vec3 { return Vec3{v.X + w.X, v.Y + w.Y, v.Z + w.Z} }
+
+// Sub returns v - w.
+func (v Vec3) Sub(w Vec3) Vec3 { return Vec3{v.X - w.X, v.Y - w.Y, v.Z - w.Z} }
+
+// Scale returns v times s.
+func (v Vec3) Scale(s float32) Vec3 {
+	return Vec3{float32(v.X * s), float32(v.Y * s), float32(v.Z * s)}
+}
+
+// Dot returns the dot product.
+func (v Vec3) Dot(w Vec3) float32 {
+	return float32(v.X*w.X) + float32(v.Y*w.Y) + float32(v.Z*w.Z)
+}
+
+// Cross returns the cross product.
+func (v Vec3) Cross(w Vec3) Vec3 {
+	return Vec3{
+		float32(v.Y*w.Z) - float32(v.Z*w.Y),
+		float32(v.Z*w.X) - float32(v.X*w.Z),
+		float32(v.X*w.Y) - float32(v.Y*w.X),
+	}
+}
+
+// Length returns the Euclidean length.
+func (v Vec3) Length() float32 { return float32(v.length64()) }
+
+// Normalize returns v at length 1. The zero vector has no direction and gives NaN, so a shape
+// built on it is dropped and counted.
+func (v Vec3) Normalize() Vec3 {
+	k := 1 / v.length64()
+	return Vec3{float32(float64(v.X) * k), float32(float64(v.Y) * k), float32(float64(v.Z) * k)}
+}
+
+// Finite reports whether no coordinate is NaN or infinite.
+func (v Vec3) Finite() bool { return v.poison() == 0 }
+
+// length64 cannot overflow or underflow, and its products are exact, so fusing changes nothing.
+func (v Vec3) length64() float64 {
+	x, y, z := float64(v.X), float64(v.Y), float64(v.Z)
+	return math.Sqrt(x*x + y*y + z*z)
+}
+
+// poison is 0 for a finite vector and NaN otherwise. Sums of it test many numbers in one branch.
+func (v Vec3) poison() float32 { return v.X*0 + v.Y*0 + v.Z*0 }
+
+// unit is Normalize without the square root for the axes that most callers pass.
+func (v Vec3) unit() Vec3 {
+	if v.Dot(v) == 1 {
+		return v
+	}
+	return v.Normalize()
+}
