@@ -1,0 +1,73 @@
+// Package ecs is the debugger's only door to a world: read-only tables of component columns.
+//
+//   - To read an Arche world, call [FromArche].
+//   - To support another ECS, implement [Storage] and pass it to debugcore.AttachStorage.
+//   - To walk a table, take a [Column] of it; to share tables among workers, [AppendChunks].
+//
+// Every pointer leads into the world's own memory. It must not be written through, and is void
+// once the world changes. [Storage] says which goroutine may call what.
+package ecs
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// ID numbers a component type within one world.
+type ID uint8
+
+// Handle holds the bits of the ECS's own entity value, which is 8 bytes without pointers. So an
+// entity stored in a component can be read as a Handle. The zero Handle is no entity.
+type Handle uint64
+
+// Component describes a registered component type.
+type Component struct {
+	Type reflect.Type
+	// Relation reports that the component points to a target entity, the same for a whole table.
+	Relation bool
+}
+
+// Table is a set of entities that have the same components, each in a column of Len rows.
+type Table struct {
+	Mask Mask
+	Len  int
+}
+
+// Storage reads one world. No method changes the world, registers a type or keeps a lock.
+//
+// Components, Resources and Tables are for the goroutine that owns the world. Tables starts a
+// pass, which lasts until the world changes or Tables is called again. During a pass any
+// goroutine may call the other methods, which do not allocate; table is an index into what
+// Tables returned.
+type Storage interface {
+	// Components lists the registered component types by ID. It may allocate.
+	Components() []Component
+	// Resources lists the registered resource types by ID. It may allocate.
+	Resources() []reflect.Type
+	// Tables appends the tables that have entities to dst. It allocates only when the world has
+	// more tables or types than before.
+	Tables(dst []Table) []Table
+
+	// Column returns row 0 of a component that the table has. Rows are the type's size apart.
+	Column(table int, id ID) unsafe.Pointer
+	// Handles fills dst with the entities from row start on.
+	Handles(table, start int, dst []Handle)
+	// Indices is Handles for the entities' indices alone.
+	Indices(table, start int, dst []uint32)
+	// Target returns the target of a relation that the table has.
+	Target(table int, id ID) Handle
+	// Resource returns a resource that Resources listed, or nil if the world does not hold it.
+	Resource(id int) unsafe.Pointer
+
+	// Alive reports whether an entity exists. It is safe for any bits at all, though it may
+	// allocate to refuse a handle that the world has not issued since its last reset.
+	Alive(entity Handle) bool
+	// Get returns a component of a live entity, or nil if it has none. A tag is not nil.
+	Get(entity Handle, id ID) unsafe.Pointer
+	// TargetOf returns the target of a relation that a live entity has.
+	TargetOf(entity Handle, id ID) Handle
+	// Split returns the two parts of a handle.
+	Split(entity Handle) (index, generation uint32)
+	// HandleType returns the type of the ECS's entity value.
+	HandleType() reflect.Type
+}
