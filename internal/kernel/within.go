@@ -1,0 +1,31 @@
+package kernel
+
+import "unsafe"
+
+// Ball is a centre and a squared radius.
+type Ball struct{ X, Y, Z, Radius2 float32 }
+
+// Distance2 returns the squared distance from the centre to a point. Each product is rounded, or
+// arm64 would fuse it into the sum and disagree about points on the boundary.
+func (b *Ball) Distance2(x, y, z float32) float32 {
+	x, y, z = x-b.X, y-b.Y, z-b.Z
+	return float32(x*x) + float32(y*y) + float32(z*z)
+}
+
+// Within sets out to the rows, among n points of three float32s, that are in or on the ball.
+func (s Set) Within(points unsafe.Pointer, stride uintptr, n int, ball Ball, out *Bits) {
+	done := 0
+	if s.avx2 && stride == 12 && n >= 64 {
+		done = n / 64
+		withinAVX2(points, done, &ball, out)
+	}
+	clear(out[done:])
+	for start := done * 64; start < n; start += 64 {
+		var word uint64
+		for i := min(start+64, n) - 1; i >= start; i-- {
+			p := (*[3]float32)(unsafe.Add(points, uintptr(i)*stride))
+			word = word<<1 | oneIf(ball.Distance2(p[0], p[1], p[2]) <= ball.Radius2)
+		}
+		out[start/64] = word
+	}
+}
