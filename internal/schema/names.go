@@ -1,0 +1,157 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// ErrNotRegistered is in the error for a name that no type has, though one may have it later.
+var ErrNotRegistered = errors.New("not registered yet")
+
+// A spelling is one of the names that a fragment answers to.
+type spelling struct {
+	text     string
+	fragment *Fragment
+}
+
+var (
+	importPath = regexp.MustCompile(`[^\s\[\],*()]*/`)
+	qualifier  = regexp.MustCompile(`[^\s\[\],*()]*\.`)
+	localMark  = regexp.MustCompile(`·\d+`) // the compiler's mark on a type declared in a function
+)
+
+// spellingsOf returns the names to show for a type, shortest first, and those only to accept.
+func spellingsOf(t reflect.Type) (shown, accepted []string) {
+	full := localMark.ReplaceAllString(t.String(), "")
+	qualified := importPath.ReplaceAllString(full, "")
+	bare := qualifier.ReplaceAllString(qualified, "")
+	if t.Name() == "" || t.PkgPath() == "" {
+		return []string{qualified}, []string{bare}
+	}
+	pkg, short, _ := strings.Cut(qualified, ".")
+	generic, _, _ := strings.Cut(short, "[")
+	return []string{short, qualified, t.PkgPath() + "." + localMark.ReplaceAllString(t.Name(), "")},
+		[]string{bare, pkg + "." + bare, generic, pkg + "." + generic, full}
+}
+
+// index lists every spelling, and then names each fragment by one that leads back to it.
+func (s *Schema) index() {
+	s.bySpelling = map[string][]spelling{}
+	shown := make([][]string, len(s.all))
+	for i, f := range s.all {
+		var accepted []string
+		shown[i], accepted = spellingsOf(f.Type)
+		for _, text := range append(accepted, shown[i]...) {
+			s.addSpelling(text, f)
+		}
+	}
+	twins := map[string]int{}
+	for i, f := range s.all {
+		at := slices.IndexFunc(shown[i], func(text string) bool {
+			return slices.Equal(s.answerTo(text), []*Fragment{f})
+		})
+		if at >= 0 {
+			f.Name = shown[i][at]
+			continue
+		}
+		// Types from two functions of a package, or one type as component and as resource.
+		twins[shown[i][0]]++
+		f.Name = shown[i][0] + "#" + strconv.Itoa(twins[shown[i][0]])
+		s.addSpelling(f.Name, f)
+	}
+}
+
+func (s *Schema) addSpelling(text string, f *Fragment) {
+	entry := spelling{squeeze(text), f}
+	if key := strings.ToLower(entry.text); !slices.Contains(s.bySpelling[key], entry) {
+		s.bySpelling[key] = append(s.bySpelling[key], entry)
+	}
+}
+
+// squeeze drops the spaces that people put around a name and between type arguments.
+func squeeze(name string) string { return strings.ReplaceAll(strings.TrimSpace(name), ", ", ",") }
+
+// answerTo returns the best owners of a name: exact case beats another, and then a component
+// beats a resource.
+func (s *Schema) answerTo(name string) []*Fragment {
+	name = squeeze(name)
+	var best []*Fragment
+	bestRank := -1
+	for _, entry := range s.bySpelling[strings.ToLower(name)] {
+		rank := 0
+		if entry.text == name {
+			rank += 2
+		}
+		if !entry.fragment.Resource {
+			rank++
+		}
+		if rank > bestRank {
+			best, bestRank = best[:0], rank
+		}
+		if rank == bestRank && !slices.Contains(best, entry.fragment) {
+			best = append(best, entry.fragment)
+		}
+	}
+	return best
+}
+
+// find returns nil and no error for a name that nothing answers to.
+func (s *Schema) find(name string) (*Fragment, error) {
+	name = strings.TrimSpace(name)
+	found := s.answerTo(name)
+	if len(found) == 0 && name != "" && (name[0] == 'F' || name[0] == 'f') {
+		found = s.answerTo(name[1:])
+	}
+	switch len(found) {
+	case 0:
+		return nil, nil
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("component %q is ambiguous; write %s", name, suggest.Either(namesOf(found)))
+}
+
+// Lookup finds a type by name, ignoring case and surrounding spaces, as typed and then without
+// one leading F. The name may have its package, or its import path, in front. Before it gives up
+// it calls Refresh.
+func (s *Schema) Lookup(name string) (*Fragment, error) {
+	if len(name) > field.MaxPathBytes {
+		return nil, fmt.Errorf("a name of %d bytes is over the limit of %d", len(name), field.MaxPathBytes)
+	}
+	f, err := s.find(name)
+	if f == nil && err == nil {
+		s.Refresh()
+		f, err = s.find(name)
+	}
+	if f == nil && err == nil {
+		err = s.unknown(name)
+	}
+	return f, err
+}
+
+func (s *Schema) unknown(name string) error {
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return errors.New("the component name is empty")
+	}
+	return fmt.Errorf("component %q is %w%s", name, ErrNotRegistered, suggest.Hint(name, s.Names()))
+}
+
+// Names lists the name of every type, announced ones included.
+func (s *Schema) Names() []string { return namesOf(s.all) }
+
+func namesOf(fragments []*Fragment) []string {
+	names := make([]string, len(fragments))
+	for i, f := range fragments {
+		names[i] = f.Name
+	}
+	return names
+}
