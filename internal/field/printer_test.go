@@ -1,0 +1,191 @@
+package field
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/stretchr/testify/assert"
+)
+
+type (
+	mood      int8
+	counted   uint16
+	byPointer int
+	talkative struct{ N int }
+	entity    struct{ index, generation uint32 }
+)
+
+func (m mood) String() string {
+	if m < 0 {
+		return fmt.Sprintf("mood(%d)", int8(m))
+	}
+	return []string{"Calm", "Angry\x1b"}[m]
+}
+
+var stringCalls atomic.Int32
+
+func (counted) String() string    { stringCalls.Add(1); return "many" }
+func (*byPointer) String() string { panic("must not be called") }
+func (talkative) String() string  { panic("must not be called") }
+
+var testStyle = Style{
+	Handle: reflect.TypeFor[entity](),
+	Split:  func(h uint64) (uint32, uint32) { return uint32(h), uint32(h >> 32) },
+}
+
+func compile(value any) (*Printer, unsafe.Pointer) {
+	return NewPrinter(Path{Type: reflect.TypeOf(value)}, testStyle), Boxed(reflect.ValueOf(value))
+}
+
+func printed(value any, limit int) string {
+	printer, at := compile(value)
+	return string(printer.Append(nil, at, limit))
+}
+
+func TestPrint(t *testing.T) {
+	type holes struct {
+		*settings
+		P *int
+		F func()
+		C chan int
+		I any
+		N int
+	}
+	type pair struct{ A, B int }
+	for _, c := range []struct {
+		value any
+		want  string
+	}{
+		{true, "true"},
+		{uint64(math.MaxUint64), "18446744073709551615"},
+		{float32(0.1), "0.1"},
+		{2500000.0, "2500000"},
+		{1e300, "1e+300"},
+		{complex64(1 - 2i), "1-2i"},
+		{"", "?"},
+		{"a\nb\x1b\xff\u202e</script>", `a\nb\x1b\xff\u202e</script>`},
+		{[]string{"", `"`}, `["" "\""]`},
+		{vec{1, float32(math.NaN()), float32(math.Inf(-1))}, "(1, NaN, -Inf)"},
+		{struct{}{}, "{}"},
+		{struct{ _, A int }{}, "{A:0}"},
+		{struct{ *settings }{&settings{Mult: 2}}, "{Mult:2 Twin:0}"},
+		{holes{N: 1}, "{settings:<nil> P:<nil> F:<nil> C:<nil> I:<nil> N:1}"},
+		{holes{F: func() {}, C: make(chan int), I: &pair{1, 2}}, "{settings:<nil> P:<nil> F:<func> C:<chan> I:{A:1 B:2} N:0}"},
+		{map[int]bool{10: true, 9: false, -1: true}, "{-1:true 9:false 10:true}"},
+		{map[pair]int{{10, 1}: 1, {9, 2}: 2}, "{{A:9 B:2}:2 {A:10 B:1}:1}"},
+		{map[any]int{"b": 1, "a": 2}, `{"a":2 "b":1}`},
+		{[]entity{{}, {3, 1}}, "[none 3.1]"},
+		{90 * time.Second, "1m30s"},
+		{[]mood{0, 1, -5}, `[Calm Angry\x1b -5]`},
+		{byPointer(4), "4"},
+		{talkative{4}, "{N:4}"},
+	} {
+		assert.Equal(t, c.want, printed(c.value, 256))
+	}
+}
+
+func TestPrintIsCutAtTheLimit(t *testing.T) {
+	assert.Equal(t, strings.Repeat("a", 256), printed(strings.Repeat("a", 256), 256))
+	assert.Equal(t, strings.Repeat("a", 253)+"…", printed(strings.Repeat("a", 257), 256))
+	for limit := range 20 {
+		text := printed(strings.Repeat("世", 50), limit)
+		assert.True(t, utf8.ValidString(text))
+		assert.LessOrEqual(t, len(text), limit)
+	}
+	assert.Equal(t, "[0 0 0 0 …", printed(make([]int8, 1_000_000), 12))
+	big := map[int]int{}
+	for i := range 20_000 {
+		big[i] = -i
+	}
+	assert.Equal(t, "{0:0 1:-1 2:-2 3:…", printed(big, 20))
+}
+
+func TestPrintIsCutAtTheDepth(t *testing.T) {
+	nested := any(1)
+	for range MaxDepth {
+		nested = []any{nested}
+	}
+	assert.Equal(t, "[[[[[[[[1]]]]]]]]", printed(nested, 256))
+	assert.Equal(t, "[[[[[[[[…]]]]]]]]", printed([]any{nested}, 256))
+}
+
+func TestPrintEndsOnCycles(t *testing.T) {
+	loop := map[string]any{}
+	loop["self"] = loop
+	var pointer endless
+	pointer = &pointer
+	var held any
+	held = &held
+	type node struct{ Links map[*node]bool }
+	graph := []*node{{}, {}, {}, {}, {}, {}}
+	for _, n := range graph {
+		n.Links = map[*node]bool{}
+		for _, other := range graph {
+			n.Links[other] = true
+		}
+	}
+	for _, value := range []any{loop, pointer, held, graph} {
+		assert.Contains(t, printed(value, 1024), "…", "%T", value)
+	}
+}
+
+func TestPanicInStringIsReported(t *testing.T) {
+	printer, at := compile(mood(9))
+	assert.Empty(t, printer.Fault())
+	assert.Contains(t, string(printer.Append(nil, at, 256)), "9 <field.mood(9).String panicked: runtime error: index out of range")
+	assert.Contains(t, printer.Fault(), "String panicked")
+	printer.ClearFault()
+	value, ok := printer.Enum().Value(" calm ")
+	assert.True(t, ok)
+	assert.Zero(t, value)
+	assert.Empty(t, printer.Fault(), "a look-up by name prints nothing")
+}
+
+func TestStringIsCalledOncePerValue(t *testing.T) {
+	stringCalls.Store(0)
+	printer, at := compile([]counted{1, 2, 1, 2})
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() { printer.Append(nil, at, 256) })
+	}
+	group.Wait()
+	assert.EqualValues(t, 2, stringCalls.Load())
+}
+
+func TestDeclaredNamesBelongToOneField(t *testing.T) {
+	type brain struct{ State, Other uint8 }
+	type agent struct{ Own, Enemy brain }
+	style := Style{Names: map[string][]string{"Own.State": {"Idle", "Busy"}}}
+	value := &agent{brain{1, 1}, brain{1, 1}}
+	printer := NewPrinter(resolve[agent](t, ""), style)
+	assert.Equal(t, "{Own:{State:Busy Other:1} Enemy:{State:1 Other:1}}", string(printer.Append(nil, unsafe.Pointer(value), 256)))
+	value.Own.State = 2
+	assert.Equal(t, "2", string(NewPrinter(resolve[agent](t, "own.state"), style).Append(nil, unsafe.Pointer(value), 256)))
+}
+
+func TestPrintDoesNotAllocate(t *testing.T) {
+	printer, at := compile(struct {
+		Path  []vec
+		Mood  *mood
+		Name  string
+		Who   entity
+		When  time.Time
+		Wait  time.Duration
+		Phase complex128
+	}{Path: make([]vec, 3), Mood: new(mood), Name: "a\x00\xff", When: time.Now(), Wait: time.Hour})
+	buffer := make([]byte, 0, 512)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { buffer = printer.Append(buffer[:0], at, 256) }))
+}
+
+func TestClean(t *testing.T) {
+	assert.Equal(t, "héllo 世界 \ufffd", Clean("héllo 世界 \ufffd"))
+	assert.Equal(t, `\x1b[2J\r\u009b\xc3`, Clean("\x1b[2J\r\u009b\xc3"))
+}
