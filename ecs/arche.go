@@ -63,16 +63,9 @@ func (s *archeStorage) Column(table int, id ID) unsafe.Pointer {
 	return s.tables[table].first.Get(s.ids[id])
 }
 
-func (s *archeStorage) Handles(table, start int, dst []Handle) {
-	if len(dst) == 0 {
-		return
-	}
-	cursor := s.tables[table].at(start)
-	dst[0] = toHandle(cursor.Entity())
-	for i := 1; i < len(dst); i++ {
-		cursor.Next()
-		dst[i] = toHandle(cursor.Entity())
-	}
+func (s *archeStorage) Entity(table, row int) Handle {
+	cursor := s.tables[table].at(row)
+	return toHandle(cursor.Entity())
 }
 
 func (s *archeStorage) Indices(table, start int, dst []uint32) {

@@ -50,9 +50,9 @@ type Storage interface {
 
 	// Column returns row 0 of a component that the table has. Rows are the type's size apart.
 	Column(table int, id ID) unsafe.Pointer
-	// Handles fills dst with the entities from row start on.
-	Handles(table, start int, dst []Handle)
-	// Indices is Handles for the entities' indices alone.
+	// Entity returns the entity in a row.
+	Entity(table, row int) Handle
+	// Indices fills dst with the indices of the entities from row start on.
 	Indices(table, start int, dst []uint32)
 	// Target returns the target of a relation that the table has.
 	Target(table int, id ID) Handle
