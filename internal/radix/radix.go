@@ -1,0 +1,93 @@
+// Package radix sorts rows by several columns of keys, without allocating or comparing.
+//
+// A row travels as one word: up to 32 bits of its key above its 32-bit index. Keys are rebased on
+// their minimum first, so a million dense UIDs take 20 bits and two passes, whatever their type.
+// Rows that tie are sorted again, on the rest of that key or on the next.
+package radix
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const (
+	// digitBits keeps a pass's counters, and the lines that it writes to, in cache.
+	digitBits = 11
+	// Below smallSort rows, clearing and summing the counters costs more than comparing.
+	smallSort = 96
+)
+
+// Row returns the index that an element of a sorted order stands for.
+func Row(element uint64) int { return int(uint32(element)) }
+
+// Sort sorts order, which holds row indices, by keys[0][row], then keys[1][row], and so on. Read
+// the result with [Row]. spare is scratch space, at least as long as order.
+func Sort(order, spare []uint64, keys ...[]uint64) {
+	if len(order) < 2 || len(keys) == 0 {
+		return
+	}
+	column := keys[0]
+	lo, hi := uint64(math.MaxUint64), uint64(0)
+	for _, e := range order {
+		key := column[uint32(e)]
+		lo, hi = min(lo, key), max(hi, key)
+	}
+	width := bits.Len64(hi - lo)
+	shift := max(0, width-32)
+	for i, e := range order {
+		order[i] = (column[uint32(e)]-lo)>>(shift&63)<<32 | uint64(uint32(e))
+	}
+	sortWords(order, spare[:len(order)], width-shift)
+
+	if shift == 0 {
+		keys = keys[1:]
+	}
+	for start, end := 0, 1; start < len(order); start, end = end, end+1 {
+		for end < len(order) && order[end]>>32 == order[start]>>32 {
+			end++
+		}
+		if end-start > 1 {
+			Sort(order[start:end], spare, keys...)
+		}
+	}
+}
+
+// sortWords sorts by the width bits above the low 32, least significant digit first.
+func sortWords(words, spare []uint64, width int) {
+	if width == 0 {
+		return
+	}
+	if len(words) < smallSort {
+		slices.Sort(words)
+		return
+	}
+	widest := min(digitBits, bits.Len(uint(len(words))))
+	passes := (width + widest - 1) / widest
+	digit := (width + passes - 1) / passes
+	from, to := words, spare
+	for pass := range passes {
+		scatter(to, from, uint(32+pass*digit), 1<<digit-1)
+		from, to = to, from
+	}
+	if passes%2 == 1 {
+		copy(words, spare)
+	}
+}
+
+func scatter(to, from []uint64, shift uint, mask uint64) {
+	var next [1 << digitBits]uint32
+	shift, mask = shift&63, mask&(1<<digitBits-1) // so that the loops need no checks
+	for _, word := range from {
+		next[word>>shift&mask]++
+	}
+	sum := uint32(0)
+	for i, count := range next[:mask+1] {
+		next[i], sum = sum, sum+count
+	}
+	for _, word := range from {
+		slot := &next[word>>shift&mask]
+		to[*slot] = word
+		*slot++
+	}
+}

@@ -1,0 +1,89 @@
+package view
+
+import (
+	"iter"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/parallel"
+)
+
+// tableCost is what opening a table costs, in rows scanned: a few cache misses.
+const tableCost = 1024
+
+// Span is a chunk of a table, to be scanned on behalf of some owner, such as a category.
+type Span struct {
+	ecs.Chunk
+	Owner int
+}
+
+// Blocks yields the start and length of each block of the span.
+func (s Span) Blocks() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := s.Start; start < s.End; start += BlockRows {
+			if !yield(start, min(BlockRows, s.End-start)) {
+				return
+			}
+		}
+	}
+}
+
+// Plan shares rows among tasks of about equal size: it cuts large tables, and bundles small ones.
+// It depends on the CPU, so a result must not depend on it. The zero value is empty.
+type Plan struct {
+	spans  []Span
+	starts []int // of each task, in spans
+	cost   int   // of the whole plan, in rows
+	room   int   // left in the last task
+	chunks []ecs.Chunk
+}
+
+// Reset empties the plan and keeps its memory.
+func (p *Plan) Reset() { p.spans, p.starts, p.cost, p.room = p.spans[:0], p.starts[:0], 0, 0 }
+
+// Add appends every row of a table.
+func (p *Plan) Add(owner, table, length int) {
+	const rowBytes = 16 // a UID and a position
+	taskRows := max(1, parallel.ChunkRows(rowBytes)/BlockRows) * BlockRows
+	p.chunks = ecs.AppendChunks(p.chunks[:0], table, length, taskRows)
+	for _, chunk := range p.chunks {
+		if p.room <= 0 {
+			p.starts, p.room = append(p.starts, len(p.spans)), taskRows
+		}
+		p.spans = append(p.spans, Span{chunk, owner})
+		p.room -= chunk.Len() + tableCost
+		p.cost += chunk.Len() + tableCost
+	}
+}
+
+// AddRun appends every row of a run of tables.
+func (p *Plan) AddRun(w *World, owner int, run *Run) {
+	for table := run.First; table < run.End; table++ {
+		p.Add(owner, table, w.Tables[table].Len)
+	}
+}
+
+// Tasks returns the number of tasks.
+func (p *Plan) Tasks() int { return len(p.starts) }
+
+// Task returns the spans of a task.
+func (p *Plan) Task(task int) []Span {
+	if task+1 < len(p.starts) {
+		return p.spans[p.starts[task]:p.starts[task+1]]
+	}
+	return p.spans[p.starts[task]:]
+}
+
+// MaxBlocks returns an upper bound on the number of blocks.
+func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/BlockRows }
+
+// Run runs a job over the plan's tasks. Waking a worker takes tens of microseconds, so it uses
+// one more for every rowsPerWorker rows.
+func (p *Plan) Run(pool *parallel.Pool, job parallel.Job, rowsPerWorker int) error {
+	return pool.Run(job, p.Tasks(), 1+p.cost/rowsPerWorker)
+}
+
+// How many rows pay for one more worker.
+const (
+	KernelRowsPerWorker = 256 << 10 // when a kernel scans them
+	ScalarRowsPerWorker = 32 << 10  // when Go code looks at each
+)
