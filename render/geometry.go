@@ -1,0 +1,105 @@
+package render
+
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// vec is a world point in float64, where no product of a frame's float32s overflows.
+type vec struct{ x, y, z float64 }
+
+func widen(v drawq.Vec3) vec { return vec{float64(v.X), float64(v.Y), float64(v.Z)} }
+
+func (v vec) add(w vec) vec       { return vec{v.x + w.x, v.y + w.y, v.z + w.z} }
+func (v vec) sub(w vec) vec       { return vec{v.x - w.x, v.y - w.y, v.z - w.z} }
+func (v vec) scale(s float64) vec { return vec{v.x * s, v.y * s, v.z * s} }
+func (v vec) dot(w vec) float64   { return v.x*w.x + v.y*w.y + v.z*w.z }
+func (v vec) length() float64     { return math.Sqrt(v.dot(v)) }
+func (v vec) unit() vec           { return v.scale(1 / v.length()) }
+
+func (v vec) cross(w vec) vec {
+	return vec{v.y*w.z - v.z*w.y, v.z*w.x - v.x*w.z, v.x*w.y - v.y*w.x}
+}
+
+// box is the axis-aligned bounds of some items.
+type box struct{ lo, hi vec }
+
+// boundsOf returns a box around every item, or the origin if there are none.
+func boundsOf(frames []*drawq.Frame) box {
+	var b box
+	first := true
+	for _, frame := range frames {
+		lo, hi, ok := frame.Bounds()
+		if !ok || !lo.Finite() || !hi.Finite() {
+			continue
+		}
+		l, h := widen(lo), widen(hi)
+		if first {
+			b, first = box{l, h}, false
+		}
+		b.lo = vec{min(b.lo.x, l.x), min(b.lo.y, l.y), min(b.lo.z, l.z)}
+		b.hi = vec{max(b.hi.x, h.x), max(b.hi.y, h.y), max(b.hi.z, h.z)}
+	}
+	return b
+}
+
+func (b box) middle() vec { return b.lo.add(b.hi).scale(0.5) }
+
+func (b box) corners() [8]vec {
+	l, h := b.lo, b.hi
+	return [8]vec{
+		l, {h.x, l.y, l.z}, {l.x, h.y, l.z}, {h.x, h.y, l.z},
+		{l.x, l.y, h.z}, {h.x, l.y, h.z}, {l.x, h.y, h.z}, h,
+	}
+}
+
+// point is a place in the picture, in pixels from its top left corner.
+type point struct{ x, y float64 }
+
+func (p point) plus(dx, dy float64) point { return point{p.x + dx, p.y + dy} }
+func (p point) flipped() point            { return point{p.y, p.x} }
+
+type segment struct{ from, to point }
+
+// rect is a part of the picture's plane.
+type rect struct{ lo, hi point }
+
+func (r rect) grown(by float64) rect { return rect{r.lo.plus(-by, -by), r.hi.plus(by, by)} }
+
+// contains is false for NaN.
+func (r rect) contains(p point) bool {
+	return p.x >= r.lo.x && p.x <= r.hi.x && p.y >= r.lo.y && p.y <= r.hi.y
+}
+
+// clip returns the part of s inside r, and false if there is none or s is not finite.
+func (r rect) clip(s segment) (segment, bool) {
+	if r.contains(s.from) && r.contains(s.to) {
+		return s, true
+	}
+	if !s.clipX(r.lo.x, r.hi.x) {
+		return s, false
+	}
+	s = segment{s.from.flipped(), s.to.flipped()}
+	ok := s.clipX(r.lo.y, r.hi.y)
+	s = segment{s.from.flipped(), s.to.flipped()}
+	r = r.grown(1) // for rounding
+	return s, ok && r.contains(s.from) && r.contains(s.to)
+}
+
+// clipX sets x to the limit itself. Interpolating it would shrink a line 10^30 pixels long to a dot.
+func (s *segment) clipX(lo, hi float64) bool {
+	if max(s.from.x, s.to.x) < lo || min(s.from.x, s.to.x) > hi {
+		return false
+	}
+	near, far := s.from, s.to
+	if math.Abs(far.x) < math.Abs(near.x) {
+		near, far = far, near
+	}
+	for _, end := range [...]*point{&s.from, &s.to} {
+		if x := min(max(end.x, lo), hi); x != end.x {
+			*end = point{x, near.y + (far.y-near.y)*(x-near.x)/(far.x-near.x)}
+		}
+	}
+	return true
+}

@@ -1,0 +1,97 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// Sizes in pixels.
+const (
+	margin     = 12
+	axisLength = 22
+	// axesRoom is the side of the bottom right corner that the axes take.
+	axesRoom = 2*(axisLength+lineHeight) + 2*margin
+)
+
+// drawScale draws a bar as long as a grid cell is at the target.
+func (p *picture) drawScale(g grid) {
+	left := point{margin, p.area.hi.y - 2*lineHeight}
+	right := left.plus(g.step*p.camera.zoom, 0)
+	p.pending = append(p.pending, segment{left.plus(0, -4), left}, segment{left, right}, segment{right, right.plus(0, -4)})
+	p.stroke(p.theme.ink, 1)
+
+	text := formatNumber(g.step) + " units"
+	if g.step == 1 {
+		text = "1 unit"
+	}
+	// A flat world is as likely to be pixels or cells as to be a place.
+	if hasUnit(p.space) && !p.space.Flat {
+		text += " = " + strconv.FormatFloat(g.step/float64(p.space.Unit), 'g', 4, 64) + " m"
+	}
+	p.text(left.plus(0, -9), text, p.theme.ink, false)
+}
+
+// drawAxes shows which way the world's axes point, but for one that is seen end on.
+func (p *picture) drawAxes() {
+	origin := p.area.hi.plus(-axesRoom/2, -axesRoom/2-margin)
+	for i, axis := range [...]vec{{x: 1}, {y: 1}, {z: 1}} {
+		dx, dy := axis.dot(p.camera.right), -axis.dot(p.camera.up)
+		length := math.Hypot(dx, dy)
+		if length < 0.1 || i == 2 && p.space.Flat {
+			continue
+		}
+		tip := origin.plus(dx*axisLength, dy*axisLength)
+		p.pending = append(p.pending, segment{origin, tip})
+		p.stroke(p.theme.faint, 1.5)
+		p.text(tip.plus(8*dx/length, 8*dy/length+fontSize/3), "XYZ"[i:i+1], p.theme.ink, true)
+	}
+}
+
+// drawLegend writes the caption, the warnings and the counts, as far as there is room.
+func (p *picture) drawLegend(caption string, frames []*drawq.Frame) {
+	at := point{margin, margin + fontSize}
+	write := func(text string, color drawq.Color) {
+		if at.y < p.area.hi.y {
+			p.text(at, printable(text), color, false)
+			at.y += lineHeight + 2
+		}
+	}
+	if caption != "" {
+		write(caption, p.theme.ink)
+	}
+	items := 0
+	for _, frame := range frames {
+		items += len(frame.Items)
+		for _, warning := range frame.Warnings {
+			write(warning.String(), p.theme.warning)
+		}
+	}
+	if items == 0 {
+		write("nothing drawn", p.theme.faint)
+	}
+	for _, frame := range frames {
+		verb := "labelled"
+		for i := range frame.Items {
+			if frame.Items[i].Shape != drawq.String {
+				verb = "drawn"
+				break
+			}
+		}
+		for _, count := range frame.Categories {
+			if count.Drawn > 0 {
+				write(fmt.Sprintf("%s: %s of %s %s", count.Key, grouped(count.Drawn), grouped(count.Total), verb), p.theme.faint)
+			}
+		}
+	}
+}
+
+// grouped returns a count with commas between its thousands.
+func grouped(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+}

@@ -1,0 +1,49 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+const (
+	defaultWidth  = 1280
+	defaultHeight = 800
+	maxSide       = 8192
+)
+
+// View says how to look at a frame. The zero value is a plan view that fits every item.
+type View struct {
+	// Width and Height are in pixels, at most 8,192. Zero means 1,280 and 800.
+	Width, Height int
+	// Perspective looks from Eye at Target, with 45° from the top of the picture to the bottom.
+	// If the two are equal, it chooses both so that every item fits.
+	Perspective bool
+	// Eye is used in perspective only. Target is the point in the middle of the picture.
+	Eye, Target drawq.Vec3
+	// Span is the number of world units across a plan view. Zero fits every item: around Target,
+	// or around their own middle if that is zero too.
+	Span float32
+	// Light draws on white, and darkens the colours that would not show there.
+	Light bool
+	// Caption is written in the top left corner.
+	Caption string
+}
+
+// resolve checks the view and fills in its defaults.
+func (v View) resolve() (View, error) {
+	v.Width, v.Height = cmp.Or(v.Width, defaultWidth), cmp.Or(v.Height, defaultHeight)
+	switch {
+	case min(v.Width, v.Height) < 1 || max(v.Width, v.Height) > maxSide:
+		return v, fmt.Errorf("render: the size is %d×%d: want 1 to %d pixels a side", v.Width, v.Height, maxSide)
+	case !v.Eye.Finite():
+		return v, fmt.Errorf("render: Eye is %v: want finite numbers", v.Eye)
+	case !v.Target.Finite():
+		return v, fmt.Errorf("render: Target is %v: want finite numbers", v.Target)
+	case !(v.Span >= 0 && v.Span <= math.MaxFloat32):
+		return v, fmt.Errorf("render: Span is %v: want a positive number, or 0 to fit", v.Span)
+	}
+	return v, nil
+}
