@@ -19,44 +19,13 @@ type archeStorage struct {
 	world      *arche.World
 	everything arche.Mask // the empty mask, as a filter
 
-	ids       []arche.ID // by ID
-	known     arche.Mask
-	relations Mask
-	resources []archeResource
-	tables    []archeTable
-}
-
-type archeResource struct {
-	id      arche.ResID
-	pointer reflect.Type
+	archeTypes
+	tables []archeTable
 }
 
 // FromArche returns the storage of an Arche world, which must not be copied afterwards.
-func FromArche(world *arche.World) Storage { return &archeStorage{world: world} }
-
-func (s *archeStorage) Components() []Component {
-	s.ids = arche.ComponentIDs(s.world)
-	s.known, s.relations = arche.All(s.ids...), Mask{}
-	components := make([]Component, len(s.ids))
-	for i, id := range s.ids {
-		info, _ := arche.ComponentInfo(s.world, id)
-		components[i] = Component{Type: info.Type, Relation: info.IsRelation}
-		if info.IsRelation {
-			s.relations.Set(ID(i))
-		}
-	}
-	return components
-}
-
-func (s *archeStorage) Resources() []reflect.Type {
-	var types []reflect.Type
-	s.resources = s.resources[:0]
-	for _, id := range arche.ResourceIDs(s.world) {
-		t, _ := arche.ResourceType(s.world, id)
-		types = append(types, t)
-		s.resources = append(s.resources, archeResource{id, reflect.PointerTo(t)})
-	}
-	return types
+func FromArche(world *arche.World) Storage {
+	return &archeStorage{world: world, archeTypes: archeTypes{mint: arche.NewWorld(1)}}
 }
 
 func (s *archeStorage) Column(table int, id ID) unsafe.Pointer {
@@ -84,12 +53,11 @@ func (s *archeStorage) Target(table int, _ ID) Handle { return toHandle(s.tables
 
 // Resource checks the type, because Arche stores whatever it is given under an ID.
 func (s *archeStorage) Resource(id int) unsafe.Pointer {
-	resource := s.resources[id]
-	value := s.world.Resources().Get(resource.id)
-	if reflect.TypeOf(value) != resource.pointer {
+	value := reflect.ValueOf(s.world.Resources().Get(s.resourceIDs[id]))
+	if value.Kind() != reflect.Pointer || value.Type().Elem() != s.resources[id] {
 		return nil
 	}
-	return reflect.ValueOf(value).UnsafePointer()
+	return value.UnsafePointer()
 }
 
 // Alive has to recover: Arche panics on an index past its pool, and offers no way to ask for the

@@ -31,6 +31,7 @@ type archeLayout struct {
 }
 
 func (s *archeStorage) Tables(dst []Table) []Table {
+	s.Components()
 	query := s.world.Query(&s.everything)
 	left := query.Count()
 	n := 0
@@ -55,14 +56,11 @@ func (s *archeStorage) Tables(dst []Table) []Table {
 }
 
 func (s *archeStorage) layoutOf(native arche.Mask) archeLayout {
-	if !s.known.Contains(&native) {
-		s.Components()
-	}
 	layout := archeLayout{native: native}
-	for i, id := range s.ids {
+	for i, id := range s.ids[:len(s.components)] {
 		if native.Get(id) {
 			layout.mask.Set(ID(i))
-			if s.relations.Has(ID(i)) {
+			if s.components[i].Relation {
 				layout.relation, layout.hasRelation = id, true
 			}
 		}

@@ -40,9 +40,10 @@ type Table struct {
 // goroutine may call the other methods, which do not allocate; table is an index into what
 // Tables returned.
 type Storage interface {
-	// Components lists the registered component types by ID. It may allocate.
+	// Components lists the registered component types by ID. It is called for every pass, so it
+	// returns the same slice, without allocating, until a type is added.
 	Components() []Component
-	// Resources lists the registered resource types by ID. It may allocate.
+	// Resources is Components for resource types.
 	Resources() []reflect.Type
 	// Tables appends the tables that have entities to dst. It allocates only when the world has
 	// more tables or types than before.

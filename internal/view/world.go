@@ -8,6 +8,8 @@
 package view
 
 import (
+	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -46,6 +48,8 @@ type World struct {
 	Tables []ecs.Table
 	Runs   []Run
 
+	byType  map[reflect.Type]*schema.Fragment
+	indexed int                 // types seen by byType
 	indices [][BlockRows]uint32 // by worker
 }
 
@@ -64,28 +68,40 @@ func New(storage ecs.Storage, pool *parallel.Pool, kernels kernel.Set) *World {
 		Schema:  schema.New(storage),
 		Pool:    pool,
 		Kernels: kernels,
+		byType:  map[reflect.Type]*schema.Fragment{},
 		indices: make([][BlockRows]uint32, pool.Workers()),
 	}
 }
 
 // Refresh starts a pass. It allocates only when the world has new types or more tables.
 func (w *World) Refresh() {
+	w.refreshTypes()
 	w.Tables = w.Storage.Tables(w.Tables[:0])
 	w.Runs = w.Runs[:0]
-	known := w.Schema.Known()
 	for i := range w.Tables {
 		table := &w.Tables[i]
 		if i == 0 || table.Mask != w.Tables[i-1].Mask {
 			w.Runs = append(w.Runs, Run{Mask: table.Mask, First: i})
-			if !known.Contains(table.Mask) {
-				w.Schema.Refresh()
-				known = w.Schema.Known()
-			}
 		}
 		run := &w.Runs[len(w.Runs)-1]
 		run.End, run.Rows = i+1, run.Rows+table.Len
 	}
 }
+
+func (w *World) refreshTypes() {
+	w.Schema.Refresh()
+	components, resources := w.Schema.Components(), w.Schema.Resources()
+	if w.indexed == len(components)+len(resources) {
+		return
+	}
+	w.indexed = len(components) + len(resources)
+	for _, f := range slices.Concat(resources, components) { // a component beats a resource
+		w.byType[f.Type] = f
+	}
+}
+
+// FragmentOf returns the registered component or resource of a type, or nil.
+func (w *World) FragmentOf(t reflect.Type) *schema.Fragment { return w.byType[t] }
 
 // Holds reports whether entities with these components have a fragment. All have every resource.
 func Holds(mask *ecs.Mask, f *schema.Fragment) bool {
