@@ -73,6 +73,9 @@ func (p *Plan) Task(task int) []Span {
 	return p.spans[p.starts[task]:]
 }
 
+// Cost returns the number of rows, plus an allowance for each table.
+func (p *Plan) Cost() int { return p.cost }
+
 // MaxBlocks returns an upper bound on the number of blocks.
 func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/BlockRows }
 

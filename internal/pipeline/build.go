@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"unsafe"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/radix"
+)
+
+const (
+	// minItems holds a default frame, so that a growing population does not reallocate it.
+	minItems = 4096
+	// From streamItems on, a frame is too large to stay in cache, and is written around it.
+	streamItems = 64 << 10
+	// buildsPerWorker is how many entities to draw pay for one more worker.
+	buildsPerWorker = 1024
+)
+
+// An item is streamed as one cache line. This stops compiling if it is not one.
+var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-itemBytes]
+
+// build draws the survivors into the frame.
+func (t *tuned) build() error {
+	c := &t.candidates
+	guessed := false
+	for _, b := range c.allBatches() {
+		guessed = guessed || b.guessed
+	}
+	t.abandoned.Store(false)
+	if t.layOut(); guessed && t.overflow > 0 {
+		t.abandoned.Store(true) // the guesses past the limit would never be checked
+	}
+	if err := t.runBatches((*buildJob)(t)); err != nil {
+		return err
+	}
+	if t.abandoned.Swap(false) {
+		t.gatherer.Reset()
+		if err := t.runBatches((*recountJob)(t)); err != nil {
+			return err
+		}
+		t.layOut()
+		if err := t.runBatches((*buildJob)(t)); err != nil {
+			return err
+		}
+	}
+
+	impure := false
+	for _, b := range c.allBatches() {
+		t.frame.Categories[b.group].Drawn += b.drawn
+		t.reports[b.group].impure += b.impure
+		impure = impure || b.impure > 0
+	}
+	if impure {
+		t.closeGaps()
+	}
+	return nil
+}
+
+func (t *tuned) runBatches(job interface{ Do(worker, task int) }) error {
+	c := &t.candidates
+	return t.world.Pool.Run(job, len(c.allBatches()), 1+len(c.order)/buildsPerWorker)
+}
+
+// layOut gives each survivor its offset, up to the limit on items, and sizes the frame.
+func (t *tuned) layOut() {
+	c := &t.candidates
+	total, limit := uint64(0), uint64(t.request.MaxItems)
+	t.overflow = 0
+	for _, element := range c.order {
+		s := &c.slots[radix.Row(element)]
+		switch {
+		case s.items == 0:
+			s.offset = nowhere
+		case t.overflow > 0 || total+uint64(s.items) > limit:
+			s.offset = nowhere
+			t.overflow++
+		default:
+			s.offset = uint32(total)
+			total += uint64(s.items)
+		}
+	}
+	if n := int(total); n > cap(t.frame.Items) {
+		t.frame.Items = make([]drawq.Item, min(max(n+n/8, minItems), t.request.MaxItems))
+	}
+	t.frame.Items = t.frame.Items[:total]
+}
+
+type buildJob tuned
+
+// Do reads a batch in storage order and scatters its items. Reading in the frame's order instead
+// would miss the cache once for every component of every entity.
+func (j *buildJob) Do(worker, task int) {
+	t := (*tuned)(j)
+	if t.abandoned.Load() {
+		return
+	}
+	c, pen, kernels := &t.candidates, &t.pens[worker].Pen, t.world.Kernels
+	b := &c.batches[task]
+	pen.open(b.group, b.table)
+	frame, stream := t.frame.Items, len(t.frame.Items) >= streamItems
+	drawn, impure := 0, 0
+	for i := b.first; i < b.end; i++ {
+		s := c.slots[i]
+		if s.offset == nowhere {
+			continue
+		}
+		pen.bind()
+		faults := pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
+		items := pen.out.Items()
+		pen.out.Truncate(0)
+		if b.guessed && (faults != 0 || len(items) != int(s.items)) {
+			t.abandoned.Store(true)
+			break
+		}
+		if len(items) != int(s.items) {
+			c.slots[i].offset = nowhere
+			impure++
+			continue
+		}
+		drawn++
+		if to := frame[s.offset:][:len(items)]; stream {
+			kernels.Stream(unsafe.Pointer(&to[0]), unsafe.Pointer(&items[0]), len(items))
+		} else {
+			copy(to, items)
+		}
+	}
+	b.drawn, b.impure = drawn, impure
+	if stream {
+		kernels.Fence()
+	}
+}
+
+// recountJob replaces guessed item counts with real ones.
+type recountJob tuned
+
+func (j *recountJob) Do(worker, task int) {
+	c, pen := &j.candidates, &j.pens[worker].Pen
+	if b := &c.batches[task]; b.guessed {
+		pen.open(b.group, b.table)
+		pen.bind()
+		c.measure(pen, b, b.first, b.end)
+		b.guessed = false
+	}
+}
+
+// closeGaps removes the room left for entities that drew differently the second time.
+func (t *tuned) closeGaps() {
+	c, items := &t.candidates, t.frame.Items
+	kept := items[:0]
+	for _, element := range c.order {
+		if s := c.slots[radix.Row(element)]; s.offset != nowhere {
+			kept = append(kept, items[s.offset:][:s.items]...)
+		}
+	}
+	t.frame.Items = kept
+}

@@ -1,0 +1,83 @@
+package pipeline
+
+import "github.com/massdebug/massdebug/internal/radix"
+
+// tally is what the cull has seen of one category, walking its candidates that draw.
+type tally struct {
+	places          int
+	first, lastKept place
+	cut             bool
+
+	emitters int
+	needed   int   // emitters up to and including the first that was cut
+	margin   place // that of the emitter a margin further on
+}
+
+// cull leaves the survivors in candidates.order, in the order of the frame.
+func (t *tuned) cull() {
+	c := &t.candidates
+	c.order = c.order[:0]
+	for i, s := range c.slots[:c.count.Load()] {
+		if s.items > 0 {
+			c.order = append(c.order, uint64(i))
+		}
+	}
+	if t.budget > 0 && c.ranked {
+		radix.Sort(c.order, c.spare, c.unranked, c.ranks, c.uids)
+		t.spendBudgets()
+	}
+	radix.Sort(c.order, c.spare, c.uids, c.owners)
+	if t.budget > 0 && !c.ranked {
+		t.spendBudgets()
+	}
+}
+
+// spendBudgets walks the candidates in order of place, and keeps those within their budget.
+func (t *tuned) spendBudgets() {
+	c := &t.candidates
+	for i := range t.windows {
+		t.windows[i].tally = tally{}
+	}
+	kept := c.order[:0]
+	for _, element := range c.order {
+		i := radix.Row(element)
+		if t.windows[c.group(i)].take(c.place(i), t.budget) {
+			kept = append(kept, element)
+		}
+	}
+	c.order = kept
+}
+
+// take reports whether the next candidate is within the budget.
+func (y *tally) take(p place, budget int) bool {
+	y.emitters++
+	switch {
+	case y.cut:
+		if y.emitters <= withMargin(y.needed) {
+			y.margin = p
+		}
+	case y.emitters == 1:
+		y.places, y.first, y.lastKept = 1, p, p
+	case p == y.lastKept:
+	case y.places < budget:
+		y.places, y.lastKept = y.places+1, p
+	default:
+		y.cut, y.needed, y.margin = true, y.emitters, p
+	}
+	return !y.cut
+}
+
+func (t *tuned) countFaults() {
+	c := &t.candidates
+	for group := range t.windows {
+		t.frame.Categories[group].Cut = t.windows[group].cut
+	}
+	for _, b := range c.allBatches() {
+		for i := b.first; b.faulty && i < b.end; i++ {
+			if c.faults[i] != 0 {
+				f := fault{c.place(i), c.entity(i), b.group, b.table, int(c.rows[i]), c.faults[i]}
+				t.count(f, t.windows[b.group].lastKept)
+			}
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package pipeline
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// Pen runs a category's layers on one entity at a time. Each worker has its own.
+type Pen struct {
+	world   *view.World
+	request *Request
+	out     *drawq.Buffer
+
+	// The table, from open.
+	group, table int
+	uids         view.UIDs
+
+	// Its other columns, from bind.
+	bound     bool
+	positions view.Positions
+	active    view.Test
+	ranks     ecs.Column
+	layers    []boundLayer
+	lookups   [16]lookup
+	looked    int
+
+	// The entity, from paint.
+	row      int
+	uid      drawq.UID
+	position drawq.Vec3
+	anchor   ecs.Handle
+	pooled   bool
+	panic    any
+}
+
+type boundLayer struct {
+	draw  func(*Pen, *Columns)
+	needs Columns
+}
+
+// lookup remembers the column of a type that a layer asked for while drawing.
+type lookup struct {
+	pointer any // a nil pointer to the type: cheaper to compare than a reflect.Type
+	column  ecs.Column
+}
+
+// faults is how many of an entity's items were dropped, or else panicked.
+type faults uint32
+
+const panicked faults = math.MaxUint32
+
+// World returns the world being drawn.
+func (p *Pen) World() *view.World { return p.world }
+
+// Out returns where to draw.
+func (p *Pen) Out() *drawq.Buffer { return p.out }
+
+// Table returns the entity's table.
+func (p *Pen) Table() int { return p.table }
+
+// Row returns the entity's row.
+func (p *Pen) Row() int { return p.row }
+
+// UID returns the entity's UID.
+func (p *Pen) UID() drawq.UID { return p.uid }
+
+// Position returns where the entity is, or else its anchor.
+func (p *Pen) Position() drawq.Vec3 { return p.position }
+
+// Pooled reports whether the entity fails its category's activity test.
+func (p *Pen) Pooled() bool { return p.pooled }
+
+// Get returns the fragment that pointer, a nil *T, has the type of, or nil. Where the position is
+// an anchor's, so is the fragment.
+func (p *Pen) Get(pointer any) unsafe.Pointer {
+	if p.anchor == 0 {
+		for i := range p.lookups[:p.looked] {
+			if l := &p.lookups[i]; l.pointer == pointer {
+				return l.column.At(p.row)
+			}
+		}
+	}
+	var column ecs.Column
+	if f := p.world.FragmentOf(reflect.TypeOf(pointer).Elem()); f != nil {
+		if p.anchor != 0 {
+			return p.world.Get(p.anchor, f)
+		}
+		column = p.world.Column(p.table, f)
+	}
+	if p.anchor == 0 && p.looked < len(p.lookups) {
+		p.lookups[p.looked] = lookup{pointer, column}
+		p.looked++
+	}
+	return column.At(p.row)
+}
+
+// begin readies the pen for a frame, on the owning goroutine.
+func (p *Pen) begin(w *view.World, r *Request, out *drawq.Buffer) {
+	most := 0
+	for i := range r.Groups {
+		most = max(most, len(r.Groups[i].Layers))
+	}
+	p.world, p.request, p.out = w, r, out
+	p.layers = slices.Grow(p.layers[:0], most)
+}
+
+// end lets go of the world's columns, which the world may want to free.
+func (p *Pen) end() {
+	clear(p.layers[:cap(p.layers)])
+	*p = Pen{layers: p.layers[:0]}
+}
+
+// open moves to a table, and finds only its UIDs: most tables are ruled out by those.
+func (p *Pen) open(group, table int) {
+	p.group, p.table, p.uids, p.bound = group, table, p.world.UIDs(table), false
+}
+
+// bind finds the rest of the table's columns.
+func (p *Pen) bind() {
+	if p.bound {
+		return
+	}
+	w, r := p.world, p.request
+	group := &r.Groups[p.group]
+	p.bound, p.looked, p.layers = true, 0, p.layers[:0]
+	p.active = w.Test(group.Category.Active, p.table)
+	if r.Anchored {
+		p.positions = w.AnchoredPositions(p.table)
+	} else {
+		p.positions = w.Positions(p.table)
+	}
+	if r.Ranking.Field != nil {
+		p.ranks = w.Column(p.table, r.Ranking.Field.Field.Fragment)
+	}
+	for _, layer := range group.Layers {
+		bound, present := boundLayer{draw: layer.Draw}, true
+		for i, f := range layer.Needs {
+			bound.needs[i] = w.Column(p.table, f)
+			present = present && bound.needs[i].Present()
+		}
+		if present {
+			p.layers = append(p.layers, bound)
+		}
+	}
+}
+
+// placeOf returns the place that a row of the bound table competes for.
+func (p *Pen) placeOf(row int) place {
+	at := place{uid: p.uids.Key(row)}
+	ranked := true
+	switch ranking := p.request.Ranking; {
+	case ranking.Nearest:
+		position, ok := p.positions.At(row)
+		ball := p.request.ball(0)
+		distance2 := ball.Distance2(position.X, position.Y, position.Z)
+		at.rank, ranked = uint64(math.Float32bits(distance2)), ok && !math.IsNaN(float64(distance2))
+	case ranking.Field != nil:
+		if at.rank, ranked = ranking.Field.Key(p.ranks.At(row)); ranking.Highest {
+			at.rank = ^at.rank
+		}
+	}
+	if !ranked {
+		at.unranked, at.rank = 1, 0
+	}
+	return at
+}
+
+// paint appends the items of a row of the bound table to the pen's buffer. After a panic there
+// are none, and p.panic holds its value.
+func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
+	var located bool
+	if p.position, p.anchor, located = p.positions.Locate(row); !located {
+		return 0
+	}
+	p.row, p.uid, p.pooled = row, p.world.UIDOfKey(uid), !p.active.Holds(row)
+	first, dropped := len(p.out.Items()), p.out.Dropped()
+	p.out.Begin(p.uid, uint16(p.group), entity)
+
+	result = panicked
+	defer func() {
+		if result == panicked {
+			p.panic = recover()
+			p.out.Truncate(first)
+		}
+	}()
+	for i := range p.layers {
+		p.layers[i].draw(p, &p.layers[i].needs)
+	}
+	if p.pooled && p.request.Pooled == DimPooled {
+		items := p.out.Items()[first:]
+		for i := range items {
+			items[i].Color = drawq.DarkGrey
+		}
+	}
+	return faults(p.out.Dropped() - dropped)
+}

@@ -1,0 +1,175 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// referenceRowsPerWorker is how many rows of drawing pay for one more worker.
+const referenceRowsPerWorker = 8000
+
+// reference defines what a frame is: gather every entity's items, merge, sort and cull. It tests
+// one row at a time, and uses no kernel of its own accord.
+type reference struct {
+	*canvas
+	plan    view.Plan
+	workers []referenceWorker
+	// lastKept is the last place within each group's budget.
+	lastKept []place
+	places   []place
+	gathered int
+}
+
+type referenceWorker struct {
+	bits   view.Bits
+	faults []fault
+	// emitted has, under a ranking, the place of each entity that drew.
+	emitted []fault
+}
+
+func newReference(workers int) *reference {
+	return &reference{workers: make([]referenceWorker, workers)}
+}
+
+func (r *reference) draw(c *canvas) error {
+	r.canvas = c
+	r.plan.Reset()
+	r.lastKept = r.lastKept[:0]
+	for group := range c.request.Groups {
+		c.request.plan(c.world, group, &r.plan)
+		r.lastKept = append(r.lastKept, lastPlace)
+	}
+	if err := r.gather(); err != nil {
+		return err
+	}
+
+	cull := r.cullByUID
+	if c.request.Budget > 0 && !c.request.Ranking.byUID() {
+		cull = r.cullByRank
+	}
+	if err := cull(); err != nil {
+		return err
+	}
+	for i := range r.workers {
+		for _, f := range r.workers[i].faults {
+			c.count(f, r.lastKept[f.group])
+		}
+	}
+	r.limitItems()
+	return nil
+}
+
+// gather leaves, in the frame, the items of every entity up to its group's lastKept.
+func (r *reference) gather() error {
+	r.gatherer.Reset()
+	for i := range r.workers {
+		r.workers[i].faults, r.workers[i].emitted = r.workers[i].faults[:0], r.workers[i].emitted[:0]
+	}
+	err := r.plan.Run(r.world.Pool, r, referenceRowsPerWorker)
+	r.frame.Items = r.gatherer.Merge(r.frame.Items[:0])
+	r.gathered = len(r.frame.Items)
+	return err
+}
+
+// Do gathers one task.
+func (r *reference) Do(worker, task int) {
+	pen, own := &r.pens[worker].Pen, &r.workers[worker]
+	for _, span := range r.plan.Task(task) {
+		pen.open(span.Owner, span.Table)
+		pen.bind()
+		for start, n := range span.Blocks() {
+			own.bits.Fill(n)
+			if r.request.Where != nil {
+				r.request.Where.Narrow(worker, span.Table, start, n, &own.bits)
+			}
+			for i, entity := range r.world.Indices(worker, span.Table, start, n) {
+				if own.bits.Has(i) && r.passes(pen, start+i) {
+					r.gatherRow(pen, own, start+i, entity)
+				}
+			}
+		}
+	}
+}
+
+func (r *reference) passes(pen *Pen, row int) bool {
+	request := r.request
+	position, ok := pen.positions.At(row)
+	if !ok || request.Pooled == SkipPooled && !pen.active.Holds(row) {
+		return false
+	}
+	if request.MaxDistance > 0 && !view.Inside(position, request.ball(request.MaxDistance*request.MaxDistance)) {
+		return false
+	}
+	return !request.FilterUIDs || slices.Contains(request.OnlyUIDs, pen.uids.Key(row))
+}
+
+func (r *reference) gatherRow(pen *Pen, own *referenceWorker, row int, entity uint32) {
+	f := fault{place: pen.placeOf(row), entity: entity, group: pen.group, table: pen.table, row: row}
+	if f.place.compare(r.lastKept[pen.group]) > 0 {
+		return
+	}
+	before := len(pen.out.Items())
+	if f.faults = pen.paint(row, f.place.uid, entity); f.faults != 0 {
+		own.faults = append(own.faults, f)
+	}
+	if len(pen.out.Items()) > before && !r.request.Ranking.byUID() {
+		own.emitted = append(own.emitted, f)
+	}
+}
+
+func (r *reference) cullByUID() error {
+	f := &r.frame
+	drawq.Sort(f.Items)
+	f.Items = drawq.Cull(f.Items, r.request.Budget, f.Categories)
+	for i := range f.Items {
+		key, _ := r.world.KeyOfUID(f.Items[i].UID())
+		r.lastKept[f.Items[i].Category] = place{uid: key}
+	}
+	return nil
+}
+
+// cullByRank finds where each budget ends, and gathers again up to there: items hold no rank.
+func (r *reference) cullByRank() error {
+	for group := range r.lastKept {
+		r.places = r.places[:0]
+		for i := range r.workers {
+			for _, e := range r.workers[i].emitted {
+				if e.group == group {
+					r.places = append(r.places, e.place)
+				}
+			}
+		}
+		slices.SortFunc(r.places, place.compare)
+		if distinct := slices.Compact(r.places); len(distinct) > r.request.Budget {
+			r.lastKept[group] = distinct[r.request.Budget-1]
+		}
+	}
+	if err := r.gather(); err != nil {
+		return err
+	}
+	f := &r.frame
+	drawq.Sort(f.Items)
+	f.Items = drawq.Cull(f.Items, 0, f.Categories)
+	for group := range f.Categories {
+		f.Categories[group].Cut = r.lastKept[group] != lastPlace
+	}
+	return nil
+}
+
+// limitItems cuts whole entities from the end until the frame fits.
+func (r *reference) limitItems() {
+	f := &r.frame
+	for len(f.Items) > r.request.MaxItems {
+		last := f.Items[len(f.Items)-1]
+		for n := len(f.Items); n > 0 && f.Items[n-1].Entity == last.Entity && f.Items[n-1].Category == last.Category; n-- {
+			f.Items = f.Items[:n-1]
+		}
+		f.Categories[last.Category].Drawn--
+		r.overflow++
+	}
+}
+
+// memory counts the merged items as used, since the cull happens in place.
+func (r *reference) memory() (used, held int64) { return int64(r.gathered) * itemBytes, 0 }
