@@ -50,12 +50,8 @@ func NewPrinter(path Path, style Style) *Printer {
 
 // Append appends a value in at most limit bytes. What is cut, by length or depth, ends in "…".
 func (p *Printer) Append(dst []byte, value unsafe.Pointer, limit int) []byte {
-	return p.appendWhole(dst, p.root, value, limit)
-}
-
-func (p *Printer) appendWhole(dst []byte, s *shape, value unsafe.Pointer, limit int) []byte {
 	start := len(dst)
-	return cut(p.append(dst, s, value, 0, start+limit), start, limit)
+	return cut(p.append(dst, p.root, value, 0, start+limit), start, limit)
 }
 
 // Enum returns the names of the printer's values, or nil if they have none.

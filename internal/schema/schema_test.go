@@ -76,7 +76,7 @@ func TestFieldErrors(t *testing.T) {
 		"Helth.Current":                         `component "Helth" is not registered yet; did you mean "Health"`,
 		"schema.Helth.Max":                      `component "schema.Helth" is not registered yet`,
 		"FFHealth":                              "not registered yet",
-		"Health.Curent":                         `did you mean "Current"?`,
+		"Health.Currnt":                         `did you mean "Current"?`,
 		"Health.":                               "a field name must follow",
 		"Point.X":                               `ambiguous; write "schema.Point" or "image.Point"`,
 		"Box":                                   `ambiguous; write "Box[image.Point]" or "Box[int]"`,

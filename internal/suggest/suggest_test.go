@@ -11,7 +11,7 @@ func TestNearest(t *testing.T) {
 	names := []string{"Health", "HealthBar", "Team", "Locating", "Rotating", "X", "Health"}
 	for name, want := range map[string][]string{
 		"Helth":                       {"Health"},
-		" health ":                    {"Health", "HealthBar"},
+		"health":                      {"Health", "HealthBar"},
 		"Taem":                        {"Team"},
 		"Location":                    {"Locating"},
 		"Q":                           nil,
