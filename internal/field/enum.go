@@ -42,8 +42,26 @@ func NewEnum(t reflect.Type, declared []string) *Enum {
 	return e
 }
 
-// Name returns the name of a value, or "" if it has none. If String panicked, fault says how.
-func (e *Enum) Name(bits uint64) (name, fault string) {
+// Append appends a value's name, or else its number. If String panicked, the text and fault say how.
+func (e *Enum) Append(dst []byte, bits uint64) (text []byte, fault string) {
+	name, fault := e.name(bits)
+	if name != "" {
+		return append(dst, name...), ""
+	}
+	if dst = appendBits(dst, e.typ.Kind(), bits); fault != "" {
+		dst = append(append(append(dst, " <"...), fault...), '>')
+	}
+	return dst, fault
+}
+
+func appendBits(dst []byte, kind reflect.Kind, bits uint64) []byte {
+	if IsSigned(kind) {
+		return strconv.AppendInt(dst, int64(bits), 10)
+	}
+	return strconv.AppendUint(dst, bits, 10)
+}
+
+func (e *Enum) name(bits uint64) (name, fault string) {
 	if bits < uint64(len(e.declared)) && e.declared[bits] != "" {
 		return e.declared[bits], ""
 	}
@@ -69,10 +87,9 @@ func (e *Enum) Name(bits uint64) (name, fault string) {
 
 func (e *Enum) callString(bits uint64) (entry enumName) {
 	value := reflect.New(e.typ).Elem()
-	number := strconv.FormatUint(bits, 10)
+	number := string(appendBits(nil, e.typ.Kind(), bits))
 	if IsSigned(e.typ.Kind()) {
 		value.SetInt(int64(bits))
-		number = strconv.FormatInt(int64(bits), 10)
 	} else {
 		value.SetUint(bits)
 	}
@@ -113,7 +130,7 @@ func (e *Enum) Known() (names []string, values []uint64) {
 		width--
 	}
 	try := func(bits uint64) {
-		if name, _ := e.Name(bits); name != "" {
+		if name, _ := e.name(bits); name != "" {
 			names, values = append(names, name), append(values, bits)
 		}
 	}

@@ -161,21 +161,12 @@ func (p *Printer) appendHandle(dst []byte, handle uint64) []byte {
 }
 
 func (p *Printer) appendInteger(dst []byte, s *shape, bits uint64) []byte {
-	var name, fault string
-	if s.enum != nil {
-		name, fault = s.enum.Name(bits)
+	if s.enum == nil {
+		return appendBits(dst, s.kind, bits)
 	}
-	switch {
-	case name != "":
-		return append(dst, name...)
-	case IsSigned(s.kind):
-		dst = strconv.AppendInt(dst, int64(bits), 10)
-	default:
-		dst = strconv.AppendUint(dst, bits, 10)
-	}
+	dst, fault := s.enum.Append(dst, bits)
 	if fault != "" {
 		p.noteFault(fault)
-		dst = append(append(append(dst, " <"...), fault...), '>')
 	}
 	return dst
 }

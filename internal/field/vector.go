@@ -64,3 +64,6 @@ func (v *Vector) Offsets() (offsets [3]uintptr, direct bool) {
 	}
 	return offsets, true
 }
+
+// Axis returns the i-th coordinate, as a path from the same base.
+func (v *Vector) Axis(i int) Number { return v.axes[i] }

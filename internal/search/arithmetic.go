@@ -1,0 +1,167 @@
+package search
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"math"
+)
+
+// maxShift keeps constants small enough to fold at once.
+const maxShift = 64
+
+func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
+	if e.Op != token.SUB && e.Op != token.ADD {
+		return operand{}, c.errorf(e, "%s cannot stand before a value; to negate a comparison, write !(a < b)", e.Op)
+	}
+	value, err := c.operand(e.X)
+	switch {
+	case err != nil:
+		return value, err
+	case value.kind() != numberKind:
+		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
+	case value.constant != nil:
+		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0)}, nil
+	}
+	return operand{number: computed{e.Op, fixed(0), value.float()}}, nil
+}
+
+func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
+	if isComparison(e.Op) || e.Op == token.LAND || e.Op == token.LOR {
+		return operand{}, c.operatorErrorf(e, "%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
+	}
+	left, right, err := c.operands(e)
+	switch {
+	case err != nil:
+		return operand{}, err
+	case left.kind() != numberKind || right.kind() != numberKind:
+		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
+	case left.constant != nil && right.constant != nil:
+		return c.fold(e, left.constant, right.constant)
+	case e.Op == token.AND && left.constant != nil:
+		return c.mask(e, right, left)
+	case e.Op == token.AND:
+		return c.mask(e, left, right)
+	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO:
+		return operand{number: computed{e.Op, left.float(), right.float()}}, nil
+	}
+	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
+}
+
+// fold computes with constants exactly. Unlike in Go, 1/2 is a half, as it is for fields.
+func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand, error) {
+	whole := left.Kind() == constant.Int && right.Kind() == constant.Int
+	var result constant.Value
+	switch {
+	case e.Op == token.QUO && constant.Sign(right) == 0:
+		return operand{}, c.operatorErrorf(e, "division by zero")
+	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO,
+		whole && (e.Op == token.AND || e.Op == token.OR):
+		result = constant.BinaryOp(left, e.Op, right)
+	case whole && e.Op == token.SHL:
+		shift, ok := constant.Uint64Val(right)
+		if !ok || shift > maxShift {
+			return operand{}, c.operatorErrorf(e, "a shift must be from 0 to %d", maxShift)
+		}
+		result = constant.Shift(left, e.Op, uint(shift))
+	default:
+		return operand{}, c.operatorErrorf(e, "%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
+	}
+	if result.Kind() == constant.Unknown {
+		return operand{}, c.operatorErrorf(e, "the constant is too large")
+	}
+	return operand{constant: result}, nil
+}
+
+func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error) {
+	source, ok := value.number.(*stored)
+	if !ok || source.IsFloat() || mask.constant == nil || mask.constant.Kind() != constant.Int {
+		return operand{}, c.operatorErrorf(e, "& needs an integer field and a whole constant")
+	}
+	lowest, highest := source.domain().limits()
+	if constant.Compare(mask.constant, token.LSS, lowest) || constant.Compare(mask.constant, token.GTR, highest) {
+		return operand{}, c.operatorErrorf(e, "the mask does not fit a field of type %s", source.Type)
+	}
+	masked := *source
+	masked.mask &= lowBits(mask.constant)
+	return operand{number: &masked}, nil
+}
+
+// float returns a number operand as a float64.
+func (o operand) float() number {
+	if o.constant != nil {
+		value, _ := constant.Float64Val(o.constant)
+		return fixed(value)
+	}
+	return asFloat(o.number)
+}
+
+// fixed is a constant among computed numbers.
+type fixed float64
+
+func (fixed) domain() domain { return float64Domain }
+
+func (n fixed) load(_ *scan, _ int, rows uint64, out *lanes) uint64 {
+	for i := range out {
+		out[i] = math.Float64bits(float64(n))
+	}
+	return rows
+}
+
+// converted is an integer as the nearest float64.
+type converted struct{ inner number }
+
+func asFloat(n number) number {
+	if n.domain().class == floatClass {
+		return n
+	}
+	return converted{n}
+}
+
+func (converted) domain() domain { return float64Domain }
+
+func (n converted) load(s *scan, first int, rows uint64, out *lanes) uint64 {
+	rows = n.inner.load(s, first, rows, out)
+	out.toFloats(n.inner.domain().class)
+	return rows
+}
+
+type absolute struct{ inner number }
+
+func (absolute) domain() domain { return float64Domain }
+
+func (n absolute) load(s *scan, first int, rows uint64, out *lanes) uint64 {
+	rows = n.inner.load(s, first, rows, out)
+	for i := range out {
+		out[i] &^= 1 << 63
+	}
+	return rows
+}
+
+// computed is a sum, difference, product or quotient of two floats.
+type computed struct {
+	op          token.Token
+	left, right number
+}
+
+func (computed) domain() domain { return float64Domain }
+
+func (n computed) load(s *scan, first int, rows uint64, out *lanes) uint64 {
+	other := s.borrowLanes()
+	rows = n.right.load(s, first, n.left.load(s, first, rows, out), other)
+	a, b := out.floats(), other.floats()
+	for i := range a {
+		switch n.op {
+		case token.ADD:
+			a[i] += b[i]
+		case token.SUB:
+			a[i] -= b[i]
+		case token.MUL:
+			a[i] *= b[i]
+		default:
+			a[i] /= b[i]
+		}
+	}
+	s.returnLanes(1)
+	return rows
+}

@@ -1,0 +1,126 @@
+package search
+
+import (
+	"errors"
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/schema"
+	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// nameIn returns an argument as a name. Quotes let it be one that Go's syntax would not take.
+func (c *compiler) nameIn(argument ast.Expr) string {
+	if literal, ok := argument.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+		if name, err := strconv.Unquote(literal.Value); err == nil {
+			return name
+		}
+	}
+	return c.textOf(argument)
+}
+
+// resolve finds a field. An error points at the first part of the path that is wrong.
+func (c *compiler) resolve(e ast.Expr) (schema.Field, error) {
+	f, err := c.world.Schema.Field(c.nameIn(e))
+	if err == nil {
+		return f, nil
+	}
+	for at := e; ; {
+		var owner, part ast.Expr
+		switch step := at.(type) {
+		case *ast.SelectorExpr:
+			owner, part = step.X, step.Sel
+		case *ast.IndexExpr:
+			owner, part = step.X, step.Index
+		}
+		if owner == nil || errors.Is(err, schema.ErrNotRegistered) {
+			return f, c.errorf(e, "%v", err)
+		}
+		if _, ownerErr := c.world.Schema.Field(c.textOf(owner)); ownerErr == nil {
+			return f, c.errorf(part, "%v", err)
+		}
+		at = owner
+	}
+}
+
+// noteField records that the expression reads a field.
+func (c *compiler) noteField(f schema.Field) {
+	same := func(g schema.Field) bool { return g.Fragment == f.Fragment && g.Route() == f.Route() }
+	if !slices.ContainsFunc(c.fields, same) {
+		c.fields = append(c.fields, f)
+	}
+}
+
+func (c *compiler) state(argument ast.Expr) (condition, error) {
+	name := c.nameIn(argument)
+	state, err := c.stateNamed(argument, name)
+	if state == nil && err == nil {
+		err = c.errorf(argument, "there is no state %q%s", name, suggest.Hint(name, c.stateNames()))
+	}
+	return state, err
+}
+
+// stateNamed returns nil and no error if no state has the name.
+func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
+	found := statesNamed(c.world, name)
+	switch len(found) {
+	case 0:
+		return nil, nil
+	case 1:
+		if when := found[0].When; when != nil && when.Value != nil {
+			c.noteField(when.Value.Field)
+		}
+		return inState{found[0]}, nil
+	}
+	var keys []string
+	for _, state := range found {
+		keys = append(keys, state.Key)
+	}
+	return nil, c.errorf(at, "state %q is ambiguous; write %s", name, suggest.Either(keys))
+}
+
+// statesNamed tries the whole key and then its last part, as typed and then ignoring case.
+func statesNamed(world *view.World, name string) []*view.State {
+	name = strings.TrimSpace(name)
+	for _, answers := range []func(key string) bool{
+		func(key string) bool { return key == name },
+		func(key string) bool { return strings.EqualFold(key, name) },
+		func(key string) bool { return lastPart(key) == name },
+		func(key string) bool { return strings.EqualFold(lastPart(key), name) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(world.States), func(s *view.State) bool { return !answers(s.Key) })
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+
+func (c *compiler) stateNames() []string {
+	var names []string
+	for _, state := range c.world.States {
+		names = append(names, state.Key, lastPart(state.Key))
+	}
+	return names
+}
+
+// preferStateHint handles a name that stands alone and is no field: a misspelt state is likelier.
+func (c *compiler) preferStateHint(e ast.Expr, fieldErr error) error {
+	name := c.textOf(e)
+	var candidates []string
+	for _, candidate := range c.stateNames() {
+		if strings.Contains(candidate, ".") == strings.Contains(name, ".") {
+			candidates = append(candidates, candidate)
+		}
+	}
+	if hint := suggest.Hint(name, candidates); hint != "" {
+		return c.errorf(e, "%q is neither a state nor a field%s", name, hint)
+	}
+	return fieldErr
+}
