@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"math/bits"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -10,8 +11,9 @@ import (
 
 const (
 	// An agent decides once in thinkPeriod ticks, and walks on every tick.
-	thinkPeriod  = 10
+	thinkPeriod  = 15
 	thinkSeconds = thinkPeriod * tickSeconds
+	thinkBatch   = 32
 
 	airborne = battle.FlagLaunching | battle.FlagFalling
 	arrived  = 120 // the distance at which a goal counts as reached
@@ -34,7 +36,10 @@ type decision struct {
 func (w *war) think() {
 	q, n := w.rows(&w.agents.table, thinkPeriod)
 	defer q.Close()
-	for range n {
+	for i := range n {
+		if i%thinkBatch == 0 {
+			w.prefetch(q, min(thinkBatch, n-i))
+		}
 		q.Next()
 		flags := &w.flags.at(&q).Bits
 		if *flags&(battle.FlagActivated|battle.FlagDying) != battle.FlagActivated {
@@ -52,6 +57,26 @@ func (w *war) think() {
 		desired := d.heading.Scale(d.speed * (1 - w.debuffing.at(&q).Slow))
 		w.moving.at(&q).Desired = desired.Add(w.elbowRoom(&a))
 	}
+}
+
+// prefetch reads the skirmishes of the next n agents, through a copy of the query. In so tight a
+// loop the cache misses overlap; met one by one, they took a third of the tick.
+func (w *war) prefetch(q arche.Query, n int) {
+	const postsPerCacheLine = 4
+	var own [thinkBatch]int32
+	for i := range n {
+		q.Next()
+		own[i] = w.postOf[q.Entity().ID()]
+	}
+	var sum float32
+	for _, post := range own[:n] {
+		posts, _ := w.postsAround(post)
+		for i := 0; i < len(posts); i += postsPerCacheLine {
+			sum += posts[i].x
+		}
+		sum += w.skirmishOf(post).obstacleRadius
+	}
+	w.prefetched = sum
 }
 
 // present updates what a renderer would read.
@@ -164,11 +189,15 @@ func (p *post) squareDistance(to vec) float32 {
 // elbowRoom returns a velocity away from neighbours that are too close, and from the obstacle.
 func (w *war) elbowRoom(a *thinker) (away vec) {
 	radius := w.avoidance.at(a.q).Radius
-	posts, _ := w.postsAround(a.post)
+	posts, first := w.postsAround(a.post)
+	var near uint32 // a bit for each post, gathered without a branch
+	limit := math.Float32bits(radius * radius)
 	for i := range posts {
-		if square := posts[i].squareDistance(a.at); square < radius*radius && square > 0 {
-			away = away.Add(repel(a.at, vec{X: posts[i].x, Y: posts[i].y}, radius))
-		}
+		near |= (math.Float32bits(posts[i].squareDistance(a.at)) - limit) >> 31 << (i % postsPerSkirmish)
+	}
+	for near &^= 1 << (a.post - first); near != 0; near &= near - 1 {
+		other := &posts[bits.TrailingZeros32(near)]
+		away = away.Add(repel(a.at, vec{X: other.x, Y: other.y}, radius))
 	}
 	s := w.skirmishOf(a.post)
 	body := float32(w.collider.at(a.q).Radius * w.physics.at(a.q).ColliderMult)

@@ -21,7 +21,7 @@ const (
 )
 
 // followPeriod is the number of ticks between a host's moves to its agent.
-const followPeriod = 8
+const followPeriod = 16
 
 type hostPool struct {
 	pool

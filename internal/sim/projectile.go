@@ -12,7 +12,7 @@ const (
 	longestShot = 3 // seconds
 	trailLength = 200
 	// retargetPeriod is the number of ticks between a homing projectile's looks at its target.
-	retargetPeriod = 4
+	retargetPeriod = 12
 )
 
 func (w *war) defineProjectiles() {

@@ -44,7 +44,7 @@ var (
 		weapon: melee, scale: 1, collider: battle.Collider{Radius: 40, Height: 100},
 		health: 100, damage: 13, armour: 0.2, physics: &lightBody,
 		move:   battle.Move{Speed: 320, Agility: 8},
-		attack: battle.Attack{Range: 170, Cooldown: 1.3},
+		attack: battle.Attack{Range: 170, Cooldown: 1.5},
 		trace:  battle.Trace{Radius: 900, Angle: 2 * math.Pi / 3},
 	}
 	giant = role{
@@ -70,7 +70,7 @@ func shooter(w weapon) role {
 		weapon: w, scale: 1, collider: battle.Collider{Radius: 35, Height: 100},
 		health: 70, damage: 14, physics: &lightBody,
 		move:   battle.Move{Speed: 260, Agility: 8},
-		attack: battle.Attack{Range: 1250, Cooldown: 2.3},
+		attack: battle.Attack{Range: 1250, Cooldown: 3},
 		trace:  battle.Trace{Radius: 1500, Angle: math.Pi / 3},
 	}
 }

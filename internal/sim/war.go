@@ -17,6 +17,8 @@ type war struct {
 	// postOf is the post that each entity belongs to, by entity index.
 	postOf []int32
 	uids   uids
+	// prefetched keeps the compiler from dropping the reads of prefetch.
+	prefetched float32
 
 	agents      pool
 	projectiles [melee]pool // by weapon
