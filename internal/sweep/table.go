@@ -1,0 +1,66 @@
+package sweep
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"github.com/massdebug/massdebug/internal/human"
+)
+
+// Answer returns the result as a sentence.
+func (r *Result) Answer() string {
+	target := human.Duration(r.Target)
+	fits, _ := r.bracket()
+	if len(r.Points) == 0 {
+		return "No size was measured."
+	}
+	if r.Capacity == 0 {
+		return fmt.Sprintf("No size that was measured fits in %s of debugger time.", target)
+	}
+	count, how := human.Count(r.Capacity), "not checked"
+	if r.AtLeast {
+		count = "At least " + count
+	}
+	if r.Checked {
+		how = "checked"
+	}
+	return fmt.Sprintf("%s entities fit in %s of debugger time (%s: p50 %s, p99 %s).",
+		count, target, how, human.Duration(fits.P50), human.Duration(fits.P99))
+}
+
+// WriteTable writes the runs for people.
+func (r *Result) WriteTable(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "run\tentities\tp50\tp99\tmax\tns/entity\ttick p50\tfits\t")
+	for _, p := range r.Points {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%.2f\t%s\t%s\t\n",
+			choose(p.Check, "check", "ladder"), human.Count(p.Entities),
+			human.Duration(p.P50), human.Duration(p.P99), human.Duration(p.Max),
+			float64(p.P50)/float64(p.Entities), human.Duration(p.Tick), choose(p.Fits, "yes", "no"))
+	}
+	return table.Flush()
+}
+
+// WriteCSV writes the runs under the names that they have in JSON.
+func (r *Result) WriteCSV(w io.Writer) error {
+	ns := func(d time.Duration) string { return strconv.FormatInt(int64(d), 10) }
+	records := [][]string{{"entities", "p50_ns", "p99_ns", "max_ns", "tick_p50_ns", "fits", "check"}}
+	for _, p := range r.Points {
+		records = append(records, []string{
+			strconv.Itoa(p.Entities), ns(p.P50), ns(p.P99), ns(p.Max), ns(p.Tick),
+			strconv.FormatBool(p.Fits), strconv.FormatBool(p.Check),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
