@@ -29,6 +29,7 @@ type Pen struct {
 	layers    []boundLayer
 	lookups   [16]lookup
 	looked    int
+	signature uint32
 
 	// The entity, from paint.
 	row      int
@@ -37,6 +38,8 @@ type Pen struct {
 	anchor   ecs.Handle
 	pooled   bool
 	panic    any
+
+	scratch [320]byte // a UID and the longest value of a label
 }
 
 type boundLayer struct {
@@ -75,6 +78,17 @@ func (p *Pen) Position() drawq.Vec3 { return p.position }
 
 // Pooled reports whether the entity fails its category's activity test.
 func (p *Pen) Pooled() bool { return p.pooled }
+
+// Signature returns a hash of the entity's set of components.
+func (p *Pen) Signature() uint32 {
+	if p.signature == 0 {
+		p.signature = p.world.Signature(p.table)
+	}
+	return p.signature
+}
+
+// Scratch returns an empty buffer in which to build a label.
+func (p *Pen) Scratch() []byte { return p.scratch[:0] }
 
 // Get returns the fragment that pointer, a nil *T, has the type of, or nil. Where the position is
 // an anchor's, so is the fragment.
@@ -128,7 +142,7 @@ func (p *Pen) bind() {
 	}
 	w, r := p.world, p.request
 	group := &r.Groups[p.group]
-	p.bound, p.looked, p.layers = true, 0, p.layers[:0]
+	p.bound, p.looked, p.signature, p.layers = true, 0, 0, p.layers[:0]
 	p.active = w.Test(group.Category.Active, p.table)
 	if r.Anchored {
 		p.positions = w.AnchoredPositions(p.table)

@@ -62,6 +62,14 @@ func (o *Ordinal) Key(component unsafe.Pointer) (uint64, bool) {
 	return key, o.min <= key && key <= o.max
 }
 
+// Int returns the value of an integer or bool field, or 0 where Key has none.
+func (o *Ordinal) Int(component unsafe.Pointer) int {
+	if key, ok := o.Key(component); ok {
+		return int(key ^ o.bias)
+	}
+	return 0
+}
+
 // Candidates sets out to the rows whose key may lie from lo to hi. The rows whose key does are
 // all among them; for an integer field with no pointer in its way, no others are.
 func (o *Ordinal) Candidates(kernels kernel.Set, column ecs.Column, start, n int, lo, hi uint64, out *Bits) {

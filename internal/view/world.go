@@ -8,6 +8,7 @@
 package view
 
 import (
+	"hash/crc32"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -48,9 +49,10 @@ type World struct {
 	Tables []ecs.Table
 	Runs   []Run
 
-	byType  map[reflect.Type]*schema.Fragment
-	indexed int                 // types seen by byType
-	indices [][BlockRows]uint32 // by worker
+	byType     map[reflect.Type]*schema.Fragment
+	nameHashes [256]uint32         // by component
+	indexed    int                 // types seen by byType
+	indices    [][BlockRows]uint32 // by worker
 }
 
 // Run is a stretch of tables that have the same components, and differ only in the targets of
@@ -98,6 +100,18 @@ func (w *World) refreshTypes() {
 	for _, f := range slices.Concat(resources, components) { // a component beats a resource
 		w.byType[f.Type] = f
 	}
+	for _, f := range components {
+		w.nameHashes[f.ID] = crc32.ChecksumIEEE([]byte(f.Type.String()))
+	}
+}
+
+// Signature returns a hash of the names of a table's components, whatever their IDs.
+func (w *World) Signature(table int) uint32 {
+	sum := uint32(0)
+	for id := range w.Tables[table].Mask.All() {
+		sum += w.nameHashes[id]
+	}
+	return sum
 }
 
 // FragmentOf returns the registered component or resource of a type, or nil.

@@ -1,0 +1,4 @@
+package debugcore
+
+// densityState is what the density map keeps between calls.
+type densityState struct{}

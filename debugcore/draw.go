@@ -1,0 +1,115 @@
+package debugcore
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/pipeline"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// DrawSettings controls [Debugger.DrawWorld]. Start from [DefaultDrawSettings].
+type DrawSettings struct {
+	// Enable is the master switch. Off, nothing is read.
+	Enable bool
+	// Layers switches layers on or off by name. The others keep their default.
+	Layers map[string]bool
+	// MaxCountPerCategory is the budget: how many distinct UIDs each category draws. 0 is unlimited.
+	MaxCountPerCategory int
+	// MaxDrawDistance leaves out entities further from the camera. 0, or no camera, is unlimited.
+	MaxDrawDistance float32
+	// LineThickness is passed on in the frame.
+	LineThickness float32
+	// DrawPooledDimmed draws pooled entities in dark grey. Off, it skips them.
+	DrawPooledDimmed bool
+	// UIDFilter, if not empty, lists the only UIDs to draw.
+	UIDFilter []drawq.UID
+	Camera    drawq.Camera
+	// Where, if set, is a search that entities must match; see [Debugger.Find]. Like the other
+	// filters, it comes before the budget.
+	Where string
+	// Rank says who gets the budget, and RankField is the path of the number that it may need.
+	Rank      Rank
+	RankField string
+	// Sink, if set, is given the frame before it is returned.
+	Sink drawq.Sink
+}
+
+// DefaultDrawSettings returns a budget of 200 at any distance, with drawing not yet enabled.
+func DefaultDrawSettings() DrawSettings {
+	return DrawSettings{MaxCountPerCategory: 200, LineThickness: 1, DrawPooledDimmed: true}
+}
+
+// DrawWorld runs the layers and returns the frame, which is valid until the next DrawWorld. The
+// same world and settings always give the same frame.
+//
+// An error is a wrong setting, or a panic in the sink. Whatever else goes wrong, the rest is
+// drawn, and the frame's Warnings say what is missing.
+func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
+	if d == nil {
+		return drawq.Frame{}, nil
+	}
+	if !s.Enable {
+		d.skip(&d.shapes)
+		return drawq.Frame{}, nil
+	}
+	if err := cmp.Or(
+		checkSetting("MaxCountPerCategory", float64(s.MaxCountPerCategory), unbounded),
+		checkSetting("MaxDrawDistance", float64(s.MaxDrawDistance), unbounded),
+		checkSetting("LineThickness", float64(s.LineThickness), finite),
+	); err != nil {
+		return drawq.Frame{}, err
+	}
+	if err := d.begin(phaseShapes); err != nil {
+		return drawq.Frame{}, err
+	}
+	defer d.end(&err)
+
+	p := &d.shapes
+	if err := d.switchLayers(p, s.Layers); err != nil {
+		return drawq.Frame{}, err
+	}
+	p.request.Pooled = pipeline.SkipPooled
+	if s.DrawPooledDimmed {
+		p.request.Pooled = pipeline.DimPooled
+	}
+	return d.draw(p, selection{
+		budget: s.MaxCountPerCategory, distance: s.MaxDrawDistance, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
+		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
+	}, nil, d.vocab.printers)
+}
+
+// skip notes a disabled frame, unless it is asked for in the middle of an enabled one.
+func (d *Debugger) skip(p *framePass) {
+	if d.attachment != nil && d.state.Load()&busy == 0 {
+		p.pipeline.Skip()
+	}
+}
+
+func (d *Debugger) switchLayers(p *framePass, switches map[string]bool) error {
+	p.resetGroups(d.world)
+	known := 0
+	for i := range d.vocab.layers {
+		spec := &d.vocab.layers[i]
+		on, switched := switches[spec.Name]
+		if switched {
+			known++
+		}
+		if on || spec.On && !switched {
+			group := &p.request.Groups[spec.category]
+			group.Layers = append(group.Layers, spec.layer)
+		}
+	}
+	if known == len(switches) {
+		return nil
+	}
+	var names []string
+	for _, spec := range d.vocab.layers {
+		names = append(names, spec.Name)
+	}
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), d.vocab.layerNamed)[0]
+	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
+}

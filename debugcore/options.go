@@ -1,0 +1,210 @@
+package debugcore
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+const defaultMaxItems = 8 << 20
+
+// Option configures [Attach]. Declarations add up; of two settings for one thing, the later wins.
+// The zero Option does nothing.
+type Option struct{ set func(*config) error }
+
+// config is the options as given. Names in it are resolved by attach.
+type config struct {
+	name     string
+	registry *Registry
+	clock    func() int64
+	controls Controls
+
+	workers             int
+	portable, reference bool
+	maxItems            int
+
+	types        []reflect.Type
+	position     string
+	positionType reflect.Type
+	positionFunc func(unsafe.Pointer) drawq.Vec3
+	uid          string
+	noUID        bool
+	anchor       string
+	headHeight   func(*Pen) float32
+
+	dimensions        int
+	up                drawq.Axis
+	hasUp, leftHanded bool
+	unit              float32
+
+	rows         []any // of Category, State and ObjectPool
+	layers       []Layer
+	enums        []enum
+	displayNames map[string]string
+	pools        PoolSource
+}
+
+type enum struct {
+	path  string
+	names []string
+}
+
+func (o Option) apply(c *config) error {
+	if o.set == nil {
+		return nil
+	}
+	return o.set(c)
+}
+
+func option(set func(*config)) Option {
+	return Option{func(c *config) error { set(c); return nil }}
+}
+
+func invalidOption(format string, args ...any) Option {
+	return Option{func(*config) error { return fmt.Errorf(format, args...) }}
+}
+
+// Options bundles several options into one, so that a package can offer its whole vocabulary.
+func Options(options ...Option) Option {
+	return Option{func(c *config) error {
+		for _, o := range options {
+			if err := o.apply(c); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+// WithName names the world for viewers. The default is "world".
+func WithName(name string) Option { return option(func(c *config) { c.name = name }) }
+
+// WithRegistry lists the debugger in a registry until it is closed.
+func WithRegistry(r *Registry) Option { return option(func(c *config) { c.registry = r }) }
+
+// WithClock supplies the host's tick number. Without it, calls of [Debugger.Tick] are counted.
+func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
+
+// WithControls lets viewers and tripwires pause and step the host.
+func WithControls(controls Controls) Option {
+	return option(func(c *config) { c.controls = controls })
+}
+
+// WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core.
+// The result of a pass never depends on it.
+func WithWorkers(n int) Option { return option(func(c *config) { c.workers = n }) }
+
+// WithPortableKernels uses no assembly, even where the CPU has AVX2.
+func WithPortableKernels() Option { return option(func(c *config) { c.portable = true }) }
+
+// WithReferencePipeline draws and counts in the plain way that defines the result: it builds every
+// entity's items before it culls them. It is thousands of times slower, and is for testing.
+func WithReferencePipeline() Option { return option(func(c *config) { c.reference = true }) }
+
+// WithMaxItems sets the most items in a frame. The default is 8,388,608, which take 512 MiB.
+func WithMaxItems(n int) Option {
+	if n < 1 || n > math.MaxInt32 {
+		return invalidOption("WithMaxItems takes 1 to %d, not %d", math.MaxInt32, n)
+	}
+	return option(func(c *config) { c.maxItems = n })
+}
+
+// WithComponents announces component or resource types, by a value of each, so that other options
+// can name them before the world has registered them.
+func WithComponents(values ...any) Option {
+	return Option{func(c *config) error {
+		for _, value := range values {
+			t := reflect.TypeOf(value)
+			if t == nil {
+				return errors.New("WithComponents takes a value of each type, such as Position{}, not nil")
+			}
+			if t.Kind() == reflect.Pointer && t.Name() == "" {
+				t = t.Elem()
+			}
+			c.types = append(c.types, t)
+		}
+		return nil
+	}}
+}
+
+// WithPosition declares the position: a path to a struct with numbers X, Y and perhaps Z, or to
+// an array of two or three numbers. The path may lead through pointers.
+func WithPosition(path string) Option {
+	if path == "" {
+		return invalidOption("WithPosition needs a field path")
+	}
+	return option(func(c *config) { c.position, c.positionFunc = path, nil })
+}
+
+// WithPositionFunc declares the position as a function of a component. Like a layer, it must be
+// pure, and runs on any worker.
+func WithPositionFunc[C any](position func(*C) drawq.Vec3) Option {
+	if position == nil {
+		return invalidOption("WithPositionFunc needs a function")
+	}
+	return option(func(c *config) {
+		c.position, c.positionType = "", reflect.TypeFor[C]()
+		c.positionFunc = func(component unsafe.Pointer) drawq.Vec3 { return position((*C)(component)) }
+		c.types = append(c.types, c.positionType)
+	})
+}
+
+// WithUID declares the integer field that identifies an entity. An entity without it goes by its
+// index.
+func WithUID(path string) Option {
+	if path == "" {
+		return invalidOption("WithUID needs a field path; WithoutUID uses entity indices")
+	}
+	return option(func(c *config) { c.uid, c.noUID = path, false })
+}
+
+// WithoutUID makes every entity go by its index.
+func WithoutUID() Option { return option(func(c *config) { c.uid, c.noUID = "", true }) }
+
+// WithAnchor declares the entity field, or the relation, that says what an entity is attached to.
+// An entity without a position gets its overlays there.
+func WithAnchor(path string) Option { return option(func(c *config) { c.anchor = path }) }
+
+// WithHeadHeight declares how far above its position an entity's overlays start. The function
+// reads the entity, or its anchor, through [Get]; it should not draw.
+func WithHeadHeight(height func(*Pen) float32) Option {
+	return option(func(c *config) { c.headHeight = height })
+}
+
+// WithDimensions declares that the world has 2 dimensions, X and Y, or 3.
+func WithDimensions(n int) Option {
+	if n != 2 && n != 3 {
+		return invalidOption("WithDimensions takes 2 or 3, not %d", n)
+	}
+	return option(func(c *config) { c.dimensions = n })
+}
+
+// WithUpAxis declares which way is up.
+func WithUpAxis(up drawq.Axis) Option {
+	if up > drawq.YDown {
+		return invalidOption("WithUpAxis takes ZUp, YUp or YDown, not %s", up)
+	}
+	return option(func(c *config) { c.up, c.hasUp = up, true })
+}
+
+// WithLeftHanded declares that a 3D world is left-handed, so that views do not mirror it.
+func WithLeftHanded() Option { return option(func(c *config) { c.leftHanded = true }) }
+
+// WithUnit declares how many world units make a metre: 100 for centimetres. Markers and the
+// spacing of overlays scale with it.
+func WithUnit(unitsPerMetre float32) Option {
+	if !(unitsPerMetre > 0 && unitsPerMetre <= math.MaxFloat32) {
+		return invalidOption("WithUnit takes a positive, finite number, not %v", unitsPerMetre)
+	}
+	return option(func(c *config) { c.unit = unitsPerMetre })
+}
+
+// WithEnum names the values 0, 1, 2 and so on of an integer field, for overlays, the inspector
+// and searches. A type with a String method needs none.
+func WithEnum(path string, names ...string) Option {
+	return option(func(c *config) { c.enums = append(c.enums, enum{path, names}) })
+}

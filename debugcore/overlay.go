@@ -1,0 +1,111 @@
+package debugcore
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+const (
+	maxOverlays   = 256
+	maxValueBytes = 256
+)
+
+// Overlay puts "#<uid> <value>" in yellow above each entity of a category.
+//
+// Without a Fragment or Property it shows the UID alone. So does a name that does not resolve,
+// which the frame also reports. An entity that lacks the fragment shows nothing.
+type Overlay struct {
+	Category string `json:"category"`
+	Fragment string `json:"fragment"`
+	Property string `json:"property"`
+}
+
+// ParseOverlay reads "Category:Fragment.Property", of which the later parts may be left out.
+func ParseOverlay(text string) (Overlay, error) {
+	category, path, _ := strings.Cut(text, ":")
+	o := Overlay{Category: strings.TrimSpace(category), Fragment: strings.TrimSpace(path)}
+	if o.Category == "" {
+		return Overlay{}, fmt.Errorf("%.80q names no category; want Category:Fragment.Property", text)
+	}
+	depth := 0 // type arguments may have dots of their own
+	for i := range len(path) {
+		switch c := path[i]; {
+		case c == '[':
+			depth++
+		case c == ']':
+			depth--
+		case c == '.' && depth == 0:
+			o.Fragment, o.Property = strings.TrimSpace(path[:i]), strings.TrimSpace(path[i+1:])
+			if o.Fragment == "" || o.Property == "" {
+				return Overlay{}, fmt.Errorf("%.80q lacks a name beside its dot; want Category:Fragment.Property", text)
+			}
+			return o, nil
+		}
+	}
+	return o, nil
+}
+
+// OverlaySettings controls [Debugger.DrawTextOverlays]. Start from [DefaultOverlaySettings].
+type OverlaySettings struct {
+	// Enable is the master switch. Off, or with no overlays, nothing is read.
+	Enable bool
+	// Overlays holds up to 256 rows. Those of one category stack downwards, in this order.
+	Overlays []Overlay
+	// MaxCount is how many distinct UIDs each category labels, with all its rows. 0 is unlimited.
+	MaxCount int
+	// MaxDist leaves out entities further from the camera. 0, or no camera, is unlimited.
+	MaxDist float32
+	// LineStepScale multiplies the distance between rows.
+	LineStepScale float32
+	// UIDFilter, if not empty, lists the only UIDs to label.
+	UIDFilter []drawq.UID
+	// Camera also sets which way rows stack, and how far apart.
+	Camera drawq.Camera
+	// Where, Rank, RankField and Sink are as in [DrawSettings].
+	Where     string
+	Rank      Rank
+	RankField string
+	Sink      drawq.Sink
+}
+
+// DefaultOverlaySettings returns a budget of 100 at any distance, with overlays not yet enabled.
+func DefaultOverlaySettings() OverlaySettings {
+	return OverlaySettings{MaxCount: 100, LineStepScale: 1}
+}
+
+// DrawTextOverlays returns a frame of labels, which is valid until the next DrawTextOverlays.
+// Pooled entities are labelled too, and one without a position is labelled at its anchor; see
+// [WithAnchor]. Errors are as for [Debugger.DrawWorld].
+func (d *Debugger) DrawTextOverlays(s OverlaySettings) (_ drawq.Frame, err error) {
+	if d == nil {
+		return drawq.Frame{}, nil
+	}
+	if !s.Enable || len(s.Overlays) == 0 {
+		d.skip(&d.overlays.framePass)
+		return drawq.Frame{}, nil
+	}
+	if len(s.Overlays) > maxOverlays {
+		return drawq.Frame{}, fmt.Errorf("setting Overlays has %d rows, over the limit of %d", len(s.Overlays), maxOverlays)
+	}
+	if err := cmp.Or(
+		checkSetting("MaxCount", float64(s.MaxCount), unbounded),
+		checkSetting("MaxDist", float64(s.MaxDist), unbounded),
+		checkSetting("LineStepScale", float64(s.LineStepScale), finite),
+	); err != nil {
+		return drawq.Frame{}, err
+	}
+	if err := d.begin(phaseOverlays); err != nil {
+		return drawq.Frame{}, err
+	}
+	defer d.end(&err)
+
+	p := &d.overlays
+	p.prepare(d.world, &s, d.config.headHeight)
+	return d.draw(&p.framePass, selection{
+		budget: s.MaxCount, distance: s.MaxDist, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
+		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: 1,
+	}, p.warnings, p.printers)
+}

@@ -1,0 +1,94 @@
+package debugcore
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/pipeline"
+)
+
+// Pen draws one entity for a layer, and is valid only during that call.
+//
+// An item with a non-finite number is dropped and counted. A pooled entity's items are turned
+// dark grey.
+type Pen pipeline.Pen
+
+func (p *Pen) inner() *pipeline.Pen { return (*pipeline.Pen)(p) }
+
+// Position returns where the entity is.
+func (p *Pen) Position() drawq.Vec3 { return p.inner().Position() }
+
+// UID returns the entity's UID.
+func (p *Pen) UID() drawq.UID { return p.inner().UID() }
+
+// Pooled reports whether the entity fails its category's activity test.
+func (p *Pen) Pooled() bool { return p.inner().Pooled() }
+
+// Space returns the world's axes and scale.
+func (p *Pen) Space() drawq.Space { return p.inner().World().Space }
+
+// Sphere draws a sphere.
+func (p *Pen) Sphere(center drawq.Vec3, radius float32, c drawq.Color) {
+	p.inner().Out().Sphere(center, radius, c)
+}
+
+// Line draws a line.
+func (p *Pen) Line(from, to drawq.Vec3, c drawq.Color) { p.inner().Out().Line(from, to, c) }
+
+// Arrow draws an arrow, or nothing if it has no length.
+func (p *Pen) Arrow(from, to drawq.Vec3, c drawq.Color) { p.inner().Out().Arrow(from, to, c) }
+
+// Circle draws a circle in the ground plane.
+func (p *Pen) Circle(center drawq.Vec3, radius float32, c drawq.Color) {
+	u, v := p.Space().Ground()
+	p.inner().Out().CircleIn(center, u, v, radius, c)
+}
+
+// CircleIn draws a circle in the plane of two perpendicular axes.
+func (p *Pen) CircleIn(center, u, v drawq.Vec3, radius float32, c drawq.Color) {
+	p.inner().Out().CircleIn(center, u, v, radius, c)
+}
+
+// Capsule draws a capsule along an axis. The height includes both caps.
+func (p *Pen) Capsule(center, axis drawq.Vec3, radius, height float32, c drawq.Color) {
+	p.inner().Out().Capsule(center, axis, radius, height, c)
+}
+
+// Sector draws a slice of a circle in the ground plane, centred on yaw and opening by angle, both
+// in radians.
+func (p *Pen) Sector(center drawq.Vec3, radius, yaw, angle float32, c drawq.Color) {
+	p.inner().Out().Sector(center, radius, yaw, angle, c)
+}
+
+// Text draws text at a point.
+func (p *Pen) Text(at drawq.Vec3, text string, c drawq.Color) { p.inner().Out().Text(at, text, c) }
+
+// TextBytes is Text for bytes, which it copies. Append to an array on your stack, and a label
+// allocates nothing.
+func (p *Pen) TextBytes(at drawq.Vec3, text []byte, c drawq.Color) {
+	p.inner().Out().TextBytes(at, text, c)
+}
+
+// Get returns a component of the pen's entity, or a resource, or nil if there is none.
+func Get[T any](p *Pen) *T { return (*T)(p.inner().Get((*T)(nil))) }
+
+// PositionOf returns the position of another entity, given as the ECS's own entity value. It is
+// false for a lost link: an entity that is dead, recycled, pooled, made up or without a position.
+func PositionOf[E any](p *Pen, entity E) (drawq.Vec3, bool) {
+	// The check is what makes the cast sound.
+	if want := p.inner().World().Storage.HandleType(); reflect.TypeFor[E]() != want {
+		panic(fmt.Sprintf("PositionOf takes this world's %s, not a %s", want, reflect.TypeFor[E]()))
+	}
+	return p.follow(*(*ecs.Handle)(unsafe.Pointer(&entity)))
+}
+
+func (p *Pen) follow(entity ecs.Handle) (drawq.Vec3, bool) {
+	w := p.inner().World()
+	if at, ok := w.PositionOf(entity); ok && !w.Pooled(entity) {
+		return at, true
+	}
+	return drawq.Vec3{}, false
+}

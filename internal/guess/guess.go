@@ -1,0 +1,83 @@
+// Package guess works out what a stranger's world does not declare: where its entities are, what
+// identifies them, and the shape and scale of its space. Each guess comes with its reason.
+//
+// Its functions read a refreshed world on the owning goroutine.
+package guess
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/schema"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// candidate is a field whose name suits the part.
+type candidate struct {
+	field   schema.Field
+	score   int
+	holders int
+}
+
+// candidates returns the fields that score above zero, best first. Among equals, the component
+// that more entities have wins. Fields behind a pointer are left to be declared.
+func candidates(w *view.World, score func(component, path []string, f schema.Field) int) []candidate {
+	var found []candidate
+	for _, fragment := range w.Schema.Components() {
+		component := words(fragment.Type.Name())
+		for _, name := range append([]string{""}, field.Names(fragment.Type)...) {
+			path, err := field.Resolve(fragment.Type, name)
+			if err != nil {
+				continue
+			}
+			followed := path.Followed()
+			if _, direct := followed.Offset(); !direct || elsewhere.hasAny(component) || elsewhere.hasAny(words(name)) {
+				continue
+			}
+			f := schema.Field{Fragment: fragment, Path: path}
+			if s := score(component, words(name), f); s > 0 {
+				found = append(found, candidate{f, s, holders(w, fragment)})
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(min(b.holders, 1), min(a.holders, 1)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
+	})
+	return found
+}
+
+func holders(w *view.World, f *schema.Fragment) int {
+	return w.Total(&view.Category{With: []*schema.Fragment{f}})
+}
+
+// sample yields the tables and rows of about 512 entities that have a fragment. They come in
+// pairs of neighbours, since entities made together are the likeliest to share a value.
+func sample(w *view.World, f *schema.Fragment) iter.Seq2[int, int] {
+	const pairs = 256
+	return func(yield func(int, int) bool) {
+		rows := 0
+		for i := range w.Runs {
+			if view.Holds(&w.Runs[i].Mask, f) {
+				rows += w.Runs[i].Rows
+			}
+		}
+		// An odd step meets both members of entities that were made in twos.
+		step, next := max(2, rows/pairs|1), 0
+		for table := range w.Tables {
+			if !view.Holds(&w.Tables[table].Mask, f) {
+				continue
+			}
+			length := w.Tables[table].Len
+			for ; next < length; next += step {
+				if !yield(table, next) || next+1 < length && !yield(table, next+1) {
+					return
+				}
+			}
+			if next -= length; step == 2 {
+				next = 0
+			}
+		}
+	}
+}

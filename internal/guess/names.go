@@ -1,0 +1,58 @@
+package guess
+
+import (
+	"slices"
+	"strings"
+)
+
+// words splits a Go name or path into lower-case words, without digits or type arguments:
+// "Body.WorldPos2D" gives body, world, pos, d.
+func words(name string) []string {
+	name, _, _ = strings.Cut(name, "[")
+	var found []string
+	start := -1
+	flush := func(end int) {
+		if start >= 0 {
+			found = append(found, strings.ToLower(name[start:end]))
+		}
+		start = -1
+	}
+	lower := func(i int) bool { return i >= 0 && i < len(name) && 'a' <= name[i] && name[i] <= 'z' }
+	upper := func(i int) bool { return i >= 0 && i < len(name) && 'A' <= name[i] && name[i] <= 'Z' }
+	for i := range len(name) {
+		if !lower(i) && (!upper(i) || lower(i-1) || lower(i+1)) {
+			flush(i)
+		}
+		if start < 0 && (lower(i) || upper(i)) {
+			start = i
+		}
+	}
+	flush(len(name))
+	return slices.DeleteFunc(found, func(word string) bool { return len(word) == 1 || filler.has(word) })
+}
+
+type vocabulary []string
+
+func vocabularyOf(list string) vocabulary { return strings.Fields(list) }
+
+func (v vocabulary) has(word string) bool { return slices.Contains(v, word) }
+
+func (v vocabulary) hasAny(words []string) bool { return slices.ContainsFunc(words, v.has) }
+
+var (
+	filler = vocabularyOf("component comp fragment data value val")
+
+	// elsewhere marks a place or an ID as some other thing's, or some other moment's.
+	elsewhere = vocabularyOf(`target goal dest destination waypoint home spawn start end initial
+		origin prev previous last old next desired wanted predicted offset delta velocity vel
+		camera mouse cursor parent owner leader enemy source link ref min max`)
+
+	places = vocabularyOf(`position pos location loc locating translation coord coords coordinate
+		coordinates xy xyz`)
+	// spots and bodies are weaker hints: they often hold a position, and often something else.
+	spots  = vocabularyOf("center centre point cell tile place placement")
+	bodies = vocabularyOf("transform body pose particle boid agent sprite motion kinematics spatial")
+
+	uniqueIDs = vocabularyOf("uid uuid guid unique serial")
+	identity  = vocabularyOf("identity ident identifier entity net network")
+)

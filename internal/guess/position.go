@@ -1,0 +1,47 @@
+package guess
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/schema"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// Position returns the vector that is named most like a position, or nil.
+func Position(w *view.World) (position *view.Position, reason string) {
+	for _, c := range candidates(w, scorePosition) {
+		if position, err := view.NewPosition(c.field); err == nil {
+			return position, fmt.Sprintf("it is named like a position, and holds %d numbers", position.Dims)
+		}
+	}
+	return nil, "no component is a vector that is named like a position; declare one with WithPosition"
+}
+
+func scorePosition(component, path []string, f schema.Field) int {
+	if _, err := field.AsVector(f.Path); err != nil {
+		return 0
+	}
+	all := slices.Concat(component, path)
+	if len(all) == 0 {
+		return 0
+	}
+	// Position.Vec is as good as Position.
+	if last := all[len(all)-1]; len(all) > 1 && (last == "vec" || last == "vector" || last == "point" && places.hasAny(component)) {
+		all = all[:len(all)-1]
+	}
+	plainness := 10 - min(len(all), 9)
+	switch last := all[len(all)-1]; {
+	case places.has(last) && (len(path) == 0 || places.hasAny(component)):
+		return 80 + plainness
+	case places.has(last) && bodies.hasAny(component):
+		return 60 + plainness
+	case places.has(last):
+		return 40 + plainness
+	case bodies.has(last), spots.has(last):
+		return 20 + plainness
+	default:
+		return 0
+	}
+}

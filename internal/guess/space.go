@@ -1,0 +1,111 @@
+package guess
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/view"
+)
+
+// Extent is the box around most of a sample of a world's positions.
+type Extent struct {
+	Lo, Size [3]float64
+	Sampled  int
+}
+
+// Measure samples the positions. It leaves out the outer 2% on each side, so that an entity parked
+// at 1e9 does not set the scale.
+func Measure(w *view.World) Extent {
+	if w.Position == nil {
+		return Extent{}
+	}
+	var axes [3][]float32
+	for table, row := range sample(w, w.Position.Fragment) {
+		positions := w.Positions(table)
+		if p, ok := positions.At(row); ok && p.Finite() {
+			axes = [3][]float32{append(axes[0], p.X), append(axes[1], p.Y), append(axes[2], p.Z)}
+		}
+	}
+	e := Extent{Sampled: len(axes[0])}
+	for i, values := range axes {
+		if len(values) == 0 {
+			break
+		}
+		slices.Sort(values)
+		trim := len(values) / 50
+		e.Lo[i] = float64(values[trim])
+		e.Size[i] = float64(values[len(values)-1-trim]) - e.Lo[i]
+	}
+	return e
+}
+
+// Spread reports whether Measure would find the entities in more than one place. It does not
+// allocate, so it can be asked on every pass until they are.
+func Spread(w *view.World) bool {
+	if w.Position == nil {
+		return false
+	}
+	var first drawq.Vec3
+	sampled, apart := 0, 0
+	for table, row := range sample(w, w.Position.Fragment) {
+		positions := w.Positions(table)
+		if p, ok := positions.At(row); ok && p.Finite() {
+			if sampled++; sampled == 1 {
+				first = p
+			} else if p != first {
+				apart++
+			}
+		}
+	}
+	// With this many on each side, trimming cannot leave a single point.
+	return min(apart, sampled-apart) > 6*(sampled/50) || apart > sampled/2
+}
+
+// Width returns the box's longest side.
+func (e Extent) Width() float64 { return max(e.Size[0], e.Size[1], e.Size[2]) }
+
+// Dimensions returns 2 or 3.
+func Dimensions(position *view.Position, e Extent) (dimensions int, reason string) {
+	switch {
+	case position == nil:
+		return 3, "there is no position to judge by"
+	case position.Dims != 0:
+		return position.Dims, fmt.Sprintf("%s has %d coordinates", position.Name, position.Dims)
+	case e.Width() > 0 && e.Lo[2] == 0 && e.Size[2] == 0:
+		return 2, "every sampled Z is 0"
+	default:
+		return 3, "the position has a Z"
+	}
+}
+
+// Up returns the way up.
+func Up(flat bool, e Extent) (up drawq.Axis, reason string) {
+	switch {
+	case flat && e.Lo[0] >= 0 && e.Lo[1] >= 0:
+		return drawq.YDown, "coordinates are not negative, as on a screen or a grid"
+	case flat:
+		return drawq.YUp, "coordinates are on both sides of the origin, as in a graph"
+	case e.Size[1] < e.Size[2]:
+		return drawq.YUp, "the world is flatter in Y than in Z"
+	default:
+		return drawq.ZUp, "the world is no flatter in Y than in Z"
+	}
+}
+
+// Unit returns a round number of world units per metre that makes the world about 100 m wide.
+func Unit(e Extent) (unit float32, reason string) {
+	if e.Width() == 0 {
+		return 1, "the entities are not spread out yet"
+	}
+	exact := min(max(e.Width()/100, 1e-20), 1e20)
+	power := math.Pow10(int(math.Floor(math.Log10(exact))))
+	round := 10.0
+	for _, step := range [...]struct{ below, value float64 }{{7, 5}, {3.2, 2}, {1.4, 1}} {
+		if exact/power < step.below {
+			round = step.value
+		}
+	}
+	return float32(round * power), fmt.Sprintf("the entities span about %.3g units, taken as 100 m", e.Width())
+}
