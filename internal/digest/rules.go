@@ -123,6 +123,9 @@ func (r *Rules) describe(t reflect.Type, route string, excluded []string) *layou
 	return l
 }
 
+// The worlds, masks and IDs of these packages show row order and the order of registration.
+var ecsPackages = []string{"github.com/mlange-42/arche/ecs", "github.com/mlange-42/ark/ecs"}
+
 var formOfKind = map[reflect.Kind]form{
 	reflect.Struct: structForm, reflect.Array: arrayForm, reflect.Slice: sliceForm, reflect.Map: mapForm,
 	reflect.Pointer: pointerForm, reflect.Interface: interfaceForm, reflect.String: stringForm,
@@ -135,8 +138,8 @@ func (r *Rules) formOf(t reflect.Type) form {
 		return handleForm
 	case t == reflect.TypeFor[time.Time]():
 		return timeForm
-	case slices.ContainsFunc(r.handles, func(handle reflect.Type) bool { return handle.PkgPath() == t.PkgPath() }):
-		return ignoredForm // a world, a mask or an ID shows row order and the order of registration
+	case slices.Contains(ecsPackages, t.PkgPath()):
+		return ignoredForm
 	}
 	return formOfKind[t.Kind()]
 }
