@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/human"
 )
 
 // Sizes in pixels.
@@ -82,16 +83,8 @@ func (p *picture) drawLegend(caption string, frames []*drawq.Frame) {
 		}
 		for _, count := range frame.Categories {
 			if count.Drawn > 0 {
-				write(fmt.Sprintf("%s: %s of %s %s", count.Key, grouped(count.Drawn), grouped(count.Total), verb), p.theme.faint)
+				write(fmt.Sprintf("%s: %s of %s %s", count.Key, human.Count(count.Drawn), human.Count(count.Total), verb), p.theme.faint)
 			}
 		}
 	}
-}
-
-// grouped returns a count with commas between its thousands.
-func grouped(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
