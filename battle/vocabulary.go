@@ -1,0 +1,72 @@
+package battle
+
+import (
+	"reflect"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// The keys of the rows that others refer to.
+const (
+	agentKey       = "Agent"
+	projectileKey  = "Projectile"
+	lootKey        = "Loot"
+	soundHostKey   = "Host.Sound"
+	audioKey       = "AudioComponent"
+	stateKeyPrefix = "AgentState."
+)
+
+// Vocabulary declares the battle's space, UID, categories, stats rows and layers. It registers
+// nothing with the world, which may gain the fragments later or have other types of the same names.
+func Vocabulary() debugcore.Option {
+	return debugcore.Options(
+		debugcore.WithComponents(components()...),
+		debugcore.WithPosition(name[Locating]()+".Location"),
+		debugcore.WithUID(name[Determinism]()+".UniqueID"),
+		debugcore.WithDimensions(3),
+		debugcore.WithUpAxis(drawq.ZUp),
+		debugcore.WithLeftHanded(),
+		debugcore.WithUnit(100),
+		debugcore.WithAnchor(name[HostHierarchy]()+".AttachmentEntity"),
+		debugcore.WithHeadHeight(headHeight),
+
+		debugcore.WithCategories(entityCategories()...),
+		debugcore.WithStates(states()...),
+		debugcore.WithCategories(hostCategories()...),
+		debugcore.WithObjectPool(debugcore.ObjectPool{Key: audioKey, DisplayName: "Audio Component", HeldBy: soundHostKey}),
+
+		debugcore.WithLayers(agentLayers()...),
+		debugcore.WithLayers(projectileLayers()...),
+		debugcore.WithLayers(lootLayers()...),
+	)
+}
+
+// Chinese names the rows and categories of [Vocabulary] in Simplified Chinese. Keys stay the same.
+func Chinese() debugcore.Option {
+	names := map[string]string{
+		agentKey: "智能体", projectileKey: "投射物", lootKey: "掉落物",
+		"FxEntity": "特效实体", "Obstacle": "障碍物", "Debuff": "减益效果",
+		"Host.Actor": "场景对象宿主", "Host.Fx": "特效宿主", "Host.FxCPU": "特效宿主（CPU）", soundHostKey: "音效宿主",
+		"Host.Projectile": "投射物宿主", "Host.Agent": "智能体宿主", "Host.Loot": "掉落物宿主",
+		audioKey: "音频组件",
+	}
+	for _, state := range agentStates {
+		names[stateKeyPrefix+state.name] = state.chinese
+	}
+	return debugcore.WithDisplayNames(names)
+}
+
+// name returns the qualified name of a type of this package.
+func name[T any]() string { return qualified(reflect.TypeFor[T]()) }
+
+func names(values ...any) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = qualified(reflect.TypeOf(value))
+	}
+	return list
+}
+
+// qualified uses the import path, since a user's own package may well be called battle too.
+func qualified(t reflect.Type) string { return t.PkgPath() + "." + t.Name() }
