@@ -32,7 +32,7 @@ type Node struct {
 // Tree takes a value apart. The root's text has at most limit bytes, and the strings inside share
 // as many again. It goes level by level, so that a huge first field cannot hide the second.
 func (p *Printer) Tree(value unsafe.Pointer, limit int) Node {
-	root := p.node("", p.root, value, 0, limit)
+	root := p.Leaf(value, limit)
 	nodes, spare := 1, limit
 	for queue := []*Node{&root}; len(queue) > 0 && nodes < MaxNodes; queue = queue[1:] {
 		parent := queue[0]
@@ -59,6 +59,11 @@ func (p *Printer) Tree(value unsafe.Pointer, limit int) Node {
 		}
 	}
 	return root
+}
+
+// Leaf is the root of Tree alone.
+func (p *Printer) Leaf(value unsafe.Pointer, limit int) Node {
+	return p.node("", p.root, value, 0, limit)
 }
 
 func (p *Printer) node(name string, s *shape, value unsafe.Pointer, depth, limit int) Node {

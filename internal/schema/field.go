@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -69,7 +70,12 @@ func resolveRest(fragment *Fragment, rest string) (field.Path, error) {
 	if rest == "." {
 		return field.Path{}, fmt.Errorf("a field name must follow %q", fragment.Name+".")
 	}
-	return field.Resolve(fragment.Type, strings.TrimPrefix(rest, "."))
+	name := strings.TrimPrefix(rest, ".")
+	path, err := field.Resolve(fragment.Type, name)
+	if err != nil && fragment.Type.Kind() != reflect.Struct && strings.EqualFold(strings.TrimSpace(name), "Value") {
+		return fragment.Whole().Path, nil // the one property of a type that has no fields
+	}
+	return path, err
 }
 
 func nameEnds(path string) []int {

@@ -62,6 +62,7 @@ func TestFieldSpellings(t *testing.T) {
 		"Pair.Second":                 "Pair[schema.Health,int].Second",
 		"html/template.Template":      "html/template.Template",
 		"int64":                       "int64",
+		"int64.value":                 "int64",
 		"Clock.Tick":                  "Clock.Tick",
 	} {
 		f, err := s.Field(typed)

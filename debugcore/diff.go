@@ -1,0 +1,87 @@
+package debugcore
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/digest"
+	"github.com/massdebug/massdebug/internal/field"
+)
+
+// Differences is the result of [Diff].
+type Differences struct {
+	// List is sorted by UID, then by component name, then in the order of the fields.
+	List []Difference `json:"list"`
+	// Cut reports that there are more.
+	Cut bool `json:"cut"`
+}
+
+// Difference is one value that two worlds disagree on.
+type Difference struct {
+	UID drawq.UID `json:"uid"`
+	// Component is empty where only one world has the entity.
+	Component string `json:"component"`
+	// Field is a path such as "Points[2].X", "(target)" for a relation's target, or empty for the
+	// whole component.
+	Field string `json:"field"`
+	// A and B are the values in each world. A link reads "#<UID>", "none" or "dead"; what only one
+	// world has is "absent" in the other.
+	A string `json:"a"`
+	B string `json:"b"`
+}
+
+// String returns text such as "#42 Health.Current: 10 != 9.5".
+func (d Difference) String() string {
+	subject := strings.TrimSpace("#" + d.UID.String() + " " + field.Join(d.Component, d.Field))
+	return subject + ": " + d.A + " != " + d.B
+}
+
+// String returns a line for each difference.
+func (d Differences) String() string {
+	var lines []string
+	for _, difference := range d.List {
+		lines = append(lines, difference.String())
+	}
+	if d.Cut {
+		lines = append(lines, "and more")
+	}
+	if len(lines) == 0 {
+		return "no differences"
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Diff returns the first limit differences between two worlds, comparing what
+// [Debugger.Fingerprint] hashes. It pairs entities by UID, or by index where they have none, and
+// components by Go type. The calling goroutine must own both worlds.
+//
+// Diff sorts both worlds, so on every tick compare fingerprints, and call it once they differ.
+func Diff(a, b *Debugger, limit int, exclude ...string) (_ Differences, err error) {
+	if a == nil || b == nil {
+		return Differences{}, nil
+	}
+	if limit < 0 {
+		return Differences{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", limit)
+	}
+	if err := a.begin(phaseSearch); err != nil {
+		return Differences{}, err
+	}
+	defer a.end(&err)
+	if a.attachment != b.attachment {
+		if err := b.begin(phaseSearch); err != nil {
+			return Differences{}, err
+		}
+		defer b.end(&err)
+	}
+	rules, err := digest.NewRules(exclude, a.world, b.world)
+	if err != nil {
+		return Differences{}, withAdvice(err)
+	}
+	list, cut, err := digest.Diff(a.world, b.world, rules, limit)
+	differences := Differences{List: make([]Difference, len(list)), Cut: cut}
+	for i, difference := range list {
+		differences.List[i] = Difference(difference)
+	}
+	return differences, err
+}

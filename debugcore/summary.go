@@ -1,0 +1,64 @@
+package debugcore
+
+import "github.com/massdebug/massdebug/internal/search"
+
+// Summary describes one value over many entities.
+type Summary struct {
+	// Count is how many entities have the value, and NonFinite for how many of those it is a NaN
+	// or an infinity. The other fields describe the rest, and are zero if there are none.
+	Count     int `json:"count"`
+	NonFinite int `json:"non_finite"`
+	// Integers above 2^53 are rounded.
+	Min  float64 `json:"min"`
+	Max  float64 `json:"max"`
+	Mean float64 `json:"mean"`
+	// Bins is a histogram of up to 32 bins. It is empty where Values is not.
+	Bins []Bin `json:"bins"`
+	// Values counts each value of a bool or an enum that occurs, in order, if there are at most 256.
+	Values []ValueCount `json:"values"`
+}
+
+// Bin counts the values from Lo up to Hi. Only the last bin includes its Hi.
+type Bin struct {
+	Lo    float64 `json:"lo"`
+	Hi    float64 `json:"hi"`
+	Count int     `json:"count"`
+}
+
+// ValueCount is how many entities have one value of an enum.
+type ValueCount struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+}
+
+// Summarize describes a value over a category, pooled entities included. The key of a state row
+// will do for the category, and "" or "All" means every entity.
+//
+// The value is a field such as "Health.Current", or a number as in [Debugger.Find], such as
+// "Health.Current / Health.Max". A vector stands for its length.
+func (d *Debugger) Summarize(category, value string) (_ Summary, err error) {
+	if d == nil {
+		return Summary{}, nil
+	}
+	if err := d.begin(phaseSearch); err != nil {
+		return Summary{}, err
+	}
+	defer d.end(&err)
+	if index, err := findCategory(d.world, category); err == nil {
+		category = d.world.Categories[index].Key
+	} else if category == allKey {
+		category = ""
+	}
+	found, err := search.Summarize(d.world, category, value)
+	if err != nil {
+		return Summary{}, exportError(err)
+	}
+	summary := Summary{found.Count, found.NonFinite, found.Min, found.Max, found.Mean, []Bin{}, []ValueCount{}}
+	for _, bin := range found.Bins {
+		summary.Bins = append(summary.Bins, Bin(bin))
+	}
+	for _, count := range found.Values {
+		summary.Values = append(summary.Values, ValueCount(count))
+	}
+	return summary, nil
+}
