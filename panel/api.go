@@ -1,0 +1,203 @@
+package panel
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+const (
+	defaultMatches = 100
+	// fingerprintWindow is how long one request goes on taking fingerprints.
+	fingerprintWindow = time.Second
+)
+
+func listWorlds(r *request) (object, error) { return object{"worlds": r.handler.worldNames()}, nil }
+
+func describeWorld(r *request) (object, error) {
+	world, err := r.world()
+	if err != nil {
+		return nil, err
+	}
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		return object{"world": describe(d, r.handler.firstView(world)), "paused": isPaused(d)}, nil
+	})
+}
+
+func collectStats(r *request) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		return object{"rows": orEmpty(d.CollectStats(nil))}, nil
+	})
+}
+
+func listArchetypes(r *request) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		archetypes, err := d.Archetypes()
+		return object{"archetypes": orEmpty(archetypes)}, err
+	})
+}
+
+func listResources(r *request) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		resources, err := d.Resources()
+		return object{"resources": orEmpty(resources)}, err
+	})
+}
+
+func listNames(r *request) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		var names []string
+		switch {
+		case r.Form.Has("fragment"):
+			names = d.WatchablePropertyNames(r.Form.Get("fragment"))
+		case r.Form.Has("category"):
+			names = d.CategoryFragmentNames(r.Form.Get("category"))
+		default:
+			names = d.WatchableFragmentNames()
+		}
+		return object{"names": orEmpty(names)}, nil
+	})
+}
+
+func inspectByIndex(r *request) (object, error) {
+	index, err := parseUint32(r.PathValue("index"))
+	if err != nil {
+		return nil, badParam("the index", r.PathValue("index"), err)
+	}
+	if !r.Form.Has("generation") {
+		return r.inspect(func(d *debugcore.Debugger) (debugcore.Entity, error) { return d.EntityByIndex(index) })
+	}
+	generation, err := parseUint32(r.Form.Get("generation"))
+	if err != nil {
+		return nil, badParam("generation", r.Form.Get("generation"), err)
+	}
+	return r.inspect(func(*debugcore.Debugger) (debugcore.Entity, error) {
+		return debugcore.Entity{Index: index, Generation: generation}, nil
+	})
+}
+
+func inspectByUID(r *request) (object, error) {
+	uid, err := drawq.ParseUID(r.PathValue("uid"))
+	if err != nil {
+		return nil, err
+	}
+	return r.inspect(func(d *debugcore.Debugger) (debugcore.Entity, error) { return d.EntityByUID(uid) })
+}
+
+func (r *request) inspect(locate func(*debugcore.Debugger) (debugcore.Entity, error)) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		entity, err := locate(d)
+		if err != nil {
+			return nil, err
+		}
+		seen, err := d.Inspect(entity)
+		return object{"entity": seen.Entity, "components": orEmpty(seen.Components)}, err
+	})
+}
+
+func find(r *request) (object, error) {
+	where, err := r.required("where", "nan(Position)")
+	if err != nil {
+		return nil, err
+	}
+	limit, err := r.whole("limit", defaultMatches, 0, maxMatches)
+	if err != nil {
+		return nil, err
+	}
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		found, err := d.Find(where, limit)
+		return object{"matched": found.Matched, "entities": orEmpty(slices.Clone(found.Entities))}, err
+	})
+}
+
+func summarize(r *request) (object, error) {
+	field, err := r.required("field", "Health.Current")
+	if err != nil {
+		return nil, err
+	}
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		summary, err := d.Summarize(r.Form.Get("category"), field)
+		return object{"summary": summary}, err
+	})
+}
+
+// takeFingerprints asks again as soon as it is answered, and so catches every tick of all but the
+// fastest simulations.
+func takeFingerprints(r *request) (object, error) {
+	ticks, err := r.whole("ticks", 1, 1, maxFingerprints)
+	if err != nil {
+		return nil, err
+	}
+	var taken []object
+	var last int64
+	take := func(d *debugcore.Debugger) (object, error) {
+		if len(taken) > 0 && d.TickNumber() == last {
+			return object{}, nil
+		}
+		last = d.TickNumber()
+		sum, err := d.Fingerprint(r.Form["exclude"]...)
+		taken = append(taken, object{"tick": strconv.FormatInt(last, 10), "fingerprint": fmt.Sprintf("%016x", sum)})
+		return object{}, err
+	}
+	for start := time.Now(); len(taken) < ticks && time.Since(start) < fingerprintWindow; {
+		if _, err := r.ask(take); err != nil {
+			return nil, err
+		}
+	}
+	return object{"fingerprints": taken}, nil
+}
+
+func listTripwires(r *request) (object, error) {
+	return r.ask(func(d *debugcore.Debugger) (object, error) { return tripwiresOf(d), nil })
+}
+
+func addTripwire(r *request) (object, error) {
+	where, err := r.required("where", "nan(Position)")
+	if err != nil {
+		return nil, err
+	}
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		err := d.AddTripwire(debugcore.Tripwire{Name: r.Form.Get("name"), Where: where})
+		return tripwiresOf(d), err
+	})
+}
+
+func removeTripwire(r *request) (object, error) {
+	name, err := r.required("name", "broken")
+	if err != nil {
+		return nil, err
+	}
+	return r.ask(func(d *debugcore.Debugger) (object, error) {
+		var names []string
+		for _, wire := range d.Tripwires() {
+			names = append(names, wire.Name)
+		}
+		if !slices.Contains(names, name) {
+			return nil, refuse(http.StatusNotFound, "there is no tripwire %.80q%s", name, suggest.Hint(name, names))
+		}
+		d.RemoveTripwire(name)
+		return tripwiresOf(d), nil
+	})
+}
+
+func tripwiresOf(d *debugcore.Debugger) object { return object{"tripwires": orEmpty(d.Tripwires())} }
+
+func control(act func(debugcore.Controls)) func(*request) (object, error) {
+	return func(r *request) (object, error) {
+		return r.ask(func(d *debugcore.Debugger) (object, error) {
+			if d.Controls() == nil {
+				return nil, refuse(http.StatusConflict, "this world cannot be paused: attach it with debugcore.WithControls")
+			}
+			act(d.Controls())
+			return object{"paused": isPaused(d)}, nil
+		})
+	}
+}
+
+func isPaused(d *debugcore.Debugger) bool { return d.Controls() != nil && d.Controls().Paused() }

@@ -1,0 +1,187 @@
+package panel
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"mime"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+//go:embed web
+var web embed.FS
+
+const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+
+// Handler is a panel to mount on your own server. The pattern of an [http.ServeMux] is taken off
+// the path for you; under another router, use [http.StripPrefix].
+type Handler struct {
+	config
+	primary *debugcore.Debugger
+	routes  *http.ServeMux
+
+	// life ends at Close.
+	life context.Context
+	end  context.CancelFunc
+
+	seats chan struct{} // one for each viewer
+	// asking counts the viewers that wait for an update. They split the host's time.
+	asking atomic.Int32
+}
+
+// NewHandler returns a panel for d, which may be nil if there is a registry or no world yet.
+// Without [WithToken] it answers this machine only, wherever your server listens.
+func NewHandler(d *debugcore.Debugger, options ...Option) (*Handler, error) {
+	return newHandler(d, newConfig(options))
+}
+
+func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
+	if _, err := defaultView().with(c.first.query()); err != nil {
+		return nil, fmt.Errorf("panel: WithSettings: %w", err)
+	}
+	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers)}
+	h.life, h.end = context.WithCancel(context.Background())
+	h.routes = h.newRoutes()
+	return h, nil
+}
+
+// Close drops the viewers, and ends waiting and later requests with status 503. It returns at
+// once, leaves the debugger open, and may be called again or on a nil Handler.
+func (h *Handler) Close() error {
+	if h != nil {
+		h.end()
+	}
+	return nil
+}
+
+// ServeHTTP implements [http.Handler].
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Cache-Control", "no-store")
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+
+	r = unmount(r)
+	// The page's scripts are public, since a browser sends no token for them.
+	public := strings.HasPrefix(r.URL.Path, "/assets/")
+	switch err := h.access.check(r, public); {
+	case err != nil:
+		fail(w, r, err)
+	case h.life.Err() != nil:
+		fail(w, r, errPanelClosed)
+	case len(r.RequestURI) > maxMessageBytes:
+		fail(w, r, refuse(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
+	case strings.HasPrefix(r.URL.Path, "/api/"):
+		h.routes.ServeHTTP(w, r)
+	default:
+		servePage(w, r)
+	}
+}
+
+// unmount returns the request with its path relative to where the handler is mounted.
+func unmount(r *http.Request) *http.Request {
+	rest := r.URL.Path
+	if start := strings.IndexByte(r.Pattern, '/'); start >= 0 && strings.HasSuffix(r.Pattern, "/") {
+		rest = strings.TrimPrefix(rest, r.Pattern[start:])
+	}
+	inner, address := *r, *r.URL
+	address.Path, address.RawPath = path.Clean("/"+rest), ""
+	inner.URL = &address
+	return &inner
+}
+
+func servePage(w http.ResponseWriter, r *http.Request) {
+	name := r.URL.Path
+	if name == "/" {
+		name = "/index.html"
+		// The page's links are relative, so its own address must end in a slash.
+		if asked, err := url.ParseRequestURI(r.RequestURI); err == nil && !strings.HasSuffix(asked.Path, "/") {
+			to := url.URL{Path: "./" + path.Base(asked.Path) + "/", RawQuery: asked.RawQuery}
+			w.Header().Set("Location", to.String())
+			w.WriteHeader(http.StatusTemporaryRedirect)
+			return
+		}
+	}
+	content, err := web.ReadFile("web" + name)
+	switch {
+	case err != nil:
+		fail(w, r, refuse(http.StatusNotFound, "there is no page %.80q; if the panel is under a prefix, wrap it in http.StripPrefix", name))
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		w.Header().Set("Allow", "GET, HEAD")
+		fail(w, r, refuse(http.StatusMethodNotAllowed, "the page takes GET, not %.20s", r.Method))
+	default:
+		w.Header().Set("Content-Type", contentType(name))
+		_, _ = w.Write(content) // the client has gone
+	}
+}
+
+func contentType(name string) string {
+	if path.Ext(name) == ".js" { // Windows may call it plain text, and browsers would not run that
+		return "text/javascript; charset=utf-8"
+	}
+	return mime.TypeByExtension(path.Ext(name))
+}
+
+// worlds returns the open debuggers, the one that was passed in first.
+func (h *Handler) worlds() []*debugcore.Debugger {
+	var worlds []*debugcore.Debugger
+	if h.primary != nil {
+		select {
+		case <-h.primary.Done():
+		default:
+			worlds = append(worlds, h.primary)
+		}
+	}
+	if h.registry != nil {
+		for _, d := range h.registry.Worlds() {
+			if len(worlds) == 0 || d.Name() != worlds[0].Name() {
+				worlds = append(worlds, d)
+			}
+		}
+	}
+	return worlds
+}
+
+func (h *Handler) worldNames() []string {
+	names := []string{}
+	for _, d := range h.worlds() {
+		names = append(names, d.Name())
+	}
+	return names
+}
+
+// world returns the world of a name, or the first if the name is empty.
+func (h *Handler) world(name string) (*debugcore.Debugger, error) {
+	worlds := h.worlds()
+	if len(worlds) == 0 {
+		return nil, refuse(http.StatusServiceUnavailable, "no world is running")
+	}
+	if i := slices.IndexFunc(worlds, func(d *debugcore.Debugger) bool { return name == "" || d.Name() == name }); i >= 0 {
+		return worlds[i], nil
+	}
+	return nil, refuse(http.StatusNotFound, "no world named %.80q is running%s", name, suggest.Hint(name, h.worldNames()))
+}
+
+// firstView returns what a viewer of a world sees until it changes something.
+func (h *Handler) firstView(d *debugcore.Debugger) view {
+	if h.primary == nil || h.primary == d {
+		return h.first
+	}
+	return defaultView()
+}
+
+// bound returns a context that also ends when the panel closes.
+func (h *Handler) bound(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	stop := context.AfterFunc(h.life, cancel)
+	return ctx, func() { stop(); cancel() }
+}

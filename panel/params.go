@@ -1,0 +1,87 @@
+package panel
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// badParam names the parameter and the value in an error, which may be nil.
+func badParam(name, value string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is %.80q: %w", name, value, err)
+}
+
+func parseWhole(text string, lo, hi int) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < lo || n > hi {
+		return 0, fmt.Errorf("want a whole number from %d to %d", lo, hi)
+	}
+	return n, nil
+}
+
+func parseCount(text string) (int, error) { return parseWhole(text, 0, math.MaxInt32) }
+
+func parseUint32(text string) (uint32, error) {
+	n, err := strconv.ParseUint(text, 10, 32)
+	if err != nil {
+		return 0, fmt.Errorf("want a whole number from 0 to %d", uint32(math.MaxUint32))
+	}
+	return uint32(n), nil
+}
+
+func parseSwitch(text string) (bool, error) {
+	if text != "0" && text != "1" {
+		return false, errors.New("want 0 or 1")
+	}
+	return text == "1", nil
+}
+
+func parseLength(text string) (float32, error) {
+	x, err := strconv.ParseFloat(text, 32)
+	if err != nil || !(x >= 0) {
+		return 0, errors.New("want a number that is not negative")
+	}
+	return float32(x), nil
+}
+
+// parseNumbers reads n finite numbers with commas between them.
+func parseNumbers(text string, n int) ([]float32, error) {
+	var numbers []float32
+	for part := range strings.SplitSeq(text, ",") {
+		x, err := strconv.ParseFloat(part, 32)
+		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+			numbers = nil
+			break
+		}
+		numbers = append(numbers, float32(x))
+	}
+	if len(numbers) != n {
+		return nil, fmt.Errorf("want %d finite numbers with commas between them", n)
+	}
+	return numbers, nil
+}
+
+// parseSize reads a width and a height from 1 to limit.
+func parseSize(text string, limit int) ([2]int, error) {
+	first, second, _ := strings.Cut(text, ",")
+	width, widthErr := parseWhole(first, 1, limit)
+	height, heightErr := parseWhole(second, 1, limit)
+	if widthErr != nil || heightErr != nil {
+		return [2]int{}, fmt.Errorf("want two whole numbers from 1 to %d, such as 400,300", limit)
+	}
+	return [2]int{width, height}, nil
+}
+
+func formatSwitch(on bool) string {
+	if on {
+		return "1"
+	}
+	return "0"
+}
+
+func formatLength(x float32) string { return strconv.FormatFloat(float64(x), 'f', -1, 32) }

@@ -1,0 +1,83 @@
+package panel
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/render"
+)
+
+const maxPictureSide = 4096
+
+func drawSVG(r *request) (object, error) { return nil, r.drawPicture("image/svg+xml", render.SVG) }
+
+func drawPNG(r *request) (object, error) { return nil, r.drawPicture("image/png", render.PNG) }
+
+func pictureKeys(look *render.View) []viewKey {
+	return []viewKey{
+		{"size", func(text string) error {
+			size, err := parseSize(text, maxPictureSide)
+			look.Width, look.Height = size[0], size[1]
+			return err
+		}},
+		{"target", into(&look.Target, parsePoint)},
+		{"span", into(&look.Span, parseLength)},
+		{"eye", func(text string) error {
+			look.Perspective = true
+			return into(&look.Eye, parsePoint)(text)
+		}},
+		{"light", into(&look.Light, parseSwitch)},
+	}
+}
+
+func pictureParams() []string {
+	names := viewKeyNames()
+	for _, key := range pictureKeys(new(render.View)) {
+		names = append(names, key.name)
+	}
+	return names
+}
+
+func parsePoint(text string) (drawq.Vec3, error) {
+	n, err := parseNumbers(text, 3)
+	if err != nil {
+		return drawq.Vec3{}, err
+	}
+	return vecOf(n), nil
+}
+
+func (r *request) drawPicture(contentType string, write func(io.Writer, render.View, ...*drawq.Frame) error) error {
+	world, err := r.world()
+	if err != nil {
+		return err
+	}
+	v, err := r.handler.firstView(world).with(r.Form)
+	if err != nil {
+		return err
+	}
+	var look render.View
+	if err := apply(pictureKeys(&look), r.Form); err != nil {
+		return err
+	}
+
+	var drawn frames
+	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) { return object{}, drawn.draw(d, v) })
+	if err != nil {
+		return err
+	}
+	look.Caption = fmt.Sprintf("%s, tick %s", world.Name(), answer["tick"])
+	if drawn.limited {
+		look.Caption += "; " + limitNotice
+	}
+	var picture bytes.Buffer
+	if err := write(&picture, look, &drawn.shapes, &drawn.overlays); err != nil {
+		return err
+	}
+	r.writer.Header().Set("Content-Type", contentType)
+	r.writer.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	_, _ = picture.WriteTo(r.writer) // the client has gone
+	return nil
+}

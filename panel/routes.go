@@ -1,0 +1,160 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// route is one method of one path under /api/.
+type route struct {
+	method, path string
+	// params are the ones that it takes besides world and token.
+	params []string
+	// serve returns the answer, or neither that nor an error if it has answered by itself.
+	serve func(*request) (object, error)
+}
+
+func apiRoutes() []route {
+	return []route{
+		{"GET", "worlds", nil, listWorlds},
+		{"GET", "world", nil, describeWorld},
+		{"GET", "stats", nil, collectStats},
+		{"GET", "archetypes", nil, listArchetypes},
+		{"GET", "resources", nil, listResources},
+		{"GET", "names", []string{"category", "fragment"}, listNames},
+		{"GET", "entity/{index}", []string{"generation"}, inspectByIndex},
+		{"GET", "uid/{uid}", nil, inspectByUID},
+		{"GET", "find", []string{"where", "limit"}, find},
+		{"GET", "summary", []string{"category", "field"}, summarize},
+		{"GET", "fingerprints", []string{"ticks", "exclude"}, takeFingerprints},
+		{"GET", "tripwires", nil, listTripwires},
+		{"POST", "tripwires", []string{"name", "where"}, addTripwire},
+		{"DELETE", "tripwires", []string{"name"}, removeTripwire},
+		{"POST", "pause", nil, control(func(c debugcore.Controls) { c.SetPaused(true) })},
+		{"POST", "resume", nil, control(func(c debugcore.Controls) { c.SetPaused(false) })},
+		{"POST", "step", nil, control(func(c debugcore.Controls) { c.SetPaused(true); c.Step() })},
+		{"GET", "frame.svg", pictureParams(), drawSVG},
+		{"GET", "frame.png", pictureParams(), drawPNG},
+		{"GET", "live", nil, serveViewer},
+	}
+}
+
+func (h *Handler) newRoutes() *http.ServeMux {
+	mux, methods := http.NewServeMux(), map[string][]string{}
+	for _, route := range apiRoutes() {
+		methods[route.path] = append(methods[route.path], route.method)
+		mux.HandleFunc(route.method+" /api/"+route.path, func(w http.ResponseWriter, r *http.Request) {
+			switch body, err := h.run(route, w, r); {
+			case err != nil:
+				fail(w, r, err)
+			case body != nil:
+				reply(w, http.StatusOK, body)
+			}
+		})
+	}
+	for path, allowed := range methods {
+		mux.HandleFunc("/api/"+path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", strings.Join(allowed, ", "))
+			fail(w, r, refuse(http.StatusMethodNotAllowed, "/api/%s takes %s, not %.20s", path, strings.Join(allowed, " or "), r.Method))
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		known := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
+		fail(w, r, refuse(http.StatusNotFound, "there is no route %.80q; under /api/ there are %s", r.URL.Path, known))
+	})
+	return mux
+}
+
+func (h *Handler) run(route route, w http.ResponseWriter, r *http.Request) (object, error) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxMessageBytes)
+	err := r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > maxMessageBytes {
+		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the parameters cannot be read: %w", err)
+	}
+	r.Form.Del("token")
+	if err := checkNames(r.Form, append([]string{"world"}, route.params...)); err != nil {
+		return nil, err
+	}
+	return route.serve(&request{Request: r, handler: h, writer: w})
+}
+
+func checkNames(params url.Values, known []string) error {
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no parameter %.80q%s", name, suggest.Hint(name, known))
+		}
+	}
+	return nil
+}
+
+// request is a call of a route, with its parameters parsed.
+type request struct {
+	*http.Request
+	handler *Handler
+	writer  http.ResponseWriter
+}
+
+func (r *request) world() (*debugcore.Debugger, error) { return r.handler.world(r.Form.Get("world")) }
+
+// ask has the world's next Tick answer a question, and adds the tick's number. The answer is
+// encoded later, so it must not share the debugger's memory.
+func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (object, error) {
+	d, err := r.world()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := r.handler.bound(r.Context())
+	defer cancel()
+	ctx, stop := context.WithTimeout(ctx, r.handler.timeouts.tick)
+	defer stop()
+
+	var answer object
+	var refused error
+	err = d.Do(ctx, func(d *debugcore.Debugger) {
+		if answer, refused = question(d); refused == nil {
+			answer["tick"] = strconv.FormatInt(d.TickNumber(), 10)
+		}
+	})
+	switch {
+	case err == nil:
+		return answer, refused
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, refuse(http.StatusServiceUnavailable, "the simulation did not call Tick within %v", r.handler.timeouts.tick)
+	case errors.Is(err, context.Canceled):
+		return nil, errPanelClosed // or the client has gone, and will not read it
+	case errors.Is(err, debugcore.ErrBusy), errors.Is(err, debugcore.ErrClosed):
+		return nil, err
+	default: // a callback of the host's panicked
+		return nil, refuse(http.StatusInternalServerError, "%v", err)
+	}
+}
+
+// required returns a parameter that must not be empty.
+func (r *request) required(name, example string) (string, error) {
+	if value := r.Form.Get(name); value != "" {
+		return value, nil
+	}
+	return "", fmt.Errorf("the parameter %q is missing; for example, %s=%s", name, name, example)
+}
+
+// whole returns a parameter that is a number from lo to hi, or the fallback if it is absent.
+func (r *request) whole(name string, fallback, lo, hi int) (int, error) {
+	if !r.Form.Has(name) {
+		return fallback, nil
+	}
+	n, err := parseWhole(r.Form.Get(name), lo, hi)
+	return n, badParam(name, r.Form.Get(name), err)
+}

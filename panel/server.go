@@ -1,0 +1,118 @@
+package panel
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+)
+
+// closeGrace is how long Close lets the requests that it has cut short deliver their status.
+const closeGrace = 100 * time.Millisecond
+
+// Server is a panel with a listener of its own.
+type Server struct {
+	handler   *Handler
+	http      *http.Server
+	url       string
+	served    chan struct{}
+	closeOnce sync.Once
+}
+
+// Serve starts a panel for d, which may be nil if there is a registry or no world yet.
+//
+// An address without a host, such as ":8080", is on loopback, and an empty one takes any free
+// port. Any other than loopback needs a token: without [WithToken], Serve makes one up and puts it
+// in [Server.URL].
+func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, error) {
+	host, listener, err := listen(addr)
+	if err != nil {
+		return nil, err
+	}
+	bound := listener.Addr().(*net.TCPAddr)
+	c := newConfig(options)
+	c.access.hosts = append(c.access.hosts, host)
+	if !bound.IP.IsLoopback() && c.access.token == "" {
+		c.access.token = rand.Text()
+	}
+	if bound.IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	handler, err := newHandler(d, c)
+	if err != nil {
+		listener.Close()
+		return nil, err
+	}
+
+	address := url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(bound.Port))}
+	if c.access.token != "" {
+		address.Path, address.RawQuery = "/", url.Values{"token": {c.access.token}}.Encode()
+	}
+	s := &Server{handler: handler, url: address.String(), served: make(chan struct{})}
+	s.http = &http.Server{
+		Handler:      handler,
+		ReadTimeout:  c.timeouts.peer,
+		WriteTimeout: time.Minute,
+		IdleTimeout:  time.Minute,
+		ErrorLog:     log.New(io.Discard, "", 0), // the terminal is the host's
+	}
+	go func() {
+		defer close(s.served)
+		_ = s.http.Serve(listener) // it retries by itself, and returns once closed
+	}()
+	return s, nil
+}
+
+func listen(addr string) (host string, listener net.Listener, err error) {
+	if addr == "" {
+		addr = ":0"
+	}
+	host, port, err := net.SplitHostPort(addr)
+	if err != nil {
+		return "", nil, fmt.Errorf("panel: %w: want host:port, such as 127.0.0.1:8080", err)
+	}
+	if host == "" {
+		host = "127.0.0.1"
+	}
+	listener, err = net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return "", nil, fmt.Errorf("panel: %w; choose another address, or port 0 for any free one", err)
+	}
+	return host, listener, nil
+}
+
+// URL returns the page's address, such as "http://127.0.0.1:8080". If there is a token, it ends
+// in "/?token=…".
+func (s *Server) URL() string {
+	if s == nil {
+		return ""
+	}
+	return s.url
+}
+
+// Close frees the port, drops the viewers and ends waiting requests with status 503. It needs no
+// Tick, leaves the debugger open, and may be called again or on a nil Server.
+func (s *Server) Close() error {
+	if s == nil {
+		return nil
+	}
+	s.closeOnce.Do(func() {
+		s.handler.Close()
+		ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+		defer cancel()
+		if s.http.Shutdown(ctx) != nil {
+			s.http.Close()
+		}
+		<-s.served
+	})
+	return nil
+}

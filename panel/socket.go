@@ -1,0 +1,122 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// A viewer asks for each update, with a text message that holds its whole view:
+//
+//	next budget=500&on=AgentTrace     at the usual pace
+//	now budget=500&on=AgentTrace      the user has just changed something
+//
+// It gets one binary message in return; see wire.go. Wishes do not queue: the latest replaces
+// any that has not been met. So a viewer that is slow, hidden or stuck gets fewer frames, holds at
+// most one, and costs the simulation nothing while it does not ask.
+
+// wish is one message from a viewer.
+type wish struct {
+	query  url.Values
+	urgent bool
+}
+
+func parseWish(message string) (wish, error) {
+	verb, rest, _ := strings.Cut(message, " ")
+	query, err := url.ParseQuery(rest)
+	if err != nil || verb != "next" && verb != "now" {
+		return wish{}, errors.New(`want "next" or "now", a space, and a URL query`)
+	}
+	return wish{query, verb == "now"}, nil
+}
+
+func serveViewer(r *request) (object, error) {
+	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		return nil, errors.New("/api/live is the page's WebSocket; the other routes answer plain requests")
+	}
+	// The origin has been checked already, by rules that know of proxies.
+	conn, err := websocket.Accept(r.writer, r.Request, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return nil, nil // Accept has answered
+	}
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(maxMessageBytes)
+
+	h := r.handler
+	ctx, cancel := h.bound(context.WithoutCancel(r.Context()))
+	defer cancel()
+	context.AfterFunc(ctx, func() { _ = conn.CloseNow() })
+	select {
+	case h.seats <- struct{}{}:
+		defer func() { <-h.seats }()
+	default:
+		// A browser hides the status of a refused handshake, but shows the reason of a close.
+		conn.Close(websocket.StatusTryAgainLater, fmt.Sprintf("the limit of %d viewers is reached", maxViewers))
+		return nil, nil
+	}
+
+	wishes := make(chan wish, 1)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer cancel()
+	helpers.Go(func() { defer cancel(); readWishes(ctx, conn, wishes) })
+	helpers.Go(func() { defer cancel(); watchPeer(ctx, conn, h.timeouts.peer) })
+
+	v := viewer{handler: h, wishes: wishes}
+	for {
+		message, err := v.next(ctx)
+		if err != nil || send(ctx, conn, message, h.timeouts.peer) != nil {
+			return nil, nil // the socket has ended, and there is nobody to tell
+		}
+	}
+}
+
+func readWishes(ctx context.Context, conn *websocket.Conn, wishes chan wish) {
+	for {
+		_, message, err := conn.Read(ctx)
+		if err != nil {
+			return
+		}
+		latest, err := parseWish(string(message))
+		if err != nil {
+			conn.Close(websocket.StatusPolicyViolation, err.Error())
+			return
+		}
+		select {
+		case unmet := <-wishes:
+			latest.urgent = latest.urgent || unmet.urgent
+		default:
+		}
+		wishes <- latest
+	}
+}
+
+// watchPeer returns when the peer no longer answers, so that its seat is freed. A browser answers
+// for a hidden tab too.
+func watchPeer(ctx context.Context, conn *websocket.Conn, patience time.Duration) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(patience):
+		}
+		limited, cancel := context.WithTimeout(ctx, patience)
+		err := conn.Ping(limited)
+		cancel()
+		if err != nil {
+			return
+		}
+	}
+}
+
+func send(ctx context.Context, conn *websocket.Conn, message []byte, patience time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return conn.Write(ctx, websocket.MessageBinary, message)
+}

@@ -1,0 +1,79 @@
+package panel
+
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+const (
+	stateLive    = "live"
+	stateWaiting = "waiting" // for a Tick
+	stateNoWorld = "no_world"
+)
+
+// update is the header of one message to a viewer; web/assets/types.js describes it to the page.
+// A part that is absent has not changed. The page ships with the server, so the format is private.
+type update struct {
+	State     string         `json:"state"`
+	Worlds    []string       `json:"worlds"`
+	World     object         `json:"world,omitzero"`
+	Tick      string         `json:"tick,omitzero"`
+	Paused    bool           `json:"paused"`
+	Warnings  []string       `json:"warnings,omitzero"`
+	Frame     *frameHeader   `json:"frame,omitzero"`
+	Stats     *stats         `json:"stats,omitzero"`
+	Density   *densityHeader `json:"density,omitzero"`
+	Bounds    [][3]float32   `json:"bounds,omitzero"`
+	Selection *selection     `json:"selection,omitzero"`
+	Cost      *cost          `json:"cost,omitzero"`
+}
+
+type frameHeader struct {
+	// Shapes counts the items of each shape.
+	Shapes    [drawq.String + 1]int `json:"shapes"`
+	TextBytes int                   `json:"text_bytes"`
+	Drawn     []drawq.CategoryCount `json:"drawn"`
+	Labelled  []drawq.CategoryCount `json:"labelled"`
+
+	frames *frames
+}
+
+type stats struct {
+	Rows      []debugcore.Row            `json:"rows"`
+	Tripwires []debugcore.TripwireStatus `json:"tripwires"`
+}
+
+type densityHeader struct {
+	Area      [4]float32 `json:"area"`
+	Columns   int        `json:"columns"`
+	Rows      int        `json:"rows"`
+	Most      uint32     `json:"most"`
+	TopLevel  uint8      `json:"top_level"`
+	NonFinite int        `json:"non_finite"`
+
+	counts []uint32
+}
+
+type selection struct {
+	ID         string            `json:"id"`
+	Gone       bool              `json:"gone,omitzero"`
+	Entity     *debugcore.Entity `json:"entity,omitzero"`
+	Components []debugcore.Value `json:"components,omitzero"`
+}
+
+// cost is in milliseconds inside Tick: each job's last run, and all that went into this update.
+type cost struct {
+	Frame   float64 `json:"frame"`
+	Stats   float64 `json:"stats"`
+	Density float64 `json:"density"`
+	Total   float64 `json:"total"`
+}
+
+// warn shows an error, which may be nil, once.
+func (u *update) warn(err error) {
+	if err != nil && !slices.Contains(u.Warnings, err.Error()) {
+		u.Warnings = append(u.Warnings, err.Error())
+	}
+}

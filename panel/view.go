@@ -1,0 +1,226 @@
+package panel
+
+import (
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// view is what one viewer wants to see. It travels as a URL query, in the page's address, on the
+// socket and to the picture routes alike. Users keep such links: never change what a key means.
+type view struct {
+	draw     debugcore.DrawSettings
+	overlays debugcore.OverlaySettings
+	density  bool
+	// area is the left, bottom, width and height of the density map; all zero is no map.
+	area  [4]float32
+	cells [2]int
+	// fit asks for the bounds of the population.
+	fit      bool
+	selected *debugcore.Entity
+	// share is the percentage of the host's time that viewers may take.
+	share int
+}
+
+const defaultShare = 3
+
+var rankNames = map[debugcore.Rank]string{
+	debugcore.LowestUID: "uid", debugcore.Nearest: "nearest", debugcore.Highest: "highest", debugcore.Lowest: "lowest",
+}
+
+func defaultView() view {
+	return newView(debugcore.DefaultDrawSettings(), debugcore.DefaultOverlaySettings())
+}
+
+func newView(draw debugcore.DrawSettings, overlays debugcore.OverlaySettings) view {
+	draw.Enable, draw.Camera, draw.UIDFilter, draw.Sink = true, drawq.Camera{}, nil, nil
+	overlays.Enable, overlays.Sink = true, nil
+	return view{draw: draw, overlays: overlays, density: true, cells: [2]int{256, 256}, share: defaultShare}
+}
+
+// viewKey reads one key of a query into a view, or leaves the view alone and returns an error.
+type viewKey struct {
+	name string
+	set  func(text string) error
+}
+
+func (v *view) keys() []viewKey {
+	return []viewKey{
+		{"shapes", into(&v.draw.Enable, parseSwitch)},
+		{"on", func(layer string) error { return v.switchLayer(layer, true) }},
+		{"off", func(layer string) error { return v.switchLayer(layer, false) }},
+		{"budget", into(&v.draw.MaxCountPerCategory, parseCount)},
+		{"distance", into(&v.draw.MaxDrawDistance, parseLength)},
+		{"thickness", into(&v.draw.LineThickness, parseLength)},
+		{"pooled", into(&v.draw.DrawPooledDimmed, parseSwitch)},
+		{"where", into(&v.draw.Where, parseText)},
+		{"rank", into(&v.draw.Rank, parseRank)},
+		{"by", into(&v.draw.RankField, parseText)},
+		{"camera", into(&v.draw.Camera, parseCamera)},
+		{"overlays", into(&v.overlays.Enable, parseSwitch)},
+		{"watch", v.addOverlay},
+		{"labels", into(&v.overlays.MaxCount, parseCount)},
+		{"label_distance", into(&v.overlays.MaxDist, parseLength)},
+		{"label_step", into(&v.overlays.LineStepScale, parseLength)},
+		{"uids", into(&v.overlays.UIDFilter, parseUIDs)},
+		{"density", into(&v.density, parseSwitch)},
+		{"area", into(&v.area, parseArea)},
+		{"cells", into(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
+		{"fit", into(&v.fit, parseSwitch)},
+		{"select", into(&v.selected, parseEntity)},
+		{"share", into(&v.share, func(text string) (int, error) { return parseWhole(text, 1, 100) })},
+	}
+}
+
+func viewKeyNames() []string {
+	var names []string
+	for _, key := range new(view).keys() {
+		names = append(names, key.name)
+	}
+	return names
+}
+
+// with returns the view as a query changes it. It passes over bad values, and reports the first.
+func (v view) with(query url.Values) (view, error) {
+	v.draw.Layers = maps.Clone(v.draw.Layers)
+	if query.Has("watch") {
+		v.overlays.Overlays = nil
+	}
+	err := apply(v.keys(), query)
+	v.overlays.Camera, v.overlays.Where = v.draw.Camera, v.draw.Where
+	v.overlays.Rank, v.overlays.RankField = v.draw.Rank, v.draw.RankField
+	return v, err
+}
+
+func apply(keys []viewKey, query url.Values) (first error) {
+	for _, key := range keys {
+		for _, text := range query[key.name] {
+			if err := key.set(text); first == nil {
+				first = badParam(key.name, text, err)
+			}
+		}
+	}
+	return first
+}
+
+// query returns the settings that the page has controls for, but for the layers.
+func (v view) query() url.Values {
+	var watches, uids []string
+	for _, o := range v.overlays.Overlays {
+		watches = append(watches, strings.TrimSuffix(o.Category+":"+o.Fragment+"."+o.Property, "."))
+	}
+	for _, uid := range v.overlays.UIDFilter {
+		uids = append(uids, uid.String())
+	}
+	return url.Values{
+		"shapes":         {formatSwitch(v.draw.Enable)},
+		"budget":         {strconv.Itoa(v.draw.MaxCountPerCategory)},
+		"distance":       {formatLength(v.draw.MaxDrawDistance)},
+		"thickness":      {formatLength(v.draw.LineThickness)},
+		"pooled":         {formatSwitch(v.draw.DrawPooledDimmed)},
+		"find":           {v.draw.Where},
+		"filter":         {formatSwitch(v.draw.Where != "")},
+		"rank":           {rankNames[v.draw.Rank]},
+		"by":             {v.draw.RankField},
+		"overlays":       {formatSwitch(v.overlays.Enable)},
+		"watch":          watches,
+		"labels":         {strconv.Itoa(v.overlays.MaxCount)},
+		"label_distance": {formatLength(v.overlays.MaxDist)},
+		"label_step":     {formatLength(v.overlays.LineStepScale)},
+		"uids":           {strings.Join(uids, ",")},
+		"density":        {formatSwitch(v.density)},
+		"share":          {strconv.Itoa(v.share)},
+	}
+}
+
+func (v *view) switchLayer(name string, on bool) error {
+	if v.draw.Layers == nil {
+		v.draw.Layers = map[string]bool{}
+	}
+	if name != "" {
+		v.draw.Layers[name] = on
+	}
+	return nil
+}
+
+func (v *view) addOverlay(text string) error {
+	if text == "" {
+		return nil
+	}
+	overlay, err := debugcore.ParseOverlay(text)
+	if err == nil {
+		v.overlays.Overlays = append(v.overlays.Overlays, overlay)
+	}
+	return err
+}
+
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+func parseText(text string) (string, error) { return text, nil }
+
+func parseRank(text string) (debugcore.Rank, error) {
+	for rank, name := range rankNames {
+		if name == text {
+			return rank, nil
+		}
+	}
+	return 0, errors.New("want uid, nearest, highest or lowest")
+}
+
+func parseCamera(text string) (drawq.Camera, error) {
+	n, err := parseNumbers(text, 6)
+	if err != nil {
+		return drawq.Camera{}, err
+	}
+	return drawq.Camera{Position: vecOf(n), Up: vecOf(n[3:])}, nil
+}
+
+func vecOf(n []float32) drawq.Vec3 { return drawq.Vec3{X: n[0], Y: n[1], Z: n[2]} }
+
+func parseArea(text string) ([4]float32, error) {
+	n, err := parseNumbers(text, 4)
+	if err != nil || slices.Min(n[2:]) <= 0 {
+		return [4]float32{}, errors.New("want left,bottom,width,height, with a positive width and height")
+	}
+	return [4]float32(n), nil
+}
+
+func parseUIDs(text string) ([]drawq.UID, error) {
+	var uids []drawq.UID
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' || r == '#' }) {
+		uid, err := drawq.ParseUID(part)
+		if err != nil {
+			return nil, err
+		}
+		uids = append(uids, uid)
+	}
+	return uids, nil
+}
+
+// parseEntity reads "index.generation", or nothing.
+func parseEntity(text string) (*debugcore.Entity, error) {
+	if text == "" {
+		return nil, nil
+	}
+	first, second, _ := strings.Cut(text, ".")
+	index, indexErr := parseUint32(first)
+	generation, generationErr := parseUint32(second)
+	if indexErr != nil || generationErr != nil {
+		return nil, errors.New("want index.generation, such as 12.0")
+	}
+	return &debugcore.Entity{Index: index, Generation: generation}, nil
+}

@@ -1,0 +1,104 @@
+// The JSON routes.
+
+const POLL_MS = 1000;
+
+const token = new URLSearchParams(location.search).get("token");
+
+/** A refusal by the server, or a failure to reach it. */
+export class APIError extends Error {
+  /**
+   * @param {string} message
+   * @param {number} [column] where in an expression the fault lies, from 1
+   */
+  constructor(message, column = 0) {
+    super(message);
+    this.column = column;
+  }
+}
+
+/** @typedef {Record<string, string> | URLSearchParams} Params */
+
+/**
+ * Returns a route's address. It is relative to the page, which may be mounted under any prefix.
+ * @param {string} route
+ * @param {Params} [params]
+ */
+export function apiURL(route, params) {
+  const url = new URL(`api/${route}`, location.href);
+  url.search = new URLSearchParams(params).toString();
+  if (token) url.searchParams.set("token", token);
+  return url;
+}
+
+/** The routes of one world. */
+export class API {
+  world = "";
+
+  /**
+   * @param {string} route
+   * @param {Params} [params]
+   * @param {string} [method]
+   * @returns {Promise<any>}
+   */
+  async call(route, params, method = "GET") {
+    return (await this.fetch(route, params, method)).json();
+  }
+
+  /**
+   * @param {string} route
+   * @param {Params} [params]
+   * @param {string} [method]
+   */
+  async fetch(route, params, method = "GET") {
+    const url = apiURL(route, params);
+    if (!url.searchParams.has("world")) url.searchParams.set("world", this.world);
+    // Browsers log every 4xx as an error, and a half-typed search is not one.
+    const response = await fetch(url, { method, headers: { "Massdebug-Quiet": "1" } }).catch(() => {
+      throw new APIError("The server cannot be reached.");
+    });
+    if (response.ok && !response.headers.has("Massdebug-Status")) return response;
+    const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
+    throw new APIError(body.error, body.column);
+  }
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Keeps something on the page fresh: one request at a time, and none while it is out of sight.
+ * @template T
+ */
+export class Poller {
+  #round = 0;
+  #timer = 0;
+
+  /**
+   * @param {object} job
+   * @param {() => boolean} job.wanted
+   * @param {() => Promise<T>} job.load
+   * @param {(result: T) => void} job.show
+   * @param {(error: unknown) => void} job.fail
+   * @param {number} [job.everyMs]
+   */
+  constructor(job) {
+    this.job = job;
+  }
+
+  /** Loads now, and drops the answer to any earlier request. */
+  async refresh() {
+    clearTimeout(this.#timer);
+    const round = ++this.#round;
+    const wanted = !document.hidden && this.job.wanted();
+    if (wanted) {
+      await this.job.load().then(
+        (result) => round === this.#round && this.job.show(result),
+        (error) => round === this.#round && this.job.fail(error),
+      );
+    }
+    const wait = wanted ? (this.job.everyMs ?? POLL_MS) : POLL_MS;
+    if (round === this.#round) this.#timer = window.setTimeout(() => this.refresh(), wait);
+  }
+}

@@ -1,0 +1,111 @@
+// Building elements. Nothing on the page is parsed as HTML, so the world's text stays text.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} [properties]
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+export function el(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Finds an element of index.html.
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function byId(id, type) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (type ?? HTMLElement))) throw new Error(`index.html lacks #${id}`);
+  return /** @type {T} */ (element);
+}
+
+/**
+ * Leaves an element alone if it already has the text, so that a selection in it survives.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Fills a picker. A value that is not among the options is added, so that it is never hidden.
+ * @param {HTMLSelectElement} select
+ * @param {[value: string, label: string][]} options
+ * @param {string} value
+ */
+export function setOptions(select, options, value) {
+  const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  const signature = JSON.stringify(all);
+  if (select.dataset.options !== signature) {
+    select.dataset.options = signature;
+    select.replaceChildren(...all.map(([key, label]) => new Option(label, key)));
+  }
+  if (select.value !== value) select.value = value;
+}
+
+/**
+ * Shows a list of data as the children of an element. A row is kept for as long as its key is, so
+ * focus, hover and open state survive live updates.
+ * @template T
+ */
+export class Rows {
+  /** @type {Map<string, {element: Element, update: (data: T) => void}>} */
+  #rows = new Map();
+
+  /**
+   * @param {Element} parent
+   * @param {(data: T) => string} keyOf
+   * @param {(data: T) => {element: Element, update: (data: T) => void}} create
+   */
+  constructor(parent, keyOf, create) {
+    this.parent = parent;
+    this.keyOf = keyOf;
+    this.create = create;
+  }
+
+  /** @param {T[]} list */
+  show(list) {
+    const old = this.#rows;
+    this.#rows = new Map();
+    for (const data of list) {
+      let key = this.keyOf(data);
+      while (this.#rows.has(key)) key += "'";
+      const row = old.get(key) ?? this.create(data);
+      old.delete(key);
+      this.#rows.set(key, row);
+      row.update(data);
+    }
+    for (const { element } of old.values()) element.remove();
+    let next = this.parent.firstElementChild;
+    for (const { element } of this.#rows.values()) {
+      if (element === next) next = element.nextElementSibling;
+      else this.parent.insertBefore(element, next);
+    }
+  }
+}
+
+/**
+ * Makes a table row whose cells are text.
+ * @template T
+ * @param {string[]} classes one for each cell
+ * @param {(data: T) => (string | null)[]} texts null leaves a cell alone
+ */
+export function textRow(classes, texts) {
+  const cells = classes.map((className) => el("td", { className }));
+  return {
+    element: el("tr", {}, ...cells),
+    cells,
+    /** @param {T} data */
+    update(data) {
+      for (const [i, text] of texts(data).entries()) if (text !== null) setText(cells[i], text);
+    },
+  };
+}

@@ -1,0 +1,76 @@
+/** @import { Vec } from "./types.js" */
+
+/** The shapes, numbered as in package drawq. */
+export const Shape = { SPHERE: 0, LINE: 1, ARROW: 2, CIRCLE: 3, CAPSULE: 4, SECTOR: 5, STRING: 6 };
+
+/** Byte offsets within an item; wire.go writes them. */
+export const Offset = { POS: 0, RADIUS: 12, A: 16, B: 28, COLOR: 40, ENTITY: 44, UID: 48, CATEGORY: 56, NEGATIVE: 58 };
+
+const decoder = new TextDecoder();
+
+/** A frame's items, grouped by shape and read in place. */
+export class Items {
+  static BYTES = 60;
+  static EMPTY = new Items([0, 0, 0, 0, 0, 0, 0], new Uint8Array(), new Uint8Array());
+
+  /**
+   * @param {number[]} counts how many there are of each shape
+   * @param {Uint8Array} bytes
+   * @param {Uint8Array} texts
+   */
+  constructor(counts, bytes, texts) {
+    this.counts = counts;
+    this.bytes = bytes;
+    this.texts = texts;
+    this.length = counts.reduce((sum, n) => sum + n);
+    this.data = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  }
+
+  /** @param {number} shape */
+  first(shape) {
+    return this.counts.slice(0, shape).reduce((sum, n) => sum + n, 0);
+  }
+
+  /**
+   * @param {number} i
+   * @returns {Vec}
+   */
+  position(i) {
+    const at = i * Items.BYTES + Offset.POS;
+    return [this.data.getFloat32(at, true), this.data.getFloat32(at + 4, true), this.data.getFloat32(at + 8, true)];
+  }
+
+  /** @param {number} i */
+  radius(i) {
+    return Math.abs(this.data.getFloat32(i * Items.BYTES + Offset.RADIUS, true));
+  }
+
+  /** @param {number} i */
+  color(i) {
+    const at = i * Items.BYTES + Offset.COLOR;
+    return this.bytes.subarray(at, at + 4);
+  }
+
+  /** @param {number} i */
+  entity(i) {
+    return this.data.getUint32(i * Items.BYTES + Offset.ENTITY, true);
+  }
+
+  /** @param {number} i */
+  category(i) {
+    return this.data.getUint16(i * Items.BYTES + Offset.CATEGORY, true);
+  }
+
+  /** @param {number} i */
+  uid(i) {
+    const bits = this.data.getBigUint64(i * Items.BYTES + Offset.UID, true);
+    return String(this.bytes[i * Items.BYTES + Offset.NEGATIVE] ? BigInt.asIntN(64, bits) : bits);
+  }
+
+  /** @param {number} i a string item */
+  text(i) {
+    const at = i * Items.BYTES + Offset.A;
+    const start = this.data.getUint32(at, true);
+    return decoder.decode(this.texts.subarray(start, start + this.data.getUint32(at + 4, true)));
+  }
+}

@@ -1,0 +1,92 @@
+// The socket. The page asks for each update, so a hidden or slow tab costs the simulation nothing.
+
+import { apiURL } from "./api.js";
+import { Items } from "./items.js";
+
+/** @import { Update } from "./types.js" */
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+/** The close code with which the server turns a viewer away. */
+const TRY_AGAIN_LATER = 1013;
+
+export class Link {
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #retryMs = FIRST_RETRY_MS;
+  #retryTimer = 0;
+  #hurried = false;
+
+  /**
+   * @param {object} page
+   * @param {() => string} page.query the view to ask for
+   * @param {(update: Update) => void} page.onUpdate
+   * @param {(reason: string) => void} page.onDown the reason is empty if the server gave none
+   */
+  constructor(page) {
+    this.page = page;
+  }
+
+  /** Connects, or starts again. */
+  open() {
+    clearTimeout(this.#retryTimer);
+    const url = apiURL("live");
+    url.protocol = url.protocol.replace("http", "ws");
+    const socket = new WebSocket(url);
+    socket.binaryType = "arraybuffer";
+    this.#socket?.close();
+    this.#socket = socket;
+
+    socket.onopen = () => this.#send("now");
+    socket.onmessage = (event) => {
+      if (socket !== this.#socket) return;
+      this.#retryMs = FIRST_RETRY_MS;
+      requestAnimationFrame(() => this.#send("next"));
+      this.page.onUpdate(decode(event.data));
+    };
+    socket.onclose = (event) => {
+      if (socket !== this.#socket) return;
+      this.page.onDown(event.code === TRY_AGAIN_LATER ? event.reason : "");
+      this.#retryTimer = window.setTimeout(() => this.open(), this.#retryMs);
+      this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+    };
+  }
+
+  /** Asks for an update ahead of the usual pace, because the user changed something. */
+  hurry() {
+    if (this.#hurried) return;
+    this.#hurried = true;
+    requestAnimationFrame(() => {
+      this.#hurried = false;
+      this.#send("now");
+    });
+  }
+
+  /** @param {"now" | "next"} verb */
+  #send(verb) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(`${verb} ${this.page.query()}`);
+  }
+}
+
+/**
+ * Reads one message, as wire.go lays it out.
+ * @param {ArrayBuffer} buffer
+ * @returns {Update}
+ */
+function decode(buffer) {
+  let offset = 4;
+  /** @param {number} length */
+  const take = (length) => {
+    offset += length;
+    return new Uint8Array(buffer, offset - length, length);
+  };
+  /** @type {Update} */
+  const update = JSON.parse(new TextDecoder().decode(take(new DataView(buffer).getUint32(0, true))));
+  if (update.frame) {
+    const { shapes, text_bytes } = update.frame;
+    const count = shapes.reduce((sum, n) => sum + n);
+    update.frame.items = new Items(shapes, take(count * Items.BYTES), take(text_bytes));
+  }
+  if (update.density) update.density.levels = take(update.density.columns * update.density.rows);
+  return update;
+}

@@ -1,0 +1,98 @@
+// What the parts of the page share.
+
+import { API, messageOf } from "./api.js";
+import { byId, setText } from "./dom.js";
+import { Settings } from "./settings.js";
+
+/** @import { Entity, Update, Vec, World } from "./types.js" */
+
+/**
+ * @typedef {object} Events
+ * @property {Update} update
+ * @property {World} world its description arrived or changed
+ * @property {void} leave the world on show has gone, or another was picked
+ * @property {void} wake the simulation has begun to answer
+ * @property {void} hurry something changed that the server should hear of now
+ * @property {Vec} fly
+ * @property {Entity[]} matches
+ */
+
+const TOAST_MS = 6000;
+
+export class Page {
+  settings = new Settings();
+  api = new API();
+  /** @type {World | undefined} */
+  world;
+  /** Whether the simulation is answering. */
+  live = false;
+  /** @type {Map<string, ((value: any) => void)[]>} */
+  #listeners = new Map();
+  #toastTimer = 0;
+
+  /**
+   * @template {keyof Events} K
+   * @param {K} name
+   * @param {(value: Events[K]) => void} listener
+   */
+  on(name, listener) {
+    this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
+  }
+
+  /**
+   * @template {keyof Events} K
+   * @param {K} name
+   * @param {Events[K]} [value]
+   */
+  emit(name, value) {
+    for (const listener of this.#listeners.get(name) ?? []) listener(value);
+  }
+
+  /** @param {string} tab */
+  showing(tab) {
+    return this.live && this.settings.flag("right") && this.settings.get("tab") === tab;
+  }
+
+  /** @param {string} tab */
+  show(tab) {
+    this.settings.set("right", true);
+    this.settings.set("tab", tab);
+  }
+
+  /**
+   * Opens an entity in the inspector.
+   * @param {Entity} entity
+   * @param {boolean} fly whether to move the camera to it
+   */
+  select(entity, fly) {
+    this.settings.set("select", idOf(entity));
+    this.settings.set("right", true);
+    if (fly && entity.position) this.emit("fly", entity.position);
+  }
+
+  /**
+   * Does something that the user asked for, and says so if it fails.
+   * @param {() => Promise<unknown>} action
+   */
+  attempt(action) {
+    return action().then(
+      () => this.emit("hurry"),
+      (error) => this.toast(messageOf(error)),
+    );
+  }
+
+  /** @param {string} text */
+  toast(text) {
+    clearTimeout(this.#toastTimer);
+    setText(byId("toast"), text);
+    this.#toastTimer = window.setTimeout(() => setText(byId("toast"), ""), TOAST_MS);
+  }
+}
+
+/**
+ * Names an entity for good: an index alone may pass to a newcomer.
+ * @param {Entity} entity
+ */
+export function idOf(entity) {
+  return `${entity.index}.${entity.generation}`;
+}

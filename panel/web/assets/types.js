@@ -1,0 +1,90 @@
+// What the server sends. The Go side is in update.go and in package debugcore.
+
+/** @typedef {[number, number, number]} Vec */
+
+/**
+ * @typedef {object} Axes
+ * @property {Vec} right in the plan view
+ * @property {Vec} forward towards the top of the plan view
+ * @property {Vec} up out of the ground
+ * @property {Vec} ground_u where a yaw of 0 points
+ * @property {Vec} ground_v where it turns to
+ */
+
+/**
+ * @typedef {object} World
+ * @property {string} name
+ * @property {Axes} axes
+ * @property {boolean} flat
+ * @property {number} unit world units in a metre
+ * @property {string} position
+ * @property {string} uid
+ * @property {{subject: string, value: string, reason: string}[]} guesses
+ * @property {{key: string, display_name: string}[]} categories
+ * @property {{name: string, category: string, on: boolean}[]} layers
+ * @property {string[]} fragments
+ * @property {number} workers
+ * @property {string} kernel
+ * @property {boolean} controls whether it can be paused
+ * @property {string} defaults the host's settings, as a query
+ */
+
+/** @typedef {{key: string, drawn: number, total: number, cut: boolean}} CategoryCount */
+
+/**
+ * @typedef {object} Frame
+ * @property {number[]} shapes how many items there are of each
+ * @property {number} text_bytes
+ * @property {import("./items.js").Items} items
+ * @property {CategoryCount[]} drawn
+ * @property {CategoryCount[]} labelled
+ */
+
+/**
+ * @typedef {object} Density
+ * @property {[number, number, number, number]} area its corner and size, in plan coordinates
+ * @property {number} columns
+ * @property {number} rows
+ * @property {number} most entities in one cell
+ * @property {number} top_level that cell's level
+ * @property {number} non_finite entities that are nowhere
+ * @property {Uint8Array} levels
+ */
+
+/**
+ * @typedef {object} StatsRow
+ * @property {string} key
+ * @property {string} display_name
+ * @property {number} total
+ * @property {number} active
+ * @property {number} pooled
+ * @property {number | null} hosted_objects
+ * @property {number | null} from_pool
+ * @property {number | null} fresh
+ * @property {string} note
+ */
+
+/** @typedef {{index: number, generation: number, uid: string, position: Vec | null}} Entity */
+/** @typedef {{name: string, type: string, text: string, link?: Entity, fields?: Value[]}} Value */
+/** @typedef {{id: string, gone?: boolean, entity?: Entity, components?: Value[]}} Selection */
+/** @typedef {{entity: Entity, values: Value[]}} Offender */
+/** @typedef {{name: string, where: string, fault?: string, trip?: {tick: string, matched: number, offenders: Offender[]}}} Tripwire */
+
+/**
+ * One message. A part that is absent has not changed.
+ * @typedef {object} Update
+ * @property {"live" | "waiting" | "no_world"} state waiting means that the host is not calling Tick
+ * @property {string[]} worlds
+ * @property {World} [world]
+ * @property {string} [tick]
+ * @property {boolean} [paused]
+ * @property {Frame} [frame]
+ * @property {string[]} [warnings]
+ * @property {{rows: StatsRow[], tripwires: Tripwire[]}} [stats]
+ * @property {Density} [density]
+ * @property {[Vec, Vec]} [bounds]
+ * @property {Selection} [selection]
+ * @property {{frame: number, stats: number, density: number, total: number}} [cost] milliseconds inside Tick
+ */
+
+export {};

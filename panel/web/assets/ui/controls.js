@@ -1,0 +1,34 @@
+// Binds each control that has a data-key to that setting.
+
+import { byId } from "../dom.js";
+
+/** @import { Page } from "../page.js" */
+
+/** @param {Page} page */
+export function mountControls({ settings }) {
+  for (const control of document.querySelectorAll("[data-key]")) {
+    const key = control.getAttribute("data-key") ?? "";
+    if (control instanceof HTMLButtonElement) {
+      // A button with a value chooses it; one without is a switch.
+      control.onclick = () => (control.value ? settings.set(key, control.value) : settings.toggle(key));
+      settings.watch([key], () => {
+        control.ariaPressed = String(settings.get(key) === (control.value || "1"));
+      });
+    } else if (control instanceof HTMLInputElement && control.type === "checkbox") {
+      control.onchange = () => settings.set(key, control.checked);
+      settings.watch([key], () => {
+        control.checked = settings.flag(key);
+      });
+    } else if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) {
+      control.onchange = () => control.reportValidity() && settings.set(key, control.value.trim());
+      let shown = "";
+      settings.watch([key], () => {
+        // Only a real change may replace what the user is typing.
+        if (settings.get(key) !== shown) control.value = shown = settings.get(key);
+      });
+    }
+  }
+  settings.watch(["rank"], () => {
+    byId("rank-field").hidden = !["highest", "lowest"].includes(settings.get("rank"));
+  });
+}

@@ -1,0 +1,70 @@
+// Keyboard shortcuts, and the sheet that lists them.
+
+import { byId, el } from "../dom.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { Viewport } from "../view/viewport.js" */
+
+/**
+ * @param {Page} page
+ * @param {Viewport} viewport
+ */
+export function mountKeys(page, viewport) {
+  const { settings } = page;
+  const help = byId("help", HTMLDialogElement);
+  /** @param {string} id */
+  const transport = (id) => () => page.world?.controls && byId(id).click();
+
+  /** @type {[string, Record<string, () => unknown>][]} */
+  const shortcuts = [
+    ["Search, or go to a UID", { "/": () => byId("search", HTMLInputElement).select() }],
+    ["Pause or resume; step one tick", { " ": transport("pause"), ".": transport("step") }],
+    ["Fit the whole population", { f: () => viewport.fit() }],
+    ["Top-down; orbit", { 1: () => settings.set("mode", "top"), 2: () => settings.set("mode", "orbit") }],
+    [
+      "Pan (or the arrows, in the view)",
+      {
+        w: () => viewport.pan(0, 48),
+        a: () => viewport.pan(48, 0),
+        s: () => viewport.pan(0, -48),
+        d: () => viewport.pan(-48, 0),
+      },
+    ],
+    ["Turn (or Shift and the arrows)", { q: () => viewport.turn(-24, 0), e: () => viewport.turn(24, 0) }],
+    ["Zoom in; out", { "+": () => viewport.zoom(1 / 1.4), "-": () => viewport.zoom(1.4) }],
+    ["Select the next drawn entity; the previous", { n: () => viewport.cycle(1), p: () => viewport.cycle(-1) }],
+    ["Follow the selection", { l: () => settings.get("select") && settings.toggle("follow") }],
+    ["Clear the selection", { Escape: () => settings.set("select", "") }],
+    ["Density map; grid", { m: () => settings.toggle("density"), g: () => settings.toggle("grid") }],
+    ["Left panel; right panel", { "[": () => settings.toggle("left"), "]": () => settings.toggle("right") }],
+    ["Light or dark", { t: () => byId("theme").click() }],
+    ["This sheet", { "?": () => help.showModal() }],
+  ];
+  const actions = Object.assign({}, ...shortcuts.map(([, keys]) => keys));
+  actions["="] = actions["+"];
+
+  byId("shortcuts").append(
+    ...shortcuts.flatMap(([text, keys]) => [
+      el("dt", {}, ...Object.keys(keys).map((key) => el("kbd", {}, { " ": "Space", Escape: "Esc" }[key] ?? key))),
+      el("dd", {}, text),
+    ]),
+  );
+  byId("show-help").onclick = () => help.showModal();
+  byId("fit").onclick = () => viewport.fit();
+
+  addEventListener("keydown", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
+    if (target.matches("input:not([type=checkbox]), select")) {
+      if (event.key !== "Escape") return;
+      event.preventDefault(); // which would empty a search box
+      byId("surface").focus();
+      return;
+    }
+    if (event.key === " " && target.matches("button, input, summary")) return;
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}

@@ -1,0 +1,76 @@
+// A switch for each layer, under its category.
+
+import { byId, el, Rows, setText } from "../dom.js";
+import { count } from "../format.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { CategoryCount, World } from "../types.js" */
+/** @typedef {World["layers"][number]} Layer */
+
+/** @param {Page} page */
+export function mountLayers(page) {
+  const { settings } = page;
+  /** @type {CategoryCount[]} */
+  let drawn = [];
+
+  /** @param {Layer} layer */
+  const isOn = ({ name, on }) => (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
+
+  /**
+   * Keeps only the differences from the defaults, and so forgets layers that the world lacks.
+   * @param {(layer: Layer) => boolean} wanted
+   */
+  const choose = (wanted) => {
+    const changed = (page.world?.layers ?? []).filter((layer) => wanted(layer) !== layer.on);
+    for (const key of ["on", "off"]) {
+      const names = changed.filter((layer) => layer.on === (key === "off")).map((layer) => layer.name);
+      settings.set(key, names);
+    }
+  };
+
+  /** @param {Layer} layer */
+  const layerRow = ({ name, category }) => {
+    const box = el("input", { type: "checkbox", ariaLabel: name });
+    box.onchange = () => choose((layer) => (layer.name === name ? box.checked : isOn(layer)));
+    const brief = name.startsWith(category) && /^[A-Z]/.test(name.slice(category.length));
+    return {
+      element: el("label", { className: "check", title: name }, box, brief ? name.slice(category.length) : name),
+      /** @param {Layer} layer */
+      update(layer) {
+        box.checked = isOn(layer);
+      },
+    };
+  };
+
+  const groups = new Rows(
+    byId("layers"),
+    /** @param {World["categories"][number]} category */
+    (category) => category.key,
+    ({ key }) => {
+      const [title, tally, list] = [el("span"), el("span", { className: "tally" }), el("div", { className: "checks" })];
+      const rows = new Rows(list, (/** @type {Layer} */ layer) => layer.name, layerRow);
+      return {
+        element: el("div", { className: "group" }, el("h3", {}, title, tally), list),
+        update({ display_name }) {
+          setText(title, display_name);
+          setText(tally, count(drawn.find((category) => category.key === key)?.drawn ?? 0));
+          rows.show((page.world?.layers ?? []).filter((layer) => layer.category === key));
+        },
+      };
+    },
+  );
+  const show = () => {
+    const { categories = [], layers = [] } = page.world ?? {};
+    groups.show(categories.filter(({ key }) => layers.some((layer) => layer.category === key)));
+  };
+
+  settings.watch(["on", "off"], show);
+  page.on("leave", show);
+  page.on("update", ({ frame, stats }) => {
+    drawn = frame?.drawn ?? drawn;
+    if (stats) show();
+  });
+  byId("layers-all").onclick = () => choose(() => true);
+  byId("layers-none").onclick = () => choose(() => false);
+  byId("layers-default").onclick = () => choose((layer) => layer.on);
+}

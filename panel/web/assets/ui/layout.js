@@ -1,0 +1,68 @@
+// The theme, the side panels and their tabs.
+
+import { byId } from "../dom.js";
+import { clamp } from "../view/vec.js";
+
+/** @import { Page } from "../page.js" */
+
+/** @param {Page} page */
+export function mountLayout({ settings }) {
+  const systemIsLight = matchMedia("(prefers-color-scheme: light)");
+  const applyTheme = () => {
+    const chosen = settings.get("theme");
+    const light = chosen === "light" || (chosen !== "dark" && systemIsLight.matches);
+    document.documentElement.dataset.theme = light ? "light" : "dark";
+  };
+  settings.watch(["theme"], applyTheme);
+  systemIsLight.addEventListener("change", applyTheme);
+  byId("theme").onclick = () => {
+    const light = document.documentElement.dataset.theme !== "light";
+    settings.set("theme", light === systemIsLight.matches ? "auto" : light ? "light" : "dark");
+  };
+
+  for (const side of ["left", "right"]) {
+    settings.watch([side], () => {
+      byId(side).hidden = !settings.flag(side);
+    });
+  }
+
+  const tabs = [...byId("tabs").querySelectorAll("button")];
+  settings.watch(["tab"], () => {
+    const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[0];
+    for (const tab of tabs) {
+      tab.ariaSelected = String(tab === chosen);
+      tab.tabIndex = tab === chosen ? 0 : -1;
+      byId(`tab-${tab.value}`).hidden = tab !== chosen;
+    }
+  });
+  for (const [i, tab] of tabs.entries()) {
+    tab.onclick = () => settings.set("tab", tab.value);
+    tab.onkeydown = ({ key }) => {
+      const next = tabs.at((i + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)) % tabs.length);
+      if (!next || next === tab) return;
+      next.focus();
+      next.click();
+    };
+  }
+
+  const right = byId("right");
+  onDrag(byId("width-grip"), ({ clientX }) => {
+    right.style.width = `${clamp(innerWidth - clientX, 320, innerWidth * 0.7)}px`;
+  });
+  onDrag(byId("height-grip"), ({ clientY }) => {
+    const { bottom, height } = right.getBoundingClientRect();
+    byId("inspector").style.flexBasis = `${clamp(((bottom - clientY) / height) * 100, 15, 90)}%`;
+  });
+}
+
+/**
+ * @param {HTMLElement} grip
+ * @param {(event: PointerEvent) => void} move
+ */
+function onDrag(grip, move) {
+  grip.onpointerdown = (event) => {
+    event.preventDefault();
+    grip.setPointerCapture(event.pointerId);
+  };
+  grip.onpointermove = (event) => grip.hasPointerCapture(event.pointerId) && move(event);
+}
