@@ -1,0 +1,74 @@
+// Command host is the simulation that the browser tests look at. It prints the panel's address,
+// and then takes orders from its standard input, one a line, answering each with "ok".
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"log"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/panel"
+)
+
+func main() {
+	log.SetFlags(0)
+	var registry debugcore.Registry
+	worlds := []*scene{newYard("yard", &registry), newYard("yard twin", &registry), newPond(&registry), newLedger(&registry)}
+	yard, twin := worlds[0], worlds[1]
+	server := must(panel.Serve(yard.debugger, "", panel.WithRegistry(&registry)))
+	fmt.Println(server.URL())
+
+	ticking := true
+	orders := map[string]func(){
+		"hang":    func() { ticking = false },
+		"tick":    func() { ticking = true },
+		"poison":  yard.poison,
+		"recycle": yard.recycle,
+		"diverge": func() { twin.poison(); fmt.Println(twin.ticks + 1) },
+		"detach": func() {
+			for _, world := range worlds {
+				world.debugger.Close()
+			}
+		},
+		"restart": func() {
+			server.Close()
+			address := must(url.Parse(server.URL())).Host
+			server = must(panel.Serve(yard.debugger, address, panel.WithRegistry(&registry)))
+		},
+	}
+
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for input := bufio.NewScanner(os.Stdin); input.Scan(); {
+			lines <- input.Text()
+		}
+	}()
+	for clock := time.Tick(20 * time.Millisecond); ; {
+		select {
+		case line, open := <-lines:
+			if !open {
+				return
+			}
+			orders[line]()
+			fmt.Println("ok")
+		case <-clock:
+			for _, world := range worlds {
+				if ticking {
+					world.tick()
+				}
+			}
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}

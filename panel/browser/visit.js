@@ -1,0 +1,94 @@
+// One test's page and simulation, and ways to look at them.
+
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { start } from "./harness.js";
+
+const PATIENCE_MS = 20_000;
+
+/**
+ * Waits until a check no longer throws.
+ * @param {() => Promise<unknown>} check
+ */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/**
+ * Opens the panel of a new test host. The test fails if the page logs an error or opens a dialog.
+ * @param {import("node:test").TestContext} t
+ * @param {import("playwright-core").Browser} browser
+ * @param {string} program
+ * @param {{hash?: string, before?: () => void, light?: boolean}} [options] before runs ahead of the page's scripts
+ */
+export async function visit(t, browser, program, { hash = "", before, light } = {}) {
+  const host = await start(program);
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme: light ? "light" : "dark" });
+  page.setDefaultTimeout(PATIENCE_MS);
+  /** @type {string[]} */
+  const errors = [];
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(error.stack ?? error.message));
+  page.on("dialog", (dialog) => errors.push(`a dialog said ${dialog.message()}`));
+  t.after(async () => {
+    await page.close();
+    host.stop();
+    assert.deepEqual(errors, []);
+  });
+  if (before) await page.addInitScript(before);
+  await page.goto(`${host.url}/#${hash}`);
+
+  /**
+   * Waits for an element to be visible and to have a text.
+   * @param {string} selector
+   * @param {RegExp} pattern
+   */
+  const sees = (selector, pattern) =>
+    eventually(async () => {
+      assert.ok(await page.locator(selector).isVisible(), `${selector} is not visible`);
+      assert.match(await page.locator(selector).innerText(), pattern);
+    });
+  await sees("#state", /Live/);
+
+  return {
+    host,
+    page,
+    sees,
+    /**
+     * Counts the pixels of a canvas that are near a colour.
+     * @param {"scene" | "marks"} id
+     * @param {number[]} color
+     * @param {number[]} [box] left, top, right and bottom, from 0 to 1
+     */
+    pixels: (id, color, box = [0, 0, 1, 1]) => page.evaluate(countPixels, { id, color, box }),
+    /** @param {string} text */
+    async search(text) {
+      await page.fill("#search", text);
+      await page.press("#search", "Enter");
+    },
+  };
+}
+
+/**
+ * Runs in the page.
+ * @param {{id: string, color: number[], box: number[]}} job
+ */
+function countPixels({ id, color, box: [left, top, right, bottom] }) {
+  const source = /** @type {HTMLCanvasElement} */ (document.getElementById(id));
+  const [width, height] = [source.width * (right - left), source.height * (bottom - top)].map(Math.ceil);
+  const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("no 2D canvas");
+  context.drawImage(source, -Math.floor(source.width * left), -Math.floor(source.height * top));
+  const { data } = context.getImageData(0, 0, width, height);
+  let count = 0;
+  for (let at = 0; at < data.length; at += 4) {
+    if (data[at + 3] > 200 && color.every((channel, i) => Math.abs(data[at + i] - channel) < 36)) count++;
+  }
+  return count;
+}
