@@ -95,12 +95,12 @@ func (b *Buffer) Sector(center Vec3, radius, yaw, angle float32, c Color) {
 }
 
 // Text draws text at a point.
-func (b *Buffer) Text(at Vec3, text string, c Color) { addText(b, at, text, c) }
+func (b *Buffer) Text(at Vec3, text string, c Color) {
+	b.TextBytes(at, []byte(text), c) // the compiler sees that this needs no copy
+}
 
 // TextBytes is Text for bytes, which it copies.
-func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) { addText(b, at, text, c) }
-
-func addText[T string | []byte](b *Buffer, at Vec3, text T, c Color) {
+func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 	if len(text) > math.MaxInt32-len(b.text) {
 		b.dropped++
 		return

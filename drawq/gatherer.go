@@ -86,24 +86,37 @@ func (g *Gatherer) hasText() bool {
 // balance gives every slot room for a larger share of the frame than it had. How work is shared
 // is up to the scheduler, and a worker's first busy frame must not be the one that allocates.
 func (g *Gatherer) balance() {
-	var items, text, itemRoom, textRoom int
+	var items, text demand
 	for i := range g.slots {
 		slot := &g.slots[i]
-		items, itemRoom = items+len(slot.items), max(itemRoom, cap(slot.items))
-		text, textRoom = text+len(slot.text), max(textRoom, cap(slot.text))
+		items.add(len(slot.items), cap(slot.items))
+		text.add(len(slot.text), cap(slot.text))
 	}
-	const smallItems, smallText = 1024, 64 << 10 // so small that every slot can have it all
-	items = max(share(items, smallItems, len(g.slots)), min(itemRoom, smallItems))
-	text = max(share(text, smallText, len(g.slots)), min(textRoom, smallText))
-	if text > 0 {
-		text = max(text, minTextBytes)
+	if text.largest > 0 {
+		text.add(0, minTextBytes)
 	}
+	const itemBytes, spareBytes = 64, 64 << 20
 	for i := range g.slots {
 		slot := &g.slots[i]
-		slot.items = slices.Grow(slot.items, max(0, items-len(slot.items)))
-		slot.text = slices.Grow(slot.text, max(0, text-len(slot.text)))
+		slot.items = withRoom(slot.items, items, spareBytes/itemBytes, len(g.slots))
+		slot.text = withRoom(slot.text, text, spareBytes, len(g.slots))
 	}
 }
 
-// share returns twice a fair share of total, or all of it up to small.
-func share(total, small, slots int) int { return min(total, max(small, 2*(total/slots+1))) }
+// demand is how much the slots held together, and the most that any has room for.
+type demand struct{ total, largest int }
+
+func (d *demand) add(length, room int) { d.total, d.largest = d.total+length, max(d.largest, room) }
+
+// withRoom grows s to hold the whole demand, if all slots can for the spare elements allowed, and
+// otherwise twice its fair share.
+func withRoom[T any](s []T, d demand, spare, slots int) []T {
+	if d.total > d.largest {
+		d.largest = d.total + d.total/4
+	}
+	needed := min(d.largest, max(spare/slots, 2*(d.total/slots)))
+	if cap(s) >= needed {
+		return s
+	}
+	return append(make([]T, 0, needed), s...)
+}
