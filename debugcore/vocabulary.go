@@ -116,6 +116,9 @@ func (v *vocabulary) declareCategory(w *view.World, c Category) (err error) {
 	if strings.TrimSpace(c.Key) == "" {
 		return errors.New("the key is empty")
 	}
+	if w.Category(c.Key) != nil {
+		return errors.New("another category has that key")
+	}
 	if len(w.Categories) == maxCategories {
 		return fmt.Errorf("over the limit of %d categories", maxCategories)
 	}

@@ -1,0 +1,106 @@
+package debugcore_test
+
+import (
+	"runtime"
+	"testing"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+func crowd(n int) *squad {
+	s := newSquad()
+	first := s.soldiers(0)[0]
+	add(s, first, follows{first})
+	s.Batch().New(n-1, s.Ids(first)...)
+	query := s.Query(arche.All())
+	for i := 0; query.Next(); i++ {
+		e := query.Entity()
+		*get[badge](s, e), *get[spot](s, e) = badge{int64(i * 7919 % n)}, spot{X: float32(i)}
+		*get[vitals](s, e), *get[follows](s, e) = vitals{Health: float32(i % 100), Flags: uint16(i)}, follows{first}
+	}
+	return s
+}
+
+// mallocs counts on every goroutine, which testing.AllocsPerRun does not: it runs on one thread.
+// The runtime makes a few of its own when it first parks a goroutine or starts a thread, so this
+// is the least of several windows.
+func mallocs(frames int, frame func()) uint64 {
+	least := ^uint64(0)
+	for window := 0; window < 5 && least > 0; window++ {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for range frames {
+			frame()
+		}
+		runtime.ReadMemStats(&after)
+		least = min(least, after.Mallocs-before.Mallocs)
+	}
+	return least
+}
+
+func TestFramesAllocateNothing(t *testing.T) {
+	s := crowd(40_000)
+	vocabulary := debugcore.Options(squadVocabulary(), debugcore.WithStates(debugcore.FlagStates("Soldier", "vitals.Flags", "a", "b")...),
+		debugcore.WithLayers(
+			debugcore.Layer{Name: "Link", Category: "Soldier", Draw: debugcore.Link("follows.Leader", drawq.Red)},
+			debugcore.Layer{Name: "Label", Category: "Soldier", Draw: debugcore.Label("vitals.Health", drawq.Red)},
+			debugcore.Layer{Name: "Get", Category: "Soldier", Draw: debugcore.Draw(func(p *debugcore.Pen) {
+				p.Sphere(p.Position(), debugcore.Get[vitals](p).Health, drawq.Red)
+				var text [24]byte
+				p.TextBytes(p.Position(), p.UID().Append(text[:0]), drawq.Red)
+				p.Text(p.Position(), "a text that is too long for a conversion's own buffer", drawq.Red)
+			})},
+		))
+	for name, c := range map[string]struct {
+		option debugcore.Option
+		change func(*debugcore.DrawSettings)
+	}{
+		"declared":  {vocabulary, func(*debugcore.DrawSettings) {}},
+		"guessed":   {debugcore.WithPosition("spot"), func(*debugcore.DrawSettings) {}},
+		"nowhere":   {debugcore.Option{}, func(*debugcore.DrawSettings) {}},
+		"unlimited": {vocabulary, func(s *debugcore.DrawSettings) { s.MaxCountPerCategory = 0 }},
+		"filtered": {vocabulary, func(s *debugcore.DrawSettings) {
+			s.Camera.Up.Z, s.MaxDrawDistance, s.Where, s.Layers = 1, 20_000, "vitals.Health > 5", map[string]bool{"Get": false}
+			s.Rank, s.RankField = debugcore.Highest, "vitals.Health"
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := attach(t, &s.World, c.option, debugcore.WithWorkers(7))
+			shapes, overlays := budget(200), watch(vitalsRow("Health"), vitalsRow("Unknown"))
+			c.change(&shapes)
+			var rows []debugcore.Row
+			require.Zero(t, mallocs(3, func() {
+				rows = d.CollectStats(rows)
+				_, err := d.DrawWorld(shapes)
+				_, err2 := d.DrawTextOverlays(overlays)
+				if d.Tick(); err != nil || err2 != nil {
+					t.Fatal(err, err2)
+				}
+			}))
+		})
+	}
+}
+
+func TestALargeFramesMemoryIsGivenBack(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	s := crowd(100_000)
+	for _, afterwards := range []debugcore.DrawSettings{budget(200), {}} {
+		before := heap()
+		d := attach(t, &s.World, squadVocabulary(), debugcore.WithWorkers(2))
+		draw(t, d, budget(0))
+		require.Greater(t, heap()-before, int64(10<<20))
+		for range 65 {
+			draw(t, d, afterwards)
+		}
+		require.Less(t, heap()-before, int64(2<<20))
+	}
+}

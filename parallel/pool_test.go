@@ -1,0 +1,90 @@
+package parallel
+
+import (
+	"runtime"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+type jobFunc func(worker, task int)
+
+func (f jobFunc) Do(worker, task int) { f(worker, task) }
+
+func newPool(t *testing.T, workers int) *Pool {
+	p, err := New(workers)
+	require.NoError(t, err)
+	t.Cleanup(p.Close)
+	return p
+}
+
+func TestEveryTaskRunsOnceAndNoWorkerIsShared(t *testing.T) {
+	for _, workers := range []int{1, 2, 7, MaxWorkers} {
+		p := newPool(t, workers)
+		for tasks := range 200 {
+			limit := 1 + tasks%9
+			runs, inUse := make([]int, tasks), make([]atomic.Bool, min(workers, limit))
+			require.NoError(t, p.Run(jobFunc(func(worker, task int) {
+				if inUse[worker].Swap(true) {
+					panic("shared")
+				}
+				runtime.Gosched()
+				runs[task]++
+				inUse[worker].Store(false)
+			}), tasks, limit))
+			for _, n := range runs {
+				require.Equal(t, 1, n)
+			}
+		}
+	}
+}
+
+// onHelper runs f on a goroutine of the pool's own, by holding the caller up until one has come.
+func onHelper(p *Pool, f func()) error {
+	arrived := make(chan struct{})
+	var once atomic.Bool
+	return p.Run(jobFunc(func(worker, _ int) {
+		if worker == 0 {
+			<-arrived
+		} else if !once.Swap(true) {
+			close(arrived)
+			f()
+		}
+	}), 2, 2)
+}
+
+func TestAPanicComesBackAndThePoolGoesOn(t *testing.T) {
+	p := newPool(t, 2)
+	var failure *PanicError
+	require.ErrorAs(t, onHelper(p, func() { panic("boom") }), &failure)
+	require.Equal(t, "boom", failure.Value)
+	require.Contains(t, string(failure.Stack), "onHelper")
+	require.ErrorContains(t, onHelper(p, runtime.Goexit), "Goexit")
+	require.ErrorContains(t, p.Run(jobFunc(func(int, int) { panic("caller") }), 1, 1), "caller")
+	require.NoError(t, onHelper(p, func() {}))
+}
+
+func TestRunAllocatesNothing(t *testing.T) {
+	p, job := newPool(t, 4), jobFunc(func(int, int) {})
+	require.Zero(t, testing.AllocsPerRun(100, func() { _ = p.Run(job, 16, 4) }))
+}
+
+func TestLimitsAndClose(t *testing.T) {
+	for _, workers := range []int{-1, MaxWorkers + 1} {
+		_, err := New(workers)
+		require.ErrorContains(t, err, "1 to 64")
+	}
+	p := newPool(t, 0)
+	require.Equal(t, DefaultWorkers(), p.Workers())
+	p.Close()
+	require.ErrorIs(t, p.Run(jobFunc(func(int, int) {}), 1, 1), ErrClosed)
+}
+
+func TestSizesSurviveWhatCPUIDReports(t *testing.T) {
+	require.Equal(t, []int{8, 2, 6, 64}, []int{workersFor(8, 16), workersFor(96, 2), workersFor(0, 6), workersFor(128, 256)})
+	require.Equal(t, []int{1 << 16, 1 << 14, 1}, []int{chunkRowsFor(1<<20, 16), chunkRowsFor(-1, 16), chunkRowsFor(1<<20, 1<<21)})
+}
