@@ -2,8 +2,6 @@ package digest
 
 import (
 	"cmp"
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -101,9 +99,8 @@ func (d *differ) pairs(a, b []entity) {
 func (d *differ) entities(a, b entity) {
 	for _, d.component = range d.componentsOf(a, b) {
 		inA, inB := d.component[0], d.component[1]
-		l := d.rules.component(cmp.Or(inA, inB).Type)
 		switch {
-		case l == nil || d.full():
+		case d.rules.component(cmp.Or(inA, inB).Type) == nil || d.full():
 		case inB == nil:
 			d.report("", present, absent)
 		case inA == nil:
@@ -112,25 +109,31 @@ func (d *differ) entities(a, b entity) {
 			if inA.Relation && inB.Relation {
 				d.targets(d.a.world.Storage.Target(a.table, inA.ID), d.b.world.Storage.Target(b.table, inB.ID))
 			}
-			d.values(l, d.a.world.Column(a.table, inA).At(a.row), d.b.world.Column(b.table, inB).At(b.row), "", 0)
+			d.components(d.a.world.Column(a.table, inA).At(a.row), d.b.world.Column(b.table, inB).At(b.row))
 		}
 	}
 }
 
-// componentsOf matches two entities' components by type, and sorts them by name.
+// componentsOf matches two entities' components by their types' full names, as a fingerprint
+// does, and sorts them by the names that people see.
 func (d *differ) componentsOf(a, b entity) [][2]*schema.Fragment {
-	byType := map[reflect.Type][2]*schema.Fragment{}
-	for side, e := range []entity{a, b} {
-		world := [2]*view.World{d.a.world, d.b.world}[side]
-		for id := range world.Tables[e.table].Mask.All() {
-			f := world.Schema.Components()[id]
-			pair := byType[f.Type]
-			pair[side] = f
-			byType[f.Type] = pair
-		}
+	var pairs [][2]*schema.Fragment
+	for id := range d.a.world.Tables[a.table].Mask.All() {
+		pairs = append(pairs, [2]*schema.Fragment{d.a.world.Schema.Components()[id]})
 	}
-	return slices.SortedFunc(maps.Values(byType), func(x, y [2]*schema.Fragment) int {
-		f, g := cmp.Or(x[0], x[1]), cmp.Or(y[0], y[1])
-		return cmp.Or(cmp.Compare(f.Name, g.Name), cmp.Compare(typeName(f.Type), typeName(g.Type)))
+	for id := range d.b.world.Tables[b.table].Mask.All() {
+		f := d.b.world.Schema.Components()[id]
+		i := slices.IndexFunc(pairs, func(p [2]*schema.Fragment) bool { return p[1] == nil && p[0].Type == f.Type })
+		if i < 0 {
+			i = slices.IndexFunc(pairs, func(p [2]*schema.Fragment) bool { return p[1] == nil && typeName(p[0].Type) == typeName(f.Type) })
+		}
+		if i < 0 {
+			i, pairs = len(pairs), append(pairs, [2]*schema.Fragment{})
+		}
+		pairs[i][1] = f
+	}
+	slices.SortFunc(pairs, func(p, q [2]*schema.Fragment) int {
+		return cmp.Compare(cmp.Or(p[0], p[1]).Name, cmp.Or(q[0], q[1]).Name)
 	})
+	return pairs
 }

@@ -18,6 +18,18 @@ import (
 
 const textBytes = 256
 
+// components compares the two values of the current component. Types that share only their name
+// are compared as wholes.
+func (d *differ) components(a, b unsafe.Pointer) {
+	layoutA, layoutB := d.rules.component(d.component[0].Type), d.rules.component(d.component[1].Type)
+	switch {
+	case layoutA == layoutB:
+		d.values(layoutA, a, b, "", 0)
+	case layoutB != nil && d.a.value(layoutA, a, 0) != d.b.value(layoutB, b, 0):
+		d.report("", d.text(0, layoutA, a, ""), d.text(1, layoutB, b, ""))
+	}
+}
+
 // values goes down to the smallest parts that differ, guided by their hashes.
 func (d *differ) values(l *layout, a, b unsafe.Pointer, path string, depth int) {
 	if d.full() || d.a.value(l, a, depth) == d.b.value(l, b, depth) {

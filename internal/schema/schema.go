@@ -39,7 +39,6 @@ type Schema struct {
 	all        []*Fragment // in the order first seen
 	components []*Fragment
 	resources  []*Fragment
-	known      ecs.Mask
 	version    int
 	bySpelling map[string][]spelling // by lower case
 }
@@ -51,7 +50,7 @@ func New(storage ecs.Storage) *Schema {
 	return s
 }
 
-// Refresh takes in the types that were registered since the last call. It may allocate.
+// Refresh takes in the types that were registered since the last call. It allocates only if there are any.
 func (s *Schema) Refresh() {
 	before := len(s.components) + len(s.resources)
 	components := s.storage.Components()
@@ -59,7 +58,6 @@ func (s *Schema) Refresh() {
 		f := s.register(components[id].Type, id)
 		f.Relation = components[id].Relation
 		s.components = append(s.components, f)
-		s.known.Set(f.ID)
 	}
 	resources := s.storage.Resources()
 	for id := len(s.resources); id < len(resources); id++ {
@@ -109,9 +107,6 @@ func (s *Schema) changed() {
 
 // Version changes whenever a name may resolve differently from before.
 func (s *Schema) Version() int { return s.version }
-
-// Known returns the components that Refresh has seen.
-func (s *Schema) Known() ecs.Mask { return s.known }
 
 // Components lists the registered components by ID. The caller must not change the list.
 func (s *Schema) Components() []*Fragment { return s.components }

@@ -126,9 +126,9 @@ func TestLateTypes(t *testing.T) {
 	assert.Equal(t, version, s.Version())
 	arche.ComponentID[Late](world)
 	s.Refresh()
-	known := s.Known()
 	assert.NotEqual(t, version, s.Version())
-	assert.True(t, announced.Registered && known.Has(announced.ID))
+	assert.True(t, announced.Registered)
+	assert.Same(t, announced, s.Components()[announced.ID])
 
 	arche.AddResource(world, &image.Rectangle{})
 	_, err = s.Field("Rectangle.Min")
