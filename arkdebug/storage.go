@@ -1,0 +1,124 @@
+package arkdebug
+
+import (
+	"reflect"
+	"unsafe"
+
+	ark "github.com/mlange-42/ark/ecs"
+
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// The casts in this file rely on an ark.Entity being 8 bytes, whatever is in them. This line
+// stops compiling if it is not.
+var _ = [1]struct{}{}[unsafe.Sizeof(ark.Entity{})-unsafe.Sizeof(ecs.Handle(0))]
+
+func toHandle(e ark.Entity) (h ecs.Handle) {
+	*(*ark.Entity)(unsafe.Pointer(&h)) = e
+	return h
+}
+
+func toEntity(h ecs.Handle) ark.Entity { return *(*ark.Entity)(unsafe.Pointer(&h)) }
+
+// storage reads an Ark world through its public API. Ark hands out a table's entities as a slice,
+// and whatever is asked about a table is asked of the first of them.
+type storage struct {
+	world      *ark.World
+	everything *ark.Filter0
+
+	// Every ID that there could be, by number, and the types of those in use.
+	ids         []ark.ID
+	resourceIDs []ark.ResID
+	components  []ecs.Component
+	resources   []reflect.Type
+
+	tables  [][]ark.Entity
+	indices indexRange
+}
+
+// Storage returns the tables of an Ark world, for one debugger, or nil for a nil world.
+func Storage(world *ark.World) ecs.Storage {
+	if world == nil {
+		return nil
+	}
+	return &storage{world: world, everything: ark.NewFilter0(world), ids: everyComponentID(), resourceIDs: everyResourceID()}
+}
+
+func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
+	clear(s.tables) // or a world that has shrunk could not free its old columns
+	s.tables = s.tables[:0]
+	query := s.everything.Query()
+	defer query.Close()
+	for query.NextTable() {
+		entities := query.Entities()
+		s.tables = append(s.tables, entities)
+		dst = append(dst, ecs.Table{Mask: s.maskOf(entities[0]), Len: len(entities)})
+	}
+	s.indices.reset(s.tables)
+	return dst
+}
+
+func (s *storage) maskOf(entity ark.Entity) (mask ecs.Mask) {
+	ids := s.world.Unsafe().IDs(entity)
+	for i := range ids.Len() {
+		mask.Set(ecs.ID(ids.Get(i).Index()))
+	}
+	return mask
+}
+
+func (s *storage) Column(table int, id ecs.ID) unsafe.Pointer {
+	return s.world.Unsafe().GetUnchecked(s.tables[table][0], s.ids[id])
+}
+
+func (s *storage) Entity(table, row int) ecs.Handle { return toHandle(s.tables[table][row]) }
+
+func (s *storage) Indices(table, start int, dst []uint32) {
+	for i, entity := range s.tables[table][start:][:len(dst)] {
+		dst[i] = entity.ID()
+	}
+}
+
+func (s *storage) Target(table int, id ecs.ID) ecs.Handle {
+	return s.TargetOf(s.Entity(table, 0), id)
+}
+
+// Resource checks the type, because Ark stores whatever it is given under an ID.
+func (s *storage) Resource(id int) unsafe.Pointer {
+	value := reflect.ValueOf(s.world.Resources().Get(s.resourceIDs[id]))
+	if value.Kind() != reflect.Pointer || value.Type().Elem() != s.resources[id] {
+		return nil
+	}
+	return value.UnsafePointer()
+}
+
+func (s *storage) Alive(entity ecs.Handle) bool {
+	e := toEntity(entity)
+	return s.indices.contains(e.ID()) && s.world.Alive(e) && s.inTable(e)
+}
+
+// inTable refuses the next generation of a free slot, which Ark calls alive: a made-up handle, or
+// one from before a Reset. Ark's only way to tell is a failed bounds check on the table's number.
+func (s *storage) inTable(entity ark.Entity) (found bool) {
+	defer func() { _ = recover() }()
+	s.world.Unsafe().IDs(entity)
+	return true
+}
+
+func (s *storage) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {
+	e, access := toEntity(entity), s.world.Unsafe()
+	if !access.HasUnchecked(e, s.ids[id]) {
+		return nil
+	}
+	return access.GetUnchecked(e, s.ids[id])
+}
+
+func (s *storage) TargetOf(entity ecs.Handle, id ecs.ID) ecs.Handle {
+	return toHandle(s.world.Unsafe().GetRelationUnchecked(toEntity(entity), s.ids[id]))
+}
+
+func (s *storage) Split(entity ecs.Handle) (index, generation uint32) {
+	e := toEntity(entity)
+	return e.ID(), e.Gen()
+}
+
+func (s *storage) HandleType() reflect.Type { return reflect.TypeFor[ark.Entity]() }
