@@ -1,0 +1,115 @@
+// Package debugtest uses the debugger in go test, with no server.
+//
+//   - To attach for the length of a test, call [Attach], or [AttachStorage] for another ECS. If the
+//     test fails, it prints the stats table and saves a picture.
+//   - To compare with a golden file, call [GoldenStats] or [GoldenFrame]. To write the files, run
+//     the tests with MASSDEBUG_UPDATE=1 in the environment.
+//   - To fail as soon as any entity matches a search, call [FailOn].
+//   - To fail at the first tick where two simulations part, call [Lockstep]; to get that tick as a
+//     value, [FirstDivergence].
+//
+// Call everything on the goroutine that owns the world, which must be the test's own. Results are
+// the caller's to keep.
+package debugtest
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"strings"
+	"testing"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/render"
+)
+
+// Attach is [debugcore.Attach] for a test: an error stops the test, and the debugger is closed when
+// the test ends. If the test has failed by then, the log gets the stats table and the path of a
+// picture of the world. The picture goes where go test -artifacts says, or else among the system's
+// temporary files.
+func Attach(t testing.TB, world *arche.World, options ...debugcore.Option) *debugcore.Debugger {
+	t.Helper()
+	d, err := debugcore.Attach(world, options...)
+	return adopt(t, d, err)
+}
+
+// AttachStorage is [Attach] for any ECS. For Ark, pass arkdebug.Storage(world).
+func AttachStorage(t testing.TB, storage ecs.Storage, options ...debugcore.Option) *debugcore.Debugger {
+	t.Helper()
+	d, err := debugcore.AttachStorage(storage, options...)
+	return adopt(t, d, err)
+}
+
+func adopt(t testing.TB, d *debugcore.Debugger, err error) *debugcore.Debugger {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("attaching the debugger: %v", err)
+	}
+	t.Cleanup(func() {
+		t.Helper()
+		defer d.Close()
+		if t.Failed() {
+			report(t, d)
+		}
+	})
+	return d
+}
+
+func report(t testing.TB, d *debugcore.Debugger) {
+	t.Helper()
+	settings := debugcore.DefaultDrawSettings()
+	settings.Enable = true
+	frame, err := d.DrawWorld(settings)
+	if err != nil {
+		t.Logf("cannot show the world: %v", err)
+		return
+	}
+	var table strings.Builder
+	_ = debugcore.WriteStats(&table, d.CollectStats(nil)) // a Builder cannot fail
+	t.Logf("the world at tick %d:\n%s", d.TickNumber(), &table)
+	savePicture(t, "world", &frame)
+}
+
+// savePicture logs where the picture is, or why there is none.
+func savePicture(t testing.TB, subject string, frame *drawq.Frame) {
+	t.Helper()
+	path, err := writePicture(t, subject, frame)
+	if err != nil {
+		t.Logf("cannot save a picture of the %s: %v", subject, err)
+		return
+	}
+	t.Logf("a picture of the %s: %s", subject, path)
+}
+
+func writePicture(t testing.TB, subject string, frame *drawq.Frame) (string, error) {
+	// Without the flag, ArtifactDir is deleted before anyone could look in it.
+	dir := os.TempDir()
+	if keep := flag.Lookup("test.artifacts"); keep != nil && keep.Value.String() == "true" {
+		dir = t.ArtifactDir()
+	}
+	file, err := os.CreateTemp(dir, "massdebug-"+subject+"-*.png")
+	if err != nil {
+		return "", err
+	}
+	return file.Name(), errors.Join(render.PNG(file, render.View{Caption: t.Name()}, frame), file.Close())
+}
+
+// FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
+// search, and logs the tick and the offenders. The test goes on. The search is checked once more
+// when the test ends.
+func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
+	t.Helper()
+	err := d.AddTripwire(debugcore.Tripwire{
+		Name:   where,
+		Where:  where,
+		OnTrip: func(trip debugcore.Trip) { t.Errorf("%v", trip) },
+	})
+	if err != nil {
+		t.Fatalf("setting the tripwire: %v", err)
+	}
+	t.Cleanup(d.Tick)
+}
