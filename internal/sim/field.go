@@ -62,8 +62,8 @@ func (w *war) inLane(post int32, behind float32) vec {
 	return s.center.Add(rightOf(s.forward).Scale(across)).Sub(w.advanceOf(post).Scale(behind)).Add(w.random.inDisc(laneWidth))
 }
 
-// layOutField returns n skirmishes, nearest to the origin first. Of a grid of sites it keeps the
-// ones closest to a meandering valley, with some noise to fray the edges.
+// layOutField returns n skirmishes, from the middle outwards. Fronts run along X. Of a grid of
+// sites it keeps the ones closest to a meandering valley, with some noise to fray the edges.
 func layOutField(n int, r random) []skirmish {
 	type site struct {
 		skirmish
@@ -71,24 +71,24 @@ func layOutField(n int, r random) []skirmish {
 	}
 	size := sqrt(float32(n) * skirmishWidth * skirmishDepth)
 	phase := r.Float32()
-	meander := func(y float32) float32 {
-		broad, fine := wave(y/size*0.55), wave(y/24000+phase)-wave(phase)
-		return float32(broad*size*0.22) + float32(fine*900)
+	meander := func(x float32) float32 {
+		broad, fine := wave(x/size*0.4), wave(x/24000+phase)-wave(phase)
+		return float32(broad*max(broad, -broad)*size*0.17) + float32(fine*900)
 	}
 
 	fronts, ranks := int(size*0.8/skirmishDepth)+1, int(size*1.4/skirmishWidth)+1
 	sites := make([]site, 0, (2*fronts+1)*(2*ranks+1))
 	for rank := -ranks; rank <= ranks; rank++ {
-		y := float32(float32(rank) * skirmishWidth)
-		along, _ := split(vec{X: meander(y+100) - meander(y-100), Y: 200})
+		x := float32(float32(rank) * skirmishWidth)
+		along, _ := split(vec{X: 200, Y: meander(x+100) - meander(x-100)})
 		for front := -fronts; front <= fronts; front++ {
 			offset := float32(float32(front) * skirmishDepth)
-			center := vec{X: offset + meander(y), Y: y}
+			center := vec{X: x, Y: offset + meander(x)}
 			u, v := center.X/size, center.Y/size
-			hills := wave(float32(u*3.1)+float32(0.3*wave(v*2.3))+phase) * wave(float32(v*2.7)+float32(0.3*wave(u*1.9)))
-			valley := vec{X: float32(offset * 2.2), Y: y}.Length()
-			remoteness := valley * (1 + float32(hills*0.45)) * r.between(0.85, 1.15)
-			sites = append(sites, site{skirmish{center: center, forward: rightOf(along).Scale(-1)}, remoteness})
+			hills := wave(float32(v*3.1)+float32(0.3*wave(u*2.3))+phase) * wave(float32(u*2.7)+float32(0.3*wave(v*1.9)))
+			valley := vec{X: x, Y: offset * 1.8}.Length()
+			remoteness := valley * (1 + float32(hills*0.35)) * r.between(0.9, 1.1)
+			sites = append(sites, site{skirmish{center: center, forward: rightOf(along)}, remoteness})
 		}
 	}
 	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.remoteness, b.remoteness) })
@@ -97,8 +97,9 @@ func layOutField(n int, r random) []skirmish {
 	for i := range field {
 		field[i] = sites[i].skirmish
 	}
-	slices.SortStableFunc(field, func(a, b skirmish) int {
-		return cmp.Compare(a.center.Dot(a.center), b.center.Dot(b.center))
-	})
+	// In ellipses, so that the first few hundred entities fill a screen.
+	const screenAspect = 1.7
+	rank := func(s skirmish) float32 { return vec{X: s.center.X, Y: s.center.Y * screenAspect}.Length() }
+	slices.SortStableFunc(field, func(a, b skirmish) int { return cmp.Compare(rank(a), rank(b)) })
 	return field
 }

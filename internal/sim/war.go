@@ -99,7 +99,9 @@ func (w *war) deploy(agents, entities int) {
 	const reservesOneIn, corpsesOneIn = 32, 8
 	w.posts = make([]post, agents-agents/reservesOneIn)
 	w.skirmishes = layOutField((len(w.posts)+postsPerSkirmish-1)/postsPerSkirmish, w.random)
-	w.radius = w.skirmishes[len(w.skirmishes)-1].center.Length() + skirmishDepth/2
+	for _, s := range w.skirmishes {
+		w.radius = max(w.radius, s.center.Length()+skirmishDepth/2)
+	}
 	w.uids = newUIDs(len(w.skirmishes), entities)
 	w.fallen, w.buried = make([]arche.Entity, 0, agents), make([]arche.Entity, 0, agents)
 
