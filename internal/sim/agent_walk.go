@@ -21,7 +21,7 @@ func (w *war) walk() {
 			fall(&flags[row].Bits, at, &m.Current, physics[row].Gravity, floor)
 			continue
 		}
-		blend := moves[row].Agility * tickSeconds
+		blend := float32(moves[row].Agility * tickSeconds)
 		vx, vy := ease(m.Current.X, m.Desired.X, blend), ease(m.Current.Y, m.Desired.Y, blend)
 		m.Current.X, m.Current.Y = vx, vy
 		at.X += float32(vx * tickSeconds)

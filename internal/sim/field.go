@@ -70,7 +70,7 @@ func layOutField(n int, r random) []skirmish {
 		remoteness float32
 	}
 	size := sqrt(float32(n) * skirmishWidth * skirmishDepth)
-	phase := r.Float32()
+	phase := r.between(0, 1)
 	meander := func(x float32) float32 {
 		broad, fine := wave(x/size*0.4), wave(x/24000+phase)-wave(phase)
 		return float32(broad*max(broad, -broad)*size*0.17) + float32(fine*900)

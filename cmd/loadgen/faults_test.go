@@ -1,0 +1,148 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// Were a refusal to come after the work, these runs of a billion frames would never end.
+func TestRefusalsAreOneLineBeforeAnyWork(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("old.png", []byte("old"), 0o600))
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer taken.Close()
+
+	for line, want := range map[string]string{
+		"-entitys 5":                       `unknown flag -entitys; did you mean "-entities"`,
+		"-\x1b[2J":                         `unknown flag -\x1b[2J`,
+		"-entities many":                   "want a whole number",
+		"-entities 1e99":                   "too large",
+		"-entities 0":                      "-entities 0: want 1 to 100000000",
+		"-entities 100000001":              "want 1 to 100000000",
+		"-seed":                            "needs an argument",
+		"battle":                           `unexpected argument "battle"`,
+		"-scene batle":                     `did you mean "battle"`,
+		"-workers 65":                      "-workers 65: want 0 to 64",
+		"-workers -1":                      "-workers -1",
+		"-budget -1":                       "-budget -1: cannot be negative",
+		"-frames 0":                        "would never end",
+		"-distance NaN":                    "-distance NaN",
+		"-churn 1.01":                      "-churn 1.01: want 0 to 1",
+		"-camera 1,2":                      "three finite numbers",
+		"-camera 1,2,inf":                  "three finite numbers",
+		"-kernel avx512":                   "want one of auto, go",
+		"-layers default,AgentColider":     `unknown layer "AgentColider"; did you mean "AgentCollider"`,
+		"-watch Agent:Helth.Current":       `did you mean "Health"`,
+		"-watch Agent:Health.Currnt":       `did you mean "Current"`,
+		"-watch Agnt:Health.Current":       `did you mean "Agent"`,
+		"-watch Health.Current":            "Category:Fragment.Property",
+		"-pipeline off -watch Agent:Helth": `did you mean "Health"`,
+		"-where Health.Currnt<0":           `did you mean "Current"`,
+		"-fail-on Health.Current<":         "-fail-on: ",
+		"-rank best":                       "want uid, nearest",
+		"-rank lowest:Helth.Current":       `did you mean "Health"`,
+		"-scene battle -tables 2":          "only the agents scene",
+		"-pipeline off -max-p99 1ms":       "-max-p99 needs the debugger",
+		"-sweep -png a.png":                "does not go with -sweep",
+		"-csv a.csv":                       "need -sweep",
+		"-png old.png -svg missing/a.svg":  `cannot write "missing/a.svg"`,
+		"-png old.png -trace .":            `cannot write "."`,
+		"-png old.png -svg old.png":        "two outputs",
+		"-serve 8080":                      "want host:port",
+		"-png old.png -serve " + taken.Addr().String():  "-serve: ",
+		strings.Repeat("-watch Agent:Team.Index ", 257): "256",
+	} {
+		o := execute("-frames 1e9 " + line)
+		assert.Equal(t, outcome{exitRefused, "", o.stderr}, o, line)
+		assert.Contains(t, o.stderr, want)
+		assert.Regexp(t, `^loadgen: [^\n\x1b]+\n$`, o.stderr)
+	}
+	old, _ := os.ReadFile("old.png")
+	assert.Equal(t, "old", string(old))
+	left, _ := filepath.Glob("*")
+	assert.Equal(t, []string{"old.png"}, left)
+}
+
+// onWrite calls a function when something is written.
+type onWrite func()
+
+func (f onWrite) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
+
+func TestInterruptReportsWhatThereIs(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var stdout bytes.Buffer
+	// The URL is printed once the world is built, just before the first frame.
+	soon := onWrite(func() { time.AfterFunc(150*time.Millisecond, interrupt) })
+	code := run(ctx, words("-scene agents -entities 500 -json -frames 1e9 -max-p99 1h -serve 127.0.0.1:0"), &stdout, soon)
+	r := outcome{code: code, stdout: stdout.String()}.report(t, exitInterrupted)
+	assert.True(t, r.Interrupted)
+	assert.Equal(t, 500, r.Rows[0].Total)
+
+	assert.Equal(t, exitInterrupted, loadgenUntil(ctx, "").code)
+	assert.Equal(t, exitInterrupted, loadgenUntil(ctx, "-sweep").code)
+}
+
+func TestClosedPipeIsQuietAndLosesNothing(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no EPIPE")
+	}
+	t.Chdir(t.TempDir())
+	reader, closed, err := os.Pipe()
+	require.NoError(t, err)
+	defer closed.Close()
+	require.NoError(t, reader.Close())
+
+	const line = "-scene agents -entities 50 -frames 2 "
+	var stderr bytes.Buffer
+	assert.Equal(t, exitClosedPipe, run(t.Context(), words(line+"-svg a.svg"), closed, &stderr))
+	assert.Empty(t, stderr.String())
+	assert.FileExists(t, "a.svg")
+	assert.Equal(t, exitFailed, run(t.Context(), words(line+"-max-p99 1ns"), closed, &stderr))
+}
+
+func TestServeRunsUntilStopped(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	stdout, writer := io.Pipe()
+	code := make(chan int, 1)
+	go func() {
+		defer writer.Close()
+		code <- run(ctx, words("-scene agents -entities 500 -serve 127.0.0.1:0"), writer, io.Discard)
+	}()
+	lines := bufio.NewReader(stdout)
+	announcement, err := lines.ReadString('\n')
+	require.NoError(t, err)
+
+	find := regexp.MustCompile(`http://\S+`).FindString(announcement) + "/api/find?where=has(Health)"
+	response, err := http.Get(find)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	var found struct{ Matched int }
+	require.NoError(t, json.NewDecoder(response.Body).Decode(&found))
+	assert.Equal(t, 500, found.Matched)
+
+	stop()
+	rest, _ := io.ReadAll(lines)
+	assert.Contains(t, string(rest), "world hash")
+	assert.Zero(t, <-code)
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/loadgen"
+)
+
+const introduction = `loadgen simulates a battle on the Arche ECS, debugs it on every frame, and reports the cost.
+
+Examples:
+  loadgen                                       a million entities, for about ten seconds
+  loadgen -serve 127.0.0.1:8080                 watch it live in a browser
+  loadgen -distance 2000 -png battle.png        a picture of the middle of the field
+  loadgen -watch Agent:Health.Current -json     label the agents, and report as JSON
+  loadgen -where 'Statistics.Kills >= 3'        draw and count only what matches
+  loadgen -fail-on 'nan(Locating.Location)'     fail at the first broken entity
+  loadgen -duration 10m -churn 0.001            soak, and report drift
+  loadgen -sweep -scene agents                  how many entities fit in 1 ms?
+`
+
+func help() string {
+	var text strings.Builder
+	text.WriteString(introduction)
+	c := command{Config: loadgen.Defaults()}
+	for _, s := range c.sections() {
+		fmt.Fprintf(&text, "\n%s:\n", s.title)
+		s.flags.VisitAll(func(f *flag.Flag) {
+			value, usage, _ := strings.Cut(f.Usage, ": ")
+			if !slices.Contains([]string{"", "0", "0s", "false"}, f.DefValue) {
+				usage += " (default " + f.DefValue + ")"
+			}
+			fmt.Fprintf(&text, "  %-22s %s\n", "-"+f.Name+" "+value, usage)
+		})
+	}
+	return text.String()
+}

@@ -1,0 +1,163 @@
+// Package loadgen runs a scene under the debugger and measures both. cmd/loadgen holds its flags,
+// which its errors name.
+package loadgen
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/sim"
+	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/parallel"
+	"github.com/massdebug/massdebug/pprof"
+)
+
+// Config is one command line. Empty paths and expressions are left out of the run.
+type Config struct {
+	Scene, Order     string
+	Entities, Tables int
+	Seed             uint64
+	Churn            float64
+
+	// The run ends at whichever comes first. Zero is no limit.
+	Frames   int
+	Duration time.Duration
+
+	Workers                    int
+	Kernel, Pipeline, Language string
+	StatsEvery                 int
+
+	Budget, WatchBudget int
+	Distance            float64
+	Camera              drawq.Vec3
+	Layers, Where, Rank string
+	Watch               []string
+
+	FailOn string
+	MaxP99 time.Duration
+
+	JSON           bool
+	PNG, SVG, View string
+	Serve, Token   string
+	Profiles       pprof.Files
+
+	// In a sweep, Entities is the largest size to try, and Frames the length of each run.
+	Sweep  bool
+	Target time.Duration
+	CSV    string
+}
+
+// Defaults returns the config of an empty command line.
+func Defaults() Config {
+	return Config{
+		Scene: sim.Battle, Order: "shuffled", Entities: 1_000_000, Tables: 1, Seed: 1, Frames: 200,
+		Kernel: "auto", Pipeline: "tuned", Language: "en", StatsEvery: 1,
+		Budget: 200, WatchBudget: 100, Layers: "default", Rank: "uid", View: "top", Target: time.Millisecond,
+	}
+}
+
+// orders is indexed by sim.Order.
+var orders = []string{"shuffled", "ascending", "descending", "descending-zeros"}
+
+func (c *Config) world() sim.Config {
+	return sim.Config{
+		Scene: c.Scene, Entities: c.Entities, Seed: c.Seed, Churn: c.Churn,
+		Order: sim.Order(slices.Index(orders, c.Order)), Tables: c.Tables,
+	}
+}
+
+func (c *Config) debugs() bool { return c.Pipeline != "off" }
+
+// checkValues returns the first fault that needs no world to be seen.
+func (c *Config) checkValues() error {
+	for _, err := range []error{
+		oneOf("scene", c.Scene, sim.Battle, sim.Agents),
+		oneOf("order", c.Order, orders...),
+		oneOf("kernel", c.Kernel, "auto", "go"),
+		oneOf("pipeline", c.Pipeline, "tuned", "reference", "off"),
+		oneOf("lang", c.Language, "en", "zh"),
+		oneOf("view", c.View, "top", "perspective"),
+		within("entities", c.Entities, 1, sim.MaxEntities),
+		within("workers", c.Workers, 0, parallel.MaxWorkers),
+		within("churn", c.Churn, 0, 1),
+		within("distance", c.Distance, 0, math.MaxFloat32),
+		notNegative("frames", c.Frames),
+		notNegative("budget", c.Budget),
+		notNegative("watch-budget", c.WatchBudget),
+		notNegative("stats-every", c.StatsEvery),
+		notNegative("duration", c.Duration),
+		notNegative("max-p99", c.MaxP99),
+		notNegative("target", c.Target),
+		c.checkCombination(),
+		c.world().Check(),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkCombination refuses a flag that would otherwise be ignored without a word.
+func (c *Config) checkCombination() error {
+	for _, flag := range []struct {
+		name                   string
+		given                  bool
+		needsDebugger, inSweep bool
+	}{
+		{"serve", c.Serve != "", true, false},
+		{"png", c.PNG != "", true, false},
+		{"svg", c.SVG != "", true, true},
+		{"fail-on", c.FailOn != "", true, false},
+		{"max-p99", c.MaxP99 != 0, true, false},
+		{"sweep", c.Sweep, true, true},
+		{"duration", c.Duration != 0, false, false},
+		{"cpuprofile", c.Profiles.CPU != "", false, false},
+		{"memprofile", c.Profiles.Heap != "", false, false},
+		{"trace", c.Profiles.Trace != "", false, false},
+	} {
+		if flag.given && flag.needsDebugger && !c.debugs() {
+			return fmt.Errorf("-%s needs the debugger, which -pipeline off leaves out", flag.name)
+		}
+		if flag.given && !flag.inSweep && c.Sweep {
+			return fmt.Errorf("-%s is for a single run, and does not go with -sweep", flag.name)
+		}
+	}
+	switch {
+	case !c.Sweep && (c.CSV != "" || c.Target != Defaults().Target):
+		return errors.New("-csv and -target need -sweep")
+	case c.Sweep && c.Target == 0:
+		return errors.New("-target 0s: want a time such as 1ms")
+	case c.Token != "" && c.Serve == "":
+		return errors.New("-token needs -serve")
+	case c.Frames == 0 && c.Duration == 0 && c.Serve == "":
+		return errors.New("-frames 0 would never end: give at least 1, or -duration, or -serve")
+	}
+	return nil
+}
+
+func oneOf(flag, value string, choices ...string) error {
+	if slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("-%s %q: want one of %s%s", flag, value, strings.Join(choices, ", "), suggest.Hint(value, choices))
+}
+
+func within[T int | float64](flag string, value, lo, hi T) error {
+	if value >= lo && value <= hi {
+		return nil
+	}
+	return fmt.Errorf("-%s %v: want %v to %v", flag, value, lo, hi)
+}
+
+func notNegative[T int | time.Duration](flag string, value T) error {
+	if value >= 0 {
+		return nil
+	}
+	return fmt.Errorf("-%s %v: cannot be negative", flag, value)
+}

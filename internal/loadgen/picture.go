@@ -1,0 +1,26 @@
+package loadgen
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/render"
+)
+
+// savePictures writes the last frame's shapes and overlays.
+func (r *rig) savePictures() error {
+	view := render.View{
+		Perspective: r.View == "perspective",
+		Caption:     fmt.Sprintf("%s, %s, tick %d", r.Scene, entities(r.Entities), r.sim.Ticks()),
+	}
+	save := func(path string, encode func(io.Writer, render.View, ...*drawq.Frame) error) error {
+		if path == "" {
+			return nil
+		}
+		return outfile.Write(path, func(w io.Writer) error { return encode(w, view, &r.shapes, &r.labels) })
+	}
+	return errors.Join(save(r.PNG, render.PNG), save(r.SVG, render.SVG))
+}

@@ -1,0 +1,127 @@
+package loadgen
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// reportFormat changes only if a field of the JSON is removed or changes its meaning.
+const reportFormat = 1
+
+// identity is what was run, and how.
+type identity struct {
+	Format   int    `json:"format"`
+	Scene    string `json:"scene"`
+	Seed     uint64 `json:"seed,string"`
+	Pipeline string `json:"pipeline"`
+	Kernel   string `json:"kernel"`
+	Workers  int    `json:"workers"`
+}
+
+func (p *plan) identity() identity {
+	return identity{reportFormat, p.Scene, p.Seed, p.Pipeline, p.description.Kernel, p.description.Workers}
+}
+
+// report is the outcome of one run.
+type report struct {
+	identity
+	Entities    int           `json:"entities"`
+	Frames      int           `json:"frames"`
+	Measured    int64         `json:"measured_frames"`
+	Elapsed     time.Duration `json:"elapsed_ns"`
+	Interrupted bool          `json:"interrupted"`
+
+	FrameHash string `json:"frame_hash"`
+	WorldHash string `json:"world_hash"`
+
+	// AllocsPerFrame is rounded down, as in Go's benchmarks. Allocs is the exact total.
+	AllocsPerFrame uint64 `json:"allocs_per_frame"`
+	Allocs         uint64 `json:"allocs"`
+
+	Tick     timing `json:"tick_ns"`
+	Stats    timing `json:"stats_ns"`
+	Shapes   timing `json:"draw_ns"`
+	Overlays timing `json:"overlay_ns"`
+	Search   timing `json:"search_ns"`
+	Serve    timing `json:"serve_ns"`
+	Debugger timing `json:"debugger_ns"`
+
+	// These describe the last frame.
+	Rows     []debugcore.Row       `json:"rows"`
+	Items    int                   `json:"items"`
+	Labels   int                   `json:"labels"`
+	Drawn    []drawq.CategoryCount `json:"categories"`
+	Warnings []string              `json:"warnings"`
+	Matched  *int                  `json:"matched,omitempty"`
+	Matches  []debugcore.Entity    `json:"matches,omitempty"`
+
+	Trip *debugcore.Trip `json:"trip,omitempty"`
+	Soak *soak           `json:"soak,omitempty"`
+
+	// ran tells a phase that did not run from one that was too quick for the clock.
+	ran [phaseCount]bool
+}
+
+func (r *report) timings() [phaseCount]*timing {
+	return [...]*timing{&r.Tick, &r.Stats, &r.Shapes, &r.Overlays, &r.Search, &r.Serve, &r.Debugger}
+}
+
+func (r *rig) report(elapsed time.Duration, soak *soak) *report {
+	endless := r.Frames == 0 && r.Duration == 0
+	out := &report{
+		identity: r.identity(), Entities: r.Entities,
+		Frames: r.frames, Measured: r.times[tickPhase].count, Elapsed: elapsed,
+		Interrupted: !r.finished(elapsed) && !endless && r.trip == nil && r.err == nil,
+		FrameHash:   fmt.Sprintf("%016x", r.frameHash), WorldHash: fmt.Sprintf("%016x", r.sim.Hash()),
+		Allocs: r.allocs, Items: len(r.shapes.Items), Labels: len(r.labels.Items),
+		Drawn: append([]drawq.CategoryCount{}, r.shapes.Categories...), Warnings: []string{},
+		Trip: r.trip, Soak: soak,
+	}
+	out.AllocsPerFrame = r.allocs / uint64(max(out.Measured, 1))
+	for p, t := range out.timings() {
+		*t, out.ran[p] = r.times[p].timing(), r.times[p].count > 0
+	}
+	for _, warning := range slices.Concat(r.shapes.Warnings, r.labels.Warnings) {
+		out.Warnings = append(out.Warnings, warning.String())
+	}
+	r.note(r.describeEnd(out))
+	return out
+}
+
+// describeEnd adds the final stats and matches. With -pipeline off it is the first to attach, and
+// comes after the world's hash.
+func (r *rig) describeEnd(out *report) (err error) {
+	if r.debugger == nil {
+		if r.debugger, err = r.attach(r.sim); err != nil {
+			return err
+		}
+	}
+	r.collectStats()
+	out.Rows = r.rows
+	if r.Where != "" {
+		r.search()
+		out.Matched, out.Matches = &r.matches.Matched, r.matches.Entities
+	}
+	return nil
+}
+
+func (r *report) write(w io.Writer, asJSON bool) error {
+	if asJSON {
+		return writeJSON(w, r)
+	}
+	_, err := io.WriteString(w, r.text())
+	return err
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,49 @@
+package loadgen
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"golang.org/x/exp/stats"
+)
+
+// maxSamples bounds a series, so that a soak run's own records do not show as a leak.
+const maxSamples = 1 << 15
+
+// timing sums up a series.
+type timing struct {
+	P50 time.Duration `json:"p50"`
+	P99 time.Duration `json:"p99"`
+	Max time.Duration `json:"max"`
+}
+
+// series is the times that something took. Past maxSamples it keeps an even sample of them, and the
+// exact maximum.
+type series struct {
+	samples []float64
+	count   int64
+	longest time.Duration
+	chance  rand.PCG
+}
+
+func newSeries() series { return series{samples: make([]float64, 0, maxSamples)} }
+
+func (s *series) add(d time.Duration) {
+	s.count++
+	s.longest = max(s.longest, d)
+	if len(s.samples) < maxSamples {
+		s.samples = append(s.samples, float64(d))
+	} else if i := s.chance.Uint64() % uint64(s.count); i < maxSamples {
+		s.samples[i] = float64(d)
+	}
+}
+
+func (s *series) reset() { *s = series{samples: s.samples[:0]} }
+
+func (s *series) timing() timing {
+	if s.count == 0 {
+		return timing{}
+	}
+	q := stats.Quantiles(s.samples, 0.5, 0.99)
+	return timing{P50: time.Duration(q[0]), P99: time.Duration(q[1]), Max: s.longest}
+}
