@@ -1,0 +1,12 @@
+package floor
+
+import "github.com/klauspost/cpuid/v2"
+
+// The floor ignores the purego tag: portable kernels are measured against the same one.
+func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
+
+//go:noescape
+func readAVX2(words *uint64, blocks int) uint64
+
+//go:noescape
+func writeAVX2(words *uint64, blocks int)

@@ -1,0 +1,70 @@
+// Package floor moves bytes as fast as one core can, which is the least that a job on them can cost.
+package floor
+
+import (
+	"runtime"
+	"sync"
+)
+
+// blockWords is 128 bytes, the step of the assembly loops.
+const blockWords = 16
+
+// Buffer is memory to read or write.
+type Buffer []uint64
+
+// New returns a buffer of about so many bytes, with every page in place.
+func New(bytes int) Buffer {
+	// Go aligns large objects to a page, which the streaming stores need.
+	const large = 64 << 10
+	words := max(1, bytes/8/blockWords) * blockWords
+	b := make(Buffer, words, max(words, large/8))
+	for i := range b {
+		b[i] = uint64(i)
+	}
+	return b
+}
+
+// Read reads every byte, and returns the exclusive or of the words.
+func (b Buffer) Read() uint64 {
+	if hasAVX2() {
+		return readAVX2(&b[0], len(b)/blockWords)
+	}
+	var sum uint64
+	for _, word := range b {
+		sum ^= word
+	}
+	return sum
+}
+
+// Write zeroes every byte, without reading any.
+func (b Buffer) Write() {
+	if hasAVX2() {
+		writeAVX2(&b[0], len(b)/blockWords)
+		return
+	}
+	clear(b)
+}
+
+// evictBytes is several times any common last-level cache.
+const evictBytes = 192 << 20
+
+var garbage = sync.OnceValue(func() Buffer { return New(evictBytes) })
+
+// Evict leaves the caches as a simulation's tick would: full of other, changed data, and with the
+// other cores asleep. Those first sweep a little each, to empty the caches of their own.
+func Evict() {
+	const privateWords = 4 << 20 / 8
+	all := garbage()
+	var others sync.WaitGroup
+	for core := range min(runtime.GOMAXPROCS(0), len(all)/privateWords) {
+		others.Go(func() { touch(all[core*privateWords:][:privateWords]) })
+	}
+	others.Wait()
+	touch(all)
+}
+
+func touch(b Buffer) {
+	for i := 0; i < len(b); i += 8 {
+		b[i]++
+	}
+}

@@ -1,0 +1,47 @@
+#include "textflag.h"
+
+// func readAVX2(words *uint64, blocks int) uint64
+TEXT ·readAVX2(SB), NOSPLIT, $0-24
+	MOVQ  words+0(FP), SI
+	MOVQ  blocks+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+
+loop:
+	PREFETCHT0 2048(SI)
+	PREFETCHT0 2112(SI)
+	VPXOR      (SI), Y0, Y0
+	VPXOR      32(SI), Y1, Y1
+	VPXOR      64(SI), Y0, Y0
+	VPXOR      96(SI), Y1, Y1
+	ADDQ       $128, SI
+	DECQ       CX
+	JNZ        loop
+
+	VPXOR        Y1, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPXOR        X1, X0, X0
+	VPEXTRQ      $1, X0, AX
+	VMOVQ        X0, DX
+	XORQ         DX, AX
+	MOVQ         AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// func writeAVX2(words *uint64, blocks int)
+TEXT ·writeAVX2(SB), NOSPLIT, $0-16
+	MOVQ  words+0(FP), DI
+	MOVQ  blocks+8(FP), CX
+	VPXOR Y0, Y0, Y0
+
+loop:
+	VMOVNTDQ Y0, (DI)
+	VMOVNTDQ Y0, 32(DI)
+	VMOVNTDQ Y0, 64(DI)
+	VMOVNTDQ Y0, 96(DI)
+	ADDQ     $128, DI
+	DECQ     CX
+	JNZ      loop
+	SFENCE
+	VZEROUPPER
+	RET

@@ -1,0 +1,204 @@
+package suite
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/massdebug/massdebug/arkdebug"
+	"github.com/massdebug/massdebug/battle"
+	"github.com/massdebug/massdebug/bench/internal/floor"
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/sim"
+)
+
+// Million is the size that the targets are set at.
+const Million = 1_000_000
+
+// The bytes of an agent that a job cannot avoid reading.
+const (
+	uidBytes      = int(unsafe.Sizeof(battle.Determinism{}))
+	positionBytes = int(unsafe.Sizeof(battle.Locating{}))
+	flagBytes     = int(unsafe.Sizeof(battle.EntityFlags{}))
+)
+
+// catalogue collects cases.
+type catalogue []Case
+
+// add lists a case. variant is empty, or such as "budget=200".
+func (c *catalogue) add(group string, n int, variant, impl string, build func(*Worlds) Job) {
+	parts := slices.DeleteFunc([]string{group, fmt.Sprint("n=", n), variant, "impl=" + impl}, func(s string) bool { return s == "" })
+	*c = append(*c, Case{
+		Name: strings.Join(parts, "/"), Entities: n, build: build,
+		Warm: variant == "cache=warm", Slow: impl == "reference" && n >= Million/10, Ours: strings.HasPrefix(impl, "tuned"),
+	})
+}
+
+// Cases returns every case, with each floor and peer beside what it is compared with.
+func Cases() []Case {
+	var c catalogue
+	c.addSizes()
+	c.addScenes()
+	c.addSettings()
+	c.addStrangers()
+	c.addSearches()
+	return c
+}
+
+type settings = debugcore.DrawSettings
+
+// frames draws with the default settings, as changed.
+func frames(d *debugcore.Debugger, change func(*settings)) Job {
+	s := debugcore.DefaultDrawSettings()
+	if s.Enable = true; change != nil {
+		change(&s)
+	}
+	return Job{Run: func() { sink += uint64(len(must(d.DrawWorld(s)).Items)) }}
+}
+
+func drawing(config sim.Config, change func(*settings), options ...debugcore.Option) func(*Worlds) Job {
+	return func(w *Worlds) Job { return frames(w.attach(config, options...), change) }
+}
+
+func (c *catalogue) addSizes() {
+	for _, n := range []int{1000, 10_000, 100_000, Million, 10 * Million} {
+		variants := []string{""}
+		if n == Million {
+			variants = append(variants, "cache=warm")
+		}
+		for _, variant := range variants {
+			c.add("Frame", n, variant, "floor", readFloor(n*uidBytes))
+			c.add("Frame", n, variant, "tuned", drawing(agents(n), nil))
+			c.add("Frame", n, variant, "arche-loop", func(w *Worlds) Job { return archeLoop[battle.Determinism](w.scene(agents(n)).World()) })
+			c.add("Frame", n, variant, "ark-heap", func(*Worlds) Job {
+				top := newTopK(plainArk(n), debugcore.DefaultDrawSettings().MaxCountPerCategory)
+				return Job{Run: func() { sink += uint64(top.run()[0].uid) }}
+			})
+		}
+		if n <= Million {
+			c.add("Frame", n, "", "reference", drawing(agents(n), nil, debugcore.WithReferencePipeline()))
+		}
+	}
+	// A change of budget discards what the last frame knew, so this is the cost of a first frame.
+	c.add("Frame", Million, "", "tuned-no-hint", func(w *Worlds) Job {
+		d, s := w.attach(agents(Million)), debugcore.DefaultDrawSettings()
+		s.Enable = true
+		return Job{Run: func() {
+			s.MaxCountPerCategory ^= 1
+			sink += uint64(len(must(d.DrawWorld(s)).Items))
+		}}
+	})
+
+	c.add("Kernels", Million, "kernel=go", "tuned", drawing(agents(Million), nil, debugcore.WithPortableKernels()))
+	for _, n := range []int{1000, Million} {
+		for _, workers := range []int{1, 2, 4, 8, 16, 64} {
+			c.add("Workers", n, fmt.Sprint("workers=", workers), "tuned", drawing(agents(n), nil, debugcore.WithWorkers(workers)))
+		}
+	}
+}
+
+func (c *catalogue) addScenes() {
+	for order, name := range []string{sim.Ascending: "ascending", sim.Descending: "descending", sim.DescendingWithZeros: "zeros"} {
+		if config := agents(Million); name != "" {
+			config.Order = sim.Order(order)
+			c.add("Order", Million, "uids="+name, "tuned", drawing(config, nil))
+		}
+	}
+	c.add("Order", Million, "uids=none", "tuned", drawing(agents(Million), nil, debugcore.WithoutUID()))
+	c.add("Order", Million, "uids=none", "arche-loop", func(w *Worlds) Job { return archeEntityLoop(w.scene(agents(Million)).World()) })
+
+	for _, tables := range []int{100, 1000, 10_000} {
+		config := agents(Million)
+		config.Tables = tables
+		c.add("Tables", Million, fmt.Sprint("tables=", tables), "tuned", drawing(config, nil))
+	}
+
+	war := sim.Config{Scene: sim.Battle, Entities: Million, Seed: 1}
+	running := func(build func(*Worlds) Job) func(*Worlds) Job {
+		return func(w *Worlds) Job {
+			job := build(w)
+			job.between = w.scene(war).Step
+			return job
+		}
+	}
+	c.add("Battle", Million, "pass=shapes", "tuned", running(drawing(war, nil)))
+	c.add("Battle", Million, "pass=all-layers", "tuned", running(func(w *Worlds) Job { return allLayers(w.attach(war)) }))
+	c.add("Battle", Million, "pass=stats", "tuned", running(func(w *Worlds) Job { return stats(w.attach(war)) }))
+}
+
+func allLayers(d *debugcore.Debugger) Job {
+	return frames(d, func(s *settings) {
+		s.Layers = map[string]bool{}
+		for _, layer := range d.Describe().Layers {
+			s.Layers[layer.Name] = true
+		}
+	})
+}
+
+func stats(d *debugcore.Debugger) Job {
+	var rows []debugcore.Row
+	return Job{Run: func() { rows = d.CollectStats(rows) }}
+}
+
+func (c *catalogue) addSettings() {
+	const n = Million
+	crowd, camera := agents(n), drawq.Camera{Up: drawq.Vec3{X: 1}}
+	c.add("Layers", n, "layers=all", "tuned", func(w *Worlds) Job { return allLayers(w.attach(crowd)) })
+
+	budget := func(count int) func(*settings) { return func(s *settings) { s.MaxCountPerCategory = count } }
+	for _, count := range []int{200, 2000, 20_000, 200_000} {
+		c.add("Budget", n, fmt.Sprint("budget=", count), "tuned", drawing(crowd, budget(count)))
+	}
+	c.add("Budget", n, "budget=unlimited", "tuned", drawing(crowd, budget(0)))
+	c.add("Budget", n, "budget=unlimited", "reference", drawing(crowd, budget(0), debugcore.WithReferencePipeline()))
+	c.add("Budget", n, "budget=unlimited", "floor", func(w *Worlds) Job {
+		d := w.attach(crowd)
+		defer d.Close()
+		items := must(d.DrawWorld(settings{Enable: true, DrawPooledDimmed: true})).Items
+		return Job{Run: floor.New(len(items) * int(unsafe.Sizeof(items[0]))).Write}
+	})
+
+	c.add("Distance", n, "", "floor", readFloor(n*(uidBytes+positionBytes)))
+	for _, percent := range []float64{50, 1, 0.01} {
+		c.add("Distance", n, fmt.Sprintf("passing=%v%%", percent), "tuned", func(w *Worlds) Job {
+			radius := w.scene(crowd).Radius() * float32(math.Sqrt(percent/100))
+			return frames(w.attach(crowd), func(s *settings) { s.Camera, s.MaxDrawDistance = camera, radius })
+		})
+	}
+	c.add("Rank", n, "rank=nearest", "tuned", drawing(crowd, func(s *settings) { s.Camera, s.Rank = camera, debugcore.Nearest }))
+	c.add("Rank", n, "rank=lowest", "tuned", drawing(crowd, func(s *settings) { s.Rank, s.RankField = debugcore.Lowest, "Health.Current" }))
+
+	c.add("Overlays", n, "", "tuned", func(w *Worlds) Job {
+		d, s := w.attach(crowd), debugcore.DefaultOverlaySettings()
+		s.Enable, s.Overlays = true, []debugcore.Overlay{{Category: "Agent", Fragment: "Health", Property: "Current"}}
+		return Job{Run: func() { sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
+	})
+	c.add("Stats", n, "", "floor", readFloor(n*flagBytes))
+	c.add("Stats", n, "", "tuned", func(w *Worlds) Job { return stats(w.attach(crowd)) })
+	c.add("Stats", n, "", "tuned-go", func(w *Worlds) Job { return stats(w.attach(crowd, debugcore.WithPortableKernels())) })
+}
+
+func (c *catalogue) addStrangers() {
+	const n = Million
+	narrow := func(id int) identity { return identity{int32(id)} }
+	c.add("Stranger", n, "uid=int32", "arche-loop", func(*Worlds) Job { return archeLoop[identity](plainArche(n, narrow)) })
+	c.add("Stranger", n, "uid=int32", "tuned", func(w *Worlds) Job {
+		return frames(w.own(debugcore.Attach(plainArche(n, narrow), debugcore.WithUID("identity.ID"))), nil)
+	})
+	c.add("Stranger", n, "uid=int32", "tuned-ark", func(w *Worlds) Job {
+		return frames(w.own(arkdebug.Attach(plainArk(n), debugcore.WithUID("identity.ID"))), nil)
+	})
+	c.add("Stranger", n, "uid=uint64", "floor", readFloor(n*int(unsafe.Sizeof(longIdentity{}))))
+	c.add("Stranger", n, "uid=uint64", "tuned", func(w *Worlds) Job {
+		world := plainArche(n, func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} })
+		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longIdentity.ID"))), nil)
+	})
+	c.add("Stranger", n, "uid=in-struct", "floor", readFloor(n*int(unsafe.Sizeof(record{}))))
+	c.add("Stranger", n, "uid=in-struct", "tuned", func(w *Worlds) Job {
+		world := plainArche(n, func(id int) record { return record{ID: int32(id)} })
+		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("record.ID"))), nil)
+	})
+}

@@ -1,0 +1,92 @@
+// Package suite defines what is measured, once, for the benchmarks and for the report.
+package suite
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/massdebug/massdebug/bench/internal/floor"
+)
+
+// Case is one thing to measure.
+type Case struct {
+	// Name is as in go test, less "Benchmark": Frame/n=1000000/impl=tuned.
+	Name     string
+	Entities int
+	// Warm leaves the caches alone between runs.
+	Warm bool
+	// Slow marks a case that takes seconds, and so gets few runs.
+	Slow bool
+	// Ours marks the debugger's own cases, which must not allocate.
+	Ours  bool
+	build func(*Worlds) Job
+}
+
+// Job is a case that is ready to run.
+type Job struct {
+	Run func()
+	// between, if set, changes the world before each run.
+	between func()
+	warm    bool
+}
+
+// Prepare builds the job, and runs it until its buffers have grown. It panics on an error: the
+// suite's input is fixed.
+func (c Case) Prepare(worlds *Worlds) Job {
+	job := c.build(worlds)
+	job.warm = c.Warm
+	for i := 0; i == 0 || i < 3 && !c.Slow; i++ {
+		job.Run()
+	}
+	return job
+}
+
+// Time runs the job once, with cold caches unless it is a warm case.
+func (j Job) Time() time.Duration {
+	if j.between != nil {
+		j.between()
+	}
+	if !j.warm {
+		floor.Evict()
+	}
+	start := time.Now()
+	j.Run()
+	return time.Since(start)
+}
+
+// Allocs returns the allocations, and bytes, of one run on all goroutines. It is the least of a
+// few runs, since the runtime allocates for itself when it starts a thread.
+func (j Job) Allocs(tries int) (count, bytes uint64) {
+	count = ^uint64(0)
+	for ; tries > 0 && count > 0; tries-- {
+		if j.between != nil {
+			j.between()
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		j.Run()
+		runtime.ReadMemStats(&after)
+		if n := after.Mallocs - before.Mallocs; n < count {
+			count, bytes = n, after.TotalAlloc-before.TotalAlloc
+		}
+	}
+	return count, bytes
+}
+
+// Median returns the middle of some times, which it sorts.
+func Median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(fmt.Errorf("benchmark: %w", err))
+	}
+	return value
+}
+
+// sink keeps results alive, so that the compiler cannot drop the work.
+var sink uint64

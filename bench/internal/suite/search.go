@@ -1,0 +1,34 @@
+package suite
+
+import (
+	"unsafe"
+
+	"github.com/massdebug/massdebug/battle"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+func (c *catalogue) addSearches() {
+	const n, limit = Million, 100
+	crowd := agents(n)
+	c.add("Search", n, "", "floor", readFloor(n*int(unsafe.Sizeof(battle.Health{}))))
+	for _, search := range [][2]string{{"none", "Health.Current < 0"}, {"all", "Health.Current >= 0"}} {
+		c.add("Search", n, "matching="+search[0], "tuned", func(w *Worlds) Job {
+			d := w.attach(crowd)
+			return Job{Run: func() { sink += uint64(must(d.Find(search[1], limit)).Matched) }}
+		})
+	}
+
+	c.add("Fingerprint", n, "", "floor", func(w *Worlds) Job {
+		storage, bytes := ecs.FromArche(w.scene(crowd).World()), 0
+		for _, table := range storage.Tables(nil) {
+			for id := range table.Mask.All() {
+				bytes += table.Len * int(storage.Components()[id].Type.Size())
+			}
+		}
+		return readFloor(bytes)(w)
+	})
+	c.add("Fingerprint", n, "", "tuned", func(w *Worlds) Job {
+		d := w.attach(crowd)
+		return Job{Run: func() { sink += must(d.Fingerprint()) }}
+	})
+}

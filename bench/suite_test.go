@@ -1,0 +1,72 @@
+package bench
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/bench/internal/suite"
+	"github.com/massdebug/massdebug/debugcore"
+)
+
+func BenchmarkFrame(b *testing.B)       { runGroup(b) }
+func BenchmarkKernels(b *testing.B)     { runGroup(b) }
+func BenchmarkWorkers(b *testing.B)     { runGroup(b) }
+func BenchmarkOrder(b *testing.B)       { runGroup(b) }
+func BenchmarkTables(b *testing.B)      { runGroup(b) }
+func BenchmarkBattle(b *testing.B)      { runGroup(b) }
+func BenchmarkLayers(b *testing.B)      { runGroup(b) }
+func BenchmarkBudget(b *testing.B)      { runGroup(b) }
+func BenchmarkDistance(b *testing.B)    { runGroup(b) }
+func BenchmarkRank(b *testing.B)        { runGroup(b) }
+func BenchmarkOverlays(b *testing.B)    { runGroup(b) }
+func BenchmarkStats(b *testing.B)       { runGroup(b) }
+func BenchmarkStranger(b *testing.B)    { runGroup(b) }
+func BenchmarkSearch(b *testing.B)      { runGroup(b) }
+func BenchmarkFingerprint(b *testing.B) { runGroup(b) }
+
+// runGroup runs the cases that are named after the benchmark.
+//
+// It keeps its own stopwatch, and reports the median as ns/op. Evicting the caches takes far longer
+// than a frame, so if the benchmark's timer were stopped for it, each case would run for a minute.
+func runGroup(b *testing.B) {
+	var worlds suite.Worlds
+	for _, c := range suite.Cases() {
+		name, inGroup := strings.CutPrefix("Benchmark"+c.Name, b.Name()+"/")
+		if !inGroup {
+			continue
+		}
+		b.Run(name, func(b *testing.B) {
+			defer worlds.Detach()
+			job := c.Prepare(&worlds)
+			runtime.GC()
+			var times []time.Duration
+			for b.Loop() {
+				times = append(times, job.Time())
+			}
+			median := float64(suite.Median(times))
+			b.ReportMetric(median, "ns/op")
+			b.ReportMetric(median/float64(c.Entities), "ns/entity")
+			if !c.Slow {
+				count, bytes := job.Allocs(5)
+				b.ReportMetric(float64(bytes), "B/op")
+				b.ReportMetric(float64(count), "allocs/op")
+			}
+		})
+	}
+}
+
+// BenchmarkIdleTick is what a host pays while nobody is watching.
+func BenchmarkIdleTick(b *testing.B) {
+	d, err := debugcore.Attach(new(arche.NewWorld()))
+	require.NoError(b, err)
+	defer d.Close()
+	b.ReportAllocs()
+	for b.Loop() {
+		d.Tick()
+	}
+}
