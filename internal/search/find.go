@@ -120,7 +120,7 @@ func (f *Finder) offer(slot *finderSlot, uids view.UIDs, table, row int) {
 	}
 	hit := Hit{table, row, key, f.world.Index(table, row)}
 	if len(heap) < f.limit {
-		slot.best = append(heap, hit)
+		slot.best = append(slot.best, hit)
 		siftUp(slot.best)
 	} else if compareHits(hit, heap[0]) < 0 {
 		heap[0] = hit
