@@ -10,12 +10,13 @@ import (
 
 // Hasher hashes the entities of one world, on its pool. It reuses its memory.
 type Hasher struct {
-	world   *view.World
-	rules   *Rules
-	layouts []*layout // by component ID; nil if left out
-	plan    view.Plan
-	slots   []hasherSlot
-	census  *census // if set, takes each entity's hash in place of the total
+	world     *view.World
+	rules     *Rules
+	layouts   []*layout // by component ID; nil if left out
+	plan      view.Plan
+	directory directory
+	slots     []hasherSlot
+	census    *census // if set, takes each entity's hash in place of the total
 }
 
 type hasherSlot struct {
@@ -28,6 +29,7 @@ type hasherSlot struct {
 // NewHasher returns a hasher that stays valid as the world changes.
 func NewHasher(world *view.World, rules *Rules) *Hasher {
 	h := &Hasher{world: world, rules: rules, slots: make([]hasherSlot, world.Pool.Workers())}
+	h.directory = directory{world: world, plan: &h.plan}
 	for i := range h.slots {
 		h.slots[i].reader = reader{world: world, rules: rules}
 	}
@@ -52,8 +54,11 @@ func (h *Hasher) run() error {
 	for i := range h.world.Runs {
 		h.plan.AddRun(h.world, 0, &h.world.Runs[i])
 	}
+	if err := h.directory.fill(h.layouts); err != nil {
+		return err
+	}
 	for i := range h.slots {
-		h.slots[i].total = 0
+		h.slots[i].total, h.slots[i].directory = 0, h.directory.entries
 	}
 	defer func() {
 		for i := range h.slots {
@@ -128,28 +133,35 @@ func (h *Hasher) addUIDs(worker, table, start int, sums []uint64) {
 
 // addColumn adds to each sum what value would return for its row.
 func (r *reader) addColumn(sums []uint64, l *layout, column ecs.Column) {
-	// Each term and part walks the rows again, so take as many at a time as stay in the L1 cache.
-	const cacheBytes = 8 << 10
-	batch := int(max(1, cacheBytes/l.size))
+	// Each term walks the rows again. In short batches, the later terms work while the rows that
+	// the first has prefetched arrive.
+	const batchBytes = 2 << 10
+	batch, portable := len(sums), r.world.Kernels == kernel.Set{}
+	if len(l.terms) > 1 {
+		batch = int(max(1, batchBytes/l.size))
+	}
 	for start := 0; start < len(sums); start += batch {
-		sums, rows := sums[start:min(start+batch, len(sums))], ecs.Column{Base: column.At(start), Stride: l.size}
 		for i := range l.terms {
-			l.terms[i].addTo(sums, rows)
+			l.terms[i].addTo(sums[start:min(start+batch, len(sums))], ecs.Column{Base: column.At(start), Stride: l.size}, portable)
 		}
-		for i := range l.parts {
-			r.addPart(sums, &l.parts[i], ecs.Column{Base: unsafe.Add(rows.Base, l.parts[i].offset), Stride: l.size})
-		}
+	}
+	for i := range l.parts {
+		r.addPart(sums, &l.parts[i], ecs.Column{Base: unsafe.Add(column.Base, l.parts[i].offset), Stride: l.size})
 	}
 }
 
 func (r *reader) addPart(sums []uint64, p *part, column ecs.Column) {
+	if p.layout.form == handleForm {
+		r.addLinks(sums, p, column)
+		return
+	}
 	if p.layout.size != wordBytes {
 		for i := range sums {
 			sums[i] += mix(r.part(p.layout, column.At(i), 0)^p.key, golden)
 		}
 		return
 	}
-	// Neighbours often hold the same word: no entity, or a pointer to the same shared fragment.
+	// Neighbours often hold the same word: a pointer to the same shared fragment.
 	var last, term uint64
 	for i := range sums {
 		if word := load(column.At(i)); word != last || i == 0 {

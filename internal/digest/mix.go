@@ -61,32 +61,25 @@ func (t *term) of(value unsafe.Pointer, size uintptr) uint64 {
 }
 
 // addTo adds the term of each row of a column to its sum.
-func (t *term) addTo(sums []uint64, column ecs.Column) {
-	maskA, keyA, maskB, keyB := t.a.mask, t.a.key, t.b.mask, t.b.key
-	a, b, stride := unsafe.Add(column.Base, t.a.offset), unsafe.Add(column.Base, t.b.offset), column.Stride
+func (t *term) addTo(sums []uint64, column ecs.Column, portable bool) {
+	// A word runs on from a short value into the next rows, which the last rows do not have.
+	whole := max(0, len(sums)-int((wordBytes-1)/column.Stride))
+	if portable || whole == 0 {
+		addTerm(sums[:whole], t, column.Base, column.Stride)
+	} else {
+		addTermPrefetching(sums[:whole], t, column.Base, column.Stride)
+	}
+	for i := whole; i < len(sums); i++ {
+		sums[i] += t.of(column.At(i), column.Stride)
+	}
+}
+
+func addTerm(sums []uint64, t *term, rows unsafe.Pointer, stride uintptr) {
+	a, maskA, keyA := unsafe.Add(rows, t.a.offset), t.a.mask, t.a.key
+	b, maskB, keyB := unsafe.Add(rows, t.b.offset), t.b.mask, t.b.key
 	at := uintptr(0)
-	switch {
-	case stride >= wordBytes && maskB != 0:
-		for i := range sums {
-			sums[i] += mix(load(unsafe.Add(a, at))&maskA^keyA, load(unsafe.Add(b, at))&maskB^keyB)
-			at += stride
-		}
-	case stride >= wordBytes:
-		for i := range sums {
-			sums[i] += mix(load(unsafe.Add(a, at))&maskA^keyA, keyB)
-			at += stride
-		}
-	case stride == 4:
-		for i, x := range unsafe.Slice((*[4]byte)(a), len(sums)) {
-			sums[i] += mix(uint64(binary.LittleEndian.Uint32(x[:]))&maskA^keyA, keyB)
-		}
-	case stride == 1:
-		for i, x := range unsafe.Slice((*byte)(a), len(sums)) {
-			sums[i] += mix(uint64(x)^keyA, keyB)
-		}
-	default:
-		for i := range sums {
-			sums[i] += t.of(column.At(i), stride)
-		}
+	for i := range sums {
+		sums[i] += mix(load(unsafe.Add(a, at))&maskA^keyA, load(unsafe.Add(b, at))&maskB^keyB)
+		at += stride
 	}
 }

@@ -23,8 +23,9 @@ const (
 
 // A reader hashes the values of one world, on one worker.
 type reader struct {
-	world *view.World
-	rules *Rules
+	world     *view.World
+	rules     *Rules
+	directory []listing // may be empty
 	// costly holds the hashes that took many steps, so that shared and cyclic data is read once.
 	costly map[visit]uint64
 	steps  int

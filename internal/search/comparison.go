@@ -91,13 +91,18 @@ func (c *compiler) compareWithNil(o operand, op token.Token) condition {
 }
 
 func (c *compiler) compareWithConstant(n number, op token.Token, value constant.Value) condition {
-	r, possible := n.domain().rangeFor(op, value)
+	below, above := n.domain().around(value)
+	if length, ok := n.(magnitude); ok {
+		n = length.square
+		below, above = aroundSquare(value)
+	}
+	r, possible := n.domain().rangeFor(op, below, above)
 	if !possible {
 		return always(false)
 	}
 	if source, ok := n.(*stored); ok {
 		r.Mask &= source.mask
-		c.scalar = c.scalar || !source.direct || source.Size < 4
+		c.scalar = c.scalar || !source.direct
 		return &fieldInRange{source, r}
 	}
 	c.scalar = true
@@ -113,5 +118,8 @@ func (c *compiler) compareNumbers(left number, op token.Token, right number) con
 	if a.class != b.class && a.fitsFloat() && b.fitsFloat() {
 		left, right = asFloat(left), asFloat(right)
 	}
-	return &numberComparison{left, op, right}
+	if pair := newFieldComparison(left, op, right); pair != nil {
+		return pair
+	}
+	return &numberComparison{left, op, right, comparers[domain{left.domain().class, 8}]}
 }

@@ -102,11 +102,11 @@ func (d domain) aroundFloat(c constant.Value) (below, above constant.Value) {
 	return step(key, token.SUB), step(key, token.ADD)
 }
 
-// rangeFor returns the test for "value op c" on numbers stored at the given domain's width. It is
+// rangeFor returns the test for "value op constant", given the keys around the constant. It is
 // false if no value passes.
-func (d domain) rangeFor(op token.Token, c constant.Value) (kernel.Range, bool) {
+func (d domain) rangeFor(op token.Token, below, above constant.Value) (kernel.Range, bool) {
 	lo, hi := d.limits()
-	switch below, above := d.around(c); op {
+	switch op {
 	case token.LSS:
 		hi = below
 	case token.LEQ:

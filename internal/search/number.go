@@ -6,11 +6,11 @@ package search
 import (
 	"math"
 	"math/bits"
-	"reflect"
 	"unsafe"
 
 	"golang.org/x/exp/constraints"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/schema"
 )
@@ -20,11 +20,9 @@ const laneCount = 64
 // lanes holds a number for each of 64 rows, widened to an int64, a uint64 or a float64.
 type lanes [laneCount]uint64
 
-func (l *lanes) floats() *[laneCount]float64 { return lanesAs[float64](l) }
+func (l *lanes) floats() *[laneCount]float64 { return (*[laneCount]float64)(unsafe.Pointer(l)) }
 
-func lanesAs[T int64 | uint64 | float64](l *lanes) *[laneCount]T {
-	return (*[laneCount]T)(unsafe.Pointer(l))
-}
+func (l *lanes) column() ecs.Column { return ecs.Column{Base: unsafe.Pointer(l), Stride: 8} }
 
 // toFloats rounds integers to the nearest float64.
 func (l *lanes) toFloats(from class) {
@@ -121,59 +119,4 @@ func widen[From, To constraints.Integer | constraints.Float](values unsafe.Point
 	for i := range out {
 		out[i] = To(*(*From)(unsafe.Add(values, uintptr(i)*stride)))
 	}
-}
-
-// lengthOf returns the length of a vector, or else that of text, a list or a map, or else nil.
-func lengthOf(f schema.Field) number {
-	if vector, err := field.AsVector(f.Path); err == nil {
-		axes := make(magnitude, vector.Dims)
-		for i := range axes {
-			axes[i] = asFloat(newStored(f.Fragment, vector.Axis(i)))
-		}
-		return axes
-	}
-	switch f.Path = f.Followed(); f.Type.Kind() {
-	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
-		return &elementCount{f}
-	}
-	return nil
-}
-
-// magnitude is the length of a vector, given its coordinates.
-type magnitude []number
-
-func (magnitude) domain() domain { return float64Domain }
-
-func (n magnitude) load(s *scan, first int, rows uint64, out *lanes) uint64 {
-	axis, sums := s.borrowLanes(), out.floats()
-	clear(sums[:])
-	for _, coordinate := range n {
-		rows = coordinate.load(s, first, rows, axis)
-		for i, x := range axis.floats() {
-			sums[i] += float64(x * x) // rounded, so that no CPU fuses it with the sum
-		}
-	}
-	for i := range sums {
-		sums[i] = math.Sqrt(sums[i])
-	}
-	s.returnLanes(1)
-	return rows
-}
-
-// elementCount is Go's len.
-type elementCount struct{ schema.Field }
-
-func (*elementCount) domain() domain { return domain{signedClass, 8} }
-
-func (n *elementCount) load(s *scan, first int, rows uint64, out *lanes) uint64 {
-	column := s.column(n.Fragment)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
-		if value := n.At(column.At(first + i)); value != nil {
-			out[i] = uint64(field.ValueAt(n.Type, value).Len())
-		} else {
-			rows &^= 1 << i
-		}
-	}
-	return rows
 }

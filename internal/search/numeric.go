@@ -20,7 +20,7 @@ type fieldInRange struct {
 }
 
 func (c *fieldInRange) narrow(s *scan, rows *view.Bits) {
-	column, size := s.column(c.source.fragment), c.source.Size
+	column := s.column(c.source.fragment)
 	switch {
 	case !column.Present():
 		rows.Fill(0)
@@ -28,7 +28,7 @@ func (c *fieldInRange) narrow(s *scan, rows *view.Bits) {
 		always(c.holds(column.Base)).narrow(s, rows)
 	case c.source.direct && s.dense(rows):
 		passed := s.borrowBits()
-		s.world.Kernels.Match(unsafe.Add(column.Base, c.source.offset), column.Stride, size, s.n, c.test, passed)
+		matchField(s.world.Kernels, column, c.source.offset, c.source.Size, s.n, c.test, passed)
 		rows.And(passed)
 		s.returnBits(1)
 	default:
@@ -66,9 +66,10 @@ func (c numberInRange) narrow(s *scan, rows *view.Bits) {
 
 // numberComparison compares two numbers exactly, by one of <, <=, == and !=.
 type numberComparison struct {
-	left  number
-	op    token.Token
-	right number
+	left    number
+	op      token.Token
+	right   number
+	compare comparer // of the lanes, if they are of one class
 }
 
 func (c *numberComparison) narrow(s *scan, rows *view.Bits) {
@@ -83,37 +84,12 @@ func (c *numberComparison) narrow(s *scan, rows *view.Bits) {
 		case word == 0:
 		case classA != classB:
 			word &= compareMixed(a, classA, c.op, b, classB)
-		case classA == floatClass:
-			word &= compareLanes(a.floats(), c.op, b.floats())
-		case classA == signedClass:
-			word &= compareLanes(lanesAs[int64](a), c.op, lanesAs[int64](b))
 		default:
-			word &= compareLanes(lanesAs[uint64](a), c.op, lanesAs[uint64](b))
+			word &= c.compare(a.column(), c.op, b.column(), laneCount)
 		}
 		rows[i] = word
 	}
 	s.returnLanes(2)
-}
-
-func compareLanes[T int64 | uint64 | float64](a *[laneCount]T, op token.Token, b *[laneCount]T) (word uint64) {
-	switch op {
-	case token.LSS:
-		for i := laneCount - 1; i >= 0; i-- {
-			word = word<<1 + oneIf(a[i] < b[i])
-		}
-	case token.LEQ:
-		for i := laneCount - 1; i >= 0; i-- {
-			word = word<<1 + oneIf(a[i] <= b[i])
-		}
-	default:
-		for i := laneCount - 1; i >= 0; i-- {
-			word = word<<1 + oneIf(a[i] == b[i])
-		}
-		if op == token.NEQ {
-			word = ^word
-		}
-	}
-	return word
 }
 
 func compareMixed(a *lanes, classA class, op token.Token, b *lanes, classB class) (word uint64) {

@@ -67,7 +67,7 @@ type plainCondition struct {
 var numberPaths = map[string]int{
 	"Health.Current": 32, "Health.Max": 32, "Position.Y": 32, "Bag.Mult": 32, "Bag.Path[1].X": 32, "Wide.F64": 64, "Wide.Speed[1]": 64,
 	"Wide.I8": 0, "Wide.U8": 0, "Wide.I16": 0, "Wide.U16": 0, "Wide.I32": 0, "Wide.U32": 0, "Wide.I64": 0, "Wide.U64": 0,
-	"Identity.ID": 0, "Bag.Level": 0, "Clock.Tick": 0,
+	"Identity.ID": 0, "Team.Index": 0, "Tail.Last": 0, "Tail.Half": 0, "Bag.Level": 0, "Clock.Tick": 0,
 }
 
 var sortedPaths = slices.Sorted(maps.Keys(numberPaths))
@@ -116,7 +116,7 @@ func randomNumber(r *rand.Rand, depth int) plainNumber {
 			return nil, false
 		}}
 	case choice == 3:
-		path, mask := pick(r, []string{"Wide.I8", "Wide.I32", "Wide.I64", "Bag.Level"}), pick(r, []int64{1, 6, -2, -128})
+		path, mask := pick(r, []string{"Wide.I8", "Team.Index", "Tail.Last", "Wide.I32", "Wide.I64", "Bag.Level"}), pick(r, []int64{1, 6, -2, -128})
 		return plainNumber{fmt.Sprintf("(%s & %d)", path, mask), 0, func(e *record) (exact, bool) {
 			if v := e.at(path); v.IsValid() {
 				return new(big.Float).SetInt64(v.Int() & mask), true

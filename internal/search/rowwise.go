@@ -51,7 +51,7 @@ type textComparison struct {
 
 func (c *textComparison) narrow(s *scan, rows *view.Bits) {
 	left, right := c.left.column(s), c.right.column(s)
-	always(left.Present()).narrow(s, rows)
+	always(left.Present() && (right.Present() || c.right.field.Fragment == nil)).narrow(s, rows)
 	for row := range rows.All() {
 		a, hasA := c.left.at(left, row)
 		b, hasB := c.right.at(right, row)

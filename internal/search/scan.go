@@ -37,7 +37,9 @@ func (s *scan) moveTo(table, start, n int) {
 // column returns a fragment's column, with the block's first row as row 0.
 func (s *scan) column(f *schema.Fragment) ecs.Column {
 	column := s.world.Column(s.table, f)
-	column.Base = column.At(s.start)
+	if column.Present() { // the compiler takes any result of pointer arithmetic for non-nil
+		column.Base = column.At(s.start)
+	}
 	return column
 }
 

@@ -21,7 +21,13 @@ type (
 	Health   struct{ Current, Max float32 }
 	Position struct{ X, Y, Z float32 }
 	Mood     int8
-	Wide     struct {
+	Tail     struct {
+		Half uint16
+		_    uint8
+		Last int8
+	}
+	Team struct{ Index int8 }
+	Wide struct {
 		I8    int8
 		U8    uint8
 		I16   int16
@@ -76,6 +82,7 @@ func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
 func randomize(r *rand.Rand, v reflect.Value) {
 	switch {
+	case !v.CanSet():
 	case v.CanInt() && v.Type() == reflect.TypeFor[Mood]():
 		v.SetInt(r.Int64N(5) - 1)
 	case v.CanInt():
@@ -112,7 +119,7 @@ func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 	world := arche.NewWorld()
 	arche.AddResource(&world, &Clock{Tick: 3})
 	var ids []arche.ID
-	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}} {
+	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}, Team{}, Tail{}} {
 		ids = append(ids, arche.TypeID(&world, reflect.TypeOf(zero)))
 	}
 	arche.ComponentID[Aim](&world)
