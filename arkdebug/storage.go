@@ -33,6 +33,7 @@ type storage struct {
 	resources   []reflect.Type
 
 	tables  [][]ark.Entity
+	masks   []ecs.Mask
 	indices indexRange
 }
 
@@ -45,16 +46,23 @@ func Storage(world *ark.World) ecs.Storage {
 }
 
 func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
-	clear(s.tables) // or a world that has shrunk could not free its old columns
-	s.tables = s.tables[:0]
 	query := s.everything.Query()
 	defer query.Close()
-	for query.NextTable() {
+	n := 0
+	for ; query.NextTable(); n++ {
+		if n == len(s.tables) {
+			s.tables, s.masks = append(s.tables, nil), append(s.masks, ecs.Mask{})
+		}
+		// An array of entities belongs to one table for life, and a table to one set of components.
 		entities := query.Entities()
-		s.tables = append(s.tables, entities)
-		dst = append(dst, ecs.Table{Mask: s.maskOf(entities[0]), Len: len(entities)})
+		if unsafe.SliceData(entities) != unsafe.SliceData(s.tables[n]) {
+			s.masks[n] = s.maskOf(entities[0])
+		}
+		s.tables[n] = entities
+		dst = append(dst, ecs.Table{Mask: s.masks[n], Len: len(entities)})
 	}
-	s.indices.reset(s.tables)
+	clear(s.tables[n:]) // or a world that has shrunk could not free them
+	s.indices.reset(s.tables[:n])
 	return dst
 }
 
