@@ -103,13 +103,23 @@ func writePicture(t testing.TB, subject string, frame *drawq.Frame) (string, err
 // when the test ends.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
-	err := d.AddTripwire(debugcore.Tripwire{
-		Name:   where,
-		Where:  where,
-		OnTrip: func(trip debugcore.Trip) { t.Errorf("%v", trip) },
-	})
+	tripped := false
+	err := d.AddTripwire(debugcore.Tripwire{Name: where, Where: where, OnTrip: func(trip debugcore.Trip) {
+		tripped = true
+		t.Error(trip)
+	}})
 	if err != nil {
 		t.Fatalf("setting the tripwire: %v", err)
 	}
-	t.Cleanup(d.Tick)
+	t.Cleanup(func() {
+		t.Helper()
+		if tripped {
+			return
+		}
+		if found, err := d.Find(where, 1); err != nil {
+			t.Errorf("checking %s at the end of the test: %v", where, err)
+		} else if found.Matched > 0 {
+			t.Errorf("at the end of the test, %d matched %s; the first is #%s", found.Matched, where, found.Entities[0].UID)
+		}
+	})
 }

@@ -155,6 +155,7 @@ func TestFailOn(t *testing.T) {
 	}
 	assert.Empty(t, run("Health.Current < 0", 5))
 	assert.Regexp(t, `(?s)tick 6.*#100.*-1`, run("Health.Current < 0", 20))
+	assert.Regexp(t, `(?s)end of the test, 2 matched.*#101.*at tick 0`, run("Health.Current > 5", 0))
 	assert.Contains(t, run("Health.Currant < 0", 0), `"Current"`)
 }
 
