@@ -1,0 +1,48 @@
+package modeldebug
+
+import (
+	"github.com/mlange-42/arche-model/model"
+	"github.com/mlange-42/arche-model/resource"
+)
+
+// clock counts finished ticks. The model's own counter goes up only after the UI systems of an
+// updating frame, so they see the same world under one number while it runs and the next once it
+// is paused.
+type clock struct {
+	model    *resource.Tick
+	finished int64
+}
+
+func (c *clock) now() int64 { return c.finished }
+
+func (c *clock) tickEnded() { c.finished = c.model.Tick + 1 }
+
+// follow catches up with a counter that the user has set, as when loading a saved run.
+func (c *clock) follow() {
+	if c.model.Tick != c.finished-1 {
+		c.finished = c.model.Tick
+	}
+}
+
+// controls pauses and steps a model. The model has no single step, so one is a run that pauses
+// again at the end of its tick.
+type controls struct {
+	systems *model.Systems
+	steps   int // still to run
+}
+
+func (c *controls) Paused() bool { return c.systems.Paused || c.steps > 0 }
+
+func (c *controls) SetPaused(paused bool) { c.systems.Paused, c.steps = paused, 0 }
+
+func (c *controls) Step() {
+	c.systems.Paused = false
+	c.steps++
+}
+
+func (c *controls) tickEnded() {
+	if c.steps == 1 {
+		c.systems.Paused = true
+	}
+	c.steps = max(c.steps-1, 0)
+}

@@ -1,0 +1,148 @@
+// Package modeldebug runs the debugger as a system of an arche-model simulation.
+//
+//   - To watch a model in the browser, add one line:
+//     m.AddUISystem(&modeldebug.System{Addr: "127.0.0.1:8080"}).
+//   - To declare categories and layers, or to watch for a fault, set [System.Options] and
+//     [System.Tripwires].
+//   - To draw or search from your own systems, call [System.Debugger].
+//
+// Everything here is for the goroutine that runs the model. The system owns its debugger and its
+// server, and closes them when the model is finalized.
+package modeldebug
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/mlange-42/arche-model/model"
+	"github.com/mlange-42/arche-model/resource"
+	"github.com/mlange-42/arche/ecs"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/panel"
+)
+
+// System is a [model.UISystem] that attaches a debugger once the model is initialized. It is a
+// [model.System] too, so that it sees every tick, however rarely the UI is updated. Wherever it is
+// added, it runs after the other systems.
+//
+// Its tick number is the count of finished ticks. The panel can pause and step the model; a loop
+// that calls Model.Update by hand must also call Model.UpdateUI, or it could not be resumed.
+//
+// Model.Reset drops all systems: add the same one again.
+type System struct {
+	// Addr is where to serve the panel. If it is empty, there is no server.
+	Addr string
+	// Options are given to [debugcore.Attach], and PanelOptions to [panel.Serve].
+	Options      []debugcore.Option
+	PanelOptions []panel.Option
+	// Tripwires are checked after every tick.
+	Tripwires []debugcore.Tripwire
+	// Log gets the panel's URL, or the error that [System.Err] returns. Nil means standard error.
+	Log io.Writer
+
+	debugger *debugcore.Debugger
+	server   *panel.Server
+	err      error
+	clock    clock
+	controls controls
+}
+
+// Debugger returns the debugger while the model runs. At other times, or if attaching failed, it
+// returns nil, whose methods do nothing.
+func (s *System) Debugger() *debugcore.Debugger { return s.debugger }
+
+// URL returns the panel's address, or "" if none is being served.
+func (s *System) URL() string {
+	if s.server == nil {
+		return ""
+	}
+	return s.server.URL()
+}
+
+// Err returns what went wrong when the model was last initialized. The model runs regardless.
+func (s *System) Err() error { return s.err }
+
+// InitializeUI attaches. The model calls it after every system's Initialize, so there are entities
+// to guess from.
+func (s *System) InitializeUI(world *ecs.World) {
+	s.FinalizeUI(world) // Reset does not finalize
+	s.err = s.start(world)
+
+	log := s.Log
+	if log == nil {
+		log = os.Stderr
+	}
+	if s.err != nil {
+		fmt.Fprintln(log, "massdebug:", s.err)
+	}
+	if s.server != nil {
+		fmt.Fprintln(log, "massdebug: the panel is at", s.URL())
+	}
+}
+
+func (s *System) start(world *ecs.World) (err error) {
+	// The model has registered both types, so asking for them registers nothing.
+	s.clock = clock{model: ecs.GetResource[resource.Tick](world)}
+	s.controls = controls{systems: ecs.GetResource[model.Systems](world)}
+	s.runLast(s.controls.systems.Systems())
+
+	s.debugger, err = debugcore.Attach(world,
+		debugcore.WithClock(s.clock.now), debugcore.WithControls(&s.controls), debugcore.Options(s.Options...))
+	if err != nil {
+		return err
+	}
+	for _, tripwire := range s.Tripwires {
+		err = errors.Join(err, s.debugger.AddTripwire(tripwire))
+	}
+	if s.Addr == "" {
+		return err
+	}
+	server, serveErr := panel.Serve(s.debugger, s.Addr, s.PanelOptions...)
+	s.server = server
+	return errors.Join(err, serveErr)
+}
+
+// runLast moves s to the end of the model's own list, and leaves the others in their order.
+// Anywhere else, it would see a tick half done.
+func (s *System) runLast(systems []model.System) {
+	if at := slices.Index(systems, model.System(s)); at >= 0 {
+		copy(systems[at:], systems[at+1:])
+		systems[len(systems)-1] = s
+	}
+}
+
+// Update checks the tripwires and serves viewers at the end of a tick.
+func (s *System) Update(*ecs.World) {
+	s.clock.tickEnded()
+	s.controls.tickEnded()
+	s.debugger.Tick()
+}
+
+// UpdateUI serves viewers between ticks, and while the model is paused.
+func (s *System) UpdateUI(*ecs.World) {
+	s.clock.follow()
+	s.debugger.Tick()
+}
+
+// FinalizeUI closes the server and the debugger. Call it yourself only to abandon a model that
+// will not be finalized.
+func (s *System) FinalizeUI(*ecs.World) {
+	if s.server != nil {
+		s.server.Close()
+	}
+	s.debugger.Close()
+	s.server, s.debugger = nil, nil
+}
+
+// Initialize does nothing: see [System.InitializeUI].
+func (*System) Initialize(*ecs.World) {}
+
+// Finalize does nothing: see [System.FinalizeUI].
+func (*System) Finalize(*ecs.World) {}
+
+// PostUpdateUI does nothing.
+func (*System) PostUpdateUI(*ecs.World) {}
