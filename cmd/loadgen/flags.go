@@ -125,5 +125,15 @@ func explain(err error, names []string) error {
 			return fmt.Errorf("%w%s", err, hint)
 		}
 	}
+	if text, ok := strings.CutSuffix(err.Error(), "parse error"); ok {
+		for _, name := range []string{"-duration:", "-max-p99:", "-target:"} {
+			if strings.HasSuffix(text, name+" ") {
+				return errors.New(text + "want a time with its unit, such as 500us, 2ms or 10m")
+			}
+		}
+		if !strings.HasPrefix(text, "invalid boolean") {
+			return errors.New(text + "want a number, 0 or more")
+		}
+	}
 	return fmt.Errorf("%w; see loadgen -help", err)
 }

@@ -5,7 +5,6 @@ package loadgen
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +84,7 @@ func (c *Config) checkValues() error {
 		within("entities", c.Entities, 1, sim.MaxEntities),
 		within("workers", c.Workers, 0, parallel.MaxWorkers),
 		within("churn", c.Churn, 0, 1),
-		within("distance", c.Distance, 0, math.MaxFloat32),
+		notNegative("distance", c.Distance),
 		notNegative("frames", c.Frames),
 		notNegative("budget", c.Budget),
 		notNegative("watch-budget", c.WatchBudget),
@@ -155,9 +154,9 @@ func within[T int | float64](flag string, value, lo, hi T) error {
 	return fmt.Errorf("-%s %v: want %v to %v", flag, value, lo, hi)
 }
 
-func notNegative[T int | time.Duration](flag string, value T) error {
+func notNegative[T int | float64 | time.Duration](flag string, value T) error {
 	if value >= 0 {
 		return nil
 	}
-	return fmt.Errorf("-%s %v: cannot be negative", flag, value)
+	return fmt.Errorf("-%s %v: want 0 or more", flag, value)
 }

@@ -118,7 +118,7 @@ func (p *plan) bytesFor(entities int) int64 {
 // entitiesHeld returns for how many entities a pass holds items, counting each copy of them: the
 // workers' buffers, the frame, and what those leave behind as they grow.
 func (p *plan) entitiesHeld(entities, budget int) float64 {
-	const tunedCopies, referenceCopies = 3, 5
+	const tunedCopies, referenceCopies = 3, 8
 	switch {
 	case !p.debugs():
 		return 0

@@ -65,8 +65,10 @@ func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Wr
 		show.clear()
 		server.announce(p.JSON, stdout, stderr)
 	}
-	if r.capture, err = pprof.Start(p.Profiles); err != nil {
-		return err
+	if p.Profiles != (pprof.Files{}) {
+		if r.capture, err = pprof.Start(p.Profiles); err != nil {
+			return err
+		}
 	}
 
 	soak := newSoak(p.Duration)

@@ -38,7 +38,7 @@ func (id identity) engine() string {
 }
 
 func (r *report) writeLastFrame(w io.Writer) {
-	if r.ran[shapesPhase] {
+	if r.Pipeline != "off" {
 		fmt.Fprintf(w, "\nlast frame: %s items, %s overlay labels\n", human.Count(r.Items), human.Count(r.Labels))
 	}
 	for _, c := range r.Drawn {

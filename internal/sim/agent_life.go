@@ -79,7 +79,7 @@ func (w *war) strike(victim arche.Entity, b blow) {
 		}
 	}
 
-	amount := float32(b.amount * (1 - w.defence.of(victim).Reduction))
+	amount := whole(b.amount * (1 - w.defence.of(victim).Reduction))
 	killed := w.wound(victim, amount)
 	if w.fighting(b.attacker) {
 		record := w.statistics.of(b.attacker)

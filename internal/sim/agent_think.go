@@ -46,7 +46,6 @@ func (w *war) think() {
 			continue
 		}
 		a := thinker{&q, w.postOf[q.Entity().ID()], ground(w.locating.at(&q).Location)}
-		w.posts[a.post].x, w.posts[a.post].y = a.at.X, a.at.Y
 		w.present(&a)
 		if *flags&airborne != 0 {
 			continue
@@ -55,7 +54,10 @@ func (w *war) think() {
 		*flags = battle.FlagActivated | d.state
 		w.rotating.at(&q).Rotation = facing(d.heading)
 		desired := d.heading.Scale(d.speed * (1 - w.debuffing.at(&q).Slow))
-		w.moving.at(&q).Desired = desired.Add(w.elbowRoom(&a))
+		desired = desired.Add(w.elbowRoom(&a, a.at.Add(desired.Scale(thinkSeconds))))
+		w.moving.at(&q).Desired = desired
+		bound := a.at.Add(desired.Scale(thinkSeconds))
+		w.posts[a.post].x, w.posts[a.post].y = bound.X, bound.Y
 	}
 }
 
@@ -186,22 +188,23 @@ func (p *post) squareDistance(to vec) float32 {
 	return float32(dx*dx) + float32(dy*dy)
 }
 
-// elbowRoom returns a velocity away from neighbours that are too close, and from the obstacle.
-func (w *war) elbowRoom(a *thinker) (away vec) {
+// elbowRoom returns a velocity that steers an agent's next stop clear of its neighbours' and of
+// the obstacle.
+func (w *war) elbowRoom(a *thinker, stop vec) (away vec) {
 	radius := w.avoidance.at(a.q).Radius
 	posts, first := w.postsAround(a.post)
 	var near uint32 // a bit for each post, gathered without a branch
 	limit := math.Float32bits(radius * radius)
 	for i := range posts {
-		near |= (math.Float32bits(posts[i].squareDistance(a.at)) - limit) >> 31 << (i % postsPerSkirmish)
+		near |= (math.Float32bits(posts[i].squareDistance(stop)) - limit) >> 31 << (i % postsPerSkirmish)
 	}
 	for near &^= 1 << (a.post - first); near != 0; near &= near - 1 {
 		other := &posts[bits.TrailingZeros32(near)]
-		away = away.Add(repel(a.at, vec{X: other.x, Y: other.y}, radius))
+		away = away.Add(repel(stop, vec{X: other.x, Y: other.y}, radius))
 	}
 	s := w.skirmishOf(a.post)
 	body := float32(w.collider.at(a.q).Radius * w.physics.at(a.q).ColliderMult)
-	return away.Add(repel(a.at, s.obstacle, s.obstacleRadius+body))
+	return away.Add(repel(stop, s.obstacle, s.obstacleRadius+body))
 }
 
 // repel returns the velocity that takes a point out of a circle in one turn.

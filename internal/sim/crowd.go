@@ -94,7 +94,7 @@ func (c *crowd) dress(e arche.Entity, uid int32) {
 
 	c.equip(e, role, uint8(bits>>63), c.random.inDisc(c.radius), heading)
 	c.determinism.of(e).UniqueID = uid
-	c.health.of(e).Current = c.random.between(1, role.health)
+	c.health.of(e).Current = whole(c.random.between(1, role.health))
 	*c.moving.of(e) = battle.Moving{Desired: velocity, Current: velocity}
 	c.visualizing.of(e).CurrentLOD = int32(bits >> 40 % 5)
 	if pooled := bits>>48%32 == 0; !pooled {

@@ -41,7 +41,7 @@ func (w *war) stepDebuffs() {
 	})
 	w.stepDebuffPool(&w.burns, func(e, victim arche.Entity) bool {
 		burn := w.temporalDamager.of(e)
-		return w.wound(victim, float32(burn.DamagePerSecond*thinkSeconds)) || expire(&burn.SecondsLeft, thinkSeconds)
+		return w.wound(victim, whole(burn.DamagePerSecond*thinkSeconds)) || expire(&burn.SecondsLeft, thinkSeconds)
 	})
 }
 

@@ -27,7 +27,7 @@ type skirmish struct {
 	obstacleRadius float32
 }
 
-// post is a place in a skirmish: who holds it, and where that agent last reported from. Even posts
+// post is a place in a skirmish: who holds it, and where that agent is bound for. Even posts
 // are the first team's.
 type post struct {
 	x, y  float32

@@ -18,6 +18,9 @@ func rightOf(v vec) vec { return vec{X: -v.Y, Y: v.X} }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 
+// whole rounds an amount of health, which keeps its labels short.
+func whole(x float32) float32 { return float32(math.RoundToEven(float64(x))) }
+
 // split returns the direction and the length of v. The zero vector points along X.
 func split(v vec) (direction vec, length float32) {
 	length = sqrt(v.Dot(v))

@@ -228,3 +228,13 @@ func TestWaveFollowsTheSine(t *testing.T) {
 		require.InDelta(t, math.Sin(2*math.Pi*turns), wave(float32(turns)), 0.06)
 	}
 }
+
+// These change with any change to the simulation. What matters is that they hold on every platform:
+// a product that arm64 fuses into a sum shows here.
+func TestSameRunOnEveryPlatform(t *testing.T) {
+	forEachScene(t, func(t *testing.T, scene string) {
+		s := build(t, Config{Scene: scene, Entities: 3000, Seed: 7, Churn: 0.001})
+		run(s, 150)
+		assert.Equal(t, map[string]uint64{Battle: 0xbaab15241f17ceeb, Agents: 0xa0573d3d85241f15}[scene], s.Hash())
+	})
+}

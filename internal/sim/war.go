@@ -124,7 +124,8 @@ func (w *war) deploy(agents, entities int) {
 	})
 	for q := w.world.Query(&w.agents.filter); q.Next(); {
 		if flags := &w.flags.at(&q).Bits; *flags != 0 {
-			w.health.at(&q).Current *= w.random.between(0.05, 1)
+			health := w.health.at(&q)
+			health.Current = whole(w.random.between(1, health.Maximum))
 			*flags = battle.FlagActivated | battle.FlagPatrolling
 			if w.random.oneIn(10) {
 				*flags = battle.FlagActivated | battle.FlagSleeping
