@@ -114,8 +114,13 @@ func (d *Debugger) first(filter view.Filter) (search.Hit, error) {
 	return hits[0], nil
 }
 
+// entityAt is entity for a row, whose columns are at hand without asking the ECS where it is.
 func (d *Debugger) entityAt(hit search.Hit) Entity {
-	return d.entity(d.world.Handle(hit.Table, hit.Row))
+	w := d.world
+	e, positions := Entity{UID: w.UIDs(hit.Table).At(hit.Row)}, w.AnchoredPositions(hit.Table)
+	e.Index, e.Generation = w.Storage.Split(w.Handle(hit.Table, hit.Row))
+	e.Position, e.HasPosition = positions.At(hit.Row)
+	return e
 }
 
 // entity describes a live entity.

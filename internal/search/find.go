@@ -14,15 +14,7 @@ import (
 type Hit struct {
 	Table, Row int
 
-	key   uint64 // of the UID
-	index uint32
-}
-
-func compareHits(a, b Hit) int {
-	if a.key != b.key {
-		return cmp.Compare(a.key, b.key)
-	}
-	return cmp.Compare(a.index, b.index)
+	key uint64 // of the UID
 }
 
 // Finder counts the rows that pass a filter and keeps the first by UID, ties going by entity
@@ -71,7 +63,7 @@ func (f *Finder) Find(world *view.World, filter view.Filter, limit int) (matched
 		matched += f.slots[i].matched
 		f.hits = append(f.hits, f.slots[i].best...)
 	}
-	slices.SortFunc(f.hits, compareHits)
+	slices.SortFunc(f.hits, f.compare)
 	return matched, f.hits[:min(limit, len(f.hits))], nil
 }
 
@@ -114,34 +106,38 @@ func (f *Finder) keepFirst(worker, table, start, n, count int) {
 }
 
 func (f *Finder) offer(slot *finderSlot, uids view.UIDs, table, row int) {
-	key, heap := uids.Key(row), slot.best
-	if len(heap) == f.limit && key > heap[0].key {
-		return
-	}
-	hit := Hit{table, row, key, f.world.Index(table, row)}
+	hit, heap := Hit{table, row, uids.Key(row)}, slot.best
 	if len(heap) < f.limit {
 		slot.best = append(slot.best, hit)
-		siftUp(slot.best)
-	} else if compareHits(hit, heap[0]) < 0 {
+		f.siftUp(slot.best)
+	} else if f.compare(hit, heap[0]) < 0 {
 		heap[0] = hit
-		siftDown(heap)
+		f.siftDown(heap)
 	}
+}
+
+// compare fetches the entity indices only for a tie, since each is a cache miss.
+func (f *Finder) compare(a, b Hit) int {
+	if a.key != b.key {
+		return cmp.Compare(a.key, b.key)
+	}
+	return cmp.Compare(f.world.Index(a.Table, a.Row), f.world.Index(b.Table, b.Row))
 }
 
 // container/heap would box each hit.
 
-func siftUp(heap []Hit) {
-	for i := len(heap) - 1; i > 0 && compareHits(heap[i], heap[(i-1)/2]) > 0; i = (i - 1) / 2 {
+func (f *Finder) siftUp(heap []Hit) {
+	for i := len(heap) - 1; i > 0 && f.compare(heap[i], heap[(i-1)/2]) > 0; i = (i - 1) / 2 {
 		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
 	}
 }
 
-func siftDown(heap []Hit) {
+func (f *Finder) siftDown(heap []Hit) {
 	for i, child := 0, 1; child < len(heap); i, child = child, 2*child+1 {
-		if child+1 < len(heap) && compareHits(heap[child+1], heap[child]) > 0 {
+		if child+1 < len(heap) && f.compare(heap[child+1], heap[child]) > 0 {
 			child++
 		}
-		if compareHits(heap[i], heap[child]) >= 0 {
+		if f.compare(heap[i], heap[child]) >= 0 {
 			return
 		}
 		heap[i], heap[child] = heap[child], heap[i]
