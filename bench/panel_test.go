@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -20,10 +21,13 @@ import (
 // operation is a stretch of ticks with the viewer and one without, in alternating order, so that
 // drift in the battle or the machine falls on both.
 //
-//	%added    the whole loop with the viewer, against the loop without
+//	%added    the whole loop with the viewer, against the loop without; the median operation
 //	%in-Tick  the time inside Tick, against that of the steps; it is far less noisy
+//
+// Both err on the high side, as the viewer's pace also earns time while it does not ask. A steady
+// %added takes -benchtime 30x.
 func BenchmarkPanel(b *testing.B) {
-	const entities, warmUp, stretch = 1_000_000, 60, 30
+	const entities, warmUp, stretch = 1_000_000, 60, 7
 	b.Run(fmt.Sprintf("n=%d", entities), func(b *testing.B) {
 		battle, err := sim.New(sim.Config{Scene: sim.Battle, Entities: entities, Seed: 1})
 		if err != nil {
@@ -36,7 +40,7 @@ func BenchmarkPanel(b *testing.B) {
 		require.NoError(b, err)
 		defer server.Close()
 
-		run := func(ticks int, spent *loopTime) {
+		run := func(ticks int) (spent loopTime) {
 			for range ticks {
 				start := time.Now()
 				battle.Step()
@@ -45,28 +49,37 @@ func BenchmarkPanel(b *testing.B) {
 				spent.step += stepped.Sub(start)
 				spent.tick += time.Since(stepped)
 			}
+			return spent
 		}
-		run(warmUp, new(loopTime))
+		run(warmUp)
 
 		for _, impl := range []string{"viewer", "stalled"} {
 			b.Run("impl="+impl, func(b *testing.B) {
 				viewer := watchPanel(b, server.URL(), battle.Radius(), impl == "viewer")
-				run(stretch/2, new(loopTime))
+				run(2 * stretch)
 				viewer.updates.Store(0)
 
-				var with, without loopTime
+				var watched loopTime
+				var ratios []float64
 				for i := 0; b.Loop(); i++ {
+					var with, without loopTime
 					for _, asking := range []bool{i%2 == 0, i%2 != 0} {
-						viewer.asking.Store(asking)
-						run(stretch, map[bool]*loopTime{true: &with, false: &without}[asking])
+						if viewer.asking.Store(asking); asking {
+							with = run(stretch)
+						} else {
+							without = run(stretch)
+						}
 					}
+					with.tick += without.tick // an update asked for late in one stretch is made in the next
+					ratios = append(ratios, float64(with.step+with.tick)/float64(without.step))
+					watched = loopTime{watched.step + with.step, watched.tick + with.tick}
 				}
-				// An update that was asked for late in one stretch is made in the next.
-				with.tick += without.tick
-				b.ReportMetric(100*(float64(with.step+with.tick)/float64(without.step)-1), "%added")
-				b.ReportMetric(100*float64(with.tick)/float64(with.step), "%in-Tick")
-				b.ReportMetric(without.step.Seconds()*1000/float64(b.N*stretch), "ms/step")
-				b.ReportMetric(float64(viewer.updates.Load())/(with.step+with.tick).Seconds(), "frames/s")
+				slices.Sort(ratios)
+				median := (ratios[(b.N-1)/2] + ratios[b.N/2]) / 2
+				b.ReportMetric(100*(median-1), "%added")
+				b.ReportMetric(100*float64(watched.tick)/float64(watched.step), "%in-Tick")
+				b.ReportMetric(watched.step.Seconds()*1000/float64(b.N*stretch), "ms/step")
+				b.ReportMetric(float64(viewer.updates.Load())/(watched.step+watched.tick).Seconds(), "frames/s")
 			})
 		}
 	})
@@ -86,7 +99,7 @@ func watchPanel(b *testing.B, url string, radius float32, reads bool) *panelView
 	conn, _, err := websocket.Dial(ctx, url+"/api/live", nil)
 	require.NoError(b, err)
 	conn.SetReadLimit(-1)
-	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=274,310&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
+	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
 
 	viewer := new(panelViewer)
 	viewer.asking.Store(true)

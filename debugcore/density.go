@@ -3,7 +3,6 @@ package debugcore
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/view"
@@ -92,102 +91,6 @@ type densityState struct {
 	boxes  boxes
 }
 
-// grid turns a point into a column and a row, as point·axis + offset.
-type grid struct {
-	columnAxis, rowAxis     drawq.Vec3
-	columnOffset, rowOffset float32
-	columns, rows           int
-}
-
-func newGrid(s DensitySettings, space drawq.Space) (grid, error) {
-	if min(s.Columns, s.Rows) < 1 || max(s.Columns, s.Rows) > maxDensitySide {
-		return grid{}, fmt.Errorf("a density map of %d×%d cells: want 1 to %d a side", s.Columns, s.Rows, maxDensitySide)
-	}
-	right, up := space.TopDown()
-	across, along := float32(s.Columns)/s.Width, float32(s.Rows)/s.Height
-	// Subtracting from zero never gives -0, which cell would take for a negative number.
-	g := grid{right.Scale(across), up.Scale(along), 0 - float32(s.Left*across), 0 - float32(s.Bottom*along), s.Columns, s.Rows}
-	if !(across > 0 && along > 0) || !(drawq.Vec3{X: g.columnOffset, Y: g.rowOffset}).Finite() {
-		return grid{}, fmt.Errorf("a density map of %v×%v at %v, %v: want finite numbers and a positive size", s.Width, s.Height, s.Left, s.Bottom)
-	}
-	return g, nil
-}
-
-// cell returns floor(x) if that is from 0 to just under limit, and else limit, without a branch:
-// as unsigned bits, negative numbers and NaN come after every positive number.
-func cell(x float32, limitBits uint32) int32 {
-	return int32(math.Float32frombits(min(math.Float32bits(x), limitBits)))
-}
-
-// mapper counts points into a grid for each worker. Each grid has a spare column and a spare row
-// for the points outside it, since a branch for those would be a coin toss in a shuffled world.
-type mapper struct {
-	grid    grid
-	tallies [maxPointWorkers]tally
-	counts  []uint32
-}
-
-type tally struct {
-	counts    []uint32 // empty until the worker has a point
-	nonFinite int
-	cells     []int32
-	_         [64]byte // keeps workers off each other's cache line
-}
-
-func (m *mapper) reset() {
-	for i := range m.tallies {
-		m.tallies[i].counts, m.tallies[i].nonFinite = m.tallies[i].counts[:0], 0
-	}
-}
-
-func (m *mapper) take(worker int, points pointBlock) {
-	t, g := &m.tallies[worker], m.grid
-	if len(t.counts) == 0 {
-		t.counts = zeroed(t.counts, (g.columns+1)*(g.rows+1))
-		t.cells = zeroed(t.cells, view.BlockRows)
-	}
-	columnLimit, rowLimit := math.Float32bits(float32(g.columns)), math.Float32bits(float32(g.rows))
-	cells := t.cells[:points.n]
-	for i := range cells {
-		// Every coordinate is multiplied, if only by zero, so a non-finite one shows in both sums.
-		p := points.at(i)
-		x, y := p.Dot(g.columnAxis)+g.columnOffset, p.Dot(g.rowAxis)+g.rowOffset
-		if math.IsNaN(float64(x+y)) && !p.Finite() {
-			t.nonFinite++
-		}
-		cells[i] = cell(y, rowLimit)*int32(g.columns+1) + cell(x, columnLimit)
-	}
-	for _, c := range cells {
-		t.counts[c]++
-	}
-}
-
-func (m *mapper) merge() DensityMap {
-	columns := m.grid.columns
-	m.counts = zeroed(m.counts, columns*m.grid.rows)
-	result := DensityMap{Counts: m.counts}
-	for i := range m.tallies {
-		t := &m.tallies[i]
-		if len(t.counts) == 0 {
-			continue
-		}
-		result.NonFinite += t.nonFinite
-		for row := range m.grid.rows {
-			sums := m.counts[row*columns:][:columns]
-			for column, count := range t.counts[row*(columns+1):][:columns] {
-				sums[column] += count
-			}
-		}
-	}
-	return result
-}
-
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
-
 type box struct{ lo, hi drawq.Vec3 }
 
 // boxes holds a box for each worker.
@@ -209,7 +112,7 @@ func (b *box) include(p drawq.Vec3) {
 func (bs *boxes) take(worker int, points pointBlock) {
 	b := bs[worker]
 	for i := range points.n {
-		b.include(points.at(i))
+		b.include(*points.at(i))
 	}
 	bs[worker] = b
 }

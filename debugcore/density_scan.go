@@ -17,7 +17,7 @@ type pointBlock struct {
 	n      int
 }
 
-func (b pointBlock) at(i int) drawq.Vec3 { return *(*drawq.Vec3)(b.column.At(i)) }
+func (b pointBlock) at(i int) *drawq.Vec3 { return (*drawq.Vec3)(b.column.At(i)) }
 
 // pointTaker is given every position once, on any of the workers.
 type pointTaker interface {

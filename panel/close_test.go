@@ -29,13 +29,11 @@ func fillQueue(t *testing.T, server *Server) <-chan answer {
 	return answers
 }
 
-var patient = withTimeouts(func(t *timeouts) { t.tick = patience })
-
 func TestQueuedRequestsAtAndPastTheLimit(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, 1)
 	h.hang()
-	answers := fillQueue(t, serve(t, h.d, patient))
+	answers := fillQueue(t, serve(t, h.d))
 	h.hung.Store(false)
 	for range queueLimit {
 		assert.Equal(t, http.StatusOK, (<-answers).status)
@@ -43,8 +41,9 @@ func TestQueuedRequestsAtAndPastTheLimit(t *testing.T) {
 }
 
 func TestCloseEndsWaitingRequestsAndViewers(t *testing.T) {
+	t.Parallel()
 	h := newHost(t, 1)
-	server := serve(t, h.d, patient)
+	server := serve(t, h.d, withTimeouts(func(t *timeouts) { t.grace = patience }))
 	viewer := connect(t, server)
 	viewer.see("")
 	h.hang()
@@ -69,7 +68,7 @@ func TestCloseEndsWaitingRequestsAndViewers(t *testing.T) {
 func TestClosingTheDebuggerEndsWaitingRequests(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, 1)
-	server := serve(t, h.d, patient)
+	server := serve(t, h.d)
 	viewer := connect(t, server)
 	assert.Equal(t, stateLive, viewer.see("").State)
 	h.hang()

@@ -124,8 +124,10 @@ func componentOf[T any](h *host, unit int) *T {
 
 func withTimeouts(change func(*timeouts)) Option { return func(c *config) { change(&c.timeouts) } }
 
+// serve starts a panel that does not take a busy machine for a hung simulation.
 func serve(t testing.TB, d *debugcore.Debugger, options ...Option) *Server {
-	server, err := Serve(d, "127.0.0.1:0", options...)
+	patient := withTimeouts(func(t *timeouts) { t.tick, t.notice = patience, patience })
+	server, err := Serve(d, "127.0.0.1:0", append([]Option{patient}, options...)...)
 	require.NoError(t, err)
 	t.Cleanup(func() { server.Close() })
 	return server

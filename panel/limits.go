@@ -22,6 +22,10 @@ type timeouts struct {
 	tick, notice time.Duration
 	// peer is how long a viewer may take to accept an update or to answer a ping.
 	peer time.Duration
+	// grace is how long Close lets the requests that it has cut short deliver their status.
+	grace time.Duration
 }
 
-var defaultTimeouts = timeouts{tick: 5 * time.Second, notice: 1500 * time.Millisecond, peer: 15 * time.Second}
+var defaultTimeouts = timeouts{
+	tick: 5 * time.Second, notice: 1500 * time.Millisecond, peer: 15 * time.Second, grace: 100 * time.Millisecond,
+}

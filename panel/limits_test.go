@@ -35,7 +35,7 @@ func TestItemsAtAndPastTheLimit(t *testing.T) {
 	t.Parallel()
 	const limit = 65_536
 	h := newHost(t, limit)
-	viewer := connect(t, serve(t, h.d, withTimeouts(func(t *timeouts) { t.notice = patience })))
+	viewer := connect(t, serve(t, h.d))
 	check := func(query string, items, entities int, cut bool) {
 		t.Helper()
 		seen := viewer.see(query)

@@ -14,9 +14,9 @@ const (
 
 // How a viewer splits its share of the host's time.
 const (
-	framePart   = 0.6
-	statsPart   = 0.15
-	densityPart = 0.25
+	framePart   = 0.5
+	statsPart   = 0.17
+	densityPart = 0.33
 	// hurriedShare is what a job may take while the user waits for it.
 	hurriedShare = 0.15
 )
@@ -37,8 +37,8 @@ func (p *pace) measure(job func()) time.Duration {
 	return p.cost
 }
 
-// due returns when the job may run again. One slow run does not count: as a rule it grew a buffer
-// or lost the CPU, and would freeze the view for many times its own length.
+// due returns when the job may run again. One slow run counts only in part: as a rule it grew a
+// buffer or lost the CPU, and would freeze the view for many times its own length.
 func (p *pace) due(interval time.Duration, share float64) time.Time {
-	return p.last.Add(max(interval, time.Duration(float64(min(p.cost, p.before))/share)))
+	return p.last.Add(max(interval, time.Duration(float64(min(p.cost, 3*p.before))/share)))
 }

@@ -16,9 +16,6 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// closeGrace is how long Close lets the requests that it has cut short deliver their status.
-const closeGrace = 100 * time.Millisecond
-
 // Server is a panel with a listener of its own.
 type Server struct {
 	handler   *Handler
@@ -60,7 +57,7 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 	s := &Server{handler: handler, url: address.String(), served: make(chan struct{})}
 	s.http = &http.Server{
 		Handler:      handler,
-		ReadTimeout:  c.timeouts.peer,
+		ReadTimeout:  time.Minute,
 		WriteTimeout: time.Minute,
 		IdleTimeout:  time.Minute,
 		ErrorLog:     log.New(io.Discard, "", 0), // the terminal is the host's
@@ -107,7 +104,7 @@ func (s *Server) Close() error {
 	}
 	s.closeOnce.Do(func() {
 		s.handler.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), closeGrace)
+		ctx, cancel := context.WithTimeout(context.Background(), s.handler.timeouts.grace)
 		defer cancel()
 		if s.http.Shutdown(ctx) != nil {
 			s.http.Close()

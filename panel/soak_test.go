@@ -42,7 +42,7 @@ func TestSoak(t *testing.T) {
 	d, err := debugcore.Attach(battle.World(), battle.Options())
 	require.NoError(t, err)
 	defer d.Close()
-	crowd := &crowd{t: t, server: serve(t, d, patient), stay: min(*soakDuration/soakRounds/2, 40*time.Second)}
+	crowd := &crowd{t: t, server: serve(t, d), stay: min(*soakDuration/soakRounds/2, 40*time.Second)}
 
 	idle := runtime.NumGoroutine()
 	var heaps []uint64
@@ -68,9 +68,10 @@ func TestSoak(t *testing.T) {
 
 	assert.Positive(t, crowd.updates.Load())
 	assert.Empty(t, crowd.server.handler.seats)
-	// The battle's tables and the debugger's buffers grow to their size in the first half.
+	// The battle's tables and the debugger's buffers grow to their size in the first half. The
+	// buffers also follow the last viewer's budget, so one high round at the end is not a leak.
 	settled := slices.Max(heaps[:soakRounds/2])
-	assert.LessOrEqual(t, heaps[soakRounds-1], settled+settled/50+4<<20, "the heap has grown: %v", heaps)
+	assert.LessOrEqual(t, slices.Min(heaps[soakRounds-2:]), settled+settled/50+1<<20, "the heap has grown: %v", heaps)
 }
 
 func liveHeap() uint64 {

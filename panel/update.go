@@ -49,8 +49,7 @@ type densityHeader struct {
 	Area      [4]float32 `json:"area"`
 	Columns   int        `json:"columns"`
 	Rows      int        `json:"rows"`
-	Most      uint32     `json:"most"`
-	TopLevel  uint8      `json:"top_level"`
+	Full      uint32     `json:"full"`
 	NonFinite int        `json:"non_finite"`
 
 	counts []uint32

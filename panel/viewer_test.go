@@ -2,6 +2,7 @@ package panel
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -147,12 +148,19 @@ func TestPace(t *testing.T) {
 	wait := func(p pace) time.Duration { return p.due(30*ms, 0.02).Sub(p.last) }
 	assert.Equal(t, 30*ms, wait(pace{cost: ms / 10, before: ms / 10}), "a cheap job runs at the capped rate")
 	assert.Equal(t, 500*ms, wait(pace{cost: 10 * ms, before: 10 * ms}), "a dear one within its share")
-	assert.Equal(t, 50*ms, wait(pace{cost: 900 * ms, before: ms}), "one slow run does not count")
+	assert.Equal(t, 150*ms, wait(pace{cost: 900 * ms, before: ms}), "one slow run does not freeze the view")
 
 	v := viewer{handler: &Handler{}, session: session{view: defaultView()}}
 	assert.InDelta(t, 0.03, v.share(framePart, false)+v.share(statsPart, false)+v.share(densityPart, false), 1e-9)
 	v.handler.asking.Store(3)
 	assert.InDelta(t, 0.01, v.share(1, false), 1e-9, "viewers split the share")
+}
+
+func TestFullCountPassesOverAHeap(t *testing.T) {
+	t.Parallel()
+	assert.Zero(t, fullCount(make([]uint32, 9)))
+	assert.Equal(t, uint32(5000), fullCount([]uint32{0, 3, 5000}))
+	assert.Equal(t, uint32(7), fullCount(append(slices.Repeat([]uint32{0, 2, 7}, 50), 5000)))
 }
 
 func TestLevel(t *testing.T) {

@@ -234,7 +234,7 @@ test("the keyboard steers the view, and a reload keeps it", async (t) => {
 
 test("without WebGL2 the page says so and shows the SVG frame", async (t) => {
   const { page, sees } = await open(t, {
-    before() {
+    before: () => {
       const original = HTMLCanvasElement.prototype.getContext;
       Object.defineProperty(HTMLCanvasElement.prototype, "getContext", {
         /** @param {string} kind */

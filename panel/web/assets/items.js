@@ -67,6 +67,34 @@ export class Items {
     return String(this.bytes[i * Items.BYTES + Offset.NEGATIVE] ? BigInt.asIntN(64, bits) : bits);
   }
 
+  /**
+   * Returns the radius of an entity's capsule or sphere, or 0.
+   * @param {number} entity
+   */
+  radiusOf(entity) {
+    for (const shape of [Shape.CAPSULE, Shape.SPHERE]) {
+      const first = this.first(shape);
+      for (let i = first; i < first + this.counts[shape]; i++) if (this.entity(i) === entity) return this.radius(i);
+    }
+    return 0;
+  }
+
+  /**
+   * Returns the corners of a box around the items, if there are any.
+   * @returns {[Vec, Vec] | undefined}
+   */
+  bounds() {
+    if (!this.length) return undefined;
+    const [lo, hi] = [this.position(0), this.position(0)];
+    for (let i = 0; i < this.length; i++) {
+      for (const [axis, x] of this.position(i).entries()) {
+        lo[axis] = Math.min(lo[axis], x - this.radius(i));
+        hi[axis] = Math.max(hi[axis], x + this.radius(i));
+      }
+    }
+    return [lo, hi];
+  }
+
   /** @param {number} i a string item */
   text(i) {
     const at = i * Items.BYTES + Offset.A;

@@ -45,8 +45,7 @@
  * @property {[number, number, number, number]} area its corner and size, in plan coordinates
  * @property {number} columns
  * @property {number} rows
- * @property {number} most entities in one cell
- * @property {number} top_level that cell's level
+ * @property {number} full the count that gets the brightest colour
  * @property {number} non_finite entities that are nowhere
  * @property {Uint8Array} levels
  */

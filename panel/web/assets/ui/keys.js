@@ -19,7 +19,7 @@ export function mountKeys(page, viewport) {
   const shortcuts = [
     ["Search, or go to a UID", { "/": () => byId("search", HTMLInputElement).select() }],
     ["Pause or resume; step one tick", { " ": transport("pause"), ".": transport("step") }],
-    ["Fit the whole population", { f: () => viewport.fit() }],
+    ["Fit the whole population; what is drawn", { f: () => viewport.fit(), z: () => viewport.fitDrawn() }],
     ["Top-down; orbit", { 1: () => settings.set("mode", "top"), 2: () => settings.set("mode", "orbit") }],
     [
       "Pan (or the arrows, in the view)",
@@ -50,6 +50,7 @@ export function mountKeys(page, viewport) {
     ]),
   );
   byId("show-help").onclick = () => help.showModal();
+  byId("fit-drawn").onclick = () => viewport.fitDrawn();
   byId("fit").onclick = () => viewport.fit();
 
   addEventListener("keydown", (event) => {

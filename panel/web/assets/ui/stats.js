@@ -69,7 +69,8 @@ function sparkline() {
       values = [...values.slice(1 - SAMPLES), value];
       const [lo, hi] = [Math.min(...values), Math.max(...values)];
       const height = (/** @type {number} */ v) => (hi > lo ? 12 - (12 * (v - lo)) / (hi - lo) : 6);
-      line.setAttribute("points", values.map((v, i) => `${SAMPLES - values.length + i},${height(v)}`).join(" "));
+      const step = SAMPLES / Math.max(values.length - 1, 1);
+      line.setAttribute("points", values.map((v, i) => `${i * step},${height(v)}`).join(" "));
       element.classList.toggle("level", hi === lo);
       element.title = `Active lately: ${count(lo)} to ${count(hi)}`;
     },

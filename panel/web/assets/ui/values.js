@@ -52,6 +52,7 @@ function valueRow(first, tree, path, isRoot) {
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));
     setText(text, value.text);
+    text.hidden = isRoot && value.text === "{}"; // a tag
   };
   if (!first.fields?.length) {
     const actions = tree.category && !isRoot ? [fieldActions(tree.page, tree.category, path)] : [];

@@ -71,7 +71,7 @@ function describe(world) {
   byId("facts").replaceChildren(
     ...facts.flatMap(({ subject, value, reason }) => [
       el("dt", {}, subject),
-      el("dd", {}, el("code", {}, value), el("span", { className: "faint" }, ` ${reason}`)),
+      el("dd", {}, el("code", {}, value), el("div", { className: "faint" }, reason)),
     ]),
   );
 }

@@ -21,12 +21,12 @@ in vec2 screen;
 out vec4 pixel;
 
 uniform sampler2D levels;
-uniform float orbit, lift, showGrid, cell, topLevel;
+uniform float orbit, lift, showGrid, cell, full;
 uniform vec2 gridOffset;
 uniform vec3 right, top, toEye, paper, grid, sparse, dense;
 uniform vec4 area; // corner and size
 
-const float ONE = 32.0; // the level of a cell with one entity; wire.go sets it
+const float ONE = 32.0, PER_DOUBLING = 16.0; // the scale of the levels; see wire.go
 
 float lines(vec2 at, float spacing) {
   vec2 cells = at / spacing, perPixel = fwidth(cells);
@@ -45,11 +45,11 @@ void main() {
   vec2 uv = (at - area.xy) / area.zw;
   float level = texture(levels, uv).r * 255.0;
   vec2 border = min(uv, 1.0 - uv);
-  float inside = topLevel > 0.0 ? smoothstep(0.0, 1e-6 + 0.04 * orbit, min(border.x, border.y)) : 0.0;
-  float share = clamp((level - ONE) / max(topLevel - ONE, 1.0), 0.0, 1.0);
-  // With few entities to a cell, each one should stand out.
-  share = mix(0.7 + 0.3 * share, share, smoothstep(ONE, ONE + 48.0, topLevel));
-  vec3 color = mix(paper, mix(sparse, dense, share), min(level / ONE, 1.0) * inside * visible);
+  float inside = full > 0.0 ? smoothstep(0.0, 1e-6 + 0.04 * orbit, min(border.x, border.y)) : 0.0;
+  float share = min(exp2((level - ONE) / PER_DOUBLING) / max(full, 1.0), 1.0);
+  // Filtering spreads a lone entity over four cells' worth of pixels; this makes it a dot again.
+  float cover = smoothstep(0.0, ONE * 0.6, level);
+  vec3 color = mix(paper, mix(sparse, dense, max(share, cover / max(full, 1.0))), cover * inside * visible);
 
   vec2 onGrid = at + gridOffset;
   float ink = 0.09 * lines(onGrid, cell) + 0.09 * lines(onGrid, cell * 10.0);
@@ -57,7 +57,7 @@ void main() {
 }`;
 
 /** CSS pixels across one cell of the density map, and the most cells that the server allows a side. */
-const CELL_PIXELS = 2.5;
+const CELL_PIXELS = 2;
 const MAX_CELLS = 512;
 
 export class GroundRenderer {
@@ -103,7 +103,7 @@ export class GroundRenderer {
       toEye: plan(gaze, -camera.distance),
       gridOffset: [x % (cell * 10), y % (cell * 10)],
       area: [left - x, bottom - y, across, along],
-      topLevel: density?.top_level ?? 0,
+      full: density?.full ?? 0,
       paper: palette.paper,
       grid: palette.grid,
       sparse: palette.sparse,

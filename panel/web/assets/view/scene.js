@@ -41,8 +41,8 @@ export class Scene {
     if (!this.gl) this.#fallBack();
   }
 
-  /** Whether the labels are part of the picture. */
-  get drawsLabels() {
+  /** Whether the picture is the server's: top-down, and with its own labels. */
+  get isSVG() {
     return !this.gl;
   }
 

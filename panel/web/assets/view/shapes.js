@@ -22,10 +22,10 @@ uniform vec2 halfSize, lumaRange;
 uniform vec3 target, right, top, gaze, up, groundU, groundV;
 
 out vec4 tint;
-out vec2 edge; // device pixels from the segment's middle line: of this point, and of the quad's side
+out vec3 edge; // in device pixels: xy is the way from the line's or the dot's middle, z its reach
 
 const float NEAR = 0.01;
-const float MIN_RADIUS_PIXELS = 2.0; // so that an entity is seen from any distance
+const float DOT_PIXELS = 2.5; // the least radius, so that an entity is seen from any distance
 
 float depthOf(vec3 p) { return 1.0 + orbit * dot(p, gaze) / eyeDistance; }
 
@@ -43,7 +43,7 @@ vec3 place(vec4 p) {
     float reach = length(shaft);
     return centre + shaft * p.x + across(shaft / max(reach, 1e-30), up, groundU) * reach * p.y;
   }
-  float radius = max(abs(body.w), MIN_RADIUS_PIXELS * unitsPerPixel * depthOf(centre));
+  float radius = max(abs(body.w), DOT_PIXELS * unitsPerPixel * depthOf(centre));
   if (kind == ${Shape.CIRCLE}) return centre + (a * p.x + b * p.y) * radius;
   if (kind == ${Shape.SECTOR}) { // x is the share of the opening, y of the radius; z marks an edge
     float angle = a.x + a.y * p.x;
@@ -68,12 +68,23 @@ vec3 legible(vec3 rgb) {
 }
 
 void main() {
-  vec3 p = place(from), q = place(to);
-  float pDepth = depthOf(p), qDepth = depthOf(q);
-  if (max(pDepth, qDepth) < NEAR) {
-    gl_Position = vec4(2, 2, 2, 1);
+  tint = vec4(legible(color.rgb), color.a);
+  gl_Position = vec4(2, 2, 2, 1); // out of sight, unless it is set below
+
+  // A body too small to show its lines is one dot, made of its first quad.
+  vec3 centre = body.xyz - target;
+  float size = int(shape) == ${Shape.CAPSULE} ? max(abs(body.w), b.x) : abs(body.w);
+  bool solid = int(shape) == ${Shape.SPHERE} || int(shape) == ${Shape.CAPSULE};
+  if (solid && size < DOT_PIXELS * unitsPerPixel * depthOf(centre)) {
+    float reach = DOT_PIXELS + thickness / 2.0;
+    edge = vec3(corner, 1) * reach * pixelRatio;
+    if (gl_VertexID < 4) gl_Position = vec4((pixelOf(centre) + corner * reach) / halfSize, 0, 1);
     return;
   }
+
+  vec3 p = place(from), q = place(to);
+  float pDepth = depthOf(p), qDepth = depthOf(q);
+  if (max(pDepth, qDepth) < NEAR) return;
   if (pDepth < NEAR) p = mix(p, q, (NEAR - pDepth) / (qDepth - pDepth));
   else if (qDepth < NEAR) q = mix(q, p, (NEAR - qDepth) / (pDepth - qDepth));
 
@@ -82,17 +93,16 @@ void main() {
   float reach = thickness / 2.0 + 0.5 / pixelRatio;
   vec2 pixel = (corner.x > 0.0 ? end : start) + along * corner.x * thickness * 0.35 + vec2(-along.y, along.x) * corner.y * reach;
   gl_Position = vec4(pixel / halfSize, 0, 1);
-  edge = vec2(corner.y, 1) * reach * pixelRatio;
-  tint = vec4(legible(color.rgb), color.a);
+  edge = vec3(0, corner.y, 1) * reach * pixelRatio;
 }`;
 
 const FRAGMENT = `
 in vec4 tint;
-in vec2 edge;
+in vec3 edge;
 out vec4 pixel;
 
 void main() {
-  pixel = vec4(tint.rgb, 1) * tint.a * clamp(edge.y - abs(edge.x), 0.0, 1.0);
+  pixel = vec4(tint.rgb, 1) * tint.a * clamp(edge.z - length(edge.xy), 0.0, 1.0);
 }`;
 
 const CORNERS = [

@@ -1,11 +1,11 @@
 // The picture of the world, and the camera that the user steers.
 
 import { byId, setText } from "../dom.js";
-import { count, plural, short } from "../format.js";
-import { Items, Shape } from "../items.js";
+import { Items } from "../items.js";
 import { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
+import { showLegend } from "./legend.js";
 import { Marks } from "./marks.js";
 import { DARK, LIGHT } from "./palette.js";
 import { nearestItem } from "./pick.js";
@@ -75,6 +75,15 @@ export class Viewport {
     this.#fitting = true;
     this.page.settings.set("follow", false);
     this.page.emit("hurry");
+  }
+
+  /** Shows what is drawn. */
+  fitDrawn() {
+    const bounds = this.items.bounds();
+    if (!bounds) return;
+    this.page.settings.set("follow", false);
+    this.camera.fit(...bounds, this.#closeUp());
+    this.#steered();
   }
 
   /** @type {Camera["pan"]} */
@@ -166,6 +175,10 @@ export class Viewport {
     });
   }
 
+  #closeUp() {
+    return CLOSE_UP * (this.page.world?.unit ?? 1);
+  }
+
   /** Returns the point that distances are measured from. */
   #vantage() {
     return this.camera.orbit && this.page.settings.get("from") === "eye" ? this.camera.eye() : this.camera.target;
@@ -174,7 +187,7 @@ export class Viewport {
   #readSettings() {
     const { settings, world } = this.page;
     if (world) this.camera.axes = world.axes;
-    const orbit = settings.get("mode") === "orbit";
+    const orbit = settings.get("mode") === "orbit" && !this.scene.isSVG;
     if (orbit !== this.camera.orbit) this.page.emit("hurry");
     this.camera.orbit = orbit;
     if (settings.get("look") !== this.#savedLook) {
@@ -193,7 +206,7 @@ export class Viewport {
     if (frame) [this.items, this.#categories] = [frame.items, frame.drawn];
     if (density && this.page.settings.flag("density")) this.#density = density;
     if (bounds && this.#fitting) {
-      this.camera.fit(...bounds, CLOSE_UP * (this.page.world?.unit ?? 1));
+      this.camera.fit(...bounds, this.#closeUp());
       this.#steered();
     }
     this.#selected = selection?.id === this.page.settings.get("select") ? selection.entity : undefined;
@@ -215,7 +228,7 @@ export class Viewport {
   /** @param {Vec} to */
   #fly(to) {
     const { target: from, span: fromSpan } = this.camera;
-    const toSpan = Math.min(fromSpan, CLOSE_UP * (this.page.world?.unit ?? 1));
+    const toSpan = Math.min(fromSpan, this.#closeUp());
     const skip = matchMedia("(prefers-reduced-motion: reduce)").matches ? FLIGHT_MS : 0;
     this.#flight = { start: performance.now() - skip, from, to, fromSpan, toSpan };
     this.redraw();
@@ -256,38 +269,10 @@ export class Viewport {
     const reach = Number(settings.get("distance"));
     if (reach > 0 && this.#vantage() === camera.target) marks.ring(camera.target, reach);
     marks.matches(this.#matches.flatMap(({ position }) => (position ? [position] : [])));
-    if (this.#selected?.position) marks.reticle(this.#selected.position, this.#selectedRadius());
-    const hidden = this.scene.drawsLabels
+    if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
+    const hidden = this.scene.isSVG
       ? 0
       : marks.labels(items, Number(settings.get("label_step")) || 1, this.#selected?.index);
-    this.#drawLegend(hidden);
-  }
-
-  #selectedRadius() {
-    const { items } = this;
-    for (const shape of [Shape.CAPSULE, Shape.SPHERE]) {
-      const first = items.first(shape);
-      for (let item = first; item < first + items.counts[shape]; item++) {
-        if (items.entity(item) === this.#selected?.index) return items.radius(item);
-      }
-    }
-    return 0;
-  }
-
-  /** @param {number} hiddenLabels */
-  #drawLegend(hiddenLabels) {
-    const { unitsPerPixel, target } = this.camera;
-    const power = 10 ** Math.floor(Math.log10(unitsPerPixel * 130));
-    const length = ([5, 2].find((step) => step * power <= unitsPerPixel * 130) ?? 1) * power;
-    byId("scale-bar").style.width = `${length / unitsPerPixel}px`;
-    setText(byId("scale-text"), `${length >= 1 ? count(length) : short(length)} ${length === 1 ? "unit" : "units"}`);
-    const decimals = Math.min(Math.max(-Math.floor(Math.log10(unitsPerPixel)), 0), 9);
-    const place = target.slice(0, this.page.world?.flat ? 2 : 3).map((x) => Number(x.toFixed(decimals)));
-    setText(byId("place"), place.join(", "));
-
-    const density = this.#density;
-    byId("density-key").hidden = !density?.most;
-    setText(byId("density-most"), `${count(density?.most ?? 0)} a cell`);
-    setText(byId("hidden-labels"), hiddenLabels ? `${plural(hiddenLabels, "label")} hidden by overlap` : "");
+    showLegend(camera, this.page.world, this.#density, hidden);
   }
 }
