@@ -115,6 +115,16 @@ func TestOneEntityAtNaN(t *testing.T) {
 	assert.Equal(t, uidOf(4), seen.Selection.Entity.UID)
 }
 
+func TestDensityHoldsEveryEntity(t *testing.T) {
+	t.Parallel()
+	counts := func(units int, query string) []int {
+		return fetch[struct{ Counts []int }](t, serve(t, newHost(t, units).d), "GET /api/density?side=3"+query).Counts
+	}
+	assert.Equal(t, []int{0, 0, 0, 3, 3, 3, 0, 0, 0}, counts(9, ""))
+	assert.Equal(t, []int{0, 0, 0, 0, 0, 2, 0, 0, 0}, counts(9, "&where=health.Current>6"))
+	assert.Equal(t, []int{0, 0, 0, 0, 1, 0, 0, 0, 0}, counts(1, ""))
+}
+
 func TestPictures(t *testing.T) {
 	t.Parallel()
 	server := serve(t, newHost(t, 31).d)

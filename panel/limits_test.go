@@ -98,6 +98,7 @@ func TestParametersAtAndPastTheirLimits(t *testing.T) {
 		"/api/fingerprints?ticks=%d":           1000,
 		"/api/frame.svg?size=%d,10":            4096,
 		"/api/frame.svg?cells=1,%d":            512,
+		"/api/density?side=%d":                 512,
 		"/api/frame.svg?share=%d":              100,
 	} {
 		assert.Equal(t, http.StatusOK, call(server.URL(), "GET "+fmt.Sprintf(request, limit), "").status, request)

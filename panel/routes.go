@@ -36,6 +36,7 @@ func apiRoutes() []route {
 		{"GET", "uid/{uid}", nil, inspectByUID},
 		{"GET", "find", []string{"where", "limit"}, find},
 		{"GET", "summary", []string{"category", "field"}, summarize},
+		{"GET", "density", []string{"side", "where"}, mapPopulation},
 		{"GET", "fingerprints", []string{"ticks", "exclude"}, takeFingerprints},
 		{"GET", "tripwires", nil, listTripwires},
 		{"POST", "tripwires", []string{"name", "where"}, addTripwire},

@@ -193,6 +193,14 @@ test("a 2D world is the right way up, and one without positions says so", async 
   await sees("#resources", /Wind\s+9\.25/);
 });
 
+test("the overview appears on zooming in, and a click on it moves the view", async (t) => {
+  const { page, sees } = await open(t, { hash: "look=20,20,0,5,0,1,0" });
+  await page.click("#overview");
+  await sees("#place", /^-?0(\.\d+)?, -?0(\.\d+)?, 0$/);
+  await page.click("#fit");
+  await page.locator("#overview").waitFor({ state: "hidden" });
+});
+
 test("a link of format 1 opens as it was shared", async (t) => {
   // Never edit this sample: users keep such links.
   const hash =

@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { build, launchChromium, ROOT, start } from "./harness.js";
 
 const VIEW =
-  "v=1&mode=orbit&look=0,300,0,4200,0.45,0.5,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=14" +
-  "&share=20";
+  "v=1&mode=orbit&look=0,0,0,4000,0.45,0.55,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12";
 /** Long enough for the battle to reach its usual mix, and for the sparklines to fill. */
 const SETTLE_MS = 15_000;
 
@@ -19,7 +18,12 @@ try {
   });
   await page.goto(`${loadgen.url}#${VIEW}`);
   await page.locator("#drawn li").first().waitFor();
-  await page.click("#surface");
+  await page.fill("#search", "9");
+  await page.keyboard.press("Enter");
+  await page.locator("#components details").first().waitFor();
+  await page.fill("#search", "");
+  await page.locator("#search").blur();
+  await page.locator("#components details", { hasText: "Gathering" }).evaluate((element) => element.scrollIntoView());
   await page.waitForTimeout(SETTLE_MS);
   await page.screenshot({ path: join(ROOT, "docs", "panel.png") });
   await browser.close();

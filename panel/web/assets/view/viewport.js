@@ -7,6 +7,7 @@ import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
 import { showLegend } from "./legend.js";
 import { Marks } from "./marks.js";
+import { Overview } from "./overview.js";
 import { DARK, LIGHT } from "./palette.js";
 import { nearestItem } from "./pick.js";
 import { Scene } from "./scene.js";
@@ -42,6 +43,7 @@ export class Viewport {
   constructor(page) {
     this.page = page;
     this.scene = new Scene(page, this);
+    this.overview = new Overview(page, this);
     listenForGestures(this.#surface, this);
     new ResizeObserver(() => this.#resize()).observe(this.#surface);
     this.#resize();
@@ -81,8 +83,14 @@ export class Viewport {
   fitDrawn() {
     const bounds = this.items.bounds();
     if (!bounds) return;
-    this.page.settings.set("follow", false);
     this.camera.fit(...bounds, this.#closeUp());
+    this.moveTo(this.camera.target);
+  }
+
+  /** @param {Vec} target */
+  moveTo(target) {
+    this.page.settings.set("follow", false);
+    this.camera.target = target;
     this.#steered();
   }
 
@@ -262,6 +270,7 @@ export class Viewport {
     const { settings } = this.page;
     const palette = document.documentElement.dataset.theme === "light" ? LIGHT : DARK;
     this.scene.draw(this.#density, palette);
+    this.overview.draw(palette);
     const context = this.#marks.getContext("2d");
     if (!context) return;
 

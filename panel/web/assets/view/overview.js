@@ -1,0 +1,93 @@
+// A small map of the whole population, for when the view shows only a part of it.
+
+import { Poller } from "../api.js";
+import { byId } from "../dom.js";
+import { clamp, dot, mix } from "./vec.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { Palette } from "./palette.js" */
+/** @import { Viewport } from "./viewport.js" */
+/** @typedef {{area: number[], side: number, counts: number[], full: number}} Population */
+
+const SIDE = 132;
+const EVERY_MS = 5000;
+/** The map appears once the population is this many views across. */
+const VIEWS_ACROSS = 2.5;
+
+export class Overview {
+  #box = byId("overview");
+  #canvas = byId("overview-map", HTMLCanvasElement);
+  /** @type {Population | undefined} */
+  #population;
+  /** @type {Palette | undefined} */
+  #paintedIn;
+
+  /**
+   * @param {Page} page
+   * @param {Viewport} viewport
+   */
+  constructor(page, viewport) {
+    this.page = page;
+    this.camera = viewport.camera;
+    const poller = new Poller({
+      everyMs: EVERY_MS,
+      wanted: () => page.live && page.settings.flag("density") && !(this.#population?.full && this.#box.hidden),
+      load: () => page.api.call("density", { side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),
+      show: (population) => {
+        [this.#population, this.#paintedIn] = [population, undefined];
+        viewport.redraw();
+      },
+      fail: () => this.#forget(), // the socket reports the same cause
+    });
+    page.on("leave", () => this.#forget());
+    for (const event of /** @type {const} */ (["wake", "world"])) page.on(event, () => poller.refresh());
+    page.settings.watch(["find", "filter"], () => poller.refresh());
+
+    this.#box.onclick = ({ offsetX, offsetY }) => {
+      if (!this.#population) return;
+      const [left, bottom, size] = this.#population.area;
+      const { right, forward, up } = this.camera.axes;
+      const [x, y] = [offsetX / this.#box.clientWidth, 1 - offsetY / this.#box.clientHeight];
+      viewport.moveTo(mix(mix(right, left + x * size, forward, bottom + y * size), 1, up, this.camera.ground));
+    };
+  }
+
+  /** @param {Palette} palette */
+  draw(palette) {
+    const { camera } = this;
+    const [left, bottom, size] = this.#population?.area ?? [0, 0, 0];
+    this.#box.hidden = !this.page.settings.flag("density") || size < camera.span * VIEWS_ACROSS;
+    if (!this.#population || this.#box.hidden) return;
+    if (palette !== this.#paintedIn) this.#paint(this.#population, palette);
+
+    const percent = (/** @type {number} */ length) => `${clamp(length / size, 0, 1) * 100}%`;
+    Object.assign(byId("overview-view").style, {
+      left: percent(dot(camera.target, camera.axes.right) - left),
+      bottom: percent(dot(camera.target, camera.axes.forward) - bottom),
+      width: percent(camera.unitsPerPixel * camera.width),
+      height: percent(camera.span),
+    });
+  }
+
+  #forget() {
+    this.#population = undefined;
+    this.#box.hidden = true;
+  }
+
+  /**
+   * @param {Population} population
+   * @param {Palette} palette
+   */
+  #paint({ side, counts, full }, palette) {
+    this.#paintedIn = palette;
+    const image = new ImageData(side, side);
+    for (const [cell, count] of counts.entries()) {
+      if (!count) continue;
+      const share = Math.min(count / full, 1);
+      const color = palette.sparse.map((low, i) => 255 * (low + (palette.dense[i] - low) * share));
+      image.data.set([...color, 255], ((side - 1 - Math.floor(cell / side)) * side + (cell % side)) * 4);
+    }
+    this.#canvas.width = this.#canvas.height = side;
+    this.#canvas.getContext("2d")?.putImageData(image, 0, 0);
+  }
+}
