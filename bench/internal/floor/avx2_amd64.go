@@ -9,4 +9,4 @@ func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 func readAVX2(words *uint64, blocks int) uint64
 
 //go:noescape
-func writeAVX2(words *uint64, blocks int)
+func writeAVX2(words *uint64, blocks int, word uint64)

@@ -36,13 +36,18 @@ func (b Buffer) Read() uint64 {
 	return sum
 }
 
-// Write zeroes every byte, without reading any.
+// filler is not zero, as items are not: some CPUs send a line of zeros to memory as a short command.
+const filler = 0x0123456789abcdef
+
+// Write overwrites every byte, without reading any.
 func (b Buffer) Write() {
 	if hasAVX2() {
-		writeAVX2(&b[0], len(b)/blockWords)
+		writeAVX2(&b[0], len(b)/blockWords, filler)
 		return
 	}
-	clear(b)
+	for i := range b {
+		b[i] = filler
+	}
 }
 
 // evictBytes is several times any common last-level cache.

@@ -28,11 +28,11 @@ loop:
 	VZEROUPPER
 	RET
 
-// func writeAVX2(words *uint64, blocks int)
-TEXT ·writeAVX2(SB), NOSPLIT, $0-16
-	MOVQ  words+0(FP), DI
-	MOVQ  blocks+8(FP), CX
-	VPXOR Y0, Y0, Y0
+// func writeAVX2(words *uint64, blocks int, word uint64)
+TEXT ·writeAVX2(SB), NOSPLIT, $0-24
+	MOVQ         words+0(FP), DI
+	MOVQ         blocks+8(FP), CX
+	VPBROADCASTQ word+16(FP), Y0
 
 loop:
 	VMOVNTDQ Y0, (DI)

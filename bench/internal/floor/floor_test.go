@@ -2,6 +2,7 @@ package floor
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,5 +17,5 @@ func TestAFloorTouchesEveryWord(t *testing.T) {
 	}
 	require.Equal(t, want, b.Read())
 	b.Write()
-	require.Equal(t, make(Buffer, len(b)), b)
+	require.Equal(t, slices.Repeat(Buffer{filler}, len(b)), b)
 }
