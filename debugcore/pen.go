@@ -73,7 +73,7 @@ func (p *Pen) TextBytes(at drawq.Vec3, text []byte, c drawq.Color) {
 }
 
 // Get returns a component of the pen's entity, or a resource, or nil if there is none.
-func Get[T any](p *Pen) *T { return (*T)(p.inner().Get((*T)(nil))) }
+func Get[T any](p *Pen) *T { return pipeline.Get[T](p.inner()) }
 
 // PositionOf returns the position of another entity, given as the ECS's own entity value. It is
 // false for a lost link: an entity that is dead, recycled, pooled, made up or without a position.

@@ -45,32 +45,38 @@ func (b *Buffer) Frame(space Space) Frame {
 	return Frame{Items: b.items, LineThickness: 1, Space: space, text: b.text}
 }
 
+// Each shape tests its numbers in one branch, and then fills its item in place. Building an Item
+// and copying it in would stall on reading back the narrow stores.
+
 // Sphere draws a sphere.
 func (b *Buffer) Sphere(center Vec3, radius float32, c Color) {
-	b.add(Sphere, center, radius, c, 0)
+	if b.admit(center.poison() + radius*0) {
+		b.add(Sphere, center, c).Radius = radius
+	}
 }
 
 // Line draws a line.
 func (b *Buffer) Line(from, to Vec3, c Color) {
-	if it := b.add(Line, from, 0, c, to.poison()); it != nil {
-		it.setVec(0, to)
+	if b.admit(from.poison() + to.poison()) {
+		b.add(Line, from, c).setVec(0, to)
 	}
 }
 
 // Arrow draws an arrow, or nothing if it has no length.
 func (b *Buffer) Arrow(from, to Vec3, c Color) {
-	if from == to && to.Finite() {
-		return
-	}
-	if it := b.add(Arrow, from, 0, c, to.poison()); it != nil {
-		it.setVec(0, to)
+	if b.admit(from.poison()+to.poison()) && from != to {
+		b.add(Arrow, from, c).setVec(0, to)
 	}
 }
 
 // CircleIn draws a circle in the plane of two perpendicular axes of any length.
 func (b *Buffer) CircleIn(center, u, v Vec3, radius float32, c Color) {
-	u, v = u.unit(), v.unit()
-	if it := b.add(Circle, center, radius, c, u.poison()+v.poison()); it != nil {
+	if u.Dot(u) != 1 || v.Dot(v) != 1 {
+		u, v = u.Normalize(), v.Normalize()
+	}
+	if b.admit(center.poison() + u.poison() + v.poison() + radius*0) {
+		it := b.add(Circle, center, c)
+		it.Radius = radius
 		it.setVec(0, u)
 		it.setVec(3, v)
 	}
@@ -78,8 +84,12 @@ func (b *Buffer) CircleIn(center, u, v Vec3, radius float32, c Color) {
 
 // Capsule draws a capsule along an axis of any length. The height includes both caps.
 func (b *Buffer) Capsule(center, axis Vec3, radius, height float32, c Color) {
-	axis = axis.unit()
-	if it := b.add(Capsule, center, radius, c, axis.poison()+height*0); it != nil {
+	if axis.Dot(axis) != 1 {
+		axis = axis.Normalize()
+	}
+	if b.admit(center.poison() + axis.poison() + radius*0 + height*0) {
+		it := b.add(Capsule, center, c)
+		it.Radius = radius
 		it.setVec(0, axis)
 		it.setNumber(3, max(height/2, minHalfHeight))
 	}
@@ -88,7 +98,9 @@ func (b *Buffer) Capsule(center, axis Vec3, radius, height float32, c Color) {
 // Sector draws a slice of a circle in the ground plane, centred on yaw. Both angles are in
 // radians, and the opening is clamped to 0…2π.
 func (b *Buffer) Sector(center Vec3, radius, yaw, angle float32, c Color) {
-	if it := b.add(Sector, center, radius, c, yaw*0+angle*0); it != nil {
+	if b.admit(center.poison() + radius*0 + yaw*0 + angle*0) {
+		it := b.add(Sector, center, c)
+		it.Radius = radius
 		it.setNumber(0, yaw)
 		it.setNumber(1, min(max(angle, 0), fullTurn))
 	}
@@ -105,7 +117,8 @@ func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 		b.dropped++
 		return
 	}
-	if it := b.add(String, at, 0, c, 0); it != nil {
+	if b.admit(at.poison()) {
+		it := b.add(String, at, c)
 		it.words[textOffset] = uint32(len(b.text))
 		it.words[textLength] = uint32(len(text))
 		it.words[textSlot] = uint32(b.slot)
@@ -113,18 +126,21 @@ func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 	}
 }
 
-// add appends an item and returns it, or nil if it is not finite. poison covers the numbers that
-// the caller will add. Fields are stored one by one: building an Item and copying it in would
-// stall on reading back the narrow stores.
-func (b *Buffer) add(shape Shape, pos Vec3, radius float32, c Color, poison float32) *Item {
-	if pos.poison()+radius*0+poison != 0 {
+// admit reports whether an item's numbers are finite, given the sum of their poisons.
+func (b *Buffer) admit(poison float32) bool {
+	if poison != 0 {
 		b.dropped++
-		return nil
+		return false
 	}
+	return true
+}
+
+// add appends an item of the current entity. It is small enough to be inlined.
+func (b *Buffer) add(shape Shape, pos Vec3, c Color) *Item {
 	b.items = append(b.items, Item{})
 	it := &b.items[len(b.items)-1]
 	it.uid, it.negative = b.uid.bits, b.uid.negative
 	it.Entity, it.Category = b.entity, b.category
-	it.Shape, it.Pos, it.Radius, it.Color = shape, pos, radius, c
+	it.Shape, it.Pos, it.Color = shape, pos, c
 	return it
 }

@@ -54,11 +54,3 @@ func (v Vec3) length64() float64 {
 
 // poison is 0 for a finite vector and NaN otherwise. Sums of it test many numbers in one branch.
 func (v Vec3) poison() float32 { return v.X*0 + v.Y*0 + v.Z*0 }
-
-// unit is Normalize without the square root for the axes that most callers pass.
-func (v Vec3) unit() Vec3 {
-	if v.Dot(v) == 1 {
-		return v
-	}
-	return v.Normalize()
-}

@@ -28,6 +28,6 @@ func countBitsAVX2(values unsafe.Pointer, stride uintptr, words int, rows *uint6
 func prefetchAVX2(values unsafe.Pointer, stride uintptr, rows *uint32, n int)
 
 //go:noescape
-func streamAVX2(dst, src unsafe.Pointer, lines int)
+func scatterAVX2(dst, src unsafe.Pointer, runs *Run, n int)
 
 func fenceAVX2()

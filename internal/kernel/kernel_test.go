@@ -127,15 +127,16 @@ func TestCountBitsDoesNotOverflowOnAllOnes(t *testing.T) {
 	}
 }
 
-func TestStreamCopiesExactlyItsLines(t *testing.T) {
+func TestScatterCopiesExactlyItsRuns(t *testing.T) {
 	src := make([]byte, 3*LineBytes)
 	for i := range src {
 		src[i] = byte(i + 1)
 	}
 	for offset := range LineBytes + 1 {
 		dst, want := make([]byte, 8*LineBytes), make([]byte, 8*LineBytes)
-		copy(want[offset:], src)
-		Best().Stream(unsafe.Pointer(&dst[offset]), unsafe.Pointer(&src[0]), 3)
+		copy(want[offset+4*LineBytes:], src[:2*LineBytes])
+		copy(want[offset+LineBytes:], src[2*LineBytes:])
+		Best().Scatter(unsafe.Pointer(&dst[offset]), unsafe.Pointer(&src[0]), []Run{{4, 2}, {1, 1}}, true)
 		Best().Fence()
 		require.Equal(t, want, dst)
 	}

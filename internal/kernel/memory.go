@@ -12,19 +12,31 @@ func (s Set) Prefetch(values unsafe.Pointer, stride uintptr, rows []uint32) {
 	}
 }
 
-// Stream copies whole cache lines, which hold no pointers, to memory that will not be read soon.
-// Where it can, it does so without first reading dst into the cache. Call Fence before another
-// goroutine reads dst.
-func (s Set) Stream(dst, src unsafe.Pointer, lines int) {
-	if s.avx2 && uintptr(dst)%LineBytes == 0 && lines > 0 {
-		streamAVX2(dst, src, lines)
+// Run is a stretch of cache lines.
+type Run struct{ Start, Lines uint32 }
+
+// Scatter copies consecutive lines from src, which hold no pointers, to runs of dst. No run is
+// empty. With stream set it bypasses the cache where it can, for memory that will not be read soon.
+//
+// It takes many runs at once so that their page walks overlap: in a large frame each run misses
+// the TLB, and that costs more than drawing the entity did.
+func (s Set) Scatter(dst, src unsafe.Pointer, runs []Run, stream bool) {
+	if stream && s.avx2 && uintptr(dst)%LineBytes == 0 && len(runs) > 0 {
+		scatterAVX2(dst, src, &runs[0], len(runs))
 		return
 	}
-	copy(unsafe.Slice((*[LineBytes]byte)(dst), lines), unsafe.Slice((*[LineBytes]byte)(src), lines))
+	lines := func(base unsafe.Pointer, start, n uint32) [][LineBytes]byte {
+		return unsafe.Slice((*[LineBytes]byte)(unsafe.Add(base, uintptr(start)*LineBytes)), n)
+	}
+	next := uint32(0)
+	for _, run := range runs {
+		copy(lines(dst, run.Start, run.Lines), lines(src, next, run.Lines))
+		next += run.Lines
+	}
 }
 
-// Fence orders this thread's earlier calls of Stream before its later stores. A goroutine that
-// has changed threads since is covered too, as the scheduler's locked instructions also fence.
+// Fence orders this thread's earlier streaming before its later stores. A goroutine that has
+// changed threads since is covered too, as the scheduler's locked instructions also fence.
 func (s Set) Fence() {
 	if s.avx2 {
 		fenceAVX2()

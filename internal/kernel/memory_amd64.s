@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func prefetchAVX2(values unsafe.Pointer, stride uintptr, rows *uint32, n int)
@@ -18,13 +19,20 @@ loop:
 	JNZ        loop
 	RET
 
-// func streamAVX2(dst, src unsafe.Pointer, lines int)
-TEXT ·streamAVX2(SB), NOSPLIT, $0-24
-	MOVQ dst+0(FP), DI
+// func scatterAVX2(dst, src unsafe.Pointer, runs *Run, n int)
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), BX
 	MOVQ src+8(FP), SI
-	MOVQ lines+16(FP), CX
+	MOVQ runs+16(FP), DX
+	MOVQ n+24(FP), R8
 
-loop:
+run:
+	MOVL Run_Start(DX), DI
+	MOVL Run_Lines(DX), CX
+	SHLQ $6, DI
+	ADDQ BX, DI
+
+line:
 	VMOVDQU  (SI), Y0
 	VMOVDQU  32(SI), Y1
 	VMOVNTDQ Y0, (DI)
@@ -32,7 +40,10 @@ loop:
 	ADDQ     $64, SI
 	ADDQ     $64, DI
 	DECQ     CX
-	JNZ      loop
+	JNZ      line
+	ADDQ     $Run__size, DX
+	DECQ     R8
+	JNZ      run
 	VZEROUPPER
 	RET
 

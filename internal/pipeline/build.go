@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/kernel"
 	"github.com/massdebug/massdebug/internal/radix"
 )
 
@@ -12,6 +14,8 @@ const (
 	minItems = 4096
 	// From streamItems on, a frame is too large to stay in cache, and is written around it.
 	streamItems = 64 << 10
+	// scatterEntities is how many entities are drawn, within L1, before their items are moved.
+	scatterEntities = 32
 	// buildsPerWorker is how many entities to draw pay for one more worker.
 	buildsPerWorker = 1024
 )
@@ -66,17 +70,23 @@ func (t *tuned) layOut() {
 	c := &t.candidates
 	total, limit := uint64(0), uint64(t.request.MaxItems)
 	t.overflow = 0
-	for _, element := range c.order {
-		s := &c.slots[radix.Row(element)]
-		switch {
-		case s.items == 0:
-			s.offset = nowhere
-		case t.overflow > 0 || total+uint64(s.items) > limit:
-			s.offset = nowhere
-			t.overflow++
-		default:
-			s.offset = uint32(total)
-			total += uint64(s.items)
+	for stretch := range slices.Chunk(c.order, len(t.ahead)) {
+		// A million slots are visited in random order. Asked for together, their misses overlap.
+		for i, element := range stretch {
+			t.ahead[i] = uint32(radix.Row(element))
+		}
+		t.world.Kernels.Prefetch(unsafe.Pointer(&c.slots[0]), unsafe.Sizeof(slot{}), t.ahead[:len(stretch)])
+		for _, i := range t.ahead[:len(stretch)] {
+			switch s := &c.slots[i]; {
+			case s.items == 0:
+				s.offset = nowhere
+			case t.overflow > 0 || total+uint64(s.items) > limit:
+				s.offset = nowhere
+				t.overflow++
+			default:
+				s.offset = uint32(total)
+				total += uint64(s.items)
+			}
 		}
 	}
 	if n := int(total); n > cap(t.frame.Items) {
@@ -94,40 +104,48 @@ func (j *buildJob) Do(worker, task int) {
 	if t.abandoned.Load() {
 		return
 	}
-	c, pen, kernels := &t.candidates, &t.pens[worker].Pen, t.world.Kernels
+	c, pen := &t.candidates, &t.pens[worker].Pen
 	b := &c.batches[task]
 	pen.open(b.group, b.table)
-	frame, stream := t.frame.Items, len(t.frame.Items) >= streamItems
-	drawn, impure := 0, 0
+	pen.bind()
+	var pending [scatterEntities]kernel.Run
+	runs, drawn, impure := pending[:0], 0, 0
 	for i := b.first; i < b.end; i++ {
+		if b.sparse && (i-b.first)%prefetchRows == 0 {
+			pen.prefetch(c.rows[i:min(i+prefetchRows, b.end)])
+		}
 		s := c.slots[i]
 		if s.offset == nowhere {
 			continue
 		}
-		pen.bind()
+		before := len(pen.out.Items())
 		faults := pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
-		items := pen.out.Items()
-		pen.out.Truncate(0)
-		if b.guessed && (faults != 0 || len(items) != int(s.items)) {
+		switch asCounted := len(pen.out.Items())-before == int(s.items); {
+		case b.guessed && (faults != 0 || !asCounted):
 			t.abandoned.Store(true)
-			break
-		}
-		if len(items) != int(s.items) {
+			return
+		case !asCounted:
+			pen.out.Truncate(before)
 			c.slots[i].offset = nowhere
 			impure++
-			continue
-		}
-		drawn++
-		if to := frame[s.offset:][:len(items)]; stream {
-			kernels.Stream(unsafe.Pointer(&to[0]), unsafe.Pointer(&items[0]), len(items))
-		} else {
-			copy(to, items)
+		default:
+			drawn++
+			if runs = append(runs, kernel.Run{Start: s.offset, Lines: s.items}); len(runs) == len(pending) {
+				t.scatter(pen, runs)
+				runs = runs[:0]
+			}
 		}
 	}
+	t.scatter(pen, runs)
+	t.world.Kernels.Fence()
 	b.drawn, b.impure = drawn, impure
-	if stream {
-		kernels.Fence()
-	}
+}
+
+// scatter moves the pen's items to their runs in the frame, which layOut has put within it.
+func (t *tuned) scatter(pen *Pen, runs []kernel.Run) {
+	frame, items := unsafe.SliceData(t.frame.Items), unsafe.SliceData(pen.out.Items())
+	t.world.Kernels.Scatter(unsafe.Pointer(frame), unsafe.Pointer(items), runs, len(t.frame.Items) >= streamItems)
+	pen.out.Truncate(0)
 }
 
 // recountJob replaces guessed item counts with real ones.

@@ -44,6 +44,8 @@ type batch struct {
 	// guessed says that item counts were copied from the first few candidates.
 	guessed bool
 	faulty  bool
+	// sparse rows are too far apart for the CPU to prefetch by itself.
+	sparse bool
 	// What the build made of it.
 	drawn, impure int
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/schema"
 	"github.com/massdebug/massdebug/internal/view"
 )
 
@@ -24,6 +25,7 @@ type Pen struct {
 	// Its other columns, from bind.
 	bound     bool
 	positions view.Positions
+	points    ecs.Column // the positions, if they need no converting
 	active    view.Test
 	ranks     ecs.Column
 	layers    []boundLayer
@@ -47,10 +49,12 @@ type boundLayer struct {
 	needs Columns
 }
 
-// lookup remembers the column of a type that a layer asked for while drawing.
+// lookup remembers a type that a group's layers asked for while drawing, so that the next entity
+// finds it at once, and has it prefetched.
 type lookup struct {
-	pointer any // a nil pointer to the type: cheaper to compare than a reflect.Type
-	column  ecs.Column
+	pointer  any // a nil pointer to the type: cheaper to compare than a reflect.Type
+	fragment *schema.Fragment
+	column   ecs.Column
 }
 
 // faults is how many of an entity's items were dropped, or else panicked.
@@ -90,28 +94,30 @@ func (p *Pen) Signature() uint32 {
 // Scratch returns an empty buffer in which to build a label.
 func (p *Pen) Scratch() []byte { return p.scratch[:0] }
 
-// Get returns the fragment that pointer, a nil *T, has the type of, or nil. Where the position is
-// an anchor's, so is the fragment.
-func (p *Pen) Get(pointer any) unsafe.Pointer {
-	if p.anchor == 0 {
-		for i := range p.lookups[:p.looked] {
-			if l := &p.lookups[i]; l.pointer == pointer {
-				return l.column.At(p.row)
-			}
+// Get returns a fragment of the pen's entity, or nil. Where the position is an anchor's, so is the
+// fragment.
+func Get[T any](p *Pen) *T {
+	for i := range p.lookups[:p.looked] {
+		if _, same := p.lookups[i].pointer.(*T); same && p.anchor == 0 {
+			return (*T)(p.lookups[i].column.At(p.row))
 		}
 	}
-	var column ecs.Column
-	if f := p.world.FragmentOf(reflect.TypeOf(pointer).Elem()); f != nil {
+	return (*T)(p.lookUp((*T)(nil)))
+}
+
+func (p *Pen) lookUp(pointer any) unsafe.Pointer {
+	l := lookup{pointer: pointer, fragment: p.world.FragmentOf(reflect.TypeOf(pointer).Elem())}
+	if l.fragment != nil {
 		if p.anchor != 0 {
-			return p.world.Get(p.anchor, f)
+			return p.world.Get(p.anchor, l.fragment)
 		}
-		column = p.world.Column(p.table, f)
+		l.column = p.world.Column(p.table, l.fragment)
 	}
 	if p.anchor == 0 && p.looked < len(p.lookups) {
-		p.lookups[p.looked] = lookup{pointer, column}
+		p.lookups[p.looked] = l
 		p.looked++
 	}
-	return column.At(p.row)
+	return l.column.At(p.row)
 }
 
 // begin readies the pen for a frame, on the owning goroutine.
@@ -132,23 +138,38 @@ func (p *Pen) end() {
 
 // open moves to a table, and finds only its UIDs: most tables are ruled out by those.
 func (p *Pen) open(group, table int) {
+	if p.bound && p.group == group && p.table == table {
+		return
+	}
+	if p.group != group {
+		p.looked = 0
+	}
 	p.group, p.table, p.uids, p.bound = group, table, p.world.UIDs(table), false
 }
 
 // bind finds the rest of the table's columns.
 func (p *Pen) bind() {
-	if p.bound {
-		return
+	if !p.bound {
+		p.findColumns()
 	}
+}
+
+func (p *Pen) findColumns() {
 	w, r := p.world, p.request
 	group := &r.Groups[p.group]
-	p.bound, p.looked, p.signature, p.layers = true, 0, 0, p.layers[:0]
+	p.bound, p.signature, p.layers = true, 0, p.layers[:0]
+	for i := range p.lookups[:p.looked] {
+		if l := &p.lookups[i]; l.fragment != nil {
+			l.column = w.Column(p.table, l.fragment)
+		}
+	}
 	p.active = w.Test(group.Category.Active, p.table)
 	if r.Anchored {
 		p.positions = w.AnchoredPositions(p.table)
 	} else {
 		p.positions = w.Positions(p.table)
 	}
+	p.points, _ = p.positions.Packed()
 	if r.Ranking.Field != nil {
 		p.ranks = w.Column(p.table, r.Ranking.Field.Field.Fragment)
 	}
@@ -188,8 +209,10 @@ func (p *Pen) placeOf(row int) place {
 // paint appends the items of a row of the bound table to the pen's buffer. After a panic there
 // are none, and p.panic holds its value.
 func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
-	var located bool
-	if p.position, p.anchor, located = p.positions.Locate(row); !located {
+	located := true
+	if p.points.Present() {
+		p.position, p.anchor = *(*drawq.Vec3)(p.points.At(row)), 0
+	} else if p.position, p.anchor, located = p.positions.Locate(row); !located {
 		return 0
 	}
 	p.row, p.uid, p.pooled = row, p.world.UIDOfKey(uid), !p.active.Holds(row)

@@ -117,13 +117,14 @@ func (t *tuned) admit(s *scanner, rows []uint32) {
 
 	copy(c.rows[b.first:b.end], rows)
 	first, last := int(rows[0]), int(rows[len(rows)-1])
-	if dense := last-first < min(view.BlockRows, 8*len(rows)); !dense {
+	if b.sparse = last-first >= min(view.BlockRows, 8*len(rows)); b.sparse {
 		for i := b.first; i < b.end; i += prefetchRows {
 			end := min(i+prefetchRows, b.end)
 			pen.prefetch(c.rows[i:end])
 			for k := i; k < end; k++ {
-				c.identify(pen, k, t.world.Index(pen.table, int(c.rows[k])))
+				c.owners[k] = owner(pen.group, t.world.Index(pen.table, int(c.rows[k])))
 			}
+			c.identify(pen, i, end)
 			c.measure(pen, b, i, end)
 		}
 		return
@@ -131,8 +132,9 @@ func (t *tuned) admit(s *scanner, rows []uint32) {
 
 	indices := t.world.Indices(s.worker, pen.table, first, last-first+1)
 	for i, row := range rows {
-		c.identify(pen, b.first+i, indices[int(row)-first])
+		c.owners[b.first+i] = owner(pen.group, indices[int(row)-first])
 	}
+	c.identify(pen, b.first, b.end)
 	trial := min(b.first+trialRows, b.end)
 	c.measure(pen, b, b.first, trial)
 	// Without a budget, counting would double the cost of a frame. Most tables draw as many items
@@ -150,17 +152,20 @@ func (t *tuned) admit(s *scanner, rows []uint32) {
 	}
 }
 
-// identify fills in a candidate's sort keys.
-func (c *candidates) identify(pen *Pen, i int, entity uint32) {
-	c.owners[i] = owner(pen.group, entity)
-	switch row := int(c.rows[i]); {
+// identify fills in the sort keys of some candidates, whose owners are known.
+func (c *candidates) identify(pen *Pen, first, end int) {
+	switch {
 	case c.ranked:
-		p := pen.placeOf(row)
-		c.unranked[i], c.ranks[i], c.uids[i] = p.unranked, p.rank, p.uid
+		for i := first; i < end; i++ {
+			p := pen.placeOf(int(c.rows[i]))
+			c.unranked[i], c.ranks[i], c.uids[i] = p.unranked, p.rank, p.uid
+		}
 	case pen.uids.Column.Present():
-		c.uids[i] = pen.uids.Key(row)
+		pen.uids.Keys(c.rows[first:end], c.uids[first:end])
 	default:
-		c.uids[i] = pen.world.KeyOfIndex(entity)
+		for i := first; i < end; i++ {
+			c.uids[i] = pen.world.KeyOfIndex(c.entity(i))
+		}
 	}
 }
 

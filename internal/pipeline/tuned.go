@@ -31,6 +31,7 @@ type tuned struct {
 	plan       view.Plan
 	workers    []scanner
 	sampler    sampler
+	ahead      [256]uint32 // scratch for layOut
 
 	// What the windows' hints were made under.
 	hintBudget  int

@@ -38,6 +38,20 @@ func (u UIDs) Key(row int) uint64 {
 	return u.world.KeyOfIndex(u.world.Index(u.table, row))
 }
 
+// Keys is Key for several rows.
+func (u UIDs) Keys(rows []uint32, dst []uint64) {
+	if o := u.world.UID; u.Column.Present() && o.direct {
+		values := ecs.Column{Base: o.at(u.Column.Base), Stride: u.Column.Stride}
+		for i, row := range rows {
+			dst[i] = o.keyOf(kernel.Load(values.At(int(row)), o.Number.Size))
+		}
+		return
+	}
+	for i, row := range rows {
+		dst[i] = u.Key(int(row))
+	}
+}
+
 // Match sets out to the rows, among the n from start on, whose key lies from lo to hi.
 func (u UIDs) Match(worker, start, n int, lo, hi uint64, out *Bits) {
 	w := u.world
