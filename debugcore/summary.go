@@ -44,9 +44,7 @@ func (d *Debugger) Summarize(category, value string) (_ Summary, err error) {
 		return Summary{}, err
 	}
 	defer d.end(&err)
-	if index, err := findCategory(d.world, category); err == nil {
-		category = d.world.Categories[index].Key
-	} else if category == allKey {
+	if category == allKey && d.world.Category(allKey) == nil {
 		category = ""
 	}
 	found, err := search.Summarize(d.world, category, value)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"testing"
 	"time"
 	"unsafe"
@@ -64,6 +65,7 @@ func look(t testing.TB, world *arche.World, workers int) *view.World {
 func compare(t testing.TB, a, b *arche.World, exclude ...string) []string {
 	t.Helper()
 	inA, inB := look(t, a, 1), look(t, b, 3)
+	inA.Kernels = kernel.Set{}
 	rules, err := NewRules(exclude, inA, inB)
 	require.NoError(t, err)
 	list, cut, err := Diff(inA, inB, rules, 100)
@@ -197,6 +199,44 @@ func TestEveryBitOfEverySizeCounts(t *testing.T) {
 		}
 		assert.Len(t, seen, 8*size+1, size)
 	}
+}
+
+func TestColumnsHashAsTheirValuesDo(t *testing.T) {
+	type Linked struct {
+		Padded
+		Friends [2]arche.Entity
+		Shared  *Settings
+	}
+	r, shared := rand.New(rand.NewPCG(3, 3)), []*Settings{nil, {Mult: 1}, {Mult: 2}}
+	world := worldOf(make([]Linked, 3000)...)
+	var all []arche.Entity
+	for query := world.Query(arche.All()); query.Next(); {
+		all = append(all, query.Entity())
+	}
+	for _, e := range all {
+		*get[Linked](world, e) = Linked{Padded{B: r.Uint32()}, [2]arche.Entity{}, shared[r.IntN(3)]}
+		get[Linked](world, e).Friends[r.IntN(2)] = all[r.IntN(len(all))]
+	}
+	// Links now lead to dead entities, to reused indices, and past the end of the directory.
+	for _, i := range r.Perm(len(all))[:2000] {
+		world.RemoveEntity(all[i])
+	}
+	for range 300 {
+		add(world, world.NewEntity(), Linked{})
+	}
+	w := look(t, world, 1)
+	rules, _ := NewRules(nil, w)
+	hasher := NewHasher(w, rules)
+	require.NoError(t, hasher.run())
+	require.NotEmpty(t, hasher.directory.entries)
+
+	l, column := hasher.layouts[0], w.Column(0, w.Schema.Components()[0])
+	sums := make([]uint64, w.Tables[0].Len)
+	hasher.slots[0].addColumn(sums, l, column)
+	for row, sum := range sums {
+		require.Equal(t, (&reader{world: w, rules: rules}).value(l, column.At(row), 0), sum, row)
+	}
+	runtime.KeepAlive(shared)
 }
 
 func TestExclusions(t *testing.T) {

@@ -92,6 +92,10 @@ func (p *Printer) append(dst []byte, s *shape, value unsafe.Pointer, depth, end 
 		return append(dst, Nil...)
 	case s.form == handleForm:
 		return p.appendHandle(dst, *(*uint64)(value))
+	case s.form == opaqueForm:
+		return append(append(append(dst, '<'), s.typ.String()...), '>')
+	case s.form == guardedForm:
+		return append(dst, "<behind a lock>"...)
 	case s.form == timeForm:
 		return (*time.Time)(value).AppendFormat(dst, time.RFC3339Nano)
 	case s.form == durationForm:

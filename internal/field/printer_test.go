@@ -3,6 +3,7 @@ package field
 import (
 	"fmt"
 	"math"
+	"net/http"
 	"reflect"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -135,6 +137,26 @@ func TestPrintEndsOnCycles(t *testing.T) {
 	for _, value := range []any{loop, pointer, held, graph} {
 		assert.Contains(t, printed(value, 1024), "…", "%T", value)
 	}
+}
+
+// A map that is written while it is read ends the whole process, and no recover can help.
+func TestWhatOtherGoroutinesUseIsNotRead(t *testing.T) {
+	type cache struct {
+		mu      sync.RWMutex
+		Size    vec
+		Entries map[int]int
+		Inner   struct{ List []int }
+	}
+	value := struct {
+		Cache  *cache
+		Server *http.Server
+		World  *arche.World
+	}{&cache{Entries: map[int]int{1: 2}}, &http.Server{}, &arche.World{}}
+	value.Cache.mu.Lock()
+	defer value.Cache.mu.Unlock()
+	assert.Equal(t, "{Cache:{mu:<sync.RWMutex> Size:(0, 0, 0) Entries:<behind a lock> Inner:<behind a lock>} Server:<http.Server> World:<ecs.World>}",
+		printed(value, 256))
+	assert.Empty(t, treeOf(value).Fields[0].Fields[2].Fields)
 }
 
 func TestPanicInStringIsReported(t *testing.T) {

@@ -34,6 +34,8 @@ const (
 	durationForm
 	vectorForm  // a struct of just X, Y and perhaps Z
 	wrapperForm // a struct of just one embedded field
+	opaqueForm  // not read at all
+	guardedForm // not read, since a lock beside it says that other goroutines use it
 )
 
 // shapeOf compiles the type at a route. Only the way down to a field with declared names needs
@@ -57,6 +59,8 @@ func (p *Printer) shapeOf(t reflect.Type, route string, mayBeNamed bool) *shape 
 		s.form = timeForm
 	case t == reflect.TypeFor[time.Duration]():
 		s.form = durationForm
+	case isOpaque(t):
+		s.form = opaqueForm
 	case s.kind == reflect.Struct:
 		p.addMembers(s, route, mayBeNamed)
 	case s.kind == reflect.Pointer:
@@ -82,11 +86,16 @@ func (p *Printer) namesBelow(route string) bool {
 
 func (p *Printer) addMembers(s *shape, route string, mayBeNamed bool) {
 	embeds, numbers, letters := false, true, ""
+	guarded := hasLock(s.typ)
 	for f := range s.typ.Fields() {
 		if f.Name == "_" || f.Anonymous && f.Type.Size() == 0 {
 			continue // padding, or a marker such as that of a relation
 		}
-		s.members = append(s.members, member{f.Name, f.Offset, p.shapeOf(f.Type, Join(route, f.Name), mayBeNamed)})
+		inner := &shape{typ: f.Type, size: f.Type.Size(), form: guardedForm}
+		if !guarded || isOpaque(pointee(f.Type)) || isSelfContained(f.Type) {
+			inner = p.shapeOf(f.Type, Join(route, f.Name), mayBeNamed)
+		}
+		s.members = append(s.members, member{f.Name, f.Offset, inner})
 		embeds = f.Anonymous
 		numbers = numbers && (IsFloat(f.Type.Kind()) || IsInteger(f.Type.Kind()))
 		letters += strings.ToUpper(f.Name) + " "

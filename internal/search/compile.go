@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -81,6 +82,8 @@ func (c *compiler) truth(e ast.Expr) (condition, error) {
 		return c.compareWithConstant(value.number, token.NEQ, constant.MakeInt64(0)), nil
 	}
 	switch {
+	case err != nil && categoryNamed(c.world, c.textOf(e)) != nil:
+		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", c.textOf(e))
 	case err != nil && isName(e):
 		return nil, c.preferStateHint(e, err)
 	case err != nil:
@@ -128,11 +131,15 @@ func (c *compiler) unknownFunction(call *ast.CallExpr) error {
 }
 
 func (c *compiler) has(argument ast.Expr) (condition, error) {
-	fragment, err := c.world.Schema.Lookup(c.nameIn(argument))
-	if err != nil {
-		return nil, c.errorf(argument, "%v", err)
+	name := c.nameIn(argument)
+	fragment, err := c.world.Schema.Lookup(name)
+	if err == nil {
+		return holds{fragment}, nil
 	}
-	return holds{fragment}, nil
+	if category := categoryNamed(c.world, name); category != nil && errors.Is(err, schema.ErrNotRegistered) {
+		return inCategory{category}, nil
+	}
+	return nil, c.errorf(argument, "%v", err)
 }
 
 func (c *compiler) nan(argument ast.Expr) (condition, error) {

@@ -57,6 +57,13 @@ func (c holds) narrow(s *scan, rows *view.Bits) {
 	always(s.column(c.fragment).Present()).narrow(s, rows)
 }
 
+// inCategory passes the entities of a category, pooled or not.
+type inCategory struct{ category *view.Category }
+
+func (c inCategory) narrow(s *scan, rows *view.Bits) {
+	always(c.category.Includes(&s.world.Tables[s.table].Mask)).narrow(s, rows)
+}
+
 // inState passes the entities that a state row counts.
 type inState struct{ state *view.State }
 

@@ -50,6 +50,7 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"hass(Dying)", 1, `did you mean "has"`},
 		{"has(Dying, Bag)", 1, "one argument"},
 		{"Dying", 1, "write has(Dying)"},
+		{"Living", 1, "write has(Living)"},
 		{"Health.Max", 1, "not a condition"},
 		{"Wide.Mood == Angri", 14, `Wide.Mood has no value named "Angri"; did you mean "Angry"?`},
 		{"Furius", 1, `did you mean "Furious"?`},
@@ -116,6 +117,7 @@ func TestOtherSpellings(t *testing.T) {
 		"-Wide.I8 > 1/2":                 "Wide.I8 < 0",
 		"nan(0 / Wide.U8)":               "Wide.U8 == 0",
 		`state("Last breath.Doomed")`:    `has("Health") && Wide.Awake`,
+		"has(living)":                    "has(Health)",
 		"living.doomed":                  "has(Health) && Wide.Awake && has(Dying)",
 	} {
 		matched, got := find(t, w, text, 1000)
