@@ -32,11 +32,11 @@ func (w *testWorld) spawnOthers() (o others) {
 
 // check draws each case on an active entity with UID 42 at 100,200,0.
 func check(t *testing.T, tag any, cases func(o others) []layerCase) {
-	for _, c := range cases(newWorld(t).spawnOthers()) {
+	w := newWorld(t, debugcore.WithWorkers(1))
+	for _, c := range cases(w.spawnOthers()) {
 		t.Run(c.layer+"/"+c.name, func(t *testing.T) {
-			w := newWorld(t, debugcore.WithWorkers(1))
-			w.spawnOthers()
-			w.spawn(append([]any{tag, Determinism{42}, EntityFlags{FlagActivated}, Locating{v(100, 200, 0)}}, c.components...)...)
+			base := with(tag, Determinism{42}, EntityFlags{FlagActivated}, Locating{v(100, 200, 0)})
+			defer w.world.RemoveEntity(w.spawn(append(base, c.components...)...))
 			settings := w.only(c.layer)
 			frame, err := w.DrawWorld(settings)
 			require.NoError(t, err)

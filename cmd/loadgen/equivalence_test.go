@@ -20,8 +20,11 @@ func TestEveryPathGivesTheSameHashes(t *testing.T) {
 		"-rank lowest:Health.Current -budget 20" + watches,
 		"-entities 20k -frames 2 -budget 9000",
 	}
+	paths := []string{
+		"-workers 64", "-kernel go -workers 2", "-workers 1", "-workers 2", "-workers 7", "-pipeline reference -workers 7",
+	}
 	if testing.Short() {
-		views = views[:2]
+		views, paths = views[:2], paths[:2]
 	}
 	seen := map[string]bool{}
 	for _, view := range views {
@@ -29,9 +32,7 @@ func TestEveryPathGivesTheSameHashes(t *testing.T) {
 		want := measure(t, view+" -pipeline reference -workers 1")
 		require.Positive(t, want.Items, view)
 		seen[want.FrameHash] = true
-		for _, path := range []string{
-			"-workers 1", "-workers 2", "-workers 7", "-workers 64", "-kernel go -workers 2", "-pipeline reference -workers 7",
-		} {
+		for _, path := range paths {
 			got := measure(t, view+" "+path)
 			assert.Equal(t, want.FrameHash, got.FrameHash, "%s %s", view, path)
 			assert.Equal(t, want.WorldHash, got.WorldHash, "%s %s", view, path)
@@ -55,11 +56,15 @@ func TestFrameHashCoversEveryFrameAndItsText(t *testing.T) {
 }
 
 func TestFramesAllocateNothing(t *testing.T) {
-	for _, line := range []string{
+	lines := []string{
 		"-workers 4 -layers all",
 		"-workers 7 -scene agents -entities 12k -budget 0 -layers AgentAvoidance",
 		"-workers 2 -rank nearest -distance 9000 -where Health.Current<50 -fail-on nan(Locating.Location)",
-	} {
+	}
+	if testing.Short() {
+		lines = lines[:1]
+	}
+	for _, line := range lines {
 		assert.Zero(t, *measure(t, "-frames 80 "+line+watches).AllocsPerFrame, line)
 	}
 }

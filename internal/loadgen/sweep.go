@@ -87,7 +87,15 @@ func (p *plan) writeSweep(w io.Writer, r *sweepReport) error {
 
 // summary says in a line which settings a sweep's answer holds for.
 func (p *plan) summary() string {
-	text := fmt.Sprintf("%s, %s; layers %s, budget %d, stats every %d", p.Scene, p.identity().engine(), p.Layers, p.Budget, p.StatsEvery)
+	text := fmt.Sprintf("%s, %s; layers %s, budget %d", p.Scene, p.identity().engine(), p.Layers, p.Budget)
+	switch p.StatsEvery {
+	case 0:
+		text += ", no stats"
+	case 1:
+		text += ", stats on each frame"
+	default:
+		text += fmt.Sprintf(", stats once in %d frames", p.StatsEvery)
+	}
 	if p.Distance > 0 {
 		text += fmt.Sprintf(", distance %v", p.Distance)
 	}

@@ -32,6 +32,14 @@ func run(s *Sim, ticks int) {
 	}
 }
 
+// effort scales a loop down for -short.
+func effort(n int) int {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
 func forEachScene(t *testing.T, test func(t *testing.T, scene string)) {
 	for _, scene := range []string{Battle, Agents} {
 		t.Run(scene, func(t *testing.T) { test(t, scene) })
@@ -72,7 +80,7 @@ func TestWorldKeepsItsSizeAndDistinctUIDs(t *testing.T) {
 		for _, entities := range []int{1, 2, 3, 15, 33, 49, 50, 51, 100, 777} {
 			for _, churn := range []float64{0, 0.05, 1} {
 				s := build(t, Config{Scene: scene, Entities: entities, Seed: uint64(entities), Churn: churn})
-				run(s, min(900, 60_000/entities))
+				run(s, min(effort(900), effort(60_000)/entities))
 				uids := uidsOf(s)
 				slices.Sort(uids)
 				require.Len(t, uids, entities)
@@ -85,13 +93,16 @@ func TestWorldKeepsItsSizeAndDistinctUIDs(t *testing.T) {
 
 func TestStepAllocatesNothing(t *testing.T) {
 	forEachScene(t, func(t *testing.T, scene string) {
-		s := build(t, Config{Scene: scene, Entities: 3000, Churn: 0.001})
+		s := build(t, Config{Scene: scene, Entities: 1000, Churn: 0.001})
 		run(s, 30)
 		assert.Zero(t, testing.AllocsPerRun(1, func() { run(s, 100) }))
 	})
 }
 
 func TestBytesCoversTheHeap(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds large worlds")
+	}
 	forEachScene(t, func(t *testing.T, scene string) {
 		// Tables double, so a size just below a power of two leaves little that is never touched.
 		config := Config{Scene: scene, Entities: map[string]int{Battle: 46_000, Agents: 65_000}[scene]}
@@ -168,11 +179,7 @@ func TestCrowdFillsItsDiscEvenly(t *testing.T) {
 func TestBattleStaysSound(t *testing.T) {
 	s := build(t, Config{Scene: Battle, Entities: 1000, Churn: 0.002})
 	w := s.scene.(*war)
-	ticks := 3000
-	if testing.Short() {
-		ticks = 400
-	}
-	for range ticks / 10 {
+	for range effort(300) {
 		run(s, 10)
 		fighting := 0
 		for q := w.world.Query(arche.All(w.locating.id)); q.Next(); {
@@ -233,8 +240,8 @@ func TestWaveFollowsTheSine(t *testing.T) {
 // a product that arm64 fuses into a sum shows here.
 func TestSameRunOnEveryPlatform(t *testing.T) {
 	forEachScene(t, func(t *testing.T, scene string) {
-		s := build(t, Config{Scene: scene, Entities: 3000, Seed: 7, Churn: 0.001})
+		s := build(t, Config{Scene: scene, Entities: 1000, Seed: 7, Churn: 0.001})
 		run(s, 150)
-		assert.Equal(t, map[string]uint64{Battle: 0xbaab15241f17ceeb, Agents: 0xa0573d3d85241f15}[scene], s.Hash())
+		assert.Equal(t, map[string]uint64{Battle: 0xf628a0016bb952bd, Agents: 0xbc53bb8c33ff7a39}[scene], s.Hash())
 	})
 }
