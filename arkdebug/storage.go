@@ -86,6 +86,13 @@ func (s *storage) Indices(table, start int, dst []uint32) {
 	}
 }
 
+func (s *storage) IndicesAt(table int, rows, dst []uint32) {
+	entities := s.tables[table]
+	for i, row := range rows {
+		dst[i] = entities[row].ID()
+	}
+}
+
 func (s *storage) Target(table int, id ecs.ID) ecs.Handle {
 	return s.TargetOf(s.Entity(table, 0), id)
 }

@@ -49,6 +49,16 @@ func (s *archeStorage) Indices(table, start int, dst []uint32) {
 	}
 }
 
+func (s *archeStorage) IndicesAt(table int, rows, dst []uint32) {
+	cursor, at := s.tables[table].first, uint32(0)
+	for i, row := range rows {
+		if row > at {
+			cursor.Step(int(row - at))
+		}
+		dst[i], at = cursor.Entity().ID(), row
+	}
+}
+
 func (s *archeStorage) Target(table int, _ ID) Handle { return toHandle(s.tables[table].target) }
 
 // Resource checks the type, because Arche stores whatever it is given under an ID.

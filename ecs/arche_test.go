@@ -49,6 +49,9 @@ func TestTablesMatchAQueryAsTheWorldChanges(t *testing.T) {
 		for table, info := range storage.Tables(nil) {
 			indices := make([]uint32, info.Len)
 			storage.Indices(table, 0, indices)
+			last := make([]uint32, 1)
+			storage.IndicesAt(table, []uint32{uint32(info.Len - 1)}, last)
+			require.Equal(t, indices[info.Len-1], last[0])
 			for row := range info.Len {
 				require.True(t, query.Next())
 				ok := storage.Entity(table, row) == handle(query.Entity()) && indices[row] == query.Entity().ID() &&

@@ -12,8 +12,14 @@ type Column struct {
 // Present reports whether the table has the column at all.
 func (c Column) Present() bool { return c.Base != nil }
 
-// At returns the address of a row's value. It relies on the row being within the table.
-func (c Column) At(row int) unsafe.Pointer { return unsafe.Add(c.Base, uintptr(row)*c.Stride) }
+// At returns the address of a row's value, or nil if the column is not present. It relies on the
+// row being within the table.
+func (c Column) At(row int) unsafe.Pointer {
+	if c.Base == nil {
+		return nil // the compiler takes any result of unsafe.Add for non-nil, and drops callers' checks
+	}
+	return unsafe.Add(c.Base, uintptr(row)*c.Stride)
+}
 
 // Chunk is the rows of a table from Start up to, but not including, End.
 type Chunk struct{ Table, Start, End int }

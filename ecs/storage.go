@@ -55,6 +55,8 @@ type Storage interface {
 	Entity(table, row int) Handle
 	// Indices fills dst with the indices of the entities from row start on.
 	Indices(table, start int, dst []uint32)
+	// IndicesAt is Indices for the given rows, which ascend. dst is as long as rows.
+	IndicesAt(table int, rows, dst []uint32)
 	// Target returns the target of a relation that the table has.
 	Target(table int, id ID) Handle
 	// Resource returns a resource that Resources listed, or nil if the world does not hold it.

@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 	"sync/atomic"
+	"time"
 )
 
 // ErrClosed is what [Pool.Run] returns after [Pool.Close].
@@ -48,7 +49,7 @@ type Pool struct {
 	tasks    int64
 	next     atomic.Int64
 	failure  atomic.Pointer[PanicError]
-	finished chan struct{}
+	finished atomic.Int32 // helpers that have left the job
 }
 
 // helper is a worker with a goroutine of its own.
@@ -67,7 +68,7 @@ func New(workers int) (*Pool, error) {
 	if workers == 0 {
 		workers = DefaultWorkers()
 	}
-	p := &Pool{labels: context.Background(), finished: make(chan struct{}, workers)}
+	p := &Pool{labels: context.Background()}
 	for worker := 1; worker < workers; worker++ {
 		h := &helper{wake: make(chan struct{}, 1)}
 		p.helpers = append(p.helpers, h)
@@ -122,11 +123,13 @@ func (p *Pool) Close() {
 }
 
 func (p *Pool) join(invited []*helper) error {
+	joined := int32(0)
 	for _, h := range invited {
 		if !h.invited.CompareAndSwap(true, false) {
-			p.awaitHelper()
+			joined++
 		}
 	}
+	p.awaitHelpers(joined)
 	p.job = nil
 	if failure := p.failure.Swap(nil); failure != nil {
 		return failure
@@ -134,13 +137,18 @@ func (p *Pool) join(invited []*helper) error {
 	return nil
 }
 
-// awaitHelper polls for a moment before it sleeps: a helper is at most one task from the end, and
-// waking a sleeping thread takes longer than that.
-func (p *Pool) awaitHelper() {
-	const polls = 1 << 15
-	for i := 0; i < polls && len(p.finished) == 0; i++ {
+// awaitHelpers polls. A helper is at most one task from the end, which is sooner than a sleeping
+// thread wakes; and to block on a channel, the runtime may allocate.
+func (p *Pool) awaitHelpers(n int32) {
+	const spins, yields = 1 << 14, 1 << 14
+	for polls := 0; p.finished.Load() < n; polls++ {
+		if polls > spins+yields {
+			time.Sleep(50 * time.Microsecond)
+		} else if polls > spins {
+			runtime.Gosched()
+		}
 	}
-	<-p.finished
+	p.finished.Store(0)
 }
 
 func (p *Pool) serve(h *helper, worker int) {
@@ -148,7 +156,7 @@ func (p *Pool) serve(h *helper, worker int) {
 	defer func() {
 		if inJob { // the job called runtime.Goexit, as t.Fatal does
 			go p.serve(h, worker)
-			p.finished <- struct{}{}
+			p.finished.Add(1)
 		}
 	}()
 	for range h.wake {
@@ -157,7 +165,7 @@ func (p *Pool) serve(h *helper, worker int) {
 			inJob = true
 			p.work(worker)
 			inJob = false
-			p.finished <- struct{}{}
+			p.finished.Add(1)
 		}
 	}
 }

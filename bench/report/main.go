@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"runtime"
@@ -76,9 +77,10 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]re
 		jobs[i] = c.Prepare(worlds)
 	}
 	runtime.GC()
+	rng := rand.New(rand.NewPCG(1, 1))
 	for round := range rounds {
-		for i, c := range cases {
-			if !c.Slow || round%(rounds/slowRounds+1) == 0 {
+		for _, i := range rng.Perm(len(cases)) { // so that no case always follows the same one
+			if !cases[i].Slow || round%(rounds/slowRounds+1) == 0 {
 				times[i] = append(times[i], jobs[i].Time())
 			}
 		}

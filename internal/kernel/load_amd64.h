@@ -19,6 +19,8 @@
 
 // Any stride, in BX, with the lanes' offsets in Y15.
 #define LOAD_GATHER(V) \
+	PREFETCHT0 AHEAD(SI);           \
+	PREFETCHT0 (AHEAD+64)(SI);      \
 	VPCMPEQD   Y14, Y14, Y14;       \
 	VPXOR      V, V, V;             \
 	VPGATHERDD Y14, (SI)(Y15*1), V; \

@@ -91,6 +91,7 @@ packed:
 	VMOVMSKPD V, BITS
 
 #define GATHER64(V) \
+	PREFETCHT0 AHEAD(SI);           \
 	VPCMPEQD   Y14, Y14, Y14;       \
 	VPXOR      V, V, V;             \
 	VPGATHERDQ Y14, (SI)(X15*1), V; \

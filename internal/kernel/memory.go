@@ -12,6 +12,19 @@ func (s Set) Prefetch(values unsafe.Pointer, stride uintptr, rows []uint32) {
 	}
 }
 
+// PrefetchHead starts to load the first lines of a column of so many bytes: the ones that a kernel,
+// which prefetches only ahead of itself, would wait for.
+func (s Set) PrefetchHead(values unsafe.Pointer, bytes uintptr) {
+	s.Prefetch(values, LineBytes, ascending[:min(uintptr(len(ascending)), (bytes+LineBytes-1)/LineBytes)])
+}
+
+var ascending = func() (lines [32]uint32) {
+	for i := range lines {
+		lines[i] = uint32(i)
+	}
+	return lines
+}()
+
 // Run is a stretch of cache lines.
 type Run struct{ Start, Lines uint32 }
 

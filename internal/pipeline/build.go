@@ -7,6 +7,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/kernel"
 	"github.com/massdebug/massdebug/internal/radix"
+	"github.com/massdebug/massdebug/parallel"
 )
 
 const (
@@ -14,8 +15,6 @@ const (
 	minItems = 4096
 	// From streamItems on, a frame is too large to stay in cache, and is written around it.
 	streamItems = 64 << 10
-	// scatterEntities is how many entities are drawn, within L1, before their items are moved.
-	scatterEntities = 32
 	// buildsPerWorker is how many entities to draw pay for one more worker.
 	buildsPerWorker = 1024
 )
@@ -60,7 +59,7 @@ func (t *tuned) build() error {
 	return nil
 }
 
-func (t *tuned) runBatches(job interface{ Do(worker, task int) }) error {
+func (t *tuned) runBatches(job parallel.Job) error {
 	c := &t.candidates
 	return t.world.Pool.Run(job, len(c.allBatches()), 1+len(c.order)/buildsPerWorker)
 }
@@ -106,9 +105,13 @@ func (j *buildJob) Do(worker, task int) {
 	}
 	c, pen := &t.candidates, &t.pens[worker].Pen
 	b := &c.batches[task]
+	if t.budget > 0 && !b.unstaged {
+		t.unstage(b)
+		return
+	}
 	pen.open(b.group, b.table)
 	pen.bind()
-	var pending [scatterEntities]kernel.Run
+	var pending [prefetchRows]kernel.Run
 	runs, drawn, impure := pending[:0], 0, 0
 	for i := b.first; i < b.end; i++ {
 		if b.sparse && (i-b.first)%prefetchRows == 0 {
@@ -156,7 +159,9 @@ func (j *recountJob) Do(worker, task int) {
 	if b := &c.batches[task]; b.guessed {
 		pen.open(b.group, b.table)
 		pen.bind()
-		c.measure(pen, b, b.first, b.end)
+		for first := b.first; first < b.end; first += prefetchRows {
+			(*tuned)(j).measure(pen, b, first, min(first+prefetchRows, b.end))
+		}
 		b.guessed = false
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // minCandidates covers the largest first guess of several categories at the default budget, so
 // that a guess that fails later finds the room there already.
-const minCandidates = 16 << 10
+const minCandidates = 10 << 10
 
 // candidates are the entities inside the windows, a column for each thing known about them.
 //
@@ -21,6 +21,7 @@ type candidates struct {
 	rows   []uint32
 	slots  []slot
 	faults []faults
+	staged []uint32 // where on the stage, under a budget
 	count  atomic.Int64
 	ranked bool
 
@@ -44,6 +45,8 @@ type batch struct {
 	// guessed says that item counts were copied from the first few candidates.
 	guessed bool
 	faulty  bool
+	// unstaged says that, under a budget, the stage had no room for some of the items.
+	unstaged bool
 	// sparse rows are too far apart for the CPU to prefetch by itself.
 	sparse bool
 	// What the build made of it.
@@ -75,6 +78,7 @@ func (c *candidates) makeRoom(n, batches int) {
 		n += n / 4
 		c.uids, c.owners = resize(c.uids, n), resize(c.owners, n)
 		c.rows, c.slots, c.faults = resize(c.rows, n), resize(c.slots, n), resize(c.faults, n)
+		c.staged = resize(c.staged, n)
 		c.order, c.spare = make([]uint64, 0, n), make([]uint64, n)
 	}
 	if c.ranked {
@@ -106,6 +110,6 @@ func (c *candidates) reserve(group, table, n int) *batch {
 func (c *candidates) allBatches() []batch { return c.batches[:c.batchCount.Load()] }
 
 func (c *candidates) memory() (used, held int64) {
-	const each = 48
+	const each = 52
 	return c.count.Load() * each, int64(len(c.rows))*each + int64(len(c.ranks))*16
 }

@@ -4,13 +4,10 @@ import "github.com/massdebug/massdebug/internal/radix"
 
 // tally is what the cull has seen of one category, walking its candidates that draw.
 type tally struct {
-	places          int
-	first, lastKept place
-	cut             bool
-
-	emitters int
-	needed   int   // emitters up to and including the first that was cut
-	margin   place // that of the emitter a margin further on
+	places int
+	cut    bool
+	// margin is the last place seen, up to some way past the budget.
+	first, lastKept, margin place
 }
 
 // cull leaves the survivors in candidates.order, in the order of the frame.
@@ -50,19 +47,14 @@ func (t *tuned) spendBudgets() {
 
 // take reports whether the next candidate is within the budget.
 func (y *tally) take(p place, budget int) bool {
-	y.emitters++
-	switch {
-	case y.cut:
-		if y.emitters <= withMargin(y.needed) {
-			y.margin = p
-		}
-	case y.emitters == 1:
-		y.places, y.first, y.lastKept = 1, p, p
-	case p == y.lastKept:
-	case y.places < budget:
-		y.places, y.lastKept = y.places+1, p
-	default:
-		y.cut, y.needed, y.margin = true, y.emitters, p
+	if y.places == 0 {
+		y.first = p
+	} else if p == y.margin || y.places == withMargin(budget) {
+		return !y.cut
+	}
+	y.places++
+	if y.margin, y.cut = p, y.places > budget; !y.cut {
+		y.lastKept = p
 	}
 	return !y.cut
 }

@@ -3,15 +3,12 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/view"
 )
 
 const (
-	// prefetchRows is how many scattered entities are fetched together, before any is painted.
+	// prefetchRows is how many entities are fetched together, and then painted, all within L1.
 	prefetchRows = 32
-	// trialRows is how many entities must draw equally many items for a batch to assume that all do.
-	trialRows = 16
 	// paintCost is the cost of painting an entity, in rows scanned by a kernel.
 	paintCost = 256
 )
@@ -29,7 +26,7 @@ type scanner struct {
 // wide, it puts that right and returns false, to be called again.
 func (t *tuned) scan() (complete bool, err error) {
 	c := &t.candidates
-	count, batches := c.count.Load(), c.batchCount.Load()
+	count, batches, staged := c.count.Load(), c.batchCount.Load(), t.stage.count.Load()
 	rows, painted := 0, 0
 	for i := range t.windows {
 		if w := &t.windows[i]; w.open {
@@ -46,6 +43,7 @@ func (t *tuned) scan() (complete bool, err error) {
 	}
 
 	needed := c.count.Swap(count)
+	t.stage.count.Store(staged)
 	c.batchCount.Store(batches)
 	for group := range t.windows {
 		w := &t.windows[group]
@@ -81,7 +79,18 @@ func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
 	s.worker, s.pen = worker, &t.pens[worker].Pen
-	for _, span := range t.plan.Task(task) {
+	spans := t.plan.Task(task)
+	if len(spans) > 1 {
+		// Finding a table's column misses the cache. In a loop this short, the misses overlap.
+		for _, span := range spans {
+			t.world.UIDs(span.Table).PrefetchHead(span.Start, span.Start+1)
+		}
+	}
+	for i, span := range spans {
+		if i+1 < len(spans) {
+			next := spans[i+1]
+			t.world.UIDs(next.Table).PrefetchHead(next.Start, next.End)
+		}
 		s.pen.open(span.Owner, span.Table)
 		rows := s.rows[:0]
 		for start, n := range span.Blocks() {
@@ -116,40 +125,31 @@ func (t *tuned) admit(s *scanner, rows []uint32) {
 	}
 
 	copy(c.rows[b.first:b.end], rows)
-	first, last := int(rows[0]), int(rows[len(rows)-1])
-	if b.sparse = last-first >= min(view.BlockRows, 8*len(rows)); b.sparse {
-		for i := b.first; i < b.end; i += prefetchRows {
-			end := min(i+prefetchRows, b.end)
-			pen.prefetch(c.rows[i:end])
-			for k := i; k < end; k++ {
-				c.owners[k] = owner(pen.group, t.world.Index(pen.table, int(c.rows[k])))
-			}
-			c.identify(pen, i, end)
-			c.measure(pen, b, i, end)
+	b.sparse = len(rows) < prefetchRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
+	for first := b.first; first < b.end; first += prefetchRows {
+		end := min(first+prefetchRows, b.end)
+		if b.sparse {
+			pen.prefetch(c.rows[first:end])
 		}
-		return
+		for i, entity := range t.world.IndicesAt(s.worker, pen.table, c.rows[first:end]) {
+			c.owners[first+i] = owner(pen.group, entity)
+		}
+		c.identify(pen, first, end)
+		if b.guessed {
+			for i := first; i < end; i++ {
+				c.slots[i], c.faults[i] = c.slots[b.first], 0
+			}
+			continue
+		}
+		t.measure(pen, b, first, end)
+		// Without a budget, counting would double the cost of a frame. Most tables draw as many items
+		// for one entity as for the next; the build finds out if this one does not.
+		b.guessed = t.budget == 0 && first == b.first && end < b.end && !b.faulty && uniform(c.slots[first:end])
 	}
+}
 
-	indices := t.world.Indices(s.worker, pen.table, first, last-first+1)
-	for i, row := range rows {
-		c.owners[b.first+i] = owner(pen.group, indices[int(row)-first])
-	}
-	c.identify(pen, b.first, b.end)
-	trial := min(b.first+trialRows, b.end)
-	c.measure(pen, b, b.first, trial)
-	// Without a budget, counting would double the cost of a frame. Most tables draw as many items
-	// for one entity as for the next; the build finds out if this one does not.
-	sample := c.slots[b.first]
-	b.guessed = t.budget == 0 && trial < b.end && !b.faulty && sample.items > 0 &&
-		!slices.ContainsFunc(c.slots[b.first:trial], func(other slot) bool { return other != sample })
-	if !b.guessed {
-		c.measure(pen, b, trial, b.end)
-		return
-	}
-	clear(c.faults[trial:b.end])
-	for i := trial; i < b.end; i++ {
-		c.slots[i] = sample
-	}
+func uniform(slots []slot) bool {
+	return slots[0].items > 0 && !slices.ContainsFunc(slots, func(s slot) bool { return s != slots[0] })
 }
 
 // identify fills in the sort keys of some candidates, whose owners are known.
@@ -169,33 +169,39 @@ func (c *candidates) identify(pen *Pen, first, end int) {
 	}
 }
 
-// measure paints some of a batch's candidates, and keeps only the counts.
-func (c *candidates) measure(pen *Pen, b *batch, first, end int) {
+// measure paints a few of a batch's candidates to count their items, and stages those if it can.
+func (t *tuned) measure(pen *Pen, b *batch, first, end int) {
+	c := &t.candidates
 	for i := first; i < end; i++ {
+		before := len(pen.out.Items())
 		c.faults[i] = pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
-		c.slots[i] = slot{offset: nowhere, items: uint32(len(pen.out.Items()))}
-		if c.faults[i] != 0 {
-			b.faulty = true
-		}
-		pen.out.Reset()
+		c.slots[i] = slot{offset: nowhere, items: uint32(len(pen.out.Items()) - before)}
+		b.faulty = b.faulty || c.faults[i] != 0
 	}
+	if t.budget == 0 {
+		pen.out.Reset()
+		return
+	}
+	at := t.stage.add(pen.out.Items())
+	for i := first; i < end; i++ {
+		if c.staged[i] = at; at != nowhere {
+			at += c.slots[i].items
+		}
+	}
+	b.unstaged = b.unstaged || at == nowhere
+	pen.out.Truncate(0) // staged items need their text
 }
 
 // prefetch starts to load what painting some rows will read.
 func (p *Pen) prefetch(rows []uint32) {
-	fetch := func(column ecs.Column) {
-		if column.Stride != 0 {
-			p.world.Kernels.Prefetch(column.Base, column.Stride, rows)
-		}
-	}
-	fetch(p.positions.Column)
-	fetch(p.active.Column)
+	p.world.Prefetch(p.positions.Column, rows)
+	p.world.Prefetch(p.active.Column, rows)
 	for i := range p.layers {
 		for _, column := range &p.layers[i].needs {
-			fetch(column)
+			p.world.Prefetch(column, rows)
 		}
 	}
 	for i := range p.lookups[:p.looked] {
-		fetch(p.lookups[i].column)
+		p.world.Prefetch(p.lookups[i].column, rows)
 	}
 }

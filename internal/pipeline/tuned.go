@@ -15,10 +15,11 @@ import (
 //
 // Each category guesses a window of places that holds a little more than its budget (window.go).
 // The scan tests whole blocks of UIDs against it, filters the few rows that are inside, and runs
-// their layers only to count the items (scan.go). The candidates are sorted and culled as items
+// their layers to count the items (scan.go). The candidates are sorted and culled as items
 // would be (cull.go). If a window held no more places than the budget, the scan goes on from its
 // end; so a bad guess costs time, and never changes the result. Then each survivor's offset in
-// the frame is known, and workers draw them in storage order, straight into place (build.go).
+// the frame is known, and its items are put there (build.go): copied if the scan had room to keep
+// them (stage.go), and otherwise drawn again, in storage order.
 //
 // The usual alternative is a threshold that tightens during the scan. It collapses on descending
 // UIDs; and since a row that is too far, pooled or draws nothing must not tighten it, it has to
@@ -28,6 +29,8 @@ type tuned struct {
 	budget     int // 0 if no category can be cut
 	windows    []window
 	candidates candidates
+	stage      stage
+	lastItems  int // in the last frame, if it had a budget
 	plan       view.Plan
 	workers    []scanner
 	sampler    sampler
@@ -47,6 +50,7 @@ func (t *tuned) draw(c *canvas) error {
 	t.canvas = c
 	t.candidates.reset(!c.request.Ranking.byUID())
 	t.openWindows()
+	t.stage.reset(t.lastItems)
 	for t.planScan() {
 		complete, err := t.scan()
 		if err != nil {
@@ -61,6 +65,9 @@ func (t *tuned) draw(c *canvas) error {
 		return err
 	}
 	t.countFaults()
+	if t.lastItems = 0; t.budget > 0 {
+		t.lastItems = len(t.frame.Items)
+	}
 	return nil
 }
 
@@ -75,4 +82,7 @@ func (t *tuned) planScan() bool {
 	return t.plan.Tasks() > 0
 }
 
-func (t *tuned) memory() (used, held int64) { return t.candidates.memory() }
+func (t *tuned) memory() (used, held int64) {
+	used, held = t.candidates.memory()
+	return used + min(t.stage.count.Load(), maxStaged)*itemBytes, held + int64(len(t.stage.items))*itemBytes
+}

@@ -70,7 +70,7 @@ func (t *tuned) widenWindows() {
 		case !w.open:
 		case w.cut || w.to == lastPlace:
 			w.open, w.hinted = false, t.budget > 0
-			w.hint, w.limit = w.nextHint(), 4*w.inside.Load()+slack
+			w.hint, w.limit = w.nextHint(t.budget), 4*w.inside.Load()+slack
 		default:
 			w.from, w.resumed, w.hinted = w.to, true, false
 			w.to = t.guess(group)
@@ -78,14 +78,14 @@ func (t *tuned) widenWindows() {
 	}
 }
 
-// nextHint returns where the next frame's window should end: a quarter beyond what this one needed.
-func (w *window) nextHint() place {
+// nextHint returns where the next frame's window should end: a little beyond this one's budget.
+func (w *window) nextHint(budget int) place {
 	switch {
 	case !w.cut:
 		return lastPlace
-	case w.emitters > withMargin(w.needed):
+	case w.places == withMargin(budget):
 		return w.margin
-	case 2*w.emitters > w.needed+withMargin(w.needed):
+	case w.places-budget > (withMargin(budget)-budget)/2:
 		return w.to
 	}
 	// Less than half of the margin is left, and what lies beyond the window is unknown. Assume that
@@ -99,10 +99,10 @@ func (w *window) nextHint() place {
 	return hint
 }
 
-func withMargin(n int) int { return n + n/4 + 16 }
+func withMargin(n int) int { return n + n/8 + 16 }
 
 func extend(first, last uint64) uint64 {
-	return last + min((last-first)/4+16, math.MaxUint64-last)
+	return last + min((last-first)/8+16, math.MaxUint64-last)
 }
 
 // sampleSize trades cache misses for candidates: each step through the sorted sample of a million

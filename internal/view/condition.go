@@ -30,7 +30,7 @@ func (c *Condition) Holds(fragment unsafe.Pointer) bool {
 // Test is a condition on the rows of one table.
 type Test struct {
 	condition *Condition
-	kernels   kernel.Set
+	world     *World
 	Column    ecs.Column
 }
 
@@ -39,7 +39,7 @@ func (w *World) Test(c *Condition, table int) Test {
 	if c == nil {
 		return Test{}
 	}
-	return Test{c, w.Kernels, w.Column(table, c.Fragment)}
+	return Test{c, w, w.Column(table, c.Fragment)}
 }
 
 // Holds tests one row.
@@ -60,7 +60,7 @@ func (t *Test) Match(start, n int, out *Bits) {
 		if size == 8 && c.Mask>>32 == 0 {
 			value, size = half(value, 0), 4 // twice the rows to a vector
 		}
-		t.kernels.Match(value, t.Column.Stride, size, n, r, out)
+		t.world.Kernels.Match(value, t.Column.Stride, size, n, r, out)
 		if c.Negate {
 			out.Invert(n)
 		}
@@ -76,10 +76,9 @@ func (t *Test) Match(start, n int, out *Bits) {
 
 // Narrow removes from bits the rows, among the n from start on, that fail.
 func (t *Test) Narrow(start, n int, bits *Bits) {
-	const sparse = 32 // as in Positions.Narrow
 	switch {
 	case t.condition == nil:
-	case bits.Count() > n/sparse:
+	case !t.world.sparse(t.Column, start, n, bits):
 		var pass Bits
 		t.Match(start, n, &pass)
 		bits.And(&pass)

@@ -143,9 +143,7 @@ func (p *Positions) Packed() (ecs.Column, bool) {
 
 // Narrow removes from bits the rows, among the n from start on, that are not in or on the ball.
 func (p *Positions) Narrow(start, n int, ball kernel.Ball, bits *Bits) {
-	// Below this share of the rows, it is faster to skip most of the column than to stream it.
-	const sparse = 32
-	if points, ok := p.Packed(); ok && bits.Count() > n/sparse {
+	if points, packed := p.Packed(); !p.world.sparse(p.Column, start, n, bits) && packed {
 		var inside Bits
 		p.world.Kernels.Within(points.At(start), points.Stride, n, ball, &inside)
 		bits.And(&inside)

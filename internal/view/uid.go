@@ -38,6 +38,11 @@ func (u UIDs) Key(row int) uint64 {
 	return u.world.KeyOfIndex(u.world.Index(u.table, row))
 }
 
+// PrefetchHead starts to load the first of the UIDs from row start to row end.
+func (u UIDs) PrefetchHead(start, end int) {
+	u.world.Kernels.PrefetchHead(u.Column.At(start), uintptr(end-start)*u.Column.Stride)
+}
+
 // Keys is Key for several rows.
 func (u UIDs) Keys(rows []uint32, dst []uint64) {
 	if o := u.world.UID; u.Column.Present() && o.direct {

@@ -155,6 +155,36 @@ func (w *World) Index(table, row int) uint32 {
 	return index
 }
 
+// IndicesAt is Indices for up to a block of ascending rows.
+func (w *World) IndicesAt(worker, table int, rows []uint32) []uint32 {
+	indices := w.indices[worker][:len(rows)]
+	w.Storage.IndicesAt(table, rows, indices)
+	return indices
+}
+
+// sparse reports whether bits holds so few of a block's rows that fetching each beats streaming
+// the column. If so, it starts to fetch them.
+func (w *World) sparse(column ecs.Column, start, n int, bits *Bits) bool {
+	const oneIn = 64
+	if bits.Count() > n/oneIn {
+		return false
+	}
+	var few [BlockRows / oneIn]uint32
+	rows := few[:0]
+	for i := range bits.All() {
+		rows = append(rows, uint32(start+i))
+	}
+	w.Prefetch(column, rows)
+	return true
+}
+
+// Prefetch starts to load some rows of a column.
+func (w *World) Prefetch(column ecs.Column, rows []uint32) {
+	if column.Stride != 0 {
+		w.Kernels.Prefetch(column.Base, column.Stride, rows)
+	}
+}
+
 // Indices returns the entity indices of up to a block of rows, until the worker's next call.
 func (w *World) Indices(worker, table, start, n int) []uint32 {
 	indices := w.indices[worker][:n]
