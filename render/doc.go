@@ -7,6 +7,7 @@
 //   - To see it in depth, set [View.Perspective], and [View.Eye] and [View.Target] if you like.
 //
 // A picture has a ground grid, a scale, the world's axes, and the frames' counts and warnings.
+// A label that would cover another entity's is left out, and counted there.
 //
 // The functions keep nothing and only read their frames, so any goroutine may call them, but not
 // while the debugger refills those frames. To draw on another goroutine, use [drawq.Frame.CopyTo].

@@ -98,5 +98,3 @@ func formatNumber(x float64) string {
 	}
 	return strconv.FormatFloat(x, 'g', 9, 64)
 }
-
-func textWidth(ascii string) float64 { return float64(len(ascii)) * charWidth }

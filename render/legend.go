@@ -52,7 +52,7 @@ func (p *picture) drawAxes() {
 }
 
 // drawLegend writes the caption, the warnings and the counts, as far as there is room.
-func (p *picture) drawLegend(caption string, frames []*drawq.Frame) {
+func (p *picture) drawLegend(caption string, frames []*drawq.Frame, hiddenLabels int) {
 	at := point{margin, margin + fontSize}
 	write := func(text string, color drawq.Color) {
 		if at.y < p.area.hi.y {
@@ -69,6 +69,9 @@ func (p *picture) drawLegend(caption string, frames []*drawq.Frame) {
 		for _, warning := range frame.Warnings {
 			write(warning.String(), p.theme.warning)
 		}
+	}
+	if hiddenLabels > 0 {
+		write("labels hidden behind others: "+human.Count(hiddenLabels), p.theme.warning)
 	}
 	if items == 0 {
 		write("nothing drawn", p.theme.faint)

@@ -3,10 +3,8 @@ package render
 import (
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
 )
 
 // Sizes in pixels.
@@ -20,9 +18,6 @@ const (
 	// The wires of a smaller sphere would merge into a blot, so it is drawn as its silhouette.
 	wireRadius = 14
 )
-
-// maxText is the most bytes of one text that are drawn.
-const maxText = 512
 
 // canvas is a picture format. It is given only finite places in or near the picture, and clean text.
 type canvas interface {
@@ -59,10 +54,10 @@ func paint(on canvas, view View, frames []*drawq.Frame) {
 	for _, frame := range frames {
 		p.drawShapes(frame)
 	}
-	p.drawLabels(frames)
+	hidden := p.drawLabels(frames)
 	p.drawScale(grid)
 	p.drawAxes()
-	p.drawLegend(view.Caption, frames)
+	p.drawLegend(view.Caption, frames, hidden)
 }
 
 // spaceOf passes over the zero frame that a disabled pass returns.
@@ -136,44 +131,4 @@ func (p *picture) stroke(color drawq.Color, width float64) {
 		p.lines(p.pending, color, width)
 		p.pending = p.pending[:0]
 	}
-}
-
-// drawLabels writes the String items. An entity's rows are stacked in the world, where a view from
-// above or afar puts them all on one spot, so a row that would cover another moves down.
-func (p *picture) drawLabels(frames []*drawq.Frame) {
-	type rows struct{ top, bottom float64 }
-	taken := map[uint32]rows{}
-	for _, frame := range frames {
-		for i := range frame.Items {
-			item := &frame.Items[i]
-			if item.Shape != drawq.String {
-				continue
-			}
-			local := p.camera.local(widen(item.Pos))
-			at := p.camera.pixel(local).plus(0, -lineHeight/3)
-			if p.camera.behind(local) || !p.area.grown(4*lineHeight).contains(at) {
-				continue
-			}
-			used, ok := taken[item.Entity]
-			if !ok {
-				used = rows{at.y, at.y}
-			} else if at.y > used.top-lineHeight && at.y < used.bottom+lineHeight {
-				at.y = used.bottom + lineHeight
-			}
-			taken[item.Entity] = rows{min(used.top, at.y), max(used.bottom, at.y)}
-			p.text(at, printable(frame.Text(item)), p.theme.legible(item.Color), true)
-		}
-	}
-}
-
-// printable cuts and marks a long text, and escapes what is not a character.
-func printable[T string | []byte](text T) string {
-	if len(text) <= maxText {
-		return field.Clean(string(text))
-	}
-	end := maxText
-	for end > maxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return field.Clean(string(text[:end])) + "…"
 }

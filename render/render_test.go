@@ -116,7 +116,11 @@ func TestEverySpaceIsTheRightWayUp(t *testing.T) {
 		{drawq.Space{Up: drawq.YUp, Flat: true}, vec{Y: 1}, vec{Z: 1}},
 		{drawq.Space{Up: drawq.YDown, Flat: true}, vec{Y: -1}, vec{Z: -1}},
 	} {
-		frame := labels(c.space, map[string]vec{"origin": {}, "east": {X: 1}, "north": c.north, "sky": c.sky})
+		ground := labels(c.space, map[string]vec{"origin": {}, "east": {X: 1}, "north": c.north})
+		sky := frameOf(c.space, func(b *drawq.Buffer) {
+			b.Begin(drawq.UID{}, 0, 9)
+			b.Text(c.sky, "sky", drawq.Red)
+		})
 		for name, view := range map[string]render.View{
 			"plan":          {},
 			"fitted":        {Perspective: true},
@@ -124,7 +128,7 @@ func TestEverySpaceIsTheRightWayUp(t *testing.T) {
 			"straight down": {Perspective: true, Eye: c.sky.Scale(5)},
 		} {
 			t.Run(fmt.Sprintf("%+v/%s", c.space, name), func(t *testing.T) {
-				doc := drawSVG(t, view, &drawq.Frame{}, nil, frame)
+				doc := drawSVG(t, view, &drawq.Frame{}, nil, ground, sky)
 				origin := doc.label(t, "origin")
 				assert.Greater(t, doc.label(t, "east").X, origin.X+50)
 				assert.Less(t, doc.label(t, "north").Y, origin.Y-50)
@@ -209,7 +213,7 @@ func TestWhatIsBehindTheEyeIsLeftOut(t *testing.T) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	const markup = `</text><script>alert("&amp;")</script>]]>`
-	frame := labels(drawq.Space{}, map[string]vec{markup: {}, "a\x00\x1b[2J\xff\uffff\n": {X: 1}, "战斗": {X: 2}})
+	frame := labels(drawq.Space{}, map[string]vec{markup: {}, "a\x00\x1b[2J\xff\uffff\n": {Y: 1}, "战斗": {Y: 2}})
 	frame.Categories = []drawq.CategoryCount{{Key: markup, Drawn: 1, Total: 2}}
 	frame.Warnings = []drawq.Warning{{Kind: drawq.UnknownName, Detail: markup + "\x00"}}
 	view := render.View{Caption: markup + "\x07", Width: 400, Height: 300}
@@ -225,7 +229,7 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestLongTextIsCutAtACharacter(t *testing.T) {
 	full := strings.Repeat("a", 512)
-	doc := drawSVG(t, render.View{}, labels(drawq.Space{}, map[string]vec{full: {}, full[1:] + "é": {X: 1}}))
+	doc := drawSVG(t, render.View{}, labels(drawq.Space{}, map[string]vec{full: {}, full[1:] + "é": {Y: 1}}))
 	doc.label(t, full)
 	doc.label(t, full[1:]+"…")
 }
@@ -236,6 +240,22 @@ func TestRowsOfOneEntityDoNotCoverEachOther(t *testing.T) {
 		b.Text(vec{Z: 1}, "second", drawq.Yellow)
 	}))
 	assert.InDelta(t, doc.label(t, "first").Y+14, doc.label(t, "second").Y, 0.1)
+}
+
+func TestALabelNeverCoversAnotherEntitys(t *testing.T) {
+	doc := drawSVG(t, render.View{Span: 1280}, frameOf(drawq.Space{}, func(b *drawq.Buffer) {
+		b.Text(vec{}, "first", drawq.Yellow)
+		b.Begin(drawq.UID{}, 0, 1)
+		b.Text(vec{X: 20, Y: 14}, "has room", drawq.Yellow)
+		b.Text(vec{X: 20}, "but this has none", drawq.Yellow)
+		b.Begin(drawq.UID{}, 0, 2)
+		b.Text(vec{X: 48}, "beside", drawq.Yellow)
+	}))
+	doc.label(t, "first")
+	doc.label(t, "beside")
+	doc.label(t, "labels hidden behind others: 2")
+	_, shown := doc.find("has room")
+	assert.False(t, shown, "all of an entity's rows or none")
 }
 
 func TestLegendAndScale(t *testing.T) {

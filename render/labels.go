@@ -1,0 +1,123 @@
+package render
+
+import (
+	"image"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/field"
+)
+
+const (
+	// maxText is the most bytes of one text that are drawn.
+	maxText = 512
+	// Room for labels is booked in squares of this many pixels.
+	plotSide = 4
+)
+
+// widths ignores the locale, so that a picture is the same everywhere.
+var widths = runewidth.Condition{StrictEmojiNeutral: true}
+
+type label struct {
+	at    point
+	text  string
+	color drawq.Color
+}
+
+// labeller keeps labels off each other: digits printed over digits read as a wrong number.
+type labeller struct {
+	*picture
+	plots  image.Rectangle
+	owners []uint32 // of each plot: an entity's index plus 1
+	stacks map[uint32]stack
+	rows   []label // of the entity in hand
+	hidden int
+}
+
+// stack is the highest and lowest baseline of an entity's rows.
+type stack struct{ top, bottom float64 }
+
+// drawLabels writes the String items, and returns how many it had no room for. Room goes to the
+// entities that come first, with all of their rows in a frame or none.
+func (p *picture) drawLabels(frames []*drawq.Frame) (hidden int) {
+	plots := image.Rect(0, 0, int(p.area.hi.x)/plotSide+1, int(p.area.hi.y)/plotSide+1)
+	l := labeller{picture: p, plots: plots, owners: make([]uint32, plots.Dx()*plots.Dy()), stacks: map[uint32]stack{}}
+	for _, frame := range frames {
+		for i := range frame.Items {
+			item := &frame.Items[i]
+			if item.Shape == drawq.String {
+				l.addRow(frame, item)
+			}
+			if len(l.rows) > 0 && (i+1 == len(frame.Items) || frame.Items[i+1].Entity != item.Entity) {
+				l.write(item.Entity + 1)
+			}
+		}
+	}
+	return l.hidden
+}
+
+// addRow moves a row below the entity's others if it would cover one. They are stacked in the
+// world, where a view from above or afar puts them all on one spot.
+func (l *labeller) addRow(frame *drawq.Frame, item *drawq.Item) {
+	local := l.camera.local(widen(item.Pos))
+	at := l.camera.pixel(local).plus(0, -lineHeight/3)
+	if l.camera.behind(local) || !l.area.grown(4*lineHeight).contains(at) {
+		return
+	}
+	rows, ok := l.stacks[item.Entity]
+	if !ok {
+		rows = stack{at.y, at.y}
+	} else if at.y > rows.top-lineHeight && at.y < rows.bottom+lineHeight {
+		at.y = rows.bottom + lineHeight
+	}
+	l.stacks[item.Entity] = stack{min(rows.top, at.y), max(rows.bottom, at.y)}
+	l.rows = append(l.rows, label{at, printable(frame.Text(item)), l.theme.legible(item.Color)})
+}
+
+func (l *labeller) write(owner uint32) {
+	rows := l.rows
+	l.rows = l.rows[:0]
+	foreign := func(other uint32) bool { return other != 0 && other != owner }
+	for _, row := range rows {
+		if slices.ContainsFunc(l.under(row), func(strip []uint32) bool { return slices.ContainsFunc(strip, foreign) }) {
+			l.hidden += len(rows)
+			return
+		}
+	}
+	for _, row := range rows {
+		for _, strip := range l.under(row) {
+			for i := range strip {
+				strip[i] = owner
+			}
+		}
+		l.text(row.at, row.text, row.color, true)
+	}
+}
+
+// under returns the owners of the plots that a label covers, line by line.
+func (l *labeller) under(row label) (strips [][]uint32) {
+	half := textWidth(row.text) / 2
+	lo, hi := row.at.plus(-half, -0.75*fontSize), row.at.plus(half, 0)
+	r := image.Rect(int(lo.x)/plotSide, int(lo.y)/plotSide, int(hi.x)/plotSide+1, int(hi.y)/plotSide+1).Intersect(l.plots)
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		strips = append(strips, l.owners[y*l.plots.Dx():][r.Min.X:r.Max.X])
+	}
+	return strips
+}
+
+func textWidth(text string) float64 { return float64(widths.StringWidth(text)) * charWidth }
+
+// printable cuts and marks a long text, and escapes what is not a character.
+func printable[T string | []byte](text T) string {
+	if len(text) <= maxText {
+		return field.Clean(string(text))
+	}
+	end := maxText
+	for end > maxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return field.Clean(string(text[:end])) + "…"
+}
