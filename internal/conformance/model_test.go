@@ -25,6 +25,7 @@ type machine struct {
 	// issued holds every entity ever made, so links lead to the dead and to those before a reset.
 	issued     []entity
 	typesAdded int
+	batch      int // the most entities created in one step
 }
 
 // lateTypes are not announced. They are written out because Ark fails checkptr on a type that is
@@ -32,7 +33,7 @@ type machine struct {
 var lateTypes = []any{Gray{}, Box[int8]{}, Box[string]{}, Box[[3]byte]{}, Box[*int]{}, Box[struct{}]{}, Box[any]{}, mood(0)}
 
 func TestRandomHistories(t *testing.T) {
-	seeds := uint64(20)
+	seeds := uint64(12)
 	if testing.Short() {
 		seeds = 3
 	}
@@ -40,13 +41,17 @@ func TestRandomHistories(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 				m := newMachine(t, newWorld(), seed)
+				steps := 60
+				if seed == 11 { // one larger world
+					m.batch, steps = 6000, 12
+				}
 				var history []string
 				defer func() {
 					if t.Failed() {
 						t.Logf("after %v\nshapes %+v\noverlays %+v", history, m.shapes, m.overlays)
 					}
 				}()
-				for range 60 {
+				for range steps {
 					history = append(history, m.change())
 					m.check(t)
 				}
@@ -58,7 +63,7 @@ func TestRandomHistories(t *testing.T) {
 func pick[T any](m *machine, choices ...T) T { return choices[m.IntN(len(choices))] }
 
 func newMachine(t *testing.T, w world, seed uint64) *machine {
-	m := &machine{Rand: rand.New(rand.NewPCG(seed, 0)), w: w, shapes: shapeSettings(), overlays: overlaySettings()}
+	m := &machine{Rand: rand.New(rand.NewPCG(seed, 0)), w: w, batch: 30, shapes: shapeSettings(), overlays: overlaySettings()}
 	declared := debugcore.Options(
 		debugcore.WithComponents(Position{}, Identity{}, Health{}, Velocity{}, Enemy{}, Asleep{}, w.childOf(), w.follows(nil)),
 		debugcore.WithPosition("Position"), debugcore.WithUnit(1), byIdentity, debugcore.WithAnchor("ChildOf"),
@@ -120,8 +125,8 @@ func (m *machine) change() string {
 		}
 	}
 	switch choice := m.IntN(30); {
-	case len(live) == 0 || choice < 5 && len(live) < 80:
-		for range 1 + m.IntN(30) {
+	case len(live) == 0 || choice < 5 && len(live) < 3*m.batch:
+		for range 1 + m.IntN(m.batch) {
 			e := m.w.spawn(Position{float64(m.IntN(9)), 0}, Identity{m.Int32N(100)})
 			for range m.IntN(6) {
 				m.w.set(e, m.component())
