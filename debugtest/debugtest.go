@@ -27,6 +27,9 @@ import (
 	"github.com/massdebug/massdebug/render"
 )
 
+// pictureWidth is a variable only for this package's tests, which fail on purpose many times over.
+var pictureWidth = 1280
+
 // Attach is [debugcore.Attach] for a test: an error stops the test, and the debugger is closed when
 // the test ends. If the test has failed by then, the log gets the stats table and the path of a
 // picture of the world. The picture goes where go test -artifacts says, or else among the system's
@@ -95,7 +98,8 @@ func writePicture(t testing.TB, subject string, frame *drawq.Frame) (string, err
 	if err != nil {
 		return "", err
 	}
-	return file.Name(), errors.Join(render.PNG(file, render.View{Caption: t.Name()}, frame), file.Close())
+	view := render.View{Width: pictureWidth, Height: pictureWidth * 5 / 8, Caption: t.Name()}
+	return file.Name(), errors.Join(render.PNG(file, view, frame), file.Close())
 }
 
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the

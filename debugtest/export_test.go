@@ -1,0 +1,3 @@
+package debugtest
+
+func init() { pictureWidth = 160 }

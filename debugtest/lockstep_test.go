@@ -1,0 +1,67 @@
+package debugtest_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugtest"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+func TestOneBitFlippedAtTick137(t *testing.T) {
+	runs := func(t testing.TB) (a, b debugtest.Run) {
+		good, bad := newSim(500), newSim(500)
+		return debugtest.Run{Debugger: debugtest.Attach(t, &good.world), Step: good.step},
+			debugtest.Run{Debugger: debugtest.Attach(t, &bad.world), Step: func() {
+				if bad.step(); bad.ticks == 137 {
+					_, _, health := bad.units.Get(bad.entities[321])
+					health.Max = math.Float32frombits(math.Float32bits(health.Max) ^ 1)
+				}
+			}}
+	}
+
+	a, b := runs(t)
+	divergence, err := debugtest.FirstDivergence(a, b, 200)
+	require.NoError(t, err)
+	require.NotNil(t, divergence)
+	assert.Equal(t, 137, divergence.Tick)
+	require.Len(t, divergence.Differences.List, 1)
+	got := divergence.Differences.List[0]
+	assert.Equal(t, []any{drawq.IntUID(421), "Health", "Max", "1", "1.0000001"}, []any{got.UID, got.Component, got.Field, got.A, got.B})
+
+	lockstep := func(ticks int, exclude ...string) string {
+		return failure(t, func(t testing.TB) {
+			a, b := runs(t)
+			debugtest.Lockstep(t, a, b, ticks, exclude...)
+		})
+	}
+	assert.Empty(t, lockstep(136))
+	assert.Regexp(t, `(?s)tick 137.*421.*Health\.Max`, lockstep(137))
+	assert.Empty(t, lockstep(200, "Health"))
+	assert.Contains(t, lockstep(200, "Helth"), `"Health"`)
+}
+
+func TestRunsThatDifferFromTheStart(t *testing.T) {
+	run := func(n int) debugtest.Run {
+		s := newSim(n)
+		return debugtest.Run{Debugger: debugtest.Attach(t, &s.world), Step: s.step}
+	}
+	a := run(3)
+	for extra, cut := range map[int]bool{20: false, 21: true} {
+		divergence, err := debugtest.FirstDivergence(a, run(3+extra), 10)
+		require.NoError(t, err)
+		assert.Zero(t, divergence.Tick)
+		assert.Len(t, divergence.Differences.List, 20)
+		assert.Equal(t, cut, divergence.Differences.Cut)
+	}
+
+	_, err := debugtest.FirstDivergence(a, a, 1)
+	assert.ErrorContains(t, err, "same debugger")
+	_, err = debugtest.FirstDivergence(a, debugtest.Run{}, 1)
+	assert.ErrorContains(t, err, "needs a Debugger")
+	_, err = debugtest.FirstDivergence(a, run(3), -1)
+	assert.ErrorContains(t, err, "-1")
+}
