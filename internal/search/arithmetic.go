@@ -10,6 +10,11 @@ import (
 // maxShift keeps constants small enough to fold at once.
 const maxShift = 64
 
+var (
+	leastConstant    = constant.MakeFromLiteral("1e-1000", token.FLOAT, 0)
+	greatestConstant = constant.MakeFromLiteral("1e1000", token.FLOAT, 0)
+)
+
 func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 	if e.Op != token.SUB && e.Op != token.ADD {
 		return operand{}, c.errorf(e, "%s cannot stand before a value; to negate a comparison, write !(a < b)", e.Op)
@@ -67,10 +72,19 @@ func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand,
 	default:
 		return operand{}, c.operatorErrorf(e, "%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
 	}
-	if result.Kind() == constant.Unknown {
-		return operand{}, c.operatorErrorf(e, "the constant is too large")
+	return c.bounded(e, result)
+}
+
+// bounded refuses a number far beyond any field's range: adding 1 to 1e600000000 takes seconds.
+func (c *compiler) bounded(e ast.Expr, value constant.Value) (operand, error) {
+	size := value
+	if constant.Sign(value) < 0 {
+		size = constant.UnaryOp(token.SUB, value, 0)
 	}
-	return operand{constant: result}, nil
+	if constant.Sign(value) == 0 || constant.Compare(size, token.GEQ, leastConstant) && constant.Compare(size, token.LEQ, greatestConstant) {
+		return operand{constant: value}, nil
+	}
+	return operand{}, c.errorf(e, "the size of a constant must be 0, or within the limits of 1e-1000 and 1e1000")
 }
 
 func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error) {

@@ -1,10 +1,10 @@
 package search
 
 import (
-	"errors"
 	"go/ast"
 	"go/token"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -29,22 +29,33 @@ func (c *compiler) resolve(e ast.Expr) (schema.Field, error) {
 	if err == nil {
 		return f, nil
 	}
-	for at := e; ; {
-		var owner, part ast.Expr
-		switch step := at.(type) {
-		case *ast.SelectorExpr:
-			owner, part = step.X, step.Sel
-		case *ast.IndexExpr:
-			owner, part = step.X, step.Index
-		}
-		if owner == nil || errors.Is(err, schema.ErrNotRegistered) {
-			return f, c.errorf(e, "%v", err)
-		}
-		if _, ownerErr := c.world.Schema.Field(c.textOf(owner)); ownerErr == nil {
-			return f, c.errorf(part, "%v", err)
-		}
-		at = owner
+	owners, parts := stepsOf(e)
+	resolves := func(owner ast.Expr) bool {
+		_, err := c.world.Schema.Field(c.textOf(owner))
+		return err == nil
 	}
+	const maxNameSteps = 3 // a package, a type and its type arguments
+	named := slices.IndexFunc(owners[:min(len(owners), maxNameSteps)], resolves)
+	if named < 0 {
+		return f, c.errorf(e, "%v", err)
+	}
+	good := sort.Search(len(owners)-named, func(i int) bool { return !resolves(owners[named+i]) })
+	return f, c.errorf(parts[named+good-1], "%v", err)
+}
+
+// stepsOf splits a.b[1] into the owners a and a.b, and the parts b and 1.
+func stepsOf(e ast.Expr) (owners, parts []ast.Expr) {
+	var owner, part ast.Expr
+	switch step := e.(type) {
+	case *ast.SelectorExpr:
+		owner, part = step.X, step.Sel
+	case *ast.IndexExpr:
+		owner, part = step.X, step.Index
+	default:
+		return nil, nil
+	}
+	owners, parts = stepsOf(owner)
+	return append(owners, owner), append(parts, part)
 }
 
 // noteField records that the expression reads a field.

@@ -59,10 +59,13 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
 		value := constant.MakeFromLiteral(e.Value, e.Kind, 0)
-		if value.Kind() == constant.Unknown || e.Kind == token.IMAG {
+		switch {
+		case e.Kind == token.IMAG:
 			return operand{}, c.errorf(e, "%.40s is not a number that can be compared", e.Value)
+		case e.Kind == token.STRING:
+			return operand{constant: value}, nil
 		}
-		return operand{constant: value}, nil
+		return c.bounded(e, value)
 	case *ast.UnaryExpr:
 		return c.signed(e)
 	case *ast.BinaryExpr:

@@ -72,6 +72,11 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"Wide.I8 < 1/0", 12, "division by zero"},
 		{"Wide.I8 < 1<<65", 12, "shift"},
 		{"Wide.I8 < 2i", 11, "not a number"},
+		{"Wide.I8 < 1e600000000 + 1", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e99999999999", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e1000 * -10", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e-1001", 11, "limits of 1e-1000 and 1e1000"},
+		{"search.Bag.Path[0].W.X < 0", 20, `has no field "W"`},
 		{"func() {}", 1, "cannot use"},
 	} {
 		_, err := Compile(w, c.text)
@@ -110,15 +115,16 @@ func TestLimits(t *testing.T) {
 func TestOtherSpellings(t *testing.T) {
 	w := smallWorld(t)
 	for text, same := range map[string]string{
-		" fhealth . CURRENT<0":           "Health.Current < 0",
-		`field("search.Wide.I8") > 1<<6`: "Wide.I8 > 64",
-		`Wide.Mood == "Angry"`:           "Wide.Mood == 1",
-		"Wide.Mood & Angry == Angry":     "Wide.Mood & 1 == 1",
-		"-Wide.I8 > 1/2":                 "Wide.I8 < 0",
-		"nan(0 / Wide.U8)":               "Wide.U8 == 0",
-		`state("Last breath.Doomed")`:    `has("Health") && Wide.Awake`,
-		"has(living)":                    "has(Health)",
-		"living.doomed":                  "has(Health) && Wide.Awake && has(Dying)",
+		" fhealth . CURRENT<0":                          "Health.Current < 0",
+		`field("search.Wide.I8") > 1<<6`:                "Wide.I8 > 64",
+		`Wide.Mood == "Angry"`:                          "Wide.Mood == 1",
+		"Wide.Mood & Angry == Angry":                    "Wide.Mood & 1 == 1",
+		"Wide.I8 > 1e-1000 && Wide.I8 < 1e1000 - 1<<64": "Wide.I8 > 0",
+		"-Wide.I8 > 1/2":                                "Wide.I8 < 0",
+		"nan(0 / Wide.U8)":                              "Wide.U8 == 0",
+		`state("Last breath.Doomed")`:                   `has("Health") && Wide.Awake`,
+		"has(living)":                                   "has(Health)",
+		"living.doomed":                                 "has(Health) && Wide.Awake && has(Dying)",
 	} {
 		matched, got := find(t, w, text, 1000)
 		_, want := find(t, w, same, 1000)
