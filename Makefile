@@ -1,0 +1,64 @@
+# `make help` lists the targets. Tools are fetched by `go run`, so they stay out of go.mod.
+
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+FUZZTIME ?= 2m
+BASE ?= main
+
+.PHONY: run test test-variants cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
+
+run: ## debug a million-entity battle
+	go run ./cmd/loadgen
+
+test: ## the Go tests, then the browser tests if Chromium and Node are installed
+	go test ./...
+	panel/browser/run.sh
+
+test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
+	go test -short -race ./...
+	go test -short -tags purego,debug,ark_debug ./...
+	go test -short -tags tiny,ark_tiny ./...
+	GOARCH=386 go test -short ./...
+
+cross: ## build for other platforms, and compare arm64's frames if qemu-aarch64 is installed
+	.ci/cross
+
+lint: node_modules ## go vet, golangci-lint, Biome and the TypeScript checker
+	go vet ./...
+	$(GOLANGCI_LINT) run
+	npm run lint
+
+install-check: ## install and use the module as a stranger would
+	.ci/install-check
+
+fuzz: ## fuzz each parser for FUZZTIME
+	go test ./internal/field -run '^$$' -fuzz FuzzResolve -fuzztime $(FUZZTIME)
+	go test ./internal/search -run '^$$' -fuzz FuzzCompile -fuzztime $(FUZZTIME)
+	go test ./internal/loadgen -run '^$$' -fuzz FuzzWatch -fuzztime $(FUZZTIME)
+	go test ./panel -run '^$$' -fuzz FuzzSocketMessage -fuzztime $(FUZZTIME)
+
+soak: ## ten minutes at a million entities, with churn and viewers that stall and drop
+	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m
+
+bench: ## every benchmark, ready for benchstat
+	go test ./bench -run '^$$' -bench . -timeout 30m
+
+bench-report: ## the speed targets as a table; add FLAGS='-svg docs/benchmarks.svg' for the chart
+	@go run ./bench/report $(FLAGS)
+
+profile: ## CPU and heap profiles and a trace, in pprof/out
+	mkdir -p pprof/out
+	go run ./cmd/loadgen -scene agents -frames 2000 -watch Agent:Health.Current \
+		-cpuprofile pprof/out/cpu.pprof -memprofile pprof/out/heap.pprof -trace pprof/out/trace.out
+
+screenshot: node_modules ## take docs/panel.png again
+	npm run screenshot
+
+apidiff: ## fail if the API breaks programs written against the commit BASE
+	.ci/apidiff $(BASE)
+
+help: ## this list
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' Makefile
+
+node_modules: package-lock.json
+	npm ci
+	touch $@

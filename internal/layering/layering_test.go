@@ -1,0 +1,81 @@
+// Package layering has the test that holds the direction of imports.
+package layering
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const module = "github.com/massdebug/massdebug/"
+
+// layers lists the packages from the top down. One may import only those on later lines.
+var layers = []string{
+	"cmd/loadgen bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering",
+	"internal/loadgen bench/internal/suite",
+	"modeldebug debugtest arkdebug pprof internal/sweep",
+	"panel",
+	"render",
+	"internal/sim",
+	"battle",
+	"debugcore",
+	"internal/pipeline internal/census internal/guess internal/search internal/digest",
+	"internal/view",
+	"internal/schema",
+	"drawq ecs parallel",
+	"internal/field internal/sysmem",
+	"internal/kernel internal/radix internal/suggest internal/human internal/outfile bench/internal/floor",
+}
+
+func layerOf(pkg string) int {
+	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), pkg) })
+}
+
+// list returns a field of go list, such as Imports, for each of our packages.
+func list(t *testing.T, field string) map[string][]string {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, module+"...").Output()
+	require.NoError(t, err)
+	packages := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "./")) {
+		names := strings.Fields(line)
+		packages[strings.TrimPrefix(names[0], "./")] = names[1:]
+	}
+	return packages
+}
+
+func TestImportsRunDownwards(t *testing.T) {
+	packages := list(t, "Imports")
+	for pkg, imports := range packages {
+		require.NotEqual(t, -1, layerOf(pkg), "give %s a layer", pkg)
+		for _, name := range imports {
+			if own, ours := strings.CutPrefix(name, "./"); ours {
+				require.Less(t, layerOf(pkg), layerOf(own), "%s imports %s", pkg, own)
+			}
+		}
+	}
+	for _, name := range packages["battle"] {
+		require.NotContains(t, name, "internal", "the battle stands on the public API alone")
+	}
+}
+
+func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
+	const ark, model = "github.com/mlange-42/ark/ecs", "github.com/mlange-42/arche-model/model"
+	dependencies := list(t, "Deps")
+	require.Contains(t, dependencies["arkdebug"], ark)
+	require.Contains(t, dependencies["modeldebug"], model)
+	for pkg, banned := range map[string][]string{
+		"drawq":       {"github.com/mlange-42/arche/ecs", "./ecs"},
+		"debugcore":   {"net/http", "image", "./battle", ark, model},
+		"debugtest":   {"net/http", ark, model},
+		"panel":       {"./battle", ark, model},
+		"cmd/loadgen": {ark, model},
+	} {
+		require.NotEmpty(t, dependencies[pkg])
+		for _, name := range banned {
+			require.NotContains(t, dependencies[pkg], name, pkg)
+		}
+	}
+}
