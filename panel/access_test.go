@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coder/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -65,10 +64,19 @@ func TestWhoIsAnswered(t *testing.T) {
 
 func TestSocketRefusesForeignOrigin(t *testing.T) {
 	t.Parallel()
-	options := &websocket.DialOptions{HTTPClient: client, HTTPHeader: http.Header{"Origin": {"http://other.example"}}}
-	_, response, err := websocket.Dial(t.Context(), serve(t, nil).URL()+"/api/live", options)
-	require.Error(t, err)
-	assert.Equal(t, http.StatusForbidden, response.StatusCode)
+	server := serve(t, nil)
+	for origin, want := range map[string]int{server.URL(): 101, "http://other.example": 403} {
+		r, err := http.NewRequest("GET", server.URL()+"/api/live", nil)
+		require.NoError(t, err)
+		r.Header = http.Header{
+			"Origin": {origin}, "Connection": {"Upgrade"}, "Upgrade": {"websocket"},
+			"Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
+		}
+		response, err := client.Do(r)
+		require.NoError(t, err)
+		response.Body.Close()
+		assert.Equal(t, want, response.StatusCode, origin)
+	}
 }
 
 func TestAddresses(t *testing.T) {

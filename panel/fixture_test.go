@@ -175,7 +175,7 @@ type socket struct {
 }
 
 func dial(ctx context.Context, server *Server) (*websocket.Conn, error) {
-	conn, _, err := websocket.Dial(ctx, server.URL()+"/api/live", &websocket.DialOptions{HTTPClient: client})
+	conn, _, err := websocket.Dial(ctx, server.URL()+"/api/live", nil)
 	if err == nil {
 		conn.SetReadLimit(-1)
 	}

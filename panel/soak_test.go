@@ -120,13 +120,14 @@ func (c *crowd) connect(ctx context.Context, random *rand.Rand, habit func(conte
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(random.Float64()*float64(c.stay)))
 	defer cancel()
 	habit(ctx, conn, fmt.Appendf(nil,
-		"next budget=%d&on=AgentTrace&watch=Agent:Health.Current&select=%d.0&where=Health.Current>%d&area=-5e4,-5e4,1e5,1e5",
+		"next share=100&budget=%d&on=AgentTrace&watch=Agent:Health.Current&select=%d.0&where=Health.Current>%d&area=-5e4,-5e4,1e5,1e5",
 		[]int{200, 2000, 0}[random.IntN(3)], random.IntN(*soakEntities), random.IntN(50)))
 }
 
 func (c *crowd) watch(ctx context.Context, conn *websocket.Conn, wish []byte) {
-	for conn.Write(ctx, websocket.MessageText, wish) == nil {
-		if _, _, err := conn.Read(ctx); err == nil {
+	// It stays for one update, however slow the machine is, and may leave in the middle of any other.
+	for wait := c.t.Context(); conn.Write(wait, websocket.MessageText, wish) == nil; wait = ctx {
+		if _, _, err := conn.Read(wait); err == nil {
 			c.updates.Add(1)
 		}
 	}

@@ -129,7 +129,7 @@ func (v *viewer) gather(ctx context.Context) *update {
 	switch err := world.Do(ctx, func(d *debugcore.Debugger) { v.read(d, first, u) }); {
 	case errors.Is(err, debugcore.ErrClosed):
 		return &update{State: stateNoWorld}
-	case errors.Is(err, ctx.Err()) && err != nil:
+	case errors.Is(err, context.DeadlineExceeded):
 		return &update{State: stateWaiting}
 	default:
 		u.warn(err)

@@ -94,8 +94,8 @@ test("a click inspects an entity, which is gone once its index is reused", async
   await sees("#entity-uid", new RegExp(`^#${uidOf(30)}$`));
 });
 
-test("a typed UID is flown to, drawn despite the budget, and followed by the distance cull", async (t) => {
-  const { page, sees, search, pixels } = await open(t, { hash: "budget=1" });
+test("a typed UID is flown to, drawn despite the budget, and followed by the camera and its cull", async (t) => {
+  const { host, page, sees, search, pixels } = await open(t, { hash: "budget=1" });
   await search(uidOf(30));
   await sees("#place", /^25, 20, 0$/);
   await some(() => pixels("scene", RED, MIDDLE));
@@ -103,6 +103,10 @@ test("a typed UID is flown to, drawn despite the budget, and followed by the dis
   await page.getByLabel("Max distance").fill("10");
   await page.keyboard.press("Enter");
   await sees("#drawn", /Unit 3 of 31 drawn/);
+  await page.click("#follow");
+  await host.order("walk");
+  await sees("#place", /^25, 70, 0$/);
+  await sees("#drawn", /Unit 1 of 31 drawn/);
 });
 
 test("pause holds the tick, step adds one, and settings still work", async (t) => {
@@ -120,12 +124,13 @@ test("pause holds the tick, step adds one, and settings still work", async (t) =
 });
 
 test("the page outlasts a restart, a hung simulation and the last world", async (t) => {
-  const { host, page, sees, pixels } = await open(t);
+  const { host, sees, pixels, forgiveOutage } = await open(t);
   await some(() => pixels("scene", RED));
-  const reconnected = page.waitForEvent("websocket");
-  await host.order("restart");
-  await (await reconnected).waitForEvent("framereceived");
+  await host.order("stop");
+  await sees("#banner", /connection is lost/);
+  await host.order("start");
   await sees("#state", /Live/);
+  forgiveOutage();
 
   await host.order("hang");
   await sees("#banner", /not calling Tick. This is the last frame/);

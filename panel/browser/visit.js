@@ -42,7 +42,7 @@ export async function visit(t, browser, program, { hash = "", before, light } = 
     assert.deepEqual(errors, []);
   });
   if (before) await page.addInitScript(before);
-  await page.goto(`${host.url}/#${hash}`);
+  await page.goto(`${host.url}#${hash}`);
 
   /**
    * Waits for an element to be visible and to have a text.
@@ -60,6 +60,10 @@ export async function visit(t, browser, program, { hash = "", before, light } = 
     host,
     page,
     sees,
+    /** Forgets what the browser itself logs about requests that meet a stopped server. */
+    forgiveOutage() {
+      errors.splice(0, errors.length, ...errors.filter((text) => !/net::ERR_|WebSocket connection/.test(text)));
+    },
     /**
      * Counts the pixels of a canvas that are near a colour.
      * @param {"scene" | "marks"} id

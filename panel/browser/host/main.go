@@ -19,7 +19,10 @@ func main() {
 	var registry debugcore.Registry
 	worlds := []*scene{newYard("yard", &registry), newYard("yard twin", &registry), newPond(&registry), newLedger(&registry)}
 	yard, twin := worlds[0], worlds[1]
-	server := must(panel.Serve(yard.debugger, "", panel.WithRegistry(&registry)))
+	serve := func(addr string) *panel.Server {
+		return must(panel.Serve(yard.debugger, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
+	}
+	server := serve("")
 	fmt.Println(server.URL())
 
 	ticking := true
@@ -27,6 +30,7 @@ func main() {
 		"hang":    func() { ticking = false },
 		"tick":    func() { ticking = true },
 		"poison":  yard.poison,
+		"walk":    yard.walk,
 		"recycle": yard.recycle,
 		"diverge": func() { twin.poison(); fmt.Println(twin.ticks + 1) },
 		"detach": func() {
@@ -34,11 +38,8 @@ func main() {
 				world.debugger.Close()
 			}
 		},
-		"restart": func() {
-			server.Close()
-			address := must(url.Parse(server.URL())).Host
-			server = must(panel.Serve(yard.debugger, address, panel.WithRegistry(&registry)))
-		},
+		"stop":  func() { server.Close() },
+		"start": func() { server = serve(must(url.Parse(server.URL())).Host) },
 	}
 
 	lines := make(chan string)

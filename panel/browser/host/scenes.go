@@ -91,6 +91,12 @@ func (s *scene) poison() {
 	healths.Get(s.units[7]).Current = float32(math.NaN())
 }
 
+// walk moves the last unit away from the others.
+func (s *scene) walk() {
+	positions := generic.NewMap[position](&s.world)
+	positions.Get(s.units[len(s.units)-1]).Y += 50
+}
+
 // recycle removes the first unit, and gives its index and its place to a newcomer.
 func (s *scene) recycle() {
 	s.world.RemoveEntity(s.units[0])
