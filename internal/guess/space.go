@@ -87,6 +87,8 @@ func Up(flat bool, e Extent) (up drawq.Axis, reason string) {
 		return drawq.YDown, "coordinates are not negative, as on a screen or a grid"
 	case flat:
 		return drawq.YUp, "coordinates are on both sides of the origin, as in a graph"
+	case e.Width() == 0:
+		return drawq.ZUp, "the entities are not spread out yet"
 	case e.Size[1] < e.Size[2]:
 		return drawq.YUp, "the world is flatter in Y than in Z"
 	default:

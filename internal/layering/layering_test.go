@@ -14,7 +14,7 @@ const module = "github.com/massdebug/massdebug/"
 
 // layers lists the packages from the top down. One may import only those on later lines.
 var layers = []string{
-	"cmd/loadgen bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering",
+	"cmd/loadgen bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
 	"internal/loadgen bench/internal/suite",
 	"modeldebug debugtest arkdebug pprof internal/sweep",
 	"panel",

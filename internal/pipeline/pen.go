@@ -209,7 +209,7 @@ func (p *Pen) placeOf(row int) place {
 // paint appends the items of a row of the bound table to the pen's buffer. After a panic there
 // are none, and p.panic holds its value.
 func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
-	located := true
+	var located bool
 	if p.points.Present() {
 		p.position, p.anchor = *(*drawq.Vec3)(p.points.At(row)), 0
 	} else if p.position, p.anchor, located = p.positions.Locate(row); !located {

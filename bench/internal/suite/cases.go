@@ -56,7 +56,7 @@ func frames(d *debugcore.Debugger, change func(*settings)) Job {
 	if s.Enable = true; change != nil {
 		change(&s)
 	}
-	return Job{Run: func() { sink += uint64(len(must(d.DrawWorld(s)).Items)) }}
+	return Job{Run: func() { Sink += uint64(len(must(d.DrawWorld(s)).Items)) }}
 }
 
 func drawing(config sim.Config, change func(*settings), options ...debugcore.Option) func(*Worlds) Job {
@@ -75,7 +75,7 @@ func (c *catalogue) addSizes() {
 			c.add("Frame", n, variant, "arche-loop", func(w *Worlds) Job { return archeLoop[battle.Determinism](w.scene(agents(n)).World()) })
 			c.add("Frame", n, variant, "ark-heap", func(*Worlds) Job {
 				top := newTopK(plainArk(n), debugcore.DefaultDrawSettings().MaxCountPerCategory)
-				return Job{Run: func() { sink += uint64(top.run()[0].uid) }}
+				return Job{Run: func() { Sink += uint64(top.run()[0].uid) }}
 			})
 		}
 		if n <= Million {
@@ -88,7 +88,7 @@ func (c *catalogue) addSizes() {
 		s.Enable = true
 		return Job{Run: func() {
 			s.MaxCountPerCategory ^= 1
-			sink += uint64(len(must(d.DrawWorld(s)).Items))
+			Sink += uint64(len(must(d.DrawWorld(s)).Items))
 		}}
 	})
 
@@ -174,7 +174,7 @@ func (c *catalogue) addSettings() {
 	c.add("Overlays", n, "", "tuned", func(w *Worlds) Job {
 		d, s := w.attach(crowd), debugcore.DefaultOverlaySettings()
 		s.Enable, s.Overlays = true, []debugcore.Overlay{{Category: "Agent", Fragment: "Health", Property: "Current"}}
-		return Job{Run: func() { sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
+		return Job{Run: func() { Sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
 	})
 	c.add("Stats", n, "", "floor", readFloor(n*flagBytes))
 	c.add("Stats", n, "", "tuned", func(w *Worlds) Job { return stats(w.attach(crowd)) })

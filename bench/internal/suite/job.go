@@ -88,5 +88,5 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// sink keeps results alive, so that the compiler cannot drop the work.
-var sink uint64
+// Sink keeps results alive, so that the compiler cannot drop the work.
+var Sink uint64

@@ -15,7 +15,7 @@ import (
 func readFloor(bytes int) func(*Worlds) Job {
 	return func(*Worlds) Job {
 		buffer := floor.New(bytes)
-		return Job{Run: func() { sink += buffer.Read() }}
+		return Job{Run: func() { Sink += buffer.Read() }}
 	}
 }
 
@@ -23,7 +23,7 @@ func readFloor(bytes int) func(*Worlds) Job {
 func archeLoop[T any](world *arche.World) Job {
 	id := arche.ComponentID[T](world)
 	filter := arche.All(id)
-	return Job{Run: func() { sink += sumUIDs(world, &filter, id) }}
+	return Job{Run: func() { Sink += sumUIDs(world, &filter, id) }}
 }
 
 func sumUIDs(world *arche.World, filter arche.Filter, id arche.ID) uint64 {
@@ -38,7 +38,7 @@ func sumUIDs(world *arche.World, filter arche.Filter, id arche.ID) uint64 {
 // archeEntityLoop reads each entity's index, and does nothing else.
 func archeEntityLoop(world *arche.World) Job {
 	filter := arche.All()
-	return Job{Run: func() { sink += sumIndices(world, &filter) }}
+	return Job{Run: func() { Sink += sumIndices(world, &filter) }}
 }
 
 func sumIndices(world *arche.World, filter arche.Filter) uint64 {

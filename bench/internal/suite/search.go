@@ -14,7 +14,7 @@ func (c *catalogue) addSearches() {
 	for _, search := range [][2]string{{"none", "Health.Current < 0"}, {"all", "Health.Current >= 0"}} {
 		c.add("Search", n, "matching="+search[0], "tuned", func(w *Worlds) Job {
 			d := w.attach(crowd)
-			return Job{Run: func() { sink += uint64(must(d.Find(search[1], limit)).Matched) }}
+			return Job{Run: func() { Sink += uint64(must(d.Find(search[1], limit)).Matched) }}
 		})
 	}
 
@@ -29,6 +29,6 @@ func (c *catalogue) addSearches() {
 	})
 	c.add("Fingerprint", n, "", "tuned", func(w *Worlds) Job {
 		d := w.attach(crowd)
-		return Job{Run: func() { sink += must(d.Fingerprint()) }}
+		return Job{Run: func() { Sink += must(d.Fingerprint()) }}
 	})
 }
