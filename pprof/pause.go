@@ -8,7 +8,8 @@ import (
 )
 
 // PauseHeapProfile stops the process from sampling allocations, except during a capture with a
-// heap profile. The runtime never forgets a sample, so call it before building the world.
+// heap profile. The runtime never forgets a sample, so call it before building the world. On a
+// busy machine, one allocation for each processor may still be sampled.
 func PauseHeapProfile() {
 	runtime.MemProfileRate = 0
 

@@ -46,6 +46,7 @@ func allocateInLoop() { kept = make([]byte, 48) }
 
 func TestCaptureHasTheLoopAndNotTheSetUp(t *testing.T) {
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that no processor can be missed
 	files := filesIn(t.TempDir())
 	PauseHeapProfile()
 	allocateInSetUp()
