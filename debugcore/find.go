@@ -44,7 +44,7 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // them by UID; with a limit of 0 it only counts. For example:
 //
 //	Health.Current < 0 && !has(Dying)
-//	nan(Locating.Location) || len(Moving.Velocity) > 2000
+//	nan(Locating.Location) || len(Moving.Current) > 2000
 //	LootRuntime.State == Expired
 //	AgentState.Sleeping && Name.Text == "Bob"
 //

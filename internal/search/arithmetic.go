@@ -36,9 +36,14 @@ func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 		return operand{}, c.operatorErrorf(e, "%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
 	}
 	left, right, err := c.operands(e)
-	switch {
-	case err != nil:
+	if err != nil {
 		return operand{}, err
+	}
+	return c.combine(e, left, right)
+}
+
+func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
+	switch {
 	case left.kind() != numberKind || right.kind() != numberKind:
 		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
 	case left.constant != nil && right.constant != nil:

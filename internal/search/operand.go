@@ -59,10 +59,10 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
 		value := constant.MakeFromLiteral(e.Value, e.Kind, 0)
-		switch {
-		case e.Kind == token.IMAG:
+		switch e.Kind {
+		case token.IMAG:
 			return operand{}, c.errorf(e, "%.40s is not a number that can be compared", e.Value)
-		case e.Kind == token.STRING:
+		case token.STRING:
 			return operand{constant: value}, nil
 		}
 		return c.bounded(e, value)
@@ -103,7 +103,7 @@ func operandOf(f schema.Field) operand {
 }
 
 // operands compiles the two sides of an operator. Beside an enum, a name is first tried as one of
-// its values.
+// its values, and so is each in A|B.
 func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
 	if left, err = c.operandBeside(e.X, e.Y); err == nil {
 		right, err = c.operandBeside(e.Y, e.X)
@@ -113,6 +113,17 @@ func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) 
 
 func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	e = ast.Unparen(e)
+	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR {
+		left, err := c.operandBeside(flags.X, other)
+		if err != nil {
+			return left, err
+		}
+		right, err := c.operandBeside(flags.Y, other)
+		if err != nil {
+			return right, err
+		}
+		return c.combine(flags, left, right)
+	}
 	_, bare := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
 	quoted := literal != nil && literal.Kind == token.STRING

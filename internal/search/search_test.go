@@ -120,6 +120,7 @@ func TestOtherSpellings(t *testing.T) {
 		`Wide.Mood == "Angry"`:                          "Wide.Mood == 1",
 		"Wide.Mood & Angry == Angry":                    "Wide.Mood & 1 == 1",
 		"Wide.I8 > 1e-1000 && Wide.I8 < 1e1000 - 1<<64": "Wide.I8 > 0",
+		"Wide.Mood & (Angry|Dying) == Angry|2":          "Wide.Mood & 3 == 3",
 		"-Wide.I8 > 1/2":                                "Wide.I8 < 0",
 		"nan(0 / Wide.U8)":                              "Wide.U8 == 0",
 		`state("Last breath.Doomed")`:                   `has("Health") && Wide.Awake`,
