@@ -4,6 +4,9 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 FUZZTIME ?= 2m
 BASE ?= main
 
+# Unbounded, minimising one large input can take up the whole run.
+FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
+
 .PHONY: run test test-variants cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
 
 run: ## debug a million-entity battle
@@ -31,10 +34,10 @@ install-check: ## install and use the module as a stranger would
 	.ci/install-check
 
 fuzz: ## fuzz each parser for FUZZTIME
-	go test ./internal/field -run '^$$' -fuzz FuzzResolve -fuzztime $(FUZZTIME)
-	go test ./internal/search -run '^$$' -fuzz FuzzCompile -fuzztime $(FUZZTIME)
-	go test ./internal/loadgen -run '^$$' -fuzz FuzzWatch -fuzztime $(FUZZTIME)
-	go test ./panel -run '^$$' -fuzz FuzzSocketMessage -fuzztime $(FUZZTIME)
+	go test ./internal/field -run '^$$' -fuzz FuzzResolve $(FUZZ)
+	go test ./internal/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
+	go test ./internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
+	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
 
 soak: ## ten minutes at a million entities, with churn and viewers that stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m

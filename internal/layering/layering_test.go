@@ -24,10 +24,10 @@ var layers = []string{
 	"debugcore",
 	"internal/pipeline internal/census internal/guess internal/search internal/digest",
 	"internal/view",
-	"internal/schema",
+	"internal/schema internal/radix",
 	"drawq ecs parallel",
 	"internal/field internal/sysmem",
-	"internal/kernel internal/radix internal/suggest internal/human internal/outfile bench/internal/floor",
+	"internal/kernel internal/suggest internal/human internal/outfile bench/internal/floor",
 }
 
 func layerOf(pkg string) int {

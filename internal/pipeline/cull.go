@@ -11,7 +11,7 @@ type tally struct {
 }
 
 // cull leaves the survivors in candidates.order, in the order of the frame.
-func (t *tuned) cull() {
+func (t *tuned) cull() error {
 	c := &t.candidates
 	c.order = c.order[:0]
 	for i, s := range c.slots[:c.count.Load()] {
@@ -20,13 +20,16 @@ func (t *tuned) cull() {
 		}
 	}
 	if t.budget > 0 && c.ranked {
-		radix.Sort(c.order, c.spare, c.unranked, c.ranks, c.uids)
+		if err := t.sorter.Sort(t.world.Pool, c.order, c.spare, c.unranked, c.ranks, c.uids); err != nil {
+			return err
+		}
 		t.spendBudgets()
 	}
-	radix.Sort(c.order, c.spare, c.uids, c.owners)
-	if t.budget > 0 && !c.ranked {
+	err := t.sorter.Sort(t.world.Pool, c.order, c.spare, c.uids, c.owners)
+	if err == nil && t.budget > 0 && !c.ranked {
 		t.spendBudgets()
 	}
+	return err
 }
 
 // spendBudgets walks the candidates in order of place, and keeps those within their budget.

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"sync/atomic"
 
+	"github.com/massdebug/massdebug/internal/radix"
 	"github.com/massdebug/massdebug/internal/view"
 )
 
@@ -34,6 +35,7 @@ type tuned struct {
 	plan       view.Plan
 	workers    []scanner
 	sampler    sampler
+	sorter     radix.Sorter
 	ahead      [256]uint32 // scratch for layOut
 
 	// What the windows' hints were made under.
@@ -56,10 +58,13 @@ func (t *tuned) draw(c *canvas) error {
 		if err != nil {
 			return err
 		}
-		if complete {
-			t.cull()
-			t.widenWindows()
+		if !complete {
+			continue
 		}
+		if err := t.cull(); err != nil {
+			return err
+		}
+		t.widenWindows()
 	}
 	if err := t.build(); err != nil {
 		return err

@@ -27,20 +27,41 @@ func Sort(order, spare []uint64, keys ...[]uint64) {
 	if len(order) < 2 || len(keys) == 0 {
 		return
 	}
-	column := keys[0]
-	lo, hi := uint64(math.MaxUint64), uint64(0)
+	s := scaleOf(bounds(order, keys[0]))
+	s.pack(order, keys[0])
+	sortWords(order, spare[:len(order)], s.width)
+	s.breakTies(order, spare, keys)
+}
+
+func bounds(order, column []uint64) (lo, hi uint64) {
+	lo = math.MaxUint64
 	for _, e := range order {
 		key := column[uint32(e)]
 		lo, hi = min(lo, key), max(hi, key)
 	}
-	width := bits.Len64(hi - lo)
-	shift := max(0, width-32)
-	for i, e := range order {
-		order[i] = (column[uint32(e)]-lo)>>(shift&63)<<32 | uint64(uint32(e))
-	}
-	sortWords(order, spare[:len(order)], width-shift)
+	return lo, hi
+}
 
-	if shift == 0 {
+// scale fits a range of keys into width bits, at most 32, by dropping the lowest shift bits.
+type scale struct {
+	lo           uint64
+	shift, width int
+}
+
+func scaleOf(lo, hi uint64) scale {
+	width := bits.Len64(hi - lo)
+	return scale{lo, max(0, width-32), min(width, 32)}
+}
+
+func (s scale) pack(order, column []uint64) {
+	for i, e := range order {
+		order[i] = (column[uint32(e)]-s.lo)>>(s.shift&63)<<32 | uint64(uint32(e))
+	}
+}
+
+// breakTies sorts each run of equal packed keys.
+func (s scale) breakTies(order, spare []uint64, keys [][]uint64) {
+	if s.shift == 0 {
 		keys = keys[1:]
 	}
 	for start, end := 0, 1; start < len(order); start, end = end, end+1 {

@@ -9,17 +9,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/internal/radix"
+	"github.com/massdebug/massdebug/parallel"
 )
 
 func TestSortEqualsAComparisonSort(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 7))
-	for range 300 {
+	pool, err := parallel.New(3)
+	require.NoError(t, err)
+	defer pool.Close()
+	var sorter radix.Sorter
+	for round := range 300 {
 		n := rng.IntN(1 << rng.IntN(14))
+		if round%50 == 0 {
+			n += 100_000 // enough for the pool
+		}
 		column := func() []uint64 {
 			keys, base, width := make([]uint64, n), rng.Uint64(), rng.IntN(65)
 			for i := range keys {
 				keys[i] = base + rng.Uint64()>>width
-				if rng.IntN(500) == 0 {
+				if rng.IntN(n) == 0 {
 					keys[i] = -uint64(rng.IntN(2))
 				}
 			}
@@ -34,7 +42,7 @@ func TestSortEqualsAComparisonSort(t *testing.T) {
 			return cmp.Or(cmp.Compare(first[a], first[b]), cmp.Compare(second[a], second[b]), cmp.Compare(b, a))
 		})
 
-		radix.Sort(order, make([]uint64, n), first, second, unique)
+		require.NoError(t, sorter.Sort(pool, order, make([]uint64, n), first, second, unique))
 		got := make([]int, n)
 		for i, element := range order {
 			got[i] = radix.Row(element)
