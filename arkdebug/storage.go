@@ -80,6 +80,12 @@ func (s *storage) Column(table int, id ecs.ID) unsafe.Pointer {
 
 func (s *storage) Entity(table, row int) ecs.Handle { return toHandle(s.tables[table][row]) }
 
+func (s *storage) Entities(table, start int, dst []ecs.Handle) {
+	for i := range dst {
+		dst[i] = s.Entity(table, start+i)
+	}
+}
+
 func (s *storage) Indices(table, start int, dst []uint32) {
 	for i, entity := range s.tables[table][start:][:len(dst)] {
 		dst[i] = entity.ID()

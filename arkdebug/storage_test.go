@@ -54,6 +54,11 @@ func TestTablesColumnsAndSeveralRelations(t *testing.T) {
 	s.Indices(1, 1, indices)
 	assert.Equal(t, children[1], s.Entity(1, 1))
 	assert.Equal(t, []uint32{5, 6}, indices)
+	s.IndicesAt(1, []uint32{0, 2}, indices)
+	assert.Equal(t, []uint32{4, 6}, indices)
+	handles := make([]ecs.Handle, 2)
+	s.Entities(1, 1, handles)
+	assert.Equal(t, children[1], handles[0])
 
 	assert.Equal(t, number{11}, *(*number)(s.Get(children[1], 0)))
 	assert.True(t, s.Get(tagged, 3) != nil, "a tag that it has")

@@ -37,6 +37,18 @@ func (s *archeStorage) Entity(table, row int) Handle {
 	return toHandle(cursor.Entity())
 }
 
+func (s *archeStorage) Entities(table, start int, dst []Handle) {
+	if len(dst) == 0 {
+		return
+	}
+	cursor := s.tables[table].at(start)
+	dst[0] = toHandle(cursor.Entity())
+	for i := 1; i < len(dst); i++ {
+		cursor.Next()
+		dst[i] = toHandle(cursor.Entity())
+	}
+}
+
 func (s *archeStorage) Indices(table, start int, dst []uint32) {
 	if len(dst) == 0 {
 		return

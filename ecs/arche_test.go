@@ -49,12 +49,14 @@ func TestTablesMatchAQueryAsTheWorldChanges(t *testing.T) {
 		for table, info := range storage.Tables(nil) {
 			indices := make([]uint32, info.Len)
 			storage.Indices(table, 0, indices)
+			handles := make([]ecs.Handle, info.Len)
+			storage.Entities(table, 0, handles)
 			last := make([]uint32, 1)
 			storage.IndicesAt(table, []uint32{uint32(info.Len - 1)}, last)
 			require.Equal(t, indices[info.Len-1], last[0])
 			for row := range info.Len {
 				require.True(t, query.Next())
-				ok := storage.Entity(table, row) == handle(query.Entity()) && indices[row] == query.Entity().ID() &&
+				ok := storage.Entity(table, row) == handle(query.Entity()) && handles[row] == handle(query.Entity()) && indices[row] == query.Entity().ID() &&
 					info.Mask.Has(0) == query.Has(massID) && info.Mask.Has(1) == query.Has(tagID) && info.Mask.Has(2) == query.Has(childID) &&
 					(!query.Has(massID) || (ecs.Column{Base: storage.Column(table, 0), Stride: 8}).At(row) == query.Get(massID)) &&
 					(!query.Has(childID) || storage.Target(table, 2) == handle(query.Relation(childID)))

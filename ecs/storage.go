@@ -53,7 +53,9 @@ type Storage interface {
 	Column(table int, id ID) unsafe.Pointer
 	// Entity returns the entity in a row.
 	Entity(table, row int) Handle
-	// Indices fills dst with the indices of the entities from row start on.
+	// Entities fills dst with the entities from row start on.
+	Entities(table, start int, dst []Handle)
+	// Indices is Entities for their indices alone.
 	Indices(table, start int, dst []uint32)
 	// IndicesAt is Indices for the given rows, which ascend. dst is as long as rows.
 	IndicesAt(table int, rows, dst []uint32)

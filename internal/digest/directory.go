@@ -17,7 +17,11 @@ type directory struct {
 	world   *view.World
 	plan    *view.Plan
 	entries []listing
+	handles [][batch]ecs.Handle // by worker
 }
+
+// batch is how many look-ups are started together.
+const batch = 256
 
 type listing struct {
 	handle ecs.Handle // 0 if no live entity has the index
@@ -33,12 +37,14 @@ func (d *directory) fill(layouts []*layout) error {
 	// Dead entities leave gaps among the indices. One past the end is asked of the ECS.
 	d.entries = slices.Grow(d.entries, entities+entities/4)[:entities+entities/4]
 	clear(d.entries)
+	if d.handles == nil {
+		d.handles = make([][batch]ecs.Handle, d.world.Pool.Workers())
+	}
 	return d.plan.Run(d.world.Pool, d, view.ScalarRowsPerWorker)
 }
 
 // Do implements parallel.Job. No two rows have the same index, so no two write the same entry.
-func (d *directory) Do(_, task int) {
-	const batch = 256
+func (d *directory) Do(worker, task int) {
 	var found [batch]listing
 	var indices [batch]uint32
 	storage := d.world.Storage
@@ -46,9 +52,11 @@ func (d *directory) Do(_, task int) {
 		uids := d.world.UIDs(span.Table)
 		for start := span.Start; start < span.End; start += batch {
 			n := min(batch, span.End-start)
-			for i := range n {
-				found[i] = listing{storage.Entity(span.Table, start+i), hashUID(uids.At(start + i))}
-				indices[i], _ = storage.Split(found[i].handle)
+			handles := d.handles[worker][:n]
+			storage.Entities(span.Table, start, handles)
+			for i, handle := range handles {
+				found[i] = listing{handle, hashUID(uids.At(start + i))}
+				indices[i], _ = storage.Split(handle)
 			}
 			for i, index := range indices[:n] { // by themselves, so that the misses overlap
 				if uint(index) < uint(len(d.entries)) {
@@ -84,7 +92,6 @@ func estimateLinks(world *view.World, layouts []*layout) (links int) {
 
 // addLinks is addPart for entity fields.
 func (r *reader) addLinks(sums []uint64, p *part, column ecs.Column) {
-	const batch = 256
 	var rows, indices [batch]uint32
 	var found [batch]listing
 	none, entries := mix(nothing^p.key, golden), r.directory
