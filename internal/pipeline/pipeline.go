@@ -114,7 +114,12 @@ func (p *Pipeline) renew(workers int) error {
 	if p.Reference {
 		p.engine = newReference(workers)
 	} else {
-		p.engine = newTuned(workers)
+		fresh := newTuned(workers)
+		// Without its hints the next frame would guess, and grow the buffers all over again.
+		if old, ok := p.engine.(*tuned); ok {
+			fresh.windows, fresh.hintBudget, fresh.hintRanking = old.windows, old.hintBudget, old.hintRanking
+		}
+		p.engine = fresh
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ type window struct {
 	rows     int  // that could draw
 	resumed  bool // false on a frame's first scan, which has no lower bound
 	from, to place
+	step     float64 // how many samples this frame's last guess moved on; 0 before the first
 
 	// A hint is last frame's answer, with a margin. If the world has changed so much that more than
 	// limit rows are inside it, the scan is abandoned.
@@ -46,7 +47,7 @@ func (t *tuned) openWindows() {
 				w.rows += run.Rows
 			}
 		}
-		w.open, w.resumed, w.tally = w.rows > 0, false, tally{}
+		w.open, w.resumed, w.step, w.tally = w.rows > 0, false, 0, tally{}
 		w.inside.Store(0)
 		switch {
 		case r.Budget == 0 || w.rows <= r.Budget:
@@ -123,16 +124,19 @@ func (t *tuned) guess(group int) place {
 		return lastPlace
 	}
 	sample := t.sample(group)
-	expected, passed := wanted/float64(w.rows)*sampleSize, 0
-	if w.resumed {
-		for passed < len(sample) && sample[passed].compare(w.from) <= 0 {
-			passed++
-		}
-		const maxGrowth = 64
-		expected = float64(passed+1) * min(wanted/float64(max(w.places, 1)), maxGrowth)
+	passed := 0
+	for w.resumed && passed < len(sample) && sample[passed].compare(w.from) <= 0 {
+		passed++
+	}
+	// A hint that fell short says only that the world has moved, so growth starts after it.
+	if w.step == 0 {
+		w.step = wanted / float64(w.rows) * sampleSize
+	} else {
+		const minGrowth, maxGrowth = 2, 8
+		w.step = max(w.step, 1) * min(max(wanted/float64(max(w.places, 1)), minGrowth), maxGrowth)
 	}
 	// The number of samples below a given rank varies by its square root.
-	if at := expected + 2.5*math.Sqrt(expected); at < float64(len(sample)) {
+	if at := float64(passed) + w.step + 2.5*math.Sqrt(w.step); at < float64(len(sample)) {
 		return sample[int(at)]
 	}
 	return lastPlace
