@@ -28,6 +28,11 @@ func mint[T any](register func(*ark.World, reflect.Type) T) (ids []T) {
 }
 
 func (s *storage) Components() []ecs.Component {
+	for n, known := range s.components {
+		if info, _ := ark.ComponentInfo(s.world, s.ids[n]); info.Type != known.Type {
+			panic(ecs.ErrReplaced)
+		}
+	}
 	for _, id := range s.ids[len(s.components):] {
 		info, added := ark.ComponentInfo(s.world, id)
 		if !added {
@@ -39,6 +44,11 @@ func (s *storage) Components() []ecs.Component {
 }
 
 func (s *storage) Resources() []reflect.Type {
+	for n, known := range s.resources {
+		if t, _ := ark.ResourceType(s.world, s.resourceIDs[n]); t != known {
+			panic(ecs.ErrReplaced)
+		}
+	}
 	for _, id := range s.resourceIDs[len(s.resources):] {
 		t, added := ark.ResourceType(s.world, id)
 		if !added {

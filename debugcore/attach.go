@@ -3,8 +3,6 @@ package debugcore
 import (
 	"errors"
 	"fmt"
-	"math"
-	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
 
@@ -89,7 +87,7 @@ func (a *attachment) declareIdentity() (err error) {
 	switch {
 	case c.positionFunc != nil:
 		f := w.Schema.Announce(c.positionType)
-		w.Position = view.NewPositionFunc(f, "a function of "+f.Name, a.callPosition)
+		w.Position = view.NewPositionFunc(f, "a function of "+f.Name, c.positionFunc)
 	case c.position != "":
 		if w.Position, err = resolve(w, c.position, view.NewPosition); err != nil {
 			return fmt.Errorf("position: %w", err)
@@ -133,18 +131,4 @@ func withAdvice(err error) error {
 		return fmt.Errorf("%w (WithComponents announces a type that is registered later)", err)
 	}
 	return err
-}
-
-// callPosition turns a panic into a NaN position, whose items are then dropped and counted.
-func (a *attachment) callPosition(component unsafe.Pointer) (at drawq.Vec3, ok bool) {
-	defer func() {
-		if value := recover(); value != nil {
-			at, ok = drawq.Vec3{X: float32(math.NaN())}, true
-			if a.positionPanic.Load() == nil {
-				text := "the position function: " + panicError(value).Error()
-				a.positionPanic.Store(&text)
-			}
-		}
-	}()
-	return a.config.positionFunc(component), true
 }

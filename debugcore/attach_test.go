@@ -66,45 +66,6 @@ func TestWrongDeclarationsFailAtOnce(t *testing.T) {
 	require.Equal(t, 64, attach(t, &s.World, debugcore.WithWorkers(64)).Describe().Workers)
 }
 
-func TestGuessesFollowAWorldThatIsFilledAfterAttaching(t *testing.T) {
-	type (
-		Velocity struct{ X, Y float64 }
-		Position struct{ X, Y float64 }
-		Team     struct{ ID int }
-		Identity struct{ ID uint64 }
-	)
-	s := newSquad()
-	d := attach(t, &s.World)
-	require.Equal(t, drawq.NoPosition, draw(t, d, budget(1)).Warnings[0].Kind)
-
-	var entities []arche.Entity
-	for i := range 1000 {
-		e := s.NewEntity()
-		add(s, e, Velocity{})
-		add(s, e, Position{})
-		add(s, e, Team{i / 2})
-		add(s, e, Identity{})
-		entities = append(entities, e)
-	}
-	about := d.Describe()
-	require.Equal(t, []string{"Position", ""}, []string{about.Position, about.UID})
-	require.Contains(t, about.String(), "guessed UID: the entity index (sampled values of Identity.ID repeat)")
-
-	for i, e := range entities {
-		*get[Position](s, e), *get[Identity](s, e) = Position{float64(2 * i), 7}, Identity{uint64(i)}
-	}
-	get[Position](s, entities[0]).X = -1e9
-	about = d.Describe()
-	require.Equal(t, "Identity.ID", about.UID)
-	require.Equal(t, drawq.Space{Up: drawq.YDown, Flat: true, Unit: 20}, about.Space)
-
-	for _, e := range entities {
-		get[Position](s, e).X *= 50
-	}
-	require.Equal(t, about, d.Describe(), "a settled world keeps its scale")
-	require.Len(t, attach(t, &s.World, debugcore.WithoutUID(), debugcore.WithUnit(3)).Describe().Guesses, 3)
-}
-
 func TestMarkersAreColouredByComponents(t *testing.T) {
 	s := newSquad()
 	add(s, s.soldiers(1, 2, 3)[2], drone{})

@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 	"sync/atomic"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/census"
 	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/view"
@@ -38,9 +39,6 @@ type attachment struct {
 	guesses   guesses
 	tripwires *tripwires
 	requests  requests
-
-	// positionPanic is the first panic of this pass in the user's position function.
-	positionPanic atomic.Pointer[string]
 
 	state atomic.Int32
 	done  chan struct{}
@@ -90,11 +88,13 @@ func (d *Debugger) begin(p phase) (err error) {
 	ready := false
 	defer func() {
 		if !ready {
-			err = fmt.Errorf("cannot read the world: %w", panicError(recover()))
+			value := recover()
+			if err, _ = value.(error); !errors.Is(err, ecs.ErrReplaced) {
+				err = fmt.Errorf("cannot read the world: %w", panicError(value))
+			}
 			d.release()
 		}
 	}()
-	d.positionPanic.Store(nil)
 	d.world.Pool.SetLabels(p.labels)
 	d.world.Refresh()
 	d.vocab.follow(d.world)

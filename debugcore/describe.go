@@ -16,7 +16,7 @@ type Description struct {
 	// Position and UID are field paths, or empty where there is none.
 	Position string `json:"position"`
 	UID      string `json:"uid"`
-	// Guesses lists what no option declared. They can change while a world is still small.
+	// Guesses lists what no option declared. They are made again when the world changes much.
 	Guesses []Guess `json:"guesses"`
 	// Categories holds the keys, in the order of a frame's categories.
 	Categories []string    `json:"categories"`

@@ -34,7 +34,8 @@ type DrawSettings struct {
 	// Rank says who gets the budget, and RankField is the path of the number that it may need.
 	Rank      Rank
 	RankField string
-	// Sink, if set, is given the frame before it is returned.
+	// Sink, if set, is given the frame before it is returned, and one empty frame when Enable is
+	// switched off.
 	Sink drawq.Sink
 }
 
@@ -53,8 +54,7 @@ func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
 		return drawq.Frame{}, nil
 	}
 	if !s.Enable {
-		d.skip(&d.shapes)
-		return drawq.Frame{}, nil
+		return drawq.Frame{}, d.skip(&d.shapes, s.Sink)
 	}
 	if err := cmp.Or(
 		checkSetting("MaxCountPerCategory", float64(s.MaxCountPerCategory), unbounded),
@@ -80,13 +80,6 @@ func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
 		budget: s.MaxCountPerCategory, distance: s.MaxDrawDistance, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
 		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
 	}, nil, d.vocab.printers)
-}
-
-// skip notes a disabled frame, unless it is asked for in the middle of an enabled one.
-func (d *Debugger) skip(p *framePass) {
-	if d.attachment != nil && d.state.Load()&busy == 0 {
-		p.pipeline.Skip()
-	}
 }
 
 func (d *Debugger) switchLayers(p *framePass, switches map[string]bool) error {

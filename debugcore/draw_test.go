@@ -84,7 +84,9 @@ func TestFiltersComeBeforeTheBudget(t *testing.T) {
 		settings := budget(2)
 		settings.MaxDrawDistance = 5
 		require.Equal(t, []string{"1", "2"}, uidsOf(draw(t, d, settings)), "no camera, no limit")
-		settings.Camera.Up.Z = 1
+		settings.Camera.Position.X = 1
+		require.Equal(t, drawq.InvalidCamera, draw(t, d, settings).Warnings[0].Kind)
+		settings.Camera = drawq.Camera{Up: drawq.Vec3{Z: 1}}
 		frame := draw(t, d, settings)
 		require.Equal(t, []string{"2", "3"}, uidsOf(frame), "the boundary is inside")
 		require.Equal(t, drawq.DarkGrey, frame.Items[1].Color)

@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -111,7 +113,7 @@ func TestPanicsInCallbacksAreReported(t *testing.T) {
 	}
 
 	d := with(debugcore.WithPositionFunc(func(*spot) drawq.Vec3 { panic("nowhere") }))
-	require.Contains(t, warnings(draw(t, d, budget(1))), "the position function: panic: nowhere")
+	require.Contains(t, warnings(draw(t, d, budget(1))), "dropped 1 entity after a panic: #1: nowhere")
 	d = with(debugcore.WithHeadHeight(func(*debugcore.Pen) float32 { panic("headless") }))
 	require.Contains(t, warnings(label(t, d, watch(vitalsRow("Name")))), "#1: headless")
 	d = with(soldierLayer(debugcore.Label("mood", drawq.Red)))
@@ -156,4 +158,45 @@ func TestAnImpureLayerLosesOnlyItsOwnEntity(t *testing.T) {
 	frame := draw(t, d, budget(5))
 	require.Equal(t, []string{"1", "3"}, uidsOf(frame))
 	require.Equal(t, []drawq.Warning{{Kind: drawq.ImpureLayer, Category: "Soldier", Count: 1}}, frame.Warnings)
+}
+
+func TestPanicsPastTheBudgetAreNotReported(t *testing.T) {
+	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
+		for i, e := range s.soldiers(1, 2, 3, 4) {
+			add(s, e, mood(i/2))
+		}
+		d := attachWith(soldierLayer(debugcore.Label("mood", drawq.Red)), debugcore.WithPositionFunc(func(p *spot) drawq.Vec3 {
+			return drawq.Vec3{X: []float32{0, 1, 2, 3}[int(p.X)]}
+		}))
+		require.Empty(t, draw(t, d, budget(2)).Warnings)
+		require.Len(t, draw(t, d, budget(4)).Warnings, 2)
+	})
+}
+
+func TestAReplacedWorldIsRefused(t *testing.T) {
+	s := newSquad()
+	s.soldiers(1)
+	d := attach(t, &s.World, squadVocabulary())
+	s.World = arche.NewWorld()
+	add(s, s.NewEntity(), vitals{})
+	s.soldiers(1)
+	_, err := d.DrawTextOverlays(watch(vitalsRow("Name")))
+	require.ErrorIs(t, err, ecs.ErrReplaced)
+	require.False(t, s.IsLocked())
+
+	s.World = arche.NewWorld()
+	s.soldiers(7, 8)
+	require.Equal(t, []string{"7", "8"}, uidsOf(draw(t, d, budget(5))), "the same types in the same order are fine")
+}
+
+func TestSwitchingOffClearsTheSinkOnce(t *testing.T) {
+	d, frames := attach(t, &newSquad().World, squadVocabulary()), 0
+	settings := budget(1)
+	settings.Sink = onBegin(func() { frames++ })
+	var counts []int
+	for _, settings.Enable = range []bool{false, true, false, false} {
+		draw(t, d, settings)
+		counts = append(counts, frames)
+	}
+	require.Equal(t, []int{0, 1, 2, 2}, counts)
 }

@@ -84,8 +84,7 @@ func (d *Debugger) DrawTextOverlays(s OverlaySettings) (_ drawq.Frame, err error
 		return drawq.Frame{}, nil
 	}
 	if !s.Enable || len(s.Overlays) == 0 {
-		d.skip(&d.overlays.framePass)
-		return drawq.Frame{}, nil
+		return drawq.Frame{}, d.skip(&d.overlays.framePass, s.Sink)
 	}
 	if len(s.Overlays) > maxOverlays {
 		return drawq.Frame{}, fmt.Errorf("setting Overlays has %d rows, over the limit of %d", len(s.Overlays), maxOverlays)

@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -41,6 +42,7 @@ type selection struct {
 type framePass struct {
 	pipeline pipeline.Pipeline
 	request  pipeline.Request
+	flushed  bool // a sink is showing the last frame
 
 	rankField   *view.Ordinal
 	rankPath    string
@@ -98,19 +100,36 @@ func (d *Debugger) draw(p *framePass, s selection, warnings []drawq.Warning, pri
 	if d.world.Position == nil {
 		warn(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition")
 	}
-	if text := d.positionPanic.Load(); text != nil {
-		warn(drawq.CallbackPanic, *text)
+	if s.distance > 0 && !s.camera.Valid() && s.camera != (drawq.Camera{}) {
+		warn(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
 	}
-	for _, printer := range printers {
-		if fault := printer.Fault(); fault != "" {
-			warn(drawq.CallbackPanic, fault)
-			printer.ClearFault() // it may be listed twice
+	if slices.ContainsFunc(printers, func(p *field.Printer) bool { return p.Fault() != "" }) {
+		// Entities past the budget were printed too. Only the frame's own count.
+		for i := range frame.Items {
+			if text := frame.Text(&frame.Items[i]); bytes.Contains(text, []byte(field.PanicMark)) {
+				warn(drawq.CallbackPanic, field.Clean(string(text)))
+				break
+			}
 		}
 	}
+	p.flushed = s.sink != nil
 	if s.sink != nil {
 		err = flush(frame, s.sink)
 	}
 	return *frame, err
+}
+
+// skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
+func (d *Debugger) skip(p *framePass, sink drawq.Sink) error {
+	if d.attachment == nil || d.state.Load() != 0 {
+		return nil
+	}
+	p.pipeline.Skip()
+	if !p.flushed || sink == nil {
+		return nil
+	}
+	p.flushed = false
+	return flush(&drawq.Frame{Space: d.world.Space}, sink)
 }
 
 func flush(frame *drawq.Frame, sink drawq.Sink) (err error) {

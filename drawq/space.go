@@ -23,13 +23,13 @@ func (a Axis) String() string {
 // Space describes a world's coordinates.
 type Space struct {
 	// Up is against gravity in three dimensions, and towards the top of the screen in two.
-	Up Axis
+	Up Axis `json:"up"`
 	// Flat marks a world that lies in the XY plane.
-	Flat bool
+	Flat bool `json:"flat"`
 	// LeftHanded marks a 3D world such as X forward, Y right, Z up.
-	LeftHanded bool
+	LeftHanded bool `json:"left_handed"`
 	// Unit is the number of world units in a metre.
-	Unit float32
+	Unit float32 `json:"unit"`
 }
 
 // UpVector returns the unit vector that points up.

@@ -2,7 +2,8 @@ package drawq
 
 import "fmt"
 
-// WarningKind says why a frame lacks something. Later releases may add kinds.
+// WarningKind says why a frame lacks something. Later releases may add kinds, and keep the
+// numbers of these, which golden files hold.
 type WarningKind uint8
 
 // The kinds of warning, with what [Warning.Count] counts.
@@ -14,15 +15,16 @@ const (
 	UnknownName                      // nothing; Detail has the name and its neighbours
 	NoPosition                       // nothing; Detail says how to declare a position
 	ImpureLayer                      // entities whose layer drew differently when run again
+	InvalidCamera                    // nothing; Detail says what was ignored
 )
 
 // Warning reports one kind of omission. It is plain data, so that reporting allocates nothing.
 type Warning struct {
-	Kind WarningKind
+	Kind WarningKind `json:"kind"`
 	// Category is the key of the category concerned, or empty for the whole frame.
-	Category string
-	Count    int
-	Detail   string
+	Category string `json:"category"`
+	Count    int    `json:"count"`
+	Detail   string `json:"detail"`
 }
 
 // String returns the warning as a sentence.

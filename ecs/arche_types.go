@@ -24,6 +24,11 @@ type archeTypes struct {
 }
 
 func (s *archeStorage) Components() []Component {
+	for n, known := range s.components {
+		if info, _ := arche.ComponentInfo(s.world, s.ids[n]); info.Type != known.Type {
+			panic(ErrReplaced)
+		}
+	}
 	for n := len(s.components); n < maxComponents; n++ {
 		s.ids = mint(&s.mint, s.ids, n, arche.TypeID)
 		info, added := arche.ComponentInfo(s.world, s.ids[n])
@@ -36,6 +41,11 @@ func (s *archeStorage) Components() []Component {
 }
 
 func (s *archeStorage) Resources() []reflect.Type {
+	for n, known := range s.resources {
+		if t, _ := arche.ResourceType(s.world, s.resourceIDs[n]); t != known {
+			panic(ErrReplaced)
+		}
+	}
 	for n := len(s.resources); n < arche.MaskTotalBits; n++ {
 		s.resourceIDs = mint(&s.mint, s.resourceIDs, n, arche.ResourceTypeID)
 		t, added := arche.ResourceType(s.world, s.resourceIDs[n])

@@ -9,9 +9,14 @@
 package ecs
 
 import (
+	"errors"
 	"reflect"
 	"unsafe"
 )
+
+// ErrReplaced says that a world's types are no longer those seen before, as after assigning a new
+// world to its variable. Reading on would take one type's memory for another's.
+var ErrReplaced = errors.New("the world was replaced by one with other types: attach again, or use its Reset method")
 
 // ID numbers a component type within one world.
 type ID uint8
@@ -39,6 +44,11 @@ type Table struct {
 // pass, which lasts until the world changes or Tables is called again. During a pass any
 // goroutine may call the other methods, which do not allocate; table is an index into what
 // Tables returned.
+//
+// If the world can no longer be read safely, the owner's methods panic with an error, such as
+// [ErrReplaced]. The debugger returns it from the pass.
+//
+// Storage will not gain methods. Later abilities will be optional interfaces beside it.
 type Storage interface {
 	// Components lists the registered component types by ID. It is called for every pass, so it
 	// returns the same slice, without allocating, until a type is added.

@@ -95,7 +95,7 @@ func (e *Enum) callString(bits uint64) (entry enumName) {
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			entry.fault = Clean(fmt.Sprintf("%s(%s).String panicked: %v", e.typ, number, cause))
+			entry.fault = Clean(fmt.Sprintf("%s(%s)"+PanicMark+"%v", e.typ, number, cause))
 		}
 	}()
 	text := value.Interface().(fmt.Stringer).String()
@@ -145,3 +145,6 @@ func (e *Enum) Known() (names []string, values []uint64) {
 	}
 	return names, values
 }
+
+// PanicMark is in the text of a value whose String method panicked.
+const PanicMark = ".String panicked: "

@@ -21,10 +21,12 @@ type candidate struct {
 	holders int
 }
 
-// candidates returns the fields that score above zero, best first. Among equals, the component
-// that more entities have wins. Fields behind a pointer are left to be declared.
-func candidates(w *view.World, score func(component, path []string, f schema.Field) int) []candidate {
+// candidates returns the fields that score above zero, best first. One that few entities have
+// comes after the common ones, unless it scores sure: the one light's LightPos is not the position.
+// Fields behind a pointer are left to be declared.
+func candidates(w *view.World, score func(component, path []string, f schema.Field) int, sure int) []candidate {
 	var found []candidate
+	most := 0
 	for _, fragment := range w.Schema.Components() {
 		component := words(fragment.Type.Name())
 		for _, name := range append([]string{""}, field.Names(fragment.Type)...) {
@@ -38,18 +40,32 @@ func candidates(w *view.World, score func(component, path []string, f schema.Fie
 			}
 			f := schema.Field{Fragment: fragment, Path: path}
 			if s := score(component, words(name), f); s > 0 {
-				found = append(found, candidate{f, s, holders(w, fragment)})
+				found = append(found, candidate{f, s, Holders(w, fragment)})
+				most = max(most, found[len(found)-1].holders)
 			}
 		}
 	}
+	standing := func(c candidate) int {
+		if c.holders > 0 && (c.holders >= most/10 || c.score >= sure) {
+			return 2
+		}
+		return min(c.holders, 1)
+	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(min(b.holders, 1), min(a.holders, 1)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
+		return cmp.Or(cmp.Compare(standing(b), standing(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
 	})
 	return found
 }
 
-func holders(w *view.World, f *schema.Fragment) int {
-	return w.Total(&view.Category{With: []*schema.Fragment{f}})
+// Holders returns the number of entities that have a fragment.
+func Holders(w *view.World, f *schema.Fragment) int {
+	rows := 0
+	for i := range w.Runs {
+		if view.Holds(&w.Runs[i].Mask, f) {
+			rows += w.Runs[i].Rows
+		}
+	}
+	return rows
 }
 
 // sample yields the tables and rows of about 512 entities that have a fragment. They come in
@@ -57,14 +73,8 @@ func holders(w *view.World, f *schema.Fragment) int {
 func sample(w *view.World, f *schema.Fragment) iter.Seq2[int, int] {
 	const pairs = 256
 	return func(yield func(int, int) bool) {
-		rows := 0
-		for i := range w.Runs {
-			if view.Holds(&w.Runs[i].Mask, f) {
-				rows += w.Runs[i].Rows
-			}
-		}
 		// An odd step meets both members of entities that were made in twos.
-		step, next := max(2, rows/pairs|1), 0
+		step, next := max(2, Holders(w, f)/pairs|1), 0
 		for table := range w.Tables {
 			if !view.Holds(&w.Tables[table].Mask, f) {
 				continue

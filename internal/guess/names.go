@@ -40,18 +40,22 @@ func (v vocabulary) has(word string) bool { return slices.Contains(v, word) }
 func (v vocabulary) hasAny(words []string) bool { return slices.ContainsFunc(words, v.has) }
 
 var (
-	filler = vocabularyOf("component comp fragment data value val")
+	filler = vocabularyOf("component comp fragment data value val current")
 
 	// elsewhere marks a place or an ID as some other thing's, or some other moment's.
 	elsewhere = vocabularyOf(`target goal dest destination waypoint home spawn start end initial
 		origin prev previous last old next desired wanted predicted offset delta velocity vel
-		camera mouse cursor parent owner leader enemy source link ref min max`)
+		camera mouse cursor parent owner leader enemy source link ref min max tex texture uv atlas`)
 
 	places = vocabularyOf(`position pos location loc locating translation coord coords coordinate
 		coordinates xy xyz`)
 	// spots and bodies are weaker hints: they often hold a position, and often something else.
 	spots  = vocabularyOf("center centre point cell tile place placement")
-	bodies = vocabularyOf("transform body pose particle boid agent sprite motion kinematics spatial")
+	bodies = vocabularyOf("transform body pose particle boid agent sprite motion kinematics spatial physics")
+	// quantities are vectors that are no place at all.
+	quantities = vocabularyOf(`speed acceleration accel acc force impulse momentum gravity wind thrust steering
+		direction dir heading facing forward normal axis rotation rot orientation quat quaternion
+		scale size extent extents bounds dimensions range input move movement drift color colour`)
 
 	uniqueIDs = vocabularyOf("uid uuid guid unique serial")
 	identity  = vocabularyOf("identity ident identifier entity net network")

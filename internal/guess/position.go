@@ -2,6 +2,7 @@ package guess
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/field"
@@ -11,13 +12,16 @@ import (
 
 // Position returns the vector that is named most like a position, or nil.
 func Position(w *view.World) (position *view.Position, reason string) {
-	for _, c := range candidates(w, scorePosition) {
+	for _, c := range candidates(w, scorePosition, plainPosition) {
 		if position, err := view.NewPosition(c.field); err == nil {
 			return position, fmt.Sprintf("it is named like a position, and holds %d numbers", position.Dims)
 		}
 	}
 	return nil, "no component is a vector that is named like a position; declare one with WithPosition"
 }
+
+// plainPosition is the score of a component that is called just Position, or the like.
+const plainPosition = 89
 
 func scorePosition(component, path []string, f schema.Field) int {
 	if _, err := field.AsVector(f.Path); err != nil {
@@ -39,9 +43,23 @@ func scorePosition(component, path []string, f schema.Field) int {
 		return 60 + plainness
 	case places.has(last):
 		return 40 + plainness
+	case quantities.hasAny(all):
+		return 0
 	case bodies.has(last), spots.has(last):
 		return 20 + plainness
+	case len(path) == 0 && hasMoreFields(f):
+		return 10 // Ant{X, Y, Heading}
 	default:
 		return 0
 	}
+}
+
+// hasMoreFields reports whether a vector is a thing that has coordinates, not just coordinates.
+func hasMoreFields(f schema.Field) bool {
+	vector, err := field.AsVector(f.Path)
+	if err != nil || f.Type.Kind() != reflect.Struct {
+		return false
+	}
+	_, quaternion := f.Type.FieldByName("W")
+	return f.Type.NumField() > vector.Dims && !(quaternion && vector.Dims == 3)
 }

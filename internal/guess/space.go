@@ -15,21 +15,26 @@ type Extent struct {
 	Sampled  int
 }
 
+// Ruler measures extents, and reuses its memory. The zero value is ready.
+type Ruler struct{ axes [3][]float32 }
+
 // Measure samples the positions. It leaves out the outer 2% on each side, so that an entity parked
 // at 1e9 does not set the scale.
-func Measure(w *view.World) Extent {
+func (r *Ruler) Measure(w *view.World) Extent {
 	if w.Position == nil {
 		return Extent{}
 	}
-	var axes [3][]float32
+	for i := range r.axes {
+		r.axes[i] = slices.Grow(r.axes[i][:0], 1024)
+	}
 	for table, row := range sample(w, w.Position.Fragment) {
 		positions := w.Positions(table)
 		if p, ok := positions.At(row); ok && p.Finite() {
-			axes = [3][]float32{append(axes[0], p.X), append(axes[1], p.Y), append(axes[2], p.Z)}
+			r.axes = [3][]float32{append(r.axes[0], p.X), append(r.axes[1], p.Y), append(r.axes[2], p.Z)}
 		}
 	}
-	e := Extent{Sampled: len(axes[0])}
-	for i, values := range axes {
+	e := Extent{Sampled: len(r.axes[0])}
+	for i, values := range r.axes {
 		if len(values) == 0 {
 			break
 		}
@@ -39,28 +44,6 @@ func Measure(w *view.World) Extent {
 		e.Size[i] = float64(values[len(values)-1-trim]) - e.Lo[i]
 	}
 	return e
-}
-
-// Spread reports whether Measure would find the entities in more than one place. It does not
-// allocate, so it can be asked on every pass until they are.
-func Spread(w *view.World) bool {
-	if w.Position == nil {
-		return false
-	}
-	var first drawq.Vec3
-	sampled, apart := 0, 0
-	for table, row := range sample(w, w.Position.Fragment) {
-		positions := w.Positions(table)
-		if p, ok := positions.At(row); ok && p.Finite() {
-			if sampled++; sampled == 1 {
-				first = p
-			} else if p != first {
-				apart++
-			}
-		}
-	}
-	// With this many on each side, trimming cannot leave a single point.
-	return min(apart, sampled-apart) > 6*(sampled/50) || apart > sampled/2
 }
 
 // Width returns the box's longest side.

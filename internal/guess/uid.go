@@ -2,6 +2,7 @@ package guess
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/field"
@@ -12,7 +13,11 @@ import (
 // UID returns the integer that is named most like an ID and whose sampled values all differ, or nil.
 func UID(w *view.World) (uid *view.Ordinal, reason string) {
 	reason = "no integer is named like an ID"
-	for i, c := range candidates(w, scoreUID) {
+	drawable := w.Total(&view.Category{})
+	if w.Position != nil {
+		drawable = Holders(w, w.Position.Fragment)
+	}
+	for i, c := range candidates(w, scoreUID, math.MaxInt) {
 		ordinal, err := view.NewOrdinal(c.field)
 		if err != nil {
 			continue
@@ -24,8 +29,8 @@ func UID(w *view.World) (uid *view.Ordinal, reason string) {
 		}
 		sampled := len(keys)
 		slices.Sort(keys)
-		// Two teams of one have distinct IDs too, so a vague name needs more evidence.
-		enough := sampled >= 8 || sampled >= 2 && c.score > vagueID
+		// Eight teams among ten thousand players have distinct IDs too, so a vague name needs more.
+		enough := sampled >= 8 && 2*c.holders >= drawable || sampled >= 2 && c.score > vagueID
 		switch distinct := len(slices.Compact(keys)) == sampled; {
 		case distinct && enough:
 			return ordinal, fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)

@@ -19,7 +19,14 @@ func (s *scanner) filter(w *window, start, n int) (found int) {
 		if w.resumed && from == 0 {
 			return 0 // nothing comes after the largest UID
 		}
-		s.pen.uids.Match(s.worker, start, n, from, w.to.uid, &s.bits)
+		to := w.to.uid
+		if keys := r.OnlyUIDs; len(keys) > 0 {
+			from, to = max(from, keys[0]), min(to, keys[len(keys)-1])
+		}
+		if from > to {
+			return 0
+		}
+		s.pen.uids.Match(s.worker, start, n, from, to, &s.bits)
 	} else {
 		s.matchRanks(w.to, start, n)
 	}
@@ -89,20 +96,53 @@ func (s *scanner) matchField(worstRank uint64, start, n int, out *view.Bits) {
 	ranking.Field.Candidates(s.pen.world.Kernels, s.pen.ranks, start, n, lo, hi, out)
 }
 
+// sieve has a bit for each value of a hash of the listed UIDs. It spares most rows a search.
+type sieve [1 << 16 / 64]uint64
+
+func sieveBit(key uint64) uint16 { return uint16(key * 0x9e3779b97f4a7c15 >> 48) }
+
+func (v *sieve) fill(keys []uint64) {
+	clear(v[:])
+	for _, key := range keys {
+		v[sieveBit(key)/64] |= 1 << (sieveBit(key) % 64)
+	}
+}
+
+func (v *sieve) mayHold(key uint64) bool { return v[sieveBit(key)/64]>>(sieveBit(key)%64)&1 != 0 }
+
 func (s *scanner) narrowToUIDs(keys []uint64, start, n int) {
-	const few = 16 // a kernel pass for each is faster than a search for each row
-	if len(keys) <= few && s.pen.uids.Column.Present() && s.bits.Count() > n/8 {
+	const few = 16 // a kernel pass for each is faster than a look at each row
+	uids := s.pen.uids
+	if len(keys) <= few && uids.Column.Present() && s.bits.Count() > n/8 {
 		var listed, one view.Bits
 		for _, key := range keys {
-			s.pen.uids.Match(s.worker, start, n, key, key, &one)
+			uids.Match(s.worker, start, n, key, key, &one)
 			listed.Or(&one)
 		}
 		s.bits.And(&listed)
 		return
 	}
+
+	rows := s.picked[:0]
 	for i := range s.bits.All() {
-		if _, listed := slices.BinarySearch(keys, s.pen.uids.Key(start+i)); !listed {
-			s.bits.Remove(i)
+		if rows = append(rows, uint32(start+i)); len(rows) == len(s.picked) {
+			s.dropUnlisted(keys, start, rows)
+			rows = rows[:0]
+		}
+	}
+	s.dropUnlisted(keys, start, rows)
+}
+
+func (s *scanner) dropUnlisted(keys []uint64, start int, rows []uint32) {
+	var found [len(s.picked)]uint64
+	s.pen.uids.Keys(s.worker, rows, found[:])
+	for i, row := range rows {
+		listed := s.sieve.mayHold(found[i])
+		if listed {
+			_, listed = slices.BinarySearch(keys, found[i])
+		}
+		if !listed {
+			s.bits.Remove(int(row) - start)
 		}
 	}
 }

@@ -226,6 +226,9 @@ func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
 			p.out.Truncate(first)
 		}
 	}()
+	if !p.points.Present() && !p.position.Finite() {
+		p.positions.Raise(row) // so that a panic in a position function counts as one in a layer does
+	}
 	for i := range p.layers {
 		p.layers[i].draw(p, &p.layers[i].needs)
 	}

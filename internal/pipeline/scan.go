@@ -19,6 +19,8 @@ type scanner struct {
 	pen    *Pen
 	bits   view.Bits
 	rows   [view.BlockRows]uint32
+	picked [256]uint32 // scratch for narrowToUIDs
+	sieve  *sieve
 	_      [128]byte
 }
 
@@ -78,7 +80,7 @@ type scanJob tuned
 func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
-	s.worker, s.pen = worker, &t.pens[worker].Pen
+	s.worker, s.pen, s.sieve = worker, &t.pens[worker].Pen, &t.sieve
 	spans := t.plan.Task(task)
 	if len(spans) > 1 {
 		// Finding a table's column misses the cache. In a loop this short, the misses overlap.
@@ -134,7 +136,7 @@ func (t *tuned) admit(s *scanner, rows []uint32) {
 		for i, entity := range t.world.IndicesAt(s.worker, pen.table, c.rows[first:end]) {
 			c.owners[first+i] = owner(pen.group, entity)
 		}
-		c.identify(pen, first, end)
+		c.identify(s, first, end)
 		if b.guessed {
 			for i := first; i < end; i++ {
 				c.slots[i], c.faults[i] = c.slots[b.first], 0
@@ -153,15 +155,15 @@ func uniform(slots []slot) bool {
 }
 
 // identify fills in the sort keys of some candidates, whose owners are known.
-func (c *candidates) identify(pen *Pen, first, end int) {
-	switch {
+func (c *candidates) identify(s *scanner, first, end int) {
+	switch pen := s.pen; {
 	case c.ranked:
 		for i := first; i < end; i++ {
 			p := pen.placeOf(int(c.rows[i]))
 			c.unranked[i], c.ranks[i], c.uids[i] = p.unranked, p.rank, p.uid
 		}
 	case pen.uids.Column.Present():
-		pen.uids.Keys(c.rows[first:end], c.uids[first:end])
+		pen.uids.Keys(s.worker, c.rows[first:end], c.uids[first:end])
 	default:
 		for i := first; i < end; i++ {
 			c.uids[i] = pen.world.KeyOfIndex(c.entity(i))

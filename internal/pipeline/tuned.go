@@ -34,6 +34,7 @@ type tuned struct {
 	lastItems  int // in the last frame, if it had a budget
 	plan       view.Plan
 	workers    []scanner
+	sieve      sieve
 	sampler    sampler
 	sorter     radix.Sorter
 	ahead      [256]uint32 // scratch for layOut
@@ -51,6 +52,9 @@ func newTuned(workers int) *tuned { return &tuned{workers: make([]scanner, worke
 func (t *tuned) draw(c *canvas) error {
 	t.canvas = c
 	t.candidates.reset(!c.request.Ranking.byUID())
+	if c.request.FilterUIDs {
+		t.sieve.fill(c.request.OnlyUIDs)
+	}
 	t.openWindows()
 	t.stage.reset(t.lastItems)
 	for t.planScan() {

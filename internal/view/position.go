@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -20,6 +21,7 @@ type Position struct {
 	layout  layout
 	offsets [3]uintptr
 	read    func(component unsafe.Pointer) (drawq.Vec3, bool)
+	compute func(component unsafe.Pointer) drawq.Vec3 // the user's function, if it is one
 }
 
 // layout names the shapes of position that are read without a call.
@@ -39,10 +41,11 @@ func NewPosition(f schema.Field) (*Position, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := NewPositionFunc(f.Fragment, f.String(), func(component unsafe.Pointer) (drawq.Vec3, bool) {
+	p := &Position{Fragment: f.Fragment, Name: f.String()}
+	p.read = func(component unsafe.Pointer) (drawq.Vec3, bool) {
 		v, ok := vector.Read(component)
 		return drawq.Vec3{X: float32(v[0]), Y: float32(v[1]), Z: float32(v[2])}, ok
-	})
+	}
 	offsets, direct := vector.Offsets()
 	p.Dims, p.offsets = vector.Dims, offsets
 	switch {
@@ -59,9 +62,17 @@ func NewPosition(f schema.Field) (*Position, error) {
 	return p, nil
 }
 
-// NewPositionFunc returns a reader that calls read, which must not panic.
-func NewPositionFunc(f *schema.Fragment, name string, read func(unsafe.Pointer) (drawq.Vec3, bool)) *Position {
-	return &Position{Fragment: f, Name: name, read: read}
+// NewPositionFunc returns a reader that calls a user's function. Where that panics, it reads NaN.
+func NewPositionFunc(f *schema.Fragment, name string, compute func(unsafe.Pointer) drawq.Vec3) *Position {
+	read := func(component unsafe.Pointer) (at drawq.Vec3, ok bool) {
+		defer func() {
+			if recover() != nil {
+				at, ok = drawq.Vec3{X: float32(math.NaN())}, true
+			}
+		}()
+		return compute(component), true
+	}
+	return &Position{Fragment: f, Name: name, read: read, compute: compute}
 }
 
 // Read returns the point in a component. It is false for a nil component or pointer.
@@ -131,6 +142,13 @@ func (p *Positions) Locate(row int) (at drawq.Vec3, anchor ecs.Handle, ok bool) 
 		at, ok = p.world.PositionOf(anchor)
 	}
 	return at, anchor, ok
+}
+
+// Raise calls the user's position function on a row, if there is one, and lets it panic.
+func (p *Positions) Raise(row int) {
+	if compute := p.world.Position.compute; compute != nil && p.Column.Present() {
+		compute(p.Column.At(row))
+	}
 }
 
 // Packed returns the positions as a column of drawq.Vec3, if that is how they are stored.

@@ -43,17 +43,22 @@ func (u UIDs) PrefetchHead(start, end int) {
 	u.world.Kernels.PrefetchHead(u.Column.At(start), uintptr(end-start)*u.Column.Stride)
 }
 
-// Keys is Key for several rows.
-func (u UIDs) Keys(rows []uint32, dst []uint64) {
-	if o := u.world.UID; u.Column.Present() && o.direct {
+// Keys is Key for up to a block of ascending rows.
+func (u UIDs) Keys(worker int, rows []uint32, dst []uint64) {
+	switch o := u.world.UID; {
+	case !u.Column.Present():
+		for i, index := range u.world.IndicesAt(worker, u.table, rows) {
+			dst[i] = u.world.KeyOfIndex(index)
+		}
+	case o.direct:
 		values := ecs.Column{Base: o.at(u.Column.Base), Stride: u.Column.Stride}
 		for i, row := range rows {
 			dst[i] = o.keyOf(kernel.Load(values.At(int(row)), o.Number.Size))
 		}
-		return
-	}
-	for i, row := range rows {
-		dst[i] = u.Key(int(row))
+	default:
+		for i, row := range rows {
+			dst[i] = u.Key(int(row))
+		}
 	}
 }
 
