@@ -45,7 +45,7 @@ type PoolStats struct {
 }
 
 // PoolSource returns the stats of the pool behind the row with a key, or false if there is none.
-// [Debugger.CollectStats] calls it on its own goroutine.
+// [Debugger.CollectStats] calls it on the goroutine that called that.
 type PoolSource func(key string) (PoolStats, bool)
 
 // WithCategories declares categories. Rows appear in the order in which they are declared.

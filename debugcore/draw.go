@@ -15,7 +15,7 @@ import (
 type DrawSettings struct {
 	// Enable is the master switch. Off, nothing is read.
 	Enable bool
-	// Layers switches layers on or off by name. The others keep their default.
+	// Layers switches layers on or off by name, in any letter case. The others keep their default.
 	Layers map[string]bool
 	// MaxCountPerCategory is the budget: how many distinct UIDs each category draws. 0 is unlimited.
 	MaxCountPerCategory int
@@ -83,26 +83,34 @@ func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
 }
 
 func (d *Debugger) switchLayers(p *framePass, switches map[string]bool) error {
+	layers := d.vocab.layers
+	p.on, p.switched = p.on[:0], p.switched[:0]
+	for i := range layers {
+		p.on, p.switched = append(p.on, layers[i].On), append(p.switched, false)
+	}
+	for name, on := range switches {
+		i := d.vocab.layerIndex(name)
+		if i < 0 {
+			return d.vocab.unknownLayer(switches)
+		}
+		// Of two spellings of one layer, on wins, whatever the order of the map.
+		p.on[i], p.switched[i] = on || p.switched[i] && p.on[i], true
+	}
+
 	p.resetGroups(d.world)
-	known := 0
-	for i := range d.vocab.layers {
-		spec := &d.vocab.layers[i]
-		on, switched := switches[spec.Name]
-		if switched {
-			known++
-		}
-		if on || spec.On && !switched {
-			group := &p.request.Groups[spec.category]
-			group.Layers = append(group.Layers, spec.layer)
+	for i, on := range p.on {
+		if group := &p.request.Groups[layers[i].category]; on {
+			group.Layers = append(group.Layers, layers[i].layer)
 		}
 	}
-	if known == len(switches) {
-		return nil
-	}
+	return nil
+}
+
+func (v *vocabulary) unknownLayer(switches map[string]bool) error {
 	var names []string
-	for _, spec := range d.vocab.layers {
+	for _, spec := range v.layers {
 		names = append(names, spec.Name)
 	}
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), d.vocab.layerNamed)[0]
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), func(name string) bool { return v.layerIndex(name) >= 0 })[0]
 	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
 }

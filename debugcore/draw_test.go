@@ -222,7 +222,7 @@ func TestWhatIsOffIsNotRead(t *testing.T) {
 		require.Empty(t, draw(t, d, debugcore.DefaultDrawSettings()))
 		require.Empty(t, label(t, d, watch()))
 		settings := budget(1)
-		settings.Layers = map[string]bool{"SoldierMarker": false}
+		settings.Layers = map[string]bool{"soldiermarker": false}
 		require.Empty(t, draw(t, d, settings).Items)
 		require.Zero(t, reads.Load())
 		require.Len(t, draw(t, d, budget(1)).Items, 1)

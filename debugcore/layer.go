@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/internal/pipeline"
 	"github.com/massdebug/massdebug/internal/view"
@@ -100,7 +101,7 @@ func (v *vocabulary) declareLayers(w *view.World, layers []Layer) error {
 		for _, c := range w.Categories {
 			layers = append(layers, Layer{Name: c.Key + marker, Category: c.Key, Draw: Marker()})
 		}
-	case v.perComponent != nil && !slices.ContainsFunc(layers, func(l Layer) bool { return l.Name == marker }):
+	case v.perComponent != nil && !slices.ContainsFunc(layers, func(l Layer) bool { return strings.EqualFold(l.Name, marker) }):
 		layers = append([]Layer{{Name: marker, Draw: Marker()}}, layers...)
 	}
 	for _, layer := range layers {
@@ -115,7 +116,7 @@ func (v *vocabulary) declareLayer(w *view.World, layer Layer) error {
 	switch {
 	case layer.Name == "":
 		return errors.New("the name is empty")
-	case v.layerNamed(layer.Name):
+	case v.layerIndex(layer.Name) >= 0:
 		return errors.New("another layer has that name")
 	case layer.Draw.compile == nil:
 		return errors.New("it has nothing to draw: set Draw")
@@ -132,6 +133,12 @@ func (v *vocabulary) declareLayer(w *view.World, layer Layer) error {
 	return nil
 }
 
-func (v *vocabulary) layerNamed(name string) bool {
-	return slices.ContainsFunc(v.layers, func(l layerSpec) bool { return l.Name == name })
+// layerIndex finds a layer, ignoring letter case, or returns -1.
+func (v *vocabulary) layerIndex(name string) int {
+	for i := range v.layers {
+		if strings.EqualFold(v.layers[i].Name, name) {
+			return i
+		}
+	}
+	return -1
 }

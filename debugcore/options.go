@@ -21,7 +21,7 @@ type config struct {
 	name     string
 	registry *Registry
 	clock    func() int64
-	controls Controls
+	controls *watchedControls
 
 	workers             int
 	portable, reference bool
@@ -86,12 +86,17 @@ func WithName(name string) Option { return option(func(c *config) { c.name = nam
 // WithRegistry lists the debugger in a registry until it is closed.
 func WithRegistry(r *Registry) Option { return option(func(c *config) { c.registry = r }) }
 
-// WithClock supplies the host's tick number. Without it, calls of [Debugger.Tick] are counted.
+// WithClock supplies the host's tick number. Without it the debugger counts them; see
+// [Debugger.TickNumber].
 func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
 
 // WithControls lets viewers and tripwires pause and step the host.
 func WithControls(controls Controls) Option {
-	return option(func(c *config) { c.controls = controls })
+	return option(func(c *config) {
+		if c.controls = nil; controls != nil {
+			c.controls = &watchedControls{Controls: controls}
+		}
+	})
 }
 
 // WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core.
@@ -102,7 +107,7 @@ func WithWorkers(n int) Option { return option(func(c *config) { c.workers = n }
 func WithPortableKernels() Option { return option(func(c *config) { c.portable = true }) }
 
 // WithReferencePipeline draws and counts in the plain way that defines the result: it builds every
-// entity's items before it culls them. It is thousands of times slower, and is for testing.
+// entity's items before it culls them. It is far slower, and is for testing.
 func WithReferencePipeline() Option { return option(func(c *config) { c.reference = true }) }
 
 // WithMaxItems sets the most items in a frame. The default is 8,388,608, which take 512 MiB.

@@ -44,6 +44,8 @@ type framePass struct {
 	request  pipeline.Request
 	flushed  bool // a sink is showing the last frame
 
+	on, switched []bool // by layer
+
 	rankField   *view.Ordinal
 	rankPath    string
 	rankVersion int

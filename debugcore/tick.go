@@ -21,15 +21,6 @@ const (
 // ErrBusy is what [Debugger.Do] returns when 64 calls are already waiting for a Tick.
 var ErrBusy = fmt.Errorf("%d requests are already waiting for the simulation to call Tick", maxRequests)
 
-// Controls is how a host lets itself be paused. The debugger calls it inside [Debugger.Tick].
-type Controls interface {
-	Paused() bool
-	// SetPaused stops or resumes the simulation. A paused host must go on calling Tick.
-	SetPaused(paused bool)
-	// Step asks a paused host to run one tick, after the current call of Tick has returned.
-	Step()
-}
-
 // requests is the calls of Do that wait for a Tick.
 type requests struct {
 	waiting atomic.Int32 // len(queue), for Tick to read without the lock
@@ -37,10 +28,10 @@ type requests struct {
 	queue   []*request
 
 	// The rest is the owning goroutine's.
-	ticks      int64
-	ticking    bool
-	viewer     *Debugger
-	lastServed time.Time
+	calls, ticks int64
+	ticking      bool
+	viewer       *Debugger
+	lastServed   time.Time
 }
 
 type request struct {
@@ -49,7 +40,7 @@ type request struct {
 }
 
 // Tick checks the tripwires and serves the viewers, such as a browser panel. Call it after each
-// step of the simulation, and while paused. With nothing to do it takes a few nanoseconds.
+// step of the simulation, and while paused. With nothing to do it reads nothing.
 //
 // It never touches a frame that you hold.
 func (d *Debugger) Tick() {
@@ -57,10 +48,13 @@ func (d *Debugger) Tick() {
 		return
 	}
 	r := &d.requests
-	r.ticks++
+	r.calls++
+	if d.config.clock != nil || !d.standingStill() {
+		r.ticks++
+	}
 	if r.waiting.Load() > 0 || d.tripwires.armed() {
 		d.serve()
-	} else if r.viewer != nil && r.ticks%64 == 0 && time.Since(r.lastServed) > viewerLife {
+	} else if r.viewer != nil && r.calls%64 == 0 && time.Since(r.lastServed) > viewerLife {
 		r.viewer = nil
 	}
 }
@@ -170,26 +164,4 @@ func (r *requests) withdraw(q *request) bool {
 		r.waiting.Add(-1)
 	}
 	return i >= 0
-}
-
-// TickNumber returns the host's tick, from [WithClock]. Without a clock, or if it panics, it is
-// the number of calls of Tick.
-func (d *Debugger) TickNumber() (tick int64) {
-	if d.detached() {
-		return 0
-	}
-	tick = d.requests.ticks
-	if d.config.clock != nil {
-		defer func() { _ = recover() }()
-		tick = d.config.clock()
-	}
-	return tick
-}
-
-// Controls returns what [WithControls] was given, or nil.
-func (d *Debugger) Controls() Controls {
-	if d.detached() {
-		return nil
-	}
-	return d.config.controls
 }

@@ -83,3 +83,45 @@ func TestSlowRequestsAreSpreadOverTicks(t *testing.T) {
 		require.Equal(t, 3, served)
 	})
 }
+
+type pauseButton struct{ paused bool }
+
+func (b *pauseButton) Paused() bool          { return b.paused }
+func (b *pauseButton) SetPaused(paused bool) { b.paused = paused }
+func (b *pauseButton) Step()                 {}
+
+func TestWithoutAClockPausedTicksAreNotCounted(t *testing.T) {
+	d := attach(t, &newSquad().World, debugcore.WithControls(&pauseButton{}))
+	after := func(ticks int) int64 {
+		for range ticks {
+			d.Tick()
+		}
+		return d.TickNumber()
+	}
+	require.EqualValues(t, 10, after(10))
+	d.Controls().SetPaused(true)
+	require.EqualValues(t, 10, after(500))
+	d.Controls().Step()
+	require.EqualValues(t, 11, after(500))
+	d.Controls().SetPaused(false)
+	require.EqualValues(t, 14, after(3))
+}
+
+func TestTheViewersBuffersOutlastTheLastRequestByTenSeconds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := attach(t, &newSquad().World)
+		viewerAfter := func(idle time.Duration) (viewer *debugcore.Debugger) {
+			time.Sleep(idle)
+			for range 64 {
+				d.Tick()
+			}
+			result := ask(t.Context(), d, func(v *debugcore.Debugger) { viewer = v })
+			d.Tick()
+			require.NoError(t, <-result)
+			return viewer
+		}
+		first := viewerAfter(0)
+		require.Same(t, first, viewerAfter(10*time.Second))
+		require.NotSame(t, first, viewerAfter(10*time.Second+1))
+	})
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/view"
@@ -92,5 +93,6 @@ func Unit(e Extent) (unit float32, reason string) {
 			round = step.value
 		}
 	}
-	return float32(round * power), fmt.Sprintf("the entities span about %.3g units, taken as 100 m", e.Width())
+	width, _ := strconv.ParseFloat(strconv.FormatFloat(e.Width(), 'g', 3, 64), 64)
+	return float32(round * power), fmt.Sprintf("the entities span about %v units, taken as 100 m", width)
 }

@@ -144,7 +144,8 @@ func (j *buildJob) Do(worker, task int) {
 	b.drawn, b.impure = drawn, impure
 }
 
-// scatter moves the pen's items to their runs in the frame, which layOut has put within it.
+// scatter moves the pen's items to their runs. It has no bounds checks, and relies on layOut for
+// the runs being within the frame, and on the caller for the items being as many.
 func (t *tuned) scatter(pen *Pen, runs []kernel.Run) {
 	frame, items := unsafe.SliceData(t.frame.Items), unsafe.SliceData(pen.out.Items())
 	t.world.Kernels.Scatter(unsafe.Pointer(frame), unsafe.Pointer(items), runs, len(t.frame.Items) >= streamItems)

@@ -211,7 +211,7 @@ func (p *Pen) placeOf(row int) place {
 func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
 	var located bool
 	if p.points.Present() {
-		p.position, p.anchor = *(*drawq.Vec3)(p.points.At(row)), 0
+		p.position, p.anchor = *(*drawq.Vec3)(p.points.At(row)), 0 // relies on Positions.Packed
 	} else if p.position, p.anchor, located = p.positions.Locate(row); !located {
 		return 0
 	}

@@ -1,5 +1,7 @@
 package view
 
+// The pointer arithmetic here relies on what ordinal.go does.
+
 import (
 	"math/bits"
 	"unsafe"

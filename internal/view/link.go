@@ -28,7 +28,7 @@ func (w *World) NewLink(f schema.Field) (*Link, error) {
 func (w *World) Follow(l *Link, table int, component unsafe.Pointer) ecs.Handle {
 	if l.isField {
 		if handle := l.At(component); handle != nil {
-			return *(*ecs.Handle)(handle)
+			return *(*ecs.Handle)(handle) // relies on NewLink's check of the type
 		}
 	} else if l.Fragment.Relation {
 		return w.Storage.Target(table, l.Fragment.ID)

@@ -1,5 +1,7 @@
 package view
 
+// The pointer arithmetic here relies on an offset from reflection being applied to its own type.
+
 import (
 	"math"
 	"unsafe"

@@ -1,5 +1,7 @@
 package view
 
+// The casts here rely on a layout being chosen only for a vector of exactly that kind and offsets.
+
 import (
 	"math"
 	"reflect"
