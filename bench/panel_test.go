@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,8 +25,8 @@ import (
 //	%added    the whole loop with the viewer, against the loop without; the median operation
 //	%in-Tick  the time inside Tick, against that of the steps; it is far less noisy
 //
-// Both err on the high side, as the viewer's pace also earns time while it does not ask. A steady
-// %added takes -benchtime 30x.
+// Both err on the high side, as the viewer's pace also earns time while it does not ask. With
+// impl=none both stretches are alike, so its %added is the noise; -benchtime 100x brings that down.
 func BenchmarkPanel(b *testing.B) {
 	const entities, warmUp, stretch = 1_000_000, 60, 7
 	b.Run(fmt.Sprintf("n=%d", entities), func(b *testing.B) {
@@ -53,9 +54,12 @@ func BenchmarkPanel(b *testing.B) {
 		}
 		run(warmUp)
 
-		for _, impl := range []string{"viewer", "stalled"} {
+		for _, impl := range []string{"none", "viewer", "stalled"} {
 			b.Run("impl="+impl, func(b *testing.B) {
-				viewer := watchPanel(b, server.URL(), battle.Radius(), impl == "viewer")
+				viewer := new(panelViewer)
+				if impl != "none" {
+					viewer.connect(b, server.URL(), battle.Radius(), impl == "viewer")
+				}
 				run(2 * stretch)
 				viewer.updates.Store(0)
 
@@ -92,16 +96,15 @@ type panelViewer struct {
 	updates atomic.Int64
 }
 
-// watchPanel connects a viewer that asks for what the page asks for on a laptop. One that does not
+// connect starts a viewer that asks for what the page asks for on a laptop. One that does not
 // read goes on asking, which is the dearest way to stall.
-func watchPanel(b *testing.B, url string, radius float32, reads bool) *panelViewer {
+func (viewer *panelViewer) connect(b *testing.B, url string, radius float32, reads bool) {
 	ctx, cancel := context.WithCancel(b.Context())
 	conn, _, err := websocket.Dial(ctx, url+"/api/live", nil)
 	require.NoError(b, err)
 	conn.SetReadLimit(-1)
 	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
 
-	viewer := new(panelViewer)
 	viewer.asking.Store(true)
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -109,11 +112,12 @@ func watchPanel(b *testing.B, url string, radius float32, reads bool) *panelView
 			if !viewer.asking.Load() || conn.Write(ctx, websocket.MessageText, wish) != nil || !reads {
 				continue
 			}
-			if _, _, err := conn.Read(ctx); err == nil {
+			// The browser's memory is not the host's, so the update is not kept.
+			if _, update, err := conn.Reader(ctx); err == nil {
+				_, _ = io.Copy(io.Discard, update)
 				viewer.updates.Add(1)
 			}
 		}
 	})
 	b.Cleanup(func() { cancel(); running.Wait(); _ = conn.CloseNow() })
-	return viewer
 }

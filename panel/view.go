@@ -28,7 +28,7 @@ type view struct {
 	share int
 }
 
-const defaultShare = 3
+const defaultShare = 2
 
 var rankNames = map[debugcore.Rank]string{
 	debugcore.LowestUID: "uid", debugcore.Nearest: "nearest", debugcore.Highest: "highest", debugcore.Lowest: "lowest",

@@ -12,5 +12,8 @@ export const sub = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
  */
 export const mix = (a, s, b, t) => [a[0] * s + b[0] * t, a[1] * s + b[1] * t, a[2] * s + b[2] * t];
 
+/** @type {(box: [Vec, Vec]) => number} */
+export const diagonal = ([lo, hi]) => Math.hypot(...sub(hi, lo));
+
 /** @type {(x: number, lo: number, hi: number) => number} */
 export const clamp = (x, lo, hi) => Math.min(Math.max(x, lo), hi);

@@ -11,7 +11,7 @@ import { Overview } from "./overview.js";
 import { DARK, LIGHT } from "./palette.js";
 import { nearestItem } from "./pick.js";
 import { Scene } from "./scene.js";
-import { mix } from "./vec.js";
+import { diagonal, mix } from "./vec.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Density, Entity, Frame, Update, Vec } from "../types.js" */
@@ -19,6 +19,8 @@ import { mix } from "./vec.js";
 const FLIGHT_MS = 450;
 /** The view's height in metres after flying to an entity, unless it was closer already. */
 const CLOSE_UP = 40;
+const CROWD = 50;
+const SPECK = 0.1;
 
 export class Viewport {
   camera = new Camera();
@@ -214,7 +216,10 @@ export class Viewport {
     if (frame) [this.items, this.#categories] = [frame.items, frame.drawn];
     if (density && this.page.settings.flag("density")) this.#density = density;
     if (bounds && this.#fitting) {
-      this.camera.fit(...bounds, this.#closeUp());
+      // The first view shows what is drawn, if that is a crowd and yet a speck in the population.
+      const drawn = !this.#savedLook && this.items.length >= CROWD && this.items.bounds();
+      const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * SPECK;
+      this.camera.fit(...(isSpeck ? drawn : bounds), this.#closeUp());
       this.#steered();
     }
     this.#selected = selection?.id === this.page.settings.get("select") ? selection.entity : undefined;
