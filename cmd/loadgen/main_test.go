@@ -156,6 +156,13 @@ func TestFailOnStopsAtTheFirstMatch(t *testing.T) {
 	assert.Zero(t, execute("-frames 60 -fail-on Health.Current<0&&!has(Dying)").code)
 }
 
+func TestFlagsWithNoEffectAreReported(t *testing.T) {
+	o := execute("-frames 1 -watch Agent:LootRuntime.State -watch Agent:Health.Current")
+	assert.Contains(t, o.stdout, `warning: -watch "Agent:LootRuntime.State" labels nothing`)
+	assert.Equal(t, 1, strings.Count(o.stdout, "warning"))
+	assert.Contains(t, execute("-frames 1 -pipeline off -watch Agent:Health.Current").stdout, "checked, and not used")
+}
+
 func TestMaxP99(t *testing.T) {
 	o := execute("-frames 4 -max-p99 1ns")
 	assert.Equal(t, exitFailed, o.code)

@@ -104,11 +104,31 @@ func (r *rig) describeEnd(out *report) (err error) {
 	}
 	r.collectStats()
 	out.Rows = r.rows
+	out.Warnings = append(out.Warnings, r.idleSettings()...)
 	if r.Where != "" {
 		r.search()
 		out.Matched, out.Matches = &r.matches.Matched, r.matches.Entities
 	}
 	return nil
+}
+
+// idleSettings names what was asked for and had no effect.
+func (r *rig) idleSettings() (warnings []string) {
+	if !r.debugs() {
+		return []string{"-pipeline off draws nothing: flags such as -layers, -budget and -watch were checked, and not used"}
+	}
+	var kept drawq.Frame // the probes below reuse the last frame's memory
+	r.labels.CopyTo(&kept)
+	r.labels = kept
+	probe := debugcore.DefaultOverlaySettings()
+	probe.Enable, probe.MaxCount = true, 1
+	for i, watch := range r.Watch {
+		probe.Overlays = r.overlays.Overlays[i : i+1]
+		if frame, err := r.debugger.DrawTextOverlays(probe); err == nil && len(frame.Items) == 0 {
+			warnings = append(warnings, fmt.Sprintf("-watch %q labels nothing: no member of the category has that fragment and a position", watch))
+		}
+	}
+	return warnings
 }
 
 func (r *report) write(w io.Writer, asJSON bool) error {
