@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
 )
 
 type found struct {
@@ -65,6 +66,8 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		cause   string
 	}{
 		{"GET /api/stat", 404, "stats"},
+		{"GET /api/", 404, "stats"},
+		{"GET /api/frame.svg?distance=5", 400, "needs a camera"},
 		{"GET /nothing", 404, "StripPrefix"},
 		{"POST /", 405, "takes GET"},
 		{"GET /api/pause", 405, "takes POST"},
@@ -139,6 +142,21 @@ func TestPictures(t *testing.T) {
 	picture, err := png.DecodeConfig(strings.NewReader(call(server.URL(), "GET /api/frame.png?size=320,200&eye=0,-40,30", "").body))
 	require.NoError(t, err)
 	assert.Equal(t, [2]int{320, 200}, [2]int{picture.Width, picture.Height})
+}
+
+func TestPicturesMeasureFromWhereTheyLook(t *testing.T) {
+	t.Parallel()
+	draw := debugcore.DefaultDrawSettings()
+	draw.Rank, draw.Camera = debugcore.Nearest, drawq.Camera{Position: drawq.Vec3{X: 30}, Up: drawq.Vec3{Z: 1}}
+	server := serve(t, newHost(t, 31).d, WithSettings(draw, debugcore.DefaultOverlaySettings()))
+	for query, want := range map[string]string{
+		"":                                 "3 of 31",
+		"target=10,0,0":                    "5 of 31",
+		"target=10,0,0&eye=10,0,2":         "1 of 31",
+		"target=10,0,0&camera=1,0,0,0,0,1": "4 of 31",
+	} {
+		assert.Contains(t, call(server.URL(), "GET /api/frame.svg?distance=2&"+query, "").body, want, query)
+	}
 }
 
 func TestPauseAndStep(t *testing.T) {

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
@@ -15,8 +16,12 @@ func describe(d *debugcore.Debugger, first view) object {
 		categories = append(categories, object{"key": key, "display_name": d.CategoryDisplayName(key)})
 	}
 	for _, layer := range about.Layers {
-		on, overridden := first.draw.Layers[layer.Name]
-		layers = append(layers, object{"name": layer.Name, "category": layer.Category, "on": on || layer.On && !overridden})
+		for name, on := range first.draw.Layers {
+			if strings.EqualFold(name, layer.Name) {
+				layer.On = on
+			}
+		}
+		layers = append(layers, object{"name": layer.Name, "category": layer.Category, "on": layer.On})
 	}
 	for _, guess := range about.Guesses {
 		guesses = append(guesses, object{"subject": guess.Subject, "value": guess.Value, "reason": guess.Reason})

@@ -80,7 +80,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, errPanelClosed)
 	case len(r.RequestURI) > maxMessageBytes:
 		fail(w, r, refuse(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
-	case strings.HasPrefix(r.URL.Path, "/api/"):
+	case strings.HasPrefix(r.URL.Path+"/", "/api/"):
 		h.routes.ServeHTTP(w, r)
 	default:
 		servePage(w, r)

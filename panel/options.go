@@ -49,8 +49,8 @@ func WithHosts(names ...string) Option {
 // WithSettings sets what a viewer sees until it changes something. It applies to the debugger
 // that is served, or to all of the registry's if that is nil.
 //
-// Both passes start enabled and have the viewer's camera, so Enable, Camera and Sink are ignored,
-// as is draw.UIDFilter. Overlays take their Where, Rank and RankField from draw.
+// Enable, Sink and draw.UIDFilter are ignored. Overlays take their Camera, Where, Rank and
+// RankField from draw. A viewer has its own camera, so that one serves the picture routes alone.
 func WithSettings(draw debugcore.DrawSettings, overlays debugcore.OverlaySettings) Option {
 	draw.Layers = maps.Clone(draw.Layers)
 	overlays.Overlays, overlays.UIDFilter = slices.Clone(overlays.Overlays), slices.Clone(overlays.UIDFilter)

@@ -4,8 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
 )
 
 // badParam names the parameter and the value in an error, which may be nil.
@@ -75,6 +79,69 @@ func parseSize(text string, limit int) ([2]int, error) {
 		return [2]int{}, fmt.Errorf("want two whole numbers from 1 to %d, such as 400,300", limit)
 	}
 	return [2]int{width, height}, nil
+}
+
+func parseText(text string) (string, error) { return text, nil }
+
+func parseRank(text string) (debugcore.Rank, error) {
+	for rank, name := range rankNames {
+		if name == text {
+			return rank, nil
+		}
+	}
+	return 0, errors.New("want uid, nearest, highest or lowest")
+}
+
+func parseCamera(text string) (drawq.Camera, error) {
+	n, err := parseNumbers(text, 6)
+	if err != nil {
+		return drawq.Camera{}, err
+	}
+	return drawq.Camera{Position: vecOf(n), Up: vecOf(n[3:])}, nil
+}
+
+func vecOf(n []float32) drawq.Vec3 { return drawq.Vec3{X: n[0], Y: n[1], Z: n[2]} }
+
+func parseArea(text string) ([4]float32, error) {
+	n, err := parseNumbers(text, 4)
+	if err != nil || slices.Min(n[2:]) <= 0 {
+		return [4]float32{}, errors.New("want left,bottom,width,height, with a positive width and height")
+	}
+	return [4]float32(n), nil
+}
+
+func parseUIDs(text string) ([]drawq.UID, error) {
+	var uids []drawq.UID
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' || r == '#' }) {
+		uid, err := drawq.ParseUID(part)
+		if err != nil {
+			return nil, err
+		}
+		uids = append(uids, uid)
+	}
+	return uids, nil
+}
+
+// parseEntity reads "index.generation", or nothing.
+func parseEntity(text string) (*debugcore.Entity, error) {
+	if text == "" {
+		return nil, nil
+	}
+	first, second, _ := strings.Cut(text, ".")
+	index, indexErr := parseUint32(first)
+	generation, generationErr := parseUint32(second)
+	if indexErr != nil || generationErr != nil {
+		return nil, errors.New("want index.generation, such as 12.0")
+	}
+	return &debugcore.Entity{Index: index, Generation: generation}, nil
+}
+
+func parsePoint(text string) (drawq.Vec3, error) {
+	n, err := parseNumbers(text, 3)
+	if err != nil {
+		return drawq.Vec3{}, err
+	}
+	return vecOf(n), nil
 }
 
 func formatSwitch(on bool) string {

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -41,12 +42,19 @@ func pictureParams() []string {
 	return names
 }
 
-func parsePoint(text string) (drawq.Vec3, error) {
-	n, err := parseNumbers(text, 3)
-	if err != nil {
-		return drawq.Vec3{}, err
+// pictureCamera returns the camera that was asked for, else the eye, the target, or the host's.
+func (r *request) pictureCamera(given drawq.Camera, look render.View, space drawq.Space) drawq.Camera {
+	switch {
+	case r.Form.Has("camera"):
+		return given
+	case r.Form.Has("eye"):
+		return drawq.Camera{Position: look.Eye, Up: space.UpVector()}
+	case r.Form.Has("target"):
+		_, up := space.TopDown()
+		return drawq.Camera{Position: look.Target, Up: up}
+	default:
+		return given
 	}
-	return vecOf(n), nil
 }
 
 func (r *request) drawPicture(contentType string, write func(io.Writer, render.View, ...*drawq.Frame) error) error {
@@ -64,7 +72,14 @@ func (r *request) drawPicture(contentType string, write func(io.Writer, render.V
 	}
 
 	var drawn frames
-	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) { return object{}, drawn.draw(d, v) })
+	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) {
+		v.draw.Camera = r.pictureCamera(v.draw.Camera, look, d.Describe().Space)
+		v.overlays.Camera = v.draw.Camera
+		if !v.draw.Camera.Valid() && (r.Form.Has("distance") || r.Form.Has("label_distance")) {
+			return nil, errors.New("a distance needs a camera: add eye, target or camera")
+		}
+		return object{}, drawn.draw(d, v)
+	})
 	if err != nil {
 		return err
 	}

@@ -1,15 +1,12 @@
 package panel
 
 import (
-	"errors"
 	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/drawq"
 )
 
 // view is what one viewer wants to see. It travels as a URL query, in the page's address, on the
@@ -39,7 +36,7 @@ func defaultView() view {
 }
 
 func newView(draw debugcore.DrawSettings, overlays debugcore.OverlaySettings) view {
-	draw.Enable, draw.Camera, draw.UIDFilter, draw.Sink = true, drawq.Camera{}, nil, nil
+	draw.Enable, draw.UIDFilter, draw.Sink = true, nil, nil
 	overlays.Enable, overlays.Sink = true, nil
 	return view{draw: draw, overlays: overlays, density: true, cells: [2]int{256, 256}, share: defaultShare}
 }
@@ -144,6 +141,7 @@ func (v *view) switchLayer(name string, on bool) error {
 		v.draw.Layers = map[string]bool{}
 	}
 	if name != "" {
+		maps.DeleteFunc(v.draw.Layers, func(other string, _ bool) bool { return strings.EqualFold(other, name) })
 		v.draw.Layers[name] = on
 	}
 	return nil
@@ -168,59 +166,4 @@ func into[T any](field *T, parse func(string) (T, error)) func(string) error {
 		}
 		return err
 	}
-}
-
-func parseText(text string) (string, error) { return text, nil }
-
-func parseRank(text string) (debugcore.Rank, error) {
-	for rank, name := range rankNames {
-		if name == text {
-			return rank, nil
-		}
-	}
-	return 0, errors.New("want uid, nearest, highest or lowest")
-}
-
-func parseCamera(text string) (drawq.Camera, error) {
-	n, err := parseNumbers(text, 6)
-	if err != nil {
-		return drawq.Camera{}, err
-	}
-	return drawq.Camera{Position: vecOf(n), Up: vecOf(n[3:])}, nil
-}
-
-func vecOf(n []float32) drawq.Vec3 { return drawq.Vec3{X: n[0], Y: n[1], Z: n[2]} }
-
-func parseArea(text string) ([4]float32, error) {
-	n, err := parseNumbers(text, 4)
-	if err != nil || slices.Min(n[2:]) <= 0 {
-		return [4]float32{}, errors.New("want left,bottom,width,height, with a positive width and height")
-	}
-	return [4]float32(n), nil
-}
-
-func parseUIDs(text string) ([]drawq.UID, error) {
-	var uids []drawq.UID
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' || r == '#' }) {
-		uid, err := drawq.ParseUID(part)
-		if err != nil {
-			return nil, err
-		}
-		uids = append(uids, uid)
-	}
-	return uids, nil
-}
-
-// parseEntity reads "index.generation", or nothing.
-func parseEntity(text string) (*debugcore.Entity, error) {
-	if text == "" {
-		return nil, nil
-	}
-	first, second, _ := strings.Cut(text, ".")
-	index, indexErr := parseUint32(first)
-	generation, generationErr := parseUint32(second)
-	if indexErr != nil || generationErr != nil {
-		return nil, errors.New("want index.generation, such as 12.0")
-	}
-	return &debugcore.Entity{Index: index, Generation: generation}, nil
 }

@@ -98,10 +98,10 @@ func TestWorldsComeAndGo(t *testing.T) {
 func TestWithSettings(t *testing.T) {
 	t.Parallel()
 	draw, overlays := debugcore.DefaultDrawSettings(), debugcore.DefaultOverlaySettings()
-	draw.MaxCountPerCategory, draw.Layers = 1, map[string]bool{"Body": false, "Name": true}
+	draw.MaxCountPerCategory, draw.Layers = 1, map[string]bool{"body": false, "NAME": true}
 	overlays.MaxCount, overlays.Overlays = 1, []debugcore.Overlay{{Category: "Unit", Fragment: "health", Property: "Current"}}
 	viewer := connect(t, serve(t, newHost(t, 5).d, WithSettings(draw, overlays)))
-	draw.Layers["Body"] = true // the option has a copy
+	draw.Layers["body"] = true // the option has a copy
 
 	first := viewer.see("")
 	assert.Equal(t, hostileName+"#"+uidOf(0)+" 0", string(first.text))

@@ -65,6 +65,20 @@ test("the budget's cut, the stats and the cost are in sight", async (t) => {
   await sees("#archetype-rows", /^31\s.*health/);
 });
 
+test("500 archetypes are listed, and more are said to be cut", async (t) => {
+  const { page, sees } = await open(t, { hash: "tab=archetypes" });
+  const archetype = (/** @type {number} */ i) => ({ components: [`C${i}`], tables: 1, entities: 1, bytes: "1" });
+  for (const [length, ending] of /** @type {const} */ ([
+    [500, /in 500 archetypes, 500 B$/],
+    [501, /in 501 archetypes.*the largest 500 are listed$/],
+  ])) {
+    const archetypes = Array.from({ length }, (_, i) => archetype(i));
+    await page.route(/api\/archetypes/, (route) => route.fulfill({ json: { archetypes } }));
+    await sees("#archetypes-headline", ending);
+    assert.equal(await page.locator("#archetype-rows tr").count(), 500);
+  }
+});
+
 test("an overlay is added through the pickers", async (t) => {
   const { page, sees, pixels } = await open(t);
   assert.equal(await pixels("marks", YELLOW), 0);
@@ -163,6 +177,7 @@ test("a search is listed, flown to, drawn alone, plotted and made a tripwire", a
   await page.fill("#tripwire-where", "nan(health)");
   await page.keyboard.press("Enter");
   await sees("#tripwires", /armed/);
+  await none(() => page.locator("input:user-invalid").count());
   await host.order("poison");
   await sees("#tripwires", new RegExp(`1 match[\\s\\S]*${uidOf(7)}[\\s\\S]*NaN`));
   await sees("#tripped", /Tripped: “nan\(health\)” at tick/);

@@ -21,7 +21,7 @@ export function mountTripwires(page) {
     const params = { name: name.value.trim(), where: where.value };
     try {
       await page.api.call("tripwires", params, "POST");
-      name.value = where.value = "";
+      where.form?.reset();
       setText(byId("tripwire-error"), "");
       page.emit("hurry");
     } catch (error) {

@@ -26,7 +26,7 @@ uniform vec2 gridOffset;
 uniform vec3 right, top, toEye, paper, grid, sparse, dense;
 uniform vec4 area; // corner and size
 
-const float ONE = 32.0, PER_DOUBLING = 16.0; // the scale of the levels; see wire.go
+const float ONE = 32.0, PER_DOUBLING = 16.0; // the scale of the levels; see shade.go
 
 float lines(vec2 at, float spacing) {
   vec2 cells = at / spacing, perPixel = fwidth(cells);
@@ -127,7 +127,7 @@ export class GroundRenderer {
  * Returns the distance between the grid's fine lines: a power of ten.
  * @param {Camera} camera
  */
-export function gridCell(camera) {
+function gridCell(camera) {
   return 10 ** Math.ceil(Math.log10(camera.unitsPerPixel * 14));
 }
 
