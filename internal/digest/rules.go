@@ -109,7 +109,7 @@ func (r *Rules) describe(t reflect.Type, route string, excluded []string) *layou
 	switch l.form {
 	case structForm:
 		for f := range t.Fields() {
-			if inner := field.Join(route, f.Name); f.Name != "_" && !slices.Contains(excluded, inner) {
+			if inner := field.Join(route, f.Name); f.Name != "_" && !field.IsGuarded(t, f) && !slices.Contains(excluded, inner) {
 				l.members = append(l.members, member{f.Name, f.Offset, r.describe(f.Type, inner, excluded)})
 			}
 		}
@@ -138,7 +138,7 @@ func (r *Rules) formOf(t reflect.Type) form {
 		return handleForm
 	case t == reflect.TypeFor[time.Time]():
 		return timeForm
-	case slices.Contains(ecsPackages, t.PkgPath()):
+	case slices.Contains(ecsPackages, t.PkgPath()) || field.IsOpaque(t):
 		return ignoredForm
 	}
 	return formOfKind[t.Kind()]

@@ -7,8 +7,8 @@ import (
 )
 
 // The inspector prints every resource unasked, and a resource can lead anywhere: to a server, or
-// back to the debugger. Reading a map that another goroutine writes ends the process, so this file
-// says where a printer stops.
+// back to the debugger. So can a component. Reading a map that another goroutine writes ends the
+// process, so whatever walks a whole value stops where IsOpaque and IsGuarded say.
 
 var (
 	opaquePackages = []string{"sync", "context", "os", "net", "net/http", "reflect", "testing"}
@@ -22,10 +22,16 @@ var (
 	}
 )
 
-// isOpaque reports whether a type is machinery, which holds nothing of the simulation's state.
-func isOpaque(t reflect.Type) bool {
+// IsOpaque reports whether a type is machinery, which holds nothing of the simulation's state.
+func IsOpaque(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct &&
 		(slices.Contains(opaquePackages, t.PkgPath()) || slices.Contains(opaqueTypes, t.PkgPath()+"."+t.Name()))
+}
+
+// IsGuarded reports whether a struct's field leads to memory that a lock beside it says other
+// goroutines use.
+func IsGuarded(owner reflect.Type, f reflect.StructField) bool {
+	return !isSelfContained(f.Type) && !IsOpaque(pointee(f.Type)) && hasLock(owner)
 }
 
 func hasLock(t reflect.Type) bool {

@@ -4,6 +4,7 @@
 //   - To reach a field by name, call [Resolve]; to list the names, [Names].
 //   - To read it as a number or a vector, call [AsNumber] or [AsVector].
 //   - To print it, make a [Printer].
+//   - To know what a walk through a value must leave alone, call [IsOpaque] and [IsGuarded].
 //
 // Every base pointer must point to a value of the type that the path was resolved on.
 package field

@@ -59,7 +59,7 @@ func (p *Printer) shapeOf(t reflect.Type, route string, mayBeNamed bool) *shape 
 		s.form = timeForm
 	case t == reflect.TypeFor[time.Duration]():
 		s.form = durationForm
-	case isOpaque(t):
+	case IsOpaque(t):
 		s.form = opaqueForm
 	case s.kind == reflect.Struct:
 		p.addMembers(s, route, mayBeNamed)
@@ -86,13 +86,12 @@ func (p *Printer) namesBelow(route string) bool {
 
 func (p *Printer) addMembers(s *shape, route string, mayBeNamed bool) {
 	embeds, numbers, letters := false, true, ""
-	guarded := hasLock(s.typ)
 	for f := range s.typ.Fields() {
 		if f.Name == "_" || f.Anonymous && f.Type.Size() == 0 {
 			continue // padding, or a marker such as that of a relation
 		}
 		inner := &shape{typ: f.Type, size: f.Type.Size(), form: guardedForm}
-		if !guarded || isOpaque(pointee(f.Type)) || isSelfContained(f.Type) {
+		if !IsGuarded(s.typ, f) {
 			inner = p.shapeOf(f.Type, Join(route, f.Name), mayBeNamed)
 		}
 		s.members = append(s.members, member{f.Name, f.Offset, inner})

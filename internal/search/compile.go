@@ -152,6 +152,9 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 			c.scalar = c.scalar || test.wordMask == 0
 			return test, nil
 		}
+		if hasGuardedFloats(value.field.Type) {
+			return nil, c.errorf(argument, "the floating-point numbers of %s are behind a lock; name their field to read them anyway", c.textOf(argument))
+		}
 	case value.number != nil && value.number.domain().class == floatClass:
 		c.scalar = true
 		return numberInRange{value.number, nonFiniteRange(8)}, nil

@@ -78,7 +78,7 @@ func newNonFinite(f schema.Field) *nonFinite {
 }
 
 func mayHoldFloats(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] {
+	if seen[t] || field.IsOpaque(t) {
 		return false
 	}
 	seen[t] = true
@@ -89,7 +89,28 @@ func mayHoldFloats(t reflect.Type, seen map[reflect.Type]bool) bool {
 		return mayHoldFloats(t.Elem(), seen)
 	case reflect.Struct:
 		for f := range t.Fields() {
-			if f.Name != "_" && mayHoldFloats(f.Type, seen) {
+			if isSearched(t, f) && mayHoldFloats(f.Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isSearched(owner reflect.Type, f reflect.StructField) bool {
+	return f.Name != "_" && !field.IsGuarded(owner, f)
+}
+
+// hasGuardedFloats reports whether a lock is why a type has no floats to search.
+func hasGuardedFloats(t reflect.Type) bool {
+	reached := map[reflect.Type]bool{}
+	mayHoldFloats(t, reached)
+	for owner := range reached {
+		if owner.Kind() != reflect.Struct {
+			continue
+		}
+		for f := range owner.Fields() {
+			if field.IsGuarded(owner, f) && mayHoldFloats(f.Type, map[reflect.Type]bool{}) {
 				return true
 			}
 		}
@@ -118,7 +139,7 @@ func (c *nonFinite) list(f *floats, t reflect.Type, offset uintptr) {
 		f.direct = append(f.direct, directFloat{offset, half}, directFloat{offset + half, half})
 	case kind == reflect.Struct:
 		for member := range t.Fields() {
-			if member.Name != "_" {
+			if isSearched(t, member) {
 				c.list(f, member.Type, offset+member.Offset)
 			}
 		}
