@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/human"
@@ -17,7 +16,8 @@ const (
 	axesRoom = 2*(axisLength+lineHeight) + 2*margin
 )
 
-// drawScale draws a bar as long as a grid cell is at the target.
+// drawScale draws a bar as long as a grid cell is at the target. It names no metres, since the
+// space's unit may be a guess.
 func (p *picture) drawScale(g grid) {
 	left := point{margin, p.area.hi.y - 2*lineHeight}
 	right := left.plus(g.step*p.camera.zoom, 0)
@@ -27,10 +27,6 @@ func (p *picture) drawScale(g grid) {
 	text := formatNumber(g.step) + " units"
 	if g.step == 1 {
 		text = "1 unit"
-	}
-	// A flat world is as likely to be pixels or cells as to be a place.
-	if hasUnit(p.space) && !p.space.Flat {
-		text += " = " + strconv.FormatFloat(g.step/float64(p.space.Unit), 'g', 4, 64) + " m"
 	}
 	p.text(left.plus(0, -9), text, p.theme.ink, false)
 }

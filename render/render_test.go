@@ -266,7 +266,7 @@ func TestLegendAndScale(t *testing.T) {
 	doc.label(t, "tick 7")
 	doc.label(t, "Agent: 200 of 1,012,045 drawn")
 	doc.label(t, frame.Warnings[0].String())
-	doc.label(t, "500 units = 5 m")
+	doc.label(t, "500 units")
 	assert.InDelta(t, 900, doc.label(t, "2000").X, 0.1)
 
 	drawSVG(t, render.View{}).label(t, "nothing drawn")
