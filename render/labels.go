@@ -3,7 +3,6 @@ package render
 import (
 	"image"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 
@@ -74,7 +73,7 @@ func (l *labeller) addRow(frame *drawq.Frame, item *drawq.Item) {
 		at.y = rows.bottom + lineHeight
 	}
 	l.stacks[item.Entity] = stack{min(rows.top, at.y), max(rows.bottom, at.y)}
-	l.rows = append(l.rows, label{at, printable(frame.Text(item)), l.theme.legible(item.Color)})
+	l.rows = append(l.rows, label{at, field.CleanWithin(string(frame.Text(item)), maxText), l.theme.legible(item.Color)})
 }
 
 func (l *labeller) write(owner uint32) {
@@ -109,15 +108,3 @@ func (l *labeller) under(row label) (strips [][]uint32) {
 }
 
 func textWidth(text string) float64 { return float64(widths.StringWidth(text)) * charWidth }
-
-// printable cuts and marks a long text, and escapes what is not a character.
-func printable[T string | []byte](text T) string {
-	if len(text) <= maxText {
-		return field.Clean(string(text))
-	}
-	end := maxText
-	for end > maxText-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return field.Clean(string(text[:end])) + "…"
-}

@@ -229,9 +229,9 @@ func TestHostileTextStaysText(t *testing.T) {
 
 func TestLongTextIsCutAtACharacter(t *testing.T) {
 	full := strings.Repeat("a", 512)
-	doc := drawSVG(t, render.View{}, labels(drawq.Space{}, map[string]vec{full: {}, full[1:] + "é": {Y: 1}}))
+	doc := drawSVG(t, render.View{}, labels(drawq.Space{}, map[string]vec{full: {}, full[4:] + "éaaa": {Y: 1}}))
 	doc.label(t, full)
-	doc.label(t, full[1:]+"…")
+	doc.label(t, full[4:]+"…")
 }
 
 func TestRowsOfOneEntityDoNotCoverEachOther(t *testing.T) {

@@ -17,6 +17,11 @@ func Clean(text string) string {
 	return text
 }
 
+// CleanWithin is Clean in at most limit bytes. What is cut ends in "…".
+func CleanWithin(text string, limit int) string {
+	return string(cut(appendClean(nil, text, false, limit), 0, limit))
+}
+
 // needsEscape also holds for the characters that break a line or turn the direction of writing.
 func needsEscape(r rune) bool {
 	return unicode.IsControl(r) || r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069 || r == 0xfffe || r == 0xffff
