@@ -14,6 +14,8 @@ import (
 const (
 	// inspectBytes bounds the text of a component or resource.
 	inspectBytes = 64 << 10
+	// inspectRows bounds the Values of one, itself included.
+	inspectRows = 2048
 	// lineBytes is the longest text that is shown in place of its fields.
 	lineBytes = 80
 )
@@ -35,7 +37,7 @@ type Value struct {
 	// Link is the live entity that an entity field or a relation leads to.
 	Link *Entity `json:"link,omitempty"`
 	// Fields holds a struct's fields, or the first 100 elements of a list or a map and then a
-	// Value named "…" that counts the rest.
+	// Value named "…" that counts the rest. A component has at most 2,048 Values in all.
 	Fields []Value `json:"fields,omitempty"`
 }
 
@@ -89,7 +91,11 @@ func (d *Debugger) Inspect(entity Entity) (_ Inspection, err error) {
 		if component == nil {
 			continue
 		}
-		value := d.value(f.Name, w.Schema.Printer(f.Whole()).Tree(component, inspectBytes))
+		rows := inspectRows
+		if f.Relation {
+			rows-- // for the target
+		}
+		value := d.value(f.Name, w.Schema.Printer(f.Whole()).Tree(component, inspectBytes, rows))
 		if f.Relation {
 			d.addTarget(&value, w.Storage.TargetOf(handle, f.ID))
 		}
@@ -110,7 +116,7 @@ func (d *Debugger) Resources() (_ []Value, err error) {
 	resources := []Value{}
 	for _, f := range d.world.Schema.Resources() {
 		if resource := d.world.Storage.Resource(int(f.ID)); resource != nil {
-			resources = append(resources, d.value(f.Name, d.world.Schema.Printer(f.Whole()).Tree(resource, inspectBytes)))
+			resources = append(resources, d.value(f.Name, d.world.Schema.Printer(f.Whole()).Tree(resource, inspectBytes, inspectRows)))
 		}
 	}
 	return sortedByName(resources), nil

@@ -11,8 +11,6 @@ import (
 const (
 	// MaxElements is how many elements of a list or a map get a node.
 	MaxElements = 100
-	// MaxNodes is the size of a tree from which on no node is opened.
-	MaxNodes = 2048
 	// briefBytes bounds the text of a part whose own parts follow.
 	briefBytes = 256
 )
@@ -29,17 +27,26 @@ type Node struct {
 	depth int
 }
 
-// Tree takes a value apart. The root's text has at most limit bytes, and the strings inside share
-// as many again. It goes level by level, so that a huge first field cannot hide the second.
-func (p *Printer) Tree(value unsafe.Pointer, limit int) Node {
+// Tree takes a value apart into at most maxNodes nodes, the root included. The root's text has at
+// most limit bytes, and the strings inside share as many again. It goes level by level, so that a
+// huge first field cannot hide the second.
+func (p *Printer) Tree(value unsafe.Pointer, limit, maxNodes int) Node {
 	root := p.Leaf(value, limit)
 	nodes, spare := 1, limit
-	for queue := []*Node{&root}; len(queue) > 0 && nodes < MaxNodes; queue = queue[1:] {
+	for queue := []*Node{&root}; len(queue) > 0 && nodes < maxNodes; queue = queue[1:] {
 		parent := queue[0]
 		if parent.value == nil || parent.depth >= MaxDepth {
 			continue
 		}
-		left := p.eachPart(parent.shape, parent.value, func(name string, s *shape, value unsafe.Pointer) {
+		total := parent.shape.countParts(parent.value)
+		shown := total
+		if parent.shape.kind != reflect.Struct {
+			shown = min(total, MaxElements)
+		}
+		if free := maxNodes - nodes; total > free {
+			shown = min(shown, free-1) // one node counts the rest
+		}
+		p.eachPart(parent.shape, parent.value, shown, func(name string, s *shape, value unsafe.Pointer) {
 			room := briefBytes
 			if s.kind == reflect.String {
 				room = max(room, spare)
@@ -50,8 +57,8 @@ func (p *Printer) Tree(value unsafe.Pointer, limit int) Node {
 			}
 			parent.Fields = append(parent.Fields, child)
 		})
-		if left > 0 {
-			parent.Fields = append(parent.Fields, Node{Name: cutMark, Text: strconv.Itoa(left) + " more"})
+		if shown < total {
+			parent.Fields = append(parent.Fields, Node{Name: cutMark, Text: strconv.Itoa(total-shown) + " more"})
 		}
 		nodes += len(parent.Fields)
 		for i := range parent.Fields {
@@ -82,25 +89,36 @@ func (p *Printer) node(name string, s *shape, value unsafe.Pointer, depth, limit
 	return n
 }
 
-// eachPart visits the fields or the first elements of a value, and returns how many it left out.
-func (p *Printer) eachPart(s *shape, value unsafe.Pointer, visit func(string, *shape, unsafe.Pointer)) int {
+func (s *shape) countParts(value unsafe.Pointer) int {
+	switch s.kind {
+	case reflect.Array, reflect.Slice:
+		_, length := s.list(value)
+		return length
+	case reflect.Map:
+		return ValueAt(s.typ, value).Len()
+	}
+	return len(s.members)
+}
+
+// eachPart visits the first count fields or elements of a value, which must have as many.
+func (p *Printer) eachPart(s *shape, value unsafe.Pointer, count int, visit func(string, *shape, unsafe.Pointer)) {
+	if count == 0 {
+		return
+	}
 	switch s.kind {
 	case reflect.Struct:
-		for _, m := range s.members {
+		for _, m := range s.members[:count] {
 			visit(m.name, m.shape, unsafe.Add(value, m.offset))
 		}
 	case reflect.Array, reflect.Slice:
-		first, length := s.list(value)
-		for i := range min(length, MaxElements) {
+		first, _ := s.list(value)
+		for i := range count {
 			visit("["+strconv.Itoa(i)+"]", s.elem, unsafe.Add(first, uintptr(i)*s.elem.size))
 		}
-		return length - MaxElements
 	case reflect.Map:
-		for _, e := range p.firstEntries(s, value, MaxElements, 0) {
+		for _, e := range p.firstEntries(s, value, count, 0) {
 			key := cut(p.append(nil, s.key, e.key, 1, briefBytes), 0, briefBytes)
 			visit("["+string(key)+"]", s.elem, e.value)
 		}
-		return ValueAt(s.typ, value).Len() - MaxElements
 	}
-	return 0
 }

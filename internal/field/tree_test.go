@@ -10,7 +10,7 @@ import (
 
 func treeOf(value any) Node {
 	printer, at := compile(value)
-	return printer.Tree(at, 1024)
+	return printer.Tree(at, 1024, 2048)
 }
 
 func countNodes(n *Node) int {
@@ -53,6 +53,20 @@ func TestTreeOfACycleIsBounded(t *testing.T) {
 		Loop []any
 		Last int
 	}{loop, 7})
-	assert.InDelta(t, MaxNodes, countNodes(&root), MaxElements+1)
+	assert.Equal(t, 2048, countNodes(&root))
 	assert.Equal(t, "7", root.Fields[1].Text)
+}
+
+func TestTreeHasExactlyTheNodesThatFit(t *testing.T) {
+	printer, at := compile(struct {
+		List   []int
+		Map    map[int]int
+		Struct vec
+	}{make([]int, MaxElements+5), map[int]int{1: 1, 2: 2, 3: 3}, vec{}})
+	const all = 1 + 3 + (MaxElements + 1) + 3 + 3
+	for limit := 1; limit <= all+1; limit++ {
+		root := printer.Tree(at, 1024, limit)
+		assert.Equal(t, min(limit, all), countNodes(&root))
+	}
+	assert.Equal(t, "2 more", printer.Tree(at, 1024, all-1).Fields[2].Fields[1].Text)
 }
