@@ -199,3 +199,21 @@ func TestAnalysisOfANilOrClosedDebugger(t *testing.T) {
 		assert.Empty(t, d.Tripwires())
 	}
 }
+
+func TestAFieldWithoutItsComponentGetsAHint(t *testing.T) {
+	const hint = `did you mean "Vigour.Current"?`
+	h := newHerd(3)
+	d := h.attach(t, debugcore.WithStates(debugcore.EnumStates("All", "Vigour.Gait", "Currant")...))
+	for _, where := range []string{"Current < 5", "5 > current", "nan(Current)", "Current"} {
+		_, err := d.Find(where, 0)
+		assert.ErrorContains(t, err, hint, where)
+	}
+	_, err := debugcore.Attach(h.world, debugcore.WithUID("Current"))
+	assert.ErrorContains(t, err, hint)
+
+	overlays := debugcore.DefaultOverlaySettings()
+	overlays.Enable, overlays.Overlays = true, []debugcore.Overlay{{Category: "All", Fragment: "Current"}}
+	warnings := label(t, d, overlays).Warnings
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0].Detail, hint)
+}

@@ -142,7 +142,30 @@ func (s *Schema) unknown(name string) error {
 	if name == "" {
 		return errors.New("the component name is empty")
 	}
-	return fmt.Errorf("component %q is %w%s", name, ErrNotRegistered, suggest.Hint(name, s.Names()))
+	const maxFields = 3
+	fields := s.FieldsNamed(name)
+	meant := append(fields[:min(len(fields), maxFields)], suggest.Nearest(name, s.Names())...)
+	if len(meant) == 0 {
+		return fmt.Errorf("component %q is %w", name, ErrNotRegistered)
+	}
+	return fmt.Errorf("component %q is %w; did you mean %s?", name, ErrNotRegistered, suggest.Either(meant))
+}
+
+// FieldsNamed returns the whole path of every field with a name, in any case, shallowest first.
+func (s *Schema) FieldsNamed(name string) []string {
+	var found []string
+	for _, f := range s.all {
+		if f.paths == nil {
+			f.paths = field.Names(f.Type)
+		}
+		for _, path := range f.paths {
+			if strings.EqualFold(path[strings.LastIndexByte(path, '.')+1:], name) {
+				found = append(found, field.Join(f.Name, path))
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
+	return found
 }
 
 // Names lists the name of every type, announced ones included.

@@ -23,6 +23,7 @@ type Fragment struct {
 	ID                             ecs.ID
 	Registered, Resource, Relation bool
 
+	paths    []string            // of its fields, once a hint has needed them
 	enums    map[string][]string // declared names, by route
 	printers map[printerKey]*field.Printer
 }

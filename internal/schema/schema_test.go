@@ -76,6 +76,8 @@ func TestFieldErrors(t *testing.T) {
 	for typed, want := range map[string]string{
 		"Helth.Current":                         `component "Helth" is not registered yet; did you mean "Health"`,
 		"schema.Helth.Max":                      `component "schema.Helth" is not registered yet`,
+		"tick":                                  `did you mean "Clock.Tick"?`,
+		"First.Max":                             `did you mean "Pair[schema.Health,int].First"?`,
 		"FFHealth":                              "not registered yet",
 		"Health.Currnt":                         `did you mean "Current"?`,
 		"Health.":                               "a field name must follow",

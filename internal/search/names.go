@@ -135,6 +135,9 @@ func (c *compiler) stateNames() []string {
 // preferStateHint handles a name that stands alone and is no field: a misspelt state is likelier.
 func (c *compiler) preferStateHint(e ast.Expr, fieldErr error) error {
 	name := c.textOf(e)
+	if len(c.world.Schema.FieldsNamed(name)) > 0 {
+		return fieldErr // it lacks only its component
+	}
 	var candidates []string
 	for _, candidate := range c.stateNames() {
 		if strings.Contains(candidate, ".") == strings.Contains(name, ".") {
