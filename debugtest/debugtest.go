@@ -74,13 +74,13 @@ func report(t testing.TB, d *debugcore.Debugger) {
 	var table strings.Builder
 	_ = debugcore.WriteStats(&table, d.CollectStats(nil)) // a Builder cannot fail
 	t.Logf("the world at tick %d:\n%s", d.TickNumber(), &table)
-	savePicture(t, "world", &frame)
+	savePicture(t, "world", t.Name(), &frame)
 }
 
 // savePicture logs where the picture is, or why there is none.
-func savePicture(t testing.TB, subject string, frame *drawq.Frame) {
+func savePicture(t testing.TB, subject, caption string, frame *drawq.Frame) {
 	t.Helper()
-	path, err := writePicture(t, subject, frame)
+	path, err := writePicture(t, subject, caption, frame)
 	if err != nil {
 		t.Logf("cannot save a picture of the %s: %v", subject, err)
 		return
@@ -88,7 +88,7 @@ func savePicture(t testing.TB, subject string, frame *drawq.Frame) {
 	t.Logf("a picture of the %s: %s", subject, path)
 }
 
-func writePicture(t testing.TB, subject string, frame *drawq.Frame) (string, error) {
+func writePicture(t testing.TB, subject, caption string, frame *drawq.Frame) (string, error) {
 	// Without the flag, ArtifactDir is deleted before anyone could look in it.
 	dir := os.TempDir()
 	if keep := flag.Lookup("test.artifacts"); keep != nil && keep.Value.String() == "true" {
@@ -98,32 +98,6 @@ func writePicture(t testing.TB, subject string, frame *drawq.Frame) (string, err
 	if err != nil {
 		return "", err
 	}
-	view := render.View{Width: pictureWidth, Height: pictureWidth * 5 / 8, Caption: t.Name()}
+	view := render.View{Width: pictureWidth, Height: pictureWidth * 5 / 8, Caption: caption}
 	return file.Name(), errors.Join(render.PNG(file, view, frame), file.Close())
-}
-
-// FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
-// search, and logs the tick and the offenders. The test goes on. The search is checked once more
-// when the test ends.
-func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
-	t.Helper()
-	tripped := false
-	err := d.AddTripwire(debugcore.Tripwire{Name: where, Where: where, OnTrip: func(trip debugcore.Trip) {
-		tripped = true
-		t.Error(trip)
-	}})
-	if err != nil {
-		t.Fatalf("setting the tripwire: %v", err)
-	}
-	t.Cleanup(func() {
-		t.Helper()
-		if tripped {
-			return
-		}
-		if found, err := d.Find(where, 1); err != nil {
-			t.Errorf("checking %s at the end of the test: %v", where, err)
-		} else if found.Matched > 0 {
-			t.Errorf("at the end of the test, %d matched %s; the first is #%s", found.Matched, where, found.Entities[0].UID)
-		}
-	})
 }

@@ -1,8 +1,10 @@
 package debugtest_test
 
 import (
+	"bytes"
 	"fmt"
 	"image/png"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
@@ -20,6 +22,8 @@ import (
 	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/debugtest"
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/render"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -154,4 +158,45 @@ func TestFailOn(t *testing.T) {
 	assert.Regexp(t, `(?s)tick 6.*#100.*-1`, run("Health.Current < 0", 20))
 	assert.Regexp(t, `(?s)end of the test, 2 matched.*#101.*at tick 0`, run("Health.Current > 5", 0))
 	assert.Contains(t, run("Health.Currant < 0", 0), `"Current"`)
+}
+
+func TestFailOnShowsItsLineAndTheOffendersAsTheyWere(t *testing.T) {
+	for ticks := range 2 { // with none, the match is found when the test ends
+		var line int
+		var space drawq.Space
+		log := failure(t, func(t testing.TB) {
+			s := newSim(300)
+			d := debugtest.Attach(t, &s.world)
+			space = d.Describe().Space
+			_, _, line, _ = runtime.Caller(0)
+			debugtest.FailOn(t, d, "Identity.ID == 399")
+			for range ticks {
+				d.Tick()
+				s.world.RemoveEntity(s.entities[299])
+			}
+		})
+		assert.Contains(t, log, fmt.Sprintf("FailOn at debugtest_test.go:%d: ", line+1))
+
+		var buffer drawq.Buffer
+		buffer.Sphere(drawq.Vec3{Y: 299}, space.Unit/2, drawq.Red)
+		buffer.Text(drawq.Vec3{Y: 299}, "#399", drawq.Yellow)
+		frame := buffer.Frame(space)
+		frame.Categories = []drawq.CategoryCount{{Key: "offenders", Drawn: 1, Total: 1}}
+		var want bytes.Buffer
+		require.NoError(t, render.PNG(&want, render.View{Width: 160, Height: 100, Caption: fmt.Sprintf("%s at tick %d", t.Name(), ticks)}, &frame))
+		match := regexp.MustCompile(`a picture of the offenders: (.*)`).FindStringSubmatch(log)
+		require.NotNil(t, match, log)
+		got, err := os.ReadFile(match[1])
+		require.NoError(t, err)
+		assert.Equal(t, want.Bytes(), got)
+	}
+}
+
+func TestFailOnSaysWhyThereIsNoPicture(t *testing.T) {
+	assert.Contains(t, failure(t, func(t testing.TB) {
+		s := newSim(3)
+		debugtest.FailOn(t, debugtest.Attach(t, &s.world), "nan(Position)")
+		position, _, _ := s.units.Get(s.entities[1])
+		position.X = float32(math.NaN())
+	}), "has a finite position")
 }

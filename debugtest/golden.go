@@ -46,7 +46,7 @@ func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 		t.Errorf("%s: there is no frame to compare: set Enable in the settings", path)
 	} else if err := checkGolden(path, "frame", frameLines(frame)); err != nil {
 		t.Error(err)
-		savePicture(t, "frame", frame)
+		savePicture(t, "frame", t.Name(), frame)
 	}
 }
 
