@@ -1,5 +1,8 @@
 package digest
 
+// This file reads raw memory. It relies on a column holding its table's rows, each a value of the
+// layout's type.
+
 import (
 	"unsafe"
 

@@ -1,5 +1,8 @@
 package field
 
+// This file reads raw memory. It relies on each pointer leading to a value of its shape's type,
+// and on no other goroutine writing the map.
+
 import (
 	"bytes"
 	"cmp"

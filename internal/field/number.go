@@ -1,5 +1,8 @@
 package field
 
+// This file reads raw memory. It relies on a Number's Kind and Size being those of the type at the
+// end of its path.
+
 import (
 	"fmt"
 	"reflect"

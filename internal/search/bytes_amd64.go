@@ -2,6 +2,9 @@
 
 package search
 
+// The assembly reads raw memory. It relies on values leading to 64 bytes for each word of out that
+// it is asked to fill.
+
 import (
 	"unsafe"
 

@@ -167,6 +167,7 @@ type ByIndex struct {
 func (f *ByIndex) Narrow(worker, table, start, n int, rows *view.Bits) {
 	var passed view.Bits
 	indices := f.World.Indices(worker, table, start, n)
+	// The kernel reads raw memory. It relies on Indices returning n adjacent uint32s, at least one.
 	f.World.Kernels.Match(unsafe.Pointer(&indices[0]), 4, 4, n, kernel.Between(uint64(f.Index), uint64(f.Index)), &passed)
 	rows.And(&passed)
 }
