@@ -144,7 +144,7 @@ func (s *Schema) unknown(name string) error {
 	}
 	const maxFields = 3
 	fields := s.FieldsNamed(name)
-	meant := append(fields[:min(len(fields), maxFields)], suggest.Nearest(name, s.Names())...)
+	meant := slices.Concat(fields[:min(len(fields), maxFields)], suggest.Nearest(name, s.Names()))
 	if len(meant) == 0 {
 		return fmt.Errorf("component %q is %w", name, ErrNotRegistered)
 	}
