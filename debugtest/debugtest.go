@@ -74,13 +74,13 @@ func report(t testing.TB, d *debugcore.Debugger) {
 	var table strings.Builder
 	_ = debugcore.WriteStats(&table, d.CollectStats(nil)) // a Builder cannot fail
 	t.Logf("the world at tick %d:\n%s", d.TickNumber(), &table)
-	savePicture(t, "world", t.Name(), &frame)
+	savePicture(t, "world", render.View{Caption: t.Name()}, &frame)
 }
 
 // savePicture logs where the picture is, or why there is none.
-func savePicture(t testing.TB, subject, caption string, frame *drawq.Frame) {
+func savePicture(t testing.TB, subject string, view render.View, frame *drawq.Frame) {
 	t.Helper()
-	path, err := writePicture(t, subject, caption, frame)
+	path, err := writePicture(t, subject, view, frame)
 	if err != nil {
 		t.Logf("cannot save a picture of the %s: %v", subject, err)
 		return
@@ -88,7 +88,7 @@ func savePicture(t testing.TB, subject, caption string, frame *drawq.Frame) {
 	t.Logf("a picture of the %s: %s", subject, path)
 }
 
-func writePicture(t testing.TB, subject, caption string, frame *drawq.Frame) (string, error) {
+func writePicture(t testing.TB, subject string, view render.View, frame *drawq.Frame) (string, error) {
 	// Without the flag, ArtifactDir is deleted before anyone could look in it.
 	dir := os.TempDir()
 	if keep := flag.Lookup("test.artifacts"); keep != nil && keep.Value.String() == "true" {
@@ -98,6 +98,6 @@ func writePicture(t testing.TB, subject, caption string, frame *drawq.Frame) (st
 	if err != nil {
 		return "", err
 	}
-	view := render.View{Width: pictureWidth, Height: pictureWidth * 5 / 8, Caption: caption}
+	view.Width, view.Height = pictureWidth, pictureWidth*5/8
 	return file.Name(), errors.Join(render.PNG(file, view, frame), file.Close())
 }

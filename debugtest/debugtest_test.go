@@ -183,7 +183,10 @@ func TestFailOnShowsItsLineAndTheOffendersAsTheyWere(t *testing.T) {
 		frame := buffer.Frame(space)
 		frame.Categories = []drawq.CategoryCount{{Key: "offenders", Drawn: 1, Total: 1}}
 		var want bytes.Buffer
-		require.NoError(t, render.PNG(&want, render.View{Width: 160, Height: 100, Caption: fmt.Sprintf("%s at tick %d", t.Name(), ticks)}, &frame))
+		require.NoError(t, render.PNG(&want, render.View{
+			Width: 160, Height: 100, Target: drawq.Vec3{Y: 299}, Span: 50 * space.Unit,
+			Caption: fmt.Sprintf("%s at tick %d", t.Name(), ticks),
+		}, &frame))
 		match := regexp.MustCompile(`a picture of the offenders: (.*)`).FindStringSubmatch(log)
 		require.NotNil(t, match, log)
 		got, err := os.ReadFile(match[1])

@@ -8,6 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/render"
 )
 
 // maxOffenders is as many as a trip lists.
@@ -69,5 +70,11 @@ func showOffenders(t testing.TB, d *debugcore.Debugger, offenders []debugcore.En
 	}
 	frame := buffer.Frame(space)
 	frame.Categories = []drawq.CategoryCount{{Key: "offenders", Drawn: drawn, Total: matched}}
-	savePicture(t, "offenders", fmt.Sprintf("%s at tick %d", t.Name(), d.TickNumber()), &frame)
+	view := render.View{Caption: fmt.Sprintf("%s at tick %d", t.Name(), d.TickNumber())}
+	// Fitted to the picture, a lone marker would fill it.
+	const closeMetres, spanMetres = 20, 50
+	if lo, hi, _ := frame.Bounds(); hi.Sub(lo).Length() < closeMetres*space.Unit {
+		view.Target, view.Span = lo.Add(hi.Sub(lo).Scale(0.5)), spanMetres*space.Unit
+	}
+	savePicture(t, "offenders", view, &frame)
 }

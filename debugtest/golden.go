@@ -15,6 +15,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/render"
 )
 
 const (
@@ -46,7 +47,7 @@ func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 		t.Errorf("%s: there is no frame to compare: set Enable in the settings", path)
 	} else if err := checkGolden(path, "frame", frameLines(frame)); err != nil {
 		t.Error(err)
-		savePicture(t, "frame", t.Name(), frame)
+		savePicture(t, "frame", render.View{Caption: t.Name()}, frame)
 	}
 }
 
