@@ -15,7 +15,6 @@ require (
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/image v0.49.0
 	golang.org/x/term v0.49.0
-	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -61,5 +61,5 @@ func hasMoreFields(f schema.Field) bool {
 		return false
 	}
 	_, quaternion := f.Type.FieldByName("W")
-	return f.Type.NumField() > vector.Dims && !(quaternion && vector.Dims == 3)
+	return f.Type.NumField() > vector.Dims && (!quaternion || vector.Dims == 2)
 }

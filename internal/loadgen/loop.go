@@ -3,7 +3,6 @@ package loadgen
 import (
 	"context"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -42,26 +41,7 @@ func newRig(ctx context.Context, p *plan, show *progress, options ...debugcore.O
 		}
 	}
 	runtime.GC() // of the set-up's garbage, now and not during a frame
-	warmScheduler()
 	return r, nil
-}
-
-// warmScheduler fills the runtime's caches of the records that a waiting goroutine needs. Left to
-// the workers, those fill by about one allocation a frame, for a few hundred frames.
-func warmScheduler() {
-	const cachedPerProcessor = 128
-	var waiting, ended sync.WaitGroup
-	release := make(chan struct{})
-	for range 2 * cachedPerProcessor * runtime.GOMAXPROCS(0) {
-		waiting.Add(1)
-		ended.Go(func() {
-			waiting.Done()
-			<-release
-		})
-	}
-	waiting.Wait()
-	close(release)
-	ended.Wait()
 }
 
 // prime attaches, and debugs tick 0 so that buffers have grown before even a one-frame run.
