@@ -7,6 +7,7 @@ BASE ?= main
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
+PROFILED = go run ./cmd/loadgen -scene agents -watch Agent:Health.Current
 
 .PHONY: run test test-variants cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
 
@@ -51,8 +52,8 @@ bench-report: ## the speed targets as a table; add FLAGS='-svg docs/benchmarks.s
 
 profile: ## CPU and heap profiles and a trace, in pprof/out
 	mkdir -p pprof/out
-	go run ./cmd/loadgen -scene agents -frames 2000 -watch Agent:Health.Current \
-		-cpuprofile pprof/out/cpu.pprof -memprofile pprof/out/heap.pprof -trace pprof/out/trace.out
+	$(PROFILED) -frames 2000 -cpuprofile pprof/out/cpu.pprof -memprofile pprof/out/heap.pprof
+	$(PROFILED) -frames 200 -trace pprof/out/trace.out
 
 screenshot: node_modules ## take docs/panel.png again
 	npm run screenshot

@@ -213,6 +213,21 @@ func TestReadyMadeLayers(t *testing.T) {
 	require.Equal(t, "Prone", string(frame.Text(&items[4])))
 }
 
+func TestTypedLayersGetTheirComponentsInOrder(t *testing.T) {
+	s := newSquad()
+	entities := s.soldiers(7, 8)
+	add(s, entities[1], mood(3))
+	three := debugcore.Draw3(func(p *debugcore.Pen, v *vitals, b *badge, at *spot) {
+		p.Sphere(drawq.Vec3{X: v.Health, Y: float32(b.Number), Z: at.X}, 0, drawq.Red)
+	})
+	four := debugcore.Draw4(func(p *debugcore.Pen, at *spot, v *vitals, b *badge, m *mood) {
+		p.Sphere(drawq.Vec3{X: at.X, Y: v.Health, Z: float32(b.Number)}, float32(*m), drawq.Red)
+	})
+	require.Equal(t, drawq.Vec3{X: 100, Y: 7, Z: 7}, draw(t, attach(t, &s.World, squadVocabulary(), soldierLayer(three)), budget(1)).Items[0].Pos)
+	item := draw(t, attach(t, &s.World, squadVocabulary(), soldierLayer(four)), budget(1)).Items[0]
+	require.Equal(t, []any{drawq.Vec3{X: 8, Y: 100, Z: 8}, float32(3)}, []any{item.Pos, item.Radius}, "only an entity with all four is drawn")
+}
+
 func TestWhatIsOffIsNotRead(t *testing.T) {
 	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
 		s.soldiers(1)
