@@ -10,7 +10,6 @@ import (
 	"github.com/massdebug/massdebug/bench/internal/floor"
 	"github.com/massdebug/massdebug/bench/internal/suite"
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
@@ -52,7 +51,7 @@ func BenchmarkAnalysis(b *testing.B) {
 	} {
 		b.Run(fmt.Sprintf("n=%d/form=%s", suite.Million, c.form), func(b *testing.B) {
 			require.NoError(b, c.run())
-			buffer := floor.New(columnBytes(ecs.FromArche(battle.World()), c.column))
+			buffer := floor.New(suite.ColumnBytes(battle.World(), c.column))
 			ours, read := suite.Job{Run: func() { _ = c.run() }}, suite.Job{Run: func() { buffer.Read() }}
 			var times, floors []time.Duration
 			for b.Loop() {
@@ -62,16 +61,4 @@ func BenchmarkAnalysis(b *testing.B) {
 			b.ReportMetric(float64(suite.Median(times))/float64(suite.Median(floors)), "x-floor")
 		})
 	}
-}
-
-// columnBytes returns the size of a component's columns, or of all columns if the name is empty.
-func columnBytes(storage ecs.Storage, component string) (bytes int) {
-	for _, table := range storage.Tables(nil) {
-		for id := range table.Mask.All() {
-			if t := storage.Components()[id].Type; component == "" || t.Name() == component {
-				bytes += table.Len * int(t.Size())
-			}
-		}
-	}
-	return bytes
 }

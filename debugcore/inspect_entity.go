@@ -130,25 +130,9 @@ func (d *Debugger) entity(handle ecs.Handle) Entity {
 	e.Index, e.Generation = w.Storage.Split(handle)
 	e.Position, e.HasPosition = w.PositionOf(handle)
 	if !e.HasPosition && w.Anchor != nil {
-		e.Position, e.HasPosition = w.PositionOf(d.anchorOf(handle))
+		e.Position, e.HasPosition = w.PositionOf(w.FollowFrom(w.Anchor, handle))
 	}
 	return e
-}
-
-// anchorOf returns an unchecked handle.
-func (d *Debugger) anchorOf(handle ecs.Handle) ecs.Handle {
-	w, anchor := d.world, d.world.Anchor
-	component := w.Get(handle, anchor.Fragment)
-	switch {
-	case component == nil:
-	case anchor.Type == w.Storage.HandleType():
-		if target := anchor.At(component); target != nil {
-			return *(*ecs.Handle)(target)
-		}
-	case anchor.Fragment.Relation:
-		return w.Storage.TargetOf(handle, anchor.Fragment.ID)
-	}
-	return 0
 }
 
 // handleOf finds a live entity by its index and generation. Most ECSs put the two side by side,

@@ -186,7 +186,7 @@ func (v *vocabulary) declareRow(w *view.World, row any) error {
 			return fmt.Errorf("state %q: %w", row.Key, err)
 		}
 		v.addRow(rowSpec{stateRow, row.Key, row.DisplayName, "", len(w.States)})
-		w.States = append(w.States, &view.State{Key: row.Key, Name: cmp.Or(row.DisplayName, row.Key), Category: w.Categories[category], When: when})
+		w.States = append(w.States, &view.State{Key: row.Key, Category: w.Categories[category], When: when})
 	case ObjectPool:
 		holder, err := findCategory(w, row.HeldBy)
 		if err == nil && w.Categories[holder].Hosted == nil {
@@ -210,14 +210,10 @@ func (v *vocabulary) addRow(row rowSpec) {
 
 // findCategory returns a category's index, by its exact key or else ignoring case and spaces.
 func findCategory(w *view.World, key string) (int, error) {
-	if i := slices.Index(w.Categories, w.Category(key)); i >= 0 {
-		return i, nil
+	if c := w.CategoryNamed(key); c != nil {
+		return slices.Index(w.Categories, c), nil
 	}
-	keys := categoryKeys(w)
-	if i := slices.IndexFunc(keys, func(k string) bool { return strings.EqualFold(k, strings.TrimSpace(key)) }); i >= 0 {
-		return i, nil
-	}
-	return 0, fmt.Errorf("there is no category %q%s", key, suggest.Hint(key, keys))
+	return 0, fmt.Errorf("there is no category %q%s", key, suggest.Hint(key, categoryKeys(w)))
 }
 
 func categoryKeys(w *view.World) []string {

@@ -19,11 +19,6 @@ func (m *Mask) Contains(other Mask) bool {
 	return other[0]&^m[0]|other[1]&^m[1]|other[2]&^m[2]|other[3]&^m[3] == 0
 }
 
-// Intersects reports whether two sets share a type.
-func (m *Mask) Intersects(other Mask) bool {
-	return other[0]&m[0]|other[1]&m[1]|other[2]&m[2]|other[3]&m[3] != 0
-}
-
 // All yields the types in ascending order.
 func (m *Mask) All() iter.Seq[ID] {
 	return func(yield func(ID) bool) {

@@ -6,6 +6,8 @@ package field
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/massdebug/massdebug/internal/kernel"
 )
 
 // At follows the path from base. It returns nil past a nil pointer or the end of a slice.
@@ -38,17 +40,7 @@ func SliceAt(p unsafe.Pointer) (first unsafe.Pointer, length int) {
 
 // LoadBits reads a bool or an integer, extending its sign if it has one.
 func LoadBits(p unsafe.Pointer, size uintptr, signed bool) uint64 {
-	var bits uint64
-	switch size {
-	case 1:
-		bits = uint64(*(*uint8)(p))
-	case 2:
-		bits = uint64(*(*uint16)(p))
-	case 4:
-		bits = uint64(*(*uint32)(p))
-	default:
-		return *(*uint64)(p)
-	}
+	bits := kernel.Load(p, size)
 	if signed {
 		spare := 64 - 8*size
 		return uint64(int64(bits<<spare) >> spare)

@@ -13,5 +13,5 @@ func match64AVX2(unsafe.Pointer, uintptr, int, *Range, *Bits)              {}
 func withinAVX2(unsafe.Pointer, int, *Ball, *Bits)                         {}
 func countBitsAVX2(unsafe.Pointer, uintptr, int, *uint64, *[8][8][4]uint8) {}
 func prefetchAVX2(unsafe.Pointer, uintptr, *uint32, int)                   {}
-func scatterAVX2(_, _ unsafe.Pointer, _ *Run, _ int)                                {}
+func scatterAVX2(_, _ unsafe.Pointer, _ *Run, _ int)                       {}
 func fenceAVX2()                                                           {}

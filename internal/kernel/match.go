@@ -62,7 +62,7 @@ func matchGo[T constraints.Unsigned](values unsafe.Pointer, stride uintptr, n in
 		for i := rows - 1; i >= 0; i-- {
 			x := *(*T)(unsafe.Add(first, uintptr(i)*stride))
 			x ^= -(x >> topBit) & flip
-			word = word<<1 | oneIf(x&mask-lo <= span)
+			word = word<<1 | OneIf(x&mask-lo <= span)
 		}
 		out[start/64] = word
 	}
@@ -81,8 +81,8 @@ func noneBetween[T constraints.Unsigned](x *[64]T, lo, span T) bool {
 	return true
 }
 
-// oneIf compiles to a flag-setting instruction, not a branch.
-func oneIf(b bool) uint64 {
+// OneIf compiles to a flag-setting instruction, not a branch.
+func OneIf(b bool) uint64 {
 	if b {
 		return 1
 	}

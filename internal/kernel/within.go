@@ -24,7 +24,7 @@ func (s Set) Within(points unsafe.Pointer, stride uintptr, n int, ball Ball, out
 		var word uint64
 		for i := min(start+64, n) - 1; i >= start; i-- {
 			p := (*[3]float32)(unsafe.Add(points, uintptr(i)*stride))
-			word = word<<1 | oneIf(ball.Distance2(p[0], p[1], p[2]) <= ball.Radius2)
+			word = word<<1 | OneIf(ball.Distance2(p[0], p[1], p[2]) <= ball.Radius2)
 		}
 		out[start/64] = word
 	}

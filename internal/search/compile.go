@@ -82,7 +82,7 @@ func (c *compiler) truth(e ast.Expr) (condition, error) {
 		return c.compareWithConstant(value.number, token.NEQ, constant.MakeInt64(0)), nil
 	}
 	switch {
-	case err != nil && categoryNamed(c.world, c.textOf(e)) != nil:
+	case err != nil && c.world.CategoryNamed(c.textOf(e)) != nil:
 		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", c.textOf(e))
 	case err != nil && isName(e):
 		return nil, c.preferStateHint(e, err)
@@ -136,7 +136,7 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 	if err == nil {
 		return holds{fragment}, nil
 	}
-	if category := categoryNamed(c.world, name); category != nil && errors.Is(err, schema.ErrNotRegistered) {
+	if category := c.world.CategoryNamed(name); category != nil && errors.Is(err, schema.ErrNotRegistered) {
 		return inCategory{category}, nil
 	}
 	return nil, c.errorf(argument, "%v", err)

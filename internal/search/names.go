@@ -111,17 +111,6 @@ func statesNamed(world *view.World, name string) []*view.State {
 	return nil
 }
 
-// categoryNamed tries the key as typed and then ignoring case, and returns nil if neither is one.
-func categoryNamed(world *view.World, name string) *view.Category {
-	found := world.Category(name)
-	for _, category := range world.Categories {
-		if found == nil && strings.EqualFold(category.Key, strings.TrimSpace(name)) {
-			found = category
-		}
-	}
-	return found
-}
-
 func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 
 func (c *compiler) stateNames() []string {

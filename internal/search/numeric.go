@@ -95,7 +95,7 @@ func (c *numberComparison) narrow(s *scan, rows *view.Bits) {
 func compareMixed(a *lanes, classA class, op token.Token, b *lanes, classB class) (word uint64) {
 	for i := range laneCount {
 		order, ordered := compareExactly(a[i], classA, b[i], classB)
-		word |= oneIf(ordered && satisfies(order, op) || !ordered && op == token.NEQ) << i
+		word |= kernel.OneIf(ordered && satisfies(order, op) || !ordered && op == token.NEQ) << i
 	}
 	return word
 }
@@ -143,12 +143,4 @@ func satisfies(order int, op token.Token) bool {
 		return order >= 0
 	}
 	return (order == 0) == (op == token.EQL)
-}
-
-// oneIf compiles to a flag-setting instruction, not a branch.
-func oneIf(b bool) uint64 {
-	if b {
-		return 1
-	}
-	return 0
 }

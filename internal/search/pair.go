@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/kernel"
 	"github.com/massdebug/massdebug/internal/view"
 )
 
@@ -28,17 +29,17 @@ func compareColumns[T cmp.Ordered](a ecs.Column, op token.Token, b ecs.Column, n
 	switch op {
 	case token.LSS:
 		for range n {
-			word = 2*word + oneIf(*(*T)(unsafe.Add(a.Base, atA)) < *(*T)(unsafe.Add(b.Base, atB)))
+			word = 2*word + kernel.OneIf(*(*T)(unsafe.Add(a.Base, atA)) < *(*T)(unsafe.Add(b.Base, atB)))
 			atA, atB = atA+a.Stride, atB+b.Stride
 		}
 	case token.LEQ:
 		for range n {
-			word = 2*word + oneIf(*(*T)(unsafe.Add(a.Base, atA)) <= *(*T)(unsafe.Add(b.Base, atB)))
+			word = 2*word + kernel.OneIf(*(*T)(unsafe.Add(a.Base, atA)) <= *(*T)(unsafe.Add(b.Base, atB)))
 			atA, atB = atA+a.Stride, atB+b.Stride
 		}
 	default:
 		for range n {
-			word = 2*word + oneIf(*(*T)(unsafe.Add(a.Base, atA)) == *(*T)(unsafe.Add(b.Base, atB)))
+			word = 2*word + kernel.OneIf(*(*T)(unsafe.Add(a.Base, atA)) == *(*T)(unsafe.Add(b.Base, atB)))
 			atA, atB = atA+a.Stride, atB+b.Stride
 		}
 		if op == token.NEQ {

@@ -63,7 +63,7 @@ type summarySlot struct {
 }
 
 func (j *summarizer) choose(group string) error {
-	if j.category = categoryNamed(j.world, group); j.category != nil || group == "" {
+	if j.category = j.world.CategoryNamed(group); j.category != nil || group == "" {
 		return nil
 	}
 	if states := statesNamed(j.world, group); len(states) == 1 {

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"strings"
+
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/schema"
 )
@@ -17,9 +19,9 @@ type Category struct {
 
 // State is the active entities of a category that meet a condition.
 type State struct {
-	Key, Name string
-	Category  *Category
-	When      *Condition
+	Key      string
+	Category *Category
+	When     *Condition
 }
 
 // Includes reports whether entities with these components belong to the category.
@@ -45,6 +47,18 @@ func (w *World) Category(key string) *Category {
 		}
 	}
 	return nil
+}
+
+// CategoryNamed is Category for what a person typed: failing the exact key, it ignores letter case
+// and surrounding spaces.
+func (w *World) CategoryNamed(name string) *Category {
+	found := w.Category(name)
+	for _, c := range w.Categories {
+		if found == nil && strings.EqualFold(c.Key, strings.TrimSpace(name)) {
+			found = c
+		}
+	}
+	return found
 }
 
 // Total returns the number of entities in a category.

@@ -26,12 +26,31 @@ func (w *World) NewLink(f schema.Field) (*Link, error) {
 
 // Follow returns where a link leads from one of a table's components. The handle is unchecked.
 func (w *World) Follow(l *Link, table int, component unsafe.Pointer) ecs.Handle {
+	if l.isRelation() {
+		return w.Storage.Target(table, l.Fragment.ID)
+	}
+	return l.read(component)
+}
+
+// FollowFrom is Follow for a live entity, which may lack the link's component.
+func (w *World) FollowFrom(l *Link, entity ecs.Handle) ecs.Handle {
+	switch component := w.Get(entity, l.Fragment); {
+	case component == nil:
+		return 0
+	case l.isRelation():
+		return w.Storage.TargetOf(entity, l.Fragment.ID)
+	default:
+		return l.read(component)
+	}
+}
+
+func (l *Link) isRelation() bool { return !l.isField && l.Fragment.Relation }
+
+func (l *Link) read(component unsafe.Pointer) ecs.Handle {
 	if l.isField {
 		if handle := l.At(component); handle != nil {
 			return *(*ecs.Handle)(handle) // relies on NewLink's check of the type
 		}
-	} else if l.Fragment.Relation {
-		return w.Storage.Target(table, l.Fragment.ID)
 	}
 	return 0
 }

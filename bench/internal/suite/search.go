@@ -3,6 +3,8 @@ package suite
 import (
 	"unsafe"
 
+	arche "github.com/mlange-42/arche/ecs"
+
 	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/ecs"
 )
@@ -19,16 +21,23 @@ func (c *catalogue) addSearches() {
 	}
 
 	c.add("Fingerprint", n, "", "floor", func(w *Worlds) Job {
-		storage, bytes := ecs.FromArche(w.scene(crowd).World()), 0
-		for _, table := range storage.Tables(nil) {
-			for id := range table.Mask.All() {
-				bytes += table.Len * int(storage.Components()[id].Type.Size())
-			}
-		}
-		return readFloor(bytes)(w)
+		return readFloor(ColumnBytes(w.scene(crowd).World(), ""))(w)
 	})
 	c.add("Fingerprint", n, "", "tuned", func(w *Worlds) Job {
 		d := w.attach(crowd)
 		return Job{Run: func() { Sink += must(d.Fingerprint()) }}
 	})
+}
+
+// ColumnBytes returns the size of a component's columns, or of all columns if the name is empty.
+func ColumnBytes(world *arche.World, component string) (bytes int) {
+	storage := ecs.FromArche(world)
+	for _, table := range storage.Tables(nil) {
+		for id := range table.Mask.All() {
+			if t := storage.Components()[id].Type; component == "" || t.Name() == component {
+				bytes += table.Len * int(t.Size())
+			}
+		}
+	}
+	return bytes
 }
