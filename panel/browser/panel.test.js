@@ -213,6 +213,24 @@ test("a 2D world is the right way up, and one without positions says so", async 
   await sees("#resources", /Wind\s+9\.25/);
 });
 
+test("a late answer from the last world does not place the camera in the next", async (t) => {
+  const { page, sees } = await open(t, { before: delayRequestsToFit });
+  await page.waitForURL(/look=/);
+  await page.click("#fit");
+  await sleep(200);
+  await page.selectOption("#world", "pond");
+  await sees("#drawn", /200 of 20,040 drawn/);
+  await sees("#place", /^41\d(\.\d+)?, 30\d/);
+});
+
+/** Runs in the page, and holds each request to fit the view back for a while. */
+function delayRequestsToFit() {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (data) {
+    setTimeout(() => send.call(this, data), String(data).includes("fit=1") ? 600 : 0);
+  };
+}
+
 test("the overview appears on zooming in, and a click on it moves the view", async (t) => {
   const { page, sees } = await open(t, { hash: "look=20,20,0,5,0,1,0" });
   await page.click("#overview");

@@ -215,7 +215,9 @@ export class Viewport {
     if (state !== "live") return;
     if (frame) [this.items, this.#categories] = [frame.items, frame.drawn];
     if (density && this.page.settings.flag("density")) this.#density = density;
-    if (bounds && this.#fitting) {
+    // Just after another world is picked, answers about the last one may still arrive.
+    const picked = this.page.settings.get("world");
+    if (bounds && this.#fitting && (!picked || picked === this.page.world?.name)) {
       // The first view shows what is drawn, if that is a crowd and yet a speck in the population.
       const drawn = !this.#savedLook && this.items.length >= CROWD && this.items.bounds();
       const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * SPECK;
