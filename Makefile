@@ -38,7 +38,7 @@ install-check: ## install and use the module as a stranger would
 fuzz: ## fuzz each parser for FUZZTIME
 	go test ./internal/field -run '^$$' -fuzz FuzzResolve $(FUZZ)
 	go test ./internal/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
-	go test ./internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
+	go test ./cmd/loadgen/internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
 
 soak: ## ten minutes at a million entities, with churn and viewers that stall and drop

@@ -13,8 +13,8 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/printable"
 	"github.com/massdebug/massdebug/render"
 )
 
@@ -129,7 +129,7 @@ func linesOnlyIn(lines, others []string, sign string) string {
 	for _, line := range lines {
 		if unmatched[line]--; unmatched[line] < 0 {
 			if found++; found <= maxShown {
-				fmt.Fprintln(&text, sign, field.Clean(line))
+				fmt.Fprintln(&text, sign, printable.Clean(line))
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/parse"
 )
 
 // badParam names the parameter and the value in an error, which may be nil.
@@ -53,23 +54,6 @@ func parseLength(text string) (float32, error) {
 	return float32(x), nil
 }
 
-// parseNumbers reads n finite numbers with commas between them.
-func parseNumbers(text string, n int) ([]float32, error) {
-	var numbers []float32
-	for part := range strings.SplitSeq(text, ",") {
-		x, err := strconv.ParseFloat(part, 32)
-		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
-			numbers = nil
-			break
-		}
-		numbers = append(numbers, float32(x))
-	}
-	if len(numbers) != n {
-		return nil, fmt.Errorf("want %d finite numbers with commas between them", n)
-	}
-	return numbers, nil
-}
-
 // parseSize reads a width and a height from 1 to limit.
 func parseSize(text string, limit int) ([2]int, error) {
 	first, second, _ := strings.Cut(text, ",")
@@ -83,27 +67,16 @@ func parseSize(text string, limit int) ([2]int, error) {
 
 func parseText(text string) (string, error) { return text, nil }
 
-func parseRank(text string) (debugcore.Rank, error) {
-	for rank, name := range rankNames {
-		if name == text {
-			return rank, nil
-		}
-	}
-	return 0, errors.New("want uid, nearest, highest or lowest")
-}
-
 func parseCamera(text string) (drawq.Camera, error) {
-	n, err := parseNumbers(text, 6)
+	n, err := parse.Numbers(text, 6)
 	if err != nil {
 		return drawq.Camera{}, err
 	}
-	return drawq.Camera{Position: vecOf(n), Up: vecOf(n[3:])}, nil
+	return drawq.Camera{Position: drawq.Vec3{X: n[0], Y: n[1], Z: n[2]}, Up: drawq.Vec3{X: n[3], Y: n[4], Z: n[5]}}, nil
 }
 
-func vecOf(n []float32) drawq.Vec3 { return drawq.Vec3{X: n[0], Y: n[1], Z: n[2]} }
-
 func parseArea(text string) ([4]float32, error) {
-	n, err := parseNumbers(text, 4)
+	n, err := parse.Numbers(text, 4)
 	if err != nil || slices.Min(n[2:]) <= 0 {
 		return [4]float32{}, errors.New("want left,bottom,width,height, with a positive width and height")
 	}
@@ -134,14 +107,6 @@ func parseEntity(text string) (*debugcore.Entity, error) {
 		return nil, errors.New("want index.generation, such as 12.0")
 	}
 	return &debugcore.Entity{Index: index, Generation: generation}, nil
-}
-
-func parsePoint(text string) (drawq.Vec3, error) {
-	n, err := parseNumbers(text, 3)
-	if err != nil {
-		return drawq.Vec3{}, err
-	}
-	return vecOf(n), nil
 }
 
 func formatSwitch(on bool) string {

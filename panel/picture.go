@@ -8,6 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/render"
 )
 
@@ -24,11 +25,11 @@ func pictureKeys(look *render.View) []viewKey {
 			look.Width, look.Height = size[0], size[1]
 			return err
 		}},
-		{"target", into(&look.Target, parsePoint)},
+		{"target", into(&look.Target, parse.Point)},
 		{"span", into(&look.Span, parseLength)},
 		{"eye", func(text string) error {
 			look.Perspective = true
-			return into(&look.Eye, parsePoint)(text)
+			return into(&look.Eye, parse.Point)(text)
 		}},
 		{"light", into(&look.Light, parseSwitch)},
 	}

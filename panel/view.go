@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/parse"
 )
 
 // view is what one viewer wants to see. It travels as a URL query, in the page's address, on the
@@ -26,10 +27,6 @@ type view struct {
 }
 
 const defaultShare = 2
-
-var rankNames = map[debugcore.Rank]string{
-	debugcore.LowestUID: "uid", debugcore.Nearest: "nearest", debugcore.Highest: "highest", debugcore.Lowest: "lowest",
-}
 
 func defaultView() view {
 	return newView(debugcore.DefaultDrawSettings(), debugcore.DefaultOverlaySettings())
@@ -57,7 +54,7 @@ func (v *view) keys() []viewKey {
 		{"thickness", into(&v.draw.LineThickness, parseLength)},
 		{"pooled", into(&v.draw.DrawPooledDimmed, parseSwitch)},
 		{"where", into(&v.draw.Where, parseText)},
-		{"rank", into(&v.draw.Rank, parseRank)},
+		{"rank", into(&v.draw.Rank, parse.Rank)},
 		{"by", into(&v.draw.RankField, parseText)},
 		{"camera", into(&v.draw.Camera, parseCamera)},
 		{"overlays", into(&v.overlays.Enable, parseSwitch)},
@@ -123,7 +120,7 @@ func (v view) query() url.Values {
 		"pooled":         {formatSwitch(v.draw.DrawPooledDimmed)},
 		"find":           {v.draw.Where},
 		"filter":         {formatSwitch(v.draw.Where != "")},
-		"rank":           {rankNames[v.draw.Rank]},
+		"rank":           {parse.RankName(v.draw.Rank)},
 		"by":             {v.draw.RankField},
 		"overlays":       {formatSwitch(v.overlays.Enable)},
 		"watch":          watches,
@@ -158,9 +155,9 @@ func (v *view) addOverlay(text string) error {
 	return err
 }
 
-func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+func into[T any](field *T, read func(string) (T, error)) func(string) error {
 	return func(text string) error {
-		value, err := parse(text)
+		value, err := read(text)
 		if err == nil {
 			*field = value
 		}

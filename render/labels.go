@@ -7,7 +7,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 const (
@@ -73,7 +73,7 @@ func (l *labeller) addRow(frame *drawq.Frame, item *drawq.Item) {
 		at.y = rows.bottom + lineHeight
 	}
 	l.stacks[item.Entity] = stack{min(rows.top, at.y), max(rows.bottom, at.y)}
-	l.rows = append(l.rows, label{at, field.CleanWithin(string(frame.Text(item)), maxText), l.theme.legible(item.Color)})
+	l.rows = append(l.rows, label{at, printable.CleanWithin(string(frame.Text(item)), maxText), l.theme.legible(item.Color)})
 }
 
 func (l *labeller) write(owner uint32) {

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Sizes in pixels.
@@ -53,7 +53,7 @@ func (p *picture) drawLegend(caption string, frames []*drawq.Frame, hiddenLabels
 	at := point{margin, margin + fontSize}
 	write := func(text string, color drawq.Color) {
 		if at.y < p.area.hi.y {
-			p.text(at, field.CleanWithin(text, maxText), color, false)
+			p.text(at, printable.CleanWithin(text, maxText), color, false)
 			at.y += lineHeight + 2
 		}
 	}

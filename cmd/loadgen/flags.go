@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/loadgen"
+	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -84,7 +84,7 @@ func (c *command) sections() (sections []section) {
 	return sections
 }
 
-func parse(args []string) (command, error) {
+func parseFlags(args []string) (command, error) {
 	c := command{Config: loadgen.Defaults()}
 	all := flag.NewFlagSet("loadgen", flag.ContinueOnError)
 	all.SetOutput(io.Discard)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/loadgen"
+	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
 )
 
 const introduction = `loadgen simulates a battle on the Arche ECS, debugs it on every frame, and reports the cost.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/massdebug/massdebug/internal/field"
-	"github.com/massdebug/massdebug/internal/loadgen"
+	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // The exit codes. The last two are what a shell reports for SIGINT and SIGPIPE.
@@ -37,7 +37,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	command, err := parse(args)
+	command, err := parseFlags(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		_, err = io.WriteString(stdout, help())
@@ -77,7 +77,7 @@ func exitCode(err error) int {
 
 // complain writes one line, whatever the user's text in the error holds.
 func complain(stderr io.Writer, err error) {
-	fmt.Fprintln(stderr, "loadgen:", field.Clean(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	fmt.Fprintln(stderr, "loadgen:", printable.Clean(strings.ReplaceAll(err.Error(), "\n", "; ")))
 }
 
 func version() string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/parse"
 )
 
 // count is a whole number that may be written as 1000000, 1_000_000, 1e6, 1000k or 1M.
@@ -33,18 +34,9 @@ type point drawq.Vec3
 func (*point) String() string { return "" }
 
 func (p *point) Set(text string) error {
-	errBad := errors.New("want three finite numbers, as in 0,-500,2000")
-	parts := strings.Split(text, ",")
-	if len(parts) != 3 {
-		return errBad
-	}
-	for i, coordinate := range [...]*float32{&p.X, &p.Y, &p.Z} {
-		n, err := strconv.ParseFloat(strings.TrimSpace(parts[i]), 32)
-		if *coordinate = float32(n); err != nil || !drawq.Vec3(*p).Finite() {
-			return errBad
-		}
-	}
-	return nil
+	at, err := parse.Point(text)
+	*p = point(at)
+	return err
 }
 
 // list is a flag that may be repeated.

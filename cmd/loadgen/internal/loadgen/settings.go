@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
@@ -88,15 +89,10 @@ func parseLayers(list string, layers []debugcore.LayerInfo) (map[string]bool, er
 }
 
 func parseRank(text string) (debugcore.Rank, string, error) {
-	switch by, field, _ := strings.Cut(text, ":"); {
-	case text == "uid":
-		return debugcore.LowestUID, "", nil
-	case text == "nearest":
-		return debugcore.Nearest, "", nil
-	case by == "highest" && field != "":
-		return debugcore.Highest, field, nil
-	case by == "lowest" && field != "":
-		return debugcore.Lowest, field, nil
+	name, field, hasField := strings.Cut(text, ":")
+	rank, err := parse.Rank(name)
+	if byField := rank == debugcore.Highest || rank == debugcore.Lowest; err == nil && (byField && field != "" || !byField && !hasField) {
+		return rank, field, nil
 	}
 	return 0, "", fmt.Errorf("-rank %q: want uid, nearest, highest:FIELD or lowest:FIELD, as in lowest:Health.Current", text)
 }

@@ -9,10 +9,10 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/cmd/loadgen/internal/sweep"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/outfile"
-	"github.com/massdebug/massdebug/internal/sweep"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // The values of Entities and Frames in a sweep that does not give them.
@@ -108,5 +108,5 @@ func (p *plan) summary() string {
 	if p.Where != "" {
 		text += ", where " + p.Where
 	}
-	return field.Clean(text)
+	return printable.Clean(text)
 }

@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/field"
 	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // text returns the report for people. Nothing that it calls can fail on a strings.Builder.
@@ -47,7 +47,7 @@ func (r *report) writeLastFrame(w io.Writer) {
 		}
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(w, "  warning: %s\n", field.Clean(warning))
+		fmt.Fprintf(w, "  warning: %s\n", printable.Clean(warning))
 	}
 	if r.Matched == nil {
 		return

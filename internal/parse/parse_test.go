@@ -1,0 +1,32 @@
+package parse
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+func TestRank(t *testing.T) {
+	for text, want := range map[string]debugcore.Rank{"uid": debugcore.LowestUID, " Nearest": debugcore.Nearest, "LOWEST": debugcore.Lowest} {
+		got, err := Rank(text)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	_, err := Rank("")
+	assert.ErrorContains(t, err, "want uid")
+	assert.Equal(t, []string{"highest", ""}, []string{RankName(debugcore.Highest), RankName(9)})
+}
+
+func TestPoint(t *testing.T) {
+	got, err := Point("1, -2.5,3e3")
+	require.NoError(t, err)
+	assert.Equal(t, drawq.Vec3{X: 1, Y: -2.5, Z: 3000}, got)
+	for _, text := range []string{"", "1,2", "1,2,3,4", "1,,3", "1,NaN,3", "1,2,1e99"} {
+		_, err := Point(text)
+		assert.ErrorContains(t, err, "3 finite numbers", text)
+	}
+}
