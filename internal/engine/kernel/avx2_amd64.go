@@ -1,0 +1,42 @@
+//go:build !purego
+
+package kernel
+
+import (
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
+
+// Each of these takes at least one word, row or line.
+
+//go:noescape
+func matchBytesAVX2(values ecs.Column, words int, r *Range, out *Bits)
+
+//go:noescape
+func match32AVX2(values ecs.Column, words int, r *Range, out *Bits)
+
+//go:noescape
+func match64AVX2(values ecs.Column, words int, r *Range, out *Bits)
+
+//go:noescape
+func withinAVX2(points *[3]float32, words int, ball *Ball, out *Bits)
+
+//go:noescape
+func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]uint8)
+
+//go:noescape
+func prefetchAVX2(values ecs.Column, rows *uint32, n int)
+
+//go:noescape
+func scatterAVX2(dst, src *drawq.Item, runs *Run, n int)
+
+func fenceAVX2()
+
+// addTermPrefetching is addTermGo, with the prefetch that Go cannot express.
+//
+//go:noescape
+func addTermPrefetching(sums []uint64, t *Term, rows ecs.Column)

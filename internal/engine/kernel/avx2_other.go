@@ -1,0 +1,22 @@
+//go:build !amd64 || purego
+
+package kernel
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+func hasAVX2() bool { return false }
+
+// No Set of this build has AVX2, so none of these is called.
+
+func matchBytesAVX2(ecs.Column, int, *Range, *Bits)           {}
+func match32AVX2(ecs.Column, int, *Range, *Bits)              {}
+func match64AVX2(ecs.Column, int, *Range, *Bits)              {}
+func withinAVX2(*[3]float32, int, *Ball, *Bits)               {}
+func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8) {}
+func prefetchAVX2(ecs.Column, *uint32, int)                   {}
+func scatterAVX2(_, _ *drawq.Item, _ *Run, _ int)             {}
+func fenceAVX2()                                              {}
+func addTermPrefetching([]uint64, *Term, ecs.Column)          {}

@@ -1,0 +1,86 @@
+package kernel
+
+import (
+	"iter"
+	"math/bits"
+)
+
+// BlockRows is the most rows that a kernel takes at once. A block of 8-byte values stays in L1
+// for the next kernel.
+const BlockRows = 4096
+
+// Bits is a set of the rows of a block: bit i%64 of word i/64. Bits past the block's end are 0.
+type Bits [BlockRows / 64]uint64
+
+// Fill makes the set hold the first n rows.
+func (b *Bits) Fill(n int) {
+	clear(b[n/64:])
+	for i := range n / 64 {
+		b[i] = ^uint64(0)
+	}
+	if n%64 != 0 {
+		b[n/64] = 1<<(n%64) - 1
+	}
+}
+
+// Invert swaps which of the first n rows are in the set.
+func (b *Bits) Invert(n int) {
+	for i := range n / 64 {
+		b[i] = ^b[i]
+	}
+	if n%64 != 0 {
+		b[n/64] ^= 1<<(n%64) - 1
+	}
+}
+
+// Has reports whether a row is in the set.
+func (b *Bits) Has(row int) bool { return b[uint(row)/64]>>(uint(row)%64)&1 != 0 }
+
+// Remove takes a row out.
+func (b *Bits) Remove(row int) { b[uint(row)/64] &^= 1 << (uint(row) % 64) }
+
+// And keeps the rows that are also in other.
+func (b *Bits) And(other *Bits) {
+	for i := range b {
+		b[i] &= other[i]
+	}
+}
+
+// Or adds the rows of other.
+func (b *Bits) Or(other *Bits) {
+	for i := range b {
+		b[i] |= other[i]
+	}
+}
+
+// AndNot removes the rows of other.
+func (b *Bits) AndNot(other *Bits) {
+	for i := range b {
+		b[i] &^= other[i]
+	}
+}
+
+// Empty reports whether the set has no rows.
+func (b *Bits) Empty() bool { return *b == Bits{} }
+
+// Count returns the number of rows in the set.
+func (b *Bits) Count() int {
+	n := 0
+	for _, word := range b {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+// All yields the rows in ascending order. The loop may remove the row that it is given.
+func (b *Bits) All() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range b {
+			for word := b[i]; word != 0; word &= word - 1 {
+				if !yield(i*64 + bits.TrailingZeros64(word)) {
+					return
+				}
+			}
+		}
+	}
+}

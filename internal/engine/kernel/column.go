@@ -1,0 +1,43 @@
+package kernel
+
+// This is the kernels' only pointer arithmetic. It relies on the caller for the row being within
+// the column, and for T being what is stored there.
+
+import (
+	"unsafe"
+
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// At returns a row of a column that is present.
+func At[T any](c ecs.Column, row int) *T { return (*T)(unsafe.Add(c.Base, uintptr(row)*c.Stride)) }
+
+// From returns a column with some row as its row 0. One that is not present stays so.
+func From(c ecs.Column, row int) ecs.Column { return ecs.Column{Base: c.At(row), Stride: c.Stride} }
+
+// Field returns the column of what lies so many bytes into each row of a column that is present.
+func Field(c ecs.Column, offset uintptr) ecs.Column {
+	return ecs.Column{Base: unsafe.Add(c.Base, offset), Stride: c.Stride}
+}
+
+// ColumnOf returns the elements of a slice as a column.
+func ColumnOf[T any](s []T) ecs.Column {
+	return ecs.Column{Base: unsafe.Pointer(unsafe.SliceData(s)), Stride: unsafe.Sizeof(s[0])}
+}
+
+// Bytes returns the first size bytes of a row.
+func Bytes(c ecs.Column, row int, size uintptr) []byte { return unsafe.Slice(At[byte](c, row), size) }
+
+// Load returns the bits of a number of size 1, 2, 4 or 8, zero-extended.
+func Load(c ecs.Column, row int, size uintptr) uint64 {
+	switch value := unsafe.Add(c.Base, uintptr(row)*c.Stride); size {
+	case 4:
+		return uint64(*(*uint32)(value))
+	case 8:
+		return *(*uint64)(value)
+	case 1:
+		return uint64(*(*uint8)(value))
+	default:
+		return uint64(*(*uint16)(value))
+	}
+}

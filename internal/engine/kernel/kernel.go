@@ -1,0 +1,29 @@
+// Package kernel holds the loops that touch every row, and all of the engine's assembly. Each
+// assembly routine has a Go twin that gives the same result.
+//
+//   - To test a field of each row, call [Set.Match] with a [Range]; a [Format] makes those.
+//   - To test points against a ball, call [Set.Within]; to count flags, [Set.CountBits].
+//   - To compute with numbers, load them into [Lanes].
+//   - To hash a column, call [Set.AddTerm].
+//
+// A kernel reads the first n rows of a column, and relies on all of them being readable. It reads
+// no byte past the last. The assembly takes whole words of 64 rows, and the Go twin finishes the
+// tail.
+package kernel
+
+// Set selects the AVX2 or the portable kernels. The zero value is portable.
+type Set struct{ avx2 bool }
+
+// Best returns the fastest kernels that this CPU and build can run.
+func Best() Set { return Set{avx2: hasAVX2()} }
+
+// Name returns "avx2" or "go".
+func (s Set) Name() string {
+	if s.avx2 {
+		return "avx2"
+	}
+	return "go"
+}
+
+// maxGatherStride keeps the offsets of a gather's lanes within 32 bits.
+const maxGatherStride = 1 << 24

@@ -1,0 +1,62 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// LineBytes is the size of a cache line.
+const LineBytes = 64
+
+// Prefetch starts to load the given rows of a column, so that their cache misses overlap.
+func (s Set) Prefetch(values ecs.Column, rows []uint32) {
+	if s.avx2 && len(rows) > 0 && values.Stride != 0 {
+		prefetchAVX2(values, &rows[0], len(rows))
+	}
+}
+
+// PrefetchHead starts to load the first lines of some rows: the ones that a kernel, which
+// prefetches only ahead of itself, would wait for.
+func (s Set) PrefetchHead(values ecs.Column, start, end int) {
+	lines := (uintptr(end-start)*values.Stride + LineBytes - 1) / LineBytes
+	s.Prefetch(ecs.Column{Base: values.At(start), Stride: LineBytes}, ascending[:min(uintptr(len(ascending)), lines)])
+}
+
+var ascending = func() (lines [32]uint32) {
+	for i := range lines {
+		lines[i] = uint32(i)
+	}
+	return lines
+}()
+
+// Run is a stretch of a frame's items.
+type Run struct{ Start, Items uint32 }
+
+// An item is streamed as one cache line. This stops compiling if it is not one.
+var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-LineBytes]
+
+// Scatter copies consecutive items from src to runs of dst. With stream set it bypasses the cache
+// where it can, for memory that will not be read soon. Then it has no bounds checks, and relies on
+// the runs being within dst, not empty, and together no longer than src.
+//
+// It takes many runs at once so that their page walks overlap: in a large frame each run misses
+// the TLB, and that costs more than drawing the entity did.
+func (s Set) Scatter(dst, src []drawq.Item, runs []Run, stream bool) {
+	if stream && s.avx2 && len(runs) > 0 && uintptr(unsafe.Pointer(&dst[0]))%LineBytes == 0 {
+		scatterAVX2(&dst[0], &src[0], &runs[0], len(runs))
+		return
+	}
+	for _, run := range runs {
+		src = src[copy(dst[run.Start:], src[:run.Items]):]
+	}
+}
+
+// Fence orders this thread's earlier streaming before its later stores. A goroutine that has
+// changed threads since is covered too, as the scheduler's locked instructions also fence.
+func (s Set) Fence() {
+	if s.avx2 {
+		fenceAVX2()
+	}
+}
