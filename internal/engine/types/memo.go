@@ -1,0 +1,56 @@
+package types
+
+const (
+	// referenceCost is what following a reference costs, in bytes read: it misses the cache.
+	referenceCost = 512
+	// worthKeeping is the cost from which looking a result up beats working it out again.
+	worthKeeping = 4096
+)
+
+// Memo lets a walk read shared and cyclic data once. It keeps the result for each target that was
+// costly to walk, and a walk that meets none allocates nothing. A target costs at most
+// worthKeeping again at each reference to it, so the work follows the distinct data.
+//
+// It is for one goroutine, and one kind of result between resets. The zero value is ready.
+type Memo struct {
+	// Work counts the bytes read, with an allowance for each reference followed.
+	Work int64
+
+	saved   int64 // the part of Work that will not be done again
+	results map[visit]uint64
+}
+
+// A walk stops at MaxDepth, so its result depends on the depth at which it meets a target.
+type visit struct {
+	target Target
+	depth  int
+}
+
+// Read counts bytes that the walk has read.
+func (m *Memo) Read(bytes uintptr) { m.Work += int64(bytes) }
+
+// Follow returns the result of walking what a reference leads to.
+func (m *Memo) Follow(reference Value, depth int, walk func() uint64) uint64 {
+	m.Work += referenceCost
+	if len(m.results) > 0 {
+		if result, known := m.results[visit{reference.Target(), depth}]; known {
+			return result
+		}
+	}
+	before := m.Work - m.saved
+	result := walk()
+	if cost := m.Work - m.saved - before; cost > worthKeeping {
+		if m.results == nil {
+			m.results = map[visit]uint64{}
+		}
+		m.results[visit{reference.Target(), depth}], m.saved = result, m.saved+cost
+	}
+	return result
+}
+
+// Reset forgets the results, which point into the world, and keeps the memory.
+func (m *Memo) Reset() {
+	if len(m.results) > 0 {
+		clear(m.results)
+	}
+}

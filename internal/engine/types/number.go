@@ -1,0 +1,58 @@
+package types
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+)
+
+// Number is a path to a bool, an integer or a float. Its methods read a row of a column of the
+// type that the path was resolved in, and fail where the path leads nowhere.
+type Number struct {
+	Path
+	Format kernel.Format
+}
+
+// AsNumber checks that a path ends at a number, or at a pointer to one.
+func AsNumber(path Path) (Number, error) {
+	to := path.Followed()
+	if !to.Type.IsScalar() || to.Type.IsComplex() {
+		return Number{}, fmt.Errorf("%s is not a number", path.subject())
+	}
+	return Number{to, to.Type.Format()}, nil
+}
+
+// IsBool reports whether the number is a bool.
+func (n *Number) IsBool() bool { return n.Type.Kind == reflect.Bool }
+
+// Bits returns the number's bits, zero-extended.
+func (n *Number) Bits(column ecs.Column, row int) (uint64, bool) {
+	if n.Direct() && column.Present() {
+		return kernel.Load(kernel.Field(column, n.offset), row, n.Format.Size), true
+	}
+	if value := n.At(column, row); value.Exists() {
+		return value.Bits(), true
+	}
+	return 0, false
+}
+
+// Float returns the nearest float64.
+func (n *Number) Float(column ecs.Column, row int) (float64, bool) {
+	bits, ok := n.Bits(column, row)
+	return n.Format.Float(bits), ok
+}
+
+// Key returns a key that sorts as the number does; see [kernel.Format]. It also fails for a NaN,
+// and gives -0 the key of 0.
+func (n *Number) Key(column ecs.Column, row int) (uint64, bool) {
+	bits, ok := n.Bits(column, row)
+	key := n.Format.Key(bits)
+	if n.Format.Class == kernel.Float {
+		least, greatest := n.Format.Limits()
+		ok = ok && least <= key && key <= greatest
+		key += kernel.OneIf(key == n.Format.ZeroKey()-1)
+	}
+	return key, ok
+}

@@ -1,0 +1,80 @@
+package types
+
+import (
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// Set describes the Go types of one world, each once. It is safe for concurrent use, since any
+// worker may find a new type in an interface.
+type Set struct {
+	storage ecs.Storage
+	known   sync.Map // from reflect.Type to a finished *Type
+	adding  sync.Mutex
+}
+
+// NewSet returns an empty set. Of the storage it asks only what an entity value is.
+func NewSet(storage ecs.Storage) *Set { return &Set{storage: storage} }
+
+// Of returns the description of a Go type.
+func (s *Set) Of(goType reflect.Type) *Type {
+	if t, ok := s.known.Load(goType); ok {
+		return t.(*Type)
+	}
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	added := map[reflect.Type]*Type{}
+	root := s.describe(goType, added)
+
+	// Types may refer to each other, so nothing is derived until all are described.
+	var batch []*Type
+	for _, t := range added {
+		applyRule(t)
+		batch = append(batch, t)
+	}
+	finish(batch...)
+	for goType, t := range added {
+		s.known.Store(goType, t)
+	}
+	return root
+}
+
+func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type {
+	if t, ok := s.known.Load(goType); ok {
+		return t.(*Type)
+	}
+	if t := added[goType]; t != nil {
+		return t
+	}
+	t := &Type{
+		Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Package: goType.PkgPath(), Text: goType.String(),
+		set: s, goType: goType, inWord: fitsInterfaceWord(goType),
+	}
+	added[goType] = t
+	switch t.Kind {
+	case reflect.Struct:
+		for f := range goType.Fields() {
+			t.Fields = append(t.Fields, Field{f.Name, f.Offset, s.describe(f.Type, added), f.Anonymous, f.PkgPath})
+		}
+	case reflect.Array:
+		t.Len, t.Elem = goType.Len(), s.describe(goType.Elem(), added)
+	case reflect.Map:
+		t.Key, t.Elem = s.describe(goType.Key(), added), s.describe(goType.Elem(), added)
+	case reflect.Pointer, reflect.Slice:
+		t.Elem = s.describe(goType.Elem(), added)
+	}
+	switch goType {
+	case s.storage.HandleType():
+		t.Role = Entity
+	case reflect.TypeFor[time.Time]():
+		t.Role = Time
+	case reflect.TypeFor[time.Duration]():
+		t.Role = Duration
+	default:
+		t.Enum = newEnum(t, nil)
+	}
+	return t
+}
