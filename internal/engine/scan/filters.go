@@ -1,0 +1,119 @@
+package scan
+
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// Narrow removes the rows that fail a condition.
+func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
+	if c == nil {
+		return
+	}
+	column := b.Column(c.Component)
+	if c.Number == nil || column.Stride == 0 { // all rows are alike
+		if !c.Holds(column, 0) {
+			rows.Fill(0)
+		}
+		return
+	}
+	if !b.PrefetchIfSparse(column, rows) && c.Number.Direct() {
+		b.Kernels.Match(column, c.Number.Offset(), c.Number.Format.Size, b.N, c.Range, &b.passed)
+		if c.Negate {
+			rows.AndNot(&b.passed)
+		} else {
+			rows.And(&b.passed)
+		}
+		return
+	}
+	for row := range rows.All() {
+		if !c.Holds(column, row) {
+			rows.Remove(row)
+		}
+	}
+}
+
+// NarrowToBall removes the rows whose position is not in or on a ball.
+func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, rows *kernel.Bits) {
+	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && positions.Packed.Present() {
+		b.Kernels.Within(kernel.From(positions.Packed, b.Start), b.N, ball, &b.passed)
+		rows.And(&b.passed)
+		return
+	}
+	for row := range rows.All() {
+		if at, ok := positions.At(b.Start + row); !ok || !ball.Contains(at) {
+			rows.Remove(row)
+		}
+	}
+}
+
+// MatchKeys sets out to the rows in which a number's key may lie from lo to hi, given the table's
+// column. For an integer with no pointer in its way, there are no others.
+func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, out *kernel.Bits) {
+	if n.Format.Class == kernel.Float && lo == n.Format.ZeroKey() {
+		lo-- // -0 counts as 0
+	}
+	test, possible := n.Format.Between(lo, hi)
+	switch {
+	case !column.Present() || !possible:
+		out.Fill(0)
+	case !n.Direct():
+		out.Fill(b.N)
+	default:
+		b.Kernels.Match(kernel.From(column, b.Start), n.Offset(), n.Format.Size, b.N, test, out)
+	}
+}
+
+// MatchUIDs sets out to the rows whose UID has a key from lo to hi, given the table's UIDs.
+func (b *Block) MatchUIDs(uids snapshot.UIDs, lo, hi uint64, out *kernel.Bits) {
+	s := b.Snapshot
+	switch {
+	case lo == 0 && hi == math.MaxUint64:
+		out.Fill(b.N)
+	case !uids.Column.Present():
+		if lo, hi = max(lo, s.KeyOfIndex(0)), min(hi, s.KeyOfIndex(math.MaxUint32)); lo > hi {
+			out.Fill(0)
+			return
+		}
+		b.MatchIndices(uint32(lo), uint32(hi), out)
+	case s.UID.Direct():
+		b.MatchKeys(s.UID, uids.Column, lo, hi, out)
+	default:
+		out.Fill(b.N)
+		for row := range b.N {
+			if key := uids.Key(b.Start + row); key < lo || key > hi {
+				out.Remove(row)
+			}
+		}
+	}
+}
+
+// MatchIndices sets out to the rows whose entity index lies from lo to hi.
+func (b *Block) MatchIndices(lo, hi uint32, out *kernel.Bits) {
+	format := kernel.Format{Class: kernel.Unsigned, Size: 4}
+	test, _ := format.Between(uint64(lo), uint64(hi))
+	b.Kernels.Match(kernel.ColumnOf(b.Indices()), 0, format.Size, b.N, test, out)
+}
+
+// UIDKeys fills dst with the UID keys of up to a block of ascending rows, counted from the table's
+// first.
+func (b *Block) UIDKeys(uids snapshot.UIDs, rows []uint32, dst []uint64) {
+	switch s := b.Snapshot; {
+	case !uids.Column.Present():
+		for i, index := range b.IndicesAt(rows) {
+			dst[i] = s.KeyOfIndex(index)
+		}
+	case s.UID.Direct():
+		values, format := kernel.Field(uids.Column, s.UID.Offset()), s.UID.Format
+		for i, row := range rows {
+			dst[i] = format.Key(kernel.Load(values, int(row), format.Size))
+		}
+	default:
+		for i, row := range rows {
+			dst[i] = uids.Key(int(row))
+		}
+	}
+}

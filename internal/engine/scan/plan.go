@@ -1,0 +1,91 @@
+package scan
+
+import (
+	"iter"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/parallel"
+)
+
+// tableCost is what opening a table costs, in rows scanned: a few cache misses.
+const tableCost = 1024
+
+// Span is a chunk of a table, to be scanned on behalf of some owner, such as a category.
+type Span struct {
+	ecs.Chunk
+	Owner int
+}
+
+// Blocks yields the start and length of each block of the span.
+func (s Span) Blocks() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start := s.Start; start < s.End; start += kernel.BlockRows {
+			if !yield(start, min(kernel.BlockRows, s.End-start)) {
+				return
+			}
+		}
+	}
+}
+
+// Plan shares rows among tasks of about equal size: it cuts large tables, and bundles small ones.
+// It depends on the CPU, so a result must not depend on it. The zero value is empty.
+type Plan struct {
+	spans  []Span
+	starts []int // of each task, in spans
+	cost   int   // of the whole plan, in rows
+	room   int   // left in the last task
+	chunks []ecs.Chunk
+}
+
+// Reset empties the plan and keeps its memory.
+func (p *Plan) Reset() { p.spans, p.starts, p.cost, p.room = p.spans[:0], p.starts[:0], 0, 0 }
+
+// Add appends every row of a table.
+func (p *Plan) Add(owner, table, length int) {
+	const rowBytes = 16 // a UID and a position
+	taskRows := max(1, parallel.ChunkRows(rowBytes)/kernel.BlockRows) * kernel.BlockRows
+	p.chunks = ecs.AppendChunks(p.chunks[:0], table, length, taskRows)
+	for _, chunk := range p.chunks {
+		if p.room <= 0 {
+			p.starts, p.room = append(p.starts, len(p.spans)), taskRows
+		}
+		p.spans = append(p.spans, Span{chunk, owner})
+		p.room -= chunk.Len() + tableCost
+		p.cost += chunk.Len() + tableCost
+	}
+}
+
+// AddRun appends every row of a run of tables.
+func (p *Plan) AddRun(s *snapshot.Snapshot, owner int, run *snapshot.Run) {
+	for table := run.First; table < run.End; table++ {
+		p.Add(owner, table, s.Tables[table].Len)
+	}
+}
+
+// Tasks returns the number of tasks.
+func (p *Plan) Tasks() int { return len(p.starts) }
+
+// Task returns the spans of a task.
+func (p *Plan) Task(task int) []Span {
+	if task+1 < len(p.starts) {
+		return p.spans[p.starts[task]:p.starts[task+1]]
+	}
+	return p.spans[p.starts[task]:]
+}
+
+// Cost returns the number of rows, plus an allowance for each table.
+func (p *Plan) Cost() int { return p.cost }
+
+// MaxBlocks returns an upper bound on the number of blocks.
+func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/kernel.BlockRows }
+
+// Workers returns how many workers are worth waking, which takes tens of microseconds for each.
+func (p *Plan) Workers(rowsPerWorker int) int { return 1 + p.cost/rowsPerWorker }
+
+// How many rows pay for one more worker.
+const (
+	KernelRowsPerWorker = 256 << 10 // when a kernel scans them
+	ScalarRowsPerWorker = 32 << 10  // when Go code looks at each
+)

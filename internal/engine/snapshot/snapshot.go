@@ -1,0 +1,100 @@
+// Package snapshot is a world at one tick, as the passes read it.
+//
+//	Snapshot ─┬─ Tables, Runs   listed anew for each
+//	          ├─ Basics         position, UID and space, declared or guessed
+//	          └─ Schema         types by name, and the declarations resolved against them;
+//	                            shared by all snapshots until the world registers a type
+//
+// A [Source] takes snapshots of a live world. No pass changes one, and any worker may read it. It
+// copies no component, so it is void once the world changes.
+//
+// Every value is reached as a row of an [ecs.Column], which is not Present if it is lacking. A
+// resource, or a component of one entity, is a column with the same value in every row.
+package snapshot
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// Snapshot is a world at one tick.
+type Snapshot struct {
+	*Schema
+	Basics
+	Storage ecs.Storage
+	Tables  []ecs.Table
+	Runs    []Run
+	// Entities is the number of rows in all tables.
+	Entities int
+}
+
+// Basics is what is guessed unless it was declared.
+type Basics struct {
+	Position *Position // nil: nothing can be drawn
+	UID      *Number   // nil: entities go by their index
+	Space    drawq.Space
+}
+
+// Run is a stretch of tables that have the same components, and differ only in the targets of
+// their relations. Matching runs keeps the cost of a pass from growing with categories × tables.
+type Run struct {
+	Mask       ecs.Mask
+	First, End int
+	Rows       int
+}
+
+// Row is where an entity is stored.
+type Row struct{ Table, Row int }
+
+// Column returns a table's column of a component or a resource.
+func (s *Snapshot) Column(table int, c *Component) ecs.Column {
+	switch {
+	case !c.In(&s.Tables[table].Mask):
+		return ecs.Column{}
+	case c.Resource:
+		return s.Resource(c)
+	default:
+		return ecs.Column{Base: s.Storage.Column(table, c.ID), Stride: c.Type.Size}
+	}
+}
+
+// Get returns a component of a live entity, or a resource.
+func (s *Snapshot) Get(entity ecs.Handle, c *Component) ecs.Column {
+	switch {
+	case !c.Registered:
+		return ecs.Column{}
+	case c.Resource:
+		return s.Resource(c)
+	default:
+		return ecs.Column{Base: s.Storage.Get(entity, c.ID)}
+	}
+}
+
+// Resource returns a registered resource.
+func (s *Snapshot) Resource(c *Component) ecs.Column {
+	return ecs.Column{Base: s.Storage.Resource(int(c.ID))}
+}
+
+// Index returns the index of the entity in a row.
+func (s *Snapshot) Index(table, row int) uint32 {
+	index, _ := s.Storage.Split(s.Storage.Entity(table, row))
+	return index
+}
+
+// Holders returns the number of entities that have a component.
+func (s *Snapshot) Holders(c *Component) (entities int) {
+	for i := range s.Runs {
+		if c.In(&s.Runs[i].Mask) {
+			entities += s.Runs[i].Rows
+		}
+	}
+	return entities
+}
+
+// Signature returns a hash of the names of a table's components, whatever their IDs.
+func (s *Snapshot) Signature(table int) (sum uint32) {
+	for id := range s.Tables[table].Mask.All() {
+		sum += s.Components[id].nameHash
+	}
+	return sum
+}

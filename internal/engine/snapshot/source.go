@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// Source takes snapshots of a live world, on the goroutine that owns it.
+type Source struct {
+	storage   ecs.Storage
+	spec      *spec.Spec
+	announced []reflect.Type
+	position  PositionFunc
+
+	types  *types.Set
+	schema *Schema
+	tables []ecs.Table
+	runs   []Run
+}
+
+// NewSource resolves the declarations against the types that the world has now, and those
+// announced. The position function is nil unless the spec says that there is one.
+func NewSource(storage ecs.Storage, declared spec.Spec, announced []reflect.Type, position PositionFunc) (*Source, error) {
+	s := &Source{storage: storage, spec: &declared, announced: announced, position: position, types: types.NewSet(storage)}
+	declared.Known = s.registered()
+	var err error
+	s.schema, err = s.newSchema()
+	return s, err
+}
+
+func (s *Source) registered() spec.Known {
+	return spec.Known{Components: len(s.storage.Components()), Resources: len(s.storage.Resources())}
+}
+
+// Schema returns the same schema as last time, unless the world has registered a type since.
+func (s *Source) Schema() (*Schema, error) {
+	if s.registered() != s.schema.Known() {
+		schema, err := s.newSchema()
+		if err != nil {
+			return nil, fmt.Errorf("a declaration does not suit the world's new types: %w", err)
+		}
+		s.schema = schema
+	}
+	return s.schema, nil
+}
+
+func (s *Source) newSchema() (*Schema, error) {
+	var all Catalog
+	for _, c := range s.storage.Components() {
+		all.Components = append(all.Components, s.types.Of(c.Type))
+		all.Relations = append(all.Relations, c.Relation)
+	}
+	for _, t := range s.storage.Resources() {
+		all.Resources = append(all.Resources, s.types.Of(t))
+	}
+	for _, t := range s.announced {
+		all.Announced = append(all.Announced, s.types.Of(t))
+	}
+	return NewSchema(all, s.spec, s.position)
+}
+
+// Take lists the world's tables, which makes earlier snapshots void. The Basics are those
+// declared. It allocates only when the world has more tables or types than before.
+func (s *Source) Take() (Snapshot, error) {
+	schema, err := s.Schema()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	s.tables, s.runs = s.storage.Tables(s.tables[:0]), s.runs[:0]
+	entities := 0
+	for i := range s.tables {
+		table := &s.tables[i]
+		if i == 0 || table.Mask != s.tables[i-1].Mask {
+			s.runs = append(s.runs, Run{Mask: table.Mask, First: i})
+		}
+		run := &s.runs[len(s.runs)-1]
+		run.End, run.Rows, entities = i+1, run.Rows+table.Len, entities+table.Len
+	}
+	return Snapshot{schema, schema.declared, s.storage, s.tables, s.runs, entities}, nil
+}

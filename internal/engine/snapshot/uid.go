@@ -1,0 +1,76 @@
+package snapshot
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// UIDs is the UID of each row of a table: its UID field, or else its entity index. Passes handle
+// a UID as its key, a number that sorts as it does.
+type UIDs struct {
+	Column ecs.Column // of the component; not Present if the table goes by index
+
+	snapshot *Snapshot
+	table    int
+}
+
+// UIDs returns the UIDs of a table.
+func (s *Snapshot) UIDs(table int) UIDs {
+	u := UIDs{snapshot: s, table: table}
+	if s.UID != nil {
+		u.Column = s.Column(table, s.UID.Component)
+	}
+	return u
+}
+
+// At returns a row's UID.
+func (u UIDs) At(row int) drawq.UID { return u.snapshot.UIDOfKey(u.Key(row)) }
+
+// Key returns the key of a row's UID.
+func (u UIDs) Key(row int) uint64 {
+	s := u.snapshot
+	if u.Column.Present() {
+		if bits, ok := s.UID.Bits(u.Column, row); ok {
+			return s.UID.Format.Key(bits)
+		}
+	}
+	return s.KeyOfIndex(s.Index(u.table, row))
+}
+
+// UIDOf returns the UID of a live entity.
+func (s *Snapshot) UIDOf(entity ecs.Handle) drawq.UID {
+	if s.UID != nil {
+		if key, ok := s.UID.Key(s.Get(entity, s.UID.Component), 0); ok {
+			return s.UIDOfKey(key)
+		}
+	}
+	index, _ := s.Storage.Split(entity)
+	return drawq.UintUID(uint64(index))
+}
+
+// UIDOfKey returns the UID that a key stands for.
+func (s *Snapshot) UIDOfKey(key uint64) drawq.UID {
+	if zero := s.zeroKey(); zero != 0 {
+		return drawq.IntUID(int64(key ^ zero))
+	}
+	return drawq.UintUID(key)
+}
+
+// KeyOfUID returns a UID's key, or false if no entity of this world could have it.
+func (s *Snapshot) KeyOfUID(uid drawq.UID) (uint64, bool) {
+	if zero := s.zeroKey(); zero != 0 {
+		n, ok := uid.Int64()
+		return uint64(n) ^ zero, ok
+	}
+	return uid.Uint64()
+}
+
+// KeyOfIndex returns the key of an entity that goes by its index.
+func (s *Snapshot) KeyOfIndex(index uint32) uint64 { return uint64(index) ^ s.zeroKey() }
+
+func (s *Snapshot) zeroKey() uint64 {
+	if s.UID == nil {
+		return 0
+	}
+	return s.UID.Format.ZeroKey()
+}

@@ -1,0 +1,36 @@
+package spec
+
+import "github.com/massdebug/massdebug/drawq"
+
+// Layer draws something for each entity of a category.
+type Layer struct {
+	Name, Category string
+	Off            bool
+	Drawer         Drawer
+}
+
+// DrawerKind says what a drawer draws.
+type DrawerKind uint8
+
+// The kinds of drawer, with what Path leads to.
+const (
+	NoDrawer DrawerKind = iota
+	Marker
+	Circle // the radius
+	Arrow  // the vector
+	Label  // any value
+	Link   // an entity field or a relation
+	Sector // the radius
+	Typed  // a Go function of the types in Needs, which goes by the layer's name
+)
+
+// Drawer is what a layer draws.
+type Drawer struct {
+	Kind DrawerKind
+	// Path and Heading are field paths. A sector's heading is a yaw or a vector.
+	Path, Heading string
+	// Scale is an arrow's, and Angle a sector's.
+	Scale, Angle float32
+	Color        drawq.Color
+	Needs        []Announced
+}

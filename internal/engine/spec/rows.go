@@ -1,0 +1,48 @@
+package spec
+
+// All is the key of the category of every entity.
+const All = "All"
+
+// RowKind says what a row of the stats table counts.
+type RowKind uint8
+
+// The kinds of row.
+const (
+	CategoryRow   RowKind = iota // the entities that have some components and lack others
+	StateRow                     // the active entities of a category that meet a condition
+	ObjectPoolRow                // the objects that a category holds, and those in their pool
+)
+
+// Row is a row of the stats table.
+type Row struct {
+	Kind                   RowKind
+	Key, DisplayName, Note string
+	// Condition tells a category's active entities from the pooled, or defines a state.
+	Condition Condition
+	// Category is the key of the one that a state is part of, or that holds a pool's objects.
+	Category string
+
+	// The rest is for a category. Hosted is a field path; the lists hold names of components.
+	With, Without, Picker []string
+	Hosted                string
+}
+
+// Test is the form of a condition.
+type Test uint8
+
+// The tests.
+const (
+	Always   Test = iota
+	Has           // the component that Path names
+	IsValue       // Value is a constant, as Go writes it
+	IsName        // Value is one of the field's enum names
+	HasFlags      // all of Bits
+)
+
+// Condition is a test of one entity.
+type Condition struct {
+	Test        Test
+	Path, Value string
+	Bits        uint64
+	Negate      bool
+}
