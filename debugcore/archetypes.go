@@ -1,10 +1,9 @@
 package debugcore
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Archetype is the entities that have one set of components.
@@ -19,33 +18,8 @@ type Archetype struct {
 }
 
 // Archetypes lists the archetypes that have entities, the most populous first.
-func (d *Debugger) Archetypes() (_ []Archetype, err error) {
-	if d == nil {
-		return nil, nil
-	}
-	if err := d.begin(phaseStats); err != nil {
-		return nil, err
-	}
-	defer d.end(&err)
-	byMask := map[ecs.Mask]Archetype{}
-	for _, run := range d.world.Runs {
-		a := byMask[run.Mask]
-		a.Tables, a.Entities = a.Tables+run.End-run.First, a.Entities+run.Rows
-		byMask[run.Mask] = a
-	}
-	list := make([]Archetype, 0, len(byMask))
-	for mask, a := range byMask {
-		a.Components = []string{}
-		for id := range mask.All() {
-			f := d.world.Schema.Components()[id]
-			a.Components = append(a.Components, f.Name)
-			a.Bytes += int64(f.Type.Size()) * int64(a.Entities)
-		}
-		slices.Sort(a.Components)
-		list = append(list, a)
-	}
-	slices.SortFunc(list, func(a, b Archetype) int {
-		return cmp.Or(cmp.Compare(b.Entities, a.Entities), slices.Compare(a.Components, b.Components))
+func (d *Debugger) Archetypes() ([]Archetype, error) {
+	return read(d, host.Stats, func(s *snapshot.Snapshot) ([]Archetype, error) {
+		return convert(inspect.Archetypes(s), func(a inspect.Archetype) Archetype { return Archetype(a) }), nil
 	})
-	return list, nil
 }

@@ -1,6 +1,11 @@
 package debugcore
 
-import "maps"
+import (
+	"maps"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/spec"
+)
 
 // Category is a kind of entity. It has a row in the stats table, and a budget in each frame.
 type Category struct {
@@ -52,20 +57,40 @@ type PoolSource func(key string) (PoolStats, bool)
 //
 // A world that declares none has "All", and one for each component type. A world that does has
 // "All" only if a state or layer asks for it.
-func WithCategories(categories ...Category) Option { return withRows(categories) }
-
-// WithStates declares state rows. [TagStates], [EnumStates] and [FlagStates] make a set in a line.
-func WithStates(states ...State) Option { return withRows(states) }
-
-// WithObjectPool declares a row for pooled objects that are not entities.
-func WithObjectPool(pool ObjectPool) Option { return withRows([]ObjectPool{pool}) }
-
-func withRows[T any](rows []T) Option {
+func WithCategories(categories ...Category) Option {
 	return option(func(c *config) {
-		for _, row := range rows {
-			c.rows = append(c.rows, row)
+		for _, category := range categories {
+			c.addRow(category.Active, spec.Row{
+				Kind: spec.CategoryRow, Key: category.Key, DisplayName: category.DisplayName, Note: category.Note, Hosted: category.Hosted,
+				With: slices.Clone(category.With), Without: slices.Clone(category.Without), Picker: slices.Clone(category.Fragments),
+			})
 		}
 	})
+}
+
+// WithStates declares state rows. [TagStates], [EnumStates] and [FlagStates] make a set in a line.
+func WithStates(states ...State) Option {
+	return option(func(c *config) {
+		for _, state := range states {
+			c.addRow(state.When, spec.Row{Kind: spec.StateRow, Key: state.Key, DisplayName: state.DisplayName, Category: state.Category})
+		}
+	})
+}
+
+// WithObjectPool declares a row for pooled objects that are not entities.
+func WithObjectPool(pool ObjectPool) Option {
+	return option(func(c *config) {
+		c.addRow(Condition{}, spec.Row{Kind: spec.ObjectPoolRow, Key: pool.Key, DisplayName: pool.DisplayName, Category: pool.HeldBy})
+	})
+}
+
+func (c *config) addRow(condition Condition, row spec.Row) {
+	row.Condition = condition.spec
+	c.spec.Rows = append(c.spec.Rows, row)
+	named := slices.ContainsFunc(c.spec.Enums, func(e spec.Enum) bool { return e.Implied && e.Path == row.Condition.Path })
+	if condition.enumNames != nil && !named {
+		c.spec.Enums = append(c.spec.Enums, spec.Enum{Path: row.Condition.Path, Names: slices.Clone(condition.enumNames), Implied: true})
+	}
 }
 
 // WithPoolSource supplies the FromPool and Fresh columns.
@@ -74,10 +99,10 @@ func WithPoolSource(source PoolSource) Option { return option(func(c *config) { 
 // WithDisplayNames replaces the display names of rows, by key, as for another language.
 func WithDisplayNames(names map[string]string) Option {
 	return option(func(c *config) {
-		if c.displayNames == nil {
-			c.displayNames = map[string]string{}
+		if c.spec.DisplayNames == nil {
+			c.spec.DisplayNames = map[string]string{}
 		}
-		maps.Copy(c.displayNames, names)
+		maps.Copy(c.spec.DisplayNames, names)
 	})
 }
 
@@ -104,7 +129,7 @@ func FlagStates(category, path string, names ...string) []State {
 
 func statesOf(category string, names []string, when func(i int) Condition) []State {
 	if category == "" {
-		category = allKey
+		category = spec.All
 	}
 	var states []State
 	for i, name := range names {

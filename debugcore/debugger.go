@@ -1,127 +1,84 @@
 package debugcore
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"runtime/pprof"
-	"sync/atomic"
 
-	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/census"
-	"github.com/massdebug/massdebug/internal/field"
-	"github.com/massdebug/massdebug/internal/view"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Errors that any pass may return.
 var (
-	ErrClosed = errors.New("the debugger is closed")
-	ErrNested = errors.New("the debugger is in the middle of a pass: call it from one goroutine, and not from a layer or sink")
+	ErrClosed = host.ErrClosed
+	ErrNested = host.ErrNested
 )
+
+var errDetached = errors.New("the debugger is not attached to a world: make it with Attach")
 
 // Debugger reads one world. Make one with [Attach].
 type Debugger struct {
 	*attachment
+	reader *host.Reader
 
-	shapes   framePass
-	overlays overlayPass
-	census   census.Census
-	analysis analysisState
-	density  densityState
+	sinks [2]sinkState // by frameKind
+	// Buffers for converting to and from the engine's types.
+	entities []Entity
+	overlays []frame.Overlay
 }
 
-// attachment is what a debugger shares with the twin that serves its viewers.
+// attachment is what a debugger shares with the one that serves its viewers.
 type attachment struct {
-	name      string
-	config    config
-	world     *view.World
-	vocab     vocabulary
-	guesses   guesses
-	tripwires *tripwires
-	requests  requests
+	name string
+	host *host.Host
 
-	state atomic.Int32
-	done  chan struct{}
+	maxItems   int
+	headHeight func(*frame.Pen) float32
+	pools      PoolSource
 }
 
-// The bits of attachment.state. Whoever makes it closed and not busy stops the workers, so Close
-// never waits for a pass.
-const (
-	busy = 1 << iota
-	closed
-)
-
-// phase is what the workers are labelled with in a profile. The contexts are built once, since
-// pprof.Do allocates.
-type phase struct{ labels context.Context }
-
-func newPhase(name string) phase {
-	return phase{pprof.WithLabels(context.Background(), pprof.Labels("phase", name))}
-}
-
-var (
-	phaseStats    = newPhase("stats")
-	phaseShapes   = newPhase("shapes")
-	phaseOverlays = newPhase("overlays")
-	phaseSearch   = newPhase("search")
-)
-
-func newDebugger(a *attachment) *Debugger {
-	d := &Debugger{attachment: a}
-	d.shapes.pipeline.Reference = a.config.reference
-	d.overlays.pipeline.Reference = a.config.reference
-	d.census.Reference = a.config.reference
-	return d
-}
-
-// begin starts a pass over the world as it is now. Unless it fails, defer end.
-func (d *Debugger) begin(p phase) (err error) {
-	if d.attachment == nil {
-		return errors.New("the debugger is not attached to a world: make it with Attach")
+// debuggerFor returns the debugger that stands for one of the host's readers.
+func (a *attachment) debuggerFor(r *host.Reader) *Debugger {
+	if r.API == nil {
+		r.API = &Debugger{attachment: a, reader: r}
 	}
-	if !d.state.CompareAndSwap(0, busy) {
-		if d.state.Load()&closed != 0 {
-			return ErrClosed
-		}
-		return ErrNested
-	}
-	ready := false
-	defer func() {
-		if !ready {
-			value := recover()
-			if err, _ = value.(error); !errors.Is(err, ecs.ErrReplaced) {
-				err = fmt.Errorf("cannot read the world: %w", panicError(value))
-			}
-			d.release()
-		}
-	}()
-	d.world.Pool.SetLabels(p.labels)
-	d.world.Refresh()
-	d.vocab.follow(d.world)
-	d.guesses.update(d.world, &d.config)
-	ready = true
-	return nil
+	return r.API.(*Debugger)
 }
 
-// end finishes a pass, and turns a panic in it into an error.
-func (d *Debugger) end(err *error) {
-	if value := recover(); value != nil {
-		*err = panicError(value)
+// read runs a pass over the world as it is now. On a nil debugger, or with an error, the result
+// is empty.
+func read[T any](d *Debugger, phase host.Phase, pass func(*snapshot.Snapshot) (T, error)) (T, error) {
+	var result, empty T
+	if d.detached() {
+		return empty, d.detachedError()
 	}
-	d.release()
+	err := d.reader.Read(phase, func(s *snapshot.Snapshot) (err error) {
+		result, err = pass(s)
+		return err
+	})
+	if err != nil {
+		return empty, err
+	}
+	return result, nil
 }
 
-func (a *attachment) release() {
-	if a.state.And(^int32(busy))&closed != 0 {
-		a.world.Pool.Close()
+// readSchema is read for a question about types and declarations alone, which cannot fail.
+func readSchema[T any](d *Debugger, answer func(*snapshot.Schema) T) (result T) {
+	if !d.detached() {
+		_ = d.reader.ReadSchema(func(schema *snapshot.Schema) error {
+			result = answer(schema)
+			return nil
+		})
 	}
+	return result
 }
 
-func panicError(value any) error {
-	if err, ok := value.(error); ok {
-		return fmt.Errorf("panic: %w", err)
+// detachedError is nil for a nil debugger, whose methods do nothing.
+func (d *Debugger) detachedError() error {
+	if d == nil {
+		return nil
 	}
-	return fmt.Errorf("panic: %s", field.Clean(fmt.Sprint(value)))
+	return errDetached
 }
 
 // detached reports whether there is no world to read, which makes a method a no-op.
@@ -138,18 +95,9 @@ func (d *Debugger) Name() string {
 // Close stops the workers and leaves the registry. Any goroutine may call it, any number of
 // times. It returns at once, and a pass in progress finishes by itself. The error is always nil.
 func (d *Debugger) Close() error {
-	if d.detached() {
-		return nil
+	if !d.detached() {
+		d.host.Close()
 	}
-	before := d.state.Or(closed)
-	if before&closed != 0 {
-		return nil
-	}
-	if before&busy == 0 {
-		d.world.Pool.Close()
-	}
-	d.config.registry.remove(d.name)
-	close(d.done)
 	return nil
 }
 
@@ -160,5 +108,15 @@ func (d *Debugger) Done() <-chan struct{} {
 		close(done)
 		return done
 	}
-	return d.done
+	return d.host.Done()
+}
+
+// convert gives each of the engine's results its public type. The list is never nil, so that JSON
+// has [] for none.
+func convert[From, To any](list []From, to func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, each := range list {
+		converted[i] = to(each)
+	}
+	return converted
 }

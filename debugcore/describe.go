@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Description is how a debugger sees its world.
@@ -42,34 +45,40 @@ type LayerInfo struct {
 
 // Describe says how the debugger sees its world, and what it guessed.
 func (d *Debugger) Describe() Description {
-	return look(d, func() Description {
-		w := d.world
-		about := Description{
-			Name: d.name, Space: w.Space, Categories: categoryKeys(w),
-			Workers: w.Pool.Workers(), Kernel: w.Kernels.Name(),
+	about, _ := read(d, host.Stats, func(s *snapshot.Snapshot) (Description, error) {
+		driver := d.reader.Driver
+		about := Description{Name: d.name, Space: s.Space, Categories: s.CategoryKeys(), Workers: driver.Workers(), Kernel: driver.Kernels.Name()}
+		if s.Position != nil {
+			about.Position = s.Position.Name
 		}
-		if w.Position != nil {
-			about.Position = w.Position.Name
+		if s.UID != nil {
+			about.UID = s.UID.String()
 		}
-		if w.UID != nil {
-			about.UID = w.UID.Field.String()
+		for _, layer := range s.Layers {
+			about.Layers = append(about.Layers, LayerInfo{layer.Name, layer.Category.Key, layer.On})
 		}
-		for _, layer := range d.vocab.layers {
-			layer.Category = w.Categories[layer.category].Key
-			about.Layers = append(about.Layers, layer.LayerInfo)
-		}
-		about.Guesses = d.guesses.list(about)
-		return about
+		about.addGuesses(d.reader.Reasons())
+		return about, nil
 	})
+	return about
 }
 
-// look runs a pass that has no error to return: where it cannot run, the result is empty.
-func look[T any](d *Debugger, read func() T) (result T) {
-	if d == nil || d.begin(phaseStats) != nil {
-		return result
+func (d *Description) addGuesses(reasons spec.Reasons) {
+	dimensions := "3"
+	if d.Space.Flat {
+		dimensions = "2"
 	}
-	defer d.end(new(error))
-	return read()
+	for _, g := range []Guess{
+		{"position", cmp.Or(d.Position, "none"), reasons.Position},
+		{"UID", cmp.Or(d.UID, "the entity index"), reasons.UID},
+		{"dimensions", dimensions, reasons.Dimensions},
+		{"up axis", d.Space.Up.String(), reasons.Up},
+		{"unit", fmt.Sprintf("%v to a metre", d.Space.Unit), reasons.Unit},
+	} {
+		if g.Reason != "" {
+			d.Guesses = append(d.Guesses, g)
+		}
+	}
 }
 
 // String returns a line on the world, and one for each guess.
@@ -80,7 +89,7 @@ func (d Description) String() string {
 		lines = append(lines, fmt.Sprintf("  guessed %s: %s (%s)", g.Subject, g.Value, g.Reason))
 	}
 	for i, line := range lines {
-		lines[i] = field.Clean(line)
+		lines[i] = printable.Clean(line)
 	}
 	return strings.Join(lines, "\n")
 }

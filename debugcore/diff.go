@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/digest"
-	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Differences is the result of [Diff].
@@ -33,7 +35,7 @@ type Difference struct {
 
 // String returns text such as "#42 Health.Current: 10 != 9.5".
 func (d Difference) String() string {
-	subject := strings.TrimSpace("#" + d.UID.String() + " " + field.Join(d.Component, d.Field))
+	subject := strings.TrimSpace("#" + d.UID.String() + " " + types.Join(d.Component, d.Field))
 	return subject + ": " + d.A + " != " + d.B
 }
 
@@ -57,31 +59,26 @@ func (d Differences) String() string {
 // components by Go type. The calling goroutine must own both worlds.
 //
 // Diff sorts both worlds, so on every tick compare fingerprints, and call it once they differ.
-func Diff(a, b *Debugger, limit int, exclude ...string) (_ Differences, err error) {
+func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 	if a == nil || b == nil {
 		return Differences{}, nil
 	}
 	if limit < 0 {
 		return Differences{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", limit)
 	}
-	if err := a.begin(phaseSearch); err != nil {
-		return Differences{}, err
-	}
-	defer a.end(&err)
-	if a.attachment != b.attachment {
-		if err := b.begin(phaseSearch); err != nil {
-			return Differences{}, err
+	return read(a, host.Search, func(inA *snapshot.Snapshot) (Differences, error) {
+		diff := func(inB *snapshot.Snapshot) (Differences, error) {
+			excluded, err := compare.Exclude(exclude, inA.Schema, inB.Schema)
+			if err != nil {
+				return Differences{}, err
+			}
+			list, cut, err := compare.Diff(
+				compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}, excluded, limit)
+			return Differences{convert(list, func(d compare.Difference) Difference { return Difference(d) }), cut}, err
 		}
-		defer b.end(&err)
-	}
-	rules, err := digest.NewRules(exclude, a.world, b.world)
-	if err != nil {
-		return Differences{}, withAdvice(err)
-	}
-	list, cut, err := digest.Diff(a.world, b.world, rules, limit)
-	differences := Differences{List: make([]Difference, len(list)), Cut: cut}
-	for i, difference := range list {
-		differences.List[i] = Difference(difference)
-	}
-	return differences, err
+		if a.attachment == b.attachment {
+			return diff(inA)
+		}
+		return read(b, host.Search, diff)
+	})
 }

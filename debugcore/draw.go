@@ -2,13 +2,10 @@ package debugcore
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/pipeline"
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // DrawSettings controls [Debugger.DrawWorld]. Start from [DefaultDrawSettings].
@@ -49,12 +46,12 @@ func DefaultDrawSettings() DrawSettings {
 //
 // An error is a wrong setting, or a panic in the sink. Whatever else goes wrong, the rest is
 // drawn, and the frame's Warnings say what is missing.
-func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
+func (d *Debugger) DrawWorld(s DrawSettings) (drawq.Frame, error) {
 	if d == nil {
 		return drawq.Frame{}, nil
 	}
 	if !s.Enable {
-		return drawq.Frame{}, d.skip(&d.shapes, s.Sink)
+		return drawq.Frame{}, d.skip(shapes, s.Sink)
 	}
 	if err := cmp.Or(
 		checkSetting("MaxCountPerCategory", float64(s.MaxCountPerCategory), unbounded),
@@ -63,54 +60,14 @@ func (d *Debugger) DrawWorld(s DrawSettings) (_ drawq.Frame, err error) {
 	); err != nil {
 		return drawq.Frame{}, err
 	}
-	if err := d.begin(phaseShapes); err != nil {
-		return drawq.Frame{}, err
-	}
-	defer d.end(&err)
-
-	p := &d.shapes
-	if err := d.switchLayers(p, s.Layers); err != nil {
-		return drawq.Frame{}, err
-	}
-	p.request.Pooled = pipeline.SkipPooled
-	if s.DrawPooledDimmed {
-		p.request.Pooled = pipeline.DimPooled
-	}
-	return d.draw(p, selection{
+	return d.draw(shapes, selection{
 		budget: s.MaxCountPerCategory, distance: s.MaxDrawDistance, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
 		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
-	}, nil, d.vocab.printers)
-}
-
-func (d *Debugger) switchLayers(p *framePass, switches map[string]bool) error {
-	layers := d.vocab.layers
-	p.on, p.switched = p.on[:0], p.switched[:0]
-	for i := range layers {
-		p.on, p.switched = append(p.on, layers[i].On), append(p.switched, false)
-	}
-	for name, on := range switches {
-		i := d.vocab.layerIndex(name)
-		if i < 0 {
-			return d.vocab.unknownLayer(switches)
+	}, func(*snapshot.Snapshot) (r frame.Request, err error) {
+		if r.Pooled = frame.SkipPooled; s.DrawPooledDimmed {
+			r.Pooled = frame.DimPooled
 		}
-		// Of two spellings of one layer, on wins, whatever the order of the map.
-		p.on[i], p.switched[i] = on || p.switched[i] && p.on[i], true
-	}
-
-	p.resetGroups(d.world)
-	for i, on := range p.on {
-		if group := &p.request.Groups[layers[i].category]; on {
-			group.Layers = append(group.Layers, layers[i].layer)
-		}
-	}
-	return nil
-}
-
-func (v *vocabulary) unknownLayer(switches map[string]bool) error {
-	var names []string
-	for _, spec := range v.layers {
-		names = append(names, spec.Name)
-	}
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), func(name string) bool { return v.layerIndex(name) >= 0 })[0]
-	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
+		r.Groups, err = d.reader.Layers().Switch(s.Layers)
+		return r, err
+	})
 }

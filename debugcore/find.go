@@ -4,24 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/massdebug/massdebug/internal/digest"
-	"github.com/massdebug/massdebug/internal/search"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
-
-// maxPrograms is how many compiled searches a debugger keeps.
-const maxPrograms = 64
-
-// analysisState is what searches and fingerprints keep between calls.
-type analysisState struct {
-	programs map[string]*search.Program
-	version  int // of the schema, when they were compiled
-
-	finder   search.Finder
-	entities []Entity
-
-	hasher   *digest.Hasher
-	excluded []string // what the hasher leaves out
-}
 
 // Matches is the result of [Debugger.Find].
 type Matches struct {
@@ -53,46 +41,35 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 //
 // An expression is compiled once; running it again allocates nothing. The list belongs to the
 // debugger, and is valid until the next call of Find.
-func (d *Debugger) Find(where string, limit int) (_ Matches, err error) {
-	if d == nil {
-		return Matches{}, nil
-	}
-	if limit < 0 {
-		return Matches{}, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
-	}
-	if err := d.begin(phaseSearch); err != nil {
-		return Matches{}, err
-	}
-	defer d.end(&err)
-	program, err := d.compile(where)
-	if err != nil {
-		return Matches{}, err
-	}
-	a := &d.analysis
-	matched, hits, err := a.finder.Find(d.world, program, limit)
-	if a.entities = a.entities[:0]; a.entities == nil {
-		a.entities = []Entity{} // [] in JSON
-	}
-	for _, hit := range hits {
-		a.entities = append(a.entities, d.entityAt(hit))
-	}
-	return Matches{matched, a.entities}, err
+func (d *Debugger) Find(where string, limit int) (Matches, error) {
+	return read(d, host.Search, func(s *snapshot.Snapshot) (Matches, error) {
+		if limit < 0 {
+			return Matches{}, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
+		}
+		program, err := d.reader.Program(where)
+		if err != nil {
+			return Matches{}, exportError(err)
+		}
+		matched, hits, err := d.reader.Finder.Find(s, d.reader.Driver, program, limit)
+		if d.entities = d.entities[:0]; d.entities == nil {
+			d.entities = []Entity{} // [] in JSON
+		}
+		for _, hit := range hits {
+			d.entities = append(d.entities, Entity(inspect.EntityAt(s, hit)))
+		}
+		return Matches{matched, d.entities}, err
+	})
 }
 
-// compile returns the program for a search, compiling it once.
-func (d *Debugger) compile(where string) (*search.Program, error) {
-	a := &d.analysis
-	if program := a.programs[where]; program != nil && a.version == d.world.Schema.Version() {
-		return program, nil
+// filter compiles the setting Where, of which "" passes everything.
+func (d *Debugger) filter(where string) (scan.Filter, error) {
+	if where == "" {
+		return nil, nil
 	}
-	program, err := search.Compile(d.world, where)
+	program, err := d.reader.Program(where)
 	if err != nil {
-		return nil, exportError(err)
+		return nil, fmt.Errorf("setting Where: %w", exportError(err))
 	}
-	if a.programs == nil || len(a.programs) == maxPrograms || a.version != d.world.Schema.Version() {
-		a.programs, a.version = map[string]*search.Program{}, d.world.Schema.Version()
-	}
-	a.programs[where] = program
 	return program, nil
 }
 

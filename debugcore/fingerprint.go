@@ -1,9 +1,8 @@
 package debugcore
 
 import (
-	"slices"
-
-	"github.com/massdebug/massdebug/internal/digest"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Fingerprint hashes every entity's UID, components and relations, leaving out the named
@@ -14,21 +13,12 @@ import (
 // Resources and what is behind a mutex are not included; docs/search.md lists all that is not.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
-func (d *Debugger) Fingerprint(exclude ...string) (_ uint64, err error) {
-	if d == nil {
-		return 0, nil
-	}
-	if err := d.begin(phaseSearch); err != nil {
-		return 0, err
-	}
-	defer d.end(&err)
-	a := &d.analysis
-	if a.hasher == nil || !slices.Equal(a.excluded, exclude) {
-		rules, err := digest.NewRules(exclude, d.world)
+func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {
+	return read(d, host.Search, func(s *snapshot.Snapshot) (uint64, error) {
+		hasher, err := d.reader.Hasher(exclude)
 		if err != nil {
-			return 0, withAdvice(err)
+			return 0, err
 		}
-		a.hasher, a.excluded = digest.NewHasher(d.world, rules), slices.Clone(exclude)
-	}
-	return a.hasher.Fingerprint()
+		return hasher.Fingerprint(s, d.reader.Driver)
+	})
 }

@@ -5,9 +5,14 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"unsafe"
+	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 const defaultMaxItems = 8 << 20
@@ -16,41 +21,30 @@ const defaultMaxItems = 8 << 20
 // The zero Option does nothing.
 type Option struct{ set func(*config) error }
 
-// config is the options as given. Names in it are resolved by attach.
+// config is the options as given: what can be written down, and what cannot.
 type config struct {
-	name     string
-	registry *Registry
-	clock    func() int64
-	controls *watchedControls
+	spec      spec.Spec
+	announced []reflect.Type
 
-	workers             int
+	name                string
+	registry            *Registry
+	workers, maxItems   int
 	portable, reference bool
-	maxItems            int
 
-	types        []reflect.Type
-	position     string
-	positionType reflect.Type
-	positionFunc func(unsafe.Pointer) drawq.Vec3
-	uid          string
-	noUID        bool
-	anchor       string
-	headHeight   func(*Pen) float32
-
-	dimensions        int
-	up                drawq.Axis
-	hasUp, leftHanded bool
-	unit              float32
-
-	rows         []any // of Category, State and ObjectPool
-	layers       []Layer
-	enums        []enum
-	displayNames map[string]string
-	pools        PoolSource
+	position    snapshot.PositionFunc
+	typedLayers map[string]frame.DrawFunc
+	headHeight  func(*frame.Pen) float32
+	pools       PoolSource
+	clock       func() int64
+	controls    Controls
 }
 
-type enum struct {
-	path  string
-	names []string
+// announce lets names refer to a type before the world has registered it.
+func (c *config) announce(t reflect.Type) spec.Announced {
+	if !slices.Contains(c.announced, t) {
+		c.announced = append(c.announced, t)
+	}
+	return spec.Announced(slices.Index(c.announced, t))
 }
 
 func (o Option) apply(c *config) error {
@@ -91,13 +85,7 @@ func WithRegistry(r *Registry) Option { return option(func(c *config) { c.regist
 func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
 
 // WithControls lets viewers and tripwires pause and step the host.
-func WithControls(controls Controls) Option {
-	return option(func(c *config) {
-		if c.controls = nil; controls != nil {
-			c.controls = &watchedControls{Controls: controls}
-		}
-	})
-}
+func WithControls(controls Controls) Option { return option(func(c *config) { c.controls = controls }) }
 
 // WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core.
 // The result of a pass never depends on it.
@@ -130,7 +118,7 @@ func WithComponents(values ...any) Option {
 			if t.Kind() == reflect.Pointer && t.Name() == "" {
 				t = t.Elem()
 			}
-			c.types = append(c.types, t)
+			c.announce(t)
 		}
 		return nil
 	}}
@@ -142,7 +130,7 @@ func WithPosition(path string) Option {
 	if path == "" {
 		return invalidOption("WithPosition needs a field path")
 	}
-	return option(func(c *config) { c.position, c.positionFunc = path, nil })
+	return option(func(c *config) { c.spec.Position, c.position = spec.Position{Path: path}, nil })
 }
 
 // WithPositionFunc declares the position as a function of a component. Like a layer, it must be
@@ -152,9 +140,8 @@ func WithPositionFunc[C any](position func(*C) drawq.Vec3) Option {
 		return invalidOption("WithPositionFunc needs a function")
 	}
 	return option(func(c *config) {
-		c.position, c.positionType = "", reflect.TypeFor[C]()
-		c.positionFunc = func(component unsafe.Pointer) drawq.Vec3 { return position((*C)(component)) }
-		c.types = append(c.types, c.positionType)
+		c.spec.Position = spec.Position{Computed: true, From: c.announce(reflect.TypeFor[C]())}
+		c.position = func(column ecs.Column, row int) drawq.Vec3 { return position(kernel.At[C](column, row)) }
 	})
 }
 
@@ -164,20 +151,24 @@ func WithUID(path string) Option {
 	if path == "" {
 		return invalidOption("WithUID needs a field path; WithoutUID uses entity indices")
 	}
-	return option(func(c *config) { c.uid, c.noUID = path, false })
+	return option(func(c *config) { c.spec.UID, c.spec.NoUID = path, false })
 }
 
 // WithoutUID makes every entity go by its index.
-func WithoutUID() Option { return option(func(c *config) { c.uid, c.noUID = "", true }) }
+func WithoutUID() Option { return option(func(c *config) { c.spec.UID, c.spec.NoUID = "", true }) }
 
 // WithAnchor declares the entity field, or the relation, that says what an entity is attached to.
 // An entity without a position gets its overlays there.
-func WithAnchor(path string) Option { return option(func(c *config) { c.anchor = path }) }
+func WithAnchor(path string) Option { return option(func(c *config) { c.spec.Anchor = path }) }
 
 // WithHeadHeight declares how far above its position an entity's overlays start. The function
 // reads the entity, or its anchor, through [Get]; it should not draw.
 func WithHeadHeight(height func(*Pen) float32) Option {
-	return option(func(c *config) { c.headHeight = height })
+	return option(func(c *config) {
+		if c.headHeight = nil; height != nil {
+			c.headHeight = func(p *frame.Pen) float32 { return height((*Pen)(p)) }
+		}
+	})
 }
 
 // WithDimensions declares that the world has 2 dimensions, X and Y, or 3.
@@ -185,7 +176,7 @@ func WithDimensions(n int) Option {
 	if n != 2 && n != 3 {
 		return invalidOption("WithDimensions takes 2 or 3, not %d", n)
 	}
-	return option(func(c *config) { c.dimensions = n })
+	return option(func(c *config) { c.spec.Space.Dimensions = n })
 }
 
 // WithUpAxis declares which way is up.
@@ -193,11 +184,11 @@ func WithUpAxis(up drawq.Axis) Option {
 	if up > drawq.YDown {
 		return invalidOption("WithUpAxis takes ZUp, YUp or YDown, not %s", up)
 	}
-	return option(func(c *config) { c.up, c.hasUp = up, true })
+	return option(func(c *config) { c.spec.Space.Up, c.spec.Space.HasUp = up, true })
 }
 
 // WithLeftHanded declares that a 3D world is left-handed, so that views do not mirror it.
-func WithLeftHanded() Option { return option(func(c *config) { c.leftHanded = true }) }
+func WithLeftHanded() Option { return option(func(c *config) { c.spec.Space.LeftHanded = true }) }
 
 // WithUnit declares how many world units make a metre: 100 for centimetres. Markers and the
 // spacing of overlays scale with it.
@@ -205,11 +196,13 @@ func WithUnit(unitsPerMetre float32) Option {
 	if !(unitsPerMetre > 0 && unitsPerMetre <= math.MaxFloat32) {
 		return invalidOption("WithUnit takes a positive, finite number, not %v", unitsPerMetre)
 	}
-	return option(func(c *config) { c.unit = unitsPerMetre })
+	return option(func(c *config) { c.spec.Space.Unit = unitsPerMetre })
 }
 
 // WithEnum names the values 0, 1, 2 and so on of an integer field, for overlays, the inspector
 // and searches. A type with a String method needs none.
 func WithEnum(path string, names ...string) Option {
-	return option(func(c *config) { c.enums = append(c.enums, enum{path, names}) })
+	return option(func(c *config) {
+		c.spec.Enums = append(c.spec.Enums, spec.Enum{Path: path, Names: slices.Clone(names)})
+	})
 }

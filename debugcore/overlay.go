@@ -6,12 +6,11 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-const (
-	maxOverlays   = 256
-	maxValueBytes = 256
-)
+const maxOverlays = 256
 
 // Overlay puts "#<uid> <value>" in yellow above each entity of a category.
 //
@@ -79,12 +78,12 @@ func DefaultOverlaySettings() OverlaySettings {
 // DrawTextOverlays returns a frame of labels, which is valid until the next DrawTextOverlays.
 // Pooled entities are labelled too, and one without a position is labelled at its anchor; see
 // [WithAnchor]. Errors are as for [Debugger.DrawWorld].
-func (d *Debugger) DrawTextOverlays(s OverlaySettings) (_ drawq.Frame, err error) {
+func (d *Debugger) DrawTextOverlays(s OverlaySettings) (drawq.Frame, error) {
 	if d == nil {
 		return drawq.Frame{}, nil
 	}
 	if !s.Enable || len(s.Overlays) == 0 {
-		return drawq.Frame{}, d.skip(&d.overlays.framePass, s.Sink)
+		return drawq.Frame{}, d.skip(labels, s.Sink)
 	}
 	if len(s.Overlays) > maxOverlays {
 		return drawq.Frame{}, fmt.Errorf("setting Overlays has %d rows, over the limit of %d", len(s.Overlays), maxOverlays)
@@ -96,15 +95,15 @@ func (d *Debugger) DrawTextOverlays(s OverlaySettings) (_ drawq.Frame, err error
 	); err != nil {
 		return drawq.Frame{}, err
 	}
-	if err := d.begin(phaseOverlays); err != nil {
-		return drawq.Frame{}, err
-	}
-	defer d.end(&err)
-
-	p := &d.overlays
-	p.prepare(d.world, &s, d.config.headHeight)
-	return d.draw(&p.framePass, selection{
+	return d.draw(labels, selection{
 		budget: s.MaxCount, distance: s.MaxDist, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
 		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: 1,
-	}, p.warnings, p.printers)
+	}, func(world *snapshot.Snapshot) (frame.Request, error) {
+		d.overlays = d.overlays[:0]
+		for _, row := range s.Overlays {
+			d.overlays = append(d.overlays, frame.Overlay(row))
+		}
+		rows, stacking := d.reader.Overlays(d.overlays), frame.NewStacking(world.Space, s.Camera, s.LineStepScale, d.headHeight)
+		return frame.Request{Groups: rows.Groups, Warnings: rows.Warnings, Anchored: true, Stacking: stacking}, nil
+	})
 }

@@ -7,16 +7,16 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/pipeline"
+	"github.com/massdebug/massdebug/internal/engine/frame"
 )
 
 // Pen draws one entity for a layer, and is valid only during that call.
 //
 // An item with a non-finite number is dropped and counted. A pooled entity's items are turned
 // dark grey.
-type Pen pipeline.Pen
+type Pen frame.Pen
 
-func (p *Pen) inner() *pipeline.Pen { return (*pipeline.Pen)(p) }
+func (p *Pen) inner() *frame.Pen { return (*frame.Pen)(p) }
 
 // Position returns where the entity is.
 func (p *Pen) Position() drawq.Vec3 { return p.inner().Position() }
@@ -28,7 +28,7 @@ func (p *Pen) UID() drawq.UID { return p.inner().UID() }
 func (p *Pen) Pooled() bool { return p.inner().Pooled() }
 
 // Space returns the world's axes and scale.
-func (p *Pen) Space() drawq.Space { return p.inner().World().Space }
+func (p *Pen) Space() drawq.Space { return p.inner().Snapshot().Space }
 
 // Sphere draws a sphere.
 func (p *Pen) Sphere(center drawq.Vec3, radius float32, c drawq.Color) {
@@ -43,8 +43,7 @@ func (p *Pen) Arrow(from, to drawq.Vec3, c drawq.Color) { p.inner().Out().Arrow(
 
 // Circle draws a circle in the ground plane.
 func (p *Pen) Circle(center drawq.Vec3, radius float32, c drawq.Color) {
-	u, v := p.Space().Ground()
-	p.inner().Out().CircleIn(center, u, v, radius, c)
+	p.inner().Circle(center, radius, c)
 }
 
 // CircleIn draws a circle in the plane of two perpendicular axes.
@@ -73,22 +72,14 @@ func (p *Pen) TextBytes(at drawq.Vec3, text []byte, c drawq.Color) {
 }
 
 // Get returns a component of the pen's entity, or a resource, or nil if there is none.
-func Get[T any](p *Pen) *T { return pipeline.Get[T](p.inner()) }
+func Get[T any](p *Pen) *T { return frame.Get[T](p.inner()) }
 
 // PositionOf returns the position of another entity, given as the ECS's own entity value. It is
 // false for a lost link: an entity that is dead, recycled, pooled, made up or without a position.
 func PositionOf[E any](p *Pen, entity E) (drawq.Vec3, bool) {
 	// The check is what makes the cast sound.
-	if want := p.inner().World().Storage.HandleType(); reflect.TypeFor[E]() != want {
+	if want := p.inner().Snapshot().Storage.HandleType(); reflect.TypeFor[E]() != want {
 		panic(fmt.Sprintf("PositionOf takes this world's %s, not a %s", want, reflect.TypeFor[E]()))
 	}
-	return p.follow(*(*ecs.Handle)(unsafe.Pointer(&entity)))
-}
-
-func (p *Pen) follow(entity ecs.Handle) (drawq.Vec3, bool) {
-	w := p.inner().World()
-	if at, ok := w.PositionOf(entity); ok && !w.Pooled(entity) {
-		return at, true
-	}
-	return drawq.Vec3{}, false
+	return p.inner().Follow(*(*ecs.Handle)(unsafe.Pointer(&entity)))
 }

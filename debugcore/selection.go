@@ -1,16 +1,14 @@
 package debugcore
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/field"
-	"github.com/massdebug/massdebug/internal/pipeline"
-	"github.com/massdebug/massdebug/internal/view"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Rank says which entities get a category's budget. Ties go to the lowest UID, and entities with
@@ -38,135 +36,97 @@ type selection struct {
 	thickness float32
 }
 
-// framePass is what shapes and overlays each keep from one frame to the next.
-type framePass struct {
-	pipeline pipeline.Pipeline
-	request  pipeline.Request
-	flushed  bool // a sink is showing the last frame
+// frameKind tells shapes from labels. Each has its own pipeline, so that one frame outlives the other.
+type frameKind int
 
-	on, switched []bool // by layer
+const (
+	shapes frameKind = iota
+	labels
+)
 
-	rankField   *view.Ordinal
-	rankPath    string
-	rankVersion int
+func (d *Debugger) pipeline(kind frameKind) *frame.Pipeline {
+	if kind == labels {
+		return &d.reader.Labels
+	}
+	return &d.reader.Shapes
 }
 
-// resetGroups gives the request a group without layers for each category.
-func (p *framePass) resetGroups(w *view.World) {
-	groups := p.request.Groups
-	for len(groups) < len(w.Categories) {
-		groups = append(groups, pipeline.Group{Category: w.Categories[len(groups)]})
-	}
-	for i := range groups {
-		groups[i].Layers = groups[i].Layers[:0]
-	}
-	p.request.Groups = groups
+// sinkState says whether a sink is showing the last frame, and in what space.
+type sinkState struct {
+	showing bool
+	space   drawq.Space
 }
 
-// draw completes the request, runs it, and hands the frame to the sink. The frame also gets the
-// given warnings, and the faults of the given printers.
-func (d *Debugger) draw(p *framePass, s selection, warnings []drawq.Warning, printers []*field.Printer) (_ drawq.Frame, err error) {
-	r := &p.request
-	r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.Where = s.budget, d.config.maxItems, s.camera.Position, 0, nil
-	if s.camera.Valid() {
-		r.MaxDistance = s.distance
-	}
-	r.FilterUIDs, r.OnlyUIDs = len(s.uids) > 0, r.OnlyUIDs[:0]
-	for _, uid := range s.uids {
-		if key, possible := d.world.KeyOfUID(uid); possible {
-			r.OnlyUIDs = append(r.OnlyUIDs, key)
+// draw completes the request that what returns, runs it, and hands the frame to the sink.
+func (d *Debugger) draw(kind frameKind, s selection, what func(*snapshot.Snapshot) (frame.Request, error)) (drawq.Frame, error) {
+	var sinkErr error
+	phase := [...]host.Phase{shapes: host.Shapes, labels: host.Overlays}[kind]
+	drawn, err := read(d, phase, func(world *snapshot.Snapshot) (*drawq.Frame, error) {
+		r, err := what(world)
+		if err != nil {
+			return nil, err
 		}
-	}
-	slices.Sort(r.OnlyUIDs)
-	if r.Ranking, err = p.ranking(d.world, s); err != nil {
-		return drawq.Frame{}, err
-	}
-	if s.where != "" {
-		if r.Where, err = d.compile(s.where); err != nil {
-			return drawq.Frame{}, fmt.Errorf("setting Where: %w", err)
+		r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.UIDs = s.budget, d.maxItems, s.camera, s.distance, s.uids
+		if r.Ranking, err = d.ranking(&s); err != nil {
+			return nil, err
 		}
-	}
-	for _, printer := range printers {
-		printer.ClearFault()
-	}
-
-	frame, err := p.pipeline.Draw(d.world, r)
+		if r.Where, err = d.filter(s.where); err != nil {
+			return nil, err
+		}
+		drawn, err := d.pipeline(kind).Draw(world, d.reader.Driver, r)
+		if err != nil {
+			return nil, err
+		}
+		drawn.LineThickness = s.thickness
+		if d.sinks[kind] = (sinkState{s.sink != nil, drawn.Space}); s.sink != nil {
+			sinkErr = flush(drawn, s.sink)
+		}
+		return drawn, nil
+	})
 	if err != nil {
 		return drawq.Frame{}, err
 	}
-	frame.LineThickness = s.thickness
-	frame.Warnings = append(frame.Warnings, warnings...)
-	warn := func(kind drawq.WarningKind, detail string) {
-		frame.Warnings = append(frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
-	}
-	if d.world.Position == nil {
-		warn(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition")
-	}
-	if s.distance > 0 && !s.camera.Valid() && s.camera != (drawq.Camera{}) {
-		warn(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
-	}
-	if slices.ContainsFunc(printers, func(p *field.Printer) bool { return p.Fault() != "" }) {
-		// Entities past the budget were printed too. Only the frame's own count.
-		for i := range frame.Items {
-			if text := frame.Text(&frame.Items[i]); bytes.Contains(text, []byte(field.PanicMark)) {
-				warn(drawq.CallbackPanic, field.Clean(string(text)))
-				break
-			}
-		}
-	}
-	p.flushed = s.sink != nil
-	if s.sink != nil {
-		err = flush(frame, s.sink)
-	}
-	return *frame, err
+	return *drawn, sinkErr
 }
 
 // skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
-func (d *Debugger) skip(p *framePass, sink drawq.Sink) error {
-	if d.attachment == nil || d.state.Load() != 0 {
+func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {
+	if d.detached() || !d.host.Idle() {
 		return nil
 	}
-	p.pipeline.Skip()
-	if !p.flushed || sink == nil {
+	d.pipeline(kind).Skip()
+	last := &d.sinks[kind]
+	if !last.showing || sink == nil {
 		return nil
 	}
-	p.flushed = false
-	return flush(&drawq.Frame{Space: d.world.Space}, sink)
+	last.showing = false
+	return flush(&drawq.Frame{Space: last.space}, sink)
 }
 
-func flush(frame *drawq.Frame, sink drawq.Sink) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("the sink: %w", panicError(value))
-		}
-	}()
-	frame.Flush(sink)
+func flush(f *drawq.Frame, sink drawq.Sink) error {
+	if err := host.Guard(func() { f.Flush(sink) }); err != nil {
+		return fmt.Errorf("the sink: %w", err)
+	}
 	return nil
 }
 
-func (p *framePass) ranking(w *view.World, s selection) (pipeline.Ranking, error) {
+func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 	switch s.rank {
 	case LowestUID:
-		return pipeline.Ranking{}, nil
+		return frame.Ranking{}, nil
 	case Nearest:
 		if !s.camera.Valid() {
-			return pipeline.Ranking{}, errors.New("setting Rank is Nearest, which needs a valid Camera")
+			return frame.Ranking{}, errors.New("setting Rank is Nearest, which needs a valid Camera")
 		}
-		return pipeline.Ranking{Nearest: true}, nil
+		return frame.Ranking{Nearest: true}, nil
 	case Highest, Lowest:
-		if p.rankField == nil || p.rankPath != s.rankField || p.rankVersion != w.Schema.Version() {
-			f, err := w.Schema.Field(s.rankField)
-			if p.rankField = nil; err == nil {
-				p.rankField, err = view.NewOrdinal(f)
-			}
-			if err != nil {
-				return pipeline.Ranking{}, fmt.Errorf("setting RankField: %w", err)
-			}
-			p.rankPath, p.rankVersion = s.rankField, w.Schema.Version()
+		field, err := d.reader.Number(s.rankField)
+		if err != nil {
+			return frame.Ranking{}, fmt.Errorf("setting RankField: %w", err)
 		}
-		return pipeline.Ranking{Field: p.rankField, Highest: s.rank == Highest}, nil
+		return frame.Ranking{Field: field, Highest: s.rank == Highest}, nil
 	default:
-		return pipeline.Ranking{}, fmt.Errorf("setting Rank is %d, which is no rank", s.rank)
+		return frame.Ranking{}, fmt.Errorf("setting Rank is %d, which is no rank", s.rank)
 	}
 }
 

@@ -4,6 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 // Row is one line of the stats table.
@@ -62,7 +66,7 @@ func (d *Debugger) CollectStats(dst []Row) []Row {
 	if d == nil {
 		return dst[:0]
 	}
-	rows, err := d.collectStats(dst[:0])
+	rows, err := read(d, host.Stats, func(s *snapshot.Snapshot) ([]Row, error) { return d.appendRows(dst[:0], s) })
 	switch {
 	case err == nil:
 		return rows
@@ -73,33 +77,27 @@ func (d *Debugger) CollectStats(dst []Row) []Row {
 	}
 }
 
-func (d *Debugger) collectStats(rows []Row) (_ []Row, err error) {
-	if err := d.begin(phaseStats); err != nil {
+func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
+	counts, err := d.reader.Counter().Count(s, d.reader.Driver)
+	if err != nil {
 		return nil, err
 	}
-	defer d.end(&err)
-	if err := d.census.Count(d.world); err != nil {
-		return nil, err
-	}
-
-	for _, spec := range d.vocab.rows {
-		row := Row{Key: spec.key, DisplayName: spec.name, Note: spec.note}
-		var pool PoolStats
-		if spec.kind != stateRow && d.config.pools != nil {
-			pool = d.readPool(&row)
-		}
-		switch spec.kind {
-		case categoryRow:
-			tally := d.census.Categories[spec.index]
-			row.Active, row.Pooled = tally.Active, tally.Total-tally.Active
-			row.HostedObjects = Cell{tally.Hosted, d.world.Categories[spec.index].Hosted != nil}
-		case stateRow:
-			row.Active = d.census.States[spec.index]
-		case objectPoolRow:
-			if d.config.pools == nil {
+	for _, declared := range s.Rows {
+		row := Row{Key: declared.Key, DisplayName: declared.DisplayName, Note: declared.Note}
+		switch declared.Kind {
+		case spec.CategoryRow:
+			d.readPool(&row)
+			count := counts.Categories[declared.Index]
+			row.Active, row.Pooled = count.Active, count.Total-count.Active
+			row.HostedObjects = Cell{count.Hosted, s.Categories[declared.Index].Hosted != nil}
+		case spec.StateRow:
+			row.Active = counts.States[declared.Index]
+		case spec.ObjectPoolRow:
+			if d.pools == nil {
 				continue
 			}
-			row.Active, row.Pooled = d.census.Categories[spec.index].Hosted, pool.Idle
+			idle := d.readPool(&row)
+			row.Active, row.Pooled = counts.Categories[declared.Index].Hosted, idle
 		}
 		row.Total = row.Active + row.Pooled
 		rows = append(rows, row)
@@ -108,16 +106,16 @@ func (d *Debugger) collectStats(rows []Row) (_ []Row, err error) {
 }
 
 // readPool fills in a row's churn, or notes the source's panic.
-func (d *Debugger) readPool(row *Row) PoolStats {
-	defer func() {
-		if value := recover(); value != nil {
-			row.Note = "the pool source: " + panicError(value).Error()
-		}
-	}()
-	pool, known := d.config.pools(row.Key)
-	if !known {
-		return PoolStats{}
+func (d *Debugger) readPool(row *Row) (idle int) {
+	if d.pools == nil {
+		return 0
 	}
-	row.FromPool, row.Fresh = Cell{pool.FromPool, true}, Cell{pool.Fresh, true}
-	return pool
+	if err := host.Guard(func() {
+		if pool, known := d.pools(row.Key); known {
+			row.FromPool, row.Fresh, idle = Cell{pool.FromPool, true}, Cell{pool.Fresh, true}, pool.Idle
+		}
+	}); err != nil {
+		row.Note = "the pool source: " + err.Error()
+	}
+	return idle
 }

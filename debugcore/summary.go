@@ -1,6 +1,10 @@
 package debugcore
 
-import "github.com/massdebug/massdebug/internal/search"
+import (
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
 
 // Summary describes one value over many entities.
 type Summary struct {
@@ -36,27 +40,13 @@ type ValueCount struct {
 //
 // The value is a field such as "Health.Current", or a number as in [Debugger.Find], such as
 // "Health.Current / Health.Max". A vector stands for its length.
-func (d *Debugger) Summarize(category, value string) (_ Summary, err error) {
-	if d == nil {
-		return Summary{}, nil
-	}
-	if err := d.begin(phaseSearch); err != nil {
-		return Summary{}, err
-	}
-	defer d.end(&err)
-	if category == allKey && d.world.Category(allKey) == nil {
-		category = ""
-	}
-	found, err := search.Summarize(d.world, category, value)
-	if err != nil {
-		return Summary{}, exportError(err)
-	}
-	summary := Summary{found.Count, found.NonFinite, found.Min, found.Max, found.Mean, []Bin{}, []ValueCount{}}
-	for _, bin := range found.Bins {
-		summary.Bins = append(summary.Bins, Bin(bin))
-	}
-	for _, count := range found.Values {
-		summary.Values = append(summary.Values, ValueCount(count))
-	}
-	return summary, nil
+func (d *Debugger) Summarize(category, value string) (Summary, error) {
+	return read(d, host.Search, func(s *snapshot.Snapshot) (Summary, error) {
+		found, err := search.Summarize(s, d.reader.Driver, category, value)
+		return Summary{
+			found.Count, found.NonFinite, found.Min, found.Max, found.Mean,
+			convert(found.Bins, func(b search.Bin) Bin { return Bin(b) }),
+			convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
+		}, exportError(err)
+	})
 }

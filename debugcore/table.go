@@ -8,7 +8,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/massdebug/massdebug/internal/field"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // WriteStats writes rows as an aligned table for a terminal. Control characters in names are
@@ -21,8 +21,8 @@ func WriteStats(w io.Writer, rows []Row) error {
 	}
 	for _, r := range rows {
 		table = append(table, []string{
-			field.Clean(r.DisplayName), strconv.Itoa(r.Total), strconv.Itoa(r.Active), strconv.Itoa(r.Pooled),
-			r.HostedObjects.String(), r.PoolSize.String(), r.FromPool.String(), r.Fresh.String(), field.Clean(r.Note),
+			printable.Clean(r.DisplayName), strconv.Itoa(r.Total), strconv.Itoa(r.Active), strconv.Itoa(r.Pooled),
+			r.HostedObjects.String(), r.PoolSize.String(), r.FromPool.String(), r.Fresh.String(), printable.Clean(r.Note),
 		})
 	}
 

@@ -3,16 +3,11 @@ package debugcore
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/field"
-	"github.com/massdebug/massdebug/internal/search"
-)
-
-const (
-	maxTripwires = 64
-	maxOffenders = 10
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Tripwire is a search that [Debugger.Tick] runs until it first matches. It then pauses the host,
@@ -56,7 +51,7 @@ type Offender struct {
 // String returns a line for the trip, and one for each offender.
 func (t Trip) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "tripwire %q tripped at tick %d: %d matched %s", t.Name, t.Tick, t.Matched, field.Clean(t.Where))
+	fmt.Fprintf(&text, "tripwire %q tripped at tick %d: %d matched %s", t.Name, t.Tick, t.Matched, printable.Clean(t.Where))
 	for _, offender := range t.Offenders {
 		text.WriteString("\n  " + offender.Entity.String())
 		separator := ": "
@@ -71,64 +66,28 @@ func (t Trip) String() string {
 	return text.String()
 }
 
-// tripwires is the searches that Tick checks.
-type tripwires struct {
-	list    []*tripwire
-	waiting int // how many are armed
-}
-
-type tripwire struct {
-	TripwireStatus
-	program *search.Program
-	onTrip  func(Trip)
-}
-
-func (t *tripwires) armed() bool { return t.waiting > 0 }
-
-func (t *tripwires) recount() {
-	t.waiting = 0
-	for _, wire := range t.list {
-		if wire.Trip == nil {
-			t.waiting++
-		}
-	}
-}
-
 // AddTripwire arms a tripwire from the next Tick on, in place of any with the same name. There
 // may be 64. A fault in the expression is a [*SearchError]; to name a type that the world will
 // register later, announce it by [WithComponents].
-func (d *Debugger) AddTripwire(t Tripwire) (err error) {
-	if d == nil {
-		return nil
+func (d *Debugger) AddTripwire(t Tripwire) error {
+	if d.detached() {
+		return d.detachedError()
 	}
-	if err := d.begin(phaseSearch); err != nil {
-		return err
+	wire := &host.Tripwire{Name: cmp.Or(t.Name, t.Where), Where: t.Where}
+	if t.OnTrip != nil {
+		wire.OnTrip = func(wire *host.Tripwire) { t.OnTrip(*tripOf(wire)) }
 	}
-	defer d.end(&err)
-	wire := &tripwire{TripwireStatus: TripwireStatus{Name: cmp.Or(t.Name, t.Where), Where: t.Where}, onTrip: t.OnTrip}
-	if wire.program, err = d.compile(t.Where); err != nil {
-		return fmt.Errorf("tripwire %.80q: %w", wire.Name, err)
+	if err := d.reader.AddTripwire(wire); err != nil {
+		return fmt.Errorf("tripwire %.80q: %w", wire.Name, exportError(err))
 	}
-	wires := d.tripwires
-	switch i := slices.IndexFunc(wires.list, func(other *tripwire) bool { return other.Name == wire.Name }); {
-	case i >= 0:
-		wires.list[i] = wire
-	case len(wires.list) == maxTripwires:
-		return fmt.Errorf("tripwire %.80q is over the limit of %d; remove one first", wire.Name, maxTripwires)
-	default:
-		wires.list = append(wires.list, wire)
-	}
-	wires.recount()
 	return nil
 }
 
 // RemoveTripwire forgets a tripwire and its trip. An unknown name is ignored.
 func (d *Debugger) RemoveTripwire(name string) {
-	if d.detached() {
-		return
+	if !d.detached() {
+		d.host.RemoveTripwire(name)
 	}
-	d.tripwires.list = slices.DeleteFunc(d.tripwires.list, func(wire *tripwire) bool { return wire.Name == name })
-	d.tripwires.recount()
 }
 
 // Tripwires lists the tripwires in the order that they were first added.
@@ -137,79 +96,17 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 		return nil
 	}
 	var list []TripwireStatus
-	for _, wire := range d.tripwires.list {
-		list = append(list, wire.TripwireStatus)
+	for _, wire := range d.host.Tripwires() {
+		list = append(list, TripwireStatus{wire.Name, wire.Where, tripOf(wire), wire.Fault})
 	}
 	return list
 }
 
-// checkTripwires searches for all before it calls anyone back, so that every tripwire sees the
-// same world, and the callbacks find the debugger free.
-func (d *Debugger) checkTripwires() {
-	tripped, err := d.searchTripwires()
-	for _, wire := range d.tripwires.list {
-		if err != nil && wire.Trip == nil {
-			wire.Fault = err.Error()
-		}
+func tripOf(wire *host.Tripwire) *Trip {
+	if wire.Trip == nil {
+		return nil
 	}
-	if len(tripped) == 0 {
-		return
-	}
-	d.tripwires.recount()
-	tick := d.TickNumber()
-	for _, wire := range tripped {
-		wire.Trip.Tick = tick
-	}
-	if controls := d.config.controls; controls != nil {
-		tripped[0].guard("pausing", func() { controls.SetPaused(true) })
-	}
-	for _, wire := range tripped {
-		if wire.onTrip != nil {
-			wire.guard("OnTrip", func() { wire.onTrip(*wire.Trip) })
-		}
-	}
-}
-
-func (d *Debugger) searchTripwires() (tripped []*tripwire, err error) {
-	if err := d.begin(phaseSearch); err != nil {
-		return nil, err
-	}
-	defer d.end(&err)
-	for _, wire := range d.tripwires.list {
-		if wire.Trip != nil {
-			continue
-		}
-		wire.Fault = ""
-		matched, hits, err := d.analysis.finder.Find(d.world, wire.program, maxOffenders)
-		if err != nil {
-			wire.Fault = err.Error()
-		} else if matched > 0 {
-			wire.Trip = &Trip{Name: wire.Name, Where: wire.Where, Matched: matched, Offenders: d.offenders(wire.program, hits)}
-			tripped = append(tripped, wire)
-		}
-	}
-	return tripped, nil
-}
-
-func (d *Debugger) offenders(program *search.Program, hits []search.Hit) []Offender {
-	offenders := make([]Offender, len(hits))
-	for i, hit := range hits {
-		handle := d.world.Handle(hit.Table, hit.Row)
-		offenders[i] = Offender{d.entity(handle), []Value{}}
-		for _, f := range program.Fields {
-			if value, ok := d.fieldValue(handle, f); ok {
-				offenders[i].Values = append(offenders[i].Values, value)
-			}
-		}
-	}
-	return offenders
-}
-
-func (w *tripwire) guard(what string, call func()) {
-	defer func() {
-		if value := recover(); value != nil {
-			w.Fault = what + ": " + panicError(value).Error()
-		}
-	}()
-	call()
+	return &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, convert(wire.Trip.Offenders, func(o inspect.Offender) Offender {
+		return Offender{Entity(o.Entity), convert(o.Values, valueOf)}
+	})}
 }

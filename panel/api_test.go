@@ -177,13 +177,13 @@ func TestPauseAndStep(t *testing.T) {
 	assert.Contains(t, refused.body, "WithControls")
 }
 
-type brokenControls struct{ *host }
+type brokenControls struct{ *simulation }
 
 func (brokenControls) SetPaused(bool) { panic("the brakes have failed") }
 
 func TestPanicInControlsIsReported(t *testing.T) {
 	t.Parallel()
-	server := serve(t, newHost(t, 1, debugcore.WithControls(brokenControls{&host{}})).d)
+	server := serve(t, newHost(t, 1, debugcore.WithControls(brokenControls{&simulation{}})).d)
 	got := call(server.URL(), "POST /api/pause", "")
 	assert.Equal(t, http.StatusInternalServerError, got.status)
 	assert.Contains(t, got.body, "the brakes have failed")

@@ -83,7 +83,7 @@ func TestClosingTheDebuggerEndsWaitingRequests(t *testing.T) {
 }
 
 type closingControls struct {
-	*host
+	*simulation
 	server chan *Server
 }
 
@@ -91,7 +91,7 @@ func (c closingControls) Step() { (<-c.server).Close() }
 
 func TestCloseInsideARequestsOwnTick(t *testing.T) {
 	t.Parallel()
-	controls := closingControls{&host{}, make(chan *Server, 1)}
+	controls := closingControls{&simulation{}, make(chan *Server, 1)}
 	h := newHost(t, 1, debugcore.WithControls(controls))
 	server := serve(t, h.d)
 	controls.server <- server

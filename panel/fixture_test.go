@@ -41,8 +41,8 @@ const (
 	hostileName = "</text><script>"
 )
 
-// host is a simulation on a goroutine of its own. Unit i stands at x = i with a health of i.
-type host struct {
+// simulation runs on a goroutine of its own. Unit i stands at x = i with a health of i.
+type simulation struct {
 	world ecs.World
 	units []ecs.Entity
 	d     *debugcore.Debugger
@@ -55,12 +55,12 @@ type host struct {
 	steps  int
 }
 
-func (h *host) Paused() bool          { return h.paused }
-func (h *host) SetPaused(paused bool) { h.paused = paused }
-func (h *host) Step()                 { h.steps++ }
+func (h *simulation) Paused() bool          { return h.paused }
+func (h *simulation) SetPaused(paused bool) { h.paused = paused }
+func (h *simulation) Step()                 { h.steps++ }
 
-func newHost(t testing.TB, units int, options ...debugcore.Option) *host {
-	h := &host{world: ecs.NewWorld()}
+func newHost(t testing.TB, units int, options ...debugcore.Option) *simulation {
+	h := &simulation{world: ecs.NewWorld()}
 	ecs.AddResource(&h.world, &weather{Wind: math.Inf(1)})
 	for range units {
 		h.addUnit()
@@ -90,7 +90,7 @@ func newHost(t testing.TB, units int, options ...debugcore.Option) *host {
 	return h
 }
 
-func (h *host) tick() {
+func (h *simulation) tick() {
 	if h.hung.Load() {
 		return
 	}
@@ -102,22 +102,22 @@ func (h *host) tick() {
 }
 
 // between runs f between two ticks.
-func (h *host) between(f func()) {
+func (h *simulation) between(f func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	f()
 }
 
 // hang stops the calls of Tick.
-func (h *host) hang() { h.between(func() { h.hung.Store(true) }) }
+func (h *simulation) hang() { h.between(func() { h.hung.Store(true) }) }
 
-func (h *host) addUnit() {
+func (h *simulation) addUnit() {
 	i, units := len(h.units), generic.NewMap4[position, serial, health, profile](&h.world)
 	h.units = append(h.units,
 		units.NewWith(&position{X: float32(i)}, &serial{firstSerial + uint64(i)}, &health{float32(i)}, &profile{hostileName}))
 }
 
-func componentOf[T any](h *host, unit int) *T {
+func componentOf[T any](h *simulation, unit int) *T {
 	components := generic.NewMap[T](&h.world)
 	return components.Get(h.units[unit])
 }

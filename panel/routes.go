@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -124,7 +125,7 @@ func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (objec
 
 	var answer object
 	var refused error
-	err = d.Do(ctx, func(d *debugcore.Debugger) {
+	err = d.Do(host.ReadOnly(ctx), func(d *debugcore.Debugger) {
 		if answer, refused = question(d); refused == nil {
 			answer["tick"] = strconv.FormatInt(d.TickNumber(), 10)
 		}

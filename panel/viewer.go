@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
 )
 
 // viewer turns one socket's wishes into updates. Each has its own view, camera and pace.
@@ -126,7 +127,7 @@ func (v *viewer) gather(ctx context.Context) *update {
 
 	ctx, cancel := context.WithTimeout(ctx, v.handler.timeouts.notice)
 	defer cancel()
-	switch err := world.Do(ctx, func(d *debugcore.Debugger) { v.read(d, first, u) }); {
+	switch err := world.Do(host.ReadOnly(ctx), func(d *debugcore.Debugger) { v.read(d, first, u) }); {
 	case errors.Is(err, debugcore.ErrClosed):
 		return &update{State: stateNoWorld}
 	case errors.Is(err, context.DeadlineExceeded):

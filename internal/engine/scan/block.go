@@ -14,7 +14,7 @@ type Block struct {
 	Kernels  kernel.Set
 	Worker   int
 
-	Owner, Table, Start, N int
+	Category, Table, Start, N int
 	// Rows is those that have passed the filters so far.
 	Rows kernel.Bits
 	// Memo lasts for the whole pass, so that the worker reads what entities share once.
@@ -26,7 +26,7 @@ type Block struct {
 
 // MoveTo makes the block part of a span. It leaves Rows as they are.
 func (b *Block) MoveTo(span Span, start, n int) {
-	b.Owner, b.Table, b.Start, b.N = span.Owner, span.Table, start, n
+	b.Category, b.Table, b.Start, b.N = span.Category, span.Table, start, n
 }
 
 // Mask returns the components of the block's table.

@@ -12,10 +12,10 @@ import (
 // tableCost is what opening a table costs, in rows scanned: a few cache misses.
 const tableCost = 1024
 
-// Span is a chunk of a table, to be scanned on behalf of some owner, such as a category.
+// Span is a chunk of a table. A pass that goes by category says which one it is scanned for.
 type Span struct {
 	ecs.Chunk
-	Owner int
+	Category int
 }
 
 // Blocks yields the start and length of each block of the span.
@@ -43,7 +43,7 @@ type Plan struct {
 func (p *Plan) Reset() { p.spans, p.starts, p.cost, p.room = p.spans[:0], p.starts[:0], 0, 0 }
 
 // Add appends every row of a table.
-func (p *Plan) Add(owner, table, length int) {
+func (p *Plan) Add(category, table, length int) {
 	const rowBytes = 16 // a UID and a position
 	taskRows := max(1, parallel.ChunkRows(rowBytes)/kernel.BlockRows) * kernel.BlockRows
 	p.chunks = ecs.AppendChunks(p.chunks[:0], table, length, taskRows)
@@ -51,16 +51,16 @@ func (p *Plan) Add(owner, table, length int) {
 		if p.room <= 0 {
 			p.starts, p.room = append(p.starts, len(p.spans)), taskRows
 		}
-		p.spans = append(p.spans, Span{chunk, owner})
+		p.spans = append(p.spans, Span{chunk, category})
 		p.room -= chunk.Len() + tableCost
 		p.cost += chunk.Len() + tableCost
 	}
 }
 
 // AddRun appends every row of a run of tables.
-func (p *Plan) AddRun(s *snapshot.Snapshot, owner int, run *snapshot.Run) {
+func (p *Plan) AddRun(s *snapshot.Snapshot, category int, run *snapshot.Run) {
 	for table := run.First; table < run.End; table++ {
-		p.Add(owner, table, s.Tables[table].Len)
+		p.Add(category, table, s.Tables[table].Len)
 	}
 }
 

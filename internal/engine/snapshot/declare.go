@@ -45,7 +45,7 @@ func (s *Schema) declareEnum(enum spec.Enum) error {
 	}
 	named, err := f.Component.Type.WithEnum(f.Path, enum.Names)
 	if err != nil {
-		return fmt.Errorf("%s cannot have these enum names: %w", f, err)
+		return fmt.Errorf("%s cannot have enum names: %w", f, err)
 	}
 	f.Component.Type = named
 	return nil

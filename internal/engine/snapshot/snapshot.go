@@ -43,9 +43,6 @@ type Run struct {
 	Rows       int
 }
 
-// Row is where an entity is stored.
-type Row struct{ Table, Row int }
-
 // Column returns a table's column of a component or a resource.
 func (s *Snapshot) Column(table int, c *Component) ecs.Column {
 	switch {

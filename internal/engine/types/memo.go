@@ -3,6 +3,8 @@ package types
 const (
 	// referenceCost is what following a reference costs, in bytes read: it misses the cache.
 	referenceCost = 512
+	// EntryCost is the same for a step through a map.
+	EntryCost = 256
 	// worthKeeping is the cost from which looking a result up beats working it out again.
 	worthKeeping = 4096
 )

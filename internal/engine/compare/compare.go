@@ -1,0 +1,65 @@
+// Package compare tells whether two worlds hold the same entities, and where they part.
+//
+//   - To say what to leave out, call [Exclude].
+//   - To hash a world, use a [Hasher]; to compare two, call [Diff].
+//
+// An entity's hash is a sum with one term for every 16 bytes of its components, each term keyed by
+// the type's name and the offset. A world's hash is the sum of its entities' scrambled hashes.
+// Sums do not care about order, so neither rows, tables, component IDs nor workers show in the
+// result, and a column can be added to a block of entities in one tight loop:
+//
+//	             Position   Health   Target
+//	entity 0 ->  term term + term  + hash(UID of the target)  -> scramble -+
+//	entity 1 ->  term term + term  + hash(none)               -> scramble -+-> sum
+//
+// Diff asks the same hashes which entities, components and fields differ, so it finds nothing
+// exactly when the fingerprints agree. The hash guards against accidents, not adversaries.
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// Exclusions is the components and fields that are not compared.
+type Exclusions []snapshot.Field
+
+// Exclude resolves the paths of what to leave out. Each must exist in at least one of the worlds.
+func Exclude(paths []string, schemas ...*snapshot.Schema) (Exclusions, error) {
+	var excluded Exclusions
+	for _, path := range paths {
+		var failure error
+		before := len(excluded)
+		for _, schema := range schemas {
+			switch f, err := schema.Field(path); {
+			case err != nil:
+				failure = err
+			case strings.Contains(f.Text, "["):
+				failure = fmt.Errorf("%s is in one element of a list; name the whole list", f)
+			default:
+				excluded = append(excluded, f)
+			}
+		}
+		if len(excluded) == before {
+			return nil, snapshot.WithAdvice(fmt.Errorf("cannot exclude %.80q: %w", path, failure))
+		}
+	}
+	return excluded, nil
+}
+
+// apply returns a component's type with its excluded fields ignored, or nil if all of it is.
+func (e Exclusions) apply(t *types.Type) *types.Type {
+	for _, f := range e {
+		switch {
+		case !f.Component.Type.Same(t):
+		case f.Text == "":
+			return nil
+		default:
+			t = t.Ignoring(f.Path)
+		}
+	}
+	return t
+}

@@ -1,0 +1,214 @@
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// The bounds on printing one value.
+const (
+	textBytes     = 256
+	sortedEntries = 1 << 15
+)
+
+// values goes down to the smallest parts that differ, guided by their hashes. Types that share
+// only their name are compared as wholes.
+func (d *differ) values(a, b types.Value, path string, depth int) {
+	if d.full() || d.equal(a, b, depth) {
+		return
+	}
+	before := len(d.list)
+	switch t := a.Type; {
+	case !t.Same(b.Type) || t.Role != types.Ordinary || b.Type.Role != types.Ordinary:
+	case t.Kind == reflect.Struct:
+		for i, m := range t.Members {
+			d.values(a.Member(i), b.Member(i), types.Join(path, m.Name), depth)
+		}
+	case t.Kind == reflect.Array:
+		d.lists(a, b, path, depth)
+	case depth < types.MaxDepth && (t.Elem != nil || t.Kind == reflect.Interface):
+		d.references(a, b, path, depth)
+	}
+	if len(d.list) == before {
+		d.leaf(a, b, path)
+	}
+}
+
+func (d *differ) equal(a, b types.Value, depth int) bool {
+	return d.a.hash(a, depth) == d.b.hash(b, depth)
+}
+
+// sharedPair is what two references lead to.
+type sharedPair struct {
+	a, b  types.Target
+	depth int
+}
+
+// sharedDifferences is a stretch of the list, and the path that its fields start with.
+type sharedDifferences struct {
+	first, end int
+	path       string
+}
+
+// references compares what two pointers, slices, maps or interfaces lead to, once for each pair.
+func (d *differ) references(a, b types.Value, path string, depth int) {
+	pair := sharedPair{a.Target(), b.Target(), depth}
+	if known, ok := d.shared[pair]; ok {
+		for i := known.first; i < known.end && !d.full(); i++ {
+			inside := strings.TrimPrefix(d.list[i].Field[len(known.path):], ".")
+			d.report(types.Join(path, inside), d.list[i].A, d.list[i].B)
+		}
+		return
+	}
+	first := len(d.list)
+	switch a.Type.Kind {
+	case reflect.Slice:
+		d.lists(a, b, path, depth+1)
+	case reflect.Map:
+		d.maps(a, b, path, depth+1)
+	default:
+		if a, b = a.Elem(), b.Elem(); a.Exists() && b.Exists() && a.Type.Same(b.Type) {
+			d.values(a, b, path, depth+1)
+		}
+	}
+	d.shared[pair] = sharedDifferences{first, len(d.list), path}
+}
+
+func (d *differ) lists(a, b types.Value, path string, depth int) {
+	lengthA, lengthB := a.Len(), b.Len()
+	for i := 0; i < max(lengthA, lengthB) && !d.full(); i++ {
+		if a.Type.Elem.Solid && i < min(lengthA, lengthB) {
+			if i = nextUnequal(a, b, i); i == max(lengthA, lengthB) {
+				return
+			}
+		}
+		var inA, inB types.Value
+		if i < lengthA {
+			inA = a.Index(i)
+		}
+		if i < lengthB {
+			inB = b.Index(i)
+		}
+		if !inA.Exists() || !inB.Exists() || !d.equal(inA, inB, depth) {
+			d.elements(inA, inB, path+"["+strconv.Itoa(i)+"]", depth)
+		}
+	}
+}
+
+// nextUnequal skips the elements from i on whose bytes are the same in both lists.
+func nextUnequal(a, b types.Value, i int) int {
+	length, size := min(a.Len(), b.Len()), int(a.Type.Elem.Size)
+	if size == 0 {
+		return length
+	}
+	inA, inB := a.Contents(), b.Contents()
+	for _, step := range [...]int{1024, 1} {
+		for i+step <= length && bytes.Equal(inA[i*size:][:step*size], inB[i*size:][:step*size]) {
+			i += step
+		}
+	}
+	return i
+}
+
+// maps finds the keys that differ by hashes alone, and then copies and prints only those.
+func (d *differ) maps(a, b types.Value, path string, depth int) {
+	sides, values := [2]*side{&d.a, &d.b}, [2]types.Value{a, b}
+	balance := map[uint64]uint64{} // by the key's hash; 0 where both sides have the same value
+	for i, s := range sides {
+		for key, value := range values[i].Entries() {
+			term := scramble(s.hash(value, depth)) | 1
+			balance[s.hash(key, depth)] += [2]uint64{term, -term}[i]
+		}
+	}
+	type entry struct {
+		hash   uint64
+		key    string
+		values [2]types.Value
+	}
+	unequal := map[uint64]entry{}
+	for i, s := range sides {
+		for key, value := range values[i].Entries() {
+			if hash := s.hash(key, depth); balance[hash] != 0 {
+				e := unequal[hash]
+				e.hash, e.key, e.values[i] = hash, s.keyText(key), value.Clone()
+				unequal[hash] = e
+			}
+		}
+	}
+	for _, e := range slices.SortedFunc(maps.Values(unequal), func(x, y entry) int {
+		return cmp.Or(cmp.Compare(x.key, y.key), cmp.Compare(x.hash, y.hash))
+	}) {
+		d.elements(e.values[0], e.values[1], path+"["+e.key+"]", depth)
+	}
+}
+
+// elements is values for the elements of a list or a map, one of which may not be there.
+func (d *differ) elements(a, b types.Value, path string, depth int) {
+	switch {
+	case d.full():
+	case !a.Exists():
+		d.report(path, absent, d.b.text(b))
+	case !b.Exists():
+		d.report(path, d.a.text(a), absent)
+	default:
+		d.values(a, b, path, depth)
+	}
+}
+
+func (d *differ) leaf(a, b types.Value, path string) {
+	textA, textB := d.a.text(a), d.b.text(b)
+	if textA == textB {
+		textA, textB = textA+d.a.detail(a), textB+d.b.detail(b)
+	}
+	d.report(path, textA, textB)
+}
+
+// detail tells apart values that print alike, such as two NaNs, or an int and a uint in interfaces.
+func (s *side) detail(v types.Value) string {
+	switch {
+	case v.Type.IsScalar() && v.Type.Size <= kernel.WordBytes:
+		return fmt.Sprintf(" (bits %#x)", v.Bits())
+	case v.Type.Kind == reflect.Interface && v.IsNil():
+		return " (" + types.Nil + ")"
+	case v.Type.Kind == reflect.Interface:
+		return printable.Clean(" (" + v.Elem().Type.Text + ")")
+	}
+	return fmt.Sprintf(" (hash %#x)", s.hash(v, 0))
+}
+
+func (s *side) text(v types.Value) string {
+	if v.Type.Role == types.Entity {
+		return s.linkText(v.Handle())
+	}
+	s.printer.Allow(sortedEntries)
+	return string(s.printer.Append(nil, v, textBytes))
+}
+
+func (s *side) keyText(key types.Value) string {
+	if key.Type.Kind == reflect.String {
+		return fmt.Sprintf("%.64q", key.Text())
+	}
+	return s.text(key)
+}
+
+func (s *side) linkText(handle ecs.Handle) string {
+	switch world := s.entityList.snapshot; {
+	case handle == 0:
+		return "none"
+	case !world.Storage.Alive(handle):
+		return "dead"
+	default:
+		return "#" + world.UIDOf(handle).String()
+	}
+}

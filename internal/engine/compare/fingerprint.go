@@ -1,0 +1,160 @@
+package compare
+
+import (
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// Hasher hashes the entities of one schema's snapshots, on the pool. It reuses its memory.
+type Hasher struct {
+	types   []*types.Type // by component ID, as compared; nil if left out
+	workers []hashWorker
+	links   linkTable
+	listing *entityList // if set, takes each entity's hash in place of the total
+}
+
+type hashWorker struct {
+	valueHasher
+	components []*layout // by ID; nil if left out
+	total      uint64
+	sums       [kernel.BlockRows]uint64
+}
+
+// NewHasher returns a hasher for a pool of so many workers.
+func NewHasher(schema *snapshot.Schema, excluded Exclusions, workers int) *Hasher {
+	h := &Hasher{workers: make([]hashWorker, workers)}
+	for _, c := range schema.Components {
+		h.types = append(h.types, excluded.apply(c.Type))
+	}
+	for i := range h.workers {
+		w := &h.workers[i]
+		w.layouts = layouts{}
+		for _, t := range h.types {
+			w.components = append(w.components, w.layouts.of(t))
+		}
+	}
+	return h
+}
+
+// Fingerprint hashes a snapshot.
+func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64, error) {
+	err := h.run(s, driver)
+	var total uint64
+	for i := range h.workers {
+		total += h.workers[i].total
+	}
+	return scramble(total), err
+}
+
+func (h *Hasher) run(s *snapshot.Snapshot, driver *scan.Driver) error {
+	for i := range h.workers {
+		w := &h.workers[i]
+		w.total, w.snapshot, w.memo = 0, s, &driver.Block(i, s).Memo
+	}
+	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
+	if h.links.prepare(s, h.types, len(h.workers)) {
+		if err := driver.Run(s, nil, &h.links, workers); err != nil {
+			return err
+		}
+	}
+	return driver.Run(s, nil, h, workers)
+}
+
+// Visit implements [scan.Visitor].
+func (h *Hasher) Visit(b *scan.Block) {
+	w := &h.workers[b.Worker]
+	sums, shared := w.sums[:b.N], w.hashTable(b.Table)
+	for i := range sums {
+		sums[i] = shared
+	}
+	for id := range b.Mask().All() {
+		if l := w.components[id]; l != nil && l.typ.Size > 0 {
+			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
+		}
+	}
+	if h.listing != nil {
+		h.listing.record(b, sums)
+		return
+	}
+	h.addUIDs(b, sums)
+	total := w.total
+	for _, sum := range sums {
+		total += scramble(sum)
+	}
+	w.total = total
+}
+
+// hashTable hashes what a table's entities share: which components they have, and their targets.
+func (w *hashWorker) hashTable(table int) (sum uint64) {
+	for id := range w.snapshot.Tables[table].Mask.All() {
+		l := w.components[id]
+		if l == nil {
+			continue
+		}
+		var target uint64
+		if w.snapshot.Components[id].Relation {
+			target = w.hashLink(w.snapshot.Storage.Target(table, id))
+		}
+		sum += scramble(l.seed + target)
+	}
+	return sum
+}
+
+// addUIDs ties each hash to its entity, unless the UID was hashed with its component.
+func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
+	uids, uid := b.Snapshot.UIDs(b.Table), b.Snapshot.UID
+	switch {
+	case !uids.Column.Present():
+		for i, index := range b.Indices() {
+			sums[i] += scramble(uint64(index))
+		}
+	case !uid.Direct() || uid.Component.Resource || h.types[uid.Component.ID] != uid.Component.Type:
+		for i := range sums {
+			sums[i] += hashUID(uids.At(b.Start + i))
+		}
+	}
+}
+
+// addColumn adds to each sum what hashAs would return for its row.
+func (h *Hasher) addColumn(b *scan.Block, sums []uint64, l *layout, column ecs.Column) {
+	// Each term walks the rows again. In short batches, the later terms work while the rows that
+	// the first has prefetched arrive.
+	const batchBytes = 2 << 10
+	batch := len(sums)
+	if len(l.terms) > 1 {
+		batch = int(max(1, batchBytes/l.typ.Size))
+	}
+	for start := 0; start < len(sums); start += batch {
+		for i := range l.terms {
+			b.Kernels.AddTerm(sums[start:min(start+batch, len(sums))], &l.terms[i], kernel.From(column, start))
+		}
+	}
+	w := &h.workers[b.Worker].valueHasher
+	for i := range l.others {
+		if p := &l.others[i]; p.Type.Role == types.Entity {
+			h.links.addTo(sums, w, p, kernel.Field(column, p.Offset))
+		} else {
+			w.addPart(sums, p, kernel.Field(column, p.Offset))
+		}
+	}
+}
+
+func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
+	var last, term uint64
+	for i := range sums {
+		if p.Type.Size == kernel.WordBytes {
+			// Neighbours often hold the same word: a pointer to the same shared value.
+			word := kernel.LoadWord(kernel.At[[kernel.WordBytes]byte](column, i)[:])
+			if word == last && i > 0 {
+				sums[i] += term
+				continue
+			}
+			last = word
+		}
+		term = p.term(h.hashPart(p, p.Type.At(column, i), 0))
+		sums[i] += term
+	}
+}

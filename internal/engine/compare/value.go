@@ -1,0 +1,124 @@
+package compare
+
+import (
+	"reflect"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// The hashes of what has no contents.
+const (
+	nothing = iota
+	something
+)
+
+// A valueHasher hashes the values of one world, on one worker.
+type valueHasher struct {
+	snapshot *snapshot.Snapshot
+	memo     *types.Memo
+	layouts  layouts
+}
+
+// hash hashes a value that is so many references away from its component.
+func (h *valueHasher) hash(v types.Value, depth int) uint64 {
+	return h.hashAs(h.layouts.of(v.Type), v, depth)
+}
+
+func (h *valueHasher) hashAs(l *layout, v types.Value, depth int) (sum uint64) {
+	h.memo.Read(l.typ.Size)
+	for i := range l.terms {
+		sum += l.terms[i].Of(v.Bytes())
+	}
+	for i := range l.others {
+		p := &l.others[i]
+		sum += p.term(h.hashPart(p, v.Part(p.Part), depth))
+	}
+	return sum
+}
+
+func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
+	switch t := p.Type; {
+	case t.Role == types.Entity:
+		return h.hashLink(v.Handle())
+	case t.Role == types.Time:
+		return scramble(uint64(v.Time().Unix())) + uint64(v.Time().Nanosecond())
+	case t.Kind == reflect.String:
+		return h.hashText(v)
+	case t.Kind == reflect.Array:
+		return h.hashList(p.elem, v, depth)
+	case v.IsNil():
+		return nothing
+	case t.Kind == reflect.Interface:
+		held := v.Elem()
+		l := h.layouts.of(held.Type)
+		if depth >= types.MaxDepth {
+			return l.seed
+		}
+		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })
+	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
+		return something
+	case t.Kind == reflect.Pointer && depth >= types.MaxDepth:
+		return something
+	case t.Kind == reflect.Pointer:
+		return h.memo.Follow(v, depth, func() uint64 { return h.hashTarget(p.elem, v.Elem(), depth+1) })
+	case v.Len() == 0 || depth >= types.MaxDepth:
+		return uint64(v.Len())
+	case t.Kind == reflect.Map:
+		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.elem, v, depth+1) })
+	}
+	return h.memo.Follow(v, depth, func() uint64 { return h.hashList(p.elem, v, depth+1) })
+}
+
+func (h *valueHasher) hashText(v types.Value) uint64 {
+	const short = 256 // is read sooner than looked up
+	if v.Len() <= short {
+		return h.hashMemory(v.Contents())
+	}
+	return h.memo.Follow(v, 0, func() uint64 { return h.hashMemory(v.Contents()) })
+}
+
+func (h *valueHasher) hashMemory(data []byte) uint64 {
+	h.memo.Read(uintptr(len(data)))
+	return hashBytes(data)
+}
+
+// hashTarget hashes what a pointer points to, as a list of one.
+func (h *valueHasher) hashTarget(l *layout, v types.Value, depth int) uint64 {
+	if l.typ.Solid {
+		return h.hashMemory(v.Bytes()) + 1
+	}
+	return scramble(1 + h.hashAs(l, v, depth))
+}
+
+func (h *valueHasher) hashList(elem *layout, v types.Value, depth int) uint64 {
+	hash := uint64(v.Len())
+	if elem.typ.Solid {
+		return h.hashMemory(v.Contents()) + hash
+	}
+	for i := range v.Len() {
+		hash = scramble(hash + h.hashAs(elem, v.Index(i), depth))
+	}
+	return hash
+}
+
+func (h *valueHasher) hashMap(elem *layout, v types.Value, depth int) (sum uint64) {
+	keys := h.layouts.of(v.Type.Key)
+	for key, value := range v.Entries() {
+		h.memo.Read(types.EntryCost)
+		sum += scramble(scramble(h.hashAs(keys, key, depth)) + h.hashAs(elem, value, depth))
+	}
+	return sum
+}
+
+// hashLink hashes a link by the UID at its end. All dead entities are alike.
+func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
+	switch {
+	case handle == 0:
+		return nothing
+	case !h.snapshot.Storage.Alive(handle):
+		return something
+	}
+	return hashUID(h.snapshot.UIDOf(handle))
+}

@@ -1,0 +1,78 @@
+package frame
+
+import "github.com/massdebug/massdebug/internal/engine/radix"
+
+// budgetUse is what the cull has seen of one category, walking its candidates that draw.
+type budgetUse struct {
+	keys int
+	cut  bool
+	// margin is the last sort key seen, up to some way past the budget.
+	first, lastKept, margin sortKey
+}
+
+// cull leaves the survivors in candidates.order, in the order of the frame.
+func (t *tuned) cull() error {
+	c := &t.candidates
+	c.order = c.order[:0]
+	for i, s := range c.slots[:c.count.Load()] {
+		if s.items > 0 {
+			c.order = append(c.order, uint64(i))
+		}
+	}
+	if t.budget > 0 && c.ranked {
+		if err := t.sorter.Sort(t.driver.Pool, c.order, c.spare, c.unranked, c.ranks, c.uids); err != nil {
+			return err
+		}
+		t.spendBudgets()
+	}
+	err := t.sorter.Sort(t.driver.Pool, c.order, c.spare, c.uids, c.ties)
+	if err == nil && t.budget > 0 && !c.ranked {
+		t.spendBudgets()
+	}
+	return err
+}
+
+// spendBudgets walks the candidates in order of sort key, and keeps those within their budget.
+func (t *tuned) spendBudgets() {
+	c := &t.candidates
+	for i := range t.windows {
+		t.windows[i].budgetUse = budgetUse{}
+	}
+	kept := c.order[:0]
+	for _, element := range c.order {
+		i := radix.Row(element)
+		if t.windows[c.group(i)].take(c.sortKey(i), t.budget) {
+			kept = append(kept, element)
+		}
+	}
+	c.order = kept
+}
+
+// take reports whether the next candidate is within the budget.
+func (u *budgetUse) take(p sortKey, budget int) bool {
+	if u.keys == 0 {
+		u.first = p
+	} else if p == u.margin || u.keys == withMargin(budget) {
+		return !u.cut
+	}
+	u.keys++
+	if u.margin, u.cut = p, u.keys > budget; !u.cut {
+		u.lastKept = p
+	}
+	return !u.cut
+}
+
+func (t *tuned) countFaults() {
+	c := &t.candidates
+	for group := range t.windows {
+		t.frame.Categories[group].Cut = t.windows[group].cut
+	}
+	for _, b := range c.allBatches() {
+		for i := b.first; b.faulty && i < b.end; i++ {
+			if c.faults[i] != 0 {
+				f := fault{c.sortKey(i), c.entity(i), b.group, b.table, int(c.rows[i]), c.faults[i]}
+				t.count(f, t.windows[b.group].lastKept)
+			}
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package frame
+
+import (
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// filter sets the block's rows to those that are inside the window and pass the request's
+// filters. The window goes first: it usually leaves nothing, and then no other column is read.
+func (s *scanner) filter(w *window) (found int) {
+	b, pen, r := s.block, s.pen, s.pen.request
+	if !r.Ranking.byUID() {
+		s.matchRanks(w.to)
+	} else if from, to, possible := s.uidRange(w); possible {
+		b.MatchUIDs(pen.uids, from, to, &b.Rows)
+	} else {
+		return 0
+	}
+	if b.Rows.Empty() {
+		return 0
+	}
+
+	pen.bind()
+	if len(r.UIDs) > 0 {
+		s.narrowToUIDs()
+	}
+	if ball, limited := r.reach(); limited {
+		b.NarrowToBall(&pen.positions, ball, &b.Rows)
+	}
+	if r.Pooled == SkipPooled {
+		b.Narrow(pen.active, &b.Rows)
+	}
+	if r.Where != nil && !b.Rows.Empty() {
+		r.Where.Narrow(b)
+	}
+	if !r.Ranking.byUID() {
+		for i := range b.Rows.All() {
+			if !w.contains(pen.sortKey(b.Start + i)) {
+				b.Rows.Remove(i)
+			}
+		}
+	}
+	return b.Rows.Count()
+}
+
+// uidRange returns the keys of the first and the last UID that can be in a window and be listed.
+func (s *scanner) uidRange(w *window) (from, to uint64, possible bool) {
+	if to = w.to.uid; w.resumed {
+		if from = w.from.uid + 1; from == 0 {
+			return 0, 0, false // nothing comes after the largest UID
+		}
+	}
+	if keys := s.listed.keys; len(s.pen.request.UIDs) > 0 && len(keys) > 0 {
+		from, to = max(from, keys[0]), min(to, keys[len(keys)-1])
+	}
+	return from, to, from <= to
+}
+
+// matchRanks sets the block's rows to those up to a sort key, and perhaps some more.
+func (s *scanner) matchRanks(to sortKey) {
+	b, pen := s.block, s.pen
+	pen.bind()
+	switch r := pen.request; {
+	case to == lastKey:
+		b.Rows.Fill(b.N)
+	case to.unranked != 0 && r.Ranking.Field != nil && !pen.ranks.Present():
+		b.MatchUIDs(pen.uids, 0, to.uid, &b.Rows)
+	case to.unranked != 0:
+		b.Rows.Fill(b.N)
+	case r.Ranking.Nearest:
+		b.Rows.Fill(b.N)
+		infinity := uint64(math.Float32bits(float32(math.Inf(1))))
+		b.NarrowToBall(&pen.positions, r.ball(math.Float32frombits(uint32(min(to.rank, infinity)))), &b.Rows)
+	default:
+		s.matchField(to.rank, &b.Rows)
+		// Whole armies share a value, such as full health. Among those at the edge, UIDs decide.
+		if b.Rows.Count() > b.N/32 {
+			var better, lowUID kernel.Bits
+			if to.rank > 0 {
+				s.matchField(to.rank-1, &better)
+			}
+			b.MatchUIDs(pen.uids, 0, to.uid, &lowUID)
+			b.Rows.And(&lowUID)
+			b.Rows.Or(&better)
+		}
+	}
+}
+
+func (s *scanner) matchField(worstRank uint64, out *kernel.Bits) {
+	ranking := s.pen.request.Ranking
+	lo, hi := uint64(0), worstRank
+	if ranking.Highest {
+		lo, hi = ^worstRank, math.MaxUint64
+	}
+	s.block.MatchKeys(ranking.Field, s.pen.ranks, lo, hi, out)
+}
+
+// uidSet is the sorted keys of the UIDs that a request lists. It also has a bit for each value of
+// their hashes, which spares most rows a binary search.
+type uidSet struct {
+	keys   []uint64
+	hashes [1 << 16 / 64]uint64
+}
+
+func hashKey(key uint64) uint16 { return uint16(key * 0x9e3779b97f4a7c15 >> 48) }
+
+func (u *uidSet) fill(s *snapshot.Snapshot, uids []drawq.UID) {
+	u.keys = u.keys[:0]
+	clear(u.hashes[:])
+	for _, uid := range uids {
+		if key, possible := s.KeyOfUID(uid); possible {
+			u.keys = append(u.keys, key)
+			u.hashes[hashKey(key)/64] |= 1 << (hashKey(key) % 64)
+		}
+	}
+	slices.Sort(u.keys)
+}
+
+func (u *uidSet) has(key uint64) bool {
+	if u.hashes[hashKey(key)/64]>>(hashKey(key)%64)&1 == 0 {
+		return false
+	}
+	_, found := slices.BinarySearch(u.keys, key)
+	return found
+}
+
+func (s *scanner) narrowToUIDs() {
+	const few = 16 // a kernel pass for each is faster than a look at each row
+	b, uids := s.block, s.pen.uids
+	if len(s.listed.keys) <= few && uids.Column.Present() && b.Rows.Count() > b.N/8 {
+		var listed, one kernel.Bits
+		for _, key := range s.listed.keys {
+			b.MatchUIDs(uids, key, key, &one)
+			listed.Or(&one)
+		}
+		b.Rows.And(&listed)
+		return
+	}
+
+	rows := s.picked[:0]
+	for i := range b.Rows.All() {
+		if rows = append(rows, uint32(b.Start+i)); len(rows) == len(s.picked) {
+			s.dropUnlisted(rows)
+			rows = rows[:0]
+		}
+	}
+	s.dropUnlisted(rows)
+}
+
+func (s *scanner) dropUnlisted(rows []uint32) {
+	var keys [len(s.picked)]uint64
+	s.block.UIDKeys(s.pen.uids, rows, keys[:])
+	for i, row := range rows {
+		if !s.listed.has(keys[i]) {
+			s.block.Rows.Remove(int(row) - s.block.Start)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package frame
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// Layers is a schema's layers, ready to draw.
+type Layers struct {
+	schema       *snapshot.Schema
+	all          []*Layer
+	on, switched []bool // by layer
+	groups       []Group
+}
+
+// NewLayers compiles a schema's layers. The functions of the typed ones go by the layer's name.
+func NewLayers(schema *snapshot.Schema, typed map[string]DrawFunc) *Layers {
+	n := len(schema.Layers)
+	l := &Layers{schema: schema, on: make([]bool, n), switched: make([]bool, n), groups: emptyGroups(schema)}
+	for _, layer := range schema.Layers {
+		draw := typed[layer.Name]
+		if layer.Drawer.Kind != spec.Typed {
+			draw = builtIn(layer)
+		}
+		l.all = append(l.all, &Layer{layer.Needs, draw})
+	}
+	return l
+}
+
+func emptyGroups(schema *snapshot.Schema) []Group {
+	groups := make([]Group, len(schema.Categories))
+	for i, c := range schema.Categories {
+		groups[i].Category = c
+	}
+	return groups
+}
+
+// Switch returns the layers that are on, by default or by name, until its next call.
+func (l *Layers) Switch(switches map[string]bool) ([]Group, error) {
+	for i, layer := range l.schema.Layers {
+		l.on[i], l.switched[i] = layer.On, false
+	}
+	for name, on := range switches {
+		i := l.schema.LayerIndex(name)
+		if i < 0 {
+			return nil, l.unknownLayer(switches)
+		}
+		// Of two spellings of one layer, on wins, whatever the order of the map.
+		l.on[i], l.switched[i] = on || l.switched[i] && l.on[i], true
+	}
+	for i := range l.groups {
+		l.groups[i].Layers = l.groups[i].Layers[:0]
+	}
+	for i, layer := range l.schema.Layers {
+		if group := &l.groups[layer.Category.Index]; l.on[i] {
+			group.Layers = append(group.Layers, l.all[i])
+		}
+	}
+	return l.groups, nil
+}
+
+func (l *Layers) unknownLayer(switches map[string]bool) error {
+	var names []string
+	for _, layer := range l.schema.Layers {
+		names = append(names, layer.Name)
+	}
+	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), func(name string) bool { return l.schema.LayerIndex(name) >= 0 })[0]
+	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
+}
+
+func builtIn(l *snapshot.Layer) DrawFunc {
+	color := l.Drawer.Color
+	switch l.Drawer.Kind {
+	case spec.Circle:
+		return func(p *Pen, c *Columns) {
+			if radius, ok := l.Radius.Float(c[0], p.row); ok {
+				p.Circle(p.position, float32(radius), color)
+			}
+		}
+	case spec.Arrow:
+		return func(p *Pen, c *Columns) {
+			if v, ok := l.Vector.Point(c[0], p.row); ok {
+				p.out.Arrow(p.position, p.position.Add(v.Scale(l.Drawer.Scale)), color)
+			}
+		}
+	case spec.Label:
+		return func(p *Pen, c *Columns) {
+			p.out.TextBytes(p.position, p.appendValue(p.scratch[:0], l.Label.At(c[0], p.row)), color)
+		}
+	case spec.Link:
+		return func(p *Pen, c *Columns) {
+			if to, ok := p.Follow(p.snapshot.Follow(l.Link, p.table, c[0], p.row)); ok {
+				p.out.Line(p.position, to, color)
+			}
+		}
+	case spec.Sector:
+		return func(p *Pen, c *Columns) {
+			radius, hasRadius := l.Radius.Float(c[0], p.row)
+			if yaw, hasYaw := p.heading(l, c[1]); hasRadius && hasYaw {
+				p.out.Sector(p.position, float32(radius), float32(yaw), l.Drawer.Angle, color)
+			}
+		}
+	}
+	return drawMarker
+}
+
+// Circle draws a circle in the ground plane.
+func (p *Pen) Circle(center drawq.Vec3, radius float32, c drawq.Color) {
+	u, v := p.snapshot.Space.Ground()
+	p.out.CircleIn(center, u, v, radius, c)
+}
+
+// heading returns a sector's yaw. A zero vector has none.
+func (p *Pen) heading(l *snapshot.Layer, column ecs.Column) (float64, bool) {
+	if l.Vector == nil {
+		return l.Yaw.Float(column, p.row)
+	}
+	direction, ok := l.Vector.Point(column, p.row)
+	u, v := p.snapshot.Space.Ground()
+	x, y := float64(direction.Dot(u)), float64(direction.Dot(v))
+	return math.Atan2(y, x), ok && (x != 0 || y != 0)
+}
+
+func drawMarker(p *Pen, _ *Columns) {
+	if p.tableColor == (drawq.Color{}) {
+		p.tableColor = colorOf(p.snapshot.Signature(p.table))
+	}
+	if space := &p.snapshot.Space; space.Flat {
+		p.Circle(p.position, space.Unit/2, p.tableColor)
+	} else {
+		p.out.Sphere(p.position, space.Unit/2, p.tableColor)
+	}
+}
+
+// colorOf picks a hue, at a brightness that shows on both dark and light.
+func colorOf(signature uint32) drawq.Color {
+	const lo, hi = 60, 235
+	hue := uint64(signature*0x9e3779b9) * 6 * (hi - lo) >> 32
+	rising := uint8(lo + hue%(hi-lo))
+	falling := uint8(hi - hue%(hi-lo))
+	rgb := [6][3]uint8{{hi, rising, lo}, {falling, hi, lo}, {lo, hi, rising}, {lo, falling, hi}, {rising, lo, hi}, {hi, lo, falling}}[hue/(hi-lo)]
+	return drawq.Color{R: rgb[0], G: rgb[1], B: rgb[2], A: 255}
+}

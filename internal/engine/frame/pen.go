@@ -1,0 +1,260 @@
+package frame
+
+import (
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// Pen runs a category's layers on one entity at a time. Each worker has its own.
+type Pen struct {
+	snapshot *snapshot.Snapshot
+	request  *Request
+	out      *drawq.Buffer
+
+	// The table, from open.
+	group, table int
+	uids         snapshot.UIDs
+
+	// Its other columns, from bind.
+	bound       bool
+	positions   snapshot.Positions
+	active      *snapshot.Condition
+	activity    ecs.Column // what active reads
+	ranks       ecs.Column
+	layers      []boundLayer
+	lookups     [16]lookup
+	lookupCount int
+	tableColor  drawq.Color // of a marker, once one is drawn
+
+	// The entity, from paint.
+	row      int
+	uid      drawq.UID
+	position drawq.Vec3
+	anchor   ecs.Handle
+	pooled   bool
+	panic    any
+
+	printer types.Printer
+	scratch [320]byte // a UID and the longest value of a label
+}
+
+type boundLayer struct {
+	draw  DrawFunc
+	needs Columns
+}
+
+// lookup remembers a type that a group's layers asked for while drawing, so that the next entity
+// finds it at once, and has it prefetched.
+type lookup struct {
+	pointer   any // a nil pointer to the type: cheaper to compare than a reflect.Type
+	component *snapshot.Component
+	column    ecs.Column
+}
+
+// faults is how many of an entity's items were dropped, or else panicked.
+type faults uint32
+
+const panicked faults = math.MaxUint32
+
+// Snapshot returns the world being drawn.
+func (p *Pen) Snapshot() *snapshot.Snapshot { return p.snapshot }
+
+// Out returns where to draw.
+func (p *Pen) Out() *drawq.Buffer { return p.out }
+
+// Row returns the entity's row.
+func (p *Pen) Row() int { return p.row }
+
+// UID returns the entity's UID.
+func (p *Pen) UID() drawq.UID { return p.uid }
+
+// Position returns where the entity is, or else its anchor.
+func (p *Pen) Position() drawq.Vec3 { return p.position }
+
+// Pooled reports whether the entity fails its category's activity test.
+func (p *Pen) Pooled() bool { return p.pooled }
+
+// Get returns a component of the pen's entity, or nil. Where the position is an anchor's, so is the
+// component.
+func Get[T any](p *Pen) *T {
+	for i := range p.lookups[:p.lookupCount] {
+		if _, same := p.lookups[i].pointer.(*T); same && p.anchor == 0 {
+			return rowOf[T](p.lookups[i].column, p.row)
+		}
+	}
+	return rowOf[T](p.lookUp((*T)(nil)), p.row)
+}
+
+// rowOf relies on the column being that of the Go type T.
+func rowOf[T any](column ecs.Column, row int) *T {
+	if !column.Present() {
+		return nil
+	}
+	return kernel.At[T](column, row)
+}
+
+func (p *Pen) lookUp(pointer any) ecs.Column {
+	l := lookup{pointer: pointer, component: p.snapshot.OfGoType(reflect.TypeOf(pointer).Elem())}
+	if l.component != nil {
+		if p.anchor != 0 {
+			return p.snapshot.Get(p.anchor, l.component)
+		}
+		l.column = p.snapshot.Column(p.table, l.component)
+	}
+	if p.anchor == 0 && p.lookupCount < len(p.lookups) {
+		p.lookups[p.lookupCount] = l
+		p.lookupCount++
+	}
+	return l.column
+}
+
+// Follow returns the position of another entity, or false for a lost link.
+func (p *Pen) Follow(entity ecs.Handle) (drawq.Vec3, bool) {
+	if at, ok := p.snapshot.PositionOf(entity); ok && !p.snapshot.Pooled(entity) {
+		return at, true
+	}
+	return drawq.Vec3{}, false
+}
+
+// begin readies the pen for a frame, on the owning goroutine.
+func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
+	most := 0
+	for i := range r.Groups {
+		most = max(most, len(r.Groups[i].Layers))
+	}
+	p.snapshot, p.request, p.out = s, r, out
+	p.layers = slices.Grow(p.layers[:0], most)
+}
+
+// end lets go of the world's columns, which the world may want to free.
+func (p *Pen) end() {
+	clear(p.layers[:cap(p.layers)])
+	*p = Pen{layers: p.layers[:0]}
+}
+
+// open moves to a table, and finds only its UIDs: most tables are ruled out by those.
+func (p *Pen) open(group, table int) {
+	if p.bound && p.group == group && p.table == table {
+		return
+	}
+	if p.group != group {
+		p.lookupCount = 0
+	}
+	p.group, p.table, p.uids, p.bound = group, table, p.snapshot.UIDs(table), false
+}
+
+// bind finds the rest of the table's columns.
+func (p *Pen) bind() {
+	if !p.bound {
+		p.findColumns()
+	}
+}
+
+func (p *Pen) findColumns() {
+	s, r := p.snapshot, p.request
+	group := &r.Groups[p.group]
+	p.bound, p.tableColor, p.layers = true, drawq.Color{}, p.layers[:0]
+	for i := range p.lookups[:p.lookupCount] {
+		if l := &p.lookups[i]; l.component != nil {
+			l.column = s.Column(p.table, l.component)
+		}
+	}
+	p.active, p.activity = group.Category.Active, group.Category.Active.Column(s, p.table)
+	if r.Anchored {
+		p.positions = s.AnchoredPositions(p.table)
+	} else {
+		p.positions = s.Positions(p.table)
+	}
+	if r.Ranking.Field != nil {
+		p.ranks = s.Column(p.table, r.Ranking.Field.Component)
+	}
+	for _, layer := range group.Layers {
+		bound, present := boundLayer{draw: layer.Draw}, true
+		for i, c := range layer.Needs {
+			bound.needs[i] = s.Column(p.table, c)
+			present = present && bound.needs[i].Present()
+		}
+		if present {
+			p.layers = append(p.layers, bound)
+		}
+	}
+}
+
+// sortKey returns the sort key that a row of the bound table competes for.
+func (p *Pen) sortKey(row int) sortKey {
+	at := sortKey{uid: p.uids.Key(row)}
+	ranked := true
+	switch ranking := p.request.Ranking; {
+	case ranking.Nearest:
+		position, ok := p.positions.At(row)
+		ball := p.request.ball(0)
+		distance2 := ball.Distance2(position.X, position.Y, position.Z)
+		at.rank, ranked = uint64(math.Float32bits(distance2)), ok && !math.IsNaN(float64(distance2))
+	case ranking.Field != nil:
+		if at.rank, ranked = ranking.Field.Key(p.ranks, row); ranking.Highest {
+			at.rank = ^at.rank
+		}
+	}
+	if !ranked {
+		at.unranked, at.rank = 1, 0
+	}
+	return at
+}
+
+func (p *Pen) isPooled(row int) bool { return p.active != nil && !p.active.Holds(p.activity, row) }
+
+// paint appends the items of a row of the bound table to the pen's buffer. After a panic there
+// are none, and p.panic holds its value.
+func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
+	var located bool
+	if p.positions.Packed.Present() {
+		p.position, p.anchor = *kernel.At[drawq.Vec3](p.positions.Packed, row), 0
+	} else if p.position, p.anchor, located = p.positions.Locate(row); !located {
+		return 0
+	}
+	p.row, p.uid, p.pooled = row, p.snapshot.UIDOfKey(uid), p.isPooled(row)
+	first, dropped := len(p.out.Items()), p.out.Dropped()
+	p.out.Begin(p.uid, uint16(p.group), entity)
+
+	result = panicked
+	defer func() {
+		if result == panicked {
+			p.panic = recover()
+			p.out.Truncate(first)
+		}
+	}()
+	if !p.positions.Packed.Present() && !p.position.Finite() {
+		p.positions.RepeatPanic(row) // so that a panic in a position function counts as one in a layer does
+	}
+	for i := range p.layers {
+		p.layers[i].draw(p, &p.layers[i].needs)
+	}
+	if p.pooled && p.request.Pooled == DimPooled {
+		items := p.out.Items()[first:]
+		for i := range items {
+			items[i].Color = drawq.DarkGrey
+		}
+	}
+	return faults(p.out.Dropped() - dropped)
+}
+
+// prefetch starts to load what painting some rows will read.
+func (p *Pen) prefetch(kernels kernel.Set, rows []uint32) {
+	kernels.Prefetch(p.positions.Column, rows)
+	kernels.Prefetch(p.activity, rows)
+	for i := range p.layers {
+		for _, column := range &p.layers[i].needs {
+			kernels.Prefetch(column, rows)
+		}
+	}
+	for i := range p.lookups[:p.lookupCount] {
+		kernels.Prefetch(p.lookups[i].column, rows)
+	}
+}

@@ -1,0 +1,167 @@
+package frame
+
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+)
+
+// referenceRowsPerWorker is how many rows of drawing pay for one more worker.
+const referenceRowsPerWorker = 8000
+
+// reference defines what a frame is: gather every entity's items, merge, sort and cull. It tests
+// one row at a time, and uses no kernel of its own accord.
+type reference struct {
+	*drawing
+	workers []referenceWorker
+	// lastKept is the last sort key within each group's budget.
+	lastKept  []sortKey
+	keys      []sortKey
+	gatherers int // how many workers are worth waking
+	gathered  int // items, before the cull
+}
+
+type referenceWorker struct {
+	faults []fault
+	// emitted has, under a ranking, the sort key of each entity that drew.
+	emitted []fault
+}
+
+func newReference(workers int) *reference {
+	return &reference{workers: make([]referenceWorker, workers)}
+}
+
+func (r *reference) draw(c *drawing) error {
+	r.drawing = c
+	plan := c.driver.NewPlan()
+	r.lastKept = r.lastKept[:0]
+	for group := range c.request.Groups {
+		c.request.plan(c.snapshot, group, plan)
+		r.lastKept = append(r.lastKept, lastKey)
+	}
+	r.gatherers = plan.Workers(referenceRowsPerWorker)
+	if err := r.gather(); err != nil {
+		return err
+	}
+
+	cull := r.cullByUID
+	if c.request.Budget > 0 && !c.request.Ranking.byUID() {
+		cull = r.cullByRank
+	}
+	if err := cull(); err != nil {
+		return err
+	}
+	for i := range r.workers {
+		for _, f := range r.workers[i].faults {
+			c.count(f, r.lastKept[f.group])
+		}
+	}
+	r.limitItems()
+	return nil
+}
+
+// gather leaves, in the frame, the items of every entity up to its group's lastKept.
+func (r *reference) gather() error {
+	r.gatherer.Reset()
+	for i := range r.workers {
+		r.workers[i].faults, r.workers[i].emitted = r.workers[i].faults[:0], r.workers[i].emitted[:0]
+	}
+	err := r.driver.Run(r.snapshot, r.request.Where, r, r.gatherers)
+	r.frame.Items = r.gatherer.Merge(r.frame.Items[:0])
+	r.gathered = len(r.frame.Items)
+	return err
+}
+
+// Visit gathers one block.
+func (r *reference) Visit(b *scan.Block) {
+	pen := &r.pens[b.Worker].Pen
+	pen.open(b.Category, b.Table)
+	pen.bind()
+	for i, entity := range b.Indices() {
+		if b.Rows.Has(i) && r.passes(pen, b.Start+i) {
+			r.gatherRow(pen, &r.workers[b.Worker], b.Start+i, entity)
+		}
+	}
+}
+
+func (r *reference) passes(pen *Pen, row int) bool {
+	request := &r.request
+	position, ok := pen.positions.At(row)
+	if !ok || request.Pooled == SkipPooled && pen.isPooled(row) {
+		return false
+	}
+	if ball, limited := request.reach(); limited && !ball.Contains(position) {
+		return false
+	}
+	return len(request.UIDs) == 0 || slices.Contains(request.UIDs, pen.uids.At(row))
+}
+
+func (r *reference) gatherRow(pen *Pen, own *referenceWorker, row int, entity uint32) {
+	f := fault{key: pen.sortKey(row), entity: entity, group: pen.group, table: pen.table, row: row}
+	if f.key.compare(r.lastKept[pen.group]) > 0 {
+		return
+	}
+	before := len(pen.out.Items())
+	if f.faults = pen.paint(row, f.key.uid, entity); f.faults != 0 {
+		own.faults = append(own.faults, f)
+	}
+	if len(pen.out.Items()) > before && !r.request.Ranking.byUID() {
+		own.emitted = append(own.emitted, f)
+	}
+}
+
+func (r *reference) cullByUID() error {
+	f := &r.frame
+	drawq.Sort(f.Items)
+	f.Items = drawq.Cull(f.Items, r.request.Budget, f.Categories)
+	for i := range f.Items {
+		key, _ := r.snapshot.KeyOfUID(f.Items[i].UID())
+		r.lastKept[f.Items[i].Category] = sortKey{uid: key}
+	}
+	return nil
+}
+
+// cullByRank finds where each budget ends, and gathers again up to there: items hold no rank.
+func (r *reference) cullByRank() error {
+	for group := range r.lastKept {
+		r.keys = r.keys[:0]
+		for i := range r.workers {
+			for _, e := range r.workers[i].emitted {
+				if e.group == group {
+					r.keys = append(r.keys, e.key)
+				}
+			}
+		}
+		slices.SortFunc(r.keys, sortKey.compare)
+		if distinct := slices.Compact(r.keys); len(distinct) > r.request.Budget {
+			r.lastKept[group] = distinct[r.request.Budget-1]
+		}
+	}
+	if err := r.gather(); err != nil {
+		return err
+	}
+	f := &r.frame
+	drawq.Sort(f.Items)
+	f.Items = drawq.Cull(f.Items, 0, f.Categories)
+	for group := range f.Categories {
+		f.Categories[group].Cut = r.lastKept[group] != lastKey
+	}
+	return nil
+}
+
+// limitItems cuts whole entities from the end until the frame fits.
+func (r *reference) limitItems() {
+	f := &r.frame
+	for len(f.Items) > r.request.MaxItems {
+		last := f.Items[len(f.Items)-1]
+		for n := len(f.Items); n > 0 && f.Items[n-1].Entity == last.Entity && f.Items[n-1].Category == last.Category; n-- {
+			f.Items = f.Items[:n-1]
+		}
+		f.Categories[last.Category].Drawn--
+		r.overflow++
+	}
+}
+
+// memory counts the merged items as used, since the cull happens in sort key.
+func (r *reference) memory() (used, held int64) { return int64(r.gathered) * itemBytes, 0 }

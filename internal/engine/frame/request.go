@@ -1,0 +1,142 @@
+package frame
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// Request says what a frame is to show.
+type Request struct {
+	// Groups has an entry for each of the schema's categories.
+	Groups []Group
+	// Budget is the number of sort keys that each category draws; 0 is unlimited.
+	Budget   int
+	MaxItems int
+	Ranking  Ranking
+
+	// Camera is what the nearest ranking measures from, and MaxDistance, if both are set.
+	Camera      drawq.Camera
+	MaxDistance float32
+	Pooled      PooledPolicy
+	// Where, if set, must pass.
+	Where scan.Filter
+	// UIDs, unless empty, lists the only ones to draw.
+	UIDs []drawq.UID
+
+	// Anchored gives an entity without a position that of its anchor.
+	Anchored bool
+	Stacking Stacking
+	// Warnings are passed on in the frame.
+	Warnings []drawq.Warning
+}
+
+// PooledPolicy says how to draw entities that are not active.
+type PooledPolicy uint8
+
+// The policies.
+const (
+	DrawPooled PooledPolicy = iota
+	DimPooled
+	SkipPooled
+)
+
+// Group is a category and the layers that are on for it.
+type Group struct {
+	Category *snapshot.Category
+	Layers   []*Layer
+}
+
+// Layer draws the entities that have the components that it needs.
+type Layer struct {
+	Needs []*snapshot.Component // at most MaxNeeds
+	Draw  DrawFunc
+}
+
+// DrawFunc draws the pen's entity.
+type DrawFunc func(p *Pen, needs *Columns)
+
+// MaxNeeds is the most components that a layer can ask for in advance.
+const MaxNeeds = 4
+
+// Columns holds a table's column for each of a layer's needs.
+type Columns [MaxNeeds]ecs.Column
+
+// Ranking says who gets a category's budget. The zero value is the lowest UIDs.
+type Ranking struct {
+	Nearest bool
+	Field   *snapshot.Number // its lowest values, unless Highest is set
+	Highest bool
+}
+
+func (r Ranking) byUID() bool { return !r.Nearest && r.Field == nil }
+
+// sortKey is what a budget counts, and orders by. Entities that share a UID and a rank share one.
+type sortKey struct {
+	unranked uint64 // 1 without a value to rank by, which puts an entity after all that have one
+	rank     uint64
+	uid      uint64 // as a key
+}
+
+// lastKey comes after every other.
+var lastKey = sortKey{1, math.MaxUint64, math.MaxUint64}
+
+func (a sortKey) compare(b sortKey) int {
+	if a.unranked == b.unranked && a.rank == b.rank {
+		return cmp.Compare(a.uid, b.uid)
+	}
+	return cmp.Or(cmp.Compare(a.unranked, b.unranked), cmp.Compare(a.rank, b.rank))
+}
+
+// ball returns the points within a squared distance of the camera.
+func (r *Request) ball(radius2 float32) kernel.Ball {
+	return kernel.Ball{X: r.Camera.Position.X, Y: r.Camera.Position.Y, Z: r.Camera.Position.Z, Radius2: radius2}
+}
+
+// reach returns the points within the distance limit, if there is one.
+func (r *Request) reach() (ball kernel.Ball, limited bool) {
+	return r.ball(r.MaxDistance * r.MaxDistance), r.MaxDistance > 0 && r.Camera.Valid()
+}
+
+// plan adds the tables in which a group could draw something, and returns their number of rows.
+func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) int {
+	rows := 0
+	for i := range s.Runs {
+		if run := &s.Runs[i]; r.couldDraw(s, group, &run.Mask) {
+			plan.AddRun(s, group, run)
+			rows += run.Rows
+		}
+	}
+	return rows
+}
+
+func (r *Request) couldDraw(s *snapshot.Snapshot, group int, mask *ecs.Mask) bool {
+	g := &r.Groups[group]
+	if len(g.Layers) == 0 || s.Position == nil || !g.Category.Includes(mask) {
+		return false
+	}
+	anchored := r.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask)
+	if !anchored && !s.Position.Component.In(mask) {
+		return false
+	}
+	for _, layer := range g.Layers {
+		if layer.appliesTo(mask) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Layer) appliesTo(mask *ecs.Mask) bool {
+	for _, c := range l.Needs {
+		if !c.In(mask) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,52 @@
+package frame
+
+import (
+	"sync/atomic"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// maxStaged is 8 MiB of items. Past that, they would have left the cache by the time of the build.
+const maxStaged = 128 << 10
+
+// stage keeps the items that the scan drew to count. Under a budget the candidates lie far apart,
+// and drawing one again would miss the cache once more for each of its components.
+type stage struct {
+	items []drawq.Item
+	count atomic.Int64 // of the items offered, whether or not they fitted
+}
+
+// reset empties the stage, and makes room for the candidates of a frame of so many items. A frame
+// whose guess was far too wide overflows it, rather than allocate.
+func (s *stage) reset(items int) {
+	s.count.Store(0)
+	if items == 0 {
+		return
+	}
+	if wanted := min(max(items+items/2, minItems), maxStaged); wanted > len(s.items) {
+		s.items = make([]drawq.Item, min(max(2*items, minItems), maxStaged))
+	}
+}
+
+// add returns where it has put some items, or nowhere if they do not fit.
+func (s *stage) add(items []drawq.Item) uint32 {
+	end := s.count.Add(int64(len(items)))
+	if end > int64(len(s.items)) {
+		return nowhere
+	}
+	start := int(end) - len(items)
+	copy(s.items[start:], items)
+	return uint32(start)
+}
+
+// unstage copies a batch's survivors into the frame.
+func (t *tuned) unstage(b *batch) {
+	c, drawn := &t.candidates, 0
+	for i := b.first; i < b.end; i++ {
+		if s := c.slots[i]; s.offset != nowhere {
+			copy(t.frame.Items[s.offset:], t.stage.items[c.staged[i]:][:s.items])
+			drawn++
+		}
+	}
+	b.drawn = drawn
+}

@@ -1,0 +1,100 @@
+package frame
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// report is what a category's warnings need beyond its counts.
+type report struct {
+	firstPanic fault
+	impure     int
+}
+
+// fault is an entity that dropped items or panicked.
+type fault struct {
+	key        sortKey
+	entity     uint32
+	group      int
+	table, row int
+	faults     faults
+}
+
+// count adds a fault to its category, unless the budget was spent before its sort key.
+func (c *drawing) count(f fault, lastKept sortKey) {
+	count, first := &c.frame.Categories[f.group], &c.reports[f.group].firstPanic
+	switch {
+	case count.Cut && f.key.compare(lastKept) > 0:
+	case f.faults != panicked:
+		count.Dropped += int(f.faults)
+	default:
+		order := f.key.compare(first.key)
+		if count.Panics++; count.Panics == 1 || order < 0 || order == 0 && f.entity < first.entity {
+			*first = f
+		}
+	}
+}
+
+func (c *drawing) warn() {
+	add := func(kind drawq.WarningKind, category string, count int, detail string) {
+		if count > 0 {
+			c.frame.Warnings = append(c.frame.Warnings, drawq.Warning{Kind: kind, Category: category, Count: count, Detail: detail})
+		}
+	}
+	for i, count := range c.frame.Categories {
+		add(drawq.NonFinite, count.Key, count.Dropped, "")
+		if count.Panics > 0 {
+			add(drawq.CallbackPanic, count.Key, count.Panics, c.explain(c.reports[i].firstPanic))
+		}
+		if budget := c.request.Budget; budget > 0 && count.Drawn-budget > budget {
+			add(drawq.SharedUIDs, count.Key, count.Drawn, "")
+		}
+		add(drawq.ImpureLayer, count.Key, c.reports[i].impure, "")
+	}
+	add(drawq.ItemLimit, "", c.overflow, "")
+
+	c.frame.Warnings = append(c.frame.Warnings, c.request.Warnings...)
+	note := func(kind drawq.WarningKind, detail string) {
+		c.frame.Warnings = append(c.frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
+	}
+	if c.snapshot.Position == nil {
+		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition")
+	}
+	if r := &c.request; r.MaxDistance > 0 && !r.Camera.Valid() && r.Camera != (drawq.Camera{}) {
+		note(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
+	}
+	if text := c.firstStringPanic(); text != nil {
+		note(drawq.CallbackPanic, printable.Clean(string(text)))
+	}
+}
+
+// firstStringPanic returns the first label in which a String method panicked. The pens also
+// printed entities past the budget, so only the frame can tell.
+func (c *drawing) firstStringPanic() []byte {
+	panicked := false
+	for i := range c.pens {
+		panicked = panicked || c.pens[i].printer.Panicked
+	}
+	for i := 0; panicked && i < len(c.frame.Items); i++ {
+		if text := c.frame.Text(&c.frame.Items[i]); bytes.Contains(text, []byte(types.PanicMark)) {
+			return text
+		}
+	}
+	return nil
+}
+
+// explain paints an entity again for its panic's value, which saves keeping a million of them.
+func (c *drawing) explain(f fault) string {
+	pen := &c.pens[0]
+	pen.open(f.group, f.table)
+	pen.bind()
+	uid := c.snapshot.UIDOfKey(f.key.uid)
+	if pen.paint(f.row, f.key.uid, f.entity) != panicked {
+		return fmt.Sprintf("#%s panicked once, and not again", uid)
+	}
+	return printable.Clean(fmt.Sprintf("#%s: %.200s", uid, fmt.Sprint(pen.panic)))
+}

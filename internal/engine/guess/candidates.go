@@ -1,0 +1,77 @@
+package guess
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// candidate is a field whose name suits the part.
+type candidate struct {
+	field   snapshot.Field
+	score   int
+	holders int
+}
+
+func (c *candidate) guess() spec.Field {
+	return spec.Field{Found: true, Component: c.field.Component.ID, Path: c.field.Text}
+}
+
+// candidates returns the fields that score above zero, best first. One that few entities have
+// comes after the common ones, unless it scores sure: the one light's LightPos is not the position.
+// Fields behind a pointer are left to be declared.
+func candidates(s *snapshot.Snapshot, score func(component, path []string, f snapshot.Field) int, sure int) []candidate {
+	var found []candidate
+	most := 0
+	for _, c := range s.Components {
+		component := words(c.Type.Name)
+		for _, name := range append([]string{""}, types.Names(c.Type)...) {
+			f, err := c.Field(name)
+			if err != nil || !f.Followed().Direct() || elsewhere.hasAny(component) || elsewhere.hasAny(words(name)) {
+				continue
+			}
+			if points := score(component, words(name), f); points > 0 {
+				found = append(found, candidate{f, points, s.Holders(c)})
+				most = max(most, found[len(found)-1].holders)
+			}
+		}
+	}
+	standing := func(c candidate) int {
+		if c.holders > 0 && (c.holders >= most/10 || c.score >= sure) {
+			return 2
+		}
+		return min(c.holders, 1)
+	}
+	slices.SortStableFunc(found, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(standing(b), standing(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
+	})
+	return found
+}
+
+// sample yields the tables and rows of about 512 entities that have a component. They come in
+// pairs of neighbours, since entities made together are the likeliest to share a value.
+func sample(s *snapshot.Snapshot, c *snapshot.Component) iter.Seq2[int, int] {
+	const pairs = 256
+	return func(yield func(int, int) bool) {
+		// An odd step meets both members of entities that were made in twos.
+		step, next := max(2, s.Holders(c)/pairs|1), 0
+		for table := range s.Tables {
+			if !c.In(&s.Tables[table].Mask) {
+				continue
+			}
+			length := s.Tables[table].Len
+			for ; next < length; next += step {
+				if !yield(table, next) || next+1 < length && !yield(table, next+1) {
+					return
+				}
+			}
+			if next -= length; step == 2 {
+				next = 0
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/stats"
+)
+
+// maxCached is how many searches, and how many fields to rank by, a reader keeps.
+const maxCached = 64
+
+// Compiled is all that a reader has compiled from one schema. Each method compiles its result on
+// first use, so that a repeated pass allocates nothing.
+type Compiled struct {
+	schema *snapshot.Schema
+	config *Config
+
+	programs map[programKey]*search.Program
+	numbers  map[string]*snapshot.Number
+	layers   *frame.Layers
+	overlays *frame.Overlays
+	counter  *stats.Counter
+	hasher   *compare.Hasher
+	excluded []string // what the hasher leaves out
+}
+
+type programKey struct {
+	text  string
+	known spec.Known
+}
+
+// Program returns a search.
+func (c *Compiled) Program(text string) (*search.Program, error) {
+	return c.programAsOf(text, c.schema.Known())
+}
+
+func (c *Compiled) programAsOf(text string, known spec.Known) (*search.Program, error) {
+	return cached(&c.programs, programKey{text, known}, func() (*search.Program, error) {
+		return search.Compile(c.schema.AsOf(known), text, c.config.Driver.Workers())
+	})
+}
+
+// Number returns the reader of a number field.
+func (c *Compiled) Number(path string) (*snapshot.Number, error) {
+	return cached(&c.numbers, path, func() (*snapshot.Number, error) {
+		f, err := c.schema.Field(path)
+		if err != nil {
+			return nil, err
+		}
+		return snapshot.NewNumber(f)
+	})
+}
+
+func cached[K comparable, V any](cache *map[K]*V, key K, compile func() (*V, error)) (*V, error) {
+	if value := (*cache)[key]; value != nil {
+		return value, nil
+	}
+	value, err := compile()
+	if err != nil {
+		return nil, err
+	}
+	if *cache == nil || len(*cache) == maxCached {
+		*cache = map[K]*V{}
+	}
+	(*cache)[key] = value
+	return value, nil
+}
+
+// Layers returns the declared layers.
+func (c *Compiled) Layers() *frame.Layers {
+	if c.layers == nil {
+		c.layers = frame.NewLayers(c.schema, c.config.TypedLayers)
+	}
+	return c.layers
+}
+
+// Overlays returns the layers of some overlay rows.
+func (c *Compiled) Overlays(rows []frame.Overlay) *frame.Overlays {
+	if c.overlays == nil || !slices.Equal(c.overlays.Rows, rows) {
+		c.overlays = frame.NewOverlays(c.schema, slices.Clone(rows))
+	}
+	return c.overlays
+}
+
+// Counter returns the counter of the declared rows.
+func (c *Compiled) Counter() *stats.Counter {
+	if c.counter == nil {
+		c.counter = stats.NewCounter(c.schema, c.config.Driver.Workers(), c.config.Reference)
+	}
+	return c.counter
+}
+
+// Hasher returns a hasher that leaves out some components or fields.
+func (c *Compiled) Hasher(exclude []string) (*compare.Hasher, error) {
+	if c.hasher == nil || !slices.Equal(c.excluded, exclude) {
+		excluded, err := compare.Exclude(exclude, c.schema)
+		if err != nil {
+			return nil, err
+		}
+		c.hasher, c.excluded = compare.NewHasher(c.schema, excluded, c.config.Driver.Workers()), slices.Clone(exclude)
+	}
+	return c.hasher, nil
+}

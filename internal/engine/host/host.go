@@ -1,0 +1,179 @@
+// Package host is the debugger's life inside the program that it watches: who may read the world
+// when, and what happens in Tick.
+//
+//	             ┌─ the host's own Reader   its calls between ticks
+//	Host, Tick ──┼─ the tripwires' Reader   while any is armed
+//	             └─ the viewers' Reader     for 10 seconds after their last request
+//
+// Each [Reader] has its own buffers and guesses, and all that they share follows from the world
+// alone. So nothing that one of them returns depends on what another has been asked.
+//
+// Everything here is for the goroutine that owns the world, unless it says otherwise.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// Errors that any pass may return.
+var (
+	ErrClosed = errors.New("the debugger is closed")
+	ErrNested = errors.New("the debugger is in the middle of a pass: call it from one goroutine, and not from a layer or sink")
+)
+
+// Config is what a host is made of. Its functions may be nil.
+type Config struct {
+	Source *snapshot.Source
+	Driver *scan.Driver
+	// Reference draws and counts in the plain way that defines the result.
+	Reference   bool
+	TypedLayers map[string]frame.DrawFunc
+
+	Clock    func() int64
+	Controls Controls
+	// OnClose is called once, before Done is closed.
+	OnClose func()
+}
+
+// Host is one debugger on one world.
+type Host struct {
+	config Config
+	own    *Reader
+
+	state atomic.Int32
+	done  chan struct{}
+
+	// While sharing is set, none of the user's code runs that could change the world. Then readers
+	// take one snapshot between them, and listed says that they have.
+	snapshot        snapshot.Snapshot
+	sharing, listed bool
+
+	clock     clock
+	tripwires tripwires
+	viewers   viewers
+	ticking   bool
+}
+
+// The bits of Host.state. Whoever makes it closed and not busy stops the workers, so Close never
+// waits for a pass.
+const (
+	busy = 1 << iota
+	closed
+)
+
+// New returns a host, which owns the driver's pool from then on.
+func New(config Config) *Host {
+	h := &Host{config: config, done: make(chan struct{})}
+	h.own = h.newReader()
+	return h
+}
+
+// Reader returns the reader for the host's own calls.
+func (h *Host) Reader() *Reader { return h.own }
+
+// Idle reports whether the host is open, and no pass is running.
+func (h *Host) Idle() bool { return h.state.Load() == 0 }
+
+// Tick counts a tick, checks the tripwires and serves the viewers.
+func (h *Host) Tick() {
+	if h.ticking || !h.Idle() {
+		return
+	}
+	h.countTick()
+	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 {
+		h.serve()
+	}
+	h.viewers.expire()
+}
+
+func (h *Host) serve() {
+	h.ticking = true
+	defer func() { h.ticking, h.sharing, h.listed = false, false, false }()
+	if h.tripwires.armed > 0 {
+		h.checkTripwires()
+	}
+	h.serveViewers()
+}
+
+// share says whether what runs next is known to leave the world alone.
+func (h *Host) share(readOnly bool) { h.sharing, h.listed = readOnly, h.listed && readOnly }
+
+func (h *Host) takeSnapshot() (_ snapshot.Snapshot, err error) {
+	if !h.listed {
+		h.snapshot, err = h.config.Source.Take()
+		h.listed = h.sharing && err == nil
+	}
+	return h.snapshot, err
+}
+
+// acquire starts a pass. Unless it fails, defer release.
+func (h *Host) acquire() error {
+	switch {
+	case h.state.CompareAndSwap(0, busy):
+		return nil
+	case h.state.Load()&closed != 0:
+		return ErrClosed
+	}
+	return ErrNested
+}
+
+// release ends a pass, and turns a panic in it into an error.
+func (h *Host) release(err *error) {
+	if value := recover(); value != nil {
+		*err = PanicError(value)
+	}
+	h.config.Driver.EndPass()
+	if h.state.And(^int32(busy))&closed != 0 {
+		h.config.Driver.Pool.Close()
+	}
+}
+
+// Close stops the workers. Any goroutine may call it, any number of times. It returns at once,
+// and a pass in progress finishes by itself.
+func (h *Host) Close() {
+	before := h.state.Or(closed)
+	if before&closed != 0 {
+		return
+	}
+	if before&busy == 0 {
+		h.config.Driver.Pool.Close()
+	}
+	if h.config.OnClose != nil {
+		h.config.OnClose()
+	}
+	close(h.done)
+}
+
+// Done returns a channel that is closed by Close. Any goroutine may call it.
+func (h *Host) Done() <-chan struct{} { return h.done }
+
+// PanicError returns the value of a panic as an error.
+func PanicError(value any) error {
+	err, isError := value.(error)
+	switch {
+	case errors.Is(err, ecs.ErrReplaced):
+		return err
+	case isError:
+		return fmt.Errorf("panic: %w", err)
+	}
+	return fmt.Errorf("panic: %s", printable.Clean(fmt.Sprint(value)))
+}
+
+// Guard calls the user's code, and returns its panic as an error.
+func Guard(call func()) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = PanicError(value)
+		}
+	}()
+	call()
+	return nil
+}

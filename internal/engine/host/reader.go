@@ -1,0 +1,99 @@
+package host
+
+import (
+	"context"
+	"runtime/pprof"
+
+	"github.com/massdebug/massdebug/internal/engine/density"
+	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/guess"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+)
+
+// Reader runs passes for one party, and holds what they keep between calls.
+type Reader struct {
+	Host   *Host
+	Driver *scan.Driver
+	// API is the public value that stands for this reader.
+	API any
+
+	// These are for use inside Read.
+	Shapes, Labels frame.Pipeline
+	Finder         search.Finder
+	Mapper         density.Mapper
+	Compiled
+
+	guesser  guess.Guesser
+	snapshot snapshot.Snapshot
+}
+
+// Phase is what the workers are labelled with in a profile.
+type Phase struct{ labels context.Context }
+
+// The phases. They are built once, since pprof.Do allocates.
+var (
+	Stats    = newPhase("stats")
+	Shapes   = newPhase("shapes")
+	Overlays = newPhase("overlays")
+	Search   = newPhase("search")
+)
+
+func newPhase(name string) Phase {
+	return Phase{pprof.WithLabels(context.Background(), pprof.Labels("phase", name))}
+}
+
+func (h *Host) newReader() *Reader {
+	r := &Reader{Host: h, Driver: h.config.Driver}
+	r.Shapes.Reference, r.Labels.Reference = h.config.Reference, h.config.Reference
+	return r
+}
+
+// Read runs a pass on the world as it is now. A panic in it is returned as an error.
+func (r *Reader) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
+	return r.readUnguessed(phase, func(s *snapshot.Snapshot) error {
+		if err := r.guesser.Complete(s); err != nil {
+			return err
+		}
+		return pass(s)
+	})
+}
+
+func (r *Reader) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
+	if err := r.Host.acquire(); err != nil {
+		return err
+	}
+	defer r.Host.release(&err)
+	if r.snapshot, err = r.Host.takeSnapshot(); err != nil {
+		return err
+	}
+	r.useSchema(r.snapshot.Schema)
+	r.Driver.Pool.SetLabels(phase.labels)
+	return pass(&r.snapshot)
+}
+
+// ReadSchema is Read for a question that needs no entities, and so lists no tables.
+func (r *Reader) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
+	if err := r.Host.acquire(); err != nil {
+		return err
+	}
+	defer r.Host.release(&err)
+	schema, err := r.Host.config.Source.Schema()
+	if err != nil {
+		return err
+	}
+	r.useSchema(schema)
+	return pass(schema)
+}
+
+// useSchema is the one place where what was compiled for an older schema is dropped.
+func (r *Reader) useSchema(schema *snapshot.Schema) {
+	if r.Compiled.schema != schema {
+		r.Compiled = Compiled{schema: schema, config: &r.Host.config}
+	}
+}
+
+// Reasons says why the guesses of the current pass were made.
+func (r *Reader) Reasons() spec.Reasons { return r.guesser.Reasons }

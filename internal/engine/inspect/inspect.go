@@ -1,0 +1,119 @@
+// Package inspect describes single things in a snapshot for people: an entity and all of its
+// components, the resources, the archetypes. Its results are copies, which outlive the snapshot.
+package inspect
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// The bounds on one component or resource.
+const (
+	wholeBytes = 64 << 10
+	maxValues  = 2048 // itself included
+)
+
+// maxSortedEntries bounds the work of printing the maps in one call.
+const maxSortedEntries = 1 << 20
+
+// inspector makes the values of one call.
+type inspector struct {
+	snapshot *snapshot.Snapshot
+	printer  types.Printer
+}
+
+func newInspector(s *snapshot.Snapshot) *inspector {
+	in := &inspector{snapshot: s}
+	in.printer.Allow(maxSortedEntries)
+	return in
+}
+
+// Components returns every component of a live entity, sorted by name.
+func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
+	in := newInspector(s)
+	var values []Value
+	for _, c := range s.Components {
+		switch v := c.Type.At(s.Get(entity, c), 0); {
+		case !v.Exists():
+		case c.Relation:
+			values = append(values, in.withTarget(in.tree(c.Name, v, wholeBytes, maxValues-1), entity, c))
+		default:
+			values = append(values, in.tree(c.Name, v, wholeBytes, maxValues))
+		}
+	}
+	return sortedByName(values)
+}
+
+// Resources returns the resources that the world holds, sorted by name.
+func Resources(s *snapshot.Snapshot) []Value {
+	in := newInspector(s)
+	var values []Value
+	for _, c := range s.Resources {
+		if v := c.Type.At(s.Resource(c), 0); v.Exists() {
+			values = append(values, in.tree(c.Name, v, wholeBytes, maxValues))
+		}
+	}
+	return sortedByName(values)
+}
+
+func sortedByName(values []Value) []Value {
+	slices.SortFunc(values, func(a, b Value) int { return cmp.Compare(a.Name, b.Name) })
+	return values
+}
+
+// Offender is an entity that matched a search, with the fields that the search reads.
+type Offender struct {
+	Entity Entity
+	Values []Value
+}
+
+// Offenders describes some matches of a program.
+func Offenders(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) []Offender {
+	in, offenders := newInspector(s), make([]Offender, len(hits))
+	for i, hit := range hits {
+		offenders[i].Entity = EntityAt(s, hit)
+		for _, f := range program.Fields {
+			column := s.Column(hit.Table, f.Component)
+			if !column.Present() {
+				continue
+			}
+			value := in.leaf(f.String(), f.At(column, hit.Row), briefBytes)
+			if f.Text == "" && f.Component.Relation {
+				value = in.withTarget(value, s.Storage.Entity(hit.Table, hit.Row), f.Component)
+			}
+			offenders[i].Values = append(offenders[i].Values, value)
+		}
+	}
+	return offenders
+}
+
+// withTarget shows a relation's target as its value, or as one more field if it has others.
+func (in *inspector) withTarget(relation Value, entity ecs.Handle, c *snapshot.Component) Value {
+	storage := in.snapshot.Storage
+	text, link := in.link(storage.TargetOf(entity, c.ID))
+	if relation.Link = link; relation.Text == "{}" {
+		relation.Text = text
+		return relation
+	}
+	relation.Text = text + " " + relation.Text
+	relation.Fields = append(relation.Fields, Value{Name: "(target)", Type: storage.HandleType().String(), Text: text, Link: link})
+	return relation
+}
+
+// DeadMark ends the text of a link to an entity that is not alive.
+const DeadMark = " (dead)"
+
+func (in *inspector) link(handle ecs.Handle) (text string, target *Entity) {
+	switch text = string(types.AppendEntity(nil, in.snapshot.Storage, handle)); {
+	case handle == 0:
+		return text, nil
+	case !in.snapshot.Storage.Alive(handle):
+		return text + DeadMark, nil
+	}
+	return text, new(EntityOf(in.snapshot, handle))
+}

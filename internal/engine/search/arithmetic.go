@@ -1,0 +1,188 @@
+package search
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"math"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+)
+
+// maxShift keeps constants small enough to fold at once.
+const maxShift = 64
+
+var (
+	leastConstant    = constant.MakeFromLiteral("1e-1000", token.FLOAT, 0)
+	greatestConstant = constant.MakeFromLiteral("1e1000", token.FLOAT, 0)
+)
+
+func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
+	if e.Op != token.SUB && e.Op != token.ADD {
+		return operand{}, c.errorf(e, "%s cannot stand before a value; to negate a comparison, write !(a < b)", e.Op)
+	}
+	value, err := c.operand(e.X)
+	switch {
+	case err != nil:
+		return value, err
+	case value.kind() != numberKind:
+		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
+	case value.constant != nil:
+		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0)}, nil
+	}
+	return operand{number: computed{e.Op, fixed(0), value.float()}}, nil
+}
+
+func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
+	if isComparison(e.Op) || e.Op == token.LAND || e.Op == token.LOR {
+		return operand{}, c.operatorErrorf(e, "%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
+	}
+	left, right, err := c.operands(e)
+	if err != nil {
+		return operand{}, err
+	}
+	return c.combine(e, left, right)
+}
+
+func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
+	switch {
+	case left.kind() != numberKind || right.kind() != numberKind:
+		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
+	case left.constant != nil && right.constant != nil:
+		return c.fold(e, left.constant, right.constant)
+	case e.Op == token.AND && left.constant != nil:
+		return c.mask(e, right, left)
+	case e.Op == token.AND:
+		return c.mask(e, left, right)
+	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO:
+		return operand{number: computed{e.Op, left.float(), right.float()}}, nil
+	}
+	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
+}
+
+// fold computes with constants exactly. Unlike in Go, 1/2 is a half, as it is for fields.
+func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand, error) {
+	whole := left.Kind() == constant.Int && right.Kind() == constant.Int
+	var result constant.Value
+	switch {
+	case e.Op == token.QUO && constant.Sign(right) == 0:
+		return operand{}, c.operatorErrorf(e, "division by zero")
+	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO,
+		whole && (e.Op == token.AND || e.Op == token.OR):
+		result = constant.BinaryOp(left, e.Op, right)
+	case whole && e.Op == token.SHL:
+		shift, ok := constant.Uint64Val(right)
+		if !ok || shift > maxShift {
+			return operand{}, c.operatorErrorf(e, "a shift must be from 0 to %d", maxShift)
+		}
+		result = constant.Shift(left, e.Op, uint(shift))
+	default:
+		return operand{}, c.operatorErrorf(e, "%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
+	}
+	return c.bounded(e, result)
+}
+
+// bounded refuses a number far beyond any field's range: adding 1 to 1e600000000 takes seconds.
+func (c *compiler) bounded(e ast.Expr, value constant.Value) (operand, error) {
+	size := value
+	if constant.Sign(value) < 0 {
+		size = constant.UnaryOp(token.SUB, value, 0)
+	}
+	if constant.Sign(value) == 0 || constant.Compare(size, token.GEQ, leastConstant) && constant.Compare(size, token.LEQ, greatestConstant) {
+		return operand{constant: value}, nil
+	}
+	return operand{}, c.errorf(e, "the size of a constant must be 0, or within the limits of 1e-1000 and 1e1000")
+}
+
+func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error) {
+	source, ok := value.number.(*stored)
+	if !ok || source.Type.IsFloat() || mask.constant == nil || mask.constant.Kind() != constant.Int {
+		return operand{}, c.operatorErrorf(e, "& needs an integer field and a whole constant")
+	}
+	lowest, highest := integerLimits(source.Format)
+	if constant.Compare(mask.constant, token.LSS, lowest) || constant.Compare(mask.constant, token.GTR, highest) {
+		return operand{}, c.operatorErrorf(e, "the mask does not fit a field of type %s", source.Type)
+	}
+	masked := *source
+	masked.mask &= lowBits(mask.constant)
+	return operand{number: &masked}, nil
+}
+
+// float returns a number operand as a float64.
+func (o operand) float() number {
+	if o.constant != nil {
+		value, _ := constant.Float64Val(o.constant)
+		return fixed(value)
+	}
+	return asFloat(o.number)
+}
+
+// fixed is a constant among computed numbers.
+type fixed float64
+
+func (fixed) format() kernel.Format { return kernel.Float64 }
+
+func (n fixed) load(_ *evaluator, _ int, rows uint64, out *kernel.Lanes) uint64 {
+	for i := range out {
+		out[i] = math.Float64bits(float64(n))
+	}
+	return rows
+}
+
+// converted is an integer as the nearest float64.
+type converted struct{ inner number }
+
+func asFloat(n number) number {
+	if n.format().Class == kernel.Float {
+		return n
+	}
+	return converted{n}
+}
+
+func (converted) format() kernel.Format { return kernel.Float64 }
+
+func (n converted) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	rows = n.inner.load(e, first, rows, out)
+	out.ToFloats(n.inner.format().Class)
+	return rows
+}
+
+type absolute struct{ inner number }
+
+func (absolute) format() kernel.Format { return kernel.Float64 }
+
+func (n absolute) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	rows = n.inner.load(e, first, rows, out)
+	for i := range out {
+		out[i] &^= 1 << 63
+	}
+	return rows
+}
+
+// computed is a sum, difference, product or quotient of two floats.
+type computed struct {
+	op          token.Token
+	left, right number
+}
+
+func (computed) format() kernel.Format { return kernel.Float64 }
+
+func (n computed) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	other := e.borrowLanes()
+	rows = n.right.load(e, first, n.left.load(e, first, rows, out), other)
+	a, b := out.Floats(), other.Floats()
+	for i := range a {
+		switch n.op {
+		case token.ADD:
+			a[i] += b[i]
+		case token.SUB:
+			a[i] -= b[i]
+		case token.MUL:
+			a[i] *= b[i]
+		default:
+			a[i] /= b[i]
+		}
+	}
+	e.returnLanes(1)
+	return rows
+}

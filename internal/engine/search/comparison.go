@@ -1,0 +1,130 @@
+package search
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"reflect"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// mirrored gives, for each comparison, the one that holds with its sides swapped.
+var mirrored = map[token.Token]token.Token{
+	token.EQL: token.EQL, token.NEQ: token.NEQ,
+	token.LSS: token.GTR, token.GTR: token.LSS,
+	token.LEQ: token.GEQ, token.GEQ: token.LEQ,
+}
+
+func isComparison(op token.Token) bool { return mirrored[op] != token.ILLEGAL }
+
+func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
+	left, right, err := c.operands(e)
+	if err != nil {
+		return nil, err
+	}
+	test := c.compare(left, e.Op, right)
+	if test != nil {
+		return test, nil
+	}
+	hint := ""
+	for _, side := range []operand{left, right} {
+		if side.kind() != otherKind {
+			continue
+		}
+		if _, err := types.AsVector(side.field.Path); err == nil {
+			hint = "; compare a coordinate, or len(" + side.field.String() + ")"
+		} else if names := types.Names(side.field.Type); len(names) > 0 && !side.isEntity() {
+			hint = "; compare a field, such as " + types.Join(side.field.String(), names[0])
+		}
+	}
+	return nil, c.operatorErrorf(e, "%s cannot compare %s with %s%s", e.Op, left.describe(), right.describe(), hint)
+}
+
+// compare returns nil if the operands do not go together.
+func (c *compiler) compare(left operand, op token.Token, right operand) condition {
+	if left.field == nil && left.number == nil {
+		left, op, right = right, mirrored[op], left
+	}
+	kind, equality := left.kind(), op == token.EQL || op == token.NEQ
+	switch {
+	case right.kind() == nilKind && equality && left.field != nil:
+		return c.compareWithNil(left, op)
+	case left.isEntity() && right.isEntity() && equality:
+		return c.compareNumbers(handleBits(left), op, handleBits(right))
+	case kind != right.kind() || kind == otherKind || kind == nilKind || kind == boolKind && !equality:
+		return nil
+	case left.constant != nil:
+		return always(constant.Compare(left.constant, op, right.constant))
+	case kind == textKind:
+		c.scalar = true
+		return &textComparison{newText(left), op, newText(right)}
+	case right.constant == nil:
+		return c.compareNumbers(left.number, op, right.number)
+	case kind == boolKind && constant.BoolVal(right.constant):
+		return c.compareWithConstant(left.number, op, one)
+	case kind == boolKind:
+		return c.compareWithConstant(left.number, op, zero)
+	}
+	return c.compareWithConstant(left.number, op, right.constant)
+}
+
+func (o operand) isEntity() bool {
+	return o.field != nil && o.field.Followed().Type.Role == types.Entity
+}
+
+// handleBits reads an entity field as the 8 bytes that it is.
+func handleBits(o operand) number {
+	path := o.field.Followed()
+	return newStored(&snapshot.Number{Component: o.field.Component, Number: types.Number{Path: path, Format: path.Type.Format()}})
+}
+
+func (c *compiler) compareWithNil(o operand, op token.Token) condition {
+	switch o.field.Type.Kind {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+		c.scalar = true
+		return &nilTest{*o.field, op == token.EQL}
+	}
+	if o.isEntity() {
+		return c.compareWithConstant(handleBits(o), op, zero)
+	}
+	return nil
+}
+
+func (c *compiler) compareWithConstant(n number, op token.Token, value constant.Value) condition {
+	keys := keysEqualTo(value, n.format())
+	if length, ok := n.(magnitude); ok {
+		n, keys = length.square, squareKeysEqualTo(value)
+	}
+	r, possible := keys.rangeFor(op, n.format())
+	if !possible {
+		return always(false)
+	}
+	if source, ok := n.(*stored); ok {
+		r.Mask &= source.mask
+		c.scalar = c.scalar || !source.Direct()
+		return &plain{Component: source.Component, Number: source.Number, Range: r}
+	}
+	c.scalar = true
+	return numberInRange{n, r}
+}
+
+func (c *compiler) compareNumbers(left number, op token.Token, right number) condition {
+	c.scalar = true
+	if op == token.GTR || op == token.GEQ {
+		left, op, right = right, mirrored[op], left
+	}
+	a, b := left.format(), right.format()
+	if a.Class != b.Class && fitsFloat(a) && fitsFloat(b) {
+		left, right = asFloat(left), asFloat(right)
+	}
+	if pair := newFieldComparison(left, op, right); pair != nil {
+		return pair
+	}
+	return &numberComparison{left, op, right, kernel.Format{Class: left.format().Class, Size: 8}.Comparer()}
+}
+
+// fitsFloat reports whether a float64 holds every value exactly.
+func fitsFloat(f kernel.Format) bool { return f.Class == kernel.Float || f.Size < 8 }

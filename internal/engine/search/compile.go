@@ -1,0 +1,178 @@
+package search
+
+import (
+	"errors"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"reflect"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// compiler turns one expression into conditions and numbers.
+type compiler struct {
+	source
+	schema *snapshot.Schema
+	fields []snapshot.Field
+	scalar bool // some part has no kernel
+}
+
+func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
+	parsed, err := parse(text)
+	return &compiler{source: parsed, schema: schema}, err
+}
+
+func (c *compiler) condition(e ast.Expr) (condition, error) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			inner, err := c.condition(e.X)
+			return not{inner}, err
+		}
+	case *ast.BinaryExpr:
+		switch {
+		case e.Op == token.LAND:
+			terms, err := c.conditions(e)
+			return allOf(terms), err
+		case e.Op == token.LOR:
+			terms, err := c.conditions(e)
+			return anyOf(terms), err
+		case isComparison(e.Op):
+			return c.comparison(e)
+		}
+	case *ast.CallExpr:
+		if compile := c.test(c.textOf(e.Fun)); compile != nil {
+			argument, err := c.argument(e)
+			if err != nil {
+				return nil, err
+			}
+			return compile(argument)
+		}
+	}
+	return c.truth(ast.Unparen(e))
+}
+
+func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
+	var terms []condition
+	for _, term := range chain(nil, e, e.Op) {
+		compiled, err := c.condition(term)
+		if err != nil {
+			return nil, err
+		}
+		terms = append(terms, compiled)
+	}
+	return terms, nil
+}
+
+// truth compiles a state's name, or a value that is a bool, as a condition.
+func (c *compiler) truth(e ast.Expr) (condition, error) {
+	if isName(e) {
+		if state, err := c.stateNamed(e, c.textOf(e)); state != nil || err != nil {
+			return state, err
+		}
+	}
+	value, err := c.operand(e)
+	if err == nil && value.kind() == boolKind {
+		if value.field == nil {
+			return always(constant.BoolVal(value.constant)), nil
+		}
+		return c.compareWithConstant(value.number, token.NEQ, zero), nil
+	}
+	switch {
+	case err != nil && c.schema.CategoryNamed(c.textOf(e)) != nil:
+		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", c.textOf(e))
+	case err != nil && isName(e):
+		return nil, c.preferStateHint(e, err)
+	case err != nil:
+		return nil, err
+	case value.field != nil && value.field.Text == "" && value.field.Type.Kind == reflect.Struct:
+		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", c.textOf(e))
+	}
+	return nil, c.errorf(e, "%s is not a condition; compare it with something", c.textOf(e))
+}
+
+var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field"}
+
+// test returns the compiler of a function that gives a condition, or nil.
+func (c *compiler) test(name string) func(argument ast.Expr) (condition, error) {
+	switch name {
+	case "has":
+		return c.has
+	case "nan":
+		return c.nan
+	case "alive":
+		return c.alive
+	case "state":
+		return c.state
+	}
+	return nil
+}
+
+func (c *compiler) argument(call *ast.CallExpr) (ast.Expr, error) {
+	if len(call.Args) != 1 || call.Ellipsis.IsValid() {
+		return nil, c.errorf(call, "%s takes one argument", c.textOf(call.Fun))
+	}
+	return ast.Unparen(call.Args[0]), nil
+}
+
+func (c *compiler) unknownFunction(call *ast.CallExpr) error {
+	name := c.textOf(call.Fun)
+	if c.test(name) != nil {
+		return c.errorf(call, "%s gives a condition, not a value; join conditions with &&, || and !", name)
+	}
+	hint := suggest.Hint(name, functionNames)
+	if hint == "" {
+		hint = "; try " + suggest.Either(functionNames)
+	}
+	return c.errorf(call, "there is no function %q%s", name, hint)
+}
+
+func (c *compiler) has(argument ast.Expr) (condition, error) {
+	name := c.nameIn(argument)
+	component, err := c.schema.Lookup(name)
+	if err == nil {
+		return &plain{Component: component}, nil
+	}
+	if category := c.schema.CategoryNamed(name); category != nil && errors.Is(err, snapshot.ErrNotRegistered) {
+		return inCategory{category}, nil
+	}
+	return nil, c.errorf(argument, "%v", err)
+}
+
+func (c *compiler) nan(argument ast.Expr) (condition, error) {
+	value, err := c.operand(argument)
+	switch {
+	case err != nil:
+		return nil, err
+	case value.field != nil && value.field.Type.HasFloats():
+		test := newNonFinite(*value.field)
+		c.scalar = c.scalar || test.wordMask == 0
+		return test, nil
+	case value.field != nil:
+		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
+			return nil, c.errorf(argument, "the floating-point numbers of %s are %s; name their field to read them anyway", c.textOf(argument), reason)
+		}
+	case value.number != nil && value.number.format().Class == kernel.Float:
+		c.scalar = true
+		return numberInRange{value.number, kernel.Float64.NonFinite()}, nil
+	}
+	return nil, c.errorf(argument, "%s holds no floating-point number, so nan could never be true", c.textOf(argument))
+}
+
+func (c *compiler) alive(argument ast.Expr) (condition, error) {
+	value, err := c.operand(argument)
+	if err != nil {
+		return nil, err
+	}
+	if value.field != nil {
+		if link, err := c.schema.NewLink(*value.field); err == nil {
+			c.scalar = true
+			return linkAlive{link}, nil
+		}
+	}
+	return nil, c.errorf(argument, "alive needs an entity field or a relation, and %s is neither", c.textOf(argument))
+}

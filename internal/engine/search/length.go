@@ -1,0 +1,100 @@
+package search
+
+import (
+	"go/constant"
+	"math"
+	"math/bits"
+	"reflect"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// lengthOf returns the length of a vector, or else that of text, a list or a map, or else nil.
+func lengthOf(f snapshot.Field) number {
+	if vector, err := types.AsVector(f.Path); err == nil {
+		return magnitude{squaredLength{f.Component, vector}}
+	}
+	switch f.Path = f.Followed(); f.Type.Kind {
+	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
+		return &elementCount{f}
+	}
+	return nil
+}
+
+// magnitude is the length of a vector.
+type magnitude struct{ square squaredLength }
+
+func (magnitude) format() kernel.Format { return kernel.Float64 }
+
+func (n magnitude) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	rows = n.square.load(e, first, rows, out)
+	for i, square := range out.Floats() {
+		out.Floats()[i] = math.Sqrt(square)
+	}
+	return rows
+}
+
+// squareKeysEqualTo is keysEqualTo for a length, in keys of its square, which spares the rows their
+// square roots. Squaring the constant would not do: several squares round to the same root.
+func squareKeysEqualTo(c constant.Value) equalKeys {
+	f := kernel.Float64
+	// leastFrom returns the key of the first square whose root's key is at least some key.
+	leastFrom := func(key uint64) uint64 {
+		lo, hi := uint64(0), math.Float64bits(math.Inf(1))+1
+		for lo < hi {
+			if middle := lo + (hi-lo)/2; f.FloatKey(math.Sqrt(math.Float64frombits(middle))) >= key {
+				hi = middle
+			} else {
+				lo = middle + 1
+			}
+		}
+		return f.Key(lo)
+	}
+	roots := keysEqualTo(c, f)
+	return equalKeys{first: leastFrom(roots.first), last: leastFrom(roots.last+1) - 1}
+}
+
+type squaredLength struct {
+	component *snapshot.Component
+	vector    *types.Vector
+}
+
+func (squaredLength) format() kernel.Format { return kernel.Float64 }
+
+func (n squaredLength) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	column := kernel.From(e.Column(n.component), first)
+	if !column.Present() {
+		return 0
+	}
+	if offsets, size, ok := n.vector.Floats(); ok {
+		out.LoadSquares(column, offsets, size, bits.Len64(rows))
+		return rows
+	}
+	for i := range bits.Len64(rows) {
+		v, ok := n.vector.Exact(column, i)
+		if out.Floats()[i] = kernel.Square(v[0]) + kernel.Square(v[1]) + kernel.Square(v[2]); !ok {
+			rows &^= 1 << i
+		}
+	}
+	return rows
+}
+
+// elementCount is Go's len.
+type elementCount struct{ snapshot.Field }
+
+func (*elementCount) format() kernel.Format { return kernel.Format{Class: kernel.Signed, Size: 8} }
+
+func (n *elementCount) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	column := e.Column(n.Component)
+	for rest := rows; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(rest)
+		if value := n.At(column, first+i); value.Exists() {
+			out[i] = uint64(value.Len())
+		} else {
+			rows &^= 1 << i
+		}
+	}
+	return rows
+}

@@ -1,0 +1,68 @@
+package search
+
+import (
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// A condition removes the rows of a block that fail it.
+type condition interface {
+	narrow(e *evaluator, rows *kernel.Bits)
+}
+
+type always bool
+
+func (c always) narrow(_ *evaluator, rows *kernel.Bits) {
+	if !c {
+		rows.Fill(0)
+	}
+}
+
+type allOf []condition
+
+func (c allOf) narrow(e *evaluator, rows *kernel.Bits) {
+	for i := 0; i < len(c) && !rows.Empty(); i++ {
+		c[i].narrow(e, rows)
+	}
+}
+
+type anyOf []condition
+
+func (c anyOf) narrow(e *evaluator, rows *kernel.Bits) {
+	undecided, passed := e.borrowBits(), e.borrowBits()
+	*undecided = *rows
+	for i := 0; i < len(c) && !undecided.Empty(); i++ {
+		*passed = *undecided
+		c[i].narrow(e, passed)
+		undecided.AndNot(passed)
+	}
+	rows.AndNot(undecided)
+	e.returnBits(2)
+}
+
+type not struct{ inner condition }
+
+func (c not) narrow(e *evaluator, rows *kernel.Bits) {
+	passed := e.borrowBits()
+	*passed = *rows
+	c.inner.narrow(e, passed)
+	rows.AndNot(passed)
+	e.returnBits(1)
+}
+
+// plain passes the entities that have a component, or a number in it that is in a range.
+type plain snapshot.Condition
+
+func (c *plain) narrow(e *evaluator, rows *kernel.Bits) { e.Narrow((*snapshot.Condition)(c), rows) }
+
+// inCategory passes the entities of a category, pooled or not.
+type inCategory struct{ category *snapshot.Category }
+
+func (c inCategory) narrow(e *evaluator, rows *kernel.Bits) {
+	always(c.category.Includes(e.Mask())).narrow(e, rows)
+}
+
+// inState passes the entities that a state row counts.
+func inState(state *snapshot.State) condition {
+	return allOf{inCategory{state.Category}, (*plain)(state.When), (*plain)(state.Category.Active)}
+}

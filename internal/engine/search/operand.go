@@ -1,0 +1,209 @@
+package search
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"reflect"
+	"strconv"
+
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/suggest"
+)
+
+// An operand is a value in an expression: a constant, a field, a computed number, or else nil.
+type operand struct {
+	constant constant.Value
+	field    *snapshot.Field
+	number   number // also set for a field that is a number or a bool
+}
+
+// kind says what an operand can be compared with. It reads as a noun in an error.
+type kind string
+
+const (
+	numberKind kind = "a number"
+	boolKind   kind = "a bool"
+	textKind   kind = "text"
+	nilKind    kind = "nil"
+	otherKind  kind = ""
+)
+
+func (o operand) kind() kind {
+	var t reflect.Kind
+	if o.field != nil {
+		t = o.field.Followed().Type.Kind
+	}
+	switch {
+	case t == reflect.Bool || o.constant != nil && o.constant.Kind() == constant.Bool:
+		return boolKind
+	case t == reflect.String || o.constant != nil && o.constant.Kind() == constant.String:
+		return textKind
+	case o.number != nil || o.constant != nil:
+		return numberKind
+	case o.field == nil:
+		return nilKind
+	}
+	return otherKind
+}
+
+func (o operand) describe() string {
+	if k := o.kind(); k != otherKind {
+		return string(k)
+	}
+	return "a " + o.field.Type.String()
+}
+
+func (c *compiler) operand(e ast.Expr) (operand, error) {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BasicLit:
+		value := constant.MakeFromLiteral(e.Value, e.Kind, 0)
+		switch e.Kind {
+		case token.IMAG:
+			return operand{}, c.errorf(e, "%.40s is not a number that can be compared", e.Value)
+		case token.STRING:
+			return operand{constant: value}, nil
+		}
+		return c.bounded(e, value)
+	case *ast.UnaryExpr:
+		return c.signed(e)
+	case *ast.BinaryExpr:
+		return c.arithmetic(e)
+	case *ast.CallExpr:
+		return c.call(e)
+	}
+	e = ast.Unparen(e)
+	switch name := c.textOf(e); {
+	case name == "true" || name == "false":
+		return operand{constant: constant.MakeBool(name == "true")}, nil
+	case name == "nil":
+		return operand{}, nil
+	case isName(e):
+		return c.fieldOperand(e)
+	}
+	return operand{}, c.errorf(e, "a search cannot use %.40q", c.textOf(e))
+}
+
+func (c *compiler) fieldOperand(e ast.Expr) (operand, error) {
+	f, err := c.resolve(e)
+	if err != nil {
+		return operand{}, err
+	}
+	c.noteField(f)
+	return operandOf(f), nil
+}
+
+func operandOf(f snapshot.Field) operand {
+	o := operand{field: &f}
+	if n, err := snapshot.NewNumber(f); err == nil {
+		o.number = newStored(n)
+	}
+	return o
+}
+
+// operands compiles the two sides of an operator. Beside an enum, a name is first tried as one of
+// its values, and so is each in A|B.
+func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
+	if left, err = c.operandBeside(e.X, e.Y); err == nil {
+		right, err = c.operandBeside(e.Y, e.X)
+	}
+	return left, right, err
+}
+
+func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
+	e = ast.Unparen(e)
+	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR {
+		left, err := c.operandBeside(flags.X, other)
+		if err != nil {
+			return left, err
+		}
+		right, err := c.operandBeside(flags.Y, other)
+		if err != nil {
+			return right, err
+		}
+		return c.combine(flags, left, right)
+	}
+	_, bare := e.(*ast.Ident)
+	literal, _ := e.(*ast.BasicLit)
+	quoted := literal != nil && literal.Kind == token.STRING
+	if !bare && !quoted {
+		return c.operand(e)
+	}
+	f, enum := c.enumIn(other)
+	if enum == nil {
+		return c.operand(e)
+	}
+	name := c.nameIn(e)
+	if bits, ok := enum.Value(name); ok {
+		if f.Followed().Type.IsSigned() {
+			return operand{constant: constant.MakeInt64(int64(bits))}, nil
+		}
+		return operand{constant: constant.MakeUint64(bits)}, nil
+	}
+	if value, err := c.operand(e); err == nil && bare && value.kind() != otherKind {
+		return value, nil
+	}
+	names, _ := enum.Known()
+	hint := suggest.Hint(name, names)
+	if hint == "" && len(names) > 0 {
+		hint = "; try " + suggest.Either(names[:min(len(names), 8)])
+	}
+	return operand{}, c.errorf(e, "%s has no value named %s%s", f, strconv.Quote(name), hint)
+}
+
+// enumIn returns the names of the values of a field, or of a field under a mask.
+func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
+	switch inner := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		if inner.Op == token.AND {
+			return c.enumIn(inner.X)
+		}
+	case *ast.CallExpr:
+		if c.textOf(inner.Fun) == "field" && len(inner.Args) == 1 {
+			return c.enumAt(c.nameIn(inner.Args[0]))
+		}
+	default:
+		if isName(inner) {
+			return c.enumAt(c.textOf(inner))
+		}
+	}
+	return snapshot.Field{}, nil
+}
+
+func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
+	f, err := c.schema.Field(path)
+	if err != nil {
+		return f, nil
+	}
+	return f, f.Enum()
+}
+
+func (c *compiler) call(e *ast.CallExpr) (operand, error) {
+	name := c.textOf(e.Fun)
+	if name != "field" && name != "len" && name != "abs" {
+		return operand{}, c.unknownFunction(e)
+	}
+	argument, err := c.argument(e)
+	if err != nil {
+		return operand{}, err
+	}
+	if name == "field" {
+		return c.fieldOperand(argument)
+	}
+	value, err := c.operand(argument)
+	switch {
+	case err != nil:
+		return operand{}, err
+	case name == "abs" && value.kind() == numberKind:
+		return operand{number: absolute{value.float()}}, nil
+	case name == "abs":
+		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
+	case value.field != nil:
+		if length := lengthOf(*value.field); length != nil {
+			return operand{number: length}, nil
+		}
+	}
+	return operand{}, c.errorf(argument, "len needs a field that is a vector, text, a list or a map, and %s is %s",
+		c.textOf(argument), value.describe())
+}

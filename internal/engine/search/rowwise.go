@@ -1,0 +1,90 @@
+package search
+
+import (
+	"go/constant"
+	"go/token"
+	"strings"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// The conditions in this file have no form but to look at each row.
+
+// text is a string in a field, or else a constant.
+type text struct {
+	field    snapshot.Field
+	constant string
+}
+
+func newText(o operand) text {
+	if o.field == nil {
+		return text{constant: constant.StringVal(o.constant)}
+	}
+	return text{field: snapshot.Field{Component: o.field.Component, Path: o.field.Followed()}}
+}
+
+func (t *text) column(e *evaluator) ecs.Column {
+	if t.field.Component == nil {
+		return ecs.Column{}
+	}
+	return e.Column(t.field.Component)
+}
+
+func (t *text) at(column ecs.Column, row int) (string, bool) {
+	if t.field.Component == nil {
+		return t.constant, true
+	}
+	if value := t.field.At(column, row); value.Exists() {
+		return value.Text(), true
+	}
+	return "", false
+}
+
+type textComparison struct {
+	left  text
+	op    token.Token
+	right text
+}
+
+func (c *textComparison) narrow(e *evaluator, rows *kernel.Bits) {
+	left, right := c.left.column(e), c.right.column(e)
+	always(left.Present() && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
+	for row := range rows.All() {
+		a, hasA := c.left.at(left, row)
+		b, hasB := c.right.at(right, row)
+		if !hasA || !hasB || !satisfies(strings.Compare(a, b), c.op) {
+			rows.Remove(row)
+		}
+	}
+}
+
+type nilTest struct {
+	field snapshot.Field
+	want  bool
+}
+
+func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(c.field.Component)
+	always(column.Present()).narrow(e, rows)
+	for row := range rows.All() {
+		value := c.field.At(column, row)
+		if !value.Exists() || value.IsNil() != c.want {
+			rows.Remove(row)
+		}
+	}
+}
+
+// linkAlive passes the entities whose entity field or relation leads to a live entity.
+type linkAlive struct{ link *snapshot.Link }
+
+func (c linkAlive) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(c.link.Component)
+	always(column.Present()).narrow(e, rows)
+	for row := range rows.All() {
+		if !e.Snapshot.Storage.Alive(e.Snapshot.Follow(c.link, e.Table, column, row)) {
+			rows.Remove(row)
+		}
+	}
+}

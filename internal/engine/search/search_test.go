@@ -1,0 +1,262 @@
+package search
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// spawn returns a world of n entities with one component. The i-th has the index i+1.
+func spawn[T any](n int, fill func(i int, component *T)) *arche.World {
+	world := arche.NewWorld(n)
+	id := arche.ComponentID[T](&world)
+	for i := range n {
+		fill(i, (*T)(world.Get(world.NewEntity(id), id)))
+	}
+	return &world
+}
+
+func smallWorld(t testing.TB) *view {
+	return look(t, randomWorld(rand.New(rand.NewPCG(5, 5)), 70).arche, 1, kernel.Best())
+}
+
+func TestErrorsPointAtTheirColumn(t *testing.T) {
+	w := smallWorld(t)
+	for _, c := range []struct {
+		text    string
+		column  int
+		message string
+	}{
+		{" ", 1, "empty"},
+		{"Helth.Current < 0", 1, `not registered yet; did you mean "Health"?`},
+		{`Bag.Name == "世界" && Health.Currnt < 0`, 28, `did you mean "Current"?`},
+		{"Wide.Speed[2] < 0", 12, "past the end"},
+		{"Health.Current <", 17, "ends too early"},
+		{"Health.Current = 0", 16, "write == to compare"},
+		{"has(Dying) and has(Bag)", 12, "write && for and"},
+		{"Bag.Name == 'abc'", 13, "double quotes"},
+		{"!has(Dyng)", 6, `did you mean "Dying"?`},
+		{"hass(Dying)", 1, `did you mean "has"`},
+		{"has(Dying, Bag)", 1, "one argument"},
+		{"Dying", 1, "write has(Dying)"},
+		{"Living", 1, "write has(Living)"},
+		{"Health.Max", 1, "not a condition"},
+		{"Wide.Mood == Angri", 14, `Wide.Mood has no value named "Angri"; did you mean "Angry"?`},
+		{"Furius", 1, `did you mean "Furious"?`},
+		{"Living.Furius", 1, `did you mean "Living.Furious"`},
+		{"Doomed", 1, `ambiguous; write "Living.Doomed" or "Last breath.Doomed"`},
+		{"state(Asleep)", 7, "there is no state"},
+		{"Position > 3", 10, "compare a coordinate, or len(Position)"},
+		{"Health > 3", 8, "such as Health.Current"},
+		{"Bag.Name < 3", 10, "cannot compare text with a number"},
+		{"Wide.Awake < true", 12, "cannot compare"},
+		{"Wide.I8 == nil", 9, "cannot compare"},
+		{"0 < Wide.I8 < 3", 3, "join conditions"},
+		{"nan(Wide.I8)", 5, "no floating-point number"},
+		{"len(Wide.I8) > 0", 5, "len needs"},
+		{"alive(Health)", 7, "entity field or a relation"},
+		{"Wide.U8 & 256 != 0", 9, "does not fit"},
+		{"Wide.F64 & 1 != 0", 10, "integer field"},
+		{"Wide.I8 % 2 == 0", 9, "does not work on fields"},
+		{"Wide.I8 < 1/0", 12, "division by zero"},
+		{"Wide.I8 < 1<<65", 12, "shift"},
+		{"Wide.I8 < 2i", 11, "not a number"},
+		{"Wide.I8 < 1e600000000 + 1", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e99999999999", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e1000 * -10", 11, "limits of 1e-1000 and 1e1000"},
+		{"Wide.I8 < 1e-1001", 11, "limits of 1e-1000 and 1e1000"},
+		{"search.Bag.Path[0].W.X < 0", 20, `has no field "W"`},
+		{"func() {}", 1, "cannot use"},
+	} {
+		_, err := w.compile(c.text)
+		var failure *Error
+		require.ErrorAs(t, err, &failure, c.text)
+		assert.Equal(t, c.column, failure.Column, c.text)
+		assert.Contains(t, failure.Message, c.message, c.text)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	w := smallWorld(t)
+	awake, _ := find(t, w, "Wide.Awake", 0)
+	for _, c := range []struct {
+		build func(n int) string
+		limit int
+		past  string
+	}{
+		{func(n int) string { return "Wide.Awake" + strings.Repeat(" ", n-10) }, MaxBytes, "limit of 4096"},
+		{func(n int) string { return strings.Repeat("!", n) + "Wide.Awake" }, MaxDepth, "limit of 64"},
+		{func(n int) string { return strings.Repeat("(", n) + "Wide.Awake" + strings.Repeat(")", n) }, MaxDepth, "limit of 64"},
+		{func(n int) string { return strings.Repeat("false || (", n) + "Wide.Awake" + strings.Repeat(")", n) }, MaxDepth / 2, "limit of 64"},
+		{func(n int) string {
+			return "Wide.Awake && 0 <= " + strings.Repeat("0 * (", n) + "Wide.U8" + strings.Repeat(")", n)
+		}, MaxDepth/2 - 1, "limit of 64"},
+	} {
+		matched, _ := find(t, w, c.build(c.limit), 0)
+		assert.Equal(t, awake, matched)
+		_, err := w.compile(c.build(c.limit + 1))
+		assert.ErrorContains(t, err, c.past)
+	}
+	matched, _ := find(t, w, strings.Repeat("false || ", 400)+"Wide.Awake", 0)
+	assert.Equal(t, awake, matched, "a chain is one level")
+}
+
+func TestOtherSpellings(t *testing.T) {
+	w := smallWorld(t)
+	for text, same := range map[string]string{
+		" fhealth . CURRENT<0":                          "Health.Current < 0",
+		`field("search.Wide.I8") > 1<<6`:                "Wide.I8 > 64",
+		`Wide.Mood == "Angry"`:                          "Wide.Mood == 1",
+		"Wide.Mood & Angry == Angry":                    "Wide.Mood & 1 == 1",
+		"Wide.I8 > 1e-1000 && Wide.I8 < 1e1000 - 1<<64": "Wide.I8 > 0",
+		"Wide.Mood & (Angry|Dying) == Angry|2":          "Wide.Mood & 3 == 3",
+		"-Wide.I8 > 1/2":                                "Wide.I8 < 0",
+		"nan(0 / Wide.U8)":                              "Wide.U8 == 0",
+		`state("Last breath.Doomed")`:                   `has("Health") && Wide.Awake`,
+		"has(living)":                                   "has(Health)",
+		"living.doomed":                                 "has(Health) && Wide.Awake && has(Dying)",
+	} {
+		matched, got := find(t, w, text, 1000)
+		_, want := find(t, w, same, 1000)
+		assert.Equal(t, want, got, text)
+		assert.NotZero(t, matched, text)
+	}
+}
+
+func TestEntityFields(t *testing.T) {
+	world := spawn(4, func(int, *Aim) {})
+	aim, childOf := arche.ComponentID[Aim](world), arche.ComponentID[ChildOf](world)
+	live, dead := world.NewEntity(), world.NewEntity()
+	arche.NewBuilder(world, childOf).WithRelation(childOf).New(live)
+	world.RemoveEntity(dead)
+	query := world.Query(arche.All(aim))
+	for i := 0; query.Next(); i++ {
+		*(*Aim)(query.Get(aim)) = []Aim{{}, {live, live}, {dead, live}, {live, dead}}[i]
+	}
+	w := look(t, world, 1, kernel.Best())
+	for text, want := range map[string][]uint32{
+		"Aim.Target == nil":                       {1},
+		"Aim.Target == Aim.Owner":                 {1, 2},
+		"Aim.Target != nil && !alive(Aim.Target)": {3},
+		"alive(ChildOf)":                          {7},
+	} {
+		_, got := find(t, w, text, 10)
+		assert.Equal(t, want, got, text)
+	}
+}
+
+func TestNanLooksEverywhereAndEnds(t *testing.T) {
+	type Node struct {
+		Next  []*Node
+		Stats map[string]float32
+		Any   any
+		Grid  [100]complex64
+	}
+	ring := make([]*Node, 50)
+	for i := range ring {
+		ring[i] = &Node{Next: ring}
+	}
+	chain := func(length int) (value any) {
+		for value = math.NaN(); length > 1; length-- {
+			value = struct{ Inner any }{value}
+		}
+		return value
+	}
+	world := spawn(6, func(i int, n *Node) {
+		*n = []Node{
+			{Next: ring}, {Stats: map[string]float32{"a": float32(math.Inf(1))}}, {Any: &[]float64{math.NaN()}},
+			{Grid: [100]complex64{99: complex(0, float32(math.NaN()))}}, {Any: chain(types.MaxDepth)}, {Any: chain(types.MaxDepth + 1)},
+		}[i]
+	})
+	_, got := find(t, look(t, world, 1, kernel.Best()), "nan(Node)", 10)
+	assert.Equal(t, []uint32{2, 3, 4, 5}, got)
+}
+
+func TestAnAnnouncedTypeMatchesOnceItIsThere(t *testing.T) {
+	world := spawn(1, func(int, *Position) {})
+	for want := range 2 {
+		w := look(t, world, 1, kernel.Best())
+		program, err := w.compile("Health.Current == 0 && Health.current <= Health.Max")
+		require.NoError(t, err)
+		assert.Len(t, program.Fields, 2)
+		matched, _, err := w.find(program, 1)
+		require.NoError(t, err)
+		assert.Equal(t, want, matched)
+		world.NewEntity(arche.ComponentID[Health](world))
+	}
+}
+
+func TestSummaryOfEnums(t *testing.T) {
+	type Unit struct {
+		Mood  Mood
+		Awake bool
+		Kind  uint16
+	}
+	summarize := func(n int, path string) Summary {
+		w := look(t, spawn(n, func(i int, u *Unit) { *u = Unit{Mood(i%5 - 1), i == 0, uint16(i * 3)} }), 1, kernel.Best(),
+			spec.Enum{Path: "Unit.Kind", Names: []string{"First"}})
+		summary, err := w.summarize("", path)
+		require.NoError(t, err)
+		return summary
+	}
+	assert.Equal(t, []ValueCount{{"Sad", 2}, {"Calm", 1}, {"Angry", 1}, {"Dying", 1}, {"3", 1}}, summarize(6, "Unit.Mood").Values)
+	assert.Equal(t, []ValueCount{{"false", 5}, {"true", 1}}, summarize(6, "Unit.Awake").Values)
+	assert.Len(t, summarize(MaxValues, "Unit.Kind").Values, MaxValues)
+	tooMany := summarize(MaxValues+1, "Unit.Kind")
+	assert.Empty(t, tooMany.Values)
+	assert.Equal(t, Bin{0, 25, 9}, tooMany.Bins[0])
+}
+
+func TestSummaryErrors(t *testing.T) {
+	w := smallWorld(t)
+	for _, c := range [][3]string{
+		{"Livng", "Health.Max", `did you mean "Living"`},
+		{"", "Health.Mx", `did you mean "Max"`},
+		{"", "Bag.Name", "it is text"},
+		{"", "3", "reads no field"},
+	} {
+		_, err := w.summarize(c[0], c[1])
+		assert.ErrorContains(t, err, c[2])
+	}
+}
+
+func FuzzCompile(f *testing.F) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for range 20 {
+		f.Add(randomCondition(r, 2).text)
+	}
+	for _, seed := range []string{"", "((", `state("a")`, "alive(Aim.Target) || Aim.Owner != nil", "Wide.I8 < 0x1p-99999 * 1e99999", "Wide.Speed"} {
+		f.Add(seed)
+	}
+	w := smallWorld(f)
+	total, _ := find(f, w, "true", 0)
+	f.Fuzz(func(t *testing.T, text string) {
+		if summary, err := w.summarize("", text); err == nil {
+			require.LessOrEqual(t, summary.Count, total)
+		} else {
+			require.NotContains(t, err.Error(), "a worker panicked:")
+		}
+		var failure *Error
+		if _, err := w.compile(text); errors.As(err, &failure) {
+			require.True(t, 1 <= failure.Column && failure.Column <= utf8.RuneCountInString(text)+1)
+			return
+		}
+		matched, _ := find(t, w, text, 3)
+		if opposite, err := w.compile("!(" + text + ")"); err == nil {
+			rest, _, err := w.find(opposite, 0)
+			require.NoError(t, err)
+			require.Equal(t, total, matched+rest)
+		}
+	})
+}
