@@ -82,22 +82,14 @@ func (p *Pen) Position() drawq.Vec3 { return p.position }
 func (p *Pen) Pooled() bool { return p.pooled }
 
 // Get returns a component of the pen's entity, or nil. Where the position is an anchor's, so is the
-// component.
+// component. The casts rely on a lookup having the column of its own Go type.
 func Get[T any](p *Pen) *T {
 	for i := range p.lookups[:p.lookupCount] {
 		if _, same := p.lookups[i].pointer.(*T); same && p.anchor == 0 {
-			return rowOf[T](p.lookups[i].column, p.row)
+			return (*T)(p.lookups[i].column.At(p.row))
 		}
 	}
-	return rowOf[T](p.lookUp((*T)(nil)), p.row)
-}
-
-// rowOf relies on the column being that of the Go type T.
-func rowOf[T any](column ecs.Column, row int) *T {
-	if !column.Present() {
-		return nil
-	}
-	return kernel.At[T](column, row)
+	return (*T)(p.lookUp((*T)(nil)).At(p.row))
 }
 
 func (p *Pen) lookUp(pointer any) ecs.Column {

@@ -31,7 +31,10 @@ func candidates(s *snapshot.Snapshot, score func(component, path []string, f sna
 		component := words(c.Type.Name)
 		for _, name := range append([]string{""}, types.Names(c.Type)...) {
 			f, err := c.Field(name)
-			if err != nil || !f.Followed().Direct() || elsewhere.hasAny(component) || elsewhere.hasAny(words(name)) {
+			if err != nil {
+				continue
+			}
+			if followed := f.Followed(); !followed.Direct() || elsewhere.hasAny(component) || elsewhere.hasAny(words(name)) {
 				continue
 			}
 			if points := score(component, words(name), f); points > 0 {

@@ -46,13 +46,16 @@ func (f Format) Widen(bits uint64) uint64 {
 	return uint64(int64(bits<<f.spareBits()) >> f.spareBits())
 }
 
+// IntegerKey is Key for an integer. It is small enough to be inlined.
+func (f Format) IntegerKey(bits uint64) uint64 { return f.Widen(bits) ^ f.ZeroKey() }
+
 // Key returns the key of a value, given its bits.
 func (f Format) Key(bits uint64) uint64 {
-	wide := f.Widen(bits)
-	if f.Class == Float && wide >= topBit {
-		wide ^= f.AllBits() >> 1
+	key := f.IntegerKey(bits)
+	if f.Class == Float && key < topBit {
+		key ^= f.AllBits() >> 1
 	}
-	return wide ^ f.ZeroKey()
+	return key
 }
 
 // FloatKey returns the key of a float, rounded to the format's size.

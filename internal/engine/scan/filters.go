@@ -109,7 +109,7 @@ func (b *Block) UIDKeys(uids snapshot.UIDs, rows []uint32, dst []uint64) {
 	case s.UID.Direct():
 		values, format := kernel.Field(uids.Column, s.UID.Offset()), s.UID.Format
 		for i, row := range rows {
-			dst[i] = format.Key(kernel.Load(values, int(row), format.Size))
+			dst[i] = format.IntegerKey(kernel.Load(values, int(row), format.Size))
 		}
 	default:
 		for i, row := range rows {

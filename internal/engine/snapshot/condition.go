@@ -28,6 +28,9 @@ func (c *Condition) Holds(column ecs.Column, row int) bool {
 		return true
 	case c.Number == nil:
 		return column.Present() != c.Negate
+	case c.Number.Direct() && column.Present(): // spares a call for each entity that is drawn
+		size := c.Number.Format.Size
+		return c.Range.Passes(kernel.Load(kernel.Field(column, c.Number.Offset()), row, size), size) != c.Negate
 	}
 	bits, ok := c.Number.Bits(column, row)
 	return (ok && c.Range.Passes(bits, c.Number.Format.Size)) != c.Negate

@@ -31,7 +31,7 @@ func (u UIDs) Key(row int) uint64 {
 	s := u.snapshot
 	if u.Column.Present() {
 		if bits, ok := s.UID.Bits(u.Column, row); ok {
-			return s.UID.Format.Key(bits)
+			return s.UID.Format.IntegerKey(bits)
 		}
 	}
 	return s.KeyOfIndex(s.Index(u.table, row))

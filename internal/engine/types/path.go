@@ -79,7 +79,7 @@ func Resolve(root *Type, path string) (Path, error) {
 func (p *Path) Offset() uintptr { return p.offset }
 
 // Direct reports whether no pointer or slice is in the way.
-func (p Path) Direct() bool { return len(p.hops) == 0 }
+func (p *Path) Direct() bool { return len(p.hops) == 0 }
 
 // Equal reports whether two paths in one type lead to the same place, however they were spelt.
 func (p *Path) Equal(other *Path) bool { return slices.Equal(p.steps, other.steps) }
