@@ -6,6 +6,7 @@ import (
 	"github.com/mlange-42/arche/ecs"
 
 	"github.com/massdebug/massdebug/debugcore"
+	storage "github.com/massdebug/massdebug/ecs"
 )
 
 type archeWorld struct {
@@ -20,6 +21,8 @@ func newArche() world { return &archeWorld{ecs.NewWorld(4), map[entity][]any{}} 
 func (w *archeWorld) attach(options ...debugcore.Option) (*debugcore.Debugger, error) {
 	return debugcore.Attach(&w.World, options...)
 }
+
+func (w *archeWorld) storage() storage.Storage { return storage.FromArche(&w.World) }
 
 func (w *archeWorld) id(component any) ecs.ID { return ecs.TypeID(&w.World, reflect.TypeOf(component)) }
 

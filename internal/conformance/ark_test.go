@@ -10,6 +10,7 @@ import (
 	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	storage "github.com/massdebug/massdebug/ecs"
 )
 
 type arkWorld struct{ *ecs.World }
@@ -19,6 +20,8 @@ func newArk() world { return arkWorld{ecs.NewWorld(4, 1)} }
 func (w arkWorld) attach(options ...debugcore.Option) (*debugcore.Debugger, error) {
 	return arkdebug.Attach(w.World, options...)
 }
+
+func (w arkWorld) storage() storage.Storage { return arkdebug.Storage(w.World) }
 
 func (w arkWorld) id(component any) ecs.ID { return ecs.TypeID(w.World, reflect.TypeOf(component)) }
 

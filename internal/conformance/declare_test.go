@@ -89,7 +89,7 @@ func TestLayersFromFieldPaths(t *testing.T) {
 func TestAWrongDeclarationNamesItsNeighbours(t *testing.T) {
 	onEach(t, func(t *testing.T, w world) {
 		crowd(w, 3)
-		before := snapshot(w)
+		before := stateOf(w)
 		for want, option := range map[string]debugcore.Option{
 			`"Identity"`: debugcore.WithUID("Identty.ID"),
 			`"Position"`: debugcore.WithPosition("Positron"),
@@ -101,7 +101,7 @@ func TestAWrongDeclarationNamesItsNeighbours(t *testing.T) {
 			_, err := w.attach(option)
 			assert.ErrorContains(t, err, want)
 		}
-		assert.Equal(t, before, snapshot(w))
+		assert.Equal(t, before, stateOf(w))
 	})
 }
 

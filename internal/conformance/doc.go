@@ -1,5 +1,4 @@
-// Package conformance holds the tests that every supported ECS must pass. They use the debugger as
-// a stranger would, through its public API, and each runs on Arche and on Ark.
-//
-// To add an ECS, implement the tests' world interface for it and list it in backends.
+// Package conformance tests the debugger as a stranger would use it: through its public API, on
+// Arche and on Ark alike. What an adapter itself must do is in package ecstest, which these tests
+// run on both.
 package conformance

@@ -189,7 +189,7 @@ func (m *machine) changeSettings() {
 }
 
 func (m *machine) check(t *testing.T) {
-	before := snapshot(m.w)
+	before := stateOf(m.w)
 	compare := func() {
 		locked := m.w.locked()
 		requireSame(t, m, func(d *debugcore.Debugger) (drawq.Frame, error) { return d.DrawWorld(m.shapes) })
@@ -206,7 +206,7 @@ func (m *machine) check(t *testing.T) {
 		})
 	}
 	m.checkAgainstTheECS(t)
-	require.Equal(t, before, snapshot(m.w))
+	require.Equal(t, before, stateOf(m.w))
 }
 
 func requireSame(t *testing.T, m *machine, pass func(*debugcore.Debugger) (drawq.Frame, error)) {

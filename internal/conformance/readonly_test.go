@@ -89,7 +89,7 @@ func TestASimulationEndsTheSameWatchedOrNot(t *testing.T) {
 		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "asleep", Where: "has(Asleep)"}))
 		simulate(watched, func() { keepBusy(t, d) })
 
-		assert.Equal(t, snapshot(alone), snapshot(watched))
+		assert.Equal(t, stateOf(alone), stateOf(watched))
 		assert.Equal(t, alone.spawn(), watched.spawn(), "the pool of entities")
 	})
 }

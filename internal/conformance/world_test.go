@@ -12,6 +12,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -23,6 +24,7 @@ type entity interface{ ID() uint32 }
 // when it is first added.
 type world interface {
 	attach(options ...debugcore.Option) (*debugcore.Debugger, error)
+	storage() ecs.Storage
 
 	spawn(components ...any) entity
 	despawn(e entity)
@@ -84,8 +86,8 @@ func get[T any](w world, e entity) *T {
 	return nil
 }
 
-// snapshot describes all that the debugger must leave alone, row order included.
-func snapshot(w world) string {
+// stateOf describes all that the debugger must leave alone, row order included.
+func stateOf(w world) string {
 	var text strings.Builder
 	fmt.Fprintln(&text, w.registry(), "locked:", w.locked())
 	for _, e := range w.entities() {
