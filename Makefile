@@ -3,7 +3,9 @@
 LINT_VERSION = 2.12.2
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 FUZZTIME ?= 2m
-BASE ?= main
+# The latest release, whose API every later commit must keep.
+RELEASE = ac20753
+BASE ?= $(RELEASE)
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
@@ -36,8 +38,8 @@ install-check: ## install and use the module as a stranger would
 	.ci/install-check
 
 fuzz: ## fuzz each parser for FUZZTIME
-	go test ./internal/field -run '^$$' -fuzz FuzzResolve $(FUZZ)
-	go test ./internal/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
+	go test ./internal/engine/types -run '^$$' -fuzz FuzzResolve $(FUZZ)
+	go test ./internal/engine/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
 	go test ./cmd/loadgen/internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
 
@@ -58,7 +60,7 @@ profile: ## CPU and heap profiles and a trace, in pprof/out
 screenshot: node_modules ## take docs/panel.png again
 	npm run screenshot
 
-apidiff: ## fail if the API breaks programs written against the commit BASE
+apidiff: ## fail if the API breaks programs written against the latest release, or the commit BASE
 	.ci/apidiff $(BASE)
 
 help: ## this list
