@@ -11,8 +11,8 @@ import (
 )
 
 func TestRank(t *testing.T) {
-	for text, want := range map[string]debugcore.Rank{"uid": debugcore.LowestUID, " Nearest": debugcore.Nearest, "LOWEST": debugcore.Lowest} {
-		got, err := Rank(text)
+	for text, want := range map[string]debugcore.Rank{"uid": debugcore.LowestUID, "Nearest": debugcore.Nearest, "LOWEST": debugcore.Lowest} {
+		got, err := Rank(" " + text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}

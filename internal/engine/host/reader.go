@@ -90,7 +90,7 @@ func (r *Reader) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
 
 // useSchema is the one place where what was compiled for an older schema is dropped.
 func (r *Reader) useSchema(schema *snapshot.Schema) {
-	if r.Compiled.schema != schema {
+	if r.schema != schema {
 		r.Compiled = Compiled{schema: schema, config: &r.Host.config}
 	}
 }

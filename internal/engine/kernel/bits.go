@@ -23,16 +23,6 @@ func (b *Bits) Fill(n int) {
 	}
 }
 
-// Invert swaps which of the first n rows are in the set.
-func (b *Bits) Invert(n int) {
-	for i := range n / 64 {
-		b[i] = ^b[i]
-	}
-	if n%64 != 0 {
-		b[n/64] ^= 1<<(n%64) - 1
-	}
-}
-
 // Has reports whether a row is in the set.
 func (b *Bits) Has(row int) bool { return b[uint(row)/64]>>(uint(row)%64)&1 != 0 }
 

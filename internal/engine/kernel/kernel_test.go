@@ -195,7 +195,7 @@ func TestBitsStayClearPastTheEnd(t *testing.T) {
 		b := dirty()
 		b.Fill(n)
 		require.Equal(t, n, b.Count())
-		b.Invert(n)
-		require.Equal(t, Bits{}, *b)
+		b.AndNot(dirty())
+		require.True(t, b.Empty())
 	}
 }
