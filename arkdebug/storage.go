@@ -7,6 +7,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/host"
 )
 
 // The casts in this file rely on an ark.Entity being 8 bytes, whatever is in them. This line
@@ -35,6 +36,7 @@ type storage struct {
 	tables  [][]ark.Entity
 	masks   []ecs.Mask
 	indices indexRange
+	bare    bareEntities
 }
 
 // Storage returns the tables of an Ark world, for one debugger, or nil for a nil world.
@@ -46,7 +48,7 @@ func Storage(world *ark.World) ecs.Storage {
 }
 
 func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
-	query := s.everything.Query()
+	query := s.openQuery()
 	defer query.Close()
 	n := 0
 	for ; query.NextTable(); n++ {
@@ -63,7 +65,19 @@ func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
 	}
 	clear(s.tables[n:]) // or a world that has shrunk could not free them
 	s.indices.reset(s.tables[:n])
+	s.bare.reset(s.tables[:n], s.masks)
 	return dst
+}
+
+// openQuery fails only if the host has left 64 queries open. Ark then panics with its mutex held, so
+// the panic must reach the host, whose next query would wait for ever.
+func (s *storage) openQuery() ark.Query0 {
+	defer func() {
+		if value := recover(); value != nil {
+			panic(host.Unsound{Value: value})
+		}
+	}()
+	return s.everything.Query()
 }
 
 func (s *storage) maskOf(entity ark.Entity) (mask ecs.Mask) {
@@ -119,10 +133,11 @@ func (s *storage) Alive(entity ecs.Handle) bool {
 
 // inTable refuses the next generation of a free slot, which Ark calls alive: a made-up handle, or
 // one from before a Reset. Ark's only way to tell is a failed bounds check on the table's number.
+// After LoadEntities, even that passes: a free slot then points to the table without components.
 func (s *storage) inTable(entity ark.Entity) (found bool) {
 	defer func() { _ = recover() }()
-	s.world.Unsafe().IDs(entity)
-	return true
+	ids := s.world.Unsafe().IDs(entity)
+	return ids.Len() > 0 || s.bare.contains(entity.ID())
 }
 
 func (s *storage) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {

@@ -11,7 +11,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -62,7 +61,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 
 	a := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}
 	a.host = host.New(host.Config{
-		Source: source, Driver: scan.NewDriver(pool, kernels), Reference: c.reference, TypedLayers: c.typedLayers,
+		Source: source, Pool: pool, Kernels: kernels, Reference: c.reference, TypedLayers: c.typedLayers,
 		Clock: c.clock, Controls: c.controls, OnClose: func() { c.registry.remove(a.name) },
 	})
 	d := a.debuggerFor(a.host.Reader())
@@ -76,7 +75,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 // newSource resolves the declarations, and makes sure that the world can be read.
 func newSource(storage ecs.Storage, c *config) (source *snapshot.Source, err error) {
 	if fault := host.Guard(func() {
-		if source, err = snapshot.NewSource(storage, c.spec, c.announced, c.position); err == nil {
+		if source, err = snapshot.NewSource(storage, c.spec, c.code); err == nil {
 			_, err = source.Take()
 		}
 	}); fault != nil {

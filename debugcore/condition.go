@@ -30,6 +30,8 @@ func Is(path string, value any) Condition {
 		c.Value = strconv.FormatBool(v.Bool())
 	case v.CanInt() || v.CanUint():
 		c.Value = fmt.Sprintf("%d", value)
+	case value == nil:
+		c.Value = "nil"
 	default:
 		c.Value = fmt.Sprintf("%T(%[1]v)", value) // which no field is
 	}

@@ -21,10 +21,8 @@ type Debugger struct {
 	*attachment
 	reader *host.Reader
 
-	sinks [2]sinkState // by frameKind
-	// Buffers for converting to and from the engine's types.
-	entities []Entity
-	overlays []frame.Overlay
+	sinks    [2]sinkState    // by frameKind
+	overlays []frame.Overlay // the last rows, in the engine's type
 }
 
 // attachment is what a debugger shares with the one that serves its viewers.
@@ -39,10 +37,10 @@ type attachment struct {
 
 // debuggerFor returns the debugger that stands for one of the host's readers.
 func (a *attachment) debuggerFor(r *host.Reader) *Debugger {
-	if r.API == nil {
-		r.API = &Debugger{attachment: a, reader: r}
+	if r.Public == nil {
+		r.Public = &Debugger{attachment: a, reader: r}
 	}
-	return r.API.(*Debugger)
+	return r.Public.(*Debugger)
 }
 
 // read runs a pass over the world as it is now. On a nil debugger, or with an error, the result
@@ -92,7 +90,7 @@ func (d *Debugger) Name() string {
 	return d.name
 }
 
-// Close stops the workers and leaves the registry. Any goroutine may call it, any number of
+// Close stops the workers, gives memory back and leaves the registry. Any goroutine may call it, any number of
 // times. It returns at once, and a pass in progress finishes by itself. The error is always nil.
 func (d *Debugger) Close() error {
 	if !d.detached() {

@@ -17,6 +17,8 @@ type Differences struct {
 	List []Difference `json:"list"`
 	// Cut reports that there are more.
 	Cut bool `json:"cut"`
+	// LeftOut says what was not compared since it may not be read; see [WithOpen].
+	LeftOut []string `json:"left_out,omitempty"`
 }
 
 // Difference is one value that two worlds disagree on.
@@ -39,7 +41,7 @@ func (d Difference) String() string {
 	return subject + ": " + d.A + " != " + d.B
 }
 
-// String returns a line for each difference.
+// String returns a line for each difference, and one for what was left out.
 func (d Differences) String() string {
 	var lines []string
 	for _, difference := range d.List {
@@ -49,7 +51,10 @@ func (d Differences) String() string {
 		lines = append(lines, "and more")
 	}
 	if len(lines) == 0 {
-		return "no differences"
+		lines = []string{"no differences"}
+	}
+	if len(d.LeftOut) > 0 {
+		lines = append(lines, "not compared: "+strings.Join(d.LeftOut, "; "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -72,9 +77,9 @@ func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 			if err != nil {
 				return Differences{}, err
 			}
-			list, cut, err := compare.Diff(
+			result, err := compare.Diff(
 				compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}, excluded, limit)
-			return Differences{convert(list, func(d compare.Difference) Difference { return Difference(d) }), cut}, err
+			return Differences{convert(result.List, func(d compare.Difference) Difference { return Difference(d) }), result.Cut, result.LeftOut}, err
 		}
 		if a.attachment == b.attachment {
 			return diff(inA)

@@ -2,12 +2,14 @@ package debugcore_test
 
 import (
 	"math"
+	"reflect"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/ecs"
 )
 
 func TestOneFlippedBitIsTracedToItsTickAndField(t *testing.T) {
@@ -70,4 +72,30 @@ func TestDiffErrorsLeaveBothUsable(t *testing.T) {
 	assert.ErrorIs(t, err, debugcore.ErrClosed)
 	_, err = a.Fingerprint()
 	assert.NoError(t, err)
+}
+
+// integerEntities passes Arche's entities off as integers, as some ECSs have them.
+type (
+	integerEntities struct{ ecs.Storage }
+	integerEntity   uint64
+)
+
+func (integerEntities) HandleType() reflect.Type { return reflect.TypeFor[integerEntity]() }
+
+func TestALinkThatIsAnIntegerCountsAsItsTargetsUID(t *testing.T) {
+	type aim struct{ At [1]integerEntity }
+	aimingAt := func(target int, uids ...int64) *debugcore.Debugger {
+		s := newSquad()
+		add(s, s.soldiers(9)[0], aim{[1]integerEntity{integerEntity(2 + target)}})
+		s.soldiers(uids...)
+		d, err := debugcore.AttachStorage(integerEntities{ecs.FromArche(&s.World)}, squadVocabulary())
+		require.NoError(t, err)
+		t.Cleanup(func() { d.Close() })
+		return d
+	}
+	for want, other := range map[string]*debugcore.Debugger{"no differences": aimingAt(1, 2, 1), "#9 aim.At[0]: #1 != #2": aimingAt(0, 2, 1)} {
+		differences, err := debugcore.Diff(aimingAt(0, 1, 2), other, 5)
+		require.NoError(t, err)
+		require.Equal(t, want, differences.String())
+	}
 }

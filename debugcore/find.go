@@ -3,6 +3,7 @@ package debugcore
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
@@ -51,13 +52,15 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 			return Matches{}, exportError(err)
 		}
 		matched, hits, err := d.reader.Finder.Find(s, d.reader.Driver, program, limit)
-		if d.entities = d.entities[:0]; d.entities == nil {
-			d.entities = []Entity{} // [] in JSON
+		if d.reader.Results == nil {
+			d.reader.Results = &[]Entity{} // [] in JSON
 		}
+		entities := d.reader.Results.(*[]Entity)
+		*entities = slices.Grow((*entities)[:0], len(hits))
 		for _, hit := range hits {
-			d.entities = append(d.entities, Entity(inspect.EntityAt(s, hit)))
+			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
 		}
-		return Matches{matched, d.entities}, err
+		return Matches{matched, *entities}, err
 	})
 }
 

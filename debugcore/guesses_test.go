@@ -1,6 +1,7 @@
 package debugcore_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -116,5 +117,16 @@ func TestNamesAreWeighedAgainstHolders(t *testing.T) {
 		build(s)
 		about := attach(t, &s.World).Describe()
 		require.Equal(t, []string{want, ""}, []string{about.Position, about.UID})
+	}
+}
+
+func TestAFieldWithAFewZerosNeverBecomesTheUIDByLuck(t *testing.T) {
+	s := newSquad()
+	entities := spawn(s, 5000, zero[Identity])
+	d := attach(t, &s.World)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 100 {
+		equip(s, entities, func(i int) Identity { return Identity{(i + 1) * min(rng.IntN(100), 1)} })
+		require.Empty(t, d.Describe().UID)
 	}
 }

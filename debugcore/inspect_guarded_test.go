@@ -53,6 +53,7 @@ func newAccounts(t *testing.T, own float64) (*debugcore.Debugger, *Accounts) {
 func TestWhatIsBehindALockIsNeitherSearchedNorCompared(t *testing.T) {
 	a, accounts := newAccounts(t, 1)
 	b, _ := newAccounts(t, 2)
+	const locked = "\nnot compared: debugcore_test.gauge.History is behind a lock; debugcore_test.ledger.ByDay is behind a lock"
 	matched := func(where string) int {
 		found, err := a.Find(where, 0)
 		require.NoError(t, err)
@@ -84,11 +85,11 @@ func TestWhatIsBehindALockIsNeitherSearchedNorCompared(t *testing.T) {
 		got, err := a.Fingerprint()
 		require.NoError(t, err)
 		require.Equal(t, want, got)
-		require.Equal(t, "no differences", differences())
+		require.Equal(t, "no differences"+locked, differences())
 		require.Zero(t, matched("nan(Accounts)"))
 	}
 
 	accounts.Gauge.Level = math.Inf(1)
 	assert.Equal(t, 1, matched("nan(Accounts)"), "a number beside a lock is read")
-	assert.Equal(t, "#1 Accounts.Gauge.Level: +Inf != 0", differences())
+	assert.Equal(t, "#1 Accounts.Gauge.Level: +Inf != 0"+locked, differences())
 }

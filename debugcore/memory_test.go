@@ -1,6 +1,8 @@
 package debugcore_test
 
 import (
+	"errors"
+	"math"
 	"runtime"
 	"testing"
 
@@ -85,13 +87,14 @@ func TestFramesAllocateNothing(t *testing.T) {
 	}
 }
 
+func heap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 func TestALargeFramesMemoryIsGivenBack(t *testing.T) {
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
 	s := crowd(100_000)
 	for _, afterwards := range []debugcore.DrawSettings{budget(200), {}} {
 		before := heap()
@@ -103,4 +106,46 @@ func TestALargeFramesMemoryIsGivenBack(t *testing.T) {
 		}
 		require.Less(t, heap()-before, int64(2<<20))
 	}
+}
+
+func TestMemoryIsGivenBackWhenTheWorldShrinksOrTheDebuggerCloses(t *testing.T) {
+	for name, afterwards := range map[string]func(*squad, *debugcore.Debugger){
+		"closed": func(_ *squad, d *debugcore.Debugger) { d.Close() },
+		"shrunk": func(s *squad, d *debugcore.Debugger) {
+			s.Batch().RemoveEntities(arche.All())
+			d.CollectStats(nil)
+		},
+	} {
+		s := crowd(100_000)
+		before := heap()
+		d := attach(t, &s.World, squadVocabulary(), debugcore.WithWorkers(2))
+		frame := draw(t, d, budget(0))
+		hash := frame.Hash()
+		_, findErr := d.Find("true", math.MaxInt)
+		_, hashErr := d.Fingerprint()
+		require.NoError(t, errors.Join(findErr, hashErr))
+		require.Greater(t, heap()-before, int64(20<<20))
+
+		afterwards(s, d)
+		require.Equal(t, hash, frame.Hash(), "a frame that the caller holds stays whole")
+		require.Less(t, heap()-before, int64(1<<20), name)
+		runtime.KeepAlive(d)
+	}
+}
+
+// Arche counts its free lock bits in a byte, so the host's next query panics once all 256 have been
+// in use. Ours is one of them, which is why the limits leave the host 254.
+func TestTheHostMayHaveAllButTwoQueriesOpen(t *testing.T) {
+	s := crowd(3)
+	d := attach(t, &s.World, squadVocabulary())
+	queries := make([]arche.Query, arche.MaskTotalBits-2)
+	for i := range queries {
+		queries[i] = s.Query(arche.All())
+	}
+	require.Equal(t, 3, d.CollectStats(nil)[0].Total)
+	for i := range queries {
+		queries[i].Close()
+	}
+	require.False(t, s.IsLocked())
+	require.Equal(t, 3, d.CollectStats(nil)[0].Total)
 }

@@ -1,7 +1,6 @@
 package debugcore
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -23,15 +22,14 @@ type Option struct{ set func(*config) error }
 
 // config is the options as given: what can be written down, and what cannot.
 type config struct {
-	spec      spec.Spec
-	announced []reflect.Type
+	spec spec.Spec
+	code snapshot.Code
 
 	name                string
 	registry            *Registry
 	workers, maxItems   int
 	portable, reference bool
 
-	position    snapshot.PositionFunc
 	typedLayers map[string]frame.DrawFunc
 	headHeight  func(*frame.Pen) float32
 	pools       PoolSource
@@ -41,10 +39,10 @@ type config struct {
 
 // announce lets names refer to a type before the world has registered it.
 func (c *config) announce(t reflect.Type) spec.Announced {
-	if !slices.Contains(c.announced, t) {
-		c.announced = append(c.announced, t)
+	if !slices.Contains(c.code.Announced, t) {
+		c.code.Announced = append(c.code.Announced, t)
 	}
-	return spec.Announced(slices.Index(c.announced, t))
+	return spec.Announced(slices.Index(c.code.Announced, t))
 }
 
 func (o Option) apply(c *config) error {
@@ -84,7 +82,8 @@ func WithRegistry(r *Registry) Option { return option(func(c *config) { c.regist
 // [Debugger.TickNumber].
 func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
 
-// WithControls lets viewers and tripwires pause and step the host.
+// WithControls lets viewers and tripwires pause and step the host. If the debugger or the panel is
+// closed during such a pause, the next Tick resumes the host.
 func WithControls(controls Controls) Option { return option(func(c *config) { c.controls = controls }) }
 
 // WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core.
@@ -109,16 +108,36 @@ func WithMaxItems(n int) Option {
 // WithComponents announces component or resource types, by a value of each, so that other options
 // can name them before the world has registered them.
 func WithComponents(values ...any) Option {
+	return withTypes("WithComponents", values, func(c *config, t reflect.Type) { c.announce(t) })
+}
+
+// WithOpen has the debugger read all that is inside some types, given by a value of each or a
+// pointer to one. A component or a resource is such a type.
+//
+// Otherwise the inspector, nan, fingerprints and diffs leave out what another goroutine may be
+// writing: the private fields of a library's objects, and what is beside a mutex. Open only what no
+// other goroutine writes between ticks, since Go ends the process if a map is written while it is read.
+func WithOpen(values ...any) Option {
+	return withTypes("WithOpen", values, func(c *config, t reflect.Type) { c.code.Open = append(c.code.Open, t) })
+}
+
+// WithClosed keeps the debugger from reading values of some types, given as for [WithOpen],
+// wherever they are. They are shown as closed, and no path can name their fields.
+func WithClosed(values ...any) Option {
+	return withTypes("WithClosed", values, func(c *config, t reflect.Type) { c.code.Closed = append(c.code.Closed, t) })
+}
+
+func withTypes(name string, values []any, add func(*config, reflect.Type)) Option {
 	return Option{func(c *config) error {
 		for _, value := range values {
 			t := reflect.TypeOf(value)
 			if t == nil {
-				return errors.New("WithComponents takes a value of each type, such as Position{}, not nil")
+				return fmt.Errorf("%s takes a value of each type, such as Position{}, not nil", name)
 			}
 			if t.Kind() == reflect.Pointer && t.Name() == "" {
 				t = t.Elem()
 			}
-			c.announce(t)
+			add(c, t)
 		}
 		return nil
 	}}
@@ -130,7 +149,7 @@ func WithPosition(path string) Option {
 	if path == "" {
 		return invalidOption("WithPosition needs a field path")
 	}
-	return option(func(c *config) { c.spec.Position, c.position = spec.Position{Path: path}, nil })
+	return option(func(c *config) { c.spec.Position, c.code.Position = spec.Position{Path: path}, nil })
 }
 
 // WithPositionFunc declares the position as a function of a component. Like a layer, it must be
@@ -141,7 +160,7 @@ func WithPositionFunc[C any](position func(*C) drawq.Vec3) Option {
 	}
 	return option(func(c *config) {
 		c.spec.Position = spec.Position{Computed: true, From: c.announce(reflect.TypeFor[C]())}
-		c.position = func(column ecs.Column, row int) drawq.Vec3 { return position(kernel.At[C](column, row)) }
+		c.code.Position = func(column ecs.Column, row int) drawq.Vec3 { return position(kernel.At[C](column, row)) }
 	})
 }
 

@@ -57,16 +57,16 @@ type sinkState struct {
 	space   drawq.Space
 }
 
-// draw completes the request that what returns, runs it, and hands the frame to the sink.
-func (d *Debugger) draw(kind frameKind, s selection, what func(*snapshot.Snapshot) (frame.Request, error)) (drawq.Frame, error) {
+// draw adds the selection to a request for some layers, runs it, and hands the frame to the sink.
+func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snapshot) (frame.Request, error)) (drawq.Frame, error) {
 	var sinkErr error
 	phase := [...]host.Phase{shapes: host.Shapes, labels: host.Overlays}[kind]
 	drawn, err := read(d, phase, func(world *snapshot.Snapshot) (*drawq.Frame, error) {
-		r, err := what(world)
+		r, err := layers(world)
 		if err != nil {
 			return nil, err
 		}
-		r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.UIDs = s.budget, d.maxItems, s.camera, s.distance, s.uids
+		r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.UIDs = s.budget, d.host.MaxItems(d.maxItems), s.camera, s.distance, s.uids
 		if r.Ranking, err = d.ranking(&s); err != nil {
 			return nil, err
 		}
@@ -91,10 +91,9 @@ func (d *Debugger) draw(kind frameKind, s selection, what func(*snapshot.Snapsho
 
 // skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
 func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {
-	if d.detached() || !d.host.Idle() {
+	if d.detached() || !d.host.Between(d.pipeline(kind).Skip) {
 		return nil
 	}
-	d.pipeline(kind).Skip()
 	last := &d.sinks[kind]
 	if !last.showing || sink == nil {
 		return nil

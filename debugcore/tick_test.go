@@ -125,3 +125,28 @@ func TestTheViewersBuffersOutlastTheLastRequestByTenSeconds(t *testing.T) {
 		require.NotSame(t, first, viewerAfter(10*time.Second+1))
 	})
 }
+
+func TestClosingUndoesATripsPauseAndNoOther(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after func(*pauseButton)
+		want          bool
+	}{
+		"ours":                  {func(*pauseButton) {}, func(*pauseButton) {}, false},
+		"paused already":        {func(b *pauseButton) { b.paused = true }, func(*pauseButton) {}, true},
+		"resumed, paused again": {func(*pauseButton) {}, func(b *pauseButton) { b.paused = !b.paused }, true},
+	} {
+		s, button := newSquad(), &pauseButton{}
+		s.soldiers(1)
+		d := attach(t, &s.World, debugcore.WithControls(button))
+		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Where: "has(soldier)"}))
+		c.before(button)
+		for range 2 {
+			d.Tick()
+			c.after(button)
+		}
+		require.True(t, button.paused, name)
+		d.Close()
+		d.Tick()
+		require.Equal(t, c.want, button.paused, name)
+	}
+}

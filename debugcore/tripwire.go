@@ -106,7 +106,9 @@ func tripOf(wire *host.Tripwire) *Trip {
 	if wire.Trip == nil {
 		return nil
 	}
-	return &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, convert(wire.Trip.Offenders, func(o inspect.Offender) Offender {
-		return Offender{Entity(o.Entity), convert(o.Values, valueOf)}
-	})}
+	if wire.Trip.Public == nil {
+		offenders := convert(wire.Trip.Offenders, func(o inspect.Offender) Offender { return Offender{Entity(o.Entity), convert(o.Values, valueOf)} })
+		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders}
+	}
+	return wire.Trip.Public.(*Trip)
 }

@@ -81,7 +81,8 @@ type Storage interface {
 	Get(entity Handle, id ID) unsafe.Pointer
 	// TargetOf returns the target of a relation that a live entity has.
 	TargetOf(entity Handle, id ID) Handle
-	// Split returns the two parts of a handle.
+	// Split returns the two parts of a handle, which together tell it from all others. It is safe
+	// for any bits at all.
 	Split(entity Handle) (index, generation uint32)
 	// HandleType returns the type of the ECS's entity value.
 	HandleType() reflect.Type

@@ -194,7 +194,16 @@ func (m *model[E]) checkAlive(s ecs.Storage) error {
 			handles = append(handles, handle+1, handle+1<<32, handle^1<<(i/8%64))
 		}
 	}
+	byParts := map[[2]uint32]ecs.Handle{}
+	for _, entity := range m.issued {
+		index, generation := s.Split(handleOf(entity))
+		if other, taken := byParts[[2]uint32{index, generation}]; taken && other != handleOf(entity) {
+			return fmt.Errorf("the handles %#x and %#x both Split into %d and %d", other, handleOf(entity), index, generation)
+		}
+		byParts[[2]uint32{index, generation}] = handleOf(entity)
+	}
 	for _, handle := range handles {
+		s.Split(handle)
 		if want := m.live[handle] != nil; s.Alive(handle) != want {
 			return fmt.Errorf("Alive(%#x) is %v", handle, !want)
 		}

@@ -21,6 +21,7 @@ type (
 	trustsAnyHandle   struct{ ecs.Storage }
 	panicsOnGarbage   struct{ ecs.Storage }
 	hidesAComponent   struct{ ecs.Storage }
+	hasNoGenerations  struct{ ecs.Storage }
 	forgetsTargets    struct{ ecs.Storage }
 	hidesResources    struct{ ecs.Storage }
 	copiesItsTypeList struct{ ecs.Storage }
@@ -52,6 +53,11 @@ func (s hidesAComponent) Get(h ecs.Handle, id ecs.ID) unsafe.Pointer {
 	return s.Storage.Get(h, id)
 }
 
+func (s hasNoGenerations) Split(h ecs.Handle) (index, generation uint32) {
+	index, _ = s.Storage.Split(h)
+	return index, 0
+}
+
 func (s copiesItsTypeList) Components() []ecs.Component { return slices.Clone(s.Storage.Components()) }
 
 func TestFaultsAreNamed(t *testing.T) {
@@ -60,6 +66,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"leave out empty ones": func(s ecs.Storage) ecs.Storage { return listsEmptyTables{s} },
 		"Indices disagrees":    func(s ecs.Storage) ecs.Storage { return ignoresStart{s} },
 		"Alive(":               func(s ecs.Storage) ecs.Storage { return trustsAnyHandle{s} },
+		"both Split into":      func(s ecs.Storage) ecs.Storage { return hasNoGenerations{s} },
 		"panicked":             func(s ecs.Storage) ecs.Storage { return panicsOnGarbage{s} },
 		"Get gives <nil>":      func(s ecs.Storage) ecs.Storage { return hidesAComponent{s} },
 		"but the target is":    func(s ecs.Storage) ecs.Storage { return forgetsTargets{s} },

@@ -56,7 +56,7 @@ func look(t testing.TB, world *arche.World, workers int) World {
 	pool, err := parallel.New(workers)
 	require.NoError(t, err)
 	t.Cleanup(pool.Close)
-	source, err := snapshot.NewSource(ecs.FromArche(world), spec.Spec{UID: "Identity.ID"}, []reflect.Type{reflect.TypeFor[Identity]()}, nil)
+	source, err := snapshot.NewSource(ecs.FromArche(world), spec.Spec{UID: "Identity.ID"}, snapshot.Code{Announced: []reflect.Type{reflect.TypeFor[Identity]()}})
 	require.NoError(t, err)
 	s, err := source.Take()
 	require.NoError(t, err)
@@ -90,7 +90,8 @@ func compare(t testing.TB, a, b *arche.World, exclude ...string) []string {
 	inA, inB := look(t, a, 2), look(t, b, 3)
 	excluded, err := Exclude(exclude, inA.Snapshot.Schema, inB.Snapshot.Schema)
 	require.NoError(t, err)
-	list, cut, err := Diff(inA, inB, excluded, 100)
+	result, err := Diff(inA, inB, excluded, 100)
+	list, cut := result.List, result.Cut
 	require.NoError(t, err)
 	require.False(t, cut)
 	inA.Driver.EndPass()
@@ -339,7 +340,8 @@ func TestAGraphIsReadOnce(t *testing.T) {
 func TestDiffLimit(t *testing.T) {
 	a, b := look(t, worldOf(1, 2, 3), 1), look(t, worldOf(4, 5, 6), 1)
 	for limit := range 5 {
-		list, cut, err := Diff(a, b, nil, limit)
+		result, err := Diff(a, b, nil, limit)
+		list, cut := result.List, result.Cut
 		require.NoError(t, err)
 		assert.Len(t, list, min(limit, 3))
 		assert.Equal(t, limit < 3, cut)

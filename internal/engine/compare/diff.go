@@ -35,6 +35,7 @@ type side struct {
 	*entityList
 	types   []*types.Type // by component ID, as compared
 	printer types.Printer
+	leftOut []string
 }
 
 // differ collects differences, up to one past its limit.
@@ -49,14 +50,23 @@ type differ struct {
 	component string
 }
 
-// Diff returns the first differences by UID, component name and field, and whether there are more.
-func Diff(a, b World, excluded Exclusions, limit int) (list []Difference, cut bool, err error) {
+// Result is the first differences by UID, component name and field.
+type Result struct {
+	List []Difference
+	// Cut reports that there are more.
+	Cut bool
+	// LeftOut says what the rule for reading kept from being compared, sorted.
+	LeftOut []string
+}
+
+// Diff compares two worlds.
+func Diff(a, b World, excluded Exclusions, limit int) (_ Result, err error) {
 	d := differ{limit: limit, shared: map[sharedPair]sharedDifferences{}}
 	if d.a, err = newSide(a, excluded); err != nil {
-		return nil, false, err
+		return Result{}, err
 	}
 	if d.b, err = newSide(b, excluded); err != nil {
-		return nil, false, err
+		return Result{}, err
 	}
 	for !d.full() {
 		uidA, moreA := d.a.lowest()
@@ -72,14 +82,16 @@ func Diff(a, b World, excluded Exclusions, limit int) (list []Difference, cut bo
 			d.groups(withoutTwins(d.a.entityList, inA, d.b.entityList, inB))
 		}
 	}
-	return d.list[:min(len(d.list), limit)], d.full(), nil
+	leftOut := slices.Concat(d.a.leftOut, d.b.leftOut)
+	slices.Sort(leftOut)
+	return Result{d.list[:min(len(d.list), limit)], d.full(), slices.Compact(leftOut)}, nil
 }
 
 func newSide(w World, excluded Exclusions) (side, error) {
 	hasher := NewHasher(w.Snapshot.Schema, excluded, w.Driver.Workers())
 	entities, err := listEntities(w.Snapshot, w.Driver, hasher)
 	// Worker 0 is this goroutine, and has been through most of what entities share.
-	return side{valueHasher: &hasher.workers[0].valueHasher, entityList: entities, types: hasher.types}, err
+	return side{valueHasher: &hasher.workers[0].valueHasher, entityList: entities, types: hasher.types, leftOut: hasher.leftOut(w.Snapshot)}, err
 }
 
 func (d *differ) full() bool { return len(d.list) > d.limit }

@@ -12,6 +12,8 @@ type layout struct {
 	seed   uint64 // from the type's name
 	terms  []kernel.Term
 	others []keyedPart
+	// inInterface says that an interface has been seen to hold the type.
+	inInterface bool
 }
 
 type keyedPart struct {

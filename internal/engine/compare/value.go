@@ -53,7 +53,7 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 	case t.Kind == reflect.Interface:
 		held := v.Elem()
 		l := h.layouts.of(held.Type)
-		if depth >= types.MaxDepth {
+		if l.inInterface = true; depth >= types.MaxDepth {
 			return l.seed
 		}
 		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })

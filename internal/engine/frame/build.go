@@ -57,7 +57,7 @@ func (t *tuned) build() error {
 
 func (t *tuned) runBatches(job parallel.Job) error {
 	c := &t.candidates
-	return t.driver.Pool.Run(job, len(c.allBatches()), 1+len(c.order)/buildsPerWorker)
+	return t.driver.RunJob(job, len(c.allBatches()), 1+len(c.order)/buildsPerWorker)
 }
 
 // layOut gives each survivor its offset, up to the limit on items, and sizes the frame.
@@ -96,7 +96,7 @@ type buildJob tuned
 // would miss the cache once for every component of every entity.
 func (j *buildJob) Do(worker, task int) {
 	t := (*tuned)(j)
-	if t.abandoned.Load() {
+	if t.abandoned.Load() || t.driver.Late() {
 		return
 	}
 	c, pen := &t.candidates, &t.pens[worker].Pen
@@ -107,7 +107,7 @@ func (j *buildJob) Do(worker, task int) {
 	}
 	pen.open(b.group, b.table)
 	pen.bind()
-	var pending [prefetchRows]kernel.Run
+	var pending [prefetchRows]kernel.ItemRange
 	runs, drawn, impure := pending[:0], 0, 0
 	for i := b.first; i < b.end; i++ {
 		if b.sparse && (i-b.first)%prefetchRows == 0 {
@@ -129,7 +129,7 @@ func (j *buildJob) Do(worker, task int) {
 			impure++
 		default:
 			drawn++
-			if runs = append(runs, kernel.Run{Start: s.offset, Items: s.items}); len(runs) == len(pending) {
+			if runs = append(runs, kernel.ItemRange{Start: s.offset, Items: s.items}); len(runs) == len(pending) {
 				t.scatter(pen, runs)
 				runs = runs[:0]
 			}
@@ -142,7 +142,7 @@ func (j *buildJob) Do(worker, task int) {
 
 // scatter moves the pen's items to their runs. It has no bounds checks, and relies on layOut for
 // the runs being within the frame, and on the caller for the items being as many.
-func (t *tuned) scatter(pen *Pen, runs []kernel.Run) {
+func (t *tuned) scatter(pen *Pen, runs []kernel.ItemRange) {
 	t.driver.Kernels.Scatter(t.frame.Items, pen.out.Items(), runs, len(t.frame.Items) >= streamItems)
 	pen.out.Truncate(0)
 }
@@ -152,7 +152,7 @@ type recountJob tuned
 
 func (j *recountJob) Do(worker, task int) {
 	c, pen := &j.candidates, &j.pens[worker].Pen
-	if b := &c.batches[task]; b.guessed {
+	if b := &c.batches[task]; b.guessed && !j.driver.Late() {
 		pen.open(b.group, b.table)
 		pen.bind()
 		for first := b.first; first < b.end; first += prefetchRows {

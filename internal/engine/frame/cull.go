@@ -49,15 +49,15 @@ func (t *tuned) spendBudgets() {
 }
 
 // take reports whether the next candidate is within the budget.
-func (u *budgetUse) take(p sortKey, budget int) bool {
+func (u *budgetUse) take(key sortKey, budget int) bool {
 	if u.keys == 0 {
-		u.first = p
-	} else if p == u.margin || u.keys == withMargin(budget) {
+		u.first = key
+	} else if key == u.margin || u.keys == withMargin(budget) {
 		return !u.cut
 	}
 	u.keys++
-	if u.margin, u.cut = p, u.keys > budget; !u.cut {
-		u.lastKept = p
+	if u.margin, u.cut = key, u.keys > budget; !u.cut {
+		u.lastKept = key
 	}
 	return !u.cut
 }

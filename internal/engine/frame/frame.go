@@ -36,7 +36,7 @@ type Pipeline struct {
 // method is the reference or the tuned path.
 type method interface {
 	// draw fills in the frame's items, and its categories' Drawn and Cut, and reports faults.
-	draw(c *drawing) error
+	draw(d *drawing) error
 	// memory returns the bytes that the last frame needed, and those held, apart from the items.
 	memory() (used, held int64)
 }
@@ -65,21 +65,21 @@ func (p *Pipeline) Draw(s *snapshot.Snapshot, driver *scan.Driver, r Request) (*
 			return nil, err
 		}
 	}
-	c := p.drawing
-	c.begin(s, driver, r)
-	defer c.end()
-	if err := p.method.draw(c); err != nil {
+	d := p.drawing
+	d.begin(s, driver, r)
+	defer d.end()
+	if err := p.method.draw(d); err != nil {
 		return nil, err
 	}
-	c.gatherer.Seal(&c.frame)
-	c.warn()
+	d.gatherer.Seal(&d.frame)
+	d.warn()
 
 	used, held := p.method.memory()
-	used, held = used+int64(len(c.frame.Items))*itemBytes, held+int64(cap(c.frame.Items))*itemBytes
+	used, held = used+int64(len(d.frame.Items))*itemBytes, held+int64(cap(d.frame.Items))*itemBytes
 	if p.slack++; held <= max(keepBytes, 4*used) {
 		p.slack = 0
 	}
-	return &c.frame, nil
+	return &d.frame, nil
 }
 
 // Skip counts a frame that was switched off, so that memory is given back then too.
@@ -115,25 +115,25 @@ func (p *Pipeline) renew(workers int) error {
 	return nil
 }
 
-func (c *drawing) begin(s *snapshot.Snapshot, driver *scan.Driver, r Request) {
-	c.snapshot, c.driver, c.request, c.overflow = s, driver, r, 0
-	c.gatherer.Reset()
-	for i := range c.pens {
-		c.pens[i].begin(s, &c.request, c.gatherer.Slot(i))
+func (d *drawing) begin(s *snapshot.Snapshot, driver *scan.Driver, r Request) {
+	d.snapshot, d.driver, d.request, d.overflow = s, driver, r, 0
+	d.gatherer.Reset()
+	for i := range d.pens {
+		d.pens[i].begin(s, &d.request, d.gatherer.Slot(i))
 	}
-	f := &c.frame
+	f := &d.frame
 	f.Space, f.Items, f.Categories = s.Space, f.Items[:0], f.Categories[:0]
 	f.Warnings = slices.Grow(f.Warnings[:0], 8)
-	c.reports = c.reports[:0]
+	d.reports = d.reports[:0]
 	for _, g := range r.Groups {
 		f.Categories = append(f.Categories, drawq.CategoryCount{Key: g.Category.Key, Total: s.Total(g.Category)})
-		c.reports = append(c.reports, report{})
+		d.reports = append(d.reports, report{})
 	}
 }
 
-func (c *drawing) end() {
-	c.request = Request{}
-	for i := range c.pens {
-		c.pens[i].end()
+func (d *drawing) end() {
+	d.request = Request{}
+	for i := range d.pens {
+		d.pens[i].end()
 	}
 }

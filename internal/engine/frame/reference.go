@@ -32,12 +32,12 @@ func newReference(workers int) *reference {
 	return &reference{workers: make([]referenceWorker, workers)}
 }
 
-func (r *reference) draw(c *drawing) error {
-	r.drawing = c
-	plan := c.driver.NewPlan()
+func (r *reference) draw(d *drawing) error {
+	r.drawing = d
+	plan := d.driver.NewPlan()
 	r.lastKept = r.lastKept[:0]
-	for group := range c.request.Groups {
-		c.request.plan(c.snapshot, group, plan)
+	for group := range d.request.Groups {
+		d.request.plan(d.snapshot, group, plan)
 		r.lastKept = append(r.lastKept, lastKey)
 	}
 	r.gatherers = plan.Workers(referenceRowsPerWorker)
@@ -46,7 +46,7 @@ func (r *reference) draw(c *drawing) error {
 	}
 
 	cull := r.cullByUID
-	if c.request.Budget > 0 && !c.request.Ranking.byUID() {
+	if d.request.Budget > 0 && !d.request.Ranking.byUID() {
 		cull = r.cullByRank
 	}
 	if err := cull(); err != nil {
@@ -54,7 +54,7 @@ func (r *reference) draw(c *drawing) error {
 	}
 	for i := range r.workers {
 		for _, f := range r.workers[i].faults {
-			c.count(f, r.lastKept[f.group])
+			d.count(f, r.lastKept[f.group])
 		}
 	}
 	r.limitItems()
@@ -163,5 +163,5 @@ func (r *reference) limitItems() {
 	}
 }
 
-// memory counts the merged items as used, since the cull happens in sort key.
+// memory counts the merged items as used, since the cull happens in place.
 func (r *reference) memory() (used, held int64) { return int64(r.gathered) * itemBytes, 0 }

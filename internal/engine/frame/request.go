@@ -15,7 +15,7 @@ import (
 type Request struct {
 	// Groups has an entry for each of the schema's categories.
 	Groups []Group
-	// Budget is the number of sort keys that each category draws; 0 is unlimited.
+	// Budget is how many entities each category draws, those with one sortKey counting once; 0 is unlimited.
 	Budget   int
 	MaxItems int
 	Ranking  Ranking
@@ -54,18 +54,18 @@ type Group struct {
 
 // Layer draws the entities that have the components that it needs.
 type Layer struct {
-	Needs []*snapshot.Component // at most MaxNeeds
+	Needs []*snapshot.Component // at most maxNeeds
 	Draw  DrawFunc
 }
 
 // DrawFunc draws the pen's entity.
 type DrawFunc func(p *Pen, needs *Columns)
 
-// MaxNeeds is the most components that a layer can ask for in advance.
-const MaxNeeds = 4
+// maxNeeds is the most components that a layer can ask for in advance.
+const maxNeeds = 4
 
 // Columns holds a table's column for each of a layer's needs.
-type Columns [MaxNeeds]ecs.Column
+type Columns [maxNeeds]ecs.Column
 
 // Ranking says who gets a category's budget. The zero value is the lowest UIDs.
 type Ranking struct {

@@ -40,7 +40,7 @@ func (t *tuned) scan() (complete bool, err error) {
 
 	t.abandoned.Store(false)
 	workers := 1 + int((int64(t.plan.Cost())*t.rowCost()+int64(painted)*paintCost)/scan.KernelRowsPerWorker)
-	if err := t.driver.Pool.Run((*scanJob)(t), t.plan.Tasks(), workers); err != nil || !t.abandoned.Load() {
+	if err := t.driver.RunJob((*scanJob)(t), t.plan.Tasks(), workers); err != nil || !t.abandoned.Load() {
 		return true, err
 	}
 
@@ -96,6 +96,9 @@ func (j *scanJob) Do(worker, task int) {
 		s.pen.open(span.Category, span.Table)
 		rows := s.rows[:0]
 		for start, n := range span.Blocks() {
+			if t.driver.Late() {
+				return
+			}
 			s.block.MoveTo(span, start, n)
 			found := s.filter(&t.windows[span.Category])
 			if found == 0 {

@@ -49,11 +49,11 @@ type tuned struct {
 
 func newTuned(workers int) *tuned { return &tuned{workers: make([]scanner, workers)} }
 
-func (t *tuned) draw(c *drawing) error {
-	t.drawing = c
-	t.candidates.reset(!c.request.Ranking.byUID())
-	if len(c.request.UIDs) > 0 {
-		t.listed.fill(c.snapshot, c.request.UIDs)
+func (t *tuned) draw(d *drawing) error {
+	t.drawing = d
+	t.candidates.reset(!d.request.Ranking.byUID())
+	if len(d.request.UIDs) > 0 {
+		t.listed.fill(d.snapshot, d.request.UIDs)
 	}
 	t.openWindows()
 	t.stage.reset(t.lastItems)

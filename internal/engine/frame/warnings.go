@@ -25,8 +25,8 @@ type fault struct {
 }
 
 // count adds a fault to its category, unless the budget was spent before its sort key.
-func (c *drawing) count(f fault, lastKept sortKey) {
-	count, first := &c.frame.Categories[f.group], &c.reports[f.group].firstPanic
+func (d *drawing) count(f fault, lastKept sortKey) {
+	count, first := &d.frame.Categories[f.group], &d.reports[f.group].firstPanic
 	switch {
 	case count.Cut && f.key.compare(lastKept) > 0:
 	case f.faults != panicked:
@@ -39,48 +39,48 @@ func (c *drawing) count(f fault, lastKept sortKey) {
 	}
 }
 
-func (c *drawing) warn() {
+func (d *drawing) warn() {
 	add := func(kind drawq.WarningKind, category string, count int, detail string) {
 		if count > 0 {
-			c.frame.Warnings = append(c.frame.Warnings, drawq.Warning{Kind: kind, Category: category, Count: count, Detail: detail})
+			d.frame.Warnings = append(d.frame.Warnings, drawq.Warning{Kind: kind, Category: category, Count: count, Detail: detail})
 		}
 	}
-	for i, count := range c.frame.Categories {
+	for i, count := range d.frame.Categories {
 		add(drawq.NonFinite, count.Key, count.Dropped, "")
 		if count.Panics > 0 {
-			add(drawq.CallbackPanic, count.Key, count.Panics, c.explain(c.reports[i].firstPanic))
+			add(drawq.CallbackPanic, count.Key, count.Panics, d.explain(d.reports[i].firstPanic))
 		}
-		if budget := c.request.Budget; budget > 0 && count.Drawn-budget > budget {
+		if budget := d.request.Budget; budget > 0 && count.Drawn-budget > budget {
 			add(drawq.SharedUIDs, count.Key, count.Drawn, "")
 		}
-		add(drawq.ImpureLayer, count.Key, c.reports[i].impure, "")
+		add(drawq.ImpureLayer, count.Key, d.reports[i].impure, "")
 	}
-	add(drawq.ItemLimit, "", c.overflow, "")
+	add(drawq.ItemLimit, "", d.overflow, "")
 
-	c.frame.Warnings = append(c.frame.Warnings, c.request.Warnings...)
+	d.frame.Warnings = append(d.frame.Warnings, d.request.Warnings...)
 	note := func(kind drawq.WarningKind, detail string) {
-		c.frame.Warnings = append(c.frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
+		d.frame.Warnings = append(d.frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
 	}
-	if c.snapshot.Position == nil {
+	if d.snapshot.Position == nil {
 		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition")
 	}
-	if r := &c.request; r.MaxDistance > 0 && !r.Camera.Valid() && r.Camera != (drawq.Camera{}) {
+	if r := &d.request; r.MaxDistance > 0 && !r.Camera.Valid() && r.Camera != (drawq.Camera{}) {
 		note(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
 	}
-	if text := c.firstStringPanic(); text != nil {
+	if text := d.firstStringPanic(); text != nil {
 		note(drawq.CallbackPanic, printable.Clean(string(text)))
 	}
 }
 
 // firstStringPanic returns the first label in which a String method panicked. The pens also
 // printed entities past the budget, so only the frame can tell.
-func (c *drawing) firstStringPanic() []byte {
+func (d *drawing) firstStringPanic() []byte {
 	panicked := false
-	for i := range c.pens {
-		panicked = panicked || c.pens[i].printer.Panicked
+	for i := range d.pens {
+		panicked = panicked || d.pens[i].printer.Panicked
 	}
-	for i := 0; panicked && i < len(c.frame.Items); i++ {
-		if text := c.frame.Text(&c.frame.Items[i]); bytes.Contains(text, []byte(types.PanicMark)) {
+	for i := 0; panicked && i < len(d.frame.Items); i++ {
+		if text := d.frame.Text(&d.frame.Items[i]); bytes.Contains(text, []byte(types.PanicMark)) {
 			return text
 		}
 	}
@@ -88,11 +88,11 @@ func (c *drawing) firstStringPanic() []byte {
 }
 
 // explain paints an entity again for its panic's value, which saves keeping a million of them.
-func (c *drawing) explain(f fault) string {
-	pen := &c.pens[0]
+func (d *drawing) explain(f fault) string {
+	pen := &d.pens[0]
 	pen.open(f.group, f.table)
 	pen.bind()
-	uid := c.snapshot.UIDOfKey(f.key.uid)
+	uid := d.snapshot.UIDOfKey(f.key.uid)
 	if pen.paint(f.row, f.key.uid, f.entity) != panicked {
 		return fmt.Sprintf("#%s panicked once, and not again", uid)
 	}

@@ -27,8 +27,8 @@ type window struct {
 	budgetUse
 }
 
-func (w *window) contains(p sortKey) bool {
-	return p.compare(w.to) <= 0 && (!w.resumed || p.compare(w.from) > 0)
+func (w *window) contains(key sortKey) bool {
+	return key.compare(w.to) <= 0 && (!w.resumed || key.compare(w.from) > 0)
 }
 
 func (t *tuned) openWindows() {

@@ -35,9 +35,9 @@ type wordList []string
 
 func wordsOf(list string) wordList { return strings.Fields(list) }
 
-func (v wordList) has(word string) bool { return slices.Contains(v, word) }
+func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 
-func (v wordList) hasAny(words []string) bool { return slices.ContainsFunc(words, v.has) }
+func (l wordList) hasAny(words []string) bool { return slices.ContainsFunc(words, l.has) }
 
 var (
 	filler = wordsOf("component comp fragment data value val current")

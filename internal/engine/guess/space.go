@@ -21,21 +21,21 @@ type extentSampler struct{ axes [3][]float32 }
 
 // measure samples the positions. It leaves out the outer 2% on each side, so that an entity parked
 // at 1e9 does not set the scale.
-func (r *extentSampler) measure(s *snapshot.Snapshot) extent {
+func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 	if s.Position == nil {
 		return extent{}
 	}
-	for i := range r.axes {
-		r.axes[i] = slices.Grow(r.axes[i][:0], 1024)
+	for i := range x.axes {
+		x.axes[i] = slices.Grow(x.axes[i][:0], 1024)
 	}
 	for table, row := range sample(s, s.Position.Component) {
 		positions := s.Positions(table)
 		if p, ok := positions.At(row); ok && p.Finite() {
-			r.axes = [3][]float32{append(r.axes[0], p.X), append(r.axes[1], p.Y), append(r.axes[2], p.Z)}
+			x.axes = [3][]float32{append(x.axes[0], p.X), append(x.axes[1], p.Y), append(x.axes[2], p.Z)}
 		}
 	}
-	e := extent{sampled: len(r.axes[0])}
-	for i, values := range r.axes {
+	e := extent{sampled: len(x.axes[0])}
+	for i, values := range x.axes {
 		if len(values) == 0 {
 			break
 		}

@@ -24,7 +24,8 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		repeat := g.findRepeat(s, number)
 		// Eight teams among ten thousand players have distinct IDs too, so a vague name needs more.
 		enough := len(g.keys) >= 8 && 2*c.holders >= drawable || len(g.keys) >= 2 && c.score > vagueID
-		if repeat == placeholderRepeats {
+		// A field that only has some placeholders would pass one of the later samples by luck.
+		if repeat == placeholderRepeats && len(g.keys) <= 2 {
 			g.unassigned = append(g.unassigned, number)
 		}
 		switch {

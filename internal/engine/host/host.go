@@ -13,14 +13,13 @@ package host
 
 import (
 	"errors"
-	"fmt"
 	"sync/atomic"
+	"time"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/frame"
-	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/parallel"
 )
 
 // Errors that any pass may return.
@@ -31,8 +30,9 @@ var (
 
 // Config is what a host is made of. Its functions may be nil.
 type Config struct {
-	Source *snapshot.Source
-	Driver *scan.Driver
+	Source  *snapshot.Source
+	Pool    *parallel.Pool
+	Kernels kernel.Set
 	// Reference draws and counts in the plain way that defines the result.
 	Reference   bool
 	TypedLayers map[string]frame.DrawFunc
@@ -56,20 +56,23 @@ type Host struct {
 	snapshot        snapshot.Snapshot
 	sharing, listed bool
 
-	clock     clock
+	ticks     int64
+	pause     pause
 	tripwires tripwires
 	viewers   viewers
 	ticking   bool
+	viewer    *Viewer   // whose request is being served, or nil
+	deadline  time.Time // of that request
 }
 
-// The bits of Host.state. Whoever makes it closed and not busy stops the workers, so Close never
+// The bits of Host.state. Whoever makes it closed and not busy shuts down, so Close never
 // waits for a pass.
 const (
 	busy = 1 << iota
 	closed
 )
 
-// New returns a host, which owns the driver's pool from then on.
+// New returns a host, which owns the pool from then on.
 func New(config Config) *Host {
 	h := &Host{config: config, done: make(chan struct{})}
 	h.own = h.newReader()
@@ -79,12 +82,15 @@ func New(config Config) *Host {
 // Reader returns the reader for the host's own calls.
 func (h *Host) Reader() *Reader { return h.own }
 
-// Idle reports whether the host is open, and no pass is running.
-func (h *Host) Idle() bool { return h.state.Load() == 0 }
-
 // Tick counts a tick, checks the tripwires and serves the viewers.
 func (h *Host) Tick() {
-	if h.ticking || !h.Idle() {
+	if h.ticking {
+		return
+	}
+	if h.pause.ours {
+		h.undoOrphanedPause()
+	}
+	if h.state.Load() != 0 {
 		return
 	}
 	h.countTick()
@@ -96,7 +102,7 @@ func (h *Host) Tick() {
 
 func (h *Host) serve() {
 	h.ticking = true
-	defer func() { h.ticking, h.sharing, h.listed = false, false, false }()
+	defer func() { h.ticking, h.sharing, h.listed = false, false, false; h.serveFor(nil) }()
 	if h.tripwires.armed > 0 {
 		h.checkTripwires()
 	}
@@ -127,13 +133,24 @@ func (h *Host) acquire() error {
 
 // release ends a pass, and turns a panic in it into an error.
 func (h *Host) release(err *error) {
-	if value := recover(); value != nil {
-		*err = PanicError(value)
-	}
-	h.config.Driver.EndPass()
+	value := recover()
 	if h.state.And(^int32(busy))&closed != 0 {
-		h.config.Driver.Pool.Close()
+		h.shutDown()
 	}
+	if value != nil {
+		*err = panicError(value)
+	}
+}
+
+// Between runs f unless the host is closed or a pass is running, and reports whether it did.
+// Unlike a pass, it reads nothing.
+func (h *Host) Between(f func()) (ran bool) {
+	if h.acquire() != nil {
+		return false
+	}
+	defer h.release(new(error))
+	f()
+	return true
 }
 
 // Close stops the workers. Any goroutine may call it, any number of times. It returns at once,
@@ -144,7 +161,7 @@ func (h *Host) Close() {
 		return
 	}
 	if before&busy == 0 {
-		h.config.Driver.Pool.Close()
+		h.shutDown()
 	}
 	if h.config.OnClose != nil {
 		h.config.OnClose()
@@ -154,26 +171,3 @@ func (h *Host) Close() {
 
 // Done returns a channel that is closed by Close. Any goroutine may call it.
 func (h *Host) Done() <-chan struct{} { return h.done }
-
-// PanicError returns the value of a panic as an error.
-func PanicError(value any) error {
-	err, isError := value.(error)
-	switch {
-	case errors.Is(err, ecs.ErrReplaced):
-		return err
-	case isError:
-		return fmt.Errorf("panic: %w", err)
-	}
-	return fmt.Errorf("panic: %s", printable.Clean(fmt.Sprint(value)))
-}
-
-// Guard calls the user's code, and returns its panic as an error.
-func Guard(call func()) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = PanicError(value)
-		}
-	}()
-	call()
-	return nil
-}

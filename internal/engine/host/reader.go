@@ -4,27 +4,18 @@ import (
 	"context"
 	"runtime/pprof"
 
-	"github.com/massdebug/massdebug/internal/engine/density"
-	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/guess"
-	"github.com/massdebug/massdebug/internal/engine/scan"
-	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 // Reader runs passes for one party, and holds what they keep between calls.
 type Reader struct {
-	Host   *Host
-	Driver *scan.Driver
-	// API is the public value that stands for this reader.
-	API any
+	Host *Host
+	// Public is the *debugcore.Debugger that stands for this reader, once there is one.
+	Public any
 
-	// These are for use inside Read.
-	Shapes, Labels frame.Pipeline
-	Finder         search.Finder
-	Mapper         density.Mapper
-	Compiled
+	Buffers
 
 	guesser  guess.Guesser
 	snapshot snapshot.Snapshot
@@ -46,8 +37,8 @@ func newPhase(name string) Phase {
 }
 
 func (h *Host) newReader() *Reader {
-	r := &Reader{Host: h, Driver: h.config.Driver}
-	r.Shapes.Reference, r.Labels.Reference = h.config.Reference, h.config.Reference
+	r := &Reader{Host: h}
+	r.dropBuffers()
 	return r
 }
 
@@ -66,10 +57,15 @@ func (r *Reader) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error)
 		return err
 	}
 	defer r.Host.release(&err)
-	if r.snapshot, err = r.Host.takeSnapshot(); err != nil {
+	taken, err := r.Host.takeSnapshot()
+	if err != nil {
 		return err
 	}
-	r.useSchema(r.snapshot.Schema)
+	r.fitBuffers(taken.Entities)
+	r.snapshot = taken
+	r.useSchema(taken.Schema)
+	r.Driver.Deadline = r.Host.deadline
+	defer r.Driver.EndPass()
 	r.Driver.Pool.SetLabels(phase.labels)
 	return pass(&r.snapshot)
 }

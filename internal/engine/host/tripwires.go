@@ -1,10 +1,13 @@
 package host
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
@@ -12,6 +15,9 @@ import (
 const (
 	maxTripwires = 64
 	maxOffenders = 10
+	// maxLateChecks is how many checks in a row may overrun a viewer's time limit. One can be a
+	// hiccup of the machine.
+	maxLateChecks = 3
 )
 
 // Tripwire is a search that Tick runs until it first matches.
@@ -24,30 +30,37 @@ type Tripwire struct {
 	Fault string
 
 	known spec.Known // the types that Where refers to
+	// A viewer's tripwire is checked within the viewer's time limit, and is given up if it cannot be.
+	viewer     *Viewer
+	lateChecks int
 }
+
+func (w *Tripwire) armed() bool { return w.Trip == nil && w.lateChecks < maxLateChecks }
 
 // Trip is the first match of a tripwire.
 type Trip struct {
 	Tick      int64
 	Matched   int
 	Offenders []inspect.Offender
+	// Public is the same as package debugcore returns it, once that has been asked for.
+	Public any
 }
 
 type tripwires struct {
 	list   []*Tripwire
 	armed  int
-	reader *Reader // nil while none is armed
+	reader atomic.Pointer[Reader] // nil while none is armed; Close may drop it
 }
 
 func (t *tripwires) recount() {
 	t.armed = 0
 	for _, wire := range t.list {
-		if wire.Trip == nil {
+		if wire.armed() {
 			t.armed++
 		}
 	}
 	if t.armed == 0 {
-		t.reader = nil
+		t.reader.Store(nil)
 	}
 }
 
@@ -57,7 +70,7 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 		if _, err := r.Program(wire.Where); err != nil {
 			return err
 		}
-		wire.known = schema.Known()
+		wire.known, wire.viewer = schema.Known(), r.Host.viewer
 		t := &r.Host.tripwires
 		switch i := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name }); {
 		case i >= 0:
@@ -85,26 +98,38 @@ func (h *Host) Tripwires() []*Tripwire { return h.tripwires.list }
 // same world, and the callbacks find the debugger free.
 func (h *Host) checkTripwires() {
 	t := &h.tripwires
-	if t.reader == nil {
-		t.reader = h.newReader()
+	reader := t.reader.Load()
+	if reader == nil {
+		reader = h.newReader()
+		t.reader.Store(reader)
 	}
 	var tripped []*Tripwire
 	h.share(true)
-	err := t.reader.readUnguessed(Search, func(s *snapshot.Snapshot) error {
-		for _, wire := range t.list {
-			if wire.Trip == nil && t.reader.check(s, wire) {
-				tripped = append(tripped, wire)
+	err := reader.readUnguessed(Search, func(s *snapshot.Snapshot) error {
+		defer h.serveFor(nil)
+		// The host's own go first, with no limit. Those of viewers have one limit between them.
+		for _, ofViewer := range [...]bool{false, true} {
+			for _, wire := range t.list {
+				if !wire.armed() || (wire.viewer != nil) != ofViewer {
+					continue
+				}
+				if h.viewer == nil {
+					h.serveFor(wire.viewer)
+					reader.Driver.Deadline = h.deadline
+				}
+				if reader.check(s, wire) {
+					tripped = append(tripped, wire)
+				}
 			}
 		}
 		return nil
 	})
 	for _, wire := range t.list {
-		if err != nil && wire.Trip == nil {
+		if err != nil && wire.armed() {
 			wire.Fault = err.Error()
 		}
 	}
-	if len(tripped) > 0 {
-		t.recount()
+	if t.recount(); len(tripped) > 0 {
 		h.share(false)
 		h.announce(tripped)
 	}
@@ -112,13 +137,16 @@ func (h *Host) checkTripwires() {
 
 // check reports whether a tripwire has tripped.
 func (r *Reader) check(s *snapshot.Snapshot, wire *Tripwire) bool {
-	var err error
-	if wire.Trip, err = r.findTrip(s, wire); err != nil {
+	trip, err := r.findTrip(s, wire)
+	if wire.Trip, wire.Fault = trip, ""; err != nil {
 		wire.Fault = err.Error()
-	} else {
-		wire.Fault = ""
 	}
-	return wire.Trip != nil
+	if !errors.Is(err, scan.ErrTooSlow) {
+		wire.lateChecks = 0
+	} else if wire.lateChecks++; !wire.armed() {
+		wire.Fault = "no longer checked: " + wire.Fault
+	}
+	return trip != nil
 }
 
 // findTrip needs no guess to count the matches. It describes them as the host's own next call
@@ -144,17 +172,29 @@ func (r *Reader) findTrip(s *snapshot.Snapshot, wire *Tripwire) (*Trip, error) {
 
 func (h *Host) announce(tripped []*Tripwire) {
 	tick := h.TickNumber()
+	handler, decides := h.config.Controls.(TripHandler)
+	pause := h.config.Controls != nil && !decides
 	for _, wire := range tripped {
-		wire.Trip.Tick = tick
+		if wire.Trip.Tick = tick; decides {
+			wire.guard("reporting", func() { pause = handler.HandleTrip(wire, h.viewers.reader.Load() != nil) })
+		}
 	}
-	if controls := h.Controls(); controls != nil {
-		tripped[0].guard("pausing", func() { controls.SetPaused(true) })
+	if pause {
+		tripped[0].guard("pausing", func() { h.pauseUntil(authorGone(tripped)) })
 	}
 	for _, wire := range tripped {
 		if wire.OnTrip != nil {
 			wire.guard("OnTrip", func() { wire.OnTrip(wire) })
 		}
 	}
+}
+
+// authorGone returns the Gone of the viewer that added some tripwires, or nil if the host added one.
+func authorGone(wires []*Tripwire) <-chan struct{} {
+	if slices.ContainsFunc(wires, func(wire *Tripwire) bool { return wire.viewer == nil }) {
+		return nil
+	}
+	return wires[0].viewer.Gone
 }
 
 func (w *Tripwire) guard(what string, call func()) {

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 const (
@@ -26,26 +28,50 @@ type viewers struct {
 	waiting atomic.Int32 // len(queue), for Tick to read without the lock
 	mu      sync.Mutex
 	queue   []*request
+	reader  atomic.Pointer[Reader] // Close may drop it
 
 	// The rest is the owning goroutine's.
-	reader     *Reader
-	lastServed time.Time
-	ticks      int
+	lastServed  time.Time
+	hostGuesses spec.Guesses // that the reader last took over
 }
 
 type request struct {
-	run      func(*Reader)
-	readOnly bool
-	done     chan error
+	run    func(*Reader)
+	viewer *Viewer // nil for the user's own
+	done   chan error
 }
 
-type readOnlyKey struct{}
+// Viewer is a party outside the program, such as the panel. Its requests never change the world,
+// so they share one snapshot for each Tick. In any other request, each call takes its own: that is
+// the user's code on the world's goroutine, and may spawn or remove entities between two calls.
+type Viewer struct {
+	// TimeLimit is when a request's passes are given up, and likewise each check of its tripwires.
+	TimeLimit time.Duration
+	MaxItems  int // in a frame
+	// Gone is closed when the viewer can no longer resume a host that it has paused.
+	Gone <-chan struct{}
+}
 
-// ReadOnly marks the context of requests that never change the world, as the panel's do not. They
-// share one snapshot for each Tick. In any other request, each call takes its own: it is the
-// user's code on the world's goroutine, and may spawn or remove entities between two calls.
-func ReadOnly(ctx context.Context) context.Context {
-	return context.WithValue(ctx, readOnlyKey{}, true)
+type viewerKey struct{}
+
+// Context returns a context that marks the calls of Do as the viewer's.
+func (v *Viewer) Context(ctx context.Context) context.Context {
+	return context.WithValue(ctx, viewerKey{}, v)
+}
+
+// serveFor starts a viewer's time. With nil, the host's own code runs, and has no limit.
+func (h *Host) serveFor(v *Viewer) {
+	if h.viewer, h.deadline = v, (time.Time{}); v != nil {
+		h.deadline = time.Now().Add(v.TimeLimit)
+	}
+}
+
+// MaxItems returns the most items in a frame, given the host's own limit.
+func (h *Host) MaxItems(own int) int {
+	if h.viewer != nil {
+		return min(own, h.viewer.MaxItems)
+	}
+	return own
 }
 
 // Do waits for the next Tick to call read. It is for any goroutine but the world's own.
@@ -56,7 +82,8 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	q := &request{run: read, readOnly: ctx.Value(readOnlyKey{}) != nil, done: make(chan error, 1)}
+	q := &request{run: read, done: make(chan error, 1)}
+	q.viewer, _ = ctx.Value(viewerKey{}).(*Viewer)
 	if !h.viewers.add(q) {
 		return ErrBusy
 	}
@@ -82,17 +109,23 @@ func (h *Host) serveViewers() {
 	if n == 0 {
 		return
 	}
-	if v.reader == nil {
-		v.reader = h.newReader()
-		v.reader.guesser = h.own.guesser // so that viewers start from what the host sees
+	reader := v.reader.Load()
+	isNew := reader == nil
+	if isNew {
+		reader = h.newReader()
+		v.reader.Store(reader)
+	}
+	if isNew || v.hostGuesses != h.own.guesser.Guesses { // viewers follow the host, never the reverse
+		reader.guesser, v.hostGuesses = h.own.guesser, h.own.guesser.Guesses
 	}
 	for v.lastServed = time.Now(); n > 0; n-- {
 		next := v.take()
 		if next == nil {
 			return
 		}
-		h.share(next.readOnly)
-		if next.serve(v.reader); time.Since(v.lastServed) > tickBudget {
+		h.share(next.viewer != nil)
+		h.serveFor(next.viewer)
+		if next.serve(reader); time.Since(v.lastServed) > tickBudget {
 			return
 		}
 	}
@@ -104,14 +137,10 @@ func (q *request) serve(r *Reader) {
 	err = Guard(func() { q.run(r) })
 }
 
-// expire gives back the viewers' buffers once nobody is watching. It seldom asks for the time,
-// which costs more than all the rest of an idle Tick.
+// expire gives back the viewers' buffers once nobody is watching.
 func (v *viewers) expire() {
-	if v.reader == nil {
-		return
-	}
-	if v.ticks++; v.ticks%64 == 0 && time.Since(v.lastServed) > viewerLife {
-		v.reader = nil
+	if v.reader.Load() != nil && time.Since(v.lastServed) > viewerLife {
+		v.reader.Store(nil)
 	}
 }
 

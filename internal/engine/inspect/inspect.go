@@ -18,13 +18,18 @@ const (
 	maxValues  = 2048 // itself included
 )
 
-// maxSortedEntries bounds the work of printing the maps in one call.
-const maxSortedEntries = 1 << 20
+// The bounds on the work of one call.
+const (
+	maxSortedEntries = 1 << 20 // of maps
+	// Once so many Values are made, each further component or resource has minValues at most.
+	maxValuesInAll, minValues = 16 << 10, 64
+)
 
 // inspector makes the values of one call.
 type inspector struct {
 	snapshot *snapshot.Snapshot
 	printer  types.Printer
+	values   int // made so far
 }
 
 func newInspector(s *snapshot.Snapshot) *inspector {
@@ -32,6 +37,8 @@ func newInspector(s *snapshot.Snapshot) *inspector {
 	in.printer.Allow(maxSortedEntries)
 	return in
 }
+
+func (in *inspector) allowance() int { return min(maxValues, max(maxValuesInAll-in.values, minValues)) }
 
 // Components returns every component of a live entity, sorted by name.
 func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
@@ -41,9 +48,9 @@ func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
 		switch v := c.Type.At(s.Get(entity, c), 0); {
 		case !v.Exists():
 		case c.Relation:
-			values = append(values, in.withTarget(in.tree(c.Name, v, wholeBytes, maxValues-1), entity, c))
+			values = append(values, in.withTarget(in.tree(c.Name, v, wholeBytes, in.allowance()-1), entity, c))
 		default:
-			values = append(values, in.tree(c.Name, v, wholeBytes, maxValues))
+			values = append(values, in.tree(c.Name, v, wholeBytes, in.allowance()))
 		}
 	}
 	return sortedByName(values)
@@ -55,7 +62,7 @@ func Resources(s *snapshot.Snapshot) []Value {
 	var values []Value
 	for _, c := range s.Resources {
 		if v := c.Type.At(s.Resource(c), 0); v.Exists() {
-			values = append(values, in.tree(c.Name, v, wholeBytes, maxValues))
+			values = append(values, in.tree(c.Name, v, wholeBytes, in.allowance()))
 		}
 	}
 	return sortedByName(values)

@@ -66,6 +66,7 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Valu
 
 // leaf is the root of a tree alone.
 func (in *inspector) leaf(name string, v types.Value, limit int) Value {
+	in.values++
 	value := Value{Name: name, Type: printable.Clean(v.Type.Text)}
 	if inner := types.Unwrap(v); inner.Exists() && inner.Type.Role == types.Entity {
 		value.Text, value.Link = in.link(inner.Handle())

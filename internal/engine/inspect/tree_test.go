@@ -22,7 +22,7 @@ type (
 
 func limitedTree(value any, maxValues int) Value {
 	storage := ecs.FromArche(new(arche.NewWorld()))
-	held := types.NewSet(storage).Of(reflect.TypeFor[any]()).At(kernel.ColumnOf([]any{value}), 0).Elem()
+	held := types.NewSet(storage, types.Rule{}).Of(reflect.TypeFor[any]()).At(kernel.ColumnOf([]any{value}), 0).Elem()
 	return newInspector(&snapshot.Snapshot{Storage: storage}).tree("", held, 1024, maxValues)
 }
 

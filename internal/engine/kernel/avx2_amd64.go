@@ -32,7 +32,7 @@ func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]ui
 func prefetchAVX2(values ecs.Column, rows *uint32, n int)
 
 //go:noescape
-func scatterAVX2(dst, src *drawq.Item, runs *Run, n int)
+func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
 
 func fenceAVX2()
 

@@ -17,6 +17,6 @@ func match64AVX2(ecs.Column, int, *Range, *Bits)              {}
 func withinAVX2(*[3]float32, int, *Ball, *Bits)               {}
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8) {}
 func prefetchAVX2(ecs.Column, *uint32, int)                   {}
-func scatterAVX2(_, _ *drawq.Item, _ *Run, _ int)             {}
+func scatterAVX2(_, _ *drawq.Item, _ *ItemRange, _ int)       {}
 func fenceAVX2()                                              {}
 func addTermPrefetching([]uint64, *Term, ecs.Column)          {}

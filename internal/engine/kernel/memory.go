@@ -31,8 +31,8 @@ var ascending = func() (lines [32]uint32) {
 	return lines
 }()
 
-// Run is a stretch of a frame's items.
-type Run struct{ Start, Items uint32 }
+// ItemRange is a stretch of a frame's items.
+type ItemRange struct{ Start, Items uint32 }
 
 // An item is streamed as one cache line. This stops compiling if it is not one.
 var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-LineBytes]
@@ -43,7 +43,7 @@ var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-LineBytes]
 //
 // It takes many runs at once so that their page walks overlap: in a large frame each run misses
 // the TLB, and that costs more than drawing the entity did.
-func (s Set) Scatter(dst, src []drawq.Item, runs []Run, stream bool) {
+func (s Set) Scatter(dst, src []drawq.Item, runs []ItemRange, stream bool) {
 	if stream && s.avx2 && len(runs) > 0 && uintptr(unsafe.Pointer(&dst[0]))%LineBytes == 0 {
 		scatterAVX2(&dst[0], &src[0], &runs[0], len(runs))
 		return

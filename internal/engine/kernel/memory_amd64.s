@@ -19,7 +19,7 @@ loop:
 	JNZ        loop
 	RET
 
-// func scatterAVX2(dst, src *drawq.Item, runs *Run, n int)
+// func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
 TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), BX
 	MOVQ src+8(FP), SI
@@ -27,8 +27,8 @@ TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
 	MOVQ n+24(FP), R8
 
 run:
-	MOVL Run_Start(DX), DI
-	MOVL Run_Items(DX), CX
+	MOVL ItemRange_Start(DX), DI
+	MOVL ItemRange_Items(DX), CX
 	SHLQ $6, DI
 	ADDQ BX, DI
 
@@ -41,7 +41,7 @@ line:
 	ADDQ     $64, DI
 	DECQ     CX
 	JNZ      line
-	ADDQ     $Run__size, DX
+	ADDQ     $ItemRange__size, DX
 	DECQ     R8
 	JNZ      run
 	VZEROUPPER

@@ -9,10 +9,17 @@
 package scan
 
 import (
+	"errors"
+	"sync/atomic"
+	"time"
+
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
 )
+
+// ErrTooSlow is the error of a pass that was given up at its deadline.
+var ErrTooSlow = errors.New("it would hold up the simulation for longer than the time limit")
 
 // Filter chooses rows.
 type Filter interface {
@@ -30,7 +37,10 @@ type Visitor interface {
 type Driver struct {
 	Pool    *parallel.Pool
 	Kernels kernel.Set
+	// Deadline, unless zero, is when a pass gives up with ErrTooSlow.
+	Deadline time.Time
 
+	late   atomic.Bool // a worker has met the deadline
 	plan   Plan
 	blocks []Block // by worker
 
@@ -71,7 +81,25 @@ func (d *Driver) PlanAll(s *snapshot.Snapshot) *Plan {
 func (d *Driver) Run(s *snapshot.Snapshot, filter Filter, visitor Visitor, workers int) error {
 	d.snapshot, d.filter, d.visitor = s, filter, visitor
 	defer func() { d.snapshot, d.filter, d.visitor = nil, nil, nil }()
-	return d.Pool.Run((*runJob)(d), d.plan.Tasks(), workers)
+	return d.RunJob((*runJob)(d), d.plan.Tasks(), workers)
+}
+
+// RunJob runs a job of a pass's own, which must stop once Late says so.
+func (d *Driver) RunJob(job parallel.Job, tasks, workers int) error {
+	err := d.Pool.Run(job, tasks, workers)
+	if d.late.Swap(false) {
+		return ErrTooSlow
+	}
+	return err
+}
+
+// Late reports whether the deadline has passed. Any worker may call it.
+func (d *Driver) Late() bool {
+	if d.Deadline.IsZero() || time.Until(d.Deadline) > 0 {
+		return false
+	}
+	d.late.Store(true)
+	return true
 }
 
 type runJob Driver
@@ -80,6 +108,9 @@ func (d *runJob) Do(worker, task int) {
 	b := (*Driver)(d).Block(worker, d.snapshot)
 	for _, span := range d.plan.Task(task) {
 		for start, n := range span.Blocks() {
+			if (*Driver)(d).Late() {
+				return
+			}
 			b.MoveTo(span, start, n)
 			if b.Rows.Fill(n); d.filter != nil {
 				d.filter.Narrow(b)

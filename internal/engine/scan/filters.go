@@ -50,8 +50,8 @@ func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, ro
 	}
 }
 
-// MatchKeys sets out to the rows in which a number's key may lie from lo to hi, given the table's
-// column. For an integer with no pointer in its way, there are no others.
+// MatchKeys sets out to the rows in which a number's key lies from lo to hi, given the table's
+// column. If a pointer is in the number's way, it cannot tell, and sets all rows.
 func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, out *kernel.Bits) {
 	if n.Format.Class == kernel.Float && lo == n.Format.ZeroKey() {
 		lo-- // -0 counts as 0

@@ -105,7 +105,7 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 	if source, ok := n.(*stored); ok {
 		r.Mask &= source.mask
 		c.scalar = c.scalar || !source.Direct()
-		return &plain{Component: source.Component, Number: source.Number, Range: r}
+		return &simple{Component: source.Component, Number: source.Number, Range: r}
 	}
 	c.scalar = true
 	return numberInRange{n, r}

@@ -53,7 +53,7 @@ func (c *compiler) condition(e ast.Expr) (condition, error) {
 			return compile(argument)
 		}
 	}
-	return c.truth(ast.Unparen(e))
+	return c.stateOrBool(ast.Unparen(e))
 }
 
 func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
@@ -68,8 +68,8 @@ func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
 	return terms, nil
 }
 
-// truth compiles a state's name, or a value that is a bool, as a condition.
-func (c *compiler) truth(e ast.Expr) (condition, error) {
+// stateOrBool compiles a state's name, or a value that is a bool, as a condition.
+func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 	if isName(e) {
 		if state, err := c.stateNamed(e, c.textOf(e)); state != nil || err != nil {
 			return state, err
@@ -135,7 +135,7 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 	name := c.nameIn(argument)
 	component, err := c.schema.Lookup(name)
 	if err == nil {
-		return &plain{Component: component}, nil
+		return &simple{Component: component}, nil
 	}
 	if category := c.schema.CategoryNamed(name); category != nil && errors.Is(err, snapshot.ErrNotRegistered) {
 		return inCategory{category}, nil
@@ -154,7 +154,7 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 		return test, nil
 	case value.field != nil:
 		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
-			return nil, c.errorf(argument, "the floating-point numbers of %s are %s; name their field to read them anyway", c.textOf(argument), reason)
+			return nil, c.errorf(argument, "the floating-point numbers of %s are %s; name their field, or see WithOpen", c.textOf(argument), reason)
 		}
 	case value.number != nil && value.number.format().Class == kernel.Float:
 		c.scalar = true

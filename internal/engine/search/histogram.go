@@ -12,8 +12,8 @@ import (
 
 const (
 	maxBins = 32
-	// MaxValues is the most distinct values that are counted one by one.
-	MaxValues = 256
+	// maxValues is the most distinct values that are counted one by one.
+	maxValues = 256
 )
 
 // Bin counts the values from Lo up to Hi. Only the last bin includes its Hi.
@@ -82,48 +82,48 @@ type ValueCount struct {
 	Count int
 }
 
-// valueCounter counts integers, until it has seen more than MaxValues different ones.
+// valueCounter counts integers, until it has seen more than maxValues different ones.
 type valueCounter struct {
-	small [MaxValues]int
+	small [maxValues]int
 	other map[uint64]int
 }
 
-func (t *valueCounter) addLanes(values *kernel.Lanes, rows uint64) {
+func (v *valueCounter) addLanes(values *kernel.Lanes, rows uint64) {
 	for ; rows != 0; rows &= rows - 1 {
-		t.add(values[bits.TrailingZeros64(rows)], 1)
+		v.add(values[bits.TrailingZeros64(rows)], 1)
 	}
 }
 
-func (t *valueCounter) add(value uint64, count int) {
+func (v *valueCounter) add(value uint64, count int) {
 	switch {
-	case value < MaxValues:
-		t.small[value] += count
-	case t.other == nil:
-		t.other = map[uint64]int{value: count}
-	case len(t.other) <= MaxValues:
-		t.other[value] += count
+	case value < maxValues:
+		v.small[value] += count
+	case v.other == nil:
+		v.other = map[uint64]int{value: count}
+	case len(v.other) <= maxValues:
+		v.other[value] += count
 	}
 }
 
-func (t *valueCounter) merge(from *valueCounter) {
+func (v *valueCounter) merge(from *valueCounter) {
 	for value, count := range from.small {
-		t.small[value] += count
+		v.small[value] += count
 	}
 	for value, count := range from.other {
-		t.add(value, count)
+		v.add(value, count)
 	}
 }
 
 // list returns the counts in the order of their values, or nil if there are too many.
-func (t *valueCounter) list(c kernel.Class, name func(uint64) string) []ValueCount {
+func (v *valueCounter) list(c kernel.Class, name func(uint64) string) []ValueCount {
 	counts := map[uint64]int{}
-	maps.Copy(counts, t.other)
-	for value, count := range t.small {
+	maps.Copy(counts, v.other)
+	for value, count := range v.small {
 		if count > 0 {
 			counts[uint64(value)] = count
 		}
 	}
-	if len(counts) > MaxValues {
+	if len(counts) > maxValues {
 		return nil
 	}
 	values := slices.Sorted(maps.Keys(counts))

@@ -50,10 +50,10 @@ func (c not) narrow(e *evaluator, rows *kernel.Bits) {
 	e.returnBits(1)
 }
 
-// plain passes the entities that have a component, or a number in it that is in a range.
-type plain snapshot.Condition
+// simple passes the entities that have a component, or a number in it that is in a range.
+type simple snapshot.Condition
 
-func (c *plain) narrow(e *evaluator, rows *kernel.Bits) { e.Narrow((*snapshot.Condition)(c), rows) }
+func (c *simple) narrow(e *evaluator, rows *kernel.Bits) { e.Narrow((*snapshot.Condition)(c), rows) }
 
 // inCategory passes the entities of a category, pooled or not.
 type inCategory struct{ category *snapshot.Category }
@@ -64,5 +64,5 @@ func (c inCategory) narrow(e *evaluator, rows *kernel.Bits) {
 
 // inState passes the entities that a state row counts.
 func inState(state *snapshot.State) condition {
-	return allOf{inCategory{state.Category}, (*plain)(state.When), (*plain)(state.Category.Active)}
+	return allOf{inCategory{state.Category}, (*simple)(state.When), (*simple)(state.Category.Active)}
 }

@@ -44,7 +44,7 @@ func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) (reason string) {
 	switch {
 	case t == nil || seen[t]:
 		return ""
-	case t.Hidden != nil && t.Hidden.HasFloats():
+	case t.Actual != nil && t.Actual.HasFloats():
 		return t.Reason
 	}
 	seen[t] = true

@@ -144,7 +144,7 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	if value, err := c.operand(e); err == nil && bare && value.kind() != otherKind {
 		return value, nil
 	}
-	names, _ := enum.Known()
+	names, _ := enum.List()
 	hint := suggest.Hint(name, names)
 	if hint == "" && len(names) > 0 {
 		hint = "; try " + suggest.Either(names[:min(len(names), 8)])

@@ -10,7 +10,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// The conditions in this file have no form but to look at each row.
+// The conditions in this file have no kernel, and test one row at a time.
 
 // text is a string in a field, or else a constant.
 type text struct {

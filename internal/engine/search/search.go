@@ -10,8 +10,8 @@
 //
 //	Health.Current < 0 && !has(Dying)
 //
-//	allOf ─┬─ plain   Health.Current in a range
-//	       └─ not ── plain   has Dying
+//	allOf ─┬─ simple   Health.Current in a range
+//	       └─ not ── simple   has Dying
 //
 // Comparing a field with a constant comes down to a [snapshot.Condition], as a declared state does.
 // Anything else numeric is loaded 64 rows at a time into lanes, and compared there.

@@ -95,13 +95,13 @@ func TestLimits(t *testing.T) {
 		limit int
 		past  string
 	}{
-		{func(n int) string { return "Wide.Awake" + strings.Repeat(" ", n-10) }, MaxBytes, "limit of 4096"},
-		{func(n int) string { return strings.Repeat("!", n) + "Wide.Awake" }, MaxDepth, "limit of 64"},
-		{func(n int) string { return strings.Repeat("(", n) + "Wide.Awake" + strings.Repeat(")", n) }, MaxDepth, "limit of 64"},
-		{func(n int) string { return strings.Repeat("false || (", n) + "Wide.Awake" + strings.Repeat(")", n) }, MaxDepth / 2, "limit of 64"},
+		{func(n int) string { return "Wide.Awake" + strings.Repeat(" ", n-10) }, maxBytes, "limit of 4096"},
+		{func(n int) string { return strings.Repeat("!", n) + "Wide.Awake" }, maxDepth, "limit of 64"},
+		{func(n int) string { return strings.Repeat("(", n) + "Wide.Awake" + strings.Repeat(")", n) }, maxDepth, "limit of 64"},
+		{func(n int) string { return strings.Repeat("false || (", n) + "Wide.Awake" + strings.Repeat(")", n) }, maxDepth / 2, "limit of 64"},
 		{func(n int) string {
 			return "Wide.Awake && 0 <= " + strings.Repeat("0 * (", n) + "Wide.U8" + strings.Repeat(")", n)
-		}, MaxDepth/2 - 1, "limit of 64"},
+		}, maxDepth/2 - 1, "limit of 64"},
 	} {
 		matched, _ := find(t, w, c.build(c.limit), 0)
 		assert.Equal(t, awake, matched)
@@ -212,8 +212,8 @@ func TestSummaryOfEnums(t *testing.T) {
 	}
 	assert.Equal(t, []ValueCount{{"Sad", 2}, {"Calm", 1}, {"Angry", 1}, {"Dying", 1}, {"3", 1}}, summarize(6, "Unit.Mood").Values)
 	assert.Equal(t, []ValueCount{{"false", 5}, {"true", 1}}, summarize(6, "Unit.Awake").Values)
-	assert.Len(t, summarize(MaxValues, "Unit.Kind").Values, MaxValues)
-	tooMany := summarize(MaxValues+1, "Unit.Kind")
+	assert.Len(t, summarize(maxValues, "Unit.Kind").Values, maxValues)
+	tooMany := summarize(maxValues+1, "Unit.Kind")
 	assert.Empty(t, tooMany.Values)
 	assert.Equal(t, Bin{0, 25, 9}, tooMany.Bins[0])
 }

@@ -15,8 +15,8 @@ import (
 
 // The limits of an expression.
 const (
-	MaxBytes = 4096
-	MaxDepth = 64
+	maxBytes = 4096
+	maxDepth = 64
 )
 
 // source is a parsed expression within the limits.
@@ -30,8 +30,8 @@ type source struct {
 func parse(text string) (source, error) {
 	files := token.NewFileSet()
 	s := source{text: text, base: files.Base()}
-	if len(text) > MaxBytes {
-		return s, s.errorAt(MaxBytes, fmt.Sprintf("the expression has %d bytes, over the limit of %d", len(text), MaxBytes))
+	if len(text) > maxBytes {
+		return s, s.errorAt(maxBytes, fmt.Sprintf("the expression has %d bytes, over the limit of %d", len(text), maxBytes))
 	}
 	if strings.TrimSpace(text) == "" {
 		return s, s.errorAt(0, "the expression is empty")
@@ -84,8 +84,8 @@ func (s *source) measure(e ast.Expr, depth int) error {
 	default:
 		return nil
 	}
-	if depth++; depth > MaxDepth {
-		return s.errorf(e, "the expression is nested deeper than the limit of %d", MaxDepth)
+	if depth++; depth > maxDepth {
+		return s.errorf(e, "the expression is nested deeper than the limit of %d", maxDepth)
 	}
 	s.depth = max(s.depth, depth)
 	for _, part := range parts {

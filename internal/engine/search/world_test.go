@@ -174,7 +174,7 @@ func look(t testing.TB, world *arche.World, workers int, kernels kernel.Set, enu
 		{Kind: spec.StateRow, Key: "Living.Furious", Category: "Living", Condition: is("Wide.Mood", "1")},
 		{Kind: spec.StateRow, Key: "Living.Doomed", Category: "Living", Condition: spec.Condition{Test: spec.Has, Path: "Dying"}},
 		{Kind: spec.StateRow, Key: "Last breath.Doomed", Category: "Living"},
-	}}, []reflect.Type{reflect.TypeFor[Identity](), reflect.TypeFor[Health](), reflect.TypeFor[Wide](), reflect.TypeFor[Dying]()}, nil)
+	}}, snapshot.Code{Announced: []reflect.Type{reflect.TypeFor[Identity](), reflect.TypeFor[Health](), reflect.TypeFor[Wide](), reflect.TypeFor[Dying]()}})
 	require.NoError(t, err)
 	s, err := source.Take()
 	require.NoError(t, err)

@@ -86,7 +86,7 @@ func bitsOfName(n *Number, name string) (uint64, error) {
 	if bits, ok := enum.Value(name); ok {
 		return bits, nil
 	}
-	names, _ := enum.Known()
+	names, _ := enum.List()
 	return 0, fmt.Errorf("%s has no value named %q%s", n, name, suggest.Hint(name, names))
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// WholeValue is the one property of a component that is not a struct, and so has no fields.
-const WholeValue = "Value"
+// wholeValue is the one property of a component that is not a struct, and so has no fields.
+const wholeValue = "Value"
 
 // Field is a path inside a component.
 type Field struct {
@@ -50,7 +50,7 @@ func (c *Component) Whole() Field { return Field{c, types.Path{Type: c.Type}} }
 // Field resolves a path inside the component.
 func (c *Component) Field(path string) (Field, error) {
 	inner, err := types.Resolve(c.Type, path)
-	if err != nil && c.Type.Kind != reflect.Struct && strings.EqualFold(strings.TrimSpace(path), WholeValue) {
+	if err != nil && c.Type.Kind != reflect.Struct && strings.EqualFold(strings.TrimSpace(path), wholeValue) {
 		return c.Whole(), nil
 	}
 	return Field{c, inner}, err
@@ -59,7 +59,7 @@ func (c *Component) Field(path string) (Field, error) {
 // Properties lists the paths inside the component that a picker offers.
 func (c *Component) Properties() []string {
 	if c.Type.Kind != reflect.Struct {
-		return append([]string{WholeValue}, types.Names(c.Type)...)
+		return append([]string{wholeValue}, types.Names(c.Type)...)
 	}
 	return types.Names(c.Type)
 }

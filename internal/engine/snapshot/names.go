@@ -44,44 +44,48 @@ func spellingsOf(t *types.Type) (shown, accepted []string) {
 // chooseNames lists every spelling, and then names each component by one that leads back to it.
 func (s *Schema) chooseNames() {
 	s.spellings = map[string][]spelling{}
-	shown := make([][]string, len(s.all))
-	for i, c := range s.all {
+	shown := map[*Component][]string{}
+	for _, c := range s.all {
 		var accepted []string
-		shown[i], accepted = spellingsOf(c.Type)
-		for _, text := range append(accepted, shown[i]...) {
+		shown[c], accepted = spellingsOf(c.Type)
+		for _, text := range append(accepted, shown[c]...) {
 			s.addSpelling(text, c)
 		}
 	}
-	everything, twins := s.AsOf(s.Known()), map[string]int{}
-	for i, c := range s.all {
-		at := slices.IndexFunc(shown[i], func(text string) bool {
-			return slices.Equal(everything.answerTo(text), []*Component{c})
-		})
+	// The types that declarations know keep their numbers, so they go first.
+	order := slices.DeleteFunc(slices.Clone(s.all), func(c *Component) bool { return !s.wasRegistered(c) })
+	everything, namesakes := s.AsOf(s.Known()), map[string]int{}
+	for _, c := range slices.Concat(order, s.announced, s.all) {
+		if c.Name != "" {
+			continue
+		}
+		names := shown[c]
+		at := slices.IndexFunc(names, func(text string) bool { return slices.Equal(everything.bestMatches(text), []*Component{c}) })
 		if at >= 0 {
-			c.Name = shown[i][at]
+			c.Name = names[at]
 			continue
 		}
 		// Types from two functions of a package, or one type as component and as resource.
-		twins[shown[i][0]]++
-		c.Name = shown[i][0] + "#" + strconv.Itoa(twins[shown[i][0]])
+		namesakes[names[0]]++
+		c.Name = names[0] + "#" + strconv.Itoa(namesakes[names[0]])
 		s.addSpelling(c.Name, c)
 	}
 }
 
 func (s *Schema) addSpelling(text string, c *Component) {
-	entry := spelling{squeeze(text), c}
+	entry := spelling{withoutSpaces(text), c}
 	if key := strings.ToLower(entry.text); !slices.Contains(s.spellings[key], entry) {
 		s.spellings[key] = append(s.spellings[key], entry)
 	}
 }
 
-// squeeze drops the spaces that people put around a name and between type arguments.
-func squeeze(name string) string { return strings.ReplaceAll(strings.TrimSpace(name), ", ", ",") }
+// withoutSpaces drops the spaces that people put around a name and between type arguments.
+func withoutSpaces(name string) string { return strings.ReplaceAll(strings.TrimSpace(name), ", ", ",") }
 
-// answerTo returns the best owners of a name: exact case beats another, and then a component
+// bestMatches returns the best owners of a name: exact case beats another, and then a component
 // beats a resource.
-func (s *Schema) answerTo(name string) []*Component {
-	name = squeeze(name)
+func (s *Schema) bestMatches(name string) []*Component {
+	name = withoutSpaces(name)
 	var best []*Component
 	bestRank := -1
 	for _, entry := range s.spellings[strings.ToLower(name)] {
@@ -108,9 +112,9 @@ func (s *Schema) answerTo(name string) []*Component {
 // find returns nil and no error for a name that nothing answers to.
 func (s *Schema) find(name string) (*Component, error) {
 	name = strings.TrimSpace(name)
-	found := s.answerTo(name)
+	found := s.bestMatches(name)
 	if len(found) == 0 && name != "" && (name[0] == 'F' || name[0] == 'f') {
-		found = s.answerTo(name[1:])
+		found = s.bestMatches(name[1:])
 	}
 	switch len(found) {
 	case 0:

@@ -65,7 +65,11 @@ func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Sc
 	}
 	s.all = slices.Concat(s.Components, s.Resources)
 	for _, t := range catalog.Announced {
-		at := slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) })
+		// A type can be both a component and a resource. It stays what it was when it was announced.
+		at := slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) && s.wasRegistered(c) })
+		if at < 0 {
+			at = slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) })
+		}
 		if at < 0 {
 			at, s.all = len(s.all), append(s.all, &Component{Type: t})
 		}

@@ -47,7 +47,7 @@ func newWorld() *arche.World {
 }
 
 func newSource(t *testing.T, world *arche.World, declared spec.Spec, announced ...reflect.Type) *Source {
-	source, err := NewSource(ecs.FromArche(world), declared, announced, nil)
+	source, err := NewSource(ecs.FromArche(world), declared, Code{Announced: announced})
 	require.NoError(t, err)
 	return source
 }
@@ -162,9 +162,24 @@ func TestALaterTypeTakesNoDeclaredName(t *testing.T) {
 	assert.ErrorContains(t, err, "ambiguous", "unlike a name that is typed now")
 }
 
+func TestALaterNamesakeChangesNoDeclaration(t *testing.T) {
+	world := new(arche.NewWorld())
+	func() { type Twin struct{}; arche.ComponentID[Twin](world) }()
+	type Twin struct{ B int }
+	arche.AddResource(world, &Clock{})
+	source := newSource(t, world, spec.Spec{UID: "Twin#2.B", Enums: []spec.Enum{{Path: "Clock.Tick", Names: []string{"Start"}}}},
+		reflect.TypeFor[Twin](), reflect.TypeFor[Clock]())
+	func() { type Twin struct{}; arche.ComponentID[Twin](world) }()
+	arche.ComponentID[Clock](world)
+
+	s := schemaOf(t, source)
+	assert.Equal(t, reflect.TypeFor[Twin](), s.declared.UID.Component.Type.GoType())
+	assert.NotNil(t, s.Resources[0].Type.Fields[0].Type.Enum)
+}
+
 func TestEnumNames(t *testing.T) {
 	declare := func(enums ...spec.Enum) (*Source, error) {
-		return NewSource(ecs.FromArche(newWorld()), spec.Spec{Enums: enums}, nil, nil)
+		return NewSource(ecs.FromArche(newWorld()), spec.Spec{Enums: enums}, Code{})
 	}
 	_, err := declare(spec.Enum{Path: "FxConfig.State", Names: make([]string, 256)})
 	require.NoError(t, err)

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -11,21 +12,27 @@ import (
 
 // Source takes snapshots of a live world, on the goroutine that owns it.
 type Source struct {
-	storage   ecs.Storage
-	spec      *spec.Spec
-	announced []reflect.Type
-	position  PositionFunc
+	storage ecs.Storage
+	spec    *spec.Spec
+	code    Code
 
+	rule   types.Rule
 	types  *types.Set
 	schema *Schema
 	tables []ecs.Table
 	runs   []Run
 }
 
-// NewSource resolves the declarations against the types that the world has now, and those
-// announced. The position function is nil unless the spec says that there is one.
-func NewSource(storage ecs.Storage, declared spec.Spec, announced []reflect.Type, position PositionFunc) (*Source, error) {
-	s := &Source{storage: storage, spec: &declared, announced: announced, position: position, types: types.NewSet(storage)}
+// Code is the declarations that are Go types and functions, and so cannot be in a spec.
+type Code struct {
+	Announced, Open, Closed []reflect.Type
+	// Position is nil unless the spec says that there is one.
+	Position PositionFunc
+}
+
+// NewSource resolves the declarations against the types that the world has now, and those announced.
+func NewSource(storage ecs.Storage, declared spec.Spec, code Code) (*Source, error) {
+	s := &Source{storage: storage, spec: &declared, code: code, rule: types.Rule{Open: code.Open, Closed: code.Closed}}
 	declared.Known = s.registered()
 	var err error
 	s.schema, err = s.newSchema()
@@ -49,6 +56,15 @@ func (s *Source) Schema() (*Schema, error) {
 }
 
 func (s *Source) newSchema() (*Schema, error) {
+	var packages []string
+	for _, c := range s.storage.Components() {
+		packages = append(packages, c.Type.PkgPath())
+	}
+	if own := types.OwnModules(packages); s.types == nil || !slices.Equal(own, s.rule.Modules) {
+		s.rule.Modules = own
+		s.types = types.NewSet(s.storage, s.rule)
+	}
+
 	var all Catalog
 	for _, c := range s.storage.Components() {
 		all.Components = append(all.Components, s.types.Of(c.Type))
@@ -57,10 +73,10 @@ func (s *Source) newSchema() (*Schema, error) {
 	for _, t := range s.storage.Resources() {
 		all.Resources = append(all.Resources, s.types.Of(t))
 	}
-	for _, t := range s.announced {
+	for _, t := range s.code.Announced {
 		all.Announced = append(all.Announced, s.types.Of(t))
 	}
-	return NewSchema(all, s.spec, s.position)
+	return NewSchema(all, s.spec, s.code.Position)
 }
 
 // Take lists the world's tables, which makes earlier snapshots void. The Basics are those

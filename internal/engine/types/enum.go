@@ -107,7 +107,7 @@ func (e *Enum) callString(bits uint64) (entry enumName) {
 // tries the small values and the single bits, since String cannot be run backwards.
 func (e *Enum) Value(name string) (uint64, bool) {
 	name = strings.TrimSpace(name)
-	names, values := e.Known()
+	names, values := e.List()
 	for i := range names {
 		if names[i] == name {
 			return values[i], true
@@ -121,8 +121,8 @@ func (e *Enum) Value(name string) (uint64, bool) {
 	return 0, false
 }
 
-// Known lists the names that Value finds, and their values.
-func (e *Enum) Known() (names []string, values []uint64) {
+// List returns the names that Value finds, and their values.
+func (e *Enum) List() (names []string, values []uint64) {
 	width, signed := int(8*e.typ.Size), e.typ.IsSigned()
 	if signed {
 		width--

@@ -12,11 +12,11 @@ import (
 // them. That is the only work of printing that the length of the text does not bound.
 
 const (
-	// smallMap is the size up to which a map is always sorted, whatever the allowance.
+	// smallMap is the cost up to which a map is always sorted, whatever the allowance.
 	smallMap = 64
 	// orderBytes is how much of a key's text decides its place, where its kind has no order.
 	orderBytes = 256
-	// textOrderCost is what ordering a key by its text costs, in keys that are numbers.
+	// Costs are in small entries whose keys are numbers. This is that of ordering a key by its text.
 	textOrderCost = 8
 )
 
@@ -30,6 +30,9 @@ type Entry struct {
 
 // mapSorter sorts each large map once, and only as many entries as it is allowed.
 type mapSorter struct {
+	// Sorted counts the entries that were gone through.
+	Sorted int
+
 	allowance int
 	grant     int // counts the calls of Allow
 	sorted    map[Target]*sortedMap
@@ -41,29 +44,27 @@ type sortedMap struct {
 	grant int // that last paid for it
 }
 
-// Allow lets the printer sort maps of so many entries in all, from now on. Past that, a map of
-// more than 64 entries shows only their number. The text does not depend on what was printed before.
+// Allow lets the printer sort maps of so many entries in all, from now on. Past that, a map that
+// is not small shows only their number. The text does not depend on what was printed before.
 func (p *mapSorter) Allow(entries int) { p.allowance, p.grant = entries, p.grant+1 }
 
 // FirstEntries returns the count least entries of a map in order, or all that it has. It fails if
 // that is not allowed.
 func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
-	length := v.Len()
-	count = min(count, length)
+	length, cost := v.Len(), 1+int((v.Type.Key.Size+v.Type.Elem.Size)/EntryCost)
+	if count = min(count, length); !hasOrder(v.Type.Key) {
+		cost += textOrderCost - 1
+	}
 	switch {
 	case length == 0:
 		return nil, true
 	case p.ordering:
 		return nil, false // a key may lead back to its map, and each sort would start another
-	case length <= smallMap:
+	case length <= smallMap/cost:
 		return p.sort(v, count), true
 	}
 	known := p.sorted[v.Target()]
 	if known == nil || known.grant != p.grant {
-		cost := 1
-		if !hasOrder(v.Type.Key) {
-			cost = textOrderCost
-		}
 		if length > p.allowance/cost {
 			return nil, false
 		}
@@ -85,7 +86,7 @@ func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
 
 // sort makes one pass over a map, and holds at most twice the entries that it returns.
 func (p *Printer) sort(v Value, count int) []Entry {
-	p.ordering = true
+	p.ordering, p.Sorted = true, p.Sorted+v.Len()
 	defer func() { p.ordering = false }()
 	var left, right, keyText []byte
 	text := func(dst []byte, v Value) []byte { return p.append(dst[:0], v, MaxDepth-1, orderBytes) }
@@ -150,7 +151,7 @@ func hasOrder(t *Type) bool {
 	case t.Kind == reflect.Array:
 		return hasOrder(t.Elem)
 	}
-	return t.IsScalar() || t.Kind == reflect.String
+	return t.IsScalar() || t.Role == Entity || t.Kind == reflect.String
 }
 
 // compareValues orders numbers, strings and entities, and structs and arrays of them. It stops at

@@ -10,6 +10,8 @@ type selectable struct {
 	Field
 	index []int  // the number of the field at each level
 	path  string // with every embedded field spelt out
+	// libraryState says that walks leave it out as Private.
+	libraryState bool
 }
 
 // selectableFields lists a struct's fields, each embedded one followed by its own. Some of them
@@ -24,7 +26,8 @@ func appendSelectable(all []selectable, t *Type, via selectable, outer []*Type) 
 		if f.Name == "_" {
 			continue
 		}
-		s := selectable{f, append(slices.Clip(via.index), i), Join(via.path, f.Name)}
+		private := slices.ContainsFunc(t.Members, func(m Field) bool { return m.Type.Reason == Private && m.Name == f.Name })
+		s := selectable{f, append(slices.Clip(via.index), i), Join(via.path, f.Name), via.libraryState || private}
 		if all = append(all, s); f.Embedded {
 			all = appendSelectable(all, f.Type.pointee(), s, append(outer, t))
 		}
@@ -70,7 +73,7 @@ func (l *nameLister) add(t *Type, prefix string, depth int) {
 	all := selectableFields(t)
 	for _, f := range all {
 		own := depth == 1 && len(f.index) == 1
-		if f.PrivateTo != "" && !own && f.PrivateTo != l.home {
+		if f.libraryState || f.PrivateTo != "" && !own && f.PrivateTo != l.home {
 			continue
 		}
 		if len(f.index) > 1 {

@@ -18,7 +18,7 @@ type Number struct {
 // AsNumber checks that a path ends at a number, or at a pointer to one.
 func AsNumber(path Path) (Number, error) {
 	to := path.Followed()
-	if !to.Type.IsScalar() || to.Type.IsComplex() {
+	if to.Type.Kind != reflect.Bool && !to.Type.IsInteger() && !to.Type.IsFloat() {
 		return Number{}, fmt.Errorf("%s is not a number", path.subject())
 	}
 	return Number{to, to.Type.Format()}, nil

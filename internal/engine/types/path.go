@@ -103,6 +103,9 @@ func (p *Path) addStep(step int, offset uintptr, to *Type) {
 
 func (p *Path) member(name string) (Path, error) {
 	to := p.Followed()
+	if to.Type.Reason == Closed {
+		return Path{}, fmt.Errorf("%s was closed by WithClosed", p.subject())
+	}
 	if to.Type.Kind != reflect.Struct {
 		return Path{}, fmt.Errorf("%s has no field %q: it is of kind %s", p.subject(), name, to.Type.Kind)
 	}

@@ -55,7 +55,7 @@ type entityStorage struct{ ecs.Storage }
 func (entityStorage) HandleType() reflect.Type            { return reflect.TypeFor[entity]() }
 func (entityStorage) Split(h ecs.Handle) (uint32, uint32) { return uint32(h), uint32(h >> 32) }
 
-func typeFor[T any]() *Type { return NewSet(entityStorage{}).Of(reflect.TypeFor[T]()) }
+func typeFor[T any]() *Type { return NewSet(entityStorage{}, Rule{}).Of(reflect.TypeFor[T]()) }
 
 func columnOf[T any](value *T) ecs.Column { return ecs.Column{Base: unsafe.Pointer(value)} }
 

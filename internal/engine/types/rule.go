@@ -5,9 +5,34 @@ import (
 	"slices"
 )
 
-// This file is the one rule for what a walk may read. A resource can lead anywhere: to a server,
-// or back to the debugger. So can a component. And reading a map that another goroutine writes
-// ends the process, beyond any recover.
+// This file is the one rule for what a walk may read. A component or a resource can lead anywhere:
+// to a texture that a library's thread is drawing, to a server, back to the debugger. And reading a
+// map while another goroutine writes it ends the process, beyond any recover. So a walk reads the
+// program's own data, and leaves out what shows a sign of being shared:
+//
+//	closed      a type that the user closed
+//	machinery   a world, a server, a lock
+//	locked      what refers to other memory, in a struct that has a mutex
+//	private     the private fields of a library's object
+//
+// A library's struct is an object if those fields hold a pointer, a map, an interface or a channel.
+// One that holds only numbers, text and lists of them is a value, such as a UUID or a matrix.
+
+// Rule says whose data a walk reads.
+type Rule struct {
+	// Modules is the program's own.
+	Modules Modules
+	// Inside an Open type, nothing is left out for being locked or private. A Closed one is not
+	// read at all, even by a path that names it.
+	Open, Closed []reflect.Type
+}
+
+// Why something is left out. Machinery goes by its type's name.
+const (
+	Closed  = "closed"
+	Locked  = "behind a lock"
+	Private = "private"
+)
 
 var (
 	machineryPackages = []string{"sync", "context", "os", "net", "net/http", "reflect", "testing"}
@@ -18,13 +43,20 @@ var (
 		"github.com/massdebug/massdebug/debugcore.Registry",
 		"github.com/massdebug/massdebug/panel.Handler",
 		"github.com/massdebug/massdebug/panel.Server",
+		"github.com/massdebug/massdebug/modeldebug.System",
 	}
 	// The masks and IDs of these packages show only the order in which types were registered.
 	ecsPackages = []string{"github.com/mlange-42/arche/ecs", "github.com/mlange-42/ark/ecs"}
+
+	// The types of these packages are values or random generators, though they hold pointers. So a
+	// library's struct that points to one can be a value too.
+	valuePackages = []string{"math/big", "math/rand", "math/rand/v2", "golang.org/x/exp/rand", "net/netip", "unique"}
+	// These start no goroutine, and hold what the program has put into them.
+	containerPackages = []string{"container/list", "container/ring", "strings", "errors"}
 )
 
-// applyRule decides whether a type is read, and which of its fields are.
-func applyRule(t *Type) {
+// apply decides whether a type is read, and which of its fields are.
+func (r *Rule) apply(t *Type, open bool) {
 	if t.Role != Ordinary {
 		return
 	}
@@ -33,20 +65,52 @@ func applyRule(t *Type) {
 		return
 	}
 	t.Ignored = slices.Contains(ecsPackages, t.Package)
-	locked := slices.ContainsFunc(t.Fields, isLock)
+	locked := !open && slices.ContainsFunc(t.Fields, isLock)
+	object := !open && slices.ContainsFunc(t.Fields, func(f Field) bool { return r.isLibrarys(f) && mayBeShared(f.Type, nil) })
 	for _, f := range t.Fields {
-		if f.Name == "_" || f.Embedded && f.Type.Size == 0 {
+		switch {
+		case f.Name == "_" || f.Embedded && f.Type.Size == 0:
 			continue // padding, or a marker such as that of a relation
-		}
-		if locked && leadsElsewhere(f.Type) && !isMachinery(f.Type.pointee()) {
-			f.Type = leftOut(f.Type, "behind a lock")
+		case isMachinery(f.Type): // which says more than that it is private
+		case object && r.isLibrarys(f) && !promotesExported(f):
+			f.Type = leftOut(f.Type, Private)
+		case locked && leadsElsewhere(f.Type) && !isMachinery(f.Type.pointee()):
+			f.Type = leftOut(f.Type, Locked)
 		}
 		t.Members = append(t.Members, f)
 	}
 }
 
 func leftOut(t *Type, reason string) *Type {
-	return &Type{Role: LeftOut, Size: t.Size, Text: t.Text, Reason: reason, Hidden: t}
+	return &Type{Role: LeftOut, Size: t.Size, Text: t.Text, Reason: reason, Actual: t}
+}
+
+// isLibrarys reports whether a field is private to a library that we know nothing about.
+func (r *Rule) isLibrarys(f Field) bool {
+	pkg := f.PrivateTo
+	return pkg != "" && !r.Modules.Has(pkg) && !slices.Contains(valuePackages, pkg) && !slices.Contains(containerPackages, pkg)
+}
+
+// promotesExported reports whether a field is an embedded struct that gives its owner public fields.
+func promotesExported(f Field) bool {
+	return f.Embedded && slices.ContainsFunc(f.Type.Fields, func(inner Field) bool { return inner.PrivateTo == "" || promotesExported(inner) })
+}
+
+// mayBeShared reports whether a value holds anything that goroutines share or signal by.
+func mayBeShared(t *Type, outer []*Type) bool {
+	switch {
+	case t.Role == Entity || t.Role == Time || slices.Contains(valuePackages, t.pointee().Package) || slices.Contains(outer, t):
+		return false
+	case t.Package == "sync" || t.Package == "sync/atomic":
+		return true
+	}
+	switch t.Kind {
+	case reflect.Pointer, reflect.Map, reflect.Interface, reflect.Chan, reflect.UnsafePointer:
+		return true
+	case reflect.Array, reflect.Slice:
+		return mayBeShared(t.Elem, append(outer, t))
+	}
+	return slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != "_" && mayBeShared(f.Type, outer) })
 }
 
 // isMachinery reports whether a type holds nothing of the simulation's state.

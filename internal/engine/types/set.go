@@ -2,6 +2,7 @@ package types
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,12 +13,18 @@ import (
 // worker may find a new type in an interface.
 type Set struct {
 	storage ecs.Storage
-	known   sync.Map // from reflect.Type to a finished *Type
-	adding  sync.Mutex
+	rule    Rule
+	// inOpen describes what is inside the rule's Open types. It is nil in that set itself.
+	inOpen *Set
+
+	known  sync.Map // from reflect.Type to a finished *Type
+	adding sync.Mutex
 }
 
 // NewSet returns an empty set. Of the storage it asks only what an entity value is.
-func NewSet(storage ecs.Storage) *Set { return &Set{storage: storage} }
+func NewSet(storage ecs.Storage, rule Rule) *Set {
+	return &Set{storage: storage, rule: rule, inOpen: &Set{storage: storage, rule: rule}}
+}
 
 // Of returns the description of a Go type.
 func (s *Set) Of(goType reflect.Type) *Type {
@@ -32,13 +39,14 @@ func (s *Set) Of(goType reflect.Type) *Type {
 	// Types may refer to each other, so nothing is derived until all are described.
 	var batch []*Type
 	for _, t := range added {
-		applyRule(t)
+		s.rule.apply(t, s.inOpen == nil)
 		batch = append(batch, t)
 	}
 	finish(batch...)
 	for goType, t := range added {
 		s.known.Store(goType, t)
 	}
+	s.known.Store(goType, root) // if it is open, it is the other set's
 	return root
 }
 
@@ -49,11 +57,18 @@ func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type 
 	if t := added[goType]; t != nil {
 		return t
 	}
+	closed := slices.Contains(s.rule.Closed, goType) && goType != s.storage.HandleType()
+	if s.inOpen != nil && !closed && slices.Contains(s.rule.Open, goType) {
+		return s.inOpen.Of(goType)
+	}
 	t := &Type{
 		Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Package: goType.PkgPath(), Text: goType.String(),
 		set: s, goType: goType, inWord: fitsInterfaceWord(goType),
 	}
-	added[goType] = t
+	if added[goType] = t; closed {
+		t.Kind, t.Role, t.Reason = reflect.Invalid, LeftOut, Closed
+		return t
+	}
 	switch t.Kind {
 	case reflect.Struct:
 		for f := range goType.Fields() {

@@ -35,9 +35,9 @@ type Type struct {
 	// Enum names the values of an integer, or is nil.
 	Enum *Enum
 
-	// Reason says why a type has the role LeftOut, and Hidden is the type that it stands for.
+	// Reason says why a type has the role LeftOut, and Actual is the type that it stands for.
 	Reason string
-	Hidden *Type
+	Actual *Type
 	// Ignored marks values that are shown, but are neither compared nor searched.
 	Ignored bool
 
@@ -112,7 +112,10 @@ func (t *Type) IsFloat() bool { return t.Kind == reflect.Float32 || t.Kind == re
 func (t *Type) IsComplex() bool { return t.Kind == reflect.Complex64 || t.Kind == reflect.Complex128 }
 
 // IsScalar reports whether the type is a bool or a number, whose bytes are all there is to it.
-func (t *Type) IsScalar() bool { return t.Kind >= reflect.Bool && t.Kind <= reflect.Complex128 }
+// An entity is none, even if it is stored as an integer.
+func (t *Type) IsScalar() bool {
+	return t.Kind >= reflect.Bool && t.Kind <= reflect.Complex128 && t.Role != Entity
+}
 
 // HasFloats reports whether a walk through a value could meet a float.
 func (t *Type) HasFloats() bool { return len(t.FloatParts) > 0 }

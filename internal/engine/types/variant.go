@@ -15,11 +15,11 @@ import (
 func (t *Type) WithEnum(path Path, names []string) (*Type, error) {
 	path = path.Followed()
 	if !path.Type.IsInteger() {
-		return nil, fmt.Errorf("a %s is not an integer", path.Type)
+		return nil, fmt.Errorf("it is a %s, not an integer", path.Type)
 	}
 	format := path.Type.Format()
 	if _, greatest := format.Limits(); len(names) > 0 && uint64(len(names)-1) > greatest^format.ZeroKey() {
-		return nil, fmt.Errorf("a %s is too small for %d names", path.Type, len(names))
+		return nil, fmt.Errorf("it is a %s, too small for %d names", path.Type, len(names))
 	}
 	return t.variant(path.steps, func(field *Type) { field.Enum = newEnum(field, names) }), nil
 }

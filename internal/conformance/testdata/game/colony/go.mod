@@ -1,0 +1,3 @@
+module example.com/colony
+
+go 1.26.0

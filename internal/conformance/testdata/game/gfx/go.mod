@@ -1,0 +1,3 @@
+module example.com/gfx
+
+go 1.26.0

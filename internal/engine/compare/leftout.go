@@ -1,0 +1,47 @@
+package compare
+
+import (
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// leftOut describes what the last run passed over, in components that some entity has and in
+// whatever it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
+func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
+	seen := map[*types.Type]bool{}
+	var visit func(t *types.Type)
+	visit = func(t *types.Type) {
+		if t == nil || t.Ignored || seen[t] {
+			return
+		}
+		if seen[t] = true; t.Reason == types.Closed {
+			notes = append(notes, t.Text+" is "+t.Reason)
+		}
+		for _, m := range t.Members {
+			switch m.Type.Reason {
+			case types.Private:
+				notes = append(notes, t.Text+" has private fields")
+			case types.Locked:
+				notes = append(notes, t.Text+"."+m.Name+" is "+m.Type.Reason)
+			}
+			visit(m.Type)
+		}
+		if t.Role == types.Ordinary {
+			visit(t.Key)
+			visit(t.Elem)
+		}
+	}
+	for id, t := range h.types {
+		if s.Holders(s.Components[id]) > 0 {
+			visit(t)
+		}
+	}
+	for i := range h.workers {
+		for t, l := range h.workers[i].layouts {
+			if l.inInterface {
+				visit(t)
+			}
+		}
+	}
+	return notes
+}
