@@ -3,6 +3,8 @@ package modeldebug
 import (
 	"github.com/mlange-42/arche-model/model"
 	"github.com/mlange-42/arche-model/resource"
+
+	"github.com/massdebug/massdebug/internal/engine/host"
 )
 
 // clock counts finished ticks. The model's own counter goes up only after the UI systems of an
@@ -29,6 +31,13 @@ func (c *clock) follow() {
 type controls struct {
 	systems *model.Systems
 	steps   int // still to run
+	// onTrip logs a trip, and returns whether it is to pause the model.
+	onTrip func(name string, watched bool) bool
+}
+
+// HandleTrip implements [host.TripHandler].
+func (c *controls) HandleTrip(wire *host.Tripwire, watched bool) bool {
+	return c.onTrip(wire.Name, watched)
 }
 
 func (c *controls) Paused() bool { return c.systems.Paused || c.steps > 0 }

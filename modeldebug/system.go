@@ -11,6 +11,7 @@
 package modeldebug
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -39,9 +40,12 @@ type System struct {
 	// Options are given to [debugcore.Attach], and PanelOptions to [panel.Serve].
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
-	// Tripwires are checked after every tick.
-	Tripwires []debugcore.Tripwire
-	// Log gets the panel's URL, or the error that [System.Err] returns. Nil means standard error.
+	// Tripwires are checked after every tick. A trip is logged. It pauses the model only if a panel
+	// could resume it, or if PauseOnTrip says that your own code will.
+	Tripwires   []debugcore.Tripwire
+	PauseOnTrip bool
+	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
+	// standard error.
 	Log io.Writer
 
 	debugger *debugcore.Debugger
@@ -71,23 +75,34 @@ func (s *System) Err() error { return s.err }
 func (s *System) InitializeUI(world *ecs.World) {
 	s.FinalizeUI(world) // Reset does not finalize
 	s.err = s.start(world)
-
-	log := s.Log
-	if log == nil {
-		log = os.Stderr
-	}
 	if s.err != nil {
-		fmt.Fprintln(log, "massdebug:", s.err)
+		s.log(s.err)
 	}
 	if s.server != nil {
-		fmt.Fprintln(log, "massdebug: the panel is at", s.URL())
+		s.log("the panel is at", s.URL())
 	}
+}
+
+func (s *System) log(words ...any) {
+	fmt.Fprintln(cmp.Or(s.Log, io.Writer(os.Stderr)), append([]any{"massdebug:"}, words...)...)
+}
+
+func (s *System) onTrip(name string, watched bool) (pause bool) {
+	for _, wire := range s.debugger.Tripwires() {
+		if wire.Name == name && wire.Trip != nil {
+			s.log(wire.Trip)
+		}
+	}
+	if s.server != nil {
+		s.log("the model is paused; resume it at", s.URL())
+	}
+	return s.server != nil || watched || s.PauseOnTrip
 }
 
 func (s *System) start(world *ecs.World) (err error) {
 	// The model has registered both types, so asking for them registers nothing.
 	s.clock = clock{model: ecs.GetResource[resource.Tick](world)}
-	s.controls = controls{systems: ecs.GetResource[model.Systems](world)}
+	s.controls = controls{systems: ecs.GetResource[model.Systems](world), onTrip: s.onTrip}
 	s.runLast(s.controls.systems.Systems())
 
 	s.debugger, err = debugcore.Attach(world,
@@ -135,6 +150,7 @@ func (s *System) FinalizeUI(*ecs.World) {
 		s.server.Close()
 	}
 	s.debugger.Close()
+	s.debugger.Tick() // undoes a pause by a trip or the panel, which Model.Reset would leave in place
 	s.server, s.debugger = nil, nil
 }
 

@@ -114,7 +114,7 @@ func TestByHand(t *testing.T) {
 func TestATripwireSeesTicksBetweenUIFrames(t *testing.T) {
 	m, sim := model.New(), &drift{}
 	var trips []int64
-	m.AddUISystem(&modeldebug.System{Tripwires: []debugcore.Tripwire{{
+	m.AddUISystem(&modeldebug.System{Log: io.Discard, Tripwires: []debugcore.Tripwire{{
 		Name: "once", Where: "Position.X == 137",
 		OnTrip: func(trip debugcore.Trip) { trips = append(trips, trip.Tick); terminate(m) },
 	}}})
@@ -122,6 +122,57 @@ func TestATripwireSeesTicksBetweenUIFrames(t *testing.T) {
 	m.AddSystem(&system.FixedTermination{Steps: 500})
 	m.Run()
 	assert.Equal(t, []int64{137}, trips)
+}
+
+func farTrip() []debugcore.Tripwire {
+	return []debugcore.Tripwire{{Name: "far", Where: "Position.X > 9"}}
+}
+
+func TestATripThatNobodyCouldResumeIsLoggedAndTheRunEnds(t *testing.T) {
+	var log bytes.Buffer
+	m, sim := model.New(), &drift{}
+	m.AddSystem(sim)
+	m.AddSystem(&system.FixedTermination{Steps: 50})
+	m.AddUISystem(&modeldebug.System{Tripwires: farTrip(), Log: &log})
+	m.Initialize()
+	for i := 0; m.Update(); i++ {
+		require.Less(t, i, 50, "the model hangs")
+	}
+	m.Finalize()
+	assert.EqualValues(t, 50, sim.position.X)
+	assert.Contains(t, log.String(), `massdebug: tripwire "far" tripped at tick 10: 1 matched`)
+}
+
+func TestOurOwnPauseDoesNotOutliveTheRun(t *testing.T) {
+	for name, debug := range map[string]*modeldebug.System{"a panel": {Addr: "127.0.0.1:0"}, "PauseOnTrip": {PauseOnTrip: true}} {
+		for _, finalize := range []bool{true, false} {
+			debug.Tripwires, debug.Log = farTrip(), io.Discard
+			m := model.New()
+			for range 2 {
+				sim := &drift{}
+				m.AddSystem(sim)
+				m.AddUISystem(debug)
+				m.Initialize()
+				for range 20 {
+					m.Update()
+				}
+				assert.Equal(t, []any{10.0, true}, []any{sim.position.X, m.Paused}, name)
+				if finalize {
+					m.Finalize()
+				}
+				m.Reset()
+			}
+			debug.FinalizeUI(nil)
+		}
+	}
+}
+
+func TestTheUsersOwnPauseIsLeftAlone(t *testing.T) {
+	m, debug := model.New(), &modeldebug.System{}
+	m.AddUISystem(debug)
+	m.Initialize()
+	debug.Debugger().Controls().SetPaused(true)
+	m.Finalize()
 	assert.True(t, m.Paused)
 }
 

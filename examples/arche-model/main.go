@@ -9,8 +9,8 @@ package main
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
+	"os"
 
 	"github.com/mlange-42/arche-model/model"
 	"github.com/mlange-42/arche-model/resource"
@@ -55,12 +55,11 @@ func main() {
 	if *addr != "" {
 		m.TPS = 30
 	}
-	strayed := debugcore.Tripwire{Name: "strayed", Where: "len(Position) > 70", OnTrip: func(trip debugcore.Trip) {
-		fmt.Println(trip)
+	strayed := debugcore.Tripwire{Name: "strayed", Where: "len(Position) > 70", OnTrip: func(debugcore.Trip) {
 		ecs.GetResource[resource.Termination](&m.World).Terminate = *addr == ""
 	}}
 
 	m.AddSystem(&walk{})
-	m.AddUISystem(&modeldebug.System{Addr: *addr, Tripwires: []debugcore.Tripwire{strayed}})
+	m.AddUISystem(&modeldebug.System{Addr: *addr, Log: os.Stdout, Tripwires: []debugcore.Tripwire{strayed}})
 	m.Run()
 }
