@@ -90,7 +90,8 @@ func (f *frames) warnings() []string {
 	var warnings []string
 	for _, frame := range []*drawq.Frame{&f.shapes, &f.overlays} {
 		for _, warning := range frame.Warnings {
-			if warning.Kind != drawq.NoPosition { // the page explains that in place of the view
+			// The page explains a lack of positions in place of the view.
+			if warning.Kind != drawq.NoPosition && (warning.Kind != drawq.ItemLimit || !f.limited) {
 				warnings = append(warnings, warning.String())
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -35,6 +36,13 @@ type Handler struct {
 	seats chan struct{} // one for each viewer
 	// asking counts the viewers that wait for an update. They split the host's time.
 	asking atomic.Int32
+	// terms is what every request is served on. All that pages ask counts against the ceiling, and
+	// their tabs' requests also against polls.
+	terms          host.Viewer
+	ceiling, polls ledger
+
+	drawing   chan struct{} // full while a picture is being made
+	heldBytes atomic.Int64  // of replies that their clients have yet to take
 }
 
 // NewHandler returns a panel for d, which may be nil if there is a registry or no world yet.
@@ -47,14 +55,20 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	if _, err := defaultView().with(c.first.query()); err != nil {
 		return nil, fmt.Errorf("panel: WithSettings: %w", err)
 	}
-	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers)}
+	if c.timeouts.work <= 0 {
+		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
+	}
+	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
 	h.life, h.end = context.WithCancel(context.Background())
+	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
+	h.terms = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
 	h.routes = h.newRoutes()
 	return h, nil
 }
 
 // Close drops the viewers, and ends waiting and later requests with status 503. It returns at
-// once, leaves the debugger open, and may be called again or on a nil Handler.
+// once, leaves the debugger open, and may be called again or on a nil Handler. If the panel has
+// paused a host, that host's next Tick resumes it.
 func (h *Handler) Close() error {
 	if h != nil {
 		h.end()

@@ -13,6 +13,9 @@ const (
 	maxMatches    = 10_000
 	// maxFingerprints bounds the ticks that one request may watch.
 	maxFingerprints = 1000
+	// maxHeldBytes bounds the replies that wait for their clients, but for those of under smallReply.
+	maxHeldBytes = 64 << 20
+	smallReply   = 64 << 10
 )
 
 // timeouts are a handler's own, so that tests need not wait them out.
@@ -22,10 +25,14 @@ type timeouts struct {
 	tick, notice time.Duration
 	// peer is how long a viewer may take to accept an update or to answer a ping.
 	peer time.Duration
+	// work is how long a request may hold up the simulation, and reply how long its client may take
+	// to read the answer.
+	work, reply time.Duration
 	// grace is how long Close lets the requests that it has cut short deliver their status.
 	grace time.Duration
 }
 
 var defaultTimeouts = timeouts{
 	tick: 5 * time.Second, notice: 1500 * time.Millisecond, peer: 15 * time.Second, grace: 100 * time.Millisecond,
+	work: time.Second, reply: time.Minute,
 }

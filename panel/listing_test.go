@@ -42,9 +42,8 @@ func TestATickListsTheTablesOnce(t *testing.T) {
 			var requests sync.WaitGroup
 			for _, route := range routes {
 				requests.Go(func() {
-					request, reply := httptest.NewRequest("GET", "http://localhost/api/"+route, nil), httptest.NewRecorder()
-					request.RemoteAddr = "127.0.0.1:1"
-					handler.ServeHTTP(reply, request)
+					reply := httptest.NewRecorder()
+					handler.ServeHTTP(reply, localRequest("GET "+route))
 					assert.Equal(t, http.StatusOK, reply.Code, reply.Body.String())
 				})
 			}

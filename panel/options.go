@@ -3,6 +3,7 @@ package panel
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 )
@@ -55,4 +56,10 @@ func WithSettings(draw debugcore.DrawSettings, overlays debugcore.OverlaySetting
 	draw.Layers = maps.Clone(draw.Layers)
 	overlays.Overlays, overlays.UIDFilter = slices.Clone(overlays.Overlays), slices.Clone(overlays.UIDFilter)
 	return func(c *config) { c.first = newView(draw, overlays) }
+}
+
+// WithTimeLimit sets how long one request may hold up the simulation before it is given up with an
+// error. The default is a second. The panel's tripwires, together, have as long in each Tick.
+func WithTimeLimit(limit time.Duration) Option {
+	return func(c *config) { c.timeouts.work = limit }
 }

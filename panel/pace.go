@@ -14,10 +14,11 @@ const (
 
 // How a viewer splits its share of the host's time.
 const (
-	framePart   = 0.5
-	statsPart   = 0.17
-	densityPart = 0.33
-	// hurriedShare is what a job may take while the user waits for it.
+	framePart   = 0.45
+	statsPart   = 0.12
+	densityPart = 0.23
+	pollPart    = 0.2 // the open tab and the overview
+	// hurriedShare is what all jobs may take while the user waits for one.
 	hurriedShare = 0.15
 )
 

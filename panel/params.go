@@ -31,6 +31,8 @@ func parseWhole(text string, lo, hi int) (int, error) {
 
 func parseCount(text string) (int, error) { return parseWhole(text, 0, math.MaxInt32) }
 
+func parseShare(text string) (int, error) { return parseWhole(text, 1, 100) }
+
 func parseUint32(text string) (uint32, error) {
 	n, err := strconv.ParseUint(text, 10, 32)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
@@ -59,17 +61,38 @@ func (r *request) pictureCamera(given drawq.Camera, look render.View, space draw
 }
 
 func (r *request) drawPicture(contentType string, write func(io.Writer, render.View, ...*drawq.Frame) error) error {
-	world, err := r.world()
+	picture, err := r.makePicture(write)
 	if err != nil {
 		return err
+	}
+	r.writer.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	return r.send(contentType, picture)
+}
+
+func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame) error) ([]byte, error) {
+	world, err := r.world()
+	if err != nil {
+		return nil, err
 	}
 	v, err := r.handler.firstView(world).with(r.Form)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var look render.View
 	if err := apply(pictureKeys(&look), r.Form); err != nil {
-		return err
+		return nil, err
+	}
+
+	// A large picture takes over 100 MB to make, so they are made one at a time.
+	ctx, cancel := r.handler.bound(r.Context())
+	defer cancel()
+	select {
+	case r.handler.drawing <- struct{}{}:
+		defer func() { <-r.handler.drawing }()
+	case <-ctx.Done():
+		return nil, errPanelClosed // or the client has gone
+	case <-time.After(r.handler.timeouts.reply):
+		return nil, refuse(http.StatusTooManyRequests, "other pictures have kept this one waiting for %v", r.handler.timeouts.reply)
 	}
 
 	var drawn frames
@@ -82,18 +105,13 @@ func (r *request) drawPicture(contentType string, write func(io.Writer, render.V
 		return object{}, drawn.draw(d, v)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	look.Caption = fmt.Sprintf("%s, tick %s", world.Name(), answer["tick"])
 	if drawn.limited {
 		look.Caption += "; " + limitNotice
 	}
 	var picture bytes.Buffer
-	if err := write(&picture, look, &drawn.shapes, &drawn.overlays); err != nil {
-		return err
-	}
-	r.writer.Header().Set("Content-Type", contentType)
-	r.writer.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-	_, _ = picture.WriteTo(r.writer) // the client has gone
-	return nil
+	err = write(&picture, look, &drawn.shapes, &drawn.overlays)
+	return picture.Bytes(), err
 }

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
 // object is a JSON object.
@@ -34,7 +37,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, debugcore.ErrBusy):
 		return http.StatusTooManyRequests
-	case errors.Is(err, debugcore.ErrClosed):
+	case errors.Is(err, debugcore.ErrClosed), errors.Is(err, scan.ErrTooSlow):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, debugcore.ErrGone):
 		return http.StatusNotFound
@@ -57,15 +60,30 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	reply(w, status, body)
-}
-
-func reply(w http.ResponseWriter, status int, body object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
+	_ = writeJSON(w, body) // the client has gone
+}
+
+func writeJSON(w io.Writer, body object) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // searches are full of < and &, and the type is never sniffed
-	_ = encoder.Encode(body)     // the client has gone
+	return encoder.Encode(body)
+}
+
+// send writes a reply, unless too much memory is held by others that nobody has read.
+func (r *request) send(contentType string, body []byte) error {
+	if size := int64(cap(body)); size >= smallReply {
+		defer r.handler.heldBytes.Add(-size)
+		if held := r.handler.heldBytes.Add(size); held > maxHeldBytes && held > size {
+			return refuse(http.StatusTooManyRequests, "replies that have not been read hold the limit of %d MiB", maxHeldBytes>>20)
+		}
+		// The host's own server may have no timeout, and some writers cannot be given one.
+		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
+	}
+	r.writer.Header().Set("Content-Type", contentType)
+	_, _ = r.writer.Write(body) // the client has gone
+	return nil
 }
 
 // orEmpty makes a list that JSON writes as [], never as null.

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -56,11 +57,8 @@ func (h *Handler) newRoutes() *http.ServeMux {
 	for _, route := range apiRoutes() {
 		methods[route.path] = append(methods[route.path], route.method)
 		mux.HandleFunc(route.method+" /api/"+route.path, func(w http.ResponseWriter, r *http.Request) {
-			switch body, err := h.run(route, w, r); {
-			case err != nil:
+			if err := h.run(route, w, r); err != nil {
 				fail(w, r, err)
-			case body != nil:
-				reply(w, http.StatusOK, body)
 			}
 		})
 	}
@@ -77,20 +75,29 @@ func (h *Handler) newRoutes() *http.ServeMux {
 	return mux
 }
 
-func (h *Handler) run(route route, w http.ResponseWriter, r *http.Request) (object, error) {
+func (h *Handler) run(route route, w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxMessageBytes)
 	err := r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > maxMessageBytes {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
+		return refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the parameters cannot be read: %w", err)
+		return fmt.Errorf("the parameters cannot be read: %w", err)
 	}
 	r.Form.Del("token")
 	if err := checkNames(r.Form, append([]string{"world"}, route.params...)); err != nil {
-		return nil, err
+		return err
 	}
-	return route.serve(&request{Request: r, handler: h, writer: w})
+	call := &request{Request: r, handler: h, writer: w}
+	answer, err := route.serve(call)
+	if err != nil || answer == nil {
+		return err
+	}
+	var body bytes.Buffer
+	if err := writeJSON(&body, answer); err != nil {
+		return refuse(http.StatusInternalServerError, "%v", err)
+	}
+	return call.send("application/json", body.Bytes())
 }
 
 func checkNames(params url.Values, known []string) error {
@@ -120,12 +127,10 @@ func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (objec
 	}
 	ctx, cancel := r.handler.bound(r.Context())
 	defer cancel()
-	ctx, stop := context.WithTimeout(ctx, r.handler.timeouts.tick)
-	defer stop()
 
 	var answer object
 	var refused error
-	err = d.Do(host.ReadOnly(ctx), func(d *debugcore.Debugger) {
+	err = r.do(ctx, d, func(d *debugcore.Debugger) {
 		if answer, refused = question(d); refused == nil {
 			answer["tick"] = strconv.FormatInt(d.TickNumber(), 10)
 		}
@@ -142,6 +147,26 @@ func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (objec
 	default: // a callback of the host's panicked
 		return nil, refuse(http.StatusInternalServerError, "%v", err)
 	}
+}
+
+// do runs a script's request at once. A page says what share of the host's time it may take; it
+// waits its turn, and is told how long to rest before it polls again.
+func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debugcore.Debugger)) error {
+	h := r.handler
+	percent, err := parseShare(r.Header.Get("Massdebug-Share"))
+	if err != nil || r.Method != http.MethodGet {
+		return h.do(ctx, d, h.timeouts.tick, read)
+	}
+	err = h.doInTurn(ctx, d, h.timeouts.tick, percent, func(d *debugcore.Debugger) {
+		share := pollPart * float64(percent) / 100
+		if isPaused(d) {
+			share = max(share, hurriedShare)
+		}
+		defer h.polls.charge(time.Now(), share)
+		read(d)
+	})
+	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(h.polls.owed().Milliseconds(), 10))
+	return err
 }
 
 // required returns a parameter that must not be empty.

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -23,6 +22,7 @@ type Server struct {
 	url       string
 	served    chan struct{}
 	closeOnce sync.Once
+	active    sync.Map // the connections that are in the middle of a request
 }
 
 // Serve starts a panel for d, which may be nil if there is a registry or no world yet.
@@ -57,6 +57,7 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 	s := &Server{handler: handler, url: address.String(), served: make(chan struct{})}
 	s.http = &http.Server{
 		Handler:      handler,
+		ConnState:    s.track,
 		ReadTimeout:  time.Minute,
 		WriteTimeout: time.Minute,
 		IdleTimeout:  time.Minute,
@@ -67,6 +68,21 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 		_ = s.http.Serve(listener) // it retries by itself, and returns once closed
 	}()
 	return s, nil
+}
+
+func (s *Server) track(conn net.Conn, state http.ConnState) {
+	if state == http.StateActive {
+		s.active.Store(conn, nil)
+	} else {
+		s.active.Delete(conn)
+	}
+}
+
+func (s *Server) busy() bool {
+	for range s.active.Range {
+		return true
+	}
+	return false
 }
 
 func listen(addr string) (host string, listener net.Listener, err error) {
@@ -104,11 +120,11 @@ func (s *Server) Close() error {
 	}
 	s.closeOnce.Do(func() {
 		s.handler.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), s.handler.timeouts.grace)
-		defer cancel()
-		if s.http.Shutdown(ctx) != nil {
-			s.http.Close()
+		// Shutdown would wait too, but it draws from the host's global math/rand to do so.
+		for start := time.Now(); s.busy() && time.Since(start) < s.handler.timeouts.grace; {
+			time.Sleep(time.Millisecond)
 		}
+		s.http.Close()
 		<-s.served
 	})
 	return nil

@@ -68,7 +68,7 @@ func (v *view) keys() []viewKey {
 		{"cells", into(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
 		{"fit", into(&v.fit, parseSwitch)},
 		{"select", into(&v.selected, parseEntity)},
-		{"share", into(&v.share, func(text string) (int, error) { return parseWhole(text, 1, 100) })},
+		{"share", into(&v.share, parseShare)},
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
 )
 
 // viewer turns one socket's wishes into updates. Each has its own view, camera and pace.
@@ -125,9 +124,8 @@ func (v *viewer) gather(ctx context.Context) *update {
 	v.view, err = first.with(v.query)
 	u.warn(err)
 
-	ctx, cancel := context.WithTimeout(ctx, v.handler.timeouts.notice)
-	defer cancel()
-	switch err := world.Do(host.ReadOnly(ctx), func(d *debugcore.Debugger) { v.read(d, first, u) }); {
+	read := func(d *debugcore.Debugger) { v.read(d, first, u) }
+	switch err := v.handler.doInTurn(ctx, world, v.handler.timeouts.notice, v.view.share, read); {
 	case errors.Is(err, debugcore.ErrClosed):
 		return &update{State: stateNoWorld}
 	case errors.Is(err, context.DeadlineExceeded):

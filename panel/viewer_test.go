@@ -151,7 +151,7 @@ func TestPace(t *testing.T) {
 	assert.Equal(t, 150*ms, wait(pace{cost: 900 * ms, before: ms}), "one slow run does not freeze the view")
 
 	v := viewer{handler: &Handler{}, session: session{view: defaultView()}}
-	assert.InDelta(t, 0.02, v.share(framePart, false)+v.share(statsPart, false)+v.share(densityPart, false), 1e-9)
+	assert.InDelta(t, 0.02, v.share(framePart, false)+v.share(statsPart, false)+v.share(densityPart, false)+v.share(pollPart, false), 1e-9)
 	v.handler.asking.Store(2)
 	assert.InDelta(t, 0.01, v.share(1, false), 1e-9, "viewers split the share")
 }

@@ -2,6 +2,9 @@
 
 const POLL_MS = 1000;
 
+/** When the tabs may poll again, by `performance.now()`. The server keeps them within their share. */
+let restedAt = 0;
+
 const token = new URLSearchParams(location.search).get("token");
 
 /** A refusal by the server, or a failure to reach it. */
@@ -34,6 +37,11 @@ export function apiURL(route, params) {
 export class API {
   world = "";
 
+  /** @param {() => string} share the percentage of the host's time that the page may take */
+  constructor(share) {
+    this.share = share;
+  }
+
   /**
    * @param {string} route
    * @param {Params} [params]
@@ -53,9 +61,14 @@ export class API {
     const url = apiURL(route, params);
     if (!url.searchParams.has("world")) url.searchParams.set("world", this.world);
     // Browsers log every 4xx as an error, and a half-typed search is not one.
-    const response = await fetch(url, { method, headers: { "Massdebug-Quiet": "1" } }).catch(() => {
+    const headers = new Headers({ "Massdebug-Quiet": "1" });
+    // A comparison needs every tick, whatever that costs.
+    if (route !== "fingerprints") headers.set("Massdebug-Share", this.share());
+    const response = await fetch(url, { method, headers }).catch(() => {
       throw new APIError("The server cannot be reached.");
     });
+    const rest = response.headers.get("Massdebug-Rest");
+    if (rest) restedAt = performance.now() + Number(rest);
     if (response.ok && !response.headers.has("Massdebug-Status")) return response;
     const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
     throw new APIError(body.error, body.column);
@@ -81,7 +94,7 @@ export class Poller {
    * @param {() => Promise<T>} job.load
    * @param {(result: T) => void} job.show
    * @param {(error: unknown) => void} job.fail
-   * @param {number} [job.everyMs]
+   * @param {number} [job.everyMs] the least time between two requests; with 0 it never rests
    */
   constructor(job) {
     this.job = job;
@@ -98,7 +111,8 @@ export class Poller {
         (error) => round === this.#round && this.job.fail(error),
       );
     }
-    const wait = wanted ? (this.job.everyMs ?? POLL_MS) : POLL_MS;
+    const least = wanted ? (this.job.everyMs ?? POLL_MS) : POLL_MS;
+    const wait = least && wanted ? Math.max(least, restedAt - performance.now()) : least;
     if (round === this.#round) this.#timer = window.setTimeout(() => this.refresh(), wait);
   }
 }

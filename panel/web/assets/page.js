@@ -21,7 +21,7 @@ const TOAST_MS = 6000;
 
 export class Page {
   settings = new Settings();
-  api = new API();
+  api = new API(() => String(Math.min(Math.max(Math.round(Number(this.settings.get("share"))) || 2, 1), 100)));
   /** @type {World | undefined} */
   world;
   /** Whether the simulation is answering. */
