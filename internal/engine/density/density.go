@@ -48,10 +48,14 @@ func run(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, visitor 
 // pointsOf returns the positions of a block's rows, as a column of n drawq.Vec3.
 func (w *worker) pointsOf(b *scan.Block) (points ecs.Column, n int) {
 	positions := b.Snapshot.Positions(b.Table)
-	if positions.Packed.Present() && b.Rows.Count() == b.N {
+	vector, whole := b.Snapshot.Position.Vector, b.Rows.Count() == b.N
+	if whole && positions.Packed.Present() {
 		return kernel.From(positions.Packed, b.Start), b.N
 	}
 	w.points = slices.Grow(w.points[:0], kernel.BlockRows)
+	if all := w.points[:b.N]; whole && vector != nil && vector.LoadPoints(kernel.From(positions.Column, b.Start), all) {
+		return kernel.ColumnOf(all), b.N
+	}
 	for row := range b.Rows.All() {
 		if at, ok := b.Snapshot.Position.At(positions.Column, b.Start+row); ok {
 			w.points = append(w.points, at)

@@ -99,3 +99,28 @@ func pointOf[T float32 | float64](v *Vector, column ecs.Column, row int) (p draw
 	}
 	return p
 }
+
+// LoadPoints is Point for each of the first rows of a column that is present. It reports false
+// where [Vector.Floats] does.
+func (v *Vector) LoadPoints(column ecs.Column, points []drawq.Vec3) bool {
+	switch v.floatSize {
+	case 4:
+		loadPoints[float32](column, v.offsets[:v.Dims], points)
+	case 8:
+		loadPoints[float64](column, v.offsets[:v.Dims], points)
+	}
+	return v.floatSize != 0
+}
+
+func loadPoints[T float32 | float64](column ecs.Column, offsets []uintptr, points []drawq.Vec3) {
+	xs, ys := kernel.Field(column, offsets[0]), kernel.Field(column, offsets[1])
+	for row := range points {
+		points[row] = drawq.Vec3{X: float32(*kernel.At[T](xs, row)), Y: float32(*kernel.At[T](ys, row))}
+	}
+	if len(offsets) == 3 {
+		zs := kernel.Field(column, offsets[2])
+		for row := range points {
+			points[row].Z = float32(*kernel.At[T](zs, row))
+		}
+	}
+}
