@@ -97,7 +97,7 @@ func ask(b *testing.B, url, request string) error {
 		if err != nil {
 			return err
 		}
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		conn.SetReadLimit(-1)
 		if err = conn.Write(b.Context(), websocket.MessageText, []byte("now "+path)); err == nil {
 			_, _, err = conn.Read(b.Context())

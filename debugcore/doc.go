@@ -9,7 +9,8 @@
 // To teach it your world:
 //   - rows of the stats table: [WithCategories], [WithStates], [WithPoolSource];
 //   - shapes: [WithLayers], with [Circle], [Arrow], [Sector], [Label], [Link] or [Draw1];
-//   - names for a plain integer's values: [WithEnum].
+//   - names for a plain integer's values: [WithEnum];
+//   - what it may read of a library's objects, or beside a mutex: [WithOpen], [WithClosed].
 //
 // To look:
 //   - counts: [Debugger.CollectStats] and [WriteStats];

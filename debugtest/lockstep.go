@@ -31,7 +31,8 @@ func (d *Divergence) String() string {
 	return fmt.Sprintf("the runs diverge at tick %d:\n%v", d.Tick, d.Differences)
 }
 
-// Lockstep stops the test if [FirstDivergence] finds a divergence or fails.
+// Lockstep stops the test if [FirstDivergence] finds a divergence or fails. If the runs agree, it
+// logs what it could not compare; see [debugcore.WithOpen].
 func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	t.Helper()
 	divergence, err := FirstDivergence(a, b, ticks, exclude...)
@@ -40,6 +41,9 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	}
 	if divergence != nil {
 		t.Fatal(divergence)
+	}
+	if equal, _ := debugcore.Diff(a.Debugger, b.Debugger, 1, exclude...); len(equal.LeftOut) > 0 {
+		t.Logf("%v", equal)
 	}
 }
 

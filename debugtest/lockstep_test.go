@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/debugtest"
 	"github.com/massdebug/massdebug/drawq"
 )
@@ -42,6 +43,16 @@ func TestOneBitFlippedAtTick137(t *testing.T) {
 	assert.Regexp(t, `(?s)tick 137.*421.*Health\.Max`, lockstep(137))
 	assert.Empty(t, lockstep(200, "Health"))
 	assert.Contains(t, lockstep(200, "Helth"), `"Health"`)
+}
+
+func TestRunsThatAgreeSayWhatWasNotCompared(t *testing.T) {
+	run := func() debugtest.Run {
+		s := newSim(3)
+		return debugtest.Run{Debugger: debugtest.Attach(t, &s.world, debugcore.WithClosed(Health{})), Step: s.step}
+	}
+	r := &recorder{TB: t}
+	debugtest.Lockstep(r, run(), run(), 2)
+	assert.Equal(t, "no differences\nnot compared: debugtest_test.Health is closed\n", r.log.String())
 }
 
 func TestRunsThatDifferFromTheStart(t *testing.T) {
