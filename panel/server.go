@@ -22,7 +22,7 @@ type Server struct {
 	url       string
 	served    chan struct{}
 	closeOnce sync.Once
-	active    sync.Map // the connections that are in the middle of a request
+	active    *sync.Map // the connections that are in the middle of a request
 }
 
 // Serve starts a panel for d, which may be nil if there is a registry or no world yet.
@@ -54,7 +54,7 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 	if c.access.token != "" {
 		address.Path, address.RawQuery = "/", url.Values{"token": {c.access.token}}.Encode()
 	}
-	s := &Server{handler: handler, url: address.String(), served: make(chan struct{})}
+	s := &Server{handler: handler, url: address.String(), served: make(chan struct{}), active: new(sync.Map)}
 	s.http = &http.Server{
 		Handler:      handler,
 		ConnState:    s.track,
