@@ -34,6 +34,10 @@ func TestALibrarysPrivateStateIsLeftAlone(t *testing.T) {
 		}
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644))
 	}
+	// These are written here, since a module's zip leaves out any folder that has a go.mod.
+	for _, name := range []string{"gfx", "colony"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name, "go.mod"), []byte("module example.com/"+name+"\n\ngo 1.26\n"), 0o644))
+	}
 	goCommand := func(args ...string) string {
 		command := exec.CommandContext(t.Context(), "go", args...)
 		command.Dir = dir

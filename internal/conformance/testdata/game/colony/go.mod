@@ -1,3 +1,0 @@
-module example.com/colony
-
-go 1.26.0

@@ -1,3 +1,0 @@
-module example.com/gfx
-
-go 1.26.0
