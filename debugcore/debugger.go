@@ -19,11 +19,14 @@ var errDetached = errors.New("the debugger is not attached to a world: make it w
 // Debugger reads one world. Make one with [Attach].
 type Debugger struct {
 	*attachment
+	handle
 	reader *host.Reader
 
 	sinks    [2]sinkState    // by frameKind
 	overlays []frame.Overlay // the last rows, in the engine's type
 }
+
+type handle = host.Handle
 
 // attachment is what a debugger shares with the one that serves its viewers.
 type attachment struct {
@@ -37,10 +40,10 @@ type attachment struct {
 
 // debuggerFor returns the debugger that stands for one of the host's readers.
 func (a *attachment) debuggerFor(r *host.Reader) *Debugger {
-	if r.Public == nil {
-		r.Public = &Debugger{attachment: a, reader: r}
+	if r.Debugger == nil {
+		r.Debugger = &Debugger{attachment: a, handle: host.NewHandle(a.host), reader: r}
 	}
-	return r.Public.(*Debugger)
+	return r.Debugger.(*Debugger)
 }
 
 // read runs a pass over the world as it is now. On a nil debugger, or with an error, the result
@@ -90,8 +93,9 @@ func (d *Debugger) Name() string {
 	return d.name
 }
 
-// Close stops the workers, gives memory back and leaves the registry. Any goroutine may call it, any number of
-// times. It returns at once, and a pass in progress finishes by itself. The error is always nil.
+// Close stops the workers, gives memory back and leaves the registry. Any goroutine may call it,
+// any number of times. It returns at once, and a pass in progress finishes by itself. The error is
+// always nil.
 func (d *Debugger) Close() error {
 	if !d.detached() {
 		d.host.Close()

@@ -18,6 +18,8 @@ type Matches struct {
 	Matched int `json:"matched"`
 	// Entities holds the first matches by UID, and then by index.
 	Entities []Entity `json:"entities"`
+	// LeftOut says what was not searched since it may not be read; see [WithOpen].
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // SearchError is a fault in a search expression.
@@ -60,7 +62,7 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		for _, hit := range hits {
 			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
 		}
-		return Matches{matched, *entities}, err
+		return Matches{matched, *entities, program.LeftOut}, err
 	})
 }
 

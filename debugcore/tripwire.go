@@ -30,6 +30,8 @@ type TripwireStatus struct {
 	Trip *Trip `json:"trip,omitempty"`
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
 	Fault string `json:"fault,omitempty"`
+	// LeftOut is as in [Matches].
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // Trip is the first match of a tripwire. The debugger never changes one.
@@ -97,7 +99,7 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 	}
 	var list []TripwireStatus
 	for _, wire := range d.host.Tripwires() {
-		list = append(list, TripwireStatus{wire.Name, wire.Where, tripOf(wire), wire.Fault})
+		list = append(list, TripwireStatus{wire.Name, wire.Where, tripOf(wire), wire.Fault, wire.LeftOut})
 	}
 	return list
 }

@@ -87,16 +87,16 @@ func (s *System) log(words ...any) {
 	fmt.Fprintln(cmp.Or(s.Log, io.Writer(os.Stderr)), append([]any{"massdebug:"}, words...)...)
 }
 
-func (s *System) onTrip(name string, watched bool) (pause bool) {
+func (s *System) onTrip(name string, watched bool) (resumes bool) {
 	for _, wire := range s.debugger.Tripwires() {
 		if wire.Name == name && wire.Trip != nil {
 			s.log(wire.Trip)
 		}
 	}
-	if s.server != nil {
-		s.log("the model is paused; resume it at", s.URL())
+	if watched {
+		s.log("the model is paused; resume it at", cmp.Or(s.URL(), "the panel"))
 	}
-	return s.server != nil || watched || s.PauseOnTrip
+	return s.PauseOnTrip
 }
 
 func (s *System) start(world *ecs.World) (err error) {

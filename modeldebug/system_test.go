@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync"
 	"testing"
 
 	"github.com/mlange-42/arche-model/model"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/modeldebug"
+	"github.com/massdebug/massdebug/panel"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -141,6 +143,29 @@ func TestATripThatNobodyCouldResumeIsLoggedAndTheRunEnds(t *testing.T) {
 	m.Finalize()
 	assert.EqualValues(t, 50, sim.position.X)
 	assert.Contains(t, log.String(), `massdebug: tripwire "far" tripped at tick 10: 1 matched`)
+}
+
+func TestOnlyAnOpenPanelKeepsATrippedModelPaused(t *testing.T) {
+	for _, closeAt := range []int{5, 30} {
+		m, sim, debug := model.New(), &drift{}, &modeldebug.System{Tripwires: farTrip(), Log: io.Discard}
+		m.AddSystem(sim)
+		m.AddSystem(&system.FixedTermination{Steps: 50})
+		m.AddUISystem(debug)
+		m.Initialize()
+		handler, err := panel.NewHandler(debug.Debugger())
+		require.NoError(t, err)
+		var asking sync.WaitGroup
+		asking.Go(func() { _ = debug.Debugger().Do(t.Context(), func(*debugcore.Debugger) {}) }) // is no way to resume
+		for i := 0; m.Update(); i++ {
+			require.Less(t, i, 80, "the model hangs")
+			if m.UpdateUI(); i == closeAt {
+				assert.EqualValues(t, min(closeAt+1, 10), sim.position.X)
+				handler.Close()
+			}
+		}
+		m.Finalize()
+		asking.Wait()
+	}
 }
 
 func TestOurOwnPauseDoesNotOutliveTheRun(t *testing.T) {

@@ -112,7 +112,11 @@ func find(r *request) (object, error) {
 	}
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
 		found, err := d.Find(where, limit)
-		return object{"matched": found.Matched, "entities": orEmpty(slices.Clone(found.Entities))}, err
+		answer := object{"matched": found.Matched, "entities": orEmpty(slices.Clone(found.Entities))}
+		if found.LeftOut != "" {
+			answer["left_out"] = found.LeftOut
+		}
+		return answer, err
 	})
 }
 

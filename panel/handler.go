@@ -36,10 +36,9 @@ type Handler struct {
 	seats chan struct{} // one for each viewer
 	// asking counts the viewers that wait for an update. They split the host's time.
 	asking atomic.Int32
-	// terms is what every request is served on. All that pages ask counts against the ceiling, and
-	// their tabs' requests also against polls.
-	terms          host.Viewer
-	ceiling, polls ledger
+	// asViewer is what the panel is to its hosts, with the limits on each request.
+	asViewer host.Viewer
+	ceiling  ledger // of all that pages ask
 
 	drawing   chan struct{} // full while a picture is being made
 	heldBytes atomic.Int64  // of replies that their clients have yet to take
@@ -61,7 +60,12 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
-	h.terms = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
+	h.asViewer = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
+	for _, world := range h.worlds() {
+		if watched := host.Of(world); watched != nil {
+			watched.AddViewer(&h.asViewer)
+		}
+	}
 	h.routes = h.newRoutes()
 	return h, nil
 }

@@ -142,9 +142,11 @@ func TestAViewersTripwireThatStallsEveryTickIsGivenUp(t *testing.T) {
 		w := newSlowWorld(t, 3000)
 		w.run(1, func() {
 			assert.Equal(t, http.StatusOK, w.call("POST tripwires?where=nan(position)").Code)
+			assert.Equal(t, http.StatusOK, w.call("POST tripwires?where=false").Code)
 			time.Sleep(time.Minute)
 		})
 		assert.InDelta(t, 3, w.inTick.Seconds(), 0.1)
+		assert.Empty(t, w.d.Tripwires()[1].Fault, "the cheap one goes on")
 		assert.Contains(t, w.d.Tripwires()[0].Fault, "no longer checked")
 	})
 }
@@ -172,6 +174,9 @@ func TestSixteenViewersThatJoinAtOnceStayUnderTheCeiling(t *testing.T) {
 func TestPagesPollWithinTheirShare(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newSlowWorld(t, 50)
+		for range 4 {
+			w.seats <- struct{}{}
+		}
 		poll := func(rests bool) func() {
 			return func() {
 				for range 30 {
@@ -185,6 +190,9 @@ func TestPagesPollWithinTheirShare(t *testing.T) {
 		}
 		assert.Less(t, w.run(4, poll(true)), 0.02*pollPart*1.05)
 		assert.Less(t, w.run(4, poll(false)), 0.16, "as when the user types")
+		w.run(1, func() {
+			assert.Equal(t, "0", w.call("GET resources", "Massdebug-Share", "2").Header().Get("Massdebug-Rest"), "a cheap tab does not pay for them")
+		})
 	})
 }
 

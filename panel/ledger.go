@@ -14,30 +14,30 @@ const burst = 200 * time.Millisecond
 // ledger keeps the work of several parties within a share of the host's time. Each piece of work
 // is a debt, which is paid off by waiting.
 type ledger struct {
-	mu   sync.Mutex
-	paid time.Time // when all debts will have been
+	mu      sync.Mutex
+	clearAt time.Time // when the debts will have been paid off
 }
 
 // charge adds the work from start until now.
 func (l *ledger) charge(start time.Time, share float64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.paid.Before(start) {
-		l.paid = start
+	if l.clearAt.Before(start) {
+		l.clearAt = start
 	}
-	l.paid = l.paid.Add(time.Duration(float64(time.Since(start)) / share))
+	l.clearAt = l.clearAt.Add(time.Duration(float64(time.Since(start)) / share))
 }
 
 // owed returns how long it takes to pay off the debts.
 func (l *ledger) owed() time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return max(time.Until(l.paid), 0)
+	return max(time.Until(l.clearAt), 0)
 }
 
 // do has the next Tick call read, unless none comes within patience.
 func (h *Handler) do(ctx context.Context, d *debugcore.Debugger, patience time.Duration, read func(*debugcore.Debugger)) error {
-	ctx, cancel := context.WithTimeout(h.terms.Context(ctx), patience)
+	ctx, cancel := context.WithTimeout(h.asViewer.Context(ctx), patience)
 	defer cancel()
 	return d.Do(ctx, read)
 }

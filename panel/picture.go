@@ -91,8 +91,8 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 		defer func() { <-r.handler.drawing }()
 	case <-ctx.Done():
 		return nil, errPanelClosed // or the client has gone
-	case <-time.After(r.handler.timeouts.reply):
-		return nil, refuse(http.StatusTooManyRequests, "other pictures have kept this one waiting for %v", r.handler.timeouts.reply)
+	case <-time.After(r.handler.timeouts.reply / 2): // which leaves time to say so
+		return nil, refuse(http.StatusTooManyRequests, "other pictures have kept this one waiting for %v", r.handler.timeouts.reply/2)
 	}
 
 	var drawn frames

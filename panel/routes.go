@@ -150,22 +150,24 @@ func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (objec
 }
 
 // do runs a script's request at once. A page says what share of the host's time it may take; it
-// waits its turn, and is told how long to rest before it polls again.
+// waits its turn, and is told how long to rest before it polls that route again.
 func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debugcore.Debugger)) error {
 	h := r.handler
 	percent, err := parseShare(r.Header.Get("Massdebug-Share"))
 	if err != nil || r.Method != http.MethodGet {
 		return h.do(ctx, d, h.timeouts.tick, read)
 	}
+	var rest time.Duration
 	err = h.doInTurn(ctx, d, h.timeouts.tick, percent, func(d *debugcore.Debugger) {
 		share := pollPart * float64(percent) / 100
 		if isPaused(d) {
 			share = max(share, hurriedShare)
 		}
-		defer h.polls.charge(time.Now(), share)
+		start := time.Now()
 		read(d)
+		rest = time.Duration(float64(time.Since(start)) * float64(max(len(h.seats), 1)) / share)
 	})
-	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(h.polls.owed().Milliseconds(), 10))
+	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(rest.Milliseconds(), 10))
 	return err
 }
 

@@ -2,9 +2,12 @@ package conformance
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,8 +47,9 @@ func TestAGraphWhoseNodesPointBackToIt(t *testing.T) {
 		graph.Nodes[id] = &Node{id, graph}
 	}
 	w.addResource(graph)
-	resources, err := attach(t, w).Resources()
-	require.NoError(t, err)
+	var resources []debugcore.Value
+	d := attach(t, w)
+	assert.Less(t, allocated(func() { resources, _ = d.Resources() }), uint64(32<<20))
 	assert.Equal(t, "99", text(t, resources, "Graph", "Nodes", "[99]", "ID"))
 	assert.True(t, strings.HasPrefix(resources[0].Text, "{Nodes:{0:{ID:0 Graph:{Nodes:{0:"), resources[0].Text[:50])
 }
@@ -164,4 +168,53 @@ func TestADiffOfEqualUIDsTakes64BytesAPair(t *testing.T) {
 	var differences debugcore.Differences
 	assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 10) }), uint64(64*n+1<<19))
 	assert.Equal(t, "#7 Health.Current: 999 != 999.5", differences.String())
+}
+
+func TestADiffOfMapsThatDifferEverywhereKeepsFewKeys(t *testing.T) {
+	type Cells map[int]int
+	var debuggers []*debugcore.Debugger
+	n := scaled(200_000)
+	for side := range 2 {
+		cells := Cells{}
+		for i := range n {
+			cells[i] = side
+		}
+		_, d := spawnOne(t, newArk(), cells)
+		debuggers = append(debuggers, d)
+	}
+	var differences debugcore.Differences
+	assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 3) }), uint64(100*n+1<<19))
+	assert.Regexp(t, `(?s)Cells\[0\]: 0 != 1.*Cells\[1\].*Cells\[10\]: 0 != 1\nand more$`, differences.String())
+}
+
+func TestAtomicNumbersAndWrappedErrorsAreRead(t *testing.T) {
+	type Job struct {
+		Done atomic.Int64
+		Err  error
+	}
+	w, job := newArche(), &Job{Err: fmt.Errorf("no route: %w", io.EOF)}
+	job.Done.Store(7)
+	w.addResource(job)
+	resources, err := attach(t, w).Resources()
+	require.NoError(t, err)
+	assert.Equal(t, `{Done:{v:7} Err:{msg:"no route: EOF" err:{s:"EOF"}}}`, text(t, resources, "Job"))
+}
+
+func TestASearchSaysWhichNumbersItLeftOut(t *testing.T) {
+	type (
+		guarded struct {
+			mu   sync.Mutex //nolint:unused // it is what the rule looks for
+			Load []float64
+		}
+		Engine struct {
+			Mass  float64
+			Stats *guarded
+		}
+	)
+	_, d := spawnOne(t, newArche(), Engine{Stats: &guarded{Load: []float64{math.NaN()}}})
+	found, err := d.Find("nan(Engine)", 0)
+	require.NoError(t, err)
+	assert.Equal(t, "nan does not search the numbers in Engine that are behind a lock; see WithOpen", found.LeftOut)
+	require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "nan", Where: "nan(Engine)"}))
+	assert.Equal(t, found.LeftOut, d.Tripwires()[0].LeftOut)
 }

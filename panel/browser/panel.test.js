@@ -184,6 +184,21 @@ test("a search is listed, flown to, drawn alone, plotted and made a tripwire", a
   await sees("#state", /Paused/);
 });
 
+test("a costly tab says how old it is, and is right once the world is paused", async (t) => {
+  const { host, page, sees, search } = await open(t);
+  await page.route("**/api/find?*", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, headers: { ...response.headers(), "massdebug-rest": "90000" } });
+  });
+  await search("nan(health)");
+  await sees("#find-count", /^0 matches$/);
+  await sees("#stale", /As of tick [\d,]+\. This is costly, so the next look is in \d\d s/);
+  await host.order("poison");
+  await page.getByRole("button", { name: "Pause" }).click();
+  await sees("#find-count", /^1 match$/);
+  await page.locator("#stale").waitFor({ state: "hidden" });
+});
+
 test("two worlds are compared until they part", async (t) => {
   const { host, page, sees } = await open(t, { hash: "tab=world" });
   await page.selectOption("#compare-with", "yard twin");

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -124,33 +123,59 @@ func nextUnequal(a, b types.Value, i int) int {
 // maps finds the keys that differ by hashes alone, and then copies and prints only those.
 func (d *differ) maps(a, b types.Value, path string, depth int) {
 	sides, values := [2]*side{&d.a, &d.b}, [2]types.Value{a, b}
-	balance := map[uint64]uint64{} // by the key's hash; 0 where both sides have the same value
+	balance := make(map[uint64]uint64, a.Len()) // by the key's hash; 0 where both sides have the same value
 	for i, s := range sides {
 		for key, value := range values[i].Entries() {
 			term := scramble(s.hash(value, depth)) | 1
 			balance[s.hash(key, depth)] += [2]uint64{term, -term}[i]
 		}
 	}
-	type entry struct {
-		hash   uint64
-		key    string
-		values [2]types.Value
+	first := d.firstKeys(sides, values, balance, depth)
+	pairs := map[uint64][2]types.Value{}
+	for _, key := range first {
+		pairs[key.hash] = [2]types.Value{}
 	}
-	unequal := map[uint64]entry{}
 	for i, s := range sides {
 		for key, value := range values[i].Entries() {
-			if hash := s.hash(key, depth); balance[hash] != 0 {
-				e := unequal[hash]
-				e.hash, e.key, e.values[i] = hash, s.keyText(key), value.Clone()
-				unequal[hash] = e
+			hash := s.hash(key, depth)
+			if pair, wanted := pairs[hash]; wanted {
+				pair[i] = value.Clone()
+				pairs[hash] = pair
 			}
 		}
 	}
-	for _, e := range slices.SortedFunc(maps.Values(unequal), func(x, y entry) int {
-		return cmp.Or(cmp.Compare(x.key, y.key), cmp.Compare(x.hash, y.hash))
-	}) {
-		d.elements(e.values[0], e.values[1], path+"["+e.key+"]", depth)
+	for _, key := range first {
+		d.elements(pairs[key.hash][0], pairs[key.hash][1], path+"["+key.text+"]", depth)
 	}
+}
+
+type mapKey struct {
+	text string
+	hash uint64
+}
+
+// firstKeys returns, in order of their text, as many of the keys that differ as can be reported.
+func (d *differ) firstKeys(sides [2]*side, values [2]types.Value, balance map[uint64]uint64, depth int) (keys []mapKey) {
+	room, full := min(d.limit-len(d.list), len(balance))+1, false
+	order := func(x, y mapKey) int { return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.hash, y.hash)) }
+	for i, s := range sides {
+		for key := range values[i].Entries() {
+			hash := s.hash(key, depth)
+			if balance[hash] == 0 {
+				continue
+			}
+			balance[hash] = 0
+			if next := (mapKey{s.keyText(key), hash}); !full || order(next, keys[room-1]) < 0 {
+				keys = append(keys, next)
+			}
+			if len(keys) == 2*room {
+				slices.SortFunc(keys, order)
+				keys, full = keys[:room], true
+			}
+		}
+	}
+	slices.SortFunc(keys, order)
+	return keys[:min(len(keys), room)]
 }
 
 // elements is values for the elements of a list or a map, one of which may not be there.

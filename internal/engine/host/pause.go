@@ -9,18 +9,17 @@ type Controls interface {
 
 // TripHandler is for Controls that decide for themselves whether a trip pauses the host.
 type TripHandler interface {
-	// HandleTrip is called before the trip's OnTrip, and returns whether to pause. Watched says
-	// that a viewer has been served lately, and so could resume.
-	HandleTrip(wire *Tripwire, watched bool) (pause bool)
+	// HandleTrip is called before the trip's OnTrip. The host is paused if it is watched, by a viewer
+	// that could resume it, or if it says that it resumes by itself.
+	HandleTrip(wire *Tripwire, watched bool) (resumes bool)
 }
 
 // pause is what the debugger has asked of the host's controls.
 type pause struct {
 	stepped bool // since the last Tick
 	// ours says that a trip or a viewer has paused the host. Nobody else would know to resume it,
-	// so it is resumed once the debugger closes, or viewerGone does.
-	ours       bool
-	viewerGone <-chan struct{}
+	// so it is resumed once the debugger closes or, if it was forViewers, the last of those.
+	ours, forViewers bool
 }
 
 // Controls returns the host's controls, or nil if it has none.
@@ -39,7 +38,7 @@ func (h *watchedControls) Paused() bool { return h.config.Controls.Paused() }
 
 func (h *watchedControls) SetPaused(paused bool) {
 	if h.listed = false; paused && h.viewer != nil {
-		(*Host)(h).pauseUntil(h.viewer.Gone)
+		(*Host)(h).pauseHost(true)
 		return
 	}
 	h.pause.ours = false
@@ -52,22 +51,17 @@ func (h *watchedControls) Step() {
 	h.pause.stepped = true
 }
 
-// pauseUntil pauses the host. If it was running, the pause is ours to undo.
-func (h *Host) pauseUntil(viewerGone <-chan struct{}) {
+// pauseHost pauses the host. If it was running, the pause is ours to undo.
+func (h *Host) pauseHost(forViewers bool) {
 	running := !h.config.Controls.Paused()
 	if h.config.Controls.SetPaused(true); running {
-		h.pause.ours, h.pause.viewerGone = true, viewerGone
+		h.pause.ours, h.pause.forViewers = true, forViewers
 	}
 }
 
 // undoOrphanedPause resumes a host that we have paused, if nobody is left to do so.
 func (h *Host) undoOrphanedPause() {
-	orphaned := h.state.Load()&closed != 0
-	select {
-	case <-h.pause.viewerGone:
-		orphaned = true
-	default:
-	}
+	orphaned := h.state.Load()&closed != 0 || h.pause.forViewers && !h.viewers.anyOpen()
 	// Whoever uses the controls is told of their panic.
 	_ = Guard(func() {
 		paused := h.config.Controls.Paused() // or else the host has resumed by itself

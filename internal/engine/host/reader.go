@@ -12,8 +12,8 @@ import (
 // Reader runs passes for one party, and holds what they keep between calls.
 type Reader struct {
 	Host *Host
-	// Public is the *debugcore.Debugger that stands for this reader, once there is one.
-	Public any
+	// Debugger is the *debugcore.Debugger that stands for this reader, once there is one.
+	Debugger any
 
 	Buffers
 

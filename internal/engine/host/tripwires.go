@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -28,6 +29,8 @@ type Tripwire struct {
 	Trip *Trip
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
 	Fault string
+	// LeftOut is that of its search.
+	LeftOut string
 
 	known spec.Known // the types that Where refers to
 	// A viewer's tripwire is checked within the viewer's time limit, and is given up if it cannot be.
@@ -67,10 +70,11 @@ func (t *tripwires) recount() {
 // AddTripwire arms a tripwire, in place of any with the same name.
 func (r *Reader) AddTripwire(wire *Tripwire) error {
 	return r.ReadSchema(func(schema *snapshot.Schema) error {
-		if _, err := r.Program(wire.Where); err != nil {
+		program, err := r.Program(wire.Where)
+		if err != nil {
 			return err
 		}
-		wire.known, wire.viewer = schema.Known(), r.Host.viewer
+		wire.LeftOut, wire.known, wire.viewer = program.LeftOut, schema.Known(), r.Host.viewer
 		t := &r.Host.tripwires
 		switch i := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name }); {
 		case i >= 0:
@@ -137,12 +141,16 @@ func (h *Host) checkTripwires() {
 
 // check reports whether a tripwire has tripped.
 func (r *Reader) check(s *snapshot.Snapshot, wire *Tripwire) bool {
+	// One that others have left little time is not to blame for being late.
+	hadTime := wire.viewer != nil && time.Until(r.Host.deadline) > wire.viewer.TimeLimit/2
 	trip, err := r.findTrip(s, wire)
 	if wire.Trip, wire.Fault = trip, ""; err != nil {
 		wire.Fault = err.Error()
 	}
 	if !errors.Is(err, scan.ErrTooSlow) {
 		wire.lateChecks = 0
+	} else if !hadTime {
+		wire.Fault = "not checked in this tick, since other tripwires took the time"
 	} else if wire.lateChecks++; !wire.armed() {
 		wire.Fault = "no longer checked: " + wire.Fault
 	}
@@ -173,28 +181,22 @@ func (r *Reader) findTrip(s *snapshot.Snapshot, wire *Tripwire) (*Trip, error) {
 func (h *Host) announce(tripped []*Tripwire) {
 	tick := h.TickNumber()
 	handler, decides := h.config.Controls.(TripHandler)
-	pause := h.config.Controls != nil && !decides
+	watched := h.viewers.anyOpen()
+	// Whoever gave both controls and a tripwire of their own has seen to resuming.
+	resumes := !decides && slices.ContainsFunc(tripped, func(wire *Tripwire) bool { return wire.viewer == nil })
 	for _, wire := range tripped {
 		if wire.Trip.Tick = tick; decides {
-			wire.guard("reporting", func() { pause = handler.HandleTrip(wire, h.viewers.reader.Load() != nil) })
+			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire, watched) })
 		}
 	}
-	if pause {
-		tripped[0].guard("pausing", func() { h.pauseUntil(authorGone(tripped)) })
+	if h.config.Controls != nil && (watched || resumes) {
+		tripped[0].guard("pausing", func() { h.pauseHost(!resumes) })
 	}
 	for _, wire := range tripped {
 		if wire.OnTrip != nil {
 			wire.guard("OnTrip", func() { wire.OnTrip(wire) })
 		}
 	}
-}
-
-// authorGone returns the Gone of the viewer that added some tripwires, or nil if the host added one.
-func authorGone(wires []*Tripwire) <-chan struct{} {
-	if slices.ContainsFunc(wires, func(wire *Tripwire) bool { return wire.viewer == nil }) {
-		return nil
-	}
-	return wires[0].viewer.Gone
 }
 
 func (w *Tripwire) guard(what string, call func()) {

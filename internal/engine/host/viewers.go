@@ -28,6 +28,7 @@ type viewers struct {
 	waiting atomic.Int32 // len(queue), for Tick to read without the lock
 	mu      sync.Mutex
 	queue   []*request
+	open    []*Viewer              // those that could resume the host, unless they have gone since
 	reader  atomic.Pointer[Reader] // Close may drop it
 
 	// The rest is the owning goroutine's.
@@ -50,6 +51,31 @@ type Viewer struct {
 	MaxItems  int // in a frame
 	// Gone is closed when the viewer can no longer resume a host that it has paused.
 	Gone <-chan struct{}
+}
+
+func (v *Viewer) gone() bool {
+	select {
+	case <-v.Gone:
+		return true
+	default:
+		return false
+	}
+}
+
+// AddViewer says that a viewer could resume the host. Any goroutine may call it, and call it again.
+func (h *Host) AddViewer(viewer *Viewer) {
+	v := &h.viewers
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if !slices.Contains(v.open, viewer) {
+		v.open = append(slices.DeleteFunc(v.open, (*Viewer).gone), viewer)
+	}
+}
+
+func (v *viewers) anyOpen() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return slices.ContainsFunc(v.open, func(viewer *Viewer) bool { return !viewer.gone() })
 }
 
 type viewerKey struct{}
@@ -83,7 +109,9 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 		return err
 	}
 	q := &request{run: read, done: make(chan error, 1)}
-	q.viewer, _ = ctx.Value(viewerKey{}).(*Viewer)
+	if q.viewer, _ = ctx.Value(viewerKey{}).(*Viewer); q.viewer != nil {
+		h.AddViewer(q.viewer)
+	}
 	if !h.viewers.add(q) {
 		return ErrBusy
 	}

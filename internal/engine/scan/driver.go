@@ -54,7 +54,7 @@ type Driver struct {
 func NewDriver(pool *parallel.Pool, kernels kernel.Set) *Driver {
 	d := &Driver{Pool: pool, Kernels: kernels, blocks: make([]Block, pool.Workers())}
 	for i := range d.blocks {
-		d.blocks[i].Worker, d.blocks[i].Kernels = i, kernels
+		d.blocks[i].Worker, d.blocks[i].Kernels, d.blocks[i].Memo.Late = i, kernels, d.Late
 	}
 	return d
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -16,9 +17,10 @@ import (
 // compiler turns one expression into conditions and numbers.
 type compiler struct {
 	source
-	schema *snapshot.Schema
-	fields []snapshot.Field
-	scalar bool // some part has no kernel
+	schema  *snapshot.Schema
+	fields  []snapshot.Field
+	leftOut string
+	scalar  bool // some part has no kernel
 }
 
 func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
@@ -149,6 +151,9 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 	case err != nil:
 		return nil, err
 	case value.field != nil && value.field.Type.HasFloats():
+		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
+			c.leftOut = fmt.Sprintf("nan does not search the numbers in %s that are %s; see WithOpen", value.field, reason)
+		}
 		test := newNonFinite(*value.field)
 		c.scalar = c.scalar || test.wordMask == 0
 		return test, nil

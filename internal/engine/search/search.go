@@ -37,6 +37,8 @@ func (e *Error) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e
 type Program struct {
 	// Fields lists what the expression reads, each once, in the order written.
 	Fields []snapshot.Field
+	// LeftOut says what it would search if the rule for reading allowed, or is empty.
+	LeftOut string
 
 	root       condition
 	evaluators []evaluator // by worker
@@ -53,7 +55,7 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Fields: c.fields, root: root, evaluators: newEvaluators(workers, c.depth), cheap: !c.scalar}, nil
+	return &Program{Fields: c.fields, LeftOut: c.leftOut, root: root, evaluators: newEvaluators(workers, c.depth), cheap: !c.scalar}, nil
 }
 
 // Narrow implements [scan.Filter].

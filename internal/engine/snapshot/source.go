@@ -58,7 +58,9 @@ func (s *Source) Schema() (*Schema, error) {
 func (s *Source) newSchema() (*Schema, error) {
 	var packages []string
 	for _, c := range s.storage.Components() {
-		packages = append(packages, c.Type.PkgPath())
+		if !types.IsOpaqueValue(c.Type) {
+			packages = append(packages, c.Type.PkgPath())
+		}
 	}
 	if own := types.OwnModules(packages); s.types == nil || !slices.Equal(own, s.rule.Modules) {
 		s.rule.Modules = own

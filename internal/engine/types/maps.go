@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"reflect"
 	"slices"
+	"time"
 )
 
 // A map is printed in the order of its keys, and finding even the first takes a pass over all of
@@ -60,10 +61,17 @@ func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
 		return nil, true
 	case p.ordering:
 		return nil, false // a key may lead back to its map, and each sort would start another
-	case length <= smallMap/cost:
-		return p.sort(v, count), true
 	}
 	known := p.sorted[v.Target()]
+	if length <= smallMap/cost {
+		if known == nil {
+			start := time.Now()
+			if known = (&sortedMap{first: p.sort(v, length)}); time.Since(start) > slowMap {
+				p.keep(v, known)
+			}
+		}
+		return known.first[:count], true
+	}
 	if known == nil || known.grant != p.grant {
 		if length > p.allowance/cost {
 			return nil, false
@@ -71,10 +79,8 @@ func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
 		p.allowance -= length * cost
 	}
 	if known == nil {
-		if known = new(sortedMap); p.sorted == nil {
-			p.sorted = map[Target]*sortedMap{}
-		}
-		p.sorted[v.Target()] = known
+		known = new(sortedMap)
+		p.keep(v, known)
 	}
 	if known.grant = p.grant; len(known.first) < count {
 		// The room for text shrinks as it is printed, so it is rare to be asked for more. Growing
@@ -82,6 +88,13 @@ func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
 		known.first = p.sort(v, max(count, 4*len(known.first), 2*smallMap))
 	}
 	return known.first[:count], true
+}
+
+func (p *mapSorter) keep(v Value, sorted *sortedMap) {
+	if p.sorted == nil {
+		p.sorted = map[Target]*sortedMap{}
+	}
+	p.sorted[v.Target()] = sorted
 }
 
 // sort makes one pass over a map, and holds at most twice the entries that it returns.

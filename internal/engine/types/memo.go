@@ -1,5 +1,10 @@
 package types
 
+import (
+	"reflect"
+	"time"
+)
+
 const (
 	// referenceCost is what following a reference costs, in bytes read: it misses the cache.
 	referenceCost = 512
@@ -7,6 +12,11 @@ const (
 	EntryCost = 256
 	// worthKeeping is the cost from which looking a result up beats working it out again.
 	worthKeeping = 4096
+	// slowMap is the time from which a walk through a map is worth keeping too. Go steps through all
+	// the room that a map has ever had, and nothing but the clock tells how much that is.
+	slowMap = 20 * time.Microsecond
+	// askEvery is how much work lies between two calls of Late.
+	askEvery = 1 << 20
 )
 
 // Memo lets a walk read shared and cyclic data once. It keeps the result for each target that was
@@ -17,7 +27,10 @@ const (
 type Memo struct {
 	// Work counts the bytes read, with an allowance for each reference followed.
 	Work int64
+	// Late, unless it is nil, reports that the pass is being given up. Results then mean nothing.
+	Late func() bool
 
+	asked   int64 // the Work at which Late last said no
 	saved   int64 // the part of Work that will not be done again
 	results map[visit]uint64
 }
@@ -39,9 +52,19 @@ func (m *Memo) Follow(reference Value, depth int, walk func() uint64) uint64 {
 			return result
 		}
 	}
+	if m.Work-m.asked > askEvery && m.Late != nil {
+		if m.Late() {
+			return 0
+		}
+		m.asked = m.Work
+	}
+	var start time.Time
+	if reference.Type.Kind == reflect.Map {
+		start = time.Now()
+	}
 	before := m.Work - m.saved
 	result := walk()
-	if cost := m.Work - m.saved - before; cost > worthKeeping {
+	if cost := m.Work - m.saved - before; cost > worthKeeping || !start.IsZero() && time.Since(start) > slowMap {
 		if m.results == nil {
 			m.results = map[visit]uint64{}
 		}

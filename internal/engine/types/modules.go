@@ -1,6 +1,8 @@
 package types
 
 import (
+	"go/token"
+	"reflect"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,6 +23,24 @@ func OwnModules(packages []string) Modules {
 	}
 	slices.Sort(own)
 	return slices.Compact(own)
+}
+
+// IsOpaqueValue reports whether a type is exported, and holds only numbers that are not. Such a
+// component is a library's matrix or colour, and no sign that the library is the program's model.
+func IsOpaqueValue(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct || t.Size() == 0 || !token.IsExported(t.Name()) {
+		return false
+	}
+	for f := range t.Fields() {
+		kind := f.Type.Kind()
+		if kind == reflect.Array {
+			kind = f.Type.Elem().Kind()
+		}
+		if f.IsExported() || kind > reflect.Complex128 {
+			return false
+		}
+	}
+	return true
 }
 
 // Has reports whether a package is the program's own.

@@ -52,7 +52,7 @@ var (
 	// library's struct that points to one can be a value too.
 	valuePackages = []string{"math/big", "math/rand", "math/rand/v2", "golang.org/x/exp/rand", "net/netip", "unique"}
 	// These start no goroutine, and hold what the program has put into them.
-	containerPackages = []string{"container/list", "container/ring", "strings", "errors"}
+	containerPackages = []string{"container/list", "container/ring", "strings", "errors", "fmt"}
 )
 
 // apply decides whether a type is read, and which of its fields are.
@@ -66,13 +66,13 @@ func (r *Rule) apply(t *Type, open bool) {
 	}
 	t.Ignored = slices.Contains(ecsPackages, t.Package)
 	locked := !open && slices.ContainsFunc(t.Fields, isLock)
-	object := !open && slices.ContainsFunc(t.Fields, func(f Field) bool { return r.isLibrarys(f) && mayBeShared(f.Type, nil) })
+	object := !open && slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != "_" && r.isPrivateToLibrary(f) && mayBeShared(f.Type, nil) })
 	for _, f := range t.Fields {
 		switch {
 		case f.Name == "_" || f.Embedded && f.Type.Size == 0:
 			continue // padding, or a marker such as that of a relation
 		case isMachinery(f.Type): // which says more than that it is private
-		case object && r.isLibrarys(f) && !promotesExported(f):
+		case object && r.isPrivateToLibrary(f) && !promotesExported(f):
 			f.Type = leftOut(f.Type, Private)
 		case locked && leadsElsewhere(f.Type) && !isMachinery(f.Type.pointee()):
 			f.Type = leftOut(f.Type, Locked)
@@ -85,8 +85,8 @@ func leftOut(t *Type, reason string) *Type {
 	return &Type{Role: LeftOut, Size: t.Size, Text: t.Text, Reason: reason, Actual: t}
 }
 
-// isLibrarys reports whether a field is private to a library that we know nothing about.
-func (r *Rule) isLibrarys(f Field) bool {
+// isPrivateToLibrary reports whether a field is private to a library that we know nothing about.
+func (r *Rule) isPrivateToLibrary(f Field) bool {
 	pkg := f.PrivateTo
 	return pkg != "" && !r.Modules.Has(pkg) && !slices.Contains(valuePackages, pkg) && !slices.Contains(containerPackages, pkg)
 }

@@ -2,8 +2,16 @@
 
 const POLL_MS = 1000;
 
-/** When the tabs may poll again, by `performance.now()`. The server keeps them within their share. */
-let restedAt = 0;
+/**
+ * How long each route is to rest after its last answer, so that the page stays within its share.
+ * @type {Map<string, {ms: number, until: number, tick: string}>} `until` is by `performance.now()`
+ */
+const rests = new Map();
+
+/** @param {string} route */
+export function restOf(route) {
+  return rests.get(route);
+}
 
 const token = new URLSearchParams(location.search).get("token");
 
@@ -49,7 +57,10 @@ export class API {
    * @returns {Promise<any>}
    */
   async call(route, params, method = "GET") {
-    return (await this.fetch(route, params, method)).json();
+    const answer = await (await this.fetch(route, params, method)).json();
+    const rest = rests.get(route);
+    if (rest) rest.tick = answer.tick;
+    return answer;
   }
 
   /**
@@ -67,8 +78,8 @@ export class API {
     const response = await fetch(url, { method, headers }).catch(() => {
       throw new APIError("The server cannot be reached.");
     });
-    const rest = response.headers.get("Massdebug-Rest");
-    if (rest) restedAt = performance.now() + Number(rest);
+    const ms = Number(response.headers.get("Massdebug-Rest"));
+    rests.set(route, { ms, until: performance.now() + ms, tick: rests.get(route)?.tick ?? "0" });
     if (response.ok && !response.headers.has("Massdebug-Status")) return response;
     const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
     throw new APIError(body.error, body.column);
@@ -85,11 +96,14 @@ export function messageOf(error) {
  * @template T
  */
 export class Poller {
+  /** @type {Set<Poller<any>>} those that wait longer than they would like to */
+  static #resting = new Set();
   #round = 0;
   #timer = 0;
 
   /**
    * @param {object} job
+   * @param {string} job.route that `load` calls
    * @param {() => boolean} job.wanted
    * @param {() => Promise<T>} job.load
    * @param {(result: T) => void} job.show
@@ -100,9 +114,15 @@ export class Poller {
     this.job = job;
   }
 
+  /** Cuts short the rests of all. */
+  static wake() {
+    for (const poller of [...Poller.#resting]) poller.refresh();
+  }
+
   /** Loads now, and drops the answer to any earlier request. */
   async refresh() {
     clearTimeout(this.#timer);
+    Poller.#resting.delete(this);
     const round = ++this.#round;
     const wanted = !document.hidden && this.job.wanted();
     if (wanted) {
@@ -112,7 +132,9 @@ export class Poller {
       );
     }
     const least = wanted ? (this.job.everyMs ?? POLL_MS) : POLL_MS;
-    const wait = least && wanted ? Math.max(least, restedAt - performance.now()) : least;
-    if (round === this.#round) this.#timer = window.setTimeout(() => this.refresh(), wait);
+    const wait = least && wanted ? Math.max(least, restOf(this.job.route)?.ms ?? 0) : least;
+    if (round !== this.#round) return;
+    if (wait > least) Poller.#resting.add(this);
+    this.#timer = window.setTimeout(() => this.refresh(), wait);
   }
 }

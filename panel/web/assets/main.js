@@ -6,6 +6,7 @@ import { mountCompare } from "./ui/compare.js";
 import { mountCompletion } from "./ui/complete.js";
 import { mountControls } from "./ui/controls.js";
 import { mountFind } from "./ui/find.js";
+import { mountFreshness } from "./ui/freshness.js";
 import { mountHeader } from "./ui/header.js";
 import { mountInspector } from "./ui/inspector.js";
 import { mountKeys } from "./ui/keys.js";
@@ -35,6 +36,7 @@ for (const mount of [
   mountSummary,
   mountTripwires,
   mountWorld,
+  mountFreshness,
   mountCompare,
   mountCompletion,
 ]) {

@@ -67,7 +67,7 @@
 /** @typedef {{name: string, type: string, text: string, link?: Entity, fields?: Value[]}} Value */
 /** @typedef {{id: string, gone?: boolean, entity?: Entity, components?: Value[]}} Selection */
 /** @typedef {{entity: Entity, values: Value[]}} Offender */
-/** @typedef {{name: string, where: string, fault?: string, trip?: {tick: string, matched: number, offenders: Offender[]}}} Tripwire */
+/** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: {tick: string, matched: number, offenders: Offender[]}}} Tripwire */
 
 /**
  * One message. A part that is absent has not changed.

@@ -78,6 +78,7 @@ export function mountCompare(page) {
   const pollers = [0, 1].map(
     (side) =>
       new Poller({
+        route: "fingerprints",
         everyMs: 0,
         wanted: () => race !== undefined,
         load() {

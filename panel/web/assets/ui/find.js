@@ -29,12 +29,14 @@ export function mountFind(page) {
     page.emit("matches", entities);
   };
   const poller = new Poller({
+    route: "find",
     wanted: () => page.showing("find") && settings.get("find") !== "",
     load: () => api.call("find", { where: settings.get("find"), limit: String(LIMIT) }),
-    /** @param {{matched: number, entities: Entity[]}} found */
-    show({ matched, entities }) {
+    /** @param {{matched: number, entities: Entity[], left_out?: string}} found */
+    show({ matched, entities, left_out }) {
       const part = matched > entities.length ? `, first ${count(entities.length)} by UID` : "";
       show(plural(matched, "match", "matches") + part, entities);
+      setText(byId("find-error"), left_out ?? "");
     },
     fail: (error) => show("", [], explain(error, settings.get("find"))),
   });

@@ -56,6 +56,7 @@ export function mountSummary(page) {
   };
 
   const poller = new Poller({
+    route: "summary",
     wanted: () => page.showing("plot") && settings.get("plot") !== "",
     load: () => api.call("summary", { category: category(), field: settings.get("plot") }),
     show,

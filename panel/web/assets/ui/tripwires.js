@@ -75,7 +75,7 @@ function card(page, name) {
       setText(where, wire.where);
       setText(state, trip ? `tick ${count(trip.tick)}, ${plural(trip.matched, "match", "matches")}` : "armed");
       element.classList.toggle("tripped", Boolean(trip));
-      setText(fault, wire.fault ?? "");
+      setText(fault, wire.fault ?? wire.left_out ?? "");
       rearm.hidden = !trip;
       offenders.show(trip?.offenders ?? []);
     },

@@ -51,6 +51,11 @@ function valueRow(first, tree, path, isRoot) {
     setText(link, target ? `#${target.uid}` : "");
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));
+    const leftOut = /^<(private|behind a lock|closed|not recorded)>$/.test(value.text);
+    text.classList.toggle("left-out", leftOut);
+    text.title = leftOut
+      ? "This is not read, as another goroutine may be writing it. See debugcore.WithOpen and WithClosed."
+      : "";
     setText(text, value.text);
     text.hidden = isRoot && value.text === "{}"; // a tag
   };

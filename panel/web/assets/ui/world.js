@@ -51,6 +51,7 @@ export function mountWorld(page) {
 function poll(page, name, show) {
   const headline = byId(`${name}-headline`);
   const poller = new Poller({
+    route: name,
     wanted: () => page.showing(name),
     load: () => page.api.call(name),
     show: (answer) => setText(headline, show(answer[name])),

@@ -30,6 +30,7 @@ export class Overview {
     this.page = page;
     this.camera = viewport.camera;
     const poller = new Poller({
+      route: "density",
       everyMs: EVERY_MS,
       wanted: () => page.live && page.settings.flag("density") && !(this.#population?.full && this.#box.hidden),
       load: () => page.api.call("density", { side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),

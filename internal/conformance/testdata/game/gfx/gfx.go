@@ -23,6 +23,9 @@ func NewImage(name string) *Image {
 	return image
 }
 
+// Transform is made to be a component.
+type Transform struct{ a, b, c, d float32 }
+
 // Matrix and Money are values, though their fields are private.
 type (
 	Matrix struct{ cells []float64 }
