@@ -11,6 +11,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -29,22 +30,25 @@ func Attach(world *arche.World, options ...Option) (*Debugger, error) {
 // AttachStorage is [Attach] for any ECS. It is for writing adapters.
 func AttachStorage(storage ecs.Storage, options ...Option) (*Debugger, error) {
 	d, err := attach(storage, options)
-	if err != nil {
+	if _, past := storage.(*replay.Tick); err != nil && !past {
 		return nil, fmt.Errorf("cannot attach: %w", err)
 	}
-	return d, nil
+	return d, err
 }
 
 func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if storage == nil {
 		return nil, errors.New("the storage is nil")
 	}
-	c := config{maxItems: defaultMaxItems, typedLayers: map[string]frame.DrawFunc{}}
+	c := config{maxItems: defaultMaxItems, typedLayers: map[string]frame.Typed{}}
 	if err := Options(options...).apply(&c); err != nil {
 		return nil, err
 	}
 	if space := c.spec.Space; space.HasUp && space.Up == drawq.ZUp && space.Dimensions == 2 {
 		return nil, errors.New("a 2D world lies in the XY plane, so its up axis is YUp or YDown")
+	}
+	if past, ok := storage.(*replay.Tick); ok {
+		return attachPast(past, &c)
 	}
 	source, err := newSource(storage, &c)
 	if err != nil {
@@ -54,22 +58,28 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	kernels := kernel.Best()
-	if c.portable {
-		kernels = kernel.Set{}
-	}
-
-	a := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}
-	a.host = host.New(host.Config{
-		Source: source, Pool: pool, Kernels: kernels, Reference: c.reference, TypedLayers: c.typedLayers,
-		Clock: c.clock, Controls: c.controls, OnClose: func() { c.registry.remove(a.name) },
-	})
-	d := a.debuggerFor(a.host.Reader())
+	d := newDebugger(&c, host.Config{Source: source, Pool: pool, Workers: pool.Workers(), Churn: churnOf(c.pools), PastOption: c.forPast()})
 	if err := c.registry.add(d, c.name); err != nil {
 		pool.Close()
 		return nil, err
 	}
 	return d, nil
+}
+
+// newDebugger completes a host's config with the options.
+func newDebugger(c *config, h host.Config) *Debugger {
+	a, registry := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}, c.registry
+	h.Kernels, h.Reference, h.TypedLayers, h.Clock, h.Controls = c.kernels(), c.reference, c.typedLayers, c.clock, c.controls
+	h.OnClose = func() { registry.remove(a.name) }
+	a.host = host.New(h)
+	return a.debuggerFor(a.host.Reader())
+}
+
+func (c *config) kernels() kernel.Set {
+	if c.portable {
+		return kernel.Set{}
+	}
+	return kernel.Best()
 }
 
 // newSource resolves the declarations, and makes sure that the world can be read.

@@ -57,7 +57,7 @@ func (d *Debugger) Describe() Description {
 		for _, layer := range s.Layers {
 			about.Layers = append(about.Layers, LayerInfo{layer.Name, layer.Category.Key, layer.On})
 		}
-		about.addGuesses(d.reader.Reasons())
+		about.addGuesses(d.reader.Guesses().Reasons)
 		return about, nil
 	})
 	return about

@@ -67,7 +67,7 @@ func (d *Debugger) DrawWorld(s DrawSettings) (drawq.Frame, error) {
 		if r.Pooled = frame.SkipPooled; s.DrawPooledDimmed {
 			r.Pooled = frame.DimPooled
 		}
-		r.Groups, err = d.reader.Layers().Switch(s.Layers)
+		r.Groups, r.Warnings, err = d.reader.Layers().Switch(s.Layers)
 		return r, err
 	})
 }

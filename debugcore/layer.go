@@ -42,7 +42,7 @@ func WithLayers(layers ...Layer) Option {
 				drawer.Needs = append(drawer.Needs, c.announce(t))
 			}
 			c.spec.Layers = append(c.spec.Layers, spec.Layer{Name: layer.Name, Category: layer.Category, Off: layer.Off, Drawer: drawer})
-			c.typedLayers[layer.Name] = layer.Draw.draw
+			c.typedLayers[layer.Name] = frame.Typed{Draw: layer.Draw.draw, Takes: layer.Draw.needs}
 		}
 	})
 }

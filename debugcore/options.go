@@ -30,7 +30,7 @@ type config struct {
 	workers, maxItems   int
 	portable, reference bool
 
-	typedLayers map[string]frame.DrawFunc
+	typedLayers map[string]frame.Typed
 	headHeight  func(*frame.Pen) float32
 	pools       PoolSource
 	clock       func() int64
@@ -184,7 +184,7 @@ func WithAnchor(path string) Option { return option(func(c *config) { c.spec.Anc
 // reads the entity, or its anchor, through [Get]; it should not draw.
 func WithHeadHeight(height func(*Pen) float32) Option {
 	return option(func(c *config) {
-		if c.headHeight = nil; height != nil {
+		if c.headHeight, c.spec.HeadHeight = nil, height != nil; height != nil {
 			c.headHeight = func(p *frame.Pen) float32 { return height((*Pen)(p)) }
 		}
 	})

@@ -3,6 +3,7 @@ package debugcore
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -104,6 +105,11 @@ func (d *Debugger) DrawTextOverlays(s OverlaySettings) (drawq.Frame, error) {
 			d.overlays = append(d.overlays, frame.Overlay(row))
 		}
 		rows, stacking := d.reader.Overlays(d.overlays), frame.NewStacking(world.Space, s.Camera, s.LineStepScale, d.headHeight)
-		return frame.Request{Groups: rows.Groups, Warnings: rows.Warnings, Anchored: true, Stacking: stacking}, nil
+		warnings := rows.Warnings
+		if world.Spec.HeadHeight && d.headHeight == nil {
+			const text = "labels start at the position, since the head height is Go code and not in the recording"
+			warnings = append(slices.Clip(warnings), drawq.Warning{Kind: drawq.NotRecorded, Detail: text})
+		}
+		return frame.Request{Groups: rows.Groups, Warnings: warnings, Anchored: true, Stacking: stacking}, nil
 	})
 }

@@ -78,7 +78,7 @@ func Get[T any](p *Pen) *T { return frame.Get[T](p.inner()) }
 // false for a lost link: an entity that is dead, recycled, pooled, made up or without a position.
 func PositionOf[E any](p *Pen, entity E) (drawq.Vec3, bool) {
 	// The check is what makes the cast sound.
-	if want := p.inner().Snapshot().Storage.HandleType(); reflect.TypeFor[E]() != want {
+	if want, is := p.inner().Snapshot().EntityType(reflect.TypeFor[E]()); !is {
 		panic(fmt.Sprintf("PositionOf takes this world's %s, not a %s", want, reflect.TypeFor[E]()))
 	}
 	return p.inner().Follow(*(*ecs.Handle)(unsafe.Pointer(&entity)))

@@ -16,6 +16,7 @@ const (
 	NoPosition                       // nothing; Detail says how to declare a position
 	ImpureLayer                      // entities whose layer drew differently when run again
 	InvalidCamera                    // nothing; Detail says what was ignored
+	NotRecorded                      // nothing; Detail says what a recording cannot draw
 )
 
 // Warning reports one kind of omission. It is plain data, so that reporting allocates nothing.

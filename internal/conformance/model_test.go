@@ -19,6 +19,7 @@ import (
 type machine struct {
 	*rand.Rand
 	w                world
+	declared         debugcore.Option
 	tuned, reference *debugcore.Debugger
 	shapes           debugcore.DrawSettings
 	overlays         debugcore.OverlaySettings
@@ -64,7 +65,7 @@ func pick[T any](m *machine, choices ...T) T { return choices[m.IntN(len(choices
 
 func newMachine(t *testing.T, w world, seed uint64) *machine {
 	m := &machine{Rand: rand.New(rand.NewPCG(seed, 0)), w: w, batch: 30, shapes: shapeSettings(), overlays: overlaySettings()}
-	declared := debugcore.Options(
+	m.declared = debugcore.Options(
 		debugcore.WithComponents(Position{}, Identity{}, Health{}, Velocity{}, Enemy{}, Asleep{}, w.childOf(), w.follows(nil)),
 		debugcore.WithPosition("Position"), debugcore.WithUnit(1), byIdentity, debugcore.WithAnchor("ChildOf"),
 		debugcore.WithCategories(
@@ -80,8 +81,8 @@ func newMachine(t *testing.T, w world, seed uint64) *machine {
 		),
 	)
 	kernels := pick(m, debugcore.Options(), debugcore.WithPortableKernels())
-	m.tuned = attach(t, w, declared, kernels, debugcore.WithWorkers(pick(m, 1, 2, 64)))
-	m.reference = attach(t, w, declared, debugcore.WithReferencePipeline())
+	m.tuned = attach(t, w, m.declared, kernels, debugcore.WithWorkers(pick(m, 1, 2, 64)))
+	m.reference = attach(t, w, m.declared, debugcore.WithReferencePipeline())
 	return m
 }
 

@@ -14,17 +14,19 @@ const module = "github.com/massdebug/massdebug/"
 
 // layers lists the packages from the top down. One may import only those on later lines.
 var layers = []string{
-	"cmd/loadgen bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
+	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
 	"cmd/loadgen/internal/loadgen bench/internal/suite",
-	"cmd/loadgen/internal/sweep cmd/loadgen/internal/sysmem bench/internal/floor",
+	"cmd/loadgen/internal/sweep bench/internal/floor",
 	"modeldebug debugtest arkdebug pprof",
 	"panel",
-	"render internal/parse",
+	"render record internal/parse",
 	"internal/sim",
 	"battle",
 	"debugcore",
 	"internal/engine/host",
-	"internal/engine/inspect",
+	"internal/engine/inspect internal/engine/capture internal/engine/replay",
+	"internal/engine/ring internal/engine/mdrec",
+	"internal/engine/tape internal/engine/flatten",
 	"internal/engine/frame internal/engine/stats internal/engine/search internal/engine/density internal/engine/compare internal/engine/guess",
 	"internal/engine/scan internal/engine/radix",
 	"internal/engine/snapshot",
@@ -33,7 +35,7 @@ var layers = []string{
 	"internal/engine/kernel",
 	"ecs/ecstest",
 	"drawq ecs parallel",
-	"internal/suggest internal/human internal/outfile internal/printable",
+	"internal/suggest internal/human internal/outfile internal/printable internal/sysmem",
 }
 
 func layerOf(pkg string) int {

@@ -50,9 +50,31 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	if err := write(f); err != nil {
 		f.Discard()
-		return describe(path, err)
+		return Describe(path, err)
 	}
 	return f.Commit()
+}
+
+// Start replaces a file with an empty one at once, for what is of use before it is whole. Whoever
+// has the earlier one open keeps that.
+func Start(path string) (*os.File, error) {
+	if !isDevice(path) {
+		if err := Write(path, func(io.Writer) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, Describe(path, err)
+	}
+	return file, nil
+}
+
+// Same reports whether writing to two paths would change the same file.
+func Same(a, b string) bool {
+	a, errA := resolve(a)
+	b, errB := resolve(b)
+	return errA == nil && errB == nil && a == b
 }
 
 // Create starts a file. The caller ends it with Commit or Discard.
@@ -65,7 +87,7 @@ func Create(path string) (*File, error) {
 		f.file, err = createBeside(f.target)
 	}
 	if err != nil {
-		return nil, describe(path, err)
+		return nil, Describe(path, err)
 	}
 	return f, nil
 }
@@ -80,6 +102,9 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit puts the file in place, unless a write has failed.
 func (f *File) Commit() error {
+	if f.target != "" {
+		_ = f.file.Sync() // or a crash of the machine could leave neither file; not every system can
+	}
 	err := f.file.Close()
 	if f.err != nil {
 		err = f.err
@@ -89,7 +114,7 @@ func (f *File) Commit() error {
 	}
 	if err != nil {
 		f.Discard()
-		return describe(f.path, err)
+		return Describe(f.path, err)
 	}
 	return nil
 }
@@ -139,8 +164,8 @@ func createBeside(target string) (*os.File, error) {
 	return os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
-// describe names the user's path in place of the temporary one.
-func describe(path string, err error) error {
+// Describe names the user's path in place of the temporary one.
+func Describe(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

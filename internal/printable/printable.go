@@ -5,6 +5,7 @@ package printable
 import (
 	"math"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -68,4 +69,18 @@ func Cut(dst []byte, start, limit int) []byte {
 		end--
 	}
 	return append(dst[:end], CutMark...)
+}
+
+// ShellWord returns a path as it is to be typed in a command.
+func ShellWord(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:@+,", r)
+	}
+	if path != "" && !strings.ContainsFunc(path, special) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

@@ -58,7 +58,10 @@ func (e Exclusions) apply(t *types.Type) *types.Type {
 		case f.Text == "":
 			return nil
 		default:
-			t = t.Ignoring(f.Path)
+			// A recorded type of the same outline may still differ further in.
+			if path, err := types.Resolve(t, f.Text); err == nil {
+				t = t.Ignoring(path)
+			}
 		}
 	}
 	return t

@@ -87,7 +87,7 @@ func (d *differ) references(a, b types.Value, path string, depth int) {
 func (d *differ) lists(a, b types.Value, path string, depth int) {
 	lengthA, lengthB := a.Len(), b.Len()
 	for i := 0; i < max(lengthA, lengthB) && !d.full(); i++ {
-		if a.Type.Elem.Solid && i < min(lengthA, lengthB) {
+		if a.Type.Elem.Solid && a.Type.Elem.Size == b.Type.Elem.Size && i < min(lengthA, lengthB) {
 			if i = nextUnequal(a, b, i); i == max(lengthA, lengthB) {
 				return
 			}

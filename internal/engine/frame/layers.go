@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -19,18 +20,31 @@ type Layers struct {
 	all          []*Layer
 	on, switched []bool // by layer
 	groups       []Group
+	// missing is the warning about the layers that cannot be drawn, when those of warnedOf are on.
+	missing  []drawq.Warning
+	warnedOf []bool
+}
+
+// Typed is a typed layer's function, and the Go types that it takes.
+type Typed struct {
+	Draw  DrawFunc
+	Takes []reflect.Type
 }
 
 // NewLayers compiles a schema's layers. The functions of the typed ones go by the layer's name.
-func NewLayers(schema *snapshot.Schema, typed map[string]DrawFunc) *Layers {
+func NewLayers(schema *snapshot.Schema, typed map[string]Typed) *Layers {
 	n := len(schema.Layers)
 	l := &Layers{schema: schema, on: make([]bool, n), switched: make([]bool, n), groups: emptyGroups(schema)}
 	for _, layer := range schema.Layers {
-		draw := typed[layer.Name]
-		if layer.Drawer.Kind != spec.Typed {
-			draw = builtIn(layer)
+		var compiled *Layer // nil if it is missing
+		switch code := typed[layer.Name]; {
+		case layer.Missing:
+		case layer.Drawer.Kind != spec.Typed:
+			compiled = &Layer{layer.Needs, builtIn(layer)}
+		case code.Draw != nil && len(code.Takes) == len(layer.Needs):
+			compiled = &Layer{layer.Needs, withGoValues(schema, layer.Needs, code)}
 		}
-		l.all = append(l.all, &Layer{layer.Needs, draw})
+		l.all = append(l.all, compiled)
 	}
 	return l
 }
@@ -44,14 +58,14 @@ func emptyGroups(schema *snapshot.Schema) []Group {
 }
 
 // Switch returns the layers that are on, by default or by name, until its next call.
-func (l *Layers) Switch(switches map[string]bool) ([]Group, error) {
+func (l *Layers) Switch(switches map[string]bool) ([]Group, []drawq.Warning, error) {
 	for i, layer := range l.schema.Layers {
 		l.on[i], l.switched[i] = layer.On, false
 	}
 	for name, on := range switches {
 		i := l.schema.LayerIndex(name)
 		if i < 0 {
-			return nil, l.unknownLayer(switches)
+			return nil, nil, l.unknownLayer(switches)
 		}
 		// Of two spellings of one layer, on wins, whatever the order of the map.
 		l.on[i], l.switched[i] = on || l.switched[i] && l.on[i], true
@@ -60,11 +74,14 @@ func (l *Layers) Switch(switches map[string]bool) ([]Group, error) {
 		l.groups[i].Layers = l.groups[i].Layers[:0]
 	}
 	for i, layer := range l.schema.Layers {
-		if group := &l.groups[layer.Category.Index]; l.on[i] {
+		if group := &l.groups[layer.Category.Index]; l.on[i] && l.all[i] != nil {
 			group.Layers = append(group.Layers, l.all[i])
 		}
 	}
-	return l.groups, nil
+	if l.schema.Catalog.Recording != nil {
+		l.standIn()
+	}
+	return l.groups, l.missing, nil
 }
 
 func (l *Layers) unknownLayer(switches map[string]bool) error {

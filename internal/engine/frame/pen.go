@@ -93,12 +93,17 @@ func Get[T any](p *Pen) *T {
 }
 
 func (p *Pen) lookUp(pointer any) ecs.Column {
-	l := lookup{pointer: pointer, component: p.snapshot.OfGoType(reflect.TypeOf(pointer).Elem())}
+	s, goType := p.snapshot, reflect.TypeOf(pointer).Elem()
+	l := lookup{pointer: pointer, component: s.OfGoType(goType)}
 	if l.component != nil {
 		if p.anchor != 0 {
-			return p.snapshot.Get(p.anchor, l.component)
+			l.column = s.Get(p.anchor, l.component)
+		} else {
+			l.column = s.Column(p.table, l.component)
 		}
-		l.column = p.snapshot.Column(p.table, l.component)
+		if !s.IsGoType(l.component, goType) {
+			return s.AsGo(l.component, goType, l.column, p.row)
+		}
 	}
 	if p.anchor == 0 && p.lookupCount < len(p.lookups) {
 		p.lookups[p.lookupCount] = l

@@ -1,12 +1,5 @@
 package host
 
-// countTick keeps the count of a host that has no clock of its own.
-func (h *Host) countTick() {
-	if h.config.Clock != nil || h.config.Controls == nil || !h.standingStill() {
-		h.ticks++
-	}
-}
-
 // standingStill reports whether the host has been paused since the last Tick, with no step asked for.
 func (h *Host) standingStill() (still bool) {
 	stepped := h.pause.stepped

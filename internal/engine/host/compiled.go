@@ -41,7 +41,7 @@ func (c *Compiled) Program(text string) (*search.Program, error) {
 
 func (c *Compiled) programAsOf(text string, known spec.Known) (*search.Program, error) {
 	return cached(&c.programs, programKey{text, known}, func() (*search.Program, error) {
-		return search.Compile(c.schema.AsOf(known), text, c.config.Pool.Workers())
+		return search.Compile(c.schema.AsOf(known), text, c.config.Workers)
 	})
 }
 
@@ -90,7 +90,7 @@ func (c *Compiled) Overlays(rows []frame.Overlay) *frame.Overlays {
 // Counter returns the counter of the declared rows.
 func (c *Compiled) Counter() *stats.Counter {
 	if c.counter == nil {
-		c.counter = stats.NewCounter(c.schema, c.config.Pool.Workers(), c.config.Reference)
+		c.counter = stats.NewCounter(c.schema, c.config.Workers, c.config.Reference)
 	}
 	return c.counter
 }
@@ -102,7 +102,7 @@ func (c *Compiled) Hasher(exclude []string) (*compare.Hasher, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.hasher, c.excluded = compare.NewHasher(c.schema, excluded, c.config.Pool.Workers()), slices.Clone(exclude)
+		c.hasher, c.excluded = compare.NewHasher(c.schema, excluded, c.config.Workers), slices.Clone(exclude)
 	}
 	return c.hasher, nil
 }

@@ -3,6 +3,7 @@
 //
 //	             ┌─ the host's own Reader   its calls between ticks
 //	Host, Tick ──┼─ the tripwires' Reader   while any is armed
+//	             ├─ the recorder's Reader   while there is one
 //	             └─ the viewers' Reader     for 10 seconds after their last request
 //
 // Each [Reader] has its own buffers and guesses, and all that they share follows from the world
@@ -18,7 +19,9 @@ import (
 
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -30,15 +33,21 @@ var (
 
 // Config is what a host is made of. Its functions may be nil.
 type Config struct {
+	// A live world has a Source and a Pool. A Past tick has its own, for each pass.
 	Source  *snapshot.Source
 	Pool    *parallel.Pool
+	Past    *replay.Tick
+	Workers int
 	Kernels kernel.Set
 	// Reference draws and counts in the plain way that defines the result.
 	Reference   bool
-	TypedLayers map[string]frame.DrawFunc
+	TypedLayers map[string]frame.Typed
 
 	Clock    func() int64
 	Controls Controls
+	// Churn and PastOption are those of a [Recordable].
+	Churn      func(key string) tape.Pool
+	PastOption any
 	// OnClose is called once, before Done is closed.
 	OnClose func()
 }
@@ -60,6 +69,8 @@ type Host struct {
 	pause     pause
 	tripwires tripwires
 	viewers   viewers
+	recorder  atomic.Pointer[Recorder]
+	history   atomic.Pointer[any]
 	ticking   bool
 	viewer    *Viewer   // whose request is being served, or nil
 	deadline  time.Time // of that request
@@ -82,7 +93,7 @@ func New(config Config) *Host {
 // Reader returns the reader for the host's own calls.
 func (h *Host) Reader() *Reader { return h.own }
 
-// Tick counts a tick, checks the tripwires and serves the viewers.
+// Tick counts a tick, has it recorded, checks the tripwires and serves the viewers.
 func (h *Host) Tick() {
 	if h.ticking {
 		return
@@ -93,16 +104,24 @@ func (h *Host) Tick() {
 	if h.state.Load() != 0 {
 		return
 	}
-	h.countTick()
-	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 {
+	if h.config.Clock != nil || h.config.Controls == nil || !h.standingStill() {
+		h.ticks++
+	}
+	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil {
 		h.serve()
 	}
-	h.viewers.expire()
+	if h.viewers.reader.Load() != nil {
+		h.viewers.expire()
+	}
 }
 
 func (h *Host) serve() {
 	h.ticking = true
 	defer func() { h.ticking, h.sharing, h.listed = false, false, false; h.serveFor(nil) }()
+	if recorder := h.recorder.Load(); recorder != nil {
+		h.share(true)
+		(*recorder).Ticked(h.TickNumber())
+	}
 	if h.tripwires.armed > 0 {
 		h.checkTripwires()
 	}
@@ -112,12 +131,26 @@ func (h *Host) serve() {
 // share says whether what runs next is known to leave the world alone.
 func (h *Host) share(readOnly bool) { h.sharing, h.listed = readOnly, h.listed && readOnly }
 
-func (h *Host) takeSnapshot() (_ snapshot.Snapshot, err error) {
+func (h *Host) takeSnapshot() (_ snapshot.Snapshot, _ *parallel.Pool, err error) {
+	if past := h.config.Past; past != nil {
+		taken, err := past.Take()
+		if err != nil {
+			return taken, nil, err
+		}
+		return taken, past.Pool(), nil
+	}
 	if !h.listed {
 		h.snapshot, err = h.config.Source.Take()
 		h.listed = h.sharing && err == nil
 	}
-	return h.snapshot, err
+	return h.snapshot, h.config.Pool, err
+}
+
+func (h *Host) schema() (*snapshot.Schema, error) {
+	if past := h.config.Past; past != nil {
+		return past.Schema()
+	}
+	return h.config.Source.Schema()
 }
 
 // acquire starts a pass. Unless it fails, defer release.
@@ -134,6 +167,11 @@ func (h *Host) acquire() error {
 // release ends a pass, and turns a panic in it into an error.
 func (h *Host) release(err *error) {
 	value := recover()
+	if past := h.config.Past; past != nil {
+		if fault := past.Release(); fault != nil {
+			*err, value = fault, nil
+		}
+	}
 	if h.state.And(^int32(busy))&closed != 0 {
 		h.shutDown()
 	}

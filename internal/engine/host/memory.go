@@ -6,6 +6,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/parallel"
 )
 
 // Buffers is the memory that a reader's passes grow, and keep so as not to allocate again. It is
@@ -31,20 +32,24 @@ func (r *Reader) dropBuffers() {
 
 // fitBuffers readies the buffers for a pass. It starts afresh if the world has shrunk to a quarter
 // of what they were grown for.
-func (r *Reader) fitBuffers(entities int) {
+func (r *Reader) fitBuffers(entities int, pool *parallel.Pool) {
 	const small = 20_000 // entities, whose buffers are not worth growing again
 	if r.mostEntities > small && entities < r.mostEntities/4 {
 		r.dropBuffers()
 	}
 	if r.Driver == nil {
-		r.Driver = scan.NewDriver(r.Host.config.Pool, r.Host.config.Kernels)
+		r.Driver = scan.NewDriver(pool, r.Host.config.Kernels)
 	}
+	r.Driver.Pool = pool
 	r.mostEntities = max(r.mostEntities, entities)
 }
 
 // shutDown is called once the host is closed and no pass is running, on any goroutine.
 func (h *Host) shutDown() {
-	h.config.Pool.Close()
+	if h.config.Pool != nil {
+		h.config.Pool.Close()
+	}
+	h.recorder.Store(nil)
 	h.own.dropBuffers()
 	h.tripwires.reader.Store(nil)
 	h.viewers.reader.Store(nil)

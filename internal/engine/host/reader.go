@@ -19,6 +19,9 @@ type Reader struct {
 
 	guesser  guess.Guesser
 	snapshot snapshot.Snapshot
+	// A reader that follows the host takes over its guesses when they change, never the reverse.
+	followsHost bool
+	hostGuesses spec.Guesses
 }
 
 // Phase is what the workers are labelled with in a profile.
@@ -30,6 +33,7 @@ var (
 	Shapes   = newPhase("shapes")
 	Overlays = newPhase("overlays")
 	Search   = newPhase("search")
+	Record   = newPhase("record")
 )
 
 func newPhase(name string) Phase {
@@ -45,11 +49,23 @@ func (h *Host) newReader() *Reader {
 // Read runs a pass on the world as it is now. A panic in it is returned as an error.
 func (r *Reader) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
 	return r.readUnguessed(phase, func(s *snapshot.Snapshot) error {
-		if err := r.guesser.Complete(s); err != nil {
+		if err := r.complete(s); err != nil {
 			return err
 		}
 		return pass(s)
 	})
+}
+
+// complete gives a snapshot its Basics. A past tick has those of its time.
+func (r *Reader) complete(s *snapshot.Snapshot) error {
+	if past := r.Host.config.Past; past != nil {
+		r.guesser.Reasons = past.Reasons()
+		return nil
+	}
+	if own := &r.Host.own.guesser; r.followsHost && r.hostGuesses != own.Guesses {
+		r.guesser, r.hostGuesses = *own, own.Guesses
+	}
+	return r.guesser.Complete(s)
 }
 
 func (r *Reader) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
@@ -57,11 +73,11 @@ func (r *Reader) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error)
 		return err
 	}
 	defer r.Host.release(&err)
-	taken, err := r.Host.takeSnapshot()
+	taken, pool, err := r.Host.takeSnapshot()
 	if err != nil {
 		return err
 	}
-	r.fitBuffers(taken.Entities)
+	r.fitBuffers(taken.Entities, pool)
 	r.snapshot = taken
 	r.useSchema(taken.Schema)
 	r.Driver.Deadline = r.Host.deadline
@@ -76,7 +92,7 @@ func (r *Reader) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
 		return err
 	}
 	defer r.Host.release(&err)
-	schema, err := r.Host.config.Source.Schema()
+	schema, err := r.Host.schema()
 	if err != nil {
 		return err
 	}
@@ -91,5 +107,5 @@ func (r *Reader) useSchema(schema *snapshot.Schema) {
 	}
 }
 
-// Reasons says why the guesses of the current pass were made.
-func (r *Reader) Reasons() spec.Reasons { return r.guesser.Reasons }
+// Guesses returns those of the current pass. Of a past tick's, it has only the reasons.
+func (r *Reader) Guesses() *spec.Guesses { return &r.guesser.Guesses }

@@ -134,6 +134,9 @@ func (h *Host) checkTripwires() {
 		}
 	}
 	if t.recount(); len(tripped) > 0 {
+		if recorder := h.recorder.Load(); recorder != nil {
+			(*recorder).Tripped(h.TickNumber(), tripped)
+		}
 		h.share(false)
 		h.announce(tripped)
 	}
@@ -168,7 +171,7 @@ func (r *Reader) findTrip(s *snapshot.Snapshot, wire *Tripwire) (*Trip, error) {
 		return nil, err
 	}
 	r.guesser = r.Host.own.guesser
-	if err := r.guesser.Complete(s); err != nil {
+	if err := r.complete(s); err != nil {
 		return nil, err
 	}
 	matched, hits, err := r.Finder.Find(s, r.Driver, program, maxOffenders)

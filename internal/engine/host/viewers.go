@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 const (
@@ -32,8 +30,7 @@ type viewers struct {
 	reader  atomic.Pointer[Reader] // Close may drop it
 
 	// The rest is the owning goroutine's.
-	lastServed  time.Time
-	hostGuesses spec.Guesses // that the reader last took over
+	lastServed time.Time
 }
 
 type request struct {
@@ -138,13 +135,10 @@ func (h *Host) serveViewers() {
 		return
 	}
 	reader := v.reader.Load()
-	isNew := reader == nil
-	if isNew {
+	if reader == nil {
 		reader = h.newReader()
+		reader.followsHost = true
 		v.reader.Store(reader)
-	}
-	if isNew || v.hostGuesses != h.own.guesser.Guesses { // viewers follow the host, never the reverse
-		reader.guesser, v.hostGuesses = h.own.guesser, h.own.guesser.Guesses
 	}
 	for v.lastServed = time.Now(); n > 0; n-- {
 		next := v.take()
@@ -167,7 +161,7 @@ func (q *request) serve(r *Reader) {
 
 // expire gives back the viewers' buffers once nobody is watching.
 func (v *viewers) expire() {
-	if v.reader.Load() != nil && time.Since(v.lastServed) > viewerLife {
+	if time.Since(v.lastServed) > viewerLife {
 		v.reader.Store(nil)
 	}
 }

@@ -36,6 +36,12 @@ func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
 
 func fenceAVX2()
 
+//go:noescape
+func packAVX2(masks []byte, words, before, now *byte, orders *laneOrders) int
+
+//go:noescape
+func unpackAVX2(dst *byte, masks, words []byte, orders *laneOrders) (done, used int)
+
 // addTermPrefetching is addTermGo, with the prefetch that Go cannot express.
 //
 //go:noescape

@@ -20,3 +20,6 @@ func prefetchAVX2(ecs.Column, *uint32, int)                   {}
 func scatterAVX2(_, _ *drawq.Item, _ *ItemRange, _ int)       {}
 func fenceAVX2()                                              {}
 func addTermPrefetching([]uint64, *Term, ecs.Column)          {}
+
+func packAVX2(_ []byte, _, _, _ *byte, _ *laneOrders) int       { return 0 }
+func unpackAVX2(_ *byte, _, _ []byte, _ *laneOrders) (_, _ int) { return 0, 0 }

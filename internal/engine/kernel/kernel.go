@@ -5,6 +5,7 @@
 //   - To test points against a ball, call [Set.Within]; to count flags, [Set.CountBits].
 //   - To compute with numbers, load them into [Lanes].
 //   - To hash a column, call [Set.AddTerm].
+//   - To take the difference of two ticks, call [Set.Pack]; to apply it, [Set.Unpack].
 //
 // A kernel reads the first n rows of a column, and relies on all of them being readable. It reads
 // no byte past the last. The assembly takes whole words of 64 rows, and the Go twin finishes the

@@ -15,7 +15,7 @@ func (s *Schema) declare(position PositionFunc) error {
 			if enum.Implied != implied {
 				continue
 			}
-			if err := s.declareEnum(enum); err != nil {
+			if err := s.declareEnum(enum); err != nil && s.Catalog.Recording == nil {
 				return fmt.Errorf("enum: %w", err)
 			}
 		}
@@ -55,7 +55,13 @@ func (s *Schema) declarePosition(compute PositionFunc) (err error) {
 	switch position := s.Spec.Position; {
 	case position.Computed:
 		c := s.announced[position.From]
-		s.declared.Position = &Position{Component: c, Name: "a function of " + c.Name, compute: compute}
+		s.declared.Position = &Position{Component: c, compute: compute}
+		if recording := s.Catalog.Recording; recording != nil {
+			if s.declared.Position, err = recording.recordedPosition(c); err != nil {
+				return err
+			}
+		}
+		s.declared.Position.Name = "a function of " + c.Name
 	case position.Path != "":
 		if s.declared.Position, err = resolve(s, position.Path, NewPosition); err != nil {
 			return err

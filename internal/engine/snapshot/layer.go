@@ -21,6 +21,8 @@ type Layer struct {
 	// Needs is the components that an entity must have: that of Path and then that of Heading, or
 	// those that a typed layer takes.
 	Needs []*Component
+	// Missing says that a recording lacks what it reads.
+	Missing bool
 
 	// Those that the kind of drawer does not use are zero. A heading is Yaw or else Vector.
 	Radius, Yaw types.Number
@@ -73,7 +75,12 @@ func (b *rowBuilder) addLayer(declared spec.Layer) error {
 	}
 	layer := &Layer{Name: declared.Name, Category: category, On: !declared.Off, Drawer: declared.Drawer}
 	b.Layers = append(b.Layers, layer)
-	return b.resolveDrawer(layer)
+	err = b.resolveDrawer(layer)
+	if b.Catalog.Recording == nil {
+		return err
+	}
+	layer.Missing = err != nil || slices.ContainsFunc(layer.Needs, func(c *Component) bool { return c.Type.Reason == types.NotRecorded && layer.Link == nil })
+	return nil
 }
 
 func (s *Schema) resolveDrawer(l *Layer) error {

@@ -125,7 +125,9 @@ func (b *rowBuilder) addRow(row spec.Row) error {
 	case spec.CategoryRow:
 		index = b.byKey[row.Key].Index
 	case spec.StateRow:
-		if index, err = b.addState(row); err != nil {
+		if index, err = b.addState(row); err != nil && b.Catalog.Recording != nil {
+			return nil
+		} else if err != nil {
 			return fmt.Errorf("state %q: %w", row.Key, err)
 		}
 	case spec.ObjectPoolRow:

@@ -16,6 +16,9 @@ type Schema struct {
 	// Components and Resources list those that are registered, by ID.
 	Components, Resources []*Component
 
+	// Catalog has their types as they were before any declaration.
+	Catalog Catalog
+
 	Spec       *spec.Spec
 	Anchor     *Link // nil: nothing is attached to anything
 	Categories []*Category
@@ -23,12 +26,13 @@ type Schema struct {
 	Rows       []StatsRow
 	Layers     []*Layer
 
-	all       []*Component // the components, the resources, and those that are only announced
-	announced []*Component
-	byGoType  map[reflect.Type]*Component
-	spellings map[string][]spelling // by lower case
-	scope     spec.Known            // the types that names refer to
-	declared  Basics
+	all        []*Component // the components, the resources, and those that are only announced
+	announced  []*Component
+	byGoType   map[reflect.Type]*Component
+	byFullName map[string]*Component
+	spellings  map[string][]spelling // by lower case
+	scope      spec.Known            // the types that names refer to
+	declared   Basics
 }
 
 // Component is a type of component or of resource.
@@ -43,6 +47,8 @@ type Component struct {
 
 	announced bool
 	nameHash  uint32
+	stride    uintptr
+	storage   ecs.Storage // that has its columns, if not the snapshot's
 }
 
 // In reports whether the entities with some set of components have c. All have every resource.
@@ -52,11 +58,13 @@ func (c *Component) In(mask *ecs.Mask) bool { return c.Registered && (c.Resource
 type Catalog struct {
 	Components, Resources, Announced []*types.Type
 	Relations                        []bool
+	// Recording is nil for a live world.
+	Recording *Recording
 }
 
 // NewSchema resolves declarations against a world's types.
 func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Schema, error) {
-	s := &Schema{Spec: declared, byGoType: map[reflect.Type]*Component{}, scope: declared.Known}
+	s := &Schema{Catalog: catalog, Spec: declared, byGoType: map[reflect.Type]*Component{}, byFullName: map[string]*Component{}, scope: declared.Known}
 	for id, t := range catalog.Components {
 		s.Components = append(s.Components, &Component{Type: t, ID: ecs.ID(id), Registered: true, Relation: catalog.Relations[id]})
 	}
@@ -76,7 +84,10 @@ func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Sc
 		s.all[at].announced, s.announced = true, append(s.announced, s.all[at])
 	}
 	for _, c := range slices.Backward(s.all) { // so that a component beats a resource
-		s.byGoType[c.Type.GoType()], c.nameHash = c, crc32.ChecksumIEEE([]byte(c.Type.Text))
+		s.byGoType[c.Type.GoType()], s.byFullName[c.Type.FullName()] = c, c
+		if c.nameHash, c.stride = crc32.ChecksumIEEE([]byte(c.Type.Text)), c.Type.Size; catalog.Recording != nil {
+			c.stride = c.Type.StoredSize()
+		}
 	}
 	s.chooseNames()
 
@@ -106,6 +117,3 @@ func (s *Schema) wasRegistered(c *Component) bool {
 }
 
 func (s *Schema) wasResource(c *Component) bool { return c.Resource && s.wasRegistered(c) }
-
-// OfGoType returns the component or resource of a Go type, or nil.
-func (s *Schema) OfGoType(t reflect.Type) *Component { return s.byGoType[t] }

@@ -43,6 +43,19 @@ type Run struct {
 	Rows       int
 }
 
+// FindRuns sets Runs and Entities from the Tables.
+func (s *Snapshot) FindRuns() {
+	s.Runs, s.Entities = s.Runs[:0], 0
+	for i := range s.Tables {
+		table := &s.Tables[i]
+		if i == 0 || table.Mask != s.Tables[i-1].Mask {
+			s.Runs = append(s.Runs, Run{Mask: table.Mask, First: i})
+		}
+		run := &s.Runs[len(s.Runs)-1]
+		run.End, run.Rows, s.Entities = i+1, run.Rows+table.Len, s.Entities+table.Len
+	}
+}
+
 // Column returns a table's column of a component or a resource.
 func (s *Snapshot) Column(table int, c *Component) ecs.Column {
 	switch {
@@ -50,8 +63,10 @@ func (s *Snapshot) Column(table int, c *Component) ecs.Column {
 		return ecs.Column{}
 	case c.Resource:
 		return s.Resource(c)
+	case c.storage != nil:
+		return ecs.Column{Base: c.storage.Column(table, c.ID), Stride: c.stride}
 	default:
-		return ecs.Column{Base: s.Storage.Column(table, c.ID), Stride: c.Type.Size}
+		return ecs.Column{Base: s.Storage.Column(table, c.ID), Stride: c.stride}
 	}
 }
 
@@ -62,6 +77,8 @@ func (s *Snapshot) Get(entity ecs.Handle, c *Component) ecs.Column {
 		return ecs.Column{}
 	case c.Resource:
 		return s.Resource(c)
+	case c.storage != nil:
+		return ecs.Column{Base: c.storage.Get(entity, c.ID)}
 	default:
 		return ecs.Column{Base: s.Storage.Get(entity, c.ID)}
 	}

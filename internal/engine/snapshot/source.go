@@ -88,15 +88,8 @@ func (s *Source) Take() (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s.tables, s.runs = s.storage.Tables(s.tables[:0]), s.runs[:0]
-	entities := 0
-	for i := range s.tables {
-		table := &s.tables[i]
-		if i == 0 || table.Mask != s.tables[i-1].Mask {
-			s.runs = append(s.runs, Run{Mask: table.Mask, First: i})
-		}
-		run := &s.runs[len(s.runs)-1]
-		run.End, run.Rows, entities = i+1, run.Rows+table.Len, entities+table.Len
-	}
-	return Snapshot{schema, schema.declared, s.storage, s.tables, s.runs, entities}, nil
+	taken := Snapshot{Schema: schema, Basics: schema.declared, Storage: s.storage, Tables: s.storage.Tables(s.tables[:0]), Runs: s.runs}
+	taken.FindRuns()
+	s.tables, s.runs = taken.Tables, taken.Runs
+	return taken, nil
 }

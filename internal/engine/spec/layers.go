@@ -4,9 +4,10 @@ import "github.com/massdebug/massdebug/drawq"
 
 // Layer draws something for each entity of a category.
 type Layer struct {
-	Name, Category string
-	Off            bool
-	Drawer         Drawer
+	Name     string `json:"name,omitzero"`
+	Category string `json:"category,omitzero"`
+	Off      bool   `json:"off,omitzero"`
+	Drawer   Drawer `json:"drawer,omitzero"`
 }
 
 // DrawerKind says what a drawer draws.
@@ -26,11 +27,13 @@ const (
 
 // Drawer is what a layer draws.
 type Drawer struct {
-	Kind DrawerKind
+	Kind DrawerKind `json:"kind,omitzero"`
 	// Path and Heading are field paths. A sector's heading is a yaw or a vector.
-	Path, Heading string
+	Path    string `json:"path,omitzero"`
+	Heading string `json:"heading,omitzero"`
 	// Scale is an arrow's, and Angle a sector's.
-	Scale, Angle float32
-	Color        drawq.Color
-	Needs        []Announced
+	Scale float32     `json:"scale,omitzero"`
+	Angle float32     `json:"angle,omitzero"`
+	Color drawq.Color `json:"color,omitzero"`
+	Needs []Announced `json:"needs,omitzero"`
 }

@@ -15,16 +15,20 @@ const (
 
 // Row is a row of the stats table.
 type Row struct {
-	Kind                   RowKind
-	Key, DisplayName, Note string
+	Kind        RowKind `json:"kind,omitzero"`
+	Key         string  `json:"key,omitzero"`
+	DisplayName string  `json:"display_name,omitzero"`
+	Note        string  `json:"note,omitzero"`
 	// Condition tells a category's active entities from the pooled, or defines a state.
-	Condition Condition
+	Condition Condition `json:"condition,omitzero"`
 	// Category is the key of the one that a state is part of, or that holds a pool's objects.
-	Category string
+	Category string `json:"category,omitzero"`
 
 	// The rest is for a category. Hosted is a field path; the lists hold names of components.
-	With, Without, Picker []string
-	Hosted                string
+	With    []string `json:"with,omitzero"`
+	Without []string `json:"without,omitzero"`
+	Picker  []string `json:"picker,omitzero"`
+	Hosted  string   `json:"hosted,omitzero"`
 }
 
 // Test is the form of a condition.
@@ -41,8 +45,9 @@ const (
 
 // Condition is a test of one entity.
 type Condition struct {
-	Test        Test
-	Path, Value string
-	Bits        uint64
-	Negate      bool
+	Test   Test   `json:"test,omitzero"`
+	Path   string `json:"path,omitzero"`
+	Value  string `json:"value,omitzero"`
+	Bits   uint64 `json:"bits,omitzero"`
+	Negate bool   `json:"negate,omitzero"`
 }

@@ -2,6 +2,7 @@
 // that can be saved. Names in it are as the user typed them; package snapshot resolves them.
 //
 // Go functions cannot be saved. Where one stands, the data says only which types it reads.
+// Recordings store the JSON names and the numbers of the constants, so neither may change.
 package spec
 
 import "github.com/massdebug/massdebug/drawq"
@@ -10,33 +11,39 @@ import "github.com/massdebug/massdebug/drawq"
 type Spec struct {
 	// Known is the types that names refer to. One that is registered later cannot make a name
 	// ambiguous, or take it over.
-	Known Known
+	Known Known `json:"known,omitzero"`
 
-	Position Position
+	Position Position `json:"position,omitzero"`
 	// UID and Anchor are field paths, or empty. With NoUID, none is guessed either.
-	UID, Anchor string
-	NoUID       bool
-	Space       Space
+	UID    string `json:"uid,omitzero"`
+	Anchor string `json:"anchor,omitzero"`
+	NoUID  bool   `json:"no_uid,omitzero"`
+	Space  Space  `json:"space,omitzero"`
+	// HeadHeight says that a function gives it.
+	HeadHeight bool `json:"head_height,omitzero"`
 
-	Enums  []Enum
-	Rows   []Row
-	Layers []Layer
+	Enums  []Enum  `json:"enums,omitzero"`
+	Rows   []Row   `json:"rows,omitzero"`
+	Layers []Layer `json:"layers,omitzero"`
 	// DisplayNames replaces the display names of rows, by key.
-	DisplayNames map[string]string
+	DisplayNames map[string]string `json:"display_names,omitzero"`
 }
 
 // Known stands for a world's types at some moment: the first so many that it registered, and all
 // that were announced.
-type Known struct{ Components, Resources int }
+type Known struct {
+	Components int `json:"components,omitzero"`
+	Resources  int `json:"resources,omitzero"`
+}
 
 // Announced numbers a type among those that the options announced.
 type Announced int
 
 // Position is a field path, or a function of a component, or left to be guessed.
 type Position struct {
-	Path     string
-	Computed bool
-	From     Announced
+	Path     string    `json:"path,omitzero"`
+	Computed bool      `json:"computed,omitzero"`
+	From     Announced `json:"from,omitzero"`
 }
 
 // Declared reports whether there is no need to guess.
@@ -44,16 +51,17 @@ func (p Position) Declared() bool { return p.Path != "" || p.Computed }
 
 // Space is what was declared of a [drawq.Space]. A zero Dimensions or Unit is left to be guessed.
 type Space struct {
-	Dimensions        int
-	Up                drawq.Axis
-	HasUp, LeftHanded bool
-	Unit              float32
+	Dimensions int        `json:"dimensions,omitzero"`
+	Up         drawq.Axis `json:"up,omitzero"`
+	HasUp      bool       `json:"has_up,omitzero"`
+	LeftHanded bool       `json:"left_handed,omitzero"`
+	Unit       float32    `json:"unit,omitzero"`
 }
 
 // Enum names the values 0, 1, 2 and so on of an integer field.
 type Enum struct {
-	Path  string
-	Names []string
+	Path  string   `json:"path,omitzero"`
+	Names []string `json:"names,omitzero"`
 	// Implied names come from a set of states, and yield to any others.
-	Implied bool
+	Implied bool `json:"implied,omitzero"`
 }

@@ -35,11 +35,15 @@ func newEnum(t *Type, declared []string) *Enum {
 	if !t.IsInteger() {
 		return nil
 	}
-	stringer := t.goType.Implements(reflect.TypeFor[fmt.Stringer]())
-	if !stringer && len(declared) == 0 {
+	e := &Enum{typ: t, cache: map[uint64]enumName{}}
+	if t.recorded == nil {
+		e.stringer = t.goType.Implements(reflect.TypeFor[fmt.Stringer]())
+	} else if t.Enum != nil {
+		e.stringer, e.cache = t.Enum.stringer, t.Enum.cache
+	}
+	if !e.stringer && len(declared) == 0 {
 		return nil
 	}
-	e := &Enum{typ: t, stringer: stringer, cache: map[uint64]enumName{}}
 	for _, name := range declared {
 		e.declared = append(e.declared, printable.Clean(name))
 	}
@@ -49,7 +53,7 @@ func newEnum(t *Type, declared []string) *Enum {
 // Append appends the name of a value, widened to 64 bits, or else its number. If String panicked,
 // the text says how.
 func (e *Enum) Append(dst []byte, bits uint64) (text []byte, panicked bool) {
-	name, fault := e.name(bits)
+	name, fault := e.Name(bits)
 	if name != "" {
 		return append(dst, name...), false
 	}
@@ -59,7 +63,8 @@ func (e *Enum) Append(dst []byte, bits uint64) (text []byte, panicked bool) {
 	return dst, fault != ""
 }
 
-func (e *Enum) name(bits uint64) (name, fault string) {
+// Name returns the name of a value, or how String panicked, or neither.
+func (e *Enum) Name(bits uint64) (name, fault string) {
 	if bits < uint64(len(e.declared)) && e.declared[bits] != "" {
 		return e.declared[bits], ""
 	}
@@ -69,7 +74,7 @@ func (e *Enum) name(bits uint64) (name, fault string) {
 	e.mutex.RLock()
 	entry, ok := e.cache[bits]
 	e.mutex.RUnlock()
-	if ok {
+	if ok || e.typ.recorded != nil { // whose cache has all the names that there are
 		return entry.text, entry.fault
 	}
 	e.mutex.Lock()
@@ -123,25 +128,31 @@ func (e *Enum) Value(name string) (uint64, bool) {
 
 // List returns the names that Value finds, and their values.
 func (e *Enum) List() (names []string, values []uint64) {
+	for _, bits := range e.Probes() {
+		if name, _ := e.Name(bits); name != "" {
+			names, values = append(names, name), append(values, bits)
+		}
+	}
+	return names, values
+}
+
+// Probes returns the values that List tries. They are all that a single byte can have, but for the
+// negative ones.
+func (e *Enum) Probes() (values []uint64) {
 	width, signed := int(8*e.typ.Size), e.typ.IsSigned()
 	if signed {
 		width--
 	}
-	try := func(bits uint64) {
-		if name, _ := e.name(bits); name != "" {
-			names, values = append(names, name), append(values, bits)
-		}
-	}
 	for bits := uint64(0); bits < uint64(max(probedValues, len(e.declared))) && bits>>width == 0; bits++ {
-		try(bits)
+		values = append(values, bits)
 	}
 	for bit := 8; bit < width; bit++ {
-		try(1 << bit)
+		values = append(values, 1<<bit)
 	}
 	if signed {
-		try(^uint64(0))
+		values = append(values, ^uint64(0))
 	}
-	return names, values
+	return values
 }
 
 // PanicMark is in the text of a value whose String method panicked.

@@ -19,7 +19,8 @@ type selectable struct {
 func selectableFields(t *Type) []selectable { return appendSelectable(nil, t, selectable{}, nil) }
 
 func appendSelectable(all []selectable, t *Type, via selectable, outer []*Type) []selectable {
-	if slices.ContainsFunc(outer, t.Same) {
+	const most = 1 << 14 // structs that embed pointers to each other have very many paths
+	if len(all) > most || slices.ContainsFunc(outer, t.Same) {
 		return all
 	}
 	for i, f := range t.Fields {

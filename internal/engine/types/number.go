@@ -18,6 +18,9 @@ type Number struct {
 // AsNumber checks that a path ends at a number, or at a pointer to one.
 func AsNumber(path Path) (Number, error) {
 	to := path.Followed()
+	if err := to.Readable(); err != nil {
+		return Number{}, err
+	}
 	if to.Type.Kind != reflect.Bool && !to.Type.IsInteger() && !to.Type.IsFloat() {
 		return Number{}, fmt.Errorf("%s is not a number", path.subject())
 	}

@@ -23,15 +23,27 @@ func finish(batch ...*Type) {
 		t.Solid = scalarBytes == t.Size
 	}
 	// Around a cycle of pointers, one type's floats become known only after another's.
-	for again := true; again; {
-		again = false
-		for _, t := range batch {
-			before := len(t.FloatParts)
-			t.FloatParts = slices.DeleteFunc(slices.Clone(t.Parts), holdsNoFloat)
-			again = again || len(t.FloatParts) != before
+	referrers := map[*Type][]*Type{}
+	for _, t := range batch {
+		for _, p := range t.Parts {
+			if p.Type.Elem != nil {
+				referrers[p.Type.Elem] = append(referrers[p.Type.Elem], t)
+			}
 		}
 	}
+	for queue := slices.Clone(batch); len(queue) > 0; queue = queue[1:] {
+		if t := queue[0]; !t.HasFloats() {
+			if t.FloatParts = floatParts(t); t.HasFloats() {
+				queue = append(queue, referrers[t]...)
+			}
+		}
+	}
+	for _, t := range batch {
+		t.FloatParts = floatParts(t)
+	}
 }
+
+func floatParts(t *Type) []Part { return slices.DeleteFunc(slices.Clone(t.Parts), holdsNoFloat) }
 
 func appendParts(parts []Part, t *Type, offset uintptr) []Part {
 	switch {

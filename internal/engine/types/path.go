@@ -28,7 +28,8 @@ type Path struct {
 
 // A hop leaves one block of memory for another, through a pointer or a slice.
 type hop struct {
-	offset uintptr // of the pointer or slice
+	via    *Type   // the pointer or slice
+	offset uintptr // of that
 	index  int     // the element that the slice must have, or -1 for a pointer
 }
 
@@ -94,17 +95,30 @@ func (p Path) Followed() Path {
 }
 
 func (p *Path) addHop(index int) {
-	p.hops, p.offset = append(slices.Clip(p.hops), hop{p.offset, index}), 0
+	p.hops, p.offset = append(slices.Clip(p.hops), hop{p.Type, p.offset, index}), 0
 }
 
 func (p *Path) addStep(step int, offset uintptr, to *Type) {
 	p.steps, p.offset, p.Type = append(slices.Clip(p.steps), step), p.offset+offset, to
 }
 
+// Readable fails for a path to what is not there to be read, even if it is named.
+func (p *Path) Readable() error {
+	switch t := p.Type; {
+	case t.Reason == Closed:
+		return fmt.Errorf("%s was closed by WithClosed", p.subject())
+	case t.Reason == NotRecorded:
+		return fmt.Errorf("%s was not among the components that were recorded", p.subject())
+	case t.Role == LeftOut && t.recorded != nil:
+		return fmt.Errorf("%s was left out of the recording as <%s>; see WithOpen", p.subject(), t.Reason)
+	}
+	return nil
+}
+
 func (p *Path) member(name string) (Path, error) {
 	to := p.Followed()
-	if to.Type.Reason == Closed {
-		return Path{}, fmt.Errorf("%s was closed by WithClosed", p.subject())
+	if err := to.Readable(); err != nil {
+		return Path{}, err
 	}
 	if to.Type.Kind != reflect.Struct {
 		return Path{}, fmt.Errorf("%s has no field %q: it is of kind %s", p.subject(), name, to.Type.Kind)
@@ -146,6 +160,8 @@ func (p *Path) element(text string) (Path, error) {
 	parsed, err := strconv.ParseUint(text, 10, 31)
 	index := int(parsed)
 	switch kind := to.Type.Kind; {
+	case to.Readable() != nil:
+		return Path{}, to.Readable()
 	case kind != reflect.Array && kind != reflect.Slice:
 		return Path{}, fmt.Errorf("%s cannot be indexed: it is of kind %s, not an array or a slice", p.subject(), kind)
 	case err != nil:

@@ -69,8 +69,8 @@ func (r *Rule) apply(t *Type, open bool) {
 	object := !open && slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != "_" && r.isPrivateToLibrary(f) && mayBeShared(f.Type, nil) })
 	for _, f := range t.Fields {
 		switch {
-		case f.Name == "_" || f.Embedded && f.Type.Size == 0:
-			continue // padding, or a marker such as that of a relation
+		case isFiller(f):
+			continue
 		case isMachinery(f.Type): // which says more than that it is private
 		case object && r.isPrivateToLibrary(f) && !promotesExported(f):
 			f.Type = leftOut(f.Type, Private)
@@ -80,6 +80,9 @@ func (r *Rule) apply(t *Type, open bool) {
 		t.Members = append(t.Members, f)
 	}
 }
+
+// isFiller reports whether a field is padding, or a marker such as that of a relation.
+func isFiller(f Field) bool { return f.Name == "_" || f.Embedded && f.Type.Size == 0 }
 
 func leftOut(t *Type, reason string) *Type {
 	return &Type{Role: LeftOut, Size: t.Size, Text: t.Text, Reason: reason, Actual: t}

@@ -5,6 +5,7 @@
 //   - To reach a field by name, call [Resolve]; to list the names, [Names].
 //   - To read a field as a number or a vector, call [AsNumber] or [AsVector].
 //   - To walk a whole value, start from a [Value]; to print one, use a [Printer].
+//   - To store types in a recording, use a [Describer]; to read values from one, call [Load].
 //
 // A [Type] is plain data, and does not change once it is handed out. What may be read is settled
 // when it is built (rule.go): a walk follows Members or Parts, which lead to nothing else. So the
@@ -13,6 +14,7 @@ package types
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
@@ -57,6 +59,10 @@ type Type struct {
 	set    *Set
 	goType reflect.Type
 	inWord bool // an interface holds the value itself, not a pointer to it
+
+	// A type from a recording has these, and no goType.
+	recorded *Recorded
+	namesake int
 }
 
 // Role marks a type that is not read as its Kind suggests.
@@ -93,11 +99,23 @@ func (t *Type) String() string { return t.Text }
 // FullName tells the type from those of other packages, in any process.
 func (t *Type) FullName() string { return t.Package + " " + t.Text }
 
-// GoType returns the Go type that t describes.
+// GoType returns the Go type that t describes, or nil if t is from a recording.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
-// Same reports whether two descriptions, perhaps from different worlds, are of one type.
-func (t *Type) Same(other *Type) bool { return t.goType == other.goType }
+// Same reports whether two descriptions, perhaps from different worlds, are of one type. A recorded
+// type goes by its name and its outline; the types of its parts may still differ.
+func (t *Type) Same(other *Type) bool {
+	switch {
+	case t.recorded == nil && other.recorded == nil:
+		return t.goType == other.goType
+	case t.Text != other.Text || t.Package != other.Package || t.Size != other.Size:
+		return false
+	case t.recorded != nil && other.recorded != nil && t.namesake != other.namesake:
+		return false
+	}
+	return t.Kind == other.Kind && t.Len == other.Len &&
+		slices.EqualFunc(t.Members, other.Members, func(a, b Field) bool { return a.Name == b.Name && a.Offset == b.Offset })
+}
 
 // IsInteger reports whether the type is an integer, signed or not.
 func (t *Type) IsInteger() bool { return t.Kind >= reflect.Int && t.Kind <= reflect.Uintptr }

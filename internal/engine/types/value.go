@@ -2,7 +2,8 @@ package types
 
 // This file reads raw memory. It relies on a Value's address leading to a live value of its Type,
 // on every slice having the header of a []byte, on an interface being a type word and a data word,
-// and on no other goroutine writing what is read.
+// and on no other goroutine writing what is read. The references of a recorded value are offsets,
+// which stored.go follows.
 
 import (
 	"iter"
@@ -31,7 +32,12 @@ func (p *Path) At(column ecs.Column, row int) Value {
 		if at == nil {
 			break
 		}
-		if at = unsafe.Add(at, h.offset); h.index < 0 {
+		if at = unsafe.Add(at, h.offset); h.via.recorded != nil {
+			var length int
+			if at, length = h.via.recorded.follow(Value{h.via, at}); h.index >= length {
+				at = nil
+			}
+		} else if h.index < 0 {
 			at = *(*unsafe.Pointer)(at)
 		} else if slice := *(*[]byte)(at); h.index < len(slice) {
 			at = unsafe.Pointer(unsafe.SliceData(slice))
@@ -72,10 +78,21 @@ func (v Value) Complex() complex128 {
 }
 
 // Text returns a string.
-func (v Value) Text() string { return *(*string)(v.at) }
+func (v Value) Text() string {
+	if r := v.Type.recorded; r != nil {
+		first, length := r.follow(v)
+		return unsafe.String((*byte)(first), length)
+	}
+	return *(*string)(v.at)
+}
 
 // Time returns a value of the role Time.
-func (v Value) Time() time.Time { return *(*time.Time)(v.at) }
+func (v Value) Time() time.Time {
+	if v.Type.recorded != nil {
+		return recordedTime(v.Bytes())
+	}
+	return *(*time.Time)(v.at)
+}
 
 // Handle returns a value of the role Entity.
 func (v Value) Handle() ecs.Handle { return *(*ecs.Handle)(v.at) }
@@ -93,10 +110,19 @@ func (v Value) Contents() []byte {
 }
 
 // IsNil reports whether a pointer, a slice, a map, an interface, a func or a channel is nil.
-func (v Value) IsNil() bool { return *(*unsafe.Pointer)(v.at) == nil }
+func (v Value) IsNil() bool {
+	if r := v.Type.recorded; r != nil {
+		return r.word(v, 0) == 0
+	}
+	return *(*unsafe.Pointer)(v.at) == nil
+}
 
 // Len returns the length of a string, an array, a slice or a map.
 func (v Value) Len() int {
+	if r := v.Type.recorded; r != nil && v.Type.Kind != reflect.Array {
+		_, length := r.follow(v)
+		return length
+	}
 	switch v.Type.Kind {
 	case reflect.Array:
 		return v.Type.Len
@@ -118,8 +144,19 @@ func (v Value) first() unsafe.Pointer {
 	if v.Type.Kind == reflect.Array {
 		return v.at
 	}
+	if r := v.Type.recorded; r != nil {
+		first, _ := r.follow(v)
+		return first
+	}
 	return *(*unsafe.Pointer)(v.at)
 }
+
+// Start returns where an array is, or what a string, a slice or a pointer leads to, as row 0. For a
+// map it tells that from all others, and must not be read.
+func (v Value) Start() ecs.Column { return ecs.Column{Base: v.first()} }
+
+// Column returns a column that has the value in every row.
+func (v Value) Column() ecs.Column { return ecs.Column{Base: v.at} }
 
 // Elem returns what a pointer points to or an interface holds, without copying it.
 func (v Value) Elem() Value {
@@ -128,6 +165,9 @@ func (v Value) Elem() Value {
 	}
 	if v.IsNil() {
 		return Value{Type: v.Type}
+	}
+	if r := v.Type.recorded; r != nil {
+		return r.held(v)
 	}
 	held, data := v.Type.set.Of(v.reflected().Elem().Type()), &(*[2]unsafe.Pointer)(v.at)[1]
 	if held.inWord {
@@ -148,6 +188,10 @@ func fitsInterfaceWord(goType reflect.Type) bool {
 // Entries yields copies of a map's keys and values, in no order. Each overwrites the one before.
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
+		if r := v.Type.recorded; r != nil {
+			r.entries(v, yield)
+			return
+		}
 		key, value := v.Type.Key.zero(), v.Type.Elem.zero()
 		keyTarget, valueTarget := key.reflected(), value.reflected()
 		for entry := v.reflected().MapRange(); entry.Next(); {
@@ -161,6 +205,9 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 
 // Clone returns a shallow copy, which outlives the step of Entries that the value came from.
 func (v Value) Clone() Value {
+	if v.Type.recorded != nil {
+		return v
+	}
 	clone := v.Type.zero()
 	clone.reflected().Set(v.reflected())
 	return clone
@@ -186,7 +233,11 @@ func (v Value) Target() Target {
 		return Target{v.Type, v.first(), v.Len()}
 	case reflect.Interface:
 		const held = -1 // sets it apart from a reference of the held type
-		return Target{v.Elem().Type, (*[2]unsafe.Pointer)(v.at)[1], held}
+		elem := v.Elem()
+		if elem.Type.inWord {
+			elem.at = *(*unsafe.Pointer)(elem.at)
+		}
+		return Target{elem.Type, elem.at, held}
 	}
 	return Target{typ: v.Type, at: v.first()}
 }

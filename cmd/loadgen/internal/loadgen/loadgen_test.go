@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/massdebug/massdebug/cmd/loadgen/internal/sysmem"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/sim"
+	"github.com/massdebug/massdebug/internal/sysmem"
 )
 
 var plenty = sysmem.Room{Bytes: math.MaxInt64}

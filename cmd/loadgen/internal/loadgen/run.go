@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/massdebug/massdebug/cmd/loadgen/internal/sysmem"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/sysmem"
 	"github.com/massdebug/massdebug/pprof"
 )
 

@@ -1,0 +1,63 @@
+package host
+
+import (
+	"errors"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// Recorder is told of each Tick, before the tripwires are checked, and of each trip. It reads the
+// world through the reader that it was started with, and must leave it alone.
+type Recorder interface {
+	Ticked(tick int64)
+	Tripped(tick int64, wires []*Tripwire)
+}
+
+// Recordable is what a recorder needs of a debugger, beyond its snapshots.
+type Recordable struct {
+	Kernels kernel.Set
+	// Churn asks the pool source, and is nil without one.
+	Churn func(key string) tape.Pool
+	// Option is a debugcore.Option, which gives a past tick the debugger's functions and settings.
+	Option any
+}
+
+// StartRecorder gives start a reader of its own, and from then on tells the result of each Tick.
+func (h *Host) StartRecorder(start func(*Reader, Recordable) (Recorder, error)) error {
+	switch {
+	case h.config.Past != nil:
+		return errors.New("a past tick cannot be recorded")
+	case h.recorder.Load() != nil:
+		return errors.New("the debugger has a recorder already; close that first")
+	}
+	reader := h.newReader()
+	reader.followsHost = true
+	recorder, err := start(reader, Recordable{h.config.Kernels, h.config.Churn, h.config.PastOption})
+	if err == nil {
+		h.recorder.Store(&recorder)
+	}
+	return err
+}
+
+// StopRecorder may be called on any goroutine. A Tick in progress may still tell the recorder.
+func (h *Host) StopRecorder() { h.recorder.Store(nil) }
+
+// SetHistory says where the past of this world is, as a *record.Recording. Any goroutine may call it.
+func (h *Host) SetHistory(recording any) { h.history.Store(&recording) }
+
+// History returns what SetHistory was last given, or nil.
+func (h *Host) History() any {
+	if recording := h.history.Load(); recording != nil {
+		return *recording
+	}
+	return nil
+}
+
+// Past returns the moment that the host shows, or false if its world is live.
+func (h *Host) Past() (tape.Moment, bool) {
+	if h.config.Past == nil {
+		return tape.Moment{}, false
+	}
+	return h.config.Past.Moment, true
+}

@@ -1,0 +1,165 @@
+package mdrec
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// Reader is a file as a [tape.Tape]. It takes nothing in the file on trust.
+type Reader struct {
+	// Damage says why the moments end where they do, or is nil for a file that was finished. Damage
+	// inside a moment shows only when that is read.
+	Damage error
+
+	file    io.ReaderAt
+	size    int64
+	kernels kernel.Set
+	decoder *zstd.Decoder
+	buffers sync.Pool
+
+	defined tape.Definitions
+	moments []entry
+	// keys has the numbers of the moments with a key, and breaks those without a delta.
+	keys, breaks []int64
+}
+
+// NewReader reads a file's index, or else the headers of its records.
+func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (_ *Reader, err error) {
+	r := &Reader{file: file, size: size, kernels: kernels}
+	if err := r.checkHeader(); err != nil {
+		return nil, err
+	}
+	entries, ok := r.readIndex()
+	if !ok {
+		entries, r.Damage = r.scan()
+	}
+	if err := r.add(entries); err != nil {
+		r.Damage = err
+	}
+	if len(r.moments) == 0 {
+		return nil, cmp.Or(r.Damage, errors.New("no tick was recorded in it; Tick records one"))
+	}
+	if err := r.defined.Check(); err != nil {
+		return nil, fmt.Errorf("%w: %w", tape.ErrDamaged, err)
+	}
+	r.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxBlockBytes))
+	return r, err
+}
+
+func (r *Reader) checkHeader() error {
+	var header [fileHeaderBytes]byte
+	n, err := r.file.ReadAt(header[:], 0)
+	switch version := order.Uint32(header[8:]); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	case n == 0:
+		return errors.New("the file is empty")
+	case string(header[:min(n, len(magic))]) != magic[:min(n, len(magic))]:
+		return errors.New("it does not start as a massdebug recording does")
+	case n < len(header) || checksum(header[:12]) != order.Uint32(header[12:]):
+		return damaged(0, "the header is cut short, or fails its checksum")
+	case version != Version:
+		return fmt.Errorf("it has format version %d, and this massdebug reads only %d; use a later release", version, Version)
+	}
+	return nil
+}
+
+// recordHeader is one that has passed its checksum.
+type recordHeader struct{ kind, length, checksum uint32 }
+
+func (r *Reader) parseHeader(data []byte, offset int64) (h recordHeader, err error) {
+	h = recordHeader{order.Uint32(data), order.Uint32(data[4:]), order.Uint32(data[8:])}
+	switch {
+	case headerChecksum(data, offset) != order.Uint32(data[12:]):
+		err = damaged(offset, "a record's header fails its checksum")
+	case h.length > maxRecordBytes:
+		err = damaged(offset, "a record is over the limit of 16 MiB")
+	case int64(h.length) > r.size-offset-recordHeaderBytes:
+		err = errCutShort
+	}
+	return h, err
+}
+
+var errCutShort = errors.New("the file is cut short, or is still being written")
+
+// read returns the payload of a record, in dst if that has room.
+func (r *Reader) read(dst []byte, kind uint32, offset int64) ([]byte, error) {
+	if offset < fileHeaderBytes || offset > r.size-recordHeaderBytes {
+		return nil, damaged(offset, "there is no such place in the file")
+	}
+	dst = slices.Grow(dst[:0], recordHeaderBytes)[:recordHeaderBytes]
+	if _, err := r.file.ReadAt(dst, offset); err != nil {
+		return nil, err
+	}
+	h, err := r.parseHeader(dst, offset)
+	if err != nil {
+		return nil, err
+	}
+	dst = slices.Grow(dst[:0], int(h.length))[:h.length]
+	if n, err := r.file.ReadAt(dst, offset+recordHeaderBytes); n < len(dst) {
+		return nil, err
+	}
+	if h.kind != kind || checksum(dst) != h.checksum {
+		return nil, damaged(offset, "a record fails its checksum")
+	}
+	return dst, nil
+}
+
+// add takes entries until one is wrong.
+func (r *Reader) add(entries []entry) error {
+	end := int64(fileHeaderBytes)
+	for _, e := range entries {
+		if e.offset < end {
+			return damaged(e.offset, "records overlap")
+		}
+		end = e.offset + recordHeaderBytes
+		if e.flags&isDefinitions != 0 {
+			text, err := r.read(nil, definitionsRecord, e.offset)
+			if err != nil {
+				return err
+			}
+			var added tape.Definitions
+			if err := json.Unmarshal(text, &added); err != nil {
+				return damaged(e.offset, fmt.Sprintf("%.200q", err))
+			}
+			r.defined.Add(added)
+			end += int64(len(text))
+			continue
+		}
+		number := int64(len(r.moments))
+		if e.flags&hasKey == 0 && (e.flags&hasDelta == 0 || number == 0) || number > 0 && !e.Follows(r.moments[number-1].Moment) {
+			return damaged(e.offset, "a tick does not follow from the one before")
+		}
+		if r.moments = append(r.moments, e); e.flags&hasKey != 0 {
+			r.keys = append(r.keys, number)
+		}
+		if e.flags&hasDelta == 0 {
+			r.breaks = append(r.breaks, number)
+		}
+	}
+	return nil
+}
+
+// Span implements [tape.Tape].
+func (r *Reader) Span() (first, end int64) { return 0, int64(len(r.moments)) }
+
+// Moment implements [tape.Tape].
+func (r *Reader) Moment(n int64) (tape.Moment, error) {
+	if n < 0 || n >= int64(len(r.moments)) {
+		return tape.Moment{}, fmt.Errorf("the file has no moment %d", n)
+	}
+	return r.moments[n].Moment, nil
+}
+
+// Definitions implements [tape.Tape].
+func (r *Reader) Definitions() tape.Definitions { return r.defined }

@@ -1,0 +1,114 @@
+// Package tape is what a recording is, in memory or in a file.
+//
+// A recording is a row of moments. At each, the world is a set of streams of bytes: a column of a
+// table, a resource, the heap that their references lead into, and a [State] that lists the rest.
+// A stream is zero past its end, and so is one that does not exist. The delta between two moments
+// is the XOR of every stream, stored as patches:
+//
+//	moment 7 ◀── delta ──▶ moment 8 ◀── delta ──▶ moment 9
+//
+// XOR works in both directions and in any order, and a patch needs only its own bytes. So any part
+// of the world can be moved from any moment to any other, without the rest.
+//
+// The numbers and JSON names in this package are a stored format; see docs/recording-format.md.
+package tape
+
+import (
+	"errors"
+
+	"github.com/massdebug/massdebug/ecs"
+)
+
+var (
+	// ErrDamaged is the cause of an error about bytes that no recorder would have written.
+	ErrDamaged = errors.New("the recording is damaged")
+	// ErrClosed is the error of using a recording after its end.
+	ErrClosed = errors.New("the recording is closed")
+)
+
+// Tape reads a recording. Any goroutine may use it.
+type Tape interface {
+	// Span returns the number of the first moment that it holds, and one past that of the last.
+	Span() (first, end int64)
+	// Moment fails for one that it does not hold.
+	Moment(n int64) (Moment, error)
+	// Definitions has all that the moments so far refer to. It must not be changed.
+	Definitions() Definitions
+	// Restore fills some windows, in ascending order, with their bytes at a moment. It may build on
+	// what they hold, which is their bytes at the moment from, unless that is Nowhen.
+	Restore(windows []Window, from, to int64) error
+}
+
+// Nowhen is the moment of windows whose bytes mean nothing.
+const Nowhen = -1
+
+// Moment is one state of the world. Moments ascend by run, and then by tick.
+type Moment struct {
+	// Run counts how often the tick numbers have started again.
+	Run  uint32
+	Tick int64
+	// AfterGap says that the ticks before it were skipped, since the disk was behind.
+	AfterGap bool
+	// StateBytes is the length of the stream of its State.
+	StateBytes uint32
+}
+
+// Follows reports whether a moment may come after another.
+func (m Moment) Follows(earlier Moment) bool {
+	return m.Run > earlier.Run || m.Run == earlier.Run && m.Tick > earlier.Tick
+}
+
+// Track is the streams of one kind: one for each table, or just one.
+type Track uint16
+
+// The tracks, besides those of components and resources.
+const (
+	EntityTrack   Track = 0
+	PositionTrack Track = 1 // as a function gave them
+	HeapTrack     Track = 768
+	StateTrack    Track = 769
+
+	// Tracks is one more than the greatest.
+	Tracks = 770
+
+	componentTracks, resourceTracks = 256, 512
+)
+
+// ComponentTrack returns the track of a component's columns.
+func ComponentTrack(id ecs.ID) Track { return componentTracks + Track(id) }
+
+// ResourceTrack returns the track of a resource.
+func ResourceTrack(id ecs.ID) Track { return resourceTracks + Track(id) }
+
+// IsComponent reports whether the track is a component's.
+func (t Track) IsComponent() bool { return t >= componentTracks && t < resourceTracks }
+
+// IsResource reports whether the track is a resource's.
+func (t Track) IsResource() bool { return t >= resourceTracks && t < HeapTrack }
+
+// ID returns that of the track's component or resource.
+func (t Track) ID() ecs.ID { return ecs.ID(t) }
+
+const (
+	// ChunkBytes is the most that one patch covers.
+	ChunkBytes = 64 << 10
+	// MaxSlots bounds the tables, and MaxChunks the length of a stream.
+	MaxSlots, MaxChunks = 1 << 24, 1 << 24
+)
+
+// Place is a chunk of a stream. Places ascend by track, slot and chunk, so the next chunk of a
+// stream is one more.
+type Place uint64
+
+// StartOf returns the first chunk of a stream. A slot is a number that a table keeps from tick to
+// tick, so that its columns are compared with themselves.
+func StartOf(track Track, slot uint32) Place { return Place(track)<<48 | Place(slot)<<24 }
+
+// Track returns the place's track.
+func (p Place) Track() Track { return Track(p >> 48) }
+
+// Slot returns the place's slot.
+func (p Place) Slot() uint32 { return uint32(p>>24) % MaxSlots }
+
+// Offset returns where the chunk starts in its stream.
+func (p Place) Offset() int { return int(p%MaxChunks) * ChunkBytes }

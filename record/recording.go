@@ -1,0 +1,221 @@
+package record
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"sort"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/sysmem"
+)
+
+// ErrNoTick is the cause of an error about a tick or a run that a recording does not have.
+var ErrNoTick = errors.New("not in the recording")
+
+// Recording is the ticks of a file, or of a [Recorder]'s memory. Any goroutine may call its methods.
+//
+// Where the tick numbers start again, as after a reset, a new run begins. Ticks and At refer to the
+// latest run, and [Recording.Run] gives the others.
+type Recording struct {
+	player  *replay.Player // nil if there is no world
+	options []debugcore.Option
+	run     int64 // from 0, or latestRun
+
+	file   *os.File // nil for memory
+	damage error
+}
+
+const latestRun = -1
+
+// Open opens a file that a recorder has written, in any process and on any architecture. It reads
+// only the index, and a tick's columns when they are needed. A file that is cut short or damaged
+// opens with the whole ticks before that; see [Info.Damage].
+//
+// The file has its declarations, so it needs no options. They can give it the typed layers, which
+// are Go code, and can add to the declarations or replace those of the same name.
+func Open(path string, options ...debugcore.Option) (*Recording, error) {
+	r, err := open(path, options)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %q: %w", path, err)
+	}
+	return r, nil
+}
+
+func open(path string, options []debugcore.Option) (*Recording, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := mdrec.NewReader(file, info.Size(), kernel.Best())
+	if err = errors.Join(err, checkByteOrder()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	// Two ticks may be in use at once, and a pass takes memory of its own.
+	player := &replay.Player{Tape: reader, Limit: sysmem.Available().Bytes / 2}
+	return &Recording{player: player, options: options, run: latestRun, file: file, damage: reader.Damage}, nil
+}
+
+func checkByteOrder() error {
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		return errors.New("recordings need a little-endian CPU")
+	}
+	return nil
+}
+
+// Close closes the file, after which its ticks can no longer be read. That is the same for every
+// run of it.
+func (r *Recording) Close() error {
+	if r == nil || r.file == nil {
+		return nil
+	}
+	r.player.Close()
+	if err := r.file.Close(); !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// Run returns the same recording, with Ticks and At referring to one run. The first is 1.
+func (r *Recording) Run(run int) (*Recording, error) {
+	other := *r
+	if other.run = int64(run) - 1; run >= 1 {
+		if _, _, ok := other.ends(); ok {
+			return &other, nil
+		}
+	}
+	runs := r.Info().Runs
+	if len(runs) == 0 {
+		return nil, r.empty()
+	}
+	return nil, fmt.Errorf("run %d is %w, which has runs %d to %d", run, ErrNoTick, runs[0].Run, runs[len(runs)-1].Run)
+}
+
+// Ticks returns the first and the last tick. For a recorder they say how far back its memory
+// reaches, and move as it records. Without any tick, last is less than first.
+func (r *Recording) Ticks() (first, last int64) {
+	oldest, newest, ok := r.ends()
+	if !ok {
+		return 0, -1
+	}
+	return oldest.Tick, newest.Tick
+}
+
+// At returns a debugger on the end of a tick. It answers as the live one did, for any one goroutine
+// at a time. It is cheap to make, and need not be closed.
+//
+// All ticks of a recording share the memory of a world or two, which is filled only with the
+// columns that are read. So it is quickest to go from one tick to a near one. Once a recorder has
+// forgotten the tick, calls that need more of it return an error.
+func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
+	found, err := r.find(tick)
+	if err != nil {
+		return nil, err
+	}
+	past, err := r.player.Tick(found.number)
+	var d *debugcore.Debugger
+	if err == nil {
+		d, err = debugcore.AttachStorage(past, r.options...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("tick %d: %w", tick, err)
+	}
+	host.Of(d).SetHistory(r)
+	return d, nil
+}
+
+// numbered is a moment and its number.
+type numbered struct {
+	tape.Moment
+	number int64
+}
+
+// firstFrom returns the first moment that is not before a tick of a run, or false if there is none.
+func (r *Recording) firstFrom(run, tick int64) (numbered, bool) {
+	for {
+		first, end := r.player.Tape.Span()
+		n := first + int64(sort.Search(int(end-first), func(i int) bool {
+			m, err := r.player.Tape.Moment(first + int64(i))
+			return err == nil && (int64(m.Run) > run || int64(m.Run) == run && m.Tick >= tick)
+		}))
+		if m, err := r.player.Tape.Moment(n); err == nil || n == end {
+			return numbered{m, n}, n < end
+		} // a recorder has forgotten it meanwhile
+	}
+}
+
+// ends returns the first and the last moment of the run.
+func (r *Recording) ends() (oldest, newest numbered, ok bool) {
+	if r == nil || r.player == nil {
+		return oldest, newest, false
+	}
+	for {
+		first, end := r.player.Tape.Span()
+		if r.run != latestRun {
+			next, _ := r.firstFrom(r.run+1, math.MinInt64)
+			end = next.number
+		}
+		if end <= first {
+			return oldest, newest, false
+		}
+		if m, err := r.player.Tape.Moment(end - 1); err == nil {
+			oldest, ok = r.firstFrom(int64(m.Run), math.MinInt64)
+			return oldest, numbered{m, end - 1}, ok && oldest.Run == m.Run && (r.run == latestRun || r.run == int64(m.Run))
+		}
+	}
+}
+
+func (r *Recording) empty() error {
+	if r != nil && r.player != nil {
+		if _, err := r.player.Tape.Moment(tape.Nowhen); errors.Is(err, tape.ErrClosed) {
+			return err
+		}
+	}
+	return fmt.Errorf("the tick is %w, which has none", ErrNoTick)
+}
+
+func (r *Recording) find(tick int64) (numbered, error) {
+	oldest, newest, ok := r.ends()
+	if !ok {
+		return numbered{}, r.empty()
+	}
+	if tick < oldest.Tick || tick > newest.Tick {
+		err := fmt.Errorf("tick %d is %w, which has ticks %d to %d", tick, ErrNoTick, oldest.Tick, newest.Tick)
+		if oldest.Run > 0 {
+			err = fmt.Errorf("%w in run %d", err, oldest.Run+1)
+		}
+		return numbered{}, err
+	}
+	next, _ := r.firstFrom(int64(oldest.Run), tick)
+	if next.Tick == tick && next.Run == oldest.Run {
+		return next, nil
+	}
+	previous, err := r.player.Tape.Moment(next.number - 1)
+	if err != nil {
+		return numbered{}, fmt.Errorf("tick %d is %w: %w", tick, ErrNoTick, err)
+	}
+	why := ""
+	if next.AfterGap {
+		why = ", since the disk was behind"
+	}
+	return numbered{}, fmt.Errorf("tick %d is %w%s; the nearest are %d and %d", tick, ErrNoTick, why, previous.Tick, next.Tick)
+}
