@@ -16,9 +16,12 @@ type Info struct {
 	// Name is the world's, and Platform is where it ran, such as "linux/amd64".
 	Name     string `json:"name"`
 	Platform string `json:"platform"`
-	// Every is that of the [Options].
-	Every int       `json:"every"`
-	Runs  []RunInfo `json:"runs"`
+	// Every and EachSystem are those of the [Options].
+	Every      int       `json:"every"`
+	EachSystem bool      `json:"each_system"`
+	Runs       []RunInfo `json:"runs"`
+	// Systems lists the names that were given to [debugcore.Debugger.BeginSystem].
+	Systems []string `json:"systems"`
 	// NotRecorded names the components and resources that the options left out.
 	NotRecorded []string `json:"not_recorded"`
 	// Damage says why a file ends early, or is empty. Damage inside a tick shows when that is read.
@@ -53,7 +56,7 @@ type Mark struct {
 
 // Info describes all runs of the recording. It reads no tick.
 func (r *Recording) Info() Info {
-	info := Info{Runs: []RunInfo{}, NotRecorded: []string{}}
+	info := Info{Runs: []RunInfo{}, Systems: []string{}, NotRecorded: []string{}}
 	if r == nil || r.player == nil {
 		return info
 	}
@@ -62,6 +65,8 @@ func (r *Recording) Info() Info {
 	if info.Name, info.Platform, info.Every = defined.World.Name, defined.World.Platform, defined.World.Every; r.damage != nil {
 		info.Damage = r.damage.Error()
 	}
+	info.EachSystem = defined.World.EachSystem
+	info.Systems = slices.DeleteFunc(append(info.Systems, defined.Systems...), func(name string) bool { return name == tape.Outside })
 	for _, t := range defined.Types {
 		if t.LeftOut == types.NotRecorded {
 			info.NotRecorded = append(info.NotRecorded, t.Text)
@@ -72,14 +77,14 @@ func (r *Recording) Info() Info {
 
 	for n := first; n < end; n++ {
 		m, err := r.player.Tape.Moment(n)
-		if err != nil {
-			continue // a recorder has forgotten it meanwhile
+		if err != nil || m.Partial {
+			continue // a recorder may have forgotten it meanwhile
 		}
 		if len(info.Runs) == 0 || info.Runs[len(info.Runs)-1].Run != int(m.Run)+1 {
 			info.Runs = append(info.Runs, RunInfo{Run: int(m.Run) + 1, First: m.Tick, Gaps: []Gap{}, Marks: []Mark{}})
 		}
 		run := &info.Runs[len(info.Runs)-1]
-		if m.AfterGap && run.Recorded > 0 {
+		if m.AfterGap && run.Recorded > 0 && m.Tick > run.Last+1 {
 			run.Gaps = append(run.Gaps, Gap{run.Last, m.Tick})
 		}
 		run.Last, run.Recorded = m.Tick, run.Recorded+1
@@ -123,6 +128,14 @@ func (info Info) String() string {
 		more(len(run.Marks), "marks")
 	}
 	more(len(info.Runs), "runs")
+	if len(info.Systems) > 0 {
+		how := "systems, timed only"
+		if info.EachSystem {
+			how = "recorded after each system"
+		}
+		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), 3*most)], ", "))
+		more(len(info.Systems)-2*most, "systems")
+	}
 	if len(info.NotRecorded) > 0 {
 		add("not recorded: %s", strings.Join(info.NotRecorded, ", "))
 	}

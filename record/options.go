@@ -26,6 +26,9 @@ type Options struct {
 	// on. Later trips go to files of their own, such as "trip-2.mdrec" after "trip.mdrec".
 	SaveOnTrip string
 
+	// EachSystem records after each system as well, so that every change has a writer; see
+	// [debugcore.Debugger.BeginSystem]. Each system then costs about as much to record as a tick.
+	EachSystem bool
 	// Every records only each tick whose number is a multiple of it, and any at which a tripwire
 	// trips. Zero means 1.
 	Every int
@@ -45,6 +48,8 @@ func (o *Options) complete() error {
 		return fmt.Errorf("option Memory is %d; it is a number of bytes, or 0 for 512 MiB", o.Memory)
 	case o.Every < 0:
 		return fmt.Errorf("option Every is %d; it must be 0 or more", o.Every)
+	case o.Every > 1 && o.EachSystem:
+		return errors.New("option EachSystem needs every tick, so it cannot go with Every")
 	case o.SkipWhenBehind && o.Path == "" && o.SaveOnTrip == "":
 		return errors.New("option SkipWhenBehind needs a Path or SaveOnTrip")
 	}

@@ -69,7 +69,7 @@ type Status struct {
 //
 // A debugger has one recorder at a time. That of a nil debugger does nothing.
 func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
-	r := &Recorder{Recording: &Recording{}, options: options, closing: make(chan struct{})}
+	r := &Recorder{Recording: &Recording{}, options: options, last: tape.Moment{Tick: tape.BeforeTicks}, closing: make(chan struct{})}
 	if d == nil {
 		return r, nil
 	}
@@ -88,10 +88,10 @@ func (r *Recorder) start(d *debugcore.Debugger) error {
 	}
 	return r.host.StartRecorder(func(reader *host.Reader, world host.Recordable) (host.Recorder, error) {
 		r.ring, r.kernels = ring.New(r.options.Memory, world.Kernels), world.Kernels
-		t := &ticker{Recorder: r, reader: reader}
+		t := &ticker{Recorder: r, reader: reader, now: tape.Moment{Tick: tape.BeforeTicks}}
 		err := reader.Read(host.Record, func(s *snapshot.Snapshot) (err error) {
 			t.capturer, err = capture.New(capture.Config{
-				Ring: r.ring, World: tape.World{Name: d.Name(), Every: r.options.Every},
+				Ring: r.ring, World: tape.World{Name: d.Name(), Every: r.options.Every, EachSystem: r.options.EachSystem},
 				Only: slices.Clone(r.options.Only), Except: slices.Clone(r.options.Except), Pools: world.Churn,
 				Skips: r.options.SkipWhenBehind, Reserved: mdrec.WriterBytes,
 			}, s, reader.Guesses(), reader.Driver.Pool)

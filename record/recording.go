@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
-	"sort"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/replay"
-	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/sysmem"
 )
 
@@ -131,91 +128,23 @@ func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	past, err := r.player.Tick(found.number)
-	var d *debugcore.Debugger
-	if err == nil {
-		d, err = debugcore.AttachStorage(past, r.options...)
-	}
+	d, err := r.atMoment(found.number)
 	if err != nil {
 		return nil, fmt.Errorf("tick %d: %w", tick, err)
 	}
-	host.Of(d).SetHistory(r)
 	return d, nil
 }
 
-// numbered is a moment and its number.
-type numbered struct {
-	tape.Moment
-	number int64
-}
-
-// firstFrom returns the first moment that is not before a tick of a run, or false if there is none.
-func (r *Recording) firstFrom(run, tick int64) (numbered, bool) {
-	for {
-		first, end := r.player.Tape.Span()
-		n := first + int64(sort.Search(int(end-first), func(i int) bool {
-			m, err := r.player.Tape.Moment(first + int64(i))
-			return err == nil && (int64(m.Run) > run || int64(m.Run) == run && m.Tick >= tick)
-		}))
-		if m, err := r.player.Tape.Moment(n); err == nil || n == end {
-			return numbered{m, n}, n < end
-		} // a recorder has forgotten it meanwhile
-	}
-}
-
-// ends returns the first and the last moment of the run.
-func (r *Recording) ends() (oldest, newest numbered, ok bool) {
-	if r == nil || r.player == nil {
-		return oldest, newest, false
-	}
-	for {
-		first, end := r.player.Tape.Span()
-		if r.run != latestRun {
-			next, _ := r.firstFrom(r.run+1, math.MinInt64)
-			end = next.number
-		}
-		if end <= first {
-			return oldest, newest, false
-		}
-		if m, err := r.player.Tape.Moment(end - 1); err == nil {
-			oldest, ok = r.firstFrom(int64(m.Run), math.MinInt64)
-			return oldest, numbered{m, end - 1}, ok && oldest.Run == m.Run && (r.run == latestRun || r.run == int64(m.Run))
-		}
-	}
-}
-
-func (r *Recording) empty() error {
-	if r != nil && r.player != nil {
-		if _, err := r.player.Tape.Moment(tape.Nowhen); errors.Is(err, tape.ErrClosed) {
-			return err
-		}
-	}
-	return fmt.Errorf("the tick is %w, which has none", ErrNoTick)
-}
-
-func (r *Recording) find(tick int64) (numbered, error) {
-	oldest, newest, ok := r.ends()
-	if !ok {
-		return numbered{}, r.empty()
-	}
-	if tick < oldest.Tick || tick > newest.Tick {
-		err := fmt.Errorf("tick %d is %w, which has ticks %d to %d", tick, ErrNoTick, oldest.Tick, newest.Tick)
-		if oldest.Run > 0 {
-			err = fmt.Errorf("%w in run %d", err, oldest.Run+1)
-		}
-		return numbered{}, err
-	}
-	next, _ := r.firstFrom(int64(oldest.Run), tick)
-	if next.Tick == tick && next.Run == oldest.Run {
-		return next, nil
-	}
-	previous, err := r.player.Tape.Moment(next.number - 1)
+// atMoment is At for any moment, even one between two systems.
+func (r *Recording) atMoment(number int64) (*debugcore.Debugger, error) {
+	past, err := r.player.Tick(number)
 	if err != nil {
-		return numbered{}, fmt.Errorf("tick %d is %w: %w", tick, ErrNoTick, err)
+		return nil, err
 	}
-	why := ""
-	if next.AfterGap {
-		why = ", since the disk was behind"
+	d, err := debugcore.AttachStorage(past, r.options...)
+	if err != nil {
+		return nil, err
 	}
-	return numbered{}, fmt.Errorf("tick %d is %w%s; the nearest are %d and %d", tick, ErrNoTick, why, previous.Tick, next.Tick)
+	host.Of(d).SetHistory(r)
+	return d, nil
 }

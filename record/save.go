@@ -50,7 +50,7 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	return func() error {
 		defer r.writers.Done()
 		defer follower.Stop()
-		if follower.Next() == end {
+		if _, ok := r.lastBefore(end); !ok {
 			return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 		}
 		return outfile.Write(path, func(out io.Writer) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
 // ticker is a recorder's part in Tick. Only the host refers to it, so its memory goes when the host
@@ -19,70 +20,107 @@ type ticker struct {
 	reader   *host.Reader
 	capturer *capture.Capturer // nil once it has failed
 
-	now tape.Moment
-	// started says that there has been a tick, and recorded that now is recorded.
-	started, recorded bool
+	now tape.Moment // of the last tick
+	// recorded says that now is, and paused that Tick has been called for it again.
+	recorded, paused bool
 	// runHasTicks says that some of the current run is recorded. If not, its number is used again.
 	runHasTicks bool
+	wasBehind   bool
 	trips       int
+
+	names []string
+	times []tape.SystemTime // of the last tick
+}
+
+// EachSystem implements [host.Recorder].
+func (t *ticker) EachSystem() bool { return t.options.EachSystem }
+
+// SystemEnded implements [host.Recorder].
+func (t *ticker) SystemEnded(step host.Step) {
+	if t.now.AfterGap {
+		return // a gap ends with a whole tick
+	}
+	// What changes nothing outside the ticks would only push them out of memory.
+	keep := capture.Always
+	if t.paused || step.System == timing.Outside {
+		keep = capture.IfChanged
+	}
+	t.names = step.Names
+	t.record(tape.Moment{Run: t.now.Run, Tick: t.now.Tick, Partial: true, System: step.System}, keep)
 }
 
 // Ticked implements [host.Recorder].
-func (t *ticker) Ticked(tick int64) {
-	switch {
-	case t.started && tick == t.now.Tick:
-		return // the host is paused
-	case t.started && tick < t.now.Tick && t.runHasTicks:
+func (t *ticker) Ticked(tick int64, last host.Step) {
+	if t.paused = tick == t.now.Tick; t.paused {
+		if t.options.EachSystem && last.System != timing.Outside {
+			t.SystemEnded(last)
+		}
+		return
+	}
+	if tick < t.now.Tick && t.runHasTicks {
 		t.now.Run, t.runHasTicks = t.now.Run+1, false
 	}
-	t.now.Tick, t.started, t.recorded = tick, true, false
+	t.now.Tick, t.now.System, t.recorded = tick, 0, false
+	if t.options.EachSystem && !t.now.AfterGap {
+		t.now.System = last.System
+	}
+	t.names, t.times = last.Names, append(t.times[:0], last.Times...)
 	t.mu.Lock()
 	t.last = t.now
 	t.mu.Unlock()
 	if tick%int64(t.options.Every) == 0 {
-		t.record()
+		t.record(t.now, capture.Always)
 	}
 }
 
-func (t *ticker) record() {
+func (t *ticker) record(moment tape.Moment, keep capture.Keep) {
 	if t.capturer == nil {
 		return
 	}
 	start := time.Now()
 	var waited time.Duration
+	t.capturer.SetSystems(t.names, t.times)
 	err := t.reader.Read(host.Record, func(s *snapshot.Snapshot) (err error) {
-		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, t.now)
+		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, moment, keep)
 		return err
 	})
+	if errors.Is(err, capture.ErrNotKept) {
+		err = nil
+	}
 	skipped := errors.Is(err, ring.ErrBehind)
-	t.now.AfterGap, t.recorded, t.runHasTicks = skipped, err == nil, t.runHasTicks || err == nil
+	if t.now.AfterGap = skipped; !moment.Partial {
+		t.recorded = err == nil
+		t.runHasTicks = t.runHasTicks || t.recorded
+	}
 
 	t.mu.Lock()
 	status := &t.status
-	firstBehind := (skipped || waited > 0) && status.Skipped == 0 && status.Waited == 0
-	if status.Time, status.Waited = status.Time+time.Since(start), status.Waited+waited; skipped {
+	status.Time, status.Waited = status.Time+time.Since(start), status.Waited+waited
+	if !moment.Partial && skipped {
 		status.Skipped++
-	} else if err == nil {
+	} else if !moment.Partial && err == nil {
 		status.Recorded++
 	}
 	t.mu.Unlock()
 
+	firstBehind := (skipped || waited > 0) && !t.wasBehind
+	t.wasBehind = t.wasBehind || firstBehind
 	switch {
 	case err != nil && !skipped:
 		if t.capturer = nil; !errors.Is(err, tape.ErrClosed) && !errors.Is(err, host.ErrClosed) {
-			t.fail(fmt.Errorf("recording stopped at tick %d: %w", t.now.Tick, t.explain(err)))
+			t.fail(fmt.Errorf("recording stopped at tick %d: %w", max(t.now.Tick, 0), t.explain(err)))
 		}
 	case firstBehind && skipped:
-		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", t.now.Tick)
+		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", max(t.now.Tick, 0))
 	case firstBehind:
-		t.log("the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind", t.now.Tick)
+		t.log("the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind", max(t.now.Tick, 0))
 	}
 }
 
 // Tripped implements [host.Recorder].
 func (t *ticker) Tripped(tick int64, wires []*host.Tripwire) {
-	if t.Ticked(tick); !t.recorded {
-		t.record()
+	if !t.recorded {
+		t.record(t.now, capture.Always)
 	}
 	for _, wire := range wires {
 		t.mark(tape.TripMark, fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, wire.Trip.Matched, wire.Where))

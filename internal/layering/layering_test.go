@@ -25,7 +25,7 @@ var layers = []string{
 	"debugcore",
 	"internal/engine/host",
 	"internal/engine/inspect internal/engine/capture internal/engine/replay",
-	"internal/engine/ring internal/engine/mdrec",
+	"internal/engine/ring internal/engine/mdrec internal/engine/timing",
 	"internal/engine/tape internal/engine/flatten",
 	"internal/engine/frame internal/engine/stats internal/engine/search internal/engine/density internal/engine/compare internal/engine/guess",
 	"internal/engine/scan internal/engine/radix",

@@ -47,6 +47,7 @@ type Capturer struct {
 	goTypes   *atomic.Pointer[[]reflect.Type]
 	slots     slots
 	workers   []worker
+	systems   []string
 
 	// The moment in progress.
 	snapshot *snapshot.Snapshot
@@ -64,16 +65,28 @@ func New(config Config, s *snapshot.Snapshot, guesses *spec.Guesses, pool *paral
 	if err := c.describeWorld(s); err != nil {
 		return nil, err
 	}
-	errTried := errors.New("only tried")
-	if _, err := c.record(s, guesses, pool, tape.Moment{}, errTried); !errors.Is(err, errTried) {
+	if _, err := c.Capture(s, guesses, pool, tape.Moment{}, never); !errors.Is(err, ErrNotKept) {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Capture adds a moment, and returns how long it had to wait for room.
-func (c *Capturer) Capture(s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment) (time.Duration, error) {
-	return c.record(s, guesses, pool, moment, nil)
+// Keep says when a moment is added.
+type Keep int
+
+// The values of Keep.
+const (
+	Always Keep = iota
+	IfChanged
+	never
+)
+
+// ErrNotKept says that a moment was read, and is not worth keeping.
+var ErrNotKept = errors.New("the moment is not kept")
+
+// SetSystems gives the names of all systems so far, and the times of a tick that has ended.
+func (c *Capturer) SetSystems(names []string, times []tape.SystemTime) {
+	c.systems, c.state.Times = names, append(c.state.Times[:0], times...)
 }
 
 // GoTypes returns a function, for any goroutine, that lists the types that have been recorded. It
@@ -83,7 +96,8 @@ func (c *Capturer) GoTypes() func() []reflect.Type {
 	return func() []reflect.Type { return *latest.Load() }
 }
 
-func (c *Capturer) record(s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, refusal error) (time.Duration, error) {
+// Capture adds a moment, and returns how long it had to wait for room.
+func (c *Capturer) Capture(s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep) (time.Duration, error) {
 	if err := c.fitLayout(s); err != nil {
 		return 0, err
 	}
@@ -94,8 +108,8 @@ func (c *Capturer) record(s *snapshot.Snapshot, guesses *spec.Guesses, pool *par
 	}
 	return c.Ring.Record(c.Skips, func(to *ring.Capture) (tape.Moment, error) {
 		err := c.read(to, guesses, pool)
-		if moment.StateBytes = uint32(len(c.encoded)); err == nil {
-			err = refusal
+		if moment.StateBytes = uint32(len(c.encoded)); err == nil && (keep == never || keep == IfChanged && !to.Changed()) {
+			err = ErrNotKept
 		}
 		return moment, err
 	})

@@ -146,7 +146,7 @@ func (c *Capturer) define(defined *tape.Definitions, guesses *spec.Guesses) erro
 		c.goTypes.Store(&goTypes)
 		defined.World, defined.Types = new(c.World), f.List
 	}
-	if defined.EnumNames = c.flattener.EnumNames; !c.layout.defined {
+	if defined.EnumNames, defined.Systems = c.flattener.EnumNames, c.systems; !c.layout.defined {
 		defined.Schemas, c.layout.defined = append(defined.Schemas, c.layout.Schema), true
 	}
 	if len(defined.Guesses) == 0 || defined.Guesses[c.state.Guesses] != *guesses {

@@ -22,6 +22,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -66,6 +67,7 @@ type Host struct {
 	sharing, listed bool
 
 	ticks     int64
+	systems   *timing.Clock // nil until one is named
 	pause     pause
 	tripwires tripwires
 	viewers   viewers
@@ -107,7 +109,7 @@ func (h *Host) Tick() {
 	if h.config.Clock != nil || h.config.Controls == nil || !h.standingStill() {
 		h.ticks++
 	}
-	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil {
+	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil || h.systems != nil {
 		h.serve()
 	}
 	if h.viewers.reader.Load() != nil {
@@ -117,15 +119,21 @@ func (h *Host) Tick() {
 
 func (h *Host) serve() {
 	h.ticking = true
-	defer func() { h.ticking, h.sharing, h.listed = false, false, false; h.serveFor(nil) }()
+	defer h.endServing()
+	last := h.endTick()
 	if recorder := h.recorder.Load(); recorder != nil {
 		h.share(true)
-		(*recorder).Ticked(h.TickNumber())
+		(*recorder).Ticked(h.TickNumber(), last)
 	}
 	if h.tripwires.armed > 0 {
 		h.checkTripwires()
 	}
 	h.serveViewers()
+}
+
+func (h *Host) endServing() {
+	h.ticking, h.sharing, h.listed = false, false, false
+	h.serveFor(nil)
 }
 
 // share says whether what runs next is known to leave the world alone.

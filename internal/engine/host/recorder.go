@@ -10,7 +10,10 @@ import (
 // Recorder is told of each Tick, before the tripwires are checked, and of each trip. It reads the
 // world through the reader that it was started with, and must leave it alone.
 type Recorder interface {
-	Ticked(tick int64)
+	Ticked(tick int64, last Step)
+	// SystemEnded is called for the other steps, if EachSystem says so.
+	EachSystem() bool
+	SystemEnded(step Step)
 	Tripped(tick int64, wires []*Tripwire)
 }
 

@@ -27,7 +27,7 @@ const magic = "\x89MDREC\r\n"
 const (
 	fileHeaderBytes   = 16 // the magic, the version, a checksum
 	recordHeaderBytes = 16 // the kind, the payload's length and checksum, a checksum
-	momentBytes       = 20
+	momentBytes       = 24
 	blockEntryBytes   = 20
 	indexEntryBytes   = 8 + momentBytes
 )
@@ -52,6 +52,7 @@ const (
 	hasDelta = 1 << iota
 	hasKey
 	afterGap
+	isPartial
 	isDefinitions // and no moment
 )
 
@@ -76,12 +77,16 @@ type entry struct {
 
 func (e *entry) appendMoment(dst []byte) []byte {
 	dst = order.AppendUint32(order.AppendUint64(dst, uint64(e.Tick)), e.Run)
-	return order.AppendUint32(order.AppendUint32(dst, e.StateBytes), e.flags)
+	dst = order.AppendUint32(order.AppendUint32(dst, uint32(e.System)), e.StateBytes)
+	return order.AppendUint32(dst, e.flags)
 }
 
 func parseMoment(data []byte, offset int64) entry {
-	flags := order.Uint32(data[16:])
-	moment := tape.Moment{Tick: int64(order.Uint64(data)), Run: order.Uint32(data[8:]), StateBytes: order.Uint32(data[12:]), AfterGap: flags&afterGap != 0}
+	flags := order.Uint32(data[20:])
+	moment := tape.Moment{
+		Tick: int64(order.Uint64(data)), Run: order.Uint32(data[8:]), System: tape.System(order.Uint32(data[12:])),
+		StateBytes: order.Uint32(data[16:]), AfterGap: flags&afterGap != 0, Partial: flags&isPartial != 0,
+	}
 	return entry{moment, offset, flags}
 }
 

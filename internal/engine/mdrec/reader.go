@@ -46,7 +46,7 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (_ *Reader, err
 	if err := r.add(entries); err != nil {
 		r.Damage = err
 	}
-	if len(r.moments) == 0 {
+	if !slices.ContainsFunc(r.moments, func(e entry) bool { return !e.Partial }) {
 		return nil, cmp.Or(r.Damage, errors.New("no tick was recorded in it; Tick records one"))
 	}
 	if err := r.defined.Check(); err != nil {

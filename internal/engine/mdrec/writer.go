@@ -93,6 +93,9 @@ func (w *Writer) WriteMoment(from tape.Tape, number int64, delta [][]byte) error
 	if moment.AfterGap {
 		e.flags |= afterGap
 	}
+	if moment.Partial {
+		e.flags |= isPartial
+	}
 	w.blocks = w.blocks[:0]
 	if delta != nil && w.keyBytes > 0 {
 		for _, patches := range delta {

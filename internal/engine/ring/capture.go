@@ -121,6 +121,9 @@ func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Sourc
 	}
 }
 
+// Changed reports whether what has been Read differs from the moment before, or has none before it.
+func (c *Capture) Changed() bool { return c.logged || !c.hasDelta() }
+
 // fitShadow gives some streams room for both their old and their new bytes.
 func (c *Capture) fitShadow(streams []*stream, others int64) error {
 	r := c.ring

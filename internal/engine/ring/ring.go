@@ -26,7 +26,7 @@ import (
 var ErrForgotten = errors.New("the recorder no longer holds that tick; give it more Memory, or a Path")
 
 // maxMoments is the most that it holds, however small they are.
-const maxMoments, perMoment = 1 << 17, 56
+const maxMoments, perMoment = 1 << 17, 64
 
 // Ring is safe for concurrent use, with one goroutine recording.
 type Ring struct {

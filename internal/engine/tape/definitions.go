@@ -19,7 +19,16 @@ type Definitions struct {
 	EnumNames []types.EnumName    `json:"enum_names,omitempty"`
 	Schemas   []Schema            `json:"schemas,omitempty"`
 	Guesses   []spec.Guesses      `json:"guesses,omitempty"`
+	Systems   []string            `json:"systems,omitempty"`
 	Marks     []Mark              `json:"marks,omitempty"`
+}
+
+// SystemName returns "" for one that is not known.
+func (d *Definitions) SystemName(system System) string {
+	if system == 0 || uint64(system) > uint64(len(d.Systems)) {
+		return ""
+	}
+	return d.Systems[system-1]
 }
 
 // World is what holds for the whole recording.
@@ -33,8 +42,10 @@ type World struct {
 	IndexMask      uint64 `json:"index_mask"`
 	GenerationMask uint64 `json:"generation_mask"`
 	// Every is how many ticks lie between two that are recorded.
-	Every int       `json:"every"`
-	Spec  spec.Spec `json:"declarations"`
+	Every int `json:"every"`
+	// EachSystem says that there is a moment after each system.
+	EachSystem bool      `json:"each_system"`
+	Spec       spec.Spec `json:"declarations"`
 	// HasPools says that there was a pool source.
 	HasPools bool `json:"has_pools"`
 }
@@ -77,12 +88,13 @@ const (
 func (d Definitions) Since(earlier Definitions) (Definitions, bool) {
 	added := Definitions{
 		Types: d.Types[len(earlier.Types):], EnumNames: d.EnumNames[len(earlier.EnumNames):],
-		Schemas: d.Schemas[len(earlier.Schemas):], Guesses: d.Guesses[len(earlier.Guesses):], Marks: d.Marks[len(earlier.Marks):],
+		Schemas: d.Schemas[len(earlier.Schemas):], Guesses: d.Guesses[len(earlier.Guesses):],
+		Systems: d.Systems[len(earlier.Systems):], Marks: d.Marks[len(earlier.Marks):],
 	}
 	if earlier.World == nil {
 		added.World = d.World
 	}
-	return added, added.World != nil || len(added.Types)+len(added.EnumNames)+len(added.Schemas)+len(added.Guesses)+len(added.Marks) > 0
+	return added, added.World != nil || len(added.Types)+len(added.EnumNames)+len(added.Schemas)+len(added.Guesses)+len(added.Systems)+len(added.Marks) > 0
 }
 
 // Add is the reverse of Since.
@@ -91,7 +103,8 @@ func (d *Definitions) Add(added Definitions) {
 		d.World = added.World
 	}
 	d.Types, d.EnumNames = append(d.Types, added.Types...), append(d.EnumNames, added.EnumNames...)
-	d.Schemas, d.Guesses, d.Marks = append(d.Schemas, added.Schemas...), append(d.Guesses, added.Guesses...), append(d.Marks, added.Marks...)
+	d.Schemas, d.Guesses = append(d.Schemas, added.Schemas...), append(d.Guesses, added.Guesses...)
+	d.Systems, d.Marks = append(d.Systems, added.Systems...), append(d.Marks, added.Marks...)
 }
 
 // maxDeclarations bounds each list of declarations, since resolving them takes quadratic time.
@@ -105,6 +118,9 @@ func (d *Definitions) Check() error {
 	declared := &d.World.Spec
 	if max(len(declared.Rows), len(declared.Layers), len(declared.Enums)) > maxDeclarations {
 		return fmt.Errorf("its rows, layers or enums are over the limit of %d", maxDeclarations)
+	}
+	if len(d.Systems) > MaxSystems {
+		return fmt.Errorf("it is over the limit of %d systems", MaxSystems)
 	}
 	for _, s := range d.Schemas {
 		if len(s.Components) > 256 || len(s.Resources) > 256 || len(s.Announced) > 1024 {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/massdebug/massdebug/ecs"
 )
@@ -30,12 +31,20 @@ type State struct {
 	Tables []Table
 	// Targets has one for each relation of each table, in order.
 	Targets []ecs.Handle
+	// Times has the systems that ran in the last tick that has ended.
+	Times []SystemTime
 
 	bySlot []int32 // the tables, in ascending order of slot
 }
 
 // Pool is what the pool source said of a row. Known is 0 or 1.
 type Pool struct{ Known, FromPool, Fresh, Idle int64 }
+
+// SystemTime is how long a system ran in one tick.
+type SystemTime struct {
+	System System
+	Time   time.Duration
+}
 
 // Table is a table, and the slot of its streams. Slot and Len share one number.
 type Table struct {
@@ -64,6 +73,10 @@ func (s *State) Append(dst []byte) []byte {
 	put(uint64(len(s.Targets)))
 	for _, target := range s.Targets {
 		put(uint64(target))
+	}
+	put(uint64(len(s.Times)))
+	for _, t := range s.Times {
+		put(uint64(t.System), uint64(t.Time))
 	}
 	return dst
 }
@@ -108,6 +121,10 @@ func (s *State) Decode(data []byte, defined *Definitions) error {
 	}
 	for range r.length(1) {
 		s.Targets = append(s.Targets, ecs.Handle(r.next()))
+	}
+	s.Times = s.Times[:0]
+	for range r.length(2) {
+		s.Times = append(s.Times, SystemTime{System(r.below(len(defined.Systems) + 1)), time.Duration(r.next())})
 	}
 	slices.SortFunc(s.bySlot, func(a, b int32) int { return cmp.Compare(s.Tables[a].Slot, s.Tables[b].Slot) })
 	if r.bad || !s.suits(&defined.Schemas[s.Schema]) {

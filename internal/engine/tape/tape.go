@@ -15,6 +15,7 @@ package tape
 
 import (
 	"errors"
+	"math"
 
 	"github.com/massdebug/massdebug/ecs"
 )
@@ -42,11 +43,19 @@ type Tape interface {
 // Nowhen is the moment of windows whose bytes mean nothing.
 const Nowhen = -1
 
+// BeforeTicks is the Tick of the Partial moments that come before the first tick.
+const BeforeTicks = math.MinInt64
+
 // Moment is one state of the world. Moments ascend by run, and then by tick.
 type Moment struct {
 	// Run counts how often the tick numbers have started again.
 	Run  uint32
 	Tick int64
+	// Partial says that it lies between two systems. A tick has no number until it ends, so Run and
+	// Tick are then those of the tick before.
+	Partial bool
+	// System made all of the changes since the moment before, unless it is 0.
+	System System
 	// AfterGap says that the ticks before it were skipped, since the disk was behind.
 	AfterGap bool
 	// StateBytes is the length of the stream of its State.
@@ -55,8 +64,27 @@ type Moment struct {
 
 // Follows reports whether a moment may come after another.
 func (m Moment) Follows(earlier Moment) bool {
-	return m.Run > earlier.Run || m.Run == earlier.Run && m.Tick > earlier.Tick
+	return m.Run > earlier.Run || m.Run == earlier.Run && (m.Tick > earlier.Tick || m.Tick == earlier.Tick && m.Partial)
 }
+
+// TickBefore returns the last end of a tick before a moment, or false if the tape holds none.
+func TickBefore(t Tape, number int64) (n int64, m Moment, ok bool) {
+	for n = number - 1; ; n-- {
+		m, err := t.Moment(n)
+		if err != nil || !m.Partial {
+			return n, m, err == nil
+		}
+	}
+}
+
+// System is a number among the Systems of the [Definitions], counted from 1.
+type System uint32
+
+// Outside is the name for the time between a tick's end and its first system.
+const Outside = "(outside any system)"
+
+// MaxSystems bounds the names of systems.
+const MaxSystems = 1024
 
 // Track is the streams of one kind: one for each table, or just one.
 type Track uint16

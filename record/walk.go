@@ -1,0 +1,55 @@
+package record
+
+import (
+	"iter"
+
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// step is a moment as an answer names it.
+type step struct {
+	number int64
+	// tick is the one that it belongs to. For those after the last, as before a panic, it is one more.
+	tick int64
+	// system is "" if it is not known.
+	system    string
+	endOfTick bool
+}
+
+// steps yields the moments of the run from a tick to another, with those between their systems. It
+// skips any that a recorder forgets before they are reached.
+func (r *Recording) steps(from, to int64) iter.Seq[step] {
+	return func(yield func(step) bool) {
+		_, newest, ok := r.ends()
+		if !ok {
+			return
+		}
+		_, end := r.player.Tape.Span()
+		defined := r.player.Tape.Definitions()
+		for next := from; ; {
+			last, finished := r.firstFrom(int64(newest.Run), next)
+			if finished = finished && last.number <= newest.number; !finished {
+				if last.number > newest.number && last.number < end {
+					return // what follows belongs to the next run
+				}
+				last = numbered{tape.Moment{Tick: newest.Tick + 1}, end - 1}
+			}
+			if last.Tick > to || last.Tick < next {
+				return
+			}
+			before := newest
+			if finished {
+				before, _ = r.lastBefore(last.number)
+			}
+			for n := before.number + 1; n <= last.number; n++ {
+				m, err := r.player.Tape.Moment(n)
+				if err == nil && (finished || m.Partial) && !yield(step{n, last.Tick, defined.SystemName(m.System), !m.Partial}) {
+					return
+				}
+			}
+			if next = last.Tick + 1; !finished {
+				return
+			}
+		}
+	}
+}
