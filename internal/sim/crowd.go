@@ -103,6 +103,7 @@ func (c *crowd) dress(e arche.Entity, uid int32) {
 }
 
 func (c *crowd) step() {
+	c.beginSystem("Walk")
 	for i := range c.platoons {
 		c.walk(&c.platoons[i])
 	}

@@ -83,6 +83,12 @@ func (w *war) retireProjectile(e arche.Entity) {
 	}
 }
 
+func (w *war) stepProjectiles() {
+	w.flyInterped()
+	w.flyBallistic()
+	w.flyTracking()
+}
+
 // flying runs a projectile's clock, which goes on in the pool, and reports whether it is active.
 func (w *war) flying(q *arche.Query) bool {
 	flight := w.flight.at(q)

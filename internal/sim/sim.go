@@ -32,7 +32,8 @@ type stage struct {
 	tick   int64
 	radius float32
 	// pools are the ones that report churn, by the key of their stats row.
-	pools map[string][]*churn
+	pools       map[string][]*churn
+	beginSystem func(name string)
 }
 
 // Sim is a world and the systems that advance it.
@@ -55,6 +56,7 @@ func New(config Config) (*Sim, error) {
 		world:           &world,
 		random:          random{rand.New(rand.NewPCG(config.Seed, 0))},
 		pools:           map[string][]*churn{},
+		beginSystem:     func(string) {},
 	}}
 	if config.Scene == Battle {
 		s.scene = newWar(s.stage, config.Entities)
@@ -75,15 +77,30 @@ func (s *Sim) Ticks() int64 { return s.stage.tick }
 // entities is within Radius × √p of the origin.
 func (s *Sim) Radius() float32 { return s.stage.radius }
 
+// OnSystem has each Step call begin just before each system, with its name. It is meant for a
+// debugger's BeginSystem.
+func (s *Sim) OnSystem(begin func(name string)) { s.stage.beginSystem = begin }
+
 // Step advances the simulation by one tick.
 func (s *Sim) Step() {
 	s.stage.tick++
 	s.stage.resetChurn()
 	s.scene.step()
+	if s.churn > 0 {
+		s.stage.run("Churn", s.replaceAgents)
+	}
+}
+
+func (s *Sim) replaceAgents() {
 	s.churnOwed += float64(s.churn * float64(s.scene.agentCount()))
 	for ; s.churnOwed >= 1; s.churnOwed-- {
 		s.scene.replaceAgent()
 	}
+}
+
+func (s *stage) run(name string, system func()) {
+	s.beginSystem(name)
+	system()
 }
 
 func (s *stage) resetChurn() {

@@ -67,6 +67,25 @@ func TestSeedDecidesTheRun(t *testing.T) {
 	})
 }
 
+func TestSystemsAreNamedAndThatChangesNothing(t *testing.T) {
+	systems := map[string][]string{
+		Battle: {"Think", "Walk", "Projectiles", "Loot", "Effects", "Obstacles", "Debuffs", "Hosts", "Reinforcements", "Corpses", "Spawn", "Churn"},
+		Agents: {"Walk", "Churn"},
+	}
+	forEachScene(t, func(t *testing.T, scene string) {
+		config := Config{Scene: scene, Entities: 1000, Churn: 0.01}
+		named, plain := build(t, config), build(t, config)
+		for range 20 {
+			var names []string
+			named.OnSystem(func(name string) { names = append(names, name) })
+			named.Step()
+			plain.Step()
+			require.Equal(t, systems[scene], names)
+			require.Equal(t, plain.Hash(), named.Hash())
+		}
+	})
+}
+
 func TestHashSeesOneBit(t *testing.T) {
 	s := build(t, Config{Scene: Agents, Entities: 100})
 	before := s.Hash()

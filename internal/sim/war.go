@@ -141,18 +141,20 @@ func (w *war) anywhere() order {
 }
 
 func (w *war) step() {
-	w.think()
-	w.walk()
-	w.flyInterped()
-	w.flyBallistic()
-	w.flyTracking()
-	w.stepLoot()
-	w.stepEffects()
-	w.stepObstacles()
-	w.stepDebuffs()
-	w.stepHosts()
-	w.callReinforcements()
-	w.stepCorpses()
+	w.run("Think", w.think)
+	w.run("Walk", w.walk)
+	w.run("Projectiles", w.stepProjectiles)
+	w.run("Loot", w.stepLoot)
+	w.run("Effects", w.stepEffects)
+	w.run("Obstacles", w.stepObstacles)
+	w.run("Debuffs", w.stepDebuffs)
+	w.run("Hosts", w.stepHosts)
+	w.run("Reinforcements", w.callReinforcements)
+	w.run("Corpses", w.stepCorpses)
+	w.run("Spawn", w.servePools)
+}
+
+func (w *war) servePools() {
 	for _, p := range w.all {
 		w.serve(p)
 	}
