@@ -128,19 +128,23 @@ func (d *differ) pairs(a, b []uint64) {
 
 func (d *differ) entities(a, b uint64) {
 	for _, pair := range pairComponents(d.a.componentsOf(a), d.b.componentsOf(b)) {
-		inA, inB := pair[0], pair[1]
-		switch d.component = cmp.Or(inA, inB).Name; {
-		case d.full():
-		case inB == nil:
-			d.report("", present, absent)
-		case inA == nil:
-			d.report("", absent, present)
-		default:
-			if inA.Relation && inB.Relation && d.a.hashLink(inA.target) != d.b.hashLink(inB.target) {
-				d.report("(target)", d.a.linkText(inA.target), d.b.linkText(inB.target))
-			}
-			d.values(inA.value, inB.value, "", 0)
+		d.components(pair[0], pair[1])
+	}
+}
+
+// components compares one component of two entities. Either may be nil.
+func (d *differ) components(a, b *heldComponent) {
+	switch d.component = cmp.Or(a, b).Name; {
+	case d.full():
+	case b == nil:
+		d.report("", present, absent)
+	case a == nil:
+		d.report("", absent, present)
+	default:
+		if a.Relation && b.Relation && d.a.hashLink(a.target) != d.b.hashLink(b.target) {
+			d.report("(target)", d.a.linkText(a.target), d.b.linkText(b.target))
 		}
+		d.values(a.value, b.value, "", 0)
 	}
 }
 

@@ -228,7 +228,7 @@ func (s *side) keyText(key types.Value) string {
 }
 
 func (s *side) linkText(handle ecs.Handle) string {
-	switch world := s.entityList.snapshot; {
+	switch world := s.valueHasher.snapshot; {
 	case handle == 0:
 		return "none"
 	case !world.Storage.Alive(handle):

@@ -1,0 +1,46 @@
+package compare
+
+import (
+	"testing"
+	"unsafe"
+
+	arche "github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+func TestChangesOfOneEntityOrResource(t *testing.T) {
+	a, _ := build(1, 6)
+	b, all := build(1, 6)
+	arche.AddResource(a, &Settings{Mult: 1, Clock: 1})
+	arche.AddResource(b, &Settings{Mult: 2, Clock: 3})
+	add(b, all[2], Tag{})
+	b.Relations().Set(all[2], arche.ComponentID[ChildOf](b), all[4])
+	get[Rich](b, all[2]).Name, get[Rich](b, all[2]).Path, get[Padded](b, all[2]).C = "new", nil, 4
+	before, after, entity := look(t, a, 1).Snapshot, look(t, b, 1).Snapshot, *(*ecs.Handle)(unsafe.Pointer(&all[2]))
+
+	only := func(paths ...string) (fields []snapshot.Field) {
+		for _, path := range paths {
+			f, err := before.Field(path)
+			require.NoError(t, err)
+			fields = append(fields, f)
+		}
+		return fields
+	}
+	lines := func(r Result) (lines []string) {
+		for _, d := range r.List {
+			lines = append(lines, d.Component+"|"+d.Field+"|"+d.A+"|"+d.B)
+		}
+		return lines
+	}
+	first := EntityChanges(before, after, entity, nil, 3)
+	assert.Equal(t, []string{"ChildOf|(target)|#2|#3", "Padded|C|3|4", "Rich|Name|unit 2|new"}, lines(first))
+	assert.True(t, first.Cut)
+	assert.Equal(t, []string{"Rich|Path[1].A|0|absent", "Tag||absent|present"},
+		lines(EntityChanges(before, after, entity, only("Tag", "Rich.Path[1].A", "Rich.Path[5]", "Padded.B"), 9)))
+	assert.Equal(t, []string{"Settings|Mult|1|2", "Settings|Clock|1|3"}, lines(ResourceChanges(before, after, nil, 9)))
+	assert.Equal(t, []string{"Settings|Clock|1|3"}, lines(ResourceChanges(before, after, only("Settings.Clock"), 9)))
+}
