@@ -28,13 +28,20 @@ func BenchmarkStats(b *testing.B)       { runGroup(b) }
 func BenchmarkStranger(b *testing.B)    { runGroup(b) }
 func BenchmarkSearch(b *testing.B)      { runGroup(b) }
 func BenchmarkFingerprint(b *testing.B) { runGroup(b) }
+func BenchmarkRecord(b *testing.B)      { runGroup(b) }
+func BenchmarkEachSystem(b *testing.B)  { runGroup(b) }
+func BenchmarkStepBack(b *testing.B)    { runGroup(b) }
+func BenchmarkOpen(b *testing.B)        { runGroup(b) }
+func BenchmarkSeek(b *testing.B)        { runGroup(b) }
+func BenchmarkBeginSystem(b *testing.B) { runGroup(b) }
+func BenchmarkIdle(b *testing.B)        { runGroup(b) }
 
 // runGroup runs the cases that are named after the benchmark.
 //
 // It keeps its own stopwatch, and reports the median as ns/op. Evicting the caches takes far longer
 // than a frame, so if the benchmark's timer were stopped for it, each case would run for a minute.
 func runGroup(b *testing.B) {
-	var worlds suite.Worlds
+	worlds := suite.Worlds{Dir: b.TempDir()}
 	for _, c := range suite.Cases() {
 		name, inGroup := strings.CutPrefix("Benchmark"+c.Name, b.Name()+"/")
 		if !inGroup {

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/signal"
 	"regexp"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/klauspost/cpuid/v2"
@@ -18,18 +20,19 @@ import (
 	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
-// slowRounds is how many of the rounds run the reference, which takes seconds.
+// slowRounds is how many of the rounds run a case that takes seconds.
 const slowRounds = 3
 
 // result is what was measured of one case.
 type result struct {
-	median time.Duration
-	allocs uint64
+	median, longest time.Duration
+	allocs          uint64
+	mayAllocate     bool
 }
 
 func main() {
 	rounds := flag.Int("rounds", 41, "how many times to run each case")
-	only := flag.String("only", "", "measure only the targets whose job or peer matches this `regexp`")
+	only := flag.String("only", "", "measure only the rows whose job, peer or case matches this `regexp`, such as 'step back|EachSystem'")
 	chart := flag.String("svg", "", "also write the chart to this `file`")
 	flag.Parse()
 	if err := run(*rounds, *only, *chart); err != nil {
@@ -38,14 +41,30 @@ func main() {
 	}
 }
 
+// tempDir makes a directory that is also removed if the process is told to stop.
+func tempDir() (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "massdebug-report"); err != nil {
+		return "", err
+	}
+	stop := make(chan os.Signal, 1)
+	signal.Notify(stop, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-stop
+		_ = os.RemoveAll(dir)
+		os.Exit(130)
+	}()
+	return dir, nil
+}
+
 func run(rounds int, only, chart string) error {
 	pattern, err := regexp.Compile(only)
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
-	chosen := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !pattern.MatchString(t.job + " " + t.what) })
-	if rounds < 1 || len(chosen) == 0 {
-		return fmt.Errorf("nothing to measure in %d rounds of the %d targets that match %q", rounds, len(chosen), only)
+	chosen := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !pattern.MatchString(t.job + " " + t.what + " " + t.ours) })
+	measured := slices.DeleteFunc(slices.Clone(amounts), func(a amount) bool { return !pattern.MatchString(a.job) })
+	if count := len(chosen) + len(measured); rounds < 1 || count == 0 {
+		return fmt.Errorf("nothing to measure in %d rounds of the %d targets that match %q", rounds, count, only)
 	}
 	wanted := map[string]bool{}
 	for _, t := range chosen {
@@ -56,13 +75,24 @@ func run(rounds int, only, chart string) error {
 	}
 
 	var worlds suite.Worlds
+	if worlds.Dir, err = tempDir(); err != nil {
+		return err
+	}
+	defer os.RemoveAll(worlds.Dir)
 	defer worlds.Detach()
-	memory := suite.MeasureMemory(&worlds)
+	var rows, last []row
+	for _, a := range measured { // first, while the heap holds little else
+		last = append(last, a.row(&worlds))
+		worlds.Detach()
+	}
 	results := measure(&worlds, slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] }), rounds)
+	for _, t := range chosen {
+		rows = append(rows, t.row(results))
+	}
 
 	fmt.Printf("%s, %d cores, %s, %s/%s; medians of %d rounds, caches cold.\n\n",
 		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH, rounds)
-	writeTable(os.Stdout, chosen, results, memory)
+	writeTable(os.Stdout, append(rows, last...))
 	if chart == "" {
 		return nil
 	}
@@ -88,7 +118,7 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]re
 
 	results := map[string]result{}
 	for i, c := range cases {
-		r := result{median: suite.Median(times[i])}
+		r := result{median: suite.Median(times[i]), longest: slices.Max(times[i]), mayAllocate: c.MayAllocate}
 		if c.Ours {
 			r.allocs, _ = jobs[i].Allocs(5)
 		}

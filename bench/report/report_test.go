@@ -18,7 +18,9 @@ func TestEveryTargetNamesRealCases(t *testing.T) {
 	}
 	for _, target := range targets {
 		require.True(t, ours[target.ours], target.ours)
-		require.Contains(t, ours, target.peer)
+		if target.peer != "" || target.factor != stated {
+			require.Contains(t, ours, target.peer)
+		}
 	}
 	for _, b := range bars {
 		require.Contains(t, ours, b.name)
@@ -26,17 +28,35 @@ func TestEveryTargetNamesRealCases(t *testing.T) {
 }
 
 func TestAMissedTargetIsShort(t *testing.T) {
+	const ms = time.Millisecond
+	results := map[string]result{
+		"x": {median: 2 * ms, longest: 3 * ms}, "y": {median: ms}, "short": {median: 6},
+		"allocates": {median: ms, allocs: 1}, "may": {median: ms, allocs: 1, mayAllocate: true},
+	}
+	var rows []row
+	for _, target := range []target{
+		atMost("a", "x", 2, "y", "Y"), atMost("b", "x", 1.9, "y", "Y"), atLeast("c", "y", 2, "x", "X"), atLeast("d", "y", 3, "x", "X"),
+		atMost("e", "allocates", 9, "y", "Y"), atMost("f", "may", 9, "y", "Y"), slowest(atMost("g", "x", 2, "y", "Y")),
+		atMost("h", "x", stated, "y", "Y"), atMost("i", "allocates", stated, "y", "Y"), {job: "j", ours: "short"},
+	} {
+		rows = append(rows, target.row(results))
+	}
 	var out strings.Builder
-	writeTable(&out,
-		[]target{atMost("a", "x", 2, "y", "Y"), atMost("b", "x", 1.9, "y", "Y"), atLeast("c", "y", 2, "x", "X"), atLeast("d", "y", 3, "x", "X"), atMost("e", "z", 9, "y", "Y")},
-		map[string]result{"x": {median: 2 * time.Millisecond}, "y": {median: time.Millisecond}, "z": {time.Millisecond, 1}},
-		suite.Memory{Default: 4e6, Unlimited: 3e8, Later: 5e6})
+	writeTable(&out, append(rows, held(4e6), held(5e6), share(9e6, "W", 1e8, 9), share(91e5, "W", 1e8, 9), share(2e8, "W", 1e8, stated)))
 	require.Equal(t, `| a | 2.00 ms | Y | 1.00 ms | 2.00× | ≤ 2× | 0 | pass |
 | b | 2.00 ms | Y | 1.00 ms | 2.00× | ≤ 1.9× | 0 | **short** |
 | c | 1.00 ms | X | 2.00 ms | 2.00× faster | ≥ 2× | 0 | pass |
 | d | 1.00 ms | X | 2.00 ms | 2.00× faster | ≥ 3× | 0 | **short** |
 | e | 1.00 ms | Y | 1.00 ms | 1.00× | ≤ 9× | 1 | **short** |
-| memory held after default frames | | | | 4.0 MB | ≤ 4 MB | | pass |
-| memory held 100 frames after an unlimited one took 300 MB | | | | 5.0 MB | ≤ 4 MB | | **short** |
+| f | 1.00 ms | Y | 1.00 ms | 1.00× | ≤ 9× | 1 | pass |
+| g | 3.00 ms | Y | 1.00 ms | 3.00× | ≤ 2× | 0 | **short** |
+| h | 2.00 ms | Y | 1.00 ms | 2.00× |  | 0 |  |
+| i | 1.00 ms | Y | 1.00 ms | 1.00× |  | 1 | **short** |
+| j | 6 ns |  |  |  |  | 0 |  |
+|  | 4.00 MB |  |  |  | ≤ 4 MB |  | pass |
+|  | 5.00 MB |  |  |  | ≤ 4 MB |  | **short** |
+|  | 9.00 MB | W | 100 MB | 9.00% | ≤ 9% |  | pass |
+|  | 9.10 MB | W | 100 MB | 9.10% | ≤ 9% |  | **short** |
+|  | 200 MB | W | 100 MB | 200% |  |  |  |
 `, strings.SplitN(out.String(), "\n", 3)[2])
 }

@@ -3,31 +3,43 @@ package main
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"time"
-
-	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
-const maxHeldBytes = 4e6
+// row is a line of the table. A cell may be empty.
+type row struct{ job, cost, against, itsCost, ratio, target, allocs, verdict string }
 
-func writeTable(w io.Writer, targets []target, results map[string]result, memory suite.Memory) {
-	fmt.Fprintln(w, "| job | time | against | its time | ratio | target | allocs | |")
+func writeTable(w io.Writer, rows []row) {
+	fmt.Fprintln(w, "| job | cost | against | its cost | ratio | target | allocs | |")
 	fmt.Fprintln(w, "|---|--:|---|--:|--:|--:|--:|---|")
-	for _, t := range targets {
-		ours, peer := results[t.ours], results[t.peer]
-		ratio := float64(ours.median) / float64(peer.median)
-		met, shown, bound := ratio <= t.factor, fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("≤ %v×", t.factor)
-		if t.faster {
-			met, shown, bound = 1/ratio >= t.factor, digits(1/ratio)+"× faster", fmt.Sprintf("≥ %v×", t.factor)
-		}
-		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %d | %s |\n",
-			t.job, millis(ours.median), t.what, millis(peer.median), shown, bound, ours.allocs, verdict(met && ours.allocs == 0))
+	for _, r := range rows {
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s |\n", r.job, r.cost, r.against, r.itsCost, r.ratio, r.target, r.allocs, r.verdict)
 	}
-	held := func(when string, bytes int64) {
-		fmt.Fprintf(w, "| memory held %s | | | | %.1f MB | ≤ 4 MB | | %s |\n", when, float64(bytes)/1e6, verdict(bytes <= maxHeldBytes))
+}
+
+func (t target) row(results map[string]result) row {
+	ours, peer := results[t.ours], results[t.peer]
+	took := ours.median
+	if t.slowest {
+		took = ours.longest
 	}
-	held("after default frames", memory.Default)
-	held(fmt.Sprintf("100 frames after an unlimited one took %.0f MB", float64(memory.Unlimited)/1e6), memory.Later)
+	r := row{job: t.job, cost: duration(took), against: t.what, allocs: strconv.FormatUint(ours.allocs, 10)}
+	ratio := float64(took) / float64(peer.median)
+	met, shown, bound := ratio <= t.factor, fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("≤ %v×", t.factor)
+	if t.faster {
+		met, shown, bound = 1/ratio >= t.factor, digits(1/ratio)+"× faster", fmt.Sprintf("≥ %v×", t.factor)
+	}
+	if t.peer != "" {
+		r.itsCost, r.ratio = duration(peer.median), shown
+	}
+	if t.factor != stated {
+		r.target, r.verdict = bound, verdict(met)
+	}
+	if ours.allocs > 0 && !ours.mayAllocate {
+		r.verdict = verdict(false)
+	}
+	return r
 }
 
 func verdict(met bool) string {
@@ -36,6 +48,15 @@ func verdict(met bool) string {
 	}
 	return "**short**"
 }
+
+func duration(d time.Duration) string {
+	if d < time.Microsecond {
+		return fmt.Sprintf("%d ns", d.Nanoseconds())
+	}
+	return millis(d)
+}
+
+func megabytes(n int64) string { return digits(float64(n)/1e6) + " MB" }
 
 func millis(d time.Duration) string { return digits(d.Seconds()*1000) + " ms" }
 

@@ -4,27 +4,51 @@ package main
 type target struct {
 	job, ours string
 	// The bound is ours ≤ factor × peer, or with faster set, peer ≥ factor × ours.
+	// Without a factor the ratio is only stated, and without a peer only the time.
 	faster     bool
 	factor     float64
 	peer, what string
+	// slowest judges the longest of our runs, and not the median.
+	slowest bool
 }
 
 const (
 	frame     = "Frame/n=1000000/impl=tuned"
 	uidFloor  = "Frame/n=1000000/impl=floor"
 	unlimited = "Budget/n=1000000/budget=unlimited/impl=tuned"
+	recorded  = "Record/n=1000000/impl=tuned"
+	copyFloor = "Record/n=1000000/impl=floor"
+	stepBack  = "StepBack/n=1000000/from=memory/impl=replay"
+	seek      = "Seek/n=1000000/ticks=200/impl=replay"
 )
 
 func atMost(job, ours string, factor float64, peer, what string) target {
-	return target{job, ours, false, factor, peer, what}
+	return target{job: job, ours: ours, factor: factor, peer: peer, what: what}
 }
 
 func atLeast(job, ours string, factor float64, peer, what string) target {
-	return target{job, ours, true, factor, peer, what}
+	return target{job: job, ours: ours, faster: true, factor: factor, peer: peer, what: what}
 }
 
 func nearFloor(job, ours string, factor float64) target {
 	return atMost(job, ours, factor, uidFloor, "reading the UIDs")
+}
+
+func nearCopy(job, ours string, factor float64) target {
+	return atMost(job, ours, factor, copyFloor, "copying the columns")
+}
+
+func slowest(t target) target {
+	t.slowest = true
+	return t
+}
+
+// stated is the factor of a ratio that has no target.
+const stated = 0
+
+func eachSystem(entities, n string) target {
+	return atMost("record after each of 11 systems, "+entities+" entities, caches warm", "EachSystem/n="+n+"/cache=warm/impl=tuned",
+		stated, "EachSystem/n="+n+"/cache=warm/impl=tuned-tick-only", "once in a tick")
 }
 
 func distance(passing string) target {
@@ -65,6 +89,20 @@ var targets = []target{
 	atLeast("a stranger's world", "Stranger/n=1000000/uid=int32/impl=tuned", 3, "Stranger/n=1000000/uid=int32/impl=arche-loop", "a bare Arche loop"),
 	search("none"), search("all"),
 	atMost("fingerprint", "Fingerprint/n=1000000/impl=tuned", 3, "Fingerprint/n=1000000/impl=floor", "reading every column"),
+
+	nearCopy("record a tick", recorded, 1.5),
+	atLeast("record a tick", recorded, stated, "Record/n=1000000/impl=gob", "encoding/gob"),
+	atMost("record a tick", recorded, 12, "Record/n=100000/impl=tuned", "100,000 entities"),
+	nearCopy("step back and draw, in memory", stepBack, 1),
+	atMost("step back and draw, in memory", stepBack, 12, "StepBack/n=100000/from=memory/impl=replay", "100,000 entities"),
+	nearCopy("step back and draw, in a file", "StepBack/n=1000000/from=file/impl=replay", 1),
+	nearCopy("open 200 ticks and draw a random one", seek, 30),
+	slowest(nearCopy("open 200 ticks and draw a random one, slowest round", seek, 30)),
+	atMost("open 200 ticks and draw a random one", seek, 12, "Seek/n=1000000/ticks=20/impl=replay", "20 ticks"),
+	atMost("open 200 ticks", "Open/n=1000000/ticks=200/impl=replay", 12, "Open/n=1000000/ticks=20/impl=replay", "20 ticks"),
+	eachSystem("10,000", "10000"), eachSystem("a million", "1000000"),
+	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned", stated, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
+	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
 }
 
 // bar is a line of the chart.

@@ -33,7 +33,8 @@ func (c *catalogue) add(group string, n int, variant, impl string, build func(*W
 	parts := slices.DeleteFunc([]string{group, fmt.Sprint("n=", n), variant, "impl=" + impl}, func(s string) bool { return s == "" })
 	*c = append(*c, Case{
 		Name: strings.Join(parts, "/"), Entities: n, build: build,
-		Warm: variant == "cache=warm", Slow: impl == "reference" && n >= Million/10, Ours: strings.HasPrefix(impl, "tuned"),
+		Warm: variant == "cache=warm", Slow: impl == "gob" || impl == "reference" && n >= Million/10,
+		Ours: strings.HasPrefix(impl, "tuned") || impl == "replay", MayAllocate: impl == "replay",
 	})
 }
 
@@ -45,6 +46,9 @@ func Cases() []Case {
 	c.addSettings()
 	c.addStrangers()
 	c.addSearches()
+	c.addRecording()
+	c.addReplays()
+	c.addCalls()
 	return c
 }
 
@@ -116,7 +120,7 @@ func (c *catalogue) addScenes() {
 		c.add("Tables", Million, fmt.Sprint("tables=", tables), "tuned", drawing(config, nil))
 	}
 
-	war := sim.Config{Scene: sim.Battle, Entities: Million, Seed: 1}
+	war := war(Million)
 	running := func(build func(*Worlds) Job) func(*Worlds) Job {
 		return func(w *Worlds) Job {
 			job := build(w)
@@ -196,9 +200,9 @@ func (c *catalogue) addStrangers() {
 		world := plainArche(n, func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} })
 		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longIdentity.ID"))), nil)
 	})
-	c.add("Stranger", n, "uid=in-struct", "floor", readFloor(n*int(unsafe.Sizeof(record{}))))
+	c.add("Stranger", n, "uid=in-struct", "floor", readFloor(n*int(unsafe.Sizeof(dossier{}))))
 	c.add("Stranger", n, "uid=in-struct", "tuned", func(w *Worlds) Job {
-		world := plainArche(n, func(id int) record { return record{ID: int32(id)} })
-		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("record.ID"))), nil)
+		world := plainArche(n, func(id int) dossier { return dossier{ID: int32(id)} })
+		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("dossier.ID"))), nil)
 	})
 }

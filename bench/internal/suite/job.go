@@ -19,9 +19,9 @@ type Case struct {
 	Warm bool
 	// Slow marks a case that takes seconds, and so gets few runs.
 	Slow bool
-	// Ours marks the debugger's own cases, which must not allocate.
-	Ours  bool
-	build func(*Worlds) Job
+	// Ours marks the debugger's own cases, which must not allocate unless MayAllocate says so.
+	Ours, MayAllocate bool
+	build             func(*Worlds) Job
 }
 
 // Job is a case that is ready to run.
@@ -30,6 +30,10 @@ type Job struct {
 	// between, if set, changes the world before each run.
 	between func()
 	warm    bool
+	// spent, if set, is where Run adds up the part of its time that counts.
+	spent *time.Duration
+	// calls, if set, is how often Run repeats what is measured. Time is that of one.
+	calls int
 }
 
 // Prepare builds the job, and runs it until its buffers have grown. It panics on an error: the
@@ -38,6 +42,7 @@ func (c Case) Prepare(worlds *Worlds) Job {
 	job := c.build(worlds)
 	job.warm = c.Warm
 	for i := 0; i == 0 || i < 3 && !c.Slow; i++ {
+		job.change()
 		job.Run()
 	}
 	return job
@@ -45,15 +50,25 @@ func (c Case) Prepare(worlds *Worlds) Job {
 
 // Time runs the job once, with cold caches unless it is a warm case.
 func (j Job) Time() time.Duration {
-	if j.between != nil {
-		j.between()
-	}
+	j.change()
 	if !j.warm {
 		floor.Evict()
 	}
+	if j.spent != nil {
+		*j.spent = 0
+		j.Run()
+		return *j.spent
+	}
 	start := time.Now()
 	j.Run()
-	return time.Since(start)
+	calls := time.Duration(max(j.calls, 1))
+	return (time.Since(start) + calls/2) / calls
+}
+
+func (j Job) change() {
+	if j.between != nil {
+		j.between()
+	}
 }
 
 // Allocs returns the allocations, and bytes, of one run on all goroutines. It is the least of a
@@ -61,9 +76,7 @@ func (j Job) Time() time.Duration {
 func (j Job) Allocs(tries int) (count, bytes uint64) {
 	count = ^uint64(0)
 	for ; tries > 0 && count > 0; tries-- {
-		if j.between != nil {
-			j.between()
-		}
+		j.change()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		j.Run()
@@ -81,10 +94,14 @@ func Median(times []time.Duration) time.Duration {
 	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
-func must[T any](value T, err error) T {
+func check(err error) {
 	if err != nil {
 		panic(fmt.Errorf("benchmark: %w", err))
 	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
 	return value
 }
 

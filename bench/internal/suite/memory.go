@@ -15,15 +15,8 @@ type Memory struct {
 
 // MeasureMemory attaches a debugger and weighs it.
 func MeasureMemory(w *Worlds) Memory {
-	heap := func() int64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the first may leave what was in a sync.Pool
-		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
-	}
 	w.scene(agents(Million))
-	before := heap()
+	before := liveHeap()
 	d := w.attach(agents(Million))
 	overlays := debugcore.DefaultOverlaySettings()
 	overlays.Enable, overlays.Overlays = true, []debugcore.Overlay{{Category: "Agent"}}
@@ -33,12 +26,20 @@ func MeasureMemory(w *Worlds) Memory {
 			stats(d).Run()
 			must(d.DrawTextOverlays(overlays))
 		}
-		return heap() - before
+		return liveHeap() - before
 	}
 
 	m := Memory{Default: usual()}
 	frames(d, func(s *settings) { s.MaxCountPerCategory = 0 }).Run()
-	m.Unlimited = heap() - before
+	m.Unlimited = liveHeap() - before
 	m.Later = usual()
 	return m
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first may leave what was in a sync.Pool
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }

@@ -1,10 +1,15 @@
 package suite
 
 import (
+	"bytes"
+	"encoding/gob"
+	"reflect"
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/record"
 )
 
 func TestThePeersDoTheirWholeJob(t *testing.T) {
@@ -18,4 +23,43 @@ func TestThePeersDoTheirWholeJob(t *testing.T) {
 	world, all := plainArche(n, func(id int) identity { return identity{int32(id)} }), arche.All()
 	require.EqualValues(t, n*(n-1)/2, sumUIDs(world, &all, arche.ComponentID[identity](world)))
 	require.EqualValues(t, n*(n+1)/2, sumIndices(world, &all))
+}
+
+func needBattle(t *testing.T) {
+	if err := war(1).Check(); err != nil {
+		t.Skip(err)
+	}
+}
+
+func TestTheCopyAndGobTakeEveryColumn(t *testing.T) {
+	needBattle(t)
+	world := newScene(war(1000)).World()
+	var encoded bytes.Buffer
+	gobColumns(world, &encoded)
+	decoder, copied := gob.NewDecoder(&encoded), copyColumns(world, nil)
+	for _, c := range columnsOf(world) {
+		want := c.exported()
+		got := reflect.New(want.Type())
+		require.NoError(t, decoder.DecodeValue(got))
+		require.Equal(t, c.component.Size(), want.Type().Elem().Size())
+		require.Equal(t, want.Interface(), got.Elem().Interface())
+		require.Equal(t, c.data, copied[:len(c.data)])
+		copied = copied[len(c.data):]
+	}
+	require.Zero(t, encoded.Len()+len(copied))
+}
+
+// A Tick with no step before it records nothing, and would be very quick.
+func TestEachRunRecordsATick(t *testing.T) {
+	needBattle(t)
+	for _, build := range []func(*Worlds) Job{recordTick(5000), recordSystems(5000, true)} {
+		var w Worlds
+		job := Case{build: build, Warm: true}.Prepare(&w)
+		recorder := w.open[len(w.open)-1].(*record.Recorder)
+		before := recorder.Status()
+		took := job.Time() + job.Time()
+		require.Equal(t, before.Recorded+2, recorder.Status().Recorded)
+		require.GreaterOrEqual(t, took, recorder.Status().Time-before.Time)
+		w.Detach()
+	}
 }

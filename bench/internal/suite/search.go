@@ -3,10 +3,7 @@ package suite
 import (
 	"unsafe"
 
-	arche "github.com/mlange-42/arche/ecs"
-
 	"github.com/massdebug/massdebug/battle"
-	"github.com/massdebug/massdebug/ecs"
 )
 
 func (c *catalogue) addSearches() {
@@ -27,17 +24,4 @@ func (c *catalogue) addSearches() {
 		d := w.attach(crowd)
 		return Job{Run: func() { Sink += must(d.Fingerprint()) }}
 	})
-}
-
-// ColumnBytes returns the size of a component's columns, or of all columns if the name is empty.
-func ColumnBytes(world *arche.World, component string) (bytes int) {
-	storage := ecs.FromArche(world)
-	for _, table := range storage.Tables(nil) {
-		for id := range table.Mask.All() {
-			if t := storage.Components()[id].Type; component == "" || t.Name() == component {
-				bytes += table.Len * int(t.Size())
-			}
-		}
-	}
-	return bytes
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"io"
 	"math/rand/v2"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -14,24 +15,35 @@ import (
 // battleWarmUp is how many steps the battle takes to reach its usual mix of entities.
 const battleWarmUp = 60
 
-// Worlds builds each world once, and closes the debuggers on them. The zero value is ready.
+// Worlds builds each world and each file once, and closes what is attached to them.
 type Worlds struct {
-	scenes    map[sim.Config]*sim.Sim
-	debuggers []*debugcore.Debugger
+	// Dir gets the recordings, about 2 GB of them. The caller removes it.
+	Dir string
+
+	scenes map[sim.Config]*sim.Sim
+	files  map[string]File
+	open   []io.Closer
 }
 
 func agents(n int) sim.Config { return sim.Config{Scene: sim.Agents, Entities: n, Seed: 1} }
 
+func war(n int) sim.Config { return sim.Config{Scene: sim.Battle, Entities: n, Seed: 1} }
+
+func newScene(config sim.Config) *sim.Sim {
+	s := must(sim.New(config))
+	for i := 0; config.Scene == sim.Battle && i < battleWarmUp; i++ {
+		s.Step()
+	}
+	return s
+}
+
+// scene returns a world that the cases share.
 func (w *Worlds) scene(config sim.Config) *sim.Sim {
 	if w.scenes[config] == nil {
-		s := must(sim.New(config))
-		for i := 0; config.Scene == sim.Battle && i < battleWarmUp; i++ {
-			s.Step()
-		}
 		if w.scenes == nil {
 			w.scenes = map[sim.Config]*sim.Sim{}
 		}
-		w.scenes[config] = s
+		w.scenes[config] = newScene(config)
 	}
 	return w.scenes[config]
 }
@@ -42,25 +54,25 @@ func (w *Worlds) attach(config sim.Config, options ...debugcore.Option) *debugco
 }
 
 func (w *Worlds) own(d *debugcore.Debugger, err error) *debugcore.Debugger {
-	w.debuggers = append(w.debuggers, must(d, err))
+	w.open = append(w.open, must(d, err))
 	return d
 }
 
-// Detach closes the debuggers, and keeps the worlds.
+// Detach closes the debuggers and recordings, and keeps the shared worlds and the files.
 func (w *Worlds) Detach() {
-	for _, d := range w.debuggers {
-		_ = d.Close()
+	for _, c := range w.open {
+		_ = c.Close()
 	}
-	w.debuggers = nil
+	w.open = nil
 }
 
 // The components of a world that owes nothing to the battle.
 type (
 	position struct{ X, Y float64 }
 	identity struct{ ID int32 }
-	// longIdentity and record hold a UID that is 64 bits wide, and one among other fields.
+	// longIdentity and dossier hold a UID that is 64 bits wide, and one among other fields.
 	longIdentity struct{ ID uint64 }
-	record       struct {
+	dossier      struct {
 		Born       float64
 		ID, Parent int32
 	}

@@ -1,0 +1,185 @@
+package suite
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/sim"
+	"github.com/massdebug/massdebug/record"
+)
+
+// The lengths of the two files, in ticks.
+const (
+	ShortFile = 20
+	LongFile  = 10 * ShortFile
+)
+
+func (c *catalogue) addRecording() {
+	for _, n := range []int{Million / 10, Million} {
+		c.add("Record", n, "", "floor", func(w *Worlds) Job {
+			world, copied := w.scene(war(n)).World(), []byte(nil)
+			return Job{Run: func() { copied = copyColumns(world, copied[:0]) }}
+		})
+		c.add("Record", n, "", "tuned", recordTick(n))
+	}
+	c.add("Record", Million, "", "gob", func(w *Worlds) Job {
+		world, encoded := w.scene(war(Million)).World(), &bytes.Buffer{}
+		return Job{Run: func() {
+			encoded.Reset()
+			gobColumns(world, encoded)
+		}}
+	})
+	// Nothing can be evicted between two systems, so these are warm on both sides.
+	for _, n := range []int{Million / 100, Million} {
+		c.add("EachSystem", n, "cache=warm", "tuned-tick-only", recordSystems(n, false))
+		c.add("EachSystem", n, "cache=warm", "tuned", recordSystems(n, true))
+	}
+}
+
+// recorded is a battle with a recorder. No other case steps it, so each delta is that of one tick.
+type recorded struct {
+	*sim.Sim
+	debugger *debugcore.Debugger
+	recorder *record.Recorder
+}
+
+// memoryFor is the recorder's default at a million entities, and holds as many ticks of fewer.
+func memoryFor(n int) int64 {
+	const buffers = 8 << 20
+	return buffers + (512<<20-buffers)*int64(n)/Million
+}
+
+func (w *Worlds) record(n int, options record.Options) recorded {
+	s := newScene(war(n))
+	d := w.own(debugcore.Attach(s.World(), s.Options()))
+	s.OnSystem(d.BeginSystem)
+	options.Memory, options.Log = memoryFor(n), io.Discard
+	recorder := must(record.Start(d, options))
+	w.open = append(w.open, recorder)
+	return recorded{s, d, recorder}
+}
+
+// fill records until the oldest tick has had to go, as in all but the start of a run.
+func (r recorded) fill() recorded {
+	for start, first := r.Ticks()+1, int64(0); first <= start; first, _ = r.recorder.Ticks() {
+		r.Step()
+		r.debugger.Tick()
+		check(r.recorder.Status().Err)
+	}
+	return r
+}
+
+func recordTick(n int) func(*Worlds) Job {
+	return func(w *Worlds) Job {
+		r := w.record(n, record.Options{}).fill()
+		return Job{between: r.Step, Run: r.debugger.Tick}
+	}
+}
+
+// recordSystems times all calls to the debugger in a tick, and not the systems between them.
+func recordSystems(n int, eachSystem bool) func(*Worlds) Job {
+	return func(w *Worlds) Job {
+		r := w.record(n, record.Options{EachSystem: eachSystem}).fill()
+		var spent time.Duration
+		r.OnSystem(func(name string) {
+			start := time.Now()
+			r.debugger.BeginSystem(name)
+			spent += time.Since(start)
+		})
+		return Job{spent: &spent, Run: func() {
+			r.Step()
+			start := time.Now()
+			r.debugger.Tick()
+			spent += time.Since(start)
+		}}
+	}
+}
+
+func (c *catalogue) addReplays() {
+	for _, n := range []int{Million / 10, Million} {
+		c.add("StepBack", n, "from=memory", "replay", func(w *Worlds) Job {
+			return stepBack(w.record(n, record.Options{}).fill().recorder.Recording)
+		})
+	}
+	c.add("StepBack", Million, "from=file", "replay", func(w *Worlds) Job {
+		recording := w.file(Million, LongFile).open()
+		w.open = append(w.open, recording)
+		return stepBack(recording)
+	})
+	for _, ticks := range []int{ShortFile, LongFile} {
+		c.add("Open", Million, fmt.Sprint("ticks=", ticks), "replay", func(w *Worlds) Job {
+			file := w.file(Million, ticks)
+			return Job{Run: func() { check(file.open().Close()) }}
+		})
+		// Each run opens the file anew, so that it has no nearby tick to start from.
+		c.add("Seek", Million, fmt.Sprint("ticks=", ticks), "replay", func(w *Worlds) Job {
+			file, rng := w.file(Million, ticks), rand.New(rand.NewPCG(1, 3))
+			return Job{Run: func() {
+				recording := file.open()
+				first, last := recording.Ticks()
+				drawTick(recording, first+rng.Int64N(last-first+1))
+				check(recording.Close())
+			}}
+		})
+	}
+}
+
+func drawTick(recording *record.Recording, tick int64) { frames(must(recording.At(tick)), nil).Run() }
+
+// stepBack walks from the last tick to the first. The jump to the last is not timed.
+func stepBack(recording *record.Recording) Job {
+	first, last := recording.Ticks()
+	tick := first
+	return Job{
+		between: func() {
+			if tick == first {
+				tick = last
+				drawTick(recording, tick)
+			}
+		},
+		Run: func() {
+			tick--
+			drawTick(recording, tick)
+		},
+	}
+}
+
+// addCalls lists the calls that are too short to time one by one.
+func (c *catalogue) addCalls() {
+	const calls = 100_000
+	empty := func(w *Worlds) *debugcore.Debugger { return w.own(debugcore.Attach(new(arche.NewWorld()))) }
+	ticks := func(d *debugcore.Debugger) Job {
+		return Job{calls: calls, Run: func() {
+			for range calls {
+				d.Tick()
+			}
+		}}
+	}
+	c.add("Idle", 1, "cache=warm", "tuned", func(w *Worlds) Job { return ticks(empty(w)) })
+
+	c.add("BeginSystem", 1, "cache=warm", "floor", func(*Worlds) Job {
+		start := time.Now()
+		return Job{calls: calls, Run: func() {
+			for range calls {
+				Sink += uint64(time.Since(start))
+			}
+		}}
+	})
+	c.add("BeginSystem", 1, "cache=warm", "tuned", func(w *Worlds) Job {
+		d, names := empty(w), []string{"Input", "Think", "Steer", "Move", "Collide", "Fight", "Loot", "Spawn", "Sound", "Render"}
+		return Job{calls: calls, Run: func() {
+			for range calls / len(names) {
+				for _, name := range names {
+					d.BeginSystem(name)
+				}
+				d.Tick()
+			}
+		}}
+	})
+}
