@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -132,9 +131,13 @@ func summarize(r *request) (object, error) {
 }
 
 // takeFingerprints asks again as soon as it is answered, and so catches every tick of all but the
-// fastest simulations.
+// fastest simulations. In the past, it goes on from the tick that was asked for.
 func takeFingerprints(r *request) (object, error) {
 	ticks, err := r.whole("ticks", 1, 1, maxFingerprints)
+	if err != nil {
+		return nil, err
+	}
+	world, at, err := r.worldAndTick()
 	if err != nil {
 		return nil, err
 	}
@@ -146,19 +149,22 @@ func takeFingerprints(r *request) (object, error) {
 		}
 		last = d.TickNumber()
 		sum, err := d.Fingerprint(r.Form["exclude"]...)
-		taken = append(taken, object{"tick": strconv.FormatInt(last, 10), "fingerprint": fmt.Sprintf("%016x", sum)})
+		taken = append(taken, object{"tick": tickOf(d), "fingerprint": fmt.Sprintf("%016x", sum)})
 		return object{}, err
 	}
-	for start := time.Now(); len(taken) < ticks && time.Since(start) < fingerprintWindow; {
-		if _, err := r.ask(take); err != nil {
-			return nil, err
-		}
+	start := time.Now()
+	more := func() bool { return len(taken) == 0 || len(taken) < ticks && time.Since(start) < fingerprintWindow }
+	if at.isPast() {
+		err = r.askPastFrom(world, at, take, more)
 	}
-	return object{"fingerprints": taken}, nil
+	for !at.isPast() && err == nil && more() {
+		_, err = r.askLive(take)
+	}
+	return object{"fingerprints": taken}, err
 }
 
 func listTripwires(r *request) (object, error) {
-	return r.ask(func(d *debugcore.Debugger) (object, error) { return tripwiresOf(d), nil })
+	return r.askLive(func(d *debugcore.Debugger) (object, error) { return tripwiresOf(d), nil })
 }
 
 func addTripwire(r *request) (object, error) {
@@ -166,7 +172,7 @@ func addTripwire(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.ask(func(d *debugcore.Debugger) (object, error) {
+	return r.askLive(func(d *debugcore.Debugger) (object, error) {
 		err := d.AddTripwire(debugcore.Tripwire{Name: r.Form.Get("name"), Where: where})
 		return tripwiresOf(d), err
 	})
@@ -177,7 +183,7 @@ func removeTripwire(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.ask(func(d *debugcore.Debugger) (object, error) {
+	return r.askLive(func(d *debugcore.Debugger) (object, error) {
 		var names []string
 		for _, wire := range d.Tripwires() {
 			names = append(names, wire.Name)
@@ -194,7 +200,7 @@ func tripwiresOf(d *debugcore.Debugger) object { return object{"tripwires": orEm
 
 func control(act func(debugcore.Controls)) func(*request) (object, error) {
 	return func(r *request) (object, error) {
-		return r.ask(func(d *debugcore.Debugger) (object, error) {
+		return r.askLive(func(d *debugcore.Debugger) (object, error) {
 			if d.Controls() == nil {
 				return nil, refuse(http.StatusConflict, "this world cannot be paused: attach it with debugcore.WithControls")
 			}

@@ -1,13 +1,15 @@
 // Package panel shows a running world in a browser, and answers questions about it over HTTP.
 //
 //   - To start a server, call [Serve] and open [Server.URL]. Call the debugger's Tick in your loop.
+//   - To look at the past, give the debugger a recorder, or serve a tick of a recording; see package record.
 //   - To mount the panel on your own mux, under any prefix, call [NewHandler].
 //   - To offer several worlds, or worlds that come and go, pass [WithRegistry].
 //   - To choose what a viewer sees first, pass [WithSettings].
 //   - To let other machines in, pass [WithToken], and [WithHosts] if they use a host name.
 //
 // The panel never touches a world. Each question waits for the next [debugcore.Debugger.Tick],
-// which answers it on the world's own goroutine; encoding and sending happen elsewhere.
+// which answers it on the world's own goroutine; encoding and sending happen elsewhere. A past
+// tick is read on the request's goroutine, and needs no Tick.
 //
 // Any goroutine may call anything here. Options copy what they are given.
 package panel

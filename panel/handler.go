@@ -42,9 +42,13 @@ type Handler struct {
 
 	drawing   chan struct{} // full while a picture is being made
 	heldBytes atomic.Int64  // of replies that their clients have yet to take
+
+	// A search through many ticks has a gate of its own, so that the timeline moves meanwhile.
+	reading, searching gate
 }
 
-// NewHandler returns a panel for d, which may be nil if there is a registry or no world yet.
+// NewHandler returns a panel for d, which may be nil if there is a registry or no world yet, and may
+// be a past tick of a recording.
 // Without [WithToken] it answers this machine only, wherever your server listens.
 func NewHandler(d *debugcore.Debugger, options ...Option) (*Handler, error) {
 	return newHandler(d, newConfig(options))
@@ -58,6 +62,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
 	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
+	h.reading, h.searching = newGate(), newGate()
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
 	h.asViewer = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}

@@ -13,6 +13,8 @@ const (
 	maxMatches    = 10_000
 	// maxFingerprints bounds the ticks that one request may watch.
 	maxFingerprints = 1000
+	// maxPastRequests bounds the requests that wait to read a past tick, and those that wait to search the past.
+	maxPastRequests = 64
 	// maxHeldBytes bounds the replies that wait for their clients, but for those of under smallReply.
 	maxHeldBytes = 64 << 20
 	smallReply   = 64 << 10
@@ -28,11 +30,13 @@ type timeouts struct {
 	// work is how long a request may hold up the simulation, and reply how long its client may take
 	// to read the answer.
 	work, reply time.Duration
+	// past is how long a request may read a recording, and how long it may wait to.
+	past time.Duration
 	// grace is how long Close lets the requests that it has cut short deliver their status.
 	grace time.Duration
 }
 
 var defaultTimeouts = timeouts{
 	tick: 5 * time.Second, notice: 1500 * time.Millisecond, peer: 15 * time.Second, grace: 100 * time.Millisecond,
-	work: time.Second, reply: time.Minute,
+	work: time.Second, reply: time.Minute, past: 30 * time.Second,
 }

@@ -60,6 +60,11 @@ func WithSettings(draw debugcore.DrawSettings, overlays debugcore.OverlaySetting
 
 // WithTimeLimit sets how long one request may hold up the simulation before it is given up with an
 // error. The default is a second. The panel's tripwires, together, have as long in each Tick.
+//
+// A request for the past holds up nobody. It may take 30 seconds, or the limit if that is longer.
 func WithTimeLimit(limit time.Duration) Option {
-	return func(c *config) { c.timeouts.work = limit }
+	const longest = 24 * time.Hour // so that deadlines cannot overflow
+	return func(c *config) {
+		c.timeouts.work, c.timeouts.past = limit, min(max(limit, defaultTimeouts.past), longest)
+	}
 }

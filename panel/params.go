@@ -102,13 +102,8 @@ func parseEntity(text string) (*debugcore.Entity, error) {
 	if text == "" {
 		return nil, nil
 	}
-	first, second, _ := strings.Cut(text, ".")
-	index, indexErr := parseUint32(first)
-	generation, generationErr := parseUint32(second)
-	if indexErr != nil || generationErr != nil {
-		return nil, errors.New("want index.generation, such as 12.0")
-	}
-	return &debugcore.Entity{Index: index, Generation: generation}, nil
+	entity, err := parse.Entity(text)
+	return &entity, err
 }
 
 func formatSwitch(on bool) string {

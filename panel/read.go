@@ -3,14 +3,13 @@ package panel
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 )
 
 // Everything in this file runs inside Tick, while the simulation waits. It reads and copies, and
-// leaves the encoding for later.
+// leaves the encoding for later. A past tick is read in the same way, with nobody waiting.
 
 // read fills an update with the frame, and with whatever else is due.
 func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
@@ -35,7 +34,7 @@ func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 		spent += v.density.measure(func() { v.readDensity(d, settings, u) })
 	}
 
-	u.Tick = strconv.FormatInt(d.TickNumber(), 10)
+	u.Tick = tickOf(d)
 	u.Cost = &cost{ms(v.frame.cost), ms(v.stats.cost), ms(v.density.cost), ms(spent)}
 	v.paused = isPaused(d)
 	u.Paused = v.paused

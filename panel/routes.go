@@ -29,28 +29,32 @@ type route struct {
 func apiRoutes() []route {
 	return []route{
 		{"GET", "worlds", nil, listWorlds},
-		{"GET", "world", nil, describeWorld},
-		{"GET", "stats", nil, collectStats},
-		{"GET", "archetypes", nil, listArchetypes},
-		{"GET", "resources", nil, listResources},
-		{"GET", "names", []string{"category", "fragment"}, listNames},
-		{"GET", "entity/{index}", []string{"generation"}, inspectByIndex},
-		{"GET", "uid/{uid}", nil, inspectByUID},
-		{"GET", "find", []string{"where", "limit"}, find},
-		{"GET", "summary", []string{"category", "field"}, summarize},
-		{"GET", "density", []string{"side", "where"}, mapPopulation},
-		{"GET", "fingerprints", []string{"ticks", "exclude"}, takeFingerprints},
-		{"GET", "tripwires", nil, listTripwires},
-		{"POST", "tripwires", []string{"name", "where"}, addTripwire},
-		{"DELETE", "tripwires", []string{"name"}, removeTripwire},
-		{"POST", "pause", nil, control(func(c debugcore.Controls) { c.SetPaused(true) })},
-		{"POST", "resume", nil, control(func(c debugcore.Controls) { c.SetPaused(false) })},
-		{"POST", "step", nil, control(func(c debugcore.Controls) { c.SetPaused(true); c.Step() })},
-		{"GET", "frame.svg", pictureParams(), drawSVG},
-		{"GET", "frame.png", pictureParams(), drawPNG},
+		{"GET", "world", atTick(), describeWorld},
+		{"GET", "stats", atTick(), collectStats},
+		{"GET", "archetypes", atTick(), listArchetypes},
+		{"GET", "resources", atTick(), listResources},
+		{"GET", "names", atTick("category", "fragment"), listNames},
+		{"GET", "entity/{index}", atTick("generation"), inspectByIndex},
+		{"GET", "uid/{uid}", atTick(), inspectByUID},
+		{"GET", "find", atTick("where", "limit"), find},
+		{"GET", "summary", atTick("category", "field"), summarize},
+		{"GET", "density", atTick("side", "where"), mapPopulation},
+		{"GET", "fingerprints", atTick("ticks", "exclude"), takeFingerprints},
+		{"GET", "tripwires", atTick(), listTripwires},
+		{"POST", "tripwires", atTick("name", "where"), addTripwire},
+		{"DELETE", "tripwires", atTick("name"), removeTripwire},
+		{"POST", "pause", atTick(), control(func(c debugcore.Controls) { c.SetPaused(true) })},
+		{"POST", "resume", atTick(), control(func(c debugcore.Controls) { c.SetPaused(false) })},
+		{"POST", "step", atTick(), control(func(c debugcore.Controls) { c.SetPaused(true); c.Step() })},
+		{"GET", "frame.svg", atTick(pictureParams()...), drawSVG},
+		{"GET", "frame.png", atTick(pictureParams()...), drawPNG},
+		{"GET", "recording", nil, describeRecording},
+		{"GET", "nearest", atTick(), findNearest},
 		{"GET", "live", nil, serveViewer},
 	}
 }
+
+func atTick(params ...string) []string { return append(params, "tick", "run") }
 
 func (h *Handler) newRoutes() *http.ServeMux {
 	mux, methods := http.NewServeMux(), map[string][]string{}
@@ -118,23 +122,54 @@ type request struct {
 
 func (r *request) world() (*debugcore.Debugger, error) { return r.handler.world(r.Form.Get("world")) }
 
-// ask has the world's next Tick answer a question, and adds the tick's number. The answer is
-// encoded later, so it must not share the debugger's memory.
-func (r *request) ask(question func(*debugcore.Debugger) (object, error)) (object, error) {
-	d, err := r.world()
+func (r *request) worldAndTick() (*debugcore.Debugger, when, error) {
+	world, err := r.world()
 	if err != nil {
+		return nil, when{}, err
+	}
+	at, err := parseWhen(r.Form, world)
+	return world, at, err
+}
+
+// question reads a world. Its answer is encoded later, so it must not share the debugger's memory.
+type question func(*debugcore.Debugger) (object, error)
+
+// put adds the tick's number to the answer.
+func (q question) put(d *debugcore.Debugger) (object, error) {
+	answer, err := q(d)
+	if err == nil {
+		answer["tick"] = tickOf(d)
+	}
+	return answer, err
+}
+
+// ask puts a question to the tick that the request names, or else to the live world.
+func (r *request) ask(question question) (object, error) {
+	world, at, err := r.worldAndTick()
+	switch {
+	case err != nil:
 		return nil, err
+	case at.isPast():
+		return r.askPast(world, at, question)
+	}
+	return r.askLive(question)
+}
+
+// askLive has the world's next Tick answer a question.
+func (r *request) askLive(question question) (object, error) {
+	d, at, err := r.worldAndTick()
+	switch {
+	case err != nil:
+		return nil, err
+	case at.isPast():
+		return nil, errNotLive
 	}
 	ctx, cancel := r.handler.bound(r.Context())
 	defer cancel()
 
 	var answer object
 	var refused error
-	err = r.do(ctx, d, func(d *debugcore.Debugger) {
-		if answer, refused = question(d); refused == nil {
-			answer["tick"] = strconv.FormatInt(d.TickNumber(), 10)
-		}
-	})
+	err = r.do(ctx, d, func(d *debugcore.Debugger) { answer, refused = question.put(d) })
 	switch {
 	case err == nil:
 		return answer, refused
@@ -167,8 +202,12 @@ func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debu
 		read(d)
 		rest = time.Duration(float64(time.Since(start)) * float64(max(len(h.seats), 1)) / share)
 	})
-	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(rest.Milliseconds(), 10))
+	r.setRest(rest)
 	return err
+}
+
+func (r *request) setRest(rest time.Duration) {
+	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(rest.Milliseconds(), 10))
 }
 
 // required returns a parameter that must not be empty.

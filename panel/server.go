@@ -25,7 +25,8 @@ type Server struct {
 	active    *sync.Map // the connections that are in the middle of a request
 }
 
-// Serve starts a panel for d, which may be nil if there is a registry or no world yet.
+// Serve starts a panel for d, which may be nil if there is a registry or no world yet. If d
+// is a past tick, the panel opens there, offers the rest of its recording, and needs no Tick.
 //
 // An address without a host, such as ":8080", is on loopback, and an empty one takes any free
 // port. Any other than loopback needs a token: without [WithToken], Serve makes one up and puts it

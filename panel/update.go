@@ -11,6 +11,8 @@ const (
 	stateLive    = "live"
 	stateWaiting = "waiting" // for a Tick
 	stateNoWorld = "no_world"
+	statePast    = "past"
+	stateNoTick  = "no_tick" // and the one warning says why
 )
 
 // update is the header of one message to a viewer; web/assets/types.js describes it to the page.
@@ -20,6 +22,7 @@ type update struct {
 	Worlds    []string       `json:"worlds"`
 	World     object         `json:"world,omitzero"`
 	Tick      string         `json:"tick,omitzero"`
+	Run       int            `json:"run,omitzero"` // of a past tick
 	Paused    bool           `json:"paused"`
 	Warnings  []string       `json:"warnings,omitzero"`
 	Frame     *frameHeader   `json:"frame,omitzero"`

@@ -29,6 +29,8 @@ type session struct {
 	view      view
 	described object
 	paused    bool
+	at        when
+	replayed  replayed
 
 	frame, stats, density pace
 	// mapped and inspected are what the last density map and inspection were of.
@@ -61,7 +63,7 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 		return nil, ctx.Err()
 	}
 	v.urgent = false
-	if u.Frame == nil && u.State != stateWaiting {
+	if u.Frame == nil && u.State != stateWaiting && u.State != statePast {
 		v.answered = time.Now()
 	}
 	u.Worlds = v.handler.worldNames()
@@ -90,6 +92,8 @@ func (v *viewer) awaitTurn(ctx context.Context) error {
 
 func (v *viewer) frameDue() time.Time {
 	switch {
+	case v.at.isPast():
+		return v.pastDue()
 	case v.urgent:
 		return v.frame.due(frameInterval, v.share(framePart, true))
 	case v.paused:
@@ -120,9 +124,18 @@ func (v *viewer) gather(ctx context.Context) *update {
 
 	u := &update{State: stateLive}
 	first := v.handler.firstView(world)
-	u.warn(checkNames(v.query, append(viewKeyNames(), "world")))
+	u.warn(checkNames(v.query, append(viewKeyNames(), "world", "tick", "run")))
 	v.view, err = first.with(v.query)
 	u.warn(err)
+
+	at, err := parseWhen(v.query, world)
+	if err != nil {
+		v.moveTo(when{})
+		return v.noTick(err)
+	}
+	if v.moveTo(at); at.isPast() {
+		return v.gatherPast(ctx, first, u)
+	}
 
 	read := func(d *debugcore.Debugger) { v.read(d, first, u) }
 	switch err := v.handler.doInTurn(ctx, world, v.handler.timeouts.notice, v.view.share, read); {
@@ -133,7 +146,20 @@ func (v *viewer) gather(ctx context.Context) *update {
 	default:
 		u.warn(err)
 	}
+	v.complete(u)
+	return u
+}
 
+// moveTo forgets what was read at another tick.
+func (v *viewer) moveTo(at when) {
+	if at != v.at {
+		v.at, v.replayed = at, replayed{pace: v.replayed.pace}
+		v.frame, v.stats, v.density = pace{}, pace{}, pace{}
+	}
+}
+
+// complete adds the frame's warnings, and leaves out a description that the viewer has.
+func (v *viewer) complete(u *update) {
 	if u.Frame != nil {
 		u.Warnings = append(u.Warnings, v.frames.warnings()...)
 	}
@@ -142,5 +168,4 @@ func (v *viewer) gather(ctx context.Context) *update {
 	} else if u.World != nil {
 		v.described = u.World
 	}
-	return u
 }

@@ -12,4 +12,4 @@ skip() {
 command -v "${CHROMIUM:-chromium}" >/dev/null || skip "chromium is not on PATH; install it, or name it in CHROMIUM"
 command -v node >/dev/null || skip "node is not on PATH"
 [ -d node_modules/playwright-core ] || skip "their driver is not installed; run npm ci"
-exec node --test --test-reporter=spec panel/browser/panel.test.js
+exec node --test --test-concurrency=1 --test-reporter=spec panel/browser/*.test.js

@@ -25,10 +25,11 @@ export async function eventually(check) {
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").Browser} browser
  * @param {string} program
- * @param {{hash?: string, before?: () => void, light?: boolean}} [options] before runs ahead of the page's scripts
+ * @param {{hash?: string, before?: () => void, light?: boolean, args?: string[], state?: RegExp}} [options]
+ *   before runs ahead of the page's scripts; args are the host's; state is the one that the page opens in
  */
-export async function visit(t, browser, program, { hash = "", before, light } = {}) {
-  const host = await start(program);
+export async function visit(t, browser, program, { hash = "", before, light, args = [], state = /Live/ } = {}) {
+  const host = await start(program, ...args);
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme: light ? "light" : "dark" });
   page.setDefaultTimeout(PATIENCE_MS);
   /** @type {string[]} */
@@ -54,7 +55,7 @@ export async function visit(t, browser, program, { hash = "", before, light } = 
       assert.ok(await page.locator(selector).isVisible(), `${selector} is not visible`);
       assert.match(await page.locator(selector).innerText(), pattern);
     });
-  await sees("#state", /Live/);
+  await sees("#state", state);
 
   return {
     host,

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"flag"
 	"fmt"
 	"log"
 	"net/url"
@@ -16,11 +17,21 @@ import (
 
 func main() {
 	log.SetFlags(0)
+	recorded := flag.Bool("recorder", false, "serve a world that has a recorder")
+	saved := flag.Bool("file", false, "serve a file that was saved from that world")
+	flag.Parse()
 	var registry debugcore.Registry
 	worlds := []*scene{newYard("yard", &registry), newYard("yard twin", &registry), newPond(&registry), newLedger(&registry)}
 	yard, twin := worlds[0], worlds[1]
+	first := yard.debugger
+	if *recorded || *saved {
+		regatta, recorder := newRegatta(&registry)
+		if worlds, first = append(worlds, regatta), regatta.debugger; *saved {
+			first = lastSavedTick(recorder)
+		}
+	}
 	serve := func(addr string) *panel.Server {
-		return must(panel.Serve(yard.debugger, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
+		return must(panel.Serve(first, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
 	}
 	server := serve("")
 	fmt.Println(server.URL())
@@ -68,8 +79,12 @@ func main() {
 }
 
 func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	return value
 }

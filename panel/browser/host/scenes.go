@@ -19,6 +19,7 @@ type scene struct {
 	paused   bool
 	steps    int
 	units    []ecs.Entity
+	advance  func() // changes the world in each tick, unless it is nil
 }
 
 func (s *scene) Paused() bool          { return s.paused }
@@ -28,6 +29,9 @@ func (s *scene) Step()                 { s.steps++ }
 func (s *scene) tick() {
 	if !s.paused || s.steps > 0 {
 		s.ticks, s.steps = s.ticks+1, max(s.steps-1, 0)
+		if s.advance != nil {
+			s.advance()
+		}
 	}
 	s.debugger.Tick()
 }

@@ -44,6 +44,8 @@ export function apiURL(route, params) {
 /** The routes of one world. */
 export class API {
   world = "";
+  /** @type {{tick: string, run: string} | undefined} the past tick on show, which every question is then about */
+  past;
 
   /** @param {() => string} share the percentage of the host's time that the page may take */
   constructor(share) {
@@ -71,6 +73,9 @@ export class API {
   async fetch(route, params, method = "GET") {
     const url = apiURL(route, params);
     if (!url.searchParams.has("world")) url.searchParams.set("world", this.world);
+    if (this.past && route !== "recording" && !url.searchParams.has("tick")) {
+      for (const [key, value] of Object.entries(this.past)) url.searchParams.set(key, value);
+    }
     // Browsers log every 4xx as an error, and a half-typed search is not one.
     const headers = new Headers({ "Massdebug-Quiet": "1" });
     // A comparison needs every tick, whatever that costs.

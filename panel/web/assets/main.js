@@ -16,6 +16,7 @@ import { mountOverlays } from "./ui/overlays.js";
 import { mountStats } from "./ui/stats.js";
 import { Status } from "./ui/status.js";
 import { mountSummary } from "./ui/summary.js";
+import { Timeline } from "./ui/timeline.js";
 import { mountTripwires } from "./ui/tripwires.js";
 import { mountWorld } from "./ui/world.js";
 import { Viewport } from "./view/viewport.js";
@@ -43,7 +44,7 @@ for (const mount of [
   mount(page);
 }
 mountInspector(page, viewport);
-mountKeys(page, viewport);
+mountKeys(page, viewport, new Timeline(page));
 
 function query() {
   const params = viewport.request();
@@ -55,9 +56,12 @@ function query() {
 const link = new Link({
   query,
   onUpdate(update) {
-    const wasLive = page.live;
-    page.live = update.state === "live";
-    if (page.world && (update.state === "no_world" || (update.world && update.world.name !== page.world.name))) {
+    const [wasLive, hadWorld, before] = [page.live, page.hasWorld, JSON.stringify(page.api.past)];
+    page.live = update.state === "live" || update.state === "past";
+    page.hasWorld = update.state !== "no_world";
+    page.api.past = update.state === "past" ? { tick: update.tick ?? "", run: String(update.run) } : undefined;
+    const lost = update.state === "no_world" || update.state === "no_tick";
+    if (page.world && (lost || (update.world && update.world.name !== page.world.name))) {
       page.world = undefined;
       page.emit("leave");
     }
@@ -68,10 +72,11 @@ const link = new Link({
       page.emit("world", update.world);
     }
     page.emit("update", update);
-    if (page.live && !wasLive) page.emit("wake");
+    if (page.hasWorld !== hadWorld) page.emit("listed");
+    if (page.live && (!wasLive || JSON.stringify(page.api.past) !== before)) page.emit("wake");
   },
   onDown(reason) {
-    page.live = false;
+    page.live = page.hasWorld = false;
     status.disconnected(reason);
   },
 });

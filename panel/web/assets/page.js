@@ -11,7 +11,8 @@ import { Settings } from "./settings.js";
  * @property {Update} update
  * @property {World} world its description arrived or changed
  * @property {void} leave the world on show has gone, or another was picked
- * @property {void} wake the simulation has begun to answer
+ * @property {void} listed there is a world to ask about, or no longer one
+ * @property {void} wake the simulation has begun to answer, or the page has moved to another tick
  * @property {void} hurry something changed that the server should hear of now
  * @property {Vec} fly
  * @property {Entity[]} matches
@@ -24,7 +25,9 @@ export class Page {
   api = new API(() => String(Math.min(Math.max(Math.round(Number(this.settings.get("share"))) || 2, 1), 100)));
   /** @type {World | undefined} */
   world;
-  /** Whether the simulation is answering. */
+  /** Whether the server has the world that was picked, even if that does not answer. */
+  hasWorld = false;
+  /** Whether the simulation is answering, or its recording is. */
   live = false;
   /** @type {Map<string, ((value: any) => void)[]>} */
   #listeners = new Map();

@@ -6,7 +6,7 @@ const SAVE_AFTER_MS = 150;
 
 /** The keys that the server reads; view.go parses them. */
 const SERVER_KEYS = `shapes on off budget distance thickness pooled rank by
-  overlays watch labels label_distance label_step uids density select share`.split(/\s+/);
+  overlays watch labels label_distance label_step uids density select share tick run`.split(/\s+/);
 
 const PAGE_DEFAULTS = "mode=top&from=centre&grid=1&tab=stats&theme=auto&filter=0&follow=0&left=1&right=1";
 

@@ -70,12 +70,25 @@
 /** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: {tick: string, matched: number, offenders: Offender[]}}} Tripwire */
 
 /**
+ * @typedef {object} Run
+ * @property {number} run
+ * @property {number | string} first
+ * @property {number | string} last
+ * @property {number} recorded
+ * @property {{after: number | string, before: number | string}[]} gaps
+ * @property {{tick: number | string, kind: string, text: string}[]} marks
+ */
+/** @typedef {{runs: Run[], damage?: string}} Recording */
+
+/**
  * One message. A part that is absent has not changed.
  * @typedef {object} Update
- * @property {"live" | "waiting" | "no_world"} state waiting means that the host is not calling Tick
+ * @property {"live" | "waiting" | "no_world" | "past" | "no_tick"} state waiting means that the host is not
+ *   calling Tick; with no_tick, the one warning says why
  * @property {string[]} worlds
  * @property {World} [world]
  * @property {string} [tick]
+ * @property {number} [run] of a past tick
  * @property {boolean} [paused]
  * @property {Frame} [frame]
  * @property {string[]} [warnings]

@@ -105,7 +105,8 @@ export function mountCompare(page) {
   button.onclick = () => run(race ? undefined : new Race());
   picker.onchange = () => run(undefined);
   page.on("leave", () => run(undefined));
-  page.on("update", ({ worlds }) => {
+  page.on("update", ({ state, worlds }) => {
+    if (race && state === "past") run(undefined);
     const others = worlds.filter((name) => name !== page.api.world);
     byId("comparison").hidden = others.length === 0;
     setOptions(

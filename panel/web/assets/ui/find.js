@@ -72,6 +72,7 @@ export function mountFind(page) {
     poller.refresh();
   });
   page.on("wake", () => poller.refresh());
+  page.on("leave", () => show("", []));
 }
 
 /**

@@ -22,7 +22,7 @@ export function mountHeader(page) {
   };
   pause.onclick = () => page.attempt(() => api.call(paused ? "resume" : "pause", {}, "POST"));
   byId("step").onclick = () => page.attempt(() => api.call("step", {}, "POST"));
-  byId("reset").onclick = () => settings.reset([...PERSONAL, "world", "look", "mode"]);
+  byId("reset").onclick = () => settings.reset([...PERSONAL, "world", "look", "mode", "tick", "run"]);
 
   page.on("update", (update) => {
     const name = settings.get("world") || api.world || (update.worlds[0] ?? "");

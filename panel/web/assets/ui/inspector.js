@@ -38,8 +38,14 @@ export function mountInspector(page, viewport) {
     show();
   });
 
-  page.on("update", ({ selection }) => {
+  const clear = () => {
+    components = [];
+    show();
+  };
+  page.on("leave", clear);
+  page.on("update", ({ state, selection }) => {
     if (selection?.id !== id) return;
+    if (selection.gone && state === "past") clear(); // they may be of a later tick
     panel.classList.toggle("gone", selection.gone ?? false);
     position = selection.entity?.position ?? null;
     for (const button of ["fly", "follow"]) byId(button, HTMLButtonElement).disabled = !position;

@@ -4,12 +4,14 @@ import { byId, el } from "../dom.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Viewport } from "../view/viewport.js" */
+/** @import { Timeline } from "./timeline.js" */
 
 /**
  * @param {Page} page
  * @param {Viewport} viewport
+ * @param {Timeline} timeline
  */
-export function mountKeys(page, viewport) {
+export function mountKeys(page, viewport, timeline) {
   const { settings } = page;
   const help = byId("help", HTMLDialogElement);
   /** @param {string} id */
@@ -19,6 +21,10 @@ export function mountKeys(page, viewport) {
   const shortcuts = [
     ["Search, or go to a UID", { "/": () => byId("search", HTMLInputElement).select() }],
     ["Pause or resume; step one tick", { " ": transport("pause"), ".": transport("step") }],
+    [
+      "The previous recorded tick; the next; back to live",
+      { "<": () => timeline.step(-1n), ">": () => timeline.step(1n), r: () => timeline.goLive() },
+    ],
     ["Fit the whole population; what is drawn", { f: () => viewport.fit(), z: () => viewport.fitDrawn() }],
     ["Top-down; orbit", { 1: () => settings.set("mode", "top"), 2: () => settings.set("mode", "orbit") }],
     [
@@ -56,7 +62,7 @@ export function mountKeys(page, viewport) {
   addEventListener("keydown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
-    if (target.matches("input:not([type=checkbox]), select")) {
+    if (target.matches("input:not([type=checkbox], [type=range]), select")) {
       if (event.key !== "Escape") return;
       event.preventDefault(); // which would empty a search box
       byId("surface").focus();

@@ -37,7 +37,7 @@ export function mountStats(page) {
   page.on("leave", () => rows.show([]));
   page.on("update", (update) => {
     if (!update.stats) return;
-    advanced = update.tick !== tick;
+    advanced = update.state === "live" && update.tick !== tick;
     tick = update.tick ?? "";
     rows.show(update.stats.rows);
     byId("stats").classList.toggle(

@@ -37,14 +37,19 @@ export class Status {
   /** @param {Update} update */
   #show(update) {
     byId("no-world").hidden = update.state !== "no_world";
+    byId("no-tick").hidden = update.state !== "no_tick";
+    document.body.classList.toggle("past", update.state === "past");
     if (update.state === "no_world") {
       const others = update.worlds.length > 0;
       setText(byId("no-world-title"), others ? "That world is not running" : "No world is running");
       byId("no-world-others").hidden = !others;
-      byId("no-position").hidden = true;
-      this.#state("down", "No world", "");
-      this.#tallies.show([]);
-      this.#warnings.show([]);
+      this.#showNothing("No world");
+      return;
+    }
+    if (update.state === "no_tick") {
+      const [cause = ""] = update.warnings ?? [];
+      setText(byId("no-tick-cause"), `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`);
+      this.#showNothing("No tick");
       return;
     }
     if (update.state === "waiting") {
@@ -52,10 +57,20 @@ export class Status {
       this.#state("waiting", "Waiting", `The simulation is not calling Tick. ${shown}`);
       return;
     }
-    this.#state(update.paused ? "paused" : "live", update.paused ? "Paused" : "Live", "");
+    if (update.state === "past") this.#state("past", "Past", "");
+    else this.#state(update.paused ? "paused" : "live", update.paused ? "Paused" : "Live", "");
     byId("no-position").hidden = this.page.world?.position !== "";
     this.#showCounts(update);
     this.#showCost(update);
+  }
+
+  /** @param {string} label */
+  #showNothing(label) {
+    byId("no-position").hidden = true;
+    this.#state("down", label, "");
+    this.#tallies.show([]);
+    this.#warnings.show([]);
+    setText(byId("cost"), "");
   }
 
   /**
@@ -84,8 +99,13 @@ export class Status {
   }
 
   /** @param {Update} update */
-  #showCost({ cost, stats }) {
+  #showCost({ state, cost, stats }) {
     if (!cost) return;
+    if (state === "past") {
+      this.#recent = [];
+      setText(byId("cost"), `read from the recording in ${duration(cost.total)}`);
+      return;
+    }
     const now = performance.now();
     this.#recent = [...this.#recent.slice(-1000), { at: now, ms: cost.total }];
     while (this.#recent.length > 2 && this.#recent[0].at < now - COST_WINDOW_MS) this.#recent.shift();

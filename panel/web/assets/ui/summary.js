@@ -76,6 +76,9 @@ export function mountSummary(page) {
     poller.refresh();
   });
   page.on("wake", () => poller.refresh());
+  page.on("leave", () => {
+    byId("plot").hidden = true;
+  });
 }
 
 function column() {

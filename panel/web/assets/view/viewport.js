@@ -211,8 +211,8 @@ export class Viewport {
   }
 
   /** @param {Update} update */
-  #take({ state, frame, density, bounds, selection }) {
-    if (state !== "live") return;
+  #take({ frame, density, bounds, selection }) {
+    if (!this.page.live) return;
     if (frame) [this.items, this.#categories] = [frame.items, frame.drawn];
     if (density && this.page.settings.flag("density")) this.#density = density;
     // Just after another world is picked, answers about the last one may still arrive.

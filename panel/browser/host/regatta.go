@@ -1,0 +1,58 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/mlange-42/arche/ecs"
+	"github.com/mlange-42/arche/generic"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
+)
+
+// newRegatta returns a recorded world that has had two runs, and is paused after the second. Each
+// tick launches a boat, blows harder, and puts the first boat at x = tick. The first run has ticks
+// 10, 20 and 50, and the second 1 to 40, with a trip at 25.
+func newRegatta(registry *debugcore.Registry) (*scene, *record.Recorder) {
+	s := &scene{world: ecs.NewWorld()}
+	ecs.AddResource(&s.world, &weather{})
+	s.addUnit(position{})
+	s.debugger = must(debugcore.Attach(&s.world,
+		debugcore.WithName("regatta"), debugcore.WithRegistry(registry), debugcore.WithControls(s),
+		debugcore.WithClock(func() int64 { return s.ticks }), debugcore.WithUID("serial.N"), debugcore.WithUnit(1),
+		debugcore.WithCategories(debugcore.Category{Key: "Boat", With: []string{"health"}})))
+	recorder := must(record.Start(s.debugger, record.Options{Log: io.Discard}))
+	positions := generic.NewMap[position](&s.world)
+	s.advance = func() {
+		s.addUnit(position{X: float32(s.ticks), Y: float32(len(s.units)%7) * 3})
+		positions.Get(s.units[0]).X, ecs.GetResource[weather](&s.world).Wind = float32(s.ticks), float64(s.ticks)
+	}
+	reach := func(tick int64) {
+		s.ticks, s.paused = tick-1, false
+		s.tick()
+	}
+	for _, tick := range []int64{10, 20, 50} {
+		reach(tick)
+	}
+	for tick := range int64(40) {
+		if tick == 1 {
+			check(s.debugger.AddTripwire(debugcore.Tripwire{Name: "<b>crowded</b>", Where: "health.Current >= 28"}))
+		}
+		reach(tick + 1)
+	}
+	s.paused = true
+	return s, recorder
+}
+
+// lastSavedTick goes through a file, which it removes while it is open.
+func lastSavedTick(recorder *record.Recorder) *debugcore.Debugger {
+	folder := must(os.MkdirTemp("", "massdebug-"))
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "regatta.mdrec")
+	check(recorder.Save(path))
+	file := must(record.Open(path))
+	_, last := file.Ticks()
+	return must(file.At(last))
+}

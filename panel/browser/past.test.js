@@ -1,0 +1,127 @@
+// The timeline, in a real browser, on the world of host/regatta.go.
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { build, launchChromium } from "./harness.js";
+import { visit } from "./visit.js";
+
+/** @type {import("playwright-core").Browser} */
+let browser;
+const program = build("./panel/browser/host");
+before(async () => {
+  browser = await launchChromium();
+});
+after(() => browser.close());
+
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {"recorder" | "file"} source
+ * @param {RegExp} state
+ */
+async function open(t, source, state, hash = "") {
+  const seen = await visit(t, browser, program, { args: [`-${source}`], state, hash });
+  return {
+    ...seen,
+    /** @param {string} text */
+    async goTo(text) {
+      await seen.page.getByLabel("Go to tick").fill(text);
+      await seen.page.keyboard.press("Enter");
+    },
+    /** @param {number} tick */
+    isAt: (tick) => seen.sees("#tick", new RegExp(`^${tick}$`)),
+  };
+}
+
+test("the view, the inspector and every tab follow the tick of a file", async (t) => {
+  const { page, sees, goTo, isAt, search } = await open(t, "file", /Past/, "select=1.0");
+  await isAt(40);
+  await sees("#timeline", /1\s+40/);
+  for (const hidden of ["#go-live", "#transport"]) assert.ok(await page.locator(hidden).isHidden(), hidden);
+
+  await search("health.Current > 0");
+  await sees("#find-count", /^43 matches/);
+  await goTo("7");
+  await sees("#find-count", /^10 matches/);
+  await sees("#drawn", /Boat 11 of 11 drawn/);
+  await sees("#components", /X\s+7\b/);
+  for (const [tab, part, text] of /** @type {const} */ ([
+    ["Stats", "#stats-rows", /Boat\s+11\s/],
+    ["Archetypes", "#archetypes-headline", /^11 entities/],
+    ["Resources", "#resources", /Wind:?\s+7\b/],
+    ["Tripwires", "#tab-tripwires", /belong to a running world/],
+  ])) {
+    await page.getByRole("tab", { name: tab }).click();
+    await sees(part, text);
+  }
+  await page.waitForURL(/#v=1&.*run=2&tick=7/);
+  await page.reload();
+  await isAt(7);
+});
+
+test("the buttons, the keys, the slider and a mark each choose a tick", async (t) => {
+  const { page, isAt } = await open(t, "file", /Past/, "tick=7");
+  await page.getByRole("button", { name: "Previous tick" }).click();
+  await isAt(6);
+  for (const key of [">", ">", ">", "<"]) await page.keyboard.press(key);
+  await isAt(8);
+  await page.getByRole("button", { name: /At tick 25: .*<b>crowded<\/b>/ }).click();
+  await isAt(25);
+
+  const box = await page.locator("#tick-slider").boundingBox();
+  assert.ok(box);
+  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(box.x - 20, box.y, { steps: 20 });
+  await page.mouse.up();
+  await isAt(1);
+  assert.ok(await page.getByRole("button", { name: "Previous tick" }).isDisabled());
+});
+
+test("another run is chosen, and its missing ticks are stepped over or named", async (t) => {
+  const { page, sees, goTo, isAt } = await open(t, "file", /Past/, "select=30.0");
+  await sees("#components", /health/);
+  await page.getByLabel("Run", { exact: true }).selectOption("1");
+  await isAt(50);
+  await sees("#gone", /^This entity is not alive at this tick.$/);
+  assert.equal(await page.locator("#components").innerText(), "");
+  await page.getByRole("button", { name: "Previous tick" }).click();
+  await isAt(20);
+  await page.press("#tick-slider", "ArrowRight");
+  await isAt(50);
+
+  await goTo("15");
+  await sees("#no-tick", /Tick 15 is not in the recording; the nearest are 10 and 20/);
+  assert.equal(await page.locator("#stats-rows tr").count(), 0);
+  await page.getByRole("button", { name: "Next tick" }).click();
+  await sees("#drawn", /Boat 3 of 3 drawn/);
+  await goTo("soon");
+  await sees("#toast", /tick's number/);
+  await isAt(20);
+});
+
+test("a live world runs on while its past is shown, which also outlasts its Tick", async (t) => {
+  const { page, host, sees, goTo, isAt } = await open(t, "recorder", /Paused/);
+  await page.click("#pause");
+  await sees("#state", /Live/);
+  await goTo("12");
+  await sees("#state", /Past/);
+  await sees("#tick-last", /^\d{3}$/);
+  await isAt(12);
+
+  await host.order("hang");
+  await page.keyboard.press(">");
+  await sees("#drawn", /Boat 17 of 17 drawn/);
+  await host.order("tick");
+  await page.getByRole("button", { name: "Live", exact: true }).click();
+  await sees("#state", /Live/);
+  await sees("#transport", /Pause/);
+  await page.waitForURL((url) => !/tick=|run=/.test(url.hash));
+});
+
+test("a link to the past of a world without a recorder says how to start one", async (t) => {
+  const { page, sees } = await visit(t, browser, program, { hash: "v=1&tick=3", state: /No tick/ });
+  await sees("#no-tick", /record\.Start/);
+  await page.getByRole("button", { name: "Back to live" }).click();
+  await sees("#drawn", /Unit 31 of 31 drawn/);
+  assert.ok(await page.locator("#timeline").isHidden());
+});

@@ -1,0 +1,131 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"runtime"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+)
+
+// readPast is do for a past debugger. Nobody else calls its Tick, so this goroutine does, and the
+// request gets a viewer's limits as it would from a host.
+func (h *Handler) readPast(past *debugcore.Debugger, read func(*debugcore.Debugger)) error {
+	limits := host.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
+	served, done := false, make(chan error, 1)
+	go func() {
+		done <- past.Do(limits.Context(h.life), func(d *debugcore.Debugger) {
+			served = true
+			read(d)
+		})
+	}()
+	for !served && len(done) == 0 {
+		runtime.Gosched()
+		past.Tick()
+	}
+	return <-done
+}
+
+// pastShare is the share of a core that one page may spend on a world's past. A live host may need
+// the rest.
+func pastShare(world *debugcore.Debugger, percent int) float64 {
+	if isRecorded(world) {
+		return 1
+	}
+	return max(hurriedShare, float64(percent)/100)
+}
+
+// gate lets one request at a time at a recording, since each takes the memory of a whole world.
+type gate struct{ inside, admitted chan struct{} }
+
+func newGate() gate { return gate{make(chan struct{}, 1), make(chan struct{}, 1+maxPastRequests)} }
+
+// pass calls job in its turn, unless that does not come within patience.
+func (g gate) pass(ctx context.Context, patience time.Duration, job func() error) error {
+	select {
+	case g.admitted <- struct{}{}:
+		defer func() { <-g.admitted }()
+	default:
+		return refuse(http.StatusTooManyRequests, "%d requests are already waiting to read the past", maxPastRequests)
+	}
+	select {
+	case g.inside <- struct{}{}:
+		defer func() { <-g.inside }()
+		return job()
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(patience):
+		return refuse(http.StatusTooManyRequests, "other requests for the past have kept this one waiting for %v", patience)
+	}
+}
+
+// replay runs a request's job on a recording, behind a gate, and tells a page how long to rest.
+func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Context) error) error {
+	ctx, cancel := r.handler.bound(r.Context())
+	defer cancel()
+	limit := r.handler.timeouts.past
+	// The server's own timeout may be shorter than the wait and the work.
+	_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(2*limit + r.handler.timeouts.reply))
+	err := g.pass(ctx, limit, func() error {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		defer r.restAfter(time.Now(), world)
+		return job(ctx)
+	})
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, scan.ErrTooSlow):
+		return refuse(http.StatusServiceUnavailable, "reading the past took longer than the time limit of %v", limit)
+	case errors.Is(err, context.Canceled):
+		return errPanelClosed // or the client has gone
+	}
+	return err
+}
+
+// askPast is ask for a recorded tick.
+func (r *request) askPast(world *debugcore.Debugger, at when, question question) (answer object, err error) {
+	err = r.replay(r.handler.reading, world, func(context.Context) error {
+		past, err := at.open(world)
+		if err != nil {
+			return err
+		}
+		answer, err = r.handler.answerPast(past, question)
+		return err
+	})
+	return answer, err
+}
+
+// askPastFrom puts a question to one recorded tick after another, for as long as more says so.
+func (r *request) askPastFrom(world *debugcore.Debugger, at when, question question, more func() bool) error {
+	recording, err := at.recording(world)
+	if err != nil {
+		return err
+	}
+	return r.replay(r.handler.searching, world, func(ctx context.Context) error {
+		past, err := at.open(world)
+		for err == nil && past != nil {
+			if _, err = r.handler.answerPast(past, question); err != nil || !more() {
+				break
+			}
+			past, err = seek(ctx, recording, past.TickNumber()+1, 1)
+		}
+		return err
+	})
+}
+
+func (h *Handler) answerPast(past *debugcore.Debugger, question question) (answer object, refused error) {
+	if err := h.readPast(past, func(d *debugcore.Debugger) { answer, refused = question.put(d) }); err != nil {
+		return nil, err
+	}
+	return answer, refused
+}
+
+// restAfter tells a page how long to rest after work on a world's past that began at start.
+func (r *request) restAfter(start time.Time, world *debugcore.Debugger) {
+	if percent, err := parseShare(r.Header.Get("Massdebug-Share")); err == nil {
+		r.setRest(time.Duration(float64(time.Since(start)) / (pollPart * pastShare(world, percent))))
+	}
+}
