@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
+	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -58,6 +59,17 @@ func (c *command) sections() (sections []section) {
 	f.Var((*count)(&c.StatsEvery), "stats-every", "N: collect stats once in this many frames; 0 is only at the end")
 	f.StringVar(&c.Language, "lang", c.Language, "en|zh: the language of the stats rows' names")
 
+	f = begin("Recording")
+	f.StringVar(&c.Record, "record", c.Record, "FILE: write every tick to this file")
+	f.Var((*size)(&c.History), "history", "SIZE: keep the latest ticks in this much memory, such as 512MiB or 2G")
+	f.BoolVar(&c.EachSystem, "each-system", c.EachSystem, ": record after each system too, so that every change has a writer")
+	f.StringVar(&c.Replay, "replay", c.Replay, "FILE: draw or serve a recording with the battle's layers, and run nothing")
+	f.Func("tick", "N: the tick for -replay (default the last)", func(text string) error {
+		tick, err := parse.Tick(text)
+		c.Tick = &tick
+		return err
+	})
+
 	f = begin("Output")
 	f.BoolVar(&c.JSON, "json", c.JSON, ": print the report as one JSON object")
 	f.StringVar(&c.PNG, "png", c.PNG, "FILE: write a picture of the last frame")
@@ -84,6 +96,10 @@ func (c *command) sections() (sections []section) {
 	return sections
 }
 
+// onlyForARun lists the flags that a replay would ignore.
+var onlyForARun = strings.Fields(`scene entities seed churn order tables frames duration stats-every
+	record history each-system cpuprofile memprofile trace fail-on max-p99 sweep target csv`)
+
 func parseFlags(args []string) (command, error) {
 	c := command{Config: loadgen.Defaults()}
 	all := flag.NewFlagSet("loadgen", flag.ContinueOnError)
@@ -104,6 +120,16 @@ func parseFlags(args []string) (command, error) {
 
 	given := map[string]bool{}
 	all.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	for _, name := range []string{"record", "replay"} {
+		if given[name] && all.Lookup(name).Value.String() == "" {
+			return c, fmt.Errorf("-%s needs the name of a file", name)
+		}
+	}
+	for _, name := range onlyForARun {
+		if given[name] && c.Replay != "" {
+			return c, fmt.Errorf("-%s is for a run, and does not go with -replay", name)
+		}
+	}
 	switch {
 	case given["frames"]:
 	case c.Sweep:

@@ -18,6 +18,8 @@ Examples:
   loadgen -watch Agent:Health.Current -json     label the agents, and report as JSON
   loadgen -where 'Statistics.Kills >= 3'        draw and count only what matches
   loadgen -fail-on 'nan(Locating.Location)'     fail at the first broken entity
+  loadgen -entities 100k -record run.mdrec      record every tick, and report the cost
+  loadgen -replay run.mdrec -tick 50 -png a.png draw a recorded tick
   loadgen -duration 10m -churn 0.001            soak, and report drift
   loadgen -sweep -scene agents                  how many entities fit in 1 ms?
 `

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,37 @@ func (c *count) Set(text string) error {
 		return errors.New("the number is too large")
 	}
 	*c = count(n)
+	return nil
+}
+
+// size is a number of bytes, such as 512MiB, 1.5G or "200 mb". As in GNU's tools, K and KiB are 1024,
+// and KB is 1000.
+type size int64
+
+var sizeSyntax = regexp.MustCompile(`^([\d.]+(?:e\d+)?) *(?:([kmgt])(i?b?)|b?)$`)
+
+func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
+
+func (s *size) Set(text string) error {
+	errSyntax := errors.New("want a size above 0, such as 512MiB or 2G")
+	parts := sizeSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(strings.ReplaceAll(text, "_", ""))))
+	if parts == nil {
+		return errSyntax
+	}
+	n, err := strconv.ParseFloat(parts[1], 64)
+	if prefix, step := parts[2], 1024.0; prefix != "" {
+		if parts[3] == "b" {
+			step = 1000
+		}
+		n *= math.Pow(step, float64(1+strings.Index("kmgt", prefix)))
+	}
+	switch {
+	case n > 1<<53:
+		return errors.New("the size is too large")
+	case err != nil || n < 1:
+		return errSyntax
+	}
+	*s = size(math.Round(n))
 	return nil
 }
 

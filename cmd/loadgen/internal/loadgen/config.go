@@ -40,6 +40,14 @@ type Config struct {
 	FailOn string
 	MaxP99 time.Duration
 
+	// Any of these starts a recorder. History is its memory in bytes, or 0 for the default.
+	Record     string
+	History    int64
+	EachSystem bool
+	// Replay is a recording to draw in place of a run. Tick is nil for its last.
+	Replay string
+	Tick   *int64
+
 	JSON           bool
 	PNG, SVG, View string
 	Serve, Token   string
@@ -114,6 +122,10 @@ func (c *Config) checkCombination() error {
 		{"svg", c.SVG != "", true, true},
 		{"fail-on", c.FailOn != "", true, false},
 		{"max-p99", c.MaxP99 != 0, true, false},
+		{"record", c.Record != "", true, true},
+		{"history", c.History != 0, true, true},
+		{"each-system", c.EachSystem, true, true},
+		{"replay", c.Replay != "", true, false},
 		{"sweep", c.Sweep, true, true},
 		{"duration", c.Duration != 0, false, false},
 		{"cpuprofile", c.Profiles.CPU != "", false, false},
@@ -134,6 +146,8 @@ func (c *Config) checkCombination() error {
 		return errors.New("-target 0s: want a time such as 1ms")
 	case c.Token != "" && c.Serve == "":
 		return errors.New("-token needs -serve")
+	case c.Tick != nil && c.Replay == "":
+		return errors.New("-tick needs -replay")
 	case c.Frames == 0 && c.Duration == 0 && c.Serve == "":
 		return errors.New("-frames 0 would never end: give at least 1, or -duration, or -serve")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/pprof"
+	"github.com/massdebug/massdebug/record"
 )
 
 // phase is a timed part of a frame.
@@ -20,12 +21,13 @@ const (
 	overlaysPhase
 	searchPhase
 	servePhase // Debugger.Tick: tripwires and viewers
+	recordPhase
 	// debuggerTotal is the sum of all but the tick.
 	debuggerTotal
 	phaseCount
 )
 
-var phaseNames = [phaseCount]string{"tick", pprof.Stats, pprof.Shapes, pprof.Overlays, pprof.Search, "serve", "debugger"}
+var phaseNames = [phaseCount]string{"tick", pprof.Stats, pprof.Shapes, pprof.Overlays, pprof.Search, "serve", "record", "debugger"}
 
 // shownMatches is how many of a search's matches a report lists.
 const shownMatches = 10
@@ -35,6 +37,7 @@ type rig struct {
 	*plan
 	sim      *sim.Sim
 	debugger *debugcore.Debugger // nil with -pipeline off
+	recorder *record.Recorder    // nil unless a flag asks for one
 	capture  *pprof.Capture
 
 	frames         int
@@ -50,14 +53,19 @@ type rig struct {
 	times          [phaseCount]series
 	allocs         uint64
 	memory         runtime.MemStats
+	// waits counts the frames in which the recorder waited for the disk, and waited is for how long.
+	waits  int
+	waited time.Duration
 }
 
 // frame steps the simulation and debugs it. Hashing and counting stay outside the timers.
 func (r *rig) frame() {
 	before := r.mallocs()
-	r.stepped = r.time(tickPhase, r.sim.Step)
+	stepped, recorded := r.timeRecorded(tickPhase, r.sim.Step)
+	r.stepped = stepped
+	r.times[tickPhase].add(stepped)
 	if r.debugger != nil {
-		r.debug()
+		r.debug(recorded)
 	}
 	r.allocs += r.mallocs() - before
 	r.frames++
@@ -68,8 +76,9 @@ func (r *rig) frame() {
 	}
 }
 
-func (r *rig) debug() {
-	r.spent = 0
+// debug is given the time that recording has taken between the systems.
+func (r *rig) debug(recorded time.Duration) {
+	r.spent = r.endTick(recorded) // first, as the last system runs until then
 	if r.StatsEvery > 0 && r.frames%r.StatsEvery == 0 {
 		r.spent += r.time(statsPhase, r.collectStats)
 	}
@@ -80,10 +89,25 @@ func (r *rig) debug() {
 	if r.Where != "" {
 		r.spent += r.time(searchPhase, r.search)
 	}
-	if r.Serve != "" || r.FailOn != "" {
-		r.spent += r.time(servePhase, r.debugger.Tick)
-	}
 	r.times[debuggerTotal].add(r.spent)
+}
+
+// endTick calls Debugger.Tick, and returns the frame's time in serving and recording.
+func (r *rig) endTick(recorded time.Duration) (spent time.Duration) {
+	switch {
+	case r.Serve != "" || r.FailOn != "":
+		served, more := r.timeRecorded(servePhase, r.debugger.Tick)
+		r.times[servePhase].add(served)
+		spent, recorded = served, recorded+more
+	case r.recorder != nil:
+		recorded += r.stopwatch(recordPhase, r.debugger.Tick)
+	default:
+		r.debugger.Tick()
+	}
+	if r.recorder != nil {
+		r.countRecording(recorded)
+	}
+	return spent + recorded
 }
 
 func (r *rig) collectStats() { r.rows = r.debugger.CollectStats(r.rows[:0]) }
@@ -113,13 +137,18 @@ func (r *rig) note(err error) {
 	}
 }
 
-func (r *rig) time(p phase, work func()) (took time.Duration) {
+func (r *rig) time(p phase, work func()) time.Duration {
+	took := r.stopwatch(p, work)
+	r.times[p].add(took)
+	return took
+}
+
+func (r *rig) stopwatch(p phase, work func()) (took time.Duration) {
 	r.capture.Do(phaseNames[p], func() {
 		start := time.Now()
 		work()
 		took = time.Since(start)
 	})
-	r.times[p].add(took)
 	return took
 }
 

@@ -11,7 +11,11 @@ func List(c Config, w io.Writer) error {
 	if err := c.checkValues(); err != nil {
 		return RefusedError{err}
 	}
-	d, err := c.attachSmall()
+	s, err := c.smallWorld()
+	if err != nil {
+		return RefusedError{err}
+	}
+	d, err := c.attach(s)
 	if err != nil {
 		return err
 	}

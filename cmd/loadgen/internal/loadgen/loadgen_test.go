@@ -179,6 +179,24 @@ func TestProgressStaysOnOneLine(t *testing.T) {
 	assert.Equal(t, "\r"+strings.Repeat(" ", 31)+"\r", screen.String())
 }
 
+func TestRecordingCountsOnceAsTheDebuggersTime(t *testing.T) {
+	for _, failOn := range []string{"", "nan(Locating.Location)"} {
+		c := small(sim.Agents)
+		c.EachSystem, c.Churn, c.FailOn = true, 0.1, failOn
+		r := start(t, c)
+		before, began := r.recorder.Status().Time, time.Now()
+		r.frame()
+		elapsed := time.Since(began)
+		var parts time.Duration
+		for p := statsPhase; p < debuggerTotal; p++ {
+			parts += r.times[p].longest
+		}
+		assert.GreaterOrEqual(t, r.times[recordPhase].longest, r.recorder.Status().Time-before)
+		assert.Equal(t, parts, r.times[debuggerTotal].longest)
+		assert.LessOrEqual(t, r.times[tickPhase].longest+parts, elapsed)
+	}
+}
+
 // A -watch is either refused, or draws without a warning.
 func FuzzWatch(f *testing.F) {
 	for _, seed := range []string{
@@ -198,7 +216,7 @@ func FuzzWatch(f *testing.F) {
 		}
 		p := *r.plan
 		p.overlays.Enable, p.overlays.Overlays = true, overlays
-		if err := p.countItems(r.debugger); err != nil {
+		if err := p.checkWatches(r.debugger); err != nil {
 			require.NotContains(t, err.Error(), "panic")
 			return
 		}

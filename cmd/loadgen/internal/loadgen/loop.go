@@ -55,12 +55,19 @@ func (r *rig) prime(options []debugcore.Option) (err error) {
 			return err
 		}
 	}
-	r.debug()
+	if err := r.startRecorder(); err != nil {
+		return err
+	}
+	r.sim.OnSystem(r.debugger.BeginSystem)
+	r.debug(0)
 	r.forget()
 	return r.err
 }
 
-func (r *rig) close() { r.debugger.Close() }
+func (r *rig) close() {
+	r.note(r.recorder.Close())
+	r.debugger.Close()
+}
 
 // loop runs frames until a limit, a trip, an error or the end of ctx. Only with a pacer does it
 // wait between them.

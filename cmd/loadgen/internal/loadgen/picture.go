@@ -11,10 +11,10 @@ import (
 )
 
 // savePictures writes the last frame's shapes and overlays.
-func (r *rig) savePictures() error {
+func (r *rig) savePictures(scene string, size int, tick int64) error {
 	view := render.View{
 		Perspective: r.View == "perspective",
-		Caption:     fmt.Sprintf("%s, %s, tick %d", r.Scene, entities(r.Entities), r.sim.Ticks()),
+		Caption:     fmt.Sprintf("%s, %s, tick %d", scene, entities(size), tick),
 	}
 	save := func(path string, encode func(io.Writer, render.View, ...*drawq.Frame) error) error {
 		if path == "" {

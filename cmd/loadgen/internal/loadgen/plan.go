@@ -23,6 +23,7 @@ type plan struct {
 	description debugcore.Description
 	// The items that an entity draws, on average, with no budget.
 	shapesPerEntity, labelsPerEntity float64
+	footprint                        footprint
 	room                             sysmem.Room
 }
 
@@ -39,30 +40,42 @@ func newPlan(c Config, room sysmem.Room) (*plan, error) {
 	if c.Sweep {
 		smallest = 1
 	}
+	if err := p.checkHistory(smallest); err != nil {
+		return nil, err
+	}
 	if need := p.bytesFor(smallest); need > room.Bytes {
 		return nil, fmt.Errorf("%s entities need about %s with these settings, but %s leaves %s: try -entities %d",
 			human.Count(smallest), human.Bytes(need), room.Source, human.Bytes(room.Bytes), p.mostEntities())
 	}
-	return p, outfile.Check(c.PNG, c.SVG, c.CSV, c.Profiles.CPU, c.Profiles.Heap, c.Profiles.Trace)
+	return p, outfile.Check(c.PNG, c.SVG, c.CSV, c.Record, c.Profiles.CPU, c.Profiles.Heap, c.Profiles.Trace)
 }
 
-// attachSmall attaches to a small world of the config's scene, which has all the same names.
-func (c *Config) attachSmall() (*debugcore.Debugger, error) {
+// smallWorld builds one of the config's scene, which has all the same names.
+func (c *Config) smallWorld() (*sim.Sim, error) {
 	small := c.world()
 	small.Entities, small.Tables = rehearsalEntities, min(small.Tables, 2)
-	s, err := sim.New(small)
-	if err != nil {
-		return nil, err
-	}
-	return c.attach(s)
+	return sim.New(small)
 }
 
 func (p *plan) rehearse() error {
-	d, err := p.attachSmall()
+	s, err := p.smallWorld()
+	if err != nil {
+		return err
+	}
+	d, err := p.attach(s)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
+	if err := p.checkNames(d); err != nil {
+		return err
+	}
+	p.footprint = footprintOf(s.World())
+	return p.countItems(d)
+}
+
+// checkNames makes the settings, and tries every name and expression on a debugger.
+func (p *plan) checkNames(d *debugcore.Debugger) (err error) {
 	p.description = d.Describe()
 	if p.settings, err = p.Config.settings(p.description); err != nil {
 		return err
@@ -78,16 +91,12 @@ func (p *plan) rehearse() error {
 	if _, err := d.DrawWorld(p.draw); err != nil { // all else that it reads has been checked
 		return fmt.Errorf("-rank: %w", err)
 	}
-	return p.countItems(d)
+	return p.checkWatches(d)
 }
 
-// countItems draws with no filter or budget, which also shows an overlay's unknown names.
-func (p *plan) countItems(d *debugcore.Debugger) error {
-	shapes, err := d.DrawWorld(debugcore.DrawSettings{Enable: true, Layers: p.draw.Layers, LineThickness: 1, DrawPooledDimmed: true})
-	if err != nil {
-		return err
-	}
-	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{Enable: true, Overlays: p.overlays.Overlays, LineStepScale: 1})
+// checkWatches draws a label, which shows an overlay's unknown names.
+func (p *plan) checkWatches(d *debugcore.Debugger) error {
+	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{Enable: true, Overlays: p.overlays.Overlays, LineStepScale: 1, MaxCount: 1})
 	if err != nil {
 		return fmt.Errorf("-watch: %w", err)
 	}
@@ -95,6 +104,19 @@ func (p *plan) countItems(d *debugcore.Debugger) error {
 		if warning.Kind == drawq.UnknownName {
 			return fmt.Errorf("-watch Category:Fragment.Property: %s", warning.Detail)
 		}
+	}
+	return nil
+}
+
+// countItems draws with no filter or budget.
+func (p *plan) countItems(d *debugcore.Debugger) error {
+	shapes, err := d.DrawWorld(debugcore.DrawSettings{Enable: true, Layers: p.draw.Layers, LineThickness: 1, DrawPooledDimmed: true})
+	if err != nil {
+		return err
+	}
+	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{Enable: true, Overlays: p.overlays.Overlays, LineStepScale: 1})
+	if err != nil {
+		return err
 	}
 	p.shapesPerEntity = float64(len(shapes.Items)) / rehearsalEntities
 	p.labelsPerEntity = float64(len(labels.Items)) / rehearsalEntities
@@ -112,7 +134,7 @@ func (p *plan) bytesFor(entities int) int64 {
 	world.Entities = entities
 	items := p.entitiesHeld(entities, p.Budget)*p.shapesPerEntity*itemBytes +
 		p.entitiesHeld(entities, p.WatchBudget)*p.labelsPerEntity*(itemBytes+textBytes)
-	return process + world.Bytes() + int64(items)
+	return process + world.Bytes() + int64(items) + p.history(entities)
 }
 
 // entitiesHeld returns for how many entities a pass holds items, counting each copy of them: the
@@ -131,10 +153,10 @@ func (p *plan) entitiesHeld(entities, budget int) float64 {
 	}
 }
 
-// mostEntities returns a round size, at most the config's, that fits in memory.
+// mostEntities returns a round size, at most the config's, that fits in memory and in -history.
 func (p *plan) mostEntities() int {
 	entities := p.Entities
-	for entities > 1 && p.bytesFor(entities) > p.room.Bytes {
+	for entities > 1 && (p.bytesFor(entities) > p.room.Bytes || !p.historyHolds(entities)) {
 		unit := 1
 		for unit*100 < entities {
 			unit *= 10

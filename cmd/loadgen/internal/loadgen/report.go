@@ -50,16 +50,13 @@ type report struct {
 	Overlays timing `json:"overlay_ns"`
 	Search   timing `json:"search_ns"`
 	Serve    timing `json:"serve_ns"`
+	Record   timing `json:"record_ns"`
 	Debugger timing `json:"debugger_ns"`
 
-	// These describe the last frame.
-	Rows     []debugcore.Row       `json:"rows"`
-	Items    int                   `json:"items"`
-	Labels   int                   `json:"labels"`
-	Drawn    []drawq.CategoryCount `json:"categories"`
-	Warnings []string              `json:"warnings"`
-	Matched  *int                  `json:"matched,omitempty"`
-	Matches  []debugcore.Entity    `json:"matches,omitempty"`
+	Systems   []debugcore.SystemTime `json:"systems"`
+	Recording *recording             `json:"recording,omitempty"`
+
+	lastFrame
 
 	Trip *debugcore.Trip `json:"trip,omitempty"`
 	Soak *soak           `json:"soak,omitempty"`
@@ -68,8 +65,22 @@ type report struct {
 	ran [phaseCount]bool
 }
 
+// lastFrame is what a frame drew and found.
+type lastFrame struct {
+	Rows     []debugcore.Row       `json:"rows"`
+	Items    int                   `json:"items"`
+	Labels   int                   `json:"labels"`
+	Drawn    []drawq.CategoryCount `json:"categories"`
+	Warnings []string              `json:"warnings"`
+	Matched  *int                  `json:"matched,omitempty"`
+	Matches  []debugcore.Entity    `json:"matches,omitempty"`
+
+	// drew is false with -pipeline off.
+	drew bool
+}
+
 func (r *report) timings() [phaseCount]*timing {
-	return [...]*timing{&r.Tick, &r.Stats, &r.Shapes, &r.Overlays, &r.Search, &r.Serve, &r.Debugger}
+	return [...]*timing{&r.Tick, &r.Stats, &r.Shapes, &r.Overlays, &r.Search, &r.Serve, &r.Record, &r.Debugger}
 }
 
 func (r *rig) report(elapsed time.Duration, soak *soak) *report {
@@ -79,37 +90,40 @@ func (r *rig) report(elapsed time.Duration, soak *soak) *report {
 		Frames: r.frames, Measured: r.times[tickPhase].count, Elapsed: elapsed,
 		Interrupted: !r.finished(elapsed) && !endless && r.trip == nil && r.err == nil,
 		FrameHash:   fmt.Sprintf("%016x", r.frameHash), WorldHash: fmt.Sprintf("%016x", r.sim.Hash()),
-		Allocs: r.allocs, Items: len(r.shapes.Items), Labels: len(r.labels.Items),
-		Drawn: append([]drawq.CategoryCount{}, r.shapes.Categories...), Warnings: []string{},
+		Allocs: r.allocs, Systems: append([]debugcore.SystemTime{}, r.debugger.Systems()...),
 		Trip: r.trip, Soak: soak,
 	}
 	out.AllocsPerFrame = r.allocs / uint64(max(out.Measured, 1))
 	for p, t := range out.timings() {
 		*t, out.ran[p] = r.times[p].timing(), r.times[p].count > 0
 	}
-	for _, warning := range slices.Concat(r.shapes.Warnings, r.labels.Warnings) {
-		out.Warnings = append(out.Warnings, warning.String())
+	if r.debugger == nil { // -pipeline off attaches only now, after the world's hash
+		var err error
+		if r.debugger, err = r.attach(r.sim); err != nil {
+			r.note(err)
+			return out
+		}
 	}
-	r.note(r.describeEnd(out))
+	out.lastFrame = r.describeFrame()
 	return out
 }
 
-// describeEnd adds the final stats and matches. With -pipeline off it is the first to attach, and
-// comes after the world's hash.
-func (r *rig) describeEnd(out *report) (err error) {
-	if r.debugger == nil {
-		if r.debugger, err = r.attach(r.sim); err != nil {
-			return err
-		}
-	}
+// describeFrame adds fresh stats and matches to what was last drawn.
+func (r *rig) describeFrame() lastFrame {
 	r.collectStats()
-	out.Rows = r.rows
+	out := lastFrame{
+		Rows: r.rows, Items: len(r.shapes.Items), Labels: len(r.labels.Items),
+		Drawn: append([]drawq.CategoryCount{}, r.shapes.Categories...), Warnings: []string{}, drew: r.debugs(),
+	}
+	for _, warning := range slices.Concat(r.shapes.Warnings, r.labels.Warnings) {
+		out.Warnings = append(out.Warnings, warning.String())
+	}
 	out.Warnings = append(out.Warnings, r.idleSettings()...)
 	if r.Where != "" {
 		r.search()
 		out.Matched, out.Matches = &r.matches.Matched, r.matches.Entities
 	}
-	return nil
+	return out
 }
 
 // idleSettings names what was asked for and had no effect.

@@ -26,6 +26,9 @@ type FailedError struct{ error }
 
 // Run does what a config says. When ctx ends, it still reports what it has.
 func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
+	if c.Replay != "" {
+		return c.replay(ctx, stdout, stderr)
+	}
 	if c.Profiles.Heap != "" {
 		pprof.PauseHeapProfile()
 	}
@@ -43,27 +46,27 @@ func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 
 func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Writer) error {
 	var (
-		server  *server
+		served  *server
 		pace    *pacer
 		options []debugcore.Option
-		err     error
 	)
 	if p.Serve != "" {
-		if server, err = p.listen(); err != nil {
+		served = &server{}
+		if err := served.listen(p, nil); err != nil {
 			return RefusedError{err}
 		}
-		defer server.Close()
+		defer served.Close()
 		pace = &pacer{}
-		options = append(options, debugcore.WithRegistry(&server.worlds), debugcore.WithControls(pace))
+		options = append(options, debugcore.WithRegistry(&served.worlds), debugcore.WithControls(pace))
 	}
 	r, err := newRig(ctx, p, show, options...)
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	if server != nil {
+	if served != nil {
 		show.clear()
-		server.announce(p.JSON, stdout, stderr)
+		served.announce(p.JSON, stdout, stderr)
 	}
 	if p.Profiles != (pprof.Files{}) {
 		if r.capture, err = pprof.Start(p.Profiles); err != nil {
@@ -76,9 +79,14 @@ func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Wr
 	stopErr := r.capture.Stop()
 	r.capture = nil
 
+	if p.Record != "" {
+		show.say("finishing the recording")
+	}
+	recorded := r.stopRecorder()
 	show.say("hashing the world")
 	report := r.report(elapsed, soak)
-	pictureErr := r.savePictures() // before the report, which a closed pipe may cut short
+	report.Recording = recorded
+	pictureErr := r.savePictures(p.Scene, p.Entities, r.sim.Ticks()) // before the report, which a closed pipe may cut short
 	show.clear()
 	printErr := report.write(stdout, p.JSON)
 	return cmp.Or(errors.Join(r.err, stopErr, pictureErr, p.verdict(report)), printErr)

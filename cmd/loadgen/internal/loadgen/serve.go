@@ -14,14 +14,16 @@ type server struct {
 	worlds debugcore.Registry
 }
 
-func (p *plan) listen() (s *server, err error) {
-	s = &server{}
-	s.Server, err = panel.Serve(nil, p.Serve,
-		panel.WithRegistry(&s.worlds), panel.WithToken(p.Token), panel.WithSettings(p.draw, p.overlays))
-	if err != nil {
-		return nil, fmt.Errorf("-serve: %w", err)
+// listen serves a debugger, or with nil, the server's worlds.
+func (s *server) listen(p *plan, d *debugcore.Debugger) (err error) {
+	options := []panel.Option{panel.WithToken(p.Token), panel.WithSettings(p.draw, p.overlays)}
+	if d == nil {
+		options = append(options, panel.WithRegistry(&s.worlds))
 	}
-	return s, nil
+	if s.Server, err = panel.Serve(d, p.Serve, options...); err != nil {
+		return fmt.Errorf("-serve: %w", err)
+	}
+	return nil
 }
 
 // announce prints the URL, where it cannot break a JSON report.

@@ -20,7 +20,12 @@ type settings struct {
 }
 
 func (c *Config) attach(s *sim.Sim, options ...debugcore.Option) (*debugcore.Debugger, error) {
-	options = append(options, s.Options(), debugcore.WithName(c.Scene), debugcore.WithWorkers(c.Workers))
+	return debugcore.Attach(s.World(), append(options, s.Options(), debugcore.WithName(c.Scene), c.options())...)
+}
+
+// options returns those that a live world and a recorded one have in common.
+func (c *Config) options() debugcore.Option {
+	options := []debugcore.Option{debugcore.WithWorkers(c.Workers)}
 	if c.Kernel == "go" {
 		options = append(options, debugcore.WithPortableKernels())
 	}
@@ -30,7 +35,7 @@ func (c *Config) attach(s *sim.Sim, options ...debugcore.Option) (*debugcore.Deb
 	if c.Language == "zh" {
 		options = append(options, battle.Chinese())
 	}
-	return debugcore.Attach(s.World(), options...)
+	return debugcore.Options(options...)
 }
 
 func (c *Config) settings(world debugcore.Description) (settings, error) {

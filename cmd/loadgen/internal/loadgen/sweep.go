@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime/debug"
 	"strings"
 
@@ -62,6 +63,7 @@ func (p *plan) measure(ctx context.Context, show *progress, entities int) (sweep
 	if elapsed := r.loop(ctx, show, nil, nil); !r.finished(elapsed) {
 		return sweep.Point{}, cmp.Or(r.err, ErrInterrupted)
 	}
+	r.stopRecorder()
 	t := r.times[debuggerTotal].timing()
 	return sweep.Point{P50: t.P50, P99: t.P99, Max: t.Max, Tick: r.times[tickPhase].timing().P50}, r.err
 }
@@ -77,12 +79,21 @@ func (p *plan) writeSweep(w io.Writer, r *sweepReport) error {
 	if r.AtLeast && r.Capacity == r.Largest {
 		reason := "-entities raises that"
 		if r.Largest < p.Entities {
-			reason = p.room.Source + " has room for no more"
+			reason = p.limit() + " has room for no more"
 		}
 		fmt.Fprintf(&text, "The sweep ends at %s entities: %s.\n", human.Count(r.Largest), reason)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// limit names what keeps a sweep below -entities.
+func (p *plan) limit() string {
+	unlimited := *p
+	if unlimited.room.Bytes = math.MaxInt64; unlimited.mostEntities() == p.mostEntities() {
+		return "-history"
+	}
+	return p.room.Source
 }
 
 // summary says in a line which settings a sweep's answer holds for.
@@ -104,6 +115,15 @@ func (p *plan) summary() string {
 	}
 	if p.Rank != Defaults().Rank {
 		text += ", rank " + p.Rank
+	}
+	if p.records() {
+		text += ", recording"
+	}
+	if p.EachSystem {
+		text += " each system"
+	}
+	if p.Record != "" {
+		text += " to a file"
 	}
 	if p.Where != "" {
 		text += ", where " + p.Where

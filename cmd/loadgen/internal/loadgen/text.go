@@ -16,9 +16,12 @@ func (r *report) text() string {
 	w := &strings.Builder{}
 	fmt.Fprintf(w, "%s, seed %d: %s, %s frames in %s\n\n",
 		r.Scene, r.Seed, entities(r.Entities), human.Count(r.Frames), human.Duration(r.Elapsed))
-	_ = debugcore.WriteStats(w, r.Rows)
-	r.writeLastFrame(w)
+	r.writeFrame(w, "last frame")
+	r.writeSystems(w)
 	r.writeTimings(w)
+	if r.Recording != nil {
+		r.Recording.write(w)
+	}
 	if r.Soak != nil {
 		r.Soak.write(w)
 	}
@@ -37,9 +40,10 @@ func (id identity) engine() string {
 	return fmt.Sprintf("pipeline %s, kernel %s, workers %d", id.Pipeline, id.Kernel, id.Workers)
 }
 
-func (r *report) writeLastFrame(w io.Writer) {
-	if r.Pipeline != "off" {
-		fmt.Fprintf(w, "\nlast frame: %s items, %s overlay labels\n", human.Count(r.Items), human.Count(r.Labels))
+func (r *lastFrame) writeFrame(w io.Writer, title string) {
+	_ = debugcore.WriteStats(w, r.Rows)
+	if r.drew {
+		fmt.Fprintf(w, "\n%s: %s items, %s overlay labels\n", title, human.Count(r.Items), human.Count(r.Labels))
 	}
 	for _, c := range r.Drawn {
 		if c.Drawn > 0 {
@@ -63,6 +67,16 @@ func (r *report) writeLastFrame(w io.Writer) {
 		fmt.Fprint(w, " …")
 	}
 	fmt.Fprintln(w)
+}
+
+func (r *report) writeSystems(w io.Writer) {
+	const row = "%-16s%10s%10s%8s\n"
+	for i, s := range r.Systems {
+		if i == 0 {
+			fmt.Fprintf(w, "\n"+row, "system", "p50", "p99", "share")
+		}
+		fmt.Fprintf(w, row, s.Name, human.Duration(s.P50), human.Duration(s.P99), fmt.Sprintf("%.1f%%", 100*s.Share))
+	}
 }
 
 func (r *report) writeTimings(w io.Writer) {

@@ -1,0 +1,127 @@
+package loadgen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/massdebug/massdebug/battle"
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/record"
+)
+
+// replayReport is one tick of a recording.
+type replayReport struct {
+	Format    int    `json:"format"`
+	File      string `json:"file"`
+	Scene     string `json:"scene"`
+	Entities  int    `json:"entities"`
+	Tick      int64  `json:"tick"`
+	FirstTick int64  `json:"first_tick"`
+	LastTick  int64  `json:"last_tick"`
+	lastFrame
+}
+
+// replay draws a tick of a recording with the battle's typed layers, which no file holds.
+func (c *Config) replay(ctx context.Context, stdout, stderr io.Writer) error {
+	if err := cmp.Or(c.checkValues(), c.checkReplayFiles()); err != nil {
+		return RefusedError{err}
+	}
+	recording, err := record.Open(c.Replay, battle.Vocabulary(), c.options())
+	if err != nil {
+		return RefusedError{fmt.Errorf("-replay: %w", err)}
+	}
+	defer recording.Close()
+
+	out := &replayReport{Format: reportFormat, File: c.Replay}
+	out.FirstTick, out.LastTick = recording.Ticks()
+	out.Tick = *cmp.Or(c.Tick, &out.LastTick)
+	r, err := c.drawPast(recording, out)
+	if err != nil {
+		return RefusedError{err}
+	}
+
+	var served *server
+	if c.Serve != "" {
+		if served, err = r.servePast(recording, out.Tick); err != nil {
+			return RefusedError{err}
+		}
+		defer served.Close()
+	}
+	pictureErr := r.savePictures(out.Scene, out.Entities, out.Tick)
+	if err := cmp.Or(pictureErr, out.write(stdout, c.JSON)); err != nil || served == nil {
+		return err
+	}
+	served.announce(c.JSON, stdout, stderr)
+	<-ctx.Done()
+	return nil
+}
+
+func (c *Config) checkReplayFiles() error {
+	for _, picture := range []string{c.PNG, c.SVG} {
+		if picture != "" && outfile.Same(picture, c.Replay) {
+			return fmt.Errorf("cannot write %q: that is the recording", picture)
+		}
+	}
+	return outfile.Check(c.PNG, c.SVG)
+}
+
+// drawPast runs one frame on the report's tick, and fills in the rest of that.
+func (c *Config) drawPast(recording *record.Recording, out *replayReport) (*rig, error) {
+	past, err := recording.At(out.Tick)
+	if errors.Is(err, record.ErrNoTick) {
+		return nil, fmt.Errorf("-tick: %w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("-replay: %w", err)
+	}
+	r := &rig{plan: &plan{Config: *c}, debugger: past}
+	// Damage shows when a column is read. Here it cannot be taken for the fault of a flag.
+	if _, err := past.DrawWorld(debugcore.DrawSettings{Enable: true, MaxCountPerCategory: 1}); err != nil {
+		return nil, fmt.Errorf("-replay: %w", err)
+	}
+	if err := r.checkNames(past); err != nil {
+		return nil, err
+	}
+	r.drawShapes()
+	if r.overlays.Enable {
+		r.drawLabels()
+	}
+	archetypes, err := past.Archetypes()
+	r.note(err)
+	for _, archetype := range archetypes {
+		out.Entities += archetype.Entities
+	}
+	info := recording.Info()
+	out.Scene, out.lastFrame = info.Name, r.describeFrame()
+	if info.Damage != "" {
+		out.Warnings = append(out.Warnings, "the recording ends early: "+info.Damage)
+	}
+	return r, r.err
+}
+
+// servePast gives the panel a debugger of its own, as one is for one goroutine at a time.
+func (p *plan) servePast(recording *record.Recording, tick int64) (*server, error) {
+	past, err := recording.At(tick)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{}
+	return s, s.listen(p, past)
+}
+
+func (r *replayReport) write(w io.Writer, asJSON bool) error {
+	if asJSON {
+		return writeJSON(w, r)
+	}
+	text := &strings.Builder{}
+	fmt.Fprintf(text, "%s, tick %d: %s; %s has ticks %d to %d\n\n",
+		printable.Clean(r.Scene), r.Tick, entities(r.Entities), printable.ShellWord(r.File), r.FirstTick, r.LastTick)
+	r.writeFrame(text, "frame")
+	_, err := io.WriteString(w, text.String())
+	return err
+}
