@@ -35,6 +35,7 @@ var layers = []string{
 	"internal/engine/kernel",
 	"ecs/ecstest",
 	"drawq ecs parallel",
+	"internal/cli",
 	"internal/suggest internal/human internal/outfile internal/printable internal/sysmem",
 }
 

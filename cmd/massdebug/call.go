@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/record"
+)
+
+// call is one run of a command, with the flags that commands share.
+type call struct {
+	ctx            context.Context
+	stdout, stderr io.Writer
+	files          []*record.Recording
+
+	json bool
+	run  int    // 0 for the latest
+	tick *int64 // nil for the last
+}
+
+func (c *call) jsonFlag(flags *flag.FlagSet) {
+	flags.BoolVar(&c.json, "json", false, ": print one JSON object")
+}
+
+func (c *call) runFlag(flags *flag.FlagSet) {
+	flags.Func("run", "N: which run, if the tick numbers started again (default the latest)", func(text string) (err error) {
+		c.run, err = parse.Run(text)
+		return err
+	})
+}
+
+func tickFlag(flags *flag.FlagSet, tick **int64, name, usage string) {
+	flags.Func(name, usage, func(text string) error {
+		number, err := parse.Tick(text)
+		*tick = &number
+		return err
+	})
+}
+
+// limitFlag declares a count that is not negative.
+func limitFlag(flags *flag.FlagSet, limit *int, usage string) {
+	flags.Func("limit", fmt.Sprintf("N: %s (default %d)", usage, *limit), func(text string) error {
+		if err := (*cli.Count)(limit).Set(text); err != nil || *limit >= 0 {
+			return err
+		}
+		return errors.New("want 0 or more")
+	})
+}
+
+// open returns the chosen run of a file, which stays open until the call ends.
+func (c *call) open(path string) (*record.Recording, error) {
+	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) { return record.Open(path) })
+	if err != nil {
+		return nil, err
+	}
+	c.files = append(c.files, file)
+	if damage := file.Info().Damage; damage != "" {
+		_, last := file.Ticks()
+		c.warn("%q ends early, at tick %d: %s", path, last, damage)
+	}
+	if c.run == 0 {
+		return file, nil
+	}
+	return file.Run(c.run)
+}
+
+func (c *call) closeFiles() {
+	for _, file := range c.files {
+		file.Close()
+	}
+}
+
+// atTick reads the chosen tick. If none was chosen, that is the last one that is not damaged.
+func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) (T, error)) (T, error) {
+	readAt := func(tick int64) (T, error) {
+		return await(c, fmt.Sprint("reading tick ", tick), func(*progress) (result T, err error) {
+			past, err := r.At(tick)
+			if err != nil {
+				return result, err
+			}
+			return read(past)
+		})
+	}
+	if c.tick != nil {
+		return readAt(*c.tick)
+	}
+	first, last := r.Ticks()
+	result, damage := readAt(last)
+	for tick := last - 1; tick >= first && errors.Is(damage, tape.ErrDamaged); tick-- {
+		result, err := readAt(tick)
+		if err == nil {
+			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, damage)
+		}
+		if !errors.Is(err, tape.ErrDamaged) && !errors.Is(err, record.ErrNoTick) {
+			return result, err
+		}
+	}
+	return result, damage
+}
+
+func (c *call) warn(format string, args ...any) {
+	cli.Complain(c.stderr, program, fmt.Errorf("warning: "+format, args...))
+}
+
+func (c *call) println(text string) error {
+	_, err := fmt.Fprintln(c.stdout, text)
+	return err
+}
+
+// print writes an answer for people or, with -json, for programs.
+func (c *call) print(answer fmt.Stringer) error {
+	if !c.json {
+		return c.println(answer.String())
+	}
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(answer)
+}

@@ -1,0 +1,198 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/record"
+)
+
+func TestInfo(t *testing.T) {
+	file := depot{}.record(t)
+	text := output(t, "info", file)
+	for _, want := range []string{"depot", "ticks 1 to 40", `at tick 12: tripwire "weightless"`, "Convey, Scan, Deliver"} {
+		assert.Contains(t, text, want)
+	}
+	assert.Equal(t, 40, decoded[record.Info](t, "info", file).Runs[0].Recorded)
+}
+
+func TestFindShowsWhatItReads(t *testing.T) {
+	file := depot{again: true}.record(t)
+	assert.Equal(t, "tick 12: 1 matched parcel.Weight < 0 && position.X > 1\n  #107 (entity 9.0) at (12, 7, 0): parcel.Weight = -2, position.X = 12\n",
+		output(t, "find", file, "parcel.Weight < 0 && position.X > 1", "-tick", "12", "-run", "1"))
+	assert.Equal(t, "tick 11: 0 matched parcel.Weight < 0\n", output(t, "find", file, "parcel.Weight < 0", "-tick", "11", "-run", "1"))
+	assert.Equal(t, "tick 3: 29 matched parcel.Label != \"\"\n  #100 (entity 2.0) at (40, 0, 0): parcel.Label = fragile\\x1b[2J\n  and 28 more; -limit lists them\n",
+		output(t, "find", file, `parcel.Label != ""`, "-limit", "1"))
+
+	all := decoded[found](t, "find", file, "position.X > 0", "-run", "1", "-limit", "1k")
+	assert.Equal(t, []int{40, 29, 29}, []int{int(all.Tick), all.Matched, len(all.Entities)})
+	assert.Equal(t, "40", all.Entities[28].Values[0].Text)
+	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"entities": []`)
+}
+
+func TestFlagsStandAnywhere(t *testing.T) {
+	const where = "-parcel.Weight > 0"
+	file := depot{}.record(t)
+	want := output(t, "find", file, where, "-tick", "12", "-json")
+	assert.Contains(t, want, `"matched": 1,`)
+	for _, args := range [][]string{
+		{"find", "-json", "-tick", "12", file, where},
+		{"find", file, "--tick=12", where, "--json"},
+		{"-tick", " 12", "-json", "Find", file, where},
+		{"find", "-json", "-tick=12", "--", file, where},
+	} {
+		assert.Equal(t, want, output(t, args...), args)
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	file := depot{}.record(t)
+	fails(t, 2, `did you mean "find"`, "fnd", file)
+	fails(t, 2, `want "open", "info"`, "replay", file)
+	fails(t, 2, "massdebug open '"+file+"'", file)
+	fails(t, 2, "name a command", "-json")
+	fails(t, 2, "FILE is missing; for example: massdebug info run.mdrec", "info")
+	fails(t, 2, "EXPR is missing", "find", file)
+	fails(t, 2, "info takes FILE", "info", file, file)
+	fails(t, 2, "in quotes", "find", file, "parcel.Code", "==", "3")
+	fails(t, 2, `unknown flag -tik; did you mean "-tick"`, "find", file, "true", "-tik", "3")
+	fails(t, 2, "needs an argument: -tick", "find", file, "true", "-tick")
+	fails(t, 2, "want a tick's number", "find", file, "true", "-tick", "soon")
+	fails(t, 2, "the first is 1", "find", file, "true", "-run", "0")
+	fails(t, 2, "want 0 or more", "find", file, "true", "-limit", "-1")
+	fails(t, 2, `column 8: `, "find", file, "parcel.Wieght < 0")
+
+	fails(t, 1, "tick 1000 is not in the recording, which has ticks 1 to 40", "find", file, "has(parcel)", "-tick", "1,000")
+	fails(t, 1, "run 2 is not in the recording", "open", file, "-run", "2")
+	fails(t, 1, "want host:port", "open", file, "-serve", "8080")
+	fails(t, 1, `cannot open "no\nsuch"`, "info", "no\nsuch")
+	fails(t, 1, "not a file", "info", t.TempDir())
+	fails(t, 1, "does not start as a massdebug recording", "info", "main.go")
+}
+
+func TestHelpHasExamplesThatParse(t *testing.T) {
+	words := regexp.MustCompile(`'[^']*'|\S+`)
+	manual, err := os.ReadFile("../../docs/command.md")
+	require.NoError(t, err)
+	for _, command := range commands {
+		assert.Contains(t, output(t, "-help"), command.summary)
+		help := output(t, command.name, "-help")
+		assert.Equal(t, help, output(t, "help", command.name))
+		assert.Equal(t, help, output(t, command.name, "some.mdrec", "-h"))
+		for _, example := range command.examples {
+			assert.Contains(t, help, example[0])
+			flags := flag.NewFlagSet("", flag.ContinueOnError)
+			command.declare(&call{}, flags)
+			_, err := command.parse(flags, words.FindAllString(example[0], -1))
+			assert.NoError(t, err, example[0])
+			flags.VisitAll(func(f *flag.Flag) { assert.Contains(t, string(manual), "`-"+f.Name) })
+		}
+	}
+	assert.Equal(t, 2, massdebug().code)
+	assert.Contains(t, massdebug().stderr, "Examples:")
+	assert.Regexp(t, `^massdebug .*go1`, output(t, "--version"))
+}
+
+func TestADamagedFileWorksWithAWarning(t *testing.T) {
+	whole, err := os.ReadFile(depot{}.record(t))
+	require.NoError(t, err)
+	file := filepath.Join(t.TempDir(), "damaged.mdrec")
+	right := regexp.MustCompile(`^tick (\d+): (?:29|30) matched .*\n.*: position.X = (\d+)\n`)
+	warnings := ""
+	search := func(content []byte) {
+		require.NoError(t, os.WriteFile(file, content, 0o600))
+		got := massdebug("find", file, "position.X > 0")
+		require.Zero(t, got.code, got.stderr)
+		parts := right.FindStringSubmatch(got.stdout)
+		require.NotNil(t, parts, got.stdout)
+		require.Equal(t, parts[1], parts[2])
+		if warnings += got.stderr; parts[1] != "40" {
+			require.Contains(t, got.stderr, "warning")
+			require.Contains(t, got.stderr, "tick "+parts[1])
+		}
+	}
+	for at := len(whole) / 3; at < len(whole); at += len(whole) / 41 {
+		search(whole[:at])
+		whole[at] ^= 4
+		search(whole)
+		whole[at] ^= 4
+	}
+	assert.Contains(t, warnings, "ends early")
+	assert.Contains(t, warnings, "the later ones cannot be read")
+}
+
+func TestOpenServesUntilInterrupted(t *testing.T) {
+	file := depot{}.record(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	printed, stdout := io.Pipe()
+	code := make(chan int)
+	go func() {
+		defer stdout.Close()
+		code <- run(ctx, []string{"open", file, "-tick", "25"}, stdout, os.Stderr)
+	}()
+	line, err := bufio.NewReader(printed).ReadString('\n')
+	require.NoError(t, err)
+	address := regexp.MustCompile(`http://\S+`).FindString(line)
+	for path, want := range map[string]string{
+		"/":                                   `id="timeline"`,
+		"/api/find?where=has(parcel)":         `"matched":29,"tick":"25"`,
+		"/api/find?where=has(parcel)&tick=19": `"matched":30,"tick":"19"`,
+		"/api/frame.svg?tick=3":               "depot, tick 3",
+	} {
+		response, err := http.Get(address + path)
+		require.NoError(t, err)
+		body, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		assert.Contains(t, string(body), want)
+	}
+	interrupt()
+	assert.Zero(t, <-code)
+}
+
+type writerFunc func(text string) error
+
+func (w writerFunc) Write(text []byte) (int, error) { return len(text), w(string(text)) }
+
+func TestSlowWorkIsReportedAndCanBeInterrupted(t *testing.T) {
+	defer func(usual time.Duration) { logInterval = usual }(logInterval)
+	logInterval = time.Millisecond
+	ctx, interrupt := context.WithTimeout(t.Context(), 20*time.Second)
+	defer interrupt()
+	c := &call{ctx: ctx, stderr: writerFunc(func(text string) error {
+		if strings.HasPrefix(text, "massdebug: sorting: 25%, ") {
+			interrupt()
+		}
+		return nil
+	})}
+	_, err := await(c, "sorting", func(p *progress) (int, error) {
+		p.set(1, 4)
+		<-t.Context().Done()
+		return 0, nil
+	})
+	assert.ErrorIs(t, err, context.Canceled)
+
+	var stderr strings.Builder
+	assert.Equal(t, 130, run(ctx, []string{"info", "any"}, io.Discard, &stderr))
+	assert.Equal(t, "massdebug: interrupted\n", stderr.String())
+}
+
+func TestOutputThatFailsIsAFailure(t *testing.T) {
+	args := []string{"info", depot{}.record(t)}
+	for cause, want := range map[error]int{syscall.EPIPE: 141, syscall.ENOSPC: 1} {
+		assert.Equal(t, want, run(t.Context(), args, writerFunc(func(string) error { return cause }), io.Discard))
+	}
+}
