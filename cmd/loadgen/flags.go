@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/internal/parse"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 type command struct {
@@ -104,15 +104,11 @@ func parseFlags(args []string) (command, error) {
 	c := command{Config: loadgen.Defaults()}
 	all := flag.NewFlagSet("loadgen", flag.ContinueOnError)
 	all.SetOutput(io.Discard)
-	var names []string
 	for _, s := range c.sections() {
-		s.flags.VisitAll(func(f *flag.Flag) {
-			all.Var(f.Value, f.Name, f.Usage)
-			names = append(names, "-"+f.Name)
-		})
+		s.flags.VisitAll(func(f *flag.Flag) { all.Var(f.Value, f.Name, f.Usage) })
 	}
 	if err := all.Parse(args); err != nil {
-		return c, explain(err, names)
+		return c, explain(err, all)
 	}
 	if all.NArg() > 0 {
 		return c, fmt.Errorf("unexpected argument %q: loadgen takes only flags, so quote a value that has spaces", all.Arg(0))
@@ -144,13 +140,7 @@ func parseFlags(args []string) (command, error) {
 }
 
 // explain adds what to do next to an error of package flag.
-func explain(err error, names []string) error {
-	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
-		err = errors.New("unknown flag " + name)
-		if hint := suggest.Hint(name, names); hint != "" {
-			return fmt.Errorf("%w%s", err, hint)
-		}
-	}
+func explain(err error, flags *flag.FlagSet) error {
 	if text, ok := strings.CutSuffix(err.Error(), "parse error"); ok {
 		for _, name := range []string{"-duration:", "-max-p99:", "-target:"} {
 			if strings.HasSuffix(text, name+" ") {
@@ -161,5 +151,5 @@ func explain(err error, names []string) error {
 			return errors.New(text + "want a number, 0 or more")
 		}
 	}
-	return fmt.Errorf("%w; see loadgen -help", err)
+	return cli.Explain(err, flags)
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
+	"github.com/massdebug/massdebug/internal/cli"
 )
 
 const introduction = `loadgen simulates a battle on the Arche ECS, debugs it on every frame, and reports the cost.
@@ -30,13 +29,7 @@ func help() string {
 	c := command{Config: loadgen.Defaults()}
 	for _, s := range c.sections() {
 		fmt.Fprintf(&text, "\n%s:\n", s.title)
-		s.flags.VisitAll(func(f *flag.Flag) {
-			value, usage, _ := strings.Cut(f.Usage, ": ")
-			if !slices.Contains([]string{"", "0", "0s", "false"}, f.DefValue) {
-				usage += " (default " + f.DefValue + ")"
-			}
-			fmt.Fprintf(&text, "  %-22s %s\n", "-"+f.Name+" "+value, usage)
-		})
+		cli.ListFlags(&text, s.flags)
 	}
 	return text.String()
 }

@@ -9,32 +9,22 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"runtime"
-	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/cli"
 )
 
-// The exit codes. The last two are what a shell reports for SIGINT and SIGPIPE.
+// The exit codes.
 const (
-	exitError       = 1
-	exitRefused     = 2
-	exitFailed      = 3
-	exitInterrupted = 130
-	exitClosedPipe  = 141
+	exitError       = cli.ExitError
+	exitRefused     = cli.ExitUsage
+	exitFailed      = cli.ExitCheckFailed
+	exitInterrupted = cli.ExitInterrupted
+	exitClosedPipe  = cli.ExitClosedPipe
 )
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
-	surviveClosedPipe()
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
+func main() { cli.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	command, err := parseFlags(args)
@@ -42,10 +32,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, flag.ErrHelp):
 		_, err = io.WriteString(stdout, help())
 	case err != nil:
-		complain(stderr, err)
+		cli.Complain(stderr, "loadgen", err)
 		return exitRefused
 	case command.version:
-		_, err = fmt.Fprintln(stdout, version())
+		_, err = fmt.Fprintln(stdout, cli.Version("loadgen"))
 	case command.list:
 		err = loadgen.List(command.Config, stdout)
 	default:
@@ -53,7 +43,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	code := exitCode(err)
 	if code != 0 && code != exitClosedPipe {
-		complain(stderr, err)
+		cli.Complain(stderr, "loadgen", err)
 	}
 	return code
 }
@@ -73,17 +63,4 @@ func exitCode(err error) int {
 	default:
 		return exitError
 	}
-}
-
-// complain writes one line, whatever the user's text in the error holds.
-func complain(stderr io.Writer, err error) {
-	fmt.Fprintln(stderr, "loadgen:", printable.Clean(strings.ReplaceAll(err.Error(), "\n", "; ")))
-}
-
-func version() string {
-	module := "(unknown version)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		module = info.Main.Version
-	}
-	return fmt.Sprintf("loadgen %s, %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -8,26 +8,11 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// count is a whole number that may be written as 1000000, 1_000_000, 1e6, 1000k or 1M.
-type count int
-
-func (c *count) String() string { return strconv.Itoa(int(*c)) }
-
-func (c *count) Set(text string) error {
-	text = strings.NewReplacer("_", "", "k", "e3", "K", "e3", "M", "e6", "m", "e6").Replace(text)
-	n, err := strconv.ParseFloat(text, 64)
-	if err != nil || n != math.Trunc(n) {
-		return errors.New("want a whole number")
-	}
-	if math.Abs(n) > min(math.MaxInt, 1<<53) {
-		return errors.New("the number is too large")
-	}
-	*c = count(n)
-	return nil
-}
+type count = cli.Count
 
 // size is a number of bytes, such as 512MiB, 1.5G or "200 mb". As in GNU's tools, K and KiB are 1024,
 // and KB is 1000.

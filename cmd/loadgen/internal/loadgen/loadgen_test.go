@@ -13,6 +13,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/internal/sysmem"
 )
@@ -170,7 +171,7 @@ func TestSoakShowsDrift(t *testing.T) {
 func TestProgressStaysOnOneLine(t *testing.T) {
 	var screen strings.Builder
 	assert.Nil(t, newProgress(&screen))
-	show := &progress{out: &screen, width: func() int { return 32 }}
+	show := &progress{line: &cli.Line{Out: &screen, Width: func() int { return 32 }}}
 	r := &rig{plan: &plan{Config: small(sim.Agents)}, frames: 7}
 	show.frame(r, time.Second)
 	assert.Equal(t, "\r2,000 entities, frame 7 of 200,\r", screen.String())

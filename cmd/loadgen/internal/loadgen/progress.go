@@ -3,44 +3,31 @@ package loadgen
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
 
-	"github.com/mattn/go-runewidth"
-	"golang.org/x/term"
-
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/internal/human"
 )
 
-// progress is a line that rewrites itself on a terminal. A nil progress shows nothing.
+// progress says how far a run has come. A nil progress shows nothing.
 type progress struct {
-	out   io.Writer
-	width func() int
+	line  *cli.Line
 	shown time.Time
 }
 
 // newProgress returns nil unless out is a terminal.
 func newProgress(out io.Writer) *progress {
-	file, ok := out.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
-		return nil
+	if line := cli.NewLine(out); line != nil {
+		return &progress{line: line}
 	}
-	return &progress{out: out, width: func() int {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 1 {
-			return width
-		}
-		return 80
-	}}
+	return nil
 }
 
-// say replaces the line. It pads with spaces, which needs no escape codes, and never wraps.
 func (p *progress) say(text string) {
-	if p == nil {
-		return
+	if p != nil {
+		p.line.Say(text)
+		p.shown = time.Now()
 	}
-	width := p.width() - 1
-	fmt.Fprintf(p.out, "\r%s\r", runewidth.FillRight(runewidth.Truncate(text, width, ""), width))
-	p.shown = time.Now()
 }
 
 func (p *progress) clear() { p.say("") }
