@@ -21,6 +21,18 @@ func TestRank(t *testing.T) {
 	assert.Equal(t, []string{"highest", ""}, []string{RankName(debugcore.Highest), RankName(9)})
 }
 
+func TestTick(t *testing.T) {
+	for text, want := range map[string]int64{"0": 0, " 010 ": 10, "-3": -3, "1,053": 1053, "12_000_000": 12e6, "9223372036854775807": 1<<63 - 1} {
+		got, err := Tick(text)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	for _, text := range []string{"", "1,5", "1.5", "1,0000", "9223372036854775808"} {
+		_, err := Tick(text)
+		assert.ErrorContains(t, err, "a tick's number", text)
+	}
+}
+
 func TestPoint(t *testing.T) {
 	got, err := Point("1, -2.5,3e3")
 	require.NoError(t, err)
