@@ -18,9 +18,12 @@ type Matches struct {
 	Matched int `json:"matched"`
 	// Entities holds the first matches by UID, and then by index.
 	Entities []Entity `json:"entities"`
-	// LeftOut says what was not searched since it may not be read; see [WithOpen].
+	// LeftOut says what was not searched since it may not be read (see [WithOpen]), or that there is no
+	// previous tick to compare with.
 	LeftOut string `json:"left_out,omitempty"`
 }
+
+const noPrevious = "nothing was searched, as there is no previous tick; a live world keeps one from now on"
 
 // SearchError is a fault in a search expression.
 type SearchError struct {
@@ -38,6 +41,7 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 //	nan(Locating.Location) || len(Moving.Current) > 2000
 //	LootRuntime.State == Expired
 //	AgentState.Sleeping && Name.Text == "Bob"
+//	len(Position - prev(Position)) > 10
 //
 // A comparison on a component that an entity lacks is false. A fault in the expression is a
 // [*SearchError]. The whole language is in docs/search.md.
@@ -61,6 +65,9 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		*entities = slices.Grow((*entities)[:0], len(hits))
 		for _, hit := range hits {
 			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
+		}
+		if program.LacksPrevious() {
+			return Matches{matched, *entities, noPrevious}, err
 		}
 		return Matches{matched, *entities, program.LeftOut}, err
 	})

@@ -1,6 +1,8 @@
 package debugcore
 
 import (
+	"errors"
+
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -42,7 +44,14 @@ type ValueCount struct {
 // "Health.Current / Health.Max". A vector stands for its length.
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, host.Search, func(s *snapshot.Snapshot) (Summary, error) {
-		found, err := search.Summarize(s, d.reader.Driver, category, value)
+		program, err := d.reader.Value(value)
+		if err != nil {
+			return Summary{}, exportError(err)
+		}
+		if program.LacksPrevious() {
+			return Summary{}, errors.New(noPrevious)
+		}
+		found, err := search.Summarize(s, d.reader.Driver, category, nil, program)
 		return Summary{
 			found.Count, found.NonFinite, found.Min, found.Max, found.Mean,
 			convert(found.Bins, func(b search.Bin) Bin { return Bin(b) }),

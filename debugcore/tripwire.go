@@ -7,6 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/internal/printable"
 )
 
@@ -20,6 +21,9 @@ type Tripwire struct {
 	// OnTrip, if set, is called inside Tick and may use the debugger. A panic in it is kept in
 	// [TripwireStatus].Fault.
 	OnTrip func(Trip)
+	// EachSystem searches after each system too, so that the trip names the one to blame; see
+	// [Debugger.BeginSystem]. It still trips only on what matches at the end of a tick.
+	EachSystem bool
 }
 
 // TripwireStatus is what has become of a tripwire.
@@ -42,24 +46,34 @@ type Trip struct {
 	Matched int    `json:"matched"`
 	// Offenders holds the first 10 matches by UID.
 	Offenders []Offender `json:"offenders"`
+	// System is the earliest of those of the offenders, or is empty.
+	System string `json:"system,omitempty"`
 }
 
 // Offender is an entity that tripped a tripwire, with the fields that the search reads.
 type Offender struct {
 	Entity Entity  `json:"entity"`
 	Values []Value `json:"values"`
+	// System is the one after which it began to match, and went on matching, if that is known.
+	System string `json:"system,omitempty"`
+}
+
+// String returns a line such as "#42 (entity 7.0): Health.Current = -3".
+func (o Offender) String() string {
+	text, separator := o.Entity.String(), ": "
+	for _, value := range o.Values {
+		text, separator = text+separator+value.Name+" = "+value.Text, ", "
+	}
+	return printable.Clean(text)
 }
 
 // String returns a line for the trip, and one for each offender.
 func (t Trip) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "tripwire %q tripped at tick %d: %d matched %s", t.Name, t.Tick, t.Matched, printable.Clean(t.Where))
+	fmt.Fprintf(&text, "tripwire %q tripped at tick %d%s: %d matched %s", t.Name, t.Tick, timing.After(t.System), t.Matched, printable.Clean(t.Where))
 	for _, offender := range t.Offenders {
-		text.WriteString("\n  " + offender.Entity.String())
-		separator := ": "
-		for _, value := range offender.Values {
-			text.WriteString(separator + value.Name + " = " + value.Text)
-			separator = ", "
+		if text.WriteString("\n  " + offender.String()); offender.System != t.System {
+			text.WriteString(timing.After(offender.System))
 		}
 	}
 	if more := t.Matched - len(t.Offenders); more > 0 {
@@ -75,7 +89,7 @@ func (d *Debugger) AddTripwire(t Tripwire) error {
 	if d.detached() {
 		return d.detachedError()
 	}
-	wire := &host.Tripwire{Name: cmp.Or(t.Name, t.Where), Where: t.Where}
+	wire := &host.Tripwire{Name: cmp.Or(t.Name, t.Where), Where: t.Where, EachSystem: t.EachSystem}
 	if t.OnTrip != nil {
 		wire.OnTrip = func(wire *host.Tripwire) { t.OnTrip(*tripOf(wire)) }
 	}
@@ -109,8 +123,13 @@ func tripOf(wire *host.Tripwire) *Trip {
 		return nil
 	}
 	if wire.Trip.Public == nil {
-		offenders := convert(wire.Trip.Offenders, func(o inspect.Offender) Offender { return Offender{Entity(o.Entity), convert(o.Values, valueOf)} })
-		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders}
+		offenders := convert(wire.Trip.Offenders, func(o inspect.Offender) Offender {
+			return Offender{Entity: Entity(o.Entity), Values: convert(o.Values, valueOf)}
+		})
+		for i, system := range wire.Trip.Systems {
+			offenders[i].System = system
+		}
+		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders, wire.Trip.System}
 	}
 	return wire.Trip.Public.(*Trip)
 }

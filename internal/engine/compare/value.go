@@ -117,6 +117,8 @@ func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
 	switch {
 	case handle == 0:
 		return nothing
+	case h.snapshot == nil: // as for a FieldHasher
+		return scramble(uint64(handle))
 	case !h.snapshot.Storage.Alive(handle):
 		return something
 	}

@@ -30,18 +30,18 @@ type Compiled struct {
 }
 
 type programKey struct {
-	text  string
-	known spec.Known
+	text    string
+	known   spec.Known
+	isValue bool
 }
 
-// Program returns a search.
-func (c *Compiled) Program(text string) (*search.Program, error) {
-	return c.programAsOf(text, c.schema.Known())
-}
-
-func (c *Compiled) programAsOf(text string, known spec.Known) (*search.Program, error) {
-	return cached(&c.programs, programKey{text, known}, func() (*search.Program, error) {
-		return search.Compile(c.schema.AsOf(known), text, c.config.Workers)
+// compile returns a program that is yet to be prepared.
+func (c *Compiled) compile(key programKey) (*search.Program, error) {
+	return cached(&c.programs, key, func() (*search.Program, error) {
+		if key.isValue {
+			return search.CompileValue(c.schema.AsOf(key.known), key.text, c.config.Workers)
+		}
+		return search.Compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
 	})
 }
 

@@ -74,6 +74,7 @@ type Host struct {
 	recorder  atomic.Pointer[Recorder]
 	history   atomic.Pointer[any]
 	ticking   bool
+	watching  bool      // some reader keeps the previous tick
 	viewer    *Viewer   // whose request is being served, or nil
 	deadline  time.Time // of that request
 }
@@ -109,7 +110,7 @@ func (h *Host) Tick() {
 	if h.config.Clock != nil || h.config.Controls == nil || !h.standingStill() {
 		h.ticks++
 	}
-	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil || h.systems != nil {
+	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil || h.systems != nil || h.watching {
 		h.serve()
 	}
 	if h.viewers.reader.Load() != nil {
@@ -125,8 +126,11 @@ func (h *Host) serve() {
 		h.share(true)
 		(*recorder).Ticked(h.TickNumber(), last)
 	}
+	if h.watching {
+		h.keepWatched()
+	}
 	if h.tripwires.armed > 0 {
-		h.checkTripwires()
+		h.checkTripwires(last.System)
 	}
 	h.serveViewers()
 }

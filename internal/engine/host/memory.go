@@ -51,6 +51,7 @@ func (h *Host) shutDown() {
 	}
 	h.recorder.Store(nil)
 	h.own.dropBuffers()
+	h.own.watched = nil
 	h.tripwires.reader.Store(nil)
 	h.viewers.reader.Store(nil)
 }

@@ -19,6 +19,8 @@ type Reader struct {
 
 	guesser  guess.Guesser
 	snapshot snapshot.Snapshot
+	watched  []*watched // the last to be asked for comes last; like Buffers, for use inside a pass
+	watching bool
 	// A reader that follows the host takes over its guesses when they change, never the reverse.
 	followsHost bool
 	hostGuesses spec.Guesses

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
@@ -64,3 +65,6 @@ func (h *Host) Past() (tape.Moment, bool) {
 	}
 	return h.config.Past.Moment, true
 }
+
+// Replay returns the past tick that the host shows, or nil.
+func (h *Host) Replay() *replay.Tick { return h.config.Past }

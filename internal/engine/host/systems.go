@@ -23,17 +23,36 @@ func (h *Host) BeginSystem(name string) {
 	}
 	ended := h.systems.Current()
 	h.systems.Begin(name)
-	if recorder := h.recorder.Load(); recorder != nil && (*recorder).EachSystem() {
-		h.betweenSystems(*recorder, Step{System: ended, Names: h.systems.Names()})
+	recorder := h.recorder.Load()
+	if recorder != nil && !(*recorder).EachSystem() {
+		recorder = nil
+	}
+	if recorder != nil || h.tripwires.eachSystem {
+		h.betweenSystems(recorder, ended)
 		h.systems.Restart()
 	}
 }
 
-func (h *Host) betweenSystems(recorder Recorder, ended Step) {
+func (h *Host) betweenSystems(recorder *Recorder, ended tape.System) {
 	h.ticking = true
 	defer h.endServing()
-	h.share(true)
-	recorder.SystemEnded(ended)
+	if h.share(true); recorder != nil {
+		(*recorder).SystemEnded(Step{System: ended, Names: h.systems.Names()})
+	}
+	if h.tripwires.eachSystem {
+		h.traceTripwires(ended)
+	}
+}
+
+// systemName returns "" for one that is not known.
+func (h *Host) systemName(system tape.System) string {
+	switch {
+	case system == 0:
+		return ""
+	case h.systems == nil:
+		return tape.Outside
+	}
+	return h.systems.Name(system)
 }
 
 var noSystems = []string{tape.Outside}

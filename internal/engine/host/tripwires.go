@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/previous"
 	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 const (
@@ -25,6 +27,8 @@ const (
 type Tripwire struct {
 	Name, Where string
 	OnTrip      func(*Tripwire) // may be nil
+	// EachSystem has it searched for after each system too, to tell which made an entity match.
+	EachSystem bool
 	// Trip is nil while the tripwire is armed.
 	Trip *Trip
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
@@ -32,9 +36,9 @@ type Tripwire struct {
 	// LeftOut is that of its search.
 	LeftOut string
 
-	known spec.Known // the types that Where refers to
+	watched // its key has the types that Where refers to
+	onsets  onsets
 	// A viewer's tripwire is checked within the viewer's time limit, and is given up if it cannot be.
-	viewer     *Viewer
 	lateChecks int
 }
 
@@ -45,21 +49,27 @@ type Trip struct {
 	Tick      int64
 	Matched   int
 	Offenders []inspect.Offender
+	// Systems goes with Offenders, and System is the earliest of them. Each is "" if it is not known.
+	Systems []string
+	System  string
 	// Public is the same as package debugcore returns it, once that has been asked for.
 	Public any
 }
 
 type tripwires struct {
-	list   []*Tripwire
-	armed  int
-	reader atomic.Pointer[Reader] // nil while none is armed; Close may drop it
+	list       []*Tripwire
+	armed      int
+	eachSystem bool                   // of some that is armed
+	reader     atomic.Pointer[Reader] // nil while none is armed; Close may drop it
 }
 
 func (t *tripwires) recount() {
-	t.armed = 0
+	t.armed, t.eachSystem = 0, false
 	for _, wire := range t.list {
 		if wire.armed() {
-			t.armed++
+			t.armed, t.eachSystem = t.armed+1, t.eachSystem || wire.EachSystem
+		} else {
+			wire.memory, wire.onsets = previous.Memory{}, onsets{}
 		}
 	}
 	if t.armed == 0 {
@@ -67,26 +77,65 @@ func (t *tripwires) recount() {
 	}
 }
 
-// AddTripwire arms a tripwire, in place of any with the same name.
+// AddTripwire arms a tripwire, in place of any with the same name. One that looks back keeps the world
+// as it is now, so that the next Tick has a previous one.
 func (r *Reader) AddTripwire(wire *Tripwire) error {
-	return r.ReadSchema(func(schema *snapshot.Schema) error {
-		program, err := r.Program(wire.Where)
+	t, looksBack := &r.Host.tripwires, false
+	place := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name })
+	err := r.ReadSchema(func(schema *snapshot.Schema) error {
+		wire.key, wire.viewer = programKey{text: wire.Where, known: schema.Known()}, r.Host.viewer
+		program, err := r.compile(wire.key)
 		if err != nil {
 			return err
 		}
-		wire.LeftOut, wire.known, wire.viewer = program.LeftOut, schema.Known(), r.Host.viewer
-		t := &r.Host.tripwires
-		switch i := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name }); {
-		case i >= 0:
-			t.list[i] = wire
-		case len(t.list) == maxTripwires:
+		if wire.LeftOut, looksBack = program.LeftOut, program.LooksBack(); place < 0 && len(t.list) == maxTripwires {
 			return fmt.Errorf("it is over the limit of %d; remove one first", maxTripwires)
-		default:
-			t.list = append(t.list, wire)
 		}
-		t.recount()
 		return nil
 	})
+	if err == nil && looksBack && r.Host.config.Past == nil {
+		reader := r.Host.tripwireReader()
+		err = reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
+			_, err := reader.prepareWire(wire, true)
+			return err
+		})
+		t.recount()
+	}
+	if err != nil {
+		return err
+	}
+	if place < 0 {
+		t.list = append(t.list, wire)
+	} else {
+		t.list[place] = wire
+	}
+	t.recount()
+	return nil
+}
+
+func (h *Host) tripwireReader() *Reader {
+	reader := h.tripwires.reader.Load()
+	if reader == nil {
+		reader = h.newReader()
+		reader.followsHost = true
+		h.tripwires.reader.Store(reader)
+	}
+	return reader
+}
+
+// prepareWire returns a tripwire's program, for the end of a tick or of a system.
+func (r *Reader) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
+	program, err := r.compile(wire.key)
+	if err == nil && (program.LooksBack() || wire.EachSystem) {
+		err = r.complete(&r.snapshot) // for the UID
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case endOfTick && program.LooksBack():
+		return program, r.keep(program, &wire.watched)
+	}
+	return program, r.prepare(program, &wire.watched, previous.InNextTick)
 }
 
 // RemoveTripwire forgets a tripwire and its trip.
@@ -100,39 +149,15 @@ func (h *Host) Tripwires() []*Tripwire { return h.tripwires.list }
 
 // checkTripwires searches for all before it calls anyone back, so that every tripwire sees the
 // same world, and the callbacks find the debugger free.
-func (h *Host) checkTripwires() {
-	t := &h.tripwires
-	reader := t.reader.Load()
-	if reader == nil {
-		reader = h.newReader()
-		t.reader.Store(reader)
-	}
+func (h *Host) checkTripwires(last tape.System) {
 	var tripped []*Tripwire
 	h.share(true)
-	err := reader.readUnguessed(Search, func(s *snapshot.Snapshot) error {
-		defer h.serveFor(nil)
-		// The host's own go first, with no limit. Those of viewers have one limit between them.
-		for _, ofViewer := range [...]bool{false, true} {
-			for _, wire := range t.list {
-				if !wire.armed() || (wire.viewer != nil) != ofViewer {
-					continue
-				}
-				if h.viewer == nil {
-					h.serveFor(wire.viewer)
-					reader.Driver.Deadline = h.deadline
-				}
-				if reader.check(s, wire) {
-					tripped = append(tripped, wire)
-				}
-			}
+	h.forEachArmed(func(r *Reader, wire *Tripwire) {
+		if r.check(wire, last) {
+			tripped = append(tripped, wire)
 		}
-		return nil
 	})
-	for _, wire := range t.list {
-		if err != nil && wire.armed() {
-			wire.Fault = err.Error()
-		}
-	}
+	t := &h.tripwires
 	if t.recount(); len(tripped) > 0 {
 		if recorder := h.recorder.Load(); recorder != nil {
 			(*recorder).Tripped(h.TickNumber(), tripped)
@@ -142,11 +167,39 @@ func (h *Host) checkTripwires() {
 	}
 }
 
+// forEachArmed is one pass. The host's own go first, with no limit. Those of viewers have one limit
+// between them.
+func (h *Host) forEachArmed(visit func(*Reader, *Tripwire)) {
+	reader := h.tripwireReader()
+	err := reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
+		defer h.serveFor(nil)
+		for _, ofViewer := range [...]bool{false, true} {
+			for _, wire := range h.tripwires.list {
+				if !wire.armed() || (wire.viewer != nil) != ofViewer {
+					continue
+				}
+				if h.viewer == nil {
+					h.serveFor(wire.viewer)
+					reader.Driver.Deadline = h.deadline
+				}
+				visit(reader, wire)
+			}
+		}
+		return nil
+	})
+	for _, wire := range h.tripwires.list {
+		if err != nil && wire.armed() {
+			wire.Fault = err.Error()
+		}
+	}
+}
+
 // check reports whether a tripwire has tripped.
-func (r *Reader) check(s *snapshot.Snapshot, wire *Tripwire) bool {
+func (r *Reader) check(wire *Tripwire, last tape.System) bool {
 	// One that others have left little time is not to blame for being late.
 	hadTime := wire.viewer != nil && time.Until(r.Host.deadline) > wire.viewer.TimeLimit/2
-	trip, err := r.findTrip(s, wire)
+	trip, err := r.findTrip(wire, last)
+	wire.onsets.forget()
 	if wire.Trip, wire.Fault = trip, ""; err != nil {
 		wire.Fault = err.Error()
 	}
@@ -162,23 +215,30 @@ func (r *Reader) check(s *snapshot.Snapshot, wire *Tripwire) bool {
 
 // findTrip needs no guess to count the matches. It describes them as the host's own next call
 // would, by a copy of its guesses: a viewer may have added the tripwire.
-func (r *Reader) findTrip(s *snapshot.Snapshot, wire *Tripwire) (*Trip, error) {
-	program, err := r.programAsOf(wire.Where, wire.known)
+func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
+	s := &r.snapshot
+	program, err := r.prepareWire(wire, true)
 	if err != nil {
 		return nil, err
 	}
 	if matched, _, err := r.Finder.Find(s, r.Driver, program, 0); matched == 0 {
 		return nil, err
 	}
-	r.guesser = r.Host.own.guesser
-	if err := r.complete(s); err != nil {
-		return nil, err
+	if !wire.EachSystem { // or else it has guessed already, and its onsets go by that
+		r.guesser = r.Host.own.guesser
+		if err := r.complete(s); err != nil {
+			return nil, err
+		}
 	}
 	matched, hits, err := r.Finder.Find(s, r.Driver, program, maxOffenders)
 	if err != nil {
 		return nil, err
 	}
-	return &Trip{Matched: matched, Offenders: inspect.Offenders(s, program, hits)}, nil
+	trip := &Trip{Matched: matched, Offenders: inspect.Offenders(s, program, hits), Systems: make([]string, len(hits))}
+	if wire.EachSystem {
+		r.blame(trip, &wire.onsets, hits, last)
+	}
+	return trip, nil
 }
 
 func (h *Host) announce(tripped []*Tripwire) {

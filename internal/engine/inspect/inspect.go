@@ -95,8 +95,25 @@ func Offenders(s *snapshot.Snapshot, program *search.Program, hits []search.Hit)
 			}
 			offenders[i].Values = append(offenders[i].Values, value)
 		}
+		offenders[i].Values = in.appendDerived(offenders[i].Values, program, &hit)
 	}
 	return offenders
+}
+
+// OfWorld returns what a program reads that is the same for every entity.
+func OfWorld(s *snapshot.Snapshot, program *search.Program) (values []Value) {
+	in := newInspector(s)
+	for _, f := range program.Fields {
+		if f.Component.Resource && f.Component.Registered && s.Resource(f.Component).Present() {
+			values = append(values, in.leaf(f.String(), f.At(s.Resource(f.Component), 0), briefBytes))
+		}
+	}
+	return in.appendDerived(values, program, nil)
+}
+
+func (in *inspector) appendDerived(values []Value, program *search.Program, hit *search.Hit) []Value {
+	program.Derived(hit, func(r search.Reading) { values = append(values, in.leaf(r.Name, r.Value, briefBytes)) })
+	return values
 }
 
 // withTarget shows a relation's target as its value, or as one more field if it has others.

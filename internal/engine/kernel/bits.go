@@ -26,6 +26,9 @@ func (b *Bits) Fill(n int) {
 // Has reports whether a row is in the set.
 func (b *Bits) Has(row int) bool { return b[uint(row)/64]>>(uint(row)%64)&1 != 0 }
 
+// Add puts a row in.
+func (b *Bits) Add(row int) { b[uint(row)/64] |= 1 << (uint(row) % 64) }
+
 // Remove takes a row out.
 func (b *Bits) Remove(row int) { b[uint(row)/64] &^= 1 << (uint(row) % 64) }
 

@@ -25,8 +25,35 @@ func ColumnOf[T any](s []T) ecs.Column {
 	return ecs.Column{Base: unsafe.Pointer(unsafe.SliceData(s)), Stride: unsafe.Sizeof(s[0])}
 }
 
+// SliceOf is the reverse of ColumnOf.
+func SliceOf[T any](c ecs.Column, n int) []T { return unsafe.Slice(At[T](c, 0), n) }
+
 // Bytes returns the first size bytes of a row.
 func Bytes(c ecs.Column, row int, size uintptr) []byte { return unsafe.Slice(At[byte](c, row), size) }
+
+// Gather copies the first size bytes of each of n rows to another column.
+func Gather(dst, src ecs.Column, size uintptr, n int) {
+	switch {
+	case dst.Stride == size && src.Stride == size:
+		copy(Bytes(dst, 0, size*uintptr(n)), Bytes(src, 0, size*uintptr(n)))
+	case size == 4:
+		gather[[4]byte](dst, src, n)
+	case size == 8:
+		gather[[8]byte](dst, src, n)
+	case size == 12:
+		gather[[12]byte](dst, src, n)
+	default:
+		for row := range n {
+			copy(Bytes(dst, row, size), Bytes(src, row, size))
+		}
+	}
+}
+
+func gather[T any](dst, src ecs.Column, n int) {
+	for row := range n {
+		*At[T](dst, row) = *At[T](src, row)
+	}
+}
 
 // Load returns the bits of a number of size 1, 2, 4 or 8, zero-extended.
 func Load(c ecs.Column, row int, size uintptr) uint64 {

@@ -35,8 +35,7 @@ func Check(recorded tape.Tape) error {
 	if err := w.loadTypes(); err != nil {
 		return err
 	}
-	w.state.Schema, w.state.Guesses = len(w.defined.Schemas)-1, len(w.defined.Guesses)-1
-	return w.resolve()
+	return w.resolve(view{len(w.defined.Schemas) - 1, len(w.defined.Guesses) - 1})
 }
 
 // loadTypes takes up what has been defined since the last call.
@@ -56,19 +55,19 @@ func (w *world) loadTypes() error {
 	return nil
 }
 
-// resolve makes the schema and the basics that the state refers to, unless it has them.
-func (w *world) resolve() error {
-	if w.schema != nil && w.schemaNumber == w.state.Schema && w.guessNumber == w.state.Guesses {
+// resolve makes the schema and the basics of a view, unless it has them.
+func (w *world) resolve(v view) error {
+	if w.schema != nil && w.schemaNumber == v.schema && w.guessNumber == v.guesses {
 		return nil
 	}
 	schema := w.schema
-	if w.schema = nil; schema == nil || w.schemaNumber != w.state.Schema {
+	if w.schema = nil; schema == nil || w.schemaNumber != v.schema {
 		var err error
-		if schema, err = w.newSchema(&w.defined.Schemas[w.state.Schema]); err != nil {
+		if schema, err = w.newSchema(&w.defined.Schemas[v.schema]); err != nil {
 			return fmt.Errorf("a declaration does not suit the recording: %w", err)
 		}
 	}
-	w.guesses = overridden(w.defined.Guesses[w.state.Guesses], &w.options.Spec)
+	w.guesses = overridden(w.defined.Guesses[v.guesses], &w.options.Spec)
 	for _, guess := range []spec.Field{w.guesses.Position, w.guesses.UID} {
 		if guess.Found && int(guess.Component) >= len(schema.Components) {
 			return fmt.Errorf("%w: there is no component %d", tape.ErrDamaged, guess.Component)
@@ -79,7 +78,7 @@ func (w *world) resolve() error {
 		err = fmt.Errorf("%w: its UID or its space makes no sense", tape.ErrDamaged)
 	}
 	if err == nil {
-		w.schema, w.basics, w.schemaNumber, w.guessNumber = schema, basics, w.state.Schema, w.state.Guesses
+		w.schema, w.basics, w.schemaNumber, w.guessNumber = schema, basics, v.schema, v.guesses
 	}
 	return err
 }

@@ -84,6 +84,11 @@ func (w *world) get(entity ecs.Handle, id ecs.ID, track tape.Track, stride uintp
 	if !alive || !w.state.Tables[at.table].Mask.Has(id) {
 		return nil
 	}
+	if w.sparse && !w.tracks[track].isDone(w.moment) {
+		if value := w.peek(track, at, stride); value != nil {
+			return kernel.ColumnOf(value).Base
+		}
+	}
 	return ecs.Column{Base: w.track(track).byTable[at.table], Stride: stride}.At(int(at.row))
 }
 
@@ -114,6 +119,11 @@ func (w *world) locate(entity ecs.Handle) (at location, alive bool) {
 	}
 	l := &w.locator
 	if !l.isDone(w.moment) {
+		if w.sparse {
+			if found, ok := w.scanFor(entity); ok {
+				return found.location, found.alive
+			}
+		}
 		w.listLocations()
 	}
 	if index, _ := w.Split(entity); uint(index) < uint(len(l.dense)) {

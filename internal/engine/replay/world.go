@@ -30,6 +30,8 @@ type world struct {
 
 	tracks  [tape.Tracks]track
 	locator locator
+	sparse  bool // as in the Tick
+	peeker  peeker
 	bytes   atomic.Int64
 	fault   atomic.Pointer[error]
 }
@@ -65,26 +67,54 @@ func (w *world) fail(err error) {
 	panic(err)
 }
 
-func (w *world) moveTo(moment int64, stateBytes uint32) error {
-	if moment == w.moment {
-		return nil
+// moveTo reads a moment through a view, if there is one that suits it, or else through its own.
+func (w *world) moveTo(moment int64, stateBytes uint32, through *view) error {
+	moved := moment != w.moment
+	if moved {
+		if err := w.loadState(moment, stateBytes, true); err != nil {
+			return err
+		}
 	}
+	if through != nil && (through.schema >= len(w.defined.Schemas) || through.guesses >= len(w.defined.Guesses)) {
+		if err := w.loadTypes(); err != nil {
+			return err
+		}
+	}
+	if through == nil || !w.extends(through.schema) {
+		through = &view{w.state.Schema, w.state.Guesses}
+	}
+	if err := w.resolve(*through); err != nil || moved {
+		if w.moment = tape.Nowhen; err != nil {
+			return err
+		}
+		return w.listTables(moment)
+	}
+	w.snapshot.Schema, w.snapshot.Basics = w.schema, w.basics
+	return nil
+}
+
+// loadState leaves the world at no moment, until listTables.
+func (w *world) loadState(moment int64, stateBytes uint32, withTypes bool) error {
 	w.moment = tape.Nowhen
 	w.converter.Reset()
 	state := &w.tracks[tape.StateTrack]
 	state.do(moment, func(last int64) {
 		w.restore(state, slices.Values([]tape.Stream{{Start: tape.StartOf(tape.StateTrack, 0), Bytes: max(int64(stateBytes), 1)}}), last, moment)
 	})
-	if err := w.loadTypes(); err != nil {
-		return err
+	if withTypes {
+		if err := w.loadTypes(); err != nil {
+			return err
+		}
 	}
-	if err := w.state.Decode(state.windows[0].Data[:stateBytes], &w.defined); err != nil {
-		return err
-	}
-	if err := w.resolve(); err != nil {
-		return err
-	}
+	return w.state.Decode(state.windows[0].Data[:stateBytes], &w.defined)
+}
 
+// extends reports whether a schema can stand for the state's own.
+func (w *world) extends(schema int) bool {
+	return schema == w.state.Schema || w.defined.Schemas[schema].Extends(&w.defined.Schemas[w.state.Schema])
+}
+
+func (w *world) listTables(moment int64) error {
 	s, relations := &w.snapshot, &w.defined.Schemas[w.state.Schema].Relations
 	s.Tables, w.firstTarget = s.Tables[:0], append(w.firstTarget[:0], 0)
 	for i := range w.state.Tables {

@@ -17,8 +17,13 @@ type Block struct {
 	Category, Table, Start, N int
 	// Rows is those that have passed the filters so far.
 	Rows kernel.Bits
-	// Memo lasts for the whole pass, so that the worker reads what entities share once.
-	Memo types.Memo
+	// Memo lasts for the whole pass, so that the worker reads what entities share once. Hashes is the
+	// same for the walks that a search makes to tell what has changed.
+	Memo, Hashes types.Memo
+	// Source, while a filter sets it, gives the columns in place of the snapshot.
+	Source interface {
+		ColumnOf(c *snapshot.Component) ecs.Column
+	}
 
 	passed  kernel.Bits
 	indices [kernel.BlockRows]uint32
@@ -34,6 +39,9 @@ func (b *Block) Mask() *ecs.Mask { return &b.Snapshot.Tables[b.Table].Mask }
 
 // Column returns the block's part of a column.
 func (b *Block) Column(c *snapshot.Component) ecs.Column {
+	if b.Source != nil {
+		return b.Source.ColumnOf(c)
+	}
 	return kernel.From(b.Snapshot.Column(b.Table, c), b.Start)
 }
 

@@ -54,7 +54,8 @@ type Driver struct {
 func NewDriver(pool *parallel.Pool, kernels kernel.Set) *Driver {
 	d := &Driver{Pool: pool, Kernels: kernels, blocks: make([]Block, pool.Workers())}
 	for i := range d.blocks {
-		d.blocks[i].Worker, d.blocks[i].Kernels, d.blocks[i].Memo.Late = i, kernels, d.Late
+		b := &d.blocks[i]
+		b.Worker, b.Kernels, b.Memo.Late, b.Hashes.Late = i, kernels, d.Late, d.Late
 	}
 	return d
 }
@@ -133,8 +134,9 @@ func (d *Driver) Block(worker int, s *snapshot.Snapshot) *Block {
 func (d *Driver) EndPass() {
 	for i := range d.blocks {
 		if b := &d.blocks[i]; b.Snapshot != nil {
-			b.Snapshot = nil
+			b.Snapshot, b.Source = nil, nil
 			b.Memo.Reset()
+			b.Hashes.Reset()
 		}
 	}
 }

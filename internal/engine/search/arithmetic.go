@@ -46,6 +46,8 @@ func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 
 func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
 	switch {
+	case left.axes() != nil || right.axes() != nil:
+		return c.combineVectors(e, left, right)
 	case left.kind() != numberKind || right.kind() != numberKind:
 		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
 	case left.constant != nil && right.constant != nil:

@@ -31,6 +31,11 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	}
 	hint := ""
 	for _, side := range []operand{left, right} {
+		if side.vector != nil {
+			hint = "; compare its len"
+		} else if side.textHash != nil && left.kind() == right.kind() {
+			hint = "; the previous text takes only == and !="
+		}
 		if side.kind() != otherKind {
 			continue
 		}
@@ -45,7 +50,7 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 
 // compare returns nil if the operands do not go together.
 func (c *compiler) compare(left operand, op token.Token, right operand) condition {
-	if left.field == nil && left.number == nil {
+	if left.constant != nil || left.kind() == nilKind {
 		left, op, right = right, mirrored[op], left
 	}
 	kind, equality := left.kind(), op == token.EQL || op == token.NEQ
@@ -54,6 +59,13 @@ func (c *compiler) compare(left operand, op token.Token, right operand) conditio
 		return c.compareWithNil(left, op)
 	case left.isEntity() && right.isEntity() && equality:
 		return c.compareNumbers(handleBits(left), op, handleBits(right))
+	case left.axes() != nil && right.axes() != nil:
+		return c.compareVectors(left, op, right)
+	case kind == textKind && right.kind() == textKind && (left.textHash != nil || right.textHash != nil):
+		if !equality {
+			return nil
+		}
+		return c.compareNumbers(left.hashOfText(), op, right.hashOfText())
 	case kind != right.kind() || kind == otherKind || kind == nilKind || kind == boolKind && !equality:
 		return nil
 	case left.constant != nil:

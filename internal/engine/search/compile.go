@@ -21,6 +21,16 @@ type compiler struct {
 	fields  []snapshot.Field
 	leftOut string
 	scalar  bool // some part has no kernel
+	// perEntity says that some part reads something of an entity.
+	perEntity        bool
+	vectorOperations int
+
+	derivations
+	inPrev bool
+	// needs has what an entity must pass to have the previous values in the current condition.
+	needs allOf
+	// element is the column of the innermost any, or nil.
+	element *snapshot.Component
 }
 
 func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
@@ -28,7 +38,19 @@ func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
 	return &compiler{source: parsed, schema: schema}, err
 }
 
+// condition compiles one so that it is false where it lacks a previous value, as for a component.
 func (c *compiler) condition(e ast.Expr) (condition, error) {
+	outer := c.needs
+	c.needs = nil
+	test, err := c.bareCondition(e)
+	if len(c.needs) > 0 {
+		test = append(c.needs, test)
+	}
+	c.needs = outer
+	return test, err
+}
+
+func (c *compiler) bareCondition(e ast.Expr) (condition, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
@@ -48,11 +70,7 @@ func (c *compiler) condition(e ast.Expr) (condition, error) {
 		}
 	case *ast.CallExpr:
 		if compile := c.test(c.textOf(e.Fun)); compile != nil {
-			argument, err := c.argument(e)
-			if err != nil {
-				return nil, err
-			}
-			return compile(argument)
+			return compile(e)
 		}
 	}
 	return c.stateOrBool(ast.Unparen(e))
@@ -91,27 +109,32 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		return nil, c.preferStateHint(e, err)
 	case err != nil:
 		return nil, err
-	case value.field != nil && value.field.Text == "" && value.field.Type.Kind == reflect.Struct:
+	case value.field != nil && value.field.Text == "" && value.field.Type.Kind == reflect.Struct && value.field.Component.Derived == 0:
 		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", c.textOf(e))
 	}
 	return nil, c.errorf(e, "%s is not a condition; compare it with something", c.textOf(e))
 }
 
-var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field"}
+var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field", "prev", "changed", "added", "removed", "count", "any"}
 
 // test returns the compiler of a function that gives a condition, or nil.
-func (c *compiler) test(name string) func(argument ast.Expr) (condition, error) {
-	switch name {
-	case "has":
-		return c.has
-	case "nan":
-		return c.nan
-	case "alive":
-		return c.alive
-	case "state":
-		return c.state
+func (c *compiler) test(name string) func(*ast.CallExpr) (condition, error) {
+	if name == "any" {
+		return c.any
 	}
-	return nil
+	compile := map[string]func(ast.Expr) (condition, error){
+		"has": c.has, "nan": c.nan, "alive": c.alive, "state": c.state, "changed": c.changed, "added": c.added, "removed": c.removed,
+	}[name]
+	if compile == nil {
+		return nil
+	}
+	return func(call *ast.CallExpr) (condition, error) {
+		argument, err := c.argument(call)
+		if err != nil {
+			return nil, err
+		}
+		return compile(argument)
+	}
 }
 
 func (c *compiler) argument(call *ast.CallExpr) (ast.Expr, error) {
@@ -137,9 +160,11 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 	name := c.nameIn(argument)
 	component, err := c.schema.Lookup(name)
 	if err == nil {
+		c.perEntity = c.perEntity || !component.Resource
 		return &simple{Component: component}, nil
 	}
 	if category := c.schema.CategoryNamed(name); category != nil && errors.Is(err, snapshot.ErrNotRegistered) {
+		c.perEntity = true
 		return inCategory{category}, nil
 	}
 	return nil, c.errorf(argument, "%v", err)
@@ -173,7 +198,7 @@ func (c *compiler) alive(argument ast.Expr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	if value.field != nil {
+	if f := value.field; f != nil && (f.Component.Derived == 0 || f.Type.Role == types.Entity) {
 		if link, err := c.schema.NewLink(*value.field); err == nil {
 			c.scalar = true
 			return linkAlive{link}, nil

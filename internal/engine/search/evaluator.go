@@ -1,31 +1,102 @@
 package search
 
 import (
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // An evaluator runs an expression on one worker's block.
 type evaluator struct {
 	*scan.Block
+	program *Program
 
 	// Two stacks, sized by the expression's depth so that no run allocates.
 	bits                []kernel.Bits
 	lanes               []kernel.Lanes
 	usedBits, usedLanes int
 
+	derived  []derivedColumn // by their number, less 1
+	recalled []recalled      // goes with the program's kept values
+	present  ecs.Column      // room for a block of cells, to compare with those
+	hasher   compare.FieldHasher
+	// owner is the row whose list any is going through, or -1. The block's rows are then elements.
+	owner int
+
 	_ [kernel.LineBytes]byte
 }
 
-func newEvaluators(workers, depth int) []evaluator {
+type derivedColumn struct {
+	ecs.Column
+	ofElements bool
+}
+
+type recalled struct {
+	had     kernel.Bits
+	scratch ecs.Column
+}
+
+func newEvaluators(p *Program, workers, depth int) []evaluator {
+	cells := func(bytes uintptr) ecs.Column {
+		return ecs.Column{Base: kernel.ColumnOf(make([]uint64, bytes*kernel.BlockRows/8+1)).Base, Stride: bytes}
+	}
 	evaluators := make([]evaluator, workers)
 	for i := range evaluators {
-		evaluators[i] = evaluator{bits: make([]kernel.Bits, 2*depth+4), lanes: make([]kernel.Lanes, depth+3)}
+		e, compared := &evaluators[i], uintptr(0)
+		e.program, e.bits, e.lanes = p, make([]kernel.Bits, 3*depth+6), make([]kernel.Lanes, depth+6)
+		e.derived, e.recalled = make([]derivedColumn, p.columns), make([]recalled, len(p.kept))
+		for _, c := range p.counts {
+			e.derived[c.column.Derived-1].Column = c.total()
+		}
+		for i, k := range p.kept {
+			if e.recalled[i].scratch = cells(k.Bytes); k.compared {
+				compared = max(compared, k.Bytes)
+			}
+		}
+		e.present = cells(compared)
 	}
 	return evaluators
 }
 
-func (e *evaluator) begin(b *scan.Block) { e.Block, e.usedBits, e.usedLanes = b, 0, 0 }
+// enter starts on the n rows of a block, without their previous values. Call end afterwards.
+func (e *evaluator) enter(b *scan.Block, n int) {
+	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || e.program.OfWorld {
+		b.Source = e
+	}
+}
+
+// begin is enter with them.
+func (e *evaluator) begin(b *scan.Block) {
+	e.enter(b, b.N)
+	for i, k := range e.program.kept {
+		if e.program.LacksPrevious() {
+			e.recalled[i].had.Fill(0)
+		} else {
+			e.derived[k.column.Derived-1].Column = e.program.recall(e, i, b.Table, b.Start, b.N, &e.recalled[i].had)
+		}
+	}
+}
+
+func (e *evaluator) end() { e.Source = nil }
+
+// ColumnOf is the block's Source.
+func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {
+	var column derivedColumn
+	switch {
+	case c.Derived > 0:
+		column = e.derived[c.Derived-1]
+	case c.Resource && c.Registered: // even a world without tables has it
+		return e.Snapshot.Resource(c)
+	case c.Registered:
+		column.Column = kernel.From(e.Snapshot.Column(e.Table, c), e.Start)
+	}
+	if e.owner >= 0 && !column.ofElements {
+		return ecs.Column{Base: column.At(e.owner)}
+	}
+	return column.Column
+}
 
 func (e *evaluator) borrowBits() *kernel.Bits {
 	e.usedBits++

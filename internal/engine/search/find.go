@@ -13,8 +13,7 @@ import (
 // Hit is an entity that matched.
 type Hit struct {
 	Table, Row int
-
-	key uint64 // of the UID
+	Key        uint64 // of the UID
 }
 
 // Finder counts the rows that pass a filter and keeps the first by UID, ties going by entity
@@ -70,7 +69,7 @@ func (f *Finder) Visit(b *scan.Block) {
 	uids, table, start, n := b.Snapshot.UIDs(b.Table), b.Table, b.Start, b.N
 	if len(slot.best) == f.limit && count > manyRows {
 		var near kernel.Bits
-		b.MatchUIDs(uids, 0, slot.best[0].key, &near)
+		b.MatchUIDs(uids, 0, slot.best[0].Key, &near)
 		b.Rows.And(&near)
 		count = b.Rows.Count()
 	}
@@ -101,8 +100,8 @@ func (f *Finder) offer(slot *finderSlot, uids snapshot.UIDs, table, row int) {
 
 // compare fetches the entity indices only for a tie, since each is a cache miss.
 func (f *Finder) compare(a, b Hit) int {
-	if a.key != b.key {
-		return cmp.Compare(a.key, b.key)
+	if a.Key != b.Key {
+		return cmp.Compare(a.Key, b.Key)
 	}
 	return cmp.Compare(f.snapshot.Index(a.Table, a.Row), f.snapshot.Index(b.Table, b.Row))
 }

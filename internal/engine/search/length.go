@@ -24,7 +24,7 @@ func lengthOf(f snapshot.Field) number {
 }
 
 // magnitude is the length of a vector.
-type magnitude struct{ square squaredLength }
+type magnitude struct{ square number }
 
 func (magnitude) format() kernel.Format { return kernel.Float64 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -22,15 +23,31 @@ func (c *compiler) nameIn(argument ast.Expr) string {
 	return c.textOf(argument)
 }
 
+// field resolves a path, which inside any may start at the element.
+func (c *compiler) field(path string) (snapshot.Field, error) {
+	rest, ok := strings.CutPrefix(path, elementName)
+	if !ok || rest != "" && rest[0] != '.' && rest[0] != '[' {
+		return c.schema.Field(path)
+	}
+	if c.element != nil {
+		return c.element.Field(strings.TrimPrefix(rest, "."))
+	}
+	f, err := c.schema.Field(path)
+	if err != nil {
+		err = fmt.Errorf("%q is the element only in the condition of any, and has no previous value", elementName)
+	}
+	return f, err
+}
+
 // resolve finds a field. An error points at the first part of the path that is wrong.
 func (c *compiler) resolve(e ast.Expr) (snapshot.Field, error) {
-	f, err := c.schema.Field(c.nameIn(e))
+	f, err := c.field(c.nameIn(e))
 	if err == nil {
 		return f, nil
 	}
 	owners, parts := stepsOf(e)
 	resolves := func(owner ast.Expr) bool {
-		_, err := c.schema.Field(c.textOf(owner))
+		_, err := c.field(c.textOf(owner))
 		return err == nil
 	}
 	const maxNameSteps = 3 // a package, a type and its type arguments
@@ -59,6 +76,10 @@ func stepsOf(e ast.Expr) (owners, parts []ast.Expr) {
 
 // noteField records that the expression reads a field.
 func (c *compiler) noteField(f snapshot.Field) {
+	if f.Component.Derived > 0 {
+		return
+	}
+	c.perEntity = c.perEntity || !f.Component.Resource
 	same := func(g snapshot.Field) bool { return g.Component == f.Component && g.Equal(&f.Path) }
 	if !slices.ContainsFunc(c.fields, same) {
 		c.fields = append(c.fields, f)
@@ -81,6 +102,7 @@ func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
 	case 0:
 		return nil, nil
 	case 1:
+		c.perEntity = true
 		if when := found[0].When; when != nil && when.Number != nil {
 			c.noteField(when.Number.Field())
 		}

@@ -58,7 +58,7 @@ func (c *nonFinite) narrow(e *evaluator, rows *kernel.Bits) {
 	switch column := e.Column(c.field.Component); {
 	case column.Stride == 0: // a resource, or no column
 		always(holdsNonFinite(&e.Memo, c.field.At(column, 0), 0)).narrow(e, rows)
-	case c.wordMask != 0 && !e.PrefetchIfSparse(column, rows):
+	case c.wordMask != 0 && column.Stride == c.field.Component.Type.Size && !e.PrefetchIfSparse(column, rows):
 		c.narrowByKernel(e, column, rows)
 	default:
 		for row := range rows.All() {

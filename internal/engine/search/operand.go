@@ -12,11 +12,13 @@ import (
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
-// An operand is a value in an expression: a constant, a field, a computed number, or else nil.
+// An operand is a value in an expression: a constant, a field, something computed, or else nil.
 type operand struct {
 	constant constant.Value
 	field    *snapshot.Field
 	number   number // also set for a field that is a number or a bool
+	vector   *vector
+	textHash number // of a previous value
 }
 
 // kind says what an operand can be compared with. It reads as a noun in an error.
@@ -27,6 +29,7 @@ const (
 	boolKind   kind = "a bool"
 	textKind   kind = "text"
 	nilKind    kind = "nil"
+	vectorKind kind = "a vector" // that is computed
 	otherKind  kind = ""
 )
 
@@ -38,7 +41,9 @@ func (o operand) kind() kind {
 	switch {
 	case t == reflect.Bool || o.constant != nil && o.constant.Kind() == constant.Bool:
 		return boolKind
-	case t == reflect.String || o.constant != nil && o.constant.Kind() == constant.String:
+	case o.vector != nil:
+		return vectorKind
+	case t == reflect.String || o.textHash != nil || o.constant != nil && o.constant.Kind() == constant.String:
 		return textKind
 	case o.number != nil || o.constant != nil:
 		return numberKind
@@ -75,6 +80,8 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	}
 	e = ast.Unparen(e)
 	switch name := c.textOf(e); {
+	case c.prevCall(e) != nil:
+		return c.prev(c.prevCall(e), e)
 	case name == "true" || name == "false":
 		return operand{constant: constant.MakeBool(name == "true")}, nil
 	case name == "nil":
@@ -163,16 +170,22 @@ func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
 		if c.textOf(inner.Fun) == "field" && len(inner.Args) == 1 {
 			return c.enumAt(c.nameIn(inner.Args[0]))
 		}
+		if c.prevCall(inner) != nil && len(inner.Args) == 1 {
+			return c.enumIn(inner.Args[0])
+		}
 	default:
 		if isName(inner) {
 			return c.enumAt(c.textOf(inner))
+		}
+		if call := c.prevCall(inner); call != nil && len(call.Args) == 1 {
+			return c.enumAt(c.nameIn(call.Args[0]) + c.text[c.offset(call.End()):c.offset(inner.End())])
 		}
 	}
 	return snapshot.Field{}, nil
 }
 
 func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
-	f, err := c.schema.Field(path)
+	f, err := c.field(path)
 	if err != nil {
 		return f, nil
 	}
@@ -181,7 +194,13 @@ func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
 
 func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 	name := c.textOf(e.Fun)
-	if name != "field" && name != "len" && name != "abs" {
+	switch name {
+	case "prev":
+		return c.prev(e, e)
+	case "count":
+		return c.count(e)
+	case "field", "len", "abs":
+	default:
 		return operand{}, c.unknownFunction(e)
 	}
 	argument, err := c.argument(e)
@@ -199,6 +218,10 @@ func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 		return operand{number: absolute{value.float()}}, nil
 	case name == "abs":
 		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
+	case value.vector != nil:
+		return operand{number: value.vector.length()}, nil
+	case value.textHash != nil:
+		return operand{}, c.errorf(argument, "only a hash of the previous text is kept; write prev(len(…))")
 	case value.field != nil:
 		if length := lengthOf(*value.field); length != nil {
 			return operand{number: length}, nil

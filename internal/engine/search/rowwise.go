@@ -3,11 +3,14 @@ package search
 import (
 	"go/constant"
 	"go/token"
+	"math/bits"
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // The conditions in this file have no kernel, and test one row at a time.
@@ -40,6 +43,30 @@ func (t *text) at(column ecs.Column, row int) (string, bool) {
 		return value.Text(), true
 	}
 	return "", false
+}
+
+// hashOfText returns text as it compares with a previous value.
+func (o operand) hashOfText() number {
+	if o.textHash != nil {
+		return o.textHash
+	}
+	return &hashedText{newText(o)}
+}
+
+type hashedText struct{ text }
+
+func (*hashedText) format() kernel.Format { return types.Uint64.Format() }
+
+func (n *hashedText) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	column := n.column(e)
+	for rest := rows; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(rest)
+		value, ok := n.at(column, first+i)
+		if out[i] = compare.HashText(value); !ok {
+			rows &^= 1 << i
+		}
+	}
+	return rows
 }
 
 type textComparison struct {

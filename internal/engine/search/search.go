@@ -1,8 +1,9 @@
 // Package search finds and summarises entities by the values of their fields.
 //
 //   - To turn an expression into a filter, call [Compile].
+//   - Before each pass with it, call [Program.Prepare].
 //   - To count its matches and list the first by UID, use a [Finder].
-//   - To describe one value over a population, call [Summarize].
+//   - To describe one value over a population, call [CompileValue] and [Summarize].
 //
 // An expression is compiled to a tree of conditions that work on a block of rows at a time. Each
 // removes the rows that fail from a bit set, so the right side of an && sees only the rows that
@@ -15,6 +16,9 @@
 //
 // Comparing a field with a constant comes down to a [snapshot.Condition], as a declared state does.
 // Anything else numeric is loaded 64 rows at a time into lanes, and compared there.
+//
+// What prev, count and the element of any give is a derived column. It is compiled as a component
+// of its own, so all that works on a field works on it too.
 package search
 
 import (
@@ -33,16 +37,21 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
-// Program is a compiled condition. It is a [scan.Filter] for the snapshots of one schema.
+// Program is a compiled condition or number. A condition is a [scan.Filter] for the snapshots of one
+// schema, each of which it must first be prepared for.
 type Program struct {
 	// Fields lists what the expression reads, each once, in the order written.
 	Fields []snapshot.Field
 	// LeftOut says what it would search if the rule for reading allowed, or is empty.
 	LeftOut string
+	// OfWorld says that it reads nothing of an entity, so that either all match or none.
+	OfWorld bool
 
 	root       condition
+	value      operand     // of a number; root then says who has it
 	evaluators []evaluator // by worker
 	cheap      bool        // kernels do all of the work
+	derivations
 }
 
 // Compile compiles a condition, for a pool of so many workers. Its error is an [*Error].
@@ -55,12 +64,23 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Fields: c.fields, LeftOut: c.leftOut, root: root, evaluators: newEvaluators(workers, c.depth), cheap: !c.scalar}, nil
+	return c.program(root, workers), nil
+}
+
+func (c *compiler) program(root condition, workers int) *Program {
+	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: !c.perEntity, root: root, cheap: !c.scalar, derivations: c.derivations}
+	p.evaluators = newEvaluators(p, workers, c.depth)
+	return p
 }
 
 // Narrow implements [scan.Filter].
 func (p *Program) Narrow(b *scan.Block) {
+	if p.LacksPrevious() {
+		b.Rows.Fill(0)
+		return
+	}
 	e := &p.evaluators[b.Worker]
 	e.begin(b)
 	p.root.narrow(e, &b.Rows)
+	e.end()
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -23,14 +22,14 @@ type Summary struct {
 }
 
 // Summarize describes a value over the entities of a category or a state, or over all if group
-// is "". The value is a field or an expression; a vector stands for its length.
-func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group, value string) (Summary, error) {
-	job := summarizer{snapshot: s, driver: driver}
+// is "". A filter, which may be nil, narrows them further. The value must be prepared.
+func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter scan.Filter, value *Program) (Summary, error) {
+	job := summarizer{snapshot: s, driver: driver, filter: filter, value: value, source: value.value.number}
 	if err := job.choose(group); err != nil {
 		return Summary{}, err
 	}
-	if err := job.compile(value); err != nil {
-		return Summary{}, err
+	if f := value.value.field; f != nil {
+		job.names = valueNames(*f)
 	}
 	return job.run()
 }
@@ -42,10 +41,11 @@ type summarizer struct {
 	driver   *scan.Driver
 	category *snapshot.Category // nil for all
 	state    condition          // nil for all
+	filter   scan.Filter
+	value    *Program
 	source   number
 	names    func(bits uint64) string // nil unless the values are counted one by one
 
-	evaluators []evaluator
 	slots      []summarySlot
 	firstBlock []int // by table
 	// sums has one sum for each block. Blocks depend on the world alone, and are added up in
@@ -78,40 +78,6 @@ func (j *summarizer) choose(group string) error {
 	return fmt.Errorf("there is no category or state %.80q%s", group, suggest.Hint(group, keys))
 }
 
-func (j *summarizer) compile(text string) error {
-	value, depth, err := compileValue(j.snapshot.Schema, text)
-	if err != nil {
-		return err
-	}
-	j.source, j.evaluators = value.number, newEvaluators(j.driver.Workers(), depth)
-	if f := value.field; f != nil && value.number != nil {
-		j.names = valueNames(*f)
-	} else if f != nil {
-		if _, err := types.AsVector(f.Path); err == nil {
-			j.source = lengthOf(*f)
-		}
-	}
-	switch {
-	case j.source != nil:
-		return nil
-	case value.field != nil:
-		return fmt.Errorf("cannot summarise %s: it is %s, not a number, a bool or a vector", value.field, value.describe())
-	}
-	return fmt.Errorf("cannot summarise %.80q: it reads no field", text)
-}
-
-// compileValue first tries the text as a path, since not every path is Go syntax.
-func compileValue(schema *snapshot.Schema, text string) (value operand, depth int, err error) {
-	if f, err := schema.Field(text); err == nil {
-		return operandOf(f), 0, nil
-	}
-	c, err := newCompiler(schema, text)
-	if err == nil {
-		value, err = c.operand(c.tree)
-	}
-	return value, c.depth, err
-}
-
 func valueNames(f snapshot.Field) func(uint64) string {
 	kind, enum := f.Followed().Type.Kind, f.Enum()
 	switch {
@@ -128,7 +94,7 @@ func valueNames(f snapshot.Field) func(uint64) string {
 
 func (j *summarizer) run() (Summary, error) {
 	workers := j.plan().Workers(scan.ScalarRowsPerWorker)
-	if err := j.driver.Run(j.snapshot, nil, j, workers); err != nil {
+	if err := j.driver.Run(j.snapshot, j.filter, j, workers); err != nil {
 		return Summary{}, err
 	}
 	total := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
@@ -149,7 +115,7 @@ func (j *summarizer) run() (Summary, error) {
 		j.scale = 0x1p-100
 	}
 	j.histogram = newHistogram(total.Min, total.Max, j.source.format().Class != kernel.Float)
-	if err := j.driver.Run(j.snapshot, nil, j, workers); err != nil {
+	if err := j.driver.Run(j.snapshot, j.filter, j, workers); err != nil {
 		return Summary{}, err
 	}
 	sum := 0.0
@@ -172,7 +138,7 @@ func (j *summarizer) run() (Summary, error) {
 }
 
 func (j *summarizer) plan() *scan.Plan {
-	j.slots = make([]summarySlot, len(j.evaluators))
+	j.slots = make([]summarySlot, j.driver.Workers())
 	for i := range j.slots {
 		j.slots[i].min, j.slots[i].max = math.Inf(1), math.Inf(-1)
 	}
@@ -191,10 +157,12 @@ func (j *summarizer) plan() *scan.Plan {
 
 // Visit implements [scan.Visitor].
 func (j *summarizer) Visit(b *scan.Block) {
-	e, slot := &j.evaluators[b.Worker], &j.slots[b.Worker]
+	e, slot := &j.value.evaluators[b.Worker], &j.slots[b.Worker]
 	if e.begin(b); j.state != nil {
 		j.state.narrow(e, &b.Rows)
 	}
+	defer e.end()
+	j.value.root.narrow(e, &b.Rows)
 	values, sum := e.borrowLanes(), 0.0
 	for i, word := range &b.Rows {
 		if word == 0 {

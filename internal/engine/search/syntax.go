@@ -76,6 +76,9 @@ func (s *source) measure(e ast.Expr, depth int) error {
 		parts = []ast.Expr{e.X}
 	case *ast.CallExpr:
 		parts = e.Args
+	case *ast.SelectorExpr, *ast.IndexExpr: // of a call, perhaps
+		owners, _ := stepsOf(e)
+		return s.measure(owners[0], depth)
 	case *ast.BinaryExpr:
 		parts = []ast.Expr{e.X, e.Y}
 		if e.Op == token.LAND || e.Op == token.LOR {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/previous"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -182,7 +184,18 @@ func look(t testing.TB, world *arche.World, workers int, kernels kernel.Set, enu
 }
 
 func (w *view) compile(text string) (*Program, error) {
-	return Compile(w.Schema, text, w.driver.Workers())
+	program, err := Compile(w.Schema, text, w.driver.Workers())
+	if err != nil {
+		return nil, err
+	}
+	return program, w.prepare(program)
+}
+
+// prepare gives a program the same world as its previous tick.
+func (w *view) prepare(program *Program) error {
+	defer w.driver.EndPass()
+	memory := new(previous.Memory)
+	return errors.Join(program.Prepare(&w.Snapshot, w.driver, memory, previous.NextTick), program.Prepare(&w.Snapshot, w.driver, memory, previous.NextTick))
 }
 
 func (w *view) find(program *Program, limit int) (int, []Hit, error) {
@@ -191,7 +204,14 @@ func (w *view) find(program *Program, limit int) (int, []Hit, error) {
 }
 
 func (w *view) summarize(group, value string) (Summary, error) {
-	return Summarize(&w.Snapshot, w.driver, group, value)
+	program, err := CompileValue(w.Schema, value, w.driver.Workers())
+	if err == nil {
+		err = w.prepare(program)
+	}
+	if err != nil {
+		return Summary{}, err
+	}
+	return Summarize(&w.Snapshot, w.driver, group, nil, program)
 }
 
 // find returns the count and the entity indices of a search.

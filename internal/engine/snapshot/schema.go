@@ -28,6 +28,7 @@ type Schema struct {
 
 	all        []*Component // the components, the resources, and those that are only announced
 	announced  []*Component
+	relations  ecs.Mask
 	byGoType   map[reflect.Type]*Component
 	byFullName map[string]*Component
 	spellings  map[string][]spelling // by lower case
@@ -44,6 +45,8 @@ type Component struct {
 	// ID is the component's ID or the resource's index. It means nothing unless Registered.
 	ID                             ecs.ID
 	Registered, Resource, Relation bool
+	// Derived numbers, from 1, a column that a search makes for itself. It is 0 for the world's own.
+	Derived int
 
 	announced bool
 	nameHash  uint32
@@ -67,6 +70,9 @@ func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Sc
 	s := &Schema{Catalog: catalog, Spec: declared, byGoType: map[reflect.Type]*Component{}, byFullName: map[string]*Component{}, scope: declared.Known}
 	for id, t := range catalog.Components {
 		s.Components = append(s.Components, &Component{Type: t, ID: ecs.ID(id), Registered: true, Relation: catalog.Relations[id]})
+		if catalog.Relations[id] {
+			s.relations.Set(ecs.ID(id))
+		}
 	}
 	for id, t := range catalog.Resources {
 		s.Resources = append(s.Resources, &Component{Type: t, ID: ecs.ID(id), Registered: true, Resource: true})

@@ -13,8 +13,11 @@
 package snapshot
 
 import (
+	"math/bits"
+
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 // Snapshot is a world at one tick.
@@ -103,6 +106,20 @@ func (s *Snapshot) Holders(c *Component) (entities int) {
 		}
 	}
 	return entities
+}
+
+// TableKey returns a hash of a table's components and targets, by which it can be found in the next
+// snapshot.
+func (s *Snapshot) TableKey(table int) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	key, mask := uint64(1), &s.Tables[table].Mask
+	for i, word := range mask {
+		key = kernel.Mix(key^word, odd) + 1
+		for word &= s.relations[i]; word != 0; word &= word - 1 {
+			key = kernel.Mix(key^uint64(s.Storage.Target(table, ecs.ID(64*i+bits.TrailingZeros64(word)))), odd) + 1
+		}
+	}
+	return key
 }
 
 // Signature returns a hash of the names of a table's components, whatever their IDs.

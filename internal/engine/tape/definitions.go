@@ -70,6 +70,17 @@ type Schema struct {
 	Pools []string `json:"pools,omitempty"`
 }
 
+// Extends reports whether a schema is an earlier one with more types.
+func (s *Schema) Extends(earlier *Schema) bool {
+	begins := func(list, start []int) bool { return len(start) <= len(list) && slices.Equal(list[:len(start)], start) }
+	for i, known := range firstIDs(len(earlier.Components)) {
+		if ((s.Relations[i]^earlier.Relations[i])|(s.Positioned[i]^earlier.Positioned[i]))&known != 0 {
+			return false
+		}
+	}
+	return begins(s.Components, earlier.Components) && begins(s.Resources, earlier.Resources)
+}
+
 // Mark is something that happened at a tick.
 type Mark struct {
 	Run  uint32 `json:"run"`

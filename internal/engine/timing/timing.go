@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Window is how many of the latest ticks a [Clock] remembers.
@@ -56,6 +57,9 @@ func (c *Clock) Name(number tape.System) string { return c.names[number-1] }
 // Current returns the system that is running, or Outside.
 func (c *Clock) Current() tape.System { return c.current }
 
+// InTick reports whether a system has begun since the last tick ended.
+func (c *Clock) InTick() bool { return c.current != Outside || len(c.running) > 0 }
+
 func (c *Clock) findOrAdd(name string) tape.System {
 	if number, known := c.byName[name]; known {
 		return number
@@ -95,7 +99,7 @@ func (c *Clock) switchTo(next tape.System) {
 // EndTick ends the current system, and returns the times of those that ran. They are valid until
 // the next call.
 func (c *Clock) EndTick() []tape.SystemTime {
-	if c.current == Outside && len(c.running) == 0 {
+	if !c.InTick() {
 		return nil
 	}
 	c.switchTo(Outside)
@@ -149,4 +153,15 @@ func Summarize(names []string, times [][]time.Duration) []Summary {
 		list[i].Share /= max(all, 1)
 	}
 	return list
+}
+
+// After returns words such as ", after Move" for a terminal, or nothing for a system that is not known.
+func After(system string) string {
+	switch system {
+	case "":
+		return ""
+	case tape.Outside:
+		return ", outside any system"
+	}
+	return ", after " + printable.Clean(system)
 }

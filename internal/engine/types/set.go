@@ -26,6 +26,21 @@ func NewSet(storage ecs.Storage, rule Rule) *Set {
 	return &Set{storage: storage, rule: rule, inOpen: &Set{storage: storage, rule: rule}}
 }
 
+// The types of what a search computes.
+var (
+	Bool    = scalar[bool]()
+	Int64   = scalar[int64]()
+	Uint64  = scalar[uint64]()
+	Float64 = scalar[float64]()
+)
+
+func scalar[T any]() *Type {
+	goType := reflect.TypeFor[T]()
+	t := &Type{Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Text: goType.String(), goType: goType}
+	finish(t)
+	return t
+}
+
 // Of returns the description of a Go type.
 func (s *Set) Of(goType reflect.Type) *Type {
 	if t, ok := s.known.Load(goType); ok {

@@ -53,6 +53,9 @@ func AsVector(path Path) (*Vector, error) {
 	return v, nil
 }
 
+// Axes returns the coordinates.
+func (v *Vector) Axes() []Number { return v.axes[:v.Dims] }
+
 // Floats returns the offsets and size of the coordinates. It fails unless they are floats of one
 // size, with no pointer or slice in the way.
 func (v *Vector) Floats() (offsets []uintptr, size uintptr, ok bool) {

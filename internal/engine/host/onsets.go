@@ -1,0 +1,88 @@
+package host
+
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// maxOnsets is how many matches, the first by UID, are followed from one system to the next.
+const maxOnsets = 1024
+
+// onsets says, for the entities that match a tripwire in the middle of a tick, since when they do.
+// An entity that stops matching is forgotten: a later system has put it right.
+type onsets struct {
+	current, spare map[identity]onset
+	step           int
+	// Of an entity whose UID has a key from unknown on, it is not known whether it matched.
+	cut     bool
+	unknown uint64
+}
+
+type identity struct {
+	handle ecs.Handle
+	key    uint64
+}
+
+type onset struct {
+	system tape.System // 0 if it is not known
+	step   int
+}
+
+func (o *onsets) forget() {
+	clear(o.current)
+	o.step, o.cut = 0, false
+}
+
+// of returns the onset of an entity that matches after a system.
+func (o *onsets) of(s *snapshot.Snapshot, hit search.Hit, ended tape.System) (identity, onset) {
+	who := identity{s.Storage.Entity(hit.Table, hit.Row), hit.Key}
+	if since, matched := o.current[who]; matched {
+		return who, since
+	}
+	if o.cut && hit.Key >= o.unknown {
+		return who, onset{step: math.MaxInt}
+	}
+	return who, onset{ended, o.step}
+}
+
+// traceTripwires notes who matches after a system.
+func (h *Host) traceTripwires(ended tape.System) {
+	h.forEachArmed(func(r *Reader, wire *Tripwire) {
+		if !wire.EachSystem {
+			return
+		}
+		o, s := &wire.onsets, &r.snapshot
+		var matched int
+		var hits []search.Hit
+		program, err := r.prepareWire(wire, false)
+		if err == nil {
+			matched, hits, err = r.Finder.Find(s, r.Driver, program, maxOnsets)
+		}
+		if clear(o.spare); o.spare == nil {
+			o.spare = map[identity]onset{}
+		}
+		for _, hit := range hits {
+			who, since := o.of(s, hit, ended)
+			o.spare[who] = since
+		}
+		// The check at the end of the tick will report an error.
+		o.current, o.spare, o.step, o.cut, o.unknown = o.spare, o.current, o.step+1, err != nil || matched > len(hits), 0
+		if len(hits) > 0 {
+			o.unknown = hits[len(hits)-1].Key
+		}
+	})
+}
+
+func (r *Reader) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
+	earliest := math.MaxInt
+	for i, hit := range hits {
+		_, since := o.of(&r.snapshot, hit, last)
+		if trip.Systems[i] = r.Host.systemName(since.system); since.step < earliest {
+			trip.System, earliest = trip.Systems[i], since.step
+		}
+	}
+}

@@ -1,0 +1,171 @@
+package host
+
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/previous"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+const (
+	// A reader keeps the previous tick for its latest maxWatched expressions that need it, until
+	// they have not been asked for in watchedTicks.
+	maxWatched, watchedTicks = 8, 1000
+	// viewerMemory is what all of the viewers' expressions and tripwires may keep.
+	viewerMemory = 1 << 30
+)
+
+// watched is an expression whose values are kept from tick to tick.
+type watched struct {
+	key    programKey
+	memory previous.Memory
+	// kept is the tick that it has last kept or, in a recording, that one's moment.
+	kept    int64
+	hasKept bool
+	// asked is the count of ticks when it was last used, and viewer who asked, if not the host.
+	asked  int64
+	viewer *Viewer
+}
+
+// Program returns a search, prepared for the current pass.
+func (r *Reader) Program(text string) (*search.Program, error) {
+	return r.prepared(programKey{text, r.schema.Known(), false})
+}
+
+// Value is Program for a number.
+func (r *Reader) Value(text string) (*search.Program, error) {
+	return r.prepared(programKey{text, r.schema.Known(), true})
+}
+
+func (r *Reader) prepared(key programKey) (*search.Program, error) {
+	program, err := r.compile(key)
+	switch {
+	case err != nil:
+		return nil, err
+	case !program.LooksBack():
+		return program, program.Prepare(&r.snapshot, r.Driver, nil, 0)
+	case r.Host.config.Past != nil:
+		return program, r.preparePast(program, r.watch(key))
+	}
+	w := r.watch(key)
+	if !w.hasKept {
+		r.watching, r.Host.watching = true, true
+		return program, r.keep(program, w)
+	}
+	return program, r.prepare(program, w, r.Host.sinceTick())
+}
+
+// sinceTick says how the world stands to the last Tick.
+func (h *Host) sinceTick() previous.When {
+	if h.systems != nil && h.systems.InTick() {
+		return previous.InNextTick
+	}
+	return previous.AfterTick
+}
+
+func (r *Reader) watch(key programKey) *watched {
+	w := &watched{key: key}
+	if i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.key.text == key.text && w.key.isValue == key.isValue }); i >= 0 {
+		w = r.watched[i]
+		r.watched = slices.Delete(r.watched, i, i+1)
+	} else if len(r.watched) == maxWatched {
+		r.watched = slices.Delete(r.watched, 0, 1)
+	}
+	w.asked, w.viewer, r.watched = r.Host.ticks, r.Host.viewer, append(r.watched, w)
+	return w
+}
+
+func (r *Reader) prepare(program *search.Program, w *watched, when previous.When) error {
+	if w.memory.Limit = 0; w.viewer != nil {
+		w.memory.Limit = max(viewerMemory-r.Host.viewersKeep()+w.memory.Bytes(), 1)
+	}
+	return program.Prepare(&r.snapshot, r.Driver, &w.memory, when)
+}
+
+func (h *Host) viewersKeep() (bytes int64) {
+	for _, wire := range h.tripwires.list {
+		if wire.viewer != nil {
+			bytes += wire.watched.memory.Bytes()
+		}
+	}
+	if r := h.viewers.reader.Load(); r != nil {
+		for _, w := range r.watched {
+			bytes += w.memory.Bytes()
+		}
+	}
+	return bytes
+}
+
+// keep prepares a program for a live world as of the end of a tick, and keeps that.
+func (r *Reader) keep(program *search.Program, w *watched) error {
+	tick, when := r.Host.TickNumber(), previous.NextTick
+	if w.hasKept && tick == w.kept {
+		when = previous.SameTick
+	} else if tick < w.kept {
+		w.memory.Forget() // the world has been reset
+	}
+	err := r.prepare(program, w, when)
+	w.kept, w.hasKept = tick, err == nil
+	return err
+}
+
+// keepWatched is the part of Tick for the expressions that are not tripwires.
+func (h *Host) keepWatched() {
+	h.watching = false
+	for _, r := range [...]*Reader{h.own, h.viewers.reader.Load()} {
+		if r == nil || !r.watching {
+			continue
+		}
+		h.share(true)
+		h.watching = true
+		_ = r.Read(Search, func(*snapshot.Snapshot) error {
+			defer h.serveFor(nil)
+			r.watched = slices.DeleteFunc(r.watched, func(w *watched) bool { return h.ticks-w.asked >= watchedTicks })
+			r.watching = len(r.watched) > 0
+			for _, w := range r.watched {
+				if w.viewer != h.viewer {
+					h.serveFor(w.viewer)
+					r.Driver.Deadline = h.deadline
+				}
+				if program, err := r.compile(w.key); err != nil || r.keep(program, w) != nil {
+					w.asked = h.ticks - watchedTicks // whoever asks again is told why
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// preparePast first keeps the tick before the moment, unless that is what it has last kept.
+func (r *Reader) preparePast(program *search.Program, w *watched) error {
+	past, when := r.Host.config.Past, previous.NextTick
+	if past.Partial {
+		when = previous.InNextTick
+	}
+	switch before, exists := past.Previous(); {
+	case w.hasKept && w.kept == past.Number():
+		when = previous.AfterTick
+	case !exists || !w.hasKept || w.kept != before:
+		w.memory.Forget()
+		if w.kept, w.hasKept = tape.Nowhen, false; !exists {
+			break
+		}
+		now, err := past.Visit(before, func(then snapshot.Snapshot) error {
+			defer r.Driver.EndPass()
+			r.Driver.EndPass()
+			r.snapshot, w.kept, w.hasKept = then, before, true
+			return r.prepare(program, w, previous.NextTick)
+		})
+		if r.snapshot = now; err != nil {
+			w.hasKept = false
+			return err
+		}
+	}
+	err := r.prepare(program, w, when)
+	if when == previous.NextTick {
+		w.kept, w.hasKept = past.Number(), err == nil
+	}
+	return err
+}
