@@ -110,26 +110,49 @@ func (w *Worker) apply(dst []byte, start int, list ecs.Column, p *Plan, enums bo
 
 func (w *Worker) nameAll(values ecs.Column, n int, p *Plan) {
 	format := p.Type.Format()
-	for row := range n {
-		value := kernel.Load(values, row, format.Size)
-		if seen := &w.enums[cacheIndex(value)]; seen.key != value || seen.plan != p {
-			if w.lock(); !w.flattener.name(p, format.Widen(value)) {
-				return
-			}
-			*seen = cached{plan: p, key: value}
+	for row := 0; ; row++ {
+		if row = w.skipNamed(values, row, n, format.Size, p); row == n {
+			return
 		}
+		value := kernel.Load(values, row, format.Size)
+		if w.lock(); !w.flattener.name(p, format.Widen(value)) {
+			return
+		}
+		w.enums[cacheIndex(value)] = cached{plan: p, key: value}
 	}
 }
 
+// skipNamed returns the first row whose value is not in the cache. Like rewriteKnown it calls
+// nothing, so that its loop stays in registers.
+func (w *Worker) skipNamed(values ecs.Column, row, n int, size uintptr, p *Plan) int {
+	for ; row < n; row++ {
+		value := kernel.Load(values, row, size)
+		if seen := &w.enums[cacheIndex(value)]; seen.key != value || seen.plan != p {
+			break
+		}
+	}
+	return row
+}
+
 func (w *Worker) rewritePointers(dst []byte, pointers ecs.Column, n int, p *Plan) {
-	for row := range n {
+	for row := w.rewriteKnown(dst, pointers, 0, n, p); row < n; row = w.rewriteKnown(dst, pointers, row, n, p) {
+		address := uint64(*kernel.At[uintptr](pointers, row))
+		w.pointers[cacheIndex(address)] = cached{p, address, w.offsetOf(p.Type.At(pointers, row), p)}
+	}
+}
+
+// rewriteKnown returns the first row whose pointer is not in the cache.
+func (w *Worker) rewriteKnown(dst []byte, pointers ecs.Column, row, n int, p *Plan) int {
+	for ; row < n; row++ {
 		address := uint64(*kernel.At[uintptr](pointers, row))
 		seen := &w.pointers[cacheIndex(address)]
 		if seen.key != address || seen.plan != p {
-			*seen = cached{p, address, w.offsetOf(p.Type.At(pointers, row), p)}
+			break
 		}
-		putWord(dst[row*int(pointers.Stride):], seen.offset)
+		at := row * int(pointers.Stride)
+		putWord(dst[at:at+WordBytes:at+WordBytes], seen.offset)
 	}
+	return row
 }
 
 // rewrite fills a zeroed slot with the recorded form of a time, a reference, a func or a channel.
