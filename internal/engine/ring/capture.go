@@ -3,6 +3,7 @@ package ring
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -127,11 +128,13 @@ func (c *Capture) Changed() bool { return c.logged || !c.hasDelta() }
 // fitShadow gives some streams room for both their old and their new bytes.
 func (c *Capture) fitShadow(streams []*stream, others int64) error {
 	r := c.ring
-	var growth, surplus int64
+	var growth, surplus, patches int64
 	for _, s := range streams {
 		change := roomFor(tape.Padded(s.size)) - s.room()
 		growth, surplus = growth+max(change, 0), surplus+max(-change, 0)
+		patches += int64(tape.PatchRoom(max(s.held, tape.Padded(s.size))))
 	}
+	c.tasks = slices.Grow(c.tasks, 1+int(patches/tape.ChunkBytes)) // now, so that they count
 	if need := others + growth - surplus; need > c.Spare() {
 		return c.TooLarge(need)
 	}

@@ -56,7 +56,8 @@ type heldMoment struct {
 // New returns a ring that holds at most so many bytes.
 func New(limit int64, kernels kernel.Set) *Ring {
 	r := &Ring{kernels: kernels, limit: limit, advanced: make(chan struct{}, 1), moments: make([]heldMoment, 64)}
-	r.log.pageBytes, r.capture.ring = int(min(max(limit/128, 2*taskBytes), 2<<20)), r
+	const allocatorPage = 8 << 10 // to which Go rounds a large allocation up
+	r.log.pageBytes, r.capture.ring = int(min(max(limit/128, 2*taskBytes), 2<<20))&^(allocatorPage-1), r
 	return r
 }
 
