@@ -122,6 +122,7 @@ func (c *Capturer) read(to *ring.Capture, guesses *spec.Guesses, pool *parallel.
 	c.sizeStreams(to)
 	spare := to.Spare() - c.Reserved
 	c.flattener.Begin(spare)
+	defer c.flattener.End()
 	if err := to.Read(pool, 0, tape.HeapTrack-1, c, c.bytes()); err != nil {
 		return err
 	}

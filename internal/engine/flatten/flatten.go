@@ -5,7 +5,7 @@
 // reference becomes an offset into one heap. What it leads to is an object there, however many
 // others lead to it too. For each tick:
 //
-//	Begin ──▶ Worker.Fix, on each column ──▶ Finish
+//	Begin ──▶ Worker.Fix, on each column ──▶ Finish ──▶ End
 //	          on any goroutine; only           copies the objects, and those
 //	          gives objects their offsets      that they lead to
 //
@@ -64,6 +64,12 @@ func (f *Flattener) Finish() (heap []byte, ok bool) {
 		w.copyObject(next)
 	}
 	return f.heap.finish()
+}
+
+// End lets go of the world. It must follow Begin, even in a tick that is given up before Finish.
+func (f *Flattener) End() {
+	clear(f.heap.unread)
+	f.heap.unread = f.heap.unread[:0]
 }
 
 // Bytes returns about how much memory it holds.

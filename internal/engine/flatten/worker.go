@@ -23,6 +23,8 @@ type Worker struct {
 	// remember the answers, and save the lock and a map.
 	pointers, enums [cacheEntries]cached
 	entries         mapEntries
+	// cut holds a part that the edge of a chunk runs through.
+	cut [3 * 8]byte
 }
 
 const cacheEntries = 1024
@@ -99,10 +101,11 @@ func (w *Worker) apply(dst []byte, start int, list ecs.Column, p *Plan, enums bo
 				more := (len(dst) - at - WordBytes) / stride
 				w.rewritePointers(dst[at:], kernel.From(parts, row), 1+more, f.plan)
 				at, row = at+more*stride, row+more
+			case len(within) == f.size:
+				w.rewrite(within, t.At(parts, row), f.plan)
 			default:
-				var slot [3 * 8]byte
-				w.rewrite(slot[:f.size], t.At(parts, row), f.plan)
-				copy(within, slot[max(-at, 0):])
+				w.rewrite(w.cut[:f.size], t.At(parts, row), f.plan)
+				copy(within, w.cut[max(-at, 0):])
 			}
 		}
 	}
@@ -155,8 +158,9 @@ func (w *Worker) rewriteKnown(dst []byte, pointers ecs.Column, row, n int, p *Pl
 	return row
 }
 
-// rewrite fills a zeroed slot with the recorded form of a time, a reference, a func or a channel.
+// rewrite fills a slot with the recorded form of a time, a reference, a func or a channel.
 func (w *Worker) rewrite(slot []byte, v types.Value, p *Plan) {
+	clear(slot)
 	switch t := p.Type; {
 	case t.Role == types.Time:
 		_, east := v.Time().Zone()
