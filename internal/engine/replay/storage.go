@@ -1,7 +1,7 @@
 package replay
 
 // This is the world as an ecs.Storage. Its columns hold recorded values, which are Go's own only
-// where a type has no references; so it names no Go types.
+// where a type has no references; so it names none of the world's Go types.
 
 import (
 	"math/bits"
@@ -16,7 +16,7 @@ import (
 
 func (w *world) Components() []ecs.Component { return nil }
 func (w *world) Resources() []reflect.Type   { return nil }
-func (w *world) HandleType() reflect.Type    { return nil }
+func (w *world) HandleType() reflect.Type    { return reflect.TypeFor[ecs.Handle]() }
 
 func (w *world) Tables(dst []ecs.Table) []ecs.Table { return append(dst, w.snapshot.Tables...) }
 
