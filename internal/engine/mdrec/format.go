@@ -10,6 +10,7 @@
 package mdrec
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -37,6 +38,17 @@ const (
 	maxRecordBytes = 16 << 20
 	maxBlockBytes  = 512 << 10
 )
+
+// maxObjects bounds the JSON objects of all definitions. Decoded, "{}" can take 200 bytes.
+const maxObjects = 1 << 19
+
+// countObjects adds those of some definitions to a count. It takes any opening brace for one.
+func countObjects(count *int, text []byte) error {
+	if *count += bytes.Count(text, []byte("{")); *count > maxObjects {
+		return fmt.Errorf("the definitions are over the limit of %d objects", maxObjects)
+	}
+	return nil
+}
 
 // The kinds of record.
 const (

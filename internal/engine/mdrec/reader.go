@@ -117,7 +117,7 @@ func (r *Reader) read(dst []byte, kind uint32, offset int64) ([]byte, error) {
 
 // add takes entries until one is wrong.
 func (r *Reader) add(entries []entry) error {
-	end := int64(fileHeaderBytes)
+	end, objects := int64(fileHeaderBytes), 0
 	for _, e := range entries {
 		if e.offset < end {
 			return damaged(e.offset, "records overlap")
@@ -125,7 +125,7 @@ func (r *Reader) add(entries []entry) error {
 		end = e.offset + recordHeaderBytes
 		if e.flags&isDefinitions != 0 {
 			text, err := r.read(nil, definitionsRecord, e.offset)
-			if err != nil {
+			if err := cmp.Or(err, countObjects(&objects, text)); err != nil {
 				return err
 			}
 			var added tape.Definitions

@@ -25,6 +25,9 @@ const (
 	keyEvery = 6
 	// A delta counts as at least this part of a key, since each one on the way costs a read.
 	leastDelta = 1024
+	// A key is rebuilt through the deltas from the tape's newest moment. So far behind that, keys are
+	// fewer: at most so many deltas are applied for each one written, or a save would take quadratic time.
+	keyWork = 8
 	// indexEvery bounds the entries that wait in memory.
 	indexEvery = 4096
 )
@@ -38,7 +41,9 @@ type Writer struct {
 	kernels kernel.Set
 
 	defined            tape.Definitions // that are written
+	objects            int              // in them
 	keyBytes, sinceKey int64
+	lastKey            int64  // the moment's number
 	index              []byte // the entries since the last index record, which is at lastIndex
 	lastIndex          int64
 
@@ -105,10 +110,10 @@ func (w *Writer) WriteMoment(from tape.Tape, number int64, delta [][]byte) error
 		e.flags, w.sinceKey = e.flags|hasDelta, w.sinceKey+max(w.offset-start, w.keyBytes/leastDelta, 1)
 	}
 	deltaBlocks := len(w.blocks) / blockEntryBytes
-	if start = w.offset; e.flags&hasDelta == 0 || w.sinceKey >= keyEvery*w.keyBytes {
+	if start = w.offset; e.flags&hasDelta == 0 || w.keyIsDue(from, number) {
 		w.err = cmp.Or(w.err, w.writeKey(from, number, moment))
 		w.endBlock()
-		e.flags, w.keyBytes, w.sinceKey = e.flags|hasKey, max(w.offset-start, 1), 0
+		e.flags, w.keyBytes, w.sinceKey, w.lastKey = e.flags|hasKey, max(w.offset-start, 1), 0, number
 	}
 	w.packed = append(order.AppendUint32(e.appendMoment(w.packed[:0]), uint32(deltaBlocks)), w.blocks...)
 	e.offset = w.record(momentRecord, w.packed)
@@ -116,11 +121,16 @@ func (w *Writer) WriteMoment(from tape.Tape, number int64, delta [][]byte) error
 	return w.err
 }
 
+func (w *Writer) keyIsDue(from tape.Tape, number int64) bool {
+	_, end := from.Span()
+	return w.sinceKey >= keyEvery*w.keyBytes && end-number <= keyWork*(number-w.lastKey)
+}
+
 // define writes the definitions that are new.
 func (w *Writer) define(defined tape.Definitions) {
 	if added, grown := defined.Since(w.defined); grown {
 		text, err := json.Marshal(added)
-		w.defined, w.err = defined, cmp.Or(w.err, err)
+		w.defined, w.err = defined, cmp.Or(w.err, err, countObjects(&w.objects, text))
 		w.addToIndex(entry{offset: w.record(definitionsRecord, text), flags: isDefinitions})
 	}
 }

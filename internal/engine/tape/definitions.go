@@ -121,6 +121,8 @@ func (d *Definitions) Add(added Definitions) {
 // maxDeclarations bounds each list of declarations, since resolving them takes quadratic time.
 const maxDeclarations = 1 << 13
 
+const maxAnnounced = 1024
+
 // Check returns what is wrong with definitions from a file, as far as a [State] relies on them.
 func (d *Definitions) Check() error {
 	if d.World == nil {
@@ -130,12 +132,19 @@ func (d *Definitions) Check() error {
 	if max(len(declared.Rows), len(declared.Layers), len(declared.Enums)) > maxDeclarations {
 		return fmt.Errorf("its rows, layers or enums are over the limit of %d", maxDeclarations)
 	}
+	announced, err := announcedIn(declared)
+	if err != nil {
+		return err
+	}
 	if len(d.Systems) > MaxSystems {
 		return fmt.Errorf("it is over the limit of %d systems", MaxSystems)
 	}
 	for _, s := range d.Schemas {
-		if len(s.Components) > 256 || len(s.Resources) > 256 || len(s.Announced) > 1024 {
+		if len(s.Components) > 256 || len(s.Resources) > 256 || len(s.Announced) > maxAnnounced {
 			return errors.New("it is over the limit of 256 components, 256 resources or 1,024 announced types")
+		}
+		if announced > len(s.Announced) {
+			return fmt.Errorf("there is no announced type %d", announced-1)
 		}
 		for _, number := range slices.Concat(s.Components, s.Resources, s.Announced) {
 			if number < 0 || number >= len(d.Types) {
@@ -143,6 +152,31 @@ func (d *Definitions) Check() error {
 			}
 		}
 	}
-	_, err := types.Load(d.Types, d.EnumNames, types.Recorded{WordBytes: d.World.WordBytes})
+	_, err = types.Load(d.Types, d.EnumNames, types.Recorded{WordBytes: d.World.WordBytes})
 	return err
+}
+
+// announcedIn checks the numbers in declarations, and returns how many announced types they need.
+func announcedIn(declared *spec.Spec) (count int, err error) {
+	for _, row := range declared.Rows {
+		if row.Kind > spec.ObjectPoolRow || row.Condition.Test > spec.HasFlags {
+			return 0, fmt.Errorf("row %.80q is of no known kind", row.Key)
+		}
+	}
+	var needs []spec.Announced
+	if declared.Position.Computed {
+		needs = append(needs, declared.Position.From)
+	}
+	for _, layer := range declared.Layers {
+		if needs = append(needs, layer.Drawer.Needs...); layer.Drawer.Kind > spec.Typed {
+			return 0, fmt.Errorf("layer %.80q is of no known kind", layer.Name)
+		}
+	}
+	for _, need := range needs {
+		if need < 0 || need >= maxAnnounced {
+			return 0, fmt.Errorf("there is no announced type %d", need)
+		}
+		count = max(count, int(need)+1)
+	}
+	return count, nil
 }
