@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/outfile"
 )
 
@@ -55,4 +56,12 @@ func (o *Options) complete() error {
 	}
 	o.Memory, o.Every, o.Log = min(cmp.Or(o.Memory, defaultMemory), math.MaxInt), max(o.Every, 1), cmp.Or(o.Log, io.Writer(os.Stderr))
 	return outfile.Check(o.Path, o.SaveOnTrip)
+}
+
+// writerBytes returns the part of Memory that is set aside for a save, and for the Path.
+func (o *Options) writerBytes() int64 {
+	if o.Path != "" {
+		return 2 * mdrec.WriterBytes
+	}
+	return mdrec.WriterBytes
 }

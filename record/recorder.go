@@ -14,7 +14,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -36,6 +35,7 @@ type Recorder struct {
 	closing   chan struct{}
 	writers   sync.WaitGroup // of the Path, and of saves
 	once      sync.Once
+	saving    sync.Mutex
 	logging   sync.Mutex
 	fileBytes atomic.Int64
 
@@ -57,7 +57,7 @@ type Status struct {
 	// MemoryBytes is all that it holds. Of that, HistoryBytes are the ticks before the newest.
 	MemoryBytes  int64 `json:"memory_bytes"`
 	HistoryBytes int64 `json:"history_bytes"`
-	// FileBytes is the size of the file at [Options.Path].
+	// FileBytes is how much has been written to [Options.Path].
 	FileBytes int64 `json:"file_bytes"`
 	// Err is the first failure, which Close returns too. If it was the disk's, recording goes on in
 	// memory. Otherwise that has stopped, and keeps what it has.
@@ -93,7 +93,7 @@ func (r *Recorder) start(d *debugcore.Debugger) error {
 			t.capturer, err = capture.New(capture.Config{
 				Ring: r.ring, World: tape.World{Name: d.Name(), Every: r.options.Every, EachSystem: r.options.EachSystem},
 				Only: slices.Clone(r.options.Only), Except: slices.Clone(r.options.Except), Pools: world.Churn,
-				Skips: r.options.SkipWhenBehind, Reserved: mdrec.WriterBytes,
+				Skips: r.options.SkipWhenBehind, Reserved: r.options.writerBytes(),
 			}, s, reader.Guesses(), reader.Driver.Pool)
 			return err
 		})

@@ -47,26 +47,44 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	r.writers.Add(1)
 	follower := r.ring.Follow()
 	_, end := r.ring.Span()
+	held := heldTicks{r.ring, r.ring.Definitions(), end}
 	return func() error {
 		defer r.writers.Done()
 		defer follower.Stop()
 		if _, ok := r.lastBefore(end); !ok {
+			if r.Status().Recorded > 0 {
+				return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; give it more Memory", path)
+			}
 			return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 		}
-		return outfile.Write(path, func(out io.Writer) error {
-			w := mdrec.NewWriter(out, r.kernels)
-			if err := r.write(w, follower, end); err != nil {
-				return err
-			}
-			return w.Finish(r.ring.Definitions())
-		})
+		return outfile.Write(path, func(out io.Writer) error { return r.writeAll(out, follower, held) })
 	}, nil
 }
 
-// write writes a follower's moments up to the one before end.
-func (r *Recorder) write(w *mdrec.Writer, follower *ring.Follower, end int64) error {
+// heldTicks is the ring as a save found it, without the marks and the types that come later.
+type heldTicks struct {
+	tape.Tape
+	defined tape.Definitions
+	end     int64
+}
+
+func (h heldTicks) Definitions() tape.Definitions { return h.defined }
+
+// writeAll writes a whole file. Saves take turns, since the limit has room for one's buffers.
+func (r *Recorder) writeAll(out io.Writer, follower *ring.Follower, held heldTicks) error {
+	r.saving.Lock()
+	defer r.saving.Unlock()
+	w := mdrec.NewWriter(out, r.kernels)
+	if err := writeMoments(w, held, follower, held.end); err != nil {
+		return err
+	}
+	return w.Finish(held.defined)
+}
+
+// writeMoments writes a follower's moments up to the one before end.
+func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end int64) error {
 	for follower.Next() < end {
-		if err := w.WriteMoment(r.ring, follower.Next(), follower.Delta()); err != nil {
+		if err := w.WriteMoment(from, follower.Next(), follower.Delta()); err != nil {
 			return err
 		}
 		follower.Advance()
@@ -124,6 +142,9 @@ func (t *ticker) saveTrip(tick int64) {
 		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), t.trips, extension)
 	}
 	r, what := t.Recorder, fmt.Sprintf("the ticks up to the trip at %d", tick)
+	if t.now.AfterGap {
+		what = fmt.Sprintf("the ticks before the trip at %d, which was skipped", tick)
+	}
 	if save, err := r.beginSave(path); err == nil {
 		r.writers.Go(func() { r.report(path, what, save()) })
 	} else if !errors.Is(err, tape.ErrClosed) {
@@ -151,14 +172,17 @@ func (r *Recorder) startFile() error {
 func (r *Recorder) keepWriting(w *mdrec.Writer, follower *ring.Follower) error {
 	for last := false; ; {
 		_, end := r.ring.Span()
-		err := r.write(w, follower, end)
+		err := writeMoments(w, r.ring, follower, end)
 		if err == nil && last {
 			err = w.Finish(r.ring.Definitions())
 		} else if err == nil {
 			err = w.Flush(r.ring.Definitions())
 		}
-		if r.fileBytes.Store(w.Size()); err != nil || last {
+		if err != nil {
 			return err
+		}
+		if r.fileBytes.Store(w.Size()); last {
+			return nil
 		}
 		select {
 		case <-follower.Recorded():

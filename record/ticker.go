@@ -21,8 +21,8 @@ type ticker struct {
 	capturer *capture.Capturer // nil once it has failed
 
 	now tape.Moment // of the last tick
-	// recorded says that now is, and paused that Tick has been called for it again.
-	recorded, paused bool
+	// tried says that now is recorded or skipped, and paused that Tick has been called for it again.
+	tried, paused bool
 	// runHasTicks says that some of the current run is recorded. If not, its number is used again.
 	runHasTicks bool
 	wasBehind   bool
@@ -60,7 +60,7 @@ func (t *ticker) Ticked(tick int64, last host.Step) {
 	if tick < t.now.Tick && t.runHasTicks {
 		t.now.Run, t.runHasTicks = t.now.Run+1, false
 	}
-	t.now.Tick, t.now.System, t.recorded = tick, 0, false
+	t.now.Tick, t.now.System, t.tried = tick, 0, false
 	if t.options.EachSystem && !t.now.AfterGap {
 		t.now.System = last.System
 	}
@@ -89,8 +89,7 @@ func (t *ticker) record(moment tape.Moment, keep capture.Keep) {
 	}
 	skipped := errors.Is(err, ring.ErrBehind)
 	if t.now.AfterGap = skipped; !moment.Partial {
-		t.recorded = err == nil
-		t.runHasTicks = t.runHasTicks || t.recorded
+		t.tried, t.runHasTicks = true, t.runHasTicks || err == nil
 	}
 
 	t.mu.Lock()
@@ -119,7 +118,7 @@ func (t *ticker) record(moment tape.Moment, keep capture.Keep) {
 
 // Tripped implements [host.Recorder].
 func (t *ticker) Tripped(tick int64, wires []*host.Tripwire) {
-	if !t.recorded {
+	if !t.tried {
 		t.record(t.now, capture.Always)
 	}
 	for _, wire := range wires {

@@ -1,0 +1,99 @@
+package record
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const childDirectory = "MASSDEBUG_TEST_CHILD"
+
+// child returns the command that runs this test again, with a directory in childDirectory.
+func child(t *testing.T, dir string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=1m")
+	cmd.Env = append(os.Environ(), childDirectory+"="+dir, "TMPDIR="+t.TempDir())
+	return cmd
+}
+
+func TestAKilledProcessLeavesItsTicks(t *testing.T) {
+	p := newPasture(t, 5000)
+	if dir := os.Getenv(childDirectory); dir != "" {
+		p.start(Options{Path: dir + "/killed.mdrec", Memory: scantMemory})
+		p.run(10_000)
+		return
+	}
+	cmd, seen := child(t, p.dir), int64(0)
+	require.NoError(t, cmd.Start())
+	require.Eventually(t, func() bool { seen = lastTickIn(p.path("killed.mdrec")); return seen >= 20 }, time.Minute, time.Millisecond)
+	require.NoError(t, cmd.Process.Kill())
+	require.ErrorContains(t, cmd.Wait(), "killed")
+
+	r := p.open("killed.mdrec")
+	_, last := r.Ticks()
+	require.GreaterOrEqual(t, last, seen)
+	p.run(int(last))
+	p.requireTicks(r, 1, last)
+	require.Contains(t, r.Info().Damage, "cut short")
+}
+
+func TestAFullDiskLosesNothingElse(t *testing.T) {
+	const room = 500_000
+	if os.Getenv(childDirectory) == "" { // the limit is for the whole process
+		output, err := child(t, t.TempDir()).CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: room}))
+	p := newPasture(t, 10_000)
+	rec := p.start(Options{Path: p.path("all.mdrec"), Memory: scantMemory})
+	p.run(2)
+	require.NoError(t, rec.Save(p.path("saved.mdrec")))
+	p.run(80)
+	require.ErrorIs(t, rec.Save(p.path("saved.mdrec")), syscall.EFBIG)
+	p.requireTicks(p.open("saved.mdrec"), 1, 2)
+
+	first, _ := rec.Ticks()
+	p.requireTicks(rec.Recording, first, 82)
+	require.ErrorIs(t, rec.Close(), syscall.EFBIG)
+	require.Equal(t, 1, strings.Count(p.logged(), "the file ends early, and recording goes on in memory"))
+	require.LessOrEqual(t, rec.Status().FileBytes, int64(room))
+	last := lastTickIn(p.path("all.mdrec"))
+	require.GreaterOrEqual(t, last, int64(4)) // a tick takes at most 83 KB, and the first 170
+	p.requireTicks(p.open("all.mdrec"), 1, last)
+	files, err := os.ReadDir(p.dir)
+	require.NoError(t, err)
+	require.Len(t, files, 2)
+}
+
+func TestTheHostWaitsForASlowDisk(t *testing.T) {
+	p := newPasture(t, 10_000)
+	require.NoError(t, syscall.Mkfifo(p.path("pipe"), 0o600))
+	recorders, copied := make(chan *Recorder, 1), make(chan []byte, 1)
+	go func() {
+		pipe, _ := os.Open(p.path("pipe"))
+		defer pipe.Close()
+		// It reads nothing until the host has stood still for a while.
+		for rec, before := <-recorders, int64(-1); rec.Status().HistoryBytes < 1<<20 || rec.Status().Recorded != before; time.Sleep(200 * time.Millisecond) {
+			before = rec.Status().Recorded
+		}
+		file, _ := io.ReadAll(pipe)
+		copied <- file
+	}()
+	rec := p.start(Options{Path: p.path("pipe"), Memory: scantMemory})
+	recorders <- rec
+	for rec.Status().Waited == 0 {
+		p.run(1)
+		require.LessOrEqual(t, rec.Status().MemoryBytes, int64(scantMemory))
+	}
+	p.run(3)
+	require.NoError(t, rec.Close())
+	require.Equal(t, 1, strings.Count(p.logged(), "so Tick waits for it"))
+	require.NoError(t, os.WriteFile(p.path("all.mdrec"), <-copied, 0o600))
+	p.requireTicks(p.open("all.mdrec"), 1, p.tick)
+}
