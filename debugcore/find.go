@@ -50,14 +50,10 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // debugger, and is valid until the next call of Find.
 func (d *Debugger) Find(where string, limit int) (Matches, error) {
 	return read(d, host.Search, func(s *snapshot.Snapshot) (Matches, error) {
-		if limit < 0 {
-			return Matches{}, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
-		}
-		program, err := d.reader.Program(where)
+		program, matched, hits, err := d.find(s, where, limit)
 		if err != nil {
-			return Matches{}, exportError(err)
+			return Matches{}, err
 		}
-		matched, hits, err := d.reader.Finder.Find(s, d.reader.Driver, program, limit)
 		if d.reader.Results == nil {
 			d.reader.Results = &[]Entity{} // [] in JSON
 		}
@@ -67,10 +63,32 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
 		}
 		if program.LacksPrevious() {
-			return Matches{matched, *entities, noPrevious}, err
+			return Matches{matched, *entities, noPrevious}, nil
 		}
-		return Matches{matched, *entities, program.LeftOut}, err
+		return Matches{matched, *entities, program.LeftOut}, nil
 	})
+}
+
+// Explain lists the same entities as [Debugger.Find], each with the values that the search reads.
+func (d *Debugger) Explain(where string, limit int) ([]Offender, error) {
+	return read(d, host.Search, func(s *snapshot.Snapshot) ([]Offender, error) {
+		program, _, hits, err := d.find(s, where, limit)
+		if err != nil {
+			return nil, err
+		}
+		return convert(inspect.Offenders(s, program, hits), offenderOf), nil
+	})
+}
+
+func (d *Debugger) find(s *snapshot.Snapshot, where string, limit int) (program *search.Program, matched int, hits []search.Hit, err error) {
+	if limit < 0 {
+		return nil, 0, nil, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
+	}
+	if program, err = d.reader.Program(where); err != nil {
+		return nil, 0, nil, exportError(err)
+	}
+	matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, limit)
+	return program, matched, hits, err
 }
 
 // filter compiles the setting Where, of which "" passes everything.

@@ -50,7 +50,7 @@ type Trip struct {
 	System string `json:"system,omitempty"`
 }
 
-// Offender is an entity that tripped a tripwire, with the fields that the search reads.
+// Offender is an entity that matched a search, with the fields that the search reads.
 type Offender struct {
 	Entity Entity  `json:"entity"`
 	Values []Value `json:"values"`
@@ -123,13 +123,15 @@ func tripOf(wire *host.Tripwire) *Trip {
 		return nil
 	}
 	if wire.Trip.Public == nil {
-		offenders := convert(wire.Trip.Offenders, func(o inspect.Offender) Offender {
-			return Offender{Entity: Entity(o.Entity), Values: convert(o.Values, valueOf)}
-		})
+		offenders := convert(wire.Trip.Offenders, offenderOf)
 		for i, system := range wire.Trip.Systems {
 			offenders[i].System = system
 		}
 		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders, wire.Trip.System}
 	}
 	return wire.Trip.Public.(*Trip)
+}
+
+func offenderOf(o inspect.Offender) Offender {
+	return Offender{Entity: Entity(o.Entity), Values: convert(o.Values, valueOf)}
 }

@@ -26,6 +26,7 @@ type Recording struct {
 	player  *replay.Player // nil if there is no world
 	options []debugcore.Option
 	run     int64 // from 0, or latestRun
+	scope
 
 	file   *os.File // nil for memory
 	damage error

@@ -14,6 +14,8 @@ type step struct {
 	// system is "" if it is not known.
 	system    string
 	endOfTick bool
+	// follows says that the recording has the moment before it, in the same run.
+	follows bool
 }
 
 // steps yields the moments of the run from a tick to another, with those between their systems. It
@@ -37,15 +39,17 @@ func (r *Recording) steps(from, to int64) iter.Seq[step] {
 			if last.Tick > to || last.Tick < next {
 				return
 			}
-			before := newest
+			before, follows := newest, true
 			if finished {
-				before, _ = r.lastBefore(last.number)
+				before, follows = r.lastBefore(last.number)
+				follows = follows && before.Run == last.Run
 			}
 			for n := before.number + 1; n <= last.number; n++ {
 				m, err := r.player.Tape.Moment(n)
-				if err == nil && (finished || m.Partial) && !yield(step{n, last.Tick, defined.SystemName(m.System), !m.Partial}) {
+				if err == nil && (finished || m.Partial) && !yield(step{n, last.Tick, defined.SystemName(m.System), !m.Partial, follows}) {
 					return
 				}
+				follows = err == nil
 			}
 			if next = last.Tick + 1; !finished {
 				return

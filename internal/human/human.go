@@ -8,8 +8,8 @@ import (
 )
 
 // Count returns text such as "1,000,000".
-func Count(n int) string {
-	text := strconv.Itoa(n)
+func Count[T int | int64](n T) string {
+	text := strconv.FormatInt(int64(n), 10)
 	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}

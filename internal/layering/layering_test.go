@@ -24,7 +24,7 @@ var layers = []string{
 	"battle",
 	"debugcore",
 	"internal/engine/host",
-	"internal/engine/inspect internal/engine/capture internal/engine/replay",
+	"internal/engine/inspect internal/engine/census internal/engine/capture internal/engine/replay",
 	"internal/engine/ring internal/engine/mdrec internal/engine/timing",
 	"internal/engine/tape internal/engine/flatten",
 	"internal/engine/frame internal/engine/stats internal/engine/search internal/engine/density internal/engine/guess",
@@ -37,7 +37,8 @@ var layers = []string{
 	"ecs/ecstest",
 	"drawq ecs parallel",
 	"internal/cli",
-	"internal/suggest internal/human internal/outfile internal/printable internal/sysmem",
+	"internal/human",
+	"internal/suggest internal/outfile internal/printable internal/sysmem",
 }
 
 func layerOf(pkg string) int {

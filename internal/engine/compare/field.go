@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -11,12 +13,27 @@ import (
 // So a link counts as its bits, whatever has become of its target. The zero value is ready.
 type FieldHasher struct{ values valueHasher }
 
-// Hash hashes one value.
-func (h *FieldHasher) Hash(v types.Value, memo *types.Memo) uint64 {
-	if h.values.memo = memo; h.values.layouts == nil {
+func (h *FieldHasher) layoutOf(b *scan.Block, t *types.Type) *layout {
+	if h.values.memo = &b.Hashes; h.values.layouts == nil {
 		h.values.layouts = layouts{}
 	}
-	return h.values.hash(v, 0)
+	return h.values.layouts.of(t)
+}
+
+// Hash hashes one value.
+func (h *FieldHasher) Hash(b *scan.Block, v types.Value) uint64 {
+	return h.values.hashAs(h.layoutOf(b, v.Type), v, 0)
+}
+
+// AddColumn adds the hash of each row to its sum.
+func (h *FieldHasher) AddColumn(b *scan.Block, sums []uint64, t *types.Type, column ecs.Column) {
+	l := h.layoutOf(b, t)
+	for i := range l.terms {
+		b.Kernels.AddTerm(sums, &l.terms[i], column)
+	}
+	for i := range l.others {
+		h.values.addPart(sums, &l.others[i], kernel.Field(column, l.others[i].Offset))
+	}
 }
 
 // HashText returns the same for equal strings, of whatever type.

@@ -32,9 +32,13 @@ type onset struct {
 	step   int
 }
 
-func (o *onsets) forget() {
-	clear(o.current)
-	o.step, o.cut = 0, false
+// startTracing is for the start of a tick. An entity may match from then on by its previous values
+// alone, for which no system is to blame.
+func (r *Reader) startTracing(wire *Tripwire) {
+	clear(wire.onsets.current)
+	if wire.onsets.step, wire.onsets.cut = 0, false; wire.EachSystem && wire.hasKept {
+		r.trace(wire, 0)
+	}
 }
 
 // of returns the onset of an entity that matches after a system.
@@ -44,7 +48,7 @@ func (o *onsets) of(s *snapshot.Snapshot, hit search.Hit, ended tape.System) (id
 		return who, since
 	}
 	if o.cut && hit.Key >= o.unknown {
-		return who, onset{step: math.MaxInt}
+		return who, onset{}
 	}
 	return who, onset{ended, o.step}
 }
@@ -52,36 +56,39 @@ func (o *onsets) of(s *snapshot.Snapshot, hit search.Hit, ended tape.System) (id
 // traceTripwires notes who matches after a system.
 func (h *Host) traceTripwires(ended tape.System) {
 	h.forEachArmed(func(r *Reader, wire *Tripwire) {
-		if !wire.EachSystem {
-			return
-		}
-		o, s := &wire.onsets, &r.snapshot
-		var matched int
-		var hits []search.Hit
-		program, err := r.prepareWire(wire, false)
-		if err == nil {
-			matched, hits, err = r.Finder.Find(s, r.Driver, program, maxOnsets)
-		}
-		if clear(o.spare); o.spare == nil {
-			o.spare = map[identity]onset{}
-		}
-		for _, hit := range hits {
-			who, since := o.of(s, hit, ended)
-			o.spare[who] = since
-		}
-		// The check at the end of the tick will report an error.
-		o.current, o.spare, o.step, o.cut, o.unknown = o.spare, o.current, o.step+1, err != nil || matched > len(hits), 0
-		if len(hits) > 0 {
-			o.unknown = hits[len(hits)-1].Key
+		if wire.EachSystem {
+			r.trace(wire, ended)
 		}
 	})
+}
+
+func (r *Reader) trace(wire *Tripwire, ended tape.System) {
+	o, s := &wire.onsets, &r.snapshot
+	var matched int
+	var hits []search.Hit
+	program, err := r.prepareWire(wire, false)
+	if err == nil {
+		matched, hits, err = r.Finder.Find(s, r.Driver, program, maxOnsets)
+	}
+	if clear(o.spare); o.spare == nil {
+		o.spare = map[identity]onset{}
+	}
+	for _, hit := range hits {
+		who, since := o.of(s, hit, ended)
+		o.spare[who] = since
+	}
+	// The check at the end of the tick will report an error.
+	o.current, o.spare, o.step, o.cut, o.unknown = o.spare, o.current, o.step+1, err != nil || matched > len(hits), 0
+	if len(hits) > 0 {
+		o.unknown = hits[len(hits)-1].Key
+	}
 }
 
 func (r *Reader) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
 	earliest := math.MaxInt
 	for i, hit := range hits {
 		_, since := o.of(&r.snapshot, hit, last)
-		if trip.Systems[i] = r.Host.systemName(since.system); since.step < earliest {
+		if trip.Systems[i] = r.Host.systemName(since.system); since.system != 0 && since.step < earliest {
 			trip.System, earliest = trip.Systems[i], since.step
 		}
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	// A reader keeps the previous tick for its latest maxWatched expressions that need it, until
 	// they have not been asked for in watchedTicks.
-	maxWatched, watchedTicks = 8, 1000
+	maxWatched, watchedTicks = 16, 1000
 	// viewerMemory is what all of the viewers' expressions and tripwires may keep.
 	viewerMemory = 1 << 30
 )
@@ -145,7 +145,7 @@ func (r *Reader) preparePast(program *search.Program, w *watched) error {
 		when = previous.InNextTick
 	}
 	switch before, exists := past.Previous(); {
-	case w.hasKept && w.kept == past.Number():
+	case w.hasKept && w.kept == past.Number() && !past.Partial:
 		when = previous.AfterTick
 	case !exists || !w.hasKept || w.kept != before:
 		w.memory.Forget()

@@ -97,6 +97,7 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 		reader := r.Host.tripwireReader()
 		err = reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
 			_, err := reader.prepareWire(wire, true)
+			reader.startTracing(wire)
 			return err
 		})
 		t.recount()
@@ -199,7 +200,9 @@ func (r *Reader) check(wire *Tripwire, last tape.System) bool {
 	// One that others have left little time is not to blame for being late.
 	hadTime := wire.viewer != nil && time.Until(r.Host.deadline) > wire.viewer.TimeLimit/2
 	trip, err := r.findTrip(wire, last)
-	wire.onsets.forget()
+	if trip == nil {
+		r.startTracing(wire)
+	}
 	if wire.Trip, wire.Fault = trip, ""; err != nil {
 		wire.Fault = err.Error()
 	}

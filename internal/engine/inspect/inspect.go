@@ -73,6 +73,25 @@ func sortedByName(values []Value) []Value {
 	return values
 }
 
+// Fields returns a line for each of some fields that a live entity has, or that the resources have.
+func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) (values []Value) {
+	in := newInspector(s)
+	for _, f := range fields {
+		if column := s.Get(entity, f.Component); column.Present() {
+			values = append(values, in.field(f, column, 0, entity))
+		}
+	}
+	return values
+}
+
+func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Value {
+	value := in.leaf(f.String(), f.At(column, row), briefBytes)
+	if f.Text == "" && f.Component.Relation {
+		return in.withTarget(value, entity, f.Component)
+	}
+	return value
+}
+
 // Offender is an entity that matched a search, with the fields that the search reads.
 type Offender struct {
 	Entity Entity
@@ -85,15 +104,9 @@ func Offenders(s *snapshot.Snapshot, program *search.Program, hits []search.Hit)
 	for i, hit := range hits {
 		offenders[i].Entity = EntityAt(s, hit)
 		for _, f := range program.Fields {
-			column := s.Column(hit.Table, f.Component)
-			if !column.Present() {
-				continue
+			if column := s.Column(hit.Table, f.Component); column.Present() {
+				offenders[i].Values = append(offenders[i].Values, in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row)))
 			}
-			value := in.leaf(f.String(), f.At(column, hit.Row), briefBytes)
-			if f.Text == "" && f.Component.Relation {
-				value = in.withTarget(value, s.Storage.Entity(hit.Table, hit.Row), f.Component)
-			}
-			offenders[i].Values = append(offenders[i].Values, value)
 		}
 		offenders[i].Values = in.appendDerived(offenders[i].Values, program, &hit)
 	}

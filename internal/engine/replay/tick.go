@@ -22,9 +22,10 @@ type Tick struct {
 	// chunks that hold those are then rebuilt.
 	Sparse bool
 
-	player *Player
-	number int64
-	view   *view // of the moment that it was made for, once that has been taken
+	player  *Player
+	number  int64
+	asStart bool
+	view    *view // of the moment that it was made for, once that has been taken
 }
 
 // view is the numbers of a schema and of some guesses.
@@ -64,19 +65,26 @@ func (t *Tick) Take() (snapshot.Snapshot, error) {
 // Number returns that of the moment.
 func (t *Tick) Number() int64 { return t.number }
 
-// Seek has later passes read another moment, which is not after the one that the tick was made for.
+// GoTo has later passes read another moment, which is not after the one that the tick was made for.
 // They keep that one's types and guesses: so a name means the same throughout, even before its type
 // was registered, and so does a UID.
-func (t *Tick) Seek(number int64) error {
+func (t *Tick) GoTo(number int64) error {
 	moment, err := t.player.Tape.Moment(number)
 	if err == nil {
-		t.Moment, t.number = moment, number
+		t.Moment, t.number, t.asStart = moment, number, false
 	}
 	return err
 }
 
+// AsStart has the end of a tick stand for the start of the next, until the next GoTo. It is then its
+// own previous tick.
+func (t *Tick) AsStart() { t.Partial, t.asStart = true, true }
+
 // Previous returns the end of the tick before the moment, unless that is not recorded.
 func (t *Tick) Previous() (number int64, ok bool) {
+	if t.asStart {
+		return t.number, true
+	}
 	number, before, ok := tape.TickBefore(t.player.Tape, t.number)
 	for n := number + 1; ok && n <= t.number; n++ {
 		m, err := t.player.Tape.Moment(n)

@@ -107,7 +107,7 @@ func keepIdentity(f snapshot.Field) *kept {
 		return keepBytes(f)
 	}
 	return keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
-		hash := e.hasher.Hash(v, &e.Hashes)
+		hash := e.hasher.Hash(e.Block, v)
 		if relation {
 			hash += compare.HashTarget(e.Snapshot.Storage.Target(e.Table, f.Component.ID))
 		}

@@ -136,3 +136,18 @@ func (s *source) errorf(at ast.Expr, format string, args ...any) error {
 func (s *source) operatorErrorf(e *ast.BinaryExpr, format string, args ...any) error {
 	return s.errorAt(s.offset(e.OpPos), fmt.Sprintf(format, args...))
 }
+
+// CutWhere splits "value where condition" at the word, unless that is a field or in quotes.
+func CutWhere(text string) (value, condition string) {
+	var words scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	words.Init(file, []byte(text), nil, 0)
+	for last := token.PERIOD; last != token.EOF; {
+		at, kind, word := words.Scan()
+		if kind == token.IDENT && word == "where" && last != token.PERIOD {
+			return strings.TrimSpace(text[:file.Offset(at)]), strings.TrimSpace(text[file.Offset(at)+len(word):])
+		}
+		last = kind
+	}
+	return text, ""
+}

@@ -1,0 +1,137 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// scope is how a question goes through the ticks.
+type scope struct {
+	limited  bool
+	from, to int64
+	progress func(done, total int)
+}
+
+// Between returns the same recording, whose questions (First, History, Series, Systems and [Diff])
+// look only at the ticks from one to another. Either may be past its end.
+func (r *Recording) Between(from, to int64) *Recording {
+	other := *r
+	other.limited, other.from, other.to = true, from, to
+	return &other
+}
+
+// WithProgress returns the same recording, whose questions say how far they have got. They call
+// report on their own goroutine, and may finish before done reaches total.
+func (r *Recording) WithProgress(report func(done, total int)) *Recording {
+	other := *r
+	other.progress = report
+	return &other
+}
+
+func (s *scope) bounds() (from, to int64) {
+	if s.limited {
+		return s.from, s.to
+	}
+	return math.MinInt64, math.MaxInt64
+}
+
+// cursor is a debugger that can be moved to any moment of a run. It has the types and the UID of the
+// run's end throughout.
+type cursor struct {
+	*debugcore.Debugger
+	reader *host.Reader
+	tick   *replay.Tick
+}
+
+// begin returns the steps that a question is about, which are some, and a cursor for them.
+func (r *Recording) begin() ([]step, *cursor, error) {
+	oldest, newest, ok := r.ends()
+	if !ok {
+		return nil, nil, r.empty()
+	}
+	from, to := r.bounds()
+	steps := slices.Collect(r.steps(from, to))
+	if len(steps) == 0 {
+		return nil, nil, fmt.Errorf("the ticks from %d to %d are %w, which has ticks %d to %d", from, to, ErrNoTick, oldest.Tick, newest.Tick)
+	}
+	c, err := r.cursorAt(max(newest.number, steps[len(steps)-1].number))
+	return steps, c, err
+}
+
+func (r *Recording) cursorAt(last int64) (*cursor, error) {
+	d, err := r.atMoment(last)
+	if err != nil {
+		return nil, err
+	}
+	return &cursor{d, host.Of(d).Reader(), host.Of(d).Replay()}, nil
+}
+
+// read runs a pass on a moment.
+func (c *cursor) read(moment int64, pass func(*snapshot.Snapshot) error) error {
+	if err := c.tick.GoTo(moment); err != nil {
+		return err
+	}
+	err := c.reader.Read(host.Search, pass)
+	if fault, ok := errors.AsType[*search.Error](err); ok {
+		return (*debugcore.SearchError)(fault)
+	}
+	return err
+}
+
+// errEnough ends a walk early.
+var errEnough = errors.New("enough")
+
+// forward visits steps in turn. A recorder may forget the oldest meanwhile: then it calls restart, and
+// goes on from far enough ahead to outrun that.
+func (r *Recording) forward(ctx context.Context, steps []step, restart func(), visit func(i int) error) error {
+	for i, lead := 0, 1; i < len(steps); i++ {
+		err := r.tell(ctx, i, len(steps))
+		if err == nil {
+			err = visit(i)
+		}
+		switch {
+		case errors.Is(err, errEnough):
+			return nil
+		case errors.Is(err, ring.ErrForgotten) && i+1 < len(steps):
+			first, _ := r.player.Tape.Span()
+			for i+2 < len(steps) && steps[i+1].number < first {
+				i++
+			}
+			i, lead = min(i+lead-1, len(steps)-2), 2*lead
+			restart()
+		case err != nil:
+			return atTick(steps[i], err)
+		}
+	}
+	return nil
+}
+
+func (r *Recording) tell(ctx context.Context, done, total int) error {
+	if r.progress != nil {
+		r.progress(done, total)
+	}
+	return ctx.Err()
+}
+
+// atTick adds the tick to an error that is about the recording, not about the question.
+func atTick(at step, err error) error {
+	if errors.Is(err, tape.ErrDamaged) || errors.Is(err, ring.ErrForgotten) {
+		return fmt.Errorf("tick %d: %w", at.tick, err)
+	}
+	return err
+}
+
+func endsOfTicks(steps []step) []step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !s.endOfTick })
+}

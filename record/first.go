@@ -1,0 +1,209 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/timing"
+	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// maxOffenders is as for a tripwire.
+const maxOffenders = 10
+
+// Onset is the answer of [Recording.First].
+type Onset struct {
+	Where string `json:"where"`
+	// From and To are the first and the last tick that were searched.
+	From int64 `json:"from,string"`
+	To   int64 `json:"to,string"`
+	// Matched counts the entities that match at Tick. It is 0 if no tick has any.
+	Matched int   `json:"matched"`
+	Tick    int64 `json:"tick,string"`
+	// System is the earliest after which any of the Offenders began to match, and went on matching. It
+	// is empty if that is not known, as without [Options.EachSystem].
+	System string `json:"system"`
+	// Offenders holds the first 10 matches by UID. A search of counts and resources alone is true of
+	// every entity, and has Values instead.
+	Offenders []debugcore.Offender `json:"offenders"`
+	Values    []debugcore.Value    `json:"values,omitempty"`
+	// Earlier says that some matched from the start of the search, and so perhaps before it.
+	Earlier bool `json:"earlier"`
+	// Unfinished says that the recording ends in the middle of Tick, as it does after a panic.
+	Unfinished bool `json:"unfinished"`
+	// LeftOut is as in [debugcore.Matches].
+	LeftOut string `json:"left_out,omitempty"`
+}
+
+// First is a tripwire after the fact. It finds the first tick at whose end anything matches an
+// expression, as for [debugcore.Debugger.Find]. It reads only the columns that are named.
+func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
+	steps, c, err := r.begin()
+	if err != nil {
+		return Onset{}, err
+	}
+	ends := endsOfTicks(steps)
+	if last := steps[len(steps)-1]; !last.endOfTick {
+		ends = append(ends, last)
+	}
+	onset, searched := Onset{Where: where, Offenders: []debugcore.Offender{}}, 0
+	var found step
+	err = r.forward(ctx, ends, func() { searched = 0 }, func(i int) error {
+		var lacksPrevious bool
+		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
+			program, err := c.reader.Program(where)
+			if err == nil {
+				onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
+				onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious()
+			}
+			return err
+		})
+		if err != nil || lacksPrevious {
+			return err
+		}
+		if searched++; searched == 1 {
+			onset.From = ends[i].tick
+		}
+		if found, onset.To = ends[i], ends[i].tick; onset.Matched == 0 {
+			return nil
+		}
+		if err := c.describe(&onset, steps, found, searched == 1); err != nil {
+			return err
+		}
+		return errEnough
+	})
+	if err == nil && searched == 0 {
+		err = errors.New("no tick could be searched, since none has a previous one")
+	}
+	if err != nil {
+		return Onset{}, err
+	}
+	return onset, nil
+}
+
+// describe fills in an onset, with the cursor on the step that matches.
+func (c *cursor) describe(onset *Onset, steps []step, found step, isFirst bool) error {
+	var ofWorld, looksBack bool
+	err := c.read(found.number, func(s *snapshot.Snapshot) error {
+		program, err := c.reader.Program(onset.Where)
+		if err != nil {
+			return err
+		}
+		if ofWorld, looksBack, onset.Values = program.OfWorld, program.LooksBack(), nil; ofWorld {
+			for _, v := range inspect.OfWorld(s, program) {
+				onset.Values = append(onset.Values, debugcore.Value{Name: v.Name, Type: v.Type, Text: v.Text, Link: (*debugcore.Entity)(v.Link)})
+			}
+		}
+		return nil
+	})
+	if err == nil && !ofWorld {
+		onset.Offenders, err = c.Explain(onset.Where, maxOffenders)
+	}
+	if err != nil {
+		return err
+	}
+	onset.Tick, onset.Unfinished = found.tick, !found.endOfTick
+	suspects := []*debugcore.Offender{nil}
+	if !ofWorld {
+		suspects = suspects[:0]
+		for i := range onset.Offenders {
+			suspects = append(suspects, &onset.Offenders[i])
+		}
+	}
+	left, err := c.blame(onset, steps[:slices.Index(steps, found)+1], suspects)
+	onset.Earlier = left > 0 && isFirst && !looksBack
+	return err
+}
+
+// blame walks back from the last step to the start of its tick. It settles each suspect at the step
+// before which it does not match, and returns how many are left.
+func (c *cursor) blame(onset *Onset, steps []step, suspects []*debugcore.Offender) (left int, err error) {
+	onset.System = ""
+	for _, at := range slices.Backward(steps) {
+		if at.tick != onset.Tick || len(suspects) == 0 || !at.follows {
+			break
+		}
+		matching, err := c.stillMatching(onset.Where, at.number-1, suspects)
+		if err != nil {
+			return 0, err
+		}
+		for _, suspect := range suspects {
+			if slices.Contains(matching, suspect) {
+				continue
+			}
+			if onset.System = cmp.Or(at.system, onset.System); suspect != nil {
+				suspect.System = at.system
+			}
+		}
+		suspects = matching
+	}
+	return len(suspects), nil
+}
+
+// stillMatching returns the suspects that match at a moment in the tick, or at its start. One that is
+// nil stands for the world.
+func (c *cursor) stillMatching(where string, moment int64, suspects []*debugcore.Offender) (matching []*debugcore.Offender, err error) {
+	if err := c.tick.GoTo(moment); err != nil {
+		return nil, err
+	}
+	if !c.tick.Partial {
+		c.tick.AsStart()
+	}
+	err = c.reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+		program, err := c.reader.Program(where)
+		for i := 0; i < len(suspects) && err == nil; i++ {
+			var hit search.Hit
+			alive := s.Entities > 0
+			if suspects[i] != nil {
+				hit, alive, err = c.locate(s, subjectOf(suspects[i].Entity))
+			}
+			if alive && program.Holds(s, c.reader.Driver, hit) {
+				matching = append(matching, suspects[i])
+			}
+		}
+		return err
+	})
+	return matching, err
+}
+
+// String returns a line for the tick, and one for each offender.
+func (o Onset) String() string {
+	where := printable.Clean(o.Where)
+	lines := []string{fmt.Sprintf("no tick from %d to %d matches %s", o.From, o.To, where)}
+	if when := fmt.Sprintf("tick %d%s", o.Tick, timing.After(o.System)); len(o.Offenders) > 0 {
+		lines[0] = fmt.Sprintf("%s: %s matched %s", when, human.Count(o.Matched), where)
+	} else if o.Matched > 0 {
+		lines[0] = when + ": " + where
+	}
+	for _, value := range o.Values {
+		lines = append(lines, printable.Clean("  "+value.Name+" = "+value.Text))
+	}
+	for _, offender := range o.Offenders {
+		if lines = append(lines, "  "+offender.String()); offender.System != o.System {
+			lines[len(lines)-1] += timing.After(offender.System)
+		}
+	}
+	if more := o.Matched - len(o.Offenders); more > 0 && len(o.Offenders) > 0 {
+		lines = append(lines, "  and "+human.Count(more)+" more")
+	}
+	if o.Earlier {
+		lines = append(lines, "it matched from the start, so it may have begun earlier")
+	}
+	if o.Unfinished {
+		lines = append(lines, "the recording ends before that tick does")
+	}
+	if o.LeftOut != "" {
+		lines = append(lines, printable.Clean(o.LeftOut))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,218 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// tracer works out a history from its end back, with a cursor on each side of a step.
+type tracer struct {
+	*Recording
+	ctx           context.Context //nolint:containedctx // It lives for one call.
+	steps         []step
+	before, after *cursor
+	fields        []string
+
+	history History // with its changes in reverse
+	entity  ecs.Handle
+}
+
+func (t *tracer) trace(subject string) error {
+	t.history.Changes = []Change{}
+	last := len(t.steps) - 1
+	err := t.after.read(t.steps[last].number, func(s *snapshot.Snapshot) error { return t.choose(s, subject) })
+	if err == nil && t.history.Resource == "" {
+		last, err = t.findLast(subject)
+	}
+	for i := last; err == nil; i-- {
+		if t.history.Cut = len(t.history.Changes) >= maxChanges; t.history.Cut {
+			break
+		}
+		if err = t.tell(t.ctx, len(t.steps)-1-i, len(t.steps)); err == nil {
+			err = atTick(t.steps[i], t.stepBack(i))
+		}
+	}
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// choose checks the fields. Those of a resource may leave out its name.
+func (t *tracer) choose(s *snapshot.Snapshot, subject string) error {
+	if !namesEntity(subject) {
+		f, err := s.Field(subject)
+		if err != nil {
+			return fmt.Errorf("%w; give a UID such as 42, an entity such as 7.0, or a resource", err)
+		}
+		if !f.Component.Resource {
+			return fmt.Errorf("%s is a component; put a UID before it, to say whose", f.Component.Name)
+		}
+		given := t.fields
+		if t.history.Resource, t.fields = f.Component.Name, nil; len(given) == 0 {
+			t.fields = []string{f.String()}
+		}
+		for _, path := range given {
+			if whole, err := s.Field(path); err != nil || whole.Component != f.Component {
+				path = types.Join(f.String(), path)
+			}
+			t.fields = append(t.fields, path)
+		}
+	}
+	_, err := t.resolve(s)
+	return err
+}
+
+func (t *tracer) resolve(s *snapshot.Snapshot) (fields []snapshot.Field, err error) {
+	for _, path := range t.fields {
+		f, err := s.Field(path)
+		if err == nil {
+			err = f.Readable()
+		}
+		if err == nil && f.Component.Resource && t.history.Resource == "" {
+			err = fmt.Errorf("%s is a resource, which has a history of its own", f.Component.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, f)
+	}
+	return fields, nil
+}
+
+// findLast returns the last step at which an entity is alive, and notes its removal after that.
+func (t *tracer) findLast(name string) (int, error) {
+	who, err := parseSubject(name)
+	last := len(t.steps) - 1
+	for ; last >= 0 && err == nil; last-- {
+		if err = t.tell(t.ctx, len(t.steps)-1-last, len(t.steps)); err != nil {
+			break
+		}
+		err = atTick(t.steps[last], t.after.read(t.steps[last].number, func(s *snapshot.Snapshot) error {
+			hit, alive, err := t.after.locate(s, who)
+			if alive {
+				t.entity, t.history.Entity = s.Storage.Entity(hit.Table, hit.Row), new(debugcore.Entity(inspect.EntityAt(s, hit)))
+			}
+			return err
+		}))
+		if t.history.Entity != nil && err == nil {
+			return last, t.noteRemoval(last + 1)
+		}
+	}
+	if err == nil || errors.Is(err, ring.ErrForgotten) {
+		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.steps[min(last+1, len(t.steps)-1)].tick, t.steps[len(t.steps)-1].tick, debugcore.ErrGone)
+	}
+	return 0, err
+}
+
+func (t *tracer) noteRemoval(i int) error {
+	if i == len(t.steps) {
+		return nil
+	}
+	return t.after.read(t.steps[i].number, func(s *snapshot.Snapshot) error {
+		removal := Change{Event: Removed}
+		if s.Storage.Alive(t.entity) {
+			removal.New = "#" + s.UIDOf(t.entity).String()
+		}
+		t.add(t.steps[i], removal)
+		return nil
+	})
+}
+
+// add puts the changes of a step before those so far.
+func (t *tracer) add(at step, changes ...Change) {
+	for _, change := range slices.Backward(changes) {
+		change.Tick, change.System = at.tick, at.system
+		t.history.Changes = append(t.history.Changes, change)
+	}
+}
+
+// stepBack adds the changes that lead to a step. It returns errEnough at the birth or the start.
+func (t *tracer) stepBack(i int) error {
+	at, born := t.steps[i], false
+	err := t.after.read(at.number, func(after *snapshot.Snapshot) error {
+		fields, err := t.resolve(after)
+		if err != nil {
+			return err
+		}
+		if at.follows {
+			err = t.before.read(at.number-1, func(before *snapshot.Snapshot) error {
+				if born = t.entity != 0 && (!before.Storage.Alive(t.entity) || before.UIDOf(t.entity) != t.history.Entity.UID); !born {
+					t.add(at, t.changes(before, after, fields)...)
+				}
+				return nil
+			})
+			if err == nil && !born && i > 0 || err != nil && !errors.Is(err, ring.ErrForgotten) {
+				return err
+			}
+			if err == nil && !born {
+				return errEnough
+			}
+		}
+		event := Created
+		if !born {
+			event, at.system = Existed, ""
+		}
+		t.add(at, t.values(after, fields, event)...)
+		return errEnough
+	})
+	if errors.Is(err, ring.ErrForgotten) && len(t.history.Changes) > 0 {
+		t.history.Cut, err = true, errEnough
+	}
+	return err
+}
+
+func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Field) (changes []Change) {
+	var result compare.Result
+	if t.entity == 0 {
+		result = compare.ResourceChanges(before, after, fields, maxChangesInStep)
+	} else {
+		result = compare.EntityChanges(before, after, t.entity, fields, maxChangesInStep)
+	}
+	for _, d := range result.List {
+		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B}
+		if d.Field == "" && d.A == "absent" {
+			change.New = t.valueOf(after, d.Component, d.B)
+		} else if d.Field == "" && d.B == "absent" {
+			change.Old = t.valueOf(before, d.Component, d.A)
+		}
+		changes = append(changes, change)
+	}
+	if result.Cut {
+		changes = append(changes, Change{Event: Changed, Field: "(more fields)"})
+	}
+	return changes
+}
+
+// valueOf returns the text of a component that has come or gone.
+func (t *tracer) valueOf(s *snapshot.Snapshot, component, otherwise string) string {
+	if c, err := s.Lookup(component); err == nil && (c.Type.Size > 0 || c.Relation) {
+		for _, value := range inspect.Fields(s, t.entity, []snapshot.Field{c.Whole()}) {
+			return value.Text
+		}
+	}
+	return otherwise
+}
+
+func (t *tracer) values(s *snapshot.Snapshot, fields []snapshot.Field, event Event) (changes []Change) {
+	for i := 0; len(t.fields) == 0 && i < len(s.Components); i++ {
+		fields = append(fields, s.Components[i].Whole())
+	}
+	for _, value := range inspect.Fields(s, t.entity, fields) {
+		changes = append(changes, Change{Event: event, Field: value.Name, New: value.Text})
+	}
+	if len(changes) == 0 && t.entity != 0 {
+		return []Change{{Event: event}}
+	}
+	return changes
+}
