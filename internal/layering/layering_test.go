@@ -77,6 +77,11 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	dependencies := list(t, "Deps")
 	require.Contains(t, dependencies["arkdebug"], ark)
 	require.Contains(t, dependencies["modeldebug"], model)
+	compression := func(pkg string) []string {
+		return slices.DeleteFunc(slices.Clone(dependencies[pkg]), func(name string) bool { return !strings.Contains(name, "compress") })
+	}
+	require.Contains(t, compression("record"), "github.com/klauspost/compress/zstd")
+	require.Subset(t, []string{"compress/flate", "compress/gzip"}, compression("debugcore"), "only what runtime/pprof brings, for the workers' labels")
 	for pkg, banned := range map[string][]string{
 		"drawq":       {"github.com/mlange-42/arche/ecs", "./ecs"},
 		"debugcore":   {"net/http", "image", "./battle", ark, model},
