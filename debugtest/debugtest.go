@@ -5,6 +5,7 @@
 //   - To compare with a golden file, call [GoldenStats] or [GoldenFrame]. To write the files, run
 //     the tests with MASSDEBUG_UPDATE=1 in the environment.
 //   - To fail as soon as any entity matches a search, call [FailOn].
+//   - To get a recording of a test that fails, call [Record].
 //   - To fail at the first tick where two simulations part, call [Lockstep]; to get that tick as a
 //     value, [FirstDivergence].
 //
@@ -88,13 +89,17 @@ func savePicture(t testing.TB, subject string, view render.View, frame *drawq.Fr
 	t.Logf("a picture of the %s: %s", subject, path)
 }
 
-func writePicture(t testing.TB, subject string, view render.View, frame *drawq.Frame) (string, error) {
+// outputDir returns where files go that outlast the test.
+func outputDir(t testing.TB) string {
 	// Without the flag, ArtifactDir is deleted before anyone could look in it.
-	dir := os.TempDir()
 	if keep := flag.Lookup("test.artifacts"); keep != nil && keep.Value.String() == "true" {
-		dir = t.ArtifactDir()
+		return t.ArtifactDir()
 	}
-	file, err := os.CreateTemp(dir, "massdebug-"+subject+"-*.png")
+	return os.TempDir()
+}
+
+func writePicture(t testing.TB, subject string, view render.View, frame *drawq.Frame) (string, error) {
+	file, err := os.CreateTemp(outputDir(t), "massdebug-"+subject+"-*.png")
 	if err != nil {
 		return "", err
 	}
