@@ -26,7 +26,7 @@ test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 3
 	go test -short -vet=off -tags tiny,ark_tiny ./...
 	GOARCH=386 go test -short -vet=off ./...
 
-cross: ## build for other platforms, and compare arm64's frames if qemu-aarch64 is installed
+cross: ## build for other platforms, and check arm64's frames and recordings if qemu-aarch64 is installed
 	.ci/cross
 
 lint: node_modules ## go vet, golangci-lint, Biome and the TypeScript checker
@@ -42,6 +42,7 @@ fuzz: ## fuzz each parser for FUZZTIME
 	go test ./internal/engine/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
 	go test ./cmd/loadgen/internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
+	go test ./record -run '^$$' -fuzz FuzzOpen $(FUZZ)
 
 soak: ## ten minutes at a million entities, with churn and viewers that stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m
