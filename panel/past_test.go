@@ -87,11 +87,12 @@ func (o *orchard) save(t *testing.T) string {
 	return path
 }
 
-func serveFile(t *testing.T, path string, run int, tick int64) *Server {
+// serveFile serves a tick of the first run.
+func serveFile(t *testing.T, path string, tick int64) *Server {
 	file, err := record.Open(path)
 	require.NoError(t, err)
 	t.Cleanup(func() { file.Close() })
-	chosen, err := file.Run(run)
+	chosen, err := file.Run(1)
 	require.NoError(t, err)
 	past, err := chosen.At(tick)
 	require.NoError(t, err)
@@ -127,7 +128,7 @@ func TestEveryRouteAnswersOfThePastAsItDidLive(t *testing.T) {
 	}
 
 	// From here on nothing calls Tick.
-	file := serveFile(t, o.save(t), 1, 2)
+	file := serveFile(t, o.save(t), 2)
 	for request, want := range was {
 		assert.Equal(t, want, call(live.URL(), request, "").body, request)
 		assert.Equal(t, want, call(file.URL(), request, "").body, request)
@@ -140,7 +141,7 @@ func TestEveryRouteAnswersOfThePastAsItDidLive(t *testing.T) {
 func TestRunsAreToldApart(t *testing.T) {
 	o := newOrchard(t, record.Options{})
 	o.run(1, 2, 3, 1, 2)
-	live, file := serve(t, o.d), serveFile(t, o.save(t), 1, 2)
+	live, file := serve(t, o.d), serveFile(t, o.save(t), 2)
 	trees := func(server *Server, query string) int {
 		return fetch[struct{ Matched int }](t, server, "GET /api/find?where=has(health)&"+query).Matched - 1
 	}
@@ -173,7 +174,7 @@ func TestWhatThePastCannotDoIsExplained(t *testing.T) {
 	live := serve(t, o.d)
 	refused(t, live, "GET /api/stats?tick=1", 404, "has none")
 	o.run(1, 2, 5)
-	file := serveFile(t, o.save(t), 1, 5)
+	file := serveFile(t, o.save(t), 5)
 	for _, server := range []*Server{live, file} {
 		refused(t, server, "GET /api/stats?tick=6", 404, "has ticks 1 to 5")
 		refused(t, server, "GET /api/frame.svg?tick=3", 404, "the nearest are 2 and 5")
@@ -206,7 +207,7 @@ func TestACutFileIsServedUpToTheCut(t *testing.T) {
 	whole, err := os.Stat(path)
 	require.NoError(t, err)
 	require.NoError(t, os.Truncate(path, whole.Size()/2))
-	server := serveFile(t, path, 1, 0)
+	server := serveFile(t, path, 0)
 	info := fetch[struct{ Recording record.Info }](t, server, "GET /api/recording").Recording
 	assert.NotEmpty(t, info.Damage)
 	assert.Equal(t, int(info.Runs[0].Last)+2, fetch[struct{ Matched int }](t, server, "GET /api/find?where=has(health)&run=1").Matched)
@@ -216,7 +217,7 @@ func TestAViewerMovesThroughThePast(t *testing.T) {
 	o := newOrchard(t, record.Options{})
 	o.run(1, 2, 3)
 	const mapped = "area=-1,-1,8,8&cells=4,4&select=4.0&"
-	for _, server := range []*Server{serve(t, o.d), serveFile(t, o.save(t), 1, 2)} {
+	for _, server := range []*Server{serve(t, o.d), serveFile(t, o.save(t), 2)} {
 		viewer := connect(t, server)
 		for _, tick := range []int{3, 1, 2} {
 			seen := viewer.see(fmt.Sprint(mapped, "tick=", tick))

@@ -50,6 +50,10 @@ func apiRoutes() []route {
 		{"GET", "frame.png", atTick(pictureParams()...), drawPNG},
 		{"GET", "recording", nil, describeRecording},
 		{"GET", "nearest", atTick(), findNearest},
+		{"GET", "first", overTicks("where"), findFirst},
+		{"GET", "history", overTicks("of", "field"), traceHistory},
+		{"GET", "series", overTicks("value"), takeSeries},
+		{"GET", "systems", overTicks(), describeSystems},
 		{"GET", "live", nil, serveViewer},
 	}
 }

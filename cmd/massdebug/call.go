@@ -21,9 +21,10 @@ type call struct {
 	stdout, stderr io.Writer
 	files          []*record.Recording
 
-	json bool
-	run  int    // 0 for the latest
-	tick *int64 // nil for the last
+	json     bool
+	run      int    // 0 for the latest
+	tick     *int64 // nil for the last
+	from, to *int64
 }
 
 func (c *call) jsonFlag(flags *flag.FlagSet) {

@@ -19,9 +19,11 @@ type command struct {
 	about    string
 	// examples has what follows the command's name, and what that is for.
 	examples [][2]string
-	// declare adds the flags, and returns what to call once they are parsed.
-	declare func(*call, *flag.FlagSet) func(operands []string) error
+	declare  declaration
 }
+
+// declaration adds a command's flags, and returns what to call once they are parsed.
+type declaration func(*call, *flag.FlagSet) func(operands []string) error
 
 // flagSyntax leaves out a negative number, and a search such as "-Velocity.X > 3".
 var flagSyntax = regexp.MustCompile(`^--?[A-Za-z][\w-]*($|=$|=[^=])`)

@@ -6,9 +6,6 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
-	"github.com/massdebug/massdebug/internal/engine/inspect"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/printable"
 )
@@ -60,22 +57,7 @@ func find(past *debugcore.Debugger, where string, limit int) (found, error) {
 	if err != nil || min(limit, matches.Matched) == 0 {
 		return answer, err
 	}
-	reader := host.Of(past).Reader()
-	err = reader.Read(host.Search, func(s *snapshot.Snapshot) error {
-		program, err := reader.Program(where)
-		if err != nil {
-			return err
-		}
-		_, hits, err := reader.Finder.Find(s, reader.Driver, program, limit)
-		for _, offender := range inspect.Offenders(s, program, hits) {
-			values := []debugcore.Value{}
-			for _, v := range offender.Values {
-				values = append(values, debugcore.Value{Name: v.Name, Type: v.Type, Text: v.Text, Link: (*debugcore.Entity)(v.Link)})
-			}
-			answer.Entities = append(answer.Entities, debugcore.Offender{Entity: debugcore.Entity(offender.Entity), Values: values})
-		}
-		return err
-	})
+	answer.Entities, err = past.Explain(where, limit)
 	return answer, err
 }
 
@@ -83,12 +65,7 @@ func (f found) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "tick %d: %s matched %s", f.Tick, human.Count(f.Matched), printable.Clean(f.Where))
 	for _, match := range f.Entities {
-		text.WriteString("\n  " + match.Entity.String())
-		separator := ": "
-		for _, value := range match.Values {
-			text.WriteString(separator + value.Name + " = " + value.Text)
-			separator = ", "
-		}
+		text.WriteString("\n  " + match.String())
 	}
 	if more := f.Matched - len(f.Entities); more > 0 && len(f.Entities) > 0 {
 		fmt.Fprintf(&text, "\n  and %s more; -limit lists them", human.Count(more))

@@ -20,7 +20,7 @@ import (
 
 const program = "massdebug"
 
-var commands = []*command{&openCommand, &infoCommand, &findCommand}
+var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand}
 
 // usageError is a fault in what was typed.
 type usageError struct{ error }

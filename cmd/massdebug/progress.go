@@ -15,9 +15,9 @@ var terminalInterval, logInterval = 200 * time.Millisecond, 5 * time.Second
 // progress is how far a job has come. Any goroutine may use it.
 type progress struct{ done, total atomic.Int64 }
 
-func (p *progress) set(done, total int64) {
-	p.done.Store(done)
-	p.total.Store(total)
+func (p *progress) set(done, total int) {
+	p.done.Store(int64(done))
+	p.total.Store(int64(total))
 }
 
 func (p *progress) describe(job string, elapsed time.Duration) string {

@@ -18,3 +18,6 @@ func Entity(text string) (debugcore.Entity, error) {
 	}
 	return debugcore.Entity{Index: uint32(index), Generation: uint32(generation)}, nil
 }
+
+// Subject tidies the name of an entity or a resource, so that a UID may be written as #1,053.
+func Subject(text string) string { return ungroup(strings.TrimPrefix(strings.TrimSpace(text), "#")) }

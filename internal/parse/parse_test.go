@@ -22,8 +22,8 @@ func TestRank(t *testing.T) {
 }
 
 func TestTick(t *testing.T) {
-	for text, want := range map[string]int64{"0": 0, " 010 ": 10, "-3": -3, "1,053": 1053, "12_000_000": 12e6, "9223372036854775807": 1<<63 - 1} {
-		got, err := Tick(text)
+	for text, want := range map[string]int64{"0": 0, "010": 10, "-3": -3, "1,053": 1053, "12_000_000": 12e6, "9223372036854775807": 1<<63 - 1} {
+		got, err := Tick(" " + text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/massdebug/massdebug/record"
+)
+
+func TestFirst(t *testing.T) {
+	file := depot{nudgeAt: 31}.record(t)
+	assert.Regexp(t, `^tick 12.*Scan: 1 matched .*\n  #107 .*parcel.Weight = -2\n$`, output(t, "first", file, "parcel.Weight < 0"))
+	nudged := decoded[record.Onset](t, "first", file, "position.Y != prev(position.Y)")
+	assert.Equal(t, []any{int64(31), "Convey", "105"}, []any{nudged.Tick, nudged.System, nudged.Offenders[0].Entity.UID.String()})
+	assert.Equal(t, "no tick from 3 to 11 matches parcel.Weight < 0\n", output(t, "first", file, "parcel.Weight < 0", "-from", "3", "-to", "11"))
+	assert.Contains(t, output(t, "find", file, "changed(position.Y)", "-tick", "31"), "1 matched")
+
+	fails(t, 2, "column 1: ", "first", file, "percel.Weight < 0")
+	fails(t, 2, "-from 9 is after -to 3", "first", file, "has(parcel)", "-from", "9", "-to", "3")
+	fails(t, 1, "which has ticks 1 to 40", "first", file, "has(parcel)", "-from", "41")
+}
+
+func TestHistory(t *testing.T) {
+	file := depot{}.record(t)
+	last := func(args ...string) record.Change {
+		changes := decoded[record.History](t, append([]string{"history", file}, args...)...).Changes
+		return changes[len(changes)-1]
+	}
+	spoilt := record.Change{Tick: 12, System: "Scan", Event: record.Changed, Field: "parcel.Weight", Old: "1.5", New: "-2"}
+	for _, who := range []string{"107", "#107", "9.0"} {
+		assert.Equal(t, spoilt, last(who, "parcel.Weight", "position.Y"), who)
+	}
+	assert.Equal(t, record.Change{Tick: 20, System: "Deliver", Event: record.Removed}, last("103"))
+	assert.Equal(t, record.Change{Tick: 20, System: "Deliver", Event: record.Changed, Field: "ledger.Delivered", Old: "0", New: "1"}, last("ledger"))
+	assert.Regexp(t, `\n *12 +Scan +parcel.Weight +1.5 -> -2\n`, output(t, "history", file, "107"))
+
+	fails(t, 1, "#1053", "history", file, "#1,053")
+	fails(t, 1, `did you mean`, "history", file, "legder")
+	fails(t, 2, "WHO is missing", "history", file)
+}
+
+func TestSeries(t *testing.T) {
+	file := depot{again: true}.record(t)
+	type line struct{ Values []float64 }
+	got := decoded[struct{ Lines []line }](t, "series", file, "count(has(parcel))", "ledger.Delivered", "#105 position.X", "-run", "1", "-from", "19", "-to", "21")
+	assert.Equal(t, []line{{[]float64{30, 29, 29}}, {[]float64{0, 1, 1}}, {[]float64{19, 20, 21}}}, got.Lines)
+	assert.Regexp(t, `^tick +ledger.Delivered\n +1 +1\n +2 +1\n +3 +1\n$`, output(t, "series", file, "ledger.Delivered"))
+	fails(t, 2, "EXPR is missing", "series", file)
+}
+
+func TestSystems(t *testing.T) {
+	file := depot{}.record(t)
+	touched := map[string][2]int64{}
+	for _, system := range decoded[record.Systems](t, "systems", file, "-from", "12", "-to", "20").List {
+		touched[system.Name] = [2]int64{system.Removed, system.Changed}
+	}
+	assert.Equal(t, map[string][2]int64{"Convey": {0, 9 * 30}, "Scan": {0, 1}, "Deliver": {1, 0}}, touched)
+	assert.Regexp(t, `(?s)p50.*Convey.*Scan.*Deliver`, output(t, "systems", file))
+}
