@@ -77,6 +77,19 @@ test("the buttons, the keys, the slider and a mark each choose a tick", async (t
   assert.ok(await page.getByRole("button", { name: "Previous tick" }).isDisabled());
 });
 
+test("a panic, a gap and damage are marked where they lie", async (t) => {
+  const { page, sees, isAt } = await open(t, "file", /Past/);
+  const marks = [{ tick: 31, kind: "panic", text: "panic: aground" }];
+  const run = { run: 2, first: 1, last: 41, recorded: 32, gaps: [{ after: 11, before: 21 }], marks };
+  const recording = { runs: [run], damage: "the file is cut short" };
+  await page.route(/api\/recording/, (route) => route.fulfill({ json: { recording, live: false } }));
+  await sees("#damage", /ends early/);
+  const gap = page.getByTitle(/Skipped between ticks 11 and 21/);
+  assert.match((await gap.getAttribute("style")) ?? "", /left: 25%; width: 25%/);
+  await page.getByRole("button", { name: "After tick 31: panic: aground" }).click();
+  await isAt(31);
+});
+
 test("another run is chosen, and its missing ticks are stepped over or named", async (t) => {
   const { page, sees, goTo, isAt } = await open(t, "file", /Past/, "select=30.0");
   await sees("#components", /health/);
