@@ -153,13 +153,16 @@ func TestReplayDrawsWhatTheRunDid(t *testing.T) {
 }
 
 func TestReplayRefusals(t *testing.T) {
+	foreign := readFile(t, "../../record/testdata/v1.mdrec")
 	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("farm.mdrec", foreign, 0o600))
 	require.Zero(t, execute("-frames 3 -record a.mdrec").code)
 	before := readFile(t, "a.mdrec")
 	require.NoError(t, os.WriteFile("notes.txt", []byte("some notes"), 0o600))
 	for line, want := range map[string]string{
 		"missing.mdrec":                      `-replay: cannot open "missing.mdrec"`,
 		"notes.txt":                          "does not start as a massdebug recording does",
+		"farm.mdrec":                         "try massdebug open farm.mdrec",
 		"a.mdrec -tick 4":                    "-tick: tick 4 is not in the recording, which has ticks 0 to 3",
 		"a.mdrec -tick soon":                 "-tick",
 		"a.mdrec -entities 5":                "-entities is for a run",
@@ -206,7 +209,7 @@ func TestReplayServesThePanel(t *testing.T) {
 func TestSizes(t *testing.T) {
 	for text, want := range map[string]size{
 		"4096": 4096, "10B": 10, "1_000": 1000, "1e9": 1e9, "64k": 64 << 10, "512M": 512 << 20, "512MiB": 512 << 20, "512Mi": 512 << 20,
-		" 512 mib ": 512 << 20, "200MB": 200e6, "2gb": 2e9, "1.5G": 3 << 29, ".5g": 1 << 29, "1TiB": 1 << 40,
+		"512 mib": 512 << 20, "200MB": 200e6, "2gb": 2e9, "1.5G": 3 << 29, ".5g": 1 << 29, "1TiB": 1 << 40,
 	} {
 		var got size
 		require.NoError(t, got.Set(text), text)

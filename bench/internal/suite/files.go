@@ -25,20 +25,18 @@ type File struct {
 }
 
 // MeasureFile records so many ticks of a million entities, unless a case has already.
-func MeasureFile(w *Worlds, ticks int) File { return w.file(Million, ticks) }
-
-func (w *Worlds) file(n, ticks int) File {
-	path := filepath.Join(w.Dir, fmt.Sprintf("%d-%d.mdrec", n, ticks))
+func MeasureFile(w *Worlds, ticks int) File {
+	path := filepath.Join(w.Dir, fmt.Sprint(ticks, ".mdrec"))
 	if f, written := w.files[path]; written {
 		return f
 	}
-	r := w.record(n, record.Options{Path: path})
+	r := w.record(Million, record.Options{Path: path})
 	start := time.Now()
 	for range ticks {
 		r.Step()
 		r.debugger.Tick()
 	}
-	f := File{path: path, Limit: memoryFor(n), Held: liveHeap()}
+	f := File{path: path, Limit: memoryFor(Million), Held: liveHeap()}
 	check(r.recorder.Close())
 	f.Time, f.Held = time.Since(start), f.Held-liveHeap()
 	f.Bytes, f.World = must(os.Stat(path)).Size(), int64(ColumnBytes(r.World(), ""))

@@ -108,18 +108,18 @@ func (c *catalogue) addReplays() {
 		})
 	}
 	c.add("StepBack", Million, "from=file", "replay", func(w *Worlds) Job {
-		recording := w.file(Million, LongFile).open()
+		recording := MeasureFile(w, LongFile).open()
 		w.open = append(w.open, recording)
 		return stepBack(recording)
 	})
 	for _, ticks := range []int{ShortFile, LongFile} {
 		c.add("Open", Million, fmt.Sprint("ticks=", ticks), "replay", func(w *Worlds) Job {
-			file := w.file(Million, ticks)
+			file := MeasureFile(w, ticks)
 			return Job{Run: func() { check(file.open().Close()) }}
 		})
 		// Each run opens the file anew, so that it has no nearby tick to start from.
 		c.add("Seek", Million, fmt.Sprint("ticks=", ticks), "replay", func(w *Worlds) Job {
-			file, rng := w.file(Million, ticks), rand.New(rand.NewPCG(1, 3))
+			file, rng := MeasureFile(w, ticks), rand.New(rand.NewPCG(1, 3))
 			return Job{Run: func() {
 				recording := file.open()
 				first, last := recording.Ticks()

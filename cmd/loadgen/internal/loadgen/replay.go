@@ -12,6 +12,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/outfile"
 	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -73,10 +74,14 @@ func (c *Config) checkReplayFiles() error {
 
 // drawPast runs one frame on the report's tick, and fills in the rest of that.
 func (c *Config) drawPast(recording *record.Recording, out *replayReport) (*rig, error) {
+	info := recording.Info()
 	past, err := recording.At(out.Tick)
-	if errors.Is(err, record.ErrNoTick) {
+	switch {
+	case errors.Is(err, record.ErrNoTick):
 		return nil, fmt.Errorf("-tick: %w", err)
-	} else if err != nil {
+	case err != nil && info.Name != sim.Battle && info.Name != sim.Agents:
+		return nil, fmt.Errorf("-replay: loadgen did not record this file, so try massdebug open %s: %w", printable.ShellWord(c.Replay), err)
+	case err != nil:
 		return nil, fmt.Errorf("-replay: %w", err)
 	}
 	r := &rig{plan: &plan{Config: *c}, debugger: past}
@@ -96,7 +101,6 @@ func (c *Config) drawPast(recording *record.Recording, out *replayReport) (*rig,
 	for _, archetype := range archetypes {
 		out.Entities += archetype.Entities
 	}
-	info := recording.Info()
 	out.Scene, out.lastFrame = info.Name, r.describeFrame()
 	if info.Damage != "" {
 		out.Warnings = append(out.Warnings, "the recording ends early: "+info.Damage)
