@@ -4,6 +4,7 @@
 //     m.AddUISystem(&modeldebug.System{Addr: "127.0.0.1:8080"}).
 //   - To declare categories and layers, or to watch for a fault, set [System.Options] and
 //     [System.Tripwires].
+//   - To record the run, set [System.Record].
 //   - To draw or search from your own systems, call [System.Debugger].
 //
 // Everything here is for the goroutine that runs the model. The system owns its debugger and its
@@ -16,19 +17,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/mlange-42/arche-model/model"
 	"github.com/mlange-42/arche-model/resource"
 	"github.com/mlange-42/arche/ecs"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/outfile"
 	"github.com/massdebug/massdebug/panel"
+	"github.com/massdebug/massdebug/record"
 )
 
 // System is a [model.UISystem] that attaches a debugger once the model is initialized. It is a
 // [model.System] too, so that it sees every tick, however rarely the UI is updated. Wherever it is
-// added, it runs after the other systems.
+// added, it looks at the world after the other systems, and times them under the names of their types.
 //
 // Its tick number is the count of finished ticks. The panel can pause and step the model; a loop
 // that calls Model.Update by hand must also call Model.UpdateUI, or it could not be resumed.
@@ -44,11 +46,17 @@ type System struct {
 	// could resume it, or if PauseOnTrip says that your own code will.
 	Tripwires   []debugcore.Tripwire
 	PauseOnTrip bool
+	// Record, unless it is nil, starts a recorder, which is closed with the debugger. SaveOnPanic is a
+	// file that gets what it holds if a system panics.
+	Record      *record.Options
+	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.
 	Log io.Writer
 
 	debugger *debugcore.Debugger
+	recorder *record.Recorder
+	relay    relay
 	server   *panel.Server
 	err      error
 	clock    clock
@@ -58,6 +66,9 @@ type System struct {
 // Debugger returns the debugger while the model runs. At other times, or if attaching failed, it
 // returns nil, whose methods do nothing.
 func (s *System) Debugger() *debugcore.Debugger { return s.debugger }
+
+// Recorder returns the recorder while the model runs, or nil.
+func (s *System) Recorder() *record.Recorder { return s.recorder }
 
 // URL returns the panel's address, or "" if none is being served.
 func (s *System) URL() string {
@@ -103,7 +114,8 @@ func (s *System) start(world *ecs.World) (err error) {
 	// The model has registered both types, so asking for them registers nothing.
 	s.clock = clock{model: ecs.GetResource[resource.Tick](world)}
 	s.controls = controls{systems: ecs.GetResource[model.Systems](world), onTrip: s.onTrip}
-	s.runLast(s.controls.systems.Systems())
+	s.relay = relay{owner: s, systems: s.controls.systems}
+	s.relay.runFirst()
 
 	s.debugger, err = debugcore.Attach(world,
 		debugcore.WithClock(s.clock.now), debugcore.WithControls(&s.controls), debugcore.Options(s.Options...))
@@ -113,7 +125,7 @@ func (s *System) start(world *ecs.World) (err error) {
 	for _, tripwire := range s.Tripwires {
 		err = errors.Join(err, s.debugger.AddTripwire(tripwire))
 	}
-	if s.Addr == "" {
+	if err = errors.Join(err, s.startRecorder()); s.Addr == "" {
 		return err
 	}
 	server, serveErr := panel.Serve(s.debugger, s.Addr, s.PanelOptions...)
@@ -121,17 +133,20 @@ func (s *System) start(world *ecs.World) (err error) {
 	return errors.Join(err, serveErr)
 }
 
-// runLast moves s to the end of the model's own list, and leaves the others in their order.
-// Anywhere else, it would see a tick half done.
-func (s *System) runLast(systems []model.System) {
-	if at := slices.Index(systems, model.System(s)); at >= 0 {
-		copy(systems[at:], systems[at+1:])
-		systems[len(systems)-1] = s
+func (s *System) startRecorder() (err error) {
+	if s.Record == nil && s.SaveOnPanic == "" {
+		return nil
 	}
+	options := *cmp.Or(s.Record, &record.Options{})
+	options.Log = cmp.Or(options.Log, s.Log)
+	s.recorder, err = record.Start(s.debugger, options)
+	return errors.Join(err, outfile.Check(s.SaveOnPanic))
 }
 
-// Update checks the tripwires and serves viewers at the end of a tick.
-func (s *System) Update(*ecs.World) {
+// Update starts a tick. At the end of that, the system checks the tripwires and serves viewers.
+func (s *System) Update(*ecs.World) { s.relay.start() }
+
+func (s *System) endTick() {
 	s.clock.tickEnded()
 	s.controls.tickEnded()
 	s.debugger.Tick()
@@ -143,15 +158,16 @@ func (s *System) UpdateUI(*ecs.World) {
 	s.debugger.Tick()
 }
 
-// FinalizeUI closes the server and the debugger. Call it yourself only to abandon a model that
+// FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon a model that
 // will not be finalized.
 func (s *System) FinalizeUI(*ecs.World) {
 	if s.server != nil {
 		s.server.Close()
 	}
+	_ = s.recorder.Close() // which has logged its failure
 	s.debugger.Close()
 	s.debugger.Tick() // undoes a pause by a trip or the panel, which Model.Reset would leave in place
-	s.server, s.debugger = nil, nil
+	s.server, s.recorder, s.debugger = nil, nil, nil
 }
 
 // Initialize does nothing: see [System.InitializeUI].

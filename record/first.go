@@ -27,14 +27,15 @@ type Onset struct {
 	// From and To are the first and the last tick that were searched.
 	From int64 `json:"from,string"`
 	To   int64 `json:"to,string"`
-	// Matched counts the entities that match at Tick. It is 0 if no tick has any.
-	Matched int   `json:"matched"`
+	// Found says that there is such a Tick, and Matched counts the entities that match at its end.
+	Found   bool  `json:"found"`
 	Tick    int64 `json:"tick,string"`
+	Matched int   `json:"matched"`
 	// System is the earliest after which any of the Offenders began to match, and went on matching. It
 	// is empty if that is not known, as without [Options.EachSystem].
 	System string `json:"system"`
-	// Offenders holds the first 10 matches by UID. A search of counts and resources alone is true of
-	// every entity, and has Values instead.
+	// Offenders holds the first 10 matches by UID. A search of counts and resources alone is about
+	// no entity, and has Values instead.
 	Offenders []debugcore.Offender `json:"offenders"`
 	Values    []debugcore.Value    `json:"values,omitempty"`
 	// Earlier says that some matched from the start of the search, and so perhaps before it.
@@ -62,10 +63,15 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		var lacksPrevious bool
 		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
 			program, err := c.reader.Program(where)
-			if err == nil {
-				onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
-				onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious()
+			if err != nil {
+				return err
 			}
+			if onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious(); program.OfWorld {
+				onset.Found = program.Holds(s, c.reader.Driver, search.Hit{})
+				return nil
+			}
+			onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
+			onset.Found = onset.Matched > 0
 			return err
 		})
 		if err != nil || lacksPrevious {
@@ -74,7 +80,7 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		if searched++; searched == 1 {
 			onset.From = ends[i].tick
 		}
-		if found, onset.To = ends[i], ends[i].tick; onset.Matched == 0 {
+		if found, onset.To = ends[i], ends[i].tick; !onset.Found {
 			return nil
 		}
 		if err := c.describe(&onset, steps, found, searched == 1); err != nil {
@@ -163,7 +169,7 @@ func (c *cursor) stillMatching(where string, moment int64, suspects []*debugcore
 		program, err := c.reader.Program(where)
 		for i := 0; i < len(suspects) && err == nil; i++ {
 			var hit search.Hit
-			alive := s.Entities > 0
+			alive := true
 			if suspects[i] != nil {
 				hit, alive, err = c.locate(s, subjectOf(suspects[i].Entity))
 			}
@@ -182,7 +188,7 @@ func (o Onset) String() string {
 	lines := []string{fmt.Sprintf("no tick from %d to %d matches %s", o.From, o.To, where)}
 	if when := fmt.Sprintf("tick %d%s", o.Tick, timing.After(o.System)); len(o.Offenders) > 0 {
 		lines[0] = fmt.Sprintf("%s: %s matched %s", when, human.Count(o.Matched), where)
-	} else if o.Matched > 0 {
+	} else if o.Found {
 		lines[0] = when + ": " + where
 	}
 	for _, value := range o.Values {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -51,7 +52,7 @@ func (l Line) MarshalJSON() ([]byte, error) {
 //	Weather.Wind                        a resource's field
 //	#42 Health.Current                  an entity's field, while it lives
 //	Health.Current                      three lines: the min, mean and max over all entities
-//	len(Velocity) where has(Player)     the same, over those that match
+//	max(Velocity) where has(Player)     one of the three, over those that match
 //
 // A vector stands for its length.
 func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, error) {
@@ -112,11 +113,20 @@ type measure struct {
 	who                *subject
 	// seen says that the entity has been, and spread that the value is taken over many.
 	seen, spread bool
+	// chosen has the places among the statistics of those that are wanted.
+	chosen []int
 }
+
+var statistics = []string{"min", "mean", "max"}
 
 func (m *measure) parse(text string) error {
 	m.text = strings.TrimSpace(text)
-	if m.value, m.where = search.CutWhere(m.text); !strings.HasPrefix(m.value, "#") {
+	m.value, m.where = search.CutWhere(m.text)
+	if function, argument := search.CutCall(m.value); slices.Contains(statistics, function) {
+		m.value, m.chosen = argument, []int{slices.Index(statistics, function)}
+		return nil
+	}
+	if m.chosen = []int{0, 1, 2}; !strings.HasPrefix(m.value, "#") {
 		return nil
 	}
 	// People also write #42.Health.Current, or #42: Health.Current.
@@ -130,10 +140,10 @@ func (m *measure) parse(text string) error {
 }
 
 func (m *measure) names() []string {
-	if m.spread {
-		return []string{"min " + m.text, "mean " + m.text, "max " + m.text}
+	if !m.spread || len(m.chosen) == 1 {
+		return []string{m.text}
 	}
-	return []string{m.text}
+	return []string{"min " + m.text, "mean " + m.text, "max " + m.text}
 }
 
 // take appends the values of a tick.
@@ -152,10 +162,14 @@ func (m *measure) take(row []float64, c *cursor, s *snapshot.Snapshot) ([]float6
 	none := math.NaN()
 	if m.spread {
 		summary, err := search.Summarize(s, c.reader.Driver, "", filter, value)
+		values := [...]float64{summary.Min, summary.Mean, summary.Max}
 		if summary.Count == summary.NonFinite {
-			return append(row, none, none, none), err
+			values = [...]float64{none, none, none}
 		}
-		return append(row, summary.Min, summary.Mean, summary.Max), err
+		for _, i := range m.chosen {
+			row = append(row, values[i])
+		}
+		return row, err
 	}
 	hit, alive := search.Hit{}, true
 	if m.who != nil {

@@ -21,7 +21,7 @@ type ticker struct {
 	capturer *capture.Capturer // nil once it has failed
 
 	now tape.Moment // of the last tick
-	// tried says that now is recorded or skipped, and paused that Tick has been called for it again.
+	// tried says that now is recorded or skipped, and paused that systems have run since without a new tick.
 	tried, paused bool
 	// runHasTicks says that some of the current run is recorded. If not, its number is used again.
 	runHasTicks bool
@@ -51,7 +51,8 @@ func (t *ticker) SystemEnded(step host.Step) {
 
 // Ticked implements [host.Recorder].
 func (t *ticker) Ticked(tick int64, last host.Step) {
-	if t.paused = tick == t.now.Tick; t.paused {
+	repeated := tick == t.now.Tick
+	if t.paused = repeated && (t.paused || len(last.Times) > 0); repeated {
 		if t.options.EachSystem && last.System != timing.Outside {
 			t.SystemEnded(last)
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -203,8 +204,11 @@ func askSearches(t *testing.T, s *story, r *record.Recording, searches []string)
 		tick, matched, systems := s.onset(where)
 		onset, err := r.First(t.Context(), where)
 		require.NoError(t, err)
-		require.Equal(t, []any{int64(2), tick, matched, false}, []any{onset.From, onset.Tick, onset.Matched, onset.Earlier}, where)
-		if len(onset.Values) == 0 {
+		require.Equal(t, []any{int64(2), tick, matched > 0, false}, []any{onset.From, onset.Tick, onset.Found, onset.Earlier}, where)
+		if len(onset.Values) > 0 {
+			require.Equal(t, strings.SplitN(systems[0], " ", 2)[1], onset.System, where)
+		} else {
+			require.Equal(t, matched, onset.Matched, where)
 			require.Equal(t, systems, blamed(onset.Offenders), where)
 		}
 	}
@@ -315,7 +319,7 @@ func askSeries(t *testing.T, s *story, r *record.Recording) {
 	_, last := r.Ticks()
 	uid := slices.Max(slices.Collect(maps.Keys(s.endOf(3).actors)))
 	series, err := r.Between(2, last+5).Series(t.Context(),
-		"count(added(Enemy))", "Season.Day", fmt.Sprintf("#%d Position.X", uid), "Health.Current where !has(Enemy)")
+		"count(added(Enemy))", "Season.Day", fmt.Sprintf("#%d Position.X", uid), "Health.Current where !has(Enemy)", "max(Health.Current) where !has(Enemy)")
 	require.NoError(t, err)
 	require.Len(t, series.Ticks, int(last)-1)
 	for i, tick := range series.Ticks {
@@ -338,6 +342,6 @@ func askSeries(t *testing.T, s *story, r *record.Recording) {
 		for _, line := range series.Lines {
 			got = append(got, line.Values[i])
 		}
-		require.Equal(t, fmt.Sprint(want), fmt.Sprint(got), "tick %d", tick)
+		require.Equal(t, fmt.Sprint(append(want, want[5])), fmt.Sprint(got), "tick %d", tick)
 	}
 }

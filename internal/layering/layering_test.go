@@ -14,7 +14,7 @@ const module = "github.com/massdebug/massdebug/"
 
 // layers lists the packages from the top down. One may import only those on later lines.
 var layers = []string{
-	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
+	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/couriers examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
 	"cmd/loadgen/internal/loadgen bench/internal/suite",
 	"cmd/loadgen/internal/sweep bench/internal/floor",
 	"modeldebug debugtest arkdebug pprof",

@@ -59,6 +59,9 @@ func explain(message string) string {
 	case "'eof'", "newline":
 		return "the expression ends too early"
 	}
+	if strings.Contains(message, "before newline in argument list") {
+		return "the expression ends too early: a ( is not closed"
+	}
 	if strings.Contains(message, "rune literal") {
 		return "write text in double quotes"
 	}
@@ -150,4 +153,13 @@ func CutWhere(text string) (value, condition string) {
 		last = kind
 	}
 	return text, ""
+}
+
+// CutCall returns the function and the argument of text such as "max(x)", or else "" and the text.
+func CutCall(text string) (function, argument string) {
+	s, err := parse(text)
+	if call, ok := s.tree.(*ast.CallExpr); ok && err == nil && len(call.Args) == 1 {
+		return s.textOf(call.Fun), s.textOf(call.Args[0])
+	}
+	return "", text
 }

@@ -1,0 +1,106 @@
+package modeldebug_test
+
+import (
+	"io"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/mlange-42/arche-model/model"
+	"github.com/mlange-42/arche/ecs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/modeldebug"
+	"github.com/massdebug/massdebug/record"
+)
+
+type Ledger struct{ Balance int }
+
+type Hook struct{ run func(*ecs.World) }
+
+func (*Hook) Initialize(*ecs.World) {}
+func (*Hook) Finalize(*ecs.World)   {}
+func (h *Hook) Update(w *ecs.World) { h.run(w) }
+
+type Earn struct{ Hook }
+
+func newBank(debug *modeldebug.System) (m *model.Model, ledger *Ledger) {
+	m, ledger = model.New(), &Ledger{}
+	ecs.AddResource(&m.World, ledger)
+	m.AddSystem(&Earn{Hook{func(*ecs.World) { ledger.Balance += 10 }}})
+	m.AddUISystem(debug)
+	return m, ledger
+}
+
+func TestSystemsAreNamedAndCanBeRemoved(t *testing.T) {
+	debug := &modeldebug.System{Record: &record.Options{EachSystem: true}, Log: io.Discard}
+	m, ledger := newBank(debug)
+	var once, between *Hook
+	var added []model.System
+	once = &Hook{func(*ecs.World) {
+		require.ElementsMatch(t, added, m.Systems.Systems())
+		m.RemoveSystem(once)
+	}}
+	between = &Hook{func(*ecs.World) { ledger.Balance-- }}
+	m.AddSystem(once)
+	m.AddSystem(between)
+	m.AddSystem(&Hook{func(*ecs.World) { ledger.Balance -= 2 }})
+	added = slices.Clone(m.Systems.Systems())
+	m.Initialize()
+	defer m.Finalize()
+	require.NoError(t, debug.Err())
+
+	m.Update()
+	m.UpdateUI()
+	m.Update()
+	m.RemoveSystem(between)
+	m.Update()
+
+	ticks := map[string]int{}
+	for _, system := range debug.Debugger().Systems() {
+		ticks[system.Name] = system.Ticks
+	}
+	require.Equal(t, map[string]int{"Earn": 3, "Hook": 1, "Hook 2": 2, "Hook 3": 3}, ticks)
+	history, err := debug.Recorder().Between(3, 3).History(t.Context(), "Ledger")
+	require.NoError(t, err)
+	require.Equal(t, []record.Change{
+		{Tick: 3, System: "Earn", Event: record.Changed, Field: "Ledger.Balance", Old: "14", New: "24"},
+		{Tick: 3, System: "Hook 3", Event: record.Changed, Field: "Ledger.Balance", Old: "24", New: "22"},
+	}, history.Changes)
+}
+
+func TestAPanicIsSavedAndGoesOn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "crash.mdrec")
+	m, ledger := newBank(&modeldebug.System{Record: &record.Options{EachSystem: true}, SaveOnPanic: path, Log: io.Discard})
+	m.AddSystem(&Hook{func(*ecs.World) {
+		if ledger.Balance == 30 {
+			panic("audit")
+		}
+	}})
+	require.PanicsWithValue(t, "audit", m.Run)
+	m.Finalize()
+
+	r, err := record.Open(path)
+	require.NoError(t, err)
+	defer r.Close()
+	onset, err := r.First(t.Context(), "Ledger.Balance > 25 && count() == 0")
+	require.NoError(t, err)
+	require.Equal(t, []any{int64(3), "Earn", true}, []any{onset.Tick, onset.System, onset.Unfinished})
+}
+
+func TestTwoDebuggersBothSeeWholeTicks(t *testing.T) {
+	first, second := &modeldebug.System{}, &modeldebug.System{}
+	m, ledger := newBank(first)
+	m.AddUISystem(second)
+	m.Initialize()
+	defer m.Finalize()
+	for range 4 {
+		m.Update()
+	}
+	require.Equal(t, 40, ledger.Balance)
+	for _, debug := range []*modeldebug.System{first, second} {
+		systems := debug.Debugger().Systems()
+		require.Len(t, systems, 1)
+		require.Equal(t, []any{"Earn", 4, int64(4)}, []any{systems[0].Name, systems[0].Ticks, debug.Debugger().TickNumber()})
+	}
+}
