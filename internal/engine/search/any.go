@@ -74,7 +74,11 @@ func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {
 
 func (a *anyElement) holds(e *evaluator, list types.Value) (found bool) {
 	elements, passed := ecs.Column{Base: list.Start().Base, Stride: a.element.Type.Size}, e.borrowBits()
-	for start, length := 0, list.Len(); start < length && !found; start += kernel.BlockRows {
+	length := list.Len()
+	if elements.Stride == 0 { // all are alike, and no memory bounds how many there are
+		length = min(length, 1)
+	}
+	for start := 0; start < length && !found; start += kernel.BlockRows {
 		if e.N = min(length-start, kernel.BlockRows); e.N > kernel.LaneCount && e.Memo.Late() {
 			break
 		}
