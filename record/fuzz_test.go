@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"runtime/metrics"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -144,6 +145,24 @@ func edited(sample []rawRecord, edits []byte) []byte {
 	return joinFile(records)
 }
 
+var sampleSearches = []string{
+	"nan(Sheep) || nan(Spot)", "alive(Sheep.Friend) || alive(InFold)", `Sheep.Line.Root.Founder > Sheep.Name`,
+	"Sheep.Trail[1].X > 0 || len(Barn.Stock) > 1", "Sheep.Toy == nil || Sheep.Breed == texel",
+	"changed(Sheep) || changed(Barn) || len(Spot - prev(Spot)) > 1", "any(Sheep.Trail, it.X > 1) || count(added(Fleece)) > 1", "true",
+}
+
+func TestTheFuzzersSearchesSuitTheSample(t *testing.T) {
+	r, err := Open(samplePath)
+	require.NoError(t, err)
+	defer r.Close()
+	first, err := r.Run(1)
+	require.NoError(t, err)
+	for _, where := range sampleSearches[1:] {
+		require.Positive(t, countOf(t, first, 3, where), where)
+	}
+	require.Zero(t, countOf(t, first, 3, sampleSearches[0]))
+}
+
 // askEverything runs every kind of pass. It may be refused, but not by a recovered fault of ours.
 func askEverything(t *testing.T, d, other *debugcore.Debugger) {
 	check := func(answer any, err error) {
@@ -172,10 +191,7 @@ func askEverything(t *testing.T, d, other *debugcore.Debugger) {
 	check(d.Density(debugcore.DensitySettings{Width: 9, Height: 9, Columns: 3, Rows: 3}))
 	check(debugcore.Diff(d, other, 20))
 	check(d.EntityByUID(drawq.IntUID(13)))
-	for _, where := range []string{
-		"nan(Sheep) || nan(Barn)", "alive(Sheep.Friend) || alive(InFold)", `Sheep.Line.Root.Founder < Sheep.Name`,
-		"Sheep.Trail[0].X > 0 || len(Barn.Stock) > 1", "Sheep.Toy == nil || Sheep.Breed == texel", "true",
-	} {
+	for _, where := range sampleSearches {
 		matches, err := d.Find(where, 4)
 		check(nil, err)
 		for i := 0; where == "true" && i < len(matches.Entities); i++ {
@@ -227,4 +243,30 @@ func FuzzOpen(f *testing.F) {
 		}
 		require.Less(t, allocatedBytes()-before, uint64(256<<20))
 	})
+}
+
+// No byte of the heap vouches for the length of such a list, so no pass may loop over it.
+func TestAVastListOfNothingIsQuick(t *testing.T) {
+	records := sampleRecords(t)
+	records[0].payload = bytes.Replace(records[0].payload, []byte(`"text":"[]record.Spot"`), []byte(`"text":"[]record.InFold","elem":18`), 1)
+	const sheepTrack, sheepBytes, lengthAt = 256 + 2, 88, 48
+	for i, r := range records {
+		if r.kind == 'B' {
+			at := slices.IndexFunc(splitPatches(r.payload), func(patch []byte) bool { return little.Uint16(patch[6:]) == sheepTrack })
+			records[i].payload = editStream(r.payload, at, (2*sheepBytes+lengthAt)/4+strconv.IntSize/64, 1<<30)
+			break
+		}
+	}
+	r, err := Open(writeBytes(t, joinFile(records)), withToyLayer)
+	require.NoError(t, err)
+	defer r.Close()
+	first, err := r.Run(1)
+	require.NoError(t, err)
+	require.Equal(t, 1, countOf(t, first, 1, "len(Sheep.Trail) > 1e9"))
+	require.Zero(t, countOf(t, first, 1, "any(Sheep.Trail, Spot.X < 0)"))
+	a, err := first.At(1)
+	require.NoError(t, err)
+	b, err := first.atMoment(1)
+	require.NoError(t, err)
+	askEverything(t, a, b)
 }

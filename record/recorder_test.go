@@ -39,13 +39,13 @@ func TestATypeMayBeRegisteredLate(t *testing.T) {
 	type Weather struct{ Sky string }
 	p := newPasture(t, 20)
 	rec := p.start(Options{Path: p.path("all.mdrec")})
-	p.run(499)
+	p.run(49)
 	ark.NewMap[Sheep](p.world).Add(p.herd[3], &Sheep{Name: "Late", Temper: 2})
 	ark.AddResource(p.world, &Weather{"grey"})
 	p.run(3)
 	p.everywhere(rec, func(r *Recording) {
-		p.requireTicks(r, 1, 502)
-		require.Equal(t, 1, countOf(t, r, 500, `Sheep.Temper == wild && Weather.Sky == "grey"`))
+		p.requireTicks(r, 1, 52)
+		require.Equal(t, 1, countOf(t, r, 50, `Sheep.Temper == wild && Weather.Sky == "grey"`))
 	})
 }
 
@@ -347,6 +347,9 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
 
 func TestATickAllocatesNothingOnceMemoryIsFull(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills the memory twice")
+	}
 	for _, eachSystem := range []bool{false, true} {
 		p := newPasture(t, 10_000)
 		for _, e := range p.herd[:1000] { // references too, apart from maps

@@ -227,7 +227,10 @@ func checkSample(t *testing.T, path string) {
 	require.NoError(t, err)
 	settings := debugcore.DefaultDrawSettings()
 	settings.Enable, settings.Where = true, "EarTag.UID == 13"
-	frame, err := at(typedFirst, 3).DrawWorld(settings)
+	frame, err := at(first, 3).DrawWorld(settings)
+	require.NoError(t, err)
+	require.Contains(t, fmt.Sprint(frame.Warnings), "toy")
+	frame, err = at(typedFirst, 3).DrawWorld(settings)
 	require.NoError(t, err)
 	require.Equal(t, drawq.Space{Up: drawq.YDown, Flat: true, Unit: 2}, frame.Space)
 	require.Len(t, frame.Items, 4)

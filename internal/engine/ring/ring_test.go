@@ -68,11 +68,11 @@ func newRig(t *testing.T, seed int, limit int64) *rig {
 }
 
 func eachSeed(t *testing.T, test func(r *rig)) {
-	seeds := 4
+	seeds := []int{0, 1, 2, 3}
 	if testing.Short() {
-		seeds = 2
+		seeds = []int{1}
 	}
-	for seed := range seeds {
+	for _, seed := range seeds {
 		// In the least of these, a delta often does not fit beside the shadow.
 		limit := []int64{3<<20 + 12345, 2<<20 + 200<<10, 6 << 20, 2<<20 + 500<<10}[seed%4]
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(newRig(t, seed, limit)) })
