@@ -101,13 +101,15 @@ func (c *Config) checkValues() error {
 		notNegative("max-p99", c.MaxP99),
 		notNegative("target", c.Target),
 		c.checkCombination(),
-		c.world().Check(),
 	} {
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	if c.Replay != "" { // which builds no world
+		return nil
+	}
+	return c.world().Check()
 }
 
 // checkCombination refuses a flag that would otherwise be ignored without a word.
