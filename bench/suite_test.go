@@ -33,6 +33,9 @@ func BenchmarkEachSystem(b *testing.B)  { runGroup(b) }
 func BenchmarkStepBack(b *testing.B)    { runGroup(b) }
 func BenchmarkOpen(b *testing.B)        { runGroup(b) }
 func BenchmarkSeek(b *testing.B)        { runGroup(b) }
+func BenchmarkPrev(b *testing.B)        { runGroup(b) }
+func BenchmarkFirst(b *testing.B)       { runGroup(b) }
+func BenchmarkHistory(b *testing.B)     { runGroup(b) }
 func BenchmarkBeginSystem(b *testing.B) { runGroup(b) }
 func BenchmarkIdle(b *testing.B)        { runGroup(b) }
 

@@ -38,6 +38,10 @@ func nearCopy(job, ours string, factor float64) target {
 	return atMost(job, ours, factor, copyFloor, "copying the columns")
 }
 
+func nearColumn(job, ours string, factor float64) target {
+	return atMost(job, ours, factor, "Prev/n=1000000/impl=floor", "copying the positions")
+}
+
 func slowest(t target) target {
 	t.slowest = true
 	return t
@@ -102,6 +106,10 @@ var targets = []target{
 	atMost("open 200 ticks", "Open/n=1000000/ticks=200/impl=replay", 12, "Open/n=1000000/ticks=20/impl=replay", "20 ticks"),
 	eachSystem("10,000", "10000"), eachSystem("a million", "1000000"),
 	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned", stated, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
+	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 3),
+	nearColumn("first, of a field, for each tick", "First/n=1000000/search=field/impl=replay", 2),
+	nearColumn("first, of a teleport, for each tick", "First/n=1000000/search=prev/impl=replay", 2),
+	nearCopy("history of an agent, for each tick", "History/n=1000000/impl=replay", stated),
 	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
 }
 

@@ -48,6 +48,7 @@ func Cases() []Case {
 	c.addSearches()
 	c.addRecording()
 	c.addReplays()
+	c.addCauses()
 	c.addCalls()
 	return c
 }

@@ -42,10 +42,13 @@ func ColumnBytes(world *arche.World, component string) (size int) {
 	return size
 }
 
-// copyColumns has one core copy every column into memory that it keeps.
-func copyColumns(world *arche.World, dst []byte) []byte {
+// copyColumns has one core copy a component's columns, or all if the name is empty, into memory that
+// it keeps.
+func copyColumns(world *arche.World, component string, dst []byte) []byte {
 	for _, c := range columnsOf(world) {
-		dst = append(dst, c.data...)
+		if component == "" || c.component.Name() == component {
+			dst = append(dst, c.data...)
+		}
 	}
 	return dst
 }

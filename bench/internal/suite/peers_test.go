@@ -36,7 +36,7 @@ func TestTheCopyAndGobTakeEveryColumn(t *testing.T) {
 	world := newScene(war(1000)).World()
 	var encoded bytes.Buffer
 	gobColumns(world, &encoded)
-	decoder, copied := gob.NewDecoder(&encoded), copyColumns(world, nil)
+	decoder, copied := gob.NewDecoder(&encoded), copyColumns(world, "", nil)
 	for _, c := range columnsOf(world) {
 		want := c.exported()
 		got := reflect.New(want.Type())

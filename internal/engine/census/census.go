@@ -75,7 +75,7 @@ type countPass Taker
 
 func (t *countPass) Visit(b *scan.Block) {
 	w := &t.workers[b.Worker]
-	before := t.memory.Recall(0, b.Table, b.Start, b.N, kernel.ColumnOf(w.scratch[:]), &b.Rows)
+	before := t.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.scratch[:]), &b.Rows)
 	w.Created += b.N - b.Rows.Count()
 	kernel.NarrowToDifferent(t.memory.Cells(0, b), before, 8, &b.Rows)
 	w.Changed += b.Rows.Count()

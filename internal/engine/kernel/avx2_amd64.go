@@ -37,6 +37,9 @@ func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
 func fenceAVX2()
 
 //go:noescape
+func squaredDistancesAVX2(out *Lanes, a, b *float32)
+
+//go:noescape
 func packAVX2(masks []byte, words, before, now *byte, orders *laneOrders) int
 
 //go:noescape

@@ -18,6 +18,7 @@ func withinAVX2(*[3]float32, int, *Ball, *Bits)               {}
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8) {}
 func prefetchAVX2(ecs.Column, *uint32, int)                   {}
 func scatterAVX2(_, _ *drawq.Item, _ *ItemRange, _ int)       {}
+func squaredDistancesAVX2(*Lanes, *float32, *float32)         {}
 func fenceAVX2()                                              {}
 func addTermPrefetching([]uint64, *Term, ecs.Column)          {}
 

@@ -85,29 +85,6 @@ func sumSquares[T constraints.Float](rows ecs.Column, offsets []uintptr, out []f
 	}
 }
 
-// LoadSquaredDistances is LoadSquares for the differences of two vectors of one type.
-func (l *Lanes) LoadSquaredDistances(a, b ecs.Column, offsets []uintptr, size uintptr, n int) {
-	if size == 4 {
-		sumSquaredDifferences[float32](a, b, offsets, l.Floats()[:n])
-	} else {
-		sumSquaredDifferences[float64](a, b, offsets, l.Floats()[:n])
-	}
-}
-
-func sumSquaredDifferences[T constraints.Float](a, b ecs.Column, offsets []uintptr, out []float64) {
-	x, y, z := offsets[0], offsets[1], offsets[len(offsets)-1]
-	square := func(offset uintptr, i int) float64 {
-		return Square(float64(*At[T](Field(a, offset), i)) - float64(*At[T](Field(b, offset), i)))
-	}
-	for i := range out {
-		sum := square(x, i) + square(y, i)
-		if len(offsets) == 3 {
-			sum += square(z, i)
-		}
-		out[i] = sum
-	}
-}
-
 // Square rounds, so that no CPU fuses the product with a sum.
 func Square(x float64) float64 { return float64(x * x) }
 

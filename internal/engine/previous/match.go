@@ -55,6 +55,18 @@ func (d *departures) slotOf(tag uint64) *departure {
 	}
 }
 
+// prefetch starts to load the slots of the first of some rows, so that the misses overlap.
+func (d *departures) prefetch(kernels kernel.Set, tags []uint64, rows *kernel.Bits) {
+	var slots [512]uint32
+	n := 0
+	for row := range rows.All() {
+		if slots[n], n = uint32(tags[row]*odd>>d.shift), n+1; n == len(slots) {
+			break
+		}
+	}
+	kernels.Prefetch(kernel.ColumnOf(d.slots), slots[:n])
+}
+
 // Match lists where the entities that have left their row were.
 func (m *Memory) Match() {
 	if m.then == nil {
@@ -95,7 +107,7 @@ func (m *Memory) Match() {
 
 // Recall returns the previous tick's cells of a value for the n rows of a table from start on, and
 // sets had to the rows that have one. The result may be in scratch, which has room for n cells.
-func (m *Memory) Recall(value, table, start, n int, scratch ecs.Column, had *kernel.Bits) ecs.Column {
+func (m *Memory) Recall(kernels kernel.Set, value, table, start, n int, scratch ecs.Column, had *kernel.Bits) ecs.Column {
 	t, earlier := &m.now.tables[table], &m.then.values[value]
 	var stayed, moved kernel.Bits
 	moved.Fill(n)
@@ -112,8 +124,10 @@ func (m *Memory) Recall(value, table, start, n int, scratch ecs.Column, had *ker
 		}
 		kernel.Gather(scratch, inPlace, earlier.bytes, min(n, m.then.tables[t.other].length-start))
 	}
+	tags := m.now.tags[t.first+start:][:n]
+	m.departed.prefetch(kernels, tags, &moved)
 	for row := range moved.All() {
-		if was := m.departed.slotOf(m.now.tags[t.first+start+row]); was.table != 0 && earlier.starts[was.table-1] >= 0 {
+		if was := m.departed.slotOf(tags[row]); was.table != 0 && earlier.starts[was.table-1] >= 0 {
 			copy(kernel.Bytes(scratch, row, earlier.bytes), kernel.Bytes(earlier.column(int(was.table-1)), int(was.row), earlier.bytes))
 			had.Add(row)
 		}

@@ -17,8 +17,9 @@ type derivations struct {
 	values  []previous.Value // goes with kept
 
 	// The pass in progress.
-	memory *previous.Memory
-	when   previous.When
+	memory  *previous.Memory
+	when    previous.When
+	kernels kernel.Set
 }
 
 // derive returns a new column.
@@ -40,7 +41,7 @@ func (p *Program) Prepare(s *snapshot.Snapshot, driver *scan.Driver, memory *pre
 	run := func(pass scan.Visitor) error {
 		return driver.Run(s, nil, pass, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker))
 	}
-	if p.memory, p.when = memory, when; p.LooksBack() {
+	if p.memory, p.when, p.kernels = memory, when, driver.Kernels; p.LooksBack() {
 		if err := memory.Begin(s, p.values, when); err != nil {
 			return err
 		}
@@ -132,7 +133,7 @@ func (p *Program) recall(e *evaluator, value, table, start, n int, had *kernel.B
 		column = p.memory.RecallShared(value)
 		had.Fill(n)
 	} else {
-		column = p.memory.Recall(value, table, start, n, e.recalled[value].scratch, had)
+		column = p.memory.Recall(p.kernels, value, table, start, n, e.recalled[value].scratch, had)
 	}
 	k.narrowToFilled(column, had)
 	return column

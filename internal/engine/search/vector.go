@@ -126,7 +126,7 @@ func (n *squaredDistance) load(e *evaluator, first int, rows uint64, out *kernel
 	if !a.Present() || !b.Present() {
 		return 0
 	}
-	out.LoadSquaredDistances(kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, bits.Len64(rows))
+	e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, bits.Len64(rows))
 	return rows
 }
 

@@ -1,0 +1,48 @@
+package suite
+
+import (
+	"context"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
+)
+
+// Neither search matches anything in the battle, so each tick is searched to its end.
+const (
+	teleport = "len(Locating.Location - prev(Locating.Location)) > 1e9"
+	farAway  = "Locating.Location.X > 1e9"
+)
+
+func (c *catalogue) addCauses() {
+	c.add("Prev", Million, "", "floor", func(w *Worlds) Job {
+		world, copied := w.scene(war(Million)).World(), []byte(nil)
+		return Job{Run: func() { copied = copyColumns(world, "Locating", copied[:0]) }}
+	})
+	c.add("Prev", Million, "", "tuned", func(w *Worlds) Job {
+		s := newScene(war(Million))
+		d := w.own(debugcore.Attach(s.World(), s.Options()))
+		check(d.AddTripwire(debugcore.Tripwire{Where: teleport, OnTrip: func(trip debugcore.Trip) { panic(trip) }}))
+		return Job{between: s.Step, Run: d.Tick}
+	})
+
+	// These give the time for each tick that is in memory.
+	first := func(where string) func(*Worlds) Job {
+		return func(w *Worlds) Job {
+			r := w.record(Million, record.Options{}).fill().recorder.Recording
+			first, last := r.Ticks()
+			return Job{calls: int(last - first + 1), Run: func() {
+				if onset := must(r.First(context.Background(), where)); onset.Found {
+					panic(onset)
+				}
+			}}
+		}
+	}
+	c.add("First", Million, "search=field", "replay", first(farAway))
+	c.add("First", Million, "search=prev", "replay", first(teleport))
+	c.add("History", Million, "", "replay", func(w *Worlds) Job {
+		r := w.record(Million, record.Options{}).fill().recorder.Recording
+		first, last := r.Ticks()
+		agents := must(must(r.At(last)).Find("has(Health) && changed(Locating)", 1)).Entities
+		return Job{calls: int(last - first + 1), Run: func() { must(r.History(context.Background(), agents[0].UID.String())) }}
+	})
+}
