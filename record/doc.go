@@ -22,5 +22,12 @@
 //   - at a file, in any program and on any machine: [Open];
 //   - at one tick, of a file or of a recorder: [Recording.At].
 //
+// To find a cause, with [Options.EachSystem] if the system is to be named:
+//   - the first tick at which a search matches: [Recording.First];
+//   - who changed an entity or a resource: [Recording.History];
+//   - a number over time: [Recording.Series];
+//   - what each system costs and touches: [Recording.Systems];
+//   - where two runs part: [Diff].
+//
 // The command massdebug opens a file without any code. The manual is docs/recording.md.
 package record
