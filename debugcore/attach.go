@@ -70,7 +70,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 func newDebugger(c *config, h host.Config) *Debugger {
 	a, registry := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}, c.registry
 	h.Kernels, h.Reference, h.TypedLayers, h.Clock, h.Controls = c.kernels(), c.reference, c.typedLayers, c.clock, c.controls
-	h.OnClose = func() { registry.remove(a.name) }
+	h.Comparison, h.OnClose = c.comparison, func() { registry.remove(a.name) }
 	a.host = host.New(h)
 	return a.debuggerFor(a.host.Reader())
 }

@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -13,16 +14,21 @@ import (
 
 // Differences is the result of [Diff].
 type Differences struct {
-	// List is sorted by UID, then by component name, then in the order of the fields.
+	// List is sorted by UID, then by component name, then in the order of the fields. Resources, if
+	// they are compared, come first.
 	List []Difference `json:"list"`
 	// Cut reports that there are more.
 	Cut bool `json:"cut"`
-	// LeftOut says what was not compared since it may not be read; see [WithOpen].
+	// LeftOut says what was not compared, since it may not be read (see [WithOpen]), lies too deep, or
+	// was not recorded.
 	LeftOut []string `json:"left_out,omitempty"`
+	// Resources has the first difference of each resource, unless [WithComparison] puts them in the List.
+	Resources []Difference `json:"resources,omitempty"`
 }
 
 // Difference is one value that two worlds disagree on.
 type Difference struct {
+	// UID is that of the first world, if both have the entity.
 	UID drawq.UID `json:"uid"`
 	// Component is empty where only one world has the entity.
 	Component string `json:"component"`
@@ -33,15 +39,22 @@ type Difference struct {
 	// world has is "absent" in the other.
 	A string `json:"a"`
 	B string `json:"b"`
+	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
+	Name string `json:"name,omitempty"`
+	// Resource reports that the Component is one. The UID then means nothing.
+	Resource bool `json:"resource,omitempty"`
 }
 
-// String returns text such as "#42 Health.Current: 10 != 9.5".
+// String returns text such as "#42 Health.Current: 10 != 9.5", or "resource Weather.Wind: 2 != 3".
 func (d Difference) String() string {
-	subject := strings.TrimSpace("#" + d.UID.String() + " " + types.Join(d.Component, d.Field))
-	return subject + ": " + d.A + " != " + d.B
+	owner := strings.TrimSpace("#" + d.UID.String() + " " + d.Name)
+	if d.Resource {
+		owner = "resource"
+	}
+	return strings.TrimSpace(owner+" "+types.Join(d.Component, d.Field)) + ": " + d.A + " != " + d.B
 }
 
-// String returns a line for each difference, and one for what was left out.
+// String returns a line for each difference, and says what was left out.
 func (d Differences) String() string {
 	var lines []string
 	for _, difference := range d.List {
@@ -53,6 +66,12 @@ func (d Differences) String() string {
 	if len(lines) == 0 {
 		lines = []string{"no differences"}
 	}
+	if len(d.Resources) > 0 {
+		lines = append(lines, "but resources differ, which counts only with WithComparison:")
+	}
+	for _, difference := range d.Resources {
+		lines = append(lines, "  "+difference.String())
+	}
 	if len(d.LeftOut) > 0 {
 		lines = append(lines, "not compared: "+strings.Join(d.LeftOut, "; "))
 	}
@@ -61,7 +80,8 @@ func (d Differences) String() string {
 
 // Diff returns the first limit differences between two worlds, comparing what
 // [Debugger.Fingerprint] hashes. It pairs entities by UID, or by index where they have none, and
-// components by Go type. The calling goroutine must own both worlds.
+// components by Go type; see [WithComparison] for other ways. The calling goroutine must own both
+// worlds.
 //
 // Diff sorts both worlds, so on every tick compare fingerprints, and call it once they differ.
 func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
@@ -72,18 +92,28 @@ func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 		return Differences{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", limit)
 	}
 	return read(a, host.Search, func(inA *snapshot.Snapshot) (Differences, error) {
-		diff := func(inB *snapshot.Snapshot) (Differences, error) {
-			excluded, err := compare.Exclude(exclude, inA.Schema, inB.Schema)
-			if err != nil {
-				return Differences{}, err
-			}
-			result, err := compare.Diff(
-				compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}, excluded, limit)
-			return Differences{convert(result.List, func(d compare.Difference) Difference { return Difference(d) }), result.Cut, result.LeftOut}, err
-		}
 		if a.attachment == b.attachment {
-			return diff(inA)
+			return diff(a, a, inA, inA, limit, exclude)
 		}
-		return read(b, host.Search, diff)
+		return read(b, host.Search, func(inB *snapshot.Snapshot) (Differences, error) { return diff(a, b, inA, inB, limit, exclude) })
 	})
+}
+
+func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []string) (Differences, error) {
+	how, errHow := a.host.Comparison().With(b.host.Comparison())
+	excluded, errExclude := compare.Exclude(exclude, inA.Schema, inB.Schema)
+	rulesA, errA := a.reader.Rules(how, excluded)
+	rulesB, errB := b.reader.Rules(how, excluded)
+	if err := cmp.Or(errHow, errExclude, errA, errB, host.UnknownToBoth(rulesA, rulesB)); err != nil {
+		return Differences{}, err
+	}
+	worldA, worldB := compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}
+	pair := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules)
+	result, err := pair.Diff(worldA, worldB, limit)
+	public := func(d compare.Difference) Difference { return Difference(d) }
+	differences := Differences{List: convert(result.List, public), Cut: result.Cut, LeftOut: pair.LeftOut(worldA, worldB)}
+	if len(result.Resources) > 0 {
+		differences.Resources = convert(result.Resources, public)
+	}
+	return differences, err
 }

@@ -10,7 +10,7 @@ import (
 //
 // Row order, padding, addresses and the order in which types were registered do not count.
 // Pointers are followed 8 deep, floats count bit for bit, and a link counts as its target's UID.
-// Resources and what [WithOpen] would open are not included; docs/search.md lists all that is not.
+// Resources count only with [WithComparison]; docs/comparing.md lists all that is left out.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {

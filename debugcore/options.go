@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/frame"
+	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -29,6 +30,7 @@ type config struct {
 	registry            *Registry
 	workers, maxItems   int
 	portable, reference bool
+	comparison          host.Comparison
 
 	typedLayers map[string]frame.Typed
 	headHeight  func(*frame.Pen) float32

@@ -34,7 +34,7 @@ func attachPast(past *replay.Tick, c *config) (*Debugger, error) {
 func (c *config) forPast() Option {
 	return option(func(past *config) {
 		past.typedLayers, past.headHeight, past.maxItems = c.typedLayers, c.headHeight, c.maxItems
-		past.workers, past.portable, past.reference = c.workers, c.portable, c.reference
+		past.workers, past.portable, past.reference, past.comparison = c.workers, c.portable, c.reference, c.comparison
 	})
 }
 

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -16,63 +15,45 @@ import (
 // Unless only is empty, just those components and fields are read. They may be from any schema of
 // the world.
 func EntityChanges(before, after *snapshot.Snapshot, entity ecs.Handle, only []snapshot.Field, limit int) Result {
-	d := newValueDiffer(before, after, limit)
-	d.changes(heldAmong(before, before.Components, entity, only), heldAmong(after, after.Components, entity, only), only)
-	return d.result()
+	return changes(before, after, entity, chosen(before.Components, only), chosen(after.Components, only), only, limit)
 }
 
 // ResourceChanges is [EntityChanges] for the resources, or for some fields of them.
 func ResourceChanges(before, after *snapshot.Snapshot, only []snapshot.Field, limit int) Result {
-	d := newValueDiffer(before, after, limit)
-	d.changes(heldAmong(before, before.Resources, 0, only), heldAmong(after, after.Resources, 0, only), only)
-	return d.result()
+	return changes(before, after, 0, chosen(before.Resources, only), chosen(after.Resources, only), only, limit)
 }
 
-func newValueDiffer(a, b *snapshot.Snapshot, limit int) *differ {
-	sideOf := func(s *snapshot.Snapshot) side { return side{valueHasher: &valueHasher{s, new(types.Memo), layouts{}}} }
-	return &differ{a: sideOf(a), b: sideOf(b), limit: limit, shared: map[sharedPair]sharedDifferences{}}
-}
-
-func (d *differ) result() Result {
-	return Result{List: d.list[:min(len(d.list), d.limit)], Cut: d.full()}
-}
-
-func heldAmong(s *snapshot.Snapshot, components []*snapshot.Component, entity ecs.Handle, only []snapshot.Field) (held []*heldComponent) {
-	for _, c := range components {
-		if len(only) > 0 && !slices.ContainsFunc(only, func(f snapshot.Field) bool { return isIn(f, c) }) {
-			continue
-		}
-		if column := s.Get(entity, c); column.Present() {
-			h := &heldComponent{Component: c, value: c.Type.At(column, 0)}
-			if held = append(held, h); c.Relation {
-				h.target = s.Storage.TargetOf(entity, c.ID)
-			}
-		}
-	}
-	return held
+func chosen(components []*snapshot.Component, only []snapshot.Field) []*snapshot.Component {
+	return slices.DeleteFunc(slices.Clone(components), func(c *snapshot.Component) bool {
+		return len(only) > 0 && !slices.ContainsFunc(only, func(f snapshot.Field) bool { return isIn(f, c) })
+	})
 }
 
 func isIn(f snapshot.Field, c *snapshot.Component) bool {
 	return f.Component.Resource == c.Resource && f.Component.Type.Same(c.Type)
 }
 
-func (d *differ) changes(a, b []*heldComponent, only []snapshot.Field) {
-	for _, pair := range pairComponents(a, b) {
-		c := cmp.Or(pair[0], pair[1]).Component
+func changes(a, b *snapshot.Snapshot, entity ecs.Handle, inA, inB []*snapshot.Component, only []snapshot.Field, limit int) Result {
+	d := differ{a: side{valueHasher: newValueHasher(a)}, b: side{valueHasher: newValueHasher(b)}}
+	d.start(limit)
+	for _, pair := range pairComponents(d.a.holding(entity, inA), d.b.holding(entity, inB), false) {
+		c := pair.either()
 		whole := len(only) == 0 || slices.ContainsFunc(only, func(f snapshot.Field) bool { return isIn(f, c) && f.Text == "" })
 		if whole || pair[0] == nil || pair[1] == nil {
-			d.components(pair[0], pair[1])
+			d.components(pair, [2]ecs.Handle{entity, entity})
 			continue
 		}
+		d.subject = Difference{Component: c.Name, Resource: c.Resource}
 		for _, f := range only {
-			if d.component = c.Name; !isIn(f, c) {
+			if !isIn(f, c) {
 				continue
 			}
-			if inA, inB := fieldOf(pair[0].value, f.Text), fieldOf(pair[1].value, f.Text); inA.Exists() || inB.Exists() {
-				d.elements(inA, inB, f.Text, 0)
+			if x, y := fieldOf(d.a.value(entity, pair[0]), f.Text), fieldOf(d.b.value(entity, pair[1]), f.Text); x.Exists() || y.Exists() {
+				d.elements(x, y, f.Text, 0)
 			}
 		}
 	}
+	return d.result()
 }
 
 // fieldOf resolves a path anew, since each snapshot of a recording reads through types of its own.

@@ -1,7 +1,8 @@
 // Package compare tells whether two worlds hold the same entities, and where they part.
 //
-//   - To say what to leave out, call [Exclude].
-//   - To hash a world, use a [Hasher]; to compare two, call [Diff].
+//   - To say what to leave out and how to pair entities, fill in [Rules].
+//   - To hash a world, use a [Hasher]; to compare two, a [Pair].
+//   - To follow one entity or a resource from tick to tick, call [EntityChanges] or [ResourceChanges].
 //
 // An entity's hash is a sum with one term for every 16 bytes of its components, each term keyed by
 // the type's name and the offset. A world's hash is the sum of its entities' scrambled hashes.
@@ -12,7 +13,7 @@
 //	entity 0 ->  term term + term  + hash(UID of the target)  -> scramble -+
 //	entity 1 ->  term term + term  + hash(none)               -> scramble -+-> sum
 //
-// Diff asks the same hashes which entities, components and fields differ, so it finds nothing
+// A diff asks the same hashes which entities, components and fields differ, so it finds nothing
 // exactly when the fingerprints agree. The hash guards against accidents, not adversaries.
 package compare
 

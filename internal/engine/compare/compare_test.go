@@ -68,7 +68,7 @@ func look(t testing.TB, world *arche.World, workers int) World {
 }
 
 func (w World) hasher(excluded Exclusions) *Hasher {
-	return NewHasher(w.Snapshot.Schema, excluded, w.Driver.Workers())
+	return NewHasher(w.Snapshot.Schema, Rules{Excluded: excluded}, w.Driver.Workers())
 }
 
 // hashColumn returns the hashes of the first component in the first table, as a fingerprint takes them.
@@ -81,7 +81,7 @@ func hashColumn(h *Hasher, w World) []uint64 {
 // hashRow is hashColumn for one row, by the walk that Diff takes.
 func hashRow(w World, row int) uint64 {
 	c := w.Snapshot.Components[0]
-	return (&valueHasher{w.Snapshot, new(types.Memo), layouts{}}).hash(c.Type.At(w.Snapshot.Column(0, c), row), 0)
+	return newValueHasher(w.Snapshot).hash(c.Type.At(w.Snapshot.Column(0, c), row), 0)
 }
 
 // compare returns the lines of a diff, having checked that the fingerprints tell the same story.
@@ -90,7 +90,7 @@ func compare(t testing.TB, a, b *arche.World, exclude ...string) []string {
 	inA, inB := look(t, a, 2), look(t, b, 3)
 	excluded, err := Exclude(exclude, inA.Snapshot.Schema, inB.Snapshot.Schema)
 	require.NoError(t, err)
-	result, err := Diff(inA, inB, excluded, 100)
+	result, err := NewPair(inA, inB, Rules{Excluded: excluded}, Rules{Excluded: excluded}).Diff(inA, inB, 100)
 	list, cut := result.List, result.Cut
 	require.NoError(t, err)
 	require.False(t, cut)
@@ -340,7 +340,7 @@ func TestAGraphIsReadOnce(t *testing.T) {
 func TestDiffLimit(t *testing.T) {
 	a, b := look(t, worldOf(1, 2, 3), 1), look(t, worldOf(4, 5, 6), 1)
 	for limit := range 5 {
-		result, err := Diff(a, b, nil, limit)
+		result, err := NewPair(a, b, Rules{}, Rules{}).Diff(a, b, limit)
 		list, cut := result.List, result.Cut
 		require.NoError(t, err)
 		assert.Len(t, list, min(limit, 3))

@@ -1,12 +1,8 @@
 package compare
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -21,175 +17,185 @@ const (
 type Difference struct {
 	UID                    drawq.UID
 	Component, Field, A, B string
+	// Name is the value that the entity was paired by, if any.
+	Name string
+	// Resource says that the Component is one, and that there is no entity.
+	Resource bool
 }
 
-// World is a snapshot, and the driver of its pool.
-type World struct {
-	Snapshot *snapshot.Snapshot
-	Driver   *scan.Driver
+// Result is the first differences: those of resources, and then by UID, component name and field.
+type Result struct {
+	List []Difference
+	// Cut reports that there are more.
+	Cut bool
+	// First is the entity of the first difference in each world, or 0.
+	First [2]ecs.Handle
+	// Resources has the first difference of each resource, if the rules do not count them.
+	Resources []Difference
 }
 
 // side is one of the two worlds of a diff.
 type side struct {
 	*valueHasher
-	*entityList
-	types   []*types.Type // by component ID, as compared
-	printer types.Printer
-	leftOut []string
+	hasher   *Hasher // nil if nothing is left out
+	entities *entityList
+	printer  types.Printer
 }
 
 // differ collects differences, up to one past its limit.
 type differ struct {
-	a, b  side
-	limit int
-	list  []Difference
+	a, b   side
+	byName bool
+	limit  int
+	list   []Difference
 	// shared holds what was found behind references, which other entities may hold too.
 	shared map[sharedPair]sharedDifferences
-
-	uid       drawq.UID
-	component string
+	// subject is what the values at hand belong to.
+	subject Difference
 }
 
-// Result is the first differences by UID, component name and field.
-type Result struct {
-	List []Difference
-	// Cut reports that there are more.
-	Cut bool
-	// LeftOut says what the rule for reading kept from being compared, sorted.
-	LeftOut []string
+func (p *Pair) newDiffer(a, b World) (d *differ, err error) {
+	d = &differ{byName: p.byName}
+	for i, s := range [...]*side{&d.a, &d.b} {
+		w := [...]World{a, b}[i]
+		// Worker 0 is this goroutine, and will have been through most of what entities share.
+		s.hasher, s.valueHasher = p.hashers[i], &p.hashers[i].workers[0].valueHasher
+		if s.entities, err = listEntities(w.Snapshot, w.Driver, s.hasher); err != nil {
+			return nil, err
+		}
+	}
+	return d, nil
 }
 
 // Diff compares two worlds.
-func Diff(a, b World, excluded Exclusions, limit int) (_ Result, err error) {
-	d := differ{limit: limit, shared: map[sharedPair]sharedDifferences{}}
-	if d.a, err = newSide(a, excluded); err != nil {
+func (p *Pair) Diff(a, b World, limit int) (Result, error) {
+	d, err := p.newDiffer(a, b)
+	if err != nil {
 		return Result{}, err
 	}
-	if d.b, err = newSide(b, excluded); err != nil {
-		return Result{}, err
+	var uncounted []Difference
+	if !d.a.rules.Resources {
+		uncounted = d.firstOfEachResource()
 	}
-	for !d.full() {
-		uidA, moreA := d.a.lowest()
-		uidB, moreB := d.b.lowest()
-		if !moreA && !moreB {
+	if d.start(limit); d.a.rules.Resources {
+		for _, pair := range d.resourcePairs() {
+			d.components(pair, [2]ecs.Handle{})
+		}
+	}
+	var first [2]ecs.Handle
+	for uid, pair := range d.unequalByUID() {
+		if d.full() {
 			break
 		}
-		if d.uid = uidA; !moreA || moreB && uidB.Compare(uidA) < 0 {
-			d.uid = uidB
-		}
-		inA, inB := d.a.take(d.uid), d.b.take(d.uid)
-		if len(inA) != 1 || len(inB) != 1 || d.a.hashOf(inA[0]) != d.b.hashOf(inB[0]) {
-			d.groups(withoutTwins(d.a.entityList, inA, d.b.entityList, inB))
+		entities, before := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}, len(d.list)
+		if d.entity(uid, pair, entities); before == 0 && len(d.list) > 0 {
+			first = entities
 		}
 	}
-	leftOut := slices.Concat(d.a.leftOut, d.b.leftOut)
-	slices.Sort(leftOut)
-	return Result{d.list[:min(len(d.list), limit)], d.full(), slices.Compact(leftOut)}, nil
+	result := d.result()
+	result.First, result.Resources = first, uncounted
+	return result, nil
 }
 
-func newSide(w World, excluded Exclusions) (side, error) {
-	hasher := NewHasher(w.Snapshot.Schema, excluded, w.Driver.Workers())
-	entities, err := listEntities(w.Snapshot, w.Driver, hasher)
-	// Worker 0 is this goroutine, and has been through most of what entities share.
-	return side{valueHasher: &hasher.workers[0].valueHasher, entityList: entities, types: hasher.types, leftOut: hasher.leftOut(w.Snapshot)}, err
+// start begins a new list.
+func (d *differ) start(limit int) {
+	d.limit, d.list, d.shared, d.subject = limit, nil, map[sharedPair]sharedDifferences{}, Difference{}
 }
 
 func (d *differ) full() bool { return len(d.list) > d.limit }
 
 func (d *differ) report(path, a, b string) {
-	d.list = append(d.list, Difference{d.uid, d.component, path, a, b})
+	found := d.subject
+	found.Field, found.A, found.B = path, a, b
+	d.list = append(d.list, found)
 }
 
-// groups pairs the entities that share a UID in order of index. One whose UID is only its index
-// is paired with its like first.
-func (d *differ) groups(a, b []uint64) {
-	if len(a) == 1 && len(b) == 1 {
-		d.pairs(a, b)
-		return
+func (d *differ) result() Result {
+	return Result{List: d.list[:min(len(d.list), d.limit)], Cut: d.full()}
+}
+
+func (d *differ) resourcePairs() []componentPair {
+	return pairComponents(d.a.holding(0, d.a.snapshot.Resources), d.b.holding(0, d.b.snapshot.Resources), d.byName)
+}
+
+func (d *differ) firstOfEachResource() (list []Difference) {
+	for _, pair := range d.resourcePairs() {
+		d.start(0)
+		d.components(pair, [2]ecs.Handle{})
+		list = append(list, d.list[:min(len(d.list), 1)]...)
 	}
-	ownA, othersA := d.a.sortByIndex(a)
-	ownB, othersB := d.b.sortByIndex(b)
-	d.pairs(ownA, ownB)
-	d.pairs(othersA, othersB)
+	return list
 }
 
-func (d *differ) pairs(a, b []uint64) {
-	for i := 0; i < max(len(a), len(b)) && !d.full(); i++ {
-		switch d.component = ""; {
-		case i >= len(b):
-			d.report("", present, absent)
-		case i >= len(a):
-			d.report("", absent, present)
-		default:
-			d.entities(a[i], b[i])
+func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) {
+	s, first := d.firstOf(pair)
+	switch d.subject = (Difference{UID: uid, Name: s.nameOf(s.entities.handleOf(first))}); {
+	case pair[1] == none:
+		d.report("", present, absent)
+	case pair[0] == none:
+		d.report("", absent, present)
+	default:
+		tableA, _ := d.a.entities.locate(pair[0])
+		tableB, _ := d.b.entities.locate(pair[1])
+		for _, components := range pairComponents(d.a.componentsOf(tableA), d.b.componentsOf(tableB), d.byName) {
+			d.components(components, entities)
 		}
 	}
 }
 
-func (d *differ) entities(a, b uint64) {
-	for _, pair := range pairComponents(d.a.componentsOf(a), d.b.componentsOf(b)) {
-		d.components(pair[0], pair[1])
-	}
-}
-
-// components compares one component of two entities. Either may be nil.
-func (d *differ) components(a, b *heldComponent) {
-	switch d.component = cmp.Or(a, b).Name; {
+// components compares one component of two entities, or one resource.
+func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
+	a, b := pair[0], pair[1]
+	switch d.subject.Component, d.subject.Resource = pair.either().Name, pair.either().Resource; {
 	case d.full():
 	case b == nil:
 		d.report("", present, absent)
 	case a == nil:
 		d.report("", absent, present)
 	default:
-		if a.Relation && b.Relation && d.a.hashLink(a.target) != d.b.hashLink(b.target) {
-			d.report("(target)", d.a.linkText(a.target), d.b.linkText(b.target))
+		if targetA, targetB := d.a.target(entities[0], a), d.b.target(entities[1], b); d.a.hashLink(targetA) != d.b.hashLink(targetB) {
+			d.report("(target)", d.a.linkText(targetA), d.b.linkText(targetB))
 		}
-		d.values(a.value, b.value, "", 0)
+		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "", 0)
 	}
 }
 
-// heldComponent is a component of one entity.
-type heldComponent struct {
-	*snapshot.Component
-	value  types.Value
-	target ecs.Handle
+// typeOf returns a component as it is compared, or nil if it is not.
+func (s *side) typeOf(c *snapshot.Component) *types.Type {
+	if s.hasher == nil {
+		return c.Type
+	}
+	return s.hasher.typeOf(c)
 }
 
-// componentsOf lists an entity's components, but for the excluded ones.
-func (s *side) componentsOf(entity uint64) (held []*heldComponent) {
-	world := s.entityList.snapshot
-	table, row := s.locate(entity)
-	for id := range world.Tables[table].Mask.All() {
-		c := &heldComponent{Component: world.Components[id]}
-		if s.types[id] == nil {
-			continue
+func (s *side) value(entity ecs.Handle, c *snapshot.Component) types.Value {
+	return s.typeOf(c).At(s.snapshot.Get(entity, c), 0)
+}
+
+// target returns 0 for a component that is no relation.
+func (s *side) target(entity ecs.Handle, c *snapshot.Component) ecs.Handle {
+	if !c.Relation {
+		return 0
+	}
+	return s.snapshot.Storage.TargetOf(entity, c.ID)
+}
+
+// componentsOf lists a table's components, but for the excluded ones.
+func (s *side) componentsOf(table int) (held []*snapshot.Component) {
+	for id := range s.snapshot.Tables[table].Mask.All() {
+		if c := s.snapshot.Components[id]; s.typeOf(c) != nil {
+			held = append(held, c)
 		}
-		if c.value = s.types[id].At(world.Column(table, c.Component), row); c.Relation {
-			c.target = world.Storage.Target(table, id)
-		}
-		held = append(held, c)
 	}
 	return held
 }
 
-// pairComponents matches components by their types' full names, as a fingerprint does, and sorts
-// them by the names that people see.
-func pairComponents(a, b []*heldComponent) (pairs [][2]*heldComponent) {
-	for _, c := range a {
-		pairs = append(pairs, [2]*heldComponent{c})
-	}
-	for _, c := range b {
-		i := slices.IndexFunc(pairs, func(p [2]*heldComponent) bool { return p[1] == nil && p[0].Type.Same(c.Type) })
-		if i < 0 {
-			i = slices.IndexFunc(pairs, func(p [2]*heldComponent) bool { return p[1] == nil && p[0].Type.FullName() == c.Type.FullName() })
+// holding lists which of some components an entity has, or of some resources the world.
+func (s *side) holding(entity ecs.Handle, among []*snapshot.Component) (held []*snapshot.Component) {
+	for _, c := range among {
+		if s.typeOf(c) != nil && s.snapshot.Get(entity, c).Present() {
+			held = append(held, c)
 		}
-		if i < 0 {
-			i, pairs = len(pairs), append(pairs, [2]*heldComponent{})
-		}
-		pairs[i][1] = c
 	}
-	slices.SortFunc(pairs, func(p, q [2]*heldComponent) int {
-		return cmp.Compare(cmp.Or(p[0], p[1]).Name, cmp.Or(q[0], q[1]).Name)
-	})
-	return pairs
+	return held
 }

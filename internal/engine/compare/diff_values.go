@@ -21,18 +21,20 @@ const (
 	sortedEntries = 1 << 15
 )
 
-// values goes down to the smallest parts that differ, guided by their hashes. Types that share
-// only their name are compared as wholes.
+// values goes down to the smallest parts that differ, guided by their hashes. In live worlds,
+// types that share only their name are compared as wholes.
 func (d *differ) values(a, b types.Value, path string, depth int) {
 	if d.full() || d.equal(a, b, depth) {
 		return
 	}
 	before := len(d.list)
 	switch t := a.Type; {
-	case !t.Same(b.Type) || t.Role != types.Ordinary || b.Type.Role != types.Ordinary:
+	case !d.byName && !t.Same(b.Type) || t.Role != types.Ordinary || b.Type.Role != types.Ordinary:
 	case t.Kind == reflect.Struct:
 		for i, m := range t.Members {
-			d.values(a.Member(i), b.Member(i), types.Join(path, m.Name), depth)
+			if j := counterpart(t, i, b.Type); j >= 0 {
+				d.values(a.Member(i), b.Member(j), types.Join(path, m.Name), depth)
+			}
 		}
 	case t.Kind == reflect.Array:
 		d.lists(a, b, path, depth)
@@ -45,7 +47,12 @@ func (d *differ) values(a, b types.Value, path string, depth int) {
 }
 
 func (d *differ) equal(a, b types.Value, depth int) bool {
-	return d.a.hash(a, depth) == d.b.hash(b, depth)
+	l := d.layoutsOf(a.Type, b.Type)
+	return d.a.hashAs(l[0], a, depth) == d.b.hashAs(l[1], b, depth)
+}
+
+func (d *differ) layoutsOf(a, b *types.Type) [2]*layout {
+	return [2]*layout{d.a.layouts.against(a, b), d.b.layouts.against(b, a)}
 }
 
 // sharedPair is what two references lead to.
@@ -77,8 +84,9 @@ func (d *differ) references(a, b types.Value, path string, depth int) {
 	case reflect.Map:
 		d.maps(a, b, path, depth+1)
 	default:
-		if a, b = a.Elem(), b.Elem(); a.Exists() && b.Exists() && a.Type.Same(b.Type) {
-			d.values(a, b, path, depth+1)
+		inA, inB := a.Elem(), b.Elem()
+		if inA.Exists() && inB.Exists() && (a.Type.Kind == reflect.Pointer || inA.Type.FullName() == inB.Type.FullName()) {
+			d.values(inA, inB, path, depth+1)
 		}
 	}
 	d.shared[pair] = sharedDifferences{first, len(d.list), path}
@@ -86,8 +94,9 @@ func (d *differ) references(a, b types.Value, path string, depth int) {
 
 func (d *differ) lists(a, b types.Value, path string, depth int) {
 	lengthA, lengthB := a.Len(), b.Len()
+	solid := d.layoutsOf(a.Type.Elem, b.Type.Elem)[0].solid && a.Type.Elem.Size == b.Type.Elem.Size
 	for i := 0; i < max(lengthA, lengthB) && !d.full(); i++ {
-		if a.Type.Elem.Solid && a.Type.Elem.Size == b.Type.Elem.Size && i < min(lengthA, lengthB) {
+		if solid && i < min(lengthA, lengthB) {
 			if i = nextUnequal(a, b, i); i == max(lengthA, lengthB) {
 				return
 			}
@@ -123,21 +132,22 @@ func nextUnequal(a, b types.Value, i int) int {
 // maps finds the keys that differ by hashes alone, and then copies and prints only those.
 func (d *differ) maps(a, b types.Value, path string, depth int) {
 	sides, values := [2]*side{&d.a, &d.b}, [2]types.Value{a, b}
+	keys, elems := d.layoutsOf(a.Type.Key, b.Type.Key), d.layoutsOf(a.Type.Elem, b.Type.Elem)
 	balance := make(map[uint64]uint64, a.Len()) // by the key's hash; 0 where both sides have the same value
 	for i, s := range sides {
 		for key, value := range values[i].Entries() {
-			term := scramble(s.hash(value, depth)) | 1
-			balance[s.hash(key, depth)] += [2]uint64{term, -term}[i]
+			term := scramble(s.hashAs(elems[i], value, depth)) | 1
+			balance[s.hashAs(keys[i], key, depth)] += [2]uint64{term, -term}[i]
 		}
 	}
-	first := d.firstKeys(sides, values, balance, depth)
+	first := d.firstKeys(sides, values, keys, balance, depth)
 	pairs := map[uint64][2]types.Value{}
 	for _, key := range first {
 		pairs[key.hash] = [2]types.Value{}
 	}
 	for i, s := range sides {
 		for key, value := range values[i].Entries() {
-			hash := s.hash(key, depth)
+			hash := s.hashAs(keys[i], key, depth)
 			if pair, wanted := pairs[hash]; wanted {
 				pair[i] = value.Clone()
 				pairs[hash] = pair
@@ -155,12 +165,12 @@ type mapKey struct {
 }
 
 // firstKeys returns, in order of their text, as many of the keys that differ as can be reported.
-func (d *differ) firstKeys(sides [2]*side, values [2]types.Value, balance map[uint64]uint64, depth int) (keys []mapKey) {
+func (d *differ) firstKeys(sides [2]*side, values [2]types.Value, layouts [2]*layout, balance map[uint64]uint64, depth int) (keys []mapKey) {
 	room, full := min(d.limit-len(d.list), len(balance))+1, false
 	order := func(x, y mapKey) int { return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.hash, y.hash)) }
 	for i, s := range sides {
 		for key := range values[i].Entries() {
-			hash := s.hash(key, depth)
+			hash := s.hashAs(layouts[i], key, depth)
 			if balance[hash] == 0 {
 				continue
 			}
@@ -228,12 +238,22 @@ func (s *side) keyText(key types.Value) string {
 }
 
 func (s *side) linkText(handle ecs.Handle) string {
-	switch world := s.valueHasher.snapshot; {
+	switch world := s.snapshot; {
 	case handle == 0:
 		return "none"
 	case !world.Storage.Alive(handle):
 		return "dead"
 	default:
-		return "#" + world.UIDOf(handle).String()
+		return strings.TrimSpace("#" + world.UIDOf(handle).String() + " " + s.nameOf(handle))
 	}
+}
+
+// nameOf returns the value that a live entity is paired by, or "".
+func (s *side) nameOf(entity ecs.Handle) string {
+	if s.rules.PairBy != nil {
+		if id := s.rules.identityOf(s.snapshot, entity); id.name(0).Exists() {
+			return s.keyText(id.name(0))
+		}
+	}
+	return ""
 }

@@ -5,16 +5,19 @@ import (
 	"sort"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/radix"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// An entityList has a world's entities in order of UID, with their hashes, in 32 bytes for each.
+// An entityList has a world's entities in order of their keys, with their hashes, in 32 bytes for
+// each. A key is that of the UID, or under IgnoreIndex the hash of the identity.
 // They are numbered through the tables in order, and travel as elements of [radix.Sort].
 type entityList struct {
 	snapshot     *snapshot.Snapshot
+	rules        *Rules
 	firsts       []int // the number of each table's first entity
 	keys, hashes []uint64
 	order        []uint64 // of those yet to be compared
@@ -23,34 +26,48 @@ type entityList struct {
 
 func listEntities(s *snapshot.Snapshot, driver *scan.Driver, hasher *Hasher) (*entityList, error) {
 	column := func() []uint64 { return make([]uint64, s.Entities) }
-	l, first := &entityList{snapshot: s, keys: column(), hashes: column(), order: column(), spare: column()}, 0
+	l, first := &entityList{snapshot: s, rules: &hasher.rules, keys: column(), hashes: column(), order: column(), spare: column()}, 0
 	for _, table := range s.Tables {
 		l.firsts, first = append(l.firsts, first), first+table.Len
 	}
+	for i := range l.order {
+		l.order[i] = none // unless it is recorded
+	}
 	hasher.listing = l
+	defer func() { hasher.listing = nil }()
 	if err := hasher.run(s, driver); err != nil {
 		return nil, err
 	}
-	return l, new(radix.Sorter).Sort(driver.Pool, l.order, l.spare, l.keys)
+	l.order = slices.DeleteFunc(l.order, func(entity uint64) bool { return entity == none })
+	return l, new(radix.Sorter).Sort(driver.Pool, l.order, l.spare[:len(l.order)], l.keys)
 }
 
 func (l *entityList) record(b *scan.Block, hashes []uint64) {
 	first, uids := l.firsts[b.Table]+b.Start, b.Snapshot.UIDs(b.Table)
 	copy(l.hashes[first:], hashes)
-	for i := range hashes {
-		l.keys[first+i], l.order[first+i] = uids.Key(b.Start+i), uint64(first+i)
+	ids := l.rules.identitiesIn(b.Snapshot, b.Table)
+	for i := range b.Rows.All() {
+		if l.order[first+i] = uint64(first + i); l.rules.IgnoreIndex {
+			l.keys[first+i] = ids.hash(b.Start + i)
+		} else {
+			l.keys[first+i] = uids.Key(b.Start + i)
+		}
 	}
 }
 
-// lowest returns the lowest UID that is left.
+// lowest returns the lowest key that is left, as a UID: those of two worlds may differ in sign.
 func (l *entityList) lowest() (drawq.UID, bool) {
 	if len(l.order) == 0 {
 		return drawq.UID{}, false
 	}
-	return l.snapshot.UIDOfKey(l.keys[radix.Row(l.order[0])]), true
+	key := l.keys[radix.Row(l.order[0])]
+	if l.rules.IgnoreIndex {
+		return drawq.UintUID(key), true
+	}
+	return l.snapshot.UIDOfKey(key), true
 }
 
-// take removes the entities with a UID, if it is the lowest.
+// take removes the entities with a key, if it is the lowest.
 func (l *entityList) take(uid drawq.UID) []uint64 {
 	all := l.order
 	for next, ok := l.lowest(); ok && next == uid; next, ok = l.lowest() {
@@ -67,6 +84,19 @@ func (l *entityList) locate(entity uint64) (table, row int) {
 		table--
 	}
 	return table, radix.Row(entity) - l.firsts[table]
+}
+
+func (l *entityList) uidOf(entity uint64) drawq.UID {
+	table, row := l.locate(entity)
+	return l.snapshot.UIDs(table).At(row)
+}
+
+// handleOf returns 0 for none.
+func (l *entityList) handleOf(entity uint64) ecs.Handle {
+	if entity == none {
+		return 0
+	}
+	return l.snapshot.Storage.Entity(l.locate(entity))
 }
 
 // noOwnUID is set in the key of a taken entity whose UID is only its index.

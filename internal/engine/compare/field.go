@@ -14,8 +14,8 @@ import (
 type FieldHasher struct{ values valueHasher }
 
 func (h *FieldHasher) layoutOf(b *scan.Block, t *types.Type) *layout {
-	if h.values.memo = &b.Hashes; h.values.layouts == nil {
-		h.values.layouts = layouts{}
+	if h.values.memo = &b.Hashes; h.values.layouts.known == nil {
+		h.values.layouts = newLayouts(nil)
 	}
 	return h.values.layouts.of(t)
 }

@@ -8,9 +8,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Hasher hashes the entities of one schema's snapshots, on the pool. It reuses its memory.
+// Hasher hashes one schema's snapshots, on the pool. It reuses its memory.
 type Hasher struct {
-	types   []*types.Type // by component ID, as compared; nil if left out
+	rules            Rules
+	filter           scan.Filter   // keeps the entities that are not skipped; nil for all
+	types, resources []*types.Type // by ID, as compared; nil if left out
+	// byName says that the UID may be a field which the other world lacks.
+	byName bool
+
 	workers []hashWorker
 	links   linkTable
 	listing *entityList // if set, takes each entity's hash in place of the total
@@ -18,35 +23,83 @@ type Hasher struct {
 
 type hashWorker struct {
 	valueHasher
-	components []*layout // by ID; nil if left out
-	total      uint64
-	sums       [kernel.BlockRows]uint64
+	components, resources []*layout // by ID; nil if left out
+	total                 uint64
+	sums                  [kernel.BlockRows]uint64
 }
 
 // NewHasher returns a hasher for a pool of so many workers.
-func NewHasher(schema *snapshot.Schema, excluded Exclusions, workers int) *Hasher {
-	h := &Hasher{workers: make([]hashWorker, workers)}
-	for _, c := range schema.Components {
-		h.types = append(h.types, excluded.apply(c.Type))
-	}
-	for i := range h.workers {
-		w := &h.workers[i]
-		w.layouts = layouts{}
-		for _, t := range h.types {
-			w.components = append(w.components, w.layouts.of(t))
-		}
+func NewHasher(schema *snapshot.Schema, rules Rules, workers int) *Hasher {
+	h := newHasher(schema, rules)
+	h.addWorkers(schema, workers, nil, nil)
+	return h
+}
+
+func newHasher(schema *snapshot.Schema, rules Rules) *Hasher {
+	h := &Hasher{rules: rules, types: rules.typesOf(schema.Components), resources: rules.typesOf(schema.Resources)}
+	if h.links.rules = &h.rules; rules.Skip != nil {
+		h.filter = &unless{rules.Skip}
 	}
 	return h
 }
 
+// addWorkers takes the other world's type for each component, and all of its types by name, if any.
+func (h *Hasher) addWorkers(schema *snapshot.Schema, workers int, peers map[*snapshot.Component]*types.Type, byName map[string]*types.Type) {
+	h.workers, h.byName = make([]hashWorker, workers), byName != nil
+	for i := range h.workers {
+		w := &h.workers[i]
+		w.rules, w.layouts = &h.rules, newLayouts(byName)
+		for id, c := range schema.Components {
+			w.components = append(w.components, w.layouts.against(h.types[id], peers[c]))
+		}
+	}
+	for id, c := range schema.Resources {
+		w := &h.workers[0]
+		w.resources = append(w.resources, w.layouts.against(h.resources[id], peers[c]))
+	}
+}
+
+func (h *Hasher) typeOf(c *snapshot.Component) *types.Type {
+	if c.Resource {
+		return h.resources[c.ID]
+	}
+	return h.types[c.ID]
+}
+
+func (h *Hasher) leaveOut(c *snapshot.Component) {
+	if c.Resource {
+		h.resources[c.ID] = nil
+	} else {
+		h.types[c.ID] = nil
+	}
+}
+
 // Fingerprint hashes a snapshot.
 func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64, error) {
-	err := h.run(s, driver)
 	var total uint64
+	if h.rules.Resources {
+		total = h.HashResources(s, driver) // first, so that the scan reports a missed deadline
+	}
+	err := h.run(s, driver)
 	for i := range h.workers {
 		total += h.workers[i].total
 	}
 	return scramble(total), err
+}
+
+// HashResources hashes the resources alone, whether the rules count them or not.
+func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) (sum uint64) {
+	w := &h.workers[0]
+	w.snapshot, w.memo = s, &driver.Block(0, s).Memo
+	for id, l := range w.resources {
+		if l == nil {
+			continue
+		}
+		if value := l.typ.At(s.Resource(s.Resources[id]), 0); value.Exists() {
+			sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0))
+		}
+	}
+	return sum
 }
 
 func (h *Hasher) run(s *snapshot.Snapshot, driver *scan.Driver) error {
@@ -60,7 +113,7 @@ func (h *Hasher) run(s *snapshot.Snapshot, driver *scan.Driver) error {
 			return err
 		}
 	}
-	return driver.Run(s, nil, h, workers)
+	return driver.Run(s, h.filter, h, workers)
 }
 
 // Visit implements [scan.Visitor].
@@ -71,7 +124,7 @@ func (h *Hasher) Visit(b *scan.Block) {
 		sums[i] = shared
 	}
 	for id := range b.Mask().All() {
-		if l := w.components[id]; l != nil && l.typ.Size > 0 {
+		if l := w.components[id]; l != nil && len(l.terms)+len(l.others) > 0 {
 			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
 		}
 	}
@@ -81,8 +134,14 @@ func (h *Hasher) Visit(b *scan.Block) {
 	}
 	h.addUIDs(b, sums)
 	total := w.total
-	for _, sum := range sums {
-		total += scramble(sum)
+	if h.filter == nil {
+		for _, sum := range sums {
+			total += scramble(sum)
+		}
+	} else {
+		for row := range b.Rows.All() {
+			total += scramble(sums[row])
+		}
 	}
 	w.total = total
 }
@@ -107,11 +166,16 @@ func (w *hashWorker) hashTable(table int) (sum uint64) {
 func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
 	uids, uid := b.Snapshot.UIDs(b.Table), b.Snapshot.UID
 	switch {
+	case h.rules.IgnoreIndex:
+		ids := h.rules.identitiesIn(b.Snapshot, b.Table)
+		for i := range sums {
+			sums[i] += ids.hash(b.Start + i)
+		}
 	case !uids.Column.Present():
 		for i, index := range b.Indices() {
 			sums[i] += scramble(uint64(index))
 		}
-	case !uid.Direct() || uid.Component.Resource || h.types[uid.Component.ID] != uid.Component.Type:
+	case h.byName || !uid.Direct() || uid.Component.Resource || h.types[uid.Component.ID] != uid.Component.Type:
 		for i := range sums {
 			sums[i] += hashUID(uids.At(b.Start + i))
 		}
@@ -143,6 +207,13 @@ func (h *Hasher) addColumn(b *scan.Block, sums []uint64, l *layout, column ecs.C
 }
 
 func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
+	if t := p.Type; t.IsScalar() && !t.IsComplex() && !p.asFloat64 {
+		format := t.Format()
+		for i := range sums {
+			sums[i] += p.term(hashNumber(format, kernel.Load(column, i, format.Size)))
+		}
+		return
+	}
 	var last, term uint64
 	for i := range sums {
 		if p.Type.Size == kernel.WordBytes {

@@ -33,5 +33,8 @@ func hashUID(uid drawq.UID) uint64 {
 	return scramble(bits)
 }
 
+// hashNumber is the same for an integer of any width.
+func hashNumber(format kernel.Format, bits uint64) uint64 { return scramble(format.Widen(bits)) }
+
 // term returns what a part with some hash adds to the sum of its value.
 func (p *keyedPart) term(hash uint64) uint64 { return kernel.Mix(hash^p.key, golden) }

@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"reflect"
+
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -10,33 +12,47 @@ import (
 type layout struct {
 	typ    *types.Type
 	seed   uint64 // from the type's name
+	solid  bool   // all of its bytes count as they are
 	terms  []kernel.Term
 	others []keyedPart
-	// inInterface says that an interface has been seen to hold the type.
-	inInterface bool
 }
 
 type keyedPart struct {
 	types.Part
-	key  uint64
-	elem *layout // of Type.Elem, if there is one
+	key          uint64
+	elem, mapKey *layout // of Type.Elem and Type.Key, if there are any
+	// asFloat64 marks a float that has another size in the other world.
+	asFloat64 bool
 }
 
 // layouts holds one worker's layouts, so that it can add those of what it finds in interfaces.
-type layouts map[*types.Type]*layout
+type layouts struct {
+	known map[typePair]*layout
+	// held has the types that interfaces were seen to hold.
+	held map[*types.Type]*layout
+	// peers has the other world's types by full name, if types are matched by name.
+	peers map[string]*types.Type
+}
 
-func (all layouts) of(t *types.Type) *layout {
-	if l := all[t]; l != nil || t == nil {
+// typePair is a type and its counterpart in the other world, or nil if it is hashed by itself.
+type typePair struct{ own, peer *types.Type }
+
+func newLayouts(peers map[string]*types.Type) layouts {
+	return layouts{map[typePair]*layout{}, map[*types.Type]*layout{}, peers}
+}
+
+func (all *layouts) of(t *types.Type) *layout {
+	if l := all.known[typePair{own: t}]; l != nil || t == nil {
 		return l
 	}
-	l := &layout{typ: t, seed: hashBytes([]byte(t.FullName()))}
-	all[t] = l
+	l := &layout{typ: t, seed: hashBytes([]byte(t.FullName())), solid: t.Solid}
+	all.known[typePair{own: t}] = l
 	var words []kernel.Word
 	for _, p := range t.Parts {
 		if p.Type.IsScalar() {
 			words = l.cover(words, p)
 		} else {
-			l.others = append(l.others, keyedPart{p, l.keyAt(p.Offset, 2), all.of(p.Type.Elem)})
+			l.others = append(l.others, keyedPart{Part: p, key: l.keyAt(p.Offset, 2), elem: all.of(p.Type.Elem), mapKey: all.of(p.Type.Key)})
 		}
 	}
 	if len(words)%2 == 1 {
@@ -46,6 +62,53 @@ func (all layouts) of(t *types.Type) *layout {
 		l.terms = append(l.terms, kernel.Term{A: words[i], B: words[i+1]})
 	}
 	return l
+}
+
+// ofHeld returns the layout of a type that was found in an interface.
+func (all *layouts) ofHeld(t *types.Type) *layout {
+	l := all.held[t]
+	if l == nil {
+		l = all.against(t, all.peers[t.FullName()])
+		all.held[t] = l
+	}
+	return l
+}
+
+// against returns a layout that hashes a value as the other world hashes an equal one of the type
+// peer. Where the two are not stored alike, it has the fields that both have, keyed by their names.
+func (all *layouts) against(t, peer *types.Type) *layout {
+	if t == nil || peer == nil || all.peers == nil {
+		return all.of(t)
+	}
+	pair := typePair{t, peer}
+	switch {
+	case all.known[pair] != nil:
+	case storedAlike(t, peer, map[typePair]bool{}):
+		all.known[pair] = all.of(t)
+	default:
+		l := &layout{typ: t, seed: hashBytes([]byte(min(t.FullName(), peer.FullName())))}
+		all.known[pair] = l
+		all.addShared(l, t, peer, 0, l.seed)
+	}
+	return all.known[pair]
+}
+
+func (all *layouts) addShared(l *layout, t, peer *types.Type, offset uintptr, key uint64) {
+	switch {
+	case !canCompare(t, peer) || t.Size == 0 || peer.Size == 0:
+	case t.Kind == reflect.Struct && t.Role == types.Ordinary:
+		for i, m := range t.Members {
+			if j := counterpart(t, i, peer); j >= 0 {
+				all.addShared(l, m.Type, peer.Members[j].Type, offset+m.Offset, scramble(key+hashBytes([]byte(m.Name))))
+			}
+		}
+	default:
+		l.others = append(l.others, keyedPart{
+			// A copy of the type keeps the memo from mixing this hash up with one against another peer.
+			Part: types.Part{Offset: offset, Type: new(*t)}, key: key,
+			elem: all.against(t.Elem, peer.Elem), mapKey: all.against(t.Key, peer.Key), asFloat64: t.IsFloat() && t.Size != peer.Size,
+		})
+	}
 }
 
 // cover adds the bytes of a number to the masks of the last word, or of new ones.

@@ -1,12 +1,14 @@
 package compare
 
 import (
+	"fmt"
+
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// leftOut describes what the last run passed over, in components that some entity has and in
-// whatever it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
+// leftOut describes what the last run passed over, in resources, in components that some entity has
+// and in whatever it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
 func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 	seen := map[*types.Type]bool{}
 	var visit func(t *types.Type)
@@ -14,7 +16,7 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 		if t == nil || t.Ignored || seen[t] {
 			return
 		}
-		if seen[t] = true; t.Reason == types.Closed {
+		if seen[t] = true; t.Reason == types.Closed || t.Reason == types.NotRecorded {
 			notes = append(notes, t.Text+" is "+t.Reason)
 		}
 		for _, m := range t.Members {
@@ -36,11 +38,21 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 			visit(t)
 		}
 	}
+	for id, t := range h.resources {
+		if t != nil && s.Resource(s.Resources[id]).Present() {
+			visit(t)
+		}
+	}
 	for i := range h.workers {
-		for t, l := range h.workers[i].layouts {
-			if l.inInterface {
-				visit(t)
-			}
+		w := &h.workers[i]
+		for t := range w.layouts.held {
+			visit(t)
+		}
+		for t := range w.tooDeep {
+			notes = append(notes, fmt.Sprintf("%s is more than %d references deep", t, types.MaxDepth))
+		}
+		if w.metAnonymous {
+			notes = append(notes, "which entity a link leads to, where that has no UID and nothing to pair it by")
 		}
 	}
 	return notes

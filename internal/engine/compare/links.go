@@ -14,6 +14,7 @@ import (
 // three cache misses, one after the other; these take one, and overlap. It is empty unless the
 // world has enough links to pay for filling it.
 type linkTable struct {
+	rules   *Rules
 	entries []linkEntry
 	handles [][batch]ecs.Handle // by worker
 }
@@ -53,6 +54,12 @@ func (t *linkTable) Visit(b *scan.Block) {
 		for i, handle := range handles {
 			found[i] = linkEntry{handle, hashUID(uids.At(start + i))}
 			indices[i], _ = storage.Split(handle)
+		}
+		if t.rules.IgnoreIndex {
+			ids := t.rules.identitiesIn(b.Snapshot, b.Table)
+			for i := range handles {
+				found[i].hash = ids.hash(start + i)
+			}
 		}
 		for i, index := range indices[:len(handles)] { // by themselves, so that the misses overlap
 			if uint(index) < uint(len(t.entries)) {
@@ -114,7 +121,9 @@ func (t *linkTable) addTo(sums []uint64, h *valueHasher, p *keyedPart, column ec
 			if handle := *kernel.At[ecs.Handle](column, int(row)); uint(indices[i]) >= uint(len(entries)) {
 				hash = h.hashLink(handle)
 			} else if found[i].handle == handle {
-				hash = found[i].hash
+				if hash = found[i].hash; hash == anonymous {
+					h.metAnonymous = true
+				}
 			}
 			sums[row] += p.term(hash) - none
 		}

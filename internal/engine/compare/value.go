@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -18,7 +19,16 @@ const (
 type valueHasher struct {
 	snapshot *snapshot.Snapshot
 	memo     *types.Memo
+	rules    *Rules
 	layouts  layouts
+	// tooDeep has the types of the references that were not followed for their depth.
+	tooDeep map[*types.Type]bool
+	// metAnonymous says that a link led to an entity that has no identity.
+	metAnonymous bool
+}
+
+func newValueHasher(s *snapshot.Snapshot) *valueHasher {
+	return &valueHasher{snapshot: s, memo: new(types.Memo), rules: new(Rules), layouts: newLayouts(nil)}
 }
 
 // hash hashes a value that is so many references away from its component.
@@ -48,27 +58,50 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 		return h.hashText(v)
 	case t.Kind == reflect.Array:
 		return h.hashList(p.elem, v, depth)
+	case t.IsScalar(): // in a type that the other world stores differently
+		return p.hashScalar(v)
 	case v.IsNil():
 		return nothing
 	case t.Kind == reflect.Interface:
 		held := v.Elem()
-		l := h.layouts.of(held.Type)
-		if l.inInterface = true; depth >= types.MaxDepth {
-			return l.seed
+		l := h.layouts.ofHeld(held.Type)
+		if depth >= types.MaxDepth {
+			return h.stopAt(t, l.seed)
 		}
 		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })
 	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
 		return something
 	case t.Kind == reflect.Pointer && depth >= types.MaxDepth:
-		return something
+		return h.stopAt(t, something)
 	case t.Kind == reflect.Pointer:
 		return h.memo.Follow(v, depth, func() uint64 { return h.hashTarget(p.elem, v.Elem(), depth+1) })
-	case v.Len() == 0 || depth >= types.MaxDepth:
-		return uint64(v.Len())
+	case v.Len() == 0:
+		return nothing
+	case depth >= types.MaxDepth:
+		return h.stopAt(t, uint64(v.Len()))
 	case t.Kind == reflect.Map:
-		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.elem, v, depth+1) })
+		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.mapKey, p.elem, v, depth+1) })
 	}
 	return h.memo.Follow(v, depth, func() uint64 { return h.hashList(p.elem, v, depth+1) })
+}
+
+// stopAt notes a reference that is too deep to follow, and returns its hash.
+func (h *valueHasher) stopAt(reference *types.Type, hash uint64) uint64 {
+	if h.tooDeep == nil {
+		h.tooDeep = map[*types.Type]bool{}
+	}
+	h.tooDeep[reference] = true
+	return hash
+}
+
+func (p *keyedPart) hashScalar(v types.Value) uint64 {
+	switch {
+	case p.asFloat64:
+		return scramble(math.Float64bits(v.Float()))
+	case p.Type.IsComplex():
+		return hashBytes(v.Bytes())
+	}
+	return hashNumber(p.Type.Format(), v.Bits())
 }
 
 func (h *valueHasher) hashText(v types.Value) uint64 {
@@ -86,7 +119,7 @@ func (h *valueHasher) hashMemory(data []byte) uint64 {
 
 // hashTarget hashes what a pointer points to, as a list of one.
 func (h *valueHasher) hashTarget(l *layout, v types.Value, depth int) uint64 {
-	if l.typ.Solid {
+	if l.solid {
 		return h.hashMemory(v.Bytes()) + 1
 	}
 	return scramble(1 + h.hashAs(l, v, depth))
@@ -94,7 +127,7 @@ func (h *valueHasher) hashTarget(l *layout, v types.Value, depth int) uint64 {
 
 func (h *valueHasher) hashList(elem *layout, v types.Value, depth int) uint64 {
 	hash := uint64(v.Len())
-	if elem.typ.Solid {
+	if elem.solid {
 		return h.hashMemory(v.Contents()) + hash
 	}
 	for i := range v.Len() {
@@ -103,8 +136,7 @@ func (h *valueHasher) hashList(elem *layout, v types.Value, depth int) uint64 {
 	return hash
 }
 
-func (h *valueHasher) hashMap(elem *layout, v types.Value, depth int) (sum uint64) {
-	keys := h.layouts.of(v.Type.Key)
+func (h *valueHasher) hashMap(keys, elem *layout, v types.Value, depth int) (sum uint64) {
 	for key, value := range v.Entries() {
 		h.memo.Read(types.EntryCost)
 		sum += scramble(scramble(h.hashAs(keys, key, depth)) + h.hashAs(elem, value, depth))
@@ -112,7 +144,7 @@ func (h *valueHasher) hashMap(elem *layout, v types.Value, depth int) (sum uint6
 	return sum
 }
 
-// hashLink hashes a link by the UID at its end. All dead entities are alike.
+// hashLink hashes a link by the identity at its end. All dead entities are alike.
 func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
 	switch {
 	case handle == 0:
@@ -121,6 +153,11 @@ func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
 		return scramble(uint64(handle))
 	case !h.snapshot.Storage.Alive(handle):
 		return something
+	case h.rules.IgnoreIndex:
+		id := h.rules.identityOf(h.snapshot, handle)
+		hash := id.hash(0)
+		h.metAnonymous = h.metAnonymous || hash == anonymous
+		return hash
 	}
 	return hashUID(h.snapshot.UIDOf(handle))
 }

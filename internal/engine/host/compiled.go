@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -95,14 +96,18 @@ func (c *Compiled) Counter() *stats.Counter {
 	return c.counter
 }
 
-// Hasher returns a hasher that leaves out some components or fields.
+// Hasher returns a hasher that follows the Comparison, and leaves out some components or fields.
 func (c *Compiled) Hasher(exclude []string) (*compare.Hasher, error) {
 	if c.hasher == nil || !slices.Equal(c.excluded, exclude) {
 		excluded, err := compare.Exclude(exclude, c.schema)
 		if err != nil {
 			return nil, err
 		}
-		c.hasher, c.excluded = compare.NewHasher(c.schema, excluded, c.config.Workers), slices.Clone(exclude)
+		rules, err := c.Rules(c.config.Comparison, excluded)
+		if err = cmp.Or(err, snapshot.WithAdvice(rules.unknownPairBy)); err != nil {
+			return nil, err
+		}
+		c.hasher, c.excluded = compare.NewHasher(c.schema, rules.Rules, c.config.Workers), slices.Clone(exclude)
 	}
 	return c.hasher, nil
 }

@@ -43,6 +43,7 @@ type Config struct {
 	// Reference draws and counts in the plain way that defines the result.
 	Reference   bool
 	TypedLayers map[string]frame.Typed
+	Comparison  Comparison
 
 	Clock    func() int64
 	Controls Controls

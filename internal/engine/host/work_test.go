@@ -109,11 +109,11 @@ func workOfWalkers(t *testing.T, seed uint64, n int) map[string]int64 {
 		return err
 	})
 	measure("fingerprint", func() error {
-		_, err := compare.NewHasher(s.Schema, nil, 1).Fingerprint(s, a.Driver)
+		_, err := compare.NewHasher(s.Schema, compare.Rules{}, 1).Fingerprint(s, a.Driver)
 		return err
 	})
 	measure("diff", func() error {
-		result, err := compare.Diff(a, b, nil, 20)
+		result, err := compare.NewPair(a, b, compare.Rules{}, compare.Rules{}).Diff(a, b, 20)
 		require.NotEmpty(t, result.List)
 		return err
 	})

@@ -31,6 +31,9 @@ func (d *derivations) derive(name string, t *types.Type) *snapshot.Component {
 // LooksBack reports whether the program reads the previous tick, and so needs a memory.
 func (p *Program) LooksBack() bool { return len(p.kept) > 0 }
 
+// Counts reports whether the program has a count, which only Prepare works out.
+func (p *Program) Counts() bool { return len(p.counts) > 0 }
+
 // LacksPrevious reports whether it has been prepared for a snapshot that has no previous tick, though
 // it needs one. Then nothing matches.
 func (p *Program) LacksPrevious() bool { return p.LooksBack() && !p.memory.HasPrevious() }

@@ -102,6 +102,14 @@ func (t *Type) FullName() string { return t.Package + " " + t.Text }
 // GoType returns the Go type that t describes, or nil if t is from a recording.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
+// RecordedWith returns all types of the recording that t is from, or nil if it is from none.
+func (t *Type) RecordedWith() []*Type {
+	if t.recorded == nil {
+		return nil
+	}
+	return t.recorded.types
+}
+
 // Same reports whether two descriptions, perhaps from different worlds, are of one type. A recorded
 // type goes by its name and its outline; the types of its parts may still differ.
 func (t *Type) Same(other *Type) bool {

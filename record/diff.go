@@ -1,0 +1,275 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+const defaultDiffLimit = 20
+
+// DiffOptions configures [Diff]. The zero value compares everything, in all ticks that both have.
+type DiffOptions struct {
+	// Skip and PairBy are those of a [debugcore.Comparison].
+	Skip, PairBy string
+	// Exclude names the components, resources and fields to leave out.
+	Exclude []string
+	// From and To are the first and the last tick to compare. Zero is no bound.
+	From, To int64
+	// Limit is the most differences to list. Zero means 20.
+	Limit int
+	// Progress, unless it is nil, is called as ticks are compared.
+	Progress func(done, total int)
+}
+
+// Diff finds where two runs part: the first tick at whose end their entities or resources differ,
+// the system that made them differ, and the values. It then counts how far the difference has spread
+// at some later ticks. It hashes every tick in turn, so it also finds a difference that heals later.
+//
+// The recordings may come from different processes, architectures or builds. Their types and fields
+// are matched by name, and what only one has is reported once; see docs/comparing.md.
+func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult, error) {
+	switch {
+	case options.Limit < 0:
+		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)
+	case options.To != 0 && options.From > options.To:
+		return DiffResult{}, fmt.Errorf("the range of ticks from %d to %d is empty", options.From, options.To)
+	}
+	d := &runDiffer{
+		ctx: ctx, runs: [2]*Recording{a, b}, options: options,
+		how:    host.Comparison{Resources: true, Skip: strings.TrimSpace(options.Skip), PairBy: strings.TrimSpace(options.PairBy)},
+		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
+	}
+	ticks, err := d.sharedTicks()
+	if err == nil {
+		err = d.checkTypes(ticks[0])
+	}
+	if err == nil {
+		err = d.compareTicks(ticks)
+	}
+	if err != nil {
+		return DiffResult{}, err
+	}
+	slices.Sort(d.result.Schema)
+	slices.Sort(d.result.LeftOut)
+	return d.result, nil
+}
+
+// runDiffer is one call of Diff.
+type runDiffer struct {
+	ctx     context.Context
+	runs    [2]*Recording
+	options DiffOptions
+	how     host.Comparison
+
+	gained compare.Exclusions // the types that only one build has
+	pair   *compare.Pair      // for the schemas that were last compared
+	result DiffResult
+}
+
+// momentPair is the number of a moment in each recording.
+type momentPair [2]int64
+
+func (d *runDiffer) notef(format string, args ...any) {
+	d.result.Notes = addNew(d.result.Notes, fmt.Sprintf(format, args...))
+}
+
+func addNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// readTwo runs a pass on a moment of each of two recordings, which may be the same one.
+func readTwo(runs [2]*Recording, at momentPair, pass func(readers [2]*host.Reader, a, b compare.World) error) error {
+	var readers [2]*host.Reader
+	for i, r := range runs {
+		past, err := r.atMoment(at[i])
+		if err != nil {
+			return err
+		}
+		readers[i] = host.Of(past).Reader()
+	}
+	return readers[0].Read(host.Search, func(a *snapshot.Snapshot) error {
+		return readers[1].Read(host.Search, func(b *snapshot.Snapshot) error {
+			return pass(readers, compare.World{Snapshot: a, Driver: readers[0].Driver}, compare.World{Snapshot: b, Driver: readers[1].Driver})
+		})
+	})
+}
+
+// checkTypes holds the options to the types that the runs have in the end, and finds those that one
+// build has gained. A type that one registers only in the course of its run is compared: it may well
+// be the first sign that the runs have parted.
+func (d *runDiffer) checkTypes(first sharedTick) error {
+	var last momentPair
+	for i, r := range d.runs {
+		for step := range r.steps(r.lastTick(), r.lastTick()+1) {
+			last[i] = step.number
+		}
+	}
+	var final [2]*snapshot.Schema
+	err := readTwo(d.runs, last, func(readers [2]*host.Reader, a, b compare.World) error {
+		final = [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}
+		_, err := compare.Exclude(d.options.Exclude, final[:]...)
+		rulesA, errA := readers[0].Rules(d.how, nil)
+		rulesB, errB := readers[1].Rules(d.how, nil)
+		return cmp.Or(err, errA, errB, host.UnknownToBoth(rulesA, rulesB))
+	})
+	if err != nil {
+		return err
+	}
+	err = readTwo(d.runs, first.ends(), func(_ [2]*host.Reader, a, b compare.World) error {
+		for i, w := range [...]compare.World{a, b} {
+			gained, notes := compare.Gained(w.Snapshot.Schema, final[1-i], i)
+			d.gained, d.result.Schema = append(d.gained, gained...), addNew(d.result.Schema, notes...)
+		}
+		return nil
+	})
+	if errors.Is(err, ring.ErrForgotten) {
+		return nil
+	}
+	return err
+}
+
+func (r *Recording) lastTick() int64 {
+	_, last := r.Ticks()
+	return last
+}
+
+// compareAt runs a pass with a pair that suits two moments.
+func (d *runDiffer) compareAt(at momentPair, pass func(a, b compare.World) error) error {
+	if err := d.ctx.Err(); err != nil {
+		return err
+	}
+	return readTwo(d.runs, at, func(readers [2]*host.Reader, a, b compare.World) error {
+		if d.pair == nil || !d.pair.Suits(a, b) {
+			excluded := slices.Clone(d.gained)
+			for _, path := range d.options.Exclude {
+				some, _ := compare.Exclude([]string{path}, a.Snapshot.Schema, b.Snapshot.Schema) // none, until its type is registered
+				excluded = append(excluded, some...)
+			}
+			rulesA, errA := readers[0].Rules(d.how, excluded)
+			rulesB, errB := readers[1].Rules(d.how, excluded)
+			if err := cmp.Or(errA, errB); err != nil {
+				return err
+			}
+			d.pair = compare.NewPair(a, b, rulesA.Rules, rulesB.Rules)
+		}
+		if err := pass(a, b); err != nil {
+			return err
+		}
+		d.result.LeftOut, d.result.Schema = addNew(d.result.LeftOut, d.pair.LeftOut(a, b)...), addNew(d.result.Schema, d.pair.SchemaChanges()...)
+		return nil
+	})
+}
+
+// differencesAt sorts the worlds only if their fingerprints differ.
+func (d *runDiffer) differencesAt(at momentPair) (found compare.Result, err error) {
+	err = d.compareAt(at, func(a, b compare.World) error {
+		equal, err := d.pair.Equal(a, b)
+		if err != nil || equal {
+			return err
+		}
+		if uidA, uidB := uidName(a), uidName(b); uidA != uidB {
+			d.notef("entities go by %s in A and by %s in B; declare the UID, or pair them by a field", uidA, uidB)
+		}
+		found, err = d.pair.Diff(a, b, cmp.Or(d.options.Limit, defaultDiffLimit))
+		return err
+	})
+	return found, err
+}
+
+func uidName(w compare.World) string {
+	if w.Snapshot.UID == nil {
+		return "index"
+	}
+	return w.Snapshot.UID.String()
+}
+
+func (d *runDiffer) compareTicks(ticks []sharedTick) error {
+	progress := func(done int) {
+		if d.options.Progress != nil {
+			d.options.Progress(done, len(ticks))
+		}
+	}
+	for i, tick := range ticks {
+		progress(i)
+		found, err := d.differencesAt(tick.ends())
+		switch r := &d.result; {
+		case errors.Is(err, ring.ErrForgotten) && i < len(ticks)-1:
+			d.notef("a recorder forgot some ticks before they were compared")
+			continue
+		case err == nil && len(found.List) > 0:
+			if err = d.part(tick, found); err == nil {
+				err = d.spread(ticks[i:])
+			}
+		case err == nil && !tick.unfinished:
+			if r.Equal, r.Last = r.Equal+1, tick.number; r.Equal == 1 {
+				r.First = tick.number
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("tick %d: %w", tick.number, err)
+		}
+		if d.result.Parting != nil {
+			break
+		}
+	}
+	progress(len(ticks))
+	return nil
+}
+
+// part reports the tick at whose end the runs first differ.
+func (d *runDiffer) part(tick sharedTick, atEnd compare.Result) error {
+	found, systems, err := d.blame(tick, atEnd)
+	p := &Parting{Tick: tick.number, Unfinished: tick.unfinished, Suspects: []string{}, Cut: found.Cut, Spread: []Spread{}}
+	if len(systems) == 1 {
+		p.System = systems[0]
+	} else {
+		p.Suspects = append(p.Suspects, systems...)
+	}
+	for _, difference := range found.List {
+		p.Differences = append(p.Differences, debugcore.Difference(difference))
+	}
+	if d.result.Parting = p; d.result.Equal == 0 && len(systems) == 0 {
+		d.notef("tick %d is the first that was compared, so they may have parted before it", tick.number)
+	}
+	return err
+}
+
+// spread counts the differences at the first of some ticks, at ever later ones, and at the last.
+func (d *runDiffer) spread(ticks []sharedTick) error {
+	ticks = slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.unfinished })
+	for i := 0; i < len(ticks); i = min(max(1, 10*i), max(len(ticks)-1, i+1)) {
+		var counts compare.Spread
+		err := d.compareAt(ticks[i].ends(), func(a, b compare.World) (err error) {
+			counts, err = d.pair.Spread(a, b)
+			return err
+		})
+		if err != nil && (d.ctx.Err() != nil || i == 0) {
+			return err
+		} else if err != nil { // damage later in a file must not cost the answer
+			d.notef("the spread ends at tick %d: %v", ticks[i].number, err)
+			return nil
+		}
+		s := Spread{ticks[i].number, counts.Entities, counts.Only[0], counts.Only[1], []ComponentSpread{}, append([]string{}, counts.Resources...)}
+		for name, entities := range counts.Components {
+			s.Components = append(s.Components, ComponentSpread{name, entities})
+		}
+		slices.SortFunc(s.Components, func(x, y ComponentSpread) int { return cmp.Or(y.Entities-x.Entities, cmp.Compare(x.Name, y.Name)) })
+		d.result.Parting.Spread = append(d.result.Parting.Spread, s)
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package record
+
+// This file lines up the moments of two recordings.
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// sharedTick is a tick that both recordings have, with its moments in each.
+type sharedTick struct {
+	number int64
+	steps  [2][]step
+	// unfinished says that a recording ends within it. The steps then stop where both have come.
+	unfinished bool
+}
+
+func (t *sharedTick) ends() momentPair { return t.after(cut{len(t.steps[0]), len(t.steps[1])}) }
+
+// after returns the moments at a cut. Before a tick's first step lies the end of an earlier tick.
+func (t *sharedTick) after(c cut) momentPair {
+	return momentPair{t.steps[0][0].number + int64(c[0]) - 1, t.steps[1][0].number + int64(c[1]) - 1}
+}
+
+// sharedTicks returns at least one tick, and notes those that only one recording has.
+func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
+	var ticks [2][][]step
+	var spans []string
+	for i, r := range d.runs {
+		first, last := r.Ticks()
+		if last < first {
+			return nil, fmt.Errorf("recording %s: %w", sideNames[i], r.empty())
+		}
+		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[i], first, last))
+		for s := range r.steps(cmp.Or(d.options.From, math.MinInt64), cmp.Or(d.options.To, math.MaxInt64)) {
+			if n := len(ticks[i]); n == 0 || ticks[i][n-1][0].tick != s.tick {
+				ticks[i] = append(ticks[i], nil)
+			}
+			ticks[i][len(ticks[i])-1] = append(ticks[i][len(ticks[i])-1], s)
+		}
+	}
+	var alone [2][]int64
+	for len(ticks[0])+len(ticks[1]) > 0 {
+		side := 0
+		if len(ticks[0]) == 0 || len(ticks[1]) > 0 && ticks[1][0][0].tick < ticks[0][0][0].tick {
+			side = 1
+		}
+		steps := ticks[side][0]
+		if ticks[side] = ticks[side][1:]; side == 1 || len(ticks[1]) == 0 || ticks[1][0][0].tick != steps[0].tick {
+			if !d.noteUnfinished(side, steps) {
+				alone[side] = append(alone[side], steps[0].tick)
+			}
+			continue
+		}
+		tick := sharedTick{number: steps[0].tick, steps: [2][]step{steps, ticks[1][0]}}
+		if ticks[1] = ticks[1][1:]; d.trim(&tick) {
+			shared = append(shared, tick)
+		}
+	}
+	if len(shared) == 0 || shared[0].unfinished && d.options.From == 0 {
+		within := ""
+		if d.options.From != 0 || d.options.To != 0 {
+			within = " within the range that was asked for"
+		}
+		return nil, fmt.Errorf("the recordings have no tick in common%s: %s", within, strings.Join(spans, ", and "))
+	}
+	for side, list := range alone {
+		if len(list) == 1 {
+			d.notef("only %s has tick %d", sideNames[side], list[0])
+		} else if len(list) > 1 {
+			d.notef("only %s has %s between %d and %d", sideNames[side], counted(len(list), "tick", "ticks"), list[0], list[len(list)-1])
+		}
+	}
+	d.noteOrigins()
+	return shared, nil
+}
+
+// noteUnfinished reports whether a recording ends within a tick.
+func (d *runDiffer) noteUnfinished(side int, steps []step) bool {
+	last := steps[len(steps)-1]
+	if !last.endOfTick {
+		where := ""
+		if last.system != "" {
+			where = "; its last system is " + last.system
+		}
+		d.notef("%s ends within tick %d%s", sideNames[side], last.tick, where)
+	}
+	return !last.endOfTick
+}
+
+// trim shortens an unfinished tick to what both have done of it, and reports whether that is anything.
+func (d *runDiffer) trim(t *sharedTick) bool {
+	inA, inB := d.noteUnfinished(0, t.steps[0]), d.noteUnfinished(1, t.steps[1])
+	if t.unfinished = inA || inB; !t.unfinished {
+		return true
+	}
+	_, last := cutsOf(t.steps)
+	if t.steps = [2][]step{t.steps[0][:last[0]], t.steps[1][:last[1]]}; last == (cut{}) {
+		d.notef("tick %d was not compared, since the two have no moment of it in common", t.number)
+	}
+	return last != cut{}
+}
+
+func (d *runDiffer) noteOrigins() {
+	info := [2]Info{d.runs[0].Info(), d.runs[1].Info()}
+	if info[0].Platform != info[1].Platform {
+		d.notef("A ran on %s, and B on %s", info[0].Platform, info[1].Platform)
+	}
+	for side, own := range info {
+		other := info[1-side]
+		if own.Damage != "" {
+			d.notef("%s is damaged: %s", sideNames[side], own.Damage)
+		}
+		if len(own.Runs) > 1 && d.runs[side].run == latestRun {
+			d.notef("%s has %d runs, of which the last was compared", sideNames[side], len(own.Runs))
+		}
+		extra := slices.DeleteFunc(slices.Clone(own.Systems), func(name string) bool { return slices.Contains(other.Systems, name) })
+		if len(extra) > 0 && len(other.Systems) > 0 {
+			d.notef("only %s has these systems: %s", sideNames[side], strings.Join(extra, ", "))
+		}
+	}
+}
+
+// A cut is how many steps of a tick each run has taken.
+type cut [2]int
+
+// cutsOf returns the cuts at which the two have run the same systems, apart from those that only one
+// has, from the start of the tick on. If both finish it, its end is among them. It also returns the
+// last cut that follows a system of both.
+//
+//	A   Move         Fight  Heal   Draw
+//	B   Move  Trace  Heal   Fight  Draw
+//	  |      |      |             |     |
+func cutsOf(steps [2][]step) (cuts []cut, lastShared cut) {
+	// A system may run more than once. A step without one is a whole tick, or all until a panic.
+	type turn struct {
+		system    string
+		earlier   int
+		wholeTick bool
+	}
+	var turns [2][]turn
+	takenBy := map[turn]int{}
+	for side, list := range steps {
+		earlier := map[string]int{}
+		for _, s := range list {
+			t := turn{s.system, earlier[s.system], s.system == "" && s.endOfTick}
+			earlier[s.system]++
+			takenBy[t]++
+			turns[side] = append(turns[side], t)
+		}
+	}
+	var at cut
+	skipOwn := func(side int) (end int) {
+		for end = at[side]; end < len(turns[side]) && takenBy[turns[side][end]] == 1; {
+			end++
+		}
+		return end
+	}
+	open := map[turn]bool{} // taken by one so far
+	for cuts = []cut{at}; ; {
+		// Where both have systems of their own, those may do the same job under other names.
+		for next := (cut{skipOwn(0), skipOwn(1)}); at != next; {
+			switch {
+			case at[0] < next[0] && at[1] < next[1]:
+				at = next
+			case at[0] < next[0]:
+				at[0]++
+			default:
+				at[1]++
+			}
+			if len(open) == 0 {
+				cuts = append(cuts, at)
+			}
+		}
+		if at[0] == len(turns[0]) {
+			return cuts, lastShared
+		}
+		for side := range at {
+			if t := turns[side][at[side]]; open[t] {
+				delete(open, t)
+			} else {
+				open[t] = true
+			}
+			at[side]++
+		}
+		if len(open) == 0 {
+			cuts, lastShared = append(cuts, at), at
+		}
+	}
+}
