@@ -75,8 +75,8 @@ func joinFile(records []rawRecord) []byte {
 		payload, offset := slices.Clone(r.payload), len(file)
 		switch r.kind {
 		case 'B': // a zstd frame of one raw block
-			payload = little.AppendUint32([]byte{0x28, 0xb5, 0x2f, 0xfd, 0xa0}, uint32(len(r.payload)))
-			payload = append(little.AppendUint32(payload, uint32(len(r.payload))<<3|1)[:12], r.payload...)
+			frame := little.AppendUint32([]byte{0x28, 0xb5, 0x2f, 0xfd, 0xa0}, uint32(len(payload)))
+			payload = slices.Concat(little.AppendUint32(frame, uint32(len(payload))<<3|1)[:12], payload)
 			lengths = append(lengths, 16+len(payload))
 		case 'M':
 			for i, length := range lengths {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -151,7 +152,29 @@ var sampleSearches = []string{
 	"changed(Sheep) || changed(Barn) || len(Spot - prev(Spot)) > 1", "any(Sheep.Trail, it.X > 1) || count(added(Fleece)) > 1", "true",
 }
 
-func TestTheFuzzersSearchesSuitTheSample(t *testing.T) {
+// sampleWalks are the questions about many ticks.
+var sampleWalks = []func(context.Context, *Recording) (any, error){
+	func(ctx context.Context, r *Recording) (any, error) {
+		return r.First(ctx, "Sheep.Temper == wild && changed(Sheep)")
+	},
+	func(ctx context.Context, r *Recording) (any, error) { return r.History(ctx, "13") },
+	func(ctx context.Context, r *Recording) (any, error) { return r.History(ctx, "Barn") },
+	func(ctx context.Context, r *Recording) (any, error) {
+		return r.Series(ctx, "count(has(Sheep))", "Barn.Hay", "Sheep.Weight")
+	},
+	func(ctx context.Context, r *Recording) (any, error) { return r.Systems(ctx) },
+	func(ctx context.Context, r *Recording) (any, error) {
+		whole, err := Open(samplePath)
+		if err != nil {
+			return nil, err
+		}
+		defer whole.Close()
+		first, _ := whole.Run(1)
+		return Diff(ctx, r, first, DiffOptions{})
+	},
+}
+
+func TestTheFuzzersQuestionsSuitTheSample(t *testing.T) {
 	r, err := Open(samplePath)
 	require.NoError(t, err)
 	defer r.Close()
@@ -161,6 +184,10 @@ func TestTheFuzzersSearchesSuitTheSample(t *testing.T) {
 		require.Positive(t, countOf(t, first, 3, where), where)
 	}
 	require.Zero(t, countOf(t, first, 3, sampleSearches[0]))
+	for _, walk := range sampleWalks {
+		_, err := walk(t.Context(), first)
+		require.NoError(t, err)
+	}
 }
 
 // askEverything runs every kind of pass. It may be refused, but not by a recovered fault of ours.
@@ -233,6 +260,7 @@ func FuzzOpen(f *testing.F) {
 			one, err := r.Run(run.Run)
 			require.NoError(t, err)
 			_, _ = one.At(run.Last)
+			require.NotContains(t, fmt.Sprint(sampleWalks[int(choice)%len(sampleWalks)](t.Context(), one)), "runtime error")
 			require.LessOrEqual(t, len(slices.Collect(one.steps(math.MinInt64, math.MaxInt64))), len(sample))
 		}
 		_, end := reader.Span()

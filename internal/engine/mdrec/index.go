@@ -2,6 +2,7 @@ package mdrec
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"slices"
 )
@@ -37,7 +38,7 @@ func (r *Reader) scan() (entries []entry, err error) {
 		}
 		at = offset
 		header, err := in.Peek(recordHeaderBytes)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return entries, errCutShort
 		} else if err != nil {
 			return entries, err

@@ -120,8 +120,10 @@ func (t Track) ID() ecs.ID { return ecs.ID(t) }
 const (
 	// ChunkBytes is the most that one patch covers.
 	ChunkBytes = 64 << 10
-	// MaxSlots bounds the tables, and MaxChunks the length of a stream.
-	MaxSlots, MaxChunks = 1 << 24, 1 << 24
+	// MaxSlots bounds the tables.
+	MaxSlots = 1 << 24
+	// MaxChunks bounds the length of a stream.
+	MaxChunks = 1 << 24
 )
 
 // Place is a chunk of a stream. Places ascend by track, slot and chunk, so the next chunk of a
