@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,47 +15,40 @@ import (
 
 // The routes in this file go through many ticks of a recording.
 
+const defaultDifferences = 20
+
 func overTicks(params ...string) []string { return atTick(append(params, "from", "to")...) }
 
-// chosenTicks returns the part of a world's recording that the request is about. A tick stands for
-// both from and to.
-func (r *request) chosenTicks(world *debugcore.Debugger) (*record.Recording, error) {
-	at, err := parseWhen(r.Form, world)
-	if err != nil {
-		return nil, err
-	}
-	from, to := int64(math.MinInt64), int64(math.MaxInt64)
-	if err := apply([]viewKey{{"from", into(&from, parse.Tick)}, {"to", into(&to, parse.Tick)}}, r.Form); err != nil {
-		return nil, err
-	}
+// tickRange returns the first and the last tick that the request is about. A tick stands for both.
+func (r *request) tickRange() (from, to int64, err error) {
+	from, to = math.MinInt64, math.MaxInt64
+	err = apply([]viewKey{
+		{"from", into(&from, parse.Tick)}, {"to", into(&to, parse.Tick)},
+		{"tick", into(&from, parse.Tick)}, {"tick", into(&to, parse.Tick)},
+	}, r.Form)
 	switch {
+	case err != nil:
 	case r.Form.Has("tick") && (r.Form.Has("from") || r.Form.Has("to")):
-		return nil, errors.New("give tick, or else from and to")
-	case r.Form.Has("tick"):
-		from, to = at.tick, at.tick
+		err = errors.New("give tick, or else from and to")
 	case from > to:
-		return nil, fmt.Errorf("from is %d, which is after to", from)
+		err = fmt.Errorf("from is %d, which is after to", from)
 	}
-	recording, err := at.recording(world)
-	if err != nil {
-		return nil, err
-	}
-	return recording.Between(from, to), nil
+	return from, to, err
 }
 
 // askRecording puts a question to the chosen ticks, and gives its answer a name.
 func askRecording[T any](r *request, name string, question func(context.Context, *record.Recording) (T, error)) (object, error) {
-	world, err := r.world()
+	from, to, err := r.tickRange()
 	if err != nil {
 		return nil, err
 	}
-	recording, err := r.chosenTicks(world)
+	world, recording, err := r.recording()
 	if err != nil {
 		return nil, err
 	}
 	answer := object{}
 	return answer, r.replay(r.handler.searching, world, func(ctx context.Context) (err error) {
-		answer[name], err = question(ctx, recording)
+		answer[name], err = question(ctx, recording.Between(from, to))
 		return err
 	})
 }
@@ -102,4 +96,50 @@ func describeSystems(r *request) (object, error) {
 	return r.askLive(func(d *debugcore.Debugger) (object, error) {
 		return object{"systems": object{"counted": false, "list": orEmpty(d.Systems())}}, nil
 	})
+}
+
+// diffRuns compares the world's recording with that of another world, or with another of its runs.
+func diffRuns(r *request) (object, error) {
+	if !r.Form.Has("with") && !r.Form.Has("with_run") {
+		return nil, errors.New("name what to compare with: another world in with, or a run in with_run")
+	}
+	options, err := r.diffOptions()
+	if err != nil {
+		return nil, err
+	}
+	other, err := r.otherRecording()
+	if err != nil {
+		return nil, err
+	}
+	return askRecording(r, "diff", func(ctx context.Context, ticks *record.Recording) (record.DiffResult, error) {
+		return record.Diff(ctx, ticks, other, options)
+	})
+}
+
+func (r *request) diffOptions() (options record.DiffOptions, err error) {
+	options = record.DiffOptions{Skip: r.Form.Get("skip"), PairBy: r.Form.Get("pair_by"), Exclude: r.Form["exclude"]}
+	if options.Limit, err = r.whole("limit", defaultDifferences, 1, maxMatches); err != nil {
+		return options, err
+	}
+	from, to, err := r.tickRange()
+	if err == nil {
+		options.From, options.To, err = parse.DiffRange(from, to)
+	}
+	return options, err
+}
+
+func (r *request) otherRecording() (*record.Recording, error) {
+	world, err := r.handler.world(cmp.Or(r.Form.Get("with"), r.Form.Get("world")))
+	if err != nil {
+		return nil, err
+	}
+	var at when
+	if err := apply([]viewKey{{"with_run", into(&at.run, parse.Run)}}, r.Form); err != nil {
+		return nil, err
+	}
+	recording, err := at.recording(world)
+	if err != nil {
+		return nil, fmt.Errorf("%.80q: %w", world.Name(), err)
+	}
+	return recording, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -46,4 +47,33 @@ func TestSystemsAreTimedWithoutARecorder(t *testing.T) {
 	for _, route := range []string{"systems?from=1", "first?where=true", "history?of=1", "series?value=1"} {
 		refused(t, server, "GET /api/"+route, 409, "record.Start")
 	}
+}
+
+func TestTwoRecordedWorldsAreCompared(t *testing.T) {
+	var registry debugcore.Registry
+	a := newOrchard(t, record.Options{EachSystem: true})
+	b := newOrchard(t, record.Options{EachSystem: true}, debugcore.WithName("twin"), debugcore.WithRegistry(&registry))
+	newHost(t, 1, debugcore.WithRegistry(&registry))
+	a.run(1, 2, 3, 4)
+	b.run(1, 2)
+	b.d.BeginSystem("Graft")
+	b.plant()
+	b.run(3, 4)
+	server := serve(t, a.d, WithRegistry(&registry))
+	parting := func(query string) *record.Parting {
+		return fetch[struct{ Diff record.DiffResult }](t, server, "GET /api/diff?"+query).Diff.Parting
+	}
+	assert.Equal(t, int64(3), parting("with=twin").Tick)
+	assert.Equal(t, int64(4), parting("world=twin&with=orchard&tick=4").Tick)
+	assert.Nil(t, parting("with=twin&to=2"))
+	assert.Nil(t, parting("with=twin&skip=health.Current>4"))
+	a.run(1)
+	assert.Equal(t, int64(1), parting("with_run=1").Tick)
+	assert.Nil(t, parting("run=1&with_run=1"))
+
+	refused(t, server, "GET /api/diff", 400, "name what to compare with")
+	refused(t, server, "GET /api/diff?with=twn", 404, "did you mean")
+	refused(t, server, "GET /api/diff?with=twin&with_run=2", 404, `"twin": run 2`)
+	refused(t, server, "GET /api/diff?with=twin&exclude=helth", 400, "did you mean")
+	refused(t, server, "GET /api/diff?with=yard", 409, `"yard": this world keeps no past`)
 }

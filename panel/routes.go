@@ -54,6 +54,7 @@ func apiRoutes() []route {
 		{"GET", "history", overTicks("of", "field"), traceHistory},
 		{"GET", "series", overTicks("value"), takeSeries},
 		{"GET", "systems", overTicks(), describeSystems},
+		{"GET", "diff", overTicks("with", "with_run", "skip", "pair_by", "exclude", "limit"), diffRuns},
 		{"GET", "live", nil, serveViewer},
 	}
 }

@@ -32,8 +32,12 @@ func (c *call) jsonFlag(flags *flag.FlagSet) {
 }
 
 func (c *call) runFlag(flags *flag.FlagSet) {
-	flags.Func("run", "N: which run, if the tick numbers started again (default the latest)", func(text string) (err error) {
-		c.run, err = parse.Run(text)
+	runFlag(flags, &c.run, "run", "N: which run, if the tick numbers started again (default the latest)")
+}
+
+func runFlag(flags *flag.FlagSet, run *int, name, usage string) {
+	flags.Func(name, usage, func(text string) (err error) {
+		*run, err = parse.Run(text)
 		return err
 	})
 }
@@ -46,18 +50,17 @@ func tickFlag(flags *flag.FlagSet, tick **int64, name, usage string) {
 	})
 }
 
-// limitFlag declares a count that is not negative.
-func limitFlag(flags *flag.FlagSet, limit *int, usage string) {
+func limitFlag(flags *flag.FlagSet, limit *int, least int, usage string) {
 	flags.Func("limit", fmt.Sprintf("N: %s (default %d)", usage, *limit), func(text string) error {
-		if err := (*cli.Count)(limit).Set(text); err != nil || *limit >= 0 {
+		if err := (*cli.Count)(limit).Set(text); err != nil || *limit >= least {
 			return err
 		}
-		return errors.New("want 0 or more")
+		return fmt.Errorf("want %d or more", least)
 	})
 }
 
-// open returns the chosen run of a file, which stays open until the call ends.
-func (c *call) open(path string) (*record.Recording, error) {
+// open returns a run of a file, or with 0 the latest. The file stays open until the call ends.
+func (c *call) open(path string, run int) (*record.Recording, error) {
 	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) { return record.Open(path) })
 	if err != nil {
 		return nil, err
@@ -67,10 +70,14 @@ func (c *call) open(path string) (*record.Recording, error) {
 		_, last := file.Ticks()
 		c.warn("%q ends early, at tick %d: %s", path, last, damage)
 	}
-	if c.run == 0 {
+	if run == 0 {
 		return file, nil
 	}
-	return file.Run(c.run)
+	chosen, err := file.Run(run)
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", path, err)
+	}
+	return chosen, nil
 }
 
 func (c *call) closeFiles() {

@@ -24,9 +24,9 @@ var findCommand = command{
 		c.runFlag(flags)
 		tickFlag(flags, &c.tick, "tick", "N: the tick to search (default the last)")
 		limit := 20
-		limitFlag(flags, &limit, "the most entities to list")
+		limitFlag(flags, &limit, 0, "the most entities to list")
 		return func(operands []string) error {
-			recording, err := c.open(operands[0])
+			recording, err := c.open(operands[0], c.run)
 			if err != nil {
 				return err
 			}

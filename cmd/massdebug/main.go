@@ -20,7 +20,7 @@ import (
 
 const program = "massdebug"
 
-var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand}
+var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand, &diffCommand}
 
 // usageError is a fault in what was typed.
 type usageError struct{ error }
@@ -37,7 +37,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	switch _, inSearch := errors.AsType[*debugcore.SearchError](err); {
 	case err == nil:
 		return 0
-	case errors.Is(err, syscall.EPIPE):
+	case errors.Is(err, errParted):
+		return cli.ExitCheckFailed
+	case isClosedPipe(err):
 		return cli.ExitClosedPipe
 	case errors.Is(err, context.Canceled):
 		code, err = cli.ExitInterrupted, errors.New("interrupted")
@@ -47,6 +49,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	cli.Complain(stderr, program, err)
 	return code
 }
+
+func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 func (c *call) dispatch(args []string) error {
 	// A flag may come before the command, as in "massdebug -json info run.mdrec".

@@ -25,7 +25,7 @@ var openCommand = command{
 }
 
 func (c *call) serve(path, address, token string) error {
-	recording, err := c.open(path)
+	recording, err := c.open(path, c.run)
 	if err != nil {
 		return err
 	}

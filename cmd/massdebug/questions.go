@@ -72,7 +72,7 @@ func question[T fmt.Stringer](doing string, ask func(*call, *record.Recording, [
 	return func(c *call, flags *flag.FlagSet) func([]string) error {
 		c.rangeFlags(flags)
 		return func(operands []string) error {
-			recording, err := c.openRange(operands[0])
+			recording, err := c.openRange(operands[0], c.run)
 			if err != nil {
 				return err
 			}
@@ -94,11 +94,11 @@ func (c *call) rangeFlags(flags *flag.FlagSet) {
 }
 
 // openRange returns the chosen ticks of a file.
-func (c *call) openRange(path string) (*record.Recording, error) {
+func (c *call) openRange(path string, run int) (*record.Recording, error) {
 	if *c.from > *c.to {
 		return nil, usagef("-from %d is after -to %d", *c.from, *c.to)
 	}
-	recording, err := c.open(path)
+	recording, err := c.open(path, run)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,4 +59,35 @@ func TestSystems(t *testing.T) {
 	}
 	assert.Equal(t, map[string][2]int64{"Convey": {0, 9 * 30}, "Scan": {0, 1}, "Deliver": {1, 0}}, touched)
 	assert.Regexp(t, `(?s)p50.*Convey.*Scan.*Deliver`, output(t, "systems", file))
+}
+
+func TestDiff(t *testing.T) {
+	plain, nudged, overcharged := depot{}.record(t), depot{nudgeAt: 31}.record(t), depot{overchargeAt: 7}.record(t)
+	parts := func(pattern string, args ...string) {
+		t.Helper()
+		got := massdebug(append([]string{"diff", plain}, args...)...)
+		assert.Equal(t, result{code: 3, stdout: got.stdout}, got)
+		assert.Regexp(t, pattern, got.stdout)
+	}
+	parts(`tick 31.*Convey.*\n.*105.*position.Y.*5\.5`, nudged)
+	parts(`tick 7.*Deliver.*\n.*ledger.Fees`, overcharged)
+	parts(`"system": "Convey"`, nudged, "-json", "-pair-by", "parcel.Code")
+	parts(`tick 35`, nudged, "-from", "35")
+	for _, args := range [][]string{
+		{plain}, {nudged, "-to", "30"}, {nudged, "-skip", "parcel.Code == 105"},
+		{nudged, "-exclude", "ledger, position.Y"}, {overcharged, "-exclude", "ledger.Fees", "-exclude", "position"},
+	} {
+		assert.Contains(t, output(t, append([]string{"diff", plain}, args...)...), "no differences")
+	}
+	twice := depot{again: true}.record(t)
+	assert.Contains(t, output(t, "diff", plain, twice, "-run-b", "1"), "no differences")
+	parts(`part at tick 1\b`, twice)
+	assert.Equal(t, 3, run(t.Context(), []string{"diff", plain, nudged}, writerFunc(func(string) error { return syscall.EPIPE }), io.Discard))
+
+	fails(t, 2, "B is missing", "diff", plain)
+	fails(t, 2, "want 1 or more", "diff", plain, nudged, "-limit", "0")
+	fails(t, 2, "cannot stop at tick 0", "diff", plain, nudged, "-to", "0")
+	fails(t, 2, "column ", "diff", plain, nudged, "-skip", "parcel.Code ==")
+	fails(t, 1, "did you mean", "diff", plain, nudged, "-pair-by", "parcel.Cod")
+	fails(t, 1, plain, "diff", twice, plain, "-run", "2")
 }

@@ -33,6 +33,11 @@ func TestTick(t *testing.T) {
 	}
 }
 
+func TestNames(t *testing.T) {
+	assert.Equal(t, []string{"A", "Pair[B,C].X", "D[1,"}, Names(" A, ,Pair[B,C].X,D[1,"))
+	assert.Empty(t, Names(""))
+}
+
 func TestPoint(t *testing.T) {
 	got, err := Point("1, -2.5,3e3")
 	require.NoError(t, err)
