@@ -66,7 +66,7 @@ func TestTwoRecordedWorldsAreCompared(t *testing.T) {
 	assert.Equal(t, int64(3), parting("with=twin").Tick)
 	assert.Equal(t, int64(4), parting("world=twin&with=orchard&tick=4").Tick)
 	assert.Nil(t, parting("with=twin&to=2"))
-	assert.Nil(t, parting("with=twin&skip=health.Current>4"))
+	assert.Nil(t, parting("with=twin&skip=health.Current>2"))
 	a.run(1)
 	assert.Equal(t, int64(1), parting("with_run=1").Tick)
 	assert.Nil(t, parting("run=1&with_run=1"))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/printable"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
@@ -34,7 +35,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	defer c.closeFiles()
 	err := c.dispatch(args)
 	code := cli.ExitError
-	switch _, inSearch := errors.AsType[*debugcore.SearchError](err); {
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errParted):
@@ -43,7 +44,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return cli.ExitClosedPipe
 	case errors.Is(err, context.Canceled):
 		code, err = cli.ExitInterrupted, errors.New("interrupted")
-	case inSearch, errors.As(err, &usageError{}):
+	case errors.As(err, &usageError{}), errors.As(err, new(*debugcore.SearchError)), errors.As(err, new(*search.Error)):
 		code = cli.ExitUsage
 	}
 	cli.Complain(stderr, program, err)
