@@ -10,6 +10,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
@@ -143,4 +144,19 @@ func lastTickIn(path string) int64 {
 	defer r.Close()
 	_, last := r.Ticks()
 	return last
+}
+
+func TestEntitiesThatCannotBeToldApartAreDamage(t *testing.T) {
+	for _, flip := range []int64{3, 3 ^ 4} { // the first sheep has index 3, and the second 4
+		records := sampleRecords(t)
+		first := &records[slices.IndexFunc(records, func(r rawRecord) bool { return r.kind == 'B' })]
+		first.payload = editStream(first.payload, 1, 0, flip)
+		r, err := Open(writeBytes(t, joinFile(records)))
+		require.NoError(t, err)
+		defer r.Close()
+		a, _ := r.atMoment(0)
+		b, _ := r.atMoment(1)
+		_, err = debugcore.Diff(a, b, 10)
+		require.ErrorIs(t, err, tape.ErrDamaged)
+	}
 }

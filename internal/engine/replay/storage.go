@@ -4,6 +4,7 @@ package replay
 // where a type has no references; so it names none of the world's Go types.
 
 import (
+	"fmt"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -103,20 +104,19 @@ func (p positions) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {
 	return p.get(entity, id, tape.PositionTrack, tape.PositionBytes)
 }
 
-// locator finds an entity's row by its index. It is never cleared: a location counts only if the
-// entity is found there.
+// locator finds an entity's row by its index. A location counts only if the entity is found there.
 type locator struct {
 	once
 	dense  []location
 	sparse map[uint32]location // the indices past those
 }
 
+// location counts rows from 1 inside a locator, where the zero location is none.
 type location struct{ table, row uint32 }
 
+var errSameIndex = fmt.Errorf("%w: an entity is zero, or has the index of another", tape.ErrDamaged)
+
 func (w *world) locate(entity ecs.Handle) (at location, alive bool) {
-	if entity == 0 {
-		return at, false
-	}
 	l := &w.locator
 	if !l.isDone(w.moment) {
 		if w.sparse {
@@ -131,8 +131,7 @@ func (w *world) locate(entity ecs.Handle) (at location, alive bool) {
 	} else {
 		at = l.sparse[index]
 	}
-	tables := w.state.Tables
-	return at, int(at.table) < len(tables) && int(at.row) < tables[at.table].Len && w.Entity(int(at.table), int(at.row)) == entity
+	return location{at.table, at.row - 1}, at.row > 0 && w.Entity(int(at.table), int(at.row-1)) == entity
 }
 
 func (w *world) listLocations() {
@@ -141,15 +140,20 @@ func (w *world) listLocations() {
 		size := 2*w.snapshot.Entities + kernel.BlockRows
 		l.dense, l.sparse = slices.Grow(l.dense[:0], size)[:size], nil
 		dense, world := l.dense, w.defined.World
+		clear(dense)
 		for table := range w.state.Tables {
 			for row, entity := range w.entities(table) {
+				var taken location
 				if index, _ := world.Split(entity); uint(index) < uint(len(dense)) {
-					dense[index] = location{uint32(table), uint32(row)}
+					taken, dense[index] = dense[index], location{uint32(table), uint32(row + 1)}
 				} else {
 					if l.sparse == nil {
 						l.sparse = map[uint32]location{}
 					}
-					l.sparse[index] = location{uint32(table), uint32(row)}
+					taken, l.sparse[index] = l.sparse[index], location{uint32(table), uint32(row + 1)}
+				}
+				if taken.row > 0 || entity == 0 {
+					w.fail(errSameIndex)
 				}
 			}
 		}
