@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // sharedTick is a tick that both recordings have, with its moments in each.
@@ -84,7 +86,7 @@ func (d *runDiffer) noteUnfinished(side int, steps []step) bool {
 	if !last.endOfTick {
 		where := ""
 		if last.system != "" {
-			where = "; its last system is " + last.system
+			where = ", after " + last.system
 		}
 		d.notef("%s ends within tick %d%s", sideNames[side], last.tick, where)
 	}
@@ -96,6 +98,18 @@ func (d *runDiffer) trim(t *sharedTick) bool {
 	inA, inB := d.noteUnfinished(0, t.steps[0]), d.noteUnfinished(1, t.steps[1])
 	if t.unfinished = inA || inB; !t.unfinished {
 		return true
+	}
+	whole := t.steps
+	for side, unfinished := range [...]bool{inA, inB} {
+		// The other run may be ahead by a system that this one has, but runs later.
+		known := d.runs[side].Info().Systems
+		ahead := slices.IndexFunc(whole[1-side], func(s step) bool {
+			return s.system != tape.Outside && slices.Contains(known, s.system) &&
+				!slices.ContainsFunc(whole[side], func(taken step) bool { return taken.system == s.system })
+		})
+		if unfinished && ahead >= 0 {
+			t.steps[1-side] = whole[1-side][:ahead]
+		}
 	}
 	_, last := cutsOf(t.steps)
 	if t.steps = [2][]step{t.steps[0][:last[0]], t.steps[1][:last[1]]}; last == (cut{}) {

@@ -165,8 +165,8 @@ func (s *schemaChanges) add(a, b *types.Type, path string) {
 		s.seen[typePair{a, b}] = true
 		s.addMembers(a, b, cmp.Or(a.Name, path))
 	default:
-		// Other paths to the same list get a note too, unless it has a name, and so may contain itself.
-		s.seen[typePair{a, b}] = a.Name != "" || len(path) > types.MaxPathBytes
+		// A list of numbers has no name of its own to go by, so each field that is one gets a note.
+		s.seen[typePair{a, b}] = a.Key != nil || a.Elem != nil && !a.Elem.IsScalar()
 		s.add(a.Key, b.Key, path+"[key]")
 		if a.Kind != reflect.Pointer {
 			path += "[]"

@@ -118,7 +118,8 @@ func UnknownToBoth(a, b Rules) error {
 	inA, inB := slices.Concat([]error{a.unknownPairBy}, a.unknownInSkip), slices.Concat([]error{b.unknownPairBy}, b.unknownInSkip)
 	for i := range min(len(inA), len(inB)) {
 		if inA[i] != nil && inB[i] != nil {
-			return inA[i]
+			// The longer one has a suggestion, if either does.
+			return slices.MaxFunc([]error{inA[i], inB[i]}, func(x, y error) int { return len(x.Error()) - len(y.Error()) })
 		}
 	}
 	return nil

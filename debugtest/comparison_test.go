@@ -1,0 +1,113 @@
+package debugtest_test
+
+import (
+	"testing"
+
+	"github.com/mlange-42/arche-model/model"
+	"github.com/mlange-42/arche-model/resource"
+	"github.com/mlange-42/arche/ecs"
+	"github.com/mlange-42/arche/generic"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/debugtest"
+)
+
+type (
+	Luck  struct{ Roll uint64 }
+	Rates struct{ Growth float64 }
+	Net   struct{ Name string }
+	Spark struct{}
+)
+
+// gambler first uses its random source at tick 500. It draws once in vain at another.
+func gambler(t *testing.T, extraDraw int, options ...debugcore.Option) debugtest.Run {
+	m, tick := model.New().Seed(1), 0
+	m.TPS = float64(extraDraw) // the scheduler's, which never counts
+	luck := generic.NewMap1[Luck](&m.World)
+	e, source := luck.New(), ecs.GetResource[resource.Rand](&m.World)
+	return debugtest.Run{Debugger: debugtest.Attach(t, &m.World, options...), Step: func() {
+		if tick++; tick == extraDraw {
+			source.Uint64()
+		} else if tick == 500 {
+			luck.Get(e).Roll = source.Uint64()
+		}
+	}}
+}
+
+func TestAnExtraDrawIsFoundWhenItHappens(t *testing.T) {
+	resources := debugcore.WithComparison(debugcore.Comparison{Resources: true})
+	for _, other := range []debugcore.Option{resources, {}} {
+		divergence, err := debugtest.FirstDivergence(gambler(t, 0, other), gambler(t, 10, resources), 600)
+		require.NoError(t, err)
+		assert.Regexp(t, `^the runs diverge at tick 10:\nresource Rand\.Source\.low: `, divergence.String())
+	}
+
+	divergence, err := debugtest.FirstDivergence(gambler(t, 0), gambler(t, 10), 600)
+	require.NoError(t, err)
+	assert.Regexp(t, `^the runs diverge at tick 500:\n#1 Luck.Roll: .*\nbut resources differed from tick 10, .*\n  resource Rand\.Source\.low: .*$`, divergence.String())
+
+	log := &recorder{TB: t}
+	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20)
+	assert.False(t, log.failed)
+	assert.Contains(t, log.log.String(), "no differences\nbut resources differed from tick 10")
+
+	log = &recorder{TB: t}
+	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20, "Rand")
+	assert.Empty(t, log.log.String())
+}
+
+func TestAResourceThatIsOffIsNeverPassedOver(t *testing.T) {
+	attach := func(growth float64, options ...debugcore.Option) *debugcore.Debugger {
+		world := ecs.NewWorld()
+		ecs.AddResource(&world, &Rates{growth})
+		return debugtest.Attach(t, &world, options...)
+	}
+	differences, err := debugcore.Diff(attach(1), attach(1.1), 5)
+	require.NoError(t, err)
+	assert.Empty(t, differences.List)
+	assert.Equal(t, "no differences\nbut resources differ, which counts only with WithComparison:\n  resource Rates.Growth: 1 != 1.1", differences.String())
+
+	differences, err = debugcore.Diff(attach(1), attach(1.1, debugcore.WithComparison(debugcore.Comparison{Resources: true})), 5)
+	require.NoError(t, err)
+	assert.Equal(t, "resource Rates.Growth: 1 != 1.1", differences.String())
+}
+
+// party has 10,000 sparks among its guests if it is lit, and otherwise never registers the type.
+func party(t *testing.T, how debugcore.Comparison, lit bool, names ...string) *debugcore.Debugger {
+	world := ecs.NewWorld()
+	ecs.AddResource(&world, &Rates{1})
+	guests := generic.NewMap2[Net, Luck](&world)
+	for _, name := range names {
+		if guests.NewWith(&Net{name}, &Luck{uint64(len(name))}); lit {
+			sparks := generic.NewMap2[Spark, Luck](&world)
+			sparks.NewBatch(10_000)
+		}
+	}
+	return debugtest.Attach(t, &world, debugcore.WithComparison(how))
+}
+
+func TestSkippingAndPairing(t *testing.T) {
+	how := debugcore.Comparison{Resources: true, Skip: "has(Spark)", PairBy: "Net.Name"}
+	plain := party(t, how, false, "ann", "bo")
+	want, err := plain.Fingerprint()
+	require.NoError(t, err)
+	lit := party(t, how, true, "bo", "ann")
+	got, err := lit.Fingerprint()
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+	assert.Zero(t, testing.AllocsPerRun(5, func() { _, _ = lit.Fingerprint() }))
+
+	differences, err := debugcore.Diff(plain, party(t, how, true, "cy", "ann"), 5)
+	require.NoError(t, err)
+	assert.Equal(t, "#1 \"cy\": absent != present\n#2 \"bo\": present != absent", differences.String())
+
+	_, err = debugcore.Diff(lit, party(t, debugcore.Comparison{Skip: "has(Luck)"}, false), 5)
+	assert.ErrorContains(t, err, "give both the same WithComparison")
+	typo := debugcore.Comparison{Skip: "has(Sprak)"}
+	_, err = debugcore.Diff(party(t, typo, false, "ann"), party(t, typo, true, "ann"), 5)
+	assert.ErrorContains(t, err, `did you mean "Spark"`)
+	_, err = party(t, debugcore.Comparison{PairBy: "Nett.Name"}, false, "ann").Fingerprint()
+	assert.ErrorContains(t, err, `did you mean "Net"`)
+}
