@@ -112,3 +112,11 @@ func (s *Snapshot) PositionOf(entity ecs.Handle) (drawq.Vec3, bool) {
 	}
 	return s.Position.At(s.Get(entity, s.Position.Component), 0)
 }
+
+// In returns the position that entities with some components have, or nil. So does a nil Position.
+func (p *Position) In(mask *ecs.Mask) *Position {
+	if p == nil || !p.Component.In(mask) {
+		return nil
+	}
+	return p
+}
