@@ -112,8 +112,12 @@ func (p *Parting) headline() string {
 // String returns text such as "tick 12: 3 entities (Position 3, Health 1); resource Rand".
 func (s Spread) String() string {
 	var details, parts []string
-	for _, c := range s.Components {
+	const most = 5
+	for _, c := range s.Components[:min(len(s.Components), most)] {
 		details = append(details, c.Name+" "+human.Count(c.Entities))
+	}
+	if more := len(s.Components) - most; more > 0 {
+		details = append(details, counted(more, "more component", "more components"))
 	}
 	for side, only := range [...]int{s.OnlyA, s.OnlyB} {
 		if only > 0 {

@@ -17,7 +17,7 @@ import (
 	"github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	exprand "golang.org/x/exp/rand"
+	exprand "golang.org/x/exp/rand" //nolint:staticcheck // arche-model draws from it
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"

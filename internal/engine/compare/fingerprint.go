@@ -124,7 +124,7 @@ func (h *Hasher) Visit(b *scan.Block) {
 		sums[i] = shared
 	}
 	for id := range b.Mask().All() {
-		if l := w.components[id]; l != nil && len(l.terms)+len(l.others) > 0 {
+		if l := w.components[id]; l != nil && l.hasParts() {
 			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
 		}
 	}
@@ -149,17 +149,20 @@ func (h *Hasher) Visit(b *scan.Block) {
 // hashTable hashes what a table's entities share: which components they have, and their targets.
 func (w *hashWorker) hashTable(table int) (sum uint64) {
 	for id := range w.snapshot.Tables[table].Mask.All() {
-		l := w.components[id]
-		if l == nil {
-			continue
+		if w.components[id] != nil {
+			sum += w.hashHaving(table, id)
 		}
-		var target uint64
-		if w.snapshot.Components[id].Relation {
-			target = w.hashLink(w.snapshot.Storage.Target(table, id))
-		}
-		sum += scramble(l.seed + target)
 	}
 	return sum
+}
+
+// hashHaving is hashTable for one component.
+func (w *hashWorker) hashHaving(table int, id ecs.ID) uint64 {
+	var target uint64
+	if w.snapshot.Components[id].Relation {
+		target = w.hashLink(w.snapshot.Storage.Target(table, id))
+	}
+	return scramble(w.components[id].seed + target)
 }
 
 // addUIDs ties each hash to its entity, unless the UID was hashed with its component.

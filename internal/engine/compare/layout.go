@@ -17,6 +17,8 @@ type layout struct {
 	others []keyedPart
 }
 
+func (l *layout) hasParts() bool { return len(l.terms)+len(l.others) > 0 }
+
 type keyedPart struct {
 	types.Part
 	key          uint64

@@ -1,7 +1,12 @@
 package compare
 
 import (
-	"github.com/massdebug/massdebug/ecs"
+	"cmp"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/radix"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Spread counts what differs between two worlds.
@@ -25,8 +30,7 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		spread.Resources = append(spread.Resources, first.Component)
 	}
 
-	// Entities come in the order of their keys, so what two tables share is looked up only once.
-	counters := map[[2]ecs.Mask][]spreadCounter{}
+	var rows [][2]uint32
 	for pair := range unequal(d.a.entities, d.b.entities) {
 		switch spread.Entities++; {
 		case pair[1] == none:
@@ -34,54 +38,68 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		case pair[0] == none:
 			spread.Only[1]++
 		default:
-			tableA, rowA := d.a.entities.locate(pair[0])
-			tableB, rowB := d.b.entities.locate(pair[1])
-			masks := [2]ecs.Mask{a.Snapshot.Tables[tableA].Mask, b.Snapshot.Tables[tableB].Mask}
-			list, known := counters[masks]
-			if !known {
-				list = d.newCounters(tableA, tableB)
-				counters[masks] = list
-			}
-			for i := range list {
-				if c := &list[i]; c.layouts[0] == nil || c.hash(&d.a, 0, tableA, rowA) != c.hash(&d.b, 1, tableB, rowB) {
-					c.entities++
-				}
-			}
+			rows = append(rows, [2]uint32{uint32(radix.Row(pair[0])), uint32(radix.Row(pair[1]))})
 		}
 	}
-	for _, list := range counters {
-		for _, c := range list {
-			if c.entities > 0 {
-				spread.Components[c.pair.either().Name] += c.entities
+	if len(rows) == 0 {
+		return spread, nil
+	}
+	slices.SortFunc(rows, func(x, y [2]uint32) int { return cmp.Compare(x[0], y[0]) })
+
+	// By now most entities may differ. Hashing one component of all at a time reads each column in
+	// order, where going from entity to entity would miss the cache for each value.
+	hashesA, hashesB := d.a.entities.hashes, d.b.entities.hashes
+	for _, pair := range pairComponents(d.a.inUse(), d.b.inUse(), d.byName) {
+		if err := cmp.Or(d.a.hashComponent(pair[0], a.Driver), d.b.hashComponent(pair[1], b.Driver)); err != nil {
+			return Spread{}, err
+		}
+		entities := 0
+		for _, row := range rows {
+			if hashesA[row[0]] != hashesB[row[1]] {
+				entities++
 			}
+		}
+		if entities > 0 {
+			spread.Components[pair.either().Name] = entities
 		}
 	}
 	return spread, nil
 }
 
-// spreadCounter counts the entities of two archetypes that differ in one component.
-type spreadCounter struct {
-	pair     componentPair
-	layouts  [2]*layout // nil unless both have it
-	entities int
+// inUse lists the components that some entity has, but for the excluded ones.
+func (s *side) inUse() []*snapshot.Component {
+	return slices.DeleteFunc(slices.Clone(s.snapshot.Components), func(c *snapshot.Component) bool {
+		return s.typeOf(c) == nil || s.snapshot.Holders(c) == 0
+	})
 }
 
-func (d *differ) newCounters(tableA, tableB int) (list []spreadCounter) {
-	for _, pair := range pairComponents(d.a.componentsOf(tableA), d.b.componentsOf(tableB), d.byName) {
-		c := spreadCounter{pair: pair}
-		if pair[0] != nil && pair[1] != nil {
-			c.layouts = d.layoutsOf(d.a.typeOf(pair[0]), d.b.typeOf(pair[1]))
+// hashComponent replaces each entity's hash with that of one component, or with 0 if it has none.
+func (s *side) hashComponent(c *snapshot.Component, driver *scan.Driver) error {
+	if clear(s.entities.hashes); c == nil {
+		return nil
+	}
+	plan := driver.NewPlan()
+	for i := range s.snapshot.Runs {
+		if run := &s.snapshot.Runs[i]; c.In(&run.Mask) {
+			plan.AddRun(s.snapshot, 0, run)
 		}
-		list = append(list, c)
 	}
-	return list
+	return driver.Run(s.snapshot, nil, componentPass{s, c}, plan.Workers(scan.ScalarRowsPerWorker))
 }
 
-func (c *spreadCounter) hash(s *side, i, table, row int) uint64 {
-	component, l := c.pair[i], c.layouts[i]
-	hash := s.hashAs(l, l.typ.At(s.snapshot.Column(table, component), row), 0)
-	if component.Relation {
-		hash += s.hashLink(s.snapshot.Storage.Target(table, component.ID))
+type componentPass struct {
+	*side
+	component *snapshot.Component
+}
+
+// Visit implements [scan.Visitor].
+func (p componentPass) Visit(b *scan.Block) {
+	w, c := &p.hasher.workers[b.Worker], p.component
+	sums, shared := p.entities.hashes[p.entities.firsts[b.Table]+b.Start:][:b.N], w.hashHaving(b.Table, c.ID)
+	for i := range sums {
+		sums[i] = shared
 	}
-	return hash
+	if l := w.components[c.ID]; l.hasParts() {
+		p.hasher.addColumn(b, sums, l, b.Column(c))
+	}
 }
