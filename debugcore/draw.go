@@ -14,7 +14,8 @@ type DrawSettings struct {
 	Enable bool
 	// Layers switches layers on or off by name, in any letter case. The others keep their default.
 	Layers map[string]bool
-	// MaxCountPerCategory is the budget: how many distinct UIDs each category draws. 0 is unlimited.
+	// MaxCountPerCategory is the budget: how many places each category has. 0 is unlimited.
+	// Entities share a place if they have the same UID and rank alike; see [Rank].
 	MaxCountPerCategory int
 	// MaxDrawDistance leaves out entities further from the camera. 0, or no camera, is unlimited.
 	MaxDrawDistance float32
@@ -34,6 +35,9 @@ type DrawSettings struct {
 	// Sink, if set, is given the frame before it is returned, and one empty frame when Enable is
 	// switched off.
 	Sink drawq.Sink
+	// View, if not empty, leaves out the entities whose position is outside any of its planes: four
+	// for a rectangle, or at most six, for a frustum. Widen it to see shapes that reach in from outside.
+	View []drawq.Plane
 }
 
 // DefaultDrawSettings returns a budget of 200 at any distance, with drawing not yet enabled.
@@ -62,7 +66,7 @@ func (d *Debugger) DrawWorld(s DrawSettings) (drawq.Frame, error) {
 	}
 	return d.draw(shapes, selection{
 		budget: s.MaxCountPerCategory, distance: s.MaxDrawDistance, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
-		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
+		view: s.View, rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
 	}, func(*snapshot.Snapshot) (r frame.Request, err error) {
 		if r.Pooled = frame.SkipPooled; s.DrawPooledDimmed {
 			r.Pooled = frame.DimPooled

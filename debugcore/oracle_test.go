@@ -78,6 +78,12 @@ func (w *randomWorld) plainEntity(e arche.Entity, category uint16, s debugcore.D
 		return p
 	}
 
+	for _, plane := range s.View {
+		if plane.Normal.X*place.X+plane.Normal.Y*place.Y+plane.Normal.Z*place.Z+plane.Offset < 0 {
+			return p
+		}
+	}
+
 	p = plainEntity{uid: int64(e.ID()), index: e.ID(), category: category}
 	if id := component[narrowID](w, e); id != nil {
 		p.uid = int64(id.ID)
@@ -159,6 +165,7 @@ func TestFramesAreWhatTheWorldSays(t *testing.T) {
 			s := budget(pick(w.rng, 0, 1, 7, 40, 900))
 			s.Rank, s.RankField, s.Camera = rank, "status.Level", drawq.Camera{Position: drawq.Vec3{X: 3, Y: -4, Z: 1}, Up: drawq.Vec3{Z: 1}}
 			s.MaxDrawDistance, s.DrawPooledDimmed = pick[float32](w.rng, 0, 0, 25), !w.oneIn(4)
+			s.View = w.view()
 			want := w.plainFrame(s)
 			for _, d := range debuggers {
 				var got []plainItem

@@ -54,7 +54,7 @@ type OverlaySettings struct {
 	Enable bool
 	// Overlays holds up to 256 rows. Those of one category stack downwards, in this order.
 	Overlays []Overlay
-	// MaxCount is how many distinct UIDs each category labels, with all its rows. 0 is unlimited.
+	// MaxCount is the budget, as in [DrawSettings]. An entity takes one place for all its rows.
 	MaxCount int
 	// MaxDist leaves out entities further from the camera. 0, or no camera, is unlimited.
 	MaxDist float32
@@ -64,11 +64,12 @@ type OverlaySettings struct {
 	UIDFilter []drawq.UID
 	// Camera also sets which way rows stack, and how far apart.
 	Camera drawq.Camera
-	// Where, Rank, RankField and Sink are as in [DrawSettings].
+	// Where, Rank, RankField, Sink and View are as in [DrawSettings].
 	Where     string
 	Rank      Rank
 	RankField string
 	Sink      drawq.Sink
+	View      []drawq.Plane
 }
 
 // DefaultOverlaySettings returns a budget of 100 at any distance, with overlays not yet enabled.
@@ -98,7 +99,7 @@ func (d *Debugger) DrawTextOverlays(s OverlaySettings) (drawq.Frame, error) {
 	}
 	return d.draw(labels, selection{
 		budget: s.MaxCount, distance: s.MaxDist, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
-		rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: 1,
+		view: s.View, rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: 1,
 	}, func(world *snapshot.Snapshot) (frame.Request, error) {
 		d.overlays = d.overlays[:0]
 		for _, row := range s.Overlays {

@@ -252,6 +252,15 @@ func (w *randomWorld) vocabulary() debugcore.Option {
 	)
 }
 
+// view returns planes of small whole numbers, so that many positions lie exactly on one.
+func (w *randomWorld) view() (planes []drawq.Plane) {
+	number := func(most int) float32 { return float32(w.rng.IntN(2*most+1) - most) }
+	for range pick(w.rng, 0, 0, 0, 1, 4, 6) {
+		planes = append(planes, drawq.Plane{Normal: drawq.Vec3{X: number(2), Y: number(2), Z: number(2)}, Offset: 60 + number(70)})
+	}
+	return planes
+}
+
 func (w *randomWorld) settings() (debugcore.DrawSettings, debugcore.OverlaySettings) {
 	rng := w.rng
 	s := debugcore.DrawSettings{
@@ -261,9 +270,10 @@ func (w *randomWorld) settings() (debugcore.DrawSettings, debugcore.OverlaySetti
 		MaxDrawDistance:     pick[float32](rng, 0, 0, 5, 50),
 		DrawPooledDimmed:    rng.IntN(2) == 0,
 		Camera:              drawq.Camera{Position: drawq.Vec3{X: 3, Y: 4}, Up: drawq.Vec3{Y: 2}},
-		Rank:                pick(rng, debugcore.LowestUID, debugcore.LowestUID, debugcore.LowestUID, debugcore.Nearest, debugcore.Highest, debugcore.Lowest),
+		Rank:                pick(rng, debugcore.LowestUID, debugcore.LowestUID, debugcore.LowestUID, debugcore.Nearest, debugcore.Highest, debugcore.Lowest, debugcore.Sample, debugcore.Sample),
 		RankField:           pick(rng, rankPaths...),
 	}
+	s.View = w.view()
 	if w.oneIn(5) {
 		s.Where = pick(rng, searches...)
 	}
@@ -274,7 +284,7 @@ func (w *randomWorld) settings() (debugcore.DrawSettings, debugcore.OverlaySetti
 	}
 	return s, debugcore.OverlaySettings{
 		Enable: true, MaxCount: s.MaxCountPerCategory, MaxDist: s.MaxDrawDistance, LineStepScale: 1, UIDFilter: s.UIDFilter,
-		Camera: s.Camera, Where: s.Where, Rank: s.Rank, RankField: s.RankField,
+		Camera: s.Camera, View: s.View, Where: s.Where, Rank: s.Rank, RankField: s.RankField,
 		Overlays: []debugcore.Overlay{
 			{Category: "Red", Fragment: "status", Property: "Held"},
 			{Category: pick(rng, "Red", "Blue", "Plain"), Fragment: pick(rng, "wideID", "", "nothing"), Property: "Far"},

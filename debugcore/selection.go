@@ -13,6 +13,10 @@ import (
 
 // Rank says which entities get a category's budget. Ties go to the lowest UID, and entities with
 // no value to rank by, or a NaN, come last. The frame is in UID order whatever the rank.
+//
+// A budget counts places. Under LowestUID, all entities with one UID share a place. Under the other
+// ranks they share one only if they are also equally far, have the same value, or, under Sample, are
+// of one archetype.
 type Rank uint8
 
 // The ranks.
@@ -21,6 +25,10 @@ const (
 	Nearest        // to the camera
 	Highest        // value of RankField
 	Lowest         // value of RankField
+	// Sample is an even sample, chosen by a hash of the UID, so that it stays the same from tick to
+	// tick and as the view moves. Each archetype gets a place first, as far as the budget goes, and
+	// up to a quarter of the budget goes to give each a few more.
+	Sample
 )
 
 // selection is the settings that shapes and overlays have in common.
@@ -28,6 +36,7 @@ type selection struct {
 	budget    int
 	distance  float32
 	camera    drawq.Camera
+	view      []drawq.Plane
 	uids      []drawq.UID
 	where     string
 	rank      Rank
@@ -67,6 +76,9 @@ func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snaps
 			return nil, err
 		}
 		r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.UIDs = s.budget, d.host.MaxItems(d.maxItems), s.camera, s.distance, s.uids
+		if r.View, err = s.view, checkView(s.view); err != nil {
+			return nil, err
+		}
 		if r.Ranking, err = d.ranking(&s); err != nil {
 			return nil, err
 		}
@@ -113,6 +125,8 @@ func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 	switch s.rank {
 	case LowestUID:
 		return frame.Ranking{}, nil
+	case Sample:
+		return frame.Ranking{Sample: true}, nil
 	case Nearest:
 		if !s.camera.Valid() {
 			return frame.Ranking{}, errors.New("setting Rank is Nearest, which needs a valid Camera")
@@ -127,6 +141,18 @@ func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 	default:
 		return frame.Ranking{}, fmt.Errorf("setting Rank is %d, which is no rank", s.rank)
 	}
+}
+
+func checkView(view []drawq.Plane) error {
+	if len(view) > drawq.MaxPlanes {
+		return fmt.Errorf("setting View has %d planes, over the limit of %d", len(view), drawq.MaxPlanes)
+	}
+	for i, plane := range view {
+		if !plane.Normal.Finite() || plane.Offset*0 != 0 {
+			return fmt.Errorf("setting View[%d] is %v; its numbers must be finite", i, plane)
+		}
+	}
+	return nil
 }
 
 // checkSetting refuses a negative or NaN setting, and one above limit.

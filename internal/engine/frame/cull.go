@@ -38,6 +38,10 @@ func (t *tuned) spendBudgets() {
 	for i := range t.windows {
 		t.windows[i].budgetUse = budgetUse{}
 	}
+	if t.request.Ranking.Sample {
+		t.spendOnSamples()
+		return
+	}
 	kept := c.order[:0]
 	for _, element := range c.order {
 		i := radix.Row(element)

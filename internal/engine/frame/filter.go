@@ -31,6 +31,9 @@ func (s *scanner) filter(w *window) (found int) {
 	if ball, limited := r.reach(); limited {
 		b.NarrowToBall(&pen.positions, ball, &b.Rows)
 	}
+	if len(r.View) > 0 {
+		b.NarrowToVolume(&pen.positions, r.View, &b.Rows)
+	}
 	if r.Pooled == SkipPooled {
 		b.Narrow(pen.active, &b.Rows)
 	}

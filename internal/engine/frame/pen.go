@@ -31,6 +31,7 @@ type Pen struct {
 	layers      []boundLayer
 	lookups     [16]lookup
 	lookupCount int
+	signature   uint32      // of the archetype, under the Sample ranking
 	tableColor  drawq.Color // of a marker, once one is drawn
 
 	// The entity, from paint.
@@ -169,6 +170,9 @@ func (p *Pen) findColumns() {
 	} else {
 		p.positions = s.Positions(p.table)
 	}
+	if r.Ranking.Sample {
+		p.signature = s.Signature(p.table)
+	}
 	if r.Ranking.Field != nil {
 		p.ranks = s.Column(p.table, r.Ranking.Field.Component)
 	}
@@ -189,6 +193,8 @@ func (p *Pen) sortKey(row int) sortKey {
 	at := sortKey{uid: p.uids.Key(row)}
 	ranked := true
 	switch ranking := p.request.Ranking; {
+	case ranking.Sample:
+		at.rank = p.sampleRank(at.uid)
 	case ranking.Nearest:
 		position, ok := p.positions.At(row)
 		ball := p.request.ball(0)

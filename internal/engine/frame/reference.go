@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -15,9 +16,10 @@ const referenceRowsPerWorker = 8000
 type reference struct {
 	*drawing
 	workers []referenceWorker
-	// lastKept is the last sort key within each group's budget.
-	lastKept  []sortKey
-	keys      []sortKey
+	// lastKept is, for each group, the sort key before the first that its budget cuts.
+	lastKept []sortKey
+	// kept, once a ranking has been applied, has each group's sort keys that are within its budget.
+	kept      [][]sortKey
 	gatherers int // how many workers are worth waking
 	gathered  int // items, before the cull
 }
@@ -35,7 +37,7 @@ func newReference(workers int) *reference {
 func (r *reference) draw(d *drawing) error {
 	r.drawing = d
 	plan := d.driver.NewPlan()
-	r.lastKept = r.lastKept[:0]
+	r.lastKept, r.kept = r.lastKept[:0], nil
 	for group := range d.request.Groups {
 		d.request.plan(d.snapshot, group, plan)
 		r.lastKept = append(r.lastKept, lastKey)
@@ -61,7 +63,7 @@ func (r *reference) draw(d *drawing) error {
 	return nil
 }
 
-// gather leaves, in the frame, the items of every entity up to its group's lastKept.
+// gather leaves, in the frame, the items of every entity that is not known to be past its budget.
 func (r *reference) gather() error {
 	r.gatherer.Reset()
 	for i := range r.workers {
@@ -88,7 +90,7 @@ func (r *reference) Visit(b *scan.Block) {
 func (r *reference) passes(pen *Pen, row int) bool {
 	request := &r.request
 	position, ok := pen.positions.At(row)
-	if !ok || request.Pooled == SkipPooled && pen.isPooled(row) {
+	if !ok || !request.View.Contains(position) || request.Pooled == SkipPooled && pen.isPooled(row) {
 		return false
 	}
 	if ball, limited := request.reach(); limited && !ball.Contains(position) {
@@ -99,8 +101,10 @@ func (r *reference) passes(pen *Pen, row int) bool {
 
 func (r *reference) gatherRow(pen *Pen, own *referenceWorker, row int, entity uint32) {
 	f := fault{key: pen.sortKey(row), entity: entity, group: pen.group, table: pen.table, row: row}
-	if f.key.compare(r.lastKept[pen.group]) > 0 {
-		return
+	if r.kept != nil && f.key.compare(r.lastKept[pen.group]) > 0 {
+		if _, kept := slices.BinarySearchFunc(r.kept[pen.group], f.key, sortKey.compare); !kept {
+			return
+		}
 	}
 	before := len(pen.out.Items())
 	if f.faults = pen.paint(row, f.key.uid, entity); f.faults != 0 {
@@ -125,18 +129,24 @@ func (r *reference) cullByUID() error {
 // cullByRank finds where each budget ends, and gathers again up to there: items hold no rank.
 func (r *reference) cullByRank() error {
 	for group := range r.lastKept {
-		r.keys = r.keys[:0]
+		var keys []sortKey
 		for i := range r.workers {
 			for _, e := range r.workers[i].emitted {
 				if e.group == group {
-					r.keys = append(r.keys, e.key)
+					keys = append(keys, e.key)
 				}
 			}
 		}
-		slices.SortFunc(r.keys, sortKey.compare)
-		if distinct := slices.Compact(r.keys); len(distinct) > r.request.Budget {
-			r.lastKept[group] = distinct[r.request.Budget-1]
+		slices.SortFunc(keys, sortKey.compare)
+		keys = slices.Compact(keys)
+		kept := keys[:min(len(keys), r.request.Budget)]
+		if r.request.Ranking.Sample {
+			kept = plainSample(keys, r.request.Budget)
 		}
+		for i := 0; len(kept) < len(keys) && i < len(kept) && kept[i] == keys[i]; i++ {
+			r.lastKept[group] = kept[i]
+		}
+		r.kept = append(r.kept, kept)
 	}
 	if err := r.gather(); err != nil {
 		return err
@@ -148,6 +158,28 @@ func (r *reference) cullByRank() error {
 		f.Categories[group].Cut = r.lastKept[group] != lastKey
 	}
 	return nil
+}
+
+// plainSample returns the sorted keys that a sample keeps, given all of them in order.
+func plainSample(keys []sortKey, budget int) []sortKey {
+	rounds := make([][]sortKey, sampleRounds(budget))
+	seen := map[uint32]int{}
+	for _, key := range keys {
+		if round := seen[key.archetype()]; round < len(rounds) {
+			rounds[round] = append(rounds[round], key)
+		}
+		seen[key.archetype()]++
+	}
+	kept := map[sortKey]bool{}
+	fill := func(limit int, from []sortKey) {
+		for i := 0; i < len(from) && len(kept) < limit; i++ {
+			kept[from[i]] = true
+		}
+	}
+	fill(budget, rounds[0])
+	fill(budget/reservedShare, slices.Concat(rounds[1:]...))
+	fill(budget, keys)
+	return slices.SortedFunc(maps.Keys(kept), sortKey.compare)
 }
 
 // limitItems cuts whole entities from the end until the frame fits.

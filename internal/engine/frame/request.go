@@ -23,7 +23,9 @@ type Request struct {
 	// Camera is what the nearest ranking measures from, and MaxDistance, if both are set.
 	Camera      drawq.Camera
 	MaxDistance float32
-	Pooled      PooledPolicy
+	// View, unless empty, must hold the position.
+	View   kernel.Volume
+	Pooled PooledPolicy
 	// Where, if set, must pass.
 	Where scan.Filter
 	// UIDs, unless empty, lists the only ones to draw.
@@ -69,12 +71,13 @@ type Columns [maxNeeds]ecs.Column
 
 // Ranking says who gets a category's budget. The zero value is the lowest UIDs.
 type Ranking struct {
+	Sample  bool // see sample.go
 	Nearest bool
 	Field   *snapshot.Number // its lowest values, unless Highest is set
 	Highest bool
 }
 
-func (r Ranking) byUID() bool { return !r.Nearest && r.Field == nil }
+func (r Ranking) byUID() bool { return !r.Sample && !r.Nearest && r.Field == nil }
 
 // sortKey is what a budget counts, and orders by. Entities that share a UID and a rank share one.
 type sortKey struct {

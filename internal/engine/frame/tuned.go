@@ -36,6 +36,7 @@ type tuned struct {
 	workers    []scanner
 	listed     uidSet
 	sampler    sampler
+	shares     shares
 	sorter     radix.Sorter
 	ahead      [256]uint32 // scratch for layOut
 

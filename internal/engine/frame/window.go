@@ -53,6 +53,8 @@ func (t *tuned) openWindows() {
 		case r.Budget == 0 || w.rows <= r.Budget:
 			w.to, w.hinted = lastKey, false
 			continue
+		case r.Ranking.Sample:
+			w.to, w.hinted = lastKey, false
 		case w.hinted:
 			w.to = w.hint
 		default:

@@ -26,6 +26,9 @@ func match64AVX2(values ecs.Column, words int, r *Range, out *Bits)
 func withinAVX2(points *[3]float32, words int, ball *Ball, out *Bits)
 
 //go:noescape
+func insideAVX2(points *[3]float32, words int, planes *drawq.Plane, n int, out *Bits)
+
+//go:noescape
 func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]uint8)
 
 //go:noescape

@@ -15,6 +15,7 @@ func matchBytesAVX2(ecs.Column, int, *Range, *Bits)           {}
 func match32AVX2(ecs.Column, int, *Range, *Bits)              {}
 func match64AVX2(ecs.Column, int, *Range, *Bits)              {}
 func withinAVX2(*[3]float32, int, *Ball, *Bits)               {}
+func insideAVX2(*[3]float32, int, *drawq.Plane, int, *Bits)   {}
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8) {}
 func prefetchAVX2(ecs.Column, *uint32, int)                   {}
 func scatterAVX2(_, _ *drawq.Item, _ *ItemRange, _ int)       {}

@@ -11,12 +11,31 @@
 //	Y2  y5 z5 x6 y6 z6 x7 y7 z7
 //
 // So two blends collect a coordinate, and a permutation puts it in order.
-#define SQUARE(FROM1, FROM2, ORDER, CENTER, V) \
+#define COORDINATE(FROM1, FROM2, ORDER, V) \
 	VBLENDPS $FROM1, Y1, Y0, V; \
 	VBLENDPS $FROM2, Y2, V, V;  \
-	VPERMPS  V, ORDER, V;       \
-	VSUBPS   CENTER, V, V;      \
-	VMULPS   V, V, V
+	VPERMPS  V, ORDER, V
+
+#define POINT_ORDERS \
+	LANES(0x0502070401060300, X12, Y12); \
+	LANES(0x0603000502070401, X13, Y13); \
+	LANES(0x0704010603000502, X14, Y14)
+
+// Loads the next eight points from SI, and advances SI.
+#define LOAD_POINTS(X, Y, Z) \
+	PREFETCHT0 AHEAD(SI);           \
+	PREFETCHT0 (AHEAD+64)(SI);      \
+	VMOVUPS    (SI), Y0;            \
+	VMOVUPS    32(SI), Y1;          \
+	VMOVUPS    64(SI), Y2;          \
+	COORDINATE(0x92, 0x24, Y12, X); \
+	COORDINATE(0x24, 0x49, Y13, Y); \
+	COORDINATE(0x49, 0x92, Y14, Z); \
+	ADDQ       $96, SI
+
+#define SQUARE(CENTER, V) \
+	VSUBPS CENTER, V, V; \
+	VMULPS V, V, V
 
 // func withinAVX2(points *[3]float32, words int, ball *Ball, out *Bits)
 TEXT ·withinAVX2(SB), NOSPLIT, $0-32
@@ -30,27 +49,73 @@ TEXT ·withinAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSS Ball_Y(DX), Y9
 	VBROADCASTSS Ball_Z(DX), Y10
 	VBROADCASTSS Ball_Radius2(DX), Y11
-	LANES(0x0502070401060300, X12, Y12)
-	LANES(0x0603000502070401, X13, Y13)
-	LANES(0x0704010603000502, X14, Y14)
+	POINT_ORDERS
 
 loop:
-	PREFETCHT0 AHEAD(SI)
-	PREFETCHT0 (AHEAD+64)(SI)
-	VMOVUPS    (SI), Y0
-	VMOVUPS    32(SI), Y1
-	VMOVUPS    64(SI), Y2
-	SQUARE(0x92, 0x24, Y12, Y8, Y3)
-	SQUARE(0x24, 0x49, Y13, Y9, Y4)
-	SQUARE(0x49, 0x92, Y14, Y10, Y5)
-	VADDPS     Y4, Y3, Y3
-	VADDPS     Y5, Y3, Y3
-	VCMPPS     $0x12, Y11, Y3, Y3 // at most, and not NaN
-	VMOVMSKPS  Y3, AX
-	MOVB       AX, (DI)
-	INCQ       DI
-	ADDQ       $96, SI
-	DECQ       CX
-	JNZ        loop
+	LOAD_POINTS(Y3, Y4, Y5)
+	SQUARE(Y8, Y3)
+	SQUARE(Y9, Y4)
+	SQUARE(Y10, Y5)
+	VADDPS    Y4, Y3, Y3
+	VADDPS    Y5, Y3, Y3
+	VCMPPS    $0x12, Y11, Y3, Y3 // at most, and not NaN
+	VMOVMSKPS Y3, AX
+	MOVB      AX, (DI)
+	INCQ      DI
+	DECQ      CX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// Clears the lanes of INSIDE whose point is outside the plane with normal Y9, Y10, Y11 and negated
+// offset Y2.
+#define CLIP(X, Y, Z, INSIDE) \
+	VMULPS    Y9, X, Y0;         \
+	VMULPS    Y10, Y, Y1;        \
+	VADDPS    Y1, Y0, Y0;        \
+	VMULPS    Y11, Z, Y1;        \
+	VADDPS    Y1, Y0, Y0;        \
+	VCMPPS    $0x1D, Y2, Y0, Y0; \
+	VMOVMSKPS Y0, R10;           \
+	ANDL      R10, INSIDE
+
+// func insideAVX2(points *[3]float32, words int, planes *drawq.Plane, n int, out *Bits)
+TEXT ·insideAVX2(SB), NOSPLIT, $0-40
+	MOVQ points+0(FP), SI
+	MOVQ words+8(FP), CX
+	MOVQ planes+16(FP), R8
+	MOVQ n+24(FP), R9
+	MOVQ out+32(FP), DI
+	SHLQ $2, CX
+	SHLQ $4, R9
+	ADDQ R8, R9
+	POINT_ORDERS
+	VPCMPEQD Y15, Y15, Y15
+	VPSLLD   $31, Y15, Y15
+
+points:
+	LOAD_POINTS(Y3, Y4, Y5)
+	LOAD_POINTS(Y6, Y7, Y8)
+	MOVL $0xFF, AX
+	MOVL $0xFF, BX
+	MOVQ R8, DX
+
+plane:
+	VBROADCASTSS (DX), Y9
+	VBROADCASTSS 4(DX), Y10
+	VBROADCASTSS 8(DX), Y11
+	VBROADCASTSS 12(DX), Y2
+	VXORPS       Y15, Y2, Y2
+	CLIP(Y3, Y4, Y5, AX)
+	CLIP(Y6, Y7, Y8, BX)
+	ADDQ         $16, DX
+	CMPQ         DX, R9
+	JNE          plane
+
+	MOVB AX, (DI)
+	MOVB BX, 1(DI)
+	ADDQ $2, DI
+	DECQ CX
+	JNZ  points
 	VZEROUPPER
 	RET

@@ -50,6 +50,20 @@ func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, ro
 	}
 }
 
+// NarrowToVolume removes the rows whose position is not in or on a volume.
+func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volume, rows *kernel.Bits) {
+	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && positions.Packed.Present() {
+		b.Kernels.Inside(kernel.From(positions.Packed, b.Start), b.N, volume, &b.passed)
+		rows.And(&b.passed)
+		return
+	}
+	for row := range rows.All() {
+		if at, ok := positions.At(b.Start + row); !ok || !volume.Contains(at) {
+			rows.Remove(row)
+		}
+	}
+}
+
 // MatchKeys sets out to the rows in which a number's key lies from lo to hi, given the table's
 // column. If a pointer is in the number's way, it cannot tell, and sets all rows.
 func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, out *kernel.Bits) {

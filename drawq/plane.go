@@ -1,0 +1,14 @@
+package drawq
+
+// MaxPlanes is the most planes that can bound a view: as many as a frustum has.
+const MaxPlanes = 6
+
+// Plane bounds a view. The points p with Normal·p + Offset ≥ 0 are inside, so Normal points inwards.
+// It may have any length.
+type Plane struct {
+	Normal Vec3
+	Offset float32
+}
+
+// Contains reports whether a point is on the plane or inside it. A NaN is not.
+func (p Plane) Contains(point Vec3) bool { return p.Normal.Dot(point) >= -p.Offset }

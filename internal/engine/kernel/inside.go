@@ -1,0 +1,41 @@
+package kernel
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
+)
+
+// Volume is the points that are inside all of some planes.
+type Volume []drawq.Plane
+
+// Contains reports whether a point is in or on the volume.
+func (v Volume) Contains(p drawq.Vec3) bool {
+	for _, plane := range v {
+		if !plane.Contains(p) {
+			return false
+		}
+	}
+	return true
+}
+
+// Inside sets out to the rows, among n points of three float32s, that are in or on a volume of at
+// least one plane.
+func (s Set) Inside(points ecs.Column, n int, v Volume, out *Bits) {
+	done := 0
+	if s.avx2 && points.Stride == 12 && n >= 64 {
+		done = n / 64
+		insideAVX2(At[[3]float32](points, 0), done, &v[0], len(v), out)
+	}
+	clear(out[done:])
+	for start := done * 64; start < n; start += 64 {
+		word := ^uint64(0)
+		for k := 0; k < len(v) && word != 0; k++ {
+			var inside uint64
+			for i := min(start+64, n) - 1; i >= start; i-- {
+				inside = inside<<1 | OneIf(v[k].Contains(*At[drawq.Vec3](points, i)))
+			}
+			word &= inside
+		}
+		out[start/64] = word
+	}
+}
