@@ -24,6 +24,8 @@ type Differences struct {
 	LeftOut []string `json:"left_out,omitempty"`
 	// Resources has the first difference of each resource, unless [WithComparison] puts them in the List.
 	Resources []Difference `json:"resources,omitempty"`
+	// ResourcesLeftOut is LeftOut for those.
+	ResourcesLeftOut []string `json:"resources_left_out,omitempty"`
 }
 
 // Difference is one value that two worlds disagree on.
@@ -75,6 +77,9 @@ func (d Differences) String() string {
 	if len(d.LeftOut) > 0 {
 		lines = append(lines, "not compared: "+strings.Join(d.LeftOut, "; "))
 	}
+	if len(d.ResourcesLeftOut) > 0 {
+		lines = append(lines, "not compared in resources: "+strings.Join(d.ResourcesLeftOut, "; "))
+	}
 	return strings.Join(lines, "\n")
 }
 
@@ -108,12 +113,14 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 		return Differences{}, err
 	}
 	worldA, worldB := compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}
-	pair := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules)
-	result, err := pair.Diff(worldA, worldB, limit)
+	result, err := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules).Diff(worldA, worldB, limit)
 	public := func(d compare.Difference) Difference { return Difference(d) }
-	differences := Differences{List: convert(result.List, public), Cut: result.Cut, LeftOut: pair.LeftOut(worldA, worldB)}
+	differences := Differences{List: convert(result.List, public), Cut: result.Cut, LeftOut: result.LeftOut}
 	if len(result.Resources) > 0 {
 		differences.Resources = convert(result.Resources, public)
+	}
+	if len(result.ResourcesLeftOut) > 0 {
+		differences.ResourcesLeftOut = result.ResourcesLeftOut
 	}
 	return differences, err
 }

@@ -74,6 +74,21 @@ func TestAResourceThatIsOffIsNeverPassedOver(t *testing.T) {
 	assert.Equal(t, "resource Rates.Growth: 1 != 1.1", differences.String())
 }
 
+func TestDataPastTheDepthLimitIsNamedButACycleIsNot(t *testing.T) {
+	type Node struct{ Next *Node }
+	for length, want := range map[int]string{3: "no differences", 30: "no differences\nnot compared in resources: *debugtest_test.Node is more than 8 references deep"} {
+		world, ring := ecs.NewWorld(), make([]Node, length)
+		for i := range ring {
+			ring[i].Next = &ring[(i+1)%length]
+		}
+		ecs.AddResource(&world, &ring[0])
+		d := debugtest.Attach(t, &world)
+		differences, err := debugcore.Diff(d, d, 1)
+		require.NoError(t, err)
+		assert.Equal(t, want, differences.String())
+	}
+}
+
 // party has 10,000 sparks among its guests if it is lit, and otherwise never registers the type.
 func party(t *testing.T, how debugcore.Comparison, lit bool, names ...string) *debugcore.Debugger {
 	world := ecs.NewWorld()

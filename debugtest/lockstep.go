@@ -66,7 +66,7 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(equal.LeftOut) > 0 || resources != nil {
+	if len(equal.LeftOut)+len(equal.ResourcesLeftOut) > 0 || resources != nil {
 		t.Logf("%s", (&Divergence{ticks, equal, resources}).describe())
 	}
 }

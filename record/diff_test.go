@@ -352,6 +352,11 @@ func TestDiffSaysWhatItCouldNotCompare(t *testing.T) {
 			Next  *Chain
 			Value int
 		}
+		Cycle struct {
+			Next *Cycle
+			All  []*Cycle
+			Any  any
+		}
 		Shared struct {
 			sync.Mutex
 			Items []int
@@ -362,7 +367,9 @@ func TestDiffSaysWhatItCouldNotCompare(t *testing.T) {
 		for range 12 {
 			chain = Chain{Next: new(chain)}
 		}
-		r.spawn(chain, Vigor{value})
+		cycle := &Cycle{Any: "all of it is within reach"}
+		cycle.Next = &Cycle{Next: cycle, All: []*Cycle{cycle}, Any: 1}
+		r.spawn(chain, Vigor{value}, *cycle)
 		ecs.AddResource(r.world, &Shared{Items: []int{value}})
 		return r.start(options).play(2, usual, nil)
 	}

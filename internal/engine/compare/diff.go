@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"slices"
+
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -30,8 +32,12 @@ type Result struct {
 	Cut bool
 	// First is the entity of the first difference in each world, or 0.
 	First [2]ecs.Handle
-	// Resources has the first difference of each resource, if the rules do not count them.
-	Resources []Difference
+	// LeftOut is that of [Pair.LeftOut].
+	LeftOut []string
+	// If the rules do not count resources, these have the first difference of each, and their part of
+	// what is left out.
+	Resources        []Difference
+	ResourcesLeftOut []string
 }
 
 // side is one of the two worlds of a diff.
@@ -73,6 +79,15 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	// LeftOut goes by what the hashes have met, so what it gains from these is that of resources.
+	leftOut := p.LeftOut(a, b)
+	p.hashers[0].HashResources(a.Snapshot, a.Driver)
+	p.hashers[1].HashResources(b.Snapshot, b.Driver)
+	ofResources := slices.DeleteFunc(p.LeftOut(a, b), func(note string) bool { return slices.Contains(leftOut, note) })
+	if d.a.rules.Resources {
+		leftOut, ofResources = sorted(append(leftOut, ofResources...)), nil
+	}
+
 	var uncounted []Difference
 	if !d.a.rules.Resources {
 		uncounted = d.firstOfEachResource()
@@ -93,7 +108,7 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 		}
 	}
 	result := d.result()
-	result.First, result.Resources = first, uncounted
+	result.First, result.LeftOut, result.Resources, result.ResourcesLeftOut = first, leftOut, uncounted, ofResources
 	return result, nil
 }
 

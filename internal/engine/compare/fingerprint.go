@@ -16,6 +16,8 @@ type Hasher struct {
 	// byName says that the UID may be a field which the other world lacks.
 	byName bool
 
+	hashedResources bool // at any time so far
+
 	workers []hashWorker
 	links   linkTable
 	listing *entityList // if set, takes each entity's hash in place of the total
@@ -24,8 +26,10 @@ type Hasher struct {
 type hashWorker struct {
 	valueHasher
 	components, resources []*layout // by ID; nil if left out
-	total                 uint64
-	sums                  [kernel.BlockRows]uint64
+	// deepComponents and deepResources have those whose hashes have met the depth limit.
+	deepComponents, deepResources ecs.Mask
+	total                         uint64
+	sums                          [kernel.BlockRows]uint64
 }
 
 // NewHasher returns a hasher for a pool of so many workers.
@@ -90,13 +94,16 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 // HashResources hashes the resources alone, whether the rules count them or not.
 func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) (sum uint64) {
 	w := &h.workers[0]
-	w.snapshot, w.memo = s, &driver.Block(0, s).Memo
+	w.snapshot, w.memo, h.hashedResources = s, &driver.Block(0, s).Memo, true
 	for id, l := range w.resources {
 		if l == nil {
 			continue
 		}
 		if value := l.typ.At(s.Resource(s.Resources[id]), 0); value.Exists() {
-			sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0))
+			w.metLimit = false
+			if sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0)); w.metLimit {
+				w.deepResources.Set(ecs.ID(id))
+			}
 		}
 	}
 	return sum
@@ -125,7 +132,10 @@ func (h *Hasher) Visit(b *scan.Block) {
 	}
 	for id := range b.Mask().All() {
 		if l := w.components[id]; l != nil && l.hasParts() {
-			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
+			w.metLimit = false
+			if h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id])); w.metLimit {
+				w.deepComponents.Set(id)
+			}
 		}
 	}
 	if h.listing != nil {

@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"fmt"
-
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -39,7 +37,7 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 		}
 	}
 	for id, t := range h.resources {
-		if t != nil && s.Resource(s.Resources[id]).Present() {
+		if t != nil && h.hashedResources && s.Resource(s.Resources[id]).Present() {
 			visit(t)
 		}
 	}
@@ -48,12 +46,9 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 		for t := range w.layouts.held {
 			visit(t)
 		}
-		for t := range w.tooDeep {
-			notes = append(notes, fmt.Sprintf("%s is more than %d references deep", t, types.MaxDepth))
-		}
 		if w.metAnonymous {
 			notes = append(notes, "which entity a link leads to, where that has no UID and nothing to pair it by")
 		}
 	}
-	return notes
+	return append(notes, h.tooDeep(s)...)
 }

@@ -21,8 +21,8 @@ type valueHasher struct {
 	memo     *types.Memo
 	rules    *Rules
 	layouts  layouts
-	// tooDeep has the types of the references that were not followed for their depth.
-	tooDeep map[*types.Type]bool
+	// metLimit says that a reference was not followed for its depth.
+	metLimit bool
 	// metAnonymous says that a link led to an entity that has no identity.
 	metAnonymous bool
 }
@@ -66,31 +66,28 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 		held := v.Elem()
 		l := h.layouts.ofHeld(held.Type)
 		if depth >= types.MaxDepth {
-			return h.stopAt(t, l.seed)
+			return h.stop(l.seed)
 		}
 		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })
 	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
 		return something
 	case t.Kind == reflect.Pointer && depth >= types.MaxDepth:
-		return h.stopAt(t, something)
+		return h.stop(something)
 	case t.Kind == reflect.Pointer:
 		return h.memo.Follow(v, depth, func() uint64 { return h.hashTarget(p.elem, v.Elem(), depth+1) })
 	case v.Len() == 0:
 		return nothing
 	case depth >= types.MaxDepth:
-		return h.stopAt(t, uint64(v.Len()))
+		return h.stop(uint64(v.Len()))
 	case t.Kind == reflect.Map:
 		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.mapKey, p.elem, v, depth+1) })
 	}
 	return h.memo.Follow(v, depth, func() uint64 { return h.hashList(p.elem, v, depth+1) })
 }
 
-// stopAt notes a reference that is too deep to follow, and returns its hash.
-func (h *valueHasher) stopAt(reference *types.Type, hash uint64) uint64 {
-	if h.tooDeep == nil {
-		h.tooDeep = map[*types.Type]bool{}
-	}
-	h.tooDeep[reference] = true
+// stop notes a reference that is too deep to follow, and returns its hash.
+func (h *valueHasher) stop(hash uint64) uint64 {
+	h.metLimit = true
 	return hash
 }
 
