@@ -14,6 +14,10 @@ import (
 )
 
 func BenchmarkFrame(b *testing.B)       { runGroup(b) }
+func BenchmarkMoving(b *testing.B)      { runGroup(b) }
+func BenchmarkView(b *testing.B)        { runGroup(b) }
+func BenchmarkMarkers(b *testing.B)     { runGroup(b) }
+func BenchmarkCompute(b *testing.B)     { runGroup(b) }
 func BenchmarkKernels(b *testing.B)     { runGroup(b) }
 func BenchmarkWorkers(b *testing.B)     { runGroup(b) }
 func BenchmarkOrder(b *testing.B)       { runGroup(b) }

@@ -17,7 +17,7 @@ func writeChart(w io.Writer, results map[string]result) {
 	height := top + step*len(bars) + 8
 	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="14" fill="#1f2328">`+"\n", width, height)
 	fmt.Fprintln(w, `<rect width="100%" height="100%" rx="6" fill="#fff"/>`)
-	fmt.Fprintln(w, `<text x="16" y="28" font-weight="bold">The 200 lowest UIDs of a million, caches cold (shorter is better)</text>`)
+	fmt.Fprintln(w, `<text x="16" y="28" font-weight="bold">The 200 oldest of a million, 1,000 replaced each tick, caches cold (shorter is better)</text>`)
 	for i, b := range bars {
 		median, y, color := results[b.name].median, top+step*i, "#afb8c1"
 		if strings.HasSuffix(b.name, "impl=tuned") {

@@ -25,9 +25,9 @@ const slowRounds = 3
 
 // result is what was measured of one case.
 type result struct {
-	median, longest time.Duration
-	allocs          uint64
-	mayAllocate     bool
+	median, p99, longest time.Duration
+	allocs               uint64
+	mayAllocate          bool
 }
 
 func main() {
@@ -68,7 +68,7 @@ func run(rounds int, only, chart string) error {
 	}
 	wanted := map[string]bool{}
 	for _, t := range chosen {
-		wanted[t.ours], wanted[t.peer] = true, true
+		wanted[t.ours], wanted[t.peer], wanted[t.peer+suite.AllCores] = true, true, true
 	}
 	for _, b := range bars {
 		wanted[b.name] = wanted[b.name] || chart != ""
@@ -118,7 +118,7 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]re
 
 	results := map[string]result{}
 	for i, c := range cases {
-		r := result{median: suite.Median(times[i]), longest: slices.Max(times[i]), mayAllocate: c.MayAllocate}
+		r := result{median: suite.Median(times[i]), p99: suite.P99(times[i]), longest: slices.Max(times[i]), mayAllocate: c.MayAllocate}
 		if c.Ours {
 			r.allocs, _ = jobs[i].Allocs(5)
 		}

@@ -5,16 +5,19 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
 // row is a line of the table. A cell may be empty.
-type row struct{ job, cost, against, itsCost, ratio, target, allocs, verdict string }
+type row struct{ job, cost, p99, against, itsCost, allCores, ratio, target, allocs, verdict string }
 
 func writeTable(w io.Writer, rows []row) {
-	fmt.Fprintln(w, "| job | cost | against | its cost | ratio | target | allocs | |")
-	fmt.Fprintln(w, "|---|--:|---|--:|--:|--:|--:|---|")
+	fmt.Fprintln(w, "| job | cost | p99 | against | its cost | on all cores | ratio | target | allocs | |")
+	fmt.Fprintln(w, "|---|--:|--:|---|--:|--:|--:|--:|--:|---|")
 	for _, r := range rows {
-		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s |\n", r.job, r.cost, r.against, r.itsCost, r.ratio, r.target, r.allocs, r.verdict)
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s | %s | %s |\n",
+			r.job, r.cost, r.p99, r.against, r.itsCost, r.allCores, r.ratio, r.target, r.allocs, r.verdict)
 	}
 }
 
@@ -25,6 +28,12 @@ func (t target) row(results map[string]result) row {
 		took = ours.longest
 	}
 	r := row{job: t.job, cost: duration(took), against: t.what, allocs: strconv.FormatUint(ours.allocs, 10)}
+	if ours.p99 > 0 && !t.slowest {
+		r.p99 = duration(ours.p99)
+	}
+	if all, measured := results[t.peer+suite.AllCores]; measured {
+		r.allCores = duration(all.median)
+	}
 	ratio := float64(took) / float64(peer.median)
 	met, shown, bound := ratio <= t.factor, fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("≤ %v×", t.factor)
 	if t.faster {

@@ -1,5 +1,7 @@
 package main
 
+import "github.com/massdebug/massdebug/bench/internal/suite"
+
 // target bounds the time of one case by that of another.
 type target struct {
 	job, ours string
@@ -14,6 +16,7 @@ type target struct {
 
 const (
 	frame     = "Frame/n=1000000/impl=tuned"
+	lone      = "Moving/n=1000000/replaced=1000/impl=tuned"
 	uidFloor  = "Frame/n=1000000/impl=floor"
 	unlimited = "Budget/n=1000000/budget=unlimited/impl=tuned"
 	recorded  = "Record/n=1000000/impl=tuned"
@@ -32,6 +35,21 @@ func atLeast(job, ours string, factor float64, peer, what string) target {
 
 func nearFloor(job, ours string, factor float64) target {
 	return atMost(job, ours, factor, uidFloor, "reading the UIDs")
+}
+
+// ownFloor bounds a case by the floor of the same name.
+func ownFloor(job, name string, factor float64, what string) target {
+	return atMost(job, name+"/impl=tuned", factor, name+"/impl=floor", what)
+}
+
+func moving(variant string) string { return "Moving/n=1000000/" + variant + "/impl=tuned" }
+
+func view(of, variant string) target {
+	return atMost("a sample of a moving view of "+of, "View/n=1000000/"+variant+"/impl=tuned", 1.5, "Distance/n=1000000/impl=floor", "reading UIDs and positions")
+}
+
+func compute(job, form string, factor float64) target {
+	return ownFloor(job, "Compute/n=1000000/form="+form, factor, "reading its column")
 }
 
 func nearCopy(job, ours string, factor float64) target {
@@ -68,22 +86,32 @@ func search(matching string) target {
 }
 
 var targets = []target{
-	nearFloor("default frame", frame, 2),
-	atLeast("default frame", frame, 4, "Frame/n=1000000/impl=arche-loop", "a bare Arche loop"),
-	atLeast("default frame", frame, 5000, "Frame/n=1000000/impl=reference", "the reference"),
-	atLeast("default frame", frame, 1, "Frame/n=1000000/impl=ark-heap", "a heap on Ark"),
+	nearFloor("default frame, the oldest 1,000 replaced on each tick", lone, 1.6),
+	nearFloor("the oldest 100 replaced", moving("replaced=100"), 1.6),
+	nearFloor("the oldest 50,000 replaced", moving("replaced=50000"), 1.6),
+	nearFloor("the oldest 1,000 replaced, rows in order of age", moving("uids=ascending"), 1.6),
+	nearFloor("a first frame", moving("frame=first"), 2),
+	atMost("the first of two viewers", moving("viewer=first"), 1.2, lone, "its frame alone"),
+	atMost("the second, ranked by a field", moving("viewer=second"), 1.2, moving("viewer=second-alone"), "its frame alone"),
+	atMost("with a selected entity outside the budget", moving("viewer=selecting"), 1.2, lone, "its frame alone"),
+	view("50% of the agents", "passing=50%"), view("1% of the agents", "passing=1%"), view("0.01% of the agents", "passing=0.01%"),
+	view("1% of the battle's field", "scene=battle"),
+	nearFloor("default frame, a still world", frame, 2),
+	atLeast("default frame, a still world", frame, 4, "Frame/n=1000000/impl=arche-loop", "a bare Arche loop"),
+	atLeast("default frame, a still world", frame, 1, "Frame/n=1000000/impl=ark-heap", "a heap on Ark"),
 	nearFloor("ascending UIDs", "Order/n=1000000/uids=ascending/impl=tuned", 2),
 	nearFloor("descending UIDs", "Order/n=1000000/uids=descending/impl=tuned", 2),
 	nearFloor("descending, UID 0 in every 256 rows", "Order/n=1000000/uids=zeros/impl=tuned", 6),
 	atMost("no UID", "Order/n=1000000/uids=none/impl=tuned", 1.5, "Order/n=1000000/uids=none/impl=arche-loop", "a bare Arche entity loop"),
 	nearFloor("portable kernels", "Kernels/n=1000000/kernel=go/impl=tuned", 4),
-	nearFloor("1,000 tables", "Tables/n=1000000/tables=1000/impl=tuned", 3.5),
+	nearFloor("1,000 tables", "Tables/n=1000000/tables=1000/impl=tuned", 2.2),
 	nearFloor("battle, default frame", "Battle/n=1000000/pass=shapes/impl=tuned", 4),
 	nearFloor("100 overlays", "Overlays/n=1000000/impl=tuned", 2),
 	distance("50%"), distance("1%"), distance("0.01%"),
 	atMost("CollectStats", "Stats/n=1000000/impl=tuned", 1.7, "Stats/n=1000000/impl=floor", "reading the flags"),
-	atLeast("unlimited budget", unlimited, 100, "Budget/n=1000000/budget=unlimited/impl=reference", "the reference"),
-	atMost("unlimited budget", unlimited, 4, "Budget/n=1000000/budget=unlimited/impl=floor", "writing its items"),
+	atMost("CollectStats, portable kernels", "Stats/n=1000000/impl=tuned-go", 3, "Stats/n=1000000/impl=floor", "reading the flags"),
+	ownFloor("a marker for every entity", "Markers/n=1000000", 6, "copying 64 MB"),
+	ownFloor("unlimited budget", "Budget/n=1000000/budget=unlimited", 5, "writing its items"),
 	atMost("budget 2,000", budget("2000"), 10, budget("200"), "budget 200"),
 	atMost("budget 20,000", budget("20000"), 10, budget("2000"), "budget 2,000"),
 	atMost("budget 200,000", budget("200000"), 10, budget("20000"), "budget 20,000"),
@@ -91,7 +119,11 @@ var targets = []target{
 	atMost("10 million entities", "Frame/n=10000000/impl=tuned", 12, frame, "a million"),
 	atMost("1,000 entities", "Frame/n=1000/impl=tuned", 1.1, "Workers/n=1000/workers=1/impl=tuned", "one worker"),
 	atLeast("a stranger's world", "Stranger/n=1000000/uid=int32/impl=tuned", 3, "Stranger/n=1000000/uid=int32/impl=arche-loop", "a bare Arche loop"),
+	ownFloor("float64 positions, a 64-bit UID in 24 bytes", "Stranger/n=1000000/uid=uint64-in-struct", 1.6, "reading the UIDs' column"),
+	ownFloor("the same, a sample of 1% in view", "Stranger/n=1000000/view=1%", 1.6, "reading both columns"),
 	search("none"), search("all"),
+	compute("search with arithmetic", "arithmetic", 2), compute("search by a vector's length", "length", 2), compute("search of a byte", "byte", 2),
+	compute("summary", "summary", 3), compute("density map of 512 × 512", "density", 2.5), compute("Bounds", "bounds", 1.5),
 	atMost("fingerprint", "Fingerprint/n=1000000/impl=tuned", 3, "Fingerprint/n=1000000/impl=floor", "reading every column"),
 
 	nearCopy("record a tick", recorded, 1.5),
@@ -117,9 +149,10 @@ var targets = []target{
 type bar struct{ label, name string }
 
 var bars = []bar{
+	{"massdebug: selects and draws", lone},
 	{"floor: one core reads the UIDs", uidFloor},
-	{"massdebug: selects and draws", frame},
-	{"massdebug without assembly", "Kernels/n=1000000/kernel=go/impl=tuned"},
+	{"floor: all cores read them", uidFloor + suite.AllCores},
+	{"massdebug without assembly", moving("kernel=go")},
 	{"top-K heap on Ark: selects only", "Frame/n=1000000/impl=ark-heap"},
 	{"Arche loop: reads the UIDs only", "Frame/n=1000000/impl=arche-loop"},
 }

@@ -43,6 +43,9 @@ type Config struct {
 	// Order and Tables, the number of relation tables, shape the agents scene.
 	Order  Order
 	Tables int
+	// Rising has the churn of the agents scene destroy the oldest agent, which has the lowest UID, and
+	// give the new one a UID above all others, as a counter would.
+	Rising bool
 }
 
 // Check returns the error that New would, without building anything.
@@ -58,8 +61,12 @@ func (c Config) Check() error {
 		return fmt.Errorf("unknown UID order %d", c.Order)
 	case c.Tables < 0 || c.Tables > c.Entities:
 		return fmt.Errorf("%d tables: want at most one for each of the %d entities", c.Tables, c.Entities)
-	case c.Scene == Battle && (c.Order != Shuffled || c.Tables > 1):
-		return errors.New("only the agents scene has a UID order and a table count")
+	case c.Scene == Battle && (c.Order != Shuffled || c.Tables > 1 || c.Rising):
+		return errors.New("only the agents scene has a UID order, rising UIDs and a table count")
+	case c.Rising && c.Order == DescendingWithZeros:
+		return errors.New("rising UIDs must all differ, so they do not go with an order that has zeros")
+	case c.Rising && c.Churn == 0:
+		return errors.New("UIDs rise only as agents are replaced: give a churn above 0, such as 0.001")
 	case c.Scene == Battle && !battleFits:
 		return ErrTooFewTypes
 	}

@@ -24,7 +24,15 @@ type crowd struct {
 	platoons []platoon
 	size     int
 	churn    churn
+
+	// With rising UIDs, byAge is a ring of all members, and oldest is where it starts.
+	byAge   []member
+	oldest  int
+	lastUID int32
 }
+
+// member is an index into a platoon's members.
+type member struct{ platoon, index int32 }
 
 // platoon is one table of the crowd.
 type platoon struct {
@@ -54,7 +62,19 @@ func newCrowd(s *stage, config Config) *crowd {
 		}
 		leader = p.members[0]
 	}
+	if config.Rising {
+		c.sortByAge()
+	}
 	return c
+}
+
+func (c *crowd) sortByAge() {
+	c.byAge, c.lastUID = make([]member, c.size), int32(c.size)
+	for i, p := range c.platoons {
+		for k, e := range p.members {
+			c.byAge[c.determinism.of(e).UniqueID-1] = member{int32(i), int32(k)}
+		}
+	}
 }
 
 func (c *crowd) formPlatoon(p *platoon, leader arche.Entity) {
@@ -138,6 +158,10 @@ func (c *crowd) agentCount() int { return c.size }
 
 // replaceAgent hands the old UID on, so the scene keeps its set of UIDs while their order decays.
 func (c *crowd) replaceAgent() {
+	if c.byAge != nil {
+		c.replaceOldest()
+		return
+	}
 	p := &c.platoons[c.random.IntN(len(c.platoons))]
 	i := c.random.IntN(len(p.members))
 	if i == 0 && p.target != nil {
@@ -147,5 +171,18 @@ func (c *crowd) replaceAgent() {
 	c.world.RemoveEntity(p.members[i])
 	p.members[i] = p.builder.New(p.target...)
 	c.dress(p.members[i], uid)
+	c.churn.fresh++
+}
+
+// replaceOldest starts the UIDs again after 2³¹. The target of a relation keeps its entity.
+func (c *crowd) replaceOldest() {
+	oldest := c.byAge[c.oldest]
+	c.oldest, c.lastUID = (c.oldest+1)%len(c.byAge), c.lastUID%math.MaxInt32+1
+	p := &c.platoons[oldest.platoon]
+	if oldest.index > 0 || p.target == nil {
+		c.world.RemoveEntity(p.members[oldest.index])
+		p.members[oldest.index] = p.builder.New(p.target...)
+	}
+	c.dress(p.members[oldest.index], c.lastUID)
 	c.churn.fresh++
 }

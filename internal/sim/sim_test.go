@@ -264,3 +264,19 @@ func TestSameRunOnEveryPlatform(t *testing.T) {
 		assert.Equal(t, map[string]uint64{Battle: 0xf628a0016bb952bd, Agents: 0xbc53bb8c33ff7a39}[scene], s.Hash())
 	})
 }
+
+func TestRisingUIDsReplaceTheOldest(t *testing.T) {
+	const n, replaced = 1000, 250
+	for _, config := range []Config{{}, {Order: Ascending}, {Order: Descending, Tables: 7}} {
+		config.Scene, config.Entities, config.Rising, config.Churn = Agents, n, true, float64(replaced)/n
+		s := build(t, config)
+		for tick := 1; tick < 10; tick++ {
+			s.Step()
+			uids := slices.Sorted(slices.Values(uidsOf(s)))
+			require.Len(t, slices.Compact(uids), n)
+			require.Equal(t, []int{tick*replaced + 1, tick*replaced + n}, []int{int(uids[0]), int(uids[n-1])})
+		}
+	}
+	require.ErrorContains(t, Config{Scene: Agents, Entities: n, Rising: true}.Check(), "churn above 0")
+	require.ErrorContains(t, Config{Scene: Agents, Entities: n, Rising: true, Churn: 1, Order: DescendingWithZeros}.Check(), "must all differ")
+}

@@ -1,4 +1,4 @@
-// Package floor moves bytes as fast as one core can, which is the least that a job on them can cost.
+// Package floor moves bytes as fast as one core or all can, which is the least that a job on them can cost.
 package floor
 
 import (
@@ -24,9 +24,15 @@ func New(bytes int) Buffer {
 	return b
 }
 
+// Part returns one of so many parts of about equal size.
+func (b Buffer) Part(part, parts int) Buffer {
+	edge := func(part int) int { return len(b) / blockWords * part / parts * blockWords }
+	return b[edge(part):edge(part+1)]
+}
+
 // Read reads every byte, and returns the exclusive or of the words.
 func (b Buffer) Read() uint64 {
-	if hasAVX2() {
+	if hasAVX2() && len(b) > 0 {
 		return readAVX2(&b[0], len(b)/blockWords)
 	}
 	var sum uint64
@@ -41,7 +47,7 @@ const filler = 0x0123456789abcdef
 
 // Write overwrites every byte, without reading any.
 func (b Buffer) Write() {
-	if hasAVX2() {
+	if hasAVX2() && len(b) > 0 {
 		writeAVX2(&b[0], len(b)/blockWords, filler)
 		return
 	}

@@ -19,3 +19,17 @@ func TestAFloorTouchesEveryWord(t *testing.T) {
 	b.Write()
 	require.Equal(t, slices.Repeat(Buffer{filler}, len(b)), b)
 }
+
+func TestATeamMovesEveryPartOnce(t *testing.T) {
+	for _, bytes := range []int{128, 100_000} {
+		b := New(bytes)
+		clear(b)
+		team, err := NewTeam(func(part, parts int) { touch(b.Part(part, parts)) })
+		require.NoError(t, err)
+		require.NoError(t, team.Run())
+		require.NoError(t, team.Close())
+		for i := 0; i < len(b); i += 8 {
+			require.EqualValues(t, 1, b[i])
+		}
+	}
+}

@@ -25,6 +25,8 @@ const (
 	flagBytes     = int(unsafe.Sizeof(battle.EntityFlags{}))
 )
 
+const itemBytes = int(unsafe.Sizeof(drawq.Item{}))
+
 // catalogue collects cases.
 type catalogue []Case
 
@@ -42,10 +44,13 @@ func (c *catalogue) add(group string, n int, variant, impl string, build func(*W
 func Cases() []Case {
 	var c catalogue
 	c.addSizes()
+	c.addMoving()
+	c.addViews()
 	c.addScenes()
 	c.addSettings()
 	c.addStrangers()
 	c.addSearches()
+	c.addAnalyses()
 	c.addRecording()
 	c.addReplays()
 	c.addCauses()
@@ -75,7 +80,7 @@ func (c *catalogue) addSizes() {
 			variants = append(variants, "cache=warm")
 		}
 		for _, variant := range variants {
-			c.add("Frame", n, variant, "floor", readFloor(n*uidBytes))
+			c.addReadFloor("Frame", n, variant, n*uidBytes)
 			c.add("Frame", n, variant, "tuned", drawing(agents(n), nil))
 			c.add("Frame", n, variant, "arche-loop", func(w *Worlds) Job { return archeLoop[battle.Determinism](w.scene(agents(n)).World()) })
 			c.add("Frame", n, variant, "ark-heap", func(*Worlds) Job {
@@ -87,15 +92,6 @@ func (c *catalogue) addSizes() {
 			c.add("Frame", n, "", "reference", drawing(agents(n), nil, debugcore.WithReferencePipeline()))
 		}
 	}
-	// A change of budget discards what the last frame knew, so this is the cost of a first frame.
-	c.add("Frame", Million, "", "tuned-no-hint", func(w *Worlds) Job {
-		d, s := w.attach(agents(Million)), debugcore.DefaultDrawSettings()
-		s.Enable = true
-		return Job{Run: func() {
-			s.MaxCountPerCategory ^= 1
-			Sink += uint64(len(must(d.DrawWorld(s)).Items))
-		}}
-	})
 
 	c.add("Kernels", Million, "kernel=go", "tuned", drawing(agents(Million), nil, debugcore.WithPortableKernels()))
 	for _, n := range []int{1000, Million} {
@@ -122,16 +118,9 @@ func (c *catalogue) addScenes() {
 	}
 
 	war := war(Million)
-	running := func(build func(*Worlds) Job) func(*Worlds) Job {
-		return func(w *Worlds) Job {
-			job := build(w)
-			job.between = w.scene(war).Step
-			return job
-		}
-	}
-	c.add("Battle", Million, "pass=shapes", "tuned", running(drawing(war, nil)))
-	c.add("Battle", Million, "pass=all-layers", "tuned", running(func(w *Worlds) Job { return allLayers(w.attach(war)) }))
-	c.add("Battle", Million, "pass=stats", "tuned", running(func(w *Worlds) Job { return stats(w.attach(war)) }))
+	c.add("Battle", Million, "pass=shapes", "tuned", stepping(war, drawing(war, nil)))
+	c.add("Battle", Million, "pass=all-layers", "tuned", stepping(war, func(w *Worlds) Job { return allLayers(w.attach(war)) }))
+	c.add("Battle", Million, "pass=stats", "tuned", stepping(war, func(w *Worlds) Job { return stats(w.attach(war)) }))
 }
 
 func allLayers(d *debugcore.Debugger) Job {
@@ -159,14 +148,23 @@ func (c *catalogue) addSettings() {
 	}
 	c.add("Budget", n, "budget=unlimited", "tuned", drawing(crowd, budget(0)))
 	c.add("Budget", n, "budget=unlimited", "reference", drawing(crowd, budget(0), debugcore.WithReferencePipeline()))
-	c.add("Budget", n, "budget=unlimited", "floor", func(w *Worlds) Job {
+	c.addFloor("Budget", n, "budget=unlimited", func(w *Worlds) floor.Move {
 		d := w.attach(crowd)
 		defer d.Close()
 		items := must(d.DrawWorld(settings{Enable: true, DrawPooledDimmed: true})).Items
-		return Job{Run: floor.New(len(items) * int(unsafe.Sizeof(items[0]))).Write}
+		buffer := floor.New(len(items) * itemBytes)
+		return func(part, parts int) { buffer.Part(part, parts).Write() }
+	})
+	c.add("Markers", n, "", "tuned", func(w *Worlds) Job {
+		undeclared := debugcore.Options(debugcore.WithPosition("Locating.Location"), debugcore.WithUID("Determinism.UniqueID"))
+		return frames(w.own(debugcore.Attach(w.scene(crowd).World(), undeclared)), budget(0))
+	})
+	c.addFloor("Markers", n, "", func(*Worlds) floor.Move {
+		from, to := floor.New(n*itemBytes), floor.New(n*itemBytes)
+		return func(part, parts int) { copy(to.Part(part, parts), from.Part(part, parts)) }
 	})
 
-	c.add("Distance", n, "", "floor", readFloor(n*(uidBytes+positionBytes)))
+	c.addReadFloor("Distance", n, "", n*(uidBytes+positionBytes))
 	for _, percent := range []float64{50, 1, 0.01} {
 		c.add("Distance", n, fmt.Sprintf("passing=%v%%", percent), "tuned", func(w *Worlds) Job {
 			radius := w.scene(crowd).Radius() * float32(math.Sqrt(percent/100))
@@ -181,7 +179,7 @@ func (c *catalogue) addSettings() {
 		s.Enable, s.Overlays = true, []debugcore.Overlay{{Category: "Agent", Fragment: "Health", Property: "Current"}}
 		return Job{Run: func() { Sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
 	})
-	c.add("Stats", n, "", "floor", readFloor(n*flagBytes))
+	c.addReadFloor("Stats", n, "", n*flagBytes)
 	c.add("Stats", n, "", "tuned", func(w *Worlds) Job { return stats(w.attach(crowd)) })
 	c.add("Stats", n, "", "tuned-go", func(w *Worlds) Job { return stats(w.attach(crowd, debugcore.WithPortableKernels())) })
 }
@@ -196,14 +194,26 @@ func (c *catalogue) addStrangers() {
 	c.add("Stranger", n, "uid=int32", "tuned-ark", func(w *Worlds) Job {
 		return frames(w.own(arkdebug.Attach(plainArk(n), debugcore.WithUID("identity.ID"))), nil)
 	})
-	c.add("Stranger", n, "uid=uint64", "floor", readFloor(n*int(unsafe.Sizeof(longIdentity{}))))
+	c.addReadFloor("Stranger", n, "uid=uint64", n*int(unsafe.Sizeof(longIdentity{})))
 	c.add("Stranger", n, "uid=uint64", "tuned", func(w *Worlds) Job {
 		world := plainArche(n, func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} })
 		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longIdentity.ID"))), nil)
 	})
-	c.add("Stranger", n, "uid=in-struct", "floor", readFloor(n*int(unsafe.Sizeof(dossier{}))))
+	c.addReadFloor("Stranger", n, "uid=in-struct", n*int(unsafe.Sizeof(dossier{})))
 	c.add("Stranger", n, "uid=in-struct", "tuned", func(w *Worlds) Job {
 		world := plainArche(n, func(id int) dossier { return dossier{ID: int32(id)} })
 		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("dossier.ID"))), nil)
 	})
+	wide := func(change func(*settings)) func(*Worlds) Job {
+		return func(w *Worlds) Job {
+			world := plainArche(n, func(id int) longDossier { return longDossier{ID: 1<<63 + uint64(id)} })
+			return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longDossier.ID"))), change)
+		}
+	}
+	c.addReadFloor("Stranger", n, "uid=uint64-in-struct", n*int(unsafe.Sizeof(longDossier{})))
+	c.add("Stranger", n, "uid=uint64-in-struct", "tuned", wide(nil))
+	c.addReadFloor("Stranger", n, "view=1%", n*int(unsafe.Sizeof(longDossier{})+unsafe.Sizeof(position{})))
+	c.add("Stranger", n, "view=1%", "tuned", wide(func(s *settings) {
+		s.Rank, s.View = debugcore.Sample, square(nil, drawq.Vec3{X: strangersSide / 2, Y: strangersSide / 2}, strangersSide/20)
+	}))
 }

@@ -94,6 +94,12 @@ func Median(times []time.Duration) time.Duration {
 	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
+// P99 returns the time that 99% of some times do not exceed, which is the longest of fewer than 100.
+func P99(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[(len(times)*99+99)/100-1]
+}
+
 func check(err error) {
 	if err != nil {
 		panic(fmt.Errorf("benchmark: %w", err))

@@ -8,15 +8,39 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/massdebug/massdebug/bench/internal/floor"
+	"github.com/massdebug/massdebug/internal/sim"
 )
 
 // This file has what the debugger is measured against.
 
-func readFloor(bytes int) func(*Worlds) Job {
-	return func(*Worlds) Job {
-		buffer := floor.New(bytes)
-		return Job{Run: func() { Sink += buffer.Read() }}
-	}
+// AllCores ends the name of a floor's twin, which has every core move a share of the bytes.
+const AllCores = "-all-cores"
+
+// addFloor lists a floor and its twin. prepare returns what moves one of so many parts.
+func (c *catalogue) addFloor(group string, n int, variant string, prepare func(*Worlds) floor.Move) {
+	c.add(group, n, variant, "floor", func(w *Worlds) Job {
+		move := prepare(w)
+		return Job{Run: func() { move(0, 1) }}
+	})
+	c.add(group, n, variant, "floor"+AllCores, func(w *Worlds) Job {
+		team := must(floor.NewTeam(prepare(w)))
+		w.open = append(w.open, team)
+		return Job{Run: func() { check(team.Run()) }}
+	})
+}
+
+func reading(bytes int) floor.Move {
+	buffer := floor.New(bytes)
+	return func(part, parts int) { buffer.Part(part, parts).Read() }
+}
+
+func (c *catalogue) addReadFloor(group string, n int, variant string, bytes int) {
+	c.addFloor(group, n, variant, func(*Worlds) floor.Move { return reading(bytes) })
+}
+
+// addColumnFloor reads as many bytes as a component has in a scene, or as all have.
+func (c *catalogue) addColumnFloor(group, variant string, scene sim.Config, component string) {
+	c.addFloor(group, scene.Entities, variant, func(w *Worlds) floor.Move { return reading(ColumnBytes(w.scene(scene).World(), component)) })
 }
 
 // archeLoop reads each UID, which is the first int32 of component T, and does nothing else.

@@ -76,13 +76,20 @@ type (
 		Born       float64
 		ID, Parent int32
 	}
+	longDossier struct {
+		Born       float64
+		ID, Parent uint64
+	}
 )
+
+// strangersSide is the width of the square that they stand in.
+const strangersSide = 1000
 
 // eachStranger makes n entities with shuffled IDs.
 func eachStranger(n int, spawn func(at *position, id int)) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, id := range rng.Perm(n) {
-		spawn(&position{rng.Float64() * 1000, rng.Float64() * 1000}, id)
+		spawn(&position{rng.Float64() * strangersSide, rng.Float64() * strangersSide}, id)
 	}
 }
 
