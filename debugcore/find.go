@@ -21,6 +21,16 @@ type Matches struct {
 	// LeftOut says what was not searched since it may not be read (see [WithOpen]), or that there is no
 	// previous tick to compare with.
 	LeftOut string `json:"left_out,omitempty"`
+	// OfWorld says that the search reads only resources and counts. It is then true or false once:
+	// Matched is 1 or 0, and there are no Entities.
+	OfWorld bool `json:"of_world,omitempty"`
+}
+
+func leftOutOf(program *search.Program) string {
+	if program.LacksPrevious() {
+		return noPrevious
+	}
+	return program.LeftOut
 }
 
 const noPrevious = "nothing was searched, as there is no previous tick; a live world keeps one from now on"
@@ -62,21 +72,7 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		for _, hit := range hits {
 			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
 		}
-		if program.LacksPrevious() {
-			return Matches{matched, *entities, noPrevious}, nil
-		}
-		return Matches{matched, *entities, program.LeftOut}, nil
-	})
-}
-
-// Explain lists the same entities as [Debugger.Find], each with the values that the search reads.
-func (d *Debugger) Explain(where string, limit int) ([]Offender, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) ([]Offender, error) {
-		program, _, hits, err := d.find(s, where, limit)
-		if err != nil {
-			return nil, err
-		}
-		return convert(inspect.Offenders(s, program, hits), offenderOf), nil
+		return Matches{matched, *entities, leftOutOf(program), program.OfWorld}, nil
 	})
 }
 

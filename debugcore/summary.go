@@ -2,8 +2,10 @@ package debugcore
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -20,8 +22,14 @@ type Summary struct {
 	Mean float64 `json:"mean"`
 	// Bins is a histogram of up to 32 bins. It is empty where Values is not.
 	Bins []Bin `json:"bins"`
-	// Values counts each value of a bool or an enum that occurs, in order, if there are at most 256.
+	// Values counts each value of a bool, an enum or text that occurs, in order, if there are at most
+	// 256. Text has no other figures but Count.
 	Values []ValueCount `json:"values"`
+	// Strays counts a few values that are far from all others. They are in a wide first or last bin,
+	// so that the rest are spread out.
+	Strays int `json:"strays,omitempty"`
+	// Unit is "duration" for nanoseconds, "time" for seconds since 1970, and otherwise empty.
+	Unit string `json:"unit,omitempty"`
 }
 
 // Bin counts the values from Lo up to Hi. Only the last bin includes its Hi.
@@ -41,21 +49,30 @@ type ValueCount struct {
 // will do for the category, and "" or "All" means every entity.
 //
 // The value is a field such as "Health.Current", or a number as in [Debugger.Find], such as
-// "Health.Current / Health.Max". A vector stands for its length.
+// "Health.Current / Health.Max". A vector stands for its length, and a resource has one value.
+// A filter may follow, as in "Health.Current where !has(Dying)".
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, host.Search, func(s *snapshot.Snapshot) (Summary, error) {
+		value, where := search.CutWhere(value)
 		program, err := d.reader.Value(value)
 		if err != nil {
 			return Summary{}, exportError(err)
 		}
+		var filter scan.Filter
+		if where != "" {
+			if filter, err = d.reader.Program(where); err != nil {
+				return Summary{}, fmt.Errorf("after where: %w", exportError(err))
+			}
+		}
 		if program.LacksPrevious() {
 			return Summary{}, errors.New(noPrevious)
 		}
-		found, err := search.Summarize(s, d.reader.Driver, category, nil, program)
+		found, err := search.Summarize(s, d.reader.Driver, category, filter, program)
 		return Summary{
 			found.Count, found.NonFinite, found.Min, found.Max, found.Mean,
 			convert(found.Bins, func(b search.Bin) Bin { return Bin(b) }),
 			convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
+			found.Strays, string(program.Unit()),
 		}, exportError(err)
 	})
 }

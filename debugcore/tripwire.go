@@ -48,6 +48,9 @@ type Trip struct {
 	Offenders []Offender `json:"offenders"`
 	// System is the earliest of those of the offenders, or is empty.
 	System string `json:"system,omitempty"`
+	// Values is what a search of resources and counts alone reads. That matches once, and has no
+	// offenders.
+	Values []Value `json:"values,omitempty"`
 }
 
 // Offender is an entity that matched a search, with the fields that the search reads.
@@ -76,7 +79,10 @@ func (t Trip) String() string {
 			text.WriteString(timing.After(offender.System))
 		}
 	}
-	if more := t.Matched - len(t.Offenders); more > 0 {
+	for _, value := range t.Values {
+		text.WriteString("\n  " + printable.Clean(value.Name) + " = " + value.Text)
+	}
+	if more := t.Matched - len(t.Offenders); more > 0 && len(t.Offenders) > 0 {
 		fmt.Fprintf(&text, "\n  and %d more", more)
 	}
 	return text.String()
@@ -127,7 +133,11 @@ func tripOf(wire *host.Tripwire) *Trip {
 		for i, system := range wire.Trip.Systems {
 			offenders[i].System = system
 		}
-		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders, wire.Trip.System}
+		var values []Value
+		for _, value := range wire.Trip.Values {
+			values = append(values, valueOf(value))
+		}
+		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders, wire.Trip.System, values}
 	}
 	return wire.Trip.Public.(*Trip)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/host"
-	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/timing"
@@ -34,8 +33,8 @@ type Onset struct {
 	// System is the earliest after which any of the Offenders began to match, and went on matching. It
 	// is empty if that is not known, as without [Options.EachSystem].
 	System string `json:"system"`
-	// Offenders holds the first 10 matches by UID. A search of counts and resources alone is about
-	// no entity, and has Values instead.
+	// Offenders holds the first 10 matches by UID. A search of counts and resources alone matches
+	// once, and has Values instead.
 	Offenders []debugcore.Offender `json:"offenders"`
 	Values    []debugcore.Value    `json:"values,omitempty"`
 	// Earlier says that some matched from the start of the search, and so perhaps before it.
@@ -60,16 +59,13 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 	onset, searched := Onset{Where: where, Offenders: []debugcore.Offender{}}, 0
 	var found step
 	err = r.forward(ctx, ends, func() { searched = 0 }, func(i int) error {
-		var lacksPrevious bool
+		var lacksPrevious, looksBack bool
 		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
 			program, err := c.reader.Program(where)
 			if err != nil {
 				return err
 			}
-			if onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious(); program.OfWorld {
-				onset.Found = program.Holds(s, c.reader.Driver, search.Hit{})
-				return nil
-			}
+			onset.LeftOut, lacksPrevious, looksBack = program.LeftOut, program.LacksPrevious(), program.LooksBack()
 			onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
 			onset.Found = onset.Matched > 0
 			return err
@@ -83,7 +79,7 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		if found, onset.To = ends[i], ends[i].tick; !onset.Found {
 			return nil
 		}
-		if err := c.describe(&onset, steps, found, searched == 1); err != nil {
+		if err := c.describe(&onset, steps, found, searched == 1 && !looksBack); err != nil {
 			return err
 		}
 		return errEnough
@@ -99,35 +95,22 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 
 // describe fills in an onset, with the cursor on the step that matches.
 func (c *cursor) describe(onset *Onset, steps []step, found step, isFirst bool) error {
-	var ofWorld, looksBack bool
-	err := c.read(found.number, func(s *snapshot.Snapshot) error {
-		program, err := c.reader.Program(onset.Where)
-		if err != nil {
-			return err
-		}
-		if ofWorld, looksBack, onset.Values = program.OfWorld, program.LooksBack(), nil; ofWorld {
-			for _, v := range inspect.OfWorld(s, program) {
-				onset.Values = append(onset.Values, debugcore.Value{Name: v.Name, Type: v.Type, Text: v.Text, Link: (*debugcore.Entity)(v.Link)})
-			}
-		}
-		return nil
-	})
-	if err == nil && !ofWorld {
-		onset.Offenders, err = c.Explain(onset.Where, maxOffenders)
-	}
+	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: maxOffenders})
 	if err != nil {
 		return err
 	}
-	onset.Tick, onset.Unfinished = found.tick, !found.endOfTick
-	suspects := []*debugcore.Offender{nil}
-	if !ofWorld {
-		suspects = suspects[:0]
-		for i := range onset.Offenders {
-			suspects = append(suspects, &onset.Offenders[i])
-		}
+	onset.Tick, onset.Unfinished, onset.Values = found.tick, !found.endOfTick, table.Values
+	onset.Offenders = make([]debugcore.Offender, len(table.Rows))
+	var suspects []*debugcore.Offender
+	for i, row := range table.Rows {
+		onset.Offenders[i] = debugcore.Offender{Entity: row.Entity, Values: slices.DeleteFunc(row.Values, func(v debugcore.Value) bool { return v.Type == "" })}
+		suspects = append(suspects, &onset.Offenders[i])
+	}
+	if table.OfWorld {
+		suspects = append(suspects, nil)
 	}
 	left, err := c.blame(onset, steps[:slices.Index(steps, found)+1], suspects)
-	onset.Earlier = left > 0 && isFirst && !looksBack
+	onset.Earlier = left > 0 && isFirst
 	return err
 }
 

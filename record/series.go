@@ -156,6 +156,9 @@ func (m *measure) take(row []float64, c *cursor, s *snapshot.Snapshot) ([]float6
 	if err != nil {
 		return row, err
 	}
+	if value.IsText() {
+		return row, fmt.Errorf("%s is text; follow a count, as in count(%[1]s == \"…\")", m.value)
+	}
 	if m.spread = m.who == nil && !value.OfWorld; !m.spread && filter != nil {
 		return row, errors.New("where chooses among many entities; to count some, write count(…)")
 	}

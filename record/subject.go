@@ -32,7 +32,7 @@ func parseSubject(text string) (subject, error) {
 		if errIndex == nil && errGeneration == nil {
 			return subject{index: uint32(i), generation: uint32(g), byHandle: true}, nil
 		}
-	} else if uid, err := drawq.ParseUID(strings.TrimPrefix(text, "#")); err == nil {
+	} else if uid, err := drawq.ParseUID(strings.ReplaceAll(strings.TrimPrefix(text, "#"), ",", "")); err == nil {
 		return subject{uid: uid, byUID: true}, nil
 	}
 	return subject{}, fmt.Errorf("%.80q is no entity; write a UID such as 42, or an index and a generation such as 7.0", text)

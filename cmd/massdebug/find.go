@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/human"
@@ -17,20 +16,32 @@ var findCommand = command{
 	examples: [][2]string{
 		{"run.mdrec 'Health.Current < 0'", "search the last tick"},
 		{"run.mdrec 'nan(Position) && !has(Dying)' -tick 300", "search tick 300"},
+		{"run.mdrec 'has(Health)' -sort Health.Current -column Position", "show where the weakest are"},
 		{"run.mdrec 'has(Spark)' -limit 0 -json", "only count, for a script"},
 	},
 	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
 		c.jsonFlag(flags)
 		c.runFlag(flags)
 		tickFlag(flags, &c.tick, "tick", "N: the tick to search (default the last)")
-		limit := 20
-		limitFlag(flags, &limit, 0, "the most entities to list")
+		query := debugcore.Query{Limit: 20}
+		limitFlag(flags, &query.Limit, 0, "the most entities to list")
+		flags.IntVar(&query.Offset, "offset", 0, "`N`: how many to pass over first")
+		flags.StringVar(&query.SortBy, "sort", "", "`VALUE`: list them in its order (default by UID)")
+		flags.BoolVar(&query.Descending, "descending", false, "list the highest first")
+		flags.Func("column", "`VALUE`: show it, in place of what the search reads; may be repeated", func(value string) error {
+			query.Columns = append(query.Columns, value)
+			return nil
+		})
 		return func(operands []string) error {
 			recording, err := c.open(operands[0], c.run)
 			if err != nil {
 				return err
 			}
-			answer, err := atTick(c, recording, func(past *debugcore.Debugger) (found, error) { return find(past, operands[1], limit) })
+			query.Where = operands[1]
+			answer, err := atTick(c, recording, func(past *debugcore.Debugger) (found, error) {
+				table, err := past.Select(query)
+				return found{past.TickNumber(), query.Where, table, query.Offset}, err
+			})
 			if err != nil {
 				return err
 			}
@@ -42,33 +53,24 @@ var findCommand = command{
 	},
 }
 
-// found is the matches of a search, with the values that it reads.
+// found is the matches of a search at a tick.
 type found struct {
-	Tick     int64                `json:"tick,string"`
-	Where    string               `json:"where"`
-	Matched  int                  `json:"matched"`
-	Entities []debugcore.Offender `json:"entities"`
-	LeftOut  string               `json:"left_out,omitempty"`
-}
-
-func find(past *debugcore.Debugger, where string, limit int) (found, error) {
-	matches, err := past.Find(where, 0)
-	answer := found{past.TickNumber(), where, matches.Matched, []debugcore.Offender{}, matches.LeftOut}
-	if err != nil || min(limit, matches.Matched) == 0 {
-		return answer, err
-	}
-	answer.Entities, err = past.Explain(where, limit)
-	return answer, err
+	Tick  int64  `json:"tick,string"`
+	Where string `json:"where"`
+	debugcore.Table
+	offset int
 }
 
 func (f found) String() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "tick %d: %s matched %s", f.Tick, human.Count(f.Matched), printable.Clean(f.Where))
-	for _, match := range f.Entities {
-		text.WriteString("\n  " + match.String())
+	if f.OfWorld {
+		return fmt.Sprintf("tick %d: %s is %v", f.Tick, printable.Clean(f.Where), f.Table)
 	}
-	if more := f.Matched - len(f.Entities); more > 0 && len(f.Entities) > 0 {
-		fmt.Fprintf(&text, "\n  and %s more; -limit lists them", human.Count(more))
+	text := fmt.Sprintf("tick %d: %s matched %s", f.Tick, human.Count(f.Matched), printable.Clean(f.Where))
+	if len(f.Rows) == 0 {
+		return text
 	}
-	return text.String()
+	if text += "\n" + f.Table.String(); f.Matched > f.offset+len(f.Rows) {
+		text += fmt.Sprintf("\nand %s more; -limit and -offset list them", human.Count(f.Matched-f.offset-len(f.Rows)))
+	}
+	return text
 }

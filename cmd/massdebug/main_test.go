@@ -31,16 +31,16 @@ func TestInfo(t *testing.T) {
 
 func TestFindShowsWhatItReads(t *testing.T) {
 	file := depot{again: true}.record(t)
-	assert.Equal(t, "tick 12: 1 matched parcel.Weight < 0 && position.X > 1\n  #107 (entity 9.0) at (12, 7, 0): parcel.Weight = -2, position.X = 12\n",
+	assert.Equal(t, "tick 12: 1 matched parcel.Weight < 0 && position.X > 1\nUID   entity  parcel.Weight  position.X\n#107  9.0     -2             12\n",
 		output(t, "find", file, "parcel.Weight < 0 && position.X > 1", "-tick", "12", "-run", "1"))
 	assert.Equal(t, "tick 11: 0 matched parcel.Weight < 0\n", output(t, "find", file, "parcel.Weight < 0", "-tick", "11", "-run", "1"))
-	assert.Equal(t, "tick 3: 29 matched parcel.Label != \"\"\n  #100 (entity 2.0) at (40, 0, 0): parcel.Label = fragile\\x1b[2J\n  and 28 more; -limit lists them\n",
+	assert.Equal(t, "tick 3: 29 matched parcel.Label != \"\"\nUID   entity  parcel.Label\n#100  2.0     fragile\\x1b[2J\nand 28 more; -limit and -offset list them\n",
 		output(t, "find", file, `parcel.Label != ""`, "-limit", "1"))
 
 	all := decoded[found](t, "find", file, "position.X > 0", "-run", "1", "-limit", "1k")
-	assert.Equal(t, []int{40, 29, 29}, []int{int(all.Tick), all.Matched, len(all.Entities)})
-	assert.Equal(t, "40", all.Entities[28].Values[0].Text)
-	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"entities": []`)
+	assert.Equal(t, []int{40, 29, 29}, []int{int(all.Tick), all.Matched, len(all.Rows)})
+	assert.Equal(t, "40", all.Rows[28].Values[0].Text)
+	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"rows": []`)
 }
 
 func TestFlagsStandAnywhere(t *testing.T) {

@@ -79,6 +79,9 @@ func (s *story) matches(where string, now *scene) (uids []string) {
 			uids = append(uids, fmt.Sprint(uid))
 		}
 	}
+	if len(uids) > 0 && (strings.HasPrefix(where, "Season") || strings.HasPrefix(where, "count")) {
+		return []string{"world"}
+	}
 	return uids
 }
 
@@ -110,13 +113,19 @@ func found(t *testing.T, d *debugcore.Debugger, where string) (uids []string) {
 	matches, err := d.Find(where, math.MaxInt32)
 	require.NoError(t, err)
 	require.Empty(t, matches.LeftOut)
+	if matches.OfWorld && matches.Matched == 1 {
+		return []string{"world"}
+	}
 	for _, e := range matches.Entities {
 		uids = append(uids, e.UID.String())
 	}
 	return uids
 }
 
-func blamed(offenders []debugcore.Offender) (systems []string) {
+func blamed(offenders []debugcore.Offender, values []debugcore.Value, system string) (systems []string) {
+	if len(values) > 0 {
+		return []string{"world " + system}
+	}
 	for _, o := range offenders {
 		systems = append(systems, o.Entity.UID.String()+" "+o.System)
 	}
@@ -173,7 +182,7 @@ func askStory(t *testing.T, s *story) {
 		require.NotNil(t, wire.Trip, wire.Where)
 		require.Equal(t, []any{tick, matched}, []any{wire.Trip.Tick, wire.Trip.Matched}, wire.Where)
 		if matched < 1000 {
-			require.Equal(t, systems, blamed(wire.Trip.Offenders), wire.Where)
+			require.Equal(t, systems, blamed(wire.Trip.Offenders, wire.Trip.Values, wire.Trip.System), wire.Where)
 		}
 	}
 
@@ -205,12 +214,8 @@ func askSearches(t *testing.T, s *story, r *record.Recording, searches []string)
 		onset, err := r.First(t.Context(), where)
 		require.NoError(t, err)
 		require.Equal(t, []any{int64(2), tick, matched > 0, false}, []any{onset.From, onset.Tick, onset.Found, onset.Earlier}, where)
-		if len(onset.Values) > 0 {
-			require.Equal(t, strings.SplitN(systems[0], " ", 2)[1], onset.System, where)
-		} else {
-			require.Equal(t, matched, onset.Matched, where)
-			require.Equal(t, systems, blamed(onset.Offenders), where)
-		}
+		require.Equal(t, matched, onset.Matched, where)
+		require.Equal(t, systems, blamed(onset.Offenders, onset.Values, onset.System), where)
 	}
 }
 

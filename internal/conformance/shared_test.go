@@ -197,7 +197,7 @@ func TestAtomicNumbersAndWrappedErrorsAreRead(t *testing.T) {
 	w.addResource(job)
 	resources, err := attach(t, w).Resources()
 	require.NoError(t, err)
-	assert.Equal(t, `{Done:{v:7} Err:{msg:"no route: EOF" err:{s:"EOF"}}}`, text(t, resources, "Job"))
+	assert.Equal(t, `{Done:7 Err:{msg:"no route: EOF" err:{s:"EOF"}}}`, text(t, resources, "Job"))
 }
 
 func TestASearchSaysWhichNumbersItLeftOut(t *testing.T) {

@@ -38,7 +38,7 @@ var layers = []string{
 	"drawq ecs parallel",
 	"internal/cli",
 	"internal/human",
-	"internal/suggest internal/outfile internal/printable internal/sysmem",
+	"internal/bulk internal/suggest internal/outfile internal/printable internal/sysmem",
 }
 
 func layerOf(pkg string) int {

@@ -15,13 +15,14 @@ import (
 
 var rankNames = []string{
 	debugcore.LowestUID: "uid", debugcore.Nearest: "nearest", debugcore.Highest: "highest", debugcore.Lowest: "lowest",
+	debugcore.Sample: "sample",
 }
 
 // Rank reads the name of a rank, in any letter case.
 func Rank(text string) (debugcore.Rank, error) {
 	rank := slices.Index(rankNames, strings.ToLower(strings.TrimSpace(text)))
 	if rank < 0 {
-		return 0, errors.New("want uid, nearest, highest or lowest")
+		return 0, errors.New("want uid, nearest, highest, lowest or sample")
 	}
 	return debugcore.Rank(rank), nil
 }

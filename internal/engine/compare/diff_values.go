@@ -30,6 +30,7 @@ func (d *differ) values(a, b types.Value, path string, depth int) {
 	before := len(d.list)
 	switch t := a.Type; {
 	case !d.byName && !t.Same(b.Type) || t.Role != types.Ordinary || b.Type.Role != types.Ordinary:
+	case t.Standard != types.NotStandard:
 	case t.Kind == reflect.Struct:
 		for i, m := range t.Members {
 			if j := counterpart(t, i, b.Type); j >= 0 {

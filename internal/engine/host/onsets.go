@@ -42,15 +42,21 @@ func (r *Reader) startTracing(wire *Tripwire) {
 }
 
 // of returns the onset of an entity that matches after a system.
-func (o *onsets) of(s *snapshot.Snapshot, hit search.Hit, ended tape.System) (identity, onset) {
-	who := identity{s.Storage.Entity(hit.Table, hit.Row), hit.Key}
+func (o *onsets) of(who identity, ended tape.System) onset {
 	if since, matched := o.current[who]; matched {
-		return who, since
+		return since
 	}
-	if o.cut && hit.Key >= o.unknown {
-		return who, onset{}
+	if o.cut && who.key >= o.unknown {
+		return onset{}
 	}
-	return who, onset{ended, o.step}
+	return onset{ended, o.step}
+}
+
+// world is the identity of what a search of resources and counts is about.
+var world identity
+
+func identityOf(s *snapshot.Snapshot, hit search.Hit) identity {
+	return identity{s.Storage.Entity(hit.Table, hit.Row), hit.Key}
 }
 
 // traceTripwires notes who matches after a system.
@@ -74,8 +80,10 @@ func (r *Reader) trace(wire *Tripwire, ended tape.System) {
 		o.spare = map[identity]onset{}
 	}
 	for _, hit := range hits {
-		who, since := o.of(s, hit, ended)
-		o.spare[who] = since
+		o.spare[identityOf(s, hit)] = o.of(identityOf(s, hit), ended)
+	}
+	if matched > 0 && program.OfWorld {
+		o.spare[world], matched = o.of(world, ended), 0
 	}
 	// The check at the end of the tick will report an error.
 	o.current, o.spare, o.step, o.cut, o.unknown = o.spare, o.current, o.step+1, err != nil || matched > len(hits), 0
@@ -85,9 +93,12 @@ func (r *Reader) trace(wire *Tripwire, ended tape.System) {
 }
 
 func (r *Reader) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
+	if len(hits) == 0 {
+		trip.System = r.Host.systemName(o.of(world, last).system)
+	}
 	earliest := math.MaxInt
 	for i, hit := range hits {
-		_, since := o.of(&r.snapshot, hit, last)
+		since := o.of(identityOf(&r.snapshot, hit), last)
 		if trip.Systems[i] = r.Host.systemName(since.system); since.system != 0 && since.step < earliest {
 			trip.System, earliest = trip.Systems[i], since.step
 		}

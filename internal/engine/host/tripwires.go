@@ -49,6 +49,8 @@ type Trip struct {
 	Tick      int64
 	Matched   int
 	Offenders []inspect.Offender
+	// Values is what a search that is OfWorld reads. It has no offenders.
+	Values []inspect.Value
 	// Systems goes with Offenders, and System is the earliest of them. Each is "" if it is not known.
 	Systems []string
 	System  string
@@ -127,7 +129,7 @@ func (h *Host) tripwireReader() *Reader {
 // prepareWire returns a tripwire's program, for the end of a tick or of a system.
 func (r *Reader) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
 	program, err := r.compile(wire.key)
-	if err == nil && (program.LooksBack() || wire.EachSystem) {
+	if err == nil && (program.NeedsUID || wire.EachSystem) {
 		err = r.complete(&r.snapshot) // for the UID
 	}
 	switch {
@@ -238,6 +240,9 @@ func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 		return nil, err
 	}
 	trip := &Trip{Matched: matched, Offenders: inspect.Offenders(s, program, hits), Systems: make([]string, len(hits))}
+	if program.OfWorld {
+		trip.Values = inspect.OfWorld(s, program)
+	}
 	if wire.EachSystem {
 		r.blame(trip, &wire.onsets, hits, last)
 	}

@@ -5,11 +5,13 @@ package inspect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // The bounds on one component or resource.
@@ -84,6 +86,17 @@ func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) (v
 	return values
 }
 
+// Column returns a line for a field of each of some entities. It is zero for one that has none.
+func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
+	in, values := newInspector(s), make([]Value, len(hits))
+	for i, hit := range hits {
+		if column := s.Column(hit.Table, f.Component); column.Present() {
+			values[i] = in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row))
+		}
+	}
+	return values
+}
+
 func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Value {
 	value := in.leaf(f.String(), f.At(column, row), briefBytes)
 	if f.Text == "" && f.Component.Relation {
@@ -138,7 +151,7 @@ func (in *inspector) withTarget(relation Value, entity ecs.Handle, c *snapshot.C
 		return relation
 	}
 	relation.Text = text + " " + relation.Text
-	relation.Fields = append(relation.Fields, Value{Name: "(target)", Type: storage.HandleType().String(), Text: text, Link: link})
+	relation.Fields = append(relation.Fields, Value{Name: "(target)", Type: entityTypeOf(in.snapshot), Text: text, Link: link})
 	return relation
 }
 
@@ -153,4 +166,12 @@ func (in *inspector) link(handle ecs.Handle) (text string, target *Entity) {
 		return text + DeadMark, nil
 	}
 	return text, new(EntityOf(in.snapshot, handle))
+}
+
+func entityTypeOf(s *snapshot.Snapshot) string {
+	if recording := s.Catalog.Recording; recording != nil {
+		_, name, _ := strings.Cut(recording.EntityType, " ") // after the package's path
+		return printable.Clean(name)
+	}
+	return s.Storage.HandleType().String()
 }

@@ -78,6 +78,9 @@ func (in *inspector) leaf(name string, v types.Value, limit int) Value {
 
 // countParts returns the number of a value's fields or elements, and how many of them may be shown.
 func countParts(v types.Value) (total, shown int) {
+	if v.Type.Standard != types.NotStandard {
+		return 0, 0
+	}
 	if t := v.Type; t.Role == types.Ordinary && (t.Kind == reflect.Array || t.Kind == reflect.Slice || t.Kind == reflect.Map) {
 		return v.Len(), min(v.Len(), maxElements)
 	}

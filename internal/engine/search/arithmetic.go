@@ -25,12 +25,15 @@ func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 	switch {
 	case err != nil:
 		return value, err
+	case value.axes() != nil && e.Op == token.SUB:
+		return c.combineVectors(&ast.BinaryExpr{X: e.X, OpPos: e.OpPos, Op: token.MUL, Y: e.X}, value, operand{constant: constant.MakeInt64(-1)})
 	case value.kind() != numberKind:
 		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
 	case value.constant != nil:
 		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0)}, nil
 	}
-	return operand{number: computed{e.Op, fixed(0), value.float()}}, nil
+	// Adding or subtracting from this, unlike from 0, gives a zero the sign that Go does.
+	return operand{number: computed{e.Op, newFixed(math.Copysign(0, -1)), value.float()}}, nil
 }
 
 func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
@@ -46,6 +49,8 @@ func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 
 func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
 	switch {
+	case left.kind() == timeKind || right.kind() == timeKind:
+		return c.combineTimes(e, left, right)
 	case left.axes() != nil || right.axes() != nil:
 		return c.combineVectors(e, left, right)
 	case left.kind() != numberKind || right.kind() != numberKind:
@@ -57,7 +62,8 @@ func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, err
 	case e.Op == token.AND:
 		return c.mask(e, left, right)
 	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO:
-		return operand{number: computed{e.Op, left.float(), right.float()}}, nil
+		isDuration := left.isDuration() != right.isDuration() && (left.isDuration() || e.Op != token.QUO) || left.isDuration() && (e.Op == token.ADD || e.Op == token.SUB)
+		return operand{number: computed{e.Op, left.float(), right.float()}, duration: isDuration}, nil
 	}
 	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
 }
@@ -114,21 +120,35 @@ func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error)
 func (o operand) float() number {
 	if o.constant != nil {
 		value, _ := constant.Float64Val(o.constant)
-		return fixed(value)
+		return newFixed(value)
 	}
 	return asFloat(o.number)
 }
 
-// fixed is a constant among computed numbers.
-type fixed float64
+// fixed is a constant among computed numbers, in every lane.
+type fixed kernel.Lanes
 
-func (fixed) format() kernel.Format { return kernel.Float64 }
-
-func (n fixed) load(_ *evaluator, _ int, rows uint64, out *kernel.Lanes) uint64 {
-	for i := range out {
-		out[i] = math.Float64bits(float64(n))
+func newFixed(value float64) *fixed {
+	n := new(fixed)
+	for i := range n {
+		n[i] = math.Float64bits(value)
 	}
+	return n
+}
+
+func (*fixed) format() kernel.Format { return kernel.Float64 }
+
+func (n *fixed) load(_ *evaluator, _ int, rows uint64, out *kernel.Lanes) uint64 {
+	*out = kernel.Lanes(*n)
 	return rows
+}
+
+// lanesOf is load, but returns a constant's own lanes in place of a copy.
+func lanesOf(n number, e *evaluator, first int, rows uint64, room *kernel.Lanes) (*kernel.Lanes, uint64) {
+	if constant, ok := n.(*fixed); ok {
+		return (*kernel.Lanes)(constant), rows
+	}
+	return room, n.load(e, first, rows, room)
 }
 
 // converted is an integer as the nearest float64.
@@ -170,21 +190,9 @@ type computed struct {
 func (computed) format() kernel.Format { return kernel.Float64 }
 
 func (n computed) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	other := e.borrowLanes()
-	rows = n.right.load(e, first, n.left.load(e, first, rows, out), other)
-	a, b := out.Floats(), other.Floats()
-	for i := range a {
-		switch n.op {
-		case token.ADD:
-			a[i] += b[i]
-		case token.SUB:
-			a[i] -= b[i]
-		case token.MUL:
-			a[i] *= b[i]
-		default:
-			a[i] /= b[i]
-		}
-	}
+	a, rows := lanesOf(n.left, e, first, rows, out)
+	b, rows := lanesOf(n.right, e, first, rows, e.borrowLanes())
+	e.Kernels.Compute(out, a, n.op, b)
 	e.returnLanes(1)
 	return rows
 }

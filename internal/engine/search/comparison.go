@@ -25,6 +25,12 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
+	if right, err = c.readAs(left, right, e.Y); err == nil {
+		left, err = c.readAs(right, left, e.X)
+	}
+	if err != nil {
+		return nil, err
+	}
 	test := c.compare(left, e.Op, right)
 	if test != nil {
 		return test, nil
@@ -39,7 +45,9 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 		if side.kind() != otherKind {
 			continue
 		}
-		if _, err := types.AsVector(side.field.Path); err == nil {
+		if side.isWritten() {
+			hint = "; it takes == and != with its text in quotes"
+		} else if _, err := types.AsVector(side.field.Path); err == nil {
 			hint = "; compare a coordinate, or len(" + side.field.String() + ")"
 		} else if names := types.Names(side.field.Type); len(names) > 0 && !side.isEntity() {
 			hint = "; compare a field, such as " + types.Join(side.field.String(), names[0])
@@ -59,6 +67,15 @@ func (c *compiler) compare(left operand, op token.Token, right operand) conditio
 		return c.compareWithNil(left, op)
 	case left.isEntity() && right.isEntity() && equality:
 		return c.compareNumbers(handleBits(left), op, handleBits(right))
+	case kind == timeKind && right.kind() == timeKind:
+		c.scalar = true
+		return &timeComparison{*left.time, op, *right.time}
+	case left.isWritten() && (right.isWritten() || right.constant != nil && right.kind() == textKind) && equality:
+		c.scalar = true
+		return &writtenComparison{newText(left), op == token.EQL, newText(right)}
+	case left.isBig() && right.kind() == numberKind && (right.isBig() || right.constant != nil):
+		c.scalar = true
+		return newBigComparison(left, op, right)
 	case left.axes() != nil && right.axes() != nil:
 		return c.compareVectors(left, op, right)
 	case kind == textKind && right.kind() == textKind && (left.textHash != nil || right.textHash != nil):

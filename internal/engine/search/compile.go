@@ -7,6 +7,8 @@ import (
 	"go/constant"
 	"go/token"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -21,9 +23,9 @@ type compiler struct {
 	fields  []snapshot.Field
 	leftOut string
 	scalar  bool // some part has no kernel
-	// perEntity says that some part reads something of an entity.
-	perEntity        bool
-	vectorOperations int
+	// perEntity says that some part reads something of an entity, and ofWorld a resource or a count.
+	perEntity, ofWorld bool
+	vectorOperations   int
 
 	derivations
 	inPrev bool
@@ -44,7 +46,7 @@ func (c *compiler) condition(e ast.Expr) (condition, error) {
 	c.needs = nil
 	test, err := c.bareCondition(e)
 	if len(c.needs) > 0 {
-		test = append(c.needs, test)
+		test = slices.Concat(c.needs, allOf{test})
 	}
 	c.needs = outer
 	return test, err
@@ -102,7 +104,13 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		}
 		return c.compareWithConstant(value.number, token.NEQ, zero), nil
 	}
-	switch {
+	switch word := strings.ToLower(c.textOf(e)); {
+	case word == "active" && (err != nil || c.textOf(e) == word):
+		c.perEntity = true
+		return not{pooled(c.schema.Categories)}, nil
+	case word == "pooled" && (err != nil || c.textOf(e) == word):
+		c.perEntity = true
+		return pooled(c.schema.Categories), nil
 	case err != nil && c.schema.CategoryNamed(c.textOf(e)) != nil:
 		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", c.textOf(e))
 	case err != nil && isName(e):
@@ -115,15 +123,19 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 	return nil, c.errorf(e, "%s is not a condition; compare it with something", c.textOf(e))
 }
 
-var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field", "prev", "changed", "added", "removed", "count", "any"}
+var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field", "prev", "changed", "added", "removed", "count", "any", "contains", "dangling"}
 
 // test returns the compiler of a function that gives a condition, or nil.
 func (c *compiler) test(name string) func(*ast.CallExpr) (condition, error) {
-	if name == "any" {
+	switch name {
+	case "any":
 		return c.any
+	case "contains", "strings.Contains":
+		return c.contains
 	}
 	compile := map[string]func(ast.Expr) (condition, error){
 		"has": c.has, "nan": c.nan, "alive": c.alive, "state": c.state, "changed": c.changed, "added": c.added, "removed": c.removed,
+		"dangling": c.dangling,
 	}[name]
 	if compile == nil {
 		return nil
@@ -160,12 +172,15 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 	name := c.nameIn(argument)
 	component, err := c.schema.Lookup(name)
 	if err == nil {
-		c.perEntity = c.perEntity || !component.Resource
+		c.noteComponent(component)
 		return &simple{Component: component}, nil
 	}
 	if category := c.schema.CategoryNamed(name); category != nil && errors.Is(err, snapshot.ErrNotRegistered) {
 		c.perEntity = true
 		return inCategory{category}, nil
+	}
+	if state, fault := c.stateNamed(argument, name); errors.Is(err, snapshot.ErrNotRegistered) && (state != nil || fault != nil) {
+		return state, fault
 	}
 	return nil, c.errorf(argument, "%v", err)
 }
@@ -191,18 +206,4 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 		return numberInRange{value.number, kernel.Float64.NonFinite()}, nil
 	}
 	return nil, c.errorf(argument, "%s holds no floating-point number, so nan could never be true", c.textOf(argument))
-}
-
-func (c *compiler) alive(argument ast.Expr) (condition, error) {
-	value, err := c.operand(argument)
-	if err != nil {
-		return nil, err
-	}
-	if f := value.field; f != nil && (f.Component.Derived == 0 || f.Type.Role == types.Entity) {
-		if link, err := c.schema.NewLink(*value.field); err == nil {
-			c.scalar = true
-			return linkAlive{link}, nil
-		}
-	}
-	return nil, c.errorf(argument, "alive needs an entity field or a relation, and %s is neither", c.textOf(argument))
 }

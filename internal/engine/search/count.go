@@ -40,6 +40,7 @@ func (c *compiler) count(call *ast.CallExpr) (operand, error) {
 	if len(c.counts) == maxCounts {
 		return operand{}, c.errorf(call, "the expression is over the limit of %d counts", maxCounts)
 	}
+	c.ofWorld = true
 	n.column, c.counts = c.derive(c.textOf(call), types.Int64), append(c.counts, n)
 	return operandOf(n.column.Whole()), nil
 }

@@ -100,6 +100,19 @@ func (p *keepPass) Visit(b *scan.Block) {
 	e.end()
 }
 
+// DerivedNames lists all that [Program.Derived] may give.
+func (p *Program) DerivedNames() (names []string) {
+	for _, c := range p.counts {
+		names = append(names, c.column.Name)
+	}
+	for _, k := range p.kept {
+		if k.shown {
+			names = append(names, k.column.Name)
+		}
+	}
+	return names
+}
+
 // Reading is a value that an expression reads or derives.
 type Reading struct {
 	Name  string

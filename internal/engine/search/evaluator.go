@@ -22,6 +22,11 @@ type evaluator struct {
 	recalled []recalled      // goes with the program's kept values
 	present  ecs.Column      // room for a block of cells, to compare with those
 	hasher   compare.FieldHasher
+	written  []byte // room for printing
+	recent   [8]struct {
+		component *snapshot.Component
+		column    ecs.Column
+	}
 	// owner is the row whose list any is going through, or -1. The block's rows are then elements.
 	owner int
 
@@ -45,7 +50,7 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 	evaluators := make([]evaluator, workers)
 	for i := range evaluators {
 		e, compared := &evaluators[i], uintptr(0)
-		e.program, e.bits, e.lanes = p, make([]kernel.Bits, 3*depth+6), make([]kernel.Lanes, depth+6)
+		e.program, e.bits, e.lanes = p, make([]kernel.Bits, 3*depth+9), make([]kernel.Lanes, depth+6)
 		e.derived, e.recalled = make([]derivedColumn, p.columns), make([]recalled, len(p.kept))
 		for _, c := range p.counts {
 			e.derived[c.column.Derived-1].Column = c.total()
@@ -62,6 +67,7 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 
 // enter starts on the n rows of a block, without their previous values. Call end afterwards.
 func (e *evaluator) enter(b *scan.Block, n int) {
+	clear(e.recent[:]) // in case a panic has cut the last block short
 	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || e.program.OfWorld {
 		b.Source = e
 	}
@@ -79,7 +85,24 @@ func (e *evaluator) begin(b *scan.Block) {
 	}
 }
 
-func (e *evaluator) end() { e.Source = nil }
+// end lets go of the world's memory.
+func (e *evaluator) end() {
+	e.Source = nil
+	clear(e.recent[:])
+}
+
+// Column is the block's, which a number asks for with every 64 rows. Asking the ECS takes about as
+// long as loading them.
+func (e *evaluator) Column(c *snapshot.Component) ecs.Column {
+	if c.Derived > 0 || c.Resource || e.owner >= 0 {
+		return e.Block.Column(c)
+	}
+	slot := &e.recent[c.ID%ecs.ID(len(e.recent))]
+	if slot.component != c {
+		slot.component, slot.column = c, e.Block.Column(c)
+	}
+	return slot.column
+}
 
 // ColumnOf is the block's Source.
 func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {

@@ -35,7 +35,11 @@ type finderSlot struct {
 const reservedHits = 1024
 
 // Find returns the number of matches and up to limit of them, which are valid until the next call.
+// A program that is OfWorld matches once or not at all, and has no hits.
 func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, limit int) (matched int, hits []Hit, err error) {
+	if program, ok := filter.(*Program); ok && program.OfWorld {
+		return int(kernel.OneIf(program.Holds(s, driver, Hit{}))), nil, nil
+	}
 	f.snapshot, f.limit = s, limit
 	if len(f.slots) != driver.Workers() {
 		f.slots = make([]finderSlot, driver.Workers())

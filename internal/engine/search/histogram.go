@@ -25,31 +25,66 @@ type Bin struct {
 // histogram holds the edges of bins of equal width.
 type histogram struct {
 	edges   []float64
-	perUnit float64 // bins
+	perUnit float64      // bins
+	even    *kernel.Bins // or nil
 }
 
-// newHistogram gives whole numbers a whole width, or else some bins would hold more of them
-// than others.
-func newHistogram(lo, hi float64, whole bool) *histogram {
+// newHistogram makes up to so many bins. It gives whole numbers a whole width, or else some bins
+// would hold more of them than others.
+func newHistogram(lo, hi float64, whole bool, bins int) *histogram {
 	const exact = 1 << 52
+	n := float64(bins)
 	if whole && -exact < lo && hi < exact {
-		width := math.Ceil((hi - lo + 1) / maxBins)
+		width := math.Ceil((hi - lo + 1) / n)
 		h := &histogram{edges: []float64{lo}, perUnit: 1 / width}
 		for edge := lo; edge <= hi; edge += width {
 			h.edges = append(h.edges, edge+width)
 		}
-		return h
+		return h.withEven(lo - 0.5) // so that no value is on an edge
 	}
 	halfSpan := hi/2 - lo/2 // the whole of it may overflow
-	h := &histogram{edges: []float64{lo}, perUnit: maxBins / 2 / halfSpan}
-	for i := 1; i < maxBins; i++ {
-		step := float64(halfSpan * (float64(i) / maxBins))
+	h := &histogram{edges: []float64{lo}, perUnit: n / 2 / halfSpan}
+	for i := 1; i < bins; i++ {
+		step := float64(halfSpan * (float64(i) / n))
 		if edge := lo + step + step; edge > h.edges[len(h.edges)-1] && edge < hi {
 			h.edges = append(h.edges, edge)
 		}
 	}
-	h.edges = append(h.edges, hi)
+	if h.edges = append(h.edges, hi); lo == hi {
+		h.even = &kernel.Bins{Most: 0.5}
+	} else if len(h.edges) == bins+1 {
+		return h.withEven(lo)
+	}
 	return h
+}
+
+// withEven lets a kernel find the bins, unless they are so narrow that rounding moves their edges.
+func (h *histogram) withEven(lo float64) *histogram {
+	const margin = 1e-6
+	last := len(h.edges) - 1
+	if max(-lo, h.edges[last])*h.perUnit*0x1p-48 < margin {
+		h.even = &kernel.Bins{Lo: lo, PerUnit: h.perUnit, Most: float64(last) - 0.5, Margin: margin}
+	}
+	return h
+}
+
+// bulkOf returns the range of two bins that hold all but a few of so many values, if those few are
+// far from them.
+func bulkOf(bins []Bin, count int) (lo, hi float64, found bool) {
+	const fewInHundred, emptyBins = 5, 8
+	sum := func(from, to int) (n int) {
+		for _, bin := range bins[max(from, 0):min(to, len(bins))] {
+			n += bin.Count
+		}
+		return n
+	}
+	for i := 0; i+1 < len(bins); i++ {
+		bulk := sum(i, i+2)
+		if others := count - bulk; others > 0 && others <= count/100*fewInHundred+min(count/20, 1) && sum(i-emptyBins, i+2+emptyBins) == bulk && len(bins) > 2*emptyBins {
+			return bins[i].Lo, bins[i+1].Hi, true
+		}
+	}
+	return 0, 0, false
 }
 
 // binOf starts from an estimate, and lets the edges have the last word.

@@ -69,7 +69,7 @@ func (n squaredLength) load(e *evaluator, first int, rows uint64, out *kernel.La
 		return 0
 	}
 	if offsets, size, ok := n.vector.Floats(); ok {
-		out.LoadSquares(column, offsets, size, bits.Len64(rows))
+		e.Kernels.LoadSquares(out, column, offsets, size, bits.Len64(rows))
 		return rows
 	}
 	for i := range bits.Len64(rows) {

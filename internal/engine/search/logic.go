@@ -1,6 +1,7 @@
 package search
 
 import (
+	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -65,4 +66,27 @@ func (c inCategory) narrow(e *evaluator, rows *kernel.Bits) {
 // inState passes the entities that a state row counts.
 func inState(state *snapshot.State) condition {
 	return allOf{inCategory{state.Category}, (*simple)(state.When), (*simple)(state.Category.Active)}
+}
+
+// pooled passes the entities that any of their categories counts as pooled.
+func pooled(categories []*snapshot.Category) condition {
+	var terms anyOf
+	for _, category := range categories {
+		if category.Active != nil {
+			terms = append(terms, allOf{inCategory{category}, not{(*simple)(category.Active)}})
+		}
+	}
+	return terms
+}
+
+type hasUID drawq.UID
+
+func (uid hasUID) narrow(e *evaluator, rows *kernel.Bits) {
+	key, possible := e.Snapshot.KeyOfUID(drawq.UID(uid))
+	passed := e.borrowBits()
+	if passed.Fill(0); possible {
+		e.MatchUIDs(e.Snapshot.UIDs(e.Table), key, key, passed)
+	}
+	rows.And(passed)
+	e.returnBits(1)
 }

@@ -79,11 +79,15 @@ func (c *compiler) noteField(f snapshot.Field) {
 	if f.Component.Derived > 0 {
 		return
 	}
-	c.perEntity = c.perEntity || !f.Component.Resource
+	c.noteComponent(f.Component)
 	same := func(g snapshot.Field) bool { return g.Component == f.Component && g.Equal(&f.Path) }
 	if !slices.ContainsFunc(c.fields, same) {
 		c.fields = append(c.fields, f)
 	}
+}
+
+func (c *compiler) noteComponent(component *snapshot.Component) {
+	c.perEntity, c.ofWorld = c.perEntity || !component.Resource, c.ofWorld || component.Resource
 }
 
 func (c *compiler) state(argument ast.Expr) (condition, error) {

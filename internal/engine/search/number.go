@@ -36,7 +36,7 @@ func (n *stored) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) u
 		return 0
 	}
 	if n.inPlace() && bits.OnesCount64(rows) > fewRows {
-		out.Load(kernel.Field(column, n.Offset()), n.Format, bits.Len64(rows))
+		e.Kernels.Load(out, kernel.Field(column, n.Offset()), n.Format, bits.Len64(rows))
 		return rows
 	}
 	for rest := rows; rest != 0; rest &= rest - 1 {

@@ -79,6 +79,8 @@ func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
 		case word == 0:
 		case classA != classB:
 			word &= compareMixed(a, classA, c.op, b, classB)
+		case classA == kernel.Float:
+			word &= e.Kernels.CompareFloats(a, c.op, b)
 		default:
 			word &= c.compare(a.Column(), c.op, b.Column(), kernel.LaneCount)
 		}

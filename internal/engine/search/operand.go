@@ -19,6 +19,8 @@ type operand struct {
 	number   number // also set for a field that is a number or a bool
 	vector   *vector
 	textHash number // of a previous value
+	time     *instant
+	duration bool // of a number that is computed
 }
 
 // kind says what an operand can be compared with. It reads as a noun in an error.
@@ -29,6 +31,7 @@ const (
 	boolKind   kind = "a bool"
 	textKind   kind = "text"
 	nilKind    kind = "nil"
+	timeKind   kind = "a time"
 	vectorKind kind = "a vector" // that is computed
 	otherKind  kind = ""
 )
@@ -38,11 +41,16 @@ func (o operand) kind() kind {
 	if o.field != nil {
 		t = o.field.Followed().Type.Kind
 	}
+	if n, ok := o.number.(*stored); ok && n.IsBool() {
+		t = reflect.Bool
+	}
 	switch {
 	case t == reflect.Bool || o.constant != nil && o.constant.Kind() == constant.Bool:
 		return boolKind
 	case o.vector != nil:
 		return vectorKind
+	case o.time != nil:
+		return timeKind
 	case t == reflect.String || o.textHash != nil || o.constant != nil && o.constant.Kind() == constant.String:
 		return textKind
 	case o.number != nil || o.constant != nil:
@@ -87,7 +95,13 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	case name == "nil":
 		return operand{}, nil
 	case isName(e):
-		return c.fieldOperand(e)
+		value, err := c.fieldOperand(e)
+		if unit, isUnit := durationUnits[name]; err != nil && isUnit {
+			return operand{constant: constant.MakeInt64(int64(unit))}, nil
+		} else if err != nil && (name == "none" || name == "null") {
+			return operand{}, nil
+		}
+		return value, err
 	}
 	return operand{}, c.errorf(e, "a search cannot use %.40q", c.textOf(e))
 }
@@ -105,6 +119,10 @@ func operandOf(f snapshot.Field) operand {
 	o := operand{field: &f}
 	if n, err := snapshot.NewNumber(f); err == nil {
 		o.number = newStored(n)
+	} else if to := (snapshot.Field{Component: f.Component, Path: f.Followed()}); to.Type.IsBig() {
+		o.number = &bigNumber{to}
+	} else if to.Type.Role == types.Time {
+		o.time = &instant{field: to}
 	}
 	return o
 }
@@ -139,7 +157,7 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	}
 	f, enum := c.enumIn(other)
 	if enum == nil {
-		return c.operand(e)
+		return c.operandBesidePlain(e, f, bare)
 	}
 	name := c.nameIn(e)
 	if bits, ok := enum.Value(name); ok {
@@ -157,6 +175,22 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 		hint = "; try " + suggest.Either(names[:min(len(names), 8)])
 	}
 	return operand{}, c.errorf(e, "%s has no value named %s%s", f, strconv.Quote(name), hint)
+}
+
+// operandBesidePlain compiles a name or quoted text beside something without enum names, which is the
+// field f unless that has no component.
+func (c *compiler) operandBesidePlain(e ast.Expr, f snapshot.Field, bare bool) (operand, error) {
+	value, err := c.operand(e)
+	if err == nil || !bare || f.Component == nil || len(c.schema.FieldsNamed(c.textOf(e))) > 0 || len(suggest.Nearest(c.textOf(e), c.schema.Names())) > 0 {
+		return value, err
+	}
+	switch t := f.Followed().Type; {
+	case t.Kind == reflect.String:
+		return value, c.errorf(e, "%s is text; write %q in quotes", f, c.textOf(e))
+	case t.IsInteger() && t.Role == types.Ordinary:
+		return value, c.errorf(e, "%s has no names for its values, so %s means nothing; write the number, or declare the names with WithEnum", f, c.textOf(e))
+	}
+	return value, err
 }
 
 // enumIn returns the names of the values of a field, or of a field under a mask.
@@ -187,7 +221,7 @@ func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
 func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
 	f, err := c.field(path)
 	if err != nil {
-		return f, nil
+		return snapshot.Field{}, nil
 	}
 	return f, f.Enum()
 }
@@ -215,7 +249,7 @@ func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 	case err != nil:
 		return operand{}, err
 	case name == "abs" && value.kind() == numberKind:
-		return operand{number: absolute{value.float()}}, nil
+		return operand{number: absolute{value.float()}, duration: value.isDuration()}, nil
 	case name == "abs":
 		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
 	case value.vector != nil:

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/token"
 	"math/bits"
@@ -77,14 +78,42 @@ type textComparison struct {
 
 func (c *textComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left, right := c.left.column(e), c.right.column(e)
-	always(left.Present() && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
+	always((left.Present() || c.left.field.Component == nil) && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
 	for row := range rows.All() {
 		a, hasA := c.left.at(left, row)
 		b, hasB := c.right.at(right, row)
-		if !hasA || !hasB || !satisfies(strings.Compare(a, b), c.op) {
+		if !hasA || !hasB || !c.holds(a, b) {
 			rows.Remove(row)
 		}
 	}
+}
+
+func (c *compiler) contains(call *ast.CallExpr) (condition, error) {
+	if len(call.Args) != 2 || call.Ellipsis.IsValid() {
+		return nil, c.errorf(call, `contains takes text and a part of it, as in contains(Name.Text, "fox")`)
+	}
+	var sides [2]text
+	for i, argument := range call.Args {
+		value, err := c.operand(argument)
+		if err != nil {
+			return nil, err
+		}
+		if value.kind() != textKind || value.textHash != nil {
+			return nil, c.errorf(argument, "contains needs present text, and %s is %s; for a list, write any(list, it == value)", c.textOf(argument), value.describe())
+		}
+		sides[i] = newText(value)
+	}
+	c.scalar = true
+	return &textComparison{sides[0], containsOperator, sides[1]}, nil
+}
+
+const containsOperator = token.TILDE
+
+func (c *textComparison) holds(a, b string) bool {
+	if c.op == containsOperator {
+		return strings.Contains(a, b)
+	}
+	return satisfies(strings.Compare(a, b), c.op)
 }
 
 type nilTest struct {
@@ -98,19 +127,6 @@ func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
 	for row := range rows.All() {
 		value := c.field.At(column, row)
 		if !value.Exists() || value.IsNil() != c.want {
-			rows.Remove(row)
-		}
-	}
-}
-
-// linkAlive passes the entities whose entity field or relation leads to a live entity.
-type linkAlive struct{ link *snapshot.Link }
-
-func (c linkAlive) narrow(e *evaluator, rows *kernel.Bits) {
-	column := e.Column(c.link.Component)
-	always(column.Present()).narrow(e, rows)
-	for row := range rows.All() {
-		if !e.Snapshot.Storage.Alive(e.Snapshot.Follow(c.link, e.Table, column, row)) {
 			rows.Remove(row)
 		}
 	}

@@ -23,7 +23,9 @@ package search
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -44,11 +46,15 @@ type Program struct {
 	Fields []snapshot.Field
 	// LeftOut says what it would search if the rule for reading allowed, or is empty.
 	LeftOut string
-	// OfWorld says that it reads nothing of an entity, so that either all match or none.
+	// OfWorld says that it reads resources or counts, and nothing of an entity. It is then true or
+	// false once; see [Program.Holds]. As a filter it passes all entities or none.
 	OfWorld bool
+	// NeedsUID says that the snapshot must have its Basics.
+	NeedsUID bool
 
 	root       condition
 	value      operand     // of a number; root then says who has it
+	text       text        // of a value that IsText
 	evaluators []evaluator // by worker
 	cheap      bool        // kernels do all of the work
 	derivations
@@ -56,6 +62,15 @@ type Program struct {
 
 // Compile compiles a condition, for a pool of so many workers. Its error is an [*Error].
 func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
+	if match := uidAlone.FindStringSubmatch(text); match != nil && len(text) <= maxBytes {
+		uid, err := drawq.ParseUID(strings.NewReplacer(",", "", "_", "").Replace(match[1]))
+		if err != nil {
+			return nil, &Error{Column: 1, Message: err.Error()}
+		}
+		p := (&compiler{}).program(hasUID(uid), workers)
+		p.NeedsUID = true
+		return p, nil
+	}
 	c, err := newCompiler(schema, text)
 	if err != nil {
 		return nil, err
@@ -68,7 +83,8 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 }
 
 func (c *compiler) program(root condition, workers int) *Program {
-	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: !c.perEntity, root: root, cheap: !c.scalar, derivations: c.derivations}
+	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: c.ofWorld && !c.perEntity, root: root, cheap: !c.scalar, derivations: c.derivations}
+	p.NeedsUID = p.LooksBack()
 	p.evaluators = newEvaluators(p, workers, c.depth)
 	return p
 }

@@ -65,7 +65,7 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"0 < Wide.I8 < 3", 3, "join conditions"},
 		{"nan(Wide.I8)", 5, "no floating-point number"},
 		{"len(Wide.I8) > 0", 5, "len needs"},
-		{"alive(Health)", 7, "entity field or a relation"},
+		{"alive(Health)", 7, "list of entities or a relation"},
 		{"Wide.U8 & 256 != 0", 9, "does not fit"},
 		{"Wide.F64 & 1 != 0", 10, "integer field"},
 		{"Wide.I8 % 2 == 0", 9, "does not work on fields"},
@@ -223,7 +223,7 @@ func TestSummaryErrors(t *testing.T) {
 	for _, c := range [][3]string{
 		{"Livng", "Health.Max", `did you mean "Living"`},
 		{"", "Health.Mx", `did you mean "Max"`},
-		{"", "Bag.Name", "it is text"},
+		{"", "Bag", "not a number, a bool, a vector or text"},
 		{"", "3", "reads no field"},
 	} {
 		_, err := w.summarize(c[0], c[1])

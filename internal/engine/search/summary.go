@@ -3,8 +3,8 @@ package search
 import (
 	"fmt"
 	"math"
-	"math/bits"
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -18,7 +18,8 @@ type Summary struct {
 	Count, NonFinite int
 	Min, Max, Mean   float64
 	Bins             []Bin
-	Values           []ValueCount // instead of Bins, for a bool or an enum
+	Values           []ValueCount // instead of Bins, for a bool, an enum or text
+	Strays           int
 }
 
 // Summarize describes a value over the entities of a category or a state, or over all if group
@@ -27,6 +28,9 @@ func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter s
 	job := summarizer{snapshot: s, driver: driver, filter: filter, value: value, source: value.value.number}
 	if err := job.choose(group); err != nil {
 		return Summary{}, err
+	}
+	if value.IsText() {
+		return job.runOnText()
 	}
 	if f := value.value.field; f != nil {
 		job.names = valueNames(*f)
@@ -50,17 +54,26 @@ type summarizer struct {
 	firstBlock []int // by table
 	// sums has one sum for each block. Blocks depend on the world alone, and are added up in
 	// order, so the mean does not depend on who summed which.
-	sums      []float64
-	scale     float64
-	histogram *histogram // nil in the first pass
+	sums             []float64
+	scale            float64
+	histogram        *histogram // nil while it measures
+	lo, hi           float64    // of the values that are measured, or that have a bin
+	allFinite, quick bool
 }
 
 type summarySlot struct {
 	count, nonFinite int
 	min, max         float64
 	values           valueCounter
-	bins             [maxBins]int
-	_                [kernel.LineBytes]byte
+	texts            map[string]*int
+	// Neighbours often share a bin, and would wait for each other's count.
+	bins         [4][maxBins]int
+	below, above int
+	_            [kernel.LineBytes]byte
+}
+
+func (slot *summarySlot) inBin(i int) int {
+	return slot.bins[0][i] + slot.bins[1][i] + slot.bins[2][i] + slot.bins[3][i]
 }
 
 func (j *summarizer) choose(group string) error {
@@ -93,29 +106,19 @@ func valueNames(f snapshot.Field) func(uint64) string {
 }
 
 func (j *summarizer) run() (Summary, error) {
-	workers := j.plan().Workers(scan.ScalarRowsPerWorker)
-	if err := j.driver.Run(j.snapshot, j.filter, j, workers); err != nil {
-		return Summary{}, err
+	total, err := j.measure(math.Inf(-1), math.Inf(1))
+	if err != nil || total.Count == total.NonFinite {
+		return Summary{Count: total.Count, NonFinite: total.NonFinite}, err
 	}
-	total := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
 	var values valueCounter
 	for i := range j.slots {
-		slot := &j.slots[i]
-		total.Count, total.NonFinite = total.Count+slot.count, total.NonFinite+slot.nonFinite
-		total.Min, total.Max = min(total.Min, slot.min), max(total.Max, slot.max)
-		values.merge(&slot.values)
+		values.merge(&j.slots[i].values)
 	}
-	if total.Count == total.NonFinite {
-		return Summary{Count: total.Count, NonFinite: total.NonFinite}, nil
-	}
-	total.Min, total.Max = unsignedZero(total.Min), unsignedZero(total.Max)
-
 	const huge = 0x1p900 // from here on a sum could overflow
-	if j.scale = 1; max(-total.Min, total.Max) > huge {
+	if j.scale, j.allFinite = 1, total.NonFinite == 0; max(-total.Min, total.Max) > huge {
 		j.scale = 0x1p-100
 	}
-	j.histogram = newHistogram(total.Min, total.Max, j.source.format().Class != kernel.Float)
-	if err := j.driver.Run(j.snapshot, j.filter, j, workers); err != nil {
+	if total.Bins, err = j.spread(total.Min, total.Max, &total); err != nil {
 		return Summary{}, err
 	}
 	sum := 0.0
@@ -124,20 +127,45 @@ func (j *summarizer) run() (Summary, error) {
 	}
 	total.Mean = min(max(sum/float64(total.Count-total.NonFinite)/j.scale, total.Min), total.Max)
 	if j.names != nil {
-		total.Values = values.list(j.source.format().Class, j.names)
-	}
-	if total.Values == nil {
-		total.Bins = j.histogram.emptyBins()
-		for i := range total.Bins {
-			for worker := range j.slots {
-				total.Bins[i].Count += j.slots[worker].bins[i]
-			}
+		if total.Values = values.list(j.source.format().Class, j.names); total.Values != nil {
+			total.Bins = nil
+			return total, nil
 		}
 	}
-	return total, nil
+	return total, j.leaveStraysOut(&total)
 }
 
-func (j *summarizer) plan() *scan.Plan {
+// leaveStraysOut spreads the bins over the bulk alone, if a few values far away squeeze that into one
+// or two. Strays may lie at several distances.
+func (j *summarizer) leaveStraysOut(total *Summary) error {
+	const maxRounds = 4
+	for range maxRounds {
+		lo, hi, found := bulkOf(total.Bins, total.Count-total.NonFinite)
+		if !found {
+			return nil
+		}
+		bulk, err := j.measure(lo, hi)
+		if err != nil || bulk.Min >= bulk.Max {
+			return err
+		}
+		if total.Bins, err = j.spread(bulk.Min, bulk.Max, total); err != nil {
+			return err
+		}
+		total.Strays = total.Count - total.NonFinite - j.within()
+	}
+	return nil
+}
+
+func (j *summarizer) within() (count int) {
+	for i := range j.slots {
+		for bin := range len(j.histogram.edges) - 1 {
+			count += j.slots[i].inBin(bin)
+		}
+	}
+	return count
+}
+
+func (j *summarizer) pass() error {
 	j.slots = make([]summarySlot, j.driver.Workers())
 	for i := range j.slots {
 		j.slots[i].min, j.slots[i].max = math.Inf(1), math.Inf(-1)
@@ -151,69 +179,53 @@ func (j *summarizer) plan() *scan.Plan {
 			blocks += (table.Len + kernel.BlockRows - 1) / kernel.BlockRows
 		}
 	}
-	j.sums = make([]float64, blocks)
-	return plan
+	j.sums = make([]float64, blocks+1)
+	if !j.value.OfWorld {
+		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
+	}
+	j.firstBlock = []int{0}
+	j.Visit(j.value.blockOf(j.snapshot, j.driver, Hit{}))
+	return nil
 }
 
-// Visit implements [scan.Visitor].
-func (j *summarizer) Visit(b *scan.Block) {
-	e, slot := &j.value.evaluators[b.Worker], &j.slots[b.Worker]
-	if e.begin(b); j.state != nil {
-		j.state.narrow(e, &b.Rows)
+// measure counts the values, and finds the extremes of those from lo to hi.
+func (j *summarizer) measure(lo, hi float64) (Summary, error) {
+	j.histogram, j.lo, j.hi = nil, max(lo, -math.MaxFloat64), min(hi, math.MaxFloat64)
+	err := j.pass()
+	total := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
+	for i := range j.slots {
+		slot := &j.slots[i]
+		total.Count, total.NonFinite = total.Count+slot.count, total.NonFinite+slot.nonFinite
+		total.Min, total.Max = min(total.Min, slot.min), max(total.Max, slot.max)
 	}
-	defer e.end()
-	j.value.root.narrow(e, &b.Rows)
-	values, sum := e.borrowLanes(), 0.0
-	for i, word := range &b.Rows {
-		if word == 0 {
-			continue
-		}
-		word = j.source.load(e, i*kernel.LaneCount, word, values)
-		if j.names != nil && j.histogram == nil {
-			slot.values.addLanes(values, word)
-		}
-		values.ToFloats(j.source.format().Class)
-		if j.histogram == nil {
-			slot.measure(values.Floats(), word)
-		} else {
-			sum += j.spread(slot, values.Floats(), word)
-		}
-	}
-	j.sums[j.firstBlock[b.Table]+b.Start/kernel.BlockRows] = sum
+	total.Min, total.Max = unsignedZero(total.Min), unsignedZero(total.Max)
+	return total, err
 }
 
-func (slot *summarySlot) measure(values *[kernel.LaneCount]float64, rows uint64) {
-	slot.count += bits.OnesCount64(rows)
-	lo, hi := slot.min, slot.max
-	for ; rows != 0; rows &= rows - 1 {
-		switch x := values[bits.TrailingZeros64(rows)%kernel.LaneCount]; {
-		case lo <= x && x <= hi:
-		case !isFinite(x):
-			slot.nonFinite++
-		default:
-			lo, hi = min(lo, x), max(hi, x)
+// spread counts the values into bins from lo to hi, and into one more on each side that has strays.
+func (j *summarizer) spread(lo, hi float64, total *Summary) ([]Bin, error) {
+	hasBelow, hasAbove := total.Min < lo, total.Max > hi
+	j.lo, j.hi = lo, hi
+	j.histogram = newHistogram(lo, hi, j.source.format().Class != kernel.Float, maxBins-int(kernel.OneIf(hasBelow)+kernel.OneIf(hasAbove)))
+	j.quick = j.histogram.even != nil && j.allFinite && j.scale == 1 && !hasBelow && !hasAbove
+	err := j.pass()
+	bins := j.histogram.emptyBins()
+	if last := &bins[len(bins)-1]; hasAbove && last.Hi == hi { // which it no longer includes
+		last.Hi = math.Nextafter(hi, math.Inf(1))
+	}
+	below, above := Bin{Lo: total.Min, Hi: lo}, Bin{Lo: bins[len(bins)-1].Hi, Hi: total.Max}
+	for worker := range j.slots {
+		slot := &j.slots[worker]
+		for i := range bins {
+			bins[i].Count += slot.inBin(i)
 		}
+		below.Count, above.Count = below.Count+slot.below, above.Count+slot.above
 	}
-	slot.min, slot.max = lo, hi
-}
-
-// spread counts the finite values into bins, and returns their scaled sum.
-func (j *summarizer) spread(slot *summarySlot, values *[kernel.LaneCount]float64, rows uint64) (sum float64) {
-	for ; rows != 0; rows &= rows - 1 {
-		if x := values[bits.TrailingZeros64(rows)%kernel.LaneCount]; isFinite(x) {
-			sum += float64(x * j.scale)
-			slot.bins[j.histogram.binOf(x)]++
-		}
+	if hasBelow {
+		bins = slices.Insert(bins, 0, below)
 	}
-	return sum
-}
-
-func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-
-// unsignedZero turns -0 into 0, since it is chance which of them a worker met first.
-func unsignedZero(x float64) float64 {
-	if x == 0 {
-		return 0
+	if hasAbove {
+		bins = append(bins, above)
 	}
-	return x
+	return bins, err
 }

@@ -37,35 +37,13 @@ func parse(text string) (source, error) {
 		return s, s.errorAt(0, "the expression is empty")
 	}
 	var err error
-	s.tree, err = parser.ParseExprFrom(files, "", text, parser.SkipObjectResolution)
+	s.tree, err = parser.ParseExprFrom(files, "", onOneLine(text), parser.SkipObjectResolution)
 	if list := (scanner.ErrorList{}); errors.As(err, &list) && len(list) > 0 {
-		return s, s.errorAt(list[0].Pos.Offset, explain(list[0].Msg))
+		return s, s.errorAt(explainSlip(text, list[0].Pos.Offset, list[0].Msg))
 	} else if err != nil {
 		return s, s.errorAt(0, err.Error())
 	}
 	return s, s.measure(s.tree, 0)
-}
-
-// explain rewords the parser's messages for the slips that people make in a search box.
-func explain(message string) string {
-	_, found, _ := strings.Cut(message, ", found ")
-	switch strings.ToLower(found) {
-	case "'='":
-		return "write == to compare"
-	case "and":
-		return "write && for and"
-	case "or":
-		return "write || for or"
-	case "'eof'", "newline":
-		return "the expression ends too early"
-	}
-	if strings.Contains(message, "before newline in argument list") {
-		return "the expression ends too early: a ( is not closed"
-	}
-	if strings.Contains(message, "rune literal") {
-		return "write text in double quotes"
-	}
-	return strings.Replace(message, "'EOF'", "the end", 1)
 }
 
 // measure finds the depth. Each operator, call and pair of parentheses is a level, but a chain

@@ -3,13 +3,15 @@ package search
 import (
 	"fmt"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// CompileValue compiles a field or an expression that is a number or a bool. A vector stands for its
-// length. As a filter, the result passes at least the entities that have the value.
+// CompileValue compiles a field or an expression that is a number, a bool, a time or text. A vector
+// stands for its length. As a filter, the result passes at least the entities that have the value.
 func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, error) {
 	c := &compiler{schema: schema}
 	var value operand
@@ -23,28 +25,68 @@ func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, 
 	}
 	switch {
 	case value.number != nil:
+	case value.time != nil:
+		value.number = &unixSeconds{*value.time}
+	case value.field != nil && (value.kind() == textKind || value.isWritten()):
 	case value.vector != nil:
 		value = operand{number: value.vector.length()}
 	case value.storedVector() != nil:
 		value = operand{number: lengthOf(*value.field)}
 	case value.field != nil:
-		return nil, fmt.Errorf("cannot summarise %s: it is %s, not a number, a bool or a vector", value.field, value.describe())
+		return nil, fmt.Errorf("cannot summarise %s: it is %s, not a number, a bool, a vector or text", value.field, value.describe())
 	case value.textHash != nil:
 		return nil, fmt.Errorf("cannot summarise %.80q: it is text", text)
 	default:
 		return nil, fmt.Errorf("cannot summarise %.80q: it reads no field", text)
 	}
 	p := c.program(c.needs, workers)
-	p.value = value
+	if p.value = value; p.IsText() {
+		p.text = newText(value)
+	}
 	return p, nil
 }
+
+// Unit says what the numbers of a value stand for.
+type Unit string
+
+// The units. Any other number has none.
+const (
+	Nanoseconds Unit = "duration" // of a duration
+	UnixSeconds Unit = "time"
+)
+
+// Unit returns that of a value.
+func (p *Program) Unit() Unit {
+	switch {
+	case p.value.time != nil:
+		return UnixSeconds
+	case p.value.isDuration():
+		return Nanoseconds
+	}
+	return ""
+}
+
+// IsText reports whether a value has no number.
+func (p *Program) IsText() bool { return p.value.number == nil }
+
+// appendText appends an entity's value that IsText.
+func (p *Program) appendText(dst []byte, column ecs.Column, row int) ([]byte, bool) {
+	if p.text.field.Type.Standard != types.NotStandard {
+		return p.text.appendWritten(dst, column, row)
+	}
+	value, ok := p.text.at(column, row)
+	return append(dst, value[:min(len(value), maxTextBytes)]...), ok
+}
+
+// maxTextBytes is how much of a string counts in a summary or an order.
+const maxTextBytes = 256
 
 // ValueAt returns a prepared value for one entity. For one that is OfWorld, any hit will do.
 func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (float64, bool) {
 	b, e := p.blockOf(s, driver, hit), &p.evaluators[0]
 	e.begin(b)
 	defer e.end()
-	if p.root.narrow(e, &b.Rows); b.Rows.Empty() || p.LacksPrevious() {
+	if p.root.narrow(e, &b.Rows); b.Rows.Empty() || p.LacksPrevious() || p.IsText() {
 		return 0, false
 	}
 	lanes := e.borrowLanes()

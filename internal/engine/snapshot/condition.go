@@ -3,11 +3,13 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -55,6 +57,9 @@ func (s *Schema) newCondition(c spec.Condition) (*Condition, error) {
 		return &Condition{Component: component, Negate: c.Negate}, WithAdvice(err)
 	}
 
+	if f, err := s.Field(c.Path); err == nil && f.Followed().Type.Kind == reflect.String {
+		return s.newTextCondition(f, c)
+	}
 	n, err := resolve(s, c.Path, NewNumber)
 	if err != nil {
 		return nil, err
@@ -73,6 +78,20 @@ func (s *Schema) newCondition(c spec.Condition) (*Condition, error) {
 		test.Lo, err = bitsOfConstant(n, c.Value)
 	}
 	return &Condition{n.Component, n, test, c.Negate}, err
+}
+
+// newTextCondition takes a string for an enum whose values are their own names.
+func (s *Schema) newTextCondition(f Field, c spec.Condition) (*Condition, error) {
+	text, named := c.Value, c.Test == spec.IsName
+	for _, enum := range s.Spec.Enums {
+		if i, err := strconv.Atoi(c.Value); !named && err == nil && c.Test == spec.IsValue && enum.Implied && enum.Path == c.Path && uint(i) < uint(len(enum.Names)) {
+			text, named = enum.Names[i], true
+		}
+	}
+	if !named {
+		return nil, fmt.Errorf("%s is not a number but text, which a condition compares with a string", f)
+	}
+	return &Condition{f.Component, &Number{f.Component, types.TextTest(f.Path, text)}, kernel.Range{Mask: 1, Lo: 1}, c.Negate}, nil
 }
 
 func bitsOfName(n *Number, name string) (uint64, error) {

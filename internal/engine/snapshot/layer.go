@@ -108,7 +108,7 @@ func (s *Schema) resolveDrawer(l *Layer) error {
 	case spec.Label:
 		l.Label = f.Path
 	case spec.Link:
-		l.Link, err = s.NewLink(f)
+		l.Link, err = s.NewLinks(f)
 	}
 	if err != nil || d.Kind != spec.Sector {
 		return err

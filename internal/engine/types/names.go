@@ -3,6 +3,7 @@ package types
 import (
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // selectable is a field of a struct, or of a struct that is embedded in it.
@@ -74,7 +75,7 @@ func (l *nameLister) add(t *Type, prefix string, depth int) {
 	all := selectableFields(t)
 	for _, f := range all {
 		own := depth == 1 && len(f.index) == 1
-		if f.libraryState || f.PrivateTo != "" && !own && f.PrivateTo != l.home {
+		if f.libraryState || isStandardLibrary(f.PrivateTo) || f.PrivateTo != "" && !own && f.PrivateTo != l.home {
 			continue
 		}
 		if len(f.index) > 1 {
@@ -97,3 +98,13 @@ func (l *nameLister) add(t *Type, prefix string, depth int) {
 		}
 	}
 }
+
+// isStandardLibrary goes by the first part of a package's path. A program's own may have no dot in
+// that either, so the absence of one is not enough.
+func isStandardLibrary(pkg string) bool {
+	root, _, _ := strings.Cut(pkg, "/")
+	return slices.Contains(standardRoots, root)
+}
+
+var standardRoots = strings.Fields("bufio bytes container context crypto database encoding errors hash image io log math net os " +
+	"reflect regexp strings sync text time unique weak")

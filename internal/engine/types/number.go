@@ -13,18 +13,28 @@ import (
 type Number struct {
 	Path
 	Format kernel.Format
+
+	text *string // of a TextTest
 }
+
+// TextTest returns a number that is 1 where a string is equal to some text, and otherwise 0.
+func TextTest(path Path, text string) Number {
+	return Number{path.Followed(), Bool.Format(), &text}
+}
+
+// Direct reports whether the number lies at its Offset.
+func (n *Number) Direct() bool { return n.Path.Direct() && n.text == nil }
 
 // AsNumber checks that a path ends at a number, or at a pointer to one.
 func AsNumber(path Path) (Number, error) {
-	to := path.Followed()
+	to := path.Followed().insideAtomic()
 	if err := to.Readable(); err != nil {
 		return Number{}, err
 	}
 	if to.Type.Kind != reflect.Bool && !to.Type.IsInteger() && !to.Type.IsFloat() {
 		return Number{}, fmt.Errorf("%s is not a number", path.subject())
 	}
-	return Number{to, to.Type.Format()}, nil
+	return Number{Path: to, Format: to.Type.Format()}, nil
 }
 
 // IsBool reports whether the number is a bool.
@@ -35,10 +45,14 @@ func (n *Number) Bits(column ecs.Column, row int) (uint64, bool) {
 	if n.Direct() && column.Present() {
 		return kernel.Load(kernel.Field(column, n.offset), row, n.Format.Size), true
 	}
-	if value := n.At(column, row); value.Exists() {
+	switch value := n.At(column, row); {
+	case !value.Exists():
+		return 0, false
+	case n.text != nil:
+		return kernel.OneIf(value.Text() == *n.text), true
+	default:
 		return value.Bits(), true
 	}
-	return 0, false
 }
 
 // Float returns the nearest float64.

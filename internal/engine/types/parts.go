@@ -14,6 +14,7 @@ const shortArrayBytes = 256
 func finish(batch ...*Type) {
 	for _, t := range batch {
 		t.Parts, t.FloatParts, t.notation = appendParts(nil, t, 0), nil, notationOf(t)
+		t.Standard = standardOf(t)
 		scalarBytes := uintptr(0)
 		for _, p := range t.Parts {
 			if p.Type.IsScalar() {

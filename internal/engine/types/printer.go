@@ -86,6 +86,8 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		return v.Time().AppendFormat(dst, time.RFC3339Nano)
 	case t.Role == Duration:
 		return append(dst, time.Duration(v.Bits()).String()...)
+	case t.Standard != NotStandard:
+		return AppendStandard(dst, v)
 	case t.Enum != nil:
 		dst, panicked := t.Enum.Append(dst, t.Format().Widen(v.Bits()))
 		p.Panicked = p.Panicked || panicked

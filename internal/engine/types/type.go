@@ -50,6 +50,8 @@ type Type struct {
 	Parts []Part
 	// FloatParts is those of the Parts that are floats, or may lead to one.
 	FloatParts []Part
+	// Standard says that the value is shown, searched for and reported as a whole.
+	Standard Standard
 	// Solid reports that every byte belongs to a number or a bool among the Parts.
 	Solid bool
 

@@ -1,0 +1,195 @@
+package debugcore
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// The limits of a [Query].
+const maxQueryColumns, maxQueryRows, maxQueryOffset = 32, 10_000, 1_000_000
+
+// Query is a search, and what to list of its matches.
+type Query struct {
+	// Where is an expression as for [Debugger.Find]. If it is empty, every entity matches.
+	Where string
+	// Columns has up to 32 fields, or numbers such as "Health.Current / Health.Max". By default they
+	// are all that Where and SortBy read.
+	Columns []string
+	// SortBy is a number, a time or text; a vector stands for its length. Ties go by UID, as do all
+	// rows if it is empty. Entities that lack the value, or have a NaN, come last.
+	SortBy     string
+	Descending bool
+	// Offset is how many matches to pass over, up to a million. Limit is how many to list, up to 10,000.
+	Offset, Limit int
+}
+
+// Table is the result of [Debugger.Select].
+type Table struct {
+	// Matched counts every match, however many are listed.
+	Matched int      `json:"matched"`
+	Columns []string `json:"columns"`
+	Rows    []Match  `json:"rows"`
+	// LeftOut and OfWorld are as in [Matches]. A search of the world has Values in place of Rows,
+	// whether it is true or not.
+	LeftOut string  `json:"left_out,omitempty"`
+	OfWorld bool    `json:"of_world,omitempty"`
+	Values  []Value `json:"values,omitempty"`
+}
+
+// Match is a row of a [Table].
+type Match struct {
+	Entity Entity `json:"entity"`
+	// Pooled says that a category of the entity does not count it as active.
+	Pooled bool `json:"pooled"`
+	// Values goes with the Columns. One that the entity lacks has only its Name.
+	Values []Value `json:"values"`
+}
+
+// Select is [Debugger.Find] with values: it lists some columns of the matches, in an order, a page at
+// a time. The result is yours to keep.
+func (d *Debugger) Select(q Query) (Table, error) {
+	return read(d, host.Search, func(s *snapshot.Snapshot) (Table, error) {
+		if err := q.check(); err != nil {
+			return Table{}, err
+		}
+		program, err := d.reader.Program(cmp.Or(strings.TrimSpace(q.Where), "true"))
+		if err != nil {
+			return Table{}, exportError(err)
+		}
+		table := Table{Columns: []string{}, Rows: []Match{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
+		var hits []search.Hit
+		if table.Matched, hits, err = d.page(s, program, &q); err != nil {
+			return Table{}, err
+		}
+		if program.OfWorld {
+			table.Values = convert(inspect.OfWorld(s, program), valueOf)
+			return table, nil
+		}
+		for _, hit := range hits {
+			table.Rows = append(table.Rows, Match{Entity(inspect.EntityAt(s, hit)), s.Pooled(s.Storage.Entity(hit.Table, hit.Row)), []Value{}})
+		}
+		if len(q.Columns) == 0 {
+			table.addWhatIsRead(s, program, hits)
+			if q.SortBy != "" && !slices.ContainsFunc(table.Columns, func(name string) bool { return strings.EqualFold(name, q.SortBy) }) {
+				q.Columns = []string{q.SortBy}
+			}
+		}
+		for _, column := range q.Columns {
+			if err := d.addColumn(&table, s, strings.TrimSpace(column), hits); err != nil {
+				return Table{}, fmt.Errorf("column %.80q: %w", column, exportError(err))
+			}
+		}
+		return table, nil
+	})
+}
+
+func (q *Query) check() error {
+	switch q.SortBy = strings.TrimSpace(q.SortBy); {
+	case len(q.Columns) > maxQueryColumns:
+		return fmt.Errorf("a query has %d columns, over the limit of %d", len(q.Columns), maxQueryColumns)
+	case q.Limit < 0 || q.Limit > maxQueryRows:
+		return fmt.Errorf("the limit of a query is %d; it must be from 0 to %s", q.Limit, human.Count(maxQueryRows))
+	case q.Offset < 0 || q.Offset > maxQueryOffset:
+		return fmt.Errorf("the offset of a query is %d; it must be from 0 to %s", q.Offset, human.Count(maxQueryOffset))
+	}
+	return nil
+}
+
+func (d *Debugger) page(s *snapshot.Snapshot, program *search.Program, q *Query) (matched int, hits []search.Hit, err error) {
+	if program.OfWorld || q.SortBy == "" && !q.Descending {
+		matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, q.Offset+q.Limit)
+		return matched, slices.Clone(hits[min(q.Offset, len(hits)):]), err
+	}
+	by := search.UIDValue(d.reader.Driver.Workers())
+	if q.SortBy != "" {
+		if by, err = d.reader.Value(q.SortBy); err != nil {
+			return 0, nil, fmt.Errorf("cannot sort: %w", exportError(err))
+		}
+	}
+	matched, hits, err = search.Sorted(s, d.reader.Driver, program, by, q.Descending, q.Offset+q.Limit)
+	return matched, hits[min(q.Offset, len(hits)):], err
+}
+
+func (t *Table) addWhatIsRead(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) {
+	for _, f := range program.Fields {
+		t.Columns = append(t.Columns, f.String())
+	}
+	t.Columns = append(t.Columns, program.DerivedNames()...)
+	for i, offender := range inspect.Offenders(s, program, hits) {
+		for _, name := range t.Columns {
+			value := Value{Name: name}
+			if len(offender.Values) > 0 && offender.Values[0].Name == name {
+				value, offender.Values = valueOf(offender.Values[0]), offender.Values[1:]
+			}
+			t.Rows[i].Values = append(t.Rows[i].Values, value)
+		}
+	}
+}
+
+func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits []search.Hit) error {
+	var values []inspect.Value
+	if f, err := s.Field(name); err == nil {
+		name, values = f.String(), inspect.Column(s, f, hits)
+	} else if program, err := d.reader.Value(name); err != nil {
+		return err
+	} else {
+		for _, hit := range hits {
+			var value inspect.Value
+			if number, has := program.ValueAt(s, d.reader.Driver, hit); has {
+				value = inspect.Value{Type: "float64", Text: numberText(number, program.Unit())}
+			}
+			values = append(values, value)
+		}
+	}
+	t.Columns = append(t.Columns, printable.Clean(name))
+	for i, value := range values {
+		value.Name = printable.Clean(name)
+		t.Rows[i].Values = append(t.Rows[i].Values, valueOf(value))
+	}
+	return nil
+}
+
+func numberText(number float64, unit search.Unit) string {
+	switch {
+	case unit == search.Nanoseconds && math.Abs(number) < math.MaxInt64:
+		return time.Duration(number).String()
+	case unit == search.UnixSeconds:
+		return time.UnixMilli(int64(math.Round(number * 1000))).UTC().Format(time.RFC3339Nano)
+	}
+	return string(types.AppendFloat(nil, number, 8))
+}
+
+// String returns an aligned table, or for a search of the world a line for each value.
+func (t Table) String() string {
+	if t.OfWorld {
+		lines := []string{fmt.Sprint(t.Matched > 0)}
+		for _, value := range t.Values {
+			lines = append(lines, "  "+printable.Clean(value.Name)+" = "+value.Text)
+		}
+		return strings.Join(lines, "\n")
+	}
+	rows := [][]string{slices.Concat([]string{"UID", "entity"}, t.Columns, []string{""})}
+	for _, match := range t.Rows {
+		row := []string{"#" + match.Entity.UID.String(), fmt.Sprintf("%d.%d", match.Entity.Index, match.Entity.Generation)}
+		for _, value := range match.Values {
+			row = append(row, cmp.Or(value.Text, "-"))
+		}
+		if match.Pooled {
+			row = append(row, "pooled")
+		}
+		rows = append(rows, row)
+	}
+	return human.Table(rows, strings.Repeat("l", len(rows[0])))
+}

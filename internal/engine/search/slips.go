@@ -1,0 +1,86 @@
+package search
+
+import (
+	"go/scanner"
+	"go/token"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// This file deals with what people type into a search box that Go would not take.
+
+// onOneLine blanks comments, line breaks and unusual spaces, and keeps every offset. Go would end the
+// expression at a line break before an operator.
+func onOneLine(text string) []byte {
+	line := []byte(text)
+	blank := func(offset, length int) { copy(line[offset:], strings.Repeat(" ", length)) }
+	var words scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	words.Init(file, []byte(text), nil, scanner.ScanComments)
+	for {
+		at, kind, word := words.Scan()
+		switch offset := file.Offset(at); {
+		case kind == token.EOF:
+			return line
+		case kind == token.COMMENT && strings.HasPrefix(word, "//"), kind == token.SEMICOLON && word == "\n":
+			blank(offset, len(word))
+		case kind == token.ILLEGAL && strings.TrimFunc(word, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }) == "":
+			blank(offset, len(word))
+		}
+	}
+}
+
+// slips are tried in turn on an expression that does not parse, without its quoted text.
+var slips = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`[“”„‘’]`), `write text in straight double quotes, as in "fox"`},
+	{regexp.MustCompile(`#`), "a UID such as #42 must be the whole search; beside other conditions, name its field"},
+	{regexp.MustCompile(`(?i)\bnot\s`), "write ! for not"},
+	{regexp.MustCompile(`[=!]==`), "write == or != to compare"},
+	{regexp.MustCompile(`<>`), "write != to compare"},
+	{regexp.MustCompile(`=[<>]`), "write <= or >= to compare"},
+	{regexp.MustCompile(`\b\d[\d.]*(ns|us|µs|ms|s|m|h)\b`), `write a duration as in 5*time.Second, or "5s"`},
+	{regexp.MustCompile(`\d,\d`), "write a number without commas, as in 1000, 1_000 or 0.5"},
+}
+
+var (
+	quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	// uidAlone is a UID as the panel and the inspector show it.
+	uidAlone = regexp.MustCompile(`^\s*#\s*(-?\d[\d,_]*)\s*$`)
+)
+
+// explainSlip returns where an expression goes wrong and how, given what the parser says.
+func explainSlip(text string, offset int, message string) (int, string) {
+	bare := quoted.ReplaceAllStringFunc(text, func(match string) string { return strings.Repeat(" ", len(match)) })
+	for _, slip := range slips {
+		if at := slip.pattern.FindStringIndex(bare); at != nil && at[0] <= offset {
+			return at[0], slip.advice
+		}
+	}
+	return offset, explain(message)
+}
+
+// explain rewords the parser's messages.
+func explain(message string) string {
+	_, found, _ := strings.Cut(message, ", found ")
+	switch strings.ToLower(found) {
+	case "'='":
+		return "write == to compare"
+	case "and":
+		return "write && for and"
+	case "or":
+		return "write || for or"
+	case "'eof'", "newline":
+		return "the expression ends too early"
+	}
+	if strings.Contains(message, "before newline in argument list") {
+		return "the expression ends too early: a ( is not closed"
+	}
+	if strings.Contains(message, "rune literal") {
+		return "write text in double quotes"
+	}
+	return strings.Replace(message, "'EOF'", "the end", 1)
+}

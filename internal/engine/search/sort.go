@@ -1,0 +1,152 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// Sorted is [Finder.Find] in the order of a prepared value. Ties go by UID, and entities that have
+// no value, or a NaN, come last.
+func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *Program, descending bool, limit int) (matched int, hits []Hit, err error) {
+	job := &sorter{snapshot: s, by: by, descending: descending, limit: limit, slots: make([]sorterSlot, driver.Workers())}
+	if err := driver.Run(s, filter, job, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
+		return 0, nil, err
+	}
+	var all sorterSlot
+	for i := range job.slots {
+		matched, all.best = matched+job.slots[i].matched, append(all.best, job.slots[i].best...)
+	}
+	job.trim(&all)
+	for _, r := range all.best {
+		hits = append(hits, r.Hit)
+	}
+	return matched, hits, nil
+}
+
+// sorter has each worker collect up to twice the limit, and then drop the worse half. From there on,
+// most rows fail one comparison with the last that it kept.
+type sorter struct {
+	snapshot   *snapshot.Snapshot
+	by         *Program
+	descending bool
+	limit      int
+	slots      []sorterSlot
+}
+
+type sorterSlot struct {
+	matched int
+	best    []ranked
+	trimmed bool // so the one at the limit is the worst that can stay
+	_       [kernel.LineBytes]byte
+}
+
+type ranked struct {
+	Hit
+	lacks  bool
+	number uint64 // the key of the value
+	text   []byte
+}
+
+func (j *sorter) compareValues(a, b *ranked) int {
+	if a.lacks || b.lacks {
+		return int(kernel.OneIf(a.lacks)) - int(kernel.OneIf(b.lacks))
+	}
+	if j.descending {
+		a, b = b, a
+	}
+	if a.number != b.number {
+		return cmp.Compare(a.number, b.number)
+	}
+	return bytes.Compare(a.text, b.text)
+}
+
+func (j *sorter) trim(slot *sorterSlot) {
+	slices.SortFunc(slot.best, func(a, b ranked) int {
+		if order := cmp.Or(j.compareValues(&a, &b), cmp.Compare(a.Key, b.Key)); order != 0 {
+			return order
+		}
+		return cmp.Compare(j.snapshot.Index(a.Table, a.Row), j.snapshot.Index(b.Table, b.Row))
+	})
+	slot.best, slot.trimmed = slot.best[:min(len(slot.best), j.limit)], true
+}
+
+// Visit implements [scan.Visitor].
+func (j *sorter) Visit(b *scan.Block) {
+	slot, e := &j.slots[b.Worker], &j.by.evaluators[b.Worker]
+	if slot.matched += b.Rows.Count(); j.limit == 0 {
+		return
+	}
+	e.begin(b)
+	defer e.end()
+	has, values, uids := e.borrowBits(), e.borrowLanes(), b.Snapshot.UIDs(b.Table)
+	*has = b.Rows
+	j.by.root.narrow(e, has)
+	for i, rows := range &b.Rows {
+		if has[i] != 0 && !j.by.IsText() {
+			has[i] = j.by.value.number.load(e, i*kernel.LaneCount, has[i], values)
+		}
+		for ; rows != 0; rows &= rows - 1 {
+			lane := bits.TrailingZeros64(rows)
+			r := ranked{Hit: Hit{Table: b.Table, Row: b.Start + i*kernel.LaneCount + lane}, lacks: has[i]>>lane&1 == 0}
+			j.rank(&r, e, values[lane])
+			j.offer(slot, r, uids)
+		}
+	}
+}
+
+func (j *sorter) rank(r *ranked, e *evaluator, lane uint64) {
+	if j.by.IsText() {
+		var ok bool
+		e.written, ok = j.by.appendText(e.written[:0], e.Column(j.by.text.field.Component), r.Row-e.Start)
+		r.text, r.lacks = e.written, !ok
+		return
+	}
+	format := kernel.Format{Class: j.by.value.number.format().Class, Size: 8}
+	if x := math.Float64frombits(lane); format.Class == kernel.Float {
+		r.lacks, lane = r.lacks || math.IsNaN(x), math.Float64bits(unsignedZero(x))
+	}
+	r.number = format.Key(lane)
+}
+
+func (j *sorter) offer(slot *sorterSlot, r ranked, uids snapshot.UIDs) {
+	order := -1
+	if slot.trimmed {
+		order = j.compareValues(&r, &slot.best[j.limit-1])
+	}
+	if order > 0 {
+		return
+	}
+	if r.Key = uids.Key(r.Row); order == 0 && r.Key > slot.best[j.limit-1].Key {
+		return
+	}
+	r.text = bytes.Clone(r.text)
+	if slot.best = append(slot.best, r); len(slot.best) >= 2*j.limit+64 {
+		j.trim(slot)
+	}
+}
+
+// UIDValue returns the value that is an entity's UID, to sort by.
+func UIDValue(workers int) *Program {
+	p := (&compiler{}).program(always(true), workers)
+	p.value.number = uidKey{}
+	return p
+}
+
+type uidKey struct{}
+
+func (uidKey) format() kernel.Format { return kernel.Format{Class: kernel.Unsigned, Size: 8} }
+
+func (uidKey) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	uids := e.Snapshot.UIDs(e.Table)
+	for i := range bits.Len64(rows) {
+		out[i] = uids.Key(e.Start + first + i)
+	}
+	return rows
+}

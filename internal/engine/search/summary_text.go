@@ -1,0 +1,46 @@
+package search
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+// runOnText counts each text, unless there are over maxValues different ones.
+func (j *summarizer) runOnText() (total Summary, err error) {
+	err = j.pass()
+	counts := map[string]int{}
+	for i := range j.slots {
+		total.Count += j.slots[i].count
+		for text, count := range j.slots[i].texts {
+			counts[text] += *count
+		}
+	}
+	if len(counts) <= maxValues {
+		for _, text := range slices.Sorted(maps.Keys(counts)) {
+			total.Values = append(total.Values, ValueCount{cmp.Or(printable.Clean(text), `""`), counts[text]})
+		}
+	}
+	return total, err
+}
+
+func (slot *summarySlot) countTexts(e *evaluator, value *Program) {
+	if slot.texts == nil {
+		slot.texts = map[string]*int{}
+	}
+	column := e.Column(value.text.field.Component)
+	for row := range e.Rows.All() {
+		var ok bool
+		if e.written, ok = value.appendText(e.written[:0], column, row); !ok {
+			continue
+		}
+		slot.count++
+		if count := slot.texts[string(e.written)]; count != nil {
+			*count++
+		} else if len(slot.texts) <= maxValues {
+			slot.texts[string(e.written)] = new(1)
+		}
+	}
+}
