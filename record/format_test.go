@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/minio/minlz"
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -42,16 +42,14 @@ const (
 
 func splitFile(t testing.TB, file []byte) (records []rawRecord) {
 	require.Equal(t, fileHeader(1), file[:16])
-	decoder, err := zstd.NewReader(nil)
-	require.NoError(t, err)
-	defer decoder.Close()
 	for at := 16; at < len(file); {
 		header := file[at:][:16]
 		payload := file[at+16:][:little.Uint32(header[4:])]
 		require.Equal(t, appendRecord(nil, at, header[0], payload), file[at:][:16+len(payload)])
 		if at += 16 + len(payload); header[0] == 'B' {
-			payload, err = decoder.DecodeAll(payload, nil)
+			patches, err := minlz.Decode(nil, payload)
 			require.NoError(t, err)
+			payload = patches
 		}
 		records = append(records, rawRecord{header[0], payload, at})
 	}
@@ -74,9 +72,8 @@ func joinFile(records []rawRecord) []byte {
 	for _, r := range records {
 		payload, offset := slices.Clone(r.payload), len(file)
 		switch r.kind {
-		case 'B': // a zstd frame of one raw block
-			frame := little.AppendUint32([]byte{0x28, 0xb5, 0x2f, 0xfd, 0xa0}, uint32(len(payload)))
-			payload = slices.Concat(little.AppendUint32(frame, uint32(len(payload))<<3|1)[:12], payload)
+		case 'B': // a MinLZ block of literals alone
+			payload = append([]byte{0, 0}, r.payload...)
 			lengths = append(lengths, 16+len(payload))
 		case 'M':
 			for i, length := range lengths {

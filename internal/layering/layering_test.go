@@ -80,7 +80,7 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	compression := func(pkg string) []string {
 		return slices.DeleteFunc(slices.Clone(dependencies[pkg]), func(name string) bool { return !strings.Contains(name, "compress") })
 	}
-	require.Contains(t, compression("record"), "github.com/klauspost/compress/zstd")
+	require.Contains(t, compression("record"), "github.com/klauspost/compress/s2") // which minlz brings
 	require.Subset(t, []string{"compress/flate", "compress/gzip"}, compression("debugcore"), "only what runtime/pprof brings, for the workers' labels")
 	for pkg, banned := range map[string][]string{
 		"drawq":       {"github.com/mlange-42/arche/ecs", "./ecs"},

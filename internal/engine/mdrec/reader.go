@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -24,7 +22,6 @@ type Reader struct {
 	file    io.ReaderAt
 	size    int64
 	kernels kernel.Set
-	decoder *zstd.Decoder
 	buffers sync.Pool
 
 	defined tape.Definitions
@@ -34,7 +31,7 @@ type Reader struct {
 }
 
 // NewReader reads a file's index, or else the headers of its records.
-func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (_ *Reader, err error) {
+func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error) {
 	r := &Reader{file: file, size: size, kernels: kernels}
 	if err := r.checkHeader(); err != nil {
 		return nil, err
@@ -52,8 +49,7 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (_ *Reader, err
 	if err := r.defined.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", tape.ErrDamaged, err)
 	}
-	r.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(maxBlockBytes))
-	return r, err
+	return r, nil
 }
 
 func (r *Reader) checkHeader() error {

@@ -95,8 +95,8 @@ func (r *Reader) apply(b *buffers, windows []tape.Window, moment int64, key bool
 		if b.record, err = r.read(b.record, blockRecord, next.offset); err != nil {
 			return err
 		}
-		patches, err := r.decoder.DecodeAll(b.record, b.patches)
-		if err != nil {
+		patches, ok := decompress(b.patches, b.record)
+		if !ok {
 			return damaged(next.offset, "a block cannot be unpacked")
 		}
 		if err := tape.Apply(r.kernels, windows, patches); err != nil {

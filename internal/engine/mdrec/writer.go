@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -37,7 +35,6 @@ type Writer struct {
 	out     *bufio.Writer
 	offset  int64
 	err     error
-	encoder *zstd.Encoder
 	kernels kernel.Set
 
 	defined            tape.Definitions // that are written
@@ -57,8 +54,6 @@ type Writer struct {
 // NewWriter starts a file.
 func NewWriter(out io.Writer, kernels kernel.Set) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: kernels}
-	w.encoder, w.err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(maxBlockBytes), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
 	header := order.AppendUint32([]byte(magic), Version)
 	w.write(order.AppendUint32(header, checksum(header)))
 	return w
@@ -149,7 +144,7 @@ func (w *Writer) addPatches(patches []byte) {
 
 func (w *Writer) endBlock() {
 	if len(w.patches) > 0 && w.err == nil {
-		w.packed = w.encoder.EncodeAll(w.patches, w.packed[:0])
+		w.packed, w.err = compress(w.packed, w.patches)
 		w.record(blockRecord, w.packed)
 		w.blocks = order.AppendUint64(order.AppendUint64(w.blocks, uint64(w.first)), uint64(w.last))
 		w.blocks = order.AppendUint32(w.blocks, uint32(recordHeaderBytes+len(w.packed)))
