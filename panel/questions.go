@@ -118,13 +118,7 @@ func diffRuns(r *request) (object, error) {
 
 func (r *request) diffOptions() (options record.DiffOptions, err error) {
 	options = record.DiffOptions{Skip: r.Form.Get("skip"), PairBy: r.Form.Get("pair_by"), Exclude: r.Form["exclude"]}
-	if options.Limit, err = r.whole("limit", defaultDifferences, 1, maxMatches); err != nil {
-		return options, err
-	}
-	from, to, err := r.tickRange()
-	if err == nil {
-		options.From, options.To, err = parse.DiffRange(from, to)
-	}
+	options.Limit, err = r.whole("limit", defaultDifferences, 1, maxMatches)
 	return options, err
 }
 

@@ -2,7 +2,6 @@ package panel
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -60,16 +59,8 @@ func findNearest(r *request) (object, error) {
 
 // seek returns the first recorded tick from one on, going by a step of 1 or -1, or nil at the end.
 func seek(ctx context.Context, recording *record.Recording, tick, step int64) (*debugcore.Debugger, error) {
-	first, last := recording.Ticks()
-	if step > 0 {
-		tick = max(tick, first)
-	} else {
-		tick = min(tick, last)
-	}
-	for ; first <= tick && tick <= last && ctx.Err() == nil; tick += step {
-		if past, err := recording.At(tick); !errors.Is(err, record.ErrNoTick) {
-			return past, err
-		}
+	if nearest, ok := recording.Nearest(tick, step > 0); ok {
+		return recording.At(nearest)
 	}
 	return nil, ctx.Err()
 }

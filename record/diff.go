@@ -23,12 +23,8 @@ type DiffOptions struct {
 	Skip, PairBy string
 	// Exclude names the components, resources and fields to leave out.
 	Exclude []string
-	// From and To are the first and the last tick to compare. Zero is no bound.
-	From, To int64
 	// Limit is the most differences to list. Zero means 20.
 	Limit int
-	// Progress, unless it is nil, is called as ticks are compared.
-	Progress func(done, total int)
 }
 
 // Diff finds where two runs part: the first tick at whose end their entities or resources differ,
@@ -36,13 +32,11 @@ type DiffOptions struct {
 // at some later ticks. It hashes every tick in turn, so it also finds a difference that heals later.
 //
 // The recordings may come from different processes, architectures or builds. Their types and fields
-// are matched by name, and what only one has is reported once; see docs/comparing.md.
+// are matched by name, and what only one has is reported once; see docs/comparing.md. The range of
+// ticks and the progress are those of a: see [Recording.Between] and [Recording.WithProgress].
 func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult, error) {
-	switch {
-	case options.Limit < 0:
+	if options.Limit < 0 {
 		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)
-	case options.To != 0 && options.From > options.To:
-		return DiffResult{}, fmt.Errorf("the range of ticks from %d to %d is empty", options.From, options.To)
 	}
 	d := &runDiffer{
 		ctx: ctx, runs: [2]*Recording{a, b}, options: options,
@@ -199,13 +193,10 @@ func uidName(w compare.World) string {
 }
 
 func (d *runDiffer) compareTicks(ticks []sharedTick) error {
-	progress := func(done int) {
-		if d.options.Progress != nil {
-			d.options.Progress(done, len(ticks))
-		}
-	}
 	for i, tick := range ticks {
-		progress(i)
+		if err := d.runs[0].tell(d.ctx, i, len(ticks)); err != nil {
+			return err
+		}
 		found, err := d.differencesAt(tick.ends())
 		switch r := &d.result; {
 		case errors.Is(err, ring.ErrForgotten) && i < len(ticks)-1:
@@ -227,8 +218,7 @@ func (d *runDiffer) compareTicks(ticks []sharedTick) error {
 			break
 		}
 	}
-	progress(len(ticks))
-	return nil
+	return d.runs[0].tell(d.ctx, len(ticks), len(ticks))
 }
 
 // part reports the tick at whose end the runs first differ.

@@ -16,8 +16,8 @@ type DiffResult struct {
 	// Equal counts the ticks that were found equal, from First to Last: all that both have, or those
 	// before the Parting.
 	Equal int   `json:"equal"`
-	First int64 `json:"first"`
-	Last  int64 `json:"last"`
+	First int64 `json:"first,string"`
+	Last  int64 `json:"last,string"`
 	// Schema says how the types of the two differ, each change once. What both have is compared.
 	Schema []string `json:"schema"`
 	// LeftOut says which values could not be compared, and Notes what else bears on the answer, such
@@ -28,7 +28,7 @@ type DiffResult struct {
 
 // Parting is where two runs first differ.
 type Parting struct {
-	Tick int64 `json:"tick"`
+	Tick int64 `json:"tick,string"`
 	// Unfinished reports that a recording ends within that tick, as at a panic.
 	Unfinished bool `json:"unfinished"`
 	// System is the one after which they differ, or empty if that is not known. If it is one of
@@ -44,7 +44,7 @@ type Parting struct {
 
 // Spread is how much of two worlds differs at the end of a tick.
 type Spread struct {
-	Tick int64 `json:"tick"`
+	Tick int64 `json:"tick,string"`
 	// Entities counts those that differ, with those that only A or only B has.
 	Entities int `json:"entities"`
 	OnlyA    int `json:"only_a"`

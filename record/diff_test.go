@@ -140,7 +140,7 @@ func TestDiffFindsADifferenceThatHeals(t *testing.T) {
 	held[Spot](b, b.units[1]).Y = 0
 	b.play(30, usual, nil)
 	var progress []int
-	result := diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{Progress: func(done, total int) { progress = append(progress, done, total) }})
+	result := diff(t, a.rec.WithProgress(func(done, total int) { progress = append(progress, done, total) }), b.rec.Recording, record.DiffOptions{})
 	assert.Equal(t, `the runs part at tick 7, in system Tire:
   #2 Spot.Y: 0 != 0.5
 they agree in the 6 ticks from 1 to 6
@@ -151,16 +151,16 @@ how it spreads:
   tick 30: equal again`, result.String())
 	assert.Equal(t, []int{6, 30, 30, 30}, progress[len(progress)-4:])
 
-	result = diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{From: 8, To: 8})
+	result = diff(t, a.rec.Between(8, 8), b.rec.Recording, record.DiffOptions{})
 	text, err := json.Marshal(result)
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"parting": {"tick": 8, "unfinished": false, "system": "", "suspects": [], "cut": false,
+	assert.JSONEq(t, `{"parting": {"tick": "8", "unfinished": false, "system": "", "suspects": [], "cut": false,
 		"differences": [{"uid": "2", "component": "Spot", "field": "Y", "a": "0", "b": "0.5"}],
-		"spread": [{"tick": 8, "entities": 1, "only_a": 0, "only_b": 0, "components": [{"name": "Spot", "entities": 1}], "resources": []}]},
-		"equal": 0, "first": 0, "last": 0, "schema": [], "left_out": [],
+		"spread": [{"tick": "8", "entities": 1, "only_a": 0, "only_b": 0, "components": [{"name": "Spot", "entities": 1}], "resources": []}]},
+		"equal": 0, "first": "0", "last": "0", "schema": [], "left_out": [],
 		"notes": ["tick 8 is the first that was compared, so they may have parted before it"]}`, string(text))
 
-	assert.Equal(t, "no differences in the 22 ticks from 9 to 30", diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{From: 9}).String())
+	assert.Equal(t, "no differences in the 22 ticks from 9 to 30", diff(t, a.rec.Between(9, 99), b.rec.Recording, record.DiffOptions{}).String())
 	assert.Nil(t, diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{Exclude: []string{"spot.y"}}).Parting)
 	assert.Nil(t, diff(t, b.rec.Recording, b.rec.Recording, record.DiffOptions{}).Parting)
 }
@@ -332,13 +332,13 @@ func TestDiffSkipsAndPairs(t *testing.T) {
 		`name a field of text or of numbers`:                 {PairBy: "Badge.Friend"},
 		`did you mean "Spot"`:                                {Exclude: []string{"Spott"}},
 		`must be 0 or more`:                                  {Limit: -1},
-		`from 5 to 2 is empty`:                               {From: 5, To: 2},
-		`no tick in common within the range`:                 {From: 50},
 	} {
 		_, err := record.Diff(t.Context(), a, b, options)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := record.Diff(t.Context(), a, nil, record.DiffOptions{})
+	_, err := record.Diff(t.Context(), a.Between(50, 60), b, record.DiffOptions{})
+	assert.ErrorContains(t, err, "no tick in common within the range")
+	_, err = record.Diff(t.Context(), a, nil, record.DiffOptions{})
 	assert.ErrorIs(t, err, record.ErrNoTick)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

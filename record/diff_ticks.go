@@ -3,7 +3,6 @@ package record
 // This file lines up the moments of two recordings.
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +36,7 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 			return nil, fmt.Errorf("recording %s: %w", sideNames[i], r.empty())
 		}
 		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[i], first, last))
-		for s := range r.steps(cmp.Or(d.options.From, math.MinInt64), cmp.Or(d.options.To, math.MaxInt64)) {
+		for s := range r.steps(d.runs[0].bounds()) {
 			if n := len(ticks[i]); n == 0 || ticks[i][n-1][0].tick != s.tick {
 				ticks[i] = append(ticks[i], nil)
 			}
@@ -62,9 +61,9 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 			shared = append(shared, tick)
 		}
 	}
-	if len(shared) == 0 || shared[0].unfinished && d.options.From == 0 {
+	if from, to := d.runs[0].bounds(); len(shared) == 0 || shared[0].unfinished && from == math.MinInt64 {
 		within := ""
-		if d.options.From != 0 || d.options.To != 0 {
+		if from != math.MinInt64 || to != math.MaxInt64 {
 			within = " within the range that was asked for"
 		}
 		return nil, fmt.Errorf("the recordings have no tick in common%s: %s", within, strings.Join(spans, ", and "))

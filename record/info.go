@@ -32,8 +32,8 @@ type Info struct {
 type RunInfo struct {
 	// Run counts from 1.
 	Run   int   `json:"run"`
-	First int64 `json:"first"`
-	Last  int64 `json:"last"`
+	First int64 `json:"first,string"`
+	Last  int64 `json:"last,string"`
 	// Recorded counts those from First to Last that are there.
 	Recorded int    `json:"recorded"`
 	Gaps     []Gap  `json:"gaps"`
@@ -42,13 +42,13 @@ type RunInfo struct {
 
 // Gap is the ticks between two that were skipped, since the disk was behind.
 type Gap struct {
-	After  int64 `json:"after"`
-	Before int64 `json:"before"`
+	After  int64 `json:"after,string"`
+	Before int64 `json:"before,string"`
 }
 
 // Mark is something that happened. A panic has the last tick that was finished before it.
 type Mark struct {
-	Tick int64 `json:"tick"`
+	Tick int64 `json:"tick,string"`
 	// Kind is "trip" or "panic".
 	Kind string `json:"kind"`
 	Text string `json:"text"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/host"
@@ -133,6 +134,50 @@ func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tick %d: %w", tick, err)
 	}
+	return d, nil
+}
+
+// Nearest returns the first recorded tick from one on, going forward or else back. It fails at the end
+// of the run.
+func (r *Recording) Nearest(tick int64, forward bool) (int64, bool) {
+	oldest, newest, ok := r.ends()
+	switch {
+	case !ok || forward && tick > newest.Tick || !forward && tick < oldest.Tick:
+		return 0, false
+	case tick >= newest.Tick:
+		return newest.Tick, true
+	}
+	found, ok := r.firstFrom(int64(newest.Run), tick)
+	if !forward && found.Tick != tick {
+		found, ok = r.lastBefore(found.number)
+	}
+	return found.Tick, ok
+}
+
+// Steps names the systems of a tick after which the world was recorded, in order; see
+// [Options.EachSystem]. A name is empty if it is not known. After a panic, the tick after the last has
+// those that finished.
+func (r *Recording) Steps(tick int64) (systems []string) {
+	for s := range r.steps(tick, tick) {
+		systems = append(systems, s.system)
+	}
+	return systems
+}
+
+// AfterSystem is [Recording.At] for the world after one of the [Recording.Steps], counted from 0.
+func (r *Recording) AfterSystem(tick int64, step int) (*debugcore.Debugger, error) {
+	steps := slices.Collect(r.steps(tick, tick))
+	if len(steps) == 0 {
+		return r.At(tick) // for its error
+	}
+	if step < 0 || step >= len(steps) {
+		return nil, fmt.Errorf("step %d of tick %d is %w, which has steps 0 to %d", step, tick, ErrNoTick, len(steps)-1)
+	}
+	d, err := r.atMoment(steps[step].number)
+	if err != nil {
+		return nil, fmt.Errorf("tick %d: %w", tick, err)
+	}
+	host.Of(d).Replay().Tick = tick // a moment within a tick has the number of the one before
 	return d, nil
 }
 

@@ -24,8 +24,17 @@ const maxSeries = 8
 
 // Series is the answer of [Recording.Series].
 type Series struct {
-	Ticks []int64 `json:"ticks"`
-	Lines []Line  `json:"lines"`
+	Ticks []int64
+	Lines []Line
+}
+
+// MarshalJSON writes the ticks as strings, as everywhere else, since a reader may round numbers.
+func (s Series) MarshalJSON() ([]byte, error) {
+	ticks := make([]string, len(s.Ticks))
+	for i, tick := range s.Ticks {
+		ticks[i] = strconv.FormatInt(tick, 10)
+	}
+	return json.Marshal(map[string]any{"ticks": ticks, "lines": s.Lines})
 }
 
 // Line is a number for each tick of a [Series].

@@ -100,14 +100,14 @@ func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) 
 	if c.tick != nil {
 		return readAt(*c.tick)
 	}
-	first, last := r.Ticks()
+	_, last := r.Ticks()
 	result, damage := readAt(last)
-	for tick := last - 1; tick >= first && errors.Is(damage, tape.ErrDamaged); tick-- {
+	for tick, ok := r.Nearest(last-1, false); ok && errors.Is(damage, tape.ErrDamaged); tick, ok = r.Nearest(tick-1, false) {
 		result, err := readAt(tick)
 		if err == nil {
 			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, damage)
 		}
-		if !errors.Is(err, tape.ErrDamaged) && !errors.Is(err, record.ErrNoTick) {
+		if !errors.Is(err, tape.ErrDamaged) {
 			return result, err
 		}
 	}

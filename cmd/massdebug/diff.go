@@ -39,10 +39,6 @@ var diffCommand = command{
 }
 
 func (c *call) diff(pathA, pathB string, runB int, options record.DiffOptions) error {
-	var err error
-	if options.From, options.To, err = parse.DiffRange(*c.from, *c.to); err != nil {
-		return usageError{err}
-	}
 	a, err := c.openRange(pathA, c.run)
 	if err != nil {
 		return err
@@ -52,8 +48,7 @@ func (c *call) diff(pathA, pathB string, runB int, options record.DiffOptions) e
 		return err
 	}
 	result, err := await(c, "comparing", func(p *progress) (record.DiffResult, error) {
-		options.Progress = p.set
-		return record.Diff(c.ctx, a, b, options)
+		return record.Diff(c.ctx, a.WithProgress(p.set), b, options)
 	})
 	if err != nil {
 		return aroundDamage(err)

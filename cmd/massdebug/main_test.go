@@ -110,7 +110,7 @@ func TestADamagedFileWorksWithAWarning(t *testing.T) {
 	whole, err := os.ReadFile(depot{}.record(t))
 	require.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "damaged.mdrec")
-	right := regexp.MustCompile(`^tick (\d+): (?:29|30) matched .*\n.*: position.X = (\d+)\n`)
+	right := regexp.MustCompile(`^tick (\d+): (?:29|30) matched .*\n.*\n.* (\d+)\n`)
 	warnings := ""
 	search := func(content []byte) {
 		require.NoError(t, os.WriteFile(file, content, 0o600))

@@ -86,7 +86,7 @@ func TestDiff(t *testing.T) {
 
 	fails(t, 2, "B is missing", "diff", plain)
 	fails(t, 2, "want 1 or more", "diff", plain, nudged, "-limit", "0")
-	fails(t, 2, "cannot stop at tick 0", "diff", plain, nudged, "-to", "0")
+	fails(t, 1, "no tick in common", "diff", plain, nudged, "-to", "0")
 	fails(t, 2, "column ", "diff", plain, nudged, "-skip", "parcel.Code ==")
 	fails(t, 1, "did you mean", "diff", plain, nudged, "-pair-by", "parcel.Cod")
 	fails(t, 1, plain, "diff", twice, plain, "-run", "2")

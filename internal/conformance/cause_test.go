@@ -210,6 +210,14 @@ func askSearches(t *testing.T, s *story, r *record.Recording, searches []string)
 			require.Equal(t, s.matches(where, s.endOf(tick)), found(t, past, where), "tick %d: %s", tick, where)
 		}
 
+		steps := r.Steps(tick)
+		back := s.IntN(len(storySystems) - 1)
+		within, err := r.AfterSystem(tick, len(steps)-1-back)
+		require.NoError(t, err)
+		then := &s.scenes[int(tick)*len(storySystems)-1-back]
+		require.Equal(t, []any{tick, then.system}, []any{within.TickNumber(), steps[len(steps)-1-back]})
+		require.Equal(t, s.matches(where, then), found(t, within, where), "tick %d after %s: %s", tick, then.system, where)
+
 		tick, matched, systems := s.onset(where)
 		onset, err := r.First(t.Context(), where)
 		require.NoError(t, err)

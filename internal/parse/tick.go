@@ -2,7 +2,6 @@ package parse
 
 import (
 	"errors"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -34,19 +33,4 @@ func Run(text string) (int, error) {
 		return 0, errors.New("want a run's number; the first is 1")
 	}
 	return int(run), nil
-}
-
-// DiffRange turns a range whose open ends are the extremes of an int64 into that of a diff's
-// options, where they are zero.
-func DiffRange(from, to int64) (int64, int64, error) {
-	if to == 0 {
-		return 0, 0, errors.New("a diff cannot stop at tick 0; give a later one")
-	}
-	if from == math.MinInt64 {
-		from = 0
-	}
-	if to == math.MaxInt64 {
-		to = 0
-	}
-	return from, to, nil
 }
