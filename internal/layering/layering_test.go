@@ -14,10 +14,11 @@ const module = "github.com/massdebug/massdebug/"
 
 // layers lists the packages from the top down. One may import only those on later lines.
 var layers = []string{
-	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/couriers examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
-	"cmd/loadgen/internal/loadgen bench/internal/suite",
+	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
+	"cmd/loadgen/internal/loadgen cmd/massdebug/internal/export bench/internal/suite",
 	"cmd/loadgen/internal/sweep bench/internal/floor",
-	"modeldebug debugtest arkdebug pprof",
+	"modeldebug appdebug",
+	"internal/scheduler debugtest arkdebug pprof",
 	"panel",
 	"render record internal/parse",
 	"internal/sim",
@@ -38,7 +39,7 @@ var layers = []string{
 	"drawq ecs parallel",
 	"internal/cli",
 	"internal/human",
-	"internal/bulk internal/suggest internal/outfile internal/printable internal/sysmem",
+	"internal/bulk internal/suggest internal/outfile internal/printable internal/sysmem internal/testtool",
 }
 
 func layerOf(pkg string) int {

@@ -72,6 +72,7 @@ type Host struct {
 	pause     pause
 	tripwires tripwires
 	viewers   viewers
+	cost      Cost
 	recorder  atomic.Pointer[Recorder]
 	history   atomic.Pointer[any]
 	ticking   bool
@@ -93,6 +94,15 @@ func New(config Config) *Host {
 	h.own = h.newReader()
 	return h
 }
+
+// Cost is how long the host has been held up in all. A recorder keeps its own account.
+type Cost struct {
+	// Searches is the time to keep the previous tick for those that look back.
+	Searches, Tripwires, Viewers time.Duration
+}
+
+// Cost returns the account so far.
+func (h *Host) Cost() Cost { return h.cost }
 
 // Reader returns the reader for the host's own calls.
 func (h *Host) Reader() *Reader { return h.own }
@@ -128,10 +138,14 @@ func (h *Host) serve() {
 		(*recorder).Ticked(h.TickNumber(), last)
 	}
 	if h.watching {
+		start := time.Now()
 		h.keepWatched()
+		h.cost.Searches += time.Since(start)
 	}
 	if h.tripwires.armed > 0 {
+		start := time.Now()
 		h.checkTripwires(last.System)
+		h.cost.Tripwires += time.Since(start)
 	}
 	h.serveViewers()
 }

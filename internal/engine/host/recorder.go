@@ -44,6 +44,14 @@ func (h *Host) StartRecorder(start func(*Reader, Recordable) (Recorder, error)) 
 	return err
 }
 
+// Recorder returns the one that is running, or nil. Any goroutine may call it.
+func (h *Host) Recorder() Recorder {
+	if recorder := h.recorder.Load(); recorder != nil {
+		return *recorder
+	}
+	return nil
+}
+
 // StopRecorder may be called on any goroutine. A Tick in progress may still tell the recorder.
 func (h *Host) StopRecorder() { h.recorder.Store(nil) }
 

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"time"
+
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
@@ -40,7 +42,9 @@ func (h *Host) betweenSystems(recorder *Recorder, ended tape.System) {
 		(*recorder).SystemEnded(Step{System: ended, Names: h.systems.Names()})
 	}
 	if h.tripwires.eachSystem {
+		start := time.Now()
 		h.traceTripwires(ended)
+		h.cost.Tripwires += time.Since(start)
 	}
 }
 
@@ -72,4 +76,12 @@ func (h *Host) Systems() []timing.Summary {
 		return nil
 	}
 	return h.systems.Summaries()
+}
+
+// SystemRecords copies out the times of the systems, so that another goroutine can sum them up.
+func (h *Host) SystemRecords() []timing.Record {
+	if h.systems == nil {
+		return nil
+	}
+	return h.systems.Records()
 }

@@ -134,6 +134,7 @@ func (h *Host) serveViewers() {
 	if n == 0 {
 		return
 	}
+	defer func(start time.Time) { h.cost.Viewers += time.Since(start) }(time.Now())
 	reader := v.reader.Load()
 	if reader == nil {
 		reader = h.newReader()

@@ -39,6 +39,9 @@ type system struct {
 	at int
 	// times goes by the tick modulo Window. It is the time plus 1, or 0 if the system did not run.
 	times []time.Duration
+	// ticks counts all in which it has run, and total is its time in those.
+	ticks int64
+	total time.Duration
 }
 
 // NewClock returns a clock that is outside any system.
@@ -108,21 +111,43 @@ func (c *Clock) EndTick() []tape.SystemTime {
 		s.times[slot] = 0
 	}
 	for _, ran := range c.running {
-		c.systems[ran.System].times[slot] = ran.Time + 1
+		s := &c.systems[ran.System]
+		s.times[slot], s.ticks, s.total = ran.Time+1, s.ticks+1, s.total+ran.Time
 	}
 	c.ticks, c.ended, c.running = c.ticks+1, c.running, c.ended[:0]
 	return c.ended
 }
 
+// Record is what a clock has measured of one system.
+type Record struct {
+	Name string
+	// Ticks counts all in which it has run, and Total is its time in those.
+	Ticks int64
+	Total time.Duration
+	// Recent has its times within the Window, in no order.
+	Recent []time.Duration
+}
+
+// Records returns a copy of what has been measured, in the order of the names.
+func (c *Clock) Records() []Record {
+	records := make([]Record, len(c.names))
+	for i, s := range c.systems[1:] {
+		recent := make([]time.Duration, 0, min(s.ticks, Window))
+		for _, t := range s.times {
+			if t > 0 {
+				recent = append(recent, t-1)
+			}
+		}
+		records[i] = Record{c.names[i], s.ticks, s.total, recent}
+	}
+	return records
+}
+
 // Summaries describes the systems that have run within the Window, in the order of their names.
 func (c *Clock) Summaries() []Summary {
 	times := make([][]time.Duration, len(c.names))
-	for i, s := range c.systems[1:] {
-		for _, t := range s.times {
-			if t > 0 {
-				times[i] = append(times[i], t-1)
-			}
-		}
+	for i, record := range c.Records() {
+		times[i] = record.Recent
 	}
 	return slices.DeleteFunc(Summarize(c.names, times), func(s Summary) bool { return s.Ticks == 0 })
 }

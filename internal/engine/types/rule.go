@@ -44,6 +44,7 @@ var (
 		"github.com/massdebug/massdebug/panel.Handler",
 		"github.com/massdebug/massdebug/panel.Server",
 		"github.com/massdebug/massdebug/modeldebug.System",
+		"github.com/massdebug/massdebug/appdebug.System",
 	}
 	// The masks and IDs of these packages show only the order in which types were registered.
 	ecsPackages = []string{"github.com/mlange-42/arche/ecs", "github.com/mlange-42/ark/ecs"}
