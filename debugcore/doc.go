@@ -19,8 +19,10 @@
 //   - from a browser or another goroutine: call [Debugger.Tick] in your loop.
 //
 // To hunt:
-//   - by value: [Debugger.Find], [Debugger.Summarize], [Debugger.AddTripwire];
-//   - between two runs: [Debugger.Fingerprint] and [Diff].
+//   - by value: [Debugger.Find], [Debugger.Select], [Debugger.Summarize], [Debugger.AddTripwire];
+//   - by system: [Debugger.BeginSystem] and [Debugger.Systems];
+//   - between two runs: [Debugger.Fingerprint], [Diff] and [WithComparison];
+//   - back in time: package record, whose past ticks are Debuggers too.
 //
 // # Goroutines
 //

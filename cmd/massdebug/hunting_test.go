@@ -17,14 +17,18 @@ var (
 	spaces       = regexp.MustCompile(` +`)
 )
 
-// TestHuntingABug runs each command of the page, and holds it to the output below it. There, "…" stands
-// for anything.
+// TestHuntingABug runs each command of the page and of the README, and holds it to the output below it.
+// There, "…" stands for anything.
 func TestHuntingABug(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a program")
 	}
-	page, err := os.ReadFile("../../docs/hunting.md")
-	require.NoError(t, err)
+	var page []byte
+	for _, path := range []string{"../../docs/hunting.md", "../../README.md"} {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		page = append(page, text...)
+	}
 	couriers := filepath.Join(t.TempDir(), "couriers.exe")
 	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", couriers, "../../examples/couriers").CombinedOutput()
 	require.NoError(t, err, "%s", built)
