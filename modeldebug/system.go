@@ -12,18 +12,14 @@
 package modeldebug
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/mlange-42/arche-model/model"
 	"github.com/mlange-42/arche-model/resource"
 	"github.com/mlange-42/arche/ecs"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/scheduler"
 	"github.com/massdebug/massdebug/panel"
 	"github.com/massdebug/massdebug/record"
 )
@@ -54,121 +50,51 @@ type System struct {
 	// standard error.
 	Log io.Writer
 
-	debugger *debugcore.Debugger
-	recorder *record.Recorder
-	relay    relay
-	server   *panel.Server
-	err      error
-	clock    clock
-	controls controls
+	session scheduler.Session[*ecs.World, model.System]
 }
 
 // Debugger returns the debugger while the model runs. At other times, or if attaching failed, it
 // returns nil, whose methods do nothing.
-func (s *System) Debugger() *debugcore.Debugger { return s.debugger }
+func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
 
 // Recorder returns the recorder while the model runs, or nil.
-func (s *System) Recorder() *record.Recorder { return s.recorder }
+func (s *System) Recorder() *record.Recorder { return s.session.Recorder }
 
 // URL returns the panel's address, or "" if none is being served.
-func (s *System) URL() string {
-	if s.server == nil {
-		return ""
-	}
-	return s.server.URL()
-}
+func (s *System) URL() string { return s.session.URL() }
 
 // Err returns what went wrong when the model was last initialized. The model runs regardless.
-func (s *System) Err() error { return s.err }
+func (s *System) Err() error { return s.session.Err }
 
 // InitializeUI attaches. The model calls it after every system's Initialize, so there are entities
 // to guess from.
 func (s *System) InitializeUI(world *ecs.World) {
-	s.FinalizeUI(world) // Reset does not finalize
-	s.err = s.start(world)
-	if s.err != nil {
-		s.log(s.err)
-	}
-	if s.server != nil {
-		s.log("the panel is at", s.URL())
-	}
-}
-
-func (s *System) log(words ...any) {
-	fmt.Fprintln(cmp.Or(s.Log, io.Writer(os.Stderr)), append([]any{"massdebug:"}, words...)...)
-}
-
-func (s *System) onTrip(name string, watched bool) (resumes bool) {
-	for _, wire := range s.debugger.Tripwires() {
-		if wire.Name == name && wire.Trip != nil {
-			s.log(wire.Trip)
-		}
-	}
-	if watched {
-		s.log("the model is paused; resume it at", cmp.Or(s.URL(), "the panel"))
-	}
-	return s.PauseOnTrip
-}
-
-func (s *System) start(world *ecs.World) (err error) {
 	// The model has registered both types, so asking for them registers nothing.
-	s.clock = clock{model: ecs.GetResource[resource.Tick](world)}
-	s.controls = controls{systems: ecs.GetResource[model.Systems](world), onTrip: s.onTrip}
-	s.relay = relay{owner: s, systems: s.controls.systems}
-	s.relay.runFirst()
-
-	s.debugger, err = debugcore.Attach(world,
-		debugcore.WithClock(s.clock.now), debugcore.WithControls(&s.controls), debugcore.Options(s.Options...))
-	if err != nil {
-		return err
-	}
-	for _, tripwire := range s.Tripwires {
-		err = errors.Join(err, s.debugger.AddTripwire(tripwire))
-	}
-	if err = errors.Join(err, s.startRecorder()); s.Addr == "" {
-		return err
-	}
-	server, serveErr := panel.Serve(s.debugger, s.Addr, s.PanelOptions...)
-	s.server = server
-	return errors.Join(err, serveErr)
+	systems, tick := ecs.GetResource[model.Systems](world), ecs.GetResource[resource.Tick](world)
+	s.session.Start(s, s.settings, scheduler.Scheduler[model.System]{
+		Noun: "model", Systems: systems.Systems, Paused: &systems.Paused, Tick: &tick.Tick,
+		Attach: func(options ...debugcore.Option) (*debugcore.Debugger, error) {
+			return debugcore.Attach(world, options...)
+		},
+	})
 }
 
-func (s *System) startRecorder() (err error) {
-	if s.Record == nil && s.SaveOnPanic == "" {
-		return nil
+func (s *System) settings() scheduler.Settings {
+	return scheduler.Settings{
+		Addr: s.Addr, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
+		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
 	}
-	options := *cmp.Or(s.Record, &record.Options{})
-	options.Log = cmp.Or(options.Log, s.Log)
-	s.recorder, err = record.Start(s.debugger, options)
-	return errors.Join(err, outfile.Check(s.SaveOnPanic))
 }
 
 // Update starts a tick. At the end of that, the system checks the tripwires and serves viewers.
-func (s *System) Update(*ecs.World) { s.relay.start() }
-
-func (s *System) endTick() {
-	s.clock.tickEnded()
-	s.controls.tickEnded()
-	s.debugger.Tick()
-}
+func (s *System) Update(*ecs.World) { s.session.BeginTick() }
 
 // UpdateUI serves viewers between ticks, and while the model is paused.
-func (s *System) UpdateUI(*ecs.World) {
-	s.clock.follow()
-	s.debugger.Tick()
-}
+func (s *System) UpdateUI(*ecs.World) { s.session.BetweenTicks() }
 
-// FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon a model that
-// will not be finalized.
-func (s *System) FinalizeUI(*ecs.World) {
-	if s.server != nil {
-		s.server.Close()
-	}
-	_ = s.recorder.Close() // which has logged its failure
-	s.debugger.Close()
-	s.debugger.Tick() // undoes a pause by a trip or the panel, which Model.Reset would leave in place
-	s.server, s.recorder, s.debugger = nil, nil, nil
-}
+// FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon a
+// model that will not be finalized.
+func (s *System) FinalizeUI(*ecs.World) { s.session.Close() }
 
 // Initialize does nothing: see [System.InitializeUI].
 func (*System) Initialize(*ecs.World) {}

@@ -1,4 +1,4 @@
-package modeldebug
+package scheduler
 
 import (
 	"cmp"
@@ -6,92 +6,91 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	"github.com/mlange-42/arche-model/model"
-	"github.com/mlange-42/arche/ecs"
 )
 
-// relay runs the model's systems on its behalf, as the model has no hook between them.
+// relay runs the scheduler's systems on its behalf, as that has no hook between them.
 //
-// The model reads its list one element at a time. So the relay takes the place of the next system
+// The scheduler reads its list one element at a time. So the relay takes the place of the next system
 // just before that is read, and puts it back before it runs:
 //
 //	debugger  relay  B  C   ──▶   debugger  A  relay  C   ──▶   debugger  A  B  relay
 //
 // Wrapping the systems for good would be simpler, but RemoveSystem finds one by ==. This way no code
 // of the user's ever sees the relay in the list.
-type relay struct {
-	owner   *System
-	systems *model.Systems
+type relay[W any, S System[W]] struct {
+	session *Session[W, S]
+	// owner is the session's system, and self the relay, as the list holds them.
+	owner, self S
+	list        func() []S
 
 	at        int
-	displaced model.System
+	displaced S
 	// names goes with named, which has every system so far. The one at next is likely to run next.
 	next  int
-	named []model.System
+	named []S
 	names []string
 }
 
 // runFirst moves the owner to the start of the list, and leaves the others in their order.
-func (r *relay) runFirst() {
-	list := r.systems.Systems()
-	if at := slices.Index(list, model.System(r.owner)); at >= 0 {
+func (r *relay[W, S]) runFirst() {
+	list := r.list()
+	if at := slices.Index(list, r.owner); at >= 0 {
 		copy(list[1:], list[:at])
 		list[0] = r.owner
 	}
 }
 
 // start is for the owner's turn. One that is not in the list has been called by hand, after the rest.
-func (r *relay) start() {
-	if r.systems == nil {
+func (r *relay[W, S]) start() {
+	if r.list == nil {
 		return
 	}
-	list := r.systems.Systems()
-	if r.at = slices.Index(list, model.System(r.owner)); r.at < 0 {
+	list := r.list()
+	if r.at = slices.Index(list, r.owner); r.at < 0 {
 		r.at = len(list)
 	}
 	r.pass()
 }
 
 // pass stands in for the next system, or ends the tick.
-func (r *relay) pass() {
-	list := r.systems.Systems()
+func (r *relay[W, S]) pass() {
+	list := r.list()
 	if r.at++; r.at >= len(list) {
-		r.owner.endTick()
+		r.session.endTick()
 		return
 	}
-	r.displaced, list[r.at] = list[r.at], r
+	r.displaced, list[r.at] = list[r.at], r.self
 }
 
 // Update runs the system whose place the relay has.
-func (r *relay) Update(world *ecs.World) {
-	if path := r.owner.SaveOnPanic; path != "" {
-		defer r.owner.recorder.SaveOnPanic(path)
+func (r *relay[W, S]) Update(world W) {
+	if path := r.session.saveOnPanic; path != "" {
+		defer r.session.Recorder.SaveOnPanic(path)
 	}
 	system := r.displaced
-	r.systems.Systems()[r.at], r.displaced = system, nil
+	r.list()[r.at] = system
 	if name := r.nameOf(system); name != "" {
-		r.owner.debugger.BeginSystem(name)
+		r.session.Debugger.BeginSystem(name)
 	}
 	system.Update(world)
 	r.pass()
 }
 
 // Initialize and Finalize are never called.
-func (*relay) Initialize(*ecs.World) {}
-func (*relay) Finalize(*ecs.World)   {}
+func (*relay[W, S]) Initialize(W) {}
+func (*relay[W, S]) Finalize(W)   {}
 
 // nameOf returns the name of a system's type, with a number if it is not the first of that. A system
 // keeps its name when others are removed. Another debugger's has none.
-func (r *relay) nameOf(system model.System) string {
-	switch other := system.(type) {
-	case *relay:
+func (r *relay[W, S]) nameOf(system S) string {
+	if other, is := any(system).(*relay[W, S]); is {
 		return r.nameOf(other.displaced)
-	case *System:
-		return ""
 	}
 	t := reflect.TypeOf(system)
-	isIt := func(known model.System) bool {
+	if t == reflect.TypeOf(r.owner) {
+		return ""
+	}
+	isIt := func(known S) bool {
 		return reflect.TypeOf(known) == t && (t.Kind() != reflect.Pointer || known == system)
 	}
 	if r.next >= len(r.named) || !isIt(r.named[r.next]) {
@@ -103,7 +102,7 @@ func (r *relay) nameOf(system model.System) string {
 	return r.names[r.next-1]
 }
 
-func (r *relay) newName(t reflect.Type) string {
+func (r *relay[W, S]) newName(t reflect.Type) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}

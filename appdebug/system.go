@@ -1,0 +1,107 @@
+// Package appdebug runs the debugger as a system of an ark-tools app.
+//
+//   - To watch an app in the browser, add one line:
+//     a.AddUISystem(&appdebug.System{Addr: "127.0.0.1:8080"}).
+//   - To declare categories and layers, or to watch for a fault, set [System.Options] and
+//     [System.Tripwires].
+//   - To record the run, set [System.Record].
+//   - To draw or search from your own systems, call [System.Debugger].
+//
+// Everything here is for the goroutine that runs the app. The system owns its debugger and its
+// server, and closes them when the app is finalized.
+package appdebug
+
+import (
+	"io"
+
+	"github.com/mlange-42/ark-tools/app"
+	"github.com/mlange-42/ark-tools/resource"
+	"github.com/mlange-42/ark/ecs"
+
+	"github.com/massdebug/massdebug/arkdebug"
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/scheduler"
+	"github.com/massdebug/massdebug/panel"
+	"github.com/massdebug/massdebug/record"
+)
+
+// System is an [app.UISystem] that attaches a debugger once the app is initialized. It is an
+// [app.System] too, so that it sees every tick, however rarely the UI is updated. Wherever it is
+// added, it looks at the world after the other systems, and times them under the names of their types.
+//
+// Its tick number is the count of finished ticks. The panel can pause and step the app; a loop
+// that calls App.Update by hand must also call App.UpdateUI, or it could not be resumed.
+//
+// App.Reset drops all systems: add the same one again.
+type System struct {
+	// Addr is where to serve the panel. If it is empty, there is no server.
+	Addr string
+	// Options are given to [arkdebug.Attach], and PanelOptions to [panel.Serve].
+	Options      []debugcore.Option
+	PanelOptions []panel.Option
+	// Tripwires are checked after every tick. A trip is logged. It pauses the app only if a panel
+	// could resume it, or if PauseOnTrip says that your own code will.
+	Tripwires   []debugcore.Tripwire
+	PauseOnTrip bool
+	// Record, unless it is nil, starts a recorder, which is closed with the debugger. SaveOnPanic is a
+	// file that gets what it holds if a system panics.
+	Record      *record.Options
+	SaveOnPanic string
+	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
+	// standard error.
+	Log io.Writer
+
+	session scheduler.Session[*ecs.World, app.System]
+}
+
+// Debugger returns the debugger while the app runs. At other times, or if attaching failed, it
+// returns nil, whose methods do nothing.
+func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
+
+// Recorder returns the recorder while the app runs, or nil.
+func (s *System) Recorder() *record.Recorder { return s.session.Recorder }
+
+// URL returns the panel's address, or "" if none is being served.
+func (s *System) URL() string { return s.session.URL() }
+
+// Err returns what went wrong when the app was last initialized. The app runs regardless.
+func (s *System) Err() error { return s.session.Err }
+
+// InitializeUI attaches. The app calls it after every system's Initialize, so there are entities
+// to guess from.
+func (s *System) InitializeUI(world *ecs.World) {
+	// The app has registered both types, so asking for them registers nothing.
+	systems, tick := ecs.GetResource[app.Systems](world), ecs.GetResource[resource.Tick](world)
+	s.session.Start(s, s.settings, scheduler.Scheduler[app.System]{
+		Noun: "app", Systems: systems.Systems, Paused: &systems.Paused, Tick: &tick.Tick,
+		Attach: func(options ...debugcore.Option) (*debugcore.Debugger, error) {
+			return arkdebug.Attach(world, options...)
+		},
+	})
+}
+
+func (s *System) settings() scheduler.Settings {
+	return scheduler.Settings{
+		Addr: s.Addr, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
+		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
+	}
+}
+
+// Update starts a tick. At the end of that, the system checks the tripwires and serves viewers.
+func (s *System) Update(*ecs.World) { s.session.BeginTick() }
+
+// UpdateUI serves viewers between ticks, and while the app is paused.
+func (s *System) UpdateUI(*ecs.World) { s.session.BetweenTicks() }
+
+// FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon an
+// app that will not be finalized.
+func (s *System) FinalizeUI(*ecs.World) { s.session.Close() }
+
+// Initialize does nothing: see [System.InitializeUI].
+func (*System) Initialize(*ecs.World) {}
+
+// Finalize does nothing: see [System.FinalizeUI].
+func (*System) Finalize(*ecs.World) {}
+
+// PostUpdateUI does nothing.
+func (*System) PostUpdateUI(*ecs.World) {}
