@@ -131,7 +131,7 @@ func TestText(t *testing.T) {
 	o := execute("-frames 3 -lang zh -watch Agent:Health.Current -where Determinism.UniqueID<=20")
 	require.Equal(t, outcome{0, o.stdout, ""}, o)
 	for _, want := range []string{
-		"1,500 entities, 3 frames", "智能体", `-where matched \d+ entities: #`, `p50 +p99 +max\ntick .*\nstats .*\nshapes .*\noverlays .*s\n`,
+		"1,500 entities, 3 frames", "障碍物", `-where matched \d+ entities: #`, `p50 +p99 +max\ntick .*\nstats .*\nshapes .*\noverlays .*s\n`,
 		"allocations per frame", `kernel \w+, workers \d`,
 	} {
 		assert.Regexp(t, want, o.stdout)

@@ -124,7 +124,7 @@ func (r *Request) couldDraw(s *snapshot.Snapshot, group int, mask *ecs.Mask) boo
 		return false
 	}
 	anchored := r.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask)
-	if !anchored && !s.Position.Component.In(mask) {
+	if !anchored && s.Position.In(mask) == nil {
 		return false
 	}
 	for _, layer := range g.Layers {
