@@ -41,7 +41,7 @@ type attachment struct {
 // debuggerFor returns the debugger that stands for one of the host's readers.
 func (a *attachment) debuggerFor(r *host.Reader) *Debugger {
 	if r.Debugger == nil {
-		r.Debugger = &Debugger{attachment: a, handle: host.NewHandle(a.host), reader: r}
+		r.Debugger = &Debugger{attachment: a, handle: host.NewHandle(r), reader: r}
 	}
 	return r.Debugger.(*Debugger)
 }

@@ -109,6 +109,7 @@ func (r *Recorder) start(d *debugcore.Debugger) error {
 		player := &replay.Player{Tape: r.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
 		r.Recording = &Recording{player: player, options: []debugcore.Option{world.Option.(debugcore.Option)}, run: latestRun}
 		r.host.SetHistory(r.Recording)
+		r.host.SetSave(r.Save)
 		return t, nil
 	})
 }

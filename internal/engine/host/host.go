@@ -75,6 +75,7 @@ type Host struct {
 	cost      Cost
 	recorder  atomic.Pointer[Recorder]
 	history   atomic.Pointer[any]
+	save      atomic.Pointer[func(path string) error]
 	ticking   bool
 	watching  bool      // some reader keeps the previous tick
 	viewer    *Viewer   // whose request is being served, or nil
@@ -127,6 +128,17 @@ func (h *Host) Tick() {
 	if h.viewers.reader.Load() != nil {
 		h.viewers.expire()
 	}
+}
+
+// ServeViewers takes the place of Tick once a run has ended. It counts and records no tick.
+func (h *Host) ServeViewers() {
+	if h.ticking || h.state.Load() != 0 {
+		return
+	}
+	h.ticking = true
+	defer h.endServing()
+	h.serveViewers()
+	h.viewers.expire()
 }
 
 func (h *Host) serve() {

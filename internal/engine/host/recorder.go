@@ -66,6 +66,17 @@ func (h *Host) History() any {
 	return nil
 }
 
+// SetSave says how to write the recorder's memory to a file. Any goroutine may call it.
+func (h *Host) SetSave(save func(path string) error) { h.save.Store(&save) }
+
+// Save returns what SetSave was last given, or nil.
+func (h *Host) Save() func(path string) error {
+	if save := h.save.Load(); save != nil {
+		return *save
+	}
+	return nil
+}
+
 // Past returns the moment that the host shows, or false if its world is live.
 func (h *Host) Past() (tape.Moment, bool) {
 	if h.config.Past == nil {
