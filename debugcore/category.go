@@ -22,6 +22,8 @@ type Category struct {
 	Fragments []string
 	// Note is shown in the row.
 	Note string
+	// Aliases are accepted wherever a category is asked for by its key. Results have the Key.
+	Aliases []string
 }
 
 // State is a row that counts the active entities of a category that meet a condition.
@@ -62,7 +64,7 @@ func WithCategories(categories ...Category) Option {
 		for _, category := range categories {
 			c.addRow(category.Active, spec.Row{
 				Kind: spec.CategoryRow, Key: category.Key, DisplayName: category.DisplayName, Note: category.Note, Hosted: category.Hosted,
-				With: slices.Clone(category.With), Without: slices.Clone(category.Without), Picker: slices.Clone(category.Fragments),
+				Aliases: slices.Clone(category.Aliases), With: slices.Clone(category.With), Without: slices.Clone(category.Without), Picker: slices.Clone(category.Fragments),
 			})
 		}
 	})

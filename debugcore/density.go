@@ -40,11 +40,33 @@ func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
 	})
 }
 
-// Bounds returns the smallest box around every finite position, or false if there is none.
+// Bounds returns the smallest box around every finite position, or false if there is none. One
+// entity that is parked far away stretches it; to fit a view, use [Debugger.Bulk].
 func (d *Debugger) Bounds() (lo, hi drawq.Vec3, ok bool, err error) {
-	ok, err = read(d, host.Stats, func(s *snapshot.Snapshot) (ok bool, err error) {
-		lo, hi, ok, err = d.reader.Mapper.Bounds(s, d.reader.Driver)
-		return ok, err
-	})
-	return lo, hi, ok, err
+	all, err := read(d, host.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bounds(s, d.reader.Driver) })
+	return all.Lo, all.Hi, all.Inside > 0, err
+}
+
+// Bulk is where most of a world is. Its four counts add up to the world's entities.
+type Bulk struct {
+	// Lo and Hi are the corners of the smallest box around the entities Inside, or zero for none.
+	Lo     drawq.Vec3 `json:"lo"`
+	Hi     drawq.Vec3 `json:"hi"`
+	Inside int        `json:"inside"`
+	// Outside counts the strays, which [Debugger.Bounds] includes.
+	Outside int `json:"outside"`
+	// NonFinite counts the entities whose position is NaN or infinite, and Unplaced those with none.
+	NonFinite int `json:"non_finite"`
+	Unplaced  int `json:"unplaced"`
+}
+
+// Bulk is [Debugger.Bounds] without the strays: the box that a view should open on. It reads each
+// position once.
+//
+// A stray is over 8 times as far from the middle as nine tenths of a sample of the entities, or over
+// 1,000 times as far as three quarters. Those at one place count once, so a whole pool that is parked
+// there is left out.
+func (d *Debugger) Bulk() (Bulk, error) {
+	most, err := read(d, host.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bulk(s, d.reader.Driver) })
+	return Bulk(most), err
 }

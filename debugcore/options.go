@@ -7,10 +7,8 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/host"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
@@ -143,27 +141,6 @@ func withTypes(name string, values []any, add func(*config, reflect.Type)) Optio
 		}
 		return nil
 	}}
-}
-
-// WithPosition declares the position: a path to a struct with numbers X, Y and perhaps Z, or to
-// an array of two or three numbers. The path may lead through pointers.
-func WithPosition(path string) Option {
-	if path == "" {
-		return invalidOption("WithPosition needs a field path")
-	}
-	return option(func(c *config) { c.spec.Position, c.code.Position = spec.Position{Path: path}, nil })
-}
-
-// WithPositionFunc declares the position as a function of a component. Like a layer, it must be
-// pure, and runs on any worker.
-func WithPositionFunc[C any](position func(*C) drawq.Vec3) Option {
-	if position == nil {
-		return invalidOption("WithPositionFunc needs a function")
-	}
-	return option(func(c *config) {
-		c.spec.Position = spec.Position{Computed: true, From: c.announce(reflect.TypeFor[C]())}
-		c.code.Position = func(column ecs.Column, row int) drawq.Vec3 { return position(kernel.At[C](column, row)) }
-	})
 }
 
 // WithUID declares the integer field that identifies an entity. An entity without it goes by its

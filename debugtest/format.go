@@ -43,6 +43,9 @@ func frameLines(frame *drawq.Frame) []string {
 		}
 	}
 	for _, w := range frame.Warnings {
+		if w.Kind >= drawq.Unplaced {
+			continue // files from before these kinds must go on matching
+		}
 		lines = append(lines, fmt.Sprintf("warning kind=%d category=%s count=%d", uint8(w.Kind), quote(w.Category), w.Count))
 	}
 	for i := range frame.Items {

@@ -30,6 +30,9 @@ type Space struct {
 	LeftHanded bool `json:"left_handed"`
 	// Unit is the number of world units in a metre.
 	Unit float32 `json:"unit"`
+	// Origin is zero unless one was asked for. Points are measured from it, so add it to one to get
+	// the world's own coordinates.
+	Origin [3]float64 `json:"origin,omitzero"`
 }
 
 // UpVector returns the unit vector that points up.

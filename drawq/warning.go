@@ -17,6 +17,9 @@ const (
 	ImpureLayer                      // entities whose layer drew differently when run again
 	InvalidCamera                    // nothing; Detail says what was ignored
 	NotRecorded                      // nothing; Detail says what a recording cannot draw
+	Unplaced                         // entities that a layer would draw, if they had a position
+	LostDetail                       // nothing; Detail gives the origin that would keep nearby places apart
+	RepeatedUID                      // nothing; Detail says that the guessed UID is not unique
 )
 
 // Warning reports one kind of omission. It is plain data, so that reporting allocates nothing.
@@ -38,6 +41,8 @@ func (w Warning) String() string {
 		text = "dropped " + plural(w.Count, "entity", "entities") + " after a panic: " + w.Detail
 	case w.Kind == SharedUIDs:
 		text = fmt.Sprintf("drew %d entities, over twice the budget, because they share UIDs", w.Count)
+	case w.Kind == Unplaced:
+		text = "left out " + plural(w.Count, "entity", "entities") + " with no position; WithExtraPosition declares another kind"
 	case w.Kind == ItemLimit:
 		text = "cut " + plural(w.Count, "entity", "entities") + " at the limit on items in a frame"
 	case w.Kind == ImpureLayer:

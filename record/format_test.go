@@ -177,12 +177,13 @@ func TestAnotherReaderFindsTheValues(t *testing.T) {
 const storedNames = `
 definitions: world types enum_names schemas guesses systems marks
 world: name platform word_bytes entity_type index_mask generation_mask every each_system declarations has_pools
-declarations: known position uid anchor no_uid space head_height enums rows layers display_names
+declarations: known position extra_positions uid anchor no_uid space head_height enums rows layers display_names
 known: components resources
 position: path computed from
-space: dimensions up has_up left_handed unit
+extra_positions: path computed from
+space: dimensions up has_up left_handed unit origin
 enums: path names implied
-rows: kind key display_name note condition category with without picker hosted
+rows: kind key display_name note condition category aliases with without picker hosted
 condition: test path value bits negate
 layers: name category off drawer
 drawer: kind path heading scale angle color needs
@@ -191,11 +192,13 @@ types: kind role size name package text namesake elem key len fields named ignor
 fields: name offset type embedded private_to
 enum_names: type value name fault
 schemas: components resources announced relations positioned pools
-guesses: position uid space reasons
+guesses: position other_positions uid space reasons warnings
 position: found component path
+other_positions: found component path
 uid: found component path
-space: up flat left_handed unit
+space: up flat left_handed unit origin
 reasons: position uid dimensions up unit
+warnings: lost_detail repeated_uid
 marks: run tick kind text`
 
 func TestStoredNamesAndNumbersStay(t *testing.T) {

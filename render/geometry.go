@@ -25,23 +25,11 @@ func (v vec) cross(w vec) vec {
 // box is the axis-aligned bounds of some items.
 type box struct{ lo, hi vec }
 
-// boundsOf returns a box around every item, or the origin if there are none.
-func boundsOf(frames []*drawq.Frame) box {
-	var b box
-	first := true
-	for _, frame := range frames {
-		lo, hi, ok := frame.Bounds()
-		if !ok || !lo.Finite() || !hi.Finite() {
-			continue
-		}
-		l, h := widen(lo), widen(hi)
-		if first {
-			b, first = box{l, h}, false
-		}
-		b.lo = vec{min(b.lo.x, l.x), min(b.lo.y, l.y), min(b.lo.z, l.z)}
-		b.hi = vec{max(b.hi.x, h.x), max(b.hi.y, h.y), max(b.hi.z, h.z)}
+func (b box) joined(c box) box {
+	return box{
+		vec{min(b.lo.x, c.lo.x), min(b.lo.y, c.lo.y), min(b.lo.z, c.lo.z)},
+		vec{max(b.hi.x, c.hi.x), max(b.hi.y, c.hi.y), max(b.hi.z, c.hi.z)},
 	}
-	return b
 }
 
 func (b box) middle() vec { return b.lo.add(b.hi).scale(0.5) }

@@ -3,6 +3,8 @@ package render
 import (
 	"math"
 	"strconv"
+
+	"github.com/massdebug/massdebug/drawq"
 )
 
 const (
@@ -19,12 +21,17 @@ type grid struct {
 	height float64
 	// lines is how many lie on each side of the middle one.
 	lines int
+	// origin is what the frame's points are measured from. Lines are at round world coordinates.
+	origin vec
 }
 
 func (p *picture) newGrid(bounds box) grid {
 	c := &p.camera
 	a, b := bounds.lo.dot(c.zenith), bounds.hi.dot(c.zenith)
 	g := grid{step: roundUp(minCell / c.zoom), height: min(max(0, min(a, b)), max(a, b)), lines: perspectiveLines}
+	if o := p.space.Origin; (drawq.Vec3{X: float32(o[0]), Y: float32(o[1]), Z: float32(o[2])}).Finite() {
+		g.origin = vec{o[0], o[1], o[2]}
+	}
 	if c.distance == 0 {
 		g.lines = int(max(c.middle.x, c.middle.y)/minCell) + 2
 	}
@@ -52,15 +59,22 @@ func (p *picture) drawGrid(g grid) {
 }
 
 // nearest returns the number of the line, across an axis, that is nearest to the target.
-func (g grid) nearest(c *camera, axis vec) float64 { return math.Round(c.target.dot(axis) / g.step) }
+func (g grid) nearest(c *camera, axis vec) float64 {
+	return math.Round(c.target.add(g.origin).dot(axis) / g.step)
+}
+
+// offset returns the way to a line, along the axis that it crosses.
+func (g grid) offset(axis vec, number float64) vec {
+	return axis.scale(number*g.step - g.origin.dot(axis))
+}
 
 func (p *picture) drawGridLines(g grid, across, along vec) {
 	c := &p.camera
-	center := c.zenith.scale(g.height).add(along.scale(g.nearest(c, along) * g.step))
+	center := c.zenith.scale(g.height).add(g.offset(along, g.nearest(c, along)))
 	half := along.scale(float64(g.lines) * g.step)
 	for i := -g.lines; i <= g.lines; i++ {
 		number := g.nearest(c, across) + float64(i)
-		middle := center.add(across.scale(number * g.step))
+		middle := center.add(g.offset(across, number))
 		p.addLine(middle.sub(half), middle.add(half))
 		if number == 0 {
 			p.stroke(p.theme.axis, 1)
@@ -75,8 +89,8 @@ func (p *picture) numberGrid(g grid) {
 	c := &p.camera
 	// coordinate is the world's own number: the plan's north may be a negative axis.
 	line := func(axis vec, i int) (at point, coordinate string) {
-		world := axis.scale((g.nearest(c, axis) + float64(i)) * g.step)
-		return c.pixel(c.local(world)), formatNumber(world.x + world.y + world.z)
+		number := g.nearest(c, axis) + float64(i)
+		return c.pixel(c.local(g.offset(axis, number))), formatNumber(number * g.step * (axis.x + axis.y + axis.z))
 	}
 	free := margin * 1.0
 	for i := -g.lines; i <= g.lines; i++ {
@@ -91,10 +105,10 @@ func (p *picture) numberGrid(g grid) {
 	}
 }
 
-// formatNumber has enough digits for any float32, and too few to show float64's rounding.
+// formatNumber has enough digits for a millimetre on the Earth, and too few to show float64's rounding.
 func formatNumber(x float64) string {
 	if x == 0 {
 		return "0" // never -0
 	}
-	return strconv.FormatFloat(x, 'g', 9, 64)
+	return strconv.FormatFloat(x, 'g', 12, 64)
 }

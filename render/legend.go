@@ -49,7 +49,7 @@ func (p *picture) drawAxes() {
 }
 
 // drawLegend writes the caption, the warnings and the counts, as far as there is room.
-func (p *picture) drawLegend(caption string, frames []*drawq.Frame, hiddenLabels int) {
+func (p *picture) drawLegend(caption string, frames []*drawq.Frame, hiddenLabels, strays int) {
 	at := point{margin, margin + fontSize}
 	write := func(text string, color drawq.Color) {
 		if at.y < p.area.hi.y {
@@ -66,6 +66,9 @@ func (p *picture) drawLegend(caption string, frames []*drawq.Frame, hiddenLabels
 		for _, warning := range frame.Warnings {
 			write(warning.String(), p.theme.warning)
 		}
+	}
+	if strays > 0 {
+		write("entities far outside the picture: "+human.Count(strays), p.theme.warning)
 	}
 	if hiddenLabels > 0 {
 		write("labels hidden behind others: "+human.Count(hiddenLabels), p.theme.warning)

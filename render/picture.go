@@ -41,7 +41,8 @@ type picture struct {
 
 func paint(on canvas, view View, frames []*drawq.Frame) {
 	frames = slices.DeleteFunc(slices.Clone(frames), func(f *drawq.Frame) bool { return f == nil })
-	space, bounds := spaceOf(frames), boundsOf(frames)
+	space := spaceOf(frames)
+	bounds, strays := fit(frames)
 	p := picture{
 		canvas: on,
 		theme:  themeOf(view),
@@ -57,7 +58,7 @@ func paint(on canvas, view View, frames []*drawq.Frame) {
 	hidden := p.drawLabels(frames)
 	p.drawScale(grid)
 	p.drawAxes()
-	p.drawLegend(view.Caption, frames, hidden)
+	p.drawLegend(view.Caption, frames, hidden, p.outside(strays))
 }
 
 // spaceOf passes over the zero frame that a disabled pass returns.

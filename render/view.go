@@ -14,16 +14,20 @@ const (
 	maxSide       = 8192
 )
 
-// View says how to look at a frame. The zero value is a plan view that fits every item.
+// View says how to look at a frame. The zero value is a plan view that fits the items.
+//
+// A fit leaves out strays, which are entities so far from the others that those would be a speck. The
+// picture says how many there are. Points are measured from the origin of the frame's space, as items
+// are, and the grid is numbered in the world's own coordinates.
 type View struct {
 	// Width and Height are in pixels, at most 8,192. Zero means 1,280 and 800.
 	Width, Height int
 	// Perspective looks from Eye at Target, with 45° from the top of the picture to the bottom.
-	// If the two are equal, it chooses both so that every item fits.
+	// If the two are equal, it chooses both so that the items fit.
 	Perspective bool
 	// Eye is used in perspective only. Target is the point in the middle of the picture.
 	Eye, Target drawq.Vec3
-	// Span is the number of world units across a plan view. Zero fits every item: around Target,
+	// Span is the number of world units across a plan view. Zero fits the items: around Target,
 	// or around their own middle if that is zero too.
 	Span float32
 	// Light draws on white, and darkens the colours that would not show there.

@@ -20,9 +20,10 @@ type layout struct {
 	tape.Schema
 	components, resources []*flatten.Plan
 
-	of            *snapshot.Schema
-	position, uid *snapshot.Component
-	defined       bool // it is the last of the definitions' schemas
+	of      *snapshot.Schema
+	placing ecs.Mask // the components that positions are read from
+	uid     *snapshot.Component
+	defined bool // it is the last of the definitions' schemas
 }
 
 func (l *layout) plan(track tape.Track) *flatten.Plan {
@@ -53,17 +54,23 @@ func (c *Capturer) describeWorld(s *snapshot.Snapshot) error {
 // fitLayout makes a new one if the world has new types, or has been guessed anew.
 func (c *Capturer) fitLayout(s *snapshot.Snapshot) error {
 	l := layout{of: s.Schema}
-	if s.Position != nil {
-		l.position = s.Position.Component
+	for p := range s.Position.All() {
+		switch c := p.Component; {
+		case !c.Registered || c.Resource:
+		case p.Computed:
+			l.Positioned.Set(c.ID)
+		default:
+			l.placing.Set(c.ID)
+		}
 	}
 	if s.UID != nil {
 		l.uid = s.UID.Component
 	}
 	chooses := len(c.Only)+len(c.Except) > 0
-	if old := &c.layout; old.of == l.of && (!chooses || old.position == l.position && old.uid == l.uid) {
+	if old := &c.layout; old.of == l.of && (!chooses || old.placing == l.placing && old.uid == l.uid) {
 		return nil
 	}
-	chosen, err := c.choice(s, l.position, l.uid)
+	chosen, err := c.choice(s)
 	if err != nil {
 		return err
 	}
@@ -86,9 +93,6 @@ func (c *Capturer) fitLayout(s *snapshot.Snapshot) error {
 	for _, t := range s.Catalog.Announced {
 		plan(s.OfGoType(t.GoType()), t, &l.Announced)
 	}
-	if s.Spec.Position.Computed && l.position.Registered && !l.position.Resource {
-		l.Positioned.Set(l.position.ID)
-	}
 	for _, row := range s.Rows {
 		if c.Pools != nil && row.Kind != spec.StateRow {
 			l.Pools = append(l.Pools, row.Key)
@@ -100,10 +104,15 @@ func (c *Capturer) fitLayout(s *snapshot.Snapshot) error {
 
 // choice returns the test of whether a type is recorded. Whatever the user says, so is all without
 // which entities could not be placed, told apart or counted.
-func (c *Capturer) choice(s *snapshot.Snapshot, position, uid *snapshot.Component) (func(*snapshot.Component) bool, error) {
-	needed := []*snapshot.Component{uid}
-	if !s.Spec.Position.Computed {
-		needed = append(needed, position)
+func (c *Capturer) choice(s *snapshot.Snapshot) (func(*snapshot.Component) bool, error) {
+	var needed []*snapshot.Component
+	if s.UID != nil {
+		needed = append(needed, s.UID.Component)
+	}
+	for p := range s.Position.All() {
+		if !p.Computed {
+			needed = append(needed, p.Component)
+		}
 	}
 	if s.Anchor != nil {
 		needed = append(needed, s.Anchor.Component)

@@ -32,10 +32,8 @@ func (c *Capturer) Read(worker int, place tape.Place, scratch []byte) []byte {
 		return bytesOf(kernel.ColumnOf(entities), 0, size)
 	case tape.PositionTrack:
 		first, end := offset/tape.PositionBytes, (offset+size+tape.PositionBytes-1)/tape.PositionBytes
-		points, positions := c.workers[worker].positions[:end-first], c.snapshot.Positions(c.slots.table(place.Slot()))
-		for i := range points {
-			points[i], _ = positions.At(first + i)
-		}
+		points := c.workers[worker].positions[:end-first]
+		c.computePositions(c.slots.table(place.Slot()), first, points)
 		return bytesOf(kernel.ColumnOf(points), offset%tape.PositionBytes, size)
 	}
 	column, plan := c.column(place)
@@ -46,6 +44,19 @@ func (c *Capturer) Read(worker int, place tape.Place, scratch []byte) []byte {
 	copy(scratch, live)
 	c.flattener.Worker(worker).Fix(scratch, offset, column, plan)
 	return scratch
+}
+
+// computePositions calls the first position function that suits a table, even if the table uses a
+// field: a replay may have other guesses, or another origin.
+func (c *Capturer) computePositions(table, first int, points []drawq.Vec3) {
+	for p := range c.snapshot.Position.All() {
+		if column := c.snapshot.Column(table, p.Component); p.Computed && column.Present() {
+			for i := range points {
+				points[i], _ = p.Absolute(column, first+i)
+			}
+			return
+		}
+	}
 }
 
 // Changed implements [ring.Source].

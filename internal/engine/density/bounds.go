@@ -4,51 +4,60 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/bulk"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Bounds returns the smallest box around every finite position, or false if there is none.
-func (m *Mapper) Bounds(s *snapshot.Snapshot, driver *scan.Driver) (lo, hi drawq.Vec3, ok bool, err error) {
-	for i := range m.workers {
-		m.workers[i].box = emptyBox()
+// Extent is the smallest box around the entities inside a fence, or zero if there are none. The
+// counts add up to the world's entities.
+type Extent struct {
+	Lo, Hi                               drawq.Vec3
+	Inside, Outside, NonFinite, Unplaced int
+}
+
+// Bounds returns the extent of every finite position.
+func (m *Mapper) Bounds(s *snapshot.Snapshot, driver *scan.Driver) (Extent, error) {
+	return m.within(s, driver, bulk.Fence{Reach: math.Inf(1)})
+}
+
+// Bulk returns the extent of all but the strays, which it tells by a sample.
+func (m *Mapper) Bulk(s *snapshot.Snapshot, driver *scan.Driver) (Extent, error) {
+	s.SamplePositions(&m.sample)
+	return m.within(s, driver, m.sample.Fence())
+}
+
+func (m *Mapper) within(s *snapshot.Snapshot, driver *scan.Driver, fence bulk.Fence) (Extent, error) {
+	var box kernel.Box
+	for axis, center := range fence.Center {
+		drawn := func(x float64) float32 {
+			return float32(min(max(x-s.Space.Origin[axis], -math.MaxFloat32), math.MaxFloat32))
+		}
+		box.Lo[axis], box.Hi[axis] = drawn(center-fence.Reach), drawn(center+fence.Reach)
 	}
-	err = run(s, driver, nil, (*boundsVisitor)(m))
-	all := emptyBox()
-	for i := range m.workers {
-		all.include(m.workers[i].box.lo)
-		all.include(m.workers[i].box.hi)
+	workers := m.plan(s, driver)
+	for i := range workers {
+		workers[i].bounds.Reset(box)
 	}
-	if err != nil || !all.lo.Finite() {
-		return lo, hi, false, err
+	if err := driver.Run(s, nil, (*boundsVisitor)(m), len(workers)); err != nil {
+		return Extent{}, err
 	}
-	return all.lo, all.hi, true, nil
+	all, placed := &workers[0].bounds, workers[0].placed
+	for i := 1; i < len(workers); i++ {
+		all.Add(&workers[i].bounds)
+		placed += workers[i].placed
+	}
+	e := Extent{Inside: all.Inside, Outside: placed - all.Inside - all.NonFinite, NonFinite: all.NonFinite, Unplaced: s.Entities - placed}
+	if box = all.Box(); e.Inside > 0 {
+		e.Lo, e.Hi = drawq.Vec3{X: box.Lo[0], Y: box.Lo[1], Z: box.Lo[2]}, drawq.Vec3{X: box.Hi[0], Y: box.Hi[1], Z: box.Hi[2]}
+	}
+	return e, nil
 }
 
 type boundsVisitor Mapper
 
 func (m *boundsVisitor) Visit(b *scan.Block) {
 	w := &m.workers[b.Worker]
-	points, n := w.pointsOf(b)
-	box := w.box
-	for i := range n {
-		box.include(*kernel.At[drawq.Vec3](points, i))
-	}
-	w.box = box
-}
-
-type box struct{ lo, hi drawq.Vec3 }
-
-func emptyBox() box {
-	inf := float32(math.Inf(1))
-	return box{drawq.Vec3{X: inf, Y: inf, Z: inf}, drawq.Vec3{X: -inf, Y: -inf, Z: -inf}}
-}
-
-func (b *box) include(p drawq.Vec3) {
-	inside := p.X >= b.lo.X && p.X <= b.hi.X && p.Y >= b.lo.Y && p.Y <= b.hi.Y && p.Z >= b.lo.Z && p.Z <= b.hi.Z
-	if !inside && p.Finite() {
-		b.lo = drawq.Vec3{X: min(b.lo.X, p.X), Y: min(b.lo.Y, p.Y), Z: min(b.lo.Z, p.Z)}
-		b.hi = drawq.Vec3{X: max(b.hi.X, p.X), Y: max(b.hi.Y, p.Y), Z: max(b.hi.Z, p.Z)}
-	}
+	w.eachBatch(b, func() { b.Kernels.Bound(&w.bounds, &w.points) })
 }

@@ -1,12 +1,9 @@
 // Package density says where a world's entities are as a whole: how many are in each cell of a
-// grid, and the box around all of them. Both read each position once.
+// grid, and the box around all or most of them. Both read each position once.
 package density
 
 import (
-	"slices"
-
-	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/bulk"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -17,49 +14,59 @@ const maxWorkers = 4
 
 // Mapper makes maps and finds bounds, and reuses its memory. The zero value is ready.
 type Mapper struct {
-	grid    grid
+	grid    kernel.Grid
 	workers [maxWorkers]worker
-	counts  []uint32
+	sums    []uint32
+	sample  bulk.Sample
 }
 
 type worker struct {
-	points []drawq.Vec3 // a block's positions, where they cannot be read in place
-	box    box
-
-	counts    []uint32 // with the spare column and row; empty until the worker has a point
-	cells     []int32
-	nonFinite int
+	points kernel.Points
+	bounds kernel.Bounds
+	counts kernel.CellCounts
+	placed int // points so far in the pass
+	_      [128]byte
 }
 
-// run gives a visitor the blocks that have positions.
-func run(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, visitor scan.Visitor) error {
-	if s.Position == nil {
-		return nil
-	}
+// plan lists the tables that have positions, and returns the workers that they are worth.
+func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 	plan := driver.NewPlan()
 	for i := range s.Runs {
-		if run := &s.Runs[i]; s.Position.Component.In(&run.Mask) {
+		if run := &s.Runs[i]; s.Position.In(&run.Mask) != nil {
 			plan.AddRun(s, 0, run)
 		}
 	}
-	return driver.Run(s, filter, visitor, min(maxWorkers, plan.Workers(scan.KernelRowsPerWorker)))
+	workers := m.workers[:min(maxWorkers, driver.Workers(), plan.Workers(scan.KernelRowsPerWorker))]
+	for i := range workers {
+		workers[i].placed = 0
+	}
+	return workers
 }
 
-// pointsOf returns the positions of a block's rows, as a column of n drawq.Vec3.
-func (w *worker) pointsOf(b *scan.Block) (points ecs.Column, n int) {
+// eachBatch fills w.points with the positions of a block's rows, some at a time.
+func (w *worker) eachBatch(b *scan.Block, use func()) {
 	positions := b.Snapshot.Positions(b.Table)
-	vector, whole := b.Snapshot.Position.Vector, b.Rows.Count() == b.N
-	if whole && positions.Packed.Present() {
-		return kernel.From(positions.Packed, b.Start), b.N
-	}
-	w.points = slices.Grow(w.points[:0], kernel.BlockRows)
-	if all := w.points[:b.N]; whole && vector != nil && vector.LoadPoints(kernel.From(positions.Column, b.Start), all) {
-		return kernel.ColumnOf(all), b.N
-	}
-	for row := range b.Rows.All() {
-		if at, ok := b.Snapshot.Position.At(positions.Column, b.Start+row); ok {
-			w.points = append(w.points, at)
+	if vector := positions.Position.Vector; vector != nil && b.Rows.Count() == b.N {
+		if coordinates, ok := vector.Coordinates(); ok {
+			coordinates.Origin, w.placed = positions.Position.Origin, w.placed+b.N
+			for row, end := b.Start, b.Start+b.N; row < end; row += kernel.MaxPoints {
+				b.Kernels.LoadPoints(&w.points, kernel.From(positions.Column, row), end-row, &coordinates)
+				use()
+			}
+			return
 		}
 	}
-	return kernel.ColumnOf(w.points), len(w.points)
+	p := &w.points
+	p.N = 0
+	for row := range b.Rows.All() {
+		if p.N == kernel.MaxPoints {
+			use()
+			p.N = 0
+		}
+		if at, ok := positions.Position.At(positions.Column, b.Start+row); ok {
+			p.Axes[0][p.N], p.Axes[1][p.N], p.Axes[2][p.N] = at.X, at.Y, at.Z
+			p.N, w.placed = p.N+1, w.placed+1
+		}
+	}
+	use()
 }

@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -54,15 +55,16 @@ func (d *drawing) warn() {
 			add(drawq.SharedUIDs, count.Key, count.Drawn, "")
 		}
 		add(drawq.ImpureLayer, count.Key, d.reports[i].impure, "")
+		add(drawq.Unplaced, count.Key, d.unplaced(&d.request.Groups[i]), "")
 	}
 	add(drawq.ItemLimit, "", d.overflow, "")
 
-	d.frame.Warnings = append(d.frame.Warnings, d.request.Warnings...)
+	d.frame.Warnings = d.snapshot.Warnings.AppendTo(append(d.frame.Warnings, d.request.Warnings...))
 	note := func(kind drawq.WarningKind, detail string) {
 		d.frame.Warnings = append(d.frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
 	}
 	if d.snapshot.Position == nil {
-		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition")
+		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition or WithPositionFunc")
 	}
 	if r := &d.request; r.MaxDistance > 0 && !r.Camera.Valid() && r.Camera != (drawq.Camera{}) {
 		note(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
@@ -70,6 +72,25 @@ func (d *drawing) warn() {
 	if text := d.firstStringPanic(); text != nil {
 		note(drawq.CallbackPanic, printable.Clean(string(text)))
 	}
+}
+
+// unplaced counts the entities that a group's layers apply to, but that have neither a position nor
+// an anchor. A world with no position at all has a warning of its own.
+func (d *drawing) unplaced(g *Group) (entities int) {
+	s := d.snapshot
+	if len(g.Layers) == 0 || s.Position == nil {
+		return 0
+	}
+	for i := range s.Runs {
+		mask := &s.Runs[i].Mask
+		if s.Position.In(mask) != nil || d.request.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask) {
+			continue
+		}
+		if g.Category.Includes(mask) && slices.ContainsFunc(g.Layers, func(l *Layer) bool { return l.appliesTo(mask) }) {
+			entities += s.Runs[i].Rows
+		}
+	}
+	return entities
 }
 
 // firstStringPanic returns the first label in which a String method panicked. The pens also

@@ -2,7 +2,6 @@ package guess
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -53,28 +52,4 @@ func candidates(s *snapshot.Snapshot, score func(component, path []string, f sna
 		return cmp.Or(cmp.Compare(standing(b), standing(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
 	})
 	return found
-}
-
-// sample yields the tables and rows of about 512 entities that have a component. They come in
-// pairs of neighbours, since entities made together are the likeliest to share a value.
-func sample(s *snapshot.Snapshot, c *snapshot.Component) iter.Seq2[int, int] {
-	const pairs = 256
-	return func(yield func(int, int) bool) {
-		// An odd step meets both members of entities that were made in twos.
-		step, next := max(2, s.Holders(c)/pairs|1), 0
-		for table := range s.Tables {
-			if !c.In(&s.Tables[table].Mask) {
-				continue
-			}
-			length := s.Tables[table].Len
-			for ; next < length; next += step {
-				if !yield(table, next) || next+1 < length && !yield(table, next+1) {
-					return
-				}
-			}
-			if next -= length; step == 2 {
-				next = 0
-			}
-		}
-	}
 }

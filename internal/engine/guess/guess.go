@@ -12,7 +12,9 @@ import (
 const (
 	// enoughEntities is how many positions make a sample worth keeping to.
 	enoughEntities = 64
-	// The scale is checked once in measureEvery passes, and changed if it is off by rescaleFactor.
+	// The scale and the UID are checked once in measureEvery passes, and the UID of a small world on
+	// each. The scale is changed if it is off by rescaleFactor.
+	smallWorld    = 512
 	measureEvery  = 64
 	rescaleFactor = 8
 )
@@ -21,9 +23,9 @@ const (
 //
 // People attach before they spawn, build the scenery before the agents, start all particles at one
 // point, and assign IDs later. So the guesses are made again when the world has become another: it
-// has a new kind of component, twice the entities, none with a position, a different size, or IDs
-// at last. But markers must not jump, so a good guess of the UID or the space is kept until it is
-// plainly wrong. That makes guesses depend on earlier passes, which is why readers share no Guesser.
+// has a new kind of component, twice the entities, none with a position, a different size, IDs at
+// last, or IDs that repeat. But markers must not jump, so a good guess of the UID or the space is kept
+// until it is plainly wrong. That makes guesses depend on earlier passes, which is why readers share no Guesser.
 //
 // The zero value is ready. A copy goes its own way, on the same goroutine.
 type Guesser struct {
@@ -36,10 +38,14 @@ type Guesser struct {
 	entities   int
 	placed     bool
 	seen       ecs.Mask
+	spare      ecs.Mask // the components with a position that no entity needed
+	mayRound   bool
 	unassigned []*snapshot.Number // passed over as the UID for their repeated placeholders
 	// What the space was guessed from.
 	extent     extent
 	extentFrom spec.Field
+
+	suggestedOrigin [3]float64 // in the warning of lost detail
 
 	sampler extentSampler
 	keys    []uint64
@@ -52,15 +58,16 @@ func (g *Guesser) Complete(s *snapshot.Snapshot) error {
 		return g.guess(s)
 	}
 	s.Basics = g.basics
-	if g.Reasons != (spec.Reasons{}) && (g.worldChanged(s) || g.idsAssigned(s) || g.scaleChanged(s)) {
+	if (g.Reasons != spec.Reasons{} || g.mayRound) && (g.worldChanged(s) || g.idsAssigned(s) || g.uidFailed(s) || g.scaleChanged(s)) {
 		return g.guess(s)
 	}
+	s.Warnings = g.Warnings
 	return nil
 }
 
 func (g *Guesser) worldChanged(s *snapshot.Snapshot) bool {
 	for i := range s.Runs {
-		if !g.seen.Contains(s.Runs[i].Mask) {
+		if !g.seen.Contains(s.Runs[i].Mask) || g.needsSpare(s, &s.Runs[i]) {
 			return true
 		}
 	}
@@ -71,9 +78,18 @@ func placed(s *snapshot.Snapshot) bool {
 	return s.Position != nil && s.Holders(s.Position.Component) > 0
 }
 
+func (g *Guesser) uidFailed(s *snapshot.Snapshot) bool {
+	return g.UID.Found && (s.Entities <= smallWorld || g.passes%measureEvery == 0) && !g.checkUID(s)
+}
+
 func (g *Guesser) scaleChanged(s *snapshot.Snapshot) bool {
-	due := g.extent.width() == 0 || g.passes%measureEvery == 0
-	return due && (g.Reasons.Unit != "" || g.Reasons.Up != "") && g.outgrownBy(g.sampler.measure(s))
+	guessed := g.Reasons.Unit != "" || g.Reasons.Up != ""
+	if due := guessed && g.extent.width() == 0 || g.passes%measureEvery == 0; !due || !guessed && !g.mayRound {
+		return false
+	}
+	now := g.sampler.measure(s)
+	g.checkDetail(now)
+	return guessed && g.outgrownBy(now)
 }
 
 func (g *Guesser) outgrownBy(now extent) bool {
@@ -84,16 +100,18 @@ func (g *Guesser) outgrownBy(now extent) bool {
 func (g *Guesser) guess(s *snapshot.Snapshot) (err error) {
 	declared, settled := s.Spec, g.extent.sampled >= enoughEntities
 	if !declared.Position.Declared() {
-		g.Position, g.Reasons.Position = position(s)
+		g.guessPositions(s)
 	}
 	if s.Basics, err = s.BasicsWith(&g.Guesses); err != nil {
 		return err
 	}
-	keepUID := settled && s.UID != nil && s.Holders(s.UID.Component) >= enoughEntities
+	keepUID := settled && s.UID != nil && s.Holders(s.UID.Component) >= enoughEntities && g.checkUID(s)
 	if g.unassigned = nil; declared.UID == "" && !declared.NoUID && !keepUID {
 		g.guessUID(s)
 	}
-	if now := g.measure(s); !settled || g.Position != g.extentFrom || g.outgrownBy(now) {
+	g.mayRound = mayRound(s.Position)
+	now := g.measure(s)
+	if g.checkDetail(now); !settled || g.Position != g.extentFrom || g.outgrownBy(now) {
 		g.extent, g.extentFrom = now, g.Position
 		g.guessSpace(declared.Space, s.Position)
 	}
@@ -112,7 +130,7 @@ func (g *Guesser) guess(s *snapshot.Snapshot) (err error) {
 
 // measure samples the positions, unless all that they could tell was declared.
 func (g *Guesser) measure(s *snapshot.Snapshot) extent {
-	if space := s.Spec.Space; space.HasUp && space.Unit != 0 && (space.Dimensions != 0 || space.Up == drawq.ZUp) {
+	if space := s.Spec.Space; !g.mayRound && space.HasUp && space.Unit != 0 && (space.Dimensions != 0 || space.Up == drawq.ZUp) {
 		return extent{sampled: enoughEntities}
 	}
 	return g.sampler.measure(s)
@@ -127,9 +145,9 @@ func (g *Guesser) guessSpace(declared spec.Space, position *snapshot.Position) {
 	default:
 		dimensions, g.Reasons.Dimensions = dimensionsOf(position, g.extent)
 	}
-	g.Space = drawq.Space{Up: declared.Up, Flat: dimensions == 2, LeftHanded: declared.LeftHanded, Unit: declared.Unit}
+	g.Space = drawq.Space{Up: declared.Up, Flat: dimensions == 2, LeftHanded: declared.LeftHanded, Unit: declared.Unit, Origin: declared.Origin}
 	if !declared.HasUp {
-		g.Space.Up, g.Reasons.Up = upOf(g.Space.Flat, g.extent)
+		g.Space.Up, g.Reasons.Up = upOf(position, g.Space.Flat, g.extent)
 	}
 	if declared.Unit == 0 {
 		g.Space.Unit, g.Reasons.Unit = unitOf(g.extent)

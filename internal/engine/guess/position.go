@@ -5,28 +5,127 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// position returns the vector that is named most like a position, if any is.
-func position(s *snapshot.Snapshot) (_ spec.Field, reason string) {
-	for _, c := range candidates(s, scorePosition, plainPosition) {
-		if vector, err := types.AsVector(c.field.Path); err == nil {
-			return c.guess(), fmt.Sprintf("it is named like a position, and holds %d numbers", vector.Dims)
-		}
+// guessPositions takes the field that is named most like a position, and then each next best that
+// places some entities that would have no place otherwise.
+func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
+	clear(g.OtherPositions[:])
+	g.Position, g.spare = spec.Field{}, ecs.Mask{}
+	var taken []*snapshot.Component
+	for p := range s.DeclaredPosition().All() {
+		taken = append(taken, p.Component)
 	}
-	return spec.Field{}, "no component is a vector that is named like a position; declare one with WithPosition"
+	others := g.OtherPositions[:0]
+	for _, c := range candidates(s, scorePosition, plainPosition) {
+		component := c.field.Component
+		switch {
+		case slices.Contains(taken, component):
+			continue
+		case !g.Position.Found:
+			g.Position, g.Reasons.Position = c.guess(), reasonForPosition(c)
+		case len(others) == cap(others):
+			g.spare = ecs.Mask{}
+			return
+		case placesMore(s, component, taken):
+			others = append(others, c.guess())
+		default:
+			g.spare.Set(component.ID)
+			continue
+		}
+		taken = append(taken, component)
+	}
+	if !g.Position.Found {
+		g.Reasons.Position = reasonForNoPosition(s)
+	}
 }
 
-// plainPosition is the score of a component that is called just Position, or the like.
-const plainPosition = 89
+// placesMore reports whether some entity has a component, and none of some others.
+func placesMore(s *snapshot.Snapshot, c *snapshot.Component, others []*snapshot.Component) bool {
+	return slices.ContainsFunc(s.Runs, func(run snapshot.Run) bool {
+		return run.Rows > 0 && c.In(&run.Mask) && !slices.ContainsFunc(others, func(other *snapshot.Component) bool { return other.In(&run.Mask) })
+	})
+}
 
+// needsSpare reports whether a run of entities has no position but one that was passed over.
+func (g *Guesser) needsSpare(s *snapshot.Snapshot, run *snapshot.Run) bool {
+	for i, word := range g.spare {
+		if word&run.Mask[i] != 0 {
+			return run.Rows > 0 && s.Position.In(&run.Mask) == nil
+		}
+	}
+	return false
+}
+
+func reasonForPosition(c candidate) string {
+	vector, convention, _ := types.AsPosition(c.field.Path)
+	reason := fmt.Sprintf("it is named like a position, and holds %d numbers", vector.Dims)
+	if axes := vector.Axes(); convention != types.Cartesian {
+		reason = fmt.Sprintf("%s and %s are taken for X and Y; WithPositionFunc lays them out otherwise", axes[0].Text, axes[1].Text)
+	}
+	if local.hasAny(words(c.field.String())) {
+		reason += "; it may be relative to a parent, and WithPositionFunc can give the place in the world"
+	}
+	return reason
+}
+
+func reasonForNoPosition(s *snapshot.Snapshot) string {
+	if s.DeclaredPosition() != nil {
+		return ""
+	}
+	for _, c := range s.Components {
+		name := words(c.Type.Name)
+		if _, _, err := types.AsPosition(types.Path{Type: c.Type}); err != nil && places.hasAny(name) && !elsewhere.hasAny(name) {
+			return c.Name + " is named like a position, but has no plain pair of axes; declare it with WithPositionFunc"
+		}
+	}
+	return "no component is a vector that is named like a position; declare one with WithPosition or WithPositionFunc"
+}
+
+// The scores of names, to which the shorter add up to 9.
+const (
+	likePlace     = 80 // Position, MothPos
+	placeInBody   = 60 // Transform.Position
+	placeInOther  = 40 // Light.Position
+	likeBody      = 20 // Transform, Tile
+	hasAxes       = 10 // Ant{X, Y, Heading}
+	plainPosition = likePlace + 9
+)
+
+// scorePosition puts world coordinates before all others, and local ones after all good names.
 func scorePosition(component, path []string, f snapshot.Field) int {
-	if _, err := types.AsVector(f.Path); err != nil {
+	vector, convention, err := types.AsPosition(f.Path)
+	if err != nil {
 		return 0
 	}
+	all := slices.Concat(component, path)
+	without := func(name []string) []string {
+		return slices.DeleteFunc(slices.Clone(name), func(word string) bool { return global.has(word) || local.has(word) })
+	}
+	score := scoreName(without(component), without(path))
+	switch {
+	case convention == types.Lettered && score < placeInOther, score == 0 && quantities.hasAny(all):
+		return 0
+	case score > 0:
+	case convention == types.Geographic:
+		score = likeBody // GPS{Lat, Lon}
+	case convention == types.Named, len(all) > 0 && len(path) == 0 && hasMoreFields(f, vector):
+		score = hasAxes
+	}
+	switch {
+	case global.hasAny(all) && !local.hasAny(path) && (score >= placeInOther || score >= likeBody && bodies.hasAny(all)):
+		return score + 100
+	case local.hasAny(all):
+		return min(score, hasAxes+score/10)
+	}
+	return score
+}
+
+func scoreName(component, path []string) int {
 	all := slices.Concat(component, path)
 	if len(all) == 0 {
 		return 0
@@ -38,28 +137,19 @@ func scorePosition(component, path []string, f snapshot.Field) int {
 	plainness := 10 - min(len(all), 9)
 	switch last := all[len(all)-1]; {
 	case places.has(last) && (len(path) == 0 || places.hasAny(component)):
-		return 80 + plainness
+		return likePlace + plainness
 	case places.has(last) && bodies.hasAny(component):
-		return 60 + plainness
+		return placeInBody + plainness
 	case places.has(last):
-		return 40 + plainness
-	case quantities.hasAny(all):
-		return 0
-	case bodies.has(last), spots.has(last):
-		return 20 + plainness
-	case len(path) == 0 && hasMoreFields(f):
-		return 10 // Ant{X, Y, Heading}
-	default:
-		return 0
+		return placeInOther + plainness
+	case !quantities.hasAny(all) && (bodies.has(last) || spots.has(last)):
+		return likeBody + plainness
 	}
+	return 0
 }
 
 // hasMoreFields reports whether a vector is a thing that has coordinates, not just coordinates.
-func hasMoreFields(f snapshot.Field) bool {
-	vector, err := types.AsVector(f.Path)
-	if err != nil || f.Type.Kind != reflect.Struct {
-		return false
-	}
+func hasMoreFields(f snapshot.Field, vector *types.Vector) bool {
 	quaternion := slices.Contains(types.Names(f.Type), "W")
-	return len(f.Type.Fields) > vector.Dims && (!quaternion || vector.Dims == 2)
+	return f.Type.Kind == reflect.Struct && len(f.Type.Fields) > vector.Dims && (!quaternion || vector.Dims == 2)
 }

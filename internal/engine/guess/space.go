@@ -7,42 +7,43 @@ import (
 	"strconv"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/bulk"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// extent is the box around most of a sample of a world's positions.
+// extent is the box around most of a sample of a world's positions, in its own coordinates.
 type extent struct {
 	lo, size [3]float64
 	sampled  int
+	// rounding is the most that a coordinate moves when it is drawn.
+	rounding float64
 }
 
 // extentSampler measures extents, and reuses its memory. The zero value is ready.
-type extentSampler struct{ axes [3][]float32 }
+type extentSampler struct {
+	sample bulk.Sample
+	values []float64
+}
 
-// measure samples the positions. It leaves out the outer 2% on each side, so that an entity parked
-// at 1e9 does not set the scale.
+// measure samples the positions. It leaves out the strays, and then the outer 2% on each side.
 func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
-	if s.Position == nil {
-		return extent{}
+	s.SamplePositions(&x.sample)
+	e, fence := extent{sampled: len(x.sample.Points)}, x.sample.Fence()
+	points := slices.DeleteFunc(x.sample.Points, func(p bulk.Point) bool { return !fence.Contains(p) })
+	if len(points) == 0 {
+		return e
 	}
-	for i := range x.axes {
-		x.axes[i] = slices.Grow(x.axes[i][:0], 1024)
-	}
-	for table, row := range sample(s, s.Position.Component) {
-		positions := s.Positions(table)
-		if p, ok := positions.At(row); ok && p.Finite() {
-			x.axes = [3][]float32{append(x.axes[0], p.X), append(x.axes[1], p.Y), append(x.axes[2], p.Z)}
+	for axis, origin := range s.Spec.Space.Origin {
+		x.values = slices.Grow(x.values[:0], snapshot.MaxSample)
+		for _, p := range points {
+			drawn := p[axis] - origin
+			x.values, e.rounding = append(x.values, p[axis]), max(e.rounding, math.Abs(float64(float32(drawn))-drawn))
 		}
-	}
-	e := extent{sampled: len(x.axes[0])}
-	for i, values := range x.axes {
-		if len(values) == 0 {
-			break
-		}
-		slices.Sort(values)
-		trim := len(values) / 50
-		e.lo[i] = float64(values[trim])
-		e.size[i] = float64(values[len(values)-1-trim]) - e.lo[i]
+		slices.Sort(x.values)
+		trim := len(points) / 50
+		e.lo[axis] = x.values[trim]
+		e.size[axis] = x.values[len(points)-1-trim] - e.lo[axis]
 	}
 	return e
 }
@@ -52,6 +53,12 @@ func (e extent) width() float64 { return max(e.size[0], e.size[1], e.size[2]) }
 
 // dimensionsOf returns 2 or 3.
 func dimensionsOf(position *snapshot.Position, e extent) (dimensions int, reason string) {
+	for other := range position.All() {
+		if other.Vector == nil || other.Vector.Dims == 3 {
+			position = other // the first that may have a Z decides
+			break
+		}
+	}
 	switch {
 	case position == nil:
 		return 3, "there is no position to judge by"
@@ -65,8 +72,10 @@ func dimensionsOf(position *snapshot.Position, e extent) (dimensions int, reason
 }
 
 // upOf returns the way up.
-func upOf(flat bool, e extent) (up drawq.Axis, reason string) {
+func upOf(position *snapshot.Position, flat bool, e extent) (up drawq.Axis, reason string) {
 	switch {
+	case flat && position != nil && position.Convention == types.Geographic:
+		return drawq.YUp, "north is up, as on a map"
 	case flat && e.lo[0] >= 0 && e.lo[1] >= 0:
 		return drawq.YDown, "coordinates are not negative, as on a screen or a grid"
 	case flat:
@@ -93,6 +102,10 @@ func unitOf(e extent) (unit float32, reason string) {
 			round = step.value
 		}
 	}
-	width, _ := strconv.ParseFloat(strconv.FormatFloat(e.width(), 'g', 3, 64), 64)
-	return float32(round * power), fmt.Sprintf("the entities span about %v units, taken as 100 m", width)
+	return float32(round * power), fmt.Sprintf("the entities span about %v units, taken as 100 m", significant(e.width(), 3))
+}
+
+func significant(x float64, digits int) float64 {
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return x
 }

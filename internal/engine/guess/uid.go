@@ -7,14 +7,15 @@ import (
 
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // guessUID takes the integer that is named most like an ID and whose sampled values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
-	g.UID, g.Reasons.UID = spec.Field{}, "no integer is named like an ID"
+	g.UID, g.Reasons.UID, g.Warnings.RepeatedUID = spec.Field{}, "no integer is named like an ID", ""
 	drawable := s.Entities
 	if s.Position != nil {
-		drawable = s.Holders(s.Position.Component)
+		drawable = s.Placed()
 	}
 	for i, c := range candidates(s, scoreUID, math.MaxInt) {
 		number, err := snapshot.NewNumber(c.field)
@@ -30,7 +31,7 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		}
 		switch {
 		case repeat == noRepeat && enough:
-			g.UID, g.Reasons.UID = c.guess(), fmt.Sprintf("it is named like an ID, and %d sampled values all differ", len(g.keys))
+			g.UID, g.Reasons.UID = c.guess(), allDiffer(len(g.keys))
 			return
 		case i > 0:
 		case repeat == noRepeat:
@@ -53,7 +54,7 @@ const (
 // findRepeat samples a number into g.keys, and stops at the first value that is there already.
 func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repeat {
 	g.keys = g.keys[:0]
-	for table, row := range sample(s, number.Component) {
+	for table, row := range s.Sample(number.Component.In) {
 		key, _ := number.Key(s.Column(table, number.Component), row)
 		switch at, found := slices.BinarySearch(g.keys, key); {
 		case !found:
@@ -65,6 +66,33 @@ func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repe
 		}
 	}
 	return noRepeat
+}
+
+// checkUID samples the guessed UID again, and reports whether it still tells most entities apart.
+// A few repeats only earn a warning: they may be the very fault that is being looked for.
+func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
+	if !g.UID.Found {
+		return false
+	}
+	g.keys = slices.Grow(g.keys[:0], snapshot.MaxSample)
+	for table, row := range s.Sample(s.UID.Component.In) {
+		key, _ := s.UID.Key(s.Column(table, s.UID.Component), row)
+		g.keys = append(g.keys, key)
+	}
+	slices.Sort(g.keys)
+	sampled, distinct := len(g.keys), len(slices.Compact(g.keys))
+	switch warned := g.Warnings.RepeatedUID != ""; {
+	case distinct < sampled && !warned:
+		g.Reasons.UID = "it is named like an ID, though some of its values now repeat"
+		g.Warnings.RepeatedUID = printable.Clean(fmt.Sprintf("%s was guessed to be the UID, but some of its values now repeat; declare one with WithUID, or use WithoutUID", s.UID))
+	case distinct == sampled && warned:
+		g.Reasons.UID, g.Warnings.RepeatedUID = allDiffer(sampled), ""
+	}
+	return 2*distinct > sampled || sampled == 0
+}
+
+func allDiffer(sampled int) string {
+	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
 }
 
 // idsAssigned reports whether a field that was passed over for its placeholders has lost them.

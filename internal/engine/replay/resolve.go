@@ -68,7 +68,7 @@ func (w *world) resolve(v view) error {
 		}
 	}
 	w.guesses = overridden(w.defined.Guesses[v.guesses], &w.options.Spec)
-	for _, guess := range []spec.Field{w.guesses.Position, w.guesses.UID} {
+	for _, guess := range append([]spec.Field{w.guesses.Position, w.guesses.UID}, w.guesses.OtherPositions[:]...) {
 		if guess.Found && int(guess.Component) >= len(schema.Components) {
 			return fmt.Errorf("%w: there is no component %d", tape.ErrDamaged, guess.Component)
 		}
@@ -109,15 +109,20 @@ func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
 			catalog.Announced = append(catalog.Announced, goTypes.Of(goType))
 		}
 	}
-	if w.options.Spec.Position.Computed && !w.defined.World.Spec.Position.Computed {
+	given, saved := &w.options.Spec, &w.defined.World.Spec
+	if given.Position.Computed && !saved.Position.Computed {
 		return nil, errors.New("WithPositionFunc must be given where the world is recorded")
 	}
-	return snapshot.NewSchema(catalog, merged(w.defined.World.Spec, &w.options.Spec, stored), nil)
+	computed := func(p spec.Position) bool { return p.Computed }
+	if slices.ContainsFunc(given.ExtraPositions, computed) && !slices.ContainsFunc(saved.ExtraPositions, computed) {
+		return nil, errors.New("WithExtraPositionFunc must be given where the world is recorded")
+	}
+	return snapshot.NewSchema(catalog, merged(*saved, given, stored), nil)
 }
 
 // merged returns the recording's declarations with others added. Those of the same name are replaced.
 func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
-	before := len(s.Rows) + len(s.Layers)
+	before := len(s.Rows) + len(s.Layers) + len(s.ExtraPositions)
 	s.Rows, s.Layers, s.Enums = slices.Clone(s.Rows), slices.Clone(s.Layers), slices.Concat(s.Enums, given.Enums)
 	for _, row := range given.Rows {
 		s.Rows = put(s.Rows, row, func(other spec.Row) bool { return other.Key == row.Key })
@@ -129,6 +134,12 @@ func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
 		}
 		s.Layers = put(s.Layers, layer, func(other spec.Layer) bool { return strings.EqualFold(other.Name, layer.Name) })
 	}
+	for _, position := range given.ExtraPositions {
+		if !position.Computed && !slices.Contains(s.ExtraPositions, position) {
+			s.ExtraPositions = append(slices.Clip(s.ExtraPositions), position)
+		}
+	}
+	s.Space.Origin = cmp.Or(given.Space.Origin, s.Space.Origin)
 	names := map[string]string{}
 	maps.Copy(names, s.DisplayNames)
 	maps.Copy(names, given.DisplayNames)
@@ -140,7 +151,7 @@ func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
 	if given.UID != "" || given.NoUID {
 		s.UID, s.NoUID = given.UID, given.NoUID
 	}
-	if len(s.Rows)+len(s.Layers) > before || s.Position != old.Position || s.UID != old.UID || s.Anchor != old.Anchor {
+	if len(s.Rows)+len(s.Layers)+len(s.ExtraPositions) > before || s.Position != old.Position || s.UID != old.UID || s.Anchor != old.Anchor {
 		// What is new may name any type that the world has.
 		s.Known = spec.Known{Components: len(stored.Components), Resources: len(stored.Resources)}
 	}
@@ -159,9 +170,10 @@ func put[T any](list []T, value T, replaces func(T) bool) []T {
 func overridden(g spec.Guesses, given *spec.Spec) spec.Guesses {
 	if given.Position.Path != "" {
 		g.Position, g.Reasons.Position = spec.Field{}, ""
+		clear(g.OtherPositions[:])
 	}
 	if given.UID != "" || given.NoUID {
-		g.UID, g.Reasons.UID = spec.Field{}, ""
+		g.UID, g.Reasons.UID, g.Warnings.RepeatedUID = spec.Field{}, "", ""
 	}
 	if given.Space.Dimensions != 0 {
 		g.Space.Flat, g.Reasons.Dimensions = given.Space.Dimensions == 2, ""
@@ -171,6 +183,9 @@ func overridden(g spec.Guesses, given *spec.Spec) spec.Guesses {
 	}
 	if given.Space.Unit != 0 {
 		g.Space.Unit, g.Reasons.Unit = given.Space.Unit, ""
+	}
+	if origin := given.Space.Origin; origin != [3]float64{} && origin != g.Space.Origin {
+		g.Space.Origin, g.Warnings.LostDetail = origin, ""
 	}
 	g.Space.LeftHanded = g.Space.LeftHanded || given.Space.LeftHanded
 	return g

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -11,6 +12,7 @@ import (
 // Category is the entities that have some components and lack others.
 type Category struct {
 	Key, DisplayName string
+	Aliases          []string
 	// Index is its place among the schema's Categories.
 	Index         int
 	With, Without []*Component
@@ -48,18 +50,22 @@ func (c *Category) admits(has func(*Component) bool) bool {
 	return true
 }
 
-// CategoryNamed finds a category by its exact key, or else ignoring letter case and surrounding
-// spaces. It returns nil if there is none.
+// CategoryNamed finds a category by its exact key, or else by a key or an alias, ignoring letter case
+// and surrounding spaces. It returns nil if there is none.
 func (s *Schema) CategoryNamed(name string) (found *Category) {
 	for _, c := range s.Categories {
 		if c.Key == name {
 			return c
 		}
-		if found == nil && strings.EqualFold(c.Key, strings.TrimSpace(name)) {
+		if found == nil && c.answersTo(strings.TrimSpace(name)) {
 			found = c
 		}
 	}
 	return found
+}
+
+func (c *Category) answersTo(name string) bool {
+	return strings.EqualFold(c.Key, name) || slices.ContainsFunc(c.Aliases, func(alias string) bool { return strings.EqualFold(alias, name) })
 }
 
 // FindCategory is CategoryNamed with an error that suggests other keys.

@@ -3,13 +3,14 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // declare resolves the spec. Enums go first, since they change the types that all else refers to.
-func (s *Schema) declare(position PositionFunc) error {
+func (s *Schema) declare(positions []PositionFunc) error {
 	for _, implied := range []bool{false, true} {
 		for _, enum := range s.Spec.Enums {
 			if enum.Implied != implied {
@@ -20,7 +21,7 @@ func (s *Schema) declare(position PositionFunc) error {
 			}
 		}
 	}
-	if err := s.declarePosition(position); err != nil {
+	if err := s.declarePositions(positions); err != nil {
 		return fmt.Errorf("position: %w", err)
 	}
 	if err := s.declareUID(); err != nil {
@@ -51,25 +52,42 @@ func (s *Schema) declareEnum(enum spec.Enum) error {
 	return nil
 }
 
-func (s *Schema) declarePosition(compute PositionFunc) (err error) {
-	switch position := s.Spec.Position; {
-	case position.Computed:
-		c := s.announced[position.From]
-		s.declared.Position = &Position{Component: c, compute: compute}
-		if recording := s.Catalog.Recording; recording != nil {
-			if s.declared.Position, err = recording.recordedPosition(c); err != nil {
-				return err
-			}
-		}
-		s.declared.Position.Name = "a function of " + c.Name
-	case position.Path != "":
-		if s.declared.Position, err = resolve(s, position.Path, NewPosition); err != nil {
+// declarePositions takes no functions for a recording.
+func (s *Schema) declarePositions(functions []PositionFunc) error {
+	for i, declared := range s.Spec.Positions() {
+		p, err := s.newPosition(declared)
+		if err != nil {
 			return err
 		}
-		return s.refuseResource(s.declared.Position.Component)
+		if i < len(functions) {
+			p.compute = functions[i]
+		}
+		s.positions = append(s.positions, p)
 	}
+	s.declared.Position = listOf(s.positions, s.Spec.Space.Origin)
 	return nil
 }
+
+func (s *Schema) newPosition(declared spec.Position) (p *Position, err error) {
+	if !declared.Computed {
+		if p, err = resolve(s, declared.Path, NewPosition); err != nil {
+			return nil, err
+		}
+		return p, s.refuseResource(p.Component)
+	}
+	c := s.announced[declared.From]
+	p = &Position{Component: c}
+	if recording := s.Catalog.Recording; recording != nil {
+		if p, err = recording.recordedPosition(c); err != nil {
+			return nil, err
+		}
+	}
+	p.Name, p.Computed = "a function of "+c.Name, true
+	return p, nil
+}
+
+// DeclaredPosition returns the list of those that were not guessed.
+func (s *Schema) DeclaredPosition() *Position { return s.declared.Position }
 
 func (s *Schema) declareUID() error {
 	if s.Spec.UID == "" {
@@ -96,15 +114,32 @@ func (s *Schema) refuseResource(c *Component) error {
 // BasicsWith returns the declared basics, completed by guesses.
 func (s *Schema) BasicsWith(guesses *spec.Guesses) (Basics, error) {
 	basics := s.declared
-	basics.Space = guesses.Space
-	var positionErr, uidErr error
+	basics.Space, basics.Warnings = guesses.Space, guesses.Warnings
+	var err error
 	if guesses.Position.Found {
-		basics.Position, positionErr = resolveGuess(s, guesses.Position, NewPosition)
+		if basics.Position, err = s.positionsWith(guesses); err != nil {
+			return basics, err
+		}
 	}
 	if guesses.UID.Found {
-		basics.UID, uidErr = resolveGuess(s, guesses.UID, NewNumber)
+		basics.UID, err = resolveGuess(s, guesses.UID, NewNumber)
 	}
-	return basics, errors.Join(positionErr, uidErr)
+	return basics, err
+}
+
+// positionsWith lists the best guess, the extra positions that were declared, and the other guesses.
+func (s *Schema) positionsWith(guesses *spec.Guesses) (*Position, error) {
+	var guessed []*Position
+	for _, guess := range append([]spec.Field{guesses.Position}, guesses.OtherPositions[:]...) {
+		if guess.Found {
+			p, err := resolveGuess(s, guess, NewPosition)
+			if err != nil {
+				return nil, err
+			}
+			guessed = append(guessed, p)
+		}
+	}
+	return listOf(slices.Insert(guessed, 1, s.positions...), s.Spec.Space.Origin), nil
 }
 
 func resolveGuess[T any](s *Schema, guess spec.Field, reader func(Field) (*T, error)) (*T, error) {

@@ -15,7 +15,7 @@ type Recording struct {
 	Converter *types.Converter
 	// EntityType is the full name of the ECS's entity value.
 	EntityType string
-	// Positions has, as the column of the component in Positioned, the Points that a function gave.
+	// Positions has, as the column of a component in Positioned, the Points that a function gave.
 	Positions  ecs.Storage
 	Positioned ecs.Mask
 	Point      *types.Type
@@ -25,13 +25,8 @@ type Recording struct {
 func (r *Recording) recordedPosition(of *Component) (*Position, error) {
 	points := *of
 	points.Type, points.stride, points.storage = r.Point, r.Point.Size, r.Positions
-	points.Registered = of.Registered && !of.Resource && r.Positioned == maskOf(of.ID)
+	points.Registered = of.Registered && !of.Resource && r.Positioned.Has(of.ID)
 	return NewPosition(Field{&points, types.Path{Type: r.Point}})
-}
-
-func maskOf(id ecs.ID) (mask ecs.Mask) {
-	mask.Set(id)
-	return mask
 }
 
 // OfGoType returns the component or resource of a Go type, or nil. Recorded ones go by name.

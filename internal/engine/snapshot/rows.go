@@ -76,7 +76,7 @@ func (b *rowBuilder) addCategory(row spec.Row) (err error) {
 	case len(b.Categories) == maxCategories:
 		return fmt.Errorf("over the limit of %d categories", maxCategories)
 	}
-	c := &Category{Key: row.Key, DisplayName: b.displayName(row), Index: len(b.Categories)}
+	c := &Category{Key: row.Key, Aliases: row.Aliases, DisplayName: b.displayName(row), Index: len(b.Categories)}
 	if c.With, err = b.lookUpAll(row.With); err != nil {
 		return err
 	}
@@ -140,7 +140,11 @@ func (b *rowBuilder) addRow(row spec.Row) error {
 }
 
 func (b *rowBuilder) displayName(row spec.Row) string {
-	return cmp.Or(b.Spec.DisplayNames[row.Key], row.DisplayName, row.Key)
+	name := b.Spec.DisplayNames[row.Key]
+	for _, alias := range row.Aliases {
+		name = cmp.Or(b.Spec.DisplayNames[alias], name)
+	}
+	return cmp.Or(name, row.DisplayName, row.Key)
 }
 
 func (b *rowBuilder) addState(row spec.Row) (index int, err error) {
@@ -219,6 +223,14 @@ func (b *rowBuilder) checkKeys() error {
 			return fmt.Errorf("two rows have the key %q", row.Key)
 		}
 		keys[row.Key] = true
+	}
+	for _, c := range b.Categories {
+		for _, alias := range c.Aliases {
+			if alias == "" || alias != strings.TrimSpace(alias) || alias == spec.All || keys[alias] {
+				return fmt.Errorf("category %q: the alias %q is empty, has spaces around it, or is taken", c.Key, alias)
+			}
+			keys[alias] = true
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.Spec.DisplayNames)) {
 		if !keys[key] && !b.automatic() {

@@ -34,6 +34,7 @@ type Schema struct {
 	spellings  map[string][]spelling // by lower case
 	scope      spec.Known            // the types that names refer to
 	declared   Basics
+	positions  []*Position // as in Spec.Positions
 }
 
 // Component is a type of component or of resource.
@@ -66,7 +67,7 @@ type Catalog struct {
 }
 
 // NewSchema resolves declarations against a world's types.
-func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Schema, error) {
+func NewSchema(catalog Catalog, declared *spec.Spec, positions []PositionFunc) (*Schema, error) {
 	s := &Schema{Catalog: catalog, Spec: declared, byGoType: map[reflect.Type]*Component{}, byFullName: map[string]*Component{}, scope: declared.Known}
 	for id, t := range catalog.Components {
 		s.Components = append(s.Components, &Component{Type: t, ID: ecs.ID(id), Registered: true, Relation: catalog.Relations[id]})
@@ -97,7 +98,7 @@ func NewSchema(catalog Catalog, declared *spec.Spec, position PositionFunc) (*Sc
 	}
 	s.chooseNames()
 
-	err := s.declare(position)
+	err := s.declare(positions)
 	s.scope = s.Known()
 	return s, err
 }

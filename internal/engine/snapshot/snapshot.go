@@ -18,6 +18,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 // Snapshot is a world at one tick.
@@ -33,9 +34,10 @@ type Snapshot struct {
 
 // Basics is what is guessed unless it was declared.
 type Basics struct {
-	Position *Position // nil: nothing can be drawn
+	Position *Position // the first of a list; nil: nothing can be drawn
 	UID      *Number   // nil: entities go by their index
 	Space    drawq.Space
+	Warnings spec.Warnings
 }
 
 // Run is a stretch of tables that have the same components, and differ only in the targets of

@@ -26,8 +26,8 @@ type Source struct {
 // Code is the declarations that are Go types and functions, and so cannot be in a spec.
 type Code struct {
 	Announced, Open, Closed []reflect.Type
-	// Position is nil unless the spec says that there is one.
-	Position PositionFunc
+	// Positions has the function of each of the spec's Positions, or nil for a path.
+	Positions []PositionFunc
 }
 
 // NewSource resolves the declarations against the types that the world has now, and those announced.
@@ -78,7 +78,7 @@ func (s *Source) newSchema() (*Schema, error) {
 	for _, t := range s.code.Announced {
 		all.Announced = append(all.Announced, s.types.Of(t))
 	}
-	return NewSchema(all, s.spec, s.code.Position)
+	return NewSchema(all, s.spec, s.code.Positions)
 }
 
 // Take lists the world's tables, which makes earlier snapshots void. The Basics are those

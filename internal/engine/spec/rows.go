@@ -24,7 +24,9 @@ type Row struct {
 	// Category is the key of the one that a state is part of, or that holds a pool's objects.
 	Category string `json:"category,omitzero"`
 
-	// The rest is for a category. Hosted is a field path; the lists hold names of components.
+	// The rest is for a category. Hosted is a field path; Aliases are other keys, and the other
+	// lists hold names of components.
+	Aliases []string `json:"aliases,omitzero"`
 	With    []string `json:"with,omitzero"`
 	Without []string `json:"without,omitzero"`
 	Picker  []string `json:"picker,omitzero"`

@@ -14,6 +14,8 @@ type Spec struct {
 	Known Known `json:"known,omitzero"`
 
 	Position Position `json:"position,omitzero"`
+	// ExtraPositions are for entities that lack that one. Each uses the first that it has.
+	ExtraPositions []Position `json:"extra_positions,omitzero"`
 	// UID and Anchor are field paths, or empty. With NoUID, none is guessed either.
 	UID    string `json:"uid,omitzero"`
 	Anchor string `json:"anchor,omitzero"`
@@ -49,6 +51,14 @@ type Position struct {
 // Declared reports whether there is no need to guess.
 func (p Position) Declared() bool { return p.Path != "" || p.Computed }
 
+// Positions returns those that are declared, in order.
+func (s *Spec) Positions() []Position {
+	if s.Position.Declared() {
+		return append([]Position{s.Position}, s.ExtraPositions...)
+	}
+	return s.ExtraPositions
+}
+
 // Space is what was declared of a [drawq.Space]. A zero Dimensions or Unit is left to be guessed.
 type Space struct {
 	Dimensions int        `json:"dimensions,omitzero"`
@@ -56,6 +66,7 @@ type Space struct {
 	HasUp      bool       `json:"has_up,omitzero"`
 	LeftHanded bool       `json:"left_handed,omitzero"`
 	Unit       float32    `json:"unit,omitzero"`
+	Origin     [3]float64 `json:"origin,omitzero"`
 }
 
 // Enum names the values 0, 1, 2 and so on of an integer field.

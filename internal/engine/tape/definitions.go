@@ -62,8 +62,8 @@ type Schema struct {
 	Components []int `json:"components"`
 	Resources  []int `json:"resources"`
 	Announced  []int `json:"announced"`
-	// Relations is the components that are relations, and Positioned the one that a function took
-	// the position from, if there is one.
+	// Relations is the components that are relations, and Positioned those that functions took
+	// positions from.
 	Relations  ecs.Mask `json:"relations"`
 	Positioned ecs.Mask `json:"positioned"`
 	// Pools lists the rows whose churn is in each State.
@@ -129,8 +129,8 @@ func (d *Definitions) Check() error {
 		return errors.New("it does not describe its world")
 	}
 	declared := &d.World.Spec
-	if max(len(declared.Rows), len(declared.Layers), len(declared.Enums)) > maxDeclarations {
-		return fmt.Errorf("its rows, layers or enums are over the limit of %d", maxDeclarations)
+	if max(len(declared.Rows), len(declared.Layers), len(declared.Enums), len(declared.ExtraPositions)) > maxDeclarations {
+		return fmt.Errorf("its rows, layers, enums or positions are over the limit of %d", maxDeclarations)
 	}
 	announced, err := announcedIn(declared)
 	if err != nil {
@@ -164,8 +164,10 @@ func announcedIn(declared *spec.Spec) (count int, err error) {
 		}
 	}
 	var needs []spec.Announced
-	if declared.Position.Computed {
-		needs = append(needs, declared.Position.From)
+	for _, position := range declared.Positions() {
+		if position.Computed {
+			needs = append(needs, position.From)
+		}
 	}
 	for _, layer := range declared.Layers {
 		if needs = append(needs, layer.Drawer.Needs...); layer.Drawer.Kind > spec.Typed {

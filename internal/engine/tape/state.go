@@ -173,7 +173,7 @@ type Stream struct {
 // state must have been decoded.
 func (s *State) Streams(track Track, defined *Definitions) iter.Seq[Stream] {
 	schema := &defined.Schemas[s.Schema]
-	var needs ecs.Mask
+	var needs ecs.Mask // any one of them
 	var size int64
 	switch id := track.ID(); {
 	case track == EntityTrack:
@@ -194,7 +194,7 @@ func (s *State) Streams(track Track, defined *Definitions) iter.Seq[Stream] {
 			return
 		}
 		for i := 0; size > 0 && i < len(s.bySlot); i++ {
-			if t := &s.Tables[s.bySlot[i]]; t.Mask.Contains(needs) && !yield(Stream{StartOf(track, t.Slot), size * int64(t.Len), int(s.bySlot[i])}) {
+			if t := &s.Tables[s.bySlot[i]]; (needs == ecs.Mask{} || Common(&t.Mask, &needs) > 0) && !yield(Stream{StartOf(track, t.Slot), size * int64(t.Len), int(s.bySlot[i])}) {
 				return
 			}
 		}

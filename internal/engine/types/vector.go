@@ -24,12 +24,24 @@ type Vector struct {
 // AsVector checks that a path ends at a struct with numbers X, Y and perhaps Z, in any letter
 // case, or at an array of two or three numbers, or at a pointer to either.
 func AsVector(path Path) (*Vector, error) {
-	v, whole := &Vector{}, path.Followed()
+	whole := path.Followed()
 	step, names := whole.member, []string{"X", "Y", "Z"}
 	if whole.Type.Kind == reflect.Array && whole.Type.Len <= 3 {
 		step, names = whole.element, []string{"0", "1", "2"}
 	}
+	if v := vectorOf(step, names...); v != nil {
+		return v, nil
+	}
+	return nil, fmt.Errorf("%s is not a vector: it needs numbers X and Y, or to be an array of 2 or 3 numbers", path.subject())
+}
+
+// vectorOf takes axes until a name is empty or leads to no number. It returns nil for under two.
+func vectorOf(step func(name string) (Path, error), names ...string) *Vector {
+	v := &Vector{}
 	for _, name := range names {
+		if name == "" {
+			break
+		}
 		to, err := step(name)
 		if err != nil {
 			break
@@ -42,7 +54,7 @@ func AsVector(path Path) (*Vector, error) {
 		v.Dims++
 	}
 	if v.Dims < 2 {
-		return nil, fmt.Errorf("%s is not a vector: it needs numbers X and Y, or to be an array of 2 or 3 numbers", path.subject())
+		return nil
 	}
 	v.floatSize = v.axes[0].Format.Size
 	for i, axis := range v.axes[:v.Dims] {
@@ -50,7 +62,7 @@ func AsVector(path Path) (*Vector, error) {
 			v.floatSize = 0
 		}
 	}
-	return v, nil
+	return v
 }
 
 // Axes returns the coordinates.
@@ -103,27 +115,14 @@ func pointOf[T float32 | float64](v *Vector, column ecs.Column, row int) (p draw
 	return p
 }
 
-// LoadPoints is Point for each of the first rows of a column that is present. It reports false
-// where [Vector.Floats] does.
-func (v *Vector) LoadPoints(column ecs.Column, points []drawq.Vec3) bool {
-	switch v.floatSize {
-	case 4:
-		loadPoints[float32](column, v.offsets[:v.Dims], points)
-	case 8:
-		loadPoints[float64](column, v.offsets[:v.Dims], points)
-	}
-	return v.floatSize != 0
-}
-
-func loadPoints[T float32 | float64](column ecs.Column, offsets []uintptr, points []drawq.Vec3) {
-	xs, ys := kernel.Field(column, offsets[0]), kernel.Field(column, offsets[1])
-	for row := range points {
-		points[row] = drawq.Vec3{X: float32(*kernel.At[T](xs, row)), Y: float32(*kernel.At[T](ys, row))}
-	}
-	if len(offsets) == 3 {
-		zs := kernel.Field(column, offsets[2])
-		for row := range points {
-			points[row].Z = float32(*kernel.At[T](zs, row))
+// Coordinates returns how a kernel reads the vector. It fails unless the numbers are of one format,
+// with no pointer or slice in the way.
+func (v *Vector) Coordinates() (c kernel.Coordinates, ok bool) {
+	c.Format, c.Offsets = v.axes[0].Format, v.offsets[:v.Dims]
+	for i := range v.Dims {
+		if !v.axes[i].Direct() || v.axes[i].Format != c.Format {
+			return c, false
 		}
 	}
+	return c, true
 }
