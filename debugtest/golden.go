@@ -1,6 +1,7 @@
 package debugtest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -39,8 +40,8 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 }
 
 // GoldenFrame fails the test unless a frame of shapes or overlays is the one in the file, and then
-// saves a picture of it. It compares counts, the kinds of warning, and items, whose numbers must be
-// exactly equal. With MASSDEBUG_UPDATE=1 it writes the file instead.
+// saves a picture of it. It compares counts, the kinds of warning up to [drawq.NotRecorded], and items,
+// whose numbers must be exactly equal. With MASSDEBUG_UPDATE=1 it writes the file instead.
 func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 	t.Helper()
 	if len(frame.Items)+len(frame.Categories)+len(frame.Warnings) == 0 {
@@ -86,14 +87,22 @@ func writeGolden(path, kind string, lines []string) error {
 	})
 }
 
-// readGolden returns the lines after the header, whatever line ends the checkout gave them.
+// readGolden returns the lines after the header, without what a checkout or an editor may add: a
+// byte-order mark, other line ends, blank lines, and spaces around a line. Text is quoted, so it loses none.
 func readGolden(path, kind string) ([]string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' || r == '\r' })
+	var lines []string
+	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
 	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return nil, fmt.Errorf("%s is in UTF-16, and is left alone: save it as UTF-8", path)
 	case len(lines) == 0:
 		return nil, nil
 	case lines[0] == header(kind):

@@ -47,6 +47,9 @@ func attachWithRows(t testing.TB, s *sim) *debugcore.Debugger {
 func TestVersion1FilesStillMatch(t *testing.T) {
 	t.Setenv("MASSDEBUG_UPDATE", "")
 	debugtest.GoldenFrame(t, everyShape(), "testdata/v1-frame.golden")
+	warned := everyShape()
+	warned.Warnings = append(warned.Warnings, drawq.Warning{Kind: drawq.Unplaced, Count: 1}, drawq.Warning{Kind: drawq.LostDetail}, drawq.Warning{Kind: drawq.RepeatedUID})
+	debugtest.GoldenFrame(t, warned, "testdata/v1-frame.golden")
 	debugtest.GoldenStats(t, attachWithRows(t, newSim(3)), "testdata/v1-stats.golden")
 }
 
@@ -73,6 +76,13 @@ func TestAGoldenFilesLife(t *testing.T) {
 	assert.Empty(t, check(4, "1"))
 	rewrite("\n", "\r\n")
 	assert.Empty(t, check(4, ""), "a checkout on Windows")
+	rewrite("\r\n", " \t\r\n \n  ")
+	rewrite("massdebug", "\ufeffmassdebug")
+	assert.Empty(t, check(4, ""), "a byte-order mark, and spaces around lines")
+	assert.Contains(t, check(5, ""), "differs")
+	rewrite("\ufeff", "\xff\xfe")
+	assert.Contains(t, check(4, "1"), "save it as UTF-8")
+	rewrite("\xff\xfe", "")
 
 	rewrite("stats v1", "stats v2")
 	assert.Contains(t, check(4, ""), "use a later one")
