@@ -2,6 +2,7 @@ package battle
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 )
@@ -73,6 +74,7 @@ func hostCategories() []debugcore.Category {
 	host := func(key, displayName, config string) debugcore.Category {
 		return debugcore.Category{
 			Key: key, DisplayName: displayName,
+			Aliases:   []string{strings.TrimPrefix(key, "Host.") + "Host"},
 			With:      []string{name[HostTag](), config},
 			Without:   slices.Clone(configs[:slices.Index(configs, config)]), // the first config wins
 			Active:    debugcore.Is(config+".Pooled", false),

@@ -45,10 +45,10 @@ func Vocabulary() debugcore.Option {
 // Chinese names the rows and categories of [Vocabulary] in Simplified Chinese. Keys stay the same.
 func Chinese() debugcore.Option {
 	names := map[string]string{
-		agentKey: "智能体", projectileKey: "投射物", lootKey: "掉落物",
+		agentKey: "战斗单位", projectileKey: "弹丸", lootKey: "战利品",
 		"FxEntity": "特效实体", "Obstacle": "障碍物", "Debuff": "减益效果",
 		"Host.Actor": "场景对象宿主", "Host.Fx": "特效宿主", "Host.FxCPU": "特效宿主（CPU）", soundHostKey: "音效宿主",
-		"Host.Projectile": "投射物宿主", "Host.Agent": "智能体宿主", "Host.Loot": "掉落物宿主",
+		"Host.Projectile": "弹丸宿主", "Host.Agent": "战斗单位宿主", "Host.Loot": "战利品宿主",
 		audioKey: "音频组件",
 	}
 	for _, state := range agentStates {

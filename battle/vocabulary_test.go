@@ -85,7 +85,22 @@ func TestChineseNamesEveryRow(t *testing.T) {
 		seen[row.DisplayName] = true
 	}
 	assert.Len(t, seen, 25)
-	assert.Equal(t, "投射物", w.CategoryDisplayName("Projectile"))
+	for key, want := range map[string]string{
+		"Agent": "战斗单位", "Projectile": "弹丸", "Loot": "战利品", "Host.Agent": "战斗单位宿主", "Host.Projectile": "弹丸宿主", "Host.Loot": "战利品宿主",
+	} {
+		assert.Equal(t, want, w.CategoryDisplayName(key))
+	}
+}
+
+func TestHostsAnswerToBothNames(t *testing.T) {
+	w := newWorld(t)
+	for alias, want := range map[string]string{
+		"ActorHost": "Actor Host", "FxHost": "Fx Host", "FxCPUHost": "Fx Host (CPU)", "SoundHost": "Sound Host",
+		"ProjectileHost": "Projectile Host", "AgentHost": "Agent Host", "LootHost": "Loot Host",
+	} {
+		assert.Equal(t, want, w.CategoryDisplayName(alias))
+		assert.Equal(t, w.CategoryFragmentNames("Host."+strings.TrimSuffix(alias, "Host")), w.CategoryFragmentNames(alias))
+	}
 }
 
 func TestPickerLists(t *testing.T) {
