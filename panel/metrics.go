@@ -1,0 +1,197 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/timing"
+	"github.com/massdebug/massdebug/record"
+)
+
+// maxScrapeWait bounds the parameter wait.
+const maxScrapeWait = time.Minute
+
+// serveMetrics answers a scrape by Prometheus.
+func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		w.Header().Set("Allow", "GET, HEAD")
+		fail(w, r, refuse(http.StatusMethodNotAllowed, "/metrics takes GET, not %.20s", r.Method))
+	} else if err := h.run(route{params: []string{"wait"}, serve: scrape}, w, r); err != nil {
+		fail(w, r, err)
+	}
+}
+
+// scrape asks all worlds at once, so that those that have stopped share one wait.
+func scrape(r *request) (object, error) {
+	wait, err := r.scrapeWait()
+	if err != nil {
+		return nil, err
+	}
+	worlds := r.handler.worlds()
+	if r.Form.Get("world") != "" {
+		world, err := r.world()
+		if err != nil {
+			return nil, err
+		}
+		worlds = []*debugcore.Debugger{world}
+	}
+	ctx, cancel := r.handler.bound(r.Context())
+	defer cancel()
+
+	samples := make([]worldSample, len(worlds))
+	var asking sync.WaitGroup
+	for i, world := range worlds {
+		if !isRecorded(world) {
+			// Without an answer, the world is reported as down.
+			asking.Go(func() { _ = r.handler.do(ctx, world, wait, samples[i].take) })
+		}
+	}
+	if asking.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+		return nil, errPanelClosed
+	}
+
+	var page exposition
+	for i, world := range worlds {
+		page.world = world.Name()
+		samples[i].addTo(&page)
+		addRecorder(&page, host.Of(world))
+	}
+	return nil, r.send("text/plain; version=0.0.4; charset=utf-8", page.bytes())
+}
+
+func (r *request) scrapeWait() (time.Duration, error) {
+	text := strings.TrimSpace(r.Form.Get("wait"))
+	if text == "" {
+		return r.handler.timeouts.notice, nil
+	}
+	wait, err := time.ParseDuration(text)
+	if err != nil || wait <= 0 || wait > maxScrapeWait {
+		return 0, badParam("wait", text, errors.New("want a time of up to a minute, such as 5s"))
+	}
+	return wait, nil
+}
+
+// worldSample is all that a scrape takes in Tick. Sorting and printing come afterwards.
+type worldSample struct {
+	up, paused bool
+	tick       int64
+	rows       []debugcore.Row
+	systems    []timing.Record
+	tripwires  []debugcore.TripwireStatus
+	cost       host.Cost
+}
+
+func (s *worldSample) take(d *debugcore.Debugger) {
+	rows := d.CollectStats(nil)
+	if len(rows) == 1 && rows[0].Key == "Error" && rows[0].Note != "" {
+		return // the world cannot be read
+	}
+	*s = worldSample{true, isPaused(d), d.TickNumber(), rows, host.Of(d).SystemRecords(), d.Tripwires(), host.Of(d).Cost()}
+}
+
+var (
+	upMetric     = metric{"massdebug_up", gauge, "Whether the world called Tick in time, and could be read."}
+	tickMetric   = metric{"massdebug_tick", gauge, "The tick number."}
+	pausedMetric = metric{"massdebug_paused", gauge, "Whether the world is paused."}
+
+	entitiesMetric = metric{"massdebug_entities", gauge, "The active and the pooled entities of a stats row."}
+	hostedMetric   = metric{"massdebug_hosted_objects", gauge, "The objects that the entities of a stats row hold."}
+	spawnsMetric   = metric{"massdebug_spawns", gauge, "The spawns of the last tick, from the pool or fresh."}
+
+	systemMetric = metric{"massdebug_system_seconds", summary, "A system's time in a tick. Quantiles are of the last 1,024 ticks."}
+
+	trippedMetric     = metric{"massdebug_tripwire_tripped", gauge, "Whether a tripwire has tripped."}
+	faultMetric       = metric{"massdebug_tripwire_failed", gauge, "Whether a tripwire's last check failed."}
+	tripTickMetric    = metric{"massdebug_trip_tick", gauge, "The tick at which a tripwire tripped."}
+	tripMatchesMetric = metric{"massdebug_trip_matches", gauge, "How many entities matched then."}
+
+	recordedMetric       = metric{"massdebug_recorder_ticks_total", counter, "Ticks that were recorded."}
+	skippedMetric        = metric{"massdebug_recorder_skipped_ticks_total", counter, "Ticks that were skipped, since the disk was behind."}
+	waitedMetric         = metric{"massdebug_recorder_wait_seconds_total", counter, "The part of the recorder's cost that was a wait for the disk."}
+	memoryMetric         = metric{"massdebug_recorder_memory_bytes", gauge, "The memory that the recorder holds."}
+	fileMetric           = metric{"massdebug_recorder_file_bytes", gauge, "The size of the recorder's file."}
+	recorderFailedMetric = metric{"massdebug_recorder_failed", gauge, "Whether the recorder has had a failure."}
+
+	costMetric = metric{"massdebug_cost_seconds_total", counter, "How long the debugger has held up Tick and BeginSystem."}
+)
+
+func (s *worldSample) addTo(page *exposition) {
+	if page.add(upMetric, truth(s.up)); !s.up {
+		return
+	}
+	page.add(tickMetric, float64(s.tick))
+	page.add(pausedMetric, truth(s.paused))
+	for _, row := range s.rows {
+		addRow(page, row)
+	}
+	for _, system := range s.systems {
+		addSystem(page, system)
+	}
+	for _, wire := range s.tripwires {
+		page.add(trippedMetric, truth(wire.Trip != nil), "tripwire", wire.Name)
+		if page.add(faultMetric, truth(wire.Fault != ""), "tripwire", wire.Name); wire.Trip != nil {
+			page.add(tripTickMetric, float64(wire.Trip.Tick), "tripwire", wire.Name)
+			page.add(tripMatchesMetric, float64(wire.Trip.Matched), "tripwire", wire.Name)
+		}
+	}
+	page.add(costMetric, s.cost.Tripwires.Seconds(), "part", "tripwires")
+	page.add(costMetric, s.cost.Searches.Seconds(), "part", "prev")
+	page.add(costMetric, s.cost.Viewers.Seconds(), "part", "viewers")
+}
+
+func addRow(page *exposition, row debugcore.Row) {
+	page.add(entitiesMetric, float64(row.Active), "row", row.Key, "state", "active")
+	page.add(entitiesMetric, float64(row.Pooled), "row", row.Key, "state", "pooled")
+	if row.HostedObjects.Shown {
+		page.add(hostedMetric, float64(row.HostedObjects.Value), "row", row.Key)
+	}
+	if row.FromPool.Shown {
+		page.add(spawnsMetric, float64(row.FromPool.Value), "row", row.Key, "from", "pool")
+		page.add(spawnsMetric, float64(row.Fresh.Value), "row", row.Key, "from", "fresh")
+	}
+}
+
+func addSystem(page *exposition, system timing.Record) {
+	if system.Ticks == 0 {
+		return
+	}
+	if recent := timing.Summarize([]string{system.Name}, [][]time.Duration{system.Recent})[0]; recent.Ticks > 0 {
+		page.add(systemMetric, recent.P50.Seconds(), "system", system.Name, "quantile", "0.5")
+		page.add(systemMetric, recent.P99.Seconds(), "system", system.Name, "quantile", "0.99")
+		page.add(systemMetric, recent.Max.Seconds(), "system", system.Name, "quantile", "1")
+	}
+	page.addPart(systemMetric, "_sum", system.Total.Seconds(), "system", system.Name)
+	page.addPart(systemMetric, "_count", float64(system.Ticks), "system", system.Name)
+}
+
+// addRecorder needs no Tick, so it also reports on a host that is waiting for the disk.
+func addRecorder(page *exposition, h *host.Host) {
+	if h == nil {
+		return
+	}
+	recorder, running := h.Recorder().(interface{ Status() record.Status })
+	if !running {
+		return
+	}
+	status := recorder.Status()
+	page.add(recordedMetric, float64(status.Recorded))
+	page.add(skippedMetric, float64(status.Skipped))
+	page.add(waitedMetric, status.Waited.Seconds())
+	page.add(memoryMetric, float64(status.MemoryBytes))
+	page.add(fileMetric, float64(status.FileBytes))
+	page.add(recorderFailedMetric, truth(status.Err != nil))
+	page.add(costMetric, status.Time.Seconds(), "part", "recorder")
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
