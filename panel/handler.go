@@ -105,6 +105,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, refuse(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
 	case strings.HasPrefix(r.URL.Path+"/", "/api/"):
 		h.routes.ServeHTTP(w, r)
+	case r.URL.Path == "/metrics":
+		h.serveMetrics(w, r)
 	default:
 		servePage(w, r)
 	}
