@@ -21,7 +21,7 @@ import (
 
 const program = "massdebug"
 
-var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand, &diffCommand}
+var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand, &diffCommand, &exportCommand}
 
 // usageError is a fault in what was typed.
 type usageError struct{ error }

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/massdebug/massdebug/cmd/massdebug/internal/export"
+	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/printable"
+)
+
+var exportCommand = command{
+	name: "export", operands: "FILE...", summary: "write fields as a table, in Parquet or CSV",
+	about: "Writes a row for each entity at each tick, with a column for each field. Several files make one\n" +
+		"table, whose column run tells them apart. See docs/export.md.",
+	examples: [][2]string{
+		{"run.mdrec -o run.parquet", "every component, at every tick"},
+		{"run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'", "some fields of some entities"},
+		{"sweep/*.mdrec -o sweep.parquet -every 100", "a parameter sweep, for DuckDB or Spark"},
+		{"run.mdrec -o - -fields Weather", "a resource: a row for each tick, on standard output"},
+	},
+	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
+		job := &exportJob{call: c, every: 1}
+		job.declare(flags)
+		return job.run
+	},
+}
+
+type exportJob struct {
+	*call
+	request        export.Request
+	output, format string
+	every          cli.Count
+}
+
+func (j *exportJob) declare(flags *flag.FlagSet) {
+	flags.StringVar(&j.output, "o", "", "FILE: where to write, ending in .parquet or .csv; - is standard output")
+	flags.StringVar(&j.format, "format", "", "NAME: parquet or csv, if the file's name does not say")
+	flags.Func("fields", "LIST: components, resources or fields; may be repeated (default all components)", func(list string) error {
+		names := parse.Names(list)
+		if j.request.Fields = append(j.request.Fields, names...); len(names) == 0 {
+			return errors.New("want names, such as Position,Health.Current")
+		}
+		return nil
+	})
+	flags.StringVar(&j.request.Where, "where", "", "EXPR: only the entities that match a search")
+	flags.Var(&j.every, "every", "N: only the ticks that are multiples of it")
+	runFlag(flags, &j.request.Run, "run", "N: which run of each file, if the tick numbers started again (default all)")
+	tickFlag(flags, &j.tick, "tick", "N: only this tick")
+	tickFlag(flags, &j.from, "from", "N: the first tick (default the first)")
+	tickFlag(flags, &j.to, "to", "N: the last tick (default the last)")
+}
+
+func (j *exportJob) run(files []string) error {
+	format, err := j.chooseFormat()
+	if err = cmp.Or(err, j.chooseTicks(), j.chooseFiles(files)); err != nil {
+		return err
+	}
+	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) { return export.NewPlan(j.ctx, j.request) })
+	if errors.As(err, new(export.FieldError)) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	for _, warning := range plan.Warnings {
+		j.warn("%s", warning)
+	}
+	write := func(out io.Writer) (export.Result, error) {
+		result, err := await(j.call, "exporting", func(p *progress) (export.Result, error) { return plan.Write(j.ctx, out, format, p.set) })
+		if result.Cut > 0 {
+			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead", human.Count(result.Cut), printable.CutMark)
+		}
+		return result, aroundDamage(err)
+	}
+	if j.output == "-" {
+		_, err := write(j.stdout)
+		return err
+	}
+	return j.replace(write)
+}
+
+// replace leaves any earlier file as it is, unless the export succeeds.
+func (j *exportJob) replace(write func(io.Writer) (export.Result, error)) error {
+	file, err := outfile.Create(j.output)
+	if err != nil {
+		return err
+	}
+	result, err := write(file)
+	if err != nil {
+		if file.Discard(); export.IsOutput(err) {
+			return outfile.Describe(j.output, err)
+		}
+		return err
+	}
+	if err := file.Commit(); err != nil {
+		return err
+	}
+	// Not to standard output, which the file may be.
+	_, err = fmt.Fprintf(j.stderr, "wrote %s: rows %s, columns %d, ticks %s, runs %s\n", printable.Clean(j.output),
+		human.Count(result.Rows), result.Columns, human.Count(result.Ticks), human.Count(result.Runs))
+	return err
+}
+
+func (j *exportJob) chooseFormat() (export.Format, error) {
+	formats := map[string]export.Format{"parquet": export.Parquet, "pq": export.Parquet, "csv": export.CSV}
+	tidy := func(name string) string { return strings.ToLower(strings.Trim(name, ". ")) }
+	given, isGiven := formats[tidy(j.format)]
+	named, isNamed := formats[tidy(filepath.Ext(j.output))]
+	switch {
+	case j.output == "":
+		return 0, usagef("say where to write, as in -o out.parquet or -o out.csv")
+	case j.format != "" && !isGiven:
+		return 0, usagef("there is no format %.80q; want parquet or csv", j.format)
+	case isGiven && isNamed && given != named:
+		return 0, usagef("-format %s does not go with %q", j.format, j.output)
+	case isGiven:
+		return given, nil
+	case isNamed:
+		return named, nil
+	case j.output == "-":
+		return export.CSV, nil
+	}
+	return 0, usagef("%q does not end in .parquet or .csv; rename it, or add -format", j.output)
+}
+
+func (j *exportJob) chooseTicks() error {
+	r := &j.request
+	r.From, r.To = *cmp.Or(j.tick, j.from, new(int64(math.MinInt64))), *cmp.Or(j.tick, j.to, new(int64(math.MaxInt64)))
+	switch r.Every = int64(j.every); {
+	case j.tick != nil && (j.from != nil || j.to != nil):
+		return usagef("-tick does not go with -from or -to")
+	case r.From > r.To:
+		return usagef("-from %d is after -to %d", r.From, r.To)
+	case r.Every < 1:
+		return usagef("-every takes 1 or more, not %d", r.Every)
+	}
+	return nil
+}
+
+func (j *exportJob) chooseFiles(files []string) error {
+	seen := map[string]bool{}
+	for _, path := range files {
+		switch clean := filepath.Clean(path); {
+		case j.output != "-" && outfile.Same(path, j.output):
+			return usagef("-o would replace the recording %q", path)
+		case seen[clean]:
+			return usagef("%q is named twice", path)
+		default:
+			seen[clean] = true
+		}
+	}
+	j.request.Files = files
+	return nil
+}
