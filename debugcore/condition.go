@@ -20,7 +20,8 @@ func Has(component string) Condition {
 	return Condition{spec: spec.Condition{Test: spec.Has, Path: component}}
 }
 
-// Is holds where a bool or integer field equals value, which may also be one of its enum names.
+// Is holds where a bool, integer or string field equals value. For an integer that may also be one
+// of its enum names.
 func Is(path string, value any) Condition {
 	c := spec.Condition{Test: spec.IsValue, Path: path}
 	switch v := reflect.ValueOf(value); {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
@@ -56,6 +57,9 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // A comparison on a component that an entity lacks is false. A fault in the expression is a
 // [*SearchError]. The whole language is in docs/search.md.
 //
+// On a live world, call a search of the previous tick after [Debugger.Tick]. The first call only
+// starts to keep the values that it names, and says so in LeftOut.
+//
 // An expression is compiled once; running it again allocates nothing. The list belongs to the
 // debugger, and is valid until the next call of Find.
 func (d *Debugger) Find(where string, limit int) (Matches, error) {
@@ -99,10 +103,15 @@ func (d *Debugger) filter(where string) (scan.Filter, error) {
 	return program, nil
 }
 
-// exportError gives a fault in an expression the type that users can ask for.
+// exportError gives a fault in an expression the type that users can ask for. It keeps any words in
+// front of it.
 func exportError(err error) error {
-	if fault, ok := errors.AsType[*search.Error](err); ok {
-		return (*SearchError)(fault)
+	fault, ok := errors.AsType[*search.Error](err)
+	if !ok {
+		return err
 	}
-	return err
+	if context, found := strings.CutSuffix(err.Error(), fault.Error()); found && context != "" {
+		return fmt.Errorf("%s%w", context, (*SearchError)(fault))
+	}
+	return (*SearchError)(fault)
 }

@@ -3,16 +3,13 @@ package debugcore
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/printable"
 )
@@ -64,7 +61,10 @@ func (d *Debugger) Select(q Query) (Table, error) {
 		if err := q.check(); err != nil {
 			return Table{}, err
 		}
-		program, err := d.reader.Program(cmp.Or(strings.TrimSpace(q.Where), "true"))
+		if strings.TrimSpace(q.Where) == "" {
+			q.Where = "true"
+		}
+		program, err := d.reader.Program(q.Where)
 		if err != nil {
 			return Table{}, exportError(err)
 		}
@@ -145,12 +145,9 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 	} else if program, err := d.reader.Value(name); err != nil {
 		return err
 	} else {
-		for _, hit := range hits {
-			var value inspect.Value
-			if number, has := program.ValueAt(s, d.reader.Driver, hit); has {
-				value = inspect.Value{Type: "float64", Text: numberText(number, program.Unit())}
-			}
-			values = append(values, value)
+		values = inspect.Computed(s, d.reader.Driver, program, hits)
+		if program.LacksPrevious() {
+			t.LeftOut = cmp.Or(t.LeftOut, noPreviousColumn)
 		}
 	}
 	t.Columns = append(t.Columns, printable.Clean(name))
@@ -161,15 +158,7 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 	return nil
 }
 
-func numberText(number float64, unit search.Unit) string {
-	switch {
-	case unit == search.Nanoseconds && math.Abs(number) < math.MaxInt64:
-		return time.Duration(number).String()
-	case unit == search.UnixSeconds:
-		return time.UnixMilli(int64(math.Round(number * 1000))).UTC().Format(time.RFC3339Nano)
-	}
-	return string(types.AppendFloat(nil, number, 8))
-}
+const noPreviousColumn = "a column is empty, as there is no previous tick; a live world keeps one from now on"
 
 // String returns an aligned table, or for a search of the world a line for each value.
 func (t Table) String() string {

@@ -59,12 +59,15 @@ func (d *Debugger) Summarize(category, value string) (Summary, error) {
 			return Summary{}, exportError(err)
 		}
 		var filter scan.Filter
+		lacksPrevious := program.LacksPrevious()
 		if where != "" {
-			if filter, err = d.reader.Program(where); err != nil {
+			condition, err := d.reader.Program(where)
+			if err != nil {
 				return Summary{}, fmt.Errorf("after where: %w", exportError(err))
 			}
+			filter, lacksPrevious = condition, lacksPrevious || condition.LacksPrevious()
 		}
-		if program.LacksPrevious() {
+		if lacksPrevious {
 			return Summary{}, errors.New(noPrevious)
 		}
 		found, err := search.Summarize(s, d.reader.Driver, category, filter, program)

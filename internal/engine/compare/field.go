@@ -36,8 +36,8 @@ func (h *FieldHasher) AddColumn(b *scan.Block, sums []uint64, t *types.Type, col
 	}
 }
 
-// HashText returns the same for equal strings, of whatever type.
-func HashText(text string) uint64 { return maphash.String(textSeed, text) }
+// HashText returns the same for equal text, of whatever type.
+func HashText(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
 
 var textSeed = maphash.MakeSeed()
 

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"encoding/binary"
 	"math"
 	"reflect"
 
@@ -56,6 +57,9 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 		return scramble(uint64(v.Time().Unix())) + uint64(v.Time().Nanosecond())
 	case t.Kind == reflect.String:
 		return h.hashText(v)
+	case t.Standard == types.IP && v.Address().IsValid(): // of 4 bytes or 16
+		address := v.Address().As16()
+		return scramble(binary.LittleEndian.Uint64(address[:])) + binary.LittleEndian.Uint64(address[8:])
 	case t.Kind == reflect.Array:
 		return h.hashList(p.elem, v, depth)
 	case t.IsScalar(): // in a type that the other world stores differently

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -74,42 +72,20 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (r Rules, 
 
 func cannotSkip(text string, err error) error { return fmt.Errorf("cannot skip %.80q: %w", text, err) }
 
-// isUnregistered goes by the text, which is all that a search's error keeps of its cause.
-func isUnregistered(err error) bool {
-	return err != nil && strings.Contains(err.Error(), snapshot.ErrNotRegistered.Error())
-}
+func isUnregistered(err error) bool { return errors.Is(err, snapshot.ErrNotRegistered) }
 
 // withoutUnregistered puts false in place of each test in a search that names an unregistered type,
 // since no entity has that. It returns the errors of those tests, and nil for each other.
 func withoutUnregistered(schema *snapshot.Schema, text string) (rest string, unknown []error) {
-	files := token.NewFileSet()
-	tree, err := parser.ParseExprFrom(files, "", text, parser.SkipObjectResolution)
-	if err != nil {
-		return text, nil
-	}
 	done := 0
-	ast.Inspect(tree, func(node ast.Node) bool {
-		switch e := node.(type) {
-		case nil, *ast.ParenExpr:
-			return true
-		case *ast.UnaryExpr:
-			if e.Op == token.NOT {
-				return true
-			}
-		case *ast.BinaryExpr:
-			if e.Op == token.LAND || e.Op == token.LOR {
-				return true
-			}
-		}
-		start, end := files.Position(node.Pos()).Offset, files.Position(node.End()).Offset
+	for _, test := range search.Tests(text) {
 		// With blanks in front, an error has its column in the whole text.
-		_, err := search.Compile(schema, strings.Repeat(" ", start)+text[start:end], 1)
+		_, err := search.Compile(schema, strings.Repeat(" ", utf8.RuneCountInString(text[:test.Start]))+text[test.Start:test.End], 1)
 		if unknown = append(unknown, nil); isUnregistered(err) {
-			rest, done = rest+text[done:start]+"false", end
+			rest, done = rest+text[done:test.Start]+"false", test.End
 			unknown[len(unknown)-1] = cannotSkip(text, err)
 		}
-		return false
-	})
+	}
 	return rest + text[done:], unknown
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"math"
+	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -36,7 +37,8 @@ type onset struct {
 // alone, for which no system is to blame.
 func (r *Reader) startTracing(wire *Tripwire) {
 	clear(wire.onsets.current)
-	if wire.onsets.step, wire.onsets.cut = 0, false; wire.EachSystem && wire.hasKept {
+	hasKept := func(w *watched) bool { return w.wire == wire && w.hasKept }
+	if wire.onsets.step, wire.onsets.cut = 0, false; wire.EachSystem && slices.ContainsFunc(r.watched, hasKept) {
 		r.trace(wire, 0)
 	}
 }

@@ -13,9 +13,10 @@ const (
 	// A reader keeps the previous tick for its latest maxWatched expressions that need it, until
 	// they have not been asked for in watchedTicks.
 	maxWatched, watchedTicks = 16, 1000
-	// viewerMemory is what all of the viewers' expressions and tripwires may keep.
-	viewerMemory = 1 << 30
 )
+
+// viewerMemory is what all of the viewers' expressions and tripwires may keep. Tests lower it.
+var viewerMemory int64 = 1 << 30
 
 // watched is an expression whose values are kept from tick to tick.
 type watched struct {
@@ -27,6 +28,8 @@ type watched struct {
 	// asked is the count of ticks when it was last used, and viewer who asked, if not the host.
 	asked  int64
 	viewer *Viewer
+	// wire is set in the tripwires' reader, which has nothing else.
+	wire *Tripwire
 }
 
 // Program returns a search, prepared for the current pass.
@@ -50,7 +53,7 @@ func (r *Reader) prepared(key programKey) (*search.Program, error) {
 		return program, r.preparePast(program, r.watch(key))
 	}
 	w := r.watch(key)
-	if !w.hasKept {
+	if !w.hasKept || r.Host.TickNumber() < w.kept {
 		r.watching, r.Host.watching = true, true
 		return program, r.keep(program, w)
 	}
@@ -66,15 +69,27 @@ func (h *Host) sinceTick() previous.When {
 }
 
 func (r *Reader) watch(key programKey) *watched {
-	w := &watched{key: key}
+	var w *watched
 	if i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.key.text == key.text && w.key.isValue == key.isValue }); i >= 0 {
 		w = r.watched[i]
 		r.watched = slices.Delete(r.watched, i, i+1)
-	} else if len(r.watched) == maxWatched {
-		r.watched = slices.Delete(r.watched, 0, 1)
+	} else if w = new(watched); len(r.watched) == maxWatched {
+		oldest := r.watched[0]
+		r.forget(func(old *watched) bool { return old == oldest })
 	}
-	w.asked, w.viewer, r.watched = r.Host.ticks, r.Host.viewer, append(r.watched, w)
+	w.key, w.asked, w.viewer, r.watched = key, r.Host.ticks, r.Host.viewer, append(r.watched, w)
 	return w
+}
+
+// forget stops keeping some expressions. It empties their memory, to which a cached program may point.
+func (r *Reader) forget(which func(*watched) bool) {
+	r.watched = slices.DeleteFunc(r.watched, func(w *watched) bool {
+		if !which(w) {
+			return false
+		}
+		w.memory = previous.Memory{}
+		return true
+	})
 }
 
 func (r *Reader) prepare(program *search.Program, w *watched, when previous.When) error {
@@ -85,17 +100,23 @@ func (r *Reader) prepare(program *search.Program, w *watched, when previous.When
 }
 
 func (h *Host) viewersKeep() (bytes int64) {
-	for _, wire := range h.tripwires.list {
-		if wire.viewer != nil {
-			bytes += wire.watched.memory.Bytes()
-		}
-	}
-	if r := h.viewers.reader.Load(); r != nil {
-		for _, w := range r.watched {
-			bytes += w.memory.Bytes()
+	for _, r := range [...]*Reader{h.tripwires.reader.Load(), h.viewers.reader.Load()} {
+		for i := 0; r != nil && i < len(r.watched); i++ {
+			if r.watched[i].viewer != nil {
+				bytes += r.watched[i].memory.Bytes()
+			}
 		}
 	}
 	return bytes
+}
+
+// watchedBy returns what a tripwire keeps. The reader holds it, so that Close gives it back.
+func (r *Reader) watchedBy(wire *Tripwire) *watched {
+	i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.wire == wire })
+	if i < 0 {
+		i, r.watched = len(r.watched), append(r.watched, &watched{viewer: wire.viewer, wire: wire})
+	}
+	return r.watched[i]
 }
 
 // keep prepares a program for a live world as of the end of a tick, and keeps that.
@@ -122,7 +143,7 @@ func (h *Host) keepWatched() {
 		h.watching = true
 		_ = r.Read(Search, func(*snapshot.Snapshot) error {
 			defer h.serveFor(nil)
-			r.watched = slices.DeleteFunc(r.watched, func(w *watched) bool { return h.ticks-w.asked >= watchedTicks })
+			r.forget(func(w *watched) bool { return h.ticks-w.asked >= watchedTicks })
 			r.watching = len(r.watched) > 0
 			for _, w := range r.watched {
 				if w.viewer != h.viewer {

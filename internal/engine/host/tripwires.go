@@ -36,8 +36,9 @@ type Tripwire struct {
 	// LeftOut is that of its search.
 	LeftOut string
 
-	watched // its key has the types that Where refers to
-	onsets  onsets
+	key    programKey // has the types that Where refers to
+	viewer *Viewer    // who added it, if not the host
+	onsets onsets
 	// A viewer's tripwire is checked within the viewer's time limit, and is given up if it cannot be.
 	lateChecks int
 }
@@ -71,11 +72,13 @@ func (t *tripwires) recount() {
 		if wire.armed() {
 			t.armed, t.eachSystem = t.armed+1, t.eachSystem || wire.EachSystem
 		} else {
-			wire.memory, wire.onsets = previous.Memory{}, onsets{}
+			wire.onsets = onsets{}
 		}
 	}
 	if t.armed == 0 {
 		t.reader.Store(nil)
+	} else if r := t.reader.Load(); r != nil {
+		r.forget(func(w *watched) bool { return !w.wire.armed() || !slices.Contains(t.list, w.wire) })
 	}
 }
 
@@ -102,18 +105,14 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 			reader.startTracing(wire)
 			return err
 		})
-		t.recount()
 	}
-	if err != nil {
-		return err
-	}
-	if place < 0 {
+	if err == nil && place < 0 {
 		t.list = append(t.list, wire)
-	} else {
+	} else if err == nil {
 		t.list[place] = wire
 	}
 	t.recount()
-	return nil
+	return err
 }
 
 func (h *Host) tripwireReader() *Reader {
@@ -135,10 +134,12 @@ func (r *Reader) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, e
 	switch {
 	case err != nil:
 		return nil, err
-	case endOfTick && program.LooksBack():
-		return program, r.keep(program, &wire.watched)
+	case !program.LooksBack():
+		return program, program.Prepare(&r.snapshot, r.Driver, nil, 0)
+	case endOfTick:
+		return program, r.keep(program, r.watchedBy(wire))
 	}
-	return program, r.prepare(program, &wire.watched, previous.InNextTick)
+	return program, r.prepare(program, r.watchedBy(wire), previous.InNextTick)
 }
 
 // RemoveTripwire forgets a tripwire and its trip.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -93,6 +94,15 @@ func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
 		if column := s.Column(hit.Table, f.Component); column.Present() {
 			values[i] = in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row))
 		}
+	}
+	return values
+}
+
+// Computed is Column for a prepared value.
+func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) []Value {
+	in, values := newInspector(s), make([]Value, len(hits))
+	for i, hit := range hits {
+		value.Show(s, driver, hit, func(v types.Value) { values[i] = in.leaf("", v, briefBytes) })
 	}
 	return values
 }

@@ -80,7 +80,7 @@ func (s Set) Extremes(l *Lanes) (lo, hi float64, finite bool) {
 	if s.avx2 {
 		return extremesAVX2(l)
 	}
-	lo, hi, finite = l.Floats()[0], l.Floats()[0], true
+	lo, hi = l.Floats()[0], l.Floats()[0]
 	for _, x := range l.Floats() {
 		if !(lo <= x && x <= hi) {
 			lo, hi = min(lo, x), max(hi, x)

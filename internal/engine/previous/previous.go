@@ -50,7 +50,7 @@ const (
 // Keeps reports whether the snapshot is kept.
 func (w When) Keeps() bool { return w <= SameTick }
 
-// Memory holds the last two ticks. The zero value has none. It must always be given the same values.
+// Memory holds the last two ticks. The zero value has none.
 type Memory struct {
 	// Limit, unless it is 0, is the most bytes that it may take.
 	Limit int64
@@ -90,6 +90,7 @@ type cells struct {
 	words  []uint64 // for their alignment
 	starts []int    // by table: its first cell, or -1
 	bytes  uintptr
+	shared bool
 }
 
 func (c *cells) column(table int) ecs.Column {
@@ -140,6 +141,9 @@ func (m *Memory) Begin(s *snapshot.Snapshot, values []Value, when When) error {
 		m.then = nil
 	}
 	rows := m.listTables(s)
+	if m.then != nil && !slices.EqualFunc(m.then.values, values, func(c cells, v Value) bool { return c.bytes == v.Bytes && c.shared == v.Shared }) {
+		m.then = nil // a new type has changed what the expression means
+	}
 	if !when.Keeps() {
 		values = nil
 	}
@@ -214,7 +218,7 @@ func (l *listing) placeCells(s *snapshot.Snapshot, values []Value) (bytes int64)
 	l.values = slices.Grow(l.values[:0], len(values))[:len(values)]
 	for i, v := range values {
 		c, count := &l.values[i], 0
-		c.starts, c.bytes = c.starts[:0], v.Bytes
+		c.starts, c.bytes, c.shared = c.starts[:0], v.Bytes, v.Shared
 		for table := range s.Tables {
 			if t := &s.Tables[table]; !v.Shared && (v.Component == nil || v.Component.In(&t.Mask)) {
 				c.starts, count = append(c.starts, count), count+t.Len

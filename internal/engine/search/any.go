@@ -2,7 +2,9 @@ package search
 
 import (
 	"go/ast"
+	"math"
 	"reflect"
+	"sync/atomic"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -21,7 +23,17 @@ type anyElement struct {
 	test    condition
 	// ofListAlone says that the condition reads nothing else of the entity.
 	ofListAlone bool
+	memoKey     int
 }
+
+// maxAnyDepth bounds how the work can multiply.
+const maxAnyDepth = 4
+
+// newMemoKey returns what sets a test's results apart in a worker's memo, which all searches of a
+// pass share. The walk of nan has the keys from 0 up.
+func newMemoKey() int { return -1 - int(memoKeys.Add(1)%math.MaxInt32) }
+
+var memoKeys atomic.Uint32
 
 func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	if len(call.Args) != 2 || call.Ellipsis.IsValid() {
@@ -38,7 +50,12 @@ func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	if list.Type == nil || list.Type.Kind != reflect.Slice && list.Type.Kind != reflect.Array {
 		return nil, c.errorf(call.Args[0], "any needs a slice or an array, and %s is %s", c.textOf(call.Args[0]), value.describe())
 	}
-	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem)}
+	if c.anyDepth == maxAnyDepth {
+		return nil, c.errorf(call, "any is nested deeper than the limit of %d", maxAnyDepth)
+	}
+	c.anyDepth++
+	defer func() { c.anyDepth-- }()
+	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem), memoKey: newMemoKey()}
 	outer, perEntity := c.element, c.perEntity
 	c.element, c.perEntity, c.scalar = a.element, false, true
 	a.test, err = c.condition(call.Args[1])
@@ -51,25 +68,30 @@ func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(a.list.Component)
 	always(column.Present()).narrow(e, rows)
 	n, owner := e.N, e.owner
+	// Rows differ only by their list, or by being different entities.
+	alike, asked, found := column.Stride == 0 && (a.ofListAlone || owner >= 0), false, false
 	for row := range rows.All() {
-		list := a.list.At(column, row)
 		if owner < 0 {
 			e.owner = row
 		}
-		var found bool
-		switch {
-		case !list.Exists() || list.Len() == 0:
-		case a.ofListAlone && list.Len() > kernel.LaneCount:
-			// Many entities may share it. Walks have depths from 0 up, so this one is its own.
-			found = e.Memo.Follow(list, -a.element.Derived, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
-		default:
-			found = a.holds(e, list)
+		if !alike || !asked {
+			asked, found = true, a.passes(e, a.list.At(column, row))
 		}
 		if !found {
 			rows.Remove(row)
 		}
 	}
 	e.N, e.owner, e.derived[a.element.Derived-1] = n, owner, derivedColumn{}
+}
+
+func (a *anyElement) passes(e *evaluator, list types.Value) bool {
+	switch {
+	case !list.Exists() || list.Len() == 0:
+		return false
+	case a.ofListAlone && list.Len() > kernel.LaneCount: // many entities may share it
+		return e.Memo.Follow(list, a.memoKey, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
+	}
+	return a.holds(e, list)
 }
 
 func (a *anyElement) holds(e *evaluator, list types.Value) (found bool) {
@@ -79,7 +101,7 @@ func (a *anyElement) holds(e *evaluator, list types.Value) (found bool) {
 		length = min(length, 1)
 	}
 	for start := 0; start < length && !found; start += kernel.BlockRows {
-		if e.N = min(length-start, kernel.BlockRows); e.N > kernel.LaneCount && e.Memo.Late() {
+		if e.N = min(length-start, kernel.BlockRows); !e.hasTimeFor((e.N + kernel.LaneCount) * kernel.LineBytes) {
 			break
 		}
 		e.derived[a.element.Derived-1] = derivedColumn{kernel.From(elements, start), true}

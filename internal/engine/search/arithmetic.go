@@ -30,16 +30,19 @@ func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 	case value.kind() != numberKind:
 		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
 	case value.constant != nil:
-		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0)}, nil
+		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0), duration: value.duration}, nil
 	}
 	// Adding or subtracting from this, unlike from 0, gives a zero the sign that Go does.
-	return operand{number: computed{e.Op, newFixed(math.Copysign(0, -1)), value.float()}}, nil
+	return operand{number: computed{e.Op, newFixed(math.Copysign(0, -1)), value.float()}, duration: value.isDuration()}, nil
 }
 
 func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 	if isComparison(e.Op) || e.Op == token.LAND || e.Op == token.LOR {
 		return operand{}, c.operatorErrorf(e, "%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
 	}
+	beside := c.scalings
+	c.scalings = 0
+	defer func() { c.scalings = max(c.scalings, beside) }()
 	left, right, err := c.operands(e)
 	if err != nil {
 		return operand{}, err
@@ -47,7 +50,12 @@ func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 	return c.combine(e, left, right)
 }
 
-func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
+func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (_ operand, err error) {
+	if left.isDuration() || right.isDuration() {
+		if left, right, err = c.readAsEachOther(e, left, right); err != nil {
+			return operand{}, err
+		}
+	}
 	switch {
 	case left.kind() == timeKind || right.kind() == timeKind:
 		return c.combineTimes(e, left, right)
@@ -56,14 +64,15 @@ func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, err
 	case left.kind() != numberKind || right.kind() != numberKind:
 		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
 	case left.constant != nil && right.constant != nil:
-		return c.fold(e, left.constant, right.constant)
+		folded, err := c.fold(e, left.constant, right.constant)
+		folded.duration = givesDuration(left, e.Op, right)
+		return folded, err
 	case e.Op == token.AND && left.constant != nil:
 		return c.mask(e, right, left)
 	case e.Op == token.AND:
 		return c.mask(e, left, right)
 	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO:
-		isDuration := left.isDuration() != right.isDuration() && (left.isDuration() || e.Op != token.QUO) || left.isDuration() && (e.Op == token.ADD || e.Op == token.SUB)
-		return operand{number: computed{e.Op, left.float(), right.float()}, duration: isDuration}, nil
+		return operand{number: computed{e.Op, left.float(), right.float()}, duration: givesDuration(left, e.Op, right)}, nil
 	}
 	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
 }

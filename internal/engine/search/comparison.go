@@ -25,9 +25,7 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	if right, err = c.readAs(left, right, e.Y); err == nil {
-		left, err = c.readAs(right, left, e.X)
-	}
+	left, right, err = c.readAsEachOther(e, left, right)
 	if err != nil {
 		return nil, err
 	}
@@ -37,9 +35,11 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	}
 	hint := ""
 	for _, side := range []operand{left, right} {
-		if side.vector != nil {
+		if side.time != nil {
+			hint = `; write a time in quotes, as in "2026-01-31T12:00:00Z"`
+		} else if side.vector != nil {
 			hint = "; compare its len"
-		} else if side.textHash != nil && left.kind() == right.kind() {
+		} else if side.textHash != nil && left.kind() == textKind && right.kind() == textKind {
 			hint = "; the previous text takes only == and !="
 		}
 		if side.kind() != otherKind {
@@ -71,25 +71,18 @@ func (c *compiler) compare(left operand, op token.Token, right operand) conditio
 		c.scalar = true
 		return &timeComparison{*left.time, op, *right.time}
 	case left.isWritten() && (right.isWritten() || right.constant != nil && right.kind() == textKind) && equality:
-		c.scalar = true
-		return &writtenComparison{newText(left), op == token.EQL, newText(right)}
+		return c.compareTexts(left, op, right)
 	case left.isBig() && right.kind() == numberKind && (right.isBig() || right.constant != nil):
 		c.scalar = true
 		return newBigComparison(left, op, right)
 	case left.axes() != nil && right.axes() != nil:
 		return c.compareVectors(left, op, right)
-	case kind == textKind && right.kind() == textKind && (left.textHash != nil || right.textHash != nil):
-		if !equality {
-			return nil
-		}
-		return c.compareNumbers(left.hashOfText(), op, right.hashOfText())
 	case kind != right.kind() || kind == otherKind || kind == nilKind || kind == boolKind && !equality:
 		return nil
 	case left.constant != nil:
 		return always(constant.Compare(left.constant, op, right.constant))
 	case kind == textKind:
-		c.scalar = true
-		return &textComparison{newText(left), op, newText(right)}
+		return c.compareTexts(left, op, right)
 	case right.constant == nil:
 		return c.compareNumbers(left.number, op, right.number)
 	case kind == boolKind && constant.BoolVal(right.constant):
@@ -111,10 +104,12 @@ func handleBits(o operand) number {
 }
 
 func (c *compiler) compareWithNil(o operand, op token.Token) condition {
-	switch o.field.Type.Kind {
-	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
-		c.scalar = true
-		return &nilTest{*o.field, op == token.EQL}
+	for _, f := range []*snapshot.Field{o.named, o.field} {
+		switch f.Type.Kind {
+		case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
+			c.scalar = true
+			return &nilTest{*f, op == token.EQL}
+		}
 	}
 	if o.isEntity() {
 		return c.compareWithConstant(handleBits(o), op, zero)
@@ -157,3 +152,19 @@ func (c *compiler) compareNumbers(left number, op token.Token, right number) con
 
 // fitsFloat reports whether a float64 holds every value exactly.
 func fitsFloat(f kernel.Format) bool { return f.Class == kernel.Float || f.Size < 8 }
+
+type nilTest struct {
+	field snapshot.Field
+	want  bool
+}
+
+func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(c.field.Component)
+	always(column.Present()).narrow(e, rows)
+	for row := range rows.All() {
+		value := c.field.At(column, row)
+		if !value.Exists() || value.IsNil() != c.want {
+			rows.Remove(row)
+		}
+	}
+}

@@ -25,14 +25,16 @@ type compiler struct {
 	scalar  bool // some part has no kernel
 	// perEntity says that some part reads something of an entity, and ofWorld a resource or a count.
 	perEntity, ofWorld bool
-	vectorOperations   int
+	// scalings is how deep vectors are scaled by computed numbers, in the operand in hand.
+	scalings int
 
 	derivations
 	inPrev bool
 	// needs has what an entity must pass to have the previous values in the current condition.
 	needs allOf
 	// element is the column of the innermost any, or nil.
-	element *snapshot.Component
+	element  *snapshot.Component
+	anyDepth int
 }
 
 func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
@@ -104,11 +106,11 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		}
 		return c.compareWithConstant(value.number, token.NEQ, zero), nil
 	}
-	switch word := strings.ToLower(c.textOf(e)); {
-	case word == "active" && (err != nil || c.textOf(e) == word):
+	switch {
+	case c.isWord(e, "active"):
 		c.perEntity = true
 		return not{pooled(c.schema.Categories)}, nil
-	case word == "pooled" && (err != nil || c.textOf(e) == word):
+	case c.isWord(e, "pooled"):
 		c.perEntity = true
 		return pooled(c.schema.Categories), nil
 	case err != nil && c.schema.CategoryNamed(c.textOf(e)) != nil:
@@ -121,6 +123,17 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", c.textOf(e))
 	}
 	return nil, c.errorf(e, "%s is not a condition; compare it with something", c.textOf(e))
+}
+
+// isWord reports whether an expression is a word of the language: as written, or in any case if no
+// type has that name.
+func (c *compiler) isWord(e ast.Expr, word string) bool {
+	text := c.textOf(e)
+	if text == word || !strings.EqualFold(text, word) {
+		return text == word
+	}
+	_, err := c.schema.Field(text)
+	return err != nil
 }
 
 var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field", "prev", "changed", "added", "removed", "count", "any", "contains", "dangling"}
@@ -182,7 +195,7 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 	if state, fault := c.stateNamed(argument, name); errors.Is(err, snapshot.ErrNotRegistered) && (state != nil || fault != nil) {
 		return state, fault
 	}
-	return nil, c.errorf(argument, "%v", err)
+	return nil, c.errorf(argument, "%w", err)
 }
 
 func (c *compiler) nan(argument ast.Expr) (condition, error) {

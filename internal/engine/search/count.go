@@ -2,6 +2,7 @@ package search
 
 import (
 	"go/ast"
+	"slices"
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -36,6 +37,10 @@ func (c *compiler) count(call *ast.CallExpr) (operand, error) {
 			return operand{}, err
 		}
 		c.fields, c.perEntity, c.element, c.scalar = fields, perEntity, element, scalar
+	}
+	if i := slices.IndexFunc(c.counts, func(old *count) bool { return old.column.Name == c.textOf(call) }); i >= 0 {
+		c.ofWorld = true
+		return operandOf(c.counts[i].column.Whole()), nil
 	}
 	if len(c.counts) == maxCounts {
 		return operand{}, c.errorf(call, "the expression is over the limit of %d counts", maxCounts)

@@ -67,13 +67,16 @@ func (p *Program) Prepare(s *snapshot.Snapshot, driver *scan.Driver, memory *pre
 		}
 	}
 	e := &p.evaluators[0]
-	e.enter(driver.Block(0, s), 1)
+	e.enter(p.blockOf(s, driver, Hit{Table: noTable}), 1)
 	for i, k := range p.kept {
 		if k.Shared {
 			k.fill(e, memory.SharedCell(i))
 		}
 	}
 	e.end()
+	if err := checkDeadline(driver); err != nil {
+		return err
+	}
 	memory.Kept()
 	return nil
 }

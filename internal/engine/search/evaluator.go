@@ -22,7 +22,8 @@ type evaluator struct {
 	recalled []recalled      // goes with the program's kept values
 	present  ecs.Column      // room for a block of cells, to compare with those
 	hasher   compare.FieldHasher
-	written  []byte // room for printing
+	written  [2][]byte // room for printing
+	work     int       // since the deadline was last looked at
 	recent   [8]struct {
 		component *snapshot.Component
 		column    ecs.Column
@@ -68,7 +69,7 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 // enter starts on the n rows of a block, without their previous values. Call end afterwards.
 func (e *evaluator) enter(b *scan.Block, n int) {
 	clear(e.recent[:]) // in case a panic has cut the last block short
-	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || e.program.OfWorld {
+	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || b.Table == noTable {
 		b.Source = e
 	}
 }
@@ -77,7 +78,7 @@ func (e *evaluator) enter(b *scan.Block, n int) {
 func (e *evaluator) begin(b *scan.Block) {
 	e.enter(b, b.N)
 	for i, k := range e.program.kept {
-		if e.program.LacksPrevious() {
+		if e.program.LacksPrevious() || b.Table == noTable && !k.Shared {
 			e.recalled[i].had.Fill(0)
 		} else {
 			e.derived[k.column.Derived-1].Column = e.program.recall(e, i, b.Table, b.Start, b.N, &e.recalled[i].had)
@@ -85,8 +86,11 @@ func (e *evaluator) begin(b *scan.Block) {
 	}
 }
 
-// end lets go of the world's memory.
+// end lets go of the world's memory, and of the previous tick's.
 func (e *evaluator) end() {
+	for _, k := range e.program.kept {
+		e.derived[k.column.Derived-1] = derivedColumn{}
+	}
 	e.Source = nil
 	clear(e.recent[:])
 }
@@ -112,13 +116,25 @@ func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {
 		column = e.derived[c.Derived-1]
 	case c.Resource && c.Registered: // even a world without tables has it
 		return e.Snapshot.Resource(c)
-	case c.Registered:
+	case c.Registered && !c.Resource:
 		column.Column = kernel.From(e.Snapshot.Column(e.Table, c), e.Start)
 	}
 	if e.owner >= 0 && !column.ofElements {
 		return ecs.Column{Base: column.At(e.owner)}
 	}
 	return column.Column
+}
+
+// hasTimeFor counts work that the number of rows does not bound, in bytes read. Once it reports false
+// the pass is being given up, and its results mean nothing.
+func (e *evaluator) hasTimeFor(bytes int) bool {
+	const askEvery = 1 << 18
+	if e.work += min(bytes, askEvery); e.work < askEvery {
+		return true
+	}
+	late := e.Memo.Late()
+	e.work = askEvery * int(kernel.OneIf(late))
+	return !late
 }
 
 func (e *evaluator) borrowBits() *kernel.Bits {

@@ -38,7 +38,11 @@ const reservedHits = 1024
 // A program that is OfWorld matches once or not at all, and has no hits.
 func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, limit int) (matched int, hits []Hit, err error) {
 	if program, ok := filter.(*Program); ok && program.OfWorld {
-		return int(kernel.OneIf(program.Holds(s, driver, Hit{}))), nil, nil
+		holds := program.Holds(s, driver, Hit{})
+		if err := checkDeadline(driver); err != nil {
+			return 0, nil, err
+		}
+		return int(kernel.OneIf(holds)), nil, nil
 	}
 	f.snapshot, f.limit = s, limit
 	if len(f.slots) != driver.Workers() {

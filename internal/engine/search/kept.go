@@ -2,6 +2,7 @@ package search
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -18,8 +19,10 @@ type kept struct {
 	typ *types.Type // of the cell
 	// optional says that a byte after the value tells whether the entity has one.
 	optional bool
-	// text says that it is the hash of a string.
-	text bool
+	// hashed, unless it is nil, says that it is the hash of the text of such a value.
+	hashed *types.Type
+	// duration says that it is one, though it was computed as a float.
+	duration bool
 	// fill writes the cells of the block's rows.
 	fill func(e *evaluator, cells ecs.Column)
 
@@ -86,25 +89,48 @@ func keepBytes(f snapshot.Field) *kept {
 
 // keepValue keeps a field so that it can be read again, or returns nil.
 func keepValue(f snapshot.Field) *kept {
-	switch f.Path = f.Followed(); {
-	case f.Type.Kind == reflect.String:
-		k := keepField(f, types.Uint64, func(_ *evaluator, v types.Value, cell ecs.Column) {
-			*kernel.At[uint64](cell, 0) = compare.HashText(v.Text())
-		})
-		k.text = true
-		return k
+	switch f = f.Inner(); {
+	case f.Type.IsBig():
+		return keepNumber(&bigNumber{f})
+	case f.Type.Role == types.Time:
+		return keepTime(instant{field: f})
 	case isPlain(f.Type) && f.Type.Size > 0:
 		return keepBytes(f)
+	case f.Type.Kind == reflect.String || f.Type.Standard != types.NotStandard:
+		k := keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
+			if text := textOf(v, &e.written[0]); e.hasTimeFor(len(text)) {
+				*kernel.At[uint64](cell, 0) = compare.HashText(text)
+			}
+		})
+		k.hashed = f.Type
+		return k
 	}
 	return nil
+}
+
+func keepTime(t instant) *kept {
+	k := newKept(t.field.Component, types.Instant, true)
+	k.fill = func(e *evaluator, cells ecs.Column) {
+		column := t.column(e)
+		for row := range e.N {
+			at, exists := t.at(column, row)
+			types.PutInstant(kernel.Bytes(cells, row, k.typ.Size), at)
+			*k.filled(cells, row) = exists
+		}
+	}
+	return k
 }
 
 // keepIdentity keeps enough of a field to tell whether it has changed.
 func keepIdentity(f snapshot.Field) *kept {
 	const small = 32 // bytes, which are compared sooner than hashed
 	relation := f.Component.Relation && f.Text == ""
-	if t := f.Type; !relation && (t.Solid || t.Role == types.Entity) && t.Size > 0 && t.Size <= small {
-		return keepBytes(f)
+	switch inner := f.Inner(); {
+	case relation || !inner.Direct() && inner.Type != f.Type: // for a pointer to become nil is a change too
+	case inner.Type.Role == types.Time:
+		return keepTime(instant{field: inner})
+	case (inner.Type.Solid || inner.Type.Role == types.Entity) && inner.Type.Size > 0 && inner.Type.Size <= small:
+		return keepBytes(inner)
 	}
 	return keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
 		hash := e.hasher.Hash(e.Block, v)
@@ -116,7 +142,7 @@ func keepIdentity(f snapshot.Field) *kept {
 }
 
 func keepNumber(n number) *kept {
-	k := newKept(nil, [...]*types.Type{kernel.Unsigned: types.Uint64, kernel.Signed: types.Int64, kernel.Float: types.Float64}[n.format().Class], true)
+	k := newKept(nil, laneTypes[n.format().Class], true)
 	k.fill = func(e *evaluator, cells ecs.Column) {
 		lanes := e.borrowLanes()
 		for first := 0; first < e.N; first += kernel.LaneCount {
@@ -148,4 +174,17 @@ func keepCondition(test condition) *kept {
 // keepPresence keeps no bytes: to have a cell is to have the component.
 func keepPresence(c *snapshot.Component) *kept {
 	return &kept{Value: previous.Value{Component: c}, typ: types.Bool}
+}
+
+// isPlain reports whether a type's bytes are all there is to it.
+func isPlain(t *types.Type) bool {
+	switch {
+	case t.IsScalar() || t.Role == types.Entity:
+		return true
+	case t.Role != types.Ordinary:
+		return false
+	case t.Kind == reflect.Array:
+		return isPlain(t.Elem)
+	}
+	return t.Kind == reflect.Struct && !slices.ContainsFunc(t.Members, func(m types.Field) bool { return !isPlain(m.Type) })
 }

@@ -2,8 +2,8 @@ package search
 
 import (
 	"go/ast"
-	"math"
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -27,34 +27,19 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 	if c.scalar = true; value.field != nil {
 		f := *value.field
 		if link, err := c.schema.NewLinks(f); err == nil {
-			return linkTest{link, name == "dangling"}, nil
+			return linkTest{link, name == "dangling", newMemoKey()}, nil
 		}
-		if tests := c.danglingInside(f, 0); name == "dangling" && len(tests) > 0 {
-			return tests, nil
+		if name == "dangling" && holdsLinks(f.Type, map[*types.Type]bool{}) {
+			return newDanglingInside(f), nil
 		}
 	}
 	return nil, c.errorf(argument, "%s needs an entity field, a list of entities or a relation, and %s is neither", name, c.textOf(argument))
 }
 
-// danglingInside returns a test for each link among a struct's fields, and theirs.
-func (c *compiler) danglingInside(f snapshot.Field, depth int) (tests anyOf) {
-	for _, m := range f.Type.Members {
-		inner, err := f.Component.Field(types.Join(f.Text, m.Name))
-		if err != nil || m.Type.Role == types.LeftOut {
-			continue
-		}
-		if link, err := c.schema.NewLinks(inner); err == nil {
-			tests = append(tests, linkTest{link, true})
-		} else if m.Type.Kind == reflect.Struct && depth < types.MaxDepth {
-			tests = append(tests, c.danglingInside(inner, depth+1)...)
-		}
-	}
-	return tests
-}
-
 type linkTest struct {
 	link     *snapshot.Link
 	dangling bool
+	memoKey  int
 }
 
 func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
@@ -73,8 +58,8 @@ func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
 func (c linkTest) passes(e *evaluator, column ecs.Column, row int) bool {
 	const long = 64
 	if list := c.link.At(column, row); list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > long {
-		// Many entities may share it. No walk and no any has such a depth.
-		return e.Memo.Follow(list, math.MinInt+int(kernel.OneIf(c.dangling)), func() uint64 {
+		// Many entities may share it.
+		return e.Memo.Follow(list, c.memoKey, func() uint64 {
 			e.Memo.Read(uintptr(list.Len()) * kernel.LineBytes)
 			return kernel.OneIf(c.holds(e, column, row))
 		}) != 0
@@ -98,4 +83,60 @@ func (c linkTest) holds(e *evaluator, column ecs.Column, row int) bool {
 		return dead > 0
 	}
 	return live > 0 && dead+none == 0
+}
+
+// holdsLinks reports whether a walk through a type can meet an entity, other than in an interface.
+func holdsLinks(t *types.Type, seen map[*types.Type]bool) bool {
+	if t == nil || seen[t] {
+		return false
+	}
+	seen[t] = true
+	return slices.ContainsFunc(t.Parts, func(p types.Part) bool { return p.Type.Role == types.Entity || holdsLinks(p.Type.Elem, seen) })
+}
+
+// danglingInside passes the entities with a dangling link anywhere in a field. It reaches as far as nan.
+type danglingInside struct {
+	field    snapshot.Field
+	memoKeys [types.MaxDepth]int // by depth
+}
+
+func newDanglingInside(f snapshot.Field) *danglingInside {
+	c := &danglingInside{field: f}
+	for i := range c.memoKeys {
+		c.memoKeys[i] = newMemoKey()
+	}
+	return c
+}
+
+func (c *danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(c.field.Component)
+	if column.Stride == 0 { // a resource, or no column
+		always(c.holds(e, c.field.At(column, 0), 0)).narrow(e, rows)
+		return
+	}
+	for row := range rows.All() {
+		if !c.holds(e, c.field.At(column, row), 0) {
+			rows.Remove(row)
+		}
+	}
+}
+
+func (c *danglingInside) holds(e *evaluator, v types.Value, depth int) (found bool) {
+	for i := 0; v.Exists() && i < len(v.Type.Parts) && !found; i++ {
+		e.Memo.Read(kernel.WordBytes)
+		switch part := v.Part(v.Type.Parts[i]); {
+		case part.Type.Role == types.Entity:
+			found = part.Handle() != 0 && !e.Snapshot.Storage.Alive(part.Handle())
+		case part.Type.Kind != reflect.Interface && (part.Type.Elem == nil || part.Type.Elem.Solid || len(part.Type.Elem.Parts) == 0):
+		case part.Type.Kind == reflect.Array:
+			found = c.leadsTo(e, part, depth)
+		case depth < types.MaxDepth && !part.IsNil():
+			found = e.Memo.Follow(part, c.memoKeys[depth], func() uint64 { return kernel.OneIf(c.leadsTo(e, part, depth+1)) }) != 0
+		}
+	}
+	return found
+}
+
+func (c *danglingInside) leadsTo(e *evaluator, v types.Value, depth int) bool {
+	return anyInside(&e.Memo, v, func(inner types.Value) bool { return c.holds(e, inner, depth) })
 }

@@ -53,10 +53,10 @@ func (c *compiler) resolve(e ast.Expr) (snapshot.Field, error) {
 	const maxNameSteps = 3 // a package, a type and its type arguments
 	named := slices.IndexFunc(owners[:min(len(owners), maxNameSteps)], resolves)
 	if named < 0 {
-		return f, c.errorf(e, "%v", err)
+		return f, c.errorf(e, "%w", err)
 	}
 	good := sort.Search(len(owners)-named, func(i int) bool { return !resolves(owners[named+i]) })
-	return f, c.errorf(parts[named+good-1], "%v", err)
+	return f, c.errorf(parts[named+good-1], "%w", err)
 }
 
 // stepsOf splits a.b[1] into the owners a and a.b, and the parts b and 1.

@@ -113,21 +113,25 @@ func holdsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
 	return false
 }
 
-// leadsToNonFinite walks the elements of a list or a map, or what a pointer or an interface holds.
 func leadsToNonFinite(memo *types.Memo, v types.Value, depth int) bool {
+	return anyInside(memo, v, func(inner types.Value) bool { return holdsNonFinite(memo, inner, depth) })
+}
+
+// anyInside tests the elements of a list or a map, or what a pointer or an interface holds.
+func anyInside(memo *types.Memo, v types.Value, test func(types.Value) bool) bool {
 	switch v.Type.Kind {
 	case reflect.Pointer, reflect.Interface:
-		return holdsNonFinite(memo, v.Elem(), depth)
+		return test(v.Elem())
 	case reflect.Map:
 		for _, value := range v.Entries() {
-			if memo.Read(types.EntryCost); holdsNonFinite(memo, value, depth) {
+			if memo.Read(types.EntryCost); test(value) {
 				return true
 			}
 		}
 		return false
 	}
 	for i := range v.Len() {
-		if holdsNonFinite(memo, v.Index(i), depth) {
+		if test(v.Index(i)) {
 			return true
 		}
 	}

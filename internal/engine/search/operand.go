@@ -5,22 +5,22 @@ import (
 	"go/constant"
 	"go/token"
 	"reflect"
-	"strconv"
 
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // An operand is a value in an expression: a constant, a field, something computed, or else nil.
 type operand struct {
 	constant constant.Value
-	field    *snapshot.Field
-	number   number // also set for a field that is a number or a bool
+	field    *snapshot.Field // see [snapshot.Field.Inner]
+	named    *snapshot.Field // the same as it was named, which may be a pointer to it
+	number   number          // also set for a field that is a number or a bool
 	vector   *vector
-	textHash number // of a previous value
+	textHash number      // of a previous value
+	hashed   *types.Type // of that value
 	time     *instant
-	duration bool // of a number that is computed
+	duration bool // of a number that is not a field
 }
 
 // kind says what an operand can be compared with. It reads as a noun in an error.
@@ -41,9 +41,6 @@ func (o operand) kind() kind {
 	if o.field != nil {
 		t = o.field.Followed().Type.Kind
 	}
-	if n, ok := o.number.(*stored); ok && n.IsBool() {
-		t = reflect.Bool
-	}
 	switch {
 	case t == reflect.Bool || o.constant != nil && o.constant.Kind() == constant.Bool:
 		return boolKind
@@ -51,6 +48,8 @@ func (o operand) kind() kind {
 		return vectorKind
 	case o.time != nil:
 		return timeKind
+	case o.isWritten():
+		return otherKind
 	case t == reflect.String || o.textHash != nil || o.constant != nil && o.constant.Kind() == constant.String:
 		return textKind
 	case o.number != nil || o.constant != nil:
@@ -65,7 +64,10 @@ func (o operand) describe() string {
 	if k := o.kind(); k != otherKind {
 		return string(k)
 	}
-	return "a " + o.field.Type.String()
+	if o.field == nil {
+		return "a " + o.hashed.String()
+	}
+	return "a " + o.named.Type.String()
 }
 
 func (c *compiler) operand(e ast.Expr) (operand, error) {
@@ -97,7 +99,7 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	case isName(e):
 		value, err := c.fieldOperand(e)
 		if unit, isUnit := durationUnits[name]; err != nil && isUnit {
-			return operand{constant: constant.MakeInt64(int64(unit))}, nil
+			return operand{constant: constant.MakeInt64(int64(unit)), duration: true}, nil
 		} else if err != nil && (name == "none" || name == "null") {
 			return operand{}, nil
 		}
@@ -115,115 +117,17 @@ func (c *compiler) fieldOperand(e ast.Expr) (operand, error) {
 	return operandOf(f), nil
 }
 
-func operandOf(f snapshot.Field) operand {
-	o := operand{field: &f}
+func operandOf(named snapshot.Field) operand {
+	f := named.Inner()
+	o := operand{field: &f, named: &named}
 	if n, err := snapshot.NewNumber(f); err == nil {
 		o.number = newStored(n)
-	} else if to := (snapshot.Field{Component: f.Component, Path: f.Followed()}); to.Type.IsBig() {
-		o.number = &bigNumber{to}
-	} else if to.Type.Role == types.Time {
-		o.time = &instant{field: to}
+	} else if f.Type.IsBig() {
+		o.number = &bigNumber{f}
+	} else if f.Type.Role == types.Time {
+		o.time = &instant{field: f}
 	}
 	return o
-}
-
-// operands compiles the two sides of an operator. Beside an enum, a name is first tried as one of
-// its values, and so is each in A|B.
-func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
-	if left, err = c.operandBeside(e.X, e.Y); err == nil {
-		right, err = c.operandBeside(e.Y, e.X)
-	}
-	return left, right, err
-}
-
-func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
-	e = ast.Unparen(e)
-	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR {
-		left, err := c.operandBeside(flags.X, other)
-		if err != nil {
-			return left, err
-		}
-		right, err := c.operandBeside(flags.Y, other)
-		if err != nil {
-			return right, err
-		}
-		return c.combine(flags, left, right)
-	}
-	_, bare := e.(*ast.Ident)
-	literal, _ := e.(*ast.BasicLit)
-	quoted := literal != nil && literal.Kind == token.STRING
-	if !bare && !quoted {
-		return c.operand(e)
-	}
-	f, enum := c.enumIn(other)
-	if enum == nil {
-		return c.operandBesidePlain(e, f, bare)
-	}
-	name := c.nameIn(e)
-	if bits, ok := enum.Value(name); ok {
-		if f.Followed().Type.IsSigned() {
-			return operand{constant: constant.MakeInt64(int64(bits))}, nil
-		}
-		return operand{constant: constant.MakeUint64(bits)}, nil
-	}
-	if value, err := c.operand(e); err == nil && bare && value.kind() != otherKind {
-		return value, nil
-	}
-	names, _ := enum.List()
-	hint := suggest.Hint(name, names)
-	if hint == "" && len(names) > 0 {
-		hint = "; try " + suggest.Either(names[:min(len(names), 8)])
-	}
-	return operand{}, c.errorf(e, "%s has no value named %s%s", f, strconv.Quote(name), hint)
-}
-
-// operandBesidePlain compiles a name or quoted text beside something without enum names, which is the
-// field f unless that has no component.
-func (c *compiler) operandBesidePlain(e ast.Expr, f snapshot.Field, bare bool) (operand, error) {
-	value, err := c.operand(e)
-	if err == nil || !bare || f.Component == nil || len(c.schema.FieldsNamed(c.textOf(e))) > 0 || len(suggest.Nearest(c.textOf(e), c.schema.Names())) > 0 {
-		return value, err
-	}
-	switch t := f.Followed().Type; {
-	case t.Kind == reflect.String:
-		return value, c.errorf(e, "%s is text; write %q in quotes", f, c.textOf(e))
-	case t.IsInteger() && t.Role == types.Ordinary:
-		return value, c.errorf(e, "%s has no names for its values, so %s means nothing; write the number, or declare the names with WithEnum", f, c.textOf(e))
-	}
-	return value, err
-}
-
-// enumIn returns the names of the values of a field, or of a field under a mask.
-func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
-	switch inner := ast.Unparen(e).(type) {
-	case *ast.BinaryExpr:
-		if inner.Op == token.AND {
-			return c.enumIn(inner.X)
-		}
-	case *ast.CallExpr:
-		if c.textOf(inner.Fun) == "field" && len(inner.Args) == 1 {
-			return c.enumAt(c.nameIn(inner.Args[0]))
-		}
-		if c.prevCall(inner) != nil && len(inner.Args) == 1 {
-			return c.enumIn(inner.Args[0])
-		}
-	default:
-		if isName(inner) {
-			return c.enumAt(c.textOf(inner))
-		}
-		if call := c.prevCall(inner); call != nil && len(call.Args) == 1 {
-			return c.enumAt(c.nameIn(call.Args[0]) + c.text[c.offset(call.End()):c.offset(inner.End())])
-		}
-	}
-	return snapshot.Field{}, nil
-}
-
-func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
-	f, err := c.field(path)
-	if err != nil {
-		return snapshot.Field{}, nil
-	}
-	return f, f.Enum()
 }
 
 func (c *compiler) call(e *ast.CallExpr) (operand, error) {

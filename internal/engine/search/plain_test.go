@@ -102,7 +102,9 @@ func plainLength(path string, axes ...string) plainNumber {
 }
 
 func randomNumber(r *rand.Rand, depth int) plainNumber {
-	switch choice := r.IntN(14); {
+	switch choice := r.IntN(20); {
+	case choice > 14:
+		return randomDerivedNumber(r, depth)
 	case choice == 0:
 		return plainLength("Position", ".X", ".Y", ".Z")
 	case choice == 1:
@@ -155,7 +157,12 @@ func ordered(order int, op string) bool {
 }
 
 func randomComparison(r *rand.Rand) plainCondition {
-	a, op, b := randomNumber(r, 2), pick(r, operators), randomNumber(r, 1)
+	return plainComparison(r, randomNumber(r, 2), randomNumber(r, 1))
+}
+
+// plainComparison may put a constant in the place of b.
+func plainComparison(r *rand.Rand, a, b plainNumber) plainCondition {
+	op := pick(r, operators)
 	if r.IntN(3) > 0 {
 		b = plainConstant(pick(r, constants), a.floatBits)
 	}
@@ -207,8 +214,13 @@ func randomCondition(r *rand.Rand, depth int) plainCondition {
 			{"(" + a.text + " || " + b.text + ")", func(e *record) bool { return a.holds(e) || b.holds(e) }},
 		})
 	}
-	if r.IntN(3) > 0 {
+	switch r.IntN(8) {
+	case 0, 1, 2, 3:
 		return randomComparison(r)
+	case 4:
+		return randomValueTest(r)
+	case 5:
+		return randomListTest(r)
 	}
 	component := pick(r, []string{"Dying", "Bag", "Clock"})
 	floats := pick(r, []string{"Position", "Health.Max", "Wide", "Wide.Speed", "Bag", "Bag.Path[0]"})

@@ -3,7 +3,6 @@ package search
 import (
 	"go/ast"
 	"go/token"
-	"reflect"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -37,11 +36,12 @@ func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 	switch {
 	case err != nil:
 		return operand{}, err
-	case k.text:
-		return operand{textHash: operandOf(k.column.Whole()).number}, nil
+	case k.hashed != nil:
+		return operand{textHash: operandOf(k.column.Whole()).number, hashed: k.hashed}, nil
 	}
-	k.shown = true
-	return operandOf(k.column.Whole()), nil
+	value := operandOf(k.column.Whole())
+	k.shown, value.duration = true, k.duration
+	return value, nil
 }
 
 func (c *compiler) changed(argument ast.Expr) (condition, error) {
@@ -70,11 +70,14 @@ func (c *compiler) nowAndBefore(argument ast.Expr) (now, before condition, err e
 	if err := c.enterPrev(argument); err != nil {
 		return nil, nil, err
 	}
+	perEntity, element := c.perEntity, c.element
+	c.perEntity, c.element = false, nil
 	now, err = c.membership(argument)
-	if c.inPrev = false; err != nil {
+	if c.inPrev, c.element = false, element; err != nil {
 		return nil, nil, err
 	}
 	k := keepCondition(now)
+	k.Shared, c.perEntity = !c.perEntity, perEntity || c.perEntity
 	if has, ok := now.(*simple); ok && has.Number == nil && !has.Component.Resource {
 		k = keepPresence(has.Component)
 	}
@@ -120,7 +123,7 @@ func (c *compiler) keptOf(e ast.Expr, path string, keepField func(snapshot.Field
 	if path == "" {
 		value, err = c.operand(e)
 	} else if f, fault := c.schema.Field(c.nameIn(e) + path); fault != nil {
-		err = c.errorf(e, "%v", fault)
+		err = c.errorf(e, "%w", fault)
 	} else {
 		c.noteField(f)
 		value = operandOf(f)
@@ -129,16 +132,22 @@ func (c *compiler) keptOf(e ast.Expr, path string, keepField func(snapshot.Field
 	case err != nil:
 		return nil, err
 	case value.field != nil:
-		f := snapshot.Field{Component: value.field.Component, Path: value.field.Path}
+		f := *value.named
 		if err := f.Readable(); err != nil {
-			return nil, c.errorf(e, "%v", err)
+			return nil, c.errorf(e, "%w", err)
 		}
 		if k := keepField(f); k != nil {
 			return k, nil
 		}
 		return nil, c.errorf(e, "prev cannot keep all of %s, which is %s; name a number, a vector or text in it, or write prev(len(…)) or changed(…)", f, value.describe())
 	case value.number != nil:
-		return keepNumber(value.number), nil
+		k := keepNumber(value.number)
+		if k.duration = value.duration; k.duration && k.typ == types.Int64 {
+			k.typ = types.Elapsed
+		}
+		return k, nil
+	case value.time != nil:
+		return keepTime(*value.time), nil
 	}
 	return nil, c.errorf(e, "%s is %s; only a field, a number or a condition has a previous value", c.textOf(e), value.describe())
 }
@@ -153,13 +162,13 @@ func (c *compiler) isCondition(e ast.Expr) bool {
 	case *ast.CallExpr:
 		return c.test(c.textOf(e.Fun)) != nil
 	}
-	return isName(e) && len(statesNamed(c.schema, c.textOf(e))) > 0
+	return isName(e) && len(statesNamed(c.schema, c.textOf(e))) > 0 || c.isWord(e, "active") || c.isWord(e, "pooled")
 }
 
 // addKept returns k, or one like it that the expression has already.
 func (c *compiler) addKept(at ast.Expr, k *kept, name string) (*kept, error) {
 	if i := slices.IndexFunc(c.kept, func(old *kept) bool {
-		return old.column.Name == name && old.column.Type == k.typ && old.Value == k.Value && old.text == k.text
+		return old.column.Name == name && old.column.Type == k.typ && old.Value == k.Value && old.hashed == k.hashed
 	}); i >= 0 {
 		return c.kept[i], nil
 	}
@@ -199,17 +208,4 @@ func (c differs) narrow(e *evaluator, rows *kernel.Bits) {
 	c.fill(e, now)
 	c.narrowToFilled(now, rows)
 	kernel.NarrowToDifferent(now, before, c.typ.Size, rows)
-}
-
-// isPlain reports whether a type's bytes are all there is to it.
-func isPlain(t *types.Type) bool {
-	switch {
-	case t.IsScalar() || t.Role == types.Entity:
-		return true
-	case t.Role != types.Ordinary:
-		return false
-	case t.Kind == reflect.Array:
-		return isPlain(t.Elem)
-	}
-	return t.Kind == reflect.Struct && !slices.ContainsFunc(t.Members, func(m types.Field) bool { return !isPlain(m.Type) })
 }

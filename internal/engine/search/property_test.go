@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/previous"
 )
 
 func rounds(full int) int {
@@ -38,8 +39,7 @@ func checkSearches(t *testing.T, r *rand.Rand, world *testWorld, searches int) {
 				}
 			}
 		}
-		if program, err := views[0].compile(condition.text); err == nil && program.OfWorld {
-			require.Contains(t, condition.text, "Clock")
+		if isOfWorld(condition.text) {
 			count, want = min(count, 1), nil
 		}
 		for _, w := range views {
@@ -62,6 +62,111 @@ func TestSearchAcrossBlocksAndWorkers(t *testing.T) {
 	checkSearches(t, r, randomWorld(r, 40_000), rounds(10))
 }
 
+func TestLookingBackMatchesThePlainEvaluator(t *testing.T) {
+	for seed := range rounds(5) {
+		r := rand.New(rand.NewPCG(uint64(seed), 7))
+		rows, searches := 150, 120
+		if seed == 1 {
+			rows, searches = 2*kernel.BlockRows+5, 10
+		}
+		world := randomWorld(r, rows)
+		w := look(t, world.arche, 1+seed%3, []kernel.Set{kernel.Best(), {}}[seed%2])
+		conditions, programs, memories := make([]plainCondition, searches), make([]*Program, searches), make([]previous.Memory, searches)
+		for i := range conditions {
+			a, b := randomLookBack(r), pick(r, []plainCondition{randomLookBack(r), randomCondition(r, 1)})
+			conditions[i] = pick(r, []plainCondition{a, a,
+				{"!(" + a.text + ")", func(e *record) bool { return !a.holds(e) }},
+				{b.text + " && " + a.text, func(e *record) bool { return b.holds(e) && a.holds(e) }},
+			})
+			var err error
+			programs[i], err = Compile(w.Schema, conditions[i].text, w.driver.Workers())
+			require.NoError(t, err, conditions[i].text)
+		}
+		for tick := range 3 {
+			w.Snapshot = must(w.source.Take())
+			for i, condition := range conditions {
+				require.NoError(t, programs[i].Prepare(&w.Snapshot, w.driver, &memories[i], previous.NextTick))
+				matched, hits, err := w.find(programs[i], math.MaxInt)
+				require.NoError(t, err)
+				var want []uint32
+				for j := 0; tick > 0 && j < len(world.records); j++ {
+					if condition.holds(&world.records[j]) {
+						want = append(want, world.records[j].entity.ID())
+					}
+				}
+				if isOfWorld(strings.ReplaceAll(condition.text, "count(added(Life))", "")) {
+					require.Equal(t, min(len(want), 1), matched, condition.text)
+				} else {
+					require.Equal(t, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(w.indices(hits))), condition.text)
+				}
+			}
+			world.step(r)
+		}
+	}
+}
+
+func TestSortingMatchesAPlainSort(t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 8))
+	world := randomWorld(r, kernel.BlockRows+100)
+	views := []*view{look(t, world.arche, 1, kernel.Set{}), look(t, world.arche, 3, kernel.Best())}
+	type order struct {
+		text    string
+		has     func(*record) bool
+		compare func(a, b *record) int
+	}
+	byLife := func(text string, compare func(a, b *Life) int) order {
+		has := func(e *record) bool { return e.life() != nil && (text != "Life.Coins" || e.life().Coins != nil) }
+		return order{text, has, func(a, b *record) int { return compare(a.life(), b.life()) }}
+	}
+	orders := []order{
+		byLife("Life.Born", func(a, b *Life) int { return a.Born.Compare(b.Born) }),
+		byLife("Life.Coins", func(a, b *Life) int { return a.Coins.Cmp(b.Coins) }),
+		byLife("Life.Host", func(a, b *Life) int { return a.Host.Compare(b.Host) }),
+		byLife("Life.Key", func(a, b *Life) int { return slices.Compare(a.Key[:], b.Key[:]) }),
+		{"Bag.Name", func(e *record) bool { return e.at("Bag").IsValid() }, func(a, b *record) int {
+			return cmp.Compare(a.at("Bag.Name").String(), b.at("Bag.Name").String())
+		}},
+	}
+	for range rounds(15) {
+		n, values := randomNumber(r, 1), map[*record]exact{}
+		for i := range world.records {
+			if x, has := n.of(&world.records[i]); has {
+				values[&world.records[i]] = x
+			}
+		}
+		orders = append(orders, order{n.text, func(e *record) bool { return values[e] != nil }, func(a, b *record) int { return values[a].Cmp(values[b]) }})
+	}
+	for _, by := range orders {
+		where, sign, limit := pick(r, []plainCondition{randomValueTest(r), {"true", func(*record) bool { return true }}}), pick(r, []int{1, -1}), pick(r, []int{0, 1, 40, 900, 1 << 20})
+		var matches []*record
+		for i := range world.records {
+			if where.holds(&world.records[i]) {
+				matches = append(matches, &world.records[i])
+			}
+		}
+		slices.SortFunc(matches, func(a, b *record) (order int) {
+			if hasA, hasB := by.has(a), by.has(b); hasA && hasB {
+				order = sign * by.compare(a, b)
+			} else {
+				order = int(kernel.OneIf(hasB)) - int(kernel.OneIf(hasA))
+			}
+			return cmp.Or(order, cmp.Compare(a.uid, b.uid), cmp.Compare(a.entity.ID(), b.entity.ID()))
+		})
+		var want []uint32
+		for _, e := range matches[:min(limit, len(matches))] {
+			want = append(want, e.entity.ID())
+		}
+		for _, w := range views {
+			value := must(CompileValue(w.Schema, by.text, w.driver.Workers()))
+			require.NoError(t, w.prepare(value))
+			matched, hits, err := Sorted(&w.Snapshot, w.driver, must(w.compile(where.text)), value, sign < 0, limit)
+			require.NoError(t, err)
+			require.Equal(t, len(matches), matched)
+			require.Equal(t, want, w.indices(hits), "%s by %s", where.text, by.text)
+		}
+	}
+}
+
 func TestSummaryMatchesThePlainEvaluator(t *testing.T) {
 	for seed := range rounds(5) {
 		r := rand.New(rand.NewPCG(uint64(seed), 3))
@@ -78,8 +183,9 @@ func TestSummaryMatchesThePlainEvaluator(t *testing.T) {
 					values = append(values, rounded(x))
 				}
 			}
-			if strings.Contains(value.text, "Clock") && got.Count == 1 {
-				values = values[:min(len(values), 1)] // a resource has one value
+			if isOfWorld(value.text) {
+				x, _ := value.of(&world.records[0])
+				values = []float64{rounded(x)}
 			}
 			checkSummary(t, values, got, value.text)
 		}

@@ -39,6 +39,13 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
+// causedError is an Error that another one led to. Error itself has no room for that, as it converts
+// to the public type.
+type causedError struct{ fault, cause error }
+
+func (e causedError) Error() string   { return e.fault.Error() }
+func (e causedError) Unwrap() []error { return []error{e.fault, e.cause} }
+
 // Program is a compiled condition or number. A condition is a [scan.Filter] for the snapshots of one
 // schema, each of which it must first be prepared for.
 type Program struct {
@@ -60,7 +67,7 @@ type Program struct {
 	derivations
 }
 
-// Compile compiles a condition, for a pool of so many workers. Its error is an [*Error].
+// Compile compiles a condition, for a pool of so many workers. Its error is or wraps an [*Error].
 func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
 	if match := uidAlone.FindStringSubmatch(text); match != nil && len(text) <= maxBytes {
 		uid, err := drawq.ParseUID(strings.NewReplacer(",", "", "_", "").Replace(match[1]))

@@ -3,9 +3,12 @@ package search
 import (
 	"errors"
 	"math"
+	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -13,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -78,6 +82,29 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"Wide.I8 < 1e-1001", 11, "limits of 1e-1000 and 1e1000"},
 		{"search.Bag.Path[0].W.X < 0", 20, `has no field "W"`},
 		{"func() {}", 1, "cannot use"},
+		{"not Furious", 1, "write ! for not"},
+		{"Wide.I8 == Resting", 12, "WithEnum"},
+		{"Bag.Name == Resting", 13, "in quotes"},
+		{"#12 && Furious", 1, "whole search"},
+		{"Wide.I32 > 1,000", 12, "without commas"},
+		{"Wide.I8 > 0 where Furious", 13, "write &&"},
+		{"Bag.Name == “a”", 13, "straight double quotes"},
+		{"Life.Fuse > 5s", 13, "5*time.Second"},
+		{`Life.Fuse > "soon"`, 13, "no duration"},
+		{`Life.Born > "May"`, 13, "no time"},
+		{"Life.Born > 2026", 11, "a time in quotes"},
+		{"Life.Born + Life.Seen > 0", 11, "a time takes"},
+		{`Life.Key == "12"`, 13, "no UUID"},
+		{`Life.Host < "::1"`, 11, "== and !="},
+		{`prev(Life.Host) == "home"`, 20, "no netip.Addr"},
+		{`prev(Bag.Name) < "a"`, 16, "only == and !="},
+		{"prev(prev(Wide.I8)) > 0", 6, "only one tick"},
+		{"prev(Bag) == nil", 6, "cannot keep all"},
+		{"any(Bag.Path, changed(it))", 23, "no previous value"},
+		{"any(Bag.Path, added(it.X > 0))", 21, "no previous value"},
+		{"any(Health, it > 0)", 5, "slice or an array"},
+		{"dangling(Health)", 10, "needs an entity field"},
+		{strings.Repeat("any(Bag.Path, ", 5) + "true)))))", 57, "limit of 4"},
 	} {
 		_, err := w.compile(c.text)
 		var failure *Error
@@ -115,17 +142,20 @@ func TestLimits(t *testing.T) {
 func TestOtherSpellings(t *testing.T) {
 	w := smallWorld(t)
 	for text, same := range map[string]string{
-		" fhealth . CURRENT<0":                          "Health.Current < 0",
-		`field("search.Wide.I8") > 1<<6`:                "Wide.I8 > 64",
-		`Wide.Mood == "Angry"`:                          "Wide.Mood == 1",
-		"Wide.Mood & Angry == Angry":                    "Wide.Mood & 1 == 1",
-		"Wide.I8 > 1e-1000 && Wide.I8 < 1e1000 - 1<<64": "Wide.I8 > 0",
-		"Wide.Mood & (Angry|Dying) == Angry|2":          "Wide.Mood & 3 == 3",
-		"-Wide.I8 > 1/2":                                "Wide.I8 < 0",
-		"nan(0 / Wide.U8)":                              "Wide.U8 == 0",
-		`state("Last breath.Doomed")`:                   `has("Health") && Wide.Awake`,
-		"has(living)":                                   "has(Health)",
-		"living.doomed":                                 "has(Health) && Wide.Awake && has(Dying)",
+		" fhealth . CURRENT<0":                               "Health.Current < 0",
+		`field("search.Wide.I8") > 1<<6`:                     "Wide.I8 > 64",
+		`Wide.Mood == "Angry"`:                               "Wide.Mood == 1",
+		"Wide.Mood & Angry == Angry":                         "Wide.Mood & 1 == 1",
+		"Wide.I8 > 1e-1000 && Wide.I8 < 1e1000 - 1<<64":      "Wide.I8 > 0",
+		"Wide.Mood & (Angry|Dying) == Angry|2":               "Wide.Mood & 3 == 3",
+		"-Wide.I8 > 1/2":                                     "Wide.I8 < 0",
+		"nan(0 / Wide.U8)":                                   "Wide.U8 == 0",
+		`state("Last breath.Doomed")`:                        `has("Health") && Wide.Awake`,
+		"Wide.Awake\r\n\n // why\n\u00a0&& Bag.Name != `\n`": "Wide.Awake && has(Bag)",
+		`Life.Fuse - "1s" > 3*time.Second`:                   `Life.Fuse > "4s"`,
+		`Life.Born + "5s" > "2026-01-01 00:00:05"`:           `Life.Born > "2026-01-01"`,
+		"has(living)":                                        "has(Health)",
+		"living.doomed":                                      "has(Health) && Wide.Awake && has(Dying)",
 	} {
 		matched, got := find(t, w, text, 1000)
 		_, want := find(t, w, same, 1000)
@@ -183,6 +213,48 @@ func TestNanLooksEverywhereAndEnds(t *testing.T) {
 	assert.Equal(t, []uint32{2, 3, 4, 5}, got)
 }
 
+func TestSearchesOfOnePassDoNotShareAnswers(t *testing.T) {
+	type Route struct{ Stops []int }
+	shared := make([]int, 5000)
+	w := look(t, spawn(3, func(_ int, r *Route) { r.Stops = shared }), 1, kernel.Best())
+	for text, want := range map[string]int{"any(Route.Stops, it == 0)": 3, "any(Route.Stops, it == 1)": 0} {
+		matched, _, err := new(Finder).Find(&w.Snapshot, w.driver, must(Compile(w.Schema, text, 1)), 0)
+		require.NoError(t, err)
+		assert.Equal(t, want, matched, text)
+	}
+}
+
+func TestEndlessWorkStopsAtTheDeadline(t *testing.T) {
+	type Node struct {
+		Next []*Node
+		N    int
+		Text string
+		Sum  *big.Rat
+	}
+	ring, huge := make([]*Node, 60), new(big.Int).Lsh(big.NewInt(3), 30_000)
+	node := Node{Next: ring, Text: strings.Repeat("a", 32<<20), Sum: new(big.Rat).SetFrac(huge, new(big.Int).Exp(big.NewInt(7), big.NewInt(10_000), nil))}
+	for i := range ring {
+		ring[i] = &node
+	}
+	world := spawn(kernel.BlockRows, func(_ int, n *Node) { *n = node })
+	type Graph struct{ Next []*Node }
+	arche.AddResource(world, &Graph{slices.Repeat(ring, 1000)})
+	w := look(t, world, 1, kernel.Best())
+	for _, text := range []string{
+		"any(Node.Next, any(it.Next, any(it.Next, any(it.Next, it.N > Node.N))))",
+		"any(Graph.Next, any(it.Next, any(it.Next, any(it.Next, it.N > 0))))",
+		strings.Repeat(`contains(Node.Text, "b") || `, 100) + "false",
+		strings.Repeat("Node.Sum < 0 || ", 200) + "false",
+	} {
+		w.driver.Deadline = time.Now().Add(20 * time.Millisecond)
+		_, _, err := w.find(must(Compile(w.Schema, text, 1)), 0) // each would take many minutes
+		assert.ErrorIs(t, err, scan.ErrTooSlow, text)
+	}
+	w.driver.Deadline = time.Time{}
+	matched, _ := find(t, w, "any(Node.Next, any(Node.Next, any(Node.Next, any(Node.Next, it.N > Node.N))))", 0)
+	assert.Zero(t, matched)
+}
+
 func TestAnAnnouncedTypeMatchesOnceItIsThere(t *testing.T) {
 	world := spawn(1, func(int, *Position) {})
 	for want := range 2 {
@@ -233,10 +305,14 @@ func TestSummaryErrors(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	r := rand.New(rand.NewPCG(6, 6))
-	for range 20 {
+	for range 40 {
 		f.Add(randomCondition(r, 2).text)
+		f.Add(randomLookBack(r).text)
+		f.Add(randomValueTest(r).text + " && " + randomListTest(r).text)
+		f.Add(plainPrev(randomDerivedNumber(r, 1)).text)
 	}
-	for _, seed := range []string{"", "((", `state("a")`, "alive(Aim.Target) || Aim.Owner != nil", "Wide.I8 < 0x1p-99999 * 1e99999", "Wide.Speed"} {
+	for _, seed := range []string{"", "((", `state("a")`, "alive(Aim.Target) || Aim.Owner != nil", "Wide.I8 < 0x1p-99999 * 1e99999", "Wide.Speed",
+		"#1,053", "not Furious", "Life.Host", `prev(Life.Born + "1s")`, "any(Bag.Path, any(Life.Key, changed(Bag) || it > count()))", "prev(Life).Coins // c\n> 1"} {
 		f.Add(seed)
 	}
 	w := smallWorld(f)
@@ -247,8 +323,14 @@ func FuzzCompile(f *testing.F) {
 		} else {
 			require.NotContains(t, err.Error(), "a worker panicked:")
 		}
-		var failure *Error
-		if _, err := w.compile(text); errors.As(err, &failure) {
+		if value, err := CompileValue(w.Schema, text, 1); err == nil {
+			require.NoError(t, w.prepare(value))
+			_, hits, err := Sorted(&w.Snapshot, w.driver, nil, value, true, 3)
+			require.NoError(t, err)
+			value.Show(&w.Snapshot, w.driver, hits[0], func(v types.Value) { new(types.Printer).Append(nil, v, 100) })
+		}
+		program, err := w.compile(text)
+		if failure, ok := errors.AsType[*Error](err); ok {
 			require.True(t, 1 <= failure.Column && failure.Column <= utf8.RuneCountInString(text)+1)
 			return
 		}
@@ -256,7 +338,11 @@ func FuzzCompile(f *testing.F) {
 		if opposite, err := w.compile("!(" + text + ")"); err == nil {
 			rest, _, err := w.find(opposite, 0)
 			require.NoError(t, err)
-			require.Equal(t, total, matched+rest)
+			if program.OfWorld {
+				require.Equal(t, 1, matched+rest)
+			} else {
+				require.Equal(t, total, matched+rest)
+			}
 		}
 	})
 }

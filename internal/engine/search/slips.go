@@ -13,7 +13,7 @@ import (
 // onOneLine blanks comments, line breaks and unusual spaces, and keeps every offset. Go would end the
 // expression at a line break before an operator.
 func onOneLine(text string) []byte {
-	line := []byte(text)
+	line := []byte(strings.ReplaceAll(text, "\n", " "))
 	blank := func(offset, length int) { copy(line[offset:], strings.Repeat(" ", length)) }
 	var words scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(text))
@@ -23,7 +23,9 @@ func onOneLine(text string) []byte {
 		switch offset := file.Offset(at); {
 		case kind == token.EOF:
 			return line
-		case kind == token.COMMENT && strings.HasPrefix(word, "//"), kind == token.SEMICOLON && word == "\n":
+		case kind == token.STRING: // which may have line breaks of its own
+			copy(line[offset:], text[offset:offset+len(word)])
+		case kind == token.COMMENT && strings.HasPrefix(word, "//"):
 			blank(offset, len(word))
 		case kind == token.ILLEGAL && strings.TrimFunc(word, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }) == "":
 			blank(offset, len(word))
@@ -73,6 +75,8 @@ func explain(message string) string {
 		return "write && for and"
 	case "or":
 		return "write || for or"
+	case "where":
+		return "only a summary takes where, with a condition after it; elsewhere write &&"
 	case "'eof'", "newline":
 		return "the expression ends too early"
 	}

@@ -3,13 +3,16 @@ package search
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
+	"math/big"
 	"math/bits"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Sorted is [Finder.Find] in the order of a prepared value. Ties go by UID, and entities that have
@@ -49,8 +52,10 @@ type sorterSlot struct {
 
 type ranked struct {
 	Hit
-	lacks  bool
-	number uint64 // the key of the value
+	lacks bool
+	// These decide in turn.
+	number uint64   // the key of the value
+	exact  *big.Rat // of a big number
 	text   []byte
 }
 
@@ -63,6 +68,9 @@ func (j *sorter) compareValues(a, b *ranked) int {
 	}
 	if a.number != b.number {
 		return cmp.Compare(a.number, b.number)
+	}
+	if a.exact != nil && b.exact != nil {
+		return a.exact.Cmp(b.exact)
 	}
 	return bytes.Compare(a.text, b.text)
 }
@@ -101,16 +109,31 @@ func (j *sorter) Visit(b *scan.Block) {
 	}
 }
 
+// rank fills in what a row is sorted by, given its number.
 func (j *sorter) rank(r *ranked, e *evaluator, lane uint64) {
-	if j.by.IsText() {
-		var ok bool
-		e.written, ok = j.by.appendText(e.written[:0], e.Column(j.by.text.field.Component), r.Row-e.Start)
-		r.text, r.lacks = e.written, !ok
+	switch v, row := &j.by.value, r.Row-e.Start; {
+	case r.lacks:
+		return
+	case v.time != nil: // a float64 would lose its nanoseconds
+		t, _ := v.time.at(v.time.column(e), row)
+		e.written[0] = binary.BigEndian.AppendUint32(e.written[0][:0], uint32(t.Nanosecond()))
+		r.number, r.text = types.Int64.Format().Key(uint64(t.Unix())), e.written[0]
+		return
+	case v.isBig():
+		r.exact, _ = v.field.At(e.Column(v.field.Component), row).Big()
+	case j.by.IsText():
+		value := v.field.At(e.Column(v.field.Component), row)
+		if r.lacks = !value.Exists(); !r.lacks && v.isWritten() {
+			e.written[0] = types.AppendSortKey(e.written[0][:0], value)
+			r.text = e.written[0]
+		} else if !r.lacks {
+			r.text = value.Contents()[:min(value.Len(), maxTextBytes)]
+		}
 		return
 	}
 	format := kernel.Format{Class: j.by.value.number.format().Class, Size: 8}
 	if x := math.Float64frombits(lane); format.Class == kernel.Float {
-		r.lacks, lane = r.lacks || math.IsNaN(x), math.Float64bits(unsignedZero(x))
+		r.lacks, lane = math.IsNaN(x), math.Float64bits(unsignedZero(x))
 	}
 	r.number = format.Key(lane)
 }

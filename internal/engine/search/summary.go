@@ -29,6 +29,13 @@ func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter s
 	if err := job.choose(group); err != nil {
 		return Summary{}, err
 	}
+	if value.OfWorld { // it has one value, if the filter passes anything
+		if job.state = nil; filter != nil {
+			if matched, _, err := new(Finder).Find(s, driver, filter, 0); matched == 0 {
+				return Summary{}, err
+			}
+		}
+	}
 	if value.IsText() {
 		return job.runOnText()
 	}
@@ -183,7 +190,6 @@ func (j *summarizer) pass() error {
 	if !j.value.OfWorld {
 		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}
-	j.firstBlock = []int{0}
 	j.Visit(j.value.blockOf(j.snapshot, j.driver, Hit{}))
 	return nil
 }

@@ -37,7 +37,11 @@ func (j *summarizer) Visit(b *scan.Block) {
 			sum += j.spreadLanes(slot, values.Floats(), word)
 		}
 	}
-	j.sums[j.firstBlock[b.Table]+b.Start/kernel.BlockRows] = sum
+	if b.Table == noTable {
+		j.sums[0] = sum
+	} else {
+		j.sums[j.firstBlock[b.Table]+b.Start/kernel.BlockRows] = sum
+	}
 }
 
 func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, rows uint64) {

@@ -32,15 +32,16 @@ func (slot *summarySlot) countTexts(e *evaluator, value *Program) {
 	}
 	column := e.Column(value.text.field.Component)
 	for row := range e.Rows.All() {
-		var ok bool
-		if e.written, ok = value.appendText(e.written[:0], column, row); !ok {
+		text, ok := value.text.at(column, row, &e.written[0])
+		if !ok {
 			continue
 		}
+		text = text[:min(len(text), maxTextBytes)]
 		slot.count++
-		if count := slot.texts[string(e.written)]; count != nil {
+		if count := slot.texts[string(text)]; count != nil {
 			*count++
 		} else if len(slot.texts) <= maxValues {
-			slot.texts[string(e.written)] = new(1)
+			slot.texts[string(text)] = new(1)
 		}
 	}
 }

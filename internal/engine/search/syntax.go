@@ -110,34 +110,16 @@ func (s *source) errorAt(offset int, message string) error {
 	return &Error{Column: 1 + utf8.RuneCountInString(s.text[:min(offset, len(s.text))]), Message: printable.Clean(message)}
 }
 
+// errorf keeps the cause that a %w names.
 func (s *source) errorf(at ast.Expr, format string, args ...any) error {
-	return s.errorAt(s.offset(at.Pos()), fmt.Sprintf(format, args...))
+	err := fmt.Errorf(format, args...)
+	fault := s.errorAt(s.offset(at.Pos()), err.Error())
+	if cause := errors.Unwrap(err); cause != nil {
+		return causedError{fault, cause}
+	}
+	return fault
 }
 
 func (s *source) operatorErrorf(e *ast.BinaryExpr, format string, args ...any) error {
 	return s.errorAt(s.offset(e.OpPos), fmt.Sprintf(format, args...))
-}
-
-// CutWhere splits "value where condition" at the word, unless that is a field or in quotes.
-func CutWhere(text string) (value, condition string) {
-	var words scanner.Scanner
-	file := token.NewFileSet().AddFile("", -1, len(text))
-	words.Init(file, []byte(text), nil, 0)
-	for last := token.PERIOD; last != token.EOF; {
-		at, kind, word := words.Scan()
-		if kind == token.IDENT && word == "where" && last != token.PERIOD {
-			return strings.TrimSpace(text[:file.Offset(at)]), strings.TrimSpace(text[file.Offset(at)+len(word):])
-		}
-		last = kind
-	}
-	return text, ""
-}
-
-// CutCall returns the function and the argument of text such as "max(x)", or else "" and the text.
-func CutCall(text string) (function, argument string) {
-	s, err := parse(text)
-	if call, ok := s.tree.(*ast.CallExpr); ok && err == nil && len(call.Args) == 1 {
-		return s.textOf(call.Fun), s.textOf(call.Args[0])
-	}
-	return "", text
 }

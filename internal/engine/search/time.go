@@ -35,6 +35,18 @@ func (o operand) isDuration() bool {
 	return o.duration || o.field != nil && o.field.Followed().Type.Role == types.Duration
 }
 
+// givesDuration goes by the units: a duration over a duration is a plain number.
+func givesDuration(left operand, op token.Token, right operand) bool {
+	switch a, b := left.isDuration(), right.isDuration(); op {
+	case token.MUL:
+		return a != b
+	case token.QUO:
+		return a && !b
+	default:
+		return a || b
+	}
+}
+
 // instant is a time in a field, or else a constant, and an offset from that.
 type instant struct {
 	field    snapshot.Field
@@ -54,17 +66,20 @@ func (t *instant) at(column ecs.Column, row int) (time.Time, bool) {
 		return t.constant.Add(t.offset), true
 	}
 	if value := t.field.At(column, row); value.Exists() {
-		return value.Time().Round(0).Add(t.offset), true // without the monotonic reading, as in a recording
+		return value.Instant().Add(t.offset), true
 	}
 	return time.Time{}, false
 }
 
 // combineTimes compiles the difference of two times, or a time moved by a constant.
 func (c *compiler) combineTimes(e *ast.BinaryExpr, left, right operand) (_ operand, err error) {
+	if duration, fault := c.readAs(operand{duration: true}, right, e.Y); fault == nil {
+		right = duration
+	} else if e.Op == token.ADD {
+		return operand{}, fault
+	}
 	if e.Op == token.SUB {
-		if right, err = c.readAs(left, right, e.Y); err == nil {
-			left, err = c.readAs(right, left, e.X)
-		}
+		left, right, err = c.readAsEachOther(e, left, right)
 	}
 	if e.Op == token.ADD && left.time == nil {
 		left, right = right, left

@@ -2,8 +2,8 @@ package search
 
 import (
 	"fmt"
+	"math"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -31,13 +31,13 @@ func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, 
 	case value.vector != nil:
 		value = operand{number: value.vector.length()}
 	case value.storedVector() != nil:
-		value = operand{number: lengthOf(*value.field)}
+		value.number = lengthOf(*value.field)
 	case value.field != nil:
-		return nil, fmt.Errorf("cannot summarise %s: it is %s, not a number, a bool, a vector or text", value.field, value.describe())
+		return nil, fmt.Errorf("%s is %s, not a number, a bool, a vector or text", value.field, value.describe())
 	case value.textHash != nil:
-		return nil, fmt.Errorf("cannot summarise %.80q: it is text", text)
+		return nil, fmt.Errorf("%.80q can only be compared, since just a hash of it is kept", text)
 	default:
-		return nil, fmt.Errorf("cannot summarise %.80q: it reads no field", text)
+		return nil, fmt.Errorf("%.80q reads no field", text)
 	}
 	p := c.program(c.needs, workers)
 	if p.value = value; p.IsText() {
@@ -69,15 +69,6 @@ func (p *Program) Unit() Unit {
 // IsText reports whether a value has no number.
 func (p *Program) IsText() bool { return p.value.number == nil }
 
-// appendText appends an entity's value that IsText.
-func (p *Program) appendText(dst []byte, column ecs.Column, row int) ([]byte, bool) {
-	if p.text.field.Type.Standard != types.NotStandard {
-		return p.text.appendWritten(dst, column, row)
-	}
-	value, ok := p.text.at(column, row)
-	return append(dst, value[:min(len(value), maxTextBytes)]...), ok
-}
-
 // maxTextBytes is how much of a string counts in a summary or an order.
 const maxTextBytes = 256
 
@@ -95,6 +86,39 @@ func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (f
 	return lanes.Floats()[0], has != 0
 }
 
+// Show is ValueAt for printing: it keeps the value's type and all its digits. Visit is called unless
+// the entity lacks the value.
+func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit func(types.Value)) {
+	b, e := p.blockOf(s, driver, hit), &p.evaluators[0]
+	e.begin(b)
+	defer e.end()
+	if p.root.narrow(e, &b.Rows); b.Rows.Empty() || p.LacksPrevious() {
+		return
+	}
+	switch v, cell := &p.value, e.borrowLanes(); {
+	case v.field != nil && !v.duration:
+		if value := v.field.At(e.Column(v.field.Component), 0); value.Exists() {
+			visit(value)
+		}
+	case v.time != nil:
+		if t, exists := v.time.at(v.time.column(e), 0); exists {
+			types.PutInstant(kernel.Bytes(cell.Column(), 0, types.TimeBytes), t)
+			visit(types.Instant.At(cell.Column(), 0))
+		}
+	case v.number.load(e, 0, 1, cell) != 0:
+		t := laneTypes[v.number.format().Class]
+		if x := cell.Floats()[0]; v.duration && t == types.Float64 && math.Abs(x) < math.MaxInt64 {
+			t, cell[0] = types.Int64, uint64(int64(math.Round(x)))
+		}
+		if v.duration && t == types.Int64 {
+			t = types.Elapsed
+		}
+		visit(t.At(cell.Column(), 0))
+	}
+}
+
+var laneTypes = [...]*types.Type{kernel.Unsigned: types.Uint64, kernel.Signed: types.Int64, kernel.Float: types.Float64}
+
 // Holds is ValueAt for a condition.
 func (p *Program) Holds(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) bool {
 	b := p.blockOf(s, driver, hit)
@@ -102,8 +126,17 @@ func (p *Program) Holds(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) bool
 	return !b.Rows.Empty()
 }
 
+// noTable is the table of the block that stands for the world, which may have no entities.
+const noTable = -1
+
 func (p *Program) blockOf(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) *scan.Block {
+	if p.OfWorld {
+		hit = Hit{Table: noTable}
+	}
 	b := driver.Block(0, s)
 	b.Table, b.Start, b.N, b.Rows = hit.Table, hit.Row, 1, kernel.Bits{1}
 	return b
 }
+
+// checkDeadline ends work that was done outside the driver's passes. It fails if that was given up.
+func checkDeadline(driver *scan.Driver) error { return driver.RunJob(nil, 0, 1) }

@@ -47,16 +47,16 @@ func (c *compiler) combineVectors(e *ast.BinaryExpr, left, right operand) (opera
 	a, b := left.axes(), right.axes()
 	switch adds := e.Op == token.ADD || e.Op == token.SUB; {
 	case (e.Op == token.MUL || e.Op == token.QUO) && a != nil && right.kind() == numberKind:
+		// Each coordinate computes the number anew, so nesting multiplies the work.
+		if c.scalings += int(kernel.OneIf(right.constant == nil)); c.scalings > maxScalings {
+			return operand{}, c.operatorErrorf(e, "vectors are scaled by fields deeper than the limit of %d", maxScalings)
+		}
 		b = slices.Repeat([]number{right.float()}, len(a))
 	case adds && a != nil && b != nil && len(a) != len(b):
 		return operand{}, c.operatorErrorf(e, "%s has %d coordinates, and %s has %d", c.textOf(e.X), len(a), c.textOf(e.Y), len(b))
 	case !adds || a == nil || b == nil:
 		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s; vectors take + and - with each other, and * and / with a number",
 			e.Op, left.describe(), right.describe())
-	}
-	// Each coordinate computes the number anew, so nesting would multiply the work.
-	if c.vectorOperations++; c.vectorOperations > maxVectorOperations {
-		return operand{}, c.operatorErrorf(e, "the expression is over the limit of %d operations on vectors", maxVectorOperations)
 	}
 	v := &vector{}
 	for i := range a {
@@ -68,7 +68,7 @@ func (c *compiler) combineVectors(e *ast.BinaryExpr, left, right operand) (opera
 	return operand{vector: v}, nil
 }
 
-const maxVectorOperations = 8
+const maxScalings = 4
 
 func (v *vector) length() number {
 	if v.square != nil {

@@ -1,11 +1,18 @@
 package search
 
 import (
+	"encoding/hex"
 	"errors"
 	"math"
+	"math/big"
 	"math/rand/v2"
+	"net/netip"
 	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
@@ -55,6 +62,16 @@ type (
 	Dying   struct{}
 	ChildOf struct{ arche.Relation }
 	Clock   struct{ Tick int }
+	Life    struct {
+		Fuse       time.Duration
+		Born, Seen time.Time
+		Key        [16]byte
+		Coins      *big.Int
+		Host       netip.Addr
+		Hits       atomic.Int32
+		Friend     arche.Entity
+		Squad      []arche.Entity
+	}
 )
 
 func (m Mood) String() string {
@@ -66,11 +83,19 @@ type record struct {
 	entity     arche.Entity
 	uid        int64
 	components map[string]reflect.Value
+	world      *testWorld
+	// before is the entity in the previous tick. If it is new, that has only the resources.
+	before *record
+	isNew  bool
 }
 
 type testWorld struct {
 	arche   *arche.World
 	records []record
+	ids     []arche.ID
+	clock   *Clock
+	links   []arche.Entity // none, a live one and a dead one
+	counts  map[string]int
 }
 
 var (
@@ -78,10 +103,43 @@ var (
 		1 << 53, 1<<53 + 1, math.MaxInt64, math.MinInt64, math.MaxInt64 - 1}
 	edgeFloats = []float64{0, math.Copysign(0, -1), 1, -1, 0.1, 2.5, -2.5, 3, 1 << 24, 1 << 53, 1 << 63, -1 << 63, 1 << 64,
 		1e-45, 1e300, math.MaxFloat32, math.NaN(), -math.NaN(), math.Inf(1), math.Inf(-1)}
-	texts = []string{"", "a", "ab", "b", "世"}
+	texts     = []string{"", "a", "ab", "b", "世"}
+	durations = []string{"0s", "-1ms", "5s", "1m30s"}
+	times     = []string{"0001-01-01T00:00:00Z", "2026-01-01T00:00:00Z", "2026-01-01T02:00:00+02:00", "2026-01-01T00:00:00.000000001Z", "2026-01-01T00:00:05Z"}
+	keys      = []string{"00000000-0000-0000-0000-000000000000", "123e4567-e89b-12d3-a456-426614174000", "ff000000-0000-0000-0000-000000000001"}
+	coins     = []string{"0", "-7", "100000000000000000000000000000", "100000000000000000000000000001"}
+	hosts     = []string{"10.0.0.9", "10.0.0.10", "::1", "fe80::1%eth0"}
 )
 
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func keyOf(text string) [16]byte {
+	return [16]byte(must(hex.DecodeString(strings.ReplaceAll(text, "-", ""))))
+}
+
+func bigOf(text string) *big.Int {
+	n, _ := new(big.Int).SetString(text, 10)
+	return n
+}
+
+func (w *testWorld) randomLife(r *rand.Rand, life *Life) {
+	*life = Life{
+		Fuse: must(time.ParseDuration(pick(r, durations))), Key: keyOf(pick(r, keys)), Host: netip.MustParseAddr(pick(r, hosts)),
+		Born: must(time.Parse(time.RFC3339, pick(r, times))), Seen: must(time.Parse(time.RFC3339, pick(r, times))),
+		Coins: pick(r, []*big.Int{nil, bigOf(pick(r, coins)), bigOf(pick(r, coins))}), Friend: pick(r, w.links),
+	}
+	life.Hits.Store(r.Int32N(4) - 1)
+	for range r.IntN(3) {
+		life.Squad = append(life.Squad, pick(r, w.links))
+	}
+}
 
 func randomize(r *rand.Rand, v reflect.Value) {
 	switch {
@@ -120,14 +178,15 @@ func randomize(r *rand.Rand, v reflect.Value) {
 // randomWorld has tables of all sizes, the first of them with the given number of rows.
 func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 	world := arche.NewWorld()
-	arche.AddResource(&world, &Clock{Tick: 3})
+	clock := &Clock{Tick: 3}
+	arche.AddResource(&world, clock)
 	var ids []arche.ID
-	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}, Team{}, Tail{}} {
+	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}, Team{}, Tail{}, Life{}} {
 		ids = append(ids, arche.TypeID(&world, reflect.TypeOf(zero)))
 	}
 	arche.ComponentID[Aim](&world)
 	arche.ComponentID[ChildOf](&world)
-	w := &testWorld{arche: &world}
+	w := &testWorld{arche: &world, ids: ids, clock: clock}
 	for table, rows := range []int{firstRows, 1, 63, 64, 65, 130, r.IntN(200), r.IntN(200)} {
 		var has []arche.ID
 		for i, id := range ids {
@@ -139,27 +198,92 @@ func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 			w.records = append(w.records, record{entity: world.NewEntity(has...)})
 		}
 	}
+	dead := world.NewEntity()
+	world.RemoveEntity(dead)
+	w.links = []arche.Entity{{}, w.records[0].entity, dead}
 	for i := range w.records {
-		e := &w.records[i]
-		e.uid, e.components = int64(e.entity.ID()), map[string]reflect.Value{"Clock": reflect.ValueOf(Clock{Tick: 3})}
-		for _, id := range world.Ids(e.entity) {
-			info, _ := arche.ComponentInfo(&world, id)
-			value := reflect.NewAt(info.Type, world.Get(e.entity, id)).Elem()
-			randomize(r, value)
-			if info.Type == reflect.TypeFor[Identity]() {
-				e.uid = pick(r, []int64{int64(-i), r.Int64N(500), int64(r.Uint64())})
-				value.Field(0).SetInt(e.uid)
-			}
-			e.components[info.Type.Name()] = value
+		for _, id := range world.Ids(w.records[i].entity) {
+			w.fill(r, w.records[i].entity, id)
 		}
 	}
+	w.copyValues()
 	return w
+}
+
+func (w *testWorld) component(e arche.Entity, id arche.ID) reflect.Value {
+	info, _ := arche.ComponentInfo(w.arche, id)
+	return reflect.NewAt(info.Type, w.arche.Get(e, id)).Elem()
+}
+
+// fill makes all lists and pointers anew, so a shallow copy of the old value stays as it was.
+func (w *testWorld) fill(r *rand.Rand, e arche.Entity, id arche.ID) {
+	switch value := w.component(e, id); c := value.Addr().Interface().(type) {
+	case *Identity:
+		c.ID = pick(r, []int64{-int64(e.ID()), r.Int64N(500), int64(r.Uint64())})
+	case *Life:
+		w.randomLife(r, c)
+	default:
+		randomize(r, value)
+	}
+}
+
+func (w *testWorld) copyValues() {
+	w.counts = map[string]int{}
+	for i := range w.records {
+		e := &w.records[i]
+		e.world, e.uid, e.components = w, int64(e.entity.ID()), map[string]reflect.Value{"Clock": reflect.ValueOf(*w.clock)}
+		for _, id := range w.arche.Ids(e.entity) {
+			value := w.component(e.entity, id)
+			e.components[value.Type().Name()] = reflect.New(value.Type()).Elem()
+			e.components[value.Type().Name()].Set(value)
+		}
+		if id := e.at("Identity.ID"); id.IsValid() {
+			e.uid = id.Int()
+		}
+	}
+}
+
+// step changes values, moves entities between tables, and replaces some: by removing them, or by
+// giving them a new UID as a pool does.
+func (w *testWorld) step(r *rand.Rand) {
+	old := &testWorld{arche: w.arche, records: slices.Clone(w.records), counts: map[string]int{}}
+	nobody := &record{world: old, components: map[string]reflect.Value{"Clock": reflect.ValueOf(*w.clock)}}
+	w.clock.Tick += r.IntN(2)
+	for i := range w.records {
+		e := &w.records[i]
+		e.before, e.isNew, old.records[i].world = &old.records[i], false, old
+		switch id, action := pick(r, w.ids[1:]), r.IntN(12); {
+		case action == 0 && e.entity != w.links[1]:
+			ids := w.arche.Ids(e.entity)
+			w.arche.RemoveEntity(e.entity)
+			e.entity, e.before, e.isNew = w.arche.NewEntity(ids...), nobody, true
+			for _, id := range ids {
+				w.fill(r, e.entity, id)
+			}
+		case action == 1 && e.at("Identity").IsValid():
+			w.component(e.entity, w.ids[0]).Field(0).SetInt(e.uid + 1)
+			e.before, e.isNew = nobody, true
+		case action == 2 && w.arche.Has(e.entity, id):
+			w.arche.Remove(e.entity, id)
+		case action == 2:
+			w.arche.Add(e.entity, id)
+			w.fill(r, e.entity, id)
+		case action < 7:
+			for _, id := range w.ids[1:] {
+				if w.arche.Has(e.entity, id) && r.IntN(2) == 0 {
+					w.fill(r, e.entity, id)
+				}
+			}
+		}
+	}
+	w.copyValues()
 }
 
 // view is a world as a pass gets it.
 type view struct {
 	snapshot.Snapshot
 	driver *scan.Driver
+	source *snapshot.Source
 }
 
 // look returns a view with two states of the category Living, which is asleep when pooled.
@@ -180,7 +304,7 @@ func look(t testing.TB, world *arche.World, workers int, kernels kernel.Set, enu
 	require.NoError(t, err)
 	s, err := source.Take()
 	require.NoError(t, err)
-	return &view{s, scan.NewDriver(pool, kernels)}
+	return &view{s, scan.NewDriver(pool, kernels), source}
 }
 
 func (w *view) compile(text string) (*Program, error) {
@@ -221,9 +345,12 @@ func find(t testing.TB, w *view, text string, limit int) (int, []uint32) {
 	require.NoError(t, err, text)
 	matched, hits, err := w.find(program, limit)
 	require.NoError(t, err, text)
-	var indices []uint32
+	return matched, w.indices(hits)
+}
+
+func (w *view) indices(hits []Hit) (indices []uint32) {
 	for _, hit := range hits {
 		indices = append(indices, w.Index(hit.Table, hit.Row))
 	}
-	return matched, indices
+	return indices
 }

@@ -24,6 +24,15 @@ func (f Field) String() string { return types.Join(f.Component.Name, f.Text) }
 // Enum returns the names of the field's values, or nil if it has neither declared names nor String.
 func (f Field) Enum() *types.Enum { return f.Followed().Type.Enum }
 
+// Inner returns the value that a field stands for: past pointers, and inside a struct that only
+// embeds it. A relation stands for its target, and so for nothing inside it.
+func (f Field) Inner() Field {
+	if f.Text != "" || !f.Component.Relation {
+		f.Path = f.Unwrapped()
+	}
+	return f
+}
+
 // Number is a field that is a bool, an integer or a float.
 type Number struct {
 	Component *Component

@@ -107,8 +107,8 @@ func (c *Converter) fill(to reflect.Value, v Value, boxes int) {
 	switch {
 	case t.IsLaidOutAs(goType):
 		copy(kernel.Bytes(ecs.Column{Base: to.Addr().UnsafePointer()}, 0, t.Size), v.Bytes())
-	case t.Role == Time && goType == reflect.TypeOf(v.Time()):
-		to.Set(reflect.ValueOf(v.Time()))
+	case t.Role == Time && goType.Kind() == reflect.Struct && reflect.TypeOf(v.Time()).ConvertibleTo(goType):
+		to.Set(reflect.ValueOf(v.Time()).Convert(goType))
 	case t.IsInteger() && to.CanInt():
 		to.SetInt(int64(t.Format().Widen(v.Bits())))
 	case t.IsInteger() && to.CanUint():

@@ -32,12 +32,20 @@ var (
 	Int64   = scalar[int64]()
 	Uint64  = scalar[uint64]()
 	Float64 = scalar[float64]()
+	// Elapsed is a time.Duration, and Instant a time that holds no pointer; see [PutInstant].
+	Elapsed = scalar[time.Duration]().withRole(Duration)
+	Instant = &Type{Kind: reflect.Struct, Role: Time, Size: TimeBytes, Text: "time.Time"}
 )
 
 func scalar[T any]() *Type {
 	goType := reflect.TypeFor[T]()
 	t := &Type{Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Text: goType.String(), goType: goType}
 	finish(t)
+	return t
+}
+
+func (t *Type) withRole(role Role) *Type {
+	t.Role = role
 	return t
 }
 
@@ -96,12 +104,12 @@ func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type 
 	case reflect.Pointer, reflect.Slice:
 		t.Elem = s.describe(goType.Elem(), added)
 	}
-	switch goType {
-	case s.storage.HandleType():
+	switch {
+	case goType == s.storage.HandleType():
 		t.Role = Entity
-	case reflect.TypeFor[time.Time]():
+	case t.Kind == reflect.Struct && goType.ConvertibleTo(reflect.TypeFor[time.Time]()):
 		t.Role = Time
-	case reflect.TypeFor[time.Duration]():
+	case goType == reflect.TypeFor[time.Duration]():
 		t.Role = Duration
 	default:
 		t.Enum = newEnum(t, nil)

@@ -3,7 +3,6 @@ package types
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"math/big"
 	"net/netip"
 	"reflect"
 	"slices"
@@ -33,14 +32,16 @@ const (
 	Atomic      // a number or a bool of sync/atomic
 )
 
-// maxBigBytes bounds a big number that is read, since printing one takes quadratic time.
-const maxBigBytes = 4 << 10
-
 var standardNames = map[string]Standard{
 	"math/big.Int": BigInt, "math/big.Rat": BigRat, "math/big.Float": BigFloat,
 	"net/netip.Addr": Address, "net/netip.AddrPort": AddressPort, "net/netip.Prefix": Prefix, "net.IP": IP,
 	"sync/atomic.Bool": Atomic, "sync/atomic.Int32": Atomic, "sync/atomic.Int64": Atomic,
 	"sync/atomic.Uint32": Atomic, "sync/atomic.Uint64": Atomic,
+}
+
+// definedAs knows a type such as `type Coins big.Int` by its first field.
+var definedAs = map[[2]string]Standard{
+	{"math/big", "neg"}: BigInt, {"math/big", "a"}: BigRat, {"math/big", "prec"}: BigFloat, {"net/netip", "addr"}: Address,
 }
 
 // standardOf also checks the layout: a file may give any type such a name, and Go may change one.
@@ -62,6 +63,9 @@ func standardOf(t *Type) Standard {
 	words := func(t *Type) bool { return t.Kind == reflect.Slice && t.Elem.IsInteger() }
 	scalar := func(t *Type) bool { return t.IsInteger() || t.Kind == reflect.Bool }
 	standard, fits := standardNames[t.Package+"."+t.Name], false
+	if standard == NotStandard && len(t.Fields) > 0 {
+		standard = definedAs[[2]string{t.Fields[0].PrivateTo, t.Fields[0].Name}]
+	}
 	switch standard {
 	case BigInt:
 		fits = has("neg", scalar) && has("abs", words)
@@ -100,88 +104,6 @@ func (v Value) named(name string, kinds ...reflect.Kind) Value {
 	return Value{}
 }
 
-// IsBig reports whether the type is one of the numbers of math/big.
-func (t *Type) IsBig() bool { return t.Standard >= BigInt && t.Standard <= BigFloat }
-
-// Big returns a big number exactly. If it is infinite or too long to read, that is nil and the
-// result is its sign.
-func (v Value) Big() (exact *big.Rat, sign int) {
-	switch v.Type.Standard {
-	case BigRat:
-		a, sign := v.named("a").Big()
-		b, _ := v.named("b").Big()
-		if a == nil || b == nil {
-			return nil, sign
-		}
-		if b.Sign() != 0 { // which stands for 1
-			a.Quo(a, b)
-		}
-		return a, sign
-	case BigFloat:
-		if f := v.bigFloat(); f != nil && max(f.MantExp(nil), -f.MantExp(nil)) <= 8*maxBigBytes {
-			exact, _ = f.Rat(nil)
-		}
-	default:
-		if n := magnitude(v.named("abs")); n != nil && v.named("neg").Bits() != 0 {
-			exact = new(big.Rat).SetInt(n.Neg(n))
-		} else if n != nil {
-			exact = new(big.Rat).SetInt(n)
-		}
-	}
-	return exact, 1 - 2*int(v.named("neg").Bits()&1)
-}
-
-// magnitude reads words that start with the lowest.
-func magnitude(words Value) *big.Int {
-	size := int(words.Type.Elem.Size)
-	if words.Len() > maxBigBytes/size {
-		return nil
-	}
-	var digits []byte
-	for i := words.Len() - 1; i >= 0; i-- {
-		word := binary.BigEndian.AppendUint64(nil, words.Index(i).Bits())
-		digits = append(digits, word[8-size:]...)
-	}
-	return new(big.Int).SetBytes(digits)
-}
-
-func (v Value) bigFloat() *big.Float {
-	const finite, infinite = 1, 2
-	f, mantissa, negative := new(big.Float), magnitude(v.named("mant")), v.named("neg").Bits() != 0
-	switch form := v.named("form").Bits(); {
-	case form == infinite:
-		return f.SetInf(negative)
-	case form == finite && mantissa == nil:
-		return nil
-	case form == finite:
-		f.SetMantExp(new(big.Float).SetInt(mantissa), int(int32(v.named("exp").Bits()))-mantissa.BitLen())
-		f.SetPrec(uint(min(max(v.named("prec").Bits(), 1), 8*maxBigBytes)))
-	}
-	if negative {
-		f.Neg(f)
-	}
-	return f
-}
-
-func (v Value) address() netip.Addr {
-	pointer := v.named("z").named("value", reflect.Pointer)
-	if !pointer.Exists() || pointer.IsNil() {
-		return netip.Addr{}
-	}
-	var data [16]byte
-	halves := v.named("addr").Bytes()
-	binary.BigEndian.PutUint64(data[:], binary.NativeEndian.Uint64(halves))
-	binary.BigEndian.PutUint64(data[8:], binary.NativeEndian.Uint64(halves[8:]))
-	address := netip.AddrFrom16(data)
-	if isV6 := pointer.Elem().named("isV6", reflect.Bool); isV6.Exists() && isV6.Bits() == 0 {
-		return address.Unmap()
-	}
-	if zone := pointer.Elem().named("zoneV6", reflect.String); zone.Exists() && zone.Len() > 0 {
-		return address.WithZone(printable.CleanWithin(zone.Text(), 64))
-	}
-	return address
-}
-
 // AppendStandard appends a value whose type is Standard.
 func AppendStandard(dst []byte, v Value) []byte {
 	switch v.Type.Standard {
@@ -202,18 +124,8 @@ func AppendStandard(dst []byte, v Value) []byte {
 		if exact, _ := v.Big(); exact != nil {
 			return append(dst, exact.RatString()...)
 		}
-	case Address:
-		return append(dst, v.address().String()...)
-	case AddressPort:
-		return append(dst, netip.AddrPortFrom(v.named("ip").address(), uint16(v.named("port").Bits())).String()...)
-	case Prefix:
-		return append(dst, netip.PrefixFrom(v.named("ip").address(), int(v.named("bitsPlusOne").Bits())-1).String()...)
-	case IP:
-		if address, ok := netip.AddrFromSlice(v.Contents()); ok {
-			return address.Unmap().AppendTo(dst)
-		} else if v.Len() == 0 {
-			return append(dst, Nil...)
-		}
+	case Address, AddressPort, Prefix, IP:
+		return appendAddress(dst, v)
 	}
 	return append(dst, printable.CutMark...)
 }
@@ -242,6 +154,21 @@ func (t *Type) Canonical(text string) (canonical string, ok bool) {
 		return prefix.String(), err == nil
 	}
 	return "", false
+}
+
+// Unwrapped extends a path to what is printed in place of its end, as [Unwrap] does for a value. It
+// keeps the Text. A path that would still end at an ordinary struct is returned as it is.
+func (p Path) Unwrapped() Path {
+	inner := p.Followed()
+	for i := 0; i < MaxDepth && inner.Type.notation == asInner && inner.Type.Role == Ordinary; i++ {
+		m := inner.Type.Members[0]
+		inner.addStep(slices.IndexFunc(inner.Type.Fields, func(f Field) bool { return f.Name == m.Name }), m.Offset, m.Type)
+		inner = inner.Followed()
+	}
+	if inner = inner.insideAtomic(); inner.Type.Role == LeftOut || inner.Type.Kind == reflect.Struct && inner.Type.Role == Ordinary && inner.Type.Standard == NotStandard {
+		return p
+	}
+	return inner
 }
 
 // insideAtomic extends a path that ends at an atomic number to that number.

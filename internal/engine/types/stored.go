@@ -115,7 +115,15 @@ func (r *Recorded) entries(v Value, yield func(key, value Value) bool) {
 }
 
 func recordedTime(data []byte) time.Time {
-	order := binary.LittleEndian
-	zone := time.FixedZone("", int(int32(order.Uint32(data[12:]))))
-	return time.Unix(int64(order.Uint64(data)), int64(order.Uint32(data[8:]))).In(zone)
+	return recordedInstant(data).In(time.FixedZone("", int(int32(binary.LittleEndian.Uint32(data[12:])))))
+}
+
+func recordedInstant(data []byte) time.Time {
+	return time.Unix(int64(binary.LittleEndian.Uint64(data)), int64(binary.LittleEndian.Uint32(data[8:]))).UTC()
+}
+
+// PutInstant writes a value of the type [Instant], which is a recorded time in UTC.
+func PutInstant(data []byte, t time.Time) {
+	binary.LittleEndian.PutUint64(data, uint64(t.Unix()))
+	binary.LittleEndian.PutUint64(data[8:], uint64(t.Nanosecond()))
 }

@@ -88,10 +88,18 @@ func (v Value) Text() string {
 
 // Time returns a value of the role Time.
 func (v Value) Time() time.Time {
-	if v.Type.recorded != nil {
+	if v.Type.goType == nil {
 		return recordedTime(v.Bytes())
 	}
 	return *(*time.Time)(v.at)
+}
+
+// Instant is Time without the zone, and without the monotonic reading, which a recording lacks.
+func (v Value) Instant() time.Time {
+	if v.Type.goType == nil {
+		return recordedInstant(v.Bytes())
+	}
+	return v.Time().Round(0).UTC()
 }
 
 // Handle returns a value of the role Entity.

@@ -1,11 +1,11 @@
 package search
 
 import (
+	"bytes"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"math/bits"
-	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -14,19 +14,18 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// The conditions in this file have no kernel, and test one row at a time.
-
-// text is a string in a field, or else a constant.
+// text is a field that is a string or is compared as it is printed, or else a constant. It has no
+// kernel, and is tested one row at a time.
 type text struct {
 	field    snapshot.Field
-	constant string
+	constant []byte
 }
 
 func newText(o operand) text {
 	if o.field == nil {
-		return text{constant: constant.StringVal(o.constant)}
+		return text{constant: []byte(constant.StringVal(o.constant))}
 	}
-	return text{field: snapshot.Field{Component: o.field.Component, Path: o.field.Followed()}}
+	return text{field: *o.field}
 }
 
 func (t *text) column(e *evaluator) ecs.Column {
@@ -36,17 +35,36 @@ func (t *text) column(e *evaluator) ecs.Column {
 	return e.Column(t.field.Component)
 }
 
-func (t *text) at(column ecs.Column, row int) (string, bool) {
+// at returns memory of the world's, or else prints into a buffer.
+func (t *text) at(column ecs.Column, row int, buffer *[]byte) ([]byte, bool) {
 	if t.field.Component == nil {
 		return t.constant, true
 	}
 	if value := t.field.At(column, row); value.Exists() {
-		return value.Text(), true
+		return textOf(value, buffer), true
 	}
-	return "", false
+	return nil, false
 }
 
-// hashOfText returns text as it compares with a previous value.
+func textOf(v types.Value, buffer *[]byte) []byte {
+	if v.Type.Standard == types.NotStandard {
+		return v.Contents()
+	}
+	*buffer = types.AppendStandard((*buffer)[:0], v)
+	return *buffer
+}
+
+// compareTexts returns nil for an order with a previous value, of which only a hash is kept.
+func (c *compiler) compareTexts(left operand, op token.Token, right operand) condition {
+	switch c.scalar = true; {
+	case left.textHash == nil && right.textHash == nil:
+		return &textComparison{newText(left), op, newText(right)}
+	case op == token.EQL || op == token.NEQ:
+		return c.compareNumbers(left.hashOfText(), op, right.hashOfText())
+	}
+	return nil
+}
+
 func (o operand) hashOfText() number {
 	if o.textHash != nil {
 		return o.textHash
@@ -62,8 +80,9 @@ func (n *hashedText) load(e *evaluator, first int, rows uint64, out *kernel.Lane
 	column := n.column(e)
 	for rest := rows; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros64(rest)
-		value, ok := n.at(column, first+i)
-		if out[i] = compare.HashText(value); !ok {
+		if value, ok := n.at(column, first+i, &e.written[0]); ok && e.hasTimeFor(len(value)) {
+			out[i] = compare.HashText(value)
+		} else {
 			rows &^= 1 << i
 		}
 	}
@@ -80,9 +99,9 @@ func (c *textComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left, right := c.left.column(e), c.right.column(e)
 	always((left.Present() || c.left.field.Component == nil) && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
 	for row := range rows.All() {
-		a, hasA := c.left.at(left, row)
-		b, hasB := c.right.at(right, row)
-		if !hasA || !hasB || !c.holds(a, b) {
+		a, hasA := c.left.at(left, row, &e.written[0])
+		b, hasB := c.right.at(right, row, &e.written[1])
+		if !hasA || !hasB || !e.hasTimeFor(len(a)) || !c.holds(a, b) {
 			rows.Remove(row)
 		}
 	}
@@ -98,7 +117,7 @@ func (c *compiler) contains(call *ast.CallExpr) (condition, error) {
 		if err != nil {
 			return nil, err
 		}
-		if value.kind() != textKind || value.textHash != nil {
+		if value.kind() != textKind && !value.isWritten() || value.textHash != nil {
 			return nil, c.errorf(argument, "contains needs present text, and %s is %s; for a list, write any(list, it == value)", c.textOf(argument), value.describe())
 		}
 		sides[i] = newText(value)
@@ -109,25 +128,9 @@ func (c *compiler) contains(call *ast.CallExpr) (condition, error) {
 
 const containsOperator = token.TILDE
 
-func (c *textComparison) holds(a, b string) bool {
+func (c *textComparison) holds(a, b []byte) bool {
 	if c.op == containsOperator {
-		return strings.Contains(a, b)
+		return bytes.Contains(a, b)
 	}
-	return satisfies(strings.Compare(a, b), c.op)
-}
-
-type nilTest struct {
-	field snapshot.Field
-	want  bool
-}
-
-func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
-	column := e.Column(c.field.Component)
-	always(column.Present()).narrow(e, rows)
-	for row := range rows.All() {
-		value := c.field.At(column, row)
-		if !value.Exists() || value.IsNil() != c.want {
-			rows.Remove(row)
-		}
-	}
+	return satisfies(bytes.Compare(a, b), c.op)
 }

@@ -1,0 +1,98 @@
+package search
+
+import (
+	"go/token"
+	"math"
+	"math/big"
+	"math/bits"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// bigNumber is one of math/big, as the nearest float64.
+type bigNumber struct{ snapshot.Field }
+
+// bigCost stands for the work of reading one, which may be long.
+const bigCost = 8 << 10
+
+func (o operand) isBig() bool {
+	_, is := o.number.(*bigNumber)
+	return is
+}
+
+func (*bigNumber) format() kernel.Format { return kernel.Float64 }
+
+func (n *bigNumber) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+	column := e.Column(n.Component)
+	for rest := rows; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(rest)
+		if value := n.At(column, first+i); !value.Exists() || !e.hasTimeFor(bigCost) {
+			rows &^= 1 << i
+		} else if exact, sign := value.Big(); exact == nil {
+			out.Floats()[i] = math.Inf(sign)
+		} else {
+			out.Floats()[i], _ = exact.Float64()
+		}
+	}
+	return rows
+}
+
+// bigComparison compares a big number exactly, with another or else with a constant.
+type bigComparison struct {
+	left, right *bigNumber
+	op          token.Token
+	constant    *big.Rat
+}
+
+func newBigComparison(left operand, op token.Token, right operand) condition {
+	c := &bigComparison{op: op}
+	c.left, _ = left.number.(*bigNumber)
+	if c.right, _ = right.number.(*bigNumber); c.right == nil {
+		c.constant, _ = new(big.Rat).SetString(right.constant.ExactString())
+	}
+	return c
+}
+
+func (c *bigComparison) narrow(e *evaluator, rows *kernel.Bits) {
+	left := e.Column(c.left.Component)
+	always(left.Present()).narrow(e, rows)
+	for row := range rows.All() {
+		if !e.hasTimeFor(bigCost) || !c.holds(e, c.left.At(left, row), row) {
+			rows.Remove(row)
+		}
+	}
+}
+
+func (c *bigComparison) holds(e *evaluator, left types.Value, row int) bool {
+	if !left.Exists() {
+		return false
+	}
+	if c.right == nil {
+		return satisfies(exactOf(left).compare(exactNumber{finite: left.RoundToBig(c.constant)}), c.op)
+	}
+	right := c.right.At(e.Column(c.right.Component), row)
+	return right.Exists() && satisfies(exactOf(left).compare(exactOf(right)), c.op)
+}
+
+// exactNumber is finite, or else an infinity of some sign.
+type exactNumber struct {
+	finite   *big.Rat
+	infinity int
+}
+
+func exactOf(v types.Value) exactNumber {
+	finite, sign := v.Big()
+	if finite == nil {
+		return exactNumber{infinity: sign}
+	}
+	return exactNumber{finite: finite}
+}
+
+func (a exactNumber) compare(b exactNumber) int {
+	if a.finite == nil || b.finite == nil {
+		return a.infinity - b.infinity
+	}
+	return a.finite.Cmp(b.finite)
+}
