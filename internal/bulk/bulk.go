@@ -8,6 +8,7 @@ package bulk
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -33,36 +34,81 @@ type Sample struct {
 	Points []Point
 
 	places []Point
+	slots  []int32 // a hash table of places, numbered from 1
 	values []float64
 }
 
 // Reset empties the sample, and makes room for n points.
 func (s *Sample) Reset(n int) {
-	s.Points, s.places, s.values = slices.Grow(s.Points[:0], n), slices.Grow(s.places[:0], n), slices.Grow(s.values[:0], n)
+	s.Points, s.places = slices.Grow(s.Points[:0], n), slices.Grow(s.places[:0], n)
+	s.slots, s.values = slices.Grow(s.slots[:0], 2*n), slices.Grow(s.values[:0], n)
 }
 
 // Fence returns the fence around the bulk. It does not depend on the order of the points.
 func (s *Sample) Fence() Fence {
-	s.places = append(s.places[:0], s.Points...)
-	slices.SortFunc(s.places, func(a, b Point) int { return slices.Compare(a[:], b[:]) })
-	s.places = slices.Compact(s.places)
+	s.findPlaces()
 	n := len(s.places)
 	if n < 4 {
 		return Fence{Reach: math.Inf(1)}
 	}
 	var center Point
+	s.values = slices.Grow(s.values[:0], n)[:n]
 	for axis := range center {
-		center[axis] = s.sorted(func(p Point) float64 { return p[axis] })[n/2]
+		for i := range s.places {
+			s.values[i] = s.places[i][axis]
+		}
+		center[axis] = Nth(s.values, n/2)
 	}
-	distances := s.sorted(func(p Point) float64 { return distance(center, p) })
-	return Fence{center, min(8*distances[n-1-n/10], 1000*distances[n-1-n/4])}
+	for i, p := range s.places {
+		s.values[i] = distance(center, p)
+	}
+	return Fence{center, min(8*Nth(s.values, n-1-n/10), 1000*Nth(s.values, n-1-n/4))}
 }
 
-func (s *Sample) sorted(value func(Point) float64) []float64 {
-	s.values = s.values[:0]
-	for _, p := range s.places {
-		s.values = append(s.values, value(p))
+// findPlaces lists each point once.
+func (s *Sample) findPlaces() {
+	size := 2 * len(s.Points)
+	s.places, s.slots = s.places[:0], slices.Grow(s.slots[:0], size)[:size]
+	clear(s.slots)
+	for _, p := range s.Points {
+		var hash uint64
+		for _, x := range p {
+			hash = (bits.RotateLeft64(hash, 29) ^ bits.ReverseBytes64(math.Float64bits(x+0))) * 0x9e3779b97f4a7c15 // -0 is 0
+		}
+		at := int(hash >> 32 * uint64(size) >> 32)
+		for s.slots[at] != 0 && s.places[s.slots[at]-1] != p {
+			at = (at + 1) % size
+		}
+		if s.slots[at] == 0 {
+			s.places = append(s.places, p)
+			s.slots[at] = int32(len(s.places))
+		}
 	}
-	slices.Sort(s.values)
-	return s.values
+}
+
+// Nth returns what values[n] would be if they were sorted, and reorders them. It is Hoare's
+// quickselect: a sample is taken within a frame's time, and sorting would be most of its cost.
+func Nth(values []float64, n int) float64 {
+	for lo, hi := 0, len(values)-1; lo < hi; {
+		pivot, i, j := values[n], lo, hi
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < n {
+			lo = i
+		}
+		if n < i {
+			hi = j
+		}
+	}
+	return values[n]
 }

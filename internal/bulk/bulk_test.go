@@ -3,6 +3,7 @@ package bulk
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -55,5 +56,18 @@ func TestStraysAreFoundInAnyOrder(t *testing.T) {
 		}
 		rng.Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 		require.Equal(t, len(points)-near, strays(points))
+	}
+}
+
+func TestNthAgreesWithSorting(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		values, kinds := make([]float64, 1+rng.IntN(60)), 1+rng.IntN(80)
+		for i := range values {
+			values[i] = float64(rng.IntN(kinds))
+		}
+		sorted, n := slices.Sorted(slices.Values(values)), rng.IntN(len(values))
+		require.Equal(t, sorted[n], Nth(values, n))
+		require.Equal(t, sorted, slices.Sorted(slices.Values(values)))
 	}
 }

@@ -142,7 +142,7 @@ func (c *Capturer) read(to *ring.Capture, guesses *spec.Guesses, pool *parallel.
 
 // bytes returns about how much memory counts against the limit, outside the ring.
 func (c *Capturer) bytes() int64 {
-	const perTable, perGuess = 48, 1024
+	const perTable, perGuess = 48, 2048
 	return c.Reserved + c.flattener.Bytes() + c.slots.bytes() + int64(len(c.workers))*workerBytes +
 		perTable*int64(cap(c.state.Tables)) + int64(cap(c.encoded)) + perGuess*int64(len(c.guesses))
 }

@@ -28,6 +28,9 @@ type extentSampler struct {
 
 // measure samples the positions. It leaves out the strays, and then the outer 2% on each side.
 func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
+	if s.Position == nil {
+		return extent{}
+	}
 	s.SamplePositions(&x.sample)
 	e, fence := extent{sampled: len(x.sample.Points)}, x.sample.Fence()
 	points := slices.DeleteFunc(x.sample.Points, func(p bulk.Point) bool { return !fence.Contains(p) })
@@ -40,10 +43,9 @@ func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 			drawn := p[axis] - origin
 			x.values, e.rounding = append(x.values, p[axis]), max(e.rounding, math.Abs(float64(float32(drawn))-drawn))
 		}
-		slices.Sort(x.values)
 		trim := len(points) / 50
-		e.lo[axis] = x.values[trim]
-		e.size[axis] = x.values[len(points)-1-trim] - e.lo[axis]
+		e.lo[axis] = bulk.Nth(x.values, trim)
+		e.size[axis] = bulk.Nth(x.values, len(points)-1-trim) - e.lo[axis]
 	}
 	return e
 }

@@ -50,25 +50,33 @@ func (s Set) Bound(b *Bounds, points *Points) {
 	done := 0
 	if s.avx2 && points.N >= 8 {
 		done = points.N &^ 7
-		if boundAVX2(b, points, done); done == points.N {
-			return
-		}
+		boundAVX2(b, points, done)
 	}
-	box := Box{[3]float32{b.lo[0][0], b.lo[1][0], b.lo[2][0]}, [3]float32{b.hi[0][0], b.hi[1][0], b.hi[2][0]}}
-	for i := done; i < points.N; i++ {
+	for i := b.skipInside(points, done); i < points.N; i = b.skipInside(points, i+1) {
 		switch x, y, z := points.Axes[0][i], points.Axes[1][i], points.Axes[2][i]; {
-		case box.contains(x, y, z):
-			b.Inside++
 		case b.fence.contains(x, y, z):
 			b.Inside++
 			for axis, value := range [...]float32{x, y, z} {
-				box.Lo[axis], box.Hi[axis] = min(box.Lo[axis], value), max(box.Hi[axis], value)
-				b.lo[axis][0], b.hi[axis][0] = box.Lo[axis], box.Hi[axis]
+				b.lo[axis][0], b.hi[axis][0] = min(b.lo[axis][0], value), max(b.hi[axis][0], value)
 			}
 		case !isFinite(x, y, z):
 			b.NonFinite++
 		}
 	}
+}
+
+// skipInside counts the points that the first lane's box holds already, as it soon does nearly all,
+// and returns the first other one.
+func (b *Bounds) skipInside(points *Points, from int) int {
+	x0, y0, z0, x1, y1, z1 := b.lo[0][0], b.lo[1][0], b.lo[2][0], b.hi[0][0], b.hi[1][0], b.hi[2][0]
+	i := from
+	for end := min(points.N, MaxPoints); i < end; i++ {
+		if x, y, z := points.Axes[0][i], points.Axes[1][i], points.Axes[2][i]; !(x >= x0 && x <= x1 && y >= y0 && y <= y1 && z >= z0 && z <= z1) {
+			break
+		}
+	}
+	b.Inside += i - from
+	return i
 }
 
 func (b *Box) contains(x, y, z float32) bool {

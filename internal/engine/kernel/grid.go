@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Grid cuts a plane into cells, which are numbered row by row. Columns follow X.
 type Grid struct {
@@ -49,25 +52,44 @@ func (s Set) CountCells(c *CellCounts, g *Grid, points *Points) {
 		c.overflows = c.overflows[:len(c.overflows)+countCellsAVX2(&c.bytes[0], &c.cells[0], done, &room[0])]
 	}
 	c.NonFinite += g.locate(&c.cells, points, done)
-	bytes := c.bytes
-	for _, cell := range c.cells[done:points.N] {
-		if bytes[cell]++; bytes[cell] == 0 {
-			c.overflows = append(c.overflows, cell)
-		}
+	for cells := countUntilOverflow(c.bytes, c.cells[done:points.N]); len(cells) > 0; cells = countUntilOverflow(c.bytes, cells[1:]) {
+		c.overflows = append(c.overflows, cells[0])
 	}
 }
 
-// locate finds the cells of the points from some one on, and returns how many are not finite.
+// countUntilOverflow returns the cells from the one that overflowed. With no append in it, its loop
+// keeps to registers.
+//
+//go:noinline
+func countUntilOverflow(counts []uint8, cells []int32) []int32 {
+	for i, cell := range cells {
+		count := counts[cell] + 1
+		if counts[cell] = count; count == 0 {
+			return cells[i:]
+		}
+	}
+	return nil
+}
+
+// locate finds the cells of the points from some one on, and returns how many are not finite. As
+// unsigned bits, negative numbers and NaN come after every positive number; adding 0 mends a -0.
 func (g *Grid) locate(cells *[MaxPoints]int32, points *Points, from int) (nonFinite int) {
 	columns, rows, spare := g.Columns, g.Rows, int32(g.cells())
-	width, height := float32(columns.Cells), float32(rows.Cells)
+	width, height := math.Float32bits(float32(columns.Cells)), math.Float32bits(float32(rows.Cells))
 	xs, alongs, others := &points.Axes[0], &points.Axes[g.RowAxis], &points.Axes[3-g.RowAxis]
-	for i := from; i < points.N; i++ {
-		column, row := (xs[i]-columns.Start)*columns.Scale, (alongs[i]-rows.Start)*rows.Scale
-		finite := OneIf(isFinite(xs[i], alongs[i], others[i]))
-		inside := -int32(finite & OneIf(column >= 0) & OneIf(column < width) & OneIf(row >= 0) & OneIf(row < height))
-		cells[i] = (int32(row)*columns.Cells+int32(column))&inside | (spare+int32(i)&(spareCells-1))&^inside
-		nonFinite += int(1 - finite)
+	for i, end := from, min(points.N, MaxPoints); i < end; i++ {
+		x, along := xs[i], alongs[i]
+		column, row := float32((x-columns.Start)*columns.Scale)+0, float32((along-rows.Start)*rows.Scale)+0
+		cell, outside := int32(row)*columns.Cells+int32(column), spare+int32(i)&(spareCells-1)
+		if math.Float32bits(column) >= width {
+			cell = outside
+		}
+		if math.Float32bits(row) >= height {
+			cell = outside
+		}
+		if cells[i] = cell; !isFinite(x, along, others[i]) {
+			cells[i], nonFinite = outside, nonFinite+1
+		}
 	}
 	return nonFinite
 }

@@ -35,6 +35,10 @@ func (s Set) LoadPoints(points *Points, rows ecs.Column, n int, c *Coordinates) 
 	if groups := min(n-1, MaxPoints) / 8; s.avx2 && groups > 0 && rows.Stride != 0 {
 		done = loadAdjacent(points, rows, groups, c)
 	}
+	if c.Format == (Format{Float, 4}) && c.Origin == [3]float64{} {
+		copyPoints(points, rows, c.Offsets, done)
+		return
+	}
 	for axis := 0; axis < 3 && done < points.N; axis++ {
 		out, origin := points.Axes[axis][done:points.N], c.Origin[axis]
 		if axis < len(c.Offsets) {
@@ -44,6 +48,17 @@ func (s Set) LoadPoints(points *Points, rows ecs.Column, n int, c *Coordinates) 
 		for i := range out {
 			out[i] = float32(0 - origin)
 		}
+	}
+}
+
+// copyPoints loads float32s from some row on, in one pass over the rows.
+func copyPoints(points *Points, rows ecs.Column, offsets []uintptr, from int) {
+	xs, ys, zs := Field(rows, offsets[0]), Field(rows, offsets[1]), Field(rows, offsets[len(offsets)-1])
+	for i, end := from, min(points.N, MaxPoints); i < end; i++ {
+		points.Axes[0][i], points.Axes[1][i], points.Axes[2][i] = *At[float32](xs, i), *At[float32](ys, i), *At[float32](zs, i)
+	}
+	if len(offsets) == 2 {
+		clear(points.Axes[2][from:points.N])
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // resolved is what a world has made of the definitions, for its state.
@@ -166,8 +167,10 @@ func put[T any](list []T, value T, replaces func(T) bool) []T {
 	return append(list, value)
 }
 
-// overridden drops the guesses of what is declared where the recording is opened.
+// overridden drops the guesses of what is declared where the recording is opened. A file's
+// warnings go into frames, so they are made safe to print.
 func overridden(g spec.Guesses, given *spec.Spec) spec.Guesses {
+	g.Warnings = spec.Warnings{LostDetail: printable.Clean(g.Warnings.LostDetail), RepeatedUID: printable.Clean(g.Warnings.RepeatedUID)}
 	if given.Position.Path != "" {
 		g.Position, g.Reasons.Position = spec.Field{}, ""
 		clear(g.OtherPositions[:])

@@ -1,9 +1,9 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 )
 
@@ -51,33 +51,30 @@ func AsPosition(path Path) (*Vector, Convention, error) {
 	}
 	if whole.Type.Kind == reflect.Struct {
 		var fields []string
+		byName := map[string]string{}
 		for _, f := range selectableFields(whole.Type) {
 			if !f.Embedded {
-				fields = append(fields, f.Name)
+				name := strings.ToLower(strings.ReplaceAll(f.Name, "_", ""))
+				fields, byName[name] = append(fields, f.Name), f.Name
 			}
 		}
+		field := func(names string) (found string) {
+			for name := range strings.FieldsSeq(names) {
+				found = cmp.Or(found, byName[name])
+			}
+			return found
+		}
 		for _, axes := range knownAxes {
-			if v := vectorOf(whole.member, among(fields, axes.x), among(fields, axes.y), among(fields, axes.z)); v != nil {
+			if v := vectorOf(whole.member, field(axes.x), field(axes.y), field(axes.z)); v != nil {
 				return v, axes.convention, nil
 			}
 		}
 		// W and H are a size.
-		if len(fields) == 2 && len(fields[0]) == 1 && len(fields[1]) == 1 && among(fields, "w") == "" {
+		if len(fields) == 2 && len(fields[0]) == 1 && len(fields[1]) == 1 && field("w") == "" {
 			if v := vectorOf(whole.member, fields...); v != nil {
 				return v, Lettered, nil
 			}
 		}
 	}
 	return nil, 0, fmt.Errorf("%w, or a pair of axes such as Lon and Lat; for anything else, use WithPositionFunc", notVector)
-}
-
-// among returns the first field that has one of some names, or "".
-func among(fields []string, names string) string {
-	wanted := strings.Fields(names)
-	for _, field := range fields {
-		if slices.Contains(wanted, strings.ToLower(strings.ReplaceAll(field, "_", ""))) {
-			return field
-		}
-	}
-	return ""
 }
