@@ -479,3 +479,36 @@ func TestACategoryAnswersToItsAliases(t *testing.T) {
 		assert.ErrorContains(t, err, `the alias "HurtUnit"`)
 	})
 }
+
+func TestBothKernelsMapAndBoundAlike(t *testing.T) {
+	type Spot vec
+	onEach(t, func(t *testing.T, w world) {
+		rng := rand.New(rand.NewPCG(3, 4))
+		for range 5000 {
+			x, y := 40*rng.Float32()-20, 40*rng.Float32()-20
+			w.spawn([]any{Position{float64(x), float64(y)}, MothPosition{x, y, x * y}, Spot{x, y}, Orbit{x, y}}[rng.IntN(4)])
+		}
+		for _, origin := range []float64{0, 0.1} {
+			options := debugcore.Options(debugcore.WithExtraPosition("Spot"), debugcore.WithExtraPositionFunc((*Orbit).at),
+				debugcore.WithUpAxis(drawq.ZUp), debugcore.WithOrigin(origin, 0, origin))
+			for _, d := range []*debugcore.Debugger{attach(t, w, options), attach(t, w, options, debugcore.WithPortableKernels())} {
+				settings := shapeSettings()
+				settings.MaxCountPerCategory = 0
+				frame, err := d.DrawWorld(settings)
+				require.NoError(t, err)
+				want, counts := debugcore.Bulk{Inside: 5000}, make([]uint32, 16*16)
+				for _, p := range placesIn(&frame) {
+					want.Lo = drawq.Vec3{X: min(want.Lo.X, p.X), Y: min(want.Lo.Y, p.Y), Z: min(want.Lo.Z, p.Z)}
+					want.Hi = drawq.Vec3{X: max(want.Hi.X, p.X), Y: max(want.Hi.Y, p.Y), Z: max(want.Hi.Z, p.Z)}
+					if min(p.X, p.Y) >= 0 && max(p.X, p.Y) < 16 {
+						counts[int(p.Y)*16+int(p.X)]++
+					}
+				}
+				assert.Equal(t, want, bulkOf(t, d))
+				density, err := d.Density(debugcore.DensitySettings{Width: 16, Height: 16, Columns: 16, Rows: 16})
+				require.NoError(t, err)
+				assert.Equal(t, counts, density.Counts)
+			}
+		}
+	})
+}

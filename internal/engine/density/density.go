@@ -45,6 +45,7 @@ func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 
 // eachBatch fills w.points with the positions of a block's rows, some at a time.
 func (w *worker) eachBatch(b *scan.Block, use func()) {
+	defer w.points.Clear()
 	positions := b.Snapshot.Positions(b.Table)
 	if vector := positions.Position.Vector; vector != nil && b.Rows.Count() == b.N {
 		if coordinates, ok := vector.Coordinates(); ok {
@@ -56,16 +57,14 @@ func (w *worker) eachBatch(b *scan.Block, use func()) {
 			return
 		}
 	}
-	p := &w.points
-	p.N = 0
 	for row := range b.Rows.All() {
-		if p.N == kernel.MaxPoints {
-			use()
-			p.N = 0
+		at, ok := positions.Position.At(positions.Column, b.Start+row)
+		if !ok {
+			continue
 		}
-		if at, ok := positions.Position.At(positions.Column, b.Start+row); ok {
-			p.Axes[0][p.N], p.Axes[1][p.N], p.Axes[2][p.N] = at.X, at.Y, at.Z
-			p.N, w.placed = p.N+1, w.placed+1
+		if w.placed++; w.points.Add(at.X, at.Y, at.Z) {
+			use()
+			w.points.Clear()
 		}
 	}
 	use()

@@ -48,12 +48,12 @@ func (b *Bounds) Box() (box Box) {
 // Bound adds points to bounds.
 func (s Set) Bound(b *Bounds, points *Points) {
 	done := 0
-	if s.avx2 && points.N >= 8 {
-		done = points.N &^ 7
+	if s.avx2 && points.n >= 8 {
+		done = points.n &^ 7
 		boundAVX2(b, points, done)
 	}
-	for i := b.skipInside(points, done); i < points.N; i = b.skipInside(points, i+1) {
-		switch x, y, z := points.Axes[0][i], points.Axes[1][i], points.Axes[2][i]; {
+	for i := b.skipInside(points, done); i < points.n; i = b.skipInside(points, i+1) {
+		switch x, y, z := points.at(i); {
 		case b.fence.contains(x, y, z):
 			b.Inside++
 			for axis, value := range [...]float32{x, y, z} {
@@ -69,9 +69,10 @@ func (s Set) Bound(b *Bounds, points *Points) {
 // and returns the first other one.
 func (b *Bounds) skipInside(points *Points, from int) int {
 	x0, y0, z0, x1, y1, z1 := b.lo[0][0], b.lo[1][0], b.lo[2][0], b.hi[0][0], b.hi[1][0], b.hi[2][0]
-	i := from
-	for end := min(points.N, MaxPoints); i < end; i++ {
-		if x, y, z := points.Axes[0][i], points.Axes[1][i], points.Axes[2][i]; !(x >= x0 && x <= x1 && y >= y0 && y <= y1 && z >= z0 && z <= z1) {
+	xs, ys, zs, i := points.axis(0), points.axis(1), points.axis(2), from
+	for end := points.n; i < end; i++ {
+		x, y, z := *At[float32](xs, i), *At[float32](ys, i), *At[float32](zs, i)
+		if inside := x >= x0 && x <= x1 && y >= y0 && y <= y1 && z >= z0 && z <= z1; !inside {
 			break
 		}
 	}

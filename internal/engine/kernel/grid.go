@@ -45,14 +45,14 @@ func (c *CellCounts) Reset(g *Grid, points int) {
 // CountCells adds points to counts that were reset for the grid.
 func (s Set) CountCells(c *CellCounts, g *Grid, points *Points) {
 	done := 0
-	if s.avx2 && points.N >= 8 {
-		done, c.overflows = points.N&^7, slices.Grow(c.overflows, MaxPoints)
+	if s.avx2 && points.n >= 8 {
+		done, c.overflows = points.n&^7, slices.Grow(c.overflows, MaxPoints)
 		c.NonFinite += locateAVX2(&c.cells[0], g, points, done)
 		room := c.overflows[len(c.overflows):cap(c.overflows)]
 		c.overflows = c.overflows[:len(c.overflows)+countCellsAVX2(&c.bytes[0], &c.cells[0], done, &room[0])]
 	}
 	c.NonFinite += g.locate(&c.cells, points, done)
-	for cells := countUntilOverflow(c.bytes, c.cells[done:points.N]); len(cells) > 0; cells = countUntilOverflow(c.bytes, cells[1:]) {
+	for cells := countUntilOverflow(c.bytes, c.cells[done:points.n]); len(cells) > 0; cells = countUntilOverflow(c.bytes, cells[1:]) {
 		c.overflows = append(c.overflows, cells[0])
 	}
 }
@@ -76,9 +76,9 @@ func countUntilOverflow(counts []uint8, cells []int32) []int32 {
 func (g *Grid) locate(cells *[MaxPoints]int32, points *Points, from int) (nonFinite int) {
 	columns, rows, spare := g.Columns, g.Rows, int32(g.cells())
 	width, height := math.Float32bits(float32(columns.Cells)), math.Float32bits(float32(rows.Cells))
-	xs, alongs, others := &points.Axes[0], &points.Axes[g.RowAxis], &points.Axes[3-g.RowAxis]
-	for i, end := from, min(points.N, MaxPoints); i < end; i++ {
-		x, along := xs[i], alongs[i]
+	xs, alongs, others := points.axis(0), points.axis(g.RowAxis), points.axis(3-g.RowAxis)
+	for i, end := from, min(points.n, MaxPoints); i < end; i++ {
+		x, along := *At[float32](xs, i), *At[float32](alongs, i)
 		column, row := float32((x-columns.Start)*columns.Scale)+0, float32((along-rows.Start)*rows.Scale)+0
 		cell, outside := int32(row)*columns.Cells+int32(column), spare+int32(i)&(spareCells-1)
 		if math.Float32bits(column) >= width {
@@ -87,7 +87,7 @@ func (g *Grid) locate(cells *[MaxPoints]int32, points *Points, from int) (nonFin
 		if math.Float32bits(row) >= height {
 			cell = outside
 		}
-		if cells[i] = cell; !isFinite(x, along, others[i]) {
+		if cells[i] = cell; !isFinite(x, along, *At[float32](others, i)) {
 			cells[i], nonFinite = outside, nonFinite+1
 		}
 	}

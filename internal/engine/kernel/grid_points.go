@@ -15,8 +15,32 @@ const MaxPoints = 256
 // Points is some positions as they are drawn, with an array for each axis. However a world stores
 // its positions, the kernels that take them see this one form.
 type Points struct {
-	Axes [3][MaxPoints]float32
-	N    int
+	axes [3][MaxPoints]float32
+	n    int
+	// inPlace stands in for axes where Go can as well read the world itself.
+	inPlace [3]ecs.Column
+}
+
+// Clear empties the points, which may refer to the world until then.
+func (p *Points) Clear() { p.n, p.inPlace = 0, [3]ecs.Column{} }
+
+// Add appends to points that were cleared, and reports whether they are now full.
+func (p *Points) Add(x, y, z float32) (full bool) {
+	p.axes[0][p.n], p.axes[1][p.n], p.axes[2][p.n] = x, y, z
+	p.n++
+	return p.n == MaxPoints
+}
+
+// axis returns a column of float32s.
+func (p *Points) axis(i int) ecs.Column {
+	if p.inPlace[i].Present() {
+		return p.inPlace[i]
+	}
+	return ColumnOf(p.axes[i][:])
+}
+
+func (p *Points) at(i int) (x, y, z float32) {
+	return *At[float32](p.axis(0), i), *At[float32](p.axis(1), i), *At[float32](p.axis(2), i)
 }
 
 // Coordinates says how a row holds two or three numbers of one format, and the origin that is to be
@@ -27,20 +51,26 @@ type Coordinates struct {
 	Origin  [3]float64
 }
 
-// LoadPoints fills points from the first of n rows, as far as there is room.
+// LoadPoints fills points from the first of n rows, as far as there is room. They are for
+// kernels of the same Set.
 func (s Set) LoadPoints(points *Points, rows ecs.Column, n int, c *Coordinates) {
-	points.N = min(n, MaxPoints)
+	points.n, points.inPlace = min(n, MaxPoints), [3]ecs.Column{}
+	if !s.avx2 && c.Format == (Format{Float, 4}) && c.Origin == [3]float64{} {
+		for axis, offset := range c.Offsets {
+			points.inPlace[axis] = Field(rows, offset)
+		}
+		if len(c.Offsets) == 2 {
+			clear(points.axes[2][:])
+		}
+		return
+	}
 	done := 0
 	// The assembly reads four numbers of each row, so it must not have the last.
 	if groups := min(n-1, MaxPoints) / 8; s.avx2 && groups > 0 && rows.Stride != 0 {
 		done = loadAdjacent(points, rows, groups, c)
 	}
-	if c.Format == (Format{Float, 4}) && c.Origin == [3]float64{} {
-		copyPoints(points, rows, c.Offsets, done)
-		return
-	}
-	for axis := 0; axis < 3 && done < points.N; axis++ {
-		out, origin := points.Axes[axis][done:points.N], c.Origin[axis]
+	for axis := 0; axis < 3 && done < points.n; axis++ {
+		out, origin := points.axes[axis][done:points.n], c.Origin[axis]
 		if axis < len(c.Offsets) {
 			loadAxis(out, Field(From(rows, done), c.Offsets[axis]), c.Format, origin)
 			continue
@@ -48,17 +78,6 @@ func (s Set) LoadPoints(points *Points, rows ecs.Column, n int, c *Coordinates) 
 		for i := range out {
 			out[i] = float32(0 - origin)
 		}
-	}
-}
-
-// copyPoints loads float32s from some row on, in one pass over the rows.
-func copyPoints(points *Points, rows ecs.Column, offsets []uintptr, from int) {
-	xs, ys, zs := Field(rows, offsets[0]), Field(rows, offsets[1]), Field(rows, offsets[len(offsets)-1])
-	for i, end := from, min(points.N, MaxPoints); i < end; i++ {
-		points.Axes[0][i], points.Axes[1][i], points.Axes[2][i] = *At[float32](xs, i), *At[float32](ys, i), *At[float32](zs, i)
-	}
-	if len(offsets) == 2 {
-		clear(points.Axes[2][from:points.N])
 	}
 }
 
@@ -76,13 +95,13 @@ func loadAdjacent(points *Points, rows ecs.Column, groups int, c *Coordinates) i
 		return 0
 	}
 	first := slices.Min(c.Offsets)
-	lanes := pointLanes{out: [3]*float32{2: &points.Axes[2][0]}, origin: [4]float64{2: c.Origin[2]}}
+	lanes := pointLanes{out: [3]*float32{2: &points.axes[2][0]}, origin: [4]float64{2: c.Origin[2]}}
 	for axis, offset := range c.Offsets {
 		lane := (offset - first) >> (c.Format.Size/4 + 1)
 		if lane >= uintptr(len(c.Offsets)) {
 			return 0
 		}
-		lanes.out[lane], lanes.keep[lane], lanes.origin[lane] = &points.Axes[axis][0], -1, c.Origin[axis]
+		lanes.out[lane], lanes.keep[lane], lanes.origin[lane] = &points.axes[axis][0], -1, c.Origin[axis]
 	}
 	if c.Format.Size == 4 {
 		loadPoints32AVX2(Field(rows, first), groups, &lanes)

@@ -32,13 +32,13 @@ func TestLoadPointsAgreesWithItsDefinition(t *testing.T) {
 		for _, set := range []Set{{}, Best()} {
 			var points Points
 			set.LoadPoints(&points, rows, n, &c)
-			require.Equal(t, min(n, MaxPoints), points.N)
-			for i := range 3 * points.N {
+			require.Equal(t, min(n, MaxPoints), points.n)
+			for i := range 3 * points.n {
 				row, axis, value := i/3, i%3, 0.0
 				if axis < dims {
 					value = c.Format.Float(Load(Field(rows, c.Offsets[axis]), row, c.Format.Size))
 				}
-				if want, got := float32(value-c.Origin[axis]), points.Axes[axis][row]; want != got && !(math.IsNaN(value) && got != got) {
+				if want, got := float32(value-c.Origin[axis]), *At[float32](points.axis(axis), row); want != got && !(math.IsNaN(value) && got != got) {
 					t.Fatalf("%s, %+v, row %d, axis %d: %v, not %v", set.Name(), c, row, axis, got, want)
 				}
 			}
@@ -49,17 +49,17 @@ func TestLoadPointsAgreesWithItsDefinition(t *testing.T) {
 // randomPoints are on quarters, so that many are on an edge.
 func randomPoints(rng *rand.Rand) *Points {
 	odd := []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), 3e38, -3e38, -1e-30}
-	p := &Points{N: rng.IntN(MaxPoints + 1)}
+	p := &Points{n: rng.IntN(MaxPoints + 1)}
 	for i := range 3 * MaxPoints {
-		if p.Axes[i%3][i/3] = float32(rng.IntN(40)-20) / 4; rng.IntN(30) == 0 {
-			p.Axes[i%3][i/3] = float32(odd[rng.IntN(len(odd))])
+		if p.axes[i%3][i/3] = float32(rng.IntN(40)-20) / 4; rng.IntN(30) == 0 {
+			p.axes[i%3][i/3] = float32(odd[rng.IntN(len(odd))])
 		}
 	}
 	return p
 }
 
 func finitePoint(p *Points, i int) bool {
-	sum := float64(p.Axes[0][i]) + float64(p.Axes[1][i]) + float64(p.Axes[2][i])
+	sum := float64(p.axes[0][i]) + float64(p.axes[1][i]) + float64(p.axes[2][i])
 	return !math.IsNaN(sum) && !math.IsInf(sum, 0)
 }
 
@@ -74,16 +74,16 @@ func TestBoundAgreesWithItsDefinition(t *testing.T) {
 		want, inside, nonFinite := parts[0].Box(), 0, 0
 		for batch := range 3 {
 			p := randomPoints(rng)
-			p.N /= 1 + rng.IntN(8)
+			p.n /= 1 + rng.IntN(8)
 			set.Bound(&parts[batch%2], p)
-			for i := range p.N {
+			for i := range p.n {
 				within := true
 				for axis := range 3 {
-					within = within && p.Axes[axis][i] >= fence.Lo[axis] && p.Axes[axis][i] <= fence.Hi[axis]
+					within = within && p.axes[axis][i] >= fence.Lo[axis] && p.axes[axis][i] <= fence.Hi[axis]
 				}
 				inside, nonFinite = inside+int(OneIf(within)), nonFinite+int(OneIf(!finitePoint(p, i)))
 				for axis := 0; within && axis < 3; axis++ {
-					want.Lo[axis], want.Hi[axis] = min(want.Lo[axis], p.Axes[axis][i]), max(want.Hi[axis], p.Axes[axis][i])
+					want.Lo[axis], want.Hi[axis] = min(want.Lo[axis], p.axes[axis][i]), max(want.Hi[axis], p.axes[axis][i])
 				}
 			}
 		}
@@ -106,9 +106,9 @@ func TestCountCellsAgreesWithItsDefinition(t *testing.T) {
 		for batch := range 100 { // enough to overflow a byte
 			p := randomPoints(rng)
 			set.CountCells(parts[batch%2], &g, p)
-			for i := range p.N {
-				column := math.Floor(float64((p.Axes[0][i] - g.Columns.Start) * g.Columns.Scale))
-				row := math.Floor(float64((p.Axes[g.RowAxis][i] - g.Rows.Start) * g.Rows.Scale))
+			for i := range p.n {
+				column := math.Floor(float64((p.axes[0][i] - g.Columns.Start) * g.Columns.Scale))
+				row := math.Floor(float64((p.axes[g.RowAxis][i] - g.Rows.Start) * g.Rows.Scale))
 				if !finitePoint(p, i) {
 					nonFinite++
 				} else if column >= 0 && column < float64(g.Columns.Cells) && row >= 0 && row < float64(g.Rows.Cells) {
