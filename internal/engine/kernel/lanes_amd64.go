@@ -8,6 +8,9 @@ import "github.com/massdebug/massdebug/ecs"
 func loadSinglesAVX2(out *Lanes, values ecs.Column)
 
 //go:noescape
+func loadInt32sAVX2(out *Lanes, values ecs.Column)
+
+//go:noescape
 func loadDoublesAVX2(out *Lanes, values ecs.Column)
 
 //go:noescape

@@ -16,50 +16,58 @@
 	SHLQ $60, DX; \
 	ORQ  DX, R8
 
+// Widens 64 values of four bytes, from SI with the stride BX, to DI. In the case of stride 8, the
+// second load starts 4 bytes early, so that it ends with the last value.
+#define WIDEN(CONVERT) \
+	LEAQ       (BX)(BX*2), CX;            \
+	XORL       AX, AX;                    \
+	CMPQ       BX, $4;                    \
+	JE         packed;                    \
+	CMPQ       BX, $8;                    \
+	JE         alternate;                 \
+strided:                                  \
+	PREFETCHT0 AHEAD(SI);                 \
+	VMOVSS     (SI), X0;                  \
+	VINSERTPS  $0x10, (SI)(BX*1), X0, X0; \
+	VINSERTPS  $0x20, (SI)(BX*2), X0, X0; \
+	VINSERTPS  $0x30, (SI)(CX*1), X0, X0; \
+	CONVERT    X0, Y0;                    \
+	VMOVUPD    Y0, (DI)(AX*1);            \
+	LEAQ       (SI)(BX*4), SI;            \
+	NEXT(strided);                        \
+	JMP        done;                      \
+packed:                                   \
+	PREFETCHT0 AHEAD(SI);                 \
+	CONVERT    (SI), Y0;                  \
+	VMOVUPD    Y0, (DI)(AX*1);            \
+	ADDQ       $16, SI;                   \
+	NEXT(packed);                         \
+	JMP        done;                      \
+alternate:                                \
+	PREFETCHT0 AHEAD(SI);                 \
+	VMOVUPS    (SI), X0;                  \
+	VSHUFPS    $0xD8, 12(SI), X0, X0;     \
+	CONVERT    X0, Y0;                    \
+	VMOVUPD    Y0, (DI)(AX*1);            \
+	ADDQ       $32, SI;                   \
+	NEXT(alternate);                      \
+done:                                     \
+	VZEROUPPER
+
 // func loadSinglesAVX2(out *Lanes, values ecs.Column)
 TEXT ·loadSinglesAVX2(SB), NOSPLIT, $0-24
 	MOVQ out+0(FP), DI
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
-	LEAQ (BX)(BX*2), CX
-	XORL AX, AX
-	CMPQ BX, $4
-	JE   packed
-	CMPQ BX, $8
-	JE   alternate
-
-strided:
-	PREFETCHT0 AHEAD(SI)
-	VMOVSS     (SI), X0
-	VINSERTPS  $0x10, (SI)(BX*1), X0, X0
-	VINSERTPS  $0x20, (SI)(BX*2), X0, X0
-	VINSERTPS  $0x30, (SI)(CX*1), X0, X0
-	VCVTPS2PD  X0, Y0
-	VMOVUPD    Y0, (DI)(AX*1)
-	LEAQ       (SI)(BX*4), SI
-	NEXT(strided)
-	VZEROUPPER
+	WIDEN(VCVTPS2PD)
 	RET
 
-packed:
-	PREFETCHT0 AHEAD(SI)
-	VCVTPS2PD  (SI), Y0
-	VMOVUPD    Y0, (DI)(AX*1)
-	ADDQ       $16, SI
-	NEXT(packed)
-	VZEROUPPER
-	RET
-
-alternate:
-	// The second load starts 4 bytes early, so that it ends with the last value.
-	PREFETCHT0 AHEAD(SI)
-	VMOVUPS    (SI), X0
-	VSHUFPS    $0xD8, 12(SI), X0, X0
-	VCVTPS2PD  X0, Y0
-	VMOVUPD    Y0, (DI)(AX*1)
-	ADDQ       $32, SI
-	NEXT(alternate)
-	VZEROUPPER
+// func loadInt32sAVX2(out *Lanes, values ecs.Column)
+TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-24
+	MOVQ out+0(FP), DI
+	MOVQ values_Base+8(FP), SI
+	MOVQ values_Stride+16(FP), BX
+	WIDEN(VCVTDQ2PD)
 	RET
 
 // func loadDoublesAVX2(out *Lanes, values ecs.Column)
@@ -103,11 +111,14 @@ TEXT ·computeAVX2(SB), NOSPLIT, $0-32
 	JE   subtract
 	CMPQ CX, $2
 	JE   multiply
-	JA   divide
+	CMPQ CX, $3
+	JE   divide
+	JA   mask
 	COMPUTE(add, VADDPD)
 	COMPUTE(subtract, VSUBPD)
 	COMPUTE(multiply, VMULPD)
 	COMPUTE(divide, VDIVPD)
+	COMPUTE(mask, VANDPD)
 
 #define COMPARE(loop, PREDICATE) \
 loop:                                        \

@@ -21,6 +21,19 @@ func (s Set) Load(out *Lanes, values ecs.Column, f Format, n int) {
 	}
 }
 
+// LoadFloats is Load and then [Lanes.ToFloats].
+func (s Set) LoadFloats(out *Lanes, values ecs.Column, f Format, n int) {
+	switch floats := out.Floats()[:n]; {
+	case f == Format{Signed, 4} && s.avx2 && n == LaneCount:
+		loadInt32sAVX2(out, values)
+	case f == Format{Signed, 8}:
+		convert[int64](values, floats)
+	default:
+		s.Load(out, values, f, n)
+		out.ToFloats(f.Class)
+	}
+}
+
 // LoadSquares is [Lanes.LoadSquares].
 func (s Set) LoadSquares(out *Lanes, rows ecs.Column, offsets []uintptr, size uintptr, n int) {
 	if s.avx2 && n == LaneCount && size == 4 && rows.Stride == 12 && len(offsets) == 3 && [3]uintptr(offsets) == [3]uintptr{0, 4, 8} {
@@ -32,7 +45,7 @@ func (s Set) LoadSquares(out *Lanes, rows ecs.Column, offsets []uintptr, size ui
 
 var origins [3 * LaneCount]float32
 
-// Compute sets each lane of out to a op b, for one of + - * /. Out may be either of them.
+// Compute sets each lane of out to a op b, for one of + - * / and, on their bits, &. Out may be either of them.
 func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes) {
 	if s.avx2 {
 		computeAVX2(out, a, b, int(op-token.ADD))
@@ -51,6 +64,10 @@ func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes) {
 	case token.MUL:
 		for i := range result {
 			result[i] = x[i] * y[i]
+		}
+	case token.AND:
+		for i := range out {
+			out[i] = a[i] & b[i]
 		}
 	default:
 		for i := range result {

@@ -28,11 +28,12 @@ func requireSameFloat(t *testing.T, want, got float64) {
 }
 
 func TestLoadingFloatsEqualsItsDefinition(t *testing.T) {
-	for _, size := range []uintptr{4, 8} {
+	for _, format := range []Format{{Float, 4}, {Float, 8}, {Signed, 2}, {Signed, 4}, {Signed, 8}, {Unsigned, 4}} {
+		size := format.Size
 		eachShape(t, size, size, func(s Set, values ecs.Column, n int, _ *rand.Rand) {
 			var got Lanes
-			first, format := max(n-LaneCount, 0), Format{Float, size}
-			s.Load(&got, From(values, first), format, n-first)
+			first := max(n-LaneCount, 0)
+			s.LoadFloats(&got, From(values, first), format, n-first)
 			for i := range n - first {
 				requireSameFloat(t, format.Float(Load(values, first+i, size)), got.Floats()[i])
 			}
@@ -48,6 +49,8 @@ func TestArithmeticOnLanesEqualsItsDefinition(t *testing.T) {
 		for i := range results {
 			s.Compute(&results[i], a, token.ADD+token.Token(i), b)
 		}
+		var masked Lanes
+		s.Compute(&masked, a, token.AND, b)
 		masks := [4]uint64{s.CompareFloats(a, token.LSS, b), s.CompareFloats(a, token.LEQ, b), s.CompareFloats(a, token.EQL, b), s.CompareFloats(a, token.NEQ, b)}
 		least, greatest := math.Inf(1), math.Inf(-1)
 		for lane, x := range a.Floats() {
@@ -56,6 +59,7 @@ func TestArithmeticOnLanesEqualsItsDefinition(t *testing.T) {
 				requireSameFloat(t, [4]float64{x + y, x - y, x * y, x / y}[i], results[i].Floats()[lane])
 				require.Equal(t, holds, masks[i]>>lane&1 != 0)
 			}
+			require.Equal(t, a[lane]&b[lane], masked[lane])
 			least, greatest = min(least, x), max(greatest, x)
 		}
 		lo, hi, finite := s.Extremes(a)

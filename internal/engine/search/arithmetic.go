@@ -5,8 +5,6 @@ import (
 	"go/constant"
 	"go/token"
 	"math"
-
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 // maxShift keeps constants small enough to fold at once.
@@ -132,76 +130,4 @@ func (o operand) float() number {
 		return newFixed(value)
 	}
 	return asFloat(o.number)
-}
-
-// fixed is a constant among computed numbers, in every lane.
-type fixed kernel.Lanes
-
-func newFixed(value float64) *fixed {
-	n := new(fixed)
-	for i := range n {
-		n[i] = math.Float64bits(value)
-	}
-	return n
-}
-
-func (*fixed) format() kernel.Format { return kernel.Float64 }
-
-func (n *fixed) load(_ *evaluator, _ int, rows uint64, out *kernel.Lanes) uint64 {
-	*out = kernel.Lanes(*n)
-	return rows
-}
-
-// lanesOf is load, but returns a constant's own lanes in place of a copy.
-func lanesOf(n number, e *evaluator, first int, rows uint64, room *kernel.Lanes) (*kernel.Lanes, uint64) {
-	if constant, ok := n.(*fixed); ok {
-		return (*kernel.Lanes)(constant), rows
-	}
-	return room, n.load(e, first, rows, room)
-}
-
-// converted is an integer as the nearest float64.
-type converted struct{ inner number }
-
-func asFloat(n number) number {
-	if n.format().Class == kernel.Float {
-		return n
-	}
-	return converted{n}
-}
-
-func (converted) format() kernel.Format { return kernel.Float64 }
-
-func (n converted) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	rows = n.inner.load(e, first, rows, out)
-	out.ToFloats(n.inner.format().Class)
-	return rows
-}
-
-type absolute struct{ inner number }
-
-func (absolute) format() kernel.Format { return kernel.Float64 }
-
-func (n absolute) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	rows = n.inner.load(e, first, rows, out)
-	for i := range out {
-		out[i] &^= 1 << 63
-	}
-	return rows
-}
-
-// computed is a sum, difference, product or quotient of two floats.
-type computed struct {
-	op          token.Token
-	left, right number
-}
-
-func (computed) format() kernel.Format { return kernel.Float64 }
-
-func (n computed) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	a, rows := lanesOf(n.left, e, first, rows, out)
-	b, rows := lanesOf(n.right, e, first, rows, e.borrowLanes())
-	e.Kernels.Compute(out, a, n.op, b)
-	e.returnLanes(1)
-	return rows
 }

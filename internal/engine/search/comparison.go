@@ -118,11 +118,17 @@ func (c *compiler) compareWithNil(o operand, op token.Token) condition {
 }
 
 func (c *compiler) compareWithConstant(n number, op token.Token, value constant.Value) condition {
-	keys := keysEqualTo(value, n.format())
 	if length, ok := n.(magnitude); ok {
-		n, keys = length.square, squareKeysEqualTo(value)
+		if test := c.compareLength(length, op, value); test != nil {
+			return test
+		}
 	}
-	r, possible := keys.rangeFor(op, n.format())
+	if _, isField := n.(*stored); !isField && n.format() == kernel.Float64 {
+		if x, _ := constant.Float64Val(value); isFinite(x) {
+			return c.compareNumbers(n, op, newFixed(x))
+		}
+	}
+	r, possible := keysEqualTo(value, n.format()).rangeFor(op, n.format())
 	if !possible {
 		return always(false)
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"go/constant"
+	"go/token"
 	"math"
 	"math/bits"
 	"reflect"
@@ -36,24 +37,32 @@ func (n magnitude) load(e *evaluator, first int, rows uint64, out *kernel.Lanes)
 	return rows
 }
 
-// squareKeysEqualTo is keysEqualTo for a length, in keys of its square, which spares the rows their
-// square roots. Squaring the constant would not do: several squares round to the same root.
-func squareKeysEqualTo(c constant.Value) equalKeys {
-	f := kernel.Float64
-	// leastFrom returns the key of the first square whose root's key is at least some key.
-	leastFrom := func(key uint64) uint64 {
-		lo, hi := uint64(0), math.Float64bits(math.Inf(1))+1
-		for lo < hi {
-			if middle := lo + (hi-lo)/2; f.FloatKey(math.Sqrt(math.Float64frombits(middle))) >= key {
-				hi = middle
-			} else {
-				lo = middle + 1
-			}
-		}
-		return f.Key(lo)
+// compareLength compares the square, which spares the rows their square roots. Squaring the constant
+// would not do: several squares round to the same root. It returns nil for == and !=.
+func (c *compiler) compareLength(length magnitude, op token.Token, value constant.Value) condition {
+	equal := keysEqualTo(value, kernel.Float64)
+	switch op {
+	case token.LSS, token.GEQ:
+		return c.compareNumbers(length.square, op, newFixed(leastSquare(equal.first)))
+	case token.LEQ:
+		return c.compareNumbers(length.square, token.LSS, newFixed(leastSquare(equal.last+1)))
+	case token.GTR:
+		return c.compareNumbers(length.square, token.GEQ, newFixed(leastSquare(equal.last+1)))
 	}
-	roots := keysEqualTo(c, f)
-	return equalKeys{first: leastFrom(roots.first), last: leastFrom(roots.last+1) - 1}
+	return nil
+}
+
+// leastSquare returns the first number whose root has at least some key.
+func leastSquare(key uint64) float64 {
+	lo, hi := uint64(0), math.Float64bits(math.Inf(1))
+	for lo < hi {
+		if middle := lo + (hi-lo)/2; kernel.Float64.FloatKey(math.Sqrt(math.Float64frombits(middle))) >= key {
+			hi = middle
+		} else {
+			lo = middle + 1
+		}
+	}
+	return math.Float64frombits(lo)
 }
 
 type squaredLength struct {

@@ -68,13 +68,14 @@ type numberComparison struct {
 }
 
 func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
-	a, b := e.borrowLanes(), e.borrowLanes()
+	roomA, roomB := e.borrowLanes(), e.borrowLanes()
 	classA, classB := c.left.format().Class, c.right.format().Class
 	for i, word := range rows {
 		if word == 0 {
 			continue
 		}
-		word = c.right.load(e, i*kernel.LaneCount, c.left.load(e, i*kernel.LaneCount, word, a), b)
+		a, word := lanesOf(c.left, e, i*kernel.LaneCount, word, roomA)
+		b, word := lanesOf(c.right, e, i*kernel.LaneCount, word, roomB)
 		switch {
 		case word == 0:
 		case classA != classB:

@@ -153,7 +153,7 @@ func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 	case err != nil:
 		return operand{}, err
 	case name == "abs" && value.kind() == numberKind:
-		return operand{number: absolute{value.float()}, duration: value.isDuration()}, nil
+		return operand{number: absolute(value.float()), duration: value.isDuration()}, nil
 	case name == "abs":
 		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
 	case value.vector != nil:

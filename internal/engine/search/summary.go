@@ -39,6 +39,7 @@ func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter s
 	if value.IsText() {
 		return job.runOnText()
 	}
+	job.floats = asFloat(job.source)
 	if f := value.value.field; f != nil {
 		job.names = valueNames(*f)
 	}
@@ -55,6 +56,7 @@ type summarizer struct {
 	filter   scan.Filter
 	value    *Program
 	source   number
+	floats   number                   // the same as floats
 	names    func(bits uint64) string // nil unless the values are counted one by one
 
 	slots      []summarySlot

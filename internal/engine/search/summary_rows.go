@@ -19,16 +19,20 @@ func (j *summarizer) Visit(b *scan.Block) {
 		slot.countTexts(e, j.value)
 		return
 	}
-	values, sum, class := e.borrowLanes(), 0.0, j.source.format().Class
+	values, sum, source := e.borrowLanes(), 0.0, j.floats
+	countsValues := j.names != nil && j.histogram == nil
+	if countsValues {
+		source = j.source
+	}
 	for i, word := range &b.Rows {
 		if word == 0 {
 			continue
 		}
-		word = j.source.load(e, i*kernel.LaneCount, word, values)
-		if j.names != nil && j.histogram == nil {
+		if word = source.load(e, i*kernel.LaneCount, word, values); countsValues {
 			slot.values.addLanes(values, word)
+			values.ToFloats(source.format().Class)
 		}
-		switch values.ToFloats(class); {
+		switch {
 		case j.histogram == nil:
 			j.measureLanes(slot, b.Kernels, values, word)
 		case j.quick && word == math.MaxUint64:
