@@ -110,7 +110,7 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 	rulesA, errA := a.reader.Rules(how, excluded)
 	rulesB, errB := b.reader.Rules(how, excluded)
 	if err := cmp.Or(errHow, errExclude, errA, errB, host.UnknownToBoth(rulesA, rulesB)); err != nil {
-		return Differences{}, err
+		return Differences{}, exportError(err)
 	}
 	worldA, worldB := compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}
 	result, err := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules).Diff(worldA, worldB, limit)

@@ -1,10 +1,8 @@
 package debugcore
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
@@ -103,15 +101,7 @@ func (d *Debugger) filter(where string) (scan.Filter, error) {
 	return program, nil
 }
 
-// exportError gives a fault in an expression the type that users can ask for. It keeps any words in
-// front of it.
+// exportError gives a fault in an expression the type that users can ask for.
 func exportError(err error) error {
-	fault, ok := errors.AsType[*search.Error](err)
-	if !ok {
-		return err
-	}
-	if context, found := strings.CutSuffix(err.Error(), fault.Error()); found && context != "" {
-		return fmt.Errorf("%s%w", context, (*SearchError)(fault))
-	}
-	return (*SearchError)(fault)
+	return search.Export(err, func(fault *search.Error) error { return (*SearchError)(fault) })
 }

@@ -17,7 +17,7 @@ func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {
 	return read(d, host.Search, func(s *snapshot.Snapshot) (uint64, error) {
 		hasher, err := d.reader.Hasher(exclude)
 		if err != nil {
-			return 0, err
+			return 0, exportError(err)
 		}
 		return hasher.Fingerprint(s, d.reader.Driver)
 	})

@@ -82,11 +82,12 @@ func (c *cursor) read(moment int64, pass func(*snapshot.Snapshot) error) error {
 	if err := c.tick.GoTo(moment); err != nil {
 		return err
 	}
-	err := c.reader.Read(host.Search, pass)
-	if fault, ok := errors.AsType[*search.Error](err); ok {
-		return (*debugcore.SearchError)(fault)
-	}
-	return err
+	return exportError(c.reader.Read(host.Search, pass))
+}
+
+// exportError gives a fault in an expression the type that users can ask for.
+func exportError(err error) error {
+	return search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })
 }
 
 // errEnough ends a walk early.

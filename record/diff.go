@@ -51,7 +51,7 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		err = d.compareTicks(ticks)
 	}
 	if err != nil {
-		return DiffResult{}, err
+		return DiffResult{}, exportError(err)
 	}
 	slices.Sort(d.result.Schema)
 	slices.Sort(d.result.LeftOut)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
 )
 
 func TestTextStatesAreLikeEnums(t *testing.T) {
@@ -173,4 +174,28 @@ func TestPagesOfSelectMakeUpAPlainSort(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestAFaultInSkipIsASearchError(t *testing.T) {
+	skipping := func(skip string) (errs []error) {
+		w := newArche()
+		crowd(w, 2)
+		d := attach(t, w, debugcore.WithComparison(debugcore.Comparison{Skip: skip}))
+		rec, err := record.Start(d, record.Options{})
+		require.NoError(t, err)
+		defer rec.Close()
+		d.Tick()
+		_, inFingerprint := d.Fingerprint()
+		_, inDiff := debugcore.Diff(d, d, 1)
+		_, inRecordings := record.Diff(t.Context(), rec.Recording, rec.Recording, record.DiffOptions{Skip: skip})
+		return []error{inFingerprint, inDiff, inRecordings}
+	}
+	for _, err := range skipping("Health.Nope > 0") {
+		var fault *debugcore.SearchError
+		require.ErrorAs(t, err, &fault)
+		assert.Equal(t, 8, fault.Column)
+		assert.ErrorContains(t, err, "cannot skip")
+	}
+	assert.NoError(t, skipping("has(Spark)\n|| Health.Max < 0")[0], "another world may have the type")
+	assert.Error(t, skipping(`state("not registered yet")`)[0])
 }

@@ -22,6 +22,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -45,6 +46,19 @@ type causedError struct{ fault, cause error }
 
 func (e causedError) Error() string   { return e.fault.Error() }
 func (e causedError) Unwrap() []error { return []error{e.fault, e.cause} }
+
+// Export puts a public type in the place of the Error in err, if it has one. It keeps any words in
+// front of that.
+func Export(err error, public func(*Error) error) error {
+	fault, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	if context, found := strings.CutSuffix(err.Error(), fault.Error()); found && context != "" {
+		return fmt.Errorf("%s%w", context, public(fault))
+	}
+	return public(fault)
+}
 
 // Program is a compiled condition or number. A condition is a [scan.Filter] for the snapshots of one
 // schema, each of which it must first be prepared for.
