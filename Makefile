@@ -6,18 +6,22 @@ FUZZTIME ?= 2m
 # The latest release, whose API every later commit must keep.
 RELEASE = ac20753
 BASE ?= $(RELEASE)
+ARK_VERSIONS ?= v0.8.0 v0.8.3
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
 PROFILED = go run ./cmd/loadgen -scene agents -watch Agent:Health.Current
 
-.PHONY: run test test-variants cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
+.PHONY: run test test-variants test-ark cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
 
 run: ## debug a million-entity battle
 	go run ./cmd/loadgen
 
 test: ## the Go tests, then the browser tests if Chromium and Node are installed
 	go test ./...
+	@command -v duckdb >/dev/null || echo "skipped reading the export with DuckDB: duckdb is not on PATH" >&2
+	@command -v prometheus >/dev/null || echo "skipped the scrape by Prometheus: prometheus is not on PATH" >&2
+	@if command -v npm >/dev/null && command -v "$${CHROMIUM:-chromium}" >/dev/null; then $(MAKE) -s node_modules; fi
 	panel/browser/run.sh
 
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
@@ -26,11 +30,15 @@ test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 3
 	go test -short -vet=off -tags tiny,ark_tiny ./...
 	GOARCH=386 go test -short -vet=off ./...
 
-cross: ## build for other platforms, and check arm64's frames and recordings if qemu-aarch64 is installed
+test-ark: ## the Ark adapters and the conformance kit, on the oldest and the newest Ark
+	.ci/test-ark $(ARK_VERSIONS)
+
+cross: ## build the game and for other platforms, and check arm64's frames and recordings if qemu-aarch64 is installed
 	.ci/cross
 
 lint: node_modules ## go vet, golangci-lint, Biome and the TypeScript checker
 	go vet ./...
+	go vet -C examples/ebitengine .
 	$(GOLANGCI_LINT) run
 	npm run lint
 

@@ -6,6 +6,7 @@
 //   - ark-tools: one system, with a tripwire that names the system to blame.
 //   - couriers: five planted bugs, and a recording to find them in.
 //   - sink: a renderer of your own.
+//   - ebitengine: a game that draws the debugger's shapes over its screen. It is a module of its own.
 //
 // It exports nothing. Its tests compile and run the snippets of the README and the manual.
 package examples

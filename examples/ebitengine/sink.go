@@ -1,0 +1,36 @@
+package main
+
+import (
+	"image/color"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/ebitenutil"
+	"github.com/hajimehoshi/ebiten/v2/vector"
+
+	"github.com/massdebug/massdebug/drawq"
+)
+
+// screenSink is a [drawq.Sink] that draws over the game. One with a camera would transform each point.
+type screenSink struct {
+	screen  *ebiten.Image
+	frame   *drawq.Frame // from Begin to End
+	outline []drawq.Segment
+}
+
+func (s *screenSink) Begin(frame *drawq.Frame) { s.frame = frame }
+
+func (s *screenSink) Draw(batch []drawq.Item) {
+	const letterWidth, lineHeight = 6, 16 // of the engine's debug font
+	for i := range batch {
+		item := &batch[i]
+		s.outline = item.AppendOutline(s.outline[:0], s.frame.Space)
+		for _, line := range s.outline {
+			vector.StrokeLine(s.screen, line.From.X, line.From.Y, line.To.X, line.To.Y, s.frame.LineThickness, color.NRGBA(item.Color), false)
+		}
+		if text := s.frame.Text(item); len(text) > 0 {
+			ebitenutil.DebugPrintAt(s.screen, string(text), int(item.Pos.X)-len(text)*letterWidth/2, int(item.Pos.Y)-lineHeight)
+		}
+	}
+}
+
+func (s *screenSink) End() { s.frame = nil }
