@@ -19,7 +19,9 @@ const module = "github.com/massdebug/massdebug/"
 var packages = map[string]string{
 	"fmt": "fmt", "log": "log", "os": "os", "testing": "testing",
 	"ark": "github.com/mlange-42/ark/ecs", "model": "github.com/mlange-42/arche-model/model",
-	"system":    "github.com/mlange-42/arche-model/system",
+	"system": "github.com/mlange-42/arche-model/system",
+	"app":    "github.com/mlange-42/ark-tools/app", "arksystem": "github.com/mlange-42/ark-tools/system",
+	"appdebug": module + "appdebug", "record": module + "record",
 	"arkdebug":  module + "arkdebug",
 	"debugcore": module + "debugcore", "debugtest": module + "debugtest", "drawq": module + "drawq",
 	"modeldebug": module + "modeldebug", "panel": module + "panel", "render": module + "render",
@@ -39,7 +41,7 @@ func TestSnippets(t *testing.T) {
 	for _, page := range []struct {
 		path      string
 		firstOnly bool
-	}{{"README.md", true}, {"docs/embedding.md", false}, {"docs/testing.md", false}} {
+	}{{"README.md", true}, {"docs/embedding.md", false}, {"docs/hosts.md", false}, {"docs/testing.md", false}} {
 		text, err := os.ReadFile(filepath.Join("..", page.path))
 		require.NoError(t, err)
 		blocks := goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1)
