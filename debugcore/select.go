@@ -144,11 +144,10 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 		name, values = f.String(), inspect.Column(s, f, hits)
 	} else if program, err := d.reader.Value(name); err != nil {
 		return err
-	} else {
-		values = inspect.Computed(s, d.reader.Driver, program, hits)
-		if program.LacksPrevious() {
-			t.LeftOut = cmp.Or(t.LeftOut, noPreviousColumn)
-		}
+	} else if values, err = inspect.Computed(s, d.reader.Driver, program, hits); err != nil {
+		return err
+	} else if program.LacksPrevious() {
+		t.LeftOut = cmp.Or(t.LeftOut, noPreviousColumn)
 	}
 	t.Columns = append(t.Columns, printable.Clean(name))
 	for i, value := range values {

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"net"
 	"net/netip"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -162,6 +163,11 @@ func checkStandardValue(t *testing.T, newWorld func() world, c standardCase) {
 	for where := range searches {
 		texts = append(texts, x(where))
 	}
+	watcher := attach(t, w, byIdentity)
+	rec, err := record.Start(watcher, record.Options{})
+	require.NoError(t, err)
+	defer rec.Close()
+	watcher.Tick()
 	liveAndRecorded(t, w, []debugcore.Option{byIdentity}, texts, func() { w.set(first, c.make(1)) }, func(t *testing.T, d *debugcore.Debugger) {
 		for where, want := range searches {
 			assert.Equal(t, want, found(t, d, x(where)), x(where))
@@ -183,7 +189,15 @@ func checkStandardValue(t *testing.T, newWorld func() world, c standardCase) {
 			assert.NotRegexp(t, `\b(wall|ext|loc|neg|abs|mant|addr|ip|v)\b`, err.Error(), "a private field")
 		}
 	})
-	differences, err := debugcore.Diff(attach(t, unchanged, byIdentity), attach(t, w, byIdentity), 10)
+	watcher.Tick()
+	onset, err := rec.First(t.Context(), x("changed($x)"))
+	require.NoError(t, err)
+	assert.Contains(t, onset.String(), c.high)
+	history, err := rec.History(t.Context(), "1")
+	require.NoError(t, err)
+	assert.Regexp(t, regexp.QuoteMeta(c.low)+".*"+regexp.QuoteMeta(c.high), history.String())
+
+	differences, err := debugcore.Diff(attach(t, unchanged, byIdentity), watcher, 10)
 	require.NoError(t, err)
 	require.Len(t, differences.List, 1)
 	assert.Equal(t, []string{c.low, c.high}, []string{differences.List[0].A, differences.List[0].B})

@@ -53,7 +53,7 @@ func (c *Compiled) Number(path string) (*snapshot.Number, error) {
 		if err != nil {
 			return nil, err
 		}
-		return snapshot.NewNumber(f)
+		return snapshot.NewNumber(f.Inner())
 	})
 }
 

@@ -99,12 +99,9 @@ func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
 }
 
 // Computed is Column for a prepared value.
-func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) []Value {
+func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) ([]Value, error) {
 	in, values := newInspector(s), make([]Value, len(hits))
-	for i, hit := range hits {
-		value.Show(s, driver, hit, func(v types.Value) { values[i] = in.leaf("", v, briefBytes) })
-	}
-	return values
+	return values, value.Show(s, driver, hits, func(i int, v types.Value) { values[i] = in.leaf("", v, briefBytes) })
 }
 
 func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Value {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"errors"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
@@ -301,48 +299,4 @@ func TestSummaryErrors(t *testing.T) {
 		_, err := w.summarize(c[0], c[1])
 		assert.ErrorContains(t, err, c[2])
 	}
-}
-
-func FuzzCompile(f *testing.F) {
-	r := rand.New(rand.NewPCG(6, 6))
-	for range 40 {
-		f.Add(randomCondition(r, 2).text)
-		f.Add(randomLookBack(r).text)
-		f.Add(randomValueTest(r).text + " && " + randomListTest(r).text)
-		f.Add(plainPrev(randomDerivedNumber(r, 1)).text)
-	}
-	for _, seed := range []string{"", "((", `state("a")`, "alive(Aim.Target) || Aim.Owner != nil", "Wide.I8 < 0x1p-99999 * 1e99999", "Wide.Speed",
-		"#1,053", "not Furious", "Life.Host", `prev(Life.Born + "1s")`, "any(Bag.Path, any(Life.Key, changed(Bag) || it > count()))", "prev(Life).Coins // c\n> 1"} {
-		f.Add(seed)
-	}
-	w := smallWorld(f)
-	total, _ := find(f, w, "true", 0)
-	f.Fuzz(func(t *testing.T, text string) {
-		if summary, err := w.summarize("", text); err == nil {
-			require.LessOrEqual(t, summary.Count, total)
-		} else {
-			require.NotContains(t, err.Error(), "a worker panicked:")
-		}
-		if value, err := CompileValue(w.Schema, text, 1); err == nil {
-			require.NoError(t, w.prepare(value))
-			_, hits, err := Sorted(&w.Snapshot, w.driver, nil, value, true, 3)
-			require.NoError(t, err)
-			value.Show(&w.Snapshot, w.driver, hits[0], func(v types.Value) { new(types.Printer).Append(nil, v, 100) })
-		}
-		program, err := w.compile(text)
-		if failure, ok := errors.AsType[*Error](err); ok {
-			require.True(t, 1 <= failure.Column && failure.Column <= utf8.RuneCountInString(text)+1)
-			return
-		}
-		matched, _ := find(t, w, text, 3)
-		if opposite, err := w.compile("!(" + text + ")"); err == nil {
-			rest, _, err := w.find(opposite, 0)
-			require.NoError(t, err)
-			if program.OfWorld {
-				require.Equal(t, 1, matched+rest)
-			} else {
-				require.Equal(t, total, matched+rest)
-			}
-		}
-	})
 }

@@ -193,7 +193,7 @@ func (j *summarizer) pass() error {
 		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}
 	j.Visit(j.value.blockOf(j.snapshot, j.driver, Hit{}))
-	return nil
+	return checkDeadline(j.driver)
 }
 
 // measure counts the values, and finds the extremes of those from lo to hi.

@@ -86,9 +86,16 @@ func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (f
 	return lanes.Floats()[0], has != 0
 }
 
-// Show is ValueAt for printing: it keeps the value's type and all its digits. Visit is called unless
-// the entity lacks the value.
-func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit func(types.Value)) {
+// Show is ValueAt for printing: it keeps the value's type and all its digits. It visits each of the hits
+// that has the value.
+func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hits []Hit, visit func(int, types.Value)) error {
+	for i := 0; i < len(hits) && !driver.Late(); i++ {
+		p.show(s, driver, hits[i], func(v types.Value) { visit(i, v) })
+	}
+	return checkDeadline(driver)
+}
+
+func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit func(types.Value)) {
 	b, e := p.blockOf(s, driver, hit), &p.evaluators[0]
 	e.begin(b)
 	defer e.end()
