@@ -12,6 +12,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/printable"
@@ -53,19 +54,22 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		return Onset{}, err
 	}
 	ends := endsOfTicks(steps)
-	if last := steps[len(steps)-1]; !last.endOfTick {
+	if last := steps[len(steps)-1]; !last.endOfTick && r.hasEnded(last.tick) {
 		ends = append(ends, last)
+	}
+	if len(ends) == 0 {
+		return Onset{}, fmt.Errorf("tick %d is %w yet", steps[0].tick, ErrNoTick)
 	}
 	onset, searched := Onset{Where: where, Offenders: []debugcore.Offender{}}, 0
 	var found step
 	err = r.forward(ctx, ends, func() { searched = 0 }, func(i int) error {
-		var lacksPrevious, looksBack bool
+		var lacksPrevious bool
 		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
 			program, err := c.reader.Program(where)
 			if err != nil {
 				return err
 			}
-			onset.LeftOut, lacksPrevious, looksBack = program.LeftOut, program.LacksPrevious(), program.LooksBack()
+			onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious()
 			onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
 			onset.Found = onset.Matched > 0
 			return err
@@ -79,9 +83,15 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		if found, onset.To = ends[i], ends[i].tick; !onset.Found {
 			return nil
 		}
-		if err := c.describe(&onset, steps, found, searched == 1 && !looksBack); err != nil {
+		asked := false
+		if searched == 1 {
+			onset.Earlier, asked = r.mayMatchBefore(c, where)
+		}
+		left, err := c.describe(&onset, steps, found)
+		if err != nil {
 			return err
 		}
+		onset.Earlier = onset.Earlier || searched == 1 && !asked && left > 0
 		return errEnough
 	})
 	if err == nil && searched == 0 {
@@ -93,11 +103,42 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 	return onset, nil
 }
 
-// describe fills in an onset, with the cursor on the step that matches.
-func (c *cursor) describe(onset *Onset, steps []step, found step, isFirst bool) error {
+// hasEnded reports whether a tick in progress will go no further. In a world that runs on, a later
+// system may yet put right what matches now.
+func (r *Recording) hasEnded(unfinished int64) bool {
+	marks := r.player.Tape.Definitions().Marks
+	return r.file != nil || slices.ContainsFunc(marks, func(m tape.Mark) bool { return m.Kind == tape.PanicMark && m.Tick == unfinished-1 })
+}
+
+// mayMatchBefore is for a match in the first tick that was searched. It asks the tick before the
+// cursor's, if that is there.
+func (r *Recording) mayMatchBefore(c *cursor, where string) (may, asked bool) {
+	oldest, _ := r.player.Tape.Span()
+	forgotten := oldest > 0
+	before, exists := c.tick.Previous()
+	if !exists {
+		return forgotten, false
+	}
+	err := c.read(before, func(s *snapshot.Snapshot) error {
+		program, err := c.reader.Program(where)
+		if err != nil {
+			return err
+		}
+		matched, _, err := c.reader.Finder.Find(s, c.reader.Driver, program, 0)
+		may = matched > 0 || program.LacksPrevious() && forgotten
+		return err
+	})
+	return may || err != nil, true
+}
+
+// describe fills in an onset. It returns how many matched at the start of the tick.
+func (c *cursor) describe(onset *Onset, steps []step, found step) (left int, err error) {
+	if err := c.tick.GoTo(found.number); err != nil {
+		return 0, err
+	}
 	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: maxOffenders})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	onset.Tick, onset.Unfinished, onset.Values = found.tick, !found.endOfTick, table.Values
 	onset.Offenders = make([]debugcore.Offender, len(table.Rows))
@@ -109,9 +150,7 @@ func (c *cursor) describe(onset *Onset, steps []step, found step, isFirst bool) 
 	if table.OfWorld {
 		suspects = append(suspects, nil)
 	}
-	left, err := c.blame(onset, steps[:slices.Index(steps, found)+1], suspects)
-	onset.Earlier = left > 0 && isFirst
-	return err
+	return c.blame(onset, steps[:slices.Index(steps, found)+1], suspects)
 }
 
 // blame walks back from the last step to the start of its tick. It settles each suspect at the step
@@ -189,7 +228,7 @@ func (o Onset) String() string {
 		lines = append(lines, "it matched from the start, so it may have begun earlier")
 	}
 	if o.Unfinished {
-		lines = append(lines, "the recording ends before that tick does")
+		lines = append(lines, "the recording ends before that tick does, so a later system might have put it right")
 	}
 	if o.LeftOut != "" {
 		lines = append(lines, printable.Clean(o.LeftOut))

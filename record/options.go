@@ -51,8 +51,6 @@ func (o *Options) complete() error {
 		return fmt.Errorf("option Every is %d; it must be 0 or more", o.Every)
 	case o.Every > 1 && o.EachSystem:
 		return errors.New("option EachSystem needs every tick, so it cannot go with Every")
-	case o.SkipWhenBehind && o.Path == "" && o.SaveOnTrip == "":
-		return errors.New("option SkipWhenBehind needs a Path or SaveOnTrip")
 	}
 	o.Memory, o.Every, o.Log = min(cmp.Or(o.Memory, defaultMemory), math.MaxInt), max(o.Every, 1), cmp.Or(o.Log, io.Writer(os.Stderr))
 	return outfile.Check(o.Path, o.SaveOnTrip)

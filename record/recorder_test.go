@@ -183,7 +183,6 @@ func TestWrongOptionsAreNamed(t *testing.T) {
 		"Memory is 512 ": {Memory: 512},
 		"Every is -2":    {Every: -2},
 		"go with Every":  {Every: 2, EachSystem: true},
-		"needs a Path":   {SkipWhenBehind: true},
 		"two outputs":    {Path: p.path("a"), SaveOnTrip: p.path("a")},
 		"cannot write":   {SaveOnTrip: p.path("no/such/directory")},
 		"Fleece":         {Only: []string{"Flece"}},

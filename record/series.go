@@ -1,11 +1,13 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -79,6 +82,11 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 		}
 	}
 	steps, series := endsOfTicks(steps), Series{Ticks: []int64{}, Lines: []Line{}}
+	for i := range measures {
+		if err := measures[i].chooseLatest(ctx, c, steps); err != nil {
+			return Series{}, err
+		}
+	}
 	var row []float64
 	err = r.forward(ctx, steps, func() {}, func(i int) error {
 		err := c.read(steps[i].number, func(s *snapshot.Snapshot) (err error) {
@@ -93,11 +101,6 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 		}
 		return err
 	})
-	for _, m := range measures {
-		if err == nil && m.who != nil && !m.seen {
-			err = fmt.Errorf("%s is in none of the ticks: %w", m.who, debugcore.ErrGone)
-		}
-	}
 	if err != nil {
 		return Series{}, err
 	}
@@ -128,6 +131,26 @@ type measure struct {
 
 var statistics = []string{"min", "mean", "max"}
 
+// handleAndValue is as in "7.0 Health.Current", which no expression can be.
+var handleAndValue = regexp.MustCompile(`(?s)^(\d+\.\d+)\s+([\pL_].*)`)
+
+// chooseLatest settles which entity is meant, as a history does, if several have had the name.
+func (m *measure) chooseLatest(ctx context.Context, c *cursor, steps []step) (err error) {
+	for i := len(steps) - 1; i >= 0 && m.who != nil && !m.seen && err == nil; i-- {
+		err = atTick(steps[i], c.read(steps[i].number, func(s *snapshot.Snapshot) error {
+			hit, alive, err := c.locate(s, *m.who)
+			if alive {
+				m.seen, *m.who = true, subjectOf(debugcore.Entity(inspect.EntityAt(s, hit)))
+			}
+			return cmp.Or(err, ctx.Err())
+		}))
+	}
+	if m.who != nil && !m.seen && (err == nil || errors.Is(err, ring.ErrForgotten)) {
+		return fmt.Errorf("%s is in none of the ticks: %w", m.who, debugcore.ErrGone)
+	}
+	return err
+}
+
 func (m *measure) parse(text string) error {
 	m.text = strings.TrimSpace(text)
 	m.value, m.where = search.CutWhere(m.text)
@@ -135,11 +158,17 @@ func (m *measure) parse(text string) error {
 		m.value, m.chosen = argument, []int{slices.Index(statistics, function)}
 		return nil
 	}
-	if m.chosen = []int{0, 1, 2}; !strings.HasPrefix(m.value, "#") {
+	m.chosen = []int{0, 1, 2}
+	if parts := handleAndValue.FindStringSubmatch(m.value); parts != nil {
+		who, err := parseSubject(parts[1])
+		m.who, m.value = &who, parts[2]
+		return err
+	}
+	if !strings.HasPrefix(m.value, "#") {
 		return nil
 	}
 	// People also write #42.Health.Current, or #42: Health.Current.
-	end := strings.IndexFunc(m.value, func(r rune) bool { return !unicode.IsDigit(r) && r != '#' && r != '-' })
+	end := strings.IndexFunc(m.value, func(r rune) bool { return !unicode.IsDigit(r) && r != '#' && r != '-' && r != ',' })
 	if end < 0 {
 		return fmt.Errorf("%.80q names no value; write it as in #42 Health.Current", text)
 	}
@@ -185,10 +214,7 @@ func (m *measure) take(row []float64, c *cursor, s *snapshot.Snapshot) ([]float6
 	}
 	hit, alive := search.Hit{}, true
 	if m.who != nil {
-		if hit, alive, err = c.locate(s, *m.who); alive && !m.seen {
-			// From here on it is this entity, and no later one of that UID.
-			m.seen, *m.who = true, subjectOf(debugcore.Entity(inspect.EntityAt(s, hit)))
-		}
+		hit, alive, err = c.locate(s, *m.who)
 	}
 	if alive {
 		if number, has := value.ValueAt(s, c.reader.Driver, hit); has {

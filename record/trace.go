@@ -34,7 +34,7 @@ func (t *tracer) trace(subject string) error {
 	if err == nil && t.history.Resource == "" {
 		last, err = t.findLast(subject)
 	}
-	for i := last; err == nil; i-- {
+	for i := last; i >= 0 && err == nil; i-- {
 		if t.history.Cut = len(t.history.Changes) >= maxChanges; t.history.Cut {
 			break
 		}
@@ -94,11 +94,17 @@ func (t *tracer) resolve(s *snapshot.Snapshot) (fields []snapshot.Field, err err
 func (t *tracer) findLast(name string) (int, error) {
 	who, err := parseSubject(name)
 	last := len(t.steps) - 1
-	for ; last >= 0 && err == nil; last-- {
+	for ; last >= -1 && err == nil; last-- {
+		at := t.steps[max(last, 0)]
+		if last < 0 { // the first step may be the one that removed it
+			if at.number--; !at.follows {
+				break
+			}
+		}
 		if err = t.tell(t.ctx, len(t.steps)-1-last, len(t.steps)); err != nil {
 			break
 		}
-		err = atTick(t.steps[last], t.after.read(t.steps[last].number, func(s *snapshot.Snapshot) error {
+		err = atTick(at, t.after.read(at.number, func(s *snapshot.Snapshot) error {
 			hit, alive, err := t.after.locate(s, who)
 			if alive {
 				t.entity, t.history.Entity = s.Storage.Entity(hit.Table, hit.Row), new(debugcore.Entity(inspect.EntityAt(s, hit)))
@@ -110,7 +116,7 @@ func (t *tracer) findLast(name string) (int, error) {
 		}
 	}
 	if err == nil || errors.Is(err, ring.ErrForgotten) {
-		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.steps[min(last+1, len(t.steps)-1)].tick, t.steps[len(t.steps)-1].tick, debugcore.ErrGone)
+		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.steps[min(max(last+1, 0), len(t.steps)-1)].tick, t.steps[len(t.steps)-1].tick, debugcore.ErrGone)
 	}
 	return 0, err
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"iter"
+	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -51,7 +52,7 @@ func (r *Recording) steps(from, to int64) iter.Seq[step] {
 				}
 				follows = err == nil
 			}
-			if next = last.Tick + 1; !finished {
+			if next = last.Tick + 1; !finished || last.Tick == math.MaxInt64 {
 				return
 			}
 		}

@@ -64,6 +64,12 @@ func (r *relay[W, S]) pass() {
 
 // Update runs the system whose place the relay has.
 func (r *relay[W, S]) Update(world W) {
+	returned := false
+	defer func() {
+		if !returned {
+			r.session.finishFiles()
+		}
+	}()
 	if path := r.session.saveOnPanic; path != "" {
 		defer r.session.Recorder.SaveOnPanic(path)
 	}
@@ -74,6 +80,7 @@ func (r *relay[W, S]) Update(world W) {
 	}
 	system.Update(world)
 	r.pass()
+	returned = true
 }
 
 // Initialize and Finalize are never called.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/outfile"
@@ -54,7 +56,9 @@ type Session[W any, S System[W]] struct {
 
 	settings    func() Settings // which the user may change during a run
 	noun        string
+	runs        int
 	saveOnPanic string
+	writesFiles bool // the recorder, on goroutines that a panic would not wait for
 	server      *panel.Server
 	relay       relay[W, S]
 	clock       clock
@@ -64,7 +68,7 @@ type Session[W any, S System[W]] struct {
 // Start attaches on behalf of a system. What goes wrong is logged, and kept in Err.
 func (s *Session[W, S]) Start(owner S, settings func() Settings, to Scheduler[S]) {
 	s.Close() // a scheduler's Reset does not finalize
-	s.settings, s.noun = settings, to.Noun
+	s.settings, s.noun, s.runs = settings, to.Noun, s.runs+1
 	s.clock = clock{counter: to.Tick}
 	s.controls = controls{paused: to.Paused, onTrip: s.onTrip}
 	s.relay = relay[W, S]{session: s, owner: owner, self: any(&s.relay).(S), list: to.Systems}
@@ -95,13 +99,35 @@ func (s *Session[W, S]) attach(to Scheduler[S], with Settings) (err error) {
 }
 
 func (s *Session[W, S]) startRecorder(with Settings) (err error) {
-	if s.saveOnPanic = with.SaveOnPanic; with.Record == nil && with.SaveOnPanic == "" {
+	if s.saveOnPanic, s.writesFiles = with.SaveOnPanic, false; with.Record == nil && with.SaveOnPanic == "" {
 		return nil
 	}
 	options := *cmp.Or(with.Record, &record.Options{})
 	options.Log = cmp.Or(options.Log, with.Log)
+	if s.runs > 1 {
+		options.Path, options.SaveOnTrip = s.fileOfRun(options.Path), s.fileOfRun(options.SaveOnTrip)
+	}
+	s.writesFiles = options.Path != "" || options.SaveOnTrip != ""
 	s.Recorder, err = record.Start(s.Debugger, options)
 	return errors.Join(err, outfile.Check(with.SaveOnPanic))
+}
+
+// fileOfRun keeps a later run from replacing the file of an earlier one: "a.mdrec" gives "a-run2.mdrec".
+func (s *Session[W, S]) fileOfRun(path string) string {
+	if path == "" {
+		return ""
+	}
+	extension := filepath.Ext(path)
+	return fmt.Sprintf("%s-run%d%s", strings.TrimSuffix(path, extension), s.runs, extension)
+}
+
+// finishFiles is for a panic, since the scheduler will not finalize.
+func (s *Session[W, S]) finishFiles() {
+	if s.writesFiles {
+		s.writesFiles = false
+		s.log("a system has panicked, so the recording ends")
+		_ = s.Recorder.Close() // which has logged its failure
+	}
 }
 
 // URL returns the panel's address, or "" if none is being served.

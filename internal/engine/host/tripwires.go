@@ -94,9 +94,13 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 		}
 		return nil
 	})
-	if err == nil && looksBack && r.Host.config.Past == nil {
+	if err == nil && (looksBack || wire.EachSystem) && r.Host.config.Past == nil {
 		reader := r.Host.tripwireReader()
 		err = reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
+			if !looksBack {
+				reader.trace(wire, 0) // no system from now on is to blame for what matches already
+				return nil
+			}
 			_, err := reader.prepareWire(wire, true)
 			reader.startTracing(wire)
 			return err
