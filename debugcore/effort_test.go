@@ -37,24 +37,8 @@ func TestAFrameRunsLayersForLittleMoreThanItsBudget(t *testing.T) {
 		require.Len(t, draw(t, d, budget(200)).Items, 200)
 		return calls.Load()
 	}
-	require.Less(t, effort(), int64(2000), "with no hint")
-	effort()
-	require.Less(t, effort(), int64(260), "with a good hint")
-
-	for _, shift := range []int64{1000, 1000, -50_000, 1000} {
+	for _, shift := range []int64{0, 1000, 1000, -50_000, 1000} {
 		eachSoldier(s, func(uid *int64, _ *vitals) { *uid += shift })
-		require.Less(t, effort(), int64(7000), "after every UID moved by %d", shift)
-	}
-}
-
-func TestGivingMemoryBackKeepsTheHints(t *testing.T) {
-	var calls atomic.Int64
-	s := crowd(100_000)
-	d := attach(t, &s.World, squadVocabulary(), countingLayer(&calls))
-	draw(t, d, budget(0))
-	for frame := range 140 {
-		calls.Store(0)
-		draw(t, d, budget(200))
-		require.True(t, frame < 2 || calls.Load() < 500, "frame %d ran the layer %d times", frame, calls.Load())
+		require.Less(t, effort(), int64(240), "after every UID moved by %d", shift)
 	}
 }

@@ -6,9 +6,8 @@ import (
 	"sync/atomic"
 )
 
-// minCandidates covers the largest first guess of several categories at the default budget, so
-// that a guess that fails later finds the room there already.
-const minCandidates = 10 << 10
+// minCandidates covers several categories at the default budget, with room for a second scan.
+const minCandidates = 4 << 10
 
 // candidates are the entities inside the windows, a column for each thing known about them.
 //
@@ -66,6 +65,12 @@ func (c *candidates) sortKey(i int) sortKey {
 	return sortKey{uid: c.uids[i]}
 }
 
+func (c *candidates) setKey(i int, key sortKey) {
+	if c.uids[i] = key.uid; c.ranked {
+		c.unranked[i], c.ranks[i] = key.unranked, key.rank
+	}
+}
+
 func (c *candidates) reset(ranked bool) {
 	c.ranked, c.order = ranked, c.order[:0]
 	c.count.Store(0)
@@ -95,11 +100,11 @@ func resize[T any](s []T, n int) []T {
 	return slices.Grow(s, n-len(s))[:n]
 }
 
-// reserve returns a batch of n candidates, or nil if they do not fit. They count either way, so
-// that one failed scan tells how much room the next needs.
+// reserve returns a batch of n candidates, or nil if there are none or they do not fit. They count
+// either way, so that one failed scan tells how much room the next needs.
 func (c *candidates) reserve(group, table, n int) *batch {
 	end := c.count.Add(int64(n))
-	if end > int64(len(c.rows)) {
+	if n == 0 || end > int64(len(c.rows)) {
 		return nil
 	}
 	b := &c.batches[c.batchCount.Add(1)-1]

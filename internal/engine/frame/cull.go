@@ -4,10 +4,9 @@ import "github.com/massdebug/massdebug/internal/engine/radix"
 
 // budgetUse is what the cull has seen of one category, walking its candidates that draw.
 type budgetUse struct {
-	keys int
-	cut  bool
-	// margin is the last sort key seen, up to some way past the budget.
-	first, lastKept, margin sortKey
+	keys               int // distinct ones, before the first that is cut
+	cut                bool
+	lastKept, firstCut sortKey
 }
 
 // cull leaves the survivors in candidates.order, in the order of the frame.
@@ -39,13 +38,18 @@ func (t *tuned) spendBudgets() {
 		t.windows[i].budgetUse = budgetUse{}
 	}
 	if t.request.Ranking.Sample {
-		t.spendOnSamples()
-		return
+		t.shareOut()
 	}
 	kept := c.order[:0]
 	for _, element := range c.order {
 		i := radix.Row(element)
-		if t.windows[c.group(i)].take(c.sortKey(i), t.budget) {
+		var within bool
+		if w := &t.windows[c.group(i)]; t.request.Ranking.Sample {
+			within = t.shares[w.group].take(&w.budgetUse, c.sortKey(i), roundOf(element))
+		} else {
+			within = w.take(c.sortKey(i), t.budget)
+		}
+		if within {
 			kept = append(kept, element)
 		}
 	}
@@ -54,14 +58,12 @@ func (t *tuned) spendBudgets() {
 
 // take reports whether the next candidate is within the budget.
 func (u *budgetUse) take(key sortKey, budget int) bool {
-	if u.keys == 0 {
-		u.first = key
-	} else if key == u.margin || u.keys == withMargin(budget) {
-		return !u.cut
-	}
-	u.keys++
-	if u.margin, u.cut = key, u.keys > budget; !u.cut {
-		u.lastKept = key
+	switch {
+	case u.cut || u.keys > 0 && key == u.lastKept:
+	case u.keys == budget:
+		u.cut, u.firstCut = true, key
+	default:
+		u.keys, u.lastKept = u.keys+1, key
 	}
 	return !u.cut
 }

@@ -9,51 +9,49 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// filter sets the block's rows to those that are inside the window and pass the request's
-// filters. The window goes first: it usually leaves nothing, and then no other column is read.
-func (s *scanner) filter(w *window) (found int) {
+// filter sets the block's rows to those that pass the request's filters and may be inside the
+// windows, and reports whether there are any. The windows go first: they usually leave next to
+// nothing, and then little of any other column is read.
+func (s *scanner) filter() bool {
 	b, pen, r := s.block, s.pen, s.pen.request
-	if !r.Ranking.byUID() {
-		s.matchRanks(w.to)
-	} else if from, to, possible := s.uidRange(w); possible {
-		b.MatchUIDs(pen.uids, from, to, &b.Rows)
-	} else {
-		return 0
+	if s.matchWindow(); b.Rows.Empty() {
+		return false
 	}
-	if b.Rows.Empty() {
-		return 0
-	}
-
-	pen.bind()
 	if len(r.UIDs) > 0 {
 		s.narrowToUIDs()
 	}
 	if ball, limited := r.reach(); limited {
+		pen.locate()
 		b.NarrowToBall(&pen.positions, ball, &b.Rows)
 	}
 	if len(r.View) > 0 {
+		pen.locate()
 		b.NarrowToVolume(&pen.positions, r.View, &b.Rows)
 	}
 	if r.Pooled == SkipPooled {
-		b.Narrow(pen.active, &b.Rows)
+		b.Narrow(r.Groups[pen.group].Category.Active, &b.Rows)
 	}
 	if r.Where != nil && !b.Rows.Empty() {
 		r.Where.Narrow(b)
 	}
-	if !r.Ranking.byUID() {
-		for i := range b.Rows.All() {
-			if !w.contains(pen.sortKey(b.Start + i)) {
-				b.Rows.Remove(i)
-			}
-		}
-	}
-	return b.Rows.Count()
+	return !b.Rows.Empty()
 }
 
-// uidRange returns the keys of the first and the last UID that can be in a window and be listed.
-func (s *scanner) uidRange(w *window) (from, to uint64, possible bool) {
-	if to = w.to.uid; w.resumed {
-		if from = w.from.uid + 1; from == 0 {
+// matchWindow sets the block's rows to those inside the windows and, under a ranking, perhaps more.
+func (s *scanner) matchWindow() {
+	if !s.pen.request.Ranking.byUID() {
+		s.matchRanks(s.to)
+	} else if from, to, possible := s.uidRange(); possible {
+		s.block.MatchUIDs(s.pen.uids, from, to, &s.block.Rows)
+	} else {
+		s.block.Rows.Fill(0)
+	}
+}
+
+// uidRange returns the keys of the first and the last UID that can be in the window and be listed.
+func (s *scanner) uidRange() (from, to uint64, possible bool) {
+	if to = s.to.uid; s.resumed {
+		if from = s.from.uid + 1; from == 0 {
 			return 0, 0, false // nothing comes after the largest UID
 		}
 	}
@@ -66,10 +64,12 @@ func (s *scanner) uidRange(w *window) (from, to uint64, possible bool) {
 // matchRanks sets the block's rows to those up to a sort key, and perhaps some more.
 func (s *scanner) matchRanks(to sortKey) {
 	b, pen := s.block, s.pen
-	pen.bind()
+	pen.locate()
 	switch r := pen.request; {
 	case to == lastKey:
 		b.Rows.Fill(b.N)
+	case r.Ranking.Sample:
+		b.MatchScrambledUIDs(pen.uids, uint32(to.rank>>32), &b.Rows)
 	case to.unranked != 0 && r.Ranking.Field != nil && !pen.ranks.Present():
 		b.MatchUIDs(pen.uids, 0, to.uid, &b.Rows)
 	case to.unranked != 0:
@@ -144,9 +144,9 @@ func (s *scanner) narrowToUIDs() {
 		return
 	}
 
-	rows := s.picked[:0]
+	rows := s.rows[:0]
 	for i := range b.Rows.All() {
-		if rows = append(rows, uint32(b.Start+i)); len(rows) == len(s.picked) {
+		if rows = append(rows, uint32(b.Start+i)); len(rows) == len(s.rows) {
 			s.dropUnlisted(rows)
 			rows = rows[:0]
 		}
@@ -155,10 +155,9 @@ func (s *scanner) narrowToUIDs() {
 }
 
 func (s *scanner) dropUnlisted(rows []uint32) {
-	var keys [len(s.picked)]uint64
-	s.block.UIDKeys(s.pen.uids, rows, keys[:])
+	s.block.UIDKeys(s.pen.uids, rows, s.keys[:])
 	for i, row := range rows {
-		if !s.listed.has(keys[i]) {
+		if !s.listed.has(s.keys[i]) {
 			s.block.Rows.Remove(int(row) - s.block.Start)
 		}
 	}

@@ -105,12 +105,7 @@ func (p *Pipeline) renew(workers int) error {
 	if p.Reference {
 		p.method = newReference(workers)
 	} else {
-		fresh := newTuned(workers)
-		// Without its hints the next frame would guess, and grow the buffers all over again.
-		if old, ok := p.method.(*tuned); ok {
-			fresh.windows, fresh.hintBudget, fresh.hintRanking = old.windows, old.hintBudget, old.hintRanking
-		}
-		p.method = fresh
+		p.method = newTuned(workers)
 	}
 	return nil
 }

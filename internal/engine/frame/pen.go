@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -22,16 +23,19 @@ type Pen struct {
 	group, table int
 	uids         snapshot.UIDs
 
+	// What its rows are filtered and ranked by, from locate.
+	located   bool
+	positions snapshot.Positions
+	ranks     ecs.Column
+	signature uint32 // of the archetype, under the Sample ranking
+
 	// Its other columns, from bind.
 	bound       bool
-	positions   snapshot.Positions
 	active      *snapshot.Condition
 	activity    ecs.Column // what active reads
-	ranks       ecs.Column
 	layers      []boundLayer
 	lookups     [16]lookup
 	lookupCount int
-	signature   uint32      // of the archetype, under the Sample ranking
 	tableColor  drawq.Color // of a marker, once one is drawn
 
 	// The entity, from paint.
@@ -139,18 +143,38 @@ func (p *Pen) end() {
 
 // open moves to a table, and finds only its UIDs: most tables are ruled out by those.
 func (p *Pen) open(group, table int) {
-	if p.bound && p.group == group && p.table == table {
+	if p.located && p.group == group && p.table == table {
 		return
 	}
 	if p.group != group {
 		p.lookupCount = 0
 	}
-	p.group, p.table, p.uids, p.bound = group, table, p.snapshot.UIDs(table), false
+	p.group, p.table, p.uids, p.located, p.bound = group, table, p.snapshot.UIDs(table), false, false
+}
+
+// locate finds the columns that filters and rankings read.
+func (p *Pen) locate() {
+	if p.located {
+		return
+	}
+	s, r := p.snapshot, p.request
+	if p.located = true; r.Anchored {
+		p.positions = s.AnchoredPositions(p.table)
+	} else {
+		p.positions = s.Positions(p.table)
+	}
+	if r.Ranking.Sample {
+		p.signature = s.Signature(p.table)
+	}
+	if r.Ranking.Field != nil {
+		p.ranks = s.Column(p.table, r.Ranking.Field.Component)
+	}
 }
 
 // bind finds the rest of the table's columns.
 func (p *Pen) bind() {
 	if !p.bound {
+		p.locate()
 		p.findColumns()
 	}
 }
@@ -165,17 +189,6 @@ func (p *Pen) findColumns() {
 		}
 	}
 	p.active, p.activity = group.Category.Active, group.Category.Active.Column(s, p.table)
-	if r.Anchored {
-		p.positions = s.AnchoredPositions(p.table)
-	} else {
-		p.positions = s.Positions(p.table)
-	}
-	if r.Ranking.Sample {
-		p.signature = s.Signature(p.table)
-	}
-	if r.Ranking.Field != nil {
-		p.ranks = s.Column(p.table, r.Ranking.Field.Component)
-	}
 	for _, layer := range group.Layers {
 		bound, present := boundLayer{draw: layer.Draw}, true
 		for i, c := range layer.Needs {
@@ -188,13 +201,13 @@ func (p *Pen) findColumns() {
 	}
 }
 
-// sortKey returns the sort key that a row of the bound table competes for.
-func (p *Pen) sortKey(row int) sortKey {
-	at := sortKey{uid: p.uids.Key(row)}
+// rank returns the sort key of a row of the located table, given its UID's key.
+func (p *Pen) rank(row int, uid uint64) sortKey {
+	at := sortKey{uid: uid}
 	ranked := true
 	switch ranking := p.request.Ranking; {
 	case ranking.Sample:
-		at.rank = p.sampleRank(at.uid)
+		at.rank = uint64(scan.ScrambledUID(p.snapshot, uid))<<32 | uint64(p.signature)
 	case ranking.Nearest:
 		position, ok := p.positions.At(row)
 		ball := p.request.ball(0)

@@ -100,7 +100,7 @@ func (r *reference) passes(pen *Pen, row int) bool {
 }
 
 func (r *reference) gatherRow(pen *Pen, own *referenceWorker, row int, entity uint32) {
-	f := fault{key: pen.sortKey(row), entity: entity, group: pen.group, table: pen.table, row: row}
+	f := fault{key: pen.rank(row, pen.uids.Key(row)), entity: entity, group: pen.group, table: pen.table, row: row}
 	if r.kept != nil && f.key.compare(r.lastKept[pen.group]) > 0 {
 		if _, kept := slices.BinarySearchFunc(r.kept[pen.group], f.key, sortKey.compare); !kept {
 			return

@@ -3,6 +3,7 @@ package frame
 import (
 	"cmp"
 	"math"
+	"math/bits"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
@@ -96,6 +97,23 @@ func (a sortKey) compare(b sortKey) int {
 	return cmp.Or(cmp.Compare(a.unranked, b.unranked), cmp.Compare(a.rank, b.rank))
 }
 
+func (a sortKey) less(b sortKey) bool { return a.borrow(b, 0) != 0 }
+
+// borrow returns 1 if a is below b plus 0 or 1, and otherwise 0, without a branch.
+func (a sortKey) borrow(b sortKey, plus uint64) uint64 {
+	_, borrow := bits.Sub64(a.uid, b.uid, plus)
+	_, borrow = bits.Sub64(a.rank, b.rank, borrow)
+	_, borrow = bits.Sub64(a.unranked, b.unranked, borrow)
+	return borrow
+}
+
+func (a sortKey) max(b sortKey) sortKey {
+	if a.less(b) {
+		return b
+	}
+	return a
+}
+
 // ball returns the points within a squared distance of the camera.
 func (r *Request) ball(radius2 float32) kernel.Ball {
 	return kernel.Ball{X: r.Camera.Position.X, Y: r.Camera.Position.Y, Z: r.Camera.Position.Z, Radius2: radius2}
@@ -106,16 +124,13 @@ func (r *Request) reach() (ball kernel.Ball, limited bool) {
 	return r.ball(r.MaxDistance * r.MaxDistance), r.MaxDistance > 0 && r.Camera.Valid()
 }
 
-// plan adds the tables in which a group could draw something, and returns their number of rows.
-func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) int {
-	rows := 0
+// plan adds the tables in which a group could draw something.
+func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) {
 	for i := range s.Runs {
 		if run := &s.Runs[i]; r.couldDraw(s, group, &run.Mask) {
 			plan.AddRun(s, group, run)
-			rows += run.Rows
 		}
 	}
-	return rows
 }
 
 func (r *Request) couldDraw(s *snapshot.Snapshot, group int, mask *ecs.Mask) bool {

@@ -7,12 +7,7 @@ package frame
 //  2. the second of each, then the third, for a few rounds, until a quarter of the budget is gone;
 //  3. the first of all the rest.
 
-import (
-	"slices"
-
-	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/radix"
-)
+import "github.com/massdebug/massdebug/internal/engine/radix"
 
 // reservedShare is the part of a budget, as one in so many, that the later rounds can fill.
 const reservedShare = 4
@@ -20,72 +15,105 @@ const reservedShare = 4
 // sampleRounds returns the most places that an archetype is given ahead of its turn.
 func sampleRounds(budget int) int { return 1 + budget/64 }
 
-// sampleRank returns the hash of a UID's key, above the signature of the bound table's archetype.
-func (p *Pen) sampleRank(uid uint64) uint64 {
-	bits := uint32(uid)
-	if p.uids.Column.Present() && p.snapshot.UID.Format.Size == 8 {
-		bits = kernel.Fold(uid ^ p.snapshot.UID.Format.ZeroKey())
-	}
-	return uint64(kernel.Scramble(bits))<<32 | uint64(p.signature)
-}
-
+// Under this ranking, a rank is the hash of the UID above the signature of the archetype.
 func (k sortKey) archetype() uint32 { return uint32(k.rank) }
 
-// shares is the scratch space of spendOnSamples.
-type shares struct {
-	seen   map[uint32]int
-	rounds []int
-	places []int
-	kept   []bool
+func archetypeKey(group int, signature uint32) uint64 { return uint64(group)<<32 | uint64(signature) }
+
+// openReserves gives each archetype of a category's strata a window of its own, which finds its first
+// few entities even if they are beyond the category's.
+func (t *tuned) openReserves(strata []stratum) {
+	clear(t.archetypes)
+	for i := range strata {
+		s := &strata[i]
+		key := archetypeKey(s.group, t.snapshot.Signature(t.snapshot.Runs[s.run].First))
+		if t.archetypes[key] == 0 {
+			t.reserves = addWindow(t.reserves, s.group)
+			t.archetypes[key] = len(t.reserves)
+			reserve := &t.reserves[len(t.reserves)-1]
+			reserve.archetype = key
+			reserve.reserve(sampleRounds(t.budget) + 1)
+		}
+		s.reserve = t.archetypes[key] - 1
+	}
 }
 
-// spendOnSamples is spendBudgets for the Sample ranking.
-func (t *tuned) spendOnSamples() {
-	c, s, last := &t.candidates, &t.shares, sampleRounds(t.budget)
-	if s.seen == nil {
-		s.seen = map[uint32]int{}
-	}
-	s.rounds, s.kept, s.places = resize(s.rounds, len(c.rows)), resize(s.kept, len(c.rows)), resize(s.places[:0], last+1)
-	for group := range t.windows {
-		clear(s.seen)
+// reserve is open for the window of an archetype.
+func (w *window) reserve(wanted int) {
+	w.mode, w.asked = shortlists, w.asked+wanted
+	w.reset(wanted)
+}
+
+// share is how one category's budget is divided.
+type share struct {
+	// places has those left for each round, and last those for any entity.
+	places []int
+	// The last sort key seen, its round, and whether it got a place.
+	key   sortKey
+	round int
+	kept  bool
+}
+
+// roundOf reads what shareOut leaves above the row, in an element of the candidates' order.
+func roundOf(element uint64) int { return int(element >> 32) }
+
+// shareOut finds the round of each candidate, given them in order, and divides the budgets.
+func (t *tuned) shareOut() {
+	c, rounds := &t.candidates, sampleRounds(t.budget)
+	t.shares = resize(t.shares[:0], len(t.windows))
+	for i := range t.shares {
+		s := &t.shares[i]
+		s.places, s.key = resize(s.places[:0], rounds+1), lastKey
 		clear(s.places)
-		u := &t.windows[group].budgetUse
-		previous, round := lastKey, 0
-		for _, element := range c.order {
-			if i := radix.Row(element); c.group(i) == group {
-				if key := c.sortKey(i); key != previous {
-					previous, round = key, min(s.seen[key.archetype()], last)
-					s.seen[key.archetype()]++
-					s.places[round]++
-				}
-				s.rounds[i] = round
-			}
-		}
-		s.places[0] = min(s.places[0], t.budget)
-		spent := s.places[0]
-		for round := 1; round < last; round++ {
-			s.places[round] = max(0, min(s.places[round], t.budget/reservedShare-spent))
-			spent += s.places[round]
-		}
-		s.places[last] = t.budget - spent
-		previous, kept := lastKey, false
-		for _, element := range c.order {
-			if i := radix.Row(element); c.group(i) == group {
-				if key := c.sortKey(i); key != previous {
-					round := s.rounds[i]
-					if s.places[round] == 0 {
-						round = last
-					}
-					if previous, kept = key, s.places[round] > 0; kept {
-						s.places[round]--
-					}
-					if u.cut = u.cut || !kept; !u.cut {
-						u.lastKept = key
-					}
-				}
-				s.kept[i] = kept
-			}
-		}
 	}
-	c.order = slices.DeleteFunc(c.order, func(element uint64) bool { return !s.kept[radix.Row(element)] })
+	clear(t.archetypes)
+	for at, element := range c.order {
+		i := radix.Row(element)
+		s := &t.shares[c.group(i)]
+		if key := c.sortKey(i); key != s.key {
+			archetype := archetypeKey(c.group(i), key.archetype())
+			if s.key, s.round = key, t.archetypes[archetype]; s.round < rounds {
+				t.archetypes[archetype]++
+			}
+			s.places[s.round]++
+		}
+		c.order[at] = uint64(s.round)<<32 | uint64(i)
+	}
+	for i := range t.reserves {
+		t.reserves[i].keys = t.archetypes[t.reserves[i].archetype]
+	}
+	for i := range t.shares {
+		t.shares[i].divide(t.budget)
+	}
+}
+
+// divide turns the number of sort keys in each round into the number of places.
+func (s *share) divide(budget int) {
+	anyone, spent := len(s.places)-1, 0
+	for round, limit := 0, budget; round < anyone; round, limit = round+1, budget/reservedShare {
+		s.places[round] = max(0, min(s.places[round], limit-spent))
+		spent += s.places[round]
+	}
+	s.places[anyone], s.key = budget-spent, lastKey
+}
+
+// take reports whether the next candidate gets a place.
+func (s *share) take(u *budgetUse, key sortKey, round int) bool {
+	if key == s.key {
+		return s.kept
+	}
+	if s.places[round] == 0 {
+		round = len(s.places) - 1
+	}
+	if s.key, s.kept = key, s.places[round] > 0; s.kept {
+		s.places[round]--
+	}
+	switch {
+	case u.cut:
+	case s.kept:
+		u.keys, u.lastKept = u.keys+1, key
+	default:
+		u.cut, u.firstCut = true, key
+	}
+	return s.kept
 }

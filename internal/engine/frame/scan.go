@@ -1,78 +1,81 @@
 package frame
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-const (
-	// prefetchRows is how many entities are fetched together, and then painted, all within L1.
-	prefetchRows = 32
-	// paintCost is the cost of painting an entity, in rows scanned by a kernel.
-	paintCost = 256
-)
+// offerRows is how many rows are offered to a shortlist at once, if a block has so many.
+const offerRows = 128
 
 // scanner is one worker's part in a scan.
 type scanner struct {
 	block  *scan.Block
 	pen    *Pen
 	listed *uidSet
-	rows   [kernel.BlockRows]uint32
-	picked [256]uint32 // scratch for narrowToUIDs
-	_      [128]byte
+
+	// The stratum's windows, and the sort keys that they take: those after from, if resumed, up to to.
+	// That is the greater of their bounds when this worker last saw them.
+	stratum         int
+	window, reserve *window
+	resumed         bool
+	from, to        sortKey
+
+	picks [offerRows + 64]pick
+	rows  [256]uint32
+	keys  [256]uint64
+	_     [128]byte
 }
 
-// scan collects the candidates inside the open windows. If they do not fit, or a hint was far too
-// wide, it puts that right and returns false, to be called again.
-func (t *tuned) scan() (complete bool, err error) {
+// scan adds the candidates inside the open windows, still unpainted.
+func (t *tuned) scan() error {
 	c := &t.candidates
-	count, batches, staged := c.count.Load(), c.batchCount.Load(), t.stage.count.Load()
-	rows, painted := 0, 0
-	for i := range t.windows {
-		if w := &t.windows[i]; w.open {
-			rows += w.rows
-			painted += t.expectedCandidates(w)
+	count, batches := c.count.Load(), c.batchCount.Load()
+	for needed := int64(0); ; {
+		c.makeRoom(max(int(needed), minCandidates), t.plan.MaxBlocks())
+		for i := range t.workers {
+			t.workers[i].stratum = -1
 		}
-	}
-	c.makeRoom(int(count)+min(rows, minCandidates), t.plan.MaxBlocks())
-
-	t.abandoned.Store(false)
-	workers := 1 + int((int64(t.plan.Cost())*t.rowCost()+int64(painted)*paintCost)/scan.KernelRowsPerWorker)
-	if err := t.driver.RunJob((*scanJob)(t), t.plan.Tasks(), workers); err != nil || !t.abandoned.Load() {
-		return true, err
-	}
-
-	needed := c.count.Swap(count)
-	t.stage.count.Store(staged)
-	c.batchCount.Store(batches)
-	for group := range t.windows {
-		w := &t.windows[group]
-		if !w.open {
-			continue
+		if err := t.driver.RunJob((*scanJob)(t), t.plan.Tasks(), t.scanWorkers()); err != nil {
+			return err
 		}
-		if inside := w.inside.Swap(0); w.hinted && inside > w.limit {
-			w.hinted, w.to, needed = false, t.guess(group), 0
+		if needed = c.count.Load(); needed <= int64(len(c.rows)) {
+			return t.enlistPicks()
 		}
+		// Only the scan can tell how many rows pass the filters. Now there will be room for them.
+		c.count.Store(count)
+		c.batchCount.Store(batches)
+		t.eachShortlist(func(w *window) { w.reset(w.wanted) })
 	}
-	c.makeRoom(int(needed), 0)
-	return false, nil
 }
 
-func (t *tuned) expectedCandidates(w *window) int {
-	if w.to == lastKey {
-		return w.rows
+func (t *tuned) eachShortlist(do func(*window)) {
+	for _, windows := range [...][]window{t.windows, t.reserves} {
+		for i := range windows {
+			if windows[i].mode == shortlists {
+				do(&windows[i])
+			}
+		}
 	}
-	return min(w.rows, t.budget)
 }
 
-// rowCost is the cost of ruling a row out, in rows scanned by an AVX2 kernel.
-func (t *tuned) rowCost() int64 {
-	if t.snapshot.UID == nil || !t.request.Ranking.byUID() {
-		return scan.KernelRowsPerWorker / scan.ScalarRowsPerWorker
+func (t *tuned) scanWorkers() int {
+	if t.snapshot.UID == nil || !t.request.Ranking.byUID() || t.budget == 0 {
+		return t.plan.Workers(scan.ScalarRowsPerWorker)
 	}
-	return 1
+	return t.plan.Workers(scan.KernelRowsPerWorker)
+}
+
+// scrambled returns the i-th of n indices in an order that starts with the last and the first, and
+// goes on all over. Keys that fall from row to row would otherwise each beat the bound in turn.
+func scrambled(i, n int) int {
+	if i < 2 {
+		return (1 - i) * (n - 1)
+	}
+	const prime = 2654435761 // larger than any n, so it shares no factor with one
+	return 1 + int(uint64(i)*prime%uint64(n-2))
 }
 
 type scanJob tuned
@@ -81,119 +84,129 @@ func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
 	s.block, s.pen, s.listed = t.driver.Block(worker, t.snapshot), &t.pens[worker].Pen, &t.listed
-	spans := t.plan.Task(task)
-	if len(spans) > 1 {
-		// Finding a table's column misses the cache. In a loop this short, the misses overlap.
-		for _, span := range spans {
-			t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
-		}
+	spans := t.plan.Task(scrambled(task, t.plan.Tasks()))
+	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
+	for _, span := range spans {
+		t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
 	}
 	for i, span := range spans {
 		if i+1 < len(spans) {
 			next := spans[i+1]
 			t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(next.Table).Column, next.Start, next.End)
 		}
+		if span.Category != s.stratum {
+			s.enter(t, span.Category)
+		}
+		span.Category = t.strata[s.stratum].group
 		s.pen.open(span.Category, span.Table)
-		rows := s.rows[:0]
 		for start, n := range span.Blocks() {
 			if t.driver.Late() {
 				return
 			}
 			s.block.MoveTo(span, start, n)
-			found := s.filter(&t.windows[span.Category])
-			if found == 0 {
-				continue
+			switch {
+			case !s.filter():
+			case s.window.mode == takesAll:
+				s.enlistBlock(&t.candidates)
+			default:
+				s.offerBlock()
 			}
-			if len(rows)+found > len(s.rows) {
-				t.admit(s, rows)
-				rows = rows[:0]
-			}
-			for i := range s.block.Rows.All() {
-				rows = append(rows, uint32(start+i))
-			}
-		}
-		if len(rows) > 0 {
-			t.admit(s, rows)
 		}
 	}
 }
 
-// admit makes candidates of some rows of the scanner's table.
-func (t *tuned) admit(s *scanner, rows []uint32) {
-	c, pen := &t.candidates, s.pen
-	w := &t.windows[pen.group]
-	b := c.reserve(pen.group, pen.table, len(rows))
-	if inside := w.inside.Add(int64(len(rows))); b == nil || w.hinted && inside > w.limit {
-		t.abandoned.Store(true)
+func (s *scanner) enter(t *tuned, stratum int) {
+	s.window, s.reserve = t.windowsOf(t.strata[stratum])
+	s.stratum, s.resumed, s.from, s.to = stratum, t.resumed, s.window.from, lastKey
+	if s.reserve != nil {
+		s.from = s.from.max(s.reserve.from)
 	}
-	if t.abandoned.Load() {
-		return
+	if s.window.mode != takesAll {
+		s.offer(nil)
 	}
+}
 
-	copy(c.rows[b.first:b.end], rows)
-	b.sparse = len(rows) < prefetchRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
-	for first := b.first; first < b.end; first += prefetchRows {
-		end := min(first+prefetchRows, b.end)
-		if b.sparse {
-			pen.prefetch(t.driver.Kernels, c.rows[first:end])
+func (s *scanner) takes(key sortKey) bool { return !s.to.less(key) && (!s.resumed || s.from.less(key)) }
+
+// offer hands picks to the shortlists, and learns their bounds.
+func (s *scanner) offer(picks []pick) {
+	s.to = sortKey{}
+	for _, w := range [...]*window{s.window, s.reserve} {
+		if w != nil && w.mode == shortlists {
+			s.to = s.to.max(w.offer(picks))
 		}
-		for i, entity := range s.block.IndicesAt(c.rows[first:end]) {
-			c.ties[first+i] = tieBreak(pen.group, entity)
-		}
-		c.identify(s, first, end)
-		if b.guessed {
-			for i := first; i < end; i++ {
-				c.slots[i], c.faults[i] = c.slots[b.first], 0
-			}
+	}
+}
+
+// wordOrder is the order in which the words of a block's rows are offered; see scrambled.
+var wordOrder = func() (order [len(kernel.Bits{})]uint8) {
+	for i := range order {
+		order[i] = uint8(scrambled(i, len(order)))
+	}
+	return order
+}()
+
+// offerBlock offers the block's rows. If they are many the bound soon falls, and a kernel rules out
+// most of the rest.
+func (s *scanner) offerBlock() {
+	b, picks := s.block, s.picks[:0]
+	for _, at := range &wordOrder {
+		if b.Rows[at] == 0 {
 			continue
 		}
-		t.measure(pen, b, first, end)
-		// Without a budget, counting would double the cost of a frame. Most tables draw as many items
-		// for one entity as for the next; the build finds out if this one does not.
-		b.guessed = t.budget == 0 && first == b.first && end < b.end && !b.faulty && uniform(c.slots[first:end])
-	}
-}
-
-func uniform(slots []slot) bool {
-	return slots[0].items > 0 && !slices.ContainsFunc(slots, func(s slot) bool { return s != slots[0] })
-}
-
-// identify fills in the sort keys of some candidates, whose entity indices are known.
-func (c *candidates) identify(s *scanner, first, end int) {
-	switch pen := s.pen; {
-	case c.ranked:
-		for i := first; i < end; i++ {
-			p := pen.sortKey(int(c.rows[i]))
-			c.unranked[i], c.ranks[i], c.uids[i] = p.unranked, p.rank, p.uid
+		if picks = s.appendPicks(picks, b.Start+64*int(at), b.Rows[at]); len(picks) < offerRows {
+			continue
 		}
-	case pen.uids.Column.Present():
-		s.block.UIDKeys(pen.uids, c.rows[first:end], c.uids[first:end])
-	default:
-		for i := first; i < end; i++ {
-			c.uids[i] = pen.snapshot.KeyOfIndex(c.entity(i))
+		before := s.to
+		if s.offer(picks); s.to != before {
+			passed := b.Rows
+			s.matchWindow()
+			b.Rows.And(&passed)
 		}
+		picks = picks[:0]
+	}
+	if len(picks) > 0 {
+		s.offer(picks)
 	}
 }
 
-// measure paints a few of a batch's candidates to count their items, and stages those if it can.
-func (t *tuned) measure(pen *Pen, b *batch, first, end int) {
-	c := &t.candidates
-	for i := first; i < end; i++ {
-		before := len(pen.out.Items())
-		c.faults[i] = pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
-		c.slots[i] = slot{offset: nowhere, items: uint32(len(pen.out.Items()) - before)}
-		b.faulty = b.faulty || c.faults[i] != 0
+// appendPicks appends those of a word of rows that the windows take.
+func (s *scanner) appendPicks(picks []pick, start int, word uint64) []pick {
+	pen, rows := s.pen, s.rows[:0]
+	for ; word != 0; word &= word - 1 {
+		rows = append(rows, uint32(start+bits.TrailingZeros64(word)))
 	}
-	if t.budget == 0 {
-		pen.out.Reset()
+	s.block.UIDKeys(pen.uids, rows, s.keys[:])
+	byUID := pen.request.Ranking.byUID()
+	for i, row := range rows {
+		key := sortKey{uid: s.keys[i]}
+		if !byUID {
+			key = pen.rank(int(row), key.uid)
+		}
+		if s.takes(key) {
+			picks = append(picks, pick{key, uint32(pen.table), row})
+		}
+	}
+	return picks
+}
+
+// enlistBlock makes candidates of all the block's rows.
+func (s *scanner) enlistBlock(c *candidates) {
+	b, pen := s.block, s.pen
+	if s.resumed && c.ranked {
+		for i := range b.Rows.All() {
+			if row := b.Start + i; !s.takes(pen.rank(row, pen.uids.Key(row))) {
+				b.Rows.Remove(i)
+			}
+		}
+	}
+	batch := c.reserve(pen.group, pen.table, b.Rows.Count())
+	if batch == nil {
 		return
 	}
-	at := t.stage.add(pen.out.Items())
-	for i := first; i < end; i++ {
-		if c.staged[i] = at; at != nowhere {
-			at += c.slots[i].items
-		}
+	rows, uids := b.Rows.AppendRows(c.rows[batch.first:batch.first], b.Start), c.uids[batch.first:batch.end]
+	b.UIDKeys(pen.uids, rows, uids)
+	for i := 0; c.ranked && i < len(rows); i++ {
+		c.setKey(batch.first+i, pen.rank(int(rows[i]), uids[i]))
 	}
-	b.unstaged = b.unstaged || at == nowhere
-	pen.out.Truncate(0) // staged items need their text
 }

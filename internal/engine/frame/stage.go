@@ -9,7 +9,7 @@ import (
 // maxStaged is 8 MiB of items. Past that, they would have left the cache by the time of the build.
 const maxStaged = 128 << 10
 
-// stage keeps the items that the scan drew to count. Under a budget the candidates lie far apart,
+// stage keeps the items that were drawn to count. Under a budget the candidates lie far apart,
 // and drawing one again would miss the cache once more for each of its components.
 type stage struct {
 	items []drawq.Item
@@ -17,12 +17,9 @@ type stage struct {
 }
 
 // reset empties the stage, and makes room for the candidates of a frame of so many items. A frame
-// whose guess was far too wide overflows it, rather than allocate.
+// with far more overflows it, rather than allocate.
 func (s *stage) reset(items int) {
 	s.count.Store(0)
-	if items == 0 {
-		return
-	}
 	if wanted := min(max(items+items/2, minItems), maxStaged); wanted > len(s.items) {
 		s.items = make([]drawq.Item, min(max(2*items, minItems), maxStaged))
 	}

@@ -10,66 +10,65 @@ import (
 // tuned selects first and builds later. The reference builds four million items to keep eight
 // hundred; this reads one column, and runs layers for a few hundred entities.
 //
-//	tables ──scan──▶ candidates ──sort, cull──▶ survivors ──lay out, build──▶ frame
-//	          ▲                         │
-//	          └──── widen the window ◀──┘ too few
+//	tables ──scan──▶ shortlists ──paint──▶ candidates ──sort, cull──▶ survivors ──build──▶ frame
+//	          ▲                                               │
+//	          └────────────── go on from the bound ◀──────────┘ too few
 //
-// Each category guesses a window of sort keys that holds a little more than its budget (window.go).
-// The scan tests whole blocks of UIDs against it, filters the few rows that are inside, and runs
-// their layers to count the items (scan.go). The candidates are sorted and culled as items
-// would be (cull.go). If a window held no more sort keys than the budget, the scan goes on from its
-// end; so a bad guess costs time, and never changes the result. Then each survivor's offset in
-// the frame is known, and its items are put there (build.go): copied if the scan had room to keep
-// them (stage.go), and otherwise drawn again, in storage order.
+// Each category has a shortlist, of a few more entities than its budget (shortlist.go). The scan tests
+// whole blocks of UIDs against its bound, filters the few rows that are within it, and offers those,
+// which lowers the bound (scan.go). Only then do layers run, for what is left, to count the items
+// (paint.go). These candidates are sorted and culled as items would be (cull.go). If too few of them
+// drew, or too many shared a sort key, another scan goes on from the bound (window.go). Then each
+// survivor's offset in the frame is known, and its items are put there (build.go): copied if there was
+// room to keep them (stage.go), and otherwise drawn again, in storage order.
 //
-// The usual alternative is a threshold that tightens during the scan. It collapses on descending
-// UIDs; and since a row that is too far, pooled or draws nothing must not tighten it, it has to
-// run layers for rows that later lose. A fixed window costs the same for any order of rows.
+// A bound that falls during the scan has a weakness: if UIDs fall too, every row beats it. So the scan
+// takes its tasks, and the rows of a block, in a scrambled order. The alternative is to start from last
+// frame's bound. That is no faster where it holds, and it fails whenever the oldest entities die, the
+// camera moves, or two viewers take turns. Nothing is kept from frame to frame but memory.
 type tuned struct {
 	*drawing
-	budget     int // 0 if no category can be cut
-	windows    []window
+	budget  int      // 0 if no category can be cut
+	windows []window // by group
+	strata  []stratum
+	resumed bool // false on a frame's first scan, which has no lower bound
+	plan    scan.Plan
+	workers []scanner
+	listed  uidSet
+
 	candidates candidates
+	painted    int // batches
 	stage      stage
 	lastItems  int // in the last frame, if it had a budget
-	plan       scan.Plan
-	workers    []scanner
-	listed     uidSet
-	sampler    sampler
-	shares     shares
 	sorter     radix.Sorter
 	ahead      [256]uint32 // scratch for layOut
-
-	// What the windows' hints were made under.
-	hintBudget  int
-	hintRanking Ranking
-
-	// abandoned is set by a worker to make the others give up a job that will be run again.
+	// abandoned is set by a worker to make the others give up a build that will be run again.
 	abandoned atomic.Bool
+
+	// For the Sample ranking.
+	reserves   []window
+	shares     []share        // by group
+	archetypes map[uint64]int // scratch, by archetypeKey
 }
 
-func newTuned(workers int) *tuned { return &tuned{workers: make([]scanner, workers)} }
+func newTuned(workers int) *tuned {
+	return &tuned{workers: make([]scanner, workers), archetypes: map[uint64]int{}}
+}
 
 func (t *tuned) draw(d *drawing) error {
-	t.drawing = d
+	t.drawing, t.painted = d, 0
 	t.candidates.reset(!d.request.Ranking.byUID())
 	if len(d.request.UIDs) > 0 {
 		t.listed.fill(d.snapshot, d.request.UIDs)
 	}
 	t.openWindows()
 	t.stage.reset(t.lastItems)
-	for t.planScan() {
-		complete, err := t.scan()
-		if err != nil {
-			return err
+	for ; t.planScan(); t.widenWindows() {
+		for _, step := range [...]func(*tuned) error{(*tuned).scan, (*tuned).paint, (*tuned).cull} {
+			if err := step(t); err != nil {
+				return err
+			}
 		}
-		if !complete {
-			continue
-		}
-		if err := t.cull(); err != nil {
-			return err
-		}
-		t.widenWindows()
 	}
 	if err := t.build(); err != nil {
 		return err
@@ -81,18 +80,12 @@ func (t *tuned) draw(d *drawing) error {
 	return nil
 }
 
-// planScan lists the tables of the categories that need more candidates, if any do.
-func (t *tuned) planScan() bool {
-	t.plan.Reset()
-	for group := range t.windows {
-		if w := &t.windows[group]; w.open {
-			t.request.plan(t.snapshot, group, &t.plan)
-		}
-	}
-	return t.plan.Tasks() > 0
-}
-
 func (t *tuned) memory() (used, held int64) {
 	used, held = t.candidates.memory()
+	for _, windows := range [...][]window{t.windows[:cap(t.windows)], t.reserves[:cap(t.reserves)]} {
+		for i := range windows {
+			held += int64(cap(windows[i].picks)) * pickBytes
+		}
+	}
 	return used + min(t.stage.count.Load(), maxStaged)*itemBytes, held + int64(len(t.stage.items))*itemBytes
 }

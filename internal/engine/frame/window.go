@@ -1,170 +1,120 @@
 package frame
 
-import (
-	"math"
-	"slices"
-	"sync/atomic"
-
-	"github.com/massdebug/massdebug/internal/engine/scan"
-)
-
-// window is the sort keys that a category's next scan collects: those after from, up to and
-// including to.
+// window is the sort keys that a scan collects for a category: those after from, up to and including
+// the shortlist's bound. All the entities up to from are candidates already.
 type window struct {
-	open     bool
-	rows     int  // that could draw
-	resumed  bool // false on a frame's first scan, which has no lower bound
-	from, to sortKey
-	step     float64 // how many samples this frame's last guess moved on; 0 before the first
-
-	// A hint is last frame's answer, with a margin. If the world has changed so much that more than
-	// limit rows are inside it, the scan is abandoned.
-	hint   sortKey
-	hinted bool
-	limit  int64
-	inside atomic.Int64
+	shortlist
+	group     int
+	archetype uint64 // of a reserve; see sample.go
+	rows      int    // that could draw
+	from      sortKey
+	asked     int // the sum of what this frame's scans wanted
+	mode      windowMode
 
 	budgetUse
 }
 
-func (w *window) contains(key sortKey) bool {
-	return key.compare(w.to) <= 0 && (!w.resumed || key.compare(w.from) > 0)
+type windowMode uint8
+
+const (
+	closed     windowMode = iota
+	shortlists            // the lowest sort keys
+	takesAll              // without a shortlist, which would hold most of them anyway
+)
+
+// stratum is a run of tables, as one category scans it.
+type stratum struct {
+	group, run int
+	// reserve indexes the window of its archetype, under the Sample ranking; otherwise it is -1.
+	reserve int
 }
 
+// open readies the window for a scan that finds so many more entities, or all if it is 0.
+func (w *window) open(wanted int) {
+	if w.asked += wanted; wanted == 0 || wanted >= w.rows/2 {
+		w.mode, w.bound = takesAll, lastKey
+		return
+	}
+	w.mode = shortlists
+	w.reset(wanted)
+}
+
+// reopen is open after a scan that gave only some of the sort keys that are needed. The rest of
+// the entities probably draw nothing, or share a key, as often as those did.
+func (w *window) reopen(needed int) {
+	const maxGrowth = 4
+	growth := min(1.5*float64(max(needed-w.keys, 1))/float64(max(w.keys, 1)), maxGrowth)
+	w.open(withMargin(int(min(float64(w.asked)*max(growth, 0.25), float64(w.rows)))))
+}
+
+// withMargin allows for a few entities that draw nothing, which would otherwise cost a second scan.
+func withMargin(n int) int { return n + n/16 + 8 }
+
+// addWindow appends a closed window, in the memory of one from an earlier frame.
+func addWindow(windows []window, group int) []window {
+	windows = resize(windows, len(windows)+1)
+	w := &windows[len(windows)-1]
+	*w = window{shortlist: shortlist{picks: w.picks[:0]}, group: group}
+	return windows
+}
+
+// openWindows finds the strata, and opens the windows for a frame's first scan.
 func (t *tuned) openWindows() {
 	r := &t.request
-	if len(t.windows) != len(r.Groups) || t.hintBudget != r.Budget || t.hintRanking != r.Ranking {
-		t.windows = resize(t.windows[:0], len(r.Groups))
-		clear(t.windows)
-		t.hintBudget, t.hintRanking = r.Budget, r.Ranking
-	}
-	t.budget = 0
-	for group := range t.windows {
-		w := &t.windows[group]
-		w.rows = 0
+	t.windows, t.reserves, t.strata, t.resumed, t.budget = t.windows[:0], t.reserves[:0], t.strata[:0], false, 0
+	for group := range r.Groups {
+		t.windows = addWindow(t.windows, group)
+		w, first := &t.windows[group], len(t.strata)
 		for i := range t.snapshot.Runs {
 			if run := &t.snapshot.Runs[i]; r.couldDraw(t.snapshot, group, &run.Mask) {
 				w.rows += run.Rows
+				t.strata = append(t.strata, stratum{group: group, run: i, reserve: -1})
 			}
 		}
-		w.open, w.resumed, w.step, w.budgetUse = w.rows > 0, false, 0, budgetUse{}
-		w.inside.Store(0)
-		switch {
-		case r.Budget == 0 || w.rows <= r.Budget:
-			w.to, w.hinted = lastKey, false
+		if r.Budget == 0 || w.rows <= r.Budget {
+			w.open(0)
 			continue
-		case r.Ranking.Sample:
-			w.to, w.hinted = lastKey, false
-		case w.hinted:
-			w.to = w.hint
-		default:
-			w.to = t.guess(group)
 		}
 		t.budget = r.Budget
+		if w.open(withMargin(min(r.Budget, w.rows/2))); r.Ranking.Sample && w.mode == shortlists {
+			t.openReserves(t.strata[first:])
+		}
 	}
 }
 
 // widenWindows closes the windows that have their answer, and moves the others on.
 func (t *tuned) widenWindows() {
-	const slack = 4096
-	for group := range t.windows {
-		w := &t.windows[group]
-		switch {
-		case !w.open:
-		case w.cut || w.to == lastKey:
-			w.open, w.hinted = false, t.budget > 0
-			w.hint, w.limit = w.nextHint(t.budget), 4*w.inside.Load()+slack
-		default:
-			w.from, w.resumed, w.hinted = w.to, true, false
-			w.to = t.guess(group)
+	t.resumed = true
+	for i := range t.windows {
+		w := &t.windows[i]
+		if w.from, w.mode = w.bound, closed; w.from != lastKey && (!w.cut || w.from.less(w.firstCut)) {
+			w.reopen(t.budget + 1)
+		}
+	}
+	for i := range t.reserves {
+		w := &t.reserves[i]
+		if w.from, w.mode = w.bound, closed; w.from != lastKey && w.keys < sampleRounds(t.budget) {
+			w.reserve(4 * w.asked)
 		}
 	}
 }
 
-// nextHint returns where the next frame's window should end: a little beyond this one's budget.
-func (w *window) nextHint(budget int) sortKey {
-	switch {
-	case !w.cut:
-		return lastKey
-	case w.keys == withMargin(budget):
-		return w.margin
-	case w.keys-budget > (withMargin(budget)-budget)/2:
-		return w.to
-	}
-	// Less than half of the margin is left, and what lies beyond the window is unknown. Assume that
-	// it is as crowded as the window.
-	hint := w.to
-	if hint.unranked == w.first.unranked && hint.rank != w.first.rank {
-		hint.rank = extend(w.first.rank, hint.rank)
-	} else {
-		hint.uid = extend(min(w.first.uid, hint.uid), hint.uid)
-	}
-	return hint
-}
-
-func withMargin(n int) int { return n + n/8 + 16 }
-
-func extend(first, last uint64) uint64 {
-	return last + min((last-first)/8+16, math.MaxUint64-last)
-}
-
-// sampleSize trades cache misses for candidates: each step through the sorted sample of a million
-// rows lets in a thousand more.
-const sampleSize = 1024
-
-type sampler struct {
-	plan scan.Plan
-	keys [sampleSize]sortKey
-}
-
-// guess returns the end of a window that probably holds enough sort keys, judging by a sample of
-// the category and by how many sort keys its earlier windows held.
-func (t *tuned) guess(group int) sortKey {
-	w := &t.windows[group]
-	wanted := float64(t.request.Budget) + 1
-	if w.rows <= sampleSize {
-		return lastKey
-	}
-	sample := t.sample(group)
-	passed := 0
-	for w.resumed && passed < len(sample) && sample[passed].compare(w.from) <= 0 {
-		passed++
-	}
-	// A hint that fell short says only that the world has moved, so growth starts after it.
-	if w.step == 0 {
-		w.step = wanted / float64(w.rows) * sampleSize
-	} else {
-		const minGrowth, maxGrowth = 2, 8
-		w.step = max(w.step, 1) * min(max(wanted/float64(max(w.keys, 1)), minGrowth), maxGrowth)
-	}
-	// The number of samples below a given rank varies by its square root.
-	if at := float64(passed) + w.step + 2.5*math.Sqrt(w.step); at < float64(len(sample)) {
-		return sample[int(at)]
-	}
-	return lastKey
-}
-
-// sample returns the sorted sort keys of rows spread over a category. Each is from a scrambled spot
-// in its own stretch, so that a pattern in the rows cannot hide from all of them.
-func (t *tuned) sample(group int) []sortKey {
-	s, pen := &t.sampler, &t.pens[0].Pen
-	s.plan.Reset()
-	rows := int64(t.request.plan(t.snapshot, group, &s.plan))
-	spot := func(i int) int {
-		const golden = 0x9e3779b9
-		return int((int64(i)*rows + int64(uint32(i*i)*golden)*rows>>32) / sampleSize)
-	}
-	n, passed := 0, 0
-	for task := range s.plan.Tasks() {
-		for _, span := range s.plan.Task(task) {
-			pen.open(group, span.Table)
-			for ; n < sampleSize && spot(n) < passed+span.Len(); n++ {
-				pen.bind()
-				s.keys[n] = pen.sortKey(span.Start + spot(n) - passed)
-			}
-			passed += span.Len()
+// planScan lists the tables that need more candidates, if any do. A span's Category is its stratum.
+func (t *tuned) planScan() bool {
+	t.plan.Reset()
+	for i, s := range t.strata {
+		w, reserve := t.windowsOf(s)
+		if w.mode != closed && (reserve == nil || !t.resumed || reserve.from != lastKey) ||
+			reserve != nil && reserve.mode != closed && w.from != lastKey {
+			t.plan.AddRun(t.snapshot, i, &t.snapshot.Runs[s.run])
 		}
 	}
-	slices.SortFunc(s.keys[:n], sortKey.compare)
-	return s.keys[:n]
+	return t.plan.Tasks() > 0
+}
+
+func (t *tuned) windowsOf(s stratum) (category, reserve *window) {
+	if s.reserve >= 0 {
+		reserve = &t.reserves[s.reserve]
+	}
+	return &t.windows[s.group], reserve
 }

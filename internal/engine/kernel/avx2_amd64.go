@@ -23,6 +23,9 @@ func match32AVX2(values ecs.Column, words int, r *Range, out *Bits)
 func match64AVX2(values ecs.Column, words int, r *Range, out *Bits)
 
 //go:noescape
+func matchScrambledAVX2(values ecs.Column, words int, limit uint32, out *Bits)
+
+//go:noescape
 func withinAVX2(points *[3]float32, words int, ball *Ball, out *Bits)
 
 //go:noescape

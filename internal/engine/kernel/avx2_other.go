@@ -14,6 +14,7 @@ func hasAVX2() bool { return false }
 func matchBytesAVX2(ecs.Column, int, *Range, *Bits)           {}
 func match32AVX2(ecs.Column, int, *Range, *Bits)              {}
 func match64AVX2(ecs.Column, int, *Range, *Bits)              {}
+func matchScrambledAVX2(ecs.Column, int, uint32, *Bits)       {}
 func withinAVX2(*[3]float32, int, *Ball, *Bits)               {}
 func insideAVX2(*[3]float32, int, *drawq.Plane, int, *Bits)   {}
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8) {}

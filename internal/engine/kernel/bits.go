@@ -77,3 +77,11 @@ func (b *Bits) All() iter.Seq[int] {
 		}
 	}
 }
+
+// AppendRows appends the rows in ascending order, each plus start.
+func (b *Bits) AppendRows(dst []uint32, start int) []uint32 {
+	for row := range b.All() {
+		dst = append(dst, uint32(start+row))
+	}
+	return dst
+}

@@ -105,6 +105,27 @@ func (b *Block) MatchUIDs(uids snapshot.UIDs, lo, hi uint64, out *kernel.Bits) {
 	}
 }
 
+// MatchScrambledUIDs sets out to the rows whose [ScrambledUID] is at most a limit. Where no kernel
+// suits the UID's field, it sets all rows.
+func (b *Block) MatchScrambledUIDs(uids snapshot.UIDs, limit uint32, out *kernel.Bits) {
+	switch uid := b.Snapshot.UID; {
+	case !uids.Column.Present():
+		b.Kernels.MatchScrambled(kernel.ColumnOf(b.Indices()), 4, b.N, limit, out)
+	case uid.Direct() && uid.Format.Size >= 4:
+		b.Kernels.MatchScrambled(kernel.Field(kernel.From(uids.Column, b.Start), uid.Offset()), uid.Format.Size, b.N, limit, out)
+	default:
+		out.Fill(b.N)
+	}
+}
+
+// ScrambledUID returns a hash of the UID that a key stands for.
+func ScrambledUID(s *snapshot.Snapshot, key uint64) uint32 {
+	if s.UID != nil && s.UID.Format.Size == 8 {
+		return kernel.Scramble(kernel.Fold(key ^ s.UID.Format.ZeroKey()))
+	}
+	return kernel.Scramble(uint32(key))
+}
+
 // MatchIndices sets out to the rows whose entity index lies from lo to hi.
 func (b *Block) MatchIndices(lo, hi uint32, out *kernel.Bits) {
 	format := kernel.Format{Class: kernel.Unsigned, Size: 4}

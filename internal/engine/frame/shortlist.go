@@ -1,0 +1,95 @@
+package frame
+
+import (
+	"runtime"
+	"slices"
+	"sync/atomic"
+)
+
+// pick is an entity that passed the filters, and may be within its budget.
+type pick struct {
+	key        sortKey
+	table, row uint32
+}
+
+const pickBytes = 32
+
+// shortlist keeps the lowest sort keys of those that the workers offer it. It holds every pick up to
+// its bound. When it is full it drops the worse half, which lowers the bound. That costs a few
+// steps without a branch for each pick; a heap would mispredict at every level.
+type shortlist struct {
+	picks  []pick
+	bound  sortKey
+	wanted int
+	full   int    // the length at which it is trimmed
+	random uint32 // for pivots
+	// busy is the lock. It is held for microseconds, and to wait on a mutex, the runtime may allocate.
+	busy atomic.Bool
+}
+
+func (l *shortlist) reset(wanted int) {
+	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted
+	l.picks = slices.Grow(l.picks[:0], l.full)
+}
+
+// offer adds the picks that are within the bound, and returns the new one. Any worker may call it.
+func (l *shortlist) offer(picks []pick) sortKey {
+	const spins = 1 << 12
+	for polls := 0; l.busy.Load() || l.busy.Swap(true); polls++ {
+		if polls > spins {
+			runtime.Gosched()
+		}
+	}
+	defer l.busy.Store(false)
+	for i := range picks {
+		if l.bound.less(picks[i].key) {
+			continue
+		}
+		if l.picks = append(l.picks, picks[i]); len(l.picks) == l.full {
+			l.trim(l.wanted / 4)
+			l.full = max(l.full, len(l.picks)+len(l.picks)/2) // ties can keep it long
+		}
+	}
+	return l.bound
+}
+
+// trim lowers the bound until the wanted picks are left, and at most slack more, apart from ties.
+// It is a quickselect that stops early.
+func (l *shortlist) trim(slack int) {
+	for lo, hi := 0, len(l.picks); len(l.picks) > l.wanted+slack && hi >= l.wanted && lo < hi; {
+		pivot := l.pivot(l.picks[lo:hi])
+		end := lo + partition(l.picks[lo:hi], pivot, 1)
+		if end < l.wanted {
+			lo = end
+			continue
+		}
+		if l.bound, l.picks = pivot, l.picks[:end]; end == hi {
+			end = lo + partition(l.picks[lo:hi], pivot, 0)
+		}
+		hi = end
+	}
+}
+
+// pivot returns the median of three random keys.
+func (l *shortlist) pivot(picks []pick) sortKey {
+	var keys [3]sortKey
+	for i := range keys {
+		l.random = l.random*1664525 + 1013904223
+		keys[i] = picks[uint64(l.random)*uint64(len(picks))>>32].key
+	}
+	slices.SortFunc(keys[:], sortKey.compare)
+	return keys[1]
+}
+
+// partition moves the picks below the pivot to the front, with those equal to it if orEqual is 1,
+// and counts them.
+func partition(picks []pick, pivot sortKey, orEqual uint64) int {
+	front := 0
+	for i := range picks {
+		p := &picks[i]
+		below := p.key.borrow(pivot, orEqual)
+		*p, picks[front] = picks[front], *p
+		front += int(below)
+	}
+	return front
+}
