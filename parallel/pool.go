@@ -43,6 +43,7 @@ func (e *PanicError) Error() string { return fmt.Sprintf("a worker panicked: %v"
 type Pool struct {
 	helpers []*helper
 	closed  bool
+	lingers bool // every worker can have a thread of its own
 	labels  context.Context
 
 	job      Job
@@ -58,6 +59,8 @@ type helper struct {
 	// invited is set by Run, and cleared by whoever comes first: the helper, to join the job, or
 	// Run, to withdraw. So Run never waits for a helper that the OS was slow to wake.
 	invited atomic.Bool
+	// awake is set while the helper polls for an invitation, and so needs no waking.
+	awake atomic.Bool
 }
 
 // New starts a pool of 1 to [MaxWorkers] workers; 0 means [DefaultWorkers].
@@ -68,7 +71,7 @@ func New(workers int) (*Pool, error) {
 	if workers == 0 {
 		workers = DefaultWorkers()
 	}
-	p := &Pool{labels: context.Background()}
+	p := &Pool{labels: context.Background(), lingers: workers <= runtime.GOMAXPROCS(0)}
 	for worker := 1; worker < workers; worker++ {
 		h := &helper{wake: make(chan struct{}, 1)}
 		p.helpers = append(p.helpers, h)
@@ -93,14 +96,18 @@ func (p *Pool) Run(job Job, tasks, maxWorkers int) (err error) {
 	p.job, p.tasks = job, int64(tasks)
 	p.next.Store(0)
 	invited := p.helpers[:max(0, min(tasks, maxWorkers, p.Workers())-1)]
+	woken := false
 	for _, h := range invited {
-		h.invited.Store(true)
+		if h.invited.Store(true); h.awake.Load() {
+			continue
+		}
+		woken = true
 		select {
 		case h.wake <- struct{}{}:
 		default: // it has yet to see an earlier call
 		}
 	}
-	if len(invited) > 0 {
+	if woken {
 		// A woken goroutine queues behind this one until another thread steals it. Yielding
 		// starts it now, and this one resumes on the thread that was woken.
 		runtime.Gosched()
@@ -160,14 +167,26 @@ func (p *Pool) serve(h *helper, worker int) {
 		}
 	}()
 	for range h.wake {
-		if h.invited.CompareAndSwap(true, false) {
+		for h.invited.CompareAndSwap(true, false) {
 			pprof.SetGoroutineLabels(p.labels)
 			inJob = true
 			p.work(worker)
 			inJob = false
-			p.finished.Add(1)
+			h.awake.Store(p.lingers)
+			if p.finished.Add(1); p.lingers {
+				h.linger()
+			}
 		}
 	}
+}
+
+// linger polls for the next invitation for a moment. A pass is often several jobs in a row, and
+// waking a thread takes about as long as this.
+func (h *helper) linger() {
+	const moment = 60 * time.Microsecond
+	for start := time.Now(); !h.invited.Load() && time.Since(start) < moment; {
+	}
+	h.awake.Store(false) // before the last look at invited, so that Run either sees this or is seen
 }
 
 func (p *Pool) work(worker int) {

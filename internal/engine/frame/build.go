@@ -14,8 +14,6 @@ const (
 	minItems = 4096
 	// From streamItems on, a frame is too large to stay in cache, and is written around it.
 	streamItems = 64 << 10
-	// buildsPerWorker is how many entities to draw pay for one more worker.
-	buildsPerWorker = 1024
 )
 
 // build draws the survivors into the frame.
@@ -57,7 +55,7 @@ func (t *tuned) build() error {
 
 func (t *tuned) runBatches(job parallel.Job) error {
 	c := &t.candidates
-	return t.driver.RunJob(job, len(c.allBatches()), 1+len(c.order)/buildsPerWorker)
+	return t.driver.RunJob(job, len(c.allBatches()), 1+len(c.order)/paintsPerWorker)
 }
 
 // layOut gives each survivor its offset, up to the limit on items, and sizes the frame.

@@ -10,9 +10,10 @@ const (
 	// prefetchRows is how many entities are fetched together, and then painted, all within L1.
 	prefetchRows = 32
 	// picksPerBatch is few enough for two workers to share a default frame evenly.
-	picksPerBatch = 64
-	// paintsPerWorker is how many entities to paint, with cold caches, pay for one more worker.
-	paintsPerWorker = 128
+	picksPerBatch = 32
+	// paintsPerWorker is how many entities to paint pay for waking one more worker. One that has just
+	// scanned is still awake, and worth a batch.
+	paintsPerWorker = 1024
 )
 
 // enlistPicks makes candidates of what is left on the shortlists, in batches of one table.
@@ -63,7 +64,8 @@ func (t *tuned) paint() error {
 	if len(batches) == 0 {
 		return nil
 	}
-	err := t.driver.RunJob((*paintJob)(t), len(batches), 1+(int(c.count.Load())-batches[0].first)/paintsPerWorker)
+	n := int(c.count.Load()) - batches[0].first
+	err := t.driver.RunJob((*paintJob)(t), len(batches), max(1+n/paintsPerWorker, min(1+n/picksPerBatch, t.scanWorkers())))
 	t.painted += len(batches)
 	return err
 }
@@ -93,7 +95,15 @@ func (j *paintJob) Do(worker, task int) {
 		if b.sparse {
 			pen.prefetch(t.driver.Kernels, c.rows[end:min(end+prefetchRows, b.end)])
 		}
-		t.measure(pen, b, first, end)
+		if known := pen.lookupCount; first == b.first && b.sparse {
+			// The first entity shows which other components the layers ask for.
+			if t.measure(pen, b, first, first+1); pen.lookupCount > known {
+				pen.prefetch(t.driver.Kernels, c.rows[first+1:end])
+			}
+			t.measure(pen, b, first+1, end)
+		} else {
+			t.measure(pen, b, first, end)
+		}
 		// Without a budget, counting would double the cost of a frame. Most tables draw as many items
 		// for one entity as for the next; the build finds out if this one does not.
 		if t.budget == 0 && first == b.first && end < b.end && !b.faulty && uniform(c.slots[first:end]) {

@@ -1,14 +1,13 @@
 package frame
 
 import (
-	"math/bits"
-
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// offerRows is how many rows are offered to a shortlist at once, if a block has so many.
-const offerRows = 128
+// offerRows is how many picks a worker collects before it offers them, since each offer moves the
+// shortlist to its core's cache.
+const offerRows = 96
 
 // scanner is one worker's part in a scan.
 type scanner struct {
@@ -23,25 +22,30 @@ type scanner struct {
 	resumed         bool
 	from, to        sortKey
 
-	picks [offerRows + 64]pick
-	rows  [256]uint32
-	keys  [256]uint64
-	_     [128]byte
+	pending int // picks not yet offered
+	picks   [2 * offerRows]pick
+	rows    [256]uint32
+	keys    [256]uint64
+	_       [128]byte
 }
 
 // scan adds the candidates inside the open windows, still unpainted.
 func (t *tuned) scan() error {
 	c := &t.candidates
 	count, batches := c.count.Load(), c.batchCount.Load()
+	t.tasks = newShuffle(t.plan.Tasks())
 	for needed := int64(0); ; {
 		c.makeRoom(max(int(needed), minCandidates), t.plan.MaxBlocks())
 		for i := range t.workers {
-			t.workers[i].stratum = -1
+			t.workers[i].stratum, t.workers[i].pending = -1, 0
 		}
 		if err := t.driver.RunJob((*scanJob)(t), t.plan.Tasks(), t.scanWorkers()); err != nil {
 			return err
 		}
 		if needed = c.count.Load(); needed <= int64(len(c.rows)) {
+			for i := range t.workers {
+				t.workers[i].flush()
+			}
 			return t.enlistPicks()
 		}
 		// Only the scan can tell how many rows pass the filters. Now there will be room for them.
@@ -68,14 +72,30 @@ func (t *tuned) scanWorkers() int {
 	return t.plan.Workers(scan.KernelRowsPerWorker)
 }
 
-// scrambled returns the i-th of n indices in an order that starts with the last and the first, and
-// goes on all over. Keys that fall from row to row would otherwise each beat the bound in turn.
-func scrambled(i, n int) int {
-	if i < 2 {
-		return (1 - i) * (n - 1)
+// shuffle is an order of n indices that starts with the last and the first, and goes on all over by
+// steps of the golden ratio. Keys that fall from row to row would otherwise each beat the bound in turn.
+type shuffle struct{ n, step int }
+
+func newShuffle(n int) shuffle {
+	step := max(1, int(0.618*float64(n-2)))
+	for gcd(step, max(1, n-2)) > 1 {
+		step++
 	}
-	const prime = 2654435761 // larger than any n, so it shares no factor with one
-	return 1 + int(uint64(i)*prime%uint64(n-2))
+	return shuffle{n, step}
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}
+
+func (s shuffle) at(i int) int {
+	if i < 2 {
+		return (1 - i) * (s.n - 1)
+	}
+	return 1 + int(int64(i-1)*int64(s.step)%int64(s.n-2))
 }
 
 type scanJob tuned
@@ -84,7 +104,7 @@ func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
 	s.block, s.pen, s.listed = t.driver.Block(worker, t.snapshot), &t.pens[worker].Pen, &t.listed
-	spans := t.plan.Task(scrambled(task, t.plan.Tasks()))
+	spans := t.plan.Task(t.tasks.at(task))
 	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
 	for _, span := range spans {
 		t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
@@ -116,78 +136,73 @@ func (j *scanJob) Do(worker, task int) {
 }
 
 func (s *scanner) enter(t *tuned, stratum int) {
+	s.flush()
 	s.window, s.reserve = t.windowsOf(t.strata[stratum])
 	s.stratum, s.resumed, s.from, s.to = stratum, t.resumed, s.window.from, lastKey
 	if s.reserve != nil {
 		s.from = s.from.max(s.reserve.from)
 	}
 	if s.window.mode != takesAll {
-		s.offer(nil)
+		s.offer()
 	}
 }
 
 func (s *scanner) takes(key sortKey) bool { return !s.to.less(key) && (!s.resumed || s.from.less(key)) }
 
-// offer hands picks to the shortlists, and learns their bounds.
-func (s *scanner) offer(picks []pick) {
+// offer hands the pending picks to the shortlists, and learns their bounds.
+func (s *scanner) offer() {
 	s.to = sortKey{}
 	for _, w := range [...]*window{s.window, s.reserve} {
 		if w != nil && w.mode == shortlists {
-			s.to = s.to.max(w.offer(picks))
+			s.to = s.to.max(w.offer(s.picks[:s.pending]))
 		}
+	}
+	s.pending = 0
+}
+
+func (s *scanner) flush() {
+	if s.pending > 0 {
+		s.offer()
 	}
 }
 
-// wordOrder is the order in which the words of a block's rows are offered; see scrambled.
-var wordOrder = func() (order [len(kernel.Bits{})]uint8) {
-	for i := range order {
-		order[i] = uint8(scrambled(i, len(order)))
-	}
-	return order
-}()
+var wordOrder = newShuffle(len(kernel.Bits{}))
 
-// offerBlock offers the block's rows. If they are many the bound soon falls, and a kernel rules out
-// most of the rest.
+// offerBlock offers the block's rows. If they are many, it goes a word at a time: the bound soon
+// falls, and a kernel rules out most of the rest.
 func (s *scanner) offerBlock() {
-	b, picks := s.block, s.picks[:0]
-	for _, at := range &wordOrder {
-		if b.Rows[at] == 0 {
-			continue
-		}
-		if picks = s.appendPicks(picks, b.Start+64*int(at), b.Rows[at]); len(picks) < offerRows {
-			continue
-		}
-		before := s.to
-		if s.offer(picks); s.to != before {
+	b := s.block
+	for i, left := 0, b.Rows.Count(); left > offerRows; i++ {
+		at, before := wordOrder.at(i), s.to
+		rows := kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at)
+		b.Rows[at], left = 0, left-len(rows)
+		if s.pick(rows); s.to != before {
 			passed := b.Rows
 			s.matchWindow()
 			b.Rows.And(&passed)
+			left = b.Rows.Count()
 		}
-		picks = picks[:0]
 	}
-	if len(picks) > 0 {
-		s.offer(picks)
-	}
+	s.pick(b.Rows.AppendRows(s.rows[:0], b.Start))
 }
 
-// appendPicks appends those of a word of rows that the windows take.
-func (s *scanner) appendPicks(picks []pick, start int, word uint64) []pick {
-	pen, rows := s.pen, s.rows[:0]
-	for ; word != 0; word &= word - 1 {
-		rows = append(rows, uint32(start+bits.TrailingZeros64(word)))
-	}
+// pick collects those that the windows take, of up to offerRows rows.
+func (s *scanner) pick(rows []uint32) {
+	pen := s.pen
 	s.block.UIDKeys(pen.uids, rows, s.keys[:])
 	byUID := pen.request.Ranking.byUID()
 	for i, row := range rows {
-		key := sortKey{uid: s.keys[i]}
-		if !byUID {
-			key = pen.rank(int(row), key.uid)
+		p := &s.picks[s.pending]
+		if p.key, p.table, p.row = (sortKey{uid: s.keys[i]}), uint32(pen.table), row; !byUID {
+			p.key = pen.rank(int(row), p.key.uid)
 		}
-		if s.takes(key) {
-			picks = append(picks, pick{key, uint32(pen.table), row})
+		if byUID || s.takes(p.key) {
+			s.pending++
 		}
 	}
-	return picks
+	if s.pending >= offerRows {
+		s.offer()
+	}
 }
 
 // enlistBlock makes candidates of all the block's rows.

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 // pick is an entity that passed the filters, and may be within its budget.
@@ -28,7 +30,7 @@ type shortlist struct {
 }
 
 func (l *shortlist) reset(wanted int) {
-	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted
+	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted+wanted/4
 	l.picks = slices.Grow(l.picks[:0], l.full)
 }
 
@@ -46,8 +48,8 @@ func (l *shortlist) offer(picks []pick) sortKey {
 			continue
 		}
 		if l.picks = append(l.picks, picks[i]); len(l.picks) == l.full {
-			l.trim(l.wanted / 4)
-			l.full = max(l.full, len(l.picks)+len(l.picks)/2) // ties can keep it long
+			l.trim(l.wanted / 2)
+			l.full = max(l.full, len(l.picks)+len(l.picks)/3) // ties can keep it long
 		}
 	}
 	return l.bound
@@ -57,7 +59,7 @@ func (l *shortlist) offer(picks []pick) sortKey {
 // It is a quickselect that stops early.
 func (l *shortlist) trim(slack int) {
 	for lo, hi := 0, len(l.picks); len(l.picks) > l.wanted+slack && hi >= l.wanted && lo < hi; {
-		pivot := l.pivot(l.picks[lo:hi])
+		pivot := l.pivot(l.picks[lo:hi], min(l.wanted+slack/2, hi-1)-lo)
 		end := lo + partition(l.picks[lo:hi], pivot, 1)
 		if end < l.wanted {
 			lo = end
@@ -70,15 +72,22 @@ func (l *shortlist) trim(slack int) {
 	}
 }
 
-// pivot returns the median of three random keys.
-func (l *shortlist) pivot(picks []pick) sortKey {
-	var keys [3]sortKey
-	for i := range keys {
+// pivot returns a key that has about so many picks below it, judging by a random sample.
+func (l *shortlist) pivot(picks []pick, below int) sortKey {
+	var sample [11]sortKey
+	for i := range sample {
 		l.random = l.random*1664525 + 1013904223
-		keys[i] = picks[uint64(l.random)*uint64(len(picks))>>32].key
+		sample[i] = picks[uint64(l.random)*uint64(len(picks))>>32].key
 	}
-	slices.SortFunc(keys[:], sortKey.compare)
-	return keys[1]
+	var byRank [len(sample)]uint8 // a sort by counting, which has no branch to mispredict
+	for i := range sample {
+		rank := uint64(0)
+		for j := range sample {
+			rank += sample[j].borrow(sample[i], kernel.OneIf(j < i))
+		}
+		byRank[rank] = uint8(i)
+	}
+	return sample[byRank[int64(below)*int64(len(sample))/int64(len(picks))]]
 }
 
 // partition moves the picks below the pivot to the front, with those equal to it if orEqual is 1,
@@ -86,10 +95,10 @@ func (l *shortlist) pivot(picks []pick) sortKey {
 func partition(picks []pick, pivot sortKey, orEqual uint64) int {
 	front := 0
 	for i := range picks {
-		p := &picks[i]
-		below := p.key.borrow(pivot, orEqual)
-		*p, picks[front] = picks[front], *p
-		front += int(below)
+		p := picks[i]
+		picks[i] = picks[front]
+		picks[front] = p
+		front += int(p.key.borrow(pivot, orEqual))
 	}
 	return front
 }

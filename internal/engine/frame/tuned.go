@@ -23,7 +23,7 @@ import (
 // room to keep them (stage.go), and otherwise drawn again, in storage order.
 //
 // A bound that falls during the scan has a weakness: if UIDs fall too, every row beats it. So the scan
-// takes its tasks, and the rows of a block, in a scrambled order. The alternative is to start from last
+// takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start from last
 // frame's bound. That is no faster where it holds, and it fails whenever the oldest entities die, the
 // camera moves, or two viewers take turns. Nothing is kept from frame to frame but memory.
 type tuned struct {
@@ -33,6 +33,7 @@ type tuned struct {
 	strata  []stratum
 	resumed bool // false on a frame's first scan, which has no lower bound
 	plan    scan.Plan
+	tasks   shuffle // of the plan
 	workers []scanner
 	listed  uidSet
 

@@ -80,8 +80,22 @@ func (b *Bits) All() iter.Seq[int] {
 
 // AppendRows appends the rows in ascending order, each plus start.
 func (b *Bits) AppendRows(dst []uint32, start int) []uint32 {
-	for row := range b.All() {
-		dst = append(dst, uint32(start+row))
+	// Which words have a row is as good as random, so a branch on each would be mispredicted.
+	var filled uint64
+	for i, word := range b {
+		filled |= OneIf(word != 0) << i
+	}
+	for ; filled != 0; filled &= filled - 1 {
+		i := bits.TrailingZeros64(filled)
+		dst = AppendWord(dst, b[i], start+64*i)
+	}
+	return dst
+}
+
+// AppendWord is [Bits.AppendRows] for one word.
+func AppendWord(dst []uint32, word uint64, start int) []uint32 {
+	for ; word != 0; word &= word - 1 {
+		dst = append(dst, uint32(start+bits.TrailingZeros64(word)))
 	}
 	return dst
 }
