@@ -1,10 +1,10 @@
 package frame
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/radix"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -24,7 +24,10 @@ func (t *tuned) build() error {
 		guessed = guessed || b.guessed
 	}
 	t.abandoned.Store(false)
-	if t.layOut(); guessed && t.overflow > 0 {
+	if err := t.layOut(); err != nil {
+		return err
+	}
+	if guessed && t.overflow > 0 {
 		t.abandoned.Store(true) // the guesses past the limit would never be checked
 	}
 	if err := t.runBatches((*buildJob)(t)); err != nil {
@@ -35,7 +38,9 @@ func (t *tuned) build() error {
 		if err := t.runBatches((*recountJob)(t)); err != nil {
 			return err
 		}
-		t.layOut()
+		if err := t.layOut(); err != nil {
+			return err
+		}
 		if err := t.runBatches((*buildJob)(t)); err != nil {
 			return err
 		}
@@ -58,36 +63,6 @@ func (t *tuned) runBatches(job parallel.Job) error {
 	return t.driver.RunJob(job, len(c.allBatches()), 1+len(c.order)/paintsPerWorker)
 }
 
-// layOut gives each survivor its offset, up to the limit on items, and sizes the frame.
-func (t *tuned) layOut() {
-	c := &t.candidates
-	total, limit := uint64(0), uint64(t.request.MaxItems)
-	t.overflow = 0
-	for stretch := range slices.Chunk(c.order, len(t.ahead)) {
-		// A million slots are visited in random order. Asked for together, their misses overlap.
-		for i, element := range stretch {
-			t.ahead[i] = uint32(radix.Row(element))
-		}
-		t.driver.Kernels.Prefetch(kernel.ColumnOf(c.slots), t.ahead[:len(stretch)])
-		for _, i := range t.ahead[:len(stretch)] {
-			switch s := &c.slots[i]; {
-			case s.items == 0:
-				s.offset = nowhere
-			case t.overflow > 0 || total+uint64(s.items) > limit:
-				s.offset = nowhere
-				t.overflow++
-			default:
-				s.offset = uint32(total)
-				total += uint64(s.items)
-			}
-		}
-	}
-	if n := int(total); n > cap(t.frame.Items) {
-		t.frame.Items = make([]drawq.Item, min(max(n+n/8, minItems), t.request.MaxItems))
-	}
-	t.frame.Items = t.frame.Items[:total]
-}
-
 type buildJob tuned
 
 // Do reads a batch in storage order and scatters its items. Reading in the frame's order instead
@@ -105,58 +80,71 @@ func (j *buildJob) Do(worker, task int) {
 	}
 	pen.open(b.group, b.table)
 	pen.bind()
-	var pending [prefetchRows]kernel.ItemRange
-	runs, drawn, impure := pending[:0], 0, 0
-	for i := b.first; i < b.end; i++ {
-		if b.sparse && (i-b.first)%prefetchRows == 0 {
-			pen.prefetch(t.driver.Kernels, c.rows[i:min(i+prefetchRows, b.end)])
+	var counts [prefetchRows]uint32
+	var faults [prefetchRows]faults
+	drawn, impure := 0, 0
+	for first, end := range c.survivors(b) {
+		if b.sparse {
+			pen.prefetch(t.driver.Kernels, c.rows[first:end])
 		}
-		s := c.slots[i]
-		if s.offset == nowhere {
-			continue
-		}
-		before := len(pen.out.Items())
-		faults := pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
-		switch asCounted := len(pen.out.Items())-before == int(s.items); {
-		case b.guessed && (faults != 0 || !asCounted):
+		faulty := pen.paintAll(c.entities(first, end), counts[:], faults[:])
+		asCounted := slices.Equal(counts[:end-first], c.items[first:end])
+		switch drawn += end - first; {
+		case b.guessed && (faulty || !asCounted):
 			t.abandoned.Store(true)
 			return
-		case !asCounted:
-			pen.out.Truncate(before)
-			c.slots[i].offset = nowhere
-			impure++
+		case asCounted: // and layOut has made room for so many, which is all that makes this safe
+			t.driver.Kernels.Scatter(t.frame.Items, pen.out.Items(), c.offsets[first:end], counts[:], len(t.frame.Items) >= streamItems)
 		default:
-			drawn++
-			if runs = append(runs, kernel.ItemRange{Start: s.offset, Items: s.items}); len(runs) == len(pending) {
-				t.scatter(pen, runs)
-				runs = runs[:0]
-			}
+			impure += t.placePure(pen.out.Items(), first, counts[:end-first])
 		}
+		pen.out.Truncate(0)
 	}
-	t.scatter(pen, runs)
 	t.driver.Kernels.Fence()
-	b.drawn, b.impure = drawn, impure
+	b.drawn, b.impure = drawn-impure, impure
 }
 
-// scatter moves the pen's items to their runs. It has no bounds checks, and relies on layOut for
-// the runs being within the frame, and on the caller for the items being as many.
-func (t *tuned) scatter(pen *Pen, runs []kernel.ItemRange) {
-	t.driver.Kernels.Scatter(t.frame.Items, pen.out.Items(), runs, len(t.frame.Items) >= streamItems)
-	pen.out.Truncate(0)
+// survivors yields the stretches of a batch that are in the frame, up to prefetchRows at a time.
+func (c *candidates) survivors(b *batch) iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		for first := b.first; first < b.end; {
+			stretch := c.offsets[first:min(first+prefetchRows, b.end)]
+			n := slices.Index(stretch, nowhere)
+			if n < 0 {
+				n = len(stretch)
+			}
+			if n > 0 && !yield(first, first+n) {
+				return
+			}
+			first += max(n, 1)
+		}
+	}
+}
+
+// placePure copies the items of the candidates that drew as many as before, and counts the others.
+func (t *tuned) placePure(items []drawq.Item, first int, counts []uint32) (impure int) {
+	c := &t.candidates
+	for i, n := range counts {
+		if n == c.items[first+i] {
+			copy(t.frame.Items[c.offsets[first+i]:], items[:n])
+		} else {
+			c.offsets[first+i] = nowhere
+			impure++
+		}
+		items = items[n:]
+	}
+	return impure
 }
 
 // recountJob replaces guessed item counts with real ones.
 type recountJob tuned
 
 func (j *recountJob) Do(worker, task int) {
-	c, pen := &j.candidates, &j.pens[worker].Pen
-	if b := &c.batches[task]; b.guessed && !j.driver.Late() {
+	pen := &j.pens[worker].Pen
+	if b := &j.candidates.batches[task]; b.guessed && !j.driver.Late() {
 		pen.open(b.group, b.table)
 		pen.bind()
-		for first := b.first; first < b.end; first += prefetchRows {
-			(*tuned)(j).measure(pen, b, first, min(first+prefetchRows, b.end))
-		}
-		b.guessed = false
+		(*tuned)(j).measureFrom(pen, b, b.first)
 	}
 }
 
@@ -165,8 +153,8 @@ func (t *tuned) closeGaps() {
 	c, items := &t.candidates, t.frame.Items
 	kept := items[:0]
 	for _, element := range c.order {
-		if s := c.slots[radix.Row(element)]; s.offset != nowhere {
-			kept = append(kept, items[s.offset:][:s.items]...)
+		if i := radix.Row(element); c.offsets[i] != nowhere {
+			kept = append(kept, items[c.offsets[i]:][:c.items[i]]...)
 		}
 	}
 	t.frame.Items = kept

@@ -17,12 +17,13 @@ type candidates struct {
 	// The sort keys, most significant first. The first two are kept only under a ranking.
 	unranked, ranks, uids, ties []uint64
 
-	rows   []uint32
-	slots  []slot
-	faults []faults
-	staged []uint32 // where on the stage, under a budget
-	count  atomic.Int64
-	ranked bool
+	rows []uint32
+	// The stretch of the frame that each fills.
+	offsets, items []uint32
+	faults         []faults
+	staged         []uint32 // where on the stage, under a budget
+	count          atomic.Int64
+	ranked         bool
 
 	batches    []batch
 	batchCount atomic.Int64
@@ -30,9 +31,6 @@ type candidates struct {
 	// order lists the candidates that draw, as radix.Sort leaves them.
 	order, spare []uint64
 }
-
-// slot is the stretch of the frame that a candidate fills.
-type slot struct{ offset, items uint32 }
 
 // nowhere is the offset of a candidate that is not in the frame.
 const nowhere = math.MaxUint32
@@ -44,6 +42,8 @@ type batch struct {
 	// guessed says that item counts were copied from the first few candidates.
 	guessed bool
 	faulty  bool
+	// each is the number of items that every candidate draws, or 0 if they differ.
+	each uint32
 	// unstaged says that, under a budget, the stage had no room for some of the items.
 	unstaged bool
 	// sparse rows are too far apart for the CPU to prefetch by itself.
@@ -82,8 +82,8 @@ func (c *candidates) makeRoom(n, batches int) {
 	if n > len(c.rows) {
 		n += n / 4
 		c.uids, c.ties = resize(c.uids, n), resize(c.ties, n)
-		c.rows, c.slots, c.faults = resize(c.rows, n), resize(c.slots, n), resize(c.faults, n)
-		c.staged = resize(c.staged, n)
+		c.rows, c.offsets, c.items = resize(c.rows, n), resize(c.offsets, n), resize(c.items, n)
+		c.faults, c.staged = resize(c.faults, n), resize(c.staged, n)
 		c.order, c.spare = make([]uint64, 0, n), make([]uint64, n)
 	}
 	if c.ranked {
@@ -110,6 +110,20 @@ func (c *candidates) reserve(group, table, n int) *batch {
 	b := &c.batches[c.batchCount.Add(1)-1]
 	*b = batch{group: group, table: table, first: int(end) - n, end: int(end)}
 	return b
+}
+
+// entities returns some candidates of one batch, for a pen.
+func (c *candidates) entities(first, end int) entities {
+	return entities{c.rows[first:end], c.uids[first:end], c.ties[first:end]}
+}
+
+// each returns the number of items that every candidate draws, or 0 if they differ.
+func (c *candidates) each() uint32 {
+	batches := c.allBatches()
+	if len(batches) == 0 || slices.ContainsFunc(batches, func(b batch) bool { return b.each != batches[0].each }) {
+		return 0
+	}
+	return batches[0].each
 }
 
 func (c *candidates) allBatches() []batch { return c.batches[:c.batchCount.Load()] }

@@ -12,10 +12,12 @@ type budgetUse struct {
 // cull leaves the survivors in candidates.order, in the order of the frame.
 func (t *tuned) cull() error {
 	c := &t.candidates
-	c.order = c.order[:0]
-	for i, s := range c.slots[:c.count.Load()] {
-		if s.items > 0 {
-			c.order = append(c.order, uint64(i))
+	if c.order = c.order[:c.count.Load()]; t.budget > 0 || c.each() == 0 { // otherwise as paint left it
+		c.order = c.order[:0]
+		for i, items := range c.items[:c.count.Load()] {
+			if items > 0 {
+				c.order = append(c.order, uint64(i))
+			}
 		}
 	}
 	if t.budget > 0 && c.ranked {

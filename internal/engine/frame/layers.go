@@ -40,9 +40,9 @@ func NewLayers(schema *snapshot.Schema, typed map[string]Typed) *Layers {
 		switch code := typed[layer.Name]; {
 		case layer.Missing:
 		case layer.Drawer.Kind != spec.Typed:
-			compiled = &Layer{layer.Needs, builtIn(layer)}
+			compiled = &Layer{layer.Needs, builtIn(layer), blockForm(layer)}
 		case code.Draw != nil && len(code.Takes) == len(layer.Needs):
-			compiled = &Layer{layer.Needs, withGoValues(schema, layer.Needs, code)}
+			compiled = &Layer{Needs: layer.Needs, Draw: withGoValues(schema, layer.Needs, code)}
 		}
 		l.all = append(l.all, compiled)
 	}
@@ -114,9 +114,11 @@ func builtIn(l *snapshot.Layer) DrawFunc {
 		}
 	case spec.Link:
 		return func(p *Pen, c *Columns) {
-			if to, ok := p.Follow(p.snapshot.Follow(l.Link, p.table, c[0], p.row)); ok {
-				p.out.Line(p.position, to, color)
-			}
+			p.snapshot.FollowEach(l.Link, p.table, c[0], p.row, func(target ecs.Handle) {
+				if to, ok := p.Follow(target); ok {
+					p.out.Line(p.position, to, color)
+				}
+			})
 		}
 	case spec.Sector:
 		return func(p *Pen, c *Columns) {
@@ -147,14 +149,18 @@ func (p *Pen) heading(l *snapshot.Layer, column ecs.Column) (float64, bool) {
 }
 
 func drawMarker(p *Pen, _ *Columns) {
+	if space := &p.snapshot.Space; space.Flat {
+		p.Circle(p.position, space.Unit/2, p.markerColor())
+	} else {
+		p.out.Sphere(p.position, space.Unit/2, p.markerColor())
+	}
+}
+
+func (p *Pen) markerColor() drawq.Color {
 	if p.tableColor == (drawq.Color{}) {
 		p.tableColor = colorOf(p.snapshot.Signature(p.table))
 	}
-	if space := &p.snapshot.Space; space.Flat {
-		p.Circle(p.position, space.Unit/2, p.tableColor)
-	} else {
-		p.out.Sphere(p.position, space.Unit/2, p.tableColor)
-	}
+	return p.tableColor
 }
 
 // colorOf picks a hue, at a brightness that shows on both dark and light.

@@ -87,48 +87,59 @@ func (j *paintJob) Do(worker, task int) {
 		pen.prefetch(t.driver.Kernels, rows[:min(prefetchRows, len(rows))])
 	}
 	block.Table = b.table
+	ties, order := c.ties[b.first:b.end], c.order[b.first:b.end]
 	for i, entity := range block.IndicesAt(rows) {
-		c.ties[b.first+i] = tieBreak(b.group, entity)
+		ties[i], order[i] = tieBreak(b.group, entity), uint64(b.first+i)
 	}
-	for first := b.first; first < b.end; first += prefetchRows {
-		end := min(first+prefetchRows, b.end)
-		if b.sparse {
-			pen.prefetch(t.driver.Kernels, c.rows[end:min(end+prefetchRows, b.end)])
+
+	// The first entity shows which other components the layers ask for.
+	known, next := pen.lookupCount, b.first+min(prefetchRows, len(rows))
+	t.measure(pen, b, b.first, b.first+1)
+	if b.sparse && pen.lookupCount > known {
+		pen.prefetch(t.driver.Kernels, c.rows[b.first:next])
+	}
+	t.measure(pen, b, b.first+1, next)
+	// Without a budget, counting would double the cost of a frame. Most tables draw as many items
+	// for one entity as for the next; the build finds out if this one does not.
+	if b.each = common(c.items[b.first:next]); t.budget == 0 && next < b.end && !b.faulty && b.each > 0 {
+		b.guessed = true
+		for filled := next; filled < b.end; {
+			filled += copy(c.items[filled:b.end], c.items[b.first:filled])
 		}
-		if known := pen.lookupCount; first == b.first && b.sparse {
-			// The first entity shows which other components the layers ask for.
-			if t.measure(pen, b, first, first+1); pen.lookupCount > known {
-				pen.prefetch(t.driver.Kernels, c.rows[first+1:end])
-			}
-			t.measure(pen, b, first+1, end)
-		} else {
-			t.measure(pen, b, first, end)
-		}
-		// Without a budget, counting would double the cost of a frame. Most tables draw as many items
-		// for one entity as for the next; the build finds out if this one does not.
-		if t.budget == 0 && first == b.first && end < b.end && !b.faulty && uniform(c.slots[first:end]) {
-			b.guessed = true
-			clear(c.faults[end:b.end])
-			for i := end; i < b.end; i++ {
-				c.slots[i] = c.slots[first]
-			}
-			return
-		}
+	} else {
+		t.measureFrom(pen, b, next)
 	}
 }
 
-func uniform(slots []slot) bool {
-	return slots[0].items > 0 && !slices.ContainsFunc(slots, func(s slot) bool { return s != slots[0] })
+// common returns the value that all counts have, or 0.
+func common(counts []uint32) uint32 {
+	if slices.Equal(counts[1:], counts[:len(counts)-1]) {
+		return counts[0]
+	}
+	return 0
+}
+
+// measureFrom measures the rest of a batch.
+func (t *tuned) measureFrom(pen *Pen, b *batch, first int) {
+	c := &t.candidates
+	for ; first < b.end; first += prefetchRows {
+		end := min(first+prefetchRows, b.end)
+		if b.sparse {
+			pen.prefetch(t.driver.Kernels, c.rows[first:end])
+		}
+		t.measure(pen, b, first, end)
+	}
+	b.each, b.guessed = common(c.items[b.first:b.end]), false
 }
 
 // measure paints a few of a batch's candidates to count their items, and stages those if it can.
 func (t *tuned) measure(pen *Pen, b *batch, first, end int) {
 	c := &t.candidates
+	if pen.paintAll(c.entities(first, end), c.items[first:end], c.faults[first:end]) {
+		b.faulty = true
+	}
 	for i := first; i < end; i++ {
-		before := len(pen.out.Items())
-		c.faults[i] = pen.paint(int(c.rows[i]), c.uids[i], c.entity(i))
-		c.slots[i] = slot{offset: nowhere, items: uint32(len(pen.out.Items()) - before)}
-		b.faulty = b.faulty || c.faults[i] != 0
+		c.offsets[i] = nowhere
 	}
 	if t.budget == 0 {
 		pen.out.Reset()
@@ -137,7 +148,7 @@ func (t *tuned) measure(pen *Pen, b *batch, first, end int) {
 	at := t.stage.add(pen.out.Items())
 	for i := first; i < end; i++ {
 		if c.staged[i] = at; at != nowhere {
-			at += c.slots[i].items
+			at += c.items[i]
 		}
 	}
 	b.unstaged = b.unstaged || at == nowhere

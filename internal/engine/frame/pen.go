@@ -34,6 +34,7 @@ type Pen struct {
 	active      *snapshot.Condition
 	activity    ecs.Column // what active reads
 	layers      []boundLayer
+	inBlocks    bool // every layer has a block form
 	lookups     [16]lookup
 	lookupCount int
 	tableColor  drawq.Color // of a marker, once one is drawn
@@ -46,12 +47,15 @@ type Pen struct {
 	pooled   bool
 	panic    any
 
+	block   block
+	byLayer []drawq.Item // scratch for paintBlock
 	printer types.Printer
 	scratch [320]byte // a UID and the longest value of a label
 }
 
 type boundLayer struct {
 	draw  DrawFunc
+	block blockFunc
 	needs Columns
 }
 
@@ -132,13 +136,13 @@ func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
 		most = max(most, len(r.Groups[i].Layers))
 	}
 	p.snapshot, p.request, p.out = s, r, out
-	p.layers = slices.Grow(p.layers[:0], most)
+	p.layers, p.byLayer = slices.Grow(p.layers[:0], most), slices.Grow(p.byLayer[:0], most*prefetchRows)
 }
 
 // end lets go of the world's columns, which the world may want to free.
 func (p *Pen) end() {
 	clear(p.layers[:cap(p.layers)])
-	*p = Pen{layers: p.layers[:0]}
+	*p = Pen{layers: p.layers[:0], byLayer: p.byLayer}
 }
 
 // open moves to a table, and finds only its UIDs: most tables are ruled out by those.
@@ -189,14 +193,15 @@ func (p *Pen) findColumns() {
 		}
 	}
 	p.active, p.activity = group.Category.Active, group.Category.Active.Column(s, p.table)
+	p.inBlocks = true
 	for _, layer := range group.Layers {
-		bound, present := boundLayer{draw: layer.Draw}, true
+		bound, present := boundLayer{draw: layer.Draw, block: layer.block}, true
 		for i, c := range layer.Needs {
 			bound.needs[i] = s.Column(p.table, c)
 			present = present && bound.needs[i].Present()
 		}
 		if present {
-			p.layers = append(p.layers, bound)
+			p.layers, p.inBlocks = append(p.layers, bound), p.inBlocks && layer.block != nil
 		}
 	}
 }
@@ -225,41 +230,6 @@ func (p *Pen) rank(row int, uid uint64) sortKey {
 }
 
 func (p *Pen) isPooled(row int) bool { return p.active != nil && !p.active.Holds(p.activity, row) }
-
-// paint appends the items of a row of the bound table to the pen's buffer. After a panic there
-// are none, and p.panic holds its value.
-func (p *Pen) paint(row int, uid uint64, entity uint32) (result faults) {
-	var located bool
-	if p.positions.Packed.Present() {
-		p.position, p.anchor = *kernel.At[drawq.Vec3](p.positions.Packed, row), 0
-	} else if p.position, p.anchor, located = p.positions.Locate(row); !located {
-		return 0
-	}
-	p.row, p.uid, p.pooled = row, p.snapshot.UIDOfKey(uid), p.isPooled(row)
-	first, dropped := len(p.out.Items()), p.out.Dropped()
-	p.out.Begin(p.uid, uint16(p.group), entity)
-
-	result = panicked
-	defer func() {
-		if result == panicked {
-			p.panic = recover()
-			p.out.Truncate(first)
-		}
-	}()
-	if !p.positions.Packed.Present() && !p.position.Finite() {
-		p.positions.RepeatPanic(row) // so that a panic in a position function counts as one in a layer does
-	}
-	for i := range p.layers {
-		p.layers[i].draw(p, &p.layers[i].needs)
-	}
-	if p.pooled && p.request.Pooled == DimPooled {
-		items := p.out.Items()[first:]
-		for i := range items {
-			items[i].Color = drawq.DarkGrey
-		}
-	}
-	return faults(p.out.Dropped() - dropped)
-}
 
 // prefetch starts to load what painting some rows will read.
 func (p *Pen) prefetch(kernels kernel.Set, rows []uint32) {

@@ -34,7 +34,7 @@ func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typ
 	}
 }
 
-var marker = &Layer{Draw: drawMarker}
+var marker = &Layer{Draw: drawMarker, block: drawMarkers}
 
 // standIn gives a marker to each category that has a missing layer on and no marker, and says so.
 func (l *Layers) standIn() {

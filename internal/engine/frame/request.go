@@ -59,6 +59,7 @@ type Group struct {
 type Layer struct {
 	Needs []*snapshot.Component // at most maxNeeds
 	Draw  DrawFunc
+	block blockFunc // may be nil
 }
 
 // DrawFunc draws the pen's entity.

@@ -1,6 +1,8 @@
 package frame
 
 import (
+	"math/bits"
+
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
@@ -23,7 +25,7 @@ type scanner struct {
 	from, to        sortKey
 
 	pending int // picks not yet offered
-	picks   [2 * offerRows]pick
+	picks   [2*offerRows + 64]pick
 	rows    [256]uint32
 	keys    [256]uint64
 	_       [128]byte
@@ -109,10 +111,10 @@ func (j *scanJob) Do(worker, task int) {
 	for _, span := range spans {
 		t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
 	}
+	defer func() { s.block.Kernels = t.driver.Kernels }()
 	for i, span := range spans {
-		if i+1 < len(spans) {
-			next := spans[i+1]
-			t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(next.Table).Column, next.Start, next.End)
+		if s.block.Kernels = t.driver.Kernels; i+1 < len(spans) {
+			s.prefetch(span, spans[i+1])
 		}
 		if span.Category != s.stratum {
 			s.enter(t, span.Category)
@@ -132,6 +134,18 @@ func (j *scanJob) Do(worker, task int) {
 				s.offerBlock()
 			}
 		}
+	}
+}
+
+// prefetch has the UIDs of the next span arrive while this one is scanned.
+func (s *scanner) prefetch(span, next scan.Span) {
+	b, interleaved := s.block, false
+	column, following := b.Snapshot.UIDs(span.Table).Column, b.Snapshot.UIDs(next.Table).Column
+	if s.pen.request.Ranking.byUID() {
+		b.Kernels, interleaved = b.Kernels.Before(kernel.From(column, span.Start), kernel.From(following, next.Start), span.Len())
+	}
+	if !interleaved {
+		b.Kernels.PrefetchHead(following, next.Start, next.End)
 	}
 }
 
@@ -171,22 +185,30 @@ var wordOrder = newShuffle(len(kernel.Bits{}))
 // offerBlock offers the block's rows. If they are many, it goes a word at a time: the bound soon
 // falls, and a kernel rules out most of the rest.
 func (s *scanner) offerBlock() {
-	b := s.block
-	for i, left := 0, b.Rows.Count(); left > offerRows; i++ {
+	const fewWords = 32
+	b, words := s.block, s.block.Rows.Words()
+	for i := 0; bits.OnesCount64(words) > fewWords; i++ {
 		at, before := wordOrder.at(i), s.to
-		rows := kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at)
-		b.Rows[at], left = 0, left-len(rows)
-		if s.pick(rows); s.to != before {
+		s.pick(kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at))
+		if b.Rows[at], words = 0, words&^(1<<at); s.to != before {
 			passed := b.Rows
 			s.matchWindow()
 			b.Rows.And(&passed)
-			left = b.Rows.Count()
+			words = b.Rows.Words()
 		}
 	}
-	s.pick(b.Rows.AppendRows(s.rows[:0], b.Start))
+	rows := s.rows[:0]
+	for ; words != 0; words &= words - 1 {
+		at := bits.TrailingZeros64(words)
+		if rows = kernel.AppendWord(rows, b.Rows[at], b.Start+64*at); len(rows) >= offerRows {
+			s.pick(rows)
+			rows = rows[:0]
+		}
+	}
+	s.pick(rows)
 }
 
-// pick collects those that the windows take, of up to offerRows rows.
+// pick collects those that the windows take, of up to offerRows and a word of rows.
 func (s *scanner) pick(rows []uint32) {
 	pen := s.pen
 	s.block.UIDKeys(pen.uids, rows, s.keys[:])

@@ -30,7 +30,7 @@ type shortlist struct {
 }
 
 func (l *shortlist) reset(wanted int) {
-	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted+wanted/4
+	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted+wanted/2
 	l.picks = slices.Grow(l.picks[:0], l.full)
 }
 
@@ -48,11 +48,30 @@ func (l *shortlist) offer(picks []pick) sortKey {
 			continue
 		}
 		if l.picks = append(l.picks, picks[i]); len(l.picks) == l.full {
-			l.trim(l.wanted / 2)
-			l.full = max(l.full, len(l.picks)+len(l.picks)/3) // ties can keep it long
+			l.thin()
+			l.full = max(l.full, len(l.picks)+len(l.picks)/8+1) // ties can keep it long
 		}
 	}
 	return l.bound
+}
+
+// thin drops about the worse half of the picks, unless its guess at the middle would leave too few.
+func (l *shortlist) thin() {
+	picks := l.picks
+	pivot, left := l.pivot(picks, len(picks)/2), 0
+	for i := range picks {
+		left += int(picks[i].key.borrow(pivot, 1))
+	}
+	if left < l.wanted {
+		return
+	}
+	left = 0
+	for i := range picks {
+		within := picks[i].key.borrow(pivot, 1)
+		picks[left] = picks[i]
+		left += int(within)
+	}
+	l.bound, l.picks = pivot, picks[:left]
 }
 
 // trim lowers the bound until the wanted picks are left, and at most slack more, apart from ties.

@@ -40,8 +40,8 @@ func (s *stage) add(items []drawq.Item) uint32 {
 func (t *tuned) unstage(b *batch) {
 	c, drawn := &t.candidates, 0
 	for i := b.first; i < b.end; i++ {
-		if s := c.slots[i]; s.offset != nowhere {
-			copy(t.frame.Items[s.offset:], t.stage.items[c.staged[i]:][:s.items])
+		if c.offsets[i] != nowhere {
+			copy(t.frame.Items[c.offsets[i]:], t.stage.items[c.staged[i]:][:c.items[i]])
 			drawn++
 		}
 	}

@@ -42,7 +42,8 @@ type tuned struct {
 	stage      stage
 	lastItems  int // in the last frame, if it had a budget
 	sorter     radix.Sorter
-	ahead      [256]uint32 // scratch for layOut
+	stretches  []stretch
+	each       uint32 // as the candidates had it for the last layout
 	// abandoned is set by a worker to make the others give up a build that will be run again.
 	abandoned atomic.Bool
 

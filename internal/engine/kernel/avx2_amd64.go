@@ -17,7 +17,7 @@ func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 func matchBytesAVX2(values ecs.Column, words int, r *Range, out *Bits)
 
 //go:noescape
-func match32AVX2(values ecs.Column, words int, r *Range, out *Bits)
+func match32AVX2(values ecs.Column, words int, r *Range, out *Bits, ahead uintptr)
 
 //go:noescape
 func match64AVX2(values ecs.Column, words int, r *Range, out *Bits)
@@ -38,7 +38,7 @@ func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]ui
 func prefetchAVX2(values ecs.Column, rows *uint32, n int)
 
 //go:noescape
-func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
+func scatterAVX2(dst, src *drawq.Item, offsets, counts *uint32, n int)
 
 func fenceAVX2()
 

@@ -3,6 +3,7 @@ package kernel
 import (
 	"iter"
 	"math/bits"
+	"slices"
 )
 
 // BlockRows is the most rows that a kernel takes at once. A block of 8-byte values stays in L1
@@ -78,16 +79,27 @@ func (b *Bits) All() iter.Seq[int] {
 	}
 }
 
+// Words returns a bit for each word that has a row. In a sparse set, a branch on each word would be
+// mispredicted for every row.
+func (b *Bits) Words() (filled uint64) {
+	for i := len(b) - 4; i >= 0; i -= 4 {
+		w := b[i : i+4 : i+4]
+		filled = filled<<4 + OneIf(w[0] != 0) + 2*OneIf(w[1] != 0) + 4*(OneIf(w[2] != 0)+2*OneIf(w[3] != 0))
+	}
+	return filled
+}
+
 // AppendRows appends the rows in ascending order, each plus start.
 func (b *Bits) AppendRows(dst []uint32, start int) []uint32 {
-	// Which words have a row is as good as random, so a branch on each would be mispredicted.
-	var filled uint64
 	for i, word := range b {
-		filled |= OneIf(word != 0) << i
-	}
-	for ; filled != 0; filled &= filled - 1 {
-		i := bits.TrailingZeros64(filled)
-		dst = AppendWord(dst, b[i], start+64*i)
+		if word != ^uint64(0) {
+			dst = AppendWord(dst, word, start+64*i)
+			continue
+		}
+		dst = slices.Grow(dst, 64)[:len(dst)+64]
+		for k, all := 0, (*[64]uint32)(dst[len(dst)-64:]); k < len(all); k++ {
+			all[k] = uint32(start + 64*i + k)
+		}
 	}
 	return dst
 }

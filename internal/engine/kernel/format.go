@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/ecs"
+)
 
 // Class says how the bits of a number are to be read. A bool is Unsigned.
 type Class uint8
@@ -48,6 +52,29 @@ func (f Format) Widen(bits uint64) uint64 {
 
 // IntegerKey is Key for an integer. It is small enough to be inlined.
 func (f Format) IntegerKey(bits uint64) uint64 { return f.Widen(bits) ^ f.ZeroKey() }
+
+// GatherKeys fills dst with the keys of some rows of integers.
+func (f Format) GatherKeys(values ecs.Column, rows []uint32, dst []uint64) {
+	dst, zero := dst[:len(rows)], f.ZeroKey()
+	switch {
+	case f.Size == 8:
+		gatherKeys[uint64](values, rows, dst, zero)
+	case f == Format{Signed, 4}:
+		gatherKeys[int32](values, rows, dst, zero)
+	case f.Size == 4:
+		gatherKeys[uint32](values, rows, dst, zero)
+	default:
+		for i, row := range rows {
+			dst[i] = f.IntegerKey(Load(values, int(row), f.Size))
+		}
+	}
+}
+
+func gatherKeys[T int32 | uint32 | uint64](values ecs.Column, rows []uint32, dst []uint64, zero uint64) {
+	for i, row := range rows {
+		dst[i] = uint64(*At[T](values, int(row))) ^ zero
+	}
+}
 
 // Key returns the key of a value, given its bits.
 func (f Format) Key(bits uint64) uint64 {

@@ -13,7 +13,10 @@
 package kernel
 
 // Set selects the AVX2 or the portable kernels. The zero value is portable.
-type Set struct{ avx2 bool }
+type Set struct {
+	avx2  bool
+	ahead uintptr // added to the address that Match prefetches; see Before
+}
 
 // Best returns the fastest kernels that this CPU and build can run.
 func Best() Set { return Set{avx2: hasAVX2()} }

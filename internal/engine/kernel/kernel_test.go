@@ -184,7 +184,7 @@ func TestScatterCopiesExactlyItsRuns(t *testing.T) {
 	want := []drawq.Item{1: src[2], 4: src[0], 5: src[1], 7: {}}
 	for offset := 0; offset <= LineBytes; offset += 8 {
 		dst := unsafe.Slice((*drawq.Item)(unsafe.Pointer(&make([]byte, 16*LineBytes)[offset])), len(want))
-		Best().Scatter(dst, src, []ItemRange{{4, 2}, {1, 1}}, true)
+		Best().Scatter(dst, src, []uint32{4, 1}, []uint32{2, 1}, true)
 		Best().Fence()
 		require.Equal(t, want, dst)
 	}

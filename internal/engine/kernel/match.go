@@ -33,8 +33,14 @@ func (r Range) Complement() Range {
 // Match sets out to the rows that pass a test of the number at an offset, of size 1, 2, 4 or 8.
 func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *Bits) {
 	done := 0
-	if s.avx2 && n >= 64 && rows.Stride < maxGatherStride && matchAVX2(rows, offset, size, n/64, r, out) {
-		done = n / 64
+	if s.avx2 && n >= 64 && rows.Stride < maxGatherStride && matchAVX2(rows, offset, size, n/64, r, out, s.ahead) {
+		if done = n / 64; n%64 != 0 {
+			// The last 64 rows overlap the last whole word.
+			first := out[0]
+			matchAVX2(From(rows, n-64), offset, size, 1, r, out, s.ahead)
+			out[0], out[done] = first, out[0]>>(64-n%64)
+			done, n = done+1, (done+1)*64
+		}
 	}
 	rest := out[done:]
 	clear(rest)
@@ -54,10 +60,10 @@ func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *B
 }
 
 // matchAVX2 runs the routine that suits a field, if one does. AVX2 implies little-endian.
-func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *Bits) bool {
+func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *Bits, ahead uintptr) bool {
 	switch {
 	case size == 4, size == 8 && (r.Flip|r.Mask|r.Lo|r.Span|(r.Lo+r.Span))>>32 == 0: // the low half decides
-		match32AVX2(Field(rows, offset), words, &r, out)
+		match32AVX2(Field(rows, offset), words, &r, out, ahead)
 	case size == 8:
 		match64AVX2(Field(rows, offset), words, &r, out)
 	case r.Flip == 0 && rows.Stride == 1:
@@ -68,7 +74,7 @@ func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *B
 		all, shift := Format{Size: size}.AllBits(), 8*(offset-start)
 		lo, hi := r.Lo&all<<shift, (r.Lo+r.Span)&all<<shift
 		r = Range{Mask: r.Mask & all << shift, Lo: lo, Span: hi - lo}
-		match32AVX2(Field(rows, start), words, &r, out)
+		match32AVX2(Field(rows, start), words, &r, out, ahead)
 	default:
 		return false
 	}

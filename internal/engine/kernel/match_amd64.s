@@ -32,8 +32,9 @@
 	MOVL      AX, (DI);     \
 	ADDQ      $4, DI
 
-// func match32AVX2(values ecs.Column, words int, r *Range, out *Bits)
-TEXT ·match32AVX2(SB), NOSPLIT, $0-40
+// func match32AVX2(values ecs.Column, words int, r *Range, out *Bits, ahead uintptr)
+TEXT ·match32AVX2(SB), NOSPLIT, $0-48
+	MOVQ ahead+40(FP), R8
 	MOVQ values_Base+0(FP), SI
 	MOVQ values_Stride+8(FP), BX
 	MOVQ words+16(FP), CX
@@ -72,8 +73,8 @@ alternate:
 	RET
 
 packed:
-	PREFETCHT0 AHEAD(SI)
-	PREFETCHT0 (AHEAD+64)(SI)
+	PREFETCHT0 AHEAD(SI)(R8*1)
+	PREFETCHT0 (AHEAD+64)(SI)(R8*1)
 	MATCH32(LOAD_PACKED)
 	DECQ       CX
 	JNZ        packed

@@ -24,6 +24,17 @@ func (s Set) PrefetchHead(values ecs.Column, start, end int) {
 	s.Prefetch(ecs.Column{Base: values.At(start), Stride: LineBytes}, ascending[:min(uintptr(len(ascending)), lines)])
 }
 
+// Before returns kernels for a short column, which prefetch the next one to be matched in place of
+// what lies beyond its end. It reports false, and changes nothing, for columns that do not suit.
+func (s Set) Before(column, next ecs.Column, rows int) (Set, bool) {
+	const usual, short = 2048, 2048 // AHEAD in the assembly; rows
+	if rows < 64 || rows > short || column.Stride != 4 || next.Stride != 4 {
+		return s, false
+	}
+	s.ahead = uintptr(next.Base) - uintptr(column.Base) - usual
+	return s, true
+}
+
 var ascending = func() (lines [32]uint32) {
 	for i := range lines {
 		lines[i] = uint32(i)
@@ -31,25 +42,23 @@ var ascending = func() (lines [32]uint32) {
 	return lines
 }()
 
-// ItemRange is a stretch of a frame's items.
-type ItemRange struct{ Start, Items uint32 }
-
 // An item is streamed as one cache line. This stops compiling if it is not one.
 var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-LineBytes]
 
-// Scatter copies consecutive items from src to runs of dst. With stream set it bypasses the cache
-// where it can, for memory that will not be read soon. Then it has no bounds checks, and relies on
-// the runs being within dst, not empty, and together no longer than src.
+// Scatter copies consecutive items from src to dst: for each offset, as many as counts says. With
+// stream set it bypasses the cache where it can, for memory that will not be read soon. Then it has no
+// bounds checks, and relies on the runs being within dst, not empty, and together no longer than src.
 //
 // It takes many runs at once so that their page walks overlap: in a large frame each run misses
 // the TLB, and that costs more than drawing the entity did.
-func (s Set) Scatter(dst, src []drawq.Item, runs []ItemRange, stream bool) {
-	if stream && s.avx2 && len(runs) > 0 && uintptr(unsafe.Pointer(&dst[0]))%LineBytes == 0 {
-		scatterAVX2(&dst[0], &src[0], &runs[0], len(runs))
+func (s Set) Scatter(dst, src []drawq.Item, offsets, counts []uint32, stream bool) {
+	counts = counts[:len(offsets)]
+	if stream && s.avx2 && len(offsets) > 0 && uintptr(unsafe.Pointer(&dst[0]))%LineBytes == 0 {
+		scatterAVX2(&dst[0], &src[0], &offsets[0], &counts[0], len(offsets))
 		return
 	}
-	for _, run := range runs {
-		src = src[copy(dst[run.Start:], src[:run.Items]):]
+	for i, offset := range offsets {
+		src = src[copy(dst[offset:], src[:counts[i]]):]
 	}
 }
 

@@ -1,6 +1,5 @@
 //go:build !purego
 
-#include "go_asm.h"
 #include "textflag.h"
 
 // func prefetchAVX2(values ecs.Column, rows *uint32, n int)
@@ -19,16 +18,17 @@ loop:
 	JNZ        loop
 	RET
 
-// func scatterAVX2(dst, src *drawq.Item, runs *ItemRange, n int)
-TEXT ·scatterAVX2(SB), NOSPLIT, $0-32
+// func scatterAVX2(dst, src *drawq.Item, offsets, counts *uint32, n int)
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), BX
 	MOVQ src+8(FP), SI
-	MOVQ runs+16(FP), DX
-	MOVQ n+24(FP), R8
+	MOVQ offsets+16(FP), DX
+	MOVQ counts+24(FP), R9
+	MOVQ n+32(FP), R8
 
 run:
-	MOVL ItemRange_Start(DX), DI
-	MOVL ItemRange_Items(DX), CX
+	MOVL (DX), DI
+	MOVL (R9), CX
 	SHLQ $6, DI
 	ADDQ BX, DI
 
@@ -41,7 +41,8 @@ line:
 	ADDQ     $64, DI
 	DECQ     CX
 	JNZ      line
-	ADDQ     $ItemRange__size, DX
+	ADDQ     $4, DX
+	ADDQ     $4, R9
 	DECQ     R8
 	JNZ      run
 	VZEROUPPER

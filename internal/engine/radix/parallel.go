@@ -9,8 +9,8 @@ import (
 const (
 	// rowsPerWorker is how many rows pay for one more worker. Fewer also fit in cache as they are.
 	rowsPerWorker = 32 << 10
-	// A million rows in this many buckets leave each within L1.
-	bucketBits = 8
+	// A million rows in this many buckets leave each within L1, and one digit from sorted.
+	bucketBits = 9
 	buckets    = 1 << bucketBits
 )
 
@@ -87,7 +87,7 @@ func (s *Sorter) count(i int) {
 	p, shift := &s.parts[i], (32+s.lowBits)&63
 	s.scale.pack(p.rows, s.keys[0])
 	for _, word := range p.rows {
-		p.next[uint8(word>>shift)]++
+		p.next[word>>shift%buckets]++
 	}
 }
 
@@ -105,7 +105,7 @@ func (s *Sorter) placeBuckets() {
 func (s *Sorter) deal(i int) {
 	p, shift, to := &s.parts[i], (32+s.lowBits)&63, s.spare
 	for _, word := range p.rows {
-		next := &p.next[uint8(word>>shift)]
+		next := &p.next[word>>shift%buckets]
 		to[*next] = word
 		*next++
 	}
@@ -114,7 +114,8 @@ func (s *Sorter) deal(i int) {
 func (s *Sorter) sortBucket(bucket int) {
 	start, end := s.starts[bucket], s.starts[bucket+1]
 	order, spare := s.order[start:end], s.spare[start:end]
-	copy(order, spare)
-	sortWords(order, spare, s.lowBits)
+	if sorted := sortWords(spare, order, s.lowBits); len(sorted) > 0 && &sorted[0] != &order[0] {
+		copy(order, sorted)
+	}
 	s.scale.breakTies(order, spare, s.keys)
 }

@@ -29,7 +29,9 @@ func Sort(order, spare []uint64, keys ...[]uint64) {
 	}
 	s := scaleOf(bounds(order, keys[0]))
 	s.pack(order, keys[0])
-	sortWords(order, spare[:len(order)], s.width)
+	if sorted := sortWords(order, spare[:len(order)], s.width); &sorted[0] != &order[0] {
+		copy(order, sorted)
+	}
 	s.breakTies(order, spare, keys)
 }
 
@@ -74,14 +76,15 @@ func (s scale) breakTies(order, spare []uint64, keys [][]uint64) {
 	}
 }
 
-// sortWords sorts by the width bits above the low 32, least significant digit first.
-func sortWords(words, spare []uint64, width int) {
+// sortWords sorts by the width bits above the low 32, least significant digit first. It returns
+// whichever of the two slices has the result.
+func sortWords(words, spare []uint64, width int) []uint64 {
 	if width == 0 {
-		return
+		return words
 	}
 	if len(words) < smallSort {
 		slices.Sort(words)
-		return
+		return words
 	}
 	widest := min(digitBits, bits.Len(uint(len(words))))
 	passes := (width + widest - 1) / widest
@@ -91,9 +94,7 @@ func sortWords(words, spare []uint64, width int) {
 		scatter(to, from, uint(32+pass*digit), 1<<digit-1)
 		from, to = to, from
 	}
-	if passes%2 == 1 {
-		copy(words, spare)
-	}
+	return from
 }
 
 func scatter(to, from []uint64, shift uint, mask uint64) {

@@ -55,7 +55,11 @@ func (b *Block) Indices() []uint32 {
 // IndicesAt is Indices for up to a block of ascending rows, counted from the table's first.
 func (b *Block) IndicesAt(rows []uint32) []uint32 {
 	indices := b.indices[:len(rows)]
-	b.Snapshot.Storage.IndicesAt(b.Table, rows, indices)
+	if n := len(rows); n > 0 && int(rows[n-1]-rows[0]) == n-1 {
+		b.Snapshot.Storage.Indices(b.Table, int(rows[0]), indices)
+	} else {
+		b.Snapshot.Storage.IndicesAt(b.Table, rows, indices)
+	}
 	return indices
 }
 

@@ -142,10 +142,7 @@ func (b *Block) UIDKeys(uids snapshot.UIDs, rows []uint32, dst []uint64) {
 			dst[i] = s.KeyOfIndex(index)
 		}
 	case s.UID.Direct():
-		values, format := kernel.Field(uids.Column, s.UID.Offset()), s.UID.Format
-		for i, row := range rows {
-			dst[i] = format.IntegerKey(kernel.Load(values, int(row), format.Size))
-		}
+		s.UID.Format.GatherKeys(kernel.Field(uids.Column, s.UID.Offset()), rows, dst)
 	default:
 		for i, row := range rows {
 			dst[i] = uids.Key(int(row))

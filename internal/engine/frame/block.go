@@ -1,0 +1,119 @@
+package frame
+
+// A declared layer is data, so it can run on a block of entities at a time, with all that they have in
+// common worked out once. That covers the usual case, in which it draws one item for each. Any block
+// that turns out otherwise is painted again, an entity at a time.
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+)
+
+// blockFunc draws at most one item for each entity of a pen's block.
+type blockFunc func(p *Pen, needs *Columns)
+
+// block is the entities that a pen paints together.
+type block struct {
+	n     int
+	group uint16
+	of    [prefetchRows]struct {
+		uid         drawq.UID
+		row, entity uint32
+		position    drawq.Vec3
+	}
+}
+
+// begin has a buffer draw for one of the entities, and returns its position.
+func (b *block) begin(i int, out *drawq.Buffer) drawq.Vec3 {
+	e := &b.of[i]
+	out.Begin(e.uid, b.group, e.entity)
+	return e.position
+}
+
+// paintBlock appends an item for each layer of each entity, or else nothing and reports false.
+func (p *Pen) paintBlock(e entities) bool {
+	if !p.loadBlock(e) {
+		return false
+	}
+	first, layers := len(p.out.Items()), len(p.layers)
+	for i := range p.layers {
+		p.layers[i].block(p, &p.layers[i].needs)
+	}
+	items := p.out.Items()[first:]
+	if len(items) != layers*len(e.rows) {
+		p.out.Truncate(first)
+		return false
+	}
+	if layers > 1 { // they came by layer, and go by entity
+		p.byLayer = append(p.byLayer[:0], items...)
+		for layer := range layers {
+			for i := range e.rows {
+				items[i*layers+layer] = p.byLayer[layer*len(e.rows)+i]
+			}
+		}
+	}
+	for i := 0; p.active != nil && p.request.Pooled == DimPooled && i < len(e.rows); i++ {
+		if p.isPooled(int(e.rows[i])) {
+			dim(items[i*layers:][:layers])
+		}
+	}
+	return true
+}
+
+func (p *Pen) loadBlock(e entities) (located bool) {
+	b, packed, s := &p.block, p.positions.Packed, p.snapshot
+	b.n, b.group, located = len(e.rows), uint16(p.group), true
+	for i, row := range e.rows {
+		of := &b.of[i]
+		of.uid, of.row, of.entity = s.UIDOfKey(e.uids[i]), row, uint32(e.ties[i])
+		if packed.Present() {
+			of.position = *kernel.At[drawq.Vec3](packed, int(row))
+		} else if of.position, located = p.positions.At(int(row)); !located {
+			break
+		}
+	}
+	return located
+}
+
+// blockForm returns nil for a layer that draws text, follows links, or spends its time on an angle.
+func blockForm(l *snapshot.Layer) blockFunc {
+	switch color := l.Drawer.Color; l.Drawer.Kind {
+	case spec.Marker:
+		return drawMarkers
+	case spec.Circle:
+		return func(p *Pen, c *Columns) {
+			b, out := &p.block, p.out
+			u, v := p.snapshot.Space.Ground()
+			for i := range b.n {
+				if radius, ok := l.Radius.Float(c[0], int(b.of[i].row)); ok {
+					out.CircleIn(b.begin(i, out), u, v, float32(radius), color)
+				}
+			}
+		}
+	case spec.Arrow:
+		return func(p *Pen, c *Columns) {
+			b, out := &p.block, p.out
+			for i := range b.n {
+				if v, ok := l.Vector.Point(c[0], int(b.of[i].row)); ok {
+					at := b.begin(i, out)
+					out.Arrow(at, at.Add(v.Scale(l.Drawer.Scale)), color)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func drawMarkers(p *Pen, _ *Columns) {
+	b, out, space, color := &p.block, p.out, p.snapshot.Space, p.markerColor()
+	u, v := space.Ground()
+	for i := range b.n {
+		if at := b.begin(i, out); space.Flat {
+			out.CircleIn(at, u, v, space.Unit/2, color)
+		} else {
+			out.Sphere(at, space.Unit/2, color)
+		}
+	}
+}
