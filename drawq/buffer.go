@@ -57,14 +57,14 @@ func (b *Buffer) Sphere(center Vec3, radius float32, c Color) {
 
 // Line draws a line.
 func (b *Buffer) Line(from, to Vec3, c Color) {
-	if b.admit(from.poison() + to.poison()) {
+	if bothFinite(from, to) || b.admit(from.poison()+to.poison()) {
 		b.add(Line, from, c).setVec(0, to)
 	}
 }
 
 // Arrow draws an arrow, or nothing if it has no length.
 func (b *Buffer) Arrow(from, to Vec3, c Color) {
-	if b.admit(from.poison()+to.poison()) && from != to {
+	if (bothFinite(from, to) || b.admit(from.poison()+to.poison())) && from != to {
 		b.add(Arrow, from, c).setVec(0, to)
 	}
 }
@@ -125,6 +125,9 @@ func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 		b.text, b.hasText = append(b.text, text...), true
 	}
 }
+
+// bothFinite takes half the steps of two poisons, but is also false if the sum overflows.
+func bothFinite(v, w Vec3) bool { return ((v.X+w.X)+(v.Y+w.Y)+(v.Z+w.Z))*0 == 0 }
 
 // admit reports whether an item's numbers are finite, given the sum of their poisons.
 func (b *Buffer) admit(poison float32) bool {

@@ -206,9 +206,13 @@ func (p *Pen) findColumns() {
 	}
 }
 
-// rank returns the sort key of a row of the located table, given its UID's key.
+// rank returns the sort key of a row of the table, given its UID's key.
 func (p *Pen) rank(row int, uid uint64) sortKey {
 	at := sortKey{uid: uid}
+	if p.request.Ranking.byUID() {
+		return at
+	}
+	p.locate()
 	ranked := true
 	switch ranking := p.request.Ranking; {
 	case ranking.Sample:

@@ -125,6 +125,12 @@ func (r *Request) reach() (ball kernel.Ball, limited bool) {
 	return r.ball(r.MaxDistance * r.MaxDistance), r.MaxDistance > 0 && r.Camera.Valid()
 }
 
+// filters reports whether any entity can be ruled out before its layers run.
+func (r *Request) filters() bool {
+	_, limited := r.reach()
+	return limited || len(r.View) > 0 || r.Pooled == SkipPooled || r.Where != nil || len(r.UIDs) > 0
+}
+
 // plan adds the tables in which a group could draw something.
 func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) {
 	for i := range s.Runs {

@@ -53,7 +53,7 @@ func (t *tuned) scan() error {
 		// Only the scan can tell how many rows pass the filters. Now there will be room for them.
 		c.count.Store(count)
 		c.batchCount.Store(batches)
-		t.eachShortlist(func(w *window) { w.reset(w.wanted) })
+		t.eachShortlist(func(w *window) { w.picks = w.picks[:0] }) // their bounds still hold
 	}
 }
 

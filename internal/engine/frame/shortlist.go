@@ -49,20 +49,22 @@ func (l *shortlist) offer(picks []pick) sortKey {
 		}
 		if l.picks = append(l.picks, picks[i]); len(l.picks) == l.full {
 			l.thin()
-			l.full = max(l.full, len(l.picks)+len(l.picks)/8+1) // ties can keep it long
 		}
 	}
 	return l.bound
 }
 
-// thin drops about the worse half of the picks, unless its guess at the middle would leave too few.
+// thin drops about the worse half of the picks. If ties prevent that, the list grows.
 func (l *shortlist) thin() {
-	picks := l.picks
-	pivot, left := l.pivot(picks, len(picks)/2), 0
-	for i := range picks {
-		left += int(picks[i].key.borrow(pivot, 1))
+	picks, pivot, left := l.picks, l.bound, 0
+	for below := len(picks) / 2; left < l.wanted; below = (below + len(picks)) / 2 {
+		pivot, left = l.pivot(picks, below), 0
+		for i := range picks {
+			left += int(picks[i].key.borrow(pivot, 1))
+		}
 	}
-	if left < l.wanted {
+	if left == len(picks) {
+		l.bound, l.full = pivot, 2*l.full
 		return
 	}
 	left = 0

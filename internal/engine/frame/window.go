@@ -1,5 +1,11 @@
 package frame
 
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+)
+
 // window is the sort keys that a scan collects for a category: those after from, up to and including
 // the shortlist's bound. All the entities up to from are candidates already.
 type window struct {
@@ -43,6 +49,10 @@ func (w *window) open(wanted int) {
 // the entities probably draw nothing, or share a key, as often as those did.
 func (w *window) reopen(needed int) {
 	const maxGrowth = 4
+	if w.asked == w.wanted && len(w.picks) > 2*w.wanted { // one crowded key says little about the rest
+		w.open(withMargin(needed))
+		return
+	}
 	growth := min(1.5*float64(max(needed-w.keys, 1))/float64(max(w.keys, 1)), maxGrowth)
 	w.open(withMargin(int(min(float64(w.asked)*max(growth, 0.25), float64(w.rows)))))
 }
@@ -76,10 +86,55 @@ func (t *tuned) openWindows() {
 			continue
 		}
 		t.budget = r.Budget
-		if w.open(withMargin(min(r.Budget, w.rows/2))); r.Ranking.Sample && w.mode == shortlists {
+		if w.open(withMargin(min(r.Budget, w.rows/2))); w.mode == takesAll {
+			continue
+		}
+		if !r.filters() {
+			t.guessBound(w, t.strata[first:])
+		}
+		if r.Ranking.Sample {
 			t.openReserves(t.strata[first:])
 		}
 	}
+}
+
+// guessBound starts a shortlist from a sample of the rows, which spares the scan half of its picks.
+// A bound that proves too low costs another scan. Each row is from a scrambled spot in its own
+// stretch, so that a pattern in the rows cannot hide from all of them.
+func (t *tuned) guessBound(w *window, strata []stratum) {
+	const least, most, rowsEach = 96, 2048, 64
+	wanted, n := w.wanted, min(max(w.wanted/16, least), most)
+	if w.rows < n*rowsEach {
+		return
+	}
+	spot := func(i int) int {
+		return int((int64(i)*int64(w.rows) + int64(kernel.Scramble(uint32(i+1)))*int64(w.rows)>>32) / int64(n))
+	}
+	pen, block, passed := &t.pens[0].Pen, t.driver.Block(0, t.snapshot), 0
+	scratch := &t.workers[0]
+	for _, s := range strata {
+		for table := t.snapshot.Runs[s.run].First; table < t.snapshot.Runs[s.run].End; table++ {
+			end := passed + t.snapshot.Tables[table].Len
+			for len(w.picks) < n && spot(len(w.picks)) < end {
+				rows := scratch.rows[:0]
+				for i := len(w.picks); i < n && spot(i) < end && len(rows) < cap(rows); i++ {
+					rows = append(rows, uint32(spot(i)-passed))
+				}
+				pen.open(s.group, table)
+				block.Table = table
+				block.UIDKeys(pen.uids, rows, scratch.keys[:])
+				for i, row := range rows {
+					w.picks = append(w.picks, pick{key: pen.rank(int(row), scratch.keys[i])})
+				}
+			}
+			passed = end
+		}
+	}
+	// The number of samples below a given key varies by its square root.
+	expected := float64(wanted) / float64(w.rows) * float64(n)
+	w.wanted = int(expected + 4*math.Sqrt(expected) + 2.5)
+	w.trim(0)
+	w.wanted, w.picks = wanted, w.picks[:0]
 }
 
 // widenWindows closes the windows that have their answer, and moves the others on.

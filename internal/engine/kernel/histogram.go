@@ -29,31 +29,71 @@ func (s Set) CountBits(values ecs.Column, size uintptr, n int, rows *Bits, count
 		}
 		done += words
 	}
-	for ; done*64 < n; done++ {
-		countBitsGo(From(values, done*64), size, rows[done], counts)
+	switch values, n = From(values, done*64), n-done*64; {
+	case n == 0:
+	case size == 1:
+		countBitsGo[uint8](values, n, rows[done:], counts)
+	case size == 2:
+		countBitsGo[uint16](values, n, rows[done:], counts)
+	default:
+		countBitsGo[uint32](values, n, rows[done:], counts)
 	}
 }
 
-// countBitsGo counts one word of rows, eight bits to an addition.
-func countBitsGo(values ecs.Column, size uintptr, rows uint64, counts *[32]int) {
-	var a, b, c, d uint64
-	for ; rows != 0; rows &= rows - 1 {
-		x := Load(values, bits.TrailingZeros64(rows), size)
-		a, b, c, d = a+spread[uint8(x)], b+spread[uint8(x>>8)], c+spread[uint8(x>>16)], d+spread[uint8(x>>24)]
+// countBitsGo is Harley and Seal's count. Bit b of planes[k] is digit k of the count of bit b, in two
+// halves, so a few logical operations add 64 bits to their 64 counts at once.
+func countBitsGo[T uint8 | uint16 | uint32](values ecs.Column, n int, rows []uint64, counts *[32]int) {
+	var planes [12]uint64 // a half counts up to BlockRows/2
+	var pairs [32]uint64
+	for start := 0; start < n; start += 64 {
+		loadPairs[T](From(values, start), min(64, n-start), rows[start/64], &pairs)
+		ones, twos, fours := planes[0], planes[1], planes[2]
+		var eights [4]uint64
+		for i := range eights {
+			x := pairs[8*i : 8*i+8 : 8*i+8]
+			var a, b, c, d uint64
+			a, ones = add3(ones, x[0], x[1])
+			b, ones = add3(ones, x[2], x[3])
+			c, twos = add3(twos, a, b)
+			a, ones = add3(ones, x[4], x[5])
+			b, ones = add3(ones, x[6], x[7])
+			d, twos = add3(twos, a, b)
+			eights[i], fours = add3(fours, c, d)
+		}
+		planes[0], planes[1], planes[2] = ones, twos, fours
+		var a, b, carry uint64
+		a, planes[3] = add3(planes[3], eights[0], eights[1])
+		b, planes[3] = add3(planes[3], eights[2], eights[3])
+		carry, planes[4] = add3(planes[4], a, b)
+		for k := 5; k < len(planes); k++ {
+			carry, planes[k] = planes[k]&carry, planes[k]^carry
+		}
 	}
-	for i, sum := range [...]uint64{a, b, c, d} {
-		for bit := i * 8; sum != 0; bit, sum = bit+1, sum>>8 {
-			counts[bit] += int(uint8(sum))
+	for k, plane := range planes {
+		for ; plane != 0; plane &= plane - 1 {
+			counts[bits.TrailingZeros64(plane)%32] += 1 << k
 		}
 	}
 }
 
-// spread moves bit i of its index to byte i.
-var spread = func() (table [256]uint64) {
-	for x := range table {
-		for bit := range 8 {
-			table[x] |= uint64(x>>bit&1) << (8 * bit)
+// add3 adds three bits in each position.
+func add3(a, b, c uint64) (carry, sum uint64) { return a&b | (a^b)&c, a ^ b ^ c }
+
+// loadPairs puts up to 64 values in the halves of words, with 0 for those not among the rows.
+func loadPairs[T uint8 | uint16 | uint32](values ecs.Column, n int, rows uint64, pairs *[32]uint64) {
+	if n < 64 || bits.OnesCount64(rows) < 32 {
+		for *pairs = [32]uint64{}; rows != 0; rows &= rows - 1 {
+			row := bits.TrailingZeros64(rows)
+			pairs[row%32] |= uint64(*At[T](values, row)) << (row & 32)
 		}
+		return
 	}
-	return table
-}()
+	upper := From(values, 32)
+	for i := range pairs {
+		pairs[i] = uint64(*At[T](values, i)) | uint64(*At[T](upper, i))<<32
+	}
+	for others := ^rows; others != 0; others &= others - 1 {
+		row := bits.TrailingZeros64(others)
+		pairs[row%32] &^= (1<<32 - 1) << (row & 32)
+	}
+}

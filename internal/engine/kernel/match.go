@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"math/bits"
+
 	"golang.org/x/exp/constraints"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -90,6 +92,10 @@ func matchGo[T constraints.Unsigned](values ecs.Column, size uintptr, n int, r R
 		if packed && rows == 64 && noneBetween(At[[64]T](values, start), lo, span) {
 			continue
 		}
+		if flip == 0 && rows == 64 {
+			out[start/64] = matchWord(From(values, start), mask, lo, span)
+			continue
+		}
 		var word uint64
 		for i := start + rows - 1; i >= start; i-- {
 			x := *At[T](values, i)
@@ -98,6 +104,22 @@ func matchGo[T constraints.Unsigned](values ecs.Column, size uintptr, n int, r R
 		}
 		out[start/64] = word
 	}
+}
+
+// matchWord tests 64 integers. Each comparison leaves a borrow, which one addition shifts in.
+func matchWord[T constraints.Unsigned](values ecs.Column, mask, lo, span T) uint64 {
+	var fails uint64
+	shiftIn := func(row int) {
+		_, borrow := bits.Sub64(uint64(span), uint64(*At[T](values, row)&mask-lo), 0)
+		fails, _ = bits.Add64(fails, fails, borrow)
+	}
+	for row := 63; row > 0; row -= 4 {
+		shiftIn(row)
+		shiftIn(row - 1)
+		shiftIn(row - 2)
+		shiftIn(row - 3)
+	}
+	return ^fails
 }
 
 // noneBetween is the usual case when selecting by UID, and takes a third of the instructions of

@@ -17,12 +17,17 @@
 	VPSUBD   Y10, V, V;  \
 	VPCMPGTD Y11, V, V
 
+// The same with no Flip and a full Mask, as for a range of UIDs.
+#define OUTSIDE32(V) \
+	VPSUBD   Y10, V, V; \
+	VPCMPGTD Y11, V, V
+
 // Tests 32 rows. Packing works within 128-bit halves; Y12 puts the rows back in order.
-#define MATCH32(LOAD) \
-	LOAD(Y0); FAILS32(Y0);  \
-	LOAD(Y1); FAILS32(Y1);  \
-	LOAD(Y2); FAILS32(Y2);  \
-	LOAD(Y3); FAILS32(Y3);  \
+#define MATCH32(LOAD, FAILS) \
+	LOAD(Y0); FAILS(Y0);    \
+	LOAD(Y1); FAILS(Y1);    \
+	LOAD(Y2); FAILS(Y2);    \
+	LOAD(Y3); FAILS(Y3);    \
 	VPACKSSDW Y1, Y0, Y0;   \
 	VPACKSSDW Y3, Y2, Y2;   \
 	VPACKSSWB Y2, Y0, Y0;   \
@@ -59,25 +64,40 @@ TEXT ·match32AVX2(SB), NOSPLIT, $0-48
 	LANE_OFFSETS
 
 gather:
-	MATCH32(LOAD_GATHER)
+	MATCH32(LOAD_GATHER, FAILS32)
 	DECQ CX
 	JNZ  gather
 	VZEROUPPER
 	RET
 
 alternate:
-	MATCH32(LOAD_ALTERNATE)
+	MATCH32(LOAD_ALTERNATE, FAILS32)
 	DECQ CX
 	JNZ  alternate
 	VZEROUPPER
 	RET
 
 packed:
+	MOVL Range_Mask(DX), AX
+	NOTL AX
+	ORL  Range_Flip(DX), AX
+	JNZ  masked
+
+plain:
 	PREFETCHT0 AHEAD(SI)(R8*1)
 	PREFETCHT0 (AHEAD+64)(SI)(R8*1)
-	MATCH32(LOAD_PACKED)
+	MATCH32(LOAD_PACKED, OUTSIDE32)
 	DECQ       CX
-	JNZ        packed
+	JNZ        plain
+	VZEROUPPER
+	RET
+
+masked:
+	PREFETCHT0 AHEAD(SI)(R8*1)
+	PREFETCHT0 (AHEAD+64)(SI)(R8*1)
+	MATCH32(LOAD_PACKED, FAILS32)
+	DECQ       CX
+	JNZ        masked
 	VZEROUPPER
 	RET
 
