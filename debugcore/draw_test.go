@@ -263,3 +263,31 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestALinkLayerDrawsALineToEachOfAList(t *testing.T) {
+	type escorts struct{ All []arche.Entity }
+	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
+		e := s.soldiers(1, 2, 3, 4)
+		add(s, e[0], escorts{e[1:]})
+		s.RemoveEntity(e[2])
+		items := draw(t, attachWith(soldierLayer(debugcore.Link("escorts.All", drawq.Red))), budget(0)).Items
+		require.Len(t, items, 2)
+		require.Equal(t, []float32{2, 4}, []float32{items[0].End().X, items[1].End().X})
+	})
+}
+
+func TestDeclaredLayersGiveEachEntitysItemsInOrder(t *testing.T) {
+	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
+		e := s.soldiers(upTo(100)...)
+		get[vitals](s, e[50]).Flags = 0
+		items := draw(t, attachWith(debugcore.WithLayers(
+			debugcore.Layer{Name: "Ring", Category: "Soldier", Draw: debugcore.Circle("vitals.Health", drawq.Red)},
+			debugcore.Layer{Name: "Arrow", Category: "Soldier", Draw: debugcore.Arrow("spot", 1, drawq.Red)},
+		)), budget(0)).Items
+		require.Len(t, items, 200)
+		for i, it := range items {
+			want := []any{drawq.IntUID(int64(i/2 + 1)), []drawq.Shape{drawq.Circle, drawq.Arrow}[i%2], i/2+1 == 50}
+			require.Equal(t, want, []any{it.UID(), it.Shape, it.Color == drawq.DarkGrey})
+		}
+	})
+}

@@ -23,8 +23,8 @@ func Label(path string, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Label, Path: path, Color: color}}
 }
 
-// Link draws a line to the entity in a field, or to the target of a relation. It draws nothing
-// for a lost link; see [PositionOf].
+// Link draws a line to the entity in a field, to each in a slice or array, or to the target of a
+// relation. It draws nothing for a lost link; see [PositionOf].
 func Link(path string, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Link, Path: path, Color: color}}
 }

@@ -246,6 +246,7 @@ func (w *randomWorld) vocabulary() debugcore.Option {
 			debugcore.Layer{Name: "RedFriend", Category: "Red", Draw: debugcore.Link("script.Friend", drawq.Cyan), Off: true},
 			debugcore.Layer{Name: "BlueScript", Category: "Blue", Draw: debugcore.Draw1(drawScript)},
 			debugcore.Layer{Name: "BlueScore", Category: "Blue", Draw: debugcore.Circle("status.Score", drawq.Red), Off: true},
+			debugcore.Layer{Name: "BlueArrow", Category: "Blue", Draw: debugcore.Arrow("layouts.Spaced", 2, drawq.Green), Off: true},
 			debugcore.Layer{Name: "PlainGroup", Category: "Plain", Draw: debugcore.Link("memberOf", drawq.Cyan)},
 			debugcore.Layer{Name: "PlainMarker", Category: "Plain", Draw: debugcore.Marker(), Off: true},
 		),
@@ -272,6 +273,9 @@ func (w *randomWorld) settings() (debugcore.DrawSettings, debugcore.OverlaySetti
 		Camera:              drawq.Camera{Position: drawq.Vec3{X: 3, Y: 4}, Up: drawq.Vec3{Y: 2}},
 		Rank:                pick(rng, debugcore.LowestUID, debugcore.LowestUID, debugcore.LowestUID, debugcore.Nearest, debugcore.Highest, debugcore.Lowest, debugcore.Sample, debugcore.Sample),
 		RankField:           pick(rng, rankPaths...),
+	}
+	if w.oneIn(3) { // only layers that run on blocks
+		s.Layers = map[string]bool{"BlueScript": false, "BlueArrow": true, "BlueScore": w.oneIn(2), "PlainGroup": false, "PlainMarker": true}
 	}
 	s.View = w.view()
 	if w.oneIn(5) {

@@ -85,6 +85,21 @@ func TestLimitsAndClose(t *testing.T) {
 }
 
 func TestSizesSurviveWhatCPUIDReports(t *testing.T) {
-	require.Equal(t, []int{8, 2, 6, 64}, []int{workersFor(8, 16), workersFor(96, 2), workersFor(0, 6), workersFor(128, 256)})
+	for machine, c := range map[string]struct {
+		topology
+		procs, want int
+	}{
+		"one socket":                     {topology{8, 2, false, 16}, 16, 8},
+		"two sockets":                    {topology{16, 2, false, 64}, 64, 32},
+		"four sockets, a thread a core":  {topology{12, 1, false, 48}, 48, 48},
+		"two sockets and a CPU quota":    {topology{16, 2, false, 64}, 20, 20},
+		"two CPUs of a large host":       {topology{96, 2, false, 2}, 2, 2},
+		"more than the limit":            {topology{64, 2, false, 256}, 256, MaxWorkers},
+		"hybrid, asked on a large core":  {topology{6, 2, true, 12}, 12, 12},
+		"the same, asked on a small one": {topology{12, 1, true, 12}, 12, 12},
+		"no answer":                      {topology{0, 0, false, 6}, 6, 6},
+	} {
+		require.Equal(t, c.want, c.workers(c.procs), machine)
+	}
 	require.Equal(t, []int{1 << 16, 1 << 14, 1}, []int{chunkRowsFor(1<<20, 16), chunkRowsFor(-1, 16), chunkRowsFor(1<<20, 1<<21)})
 }

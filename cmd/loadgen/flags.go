@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -31,33 +30,34 @@ func (c *command) sections() (sections []section) {
 	}
 
 	f := begin("The world")
-	f.StringVar(&c.Scene, "scene", c.Scene, "battle|agents: two armies, or agents alone")
+	f.Var((*choice)(&c.Scene), "scene", "battle|agents: two armies, or agents alone")
 	f.Var((*count)(&c.Entities), "entities", "N: the size of the world; 250k and 2M work too")
-	f.Uint64Var(&c.Seed, "seed", c.Seed, "N: the same seed gives the same run")
-	f.Float64Var(&c.Churn, "churn", c.Churn, "SHARE: destroy and rebuild this share of the agents on each tick")
-	f.StringVar(&c.Order, "order", c.Order, "NAME: the UIDs of -scene agents: shuffled, ascending, descending or descending-zeros")
+	f.Var((*seed)(&c.Seed), "seed", "N: the same seed gives the same run")
+	f.Var((*share)(&c.Churn), "churn", "SHARE: destroy and rebuild this share of the agents on each tick")
+	f.Var((*choice)(&c.Order), "order", "NAME: the UIDs of -scene agents: shuffled, ascending, descending or descending-zeros")
+	f.BoolVar(&c.Rising, "rising", c.Rising, ": have -churn replace the oldest of -scene agents, under UIDs that only rise")
 	f.Var((*count)(&c.Tables), "tables", "N: spread -scene agents over this many tables")
 
 	f = begin("How long")
 	f.Var((*count)(&c.Frames), "frames", "N: frames to run; with -serve or -duration, no limit unless given")
-	f.DurationVar(&c.Duration, "duration", c.Duration, "TIME: run for a time such as 10m, and report drift in latency and heap")
+	f.Var((*duration)(&c.Duration), "duration", "TIME: run for a time such as 10m, and report drift in latency and heap")
 
 	f = begin("What to draw")
 	f.StringVar(&c.Layers, "layers", c.Layers, "LIST: default, all, none or layer names, as in default,AgentTrace")
 	f.Var((*count)(&c.Budget), "budget", "N: UIDs to draw in each category; 0 is unlimited")
-	f.Float64Var(&c.Distance, "distance", c.Distance, "CM: draw only this near to the camera; 0 is unlimited")
+	f.Var((*length)(&c.Distance), "distance", "CM: draw only this near to the camera; 0 is unlimited")
 	f.Var((*point)(&c.Camera), "camera", "X,Y,Z: where the camera is, in cm (default the middle of the field)")
 	f.Var((*list)(&c.Watch), "watch", "SPEC: label entities with Category:Fragment.Property; may be repeated")
 	f.Var((*count)(&c.WatchBudget), "watch-budget", "N: UIDs to label in each category; 0 is unlimited")
 	f.StringVar(&c.Where, "where", c.Where, "EXPR: draw only the entities that match, and count them")
-	f.StringVar(&c.Rank, "rank", c.Rank, "RULE: who gets the budget: uid, nearest, highest:FIELD or lowest:FIELD")
+	f.StringVar(&c.Rank, "rank", c.Rank, "RULE: who gets the budget: uid, sample, nearest, highest:FIELD or lowest:FIELD")
 
 	f = begin("The debugger")
-	f.StringVar(&c.Pipeline, "pipeline", c.Pipeline, "NAME: tuned, reference, or off for the simulation alone")
-	f.StringVar(&c.Kernel, "kernel", c.Kernel, "auto|go: go uses no assembly")
+	f.Var((*choice)(&c.Pipeline), "pipeline", "NAME: tuned, reference, or off for the simulation alone")
+	f.Var((*choice)(&c.Kernel), "kernel", "auto|go: go uses no assembly")
 	f.Var((*count)(&c.Workers), "workers", "N: at most 64; 0 is one for each core")
 	f.Var((*count)(&c.StatsEvery), "stats-every", "N: collect stats once in this many frames; 0 is only at the end")
-	f.StringVar(&c.Language, "lang", c.Language, "en|zh: the language of the stats rows' names")
+	f.Var((*choice)(&c.Language), "lang", "en|zh: the language of the stats rows' names")
 
 	f = begin("Recording")
 	f.StringVar(&c.Record, "record", c.Record, "FILE: write every tick to this file")
@@ -74,7 +74,7 @@ func (c *command) sections() (sections []section) {
 	f.BoolVar(&c.JSON, "json", c.JSON, ": print the report as one JSON object")
 	f.StringVar(&c.PNG, "png", c.PNG, "FILE: write a picture of the last frame")
 	f.StringVar(&c.SVG, "svg", c.SVG, "FILE: the same as SVG; with -sweep, the chart")
-	f.StringVar(&c.View, "view", c.View, "top|perspective: how the pictures look at the field")
+	f.Var((*choice)(&c.View), "view", "top|perspective: how the pictures look at the field")
 	f.StringVar(&c.Serve, "serve", c.Serve, "HOST:PORT: serve the panel until stopped")
 	f.StringVar(&c.Token, "token", c.Token, "SECRET: what viewers must give; beyond loopback, a random one by default")
 	f.StringVar(&c.Profiles.CPU, "cpuprofile", "", "FILE: write a CPU profile of the frames")
@@ -83,11 +83,11 @@ func (c *command) sections() (sections []section) {
 
 	f = begin("Checks, which exit with 3")
 	f.StringVar(&c.FailOn, "fail-on", c.FailOn, "EXPR: stop at the first tick on which an entity matches")
-	f.DurationVar(&c.MaxP99, "max-p99", c.MaxP99, "TIME: fail if the debugger's p99 for a frame is longer")
+	f.Var((*duration)(&c.MaxP99), "max-p99", "TIME: fail if the debugger's p99 for a frame is longer")
 
 	f = begin("Capacity planning")
 	f.BoolVar(&c.Sweep, "sweep", c.Sweep, ": find how many entities fit in -target, up to -entities (here 16M by default)")
-	f.DurationVar(&c.Target, "target", c.Target, "TIME: the debugger's allowed median time for a frame")
+	f.Var((*duration)(&c.Target), "target", "TIME: the debugger's allowed median time for a frame")
 	f.StringVar(&c.CSV, "csv", c.CSV, "FILE: write the sweep's runs")
 
 	f = begin("About")
@@ -97,7 +97,7 @@ func (c *command) sections() (sections []section) {
 }
 
 // onlyForARun lists the flags that a replay would ignore.
-var onlyForARun = strings.Fields(`scene entities seed churn order tables frames duration stats-every
+var onlyForARun = strings.Fields(`scene entities seed churn order rising tables frames duration stats-every
 	record history each-system cpuprofile memprofile trace fail-on max-p99 sweep target csv`)
 
 func parseFlags(args []string) (command, error) {
@@ -108,7 +108,7 @@ func parseFlags(args []string) (command, error) {
 		s.flags.VisitAll(func(f *flag.Flag) { all.Var(f.Value, f.Name, f.Usage) })
 	}
 	if err := all.Parse(args); err != nil {
-		return c, explain(err, all)
+		return c, cli.Explain(err, all)
 	}
 	if all.NArg() > 0 {
 		return c, fmt.Errorf("unexpected argument %q: loadgen takes only flags, so quote a value that has spaces", all.Arg(0))
@@ -137,19 +137,4 @@ func parseFlags(args []string) (command, error) {
 		c.Entities = loadgen.SweepEntities
 	}
 	return c, nil
-}
-
-// explain adds what to do next to an error of package flag.
-func explain(err error, flags *flag.FlagSet) error {
-	if text, ok := strings.CutSuffix(err.Error(), "parse error"); ok {
-		for _, name := range []string{"-duration:", "-max-p99:", "-target:"} {
-			if strings.HasSuffix(text, name+" ") {
-				return errors.New(text + "want a time with its unit, such as 500us, 2ms or 10m")
-			}
-		}
-		if !strings.HasPrefix(text, "invalid boolean") {
-			return errors.New(text + "want a number, 0 or more")
-		}
-	}
-	return cli.Explain(err, flags)
 }

@@ -95,7 +95,7 @@ func (p *Pen) Pooled() bool { return p.pooled }
 func Get[T any](p *Pen) *T {
 	for i := range p.lookups[:p.lookupCount] {
 		if _, same := p.lookups[i].pointer.(*T); same && p.anchor == 0 {
-			return (*T)(p.lookups[i].column.At(p.row))
+			return kernel.At[T](p.lookups[i].column, p.row) // one that is not present has no stride
 		}
 	}
 	return (*T)(p.lookUp((*T)(nil)).At(p.row))

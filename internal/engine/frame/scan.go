@@ -35,7 +35,7 @@ type scanner struct {
 func (t *tuned) scan() error {
 	c := &t.candidates
 	count, batches := c.count.Load(), c.batchCount.Load()
-	t.tasks = newShuffle(t.plan.Tasks())
+	t.tasks = appendShuffled(t.tasks[:0], t.plan.Tasks())
 	for needed := int64(0); ; {
 		c.makeRoom(max(int(needed), minCandidates), t.plan.MaxBlocks())
 		for i := range t.workers {
@@ -74,30 +74,17 @@ func (t *tuned) scanWorkers() int {
 	return t.plan.Workers(scan.KernelRowsPerWorker)
 }
 
-// shuffle is an order of n indices that starts with the last and the first, and goes on all over by
-// steps of the golden ratio. Keys that fall from row to row would otherwise each beat the bound in turn.
-type shuffle struct{ n, step int }
-
-func newShuffle(n int) shuffle {
-	step := max(1, int(0.618*float64(n-2)))
-	for gcd(step, max(1, n-2)) > 1 {
-		step++
+// appendShuffled appends n indices: the last, and then the first, the middle, the quarters and so on.
+// In their own order, keys that fall from row to row would each beat the bound in turn.
+func appendShuffled(order []uint32, n int) []uint32 {
+	order = append(order, uint32(n-1))
+	width := bits.Len(uint(n - 1))
+	for i := range uint32(1) << width {
+		if at := bits.Reverse32(i) >> (32 - width); at < uint32(n-1) {
+			order = append(order, at)
+		}
 	}
-	return shuffle{n, step}
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}
-
-func (s shuffle) at(i int) int {
-	if i < 2 {
-		return (1 - i) * (s.n - 1)
-	}
-	return 1 + int(int64(i-1)*int64(s.step)%int64(s.n-2))
+	return order
 }
 
 type scanJob tuned
@@ -106,7 +93,7 @@ func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
 	s.block, s.pen, s.listed = t.driver.Block(worker, t.snapshot), &t.pens[worker].Pen, &t.listed
-	spans := t.plan.Task(t.tasks.at(task))
+	spans := t.plan.Task(int(t.tasks[task]))
 	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
 	for _, span := range spans {
 		t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
@@ -180,7 +167,7 @@ func (s *scanner) flush() {
 	}
 }
 
-var wordOrder = newShuffle(len(kernel.Bits{}))
+var wordOrder = appendShuffled(nil, len(kernel.Bits{}))
 
 // offerBlock offers the block's rows. If they are many, it goes a word at a time: the bound soon
 // falls, and a kernel rules out most of the rest.
@@ -188,7 +175,7 @@ func (s *scanner) offerBlock() {
 	const fewWords = 32
 	b, words := s.block, s.block.Rows.Words()
 	for i := 0; bits.OnesCount64(words) > fewWords; i++ {
-		at, before := wordOrder.at(i), s.to
+		at, before := int(wordOrder[i]), s.to
 		s.pick(kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at))
 		if b.Rows[at], words = 0, words&^(1<<at); s.to != before {
 			passed := b.Rows

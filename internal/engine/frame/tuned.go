@@ -14,8 +14,8 @@ import (
 //	          ▲                                               │
 //	          └────────────── go on from the bound ◀──────────┘ too few
 //
-// Each category has a shortlist, of a few more entities than its budget (shortlist.go). The scan tests
-// whole blocks of UIDs against its bound, filters the few rows that are within it, and offers those,
+// Each category has a shortlist, of a few more entities than its budget (shortlist.go), whose bound
+// starts at a guess (guess.go). The scan tests whole blocks of UIDs against its bound, filters the few rows that are within it, and offers those,
 // which lowers the bound (scan.go). Only then do layers run, for what is left, to count the items
 // (paint.go). These candidates are sorted and culled as items would be (cull.go). If too few of them
 // drew, or too many shared a sort key, another scan goes on from the bound (window.go). Then each
@@ -33,7 +33,7 @@ type tuned struct {
 	strata  []stratum
 	resumed bool // false on a frame's first scan, which has no lower bound
 	plan    scan.Plan
-	tasks   shuffle // of the plan
+	tasks   []uint32 // of the plan, shuffled
 	workers []scanner
 	listed  uidSet
 

@@ -1,11 +1,5 @@
 package frame
 
-import (
-	"math"
-
-	"github.com/massdebug/massdebug/internal/engine/kernel"
-)
-
 // window is the sort keys that a scan collects for a category: those after from, up to and including
 // the shortlist's bound. All the entities up to from are candidates already.
 type window struct {
@@ -89,52 +83,10 @@ func (t *tuned) openWindows() {
 		if w.open(withMargin(min(r.Budget, w.rows/2))); w.mode == takesAll {
 			continue
 		}
-		if !r.filters() {
-			t.guessBound(w, t.strata[first:])
-		}
-		if r.Ranking.Sample {
+		if t.guessBound(w); r.Ranking.Sample {
 			t.openReserves(t.strata[first:])
 		}
 	}
-}
-
-// guessBound starts a shortlist from a sample of the rows, which spares the scan half of its picks.
-// A bound that proves too low costs another scan. Each row is from a scrambled spot in its own
-// stretch, so that a pattern in the rows cannot hide from all of them.
-func (t *tuned) guessBound(w *window, strata []stratum) {
-	const least, most, rowsEach = 96, 2048, 64
-	wanted, n := w.wanted, min(max(w.wanted/16, least), most)
-	if w.rows < n*rowsEach {
-		return
-	}
-	spot := func(i int) int {
-		return int((int64(i)*int64(w.rows) + int64(kernel.Scramble(uint32(i+1)))*int64(w.rows)>>32) / int64(n))
-	}
-	pen, block, passed := &t.pens[0].Pen, t.driver.Block(0, t.snapshot), 0
-	scratch := &t.workers[0]
-	for _, s := range strata {
-		for table := t.snapshot.Runs[s.run].First; table < t.snapshot.Runs[s.run].End; table++ {
-			end := passed + t.snapshot.Tables[table].Len
-			for len(w.picks) < n && spot(len(w.picks)) < end {
-				rows := scratch.rows[:0]
-				for i := len(w.picks); i < n && spot(i) < end && len(rows) < cap(rows); i++ {
-					rows = append(rows, uint32(spot(i)-passed))
-				}
-				pen.open(s.group, table)
-				block.Table = table
-				block.UIDKeys(pen.uids, rows, scratch.keys[:])
-				for i, row := range rows {
-					w.picks = append(w.picks, pick{key: pen.rank(int(row), scratch.keys[i])})
-				}
-			}
-			passed = end
-		}
-	}
-	// The number of samples below a given key varies by its square root.
-	expected := float64(wanted) / float64(w.rows) * float64(n)
-	w.wanted = int(expected + 4*math.Sqrt(expected) + 2.5)
-	w.trim(0)
-	w.wanted, w.picks = wanted, w.picks[:0]
 }
 
 // widenWindows closes the windows that have their answer, and moves the others on.
@@ -144,6 +96,7 @@ func (t *tuned) widenWindows() {
 		w := &t.windows[i]
 		if w.from, w.mode = w.bound, closed; w.from != lastKey && (!w.cut || w.from.less(w.firstCut)) {
 			w.reopen(t.budget + 1)
+			t.guessBound(w)
 		}
 	}
 	for i := range t.reserves {

@@ -146,6 +146,50 @@ func TestWithinEqualsItsDefinition(t *testing.T) {
 	})
 }
 
+func TestInsideEqualsItsDefinition(t *testing.T) {
+	eachShape(t, 12, 4, func(s Set, values ecs.Column, n int, rng *rand.Rand) {
+		random := func() drawq.Vec3 {
+			return drawq.Vec3{X: rng.Float32() - 0.5, Y: rng.Float32() - 0.5, Z: rng.Float32() - 0.5}
+		}
+		at := func(row int) *drawq.Vec3 { return At[drawq.Vec3](values, row) }
+		for row := range n {
+			*at(row) = random()
+		}
+		at(rng.IntN(n)).Y = float32(math.NaN())
+		volume := make(Volume, 1+rng.IntN(drawq.MaxPlanes))
+		for i := range volume { // each through one of the points
+			volume[i].Normal = random()
+			volume[i].Offset = float32(math.Abs(float64(volume[i].Normal.Dot(*at(rng.IntN(n))))))
+		}
+
+		var want Bits
+		for row := range n {
+			want[row/64] |= OneIf(volume.Contains(*at(row))) << (row % 64)
+		}
+		got := dirty()
+		if s.Inside(values, n, volume, got); *got != want {
+			t.Fatalf("%s: stride %d, %d rows: got %x, want %x", s.Name(), values.Stride, n, *got, want)
+		}
+	})
+}
+
+func TestMatchScrambledEqualsItsDefinition(t *testing.T) {
+	for _, size := range []uintptr{4, 8} {
+		eachShape(t, size, size, func(s Set, values ecs.Column, n int, rng *rand.Rand) {
+			hash := func(row int) uint32 { return Scramble(Fold(Load(values, row, size))) }
+			limit := hash(rng.IntN(n))
+			var want Bits
+			for row := range n {
+				want[row/64] |= OneIf(hash(row) <= limit) << (row % 64)
+			}
+			got := dirty()
+			if s.MatchScrambled(values, size, n, limit, got); *got != want {
+				t.Fatalf("%s: size %d, stride %d, %d rows: got %x, want %x", s.Name(), size, values.Stride, n, *got, want)
+			}
+		})
+	}
+}
+
 func TestCountBitsEqualsItsDefinition(t *testing.T) {
 	for _, size := range []uintptr{1, 2, 4} {
 		eachShape(t, size, size, func(s Set, values ecs.Column, n int, rng *rand.Rand) {

@@ -113,13 +113,13 @@ func matchWord[T constraints.Unsigned](values ecs.Column, mask, lo, span T) uint
 		_, borrow := bits.Sub64(uint64(span), uint64(*At[T](values, row)&mask-lo), 0)
 		fails, _ = bits.Add64(fails, fails, borrow)
 	}
-	for row := 63; row > 0; row -= 4 {
+	for row := 0; row < 64; row += 4 { // forwards, or the CPU does not prefetch
 		shiftIn(row)
-		shiftIn(row - 1)
-		shiftIn(row - 2)
-		shiftIn(row - 3)
+		shiftIn(row + 1)
+		shiftIn(row + 2)
+		shiftIn(row + 3)
 	}
-	return ^fails
+	return ^bits.Reverse64(fails)
 }
 
 // noneBetween is the usual case when selecting by UID, and takes a third of the instructions of

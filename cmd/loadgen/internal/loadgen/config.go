@@ -22,6 +22,7 @@ type Config struct {
 	Entities, Tables int
 	Seed             uint64
 	Churn            float64
+	Rising           bool
 
 	// The run ends at whichever comes first. Zero is no limit.
 	Frames   int
@@ -74,7 +75,7 @@ var orders = []string{"shuffled", "ascending", "descending", "descending-zeros"}
 func (c *Config) world() sim.Config {
 	return sim.Config{
 		Scene: c.Scene, Entities: c.Entities, Seed: c.Seed, Churn: c.Churn,
-		Order: sim.Order(slices.Index(orders, c.Order)), Tables: c.Tables,
+		Order: sim.Order(slices.Index(orders, c.Order)), Tables: c.Tables, Rising: c.Rising,
 	}
 }
 

@@ -97,9 +97,9 @@ func parseRank(text string) (debugcore.Rank, string, error) {
 	name, field, hasField := strings.Cut(text, ":")
 	rank, err := parse.Rank(name)
 	if byField := rank == debugcore.Highest || rank == debugcore.Lowest; err == nil && (byField && field != "" || !byField && !hasField) {
-		return rank, field, nil
+		return rank, strings.TrimSpace(field), nil
 	}
-	return 0, "", fmt.Errorf("-rank %q: want uid, nearest, highest:FIELD or lowest:FIELD, as in lowest:Health.Current", text)
+	return 0, "", fmt.Errorf("-rank %q: want uid, nearest, sample, highest:FIELD or lowest:FIELD, as in lowest:Health.Current", text)
 }
 
 func parseWatches(texts []string) ([]debugcore.Overlay, error) {

@@ -1,0 +1,33 @@
+package parse
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	withSuffix = regexp.MustCompile(`^(.*[\d.]) ?([kKmM])$`)
+	thousands  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?$`)
+)
+
+// Number reads a number as people write it: 1500, 1,500, 1_500, 1.5e3 or 1.5k. A comma that is not
+// between thousands is an error, since it may be meant as a decimal point.
+func Number(text string) (float64, error) {
+	text, exponent := strings.ReplaceAll(strings.TrimSpace(text), "_", ""), ""
+	if parts := withSuffix.FindStringSubmatch(text); parts != nil {
+		text, exponent = parts[1], map[string]string{"k": "e3", "m": "e6"}[strings.ToLower(parts[2])]
+	}
+	if thousands.MatchString(text) {
+		text = strings.NewReplacer(",", "", " ", "", "'", "").Replace(text)
+	}
+	if strings.Contains(text, ",") {
+		return 0, errors.New("a comma can only stand between thousands, as in 1,500; write a fraction as 1.5")
+	}
+	n, err := strconv.ParseFloat(text+exponent, 64)
+	if err != nil {
+		return 0, errors.New("want a number, such as 1500 or 1.5k")
+	}
+	return n, nil
+}
