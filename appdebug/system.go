@@ -58,8 +58,8 @@ type System struct {
 // returns nil, whose methods do nothing.
 func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
 
-// Recorder returns the recorder while the app runs, or nil.
-func (s *System) Recorder() *record.Recorder { return s.session.Recorder }
+// Recorder returns the recorder while the app runs. At other times it returns one without ticks.
+func (s *System) Recorder() *record.Recorder { return s.session.RecorderOrNone() }
 
 // URL returns the panel's address, or "" if none is being served.
 func (s *System) URL() string { return s.session.URL() }

@@ -104,3 +104,24 @@ func TestTwoDebuggersBothSeeWholeTicks(t *testing.T) {
 		require.Equal(t, []any{"Earn", 4, int64(4)}, []any{systems[0].Name, systems[0].Ticks, debug.Debugger().TickNumber()})
 	}
 }
+
+func TestEachRunHasAFileThatAPanicFinishes(t *testing.T) {
+	dir := t.TempDir()
+	debug := &modeldebug.System{Record: &record.Options{Path: filepath.Join(dir, "a.mdrec")}, Log: io.Discard}
+	for _, ticks := range []int{3, 5} {
+		m, ledger := newBank(debug)
+		m.AddSystem(&Hook{func(*ecs.World) {
+			if ledger.Balance > 10*ticks {
+				panic("audit")
+			}
+		}})
+		require.Panics(t, m.Run)
+		r, err := record.Open(filepath.Join(dir, map[int]string{3: "a.mdrec", 5: "a-run2.mdrec"}[ticks]))
+		require.NoError(t, err)
+		require.Equal(t, []any{ticks, ""}, []any{r.Info().Runs[0].Recorded, r.Info().Damage})
+		require.NoError(t, r.Close())
+		m.Finalize()
+	}
+	first, last := debug.Recorder().Ticks()
+	require.Less(t, last, first)
+}

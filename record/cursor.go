@@ -60,10 +60,9 @@ func (r *Recording) begin() ([]step, *cursor, error) {
 	if !ok {
 		return nil, nil, r.empty()
 	}
-	from, to := r.bounds()
-	steps := slices.Collect(r.steps(from, to))
+	steps := slices.Collect(r.steps(r.bounds()))
 	if len(steps) == 0 {
-		return nil, nil, fmt.Errorf("the ticks from %d to %d are %w, which has ticks %d to %d", from, to, ErrNoTick, oldest.Tick, newest.Tick)
+		return nil, nil, fmt.Errorf("the ticks that were asked for are %w, which has ticks %d to %d", ErrNoTick, oldest.Tick, newest.Tick)
 	}
 	c, err := r.cursorAt(max(newest.number, steps[len(steps)-1].number))
 	return steps, c, err

@@ -32,8 +32,8 @@ type DiffOptions struct {
 // at some later ticks. It hashes every tick in turn, so it also finds a difference that heals later.
 //
 // The recordings may come from different processes, architectures or builds. Their types and fields
-// are matched by name, and what only one has is reported once; see docs/comparing.md. The range of
-// ticks and the progress are those of a: see [Recording.Between] and [Recording.WithProgress].
+// are matched by name, and what only one has is reported once; see docs/comparing.md. It keeps to the
+// [Recording.Between] of both, and reports to the [Recording.WithProgress] of a.
 func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult, error) {
 	if options.Limit < 0 {
 		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)

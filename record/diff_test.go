@@ -160,7 +160,7 @@ how it spreads:
 		"equal": 0, "first": "0", "last": "0", "schema": [], "left_out": [],
 		"notes": ["tick 8 is the first that was compared, so they may have parted before it"]}`, string(text))
 
-	assert.Equal(t, "no differences in the 22 ticks from 9 to 30", diff(t, a.rec.Between(9, 99), b.rec.Recording, record.DiffOptions{}).String())
+	assert.Equal(t, "no differences in the 22 ticks from 9 to 30", diff(t, a.rec.Recording, b.rec.Between(9, 99), record.DiffOptions{}).String())
 	assert.Nil(t, diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{Exclude: []string{"spot.y"}}).Parting)
 	assert.Nil(t, diff(t, b.rec.Recording, b.rec.Recording, record.DiffOptions{}).Parting)
 }

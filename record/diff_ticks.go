@@ -30,13 +30,19 @@ func (t *sharedTick) after(c cut) momentPair {
 func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 	var ticks [2][][]step
 	var spans []string
+	from, to := int64(math.MinInt64), int64(math.MaxInt64)
+	for _, r := range d.runs {
+		if r != nil && r.limited {
+			from, to = max(from, r.from), min(to, r.to)
+		}
+	}
 	for i, r := range d.runs {
 		first, last := r.Ticks()
 		if last < first {
 			return nil, fmt.Errorf("recording %s: %w", sideNames[i], r.empty())
 		}
 		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[i], first, last))
-		for s := range r.steps(d.runs[0].bounds()) {
+		for s := range r.steps(from, to) {
 			if n := len(ticks[i]); n == 0 || ticks[i][n-1][0].tick != s.tick {
 				ticks[i] = append(ticks[i], nil)
 			}
@@ -61,7 +67,7 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 			shared = append(shared, tick)
 		}
 	}
-	if from, to := d.runs[0].bounds(); len(shared) == 0 || shared[0].unfinished && from == math.MinInt64 {
+	if len(shared) == 0 || shared[0].unfinished && from == math.MinInt64 {
 		within := ""
 		if from != math.MinInt64 || to != math.MaxInt64 {
 			within = " within the range that was asked for"

@@ -22,7 +22,8 @@ type History struct {
 	Resource string            `json:"resource,omitempty"`
 	// Changes is in order of time.
 	Changes []Change `json:"changes"`
-	// Cut says that it has only the latest 100,000 or so.
+	// Cut says that it has only the latest 100,000 or so, or that a recorder has forgotten the earlier
+	// ones meanwhile.
 	Cut bool `json:"cut"`
 }
 

@@ -137,8 +137,8 @@ func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
 	return d, nil
 }
 
-// Nearest returns the first recorded tick from one on, going forward or else back. It fails at the end
-// of the run.
+// Nearest returns the nearest recorded tick in one direction, which may be the tick itself. It fails
+// past the end of the run.
 func (r *Recording) Nearest(tick int64, forward bool) (int64, bool) {
 	oldest, newest, ok := r.ends()
 	switch {

@@ -115,7 +115,7 @@ func (t *tracer) findLast(name string) (int, error) {
 			return last, t.noteRemoval(last + 1)
 		}
 	}
-	if err == nil || errors.Is(err, ring.ErrForgotten) {
+	if err == nil || errors.Is(err, ring.ErrForgotten) && last < len(t.steps)-2 { // which is not the first that it tried
 		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.steps[min(max(last+1, 0), len(t.steps)-1)].tick, t.steps[len(t.steps)-1].tick, debugcore.ErrGone)
 	}
 	return 0, err

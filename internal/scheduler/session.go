@@ -179,3 +179,8 @@ func (s *Session[W, S]) Close() {
 	s.Debugger.Tick() // undoes a pause by a trip or the panel, which a Reset would leave in place
 	s.server, s.Recorder, s.Debugger = nil, nil, nil
 }
+
+// RecorderOrNone never returns nil, through which the methods of a Recording could not be reached.
+func (s *Session[W, S]) RecorderOrNone() *record.Recorder {
+	return cmp.Or(s.Recorder, &record.Recorder{Recording: &record.Recording{}})
+}

@@ -1,0 +1,106 @@
+package record
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugcore"
+)
+
+func recordEachSystem(t *testing.T, p *pasture) *Recorder {
+	rec, err := Start(p.d, Options{EachSystem: true, Log: io.Discard})
+	require.NoError(t, err)
+	t.Cleanup(func() { rec.Close() })
+	return rec
+}
+
+func TestFirstLeavesOutALiveTickThatIsStillRunning(t *testing.T) {
+	p := newPasture(t, 3)
+	rec := recordEachSystem(t, p)
+	p.run(2)
+	p.d.BeginSystem("Stray")
+	p.spots.Get(p.herd[0]).X = -1
+	p.d.BeginSystem("Fetch")
+	onset, err := rec.First(t.Context(), "Spot.X < 0")
+	require.NoError(t, err)
+	require.Equal(t, []any{false, int64(2)}, []any{onset.Found, onset.To})
+
+	p.endTick()
+	onset, err = rec.First(t.Context(), "Spot.X < 0")
+	require.NoError(t, err)
+	require.Equal(t, []any{int64(3), "Stray", false}, []any{onset.Tick, onset.System, onset.Earlier})
+}
+
+func TestFirstSaysWhenAMatchIsOlderThanItsRange(t *testing.T) {
+	p := newPasture(t, 3)
+	rec := recordEachSystem(t, p)
+	p.run(6)
+	for where, earlier := range map[string]bool{"changed(Spot)": true, "Barn.Hay > 2": true, "Barn.Hay > 3": false} {
+		onset, err := rec.Between(4, 6).First(t.Context(), where)
+		require.NoError(t, err)
+		require.Equal(t, []any{int64(4), earlier}, []any{onset.Tick, onset.Earlier}, where)
+	}
+}
+
+func TestATripwireBlamesNoSystemForAnOlderMatch(t *testing.T) {
+	p := newPasture(t, 3)
+	p.d.BeginSystem("Innocent")
+	require.NoError(t, p.d.AddTripwire(debugcore.Tripwire{Where: "has(Spot)", EachSystem: true}))
+	p.endTick()
+	trip := p.d.Tripwires()[0].Trip
+	require.Equal(t, []any{3, ""}, []any{trip.Matched, trip.System})
+}
+
+func TestSeriesAndHistoryMeanTheLatestEntityOfAName(t *testing.T) {
+	p := newPasture(t, 1)
+	rec := recordEachSystem(t, p)
+	p.run(2)
+	p.remove(1)
+	p.run(1)
+	p.uids--
+	p.spawn(1)
+	p.run(2)
+
+	history, err := rec.History(t.Context(), "1", "EarTag")
+	require.NoError(t, err)
+	require.Equal(t, []any{Created, int64(4)}, []any{history.Changes[0].Event, history.Changes[0].Tick})
+	byHandle := fmt.Sprintf("%d.%d EarTag.UID", history.Entity.Index, history.Entity.Generation)
+	series, err := rec.Series(t.Context(), "#1 EarTag.UID", byHandle)
+	require.NoError(t, err)
+	for _, line := range series.Lines {
+		require.Equal(t, "[NaN NaN NaN 1 1]", fmt.Sprint(line.Values), line.Name)
+	}
+
+	history, err = rec.Between(3, 3).History(t.Context(), "1")
+	require.NoError(t, err)
+	require.Equal(t, []Change{{Tick: 3, System: debugcore.OutsideSystems, Event: Removed}}, history.Changes)
+}
+
+func TestQuestionsEndAtTheHighestTick(t *testing.T) {
+	p := newPasture(t, 1)
+	rec := recordEachSystem(t, p)
+	p.tick = math.MaxInt64 - 2
+	p.run(2)
+	series, err := rec.Series(t.Context(), "Barn.Hay")
+	require.NoError(t, err)
+	require.Equal(t, []int64{math.MaxInt64 - 1, math.MaxInt64}, series.Ticks)
+}
+
+func TestNearestPassesOverTicksThatWereNotRecorded(t *testing.T) {
+	p := newPasture(t, 1)
+	rec, err := Start(p.d, Options{Every: 4})
+	require.NoError(t, err)
+	defer rec.Close()
+	p.run(13)
+	var found []string
+	for _, tick := range []int64{1, 4, 5, 12, 13} {
+		before, hasBefore := rec.Nearest(tick, false)
+		after, hasAfter := rec.Nearest(tick, true)
+		found = append(found, fmt.Sprint(before, hasBefore, after, hasAfter))
+	}
+	require.Equal(t, []string{"0 false 4 true", "4 true 4 true", "4 true 8 true", "12 true 12 true", "12 true 0 false"}, found)
+}
