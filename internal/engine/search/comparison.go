@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -33,27 +34,30 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	if test != nil {
 		return test, nil
 	}
-	hint := ""
-	for _, side := range []operand{left, right} {
-		if side.time != nil {
-			hint = `; write a time in quotes, as in "2026-01-31T12:00:00Z"`
-		} else if side.vector != nil {
-			hint = "; compare its len"
-		} else if side.textHash != nil && left.kind() == textKind && right.kind() == textKind {
-			hint = "; the previous text takes only == and !="
-		}
-		if side.kind() != otherKind {
-			continue
-		}
-		if side.isWritten() {
-			hint = "; it takes == and != with its text in quotes"
-		} else if _, err := types.AsVector(side.field.Path); err == nil {
-			hint = "; compare a coordinate, or len(" + side.field.String() + ")"
-		} else if names := types.Names(side.field.Type); len(names) > 0 && !side.isEntity() {
-			hint = "; compare a field, such as " + types.Join(side.field.String(), names[0])
-		}
-	}
+	hint := cmp.Or(right.howToCompare(left), left.howToCompare(right))
 	return nil, c.operatorErrorf(e, "%s cannot compare %s with %s%s", e.Op, left.describe(), right.describe(), hint)
+}
+
+// howToCompare returns a hint for the end of an error, or "".
+func (o operand) howToCompare(other operand) string {
+	switch {
+	case o.time != nil:
+		return `; write a time in quotes, as in "2026-01-31T12:00:00Z"`
+	case o.vector != nil:
+		return "; compare its len"
+	case o.isWritten():
+		return "; it takes == and != with its text in quotes"
+	case o.textHash != nil && other.kind() == textKind:
+		return "; the previous text takes only == and !="
+	case o.kind() != otherKind || o.isEntity():
+		return ""
+	case o.storedVector() != nil:
+		return "; compare a coordinate, or len(" + o.field.String() + ")"
+	}
+	if names := types.Names(o.field.Type); len(names) > 0 {
+		return "; compare a field, such as " + types.Join(o.field.String(), names[0])
+	}
+	return ""
 }
 
 // compare returns nil if the operands do not go together.

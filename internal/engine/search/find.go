@@ -63,7 +63,10 @@ func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Fil
 		matched += f.slots[i].matched
 		f.hits = append(f.hits, f.slots[i].best...)
 	}
-	slices.SortFunc(f.hits, f.compare)
+	sortInTime(driver, f.hits, f.compare)
+	if err := checkDeadline(driver); err != nil {
+		return 0, nil, err
+	}
 	return matched, f.hits[:min(limit, len(f.hits))], nil
 }
 

@@ -33,6 +33,8 @@ type fieldComparison struct {
 	left, right *stored
 	op          token.Token
 	compare     kernel.Comparer
+	// inLanes, unless it is nil, is the same as floats, which is quicker with vector instructions.
+	inLanes *numberComparison
 }
 
 // newFieldComparison returns nil for any other two numbers.
@@ -42,10 +44,18 @@ func newFieldComparison(left number, op token.Token, right number) *fieldCompari
 	if a == nil || b == nil || !a.inPlace() || !b.inPlace() || a.Format != b.Format || a.Format.Comparer() == nil {
 		return nil
 	}
-	return &fieldComparison{a, b, op, a.Format.Comparer()}
+	c := &fieldComparison{left: a, right: b, op: op, compare: a.Format.Comparer()}
+	if a.Format.Class == kernel.Float || a.Format == (kernel.Format{Class: kernel.Signed, Size: 4}) {
+		c.inLanes = &numberComparison{left: asFloat(a), op: op, right: asFloat(b)}
+	}
+	return c
 }
 
 func (c *fieldComparison) narrow(e *evaluator, rows *kernel.Bits) {
+	if c.inLanes != nil && e.Kernels != (kernel.Set{}) {
+		c.inLanes.narrow(e, rows)
+		return
+	}
 	a, b := e.Column(c.left.Component), e.Column(c.right.Component)
 	if !a.Present() || !b.Present() {
 		rows.Fill(0)

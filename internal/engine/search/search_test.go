@@ -253,6 +253,15 @@ func TestEndlessWorkStopsAtTheDeadline(t *testing.T) {
 	assert.Zero(t, matched)
 }
 
+func TestALongSortStopsAtTheDeadline(t *testing.T) {
+	const n = 200_000
+	w, list, comparisons := smallWorld(t), rand.New(rand.NewPCG(1, 1)).Perm(n), 0
+	w.driver.Deadline = time.Now().Add(-time.Second)
+	sortInTime(w.driver, list, func(a, b int) int { comparisons++; return a - b })
+	assert.Less(t, comparisons, n)
+	assert.ErrorIs(t, checkDeadline(w.driver), scan.ErrTooSlow)
+}
+
 func TestAnAnnouncedTypeMatchesOnceItIsThere(t *testing.T) {
 	world := spawn(1, func(int, *Position) {})
 	for want := range 2 {

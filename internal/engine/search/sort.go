@@ -18,7 +18,7 @@ import (
 // Sorted is [Finder.Find] in the order of a prepared value. Ties go by UID, and entities that have
 // no value, or a NaN, come last.
 func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *Program, descending bool, limit int) (matched int, hits []Hit, err error) {
-	job := &sorter{snapshot: s, by: by, descending: descending, limit: limit, slots: make([]sorterSlot, driver.Workers())}
+	job := &sorter{snapshot: s, driver: driver, by: by, descending: descending, limit: limit, slots: make([]sorterSlot, driver.Workers())}
 	if err := driver.Run(s, filter, job, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
 		return 0, nil, err
 	}
@@ -27,6 +27,9 @@ func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *P
 		matched, all.best = matched+job.slots[i].matched, append(all.best, job.slots[i].best...)
 	}
 	job.trim(&all)
+	if err := checkDeadline(driver); err != nil {
+		return 0, nil, err
+	}
 	for _, r := range all.best {
 		hits = append(hits, r.Hit)
 	}
@@ -37,6 +40,7 @@ func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *P
 // most rows fail one comparison with the last that it kept.
 type sorter struct {
 	snapshot   *snapshot.Snapshot
+	driver     *scan.Driver
 	by         *Program
 	descending bool
 	limit      int
@@ -76,13 +80,27 @@ func (j *sorter) compareValues(a, b *ranked) int {
 }
 
 func (j *sorter) trim(slot *sorterSlot) {
-	slices.SortFunc(slot.best, func(a, b ranked) int {
+	sortInTime(j.driver, slot.best, func(a, b ranked) int {
 		if order := cmp.Or(j.compareValues(&a, &b), cmp.Compare(a.Key, b.Key)); order != 0 {
 			return order
 		}
 		return cmp.Compare(j.snapshot.Index(a.Table, a.Row), j.snapshot.Index(b.Table, b.Row))
 	})
 	slot.best, slot.trimmed = slot.best[:min(len(slot.best), j.limit)], true
+}
+
+// sortInTime gives up at the deadline: from then on all are equal, which ends the sort soon. The
+// driver then fails the pass.
+func sortInTime[T any](driver *scan.Driver, list []T, compare func(a, b T) int) {
+	const askEvery = 1 << 14
+	late, calls := false, 0
+	slices.SortFunc(list, func(a, b T) int {
+		if calls++; late || calls%askEvery == 0 && driver.Late() {
+			late = true
+			return 0
+		}
+		return compare(a, b)
+	})
 }
 
 // Visit implements [scan.Visitor].
