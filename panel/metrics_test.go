@@ -123,10 +123,10 @@ func TestMetricsHaveThePanelsRules(t *testing.T) {
 // BenchmarkScrape sets the host's part of a scrape beside the stats that it has to count.
 func BenchmarkScrape(b *testing.B) {
 	world := ecs.NewWorld()
-	units := generic.NewMap2[position, health](&world)
+	units := generic.NewMap2[serial, health](&world)
 	units.NewBatch(1_000_000)
 	d, err := debugcore.Attach(&world, debugcore.WithCategories(
-		debugcore.Category{Key: "Unit", With: []string{"health"}, Active: debugcore.Not(debugcore.Is("health.Current", 1))}))
+		debugcore.Category{Key: "Unit", With: []string{"health"}, Active: debugcore.Not(debugcore.Is("serial.N", 1))}))
 	require.NoError(b, err)
 	defer d.Close()
 	for range 1024 {

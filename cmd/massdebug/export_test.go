@@ -116,7 +116,7 @@ func TestExportGivesEachKindOfFieldItsColumns(t *testing.T) {
 		"exotic_Friend_entity,exotic_Friend_generation,exotic_Pair_0,exotic_Pair_1,exotic_Chain_Depth,exotic_N,exotic_n_2,childOf_entity,childOf_generation\n"+
 		`"zoo",1,2,2,0,0.1,-Inf,true,,,,,,,,,,,,,,,,,,`+"\n"+
 		`"zoo",1,3,3,0,,,false,18446744073709551615,-9223372036854775807,NaN,1,"'=calm",1000000000,2026-01-02T02:04:05.000006Z,"10.0.0.1",-5,2,0,false,true,-3,4294967295,2,2,0`+"\n"+
-		`"zoo",1,4,4,0,,,false,0,0,2.0,0,,0,0001-01-01T00:00:00Z,"invalid IP",0,,,false,false,,0,0,2,0`+"\n", got.stdout)
+		`"zoo",1,4,4,0,,,false,0,0,2.0,0,,0,0001-01-01T00:00:00Z,,0,,,false,false,,0,0,2,0`+"\n", got.stdout)
 	assert.Contains(t, got.stderr, "no column for exotic.Chain.Next, exotic.Trail;")
 
 	assert.Equal(t, "run,tick,uid,entity,generation,exotic_Trail,exotic_Trail_1\n"+`"zoo",1,3,3,0,"[7 -8]",-8`+"\n"+`"zoo",1,4,4,0,"[]",`+"\n",
@@ -278,6 +278,39 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	assert.Equal(t, []any{1, "old"}, []any{len(left), string(kept)})
 }
 
+func TestExportNamesADamagedTick(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	path := recordTicks(t, "run", 10, func(world *ecs.World, tick int) {
+		if tick == 1 {
+			ecs.NewMap1[late](world).NewBatch(2000, &late{})
+		}
+		for query := ecs.NewFilter1[late](world).Query(); query.Next(); {
+			query.Get().Level = random.Float64()
+		}
+	})
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	// A tick can be rebuilt from either end of the file, so it takes two faults to lose one.
+	data[len(data)*41/100] ^= 1
+	data[len(data)*75/100] ^= 1
+	require.NoError(t, os.WriteFile(path, data, 0o600))
+	out := filepath.Join(t.TempDir(), "out.parquet")
+	fails(t, 1, "tick 5: the recording is damaged", "export", path, "-o", out)
+	assert.NoFileExists(t, out)
+	assert.Equal(t, 1+4*2000, strings.Count(output(t, "export", path, "-o", "-", "-to", "4"), "\n"))
+}
+
+func TestExportWritesLongSharedTextInPieces(t *testing.T) {
+	path := recordOne(t, "run", slices.Repeat([]note{{strings.Repeat("x", 1<<20)}}, 20)...)
+	var longest, letters int
+	count := onWrite(func(data []byte) {
+		longest, letters = max(longest, len(data)), letters+bytes.Count(data, []byte("xxxx"))*4
+	})
+	require.Zero(t, run(t.Context(), []string{"export", path, "-o", "-"}, count, io.Discard))
+	assert.Equal(t, 20<<20, letters)
+	assert.Less(t, longest, 6<<20)
+}
+
 type onWrite func([]byte)
 
 func (f onWrite) Write(data []byte) (int, error) { f(data); return len(data), nil }
@@ -337,4 +370,25 @@ func TestParquetBoundsHoldTheirValues(t *testing.T) {
 		indexed++
 	}
 	assert.Positive(t, indexed)
+}
+
+func BenchmarkExport(b *testing.B) {
+	const entities, ticks = 100_000, 10
+	random := rand.New(rand.NewPCG(1, 2))
+	path := recordTicks(b, "bench", ticks, func(world *ecs.World, tick int) {
+		if tick == 1 {
+			ecs.NewMap2[position, tally](world).NewBatch(entities, &position{}, &tally{})
+		}
+		for query := ecs.NewFilter1[position](world).Query(); query.Next(); {
+			*query.Get() = position{random.Float32(), random.Float32()}
+		}
+	})
+	for _, format := range []string{"csv", "parquet"} {
+		b.Run("format="+format, func(b *testing.B) {
+			for b.Loop() {
+				require.Zero(b, run(b.Context(), []string{"export", path, "-o", "-", "-format", format}, io.Discard, io.Discard))
+			}
+			b.ReportMetric(float64(b.N*entities*ticks)/b.Elapsed().Seconds(), "rows/s")
+		})
+	}
 }

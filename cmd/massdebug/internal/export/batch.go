@@ -31,6 +31,17 @@ func (v *vector) slice(from, to int) vector {
 	return vector{valid: v.valid[from:to], bits: v.bits[from:to]}
 }
 
+// repeats reports whether a valid row has the same value as the one before.
+func (v *vector) repeats(row int) bool {
+	switch {
+	case row == 0 || !v.valid[row-1]:
+		return false
+	case v.text != nil:
+		return bytes.Equal(v.text[row], v.text[row-1])
+	}
+	return v.bits[row] == v.bits[row-1]
+}
+
 // batch gathers the rows of one block, or of many small tables.
 type batch struct {
 	vectors []vector
@@ -144,7 +155,7 @@ func (b *batch) set(v *vector, i int, reading reading, value types.Value) bool {
 		b.printer.Allow(maxPrinted)
 		start := len(b.made)
 		b.made = b.printer.Append(b.made, value, maxPrinted)
-		v.text[i] = b.made[start:]
+		v.text[i], v.valid[i] = b.made[start:], string(b.made[start:]) != types.Nil
 		return !bytes.Contains(v.text[i], []byte(printable.CutMark))
 	}
 	return true

@@ -20,6 +20,7 @@ const groupRows, groupBytes = 1 << 20, 64 << 20
 type parquetWriter struct {
 	file    *parquet.Writer
 	columns []column
+	keys    int // the first columns, which are never null
 	// rows counts those of the group, and start is the file's size before it.
 	rows  int
 	start int64
@@ -39,17 +40,20 @@ func (t table) Fields() []parquet.Field { return t.fields }
 
 // newParquetWriter keeps to plain encoding, Snappy and the first page format, which every engine reads.
 // It must not use SkipPageBounds, which puts bounds of zero in the index: a reader would then skip rows.
-func newParquetWriter(out io.Writer, columns []column) *parquetWriter {
+func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter {
 	options := []parquet.WriterOption{
 		parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.PageBufferSize(64 << 10),
 	}
 	schema := table{Group: parquet.Group{}}
-	for _, c := range columns {
-		node := parquet.Optional(nodeOf(c.kind))
+	for i, c := range columns {
+		node := nodeOf(c.kind)
+		if i >= keys {
+			node = parquet.Optional(node)
+		}
 		schema.Group[c.name], schema.fields = node, append(schema.fields, parquet.Group{c.name: node}.Fields()...)
 	}
 	file := parquet.NewWriter(out, append(options, parquet.NewSchema("massdebug", schema))...)
-	return &parquetWriter{file: file, columns: columns, errs: make([]error, len(columns))}
+	return &parquetWriter{file: file, columns: columns, keys: keys, errs: make([]error, len(columns))}
 }
 
 func nodeOf(kind kind) parquet.Node {
@@ -80,11 +84,19 @@ func (w *parquetWriter) close() error { return w.file.Close() }
 func (w *parquetWriter) Do(worker, column int) {
 	v, kind := &w.vectors[column], w.columns[column].kind
 	values := slices.Grow(w.values[worker][:0], len(v.valid))[:len(v.valid)]
-	null := parquet.NullValue().Level(0, 0, column)
+	// Making a value costs more than encoding it, so a repeat is copied.
+	var last parquet.Value
 	for row, valid := range v.valid {
-		if values[row] = null; valid {
-			values[row] = valueOf(kind, v, row).Level(0, 1, column)
+		if !valid {
+			values[row] = parquet.Value{}
+			continue
 		}
+		if !v.repeats(row) {
+			if last = valueOf(kind, v, row); column >= w.keys {
+				last = last.Level(0, 1, column)
+			}
+		}
+		values[row] = last
 	}
 	w.values[worker] = values
 	_, w.errs[column] = w.file.ColumnWriters()[column].WriteRowValues(values)

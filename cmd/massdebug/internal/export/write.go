@@ -62,7 +62,7 @@ func (p *Plan) Write(ctx context.Context, out io.Writer, format Format, progress
 	if e.result.Columns = len(p.layout.columns); format == CSV {
 		e.writer = newCSVWriter(out, p.layout.columns)
 	} else {
-		e.writer = newParquetWriter(out, p.layout.columns)
+		e.writer = newParquetWriter(out, p.layout.columns, p.layout.keys)
 	}
 	for _, run := range p.runs {
 		if err := withFile(run.path, func(file *record.Recording) error { return e.writeRun(file, run) }); err != nil {
