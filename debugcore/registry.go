@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,6 +37,15 @@ func (r *Registry) Lookup(name string) *Debugger {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.worlds[name]
+}
+
+// AddPast lists a past tick of a recording under its name, for as long as the registry lasts. A panel
+// then offers the whole recording.
+func (r *Registry) AddPast(past *Debugger) error {
+	if r == nil || past.detached() || past.host.Replay() == nil {
+		return errors.New("AddPast needs a registry and a past tick; a live world joins through WithRegistry")
+	}
+	return r.add(past, past.name)
 }
 
 // add names and lists a debugger. Unnamed ones become "world", "world 2" and so on.

@@ -60,8 +60,8 @@ func limitFlag(flags *flag.FlagSet, limit *int, least int, usage string) {
 }
 
 // open returns a run of a file, or with 0 the latest. The file stays open until the call ends.
-func (c *call) open(path string, run int) (*record.Recording, error) {
-	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) { return record.Open(path) })
+func (c *call) open(path string, run int, options ...debugcore.Option) (*record.Recording, error) {
+	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) { return record.Open(path, options...) })
 	if err != nil {
 		return nil, err
 	}

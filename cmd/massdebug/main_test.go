@@ -6,6 +6,7 @@ import (
 	"flag"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -135,14 +136,15 @@ func TestADamagedFileWorksWithAWarning(t *testing.T) {
 }
 
 func TestOpenServesUntilInterrupted(t *testing.T) {
-	file := depot{}.record(t)
+	file, other := depot{}.record(t), depot{}.record(t)
+	fails(t, 2, "is named twice", "open", file, file)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	printed, stdout := io.Pipe()
 	code := make(chan int)
 	go func() {
 		defer stdout.Close()
-		code <- run(ctx, []string{"open", file, "-tick", "25"}, stdout, os.Stderr)
+		code <- run(ctx, []string{"open", file, other, "-tick", "25"}, stdout, os.Stderr)
 	}()
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	require.NoError(t, err)
@@ -151,7 +153,8 @@ func TestOpenServesUntilInterrupted(t *testing.T) {
 		"/":                                   `id="timeline"`,
 		"/api/find?where=has(parcel)":         `"matched":29,"tick":"25"`,
 		"/api/find?where=has(parcel)&tick=19": `"matched":30,"tick":"19"`,
-		"/api/frame.svg?tick=3":               "depot, tick 3",
+		"/api/frame.svg?tick=3":               ", tick 3",
+		"/api/diff?with=" + url.QueryEscape(other): `"equal":40`,
 	} {
 		response, err := http.Get(address + path)
 		require.NoError(t, err)

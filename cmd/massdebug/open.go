@@ -1,48 +1,65 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/panel"
 )
 
 var openCommand = command{
-	name: "open", operands: "FILE", summary: "show it in a browser, with a timeline",
-	about: "Serves the panel on a recording until Ctrl-C, and prints its address.",
+	name: "open", operands: "FILE...", summary: "show it in a browser, with a timeline",
+	about: "Serves the panel on a recording until Ctrl-C, and prints its address. Several recordings can\n" +
+		"be compared and plotted together.",
 	examples: [][2]string{
 		{"run.mdrec", "open on the last tick"},
 		{"run.mdrec -tick 300 -serve :8080", "open on tick 300, at a port of your choice"},
+		{"a.mdrec b.mdrec", "open two runs"},
 	},
 	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
 		c.runFlag(flags)
 		tickFlag(flags, &c.tick, "tick", "N: the tick to open on (default the last)")
 		address := flags.String("serve", "", "HOST:PORT: where to listen (default any free port, for this machine alone)")
 		token := flags.String("token", "", "SECRET: what viewers must give; beyond loopback, a random one by default")
-		return func(operands []string) error { return c.serve(operands[0], *address, *token) }
+		return func(operands []string) error { return c.serve(operands, *address, *token) }
 	},
 }
 
-func (c *call) serve(path, address, token string) error {
-	recording, err := c.open(path, c.run)
-	if err != nil {
-		return err
+func (c *call) serve(paths []string, address, token string) error {
+	var registry debugcore.Registry
+	var shown *debugcore.Debugger
+	var what []string
+	for _, path := range paths {
+		var options []debugcore.Option
+		if len(paths) > 1 { // runs of one program have one name
+			options = append(options, debugcore.WithName(path))
+		}
+		recording, err := c.open(path, c.run, options...)
+		if err != nil {
+			return err
+		}
+		past, err := atTick(c, recording, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
+			_, _, _, err := past.Bounds() // which finds damage in what the page reads first
+			return past, err
+		})
+		if err != nil {
+			return err
+		}
+		if registry.AddPast(past) != nil {
+			return usageError{fmt.Errorf("%q is named twice", path)}
+		}
+		first, last := recording.Ticks()
+		shown, what = cmp.Or(shown, past), append(what, fmt.Sprintf("ticks %d to %d", first, last))
 	}
-	past, err := atTick(c, recording, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
-		_, _, _, err := past.Bounds() // which finds damage in what the page reads first
-		return past, err
-	})
-	if err != nil {
-		return err
-	}
-	server, err := panel.Serve(past, address, panel.WithToken(token))
+	server, err := panel.Serve(shown, address, panel.WithToken(token), panel.WithRegistry(&registry))
 	if err != nil {
 		return fmt.Errorf("-serve: %w", err)
 	}
 	defer server.Close()
-	first, last := recording.Ticks()
-	if err := c.println(fmt.Sprintf("Open %s to see ticks %d to %d. Ctrl-C stops.", server.URL(), first, last)); err != nil {
+	if err := c.println(fmt.Sprintf("Open %s to see %s. Ctrl-C stops.", server.URL(), strings.Join(what, ", and "))); err != nil {
 		return err
 	}
 	<-c.ctx.Done()
