@@ -14,6 +14,12 @@ type Quat struct{ X, Y, Z, W float32 }
 // overflow, and rounds each product so that arm64 cannot fuse it into a sum.
 func (q *Quat) axes() (forward, right, up drawq.Vec3) {
 	x, y, z, w := float64(q.X), float64(q.Y), float64(q.Z), float64(q.W)
+	if zz, ww := float64(z*z), float64(w*w); x == 0 && y == 0 && zz+ww > 0 && zz+ww <= math.MaxFloat64 {
+		// What stands on the ground only turns about Z.
+		k := 2 / (zz + ww)
+		cos, sin := 1-float32(k*zz), float32(k*float64(w*z))
+		return drawq.Vec3{X: cos, Y: sin}, drawq.Vec3{X: -sin, Y: cos}, drawq.Vec3{Z: 1}
+	}
 	xx, yy, zz := float64(x*x), float64(y*y), float64(z*z)
 	xy, xz, yz := float64(x*y), float64(x*z), float64(y*z)
 	wx, wy, wz := float64(w*x), float64(w*y), float64(w*z)

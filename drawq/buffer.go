@@ -87,7 +87,7 @@ func (b *Buffer) Capsule(center, axis Vec3, radius, height float32, c Color) {
 	if axis.Dot(axis) != 1 {
 		axis = axis.Normalize()
 	}
-	if b.admit(center.poison() + axis.poison() + radius*0 + height*0) {
+	if bothFinite(center, axis) && (radius+height)*0 == 0 || b.admit(center.poison()+axis.poison()+radius*0+height*0) {
 		it := b.add(Capsule, center, c)
 		it.Radius = radius
 		it.setVec(0, axis)

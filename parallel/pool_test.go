@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -103,3 +104,21 @@ func TestSizesSurviveWhatCPUIDReports(t *testing.T) {
 	}
 	require.Equal(t, []int{1 << 16, 1 << 14, 1}, []int{chunkRowsFor(1<<20, 16), chunkRowsFor(-1, 16), chunkRowsFor(1<<20, 1<<21)})
 }
+
+// A helper that lingers after a job must get the next, however soon or late that comes.
+func TestJobsInARowEachRunEveryTask(t *testing.T) {
+	p, err := New(2)
+	require.NoError(t, err)
+	defer p.Close()
+	var job countingJob
+	for i := range 2000 {
+		require.NoError(t, p.Run(&job, 4, 2))
+		require.EqualValues(t, 4*(i+1), job.Load())
+		for start := time.Now(); time.Since(start) < time.Duration(i%100)*time.Microsecond; {
+		}
+	}
+}
+
+type countingJob struct{ atomic.Int64 }
+
+func (j *countingJob) Do(_, _ int) { j.Add(1) }

@@ -5,6 +5,8 @@ package frame
 // that turns out otherwise is painted again, an entity at a time.
 
 import (
+	"math/bits"
+
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -54,9 +56,9 @@ func (p *Pen) paintBlock(e entities) bool {
 			}
 		}
 	}
-	for i := 0; p.active != nil && p.request.Pooled == DimPooled && i < len(e.rows); i++ {
-		if p.isPooled(int(e.rows[i])) {
-			dim(items[i*layers:][:layers])
+	if p.request.Pooled == DimPooled {
+		for pooled := p.pooledAmong(e.rows); pooled != 0; pooled &= pooled - 1 {
+			dim(items[bits.TrailingZeros64(pooled)*layers:][:layers])
 		}
 	}
 	return true

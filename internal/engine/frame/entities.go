@@ -51,7 +51,7 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (nex
 			counts[i], fault[i], next = 0, panicked, i+1
 		}
 	}()
-	packed, dims := p.positions.Packed, p.request.Pooled == DimPooled
+	packed, pooled, dims := p.positions.Packed, p.pooledAmong(e.rows), p.request.Pooled == DimPooled
 	for p.anchor = 0; i < len(e.rows); i++ {
 		row, dropped := int(e.rows[i]), out.Dropped()
 		if first = len(out.Items()); packed.Present() {
@@ -60,7 +60,7 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (nex
 			counts[i] = 0
 			continue
 		}
-		p.row, p.uid, p.pooled = row, p.snapshot.UIDOfKey(e.uids[i]), p.isPooled(row)
+		p.row, p.uid, p.pooled = row, p.snapshot.UIDOfKey(e.uids[i]), pooled>>i&1 != 0
 		out.Begin(p.uid, uint16(p.group), uint32(e.ties[i]))
 		for k := range p.layers {
 			p.layers[k].draw(p, &p.layers[k].needs)
@@ -71,6 +71,23 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (nex
 		counts[i], fault[i] = uint32(len(out.Items())-first), faults(out.Dropped()-dropped)
 	}
 	return i
+}
+
+// pooledAmong returns a bit for each of up to 64 rows that fails its category's activity test.
+func (p *Pen) pooledAmong(rows []uint32) (pooled uint64) {
+	switch c := p.active; {
+	case c == nil:
+	case c.Number != nil && c.Number.Direct() && p.activity.Present():
+		values, size, test := kernel.Field(p.activity, c.Number.Offset()), c.Number.Format.Size, c.Range
+		for i, row := range rows {
+			pooled |= kernel.OneIf(test.Passes(kernel.Load(values, int(row), size), size) == c.Negate) << (i & 63)
+		}
+	default:
+		for i, row := range rows {
+			pooled |= kernel.OneIf(p.isPooled(int(row))) << i
+		}
+	}
+	return pooled
 }
 
 // moveTo finds a row's position, if it has one.

@@ -4,7 +4,7 @@
 //   - To draw it, call [Pipeline.Draw].
 //
 // [reference] is the plain way, which defines the result; [tuned] gives the same bytes, and opens
-// with how. Both have a [Pen] draw one entity at a time.
+// with how. Both have a [Pen] draw the entities.
 package frame
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Pen runs a category's layers on one entity at a time. Each worker has its own.
+// Pen runs a category's layers on the entities of one table at a time. Each worker has its own.
 type Pen struct {
 	snapshot *snapshot.Snapshot
 	request  *Request

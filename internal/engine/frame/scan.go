@@ -167,6 +167,7 @@ func (s *scanner) flush() {
 	}
 }
 
+// wordOrder is the order in which the rows of a crowded block are offered.
 var wordOrder = appendShuffled(nil, len(kernel.Bits{}))
 
 // offerBlock offers the block's rows. If they are many, it goes a word at a time: the bound soon

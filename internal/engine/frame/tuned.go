@@ -15,17 +15,19 @@ import (
 //	          └────────────── go on from the bound ◀──────────┘ too few
 //
 // Each category has a shortlist, of a few more entities than its budget (shortlist.go), whose bound
-// starts at a guess (guess.go). The scan tests whole blocks of UIDs against its bound, filters the few rows that are within it, and offers those,
-// which lowers the bound (scan.go). Only then do layers run, for what is left, to count the items
-// (paint.go). These candidates are sorted and culled as items would be (cull.go). If too few of them
-// drew, or too many shared a sort key, another scan goes on from the bound (window.go). Then each
-// survivor's offset in the frame is known, and its items are put there (build.go): copied if there was
-// room to keep them (stage.go), and otherwise drawn again, in storage order.
+// starts at a guess (guess.go). The scan tests whole blocks of UIDs against its bound, filters the
+// few rows that are within it, and offers those, which lowers the bound (scan.go). Only then do
+// layers run, for what is left, to count the items (paint.go). These candidates are sorted and culled
+// as items would be (cull.go). If too few of them drew, or too many shared a sort key, another scan
+// goes on from the bound (window.go). Then each survivor's offset in the frame is known, and its
+// items are put there (layout.go, build.go): copied if there was room to keep them (stage.go), and otherwise
+// drawn again, in storage order.
 //
-// A bound that falls during the scan has a weakness: if UIDs fall too, every row beats it. So the scan
-// takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start from last
-// frame's bound. That is no faster where it holds, and it fails whenever the oldest entities die, the
-// camera moves, or two viewers take turns. Nothing is kept from frame to frame but memory.
+// A bound that falls during the scan has a weakness: if UIDs fall too, every row beats it. So the
+// scan takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start
+// from last frame's bound. That is a little faster where it holds, but it fails whenever the oldest
+// entities die, the camera moves, or two viewers take turns. Nothing is kept from frame to frame but
+// memory.
 type tuned struct {
 	*drawing
 	budget  int      // 0 if no category can be cut

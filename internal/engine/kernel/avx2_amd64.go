@@ -32,6 +32,9 @@ func withinAVX2(points *[3]float32, words int, ball *Ball, out *Bits)
 func insideAVX2(points *[3]float32, words int, planes *drawq.Plane, n int, out *Bits)
 
 //go:noescape
+func insidePointsAVX2(axes *[3][MaxPoints]float32, words int, planes *drawq.Plane, n int, out *uint64)
+
+//go:noescape
 func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]uint8)
 
 //go:noescape

@@ -39,3 +39,18 @@ func (s Set) Inside(points ecs.Column, n int, v Volume, out *Bits) {
 		out[start/64] = word
 	}
 }
+
+// InsidePoints is Inside for points that were loaded. It sets a word of out for every 64 of them.
+func (s Set) InsidePoints(points *Points, v Volume, out []uint64) {
+	out = out[:(points.n+63)/64]
+	if !s.avx2 || len(out) == 0 {
+		clear(out)
+		for i := range points.n {
+			x, y, z := points.at(i)
+			out[i/64] |= OneIf(v.Contains(drawq.Vec3{X: x, Y: y, Z: z})) << (i % 64)
+		}
+		return
+	}
+	insidePointsAVX2(&points.axes, len(out), &v[0], len(v), &out[0])
+	out[len(out)-1] &= ^uint64(0) >> (-points.n & 63)
+}

@@ -2,7 +2,8 @@
 // assembly routine has a Go twin that gives the same result.
 //
 //   - To test a field of each row, call [Set.Match] with a [Range]; a [Format] makes those.
-//   - To test points against a ball, call [Set.Within]; against planes, [Set.Inside]; to count flags, [Set.CountBits].
+//   - To test points against a ball, call [Set.Within]; against planes, [Set.Inside].
+//   - To count flags, call [Set.CountBits]; to sample rows by a hash, [Set.MatchScrambled].
 //   - To compute with numbers, load them into [Lanes].
 //   - To hash a column, call [Set.AddTerm].
 //   - To take the difference of two ticks, call [Set.Pack]; to apply it, [Set.Unpack].

@@ -167,7 +167,13 @@ func TestInsideEqualsItsDefinition(t *testing.T) {
 			want[row/64] |= OneIf(volume.Contains(*at(row))) << (row % 64)
 		}
 		got := dirty()
-		if s.Inside(values, n, volume, got); *got != want {
+		var points Points
+		var loaded Bits
+		for row := 0; row < n; row += MaxPoints {
+			s.LoadPoints(&points, From(values, row), n-row, &Coordinates{Format: Format{Float, 4}, Offsets: []uintptr{0, 4, 8}})
+			s.InsidePoints(&points, volume, loaded[row/64:])
+		}
+		if s.Inside(values, n, volume, got); *got != want || loaded != want {
 			t.Fatalf("%s: stride %d, %d rows: got %x, want %x", s.Name(), values.Stride, n, *got, want)
 		}
 	})

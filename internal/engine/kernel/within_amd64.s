@@ -79,6 +79,35 @@ loop:
 	VMOVMSKPS Y0, R10;           \
 	ANDL      R10, INSIDE
 
+// Given the number of words in CX, the planes in R8 and their number in R9, sets CX to the number of
+// steps, R9 to the planes' end, and Y15 to the sign bits.
+#define BEGIN_PLANES \
+	SHLQ     $2, CX;        \
+	SHLQ     $4, R9;        \
+	ADDQ     R8, R9;        \
+	VPCMPEQD Y15, Y15, Y15; \
+	VPSLLD   $31, Y15, Y15
+
+// Tests the 16 points in Y3 to Y8 against all planes, stores their bits at DI, and advances DI.
+#define CLIP_ALL \
+	MOVL         $0xFF, AX;   \
+	MOVL         $0xFF, BX;   \
+	MOVQ         R8, DX;      \
+plane:                        \
+	VBROADCASTSS (DX), Y9;    \
+	VBROADCASTSS 4(DX), Y10;  \
+	VBROADCASTSS 8(DX), Y11;  \
+	VBROADCASTSS 12(DX), Y2;  \
+	VXORPS       Y15, Y2, Y2; \
+	CLIP(Y3, Y4, Y5, AX);     \
+	CLIP(Y6, Y7, Y8, BX);     \
+	ADDQ         $16, DX;     \
+	CMPQ         DX, R9;      \
+	JNE          plane;       \
+	MOVB         AX, (DI);    \
+	MOVB         BX, 1(DI);   \
+	ADDQ         $2, DI
+
 // func insideAVX2(points *[3]float32, words int, planes *drawq.Plane, n int, out *Bits)
 TEXT ·insideAVX2(SB), NOSPLIT, $0-40
 	MOVQ points+0(FP), SI
@@ -86,36 +115,39 @@ TEXT ·insideAVX2(SB), NOSPLIT, $0-40
 	MOVQ planes+16(FP), R8
 	MOVQ n+24(FP), R9
 	MOVQ out+32(FP), DI
-	SHLQ $2, CX
-	SHLQ $4, R9
-	ADDQ R8, R9
 	POINT_ORDERS
-	VPCMPEQD Y15, Y15, Y15
-	VPSLLD   $31, Y15, Y15
+	BEGIN_PLANES
 
-points:
+loop:
 	LOAD_POINTS(Y3, Y4, Y5)
 	LOAD_POINTS(Y6, Y7, Y8)
-	MOVL $0xFF, AX
-	MOVL $0xFF, BX
-	MOVQ R8, DX
-
-plane:
-	VBROADCASTSS (DX), Y9
-	VBROADCASTSS 4(DX), Y10
-	VBROADCASTSS 8(DX), Y11
-	VBROADCASTSS 12(DX), Y2
-	VXORPS       Y15, Y2, Y2
-	CLIP(Y3, Y4, Y5, AX)
-	CLIP(Y6, Y7, Y8, BX)
-	ADDQ         $16, DX
-	CMPQ         DX, R9
-	JNE          plane
-
-	MOVB AX, (DI)
-	MOVB BX, 1(DI)
-	ADDQ $2, DI
+	CLIP_ALL
 	DECQ CX
-	JNZ  points
+	JNZ  loop
+	VZEROUPPER
+	RET
+
+#define AXIS (4*const_MaxPoints)
+
+// func insidePointsAVX2(axes *[3][MaxPoints]float32, words int, planes *drawq.Plane, n int, out *uint64)
+TEXT ·insidePointsAVX2(SB), NOSPLIT, $0-40
+	MOVQ axes+0(FP), SI
+	MOVQ words+8(FP), CX
+	MOVQ planes+16(FP), R8
+	MOVQ n+24(FP), R9
+	MOVQ out+32(FP), DI
+	BEGIN_PLANES
+
+loop:
+	VMOVUPS (SI), Y3
+	VMOVUPS AXIS(SI), Y4
+	VMOVUPS (2*AXIS)(SI), Y5
+	VMOVUPS 32(SI), Y6
+	VMOVUPS (AXIS+32)(SI), Y7
+	VMOVUPS (2*AXIS+32)(SI), Y8
+	ADDQ    $64, SI
+	CLIP_ALL
+	DECQ    CX
+	JNZ     loop
 	VZEROUPPER
 	RET

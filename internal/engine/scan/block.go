@@ -26,6 +26,7 @@ type Block struct {
 	}
 
 	passed  kernel.Bits
+	points  kernel.Points
 	indices [kernel.BlockRows]uint32
 }
 

@@ -52,8 +52,7 @@ func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, ro
 
 // NarrowToVolume removes the rows whose position is not in or on a volume.
 func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volume, rows *kernel.Bits) {
-	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && positions.Packed.Present() {
-		b.Kernels.Inside(kernel.From(positions.Packed, b.Start), b.N, volume, &b.passed)
+	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && b.matchVolume(positions, volume, &b.passed) {
 		rows.And(&b.passed)
 		return
 	}
@@ -62,6 +61,25 @@ func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volu
 			rows.Remove(row)
 		}
 	}
+}
+
+// matchVolume sets out to the rows in a volume, if a kernel can read their positions.
+func (b *Block) matchVolume(positions *snapshot.Positions, volume kernel.Volume, out *kernel.Bits) bool {
+	if positions.Packed.Present() {
+		b.Kernels.Inside(kernel.From(positions.Packed, b.Start), b.N, volume, out)
+		return true
+	}
+	if !positions.Column.Present() || positions.Position.Vector == nil {
+		return false
+	}
+	coordinates, direct := positions.Position.Vector.Coordinates()
+	coordinates.Origin = positions.Position.Origin
+	for row := 0; direct && row < b.N; row += kernel.MaxPoints {
+		b.Kernels.LoadPoints(&b.points, kernel.From(positions.Column, b.Start+row), b.N-row, &coordinates)
+		b.Kernels.InsidePoints(&b.points, volume, out[row/64:])
+	}
+	b.points.Clear()
+	return direct
 }
 
 // MatchKeys sets out to the rows in which a number's key lies from lo to hi, given the table's
