@@ -104,6 +104,7 @@ func (viewer *panelViewer) connect(b *testing.B, url string, radius float32, rea
 	require.NoError(b, err)
 	conn.SetReadLimit(-1)
 	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
+	wish = fmt.Appendf(wish, "&budget=auto&rank=sample&view=1,0,0,%[1].0f,-1,0,0,%[1].0f,0,1,0,%[1].0f,0,-1,0,%[1].0f", radius)
 
 	viewer.asking.Store(true)
 	var running sync.WaitGroup

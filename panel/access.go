@@ -43,13 +43,14 @@ func (a access) knowsHost(host string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || a.named(host)
 }
 
-// knowsOrigin accepts the panel's own page, also where a proxy has rewritten Host.
+// knowsOrigin accepts the panel's own page, also where a proxy has rewritten Host or dropped its port.
 func (a access) knowsOrigin(origin, host string) bool {
 	from, err := url.Parse(origin)
 	if err != nil || from.Host == "" {
 		return false
 	}
-	proxied := hostOf(from.Host) != hostOf(host) && a.named(hostOf(from.Host)) && !(access{}).knowsHost(hostOf(from.Host))
+	rewritten := hostOf(from.Host) != hostOf(host) || (&url.URL{Host: host}).Port() == ""
+	proxied := rewritten && a.named(hostOf(from.Host)) && !(access{}).knowsHost(hostOf(from.Host))
 	return strings.EqualFold(from.Host, host) || proxied
 }
 

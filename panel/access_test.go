@@ -37,6 +37,7 @@ func TestWhoIsAnswered(t *testing.T) {
 		"other local port":  {options: []Option{WithHosts("127.0.0.1")}, header: map[string]string{"Origin": "http://127.0.0.1:81"}, want: 403},
 		"null origin":       {header: map[string]string{"Origin": "null"}, want: 403},
 		"behind a proxy":    {options: []Option{named}, header: map[string]string{"Origin": "https://sim.example"}, want: 200},
+		"proxy drops port":  {options: []Option{named}, host: "sim.example", header: map[string]string{"Origin": "https://sim.example:8443"}, want: 200},
 		"image on a site":   {header: map[string]string{"Sec-Fetch-Site": "cross-site"}, want: 403},
 		"link from a site":  {header: map[string]string{"Sec-Fetch-Site": "cross-site"}, path: "/", want: 200},
 		"other machine":     {peer: elsewhere, want: 403},
@@ -103,13 +104,15 @@ func TestMountedUnderPrefix(t *testing.T) {
 	defer handler.Close()
 	mux := http.NewServeMux()
 	mux.Handle("/debug/plain/", handler)
+	mux.Handle("/sim/{id}/", handler)
+	mux.Handle("GET /run/{id}/{rest...}", handler)
 	mux.Handle("/stripped/", http.StripPrefix("/stripped", handler))
 	mux.Handle("/slash/", http.StripPrefix("/slash/", handler))
 	mux.Handle("/", http.StripPrefix("/router", handler))
 	server := httptest.NewServer(mux)
 	defer server.Close()
 
-	for _, prefix := range []string{"/debug/plain", "/stripped", "/slash", "/router"} {
+	for _, prefix := range []string{"/debug/plain", "/sim/7", "/run/7", "/stripped", "/slash", "/router"} {
 		assert.Contains(t, call(server.URL, "GET "+prefix+"/api/stats", "").body, `"total":2`, prefix)
 		page, err := client.Get(server.URL + prefix + "?a=b")
 		require.NoError(t, err)

@@ -197,17 +197,3 @@ func removeTripwire(r *request) (object, error) {
 }
 
 func tripwiresOf(d *debugcore.Debugger) object { return object{"tripwires": orEmpty(d.Tripwires())} }
-
-func control(act func(debugcore.Controls)) func(*request) (object, error) {
-	return func(r *request) (object, error) {
-		return r.askLive(func(d *debugcore.Debugger) (object, error) {
-			if d.Controls() == nil {
-				return nil, refuse(http.StatusConflict, "this world cannot be paused: attach it with debugcore.WithControls")
-			}
-			act(d.Controls())
-			return object{"paused": isPaused(d)}, nil
-		})
-	}
-}
-
-func isPaused(d *debugcore.Debugger) bool { return d.Controls() != nil && d.Controls().Paused() }

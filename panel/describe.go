@@ -31,6 +31,7 @@ func describe(d *debugcore.Debugger, first view) object {
 		"axes":       axesOf(about.Space),
 		"flat":       about.Space.Flat,
 		"unit":       about.Space.Unit,
+		"origin":     about.Space.Origin,
 		"position":   about.Position,
 		"uid":        about.UID,
 		"guesses":    guesses,

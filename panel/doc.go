@@ -2,6 +2,7 @@
 //
 //   - To start a server, call [Serve] and open [Server.URL]. Call the debugger's Tick in your loop.
 //   - To look at the past, give the debugger a recorder, or serve a tick of a recording; see package record.
+//   - To go on looking after a run has ended, call [Server.Linger].
 //   - To mount the panel on your own mux, under any prefix, call [NewHandler].
 //   - To offer several worlds, or worlds that come and go, pass [WithRegistry].
 //   - To choose what a viewer sees first, pass [WithSettings].
@@ -11,5 +12,5 @@
 // which answers it on the world's own goroutine; encoding and sending happen elsewhere. A past
 // tick is read on the request's goroutine, and needs no Tick.
 //
-// Any goroutine may call anything here. Options copy what they are given.
+// Any goroutine may call anything here but Linger. Options copy what they are given.
 package panel

@@ -1,10 +1,13 @@
 package panel_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"log"
 	"net/http"
+	"os"
+	"os/signal"
 
 	"github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -68,4 +71,26 @@ func ExampleNewHandler() {
 
 	mux := http.NewServeMux()
 	mux.Handle("/debug/world/", handler)
+}
+
+func ExampleServer_Linger() {
+	world := ecs.NewWorld()
+	d, err := debugcore.Attach(&world)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer d.Close()
+	server, err := panel.Serve(d, "127.0.0.1:8080")
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer server.Close()
+
+	for range 100 {
+		d.Tick()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	server.Linger(ctx) // until Ctrl-C
 }

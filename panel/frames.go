@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,11 @@ type frames struct {
 	selected drawq.Frame
 	// limited reports that maxItems cut one of them.
 	limited bool
+	// legend is nil while the shapes have their layers' colours.
+	legend *legend
+
+	painter painter
+	budget  int // the last automatic one
 }
 
 var limitNotice = fmt.Sprintf("cut at the panel's limit of %d items; lower the budget or switch layers off", maxItems)
@@ -25,9 +31,11 @@ func (f *frames) draw(d *debugcore.Debugger, v view) error {
 	f.selected.Items = f.selected.Items[:0]
 	// No more UIDs can be sent than items, so the simulation need not wait while more are built.
 	draw, overlays := v.draw, v.overlays
-	lowered := lower(&draw.MaxCountPerCategory, maxItems)
-	frame, drawErr := d.DrawWorld(draw)
+	lowered := lower(&draw.MaxCountPerCategory, maxItems) && !v.autoBudget
+	frame, drawErr := f.drawWorld(d, draw, v.autoBudget)
 	f.limited = keep(frame, &f.shapes) || lowered && anyCut(frame)
+	var paintErr error
+	f.legend, paintErr = f.painter.paint(d, v.coloring, &f.shapes)
 
 	lowered = lower(&overlays.MaxCount, maxItems)
 	frame, overlayErr := d.DrawTextOverlays(overlays)
@@ -35,7 +43,22 @@ func (f *frames) draw(d *debugcore.Debugger, v view) error {
 	if drawErr != nil && overlayErr != nil {
 		return drawErr // as a rule they share the cause
 	}
-	return errors.Join(drawErr, overlayErr)
+	return errors.Join(drawErr, overlayErr, paintErr)
+}
+
+// drawWorld draws again if an automatic budget turns out not to suit, which is rare after the first frame.
+func (f *frames) drawWorld(d *debugcore.Debugger, s debugcore.DrawSettings, autoBudget bool) (drawq.Frame, error) {
+	if !autoBudget {
+		return d.DrawWorld(s)
+	}
+	f.budget = cmp.Or(f.budget, autoStep)
+	for tries := 3; ; tries-- {
+		s.MaxCountPerCategory = f.budget
+		frame, err := d.DrawWorld(s)
+		if f.budget = nextBudget(f.budget, frame.Categories); f.budget == s.MaxCountPerCategory || tries == 1 {
+			return frame, err
+		}
+	}
 }
 
 // drawSelected follows draw. An entity that a search has found is rarely within the budget, so it
@@ -90,8 +113,9 @@ func (f *frames) warnings() []string {
 	var warnings []string
 	for _, frame := range []*drawq.Frame{&f.shapes, &f.overlays} {
 		for _, warning := range frame.Warnings {
-			// The page explains a lack of positions in place of the view.
-			if warning.Kind != drawq.NoPosition && (warning.Kind != drawq.ItemLimit || !f.limited) {
+			// The page explains a lack of positions in its own way.
+			if warning.Kind != drawq.NoPosition && warning.Kind != drawq.Unplaced && (warning.Kind != drawq.ItemLimit || !f.limited) &&
+				!slices.Contains(warnings, warning.String()) {
 				warnings = append(warnings, warning.String())
 			}
 		}
@@ -100,4 +124,13 @@ func (f *frames) warnings() []string {
 		warnings = append(warnings, limitNotice)
 	}
 	return warnings
+}
+
+func (f *frames) unplaced() (entities int) {
+	for _, warning := range f.shapes.Warnings {
+		if warning.Kind == drawq.Unplaced {
+			entities += warning.Count
+		}
+	}
+	return entities
 }

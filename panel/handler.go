@@ -4,12 +4,12 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"mime"
 	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -44,7 +44,9 @@ type Handler struct {
 	heldBytes atomic.Int64  // of replies that their clients have yet to take
 
 	// A search through many ticks has a gate of its own, so that the timeline moves meanwhile.
-	reading, searching gate
+	reading, searching, saving gate
+
+	ended sync.Map // the worlds that are in Linger
 }
 
 // NewHandler returns a panel for d, which may be nil if there is a registry or no world yet, and may
@@ -62,7 +64,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
 	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
-	h.reading, h.searching = newGate(), newGate()
+	h.reading, h.searching, h.saving = newGate(), newGate(), newGate()
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
 	h.asViewer = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
@@ -114,14 +116,26 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // unmount returns the request with its path relative to where the handler is mounted.
 func unmount(r *http.Request) *http.Request {
-	rest := r.URL.Path
-	if start := strings.IndexByte(r.Pattern, '/'); start >= 0 && strings.HasSuffix(r.Pattern, "/") {
-		rest = strings.TrimPrefix(rest, r.Pattern[start:])
-	}
+	rest := strings.TrimPrefix(r.URL.Path, mountPoint(r))
 	inner, address := *r, *r.URL
 	address.Path, address.RawPath = path.Clean("/"+rest), ""
 	inner.URL = &address
 	return &inner
+}
+
+// mountPoint returns the prefix that the request's pattern has matched, with its wildcards filled in.
+func mountPoint(r *http.Request) string {
+	start, end := strings.IndexByte(r.Pattern, '/'), strings.LastIndexByte(r.Pattern, '/')
+	if start < 0 || end < len(r.Pattern)-1 && !strings.HasSuffix(r.Pattern, "...}") {
+		return ""
+	}
+	segments := strings.Split(r.Pattern[start:end+1], "/")
+	for i, segment := range segments {
+		if name, isWildcard := strings.CutPrefix(segment, "{"); isWildcard {
+			segments[i] = r.PathValue(strings.TrimSuffix(name, "}"))
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 func servePage(w http.ResponseWriter, r *http.Request) {
@@ -144,16 +158,17 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Allow", "GET, HEAD")
 		fail(w, r, refuse(http.StatusMethodNotAllowed, "the page takes GET, not %.20s", r.Method))
 	default:
-		w.Header().Set("Content-Type", contentType(name))
+		w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
 		_, _ = w.Write(content) // the client has gone
 	}
 }
 
-func contentType(name string) string {
-	if path.Ext(name) == ".js" { // Windows may call it plain text, and browsers would not run that
-		return "text/javascript; charset=utf-8"
-	}
-	return mime.TypeByExtension(path.Ext(name))
+// contentTypes stands in for the system's table, which may be wrong, as it often is on Windows.
+var contentTypes = map[string]string{
+	".html": "text/html; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".svg":  "image/svg+xml",
 }
 
 // worlds returns the open debuggers, the one that was passed in first.

@@ -88,6 +88,7 @@ func TestMessageAtAndPastTheLimit(t *testing.T) {
 	assert.Equal(t, http.StatusRequestEntityTooLarge, status("POST", "/api/resume", padded("token=", 1<<20+1)))
 	assert.Equal(t, http.StatusOK, status("GET", padded("/api/worlds?token=", 1<<20), ""))
 	assert.Equal(t, http.StatusRequestURITooLong, status("GET", padded("/api/worlds?token=", 1<<20+1), ""))
+	assert.Equal(t, http.StatusRequestHeaderFieldsTooLarge, call(server.URL(), "GET "+padded("/api/worlds?token=", 1<<20+8<<10), "").status)
 }
 
 func TestParametersAtAndPastTheirLimits(t *testing.T) {

@@ -50,12 +50,17 @@ func WithHosts(names ...string) Option {
 // WithSettings sets what a viewer sees until it changes something. It applies to the debugger
 // that is served, or to all of the registry's if that is nil.
 //
-// Enable, Sink and draw.UIDFilter are ignored. Overlays take their Camera, Where, Rank and
-// RankField from draw. A viewer has its own camera, so that one serves the picture routes alone.
+// Without it, the page draws a sample of what is in view.
+//
+// Enable, Sink and draw.UIDFilter are ignored. Overlays take their Camera, View, Where, Rank and
+// RankField from draw. A viewer has its own camera, so Camera and View serve the picture routes alone.
 func WithSettings(draw debugcore.DrawSettings, overlays debugcore.OverlaySettings) Option {
-	draw.Layers = maps.Clone(draw.Layers)
+	draw.Layers, draw.View = maps.Clone(draw.Layers), slices.Clone(draw.View)
 	overlays.Overlays, overlays.UIDFilter = slices.Clone(overlays.Overlays), slices.Clone(overlays.UIDFilter)
-	return func(c *config) { c.first = newView(draw, overlays) }
+	return func(c *config) {
+		c.first = newView(draw, overlays)
+		c.first.chosen = true
+	}
 }
 
 // WithTimeLimit sets how long one request may hold up the simulation before it is given up with an

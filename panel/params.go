@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/parse"
 )
@@ -97,13 +96,21 @@ func parseUIDs(text string) ([]drawq.UID, error) {
 	return uids, nil
 }
 
-// parseEntity reads "index.generation", or nothing.
-func parseEntity(text string) (*debugcore.Entity, error) {
+// parsePlanes reads a normal and an offset for each plane of a view, or nothing.
+func parsePlanes(text string) ([]drawq.Plane, error) {
 	if text == "" {
 		return nil, nil
 	}
-	entity, err := parse.Entity(text)
-	return &entity, err
+	count := (strings.Count(text, ",") + 1) / 4
+	n, err := parse.Numbers(text, 4*count)
+	if err != nil || count > drawq.MaxPlanes {
+		return nil, fmt.Errorf("want x,y,z,offset for each of up to %d planes", drawq.MaxPlanes)
+	}
+	var planes []drawq.Plane
+	for p := range slices.Chunk(n, 4) {
+		planes = append(planes, drawq.Plane{Normal: drawq.Vec3{X: p[0], Y: p[1], Z: p[2]}, Offset: p[3]})
+	}
+	return planes, nil
 }
 
 func formatSwitch(on bool) string {

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -21,12 +22,16 @@ type when struct {
 	tick    int64
 	hasTick bool
 	run     int // from 1, or 0 for the world's own
+	step    int // how many of the tick's systems have run, or 0 for all
 }
 
-// parseWhen reads tick and run. A world that is itself a past tick stands in for what they leave out.
+// parseWhen reads tick, run and step. A world that is itself a past tick stands in for what they leave out.
 func parseWhen(query url.Values, world *debugcore.Debugger) (w when, err error) {
 	w.hasTick = query.Has("tick")
-	err = apply([]viewKey{{"tick", into(&w.tick, parse.Tick)}, {"run", into(&w.run, parse.Run)}}, query)
+	err = apply([]viewKey{{"tick", into(&w.tick, parse.Tick)}, {"run", into(&w.run, parse.Run)}, {"step", into(&w.step, parseCount)}}, query)
+	if err == nil && w.step > 0 && !w.hasTick {
+		err = errors.New("a step needs a tick")
+	}
 	if own, recorded := ownTick(world); recorded && w.run == 0 {
 		if w.run = own.run; !w.hasTick {
 			w = own
@@ -75,6 +80,9 @@ func (w when) open(world *debugcore.Debugger) (*debugcore.Debugger, error) {
 	}
 	if !w.hasTick {
 		_, w.tick = recording.Ticks()
+	}
+	if w.step > 0 {
+		return recording.AfterSystem(w.tick, w.step-1)
 	}
 	return recording.At(w.tick)
 }

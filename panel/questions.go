@@ -17,7 +17,7 @@ import (
 
 const defaultDifferences = 20
 
-func overTicks(params ...string) []string { return atTick(append(params, "from", "to")...) }
+func overTicks(params ...string) []string { return append(params, "from", "to", "tick", "run") }
 
 // tickRange returns the first and the last tick that the request is about. A tick stands for both.
 func (r *request) tickRange() (from, to int64, err error) {

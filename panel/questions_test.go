@@ -2,6 +2,7 @@ package panel
 
 import (
 	"fmt"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -76,4 +77,32 @@ func TestTwoRecordedWorldsAreCompared(t *testing.T) {
 	refused(t, server, "GET /api/diff?with=twin&with_run=2", 404, `"twin": run 2`)
 	refused(t, server, "GET /api/diff?with=twin&exclude=helth", 400, "did you mean")
 	refused(t, server, "GET /api/diff?with=yard", 409, `"yard": this world keeps no past`)
+}
+
+func TestASampleIsOneTickOfASeries(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	o.run(1, 2, 3)
+	server := serve(t, o.d)
+	for _, value := range []string{
+		"weather.Wind", "count(health.Current > 1)", "health.Current", "position", "max(health.Current) where position.Y < 2",
+		"health.Current where position.Y < 2", "mean(health.Current) where position.Y < 0", fmt.Sprintf("#%d position.X", uint64(firstSerial)),
+	} {
+		query := "?tick=2&value=" + url.QueryEscape(value)
+		type answer struct{ Series any }
+		assert.Equal(t, fetch[answer](t, server, "GET /api/series"+query), fetch[answer](t, server, "GET /api/sample"+query), value)
+	}
+}
+
+func TestATrailAndAStepAreOfTheirTicks(t *testing.T) {
+	o := newOrchard(t, record.Options{EachSystem: true})
+	o.run(1, 2, 5, 6)
+	server := serve(t, o.d)
+	assert.JSONEq(t, `{"trail": [{"tick": "2", "position": [0,2,0]}, {"tick": "5", "position": [0,2,0]}]}`,
+		call(server.URL(), "GET /api/trail?of=3.0&tick=5", "").body)
+	assert.JSONEq(t, `{"trail": []}`, call(server.URL(), "GET /api/trail?of=3.0:9", "").body)
+
+	assert.Equal(t, "tick,uid,index,generation,pooled,position.X\n5,1152921504606846976,1,0,false,2\n",
+		call(server.URL(), "GET /api/table.csv?tick=5&step=1&sort=position.X&descending=1&limit=1", "").body)
+	refused(t, server, "GET /api/stats?step=1", 400, "needs a tick")
+	refused(t, server, "GET /api/stats?tick=5&step=9", 404, "step")
 }

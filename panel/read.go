@@ -1,8 +1,6 @@
 package panel
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -14,8 +12,13 @@ import (
 // read fills an update with the frame, and with whatever else is due.
 func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 	now := time.Now()
+	// A world that stands still is read in full, so that no part of the page shows an earlier tick.
+	if isPaused(d) && tickOf(d) != v.stoodAt {
+		v.stats, v.density, v.stoodAt = pace{}, pace{}, tickOf(d)
+	}
 	statsDue := !now.Before(v.stats.due(statsInterval, v.share(statsPart, v.paused)))
 	spent := v.frame.measure(func() {
+		v.view.dropUnknownLayers(d, u.warn)
 		u.warn(v.frames.draw(d, v.view))
 		u.Frame = &frameHeader{frames: &v.frames}
 		v.readSelection(d, u, statsDue)
@@ -27,7 +30,11 @@ func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 		spent += v.stats.measure(func() {
 			v.rows = d.CollectStats(v.rows[:0])
 			u.Stats = &stats{Rows: orEmpty(v.rows), Tripwires: orEmpty(d.Tripwires())}
+			if v.opening == nil {
+				v.opening = opening(d, first)
+			}
 			u.World = describe(d, first)
+			u.World["opening"] = v.opening.Encode()
 		})
 	}
 	if settings, due := v.mapDue(now); due {
@@ -42,33 +49,12 @@ func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// readSelection gives the entity's place with every frame, and its values at the stats rate.
-func (v *viewer) readSelection(d *debugcore.Debugger, u *update, valuesDue bool) {
-	selected := v.view.selected
-	if selected == nil {
-		v.inspected = debugcore.Entity{}
-		return
-	}
-	u.Selection = &selection{ID: fmt.Sprintf("%d.%d", selected.Index, selected.Generation)}
-	seen, err := d.Inspect(*selected)
-	if err != nil {
-		if u.Selection.Gone = errors.Is(err, debugcore.ErrGone); !u.Selection.Gone {
-			u.warn(err)
-		}
-		return
-	}
-	u.Selection.Entity = &seen.Entity
-	u.warn(v.frames.drawSelected(d, v.view.draw, seen.Entity))
-	if valuesDue || v.paused || v.inspected != *selected {
-		u.Selection.Components, v.inspected = orEmpty(seen.Components), *selected
-	}
-}
-
+// readBounds leaves out strays, or one parked entity would make a speck of all the others.
 func readBounds(d *debugcore.Debugger, u *update) {
-	lo, hi, ok, err := d.Bounds()
+	bulk, err := d.Bulk()
 	u.warn(err)
-	if ok {
-		u.Bounds = [][3]float32{array(lo), array(hi)}
+	if bulk.Inside > 0 {
+		u.Bounds, u.Strays = [][3]float32{array(bulk.Lo), array(bulk.Hi)}, bulk.Outside
 	}
 }
 

@@ -37,6 +37,9 @@ func apiRoutes() []route {
 		{"GET", "entity/{index}", atTick("generation"), inspectByIndex},
 		{"GET", "uid/{uid}", atTick(), inspectByUID},
 		{"GET", "find", atTick("where", "limit"), find},
+		{"GET", "table", tableParams(), selectTable},
+		{"GET", "table.csv", tableParams(), selectCSV},
+		{"GET", "sample", atTick("value"), takeSample},
 		{"GET", "summary", atTick("category", "field"), summarize},
 		{"GET", "density", atTick("side", "where"), mapPopulation},
 		{"GET", "fingerprints", atTick("ticks", "exclude"), takeFingerprints},
@@ -45,10 +48,12 @@ func apiRoutes() []route {
 		{"DELETE", "tripwires", atTick("name"), removeTripwire},
 		{"POST", "pause", atTick(), control(func(c debugcore.Controls) { c.SetPaused(true) })},
 		{"POST", "resume", atTick(), control(func(c debugcore.Controls) { c.SetPaused(false) })},
-		{"POST", "step", atTick(), control(func(c debugcore.Controls) { c.SetPaused(true); c.Step() })},
+		{"POST", "step", atTick("ticks", "until"), step},
 		{"GET", "frame.svg", atTick(pictureParams()...), drawSVG},
 		{"GET", "frame.png", atTick(pictureParams()...), drawPNG},
 		{"GET", "recording", nil, describeRecording},
+		{"GET", "recording.mdrec", nil, downloadRecording},
+		{"GET", "trail", atTick("of"), traceTrail},
 		{"GET", "nearest", atTick(), findNearest},
 		{"GET", "first", overTicks("where"), findFirst},
 		{"GET", "history", overTicks("of", "field"), traceHistory},
@@ -59,7 +64,7 @@ func apiRoutes() []route {
 	}
 }
 
-func atTick(params ...string) []string { return append(params, "tick", "run") }
+func atTick(params ...string) []string { return append(params, "tick", "run", "step") }
 
 func (h *Handler) newRoutes() *http.ServeMux {
 	mux, methods := http.NewServeMux(), map[string][]string{}

@@ -16,8 +16,10 @@ import (
 //
 //	next budget=500&on=AgentTrace     at the usual pace
 //	now budget=500&on=AgentTrace      the user has just changed something
+//	amend budget=500&on=AgentTrace    the same, while an update is already asked for
 //
-// It gets one binary message in return; see wire.go. Wishes do not queue: the latest replaces
+// Each "next" or "now" gets one binary message in return; see wire.go.
+// Wishes do not queue: the latest replaces
 // any that has not been met. So a viewer that is slow, hidden or stuck gets fewer frames, holds at
 // most one, and costs the simulation nothing while it does not ask.
 
@@ -25,15 +27,17 @@ import (
 type wish struct {
 	query  url.Values
 	urgent bool
+	// amends says that it changes the view, and asks for no update of its own.
+	amends bool
 }
 
 func parseWish(message string) (wish, error) {
 	verb, rest, _ := strings.Cut(message, " ")
 	query, err := url.ParseQuery(rest)
-	if err != nil || verb != "next" && verb != "now" {
-		return wish{}, errors.New(`want "next" or "now", a space, and a URL query`)
+	if err != nil || verb != "next" && verb != "now" && verb != "amend" {
+		return wish{}, errors.New(`want "next", "now" or "amend", a space, and a URL query`)
 	}
-	return wish{query, verb == "now"}, nil
+	return wish{query, verb != "next", verb == "amend"}, nil
 }
 
 func serveViewer(r *request) (object, error) {
@@ -90,7 +94,7 @@ func readWishes(ctx context.Context, conn *websocket.Conn, wishes chan wish) {
 		}
 		select {
 		case unmet := <-wishes:
-			latest.urgent = latest.urgent || unmet.urgent
+			latest.urgent, latest.amends = latest.urgent || unmet.urgent, latest.amends && unmet.amends
 		default:
 		}
 		wishes <- latest

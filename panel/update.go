@@ -22,13 +22,17 @@ type update struct {
 	Worlds    []string       `json:"worlds"`
 	World     object         `json:"world,omitzero"`
 	Tick      string         `json:"tick,omitzero"`
-	Run       int            `json:"run,omitzero"` // of a past tick
+	Run       int            `json:"run,omitzero"`   // of a past tick
+	Steps     []string       `json:"steps,omitzero"` // its systems, if each was recorded
+	Step      int            `json:"step,omitzero"`
+	Ended     bool           `json:"ended,omitzero"`
 	Paused    bool           `json:"paused"`
 	Warnings  []string       `json:"warnings,omitzero"`
 	Frame     *frameHeader   `json:"frame,omitzero"`
 	Stats     *stats         `json:"stats,omitzero"`
 	Density   *densityHeader `json:"density,omitzero"`
 	Bounds    [][3]float32   `json:"bounds,omitzero"`
+	Strays    int            `json:"strays,omitzero"` // outside the bounds
 	Selection *selection     `json:"selection,omitzero"`
 	Cost      *cost          `json:"cost,omitzero"`
 }
@@ -39,6 +43,9 @@ type frameHeader struct {
 	TextBytes int                   `json:"text_bytes"`
 	Drawn     []drawq.CategoryCount `json:"drawn"`
 	Labelled  []drawq.CategoryCount `json:"labelled"`
+	// Unplaced counts the entities that a layer would draw if they had a position.
+	Unplaced int     `json:"unplaced"`
+	Legend   *legend `json:"legend,omitzero"`
 
 	frames *frames
 }
@@ -62,6 +69,8 @@ type selection struct {
 	ID         string            `json:"id"`
 	Gone       bool              `json:"gone,omitzero"`
 	Entity     *debugcore.Entity `json:"entity,omitzero"`
+	Category   string            `json:"category,omitzero"`
+	Successor  *debugcore.Entity `json:"successor,omitzero"`
 	Components []debugcore.Value `json:"components,omitzero"`
 }
 

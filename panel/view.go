@@ -1,13 +1,16 @@
 package panel
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // view is what one viewer wants to see. It travels as a URL query, in the page's address, on the
@@ -21,12 +24,20 @@ type view struct {
 	cells [2]int
 	// fit asks for the bounds of the population.
 	fit      bool
-	selected *debugcore.Entity
+	selected *identity
+	coloring coloring
+	// autoBudget takes the place of the budget in draw; see budget.go.
+	autoBudget bool
+	// chosen says that the host gave these settings.
+	chosen bool
 	// share is the percentage of the host's time that viewers may take.
 	share int
 }
 
-const defaultShare = 2
+const (
+	defaultShare = 2
+	autoBudget   = "auto"
+)
 
 func defaultView() view {
 	return newView(debugcore.DefaultDrawSettings(), debugcore.DefaultOverlaySettings())
@@ -49,7 +60,10 @@ func (v *view) keys() []viewKey {
 		{"shapes", into(&v.draw.Enable, parseSwitch)},
 		{"on", func(layer string) error { return v.switchLayer(layer, true) }},
 		{"off", func(layer string) error { return v.switchLayer(layer, false) }},
-		{"budget", into(&v.draw.MaxCountPerCategory, parseCount)},
+		{"budget", v.setBudget},
+		{"view", into(&v.draw.View, parsePlanes)},
+		{"color", into(&v.coloring.by, parseColoring)},
+		{"color_by", into(&v.coloring.field, parseText)},
 		{"distance", into(&v.draw.MaxDrawDistance, parseLength)},
 		{"thickness", into(&v.draw.LineThickness, parseLength)},
 		{"pooled", into(&v.draw.DrawPooledDimmed, parseSwitch)},
@@ -67,7 +81,7 @@ func (v *view) keys() []viewKey {
 		{"area", into(&v.area, parseArea)},
 		{"cells", into(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
 		{"fit", into(&v.fit, parseSwitch)},
-		{"select", into(&v.selected, parseEntity)},
+		{"select", into(&v.selected, parseIdentity)},
 		{"share", into(&v.share, parseShare)},
 	}
 }
@@ -87,7 +101,7 @@ func (v view) with(query url.Values) (view, error) {
 		v.overlays.Overlays = nil
 	}
 	err := apply(v.keys(), query)
-	v.overlays.Camera, v.overlays.Where = v.draw.Camera, v.draw.Where
+	v.overlays.Camera, v.overlays.View, v.overlays.Where = v.draw.Camera, v.draw.View, v.draw.Where
 	v.overlays.Rank, v.overlays.RankField = v.draw.Rank, v.draw.RankField
 	return v, err
 }
@@ -130,6 +144,30 @@ func (v view) query() url.Values {
 		"uids":           {strings.Join(uids, ",")},
 		"density":        {formatSwitch(v.density)},
 		"share":          {strconv.Itoa(v.share)},
+	}
+}
+
+func (v *view) setBudget(text string) error {
+	if v.autoBudget = strings.EqualFold(text, autoBudget); v.autoBudget {
+		return nil
+	}
+	return into(&v.draw.MaxCountPerCategory, parseCount)(text)
+}
+
+// dropUnknownLayers lets the rest be drawn when a link names a layer that this world lacks.
+func (v *view) dropUnknownLayers(d *debugcore.Debugger, warn func(error)) {
+	if len(v.draw.Layers) == 0 {
+		return
+	}
+	var known []string
+	for _, layer := range d.Describe().Layers {
+		known = append(known, layer.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.draw.Layers)) {
+		if !slices.ContainsFunc(known, func(layer string) bool { return strings.EqualFold(layer, strings.TrimSpace(name)) }) {
+			delete(v.draw.Layers, name)
+			warn(fmt.Errorf("there is no layer %.80q%s", name, suggest.Hint(name, known)))
+		}
 	}
 }
 

@@ -28,14 +28,18 @@ type session struct {
 	world     *debugcore.Debugger
 	view      view
 	described object
+	opening   url.Values
 	paused    bool
+	stoodAt   string // the tick that it was last seen paused at
 	at        when
 	replayed  replayed
 
 	frame, stats, density pace
 	// mapped and inspected are what the last density map and inspection were of.
 	mapped    debugcore.DensitySettings
-	inspected debugcore.Entity
+	inspected *identity
+	// successor has the index of a selection that is gone.
+	successor *debugcore.Entity
 	// mapHurried is set from when the user changes the map's settings until it is made again.
 	mapHurried bool
 
@@ -46,11 +50,14 @@ type session struct {
 
 // next waits for a wish and its turn, and returns the update, which is valid until the next call.
 func (v *viewer) next(ctx context.Context) ([]byte, error) {
-	select {
-	case w := <-v.wishes:
-		v.hear(w)
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	for asked := false; !asked; {
+		select {
+		case w := <-v.wishes:
+			v.hear(w)
+			asked = !w.amends
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
 	v.handler.asking.Add(1)
 	defer v.handler.asking.Add(-1)
@@ -122,9 +129,10 @@ func (v *viewer) gather(ctx context.Context) *update {
 		return &update{State: stateNoWorld}
 	}
 
-	u := &update{State: stateLive}
+	u := &update{State: stateLive, Ended: v.handler.hasEnded(world)}
 	first := v.handler.firstView(world)
-	u.warn(checkNames(v.query, append(viewKeyNames(), "world", "tick", "run")))
+	u.warn(checkNames(v.query, append(viewKeyNames(), "world", "tick", "run", "step")))
+	first.draw.View = nil // a viewer has its own camera
 	v.view, err = first.with(v.query)
 	u.warn(err)
 

@@ -54,9 +54,14 @@ func (v *viewer) gatherPast(ctx context.Context, first view, u *update) *update 
 		return v.noTick(err)
 	}
 	own, _ := ownTick(r.past)
-	u.State, u.Run = statePast, own.run
+	u.State, u.Run, u.Step = statePast, own.run, v.at.step
+	if recording, err := own.recording(v.world); err == nil {
+		u.Steps = recording.Steps(own.tick)
+	}
 	v.complete(u)
-	r.unchanged = &update{State: u.State, Tick: u.Tick, Run: u.Run, Warnings: u.Warnings, Selection: u.Selection}
+	r.unchanged = &update{
+		State: u.State, Tick: u.Tick, Run: u.Run, Step: u.Step, Steps: u.Steps, Ended: u.Ended, Warnings: u.Warnings, Selection: u.Selection,
+	}
 	return u
 }
 

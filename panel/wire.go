@@ -31,6 +31,7 @@ const (
 	itemUID      = 48
 	itemCategory = 56
 	itemNegative = 58
+	itemOverlay  = 59
 	itemBytes    = 60
 )
 
@@ -66,7 +67,9 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 	return func(yield func(*drawq.Item, label) bool) {
 		for _, frame := range []*drawq.Frame{&f.shapes, &f.selected, &f.overlays} {
 			for i := range frame.Items {
-				if item := &frame.Items[i]; !yield(item, labelOf(frame.Text(item))) {
+				item := &frame.Items[i]
+				text := labelOf(frame.Text(item))
+				if text.overlay = frame == &f.overlays; !yield(item, text) {
 					return
 				}
 			}
@@ -76,8 +79,9 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 
 // label is a text within maxLabelBytes, and the mark that follows it if it was cut.
 type label struct {
-	text []byte
-	mark string
+	text    []byte
+	mark    string
+	overlay bool // or else a layer drew it
 }
 
 func labelOf(text []byte) label {
@@ -88,11 +92,12 @@ func labelOf(text []byte) label {
 	for n > maxLabelBytes-utf8.UTFMax && !utf8.RuneStart(text[n]) {
 		n--
 	}
-	return label{text[:n], cutMark}
+	return label{text: text[:n], mark: cutMark}
 }
 
 func (h *frameHeader) measure() {
 	h.Drawn, h.Labelled = orEmpty(h.frames.shapes.Categories), orEmpty(h.frames.overlays.Categories)
+	h.Legend, h.Unplaced = h.frames.legend, h.frames.unplaced()
 	for item, label := range h.frames.items() {
 		h.Shapes[item.Shape]++
 		h.TextBytes += len(label.text) + len(label.mark)
@@ -113,6 +118,9 @@ func (h *frameHeader) appendItems(dst []byte) []byte {
 		record := dst[next[item.Shape]:][:itemBytes]
 		next[item.Shape] += itemBytes
 		putItem(record, item)
+		if label.overlay {
+			record[itemOverlay] = 1
+		}
 		if item.Shape == drawq.String {
 			order.PutUint32(record[itemA:], uint32(offset))
 			order.PutUint32(record[itemA+4:], uint32(len(label.text)+len(label.mark)))

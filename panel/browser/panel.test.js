@@ -1,10 +1,9 @@
 // The page, in a real browser, on the worlds of host/scenes.go.
 
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build, launchChromium } from "./harness.js";
-import { eventually, visit } from "./visit.js";
+import { eventually, opener } from "./visit.js";
 
 // Colours as the dark theme shows them; it lightens the dimmest.
 const RED = [255, 22, 22];
@@ -16,16 +15,7 @@ const MIDDLE = [0.47, 0.47, 0.53, 0.53];
 /** @param {number} unit */
 const uidOf = (unit) => String(2n ** 60n + BigInt(unit));
 
-/** @type {import("playwright-core").Browser} */
-let browser;
-const program = build("./panel/browser/host");
-before(async () => {
-  browser = await launchChromium();
-});
-after(() => browser.close());
-
-/** @type {(t: import("node:test").TestContext, options?: Parameters<typeof visit>[3]) => ReturnType<typeof visit>} */
-const open = (t, options) => visit(t, browser, program, options);
+const open = opener();
 /** @param {() => Promise<number>} count */
 const some = (count) => eventually(async () => assert.ok((await count()) > 10));
 /** @param {() => Promise<number>} count */
@@ -59,7 +49,7 @@ test("the budget's cut, the stats and the cost are in sight", async (t) => {
   await page.getByLabel("Budget", { exact: true }).fill("30");
   await page.keyboard.press("Enter");
   await sees("#drawn .cut", /Unit 30 of 31 drawn/);
-  await sees("#stats-rows", /Unit\s+31\s+31\s+0\s+—\s+—\s+—/);
+  await sees("#stats-rows", /^Unit\s+31$/);
   await sees("#cost", /frame .* of host time/);
   await page.getByRole("tab", { name: "Archetypes" }).click();
   await sees("#archetype-rows", /^31\s.*health/);
@@ -70,7 +60,7 @@ test("500 archetypes are listed, and more are said to be cut", async (t) => {
   const archetype = (/** @type {number} */ i) => ({ components: [`C${i}`], tables: 1, entities: 1, bytes: "1" });
   for (const [length, ending] of /** @type {const} */ ([
     [500, /in 500 archetypes, 500 B$/],
-    [501, /in 501 archetypes.*the largest 500 are listed$/],
+    [501, /in 501 archetypes.*the first 500 are listed$/],
   ])) {
     const archetypes = Array.from({ length }, (_, i) => archetype(i));
     await page.route(/api\/archetypes/, (route) => route.fulfill({ json: { archetypes } }));
@@ -109,7 +99,7 @@ test("a click inspects an entity, which is gone once its index is reused", async
 });
 
 test("a typed UID is flown to, drawn despite the budget, and followed by the camera and its cull", async (t) => {
-  const { host, page, sees, search, pixels } = await open(t, { hash: "budget=1" });
+  const { host, page, sees, search, pixels } = await open(t, { hash: "v=1&budget=1" });
   await search(uidOf(30));
   await sees("#place", /^25, 20, 0$/);
   await some(() => pixels("scene", RED, MIDDLE));
@@ -157,7 +147,7 @@ test("the page outlasts a restart, a hung simulation and the last world", async 
 });
 
 test("a search is listed, flown to, drawn alone, plotted and made a tripwire", async (t) => {
-  const { host, page, sees, search } = await open(t);
+  const { host, page, sees, search, act } = await open(t);
   await search("health.Curent > 27");
   await sees("#find-error", /\n {7}\^\n.*"Current"/);
   await search("health.Current > 27");
@@ -168,9 +158,7 @@ test("a search is listed, flown to, drawn alone, plotted and made a tripwire", a
   await sees("#entity-uid", new RegExp(uidOf(28)));
   await sees("#place", /^5, 20, 0$/);
 
-  const field = page.locator("#components div.value", { hasText: "Current" });
-  await field.hover();
-  await field.getByText("plot").click();
+  await act("#components", "Current", "plot");
   await sees("#plot .figures", /Count\s+31\s+Min\s+0\s+Mean\s+15\s+Max\s+30\s+Non-finite\s+0/);
 
   await page.getByRole("tab", { name: "Tripwires" }).click();
@@ -186,7 +174,7 @@ test("a search is listed, flown to, drawn alone, plotted and made a tripwire", a
 
 test("a costly tab says how old it is, and is right once the world is paused", async (t) => {
   const { host, page, sees, search } = await open(t);
-  await page.route("**/api/find?*", async (route) => {
+  await page.route("**/api/table?*", async (route) => {
     const response = await route.fetch();
     await route.fulfill({ response, headers: { ...response.headers(), "massdebug-rest": "90000" } });
   });
@@ -200,8 +188,8 @@ test("a costly tab says how old it is, and is right once the world is paused", a
 });
 
 test("two worlds are compared until they part", async (t) => {
-  const { host, page, sees } = await open(t, { hash: "tab=world" });
-  await page.selectOption("#compare-with", "yard twin");
+  const { host, page, sees } = await open(t, { hash: "tab=compare" });
+  await page.selectOption("#compare-with", { label: "yard twin" });
   await page.click("#compare");
   await sees("#compare-verdict", /^The same at tick/);
   const tick = Number(await host.order("diverge"));
@@ -214,7 +202,7 @@ test("two worlds are compared until they part", async (t) => {
 test("a 2D world is the right way up, and one without positions says so", async (t) => {
   const { page, sees, pixels } = await open(t, { hash: "shapes=0" });
   await page.selectOption("#world", "pond");
-  await sees("#drawn", /200 of 20,040 drawn/);
+  await sees("#drawn", /6,000 of 20,040 drawn/);
   assert.equal(await page.isVisible("#pause"), false);
   await some(() => pixels("scene", DENSE, [0, 0, 0.5, 0.5]));
   await page.getByLabel("Layers", { exact: true }).uncheck();
@@ -223,9 +211,10 @@ test("a 2D world is the right way up, and one without positions says so", async 
   await none(() => pixels("scene", DENSE));
 
   await page.selectOption("#world", "ledger");
-  await sees("#no-position", /No position was found/);
-  await page.getByRole("tab", { name: "Resources" }).click();
   await sees("#resources", /Wind\s+9\.25/);
+  await sees("#charts", /weather\.Wind[\s\S]*9\.25/);
+  await page.getByRole("button", { name: "Show the view" }).click();
+  await sees("#no-position", /No position was found/);
 });
 
 test("a late answer from the last world does not place the camera in the next", async (t) => {
@@ -234,15 +223,18 @@ test("a late answer from the last world does not place the camera in the next", 
   await page.click("#fit");
   await sleep(200);
   await page.selectOption("#world", "pond");
-  await sees("#drawn", /200 of 20,040 drawn/);
-  await sees("#place", /^41\d(\.\d+)?, 30\d/);
+  await sees("#drawn", /6,000 of 20,040 drawn/);
+  await sees("#place", /^3\d\d(\.\d+)?, 30\d/);
 });
 
 /** Runs in the page, and holds each request to fit the view back for a while. */
 function delayRequestsToFit() {
   const send = WebSocket.prototype.send;
   WebSocket.prototype.send = function (data) {
-    setTimeout(() => send.call(this, data), String(data).includes("fit=1") ? 600 : 0);
+    setTimeout(
+      () => this.readyState === WebSocket.OPEN && send.call(this, data),
+      String(data).includes("fit=1") ? 600 : 0,
+    );
   };
 }
 
@@ -273,7 +265,7 @@ test("a link of format 1 opens as it was shared", async (t) => {
 });
 
 test("the keyboard steers the view, and a reload keeps it", async (t) => {
-  const { page, sees } = await open(t, { light: true });
+  const { page, sees } = await open(t, { light: true, hash: "in_view=0" });
   await page.waitForURL(/look=/);
   assert.equal(await page.getAttribute("html", "data-theme"), "light");
   await page.keyboard.press("n");

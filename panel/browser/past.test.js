@@ -1,25 +1,18 @@
 // The timeline, in a real browser, on the world of host/regatta.go.
 
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { build, launchChromium } from "./harness.js";
-import { visit } from "./visit.js";
+import { test } from "node:test";
+import { eventually, opener } from "./visit.js";
 
-/** @type {import("playwright-core").Browser} */
-let browser;
-const program = build("./panel/browser/host");
-before(async () => {
-  browser = await launchChromium();
-});
-after(() => browser.close());
+const visit = opener();
 
 /**
  * @param {import("node:test").TestContext} t
- * @param {"recorder" | "file"} source
+ * @param {"recorder" | "file" | "linger"} source
  * @param {RegExp} state
  */
 async function open(t, source, state, hash = "") {
-  const seen = await visit(t, browser, program, { args: [`-${source}`], state, hash });
+  const seen = await visit(t, { args: [`-${source}`], state, hash });
   return {
     ...seen,
     /** @param {string} text */
@@ -45,7 +38,7 @@ test("the view, the inspector and every tab follow the tick of a file", async (t
   await sees("#drawn", /Boat 11 of 11 drawn/);
   await sees("#components", /X\s+7\b/);
   for (const [tab, part, text] of /** @type {const} */ ([
-    ["Stats", "#stats-rows", /Boat\s+11\s/],
+    ["Stats", "#stats-rows", /Boat\s+11$/],
     ["Archetypes", "#archetypes-headline", /^11 entities/],
     ["Resources", "#resources", /Wind:?\s+7\b/],
     ["Tripwires", "#tab-tripwires", /belong to a running world/],
@@ -53,7 +46,7 @@ test("the view, the inspector and every tab follow the tick of a file", async (t
     await page.getByRole("tab", { name: tab }).click();
     await sees(part, text);
   }
-  await page.waitForURL(/#v=1&.*run=2&tick=7/);
+  await page.waitForURL(/#v=2&.*run=2&tick=7/);
   await page.reload();
   await isAt(7);
 });
@@ -79,8 +72,8 @@ test("the buttons, the keys, the slider and a mark each choose a tick", async (t
 
 test("a panic, a gap and damage are marked where they lie", async (t) => {
   const { page, sees, isAt } = await open(t, "file", /Past/);
-  const marks = [{ tick: 31, kind: "panic", text: "panic: aground" }];
-  const run = { run: 2, first: 1, last: 41, recorded: 32, gaps: [{ after: 11, before: 21 }], marks };
+  const marks = [{ tick: "31", kind: "panic", text: "panic: aground" }];
+  const run = { run: 2, first: "1", last: "41", recorded: 32, gaps: [{ after: "11", before: "21" }], marks };
   const recording = { runs: [run], damage: "the file is cut short" };
   await page.route(/api\/recording/, (route) => route.fulfill({ json: { recording, live: false } }));
   await sees("#damage", /ends early/);
@@ -132,9 +125,84 @@ test("a live world runs on while its past is shown, which also outlasts its Tick
 });
 
 test("a link to the past of a world without a recorder says how to start one", async (t) => {
-  const { page, sees } = await visit(t, browser, program, { hash: "v=1&tick=3", state: /No tick/ });
+  const { page, sees } = await visit(t, { hash: "v=1&tick=3", state: /No tick/ });
   await sees("#no-tick", /record\.Start/);
   await page.getByRole("button", { name: "Back to live" }).click();
   await sees("#drawn", /Unit 31 of 31 drawn/);
   assert.ok(await page.locator("#timeline").isHidden());
+});
+
+test("a tick is stepped through by system, and the recording is played", async (t) => {
+  const { page, sees, press, goTo, isAt } = await open(t, "file", /Past/, "tick=7&select=1.0&tab=resources");
+  await sees("#system", /after Launch/);
+  await press("Previous system");
+  await sees("#clock", /^tick 7, after Sail$/);
+  await sees("#resources", /Wind\s+6\b/);
+  await sees("#components", /X\s+7\b/);
+  await page.keyboard.press("j");
+  await sees("#components", /X\s+6\b/);
+  await page.waitForURL(/step=\d/);
+
+  await goTo("34");
+  await isAt(34);
+  await press("Play");
+  await isAt(40);
+  await page.getByRole("button", { name: "Play", exact: true }).waitFor();
+});
+
+test("a field says who changed it, and is plotted against another world; each jumps to its tick", async (t) => {
+  const { page, sees, act, press, isAt, pixels, tab } = await open(t, "file", /Past/, "select=1.0");
+  await eventually(async () => assert.ok((await pixels("marks", [255, 180, 84])) > 50, "a trail"));
+  await act("#components", "X", "who changed this?");
+  await sees("#change-rows", /^40\s+Sail\s+position\.X\s+39 → 40/);
+  await page.locator("#change-rows").getByRole("button", { name: "33" }).click();
+  await isAt(33);
+  await sees("#change-rows .now", /32 → 33/);
+
+  await act("#components", "Max", "over time");
+  await press("rival");
+  await sees("#charts .readout", /regatta 100\s+rival 99\s+at tick 33/);
+  await page.locator("#charts .area").click({ position: { x: 1, y: 20 } });
+  await isAt(1);
+
+  await tab("Resources");
+  await act("#resources", "Wind", "who changed this?");
+  await sees("#change-rows", /2\s+Blow\s+weather\.Wind\s+1 → 2/);
+});
+
+test("a search finds its first tick, and the systems are listed", async (t) => {
+  const { sees, search, press, isAt, tab } = await open(t, "file", /Past/);
+  await search("position.X > 11.5 && health.Current == 0");
+  await press("First tick that matched");
+  await sees("#first-verdict", /^First at tick 12, after Sail: 1 match\.$/);
+  await isAt(12);
+  await tab("Systems");
+  await sees("#tab-systems", /^Tick 12[\s\S]*Launch.*\s1\s+0\s+0\s+Sail.*\s0\s+0\s+1\s/s);
+  await press("Whole run");
+  await sees("#tab-systems", /^Ticks 1 to 40[\s\S]*Launch.*\s(39|40)\s+0\s+0\s+Sail/s);
+});
+
+test("two recordings part at a tick, a system, an entity and a field, which the timeline marks", async (t) => {
+  const { page, sees, isAt } = await open(t, "file", /Past/, "tab=compare");
+  await page.selectOption("#compare-with", { label: "rival" });
+  await page.click("#compare");
+  await sees("#compare-verdict", /^They part at tick 30, after Sail\.$/);
+  await sees("#divergence", /regatta\s+rival\s+#1152921504606846976\s+health\.Max\s+100\s+99/);
+  await page.getByRole("button", { name: "At tick 30: regatta and rival part" }).click();
+  await isAt(30);
+  await page.locator("#divergence td button").click();
+  await sees("#entity-uid", /^#1152921504606846976$/);
+});
+
+test("a run that has ended is examined and saved", async (t) => {
+  const { page, sees, goTo, isAt } = await open(t, "linger", /Ended/);
+  await isAt(40);
+  assert.ok(await page.locator("#transport").isHidden());
+  await goTo("7");
+  await sees("#drawn", /Boat 11 of 11 drawn/);
+  await sees("#tick-last", /^40$/);
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Save" }).click();
+  assert.equal((await download).suggestedFilename(), "regatta.mdrec");
+  assert.equal(await (await download).failure(), null);
 });

@@ -1,22 +1,24 @@
-// Takes the README's picture, docs/panel.png, of the million-entity battle.
+// Takes the README's picture, docs/panel.png, of a past tick of the battle.
 
 import { join } from "node:path";
 import { build, launchChromium, ROOT, start } from "./harness.js";
 
+const BATTLE = "-entities 100000 -history 1G -each-system -serve 127.0.0.1:0";
 const VIEW =
-  "v=1&mode=orbit&look=0,0,0,4000,0.45,0.55,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12";
-/** Long enough for the battle to reach its usual mix, and for the sparklines to fill. */
-const SETTLE_MS = 15_000;
+  "v=2&budget=auto&rank=sample&in_view=1&mode=orbit&look=0,0,0,3000,0.45,0.75,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12" +
+  "&plots=1&series=count(AgentState.Attacking)&series=%239+Health.Current&tab=changes&changes_in=Health.Current";
+const [RECORDED, SHOWN] = [240, 170];
 
-const loadgen = await start(build("./cmd/loadgen"), "-serve", "127.0.0.1:0");
+const loadgen = await start(build("./cmd/loadgen"), ...BATTLE.split(" "));
 try {
+  await fetch(`${loadgen.url}/api/step?until=${RECORDED}`, { method: "POST" });
   const browser = await launchChromium();
   const page = await browser.newPage({
-    viewport: { width: 1440, height: 800 },
+    viewport: { width: 1440, height: 860 },
     deviceScaleFactor: 1.25,
     colorScheme: "dark",
   });
-  await page.goto(`${loadgen.url}#${VIEW}`);
+  await page.goto(`${loadgen.url}#${VIEW}&tick=${SHOWN}`);
   await page.locator("#drawn li").first().waitFor();
   await page.fill("#search", "9");
   await page.keyboard.press("Enter");
@@ -24,7 +26,9 @@ try {
   await page.fill("#search", "");
   await page.locator("#search").blur();
   await page.locator("#components details", { hasText: "Gathering" }).evaluate((element) => element.scrollIntoView());
-  await page.waitForTimeout(SETTLE_MS);
+  for (const part of ["#change-rows tr", "figure:last-child path"])
+    await page.waitForSelector(part, { state: "attached" });
+  await page.waitForTimeout(3000); // for the flight, and the map that follows it
   await page.screenshot({ path: join(ROOT, "docs", "panel.png") });
   await browser.close();
 } finally {

@@ -1,10 +1,11 @@
 // One test's page and simulation, and ways to look at them.
 
 import assert from "node:assert/strict";
+import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { start } from "./harness.js";
+import { build, launchChromium, start } from "./harness.js";
 
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 20_000);
 
 /**
  * Waits until a check no longer throws.
@@ -21,16 +22,36 @@ export async function eventually(check) {
 }
 
 /**
+ * Builds the test host, keeps a browser for the tests of one file, and returns their way to visit.
+ * @returns {(t: import("node:test").TestContext, options?: Parameters<typeof visit>[3]) => ReturnType<typeof visit>}
+ */
+export function opener() {
+  /** @type {import("playwright-core").Browser} */
+  let browser;
+  const program = build("./panel/browser/host");
+  before(async () => {
+    browser = await launchChromium();
+  });
+  after(() => browser.close());
+  return (t, options) => visit(t, browser, program, options);
+}
+
+/**
  * Opens the panel of a new test host. The test fails if the page logs an error or opens a dialog.
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").Browser} browser
  * @param {string} program
- * @param {{hash?: string, before?: () => void, light?: boolean, args?: string[], state?: RegExp}} [options]
+ * @param {{hash?: string, before?: () => void, light?: boolean, args?: string[], state?: RegExp, width?: number, scale?: number}} [options]
  *   before runs ahead of the page's scripts; args are the host's; state is the one that the page opens in
  */
-export async function visit(t, browser, program, { hash = "", before, light, args = [], state = /Live/ } = {}) {
+async function visit(t, browser, program, options = {}) {
+  const { hash = "", before, light, args = [], state = /Live/, width = 1280, scale = 1 } = options;
   const host = await start(program, ...args);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, colorScheme: light ? "light" : "dark" });
+  const page = await browser.newPage({
+    viewport: { width, height: 720 },
+    deviceScaleFactor: scale,
+    colorScheme: light ? "light" : "dark",
+  });
   page.setDefaultTimeout(PATIENCE_MS);
   /** @type {string[]} */
   const errors = [];
@@ -72,6 +93,34 @@ export async function visit(t, browser, program, { hash = "", before, light, arg
      * @param {number[]} [box] left, top, right and bottom, from 0 to 1
      */
     pixels: (id, color, box = [0, 0, 1, 1]) => page.evaluate(countPixels, { id, color, box }),
+    /** @param {string} name */
+    tab: (name) => page.getByRole("tab", { name }).click(),
+    /** @param {string} name */
+    press: (name) => page.getByRole("button", { name, exact: true }).click(),
+    /**
+     * Fills an input, and presses Enter.
+     * @param {string} label
+     * @param {string} text
+     */
+    async enter(label, text) {
+      await page.getByLabel(label, { exact: true }).fill(text);
+      await page.keyboard.press("Enter");
+    },
+    /**
+     * Presses one of the buttons that a field shows under the pointer.
+     * @param {string} tree
+     * @param {string} field
+     * @param {string} action
+     */
+    async act(tree, field, action) {
+      const row = page
+        .locator(`${tree} div.value`)
+        .filter({ has: page.getByText(field, { exact: true }) })
+        .first();
+      await row.hover();
+      await row.locator(".actions").hover();
+      await row.getByText(action, { exact: true }).click();
+    },
     /** @param {string} text */
     async search(text) {
       await page.fill("#search", text);

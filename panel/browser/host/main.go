@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -19,14 +20,22 @@ func main() {
 	log.SetFlags(0)
 	recorded := flag.Bool("recorder", false, "serve a world that has a recorder")
 	saved := flag.Bool("file", false, "serve a file that was saved from that world")
+	brief := flag.Bool("linger", false, "end the run of that world, and linger")
+	optional := flag.String("world", "", "serve one of the optional worlds")
 	flag.Parse()
 	var registry debugcore.Registry
 	worlds := []*scene{newYard("yard", &registry), newYard("yard twin", &registry), newPond(&registry), newLedger(&registry)}
 	yard, twin := worlds[0], worlds[1]
 	first := yard.debugger
-	if *recorded || *saved {
-		regatta, recorder := newRegatta(&registry)
-		if worlds, first = append(worlds, regatta), regatta.debugger; *saved {
+	chosen := yard
+	if *optional != "" {
+		chosen = optionalScenes[*optional](&registry)
+		worlds, first = append(worlds, chosen), chosen.debugger
+	}
+	if *recorded || *saved || *brief {
+		regatta, recorder := newRegatta("regatta", 0, &registry)
+		rival, _ := newRegatta("rival", 30, &registry)
+		if worlds, first = append(worlds, regatta, rival), regatta.debugger; *saved {
 			first = lastSavedTick(recorder)
 		}
 	}
@@ -36,13 +45,24 @@ func main() {
 	server := serve("")
 	fmt.Println(server.URL())
 
+	if *brief {
+		server.Linger(context.Background())
+	}
+
 	ticking := true
 	orders := map[string]func(){
-		"hang":    func() { ticking = false },
-		"tick":    func() { ticking = true },
-		"poison":  yard.poison,
-		"walk":    yard.walk,
-		"recycle": yard.recycle,
+		"hang":     func() { ticking = false },
+		"tick":     func() { ticking = true },
+		"poison":   yard.poison,
+		"walk":     yard.walk,
+		"recycle":  yard.recycle,
+		"respawn":  chosen.respawn,
+		"outlines": yard.printOutlines,
+		"disarm": func() {
+			for _, wire := range yard.debugger.Tripwires() {
+				yard.debugger.RemoveTripwire(wire.Name)
+			}
+		},
 		"diverge": func() { twin.poison(); fmt.Println(twin.ticks + 1) },
 		"detach": func() {
 			for _, world := range worlds {

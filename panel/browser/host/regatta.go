@@ -14,20 +14,27 @@ import (
 
 // newRegatta returns a recorded world that has had two runs, and is paused after the second. Each
 // tick launches a boat, blows harder, and puts the first boat at x = tick. The first run has ticks
-// 10, 20 and 50, and the second 1 to 40, with a trip at 25.
-func newRegatta(registry *debugcore.Registry) (*scene, *record.Recorder) {
+// 10, 20 and 50, and the second 1 to 40, with a trip at 25. In the foul tick, Sail also harms the first boat.
+func newRegatta(name string, foul int64, registry *debugcore.Registry) (*scene, *record.Recorder) {
 	s := &scene{world: ecs.NewWorld()}
 	ecs.AddResource(&s.world, &weather{})
 	s.addUnit(position{})
 	s.debugger = must(debugcore.Attach(&s.world,
-		debugcore.WithName("regatta"), debugcore.WithRegistry(registry), debugcore.WithControls(s),
+		debugcore.WithName(name), debugcore.WithRegistry(registry), debugcore.WithControls(s),
 		debugcore.WithClock(func() int64 { return s.ticks }), debugcore.WithUID("serial.N"), debugcore.WithUnit(1),
 		debugcore.WithCategories(debugcore.Category{Key: "Boat", With: []string{"health"}})))
-	recorder := must(record.Start(s.debugger, record.Options{Log: io.Discard}))
+	recorder := must(record.Start(s.debugger, record.Options{Log: io.Discard, EachSystem: true}))
 	positions := generic.NewMap[position](&s.world)
+	healths := generic.NewMap[health](&s.world)
 	s.advance = func() {
+		s.debugger.BeginSystem("Launch")
 		s.addUnit(position{X: float32(s.ticks), Y: float32(len(s.units)%7) * 3})
-		positions.Get(s.units[0]).X, ecs.GetResource[weather](&s.world).Wind = float32(s.ticks), float64(s.ticks)
+		s.debugger.BeginSystem("Sail")
+		if positions.Get(s.units[0]).X = float32(s.ticks); s.ticks == foul {
+			healths.Get(s.units[0]).Max--
+		}
+		s.debugger.BeginSystem("Blow")
+		ecs.GetResource[weather](&s.world).Wind = float64(s.ticks)
 	}
 	reach := func(tick int64) {
 		s.ticks, s.paused = tick-1, false

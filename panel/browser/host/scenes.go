@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"os"
 
 	"github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -87,6 +89,20 @@ func (s *scene) addUnit(at position) {
 	}
 	units := generic.NewMap4[position, serial, health, profile](&s.world)
 	s.units = append(s.units, units.NewWith(&at, &serial{firstSerial + uint64(n)}, &health{float32(n), 100}, &who))
+}
+
+// printOutlines prints, for each layer, the line segments that Go gives the first unit's shapes.
+func (s *scene) printOutlines() {
+	layers, outlines := s.debugger.Describe().Layers, map[string][]drawq.Segment{}
+	for _, layer := range layers {
+		settings := debugcore.DrawSettings{Enable: true, MaxCountPerCategory: 1, Layers: map[string]bool{}}
+		for _, other := range layers {
+			settings.Layers[other.Name] = other == layer
+		}
+		frame := must(s.debugger.DrawWorld(settings))
+		outlines[layer.Name] = frame.Items[0].AppendOutline(nil, frame.Space)
+	}
+	check(json.NewEncoder(os.Stdout).Encode(outlines))
 }
 
 // poison gives unit 7 a NaN.

@@ -25,8 +25,62 @@ export function short(x, digits = 5) {
   return rounded !== 0 && (Math.abs(x) >= 1e9 || Math.abs(x) < 1e-4) ? rounded.toExponential() : String(rounded);
 }
 
+/**
+ * Writes a value in full. One that a float32 holds has no more digits than that needs.
+ * @param {number} x
+ * @param {string} [unit] of a summary: "duration" for nanoseconds, or "time" for seconds since 1970
+ */
+export function exact(x, unit = "") {
+  if (unit) return distinct([x], unit)[0];
+  if (Number.isSafeInteger(x)) return count(x);
+  if (Math.fround(x) !== x) return short(x, 10);
+  let digits = 1;
+  while (Math.fround(Number(x.toPrecision(digits))) !== x) digits++;
+  return short(x, digits);
+}
+
+/**
+ * Writes the labels of an axis, with enough digits to show how they differ.
+ * @param {number[]} values
+ * @param {string} [unit] as for exact
+ */
+export function distinct(values, unit = "") {
+  if (unit === "time") return values.map((x) => new Date(x * 1000).toJSON() ?? String(x));
+  const sorted = [...new Set(values)].sort((a, b) => a - b);
+  const gap = Math.min(...sorted.slice(1).map((x, i) => x - sorted[i]));
+  const largest = Math.max(...values.map(Math.abs));
+  const digits = Math.min(Math.max(Math.ceil(Math.log10(largest / gap)) + 2, 5), 17);
+  if (unit !== "duration") return values.map((x) => (Number.isSafeInteger(x) ? count(x) : short(x, digits)));
+  const power = Math.min(Math.floor(Math.log10(Math.max(largest, 1)) / 3), 3);
+  return values.map((x) => `${short(x / 1000 ** power, digits)} ${["ns", "µs", "ms", "s"][power]}`);
+}
+
+/**
+ * Reads a whole number as people type it, such as 1,053.
+ * @param {string} text
+ */
+export function parseWhole(text) {
+  return /^\s*-?(\d+|\d{1,3}([,_]\d{3})+)\s*$/.test(text) ? BigInt(text.replace(/[,_\s]/g, "")) : undefined;
+}
+
+/**
+ * Splits a list at its commas, but for those within brackets.
+ * @param {string} text
+ */
+export function splitList(text) {
+  const parts = [""];
+  let depth = 0;
+  for (const character of text) {
+    depth += Number("([".includes(character)) - Number(")]".includes(character));
+    if (character === "," && depth <= 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  return parts.map((part) => part.trim()).filter(Boolean);
+}
+
 /** @param {number} ms */
 export function duration(ms) {
+  if (ms < 0.001) return `${Math.round(ms * 1e6)} ns`;
   return ms < 0.1 ? `${Math.round(ms * 1000)} µs` : `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
 }
 

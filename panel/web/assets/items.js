@@ -4,7 +4,18 @@
 export const Shape = { SPHERE: 0, LINE: 1, ARROW: 2, CIRCLE: 3, CAPSULE: 4, SECTOR: 5, STRING: 6 };
 
 /** Byte offsets within an item; wire.go writes them. */
-export const Offset = { POS: 0, RADIUS: 12, A: 16, B: 28, COLOR: 40, ENTITY: 44, UID: 48, CATEGORY: 56, NEGATIVE: 58 };
+export const Offset = {
+  POS: 0,
+  RADIUS: 12,
+  A: 16,
+  B: 28,
+  COLOR: 40,
+  ENTITY: 44,
+  UID: 48,
+  CATEGORY: 56,
+  NEGATIVE: 58,
+  OVERLAY: 59,
+};
 
 const decoder = new TextDecoder();
 
@@ -65,6 +76,24 @@ export class Items {
   uid(i) {
     const bits = this.data.getBigUint64(i * Items.BYTES + Offset.UID, true);
     return String(this.bytes[i * Items.BYTES + Offset.NEGATIVE] ? BigInt.asIntN(64, bits) : bits);
+  }
+
+  /** @param {number} i a string item, which a layer may also have drawn */
+  isOverlay(i) {
+    return this.bytes[i * Items.BYTES + Offset.OVERLAY] === 1;
+  }
+
+  /**
+   * Returns how far the largest sphere, circle or capsule reaches from its centre.
+   * @param {number} shape
+   */
+  reach(shape) {
+    let most = 0;
+    for (let i = this.first(shape), end = i + this.counts[shape]; i < end; i++) {
+      const halfHeight = shape === Shape.CAPSULE ? this.data.getFloat32(i * Items.BYTES + Offset.B, true) : 0;
+      most = Math.max(most, this.radius(i), halfHeight);
+    }
+    return most;
   }
 
   /**

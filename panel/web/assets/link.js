@@ -16,6 +16,9 @@ export class Link {
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
   #hurried = false;
+  /** Whether an update has been asked for and has not come. There is never a second. */
+  #asking = false;
+  #scheduled = false;
 
   /**
    * @param {object} page
@@ -34,14 +37,19 @@ export class Link {
     url.protocol = url.protocol.replace("http", "ws");
     const socket = new WebSocket(url);
     socket.binaryType = "arraybuffer";
-    this.#socket?.close();
+    // Browsers log an error if a socket is closed before it has opened.
+    const old = this.#socket;
+    if (old?.readyState === WebSocket.CONNECTING) old.onopen = () => old.close();
+    else old?.close();
     this.#socket = socket;
 
-    socket.onopen = () => this.#send("now");
+    [this.#asking, this.#hurried] = [false, true];
+    socket.onopen = () => this.#sendSoon();
     socket.onmessage = (event) => {
       if (socket !== this.#socket) return;
       this.#retryMs = FIRST_RETRY_MS;
-      requestAnimationFrame(() => this.#send("next"));
+      this.#asking = false;
+      this.#sendSoon();
       this.page.onUpdate(decode(event.data));
     };
     socket.onclose = (event) => {
@@ -54,17 +62,21 @@ export class Link {
 
   /** Asks for an update ahead of the usual pace, because the user changed something. */
   hurry() {
-    if (this.#hurried) return;
     this.#hurried = true;
-    requestAnimationFrame(() => {
-      this.#hurried = false;
-      this.#send("now");
-    });
+    this.#sendSoon();
   }
 
-  /** @param {"now" | "next"} verb */
-  #send(verb) {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(`${verb} ${this.page.query()}`);
+  /** Waits for the screen, so that a page that draws slowly also asks slowly. */
+  #sendSoon() {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    requestAnimationFrame(() => {
+      this.#scheduled = false;
+      if (this.#socket?.readyState !== WebSocket.OPEN || (this.#asking && !this.#hurried)) return;
+      const verb = this.#asking ? "amend" : this.#hurried ? "now" : "next";
+      this.#socket.send(`${verb} ${this.page.query()}`);
+      [this.#asking, this.#hurried] = [true, false];
+    });
   }
 }
 

@@ -2,21 +2,27 @@
 
 import { Link } from "./link.js";
 import { Page } from "./page.js";
+import { mountArchetypes } from "./ui/archetypes.js";
+import { mountChanges } from "./ui/changes.js";
 import { mountCompare } from "./ui/compare.js";
 import { mountCompletion } from "./ui/complete.js";
 import { mountControls } from "./ui/controls.js";
 import { mountFind } from "./ui/find.js";
-import { mountFreshness } from "./ui/freshness.js";
+import { mountFirst } from "./ui/first.js";
 import { mountHeader } from "./ui/header.js";
 import { mountInspector } from "./ui/inspector.js";
 import { mountKeys } from "./ui/keys.js";
 import { mountLayers } from "./ui/layers.js";
 import { mountLayout } from "./ui/layout.js";
 import { mountOverlays } from "./ui/overlays.js";
+import { mountPlots } from "./ui/plots.js";
+import { mountResources } from "./ui/resources.js";
 import { mountStats } from "./ui/stats.js";
 import { Status } from "./ui/status.js";
 import { mountSummary } from "./ui/summary.js";
+import { mountSystems } from "./ui/systems.js";
 import { Timeline } from "./ui/timeline.js";
+import { mountTransport } from "./ui/transport.js";
 import { mountTripwires } from "./ui/tripwires.js";
 import { mountWorld } from "./ui/world.js";
 import { Viewport } from "./view/viewport.js";
@@ -37,13 +43,19 @@ for (const mount of [
   mountSummary,
   mountTripwires,
   mountWorld,
-  mountFreshness,
+  mountFirst,
+  mountArchetypes,
+  mountResources,
+  mountChanges,
+  mountSystems,
+  mountPlots,
+  mountTransport,
+  mountInspector,
   mountCompare,
   mountCompletion,
 ]) {
   mount(page);
 }
-mountInspector(page, viewport);
 mountKeys(page, viewport, new Timeline(page));
 
 function query() {
@@ -53,37 +65,55 @@ function query() {
   return params.toString();
 }
 
+/** Forgets the world on show, so that nothing of it stands under another name. */
+function leave() {
+  page.world = undefined;
+  page.emit("leave");
+}
+
 const link = new Link({
   query,
   onUpdate(update) {
-    const [wasLive, hadWorld, before] = [page.live, page.hasWorld, JSON.stringify(page.api.past)];
+    const hadWorld = page.hasWorld;
     page.live = update.state === "live" || update.state === "past";
     page.hasWorld = update.state !== "no_world";
-    page.api.past = update.state === "past" ? { tick: update.tick ?? "", run: String(update.run) } : undefined;
-    const lost = update.state === "no_world" || update.state === "no_tick";
-    if (page.world && (lost || (update.world && update.world.name !== page.world.name))) {
-      page.world = undefined;
-      page.emit("leave");
-    }
+    page.tick = update.tick ?? page.tick;
+    const past = { tick: page.tick, run: String(update.run), step: String(update.step ?? 0) };
+    page.api.past = update.state === "past" ? past : undefined;
+    if (page.api.past) page.moment = JSON.stringify(past);
+    else if (page.live) page.moment = update.paused || update.ended ? page.tick : "";
+
+    if (page.world && (update.state === "no_world" || update.state === "no_tick")) leave();
     if (update.world) {
       page.world = update.world;
       page.api.world = update.world.name;
-      settings.setDefaults(update.world.defaults);
+      settings.setDefaults(update.world.defaults, update.world.opening);
       page.emit("world", update.world);
     }
     page.emit("update", update);
     if (page.hasWorld !== hadWorld) page.emit("listed");
-    if (page.live && (!wasLive || JSON.stringify(page.api.past) !== before)) page.emit("wake");
   },
   onDown(reason) {
     page.live = page.hasWorld = false;
     status.disconnected(reason);
+    page.emit("down");
   },
+});
+
+// Another world gets another socket, so that no late answer of the last one is taken for its own.
+settings.watch(["world"], () => {
+  const picked = settings.get("world");
+  if (!picked || !page.api.world || picked === page.api.world) return;
+  Object.assign(page, { live: false, hasWorld: false, tick: "", moment: "", recording: undefined });
+  Object.assign(page.api, { world: picked, past: undefined });
+  leave();
+  status.switching();
+  link.open();
 });
 
 let asked = "";
 settings.watch([], () => {
-  const wanted = `${settings.forServer()} ${settings.get("world")} ${settings.get("from")}`;
+  const wanted = `${settings.forServer()} ${["world", "from", "in_view"].map((key) => settings.get(key))}`;
   if (wanted !== asked) link.hurry();
   asked = wanted;
 });

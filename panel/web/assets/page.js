@@ -4,7 +4,7 @@ import { API, messageOf } from "./api.js";
 import { byId, setText } from "./dom.js";
 import { Settings } from "./settings.js";
 
-/** @import { Entity, Update, Vec, World } from "./types.js" */
+/** @import { Entity, Mark, Recording, Update, World } from "./types.js" */
 
 /**
  * @typedef {object} Events
@@ -12,9 +12,12 @@ import { Settings } from "./settings.js";
  * @property {World} world its description arrived or changed
  * @property {void} leave the world on show has gone, or another was picked
  * @property {void} listed there is a world to ask about, or no longer one
- * @property {void} wake the simulation has begun to answer, or the page has moved to another tick
+ * @property {void} down the connection is lost
+ * @property {void} refresh the open tab is to ask again
  * @property {void} hurry something changed that the server should hear of now
- * @property {Vec} fly
+ * @property {void} fly to the selected entity
+ * @property {string} seek to a tick of the run on show
+ * @property {Mark | undefined} parted two recordings were found to
  * @property {Entity[]} matches
  */
 
@@ -29,9 +32,20 @@ export class Page {
   hasWorld = false;
   /** Whether the simulation is answering, or its recording is. */
   live = false;
+  /** The tick on show. */
+  tick = "";
+  /** Names the tick on show if that stands still, and is empty while the world runs. */
+  moment = "";
+  /** @type {Recording | undefined} */
+  recording;
   /** @type {Map<string, ((value: any) => void)[]>} */
   #listeners = new Map();
   #toastTimer = 0;
+
+  /** The run on show, or empty without a recording. */
+  get run() {
+    return this.api.past?.run ?? String(this.recording?.runs.at(-1)?.run ?? "");
+  }
 
   /**
    * @template {keyof Events} K
@@ -53,7 +67,7 @@ export class Page {
 
   /** @param {string} tab */
   showing(tab) {
-    return this.live && this.settings.flag("right") && this.settings.get("tab") === tab;
+    return this.settings.flag("right") && this.settings.get("tab") === tab;
   }
 
   /** @param {string} tab */
@@ -70,7 +84,8 @@ export class Page {
   select(entity, fly) {
     this.settings.set("select", idOf(entity));
     this.settings.set("right", true);
-    if (fly && entity.position) this.emit("fly", entity.position);
+    this.settings.set("changes_of", "");
+    if (fly) this.emit("fly");
   }
 
   /**
@@ -93,9 +108,9 @@ export class Page {
 }
 
 /**
- * Names an entity for good: an index alone may pass to a newcomer.
+ * Names an entity for good: its index may pass to a newcomer, and a pool reuses the generation too.
  * @param {Entity} entity
  */
 export function idOf(entity) {
-  return `${entity.index}.${entity.generation}`;
+  return `${entity.index}.${entity.generation}:${entity.uid}`;
 }

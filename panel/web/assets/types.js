@@ -17,6 +17,7 @@
  * @property {Axes} axes
  * @property {boolean} flat
  * @property {number} unit world units in a metre
+ * @property {Vec} origin what positions are measured from
  * @property {string} position
  * @property {string} uid
  * @property {{subject: string, value: string, reason: string}[]} guesses
@@ -27,6 +28,7 @@
  * @property {string} kernel
  * @property {boolean} controls whether it can be paused
  * @property {string} defaults the host's settings, as a query
+ * @property {string} opening the settings that suit this world, over those
  */
 
 /** @typedef {{key: string, drawn: number, total: number, cut: boolean}} CategoryCount */
@@ -38,7 +40,13 @@
  * @property {import("./items.js").Items} items
  * @property {CategoryCount[]} drawn
  * @property {CategoryCount[]} labelled
+ * @property {number} unplaced entities that a layer would draw, if they had a position
+ * @property {Legend} [legend] unless the shapes have their layers' colours
  */
+
+/** @typedef {{name: string, color: number[], count: number}} Group */
+/** @typedef {{lo: number, hi: number, unit: string, colors: number[][]}} Ramp */
+/** @typedef {{groups: Group[], ramp?: Ramp, rest?: Group, shared?: string[]}} Legend */
 
 /**
  * @typedef {object} Density
@@ -65,20 +73,21 @@
 
 /** @typedef {{index: number, generation: number, uid: string, position: Vec | null}} Entity */
 /** @typedef {{name: string, type: string, text: string, link?: Entity, fields?: Value[]}} Value */
-/** @typedef {{id: string, gone?: boolean, entity?: Entity, components?: Value[]}} Selection */
-/** @typedef {{entity: Entity, values: Value[]}} Offender */
-/** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: {tick: string, matched: number, offenders: Offender[]}}} Tripwire */
+/** @typedef {{id: string, gone?: boolean, entity?: Entity, category?: string, successor?: Entity, components?: Value[]}} Selection */
+/** @typedef {{entity: Entity, values: Value[], system?: string}} Offender */
+/** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: {tick: string, matched: number, offenders: Offender[], system?: string, values?: Value[]}}} Tripwire */
 
 /**
  * @typedef {object} Run
  * @property {number} run
- * @property {number | string} first
- * @property {number | string} last
+ * @property {string} first
+ * @property {string} last
  * @property {number} recorded
- * @property {{after: number | string, before: number | string}[]} gaps
- * @property {{tick: number | string, kind: string, text: string}[]} marks
+ * @property {{after: string, before: string}[]} gaps
+ * @property {Mark[]} marks
  */
-/** @typedef {{runs: Run[], damage?: string}} Recording */
+/** @typedef {{tick: string, kind: string, text: string}} Mark */
+/** @typedef {{runs: Run[], each_system: boolean, damage?: string}} Recording */
 
 /**
  * One message. A part that is absent has not changed.
@@ -89,12 +98,16 @@
  * @property {World} [world]
  * @property {string} [tick]
  * @property {number} [run] of a past tick
+ * @property {string[]} [steps] the systems of a past tick, if each was recorded
+ * @property {number} [step] how many of them have run, unless all have
+ * @property {boolean} [ended] the run is over, and the host only answers
  * @property {boolean} [paused]
  * @property {Frame} [frame]
  * @property {string[]} [warnings]
  * @property {{rows: StatsRow[], tripwires: Tripwire[]}} [stats]
  * @property {Density} [density]
  * @property {[Vec, Vec]} [bounds]
+ * @property {number} [strays] entities outside the bounds
  * @property {Selection} [selection]
  * @property {{frame: number, stats: number, density: number, total: number}} [cost] milliseconds inside Tick
  */

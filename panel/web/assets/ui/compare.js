@@ -1,118 +1,121 @@
-// Finds the tick at which two worlds part, from the fingerprints that each takes in its own Tick.
+// Where two worlds part: from their recordings, or else from fingerprints as they run.
 
-import { messageOf, Poller } from "../api.js";
+import { APIError, messageOf, NO_RECORDER, Poller } from "../api.js";
 import { byId, Rows, setOptions, setText, textRow } from "../dom.js";
-import { count, plural } from "../format.js";
+import { count, splitList } from "../format.js";
+import { showDivergence } from "./divergence.js";
+import { Race } from "./race.js";
 
 /** @import { Page } from "../page.js" */
-/** @typedef {{tick: string, fingerprint: string}} Sample */
-/** @typedef {{tick: string, ours: string, theirs: string}} Pair */
-
-/** How many ticks of one world may wait for the other to reach them. */
-const MAX_BACKLOG = 100_000;
-const PAIRS_SHOWN = 12;
-
-/** Pairs up the fingerprints of two worlds by tick, whichever of them runs ahead. */
-class Race {
-  /** @type {Map<string, string>[]} */
-  #waiting = [new Map(), new Map()];
-  /** @type {Pair[]} */
-  latest = [];
-  compared = 0;
-  parted = false;
-
-  /**
-   * @param {number} side
-   * @param {Sample[]} samples
-   */
-  add(side, samples) {
-    const [own, other] = [this.#waiting[side], this.#waiting[1 - side]];
-    for (const { tick, fingerprint } of samples) {
-      const rival = other.get(tick);
-      if (this.parted || tick === this.latest.at(-1)?.tick) continue;
-      if (rival === undefined) {
-        own.set(tick, fingerprint);
-        if (own.size > MAX_BACKLOG) own.delete(own.keys().next().value ?? "");
-        continue;
-      }
-      other.delete(tick);
-      const [ours, theirs] = side ? [rival, fingerprint] : [fingerprint, rival];
-      this.latest = [...this.latest.slice(1 - PAIRS_SHOWN), { tick, ours, theirs }];
-      this.compared++;
-      this.parted = ours !== theirs;
-    }
-  }
-
-  verdict() {
-    const [last, before] = [this.latest.at(-1), this.latest.at(-2)];
-    if (!last) return "Waiting for a tick that both worlds reach…";
-    if (!this.parted) return `The same at tick ${count(last.tick)}, after comparing ${plural(this.compared, "tick")}.`;
-    if (!before) return `Already different at tick ${count(last.tick)}, the first that was compared.`;
-    if (BigInt(last.tick) - BigInt(before.tick) === 1n) return `They part at tick ${count(last.tick)}.`;
-    return `They part after tick ${count(before.tick)} and by tick ${count(last.tick)}.`;
-  }
-}
+/** @import { Pair } from "./race.js" */
 
 /** @param {Page} page */
 export function mountCompare(page) {
   const picker = byId("compare-with", HTMLSelectElement);
-  const button = byId("compare", HTMLButtonElement);
+  const [exclude, skip, pairBy] = ["exclude", "skip", "pair"].map((id) => byId(`compare-${id}`, HTMLInputElement));
   const verdict = byId("compare-verdict");
-  const rows = new Rows(
-    byId("compare-rows"),
-    (/** @type {Pair} */ pair) => pair.tick,
-    (first) => {
-      const print = first.ours === first.theirs ? "mono" : "mono bad";
-      return textRow(["n", print, print], (/** @type {Pair} */ pair) => [count(pair.tick), pair.ours, pair.theirs]);
-    },
-  );
-  /** @type {Race | undefined} */
-  let race;
+  const pairs = new Rows(byId("compare-rows"), (/** @type {Pair} */ pair) => pair.tick, pairRow);
+  /** @type {{other: string, exclusions: string[], flight: AbortController, race?: Race} | undefined} the one under way */
+  let current;
 
-  /** @param {Race | undefined} next */
-  const run = (next) => {
-    race = next;
-    setText(button, race ? "Stop" : "Compare");
+  /** @param {string[]} exclusions */
+  const excluding = (exclusions) => new URLSearchParams(exclusions.map((name) => ["exclude", name]));
+  const stop = () => {
+    current?.flight.abort();
+    current = undefined;
+    setText(byId("compare"), "Compare");
     for (const poller of pollers) poller.refresh();
   };
+  const clear = () => {
+    stop();
+    for (const id of ["compare-names", "compare-verdict", "divergence"]) byId(id).replaceChildren();
+    verdict.classList.remove("bad");
+    byId("race-note").hidden = true;
+    pairs.show([]);
+    page.emit("parted", undefined);
+  };
+  /** @param {unknown} error */
+  const fail = (error) => {
+    setText(verdict, messageOf(error));
+    stop();
+  };
+
+  const start = async () => {
+    clear();
+    const [kind, other] = picker.value.split(/:(.*)/s);
+    const exclusions = splitList(exclude.value).flatMap((part) => part.split(/\s+/));
+    const own = { other, exclusions, flight: new AbortController() };
+    current = own;
+    const names = kind === "run" ? [`run ${page.run}`, `run ${other}`] : [page.api.world, other];
+    setText(byId("compare-names"), names.join(" against "));
+    setText(byId("compare"), "Stop");
+    setText(verdict, "Comparing…");
+    const params = excluding(exclusions);
+    params.set(kind === "run" ? "with_run" : "with", other);
+    params.set("skip", skip.value.trim());
+    params.set("pair_by", pairBy.value.trim());
+    try {
+      const { diff } = await page.api.call("diff", params, { signal: own.flight.signal });
+      if (current !== own) return;
+      stop();
+      showDivergence(page, diff, names);
+    } catch (error) {
+      if (current !== own) return;
+      const canRace = !page.api.past && !params.get("skip") && !params.get("pair_by");
+      if (!canRace || !(error instanceof APIError) || error.status !== NO_RECORDER) return fail(error);
+      current.race = new Race();
+      byId("race-note").hidden = false;
+      for (const poller of pollers) poller.refresh();
+    }
+  };
+
   const pollers = [0, 1].map(
     (side) =>
       new Poller({
-        route: "fingerprints",
         everyMs: 0,
-        wanted: () => race !== undefined,
+        wanted: () => current?.race !== undefined,
         load() {
-          const params = new URLSearchParams({ world: side ? picker.value : page.api.world, ticks: "1000" });
-          const excluded = byId("compare-exclude", HTMLInputElement).value.split(/[\s,]+/);
-          for (const name of excluded.filter(Boolean)) params.append("exclude", name);
+          const params = excluding(current?.exclusions ?? []);
+          params.set("world", (side && current?.other) || page.api.world);
+          params.set("ticks", "1000");
           return page.api.call("fingerprints", params);
         },
         show({ fingerprints }) {
+          const race = current?.race;
           if (!race) return;
           race.add(side, fingerprints);
-          rows.show(race.latest.toReversed());
+          pairs.show(race.latest.toReversed());
           setText(verdict, race.verdict());
           verdict.classList.toggle("bad", race.parted);
-          if (race.parted) run(undefined);
+          if (race.parted) stop();
         },
-        fail(error) {
-          setText(verdict, messageOf(error));
-          run(undefined);
-        },
+        fail,
       }),
   );
 
-  button.onclick = () => run(race ? undefined : new Race());
-  picker.onchange = () => run(undefined);
-  page.on("leave", () => run(undefined));
+  byId("compare").onclick = () => {
+    if (!current) return start();
+    if (!current.race?.compared) return clear();
+    return stop();
+  };
+  // A verdict must not outlast its terms, and fingerprints under two sets of terms always differ.
+  for (const input of [exclude, skip, pairBy]) input.onchange = () => verdict.textContent && start();
+  picker.onchange = clear;
+  page.on("leave", clear);
   page.on("update", ({ state, worlds }) => {
-    if (race && state === "past") run(undefined);
-    const others = worlds.filter((name) => name !== page.api.world);
-    byId("comparison").hidden = others.length === 0;
-    setOptions(
-      picker,
-      others.map((name) => [name, name]),
-      others.includes(picker.value) ? picker.value : (others[0] ?? ""),
-    );
+    if (current?.race && state === "past") stop();
+    const runs = (page.recording?.runs ?? []).map(({ run }) => String(run)).filter((run) => run !== page.run);
+    /** @type {[string, string][]} */
+    const options = worlds.filter((name) => name !== page.api.world).map((name) => [`world:${name}`, name]);
+    for (const run of runs) options.push([`run:${run}`, `run ${run}`]);
+    byId("comparison").hidden = !options.length;
+    byId("compare-help").hidden = options.length > 0;
+    setOptions(picker, options, (options.find(([value]) => value === picker.value) ?? options[0])?.[0] ?? "");
   });
+}
+
+/** @param {Pair} first */
+function pairRow(first) {
+  const print = first.ours === first.theirs ? "mono" : "mono bad";
+  return textRow(["n", print, print], (/** @type {Pair} */ pair) => [count(pair.tick), pair.ours, pair.theirs]);
 }

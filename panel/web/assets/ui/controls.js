@@ -31,4 +31,7 @@ export function mountControls({ settings }) {
   settings.watch(["rank"], () => {
     byId("rank-field").hidden = !["highest", "lowest"].includes(settings.get("rank"));
   });
+  settings.watch(["color"], () => {
+    byId("color-field").hidden = settings.get("color") !== "field";
+  });
 }

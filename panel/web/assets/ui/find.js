@@ -1,50 +1,132 @@
-// The search box. It takes an expression, or a UID to inspect.
+// The search box, which takes an expression or a UID to inspect, and the table of matches.
 
-import { APIError, messageOf, Poller } from "../api.js";
-import { byId, el, Rows, setText } from "../dom.js";
-import { count, plural, short } from "../format.js";
+import { explain, messageOf } from "../api.js";
+import { byId, el, Rows, saveFile, setText } from "../dom.js";
+import { Feed } from "../feed.js";
+import { count, plural, splitList } from "../format.js";
 import { idOf } from "../page.js";
+import { Order } from "../sorting.js";
+import { valuesText } from "./links.js";
+import { addSeries } from "./plots.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Entity } from "../types.js" */
+/** @import { Entity, Value } from "../types.js" */
+/** @typedef {{entity: Entity, pooled: boolean, values: Value[]}} Match */
+/** @typedef {{matched: number, columns: string[], rows: Match[], left_out?: string, of_world?: boolean, values?: Value[]}} Table */
 
-const LIMIT = 100;
+const PAGE_ROWS = 100;
+/** The most rows that the server lists at once. */
+const CSV_ROWS = 10_000;
+/** @type {Table} */
+const NOTHING = { matched: 0, columns: [], rows: [] };
 
 /** @param {Page} page */
 export function mountFind(page) {
-  const { settings, api } = page;
-  const box = byId("search", HTMLInputElement);
-  const rows = entityRows(page, byId("matches"), (/** @type {Entity} */ entity) => entity, placeOf);
-  let shown = "";
+  const { settings } = page;
+  const box = mountSearchBox(page);
+  const order = new Order(settings, "sort");
+  const headings = new Rows(byId("match-columns"), String, (/** @type {string} */ name) =>
+    order.heading(name, name || "UID"),
+  );
+  const rows = new Rows(
+    byId("matches"),
+    (/** @type {Match} */ match) => `${idOf(match.entity)} ${match.values.length}`,
+    (match) => matchRow(page, match),
+  );
+  let offset = 0;
+
+  const question = () => {
+    const params = new URLSearchParams({ where: settings.get("find"), sort: order.column });
+    if (order.descending) params.set("descending", "1");
+    for (const column of splitList(settings.get("columns"))) params.append("column", column);
+    return params;
+  };
 
   /**
-   * @param {string} headline
-   * @param {Entity[]} entities
+   * @param {Table} table
+   * @param {string} [problem]
    */
-  const show = (headline, entities, problem = "") => {
-    setText(byId("find-count"), headline);
-    setText(byId("find-error"), problem);
+  const show = (table, problem = "") => {
+    const matches = table.of_world ? (table.matched ? "True" : "False") : plural(table.matched, "match", "matches");
+    setText(byId("find-count"), table === NOTHING ? "" : matches);
+    setText(byId("find-values"), valuesText(table.values));
+    setText(byId("find-error"), problem || (table.left_out ?? ""));
     box.ariaInvalid = String(problem !== "");
-    rows.show(entities);
-    page.emit("matches", entities);
+    headings.show(table.rows.length ? ["", ...table.columns] : []);
+    rows.show(table.rows);
+    byId("find-pages").hidden = table.matched <= PAGE_ROWS;
+    setText(byId("find-range"), `${count(offset + 1)}–${count(offset + table.rows.length)}`);
+    byId("find-back", HTMLButtonElement).disabled = offset === 0;
+    byId("find-on", HTMLButtonElement).disabled = offset + PAGE_ROWS >= table.matched;
+    page.emit(
+      "matches",
+      table.rows.map((match) => match.entity),
+    );
   };
-  const poller = new Poller({
-    route: "find",
-    wanted: () => page.showing("find") && settings.get("find") !== "",
-    load: () => api.call("find", { where: settings.get("find"), limit: String(LIMIT) }),
-    /** @param {{matched: number, entities: Entity[], left_out?: string}} found */
-    show({ matched, entities, left_out }) {
-      const part = matched > entities.length ? `, first ${count(entities.length)} by UID` : "";
-      show(plural(matched, "match", "matches") + part, entities);
-      setText(byId("find-error"), left_out ?? "");
+
+  /** @param {number} to */
+  const turn = (to) => {
+    offset = Math.max(to, 0);
+    feed.sync();
+  };
+  const feed = new Feed(page, {
+    tab: "find",
+    route: "table",
+    params: () => (settings.get("find") ? `${question()}&offset=${offset}&limit=${PAGE_ROWS}` : undefined),
+    /** @param {{table: Table}} answer */
+    show({ table }) {
+      if (offset && offset >= table.matched) turn(Math.floor((table.matched - 1) / PAGE_ROWS) * PAGE_ROWS);
+      else show(table);
     },
-    fail: (error) => show("", [], explain(error, settings.get("find"))),
+    fail(error) {
+      if (order.column && messageOf(error).startsWith("cannot sort")) {
+        page.toast(messageOf(error));
+        settings.set("sort", ""); // or there would be no heading left to undo it with
+      } else {
+        show(
+          NOTHING,
+          messageOf(error).startsWith('column "') ? messageOf(error) : explain(error, settings.get("find")),
+        );
+      }
+    },
+    clear: () => show(NOTHING),
   });
 
+  byId("find-back").onclick = () => turn(offset - PAGE_ROWS);
+  byId("find-on").onclick = () => turn(offset + PAGE_ROWS);
+  byId("find-series").onclick = () => addSeries(page, `count(${settings.get("find")})`);
+  byId("find-csv").onclick = () =>
+    page.attempt(async () => {
+      const response = await page.api.fetch("table.csv", question());
+      saveFile(await response.blob(), "matches.csv");
+      const matched = Number(response.headers.get("Massdebug-Matched"));
+      if (matched > CSV_ROWS) page.toast(`The file has the first ${count(CSV_ROWS)} of ${count(matched)} matches.`);
+    });
+  byId("find-tripwire").onclick = () => {
+    byId("tripwire-where", HTMLInputElement).value = settings.get("find");
+    page.show("tripwires");
+    byId("tripwire-name").focus();
+  };
+
+  let listed = "";
+  settings.watch(["find", "sort", "tab", "right"], () => {
+    const where = settings.get("find");
+    byId("find-help").hidden = where !== "";
+    byId("find-tools").hidden = where === "";
+    if (listed !== `${where} ${settings.get("sort")}`) [listed, offset] = [`${where} ${settings.get("sort")}`, 0];
+    // Marks that are no longer refreshed would point at the wrong places.
+    if (!page.showing("find")) page.emit("matches", []);
+  });
+}
+
+/** @param {Page} page */
+function mountSearchBox(page) {
+  const { settings, api } = page;
+  const box = byId("search", HTMLInputElement);
   byId("search-form").onsubmit = (event) => {
     event.preventDefault();
     const text = box.value.trim();
-    const uid = /^#?(-?\d+)$/.exec(text)?.[1];
+    const uid = /^#?(-?(?:\d+|\d{1,3}(?:,\d{3})+))$/.exec(text)?.[1].replaceAll(",", "");
     if (uid) {
       page.attempt(async () => page.select((await api.call(`uid/${uid}`)).entity, true));
       return;
@@ -53,74 +135,27 @@ export function mountFind(page) {
     if (text) page.show("find");
   };
   box.addEventListener("input", () => box.value === "" && settings.set("find", ""));
-  byId("find-tripwire").onclick = () => {
-    byId("tripwire-where", HTMLInputElement).value = settings.get("find");
-    page.show("tripwires");
-    byId("tripwire-name").focus();
-  };
-
-  settings.watch(["find", "tab", "right"], () => {
-    const where = settings.get("find");
-    byId("find-help").hidden = where !== "";
-    byId("find-tools").hidden = where === "";
-    if (where !== shown) {
-      box.value = shown = where;
-      show("", []);
-    }
-    // Marks that are no longer refreshed would point at the wrong places.
-    if (!page.showing("find")) page.emit("matches", []);
-    poller.refresh();
+  let shown = "";
+  settings.watch(["find"], () => {
+    if (settings.get("find") !== shown) box.value = shown = settings.get("find");
   });
-  page.on("wake", () => poller.refresh());
-  page.on("leave", () => show("", []));
+  return box;
 }
 
 /**
- * Returns an error's message, under the expression and a caret if it has a column.
- * @param {unknown} error
- * @param {string} expression
- */
-export function explain(error, expression) {
-  if (!(error instanceof APIError) || !error.column) return messageOf(error);
-  const characters = [...expression];
-  const start = Math.max(error.column - 36, 0);
-  return `${characters.slice(start, start + 56).join("")}\n${"^".padStart(error.column - start)}\n${error.message}`;
-}
-
-/**
- * Makes a list of entities that can be clicked and flown to.
- * @template T
  * @param {Page} page
- * @param {Element} list
- * @param {(data: T) => Entity} entityOf
- * @param {(data: T) => string} detailOf
- * @returns {Rows<T>}
+ * @param {Match} first
  */
-export function entityRows(page, list, entityOf, detailOf) {
-  /** @param {T} first */
-  const create = (first) => {
-    let entity = entityOf(first);
-    const detail = el("span", { className: "detail" });
-    const element = el("button", { className: "entity" }, el("b", {}, `#${entity.uid}`), detail);
-    element.onclick = () => {
-      // The list may be a second old, or far older for a tripwire: fly to where the entity is now.
-      page.select(entity, false);
-      const params = { generation: String(entity.generation) };
-      page.attempt(async () => page.select((await page.api.call(`entity/${entity.index}`, params)).entity, true));
-    };
-    return {
-      element,
-      /** @param {T} data */
-      update(data) {
-        entity = entityOf(data);
-        setText(detail, detailOf(data));
-      },
-    };
+function matchRow(page, { entity, values }) {
+  const cells = values.map(() => el("td"));
+  const link = el("button", { className: "link" }, `#${entity.uid}`);
+  const element = el("tr", { onclick: () => page.select(entity, true) }, el("td", {}, link), ...cells);
+  return {
+    element,
+    /** @param {Match} match */
+    update(match) {
+      element.classList.toggle("pooled", match.pooled);
+      for (const [i, { text }] of match.values.entries()) setText(cells[i], text || "—");
+    },
   };
-  return new Rows(list, (data) => idOf(entityOf(data)), create);
-}
-
-/** @param {Entity} entity */
-function placeOf({ position }) {
-  return position ? `at ${position.map((x) => short(x, 6)).join(", ")}` : "no finite position";
 }

@@ -1,71 +1,139 @@
 // The selected entity.
 
 import { byId, setText } from "../dom.js";
-import { valueRows } from "./values.js";
+import { idOf } from "../page.js";
+import { showChanges } from "./changes.js";
+import { addOverlay } from "./overlays.js";
+import { addSeries } from "./plots.js";
+import { matching, valueRows } from "./values.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Value } from "../types.js" */
+/** @import { Selection, Value } from "../types.js" */
 
-/**
- * @param {Page} page
- * @param {import("../view/viewport.js").Viewport} viewport
- */
-export function mountInspector(page, viewport) {
+/** @param {Page} page */
+export function mountInspector(page) {
   const { settings } = page;
   const panel = byId("inspector");
   const filter = byId("inspector-filter", HTMLInputElement);
-  const rows = valueRows(byId("components"), { page, category: () => viewport.selectedCategory() });
+  /** @type {Selection} */
+  let selected = { id: "" };
   /** @type {Value[]} */
   let components = [];
-  /** @type {import("../types.js").Vec | null} */
-  let position = null;
-  let id = "";
+  const visits = new Visits(page);
+  const rows = valueRows(byId("components"), { page, actions: fieldActions(page, () => selected.category ?? "") });
 
-  const show = () => rows.show(matching(components, filter.value.trim().toLowerCase()));
-  filter.oninput = show;
-  byId("fly").onclick = () => position && page.emit("fly", position);
+  const show = (values = components) => {
+    components = values;
+    rows.show(matching(components, filter.value));
+  };
+  filter.oninput = () => show();
+  byId("fly").onclick = () => page.emit("fly");
+  byId("show-changes").onclick = () => showChanges(page, "", "");
+  byId("successor").onclick = () => selected.successor && page.select(selected.successor, false);
   byId("deselect").onclick = () => settings.set("select", "");
 
   settings.watch(["select"], () => {
-    if (settings.get("select") === id) return;
-    id = settings.get("select");
+    const id = settings.get("select");
+    if (id === selected.id) return;
+    selected = { id };
+    const [handle, uid] = id.split(":");
     panel.hidden = !id;
     panel.classList.remove("gone");
-    setText(byId("entity-uid"), "Entity");
-    setText(byId("entity-id"), `index ${id.replace(".", " · generation ")}`);
-    if (!id) settings.set("follow", false);
-    components = [];
-    show();
+    setText(byId("entity-uid"), uid ? `#${uid}` : "Entity");
+    setText(byId("entity-id"), `index ${handle.replace(".", " · generation ")}`);
+    if (id) visits.add(id);
+    else settings.set("follow", false);
+    show([]);
   });
 
-  const clear = () => {
-    components = [];
-    show();
-  };
-  page.on("leave", clear);
+  page.on("leave", () => show([]));
   page.on("update", ({ state, selection }) => {
-    if (selection?.id !== id) return;
-    if (selection.gone && state === "past") clear(); // they may be of a later tick
+    if (selection?.id !== selected.id) return;
+    // A link may name no UID. From here on, a newcomer in its place is another entity.
+    if (selection.entity && !selection.id.includes(":")) {
+      visits.dropLast();
+      settings.set("select", idOf(selection.entity));
+      return;
+    }
+    selected = { ...selection, category: selection.category ?? selected.category };
     panel.classList.toggle("gone", selection.gone ?? false);
-    position = selection.entity?.position ?? null;
-    for (const button of ["fly", "follow"]) byId(button, HTMLButtonElement).disabled = !position;
-    if (selection.entity) setText(byId("entity-uid"), `#${selection.entity.uid}`);
-    if (!selection.components) return;
-    components = selection.components;
-    show();
+    for (const id of ["fly", "follow"]) byId(id, HTMLButtonElement).disabled = !selection.entity?.position;
+    byId("replaced").hidden = !selection.successor;
+    setText(byId("successor"), selection.successor ? `#${selection.successor.uid}` : "");
+    if (selection.gone && state === "past") show([]); // they may be of a later tick
+    if (selection.components) show(selection.components);
   });
 }
 
 /**
- * Keeps the values that have the word in their name, or in that of one of their fields.
- * @param {Value[]} values
- * @param {string} word
- * @returns {Value[]}
+ * @param {Page} page
+ * @param {() => string} category of the selected entity
+ * @returns {import("./values.js").Action[]}
  */
-function matching(values, word) {
-  return values.flatMap((value) => {
-    if (value.name.toLowerCase().includes(word)) return [value];
-    const fields = matching(value.fields ?? [], word);
-    return fields.length ? [{ ...value, fields }] : [];
-  });
+function fieldActions(page, category) {
+  const { settings } = page;
+  return [
+    { label: "label", title: "Show it above each entity", run: (path) => addOverlay(page, `${category()}:${path}`) },
+    {
+      label: "plot",
+      title: "Plot it over the category",
+      run(path) {
+        settings.set("plot_in", category());
+        settings.set("plot", path);
+        page.show("plot");
+      },
+    },
+    {
+      label: "colour",
+      title: "Colour the view by it",
+      run(path) {
+        settings.set("color_by", path);
+        settings.set("color", "field");
+      },
+    },
+    {
+      label: "over time",
+      title: "Plot it over time",
+      run: (path) => addSeries(page, `#${settings.get("select").split(":")[1]} ${path}`),
+    },
+    {
+      label: "who changed this?",
+      title: "List its changes",
+      ofWhole: true,
+      run: (path) => showChanges(page, "", path),
+    },
+  ];
+}
+
+/** The entities that have been inspected, for going back and forward. */
+class Visits {
+  /** @type {string[]} */
+  #ids = [];
+  #at = -1;
+  #world = "";
+
+  /** @param {Page} page */
+  constructor(page) {
+    for (const [id, by] of Object.entries({ "entity-back": -1, "entity-on": 1 })) {
+      byId(id).onclick = () => {
+        this.#at += by;
+        page.settings.set("select", this.#ids[this.#at]);
+      };
+    }
+    page.on("world", ({ name }) => {
+      if (this.#world && this.#world !== name) [this.#ids, this.#at] = [[], -1];
+      this.#world = name;
+    });
+  }
+
+  /** @param {string} id */
+  add(id) {
+    if (id !== this.#ids[this.#at]) this.#ids.splice(++this.#at, this.#ids.length, id);
+    byId("entity-back", HTMLButtonElement).disabled = this.#at < 1;
+    byId("entity-on", HTMLButtonElement).disabled = this.#at === this.#ids.length - 1;
+  }
+
+  dropLast() {
+    this.#at = Math.max(this.#at - 1, -1);
+  }
 }

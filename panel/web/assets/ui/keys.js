@@ -15,16 +15,25 @@ export function mountKeys(page, viewport, timeline) {
   const { settings } = page;
   const help = byId("help", HTMLDialogElement);
   /** @param {string} id */
-  const transport = (id) => () => page.world?.controls && byId(id).click();
+  const transport = (id) => () => !byId("transport").hidden && byId(id).click();
 
   /** @type {[string, Record<string, () => unknown>][]} */
   const shortcuts = [
     ["Search, or go to a UID", { "/": () => byId("search", HTMLInputElement).select() }],
-    ["Pause or resume; step one tick", { " ": transport("pause"), ".": transport("step") }],
+    [
+      "Pause or resume, or play the past; step one tick",
+      { " ": () => (page.api.past ? timeline.togglePlay() : transport("pause")()), ".": transport("step") },
+    ],
     [
       "The previous recorded tick; the next; back to live",
       { "<": () => timeline.step(-1n), ">": () => timeline.step(1n), r: () => timeline.goLive() },
     ],
+    ["The previous system; the next", { j: () => timeline.stepSystem(-1), k: () => timeline.stepSystem(1) }],
+    [
+      "The entity inspected before; after",
+      { b: () => byId("entity-back").click(), v: () => byId("entity-on").click() },
+    ],
+    ["Plots over time", { o: () => settings.toggle("plots") }],
     ["Fit the whole population; what is drawn", { f: () => viewport.fit(), z: () => viewport.fitDrawn() }],
     ["Top-down; orbit", { 1: () => settings.set("mode", "top"), 2: () => settings.set("mode", "orbit") }],
     [
@@ -59,16 +68,26 @@ export function mountKeys(page, viewport, timeline) {
   byId("fit-drawn").onclick = () => viewport.fitDrawn();
   byId("fit").onclick = () => viewport.fit();
 
+  // Space presses a control that was reached by the keyboard, but not one that a click left in focus.
+  let clicked = false;
+  addEventListener("pointerdown", () => {
+    clicked = true;
+  });
   addEventListener("keydown", (event) => {
+    if (event.key === "Tab") clicked = false;
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
-    if (target.matches("input:not([type=checkbox], [type=range]), select")) {
+    const isText = target.matches("input:not([type=checkbox], [type=range])");
+    if (event.key === " " && clicked && !isText) {
+      target.blur();
+    } else if (isText || target.matches("select")) {
       if (event.key !== "Escape") return;
       event.preventDefault(); // which would empty a search box
       byId("surface").focus();
       return;
+    } else if (event.key === " " && target.matches("button, input, summary")) {
+      return;
     }
-    if (event.key === " " && target.matches("button, input, summary")) return;
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (!action) return;
     event.preventDefault();

@@ -6,7 +6,8 @@ import { clamp } from "../view/vec.js";
 /** @import { Page } from "../page.js" */
 
 /** @param {Page} page */
-export function mountLayout({ settings }) {
+export function mountLayout(page) {
+  const { settings } = page;
   const systemIsLight = matchMedia("(prefers-color-scheme: light)");
   const applyTheme = () => {
     const chosen = settings.get("theme");
@@ -26,8 +27,16 @@ export function mountLayout({ settings }) {
     });
   }
 
+  settings.watch(["map", "plots"], () => {
+    byId("plots").hidden = !settings.flag("plots");
+    byId("view").hidden = settings.flag("plots") && !settings.flag("map");
+  });
+  byId("refresh").onclick = () => page.emit("refresh");
+
   const tabs = [...byId("tabs").querySelectorAll("button")];
   settings.watch(["tab"], () => {
+    byId("as-of").replaceChildren(); // until a feed says
+    byId("stale").hidden = true;
     const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[0];
     for (const tab of tabs) {
       tab.ariaSelected = String(tab === chosen);

@@ -1,13 +1,20 @@
 // The stats table.
 
-import { byId, el, Rows, textRow } from "../dom.js";
+import { byId, el, Rows, setText, svg, textRow } from "../dom.js";
 import { count } from "../format.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { StatsRow } from "../types.js" */
 
-const SVG = "http://www.w3.org/2000/svg";
 const SAMPLES = 48;
+
+/** @type {Record<string, (row: StatsRow) => unknown>} the columns that stay hidden until a row has a use for them */
+const OPTIONAL = {
+  pools: (row) => row.pooled,
+  hosted: (row) => row.hosted_objects !== null,
+  churn: (row) => row.from_pool !== null || row.fresh !== null,
+  note: (row) => row.note,
+};
 
 /** @param {Page} page */
 export function mountStats(page) {
@@ -16,7 +23,10 @@ export function mountStats(page) {
 
   /** @param {StatsRow} first */
   const create = (first) => {
-    const row = textRow(["name", "trend", "n", "n", "n", "n", "n", "n", "note"], textsOf);
+    const row = textRow(
+      ["name", "trend", "n", "n pools", "n pools", "n hosted", "n churn", "n churn", "note"],
+      textsOf,
+    );
     const trend = sparkline();
     row.cells[1].append(trend.element);
     row.cells[0].title = first.key;
@@ -34,16 +44,19 @@ export function mountStats(page) {
   };
   const rows = new Rows(byId("stats-rows"), (/** @type {StatsRow} */ row) => row.key, create);
 
-  page.on("leave", () => rows.show([]));
+  page.on("leave", () => {
+    rows.show([]);
+    byId("stats").className = "";
+  });
   page.on("update", (update) => {
     if (!update.stats) return;
     advanced = update.state === "live" && update.tick !== tick;
     tick = update.tick ?? "";
     rows.show(update.stats.rows);
-    byId("stats").classList.toggle(
-      "no-notes",
-      update.stats.rows.every((row) => !row.note),
-    );
+    for (const [name, isUsed] of Object.entries(OPTIONAL)) {
+      if (update.stats.rows.some(isUsed)) byId("stats").classList.add(`with-${name}`);
+    }
+    if (page.showing("stats")) setText(byId("as-of"), `tick ${count(tick)}`);
   });
 }
 
@@ -55,11 +68,9 @@ function textsOf(row) {
 
 /** Makes a line of the latest values, scaled from their least to their greatest. */
 function sparkline() {
-  const svg = document.createElementNS(SVG, "svg");
-  const line = document.createElementNS(SVG, "polyline");
-  svg.setAttribute("viewBox", `0 -1 ${SAMPLES} 14`);
-  svg.append(line);
-  const element = el("span", { className: "spark" }, svg);
+  const drawing = svg("svg", { viewBox: `0 -1 ${SAMPLES} 14` });
+  const line = drawing.appendChild(svg("polyline", {}));
+  const element = el("span", { className: "spark" }, drawing);
   /** @type {number[]} */
   let values = [];
   return {

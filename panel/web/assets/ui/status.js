@@ -12,6 +12,7 @@ export class Status {
   /** @type {{at: number, ms: number}[]} */
   #recent = [];
   #nowhere = 0;
+  #strays = 0;
   #tallies = new Rows(byId("drawn"), (/** @type {Tally} */ tally) => tally.verb + tally.key, tallyChip);
   #warnings = new Rows(
     byId("warnings"),
@@ -32,6 +33,12 @@ export class Status {
       "Reconnecting",
       reason ? `The server refused: ${reason}.` : "The connection is lost. Trying again…",
     );
+  }
+
+  /** Marks the time from when a world is picked until it first answers. */
+  switching() {
+    this.#showNothing("Waiting");
+    byId("state").dataset.state = "waiting";
   }
 
   /** @param {Update} update */
@@ -58,6 +65,7 @@ export class Status {
       return;
     }
     if (update.state === "past") this.#state("past", "Past", "");
+    else if (update.ended) this.#state("past", "Ended", "");
     else this.#state(update.paused ? "paused" : "live", update.paused ? "Paused" : "Live", "");
     byId("no-position").hidden = this.page.world?.position !== "";
     this.#showCounts(update);
@@ -68,6 +76,8 @@ export class Status {
   #showNothing(label) {
     byId("no-position").hidden = true;
     this.#state("down", label, "");
+    this.#nowhere = this.#strays = 0;
+    setText(byId("left-out"), "");
     this.#tallies.show([]);
     this.#warnings.show([]);
     setText(byId("cost"), "");
@@ -85,12 +95,18 @@ export class Status {
   }
 
   /** @param {Update} update */
-  #showCounts({ frame, density, warnings = [] }) {
+  #showCounts({ frame, density, bounds, strays = 0, warnings = [] }) {
     this.#nowhere = this.page.settings.flag("density") ? (density?.non_finite ?? this.#nowhere) : 0;
     const nowhere = `${plural(this.#nowhere, "entity has", "entities have")} a non-finite position.`;
     this.#warnings.show(this.#nowhere ? [...warnings, nowhere] : warnings);
+    if (bounds) this.#strays = strays;
     if (!frame) return;
 
+    const notes = [
+      this.#strays && `${plural(this.#strays, "stray")} outside the fit`,
+      frame.unplaced && `${count(frame.unplaced)} without a position`,
+    ];
+    setText(byId("left-out"), notes.filter(Boolean).join(" · "));
     const layered = new Set(this.page.world?.layers.map((layer) => layer.category));
     this.#tallies.show([
       ...frame.drawn.filter((one) => layered.has(one.key)).map((one) => ({ ...one, verb: "drawn" })),
@@ -113,7 +129,7 @@ export class Status {
 
     const [first, ...since] = this.#recent;
     const parts = [`frame ${duration(cost.frame)}`, `stats ${duration(cost.stats)}`];
-    if (this.page.settings.flag("density")) parts.push(`density ${duration(cost.density)}`);
+    if (cost.density && this.page.settings.flag("density")) parts.push(`density ${duration(cost.density)}`);
     if (now > first.at) {
       const share = since.reduce((sum, { ms }) => sum + ms, 0) / (now - first.at);
       parts.push(
@@ -138,7 +154,7 @@ function tallyChip({ key, verb }) {
       setText(drawn, count(tally.drawn));
       setText(rest, ` of ${count(tally.total)} ${verb}`);
       element.classList.toggle("cut", tally.cut);
-      element.title = tally.cut ? "Cut by the budget" : "";
+      element.title = tally.cut ? "Cut by the budget. Zoom in, or raise it." : "";
     },
   };
 }

@@ -1,8 +1,10 @@
 // Plots one field over a category.
 
-import { messageOf, Poller } from "../api.js";
+import { messageOf } from "../api.js";
 import { byId, el, Rows, setOptions, setText } from "../dom.js";
-import { count, short } from "../format.js";
+import { Feed } from "../feed.js";
+import { count, distinct, exact, plural } from "../format.js";
+import { addSeries } from "./plots.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -15,14 +17,21 @@ import { count, short } from "../format.js";
  * @property {number} mean
  * @property {{lo: number, hi: number, count: number}[] | null} bins
  * @property {{name: string, count: number}[] | null} values
+ * @property {number} [strays]
+ * @property {string} [unit]
  */
 /** @typedef {{label: string, count: number, share: number}} Bar */
 
+/** How much text fits under the histogram. */
+const AXIS_CHARACTERS = 32;
+
 /** @param {Page} page */
 export function mountSummary(page) {
-  const { settings, api } = page;
+  const { settings } = page;
   const picker = byId("plot-category", HTMLSelectElement);
   const category = () => settings.get("plot_in");
+  /** @type {{summary: Summary} | undefined} */
+  let last;
   const columns = new Rows(byId("plot-columns"), () => "", column);
   const bars = new Rows(byId("plot-values"), (/** @type {Bar} */ one) => one.label, bar);
 
@@ -44,41 +53,66 @@ export function mountSummary(page) {
     setText(byId("plot-count"), count(summary.count));
     setText(byId("plot-non-finite"), count(summary.non_finite));
     byId("plot-non-finite").classList.toggle("bad", summary.non_finite > 0);
-    for (const key of /** @type {const} */ (["min", "mean", "max"])) {
-      setText(byId(`plot-${key}`), hasRange ? short(Number(summary[key])) : "—");
-    }
+    const { min, mean, max, unit, strays = 0 } = summary;
+    const figures = { min: exact(min, unit), mean: distinct([mean, min, max], unit)[0], max: exact(max, unit) };
+    for (const [key, text] of Object.entries(figures)) setText(byId(`plot-${key}`), hasRange ? text : "—");
+    setText(byId("plot-strays"), strays ? `The end bins are wide, to hold ${plural(strays, "stray")}.` : "");
     bars.show(scaled(values.map((one) => ({ label: one.name, count: one.count }))));
-    columns.show(scaled(bins.map((one) => ({ label: `${short(one.lo)} to ${short(one.hi)}`, count: one.count }))));
+    const { names, axis } = labelsOf(bins, summary);
+    columns.show(scaled(bins.map((one, i) => ({ label: names[i], count: one.count }))));
     if (!hasRange) return;
-    const [lo, hi] = [bins[0].lo, bins[bins.length - 1].hi];
     setText(byId("plot-peak"), count(Math.max(...bins.map((one) => one.count))));
-    byId("plot-axis").replaceChildren(...[lo, lo / 2 + hi / 2, hi].map((x) => el("span", {}, short(x, 4))));
+    byId("plot-axis").classList.toggle("each", axis === names);
+    byId("plot-axis").replaceChildren(...axis.map((text) => el("span", {}, text)));
   };
 
-  const poller = new Poller({
+  /** @param {string} problem */
+  const clear = (problem) => {
+    byId("plot").hidden = true;
+    setText(byId("plot-error"), problem);
+  };
+  new Feed(page, {
+    tab: "plot",
     route: "summary",
-    wanted: () => page.showing("plot") && settings.get("plot") !== "",
-    load: () => api.call("summary", { category: category(), field: settings.get("plot") }),
-    show,
-    fail(error) {
-      byId("plot").hidden = true;
-      setText(byId("plot-error"), messageOf(error));
+    params: () => (settings.get("plot") ? { category: category(), field: settings.get("plot") } : undefined),
+    show(answer) {
+      last = answer;
+      show(answer);
     },
+    fail: (error) => clear(messageOf(error)),
+    clear: () => clear(""),
   });
   picker.onchange = () => settings.set("plot_in", picker.value);
-  settings.watch(["plot", "plot_in", "plot_log", "tab", "right"], () => {
+  byId("plot-series").onclick = () => settings.get("plot") && addSeries(page, settings.get("plot"));
+  settings.watch(["plot_log"], () => last && !byId("plot").hidden && show(last));
+  settings.watch(["plot", "plot_in"], () => {
     const categories = page.world?.categories ?? [];
     /** @type {[string, string][]} */
     const options = categories.map((one) => [one.key, one.display_name]);
     setOptions(picker, [["", "Every entity"], ...options], category());
     byId("plot-help").hidden = settings.get("plot") !== "";
-    if (!settings.get("plot")) byId("plot").hidden = true;
-    poller.refresh();
   });
-  page.on("wake", () => poller.refresh());
-  page.on("leave", () => {
-    byId("plot").hidden = true;
+}
+
+/**
+ * Names each bin, and the marks of the axis.
+ * @param {NonNullable<Summary["bins"]>} bins
+ * @param {Summary} summary
+ */
+function labelsOf(bins, { max, unit }) {
+  const last = bins.at(-1);
+  if (!last) return { names: [], axis: [] };
+  // Only the bins of whole numbers reach past the greatest value, and no number lies on their upper edge.
+  const whole = last.hi > max;
+  const edges = distinct([...bins.map(({ lo }) => lo), last.hi], unit);
+  const names = bins.map(({ lo, hi }, i) => {
+    if (!whole) return lo === hi ? edges[i] : `${edges[i]} to ${edges[i + 1]}`;
+    return distinct([...new Set([lo, hi - 1])], unit).join(" to ");
   });
+  const single = bins.every(({ lo, hi }) => hi - lo === Number(whole));
+  if (single && names.join("").length <= AXIS_CHARACTERS) return { names, axis: names };
+  const end = whole ? distinct([last.hi - 1], unit)[0] : edges[bins.length];
+  return { names, axis: !whole && bins.length % 2 === 0 ? [edges[0], edges[bins.length / 2], end] : [edges[0], end] };
 }
 
 function column() {

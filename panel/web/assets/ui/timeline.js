@@ -1,21 +1,17 @@
-// The timeline: which tick the page shows. Every control here only sets `tick` and `run` in the address.
+// The timeline: which tick the page shows. Every control here only sets `tick`, `run` and `step` in the address.
 
-import { Poller } from "../api.js";
-import { byId, el, Rows, setOptions, setText } from "../dom.js";
-import { count } from "../format.js";
+import { APIError, apiURL, NO_RECORDER, Poller } from "../api.js";
+import { byId, setOptions, setText } from "../dom.js";
+import { count, parseWhole } from "../format.js";
+import { Landmarks } from "./landmarks.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Recording, Run, Update } from "../types.js" */
-/** @typedef {{kind: string, from: bigint, to: bigint, title: string}} Landmark a mark or a gap */
-
-const MAX_LANDMARKS = 200;
 
 export class Timeline {
-  /** @type {Recording | undefined} */
-  #recording;
   /** Whether there is a running world to go back to. */
   #hasLive = false;
-  /** @type {{tick?: string, run?: number}} what the server last showed */
+  /** @type {Pick<Update, "tick" | "run" | "steps">} what the server last showed */
   #shown = {};
   /** @type {Run | undefined} the slider's range, which holds still under the pointer */
   #held;
@@ -25,29 +21,34 @@ export class Timeline {
   #slider = byId("tick-slider", HTMLInputElement);
   #box = byId("tick-box", HTMLInputElement);
   #runs = byId("run", HTMLSelectElement);
-  #landmarks = new Rows(
-    byId("landmarks"),
-    (/** @type {Landmark} */ one) => `${one.from} ${one.title}`,
-    (one) => this.#landmark(one),
-  );
+  #systems = byId("system", HTMLSelectElement);
+  #playing = false;
 
   /** @param {Page} page */
   constructor(page) {
     this.page = page;
     const poller = new Poller({
-      route: "recording",
       wanted: () => page.hasWorld,
-      load: () => page.api.call("recording", { world: this.#world() }),
+      load: (options) => page.api.call("recording", { world: this.#world() }, options),
       show: ({ recording, live }) => this.#describe(recording, live),
-      fail: () => this.#describe(undefined, true),
+      fail: (error) => {
+        if (error instanceof APIError && error.status === NO_RECORDER) this.#describe(undefined, true);
+      },
+    });
+    this.landmarks = new Landmarks(page);
+    page.on("seek", (tick) => {
+      const run = this.#run();
+      this.#playing = false;
+      if (run) this.#go(run, BigInt(tick));
+      poller.refresh(); // the tick may be newer than the timeline
     });
     page.on("update", (update) => this.#take(update));
     page.on("listed", () => poller.refresh());
-    page.settings.watch(["world"], () => poller.refresh());
-    page.settings.watch(["tick", "run"], () => this.#draw());
+    page.on("leave", () => this.#draw());
+    page.settings.watch(["tick", "run", "step"], () => this.#draw());
 
     this.#slider.onpointerdown = () => {
-      this.#held = this.#run();
+      [this.#held, this.#playing] = [this.#run(), false];
     };
     for (const ending of ["pointerup", "pointercancel"]) {
       addEventListener(ending, () => {
@@ -62,24 +63,57 @@ export class Timeline {
     this.#box.onfocus = () => this.#box.select();
     this.#box.onblur = () => this.#draw();
     this.#runs.onchange = () => {
-      const run = this.#recording?.runs.find((one) => String(one.run) === this.#runs.value);
+      const run = this.page.recording?.runs.find((one) => String(one.run) === this.#runs.value);
       if (run) this.#go(run, BigInt(run.last));
     };
     byId("tick-back").onclick = () => this.step(-1n);
     byId("tick-on").onclick = () => this.step(1n);
+    byId("system-back").onclick = () => this.stepSystem(-1);
+    byId("system-on").onclick = () => this.stepSystem(1);
+    this.#systems.onchange = () => {
+      const run = this.#run();
+      if (run) this.#go(run, this.#tick(run), Number(this.#systems.value));
+    };
+    byId("play").onclick = () => this.togglePlay();
     byId("go-live").onclick = () => this.goLive();
     byId("no-tick-leave").onclick = () => this.#leave();
   }
 
-  /** @param {1n | -1n} by one recorded tick */
-  step(by) {
+  /**
+   * @param {1n | -1n} by one recorded tick
+   * @param {number} [step] how many of its systems are to have run, or 0 for all
+   */
+  step(by, step = 0) {
     this.#move(async () => {
       const run = this.#run();
       if (!run || (by > 0 && this.#isLive())) return;
       const { before, after } = await this.#nearest(run, this.#tick(run) + by);
       const next = by > 0 ? after : before;
-      if (next !== undefined) this.#go(run, next);
+      if (next !== undefined) this.#go(run, next, step);
+      else this.#playing = false;
+      this.#draw();
     });
+  }
+
+  /** @param {1 | -1} by one system, which may be in the next tick or the previous */
+  stepSystem(by) {
+    const run = this.#run();
+    if (!run || !this.page.recording?.each_system) return;
+    const systems = this.#shown.steps?.length ?? 0;
+    const step = (Number(this.page.settings.get("step")) || systems) + by;
+    if (this.#isLive() || step < 1) this.step(by > 0 ? 1n : -1n);
+    else if (step > systems) this.step(1n, 1);
+    else this.#go(run, this.#tick(run), step % systems);
+  }
+
+  /** Plays from the tick on show, or from the first if there is no later one. */
+  togglePlay() {
+    const run = this.#run();
+    if (!run) return;
+    this.#playing = !this.#playing;
+    if (this.#playing && (this.#isLive() || this.#tick(run) >= BigInt(run.last))) this.#go(run, BigInt(run.first));
+    else if (this.#playing) this.step(1n);
+    this.#draw();
   }
 
   goLive() {
@@ -88,8 +122,9 @@ export class Timeline {
 
   /** Goes back to what the server shows unasked. */
   #leave() {
+    this.#playing = false;
     this.#move(async () => {
-      for (const key of ["tick", "run"]) this.page.settings.set(key, "");
+      for (const key of ["tick", "run", "step"]) this.page.settings.set(key, "");
     });
   }
 
@@ -110,8 +145,9 @@ export class Timeline {
   /** @param {string} text */
   #enter(text) {
     const run = this.#run();
-    if (!/^-?(\d+|\d{1,3}([,_]\d{3})+)$/.test(text)) this.page.toast("Type a tick's number, such as 300.");
-    else if (run) this.#go(run, BigInt(text.replace(/[,_]/g, ""))); // if it is not there, the server says what is
+    const tick = parseWhole(text);
+    if (tick === undefined) this.page.toast("Type a tick's number, such as 300.");
+    else if (run) this.#go(run, tick); // if it is not there, the server says what is
     this.#box.blur();
   }
 
@@ -123,8 +159,10 @@ export class Timeline {
   /**
    * @param {Run} run
    * @param {bigint} tick
+   * @param {number} [step]
    */
-  #go(run, tick) {
+  #go(run, tick, step = 0) {
+    this.page.settings.set("step", step ? String(step) : "");
     this.page.settings.set("run", String(run.run));
     this.page.settings.set("tick", String(tick));
   }
@@ -153,7 +191,7 @@ export class Timeline {
   }
 
   #run() {
-    const runs = this.#recording?.runs ?? [];
+    const runs = this.page.recording?.runs ?? [];
     const wanted = Number(this.page.settings.get("run")) || this.#shown.run;
     return this.#held ?? runs.find((run) => run.run === wanted) ?? runs.at(-1);
   }
@@ -168,8 +206,11 @@ export class Timeline {
   }
 
   /** @param {Update} update */
-  #take({ tick, run }) {
-    this.#shown = { tick, run };
+  #take({ state, tick, run, steps }) {
+    this.#shown = { tick, run, steps };
+    if (state === "no_tick") this.#playing = false;
+    // Playing goes as fast as the ticks can be read and drawn, and so skips none.
+    if (this.#playing && tick === this.page.settings.get("tick")) this.step(1n);
     this.#draw();
   }
 
@@ -178,7 +219,8 @@ export class Timeline {
    * @param {boolean} hasLive
    */
   #describe(recording, hasLive) {
-    [this.#recording, this.#hasLive] = [recording, hasLive];
+    [this.page.recording, this.#hasLive] = [recording, hasLive];
+    byId("no-recorder").hidden = recording !== undefined;
     this.#draw();
   }
 
@@ -201,57 +243,30 @@ export class Timeline {
     byId("go-live").hidden = !this.#hasLive;
     byId("go-live").ariaPressed = String(live);
 
-    const runs = this.#recording?.runs ?? [];
+    const runs = this.page.recording?.runs ?? [];
     this.#runs.hidden = runs.length < 2;
     setOptions(
       this.#runs,
       runs.map((one) => [String(one.run), `run ${one.run}`]),
       String(run.run),
     );
-    const damage = this.#recording?.damage;
+    const damage = this.page.recording?.damage;
     byId("damage").hidden = !damage;
     byId("damage").title = damage ?? "";
-    this.#landmarks.show(landmarksOf(run));
+    this.landmarks.show(run);
+    byId("play").ariaLabel = this.#playing ? "Stop playing" : "Play";
+    byId("play").classList.toggle("paused", !this.#playing);
+    byId("save").hidden = !this.#hasLive;
+    byId("save", HTMLAnchorElement).href = apiURL("recording.mdrec", { world: this.#world() }).href;
+    this.#drawSystems();
   }
 
-  /** @param {Landmark} landmark */
-  #landmark({ kind, from, to, title }) {
-    const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
-    element.dataset.kind = kind;
-    element.onclick = () => {
-      const run = this.#run();
-      if (run) this.#go(run, from);
-    };
-    return {
-      element,
-      update: () => {
-        const { first, last } = this.#run() ?? { first: 0, last: 0 };
-        const percent = (/** @type {bigint} */ ticks) =>
-          `${(100 * Number(ticks)) / (Number(last) - Number(first) || 1)}%`;
-        element.style.left = percent(from - BigInt(first));
-        if (to > from) element.style.width = percent(to - from);
-      },
-    };
+  #drawSystems() {
+    byId("system-steps").hidden = !this.page.recording?.each_system;
+    /** @type {[string, string][]} */
+    const options = (this.#shown.steps ?? []).slice(0, -1).map((name, i) => [String(i + 1), `after ${name || "?"}`]);
+    const step = this.page.settings.get("step");
+    options.push(["0", "end of tick"]);
+    setOptions(this.#systems, options, options.some(([value]) => value === step) ? step : "0");
   }
-}
-
-/**
- * @param {Run} run
- * @returns {Landmark[]}
- */
-function landmarksOf({ gaps, marks }) {
-  return [
-    ...gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
-      kind: "gap",
-      from: BigInt(after),
-      to: BigInt(before),
-      title: `Skipped between ticks ${count(after)} and ${count(before)}, since the disk was behind`,
-    })),
-    ...marks.slice(-MAX_LANDMARKS).map(({ kind, tick, text }) => ({
-      kind,
-      from: BigInt(tick),
-      to: BigInt(tick),
-      title: `${kind === "panic" ? "After" : "At"} tick ${count(tick)}: ${text}`,
-    })),
-  ];
 }

@@ -1,26 +1,33 @@
 // The world's tripwires, and a form that adds one.
 
+import { explain } from "../api.js";
 import { byId, el, Rows, setText } from "../dom.js";
 import { count, plural } from "../format.js";
-import { entityRows, explain } from "./find.js";
+import { offenderRows, tickLink, valuesText } from "./links.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Offender, Tripwire } from "../types.js" */
+/** @import { Tripwire } from "../types.js" */
+/** @typedef {Tripwire & {lost?: boolean}} Card a lost one was there before the host restarted */
 
 /** @param {Page} page */
 export function mountTripwires(page) {
   const [name, where] = ["tripwire-name", "tripwire-where"].map((id) => byId(id, HTMLInputElement));
   const rows = new Rows(
     byId("tripwires"),
-    (/** @type {Tripwire} */ wire) => wire.name,
-    (wire) => card(page, wire.name),
+    (/** @type {Card} */ wire) => wire.name,
+    (wire) => card(page, wire.name, () => show(cards.filter((one) => one.name !== wire.name))),
   );
+  /** @type {Card[]} */
+  let cards = [];
+  let [world, interrupted] = ["", false];
 
   byId("tripwire-form").onsubmit = async (event) => {
     event.preventDefault();
     const params = { name: name.value.trim(), where: where.value };
+    const taken = cards.find((one) => one.name === params.name && !one.lost && one.where !== params.where);
     try {
-      await page.api.call("tripwires", params, "POST");
+      if (taken) throw new Error(`“${taken.name}” already watches ${taken.where}. Remove it, or choose another name.`);
+      await page.api.call("tripwires", params, { method: "POST" });
       where.form?.reset();
       setText(byId("tripwire-error"), "");
       page.emit("hurry");
@@ -30,54 +37,80 @@ export function mountTripwires(page) {
   };
   byId("tripped").onclick = () => page.show("tripwires");
 
-  /** @param {Tripwire[]} wires */
-  const show = (wires) => {
+  /** @param {Card[]} wires */
+  const draw = (wires) => {
     rows.show(wires);
     byId("tripwire-help").hidden = wires.length > 0;
     const tripped = wires.flatMap((wire) => (wire.trip ? [`“${wire.name}” at tick ${count(wire.trip.tick)}`] : []));
+    const lost = wires.filter((wire) => wire.lost).length;
     const more = tripped.length > 1 ? ` and ${tripped.length - 1} more` : "";
-    setText(byId("tripped"), tripped.length ? `Tripped: ${tripped[0]}${more}` : "");
-    setText(byId("tripwire-badge"), tripped.length ? String(tripped.length) : "");
+    const loss = lost ? `The host restarted, and lost ${plural(lost, "tripwire")}.` : "";
+    setText(byId("tripped"), tripped.length ? `Tripped: ${tripped[0]}${more}` : loss);
+    setText(byId("tripwire-badge"), tripped.length + lost ? String(tripped.length + lost) : "");
   };
-  page.on("leave", () => show([]));
-  page.on("update", ({ stats }) => stats && show(stats.tripwires));
+  /** @param {Card[]} wires */
+  const show = (wires) => {
+    cards = wires;
+    draw(cards);
+  };
+  page.on("leave", () => draw([]));
+  page.on("down", () => {
+    interrupted = true;
+  });
+  page.on("update", ({ state, stats }) => {
+    interrupted ||= state === "no_world";
+    if (!stats) return;
+    if (state === "past") return draw([]);
+    const missing = cards.filter(
+      ({ name }) => world === page.api.world && !stats.tripwires.some((one) => one.name === name),
+    );
+    const lost = missing
+      .filter((one) => one.lost || interrupted)
+      .map(({ name, where }) => ({ name, where, lost: true }));
+    [world, interrupted] = [page.api.world, false];
+    show([...stats.tripwires, ...lost]);
+  });
 }
 
 /**
  * @param {Page} page
  * @param {string} name
+ * @param {() => void} forget
  */
-function card(page, name) {
-  const [state, where, list] = [el("span", { className: "verdict" }), el("code"), el("div")];
+function card(page, name, forget) {
+  const [state, where, values, list] = [el("span", { className: "verdict" }), el("code"), el("code"), el("div")];
   const fault = el("pre", { className: "error" });
   const [rearm, remove] = [el("button", {}, "Re-arm"), el("button", {}, "Remove")];
-  const element = el(
-    "div",
-    { className: "card" },
-    el("div", { className: "line" }, el("b", {}, name), state, rearm, remove),
-    where,
-    fault,
-    list,
-  );
-  const offenders = entityRows(
-    page,
-    list,
-    (/** @type {Offender} */ offender) => offender.entity,
-    (offender) => (offender.values ?? []).map((value) => `${value.name} = ${value.text}`).join(", "),
-  );
+  const heading = el("div", { className: "line" }, el("b", { title: name }, name), state, rearm, remove);
+  const element = el("div", { className: "card" }, heading, where, values, fault, list);
+  const offenders = offenderRows(page, list);
+  let [isLost, shown] = [false, ""];
   rearm.onclick = () =>
-    page.attempt(() => page.api.call("tripwires", { name, where: where.textContent ?? "" }, "POST"));
-  remove.onclick = () => page.attempt(() => page.api.call("tripwires", { name }, "DELETE"));
+    page.attempt(() => page.api.call("tripwires", { name, where: where.textContent ?? "" }, { method: "POST" }));
+  remove.onclick = () =>
+    isLost ? forget() : page.attempt(() => page.api.call("tripwires", { name }, { method: "DELETE" }));
   return {
     element,
-    /** @param {Tripwire} wire */
-    update({ trip, ...wire }) {
+    /** @param {Card} wire */
+    update({ trip, lost = false, ...wire }) {
+      isLost = lost;
       setText(where, wire.where);
-      setText(state, trip ? `tick ${count(trip.tick)}, ${plural(trip.matched, "match", "matches")}` : "armed");
-      element.classList.toggle("tripped", Boolean(trip));
+      setText(values, valuesText(trip?.values));
+      element.classList.toggle("tripped", Boolean(trip) || lost);
       setText(fault, wire.fault ?? wire.left_out ?? "");
-      rearm.hidden = !trip;
+      rearm.hidden = !trip && !lost;
       offenders.show(trip?.offenders ?? []);
+
+      const signature = `${trip?.tick} ${lost} ${Boolean(page.recording)}`;
+      if (signature === shown) return;
+      shown = signature;
+      if (!trip) return setText(state, lost ? "lost in a restart" : "armed");
+      const when = page.recording ? tickLink(page, trip.tick) : `tick ${count(trip.tick)}`;
+      state.replaceChildren(
+        when,
+        trip.system ? `, after ${trip.system}` : "",
+        `, ${plural(trip.matched, "match", "matches")}`,
+      );
     },
   };
 }

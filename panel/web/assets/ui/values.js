@@ -1,7 +1,6 @@
 // A tree of components or resources and their fields, updated in place.
 
 import { el, Rows, setText } from "../dom.js";
-import { addOverlay } from "./overlays.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Entity, Value } from "../types.js" */
@@ -9,22 +8,32 @@ import { addOverlay } from "./overlays.js";
 /**
  * @typedef {object} Tree
  * @property {Page} page
- * @property {() => string} [category] of the entity on show; with it, fields can be labelled and plotted
+ * @property {Action[]} actions
+ */
+
+/**
+ * A button that a field shows under the pointer.
+ * @typedef {object} Action
+ * @property {string} label
+ * @property {string} title
+ * @property {boolean} [ofWhole] whether a whole component or resource has it too
+ * @property {(path: string, root: string) => void} run is also given the name of that whole
  */
 
 /**
  * @param {Element} parent
  * @param {Tree} tree
  * @param {string} [prefix] the path of the value whose fields these are
+ * @param {string} [root] the first part of that path
  * @returns {Rows<Value>}
  */
-export function valueRows(parent, tree, prefix = "") {
+export function valueRows(parent, tree, prefix = "", root = "") {
   return new Rows(
     parent,
     (/** @type {Value} */ value) => `${value.name} ${Boolean(value.fields?.length)}`,
     (value) => {
       const path = prefix && !value.name.startsWith("[") ? `${prefix}.${value.name}` : prefix + value.name;
-      return valueRow(value, tree, path, !prefix);
+      return valueRow(value, tree, path, root || path);
     },
   );
 }
@@ -33,12 +42,16 @@ export function valueRows(parent, tree, prefix = "") {
  * @param {Value} first
  * @param {Tree} tree
  * @param {string} path
- * @param {boolean} isRoot
+ * @param {string} root
  */
-function valueRow(first, tree, path, isRoot) {
+function valueRow(first, tree, path, root) {
+  const isRoot = path === root;
   const text = el("span", { className: "text" });
   const link = el("button", { className: "link", hidden: true, title: "Inspect this entity" });
   const line = [el("span", { className: "name", title: first.type }, first.name), link, text];
+  const offered = tree.actions.filter((action) => action.ofWhole || !isRoot || !first.fields?.length);
+  if (first.name !== "…")
+    line.push(el("span", { className: "actions" }, ...offered.map((action) => actionButton(action, path, root))));
   const className = isRoot ? "value root" : "value";
   /** @type {Entity | undefined} */
   let target;
@@ -59,13 +72,10 @@ function valueRow(first, tree, path, isRoot) {
     setText(text, value.text);
     text.hidden = isRoot && value.text === "{}"; // a tag
   };
-  if (!first.fields?.length) {
-    const actions = tree.category && !isRoot ? [fieldActions(tree.page, tree.category, path)] : [];
-    return { element: el("div", { className }, ...line, ...actions), update: showLine };
-  }
+  if (!first.fields?.length) return { element: el("div", { className }, ...line), update: showLine };
 
   const children = el("div", { className: "fields" });
-  const rows = valueRows(children, tree, path);
+  const rows = valueRows(children, tree, path, root);
   const element = el("details", { open: isRoot }, el("summary", { className }, ...line), children);
   let fields = first.fields;
   element.ontoggle = () => rows.show(element.open ? fields : []);
@@ -81,18 +91,24 @@ function valueRow(first, tree, path, isRoot) {
 }
 
 /**
- * @param {Page} page
- * @param {() => string} category
+ * @param {Action} action
  * @param {string} path
+ * @param {string} root
  */
-function fieldActions(page, category, path) {
-  const label = el("button", { title: `Show ${path} above each entity`, tabIndex: -1 }, "label");
-  const plot = el("button", { title: `Plot ${path} over the category`, tabIndex: -1 }, "plot");
-  label.onclick = () => addOverlay(page, `${category()}:${path}`);
-  plot.onclick = () => {
-    page.settings.set("plot_in", category());
-    page.settings.set("plot", path);
-    page.show("plot");
-  };
-  return el("span", { className: "actions" }, label, plot);
+function actionButton({ label, title, run }, path, root) {
+  return el("button", { title, tabIndex: -1, onclick: () => run(path, root) }, label);
+}
+
+/**
+ * Keeps the values that have a text in their name, or in that of one of their fields.
+ * @param {Value[]} values
+ * @param {string} text
+ * @returns {Value[]}
+ */
+export function matching(values, text) {
+  return values.flatMap((value) => {
+    if (value.name.toLowerCase().includes(text.trim().toLowerCase())) return [value];
+    const fields = matching(value.fields ?? [], text);
+    return fields.length ? [{ ...value, fields }] : [];
+  });
 }

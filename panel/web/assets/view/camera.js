@@ -7,6 +7,10 @@ import { clamp, dot, mix, sub } from "./vec.js";
 
 /** The distance from the eye to the target, in spans: a vertical field of view of about 40°. */
 const EYE_DISTANCE = 1.4;
+/** What is asked for is so many times wider than the view, so that a pan finds it there. */
+const VIEW_MARGIN = 1.1;
+/** How far past the target an orbit asks, in eye distances. The horizon would take the whole budget. */
+const VIEW_DEPTH = 3;
 const MIN_SPAN = 1e-6;
 const MAX_SPAN = 1e15;
 
@@ -65,6 +69,23 @@ export class Camera {
       const scale = 1 / (this.unitsPerPixel * depth);
       return { x: this.width / 2 + dot(v, right) * scale, y: this.height / 2 - dot(v, top) * scale, scale };
     };
+  }
+
+  /**
+   * Returns the planes around what is in view, each as an inward normal and an offset.
+   * @param {number} reach how far outside an entity may stand, in world units, and still show
+   */
+  planes(reach) {
+    const { right, top, gaze } = this.basis();
+    /** @type {(normal: Vec, beyond: number) => number[]} passes so far beyond the target */
+    const plane = (normal, beyond) => [...normal, beyond - dot(normal, this.target)];
+    const halves = [this.width, this.height].map((pixels) => (pixels / 2) * this.unitsPerPixel * VIEW_MARGIN);
+    const sides = [right, top].flatMap((axis, i) =>
+      [1, -1].map((sign) =>
+        plane(mix(axis, sign, gaze, this.orbit ? halves[i] / this.distance : 0), halves[i] + reach),
+      ),
+    );
+    return this.orbit ? [...sides, plane(mix(gaze, -1, gaze, 0), this.distance * VIEW_DEPTH)] : sides;
   }
 
   /**

@@ -23,7 +23,9 @@ export function showLegend({ unitsPerPixel, target }, world, density, hiddenLabe
   setText(byId("scale-text"), lengthText(length, world));
 
   const decimals = clamp(-Math.floor(Math.log10(unitsPerPixel)), 0, 9);
-  const place = target.slice(0, world?.flat ? 2 : 3).map((x) => Number(x.toFixed(decimals)));
+  const place = target
+    .slice(0, world?.flat ? 2 : 3)
+    .map((x, axis) => Number((x + (world?.origin[axis] ?? 0)).toFixed(decimals)));
   setText(byId("place"), place.join(", "));
 
   byId("density-key").hidden = (density?.full ?? 0) < 2;

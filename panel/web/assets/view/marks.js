@@ -36,9 +36,10 @@ export class Marks {
    * @param {Items} items
    * @param {number} stepScale multiplies the least distance between two rows
    * @param {number | undefined} favourite an entity whose labels go first
+   * @param {(category: number) => string[]} rowNames of a category's overlays
    * @returns {number} how many labels in view were left out
    */
-  labels(items, stepScale, favourite) {
+  labels(items, stepScale, favourite, rowNames) {
     const { context, camera } = this;
     /** @type {Map<number | undefined, {item: number, x: number, y: number}[]>} */
     const blocks = new Map([[favourite, []]]);
@@ -50,10 +51,17 @@ export class Marks {
       block.push({ item, x: at.x, y: at.y });
     }
 
-    Object.assign(context, { font: FONT, textAlign: "center", lineWidth: 3, strokeStyle: this.palette.halo });
+    Object.assign(context, { font: FONT, textAlign: "center" });
     const taken = new Set();
     let hidden = 0;
     for (const block of blocks.values()) {
+      const overlays = block.map(({ item }) => item).filter((item) => items.isOverlay(item));
+      const names = overlays.length > 1 ? rowNames(items.category(overlays[0])) : [];
+      /** Stacked rows say which field each is, if the entity has them all. @param {number} item */
+      const textOf = (item) => {
+        const name = names.length === overlays.length && names[overlays.indexOf(item)];
+        return name ? items.text(item).replace(" ", () => ` ${name}=`) : items.text(item);
+      };
       // From afar the rows' own step is less than a line, so they are spread, upwards.
       block.sort((a, b) => b.y - a.y || b.item - a.item);
       let floor = Number.POSITIVE_INFINITY;
@@ -65,16 +73,20 @@ export class Marks {
       // Most labels in a crowd fail this first test, which saves reading and measuring their text.
       const tiles = rows.some(({ x, y }) => taken.has(tileAt(x, y)))
         ? undefined
-        : rows.flatMap(({ item, x, y }) => tilesUnder(x, y, context.measureText(items.text(item)).width));
+        : rows.flatMap(({ item, x, y }) => tilesUnder(x, y, context.measureText(textOf(item)).width));
       if (!tiles || tiles.some((tile) => taken.has(tile))) {
         hidden += rows.length;
         continue;
       }
       for (const tile of tiles) taken.add(tile);
       for (const { item, x, y } of rows) {
+        // On a plate, since a line that shows between two numbers reads as a minus.
+        const text = textOf(item);
+        const width = context.measureText(text).width + 4;
+        context.fillStyle = this.palette.plate;
+        context.fillRect(x - width / 2, y - LINE_HEIGHT + 3, width, LINE_HEIGHT);
         context.fillStyle = legible(items.color(item), this.palette);
-        context.strokeText(items.text(item), x, y);
-        context.fillText(items.text(item), x, y);
+        context.fillText(text, x, y);
       }
     }
     return hidden;
@@ -98,6 +110,26 @@ export class Marks {
       }
     }
     this.#stroke(path, this.palette.accent);
+  }
+
+  /**
+   * Draws a line through some places, fading towards the first.
+   * @param {Vec[]} points
+   */
+  trail(points) {
+    const { context } = this;
+    const pixels = points.map(this.project);
+    Object.assign(context, { lineWidth: 2, strokeStyle: this.palette.trail });
+    for (const [i, to] of pixels.entries()) {
+      const from = pixels[i - 1];
+      if (!from || !to) continue;
+      context.globalAlpha = 0.25 + (0.75 * i) / (pixels.length - 1);
+      context.beginPath();
+      context.moveTo(from.x, from.y);
+      context.lineTo(to.x, to.y);
+      context.stroke();
+    }
+    context.globalAlpha = 1;
   }
 
   /**

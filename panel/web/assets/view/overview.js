@@ -1,7 +1,7 @@
 // A small map of the whole population, for when the view shows only a part of it.
 
-import { Poller } from "../api.js";
 import { byId } from "../dom.js";
+import { Feed } from "../feed.js";
 import { clamp, dot, mix } from "./vec.js";
 
 /** @import { Page } from "../page.js" */
@@ -29,20 +29,19 @@ export class Overview {
   constructor(page, viewport) {
     this.page = page;
     this.camera = viewport.camera;
-    const poller = new Poller({
+    new Feed(page, {
       route: "density",
       everyMs: EVERY_MS,
-      wanted: () => page.live && page.settings.flag("density") && !(this.#population?.full && this.#box.hidden),
-      load: () => page.api.call("density", { side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),
+      wanted: () =>
+        ["density", "map"].every((key) => page.settings.flag(key)) && !(this.#population?.full && this.#box.hidden),
+      params: () => ({ side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),
       show: (population) => {
         [this.#population, this.#paintedIn] = [population, undefined];
         viewport.redraw();
       },
       fail: () => this.#forget(), // the socket reports the same cause
+      clear: () => this.#forget(),
     });
-    page.on("leave", () => this.#forget());
-    for (const event of /** @type {const} */ (["wake", "world"])) page.on(event, () => poller.refresh());
-    page.settings.watch(["find", "filter"], () => poller.refresh());
 
     this.#box.onclick = ({ offsetX, offsetY }) => {
       if (!this.#population) return;

@@ -67,10 +67,9 @@ export class Scene {
     const image = byId("fallback", HTMLImageElement);
     document.body.classList.add("no-webgl");
     new Poller({
-      route: "frame.svg",
       everyMs: SVG_EVERY_MS,
       wanted: () => this.page.live,
-      load: async () => (await this.page.api.fetch("frame.svg", this.#pictureRequest())).blob(),
+      load: async (options) => (await this.page.api.fetch("frame.svg", this.#pictureRequest(), options)).blob(),
       show(svg) {
         URL.revokeObjectURL(image.src);
         image.src = URL.createObjectURL(svg);

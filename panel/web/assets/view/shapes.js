@@ -4,9 +4,15 @@
 import { Items, Offset, Shape } from "../items.js";
 import { Program } from "./gl.js";
 import { outline } from "./outlines.js";
+import { DIMMED } from "./palette.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Palette } from "./palette.js" */
+
+/** The shapes that become a dot when they are too small to show their lines. */
+const BODIES = [Shape.SPHERE, Shape.CIRCLE, Shape.CAPSULE];
+/** A dot's radius. In a crowd it is smaller, or the dots would hide the density map. */
+const [DOT_PIXELS, CROWD_DOT_PIXELS, CROWD] = [2.5, 1.4, 2000];
 
 const VERTEX = `
 layout(location = 0) in vec4 from;
@@ -18,6 +24,7 @@ layout(location = 5) in vec3 b;      // half height, or second axis
 layout(location = 6) in vec4 color;
 
 uniform float shape, orbit, eyeDistance, unitsPerPixel, thickness, pixelRatio;
+uniform float dotPixels; // the least radius, so that an entity is seen from any distance
 uniform vec2 halfSize, lumaRange;
 uniform vec3 target, right, top, gaze, up, groundU, groundV;
 
@@ -25,7 +32,6 @@ out vec4 tint;
 out vec3 edge; // in device pixels: xy is the way from the line's or the dot's middle, z its reach
 
 const float NEAR = 0.01;
-const float DOT_PIXELS = 2.5; // the least radius, so that an entity is seen from any distance
 
 float depthOf(vec3 p) { return 1.0 + orbit * dot(p, gaze) / eyeDistance; }
 
@@ -43,7 +49,7 @@ vec3 place(vec4 p) {
     float reach = length(shaft);
     return centre + shaft * p.x + across(shaft / max(reach, 1e-30), up, groundU) * reach * p.y;
   }
-  float radius = max(abs(body.w), DOT_PIXELS * unitsPerPixel * depthOf(centre));
+  float radius = max(abs(body.w), dotPixels * unitsPerPixel * depthOf(centre));
   if (kind == ${Shape.CIRCLE}) return centre + (a * p.x + b * p.y) * radius;
   if (kind == ${Shape.SECTOR}) { // x is the share of the opening, y of the radius; z marks an edge
     float angle = a.x + a.y * p.x;
@@ -69,14 +75,15 @@ vec3 legible(vec3 rgb) {
 
 void main() {
   tint = vec4(legible(color.rgb), color.a);
+  if (round(color.rgb * 255.0) == vec3(${DIMMED.grey})) tint = vec4(vec3(${DIMMED.shownAs}) / 255.0, ${DIMMED.opacity});
   gl_Position = vec4(2, 2, 2, 1); // out of sight, unless it is set below
 
   // A body too small to show its lines is one dot, made of its first quad.
   vec3 centre = body.xyz - target;
   float size = int(shape) == ${Shape.CAPSULE} ? max(abs(body.w), b.x) : abs(body.w);
-  bool solid = int(shape) == ${Shape.SPHERE} || int(shape) == ${Shape.CAPSULE};
-  if (solid && size < DOT_PIXELS * unitsPerPixel * depthOf(centre)) {
-    float reach = DOT_PIXELS + thickness / 2.0;
+  bool solid = ${BODIES.map((body) => `int(shape) == ${body}`).join(" || ")};
+  if (solid && size < dotPixels * unitsPerPixel * depthOf(centre)) {
+    float reach = dotPixels + thickness / 2.0;
     edge = vec3(corner, 1) * reach * pixelRatio;
     if (gl_VertexID < 4) gl_Position = vec4((pixelOf(centre) + corner * reach) / halfSize, 0, 1);
     return;
@@ -142,7 +149,9 @@ export class ShapeRenderer {
     this.#items = items;
 
     const { right, top, gaze } = camera.basis();
+    const dotPixels = BODIES.some((shape) => items.counts[shape] > CROWD) ? CROWD_DOT_PIXELS : DOT_PIXELS;
     this.program.use({
+      dotPixels,
       right,
       top,
       gaze,
@@ -169,7 +178,15 @@ export class ShapeRenderer {
       gl.vertexAttribPointer(5, 3, gl.FLOAT, false, Items.BYTES, start + Offset.B);
       gl.vertexAttribPointer(6, 4, gl.UNSIGNED_BYTE, true, Items.BYTES, start + Offset.COLOR);
       this.program.use({ shape });
-      gl.drawElementsInstanced(gl.TRIANGLES, template.indices, gl.UNSIGNED_SHORT, 0, items.counts[shape]);
+      // A dot needs one quad, so a crowd seen from afar is spared the rest of its outlines.
+      const allDots = !camera.orbit && BODIES.includes(shape) && items.reach(shape) < dotPixels * camera.unitsPerPixel;
+      gl.drawElementsInstanced(
+        gl.TRIANGLES,
+        allDots ? TRIANGLES.length : template.indices,
+        gl.UNSIGNED_SHORT,
+        0,
+        items.counts[shape],
+      );
     }
     gl.bindVertexArray(null);
     gl.disable(gl.BLEND);

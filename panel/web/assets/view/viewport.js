@@ -5,12 +5,14 @@ import { Items } from "../items.js";
 import { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
+import { showKey } from "./key.js";
 import { showLegend } from "./legend.js";
 import { Marks } from "./marks.js";
 import { Overview } from "./overview.js";
 import { DARK, LIGHT } from "./palette.js";
 import { nearestItem } from "./pick.js";
 import { Scene } from "./scene.js";
+import { Trail } from "./trail.js";
 import { diagonal, mix } from "./vec.js";
 
 /** @import { Page } from "../page.js" */
@@ -19,14 +21,16 @@ import { diagonal, mix } from "./vec.js";
 const FLIGHT_MS = 450;
 /** The view's height in metres after flying to an entity, unless it was closer already. */
 const CLOSE_UP = 40;
+/** How far outside the view an entity may stand and have its shapes drawn, in metres. */
+const REACH = 3;
 const CROWD = 50;
 const SPECK = 0.1;
 
 export class Viewport {
   camera = new Camera();
   items = Items.EMPTY;
-  /** @type {Frame["drawn"]} */
-  #categories = [];
+  /** @type {Frame | undefined} */
+  #frame;
   /** @type {Density | undefined} */
   #density;
   /** @type {Entity | undefined} */
@@ -36,6 +40,8 @@ export class Viewport {
   /** @type {{start: number, from: Vec, to: Vec, fromSpan: number, toSpan: number} | undefined} */
   #flight;
   #fitting = true;
+  /** Whether to fly to the selection once the server has said where it is now. */
+  #flyNext = false;
   #savedLook = "";
   #scheduled = false;
   #surface = byId("surface");
@@ -46,19 +52,23 @@ export class Viewport {
     this.page = page;
     this.scene = new Scene(page, this);
     this.overview = new Overview(page, this);
+    this.trail = new Trail(page, () => this.redraw());
     listenForGestures(this.#surface, this);
     new ResizeObserver(() => this.#resize()).observe(this.#surface);
     this.#resize();
     matchMedia("(prefers-color-scheme: light)").addEventListener("change", () => this.redraw());
     page.settings.watch([], () => this.#readSettings());
     page.on("update", (update) => this.#take(update));
-    page.on("fly", (to) => this.#fly(to));
+    page.on("fly", () => {
+      this.#flyNext = true;
+      page.emit("hurry");
+    });
     page.on("matches", (matches) => {
       this.#matches = matches;
       this.redraw();
     });
     page.on("leave", () => {
-      [this.items, this.#density, this.#selected] = [Items.EMPTY, undefined, undefined];
+      [this.items, this.#frame, this.#density, this.#selected] = [Items.EMPTY, undefined, undefined, undefined];
       this.#fitting ||= !this.#savedLook;
       this.redraw();
     });
@@ -69,7 +79,9 @@ export class Viewport {
     const params = this.page.settings.forServer();
     params.set("camera", [...this.#vantage(), ...this.camera.basis().top].join());
     if (this.#fitting) params.set("fit", "1");
-    if (this.#fitting || !this.page.world) return params;
+    if (byId("view").hidden) params.set("shapes", "0");
+    if (this.#fitting || !this.page.world || byId("view").hidden) return params;
+    if (this.page.settings.flag("in_view")) params.set("view", this.camera.planes(REACH * this.page.world.unit).join());
     for (const [key, value] of Object.entries(densityRequest(this.camera))) params.set(key, value);
     return params;
   }
@@ -85,6 +97,9 @@ export class Viewport {
   fitDrawn() {
     const bounds = this.items.bounds();
     if (!bounds) return;
+    // The fit moves the eye, and so would leave behind whatever is nearest to that.
+    const { settings } = this.page;
+    if (settings.get("rank") === "nearest" || Number(settings.get("distance")) > 0) settings.set("from", "centre");
     this.camera.fit(...bounds, this.#closeUp());
     this.moveTo(this.camera.target);
   }
@@ -123,7 +138,7 @@ export class Viewport {
     this.#surface.classList.toggle("picking", item !== undefined);
     tip.hidden = item === undefined;
     if (!pointer || item === undefined) return;
-    setText(tip, `${this.#categories[this.items.category(item)]?.key ?? ""} #${this.items.uid(item)}`);
+    setText(tip, `${this.#frame?.drawn[this.items.category(item)]?.key ?? ""} #${this.items.uid(item)}`);
     tip.style.translate = `${Math.min(pointer.x + 14, this.camera.width - tip.offsetWidth)}px ${pointer.y + 16}px`;
   }
 
@@ -149,17 +164,9 @@ export class Viewport {
   cycle(direction) {
     const order = Array.from({ length: this.items.length }, (_, item) => item);
     order.sort((a, b) => direction * (this.items.entity(a) - this.items.entity(b)));
-    const current = this.#selected?.index ?? Number.NaN;
+    const current = Number.parseInt(this.page.settings.get("select"), 10);
     const item = order.find((i) => direction * (this.items.entity(i) - current) > 0) ?? order[0];
     if (item !== undefined) this.#pick(item, true);
-  }
-
-  /** Returns the category that the selection is drawn in, or else the first. */
-  selectedCategory() {
-    for (let item = 0; item < this.items.length; item++) {
-      if (this.items.entity(item) === this.#selected?.index) return this.#categories[this.items.category(item)].key;
-    }
-    return this.page.world?.categories[0]?.key ?? "";
   }
 
   redraw() {
@@ -183,6 +190,18 @@ export class Viewport {
       if (entity.uid !== uid) throw new Error(`Entity #${uid} is gone.`);
       this.page.select(entity, fly);
     });
+  }
+
+  /**
+   * Names the overlay rows of a category, by as little of each path as tells them apart.
+   * @param {number} category
+   */
+  #rowNames(category) {
+    const prefix = `${this.#frame?.labelled[category]?.key}:`.toLowerCase();
+    const watches = this.page.settings.list("watch").filter((watch) => watch.toLowerCase().startsWith(prefix));
+    const paths = watches.map((watch) => watch.slice(prefix.length));
+    const ends = paths.map((path) => path.slice(path.lastIndexOf(".") + 1));
+    return new Set(ends).size === ends.length ? ends : paths;
   }
 
   #closeUp() {
@@ -211,23 +230,31 @@ export class Viewport {
   }
 
   /** @param {Update} update */
-  #take({ frame, density, bounds, selection }) {
+  #take({ world, frame, density, bounds, selection }) {
     if (!this.page.live) return;
-    if (frame) [this.items, this.#categories] = [frame.items, frame.drawn];
+    if (frame) [this.items, this.#frame] = [frame.items, frame];
+    if (world) this.page.emit("hurry"); // until now, the page could not say what is in view
     if (density && this.page.settings.flag("density")) this.#density = density;
-    // Just after another world is picked, answers about the last one may still arrive.
-    const picked = this.page.settings.get("world");
-    if (bounds && this.#fitting && (!picked || picked === this.page.world?.name)) {
+    if (bounds && this.#fitting && !byId("view").hidden) {
       // The first view shows what is drawn, if that is a crowd and yet a speck in the population.
-      const drawn = !this.#savedLook && this.items.length >= CROWD && this.items.bounds();
+      const drawn =
+        !this.#savedLook && !this.page.settings.flag("in_view") && this.items.length >= CROWD && this.items.bounds();
       const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * SPECK;
       this.camera.fit(...(isSpeck ? drawn : bounds), this.#closeUp());
       this.#steered();
     }
     this.#selected = selection?.id === this.page.settings.get("select") ? selection.entity : undefined;
+    if (this.#flyNext && selection?.id === this.page.settings.get("select")) {
+      this.#flyNext = false;
+      if (this.#selected?.position) this.#fly(this.#selected.position);
+    }
     const followed = this.page.settings.flag("follow") && this.#selected?.position;
     if (followed && this.#flight) this.#flight.to = followed;
-    else if (followed) this.camera.target = followed;
+    else if (followed) {
+      // A tick that stands still is not sent again unasked, and other entities are now in view.
+      if (this.page.moment && `${followed}` !== `${this.camera.target}`) this.page.emit("hurry");
+      this.camera.target = followed;
+    }
     this.redraw();
   }
 
@@ -285,10 +312,14 @@ export class Viewport {
     const reach = Number(settings.get("distance"));
     if (reach > 0 && this.#vantage() === camera.target) marks.ring(camera.target, reach);
     marks.matches(this.#matches.flatMap(({ position }) => (position ? [position] : [])));
-    if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
+    marks.trail(this.trail.positions());
     const hidden = this.scene.isSVG
       ? 0
-      : marks.labels(items, Number(settings.get("label_step")) || 1, this.#selected?.index);
+      : marks.labels(items, Number(settings.get("label_step")) || 1, this.#selected?.index, (category) =>
+          this.#rowNames(category),
+        );
+    if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
+    showKey(this.#frame, settings.get(settings.get("color") === "field" ? "color_by" : "color"), palette);
     showLegend(camera, this.page.world, this.#density, hidden);
   }
 }

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/mlange-42/arche/ecs"
+	"github.com/mlange-42/arche/generic"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/sim"
+)
+
+// optionalScenes are made only for the tests that ask for them.
+var optionalScenes = map[string]func(*debugcore.Registry) *scene{
+	"colony": newColony, "hive": newHive, "pool": newPool, "battle": newBattle,
+}
+
+func (s *scene) attach(name string, registry *debugcore.Registry, options ...debugcore.Option) *scene {
+	s.debugger = must(debugcore.Attach(&s.world, debugcore.WithName(name), debugcore.WithRegistry(registry),
+		debugcore.WithControls(s), debugcore.Options(options...)))
+	return s
+}
+
+// newColony returns 1,000 ants on 4,224 grid nodes, which have the lowest indices. Nothing is declared.
+func newColony(registry *debugcore.Registry) *scene {
+	type (
+		Position struct{ X, Y float64 }
+		Node     struct{ Scent float64 }
+		Ant      struct{ Laden bool }
+	)
+	s, random := &scene{world: ecs.NewWorld()}, rand.New(rand.NewPCG(1, 2))
+	nodes, ants := generic.NewMap2[Position, Node](&s.world), generic.NewMap2[Position, Ant](&s.world)
+	for i := range 66 * 64 {
+		nodes.NewWith(&Position{float64(i%66) * 10, float64(i/66) * 10}, &Node{float64(i % 66)})
+	}
+	for i := range 1000 {
+		ants.NewWith(&Position{random.Float64() * 650, random.Float64() * 630}, &Ant{i%4 == 0})
+	}
+	return s.attach("colony", registry)
+}
+
+// newHive returns a world whose state is in its resources, beside two entities. Honey is the tick.
+func newHive(registry *debugcore.Registry) *scene {
+	type (
+		Position struct{ X, Y float64 }
+		Stores   struct{ Honey, Pollen float64 }
+		Eggs     struct{ Count int }
+		Larvae   struct{ Count int }
+		Pupae    struct{ Count int }
+		Drones   struct{ Count int }
+		Nurses   struct{ Count int }
+		Foragers struct{ Count int }
+		Queen    struct{ Name string }
+	)
+	s, stores, eggs, foragers := &scene{world: ecs.NewWorld()}, &Stores{}, &Eggs{}, &Foragers{}
+	ecs.AddResource(&s.world, stores)
+	ecs.AddResource(&s.world, eggs)
+	ecs.AddResource(&s.world, foragers)
+	ecs.AddResource(&s.world, &Larvae{300})
+	ecs.AddResource(&s.world, &Pupae{200})
+	ecs.AddResource(&s.world, &Drones{40})
+	ecs.AddResource(&s.world, &Nurses{1_000_001})
+	ecs.AddResource(&s.world, &Queen{"Mab"})
+	patches := generic.NewMap1[Position](&s.world)
+	patches.NewWith(&Position{0, 0})
+	patches.NewWith(&Position{100, 50})
+	s.advance = func() {
+		season := math.Sin(float64(s.ticks) / 40)
+		stores.Honey, eggs.Count, foragers.Count = float64(s.ticks), int(800+600*season), int(5000-900*season)
+	}
+	return s.attach("hive", registry)
+}
+
+// newPool returns 150 shots in rows of 15, of which the last 50 are pooled, and a stray at x = -1e6.
+// The order "respawn" gives each shot a UID that is 1,000 higher.
+func newPool(registry *debugcore.Registry) *scene {
+	type (
+		shot struct {
+			Live  bool
+			Armed uint8
+			Flags uint32
+			Range float32
+		}
+		anchor struct{ Depth int }
+	)
+	s := &scene{world: ecs.NewWorld()}
+	shots, anchors := generic.NewMap3[position, serial, shot](&s.world), generic.NewMap3[position, serial, anchor](&s.world)
+	for i := range 150 {
+		at := position{X: float32(i%15) * 10, Y: float32(i/15) * 10}
+		s.units = append(s.units, shots.NewWith(&at, &serial{uint64(i + 1)}, &shot{i < 100, uint8(i % 2), 1<<20 + uint32(i%3), 1e6 + float32(i)/8}))
+	}
+	anchors.NewWith(&position{X: -1e6}, &serial{999}, &anchor{7})
+	return s.attach("pool", registry, debugcore.WithUID("serial.N"), debugcore.WithUnit(1), debugcore.WithCategories(
+		debugcore.Category{Key: "Shot", With: []string{"shot"}, Active: debugcore.Is("shot.Live", true)},
+		debugcore.Category{Key: "Anchor", With: []string{"anchor"}},
+	), debugcore.WithStates(debugcore.EnumStates("Shot", "shot.Armed", "Safe", "Hot")...))
+}
+
+func (s *scene) respawn() {
+	serials := generic.NewMap[serial](&s.world)
+	for _, unit := range s.units {
+		serials.Get(unit).N += 1000
+	}
+}
+
+// newBattle returns a battle that stands still.
+func newBattle(registry *debugcore.Registry) *scene {
+	battle := must(sim.New(sim.Config{Scene: sim.Battle, Entities: 30_000, Seed: 1}))
+	return &scene{debugger: must(debugcore.Attach(battle.World(), battle.Options(), debugcore.WithRegistry(registry)))}
+}

@@ -1,0 +1,84 @@
+package panel
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
+)
+
+func TestAnAutomaticBudgetSettlesAndDrawsAllThatFits(t *testing.T) {
+	for _, c := range []struct{ inView, want []int }{
+		{[]int{5224}, []int{5224}},
+		{[]int{4224, 1000, 0}, []int{4224, 1000, 0}},
+		{[]int{1e6}, []int{6000}},
+		{[]int{1e6, 1e5, 1e5}, []int{2000, 2000, 2000}},
+		{[]int{1e6, 1e5, 40}, []int{2750, 2750, 40}},
+	} {
+		budget, drawn := autoStep, make([]int, len(c.inView))
+		for range 3 {
+			var counts []drawq.CategoryCount
+			for i, n := range c.inView {
+				drawn[i] = min(n, budget)
+				counts = append(counts, drawq.CategoryCount{Drawn: drawn[i], Cut: n > budget})
+			}
+			budget = nextBudget(budget, counts)
+		}
+		assert.Equal(t, c.want, drawn)
+	}
+	steady := []drawq.CategoryCount{{Drawn: 5000, Cut: true}, {Drawn: 1001}}
+	assert.Equal(t, 5000, nextBudget(5000, steady), "a birth in another category leaves the sample alone")
+}
+
+func TestAViewerGetsWhatIsInViewAndTheHostsOwnSettingsStand(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, 500)
+	seen := connect(t, serve(t, h.d)).see("budget=auto&rank=sample&view=1,0,0,-497")
+	assert.Equal(t, []int{497, 498, 499}, seen.units())
+	assert.Equal(t, "budget=auto&in_view=1&rank=sample", seen.World["opening"])
+
+	draw := debugcore.DefaultDrawSettings()
+	draw.View = []drawq.Plane{{Normal: drawq.Vec3{X: 1}, Offset: -497}}
+	seen = connect(t, serve(t, h.d, WithSettings(draw, debugcore.DefaultOverlaySettings()))).see("")
+	assert.Len(t, seen.units(), 200)
+	assert.Empty(t, seen.World["opening"])
+	refused(t, serve(t, h.d), "GET /api/frame.svg?view=1,0,0", 400, "x,y,z,offset")
+}
+
+func TestColoursStandForValues(t *testing.T) {
+	t.Parallel()
+	viewer := connect(t, serve(t, newHost(t, 5).d))
+	seen := viewer.see("color=field&color_by=health.Current")
+	require.Empty(t, seen.Warnings)
+	assert.Equal(t, newRamp(0, 4, ""), seen.Frame.Legend.Ramp)
+	for i, stop := range rampStops {
+		assert.Equal(t, rgbOf(stop), rgb(seen.items[i*itemBytes+itemColor:]), i)
+	}
+	assert.Equal(t, []group{{hostileName, rgbOf(palette[0]), 5}}, viewer.see("color=field&color_by=profile.Name").Frame.Legend.Groups)
+	assert.Equal(t, &group{"none", rgbOf(otherColor), 5}, viewer.see("color=state").Frame.Legend.Rest)
+	assert.Nil(t, viewer.see("color=layers").Frame.Legend)
+}
+
+func TestASelectionIsGoneOnceItsUIDChanges(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, 2)
+	viewer, query := connect(t, serve(t, h.d)), fmt.Sprint("select=1.0:", uint64(firstSerial))
+	assert.False(t, viewer.see(query).Selection.Gone)
+	h.between(func() { componentOf[serial](h, 0).N = 7 })
+	assert.True(t, viewer.see(query).Selection.Gone)
+	assert.Equal(t, "7", viewer.see("select=1.0").Selection.Entity.UID, "format 1 names no UID")
+}
+
+func TestAnAmendmentAsksForNoUpdateOfItsOwn(t *testing.T) {
+	t.Parallel()
+	viewer := connect(t, serve(t, newHost(t, 5).d))
+	for budget := 1; budget <= 3; budget++ {
+		require.NoError(t, viewer.Write(t.Context(), websocket.MessageText, []byte("amend budget=5")))
+		assert.Len(t, viewer.see(fmt.Sprint("budget=", budget)).units(), budget)
+	}
+}

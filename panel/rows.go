@@ -1,0 +1,51 @@
+package panel
+
+import (
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// rowFinder finds the table and the row of each entity in a frame, in one scan of the entity indices.
+type rowFinder struct {
+	wanted []uint64       // a bit for each index
+	found  [][]search.Hit // by worker
+	hits   []search.Hit
+}
+
+func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []drawq.Item) ([]search.Hit, error) {
+	if len(items) == 0 {
+		return nil, nil
+	}
+	f.wanted = f.wanted[:0]
+	for i := range items {
+		index := items[i].Entity
+		if lacking := int(index/64) + 1 - len(f.wanted); lacking > 0 {
+			f.wanted = append(f.wanted, make([]uint64, lacking)...)
+		}
+		f.wanted[index/64] |= 1 << (index % 64)
+	}
+	if len(f.found) != driver.Workers() {
+		f.found = make([][]search.Hit, driver.Workers())
+	}
+	err := driver.Run(s, nil, f, driver.PlanAll(s).Workers(scan.KernelRowsPerWorker))
+	f.hits = f.hits[:0]
+	for worker, hits := range f.found {
+		f.hits, f.found[worker] = append(f.hits, hits...), hits[:0]
+	}
+	return f.hits, err
+}
+
+// indices returns a bound on the entity indices of the last frame.
+func (f *rowFinder) indices() int { return 64 * len(f.wanted) }
+
+// Visit implements scan.Visitor.
+func (f *rowFinder) Visit(b *scan.Block) {
+	wanted := f.wanted
+	for row, index := range b.Indices() {
+		if word := int(index / 64); word < len(wanted) && wanted[word]>>(index%64)&1 != 0 {
+			f.found[b.Worker] = append(f.found[b.Worker], search.Hit{Table: b.Table, Row: b.Start + row})
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// The archetypes, in any order.
+
+import { messageOf } from "../api.js";
+import { byId, Rows, setText, textRow } from "../dom.js";
+import { Feed } from "../feed.js";
+import { bytes, count, plural } from "../format.js";
+import { Order } from "../sorting.js";
+
+/** @import { Page } from "../page.js" */
+/** @typedef {{components: string[], tables: number, entities: number, bytes: string}} Archetype */
+
+const MAX_ROWS = 500;
+
+/** @param {Page} page */
+export function mountArchetypes(page) {
+  const order = new Order(page.settings, "archetypes_by", "-entities");
+  order.head(byId("archetype-columns"), [
+    ["entities", "Entities", true],
+    ["bytes", "Size", true],
+    ["tables", "Tables", true],
+    ["components", "Components"],
+  ]);
+  const rows = new Rows(
+    byId("archetype-rows"),
+    (/** @type {Archetype} */ one) => one.components.join(),
+    () =>
+      textRow(["n", "n", "n", "wrap"], (/** @type {Archetype} */ one) => [
+        count(one.entities),
+        bytes(Number(one.bytes)),
+        count(one.tables),
+        one.components.join(", ") || "no components",
+      ]),
+  );
+  /** @type {Archetype[]} */
+  let all = [];
+  /** @type {(one: Archetype, column: string) => number | string} */
+  const cellOf = (one, column) => (column === "components" ? one.components.join() : Number(Reflect.get(one, column)));
+  const list = () => rows.show(order.sorted(all, cellOf).slice(0, MAX_ROWS));
+
+  /** @type {(headline: string, archetypes?: Archetype[]) => void} */
+  const show = (headline, archetypes = []) => {
+    all = archetypes;
+    setText(byId("archetypes-headline"), headline);
+    list();
+  };
+  new Feed(page, {
+    tab: "archetypes",
+    route: "archetypes",
+    params: () => "",
+    show: ({ archetypes }) => show(headlineOf(archetypes), archetypes),
+    fail: (error) => show(messageOf(error)),
+    clear: () => show(""),
+  });
+  page.settings.watch(["archetypes_by"], list);
+}
+
+/** @param {Archetype[]} list */
+function headlineOf(list) {
+  const entities = list.reduce((sum, one) => sum + one.entities, 0);
+  const size = list.reduce((sum, one) => sum + Number(one.bytes), 0);
+  const cut = list.length > MAX_ROWS ? `; the first ${MAX_ROWS} are listed` : "";
+  return `${plural(entities, "entity", "entities")} in ${plural(list.length, "archetype")}, ${bytes(size)}${cut}`;
+}

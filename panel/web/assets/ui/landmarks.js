@@ -1,0 +1,62 @@
+// The trips, panics, gaps and the divergence, along the timeline.
+
+import { byId, el, Rows } from "../dom.js";
+import { count } from "../format.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { Mark, Run } from "../types.js" */
+/** @typedef {{kind: string, tick: string, title: string, left: number, width: number}} Landmark in percent of the track */
+
+const MAX_LANDMARKS = 200;
+
+export class Landmarks {
+  /** @type {(Mark & {run: string}) | undefined} */
+  #parting;
+
+  /** @param {Page} page */
+  constructor(page) {
+    page.on("parted", (mark) => {
+      this.#parting = mark && { ...mark, run: page.run };
+    });
+    this.rows = new Rows(
+      byId("landmarks"),
+      (/** @type {Landmark} */ one) => one.title,
+      ({ kind, tick, title }) => {
+        const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
+        element.dataset.kind = kind;
+        element.onclick = () => page.emit("seek", tick);
+        return {
+          element,
+          update({ left, width }) {
+            element.style.left = `${left}%`;
+            if (width) element.style.width = `${width}%`;
+          },
+        };
+      },
+    );
+  }
+
+  /** @param {Run} run */
+  show({ run, first, last, gaps, marks }) {
+    /** @type {(from: string, to: string) => number} */
+    const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / (Number(last) - Number(first) || 1);
+    const parting =
+      this.#parting?.run === String(run) && percent(first, this.#parting.tick) >= 0 ? [this.#parting] : [];
+    this.rows.show([
+      ...gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
+        kind: "gap",
+        tick: after,
+        title: `Skipped between ticks ${count(after)} and ${count(before)}, since the disk was behind`,
+        left: percent(first, after),
+        width: percent(after, before),
+      })),
+      ...[...marks.slice(-MAX_LANDMARKS), ...parting].map(({ kind, tick, text }) => ({
+        kind,
+        tick,
+        title: `${kind === "panic" ? "After" : "At"} tick ${count(tick)}: ${text}`,
+        left: percent(first, tick),
+        width: 0,
+      })),
+    ]);
+  }
+}

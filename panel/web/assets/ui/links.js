@@ -1,0 +1,48 @@
+// Links to an entity and to a tick, wherever a list has them.
+
+import { el, Rows, setText } from "../dom.js";
+import { count } from "../format.js";
+import { idOf } from "../page.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { Offender, Value } from "../types.js" */
+
+/**
+ * @param {Page} page
+ * @param {string} tick
+ * @param {string} [text]
+ */
+export function tickLink(page, tick, text = `tick ${count(tick)}`) {
+  return el("button", { className: "link", title: "Show this tick", onclick: () => page.emit("seek", tick) }, text);
+}
+
+/** @param {Value[] | null | undefined} values */
+export function valuesText(values) {
+  return (values ?? []).map((value) => `${value.name} = ${value.text}`).join(", ");
+}
+
+/**
+ * Makes a list of the entities that matched a search. A click inspects one and flies to it.
+ * @param {Page} page
+ * @param {Element} list
+ * @param {() => void} [before] runs first on a click
+ * @returns {Rows<Offender>}
+ */
+export function offenderRows(page, list, before) {
+  return new Rows(
+    list,
+    (/** @type {Offender} */ offender) => idOf(offender.entity),
+    ({ entity }) => {
+      const detail = el("span", { className: "detail" });
+      const element = el("button", { className: "entity" }, el("b", {}, `#${entity.uid}`), detail);
+      element.onclick = () => {
+        before?.();
+        page.select(entity, true);
+      };
+      return {
+        element,
+        update: ({ values, system }) => setText(detail, valuesText(values) + (system ? `, after ${system}` : "")),
+      };
+    },
+  );
+}

@@ -1,0 +1,58 @@
+// Pause, and steps of one tick or many.
+
+import { byId, setText } from "../dom.js";
+import { count, parseWhole } from "../format.js";
+
+/** @import { Page } from "../page.js" */
+
+/** @param {Page} page */
+export function mountTransport(page) {
+  const { api } = page;
+  const [pause, box] = [byId("pause"), byId("step-box", HTMLInputElement)];
+  let paused = false;
+  /** @type {AbortController | undefined} the steps under way, which end with their request */
+  let flight;
+
+  const show = () => {
+    setText(byId("pause-text"), flight ? "Stop" : paused ? "Resume" : "Pause");
+    pause.classList.toggle("paused", paused && !flight);
+  };
+
+  /** @param {"ticks" | "until"} key */
+  const run = async (key) => {
+    const number = parseWhole(box.value);
+    if (number === undefined) throw new Error("Type a number of ticks, or the tick to run to.");
+    flight?.abort();
+    const own = new AbortController();
+    flight = own;
+    show();
+    try {
+      const answer = await api.call("step", { [key]: String(number) }, { method: "POST", signal: own.signal });
+      if (answer.stopped === "tripped") page.toast(`A tripwire stopped the run at tick ${count(answer.tick)}.`);
+    } catch (error) {
+      if (!own.signal.aborted) throw error;
+    } finally {
+      if (flight === own) flight = undefined;
+      show();
+    }
+  };
+
+  pause.onclick = () =>
+    flight ? flight.abort() : page.attempt(() => api.call(paused ? "resume" : "pause", {}, { method: "POST" }));
+  byId("step").onclick = () => page.attempt(() => api.call("step", {}, { method: "POST" }));
+  byId("run-to").onclick = () => page.attempt(() => run("until"));
+  byId("step-form").onsubmit = (event) => {
+    event.preventDefault();
+    page.attempt(() => run("ticks"));
+  };
+  page.on("leave", () => {
+    flight?.abort();
+    byId("transport").hidden = true;
+  });
+  page.on("update", (update) => {
+    byId("transport").hidden = !page.world?.controls || Boolean(update.ended);
+    if (update.tick === undefined) return;
+    paused = update.paused ?? false;
+    show();
+  });
+}
