@@ -100,9 +100,10 @@ func TestSystemsAreNamedAndRemovedAndAPanicIsSaved(t *testing.T) {
 	a.AddSystem(drift)
 	a.AddSystem(once)
 	a.AddSystem(&Hook{func() {
-		if drift.position.X == 3 {
+		switch drift.position.X {
+		case 3:
 			drift.position.Y = -1
-		} else if drift.position.X == 5 {
+		case 5:
 			panic("lost")
 		}
 	}})

@@ -18,7 +18,7 @@ const groupRows, groupBytes = 1 << 20, 64 << 20
 
 // parquetWriter has the workers encode a column each.
 type parquetWriter struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	columns []column
 	keys    int // the first columns, which are never null
 	// rows counts those of the group, and start is the file's size before it.
@@ -52,7 +52,7 @@ func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter 
 		}
 		schema.Group[c.name], schema.fields = node, append(schema.fields, parquet.Group{c.name: node}.Fields()...)
 	}
-	file := parquet.NewWriter(out, append(options, parquet.NewSchema("massdebug", schema))...)
+	file := parquet.NewGenericWriter[any](out, append(options, parquet.NewSchema("massdebug", schema))...)
 	return &parquetWriter{file: file, columns: columns, keys: keys, errs: make([]error, len(columns))}
 }
 
