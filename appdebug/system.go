@@ -13,6 +13,7 @@ package appdebug
 
 import (
 	"io"
+	"time"
 
 	"github.com/mlange-42/ark-tools/app"
 	"github.com/mlange-42/ark-tools/resource"
@@ -36,6 +37,9 @@ import (
 type System struct {
 	// Addr is where to serve the panel. If it is empty, there is no server.
 	Addr string
+	// Linger keeps the panel open for so long when the app is finalized, so that a short run can be
+	// examined. Run returns only then.
+	Linger time.Duration
 	// Options are given to [arkdebug.Attach], and PanelOptions to [panel.Serve].
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
@@ -82,7 +86,7 @@ func (s *System) InitializeUI(world *ecs.World) {
 
 func (s *System) settings() scheduler.Settings {
 	return scheduler.Settings{
-		Addr: s.Addr, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
+		Addr: s.Addr, Linger: s.Linger, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
 		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
 	}
 }
@@ -95,7 +99,7 @@ func (s *System) UpdateUI(*ecs.World) { s.session.BetweenTicks() }
 
 // FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon an
 // app that will not be finalized.
-func (s *System) FinalizeUI(*ecs.World) { s.session.Close() }
+func (s *System) FinalizeUI(*ecs.World) { s.session.Finalize() }
 
 // Initialize does nothing: see [System.InitializeUI].
 func (*System) Initialize(*ecs.World) {}

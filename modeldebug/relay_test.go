@@ -1,12 +1,17 @@
 package modeldebug_test
 
 import (
+	"bufio"
 	"io"
+	"net/http"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/mlange-42/arche-model/model"
+	"github.com/mlange-42/arche-model/system"
 	"github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
@@ -124,4 +129,25 @@ func TestEachRunHasAFileThatAPanicFinishes(t *testing.T) {
 	}
 	first, last := debug.Recorder().Ticks()
 	require.Less(t, last, first)
+}
+
+func TestThePanelLingersAfterARun(t *testing.T) {
+	log, printed := io.Pipe()
+	defer log.Close()
+	m, _ := newBank(&modeldebug.System{Addr: "127.0.0.1:0", Linger: 2 * time.Second, Record: &record.Options{}, Log: printed})
+	m.AddSystem(&system.FixedTermination{Steps: 5})
+	go func() {
+		defer printed.Close()
+		m.Run()
+	}()
+	var answer []byte
+	for lines := bufio.NewScanner(log); lines.Scan(); {
+		if _, rest, ended := strings.Cut(lines.Text(), "stays at "); ended {
+			response, err := http.Get(strings.TrimSuffix(strings.Fields(rest)[0], "/") + "/api/find?where=Ledger.Balance==50")
+			require.NoError(t, err)
+			answer, _ = io.ReadAll(response.Body)
+			response.Body.Close()
+		}
+	}
+	require.Contains(t, string(answer), `"matched":1`)
 }

@@ -13,6 +13,7 @@ package modeldebug
 
 import (
 	"io"
+	"time"
 
 	"github.com/mlange-42/arche-model/model"
 	"github.com/mlange-42/arche-model/resource"
@@ -35,6 +36,9 @@ import (
 type System struct {
 	// Addr is where to serve the panel. If it is empty, there is no server.
 	Addr string
+	// Linger keeps the panel open for so long when the model is finalized, so that a short run can be
+	// examined. Run returns only then.
+	Linger time.Duration
 	// Options are given to [debugcore.Attach], and PanelOptions to [panel.Serve].
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
@@ -81,7 +85,7 @@ func (s *System) InitializeUI(world *ecs.World) {
 
 func (s *System) settings() scheduler.Settings {
 	return scheduler.Settings{
-		Addr: s.Addr, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
+		Addr: s.Addr, Linger: s.Linger, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
 		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
 	}
 }
@@ -94,7 +98,7 @@ func (s *System) UpdateUI(*ecs.World) { s.session.BetweenTicks() }
 
 // FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon a
 // model that will not be finalized.
-func (s *System) FinalizeUI(*ecs.World) { s.session.Close() }
+func (s *System) FinalizeUI(*ecs.World) { s.session.Finalize() }
 
 // Initialize does nothing: see [System.InitializeUI].
 func (*System) Initialize(*ecs.World) {}

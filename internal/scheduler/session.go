@@ -4,12 +4,14 @@ package scheduler
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/outfile"
@@ -37,6 +39,7 @@ type Scheduler[S any] struct {
 // Settings is the public fields of a debugger's system, where they are described.
 type Settings struct {
 	Addr         string
+	Linger       time.Duration
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
 	Tripwires    []debugcore.Tripwire
@@ -167,6 +170,17 @@ func (s *Session[W, S]) endTick() {
 func (s *Session[W, S]) BetweenTicks() {
 	s.clock.follow()
 	s.Debugger.Tick()
+}
+
+// Finalize is Close, once the panel has lingered.
+func (s *Session[W, S]) Finalize() {
+	if s.server != nil && s.settings().Linger > 0 {
+		s.log("the run has ended; its panel stays at", s.URL(), "for", s.settings().Linger)
+		ctx, cancel := context.WithTimeout(context.Background(), s.settings().Linger)
+		defer cancel()
+		s.server.Linger(ctx)
+	}
+	s.Close()
 }
 
 // Close ends the run, if there is one.

@@ -16,7 +16,10 @@ type server struct {
 
 // listen serves a debugger, or with nil, the server's worlds.
 func (s *server) listen(p *plan, d *debugcore.Debugger) (err error) {
-	options := []panel.Option{panel.WithToken(p.Token), panel.WithSettings(p.draw, p.overlays)}
+	options := []panel.Option{panel.WithToken(p.Token)}
+	if p.choosesWhatIsDrawn() {
+		options = append(options, panel.WithSettings(p.draw, p.overlays))
+	}
 	if d == nil {
 		options = append(options, panel.WithRegistry(&s.worlds))
 	}

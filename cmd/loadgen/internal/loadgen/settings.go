@@ -68,6 +68,13 @@ func (c *Config) settings(world debugcore.Description) (settings, error) {
 	return settings{draw, text}, nil
 }
 
+// choosesWhatIsDrawn reports whether any flag does. If none does, a page draws what is in view.
+func (c *Config) choosesWhatIsDrawn() bool {
+	usual := Defaults()
+	return len(c.Watch) > 0 || c.Budget != usual.Budget || c.WatchBudget != usual.WatchBudget || c.Layers != usual.Layers ||
+		c.Rank != usual.Rank || c.Where != usual.Where || c.Distance != usual.Distance || c.Camera != usual.Camera || c.View != usual.View
+}
+
 // parseLayers returns a switch for every layer. The list may mix names with default, all and none.
 func parseLayers(list string, layers []debugcore.LayerInfo) (map[string]bool, error) {
 	names := []string{"default", "all", "none"}
