@@ -155,7 +155,8 @@ func TestOnlyAnOpenPanelKeepsATrippedModelPaused(t *testing.T) {
 		handler, err := panel.NewHandler(debug.Debugger())
 		require.NoError(t, err)
 		var asking sync.WaitGroup
-		asking.Go(func() { _ = debug.Debugger().Do(t.Context(), func(*debugcore.Debugger) {}) }) // is no way to resume
+		d := debug.Debugger()
+		asking.Go(func() { _ = d.Do(t.Context(), func(*debugcore.Debugger) {}) }) // is no way to resume
 		for i := 0; m.Update(); i++ {
 			require.Less(t, i, 80, "the model hangs")
 			if m.UpdateUI(); i == closeAt {
