@@ -120,6 +120,29 @@ func TestSystemsAreNamedAndRemovedAndAPanicIsSaved(t *testing.T) {
 	assert.Equal(t, []any{int64(3), "Hook 2"}, []any{onset.Tick, onset.System})
 }
 
+// Func is a system that cannot be compared.
+type Func func()
+
+func (Func) Initialize(*ecs.World) {}
+func (f Func) Update(*ecs.World)   { f() }
+func (Func) Finalize(*ecs.World)   {}
+
+func TestSystemsThatAreNotPointersAreToldApart(t *testing.T) {
+	a, drift := app.New(), &Drift{}
+	debug := &appdebug.System{Log: io.Discard, Tripwires: []debugcore.Tripwire{{Name: "low", Where: "Position.Y < -2", EachSystem: true}}}
+	a.AddSystem(Func(func() {}))
+	a.AddSystem(drift)
+	a.AddSystem(Func(func() { drift.position.Y-- }))
+	a.AddUISystem(debug)
+	a.Initialize()
+	defer a.Finalize()
+	for range 3 {
+		a.Update()
+	}
+	assert.Len(t, debug.Debugger().Systems(), 3)
+	assert.Contains(t, debug.Debugger().Tripwires()[0].Trip.String(), "after Func 2")
+}
+
 // run records 20 ticks at some rate, and returns the last one's fingerprint. At tick extraDraw, a
 // system takes a random number that nothing uses.
 func run(t *testing.T, rate float64, extraDraw int) (*record.Recording, uint64) {
@@ -164,6 +187,21 @@ func TestTheSchedulerIsNotComparedButItsGeneratorIs(t *testing.T) {
 	require.NoError(t, err)
 	require.NotNil(t, parted.Parting)
 	assert.Equal(t, []any{int64(7), "Hook", []string{"Rand"}}, []any{parted.Parting.Tick, parted.Parting.System, parted.Parting.Spread[0].Resources})
+}
+
+func TestOnlyAPathThatRepeatsIsNumbered(t *testing.T) {
+	t.Chdir(t.TempDir())
+	a, debug := app.New(), &appdebug.System{}
+	for _, path := range []string{"seed-1.mdrec", "seed-2.mdrec", "seed-1.mdrec"} {
+		debug.Record = &record.Options{Path: path}
+		a.AddSystem(&system.FixedTermination{Steps: 2})
+		a.AddUISystem(debug)
+		a.Run()
+		a.Reset()
+	}
+	files, err := filepath.Glob("*")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"seed-1-run3.mdrec", "seed-1.mdrec", "seed-2.mdrec"}, files)
 }
 
 func TestAMistakeIsReportedAndTheAppRuns(t *testing.T) {

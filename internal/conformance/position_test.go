@@ -145,6 +145,18 @@ func TestEachEntityUsesTheBestPositionThatItHas(t *testing.T) {
 	})
 }
 
+func TestOneLampLeavesAWorldFlat(t *testing.T) {
+	type Lamp struct{ Position drawq.Vec3 }
+	onEach(t, func(t *testing.T, w world) {
+		for i := range 30 {
+			w.spawn(Position{float64(i), float64(i % 7)})
+		}
+		w.spawn(Lamp{drawq.Vec3{Z: 5}})
+		frame := draw(t, attach(t, w))
+		assert.Equal(t, []any{31, true, drawq.YDown}, []any{len(frame.Items), frame.Space.Flat, frame.Space.Up})
+	})
+}
+
 func TestSeveralPositionsCanBeDeclared(t *testing.T) {
 	tree, moth, orbit, perch := xy(1, 2), xy(3, 4), xy(5, -6), xy(7, 8)
 	onPerch := func(p *Perch) drawq.Vec3 { return xy(p.Twig.X, p.Twig.Y) }
@@ -279,6 +291,37 @@ func TestAnyPlainPairOfAxesIsFound(t *testing.T) {
 					assert.Error(t, err, "a search takes only X and Y for a vector")
 					requireReplaysAlike(t, d)
 				}
+			})
+		})
+	}
+}
+
+func TestAPlainPositionBeatsOtherAxesAndAnotherThingsPlace(t *testing.T) {
+	type (
+		Ant       struct{ X, Y, Heading float64 }
+		Body      struct{ Center vec }
+		Transform struct{ Position vec }
+		Pos       vec
+		Position  vec
+		Sprite    struct{ Col, Row int }
+		GridPos   struct{ Row, Col int }
+		Location  struct{ Lat, Lon float64 }
+		Minimap   struct{ WorldPos vec }
+	)
+	place := vec{30, 40}
+	for want, components := range map[string][]any{
+		"Ant":                {Sprite{1, 2}, Ant{30, 40, 0}},
+		"Body.Center":        {GridPos{1, 2}, Body{place}},
+		"Transform.Position": {GridPos{1, 2}, Transform{place}},
+		"Pos":                {Location{1, 2}, Pos(place)},
+		"Position":           {Minimap{vec{1, 2}}, Position(place)},
+	} {
+		t.Run(want, func(t *testing.T) {
+			onEach(t, func(t *testing.T, w world) {
+				w.spawn(components...)
+				d := attach(t, w)
+				assert.Equal(t, want, d.Describe().Position)
+				assert.Equal(t, []drawq.Vec3{xy(30, 40)}, placesIn(draw(t, d)))
 			})
 		})
 	}

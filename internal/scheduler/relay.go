@@ -25,7 +25,8 @@ type relay[W any, S System[W]] struct {
 
 	at        int
 	displaced S
-	// names goes with named, which has every system so far. The one at next is likely to run next.
+	// names goes with named, which has every system so far, in the order of the list. Those before
+	// next have had their turn in this tick.
 	next  int
 	named []S
 	names []string
@@ -46,7 +47,7 @@ func (r *relay[W, S]) start() {
 		return
 	}
 	list := r.list()
-	if r.at = slices.Index(list, r.owner); r.at < 0 {
+	if r.next, r.at = 0, slices.Index(list, r.owner); r.at < 0 {
 		r.at = len(list)
 	}
 	r.pass()
@@ -97,15 +98,14 @@ func (r *relay[W, S]) nameOf(system S) string {
 	if t == reflect.TypeOf(r.owner) {
 		return ""
 	}
-	isIt := func(known S) bool {
+	// A func or a struct may panic in ==, so those go by their order alone.
+	ahead := slices.IndexFunc(r.named[r.next:], func(known S) bool {
 		return reflect.TypeOf(known) == t && (t.Kind() != reflect.Pointer || known == system)
+	})
+	if r.next += ahead + 1; ahead < 0 {
+		r.named, r.names = append(r.named, system), append(r.names, r.newName(t))
+		r.next = len(r.named)
 	}
-	if r.next >= len(r.named) || !isIt(r.named[r.next]) {
-		if r.next = slices.IndexFunc(r.named, isIt); r.next < 0 {
-			r.next, r.named, r.names = len(r.named), append(r.named, system), append(r.names, r.newName(t))
-		}
-	}
-	r.next++
 	return r.names[r.next-1]
 }
 

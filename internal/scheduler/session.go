@@ -60,6 +60,7 @@ type Session[W any, S System[W]] struct {
 	settings    func() Settings // which the user may change during a run
 	noun        string
 	runs        int
+	paths       map[string]int // the first run that was to be recorded to each
 	saveOnPanic string
 	writesFiles bool // the recorder, on goroutines that a panic would not wait for
 	server      *panel.Server
@@ -107,9 +108,7 @@ func (s *Session[W, S]) startRecorder(with Settings) (err error) {
 	}
 	options := *cmp.Or(with.Record, &record.Options{})
 	options.Log = cmp.Or(options.Log, with.Log)
-	if s.runs > 1 {
-		options.Path, options.SaveOnTrip = s.fileOfRun(options.Path), s.fileOfRun(options.SaveOnTrip)
-	}
+	options.Path, options.SaveOnTrip = s.fileOfRun(options.Path), s.fileOfRun(options.SaveOnTrip)
 	s.writesFiles = options.Path != "" || options.SaveOnTrip != ""
 	s.Recorder, err = record.Start(s.Debugger, options)
 	return errors.Join(err, outfile.Check(with.SaveOnPanic))
@@ -117,8 +116,11 @@ func (s *Session[W, S]) startRecorder(with Settings) (err error) {
 
 // fileOfRun keeps a later run from replacing the file of an earlier one: "a.mdrec" gives "a-run2.mdrec".
 func (s *Session[W, S]) fileOfRun(path string) string {
-	if path == "" {
-		return ""
+	if s.paths == nil {
+		s.paths = map[string]int{}
+	}
+	if s.paths[path] = cmp.Or(s.paths[path], s.runs); path == "" || s.paths[path] == s.runs {
+		return path
 	}
 	extension := filepath.Ext(path)
 	return fmt.Sprintf("%s-run%d%s", strings.TrimSuffix(path, extension), s.runs, extension)

@@ -113,7 +113,7 @@ func (g *Guesser) guess(s *snapshot.Snapshot) (err error) {
 	now := g.measure(s)
 	if g.checkDetail(now); !settled || g.Position != g.extentFrom || g.outgrownBy(now) {
 		g.extent, g.extentFrom = now, g.Position
-		g.guessSpace(declared.Space, s.Position)
+		g.guessSpace(s)
 	}
 	if s.Basics, err = s.BasicsWith(&g.Guesses); err != nil {
 		return err
@@ -136,18 +136,19 @@ func (g *Guesser) measure(s *snapshot.Snapshot) extent {
 	return g.sampler.measure(s)
 }
 
-func (g *Guesser) guessSpace(declared spec.Space, position *snapshot.Position) {
+func (g *Guesser) guessSpace(s *snapshot.Snapshot) {
+	declared := s.Spec.Space
 	dimensions := declared.Dimensions
 	switch {
 	case dimensions != 0:
 	case declared.HasUp && declared.Up == drawq.ZUp:
 		dimensions = 3
 	default:
-		dimensions, g.Reasons.Dimensions = dimensionsOf(position, g.extent)
+		dimensions, g.Reasons.Dimensions = dimensionsOf(s, g.extent)
 	}
 	g.Space = drawq.Space{Up: declared.Up, Flat: dimensions == 2, LeftHanded: declared.LeftHanded, Unit: declared.Unit, Origin: declared.Origin}
 	if !declared.HasUp {
-		g.Space.Up, g.Reasons.Up = upOf(position, g.Space.Flat, g.extent)
+		g.Space.Up, g.Reasons.Up = upOf(s.Position, g.Space.Flat, g.extent)
 	}
 	if declared.Unit == 0 {
 		g.Space.Unit, g.Reasons.Unit = unitOf(g.extent)

@@ -96,7 +96,8 @@ const (
 	plainPosition = likePlace + 9
 )
 
-// scorePosition puts world coordinates before all others, and local ones after all good names.
+// scorePosition puts world coordinates before all others, and local ones after all good names. Axes
+// other than X and Y come last: beside those, Row and Col are a coarse cell, or a frame of a sprite.
 func scorePosition(component, path []string, f snapshot.Field) int {
 	vector, convention, err := types.AsPosition(f.Path)
 	if err != nil {
@@ -116,11 +117,16 @@ func scorePosition(component, path []string, f snapshot.Field) int {
 	case convention == types.Named, len(all) > 0 && len(path) == 0 && hasMoreFields(f, vector):
 		score = hasAxes
 	}
-	switch {
-	case global.hasAny(all) && !local.hasAny(path) && (score >= placeInOther || score >= likeBody && bodies.hasAny(all)):
+	switch inWorld := global.hasAny(all) && !local.hasAny(path); {
+	case inWorld && score >= placeInOther && score < placeInBody && !global.hasAny(component):
+		score += 10 // Label.WorldPos beats Label.Pos, but not Position
+	case inWorld && (score >= placeInOther || score >= likeBody && bodies.hasAny(all)):
 		return score + 100
 	case local.hasAny(all):
-		return min(score, hasAxes+score/10)
+		score = min(score, hasAxes+score/10)
+	}
+	if convention != types.Cartesian {
+		return (score + 9) / 10
 	}
 	return score
 }

@@ -53,11 +53,13 @@ func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 // width returns the box's longest side.
 func (e extent) width() float64 { return max(e.size[0], e.size[1], e.size[2]) }
 
-// dimensionsOf returns 2 or 3.
-func dimensionsOf(position *snapshot.Position, e extent) (dimensions int, reason string) {
+// dimensionsOf returns 2 or 3. The first position that may have a Z decides, but one lamp above a
+// flat world does not make that solid.
+func dimensionsOf(s *snapshot.Snapshot, e extent) (dimensions int, reason string) {
+	position := s.Position
 	for other := range position.All() {
-		if other.Vector == nil || other.Vector.Dims == 3 {
-			position = other // the first that may have a Z decides
+		if (other.Vector == nil || other.Vector.Dims == 3) && (other == position || s.Holders(other.Component) >= s.Placed()/10) {
+			position = other
 			break
 		}
 	}
