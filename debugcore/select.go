@@ -35,9 +35,9 @@ type Query struct {
 // Table is the result of [Debugger.Select].
 type Table struct {
 	// Matched counts every match, however many are listed.
-	Matched int      `json:"matched"`
-	Columns []string `json:"columns"`
-	Rows    []Match  `json:"rows"`
+	Matched int        `json:"matched"`
+	Columns []string   `json:"columns"`
+	Rows    []TableRow `json:"rows"`
 	// LeftOut and OfWorld are as in [Matches]. A search of the world has Values in place of Rows,
 	// whether it is true or not.
 	LeftOut string  `json:"left_out,omitempty"`
@@ -45,8 +45,8 @@ type Table struct {
 	Values  []Value `json:"values,omitempty"`
 }
 
-// Match is a row of a [Table].
-type Match struct {
+// TableRow is a row of a [Table].
+type TableRow struct {
 	Entity Entity `json:"entity"`
 	// Pooled says that a category of the entity does not count it as active.
 	Pooled bool `json:"pooled"`
@@ -68,7 +68,7 @@ func (d *Debugger) Select(q Query) (Table, error) {
 		if err != nil {
 			return Table{}, exportError(err)
 		}
-		table := Table{Columns: []string{}, Rows: []Match{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
+		table := Table{Columns: []string{}, Rows: []TableRow{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
 		var hits []search.Hit
 		if table.Matched, hits, err = d.page(s, program, &q); err != nil {
 			return Table{}, err
@@ -78,7 +78,7 @@ func (d *Debugger) Select(q Query) (Table, error) {
 			return table, nil
 		}
 		for _, hit := range hits {
-			table.Rows = append(table.Rows, Match{Entity(inspect.EntityAt(s, hit)), s.Pooled(s.Storage.Entity(hit.Table, hit.Row)), []Value{}})
+			table.Rows = append(table.Rows, TableRow{Entity(inspect.EntityAt(s, hit)), s.Pooled(s.Storage.Entity(hit.Table, hit.Row)), []Value{}})
 		}
 		if len(q.Columns) == 0 {
 			table.addWhatIsRead(s, program, hits)

@@ -157,6 +157,18 @@ func TestOneLampLeavesAWorldFlat(t *testing.T) {
 	})
 }
 
+func TestTheScreenIsNoPartOfTheWorld(t *testing.T) {
+	type ScreenPos struct{ X, Y float32 }
+	onEach(t, func(t *testing.T, w world) {
+		for i := range 30 {
+			w.spawn(Position{float64(3 * i), float64(i % 7)})
+			w.spawn(ScreenPos{1800, float32(-i)})
+		}
+		frame := draw(t, attach(t, w))
+		assert.Equal(t, []any{30, float32(1), drawq.YDown}, []any{len(frame.Items), frame.Space.Unit, frame.Space.Up})
+	})
+}
+
 func TestSeveralPositionsCanBeDeclared(t *testing.T) {
 	tree, moth, orbit, perch := xy(1, 2), xy(3, 4), xy(5, -6), xy(7, 8)
 	onPerch := func(p *Perch) drawq.Vec3 { return xy(p.Twig.X, p.Twig.Y) }

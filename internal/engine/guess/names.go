@@ -50,10 +50,11 @@ var (
 	places = wordsOf(`position pos location loc locating translation coord coords coordinate
 		coordinates xy xyz`)
 	// spots and bodies are weaker hints: they often hold a position, and often something else.
-	spots  = wordsOf("center centre point cell tile hex place placement")
-	bodies = wordsOf("transform body pose particle boid agent sprite motion kinematics spatial physics")
-	global = wordsOf("world global absolute abs")
-	local  = wordsOf("local relative rel")
+	spots    = wordsOf("center centre point cell tile hex place placement")
+	bodies   = wordsOf("transform body pose particle boid agent sprite motion kinematics spatial physics")
+	onScreen = wordsOf("screen ui gui hud button widget menu minimap")
+	global   = wordsOf("world global absolute abs")
+	local    = wordsOf("local relative rel")
 	// quantities are vectors that are no place at all.
 	quantities = wordsOf(`speed acceleration accel acc force impulse momentum gravity wind thrust steering
 		direction dir heading facing forward normal axis rotation rot orientation quat quaternion

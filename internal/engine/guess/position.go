@@ -28,6 +28,8 @@ func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 			continue
 		case !g.Position.Found:
 			g.Position, g.Reasons.Position = c.guess(), reasonForPosition(c)
+		case onScreen.hasAny(words(c.field.String())):
+			continue // its coordinates are not the world's
 		case len(others) == cap(others):
 			g.spare = ecs.Mask{}
 			return

@@ -42,6 +42,7 @@ var slips = []struct {
 	{regexp.MustCompile(`#`), "a UID such as #42 must be the whole search; beside other conditions, name its field"},
 	{regexp.MustCompile(`(?i)\bnot\s`), "write ! for not"},
 	{regexp.MustCompile(`[=!]==`), "write == or != to compare"},
+	{regexp.MustCompile(`(?i)\s(contains|like)\s`), `write it as in contains(Name.Text, "fox")`},
 	{regexp.MustCompile(`<>`), "write != to compare"},
 	{regexp.MustCompile(`=[<>]`), "write <= or >= to compare"},
 	{regexp.MustCompile(`\b\d[\d.]*(ns|us|µs|ms|s|m|h)\b`), `write a duration as in 5*time.Second, or "5s"`},
