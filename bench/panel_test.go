@@ -78,6 +78,9 @@ func BenchmarkPanel(b *testing.B) {
 					ratios = append(ratios, float64(with.step+with.tick)/float64(without.step))
 					watched = loopTime{watched.step + with.step, watched.tick + with.tick}
 				}
+				if impl == "viewer" && b.N > 2 {
+					require.Positive(b, viewer.updates.Load(), "the viewer was never served")
+				}
 				slices.Sort(ratios)
 				median := (ratios[(b.N-1)/2] + ratios[b.N/2]) / 2
 				b.ReportMetric(100*(median-1), "%added")
@@ -104,7 +107,7 @@ func (viewer *panelViewer) connect(b *testing.B, url string, radius float32, rea
 	require.NoError(b, err)
 	conn.SetReadLimit(-1)
 	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
-	wish = fmt.Appendf(wish, "&budget=auto&rank=sample&view=1,0,0,%[1].0f,-1,0,0,%[1].0f,0,1,0,%[1].0f,0,-1,0,%[1].0f", radius)
+	wish = fmt.Appendf(wish, "&budget=auto&rank=sample&view=1,0,0,%.0[1]f,-1,0,0,%.0[1]f,0,1,0,%.0[1]f,0,-1,0,%.0[1]f", radius)
 
 	viewer.asking.Store(true)
 	var running sync.WaitGroup

@@ -5,8 +5,8 @@ import { build, launchChromium, ROOT, start } from "./harness.js";
 
 const BATTLE = "-entities 100000 -history 1G -each-system -serve 127.0.0.1:0";
 const VIEW =
-  "v=2&budget=auto&rank=sample&in_view=1&mode=orbit&look=0,0,0,3000,0.45,0.75,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12" +
-  "&plots=1&series=count(AgentState.Attacking)&series=%239+Health.Current&tab=changes&changes_in=Health.Current";
+  "v=2&mode=orbit&look=0,0,0,3000,0.45,0.75,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12" +
+  "&plots=1&series=count(AgentState.Attacking)&series=%239+Moving.Current&tab=changes&changes_in=Locating.Location";
 const [RECORDED, SHOWN] = [240, 170];
 
 const loadgen = await start(build("./cmd/loadgen"), ...BATTLE.split(" "));
