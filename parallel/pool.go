@@ -185,7 +185,8 @@ func (p *Pool) serve(h *helper, worker int) {
 func (h *helper) linger() {
 	const moment = 60 * time.Microsecond
 	// Under testing/synctest the clock stands still, so the polls are counted too.
-	for polls, start := 0, time.Now(); polls < 1<<12 && !h.invited.Load() && time.Since(start) < moment; polls++ {
+	for polls, start := 0, time.Now(); polls < 1<<12 && !h.invited.Load() && time.Since(start) < moment; {
+		polls++
 	}
 	h.awake.Store(false) // before the last look at invited, so that Run either sees this or is seen
 }

@@ -115,6 +115,7 @@ func TestJobsInARowEachRunEveryTask(t *testing.T) {
 		require.NoError(t, p.Run(&job, 4, 2))
 		require.EqualValues(t, 4*(i+1), job.Load())
 		for start := time.Now(); time.Since(start) < time.Duration(i%100)*time.Microsecond; {
+			runtime.Gosched()
 		}
 	}
 }

@@ -117,8 +117,7 @@ func partition(picks []pick, pivot sortKey, orEqual uint64) int {
 	front := 0
 	for i := range picks {
 		p := picks[i]
-		picks[i] = picks[front]
-		picks[front] = p
+		picks[i], picks[front] = picks[front], p
 		front += int(p.key.borrow(pivot, orEqual))
 	}
 	return front
