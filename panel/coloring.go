@@ -77,7 +77,7 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 		return nil, badParam("the field to colour by", c.field, err)
 	}
 	for i := range frame.Items {
-		if item := &frame.Items[i]; item.Color != drawq.DarkGrey {
+		if item := &frame.Items[i]; !isDimmed(item) {
 			item.Color = p.colors[item.Entity]
 		}
 	}

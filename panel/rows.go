@@ -7,7 +7,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// rowFinder finds the table and the row of each entity in a frame, in one scan of the entity indices.
+// rowFinder finds the table and the row of each active entity in a frame, in one scan of the entity indices.
 type rowFinder struct {
 	wanted []uint64       // a bit for each index
 	found  [][]search.Hit // by worker
@@ -20,6 +20,9 @@ func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []draw
 	}
 	f.wanted = f.wanted[:0]
 	for i := range items {
+		if isDimmed(&items[i]) {
+			continue
+		}
 		index := items[i].Entity
 		if lacking := int(index/64) + 1 - len(f.wanted); lacking > 0 {
 			f.wanted = append(f.wanted, make([]uint64, lacking)...)
@@ -36,6 +39,9 @@ func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []draw
 	}
 	return f.hits, err
 }
+
+// isDimmed reports whether an item has the colour of a pooled entity.
+func isDimmed(item *drawq.Item) bool { return item.Color == drawq.DarkGrey }
 
 // indices returns a bound on the entity indices of the last frame.
 func (f *rowFinder) indices() int { return 64 * len(f.wanted) }

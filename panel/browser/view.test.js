@@ -52,6 +52,8 @@ test("a stray does not decide the fit, and pooled entities are faint on a light,
   assert.equal(canvas, 2 * box);
   await eventually(async () => assert.ok((await pixels("scene", [202, 202, 203])) > 1000));
   assert.equal(await pixels("scene", [64, 64, 64]), 0);
+  await page.getByLabel("Colour by").first().selectOption("state");
+  await sees("#key", /^state\s+Shot\.Hot\s+50\s+Shot\.Safe\s+50$/);
 });
 
 test("a world of resources opens on them, and they are filtered and plotted", async (t) => {
