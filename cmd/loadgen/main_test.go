@@ -14,6 +14,8 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/internal/cli"
 )
 
 // outcome is what a user sees of a command.
@@ -231,8 +233,8 @@ func TestHelpVersionAndList(t *testing.T) {
 }
 
 func TestCounts(t *testing.T) {
-	for text, want := range map[string]count{"7": 7, "010": 10, "1_000": 1000, "1e6": 1e6, "250k": 250_000, "1.5M": 1_500_000} {
-		var got count
+	for text, want := range map[string]cli.Count{"7": 7, "010": 10, "1_000": 1000, "1e6": 1e6, "250k": 250_000, "1.5M": 1_500_000} {
+		var got cli.Count
 		require.NoError(t, got.Set(text))
 		assert.Equal(t, want, got)
 	}

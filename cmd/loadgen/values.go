@@ -10,20 +10,9 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/parse"
 )
-
-// count is a whole number, written in any way that [parse.Number] reads.
-type count int
-
-func (c *count) String() string { return strconv.Itoa(int(*c)) }
-
-func (c *count) Set(text string) error {
-	if n, err := parse.Number(text); err == nil {
-		text = strconv.FormatFloat(n, 'e', -1, 64)
-	}
-	return (*cli.Count)(c).Set(text)
-}
 
 // choice is one of a few names, in any letter case.
 type choice string
@@ -42,7 +31,7 @@ func (s *seed) String() string { return strconv.FormatUint(uint64(*s), 10) }
 
 func (s *seed) Set(text string) error {
 	n, err := strconv.ParseUint(strings.TrimSpace(text), 0, 64)
-	if short := count(0); err != nil {
+	if short := cli.Count(0); err != nil {
 		if short.Set(text) != nil || short < 0 {
 			return errors.New("want a number, 0 or more")
 		}
@@ -62,7 +51,7 @@ func (l *length) Set(text string) error {
 	if strings.HasSuffix(text, "m") {
 		return errors.New("want centimetres: 20 metres are 2000, or 2k")
 	}
-	n, err := parse.Number(text)
+	n, err := human.ParseNumber(text)
 	*l = length(n)
 	return err
 }
@@ -116,7 +105,7 @@ func (s *size) Set(text string) error {
 	if parts == nil {
 		return errSyntax
 	}
-	n, err := parse.Number(parts[1])
+	n, err := human.ParseNumber(parts[1])
 	if prefix, step := parts[2], 1024.0; prefix != "" {
 		if parts[3] == "b" {
 			step = 1000

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/suggest"
 )
 
@@ -44,8 +45,7 @@ func (c *Count) String() string { return strconv.Itoa(int(*c)) }
 
 // Set implements [flag.Value].
 func (c *Count) Set(text string) error {
-	text = strings.NewReplacer("_", "", "k", "e3", "K", "e3", "M", "e6", "m", "e6").Replace(text)
-	n, err := strconv.ParseFloat(text, 64)
+	n, err := human.ParseNumber(text)
 	if err != nil || n != math.Trunc(n) {
 		return errors.New("want a whole number")
 	}

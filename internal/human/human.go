@@ -1,4 +1,4 @@
-// Package human formats numbers for people to read.
+// Package human writes numbers and tables for people, and reads numbers as they write them.
 package human
 
 import (

@@ -1,4 +1,4 @@
-package parse
+package human
 
 import (
 	"errors"
@@ -12,9 +12,9 @@ var (
 	thousands  = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?$`)
 )
 
-// Number reads a number as people write it: 1500, 1,500, 1_500, 1.5e3 or 1.5k. A comma that is not
+// ParseNumber reads a number as people write it: 1500, 1,500, 1_500, 1.5e3 or 1.5k. A comma that is not
 // between thousands is an error, since it may be meant as a decimal point.
-func Number(text string) (float64, error) {
+func ParseNumber(text string) (float64, error) {
 	text, exponent := strings.ReplaceAll(strings.TrimSpace(text), "_", ""), ""
 	if parts := withSuffix.FindStringSubmatch(text); parts != nil {
 		text, exponent = parts[1], map[string]string{"k": "e3", "m": "e6"}[strings.ToLower(parts[2])]
