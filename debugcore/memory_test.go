@@ -108,6 +108,22 @@ func TestALargeFramesMemoryIsGivenBack(t *testing.T) {
 	}
 }
 
+// Memory is given back after 64 frames that leave it unused, which must not be said of a shortlist.
+func TestALargeBudgetThatLittleFillsKeepsItsMemory(t *testing.T) {
+	s := crowd(100_000)
+	d := attach(t, &s.World, squadVocabulary(), debugcore.WithWorkers(1))
+	settings := budget(30_000)
+	settings.View = between(1, 100)
+	draw(t, d, settings)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range 70 {
+		draw(t, d, settings)
+	}
+	runtime.ReadMemStats(&after)
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
+}
+
 func TestMemoryIsGivenBackWhenTheWorldShrinksOrTheDebuggerCloses(t *testing.T) {
 	for name, afterwards := range map[string]func(*squad, *debugcore.Debugger){
 		"closed": func(_ *squad, d *debugcore.Debugger) { d.Close() },

@@ -55,7 +55,7 @@ func TestALibrarysPrivateStateIsLeftAlone(t *testing.T) {
 		out := goCommand("run", race, target)
 		for _, want := range []string{
 			`after Image {Name:"logo" frames:<private> atlas:<private> driver:<private>}`,
-			`Big:{neg:false abs:[77]} Random:{src:{hi:5 lo:6}} Matrix:{cells:[1 2]} Price:{cents:{neg:false abs:[250]}}`,
+			`Big:77 Random:{src:{hi:5 lo:6}} Matrix:{cells:[1 2]} Price:{cents:250}`,
 			`Value:"job"`, `notes:{"a":1}`,
 			"before Nest {stores:<private>}", `after Nest {stores:{"honey":3}}`,
 			"after Index {Tree:{root:<private>}}", `after Opened {Tree:{root:{keys:{"elm":1}}}}`, "after Secrets <closed>",

@@ -86,9 +86,13 @@ func (t *tuned) draw(d *drawing) error {
 
 func (t *tuned) memory() (used, held int64) {
 	used, held = t.candidates.memory()
-	for _, windows := range [...][]window{t.windows[:cap(t.windows)], t.reserves[:cap(t.reserves)]} {
+	for _, windows := range [...][]window{t.windows, t.reserves} {
 		for i := range windows {
-			held += int64(cap(windows[i].picks)) * pickBytes
+			used += int64(windows[i].full) * pickBytes // however few it got, the next frame asks for as much
+		}
+		all := windows[:cap(windows)]
+		for i := range all {
+			held += int64(cap(all[i].picks)) * pickBytes
 		}
 	}
 	return used + min(t.stage.count.Load(), maxStaged)*itemBytes, held + int64(len(t.stage.items))*itemBytes
