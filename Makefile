@@ -24,11 +24,13 @@ test: ## the Go tests, then the browser tests if Chromium and Node are installed
 	@if command -v npm >/dev/null && command -v "$${CHROMIUM:-chromium}" >/dev/null; then $(MAKE) -s node_modules; fi
 	panel/browser/run.sh
 
+# The command massdebug is a thin layer, and Parquet takes a minute to compile in each variant.
+test-variants: VARIED = $$(go list ./... | grep -v cmd/massdebug)
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
-	go test -short -vet=off -race ./...
-	go test -short -vet=off -tags purego,debug,ark_debug ./...
-	go test -short -vet=off -tags tiny,ark_tiny ./...
-	GOARCH=386 go test -short -vet=off ./...
+	go test -short -vet=off -race $(VARIED)
+	go test -short -vet=off -tags purego,debug,ark_debug $(VARIED)
+	go test -short -vet=off -tags tiny,ark_tiny $(VARIED)
+	GOARCH=386 go test -short -vet=off $(VARIED)
 
 test-ark: ## the Ark adapters and the conformance kit, on the oldest and the newest Ark
 	.ci/test-ark $(ARK_VERSIONS)
