@@ -28,8 +28,7 @@ test: ## the Go tests, then the browser tests if Chromium and Node are installed
 test-variants: VARIED = $$(go list ./... | grep -v cmd/massdebug)
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
 	go test -short -vet=off -race $(VARIED)
-	go test -short -vet=off -tags purego,debug,ark_debug $(VARIED)
-	go test -short -vet=off -tags tiny,ark_tiny $(VARIED)
+	go test -short -vet=off -tags purego,debug,ark_debug,tiny,ark_tiny $(VARIED)
 	GOARCH=386 go test -short -vet=off $(VARIED)
 
 test-ark: ## the Ark adapters and the conformance kit, on the oldest and the newest Ark

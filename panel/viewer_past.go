@@ -33,7 +33,7 @@ func (v *viewer) repeats() bool {
 // gatherPast fills an update from a recorded tick, on this goroutine, or says why it cannot.
 func (v *viewer) gatherPast(ctx context.Context, first view, u *update) *update {
 	h, r := v.handler, &v.replayed
-	if r.answered = time.Now(); v.repeats() {
+	if r.answered = time.Now(); v.repeats() && stillHeld(r.past) {
 		return r.unchanged
 	}
 	r.query, r.unchanged = v.query.Encode(), nil

@@ -89,6 +89,16 @@ export class Page {
   }
 
   /**
+   * Lists all the changes of an entity, which need not be alive at the tick on show.
+   * @param {string} id its index and generation, and its UID if that is known
+   */
+  showHistory(id) {
+    this.settings.set("select", id);
+    for (const key of ["changes_of", "changes_in"]) this.settings.set(key, "");
+    this.show("changes");
+  }
+
+  /**
    * Does something that the user asked for, and says so if it fails.
    * @param {() => Promise<unknown>} action
    */

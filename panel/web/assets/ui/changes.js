@@ -62,7 +62,7 @@ export function mountChanges(page) {
     spansTicks: () => true,
     params() {
       const of = settings.get("changes_of") || settings.get("select");
-      const name = settings.get("changes_of") || `#${of.split(":")[1] ?? of}`;
+      const name = settings.get("changes_of") || of.replace(/.*:/, "#");
       setText(byId("changes-subject"), name);
       byId("changes-tools").hidden = !of;
       byId("changes-help").hidden = Boolean(of);

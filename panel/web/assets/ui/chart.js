@@ -53,9 +53,9 @@ export class Chart {
   /** @param {Track[]} tracks one for each world */
   show(tracks) {
     this.#lines = tracks.flatMap(({ world, ticks, lines }, hue) =>
-      lines.map(({ name, values }) => {
+      lines.map(({ name, values }, i) => {
         const figure = lines.length > 1 ? (/^\w+/.exec(name)?.[0] ?? name) : "";
-        const label = [tracks.length > 1 ? world : "", figure].filter(Boolean).join(" ");
+        const label = [tracks.length > 1 && i === 0 ? world : "", figure].filter(Boolean).join(" ");
         return { label, hue: hue % HUES, faint: figure === "min" || figure === "max", ticks, values };
       }),
     );

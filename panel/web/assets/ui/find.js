@@ -1,6 +1,6 @@
 // The search box, which takes an expression or a UID to inspect, and the table of matches.
 
-import { explain, messageOf } from "../api.js";
+import { APIError, explain, messageOf } from "../api.js";
 import { byId, el, Rows, saveFile, setText } from "../dom.js";
 import { Feed } from "../feed.js";
 import { count, plural, splitList } from "../format.js";
@@ -119,16 +119,35 @@ export function mountFind(page) {
   });
 }
 
+/**
+ * Selects the entity that has a UID, or else the one that has it at another recorded tick.
+ * @param {Page} page
+ * @param {string} uid
+ */
+async function selectUID(page, uid) {
+  try {
+    page.select((await page.api.call(`uid/${uid}`)).entity, true);
+  } catch (error) {
+    if (!page.recording || !(error instanceof APIError) || error.status !== 404) throw error;
+    const { history } = await page.api.call("history", { of: uid, run: page.run });
+    page.showHistory(idOf(history.entity));
+  }
+}
+
 /** @param {Page} page */
 function mountSearchBox(page) {
-  const { settings, api } = page;
+  const { settings } = page;
   const box = byId("search", HTMLInputElement);
   byId("search-form").onsubmit = (event) => {
     event.preventDefault();
     const text = box.value.trim();
     const uid = /^#?(-?(?:\d+|\d{1,3}(?:,\d{3})+))$/.exec(text)?.[1].replaceAll(",", "");
     if (uid) {
-      page.attempt(async () => page.select((await api.call(`uid/${uid}`)).entity, true));
+      page.attempt(() => selectUID(page, uid));
+      return;
+    }
+    if (/^\d+\.\d+$/.test(text)) {
+      page.showHistory(text);
       return;
     }
     settings.set("find", text);

@@ -24,7 +24,10 @@ export class Landmarks {
       ({ kind, tick, title }) => {
         const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
         element.dataset.kind = kind;
-        element.onclick = () => page.emit("seek", tick);
+        element.onclick = () => {
+          page.emit("seek", tick);
+          if (kind === "panic") page.toast(title);
+        };
         return {
           element,
           update({ left, width }) {

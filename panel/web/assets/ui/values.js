@@ -55,13 +55,16 @@ function valueRow(first, tree, path, root) {
   const className = isRoot ? "value root" : "value";
   /** @type {Entity | undefined} */
   let target;
-  link.onclick = () => target && tree.page.select(target, false);
+  /** The index and generation of a dead target, whose end a recording may hold. */
+  let dead = "";
+  link.onclick = () => (target ? tree.page.select(target, false) : tree.page.showHistory(dead));
 
   /** @param {Value} value */
   const showLine = (value) => {
     target = value.link ?? undefined;
-    link.hidden = !target;
-    setText(link, target ? `#${target.uid}` : "");
+    dead = (tree.page.recording && /^(\d+\.\d+) \(dead\)$/.exec(value.text)?.[1]) || "";
+    link.hidden = !target && !dead;
+    setText(link, target ? `#${target.uid}` : dead && "history");
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));
     const leftOut = /^<(private|behind a lock|closed|not recorded)>$/.test(value.text);
