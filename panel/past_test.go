@@ -305,5 +305,8 @@ func TestThePastIsReadWhileTheRecorderForgetsIt(t *testing.T) {
 		o.run(o.now + 1)
 	}
 	reading.Wait()
+	unhurried, err := viewer.exchange("next share=100&tick=1")
+	require.NoError(t, err)
+	assert.Equal(t, stateNoTick, decode(t, unhurried).State, "for a page that only waits")
 	assert.Equal(t, stateNoTick, viewer.see("tick=1").State)
 }

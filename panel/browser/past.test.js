@@ -81,6 +81,15 @@ test("a panic, a gap and damage are marked where they lie", async (t) => {
   assert.match((await gap.getAttribute("style")) ?? "", /left: 25%; width: 25%/);
   await page.getByRole("button", { name: "After tick 31: panic: aground" }).click();
   await isAt(31);
+  await sees("#toast", /panic: aground/);
+});
+
+test("an entity that is not alive at the tick on show is found by its history", async (t) => {
+  const { search, sees, goTo, isAt } = await open(t, "file", /Past/);
+  await goTo("1");
+  await isAt(1);
+  await search("30.0");
+  await sees("#change-rows", /Launch\s+\S+\s+created/);
 });
 
 test("another run is chosen, and its missing ticks are stepped over or named", async (t) => {
