@@ -24,12 +24,14 @@ test: ## the Go tests, then the browser tests if Chromium and Node are installed
 	@if command -v npm >/dev/null && command -v "$${CHROMIUM:-chromium}" >/dev/null; then $(MAKE) -s node_modules; fi
 	panel/browser/run.sh
 
-# The command massdebug is a thin layer, and Parquet takes a minute to compile in each variant.
-test-variants: VARIED = $$(go list ./... | grep -v cmd/massdebug)
+# Each variant compiles everything anew, so it runs only the packages in which it can find something.
+CONCURRENT = ./parallel ./internal/engine/host ./internal/engine/ring ./debugcore ./record ./panel ./arkdebug ./modeldebug ./appdebug ./debugtest
+READ_MEMORY = ./drawq ./ecs/... ./internal/engine/... ./internal/conformance ./debugcore ./record ./arkdebug ./battle
+
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
-	go test -short -vet=off -race $(VARIED)
-	go test -short -vet=off -tags purego,debug,ark_debug,tiny,ark_tiny $(VARIED)
-	GOARCH=386 go test -short -vet=off $(VARIED)
+	go test -short -vet=off -race $(CONCURRENT)
+	go test -short -vet=off -tags purego,debug,ark_debug,tiny,ark_tiny $(READ_MEMORY)
+	GOARCH=386 go test -short -vet=off $(READ_MEMORY)
 
 test-ark: ## the Ark adapters and the conformance kit, on the oldest and the newest Ark
 	.ci/test-ark $(ARK_VERSIONS)
