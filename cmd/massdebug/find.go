@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/printable"
 )
@@ -25,10 +26,10 @@ var findCommand = command{
 		tickFlag(flags, &c.tick, "tick", "N: the tick to search (default the last)")
 		query := debugcore.Query{Limit: 20}
 		limitFlag(flags, &query.Limit, 0, "the most entities to list")
-		flags.IntVar(&query.Offset, "offset", 0, "`N`: how many to pass over first")
-		flags.StringVar(&query.SortBy, "sort", "", "`VALUE`: list them in its order (default by UID)")
-		flags.BoolVar(&query.Descending, "descending", false, "list the highest first")
-		flags.Func("column", "`VALUE`: show it, in place of what the search reads; may be repeated", func(value string) error {
+		flags.Var((*cli.Count)(&query.Offset), "offset", "N: how many to pass over first")
+		flags.StringVar(&query.SortBy, "sort", "", "VALUE: list them in its order (default by UID)")
+		flags.BoolVar(&query.Descending, "descending", false, ": list the highest first")
+		flags.Func("column", "VALUE: show it, in place of what the search reads; may be repeated", func(value string) error {
 			query.Columns = append(query.Columns, value)
 			return nil
 		})

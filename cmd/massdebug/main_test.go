@@ -44,6 +44,13 @@ func TestFindShowsWhatItReads(t *testing.T) {
 	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"rows": []`)
 }
 
+func TestFindsFlagsReadLikeTheOthers(t *testing.T) {
+	help := output(t, "find", "-help")
+	assert.NotContains(t, help, "`")
+	assert.Regexp(t, `-descending +list the highest first`, help)
+	assert.Empty(t, decoded[found](t, "find", depot{}.record(t), "has(parcel)", "-offset", "1k").Rows)
+}
+
 func TestFlagsStandAnywhere(t *testing.T) {
 	const where = "-parcel.Weight > 0"
 	file := depot{}.record(t)
