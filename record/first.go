@@ -18,9 +18,6 @@ import (
 	"github.com/massdebug/massdebug/internal/printable"
 )
 
-// maxOffenders is as for a tripwire.
-const maxOffenders = 10
-
 // Onset is the answer of [Recording.First].
 type Onset struct {
 	Where string `json:"where"`
@@ -136,7 +133,7 @@ func (c *cursor) describe(onset *Onset, steps []step, found step) (left int, err
 	if err := c.tick.GoTo(found.number); err != nil {
 		return 0, err
 	}
-	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: maxOffenders})
+	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: host.MaxOffenders})
 	if err != nil {
 		return 0, err
 	}

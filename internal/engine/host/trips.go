@@ -98,7 +98,7 @@ func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 			return nil, err
 		}
 	}
-	matched, hits, err := r.Finder.Find(s, r.Driver, program, maxOffenders)
+	matched, hits, err := r.Finder.Find(s, r.Driver, program, MaxOffenders)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ import (
 
 const (
 	maxTripwires = 64
-	maxOffenders = 10
+	// MaxOffenders is how many matches a trip lists, live or after the fact.
+	MaxOffenders = 10
 	// maxLateChecks is how many checks in a row may overrun a viewer's time limit. One can be a
 	// hiccup of the machine.
 	maxLateChecks = 3
