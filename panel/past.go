@@ -46,8 +46,11 @@ func ownTick(d *debugcore.Debugger) (when, bool) {
 	if h == nil {
 		return when{}, false
 	}
-	moment, recorded := h.Past()
-	return when{tick: moment.Tick, hasTick: true, run: int(moment.Run) + 1}, recorded
+	past := h.Replay()
+	if past == nil {
+		return when{hasTick: true, run: 1}, false
+	}
+	return when{tick: past.Tick, hasTick: true, run: int(past.Run) + 1}, true
 }
 
 func isRecorded(d *debugcore.Debugger) bool {

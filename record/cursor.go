@@ -73,7 +73,7 @@ func (r *Recording) cursorAt(last int64) (*cursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cursor{d, host.Of(d).Reader(), host.Of(d).Replay()}, nil
+	return &cursor{d, host.ReaderOf(d), host.Of(d).Replay()}, nil
 }
 
 // read runs a pass on a moment.

@@ -94,7 +94,7 @@ func readTwo(runs [2]*Recording, at momentPair, pass func(readers [2]*host.Reade
 		if err != nil {
 			return err
 		}
-		readers[i] = host.Of(past).Reader()
+		readers[i] = host.ReaderOf(past)
 	}
 	return readers[0].Read(host.Search, func(a *snapshot.Snapshot) error {
 		return readers[1].Read(host.Search, func(b *snapshot.Snapshot) error {

@@ -77,13 +77,5 @@ func (h *Host) Save() func(path string) error {
 	return nil
 }
 
-// Past returns the moment that the host shows, or false if its world is live.
-func (h *Host) Past() (tape.Moment, bool) {
-	if h.config.Past == nil {
-		return tape.Moment{}, false
-	}
-	return h.config.Past.Moment, true
-}
-
 // Replay returns the past tick that the host shows, or nil.
 func (h *Host) Replay() *replay.Tick { return h.config.Past }

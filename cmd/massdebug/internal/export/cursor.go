@@ -21,7 +21,7 @@ func cursorAt(recording *record.Recording, tick int64) (cursor, error) {
 	if err != nil {
 		return cursor{}, err
 	}
-	return cursor{host.Of(past).Replay(), host.Of(past).Reader()}, nil
+	return cursor{host.Of(past).Replay(), host.ReaderOf(past)}, nil
 }
 
 // locate finds the run's moments in a file, and returns a cursor for them.
