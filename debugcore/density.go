@@ -53,8 +53,8 @@ type Bulk struct {
 	Lo     drawq.Vec3 `json:"lo"`
 	Hi     drawq.Vec3 `json:"hi"`
 	Inside int        `json:"inside"`
-	// Outside counts the strays, which [Debugger.Bounds] includes.
-	Outside int `json:"outside"`
+	// Strays counts those outside the box, which [Debugger.Bounds] includes.
+	Strays int `json:"strays"`
 	// NonFinite counts the entities whose position is NaN or infinite, and Unplaced those with none.
 	NonFinite int `json:"non_finite"`
 	Unplaced  int `json:"unplaced"`

@@ -25,7 +25,7 @@ func mapPopulation(r *request) (object, error) {
 		density, err := d.Density(s)
 		return object{
 			"area": []float32{s.Left, s.Bottom, s.Width, s.Height}, "side": side,
-			"counts": slices.Clone(density.Counts), "non_finite": density.NonFinite, "outside": bulk.Outside,
+			"counts": slices.Clone(density.Counts), "non_finite": density.NonFinite, "outside": bulk.Strays,
 		}, err
 	})
 	if err == nil {

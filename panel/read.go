@@ -54,7 +54,7 @@ func readBounds(d *debugcore.Debugger, u *update) {
 	bulk, err := d.Bulk()
 	u.warn(err)
 	if bulk.Inside > 0 {
-		u.Bounds, u.Strays = [][3]float32{array(bulk.Lo), array(bulk.Hi)}, bulk.Outside
+		u.Bounds, u.Strays = [][3]float32{array(bulk.Lo), array(bulk.Hi)}, bulk.Strays
 	}
 }
 

@@ -207,8 +207,8 @@ func (d *runDiffer) compareTicks(ticks []sharedTick) error {
 				err = d.spread(ticks[i:])
 			}
 		case err == nil && !tick.unfinished:
-			if r.Equal, r.Last = r.Equal+1, tick.number; r.Equal == 1 {
-				r.First = tick.number
+			if r.Equal, r.To = r.Equal+1, tick.number; r.Equal == 1 {
+				r.From = tick.number
 			}
 		}
 		if err != nil {

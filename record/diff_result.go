@@ -13,11 +13,11 @@ import (
 type DiffResult struct {
 	// Parting is nil if the runs agree.
 	Parting *Parting `json:"parting"`
-	// Equal counts the ticks that were found equal, from First to Last: all that both have, or those
+	// Equal counts the ticks that were found equal, between From and To: all that both have, or those
 	// before the Parting.
 	Equal int   `json:"equal"`
-	First int64 `json:"first,string"`
-	Last  int64 `json:"last,string"`
+	From  int64 `json:"from,string"`
+	To    int64 `json:"to,string"`
 	// Schema says how the types of the two differ, each change once. What both have is compared.
 	Schema []string `json:"schema"`
 	// LeftOut says which values could not be compared, and Notes what else bears on the answer, such
@@ -71,9 +71,9 @@ func (r DiffResult) String() string {
 			lines = append(lines, "  "+item)
 		}
 	}
-	equal := fmt.Sprintf("the %s from %d to %d", counted(r.Equal, "tick", "ticks"), r.First, r.Last)
+	equal := fmt.Sprintf("the %s from %d to %d", counted(r.Equal, "tick", "ticks"), r.From, r.To)
 	if r.Equal == 1 {
-		equal = fmt.Sprintf("tick %d", r.First)
+		equal = fmt.Sprintf("tick %d", r.From)
 	}
 	if p := r.Parting; p == nil {
 		lines = append(lines, "no differences in "+equal)

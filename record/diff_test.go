@@ -157,7 +157,7 @@ how it spreads:
 	assert.JSONEq(t, `{"parting": {"tick": "8", "unfinished": false, "system": "", "suspects": [], "cut": false,
 		"differences": [{"uid": "2", "component": "Spot", "field": "Y", "a": "0", "b": "0.5"}],
 		"spread": [{"tick": "8", "entities": 1, "only_a": 0, "only_b": 0, "components": [{"name": "Spot", "entities": 1}], "resources": []}]},
-		"equal": 0, "first": "0", "last": "0", "schema": [], "left_out": [],
+		"equal": 0, "from": "0", "to": "0", "schema": [], "left_out": [],
 		"notes": ["tick 8 is the first that was compared, so they may have parted before it"]}`, string(text))
 
 	assert.Equal(t, "no differences in the 22 ticks from 9 to 30", diff(t, a.rec.Recording, b.rec.Between(9, 99), record.DiffOptions{}).String())

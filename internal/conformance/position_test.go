@@ -471,7 +471,7 @@ func TestStraysDecideNeitherTheFitNorTheScale(t *testing.T) {
 				}
 				d := attach(t, w)
 				assert.Equal(t, space, d.Describe().Space)
-				assert.Equal(t, debugcore.Bulk{Hi: xy(90, 90), Inside: c.near, Outside: c.strays}, bulkOf(t, d))
+				assert.Equal(t, debugcore.Bulk{Hi: xy(90, 90), Inside: c.near, Strays: c.strays}, bulkOf(t, d))
 				lo, _, _, err := d.Bounds()
 				require.NoError(t, err)
 				assert.Less(t, lo.X, float32(-9000), "Bounds holds everything")

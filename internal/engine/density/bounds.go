@@ -14,7 +14,7 @@ import (
 // counts add up to the world's entities.
 type Extent struct {
 	Lo, Hi                               drawq.Vec3
-	Inside, Outside, NonFinite, Unplaced int
+	Inside, Strays, NonFinite, Unplaced int
 }
 
 // Bounds returns the extent of every finite position.
@@ -48,7 +48,7 @@ func (m *Mapper) within(s *snapshot.Snapshot, driver *scan.Driver, fence bulk.Fe
 		all.Add(&workers[i].bounds)
 		placed += workers[i].placed
 	}
-	e := Extent{Inside: all.Inside, Outside: placed - all.Inside - all.NonFinite, NonFinite: all.NonFinite, Unplaced: s.Entities - placed}
+	e := Extent{Inside: all.Inside, Strays: placed - all.Inside - all.NonFinite, NonFinite: all.NonFinite, Unplaced: s.Entities - placed}
 	if box = all.Box(); e.Inside > 0 {
 		e.Lo, e.Hi = drawq.Vec3{X: box.Lo[0], Y: box.Lo[1], Z: box.Lo[2]}, drawq.Vec3{X: box.Hi[0], Y: box.Hi[1], Z: box.Hi[2]}
 	}

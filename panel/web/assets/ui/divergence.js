@@ -8,7 +8,7 @@ import { tickLink } from "./links.js";
 /** @typedef {{uid: string, component: string, field: string, a: string, b: string, resource?: boolean}} Difference */
 /** @typedef {{tick: string, entities: number, resources: string[] | null}} Spread */
 /** @typedef {{tick: string, system: string, suspects: string[] | null, differences: Difference[], cut: boolean, spread: Spread[] | null}} Parting */
-/** @typedef {{parting: Parting | null, equal: number, first: string, last: string, schema: string[] | null, left_out: string[] | null, notes: string[] | null}} Diff */
+/** @typedef {{parting: Parting | null, equal: number, from: string, to: string, schema: string[] | null, left_out: string[] | null, notes: string[] | null}} Diff */
 
 /**
  * @param {Page} page
@@ -21,7 +21,7 @@ export function showDivergence(page, diff, names) {
   details.replaceChildren(...notes.map((note) => el("p", { className: "faint" }, note)));
   verdict.classList.toggle("bad", parting !== null);
   if (!parting) {
-    const span = `${plural(diff.equal, "tick")}, from ${count(diff.first)} to ${count(diff.last)}`;
+    const span = `${plural(diff.equal, "tick")}, from ${count(diff.from)} to ${count(diff.to)}`;
     setText(verdict, diff.equal ? `The same in ${span}.` : "They have no tick in common.");
     return;
   }
