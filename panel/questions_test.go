@@ -104,5 +104,5 @@ func TestATrailAndAStepAreOfTheirTicks(t *testing.T) {
 	assert.Equal(t, "tick,uid,index,generation,pooled,position.X\n5,1152921504606846976,1,0,false,2\n",
 		call(server.URL(), "GET /api/table.csv?tick=5&step=1&sort=position.X&descending=1&limit=1", "").body)
 	refused(t, server, "GET /api/stats?step=1", 400, "needs a tick")
-	refused(t, server, "GET /api/stats?tick=5&step=9", 404, "step")
+	refused(t, server, "GET /api/stats?tick=5&step=9", 404, "has 2 systems there")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"runtime"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -12,22 +11,13 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// readPast is do for a past debugger. Nobody else calls its Tick, so this goroutine does, and the
-// request gets a viewer's limits as it would from a host.
+// readPast is do for a past debugger: the request gets a viewer's limits, as it would from a host.
 func (h *Handler) readPast(past *debugcore.Debugger, read func(*debugcore.Debugger)) error {
-	limits := host.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
-	served, done := false, make(chan error, 1)
-	go func() {
-		done <- past.Do(limits.Context(h.life), func(d *debugcore.Debugger) {
-			served = true
-			read(d)
-		})
-	}()
-	for !served && len(done) == 0 {
-		runtime.Gosched()
-		past.Tick()
+	if err := h.life.Err(); err != nil {
+		return err
 	}
-	return <-done
+	limits := &host.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
+	return host.Of(past).ServeNow(limits, func() { read(past) })
 }
 
 // pastShare is the share of a core that one page may spend on a world's past. A live host may need
@@ -110,7 +100,7 @@ func (r *request) askPastFrom(world *debugcore.Debugger, at when, question quest
 			if _, err = r.handler.answerPast(past, question); err != nil || !more() {
 				break
 			}
-			past, err = seek(ctx, recording, past.TickNumber()+1, 1)
+			past, err = tickAfter(ctx, recording, past.TickNumber())
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"context"
+	"math"
 	"strconv"
 	"time"
 
@@ -28,8 +29,7 @@ func describeRecording(r *request) (object, error) {
 	return object{"recording": recording.Info(), "live": !isRecorded(world)}, nil
 }
 
-// findNearest gives the recorded ticks on either side of one, which a recording may lack: it may
-// keep every nth, have gaps, or come from a clock that jumps.
+// findNearest gives the recorded ticks on either side of one, which the recording may lack.
 func findNearest(r *request) (object, error) {
 	if _, err := r.required("tick", "300"); err != nil {
 		return nil, err
@@ -43,26 +43,31 @@ func findNearest(r *request) (object, error) {
 		return nil, err
 	}
 	answer := object{"before": nil, "after": nil}
-	return answer, r.replay(r.handler.reading, world, func(ctx context.Context) error {
-		for side, step := range map[string]int64{"before": -1, "after": 1} {
-			past, err := seek(ctx, recording, at.tick, step)
-			if err != nil {
-				return err
-			}
-			if past != nil {
-				answer[side] = tickOf(past)
-			}
-		}
-		return nil
-	})
+	if before, ok := recording.TickAtOrBefore(at.tick); ok {
+		answer["before"] = strconv.FormatInt(before, 10)
+	}
+	if after, ok := recording.TickAtOrAfter(at.tick); ok {
+		answer["after"] = strconv.FormatInt(after, 10)
+	}
+	return answer, nil
 }
 
-// seek returns the first recorded tick from one on, going by a step of 1 or -1, or nil at the end.
-func seek(ctx context.Context, recording *record.Recording, tick, step int64) (*debugcore.Debugger, error) {
-	if nearest, ok := recording.Nearest(tick, step > 0); ok {
-		return recording.At(nearest)
+// tickBefore opens the recorded tick before one. It returns nil at the start of the run.
+func tickBefore(ctx context.Context, recording *record.Recording, tick int64) (*debugcore.Debugger, error) {
+	before, ok := recording.TickAtOrBefore(tick - 1)
+	if !ok || tick == math.MinInt64 || ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	return nil, ctx.Err()
+	return recording.At(before)
+}
+
+// tickAfter opens the recorded tick after one. It returns nil at the end of the run.
+func tickAfter(ctx context.Context, recording *record.Recording, tick int64) (*debugcore.Debugger, error) {
+	after, ok := recording.TickAtOrAfter(tick + 1)
+	if !ok || tick == math.MaxInt64 || ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return recording.At(after)
 }
 
 func tickOf(d *debugcore.Debugger) string { return strconv.FormatInt(d.TickNumber(), 10) }

@@ -47,7 +47,7 @@ func traceTrail(r *request) (object, error) {
 			if len(points) == trailTicks || time.Since(start) > trailWindow {
 				break
 			}
-			past, err = seek(ctx, recording, past.TickNumber()-1, -1)
+			past, err = tickBefore(ctx, recording, past.TickNumber())
 		}
 		if errors.Is(err, debugcore.ErrGone) {
 			return nil

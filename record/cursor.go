@@ -24,7 +24,8 @@ type scope struct {
 }
 
 // Between returns the same recording, whose questions (First, History, Series, Systems and [Diff])
-// look only at the ticks from one to another. Either may be past its end.
+// look only at the ticks from one to another, both included. Either may be past its end. It replaces
+// an earlier range, and does not limit Ticks or At.
 func (r *Recording) Between(from, to int64) *Recording {
 	other := *r
 	other.limited, other.from, other.to = true, from, to
@@ -54,18 +55,18 @@ type cursor struct {
 	tick   *replay.Tick
 }
 
-// begin returns the steps that a question is about, which are some, and a cursor for them.
-func (r *Recording) begin() ([]step, *cursor, error) {
+// begin returns the moments that a question is about, which are some, and a cursor for them.
+func (r *Recording) begin() ([]moment, *cursor, error) {
 	oldest, newest, ok := r.ends()
 	if !ok {
 		return nil, nil, r.empty()
 	}
-	steps := slices.Collect(r.steps(r.bounds()))
-	if len(steps) == 0 {
+	moments := slices.Collect(r.moments(r.bounds()))
+	if len(moments) == 0 {
 		return nil, nil, fmt.Errorf("the ticks that were asked for are %w, which has ticks %d to %d", ErrNoTick, oldest.Tick, newest.Tick)
 	}
-	c, err := r.cursorAt(max(newest.number, steps[len(steps)-1].number))
-	return steps, c, err
+	c, err := r.cursorAt(max(newest.number, moments[len(moments)-1].number))
+	return moments, c, err
 }
 
 func (r *Recording) cursorAt(last int64) (*cursor, error) {
@@ -77,8 +78,8 @@ func (r *Recording) cursorAt(last int64) (*cursor, error) {
 }
 
 // read runs a pass on a moment.
-func (c *cursor) read(moment int64, pass func(*snapshot.Snapshot) error) error {
-	if err := c.tick.GoTo(moment); err != nil {
+func (c *cursor) read(number int64, pass func(*snapshot.Snapshot) error) error {
+	if err := c.tick.GoTo(number); err != nil {
 		return err
 	}
 	return exportError(c.reader.Read(host.Search, pass))
@@ -92,26 +93,26 @@ func exportError(err error) error {
 // errEnough ends a walk early.
 var errEnough = errors.New("enough")
 
-// forward visits steps in turn. A recorder may forget the oldest meanwhile: then it calls restart, and
+// forward visits moments in turn. A recorder may forget the oldest meanwhile: then it calls restart, and
 // goes on from far enough ahead to outrun that.
-func (r *Recording) forward(ctx context.Context, steps []step, restart func(), visit func(i int) error) error {
-	for i, lead := 0, 1; i < len(steps); i++ {
-		err := r.tell(ctx, i, len(steps))
+func (r *Recording) forward(ctx context.Context, moments []moment, restart func(), visit func(i int) error) error {
+	for i, lead := 0, 1; i < len(moments); i++ {
+		err := r.tell(ctx, i, len(moments))
 		if err == nil {
 			err = visit(i)
 		}
 		switch {
 		case errors.Is(err, errEnough):
 			return nil
-		case errors.Is(err, ring.ErrForgotten) && i+1 < len(steps):
+		case errors.Is(err, ring.ErrForgotten) && i+1 < len(moments):
 			first, _ := r.player.Tape.Span()
-			for i+2 < len(steps) && steps[i+1].number < first {
+			for i+2 < len(moments) && moments[i+1].number < first {
 				i++
 			}
-			i, lead = min(i+lead-1, len(steps)-2), 2*lead
+			i, lead = min(i+lead-1, len(moments)-2), 2*lead
 			restart()
 		case err != nil:
-			return atTick(steps[i], err)
+			return atTick(moments[i], err)
 		}
 	}
 	return nil
@@ -125,13 +126,13 @@ func (r *Recording) tell(ctx context.Context, done, total int) error {
 }
 
 // atTick adds the tick to an error that is about the recording, not about the question.
-func atTick(at step, err error) error {
+func atTick(at moment, err error) error {
 	if errors.Is(err, tape.ErrDamaged) || errors.Is(err, ring.ErrForgotten) {
 		return fmt.Errorf("tick %d: %w", at.tick, err)
 	}
 	return err
 }
 
-func endsOfTicks(steps []step) []step {
-	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !s.endOfTick })
+func endsOfTicks(moments []moment) []moment {
+	return slices.DeleteFunc(slices.Clone(moments), func(s moment) bool { return !s.endOfTick })
 }

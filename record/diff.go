@@ -109,8 +109,8 @@ func readTwo(runs [2]*Recording, at momentPair, pass func(readers [2]*host.Reade
 func (d *runDiffer) checkTypes(first sharedTick) error {
 	var last momentPair
 	for i, r := range d.runs {
-		for step := range r.steps(r.lastTick(), r.lastTick()+1) {
-			last[i] = step.number
+		for moment := range r.moments(r.lastTick(), r.lastTick()+1) {
+			last[i] = moment.number
 		}
 	}
 	var final [2]*snapshot.Schema

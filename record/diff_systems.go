@@ -17,13 +17,13 @@ import (
 // blame goes back from the end of a tick to the last cut at which the runs were equal. It returns
 // the differences at the next, and the systems that may have made them, if any are known.
 func (d *runDiffer) blame(tick sharedTick, found compare.Result) (compare.Result, []string, error) {
-	named := func(s step) bool { return s.system != "" }
-	hasSystems := [2]bool{slices.ContainsFunc(tick.steps[0], named), slices.ContainsFunc(tick.steps[1], named)}
+	named := func(s moment) bool { return s.system != "" }
+	hasSystems := [2]bool{slices.ContainsFunc(tick.moments[0], named), slices.ContainsFunc(tick.moments[1], named)}
 	if hasSystems == [2]bool{} {
 		d.notef("to name the system, call BeginSystem and record with EachSystem")
 		return found, nil, nil
 	}
-	cuts, _ := cutsOf(tick.steps)
+	cuts, _ := cutsOf(tick.moments)
 	for i := len(cuts) - 2; i >= 0; i-- {
 		if !d.canCompare(tick, cuts[i]) {
 			continue
@@ -47,13 +47,13 @@ func (d *runDiffer) blame(tick sharedTick, found compare.Result) (compare.Result
 	return found, nil, nil
 }
 
-// canCompare reports whether the recordings hold the moments at a cut. A run that has taken no step
+// canCompare reports whether the recordings hold the moments at a cut. A run that is before its first
 // must be at the end of the tick that the other started from.
 func (d *runDiffer) canCompare(tick sharedTick, c cut) bool {
 	if c[0] > 0 && c[1] > 0 {
 		return true
 	}
-	if !tick.steps[0][0].follows || !tick.steps[1][0].follows {
+	if !tick.moments[0][0].follows || !tick.moments[1][0].follows {
 		return false
 	}
 	start := tick.after(cut{})
@@ -66,15 +66,15 @@ func (d *runDiffer) canCompare(tick sharedTick, c cut) bool {
 // value that differs.
 func (d *runDiffer) suspects(tick sharedTick, from, to cut, found compare.Result) ([]string, error) {
 	var all, writers []string
-	for side, steps := range tick.steps {
-		for _, s := range steps[from[side]:to[side]] {
+	for side, moments := range tick.moments {
+		for _, s := range moments[from[side]:to[side]] {
 			if s.system != "" {
 				all = addNew(all, s.system)
 			}
 		}
 	}
-	for side, steps := range tick.steps {
-		for _, s := range steps[from[side]:to[side]] {
+	for side, moments := range tick.moments {
+		for _, s := range moments[from[side]:to[side]] {
 			if s.system == "" || len(all) == 1 {
 				continue
 			}

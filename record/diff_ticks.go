@@ -13,22 +13,22 @@ import (
 
 // sharedTick is a tick that both recordings have, with its moments in each.
 type sharedTick struct {
-	number int64
-	steps  [2][]step
-	// unfinished says that a recording ends within it. The steps then stop where both have come.
+	number  int64
+	moments [2][]moment
+	// unfinished says that a recording ends within it. The moments then stop where both have come.
 	unfinished bool
 }
 
-func (t *sharedTick) ends() momentPair { return t.after(cut{len(t.steps[0]), len(t.steps[1])}) }
+func (t *sharedTick) ends() momentPair { return t.after(cut{len(t.moments[0]), len(t.moments[1])}) }
 
-// after returns the moments at a cut. Before a tick's first step lies the end of an earlier tick.
+// after returns the moments at a cut. Before a tick's first moment lies the end of an earlier tick.
 func (t *sharedTick) after(c cut) momentPair {
-	return momentPair{t.steps[0][0].number + int64(c[0]) - 1, t.steps[1][0].number + int64(c[1]) - 1}
+	return momentPair{t.moments[0][0].number + int64(c[0]) - 1, t.moments[1][0].number + int64(c[1]) - 1}
 }
 
 // sharedTicks returns at least one tick, and notes those that only one recording has.
 func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
-	var ticks [2][][]step
+	var ticks [2][][]moment
 	var spans []string
 	from, to := int64(math.MinInt64), int64(math.MaxInt64)
 	for _, r := range d.runs {
@@ -42,7 +42,7 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 			return nil, fmt.Errorf("recording %s: %w", sideNames[i], r.empty())
 		}
 		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[i], first, last))
-		for s := range r.steps(from, to) {
+		for s := range r.moments(from, to) {
 			if n := len(ticks[i]); n == 0 || ticks[i][n-1][0].tick != s.tick {
 				ticks[i] = append(ticks[i], nil)
 			}
@@ -55,14 +55,14 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 		if len(ticks[0]) == 0 || len(ticks[1]) > 0 && ticks[1][0][0].tick < ticks[0][0][0].tick {
 			side = 1
 		}
-		steps := ticks[side][0]
-		if ticks[side] = ticks[side][1:]; side == 1 || len(ticks[1]) == 0 || ticks[1][0][0].tick != steps[0].tick {
-			if !d.noteUnfinished(side, steps) {
-				alone[side] = append(alone[side], steps[0].tick)
+		moments := ticks[side][0]
+		if ticks[side] = ticks[side][1:]; side == 1 || len(ticks[1]) == 0 || ticks[1][0][0].tick != moments[0].tick {
+			if !d.noteUnfinished(side, moments) {
+				alone[side] = append(alone[side], moments[0].tick)
 			}
 			continue
 		}
-		tick := sharedTick{number: steps[0].tick, steps: [2][]step{steps, ticks[1][0]}}
+		tick := sharedTick{number: moments[0].tick, moments: [2][]moment{moments, ticks[1][0]}}
 		if ticks[1] = ticks[1][1:]; d.trim(&tick) {
 			shared = append(shared, tick)
 		}
@@ -86,8 +86,8 @@ func (d *runDiffer) sharedTicks() (shared []sharedTick, err error) {
 }
 
 // noteUnfinished reports whether a recording ends within a tick.
-func (d *runDiffer) noteUnfinished(side int, steps []step) bool {
-	last := steps[len(steps)-1]
+func (d *runDiffer) noteUnfinished(side int, moments []moment) bool {
+	last := moments[len(moments)-1]
 	if !last.endOfTick {
 		where := ""
 		if last.system != "" {
@@ -100,24 +100,24 @@ func (d *runDiffer) noteUnfinished(side int, steps []step) bool {
 
 // trim shortens an unfinished tick to what both have done of it, and reports whether that is anything.
 func (d *runDiffer) trim(t *sharedTick) bool {
-	inA, inB := d.noteUnfinished(0, t.steps[0]), d.noteUnfinished(1, t.steps[1])
+	inA, inB := d.noteUnfinished(0, t.moments[0]), d.noteUnfinished(1, t.moments[1])
 	if t.unfinished = inA || inB; !t.unfinished {
 		return true
 	}
-	whole := t.steps
+	whole := t.moments
 	for side, unfinished := range [...]bool{inA, inB} {
 		// The other run may be ahead by a system that this one has, but runs later.
 		known := d.runs[side].Info().Systems
-		ahead := slices.IndexFunc(whole[1-side], func(s step) bool {
+		ahead := slices.IndexFunc(whole[1-side], func(s moment) bool {
 			return s.system != tape.Outside && slices.Contains(known, s.system) &&
-				!slices.ContainsFunc(whole[side], func(taken step) bool { return taken.system == s.system })
+				!slices.ContainsFunc(whole[side], func(taken moment) bool { return taken.system == s.system })
 		})
 		if unfinished && ahead >= 0 {
-			t.steps[1-side] = whole[1-side][:ahead]
+			t.moments[1-side] = whole[1-side][:ahead]
 		}
 	}
-	_, last := cutsOf(t.steps)
-	if t.steps = [2][]step{t.steps[0][:last[0]], t.steps[1][:last[1]]}; last == (cut{}) {
+	_, last := cutsOf(t.moments)
+	if t.moments = [2][]moment{t.moments[0][:last[0]], t.moments[1][:last[1]]}; last == (cut{}) {
 		d.notef("tick %d was not compared, since the two have no moment of it in common", t.number)
 	}
 	return last != cut{}
@@ -143,7 +143,7 @@ func (d *runDiffer) noteOrigins() {
 	}
 }
 
-// A cut is how many steps of a tick each run has taken.
+// A cut is how many of a tick's moments each run has behind it.
 type cut [2]int
 
 // cutsOf returns the cuts at which the two have run the same systems, apart from those that only one
@@ -153,8 +153,8 @@ type cut [2]int
 //	A   Move         Fight  Heal   Draw
 //	B   Move  Trace  Heal   Fight  Draw
 //	  |      |      |             |     |
-func cutsOf(steps [2][]step) (cuts []cut, lastShared cut) {
-	// A system may run more than once. A step without one is a whole tick, or all until a panic.
+func cutsOf(moments [2][]moment) (cuts []cut, lastShared cut) {
+	// A system may run more than once. A moment without one stands for a whole tick, or all until a panic.
 	type turn struct {
 		system    string
 		earlier   int
@@ -162,7 +162,7 @@ func cutsOf(steps [2][]step) (cuts []cut, lastShared cut) {
 	}
 	var turns [2][]turn
 	takenBy := map[turn]int{}
-	for side, list := range steps {
+	for side, list := range moments {
 		earlier := map[string]int{}
 		for _, s := range list {
 			t := turn{s.system, earlier[s.system], s.system == "" && s.endOfTick}

@@ -20,7 +20,8 @@
 //
 // To look back:
 //   - at a file, in any program and on any machine: [Open];
-//   - at one tick, of a file or of a recorder: [Recording.At].
+//   - at one tick, of a file or of a recorder: [Recording.At];
+//   - at the world after one system: [Recording.SystemsIn] and [Recording.AfterSystem].
 //
 // To find a cause, with [Options.EachSystem] if the system is to be named:
 //   - the first tick at which a search matches: [Recording.First];

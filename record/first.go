@@ -46,19 +46,19 @@ type Onset struct {
 // First is a tripwire after the fact. It finds the first tick at whose end anything matches an
 // expression, as for [debugcore.Debugger.Find]. It reads only the columns that are named.
 func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
-	steps, c, err := r.begin()
+	moments, c, err := r.begin()
 	if err != nil {
 		return Onset{}, err
 	}
-	ends := endsOfTicks(steps)
-	if last := steps[len(steps)-1]; !last.endOfTick && r.hasEnded(last.tick) {
+	ends := endsOfTicks(moments)
+	if last := moments[len(moments)-1]; !last.endOfTick && r.hasEnded(last.tick) {
 		ends = append(ends, last)
 	}
 	if len(ends) == 0 {
-		return Onset{}, fmt.Errorf("tick %d is %w yet", steps[0].tick, ErrNoTick)
+		return Onset{}, fmt.Errorf("tick %d is %w yet", moments[0].tick, ErrNoTick)
 	}
 	onset, searched := Onset{Where: where, Offenders: []debugcore.Offender{}}, 0
-	var found step
+	var found moment
 	err = r.forward(ctx, ends, func() { searched = 0 }, func(i int) error {
 		var lacksPrevious bool
 		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
@@ -84,7 +84,7 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 		if searched == 1 {
 			onset.Earlier, asked = r.mayMatchBefore(c, where)
 		}
-		left, err := c.describe(&onset, steps, found)
+		left, err := c.describe(&onset, moments, found)
 		if err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ func (r *Recording) mayMatchBefore(c *cursor, where string) (may, asked bool) {
 }
 
 // describe fills in an onset. It returns how many matched at the start of the tick.
-func (c *cursor) describe(onset *Onset, steps []step, found step) (left int, err error) {
+func (c *cursor) describe(onset *Onset, moments []moment, found moment) (left int, err error) {
 	if err := c.tick.GoTo(found.number); err != nil {
 		return 0, err
 	}
@@ -147,14 +147,14 @@ func (c *cursor) describe(onset *Onset, steps []step, found step) (left int, err
 	if table.OfWorld {
 		suspects = append(suspects, nil)
 	}
-	return c.blame(onset, steps[:slices.Index(steps, found)+1], suspects)
+	return c.blame(onset, moments[:slices.Index(moments, found)+1], suspects)
 }
 
-// blame walks back from the last step to the start of its tick. It settles each suspect at the step
+// blame walks back from the last moment to the start of its tick. It settles each suspect at the moment
 // before which it does not match, and returns how many are left.
-func (c *cursor) blame(onset *Onset, steps []step, suspects []*debugcore.Offender) (left int, err error) {
+func (c *cursor) blame(onset *Onset, moments []moment, suspects []*debugcore.Offender) (left int, err error) {
 	onset.System = ""
-	for _, at := range slices.Backward(steps) {
+	for _, at := range slices.Backward(moments) {
 		if at.tick != onset.Tick || len(suspects) == 0 || !at.follows {
 			break
 		}
@@ -177,8 +177,8 @@ func (c *cursor) blame(onset *Onset, steps []step, suspects []*debugcore.Offende
 
 // stillMatching returns the suspects that match at a moment in the tick, or at its start. One that is
 // nil stands for the world.
-func (c *cursor) stillMatching(where string, moment int64, suspects []*debugcore.Offender) (matching []*debugcore.Offender, err error) {
-	if err := c.tick.GoTo(moment); err != nil {
+func (c *cursor) stillMatching(where string, number int64, suspects []*debugcore.Offender) (matching []*debugcore.Offender, err error) {
+	if err := c.tick.GoTo(number); err != nil {
 		return nil, err
 	}
 	if !c.tick.Partial {

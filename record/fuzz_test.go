@@ -261,7 +261,7 @@ func FuzzOpen(f *testing.F) {
 			require.NoError(t, err)
 			_, _ = one.At(run.Last)
 			require.NotContains(t, fmt.Sprint(sampleWalks[int(choice)%len(sampleWalks)](t.Context(), one)), "runtime error")
-			require.LessOrEqual(t, len(slices.Collect(one.steps(math.MinInt64, math.MaxInt64))), len(sample))
+			require.LessOrEqual(t, len(slices.Collect(one.moments(math.MinInt64, math.MaxInt64))), len(sample))
 		}
 		_, end := reader.Span()
 		a, errA := r.atMoment(int64(choice&7) % end)

@@ -12,8 +12,8 @@ import (
 	"github.com/massdebug/massdebug/internal/printable"
 )
 
-// A history has at most maxChanges, and maxChangesInStep for one system in one tick.
-const maxChanges, maxChangesInStep = 100_000, 100
+// A history has at most maxChanges, and maxChangesInMoment for one system in one tick.
+const maxChanges, maxChangesInMoment = 100_000, 100
 
 // History is the answer of [Recording.History].
 type History struct {
@@ -60,11 +60,11 @@ const (
 // resource's name. The entity may be gone. If several have gone by that name in turn, it is the
 // latest; [Recording.Between] reaches the others.
 func (r *Recording) History(ctx context.Context, subject string, fields ...string) (History, error) {
-	steps, c, err := r.begin()
+	moments, c, err := r.begin()
 	if err != nil {
 		return History{}, err
 	}
-	t := &tracer{Recording: r, ctx: ctx, steps: steps, after: c, fields: fields}
+	t := &tracer{Recording: r, ctx: ctx, moments: moments, after: c, fields: fields}
 	if t.before, err = r.cursorAt(c.tick.Number()); err != nil {
 		return History{}, err
 	}

@@ -48,11 +48,19 @@ type Gap struct {
 
 // Mark is something that happened. A panic has the last tick that was finished before it.
 type Mark struct {
-	Tick int64 `json:"tick,string"`
-	// Kind is "trip" or "panic".
-	Kind string `json:"kind"`
-	Text string `json:"text"`
+	Tick int64    `json:"tick,string"`
+	Kind MarkKind `json:"kind"`
+	Text string   `json:"text"`
 }
+
+// MarkKind is the kind of a [Mark]. A file from a later release may have others.
+type MarkKind string
+
+// The kinds of mark.
+const (
+	TripMark  MarkKind = "trip"  // a tripwire tripped
+	PanicMark MarkKind = "panic" // [Recorder.SaveOnPanic] saw a panic
+)
 
 // Info describes all runs of the recording. It reads no tick.
 func (r *Recording) Info() Info {
@@ -62,10 +70,11 @@ func (r *Recording) Info() Info {
 	}
 	first, end := r.player.Tape.Span()
 	defined := r.player.Tape.Definitions()
-	if info.Name, info.Platform, info.Every = defined.World.Name, defined.World.Platform, defined.World.Every; r.damage != nil {
+	info.Name, info.Platform = defined.World.Name, defined.World.Platform
+	info.Every, info.EachSystem = defined.World.Every, defined.World.EachSystem
+	if r.damage != nil {
 		info.Damage = r.damage.Error()
 	}
-	info.EachSystem = defined.World.EachSystem
 	info.Systems = slices.DeleteFunc(append(info.Systems, defined.Systems...), func(name string) bool { return name == tape.Outside })
 	for _, t := range defined.Types {
 		if t.LeftOut == types.NotRecorded {
@@ -92,7 +101,7 @@ func (r *Recording) Info() Info {
 	for _, mark := range defined.Marks {
 		at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, func(run RunInfo, number int) int { return run.Run - number })
 		if found && mark.Tick >= info.Runs[at].First {
-			info.Runs[at].Marks = append(info.Runs[at].Marks, Mark{mark.Tick, mark.Kind, mark.Text})
+			info.Runs[at].Marks = append(info.Runs[at].Marks, Mark{mark.Tick, MarkKind(mark.Kind), mark.Text})
 		}
 	}
 	return info
@@ -100,12 +109,12 @@ func (r *Recording) Info() Info {
 
 // String returns a few lines for people, which are safe for a terminal.
 func (info Info) String() string {
-	const most = 10 // of runs, and of the gaps and the marks in each
+	const most, mostSystems = 10, 30 // most is of runs, and of the gaps and the marks in each
 	lines := []string{fmt.Sprintf("%s, recorded on %s", info.Name, info.Platform)}
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	more := func(count int, what string) {
-		if count > most {
-			add("  and %s more %s", human.Count(count-most), what)
+		if count > 0 {
+			add("  and %s more %s", human.Count(count), what)
 		}
 	}
 	for _, run := range info.Runs[:min(len(info.Runs), most)] {
@@ -117,24 +126,24 @@ func (info Info) String() string {
 		for _, gap := range run.Gaps[:min(len(run.Gaps), most)] {
 			add("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
 		}
-		more(len(run.Gaps), "gaps")
+		more(len(run.Gaps)-most, "gaps")
 		for _, mark := range run.Marks[:min(len(run.Marks), most)] {
 			when := "at"
-			if mark.Kind == tape.PanicMark {
+			if mark.Kind == PanicMark {
 				when = "after"
 			}
 			add("  %s tick %d: %s", when, mark.Tick, mark.Text)
 		}
-		more(len(run.Marks), "marks")
+		more(len(run.Marks)-most, "marks")
 	}
-	more(len(info.Runs), "runs")
+	more(len(info.Runs)-most, "runs")
 	if len(info.Systems) > 0 {
 		how := "systems, timed only"
 		if info.EachSystem {
 			how = "recorded after each system"
 		}
-		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), 3*most)], ", "))
-		more(len(info.Systems)-2*most, "systems")
+		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), mostSystems)], ", "))
+		more(len(info.Systems)-mostSystems, "systems")
 	}
 	if len(info.NotRecorded) > 0 {
 		add("not recorded: %s", strings.Join(info.NotRecorded, ", "))

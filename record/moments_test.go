@@ -45,10 +45,10 @@ func startTending(p *pasture, options Options) (*shepherd, *Recorder) {
 }
 
 func (s *shepherd) moments(r *Recording, from, to int64) (all []afterSystem) {
-	for step := range r.steps(from, to) {
-		d, err := r.atMoment(step.number)
+	for moment := range r.moments(from, to) {
+		d, err := r.atMoment(moment.number)
 		require.NoError(s.t, err)
-		all = append(all, afterSystem{step.tick, step.system, s.look(d)})
+		all = append(all, afterSystem{moment.tick, moment.system, s.look(d)})
 	}
 	return all
 }

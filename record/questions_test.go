@@ -90,7 +90,7 @@ func TestQuestionsEndAtTheHighestTick(t *testing.T) {
 	require.Equal(t, []int64{math.MaxInt64 - 1, math.MaxInt64}, series.Ticks)
 }
 
-func TestNearestPassesOverTicksThatWereNotRecorded(t *testing.T) {
+func TestNeighbouringTicksPassOverTicksThatWereNotRecorded(t *testing.T) {
 	p := newPasture(t, 1)
 	rec, err := Start(p.d, Options{Every: 4})
 	require.NoError(t, err)
@@ -98,8 +98,8 @@ func TestNearestPassesOverTicksThatWereNotRecorded(t *testing.T) {
 	p.run(13)
 	var found []string
 	for _, tick := range []int64{1, 4, 5, 12, 13} {
-		before, hasBefore := rec.Nearest(tick, false)
-		after, hasAfter := rec.Nearest(tick, true)
+		before, hasBefore := rec.TickAtOrBefore(tick)
+		after, hasAfter := rec.TickAtOrAfter(tick)
 		found = append(found, fmt.Sprint(before, hasBefore, after, hasAfter))
 	}
 	require.Equal(t, []string{"0 false 4 true", "4 true 4 true", "4 true 8 true", "12 true 12 true", "12 true 0 false"}, found)

@@ -81,8 +81,10 @@ func checkByteOrder() error {
 	return nil
 }
 
-// Close closes the file, after which its ticks can no longer be read. That is the same for every
-// run of it.
+// Close closes the file, after which its ticks can no longer be read. The results of Run, Between and
+// WithProgress share the file, so closing any one closes all. It may be called again.
+//
+// On the Recording of a recorder it does nothing: only [Recorder.Close] stops that.
 func (r *Recording) Close() error {
 	if r == nil || r.file == nil {
 		return nil
@@ -137,43 +139,55 @@ func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
 	return d, nil
 }
 
-// Nearest returns the nearest recorded tick in one direction, which may be the tick itself. It fails
-// past the end of the run.
-func (r *Recording) Nearest(tick int64, forward bool) (int64, bool) {
+// TickAtOrBefore returns the last recorded tick that is not after a tick, or false if there is none.
+// A recording may lack some ticks: it may keep every nth, have gaps, or come from a clock that jumps.
+func (r *Recording) TickAtOrBefore(tick int64) (int64, bool) {
 	oldest, newest, ok := r.ends()
 	switch {
-	case !ok || forward && tick > newest.Tick || !forward && tick < oldest.Tick:
+	case !ok || tick < oldest.Tick:
 		return 0, false
 	case tick >= newest.Tick:
 		return newest.Tick, true
 	}
-	found, ok := r.firstFrom(int64(newest.Run), tick)
-	if !forward && found.Tick != tick {
-		found, ok = r.lastBefore(found.number)
-	}
+	next, _ := r.firstFrom(int64(newest.Run), tick+1)
+	found, ok := r.lastBefore(next.number)
 	return found.Tick, ok
 }
 
-// Steps names the systems of a tick after which the world was recorded, in order; see
+// TickAtOrAfter returns the first recorded tick that is not before a tick, or false if there is none.
+func (r *Recording) TickAtOrAfter(tick int64) (int64, bool) {
+	_, newest, ok := r.ends()
+	if !ok || tick > newest.Tick {
+		return 0, false
+	}
+	found, ok := r.firstFrom(int64(newest.Run), tick)
+	return found.Tick, ok
+}
+
+// SystemsIn names the systems of a tick after which the world was recorded, in order; see
 // [Options.EachSystem]. A name is empty if it is not known. After a panic, the tick after the last has
 // those that finished.
-func (r *Recording) Steps(tick int64) (systems []string) {
-	for s := range r.steps(tick, tick) {
-		systems = append(systems, s.system)
+func (r *Recording) SystemsIn(tick int64) (systems []string) {
+	for m := range r.moments(tick, tick) {
+		systems = append(systems, m.system)
 	}
 	return systems
 }
 
-// AfterSystem is [Recording.At] for the world after one of the [Recording.Steps], counted from 0.
-func (r *Recording) AfterSystem(tick int64, step int) (*debugcore.Debugger, error) {
-	steps := slices.Collect(r.steps(tick, tick))
-	if len(steps) == 0 {
+// Steps is the old name of SystemsIn, and goes once its callers have moved.
+func (r *Recording) Steps(tick int64) []string { return r.SystemsIn(tick) }
+
+// AfterSystem is [Recording.At] for the world after one system of a tick. The index is into
+// [Recording.SystemsIn], since a system may run more than once.
+func (r *Recording) AfterSystem(tick int64, index int) (*debugcore.Debugger, error) {
+	moments := slices.Collect(r.moments(tick, tick))
+	if len(moments) == 0 {
 		return r.At(tick) // for its error
 	}
-	if step < 0 || step >= len(steps) {
-		return nil, fmt.Errorf("step %d of tick %d is %w, which has steps 0 to %d", step, tick, ErrNoTick, len(steps)-1)
+	if index < 0 || index >= len(moments) {
+		return nil, fmt.Errorf("that system of tick %d is %w, which has %s there", tick, ErrNoTick, counted(len(moments), "system", "systems"))
 	}
-	d, err := r.atMoment(steps[step].number)
+	d, err := r.atMoment(moments[index].number)
 	if err != nil {
 		return nil, fmt.Errorf("tick %d: %w", tick, err)
 	}

@@ -143,7 +143,7 @@ func checkSample(t *testing.T, path string) {
 	require.Contains(t, info.Runs[0].Marks[0].Text, "stampede")
 	info.Runs[0].Marks[0].Text = ""
 	require.Equal(t, []RunInfo{
-		{Run: 1, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: "trip"}}},
+		{Run: 1, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: TripMark}}},
 		{Run: 2, First: 1, Last: 1, Recorded: 1, Gaps: []Gap{}, Marks: []Mark{}},
 	}, info.Runs)
 	require.Equal(t, []any{"farm", []string{"Walk", "Feed"}, []string{"record.Fleece"}, ""}, []any{info.Name, info.Systems, info.NotRecorded, info.Damage})
@@ -187,7 +187,7 @@ func checkSample(t *testing.T, path string) {
 	}
 
 	var moved []string // Cleo and the hay, after each system of tick 2
-	for s := range first.steps(2, 2) {
+	for s := range first.moments(2, 2) {
 		d, err := first.atMoment(s.number)
 		require.NoError(t, err)
 		moved = append(moved, s.system+": "+found(d, "Spot.X == 3 && Barn.Hay == 90"))

@@ -71,7 +71,7 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 	if len(expressions) == 0 || len(expressions) > maxSeries {
 		return Series{}, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
 	}
-	steps, c, err := r.begin()
+	moments, c, err := r.begin()
 	if err != nil {
 		return Series{}, err
 	}
@@ -81,15 +81,15 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 			return Series{}, err
 		}
 	}
-	steps, series := endsOfTicks(steps), Series{Ticks: []int64{}, Lines: []Line{}}
+	moments, series := endsOfTicks(moments), Series{Ticks: []int64{}, Lines: []Line{}}
 	for i := range measures {
-		if err := measures[i].chooseLatest(ctx, c, steps); err != nil {
+		if err := measures[i].chooseLatest(ctx, c, moments); err != nil {
 			return Series{}, err
 		}
 	}
 	var row []float64
-	err = r.forward(ctx, steps, func() {}, func(i int) error {
-		err := c.read(steps[i].number, func(s *snapshot.Snapshot) (err error) {
+	err = r.forward(ctx, moments, func() {}, func(i int) error {
+		err := c.read(moments[i].number, func(s *snapshot.Snapshot) (err error) {
 			row = row[:0]
 			for n := 0; n < len(measures) && err == nil; n++ {
 				row, err = measures[n].take(row, c, s)
@@ -97,7 +97,7 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 			return err
 		})
 		if err == nil {
-			series.add(steps[i].tick, row, measures)
+			series.add(moments[i].tick, row, measures)
 		}
 		return err
 	})
@@ -135,9 +135,9 @@ var statistics = []string{"min", "mean", "max"}
 var handleAndValue = regexp.MustCompile(`(?s)^(\d+\.\d+)\s+([\pL_].*)`)
 
 // chooseLatest settles which entity is meant, as a history does, if several have had the name.
-func (m *measure) chooseLatest(ctx context.Context, c *cursor, steps []step) (err error) {
-	for i := len(steps) - 1; i >= 0 && m.who != nil && !m.seen && err == nil; i-- {
-		err = atTick(steps[i], c.read(steps[i].number, func(s *snapshot.Snapshot) error {
+func (m *measure) chooseLatest(ctx context.Context, c *cursor, moments []moment) (err error) {
+	for i := len(moments) - 1; i >= 0 && m.who != nil && !m.seen && err == nil; i-- {
+		err = atTick(moments[i], c.read(moments[i].number, func(s *snapshot.Snapshot) error {
 			hit, alive, err := c.locate(s, *m.who)
 			if alive {
 				m.seen, *m.who = true, subjectOf(debugcore.Entity(inspect.EntityAt(s, hit)))

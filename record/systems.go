@@ -37,24 +37,24 @@ type System struct {
 // Systems describes those that were named by [debugcore.Debugger.BeginSystem]. To count what they did,
 // it reads the whole world after each; [Recording.Between] makes that shorter.
 func (r *Recording) Systems(ctx context.Context) (Systems, error) {
-	steps, c, err := r.begin()
+	moments, c, err := r.begin()
 	if err != nil {
 		return Systems{}, err
 	}
 	defined := r.player.Tape.Definitions()
-	answer := Systems{From: steps[0].tick, To: steps[len(steps)-1].tick, Counted: defined.World.EachSystem, List: make([]System, len(defined.Systems))}
+	answer := Systems{From: moments[0].tick, To: moments[len(moments)-1].tick, Counted: defined.World.EachSystem, List: make([]System, len(defined.Systems))}
 	times, taker := make([][]time.Duration, len(defined.Systems)), new(census.Taker)
-	if answer.Counted && steps[0].follows {
-		steps = slices.Insert(steps, 0, step{number: steps[0].number - 1, tick: steps[0].tick})
+	if answer.Counted && moments[0].follows {
+		moments = slices.Insert(moments, 0, moment{number: moments[0].number - 1, tick: moments[0].tick})
 	}
 	fresh := false
-	err = r.forward(ctx, steps, func() { clear(answer.List); clear(times); *taker, fresh = census.Taker{}, true }, func(i int) error {
-		return c.read(steps[i].number, func(s *snapshot.Snapshot) error {
+	err = r.forward(ctx, moments, func() { clear(answer.List); clear(times); *taker, fresh = census.Taker{}, true }, func(i int) error {
+		return c.read(moments[i].number, func(s *snapshot.Snapshot) error {
 			if fresh {
-				answer.From, fresh = steps[i].tick, false
+				answer.From, fresh = moments[i].tick, false
 			}
 			for _, ran := range c.tick.Times() {
-				if steps[i].endOfTick && defined.SystemName(ran.System) != "" {
+				if moments[i].endOfTick && defined.SystemName(ran.System) != "" {
 					times[ran.System-1] = append(times[ran.System-1], ran.Time)
 				}
 			}
@@ -62,7 +62,7 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 				return nil
 			}
 			counts, ok, err := taker.Take(s, c.reader.Driver)
-			if ok && steps[i].system != "" {
+			if ok && moments[i].system != "" {
 				did := &answer.List[c.tick.System-1]
 				did.Created, did.Removed, did.Changed = did.Created+int64(counts.Created), did.Removed+int64(counts.Removed), did.Changed+int64(counts.Changed)
 			}

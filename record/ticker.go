@@ -36,21 +36,21 @@ type ticker struct {
 func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 
 // SystemEnded implements [host.Recorder].
-func (t *ticker) SystemEnded(step host.Step) {
+func (t *ticker) SystemEnded(ended host.SystemEnd) {
 	if t.now.AfterGap {
 		return // a gap ends with a whole tick
 	}
 	// What changes nothing outside the ticks would only push them out of memory.
 	keep := capture.Always
-	if t.paused || step.System == timing.Outside {
+	if t.paused || ended.System == timing.Outside {
 		keep = capture.IfChanged
 	}
-	t.names = step.Names
-	t.record(tape.Moment{Run: t.now.Run, Tick: t.now.Tick, Partial: true, System: step.System}, keep)
+	t.names = ended.Names
+	t.record(tape.Moment{Run: t.now.Run, Tick: t.now.Tick, Partial: true, System: ended.System}, keep)
 }
 
 // Ticked implements [host.Recorder].
-func (t *ticker) Ticked(tick int64, last host.Step) {
+func (t *ticker) Ticked(tick int64, last host.SystemEnd) {
 	repeated := tick == t.now.Tick
 	if t.paused = repeated && (t.paused || len(last.Times) > 0); repeated {
 		if t.options.EachSystem && last.System != timing.Outside {
@@ -74,7 +74,7 @@ func (t *ticker) Ticked(tick int64, last host.Step) {
 	}
 }
 
-func (t *ticker) record(moment tape.Moment, keep capture.Keep) {
+func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	if t.capturer == nil {
 		return
 	}
@@ -82,23 +82,23 @@ func (t *ticker) record(moment tape.Moment, keep capture.Keep) {
 	var waited time.Duration
 	t.capturer.SetSystems(t.names, t.times)
 	err := t.reader.Read(host.Record, func(s *snapshot.Snapshot) (err error) {
-		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, moment, keep)
+		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, at, keep)
 		return err
 	})
 	if errors.Is(err, capture.ErrNotKept) {
 		err = nil
 	}
 	skipped := errors.Is(err, ring.ErrBehind)
-	if t.now.AfterGap = skipped; !moment.Partial {
+	if t.now.AfterGap = skipped; !at.Partial {
 		t.tried, t.runHasTicks = true, t.runHasTicks || err == nil
 	}
 
 	t.mu.Lock()
 	status := &t.status
 	status.Time, status.Waited = status.Time+time.Since(start), status.Waited+waited
-	if !moment.Partial && skipped {
+	if !at.Partial && skipped {
 		status.Skipped++
-	} else if !moment.Partial && err == nil {
+	} else if !at.Partial && err == nil {
 		status.Recorded++
 	}
 	t.mu.Unlock()

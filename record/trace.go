@@ -15,11 +15,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// tracer works out a history from its end back, with a cursor on each side of a step.
+// tracer works out a history from its end back, with a cursor on each side of a moment.
 type tracer struct {
 	*Recording
 	ctx           context.Context //nolint:containedctx // It lives for one call.
-	steps         []step
+	moments       []moment
 	before, after *cursor
 	fields        []string
 
@@ -29,8 +29,8 @@ type tracer struct {
 
 func (t *tracer) trace(subject string) error {
 	t.history.Changes = []Change{}
-	last := len(t.steps) - 1
-	err := t.after.read(t.steps[last].number, func(s *snapshot.Snapshot) error { return t.choose(s, subject) })
+	last := len(t.moments) - 1
+	err := t.after.read(t.moments[last].number, func(s *snapshot.Snapshot) error { return t.choose(s, subject) })
 	if err == nil && t.history.Resource == "" {
 		last, err = t.findLast(subject)
 	}
@@ -38,8 +38,8 @@ func (t *tracer) trace(subject string) error {
 		if t.history.Cut = len(t.history.Changes) >= maxChanges; t.history.Cut {
 			break
 		}
-		if err = t.tell(t.ctx, len(t.steps)-1-i, len(t.steps)); err == nil {
-			err = atTick(t.steps[i], t.stepBack(i))
+		if err = t.tell(t.ctx, len(t.moments)-1-i, len(t.moments)); err == nil {
+			err = atTick(t.moments[i], t.traceMoment(i))
 		}
 	}
 	if errors.Is(err, errEnough) {
@@ -90,18 +90,18 @@ func (t *tracer) resolve(s *snapshot.Snapshot) (fields []snapshot.Field, err err
 	return fields, nil
 }
 
-// findLast returns the last step at which an entity is alive, and notes its removal after that.
+// findLast returns the last moment at which an entity is alive, and notes its removal after that.
 func (t *tracer) findLast(name string) (int, error) {
 	who, err := parseSubject(name)
-	last := len(t.steps) - 1
+	last := len(t.moments) - 1
 	for ; last >= -1 && err == nil; last-- {
-		at := t.steps[max(last, 0)]
-		if last < 0 { // the first step may be the one that removed it
+		at := t.moments[max(last, 0)]
+		if last < 0 { // the first moment may be the one that removed it
 			if at.number--; !at.follows {
 				break
 			}
 		}
-		if err = t.tell(t.ctx, len(t.steps)-1-last, len(t.steps)); err != nil {
+		if err = t.tell(t.ctx, len(t.moments)-1-last, len(t.moments)); err != nil {
 			break
 		}
 		err = atTick(at, t.after.read(at.number, func(s *snapshot.Snapshot) error {
@@ -115,37 +115,37 @@ func (t *tracer) findLast(name string) (int, error) {
 			return last, t.noteRemoval(last + 1)
 		}
 	}
-	if err == nil || errors.Is(err, ring.ErrForgotten) && last < len(t.steps)-2 { // which is not the first that it tried
-		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.steps[min(max(last+1, 0), len(t.steps)-1)].tick, t.steps[len(t.steps)-1].tick, debugcore.ErrGone)
+	if err == nil || errors.Is(err, ring.ErrForgotten) && last < len(t.moments)-2 { // which is not the first that it tried
+		err = fmt.Errorf("%s is in no tick from %d to %d: %w", who, t.moments[min(max(last+1, 0), len(t.moments)-1)].tick, t.moments[len(t.moments)-1].tick, debugcore.ErrGone)
 	}
 	return 0, err
 }
 
 func (t *tracer) noteRemoval(i int) error {
-	if i == len(t.steps) {
+	if i == len(t.moments) {
 		return nil
 	}
-	return t.after.read(t.steps[i].number, func(s *snapshot.Snapshot) error {
+	return t.after.read(t.moments[i].number, func(s *snapshot.Snapshot) error {
 		removal := Change{Event: Removed}
 		if s.Storage.Alive(t.entity) {
 			removal.New = "#" + s.UIDOf(t.entity).String()
 		}
-		t.add(t.steps[i], removal)
+		t.add(t.moments[i], removal)
 		return nil
 	})
 }
 
-// add puts the changes of a step before those so far.
-func (t *tracer) add(at step, changes ...Change) {
+// add puts the changes of a moment before those so far.
+func (t *tracer) add(at moment, changes ...Change) {
 	for _, change := range slices.Backward(changes) {
 		change.Tick, change.System = at.tick, at.system
 		t.history.Changes = append(t.history.Changes, change)
 	}
 }
 
-// stepBack adds the changes that lead to a step. It returns errEnough at the birth or the start.
-func (t *tracer) stepBack(i int) error {
-	at, born := t.steps[i], false
+// traceMoment adds the changes that lead to a moment. It returns errEnough at the birth or the start.
+func (t *tracer) traceMoment(i int) error {
+	at, born := t.moments[i], false
 	err := t.after.read(at.number, func(after *snapshot.Snapshot) error {
 		fields, err := t.resolve(after)
 		if err != nil {
@@ -181,9 +181,9 @@ func (t *tracer) stepBack(i int) error {
 func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Field) (changes []Change) {
 	var result compare.Result
 	if t.entity == 0 {
-		result = compare.ResourceChanges(before, after, fields, maxChangesInStep)
+		result = compare.ResourceChanges(before, after, fields, maxChangesInMoment)
 	} else {
-		result = compare.EntityChanges(before, after, t.entity, fields, maxChangesInStep)
+		result = compare.EntityChanges(before, after, t.entity, fields, maxChangesInMoment)
 	}
 	for _, d := range result.List {
 		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B}

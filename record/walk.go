@@ -7,8 +7,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// step is a moment as an answer names it.
-type step struct {
+// moment is the end of a tick or of a system, as an answer names it.
+type moment struct {
 	number int64
 	// tick is the one that it belongs to. For those after the last, as before a panic, it is one more.
 	tick int64
@@ -19,10 +19,10 @@ type step struct {
 	follows bool
 }
 
-// steps yields the moments of the run from a tick to another, with those between their systems. It
+// moments yields the moments of the run from a tick to another, with those between their systems. It
 // skips any that a recorder forgets before they are reached.
-func (r *Recording) steps(from, to int64) iter.Seq[step] {
-	return func(yield func(step) bool) {
+func (r *Recording) moments(from, to int64) iter.Seq[moment] {
+	return func(yield func(moment) bool) {
 		_, newest, ok := r.ends()
 		if !ok {
 			return
@@ -47,7 +47,7 @@ func (r *Recording) steps(from, to int64) iter.Seq[step] {
 			}
 			for n := before.number + 1; n <= last.number; n++ {
 				m, err := r.player.Tape.Moment(n)
-				if err == nil && (finished || m.Partial) && !yield(step{n, last.Tick, defined.SystemName(m.System), !m.Partial, follows}) {
+				if err == nil && (finished || m.Partial) && !yield(moment{n, last.Tick, defined.SystemName(m.System), !m.Partial, follows}) {
 					return
 				}
 				follows = err == nil

@@ -102,7 +102,7 @@ func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) 
 	}
 	_, last := r.Ticks()
 	result, damage := readAt(last)
-	for tick, ok := r.Nearest(last-1, false); ok && errors.Is(damage, tape.ErrDamaged); tick, ok = r.Nearest(tick-1, false) {
+	for tick, ok := r.TickAtOrBefore(last - 1); ok && errors.Is(damage, tape.ErrDamaged); tick, ok = r.TickAtOrBefore(tick - 1) {
 		result, err := readAt(tick)
 		if err == nil {
 			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, damage)

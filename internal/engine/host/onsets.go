@@ -17,7 +17,7 @@ const maxOnsets = 1024
 // An entity that stops matching is forgotten: a later system has put it right.
 type onsets struct {
 	current, spare map[identity]onset
-	step           int
+	checks         int // so far in the tick
 	// Of an entity whose UID has a key from unknown on, it is not known whether it matched.
 	cut     bool
 	unknown uint64
@@ -30,7 +30,7 @@ type identity struct {
 
 type onset struct {
 	system tape.System // 0 if it is not known
-	step   int
+	check  int         // how many came before it
 }
 
 // startTracing is for the start of a tick. An entity may match from then on by its previous values
@@ -38,7 +38,7 @@ type onset struct {
 func (r *Reader) startTracing(wire *Tripwire) {
 	clear(wire.onsets.current)
 	hasKept := func(w *watched) bool { return w.wire == wire && w.hasKept }
-	if wire.onsets.step, wire.onsets.cut = 0, false; wire.EachSystem && slices.ContainsFunc(r.watched, hasKept) {
+	if wire.onsets.checks, wire.onsets.cut = 0, false; wire.EachSystem && slices.ContainsFunc(r.watched, hasKept) {
 		r.trace(wire, 0)
 	}
 }
@@ -51,7 +51,7 @@ func (o *onsets) of(who identity, ended tape.System) onset {
 	if o.cut && who.key >= o.unknown {
 		return onset{}
 	}
-	return onset{ended, o.step}
+	return onset{ended, o.checks}
 }
 
 // world is the identity of what a search of resources and counts is about.
@@ -88,7 +88,7 @@ func (r *Reader) trace(wire *Tripwire, ended tape.System) {
 		o.spare[world], matched = o.of(world, ended), 0
 	}
 	// The check at the end of the tick will report an error.
-	o.current, o.spare, o.step, o.cut, o.unknown = o.spare, o.current, o.step+1, err != nil || matched > len(hits), 0
+	o.current, o.spare, o.checks, o.cut, o.unknown = o.spare, o.current, o.checks+1, err != nil || matched > len(hits), 0
 	if len(hits) > 0 {
 		o.unknown = hits[len(hits)-1].Key
 	}
@@ -101,8 +101,8 @@ func (r *Reader) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.Syste
 	earliest := math.MaxInt
 	for i, hit := range hits {
 		since := o.of(identityOf(&r.snapshot, hit), last)
-		if trip.Systems[i] = r.Host.systemName(since.system); since.system != 0 && since.step < earliest {
-			trip.System, earliest = trip.Systems[i], since.step
+		if trip.Systems[i] = r.Host.systemName(since.system); since.system != 0 && since.check < earliest {
+			trip.System, earliest = trip.Systems[i], since.check
 		}
 	}
 }

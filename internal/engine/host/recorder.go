@@ -11,10 +11,10 @@ import (
 // Recorder is told of each Tick, before the tripwires are checked, and of each trip. It reads the
 // world through the reader that it was started with, and must leave it alone.
 type Recorder interface {
-	Ticked(tick int64, last Step)
-	// SystemEnded is called for the other steps, if EachSystem says so.
+	Ticked(tick int64, last SystemEnd)
+	// SystemEnded is called for the other systems, if EachSystem says so.
 	EachSystem() bool
-	SystemEnded(step Step)
+	SystemEnded(ended SystemEnd)
 	Tripped(tick int64, wires []*Tripwire)
 }
 

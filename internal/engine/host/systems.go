@@ -7,15 +7,15 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// Step is the time since the world was last looked at: a system, or all that is outside any.
-type Step struct {
+// SystemEnd is the end of a system, or of the time outside any.
+type SystemEnd struct {
 	System tape.System
-	// Names has all systems so far. Times has those of a tick that ends with the step.
+	// Names has all systems so far. Times has those of a tick that ends here.
 	Names []string
 	Times []tape.SystemTime
 }
 
-// BeginSystem ends a step, and starts the next.
+// BeginSystem ends the current system, and starts the next.
 func (h *Host) BeginSystem(name string) {
 	if h.ticking || h.state.Load() != 0 || h.config.Past != nil {
 		return
@@ -39,7 +39,7 @@ func (h *Host) betweenSystems(recorder *Recorder, ended tape.System) {
 	h.ticking = true
 	defer h.endServing()
 	if h.share(true); recorder != nil {
-		(*recorder).SystemEnded(Step{System: ended, Names: h.systems.Names()})
+		(*recorder).SystemEnded(SystemEnd{System: ended, Names: h.systems.Names()})
 	}
 	if h.tripwires.eachSystem {
 		start := time.Now()
@@ -61,13 +61,13 @@ func (h *Host) systemName(system tape.System) string {
 
 var noSystems = []string{tape.Outside}
 
-// endTick returns the last step of a tick.
-func (h *Host) endTick() Step {
+// endTick ends the last system of a tick.
+func (h *Host) endTick() SystemEnd {
 	if h.systems == nil {
-		return Step{System: timing.Outside, Names: noSystems}
+		return SystemEnd{System: timing.Outside, Names: noSystems}
 	}
 	last := h.systems.Current()
-	return Step{last, h.systems.Names(), h.systems.EndTick()}
+	return SystemEnd{last, h.systems.Names(), h.systems.EndTick()}
 }
 
 // Systems describes the times of the latest ticks.

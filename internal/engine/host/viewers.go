@@ -126,6 +126,14 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 	return <-q.done
 }
 
+// ServeNow calls read at once, under a viewer's limits, and returns its panic as an error. It is for
+// a past tick, which belongs to its caller and has no Tick to wait for.
+func (h *Host) ServeNow(viewer *Viewer, read func()) error {
+	h.serveFor(viewer)
+	defer h.serveFor(nil)
+	return Guard(read)
+}
+
 // serveViewers leaves requests that arrive meanwhile for the next tick, so that a viewer cannot
 // stall the host.
 func (h *Host) serveViewers() {
