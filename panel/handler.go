@@ -33,7 +33,7 @@ type Handler struct {
 	life context.Context
 	end  context.CancelFunc
 
-	seats chan struct{} // one for each viewer
+	viewerSlots chan struct{} // one for each viewer
 	// asking counts the viewers that wait for an update. They split the host's time.
 	asking atomic.Int32
 	// asViewer is what the panel is to its hosts, with the limits on each request.
@@ -63,7 +63,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	if c.timeouts.work <= 0 {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
-	h := &Handler{config: c, primary: d, seats: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
+	h := &Handler{config: c, primary: d, viewerSlots: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
 	h.reading, h.searching, h.saving = newGate(), newGate(), newGate()
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.

@@ -175,7 +175,7 @@ func TestPagesPollWithinTheirShare(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newSlowWorld(t, 50)
 		for range 4 {
-			w.seats <- struct{}{}
+			w.viewerSlots <- struct{}{}
 		}
 		poll := func(rests bool) func() {
 			return func() {

@@ -210,7 +210,7 @@ func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debu
 		}
 		start := time.Now()
 		read(d)
-		rest = time.Duration(float64(time.Since(start)) * float64(max(len(h.seats), 1)) / share)
+		rest = time.Duration(float64(time.Since(start)) * float64(max(len(h.viewerSlots), 1)) / share)
 	})
 	r.setRest(rest)
 	return err

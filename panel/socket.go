@@ -57,8 +57,8 @@ func serveViewer(r *request) (object, error) {
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.CloseNow() })
 	select {
-	case h.seats <- struct{}{}:
-		defer func() { <-h.seats }()
+	case h.viewerSlots <- struct{}{}:
+		defer func() { <-h.viewerSlots }()
 	default:
 		// A browser hides the status of a refused handshake, but shows the reason of a close.
 		conn.Close(websocket.StatusTryAgainLater, fmt.Sprintf("the limit of %d viewers is reached", maxViewers))
@@ -101,7 +101,7 @@ func readWishes(ctx context.Context, conn *websocket.Conn, wishes chan wish) {
 	}
 }
 
-// watchPeer returns when the peer no longer answers, so that its seat is freed. A browser answers
+// watchPeer returns when the peer no longer answers, so that its slot is freed. A browser answers
 // for a hidden tab too.
 func watchPeer(ctx context.Context, conn *websocket.Conn, patience time.Duration) {
 	for {

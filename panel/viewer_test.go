@@ -136,7 +136,7 @@ func TestViewerThatStopsReadingIsDropped(t *testing.T) {
 	eventually(t, func() bool {
 		return stuck.Write(t.Context(), websocket.MessageText, []byte("now budget=0&share=100")) != nil
 	})
-	eventually(t, func() bool { return len(server.handler.seats) == 0 })
+	eventually(t, func() bool { return len(server.handler.viewerSlots) == 0 })
 
 	calls := h.calls.Load()
 	eventually(t, func() bool { return h.calls.Load() > calls })
