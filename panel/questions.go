@@ -69,7 +69,7 @@ func traceHistory(r *request) (object, error) {
 		return nil, err
 	}
 	return askRecording(r, "history", func(ctx context.Context, ticks *record.Recording) (record.History, error) {
-		return ticks.History(ctx, parse.Subject(subject), r.Form["field"]...)
+		return ticks.History(ctx, subject, r.Form["field"]...)
 	})
 }
 

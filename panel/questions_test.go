@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
@@ -82,14 +83,38 @@ func TestTwoRecordedWorldsAreCompared(t *testing.T) {
 func TestASampleIsOneTickOfASeries(t *testing.T) {
 	o := newOrchard(t, record.Options{})
 	o.run(1, 2, 3)
-	server := serve(t, o.d)
-	for _, value := range []string{
-		"weather.Wind", "count(health.Current > 1)", "health.Current", "position", "max(health.Current) where position.Y < 2",
-		"health.Current where position.Y < 2", "mean(health.Current) where position.Y < 0", fmt.Sprintf("#%d position.X", uint64(firstSerial)),
+	server, uid := serve(t, o.d), fmt.Sprint("#", uint64(firstSerial))
+	for value, want := range map[string]string{
+		"weather.Wind": "[[3]]", "max(weather.Wind)": "[[3]]", "count(health.Current > 1)": "[[2]]",
+		"position.X": "[[0] [0.75] [3]]", "position": "[[1] [2.25] [3]]", "max(position.X) where position.Y < 2": "[[3]]",
+		"health.Current where position.Y < 2": "[[0] [0.5] [1]]", "mean(health.Current) where position.Y < 0": "[[NaN]]",
+		uid + " position.X": "[[3]]", uid + ".position.X": "[[3]]", uid + ": position.X": "[[3]]", " 1.0 position.X ": "[[3]]",
+		"#1,152,921,504,606,846,976 position.X": "[[3]]",
 	} {
-		query := "?tick=2&value=" + url.QueryEscape(value)
-		type answer struct{ Series any }
-		assert.Equal(t, fetch[answer](t, server, "GET /api/series"+query), fetch[answer](t, server, "GET /api/sample"+query), value)
+		series, err := o.recorder.Between(3, 3).Series(t.Context(), value)
+		require.NoError(t, err, value)
+		o.whileIdle(func() {
+			for _, route := range []string{"series?tick=3&", "sample?tick=3&", "sample?"} {
+				got := fetch[struct{ Series record.Series }](t, server, "GET /api/"+route+"value="+url.QueryEscape(value)).Series
+				assert.Equal(t, series.String(), got.String(), route)
+			}
+		})
+		var values [][]float64
+		for _, line := range series.Lines {
+			values = append(values, line.Values)
+		}
+		assert.Equal(t, want, fmt.Sprint(values), value)
+	}
+	for value, cause := range map[string]string{
+		uid: "names no value", "#1,2 position.X": "is no entity", "position.Q": "column 10", "weather.Wind where true": "where chooses",
+	} {
+		for _, route := range []string{"series", "sample"} {
+			refused(t, server, "GET /api/"+route+"?tick=3&value="+url.QueryEscape(value), 400, cause)
+		}
+	}
+	// A plot goes on after its entity is gone, and starts before there is a previous tick.
+	for _, query := range []string{"tick=3&value=%237+position.X", "tick=1&value=max(prev(position.X))"} {
+		assert.Contains(t, call(server.URL(), "GET /api/sample?"+query, "").body, `"values":[null]`)
 	}
 }
 

@@ -47,15 +47,15 @@ func (s *scope) bounds() (from, to int64) {
 	return math.MinInt64, math.MaxInt64
 }
 
-// cursor is a debugger that can be moved to any moment of a run. It has the types and the UID of the
-// run's end throughout.
+// cursor is a debugger that can be moved to any moment of a run. Its read keeps the types and the
+// UID of the moment that it was made for.
 type cursor struct {
 	*debugcore.Debugger
 	reader *host.Reader
 	tick   *replay.Tick
 }
 
-// begin returns the moments that a question is about, which are some, and a cursor for them.
+// begin returns the moments that a question is about, at least one, and a cursor on the run's end.
 func (r *Recording) begin() ([]moment, *cursor, error) {
 	oldest, newest, ok := r.ends()
 	if !ok {
@@ -97,7 +97,7 @@ var errEnough = errors.New("enough")
 // goes on from far enough ahead to outrun that.
 func (r *Recording) forward(ctx context.Context, moments []moment, restart func(), visit func(i int) error) error {
 	for i, lead := 0, 1; i < len(moments); i++ {
-		err := r.tell(ctx, i, len(moments))
+		err := r.reportProgress(ctx, i, len(moments))
 		if err == nil {
 			err = visit(i)
 		}
@@ -118,7 +118,7 @@ func (r *Recording) forward(ctx context.Context, moments []moment, restart func(
 	return nil
 }
 
-func (r *Recording) tell(ctx context.Context, done, total int) error {
+func (r *Recording) reportProgress(ctx context.Context, done, total int) error {
 	if r.progress != nil {
 		r.progress(done, total)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -43,14 +44,7 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		how:    host.Comparison{Resources: true, Skip: strings.TrimSpace(options.Skip), PairBy: strings.TrimSpace(options.PairBy)},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
-	ticks, err := d.sharedTicks()
-	if err == nil {
-		err = d.checkTypes(ticks[0])
-	}
-	if err == nil {
-		err = d.compareTicks(ticks)
-	}
-	if err != nil {
+	if err := d.run(); err != nil {
 		return DiffResult{}, exportError(err)
 	}
 	slices.Sort(d.result.Schema)
@@ -65,13 +59,29 @@ type runDiffer struct {
 	options DiffOptions
 	how     host.Comparison
 
-	gained compare.Exclusions // the types that only one build has
-	pair   *compare.Pair      // for the schemas that were last compared
-	result DiffResult
+	cursors cursorPair
+	gained  compare.Exclusions // the types that only one build has
+	pair    *compare.Pair      // for the schemas that were last compared
+	result  DiffResult
 }
 
 // momentPair is the number of a moment in each recording.
 type momentPair [2]int64
+
+func (d *runDiffer) run() error {
+	ticks, err := d.sharedTicks()
+	if err != nil {
+		return err
+	}
+	last := momentPair{d.runs[0].lastMoment(), d.runs[1].lastMoment()}
+	if d.cursors, err = newCursorPair(d.runs, last); err != nil {
+		return err
+	}
+	if err := d.checkTypes(ticks[0], last); err != nil {
+		return err
+	}
+	return d.compareTicks(ticks)
+}
 
 func (d *runDiffer) notef(format string, args ...any) {
 	d.result.Notes = addNew(d.result.Notes, fmt.Sprintf(format, args...))
@@ -86,19 +96,26 @@ func addNew(list []string, items ...string) []string {
 	return list
 }
 
-// readTwo runs a pass on a moment of each of two recordings, which may be the same one.
-func readTwo(runs [2]*Recording, at momentPair, pass func(readers [2]*host.Reader, a, b compare.World) error) error {
-	var readers [2]*host.Reader
-	for i, r := range runs {
-		past, err := r.atMoment(at[i])
-		if err != nil {
-			return err
-		}
-		readers[i] = host.ReaderOf(past)
+// cursorPair reads a moment of each of two recordings, which may be the same one.
+type cursorPair [2]*cursor
+
+// newCursorPair needs only moments that the recordings hold. It may then read any others.
+func newCursorPair(runs [2]*Recording, at momentPair) (pair cursorPair, err error) {
+	for i := 0; i < len(pair) && err == nil; i++ {
+		pair[i], err = runs[i].cursorAt(at[i])
 	}
-	return readers[0].Read(host.Search, func(a *snapshot.Snapshot) error {
-		return readers[1].Read(host.Search, func(b *snapshot.Snapshot) error {
-			return pass(readers, compare.World{Snapshot: a, Driver: readers[0].Driver}, compare.World{Snapshot: b, Driver: readers[1].Driver})
+	return pair, err
+}
+
+// read runs a pass on two moments. Each has its own types and UID, since a change in those is a
+// difference too.
+func (p cursorPair) read(at momentPair, pass func(a, b compare.World) error) error {
+	if err := cmp.Or(p[0].tick.Reopen(at[0]), p[1].tick.Reopen(at[1])); err != nil {
+		return err
+	}
+	return p[0].reader.Read(host.Search, func(a *snapshot.Snapshot) error {
+		return p[1].reader.Read(host.Search, func(b *snapshot.Snapshot) error {
+			return pass(compare.World{Snapshot: a, Driver: p[0].reader.Driver}, compare.World{Snapshot: b, Driver: p[1].reader.Driver})
 		})
 	})
 }
@@ -106,25 +123,19 @@ func readTwo(runs [2]*Recording, at momentPair, pass func(readers [2]*host.Reade
 // checkTypes holds the options to the types that the runs have in the end, and finds those that one
 // build has gained. A type that one registers only in the course of its run is compared: it may well
 // be the first sign that the runs have parted.
-func (d *runDiffer) checkTypes(first sharedTick) error {
-	var last momentPair
-	for i, r := range d.runs {
-		for moment := range r.moments(r.lastTick(), r.lastTick()+1) {
-			last[i] = moment.number
-		}
-	}
+func (d *runDiffer) checkTypes(first sharedTick, last momentPair) error {
 	var final [2]*snapshot.Schema
-	err := readTwo(d.runs, last, func(readers [2]*host.Reader, a, b compare.World) error {
+	err := d.cursors.read(last, func(a, b compare.World) error {
 		final = [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}
 		_, err := compare.Exclude(d.options.Exclude, final[:]...)
-		rulesA, errA := readers[0].Rules(d.how, nil)
-		rulesB, errB := readers[1].Rules(d.how, nil)
+		rulesA, errA := d.cursors[0].reader.Rules(d.how, nil)
+		rulesB, errB := d.cursors[1].reader.Rules(d.how, nil)
 		return cmp.Or(err, errA, errB, host.UnknownToBoth(rulesA, rulesB))
 	})
 	if err != nil {
 		return err
 	}
-	err = readTwo(d.runs, first.ends(), func(_ [2]*host.Reader, a, b compare.World) error {
+	err = d.cursors.read(first.ends(), func(a, b compare.World) error {
 		for i, w := range [...]compare.World{a, b} {
 			gained, notes := compare.Gained(w.Snapshot.Schema, final[1-i], i)
 			d.gained, d.result.Schema = append(d.gained, gained...), addNew(d.result.Schema, notes...)
@@ -137,8 +148,13 @@ func (d *runDiffer) checkTypes(first sharedTick) error {
 	return err
 }
 
-func (r *Recording) lastTick() int64 {
-	_, last := r.Ticks()
+// lastMoment returns the number of the run's last, which after a panic is within a tick.
+func (r *Recording) lastMoment() int64 {
+	_, newest, _ := r.ends()
+	last := newest.number
+	for m := range r.moments(newest.Tick, math.MaxInt64) {
+		last = m.number
+	}
 	return last
 }
 
@@ -147,15 +163,15 @@ func (d *runDiffer) compareAt(at momentPair, pass func(a, b compare.World) error
 	if err := d.ctx.Err(); err != nil {
 		return err
 	}
-	return readTwo(d.runs, at, func(readers [2]*host.Reader, a, b compare.World) error {
+	return d.cursors.read(at, func(a, b compare.World) error {
 		if d.pair == nil || !d.pair.Suits(a, b) {
 			excluded := slices.Clone(d.gained)
 			for _, path := range d.options.Exclude {
 				some, _ := compare.Exclude([]string{path}, a.Snapshot.Schema, b.Snapshot.Schema) // none, until its type is registered
 				excluded = append(excluded, some...)
 			}
-			rulesA, errA := readers[0].Rules(d.how, excluded)
-			rulesB, errB := readers[1].Rules(d.how, excluded)
+			rulesA, errA := d.cursors[0].reader.Rules(d.how, excluded)
+			rulesB, errB := d.cursors[1].reader.Rules(d.how, excluded)
 			if err := cmp.Or(errA, errB); err != nil {
 				return err
 			}
@@ -193,32 +209,38 @@ func uidName(w compare.World) string {
 }
 
 func (d *runDiffer) compareTicks(ticks []sharedTick) error {
+	ends := make([]moment, len(ticks))
 	for i, tick := range ticks {
-		if err := d.runs[0].tell(d.ctx, i, len(ticks)); err != nil {
+		ends[i] = tick.moments[0][len(tick.moments[0])-1]
+	}
+	var found compare.Result
+	var rest []sharedTick // from the one at which they part
+	noteSkip := func() { d.notef("a recorder forgot some ticks before they were compared") }
+	err := d.runs[0].forward(d.ctx, ends, noteSkip, func(i int) (err error) {
+		if found, err = d.differencesAt(ticks[i].ends()); err != nil {
 			return err
 		}
-		found, err := d.differencesAt(tick.ends())
-		switch r := &d.result; {
-		case errors.Is(err, ring.ErrForgotten) && i < len(ticks)-1:
-			d.notef("a recorder forgot some ticks before they were compared")
-			continue
-		case err == nil && len(found.List) > 0:
-			if err = d.part(tick, found); err == nil {
-				err = d.spread(ticks[i:])
-			}
-		case err == nil && !tick.unfinished:
-			if r.Equal, r.To = r.Equal+1, tick.number; r.Equal == 1 {
-				r.From = tick.number
+		if len(found.List) > 0 {
+			rest = ticks[i:]
+			return errEnough
+		}
+		if r := &d.result; !ticks[i].unfinished {
+			if r.Equal, r.To = r.Equal+1, ticks[i].number; r.Equal == 1 {
+				r.From = r.To
 			}
 		}
-		if err != nil {
-			return fmt.Errorf("tick %d: %w", tick.number, err)
+		return nil
+	})
+	if err == nil && rest != nil {
+		if err = d.part(rest[0], found); err == nil {
+			err = d.spread(rest)
 		}
-		if d.result.Parting != nil {
-			break
-		}
+		err = atTick(ends[len(ticks)-len(rest)], err)
 	}
-	return d.runs[0].tell(d.ctx, len(ticks), len(ticks))
+	if err != nil {
+		return err
+	}
+	return d.runs[0].reportProgress(d.ctx, len(ticks), len(ticks))
 }
 
 // part reports the tick at whose end the runs first differ.

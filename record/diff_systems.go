@@ -9,7 +9,6 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -78,12 +77,16 @@ func (d *runDiffer) suspects(tick sharedTick, from, to cut, found compare.Result
 			if s.system == "" || len(all) == 1 {
 				continue
 			}
-			err := readTwo([2]*Recording{d.runs[side], d.runs[side]}, momentPair{s.number - 1, s.number}, func(_ [2]*host.Reader, before, after compare.World) error {
-				if wrote(before.Snapshot, after.Snapshot, found.First[side], found.List[0]) {
-					writers = addNew(writers, s.system)
-				}
-				return nil
-			})
+			around := momentPair{s.number - 1, s.number}
+			cursors, err := newCursorPair([2]*Recording{d.runs[side], d.runs[side]}, around)
+			if err == nil {
+				err = cursors.read(around, func(before, after compare.World) error {
+					if wrote(before.Snapshot, after.Snapshot, found.First[side], found.List[0]) {
+						writers = addNew(writers, s.system)
+					}
+					return nil
+				})
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/subject"
 )
 
 // Onset is the answer of [Recording.First].
@@ -190,7 +191,7 @@ func (c *cursor) stillMatching(where string, number int64, suspects []*debugcore
 			var hit search.Hit
 			alive := true
 			if suspects[i] != nil {
-				hit, alive, err = c.locate(s, subjectOf(suspects[i].Entity))
+				hit, alive, err = subject.Of(suspects[i].Entity).Locate(c.reader, s)
 			}
 			if alive && program.Holds(s, c.reader.Driver, hit) {
 				matching = append(matching, suspects[i])

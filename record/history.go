@@ -56,10 +56,10 @@ const (
 // History lists every change of an entity from its birth to its removal, or of a resource. Given some
 // fields, such as "Health.Current" or "Position", it reads only those.
 //
-// The subject is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), or a
+// Who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), or a
 // resource's name. The entity may be gone. If several have gone by that name in turn, it is the
 // latest; [Recording.Between] reaches the others.
-func (r *Recording) History(ctx context.Context, subject string, fields ...string) (History, error) {
+func (r *Recording) History(ctx context.Context, who string, fields ...string) (History, error) {
 	moments, c, err := r.begin()
 	if err != nil {
 		return History{}, err
@@ -69,7 +69,7 @@ func (r *Recording) History(ctx context.Context, subject string, fields ...strin
 		return History{}, err
 	}
 	t.before.tick.Sparse, t.after.tick.Sparse = true, true
-	if err := t.trace(strings.TrimSpace(subject)); err != nil {
+	if err := t.trace(strings.TrimSpace(who)); err != nil {
 		return History{}, err
 	}
 	slices.Reverse(t.history.Changes)

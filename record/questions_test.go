@@ -1,6 +1,8 @@
 package record
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -103,4 +105,42 @@ func TestNeighbouringTicksPassOverTicksThatWereNotRecorded(t *testing.T) {
 		found = append(found, fmt.Sprint(before, hasBefore, after, hasAfter))
 	}
 	require.Equal(t, []string{"0 false 4 true", "4 true 4 true", "4 true 8 true", "12 true 12 true", "12 true 0 false"}, found)
+}
+
+func TestASeriesComesBackFromJSON(t *testing.T) {
+	text, err := json.Marshal(Series{[]int64{math.MaxInt64, -1}, []Line{{"a", []float64{0.5, math.NaN()}}}})
+	require.NoError(t, err)
+	require.JSONEq(t, `{"ticks": ["9223372036854775807", "-1"], "lines": [{"name": "a", "values": [0.5, null]}]}`, string(text))
+	var back Series
+	require.NoError(t, json.Unmarshal(text, &back))
+	require.Equal(t, "[9223372036854775807 -1] [{a [0.5 NaN]}]", fmt.Sprint(back.Ticks, back.Lines))
+	require.Error(t, json.Unmarshal([]byte(`{"ticks": ["soon"]}`), &back))
+}
+
+func TestASeriesFollowsAnEntityToAnotherRow(t *testing.T) {
+	p := newPasture(t, 3)
+	rec := recordEachSystem(t, p)
+	for _, e := range p.herd {
+		p.run(1)
+		p.world.RemoveEntity(e) // the last row takes its place
+		p.herd = p.herd[1:]
+	}
+	p.run(1)
+	series, err := rec.Series(t.Context(), "#1 EarTag.UID", "#3 EarTag.UID")
+	require.NoError(t, err)
+	require.Equal(t, "[1 NaN NaN NaN] [3 3 3 NaN]", fmt.Sprint(series.Lines[0].Values, series.Lines[1].Values))
+}
+
+func TestOnlyTheRecorderClosesItsRecording(t *testing.T) {
+	p := newPasture(t, 1)
+	rec := p.start(Options{Path: p.path("run.mdrec")})
+	require.NoError(t, errors.Join(rec.Recording.Close(), rec.Between(1, 2).Close()))
+	p.run(2)
+	p.requireTicks(rec.Recording, 1, 2)
+	require.NoError(t, rec.Close())
+
+	file := p.open("run.mdrec")
+	require.NoError(t, file.Between(1, 2).Close())
+	_, err := lookAt(file, 1)
+	require.ErrorContains(t, err, "closed")
 }

@@ -7,19 +7,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/ring"
-	"github.com/massdebug/massdebug/internal/engine/scan"
-	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/series"
+	"github.com/massdebug/massdebug/internal/subject"
 )
 
 // maxSeries values, and as many conditions, are what a reader keeps the previous tick for.
@@ -31,20 +28,42 @@ type Series struct {
 	Lines []Line
 }
 
+// Line is a number for each tick of a [Series].
+type Line struct {
+	Name string
+	// Values has a NaN where there is none. In JSON, that and an infinity are null.
+	Values []float64
+}
+
+type (
+	seriesJSON struct {
+		Ticks []string `json:"ticks"`
+		Lines []Line   `json:"lines"`
+	}
+	lineJSON struct {
+		Name   string     `json:"name"`
+		Values []*float64 `json:"values"`
+	}
+)
+
 // MarshalJSON writes the ticks as strings, as everywhere else, since a reader may round numbers.
 func (s Series) MarshalJSON() ([]byte, error) {
 	ticks := make([]string, len(s.Ticks))
 	for i, tick := range s.Ticks {
 		ticks[i] = strconv.FormatInt(tick, 10)
 	}
-	return json.Marshal(map[string]any{"ticks": ticks, "lines": s.Lines})
+	return json.Marshal(seriesJSON{ticks, s.Lines})
 }
 
-// Line is a number for each tick of a [Series].
-type Line struct {
-	Name string
-	// Values has a NaN where there is none. In JSON, that and an infinity are null.
-	Values []float64
+// UnmarshalJSON reads what MarshalJSON writes.
+func (s *Series) UnmarshalJSON(data []byte) error {
+	var read seriesJSON
+	err := json.Unmarshal(data, &read)
+	*s = Series{make([]int64, len(read.Ticks)), read.Lines}
+	for i := 0; i < len(s.Ticks) && err == nil; i++ {
+		s.Ticks[i], err = strconv.ParseInt(read.Ticks[i], 10, 64)
+	}
+	return err
 }
 
 // MarshalJSON writes name and values.
@@ -55,14 +74,27 @@ func (l Line) MarshalJSON() ([]byte, error) {
 			values[i] = &l.Values[i]
 		}
 	}
-	return json.Marshal(map[string]any{"name": l.Name, "values": values})
+	return json.Marshal(lineJSON{l.Name, values})
+}
+
+// UnmarshalJSON reads what MarshalJSON writes, and null among the values as a NaN.
+func (l *Line) UnmarshalJSON(data []byte) error {
+	var read lineJSON
+	err := json.Unmarshal(data, &read)
+	*l = Line{read.Name, make([]float64, len(read.Values))}
+	for i, value := range read.Values {
+		if l.Values[i] = math.NaN(); value != nil {
+			l.Values[i] = *value
+		}
+	}
+	return err
 }
 
 // Series follows up to 8 numbers from tick to tick. Each is written as in a search:
 //
 //	count(Health.Current < 10)          a count
 //	Weather.Wind                        a resource's field
-//	#42 Health.Current                  an entity's field, while it lives
+//	#42 Health.Current                  an entity's field, while it lives; or 7.0 Health.Current
 //	Health.Current                      three lines: the min, mean and max over all entities
 //	max(Velocity) where has(Player)     one of the three, over those that match
 //
@@ -75,41 +107,39 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 	if err != nil {
 		return Series{}, err
 	}
-	measures := make([]measure, len(expressions))
+	ends, parsed := endsOfTicks(moments), make([]*series.Expression, len(expressions))
 	for i, text := range expressions {
-		if err := measures[i].parse(text); err != nil {
+		if parsed[i], err = series.Parse(text); err == nil && parsed[i].Subject != nil {
+			parsed[i].Subject, err = c.latest(ctx, parsed[i].Subject, ends)
+		}
+		if err != nil {
 			return Series{}, err
 		}
 	}
-	moments, series := endsOfTicks(moments), Series{Ticks: []int64{}, Lines: []Line{}}
-	for i := range measures {
-		if err := measures[i].chooseLatest(ctx, c, moments); err != nil {
-			return Series{}, err
-		}
-	}
+	answer := Series{Ticks: []int64{}, Lines: []Line{}}
 	var row []float64
-	err = r.forward(ctx, moments, func() {}, func(i int) error {
-		err := c.read(moments[i].number, func(s *snapshot.Snapshot) (err error) {
+	err = r.forward(ctx, ends, func() {}, func(i int) error {
+		err := c.read(ends[i].number, func(s *snapshot.Snapshot) (err error) {
 			row = row[:0]
-			for n := 0; n < len(measures) && err == nil; n++ {
-				row, err = measures[n].take(row, c, s)
+			for n := 0; n < len(parsed) && err == nil; n++ {
+				row, err = parsed[n].Take(row, c.reader, s)
 			}
 			return err
 		})
 		if err == nil {
-			series.add(moments[i].tick, row, measures)
+			answer.add(ends[i].tick, row, parsed)
 		}
 		return err
 	})
 	if err != nil {
 		return Series{}, err
 	}
-	return series, nil
+	return answer, nil
 }
 
-func (s *Series) add(tick int64, row []float64, measures []measure) {
-	for i := 0; len(s.Ticks) == 0 && i < len(measures); i++ {
-		for _, name := range measures[i].names() {
+func (s *Series) add(tick int64, row []float64, expressions []*series.Expression) {
+	for i := 0; len(s.Ticks) == 0 && i < len(expressions); i++ {
+		for _, name := range expressions[i].Names() {
 			s.Lines = append(s.Lines, Line{Name: name})
 		}
 	}
@@ -119,109 +149,21 @@ func (s *Series) add(tick int64, row []float64, measures []measure) {
 	}
 }
 
-// measure is one expression of a series.
-type measure struct {
-	text, value, where string
-	who                *subject
-	// seen says that the entity has been, and spread that the value is taken over many.
-	seen, spread bool
-	// chosen has the places among the statistics of those that are wanted.
-	chosen []int
-}
-
-var statistics = []string{"min", "mean", "max"}
-
-// handleAndValue is as in "7.0 Health.Current", which no expression can be.
-var handleAndValue = regexp.MustCompile(`(?s)^(\d+\.\d+)\s+([\pL_].*)`)
-
-// chooseLatest settles which entity is meant, as a history does, if several have had the name.
-func (m *measure) chooseLatest(ctx context.Context, c *cursor, moments []moment) (err error) {
-	for i := len(moments) - 1; i >= 0 && m.who != nil && !m.seen && err == nil; i-- {
+// latest settles which entity is meant, as a history does, if several have had the name.
+func (c *cursor) latest(ctx context.Context, who *subject.Subject, moments []moment) (found *subject.Subject, err error) {
+	for i := len(moments) - 1; i >= 0 && found == nil && err == nil; i-- {
 		err = atTick(moments[i], c.read(moments[i].number, func(s *snapshot.Snapshot) error {
-			hit, alive, err := c.locate(s, *m.who)
+			hit, alive, err := who.Locate(c.reader, s)
 			if alive {
-				m.seen, *m.who = true, subjectOf(debugcore.Entity(inspect.EntityAt(s, hit)))
+				found = subject.Of(debugcore.Entity(inspect.EntityAt(s, hit)))
 			}
 			return cmp.Or(err, ctx.Err())
 		}))
 	}
-	if m.who != nil && !m.seen && (err == nil || errors.Is(err, ring.ErrForgotten)) {
-		return fmt.Errorf("%s is in none of the ticks: %w", m.who, debugcore.ErrGone)
+	if found == nil && (err == nil || errors.Is(err, ring.ErrForgotten)) {
+		err = fmt.Errorf("%s is in none of the ticks: %w", who, debugcore.ErrGone)
 	}
-	return err
-}
-
-func (m *measure) parse(text string) error {
-	m.text = strings.TrimSpace(text)
-	m.value, m.where = search.CutWhere(m.text)
-	if function, argument := search.CutCall(m.value); slices.Contains(statistics, function) {
-		m.value, m.chosen = argument, []int{slices.Index(statistics, function)}
-		return nil
-	}
-	m.chosen = []int{0, 1, 2}
-	if parts := handleAndValue.FindStringSubmatch(m.value); parts != nil {
-		who, err := parseSubject(parts[1])
-		m.who, m.value = &who, parts[2]
-		return err
-	}
-	if !strings.HasPrefix(m.value, "#") {
-		return nil
-	}
-	// People also write #42.Health.Current, or #42: Health.Current.
-	end := strings.IndexFunc(m.value, func(r rune) bool { return !unicode.IsDigit(r) && r != '#' && r != '-' && r != ',' })
-	if end < 0 {
-		return fmt.Errorf("%.80q names no value; write it as in #42 Health.Current", text)
-	}
-	who, err := parseSubject(m.value[:end])
-	m.who, m.value = &who, strings.TrimLeft(m.value[end:], ".: ")
-	return err
-}
-
-func (m *measure) names() []string {
-	if !m.spread || len(m.chosen) == 1 {
-		return []string{m.text}
-	}
-	return []string{"min " + m.text, "mean " + m.text, "max " + m.text}
-}
-
-// take appends the values of a tick.
-func (m *measure) take(row []float64, c *cursor, s *snapshot.Snapshot) ([]float64, error) {
-	value, err := c.reader.Value(m.value)
-	var filter scan.Filter
-	if err == nil && m.where != "" {
-		filter, err = c.reader.Program(m.where)
-	}
-	if err != nil {
-		return row, err
-	}
-	if value.IsText() {
-		return row, fmt.Errorf("%s is text; follow a count, as in count(%[1]s == \"…\")", m.value)
-	}
-	if m.spread = m.who == nil && !value.OfWorld; !m.spread && filter != nil {
-		return row, errors.New("where chooses among many entities; to count some, write count(…)")
-	}
-	none := math.NaN()
-	if m.spread {
-		summary, err := search.Summarize(s, c.reader.Driver, "", filter, value)
-		values := [...]float64{summary.Min, summary.Mean, summary.Max}
-		if summary.Count == summary.NonFinite {
-			values = [...]float64{none, none, none}
-		}
-		for _, i := range m.chosen {
-			row = append(row, values[i])
-		}
-		return row, err
-	}
-	hit, alive := search.Hit{}, true
-	if m.who != nil {
-		hit, alive, err = c.locate(s, *m.who)
-	}
-	if alive {
-		if number, has := value.ValueAt(s, c.reader.Driver, hit); has {
-			return append(row, number), err
-		}
-	}
-	return append(row, none), err
+	return found, err
 }
 
 // String returns a table.

@@ -13,6 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/subject"
 )
 
 // tracer works out a history from its end back, with a cursor on each side of a moment.
@@ -27,18 +28,18 @@ type tracer struct {
 	entity  ecs.Handle
 }
 
-func (t *tracer) trace(subject string) error {
+func (t *tracer) trace(name string) error {
 	t.history.Changes = []Change{}
 	last := len(t.moments) - 1
-	err := t.after.read(t.moments[last].number, func(s *snapshot.Snapshot) error { return t.choose(s, subject) })
+	err := t.after.read(t.moments[last].number, func(s *snapshot.Snapshot) error { return t.choose(s, name) })
 	if err == nil && t.history.Resource == "" {
-		last, err = t.findLast(subject)
+		last, err = t.findLast(name)
 	}
 	for i := last; i >= 0 && err == nil; i-- {
 		if t.history.Cut = len(t.history.Changes) >= maxChanges; t.history.Cut {
 			break
 		}
-		if err = t.tell(t.ctx, len(t.moments)-1-i, len(t.moments)); err == nil {
+		if err = t.reportProgress(t.ctx, len(t.moments)-1-i, len(t.moments)); err == nil {
 			err = atTick(t.moments[i], t.traceMoment(i))
 		}
 	}
@@ -49,9 +50,9 @@ func (t *tracer) trace(subject string) error {
 }
 
 // choose checks the fields. Those of a resource may leave out its name.
-func (t *tracer) choose(s *snapshot.Snapshot, subject string) error {
-	if !namesEntity(subject) {
-		f, err := s.Field(subject)
+func (t *tracer) choose(s *snapshot.Snapshot, name string) error {
+	if !subject.IsName(name) {
+		f, err := s.Field(name)
 		if err != nil {
 			return fmt.Errorf("%w; give a UID such as 42, an entity such as 7.0, or a resource", err)
 		}
@@ -92,7 +93,7 @@ func (t *tracer) resolve(s *snapshot.Snapshot) (fields []snapshot.Field, err err
 
 // findLast returns the last moment at which an entity is alive, and notes its removal after that.
 func (t *tracer) findLast(name string) (int, error) {
-	who, err := parseSubject(name)
+	who, err := subject.Parse(name)
 	last := len(t.moments) - 1
 	for ; last >= -1 && err == nil; last-- {
 		at := t.moments[max(last, 0)]
@@ -101,11 +102,11 @@ func (t *tracer) findLast(name string) (int, error) {
 				break
 			}
 		}
-		if err = t.tell(t.ctx, len(t.moments)-1-last, len(t.moments)); err != nil {
+		if err = t.reportProgress(t.ctx, len(t.moments)-1-last, len(t.moments)); err != nil {
 			break
 		}
 		err = atTick(at, t.after.read(at.number, func(s *snapshot.Snapshot) error {
-			hit, alive, err := t.after.locate(s, who)
+			hit, alive, err := who.Locate(t.after.reader, s)
 			if alive {
 				t.entity, t.history.Entity = s.Storage.Entity(hit.Table, hit.Row), new(debugcore.Entity(inspect.EntityAt(s, hit)))
 			}
@@ -187,10 +188,11 @@ func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Fie
 	}
 	for _, d := range result.List {
 		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B}
-		if d.Field == "" && d.A == "absent" {
-			change.New = t.valueOf(after, d.Component, d.B)
-		} else if d.Field == "" && d.B == "absent" {
-			change.Old = t.valueOf(before, d.Component, d.A)
+		if d.Field == "" {
+			old, had := t.valueOf(before, d.Component, d.A)
+			if now, has := t.valueOf(after, d.Component, d.B); had != has {
+				change.Old, change.New = old, now
+			}
 		}
 		changes = append(changes, change)
 	}
@@ -200,14 +202,18 @@ func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Fie
 	return changes
 }
 
-// valueOf returns the text of a component that has come or gone.
-func (t *tracer) valueOf(s *snapshot.Snapshot, component, otherwise string) string {
-	if c, err := s.Lookup(component); err == nil && (c.Type.Size > 0 || c.Relation) {
-		for _, value := range inspect.Fields(s, t.entity, []snapshot.Field{c.Whole()}) {
-			return value.Text
-		}
+// valueOf returns the text of a whole component or resource, and whether it is there. For a tag, and
+// for one that is not there, the text is otherwise.
+func (t *tracer) valueOf(s *snapshot.Snapshot, component, otherwise string) (text string, present bool) {
+	c, err := s.Lookup(component)
+	if err != nil {
+		return otherwise, false
 	}
-	return otherwise
+	values := inspect.Fields(s, t.entity, []snapshot.Field{c.Whole()})
+	if len(values) == 0 || c.Type.Size == 0 && !c.Relation {
+		return otherwise, len(values) > 0
+	}
+	return values[0].Text, true
 }
 
 func (t *tracer) values(s *snapshot.Snapshot, fields []snapshot.Field, event Event) (changes []Change) {

@@ -111,7 +111,7 @@ func (j *exportJob) replace(write func(io.Writer) (export.Result, error)) error 
 }
 
 func (j *exportJob) chooseFormat() (export.Format, error) {
-	formats := map[string]export.Format{"parquet": export.Parquet, "pq": export.Parquet, "csv": export.CSV}
+	formats := map[string]export.Format{"parquet": export.Parquet, "csv": export.CSV}
 	tidy := func(name string) string { return strings.ToLower(strings.Trim(name, ". ")) }
 	given, isGiven := formats[tidy(j.format)]
 	named, isNamed := formats[tidy(filepath.Ext(j.output))]

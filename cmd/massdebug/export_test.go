@@ -244,6 +244,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 		args  []string
 	}{
 		{2, "Weight", []string{"-fields", "parcel.Wieght"}},
+		{2, `component "parsel" is not in the recording; did you mean "parcel"`, []string{"-fields", "parsel"}},
 		{2, "want names", []string{"-fields", " , "}},
 		{2, "Wieght", []string{"-where", "parcel.Wieght < 0"}},
 		{1, "the depot has ticks 1 to 40", []string{"-from", "41"}},
@@ -391,4 +392,30 @@ func BenchmarkExport(b *testing.B) {
 			b.ReportMetric(float64(b.N*entities*ticks)/b.Elapsed().Seconds(), "rows/s")
 		})
 	}
+}
+
+func TestExportLeavesOutATimeThatNoTimestampHolds(t *testing.T) {
+	type due struct{ At time.Time }
+	path := recordOne(t, "run", due{time.Unix(1<<62, 0)}, due{time.Unix(-1<<62, 0)}, due{time.Unix(1, 0)})
+	assert.Equal(t, "run,tick,uid,entity,generation,due_At\n"+`"run",1,2,2,0,`+"\n"+`"run",1,3,3,0,`+"\n"+`"run",1,4,4,0,1970-01-01T00:00:01Z`+"\n",
+		output(t, "export", path, "-o", "-"))
+}
+
+func TestExportOfAFileThatLacksItsFirstRun(t *testing.T) {
+	world, tick := ecs.NewWorld(), int64(9)
+	ecs.AddResource(world, &ledger{Fees: 7})
+	d, err := arkdebug.Attach(world, debugcore.WithClock(func() int64 { return tick }))
+	require.NoError(t, err)
+	defer d.Close()
+	recorder, err := record.Start(d, record.Options{Memory: 8 << 20})
+	require.NoError(t, err)
+	defer recorder.Close()
+	d.Tick()
+	for tick = 1; tick <= 10_000; tick++ {
+		d.Tick()
+	}
+	path := filepath.Join(t.TempDir(), "late.mdrec")
+	require.NoError(t, recorder.Save(path))
+	fails(t, 1, "has runs 2 to 2", "export", path, "-o", "-", "-run", "1")
+	assert.Equal(t, "run,tick,ledger_Fees\n\"late\",10000,7\n", output(t, "export", path, "-o", "-", "-fields", "ledger.Fees", "-from", "10000"))
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
-	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -37,7 +36,7 @@ var historyCommand = command{
 		{"run.mdrec Weather -from 300 -to 310", "a resource, over a few ticks"},
 	},
 	declare: question("tracing", func(c *call, r *record.Recording, operands []string) (record.History, error) {
-		return r.History(c.ctx, parse.Subject(operands[0]), operands[1:]...)
+		return r.History(c.ctx, operands[0], operands[1:]...)
 	}),
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
 )
 
 // Entity reads "index.generation".
@@ -19,5 +20,7 @@ func Entity(text string) (debugcore.Entity, error) {
 	return debugcore.Entity{Index: uint32(index), Generation: uint32(generation)}, nil
 }
 
-// Subject tidies the name of an entity or a resource, so that a UID may be written as #1,053.
-func Subject(text string) string { return ungroup(strings.TrimPrefix(strings.TrimSpace(text), "#")) }
+// UID reads one as the panel shows it, such as #1,053, or in plain digits.
+func UID(text string) (drawq.UID, error) {
+	return drawq.ParseUID(ungroup(strings.TrimPrefix(strings.TrimSpace(text), "#")))
+}

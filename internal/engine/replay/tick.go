@@ -76,6 +76,12 @@ func (t *Tick) GoTo(number int64) error {
 	return err
 }
 
+// Reopen is GoTo for any moment, which is then read with its own types and guesses.
+func (t *Tick) Reopen(number int64) error {
+	t.view = nil
+	return t.GoTo(number)
+}
+
 // AsStart has the end of a tick stand for the start of the next, until the next GoTo. It is then its
 // own previous tick.
 func (t *Tick) AsStart() { t.Partial, t.asStart = true, true }

@@ -143,7 +143,9 @@ func (b *batch) set(v *vector, i int, reading reading, value types.Value) bool {
 	case asNumber:
 		v.bits[i] = widen(t.Format(), value.Bits())
 	case asTime:
-		v.bits[i] = uint64(value.Time().UnixMicro())
+		const mostSeconds = math.MaxInt64/1_000_000 - 1 // past which the microseconds overflow
+		at := value.Time()
+		v.bits[i], v.valid[i] = uint64(at.UnixMicro()), -mostSeconds <= at.Unix() && at.Unix() <= mostSeconds
 	case asText:
 		v.text[i] = value.Contents()
 	case asName:

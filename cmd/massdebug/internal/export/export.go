@@ -66,7 +66,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 			if _, last := file.Ticks(); info.Damage != "" {
 				p.warn("%q ends early, at tick %d: %s", path, last, info.Damage)
 			}
-			if _, err := file.Run(max(request.Run, 1)); err != nil {
+			if _, err := file.Run(request.Run); err != nil && request.Run != 0 {
 				return err
 			}
 			for _, run := range info.Runs {
