@@ -11,8 +11,8 @@ const maxBigBytes = 4 << 10
 // IsBig reports whether the type is one of the numbers of math/big.
 func (t *Type) IsBig() bool { return t.Standard >= BigInt && t.Standard <= BigFloat }
 
-// Big returns a big number exactly. If it is infinite or too long to read, that is nil and the
-// result is its sign.
+// Big returns a big number exactly. If it is infinite or too long to read, exact is nil, and only
+// its sign is known.
 func (v Value) Big() (exact *big.Rat, sign int) {
 	switch v.Type.Standard {
 	case BigRat:
@@ -21,12 +21,12 @@ func (v Value) Big() (exact *big.Rat, sign int) {
 		if a == nil || b == nil {
 			return nil, sign
 		}
-		if b.Sign() != 0 { // which stands for 1
+		if b.Sign() != 0 { // a denominator of 0 stands for 1
 			a.Quo(a, b)
 		}
 		return a, sign
 	case BigFloat:
-		if f := v.bigFloat(); f != nil && max(f.MantExp(nil), -f.MantExp(nil)) <= 8*maxBigBytes {
+		if f := v.bigFloat(); f != nil {
 			exact, _ = f.Rat(nil)
 		}
 	default:
@@ -53,6 +53,7 @@ func magnitude(words Value) *big.Int {
 	return new(big.Int).SetBytes(digits)
 }
 
+// bigFloat returns nil for a number that is too long to read, by its mantissa or its exponent.
 func (v Value) bigFloat() *big.Float {
 	const finite, infinite = 1, 2
 	f, mantissa, negative := new(big.Float), magnitude(v.named("mant")), v.named("neg").Bits() != 0
@@ -64,6 +65,9 @@ func (v Value) bigFloat() *big.Float {
 	case form == finite:
 		f.SetMantExp(new(big.Float).SetInt(mantissa), int(int32(v.named("exp").Bits()))-mantissa.BitLen())
 		f.SetPrec(v.precision())
+	}
+	if exponent := f.MantExp(nil); exponent < -8*maxBigBytes || exponent > 8*maxBigBytes {
+		return nil
 	}
 	if negative {
 		f.Neg(f)

@@ -43,6 +43,8 @@ var (
 		"github.com/massdebug/massdebug/debugcore.Registry",
 		"github.com/massdebug/massdebug/panel.Handler",
 		"github.com/massdebug/massdebug/panel.Server",
+		"github.com/massdebug/massdebug/record.Recorder",
+		"github.com/massdebug/massdebug/record.Recording",
 		"github.com/massdebug/massdebug/modeldebug.System",
 		"github.com/massdebug/massdebug/appdebug.System",
 	}

@@ -117,8 +117,8 @@ func AppendStandard(dst []byte, v Value) []byte {
 		inner := Path{Type: v.Type}.insideAtomic()
 		return new(Printer).append(dst, inner.At(v.Column(), 0), 0, 0)
 	case BigFloat:
-		if exact, _ := v.Big(); exact != nil || v.bigFloat() != nil && v.bigFloat().IsInf() {
-			return v.bigFloat().Append(dst, 'g', -1)
+		if f := v.bigFloat(); f != nil {
+			return f.Append(dst, 'g', -1)
 		}
 	case BigInt, BigRat:
 		if exact, _ := v.Big(); exact != nil {
