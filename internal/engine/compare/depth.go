@@ -20,9 +20,9 @@ type depthWalk struct {
 }
 
 // tooDeep describes what was not hashed, in the components and resources whose hashes met the limit.
-func (h *Hasher) tooDeep(s *snapshot.Snapshot) (notes []string) {
+func (h *Hasher) tooDeep(s *snapshot.Snapshot, in scope) (notes []string) {
 	var components ecs.Mask
-	for i := range h.workers {
+	for i := 0; in.components && i < len(h.workers); i++ {
 		for id := range h.workers[i].deepComponents.All() {
 			components.Set(id)
 		}
@@ -38,7 +38,7 @@ func (h *Hasher) tooDeep(s *snapshot.Snapshot) (notes []string) {
 		}
 	}
 	for id := range w.deepResources.All() {
-		if l, column := w.resources[id], s.Resource(s.Resources[id]); column.Present() {
+		if l, column := w.resources[id], s.Resource(s.Resources[id]); in.resources && column.Present() {
 			walk.value(l, l.typ.At(column, 0), 0)
 		}
 	}

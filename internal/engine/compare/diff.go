@@ -21,7 +21,7 @@ type Difference struct {
 	Component, Field, A, B string
 	// Name is the value that the entity was paired by, if any.
 	Name string
-	// Resource says that the Component is one, and that there is no entity.
+	// Resource says that Component names a resource, and that there is no entity.
 	Resource bool
 }
 
@@ -79,17 +79,20 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	// LeftOut goes by what the hashes have met, so what it gains from these is that of resources.
-	leftOut := p.LeftOut(a, b)
-	p.hashers[0].HashResources(a.Snapshot, a.Driver)
-	p.hashers[1].HashResources(b.Snapshot, b.Driver)
-	ofResources := slices.DeleteFunc(p.LeftOut(a, b), func(note string) bool { return slices.Contains(leftOut, note) })
-	if d.a.rules.Resources {
-		leftOut, ofResources = sorted(append(leftOut, ofResources...)), nil
+	// What is left out goes by what the hashes have met, so resources that do not count come after it.
+	hashResources := func() {
+		p.hashers[0].HashResources(a.Snapshot, a.Driver)
+		p.hashers[1].HashResources(b.Snapshot, b.Driver)
 	}
-
+	if d.a.rules.Resources {
+		hashResources()
+	}
+	leftOut := p.LeftOut(a, b)
 	var uncounted []Difference
+	var ofResources []string
 	if !d.a.rules.Resources {
+		hashResources()
+		ofResources = slices.DeleteFunc(p.leftOutOf(a, b, scope{resources: true}), func(note string) bool { return slices.Contains(leftOut, note) })
 		uncounted = d.firstOfEachResource()
 	}
 	if d.start(limit); d.a.rules.Resources {

@@ -13,8 +13,8 @@ import (
 )
 
 // An entityList has a world's entities in order of their keys, with their hashes, in 32 bytes for
-// each. A key is that of the UID, or under IgnoreIndex the hash of the identity.
-// They are numbered through the tables in order, and travel as elements of [radix.Sort].
+// each. A key is that of the UID, or under IgnoreIndex the hash of the identity. The entities are
+// numbered through the tables in order, and travel as elements of [radix.Sort].
 type entityList struct {
 	snapshot     *snapshot.Snapshot
 	rules        *Rules
@@ -119,9 +119,9 @@ func (l *entityList) sortByIndex(entities []uint64) (own, others []uint64) {
 	return entities[:at], entities[at:]
 }
 
-// withoutTwins drops the entities that have an equal on the other side. Among those that share a
+// withoutEquals drops the entities that have an equal on the other side. Among those that share a
 // UID, that is the only evidence of who is who.
-func withoutTwins(inA *entityList, a []uint64, inB *entityList, b []uint64) (restA, restB []uint64) {
+func withoutEquals(inA *entityList, a []uint64, inB *entityList, b []uint64) (restA, restB []uint64) {
 	inA.sortByHash(a)
 	inB.sortByHash(b)
 	restA, restB = a[:0], b[:0]

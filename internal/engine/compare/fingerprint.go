@@ -16,8 +16,6 @@ type Hasher struct {
 	// byName says that the UID may be a field which the other world lacks.
 	byName bool
 
-	hashedResources bool // at any time so far
-
 	workers []hashWorker
 	links   linkTable
 	listing *entityList // if set, takes each entity's hash in place of the total
@@ -94,7 +92,7 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 // HashResources hashes the resources alone, whether the rules count them or not.
 func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) (sum uint64) {
 	w := &h.workers[0]
-	w.snapshot, w.memo, h.hashedResources = s, &driver.Block(0, s).Memo, true
+	w.snapshot, w.memo = s, &driver.Block(0, s).Memo
 	for id, l := range w.resources {
 		if l == nil {
 			continue

@@ -5,9 +5,12 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
+// scope chooses the parts of a world to describe.
+type scope struct{ components, resources bool }
+
 // leftOut describes what the last run passed over, in resources, in components that some entity has
 // and in whatever it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
-func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
+func (h *Hasher) leftOut(s *snapshot.Snapshot, in scope) (notes []string) {
 	seen := map[*types.Type]bool{}
 	var visit func(t *types.Type)
 	visit = func(t *types.Type) {
@@ -32,12 +35,12 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 		}
 	}
 	for id, t := range h.types {
-		if s.Holders(s.Components[id]) > 0 {
+		if in.components && s.Holders(s.Components[id]) > 0 {
 			visit(t)
 		}
 	}
 	for id, t := range h.resources {
-		if t != nil && h.hashedResources && s.Resource(s.Resources[id]).Present() {
+		if in.resources && s.Resource(s.Resources[id]).Present() {
 			visit(t)
 		}
 	}
@@ -50,5 +53,5 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot) (notes []string) {
 			notes = append(notes, "which entity a link leads to, where that has no UID and nothing to pair it by")
 		}
 	}
-	return append(notes, h.tooDeep(s)...)
+	return append(notes, h.tooDeep(s, in)...)
 }

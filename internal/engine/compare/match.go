@@ -105,7 +105,7 @@ func pairSchemas(a, b *snapshot.Schema) []componentPair {
 }
 
 // Gained returns the components and resources of one recording's schema that another lacks, and a
-// note on each. The first is that of the side 0 or 1.
+// note on each. side is 0 if the schema is that of A, and 1 for B.
 func Gained(schema, other *snapshot.Schema, side int) (gained Exclusions, notes []string) {
 	for _, pair := range pairSchemas(schema, other) {
 		if c := pair[0]; pair[1] == nil && !isScheduler(c) {

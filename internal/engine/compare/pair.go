@@ -66,9 +66,14 @@ func (p *Pair) Equal(a, b World) (bool, error) {
 	return printA == printB, err
 }
 
-// LeftOut says what the pair has passed over so far, and what it does in two worlds, sorted.
+// LeftOut says what the pair's hashes pass over in two worlds that they have been through, sorted.
+// That includes resources only if they count.
 func (p *Pair) LeftOut(a, b World) []string {
-	return sorted(slices.Concat(p.hashers[0].leftOut(a.Snapshot), p.hashers[1].leftOut(b.Snapshot)))
+	return p.leftOutOf(a, b, scope{components: true, resources: p.hashers[0].rules.Resources})
+}
+
+func (p *Pair) leftOutOf(a, b World, in scope) []string {
+	return sorted(slices.Concat(p.hashers[0].leftOut(a.Snapshot, in), p.hashers[1].leftOut(b.Snapshot, in)))
 }
 
 // entityPair is an entity of each world's list, or none.
@@ -90,7 +95,7 @@ func unequal(a, b *entityList) iter.Seq[entityPair] {
 			}
 			inA, inB := a.take(key), b.take(key)
 			if len(inA) > 1 || len(inB) > 1 {
-				inA, inB = withoutTwins(a, inA, b, inB)
+				inA, inB = withoutEquals(a, inA, b, inB)
 			} else if len(inA) == len(inB) && a.hashOf(inA[0]) == b.hashOf(inB[0]) {
 				continue
 			}

@@ -12,8 +12,8 @@ import (
 
 // The hashes of what has no contents.
 const (
-	nothing = iota
-	something
+	nothing   = iota // nil, empty, or a link to no entity
+	something        // a func, a channel, a dead entity, or a target that is too deep
 )
 
 // A valueHasher hashes the values of one world, on one worker.
