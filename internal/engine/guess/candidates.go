@@ -9,7 +9,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// candidate is a field whose name suits the part.
+// candidate is a field that is named like a position, or like a UID.
 type candidate struct {
 	field   snapshot.Field
 	score   int
@@ -21,9 +21,9 @@ func (c *candidate) guess() spec.Field {
 }
 
 // candidates returns the fields that score above zero, best first. One that few entities have
-// comes after the common ones, unless it scores sure: the one light's LightPos is not the position.
+// comes after the common ones, unless it has sureScore: the one light's LightPos is not the position.
 // Fields behind a pointer are left to be declared.
-func candidates(s *snapshot.Snapshot, score func(component, path []string, f snapshot.Field) int, sure int) []candidate {
+func candidates(s *snapshot.Snapshot, score func(component, path []string, f snapshot.Field) int, sureScore int) []candidate {
 	var found []candidate
 	most := 0
 	for _, c := range s.Components {
@@ -42,14 +42,15 @@ func candidates(s *snapshot.Snapshot, score func(component, path []string, f sna
 			}
 		}
 	}
-	standing := func(c candidate) int {
-		if c.holders > 0 && (c.holders >= most/10 || c.score >= sure) {
+	// tier is 2 for a common field, 1 for a rare one, and 0 for one that no entity has.
+	tier := func(c candidate) int {
+		if c.holders > 0 && (c.holders >= most/10 || c.score >= sureScore) {
 			return 2
 		}
 		return min(c.holders, 1)
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(standing(b), standing(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
+		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
 	})
 	return found
 }

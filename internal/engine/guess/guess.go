@@ -1,4 +1,4 @@
-// Package guess works out what a stranger's world does not declare: where its entities are, what
+// Package guess works out what a world does not declare: where its entities are, what
 // identifies them, and the shape and scale of its space. Each guess comes with its reason.
 package guess
 
@@ -22,25 +22,26 @@ const (
 // Guesser fills in what the declarations leave open, for one reader of a world.
 //
 // People attach before they spawn, build the scenery before the agents, start all particles at one
-// point, and assign IDs later. So the guesses are made again when the world has become another: it
+// point, and assign IDs later. So the guesses are made again when the world has changed much: it
 // has a new kind of component, twice the entities, none with a position, a different size, IDs at
 // last, or IDs that repeat. But markers must not jump, so a good guess of the UID or the space is kept
 // until it is plainly wrong. That makes guesses depend on earlier passes, which is why readers share no Guesser.
 //
-// The zero value is ready. A copy goes its own way, on the same goroutine.
+// The zero value is ready. A copy guesses independently but shares the buffers, so it must stay on
+// the same goroutine.
 type Guesser struct {
 	spec.Guesses
 	basics snapshot.Basics
 	passes int
 
 	// The world as of the last guess.
-	schema     *snapshot.Schema
-	entities   int
-	placed     bool
-	seen       ecs.Mask
-	spare      ecs.Mask // the components with a position that no entity needed
-	mayRound   bool
-	unassigned []*snapshot.Number // passed over as the UID for their repeated placeholders
+	schema          *snapshot.Schema
+	entities        int
+	placed          bool
+	seen            ecs.Mask
+	unusedPositions ecs.Mask // the components with a position that no entity needed
+	mayRound        bool
+	unassigned      []*snapshot.Number // passed over as the UID for their repeated placeholders
 	// What the space was guessed from.
 	extent     extent
 	extentFrom spec.Field
@@ -67,7 +68,7 @@ func (g *Guesser) Complete(s *snapshot.Snapshot) error {
 
 func (g *Guesser) worldChanged(s *snapshot.Snapshot) bool {
 	for i := range s.Runs {
-		if !g.seen.Contains(s.Runs[i].Mask) || g.needsSpare(s, &s.Runs[i]) {
+		if !g.seen.Contains(s.Runs[i].Mask) || g.needsUnusedPosition(s, &s.Runs[i]) {
 			return true
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // places some entities that would have no place otherwise.
 func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 	clear(g.OtherPositions[:])
-	g.Position, g.spare = spec.Field{}, ecs.Mask{}
+	g.Position, g.unusedPositions = spec.Field{}, ecs.Mask{}
 	var taken []*snapshot.Component
 	for p := range s.DeclaredPosition().All() {
 		taken = append(taken, p.Component)
@@ -31,12 +31,12 @@ func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 		case onScreen.hasAny(words(c.field.String())):
 			continue // its coordinates are not the world's
 		case len(others) == cap(others):
-			g.spare = ecs.Mask{}
+			g.unusedPositions = ecs.Mask{}
 			return
 		case placesMore(s, component, taken):
 			others = append(others, c.guess())
 		default:
-			g.spare.Set(component.ID)
+			g.unusedPositions.Set(component.ID)
 			continue
 		}
 		taken = append(taken, component)
@@ -53,9 +53,9 @@ func placesMore(s *snapshot.Snapshot, c *snapshot.Component, others []*snapshot.
 	})
 }
 
-// needsSpare reports whether a run of entities has no position but one that was passed over.
-func (g *Guesser) needsSpare(s *snapshot.Snapshot, run *snapshot.Run) bool {
-	for i, word := range g.spare {
+// needsUnusedPosition reports whether a run of entities has no position but one that was passed over.
+func (g *Guesser) needsUnusedPosition(s *snapshot.Snapshot, run *snapshot.Run) bool {
+	for i, word := range g.unusedPositions {
 		if word&run.Mask[i] != 0 {
 			return run.Rows > 0 && s.Position.In(&run.Mask) == nil
 		}
@@ -88,7 +88,7 @@ func reasonForNoPosition(s *snapshot.Snapshot) string {
 	return "no component is a vector that is named like a position; declare one with WithPosition or WithPositionFunc"
 }
 
-// The scores of names, to which the shorter add up to 9.
+// The scores of names. A short name gets up to 9 more.
 const (
 	likePlace     = 80 // Position, MothPos
 	placeInBody   = 60 // Transform.Position

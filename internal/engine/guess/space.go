@@ -54,7 +54,7 @@ func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 func (e extent) width() float64 { return max(e.size[0], e.size[1], e.size[2]) }
 
 // dimensionsOf returns 2 or 3. The first position that may have a Z decides, but one lamp above a
-// flat world does not make that solid.
+// flat world does not make that 3D.
 func dimensionsOf(s *snapshot.Snapshot, e extent) (dimensions int, reason string) {
 	position := s.Position
 	for other := range position.All() {
