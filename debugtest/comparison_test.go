@@ -12,6 +12,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/debugtest"
+	"github.com/massdebug/massdebug/record"
 )
 
 type (
@@ -47,6 +48,7 @@ func TestAnExtraDrawIsFoundWhenItHappens(t *testing.T) {
 	divergence, err := debugtest.FirstDivergence(gambler(t, 0), gambler(t, 10), 600)
 	require.NoError(t, err)
 	assert.Regexp(t, `^the runs diverge at tick 500:\n#1 Luck.Roll: .*\nbut resources differed from tick 10, .*\n  resource Rand\.Source\.low: .*$`, divergence.String())
+	assert.Equal(t, []int{500, 10}, []int{divergence.Tick, divergence.ResourcesTick})
 
 	log := &recorder{TB: t}
 	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20)
@@ -72,6 +74,27 @@ func TestAResourceThatIsOffIsNeverPassedOver(t *testing.T) {
 	differences, err = debugcore.Diff(attach(1), attach(1.1, debugcore.WithComparison(debugcore.Comparison{Resources: true})), 5)
 	require.NoError(t, err)
 	assert.Equal(t, "resource Rates.Growth: 1 != 1.1", differences.String())
+}
+
+func TestARecorderInAResourceIsNotRead(t *testing.T) {
+	type Tools struct{ Recorder *record.Recorder }
+	attach := func(ticks int) *debugcore.Debugger {
+		world, tools := ecs.NewWorld(), new(Tools)
+		ecs.AddResource(&world, tools)
+		d := debugtest.Attach(t, &world)
+		tools.Recorder = debugtest.Record(t, d, record.Options{})
+		for range ticks {
+			d.Tick()
+		}
+		return d
+	}
+	a, b := attach(1), attach(2)
+	resources, err := a.Resources()
+	require.NoError(t, err)
+	assert.Equal(t, "{Recorder:<record.Recorder>}", resources[0].Text)
+	differences, err := debugcore.Diff(a, b, 1)
+	require.NoError(t, err)
+	assert.Equal(t, "no differences", differences.String())
 }
 
 func TestDataPastTheDepthLimitIsNamedButACycleIsNot(t *testing.T) {

@@ -158,6 +158,12 @@ func TestFailOn(t *testing.T) {
 	assert.Regexp(t, `(?s)tick 6.*#100.*-1`, run("Health.Current < 0", 20))
 	assert.Regexp(t, `(?s)end of the test, 2 matched.*#101.*at tick 0`, run("Health.Current > 5", 0))
 	assert.Contains(t, run("Health.Currant < 0", 0), `"Current"`)
+
+	// A search of counts has no offenders.
+	assert.Contains(t, run("count(Health) == 3", 0), "at the end of the test, count(Health) == 3 is true")
+	tripped := run("count(Health) == 3", 1)
+	assert.Contains(t, tripped, "tripped at tick 1")
+	assert.NotContains(t, tripped, "offenders")
 }
 
 func TestFailOnShowsItsLineAndTheOffendersAsTheyWere(t *testing.T) {

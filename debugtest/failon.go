@@ -30,7 +30,9 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		for _, offender := range trip.Offenders {
 			offenders = append(offenders, offender.Entity)
 		}
-		showOffenders(t, d, offenders, trip.Matched)
+		if len(offenders) > 0 { // a search of resources and counts has none
+			showOffenders(t, d, offenders, trip.Matched)
+		}
 	}})
 	if err != nil {
 		t.Fatalf("setting the tripwire: %v", err)
@@ -42,6 +44,8 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		}
 		if found, err := d.Find(where, maxOffenders); err != nil {
 			t.Errorf("%s: checking %s at the end of the test: %v", origin, where, err)
+		} else if found.Matched > 0 && found.OfWorld {
+			t.Errorf("%s: at the end of the test, %s is true", origin, where)
 		} else if found.Matched > 0 {
 			t.Errorf("%s: at the end of the test, %d matched %s; the first is #%s", origin, found.Matched, where, found.Entities[0].UID)
 			showOffenders(t, d, found.Entities, found.Matched)

@@ -26,9 +26,9 @@ type Divergence struct {
 	Tick int
 	// Differences holds the first 20, lowest UID first.
 	Differences debugcore.Differences
-	// Resources is where the resources first differed, if they did by then and were not compared; see
-	// [debugcore.WithComparison]. Its Differences have nothing else.
-	Resources *Divergence
+	// ResourcesTick is when resources that do not count first differed; see [debugcore.WithComparison].
+	// Differences.Resources is from that tick, which is nearer the cause, and is empty if they never did.
+	ResourcesTick int
 }
 
 // String names the tick, then the entity, field and both values of each difference.
@@ -36,15 +36,14 @@ func (d *Divergence) String() string {
 	return fmt.Sprintf("the runs diverge at tick %d:\n%v", d.Tick, d.describe())
 }
 
-// describe shows the resources as they were when they first differed, which is nearer the cause.
 func (d *Divergence) describe() string {
-	if d.Resources == nil {
+	if len(d.Differences.Resources) == 0 {
 		return d.Differences.String()
 	}
 	entities := d.Differences
 	entities.Resources = nil
-	text := fmt.Sprintf("%v\nbut resources differed from tick %d, which counts only with WithComparison:", entities, d.Resources.Tick)
-	for _, difference := range d.Resources.Differences.Resources {
+	text := fmt.Sprintf("%v\nbut resources differed from tick %d, which counts only with WithComparison:", entities, d.ResourcesTick)
+	for _, difference := range d.Differences.Resources {
 		text += "\n  " + difference.String()
 	}
 	return text
@@ -55,19 +54,20 @@ func (d *Divergence) describe() string {
 // and [debugcore.WithOpen].
 func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	t.Helper()
-	divergence, resources, err := stepTogether(a, b, ticks, exclude)
+	end, err := stepTogether(a, b, ticks, exclude)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if divergence != nil {
-		t.Fatal(divergence)
+	if len(end.Differences.List) > 0 {
+		t.Fatal(end)
 	}
 	equal, err := debugcore.Diff(a.Debugger, b.Debugger, 1, exclude...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(equal.LeftOut)+len(equal.ResourcesLeftOut) > 0 || resources != nil {
-		t.Logf("%s", (&Divergence{ticks, equal, resources}).describe())
+	end.Differences.LeftOut, end.Differences.ResourcesLeftOut = equal.LeftOut, equal.ResourcesLeftOut
+	if len(equal.LeftOut)+len(equal.ResourcesLeftOut)+len(end.Differences.Resources) > 0 {
+		t.Logf("%s", end.describe())
 	}
 }
 
@@ -76,33 +76,36 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 // [debugcore.Debugger.Fingerprint] does, but for the excluded components, and calls each debugger's
 // Tick after each step, so tripwires are checked too.
 func FirstDivergence(a, b Run, ticks int, exclude ...string) (*Divergence, error) {
-	divergence, _, err := stepTogether(a, b, ticks, exclude)
-	return divergence, err
+	end, err := stepTogether(a, b, ticks, exclude)
+	if err != nil || len(end.Differences.List) == 0 {
+		return nil, err
+	}
+	return end, nil
 }
 
-// stepTogether also returns where resources that are not compared first differed, if they did.
-func stepTogether(a, b Run, ticks int, exclude []string) (divergence, resources *Divergence, err error) {
+// stepTogether returns the tick at which it stopped. The List is empty if the runs never diverged.
+func stepTogether(a, b Run, ticks int, exclude []string) (*Divergence, error) {
 	switch {
 	case a.Debugger == nil || b.Debugger == nil || a.Step == nil || b.Step == nil:
-		return nil, nil, errors.New("debugtest: each run needs a Debugger and a Step")
+		return nil, errors.New("debugtest: each run needs a Debugger and a Step")
 	case a.Debugger == b.Debugger:
-		return nil, nil, errors.New("debugtest: both runs have the same debugger: attach one to each world")
+		return nil, errors.New("debugtest: both runs have the same debugger: attach one to each world")
 	case ticks < 0:
-		return nil, nil, fmt.Errorf("debugtest: ticks is %d: want 0 or more", ticks)
+		return nil, fmt.Errorf("debugtest: ticks is %d: want 0 or more", ticks)
 	}
-	for tick := 0; ; tick++ {
-		differences, err := compare(a.Debugger, b.Debugger, exclude, resources == nil)
+	for end := new(Divergence); ; end.Tick++ {
+		earlier := end.Differences.Resources
+		differences, err := compare(a.Debugger, b.Debugger, exclude, len(earlier) == 0)
 		if err != nil {
-			return nil, nil, fmt.Errorf("debugtest: comparing the runs at tick %d: %w", tick, err)
+			return nil, fmt.Errorf("debugtest: comparing the runs at tick %d: %w", end.Tick, err)
 		}
-		if resources == nil && len(differences.Resources) > 0 {
-			resources = &Divergence{Tick: tick, Differences: debugcore.Differences{Resources: differences.Resources}}
+		if len(earlier) > 0 {
+			differences.Resources = earlier
+		} else if len(differences.Resources) > 0 {
+			end.ResourcesTick = end.Tick
 		}
-		switch {
-		case len(differences.List) > 0:
-			return &Divergence{tick, differences, resources}, resources, nil
-		case tick == ticks:
-			return nil, resources, nil
+		if end.Differences = differences; len(differences.List) > 0 || end.Tick == ticks {
+			return end, nil
 		}
 		for _, run := range [...]Run{a, b} {
 			run.Step()

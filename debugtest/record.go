@@ -15,9 +15,10 @@ import (
 )
 
 // Record is [record.Start] for a test: an error stops the test, and the recorder is closed when the
-// test ends. If the test has failed or panicked by then, what memory holds is saved where pictures
-// go, and the log gets the command that opens it. So are the ticks up to each trip, such as that of
-// [FailOn], which memory may have forgotten by the end. A test that passes leaves no file.
+// test ends. If the test has failed or panicked by then, the ticks in memory are saved where [Attach]
+// saves pictures, and the log gets the command that opens them. The ticks up to each trip, such as
+// that of [FailOn], get a file of their own, since memory may have forgotten them by the end. A test
+// that passes leaves only the files that the options name.
 //
 // Call it right after [Attach]: it cannot see a failure in a cleanup that was registered before it.
 func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record.Recorder {
