@@ -18,6 +18,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/internal/cli"
 )
 
 // Were a refusal to come after the work, these runs of a billion frames would never end.
@@ -83,7 +85,7 @@ func TestRefusalsAreOneLineBeforeAnyWork(t *testing.T) {
 		strings.Repeat("-watch Agent:Team.Index ", 257):   "256",
 	} {
 		o := execute("-frames 1e9 " + line)
-		assert.Equal(t, outcome{exitRefused, "", o.stderr}, o, line)
+		assert.Equal(t, outcome{cli.ExitUsage, "", o.stderr}, o, line)
 		assert.Contains(t, o.stderr, want)
 		assert.Regexp(t, `^loadgen: [^\n\x1b]+\n$`, o.stderr)
 	}
@@ -108,12 +110,12 @@ func TestInterruptReportsWhatThereIs(t *testing.T) {
 	// The URL is printed once the world is built, just before the first frame.
 	soon := onWrite(func() { time.AfterFunc(150*time.Millisecond, interrupt) })
 	code := run(ctx, words("-scene agents -entities 500 -json -frames 1e9 -max-p99 1h -serve 127.0.0.1:0"), &stdout, soon)
-	r := outcome{code: code, stdout: stdout.String()}.report(t, exitInterrupted)
+	r := outcome{code: code, stdout: stdout.String()}.report(t, cli.ExitInterrupted)
 	assert.True(t, r.Interrupted)
 	assert.Equal(t, 500, r.Rows[0].Total)
 
-	assert.Equal(t, exitInterrupted, loadgenUntil(ctx, "").code)
-	assert.Equal(t, exitInterrupted, loadgenUntil(ctx, "-sweep").code)
+	assert.Equal(t, cli.ExitInterrupted, loadgenUntil(ctx, "").code)
+	assert.Equal(t, cli.ExitInterrupted, loadgenUntil(ctx, "-sweep").code)
 }
 
 func TestClosedPipeIsQuietAndLosesNothing(t *testing.T) {
@@ -128,10 +130,10 @@ func TestClosedPipeIsQuietAndLosesNothing(t *testing.T) {
 
 	const line = "-scene agents -entities 50 -frames 2 "
 	var stderr bytes.Buffer
-	assert.Equal(t, exitClosedPipe, run(t.Context(), words(line+"-svg a.svg"), closed, &stderr))
+	assert.Equal(t, cli.ExitClosedPipe, run(t.Context(), words(line+"-svg a.svg"), closed, &stderr))
 	assert.Empty(t, stderr.String())
 	assert.FileExists(t, "a.svg")
-	assert.Equal(t, exitFailed, run(t.Context(), words(line+"-max-p99 1ns"), closed, &stderr))
+	assert.Equal(t, cli.ExitCheckFailed, run(t.Context(), words(line+"-max-p99 1ns"), closed, &stderr))
 }
 
 func TestServeRunsUntilStopped(t *testing.T) {

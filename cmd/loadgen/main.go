@@ -15,15 +15,6 @@ import (
 	"github.com/massdebug/massdebug/internal/cli"
 )
 
-// The exit codes.
-const (
-	exitError       = cli.ExitError
-	exitRefused     = cli.ExitUsage
-	exitFailed      = cli.ExitCheckFailed
-	exitInterrupted = cli.ExitInterrupted
-	exitClosedPipe  = cli.ExitClosedPipe
-)
-
 func main() { cli.Main(run) }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
@@ -33,7 +24,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		_, err = io.WriteString(stdout, help())
 	case err != nil:
 		cli.Complain(stderr, "loadgen", err)
-		return exitRefused
+		return cli.ExitUsage
 	case command.version:
 		_, err = fmt.Fprintln(stdout, cli.Version("loadgen"))
 	case command.list:
@@ -42,7 +33,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = loadgen.Run(ctx, command.Config, stdout, stderr)
 	}
 	code := exitCode(err)
-	if code != 0 && code != exitClosedPipe {
+	if code != 0 && code != cli.ExitClosedPipe {
 		cli.Complain(stderr, "loadgen", err)
 	}
 	return code
@@ -53,14 +44,14 @@ func exitCode(err error) int {
 	case err == nil:
 		return 0
 	case errors.As(err, &loadgen.RefusedError{}):
-		return exitRefused
+		return cli.ExitUsage
 	case errors.As(err, &loadgen.FailedError{}):
-		return exitFailed
+		return cli.ExitCheckFailed
 	case errors.Is(err, loadgen.ErrInterrupted):
-		return exitInterrupted
+		return cli.ExitInterrupted
 	case errors.Is(err, syscall.EPIPE):
-		return exitClosedPipe
+		return cli.ExitClosedPipe
 	default:
-		return exitError
+		return cli.ExitError
 	}
 }

@@ -97,6 +97,14 @@ func measure(t *testing.T, line string) report {
 	return execute("-json "+line).report(t, 0)
 }
 
+func TestASearchOfCountsIsTrueOrFalse(t *testing.T) {
+	assert.Contains(t, execute("-frames 1 -where count()>0").stdout, "\n-where is true\n")
+	assert.Contains(t, execute("-frames 1 -where count()<0").stdout, "\n-where is false\n")
+	failed := execute("-frames 1 -fail-on count()>0")
+	assert.Equal(t, cli.ExitCheckFailed, failed.code)
+	assert.Contains(t, failed.stderr, "was true at tick 0")
+}
+
 func TestJSON(t *testing.T) {
 	r := measure(t, "-frames 7 -workers 3 -kernel go -budget 5")
 	assert.Equal(t, "go", r.Kernel)
@@ -150,7 +158,7 @@ func TestWhereCountsAndFilters(t *testing.T) {
 func TestFailOnStopsAtTheFirstMatch(t *testing.T) {
 	needBattle(t)
 	o := execute("-json -fail-on has(Dying)")
-	tick := o.report(t, exitFailed).Frames
+	tick := o.report(t, cli.ExitCheckFailed).Frames
 	assert.Regexp(t, `^loadgen: -fail-on "has\(Dying\)" matched \d+ entit\w+ at tick \d+\n$`, o.stderr)
 	require.Greater(t, tick, 1)
 	before, _ := json.Marshal(tick - 1)
@@ -167,7 +175,7 @@ func TestFlagsWithNoEffectAreReported(t *testing.T) {
 
 func TestMaxP99(t *testing.T) {
 	o := execute("-frames 4 -max-p99 1ns")
-	assert.Equal(t, exitFailed, o.code)
+	assert.Equal(t, cli.ExitCheckFailed, o.code)
 	assert.Contains(t, o.stderr, "is over -max-p99 1ns")
 	assert.Contains(t, o.stdout, "p99")
 	assert.Zero(t, execute("-frames 4 -max-p99 1h").code)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/internal/cli"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -121,7 +122,7 @@ func TestAFullDiskEndsTheRun(t *testing.T) {
 		t.Skip("needs /dev/full")
 	}
 	o := execute("-frames 1e9 -record /dev/full")
-	assert.Equal(t, exitError, o.code)
+	assert.Equal(t, cli.ExitError, o.code)
 	assert.Regexp(t, `^loadgen: .*no space left on device\n$`, o.stderr)
 }
 
@@ -175,7 +176,7 @@ func TestReplayRefusals(t *testing.T) {
 		"a.mdrec -serve 8080 -svg a.svg":     "want host:port",
 	} {
 		o := executeAlone("-replay " + line)
-		assert.Equal(t, outcome{exitRefused, "", o.stderr}, o, line)
+		assert.Equal(t, outcome{cli.ExitUsage, "", o.stderr}, o, line)
 		assert.Contains(t, o.stderr, want)
 	}
 	assert.Equal(t, before, readFile(t, "a.mdrec"))

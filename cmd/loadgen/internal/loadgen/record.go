@@ -98,7 +98,7 @@ func (r *rig) startRecorder() (err error) {
 	return err
 }
 
-// timeRecorded is time for work in which the recorder may run. It returns the recorder's part apart.
+// timeRecorded times work in which the recorder may run, and returns the recorder's share separately.
 func (r *rig) timeRecorded(p phase, work func()) (rest, recorded time.Duration) {
 	before := r.recorder.Status().Time
 	took := r.stopwatch(p, work)

@@ -77,6 +77,8 @@ type lastFrame struct {
 
 	// drew is false with -pipeline off.
 	drew bool
+	// ofWorld says that -where reads only resources and counts, and so is true or false once.
+	ofWorld bool
 }
 
 func (r *report) timings() [phaseCount]*timing {
@@ -121,7 +123,7 @@ func (r *rig) describeFrame() lastFrame {
 	out.Warnings = append(out.Warnings, r.idleSettings()...)
 	if r.Where != "" {
 		r.search()
-		out.Matched, out.Matches = &r.matches.Matched, r.matches.Entities
+		out.Matched, out.Matches, out.ofWorld = &r.matches.Matched, r.matches.Entities, r.matches.OfWorld
 	}
 	return out
 }

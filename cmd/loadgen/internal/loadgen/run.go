@@ -95,6 +95,8 @@ func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Wr
 // verdict returns the reason, if any, why a run that worked must not count as passed.
 func (p *plan) verdict(r *report) error {
 	switch {
+	case r.Trip != nil && len(r.Trip.Offenders) == 0: // a search of resources and counts
+		return FailedError{fmt.Errorf("-fail-on %q was true at tick %d", p.FailOn, r.Trip.Tick)}
 	case r.Trip != nil:
 		return FailedError{fmt.Errorf("-fail-on %q matched %s at tick %d", p.FailOn, entities(r.Trip.Matched), r.Trip.Tick)}
 	case r.Interrupted:

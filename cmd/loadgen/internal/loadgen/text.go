@@ -56,6 +56,10 @@ func (r *lastFrame) writeFrame(w io.Writer, title string) {
 	if r.Matched == nil {
 		return
 	}
+	if r.ofWorld {
+		fmt.Fprintf(w, "\n-where is %t\n", *r.Matched > 0)
+		return
+	}
 	fmt.Fprintf(w, "\n-where matched %s", entities(*r.Matched))
 	for i, e := range r.Matches {
 		if i == 0 {
