@@ -14,7 +14,8 @@ type DensitySettings struct {
 	Left, Bottom, Width, Height float32
 	// Columns and Rows are from 1 to 1,024.
 	Columns, Rows int
-	// Where is a search; if it is not empty, only its matches are counted.
+	// Where is a search; if it is not empty, only its matches are counted. One that uses prev has
+	// none until there is a previous tick; see [Debugger.Find].
 	Where string
 }
 
@@ -55,7 +56,8 @@ type Bulk struct {
 	Inside int        `json:"inside"`
 	// Strays counts those outside the box, which [Debugger.Bounds] includes.
 	Strays int `json:"strays"`
-	// NonFinite counts the entities whose position is NaN or infinite, and Unplaced those with none.
+	// NonFinite counts the entities whose position is NaN or infinite, and Unplaced those with none
+	// of their own: they lack the component, or a pointer on the way to it is nil.
 	NonFinite int `json:"non_finite"`
 	Unplaced  int `json:"unplaced"`
 }

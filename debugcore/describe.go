@@ -22,8 +22,6 @@ type Description struct {
 	UID      string `json:"uid"`
 	// OtherPositions are for the entities that lack Position. Each uses the first that it has.
 	OtherPositions []string `json:"other_positions,omitempty"`
-	// Unplaced counts the entities that have none of them.
-	Unplaced int `json:"unplaced"`
 	// Warnings are those about the world as a whole, which frames have too: [drawq.LostDetail] and
 	// [drawq.RepeatedUID].
 	Warnings []drawq.Warning `json:"warnings,omitempty"`
@@ -35,6 +33,10 @@ type Description struct {
 	Workers    int         `json:"workers"`
 	// Kernel is "avx2" or "go".
 	Kernel string `json:"kernel"`
+
+	// lackingPosition counts the entities that have no component with a position in it. That takes no
+	// scan, and so misses a nil pointer on the way to one, which [Bulk.Unplaced] counts too.
+	lackingPosition int
 }
 
 // Guess is one thing that the debugger worked out for itself.
@@ -63,7 +65,7 @@ func (d *Debugger) Describe() Description {
 				about.OtherPositions = append(about.OtherPositions, p.Name)
 			}
 		}
-		about.Unplaced, about.Warnings = s.Entities-s.Placed(), s.Warnings.AppendTo(nil)
+		about.lackingPosition, about.Warnings = s.Entities-s.Placed(), s.Warnings.AppendTo(nil)
 		if s.UID != nil {
 			about.UID = s.UID.String()
 		}
@@ -107,8 +109,8 @@ func (d Description) String() string {
 	if o := d.Space.Origin; o != [3]float64{} {
 		lines[0] += fmt.Sprintf(", measured from (%.15g, %.15g, %.15g)", o[0], o[1], o[2])
 	}
-	if d.Position != "" && d.Unplaced > 0 {
-		lines = append(lines, "  entities with no position: "+human.Count(d.Unplaced))
+	if d.Position != "" && d.lackingPosition > 0 {
+		lines = append(lines, "  entities with no position component: "+human.Count(d.lackingPosition))
 	}
 	for _, w := range d.Warnings {
 		lines = append(lines, "  warning: "+w.String())

@@ -22,9 +22,10 @@ type Differences struct {
 	// LeftOut says what was not compared, since it may not be read (see [WithOpen]), lies too deep, or
 	// was not recorded.
 	LeftOut []string `json:"left_out,omitempty"`
-	// Resources has the first difference of each resource, unless [WithComparison] puts them in the List.
+	// Resources has the first difference of each resource that differs. They do not count, and are
+	// only a hint; with [Comparison.Resources] they count, and are in the List instead.
 	Resources []Difference `json:"resources,omitempty"`
-	// ResourcesLeftOut is LeftOut for those.
+	// ResourcesLeftOut is LeftOut for the resources that do not count.
 	ResourcesLeftOut []string `json:"resources_left_out,omitempty"`
 }
 
@@ -43,7 +44,7 @@ type Difference struct {
 	B string `json:"b"`
 	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
 	Name string `json:"name,omitempty"`
-	// Resource reports that the Component is one. The UID then means nothing.
+	// Resource reports that Component names a resource. The UID then means nothing.
 	Resource bool `json:"resource,omitempty"`
 }
 

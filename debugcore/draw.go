@@ -27,7 +27,8 @@ type DrawSettings struct {
 	UIDFilter []drawq.UID
 	Camera    drawq.Camera
 	// Where, if set, is a search that entities must match; see [Debugger.Find]. Like the other
-	// filters, it comes before the budget.
+	// filters, it comes before the budget. Until there is a previous tick, one that uses prev draws
+	// nothing, with a warning.
 	Where string
 	// Rank says who gets the budget, and RankField is the path of the number that it may need.
 	Rank      Rank

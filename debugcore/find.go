@@ -20,7 +20,7 @@ type Matches struct {
 	// LeftOut says what was not searched since it may not be read (see [WithOpen]), or that there is no
 	// previous tick to compare with.
 	LeftOut string `json:"left_out,omitempty"`
-	// OfWorld says that the search reads only resources and counts. It is then true or false once:
+	// OfWorld reports that the search reads only resources and counts. It is then true or false once:
 	// Matched is 1 or 0, and there are no Entities.
 	OfWorld bool `json:"of_world,omitempty"`
 }

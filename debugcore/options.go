@@ -87,8 +87,7 @@ func WithClock(tick func() int64) Option { return option(func(c *config) { c.clo
 func WithControls(controls Controls) Option { return option(func(c *config) { c.controls = controls }) }
 
 // WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core, or on a
-// hybrid CPU for each hardware thread.
-// The result of a pass never depends on it.
+// hybrid CPU for each hardware thread. The result of a pass never depends on it.
 func WithWorkers(n int) Option { return option(func(c *config) { c.workers = n }) }
 
 // WithPortableKernels uses no assembly, even where the CPU has AVX2.

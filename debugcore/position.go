@@ -58,11 +58,13 @@ func WithExtraPositionFunc[C any](position func(*C) drawq.Vec3) Option {
 // Every [drawq.Vec3] that the debugger gives or takes is then measured from there: items, cameras,
 // bounds and a pen's position. A layer that reads coordinates for itself must subtract the Origin of
 // [Pen.Space]. Searches, values and position functions keep to the world's own coordinates.
+//
+// Given to record.Open, it replaces the origin that the recording has.
 func WithOrigin(x, y, z float64) Option {
 	if !(max(math.Abs(x), math.Abs(y), math.Abs(z)) <= math.MaxFloat32) {
 		return invalidOption("WithOrigin takes numbers that are finite as a float32, not %v, %v, %v", x, y, z)
 	}
-	return option(func(c *config) { c.spec.Space.Origin = [3]float64{x, y, z} })
+	return option(func(c *config) { c.spec.Space.Origin, c.spec.Space.HasOrigin = [3]float64{x, y, z}, true })
 }
 
 func computed[C any](c *config, position func(*C) drawq.Vec3) (spec.Position, snapshot.PositionFunc) {

@@ -8,14 +8,14 @@ import (
 	"sync"
 )
 
-// Registry lists live debuggers by name, as for a panel's world picker. A debugger joins through
+// Registry lists debuggers by name, as for a panel's world picker. A live one joins through
 // [WithRegistry] and leaves when it is closed. The zero value is empty, and any goroutine may use it.
 type Registry struct {
 	mu     sync.Mutex
 	worlds map[string]*Debugger
 }
 
-// Worlds returns the live debuggers, sorted by name.
+// Worlds returns the debuggers, sorted by name.
 func (r *Registry) Worlds() []*Debugger {
 	worlds := []*Debugger{}
 	if r == nil {
@@ -29,7 +29,7 @@ func (r *Registry) Worlds() []*Debugger {
 	return worlds
 }
 
-// Lookup returns the live debugger with a name, or nil.
+// Lookup returns the debugger with a name, or nil.
 func (r *Registry) Lookup(name string) *Debugger {
 	if r == nil {
 		return nil
@@ -39,8 +39,9 @@ func (r *Registry) Lookup(name string) *Debugger {
 	return r.worlds[name]
 }
 
-// AddPast lists a past tick of a recording under its name, for as long as the registry lasts. A panel
-// then offers the whole recording.
+// AddPast lists a debugger that package record gave for a past tick, and a panel then offers the
+// whole recording. It stays listed even when it is closed. If its name is taken, that is an error:
+// open the recording with [WithName].
 func (r *Registry) AddPast(past *Debugger) error {
 	if r == nil || past.detached() || past.host.Replay() == nil {
 		return errors.New("AddPast needs a registry and a past tick; a live world joins through WithRegistry")

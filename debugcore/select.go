@@ -28,7 +28,8 @@ type Query struct {
 	// rows if it is empty. Entities that lack the value, or have a NaN, come last.
 	SortBy     string
 	Descending bool
-	// Offset is how many matches to pass over, up to a million. Limit is how many to list, up to 10,000.
+	// Offset is how many matches to pass over, up to a million. Limit is how many to list, up to
+	// 10,000; with 0 they are only counted.
 	Offset, Limit int
 }
 
@@ -38,8 +39,8 @@ type Table struct {
 	Matched int        `json:"matched"`
 	Columns []string   `json:"columns"`
 	Rows    []TableRow `json:"rows"`
-	// LeftOut and OfWorld are as in [Matches]. A search of the world has Values in place of Rows,
-	// whether it is true or not.
+	// LeftOut and OfWorld are as in [Matches]. With OfWorld there are no Rows, and Values has the
+	// resources and counts that the search reads, whether it is true or not.
 	LeftOut string  `json:"left_out,omitempty"`
 	OfWorld bool    `json:"of_world,omitempty"`
 	Values  []Value `json:"values,omitempty"`
@@ -48,14 +49,14 @@ type Table struct {
 // TableRow is a row of a [Table].
 type TableRow struct {
 	Entity Entity `json:"entity"`
-	// Pooled says that a category of the entity does not count it as active.
+	// Pooled reports that the entity fails the Active condition of a category that it is in.
 	Pooled bool `json:"pooled"`
-	// Values goes with the Columns. One that the entity lacks has only its Name.
+	// Values has one for each of the table's Columns. One that the entity lacks has only its Name.
 	Values []Value `json:"values"`
 }
 
 // Select is [Debugger.Find] with values: it lists some columns of the matches, in an order, a page at
-// a time. The result is yours to keep.
+// a time. Unlike Find it allocates, and the result is yours to keep.
 func (d *Debugger) Select(q Query) (Table, error) {
 	return read(d, host.Search, func(s *snapshot.Snapshot) (Table, error) {
 		if err := q.check(); err != nil {
@@ -159,7 +160,7 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 
 const noPreviousColumn = "a column is empty, as there is no previous tick; a live world keeps one from now on"
 
-// String returns an aligned table, or for a search of the world a line for each value.
+// String returns an aligned table, or with OfWorld a line for each value. It does not include LeftOut.
 func (t Table) String() string {
 	if t.OfWorld {
 		lines := []string{fmt.Sprint(t.Matched > 0)}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -85,6 +87,9 @@ func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snaps
 		if r.Where, err = d.filter(s.where); err != nil {
 			return nil, err
 		}
+		if program, ok := r.Where.(*search.Program); ok && program.LacksPrevious() {
+			r.Warnings = append(slices.Clip(r.Warnings), drawq.Warning{Kind: drawq.NotRecorded, Detail: noPreviousFrame})
+		}
 		drawn, err := d.pipeline(kind).Draw(world, d.reader.Driver, r)
 		if err != nil {
 			return nil, err
@@ -100,6 +105,8 @@ func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snaps
 	}
 	return *drawn, sinkErr
 }
+
+const noPreviousFrame = "nothing matches Where, as there is no previous tick; a live world keeps one from now on"
 
 // skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
 func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {

@@ -46,10 +46,10 @@ type Trip struct {
 	Matched int    `json:"matched"`
 	// Offenders holds the first 10 matches by UID.
 	Offenders []Offender `json:"offenders"`
-	// System is the earliest of those of the offenders, or is empty.
+	// System is the earliest of the offenders' systems. It is empty without [Tripwire.EachSystem].
 	System string `json:"system,omitempty"`
-	// Values is what a search of resources and counts alone reads. That matches once, and has no
-	// offenders.
+	// Values takes the place of Offenders if the search reads only resources and counts; see
+	// [Matches.OfWorld].
 	Values []Value `json:"values,omitempty"`
 }
 
@@ -57,7 +57,8 @@ type Trip struct {
 type Offender struct {
 	Entity Entity  `json:"entity"`
 	Values []Value `json:"values"`
-	// System is the one after which it began to match, and went on matching, if that is known.
+	// System is the one after which it began to match, and went on matching. It is empty without
+	// [Tripwire.EachSystem].
 	System string `json:"system,omitempty"`
 }
 

@@ -46,9 +46,10 @@ type System struct {
 	// could resume it, or if PauseOnTrip says that your own code will.
 	Tripwires   []debugcore.Tripwire
 	PauseOnTrip bool
-	// Record, unless it is nil, starts a recorder, which is closed with the debugger. SaveOnPanic is a
-	// file that gets what it holds if a system panics.
-	Record      *record.Options
+	// Record, unless it is nil, starts a recorder, which is closed with the debugger.
+	Record *record.Options
+	// SaveOnPanic is the path of a file that gets the recent ticks if a system panics. The panic then
+	// goes on. It starts a recorder even without Record.
 	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.
@@ -61,7 +62,8 @@ type System struct {
 // returns nil, whose methods do nothing.
 func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
 
-// Recorder returns the recorder while the model runs. At other times it returns one without ticks.
+// Recorder returns the recorder while the model runs. At other times, or if nothing is recorded,
+// it returns one without ticks, and never nil.
 func (s *System) Recorder() *record.Recorder { return s.session.RecorderOrNone() }
 
 // URL returns the panel's address, or "" if none is being served.

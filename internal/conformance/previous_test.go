@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -53,12 +54,15 @@ func TestThePreviousTickOfALiveWorld(t *testing.T) {
 
 		settings := shapeSettings()
 		settings.Where = jumped + " && count(Late) == 1"
-		_, err = d.DrawWorld(settings)
-		require.NoError(t, err)
-		jump(150)
 		frame, err := d.DrawWorld(settings)
 		require.NoError(t, err)
+		assert.Empty(t, frame.Items)
+		assert.Contains(t, fmt.Sprint(frame.Warnings), "no previous tick")
+		jump(150)
+		frame, err = d.DrawWorld(settings)
+		require.NoError(t, err)
 		assert.Equal(t, []string{"1050"}, uids(&frame))
+		assert.Empty(t, frame.Warnings)
 		density, err := d.Density(debugcore.DensitySettings{Left: -1000, Bottom: -1000, Width: 2000, Height: 2000, Columns: 1, Rows: 1, Where: settings.Where})
 		require.NoError(t, err)
 		assert.Equal(t, []uint32{1}, density.Counts)

@@ -67,6 +67,8 @@ type Space struct {
 	LeftHanded bool       `json:"left_handed,omitzero"`
 	Unit       float32    `json:"unit,omitzero"`
 	Origin     [3]float64 `json:"origin,omitzero"`
+	// HasOrigin tells a zero Origin from none, in the options that a recording is opened with.
+	HasOrigin bool `json:"-"`
 }
 
 // Enum names the values 0, 1, 2 and so on of an integer field.
