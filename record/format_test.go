@@ -6,6 +6,7 @@ package record
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
@@ -35,9 +36,9 @@ type rawRecord struct {
 
 // The offsets in a moment's payload, and its flags.
 const (
-	flagsAt, deltaBlocksAt, blockListAt = 20, 24, 28
+	stateBytesAt, flagsAt, deltaBlocksAt, blockListAt = 16, 20, 24, 28
 
-	deltaFlag, keyFlag, partialFlag, definitionsFlag = 1, 2, 8, 16
+	deltaFlag, keyFlag, gapFlag, partialFlag, definitionsFlag = 1, 2, 4, 8, 16
 )
 
 func splitFile(t testing.TB, file []byte) (records []rawRecord) {
@@ -66,7 +67,7 @@ func appendRecord(dst []byte, offset int, kind byte, payload []byte) []byte {
 	return append(append(dst, little.AppendUint32(header, crc32c(header)^uint32(offset))...), payload...)
 }
 
-// joinFile gives the blocks their new lengths, and makes the index anew.
+// joinFile gives the blocks their new lengths, and makes the index anew, in several records.
 func joinFile(records []rawRecord) []byte {
 	file, index, lengths := fileHeader(1), make([]byte, 8), []int(nil)
 	for _, r := range records {
@@ -85,7 +86,9 @@ func joinFile(records []rawRecord) []byte {
 		case 'I', 'E':
 			continue
 		}
-		file = appendRecord(file, offset, r.kind, payload)
+		if file = appendRecord(file, offset, r.kind, payload); r.kind == 'M' && len(index) > 100 {
+			file, index = appendRecord(file, len(file), 'I', index), little.AppendUint64(nil, uint64(len(file)))
+		}
 	}
 	indexAt := len(file)
 	file = appendRecord(file, indexAt, 'I', index)
@@ -116,10 +119,43 @@ func writeBytes(t testing.TB, file []byte) string {
 func TestAFileFromAnotherWriterOpens(t *testing.T) {
 	records := slices.Insert(sampleRecords(t), 0, rawRecord{kind: 'X', payload: []byte("a kind of record from a later release")})
 	records[1].payload = append([]byte(`{"added_later":1,`), records[1].payload[1:]...)
+	for i, r := range records {
+		if r.kind != 'M' {
+			continue
+		}
+		// A flag, a number at the end of the state, and a track from a later release.
+		little.PutUint32(r.payload[flagsAt:], little.Uint32(r.payload[flagsAt:])|1<<20)
+		little.PutUint32(r.payload[stateBytesAt:], little.Uint32(r.payload[stateBytesAt:])+8)
+		if last := &records[i-1]; last.kind == 'B' {
+			last.payload = append(little.AppendUint64(last.payload, 800<<48), 1, 0, 1, 0, 1, 'n', 'e', 'w', '!')
+			little.PutUint64(r.payload[len(r.payload)-12:], 800<<48)
+		}
+	}
 	file := joinFile(records)
 	checkSample(t, writeBytes(t, file))
 	file[len(file)-30] ^= 1 // in the index
 	checkSample(t, writeBytes(t, file))
+}
+
+// The sample has no gap, which takes a slow disk, and so no later key without a delta.
+func TestAGapFromAnotherWriterOpens(t *testing.T) {
+	records := sampleRecords(t)
+	at := slices.IndexFunc(records, func(r rawRecord) bool {
+		return r.kind == 'M' && little.Uint32(r.payload[flagsAt:]) == deltaFlag|keyFlag
+	})
+	require.Positive(t, at, "the sample has a moment with both a delta and a key")
+	header := records[at].payload
+	deltas, blocks := int(little.Uint32(header[deltaBlocksAt:])), (len(header)-blockListAt)/20
+	require.Greater(t, deltas, 1, "and that delta has several blocks")
+	little.PutUint32(header[flagsAt:], keyFlag|gapFlag)
+	little.PutUint32(header[deltaBlocksAt:], 0)
+	records[at].payload = slices.Delete(header, blockListAt, blockListAt+20*deltas)
+	r, err := Open(writeBytes(t, joinFile(slices.Delete(records, at-blocks, at-blocks+deltas))))
+	require.NoError(t, err)
+	defer r.Close()
+	series, err := r.Series(t.Context(), "count(has(EarTag))", "max(prev(EarTag.UID))")
+	require.NoError(t, err)
+	require.Equal(t, "[1 2 2] [NaN NaN 100]", fmt.Sprint(series.Lines[0].Values, series.Lines[1].Values))
 }
 
 func TestAnotherReaderFindsTheValues(t *testing.T) {

@@ -264,8 +264,8 @@ func FuzzOpen(f *testing.F) {
 			require.LessOrEqual(t, len(slices.Collect(one.moments(math.MinInt64, math.MaxInt64))), len(sample))
 		}
 		_, end := reader.Span()
-		a, errA := r.atMoment(int64(choice&7) % end)
-		b, errB := r.atMoment(int64(choice>>3&7) % end)
+		a, errA := r.atMoment(int64(choice&15) % end)
+		b, errB := r.atMoment(int64(choice>>2&15) % end)
 		if require.NotContains(t, fmt.Sprint(errA, errB), "runtime error"); errA == nil && errB == nil {
 			askEverything(t, a, b)
 		}

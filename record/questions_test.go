@@ -144,3 +144,34 @@ func TestOnlyTheRecorderClosesItsRecording(t *testing.T) {
 	_, err := lookAt(file, 1)
 	require.ErrorContains(t, err, "closed")
 }
+
+func TestQuestionsGoOnWhenTheRecorderForgets(t *testing.T) {
+	for name, ask := range map[string]func(*Recording) (from int64, err error){
+		"First": func(r *Recording) (int64, error) {
+			onset, err := r.First(t.Context(), "Spot.X < 0")
+			return onset.From, err
+		},
+		"Series": func(r *Recording) (int64, error) {
+			series, err := r.Series(t.Context(), "Spot.X")
+			return append(series.Ticks, 0)[0], err
+		},
+		"Diff": func(r *Recording) (int64, error) {
+			result, err := Diff(t.Context(), r, r, DiffOptions{})
+			require.Equal(t, []string{"a recorder forgot some ticks before they were compared"}, result.Notes)
+			return result.From, err
+		},
+	} {
+		p := newPasture(t, 20_000)
+		rec := p.start(Options{Memory: 9 << 20})
+		p.run(30)
+		from, err := ask(rec.WithProgress(func(done, _ int) {
+			if done == 0 {
+				p.run(4)
+			}
+		}))
+		require.NoError(t, err, name)
+		first, _ := rec.Ticks()
+		require.Greater(t, first, int64(5), name)
+		require.Equal(t, first, from, name)
+	}
+}

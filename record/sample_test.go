@@ -50,6 +50,16 @@ type (
 		}
 	}
 
+	// The second run has the rest of the format.
+	Kite struct {
+		Height float64
+		Tail   []int
+		Wind   gust
+		Line   chan int
+	}
+	Meadow struct{ Grass [17_000]uint32 } // two chunks, and a block of their own
+
+	gust     int16
 	temper   uint8
 	pedigree struct {
 		Founder string
@@ -59,13 +69,21 @@ type (
 
 func (t temper) String() string { return map[temper]string{0: "calm", 1: "wary", 2: "wild"}[t] }
 
+func (g gust) String() string {
+	if g < 0 {
+		panic("no such gust")
+	}
+	return map[gust]string{0: "still", 1: "breeze"}[g]
+}
+
 var withToyLayer = debugcore.WithLayers(debugcore.Layer{Name: "toy", Draw: debugcore.Draw1(func(p *debugcore.Pen, s *Sheep) {
 	if fleece, _ := s.Toy.(Fleece); s.Line != nil && s.Line.Root != nil {
 		p.Text(p.Position(), fmt.Sprintf("%.20s %v %d", s.Line.Root.Founder, fleece, len(s.Trail)), drawq.White)
 	}
 })})
 
-// recordSample records three ticks of a fold and its sheep, and then one tick of a second run.
+// recordSample records three ticks of a fold and its sheep, and then a second run with new types,
+// which ends in a panic.
 func recordSample(t *testing.T, path string) {
 	world, tick := ark.NewWorld(), int64(0)
 	sheep := ark.NewMap5[Spot, EarTag, Sheep, Fleece, InFold](world)
@@ -88,6 +106,7 @@ func recordSample(t *testing.T, path string) {
 	}
 
 	d, err := arkdebug.Attach(world, withToyLayer, debugcore.WithName("farm"), debugcore.WithClock(func() int64 { return tick }),
+		debugcore.WithExtraPositionFunc(func(k *Kite) drawq.Vec3 { return drawq.Vec3{X: 7, Y: float32(k.Height)} }),
 		debugcore.WithPosition("Spot"), debugcore.WithUnit(2), debugcore.WithEnum("Sheep.Breed", "merino", "texel"),
 		debugcore.WithCategories(debugcore.Category{Key: "Flock", With: []string{"Sheep"}, Active: debugcore.Is("Sheep.Awake", true)}),
 		debugcore.WithStates(debugcore.State{Key: "Wild", Category: "Flock", When: debugcore.Is("Sheep.Temper", "wild")}),
@@ -120,6 +139,25 @@ func recordSample(t *testing.T, path string) {
 	places.NewEntity(&Spot{-1, -2}, &EarTag{99})
 	tick = 1
 	d.Tick()
+
+	meadow := new(Meadow)
+	for i := range meadow.Grass {
+		if meadow.Grass[i] = 1; i > 15_500 && i < 16_999 { // which does not compress, so that a key is due
+			meadow.Grass[i] = crc32c(little.AppendUint32(nil, uint32(i)))
+		}
+	}
+	ark.AddResource(world, meadow)
+	kites := ark.NewMap2[Kite, EarTag](world)
+	kite, _ := kites.Get(kites.NewEntity(&Kite{Height: 30, Tail: []int{}, Wind: 1, Line: make(chan int)}, &EarTag{100}))
+	tick = 2
+	d.Tick()
+	kite.Height, kite.Wind, meadow.Grass[16_999] = 31, -5, 2
+	tick = 3
+	d.Tick()
+	require.Panics(t, func() {
+		defer rec.SaveOnPanic(filepath.Join(t.TempDir(), "panic.mdrec"))
+		panic("storm")
+	})
 	require.NoError(t, rec.Close())
 }
 
@@ -144,7 +182,7 @@ func checkSample(t *testing.T, path string) {
 	info.Runs[0].Marks[0].Text = ""
 	require.Equal(t, []RunInfo{
 		{Run: 1, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: TripMark}}},
-		{Run: 2, First: 1, Last: 1, Recorded: 1, Gaps: []Gap{}, Marks: []Mark{}},
+		{Run: 2, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{3, PanicMark, "panic: storm"}}},
 	}, info.Runs)
 	require.Equal(t, []any{"farm", []string{"Walk", "Feed"}, []string{"record.Fleece"}, ""}, []any{info.Name, info.Systems, info.NotRecorded, info.Damage})
 
@@ -165,6 +203,13 @@ func checkSample(t *testing.T, path string) {
 		return strings.Join(uids, " ")
 	}
 	require.Equal(t, "99", found(at(r, 1), "Spot.X == -1 && Spot.Y == -2"))
+	require.Equal(t, "100", found(at(r, 2), "Kite.Wind == breeze && Meadow.Grass[16999] == 1"))
+	require.Equal(t, "100", found(at(r, 3), "Kite.Wind == -5 && Meadow.Grass[16999] == 2 && Kite.Tail != nil && len(Kite.Tail) == 0"))
+	kite, err := at(r, 3).EntityByUID(drawq.IntUID(100))
+	require.NoError(t, err)
+	require.Equal(t, drawq.Vec3{X: 7, Y: 31}, kite.Position)
+	inKite, err := at(r, 3).Inspect(kite)
+	require.NoError(t, err)
 	for where, byTick := range map[string][3]string{
 		"has(Fleece)":                         {"11 12 13", "12 13", "12 13"},
 		"Spot.X == 3":                         {"", "13", ""},
@@ -204,11 +249,12 @@ func checkSample(t *testing.T, path string) {
 		require.NoError(t, err)
 		leavesOf(values, fmt.Sprint(number, " "), inspection.Components)
 	}
+	require.Contains(t, leavesOf(values, "", inKite.Components)["Kite Wind"], "String panicked")
 	for path, want := range map[string]string{
 		"12 Sheep Name": "Bea", "12 Sheep Temper": "calm", "12 Sheep Breed": "texel", "12 Sheep Awake": "false", "12 Sheep Toy": "-7",
 		"12 Sheep Friend": "3.0", "12 InFold": "2.0", "13 Sheep Toy Length": "2.5", "13 Sheep Trail [0] Y": "2", "13 Spot X": "1.5",
 		"Barn Doors [1]": "true", "Barn Feed": "1m30s", "Barn Opened": "2001-02-03T04:05:06Z", `Barn Stock ["salt"]`: "-2",
-		"13 Fleece": "<not recorded>", "Barn Safe Code": "<behind a lock>", "Barn Ring": "<func>",
+		"13 Fleece": "<not recorded>", "Barn Safe Code": "<behind a lock>", "Barn Ring": "<func>", "Kite Line": "<chan>",
 	} {
 		require.Equal(t, want, values[path], path)
 	}

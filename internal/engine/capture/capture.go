@@ -152,7 +152,7 @@ func (c *Capturer) listTables() error {
 	state.Tables, state.Targets, state.Resources = state.Tables[:0], state.Targets[:0], ecs.Mask{}
 	c.slots.begin()
 	for i := range s.Tables {
-		table, known := &s.Tables[i], len(state.Targets)
+		table := &s.Tables[i]
 		if tape.Common(&table.Mask, &c.layout.Relations) > 0 {
 			for id := range table.Mask.All() {
 				if c.layout.Relations.Has(id) {
@@ -160,7 +160,7 @@ func (c *Capturer) listTables() error {
 				}
 			}
 		}
-		state.Tables = append(state.Tables, tape.Table{Table: *table, Slot: c.slots.of(i, &table.Mask, state.Targets[known:])})
+		state.Tables = append(state.Tables, tape.Table{Table: *table, Slot: c.slots.of(i, s.TableKey(i))})
 	}
 	for _, resource := range s.Resources {
 		if s.Resource(resource).Present() {

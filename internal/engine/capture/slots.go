@@ -4,14 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// slots gives each table the same slot in every listing, going by a hash of its components and
-// targets. A mistake would only make a larger delta.
+// slots gives each table the same slot in every listing, going by its
+// [snapshot.Snapshot.TableKey]. A collision would only make a larger delta.
 type slots struct {
 	all     []slot
 	byKey   map[uint64]uint32
@@ -33,15 +31,7 @@ func (s *slots) begin() {
 }
 
 // of returns the slot of the next table in the listing.
-func (s *slots) of(table int, mask *ecs.Mask, targets []ecs.Handle) uint32 {
-	const odd = 0x9e3779b97f4a7c15
-	key := uint64(1)
-	for _, word := range mask {
-		key = kernel.Mix(key^word, odd) + 1
-	}
-	for _, target := range targets {
-		key = kernel.Mix(key^uint64(target), odd) + 1
-	}
+func (s *slots) of(table int, key uint64) uint32 {
 	if table == len(s.byTable) {
 		s.byTable = append(s.byTable, s.find(key))
 	} else if last := &s.all[s.byTable[table]]; last.key != key || last.listed != s.listing-1 {
