@@ -94,11 +94,7 @@ func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string
 	colors := map[string]drawq.Color{}
 	byCount := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(counts), byCount) {
-		hue, known := p.hues[name]
-		if !known && name != "" && len(p.hues) < len(palette) {
-			hue, known = len(p.hues), true
-			p.hues[name] = hue
-		}
+		hue, known := p.hueOf(name, counts)
 		if !known {
 			colors[name], others.Count = otherColor, others.Count+counts[name]
 			continue
@@ -120,6 +116,28 @@ func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string
 		}
 	}
 	return key
+}
+
+// hueOf returns a name's place in the palette. Once all are taken, a new name gets that of one which
+// the frame does not count, if there is any.
+func (p *painter) hueOf(name string, counts map[string]int) (hue int, ok bool) {
+	if hue, ok = p.hues[name]; ok || name == "" {
+		return hue, ok
+	}
+	if hue = len(p.hues); hue == len(palette) {
+		absent := ""
+		for other, its := range p.hues {
+			if counts[other] == 0 && its < hue {
+				absent, hue = other, its
+			}
+		}
+		if absent == "" {
+			return 0, false
+		}
+		delete(p.hues, absent)
+	}
+	p.hues[name] = hue
+	return hue, true
 }
 
 // runsOf yields the start and the end of each run of equal names, which saves hashing every one.

@@ -64,6 +64,20 @@ func TestColoursStandForValues(t *testing.T) {
 	assert.Nil(t, viewer.see("color=layers").Frame.Legend)
 }
 
+func TestAColourPassesToANewNameOnceItsOwnHasLeftTheFrame(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, len(palette)+2)
+	h.between(func() {
+		for unit := range h.units {
+			componentOf[profile](h, unit).Name = string(rune('a' + unit))
+		}
+	})
+	viewer, query := connect(t, serve(t, h.d)), "color=field&color_by=profile.Name"
+	assert.Equal(t, &group{"other", rgbOf(otherColor), 2}, viewer.see(query).Frame.Legend.Rest)
+	assert.Equal(t, &legend{Groups: []group{{"m", rgbOf(palette[0]), 1}, {"n", rgbOf(palette[1]), 1}, {"l", rgbOf(palette[11]), 1}}},
+		viewer.see(query+"&where=health.Current>10").Frame.Legend)
+}
+
 func TestASelectionIsGoneOnceItsUIDChanges(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, 2)

@@ -24,13 +24,13 @@ func FuzzSocketMessage(f *testing.F) {
 	componentOf[position](h, 5).X = float32(math.Inf(1))
 
 	f.Fuzz(func(t *testing.T, message string) {
-		wish, err := parseWish(message)
+		asked, err := parseViewRequest(message)
 		if err != nil {
 			require.LessOrEqual(t, len(err.Error()), 123, "the reason must fit in a close frame")
 			return
 		}
 		v, u := viewer{handler: &Handler{}}, &update{State: stateLive}
-		v.view, err = defaultView().with(wish.query)
+		v.view, err = defaultView().with(asked.query)
 		u.warn(err)
 		v.read(h.d, defaultView(), u)
 		encoded, err := u.appendTo(nil)

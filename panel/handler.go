@@ -38,7 +38,7 @@ type Handler struct {
 	asking atomic.Int32
 	// asViewer is what the panel is to its hosts, with the limits on each request.
 	asViewer host.Viewer
-	ceiling  ledger // of all that pages ask
+	pages    throttle // of all that they ask
 
 	drawing   chan struct{} // full while a picture is being made
 	heldBytes atomic.Int64  // of replies that their clients have yet to take

@@ -156,11 +156,11 @@ func TestSixteenViewersThatJoinAtOnceStayUnderTheCeiling(t *testing.T) {
 		w := newSlowWorld(t, 2)
 		watch := func(updates int, message string) func() {
 			return func() {
-				wishes := make(chan wish, 1)
-				v := viewer{handler: w.Handler, wishes: wishes}
+				requests := make(chan viewRequest, 1)
+				v := viewer{handler: w.Handler, requests: requests}
 				for range updates {
-					asked, _ := parseWish(message)
-					wishes <- asked
+					asked, _ := parseViewRequest(message)
+					requests <- asked
 					_, err := v.next(context.Background())
 					assert.NoError(t, err)
 				}

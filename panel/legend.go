@@ -39,10 +39,11 @@ func hexColor(n uint32) drawq.Color {
 }
 
 var (
-	// palette differs in hue, since the page evens out brightness to suit its theme.
+	// palette must stay distinct after the page has darkened its bright colours for the light theme, or
+	// lightened its dark ones for the dark theme. Lime, for one, would look like both green and yellow.
 	palette = [...]drawq.Color{
 		hexColor(0x4c9be8), hexColor(0xff8c1a), hexColor(0x3ecf6e), hexColor(0xf0508c), hexColor(0xa67cf5), hexColor(0xe8d430),
-		hexColor(0x2fd6d6), hexColor(0xf03c32), hexColor(0xa8d848), hexColor(0xc08858), hexColor(0xe878f0), hexColor(0x5864ff),
+		hexColor(0x2fd6d6), hexColor(0xf03c32), hexColor(0xff00ff), hexColor(0x005500), hexColor(0x1122ff), hexColor(0x662244),
 	}
 	rampStops  = [...]drawq.Color{hexColor(0x4060ff), hexColor(0x20c8d8), hexColor(0x50d848), hexColor(0xf8d020), hexColor(0xff4830)}
 	otherColor = hexColor(0x8c939e)

@@ -92,7 +92,10 @@ func (s *worldSample) take(d *debugcore.Debugger) {
 	if len(rows) == 1 && rows[0].Key == "Error" && rows[0].Note != "" {
 		return // the world cannot be read
 	}
-	*s = worldSample{true, isPaused(d), d.TickNumber(), rows, host.Of(d).SystemRecords(), d.Tripwires(), host.Of(d).Cost()}
+	*s = worldSample{
+		up: true, paused: isPaused(d), tick: d.TickNumber(), rows: rows,
+		systems: host.Of(d).SystemRecords(), tripwires: d.Tripwires(), cost: host.Of(d).Cost(),
+	}
 }
 
 var (

@@ -10,22 +10,22 @@ import (
 )
 
 const (
-	// manyResources is how many it takes for a world with fewer entities to open on them.
+	// A world opens on its resources if it has manyResources, and fewer entities than resources.
 	manyResources = 8
 	openingPlots  = 6
 )
 
-// opening returns the settings that a page starts from, over those of its first view. An address of
-// format 1 goes without them, and so does the drawing of a host that has chosen its own.
+// opening returns the settings that suit this world, which the page lays over those of the first view
+// unless its address is of format 1. They leave the budget and the rank to a host that has set them.
 func opening(d *debugcore.Debugger, first view) url.Values {
 	query, about := url.Values{}, d.Describe()
-	if !first.chosen {
+	if !first.fromHost {
 		query = url.Values{"in_view": {"1"}, "budget": {autoBudget}, "rank": {"sample"}}
 		if len(about.Layers) == 1 && about.Layers[0].Name == "Marker" {
 			query.Set("color", byArchetype)
 		}
 	}
-	if about.Position != "" && !livesInResources(d) {
+	if about.Position != "" && !isMostlyResources(d) {
 		return query
 	}
 	query.Set("map", "0")
@@ -38,13 +38,13 @@ func opening(d *debugcore.Debugger, first view) url.Values {
 	return query
 }
 
-func livesInResources(d *debugcore.Debugger) (does bool) {
+func isMostlyResources(d *debugcore.Debugger) (is bool) {
 	// A world that cannot be read opens on the map, which says why.
 	_ = host.ReaderOf(d).Read(host.Stats, func(s *snapshot.Snapshot) error {
-		does = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
+		is = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
 		return nil
 	})
-	return does
+	return is
 }
 
 // firstNumbers returns the path of the first number in each of a few resources.

@@ -59,7 +59,7 @@ func WithSettings(draw debugcore.DrawSettings, overlays debugcore.OverlaySetting
 	overlays.Overlays, overlays.UIDFilter = slices.Clone(overlays.Overlays), slices.Clone(overlays.UIDFilter)
 	return func(c *config) {
 		c.first = newView(draw, overlays)
-		c.first.chosen = true
+		c.first.fromHost = true
 	}
 }
 

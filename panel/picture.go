@@ -20,20 +20,20 @@ func drawSVG(r *request) (object, error) { return nil, r.drawPicture("image/svg+
 
 func drawPNG(r *request) (object, error) { return nil, r.drawPicture("image/png", render.PNG) }
 
-func pictureKeys(look *render.View) []viewKey {
+func pictureKeys(framing *render.View) []viewKey {
 	return []viewKey{
 		{"size", func(text string) error {
 			size, err := parseSize(text, maxPictureSide)
-			look.Width, look.Height = size[0], size[1]
+			framing.Width, framing.Height = size[0], size[1]
 			return err
 		}},
-		{"target", into(&look.Target, parse.Point)},
-		{"span", into(&look.Span, parseLength)},
+		{"target", into(&framing.Target, parse.Point)},
+		{"span", into(&framing.Span, parseLength)},
 		{"eye", func(text string) error {
-			look.Perspective = true
-			return into(&look.Eye, parse.Point)(text)
+			framing.Perspective = true
+			return into(&framing.Eye, parse.Point)(text)
 		}},
-		{"light", into(&look.Light, parseSwitch)},
+		{"light", into(&framing.Light, parseSwitch)},
 	}
 }
 
@@ -46,15 +46,15 @@ func pictureParams() []string {
 }
 
 // pictureCamera returns the camera that was asked for, else the eye, the target, or the host's.
-func (r *request) pictureCamera(given drawq.Camera, look render.View, space drawq.Space) drawq.Camera {
+func (r *request) pictureCamera(given drawq.Camera, framing render.View, space drawq.Space) drawq.Camera {
 	switch {
 	case r.Form.Has("camera"):
 		return given
 	case r.Form.Has("eye"):
-		return drawq.Camera{Position: look.Eye, Up: space.UpVector()}
+		return drawq.Camera{Position: framing.Eye, Up: space.UpVector()}
 	case r.Form.Has("target"):
 		_, up := space.TopDown()
-		return drawq.Camera{Position: look.Target, Up: up}
+		return drawq.Camera{Position: framing.Target, Up: up}
 	default:
 		return given
 	}
@@ -78,8 +78,8 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 	if err != nil {
 		return nil, err
 	}
-	var look render.View
-	if err := apply(pictureKeys(&look), r.Form); err != nil {
+	var framing render.View
+	if err := apply(pictureKeys(&framing), r.Form); err != nil {
 		return nil, err
 	}
 
@@ -97,7 +97,7 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 
 	var drawn frames
 	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) {
-		v.draw.Camera = r.pictureCamera(v.draw.Camera, look, d.Describe().Space)
+		v.draw.Camera = r.pictureCamera(v.draw.Camera, framing, d.Describe().Space)
 		v.overlays.Camera = v.draw.Camera
 		if !v.draw.Camera.Valid() && (r.Form.Has("distance") || r.Form.Has("label_distance")) {
 			return nil, errors.New("a distance needs a camera: add eye, target or camera")
@@ -107,11 +107,11 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 	if err != nil {
 		return nil, err
 	}
-	look.Caption = fmt.Sprintf("%s, tick %s", world.Name(), answer["tick"])
+	framing.Caption = fmt.Sprintf("%s, tick %s", world.Name(), answer["tick"])
 	if drawn.limited {
-		look.Caption += "; " + limitNotice
+		framing.Caption += "; " + limitNotice
 	}
 	var picture bytes.Buffer
-	err = write(&picture, look, &drawn.shapes, &drawn.overlays)
+	err = write(&picture, framing, &drawn.shapes, &drawn.overlays)
 	return picture.Bytes(), err
 }

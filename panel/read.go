@@ -13,8 +13,8 @@ import (
 func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 	now := time.Now()
 	// A world that stands still is read in full, so that no part of the page shows an earlier tick.
-	if isPaused(d) && tickOf(d) != v.stoodAt {
-		v.stats, v.density, v.stoodAt = pace{}, pace{}, tickOf(d)
+	if isPaused(d) && tickOf(d) != v.pausedAt {
+		v.stats, v.density, v.pausedAt = pace{}, pace{}, tickOf(d)
 	}
 	statsDue := !now.Before(v.stats.due(statsInterval, v.share(statsPart, v.paused)))
 	spent := v.frame.measure(func() {

@@ -18,26 +18,25 @@ import (
 //	now budget=500&on=AgentTrace      the user has just changed something
 //	amend budget=500&on=AgentTrace    the same, while an update is already asked for
 //
-// Each "next" or "now" gets one binary message in return; see wire.go.
-// Wishes do not queue: the latest replaces
-// any that has not been met. So a viewer that is slow, hidden or stuck gets fewer frames, holds at
-// most one, and costs the simulation nothing while it does not ask.
+// Each "next" or "now" gets one binary message in return; see wire.go. Messages do not queue: the
+// latest replaces any that has not been answered. So a viewer that is slow, hidden or stuck gets fewer
+// frames, holds at most one, and costs the simulation nothing while it does not ask.
 
-// wish is one message from a viewer.
-type wish struct {
+// viewRequest is one message from a viewer.
+type viewRequest struct {
 	query  url.Values
 	urgent bool
 	// amends says that it changes the view, and asks for no update of its own.
 	amends bool
 }
 
-func parseWish(message string) (wish, error) {
+func parseViewRequest(message string) (viewRequest, error) {
 	verb, rest, _ := strings.Cut(message, " ")
 	query, err := url.ParseQuery(rest)
 	if err != nil || verb != "next" && verb != "now" && verb != "amend" {
-		return wish{}, errors.New(`want "next", "now" or "amend", a space, and a URL query`)
+		return viewRequest{}, errors.New(`want "next", "now" or "amend", a space, and a URL query`)
 	}
-	return wish{query, verb != "next", verb == "amend"}, nil
+	return viewRequest{query, verb != "next", verb == "amend"}, nil
 }
 
 func serveViewer(r *request) (object, error) {
@@ -65,14 +64,14 @@ func serveViewer(r *request) (object, error) {
 		return nil, nil
 	}
 
-	wishes := make(chan wish, 1)
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
+	requests := make(chan viewRequest, 1)
+	var readers sync.WaitGroup
+	defer readers.Wait()
 	defer cancel()
-	helpers.Go(func() { defer cancel(); readWishes(ctx, conn, wishes) })
-	helpers.Go(func() { defer cancel(); watchPeer(ctx, conn, h.timeouts.peer) })
+	readers.Go(func() { defer cancel(); readViewRequests(ctx, conn, requests) })
+	readers.Go(func() { defer cancel(); watchPeer(ctx, conn, h.timeouts.peer) })
 
-	v := viewer{handler: h, wishes: wishes}
+	v := viewer{handler: h, requests: requests}
 	for {
 		message, err := v.next(ctx)
 		if err != nil || send(ctx, conn, message, h.timeouts.peer) != nil {
@@ -81,23 +80,23 @@ func serveViewer(r *request) (object, error) {
 	}
 }
 
-func readWishes(ctx context.Context, conn *websocket.Conn, wishes chan wish) {
+func readViewRequests(ctx context.Context, conn *websocket.Conn, requests chan viewRequest) {
 	for {
 		_, message, err := conn.Read(ctx)
 		if err != nil {
 			return
 		}
-		latest, err := parseWish(string(message))
+		latest, err := parseViewRequest(string(message))
 		if err != nil {
 			conn.Close(websocket.StatusPolicyViolation, err.Error())
 			return
 		}
 		select {
-		case unmet := <-wishes:
-			latest.urgent, latest.amends = latest.urgent || unmet.urgent, latest.amends && unmet.amends
+		case unanswered := <-requests:
+			latest.urgent, latest.amends = latest.urgent || unanswered.urgent, latest.amends && unanswered.amends
 		default:
 		}
-		wishes <- latest
+		requests <- latest
 	}
 }
 

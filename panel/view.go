@@ -28,8 +28,8 @@ type view struct {
 	coloring coloring
 	// autoBudget takes the place of the budget in draw; see budget.go.
 	autoBudget bool
-	// chosen says that the host gave these settings.
-	chosen bool
+	// fromHost says that these settings came from WithSettings.
+	fromHost bool
 	// share is the percentage of the host's time that viewers may take.
 	share int
 }

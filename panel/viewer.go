@@ -10,17 +10,17 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// viewer turns one socket's wishes into updates. Each has its own view, camera and pace.
+// viewer turns one socket's requests into updates. Each has its own view, camera and pace.
 type viewer struct {
-	handler *Handler
-	wishes  <-chan wish
-	query   url.Values
-	urgent  bool
+	handler  *Handler
+	requests <-chan viewRequest
+	query    url.Values
+	urgent   bool
 
 	session
-	// answered is when the viewer was last told at once that there is no frame to be had.
-	answered time.Time
-	message  []byte
+	// refusedAt is when the viewer was last told at once that there is no frame to be had.
+	refusedAt time.Time
+	message   []byte
 }
 
 // session is what a viewer remembers of one world.
@@ -30,7 +30,7 @@ type session struct {
 	described object
 	opening   url.Values
 	paused    bool
-	stoodAt   string // the tick that it was last seen paused at
+	pausedAt  string // the tick that it was last seen paused at
 	at        when
 	replayed  replayed
 
@@ -48,13 +48,13 @@ type session struct {
 	counts []uint32
 }
 
-// next waits for a wish and its turn, and returns the update, which is valid until the next call.
+// next waits for a request and its turn, and returns the update, which is valid until the next call.
 func (v *viewer) next(ctx context.Context) ([]byte, error) {
 	for asked := false; !asked; {
 		select {
-		case w := <-v.wishes:
-			v.hear(w)
-			asked = !w.amends
+		case latest := <-v.requests:
+			v.accept(latest)
+			asked = !latest.amends
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -71,7 +71,7 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 	}
 	v.urgent = false
 	if u.Frame == nil && u.State != stateWaiting && u.State != statePast {
-		v.answered = time.Now()
+		v.refusedAt = time.Now()
 	}
 	u.Worlds = v.handler.worldNames()
 	var err error
@@ -79,17 +79,17 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 	return v.message, err
 }
 
-func (v *viewer) hear(w wish) { v.query, v.urgent = w.query, v.urgent || w.urgent }
+func (v *viewer) accept(r viewRequest) { v.query, v.urgent = r.query, v.urgent || r.urgent }
 
 func (v *viewer) awaitTurn(ctx context.Context) error {
 	for {
-		wait := max(time.Until(v.frameDue()), time.Until(v.answered.Add(idleInterval)))
+		wait := max(time.Until(v.frameDue()), time.Until(v.refusedAt.Add(idleInterval)))
 		if wait <= 0 {
 			return nil
 		}
 		select {
-		case w := <-v.wishes:
-			v.hear(w)
+		case latest := <-v.requests:
+			v.accept(latest)
 		case <-time.After(wait):
 		case <-ctx.Done():
 			return ctx.Err()

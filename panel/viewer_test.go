@@ -108,7 +108,7 @@ func TestWithSettings(t *testing.T) {
 	assert.Contains(t, first.World["defaults"], "watch=Unit%3Ahealth.Current")
 	assert.Contains(t, first.World["layers"], map[string]any{"name": "Body", "category": "Unit", "on": false})
 	assert.Empty(t, viewer.see("watch=&off=Name").units())
-	assert.Equal(t, first.text, viewer.see("").text, "one wish must not change the defaults of the next")
+	assert.Equal(t, first.text, viewer.see("").text, "one request must not change the defaults of the next")
 
 	draw.MaxDrawDistance = float32(math.NaN())
 	_, err := Serve(nil, "", WithSettings(draw, overlays))

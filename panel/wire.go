@@ -18,7 +18,7 @@ import (
 //	text      of the labels
 //	levels    a byte for each cell of the density map, from the bottom left
 //
-// web/assets/link.js and items.js read it.
+// web/assets/socket.js and items.js read it.
 
 // The offsets within an item. A and B are what its shape needs beside a position and a radius.
 const (

@@ -15,13 +15,13 @@ const (
 	lineReach = 16
 )
 
-// owner tells entities apart, whatever categories and frames they are drawn in.
-type owner struct {
+// entityKey tells entities apart, whatever categories and frames they are drawn in.
+type entityKey struct {
 	uid    drawq.UID
 	entity uint32
 }
 
-func ownerOf(it *drawq.Item) owner { return owner{it.UID(), it.Entity} }
+func keyOf(it *drawq.Item) entityKey { return entityKey{it.UID(), it.Entity} }
 
 func pointOf(v drawq.Vec3) bulk.Point { return bulk.Point{float64(v.X), float64(v.Y), float64(v.Z)} }
 
@@ -31,7 +31,7 @@ func firstItems(frames []*drawq.Frame) iter.Seq[*drawq.Item] {
 		for _, frame := range frames {
 			for i := range frame.Items {
 				it := &frame.Items[i]
-				if (i == 0 || ownerOf(it) != ownerOf(&frame.Items[i-1])) && it.Pos.Finite() && !yield(it) {
+				if (i == 0 || keyOf(it) != keyOf(&frame.Items[i-1])) && it.Pos.Finite() && !yield(it) {
 					return
 				}
 			}
@@ -46,10 +46,10 @@ func fenceOf(frames []*drawq.Frame) bulk.Fence {
 		entities++
 	}
 	var sample bulk.Sample
-	step, i, sampled := entities/fitSample|1, 0, map[owner]bool{}
+	step, i, sampled := entities/fitSample|1, 0, map[entityKey]bool{}
 	for it := range firstItems(frames) {
-		if i++; i%step == 0 && !sampled[ownerOf(it)] {
-			sampled[ownerOf(it)], sample.Points = true, append(sample.Points, pointOf(it.Pos))
+		if i++; i%step == 0 && !sampled[keyOf(it)] {
+			sampled[keyOf(it)], sample.Points = true, append(sample.Points, pointOf(it.Pos))
 		}
 	}
 	return sample.Fence()
@@ -57,12 +57,12 @@ func fenceOf(frames []*drawq.Frame) bulk.Fence {
 
 // fit returns a box around the items of all but the strays, or the origin if there are none, and
 // the place of each stray.
-func fit(frames []*drawq.Frame) (bounds box, strays map[owner]vec) {
+func fit(frames []*drawq.Frame) (bounds box, strays map[entityKey]vec) {
 	fence := fenceOf(frames)
-	strays = map[owner]vec{}
+	strays = map[entityKey]vec{}
 	for it := range firstItems(frames) {
 		if !fence.Contains(pointOf(it.Pos)) {
-			strays[ownerOf(it)] = widen(it.Pos)
+			strays[keyOf(it)] = widen(it.Pos)
 		}
 	}
 	far, empty := bulk.Fence{Center: fence.Center, Reach: lineReach * fence.Reach}, true
@@ -70,7 +70,7 @@ func fit(frames []*drawq.Frame) (bounds box, strays map[owner]vec) {
 		one := drawq.Frame{Space: frame.Space}
 		for i := range frame.Items {
 			it := &frame.Items[i]
-			if _, stray := strays[ownerOf(it)]; stray || !far.Contains(pointOf(it.Pos)) {
+			if _, stray := strays[keyOf(it)]; stray || !far.Contains(pointOf(it.Pos)) {
 				continue
 			}
 			one.Items = frame.Items[i : i+1]
@@ -91,7 +91,7 @@ func fit(frames []*drawq.Frame) (bounds box, strays map[owner]vec) {
 }
 
 // outside counts the strays that the picture does not show.
-func (p *picture) outside(strays map[owner]vec) (count int) {
+func (p *picture) outside(strays map[entityKey]vec) (count int) {
 	for _, at := range strays {
 		if local := p.camera.local(at); p.camera.behind(local) || !p.area.contains(p.camera.pixel(local)) {
 			count++

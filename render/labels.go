@@ -13,8 +13,8 @@ import (
 const (
 	// maxText is the most bytes of one text that are drawn.
 	maxText = 512
-	// Room for labels is booked in squares of this many pixels.
-	plotSide = 4
+	// Room for labels is reserved in square cells of this many pixels.
+	cellSide = 4
 )
 
 // widths ignores the locale, so that a picture is the same everywhere.
@@ -29,8 +29,8 @@ type label struct {
 // labeller keeps labels off each other: digits printed over digits read as a wrong number.
 type labeller struct {
 	*picture
-	plots  image.Rectangle
-	owners []uint32 // of each plot: an entity's index plus 1
+	cells  image.Rectangle
+	owners []uint32 // of each cell: an entity's index plus 1
 	stacks map[uint32]stack
 	rows   []label // of the entity in hand
 	hidden int
@@ -42,8 +42,8 @@ type stack struct{ top, bottom float64 }
 // drawLabels writes the String items, and returns how many it had no room for. Room goes to the
 // entities that come first, with all of their rows in a frame or none.
 func (p *picture) drawLabels(frames []*drawq.Frame) (hidden int) {
-	plots := image.Rect(0, 0, int(p.area.hi.x)/plotSide+1, int(p.area.hi.y)/plotSide+1)
-	l := labeller{picture: p, plots: plots, owners: make([]uint32, plots.Dx()*plots.Dy()), stacks: map[uint32]stack{}}
+	cells := image.Rect(0, 0, int(p.area.hi.x)/cellSide+1, int(p.area.hi.y)/cellSide+1)
+	l := labeller{picture: p, cells: cells, owners: make([]uint32, cells.Dx()*cells.Dy()), stacks: map[uint32]stack{}}
 	for _, frame := range frames {
 		for i := range frame.Items {
 			item := &frame.Items[i]
@@ -96,13 +96,13 @@ func (l *labeller) write(owner uint32) {
 	}
 }
 
-// under returns the owners of the plots that a label covers, line by line.
+// under returns the owners of the cells that a label covers, line by line.
 func (l *labeller) under(row label) (strips [][]uint32) {
 	half := textWidth(row.text) / 2
 	lo, hi := row.at.plus(-half, -0.75*fontSize), row.at.plus(half, 0)
-	r := image.Rect(int(lo.x)/plotSide, int(lo.y)/plotSide, int(hi.x)/plotSide+1, int(hi.y)/plotSide+1).Intersect(l.plots)
+	r := image.Rect(int(lo.x)/cellSide, int(lo.y)/cellSide, int(hi.x)/cellSide+1, int(hi.y)/cellSide+1).Intersect(l.cells)
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		strips = append(strips, l.owners[y*l.plots.Dx():][r.Min.X:r.Max.X])
+		strips = append(strips, l.owners[y*l.cells.Dx():][r.Min.X:r.Max.X])
 	}
 	return strips
 }

@@ -203,6 +203,49 @@ test("two recordings part at a tick, a system, an entity and a field, which the 
   await sees("#entity-uid", /^#1152921504606846976$/);
 });
 
+test("another recording of the same world keeps the tick, the camera and the plots, and another world does not", async (t) => {
+  const hash = "tick=33&select=1.0&look=7,8,0,50,0,1,0&plots=1&series=min(health.Max)&series_with=rival&tab=changes";
+  const { page, sees, isAt } = await open(t, "file", /Past/, hash);
+  await sees("#charts .readout", /regatta 100\s+rival 99\s+at tick 33/);
+  await page.route(/api\/recording/, () => {}); // so that the changes come before the timeline
+  await page.selectOption("#world", "rival");
+  await sees("#change-rows", /100 → 99/);
+  assert.doesNotMatch(await page.innerText("#changes-note"), /EachSystem/);
+  await sees("#charts .readout", /rival 99\s+regatta 100\s+at tick 33/);
+  await sees("#components", /Max\s+99\b/);
+  await sees("#place", /^7, 8\b/);
+  await isAt(33);
+
+  await page.selectOption("#world", "pond");
+  await sees("#drawn", /of 20,040 drawn/);
+  await page.waitForURL((url) => !/tick=|series=|select=/.test(url.hash));
+});
+
+test("the field in Changes goes with its subject, and a first tick with its run", async (t) => {
+  const { page, sees, act, tab, search, press } = await open(t, "file", /Past/, "select=1.0");
+  const field = page.getByLabel("Field whose changes to list");
+  await act("#components", "X", "who changed this?");
+  assert.equal(await field.inputValue(), "position.X");
+  await search(String(2n ** 60n + 9n));
+  await sees("#change-rows", /health\S*\s+created/);
+  await act("#components", "X", "who changed this?");
+  await press("Back");
+  assert.equal(await field.inputValue(), "");
+
+  await tab("Resources");
+  await act("#resources", "Wind", "who changed this?");
+  await search(String(2n ** 60n));
+  await sees("#change-rows", /39 → 40/);
+  await sees("#changes-subject", /^#/);
+  assert.equal(await field.inputValue(), "");
+
+  await search("position.X > 11.5");
+  await press("First tick that matched");
+  await sees("#first-verdict", /tick \d+/);
+  await page.getByLabel("Run", { exact: true }).selectOption("1");
+  await page.locator("#first").waitFor({ state: "hidden" });
+});
+
 test("a run that has ended is examined and saved", async (t) => {
   const { page, sees, goTo, isAt } = await open(t, "linger", /Ended/);
   await isAt(40);

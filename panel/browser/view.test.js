@@ -12,16 +12,16 @@ const YELLOW = [255, 255, 0];
 test("ants on a grid are all drawn with a legend, and coloured by any field", async (t) => {
   const { page, sees, pixels, enter } = await open(t, { args: ["-world=colony"] });
   await sees("#drawn", /All 5,224 of 5,224 drawn/);
-  await sees("#key", /archetype\s+Node\s+4,224\s+Ant\s+1,000/);
+  await sees("#legend", /archetype\s+Node\s+4,224\s+Ant\s+1,000/);
   await eventually(async () => assert.ok((await pixels("scene", ORANGE)) > 1000));
   await sees("#stats thead", /^Category\s+Trend\s+Total\s*$/);
   await sees("#no-recorder", /record\.Start/);
 
   await page.getByLabel("Colour by").first().selectOption("field");
   await enter("Field to colour by", "Ant.Laden");
-  await sees("#key", /false\s+750\s+true\s+250\s+none\s+4,224/);
+  await sees("#legend", /false\s+750\s+true\s+250\s+none\s+4,224/);
   await enter("Field to colour by", "Node.Scent");
-  await sees("#key", /0\s+65\s+no finite value\s+1,000/);
+  await sees("#legend", /0\s+65\s+no finite value\s+1,000/);
   await enter("Field to colour by", "Node.Sent");
   await sees("#warnings", /"Scent"/);
 
@@ -36,7 +36,27 @@ test("a flank of the battle shows the agents that are there", async (t) => {
   await sees("#entity-uid", /^#20000$/);
   await sees("#drawn li:first-child:not(.cut)", /^Agent (\d{2,3}) of 21,000 drawn/);
   await page.getByLabel("Colour by").first().selectOption("state");
-  await sees("#key", /^state\s+AgentState\./);
+  await sees("#legend", /^state\s+AgentState\./);
+});
+
+test("the twelve colours of a legend can be told apart in both themes", async (t) => {
+  const hash = "color=field&color_by=Ant.Nest&find=has(Ant)&filter=1&budget=300";
+  const { page, sees, press } = await open(t, { args: ["-world=colony"], hash });
+  await sees("#legend", /other/);
+  for (const theme of ["dark", "light"]) {
+    const colors = await page.$$eval("#legend i", (all) =>
+      all.map((swatch) => (swatch.style.background.match(/[\d.]+/g) ?? []).slice(0, 3).map(Number)),
+    );
+    assert.equal(colors.length, 13);
+    for (const [i, a] of colors.entries()) {
+      for (const b of colors.slice(0, i)) {
+        assert.ok(Math.hypot(...a.map((x, channel) => x - b[channel])) > 45, `${a} and ${b} in the ${theme} theme`);
+      }
+    }
+    const before = await page.innerHTML("#legend i >> nth=0 >> ..");
+    await press("Light or dark");
+    await eventually(async () => assert.notEqual(await page.innerHTML("#legend i >> nth=0 >> .."), before));
+  }
 });
 
 test("a stray does not decide the fit, and pooled entities are faint on a light, dense screen", async (t) => {
@@ -53,7 +73,7 @@ test("a stray does not decide the fit, and pooled entities are faint on a light,
   await eventually(async () => assert.ok((await pixels("scene", [202, 202, 203])) > 1000));
   assert.equal(await pixels("scene", [64, 64, 64]), 0);
   await page.getByLabel("Colour by").first().selectOption("state");
-  await sees("#key", /^state\s+Shot\.Hot\s+50\s+Shot\.Safe\s+50$/);
+  await sees("#legend", /^state\s+Shot\.Hot\s+50\s+Shot\.Safe\s+50$/);
 });
 
 test("a world of resources opens on them, and they are filtered and plotted", async (t) => {

@@ -22,12 +22,15 @@ func (s *scene) attach(name string, registry *debugcore.Registry, options ...deb
 	return s
 }
 
-// newColony returns 1,000 ants on 4,224 grid nodes, which have the lowest indices. Nothing is declared.
+// newColony returns 1,000 ants from 13 nests on 4,224 grid nodes, which have the lowest indices. Nothing is declared.
 func newColony(registry *debugcore.Registry) *scene {
 	type (
 		Position struct{ X, Y float64 }
 		Node     struct{ Scent float64 }
-		Ant      struct{ Laden bool }
+		Ant      struct {
+			Laden bool
+			Nest  string
+		}
 	)
 	s, random := &scene{world: ecs.NewWorld()}, rand.New(rand.NewPCG(1, 2))
 	nodes, ants := generic.NewMap2[Position, Node](&s.world), generic.NewMap2[Position, Ant](&s.world)
@@ -35,7 +38,7 @@ func newColony(registry *debugcore.Registry) *scene {
 		nodes.NewWith(&Position{float64(i%66) * 10, float64(i/66) * 10}, &Node{float64(i % 66)})
 	}
 	for i := range 1000 {
-		ants.NewWith(&Position{random.Float64() * 650, random.Float64() * 630}, &Ant{i%4 == 0})
+		ants.NewWith(&Position{random.Float64() * 650, random.Float64() * 630}, &Ant{i%4 == 0, string(rune('A' + i%13))})
 	}
 	return s.attach("colony", registry)
 }

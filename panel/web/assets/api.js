@@ -1,6 +1,7 @@
 // The JSON routes.
 
-const POLL_MS = 1000;
+/** The least time between two requests of a kind, unless it has its own. */
+export const POLL_MS = 1000;
 
 /** The status with which the server says that a world has no recorder. */
 export const NO_RECORDER = 409;

@@ -1,5 +1,6 @@
 // Keeps a part of the page in step with the world, the tick and what the user has asked.
 
+import { POLL_MS } from "./api.js";
 import { byId, setText } from "./dom.js";
 import { count } from "./format.js";
 
@@ -21,7 +22,6 @@ import { count } from "./format.js";
  * @property {() => boolean} [spansTicks] whether the answer is the same at whichever tick is on show
  */
 
-const POLL_MS = 1000;
 /** A tab that must rest for longer than this says so. */
 const COSTLY_MS = 2500;
 
@@ -34,7 +34,7 @@ export class Feed {
   #answeredAt = 0;
   #restMs = 0;
   /** @type {AbortController | undefined} */
-  #flight;
+  #request;
   #timer = 0;
 
   /**
@@ -72,7 +72,7 @@ export class Feed {
     const wait = this.#dueAt(behind) - performance.now();
     if (this.element) this.element.ariaBusy = String(behind);
     if (job.tab) this.#sayAge(behind, wait);
-    if (params === undefined || this.#flight || !page.live || document.hidden) return;
+    if (params === undefined || this.#request || !page.live || document.hidden) return;
     if (wait <= 0) this.#load(params, moment);
     else if (Number.isFinite(wait)) this.#timer = window.setTimeout(() => this.sync(), Math.min(wait, POLL_MS));
   }
@@ -80,8 +80,8 @@ export class Feed {
   /** @param {string} question */
   #ask(question) {
     if (question === this.#question) return;
-    this.#flight?.abort();
-    [this.#question, this.#flight, this.#moment, this.#tick] = [question, undefined, undefined, ""];
+    this.#request?.abort();
+    [this.#question, this.#request, this.#moment, this.#tick] = [question, undefined, undefined, ""];
     this.job.clear();
   }
 
@@ -99,18 +99,18 @@ export class Feed {
    */
   async #load(params, moment) {
     const { route, show, fail } = this.job;
-    const flight = new AbortController();
-    this.#flight = flight;
+    const request = new AbortController();
+    this.#request = request;
     let restMs = 0;
     /** @param {number} ms */
     const onRest = (ms) => {
       restMs += ms;
     };
     /** @type {Call} */
-    const call = (name, given) => this.page.api.call(name, given, { signal: flight.signal, onRest });
+    const call = (name, given) => this.page.api.call(name, given, { signal: request.signal, onRest });
     const [outcome] = await Promise.allSettled([typeof route === "string" ? call(route, params) : route(call, params)]);
-    if (flight !== this.#flight) return;
-    [this.#flight, this.#moment, this.#answeredAt, this.#restMs] = [undefined, moment, performance.now(), restMs];
+    if (request !== this.#request) return;
+    [this.#request, this.#moment, this.#answeredAt, this.#restMs] = [undefined, moment, performance.now(), restMs];
     this.#tick = (outcome.status === "fulfilled" && outcome.value?.tick) || "";
     if (outcome.status === "fulfilled") show(outcome.value);
     else fail(outcome.reason);

@@ -1,7 +1,7 @@
 // Wires the page together.
 
-import { Link } from "./link.js";
 import { Page } from "./page.js";
+import { Socket } from "./socket.js";
 import { mountArchetypes } from "./ui/archetypes.js";
 import { mountChanges } from "./ui/changes.js";
 import { mountCompare } from "./ui/compare.js";
@@ -71,7 +71,7 @@ function leave() {
   page.emit("leave");
 }
 
-const link = new Link({
+const socket = new Socket({
   query,
   onUpdate(update) {
     const hadWorld = page.hasWorld;
@@ -91,7 +91,7 @@ const link = new Link({
       page.emit("world", update.world);
     }
     page.emit("update", update);
-    if (page.hasWorld !== hadWorld) page.emit("listed");
+    if (page.hasWorld !== hadWorld) page.emit("askable");
   },
   onDown(reason) {
     page.live = page.hasWorld = false;
@@ -108,16 +108,17 @@ settings.watch(["world"], () => {
   Object.assign(page.api, { world: picked, past: undefined });
   leave();
   status.switching();
-  link.open();
+  socket.open();
 });
 
 let asked = "";
 settings.watch([], () => {
   const wanted = `${settings.forServer()} ${["world", "from", "in_view"].map((key) => settings.get(key))}`;
-  if (wanted !== asked) link.hurry();
+  if (wanted !== asked) socket.hurry();
   asked = wanted;
 });
-page.on("hurry", () => link.hurry());
-if (settings.fromLaterRelease)
+page.on("hurry", () => socket.hurry());
+if (settings.fromLaterRelease) {
   page.toast("This link was made by a later release. Some of its settings may be ignored.");
-link.open();
+}
+socket.open();

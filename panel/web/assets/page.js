@@ -11,13 +11,13 @@ import { Settings } from "./settings.js";
  * @property {Update} update
  * @property {World} world its description arrived or changed
  * @property {void} leave the world on show has gone, or another was picked
- * @property {void} listed there is a world to ask about, or no longer one
+ * @property {void} askable there is a world to ask about, or no longer one
  * @property {void} down the connection is lost
  * @property {void} refresh the open tab is to ask again
  * @property {void} hurry something changed that the server should hear of now
  * @property {void} fly to the selected entity
  * @property {string} seek to a tick of the run on show
- * @property {Mark | undefined} parted two recordings were found to
+ * @property {Mark | undefined} parted where two recordings first differ, or nothing once that is cleared
  * @property {Entity[]} matches
  */
 
@@ -82,10 +82,21 @@ export class Page {
    * @param {boolean} fly whether to move the camera to it
    */
   select(entity, fly) {
-    this.settings.set("select", idOf(entity));
+    this.setSelection(idOf(entity));
     this.settings.set("right", true);
-    this.settings.set("changes_of", "");
     if (fly) this.emit("fly");
+  }
+
+  /**
+   * Changes the selection. The Changes tab turns to it, and drops a field that was chosen for another subject.
+   * @param {string} id as from idOf, or empty for none
+   */
+  setSelection(id) {
+    const { settings } = this;
+    if (settings.get("changes_of") ? id : id !== settings.get("select")) {
+      for (const key of ["changes_of", "changes_in"]) settings.set(key, "");
+    }
+    settings.set("select", id);
   }
 
   /**
@@ -93,8 +104,8 @@ export class Page {
    * @param {string} id its index and generation, and its UID if that is known
    */
   showHistory(id) {
-    this.settings.set("select", id);
-    for (const key of ["changes_of", "changes_in"]) this.settings.set(key, "");
+    this.setSelection(id);
+    this.settings.set("changes_in", "");
     this.show("changes");
   }
 

@@ -46,7 +46,7 @@ export function mountChanges(page) {
     const shown = [...changes.slice(Math.max(end - EARLIER, 0), end), ...later];
     rows.show(shown.toReversed());
     byId("changes").hidden = !changes.length;
-    const part = shown.length < changes.length ? ` Those nearest to this tick are listed.` : "";
+    const part = shown.length < changes.length ? " Those nearest to this tick are listed." : "";
     setText(byId("changes-note"), summary + part);
   };
   /** @type {(text: string, all?: Change[]) => void} */
@@ -71,9 +71,11 @@ export function mountChanges(page) {
     /** @param {{history: {changes: Change[], cut: boolean}}} answer */
     show({ history }) {
       const all = history.changes ?? [];
-      const unnamed = page.recording?.each_system ? "" : " To name the systems, record with EachSystem.";
+      // This may come before the page knows of the recording.
+      const named = page.recording?.each_system || all.some(({ system }) => system);
+      const advice = named ? "" : " To name the systems, record with EachSystem.";
       const made = all.filter(({ event }) => event === "changed").length;
-      take(`${history.cut ? "The latest " : ""}${plural(made, "change")}.${unnamed}`, all);
+      take(`${history.cut ? "The latest " : ""}${plural(made, "change")}.${advice}`, all);
     },
     fail: (error) => take(messageOf(error)),
     clear: () => take(""),

@@ -4,24 +4,24 @@ import { APIError, messageOf, NO_RECORDER, Poller } from "../api.js";
 import { byId, Rows, setOptions, setText, textRow } from "../dom.js";
 import { count, splitList } from "../format.js";
 import { showDivergence } from "./divergence.js";
-import { Race } from "./race.js";
+import { FingerprintPairs } from "./fingerprints.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Pair } from "./race.js" */
+/** @import { Pair } from "./fingerprints.js" */
 
 /** @param {Page} page */
 export function mountCompare(page) {
   const picker = byId("compare-with", HTMLSelectElement);
   const [exclude, skip, pairBy] = ["exclude", "skip", "pair"].map((id) => byId(`compare-${id}`, HTMLInputElement));
   const verdict = byId("compare-verdict");
-  const pairs = new Rows(byId("compare-rows"), (/** @type {Pair} */ pair) => pair.tick, pairRow);
-  /** @type {{other: string, exclusions: string[], flight: AbortController, race?: Race} | undefined} the one under way */
+  const rows = new Rows(byId("compare-rows"), (/** @type {Pair} */ pair) => pair.tick, pairRow);
+  /** @type {{other: string, exclusions: string[], request: AbortController, pairs?: FingerprintPairs} | undefined} the one under way */
   let current;
 
   /** @param {string[]} exclusions */
   const excluding = (exclusions) => new URLSearchParams(exclusions.map((name) => ["exclude", name]));
   const stop = () => {
-    current?.flight.abort();
+    current?.request.abort();
     current = undefined;
     setText(byId("compare"), "Compare");
     for (const poller of pollers) poller.refresh();
@@ -30,8 +30,8 @@ export function mountCompare(page) {
     stop();
     for (const id of ["compare-names", "compare-verdict", "divergence"]) byId(id).replaceChildren();
     verdict.classList.remove("bad");
-    byId("race-note").hidden = true;
-    pairs.show([]);
+    byId("fingerprint-note").hidden = true;
+    rows.show([]);
     page.emit("parted", undefined);
   };
   /** @param {unknown} error */
@@ -44,7 +44,7 @@ export function mountCompare(page) {
     clear();
     const [kind, other] = picker.value.split(/:(.*)/s);
     const exclusions = splitList(exclude.value).flatMap((part) => part.split(/\s+/));
-    const own = { other, exclusions, flight: new AbortController() };
+    const own = { other, exclusions, request: new AbortController() };
     current = own;
     const names = kind === "run" ? [`run ${page.run}`, `run ${other}`] : [page.api.world, other];
     setText(byId("compare-names"), names.join(" against "));
@@ -55,16 +55,16 @@ export function mountCompare(page) {
     params.set("skip", skip.value.trim());
     params.set("pair_by", pairBy.value.trim());
     try {
-      const { diff } = await page.api.call("diff", params, { signal: own.flight.signal });
+      const { diff } = await page.api.call("diff", params, { signal: own.request.signal });
       if (current !== own) return;
       stop();
       showDivergence(page, diff, names);
     } catch (error) {
       if (current !== own) return;
-      const canRace = !page.api.past && !params.get("skip") && !params.get("pair_by");
-      if (!canRace || !(error instanceof APIError) || error.status !== NO_RECORDER) return fail(error);
-      current.race = new Race();
-      byId("race-note").hidden = false;
+      const canFingerprint = !page.api.past && !params.get("skip") && !params.get("pair_by");
+      if (!canFingerprint || !(error instanceof APIError) || error.status !== NO_RECORDER) return fail(error);
+      current.pairs = new FingerprintPairs();
+      byId("fingerprint-note").hidden = false;
       for (const poller of pollers) poller.refresh();
     }
   };
@@ -73,7 +73,7 @@ export function mountCompare(page) {
     (side) =>
       new Poller({
         everyMs: 0,
-        wanted: () => current?.race !== undefined,
+        wanted: () => current?.pairs !== undefined,
         load() {
           const params = excluding(current?.exclusions ?? []);
           params.set("world", (side && current?.other) || page.api.world);
@@ -81,13 +81,13 @@ export function mountCompare(page) {
           return page.api.call("fingerprints", params);
         },
         show({ fingerprints }) {
-          const race = current?.race;
-          if (!race) return;
-          race.add(side, fingerprints);
-          pairs.show(race.latest.toReversed());
-          setText(verdict, race.verdict());
-          verdict.classList.toggle("bad", race.parted);
-          if (race.parted) stop();
+          const pairs = current?.pairs;
+          if (!pairs) return;
+          pairs.add(side, fingerprints);
+          rows.show(pairs.latest.toReversed());
+          setText(verdict, pairs.verdict());
+          verdict.classList.toggle("bad", pairs.parted);
+          if (pairs.parted) stop();
         },
         fail,
       }),
@@ -95,7 +95,7 @@ export function mountCompare(page) {
 
   byId("compare").onclick = () => {
     if (!current) return start();
-    if (!current.race?.compared) return clear();
+    if (!current.pairs?.compared) return clear();
     return stop();
   };
   // A verdict must not outlast its terms, and fingerprints under two sets of terms always differ.
@@ -103,7 +103,7 @@ export function mountCompare(page) {
   picker.onchange = clear;
   page.on("leave", clear);
   page.on("update", ({ state, worlds }) => {
-    if (current?.race && state === "past") stop();
+    if (current?.pairs && state === "past") stop();
     const runs = (page.recording?.runs ?? []).map(({ run }) => String(run)).filter((run) => run !== page.run);
     /** @type {[string, string][]} */
     const options = worlds.filter((name) => name !== page.api.world).map((name) => [`world:${name}`, name]);
@@ -116,6 +116,6 @@ export function mountCompare(page) {
 
 /** @param {Pair} first */
 function pairRow(first) {
-  const print = first.ours === first.theirs ? "mono" : "mono bad";
-  return textRow(["n", print, print], (/** @type {Pair} */ pair) => [count(pair.tick), pair.ours, pair.theirs]);
+  const classes = first.ours === first.theirs ? "mono" : "mono bad";
+  return textRow(["n", classes, classes], (/** @type {Pair} */ pair) => [count(pair.tick), pair.ours, pair.theirs]);
 }

@@ -26,8 +26,8 @@ import { offenderRows, tickLink, valuesText } from "./links.js";
 /** @param {Page} page */
 export function mountFirst(page) {
   const [panel, verdict] = [byId("first"), byId("first-verdict")];
-  /** The search that the user has asked this about. */
-  let asked = "";
+  /** The search that the user has asked this about, and the run that was on show. */
+  let [asked, run] = ["", ""];
   let tick = "";
   const offenders = offenderRows(page, byId("first-offenders"), () => page.emit("seek", tick));
 
@@ -65,11 +65,12 @@ export function mountFirst(page) {
 
   /** @param {string} where */
   const ask = (where) => {
-    asked = where;
+    [asked, run] = [where, page.run];
     panel.hidden = !asked;
     feed.reload();
   };
   byId("find-first").onclick = () => ask(page.settings.get("find"));
   page.settings.watch(["find"], () => asked && asked !== page.settings.get("find") && ask(""));
+  page.on("update", () => asked && run && run !== page.run && ask(""));
   page.on("leave", () => ask(""));
 }

@@ -4,6 +4,7 @@ import { byId, setOptions, setText } from "../dom.js";
 import { count } from "../format.js";
 
 /** @import { Page } from "../page.js" */
+/** @import { World } from "../types.js" */
 
 /** The settings that mean the same in every world. */
 const PERSONAL = ["theme", "left", "right", "tab", "share", "grid"];
@@ -12,8 +13,20 @@ const PERSONAL = ["theme", "left", "right", "tab", "share", "grid"];
 export function mountHeader(page) {
   const { settings, api } = page;
   const picker = byId("world", HTMLSelectElement);
+  /** The world that was picked, while the page finds out what to keep for it. */
+  let picked = "";
 
-  picker.onchange = () => settings.reset(PERSONAL, { world: picker.value });
+  picker.onchange = async () => {
+    const world = picker.value;
+    picked = world;
+    const isAlike = await isRecordingOfSameKind(page, world);
+    if (picked !== world) return;
+    picked = "";
+    if (!isAlike) return settings.reset(PERSONAL, { world });
+    const overlaid = settings.list("series_with").map((name) => (name === world ? api.world : name));
+    settings.set("series_with", overlaid);
+    settings.set("world", world);
+  };
   byId("reset").onclick = () => settings.reset([...PERSONAL, "world", "look", "mode", "tick", "run", "step"]);
 
   page.on("leave", () => {
@@ -24,11 +37,27 @@ export function mountHeader(page) {
     /** @type {[string, string][]} */
     const options = update.worlds.map((world) => [world, world]);
     if (!update.worlds.includes(name)) options.push([name, name ? `${name} (not running)` : "no world"]);
-    setOptions(picker, options, name);
+    setOptions(picker, options, picked || name);
     document.title = name ? `${name} · massdebug` : "massdebug";
     byId("clock").hidden = !page.world;
     if (update.tick === undefined) return;
     setText(byId("tick"), count(update.tick));
     setText(byId("after-system"), update.step ? `, after ${update.steps?.[update.step - 1] || "a system"}` : "");
   });
+}
+
+/**
+ * Reports whether both worlds are recorded, and have the same position, UID and categories. The tick,
+ * the camera and the plots then mean the same in both. The past answers even while its host hangs.
+ * @param {Page} page
+ * @param {string} other
+ */
+async function isRecordingOfSameKind({ api, world, recording, run }, other) {
+  if (!world || !recording) return false;
+  /** @param {World} one */
+  const kindOf = ({ position, uid, categories }) => JSON.stringify([position, uid, categories]);
+  return api.call("world", { world: other, run }).then(
+    (answer) => kindOf(answer.world) === kindOf(world),
+    () => false, // as a rule, it has no recorder or lacks this run
+  );
 }

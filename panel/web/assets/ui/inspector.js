@@ -30,7 +30,7 @@ export function mountInspector(page) {
   byId("fly").onclick = () => page.emit("fly");
   byId("show-changes").onclick = () => showChanges(page, "", "");
   byId("successor").onclick = () => selected.successor && page.select(selected.successor, false);
-  byId("deselect").onclick = () => settings.set("select", "");
+  byId("deselect").onclick = () => page.setSelection("");
 
   settings.watch(["select"], () => {
     const id = settings.get("select");
@@ -117,11 +117,14 @@ class Visits {
     for (const [id, by] of Object.entries({ "entity-back": -1, "entity-on": 1 })) {
       byId(id).onclick = () => {
         this.#at += by;
-        page.settings.set("select", this.#ids[this.#at]);
+        page.setSelection(this.#ids[this.#at]);
       };
     }
     page.on("world", ({ name }) => {
-      if (this.#world && this.#world !== name) [this.#ids, this.#at] = [[], -1];
+      if (this.#world && this.#world !== name) {
+        [this.#ids, this.#at] = [[], -1];
+        if (page.settings.get("select")) this.add(page.settings.get("select"));
+      }
       this.#world = name;
     });
   }

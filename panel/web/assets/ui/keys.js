@@ -49,7 +49,7 @@ export function mountKeys(page, viewport, timeline) {
     ["Zoom in; out", { "+": () => viewport.zoom(1 / 1.4), "-": () => viewport.zoom(1.4) }],
     ["Select the next drawn entity; the previous", { n: () => viewport.cycle(1), p: () => viewport.cycle(-1) }],
     ["Follow the selection", { l: () => settings.get("select") && settings.toggle("follow") }],
-    ["Clear the selection", { Escape: () => settings.set("select", "") }],
+    ["Clear the selection", { Escape: () => page.setSelection("") }],
     ["Density map; grid", { m: () => settings.toggle("density"), g: () => settings.toggle("grid") }],
     ["Left panel; right panel", { "[": () => settings.toggle("left"), "]": () => settings.toggle("right") }],
     ["Light or dark", { t: () => byId("theme").click() }],

@@ -43,7 +43,7 @@ export class Timeline {
       poller.refresh(); // the tick may be newer than the timeline
     });
     page.on("update", (update) => this.#take(update));
-    page.on("listed", () => poller.refresh());
+    page.on("askable", () => poller.refresh());
     page.on("leave", () => this.#draw());
     page.settings.watch(["tick", "run", "step"], () => this.#draw());
 

@@ -10,21 +10,21 @@ export function mountTransport(page) {
   const { api } = page;
   const [pause, box] = [byId("pause"), byId("step-box", HTMLInputElement)];
   let paused = false;
-  /** @type {AbortController | undefined} the steps under way, which end with their request */
-  let flight;
+  /** @type {AbortController | undefined} for the steps under way, which end with it */
+  let request;
 
   const show = () => {
-    setText(byId("pause-text"), flight ? "Stop" : paused ? "Resume" : "Pause");
-    pause.classList.toggle("paused", paused && !flight);
+    setText(byId("pause-text"), request ? "Stop" : paused ? "Resume" : "Pause");
+    pause.classList.toggle("paused", paused && !request);
   };
 
   /** @param {"ticks" | "until"} key */
   const run = async (key) => {
     const number = parseWhole(box.value);
     if (number === undefined) throw new Error("Type a number of ticks, or the tick to run to.");
-    flight?.abort();
+    request?.abort();
     const own = new AbortController();
-    flight = own;
+    request = own;
     show();
     try {
       const answer = await api.call("step", { [key]: String(number) }, { method: "POST", signal: own.signal });
@@ -32,13 +32,13 @@ export function mountTransport(page) {
     } catch (error) {
       if (!own.signal.aborted) throw error;
     } finally {
-      if (flight === own) flight = undefined;
+      if (request === own) request = undefined;
       show();
     }
   };
 
   pause.onclick = () =>
-    flight ? flight.abort() : page.attempt(() => api.call(paused ? "resume" : "pause", {}, { method: "POST" }));
+    request ? request.abort() : page.attempt(() => api.call(paused ? "resume" : "pause", {}, { method: "POST" }));
   byId("step").onclick = () => page.attempt(() => api.call("step", {}, { method: "POST" }));
   byId("run-to").onclick = () => page.attempt(() => run("until"));
   byId("step-form").onsubmit = (event) => {
@@ -46,7 +46,7 @@ export function mountTransport(page) {
     page.attempt(() => run("ticks"));
   };
   page.on("leave", () => {
-    flight?.abort();
+    request?.abort();
     byId("transport").hidden = true;
   });
   page.on("update", (update) => {

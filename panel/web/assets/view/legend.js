@@ -1,47 +1,81 @@
-// The scale, the density map's key and the camera's place, along the foot of the view.
+// What the colours in the view stand for.
 
-import { byId, setText } from "../dom.js";
-import { count, plural, short } from "../format.js";
-import { clamp } from "./vec.js";
+import { byId, el } from "../dom.js";
+import { count, distinct } from "../format.js";
+import { Shape } from "../items.js";
+import { isDimmed, legible } from "./palette.js";
 
-/** @import { Density, World } from "../types.js" */
-/** @import { Camera } from "./camera.js" */
+/** @import { Frame, Group } from "../types.js" */
+/** @import { Palette } from "./palette.js" */
 
-const LONGEST_BAR_PIXELS = 130;
+/** How many colours of a category's layers are shown. */
+const MAX_SWATCHES = 4;
+
+/** What the legend was last made from. The camera redraws one frame many times, and most frames have the same legend. */
+const shown = { inputs: /** @type {unknown[]} */ ([]), signature: "" };
 
 /**
- * @param {Camera} camera
- * @param {World | undefined} world
- * @param {Density | undefined} density
- * @param {number} hiddenLabels
+ * @param {Frame | undefined} frame
+ * @param {string} title what the frame was coloured by
+ * @param {Palette} palette
  */
-export function showLegend({ unitsPerPixel, target }, world, density, hiddenLabels) {
-  const longest = unitsPerPixel * LONGEST_BAR_PIXELS;
-  const power = 10 ** Math.floor(Math.log10(longest));
-  const length = ([5, 2].find((step) => step * power <= longest) ?? 1) * power;
-  byId("scale-bar").style.width = `${length / unitsPerPixel}px`;
-  setText(byId("scale-text"), lengthText(length, world));
+export function showLegend(frame, title, palette) {
+  const inputs = [frame, title, palette];
+  if (inputs.every((input, i) => input === shown.inputs[i])) return;
+  shown.inputs = inputs;
 
-  const decimals = clamp(-Math.floor(Math.log10(unitsPerPixel)), 0, 9);
-  const place = target
-    .slice(0, world?.flat ? 2 : 3)
-    .map((x, axis) => Number((x + (world?.origin[axis] ?? 0)).toFixed(decimals)));
-  setText(byId("place"), place.join(", "));
+  const { groups = [], rest, ramp, shared } = frame?.legend ?? {};
+  /** @type {(group: Group) => Entry} */
+  const entryOf = ({ name, color, count }) => ({ name, colors: [color], count });
+  const entries = frame && !frame.legend ? categoriesOf(frame) : [...groups, ...(rest ? [rest] : [])].map(entryOf);
+  const signature = JSON.stringify([entries, ramp, title, palette.paper]);
+  if (signature === shown.signature) return;
+  shown.signature = signature;
 
-  byId("density-key").hidden = (density?.full ?? 0) < 2;
-  setText(byId("density-most"), `${count(density?.full ?? 0)}+ a cell`);
-  setText(byId("hidden-labels"), hiddenLabels ? `${plural(hiddenLabels, "label")} hidden by overlap` : "");
+  /** @param {ArrayLike<number>} color */
+  const css = (color) => legible([color[0], color[1], color[2], 255], palette);
+  /** @param {string} background */
+  const swatch = (background, className = "") => {
+    const element = el("i", { className });
+    element.style.background = background;
+    return element;
+  };
+  const rows = entries.map(({ name, colors, count: n }) =>
+    el(
+      "li",
+      { title: name },
+      ...colors.map((color) => swatch(css(color))),
+      el("span", {}, name),
+      el("b", {}, count(n)),
+    ),
+  );
+  if (ramp) {
+    const [lo, hi] = distinct([ramp.lo, ramp.hi], ramp.unit);
+    rows.unshift(el("li", {}, lo, swatch(`linear-gradient(90deg, ${ramp.colors.map(css).join()})`, "ramp"), hi));
+  }
+  const heading = el("li", { className: "faint", title: shared?.length ? `All have ${shared.join(", ")}` : "" }, title);
+  byId("legend").replaceChildren(...(rows.length && frame?.legend ? [heading] : []), ...rows);
 }
 
+/** @typedef {{name: string, colors: number[][], count: number}} Entry */
+
 /**
- * Gives a length in the world's units, and in metres too if the host has said what those are.
- * @param {number} length
- * @param {World | undefined} world
+ * Lists each category with the first few colours that its layers use.
+ * @param {Frame} frame
+ * @returns {Entry[]}
  */
-function lengthText(length, world) {
-  const units = length >= 1 ? plural(length, "unit") : `${short(length)} units`;
-  if (!world || world.guesses.some(({ subject }) => subject === "unit")) return units;
-  const metres = length / world.unit;
-  const metric = metres >= 1000 ? `${short(metres / 1000, 3)} km` : `${short(metres, 3)} m`;
-  return world.unit === 1 ? metric : `${units} · ${metric}`;
+function categoriesOf({ items, drawn }) {
+  const colors = drawn.map(() => /** @type {Map<number, number[]>} */ (new Map()));
+  for (let item = 0, end = items.first(Shape.STRING); item < end; item++) {
+    const [seen, color] = [colors[items.category(item)], items.color(item)];
+    const key = (color[0] << 16) | (color[1] << 8) | color[2];
+    if (seen.size < MAX_SWATCHES && !seen.has(key) && !isDimmed(color)) seen.set(key, [...color]);
+  }
+  return drawn
+    .map(({ key, drawn: count }, i) => ({
+      name: key,
+      count,
+      colors: [...colors[i]].sort(([a], [b]) => b - a).map(([, rgb]) => rgb),
+    }))
+    .filter((entry) => entry.colors.length);
 }

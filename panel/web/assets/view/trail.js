@@ -38,6 +38,9 @@ export class Trail {
     settings.watch(["select"], () => {
       if (settings.get("select") !== this.#of) [this.#of, this.#points] = [settings.get("select"), []];
     });
+    page.on("leave", () => {
+      this.#points = [];
+    });
     page.on("update", ({ state, tick, selection }) => {
       const position = selection?.id === this.#of && selection.entity?.position;
       if (state !== "live" || !tick || !position) return;

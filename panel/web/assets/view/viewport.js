@@ -5,12 +5,12 @@ import { Items } from "../items.js";
 import { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
-import { showKey } from "./key.js";
 import { showLegend } from "./legend.js";
 import { Marks } from "./marks.js";
 import { Overview } from "./overview.js";
 import { DARK, LIGHT } from "./palette.js";
 import { nearestItem } from "./pick.js";
+import { showScale } from "./scale.js";
 import { Scene } from "./scene.js";
 import { Trail } from "./trail.js";
 import { diagonal, mix } from "./vec.js";
@@ -23,8 +23,8 @@ const FLIGHT_MS = 450;
 const CLOSE_UP = 40;
 /** How far outside the view an entity may stand and have its shapes drawn, in metres. */
 const REACH = 3;
-const CROWD = 50;
-const SPECK = 0.1;
+/** The first view fits what is drawn, not the population, if that is so many items within such a part of it. */
+const [FIT_DRAWN_ITEMS, FIT_DRAWN_SHARE] = [50, 0.1];
 
 export class Viewport {
   camera = new Camera();
@@ -77,7 +77,7 @@ export class Viewport {
   /** Returns the view to ask the server for: the settings, and what follows from the camera. */
   request() {
     const params = this.page.settings.forServer();
-    params.set("camera", [...this.#vantage(), ...this.camera.basis().top].join());
+    params.set("camera", [...this.#distanceOrigin(), ...this.camera.basis().top].join());
     if (this.#fitting) params.set("fit", "1");
     if (byId("view").hidden) params.set("shapes", "0");
     if (this.#fitting || !this.page.world || byId("view").hidden) return params;
@@ -209,7 +209,7 @@ export class Viewport {
   }
 
   /** Returns the point that distances are measured from. */
-  #vantage() {
+  #distanceOrigin() {
     return this.camera.orbit && this.page.settings.get("from") === "eye" ? this.camera.eye() : this.camera.target;
   }
 
@@ -236,10 +236,12 @@ export class Viewport {
     if (world) this.page.emit("hurry"); // until now, the page could not say what is in view
     if (density && this.page.settings.flag("density")) this.#density = density;
     if (bounds && this.#fitting && !byId("view").hidden) {
-      // The first view shows what is drawn, if that is a crowd and yet a speck in the population.
       const drawn =
-        !this.#savedLook && !this.page.settings.flag("in_view") && this.items.length >= CROWD && this.items.bounds();
-      const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * SPECK;
+        !this.#savedLook &&
+        !this.page.settings.flag("in_view") &&
+        this.items.length >= FIT_DRAWN_ITEMS &&
+        this.items.bounds();
+      const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * FIT_DRAWN_SHARE;
       this.camera.fit(...(isSpeck ? drawn : bounds), this.#closeUp());
       this.#steered();
     }
@@ -310,7 +312,7 @@ export class Viewport {
 
     const marks = new Marks(context, camera, palette);
     const reach = Number(settings.get("distance"));
-    if (reach > 0 && this.#vantage() === camera.target) marks.ring(camera.target, reach);
+    if (reach > 0 && this.#distanceOrigin() === camera.target) marks.ring(camera.target, reach);
     marks.matches(this.#matches.flatMap(({ position }) => (position ? [position] : [])));
     marks.trail(this.trail.positions());
     const hidden = this.scene.isSVG
@@ -319,7 +321,7 @@ export class Viewport {
           this.#rowNames(category),
         );
     if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
-    showKey(this.#frame, settings.get(settings.get("color") === "field" ? "color_by" : "color"), palette);
-    showLegend(camera, this.page.world, this.#density, hidden);
+    showLegend(this.#frame, settings.get(settings.get("color") === "field" ? "color_by" : "color"), palette);
+    showScale(camera, this.page.world, this.#density, hidden);
   }
 }

@@ -8,31 +8,31 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// burst is how far pages may run ahead of their ceiling: at 15%, 30 ms of the host's time.
+// burst is the delay that pages may run up before they must wait: at 15%, 30 ms of the host's time.
 const burst = 200 * time.Millisecond
 
-// ledger keeps the work of several parties within a share of the host's time. Each piece of work
-// is a debt, which is paid off by waiting.
-type ledger struct {
+// throttle keeps the work of several parties within a share of the host's time, by making the next
+// piece of work wait.
+type throttle struct {
 	mu      sync.Mutex
-	clearAt time.Time // when the debts will have been paid off
+	readyAt time.Time // when the work so far will be within the share
 }
 
 // charge adds the work from start until now.
-func (l *ledger) charge(start time.Time, share float64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.clearAt.Before(start) {
-		l.clearAt = start
+func (t *throttle) charge(start time.Time, share float64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.readyAt.Before(start) {
+		t.readyAt = start
 	}
-	l.clearAt = l.clearAt.Add(time.Duration(float64(time.Since(start)) / share))
+	t.readyAt = t.readyAt.Add(time.Duration(float64(time.Since(start)) / share))
 }
 
-// owed returns how long it takes to pay off the debts.
-func (l *ledger) owed() time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return max(time.Until(l.clearAt), 0)
+// delay returns how long it is until the work so far is within the share.
+func (t *throttle) delay() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return max(time.Until(t.readyAt), 0)
 }
 
 // do has the next Tick call read, unless none comes within patience.
@@ -46,7 +46,7 @@ func (h *Handler) do(ctx context.Context, d *debugcore.Debugger, patience time.D
 // a ceiling: hurriedShare, or the percentage that the user has set if that is more.
 func (h *Handler) doInTurn(ctx context.Context, d *debugcore.Debugger, patience time.Duration, percent int, read func(*debugcore.Debugger)) error {
 	for served := false; !served; {
-		if wait := h.ceiling.owed() - burst; wait > 0 {
+		if wait := h.pages.delay() - burst; wait > 0 {
 			select {
 			case <-time.After(wait):
 			case <-ctx.Done():
@@ -55,8 +55,8 @@ func (h *Handler) doInTurn(ctx context.Context, d *debugcore.Debugger, patience 
 		}
 		err := h.do(ctx, d, patience, func(d *debugcore.Debugger) {
 			// Those that were served first in this Tick may have used up the burst.
-			if served = h.ceiling.owed() <= burst; served {
-				defer h.ceiling.charge(time.Now(), max(hurriedShare, float64(percent)/100))
+			if served = h.pages.delay() <= burst; served {
+				defer h.pages.charge(time.Now(), max(hurriedShare, float64(percent)/100))
 				read(d)
 			}
 		})

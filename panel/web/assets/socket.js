@@ -10,7 +10,7 @@ const LAST_RETRY_MS = 3000;
 /** The close code with which the server turns a viewer away. */
 const TRY_AGAIN_LATER = 1013;
 
-export class Link {
+export class Socket {
   /** @type {WebSocket | undefined} */
   #socket;
   #retryMs = FIRST_RETRY_MS;

@@ -10,7 +10,7 @@ const MAX_BACKLOG = 100_000;
 const PAIRS_SHOWN = 12;
 
 /** Pairs up the fingerprints of two worlds by tick, whichever of them runs ahead. */
-export class Race {
+export class FingerprintPairs {
   /** @type {Map<string, string>[]} */
   #waiting = [new Map(), new Map()];
   /** @type {Pair[]} */
@@ -25,15 +25,15 @@ export class Race {
   add(side, samples) {
     const [own, other] = [this.#waiting[side], this.#waiting[1 - side]];
     for (const { tick, fingerprint } of samples) {
-      const rival = other.get(tick);
+      const counterpart = other.get(tick);
       if (this.parted || tick === this.latest.at(-1)?.tick) continue;
-      if (rival === undefined) {
+      if (counterpart === undefined) {
         own.set(tick, fingerprint);
         if (own.size > MAX_BACKLOG) own.delete(own.keys().next().value ?? "");
         continue;
       }
       other.delete(tick);
-      const [ours, theirs] = side ? [rival, fingerprint] : [fingerprint, rival];
+      const [ours, theirs] = side ? [counterpart, fingerprint] : [fingerprint, counterpart];
       this.latest = [...this.latest.slice(1 - PAIRS_SHOWN), { tick, ours, theirs }];
       this.compared++;
       this.parted = ours !== theirs;
