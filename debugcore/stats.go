@@ -61,7 +61,8 @@ func (c *Cell) UnmarshalJSON(data []byte) error {
 // CollectStats counts the world and returns the table, written over dst. Pass the last result back
 // in, and it allocates nothing.
 //
-// A closed debugger has no rows. If the world cannot be read, the one row's Note says why.
+// A closed debugger has no rows. If the world cannot be read there is one, whose Key is "Error" and
+// whose Note says why.
 func (d *Debugger) CollectStats(dst []Row) []Row {
 	if d == nil {
 		return dst[:0]
@@ -73,7 +74,7 @@ func (d *Debugger) CollectStats(dst []Row) []Row {
 	case errors.Is(err, ErrClosed):
 		return dst[:0]
 	default:
-		return append(dst[:0], Row{Key: "Error", DisplayName: "Error", Note: err.Error()})
+		return append(dst[:0], Row{Key: spec.ErrorRow, DisplayName: spec.ErrorRow, Note: err.Error()})
 	}
 }
 

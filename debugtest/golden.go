@@ -14,6 +14,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/outfile"
 	"github.com/massdebug/massdebug/internal/printable"
 	"github.com/massdebug/massdebug/render"
@@ -34,6 +35,8 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 	rows := d.CollectStats(nil)
 	if len(rows) == 0 {
 		t.Errorf("%s: there are no stats to compare: the debugger is nil or closed", path)
+	} else if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
+		t.Errorf("%s: there are no stats to compare: %s", path, rows[0].Note)
 	} else if err := checkGolden(path, "stats", statsLines(rows)); err != nil {
 		t.Error(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -51,6 +52,18 @@ func TestVersion1FilesStillMatch(t *testing.T) {
 	warned.Warnings = append(warned.Warnings, drawq.Warning{Kind: drawq.Unplaced, Count: 1}, drawq.Warning{Kind: drawq.LostDetail}, drawq.Warning{Kind: drawq.RepeatedUID})
 	debugtest.GoldenFrame(t, warned, "testdata/v1-frame.golden")
 	debugtest.GoldenStats(t, attachWithRows(t, newSim(3)), "testdata/v1-stats.golden")
+}
+
+func TestAWorldThatCannotBeReadWritesNoGoldenFile(t *testing.T) {
+	t.Setenv("MASSDEBUG_UPDATE", "1")
+	path := filepath.Join(t.TempDir(), "stats.golden")
+	assert.Contains(t, failure(t, func(t testing.TB) {
+		s := newSim(1)
+		d := debugtest.Attach(t, &s.world)
+		*s = sim{world: ecs.NewWorld()}
+		debugtest.GoldenStats(t, d, path)
+	}), "there are no stats to compare: ")
+	assert.NoFileExists(t, path)
 }
 
 func TestAGoldenFilesLife(t *testing.T) {

@@ -210,7 +210,7 @@ func askSearches(t *testing.T, s *story, r *record.Recording, searches []string)
 			require.Equal(t, s.matches(where, s.endOf(tick)), found(t, past, where), "tick %d: %s", tick, where)
 		}
 
-		steps := r.Steps(tick)
+		steps := r.SystemsIn(tick)
 		back := s.IntN(len(storySystems) - 1)
 		within, err := r.AfterSystem(tick, len(steps)-1-back)
 		require.NoError(t, err)

@@ -3,6 +3,9 @@ package spec
 // All is the key of the category of every entity.
 const All = "All"
 
+// ErrorRow is the key of the only row in the stats of a world that cannot be read.
+const ErrorRow = "Error"
+
 // RowKind says what a row of the stats table counts.
 type RowKind uint8
 
