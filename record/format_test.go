@@ -21,6 +21,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 var little = binary.LittleEndian
@@ -255,6 +256,9 @@ func TestStoredNamesAndNumbersStay(t *testing.T) {
 		line, at := path+":", len(names)
 		for f := range typ.Fields() {
 			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			if name == "-" {
+				continue // which is not stored
+			}
 			if typ == reflect.TypeFor[drawq.Color]() && name == "" {
 				name = f.Name // which is public
 			}
@@ -274,5 +278,6 @@ func TestStoredNamesAndNumbersStay(t *testing.T) {
 		[]spec.DrawerKind{spec.NoDrawer, spec.Marker, spec.Circle, spec.Arrow, spec.Label, spec.Link, spec.Sector, spec.Typed})
 	require.Equal(t, []tape.Track{0, 1, 256, 512, 768, 769},
 		[]tape.Track{tape.EntityTrack, tape.PositionTrack, tape.ComponentTrack(0), tape.ResourceTrack(0), tape.HeapTrack, tape.StateTrack})
-	require.Equal(t, []string{"All", "(outside any system)", "trip", "panic"}, []string{spec.All, tape.Outside, tape.TripMark, tape.PanicMark})
+	require.Equal(t, []string{"All", "(outside any system)", "trip", "panic", "not recorded"},
+		[]string{spec.All, tape.Outside, tape.TripMark, tape.PanicMark, types.NotRecorded})
 }

@@ -51,7 +51,7 @@ func (c *call) diff(pathA, pathB string, runB int, options record.DiffOptions) e
 		return record.Diff(c.ctx, a.WithProgress(p.set), b, options)
 	})
 	if err != nil {
-		return aroundDamage(err)
+		return explain(err)
 	}
 	// A reader that leaves early, such as head, must not hide the verdict.
 	if err = c.print(result); result.Parting != nil && (err == nil || isClosedPipe(err)) {

@@ -67,19 +67,19 @@ func (j *exportJob) run(files []string) error {
 	}
 	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) { return export.NewPlan(j.ctx, j.request) })
 	if errors.As(err, new(export.FieldError)) {
-		return usageError{err}
+		return usageError{explain(err)}
 	} else if err != nil {
-		return err
+		return explain(err)
 	}
 	for _, warning := range plan.Warnings {
-		j.warn("%s", warning)
+		j.warn("%s", notInRecording.Replace(warning))
 	}
 	write := func(out io.Writer) (export.Result, error) {
 		result, err := await(j.call, "exporting", func(p *progress) (export.Result, error) { return plan.Write(j.ctx, out, format, p.set) })
 		if result.Cut > 0 {
 			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead", human.Count(result.Cut), printable.CutMark)
 		}
-		return result, aroundDamage(err)
+		return result, explain(err)
 	}
 	if j.output == "-" {
 		_, err := write(j.stdout)

@@ -245,6 +245,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	}{
 		{2, "Weight", []string{"-fields", "parcel.Wieght"}},
 		{2, `component "parsel" is not in the recording; did you mean "parcel"`, []string{"-fields", "parsel"}},
+		{2, `"parsel" is not in the recording`, []string{"-where", "has(parsel)"}},
 		{2, "want names", []string{"-fields", " , "}},
 		{2, "Wieght", []string{"-where", "parcel.Wieght < 0"}},
 		{1, "the depot has ticks 1 to 40", []string{"-from", "41"}},

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"math"
 
-	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -77,7 +75,7 @@ func question[T fmt.Stringer](doing string, ask func(*call, *record.Recording, [
 			}
 			answer, err := await(c, doing, func(p *progress) (T, error) { return ask(c, recording.WithProgress(p.set), operands[1:]) })
 			if err != nil {
-				return aroundDamage(err)
+				return explain(err)
 			}
 			return c.print(answer)
 		}
@@ -102,11 +100,4 @@ func (c *call) openRange(path string, run int) (*record.Recording, error) {
 		return nil, err
 	}
 	return recording.Between(*c.from, *c.to), nil
-}
-
-func aroundDamage(err error) error {
-	if errors.Is(err, tape.ErrDamaged) {
-		return fmt.Errorf("%w; -to an earlier tick leaves that out", err)
-	}
-	return err
 }

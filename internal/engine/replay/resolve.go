@@ -140,7 +140,9 @@ func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
 			s.ExtraPositions = append(slices.Clip(s.ExtraPositions), position)
 		}
 	}
-	s.Space.Origin = cmp.Or(given.Space.Origin, s.Space.Origin)
+	if given.Space.HasOrigin {
+		s.Space.Origin = given.Space.Origin
+	}
 	names := map[string]string{}
 	maps.Copy(names, s.DisplayNames)
 	maps.Copy(names, given.DisplayNames)
@@ -187,7 +189,7 @@ func overridden(g spec.Guesses, given *spec.Spec) spec.Guesses {
 	if given.Space.Unit != 0 {
 		g.Space.Unit, g.Reasons.Unit = given.Space.Unit, ""
 	}
-	if origin := given.Space.Origin; origin != [3]float64{} && origin != g.Space.Origin {
+	if origin := given.Space.Origin; given.Space.HasOrigin && origin != g.Space.Origin {
 		g.Space.Origin, g.Warnings.LostDetail = origin, ""
 	}
 	g.Space.LeftHanded = g.Space.LeftHanded || given.Space.LeftHanded

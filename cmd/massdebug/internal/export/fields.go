@@ -1,11 +1,9 @@
 package export
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -66,9 +64,6 @@ func choose(s *snapshot.Snapshot, names []string) *choice {
 		if err == nil {
 			f.Path = f.Followed()
 			err = f.Readable()
-		}
-		if errors.Is(err, snapshot.ErrNotRegistered) { // these are the types of the run's end, so no more will come
-			err = errors.New(strings.Replace(err.Error(), snapshot.ErrNotRegistered.Error(), "not in the recording", 1))
 		}
 		if c.faults[i] = err; err == nil {
 			c.open(f, f.String(), nil, true)
