@@ -10,6 +10,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/record"
 )
@@ -89,7 +90,7 @@ type worldSample struct {
 
 func (s *worldSample) take(d *debugcore.Debugger) {
 	rows := d.CollectStats(nil)
-	if len(rows) == 1 && rows[0].Key == "Error" && rows[0].Note != "" {
+	if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
 		return // the world cannot be read
 	}
 	*s = worldSample{

@@ -39,7 +39,6 @@ func apiRoutes() []route {
 		{"GET", "find", atTick("where", "limit"), find},
 		{"GET", "table", tableParams(), selectTable},
 		{"GET", "table.csv", tableParams(), selectCSV},
-		{"GET", "sample", atTick("value"), takeSample},
 		{"GET", "summary", atTick("category", "field"), summarize},
 		{"GET", "density", atTick("side", "where"), mapPopulation},
 		{"GET", "fingerprints", atTick("ticks", "exclude"), takeFingerprints},
@@ -53,14 +52,17 @@ func apiRoutes() []route {
 		{"GET", "frame.png", atTick(pictureParams()...), drawPNG},
 		{"GET", "recording", nil, describeRecording},
 		{"GET", "recording.mdrec", nil, downloadRecording},
-		{"GET", "trail", atTick("of"), traceTrail},
-		{"GET", "nearest", atTick(), findNearest},
 		{"GET", "first", overTicks("where"), findFirst},
 		{"GET", "history", overTicks("of", "field"), traceHistory},
 		{"GET", "series", overTicks("value"), takeSeries},
 		{"GET", "systems", overTicks(), describeSystems},
 		{"GET", "diff", overTicks("with", "with_run", "skip", "pair_by", "exclude", "limit"), diffRuns},
+
+		// These are private to the page, and may change with it.
 		{"GET", "live", nil, serveViewer},
+		{"GET", "sample", atTick("value"), takeSample},
+		{"GET", "trail", atTick("of"), traceTrail},
+		{"GET", "nearest", atTick(), findNearest},
 	}
 }
 

@@ -56,7 +56,7 @@ func (v *viewer) gatherPast(ctx context.Context, first view, u *update) *update 
 	own, _ := ownTick(r.past)
 	u.State, u.Run, u.Step = statePast, own.run, v.at.step
 	if recording, err := own.recording(v.world); err == nil {
-		u.Steps = recording.Steps(own.tick)
+		u.Steps = recording.SystemsIn(own.tick)
 	}
 	v.complete(u)
 	r.unchanged = &update{
