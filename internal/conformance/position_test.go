@@ -416,6 +416,10 @@ func TestAFarSiteWarnsAndKeepsItsDetailWithAnOrigin(t *testing.T) {
 					assert.Contains(t, svgOf(t, frame), ">5612040<")
 				}
 				requireReplaysAlike(t, near)
+
+				frame = draw(t, lastTickOf(t, recorded(t, near, record.Options{}), debugcore.WithOrigin(0, 0, 0)))
+				assert.Equal(t, xy(east+1.125, north+1), frame.Items[0].Pos, "a zero origin replaces the recording's")
+				assert.Zero(t, frame.Space.Origin)
 			})
 		})
 	}
