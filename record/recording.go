@@ -174,9 +174,6 @@ func (r *Recording) SystemsIn(tick int64) (systems []string) {
 	return systems
 }
 
-// Steps is the old name of SystemsIn, and goes once its callers have moved.
-func (r *Recording) Steps(tick int64) []string { return r.SystemsIn(tick) }
-
 // AfterSystem is [Recording.At] for the world after one system of a tick. The index is into
 // [Recording.SystemsIn], since a system may run more than once.
 func (r *Recording) AfterSystem(tick int64, index int) (*debugcore.Debugger, error) {

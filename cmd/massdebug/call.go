@@ -100,9 +100,10 @@ func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) 
 	if c.tick != nil {
 		return readAt(*c.tick)
 	}
-	_, last := r.Ticks()
-	result, damage := readAt(last)
-	for tick, ok := r.TickAtOrBefore(last - 1); ok && errors.Is(damage, tape.ErrDamaged); tick, ok = r.TickAtOrBefore(tick - 1) {
+	first, tick := r.Ticks()
+	result, damage := readAt(tick)
+	for tick > first && errors.Is(damage, tape.ErrDamaged) {
+		tick, _ = r.TickAtOrBefore(tick - 1)
 		result, err := readAt(tick)
 		if err == nil {
 			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, damage)

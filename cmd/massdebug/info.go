@@ -12,7 +12,7 @@ var infoCommand = command{
 	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
 		c.jsonFlag(flags)
 		return func(operands []string) error {
-			recording, err := c.open(operands[0], c.run)
+			recording, err := c.open(operands[0], 0)
 			if err != nil {
 				return err
 			}
