@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -309,4 +310,18 @@ func TestThePastIsReadWhileTheRecorderForgetsIt(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, stateNoTick, decode(t, unhurried).State, "for a page that only waits")
 	assert.Equal(t, stateNoTick, viewer.see("tick=1").State)
+}
+
+func TestAPastTickIsReadUnderAViewersLimits(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	o.run(1)
+	past, err := o.recorder.At(1)
+	require.NoError(t, err)
+	h := &Handler{life: t.Context()}
+	h.timeouts.past = -time.Second
+	require.NoError(t, h.readPast(past, func(d *debugcore.Debugger) { _, err = d.Find("position.X > 0", 1) }))
+	assert.ErrorIs(t, err, scan.ErrTooSlow)
+	assert.ErrorContains(t, h.readPast(past, func(*debugcore.Debugger) { panic("lost") }), "panic: lost")
+	_, err = past.Find("position.X > 0", 1)
+	assert.NoError(t, err, "the limit ends with the request")
 }
