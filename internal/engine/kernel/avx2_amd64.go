@@ -46,7 +46,7 @@ func scatterAVX2(dst, src *drawq.Item, offsets, counts *uint32, n int)
 func fenceAVX2()
 
 //go:noescape
-func squaredDistancesAVX2(out *Lanes, a, b *float32)
+func squaredDistancesAVX2(out *Lanes, a, b *float32, n int)
 
 //go:noescape
 func packAVX2(masks []byte, words, before, now *byte, orders *laneOrders) int

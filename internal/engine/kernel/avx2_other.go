@@ -21,7 +21,7 @@ func insidePointsAVX2(*[3][MaxPoints]float32, int, *drawq.Plane, int, *uint64) {
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8)                  {}
 func prefetchAVX2(ecs.Column, *uint32, int)                                    {}
 func scatterAVX2(_, _ *drawq.Item, _, _ *uint32, _ int)                        {}
-func squaredDistancesAVX2(*Lanes, *float32, *float32)                          {}
+func squaredDistancesAVX2(*Lanes, *float32, *float32, int)                     {}
 func fenceAVX2()                                                               {}
 func addTermPrefetching([]uint64, *Term, ecs.Column)                           {}
 

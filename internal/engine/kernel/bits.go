@@ -58,19 +58,22 @@ func (b *Bits) AndNot(other *Bits) {
 func (b *Bits) Empty() bool { return *b == Bits{} }
 
 // Count returns the number of rows in the set.
-func (b *Bits) Count() int {
-	n := 0
-	for _, word := range b {
+func (b *Bits) Count() int { return countRows(b[:]) }
+
+func countRows(words []uint64) (n int) {
+	for _, word := range words {
 		n += bits.OnesCount64(word)
 	}
 	return n
 }
 
 // All yields the rows in ascending order. The loop may remove the row that it is given.
-func (b *Bits) All() iter.Seq[int] {
+func (b *Bits) All() iter.Seq[int] { return eachRow(b[:]) }
+
+func eachRow(words []uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i := range b {
-			for word := b[i]; word != 0; word &= word - 1 {
+		for i := range words {
+			for word := words[i]; word != 0; word &= word - 1 {
 				if !yield(i*64 + bits.TrailingZeros64(word)) {
 					return
 				}

@@ -16,12 +16,12 @@
 	VBLENDPD $third, Y2, axis, axis; \
 	VPERMPD  $order, axis, axis
 
-// func squaredDistancesAVX2(out *Lanes, a, b *float32)
-TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-24
+// func squaredDistancesAVX2(out *Lanes, a, b *float32, n int)
+TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-32
 	MOVQ out+0(FP), DI
 	MOVQ a+8(FP), SI
 	MOVQ b+16(FP), DX
-	MOVQ $16, CX
+	MOVQ n+24(FP), CX
 
 loop:
 	PREFETCHT0 AHEAD(SI)
@@ -38,7 +38,7 @@ loop:
 	ADDQ       $48, SI
 	ADDQ       $48, DX
 	ADDQ       $32, DI
-	DECQ       CX
+	SUBQ       $4, CX
 	JNZ        loop
 	VZEROUPPER
 	RET

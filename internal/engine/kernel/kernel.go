@@ -9,8 +9,8 @@
 //   - To take the difference of two ticks, call [Set.Pack]; to apply it, [Set.Unpack].
 //
 // A kernel reads the first n rows of a column, and relies on all of them being readable. It reads
-// no byte past the last. The assembly takes whole words of 64 rows, and the Go twin finishes the
-// tail.
+// no byte past the last. The assembly takes whole words or groups of rows, and the Go twin finishes
+// the tail.
 package kernel
 
 // Set selects the AVX2 or the portable kernels. The zero value is portable.

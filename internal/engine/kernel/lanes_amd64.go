@@ -5,22 +5,22 @@ package kernel
 import "github.com/massdebug/massdebug/ecs"
 
 //go:noescape
-func loadSinglesAVX2(out *Lanes, values ecs.Column)
+func loadSinglesAVX2(out *Lanes, values ecs.Column, n int)
 
 //go:noescape
-func loadInt32sAVX2(out *Lanes, values ecs.Column)
+func loadInt32sAVX2(out *Lanes, values ecs.Column, n int)
 
 //go:noescape
-func loadDoublesAVX2(out *Lanes, values ecs.Column)
+func loadDoublesAVX2(out *Lanes, values ecs.Column, n int)
 
 //go:noescape
-func computeAVX2(out, a, b *Lanes, op int)
+func computeAVX2(out, a, b *Lanes, op, n int)
 
 //go:noescape
-func compareAVX2(a, b *Lanes, op int) uint64
+func compareAVX2(a, b *Lanes, op, n int, lanes *LaneSet)
 
 //go:noescape
-func extremesAVX2(l *Lanes) (lo, hi float64, finite bool)
+func extremesAVX2(l *Lanes, n int) (lo, hi float64, finite bool)
 
 //go:noescape
-func spreadAVX2(l *Lanes, b *Bins, out *[LaneCount]int32) (sum float64, unsure uint64)
+func spreadAVX2(l *Lanes, n int, lo, scale float64, most int32, out *[LaneCount]int32, unsure *LaneSet) (sum float64)

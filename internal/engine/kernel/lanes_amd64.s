@@ -4,108 +4,128 @@
 #include "textflag.h"
 #include "load_amd64.h"
 
-// Each loop takes four lanes at a time, with their offset in AX.
+// Each loop takes a group of eight lanes, from lane AX on, until it has done R8 of them or more.
 #define NEXT(loop) \
-	ADDQ $32, AX;  \
-	CMPQ AX, $512; \
+	ADDQ $8, AX; \
+	CMPQ AX, R8; \
 	JB   loop
 
-// Shifts a mask of four bits from DX into the top of R8. After 16, the first is at the bottom.
-#define COLLECT \
-	SHRQ $4, R8;  \
-	SHLQ $60, DX; \
-	ORQ  DX, R8
+// The halves of the group, in the lanes at R.
+#define LOW(R) (R)(AX*8)
+#define HIGH(R) 32(R)(AX*8)
 
-// Widens 64 values of four bytes, from SI with the stride BX, to DI. In the case of stride 8, the
-// second load starts 4 bytes early, so that it ends with the last value.
+// Loads four values of four bytes from SI, with the stride BX. CX is three strides.
+#define STRIDED(X) \
+	PREFETCHT0 AHEAD(SI);               \
+	VMOVSS     (SI), X;                 \
+	VINSERTPS  $0x10, (SI)(BX*1), X, X; \
+	VINSERTPS  $0x20, (SI)(BX*2), X, X; \
+	VINSERTPS  $0x30, (SI)(CX*1), X, X; \
+	LEAQ       (SI)(BX*4), SI
+
+#define STORE_WIDE(CONVERT, FIRST, SECOND) \
+	CONVERT FIRST, Y0;   \
+	CONVERT SECOND, Y1;  \
+	VMOVUPD Y0, LOW(DI); \
+	VMOVUPD Y1, HIGH(DI)
+
+// Widens values of four bytes, from SI with the stride BX, to DI. In the case of stride 8, each
+// second load starts 4 bytes early, so that it ends with a value.
 #define WIDEN(CONVERT) \
-	LEAQ       (BX)(BX*2), CX;            \
-	XORL       AX, AX;                    \
-	CMPQ       BX, $4;                    \
-	JE         packed;                    \
-	CMPQ       BX, $8;                    \
-	JE         alternate;                 \
-strided:                                  \
-	PREFETCHT0 AHEAD(SI);                 \
-	VMOVSS     (SI), X0;                  \
-	VINSERTPS  $0x10, (SI)(BX*1), X0, X0; \
-	VINSERTPS  $0x20, (SI)(BX*2), X0, X0; \
-	VINSERTPS  $0x30, (SI)(CX*1), X0, X0; \
-	CONVERT    X0, Y0;                    \
-	VMOVUPD    Y0, (DI)(AX*1);            \
-	LEAQ       (SI)(BX*4), SI;            \
-	NEXT(strided);                        \
-	JMP        done;                      \
-packed:                                   \
-	PREFETCHT0 AHEAD(SI);                 \
-	CONVERT    (SI), Y0;                  \
-	VMOVUPD    Y0, (DI)(AX*1);            \
-	ADDQ       $16, SI;                   \
-	NEXT(packed);                         \
-	JMP        done;                      \
-alternate:                                \
-	PREFETCHT0 AHEAD(SI);                 \
-	VMOVUPS    (SI), X0;                  \
-	VSHUFPS    $0xD8, 12(SI), X0, X0;     \
-	CONVERT    X0, Y0;                    \
-	VMOVUPD    Y0, (DI)(AX*1);            \
-	ADDQ       $32, SI;                   \
-	NEXT(alternate);                      \
-done:                                     \
+	LEAQ       (BX)(BX*2), CX;         \
+	XORL       AX, AX;                 \
+	CMPQ       BX, $4;                 \
+	JE         packed;                 \
+	CMPQ       BX, $8;                 \
+	JE         alternate;              \
+strided:                               \
+	STRIDED(X0);                       \
+	STRIDED(X1);                       \
+	STORE_WIDE(CONVERT, X0, X1);       \
+	NEXT(strided);                     \
+	JMP        done;                   \
+packed:                                \
+	PREFETCHT0 AHEAD(SI);              \
+	STORE_WIDE(CONVERT, (SI), 16(SI)); \
+	ADDQ       $32, SI;                \
+	NEXT(packed);                      \
+	JMP        done;                   \
+alternate:                             \
+	PREFETCHT0 AHEAD(SI);              \
+	VMOVUPS    (SI), X0;               \
+	VMOVUPS    32(SI), X1;             \
+	VSHUFPS    $0xD8, 12(SI), X0, X0;  \
+	VSHUFPS    $0xD8, 44(SI), X1, X1;  \
+	STORE_WIDE(CONVERT, X0, X1);       \
+	ADDQ       $64, SI;                \
+	NEXT(alternate);                   \
+done:                                  \
 	VZEROUPPER
 
-// func loadSinglesAVX2(out *Lanes, values ecs.Column)
-TEXT ·loadSinglesAVX2(SB), NOSPLIT, $0-24
+// func loadSinglesAVX2(out *Lanes, values ecs.Column, n int)
+TEXT ·loadSinglesAVX2(SB), NOSPLIT, $0-32
 	MOVQ out+0(FP), DI
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
+	MOVQ n+24(FP), R8
 	WIDEN(VCVTPS2PD)
 	RET
 
-// func loadInt32sAVX2(out *Lanes, values ecs.Column)
-TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-24
+// func loadInt32sAVX2(out *Lanes, values ecs.Column, n int)
+TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-32
 	MOVQ out+0(FP), DI
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
+	MOVQ n+24(FP), R8
 	WIDEN(VCVTDQ2PD)
 	RET
 
-// func loadDoublesAVX2(out *Lanes, values ecs.Column)
-TEXT ·loadDoublesAVX2(SB), NOSPLIT, $0-24
+// Copies four values of eight bytes, as STRIDED loads those of four.
+#define COPY_DOUBLES(TO) \
+	PREFETCHT0  AHEAD(SI);          \
+	VMOVSD      (SI), X0;           \
+	VMOVHPD     (SI)(BX*1), X0, X0; \
+	VMOVSD      (SI)(BX*2), X1;     \
+	VMOVHPD     (SI)(CX*1), X1, X1; \
+	VINSERTF128 $1, X1, Y0, Y0;     \
+	VMOVUPD     Y0, TO;             \
+	LEAQ        (SI)(BX*4), SI
+
+// func loadDoublesAVX2(out *Lanes, values ecs.Column, n int)
+TEXT ·loadDoublesAVX2(SB), NOSPLIT, $0-32
 	MOVQ out+0(FP), DI
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
+	MOVQ n+24(FP), R8
 	LEAQ (BX)(BX*2), CX
 	XORL AX, AX
 
 loop:
-	PREFETCHT0  AHEAD(SI)
-	VMOVSD      (SI), X0
-	VMOVHPD     (SI)(BX*1), X0, X0
-	VMOVSD      (SI)(BX*2), X1
-	VMOVHPD     (SI)(CX*1), X1, X1
-	VINSERTF128 $1, X1, Y0, Y0
-	VMOVUPD     Y0, (DI)(AX*1)
-	LEAQ        (SI)(BX*4), SI
+	COPY_DOUBLES(LOW(DI))
+	COPY_DOUBLES(HIGH(DI))
 	NEXT(loop)
 	VZEROUPPER
 	RET
 
 #define COMPUTE(loop, OP) \
-loop:                          \
-	VMOVUPD (SI)(AX*1), Y0;     \
-	OP      (BX)(AX*1), Y0, Y0; \
-	VMOVUPD Y0, (DI)(AX*1);     \
-	NEXT(loop);                 \
-	VZEROUPPER;                 \
+loop:                         \
+	VMOVUPD LOW(SI), Y0;      \
+	VMOVUPD HIGH(SI), Y1;     \
+	OP      LOW(BX), Y0, Y0;  \
+	OP      HIGH(BX), Y1, Y1; \
+	VMOVUPD Y0, LOW(DI);      \
+	VMOVUPD Y1, HIGH(DI);     \
+	NEXT(loop);               \
+	VZEROUPPER;               \
 	RET
 
-// func computeAVX2(out, a, b *Lanes, op int)
-TEXT ·computeAVX2(SB), NOSPLIT, $0-32
+// func computeAVX2(out, a, b *Lanes, op, n int)
+TEXT ·computeAVX2(SB), NOSPLIT, $0-40
 	MOVQ out+0(FP), DI
 	MOVQ a+8(FP), SI
 	MOVQ b+16(FP), BX
 	MOVQ op+24(FP), CX
+	MOVQ n+32(FP), R8
 	XORL AX, AX
 	CMPQ CX, $1
 	JE   subtract
@@ -120,99 +140,148 @@ TEXT ·computeAVX2(SB), NOSPLIT, $0-32
 	COMPUTE(divide, VDIVPD)
 	COMPUTE(mask, VANDPD)
 
-#define COMPARE(loop, PREDICATE) \
-loop:                                        \
-	VMOVUPD   (SI)(AX*1), Y0;                 \
-	VCMPPD    $PREDICATE, (BX)(AX*1), Y0, Y0; \
-	VMOVMSKPD Y0, DX;                         \
-	COLLECT;                                  \
-	NEXT(loop);                               \
-	JMP       done
+// Compares a group, and leaves a 32-bit result for each lane in V, in the order 0 1 4 5 2 3 6 7.
+#define COMPARE_GROUP(AT, PREDICATE, V) \
+	VMOVUPD AT(SI), V;                       \
+	VMOVUPD (AT+32)(SI), Y4;                 \
+	VCMPPD  $PREDICATE, AT(BX), V, V;        \
+	VCMPPD  $PREDICATE, (AT+32)(BX), Y4, Y4; \
+	VSHUFPS $0x88, Y4, V, V
 
-// func compareAVX2(a, b *Lanes, op int) uint64
-TEXT ·compareAVX2(SB), NOSPLIT, $0-32
-	MOVQ a+0(FP), SI
-	MOVQ b+8(FP), BX
-	XORL AX, AX
-	XORL R8, R8
-	CMPQ op+16(FP), $1
-	JE   atMost
-	JA   equal
+// Compares four groups, and packs them to a byte for each lane. Packing works within 128-bit halves,
+// which leaves pairs of lanes to be interleaved.
+#define COMPARE(loop, PREDICATE) \
+loop:                                  \
+	COMPARE_GROUP(0, PREDICATE, Y0);   \
+	COMPARE_GROUP(64, PREDICATE, Y1);  \
+	COMPARE_GROUP(128, PREDICATE, Y2); \
+	COMPARE_GROUP(192, PREDICATE, Y3); \
+	VPACKSSDW Y1, Y0, Y0;              \
+	VPACKSSDW Y3, Y2, Y2;              \
+	VPACKSSWB Y2, Y0, Y0;              \
+	VPERMQ    $0xD8, Y0, Y0;           \
+	VPSHUFB   Y5, Y0, Y0;              \
+	VPMOVMSKB Y0, DX;                  \
+	ANDL      DX, (DI);                \
+	ADDQ      $256, SI;                \
+	ADDQ      $256, BX;                \
+	ADDQ      $4, DI;                  \
+	SUBQ      $32, R8;                 \
+	JG        loop;                    \
+	VZEROUPPER;                        \
+	RET
+
+DATA interleavePairs<>+0(SB)/8, $0x0b0a030209080100
+DATA interleavePairs<>+8(SB)/8, $0x0f0e07060d0c0504
+GLOBL interleavePairs<>(SB), RODATA|NOPTR, $16
+
+// func compareAVX2(a, b *Lanes, op, n int, lanes *LaneSet)
+TEXT ·compareAVX2(SB), NOSPLIT, $0-40
+	MOVQ           a+0(FP), SI
+	MOVQ           b+8(FP), BX
+	MOVQ           op+16(FP), CX
+	MOVQ           n+24(FP), R8
+	MOVQ           lanes+32(FP), DI
+	VBROADCASTI128 interleavePairs<>(SB), Y5
+	CMPQ           CX, $1
+	JE             atMost
+	CMPQ           CX, $2
+	JE             equal
+	JA             unequal
 	COMPARE(less, 0x11)
 	COMPARE(atMost, 0x12)
 	COMPARE(equal, 0x00)
+	COMPARE(unequal, 0x04)
 
-done:
-	MOVQ R8, ret+24(FP)
-	VZEROUPPER
-	RET
-
-// Leaves the result for all four lanes of a vector in its lowest.
-#define REDUCE(OP, Y, X) \
-	VEXTRACTF128 $1, Y, X7; \
-	OP           X7, X, X;  \
-	VPERMILPD    $1, X, X7; \
+// Joins two vectors, and leaves the result for all eight lanes in the lowest of the first.
+#define REDUCE(OP, Y, X, OTHER) \
+	OP           OTHER, Y, Y; \
+	VEXTRACTF128 $1, Y, X7;   \
+	OP           X7, X, X;    \
+	VPERMILPD    $1, X, X7;   \
 	OP           X7, X, X
 
-// func extremesAVX2(l *Lanes) (lo, hi float64, finite bool)
-TEXT ·extremesAVX2(SB), NOSPLIT, $0-25
+#define EXTREMES(FROM, LO, HI, BAD) \
+	VMOVUPD FROM, Y0;   \
+	VMINPD  Y0, LO, LO; \
+	VMAXPD  Y0, HI, HI; \
+	VSUBPD  Y0, Y0, Y0; \
+	VORPD   Y0, BAD, BAD
+
+// A lane less itself is 0 if it is finite, and otherwise a NaN.
+//
+// func extremesAVX2(l *Lanes, n int) (lo, hi float64, finite bool)
+TEXT ·extremesAVX2(SB), NOSPLIT, $0-33
 	MOVQ    l+0(FP), SI
+	MOVQ    n+8(FP), R8
 	VMOVUPD (SI), Y1
 	VMOVUPD Y1, Y2
+	VMOVUPD Y1, Y4
+	VMOVUPD Y1, Y5
 	VXORPD  Y3, Y3, Y3
+	VXORPD  Y6, Y6, Y6
 	XORL    AX, AX
 
 loop:
-	VMOVUPD (SI)(AX*1), Y0
-	VMINPD  Y0, Y1, Y1
-	VMAXPD  Y0, Y2, Y2
-	VSUBPD  Y0, Y0, Y0     // 0, or else a NaN
-	VORPD   Y0, Y3, Y3
+	EXTREMES(LOW(SI), Y1, Y2, Y3)
+	EXTREMES(HIGH(SI), Y4, Y5, Y6)
 	NEXT(loop)
-	REDUCE(VMINPD, Y1, X1)
-	REDUCE(VMAXPD, Y2, X2)
-	VMOVSD  X1, lo+8(FP)
-	VMOVSD  X2, hi+16(FP)
-	VPTEST  Y3, Y3
-	SETEQ   finite+24(FP)
+	REDUCE(VMINPD, Y1, X1, Y4)
+	REDUCE(VMAXPD, Y2, X2, Y5)
+	VORPD  Y6, Y3, Y3
+	VMOVSD X1, lo+16(FP)
+	VMOVSD X2, hi+24(FP)
+	VPTEST Y3, Y3
+	SETEQ  finite+32(FP)
 	VZEROUPPER
 	RET
 
-// func spreadAVX2(l *Lanes, b *Bins, out *[LaneCount]int32) (sum float64, unsure uint64)
-TEXT ·spreadAVX2(SB), NOSPLIT, $0-40
+#define BROADCAST(VALUE, X, Y) \
+	MOVL         VALUE, AX; \
+	VMOVQ        AX, X;     \
+	VPBROADCASTD X, Y
+
+// Adds half a group to SUM, and leaves where its lanes lie in X, the lower half of Y.
+#define LOCATE(FROM, SUM, Y, X) \
+	VMOVUPD     FROM, Y;     \
+	VADDPD      Y, SUM, SUM; \
+	VSUBPD      Y8, Y, Y;    \
+	VMULPD      Y9, Y, Y;    \
+	VCVTTPD2DQY Y, X
+
+// func spreadAVX2(l *Lanes, n int, lo, scale float64, most int32, out *[LaneCount]int32, unsure *LaneSet) (sum float64)
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-64
 	MOVQ         l+0(FP), SI
-	MOVQ         b+8(FP), BX
-	MOVQ         out+16(FP), DI
-	VBROADCASTSD Bins_Lo(BX), Y8
-	VBROADCASTSD Bins_PerUnit(BX), Y9
-	VBROADCASTSD Bins_Most(BX), Y10
-	VBROADCASTSD Bins_Margin(BX), Y11
-	MOVQ         $0x3fe0000000000000, AX // 0.5
-	VMOVQ        AX, X12
-	VBROADCASTSD X12, Y12
+	MOVQ         n+8(FP), R8
+	MOVQ         out+40(FP), DI
+	MOVQ         unsure+48(FP), BX
+	VBROADCASTSD lo+16(FP), Y8
+	VBROADCASTSD scale+24(FP), Y9
+	BROADCAST(most+32(FP), X10, Y10)
+	BROADCAST($(1<<(const_binShift-1)), X11, Y11)
+	BROADCAST($2, X12, Y12)
+	BROADCAST($((1<<const_binShift)-4), X13, Y13)
+	VPXOR        Y14, Y14, Y14
+	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	XORL         AX, AX
-	XORL         R8, R8
 
 loop:
-	VMOVUPD     (SI)(AX*1), Y0
-	VADDPD      Y0, Y3, Y3
-	VSUBPD      Y8, Y0, Y0
-	VMULPD      Y9, Y0, Y0
-	VMAXPD      Y12, Y0, Y0
-	VMINPD      Y10, Y0, Y0
-	VADDPD      Y11, Y0, Y1
-	VSUBPD      Y11, Y0, Y0
-	VCVTTPD2DQY Y0, X0
-	VCVTTPD2DQY Y1, X1
-	VMOVDQU     X0, (DI)
-	VPCMPGTD    X0, X1, X1
-	VMOVMSKPS   X1, DX
-	COLLECT
-	ADDQ        $16, DI
+	LOCATE(LOW(SI), Y2, Y0, X0)
+	LOCATE(HIGH(SI), Y3, Y1, X1)
+	VINSERTI128 $1, X1, Y0, Y0
+	VPMAXSD     Y11, Y0, Y0
+	VPMINSD     Y10, Y0, Y0
+	VPADDD      Y12, Y0, Y0
+	VPAND       Y13, Y0, Y1
+	VPCMPEQD    Y14, Y1, Y1
+	VMOVMSKPS   Y1, DX
+	MOVB        DX, (BX)
+	INCQ        BX
+	VPSRLD      $const_binShift, Y0, Y0
+	VMOVDQU     Y0, (DI)(AX*4)
 	NEXT(loop)
-	REDUCE(VADDPD, Y3, X3)
-	VMOVSD      X3, sum+24(FP)
-	MOVQ        R8, unsure+32(FP)
+	REDUCE(VADDPD, Y2, X2, Y3)
+	VMOVSD      X2, sum+56(FP)
 	VZEROUPPER
 	RET

@@ -2,56 +2,60 @@ package kernel
 
 import (
 	"go/token"
-	"math"
 
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// These work on all 64 lanes as floats. Both sets round alike, and add in the same order.
+// LaneGroup is how many lanes the assembly takes at once.
+const LaneGroup = 8
 
-// Load is [Lanes.Load].
+// wholeGroups returns how many of n lanes the assembly can take.
+func (s Set) wholeGroups(n int) int {
+	if !s.avx2 {
+		return 0
+	}
+	return n &^ (LaneGroup - 1)
+}
+
+// Load fills the first n lanes from a column of numbers.
 func (s Set) Load(out *Lanes, values ecs.Column, f Format, n int) {
+	done := s.wholeGroups(n)
 	switch {
-	case !s.avx2 || n < LaneCount || f.Class != Float:
-		out.Load(values, f, n)
+	case done == 0 || f.Class != Float:
+		done = 0
 	case f.Size == 4:
-		loadSinglesAVX2(out, values)
+		loadSinglesAVX2(out, values, done)
 	default:
-		loadDoublesAVX2(out, values)
+		loadDoublesAVX2(out, values, done)
+	}
+	if done < n {
+		out.widen(values, f, done, n)
 	}
 }
 
 // LoadFloats is Load and then [Lanes.ToFloats].
 func (s Set) LoadFloats(out *Lanes, values ecs.Column, f Format, n int) {
-	switch floats := out.Floats()[:n]; {
-	case f == Format{Signed, 4} && s.avx2 && n == LaneCount:
-		loadInt32sAVX2(out, values)
+	switch done := s.wholeGroups(n); {
+	case f == Format{Signed, 4} && done > 0:
+		if loadInt32sAVX2(out, values, done); done < n {
+			convert[int32](From(values, done), out.Floats()[done:n])
+		}
 	case f == Format{Signed, 8}:
-		convert[int64](values, floats)
+		convert[int64](values, out.Floats()[:n])
 	default:
 		s.Load(out, values, f, n)
-		out.ToFloats(f.Class)
+		out.ToFloats(f.Class, n)
 	}
 }
 
-// LoadSquares is [Lanes.LoadSquares].
-func (s Set) LoadSquares(out *Lanes, rows ecs.Column, offsets []uintptr, size uintptr, n int) {
-	if s.avx2 && n == LaneCount && size == 4 && rows.Stride == 12 && len(offsets) == 3 && [3]uintptr(offsets) == [3]uintptr{0, 4, 8} {
-		squaredDistancesAVX2(out, At[float32](rows, 0), &origins[0])
-	} else {
-		out.LoadSquares(rows, offsets, size, n)
-	}
-}
-
-var origins [3 * LaneCount]float32
-
-// Compute sets each lane of out to a op b, for one of + - * / and, on their bits, &. Out may be either of them.
-func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes) {
+// Compute sets the first n lanes of out, and perhaps a few more, to a op b: one of + - * / on floats,
+// or & on their bits. Out may be either of them.
+func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes, n int) {
 	if s.avx2 {
-		computeAVX2(out, a, b, int(op-token.ADD))
+		computeAVX2(out, a, b, int(op-token.ADD), n)
 		return
 	}
-	result, x, y := out.Floats(), a.Floats(), b.Floats()
+	result, x, y := out.Floats()[:n], a.Floats(), b.Floats()
 	switch op {
 	case token.ADD:
 		for i := range result {
@@ -66,7 +70,7 @@ func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes) {
 			result[i] = x[i] * y[i]
 		}
 	case token.AND:
-		for i := range out {
+		for i := range result {
 			out[i] = a[i] & b[i]
 		}
 	default:
@@ -76,60 +80,20 @@ func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes) {
 	}
 }
 
-// CompareFloats returns a bit for each lane in which a op b, for one of <, <=, == and !=.
-func (s Set) CompareFloats(a *Lanes, op token.Token, b *Lanes) uint64 {
+// CompareFloats keeps the lanes in which a op b, for one of <, <=, == and !=.
+func (s Set) CompareFloats(a *Lanes, op token.Token, b *Lanes, lanes *LaneSet) {
 	if !s.avx2 {
-		return compare[float64](a.Column(), op, b.Column(), LaneCount)
+		compare[float64](a.Column(), op, b.Column(), lanes[:])
+		return
 	}
-	switch op {
+	switch n := lanes.End(); op {
 	case token.LSS:
-		return compareAVX2(a, b, 0)
+		compareAVX2(a, b, 0, n, lanes)
 	case token.LEQ:
-		return compareAVX2(a, b, 1)
+		compareAVX2(a, b, 1, n, lanes)
 	case token.EQL:
-		return compareAVX2(a, b, 2)
+		compareAVX2(a, b, 2, n, lanes)
+	default:
+		compareAVX2(a, b, 3, n, lanes)
 	}
-	return ^compareAVX2(a, b, 2)
-}
-
-// Extremes returns the least and the greatest lane. They mean nothing unless all are finite.
-func (s Set) Extremes(l *Lanes) (lo, hi float64, finite bool) {
-	if s.avx2 {
-		return extremesAVX2(l)
-	}
-	lo, hi = l.Floats()[0], l.Floats()[0]
-	for _, x := range l.Floats() {
-		if !(lo <= x && x <= hi) {
-			lo, hi = min(lo, x), max(hi, x)
-		}
-	}
-	return lo, hi, math.Abs(lo) <= math.MaxFloat64 && math.Abs(hi) <= math.MaxFloat64
-}
-
-// Bins is a row of bins of equal width.
-type Bins struct {
-	// A value is (value - Lo) * PerUnit bins from the start. That is kept from 0.5 to Most.
-	Lo, PerUnit, Most float64
-	// Margin is how near to an edge, in bins, rounding could decide.
-	Margin float64
-}
-
-// Spread finds the bins of finite lanes, and returns their sum and a bit for each that is within
-// the margin of an edge.
-func (s Set) Spread(l *Lanes, b *Bins, out *[LaneCount]int32) (sum float64, unsure uint64) {
-	if s.avx2 {
-		return spreadAVX2(l, b, out)
-	}
-	var sums [4]float64
-	for i, x := range l.Floats() {
-		at := float64((x - b.Lo) * b.PerUnit)
-		if at < 0.5 {
-			at = 0.5
-		} else if at > b.Most {
-			at = b.Most
-		}
-		out[i], sums[i%4] = int32(at-b.Margin), sums[i%4]+x
-		unsure |= OneIf(out[i] != int32(at+b.Margin)) << i
-	}
-	return (sums[0] + sums[2]) + (sums[1] + sums[3]), unsure
 }

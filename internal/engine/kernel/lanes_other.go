@@ -6,10 +6,11 @@ import "github.com/massdebug/massdebug/ecs"
 
 // No Set of this build has AVX2, so none of these is called.
 
-func loadSinglesAVX2(*Lanes, ecs.Column)                            {}
-func loadInt32sAVX2(*Lanes, ecs.Column)                             {}
-func loadDoublesAVX2(*Lanes, ecs.Column)                            {}
-func computeAVX2(_, _, _ *Lanes, _ int)                             {}
-func compareAVX2(_, _ *Lanes, _ int) uint64                         { return 0 }
-func extremesAVX2(*Lanes) (_, _ float64, _ bool)                    { return 0, 0, false }
-func spreadAVX2(*Lanes, *Bins, *[LaneCount]int32) (float64, uint64) { return 0, 0 }
+func loadSinglesAVX2(*Lanes, ecs.Column, int)         {}
+func loadInt32sAVX2(*Lanes, ecs.Column, int)          {}
+func loadDoublesAVX2(*Lanes, ecs.Column, int)         {}
+func computeAVX2(_, _, _ *Lanes, _, _ int)            {}
+func compareAVX2(_, _ *Lanes, _, _ int, _ *LaneSet)   {}
+func extremesAVX2(*Lanes, int) (_, _ float64, _ bool) { return 0, 0, false }
+
+func spreadAVX2(*Lanes, int, float64, float64, int32, *[LaneCount]int32, *LaneSet) float64 { return 0 }

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,47 +42,80 @@ func TestLoadingFloatsEqualsItsDefinition(t *testing.T) {
 	}
 }
 
+func randomLaneSet(rng *rand.Rand) *LaneSet {
+	var rows Bits
+	rows.Fill(rng.IntN(LaneCount + 1))
+	for range rng.IntN(3) * 40 {
+		rows.Remove(rng.IntN(LaneCount))
+	}
+	return rows.Stretch(0)
+}
+
 func TestArithmeticOnLanesEqualsItsDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	for round := range 300 {
+	for round := range 200 {
 		s, a, b := []Set{{}, Best()}[round%2], randomLanes(rng, round%3 > 0), randomLanes(rng, true)
+		rows := randomLaneSet(rng)
 		var results [4]Lanes
-		for i := range results {
-			s.Compute(&results[i], a, token.ADD+token.Token(i), b)
+		var kept [4]LaneSet
+		for i, comparison := range []token.Token{token.LSS, token.LEQ, token.EQL, token.NEQ} {
+			s.Compute(&results[i], a, token.ADD+token.Token(i), b, rows.End())
+			kept[i] = *rows
+			s.CompareFloats(a, comparison, b, &kept[i])
 		}
 		var masked Lanes
-		s.Compute(&masked, a, token.AND, b)
-		masks := [4]uint64{s.CompareFloats(a, token.LSS, b), s.CompareFloats(a, token.LEQ, b), s.CompareFloats(a, token.EQL, b), s.CompareFloats(a, token.NEQ, b)}
-		least, greatest := math.Inf(1), math.Inf(-1)
+		s.Compute(&masked, a, token.AND, b, LaneCount)
 		for lane, x := range a.Floats() {
 			y := b.Floats()[lane]
 			for i, holds := range [4]bool{x < y, x <= y, x == y, x != y} {
-				requireSameFloat(t, [4]float64{x + y, x - y, x * y, x / y}[i], results[i].Floats()[lane])
-				require.Equal(t, holds, masks[i]>>lane&1 != 0)
+				if require.Equal(t, holds && rows.Has(lane), kept[i].Has(lane)); lane < rows.End() {
+					requireSameFloat(t, [4]float64{x + y, x - y, x * y, x / y}[i], results[i].Floats()[lane])
+				}
 			}
 			require.Equal(t, a[lane]&b[lane], masked[lane])
-			least, greatest = min(least, x), max(greatest, x)
 		}
-		lo, hi, finite := s.Extremes(a)
-		require.Equal(t, round%3 > 0, finite)
+	}
+}
+
+func TestPackKeepsTheGivenLanesInOrder(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 9))
+	for range 200 {
+		l, rows, want := randomLanes(rng, true), randomLaneSet(rng), []uint64{}
+		for lane, x := range l {
+			if rows.Has(lane) {
+				want = append(want, x)
+			}
+		}
+		require.Equal(t, want, l[:l.Pack(rows)])
+	}
+}
+
+func TestExtremesEqualTheirDefinition(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 7))
+	for round := range 600 {
+		l, n := randomLanes(rng, round%3 > 0), LaneGroup*(1+rng.IntN(LaneCount/LaneGroup))
+		least, greatest := slices.Min(l.Floats()[:n]), slices.Max(l.Floats()[:n])
+		lo, hi, finite := []Set{{}, Best()}[round%2].Extremes(l, n)
+		require.Equal(t, greatest-least <= math.MaxFloat64, finite)
 		require.True(t, !finite || lo == least && hi == greatest)
 	}
 }
 
 func TestSpreadIsRightUnlessItIsUnsure(t *testing.T) {
-	rng, bins := rand.New(rand.NewPCG(7, 8)), Bins{Lo: 0, PerUnit: 1, Most: 31.5, Margin: 1e-6}
+	rng, bins := rand.New(rand.NewPCG(7, 8)), Bins{Lo: -4, PerUnit: 0.5, Count: 20}
 	for range 200 {
-		l := randomLanes(rng, true)
+		l, n := randomLanes(rng, true), LaneGroup*(1+rng.IntN(LaneCount/LaneGroup))
+		l.Floats()[0], l.Floats()[1], l.Floats()[2], l.Floats()[3] = -4, 36, 8-BinMargin, 8+BinMargin
 		var plain, best [LaneCount]int32
-		sum, unsure := Set{}.Spread(l, &bins, &plain)
-		bestSum, bestUnsure := Best().Spread(l, &bins, &best)
+		var unsure, bestUnsure LaneSet
+		sum, bestSum := Set{}.Spread(l, n, &bins, &plain, &unsure), Best().Spread(l, n, &bins, &best, &bestUnsure)
 		require.Equal(t, []any{sum, unsure, plain}, []any{bestSum, bestUnsure, best})
-		for lane, x := range l.Floats() {
+		for lane, x := range l.Floats()[:n] {
 			sum -= x
-			if onEdge := x == math.Floor(x) && x > 0 && x < 32; unsure>>lane&1 == 0 {
-				require.False(t, onEdge)
-				require.Equal(t, int32(min(max(x, 0), 31)), plain[lane])
-			}
+			at := (x + 4) / 2
+			edge := math.Round(at)
+			require.Equal(t, edge > 0 && edge < 20 && math.Abs(at-edge) < BinMargin, unsure.Has(lane), x)
+			require.True(t, unsure.Has(lane) || plain[lane] == int32(min(at, 19)), x)
 		}
 		require.InDelta(t, 0, sum, 1e-9)
 	}

@@ -26,6 +26,9 @@ type anyElement struct {
 	memoKey     int
 }
 
+// longList is the length from which reading a list costs more than starting on it, or looking it up.
+const longList = 64
+
 // maxAnyDepth bounds how the work can multiply.
 const maxAnyDepth = 4
 
@@ -88,7 +91,7 @@ func (a *anyElement) passes(e *evaluator, list types.Value) bool {
 	switch {
 	case !list.Exists() || list.Len() == 0:
 		return false
-	case a.ofListAlone && list.Len() > kernel.LaneCount: // many entities may share it
+	case a.ofListAlone && list.Len() > longList: // many entities may share it
 		return e.Memo.Follow(list, a.memoKey, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
 	}
 	return a.holds(e, list)
@@ -101,7 +104,7 @@ func (a *anyElement) holds(e *evaluator, list types.Value) (found bool) {
 		length = min(length, 1)
 	}
 	for start := 0; start < length && !found; start += kernel.BlockRows {
-		if e.N = min(length-start, kernel.BlockRows); !e.hasTimeFor((e.N + kernel.LaneCount) * kernel.LineBytes) {
+		if e.N = min(length-start, kernel.BlockRows); !e.hasTimeFor((e.N + longList) * kernel.LineBytes) {
 			break
 		}
 		e.derived[a.element.Derived-1] = derivedColumn{kernel.From(elements, start), true}

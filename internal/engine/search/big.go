@@ -4,7 +4,6 @@ import (
 	"go/token"
 	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -24,19 +23,17 @@ func (o operand) isBig() bool {
 
 func (*bigNumber) format() kernel.Format { return kernel.Float64 }
 
-func (n *bigNumber) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *bigNumber) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := e.Column(n.Component)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		if value := n.At(column, first+i); !value.Exists() || !e.hasTimeFor(bigCost) {
-			rows &^= 1 << i
+			rows.Remove(i)
 		} else if exact, sign := value.Big(); exact == nil {
 			out.Floats()[i] = math.Inf(sign)
 		} else {
 			out.Floats()[i], _ = exact.Float64()
 		}
 	}
-	return rows
 }
 
 // bigComparison compares a big number exactly, with another or else with a constant.

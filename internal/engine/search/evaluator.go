@@ -24,10 +24,6 @@ type evaluator struct {
 	hasher   compare.FieldHasher
 	written  [2][]byte // room for printing
 	work     int       // since the deadline was last looked at
-	recent   [8]struct {
-		component *snapshot.Component
-		column    ecs.Column
-	}
 	// owner is the row whose list any is going through, or -1. The block's rows are then elements.
 	owner int
 
@@ -68,7 +64,6 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 
 // enter starts on the n rows of a block, without their previous values. Call end afterwards.
 func (e *evaluator) enter(b *scan.Block, n int) {
-	clear(e.recent[:]) // in case a panic has cut the last block short
 	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || b.Table == noTable {
 		b.Source = e
 	}
@@ -92,20 +87,6 @@ func (e *evaluator) end() {
 		e.derived[k.column.Derived-1] = derivedColumn{}
 	}
 	e.Source = nil
-	clear(e.recent[:])
-}
-
-// Column is the block's, which a number asks for with every 64 rows. Asking the ECS takes about as
-// long as loading them.
-func (e *evaluator) Column(c *snapshot.Component) ecs.Column {
-	if c.Derived > 0 || c.Resource || e.owner >= 0 {
-		return e.Block.Column(c)
-	}
-	slot := &e.recent[c.ID%ecs.ID(len(e.recent))]
-	if slot.component != c {
-		slot.component, slot.column = c, e.Block.Column(c)
-	}
-	return slot.column
 }
 
 // ColumnOf is the block's Source.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -14,6 +13,8 @@ const (
 	maxBins = 32
 	// maxValues is the most distinct values that are counted one by one.
 	maxValues = 256
+	// huge is the size from which a sum or a product could overflow.
+	huge = 0x1p900
 )
 
 // Bin counts the values from Lo up to Hi. Only the last bin includes its Hi.
@@ -25,47 +26,46 @@ type Bin struct {
 // histogram holds the edges of bins of equal width.
 type histogram struct {
 	edges   []float64
-	perUnit float64      // bins
-	even    *kernel.Bins // or nil
+	perUnit float64     // bins
+	even    kernel.Bins // with a Count of 0 if no kernel can find them
 }
 
-// newHistogram makes up to so many bins. It gives whole numbers a whole width, or else some bins
-// would hold more of them than others.
-func newHistogram(lo, hi float64, whole bool, bins int) *histogram {
+// reset makes up to so many bins. It gives whole numbers a whole width, or else some bins would hold
+// more of them than others.
+func (h *histogram) reset(lo, hi float64, whole bool, bins int) {
 	const exact = 1 << 52
 	n := float64(bins)
+	*h = histogram{edges: append(h.edges[:0], lo)}
 	if whole && -exact < lo && hi < exact {
 		width := math.Ceil((hi - lo + 1) / n)
-		h := &histogram{edges: []float64{lo}, perUnit: 1 / width}
 		for edge := lo; edge <= hi; edge += width {
 			h.edges = append(h.edges, edge+width)
 		}
-		return h.withEven(lo - 0.5) // so that no value is on an edge
+		h.perUnit = 1 / width
+		h.tryEven(lo - 0.5) // so that no value is on an edge
+		return
 	}
 	halfSpan := hi/2 - lo/2 // the whole of it may overflow
-	h := &histogram{edges: []float64{lo}, perUnit: n / 2 / halfSpan}
 	for i := 1; i < bins; i++ {
 		step := float64(halfSpan * (float64(i) / n))
 		if edge := lo + step + step; edge > h.edges[len(h.edges)-1] && edge < hi {
 			h.edges = append(h.edges, edge)
 		}
 	}
-	if h.edges = append(h.edges, hi); lo == hi {
-		h.even = &kernel.Bins{Most: 0.5}
+	if h.edges, h.perUnit = append(h.edges, hi), n/2/halfSpan; lo == hi {
+		h.even = kernel.Bins{Count: 1}
 	} else if len(h.edges) == bins+1 {
-		return h.withEven(lo)
+		h.tryEven(lo)
 	}
-	return h
 }
 
-// withEven lets a kernel find the bins, unless they are so narrow that rounding moves their edges.
-func (h *histogram) withEven(lo float64) *histogram {
-	const margin = 1e-6
+// tryEven lets a kernel find the bins, unless they are so narrow that rounding moves their edges, or
+// that its fixed point would overflow.
+func (h *histogram) tryEven(lo float64) {
 	last := len(h.edges) - 1
-	if max(-lo, h.edges[last])*h.perUnit*0x1p-48 < margin {
-		h.even = &kernel.Bins{Lo: lo, PerUnit: h.perUnit, Most: float64(last) - 0.5, Margin: margin}
+	if max(-lo, h.edges[last])*h.perUnit*0x1p-48 < kernel.BinMargin/2 && h.perUnit < huge {
+		h.even = kernel.Bins{Lo: lo, PerUnit: h.perUnit, Count: int32(last)}
 	}
-	return h
 }
 
 // bulkOf returns the range of two bins that hold all but a few of so many values, if those few are
@@ -103,14 +103,6 @@ func (h *histogram) binOf(x float64) int {
 	return bin
 }
 
-func (h *histogram) emptyBins() []Bin {
-	bins := make([]Bin, len(h.edges)-1)
-	for i := range bins {
-		bins[i] = Bin{Lo: h.edges[i], Hi: h.edges[i+1]}
-	}
-	return bins
-}
-
 // ValueCount is how many entities have one value.
 type ValueCount struct {
 	Name  string
@@ -123,9 +115,9 @@ type valueCounter struct {
 	other map[uint64]int
 }
 
-func (v *valueCounter) addLanes(values *kernel.Lanes, rows uint64) {
-	for ; rows != 0; rows &= rows - 1 {
-		v.add(values[bits.TrailingZeros64(rows)], 1)
+func (v *valueCounter) addAll(values []uint64) {
+	for _, value := range values {
+		v.add(value, 1)
 	}
 }
 

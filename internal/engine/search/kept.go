@@ -144,14 +144,15 @@ func keepIdentity(f snapshot.Field) *kept {
 func keepNumber(n number) *kept {
 	k := newKept(nil, laneTypes[n.format().Class], true)
 	k.fill = func(e *evaluator, cells ecs.Column) {
-		lanes := e.borrowLanes()
-		for first := 0; first < e.N; first += kernel.LaneCount {
-			rows := min(e.N-first, kernel.LaneCount)
-			has := n.load(e, first, ^uint64(0)>>(kernel.LaneCount-rows), lanes)
-			for i := range rows {
-				*kernel.At[uint64](cells, first+i), *k.filled(cells, first+i) = lanes[i], has>>i&1 != 0
+		lanes, all := e.borrowLanes(), e.borrowBits()
+		all.Fill(e.N)
+		for first, rows := range all.Stretches() {
+			n.load(e, first, rows, lanes)
+			for i := range min(e.N-first, kernel.LaneCount) {
+				*kernel.At[uint64](cells, first+i), *k.filled(cells, first+i) = lanes[i], rows.Has(i)
 			}
 		}
+		e.returnBits(1)
 		e.returnLanes(1)
 	}
 	return k

@@ -4,7 +4,6 @@ import (
 	"go/constant"
 	"go/token"
 	"math"
-	"math/bits"
 	"reflect"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -29,12 +28,11 @@ type magnitude struct{ square number }
 
 func (magnitude) format() kernel.Format { return kernel.Float64 }
 
-func (n magnitude) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	rows = n.square.load(e, first, rows, out)
-	for i, square := range out.Floats() {
+func (n magnitude) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
+	n.square.load(e, first, rows, out)
+	for i, square := range out.Floats()[:rows.End()] {
 		out.Floats()[i] = math.Sqrt(square)
 	}
-	return rows
 }
 
 // compareLength compares the square, which spares the rows their square roots. Squaring the constant
@@ -72,22 +70,22 @@ type squaredLength struct {
 
 func (squaredLength) format() kernel.Format { return kernel.Float64 }
 
-func (n squaredLength) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n squaredLength) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := kernel.From(e.Column(n.component), first)
 	if !column.Present() {
-		return 0
+		rows.Clear()
+		return
 	}
 	if offsets, size, ok := n.vector.Floats(); ok {
-		e.Kernels.LoadSquares(out, column, offsets, size, bits.Len64(rows))
-		return rows
+		e.Kernels.LoadSquares(out, column, offsets, size, rows.End())
+		return
 	}
-	for i := range bits.Len64(rows) {
+	for i := range rows.All() {
 		v, ok := n.vector.Exact(column, i)
 		if out.Floats()[i] = kernel.Square(v[0]) + kernel.Square(v[1]) + kernel.Square(v[2]); !ok {
-			rows &^= 1 << i
+			rows.Remove(i)
 		}
 	}
-	return rows
 }
 
 // elementCount is Go's len.
@@ -95,15 +93,13 @@ type elementCount struct{ snapshot.Field }
 
 func (*elementCount) format() kernel.Format { return kernel.Format{Class: kernel.Signed, Size: 8} }
 
-func (n *elementCount) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *elementCount) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := e.Column(n.Component)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		if value := n.At(column, first+i); value.Exists() {
 			out[i] = uint64(value.Len())
 		} else {
-			rows &^= 1 << i
+			rows.Remove(i)
 		}
 	}
-	return rows
 }

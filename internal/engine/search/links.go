@@ -56,8 +56,7 @@ func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
 }
 
 func (c linkTest) passes(e *evaluator, column ecs.Column, row int) bool {
-	const long = 64
-	if list := c.link.At(column, row); list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > long {
+	if list := c.link.At(column, row); list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > longList {
 		// Many entities may share it.
 		return e.Memo.Follow(list, c.memoKey, func() uint64 {
 			e.Memo.Read(uintptr(list.Len()) * kernel.LineBytes)

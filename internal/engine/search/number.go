@@ -3,7 +3,6 @@ package search
 import (
 	"go/token"
 	"math"
-	"math/bits"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -12,9 +11,9 @@ import (
 // A number has a value for each row, or for some.
 type number interface {
 	format() kernel.Format
-	// load fills the lanes for the given rows, among the 64 from the block's row first on, and
-	// returns those of them that have a value. The other lanes may hold anything.
-	load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64
+	// load fills the lanes for the given rows, of the stretch that starts at the block's row first,
+	// and removes those that have no value. The other lanes may hold anything.
+	load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes)
 }
 
 // stored is a number or a bool in a field, under a mask.
@@ -31,32 +30,31 @@ func (n *stored) format() kernel.Format { return n.Format }
 func (n *stored) inPlace() bool { return n.Direct() && n.mask == math.MaxUint64 }
 
 // suitsKernel reports whether loading all rows beats picking out the given ones.
-func (n *stored) suitsKernel(rows uint64) bool {
-	const fewRows = 8
-	return n.inPlace() && bits.OnesCount64(rows) > fewRows
+func (n *stored) suitsKernel(rows *kernel.LaneSet) bool {
+	const oneIn = 8
+	return n.inPlace() && rows.Count() > rows.End()/oneIn
 }
 
-func (n *stored) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *stored) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := kernel.From(e.Column(n.Component), first)
 	if !column.Present() {
-		return 0
+		rows.Clear()
+		return
 	}
 	if n.suitsKernel(rows) {
-		e.Kernels.Load(out, kernel.Field(column, n.Offset()), n.Format, bits.Len64(rows))
-		return rows
+		e.Kernels.Load(out, kernel.Field(column, n.Offset()), n.Format, rows.End())
+		return
 	}
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		switch value, ok := n.Bits(column, i); {
 		case !ok:
-			rows &^= 1 << i
+			rows.Remove(i)
 		case n.Format.Class == kernel.Float:
 			out.Floats()[i] = n.Format.Float(value)
 		default:
 			out[i] = n.Format.Widen(value) & n.mask
 		}
 	}
-	return rows
 }
 
 // fixed is a constant among computed numbers, in every lane.
@@ -72,17 +70,17 @@ func newFixed(value float64) *fixed {
 
 func (*fixed) format() kernel.Format { return kernel.Float64 }
 
-func (n *fixed) load(_ *evaluator, _ int, rows uint64, out *kernel.Lanes) uint64 {
-	*out = kernel.Lanes(*n)
-	return rows
+func (n *fixed) load(_ *evaluator, _ int, rows *kernel.LaneSet, out *kernel.Lanes) {
+	copy(out[:rows.End()], n[:])
 }
 
 // lanesOf is load, but returns a constant's own lanes in place of a copy.
-func lanesOf(n number, e *evaluator, first int, rows uint64, room *kernel.Lanes) (*kernel.Lanes, uint64) {
+func lanesOf(n number, e *evaluator, first int, rows *kernel.LaneSet, room *kernel.Lanes) *kernel.Lanes {
 	if constant, ok := n.(*fixed); ok {
-		return (*kernel.Lanes)(constant), rows
+		return (*kernel.Lanes)(constant)
 	}
-	return room, n.load(e, first, rows, room)
+	n.load(e, first, rows, room)
+	return room
 }
 
 // converted is an integer as the nearest float64.
@@ -97,18 +95,18 @@ func asFloat(n number) number {
 
 func (converted) format() kernel.Format { return kernel.Float64 }
 
-func (n converted) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n converted) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	if field, ok := n.inner.(*stored); ok && field.suitsKernel(rows) {
 		column := kernel.From(e.Column(field.Component), first)
 		if !column.Present() {
-			return 0
+			rows.Clear()
+			return
 		}
-		e.Kernels.LoadFloats(out, kernel.Field(column, field.Offset()), field.Format, bits.Len64(rows))
-		return rows
+		e.Kernels.LoadFloats(out, kernel.Field(column, field.Offset()), field.Format, rows.End())
+		return
 	}
-	rows = n.inner.load(e, first, rows, out)
-	out.ToFloats(n.inner.format().Class)
-	return rows
+	n.inner.load(e, first, rows, out)
+	out.ToFloats(n.inner.format().Class, rows.End())
 }
 
 // absolute clears the sign of a float.
@@ -124,10 +122,9 @@ type computed struct {
 
 func (computed) format() kernel.Format { return kernel.Float64 }
 
-func (n computed) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
-	a, rows := lanesOf(n.left, e, first, rows, out)
-	b, rows := lanesOf(n.right, e, first, rows, e.borrowLanes())
-	e.Kernels.Compute(out, a, n.op, b)
+func (n computed) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
+	a := lanesOf(n.left, e, first, rows, out)
+	b := lanesOf(n.right, e, first, rows, e.borrowLanes())
+	e.Kernels.Compute(out, a, n.op, b, rows.End())
 	e.returnLanes(1)
-	return rows
 }

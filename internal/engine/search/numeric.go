@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/token"
 	"math"
-	"math/bits"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
@@ -17,11 +16,11 @@ type numberInRange struct {
 
 func (c numberInRange) narrow(e *evaluator, rows *kernel.Bits) {
 	values, passed := e.borrowLanes(), e.borrowBits()
-	for i, word := range rows {
-		if word != 0 {
-			word = c.source.load(e, i*kernel.LaneCount, word, values)
-			e.Kernels.Match(values.Column(), 0, 8, kernel.LaneCount, c.test, passed)
-			rows[i] = word & passed[0]
+	for first, lanes := range rows.Stretches() {
+		c.source.load(e, first, lanes, values)
+		e.Kernels.Match(values.Column(), 0, 8, lanes.End(), c.test, passed)
+		for i := range lanes {
+			lanes[i] &= passed[i]
 		}
 	}
 	e.returnLanes(1)
@@ -61,12 +60,7 @@ func (c *fieldComparison) narrow(e *evaluator, rows *kernel.Bits) {
 		rows.Fill(0)
 		return
 	}
-	a, b = kernel.Field(a, c.left.Offset()), kernel.Field(b, c.right.Offset())
-	for i, word := range rows {
-		if first := i * kernel.LaneCount; word != 0 {
-			rows[i] &= c.compare(kernel.From(a, first), c.op, kernel.From(b, first), bits.Len64(word))
-		}
-	}
+	c.compare(kernel.Field(a, c.left.Offset()), c.op, kernel.Field(b, c.right.Offset()), rows[:])
 }
 
 // numberComparison compares two numbers exactly, by one of <, <=, == and !=.
@@ -80,32 +74,26 @@ type numberComparison struct {
 func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	roomA, roomB := e.borrowLanes(), e.borrowLanes()
 	classA, classB := c.left.format().Class, c.right.format().Class
-	for i, word := range rows {
-		if word == 0 {
-			continue
-		}
-		a, word := lanesOf(c.left, e, i*kernel.LaneCount, word, roomA)
-		b, word := lanesOf(c.right, e, i*kernel.LaneCount, word, roomB)
+	for first, lanes := range rows.Stretches() {
+		a, b := lanesOf(c.left, e, first, lanes, roomA), lanesOf(c.right, e, first, lanes, roomB)
 		switch {
-		case word == 0:
 		case classA != classB:
-			word &= compareMixed(a, classA, c.op, b, classB)
+			compareMixed(a, classA, c.op, b, classB, lanes)
 		case classA == kernel.Float:
-			word &= e.Kernels.CompareFloats(a, c.op, b)
+			e.Kernels.CompareFloats(a, c.op, b, lanes)
 		default:
-			word &= c.compare(a.Column(), c.op, b.Column(), kernel.LaneCount)
+			c.compare(a.Column(), c.op, b.Column(), lanes[:])
 		}
-		rows[i] = word
 	}
 	e.returnLanes(2)
 }
 
-func compareMixed(a *kernel.Lanes, classA kernel.Class, op token.Token, b *kernel.Lanes, classB kernel.Class) (word uint64) {
-	for i := range kernel.LaneCount {
-		order, ordered := compareExactly(a[i], classA, b[i], classB)
-		word |= kernel.OneIf(ordered && satisfies(order, op) || !ordered && op == token.NEQ) << i
+func compareMixed(a *kernel.Lanes, classA kernel.Class, op token.Token, b *kernel.Lanes, classB kernel.Class, lanes *kernel.LaneSet) {
+	for i := range lanes.All() {
+		if order, ordered := compareExactly(a[i], classA, b[i], classB); ordered && !satisfies(order, op) || !ordered && op != token.NEQ {
+			lanes.Remove(i)
+		}
 	}
-	return word
 }
 
 // compareExactly orders numbers of two classes, neither of which holds all of the other. It is

@@ -15,7 +15,7 @@
 //	       └─ not ── simple   has Dying
 //
 // Comparing a field with a constant comes down to a [snapshot.Condition], as a declared state does.
-// Anything else numeric is loaded 64 rows at a time into lanes, and compared there.
+// Anything else numeric is loaded into lanes, a stretch of rows at a time, and compared there.
 //
 // What prev, count and the element of any give is a derived column. It is compiled as a component
 // of its own, so all that works on a field works on it too.
@@ -78,6 +78,7 @@ type Program struct {
 	text       text        // of a value that IsText
 	evaluators []evaluator // by worker
 	cheap      bool        // kernels do all of the work
+	summarizer *summarizer // of a value, from its first summary on
 	derivations
 }
 

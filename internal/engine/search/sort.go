@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -114,13 +113,12 @@ func (j *sorter) Visit(b *scan.Block) {
 	has, values, uids := e.borrowBits(), e.borrowLanes(), b.Snapshot.UIDs(b.Table)
 	*has = b.Rows
 	j.by.root.narrow(e, has)
-	for i, rows := range &b.Rows {
-		if has[i] != 0 && !j.by.IsText() {
-			has[i] = j.by.value.number.load(e, i*kernel.LaneCount, has[i], values)
+	for first, rows := range b.Rows.Stretches() {
+		if !j.by.IsText() {
+			j.by.value.number.load(e, first, has.Stretch(first), values)
 		}
-		for ; rows != 0; rows &= rows - 1 {
-			lane := bits.TrailingZeros64(rows)
-			r := ranked{Hit: Hit{Table: b.Table, Row: b.Start + i*kernel.LaneCount + lane}, lacks: has[i]>>lane&1 == 0}
+		for lane := range rows.All() {
+			r := ranked{Hit: Hit{Table: b.Table, Row: b.Start + first + lane}, lacks: !has.Has(first + lane)}
 			j.rank(&r, e, values[lane])
 			j.offer(slot, r, uids)
 		}
@@ -184,10 +182,9 @@ type uidKey struct{}
 
 func (uidKey) format() kernel.Format { return kernel.Format{Class: kernel.Unsigned, Size: 8} }
 
-func (uidKey) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (uidKey) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	uids := e.Snapshot.UIDs(e.Table)
-	for i := range bits.Len64(rows) {
+	for i := range rows.All() {
 		out[i] = uids.Key(e.Start + first + i)
 	}
-	return rows
 }

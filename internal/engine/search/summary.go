@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -23,9 +22,15 @@ type Summary struct {
 }
 
 // Summarize describes a value over the entities of a category or a state, or over all if group
-// is "". A filter, which may be nil, narrows them further. The value must be prepared.
+// is "". A filter, which may be nil, narrows them further. The value must be prepared. The Bins
+// are valid until its next summary.
 func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter scan.Filter, value *Program) (Summary, error) {
-	job := summarizer{snapshot: s, driver: driver, filter: filter, value: value, source: value.value.number}
+	if value.summarizer == nil {
+		value.summarizer = newSummarizer(value, driver.Workers())
+	}
+	job := value.summarizer
+	job.snapshot, job.driver, job.filter, job.state = s, driver, filter, nil
+	defer func() { job.snapshot, job.driver, job.filter = nil, nil, nil }()
 	if err := job.choose(group); err != nil {
 		return Summary{}, err
 	}
@@ -38,10 +43,6 @@ func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter s
 	}
 	if value.IsText() {
 		return job.runOnText()
-	}
-	job.floats = asFloat(job.source)
-	if f := value.value.field; f != nil {
-		job.names = valueNames(*f)
 	}
 	return job.run()
 }
@@ -63,11 +64,26 @@ type summarizer struct {
 	firstBlock []int // by table
 	// sums has one sum for each block. Blocks depend on the world alone, and are added up in
 	// order, so the mean does not depend on who summed which.
-	sums             []float64
-	scale            float64
-	histogram        *histogram // nil while it measures
-	lo, hi           float64    // of the values that are measured, or that have a bin
-	allFinite, quick bool
+	sums      []float64
+	scale     float64
+	measuring bool // or else spreading
+	histogram histogram
+	bins      []Bin
+	lo, hi    float64 // of the values that are measured, or that have a bin
+
+	allFinite, allInEvenBins bool
+}
+
+func newSummarizer(value *Program, workers int) *summarizer {
+	j := &summarizer{value: value, source: value.value.number, slots: make([]summarySlot, workers)}
+	if value.IsText() {
+		return j
+	}
+	j.floats = asFloat(j.source)
+	if f := value.value.field; f != nil {
+		j.names = valueNames(*f)
+	}
+	return j
 }
 
 type summarySlot struct {
@@ -78,11 +94,8 @@ type summarySlot struct {
 	// Neighbours often share a bin, and would wait for each other's count.
 	bins         [4][maxBins]int
 	below, above int
+	binOfLane    [kernel.LaneCount]int32
 	_            [kernel.LineBytes]byte
-}
-
-func (slot *summarySlot) inBin(i int) int {
-	return slot.bins[0][i] + slot.bins[1][i] + slot.bins[2][i] + slot.bins[3][i]
 }
 
 func (j *summarizer) choose(group string) error {
@@ -123,7 +136,6 @@ func (j *summarizer) run() (Summary, error) {
 	for i := range j.slots {
 		values.merge(&j.slots[i].values)
 	}
-	const huge = 0x1p900 // from here on a sum could overflow
 	if j.scale, j.allFinite = 1, total.NonFinite == 0; max(-total.Min, total.Max) > huge {
 		j.scale = 0x1p-100
 	}
@@ -160,27 +172,29 @@ func (j *summarizer) leaveStraysOut(total *Summary) error {
 		if total.Bins, err = j.spread(bulk.Min, bulk.Max, total); err != nil {
 			return err
 		}
-		total.Strays = total.Count - total.NonFinite - j.within()
+		total.Strays = 0
+		for i := range j.slots {
+			total.Strays += j.slots[i].below + j.slots[i].above
+		}
 	}
 	return nil
 }
 
-func (j *summarizer) within() (count int) {
+func (j *summarizer) inBin(bin int) (count int) {
 	for i := range j.slots {
-		for bin := range len(j.histogram.edges) - 1 {
-			count += j.slots[i].inBin(bin)
+		for k := range j.slots[i].bins {
+			count += j.slots[i].bins[k][bin]
 		}
 	}
 	return count
 }
 
 func (j *summarizer) pass() error {
-	j.slots = make([]summarySlot, j.driver.Workers())
 	for i := range j.slots {
-		j.slots[i].min, j.slots[i].max = math.Inf(1), math.Inf(-1)
+		j.slots[i] = summarySlot{min: math.Inf(1), max: math.Inf(-1)}
 	}
 	plan, blocks := j.driver.NewPlan(), 0
-	j.firstBlock = make([]int, len(j.snapshot.Tables))
+	j.firstBlock = append(j.firstBlock[:0], make([]int, len(j.snapshot.Tables))...)
 	for i := range j.snapshot.Tables {
 		if table := &j.snapshot.Tables[i]; j.category == nil || j.category.Includes(&table.Mask) {
 			plan.Add(0, i, table.Len)
@@ -188,7 +202,7 @@ func (j *summarizer) pass() error {
 			blocks += (table.Len + kernel.BlockRows - 1) / kernel.BlockRows
 		}
 	}
-	j.sums = make([]float64, blocks+1)
+	j.sums = append(j.sums[:0], make([]float64, blocks+1)...)
 	if !j.value.OfWorld {
 		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}
@@ -198,7 +212,7 @@ func (j *summarizer) pass() error {
 
 // measure counts the values, and finds the extremes of those from lo to hi.
 func (j *summarizer) measure(lo, hi float64) (Summary, error) {
-	j.histogram, j.lo, j.hi = nil, max(lo, -math.MaxFloat64), min(hi, math.MaxFloat64)
+	j.measuring, j.lo, j.hi = true, max(lo, -math.MaxFloat64), min(hi, math.MaxFloat64)
 	err := j.pass()
 	total := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
 	for i := range j.slots {
@@ -213,27 +227,27 @@ func (j *summarizer) measure(lo, hi float64) (Summary, error) {
 // spread counts the values into bins from lo to hi, and into one more on each side that has strays.
 func (j *summarizer) spread(lo, hi float64, total *Summary) ([]Bin, error) {
 	hasBelow, hasAbove := total.Min < lo, total.Max > hi
-	j.lo, j.hi = lo, hi
-	j.histogram = newHistogram(lo, hi, j.source.format().Class != kernel.Float, maxBins-int(kernel.OneIf(hasBelow)+kernel.OneIf(hasAbove)))
-	j.quick = j.histogram.even != nil && j.allFinite && j.scale == 1 && !hasBelow && !hasAbove
+	j.measuring, j.lo, j.hi = false, lo, hi
+	j.histogram.reset(lo, hi, j.source.format().Class != kernel.Float, maxBins-int(kernel.OneIf(hasBelow)+kernel.OneIf(hasAbove)))
+	j.allInEvenBins = j.histogram.even.Count > 0 && j.allFinite && j.scale == 1 && !hasBelow && !hasAbove
 	err := j.pass()
-	bins := j.histogram.emptyBins()
-	if last := &bins[len(bins)-1]; hasAbove && last.Hi == hi { // which it no longer includes
-		last.Hi = math.Nextafter(hi, math.Inf(1))
-	}
-	below, above := Bin{Lo: total.Min, Hi: lo}, Bin{Lo: bins[len(bins)-1].Hi, Hi: total.Max}
-	for worker := range j.slots {
-		slot := &j.slots[worker]
-		for i := range bins {
-			bins[i].Count += slot.inBin(i)
-		}
-		below.Count, above.Count = below.Count+slot.below, above.Count+slot.above
+	edges, bins := j.histogram.edges, j.bins[:0]
+	var below, above int
+	for i := range j.slots {
+		below, above = below+j.slots[i].below, above+j.slots[i].above
 	}
 	if hasBelow {
-		bins = slices.Insert(bins, 0, below)
+		bins = append(bins, Bin{total.Min, lo, below})
 	}
-	if hasAbove {
-		bins = append(bins, above)
+	for i := range len(edges) - 1 {
+		bins = append(bins, Bin{edges[i], edges[i+1], j.inBin(i)})
 	}
+	if last := &bins[len(bins)-1]; hasAbove {
+		if last.Hi == hi { // which it no longer includes
+			last.Hi = math.Nextafter(hi, math.Inf(1))
+		}
+		bins = append(bins, Bin{last.Hi, total.Max, above})
+	}
+	j.bins = bins
 	return bins, err
 }

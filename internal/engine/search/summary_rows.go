@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -20,25 +19,21 @@ func (j *summarizer) Visit(b *scan.Block) {
 		return
 	}
 	values, sum, source := e.borrowLanes(), 0.0, j.floats
-	countsValues := j.names != nil && j.histogram == nil
+	countsValues := j.names != nil && j.measuring
 	if countsValues {
 		source = j.source
 	}
-	for i, word := range &b.Rows {
-		if word == 0 {
-			continue
+	for first, rows := range b.Rows.Stretches() {
+		source.load(e, first, rows, values)
+		n := values.Pack(rows)
+		if countsValues {
+			slot.values.addAll(values[:n])
+			values.ToFloats(source.format().Class, n)
 		}
-		if word = source.load(e, i*kernel.LaneCount, word, values); countsValues {
-			slot.values.addLanes(values, word)
-			values.ToFloats(source.format().Class)
-		}
-		switch {
-		case j.histogram == nil:
-			j.measureLanes(slot, b.Kernels, values, word)
-		case j.quick && word == math.MaxUint64:
-			sum += j.spreadAll(slot, b.Kernels, values)
-		default:
-			sum += j.spreadLanes(slot, values.Floats(), word)
+		if j.measuring {
+			j.measureLanes(slot, b.Kernels, values, n)
+		} else {
+			sum += j.spreadLanes(slot, b.Kernels, values, n)
 		}
 	}
 	if b.Table == noTable {
@@ -48,17 +43,17 @@ func (j *summarizer) Visit(b *scan.Block) {
 	}
 }
 
-func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, rows uint64) {
-	slot.count += bits.OnesCount64(rows)
-	if rows == math.MaxUint64 {
-		if lo, hi, finite := kernels.Extremes(values); finite && j.lo <= lo && hi <= j.hi {
-			slot.min, slot.max = min(slot.min, lo), max(slot.max, hi)
-			return
+// measureLanes counts the first n lanes, and widens the slot's extremes by them.
+func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) {
+	slot.count += n
+	lo, hi, rest := slot.min, slot.max, values.Floats()[:n]
+	if whole := n - n%kernel.LaneGroup; whole > 0 {
+		if least, most, finite := kernels.Extremes(values, whole); finite && j.lo <= least && most <= j.hi {
+			lo, hi, rest = min(lo, least), max(hi, most), rest[whole:]
 		}
 	}
-	lo, hi := slot.min, slot.max
-	for ; rows != 0; rows &= rows - 1 {
-		switch x := values.Floats()[bits.TrailingZeros64(rows)%kernel.LaneCount]; {
+	for _, x := range rest {
+		switch {
 		case lo <= x && x <= hi:
 		case !isFinite(x):
 			slot.nonFinite++
@@ -69,10 +64,13 @@ func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values 
 	slot.min, slot.max = lo, hi
 }
 
-// spreadLanes counts the finite values into bins, and returns their scaled sum.
-func (j *summarizer) spreadLanes(slot *summarySlot, values *[kernel.LaneCount]float64, rows uint64) (sum float64) {
-	for ; rows != 0; rows &= rows - 1 {
-		x := values[bits.TrailingZeros64(rows)%kernel.LaneCount]
+// spreadLanes counts the finite values among the first n lanes into bins, and returns their scaled sum.
+func (j *summarizer) spreadLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) (sum float64) {
+	rest := values.Floats()[:n]
+	if whole := n - n%kernel.LaneGroup; j.allInEvenBins && whole > 0 {
+		sum, rest = j.spreadEvenly(slot, kernels, values, whole), rest[whole:]
+	}
+	for _, x := range rest {
 		switch {
 		case !isFinite(x):
 			continue
@@ -88,19 +86,23 @@ func (j *summarizer) spreadLanes(slot *summarySlot, values *[kernel.LaneCount]fl
 	return sum
 }
 
-// spreadAll is spreadLanes for 64 values that all have a bin.
-func (j *summarizer) spreadAll(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes) float64 {
-	var bins [kernel.LaneCount]int32
-	sum, unsure := kernels.Spread(values, j.histogram.even, &bins)
-	for ; unsure != 0; unsure &= unsure - 1 {
-		lane := bits.TrailingZeros64(unsure) % kernel.LaneCount
+// spreadEvenly is spreadLanes by a kernel, for whole groups of values that all have a bin.
+func (j *summarizer) spreadEvenly(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) float64 {
+	var unsure kernel.LaneSet
+	bins := &slot.binOfLane
+	sum := kernels.Spread(values, n, &j.histogram.even, bins, &unsure)
+	for lane := range unsure.All() {
 		bins[lane] = int32(j.histogram.binOf(values.Floats()[lane]))
 	}
-	for i := 0; i < len(bins); i += 4 {
-		slot.bins[0][bins[i]&(maxBins-1)]++
-		slot.bins[1][bins[i+1]&(maxBins-1)]++
-		slot.bins[2][bins[i+2]&(maxBins-1)]++
-		slot.bins[3][bins[i+3]&(maxBins-1)]++
+	for rest := bins[:n]; len(rest) >= 8; rest = rest[8:] {
+		slot.bins[0][rest[0]&(maxBins-1)]++
+		slot.bins[1][rest[1]&(maxBins-1)]++
+		slot.bins[2][rest[2]&(maxBins-1)]++
+		slot.bins[3][rest[3]&(maxBins-1)]++
+		slot.bins[0][rest[4]&(maxBins-1)]++
+		slot.bins[1][rest[5]&(maxBins-1)]++
+		slot.bins[2][rest[6]&(maxBins-1)]++
+		slot.bins[3][rest[7]&(maxBins-1)]++
 	}
 	return sum
 }

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"math/bits"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -76,17 +75,15 @@ type hashedText struct{ text }
 
 func (*hashedText) format() kernel.Format { return types.Uint64.Format() }
 
-func (n *hashedText) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *hashedText) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := n.column(e)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		if value, ok := n.at(column, first+i, &e.written[0]); ok && e.hasTimeFor(len(value)) {
 			out[i] = compare.HashText(value)
 		} else {
-			rows &^= 1 << i
+			rows.Remove(i)
 		}
 	}
-	return rows
 }
 
 type textComparison struct {

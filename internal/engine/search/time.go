@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"math/bits"
 	"strings"
 	"time"
 
@@ -109,17 +108,15 @@ type elapsed struct{ to, from instant }
 
 func (*elapsed) format() kernel.Format { return types.Int64.Format() }
 
-func (n *elapsed) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *elapsed) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	columnTo, columnFrom := n.to.column(e), n.from.column(e)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		to, hasTo := n.to.at(columnTo, first+i)
 		from, hasFrom := n.from.at(columnFrom, first+i)
 		if out[i] = uint64(to.Sub(from)); !hasTo || !hasFrom {
-			rows &^= 1 << i
+			rows.Remove(i)
 		}
 	}
-	return rows
 }
 
 // unixSeconds is a time as a number to summarise or sort by.
@@ -127,16 +124,14 @@ type unixSeconds struct{ instant }
 
 func (*unixSeconds) format() kernel.Format { return kernel.Float64 }
 
-func (n *unixSeconds) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *unixSeconds) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := n.column(e)
-	for rest := rows; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
+	for i := range rows.All() {
 		t, ok := n.at(column, first+i)
 		if out.Floats()[i] = float64(t.Unix()) + float64(t.Nanosecond())/1e9; !ok {
-			rows &^= 1 << i
+			rows.Remove(i)
 		}
 	}
-	return rows
 }
 
 type timeComparison struct {

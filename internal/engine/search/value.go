@@ -81,9 +81,15 @@ func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (f
 		return 0, false
 	}
 	lanes := e.borrowLanes()
-	has := p.value.number.load(e, 0, 1, lanes)
-	lanes.ToFloats(p.value.number.format().Class)
-	return lanes.Floats()[0], has != 0
+	has := p.loadFirst(e, lanes)
+	lanes.ToFloats(p.value.number.format().Class, 1)
+	return lanes.Floats()[0], has
+}
+
+// loadFirst loads the value of a block that has one row, and reports whether there is one.
+func (p *Program) loadFirst(e *evaluator, out *kernel.Lanes) bool {
+	p.value.number.load(e, 0, e.Rows.Stretch(0), out)
+	return e.Rows.Has(0)
 }
 
 // Show is ValueAt for printing: it keeps the value's type and all its digits. It visits each of the hits
@@ -112,7 +118,7 @@ func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit
 			types.PutInstant(kernel.Bytes(cell.Column(), 0, types.TimeBytes), t)
 			visit(types.Instant.At(cell.Column(), 0))
 		}
-	case v.number.load(e, 0, 1, cell) != 0:
+	case p.loadFirst(e, cell):
 		t := laneTypes[v.number.format().Class]
 		if x := cell.Floats()[0]; v.duration && t == types.Float64 && math.Abs(x) < math.MaxInt64 {
 			t, cell[0] = types.Int64, uint64(int64(math.Round(x)))

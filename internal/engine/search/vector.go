@@ -3,7 +3,6 @@ package search
 import (
 	"go/ast"
 	"go/token"
-	"math/bits"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -81,17 +80,15 @@ type sumOfSquares []number
 
 func (sumOfSquares) format() kernel.Format { return kernel.Float64 }
 
-func (n sumOfSquares) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n sumOfSquares) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	axis := e.borrowLanes()
-	*out = kernel.Lanes{}
+	clear(out[:rows.End()])
 	for _, source := range n {
-		rows = source.load(e, first, rows, axis)
-		for i, x := range axis.Floats() {
-			out.Floats()[i] += kernel.Square(x)
-		}
+		source.load(e, first, rows, axis)
+		e.Kernels.Compute(axis, axis, token.MUL, axis, rows.End())
+		e.Kernels.Compute(out, out, token.ADD, axis, rows.End())
 	}
 	e.returnLanes(1)
-	return rows
 }
 
 // squaredDistance is that of two vectors which are laid out alike.
@@ -121,13 +118,13 @@ func newSquaredDistance(left, right operand) number {
 
 func (*squaredDistance) format() kernel.Format { return kernel.Float64 }
 
-func (n *squaredDistance) load(e *evaluator, first int, rows uint64, out *kernel.Lanes) uint64 {
+func (n *squaredDistance) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	a, b := kernel.From(e.Column(n.a), first), kernel.From(e.Column(n.b), first)
 	if !a.Present() || !b.Present() {
-		return 0
+		rows.Clear()
+		return
 	}
-	e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, bits.Len64(rows))
-	return rows
+	e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, rows.End())
 }
 
 // compareVectors returns nil unless they have as many coordinates, and the operator is == or !=.
