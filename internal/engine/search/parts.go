@@ -12,6 +12,9 @@ import (
 // CutWhere splits "value where condition" at the word, unless that is a field or in quotes. With
 // nothing after the word it cuts nothing, so that the value is refused.
 func CutWhere(text string) (value, condition string) {
+	if !strings.Contains(text, "where") { // scanning allocates
+		return text, ""
+	}
 	var words scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(text))
 	words.Init(file, []byte(text), nil, 0)
