@@ -81,7 +81,7 @@ func (s *scanner) matchRanks(to sortKey) {
 	default:
 		s.matchField(to.rank, &b.Rows)
 		// Whole armies share a value, such as full health. Among those at the edge, UIDs decide.
-		if b.Rows.Count() > b.N/32 {
+		if b.Rows.MoreThan(b.N / 32) {
 			var better, lowUID kernel.Bits
 			if to.rank > 0 {
 				s.matchField(to.rank-1, &better)
@@ -134,7 +134,7 @@ func (u *uidSet) has(key uint64) bool {
 func (s *scanner) narrowToUIDs() {
 	const few = 16 // a kernel pass for each is faster than a look at each row
 	b, uids := s.block, s.pen.uids
-	if len(s.listed.keys) <= few && uids.Column.Present() && b.Rows.Count() > b.N/8 {
+	if len(s.listed.keys) <= few && uids.Column.Present() && b.Rows.MoreThan(b.N/8) {
 		var listed, one kernel.Bits
 		for _, key := range s.listed.keys {
 			b.MatchUIDs(uids, key, key, &one)

@@ -65,7 +65,9 @@ func (t *tuned) paint() error {
 		return nil
 	}
 	n := int(c.count.Load()) - batches[0].first
-	err := t.driver.RunJob((*paintJob)(t), len(batches), max(1+n/paintsPerWorker, min(1+n/picksPerBatch, t.scanWorkers())))
+	// Workers that took turns with tiny batches would write to the same cache lines.
+	t.batchesPerTask = max(1, picksPerBatch*len(batches)/n)
+	err := t.driver.RunJob((*paintJob)(t), (len(batches)-1)/t.batchesPerTask+1, max(1+n/paintsPerWorker, min(1+n/picksPerBatch, t.scanWorkers())))
 	t.painted += len(batches)
 	return err
 }
@@ -74,11 +76,14 @@ type paintJob tuned
 
 func (j *paintJob) Do(worker, task int) {
 	t := (*tuned)(j)
-	if t.driver.Late() {
-		return
+	batches := t.candidates.allBatches()[t.painted+task*t.batchesPerTask:]
+	for i := 0; i < min(len(batches), t.batchesPerTask) && !t.driver.Late(); i++ {
+		t.paintBatch(worker, &batches[i])
 	}
+}
+
+func (t *tuned) paintBatch(worker int, b *batch) {
 	c, pen, block := &t.candidates, &t.pens[worker].Pen, t.driver.Block(worker, t.snapshot)
-	b := &c.batches[t.painted+task]
 	rows := c.rows[b.first:b.end]
 	b.sparse = len(rows) < prefetchRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
 	pen.open(b.group, b.table)

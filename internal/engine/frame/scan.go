@@ -2,7 +2,9 @@ package frame
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
@@ -10,6 +12,9 @@ import (
 // offerRows is how many picks a worker collects before it offers them, since each offer moves the
 // shortlist to its core's cache.
 const offerRows = 96
+
+// spansAtOnce is how many small tables have their UIDs fetched together.
+const spansAtOnce = 32
 
 // scanner is one worker's part in a scan.
 type scanner struct {
@@ -93,15 +98,22 @@ func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
 	s.block, s.pen, s.listed = t.driver.Block(worker, t.snapshot), &t.pens[worker].Pen, &t.listed
-	spans := t.plan.Task(int(t.tasks[task]))
-	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
-	for _, span := range spans {
-		t.driver.Kernels.PrefetchHead(t.snapshot.UIDs(span.Table).Column, span.Start, span.Start+1)
-	}
 	defer func() { s.block.Kernels = t.driver.Kernels }()
+	for spans := range slices.Chunk(t.plan.Task(int(t.tasks[task])), spansAtOnce) {
+		s.scanSpans(t, spans)
+	}
+}
+
+func (s *scanner) scanSpans(t *tuned, spans []scan.Span) {
+	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
+	var uids [spansAtOnce]ecs.Column
+	for i, span := range spans {
+		uids[i] = kernel.From(t.snapshot.UIDs(span.Table).Column, span.Start)
+	}
+	t.driver.Kernels.PrefetchFirsts(uids[:len(spans)])
 	for i, span := range spans {
 		if s.block.Kernels = t.driver.Kernels; i+1 < len(spans) {
-			s.prefetch(span, spans[i+1])
+			s.prefetch(uids[i], span.Len(), uids[i+1], spans[i+1].Len())
 		}
 		if span.Category != s.stratum {
 			s.enter(t, span.Category)
@@ -125,14 +137,13 @@ func (j *scanJob) Do(worker, task int) {
 }
 
 // prefetch has the UIDs of the next span arrive while this one is scanned.
-func (s *scanner) prefetch(span, next scan.Span) {
+func (s *scanner) prefetch(uids ecs.Column, rows int, next ecs.Column, nextRows int) {
 	b, interleaved := s.block, false
-	column, following := b.Snapshot.UIDs(span.Table).Column, b.Snapshot.UIDs(next.Table).Column
 	if s.pen.request.Ranking.byUID() {
-		b.Kernels, interleaved = b.Kernels.Before(kernel.From(column, span.Start), kernel.From(following, next.Start), span.Len())
+		b.Kernels, interleaved = b.Kernels.Before(uids, next, rows)
 	}
 	if !interleaved {
-		b.Kernels.PrefetchHead(following, next.Start, next.End)
+		b.Kernels.PrefetchHead(next, 0, nextRows)
 	}
 }
 

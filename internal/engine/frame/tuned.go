@@ -39,13 +39,14 @@ type tuned struct {
 	workers []scanner
 	listed  uidSet
 
-	candidates candidates
-	painted    int // batches
-	stage      stage
-	lastItems  int // in the last frame, if it had a budget
-	sorter     radix.Sorter
-	stretches  []stretch
-	each       uint32 // as the candidates had it for the last layout
+	candidates     candidates
+	painted        int // batches
+	batchesPerTask int
+	stage          stage
+	lastItems      int // in the last frame, if it had a budget
+	sorter         radix.Sorter
+	stretches      []stretch
+	each           uint32 // as the candidates had it for the last layout
 	// abandoned is set by a worker to make the others give up a build that will be run again.
 	abandoned atomic.Bool
 

@@ -15,14 +15,13 @@ type Bits [BlockRows / 64]uint64
 
 // Fill makes the set hold the first n rows.
 func (b *Bits) Fill(n int) {
-	clear(b[n/64:])
-	for i := range n / 64 {
-		b[i] = ^uint64(0)
-	}
+	clear(b[copy(b[:n/64], allRows):])
 	if n%64 != 0 {
 		b[n/64] = 1<<(n%64) - 1
 	}
 }
+
+var allRows = slices.Repeat([]uint64{^uint64(0)}, len(Bits{}))
 
 // Has reports whether a row is in the set.
 func (b *Bits) Has(row int) bool { return b[uint(row)/64]>>(uint(row)%64)&1 != 0 }
@@ -35,8 +34,8 @@ func (b *Bits) Remove(row int) { b[uint(row)/64] &^= 1 << (uint(row) % 64) }
 
 // And keeps the rows that are also in other.
 func (b *Bits) And(other *Bits) {
-	for i := range b {
-		b[i] &= other[i]
+	for i := 0; i < len(b); i += 4 {
+		b[i], b[i+1], b[i+2], b[i+3] = b[i]&other[i], b[i+1]&other[i+1], b[i+2]&other[i+2], b[i+3]&other[i+3]
 	}
 }
 
@@ -59,6 +58,14 @@ func (b *Bits) Empty() bool { return *b == Bits{} }
 
 // Count returns the number of rows in the set.
 func (b *Bits) Count() int { return countRows(b[:]) }
+
+// MoreThan reports whether the set has over n rows. It stops counting there.
+func (b *Bits) MoreThan(n int) bool {
+	for i := 0; i < len(b) && n >= 0; i++ {
+		n -= bits.OnesCount64(b[i])
+	}
+	return n < 0
+}
 
 func countRows(words []uint64) (n int) {
 	for _, word := range words {

@@ -17,6 +17,14 @@ func (s Set) Prefetch(values ecs.Column, rows []uint32) {
 	}
 }
 
+// PrefetchFirsts starts to load row 0 of each column. Columns far apart each take a page walk, and only
+// in a loop as tight as this do those overlap.
+func (s Set) PrefetchFirsts(columns []ecs.Column) {
+	if s.avx2 && len(columns) > 0 {
+		prefetchFirstsAVX2(&columns[0], len(columns))
+	}
+}
+
 // PrefetchHead starts to load the first lines of some rows: the ones that a kernel, which
 // prefetches only ahead of itself, would wait for.
 func (s Set) PrefetchHead(values ecs.Column, start, end int) {

@@ -18,6 +18,19 @@ loop:
 	JNZ        loop
 	RET
 
+// func prefetchFirstsAVX2(columns *ecs.Column, n int)
+TEXT ·prefetchFirstsAVX2(SB), NOSPLIT, $0-16
+	MOVQ columns+0(FP), SI
+	MOVQ n+8(FP), CX
+
+loop:
+	MOVQ       (SI), AX
+	PREFETCHT0 (AX)
+	ADDQ       $16, SI
+	DECQ       CX
+	JNZ        loop
+	RET
+
 // func scatterAVX2(dst, src *drawq.Item, offsets, counts *uint32, n int)
 TEXT ·scatterAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), BX

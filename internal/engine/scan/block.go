@@ -68,7 +68,7 @@ func (b *Block) IndicesAt(rows []uint32) []uint32 {
 // column. If so, it starts to fetch them.
 func (b *Block) PrefetchIfSparse(column ecs.Column, rows *kernel.Bits) bool {
 	const oneIn = 64
-	if rows.Count() > b.N/oneIn {
+	if rows.MoreThan(b.N / oneIn) {
 		return false
 	}
 	few := b.indices[:0]

@@ -84,8 +84,9 @@ func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/kernel.BlockRows }
 // Workers returns how many workers are worth waking, which takes tens of microseconds for each.
 func (p *Plan) Workers(rowsPerWorker int) int { return 1 + p.cost/rowsPerWorker }
 
-// How many rows pay for one more worker.
+// How much work pays for one more worker.
 const (
-	KernelRowsPerWorker = 256 << 10 // when a kernel scans them
-	ScalarRowsPerWorker = 32 << 10  // when Go code looks at each
+	KernelBytesPerWorker = 2 << 20   // when a kernel only reads them
+	KernelRowsPerWorker  = 256 << 10 // when a kernel scans them
+	ScalarRowsPerWorker  = 32 << 10  // when Go code looks at each
 )

@@ -52,8 +52,8 @@ func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Fil
 		f.slots[i].matched, f.slots[i].best = 0, slices.Grow(f.slots[i].best[:0], min(limit, reservedHits))
 	}
 	rowsPerWorker := scan.ScalarRowsPerWorker
-	if program, ok := filter.(*Program); ok && program.cheap {
-		rowsPerWorker = scan.KernelRowsPerWorker
+	if program, ok := filter.(*Program); ok {
+		rowsPerWorker = program.rowsPerWorker
 	}
 	if err := driver.Run(s, filter, f, driver.PlanAll(s).Workers(rowsPerWorker)); err != nil {
 		return 0, nil, err

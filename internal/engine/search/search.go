@@ -27,6 +27,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -73,12 +74,12 @@ type Program struct {
 	// NeedsUID says that the snapshot must have its Basics.
 	NeedsUID bool
 
-	root       condition
-	value      operand     // of a number; root then says who has it
-	text       text        // of a value that IsText
-	evaluators []evaluator // by worker
-	cheap      bool        // kernels do all of the work
-	summarizer *summarizer // of a value, from its first summary on
+	root          condition
+	value         operand     // of a number; root then says who has it
+	text          text        // of a value that IsText
+	evaluators    []evaluator // by worker
+	rowsPerWorker int         // that pay for waking one
+	summarizer    *summarizer // of a value, from its first summary on
 	derivations
 }
 
@@ -105,10 +106,25 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 }
 
 func (c *compiler) program(root condition, workers int) *Program {
-	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: c.ofWorld && !c.perEntity, root: root, cheap: !c.scalar, derivations: c.derivations}
+	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: c.ofWorld && !c.perEntity, root: root, rowsPerWorker: c.rowsPerWorker(), derivations: c.derivations}
 	p.NeedsUID = p.LooksBack()
 	p.evaluators = newEvaluators(p, workers, c.depth)
 	return p
+}
+
+// rowsPerWorker goes by the bytes to read, if kernels do all of the work.
+func (c *compiler) rowsPerWorker() int {
+	if c.scalar {
+		return scan.ScalarRowsPerWorker
+	}
+	widest := uintptr(0)
+	for _, f := range c.fields {
+		widest = max(widest, f.Component.Type.Size)
+	}
+	if widest == 0 { // a state or a UID, which is no field of the text
+		return scan.KernelRowsPerWorker
+	}
+	return scan.KernelBytesPerWorker / int(min(widest, kernel.LineBytes))
 }
 
 // Narrow implements [scan.Filter].
