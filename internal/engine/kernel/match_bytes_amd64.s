@@ -2,6 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "load_amd64.h"
 
 // An unsigned x is at most Span if it is the minimum of the two.
 #define MATCH(AT, OUT) \
@@ -24,7 +25,7 @@ TEXT ·matchBytesAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTB Range_Span(DX), Y10
 
 loop:
-	PREFETCHT0 2048(SI)
+	PREFETCHT0 (2*AHEAD)(SI) // a block takes so little time that AHEAD would not cover the gap to the next
 	MATCH(0, 0)
 	MATCH(32, 4)
 	ADDQ       $64, SI
