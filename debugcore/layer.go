@@ -49,36 +49,44 @@ func WithLayers(layers ...Layer) Option {
 
 // Draw runs a function for every entity of the category that has a position.
 func Draw(draw func(*Pen)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, _ *frame.Columns) { draw((*Pen)(p)) })
+	return typed(draw == nil, func(p *frame.Pen, _ *frame.Columns, _ int) { draw((*Pen)(p)) })
 }
 
+// Draw1 to Draw4 are kept from being inlined. Their closures would be copied into the caller, where the
+// compiler inlines nothing into them, and each entity would pay for several more calls.
+
 // Draw1 is [Draw] for the entities that have a component, which it passes on.
+//
+//go:noinline
 func Draw1[A any](draw func(*Pen, *A)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns) {
-		draw((*Pen)(p), kernel.At[A](c[0], p.Row()))
+	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
+		draw((*Pen)(p), kernel.At[A](c[0], row))
 	}, reflect.TypeFor[A]())
 }
 
 // Draw2 is [Draw1] for two components.
+//
+//go:noinline
 func Draw2[A, B any](draw func(*Pen, *A, *B)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns) {
-		row := p.Row()
+	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B]())
 }
 
 // Draw3 is [Draw1] for three components.
+//
+//go:noinline
 func Draw3[A, B, C any](draw func(*Pen, *A, *B, *C)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns) {
-		row := p.Row()
+	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row), kernel.At[C](c[2], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C]())
 }
 
 // Draw4 is [Draw1] for four components. For more, or for optional ones, call [Get].
+//
+//go:noinline
 func Draw4[A, B, C, D any](draw func(*Pen, *A, *B, *C, *D)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns) {
-		row := p.Row()
+	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row), kernel.At[C](c[2], row), kernel.At[D](c[3], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
 }

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -80,32 +81,37 @@ func (p *Pen) loadBlock(e entities) (located bool) {
 }
 
 // blockForm returns nil for a layer that draws text, follows links, or spends its time on an angle.
+// The loops are methods, since the compiler inlines nothing into a closure that it has copied.
 func blockForm(l *snapshot.Layer) blockFunc {
-	switch color := l.Drawer.Color; l.Drawer.Kind {
+	switch l.Drawer.Kind {
 	case spec.Marker:
 		return drawMarkers
 	case spec.Circle:
-		return func(p *Pen, c *Columns) {
-			b, out := &p.block, p.out
-			u, v := p.snapshot.Space.Ground()
-			for i := range b.n {
-				if radius, ok := l.Radius.Float(c[0], int(b.of[i].row)); ok {
-					out.CircleIn(b.begin(i, out), u, v, float32(radius), color)
-				}
-			}
-		}
+		return func(p *Pen, c *Columns) { p.drawCircles(l, c[0]) }
 	case spec.Arrow:
-		return func(p *Pen, c *Columns) {
-			b, out := &p.block, p.out
-			for i := range b.n {
-				if v, ok := l.Vector.Point(c[0], int(b.of[i].row)); ok {
-					at := b.begin(i, out)
-					out.Arrow(at, at.Add(v.Scale(l.Drawer.Scale)), color)
-				}
-			}
-		}
+		return func(p *Pen, c *Columns) { p.drawArrows(l, c[0]) }
 	}
 	return nil
+}
+
+func (p *Pen) drawCircles(l *snapshot.Layer, radii ecs.Column) {
+	b, out := &p.block, p.out
+	u, v := p.snapshot.Space.Ground()
+	for i := range b.n {
+		if radius, ok := l.Radius.Float(radii, int(b.of[i].row)); ok {
+			out.CircleIn(b.begin(i, out), u, v, float32(radius), l.Drawer.Color)
+		}
+	}
+}
+
+func (p *Pen) drawArrows(l *snapshot.Layer, vectors ecs.Column) {
+	b, out := &p.block, p.out
+	for i := range b.n {
+		if v, ok := l.Vector.Point(vectors, int(b.of[i].row)); ok {
+			at := b.begin(i, out)
+			out.Arrow(at, at.Add(v.Scale(l.Drawer.Scale)), l.Drawer.Color)
+		}
+	}
 }
 
 func drawMarkers(p *Pen, _ *Columns) {

@@ -88,7 +88,7 @@ func (j *buildJob) Do(worker, task int) {
 			pen.prefetch(t.driver.Kernels, c.rows[first:end])
 		}
 		faulty := pen.paintAll(c.entities(first, end), counts[:], faults[:])
-		asCounted := slices.Equal(counts[:end-first], c.items[first:end])
+		asCounted := c.asCounted(b, first, counts[:end-first])
 		switch drawn += end - first; {
 		case b.guessed && (faulty || !asCounted):
 			t.abandoned.Store(true)
@@ -102,6 +102,14 @@ func (j *buildJob) Do(worker, task int) {
 	}
 	t.driver.Kernels.Fence()
 	b.drawn, b.impure = drawn-impure, impure
+}
+
+// asCounted reports whether some candidates drew as many items as they were given room for.
+func (c *candidates) asCounted(b *batch, first int, counts []uint32) bool {
+	if b.each > 0 { // spares reading one more column
+		return common(counts) == b.each
+	}
+	return slices.Equal(counts, c.items[first:][:len(counts)])
 }
 
 // survivors yields the stretches of a batch that are in the frame, up to prefetchRows at a time.

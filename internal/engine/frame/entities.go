@@ -52,6 +52,7 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (nex
 		}
 	}()
 	packed, pooled, dims := p.positions.Packed, p.pooledAmong(e.rows), p.request.Pooled == DimPooled
+	layers := p.layers
 	for p.anchor = 0; i < len(e.rows); i++ {
 		row, dropped := int(e.rows[i]), out.Dropped()
 		if first = len(out.Items()); packed.Present() {
@@ -62,8 +63,8 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (nex
 		}
 		p.row, p.uid, p.pooled = row, p.snapshot.UIDOfKey(e.uids[i]), pooled>>i&1 != 0
 		out.Begin(p.uid, uint16(p.group), uint32(e.ties[i]))
-		for k := range p.layers {
-			p.layers[k].draw(p, &p.layers[k].needs)
+		for k := range layers {
+			layers[k].draw(p, &layers[k].needs, row)
 		}
 		if p.pooled && dims {
 			dim(out.Items()[first:])

@@ -97,33 +97,33 @@ func builtIn(l *snapshot.Layer) DrawFunc {
 	color := l.Drawer.Color
 	switch l.Drawer.Kind {
 	case spec.Circle:
-		return func(p *Pen, c *Columns) {
-			if radius, ok := l.Radius.Float(c[0], p.row); ok {
+		return func(p *Pen, c *Columns, row int) {
+			if radius, ok := l.Radius.Float(c[0], row); ok {
 				p.Circle(p.position, float32(radius), color)
 			}
 		}
 	case spec.Arrow:
-		return func(p *Pen, c *Columns) {
-			if v, ok := l.Vector.Point(c[0], p.row); ok {
+		return func(p *Pen, c *Columns, row int) {
+			if v, ok := l.Vector.Point(c[0], row); ok {
 				p.out.Arrow(p.position, p.position.Add(v.Scale(l.Drawer.Scale)), color)
 			}
 		}
 	case spec.Label:
-		return func(p *Pen, c *Columns) {
-			p.out.TextBytes(p.position, p.appendValue(p.scratch[:0], l.Label.At(c[0], p.row)), color)
+		return func(p *Pen, c *Columns, row int) {
+			p.out.TextBytes(p.position, p.appendValue(p.scratch[:0], l.Label.At(c[0], row)), color)
 		}
 	case spec.Link:
-		return func(p *Pen, c *Columns) {
-			p.snapshot.FollowEach(l.Link, p.table, c[0], p.row, func(target ecs.Handle) {
+		return func(p *Pen, c *Columns, row int) {
+			p.snapshot.FollowEach(l.Link, p.table, c[0], row, func(target ecs.Handle) {
 				if to, ok := p.Follow(target); ok {
 					p.out.Line(p.position, to, color)
 				}
 			})
 		}
 	case spec.Sector:
-		return func(p *Pen, c *Columns) {
-			radius, hasRadius := l.Radius.Float(c[0], p.row)
-			if yaw, hasYaw := p.heading(l, c[1]); hasRadius && hasYaw {
+		return func(p *Pen, c *Columns, row int) {
+			radius, hasRadius := l.Radius.Float(c[0], row)
+			if yaw, hasYaw := p.heading(l, c[1], row); hasRadius && hasYaw {
 				p.out.Sector(p.position, float32(radius), float32(yaw), l.Drawer.Angle, color)
 			}
 		}
@@ -138,17 +138,17 @@ func (p *Pen) Circle(center drawq.Vec3, radius float32, c drawq.Color) {
 }
 
 // heading returns a sector's yaw. A zero vector has none.
-func (p *Pen) heading(l *snapshot.Layer, column ecs.Column) (float64, bool) {
+func (p *Pen) heading(l *snapshot.Layer, column ecs.Column, row int) (float64, bool) {
 	if l.Vector == nil {
-		return l.Yaw.Float(column, p.row)
+		return l.Yaw.Float(column, row)
 	}
-	direction, ok := l.Vector.Point(column, p.row)
+	direction, ok := l.Vector.Point(column, row)
 	u, v := p.snapshot.Space.Ground()
 	x, y := float64(direction.Dot(u)), float64(direction.Dot(v))
 	return math.Atan2(y, x), ok && (x != 0 || y != 0)
 }
 
-func drawMarker(p *Pen, _ *Columns) {
+func drawMarker(p *Pen, _ *Columns, _ int) {
 	if space := &p.snapshot.Space; space.Flat {
 		p.Circle(p.position, space.Unit/2, p.markerColor())
 	} else {

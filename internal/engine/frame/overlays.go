@@ -48,7 +48,7 @@ func NewOverlays(schema *snapshot.Schema, rows []Overlay) *Overlays {
 
 // overlayLayer returns a layer even with an error, which then shows the UID alone.
 func overlayLayer(schema *snapshot.Schema, row Overlay, line int) (*Layer, error) {
-	layer := &Layer{Draw: func(p *Pen, _ *Columns) { p.label(line, p.uidText()) }}
+	layer := &Layer{Draw: func(p *Pen, _ *Columns, _ int) { p.label(line, p.uidText()) }}
 	if strings.TrimSpace(row.Fragment) == "" {
 		return layer, nil
 	}
@@ -57,7 +57,9 @@ func overlayLayer(schema *snapshot.Schema, row Overlay, line int) (*Layer, error
 		layer.Needs = []*snapshot.Component{f.Component}
 	}
 	if err == nil && hasValue {
-		layer.Draw = func(p *Pen, c *Columns) { p.label(line, p.appendValue(append(p.uidText(), ' '), f.At(c[0], p.row))) }
+		layer.Draw = func(p *Pen, c *Columns, row int) {
+			p.label(line, p.appendValue(append(p.uidText(), ' '), f.At(c[0], row)))
+		}
 	}
 	return layer, err
 }

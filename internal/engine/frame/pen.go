@@ -78,9 +78,6 @@ func (p *Pen) Snapshot() *snapshot.Snapshot { return p.snapshot }
 // Out returns where to draw.
 func (p *Pen) Out() *drawq.Buffer { return p.out }
 
-// Row returns the entity's row.
-func (p *Pen) Row() int { return p.row }
-
 // UID returns the entity's UID.
 func (p *Pen) UID() drawq.UID { return p.uid }
 

@@ -23,14 +23,14 @@ func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typ
 	if len(converted) == 0 {
 		return code.Draw
 	}
-	return func(p *Pen, recorded *Columns) {
+	return func(p *Pen, recorded *Columns, row int) {
 		columns := *recorded
 		for _, i := range converted {
-			if columns[i] = schema.AsGo(needs[i], code.Takes[i], columns[i], p.row); !columns[i].Present() {
+			if columns[i] = schema.AsGo(needs[i], code.Takes[i], columns[i], row); !columns[i].Present() {
 				return
 			}
 		}
-		code.Draw(p, &columns)
+		code.Draw(p, &columns, row)
 	}
 }
 

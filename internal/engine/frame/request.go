@@ -62,8 +62,8 @@ type Layer struct {
 	block blockFunc // may be nil
 }
 
-// DrawFunc draws the pen's entity.
-type DrawFunc func(p *Pen, needs *Columns)
+// DrawFunc draws the pen's entity, which is in that row of the columns.
+type DrawFunc func(p *Pen, needs *Columns, row int)
 
 // maxNeeds is the most components that a layer can ask for in advance.
 const maxNeeds = 4
