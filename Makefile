@@ -55,7 +55,7 @@ fuzz: ## fuzz each parser for FUZZTIME
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
 	go test ./record -run '^$$' -fuzz FuzzOpen $(FUZZ)
 
-soak: ## ten minutes at a million entities, with churn and viewers that stall and drop
+soak: ## ten minutes at a million recorded entities, with churn and viewers that scrub, stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m
 
 bench: ## every benchmark, ready for benchstat

@@ -16,7 +16,7 @@ const (
 	NoPosition                       // nothing; Detail says how to declare a position
 	ImpureLayer                      // entities whose layer drew differently when run again
 	InvalidCamera                    // nothing; Detail says what was ignored
-	NotRecorded                      // nothing; Detail says what a recording cannot draw
+	NotRecorded                      // nothing; Detail says what was not kept: by a recording, or of the previous tick
 	Unplaced                         // entities that a layer would draw, if they had a position
 	LostDetail                       // nothing; Detail gives the origin that would keep nearby places apart
 	RepeatedUID                      // nothing; Detail says that the guessed UID is not unique
