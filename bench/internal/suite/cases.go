@@ -155,8 +155,16 @@ func (c *catalogue) addSettings() {
 		buffer := floor.New(len(items) * itemBytes)
 		return func(part, parts int) { buffer.Part(part, parts).Write() }
 	})
+	undeclared := debugcore.Options(debugcore.WithPosition("Locating.Location"), debugcore.WithUID("Determinism.UniqueID"))
+	// As many items as the agents' own layers draw, with none of their code, and all in blocks.
+	c.add("Budget", n, "budget=unlimited", "tuned-declared", func(w *Worlds) Job {
+		arrow := func(name string) debugcore.Layer {
+			return debugcore.Layer{Name: name, Draw: debugcore.Arrow("Locating.Location", 1, drawq.Red)}
+		}
+		arrows := debugcore.WithLayers(arrow("First"), arrow("Second"), arrow("Third"))
+		return frames(w.own(debugcore.Attach(w.scene(crowd).World(), undeclared, arrows)), budget(0))
+	})
 	c.add("Markers", n, "", "tuned", func(w *Worlds) Job {
-		undeclared := debugcore.Options(debugcore.WithPosition("Locating.Location"), debugcore.WithUID("Determinism.UniqueID"))
 		return frames(w.own(debugcore.Attach(w.scene(crowd).World(), undeclared)), budget(0))
 	})
 	c.addFloor("Markers", n, "", func(*Worlds) floor.Move {

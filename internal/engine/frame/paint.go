@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// prefetchRows is how many entities are fetched together, and then painted, all within L1.
-	prefetchRows = 32
+	// prefetchRows is how many entities are fetched together, and then painted, all within L1. Each
+	// has a bit in one word.
+	prefetchRows = 64
+	// probeRows is how many of a batch are painted first, to learn what the rest read and draw.
+	probeRows = 32
 	// picksPerBatch is few enough for two workers to share a default frame evenly.
 	picksPerBatch = 32
 	// paintsPerWorker is how many entities to paint pay for waking one more worker. One that has just
@@ -85,11 +88,11 @@ func (j *paintJob) Do(worker, task int) {
 func (t *tuned) paintBatch(worker int, b *batch) {
 	c, pen, block := &t.candidates, &t.pens[worker].Pen, t.driver.Block(worker, t.snapshot)
 	rows := c.rows[b.first:b.end]
-	b.sparse = len(rows) < prefetchRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
+	b.sparse = len(rows) < probeRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
 	pen.open(b.group, b.table)
 	pen.bind()
 	if b.sparse {
-		pen.prefetch(t.driver.Kernels, rows[:min(prefetchRows, len(rows))])
+		pen.prefetch(t.driver.Kernels, rows[:min(probeRows, len(rows))])
 	}
 	block.Table = b.table
 	ties, order := c.ties[b.first:b.end], c.order[b.first:b.end]
@@ -98,7 +101,7 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	}
 
 	// The first entity shows which other components the layers ask for.
-	known, next := pen.lookupCount, b.first+min(prefetchRows, len(rows))
+	known, next := pen.lookupCount, b.first+min(probeRows, len(rows))
 	t.measure(pen, b, b.first, b.first+1)
 	if b.sparse && pen.lookupCount > known {
 		pen.prefetch(t.driver.Kernels, c.rows[b.first:next])
