@@ -112,6 +112,7 @@ var targets = []target{
 	atMost("CollectStats, portable kernels", "Stats/n=1000000/impl=tuned-go", 3, "Stats/n=1000000/impl=floor", "reading the flags"),
 	ownFloor("a marker for every entity", "Markers/n=1000000", 6, "copying 64 MB"),
 	ownFloor("unlimited budget", "Budget/n=1000000/budget=unlimited", 5, "writing its items"),
+	atMost("the same with four declared layers", unlimited+"-declared", stated, "Budget/n=1000000/budget=unlimited/impl=floor", "writing its items"),
 	atMost("budget 2,000", budget("2000"), 10, budget("200"), "budget 200"),
 	atMost("budget 20,000", budget("20000"), 10, budget("2000"), "budget 2,000"),
 	atMost("budget 200,000", budget("200000"), 10, budget("20000"), "budget 20,000"),
