@@ -21,7 +21,7 @@ func eachShape(t *testing.T, size, align uintptr, f func(s Set, values ecs.Colum
 	for i := range memory {
 		memory[i] = []byte{0, 0, 0xff, 0x80, 0x7f, byte(rng.Uint32())}[rng.IntN(6)]
 	}
-	lengths := []int{1983, 1984, 1985, 2048, BlockRows - 1, BlockRows}
+	lengths := []int{LaneCount - 1, LaneCount, LaneCount + 1, 1983, 1984, 1985, 2048, BlockRows - 1, BlockRows}
 	for n := range 200 {
 		lengths = append(lengths, n+1)
 	}
@@ -238,6 +238,42 @@ func TestScatterCopiesExactlyItsRuns(t *testing.T) {
 		Best().Fence()
 		require.Equal(t, want, dst)
 	}
+}
+
+func TestMoreThanAgreesWithCount(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 9))
+	sets := []*Bits{{}, dirty(), {1}, {len(Bits{}) - 1: 1 << 63}}
+	for range 50 {
+		sets = append(sets, new(Bits))
+		for range 1 << rng.IntN(13) {
+			sets[len(sets)-1].Add(rng.IntN(BlockRows))
+		}
+	}
+	for _, b := range sets {
+		count := b.Count()
+		for _, n := range []int{-1, 0, count / 2, count - 1, count, count + 1, BlockRows} {
+			require.Equal(t, count > n, b.MoreThan(n), "%d rows, against %d", count, n)
+		}
+	}
+}
+
+func TestStretchesYieldEachRowOnce(t *testing.T) {
+	var rows Bits
+	want := []int{0, 63, 64, LaneCount - 1, LaneCount, 3*LaneCount + 1, BlockRows - 1}
+	for _, row := range want {
+		rows.Add(row)
+	}
+	var got, ends []int
+	for first, lanes := range rows.Stretches() {
+		ends = append(ends, first+lanes.End())
+		for lane := range lanes.All() {
+			got = append(got, first+lane)
+			lanes.Remove(lane)
+		}
+	}
+	require.Equal(t, want, got)
+	require.Equal(t, []int{LaneCount, LaneCount + 1, 3*LaneCount + 2, BlockRows}, ends)
+	require.True(t, rows.Empty())
 }
 
 func TestBitsStayClearPastTheEnd(t *testing.T) {

@@ -24,19 +24,27 @@ func randomLanes(rng *rand.Rand, finite bool) *Lanes {
 }
 
 func requireSameFloat(t *testing.T, want, got float64) {
-	t.Helper()
-	require.True(t, math.Float64bits(want) == math.Float64bits(got) || math.IsNaN(want) && math.IsNaN(got), "%v, not %v", got, want)
+	if same := math.Float64bits(want) == math.Float64bits(got) || math.IsNaN(want) && math.IsNaN(got); !same {
+		t.Helper()
+		t.Fatalf("%v, not %v", got, want)
+	}
 }
 
-func TestLoadingFloatsEqualsItsDefinition(t *testing.T) {
-	for _, format := range []Format{{Float, 4}, {Float, 8}, {Signed, 2}, {Signed, 4}, {Signed, 8}, {Unsigned, 4}} {
+func TestLoadingEqualsItsDefinition(t *testing.T) {
+	for _, format := range []Format{
+		{Float, 4}, {Float, 8}, {Signed, 1}, {Signed, 2}, {Signed, 4}, {Signed, 8}, {Unsigned, 1}, {Unsigned, 2}, {Unsigned, 4}, {Unsigned, 8},
+	} {
 		size := format.Size
 		eachShape(t, size, size, func(s Set, values ecs.Column, n int, _ *rand.Rand) {
-			var got Lanes
+			var floats, exact Lanes
 			first := max(n-LaneCount, 0)
-			s.LoadFloats(&got, From(values, first), format, n-first)
+			s.LoadFloats(&floats, From(values, first), format, n-first)
+			s.Load(&exact, From(values, first), format, n-first)
 			for i := range n - first {
-				requireSameFloat(t, format.Float(Load(values, first+i, size)), got.Floats()[i])
+				bits := Load(values, first+i, size)
+				if requireSameFloat(t, format.Float(bits), floats.Floats()[i]); format.Class != Float && exact[i] != format.Widen(bits) {
+					t.Fatalf("%s: %v, row %d: %#x from %#x", s.Name(), format, first+i, exact[i], bits)
+				}
 			}
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -220,6 +221,51 @@ func checkSummary(t *testing.T, values []float64, got Summary, text string) {
 		binned += count
 	}
 	require.Equal(t, len(finite), binned, text)
+}
+
+// A value keeps its summarizer, and each summary must be what a new one would give.
+func TestASummaryOwesNothingToTheLast(t *testing.T) {
+	const most = kernel.BlockRows + 1
+	r := rand.New(rand.NewPCG(5, 5))
+	fills := []func(row int) float32{
+		func(int) float32 { return float32(r.NormFloat64()) },
+		func(row int) float32 {
+			return float32(r.NormFloat64() * math.Pow(1e9, float64(kernel.OneIf(row%100 == 7))))
+		}, // strays
+		func(int) float32 { return float32(pick(r, edgeFloats)) },
+		func(int) float32 { return float32(r.IntN(maxBins + 1)) }, // on the edges of bins
+		func(int) float32 { return 3 },
+	}
+	world := spawn(1, func(int, *Health) {})
+	health := arche.ComponentID[Health](world)
+	views := []*view{look(t, world, 1, kernel.Set{}), look(t, world, 3, kernel.Best())}
+	var reused []*Program
+	for _, w := range views {
+		reused = append(reused, must(CompileValue(w.Schema, "Health.Current", w.driver.Workers())))
+	}
+	for _, rows := range []int{most, 1, most - 2, 7, 8, 257, 63, 256, 64, 255, 65} {
+		for _, fill := range fills {
+			world.Batch().RemoveEntities(arche.All(health))
+			var all, chosen []float64
+			for row := range rows {
+				h := (*Health)(world.Get(world.NewEntity(health), health))
+				*h = Health{fill(row), float32(r.IntN(3))}
+				if all = append(all, float64(h.Current)); h.Max > 0 {
+					chosen = append(chosen, float64(h.Current))
+				}
+			}
+			for where, values := range map[string][]float64{"true": all, "Health.Max > 0": chosen} {
+				var got []Summary
+				for i, w := range views {
+					w.Snapshot = must(w.source.Take())
+					filter, fresh := must(w.compile(where)), must(CompileValue(w.Schema, "Health.Current", w.driver.Workers()))
+					got = append(got, must(Summarize(&w.Snapshot, w.driver, "", filter, reused[i])), must(Summarize(&w.Snapshot, w.driver, "", filter, fresh)))
+				}
+				checkSummary(t, values, got[0], where)
+				require.Equal(t, slices.Repeat(got[:1], len(got)), got, "%d rows where %s", rows, where)
+			}
+		}
+	}
 }
 
 func TestSummaryIsTheSameForAnyWorkerCount(t *testing.T) {

@@ -187,7 +187,7 @@ func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 	arche.ComponentID[Aim](&world)
 	arche.ComponentID[ChildOf](&world)
 	w := &testWorld{arche: &world, ids: ids, clock: clock}
-	for table, rows := range []int{firstRows, 1, 63, 64, 65, 130, r.IntN(200), r.IntN(200)} {
+	for table, rows := range []int{firstRows, 1, 63, 64, 65, kernel.LaneCount - 1 + r.IntN(3), r.IntN(200), r.IntN(200)} {
 		var has []arche.ID
 		for i, id := range ids {
 			if r.IntN(3) > 0 || table == 0 && i < 4 {
