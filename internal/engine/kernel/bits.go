@@ -32,6 +32,19 @@ func (b *Bits) Add(row int) { b[uint(row)/64] |= 1 << (uint(row) % 64) }
 // Remove takes a row out.
 func (b *Bits) Remove(row int) { b[uint(row)/64] &^= 1 << (uint(row) % 64) }
 
+// Keep removes the rows that fail a test. It is small enough to be inlined, and the test with it.
+func (b *Bits) Keep(passes func(row int) bool) { keepRows(b[:], passes) }
+
+func keepRows(words []uint64, passes func(row int) bool) {
+	for i, word := range words {
+		for ; word != 0; word &= word - 1 {
+			if !passes(i*64 + bits.TrailingZeros64(word)) {
+				words[i] &^= word & -word
+			}
+		}
+	}
+}
+
 // And keeps the rows that are also in other.
 func (b *Bits) And(other *Bits) {
 	for i := 0; i < len(b); i += 4 {

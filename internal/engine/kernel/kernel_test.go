@@ -257,6 +257,16 @@ func TestMoreThanAgreesWithCount(t *testing.T) {
 	}
 }
 
+func TestKeepAsksOfEachRowOnce(t *testing.T) {
+	rows, asked := Bits{0b1011, 1<<63 | 1, len(Bits{}) - 1: 1 << 63}, []int{}
+	rows.Keep(func(row int) bool {
+		asked = append(asked, row)
+		return row%2 == 1
+	})
+	require.Equal(t, []int{0, 1, 3, 64, 127, BlockRows - 1}, asked)
+	require.Equal(t, Bits{0b1010, 1 << 63, len(Bits{}) - 1: 1 << 63}, rows)
+}
+
 func TestStretchesYieldEachRowOnce(t *testing.T) {
 	var rows Bits
 	want := []int{0, 63, 64, LaneCount - 1, LaneCount, 3*LaneCount + 1, BlockRows - 1}

@@ -42,6 +42,9 @@ func (s *LaneSet) Has(lane int) bool { return s[uint(lane)/64]>>(uint(lane)%64)&
 // Remove takes a lane out.
 func (s *LaneSet) Remove(lane int) { s[uint(lane)/64] &^= 1 << (uint(lane) % 64) }
 
+// Keep removes the lanes that fail a test.
+func (s *LaneSet) Keep(passes func(lane int) bool) { keepRows(s[:], passes) }
+
 // Clear takes all lanes out.
 func (s *LaneSet) Clear() { *s = LaneSet{} }
 

@@ -29,11 +29,7 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 		}
 		return
 	}
-	for row := range rows.All() {
-		if !c.Holds(column, row) {
-			rows.Remove(row)
-		}
-	}
+	rows.Keep(func(row int) bool { return c.Holds(column, row) })
 }
 
 // NarrowToBall removes the rows whose position is not in or on a ball.
@@ -43,11 +39,10 @@ func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, ro
 		rows.And(&b.passed)
 		return
 	}
-	for row := range rows.All() {
-		if at, ok := positions.At(b.Start + row); !ok || !ball.Contains(at) {
-			rows.Remove(row)
-		}
-	}
+	rows.Keep(func(row int) bool {
+		at, ok := positions.At(b.Start + row)
+		return ok && ball.Contains(at)
+	})
 }
 
 // NarrowToVolume removes the rows whose position is not in or on a volume.
@@ -56,11 +51,10 @@ func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volu
 		rows.And(&b.passed)
 		return
 	}
-	for row := range rows.All() {
-		if at, ok := positions.At(b.Start + row); !ok || !volume.Contains(at) {
-			rows.Remove(row)
-		}
-	}
+	rows.Keep(func(row int) bool {
+		at, ok := positions.At(b.Start + row)
+		return ok && volume.Contains(at)
+	})
 }
 
 // matchVolume sets out to the rows in a volume, if a kernel can read their positions.

@@ -55,11 +55,7 @@ func newBigComparison(left operand, op token.Token, right operand) condition {
 func (c *bigComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left := e.Column(c.left.Component)
 	always(left.Present()).narrow(e, rows)
-	for row := range rows.All() {
-		if !e.hasTimeFor(bigCost) || !c.holds(e, c.left.At(left, row), row) {
-			rows.Remove(row)
-		}
-	}
+	rows.Keep(func(row int) bool { return e.hasTimeFor(bigCost) && c.holds(e, c.left.At(left, row), row) })
 }
 
 func (c *bigComparison) holds(e *evaluator, left types.Value, row int) bool {

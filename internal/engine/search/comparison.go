@@ -171,10 +171,8 @@ type nilTest struct {
 func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
 	always(column.Present()).narrow(e, rows)
-	for row := range rows.All() {
+	rows.Keep(func(row int) bool { // narrowByRow's call would cost a sixth of so short a test
 		value := c.field.At(column, row)
-		if !value.Exists() || value.IsNil() != c.want {
-			rows.Remove(row)
-		}
-	}
+		return value.Exists() && value.IsNil() == c.want
+	})
 }

@@ -106,6 +106,23 @@ func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {
 	return column.Column
 }
 
+// columnUnlessConstant returns no column for a constant, which has no component.
+func (e *evaluator) columnUnlessConstant(c *snapshot.Component) ecs.Column {
+	if c == nil {
+		return ecs.Column{}
+	}
+	return e.Column(c)
+}
+
+// stretchOf returns a column from a row of the block on. If the table lacks it, no lane has a value.
+func (e *evaluator) stretchOf(c *snapshot.Component, first int, rows *kernel.LaneSet) (_ ecs.Column, present bool) {
+	column := kernel.From(e.Column(c), first)
+	if !column.Present() {
+		rows.Clear()
+	}
+	return column, column.Present()
+}
+
 // hasTimeFor counts work that the number of rows does not bound, in bytes read. Once it reports false
 // the pass is being given up, and its results mean nothing.
 func (e *evaluator) hasTimeFor(bytes int) bool {

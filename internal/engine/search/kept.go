@@ -49,11 +49,7 @@ func (k *kept) filled(cells ecs.Column, row int) *bool {
 
 func (k *kept) narrowToFilled(cells ecs.Column, rows *kernel.Bits) {
 	if k.optional {
-		for row := range rows.All() {
-			if !*k.filled(cells, row) {
-				rows.Remove(row)
-			}
-		}
+		rows.Keep(func(row int) bool { return *k.filled(cells, row) })
 	}
 }
 

@@ -71,9 +71,8 @@ type squaredLength struct {
 func (squaredLength) format() kernel.Format { return kernel.Float64 }
 
 func (n squaredLength) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
-	column := kernel.From(e.Column(n.component), first)
-	if !column.Present() {
-		rows.Clear()
+	column, present := e.stretchOf(n.component, first, rows)
+	if !present {
 		return
 	}
 	if offsets, size, ok := n.vector.Floats(); ok {

@@ -44,15 +44,7 @@ type linkTest struct {
 
 func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.link.Component)
-	if column.Stride == 0 { // all rows are alike
-		always(column.Present() && c.passes(e, column, 0)).narrow(e, rows)
-		return
-	}
-	for row := range rows.All() {
-		if !c.passes(e, column, row) {
-			rows.Remove(row)
-		}
-	}
+	narrowByRow(column, rows, func(row int) bool { return c.passes(e, column, row) })
 }
 
 func (c linkTest) passes(e *evaluator, column ecs.Column, row int) bool {
@@ -109,15 +101,7 @@ func newDanglingInside(f snapshot.Field) *danglingInside {
 
 func (c *danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
-	if column.Stride == 0 { // a resource, or no column
-		always(c.holds(e, c.field.At(column, 0), 0)).narrow(e, rows)
-		return
-	}
-	for row := range rows.All() {
-		if !c.holds(e, c.field.At(column, row), 0) {
-			rows.Remove(row)
-		}
-	}
+	narrowByRow(column, rows, func(row int) bool { return c.holds(e, c.field.At(column, row), 0) })
 }
 
 func (c *danglingInside) holds(e *evaluator, v types.Value, depth int) (found bool) {

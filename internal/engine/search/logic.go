@@ -2,6 +2,7 @@ package search
 
 import (
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -15,6 +16,16 @@ type always bool
 
 func (c always) narrow(_ *evaluator, rows *kernel.Bits) {
 	if !c {
+		rows.Fill(0)
+	}
+}
+
+// narrowByRow keeps the rows that pass a test of one column. It asks once for a resource, which is
+// the same in every row, and not at all if the column is missing.
+func narrowByRow(column ecs.Column, rows *kernel.Bits, passes func(row int) bool) {
+	if column.Stride != 0 {
+		rows.Keep(passes)
+	} else if !column.Present() || !passes(0) {
 		rows.Fill(0)
 	}
 }

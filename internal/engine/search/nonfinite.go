@@ -55,18 +55,12 @@ func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) (reason string) {
 }
 
 func (c *nonFinite) narrow(e *evaluator, rows *kernel.Bits) {
-	switch column := e.Column(c.field.Component); {
-	case column.Stride == 0: // a resource, or no column
-		always(holdsNonFinite(&e.Memo, c.field.At(column, 0), 0)).narrow(e, rows)
-	case c.wordMask != 0 && column.Stride == c.field.Component.Type.Size && !e.PrefetchIfSparse(column, rows):
+	column := e.Column(c.field.Component)
+	if c.wordMask != 0 && column.Stride == c.field.Component.Type.Size && !e.PrefetchIfSparse(column, rows) {
 		c.narrowByKernel(e, column, rows)
-	default:
-		for row := range rows.All() {
-			if !holdsNonFinite(&e.Memo, c.field.At(column, row), 0) {
-				rows.Remove(row)
-			}
-		}
+		return
 	}
+	narrowByRow(column, rows, func(row int) bool { return holdsNonFinite(&e.Memo, c.field.At(column, row), 0) })
 }
 
 func (c *nonFinite) narrowByKernel(e *evaluator, column ecs.Column, rows *kernel.Bits) {

@@ -36,9 +36,8 @@ func (n *stored) suitsKernel(rows *kernel.LaneSet) bool {
 }
 
 func (n *stored) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
-	column := kernel.From(e.Column(n.Component), first)
-	if !column.Present() {
-		rows.Clear()
+	column, present := e.stretchOf(n.Component, first, rows)
+	if !present {
 		return
 	}
 	if n.suitsKernel(rows) {
@@ -97,12 +96,9 @@ func (converted) format() kernel.Format { return kernel.Float64 }
 
 func (n converted) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	if field, ok := n.inner.(*stored); ok && field.suitsKernel(rows) {
-		column := kernel.From(e.Column(field.Component), first)
-		if !column.Present() {
-			rows.Clear()
-			return
+		if column, present := e.stretchOf(field.Component, first, rows); present {
+			e.Kernels.LoadFloats(out, kernel.Field(column, field.Offset()), field.Format, rows.End())
 		}
-		e.Kernels.LoadFloats(out, kernel.Field(column, field.Offset()), field.Format, rows.End())
 		return
 	}
 	n.inner.load(e, first, rows, out)

@@ -89,11 +89,12 @@ func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
 }
 
 func compareMixed(a *kernel.Lanes, classA kernel.Class, op token.Token, b *kernel.Lanes, classB kernel.Class, lanes *kernel.LaneSet) {
-	for i := range lanes.All() {
-		if order, ordered := compareExactly(a[i], classA, b[i], classB); ordered && !satisfies(order, op) || !ordered && op != token.NEQ {
-			lanes.Remove(i)
+	lanes.Keep(func(i int) bool {
+		if order, ordered := compareExactly(a[i], classA, b[i], classB); ordered {
+			return satisfies(order, op)
 		}
-	}
+		return op == token.NEQ
+	})
 }
 
 // compareExactly orders numbers of two classes, neither of which holds all of the other. It is

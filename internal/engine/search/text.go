@@ -27,12 +27,7 @@ func newText(o operand) text {
 	return text{field: *o.field}
 }
 
-func (t *text) column(e *evaluator) ecs.Column {
-	if t.field.Component == nil {
-		return ecs.Column{}
-	}
-	return e.Column(t.field.Component)
-}
+func (t *text) column(e *evaluator) ecs.Column { return e.columnUnlessConstant(t.field.Component) }
 
 // at returns memory of the world's, or else prints into a buffer.
 func (t *text) at(column ecs.Column, row int, buffer *[]byte) ([]byte, bool) {
@@ -95,13 +90,11 @@ type textComparison struct {
 func (c *textComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left, right := c.left.column(e), c.right.column(e)
 	always((left.Present() || c.left.field.Component == nil) && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
-	for row := range rows.All() {
+	rows.Keep(func(row int) bool {
 		a, hasA := c.left.at(left, row, &e.written[0])
 		b, hasB := c.right.at(right, row, &e.written[1])
-		if !hasA || !hasB || !e.hasTimeFor(len(a)) || !c.holds(a, b) {
-			rows.Remove(row)
-		}
-	}
+		return hasA && hasB && e.hasTimeFor(len(a)) && c.holds(a, b)
+	})
 }
 
 func (c *compiler) contains(call *ast.CallExpr) (condition, error) {

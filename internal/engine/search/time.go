@@ -53,12 +53,7 @@ type instant struct {
 	offset   time.Duration
 }
 
-func (t *instant) column(e *evaluator) ecs.Column {
-	if t.field.Component == nil {
-		return ecs.Column{}
-	}
-	return e.Column(t.field.Component)
-}
+func (t *instant) column(e *evaluator) ecs.Column { return e.columnUnlessConstant(t.field.Component) }
 
 func (t *instant) at(column ecs.Column, row int) (time.Time, bool) {
 	if t.field.Component == nil {
@@ -142,11 +137,9 @@ type timeComparison struct {
 
 func (c *timeComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left, right := c.left.column(e), c.right.column(e)
-	for row := range rows.All() {
+	rows.Keep(func(row int) bool {
 		a, hasA := c.left.at(left, row)
 		b, hasB := c.right.at(right, row)
-		if !hasA || !hasB || !satisfies(a.Compare(b), c.op) {
-			rows.Remove(row)
-		}
-	}
+		return hasA && hasB && satisfies(a.Compare(b), c.op)
+	})
 }

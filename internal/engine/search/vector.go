@@ -119,12 +119,11 @@ func newSquaredDistance(left, right operand) number {
 func (*squaredDistance) format() kernel.Format { return kernel.Float64 }
 
 func (n *squaredDistance) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
-	a, b := kernel.From(e.Column(n.a), first), kernel.From(e.Column(n.b), first)
-	if !a.Present() || !b.Present() {
-		rows.Clear()
-		return
+	a, hasA := e.stretchOf(n.a, first, rows)
+	b, hasB := e.stretchOf(n.b, first, rows)
+	if hasA && hasB {
+		e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, rows.End())
 	}
-	e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, rows.End())
 }
 
 // compareVectors returns nil unless they have as many coordinates, and the operator is == or !=.

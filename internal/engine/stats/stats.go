@@ -166,9 +166,5 @@ func (c *Counter) narrow(b *scan.Block, condition *snapshot.Condition, rows *ker
 		return
 	}
 	column := condition.Column(b.Snapshot, b.Table)
-	for row := range rows.All() {
-		if !condition.Holds(column, b.Start+row) {
-			rows.Remove(row)
-		}
-	}
+	rows.Keep(func(row int) bool { return condition.Holds(column, b.Start+row) })
 }
