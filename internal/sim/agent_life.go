@@ -131,7 +131,7 @@ func (w *war) stepCorpses() {
 // callReinforcements sends an agent host to each skirmish whose turn it is and that has lost
 // someone. Without a free host, the reinforcements come at once.
 func (w *war) callReinforcements() {
-	start, end := w.turn(len(w.skirmishes), musterPeriod)
+	start, end := w.dueRange(len(w.skirmishes), musterPeriod)
 	for i := start; i < end; i++ {
 		posts, first := w.postsAround(int32(i * postsPerSkirmish))
 		if slices.Contains(posts, vacant) && !w.hosts[agentHost].request(order{post: first, at: w.skirmishes[i].center}) {

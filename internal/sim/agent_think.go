@@ -34,7 +34,7 @@ type decision struct {
 }
 
 func (w *war) think() {
-	q, n := w.rows(&w.agents.table, thinkPeriod)
+	q, n := w.dueRows(&w.agents.table, thinkPeriod)
 	defer q.Close()
 	for i := range n {
 		if i%thinkBatch == 0 {
@@ -46,7 +46,7 @@ func (w *war) think() {
 			continue
 		}
 		a := thinker{&q, w.postOf[q.Entity().ID()], ground(w.locating.at(&q).Location)}
-		w.present(&a)
+		w.updateVisuals(&a)
 		if *flags&airborne != 0 {
 			continue
 		}
@@ -81,8 +81,8 @@ func (w *war) prefetch(q arche.Query, n int) {
 	w.prefetched = sum
 }
 
-// present updates what a renderer would read.
-func (w *war) present(a *thinker) {
+// updateVisuals sets what a renderer would read.
+func (w *war) updateVisuals(a *thinker) {
 	const coarsest = 4
 	health, phase := w.health.at(a.q), &w.animating.at(a.q).Phase
 	w.healthBar.at(a.q).Ratio = health.Current / health.Maximum

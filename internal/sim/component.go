@@ -26,8 +26,8 @@ func (c *component[T]) at(q *arche.Query) *T { return (*T)(q.Get(c.id)) }
 // column returns the component for n rows from a query's current one, all in the same table.
 func (c *component[T]) column(q *arche.Query, n int) []T { return unsafe.Slice(c.at(q), n) }
 
-// view registers S, and gives access to the T that it begins with.
-func view[S, T any](world *arche.World) component[T] {
+// registerEmbedding registers S, and gives access to the T that it begins with.
+func registerEmbedding[S, T any](world *arche.World) component[T] {
 	return component[T]{world, arche.ComponentID[S](world)}
 }
 

@@ -156,7 +156,8 @@ func (c *crowd) walk(p *platoon) {
 
 func (c *crowd) agentCount() int { return c.size }
 
-// replaceAgent hands the old UID on, so the scene keeps its set of UIDs while their order decays.
+// replaceAgent hands the old UID on, unless UIDs rise. So the scene keeps its set of UIDs while their
+// order decays.
 func (c *crowd) replaceAgent() {
 	if c.byAge != nil {
 		c.replaceOldest()

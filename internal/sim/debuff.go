@@ -47,7 +47,7 @@ func (w *war) stepDebuffs() {
 
 // stepDebuffPool lets the debuffs whose turn it is act, and moves on those that are over.
 func (w *war) stepDebuffPool(p *pool, act func(debuff, victim arche.Entity) (over bool)) {
-	q, n := w.rows(&p.table, thinkPeriod)
+	q, n := w.dueRows(&p.table, thinkPeriod)
 	defer q.Close()
 	for range n {
 		q.Next()

@@ -35,15 +35,15 @@ type hostPool struct {
 
 func (w *war) defineHosts() []share {
 	type hosting = battle.Hosting
-	fx := view[battle.FxConfig, hosting](w.world)
+	fx := registerEmbedding[battle.FxConfig, hosting](w.world)
 	w.hosts = [...]hostPool{
-		actorHost:      {config: view[battle.ActorConfig, hosting](w.world), seconds: 0.6, most: 1},
+		actorHost:      {config: registerEmbedding[battle.ActorConfig, hosting](w.world), seconds: 0.6, most: 1},
 		fxHost:         {config: fx, seconds: 0.8, most: 4},
 		fxCPUHost:      {config: fx, seconds: 0.5, most: 2},
-		soundHost:      {config: view[battle.SoundConfig, hosting](w.world), seconds: 0.7, most: 3},
-		projectileHost: {config: view[battle.ProjectileConfig, hosting](w.world), seconds: 0.4, most: 1, finish: w.fireAgain},
-		agentHost:      {config: view[battle.AgentConfig, hosting](w.world), seconds: 0.6, finish: w.muster},
-		lootHost:       {config: view[battle.LootConfig, hosting](w.world), seconds: 0.8, most: 3, finish: w.burst},
+		soundHost:      {config: registerEmbedding[battle.SoundConfig, hosting](w.world), seconds: 0.7, most: 3},
+		projectileHost: {config: registerEmbedding[battle.ProjectileConfig, hosting](w.world), seconds: 0.4, most: 1, finish: w.fireAgain},
+		agentHost:      {config: registerEmbedding[battle.AgentConfig, hosting](w.world), seconds: 0.6, finish: w.muster},
+		lootHost:       {config: registerEmbedding[battle.LootConfig, hosting](w.world), seconds: 0.8, most: 3, finish: w.burst},
 	}
 	for kind := range hostKinds {
 		h := &w.hosts[kind]

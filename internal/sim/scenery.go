@@ -68,7 +68,7 @@ func (w *war) retireObstacle(e arche.Entity) {
 func (w *war) stepObstacles() {
 	for i := range w.obstacles {
 		p := &w.obstacles[i]
-		q, n := w.rows(&p.table, obstacleTicks)
+		q, n := w.dueRows(&p.table, obstacleTicks)
 		for range n {
 			q.Next()
 			w.release(p, q.Entity())

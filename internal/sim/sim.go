@@ -24,7 +24,7 @@ type scene interface {
 	agentCount() int
 }
 
-// stage is what every scene stands on.
+// stage is the state that both scenes have.
 type stage struct {
 	agentComponents
 	world  *arche.World
@@ -111,8 +111,8 @@ func (s *stage) resetChurn() {
 	}
 }
 
-// turn returns the part of n things that is due on this tick, if each is due once in period ticks.
-func (s *stage) turn(n, period int) (start, end int) {
+// dueRange returns the part of n things that is due on this tick, if each is due once in period ticks.
+func (s *stage) dueRange(n, period int) (start, end int) {
 	phase := s.tick % int64(period)
 	return int(int64(n) * phase / int64(period)), int(int64(n) * (phase + 1) / int64(period))
 }

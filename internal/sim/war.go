@@ -174,11 +174,11 @@ func (w *war) fighting(e arche.Entity) bool {
 	return !e.IsZero() && w.posts[w.postOf[e.ID()]].agent == e
 }
 
-// rows opens a query that stands just before a table's rows for this tick, if each row is due once
+// dueRows opens a query that stands just before a table's rows for this tick, if each row is due once
 // in period ticks. The caller takes n steps and closes it.
-func (w *war) rows(t *table, period int) (q arche.Query, n int) {
+func (w *war) dueRows(t *table, period int) (q arche.Query, n int) {
 	q = w.world.Query(&t.filter)
-	start, end := w.turn(q.Count(), period)
+	start, end := w.dueRange(q.Count(), period)
 	if start > 0 {
 		q.Step(start)
 	}

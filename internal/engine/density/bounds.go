@@ -13,7 +13,7 @@ import (
 // Extent is the smallest box around the entities inside a fence, or zero if there are none. The
 // counts add up to the world's entities.
 type Extent struct {
-	Lo, Hi                               drawq.Vec3
+	Lo, Hi                              drawq.Vec3
 	Inside, Strays, NonFinite, Unplaced int
 }
 

@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-// These take the first n lanes as floats, where n is a positive multiple of LaneGroup.
+// Extremes and Spread take the first n lanes as floats, where n is a positive multiple of LaneGroup.
 
 // Extremes returns the least and the greatest lane. They mean nothing unless all are finite.
 func (s Set) Extremes(l *Lanes, n int) (lo, hi float64, finite bool) {
@@ -24,7 +24,7 @@ type Bins struct {
 	Count       int32
 }
 
-// That distance is taken in fixed point, with binShift bits after the point.
+// A value's distance from the start of its Bins is taken in fixed point, with binShift bits after the point.
 const (
 	binShift = 20
 	// BinMargin is how near to an edge, in bins, Spread leaves it to its caller to decide.

@@ -17,9 +17,11 @@ func (s Set) LoadSquares(out *Lanes, rows ecs.Column, offsets []uintptr, size ui
 	}
 }
 
+// origins lets the assembly for distances give lengths too.
 var origins [LaneCount][3]float32
 
-// SquaredDistances is LoadSquares for the differences of two vectors that are laid out alike.
+// SquaredDistances fills the first n lanes with the squared distances between the vectors of two
+// columns, which are both laid out as for LoadSquares.
 func (s Set) SquaredDistances(out *Lanes, a, b ecs.Column, offsets []uintptr, size uintptr, n int) {
 	done := s.packedDistances(out, a, b, offsets, size, n)
 	if rest := out.Floats()[done:n]; len(rest) > 0 && size == 4 {

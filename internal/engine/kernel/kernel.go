@@ -4,7 +4,8 @@
 //   - To test a field of each row, call [Set.Match] with a [Range]; a [Format] makes those.
 //   - To test points against a ball, call [Set.Within]; against planes, [Set.Inside].
 //   - To count flags, call [Set.CountBits]; to sample rows by a hash, [Set.MatchScrambled].
-//   - To compute with numbers, load them into [Lanes].
+//   - To compute with numbers, load them into [Lanes], one of [Bits.Stretches] at a time.
+//   - To bound points or count them by cell, call [Set.LoadPoints], then [Set.Bound] or [Set.CountCells].
 //   - To hash a column, call [Set.AddTerm].
 //   - To take the difference of two ticks, call [Set.Pack]; to apply it, [Set.Unpack].
 //

@@ -19,8 +19,8 @@ func (l *Lanes) Column() ecs.Column { return ColumnOf(l[:]) }
 // Floats returns the same memory as floats.
 func (l *Lanes) Floats() *[LaneCount]float64 { return At[[LaneCount]float64](l.Column(), 0) }
 
-// Pack moves some lanes to the front, in order, and counts them.
-func (l *Lanes) Pack(lanes *LaneSet) (n int) {
+// Compact moves some lanes to the front, in order, and counts them.
+func (l *Lanes) Compact(lanes *LaneSet) (n int) {
 	if end := lanes.End(); end == lanes.Count() {
 		return end
 	}
@@ -67,8 +67,8 @@ func (l *Lanes) widen(values ecs.Column, f Format, from, to int) {
 	}
 }
 
-func convert[From, To constraints.Integer | constraints.Float](values ecs.Column, out []To) {
+func convert[In, Out constraints.Integer | constraints.Float](values ecs.Column, out []Out) {
 	for i := range out {
-		out[i] = To(*At[From](values, i))
+		out[i] = Out(*At[In](values, i))
 	}
 }

@@ -85,7 +85,7 @@ func TestArithmeticOnLanesEqualsItsDefinition(t *testing.T) {
 	}
 }
 
-func TestPackKeepsTheGivenLanesInOrder(t *testing.T) {
+func TestCompactKeepsTheGivenLanesInOrder(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 9))
 	for range 200 {
 		l, rows, want := randomLanes(rng, true), randomLaneSet(rng), []uint64{}
@@ -94,7 +94,7 @@ func TestPackKeepsTheGivenLanesInOrder(t *testing.T) {
 				want = append(want, x)
 			}
 		}
-		require.Equal(t, want, l[:l.Pack(rows)])
+		require.Equal(t, want, l[:l.Compact(rows)])
 	}
 }
 

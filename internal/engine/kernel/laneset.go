@@ -20,7 +20,7 @@ func (b *Bits) Stretches() iter.Seq2[int, *LaneSet] {
 	}
 }
 
-// Stretch returns the lanes of the stretch that starts at a row.
+// Stretch returns the lanes of the stretch that starts at a row, which is a multiple of LaneCount.
 func (b *Bits) Stretch(first int) *LaneSet { return (*LaneSet)(b[first/64:]) }
 
 // End returns the lane after the last, or 0 for an empty set.

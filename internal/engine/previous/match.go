@@ -8,9 +8,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// odd is 2^64 divided by the golden ratio. A tag is the handle plus the UID times this, so an entity
-// that a pool gives a new UID is a new entity.
-const odd = 0x9e3779b97f4a7c15
+// tagFactor is 2^64 divided by the golden ratio. A tag is the handle plus the UID times this, so an
+// entity that a pool gives a new UID is a new entity.
+const tagFactor = 0x9e3779b97f4a7c15
 
 // Tag notes which entities are in a block, and which of them were there in the previous tick.
 func (m *Memory) Tag(b *scan.Block) {
@@ -18,10 +18,10 @@ func (m *Memory) Tag(b *scan.Block) {
 	tags := m.now.tags[t.first+b.Start:][:b.N]
 	s.Storage.Entities(b.Table, b.Start, kernel.SliceOf[ecs.Handle](kernel.ColumnOf(tags), b.N))
 	if uids := s.UIDs(b.Table); uids.Column.Present() && s.UID.Direct() {
-		kernel.AddMultiples(tags, kernel.Field(kernel.From(uids.Column, b.Start), s.UID.Offset()), s.UID.Format.Size, odd)
+		kernel.AddMultiples(tags, kernel.Field(kernel.From(uids.Column, b.Start), s.UID.Offset()), s.UID.Format.Size, tagFactor)
 	} else if uids.Column.Present() {
 		for i := range tags {
-			tags[i] += uids.Key(b.Start+i) * odd
+			tags[i] += uids.Key(b.Start+i) * tagFactor
 		}
 	}
 
@@ -48,7 +48,7 @@ type departure struct {
 }
 
 func (d *departures) slotOf(tag uint64) *departure {
-	for i := tag * odd >> d.shift; ; i = (i + 1) & uint64(len(d.slots)-1) {
+	for i := tag * tagFactor >> d.shift; ; i = (i + 1) & uint64(len(d.slots)-1) {
 		if slot := &d.slots[i]; slot.tag == tag || slot.table == 0 {
 			return slot
 		}
@@ -60,7 +60,7 @@ func (d *departures) prefetch(kernels kernel.Set, tags []uint64, rows *kernel.Bi
 	var slots [512]uint32
 	n := 0
 	for row := range rows.All() {
-		if slots[n], n = uint32(tags[row]*odd>>d.shift), n+1; n == len(slots) {
+		if slots[n], n = uint32(tags[row]*tagFactor>>d.shift), n+1; n == len(slots) {
 			break
 		}
 	}

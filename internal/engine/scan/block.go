@@ -53,7 +53,8 @@ func (b *Block) Indices() []uint32 {
 	return indices
 }
 
-// IndicesAt is Indices for up to a block of ascending rows, counted from the table's first.
+// IndicesAt returns the entity indices of up to a block of ascending rows, counted from the table's
+// first. They last as long as those of Indices.
 func (b *Block) IndicesAt(rows []uint32) []uint32 {
 	indices := b.indices[:len(rows)]
 	if n := len(rows); n > 0 && int(rows[n-1]-rows[0]) == n-1 {

@@ -34,7 +34,7 @@ func (s Span) Blocks() iter.Seq2[int, int] {
 type Plan struct {
 	spans  []Span
 	starts []int // of each task, in spans
-	cost   int   // of the whole plan, in rows
+	cost   int   // the rows of the whole plan, plus tableCost for each span
 	room   int   // left in the last task
 	chunks []ecs.Chunk
 }
@@ -74,9 +74,6 @@ func (p *Plan) Task(task int) []Span {
 	}
 	return p.spans[p.starts[task]:]
 }
-
-// Cost returns the number of rows, plus an allowance for each table.
-func (p *Plan) Cost() int { return p.cost }
 
 // MaxBlocks returns an upper bound on the number of blocks.
 func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/kernel.BlockRows }

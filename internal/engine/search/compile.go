@@ -22,7 +22,7 @@ type compiler struct {
 	schema  *snapshot.Schema
 	fields  []snapshot.Field
 	leftOut string
-	scalar  bool // some part has no kernel
+	scalar  bool // some part takes more than a kernel's one read of a column
 	// perEntity says that some part reads something of an entity, and ofWorld a resource or a count.
 	perEntity, ofWorld bool
 	// scalings is how deep vectors are scaled by computed numbers, in the operand in hand.

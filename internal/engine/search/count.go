@@ -63,8 +63,8 @@ func (n *count) total() ecs.Column { return ecs.Column{Base: kernel.ColumnOf(n.m
 
 func (n *count) run(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
 	n.program, n.matched[0] = p, 0
-	if has, ok := n.test.(*simple); ok && has.Number == nil && !has.Component.Resource {
-		n.matched[0] = int64(s.Holders(has.Component))
+	if component := presenceOf(n.test); component != nil {
+		n.matched[0] = int64(s.Holders(component))
 		return nil
 	}
 	return driver.Run(s, nil, n, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker))

@@ -67,7 +67,7 @@ func (p *Program) Prepare(s *snapshot.Snapshot, driver *scan.Driver, memory *pre
 		}
 	}
 	e := &p.evaluators[0]
-	e.enter(p.blockOf(s, driver, Hit{Table: noTable}), 1)
+	e.enter(p.blockOf(s, driver, Hit{Table: noTable}))
 	for i, k := range p.kept {
 		if k.Shared {
 			k.fill(e, memory.SharedCell(i))
@@ -94,7 +94,7 @@ type keepPass Program
 
 func (p *keepPass) Visit(b *scan.Block) {
 	e := &p.evaluators[b.Worker]
-	e.enter(b, b.N)
+	e.enter(b)
 	for i, k := range p.kept {
 		if cells := p.memory.Cells(i, b); cells.Present() && k.Bytes > 0 {
 			k.fill(e, cells)

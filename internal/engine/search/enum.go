@@ -36,8 +36,8 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	}
 	_, bare := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
-	quoted := literal != nil && literal.Kind == token.STRING
-	if !bare && !quoted {
+	isText := literal != nil && literal.Kind == token.STRING
+	if !bare && !isText {
 		return c.operand(e)
 	}
 	f, enum := c.enumIn(other)

@@ -18,7 +18,7 @@ type evaluator struct {
 	lanes               []kernel.Lanes
 	usedBits, usedLanes int
 
-	derived  []derivedColumn // by their number, less 1
+	derived  []derivedColumn // by Component.Derived, less 1
 	recalled []recalled      // goes with the program's kept values
 	present  ecs.Column      // room for a block of cells, to compare with those
 	hasher   compare.FieldHasher
@@ -62,16 +62,16 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 	return evaluators
 }
 
-// enter starts on the n rows of a block, without their previous values. Call end afterwards.
-func (e *evaluator) enter(b *scan.Block, n int) {
-	if e.Block, e.usedBits, e.usedLanes, e.owner, b.N = b, 0, 0, -1, n; len(e.derived) > 0 || b.Table == noTable {
+// enter starts on a block, without previous values. Call end afterwards.
+func (e *evaluator) enter(b *scan.Block) {
+	if e.Block, e.usedBits, e.usedLanes, e.owner = b, 0, 0, -1; len(e.derived) > 0 || b.Table == noTable {
 		b.Source = e
 	}
 }
 
-// begin is enter with them.
+// begin starts on a block, with the previous values of its rows. Call end afterwards.
 func (e *evaluator) begin(b *scan.Block) {
-	e.enter(b, b.N)
+	e.enter(b)
 	for i, k := range e.program.kept {
 		if e.program.LacksPrevious() || b.Table == noTable && !k.Shared {
 			e.recalled[i].had.Fill(0)

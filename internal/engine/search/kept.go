@@ -26,7 +26,7 @@ type kept struct {
 	// fill writes the cells of the block's rows.
 	fill func(e *evaluator, cells ecs.Column)
 
-	number int // among the program's
+	index  int // among the program's
 	column *snapshot.Component
 	// shown says that it is listed with a match, and compared that changed reads it.
 	shown, compared bool

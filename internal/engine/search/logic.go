@@ -67,6 +67,14 @@ type simple snapshot.Condition
 
 func (c *simple) narrow(e *evaluator, rows *kernel.Bits) { e.Narrow((*snapshot.Condition)(c), rows) }
 
+// presenceOf returns the component, if all that a condition asks is that an entity has it.
+func presenceOf(test condition) *snapshot.Component {
+	if has, ok := test.(*simple); ok && has.Number == nil && !has.Component.Resource {
+		return has.Component
+	}
+	return nil
+}
+
 // inCategory passes the entities of a category, pooled or not.
 type inCategory struct{ category *snapshot.Category }
 

@@ -73,7 +73,7 @@ func (n *fixed) load(_ *evaluator, _ int, rows *kernel.LaneSet, out *kernel.Lane
 	copy(out[:rows.End()], n[:])
 }
 
-// lanesOf is load, but returns a constant's own lanes in place of a copy.
+// lanesOf loads a number into room and returns that. A constant has lanes of its own, and needs no copy.
 func lanesOf(n number, e *evaluator, first int, rows *kernel.LaneSet, room *kernel.Lanes) *kernel.Lanes {
 	if constant, ok := n.(*fixed); ok {
 		return (*kernel.Lanes)(constant)

@@ -67,47 +67,38 @@ func (c *compiler) removed(argument ast.Expr) (condition, error) {
 
 // nowAndBefore compiles the tests of having a component or being in a state, in the two ticks.
 func (c *compiler) nowAndBefore(argument ast.Expr) (now, before condition, err error) {
-	if err := c.enterPrev(argument); err != nil {
-		return nil, nil, err
-	}
-	perEntity, element := c.perEntity, c.element
-	c.perEntity, c.element = false, nil
-	now, err = c.membership(argument)
-	if c.inPrev, c.element = false, element; err != nil {
-		return nil, nil, err
-	}
-	k := keepCondition(now)
-	k.Shared, c.perEntity = !c.perEntity, perEntity || c.perEntity
-	if has, ok := now.(*simple); ok && has.Number == nil && !has.Component.Resource {
-		k = keepPresence(has.Component)
-	}
-	if k, err = c.addKept(argument, k, "prev(has("+c.textOf(argument)+"))"); err != nil || k.Bytes == 0 {
+	k, err := c.compileKept(argument, "prev(has("+c.textOf(argument)+"))", func() (_ *kept, err error) {
+		if now, err = c.membership(argument); presenceOf(now) != nil {
+			return keepPresence(presenceOf(now)), err
+		}
+		return keepCondition(now), err
+	})
+	if err != nil || k.Bytes == 0 {
 		return now, had{k}, err
 	}
 	return now, allOf{had{k}, c.compareWithConstant(operandOf(k.column.Whole()).number, token.NEQ, zero)}, nil
 }
 
-func (c *compiler) enterPrev(at ast.Expr) error {
+// compileKept compiles the argument of a function that looks back, and adds it to what is kept. If it
+// reads nothing of an entity, it is kept once for all.
+func (c *compiler) compileKept(at ast.Expr, name string, compile func() (*kept, error)) (*kept, error) {
 	if c.inPrev {
-		return c.errorf(at, "only one tick is kept, so prev, changed, added and removed cannot be inside each other")
-	}
-	c.inPrev, c.scalar = true, true
-	return nil
-}
-
-// keep has an expression kept, and makes the condition in hand depend on an entity's having it.
-func (c *compiler) keep(at, e ast.Expr, path string, keepField func(snapshot.Field) *kept) (*kept, error) {
-	if err := c.enterPrev(at); err != nil {
-		return nil, err
+		return nil, c.errorf(at, "only one tick is kept, so prev, changed, added and removed cannot be inside each other")
 	}
 	perEntity, element := c.perEntity, c.element
-	c.perEntity, c.element = false, nil
-	k, err := c.keptOf(e, path, keepField)
+	c.inPrev, c.scalar, c.perEntity, c.element = true, true, false, nil
+	k, err := compile()
 	if c.inPrev, c.element = false, element; err != nil {
 		return nil, err
 	}
 	k.Shared, c.perEntity = !c.perEntity, perEntity || c.perEntity
-	if k, err = c.addKept(at, k, "prev("+c.textOf(e)+path+")"); err == nil {
+	return c.addKept(at, k, name)
+}
+
+// keep has an expression kept, and makes the condition in hand depend on an entity's having it.
+func (c *compiler) keep(at, e ast.Expr, path string, keepField func(snapshot.Field) *kept) (*kept, error) {
+	k, err := c.compileKept(at, "prev("+c.textOf(e)+path+")", func() (*kept, error) { return c.keptOf(e, path, keepField) })
+	if err == nil {
 		c.needs = append(c.needs, had{k})
 	}
 	return k, err
@@ -179,7 +170,7 @@ func (c *compiler) addKept(at ast.Expr, k *kept, name string) (*kept, error) {
 	if bytes > maxKeptBytes {
 		return nil, c.errorf(at, "the expression would keep over the limit of %d bytes for each entity; name smaller fields", maxKeptBytes)
 	}
-	k.number, k.column = len(c.kept), c.derive(name, k.typ)
+	k.index, k.column = len(c.kept), c.derive(name, k.typ)
 	c.kept, c.values = append(c.kept, k), append(c.values, k.Value)
 	return k, nil
 }
@@ -188,7 +179,7 @@ func (c *compiler) addKept(at ast.Expr, k *kept, name string) (*kept, error) {
 type had struct{ *kept }
 
 func (c had) narrow(e *evaluator, rows *kernel.Bits) {
-	if had := &e.recalled[c.number].had; e.owner >= 0 {
+	if had := &e.recalled[c.index].had; e.owner >= 0 {
 		always(had.Has(e.owner)).narrow(e, rows)
 	} else {
 		rows.And(had)

@@ -25,7 +25,7 @@ func (j *summarizer) Visit(b *scan.Block) {
 	}
 	for first, rows := range b.Rows.Stretches() {
 		source.load(e, first, rows, values)
-		n := values.Pack(rows)
+		n := values.Compact(rows)
 		if countsValues {
 			slot.values.addAll(values[:n])
 			values.ToFloats(source.format().Class, n)
@@ -86,7 +86,8 @@ func (j *summarizer) spreadLanes(slot *summarySlot, kernels kernel.Set, values *
 	return sum
 }
 
-// spreadEvenly is spreadLanes by a kernel, for whole groups of values that all have a bin.
+// spreadEvenly has a kernel find the bins of whole groups of values, which must all have one. It
+// returns their sum.
 func (j *summarizer) spreadEvenly(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) float64 {
 	var unsure kernel.LaneSet
 	bins := &slot.binOfLane

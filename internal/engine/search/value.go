@@ -92,8 +92,8 @@ func (p *Program) loadFirst(e *evaluator, out *kernel.Lanes) bool {
 	return e.Rows.Has(0)
 }
 
-// Show is ValueAt for printing: it keeps the value's type and all its digits. It visits each of the hits
-// that has the value.
+// Show visits each of the hits that has a prepared value. Unlike ValueAt, it keeps the value's type and
+// all its digits, for printing.
 func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hits []Hit, visit func(int, types.Value)) error {
 	for i := 0; i < len(hits) && !driver.Late(); i++ {
 		p.show(s, driver, hits[i], func(v types.Value) { visit(i, v) })
@@ -132,7 +132,7 @@ func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit
 
 var laneTypes = [...]*types.Type{kernel.Unsigned: types.Uint64, kernel.Signed: types.Int64, kernel.Float: types.Float64}
 
-// Holds is ValueAt for a condition.
+// Holds reports whether one entity passes a prepared condition. For one that is OfWorld, any hit will do.
 func (p *Program) Holds(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) bool {
 	b := p.blockOf(s, driver, hit)
 	p.Narrow(b)
