@@ -112,16 +112,19 @@ func (c *compiler) program(root condition, workers int) *Program {
 	return p
 }
 
-// rowsPerWorker goes by the bytes to read, if kernels do all of the work.
+// rowsPerWorker returns how many rows pay for waking a worker. If kernels do all of the work, that goes
+// by the bytes of the widest column.
 func (c *compiler) rowsPerWorker() int {
 	if c.scalar {
 		return scan.ScalarRowsPerWorker
 	}
 	widest := uintptr(0)
 	for _, f := range c.fields {
-		widest = max(widest, f.Component.Type.Size)
+		if !f.Component.Resource { // which is read once for a block
+			widest = max(widest, f.Component.Type.Size)
+		}
 	}
-	if widest == 0 { // a state or a UID, which is no field of the text
+	if widest == 0 { // has, active or a UID, which name no field
 		return scan.KernelRowsPerWorker
 	}
 	return scan.KernelBytesPerWorker / int(min(widest, kernel.LineBytes))

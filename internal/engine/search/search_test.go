@@ -276,6 +276,19 @@ func TestAnAnnouncedTypeMatchesOnceItIsThere(t *testing.T) {
 	}
 }
 
+func TestWorkersAreWokenByTheBytesOfEntities(t *testing.T) {
+	w := smallWorld(t)
+	for text, want := range map[string]int{
+		"Team.Index > 1":                       scan.KernelBytesPerWorker,
+		"Clock.Tick > 0 && Team.Index > 1":     scan.KernelBytesPerWorker,
+		"Team.Index > 1 && Health.Current < 0": scan.KernelBytesPerWorker / 8,
+		"has(Dying)":                           scan.KernelRowsPerWorker,
+		"Health.Current < 2 * Health.Max":      scan.ScalarRowsPerWorker,
+	} {
+		assert.Equal(t, want, must(w.compile(text)).rowsPerWorker, text)
+	}
+}
+
 func TestSummaryOfEnums(t *testing.T) {
 	type Unit struct {
 		Mood  Mood
