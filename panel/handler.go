@@ -40,8 +40,8 @@ type Handler struct {
 	asViewer host.Viewer
 	pages    throttle // of all that they ask
 
-	drawing   chan struct{} // full while a picture is being made
-	heldBytes atomic.Int64  // of replies that their clients have yet to take
+	drawing   turn         // held while a picture is being made
+	heldBytes atomic.Int64 // of replies that their clients have yet to take
 
 	// A search through many ticks has a gate of its own, so that the timeline moves meanwhile.
 	reading, searching, saving gate
@@ -63,7 +63,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	if c.timeouts.work <= 0 {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
-	h := &Handler{config: c, primary: d, viewerSlots: make(chan struct{}, maxViewers), drawing: make(chan struct{}, 1)}
+	h := &Handler{config: c, primary: d, viewerSlots: make(chan struct{}, maxViewers), drawing: make(turn, 1)}
 	h.reading, h.searching, h.saving = newGate(), newGate(), newGate()
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.

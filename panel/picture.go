@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
@@ -86,14 +84,13 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 	// A large picture takes over 100 MB to make, so they are made one at a time.
 	ctx, cancel := r.handler.bound(r.Context())
 	defer cancel()
-	select {
-	case r.handler.drawing <- struct{}{}:
-		defer func() { <-r.handler.drawing }()
-	case <-ctx.Done():
+	patience := r.handler.timeouts.reply / 2 // which leaves time to say so
+	if err := r.handler.drawing.take(ctx, patience, "pictures"); err != nil && ctx.Err() != nil {
 		return nil, errPanelClosed // or the client has gone
-	case <-time.After(r.handler.timeouts.reply / 2): // which leaves time to say so
-		return nil, refuse(http.StatusTooManyRequests, "other pictures have kept this one waiting for %v", r.handler.timeouts.reply/2)
+	} else if err != nil {
+		return nil, err
 	}
+	defer r.handler.drawing.end()
 
 	var drawn frames
 	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) {

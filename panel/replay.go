@@ -29,30 +29,6 @@ func pastShare(world *debugcore.Debugger, percent int) float64 {
 	return max(hurriedShare, float64(percent)/100)
 }
 
-// gate lets one request at a time at a recording, since each takes the memory of a whole world.
-type gate struct{ inside, admitted chan struct{} }
-
-func newGate() gate { return gate{make(chan struct{}, 1), make(chan struct{}, 1+maxPastRequests)} }
-
-// pass calls job in its turn, unless that does not come within patience.
-func (g gate) pass(ctx context.Context, patience time.Duration, job func() error) error {
-	select {
-	case g.admitted <- struct{}{}:
-		defer func() { <-g.admitted }()
-	default:
-		return refuse(http.StatusTooManyRequests, "%d requests are already waiting to read the past", maxPastRequests)
-	}
-	select {
-	case g.inside <- struct{}{}:
-		defer func() { <-g.inside }()
-		return job()
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(patience):
-		return refuse(http.StatusTooManyRequests, "other requests for the past have kept this one waiting for %v", patience)
-	}
-}
-
 // replay runs a request's job on a recording, behind a gate, and tells a page how long to rest.
 func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Context) error) error {
 	ctx, cancel := r.handler.bound(r.Context())
