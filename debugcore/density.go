@@ -4,6 +4,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/density"
 	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -14,8 +15,7 @@ type DensitySettings struct {
 	Left, Bottom, Width, Height float32
 	// Columns and Rows are from 1 to 1,024.
 	Columns, Rows int
-	// Where is a search; if it is not empty, only its matches are counted. One that uses prev has
-	// none until there is a previous tick; see [Debugger.Find].
+	// Where is a search; if it is not empty, only its matches are counted.
 	Where string
 }
 
@@ -25,6 +25,8 @@ type DensityMap struct {
 	Counts []uint32
 	// NonFinite counts the entities that are nowhere, since their position is NaN or infinite.
 	NonFinite int
+	// LeftOut is that of the Where, as in [Matches].
+	LeftOut string
 }
 
 // Density counts every entity that has a position, pooled or not and in a category or not, so
@@ -34,6 +36,9 @@ func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
 		filter, err := d.filter(s.Where)
 		if err != nil {
 			return m, err
+		}
+		if program, ok := filter.(*search.Program); ok {
+			m.LeftOut = leftOutOf(program)
 		}
 		area := density.Area{Left: s.Left, Bottom: s.Bottom, Width: s.Width, Height: s.Height, Columns: s.Columns, Rows: s.Rows}
 		m.Counts, m.NonFinite, err = d.reader.Mapper.Map(world, d.reader.Driver, area, filter)

@@ -32,7 +32,10 @@ func leftOutOf(program *search.Program) string {
 	return program.LeftOut
 }
 
-const noPrevious = "nothing was searched, as there is no previous tick; a live world keeps one from now on"
+const (
+	forLackOfPrevious = ", as there is no previous tick; a live world keeps one from now on"
+	noPrevious        = "nothing was searched" + forLackOfPrevious
+)
 
 // SearchError is a fault in a search expression.
 type SearchError struct {

@@ -71,7 +71,7 @@ func (d *Debugger) Select(q Query) (Table, error) {
 		}
 		table := Table{Columns: []string{}, Rows: []TableRow{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
 		var hits []search.Hit
-		if table.Matched, hits, err = d.page(s, program, &q); err != nil {
+		if hits, err = d.page(&table, s, program, &q); err != nil {
 			return Table{}, err
 		}
 		if program.OfWorld {
@@ -108,19 +108,23 @@ func (q *Query) check() error {
 	return nil
 }
 
-func (d *Debugger) page(s *snapshot.Snapshot, program *search.Program, q *Query) (matched int, hits []search.Hit, err error) {
+// page counts the matches in the table, and returns those that it is to list.
+func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program, q *Query) (hits []search.Hit, err error) {
 	if program.OfWorld || q.SortBy == "" && !q.Descending {
-		matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, q.Offset+q.Limit)
-		return matched, slices.Clone(hits[min(q.Offset, len(hits)):]), err
+		t.Matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, q.Offset+q.Limit)
+		return slices.Clone(hits[min(q.Offset, len(hits)):]), err
 	}
 	by := search.UIDValue(d.reader.Driver.Workers())
 	if q.SortBy != "" {
 		if by, err = d.reader.Value(q.SortBy); err != nil {
-			return 0, nil, fmt.Errorf("cannot sort: %w", exportError(err))
+			return nil, fmt.Errorf("cannot sort: %w", exportError(err))
+		}
+		if by.LacksPrevious() {
+			t.LeftOut = cmp.Or(t.LeftOut, noPreviousOrder)
 		}
 	}
-	matched, hits, err = search.Sorted(s, d.reader.Driver, program, by, q.Descending, q.Offset+q.Limit)
-	return matched, hits[min(q.Offset, len(hits)):], err
+	t.Matched, hits, err = search.Sorted(s, d.reader.Driver, program, by, q.Descending, q.Offset+q.Limit)
+	return hits[min(q.Offset, len(hits)):], err
 }
 
 func (t *Table) addWhatIsRead(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) {
@@ -158,7 +162,10 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 	return nil
 }
 
-const noPreviousColumn = "a column is empty, as there is no previous tick; a live world keeps one from now on"
+const (
+	noPreviousColumn = "a column is empty" + forLackOfPrevious
+	noPreviousOrder  = "there is nothing to sort by" + forLackOfPrevious
+)
 
 // String returns an aligned table, or with OfWorld a line for each value. It does not include LeftOut.
 func (t Table) String() string {

@@ -106,7 +106,7 @@ func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snaps
 	return *drawn, sinkErr
 }
 
-const noPreviousFrame = "nothing matches Where, as there is no previous tick; a live world keeps one from now on"
+const noPreviousFrame = "nothing matches Where" + forLackOfPrevious
 
 // skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
 func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {

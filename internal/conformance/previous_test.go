@@ -38,6 +38,13 @@ func TestThePreviousTickOfALiveWorld(t *testing.T) {
 		require.True(t, lacksPrevious(), "the first call only starts keeping")
 		_, err := d.Summarize("", "Health.Max where changed(Health)")
 		assert.ErrorContains(t, err, "no previous tick")
+		sorted, err := d.Select(debugcore.Query{Columns: []string{"Health.Max"}, SortBy: "prev(Health.Max)", Limit: 1})
+		require.NoError(t, err)
+		assert.Contains(t, sorted.LeftOut, "nothing to sort by, as there is no previous tick")
+		grid := debugcore.DensitySettings{Left: -1000, Bottom: -1000, Width: 2000, Height: 2000, Columns: 1, Rows: 1, Where: jumped}
+		density, err := d.Density(grid)
+		require.NoError(t, err)
+		assert.Contains(t, density.LeftOut, "no previous tick")
 
 		jump(0)
 		for range 3 {
@@ -63,9 +70,9 @@ func TestThePreviousTickOfALiveWorld(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{"1050"}, uids(&frame))
 		assert.Empty(t, frame.Warnings)
-		density, err := d.Density(debugcore.DensitySettings{Left: -1000, Bottom: -1000, Width: 2000, Height: 2000, Columns: 1, Rows: 1, Where: settings.Where})
+		density, err = d.Density(grid)
 		require.NoError(t, err)
-		assert.Equal(t, []uint32{1}, density.Counts)
+		assert.Equal(t, debugcore.DensityMap{Counts: []uint32{1}}, density)
 
 		w.reset()
 		entities, tick = crowd(w, 200), 0
