@@ -3,7 +3,9 @@ package debugcore_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -84,6 +86,37 @@ func TestFramesAllocateNothing(t *testing.T) {
 				}
 			}))
 		})
+	}
+}
+
+// The number of candidates, and of scans, varies from frame to frame. That must not grow a buffer
+// now and then, which the least of several windows would miss.
+func TestFramesOfAMovingWorldAllocateNothing(t *testing.T) {
+	// The runtime allocates for itself when it starts a thread or a collection.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	for _, places := range []int{1, 50, 200} {
+		s, next := newSquad(), int64(5000)
+		oldestFirst := make([]arche.Entity, next)
+		for _, uid := range rand.New(rand.NewPCG(1, 1)).Perm(len(oldestFirst)) {
+			oldestFirst[uid] = s.soldiers(int64(uid))[0]
+		}
+		d := attach(t, &s.World, squadVocabulary(), debugcore.WithWorkers(1))
+		for frame := range 100 {
+			for range 250 {
+				s.RemoveEntity(oldestFirst[0])
+				next++
+				oldestFirst = append(oldestFirst[1:], s.soldiers(next)...)
+			}
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, err := d.DrawWorld(budget(places))
+			runtime.ReadMemStats(&after)
+			require.NoError(t, err)
+			if frame > 0 {
+				require.Zero(t, after.Mallocs-before.Mallocs, "in frame %d, with a budget of %d", frame, places)
+			}
+		}
 	}
 }
 

@@ -9,6 +9,10 @@ import (
 // minCandidates covers several categories at the default budget, with room for a second scan.
 const minCandidates = 4 << 10
 
+// spareBatches lets a frame have more batches than any before it without allocating, even with a table
+// for each entity of a default frame.
+const spareBatches = 1 << 10
+
 // candidates are the entities inside the windows, a column for each thing known about them.
 //
 // Workers reserve stretches of the same columns. Lists of their own would have to be merged, and
@@ -89,7 +93,9 @@ func (c *candidates) makeRoom(n, batches int) {
 	if c.ranked {
 		c.unranked, c.ranks = resize(c.unranked, len(c.rows)), resize(c.ranks, len(c.rows))
 	}
-	c.batches = resize(c.batches, int(c.batchCount.Load())+batches)
+	if batches += int(c.batchCount.Load()); batches > len(c.batches) {
+		c.batches = resize(c.batches, batches+spareBatches)
+	}
 }
 
 // resize extends s to at least n elements.

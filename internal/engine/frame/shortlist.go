@@ -63,8 +63,11 @@ func (l *shortlist) thin() {
 			left += int(picks[i].key.borrow(pivot, 1))
 		}
 	}
-	if left == len(picks) {
-		l.bound, l.full = pivot, 2*l.full
+	if left == len(picks) { // ties, or an unlucky pivot in a short list
+		l.bound = pivot
+		if l.trim(0); len(l.picks) > l.full/2 {
+			l.full *= 2
+		}
 		return
 	}
 	left = 0

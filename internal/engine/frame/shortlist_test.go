@@ -43,6 +43,19 @@ func TestAShortlistHoldsEveryPickUpToItsBound(t *testing.T) {
 	}
 }
 
+func TestOnlyTiesMakeAShortlistGrow(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var l shortlist
+	for wanted := 1; wanted < 40; wanted++ {
+		l.reset(wanted)
+		full := l.full
+		for uid := uint64(1 << 20); uid > 1<<19; uid -= 1 + rng.Uint64N(100) {
+			l.offer([]pick{{key: sortKey{uid: uid}}})
+		}
+		require.Equal(t, full, l.full, "with %d wanted", wanted)
+	}
+}
+
 func TestAShuffleHasEachIndexOnceAndJumpsAbout(t *testing.T) {
 	for n := 1; n < 300; n++ {
 		order := appendShuffled(nil, n)
