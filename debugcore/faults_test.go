@@ -1,6 +1,7 @@
 package debugcore_test
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"runtime"
@@ -158,6 +159,42 @@ func TestAnImpureLayerLosesOnlyItsOwnEntity(t *testing.T) {
 	frame := draw(t, d, budget(5))
 	require.Equal(t, []string{"1", "3"}, uidsOf(frame))
 	require.Equal(t, []drawq.Warning{{Kind: drawq.ImpureLayer, Category: "Soldier", Count: 1}}, frame.Warnings)
+}
+
+// A frame this large is written by a kernel that checks no bound, on the strength of the counts.
+func TestAnImpureLayerCannotOverrunItsRoomInALargeFrame(t *testing.T) {
+	const entities, usual, odd = 30_000, 3, 777
+	s := crowd(entities)
+	// Without a budget, the entity's first call only shows that the guess was wrong, and the second counts.
+	for places, oddCall := range map[int]int32{0: 1, entities - 1: 0} {
+		for _, oddCount := range []int{0, usual - 1, usual + 1, -1} {
+			var calls atomic.Int32
+			d := attach(t, &s.World, squadVocabulary(), soldierLayer(debugcore.Draw(func(p *debugcore.Pen) {
+				count := usual
+				if p.UID() == drawq.IntUID(odd) && calls.Add(1)%2 == oddCall {
+					count = oddCount
+				}
+				if count < 0 {
+					panic("odd")
+				}
+				for i := range count {
+					p.Sphere(p.Position(), float32(i), drawq.Red)
+				}
+			})))
+			frame := draw(t, d, budget(places))
+			require.Equal(t, []drawq.Warning{{Kind: drawq.ImpureLayer, Category: "Soldier", Count: 1}}, frame.Warnings)
+			require.Len(t, frame.Items, usual*(cmp.Or(places, entities)-1))
+			for i, it := range frame.Items {
+				uid := int64(i / usual)
+				if uid >= odd {
+					uid++
+				}
+				if it.UID() != drawq.IntUID(uid) || it.Radius != float32(i%usual) {
+					t.Fatalf("budget %d, %d items: item %d is number %v of #%v", places, oddCount, i, it.Radius, it.UID())
+				}
+			}
+		}
+	}
 }
 
 func TestPanicsPastTheBudgetAreNotReported(t *testing.T) {

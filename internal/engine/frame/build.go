@@ -104,7 +104,8 @@ func (j *buildJob) Do(worker, task int) {
 	b.drawn, b.impure = drawn-impure, impure
 }
 
-// asCounted reports whether some candidates drew as many items as they were given room for.
+// asCounted reports whether some survivors drew as many items as they were given room for. Then none
+// drew nothing, which Scatter also relies on.
 func (c *candidates) asCounted(b *batch, first int, counts []uint32) bool {
 	if b.each > 0 { // spares reading one more column
 		return common(counts) == b.each

@@ -46,7 +46,8 @@ type batch struct {
 	// guessed says that item counts were copied from the first few candidates.
 	guessed bool
 	faulty  bool
-	// each is the number of items that every candidate draws, or 0 if they differ.
+	// each is the number of items that every candidate draws, or 0 if they differ. Whoever writes
+	// candidates.items must set it: the layout and asCounted read it in their place.
 	each uint32
 	// unstaged says that, under a budget, the stage had no room for some of the items.
 	unstaged bool
