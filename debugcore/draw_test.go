@@ -228,6 +228,19 @@ func TestTypedLayersGetTheirComponentsInOrder(t *testing.T) {
 	require.Equal(t, []any{drawq.Vec3{X: 8, Y: 100, Z: 8}, float32(3)}, []any{item.Pos, item.Radius}, "only an entity with all four is drawn")
 }
 
+func TestALayerKnowsItsWorldsAxesAndScale(t *testing.T) {
+	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
+		s.soldiers(7)
+		items := draw(t, attachWith(soldierLayer(debugcore.Draw(func(p *debugcore.Pen) {
+			p.CircleIn(p.Position(), drawq.Vec3{Y: 5}, p.Space().UpVector(), p.Space().Unit, drawq.Red)
+		}))), budget(0)).Items
+		require.Len(t, items, 1)
+		u, v := items[0].Axes()
+		require.Equal(t, []drawq.Vec3{{X: 7}, {Y: 1}, {Z: 1}}, []drawq.Vec3{items[0].Pos, u, v})
+		require.EqualValues(t, 100, items[0].Radius)
+	})
+}
+
 func TestWhatIsOffIsNotRead(t *testing.T) {
 	bothPipelines(t, func(t *testing.T, s *squad, attachWith attacher) {
 		s.soldiers(1)
