@@ -86,7 +86,7 @@ func (g *Gatherer) hasText() bool {
 // balance gives every slot room for a larger share of the frame than it had. How work is shared
 // is up to the scheduler, and a worker's first busy frame must not be the one that allocates.
 func (g *Gatherer) balance() {
-	var items, text demand
+	var items, text usage
 	for i := range g.slots {
 		slot := &g.slots[i]
 		items.add(len(slot.items), cap(slot.items))
@@ -103,18 +103,18 @@ func (g *Gatherer) balance() {
 	}
 }
 
-// demand is how much the slots held together, and the most that any has room for.
-type demand struct{ total, largest int }
+// usage is how much the slots held together, and the most that any has room for.
+type usage struct{ total, largest int }
 
-func (d *demand) add(length, room int) { d.total, d.largest = d.total+length, max(d.largest, room) }
+func (u *usage) add(length, room int) { u.total, u.largest = u.total+length, max(u.largest, room) }
 
-// withRoom grows s to hold the whole demand, if all slots can for the spare elements allowed, and
+// withRoom grows s to hold what all slots held, if all slots can for the spare elements allowed, and
 // otherwise twice its fair share.
-func withRoom[T any](s []T, d demand, spare, slots int) []T {
-	if d.total > d.largest {
-		d.largest = d.total + d.total/4
+func withRoom[T any](s []T, u usage, spare, slots int) []T {
+	if u.total > u.largest {
+		u.largest = u.total + u.total/4
 	}
-	needed := min(d.largest, max(spare/slots, 2*(d.total/slots)))
+	needed := min(u.largest, max(spare/slots, 2*(u.total/slots)))
 	if cap(s) >= needed {
 		return s
 	}

@@ -2,7 +2,8 @@ package frame
 
 // A declared layer is data, so it can run on a block of entities at a time, with all that they have in
 // common worked out once. That covers the usual case, in which it draws one item for each. Any block
-// that turns out otherwise is painted again, an entity at a time.
+// that turns out otherwise is painted again, an entity at a time, by the twins in layers.go. Those
+// also serve beside typed layers, and the reference, which holds these to them.
 
 import (
 	"math/bits"
@@ -21,7 +22,7 @@ type blockFunc func(p *Pen, needs *Columns)
 type block struct {
 	n     int
 	group uint16
-	of    [prefetchRows]struct {
+	of    [paintRows]struct {
 		uid         drawq.UID
 		row, entity uint32
 		position    drawq.Vec3

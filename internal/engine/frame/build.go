@@ -16,7 +16,8 @@ const (
 	streamItems = 64 << 10
 )
 
-// build draws the survivors into the frame.
+// build draws the survivors into the frame. If a guessed count of items proves wrong, it counts them
+// all and starts again.
 func (t *tuned) build() error {
 	c := &t.candidates
 	guessed := false
@@ -80,8 +81,8 @@ func (j *buildJob) Do(worker, task int) {
 	}
 	pen.open(b.group, b.table)
 	pen.bind()
-	var counts [prefetchRows]uint32
-	var faults [prefetchRows]faults
+	var counts [paintRows]uint32
+	var faults [paintRows]faults
 	drawn, impure := 0, 0
 	for first, end := range c.survivors(b) {
 		if b.sparse {
@@ -107,17 +108,17 @@ func (j *buildJob) Do(worker, task int) {
 // asCounted reports whether some survivors drew as many items as they were given room for. Then none
 // drew nothing, which Scatter also relies on.
 func (c *candidates) asCounted(b *batch, first int, counts []uint32) bool {
-	if b.each > 0 { // spares reading one more column
-		return common(counts) == b.each
+	if b.itemsEach > 0 { // spares reading one more column
+		return commonCount(counts) == b.itemsEach
 	}
 	return slices.Equal(counts, c.items[first:][:len(counts)])
 }
 
-// survivors yields the stretches of a batch that are in the frame, up to prefetchRows at a time.
+// survivors yields the stretches of a batch that are in the frame, up to paintRows at a time.
 func (c *candidates) survivors(b *batch) iter.Seq2[int, int] {
 	return func(yield func(first, end int) bool) {
 		for first := b.first; first < b.end; {
-			stretch := c.offsets[first:min(first+prefetchRows, b.end)]
+			stretch := c.offsets[first:min(first+paintRows, b.end)]
 			n := slices.Index(stretch, nowhere)
 			if n < 0 {
 				n = len(stretch)

@@ -46,9 +46,9 @@ type batch struct {
 	// guessed says that item counts were copied from the first few candidates.
 	guessed bool
 	faulty  bool
-	// each is the number of items that every candidate draws, or 0 if they differ. Whoever writes
+	// itemsEach is the number of items that every candidate draws, or 0 if they differ. Whoever writes
 	// candidates.items must set it: the layout and asCounted read it in their place.
-	each uint32
+	itemsEach uint32
 	// unstaged says that, under a budget, the stage had no room for some of the items.
 	unstaged bool
 	// sparse rows are too far apart for the CPU to prefetch by itself.
@@ -124,18 +124,18 @@ func (c *candidates) entities(first, end int) entities {
 	return entities{c.rows[first:end], c.uids[first:end], c.ties[first:end]}
 }
 
-// each returns the number of items that every candidate draws, or 0 if they differ.
-func (c *candidates) each() uint32 {
+// itemsEach returns the number of items that every candidate draws, or 0 if they differ.
+func (c *candidates) itemsEach() uint32 {
 	batches := c.allBatches()
-	if len(batches) == 0 || slices.ContainsFunc(batches, func(b batch) bool { return b.each != batches[0].each }) {
+	if len(batches) == 0 || slices.ContainsFunc(batches, func(b batch) bool { return b.itemsEach != batches[0].itemsEach }) {
 		return 0
 	}
-	return batches[0].each
+	return batches[0].itemsEach
 }
 
 func (c *candidates) allBatches() []batch { return c.batches[:c.batchCount.Load()] }
 
 func (c *candidates) memory() (used, held int64) {
-	const each = 52
-	return c.count.Load() * each, int64(len(c.rows))*each + int64(len(c.ranks))*16
+	const bytesEach, rankBytes = 52, 16 // the sums of the columns
+	return c.count.Load() * bytesEach, int64(len(c.rows))*bytesEach + int64(len(c.ranks))*rankBytes
 }

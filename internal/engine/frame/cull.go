@@ -12,7 +12,7 @@ type budgetUse struct {
 // cull leaves the survivors in candidates.order, in the order of the frame.
 func (t *tuned) cull() error {
 	c := &t.candidates
-	if c.order = c.order[:c.count.Load()]; t.budget > 0 || c.each() == 0 { // otherwise as paint left it
+	if c.order = c.order[:c.count.Load()]; t.budget > 0 || c.itemsEach() == 0 { // otherwise as paint left it
 		c.order = c.order[:0]
 		for i, items := range c.items[:c.count.Load()] {
 			if items > 0 {
@@ -79,7 +79,7 @@ func (t *tuned) countFaults() {
 		for i := b.first; b.faulty && i < b.end; i++ {
 			if c.faults[i] != 0 {
 				f := fault{c.sortKey(i), c.entity(i), b.group, b.table, int(c.rows[i]), c.faults[i]}
-				t.count(f, t.windows[b.group].lastKept)
+				t.countFault(f, t.windows[b.group].lastKept)
 			}
 		}
 	}

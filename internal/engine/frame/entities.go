@@ -7,7 +7,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// entities is up to prefetchRows rows of a pen's table, with the keys of their UIDs and their ties.
+// entities is up to paintRows rows of a pen's table, with the keys of their UIDs and their ties.
 type entities struct {
 	rows       []uint32
 	uids, ties []uint64
@@ -22,8 +22,8 @@ func (p *Pen) paint(row int, uid uint64, entity uint32) faults {
 	return fault[0]
 }
 
-// paintAll is paint for several. It fills in each one's number of items and its faults, and reports
-// whether any has one.
+// paintAll appends the items of several rows. It fills in each one's number of items and its faults,
+// and reports whether any has a fault.
 func (p *Pen) paintAll(e entities, counts []uint32, fault []faults) (faulty bool) {
 	counts, fault = counts[:len(e.rows)], fault[:len(e.rows)]
 	clear(fault)
@@ -45,7 +45,7 @@ func (p *Pen) paintAll(e entities, counts []uint32, fault []faults) (faulty bool
 func (p *Pen) paintEach(e entities, i int, counts []uint32, fault []faults) (next int) {
 	out, first := p.out, 0
 	defer func() {
-		if next == 0 {
+		if next == 0 { // which no return gives
 			p.panic = recover()
 			out.Truncate(first)
 			counts[i], fault[i], next = 0, panicked, i+1

@@ -15,7 +15,7 @@ func (t *tuned) guessBound(w *window) {
 	if w.mode != shortlists || t.request.filters() || w.rows < n*rowsEach || len(t.snapshot.Tables) > 4*n {
 		return
 	}
-	t.sample(w, n)
+	t.sampleRows(w, n)
 	// The number of samples below a given key varies by its square root.
 	expected := float64(wanted) / float64(w.rows) * float64(n)
 	w.wanted = int(expected + 4*math.Sqrt(expected) + 2.5)
@@ -23,9 +23,9 @@ func (t *tuned) guessBound(w *window) {
 	w.wanted, w.picks = wanted, w.picks[:0]
 }
 
-// sample picks n rows of a window's category, less those that are candidates already. Each is from a
+// sampleRows picks n rows of a window's category, less those that are candidates already. Each is from a
 // scrambled spot in its own stretch, so that a pattern in the rows cannot hide from all of them.
-func (t *tuned) sample(w *window, n int) {
+func (t *tuned) sampleRows(w *window, n int) {
 	spot := func(i int) int {
 		return int((int64(i)*int64(w.rows) + int64(kernel.Scramble(uint32(i+1)))*int64(w.rows)>>32) / int64(n))
 	}

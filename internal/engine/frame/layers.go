@@ -93,6 +93,7 @@ func (l *Layers) unknownLayer(switches map[string]bool) error {
 	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
 }
 
+// builtIn returns the function of a declared layer. block.go has some of them again, for many entities.
 func builtIn(l *snapshot.Layer) DrawFunc {
 	color := l.Drawer.Color
 	switch l.Drawer.Kind {

@@ -22,12 +22,12 @@ type stretch struct {
 // survivors lie all over the candidates, so this is a cache miss for each, and worth sharing out.
 func (t *tuned) layOut() error {
 	c := &t.candidates
-	t.stretches, t.each = t.stretches[:0], c.each()
+	t.stretches, t.itemsEach = t.stretches[:0], c.itemsEach()
 	for order := range slices.Chunk(c.order, stretchRows) {
-		t.stretches = append(t.stretches, stretch{order: order, items: uint64(len(order)) * uint64(t.each)})
+		t.stretches = append(t.stretches, stretch{order: order, items: uint64(len(order)) * uint64(t.itemsEach)})
 	}
 	n := len(t.stretches)
-	if t.each == 0 {
+	if t.itemsEach == 0 {
 		if err := t.driver.RunJob((*sumJob)(t), n, n); err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (j *sumJob) Do(_, task int) {
 type offsetJob tuned
 
 func (j *offsetJob) Do(_, task int) {
-	s, offsets, each, limit := &j.stretches[task], j.candidates.offsets, uint64(j.each), uint64(j.request.MaxItems)
+	s, offsets, each, limit := &j.stretches[task], j.candidates.offsets, uint64(j.itemsEach), uint64(j.request.MaxItems)
 	next, end, overflow := s.start, uint64(0), 0
 	for _, element := range s.order {
 		offset, items := uint32(next), each

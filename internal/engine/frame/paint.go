@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// prefetchRows is how many entities are fetched together, and then painted, all within L1. Each
+	// paintRows is how many entities are fetched together, and then painted, all within L1. Each
 	// has a bit in one word.
-	prefetchRows = 64
+	paintRows = 64
 	// probeRows is how many of a batch are painted first, to learn what the rest read and draw.
 	probeRows = 32
 	// picksPerBatch is few enough for two workers to share a default frame evenly.
@@ -40,11 +40,12 @@ func (t *tuned) enlist(group int, picks []pick) error {
 	c := &t.candidates
 	first := int(c.count.Load())
 	c.makeRoom(first+len(picks), min(len(picks), len(t.snapshot.Tables)+len(picks)/picksPerBatch))
-	order, places := c.order[:len(picks)], c.ties[first:]
+	// The ties are not known yet, so their column is free to sort by table and row.
+	order, locations := c.order[:len(picks)], c.ties[first:]
 	for i := range picks {
-		order[i], places[i] = uint64(i), uint64(picks[i].table)<<32|uint64(picks[i].row)
+		order[i], locations[i] = uint64(i), uint64(picks[i].table)<<32|uint64(picks[i].row)
 	}
-	if err := t.sorter.Sort(t.driver.Pool, order, c.spare, places); err != nil {
+	if err := t.sorter.Sort(t.driver.Pool, order, c.spare, locations); err != nil {
 		return err
 	}
 	for len(order) > 0 {
@@ -109,7 +110,7 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	t.measure(pen, b, b.first+1, next)
 	// Without a budget, counting would double the cost of a frame. Most tables draw as many items
 	// for one entity as for the next; the build finds out if this one does not.
-	if b.each = common(c.items[b.first:next]); t.budget == 0 && next < b.end && !b.faulty && b.each > 0 {
+	if b.itemsEach = commonCount(c.items[b.first:next]); t.budget == 0 && next < b.end && !b.faulty && b.itemsEach > 0 {
 		b.guessed = true
 		for filled := next; filled < b.end; {
 			filled += copy(c.items[filled:b.end], c.items[b.first:filled])
@@ -119,8 +120,8 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	}
 }
 
-// common returns the value that all counts have, or 0.
-func common(counts []uint32) uint32 {
+// commonCount returns the value that all counts have, or 0.
+func commonCount(counts []uint32) uint32 {
 	if slices.Equal(counts[1:], counts[:len(counts)-1]) {
 		return counts[0]
 	}
@@ -130,14 +131,14 @@ func common(counts []uint32) uint32 {
 // measureFrom measures the rest of a batch.
 func (t *tuned) measureFrom(pen *Pen, b *batch, first int) {
 	c := &t.candidates
-	for ; first < b.end; first += prefetchRows {
-		end := min(first+prefetchRows, b.end)
+	for ; first < b.end; first += paintRows {
+		end := min(first+paintRows, b.end)
 		if b.sparse {
 			pen.prefetch(t.driver.Kernels, c.rows[first:end])
 		}
 		t.measure(pen, b, first, end)
 	}
-	b.each, b.guessed = common(c.items[b.first:b.end]), false
+	b.itemsEach, b.guessed = commonCount(c.items[b.first:b.end]), false
 }
 
 // measure paints a few of a batch's candidates to count their items, and stages those if it can.

@@ -133,7 +133,7 @@ func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
 		most = max(most, len(r.Groups[i].Layers))
 	}
 	p.snapshot, p.request, p.out = s, r, out
-	p.layers, p.byLayer = slices.Grow(p.layers[:0], most), slices.Grow(p.byLayer[:0], most*prefetchRows)
+	p.layers, p.byLayer = slices.Grow(p.layers[:0], most), slices.Grow(p.byLayer[:0], most*paintRows)
 }
 
 // end lets go of the world's columns, which the world may want to free.
@@ -205,29 +205,29 @@ func (p *Pen) findColumns() {
 
 // rank returns the sort key of a row of the table, given its UID's key.
 func (p *Pen) rank(row int, uid uint64) sortKey {
-	at := sortKey{uid: uid}
+	key := sortKey{uid: uid}
 	if p.request.Ranking.byUID() {
-		return at
+		return key
 	}
 	p.locate()
 	ranked := true
 	switch ranking := p.request.Ranking; {
 	case ranking.Sample:
-		at.rank = uint64(scan.ScrambledUID(p.snapshot, uid))<<32 | uint64(p.signature)
+		key.rank = uint64(scan.ScrambledUID(p.snapshot, uid))<<32 | uint64(p.signature)
 	case ranking.Nearest:
 		position, ok := p.positions.At(row)
 		ball := p.request.ball(0)
 		distance2 := ball.Distance2(position.X, position.Y, position.Z)
-		at.rank, ranked = uint64(math.Float32bits(distance2)), ok && !math.IsNaN(float64(distance2))
+		key.rank, ranked = uint64(math.Float32bits(distance2)), ok && !math.IsNaN(float64(distance2))
 	case ranking.Field != nil:
-		if at.rank, ranked = ranking.Field.Key(p.ranks, row); ranking.Highest {
-			at.rank = ^at.rank
+		if key.rank, ranked = ranking.Field.Key(p.ranks, row); ranking.Highest {
+			key.rank = ^key.rank
 		}
 	}
 	if !ranked {
-		at.unranked, at.rank = 1, 0
+		key.unranked, key.rank = 1, 0
 	}
-	return at
+	return key
 }
 
 func (p *Pen) isPooled(row int) bool { return p.active != nil && !p.active.Holds(p.activity, row) }

@@ -56,7 +56,7 @@ func (r *reference) draw(d *drawing) error {
 	}
 	for i := range r.workers {
 		for _, f := range r.workers[i].faults {
-			d.count(f, r.lastKept[f.group])
+			d.countFault(f, r.lastKept[f.group])
 		}
 	}
 	r.limitItems()

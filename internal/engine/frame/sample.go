@@ -32,14 +32,14 @@ func (t *tuned) openReserves(strata []stratum) {
 			t.archetypes[key] = len(t.reserves)
 			reserve := &t.reserves[len(t.reserves)-1]
 			reserve.archetype = key
-			reserve.reserve(sampleRounds(t.budget) + 1)
+			reserve.openReserve(sampleRounds(t.budget) + 1)
 		}
 		s.reserve = t.archetypes[key] - 1
 	}
 }
 
-// reserve is open for the window of an archetype.
-func (w *window) reserve(wanted int) {
+// openReserve readies an archetype's window for a scan that finds so many more entities.
+func (w *window) openReserve(wanted int) {
 	w.mode, w.asked = shortlists, w.asked+wanted
 	w.reset(wanted)
 }

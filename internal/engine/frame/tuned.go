@@ -20,8 +20,8 @@ import (
 // layers run, for what is left, to count the items (paint.go). These candidates are sorted and culled
 // as items would be (cull.go). If too few of them drew, or too many shared a sort key, another scan
 // goes on from the bound (window.go). Then each survivor's offset in the frame is known, and its
-// items are put there (layout.go, build.go): copied if there was room to keep them (stage.go), and otherwise
-// drawn again, in storage order.
+// items are put there (layout.go, build.go): copied if there was room to keep them (stage.go), and
+// otherwise drawn again, in storage order.
 //
 // A bound that falls during the scan has a weakness: if UIDs fall too, every row beats it. So the
 // scan takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start
@@ -46,7 +46,7 @@ type tuned struct {
 	lastItems      int // in the last frame, if it had a budget
 	sorter         radix.Sorter
 	stretches      []stretch
-	each           uint32 // as the candidates had it for the last layout
+	itemsEach      uint32 // as the candidates had it for the last layout
 	// abandoned is set by a worker to make the others give up a build that will be run again.
 	abandoned atomic.Bool
 

@@ -25,8 +25,8 @@ type fault struct {
 	faults     faults
 }
 
-// count adds a fault to its category, unless the budget was spent before its sort key.
-func (d *drawing) count(f fault, lastKept sortKey) {
+// countFault adds a fault to its category, unless the budget was spent before its sort key.
+func (d *drawing) countFault(f fault, lastKept sortKey) {
 	count, first := &d.frame.Categories[f.group], &d.reports[f.group].firstPanic
 	switch {
 	case count.Cut && f.key.compare(lastKept) > 0:

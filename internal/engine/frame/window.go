@@ -39,7 +39,7 @@ func (w *window) open(wanted int) {
 	w.reset(wanted)
 }
 
-// reopen is open after a scan that gave only some of the sort keys that are needed. The rest of
+// reopen readies the window for another scan, after one that gave too few sort keys. The rest of
 // the entities probably draw nothing, or share a key, as often as those did.
 func (w *window) reopen(needed int) {
 	const maxGrowth = 4
@@ -102,7 +102,7 @@ func (t *tuned) widenWindows() {
 	for i := range t.reserves {
 		w := &t.reserves[i]
 		if w.from, w.mode = w.bound, closed; w.from != lastKey && w.keys < sampleRounds(t.budget) {
-			w.reserve(4 * w.asked)
+			w.openReserve(4 * w.asked)
 		}
 	}
 }
