@@ -66,7 +66,7 @@ func runGroup(b *testing.B) {
 			b.ReportMetric(median, "ns/op")
 			b.ReportMetric(median/float64(c.Entities), "ns/entity")
 			if !c.Slow {
-				count, bytes := job.Allocs(5)
+				count, bytes := job.Allocs()
 				b.ReportMetric(float64(bytes), "B/op")
 				b.ReportMetric(float64(count), "allocs/op")
 			}

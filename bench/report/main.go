@@ -120,7 +120,7 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]re
 	for i, c := range cases {
 		r := result{median: suite.Median(times[i]), p99: suite.P99(times[i]), longest: slices.Max(times[i]), mayAllocate: c.MayAllocate}
 		if c.Ours {
-			r.allocs, _ = jobs[i].Allocs(5)
+			r.allocs, _ = jobs[i].Allocs()
 		}
 		results[c.Name] = r
 	}

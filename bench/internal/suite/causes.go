@@ -15,8 +15,7 @@ const (
 
 func (c *catalogue) addCauses() {
 	c.add("Prev", Million, "", "floor", func(w *Worlds) Job {
-		world, copied := w.scene(war(Million)).World(), []byte(nil)
-		return Job{Run: func() { copied = copyColumns(world, "Locating", copied[:0]) }}
+		return copying(w.scene(war(Million)).World(), "Locating", new([]byte))
 	})
 	c.add("Prev", Million, "", "tuned", func(w *Worlds) Job {
 		s := newScene(war(Million))

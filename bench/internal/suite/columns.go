@@ -18,13 +18,14 @@ type column struct {
 	data      []byte
 }
 
-// columnsOf lists the columns that have any bytes. They are valid until the world changes.
-func columnsOf(world *arche.World) (columns []column) {
+// columnsOf lists a component's columns that have any bytes, or all such if the name is empty. They
+// are valid until the world changes.
+func columnsOf(world *arche.World, component string) (columns []column) {
 	storage := ecs.FromArche(world)
 	for i, table := range storage.Tables(nil) {
 		for id := range table.Mask.All() {
 			t := storage.Components()[id].Type
-			if size := table.Len * int(t.Size()); size > 0 {
+			if size := table.Len * int(t.Size()); size > 0 && (component == "" || t.Name() == component) {
 				columns = append(columns, column{t, unsafe.Slice((*byte)(storage.Column(i, id)), size)})
 			}
 		}
@@ -34,29 +35,31 @@ func columnsOf(world *arche.World) (columns []column) {
 
 // ColumnBytes returns the size of a component's columns, or of all columns if the name is empty.
 func ColumnBytes(world *arche.World, component string) (size int) {
-	for _, c := range columnsOf(world) {
-		if component == "" || c.component.Name() == component {
-			size += len(c.data)
-		}
+	for _, c := range columnsOf(world, component) {
+		size += len(c.data)
 	}
 	return size
 }
 
-// copyColumns has one core copy a component's columns, or all if the name is empty, into memory that
-// it keeps.
-func copyColumns(world *arche.World, component string, dst []byte) []byte {
-	for _, c := range columnsOf(world) {
-		if component == "" || c.component.Name() == component {
-			dst = append(dst, c.data...)
-		}
+// copying has one core copy a component's columns, or all, into memory that it keeps. It lists them
+// outside the timer: a floor only moves bytes.
+func copying(world *arche.World, component string, dst *[]byte) Job {
+	var columns []column
+	return Job{
+		between: func() { columns = columnsOf(world, component) },
+		Run: func() {
+			*dst = (*dst)[:0]
+			for _, c := range columns {
+				*dst = append(*dst, c.data...)
+			}
+		},
 	}
-	return dst
 }
 
 // gobColumns encodes each column where it lies, as one slice.
 func gobColumns(world *arche.World, dst *bytes.Buffer) {
 	encoder := gob.NewEncoder(dst)
-	for _, c := range columnsOf(world) {
+	for _, c := range columnsOf(world, "") {
 		check(encoder.EncodeValue(c.exported()))
 	}
 }

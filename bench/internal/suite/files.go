@@ -36,9 +36,12 @@ func MeasureFile(w *Worlds, ticks int) File {
 		r.Step()
 		r.debugger.Tick()
 	}
-	f := File{path: path, Limit: memoryFor(Million), Held: liveHeap()}
+	f := File{path: path, Limit: memoryFor(Million), Time: time.Since(start)}
+	f.Held = liveHeap() // not timed: it would weigh more on the short file than on the long
+	start = time.Now()
 	check(r.recorder.Close())
-	f.Time, f.Held = time.Since(start), f.Held-liveHeap()
+	f.Time += time.Since(start)
+	f.Held -= liveHeap()
 	f.Bytes, f.World = must(os.Stat(path)).Size(), int64(ColumnBytes(r.World(), ""))
 	if w.files == nil {
 		w.files = map[string]File{}

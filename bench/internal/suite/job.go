@@ -71,21 +71,22 @@ func (j Job) change() {
 	}
 }
 
-// Allocs returns the allocations, and bytes, of one run on all goroutines. It is the least of a
-// few runs, since the runtime allocates for itself when it starts a thread.
-func (j Job) Allocs(tries int) (count, bytes uint64) {
-	count = ^uint64(0)
-	for ; tries > 0 && count > 0; tries-- {
+// Allocs returns the allocations, and bytes, of one run on all goroutines. It is the median of a few
+// runs, since the runtime allocates for itself when it starts a thread.
+func (j Job) Allocs() (count, bytes uint64) {
+	const runs = 5
+	var counts, sizes [runs]uint64
+	for i := range runs {
 		j.change()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		j.Run()
 		runtime.ReadMemStats(&after)
-		if n := after.Mallocs - before.Mallocs; n < count {
-			count, bytes = n, after.TotalAlloc-before.TotalAlloc
-		}
+		counts[i], sizes[i] = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
 	}
-	return count, bytes
+	slices.Sort(counts[:])
+	slices.Sort(sizes[:])
+	return counts[runs/2], sizes[runs/2]
 }
 
 // Median returns the middle of some times, which it sorts.

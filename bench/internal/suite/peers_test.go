@@ -36,8 +36,10 @@ func TestTheCopyAndGobTakeEveryColumn(t *testing.T) {
 	world := newScene(war(1000)).World()
 	var encoded bytes.Buffer
 	gobColumns(world, &encoded)
-	decoder, copied := gob.NewDecoder(&encoded), copyColumns(world, "", nil)
-	for _, c := range columnsOf(world) {
+	var copied []byte
+	Case{build: func(*Worlds) Job { return copying(world, "", &copied) }}.Prepare(nil)
+	decoder := gob.NewDecoder(&encoded)
+	for _, c := range columnsOf(world, "") {
 		want := c.exported()
 		got := reflect.New(want.Type())
 		require.NoError(t, decoder.DecodeValue(got))
@@ -47,6 +49,19 @@ func TestTheCopyAndGobTakeEveryColumn(t *testing.T) {
 		copied = copied[len(c.data):]
 	}
 	require.Zero(t, encoded.Len()+len(copied))
+}
+
+var escaped []byte
+
+func TestAllocsCountsAJobThatUsuallyAllocates(t *testing.T) {
+	runs := 0
+	count, _ := Job{Run: func() {
+		if runs++; runs%2 == 1 {
+			escaped = make([]byte, 64)
+		}
+	}}.Allocs()
+	require.Positive(t, count)
+	require.Len(t, escaped, 64)
 }
 
 // A Tick with no step before it records nothing, and would be very quick.

@@ -23,8 +23,7 @@ const (
 func (c *catalogue) addRecording() {
 	for _, n := range []int{Million / 10, Million} {
 		c.add("Record", n, "", "floor", func(w *Worlds) Job {
-			world, copied := w.scene(war(n)).World(), []byte(nil)
-			return Job{Run: func() { copied = copyColumns(world, "", copied[:0]) }}
+			return copying(w.scene(war(n)).World(), "", new([]byte))
 		})
 		c.add("Record", n, "", "tuned", recordTick(n))
 	}
