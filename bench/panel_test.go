@@ -106,14 +106,14 @@ func (viewer *panelViewer) connect(b *testing.B, url string, radius float32, rea
 	conn, _, err := websocket.Dial(ctx, url+"/api/live", nil)
 	require.NoError(b, err)
 	conn.SetReadLimit(-1)
-	wish := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
-	wish = fmt.Appendf(wish, "&budget=auto&rank=sample&view=1,0,0,%.0[1]f,-1,0,0,%.0[1]f,0,1,0,%.0[1]f,0,-1,0,%.0[1]f", radius)
+	request := fmt.Appendf(nil, "next camera=0,0,0,0,1,0&cells=344,352&area=%.0f,%.0f,%.0f,%.0f", -radius, -radius, 2*radius, 2*radius)
+	request = fmt.Appendf(request, "&budget=auto&rank=sample&view=1,0,0,%.0[1]f,-1,0,0,%.0[1]f,0,1,0,%.0[1]f,0,-1,0,%.0[1]f", radius)
 
 	viewer.asking.Store(true)
 	var running sync.WaitGroup
 	running.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(8 * time.Millisecond) { // half of a screen's refresh
-			if !viewer.asking.Load() || conn.Write(ctx, websocket.MessageText, wish) != nil || !reads {
+			if !viewer.asking.Load() || conn.Write(ctx, websocket.MessageText, request) != nil || !reads {
 				continue
 			}
 			// The browser's memory is not the host's, so the update is not kept.

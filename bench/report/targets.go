@@ -94,6 +94,7 @@ var targets = []target{
 	atMost("the first of two viewers", moving("viewer=first"), 1.2, lone, "its frame alone"),
 	atMost("the second, ranked by a field", moving("viewer=second"), 1.2, moving("viewer=second-alone"), "its frame alone"),
 	atMost("with a selected entity outside the budget", moving("viewer=selecting"), 1.2, lone, "its frame alone"),
+	atMost("the selected entity's own frame", moving("viewer=selected"), 1.2, lone, "a default frame alone"),
 	view("50% of the agents", "passing=50%"), view("1% of the agents", "passing=1%"), view("0.01% of the agents", "passing=0.01%"),
 	view("1% of the battle's field", "scene=battle"),
 	nearFloor("default frame, a still world", frame, 2),

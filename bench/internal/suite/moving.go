@@ -38,7 +38,8 @@ func (c *catalogue) addMoving() {
 	for _, replaced := range []int{100, 1000, 50_000} {
 		add(fmt.Sprint("replaced=", replaced), rising(replaced), drawing(rising(replaced), nil))
 	}
-	scene, inOrder := rising(1000), rising(1000)
+	const replaced = 1000
+	scene, inOrder := rising(replaced), rising(replaced)
 	inOrder.Order = sim.Ascending
 	add("uids=ascending", inOrder, drawing(inOrder, nil))
 	c.add("Moving", Million, "kernel=go", "tuned", stepping(scene, drawing(scene, nil, debugcore.WithPortableKernels())))
@@ -66,7 +67,26 @@ func (c *catalogue) addMoving() {
 	add("viewer=first", scene, beside(nil, weakest))
 	add("viewer=second", scene, beside(weakest, nil))
 	add("viewer=second-alone", scene, drawing(scene, weakest))
-	add("viewer=selecting", scene, beside(nil, func(s *settings) { s.UIDFilter = []drawq.UID{drawq.IntUID(Million)} }))
+	add("viewer=selecting", scene, func(w *Worlds) Job {
+		d := w.attach(scene)
+		return Job{Run: frames(d, nil).Run, between: selection(d, w.scene(scene), replaced)}
+	})
+	add("viewer=selected", scene, func(w *Worlds) Job {
+		d := w.attach(scene)
+		return Job{Run: selection(d, w.scene(scene), replaced), between: frames(d, nil).Run}
+	})
+}
+
+// selection draws one agent of middle age, in a scene that replaces so many on each tick.
+func selection(d *debugcore.Debugger, scene *sim.Sim, replaced int64) func() {
+	s := debugcore.DefaultDrawSettings()
+	s.Enable, s.UIDFilter = true, make([]drawq.UID, 1)
+	return func() {
+		s.UIDFilter[0] = drawq.IntUID(Million/2 + replaced*scene.Ticks())
+		if len(must(d.DrawWorld(s)).Items) == 0 {
+			panic("benchmark: the selected agent was not drawn")
+		}
+	}
 }
 
 // square appends the planes of a square on the ground.
