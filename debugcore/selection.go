@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -151,8 +152,8 @@ func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 }
 
 func checkView(view []drawq.Plane) error {
-	if len(view) > drawq.MaxPlanes {
-		return fmt.Errorf("setting View has %d planes, over the limit of %d", len(view), drawq.MaxPlanes)
+	if len(view) > kernel.MaxPlanes {
+		return fmt.Errorf("setting View has %d planes, over the limit of %d", len(view), kernel.MaxPlanes)
 	}
 	for i, plane := range view {
 		if !plane.Normal.Finite() || plane.Offset*0 != 0 {

@@ -1,8 +1,5 @@
 package drawq
 
-// MaxPlanes is the most planes that can bound a view: as many as a frustum has.
-const MaxPlanes = 6
-
 // Plane bounds a view. The points p with Normal·p + Offset ≥ 0 are inside, so Normal points inwards.
 // It may have any length.
 type Plane struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
@@ -103,8 +104,8 @@ func parsePlanes(text string) ([]drawq.Plane, error) {
 	}
 	count := (strings.Count(text, ",") + 1) / 4
 	n, err := parse.Numbers(text, 4*count)
-	if err != nil || count > drawq.MaxPlanes {
-		return nil, fmt.Errorf("want x,y,z,offset for each of up to %d planes", drawq.MaxPlanes)
+	if err != nil || count > kernel.MaxPlanes {
+		return nil, fmt.Errorf("want x,y,z,offset for each of up to %d planes", kernel.MaxPlanes)
 	}
 	var planes []drawq.Plane
 	for p := range slices.Chunk(n, 4) {

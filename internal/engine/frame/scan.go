@@ -140,10 +140,10 @@ func (s *scanner) scanSpans(t *tuned, spans []scan.Span) {
 func (s *scanner) prefetch(uids ecs.Column, rows int, next ecs.Column, nextRows int) {
 	b, interleaved := s.block, false
 	if s.pen.request.Ranking.byUID() {
-		b.Kernels, interleaved = b.Kernels.Before(uids, next, rows)
+		b.Kernels, interleaved = b.Kernels.PrefetchingNext(uids, next, rows)
 	}
 	if !interleaved {
-		b.Kernels.PrefetchHead(next, 0, nextRows)
+		b.Kernels.PrefetchHead(next, nextRows)
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
+// MaxPlanes is the most planes that can bound a view: as many as a frustum has.
+const MaxPlanes = 6
+
 // Volume is the points that are inside all of some planes.
 type Volume []drawq.Plane
 

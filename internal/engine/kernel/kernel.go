@@ -17,7 +17,7 @@ package kernel
 // Set selects the AVX2 or the portable kernels. The zero value is portable.
 type Set struct {
 	avx2  bool
-	ahead uintptr // added to the address that Match prefetches; see Before
+	ahead uintptr // added to the address that Match prefetches; see PrefetchingNext
 }
 
 // Best returns the fastest kernels that this CPU and build can run.

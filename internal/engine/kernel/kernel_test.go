@@ -156,7 +156,7 @@ func TestInsideEqualsItsDefinition(t *testing.T) {
 			*at(row) = random()
 		}
 		at(rng.IntN(n)).Y = float32(math.NaN())
-		volume := make(Volume, 1+rng.IntN(drawq.MaxPlanes))
+		volume := make(Volume, 1+rng.IntN(MaxPlanes))
 		for i := range volume { // each through one of the points
 			volume[i].Normal = random()
 			volume[i].Offset = float32(math.Abs(float64(volume[i].Normal.Dot(*at(rng.IntN(n))))))

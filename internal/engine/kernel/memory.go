@@ -25,16 +25,16 @@ func (s Set) PrefetchFirsts(columns []ecs.Column) {
 	}
 }
 
-// PrefetchHead starts to load the first lines of some rows: the ones that a kernel, which
+// PrefetchHead starts to load the first lines of a column: the ones that a kernel, which
 // prefetches only ahead of itself, would wait for.
-func (s Set) PrefetchHead(values ecs.Column, start, end int) {
-	lines := (uintptr(end-start)*values.Stride + LineBytes - 1) / LineBytes
-	s.Prefetch(ecs.Column{Base: values.At(start), Stride: LineBytes}, ascending[:min(uintptr(len(ascending)), lines)])
+func (s Set) PrefetchHead(values ecs.Column, rows int) {
+	lines := (uintptr(rows)*values.Stride + LineBytes - 1) / LineBytes
+	s.Prefetch(ecs.Column{Base: values.Base, Stride: LineBytes}, ascending[:min(uintptr(len(ascending)), lines)])
 }
 
-// Before returns kernels for a short column, which prefetch the next one to be matched in place of
-// what lies beyond its end. It reports false, and changes nothing, for columns that do not suit.
-func (s Set) Before(column, next ecs.Column, rows int) (Set, bool) {
+// PrefetchingNext returns kernels for a short column, which prefetch the next one to be matched in
+// place of what lies beyond its end. It reports false, and changes nothing, for columns that do not suit.
+func (s Set) PrefetchingNext(column, next ecs.Column, rows int) (Set, bool) {
 	const usual, short = 2048, 2048 // AHEAD in the assembly; rows
 	if rows < 64 || rows > short || column.Stride != 4 || next.Stride != 4 {
 		return s, false
