@@ -23,12 +23,12 @@
 	VSHUFPS   $0xEE, Y5, Y4, Y1; \
 	VSHUFPS   $0x44, Y7, Y6, Y2
 
-// Rows 0 to 3 are at SI, and 4 to 7 at DI. BX is the stride, and R11 three times that.
+// Rows 0 to 3 are at SI, and 4 to 7 at DI.
 #define BEGIN_LOAD \
 	MOVQ (pointLanes_out+0)(DX), R8;   \
 	MOVQ (pointLanes_out+8)(DX), R9;   \
 	MOVQ (pointLanes_out+16)(DX), R10; \
-	LEAQ (BX)(BX*2), R11;              \
+	BEGIN_ROWS;                        \
 	XORQ AX, AX
 
 #define STORE_AND_ADVANCE \
@@ -49,16 +49,16 @@ TEXT ·loadPoints32AVX2(SB), NOSPLIT, $0-32
 
 loop:
 	LEAQ        (SI)(BX*4), DI
-	PREFETCHT0  AHEAD(SI)
-	PREFETCHT0  AHEAD(DI)
+	PREFETCH_ROWS
+	PREFETCH_ROWS
 	VMOVUPS     (SI), X0
 	VMOVUPS     (SI)(BX*1), X1
 	VMOVUPS     (SI)(BX*2), X2
-	VMOVUPS     (SI)(R11*1), X3
+	VMOVUPS     (SI)(R13*1), X3
 	VINSERTF128 $1, (DI), Y0, Y0
 	VINSERTF128 $1, (DI)(BX*1), Y1, Y1
 	VINSERTF128 $1, (DI)(BX*2), Y2, Y2
-	VINSERTF128 $1, (DI)(R11*1), Y3, Y3
+	VINSERTF128 $1, (DI)(R13*1), Y3, Y3
 	TRANSPOSE
 	VANDPS      Y8, Y2, Y2
 	STORE_AND_ADVANCE
@@ -89,14 +89,12 @@ TEXT ·loadPoints64AVX2(SB), NOSPLIT, $0-32
 
 loop:
 	LEAQ       (SI)(BX*4), DI
-	PREFETCHT0 AHEAD(SI)
-	PREFETCHT0 AHEAD(SI)(BX*2)
-	PREFETCHT0 AHEAD(DI)
-	PREFETCHT0 AHEAD(DI)(BX*2)
+	PREFETCH_ROWS
+	PREFETCH_ROWS
 	NARROW((SI), (DI), X0, Y0)
 	NARROW((SI)(BX*1), (DI)(BX*1), X1, Y1)
 	NARROW((SI)(BX*2), (DI)(BX*2), X2, Y2)
-	NARROW((SI)(R11*1), (DI)(R11*1), X3, Y3)
+	NARROW((SI)(R13*1), (DI)(R13*1), X3, Y3)
 	TRANSPOSE
 	STORE_AND_ADVANCE
 	DECQ       CX

@@ -14,13 +14,13 @@
 #define LOW(R) (R)(AX*8)
 #define HIGH(R) 32(R)(AX*8)
 
-// Loads four values of four bytes from SI, with the stride BX. CX is three strides.
+// Loads four values of four bytes from SI, after BEGIN_ROWS.
 #define STRIDED(X) \
-	PREFETCHT0 AHEAD(SI);               \
+	PREFETCH_ROWS;                      \
 	VMOVSS     (SI), X;                 \
 	VINSERTPS  $0x10, (SI)(BX*1), X, X; \
 	VINSERTPS  $0x20, (SI)(BX*2), X, X; \
-	VINSERTPS  $0x30, (SI)(CX*1), X, X; \
+	VINSERTPS  $0x30, (SI)(R13*1), X, X; \
 	LEAQ       (SI)(BX*4), SI
 
 #define STORE_WIDE(CONVERT, FIRST, SECOND) \
@@ -32,7 +32,7 @@
 // Widens values of four bytes, from SI with the stride BX, to DI. In the case of stride 8, each
 // second load starts 4 bytes early, so that it ends with a value.
 #define WIDEN(CONVERT) \
-	LEAQ       (BX)(BX*2), CX;         \
+	BEGIN_ROWS;                        \
 	XORL       AX, AX;                 \
 	CMPQ       BX, $4;                 \
 	JE         packed;                 \
@@ -82,11 +82,11 @@ TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-32
 
 // Copies four values of eight bytes, as STRIDED loads those of four.
 #define COPY_DOUBLES(TO) \
-	PREFETCHT0  AHEAD(SI);          \
+	PREFETCH_ROWS;                  \
 	VMOVSD      (SI), X0;           \
 	VMOVHPD     (SI)(BX*1), X0, X0; \
 	VMOVSD      (SI)(BX*2), X1;     \
-	VMOVHPD     (SI)(CX*1), X1, X1; \
+	VMOVHPD     (SI)(R13*1), X1, X1; \
 	VINSERTF128 $1, X1, Y0, Y0;     \
 	VMOVUPD     Y0, TO;             \
 	LEAQ        (SI)(BX*4), SI
@@ -97,8 +97,8 @@ TEXT ·loadDoublesAVX2(SB), NOSPLIT, $0-32
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
 	MOVQ n+24(FP), R8
-	LEAQ (BX)(BX*2), CX
 	XORL AX, AX
+	BEGIN_ROWS
 
 loop:
 	COPY_DOUBLES(LOW(DI))

@@ -1,8 +1,29 @@
-// Three ways to load the next eight 32-bit values from SI into V, and advance SI. Each leaves Y14
-// changed. A kernel picks one by the stride, outside its loop.
-
 // How far ahead to prefetch. The hardware's own prefetcher stops at every page.
 #define AHEAD 2048
+
+// A loop over rows of any stride, from SI with the stride BX, starts with this. It sets R13 to three
+// strides, and R12 to where to prefetch. For wide rows that is 64 of them on, to be in the right line.
+#define BEGIN_ROWS \
+	MOVQ    BX, R12;     \
+	SHLQ    $6, R12;     \
+	MOVQ    $AHEAD, R13; \
+	CMPQ    R12, R13;    \
+	CMOVQLT R13, R12;    \
+	ADDQ    SI, R12;     \
+	LEAQ    (BX)(BX*2), R13
+
+// Prefetches four rows, which up to 16 bytes each take one line. Leaving lines out can halve the speed.
+#define PREFETCH_ROWS \
+	PREFETCHT0 (R12);        \
+	CMPQ       BX, $16;      \
+	JLS        4(PC);        \
+	PREFETCHT0 (R12)(BX*1);  \
+	PREFETCHT0 (R12)(BX*2);  \
+	PREFETCHT0 (R12)(R13*1); \
+	LEAQ       (R12)(BX*4), R12
+
+// Three ways to load the next eight 32-bit values from SI into V, and advance SI. Each leaves Y14
+// changed. A kernel picks one by the stride, outside its loop.
 
 // Stride 4.
 #define LOAD_PACKED(V) \
@@ -17,17 +38,18 @@
 	VPERMQ     $0xD8, V, V;        \
 	ADDQ       $64, SI
 
-// Any stride, in BX, with the lanes' offsets in Y15.
+// Any stride, after BEGIN_GATHER.
 #define LOAD_GATHER(V) \
-	PREFETCHT0 AHEAD(SI);           \
-	PREFETCHT0 (AHEAD+64)(SI);      \
+	PREFETCH_ROWS;                  \
+	PREFETCH_ROWS;                  \
 	VPCMPEQD   Y14, Y14, Y14;       \
 	VPXOR      V, V, V;             \
 	VPGATHERDD Y14, (SI)(Y15*1), V; \
 	LEAQ       (SI)(BX*8), SI
 
-// Sets Y15 to 0, BX, 2*BX, ...
-#define LANE_OFFSETS \
+// Also sets Y15 to the lanes' offsets: 0, BX, 2*BX, ...
+#define BEGIN_GATHER \
+	BEGIN_ROWS;                           \
 	MOVQ         $0x0706050403020100, AX; \
 	VMOVQ        AX, X14;                 \
 	VPMOVZXBD    X14, Y14;                \

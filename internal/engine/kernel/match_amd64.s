@@ -61,7 +61,7 @@ TEXT ·match32AVX2(SB), NOSPLIT, $0-48
 	JEQ  packed
 	CMPQ BX, $8
 	JEQ  alternate
-	LANE_OFFSETS
+	BEGIN_GATHER
 
 gather:
 	MATCH32(LOAD_GATHER, FAILS32)
@@ -112,7 +112,7 @@ masked:
 	VMOVMSKPD V, BITS
 
 #define GATHER64(V) \
-	PREFETCHT0 AHEAD(SI);           \
+	PREFETCH_ROWS;                  \
 	VPCMPEQD   Y14, Y14, Y14;       \
 	VPXOR      V, V, V;             \
 	VPGATHERDQ Y14, (SI)(X15*1), V; \
@@ -149,7 +149,7 @@ TEXT ·match64AVX2(SB), NOSPLIT, $0-40
 
 	CMPQ BX, $8
 	JEQ  packed
-	LANE_OFFSETS
+	BEGIN_GATHER
 
 gather:
 	MATCH64(GATHER64)

@@ -36,7 +36,7 @@ TEXT ·matchScrambledAVX2(SB), NOSPLIT, $0-40
 
 	CMPQ BX, $4
 	JEQ  packed
-	LANE_OFFSETS
+	BEGIN_GATHER
 
 gather:
 	SCRAMBLED(LOAD_GATHER)
