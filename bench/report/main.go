@@ -68,7 +68,9 @@ func run(rounds int, only, chart string) error {
 	}
 	wanted := map[string]bool{}
 	for _, t := range chosen {
-		wanted[t.ours], wanted[t.peer], wanted[t.peer+suite.AllCores] = true, true, true
+		for _, name := range []string{t.ours, t.peer, t.peer + suite.AllCores, t.peer + suite.InPlace} {
+			wanted[name] = true
+		}
 	}
 	for _, b := range bars {
 		wanted[b.name] = wanted[b.name] || chart != ""

@@ -31,7 +31,8 @@ func TestAMissedTargetIsShort(t *testing.T) {
 	const ms = time.Millisecond
 	results := map[string]result{
 		"x": {median: 2 * ms, p99: 5 * ms / 2, longest: 3 * ms}, "y": {median: ms}, "y" + suite.AllCores: {median: 6 * ms / 10}, "short": {median: 6},
-		"allocates": {median: ms, allocs: 1}, "may": {median: ms, allocs: 1, mayAllocate: true},
+		"y" + suite.InPlace: {median: 3 * ms / 2},
+		"allocates":         {median: ms, allocs: 1}, "may": {median: ms, allocs: 1, mayAllocate: true},
 	}
 	var rows []row
 	for _, target := range []target{
@@ -43,20 +44,20 @@ func TestAMissedTargetIsShort(t *testing.T) {
 	}
 	var out strings.Builder
 	writeTable(&out, append(rows, held(4e6), held(5e6), share(9e6, "W", 1e8, 9), share(91e5, "W", 1e8, 9), share(2e8, "W", 1e8, stated)))
-	require.Equal(t, `| a | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 2.00× | ≤ 2× | 0 | pass |
-| b | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 2.00× | ≤ 1.9× | 0 | **short** |
-| c | 1.00 ms |  | X | 2.00 ms |  | 2.00× faster | ≥ 2× | 0 | pass |
-| d | 1.00 ms |  | X | 2.00 ms |  | 2.00× faster | ≥ 3× | 0 | **short** |
-| e | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.00× | ≤ 9× | 1 | **short** |
-| f | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.00× | ≤ 9× | 1 | pass |
-| g | 3.00 ms |  | Y | 1.00 ms | 0.600 ms | 3.00× | ≤ 2× | 0 | **short** |
-| h | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 2.00× |  | 0 |  |
-| i | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.00× |  | 1 | **short** |
-| j | 6 ns |  |  |  |  |  |  | 0 |  |
-|  | 4.00 MB |  |  |  |  |  | ≤ 4 MB |  | pass |
-|  | 5.00 MB |  |  |  |  |  | ≤ 4 MB |  | **short** |
-|  | 9.00 MB |  | W | 100 MB |  | 9.00% | ≤ 9% |  | pass |
-|  | 9.10 MB |  | W | 100 MB |  | 9.10% | ≤ 9% |  | **short** |
-|  | 200 MB |  | W | 100 MB |  | 200% |  |  |  |
+	require.Equal(t, `| a | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 1.50 ms | 2.00× | ≤ 2× | 0 | pass |
+| b | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 1.50 ms | 2.00× | ≤ 1.9× | 0 | **short** |
+| c | 1.00 ms |  | X | 2.00 ms |  |  | 2.00× faster | ≥ 2× | 0 | pass |
+| d | 1.00 ms |  | X | 2.00 ms |  |  | 2.00× faster | ≥ 3× | 0 | **short** |
+| e | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.50 ms | 1.00× | ≤ 9× | 1 | **short** |
+| f | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.50 ms | 1.00× | ≤ 9× | 1 | pass |
+| g | 3.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.50 ms | 3.00× | ≤ 2× | 0 | **short** |
+| h | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 1.50 ms | 2.00× |  | 0 |  |
+| i | 1.00 ms |  | Y | 1.00 ms | 0.600 ms | 1.50 ms | 1.00× |  | 1 | **short** |
+| j | 6 ns |  |  |  |  |  |  |  | 0 |  |
+|  | 4.00 MB |  |  |  |  |  |  | ≤ 4 MB |  | pass |
+|  | 5.00 MB |  |  |  |  |  |  | ≤ 4 MB |  | **short** |
+|  | 9.00 MB |  | W | 100 MB |  |  | 9.00% | ≤ 9% |  | pass |
+|  | 9.10 MB |  | W | 100 MB |  |  | 9.10% | ≤ 9% |  | **short** |
+|  | 200 MB |  | W | 100 MB |  |  | 200% |  |  |  |
 `, strings.SplitN(out.String(), "\n", 3)[2])
 }

@@ -10,14 +10,14 @@ import (
 )
 
 // row is a line of the table. A cell may be empty.
-type row struct{ job, cost, p99, against, itsCost, allCores, ratio, target, allocs, verdict string }
+type row struct{ job, cost, p99, against, itsCost, allCores, inPlace, ratio, target, allocs, verdict string }
 
 func writeTable(w io.Writer, rows []row) {
-	fmt.Fprintln(w, "| job | cost | p99 | against | its cost | on all cores | ratio | target | allocs | |")
-	fmt.Fprintln(w, "|---|--:|--:|---|--:|--:|--:|--:|--:|---|")
+	fmt.Fprintln(w, "| job | cost | p99 | against | its cost | on all cores | in place | ratio | target | allocs | |")
+	fmt.Fprintln(w, "|---|--:|--:|---|--:|--:|--:|--:|--:|--:|---|")
 	for _, r := range rows {
-		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s | %s | %s |\n",
-			r.job, r.cost, r.p99, r.against, r.itsCost, r.allCores, r.ratio, r.target, r.allocs, r.verdict)
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s | %s | %s | %s |\n",
+			r.job, r.cost, r.p99, r.against, r.itsCost, r.allCores, r.inPlace, r.ratio, r.target, r.allocs, r.verdict)
 	}
 }
 
@@ -33,6 +33,9 @@ func (t target) row(results map[string]result) row {
 	}
 	if all, measured := results[t.peer+suite.AllCores]; measured {
 		r.allCores = duration(all.median)
+	}
+	if own, measured := results[t.peer+suite.InPlace]; measured {
+		r.inPlace = duration(own.median)
 	}
 	ratio := float64(took) / float64(peer.median)
 	met, shown, bound := ratio <= t.factor, fmt.Sprintf("%.2f×", ratio), fmt.Sprintf("≤ %v×", t.factor)

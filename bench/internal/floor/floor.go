@@ -4,6 +4,7 @@ package floor
 import (
 	"runtime"
 	"sync"
+	"unsafe"
 )
 
 // blockWords is 128 bytes, the step of the assembly loops.
@@ -22,6 +23,14 @@ func New(bytes int) Buffer {
 		b[i] = uint64(i)
 	}
 	return b
+}
+
+// Over returns a buffer, only to be read, on other memory. It leaves out a tail of under 128 bytes.
+func Over(memory []byte) Buffer {
+	if len(memory) < 8*blockWords {
+		return nil
+	}
+	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), len(memory)/8/blockWords*blockWords)
 }
 
 // Part returns one of so many parts of about equal size.

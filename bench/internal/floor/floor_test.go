@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -18,6 +19,13 @@ func TestAFloorTouchesEveryWord(t *testing.T) {
 	require.Equal(t, want, b.Read())
 	b.Write()
 	require.Equal(t, slices.Repeat(Buffer{filler}, len(b)), b)
+}
+
+func TestABufferOverOtherMemoryReadsItsWholeBlocks(t *testing.T) {
+	memory := make([]byte, 300)
+	require.Zero(t, Over(memory[:127]).Read())
+	memory[255], memory[256] = 1, 2
+	require.Equal(t, binary.NativeEndian.Uint64(memory[248:]), Over(memory).Read())
 }
 
 func TestATeamMovesEveryPartOnce(t *testing.T) {

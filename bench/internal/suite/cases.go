@@ -81,6 +81,7 @@ func (c *catalogue) addSizes() {
 		}
 		for _, variant := range variants {
 			c.addReadFloor("Frame", n, variant, n*uidBytes)
+			c.addInPlace("Frame", variant, agents(n), "Determinism")
 			c.add("Frame", n, variant, "tuned", drawing(agents(n), nil))
 			c.add("Frame", n, variant, "arche-loop", func(w *Worlds) Job { return archeLoop[battle.Determinism](w.scene(agents(n)).World()) })
 			c.add("Frame", n, variant, "ark-heap", func(*Worlds) Job {
@@ -173,6 +174,7 @@ func (c *catalogue) addSettings() {
 	})
 
 	c.addReadFloor("Distance", n, "", n*(uidBytes+positionBytes))
+	c.addInPlace("Distance", "", crowd, "Determinism", "Locating")
 	for _, percent := range []float64{50, 1, 0.01} {
 		c.add("Distance", n, fmt.Sprintf("passing=%v%%", percent), "tuned", func(w *Worlds) Job {
 			radius := w.scene(crowd).Radius() * float32(math.Sqrt(percent/100))
@@ -188,6 +190,7 @@ func (c *catalogue) addSettings() {
 		return Job{Run: func() { Sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
 	})
 	c.addReadFloor("Stats", n, "", n*flagBytes)
+	c.addInPlace("Stats", "", crowd, "EntityFlags")
 	c.add("Stats", n, "", "tuned", func(w *Worlds) Job { return stats(w.attach(crowd)) })
 	c.add("Stats", n, "", "tuned-go", func(w *Worlds) Job { return stats(w.attach(crowd, debugcore.WithPortableKernels())) })
 }
@@ -220,6 +223,11 @@ func (c *catalogue) addStrangers() {
 	}
 	c.addReadFloor("Stranger", n, "uid=uint64-in-struct", n*int(unsafe.Sizeof(longDossier{})))
 	c.add("Stranger", n, "uid=uint64-in-struct", "tuned", wide(nil))
+	c.addReadFloor("Stranger", n, "uid=in-wide-struct", n*int(unsafe.Sizeof(wideDossier{})))
+	c.add("Stranger", n, "uid=in-wide-struct", "tuned", func(w *Worlds) Job {
+		world := plainArche(n, func(id int) wideDossier { return wideDossier{ID: int32(id)} })
+		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("wideDossier.ID"))), nil)
+	})
 	c.addReadFloor("Stranger", n, "view=1%", n*int(unsafe.Sizeof(longDossier{})+unsafe.Sizeof(position{})))
 	c.add("Stranger", n, "view=1%", "tuned", wide(func(s *settings) {
 		s.Rank, s.View = debugcore.Sample, square(nil, drawq.Vec3{X: strangersSide / 2, Y: strangersSide / 2}, strangersSide/20)

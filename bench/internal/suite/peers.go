@@ -16,6 +16,10 @@ import (
 // AllCores ends the name of a floor's twin, which has every core move a share of the bytes.
 const AllCores = "-all-cores"
 
+// InPlace ends the name of a floor's other twin, which has one core read the world's own columns. Their
+// pages lie scattered, and so can take far longer to read than those of a fresh buffer.
+const InPlace = "-in-place"
+
 // addFloor lists a floor and its twin. prepare returns what moves one of so many parts.
 func (c *catalogue) addFloor(group string, n int, variant string, prepare func(*Worlds) floor.Move) {
 	c.add(group, n, variant, "floor", func(w *Worlds) Job {
@@ -41,6 +45,27 @@ func (c *catalogue) addReadFloor(group string, n int, variant string, bytes int)
 // addColumnFloor reads as many bytes as a component has in a scene, or as all have.
 func (c *catalogue) addColumnFloor(group, variant string, scene sim.Config, component string) {
 	c.addFloor(group, scene.Entities, variant, func(w *Worlds) floor.Move { return reading(ColumnBytes(w.scene(scene).World(), component)) })
+	c.addInPlace(group, variant, scene, component)
+}
+
+// addInPlace reads some components' columns where they lie, or all columns for an empty name.
+func (c *catalogue) addInPlace(group, variant string, scene sim.Config, components ...string) {
+	c.add(group, scene.Entities, variant, "floor"+InPlace, func(w *Worlds) Job {
+		var buffers []floor.Buffer
+		list := func() {
+			buffers = buffers[:0]
+			for _, component := range components {
+				for _, column := range columnsOf(w.scene(scene).World(), component) {
+					buffers = append(buffers, floor.Over(column.data))
+				}
+			}
+		}
+		return Job{between: list, Run: func() {
+			for _, buffer := range buffers {
+				buffer.Read()
+			}
+		}}
+	})
 }
 
 // archeLoop reads each UID, which is the first int32 of component T, and does nothing else.

@@ -11,6 +11,7 @@ func (c *catalogue) addSearches() {
 	const n, limit = Million, 100
 	crowd := agents(n)
 	c.addReadFloor("Search", n, "", n*int(unsafe.Sizeof(battle.Health{})))
+	c.addInPlace("Search", "", crowd, "Health")
 	for _, search := range [][2]string{{"none", "Health.Current < 0"}, {"all", "Health.Current >= 0"}} {
 		c.add("Search", n, "matching="+search[0], "tuned", func(w *Worlds) Job {
 			d := w.attach(crowd)

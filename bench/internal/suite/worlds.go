@@ -80,6 +80,10 @@ type (
 		Born       float64
 		ID, Parent uint64
 	}
+	wideDossier struct {
+		Traits     [5]float64
+		ID, Parent int32
+	}
 )
 
 // strangersSide is the width of the square that they stand in.
