@@ -145,13 +145,15 @@ func (p *Pool) join(invited []*helper) error {
 }
 
 // awaitHelpers polls. A helper is at most one task from the end, which is sooner than a sleeping
-// thread wakes; and to block on a channel, the runtime may allocate.
+// thread wakes; and to block on a channel, the runtime may allocate. If the wait goes on it naps, since
+// the helper may need this very core, as when a hypervisor has put two virtual ones on it.
 func (p *Pool) awaitHelpers(n int32) {
-	const spins, yields = 1 << 14, 1 << 14
+	const spins = 1 << 14
 	for polls := 0; p.finished.Load() < n; polls++ {
-		if polls > spins+yields {
-			time.Sleep(50 * time.Microsecond)
-		} else if polls > spins {
+		if polls > spins+yieldsBeforeNap {
+			nap()
+		}
+		if polls > spins {
 			runtime.Gosched()
 		}
 	}

@@ -74,6 +74,28 @@ func TestRunAllocatesNothing(t *testing.T) {
 	require.Zero(t, testing.AllocsPerRun(100, func() { _ = p.Run(job, 16, 4) }))
 }
 
+func TestALongWaitForAHelperEndsAndAllocatesNothing(t *testing.T) {
+	var started, done atomic.Bool
+	p, job := newPool(t, 2), jobFunc(func(worker, _ int) {
+		if worker == 0 {
+			for !started.Load() {
+				runtime.Gosched()
+			}
+			return
+		}
+		started.Store(true)
+		time.Sleep(10 * time.Millisecond)
+		done.Store(true)
+	})
+	waited := true
+	require.Zero(t, testing.AllocsPerRun(10, func() {
+		started.Store(false)
+		done.Store(false)
+		waited = p.Run(job, 2, 2) == nil && done.Load() && waited
+	}))
+	require.True(t, waited)
+}
+
 func TestLimitsAndClose(t *testing.T) {
 	for _, workers := range []int{-1, MaxWorkers + 1} {
 		_, err := New(workers)
