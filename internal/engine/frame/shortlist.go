@@ -56,8 +56,12 @@ func (l *shortlist) offer(picks []pick) sortKey {
 
 // thin drops about the worse half of the picks. If ties prevent that, the list grows.
 func (l *shortlist) thin() {
-	picks, pivot, left := l.picks, l.bound, 0
-	for below := len(picks) / 2; left < l.wanted; below = (below + len(picks)) / 2 {
+	picks, pivot, left, needed := l.picks, l.bound, 0, l.needed()
+	if needed > len(picks)/2 {
+		l.trimOrGrow()
+		return
+	}
+	for below := len(picks) / 2; left < needed; below = (below + len(picks)) / 2 {
 		pivot, left = l.pivot(picks, below), 0
 		for i := range picks {
 			left += int(picks[i].key.borrow(pivot, 1))
@@ -65,9 +69,7 @@ func (l *shortlist) thin() {
 	}
 	if left == len(picks) { // ties, or an unlucky pivot in a short list
 		l.bound = pivot
-		if l.trim(0); len(l.picks) > l.full/2 {
-			l.full *= 2
-		}
+		l.trimOrGrow()
 		return
 	}
 	left = 0
@@ -79,13 +81,35 @@ func (l *shortlist) thin() {
 	l.bound, l.picks = pivot, picks[:left]
 }
 
-// trim lowers the bound until the wanted picks are left, and at most slack more, apart from ties.
+func (l *shortlist) trimOrGrow() {
+	if l.trim(0); len(l.picks) > l.full/2 {
+		l.full *= 2
+	}
+}
+
+// needed returns how many picks to keep: those wanted, with all that share the lowest key as one. That
+// is where crowds gather, such as the entities whose UID was never set. A crowd at any other key costs
+// another scan.
+func (l *shortlist) needed() int {
+	lowest, others := lastKey, 0
+	for i := range l.picks {
+		if key := l.picks[i].key; key.less(lowest) {
+			lowest, others = key, 0
+		} else if key == lowest {
+			others++
+		}
+	}
+	return l.wanted + others
+}
+
+// trim lowers the bound until the needed picks are left, and at most slack more, apart from ties.
 // It is a quickselect that stops early.
 func (l *shortlist) trim(slack int) {
-	for lo, hi := 0, len(l.picks); len(l.picks) > l.wanted+slack && hi >= l.wanted && lo < hi; {
-		pivot := l.pivot(l.picks[lo:hi], min(l.wanted+slack/2, hi-1)-lo)
+	needed := l.needed()
+	for lo, hi := 0, len(l.picks); len(l.picks) > needed+slack && hi >= needed && lo < hi; {
+		pivot := l.pivot(l.picks[lo:hi], min(needed+slack/2, hi-1)-lo)
 		end := lo + partition(l.picks[lo:hi], pivot, 1)
-		if end < l.wanted {
+		if end < needed {
 			lo = end
 			continue
 		}

@@ -29,8 +29,9 @@ func TestAShortlistHoldsEveryPickUpToItsBound(t *testing.T) {
 		l.trim(0)
 
 		slices.SortFunc(keys, sortKey.compare)
-		if len(keys) > l.wanted {
-			last := keys[l.wanted-1]
+		higher := slices.DeleteFunc(slices.Clone(keys), func(key sortKey) bool { return key == keys[0] })
+		if len(higher) >= l.wanted {
+			last := append(keys[:1:1], higher...)[l.wanted-1] // the lowest key counts once
 			keys = slices.DeleteFunc(keys, func(key sortKey) bool { return key.compare(last) > 0 })
 			require.Equal(t, last, l.bound)
 		}
