@@ -128,6 +128,13 @@ func TestDensityHoldsEveryEntity(t *testing.T) {
 	assert.Equal(t, []int{0, 0, 0, 0, 1, 0, 0, 0, 0}, counts(1, ""))
 }
 
+func TestDensitySaysThatItLacksAPreviousTick(t *testing.T) {
+	t.Parallel()
+	server := serve(t, newHost(t, 9).d)
+	assert.NotContains(t, fetch[map[string]any](t, server, "GET /api/density?where=health.Current>6"), "left_out")
+	assert.Contains(t, fetch[map[string]any](t, server, "GET /api/density?where=changed(health)")["left_out"], "no previous tick")
+}
+
 func TestPictures(t *testing.T) {
 	t.Parallel()
 	server := serve(t, newHost(t, 31).d)

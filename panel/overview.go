@@ -23,10 +23,14 @@ func mapPopulation(r *request) (object, error) {
 		s := squareAround(bulk.Lo, bulk.Hi, d.Describe().Space)
 		s.Columns, s.Rows, s.Where = side, side, r.Form.Get("where")
 		density, err := d.Density(s)
-		return object{
+		answer := object{
 			"area": []float32{s.Left, s.Bottom, s.Width, s.Height}, "side": side,
 			"counts": slices.Clone(density.Counts), "non_finite": density.NonFinite, "outside": bulk.Strays,
-		}, err
+		}
+		if density.LeftOut != "" {
+			answer["left_out"] = density.LeftOut
+		}
+		return answer, err
 	})
 	if err == nil {
 		answer["full"] = fullCount(answer["counts"].([]uint32))
