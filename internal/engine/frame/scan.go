@@ -230,11 +230,7 @@ func (s *scanner) pick(rows []uint32) {
 func (s *scanner) enlistBlock(c *candidates) {
 	b, pen := s.block, s.pen
 	if s.resumed && c.ranked {
-		for i := range b.Rows.All() {
-			if row := b.Start + i; !s.takes(pen.rank(row, pen.uids.Key(row))) {
-				b.Rows.Remove(i)
-			}
-		}
+		b.Rows.Keep(func(i int) bool { return s.takes(pen.rank(b.Start+i, pen.uids.Key(b.Start+i))) })
 	}
 	batch := c.reserve(pen.group, pen.table, b.Rows.Count())
 	if batch == nil {
