@@ -3,6 +3,7 @@ package suite
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"unsafe"
@@ -195,41 +196,33 @@ func (c *catalogue) addSettings() {
 	c.add("Stats", n, "", "tuned-go", func(w *Worlds) Job { return stats(w.attach(crowd, debugcore.WithPortableKernels())) })
 }
 
+// drawingStrangers draws a million entities whose UID is the field ID of a T.
+func drawingStrangers[T any](identify func(id int) T, change func(*settings)) func(*Worlds) Job {
+	return func(w *Worlds) Job {
+		uid := debugcore.WithUID(reflect.TypeFor[T]().Name() + ".ID")
+		return frames(w.own(debugcore.Attach(plainArche(Million, identify), uid)), change)
+	}
+}
+
 func (c *catalogue) addStrangers() {
 	const n = Million
 	narrow := func(id int) identity { return identity{int32(id)} }
 	c.add("Stranger", n, "uid=int32", "arche-loop", func(*Worlds) Job { return archeLoop[identity](plainArche(n, narrow)) })
-	c.add("Stranger", n, "uid=int32", "tuned", func(w *Worlds) Job {
-		return frames(w.own(debugcore.Attach(plainArche(n, narrow), debugcore.WithUID("identity.ID"))), nil)
-	})
+	c.add("Stranger", n, "uid=int32", "tuned", drawingStrangers(narrow, nil))
 	c.add("Stranger", n, "uid=int32", "tuned-ark", func(w *Worlds) Job {
 		return frames(w.own(arkdebug.Attach(plainArk(n), debugcore.WithUID("identity.ID"))), nil)
 	})
 	c.addReadFloor("Stranger", n, "uid=uint64", n*int(unsafe.Sizeof(longIdentity{})))
-	c.add("Stranger", n, "uid=uint64", "tuned", func(w *Worlds) Job {
-		world := plainArche(n, func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} })
-		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longIdentity.ID"))), nil)
-	})
+	c.add("Stranger", n, "uid=uint64", "tuned", drawingStrangers(func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} }, nil))
 	c.addReadFloor("Stranger", n, "uid=in-struct", n*int(unsafe.Sizeof(dossier{})))
-	c.add("Stranger", n, "uid=in-struct", "tuned", func(w *Worlds) Job {
-		world := plainArche(n, func(id int) dossier { return dossier{ID: int32(id)} })
-		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("dossier.ID"))), nil)
-	})
-	wide := func(change func(*settings)) func(*Worlds) Job {
-		return func(w *Worlds) Job {
-			world := plainArche(n, func(id int) longDossier { return longDossier{ID: 1<<63 + uint64(id)} })
-			return frames(w.own(debugcore.Attach(world, debugcore.WithUID("longDossier.ID"))), change)
-		}
-	}
+	c.add("Stranger", n, "uid=in-struct", "tuned", drawingStrangers(func(id int) dossier { return dossier{ID: int32(id)} }, nil))
+	long := func(id int) longDossier { return longDossier{ID: 1<<63 + uint64(id)} }
 	c.addReadFloor("Stranger", n, "uid=uint64-in-struct", n*int(unsafe.Sizeof(longDossier{})))
-	c.add("Stranger", n, "uid=uint64-in-struct", "tuned", wide(nil))
+	c.add("Stranger", n, "uid=uint64-in-struct", "tuned", drawingStrangers(long, nil))
 	c.addReadFloor("Stranger", n, "uid=in-wide-struct", n*int(unsafe.Sizeof(wideDossier{})))
-	c.add("Stranger", n, "uid=in-wide-struct", "tuned", func(w *Worlds) Job {
-		world := plainArche(n, func(id int) wideDossier { return wideDossier{ID: int32(id)} })
-		return frames(w.own(debugcore.Attach(world, debugcore.WithUID("wideDossier.ID"))), nil)
-	})
+	c.add("Stranger", n, "uid=in-wide-struct", "tuned", drawingStrangers(func(id int) wideDossier { return wideDossier{ID: int32(id)} }, nil))
 	c.addReadFloor("Stranger", n, "view=1%", n*int(unsafe.Sizeof(longDossier{})+unsafe.Sizeof(position{})))
-	c.add("Stranger", n, "view=1%", "tuned", wide(func(s *settings) {
+	c.add("Stranger", n, "view=1%", "tuned", drawingStrangers(long, func(s *settings) {
 		s.Rank, s.View = debugcore.Sample, square(nil, drawq.Vec3{X: strangersSide / 2, Y: strangersSide / 2}, strangersSide/20)
 	}))
 }
