@@ -4,7 +4,7 @@ LINT_VERSION = 2.12.2
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 FUZZTIME ?= 2m
 # The latest release, whose API every later commit must keep.
-RELEASE = ac20753
+RELEASE = 86176c7
 BASE ?= $(RELEASE)
 ARK_VERSIONS ?= v0.8.0 v0.8.3
 
