@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/human"
 )
 
 // WriteStats writes rows as an aligned table for a terminal. Control characters in names are

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/timing"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Tripwire is a search that [Debugger.Tick] runs until it first matches. It then pauses the host,

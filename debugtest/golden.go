@@ -14,9 +14,9 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/outfile"
-	"github.com/massdebug/massdebug/internal/printable"
 	"github.com/massdebug/massdebug/render"
 )
 

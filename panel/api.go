@@ -8,7 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
 const (

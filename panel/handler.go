@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/host"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 //go:embed web

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // metric is a family of samples.

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/testtool"
+	"github.com/massdebug/massdebug/internal/base/testtool"
 	"github.com/massdebug/massdebug/record"
 )
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
 // route is one method of one path under /api/.

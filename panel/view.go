@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/parse"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // view is what one viewer wants to see. It travels as a URL query, in the page's address, on the

@@ -18,7 +18,7 @@ import (
 	"runtime/pprof"
 	"runtime/trace"
 
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
 // The phases that the debugger's workers label themselves with. Use them around its calls, so that

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // DiffResult is the result of [Diff]. It calls the two recordings A and B.

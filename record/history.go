@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // A history has at most maxChanges, and maxChangesInMoment for one system in one tick.

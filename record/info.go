@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Info is what a recording holds.

@@ -8,8 +8,8 @@ import (
 	"math"
 	"os"
 
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
-	"github.com/massdebug/massdebug/internal/outfile"
 )
 
 const defaultMemory = 512 << 20

@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/replay"
-	"github.com/massdebug/massdebug/internal/sysmem"
 )
 
 // ErrNoTick is the cause of an error about a tick or a run that a recording does not have.

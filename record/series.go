@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/internal/series"
 	"github.com/massdebug/massdebug/internal/subject"
 )

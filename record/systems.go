@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/census"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/timing"
-	"github.com/massdebug/massdebug/internal/human"
 )
 
 // Systems is the answer of [Recording.Systems].

@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/bulk"
+	"github.com/massdebug/massdebug/internal/base/bulk"
 )
 
 const (

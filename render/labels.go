@@ -7,7 +7,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
 // Were a refusal to come after the work, these runs of a billion frames would never end.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/internal/parse"
 )
 

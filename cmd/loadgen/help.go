@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
 const introduction = `loadgen simulates a battle on the Arche ECS, debugs it on every frame, and reports the cost.

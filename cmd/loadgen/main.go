@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/loadgen"
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
 func main() { cli.Main(run) }

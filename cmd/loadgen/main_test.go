@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
 // outcome is what a user sees of a command.

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/record"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/cli"
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/parse"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
 // command is one of the things that the program does.

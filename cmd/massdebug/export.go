@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/massdebug/internal/export"
-	"github.com/massdebug/massdebug/internal/cli"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/parse"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 var exportCommand = command{

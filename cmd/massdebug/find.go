@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/cli"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 var findCommand = command{

@@ -13,10 +13,10 @@ import (
 	"syscall"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/search"
-	"github.com/massdebug/massdebug/internal/printable"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 const program = "massdebug"

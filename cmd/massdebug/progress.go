@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/cli"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // How often progress is shown: on a terminal, and in a log, where each report is a line of its own.

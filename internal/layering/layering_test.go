@@ -40,9 +40,9 @@ var layers = []string{
 	"internal/engine/kernel",
 	"ecs/ecstest",
 	"drawq ecs parallel",
-	"internal/cli",
-	"internal/human",
-	"internal/bulk internal/suggest internal/outfile internal/printable internal/sysmem internal/testtool",
+	"internal/base/cli",
+	"internal/base/human",
+	"internal/base/bulk internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
 }
 
 func layerOf(pkg string) int {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/panel"
 	"github.com/massdebug/massdebug/record"
 )

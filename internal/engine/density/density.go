@@ -3,7 +3,7 @@
 package density
 
 import (
-	"github.com/massdebug/massdebug/internal/bulk"
+	"github.com/massdebug/massdebug/internal/base/bulk"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"

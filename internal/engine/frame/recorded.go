@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // withGoValues returns a typed layer's function, behind one that converts what it takes if need be.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // report is what a category's warnings need beyond its counts.

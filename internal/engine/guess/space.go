@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/bulk"
+	"github.com/massdebug/massdebug/internal/base/bulk"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // guessUID takes the integer that is named most like an ID and whose sampled values all differ.

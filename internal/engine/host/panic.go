@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // Unsound is how an adapter passes on a panic of the ECS that has left the world unusable, as with

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
-	"github.com/massdebug/massdebug/internal/human"
 	"github.com/massdebug/massdebug/parallel"
 )
 

@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"strconv"
 
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // operands compiles the two sides of an operator. Beside an enum, a name is first tried as one of

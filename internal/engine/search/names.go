@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // nameIn returns an argument as a name. Quotes let it be one that Go's syntax would not take.

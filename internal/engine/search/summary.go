@@ -5,11 +5,11 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // Summary describes a value over a population. All but the two counts leave out non-finite values.

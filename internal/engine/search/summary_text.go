@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // runOnText counts each text, unless there are over maxValues different ones.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
 // Category is the entities that have some components and lack others.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // ErrNotRegistered is in the error for a name that no type has, though one may have it later.

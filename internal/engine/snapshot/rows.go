@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // maxCategories leaves room for the automatic ones in an item's 16 bits.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/bulk"
+	"github.com/massdebug/massdebug/internal/base/bulk"
 )
 
 // MaxSample is the most entities in a sample.

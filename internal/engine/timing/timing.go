@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/tape"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Window is how many of the latest ticks a [Clock] remembers.

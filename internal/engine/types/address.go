@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"reflect"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // Address returns the IP address of a value that is or has one. It is not valid if there is none.

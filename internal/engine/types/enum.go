@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // The limits on descriptions. A type's weight is its fields, with those of the structs and short

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
 // MaxPathBytes is the length of the longest path.

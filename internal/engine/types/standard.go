@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/printable"
 )
 
 // Some types are one value to those who use them, whatever their fields: a UUID, a big number, an

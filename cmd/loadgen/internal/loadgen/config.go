@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/sim"
-	"github.com/massdebug/massdebug/internal/suggest"
 	"github.com/massdebug/massdebug/parallel"
 	"github.com/massdebug/massdebug/pprof"
 )

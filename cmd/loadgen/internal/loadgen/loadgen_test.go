@@ -13,9 +13,9 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/cli"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/internal/sim"
-	"github.com/massdebug/massdebug/internal/sysmem"
 )
 
 var plenty = sysmem.Room{Bytes: math.MaxInt64}

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/render"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/outfile"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/internal/sim"
-	"github.com/massdebug/massdebug/internal/sysmem"
 )
 
 // rehearsalEntities is the size of the world on which a config is tried before the real one exists.

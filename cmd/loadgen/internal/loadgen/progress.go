@@ -5,8 +5,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/cli"
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/human"
 )
 
 // progress says how far a run has come. A nil progress shows nothing.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/outfile"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/record"
 )

@@ -8,8 +8,8 @@ import (
 	"io"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/sysmem"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/pprof"
 )
 

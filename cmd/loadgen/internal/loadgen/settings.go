@@ -8,9 +8,9 @@ import (
 	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/internal/sim"
-	"github.com/massdebug/massdebug/internal/suggest"
 )
 
 // settings is what every frame of a run draws.

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/loadgen/internal/sweep"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/outfile"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // The values of Entities and Frames in a sweep that does not give them.

@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // text returns the report for people. Nothing that it calls can fail on a strings.Builder.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/human"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/human"
 )
 
 // Answer returns the result as a sentence.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/massdebug/massdebug/internal/human"
+	"github.com/massdebug/massdebug/internal/base/human"
 )
 
 // The columns that say whose row it is. They come first, in this order, as far as a table has them.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/parallel"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/human"
-	"github.com/massdebug/massdebug/internal/suggest"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
 // ListFlags writes a line of help for each flag, whose usage text has the form "VALUE: meaning".

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/massdebug/massdebug/internal/printable"
+	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
 // The exit codes. The last two are what a shell reports for SIGINT and SIGPIPE.
