@@ -7,7 +7,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // The casts in this file rely on an ark.Entity being 8 bytes, whatever is in them. This line
@@ -74,7 +74,7 @@ func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
 func (s *storage) openQuery() ark.Query0 {
 	defer func() {
 		if value := recover(); value != nil {
-			panic(host.Unsound{Value: value})
+			panic(loop.Unsound{Value: value})
 		}
 	}()
 	return s.everything.Query()

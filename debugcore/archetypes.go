@@ -1,8 +1,8 @@
 package debugcore
 
 import (
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -19,7 +19,7 @@ type Archetype struct {
 
 // Archetypes lists the archetypes that have entities, the most populous first.
 func (d *Debugger) Archetypes() ([]Archetype, error) {
-	return read(d, host.Stats, func(s *snapshot.Snapshot) ([]Archetype, error) {
+	return read(d, loop.Stats, func(s *snapshot.Snapshot) ([]Archetype, error) {
 		return convert(inspect.Archetypes(s), func(a inspect.Archetype) Archetype { return Archetype(a) }), nil
 	})
 }

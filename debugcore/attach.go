@@ -9,8 +9,8 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/frame"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
@@ -58,7 +58,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDebugger(&c, host.Config{Source: source, Pool: pool, Workers: pool.Workers(), Churn: churnOf(c.pools), PastOption: c.forPast()})
+	d := newDebugger(&c, loop.Config{Source: source, Pool: pool, Workers: pool.Workers(), Churn: churnOf(c.pools), PastOption: c.forPast()})
 	if err := c.registry.add(d, c.name); err != nil {
 		pool.Close()
 		return nil, err
@@ -67,12 +67,12 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 }
 
 // newDebugger completes a host's config with the options.
-func newDebugger(c *config, h host.Config) *Debugger {
+func newDebugger(c *config, h loop.Config) *Debugger {
 	a, registry := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}, c.registry
 	h.Kernels, h.Reference, h.TypedLayers, h.Clock, h.Controls = c.kernels(), c.reference, c.typedLayers, c.clock, c.controls
 	h.Comparison, h.OnClose = c.comparison, func() { registry.remove(a.name) }
-	a.host = host.New(h)
-	return a.debuggerFor(a.host.Reader())
+	a.host = loop.New(h)
+	return a.debuggerFor(a.host.Workspace())
 }
 
 func (c *config) kernels() kernel.Set {
@@ -84,7 +84,7 @@ func (c *config) kernels() kernel.Set {
 
 // newSource resolves the declarations, and makes sure that the world can be read.
 func newSource(storage ecs.Storage, c *config) (source *snapshot.Source, err error) {
-	if fault := host.Guard(func() {
+	if fault := loop.Guard(func() {
 		if source, err = snapshot.NewSource(storage, c.spec, c.code); err == nil {
 			_, err = source.Take()
 		}

@@ -3,7 +3,7 @@ package debugcore
 import (
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // Comparison says what [Debugger.Fingerprint] and [Diff] compare. The zero value compares all
@@ -27,6 +27,6 @@ type Comparison struct {
 // fingerprints will differ; [Diff] follows it if either has it.
 func WithComparison(how Comparison) Option {
 	return option(func(c *config) {
-		c.comparison = host.Comparison{Resources: how.Resources, Skip: strings.TrimSpace(how.Skip), PairBy: strings.TrimSpace(how.PairBy)}
+		c.comparison = loop.Comparison{Resources: how.Resources, Skip: strings.TrimSpace(how.Skip), PairBy: strings.TrimSpace(how.PairBy)}
 	})
 }

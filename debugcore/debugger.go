@@ -4,14 +4,14 @@ import (
 	"errors"
 
 	"github.com/massdebug/massdebug/internal/engine/frame"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // Errors that any pass may return.
 var (
-	ErrClosed = host.ErrClosed
-	ErrNested = host.ErrNested
+	ErrClosed = loop.ErrClosed
+	ErrNested = loop.ErrNested
 )
 
 var errDetached = errors.New("the debugger is not attached to a world: make it with Attach")
@@ -20,18 +20,18 @@ var errDetached = errors.New("the debugger is not attached to a world: make it w
 type Debugger struct {
 	*attachment
 	handle
-	reader *host.Reader
+	reader *loop.Workspace
 
 	sinks    [2]sinkState    // by frameKind
 	overlays []frame.Overlay // the last rows, in the engine's type
 }
 
-type handle = host.Handle
+type handle = loop.Handle
 
 // attachment is what a debugger shares with the one that serves its viewers.
 type attachment struct {
 	name string
-	host *host.Host
+	host *loop.Loop
 
 	maxItems   int
 	headHeight func(*frame.Pen) float32
@@ -39,16 +39,16 @@ type attachment struct {
 }
 
 // debuggerFor returns the debugger that stands for one of the host's readers.
-func (a *attachment) debuggerFor(r *host.Reader) *Debugger {
+func (a *attachment) debuggerFor(r *loop.Workspace) *Debugger {
 	if r.Debugger == nil {
-		r.Debugger = &Debugger{attachment: a, handle: host.NewHandle(r), reader: r}
+		r.Debugger = &Debugger{attachment: a, handle: loop.NewHandle(r), reader: r}
 	}
 	return r.Debugger.(*Debugger)
 }
 
 // read runs a pass over the world as it is now. On a nil debugger, or with an error, the result
 // is empty.
-func read[T any](d *Debugger, phase host.Phase, pass func(*snapshot.Snapshot) (T, error)) (T, error) {
+func read[T any](d *Debugger, phase loop.Phase, pass func(*snapshot.Snapshot) (T, error)) (T, error) {
 	var result, empty T
 	if d.detached() {
 		return empty, d.detachedError()

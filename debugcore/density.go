@@ -3,7 +3,7 @@ package debugcore
 import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/density"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -32,7 +32,7 @@ type DensityMap struct {
 // Density counts every entity that has a position, pooled or not and in a category or not, so
 // that the few that a budget lets through can be seen among the many. It reads each position once.
 func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
-	return read(d, host.Stats, func(world *snapshot.Snapshot) (m DensityMap, err error) {
+	return read(d, loop.Stats, func(world *snapshot.Snapshot) (m DensityMap, err error) {
 		filter, err := d.filter(s.Where)
 		if err != nil {
 			return m, err
@@ -49,7 +49,7 @@ func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
 // Bounds returns the smallest box around every finite position, or false if there is none. One
 // entity that is parked far away stretches it; to fit a view, use [Debugger.Bulk].
 func (d *Debugger) Bounds() (lo, hi drawq.Vec3, ok bool, err error) {
-	all, err := read(d, host.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bounds(s, d.reader.Driver) })
+	all, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bounds(s, d.reader.Driver) })
 	return all.Lo, all.Hi, all.Inside > 0, err
 }
 
@@ -74,6 +74,6 @@ type Bulk struct {
 // 1,000 times as far as three quarters. Those at one place count once, so a whole pool that is parked
 // there is left out.
 func (d *Debugger) Bulk() (Bulk, error) {
-	most, err := read(d, host.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bulk(s, d.reader.Driver) })
+	most, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bulk(s, d.reader.Driver) })
 	return Bulk(most), err
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
@@ -55,7 +55,7 @@ type LayerInfo struct {
 
 // Describe says how the debugger sees its world, and what it guessed.
 func (d *Debugger) Describe() Description {
-	about, _ := read(d, host.Stats, func(s *snapshot.Snapshot) (Description, error) {
+	about, _ := read(d, loop.Stats, func(s *snapshot.Snapshot) (Description, error) {
 		driver := d.reader.Driver
 		about := Description{Name: d.name, Space: s.Space, Categories: s.CategoryKeys(), Workers: driver.Workers(), Kernel: driver.Kernels.Name()}
 		for p := range s.Position.All() {

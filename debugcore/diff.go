@@ -7,7 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/compare"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -97,11 +97,11 @@ func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 	if limit < 0 {
 		return Differences{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", limit)
 	}
-	return read(a, host.Search, func(inA *snapshot.Snapshot) (Differences, error) {
+	return read(a, loop.Search, func(inA *snapshot.Snapshot) (Differences, error) {
 		if a.attachment == b.attachment {
 			return diff(a, a, inA, inA, limit, exclude)
 		}
-		return read(b, host.Search, func(inB *snapshot.Snapshot) (Differences, error) { return diff(a, b, inA, inB, limit, exclude) })
+		return read(b, loop.Search, func(inB *snapshot.Snapshot) (Differences, error) { return diff(a, b, inA, inB, limit, exclude) })
 	})
 }
 
@@ -110,7 +110,7 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 	excluded, errExclude := compare.Exclude(exclude, inA.Schema, inB.Schema)
 	rulesA, errA := a.reader.Rules(how, excluded)
 	rulesB, errB := b.reader.Rules(how, excluded)
-	if err := cmp.Or(errHow, errExclude, errA, errB, host.UnknownToBoth(rulesA, rulesB)); err != nil {
+	if err := cmp.Or(errHow, errExclude, errA, errB, loop.UnknownToBoth(rulesA, rulesB)); err != nil {
 		return Differences{}, exportError(err)
 	}
 	worldA, worldB := compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -70,7 +70,7 @@ func (e *Entity) UnmarshalJSON(data []byte) error {
 // EntityByIndex finds the live entity with an index, by a scan of the world. If there is none,
 // the error is [ErrGone].
 func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Entity, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
 		handle, err := inspect.First(s, d.reader.Driver, &d.reader.Finder, search.ByIndex(index))
 		if err != nil {
 			return Entity{}, fmt.Errorf("index %d: %w", index, err)
@@ -82,7 +82,7 @@ func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 // EntityByUID finds the entity with a UID, by a scan of the world. Of several, it returns the one
 // with the lowest index. If there is none, the error is [ErrGone].
 func (d *Debugger) EntityByUID(uid drawq.UID) (Entity, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Entity, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
 		handle, err := ecs.Handle(0), ErrGone
 		if key, possible := s.KeyOfUID(uid); possible {
 			handle, err = inspect.First(s, d.reader.Driver, &d.reader.Finder, search.ByUID(key))

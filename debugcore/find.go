@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -64,7 +64,7 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // An expression is compiled once; running it again allocates nothing. The list belongs to the
 // debugger, and is valid until the next call of Find.
 func (d *Debugger) Find(where string, limit int) (Matches, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Matches, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Matches, error) {
 		program, matched, hits, err := d.find(s, where, limit)
 		if err != nil {
 			return Matches{}, err

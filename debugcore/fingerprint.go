@@ -1,7 +1,7 @@
 package debugcore
 
 import (
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -14,7 +14,7 @@ import (
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (uint64, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (uint64, error) {
 		hasher, err := d.reader.Hasher(exclude)
 		if err != nil {
 			return 0, exportError(err)

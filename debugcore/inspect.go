@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -67,7 +67,7 @@ func (v Value) leadsOn() bool {
 // and Generation. If that entity is not alive the error is [ErrGone], even if another has taken
 // its index.
 func (d *Debugger) Inspect(entity Entity) (Inspection, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Inspection, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Inspection, error) {
 		handle, err := inspect.HandleOf(s, d.reader.Driver, &d.reader.Finder, entity.Index, entity.Generation)
 		if err != nil {
 			return Inspection{}, fmt.Errorf("entity %d.%d: %w", entity.Index, entity.Generation, err)
@@ -78,7 +78,7 @@ func (d *Debugger) Inspect(entity Entity) (Inspection, error) {
 
 // Resources returns the resources that the world holds, sorted by name.
 func (d *Debugger) Resources() ([]Value, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) ([]Value, error) { return convert(inspect.Resources(s), valueOf), nil })
+	return read(d, loop.Search, func(s *snapshot.Snapshot) ([]Value, error) { return convert(inspect.Resources(s), valueOf), nil })
 }
 
 func valueOf(v inspect.Value) Value {

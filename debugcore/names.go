@@ -3,8 +3,8 @@ package debugcore
 import (
 	"slices"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -27,7 +27,7 @@ func (d *Debugger) WatchablePropertyNames(fragment string) []string {
 // CategoryFragmentNames lists the fragments worth watching in a category: those declared for it,
 // or else the components that its entities have. An unknown category has none.
 func (d *Debugger) CategoryFragmentNames(category string) []string {
-	names, _ := read(d, host.Stats, func(s *snapshot.Snapshot) ([]string, error) {
+	names, _ := read(d, loop.Stats, func(s *snapshot.Snapshot) ([]string, error) {
 		if c := s.CategoryNamed(category); c != nil {
 			return inspect.Watchable(s, c), nil
 		}

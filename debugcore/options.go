@@ -8,7 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/frame"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
@@ -28,7 +28,7 @@ type config struct {
 	registry            *Registry
 	workers, maxItems   int
 	portable, reference bool
-	comparison          host.Comparison
+	comparison          loop.Comparison
 
 	typedLayers map[string]frame.Typed
 	headHeight  func(*frame.Pen) float32

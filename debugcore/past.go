@@ -3,7 +3,7 @@ package debugcore
 import (
 	"cmp"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -22,7 +22,7 @@ func attachPast(past *replay.Tick, c *config) (*Debugger, error) {
 			return PoolStats{int(churn.FromPool), int(churn.Fresh), int(churn.Idle)}, churn.Known != 0
 		}
 	}
-	d := newDebugger(c, host.Config{Past: past, Workers: workers})
+	d := newDebugger(c, loop.Config{Past: past, Workers: workers})
 	d.name = cmp.Or(c.name, past.World.Name)
 	if err := d.reader.ReadSchema(func(*snapshot.Schema) error { return nil }); err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func churnOf(pools PoolSource) func(key string) tape.Pool {
 		return nil
 	}
 	return func(key string) (churn tape.Pool) {
-		_ = host.Guard(func() {
+		_ = loop.Guard(func() {
 			if pool, known := pools(key); known {
 				churn = tape.Pool{Known: 1, FromPool: int64(pool.FromPool), Fresh: int64(pool.Fresh), Idle: int64(pool.Idle)}
 			}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -58,7 +58,7 @@ type TableRow struct {
 // Select is [Debugger.Find] with values: it lists some columns of the matches, in an order, a page at
 // a time. Unlike Find it allocates, and the result is yours to keep.
 func (d *Debugger) Select(q Query) (Table, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Table, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Table, error) {
 		if err := q.check(); err != nil {
 			return Table{}, err
 		}

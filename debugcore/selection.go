@@ -8,8 +8,8 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/frame"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -72,7 +72,7 @@ type sinkState struct {
 // draw adds the selection to a request for some layers, runs it, and hands the frame to the sink.
 func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snapshot) (frame.Request, error)) (drawq.Frame, error) {
 	var sinkErr error
-	phase := [...]host.Phase{shapes: host.Shapes, labels: host.Overlays}[kind]
+	phase := [...]loop.Phase{shapes: loop.Shapes, labels: loop.Overlays}[kind]
 	drawn, err := read(d, phase, func(world *snapshot.Snapshot) (*drawq.Frame, error) {
 		r, err := layers(world)
 		if err != nil {
@@ -123,7 +123,7 @@ func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {
 }
 
 func flush(f *drawq.Frame, sink drawq.Sink) error {
-	if err := host.Guard(func() { f.Flush(sink) }); err != nil {
+	if err := loop.Guard(func() { f.Flush(sink) }); err != nil {
 		return fmt.Errorf("the sink: %w", err)
 	}
 	return nil

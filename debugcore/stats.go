@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
@@ -67,7 +67,7 @@ func (d *Debugger) CollectStats(dst []Row) []Row {
 	if d == nil {
 		return dst[:0]
 	}
-	rows, err := read(d, host.Stats, func(s *snapshot.Snapshot) ([]Row, error) { return d.appendRows(dst[:0], s) })
+	rows, err := read(d, loop.Stats, func(s *snapshot.Snapshot) ([]Row, error) { return d.appendRows(dst[:0], s) })
 	switch {
 	case err == nil:
 		return rows
@@ -111,7 +111,7 @@ func (d *Debugger) readPool(row *Row) (idle int) {
 	if d.pools == nil {
 		return 0
 	}
-	if err := host.Guard(func() {
+	if err := loop.Guard(func() {
 		if pool, known := d.pools(row.Key); known {
 			row.FromPool, row.Fresh, idle = Cell{pool.FromPool, true}, Cell{pool.Fresh, true}, pool.Idle
 		}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -52,7 +52,7 @@ type ValueCount struct {
 // "Health.Current / Health.Max". A vector stands for its length, and a resource has one value.
 // A filter may follow, as in "Health.Current where !has(Dying)".
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
-	return read(d, host.Search, func(s *snapshot.Snapshot) (Summary, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Summary, error) {
 		value, where := search.CutWhere(value)
 		program, err := d.reader.Value(value)
 		if err != nil {

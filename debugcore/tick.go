@@ -3,11 +3,11 @@ package debugcore
 import (
 	"context"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // ErrBusy is what [Debugger.Do] returns when 64 calls are already waiting for a Tick.
-var ErrBusy = host.ErrBusy
+var ErrBusy = loop.ErrBusy
 
 // Tick checks the tripwires and serves the viewers, such as a browser panel. Call it after each
 // step of the simulation, and while paused. With nothing to do it reads nothing.
@@ -29,5 +29,5 @@ func (d *Debugger) Do(ctx context.Context, read func(viewer *Debugger)) error {
 	if d.detached() {
 		return nil
 	}
-	return d.host.Do(ctx, func(r *host.Reader) { read(d.debuggerFor(r)) })
+	return d.host.Do(ctx, func(r *loop.Workspace) { read(d.debuggerFor(r)) })
 }

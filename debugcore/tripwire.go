@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
@@ -96,9 +96,9 @@ func (d *Debugger) AddTripwire(t Tripwire) error {
 	if d.detached() {
 		return d.detachedError()
 	}
-	wire := &host.Tripwire{Name: cmp.Or(t.Name, t.Where), Where: t.Where, EachSystem: t.EachSystem}
+	wire := &loop.Tripwire{Name: cmp.Or(t.Name, t.Where), Where: t.Where, EachSystem: t.EachSystem}
 	if t.OnTrip != nil {
-		wire.OnTrip = func(wire *host.Tripwire) { t.OnTrip(*tripOf(wire)) }
+		wire.OnTrip = func(wire *loop.Tripwire) { t.OnTrip(*tripOf(wire)) }
 	}
 	if err := d.reader.AddTripwire(wire); err != nil {
 		return fmt.Errorf("tripwire %.80q: %w", wire.Name, exportError(err))
@@ -125,7 +125,7 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 	return list
 }
 
-func tripOf(wire *host.Tripwire) *Trip {
+func tripOf(wire *loop.Tripwire) *Trip {
 	if wire.Trip == nil {
 		return nil
 	}

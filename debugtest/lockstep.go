@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -127,11 +127,11 @@ func compare(a, b *debugcore.Debugger, exclude []string, watchResources bool) (d
 type hashes struct{ fingerprint, resources uint64 }
 
 func hashesOf(d *debugcore.Debugger, exclude []string, withResources bool) (h hashes, err error) {
-	if h.fingerprint, err = d.Fingerprint(exclude...); err != nil || !withResources || host.Of(d).Comparison().Resources {
+	if h.fingerprint, err = d.Fingerprint(exclude...); err != nil || !withResources || loop.Of(d).Comparison().Resources {
 		return h, err
 	}
-	reader := host.Of(d).Reader()
-	err = reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+	reader := loop.Of(d).Workspace()
+	err = reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		hasher, err := reader.Hasher(exclude)
 		if err == nil {
 			h.resources = hasher.HashResources(s, reader.Driver)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -57,8 +57,8 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 	if !c.repaints() {
 		return nil, nil
 	}
-	reader := host.ReaderOf(d)
-	err = reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+	reader := loop.WorkspaceOf(d)
+	err = reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		hits, err := p.rows.find(s, reader.Driver, frame.Items)
 		p.colors = slices.Grow(p.colors[:0], p.rows.indices())[:p.rows.indices()]
 		switch {
@@ -155,7 +155,7 @@ func runsOf(names []string) iter.Seq2[int, int] {
 }
 
 // byValue spreads numbers over a ramp, and treats text, enums and bools as names.
-func (p *painter) byValue(reader *host.Reader, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
+func (p *painter) byValue(reader *loop.Workspace, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
 	program, err := reader.Value(p.field)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // downloadRecording sends what a recorder's memory holds. It goes by way of a temporary file, since a
@@ -35,7 +35,7 @@ func downloadRecording(r *request) (object, error) {
 		}
 		defer os.RemoveAll(folder)
 		path := filepath.Join(folder, "download.mdrec")
-		if err := host.Of(world).Save()(path); err != nil {
+		if err := loop.Of(world).Save()(path); err != nil {
 			return refuse(http.StatusConflict, "%v", err)
 		}
 		return r.sendFile(ctx, path, world.Name()+".mdrec")

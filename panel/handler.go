@@ -14,7 +14,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/suggest"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 //go:embed web
@@ -37,7 +37,7 @@ type Handler struct {
 	// asking counts the viewers that wait for an update. They split the host's time.
 	asking atomic.Int32
 	// asViewer is what the panel is to its hosts, with the limits on each request.
-	asViewer host.Viewer
+	asViewer loop.Viewer
 	pages    throttle // of all that they ask
 
 	drawing   turn         // held while a picture is being made
@@ -67,9 +67,9 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	h.reading, h.searching, h.saving = newGate(), newGate(), newGate()
 	h.life, h.end = context.WithCancel(context.Background())
 	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
-	h.asViewer = host.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
+	h.asViewer = loop.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
 	for _, world := range h.worlds() {
-		if watched := host.Of(world); watched != nil {
+		if watched := loop.Of(world); watched != nil {
 			watched.AddViewer(&h.asViewer)
 		}
 	}

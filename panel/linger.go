@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // lingerInterval is how often a world whose run has ended looks for requests.
@@ -23,10 +23,10 @@ func (h *Handler) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 	if len(worlds) == 0 {
 		worlds = append(worlds, h.primary)
 	}
-	var hosts []*host.Host
+	var hosts []*loop.Loop
 	for _, world := range worlds {
-		if world != nil && host.Of(world) != nil && !isRecorded(world) {
-			hosts = append(hosts, host.Of(world))
+		if world != nil && loop.Of(world) != nil && !isRecorded(world) {
+			hosts = append(hosts, loop.Of(world))
 			h.ended.Store(world, nil)
 			defer h.ended.Delete(world)
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/record"
@@ -61,7 +61,7 @@ func scrape(r *request) (object, error) {
 	for i, world := range worlds {
 		page.world = world.Name()
 		samples[i].addTo(&page)
-		addRecorder(&page, host.Of(world))
+		addRecorder(&page, loop.Of(world))
 	}
 	return nil, r.send("text/plain; version=0.0.4; charset=utf-8", page.bytes())
 }
@@ -85,7 +85,7 @@ type worldSample struct {
 	rows       []debugcore.Row
 	systems    []timing.Record
 	tripwires  []debugcore.TripwireStatus
-	cost       host.Cost
+	cost       loop.Cost
 }
 
 func (s *worldSample) take(d *debugcore.Debugger) {
@@ -95,7 +95,7 @@ func (s *worldSample) take(d *debugcore.Debugger) {
 	}
 	*s = worldSample{
 		up: true, paused: isPaused(d), tick: d.TickNumber(), rows: rows,
-		systems: host.Of(d).SystemRecords(), tripwires: d.Tripwires(), cost: host.Of(d).Cost(),
+		systems: loop.Of(d).SystemRecords(), tripwires: d.Tripwires(), cost: loop.Of(d).Cost(),
 	}
 }
 
@@ -175,7 +175,7 @@ func addSystem(page *exposition, system timing.Record) {
 }
 
 // addRecorder needs no Tick, so it also reports on a host that is waiting for the disk.
-func addRecorder(page *exposition, h *host.Host) {
+func addRecorder(page *exposition, h *loop.Loop) {
 	if h == nil {
 		return
 	}

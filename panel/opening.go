@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -40,7 +40,7 @@ func opening(d *debugcore.Debugger, first view) url.Values {
 
 func isMostlyResources(d *debugcore.Debugger) (is bool) {
 	// A world that cannot be read opens on the map, which says why.
-	_ = host.ReaderOf(d).Read(host.Stats, func(s *snapshot.Snapshot) error {
+	_ = loop.WorkspaceOf(d).Read(loop.Stats, func(s *snapshot.Snapshot) error {
 		is = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
 		return nil
 	})

@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/record"
 )
@@ -42,7 +42,7 @@ func parseWhen(query url.Values, world *debugcore.Debugger) (w when, err error) 
 
 // ownTick returns the tick that a debugger stands on, or false if its world is live.
 func ownTick(d *debugcore.Debugger) (when, bool) {
-	h := host.Of(d)
+	h := loop.Of(d)
 	if h == nil {
 		return when{}, false
 	}
@@ -63,7 +63,7 @@ func (w when) isPast() bool { return w != when{} }
 // recording returns a world's past, at the run that was asked for.
 func (w when) recording(world *debugcore.Debugger) (*record.Recording, error) {
 	var recording *record.Recording
-	if h := host.Of(world); h != nil {
+	if h := loop.Of(world); h != nil {
 		recording, _ = h.History().(*record.Recording)
 	}
 	switch {

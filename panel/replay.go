@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
@@ -16,8 +16,8 @@ func (h *Handler) readPast(past *debugcore.Debugger, read func(*debugcore.Debugg
 	if err := h.life.Err(); err != nil {
 		return err
 	}
-	limits := &host.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
-	return host.Of(past).ServeNow(limits, func() { read(past) })
+	limits := &loop.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
+	return loop.Of(past).ServeNow(limits, func() { read(past) })
 }
 
 // pastShare is the share of a core that one page may spend on a world's past. A live host may need

@@ -2,7 +2,7 @@ package panel
 
 import (
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/series"
@@ -20,8 +20,8 @@ func takeSample(r *request) (object, error) {
 		return nil, err
 	}
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
-		sample, reader := record.Series{Ticks: []int64{d.TickNumber()}}, host.ReaderOf(d)
-		err := reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+		sample, reader := record.Series{Ticks: []int64{d.TickNumber()}}, loop.WorkspaceOf(d)
+		err := reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 			values, err := expression.Take(nil, reader, s)
 			if err != nil {
 				return search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })

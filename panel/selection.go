@@ -9,8 +9,8 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/parse"
 )
@@ -45,8 +45,8 @@ func (id identity) String() string {
 
 // locate finds the entity without reading its other components, and gives the key of its first category.
 func (id identity) locate(d *debugcore.Debugger) (entity debugcore.Entity, category string, err error) {
-	reader := host.ReaderOf(d)
-	err = reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+	reader := loop.WorkspaceOf(d)
+	err = reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		handle, err := inspect.HandleOf(s, reader.Driver, &reader.Finder, id.index, id.generation)
 		if err != nil {
 			return err

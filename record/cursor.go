@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -51,7 +51,7 @@ func (s *scope) bounds() (from, to int64) {
 // UID of the moment that it was made for.
 type cursor struct {
 	*debugcore.Debugger
-	reader *host.Reader
+	reader *loop.Workspace
 	tick   *replay.Tick
 }
 
@@ -74,7 +74,7 @@ func (r *Recording) cursorAt(last int64) (*cursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cursor{d, host.ReaderOf(d), host.Of(d).Replay()}, nil
+	return &cursor{d, loop.WorkspaceOf(d), loop.Of(d).Replay()}, nil
 }
 
 // read runs a pass on a moment.
@@ -82,7 +82,7 @@ func (c *cursor) read(number int64, pass func(*snapshot.Snapshot) error) error {
 	if err := c.tick.GoTo(number); err != nil {
 		return err
 	}
-	return exportError(c.reader.Read(host.Search, pass))
+	return exportError(c.reader.Read(loop.Search, pass))
 }
 
 // exportError gives a fault in an expression the type that users can ask for.

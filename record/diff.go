@@ -11,7 +11,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/compare"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -41,7 +41,7 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 	}
 	d := &runDiffer{
 		ctx: ctx, runs: [2]*Recording{a, b}, options: options,
-		how:    host.Comparison{Resources: true, Skip: strings.TrimSpace(options.Skip), PairBy: strings.TrimSpace(options.PairBy)},
+		how:    loop.Comparison{Resources: true, Skip: strings.TrimSpace(options.Skip), PairBy: strings.TrimSpace(options.PairBy)},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
 	if err := d.run(); err != nil {
@@ -57,7 +57,7 @@ type runDiffer struct {
 	ctx     context.Context
 	runs    [2]*Recording
 	options DiffOptions
-	how     host.Comparison
+	how     loop.Comparison
 
 	cursors cursorPair
 	gained  compare.Exclusions // the types that only one build has
@@ -113,8 +113,8 @@ func (p cursorPair) read(at momentPair, pass func(a, b compare.World) error) err
 	if err := cmp.Or(p[0].tick.Reopen(at[0]), p[1].tick.Reopen(at[1])); err != nil {
 		return err
 	}
-	return p[0].reader.Read(host.Search, func(a *snapshot.Snapshot) error {
-		return p[1].reader.Read(host.Search, func(b *snapshot.Snapshot) error {
+	return p[0].reader.Read(loop.Search, func(a *snapshot.Snapshot) error {
+		return p[1].reader.Read(loop.Search, func(b *snapshot.Snapshot) error {
 			return pass(compare.World{Snapshot: a, Driver: p[0].reader.Driver}, compare.World{Snapshot: b, Driver: p[1].reader.Driver})
 		})
 	})
@@ -130,7 +130,7 @@ func (d *runDiffer) checkTypes(first sharedTick, last momentPair) error {
 		_, err := compare.Exclude(d.options.Exclude, final[:]...)
 		rulesA, errA := d.cursors[0].reader.Rules(d.how, nil)
 		rulesB, errB := d.cursors[1].reader.Rules(d.how, nil)
-		return cmp.Or(err, errA, errB, host.UnknownToBoth(rulesA, rulesB))
+		return cmp.Or(err, errA, errB, loop.UnknownToBoth(rulesA, rulesB))
 	})
 	if err != nil {
 		return err

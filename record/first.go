@@ -11,7 +11,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -134,7 +134,7 @@ func (c *cursor) describe(onset *Onset, moments []moment, found moment) (left in
 	if err := c.tick.GoTo(found.number); err != nil {
 		return 0, err
 	}
-	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: host.MaxOffenders})
+	table, err := c.Select(debugcore.Query{Where: onset.Where, Limit: loop.MaxOffenders})
 	if err != nil {
 		return 0, err
 	}
@@ -185,7 +185,7 @@ func (c *cursor) stillMatching(where string, number int64, suspects []*debugcore
 	if !c.tick.Partial {
 		c.tick.AsStart()
 	}
-	err = c.reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+	err = c.reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		program, err := c.reader.Program(where)
 		for i := 0; i < len(suspects) && err == nil; i++ {
 			var hit search.Hit

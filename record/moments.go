@@ -69,7 +69,7 @@ func (r *Recording) ends() (oldest, newest numbered, ok bool) {
 
 func (r *Recording) empty() error {
 	if r != nil && r.player != nil {
-		if _, err := r.player.Tape.Moment(tape.Nowhen); errors.Is(err, tape.ErrClosed) {
+		if _, err := r.player.Tape.Moment(tape.NoMoment); errors.Is(err, tape.ErrClosed) {
 			return err
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/capture"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -28,7 +28,7 @@ type Recorder struct {
 	*Recording
 
 	options Options
-	host    *host.Host
+	host    *loop.Loop
 	ring    *ring.Ring // nil if there is no world
 	kernels kernel.Set
 
@@ -80,16 +80,16 @@ func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
 }
 
 func (r *Recorder) start(d *debugcore.Debugger) error {
-	if r.host = host.Of(d); r.host == nil {
+	if r.host = loop.Of(d); r.host == nil {
 		return errors.New("the debugger is not attached to a world: make it with Attach")
 	}
 	if err := cmp.Or(checkByteOrder(), r.options.complete()); err != nil {
 		return err
 	}
-	return r.host.StartRecorder(func(reader *host.Reader, world host.Recordable) (host.Recorder, error) {
+	return r.host.StartRecorder(func(reader *loop.Workspace, world loop.Recordable) (loop.Recorder, error) {
 		r.ring, r.kernels = ring.New(r.options.Memory, world.Kernels), world.Kernels
 		t := &ticker{Recorder: r, reader: reader, now: tape.Moment{Tick: tape.BeforeTicks}}
-		err := reader.Read(host.Record, func(s *snapshot.Snapshot) (err error) {
+		err := reader.Read(loop.Record, func(s *snapshot.Snapshot) (err error) {
 			t.capturer, err = capture.New(capture.Config{
 				Ring: r.ring, World: tape.World{Name: d.Name(), Every: r.options.Every, EachSystem: r.options.EachSystem},
 				Only: slices.Clone(r.options.Only), Except: slices.Clone(r.options.Except), Pools: world.Churn,

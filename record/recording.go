@@ -10,8 +10,8 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/sysmem"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 )
@@ -188,7 +188,7 @@ func (r *Recording) AfterSystem(tick int64, index int) (*debugcore.Debugger, err
 	if err != nil {
 		return nil, fmt.Errorf("tick %d: %w", tick, err)
 	}
-	host.Of(d).Replay().Tick = tick // a moment within a tick has the number of the one before
+	loop.Of(d).Replay().Tick = tick // a moment within a tick has the number of the one before
 	return d, nil
 }
 
@@ -202,6 +202,6 @@ func (r *Recording) atMoment(number int64) (*debugcore.Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	host.Of(d).SetHistory(r)
+	loop.Of(d).SetHistory(r)
 	return d, nil
 }

@@ -43,12 +43,12 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 	}
 	defined := r.player.Tape.Definitions()
 	answer := Systems{From: moments[0].tick, To: moments[len(moments)-1].tick, Counted: defined.World.EachSystem, List: make([]System, len(defined.Systems))}
-	times, taker := make([][]time.Duration, len(defined.Systems)), new(census.Taker)
+	times, taker := make([][]time.Duration, len(defined.Systems)), new(census.ChangeCounter)
 	if answer.Counted && moments[0].follows {
 		moments = slices.Insert(moments, 0, moment{number: moments[0].number - 1, tick: moments[0].tick})
 	}
 	fresh := false
-	err = r.forward(ctx, moments, func() { clear(answer.List); clear(times); *taker, fresh = census.Taker{}, true }, func(i int) error {
+	err = r.forward(ctx, moments, func() { clear(answer.List); clear(times); *taker, fresh = census.ChangeCounter{}, true }, func(i int) error {
 		return c.read(moments[i].number, func(s *snapshot.Snapshot) error {
 			if fresh {
 				answer.From, fresh = moments[i].tick, false
@@ -61,7 +61,7 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 			if !answer.Counted {
 				return nil
 			}
-			counts, ok, err := taker.Take(s, c.reader.Driver)
+			counts, ok, err := taker.Count(s, c.reader.Driver)
 			if ok && moments[i].system != "" {
 				did := &answer.List[c.tick.System-1]
 				did.Created, did.Removed, did.Changed = did.Created+int64(counts.Created), did.Removed+int64(counts.Removed), did.Changed+int64(counts.Changed)

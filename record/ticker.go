@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/capture"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -17,7 +17,7 @@ import (
 // lets go.
 type ticker struct {
 	*Recorder
-	reader   *host.Reader
+	reader   *loop.Workspace
 	capturer *capture.Capturer // nil once it has failed
 
 	now tape.Moment // of the last tick
@@ -32,11 +32,11 @@ type ticker struct {
 	times []tape.SystemTime // of the last tick
 }
 
-// EachSystem implements [host.Recorder].
+// EachSystem implements [loop.Recorder].
 func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 
-// SystemEnded implements [host.Recorder].
-func (t *ticker) SystemEnded(ended host.SystemEnd) {
+// SystemEnded implements [loop.Recorder].
+func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 	if t.now.AfterGap {
 		return // a gap ends with a whole tick
 	}
@@ -49,8 +49,8 @@ func (t *ticker) SystemEnded(ended host.SystemEnd) {
 	t.record(tape.Moment{Run: t.now.Run, Tick: t.now.Tick, Partial: true, System: ended.System}, keep)
 }
 
-// Ticked implements [host.Recorder].
-func (t *ticker) Ticked(tick int64, last host.SystemEnd) {
+// Ticked implements [loop.Recorder].
+func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 	repeated := tick == t.now.Tick
 	if t.paused = repeated && (t.paused || len(last.Times) > 0); repeated {
 		if t.options.EachSystem && last.System != timing.Outside {
@@ -81,7 +81,7 @@ func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	start := time.Now()
 	var waited time.Duration
 	t.capturer.SetSystems(t.names, t.times)
-	err := t.reader.Read(host.Record, func(s *snapshot.Snapshot) (err error) {
+	err := t.reader.Read(loop.Record, func(s *snapshot.Snapshot) (err error) {
 		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, at, keep)
 		return err
 	})
@@ -107,7 +107,7 @@ func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	t.wasBehind = t.wasBehind || firstBehind
 	switch {
 	case err != nil && !skipped:
-		if t.capturer = nil; !errors.Is(err, tape.ErrClosed) && !errors.Is(err, host.ErrClosed) {
+		if t.capturer = nil; !errors.Is(err, tape.ErrClosed) && !errors.Is(err, loop.ErrClosed) {
 			t.fail(fmt.Errorf("recording stopped at tick %d: %w", max(t.now.Tick, 0), t.explain(err)))
 		}
 	case firstBehind && skipped:
@@ -117,8 +117,8 @@ func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	}
 }
 
-// Tripped implements [host.Recorder].
-func (t *ticker) Tripped(tick int64, wires []*host.Tripwire) {
+// Tripped implements [loop.Recorder].
+func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 	if !t.tried {
 		t.record(t.now, capture.Always)
 	}

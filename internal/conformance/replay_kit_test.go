@@ -12,7 +12,7 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/ecs/ecstest"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/record"
 )
@@ -72,7 +72,7 @@ func replayedKitWorld[E nativeEntity](t *testing.T, newWorld func() world) func(
 			require.NoError(t, err)
 			// The snapshot stays good after the pass, as nothing else uses the recording meanwhile.
 			r := &replayed{live: live, converted: map[[2]uintptr]unsafe.Pointer{}}
-			require.NoError(t, host.Of(past).Reader().Read(host.Search, func(s *snapshot.Snapshot) error {
+			require.NoError(t, loop.Of(past).Workspace().Read(loop.Search, func(s *snapshot.Snapshot) error {
 				r.Storage, r.s = s.Storage, new(*s)
 				return nil
 			}))

@@ -27,7 +27,7 @@ var layers = []string{
 	"internal/sim",
 	"battle",
 	"debugcore",
-	"internal/engine/host",
+	"internal/engine/loop",
 	"internal/engine/inspect internal/engine/census internal/engine/capture internal/engine/replay",
 	"internal/engine/ring internal/engine/mdrec internal/engine/timing",
 	"internal/engine/tape internal/engine/flatten",

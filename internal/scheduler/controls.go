@@ -1,6 +1,6 @@
 package scheduler
 
-import "github.com/massdebug/massdebug/internal/engine/host"
+import "github.com/massdebug/massdebug/internal/engine/loop"
 
 // clock counts finished ticks. The scheduler's own counter goes up only after the UI systems of an
 // updating frame, so they see the same world under one number while it runs and the next once it
@@ -30,8 +30,8 @@ type controls struct {
 	onTrip func(name string, watched bool) bool
 }
 
-// HandleTrip implements [host.TripHandler].
-func (c *controls) HandleTrip(wire *host.Tripwire, watched bool) bool {
+// HandleTrip implements [loop.TripHandler].
+func (c *controls) HandleTrip(wire *loop.Tripwire, watched bool) bool {
 	return c.onTrip(wire.Name, watched)
 }
 

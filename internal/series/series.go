@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -69,7 +69,7 @@ func (e *Expression) Names() (names []string) {
 }
 
 // Take appends the values in a reader's pass, with a NaN where there is none.
-func (e *Expression) Take(row []float64, r *host.Reader, s *snapshot.Snapshot) ([]float64, error) {
+func (e *Expression) Take(row []float64, r *loop.Workspace, s *snapshot.Snapshot) ([]float64, error) {
 	value, err := r.Value(e.value)
 	var filter scan.Filter
 	if err == nil && e.where != "" {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -50,7 +50,7 @@ func (who *Subject) String() string {
 }
 
 // Locate finds it in a reader's pass. Of several with one UID, it takes that with the lowest index.
-func (who *Subject) Locate(r *host.Reader, s *snapshot.Snapshot) (hit search.Hit, alive bool, err error) {
+func (who *Subject) Locate(r *loop.Workspace, s *snapshot.Snapshot) (hit search.Hit, alive bool, err error) {
 	key, possible := s.KeyOfUID(who.uid)
 	filter := scan.Filter(search.ByUID(key))
 	if who.byHandle {

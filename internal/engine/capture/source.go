@@ -19,7 +19,7 @@ type worker struct {
 const workerBytes = 3 * tape.ChunkBytes
 
 // Read implements [ring.Source].
-func (c *Capturer) Read(worker int, place tape.Place, scratch []byte) []byte {
+func (c *Capturer) Read(worker int, place tape.ChunkID, scratch []byte) []byte {
 	offset, size := place.Offset(), len(scratch)
 	switch place.Track() {
 	case tape.HeapTrack:
@@ -60,14 +60,14 @@ func (c *Capturer) computePositions(table, first int, points []drawq.Vec3) {
 }
 
 // Changed implements [ring.Source].
-func (c *Capturer) Changed(worker int, place tape.Place, data []byte) {
+func (c *Capturer) Changed(worker int, place tape.ChunkID, data []byte) {
 	if track := place.Track(); (track.IsComponent() || track.IsResource()) && c.layout.plan(track).HasWideEnums() {
 		column, plan := c.column(place)
 		c.flattener.Worker(worker).NameEnums(data, place.Offset(), column, plan)
 	}
 }
 
-func (c *Capturer) column(place tape.Place) (ecs.Column, *flatten.Plan) {
+func (c *Capturer) column(place tape.ChunkID) (ecs.Column, *flatten.Plan) {
 	s, track := c.snapshot, place.Track()
 	if track.IsResource() {
 		return s.Resource(s.Resources[track.ID()]), c.layout.plan(track)

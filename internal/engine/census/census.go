@@ -14,8 +14,8 @@ import (
 // components, values or targets.
 type Counts struct{ Created, Removed, Changed int }
 
-// Taker is given one snapshot of a world after another. The zero value is ready.
-type Taker struct {
+// ChangeCounter is given one snapshot of a world after another. The zero value is ready.
+type ChangeCounter struct {
 	memory   previous.Memory
 	entities int
 	workers  []worker
@@ -29,8 +29,8 @@ type worker struct {
 
 var hashes = []previous.Value{{Bytes: 8}}
 
-// Take returns false if there is nothing to compare the snapshot with.
-func (t *Taker) Take(s *snapshot.Snapshot, driver *scan.Driver) (counts Counts, ok bool, err error) {
+// Count returns false if there is nothing to compare the snapshot with.
+func (t *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (counts Counts, ok bool, err error) {
 	if len(t.workers) != driver.Workers() {
 		t.workers = make([]worker, driver.Workers())
 	}
@@ -56,7 +56,7 @@ func (t *Taker) Take(s *snapshot.Snapshot, driver *scan.Driver) (counts Counts, 
 	return counts, err == nil, err
 }
 
-type hashPass Taker
+type hashPass ChangeCounter
 
 func (t *hashPass) Visit(b *scan.Block) {
 	t.memory.Tag(b)
@@ -71,7 +71,7 @@ func (t *hashPass) Visit(b *scan.Block) {
 	}
 }
 
-type countPass Taker
+type countPass ChangeCounter
 
 func (t *countPass) Visit(b *scan.Block) {
 	w := &t.workers[b.Worker]

@@ -104,7 +104,7 @@ func parseMoment(data []byte, offset int64) entry {
 
 // block is a block's record, as its moment lists it.
 type block struct {
-	first, last tape.Place
+	first, last tape.ChunkID
 	length      uint32 // of the whole record
 	offset      int64
 }

@@ -23,14 +23,14 @@ func (w *Writer) writeKey(from tape.Tape, number int64, moment tape.Moment) erro
 		k.data, k.zeros = make([]byte, 0, keyBatchBytes), make([]byte, tape.ChunkBytes)
 	}
 	state := []tape.Window{{Start: tape.StartOf(tape.StateTrack, 0), Data: make([]byte, tape.Padded(int(moment.StateBytes)))}}
-	if err := from.Restore(state, tape.Nowhen, number); err != nil {
+	if err := from.Restore(state, tape.NoMoment, number); err != nil {
 		return err
 	}
 	if err := k.state.Decode(state[0].Data[:moment.StateBytes], &w.defined); err != nil {
 		return err
 	}
 	writeBatch := func() error {
-		err := from.Restore(k.batch, tape.Nowhen, number)
+		err := from.Restore(k.batch, tape.NoMoment, number)
 		if err == nil {
 			w.addWindows(k.batch)
 		}

@@ -49,7 +49,7 @@ func (r *Reader) routes(from, to int64) []route {
 	}
 	slices.SortFunc(routes, func(a, b route) int { return cmp.Compare(a.cost, b.cost) })
 	// Once another route has been tried, the windows no longer have their moment.
-	if cost := max(from-to, to-from); from != tape.Nowhen && cost <= routes[0].cost && r.connected(min(from, to), max(from, to)) {
+	if cost := max(from-to, to-from); from != tape.NoMoment && cost <= routes[0].cost && r.connected(min(from, to), max(from, to)) {
 		routes = slices.Insert(routes, 0, route{from, cost, false})
 	}
 	return routes
@@ -118,7 +118,7 @@ func (r *Reader) blocksOf(b *buffers, moment int64, key bool) (_ []block, err er
 	b.blocks = b.blocks[:0]
 	start := e.offset
 	for entry := range slices.Chunk(b.record[fixed:], blockEntryBytes) {
-		next := block{first: tape.Place(order.Uint64(entry)), last: tape.Place(order.Uint64(entry[8:])), length: order.Uint32(entry[16:])}
+		next := block{first: tape.ChunkID(order.Uint64(entry)), last: tape.ChunkID(order.Uint64(entry[8:])), length: order.Uint32(entry[16:])}
 		b.blocks, start = append(b.blocks, next), start-max(int64(next.length), recordHeaderBytes)
 	}
 	deltas := int64(order.Uint32(b.record[momentBytes:]))

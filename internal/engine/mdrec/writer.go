@@ -45,7 +45,7 @@ type Writer struct {
 	lastIndex          int64
 
 	patches, packed []byte // of the next block
-	first, last     tape.Place
+	first, last     tape.ChunkID
 	blocks          []byte // the entries of the moment's
 
 	keys keyMaker

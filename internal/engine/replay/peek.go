@@ -20,7 +20,7 @@ type peeker struct {
 }
 
 type chunkRange struct {
-	start  tape.Place
+	start  tape.ChunkID
 	chunks int
 }
 
@@ -55,7 +55,7 @@ func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
 		return nil
 	}
 	within := int(offset % tape.ChunkBytes)
-	key := chunkRange{tape.StartOf(track, table.Slot) + tape.Place(offset/tape.ChunkBytes), 1 + (within+int(stride)-1)/tape.ChunkBytes}
+	key := chunkRange{tape.StartOf(track, table.Slot) + tape.ChunkID(offset/tape.ChunkBytes), 1 + (within+int(stride)-1)/tape.ChunkBytes}
 	c := p.chunks[key]
 	if c == nil || c.moment != w.moment {
 		if p.peeks++; p.peeks > maxPeeks {
@@ -63,11 +63,11 @@ func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
 		}
 		if c == nil {
 			size := key.chunks * tape.ChunkBytes
-			c = &peeked{[1]tape.Window{{Start: key.start, Data: make([]byte, size, size+1)}}, tape.Nowhen}
+			c = &peeked{[1]tape.Window{{Start: key.start, Data: make([]byte, size, size+1)}}, tape.NoMoment}
 			p.chunks[key] = c
 		}
 		from := c.moment
-		c.moment = tape.Nowhen
+		c.moment = tape.NoMoment
 		if err := w.player.Tape.Restore(c.window[:], from, w.moment); err != nil {
 			w.fail(err)
 		}

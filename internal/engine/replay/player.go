@@ -76,7 +76,7 @@ func (p *Player) borrow(moment int64) (*world, error) {
 	}
 	if len(p.idle) == 0 {
 		pool, err := parallel.New(p.options.Workers)
-		return &world{player: p, options: p.options, pool: pool, moment: tape.Nowhen}, err
+		return &world{player: p, options: p.options, pool: pool, moment: tape.NoMoment}, err
 	}
 	nearest := 0
 	distance := func(i int) int64 { return max(p.idle[i].moment-moment, moment-p.idle[i].moment) }

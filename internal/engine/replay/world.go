@@ -84,7 +84,7 @@ func (w *world) moveTo(moment int64, stateBytes uint32, through *view) error {
 		through = &view{w.state.Schema, w.state.Guesses}
 	}
 	if err := w.resolve(*through); err != nil || moved {
-		if w.moment = tape.Nowhen; err != nil {
+		if w.moment = tape.NoMoment; err != nil {
 			return err
 		}
 		return w.listTables(moment)
@@ -95,7 +95,7 @@ func (w *world) moveTo(moment int64, stateBytes uint32, through *view) error {
 
 // loadState leaves the world at no moment, until listTables.
 func (w *world) loadState(moment int64, stateBytes uint32, withTypes bool) error {
-	w.moment = tape.Nowhen
+	w.moment = tape.NoMoment
 	w.converter.Reset()
 	state := &w.tracks[tape.StateTrack]
 	state.do(moment, func(last int64) {

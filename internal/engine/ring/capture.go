@@ -22,9 +22,9 @@ func (e *TooLargeError) Error() string { return fmt.Sprintf("the world needs %d 
 // Source is the world's streams. Any worker may call it.
 type Source interface {
 	// Read returns as many bytes as scratch has, from a place on. It may return them in scratch.
-	Read(worker int, place tape.Place, scratch []byte) []byte
+	Read(worker int, place tape.ChunkID, scratch []byte) []byte
 	// Changed says that what Read has just returned differs from the moment before.
-	Changed(worker int, place tape.Place, data []byte)
+	Changed(worker int, place tape.ChunkID, data []byte)
 }
 
 // Capture is a recording of one moment in progress.
@@ -75,7 +75,7 @@ func (r *Ring) Record(skips bool, fill func(*Capture) (tape.Moment, error)) (wai
 func (c *Capture) Definitions() *tape.Definitions { return &c.ring.defined }
 
 // Size says that a stream has some bytes. One that is not sized has none.
-func (c *Capture) Size(start tape.Place, bytes int) {
+func (c *Capture) Size(start tape.ChunkID, bytes int) {
 	if bytes > 0 {
 		s := c.ring.shadow.findOrAdd(start)
 		s.size, s.sized = bytes, c.number

@@ -13,7 +13,7 @@ const (
 
 // task is a row of chunks, which may run through several streams.
 type task struct {
-	first   tape.Place
+	first   tape.ChunkID
 	stream  int // that has the first, among the capture's
 	chunks  int
 	patches extent
@@ -33,7 +33,7 @@ func (c *Capture) plan(from int) (workers int) {
 		for at := 0; at < s.held; at += tape.ChunkBytes {
 			need := tape.PatchRoom(min(s.held-at, tape.ChunkBytes))
 			if need > room {
-				c.tasks, room = append(c.tasks, task{first: s.start + tape.Place(at/tape.ChunkBytes), stream: i}), taskBytes
+				c.tasks, room = append(c.tasks, task{first: s.start + tape.ChunkID(at/tape.ChunkBytes), stream: i}), taskBytes
 			}
 			c.tasks[len(c.tasks)-1].chunks++
 			room -= need
@@ -73,7 +73,7 @@ func (job *compareJob) Do(worker, i int) {
 }
 
 // read returns a chunk at the length that the shadow has for it, and how much of that is the stream's.
-func (c *Capture) read(worker int, s *stream, place tape.Place) (now []byte, size int) {
+func (c *Capture) read(worker int, s *stream, place tape.ChunkID) (now []byte, size int) {
 	padded := c.workers[worker].chunk[:len(s.chunks[place-s.start])]
 	if size = min(max(s.size-place.Offset(), 0), len(padded)); size > 0 {
 		if now = c.source.Read(worker, place, padded[:size]); size == len(padded) {

@@ -111,7 +111,7 @@ var order = binary.LittleEndian
 
 func (s segments) count() int { return len(s) / segmentBytes }
 
-func (s segments) set(i int, first tape.Place, e extent) {
+func (s segments) set(i int, first tape.ChunkID, e extent) {
 	entry := s[i*segmentBytes:]
 	order.PutUint64(entry, uint64(first))
 	order.PutUint32(entry[8:], e.page)
@@ -119,7 +119,7 @@ func (s segments) set(i int, first tape.Place, e extent) {
 	order.PutUint32(entry[16:], e.length)
 }
 
-func (s segments) first(i int) tape.Place { return tape.Place(order.Uint64(s[i*segmentBytes:])) }
+func (s segments) first(i int) tape.ChunkID { return tape.ChunkID(order.Uint64(s[i*segmentBytes:])) }
 
 func (s segments) extent(i int) extent {
 	entry := s[i*segmentBytes:]
@@ -127,6 +127,6 @@ func (s segments) extent(i int) extent {
 }
 
 // from returns the first that may hold a place, or any later one.
-func (s segments) from(place tape.Place) int {
+func (s segments) from(place tape.ChunkID) int {
 	return max(sort.Search(s.count(), func(i int) bool { return s.first(i) > place })-1, 0)
 }

@@ -47,7 +47,7 @@ func (r *Ring) Definitions() tape.Definitions {
 // Restore implements [tape.Tape].
 func (r *Ring) Restore(windows []tape.Window, from, to int64) error {
 	_, end := r.Span()
-	near := from != tape.Nowhen && max(from-to, to-from) <= end-1-to+copyCost
+	near := from != tape.NoMoment && max(from-to, to-from) <= end-1-to+copyCost
 	for batch := range tape.Batches(windows, batchBytes) {
 		if near && r.move(batch, from, to) == nil {
 			continue

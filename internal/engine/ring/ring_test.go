@@ -20,26 +20,26 @@ import (
 )
 
 // world is some streams by their start. A change replaces a stream, so a clone is a full copy.
-type world map[tape.Place][]byte
+type world map[tape.ChunkID][]byte
 
-var starts = []tape.Place{
+var starts = []tape.ChunkID{
 	tape.StartOf(tape.EntityTrack, 0), tape.StartOf(tape.EntityTrack, 70), tape.StartOf(tape.ComponentTrack(0), 0),
 	tape.StartOf(tape.ComponentTrack(0), 1), tape.StartOf(tape.ComponentTrack(9), 3), tape.StartOf(tape.HeapTrack, 0), tape.StartOf(tape.StateTrack, 0),
 }
 
-func (w world) Read(_ int, place tape.Place, scratch []byte) []byte {
+func (w world) Read(_ int, place tape.ChunkID, scratch []byte) []byte {
 	return w[tape.StartOf(place.Track(), place.Slot())][place.Offset():][:len(scratch)]
 }
 
-func (world) Changed(int, tape.Place, []byte) {}
+func (world) Changed(int, tape.ChunkID, []byte) {}
 
 // panicky is a world that cannot be read from some stream on.
 type panicky struct {
 	world
-	from tape.Place
+	from tape.ChunkID
 }
 
-func (p panicky) Read(worker int, place tape.Place, scratch []byte) []byte {
+func (p panicky) Read(worker int, place tape.ChunkID, scratch []byte) []byte {
 	if place > p.from {
 		panic(errPlanned)
 	}
@@ -149,7 +149,7 @@ type view struct {
 }
 
 func newView(size int) *view {
-	v := &view{moment: tape.Nowhen}
+	v := &view{moment: tape.NoMoment}
 	for _, start := range starts {
 		v.windows = append(v.windows, tape.Window{Start: start, Data: bytes.Repeat([]byte{0xee}, size)})
 	}
@@ -177,7 +177,7 @@ func (r *rig) visit(v *view, rng *rand.Rand) bool {
 	from, to := v.moment, first+rng.Int64N(end-first)
 	if err := r.Restore(v.windows, from, to); err != nil {
 		assert.ErrorIs(r.t, err, ErrForgotten)
-		v.moment = tape.Nowhen
+		v.moment = tape.NoMoment
 		return false
 	}
 	v.moment = to
@@ -187,8 +187,8 @@ func (r *rig) visit(v *view, rng *rand.Rand) bool {
 // follow reads one moment as a file's writer does.
 func (r *rig) follow(f *Follower, v *view) {
 	delta := f.Delta()
-	if delta == nil || v.moment == tape.Nowhen {
-		assert.NoError(r.t, r.Restore(v.windows, tape.Nowhen, f.Next()))
+	if delta == nil || v.moment == tape.NoMoment {
+		assert.NoError(r.t, r.Restore(v.windows, tape.NoMoment, f.Next()))
 		delta = nil
 	}
 	for _, patches := range delta {
@@ -218,7 +218,7 @@ func TestEveryMomentThatIsHeldEqualsItsCopy(t *testing.T) {
 		}
 		first, _ := r.Span()
 		require.Positive(r.t, first)
-		require.ErrorIs(r.t, r.Restore(views[0].windows, tape.Nowhen, first-1), ErrForgotten)
+		require.ErrorIs(r.t, r.Restore(views[0].windows, tape.NoMoment, first-1), ErrForgotten)
 	})
 }
 
@@ -310,7 +310,7 @@ func TestCloseEndsAWait(t *testing.T) {
 	_, result := r.fillUp()
 	r.Close()
 	require.ErrorIs(t, <-result, tape.ErrClosed)
-	require.ErrorIs(t, r.Restore(newView(32).windows, tape.Nowhen, 0), tape.ErrClosed)
+	require.ErrorIs(t, r.Restore(newView(32).windows, tape.NoMoment, 0), tape.ErrClosed)
 }
 
 func TestAWorldThatDoesNotFitLeavesTheMoments(t *testing.T) {

@@ -19,7 +19,7 @@ type shadow struct {
 }
 
 type stream struct {
-	start tape.Place
+	start tape.ChunkID
 	// chunks are zero past their length. Spare ones have none.
 	chunks [][]byte
 	// size is its length in the world, as of the recording with the number sized.
@@ -32,7 +32,7 @@ type stream struct {
 // perStream and perChunk are what they take beside their bytes.
 const perStream, perChunk = 72, 32
 
-func (s *shadow) find(place tape.Place) *stream {
+func (s *shadow) find(place tape.ChunkID) *stream {
 	if streams := s.tracks[place.Track()]; int(place.Slot()) < len(streams) {
 		return streams[place.Slot()]
 	}
@@ -40,14 +40,14 @@ func (s *shadow) find(place tape.Place) *stream {
 }
 
 // chunk returns nil for one that is all zero.
-func (s *shadow) chunk(place tape.Place) []byte {
+func (s *shadow) chunk(place tape.ChunkID) []byte {
 	if found := s.find(place); found != nil && int(place-found.start) < len(found.chunks) {
 		return found.chunks[place-found.start]
 	}
 	return nil
 }
 
-func (s *shadow) findOrAdd(start tape.Place) *stream {
+func (s *shadow) findOrAdd(start tape.ChunkID) *stream {
 	found, streams := s.find(start), &s.tracks[start.Track()]
 	if found == nil {
 		if missing := int(start.Slot()) + 1 - len(*streams); missing > 0 {

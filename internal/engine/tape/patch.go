@@ -24,7 +24,7 @@ func Padded(size int) int { return (size + kernel.GroupBytes - 1) &^ (kernel.Gro
 
 // AppendPatch appends the difference in a chunk, if there is any, and brings before up to date.
 // Both sides have the same Padded length.
-func AppendPatch(dst []byte, kernels kernel.Set, place Place, before, now []byte) []byte {
+func AppendPatch(dst []byte, kernels kernel.Set, place ChunkID, before, now []byte) []byte {
 	dst = slices.Grow(dst, PatchRoom(len(now)))
 	patch, masks := dst[len(dst):cap(dst)], len(now)/kernel.GroupBytes
 	size := kernels.Pack(patch[patchHeader:][:masks], patch[patchHeader+masks:], before, now)
@@ -39,8 +39,8 @@ func AppendPatch(dst []byte, kernels kernel.Set, place Place, before, now []byte
 
 // Patches yields the place and the bytes of each of a row of patches. One that is cut short is
 // yielded as nil, and is the last.
-func Patches(patches []byte) iter.Seq2[Place, []byte] {
-	return func(yield func(Place, []byte) bool) {
+func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
+	return func(yield func(ChunkID, []byte) bool) {
 		for len(patches) > 0 {
 			size := patchHeader
 			if len(patches) >= size {
@@ -50,7 +50,7 @@ func Patches(patches []byte) iter.Seq2[Place, []byte] {
 				yield(0, nil)
 				return
 			}
-			if !yield(Place(order.Uint64(patches)), patches[:size]) {
+			if !yield(ChunkID(order.Uint64(patches)), patches[:size]) {
 				return
 			}
 			patches = patches[size:]
@@ -67,21 +67,21 @@ func ApplyPatch(kernels kernel.Set, chunk, patch []byte) bool {
 
 // Window is some of a stream, from the start of a chunk. Its length is Padded.
 type Window struct {
-	Start Place
+	Start ChunkID
 	Data  []byte
 }
 
 // End returns the place after its last chunk.
-func (w Window) End() Place { return w.Start + Place((len(w.Data)+ChunkBytes-1)/ChunkBytes) }
+func (w Window) End() ChunkID { return w.Start + ChunkID((len(w.Data)+ChunkBytes-1)/ChunkBytes) }
 
 // Chunk returns its bytes at a place that it covers.
-func (w Window) Chunk(place Place) []byte {
+func (w Window) Chunk(place ChunkID) []byte {
 	rest := w.Data[int(place-w.Start)*ChunkBytes:]
 	return rest[:min(len(rest), ChunkBytes)]
 }
 
 // From drops the windows that end before a place.
-func From(windows []Window, place Place) []Window {
+func From(windows []Window, place ChunkID) []Window {
 	if len(windows) > 0 && windows[0].End() > place {
 		return windows
 	}
@@ -118,7 +118,7 @@ func Batches(windows []Window, size int) iter.Seq[[]Window] {
 				}
 				if n > 0 {
 					batch, room = append(batch, Window{w.Start, w.Data[:n]}), room-n
-					w = Window{w.Start + Place(n/ChunkBytes), w.Data[n:]}
+					w = Window{w.Start + ChunkID(n/ChunkBytes), w.Data[n:]}
 				}
 				if len(w.Data) > 0 {
 					if !yield(batch) {

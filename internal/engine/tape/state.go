@@ -163,7 +163,7 @@ func Common(a, b *ecs.Mask) (n int) {
 
 // Stream is where a stream starts, and its length.
 type Stream struct {
-	Start Place
+	Start ChunkID
 	Bytes int64
 	// Table is its number among the state's tables, or 0.
 	Table int

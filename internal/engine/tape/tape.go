@@ -40,8 +40,8 @@ type Tape interface {
 	Restore(windows []Window, from, to int64) error
 }
 
-// Nowhen is the moment of windows whose bytes mean nothing.
-const Nowhen = -1
+// NoMoment is the moment of windows whose bytes mean nothing.
+const NoMoment = -1
 
 // BeforeTicks is the Tick of the Partial moments that come before the first tick.
 const BeforeTicks = math.MinInt64
@@ -126,19 +126,19 @@ const (
 	MaxChunks = 1 << 24
 )
 
-// Place is a chunk of a stream. Places ascend by track, slot and chunk, so the next chunk of a
+// ChunkID is a chunk of a stream. Places ascend by track, slot and chunk, so the next chunk of a
 // stream is one more.
-type Place uint64
+type ChunkID uint64
 
 // StartOf returns the first chunk of a stream. A slot is a number that a table keeps from tick to
 // tick, so that its columns are compared with themselves.
-func StartOf(track Track, slot uint32) Place { return Place(track)<<48 | Place(slot)<<24 }
+func StartOf(track Track, slot uint32) ChunkID { return ChunkID(track)<<48 | ChunkID(slot)<<24 }
 
 // Track returns the place's track.
-func (p Place) Track() Track { return Track(p >> 48) }
+func (p ChunkID) Track() Track { return Track(p >> 48) }
 
 // Slot returns the place's slot.
-func (p Place) Slot() uint32 { return uint32(p>>24) % MaxSlots }
+func (p ChunkID) Slot() uint32 { return uint32(p>>24) % MaxSlots }
 
 // Offset returns where the chunk starts in its stream.
-func (p Place) Offset() int { return int(p%MaxChunks) * ChunkBytes }
+func (p ChunkID) Offset() int { return int(p%MaxChunks) * ChunkBytes }

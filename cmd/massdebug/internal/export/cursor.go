@@ -3,7 +3,7 @@ package export
 import (
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/record"
@@ -13,7 +13,7 @@ import (
 // same throughout, even before its type was registered.
 type cursor struct {
 	*replay.Tick
-	reader *host.Reader
+	reader *loop.Workspace
 }
 
 func cursorAt(recording *record.Recording, tick int64) (cursor, error) {
@@ -21,7 +21,7 @@ func cursorAt(recording *record.Recording, tick int64) (cursor, error) {
 	if err != nil {
 		return cursor{}, err
 	}
-	return cursor{host.Of(past).Replay(), host.ReaderOf(past)}, nil
+	return cursor{loop.Of(past).Replay(), loop.WorkspaceOf(past)}, nil
 }
 
 // locate finds the run's moments in a file, and returns a cursor for them.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/host"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/record"
 )
@@ -111,7 +111,7 @@ func (p *Plan) addRun(file *record.Recording, run plannedRun) error {
 	if err := c.GoTo(run.first); err != nil {
 		return err
 	}
-	return c.reader.Read(host.Search, func(s *snapshot.Snapshot) error {
+	return c.reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		if _, err := c.filter(p.request.Where); err != nil {
 			return err
 		}

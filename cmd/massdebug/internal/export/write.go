@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/host"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -103,7 +103,7 @@ func (e *exporter) writeRun(file *record.Recording, run plannedRun) (err error) 
 	return e.cursor.eachTick(run, &e.request, func(tick int64) error {
 		e.progress(e.result.Ticks, e.ticks)
 		e.result.Ticks++
-		err := e.cursor.reader.Read(host.Search, e.writeTick)
+		err := e.cursor.reader.Read(loop.Search, e.writeTick)
 		if errors.Is(err, tape.ErrDamaged) {
 			return fmt.Errorf("tick %d: %w", tick, err)
 		}

@@ -1,4 +1,4 @@
-package host
+package loop
 
 // Controls is how a host lets itself be paused.
 type Controls interface {
@@ -23,50 +23,50 @@ type pause struct {
 }
 
 // Controls returns the host's controls, or nil if it has none.
-func (h *Host) Controls() Controls {
-	if h.config.Controls == nil {
+func (l *Loop) Controls() Controls {
+	if l.config.Controls == nil {
 		return nil
 	}
-	return (*watchedControls)(h)
+	return (*watchedControls)(l)
 }
 
 // watchedControls notes what is asked of the user's controls. Since those may keep their state in
 // the world, it also voids the shared snapshot.
-type watchedControls Host
+type watchedControls Loop
 
-func (h *watchedControls) Paused() bool { return h.config.Controls.Paused() }
+func (l *watchedControls) Paused() bool { return l.config.Controls.Paused() }
 
-func (h *watchedControls) SetPaused(paused bool) {
-	if h.listed = false; paused && h.viewer != nil {
-		(*Host)(h).pauseHost(true)
+func (l *watchedControls) SetPaused(paused bool) {
+	if l.listed = false; paused && l.viewer != nil {
+		(*Loop)(l).pauseHost(true)
 		return
 	}
-	h.pause.ours = false
-	h.config.Controls.SetPaused(paused)
+	l.pause.ours = false
+	l.config.Controls.SetPaused(paused)
 }
 
-func (h *watchedControls) Step() {
-	h.listed = false
-	h.config.Controls.Step()
-	h.pause.stepped = true
+func (l *watchedControls) Step() {
+	l.listed = false
+	l.config.Controls.Step()
+	l.pause.stepped = true
 }
 
 // pauseHost pauses the host. If it was running, the pause is ours to undo.
-func (h *Host) pauseHost(forViewers bool) {
-	running := !h.config.Controls.Paused()
-	if h.config.Controls.SetPaused(true); running {
-		h.pause.ours, h.pause.forViewers = true, forViewers
+func (l *Loop) pauseHost(forViewers bool) {
+	running := !l.config.Controls.Paused()
+	if l.config.Controls.SetPaused(true); running {
+		l.pause.ours, l.pause.forViewers = true, forViewers
 	}
 }
 
 // undoOrphanedPause resumes a host that we have paused, if nobody is left to do so.
-func (h *Host) undoOrphanedPause() {
-	orphaned := h.state.Load()&closed != 0 || h.pause.forViewers && !h.viewers.anyOpen()
+func (l *Loop) undoOrphanedPause() {
+	orphaned := l.state.Load()&closed != 0 || l.pause.forViewers && !l.viewers.anyOpen()
 	// Whoever uses the controls is told of their panic.
 	_ = Guard(func() {
-		paused := h.config.Controls.Paused() // or else the host has resumed by itself
-		if h.pause.ours = paused && !orphaned; paused && orphaned {
-			h.config.Controls.SetPaused(false)
+		paused := l.config.Controls.Paused() // or else the host has resumed by itself
+		if l.pause.ours = paused && !orphaned; paused && orphaned {
+			l.config.Controls.SetPaused(false)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"fmt"
@@ -59,8 +59,8 @@ type Trip struct {
 type tripwires struct {
 	list       []*Tripwire
 	armed      int
-	eachSystem bool                   // of some that is armed
-	reader     atomic.Pointer[Reader] // nil while none is armed; Close may drop it
+	eachSystem bool                      // of some that is armed
+	reader     atomic.Pointer[Workspace] // nil while none is armed; Close may drop it
 }
 
 func (t *tripwires) recount() {
@@ -81,11 +81,11 @@ func (t *tripwires) recount() {
 
 // AddTripwire arms a tripwire, in place of any with the same name. One that looks back keeps the world
 // as it is now, so that the next Tick has a previous one.
-func (r *Reader) AddTripwire(wire *Tripwire) error {
-	t, looksBack := &r.Host.tripwires, false
+func (r *Workspace) AddTripwire(wire *Tripwire) error {
+	t, looksBack := &r.Loop.tripwires, false
 	place := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name })
 	err := r.ReadSchema(func(schema *snapshot.Schema) error {
-		wire.key, wire.viewer = programKey{text: wire.Where, known: schema.Known()}, r.Host.viewer
+		wire.key, wire.viewer = programKey{text: wire.Where, known: schema.Known()}, r.Loop.viewer
 		program, err := r.compile(wire.key)
 		if err != nil {
 			return err
@@ -95,8 +95,8 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 		}
 		return nil
 	})
-	if err == nil && (looksBack || wire.EachSystem) && r.Host.config.Past == nil {
-		reader := r.Host.tripwireReader()
+	if err == nil && (looksBack || wire.EachSystem) && r.Loop.config.Past == nil {
+		reader := r.Loop.tripwireWorkspace()
 		err = reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
 			if !looksBack {
 				reader.trace(wire, 0) // no system from now on is to blame for what matches already
@@ -116,18 +116,18 @@ func (r *Reader) AddTripwire(wire *Tripwire) error {
 	return err
 }
 
-func (h *Host) tripwireReader() *Reader {
-	reader := h.tripwires.reader.Load()
+func (l *Loop) tripwireWorkspace() *Workspace {
+	reader := l.tripwires.reader.Load()
 	if reader == nil {
-		reader = h.newReader()
+		reader = l.newWorkspace()
 		reader.followsHost = true
-		h.tripwires.reader.Store(reader)
+		l.tripwires.reader.Store(reader)
 	}
 	return reader
 }
 
 // prepareWire returns a tripwire's program, for the end of a tick or of a system.
-func (r *Reader) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
+func (r *Workspace) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
 	program, err := r.compile(wire.key)
 	if err == nil && (program.NeedsUID || wire.EachSystem) {
 		err = r.complete(&r.snapshot) // for the UID
@@ -144,10 +144,10 @@ func (r *Reader) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, e
 }
 
 // RemoveTripwire forgets a tripwire and its trip.
-func (h *Host) RemoveTripwire(name string) {
-	h.tripwires.list = slices.DeleteFunc(h.tripwires.list, func(wire *Tripwire) bool { return wire.Name == name })
-	h.tripwires.recount()
+func (l *Loop) RemoveTripwire(name string) {
+	l.tripwires.list = slices.DeleteFunc(l.tripwires.list, func(wire *Tripwire) bool { return wire.Name == name })
+	l.tripwires.recount()
 }
 
 // Tripwires lists the tripwires in the order that they were first added.
-func (h *Host) Tripwires() []*Tripwire { return h.tripwires.list }
+func (l *Loop) Tripwires() []*Tripwire { return l.tripwires.list }

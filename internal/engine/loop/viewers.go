@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"context"
@@ -18,7 +18,7 @@ const (
 	viewerLife = 10 * time.Second
 )
 
-// ErrBusy is what [Host.Do] returns when too many calls are already waiting.
+// ErrBusy is what [Loop.Do] returns when too many calls are already waiting.
 var ErrBusy = fmt.Errorf("%d requests are already waiting for the simulation to call Tick", maxRequests)
 
 // viewers is the calls of Do that wait for a Tick, and the reader that serves them.
@@ -26,15 +26,15 @@ type viewers struct {
 	waiting atomic.Int32 // len(queue), for Tick to read without the lock
 	mu      sync.Mutex
 	queue   []*request
-	open    []*Viewer              // those that could resume the host, unless they have gone since
-	reader  atomic.Pointer[Reader] // Close may drop it
+	open    []*Viewer                 // those that could resume the host, unless they have gone since
+	reader  atomic.Pointer[Workspace] // Close may drop it
 
 	// The rest is the owning goroutine's.
 	lastServed time.Time
 }
 
 type request struct {
-	run    func(*Reader)
+	run    func(*Workspace)
 	viewer *Viewer // nil for the user's own
 	done   chan error
 }
@@ -60,8 +60,8 @@ func (v *Viewer) gone() bool {
 }
 
 // AddViewer says that a viewer could resume the host. Any goroutine may call it, and call it again.
-func (h *Host) AddViewer(viewer *Viewer) {
-	v := &h.viewers
+func (l *Loop) AddViewer(viewer *Viewer) {
+	v := &l.viewers
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !slices.Contains(v.open, viewer) {
@@ -83,23 +83,23 @@ func (v *Viewer) Context(ctx context.Context) context.Context {
 }
 
 // serveFor starts a viewer's time. With nil, the host's own code runs, and has no limit.
-func (h *Host) serveFor(v *Viewer) {
-	if h.viewer, h.deadline = v, (time.Time{}); v != nil {
-		h.deadline = time.Now().Add(v.TimeLimit)
+func (l *Loop) serveFor(v *Viewer) {
+	if l.viewer, l.deadline = v, (time.Time{}); v != nil {
+		l.deadline = time.Now().Add(v.TimeLimit)
 	}
 }
 
 // MaxItems returns the most items in a frame, given the host's own limit.
-func (h *Host) MaxItems(own int) int {
-	if h.viewer != nil {
-		return min(own, h.viewer.MaxItems)
+func (l *Loop) MaxItems(own int) int {
+	if l.viewer != nil {
+		return min(own, l.viewer.MaxItems)
 	}
 	return own
 }
 
 // Do waits for the next Tick to call read. It is for any goroutine but the world's own.
-func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
-	if h.state.Load()&closed != 0 {
+func (l *Loop) Do(ctx context.Context, read func(*Workspace)) error {
+	if l.state.Load()&closed != 0 {
 		return ErrClosed
 	}
 	if err := ctx.Err(); err != nil {
@@ -107,9 +107,9 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 	}
 	q := &request{run: read, done: make(chan error, 1)}
 	if q.viewer, _ = ctx.Value(viewerKey{}).(*Viewer); q.viewer != nil {
-		h.AddViewer(q.viewer)
+		l.AddViewer(q.viewer)
 	}
-	if !h.viewers.add(q) {
+	if !l.viewers.add(q) {
 		return ErrBusy
 	}
 	cause := ErrClosed
@@ -118,9 +118,9 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 		return err
 	case <-ctx.Done():
 		cause = ctx.Err()
-	case <-h.done:
+	case <-l.done:
 	}
-	if h.viewers.withdraw(q) {
+	if l.viewers.withdraw(q) {
 		return cause
 	}
 	return <-q.done
@@ -128,24 +128,24 @@ func (h *Host) Do(ctx context.Context, read func(*Reader)) error {
 
 // ServeNow calls read at once, under a viewer's limits, and returns its panic as an error. It is for
 // a past tick, which belongs to its caller and has no Tick to wait for.
-func (h *Host) ServeNow(viewer *Viewer, read func()) error {
-	h.serveFor(viewer)
-	defer h.serveFor(nil)
+func (l *Loop) ServeNow(viewer *Viewer, read func()) error {
+	l.serveFor(viewer)
+	defer l.serveFor(nil)
 	return Guard(read)
 }
 
 // serveViewers leaves requests that arrive meanwhile for the next tick, so that a viewer cannot
 // stall the host.
-func (h *Host) serveViewers() {
-	v := &h.viewers
+func (l *Loop) serveViewers() {
+	v := &l.viewers
 	n := v.waiting.Load()
 	if n == 0 {
 		return
 	}
-	defer func(start time.Time) { h.cost.Viewers += time.Since(start) }(time.Now())
+	defer func(start time.Time) { l.cost.Viewers += time.Since(start) }(time.Now())
 	reader := v.reader.Load()
 	if reader == nil {
-		reader = h.newReader()
+		reader = l.newWorkspace()
 		reader.followsHost = true
 		v.reader.Store(reader)
 	}
@@ -154,15 +154,15 @@ func (h *Host) serveViewers() {
 		if next == nil {
 			return
 		}
-		h.share(next.viewer != nil)
-		h.serveFor(next.viewer)
+		l.share(next.viewer != nil)
+		l.serveFor(next.viewer)
 		if next.serve(reader); time.Since(v.lastServed) > tickBudget {
 			return
 		}
 	}
 }
 
-func (q *request) serve(r *Reader) {
+func (q *request) serve(r *Workspace) {
 	err := errors.New("the function given to Do ended its goroutine")
 	defer func() { q.done <- err }()
 	err = Guard(func() { q.run(r) })

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"context"
@@ -31,9 +31,9 @@ func TestViewersShareALimitOnWhatIsKept(t *testing.T) {
 	defer h.Close()
 
 	viewer := &Viewer{TimeLimit: time.Minute}
-	asViewer := func(request func(*Reader) error) (err error) {
+	asViewer := func(request func(*Workspace) error) (err error) {
 		done := make(chan error)
-		go func() { done <- h.Do(viewer.Context(context.Background()), func(r *Reader) { err = request(r) }) }()
+		go func() { done <- h.Do(viewer.Context(context.Background()), func(r *Workspace) { err = request(r) }) }()
 		for h.viewers.waiting.Load() == 0 {
 			time.Sleep(time.Millisecond)
 		}
@@ -44,17 +44,17 @@ func TestViewersShareALimitOnWhatIsKept(t *testing.T) {
 		h.Tick()
 		return err
 	}
-	search := func(text string) func(*Reader) error {
-		return func(r *Reader) error {
+	search := func(text string) func(*Workspace) error {
+		return func(r *Workspace) error {
 			return r.Read(Search, func(*snapshot.Snapshot) error { _, err := r.Program(text); return err })
 		}
 	}
 	require.NoError(t, asViewer(search("changed(Load.A)")))
-	require.NoError(t, asViewer(func(r *Reader) error { return r.AddTripwire(&Tripwire{Name: "b", Where: "changed(Load.B)"}) }))
+	require.NoError(t, asViewer(func(r *Workspace) error { return r.AddTripwire(&Tripwire{Name: "b", Where: "changed(Load.B)"}) }))
 	assert.ErrorContains(t, asViewer(search("changed(Load.C)")), "a viewer has")
 	assert.LessOrEqual(t, h.viewersKeep(), viewerMemory)
 	assert.Empty(t, h.Tripwires()[0].Fault)
-	assert.NoError(t, search("changed(Load)")(h.Reader()), "the host has no limit")
+	assert.NoError(t, search("changed(Load)")(h.Workspace()), "the host has no limit")
 
 	h.RemoveTripwire("b")
 	assert.NoError(t, asViewer(search("changed(Load.C)")))

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"context"
@@ -9,9 +9,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// Reader runs passes for one party, and holds what they keep between calls.
-type Reader struct {
-	Host *Host
+// Workspace runs passes for one party, and holds what they keep between calls.
+type Workspace struct {
+	Loop *Loop
 	// Debugger is the *debugcore.Debugger that stands for this reader, once there is one.
 	Debugger any
 
@@ -42,14 +42,14 @@ func newPhase(name string) Phase {
 	return Phase{pprof.WithLabels(context.Background(), pprof.Labels("phase", name))}
 }
 
-func (h *Host) newReader() *Reader {
-	r := &Reader{Host: h}
+func (l *Loop) newWorkspace() *Workspace {
+	r := &Workspace{Loop: l}
 	r.dropBuffers()
 	return r
 }
 
 // Read runs a pass on the world as it is now. A panic in it is returned as an error.
-func (r *Reader) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
+func (r *Workspace) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
 	return r.readUnguessed(phase, func(s *snapshot.Snapshot) error {
 		if err := r.complete(s); err != nil {
 			return err
@@ -59,42 +59,42 @@ func (r *Reader) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
 }
 
 // complete gives a snapshot its Basics. A past tick has those of its time.
-func (r *Reader) complete(s *snapshot.Snapshot) error {
-	if past := r.Host.config.Past; past != nil {
+func (r *Workspace) complete(s *snapshot.Snapshot) error {
+	if past := r.Loop.config.Past; past != nil {
 		r.guesser.Reasons = past.Reasons()
 		return nil
 	}
-	if own := &r.Host.own.guesser; r.followsHost && r.hostGuesses != own.Guesses {
+	if own := &r.Loop.own.guesser; r.followsHost && r.hostGuesses != own.Guesses {
 		r.guesser, r.hostGuesses = *own, own.Guesses
 	}
 	return r.guesser.Complete(s)
 }
 
-func (r *Reader) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
-	if err := r.Host.acquire(); err != nil {
+func (r *Workspace) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
+	if err := r.Loop.acquire(); err != nil {
 		return err
 	}
-	defer r.Host.release(&err)
-	taken, pool, err := r.Host.takeSnapshot()
+	defer r.Loop.release(&err)
+	taken, pool, err := r.Loop.takeSnapshot()
 	if err != nil {
 		return err
 	}
 	r.fitBuffers(taken.Entities, pool)
 	r.snapshot = taken
 	r.useSchema(taken.Schema)
-	r.Driver.Deadline = r.Host.deadline
+	r.Driver.Deadline = r.Loop.deadline
 	defer r.Driver.EndPass()
 	r.Driver.Pool.SetLabels(phase.labels)
 	return pass(&r.snapshot)
 }
 
 // ReadSchema is Read for a question that needs no entities, and so lists no tables.
-func (r *Reader) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
-	if err := r.Host.acquire(); err != nil {
+func (r *Workspace) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
+	if err := r.Loop.acquire(); err != nil {
 		return err
 	}
-	defer r.Host.release(&err)
-	schema, err := r.Host.schema()
+	defer r.Loop.release(&err)
+	schema, err := r.Loop.schema()
 	if err != nil {
 		return err
 	}
@@ -103,11 +103,11 @@ func (r *Reader) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
 }
 
 // useSchema is the one place where what was compiled for an older schema is dropped.
-func (r *Reader) useSchema(schema *snapshot.Schema) {
+func (r *Workspace) useSchema(schema *snapshot.Schema) {
 	if r.schema != schema {
-		r.Compiled = Compiled{schema: schema, config: &r.Host.config}
+		r.Compiled = Compiled{schema: schema, config: &r.Loop.config}
 	}
 }
 
 // Guesses returns those of the current pass. Of a past tick's, it has only the reasons.
-func (r *Reader) Guesses() *spec.Guesses { return &r.guesser.Guesses }
+func (r *Workspace) Guesses() *spec.Guesses { return &r.guesser.Guesses }

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"math"
@@ -35,7 +35,7 @@ type onset struct {
 
 // startTracing is for the start of a tick. An entity may match from then on by its previous values
 // alone, for which no system is to blame.
-func (r *Reader) startTracing(wire *Tripwire) {
+func (r *Workspace) startTracing(wire *Tripwire) {
 	clear(wire.onsets.current)
 	hasKept := func(w *watched) bool { return w.wire == wire && w.hasKept }
 	if wire.onsets.checks, wire.onsets.cut = 0, false; wire.EachSystem && slices.ContainsFunc(r.watched, hasKept) {
@@ -62,15 +62,15 @@ func identityOf(s *snapshot.Snapshot, hit search.Hit) identity {
 }
 
 // traceTripwires notes who matches after a system.
-func (h *Host) traceTripwires(ended tape.System) {
-	h.forEachArmed(func(r *Reader, wire *Tripwire) {
+func (l *Loop) traceTripwires(ended tape.System) {
+	l.forEachArmed(func(r *Workspace, wire *Tripwire) {
 		if wire.EachSystem {
 			r.trace(wire, ended)
 		}
 	})
 }
 
-func (r *Reader) trace(wire *Tripwire, ended tape.System) {
+func (r *Workspace) trace(wire *Tripwire, ended tape.System) {
 	o, s := &wire.onsets, &r.snapshot
 	var matched int
 	var hits []search.Hit
@@ -94,14 +94,14 @@ func (r *Reader) trace(wire *Tripwire, ended tape.System) {
 	}
 }
 
-func (r *Reader) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
+func (r *Workspace) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
 	if len(hits) == 0 {
-		trip.System = r.Host.systemName(o.of(world, last).system)
+		trip.System = r.Loop.systemName(o.of(world, last).system)
 	}
 	earliest := math.MaxInt
 	for i, hit := range hits {
 		since := o.of(identityOf(&r.snapshot, hit), last)
-		if trip.Systems[i] = r.Host.systemName(since.system); since.system != 0 && since.check < earliest {
+		if trip.Systems[i] = r.Loop.systemName(since.system); since.system != 0 && since.check < earliest {
 			trip.System, earliest = trip.Systems[i], since.check
 		}
 	}

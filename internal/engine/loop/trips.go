@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"errors"
@@ -15,45 +15,45 @@ import (
 
 // checkTripwires searches for all before it calls anyone back, so that every tripwire sees the
 // same world, and the callbacks find the debugger free.
-func (h *Host) checkTripwires(last tape.System) {
+func (l *Loop) checkTripwires(last tape.System) {
 	var tripped []*Tripwire
-	h.share(true)
-	h.forEachArmed(func(r *Reader, wire *Tripwire) {
+	l.share(true)
+	l.forEachArmed(func(r *Workspace, wire *Tripwire) {
 		if r.check(wire, last) {
 			tripped = append(tripped, wire)
 		}
 	})
-	t := &h.tripwires
+	t := &l.tripwires
 	if t.recount(); len(tripped) > 0 {
-		if recorder := h.recorder.Load(); recorder != nil {
-			(*recorder).Tripped(h.TickNumber(), tripped)
+		if recorder := l.recorder.Load(); recorder != nil {
+			(*recorder).Tripped(l.TickNumber(), tripped)
 		}
-		h.share(false)
-		h.announce(tripped)
+		l.share(false)
+		l.announce(tripped)
 	}
 }
 
 // forEachArmed is one pass. The host's own go first, with no limit. Those of viewers have one limit
 // between them.
-func (h *Host) forEachArmed(visit func(*Reader, *Tripwire)) {
-	reader := h.tripwireReader()
+func (l *Loop) forEachArmed(visit func(*Workspace, *Tripwire)) {
+	reader := l.tripwireWorkspace()
 	err := reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
-		defer h.serveFor(nil)
+		defer l.serveFor(nil)
 		for _, ofViewer := range [...]bool{false, true} {
-			for _, wire := range h.tripwires.list {
+			for _, wire := range l.tripwires.list {
 				if !wire.armed() || (wire.viewer != nil) != ofViewer {
 					continue
 				}
-				if h.viewer == nil {
-					h.serveFor(wire.viewer)
-					reader.Driver.Deadline = h.deadline
+				if l.viewer == nil {
+					l.serveFor(wire.viewer)
+					reader.Driver.Deadline = l.deadline
 				}
 				visit(reader, wire)
 			}
 		}
 		return nil
 	})
-	for _, wire := range h.tripwires.list {
+	for _, wire := range l.tripwires.list {
 		if err != nil && wire.armed() {
 			wire.Fault = err.Error()
 		}
@@ -61,9 +61,9 @@ func (h *Host) forEachArmed(visit func(*Reader, *Tripwire)) {
 }
 
 // check reports whether a tripwire has tripped.
-func (r *Reader) check(wire *Tripwire, last tape.System) bool {
+func (r *Workspace) check(wire *Tripwire, last tape.System) bool {
 	// One that others have left little time is not to blame for being late.
-	hadTime := wire.viewer != nil && time.Until(r.Host.deadline) > wire.viewer.TimeLimit/2
+	hadTime := wire.viewer != nil && time.Until(r.Loop.deadline) > wire.viewer.TimeLimit/2
 	trip, err := r.findTrip(wire, last)
 	if trip == nil {
 		r.startTracing(wire)
@@ -83,7 +83,7 @@ func (r *Reader) check(wire *Tripwire, last tape.System) bool {
 
 // findTrip needs no guess to count the matches. It describes them as the host's own next call
 // would, by a copy of its guesses: a viewer may have added the tripwire.
-func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
+func (r *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	s := &r.snapshot
 	program, err := r.prepareWire(wire, true)
 	if err != nil {
@@ -93,7 +93,7 @@ func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 		return nil, err
 	}
 	if !wire.EachSystem { // or else it has guessed already, and its onsets go by that
-		r.guesser = r.Host.own.guesser
+		r.guesser = r.Loop.own.guesser
 		if err := r.complete(s); err != nil {
 			return nil, err
 		}
@@ -112,10 +112,10 @@ func (r *Reader) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	return trip, nil
 }
 
-func (h *Host) announce(tripped []*Tripwire) {
-	tick := h.TickNumber()
-	handler, decides := h.config.Controls.(TripHandler)
-	watched := h.viewers.anyOpen()
+func (l *Loop) announce(tripped []*Tripwire) {
+	tick := l.TickNumber()
+	handler, decides := l.config.Controls.(TripHandler)
+	watched := l.viewers.anyOpen()
 	// Whoever gave both controls and a tripwire of their own has seen to resuming.
 	resumes := !decides && slices.ContainsFunc(tripped, func(wire *Tripwire) bool { return wire.viewer == nil })
 	for _, wire := range tripped {
@@ -123,8 +123,8 @@ func (h *Host) announce(tripped []*Tripwire) {
 			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire, watched) })
 		}
 	}
-	if h.config.Controls != nil && (watched || resumes) {
-		tripped[0].guard("pausing", func() { h.pauseHost(!resumes) })
+	if l.config.Controls != nil && (watched || resumes) {
+		tripped[0].guard("pausing", func() { l.pauseHost(!resumes) })
 	}
 	for _, wire := range tripped {
 		if wire.OnTrip != nil {

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ type Comparison struct {
 }
 
 // Comparison returns what the debugger was attached with.
-func (h *Host) Comparison() Comparison { return h.config.Comparison }
+func (l *Loop) Comparison() Comparison { return l.config.Comparison }
 
 // With joins the comparisons of two worlds.
 func (c Comparison) With(other Comparison) (Comparison, error) {

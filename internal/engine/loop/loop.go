@@ -1,4 +1,4 @@
-// Package host is the debugger's life inside the program that it watches: who may read the world
+// Package loop is the debugger's life inside the program that it watches: who may read the world
 // when, and what happens in Tick.
 //
 //	             ┌─ the host's own Reader   its calls between ticks
@@ -6,11 +6,11 @@
 //	             ├─ the recorder's Reader   while there is one
 //	             └─ the viewers' Reader     for 10 seconds after their last request
 //
-// Each [Reader] has its own buffers and guesses, and all that they share follows from the world
+// Each [Workspace] has its own buffers and guesses, and all that they share follows from the world
 // alone. So nothing that one of them returns depends on what another has been asked.
 //
 // Everything here is for the goroutine that owns the world, unless it says otherwise.
-package host
+package loop
 
 import (
 	"errors"
@@ -54,10 +54,10 @@ type Config struct {
 	OnClose func()
 }
 
-// Host is one debugger on one world.
-type Host struct {
+// Loop is one debugger on one world.
+type Loop struct {
 	config Config
-	own    *Reader
+	own    *Workspace
 
 	state atomic.Int32
 	done  chan struct{}
@@ -90,10 +90,10 @@ const (
 )
 
 // New returns a host, which owns the pool from then on.
-func New(config Config) *Host {
-	h := &Host{config: config, done: make(chan struct{})}
-	h.own = h.newReader()
-	return h
+func New(config Config) *Loop {
+	l := &Loop{config: config, done: make(chan struct{})}
+	l.own = l.newWorkspace()
+	return l
 }
 
 // Cost is how long the host has been held up in all. A recorder keeps its own account.
@@ -103,116 +103,116 @@ type Cost struct {
 }
 
 // Cost returns the account so far.
-func (h *Host) Cost() Cost { return h.cost }
+func (l *Loop) Cost() Cost { return l.cost }
 
-// Reader returns the reader for the host's own calls.
-func (h *Host) Reader() *Reader { return h.own }
+// Workspace returns the reader for the host's own calls.
+func (l *Loop) Workspace() *Workspace { return l.own }
 
 // Tick counts a tick, has it recorded, checks the tripwires and serves the viewers.
-func (h *Host) Tick() {
-	if h.ticking {
+func (l *Loop) Tick() {
+	if l.ticking {
 		return
 	}
-	if h.pause.ours {
-		h.undoOrphanedPause()
+	if l.pause.ours {
+		l.undoOrphanedPause()
 	}
-	if h.state.Load() != 0 {
+	if l.state.Load() != 0 {
 		return
 	}
-	if h.config.Clock != nil || h.config.Controls == nil || !h.standingStill() {
-		h.ticks++
+	if l.config.Clock != nil || l.config.Controls == nil || !l.standingStill() {
+		l.ticks++
 	}
-	if h.tripwires.armed > 0 || h.viewers.waiting.Load() > 0 || h.recorder.Load() != nil || h.systems != nil || h.watching {
-		h.serve()
+	if l.tripwires.armed > 0 || l.viewers.waiting.Load() > 0 || l.recorder.Load() != nil || l.systems != nil || l.watching {
+		l.serve()
 	}
-	if h.viewers.reader.Load() != nil {
-		h.viewers.expire()
+	if l.viewers.reader.Load() != nil {
+		l.viewers.expire()
 	}
 }
 
 // ServeViewers takes the place of Tick once a run has ended. It counts and records no tick.
-func (h *Host) ServeViewers() {
-	if h.ticking || h.state.Load() != 0 {
+func (l *Loop) ServeViewers() {
+	if l.ticking || l.state.Load() != 0 {
 		return
 	}
-	h.ticking = true
-	defer h.endServing()
-	h.serveViewers()
-	h.viewers.expire()
+	l.ticking = true
+	defer l.endServing()
+	l.serveViewers()
+	l.viewers.expire()
 }
 
-func (h *Host) serve() {
-	h.ticking = true
-	defer h.endServing()
-	last := h.endTick()
-	if recorder := h.recorder.Load(); recorder != nil {
-		h.share(true)
-		(*recorder).Ticked(h.TickNumber(), last)
+func (l *Loop) serve() {
+	l.ticking = true
+	defer l.endServing()
+	last := l.endTick()
+	if recorder := l.recorder.Load(); recorder != nil {
+		l.share(true)
+		(*recorder).Ticked(l.TickNumber(), last)
 	}
-	if h.watching {
+	if l.watching {
 		start := time.Now()
-		h.keepWatched()
-		h.cost.Searches += time.Since(start)
+		l.keepWatched()
+		l.cost.Searches += time.Since(start)
 	}
-	if h.tripwires.armed > 0 {
+	if l.tripwires.armed > 0 {
 		start := time.Now()
-		h.checkTripwires(last.System)
-		h.cost.Tripwires += time.Since(start)
+		l.checkTripwires(last.System)
+		l.cost.Tripwires += time.Since(start)
 	}
-	h.serveViewers()
+	l.serveViewers()
 }
 
-func (h *Host) endServing() {
-	h.ticking, h.sharing, h.listed = false, false, false
-	h.serveFor(nil)
+func (l *Loop) endServing() {
+	l.ticking, l.sharing, l.listed = false, false, false
+	l.serveFor(nil)
 }
 
 // share says whether what runs next is known to leave the world alone.
-func (h *Host) share(readOnly bool) { h.sharing, h.listed = readOnly, h.listed && readOnly }
+func (l *Loop) share(readOnly bool) { l.sharing, l.listed = readOnly, l.listed && readOnly }
 
-func (h *Host) takeSnapshot() (_ snapshot.Snapshot, _ *parallel.Pool, err error) {
-	if past := h.config.Past; past != nil {
+func (l *Loop) takeSnapshot() (_ snapshot.Snapshot, _ *parallel.Pool, err error) {
+	if past := l.config.Past; past != nil {
 		taken, err := past.Take()
 		if err != nil {
 			return taken, nil, err
 		}
 		return taken, past.Pool(), nil
 	}
-	if !h.listed {
-		h.snapshot, err = h.config.Source.Take()
-		h.listed = h.sharing && err == nil
+	if !l.listed {
+		l.snapshot, err = l.config.Source.Take()
+		l.listed = l.sharing && err == nil
 	}
-	return h.snapshot, h.config.Pool, err
+	return l.snapshot, l.config.Pool, err
 }
 
-func (h *Host) schema() (*snapshot.Schema, error) {
-	if past := h.config.Past; past != nil {
+func (l *Loop) schema() (*snapshot.Schema, error) {
+	if past := l.config.Past; past != nil {
 		return past.Schema()
 	}
-	return h.config.Source.Schema()
+	return l.config.Source.Schema()
 }
 
 // acquire starts a pass. Unless it fails, defer release.
-func (h *Host) acquire() error {
+func (l *Loop) acquire() error {
 	switch {
-	case h.state.CompareAndSwap(0, busy):
+	case l.state.CompareAndSwap(0, busy):
 		return nil
-	case h.state.Load()&closed != 0:
+	case l.state.Load()&closed != 0:
 		return ErrClosed
 	}
 	return ErrNested
 }
 
 // release ends a pass, and turns a panic in it into an error.
-func (h *Host) release(err *error) {
+func (l *Loop) release(err *error) {
 	value := recover()
-	if past := h.config.Past; past != nil {
+	if past := l.config.Past; past != nil {
 		if fault := past.Release(); fault != nil {
 			*err, value = fault, nil
 		}
 	}
-	if h.state.And(^int32(busy))&closed != 0 {
-		h.shutDown()
+	if l.state.And(^int32(busy))&closed != 0 {
+		l.shutDown()
 	}
 	if value != nil {
 		*err = panicError(value)
@@ -221,30 +221,30 @@ func (h *Host) release(err *error) {
 
 // Between runs f unless the host is closed or a pass is running, and reports whether it did.
 // Unlike a pass, it reads nothing.
-func (h *Host) Between(f func()) (ran bool) {
-	if h.acquire() != nil {
+func (l *Loop) Between(f func()) (ran bool) {
+	if l.acquire() != nil {
 		return false
 	}
-	defer h.release(new(error))
+	defer l.release(new(error))
 	f()
 	return true
 }
 
 // Close stops the workers. Any goroutine may call it, any number of times. It returns at once,
 // and a pass in progress finishes by itself.
-func (h *Host) Close() {
-	before := h.state.Or(closed)
+func (l *Loop) Close() {
+	before := l.state.Or(closed)
 	if before&closed != 0 {
 		return
 	}
 	if before&busy == 0 {
-		h.shutDown()
+		l.shutDown()
 	}
-	if h.config.OnClose != nil {
-		h.config.OnClose()
+	if l.config.OnClose != nil {
+		l.config.OnClose()
 	}
-	close(h.done)
+	close(l.done)
 }
 
 // Done returns a channel that is closed by Close. Any goroutine may call it.
-func (h *Host) Done() <-chan struct{} { return h.done }
+func (l *Loop) Done() <-chan struct{} { return l.done }

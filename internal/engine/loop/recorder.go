@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"errors"
@@ -28,54 +28,54 @@ type Recordable struct {
 }
 
 // StartRecorder gives start a reader of its own, and from then on tells the result of each Tick.
-func (h *Host) StartRecorder(start func(*Reader, Recordable) (Recorder, error)) error {
+func (l *Loop) StartRecorder(start func(*Workspace, Recordable) (Recorder, error)) error {
 	switch {
-	case h.config.Past != nil:
+	case l.config.Past != nil:
 		return errors.New("a past tick cannot be recorded")
-	case h.recorder.Load() != nil:
+	case l.recorder.Load() != nil:
 		return errors.New("the debugger has a recorder already; close that first")
 	}
-	reader := h.newReader()
+	reader := l.newWorkspace()
 	reader.followsHost = true
-	recorder, err := start(reader, Recordable{h.config.Kernels, h.config.Churn, h.config.PastOption})
+	recorder, err := start(reader, Recordable{l.config.Kernels, l.config.Churn, l.config.PastOption})
 	if err == nil {
-		h.recorder.Store(&recorder)
+		l.recorder.Store(&recorder)
 	}
 	return err
 }
 
 // Recorder returns the one that is running, or nil. Any goroutine may call it.
-func (h *Host) Recorder() Recorder {
-	if recorder := h.recorder.Load(); recorder != nil {
+func (l *Loop) Recorder() Recorder {
+	if recorder := l.recorder.Load(); recorder != nil {
 		return *recorder
 	}
 	return nil
 }
 
 // StopRecorder may be called on any goroutine. A Tick in progress may still tell the recorder.
-func (h *Host) StopRecorder() { h.recorder.Store(nil) }
+func (l *Loop) StopRecorder() { l.recorder.Store(nil) }
 
 // SetHistory says where the past of this world is, as a *record.Recording. Any goroutine may call it.
-func (h *Host) SetHistory(recording any) { h.history.Store(&recording) }
+func (l *Loop) SetHistory(recording any) { l.history.Store(&recording) }
 
 // History returns what SetHistory was last given, or nil.
-func (h *Host) History() any {
-	if recording := h.history.Load(); recording != nil {
+func (l *Loop) History() any {
+	if recording := l.history.Load(); recording != nil {
 		return *recording
 	}
 	return nil
 }
 
 // SetSave says how to write the recorder's memory to a file. Any goroutine may call it.
-func (h *Host) SetSave(save func(path string) error) { h.save.Store(&save) }
+func (l *Loop) SetSave(save func(path string) error) { l.save.Store(&save) }
 
 // Save returns what SetSave was last given, or nil.
-func (h *Host) Save() func(path string) error {
-	if save := h.save.Load(); save != nil {
+func (l *Loop) Save() func(path string) error {
+	if save := l.save.Load(); save != nil {
 		return *save
 	}
 	return nil
 }
 
 // Replay returns the past tick that the host shows, or nil.
-func (h *Host) Replay() *replay.Tick { return h.config.Past }
+func (l *Loop) Replay() *replay.Tick { return l.config.Past }

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"github.com/massdebug/massdebug/internal/engine/density"
@@ -25,33 +25,33 @@ type Buffers struct {
 }
 
 // dropBuffers lets go of the buffers. A result that the caller holds stays valid.
-func (r *Reader) dropBuffers() {
+func (r *Workspace) dropBuffers() {
 	r.Buffers, r.snapshot = Buffers{}, snapshot.Snapshot{}
-	r.Shapes.Reference, r.Labels.Reference = r.Host.config.Reference, r.Host.config.Reference
+	r.Shapes.Reference, r.Labels.Reference = r.Loop.config.Reference, r.Loop.config.Reference
 }
 
 // fitBuffers readies the buffers for a pass. It starts afresh if the world has shrunk to a quarter
 // of what they were grown for.
-func (r *Reader) fitBuffers(entities int, pool *parallel.Pool) {
+func (r *Workspace) fitBuffers(entities int, pool *parallel.Pool) {
 	const small = 20_000 // entities, whose buffers are not worth growing again
 	if r.mostEntities > small && entities < r.mostEntities/4 {
 		r.dropBuffers()
 	}
 	if r.Driver == nil {
-		r.Driver = scan.NewDriver(pool, r.Host.config.Kernels)
+		r.Driver = scan.NewDriver(pool, r.Loop.config.Kernels)
 	}
 	r.Driver.Pool = pool
 	r.mostEntities = max(r.mostEntities, entities)
 }
 
 // shutDown is called once the host is closed and no pass is running, on any goroutine.
-func (h *Host) shutDown() {
-	if h.config.Pool != nil {
-		h.config.Pool.Close()
+func (l *Loop) shutDown() {
+	if l.config.Pool != nil {
+		l.config.Pool.Close()
 	}
-	h.recorder.Store(nil)
-	h.own.dropBuffers()
-	h.own.watched = nil
-	h.tripwires.reader.Store(nil)
-	h.viewers.reader.Store(nil)
+	l.recorder.Store(nil)
+	l.own.dropBuffers()
+	l.own.watched = nil
+	l.tripwires.reader.Store(nil)
+	l.viewers.reader.Store(nil)
 }

@@ -1,4 +1,4 @@
-package host
+package loop
 
 import (
 	"slices"
@@ -33,42 +33,42 @@ type watched struct {
 }
 
 // Program returns a search, prepared for the current pass.
-func (r *Reader) Program(text string) (*search.Program, error) {
+func (r *Workspace) Program(text string) (*search.Program, error) {
 	return r.prepared(programKey{text, r.schema.Known(), false})
 }
 
 // Value is Program for a number.
-func (r *Reader) Value(text string) (*search.Program, error) {
+func (r *Workspace) Value(text string) (*search.Program, error) {
 	return r.prepared(programKey{text, r.schema.Known(), true})
 }
 
-func (r *Reader) prepared(key programKey) (*search.Program, error) {
+func (r *Workspace) prepared(key programKey) (*search.Program, error) {
 	program, err := r.compile(key)
 	switch {
 	case err != nil:
 		return nil, err
 	case !program.LooksBack():
 		return program, program.Prepare(&r.snapshot, r.Driver, nil, 0)
-	case r.Host.config.Past != nil:
+	case r.Loop.config.Past != nil:
 		return program, r.preparePast(program, r.watch(key))
 	}
 	w := r.watch(key)
-	if !w.hasKept || r.Host.TickNumber() < w.kept {
-		r.watching, r.Host.watching = true, true
+	if !w.hasKept || r.Loop.TickNumber() < w.kept {
+		r.watching, r.Loop.watching = true, true
 		return program, r.keep(program, w)
 	}
-	return program, r.prepare(program, w, r.Host.sinceTick())
+	return program, r.prepare(program, w, r.Loop.sinceTick())
 }
 
 // sinceTick says how the world stands to the last Tick.
-func (h *Host) sinceTick() previous.When {
-	if h.systems != nil && h.systems.InTick() {
+func (l *Loop) sinceTick() previous.When {
+	if l.systems != nil && l.systems.InTick() {
 		return previous.InNextTick
 	}
 	return previous.AfterTick
 }
 
-func (r *Reader) watch(key programKey) *watched {
+func (r *Workspace) watch(key programKey) *watched {
 	var w *watched
 	if i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.key.text == key.text && w.key.isValue == key.isValue }); i >= 0 {
 		w = r.watched[i]
@@ -77,12 +77,12 @@ func (r *Reader) watch(key programKey) *watched {
 		oldest := r.watched[0]
 		r.forget(func(old *watched) bool { return old == oldest })
 	}
-	w.key, w.asked, w.viewer, r.watched = key, r.Host.ticks, r.Host.viewer, append(r.watched, w)
+	w.key, w.asked, w.viewer, r.watched = key, r.Loop.ticks, r.Loop.viewer, append(r.watched, w)
 	return w
 }
 
 // forget stops keeping some expressions. It empties their memory, to which a cached program may point.
-func (r *Reader) forget(which func(*watched) bool) {
+func (r *Workspace) forget(which func(*watched) bool) {
 	r.watched = slices.DeleteFunc(r.watched, func(w *watched) bool {
 		if !which(w) {
 			return false
@@ -92,15 +92,15 @@ func (r *Reader) forget(which func(*watched) bool) {
 	})
 }
 
-func (r *Reader) prepare(program *search.Program, w *watched, when previous.When) error {
+func (r *Workspace) prepare(program *search.Program, w *watched, when previous.When) error {
 	if w.memory.Limit = 0; w.viewer != nil {
-		w.memory.Limit = max(viewerMemory-r.Host.viewersKeep()+w.memory.Bytes(), 1)
+		w.memory.Limit = max(viewerMemory-r.Loop.viewersKeep()+w.memory.Bytes(), 1)
 	}
 	return program.Prepare(&r.snapshot, r.Driver, &w.memory, when)
 }
 
-func (h *Host) viewersKeep() (bytes int64) {
-	for _, r := range [...]*Reader{h.tripwires.reader.Load(), h.viewers.reader.Load()} {
+func (l *Loop) viewersKeep() (bytes int64) {
+	for _, r := range [...]*Workspace{l.tripwires.reader.Load(), l.viewers.reader.Load()} {
 		for i := 0; r != nil && i < len(r.watched); i++ {
 			if r.watched[i].viewer != nil {
 				bytes += r.watched[i].memory.Bytes()
@@ -111,7 +111,7 @@ func (h *Host) viewersKeep() (bytes int64) {
 }
 
 // watchedBy returns what a tripwire keeps. The reader holds it, so that Close gives it back.
-func (r *Reader) watchedBy(wire *Tripwire) *watched {
+func (r *Workspace) watchedBy(wire *Tripwire) *watched {
 	i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.wire == wire })
 	if i < 0 {
 		i, r.watched = len(r.watched), append(r.watched, &watched{viewer: wire.viewer, wire: wire})
@@ -120,8 +120,8 @@ func (r *Reader) watchedBy(wire *Tripwire) *watched {
 }
 
 // keep prepares a program for a live world as of the end of a tick, and keeps that.
-func (r *Reader) keep(program *search.Program, w *watched) error {
-	tick, when := r.Host.TickNumber(), previous.NextTick
+func (r *Workspace) keep(program *search.Program, w *watched) error {
+	tick, when := r.Loop.TickNumber(), previous.NextTick
 	if w.hasKept && tick == w.kept {
 		when = previous.SameTick
 	} else if tick < w.kept {
@@ -133,25 +133,25 @@ func (r *Reader) keep(program *search.Program, w *watched) error {
 }
 
 // keepWatched is the part of Tick for the expressions that are not tripwires.
-func (h *Host) keepWatched() {
-	h.watching = false
-	for _, r := range [...]*Reader{h.own, h.viewers.reader.Load()} {
+func (l *Loop) keepWatched() {
+	l.watching = false
+	for _, r := range [...]*Workspace{l.own, l.viewers.reader.Load()} {
 		if r == nil || !r.watching {
 			continue
 		}
-		h.share(true)
-		h.watching = true
+		l.share(true)
+		l.watching = true
 		_ = r.Read(Search, func(*snapshot.Snapshot) error {
-			defer h.serveFor(nil)
-			r.forget(func(w *watched) bool { return h.ticks-w.asked >= watchedTicks })
+			defer l.serveFor(nil)
+			r.forget(func(w *watched) bool { return l.ticks-w.asked >= watchedTicks })
 			r.watching = len(r.watched) > 0
 			for _, w := range r.watched {
-				if w.viewer != h.viewer {
-					h.serveFor(w.viewer)
-					r.Driver.Deadline = h.deadline
+				if w.viewer != l.viewer {
+					l.serveFor(w.viewer)
+					r.Driver.Deadline = l.deadline
 				}
 				if program, err := r.compile(w.key); err != nil || r.keep(program, w) != nil {
-					w.asked = h.ticks - watchedTicks // whoever asks again is told why
+					w.asked = l.ticks - watchedTicks // whoever asks again is told why
 				}
 			}
 			return nil
@@ -160,8 +160,8 @@ func (h *Host) keepWatched() {
 }
 
 // preparePast first keeps the tick before the moment, unless that is what it has last kept.
-func (r *Reader) preparePast(program *search.Program, w *watched) error {
-	past, when := r.Host.config.Past, previous.NextTick
+func (r *Workspace) preparePast(program *search.Program, w *watched) error {
+	past, when := r.Loop.config.Past, previous.NextTick
 	if past.Partial {
 		when = previous.InNextTick
 	}
@@ -170,7 +170,7 @@ func (r *Reader) preparePast(program *search.Program, w *watched) error {
 		when = previous.AfterTick
 	case !exists || !w.hasKept || w.kept != before:
 		w.memory.Forget()
-		if w.kept, w.hasKept = tape.Nowhen, false; !exists {
+		if w.kept, w.hasKept = tape.NoMoment, false; !exists {
 			break
 		}
 		now, err := past.Visit(before, func(then snapshot.Snapshot) error {
