@@ -11,7 +11,7 @@ import (
 
 func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 
-// Each of these takes at least one word, row or line.
+// Each of these routines needs at least one word, row or cache line to work on.
 
 //go:noescape
 func matchBytesAVX2(values ecs.Column, words int, r *Range, out *Bits)

@@ -10,12 +10,13 @@ import (
 // for the next kernel.
 const BlockRows = 4096
 
-// Bits is a set of the rows of a block: bit i%64 of word i/64. Bits past the block's end are 0.
+// Bits is a set of the rows of a block. Row i is bit i%64 of word i/64. Bits past the block's end are 0.
 type Bits [BlockRows / 64]uint64
 
 // Fill makes the set hold the first n rows.
 func (b *Bits) Fill(n int) {
-	clear(b[copy(b[:n/64], allRows):])
+	fullWords := copy(b[:n/64], allRows)
+	clear(b[fullWords:])
 	if n%64 != 0 {
 		b[n/64] = 1<<(n%64) - 1
 	}
@@ -48,7 +49,10 @@ func keepRows(words []uint64, passes func(row int) bool) {
 // And keeps the rows that are also in other.
 func (b *Bits) And(other *Bits) {
 	for i := 0; i < len(b); i += 4 {
-		b[i], b[i+1], b[i+2], b[i+3] = b[i]&other[i], b[i+1]&other[i+1], b[i+2]&other[i+2], b[i+3]&other[i+3]
+		b[i] &= other[i]
+		b[i+1] &= other[i+1]
+		b[i+2] &= other[i+2]
+		b[i+3] &= other[i+3]
 	}
 }
 
@@ -72,7 +76,7 @@ func (b *Bits) Empty() bool { return *b == Bits{} }
 // Count returns the number of rows in the set.
 func (b *Bits) Count() int { return countRows(b[:]) }
 
-// MoreThan reports whether the set has over n rows. It stops counting there.
+// MoreThan reports whether the set has more than n rows. It stops counting as soon as it knows.
 func (b *Bits) MoreThan(n int) bool {
 	for i := 0; i < len(b) && n >= 0; i++ {
 		n -= bits.OnesCount64(b[i])
@@ -102,8 +106,8 @@ func eachRow(words []uint64) iter.Seq[int] {
 	}
 }
 
-// Words returns a bit for each word that has a row. In a sparse set, a branch on each word would be
-// mispredicted for every row.
+// Words returns a mask in which bit i is set if word i has any rows. It lets a caller skip the empty
+// words without a branch on each, which in a sparse set would be mispredicted for every row.
 func (b *Bits) Words() (filled uint64) {
 	for i := len(b) - 4; i >= 0; i -= 4 {
 		w := b[i : i+4 : i+4]
@@ -112,7 +116,7 @@ func (b *Bits) Words() (filled uint64) {
 	return filled
 }
 
-// AppendRows appends the rows in ascending order, each plus start.
+// AppendRows appends start+row to dst for each row, in ascending order.
 func (b *Bits) AppendRows(dst []uint32, start int) []uint32 {
 	for i, word := range b {
 		if word != ^uint64(0) {
@@ -120,8 +124,9 @@ func (b *Bits) AppendRows(dst []uint32, start int) []uint32 {
 			continue
 		}
 		dst = slices.Grow(dst, 64)[:len(dst)+64]
-		for k, all := 0, (*[64]uint32)(dst[len(dst)-64:]); k < len(all); k++ {
-			all[k] = uint32(start + 64*i + k)
+		added := (*[64]uint32)(dst[len(dst)-64:])
+		for k := 0; k < len(added); k++ {
+			added[k] = uint32(start + 64*i + k)
 		}
 	}
 	return dst

@@ -1,7 +1,7 @@
 package kernel
 
-// This is the kernels' only pointer arithmetic. It relies on the caller for the row being within
-// the column, and for T being what is stored there.
+// This file holds the kernels' only pointer arithmetic. The caller must ensure that the row is within
+// the column, and that T is the type stored there.
 
 import (
 	"unsafe"
@@ -9,13 +9,13 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// At returns a row of a column that is present.
+// At returns a pointer to a row. The column must be present.
 func At[T any](c ecs.Column, row int) *T { return (*T)(unsafe.Add(c.Base, uintptr(row)*c.Stride)) }
 
-// From returns a column with some row as its row 0. One that is not present stays so.
+// From returns the part of a column that starts at a row. An absent column stays absent.
 func From(c ecs.Column, row int) ecs.Column { return ecs.Column{Base: c.At(row), Stride: c.Stride} }
 
-// Field returns the column of what lies so many bytes into each row of a column that is present.
+// Field returns the column of the field at an offset in each row. The column must be present.
 func Field(c ecs.Column, offset uintptr) ecs.Column {
 	return ecs.Column{Base: unsafe.Add(c.Base, offset), Stride: c.Stride}
 }
@@ -57,7 +57,8 @@ func gather[T any](dst, src ecs.Column, n int) {
 
 // Load returns the bits of a number of size 1, 2, 4 or 8, zero-extended.
 func Load(c ecs.Column, row int, size uintptr) uint64 {
-	switch value := unsafe.Add(c.Base, uintptr(row)*c.Stride); size {
+	value := unsafe.Add(c.Base, uintptr(row)*c.Stride)
+	switch size {
 	case 4:
 		return uint64(*(*uint32)(value))
 	case 8:

@@ -8,8 +8,8 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// A Comparer keeps the rows, of a [Bits] or a [LaneSet], in which a op b. The columns are of one
-// format, and op is one of <, <=, == and !=.
+// A Comparer keeps the rows in which a op b is true. rows is the words of a [Bits] or a [LaneSet]. Both
+// columns have the same format, and op is one of <, <=, == and !=.
 type Comparer func(a ecs.Column, op token.Token, b ecs.Column, rows []uint64)
 
 var comparers = map[Format]Comparer{
@@ -18,7 +18,7 @@ var comparers = map[Format]Comparer{
 	{Unsigned, 4}: compare[uint32], {Unsigned, 8}: compare[uint64],
 }
 
-// Comparer returns nil for a format of under 4 bytes.
+// Comparer returns the comparer for columns of this format, or nil if the format has under 4 bytes.
 func (f Format) Comparer() Comparer { return comparers[f] }
 
 func compare[T cmp.Ordered](a ecs.Column, op token.Token, b ecs.Column, rows []uint64) {

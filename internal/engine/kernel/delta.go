@@ -5,15 +5,15 @@ import (
 	"math/bits"
 )
 
-// The difference of two stretches of memory is their XOR, without the words that are zero. For
-// each group of eight 4-byte words, a mask says which are left:
+// The difference of two buffers is their XOR, with the words that are zero left out. For each group of
+// eight 4-byte words, a mask says which words are present:
 //
 //	before  a b c d e f g h
 //	now     a B c d e F g h
 //	mask    0 1 0 0 0 1 0 0      words  b^B f^F
 //
-// Applied to either side, it gives the other. Whole cache lines would be simpler, but a tick of a
-// simulation changes a few words in very many of them.
+// Applying the difference to either buffer gives the other. Storing whole cache lines would be simpler,
+// but a tick of a simulation changes only a few words in each of very many lines.
 
 const (
 	// GroupBytes is how much memory one mask stands for.
@@ -21,33 +21,39 @@ const (
 	deltaWord  = 4
 )
 
-// Pack writes the difference of now and before, and brings before up to date. Both have GroupBytes
-// for each mask, and words has room for as much. It returns the bytes of words that it filled.
+// Pack writes the difference of now and before to masks and words, and updates before to equal now.
+// before, now and words must each have GroupBytes for every mask. Pack returns the number of bytes that
+// it wrote to words.
 func (s Set) Pack(masks, words, before, now []byte) int {
 	size := len(masks) * GroupBytes
-	words, before, now = words[:size], before[:size], now[:size]
+	words = words[:size]
+	before = before[:size]
+	now = now[:size]
 	if s.avx2 && size > 0 {
 		return packAVX2(masks, &words[0], &before[0], &now[0], &packOrder)
 	}
 	n := 0
 	for i := range masks {
-		old, fresh := (*[GroupBytes]byte)(before[i*GroupBytes:]), (*[GroupBytes]byte)(now[i*GroupBytes:])
-		if masks[i] = 0; *old == *fresh {
+		old := (*[GroupBytes]byte)(before[i*GroupBytes:])
+		fresh := (*[GroupBytes]byte)(now[i*GroupBytes:])
+		masks[i] = 0
+		if *old == *fresh {
 			continue
 		}
 		for at := 0; at < GroupBytes; at += deltaWord {
 			word := binary.LittleEndian.Uint32(old[at:]) ^ binary.LittleEndian.Uint32(fresh[at:])
 			binary.LittleEndian.PutUint32(words[n:], word)
 			changed := OneIf(word != 0)
-			masks[i], n = masks[i]|byte(changed)<<(at/deltaWord), n+deltaWord*int(changed)
+			masks[i] |= byte(changed) << (at / deltaWord)
+			n += deltaWord * int(changed)
 		}
 		*old = *fresh
 	}
 	return n
 }
 
-// Unpack applies a difference to dst, which has GroupBytes for each mask. It reports false, having
-// applied a part, if the masks ask for more words than there are.
+// Unpack applies a difference to dst, which must have GroupBytes for every mask. If the masks ask for
+// more words than there are, it reports false and leaves dst partly updated.
 func (s Set) Unpack(dst, masks, words []byte) bool {
 	dst = dst[:len(masks)*GroupBytes]
 	done := 0
@@ -69,15 +75,17 @@ func (s Set) Unpack(dst, masks, words []byte) bool {
 	return true
 }
 
-// laneOrders says, for each mask, which lane each lane of a vector is taken from. -1 is none.
+// laneOrders holds a vector permutation for each mask: the source lane of each result lane, or -1 for none.
 type laneOrders [256][8]int8
 
 var packOrder, unpackOrder = func() (pack, unpack laneOrders) {
 	for mask := range 256 {
 		packed := int8(0)
 		for lane := range int8(8) {
-			if unpack[mask][lane] = -1; mask>>lane&1 != 0 {
-				pack[mask][packed], unpack[mask][lane] = lane, packed
+			unpack[mask][lane] = -1
+			if mask>>lane&1 != 0 {
+				pack[mask][packed] = lane
+				unpack[mask][lane] = packed
 				packed++
 			}
 		}

@@ -2,8 +2,8 @@
 
 #include "textflag.h"
 
-// Whether a group has changed is often a coin toss, so this has no branch on it. The store of one
-// that has not goes to the stack, and its cache line stays clean.
+// This does not branch on whether a group has changed, which is often unpredictable. The store for an
+// unchanged group is redirected to the stack, so that the group's cache line stays clean.
 //
 // func packAVX2(masks []byte, words, before, now *byte, orders *laneOrders) int
 TEXT ·packAVX2(SB), NOSPLIT, $32-64
@@ -44,8 +44,8 @@ group:
 	VZEROUPPER
 	RET
 
-// This takes 32 masks at a time, and visits those that are not zero. It stops where fewer are
-// left, or where a load of eight words would pass their end.
+// This takes 32 masks at a time, and visits those that are not zero. It stops when fewer than 32 masks
+// are left, or when loading eight words would read past the end of words.
 //
 // func unpackAVX2(dst *byte, masks, words []byte, orders *laneOrders) (done, used int)
 TEXT ·unpackAVX2(SB), NOSPLIT, $0-80

@@ -16,8 +16,8 @@ const (
 	Float
 )
 
-// Format is how a number is stored. It gives each value a key: a uint64 that sorts as the value
-// does, so that UIDs, ranks and comparisons of any type are all ranges of keys.
+// Format is how a number is stored. It maps each value to a key: a uint64 that sorts in the same order
+// as the value. A test on a UID, a rank or a field of any type is then a range of keys. The keys are:
 //
 //	unsigned   the value
 //	signed     the value, with the top bit of 64 flipped
@@ -50,12 +50,13 @@ func (f Format) Widen(bits uint64) uint64 {
 	return uint64(int64(bits<<f.spareBits()) >> f.spareBits())
 }
 
-// IntegerKey is Key for an integer. It is small enough to be inlined.
+// IntegerKey is like Key, for integer formats only. It is small enough to be inlined.
 func (f Format) IntegerKey(bits uint64) uint64 { return f.Widen(bits) ^ f.ZeroKey() }
 
-// GatherKeys fills dst with the keys of some rows of integers.
+// GatherKeys fills dst with the keys of the given rows of an integer column.
 func (f Format) GatherKeys(values ecs.Column, rows []uint32, dst []uint64) {
-	dst, zero := dst[:len(rows)], f.ZeroKey()
+	dst = dst[:len(rows)]
+	zero := f.ZeroKey()
 	switch {
 	case f.Size == 8:
 		gatherKeys[uint64](values, rows, dst, zero)
@@ -108,7 +109,7 @@ func (f Format) Float(bits uint64) float64 {
 	return math.Float64frombits(bits)
 }
 
-// Limits returns the least and the greatest key, NaNs aside.
+// Limits returns the least and the greatest key, ignoring NaNs.
 func (f Format) Limits() (lo, hi uint64) {
 	switch f.Class {
 	case Unsigned:
@@ -121,7 +122,8 @@ func (f Format) Limits() (lo, hi uint64) {
 	return ^hi, hi
 }
 
-// Between returns the test for the keys from lo to hi, or false if the format has none of them.
+// Between returns the test for the keys from lo to hi inclusive. It reports false if no value of the
+// format has such a key.
 func (f Format) Between(lo, hi uint64) (Range, bool) {
 	least, greatest := f.Limits()
 	lo, hi = max(lo, least), min(hi, greatest)
@@ -132,7 +134,7 @@ func (f Format) Between(lo, hi uint64) (Range, bool) {
 	return r, lo <= hi
 }
 
-// NonFinite returns the test for the floats whose exponent bits are all set.
+// NonFinite returns the test for infinities and NaNs: the floats whose exponent bits are all set.
 func (f Format) NonFinite() Range {
 	exponent := f.floatBits(math.Inf(1))
 	return Range{Mask: exponent, Lo: exponent}

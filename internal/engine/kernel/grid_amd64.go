@@ -4,7 +4,7 @@ package kernel
 
 import "github.com/massdebug/massdebug/ecs"
 
-// Each of these takes at least one group of eight, and n is a multiple of eight.
+// Each of these routines needs at least one group of eight, and n must be a multiple of eight.
 
 //go:noescape
 func loadPoints32AVX2(rows ecs.Column, groups int, lanes *pointLanes)

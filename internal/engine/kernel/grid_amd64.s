@@ -4,7 +4,7 @@
 #include "textflag.h"
 #include "load_amd64.h"
 
-// From one axis of Points to the next.
+// The distance in bytes from one axis of Points to the next.
 #define AXIS (4*const_MaxPoints)
 
 // A row is loaded whole, with whatever follows its coordinates, so the stride does not matter.
@@ -67,7 +67,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// Loads two rows of float64s, less the origin in Y9, into the halves of Y, whose lower half is X.
+// Loads two rows of float64s, minus the origin in Y9, into the halves of Y. X is the lower half of Y.
 #define NARROW(LOW, HIGH, X, Y) \
 	VANDPD      LOW, Y8, Y4;  \
 	VANDPD      HIGH, Y8, Y5; \
@@ -102,8 +102,8 @@ loop:
 	VZEROUPPER
 	RET
 
-// Sets V to all ones for the points at SI that are not finite, and adds their number to R8. For
-// those alone, (x-x)*y*z is NaN.
+// Sets V to all ones for the points at SI that are not finite, and adds their number to R8.
+// (x-x)*y*z is NaN for exactly those points.
 #define NON_FINITE(V) \
 	VMOVUPS   (SI), V;            \
 	VSUBPS    V, V, V;            \
@@ -114,14 +114,14 @@ loop:
 	POPCNTL   AX, AX;             \
 	ADDQ      AX, R8
 
-// Sets in Y0 the points whose coordinate on axis A is not from LO to HI, or is NaN.
+// Marks in Y0 the points whose coordinate on axis A is below LO, above HI, or NaN.
 #define FENCE(A, LO, HI) \
 	VCMPPS $0x16, (A*AXIS)(SI), LO, Y1; \
 	VCMPPS $0x19, (A*AXIS)(SI), HI, Y2; \
 	VORPS  Y1, Y0, Y0;                  \
 	VORPS  Y2, Y0, Y0
 
-// A point in Y0 becomes NaN, which VMINPS and VMAXPS pass over in their first operand.
+// A point marked in Y0 becomes NaN, which VMINPS and VMAXPS ignore in their first operand.
 #define GROW(A, LO, HI) \
 	VORPS  (A*AXIS)(SI), Y0, Y1; \
 	VMINPS LO, Y1, LO;           \
@@ -180,8 +180,8 @@ next:
 	VBROADCASTSS (AT+GridAxis_Scale)(DX), SCALE; \
 	VPBROADCASTD (AT+GridAxis_Cells)(DX), CELLS
 
-// Sets V to the cells along one axis, and clears in Y0 the points that are in none. A number that is
-// too large, or NaN, converts to a negative one.
+// Sets V to the cells along one axis, and clears in Y0 the points that are outside the grid. A number
+// that is too large, or NaN, converts to a negative integer.
 #define CELL(FROM, START, SCALE, CELLS, V) \
 	VMOVUPS    FROM, V;       \
 	VSUBPS     START, V, V;   \
@@ -231,8 +231,8 @@ loop:
 	MOVL R, (DX)(AX*4); \
 	INCQ AX
 
-// Eight cells are loaded before any is counted. Where loads may not pass earlier stores, as under
-// many hypervisors, each would otherwise wait for the address of the count before it.
+// Eight cells are loaded before any is counted. Under many hypervisors a load may not pass an earlier
+// store, so each load would otherwise wait for the address of the previous count.
 //
 // func countCellsAVX2(counts *uint8, cells *int32, n int, overflows *int32) (overflowed int)
 TEXT ·countCellsAVX2(SB), NOSPLIT, $0-40

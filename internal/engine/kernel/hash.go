@@ -10,7 +10,8 @@ import (
 // WordBytes is the size of a [Word].
 const WordBytes = 8
 
-// Word is 8 bytes of a value, or the whole of a smaller one. Mask leaves out what must not count.
+// Word selects 8 bytes of a value, or the whole of a smaller value. Mask clears the bits that must not
+// affect the hash, and Key is XORed into the result.
 type Word struct {
 	Offset    uintptr
 	Mask, Key uint64
@@ -19,7 +20,8 @@ type Word struct {
 // Term is two words, which one multiplication mixes. The hash of a value is a sum of terms.
 type Term struct{ A, B Word }
 
-// Mix folds the 128-bit product. It loses one side only if the other is 0, so both come keyed.
+// Mix returns the XOR of the two halves of the 128-bit product. If either argument is 0 the other is
+// lost, so callers XOR a key into both.
 func Mix(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)
 	return hi ^ lo
@@ -38,12 +40,15 @@ func LoadWord(data []byte) (x uint64) {
 
 // Of returns the term for the bytes of one value.
 func (t *Term) Of(value []byte) uint64 {
-	return Mix(LoadWord(value[t.A.Offset:])&t.A.Mask^t.A.Key, LoadWord(value[t.B.Offset:])&t.B.Mask^t.B.Key)
+	a := LoadWord(value[t.A.Offset:])&t.A.Mask ^ t.A.Key
+	b := LoadWord(value[t.B.Offset:])&t.B.Mask ^ t.B.Key
+	return Mix(a, b)
 }
 
 // AddTerm adds the term of each row of a column to its sum. The rows must be adjacent.
 func (s Set) AddTerm(sums []uint64, t *Term, rows ecs.Column) {
-	// A word runs on from a short value into the next rows, which the last rows do not have.
+	// Loading 8 bytes from a shorter value reads into the following rows. Near the end of the column
+	// that would read out of bounds, so the last rows are handled one at a time.
 	whole := max(0, len(sums)-int((WordBytes-1)/rows.Stride))
 	if s.avx2 && whole > 0 {
 		addTermPrefetching(sums[:whole], t, rows)
@@ -56,10 +61,13 @@ func (s Set) AddTerm(sums []uint64, t *Term, rows ecs.Column) {
 }
 
 func addTermGo(sums []uint64, t *Term, rows ecs.Column) {
-	a, maskA, keyA := Field(rows, t.A.Offset), t.A.Mask, t.A.Key
-	b, maskB, keyB := Field(rows, t.B.Offset), t.B.Mask, t.B.Key
+	a := Field(rows, t.A.Offset)
+	b := Field(rows, t.B.Offset)
+	maskA, keyA := t.A.Mask, t.A.Key
+	maskB, keyB := t.B.Mask, t.B.Key
 	for i := range sums {
-		x, y := At[[WordBytes]byte](a, i), At[[WordBytes]byte](b, i)
-		sums[i] += Mix(binary.LittleEndian.Uint64(x[:])&maskA^keyA, binary.LittleEndian.Uint64(y[:])&maskB^keyB)
+		x := binary.LittleEndian.Uint64(At[[WordBytes]byte](a, i)[:])
+		y := binary.LittleEndian.Uint64(At[[WordBytes]byte](b, i)[:])
+		sums[i] += Mix(x&maskA^keyA, y&maskB^keyB)
 	}
 }

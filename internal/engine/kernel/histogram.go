@@ -7,29 +7,34 @@ import (
 )
 
 // CountBits adds to counts[b] the number of the given rows whose value has bit b set. The n
-// values have size 1, 2 or 4; count a wider one as two.
+// values have 1, 2 or 4 bytes each. Count an 8-byte value as two halves.
 func (s Set) CountBits(values ecs.Column, size uintptr, n int, rows *Bits, counts *[32]int) {
-	// A word adds at most 8 to each byte of the sums.
+	// A word of 64 rows adds at most 8 to each of the sums, which are single bytes.
 	const wordsPerSum = 255 / 8
 	done := 0
 	for s.avx2 && size == 4 && values.Stride < maxGatherStride && done < n/64 {
 		words := min(wordsPerSum, n/64-done)
-		var sums [8][8][4]uint8 // by bit within its byte, by lane, by byte
+		var sums [8][8][4]uint8 // indexed by bit within a byte, then by lane, then by byte of the value
 		countBitsAVX2(From(values, done*64), words, &rows[done], &sums)
 		for bit := range sums {
-			var a, b, c, d int
+			var byte0, byte1, byte2, byte3 int
 			for i := range sums[bit] {
 				lane := &sums[bit][i]
-				a, b, c, d = a+int(lane[0]), b+int(lane[1]), c+int(lane[2]), d+int(lane[3])
+				byte0 += int(lane[0])
+				byte1 += int(lane[1])
+				byte2 += int(lane[2])
+				byte3 += int(lane[3])
 			}
-			counts[bit] += a
-			counts[bit+8] += b
-			counts[bit+16] += c
-			counts[bit+24] += d
+			counts[bit] += byte0
+			counts[bit+8] += byte1
+			counts[bit+16] += byte2
+			counts[bit+24] += byte3
 		}
 		done += words
 	}
-	switch values, n = From(values, done*64), n-done*64; {
+	values = From(values, done*64)
+	n -= done * 64
+	switch {
 	case n == 0:
 	case size == 1:
 		countBitsGo[uint8](values, n, rows[done:], counts)
@@ -40,14 +45,17 @@ func (s Set) CountBits(values ecs.Column, size uintptr, n int, rows *Bits, count
 	}
 }
 
-// countBitsGo is Harley and Seal's count. Bit b of planes[k] is digit k of the count of bit b, in two
-// halves, so a few logical operations add 64 bits to their 64 counts at once.
+// countBitsGo is the Harley-Seal population count. It keeps 64 counters in bit-sliced form: bit b of
+// planes[k] is binary digit k of counter b. A few logical operations then add a word to all 64 counters
+// at once. Each word holds two 32-bit values, so counters b and b+32 both count bit b.
 func countBitsGo[T uint8 | uint16 | uint32](values ecs.Column, n int, rows []uint64, counts *[32]int) {
-	var planes [12]uint64 // a half counts up to BlockRows/2
+	var planes [12]uint64 // a counter goes up to BlockRows/2
 	var pairs [32]uint64
 	for start := 0; start < n; start += 64 {
 		loadPairs[T](From(values, start), min(64, n-start), rows[start/64], &pairs)
-		ones, twos, fours := planes[0], planes[1], planes[2]
+		ones := planes[0]
+		twos := planes[1]
+		fours := planes[2]
 		var eights [4]uint64
 		for i := range eights {
 			x := pairs[8*i : 8*i+8 : 8*i+8]
@@ -60,13 +68,17 @@ func countBitsGo[T uint8 | uint16 | uint32](values ecs.Column, n int, rows []uin
 			d, twos = add3(twos, a, b)
 			eights[i], fours = add3(fours, c, d)
 		}
-		planes[0], planes[1], planes[2] = ones, twos, fours
+		planes[0] = ones
+		planes[1] = twos
+		planes[2] = fours
 		var a, b, carry uint64
 		a, planes[3] = add3(planes[3], eights[0], eights[1])
 		b, planes[3] = add3(planes[3], eights[2], eights[3])
 		carry, planes[4] = add3(planes[4], a, b)
 		for k := 5; k < len(planes); k++ {
-			carry, planes[k] = planes[k]&carry, planes[k]^carry
+			plane := planes[k]
+			planes[k] = plane ^ carry
+			carry &= plane
 		}
 	}
 	for k, plane := range planes {
@@ -76,13 +88,15 @@ func countBitsGo[T uint8 | uint16 | uint32](values ecs.Column, n int, rows []uin
 	}
 }
 
-// add3 adds three bits in each position.
+// add3 is a carry-save adder: it adds the three bits in each position separately.
 func add3(a, b, c uint64) (carry, sum uint64) { return a&b | (a^b)&c, a ^ b ^ c }
 
-// loadPairs puts up to 64 values in the halves of words, with 0 for those not among the rows.
+// loadPairs packs up to 64 values into 32 words: row i in the low half of word i, and row i+32 in the
+// high half. Rows that are not in the set become 0.
 func loadPairs[T uint8 | uint16 | uint32](values ecs.Column, n int, rows uint64, pairs *[32]uint64) {
 	if n < 64 || bits.OnesCount64(rows) < 32 {
-		for *pairs = [32]uint64{}; rows != 0; rows &= rows - 1 {
+		*pairs = [32]uint64{}
+		for ; rows != 0; rows &= rows - 1 {
 			row := bits.TrailingZeros64(rows)
 			pairs[row%32] |= uint64(*At[T](values, row)) << (row & 32)
 		}

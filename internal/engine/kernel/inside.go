@@ -8,7 +8,7 @@ import (
 // MaxPlanes is the most planes that can bound a view: as many as a frustum has.
 const MaxPlanes = 6
 
-// Volume is the points that are inside all of some planes.
+// Volume is a convex region: the points that are inside every one of its planes.
 type Volume []drawq.Plane
 
 // Contains reports whether a point is in or on the volume.
@@ -21,8 +21,8 @@ func (v Volume) Contains(p drawq.Vec3) bool {
 	return true
 }
 
-// Inside sets out to the rows, among n points of three float32s, that are in or on a volume of at
-// least one plane.
+// Inside sets out to the rows whose point is in or on a volume. The column holds n points of three
+// float32s, and the volume must have at least one plane.
 func (s Set) Inside(points ecs.Column, n int, v Volume, out *Bits) {
 	done := 0
 	if s.avx2 && points.Stride == 12 && n >= 64 {
@@ -43,7 +43,7 @@ func (s Set) Inside(points ecs.Column, n int, v Volume, out *Bits) {
 	}
 }
 
-// InsidePoints is Inside for points that were loaded. It sets a word of out for every 64 of them.
+// InsidePoints is like Inside, for a batch from LoadPoints. It sets one word of out for every 64 points.
 func (s Set) InsidePoints(points *Points, v Volume, out []uint64) {
 	out = out[:(points.n+63)/64]
 	if !s.avx2 || len(out) == 0 {
@@ -55,5 +55,6 @@ func (s Set) InsidePoints(points *Points, v Volume, out []uint64) {
 		return
 	}
 	insidePointsAVX2(&points.axes, len(out), &v[0], len(v), &out[0])
-	out[len(out)-1] &= ^uint64(0) >> (-points.n & 63)
+	unusedBits := -points.n & 63
+	out[len(out)-1] &= ^uint64(0) >> unusedBits
 }

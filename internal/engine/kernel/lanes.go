@@ -6,8 +6,9 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// LaneCount is how many rows are computed together. With 64, the calls took as long as the work. With
-// many more, the work on one stretch no longer hides the wait for the next.
+// LaneCount is the length of a stretch: the rows that are computed together. With 64, the overhead of
+// the calls equals the work. With many more than 256, the work on one stretch no longer hides the wait
+// for the next stretch to arrive from memory.
 const LaneCount = 256
 
 // Lanes holds a number for each row of a stretch, widened to an int64, a uint64 or a float64.
@@ -19,7 +20,7 @@ func (l *Lanes) Column() ecs.Column { return ColumnOf(l[:]) }
 // Floats returns the same memory as floats.
 func (l *Lanes) Floats() *[LaneCount]float64 { return At[[LaneCount]float64](l.Column(), 0) }
 
-// Compact moves some lanes to the front, in order, and counts them.
+// Compact moves the given lanes to the front, in order, and returns how many there are.
 func (l *Lanes) Compact(lanes *LaneSet) (n int) {
 	if end := lanes.End(); end == lanes.Count() {
 		return end
@@ -33,7 +34,8 @@ func (l *Lanes) Compact(lanes *LaneSet) (n int) {
 
 // ToFloats rounds the integers in the first n lanes to the nearest float64.
 func (l *Lanes) ToFloats(from Class, n int) {
-	switch floats := l.Floats()[:n]; from {
+	floats := l.Floats()[:n]
+	switch from {
 	case Signed:
 		for i := range floats {
 			floats[i] = float64(int64(l[i]))
@@ -45,9 +47,11 @@ func (l *Lanes) ToFloats(from Class, n int) {
 	}
 }
 
-// widen fills the lanes from one to another from the same rows of a column.
+// widen fills l[from:to] from the same rows of a column.
 func (l *Lanes) widen(values ecs.Column, f Format, from, to int) {
-	switch values, out := From(values, from), l[from:to]; f {
+	values = From(values, from)
+	out := l[from:to]
+	switch f {
 	case Format{Float, 4}:
 		convert[float32](values, l.Floats()[from:to])
 	case Format{Signed, 1}:

@@ -4,7 +4,8 @@
 #include "textflag.h"
 #include "load_amd64.h"
 
-// Each loop takes a group of eight lanes, from lane AX on, until it has done R8 of them or more.
+// Each iteration takes a group of eight lanes, starting at lane AX. A loop ends once it has done at
+// least R8 lanes.
 #define NEXT(loop) \
 	ADDQ $8, AX; \
 	CMPQ AX, R8; \
@@ -80,7 +81,7 @@ TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-32
 	WIDEN(VCVTDQ2PD)
 	RET
 
-// Copies four values of eight bytes, as STRIDED loads those of four.
+// Copies four 8-byte values, in the same way that STRIDED loads 4-byte values.
 #define COPY_DOUBLES(TO) \
 	PREFETCH_ROWS;                  \
 	VMOVSD      (SI), X0;           \
@@ -193,7 +194,7 @@ TEXT ·compareAVX2(SB), NOSPLIT, $0-40
 	COMPARE(equal, 0x00)
 	COMPARE(unequal, 0x04)
 
-// Joins two vectors, and leaves the result for all eight lanes in the lowest of the first.
+// Reduces the eight lanes of Y and OTHER with OP, and leaves the result in the lowest lane of Y.
 #define REDUCE(OP, Y, X, OTHER) \
 	OP           OTHER, Y, Y; \
 	VEXTRACTF128 $1, Y, X7;   \
@@ -208,7 +209,7 @@ TEXT ·compareAVX2(SB), NOSPLIT, $0-40
 	VSUBPD  Y0, Y0, Y0; \
 	VORPD   Y0, BAD, BAD
 
-// A lane less itself is 0 if it is finite, and otherwise a NaN.
+// A lane minus itself is 0 if the lane is finite, and otherwise NaN.
 //
 // func extremesAVX2(l *Lanes, n int) (lo, hi float64, finite bool)
 TEXT ·extremesAVX2(SB), NOSPLIT, $0-33
@@ -241,7 +242,7 @@ loop:
 	VMOVQ        AX, X;     \
 	VPBROADCASTD X, Y
 
-// Adds half a group to SUM, and leaves where its lanes lie in X, the lower half of Y.
+// Adds half a group to SUM, and leaves its lanes' fixed-point positions in X, the lower half of Y.
 #define LOCATE(FROM, SUM, Y, X) \
 	VMOVUPD     FROM, Y;     \
 	VADDPD      Y, SUM, SUM; \

@@ -33,11 +33,13 @@ func (s Set) Load(out *Lanes, values ecs.Column, f Format, n int) {
 	}
 }
 
-// LoadFloats is Load and then [Lanes.ToFloats].
+// LoadFloats is equivalent to Load followed by [Lanes.ToFloats].
 func (s Set) LoadFloats(out *Lanes, values ecs.Column, f Format, n int) {
-	switch done := s.wholeGroups(n); {
+	done := s.wholeGroups(n)
+	switch {
 	case f == Format{Signed, 4} && done > 0:
-		if loadInt32sAVX2(out, values, done); done < n {
+		loadInt32sAVX2(out, values, done)
+		if done < n {
 			convert[int32](From(values, done), out.Floats()[done:n])
 		}
 	case f == Format{Signed, 8}:
@@ -48,14 +50,15 @@ func (s Set) LoadFloats(out *Lanes, values ecs.Column, f Format, n int) {
 	}
 }
 
-// Compute sets the first n lanes of out, and perhaps a few more, to a op b: one of + - * / on floats,
-// or & on their bits. Out may be either of them.
+// Compute sets the first n lanes of out to a op b, and may overwrite a few lanes after them. op is one
+// of + - * / on floats, or & on their bits. out may be the same as a or b.
 func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes, n int) {
 	if s.avx2 {
 		computeAVX2(out, a, b, int(op-token.ADD), n)
 		return
 	}
-	result, x, y := out.Floats()[:n], a.Floats(), b.Floats()
+	result := out.Floats()[:n]
+	x, y := a.Floats(), b.Floats()
 	switch op {
 	case token.ADD:
 		for i := range result {
@@ -80,13 +83,14 @@ func (s Set) Compute(out, a *Lanes, op token.Token, b *Lanes, n int) {
 	}
 }
 
-// CompareFloats keeps the lanes in which a op b, for one of <, <=, == and !=.
+// CompareFloats keeps the lanes in which a op b is true. op is one of <, <=, == and !=.
 func (s Set) CompareFloats(a *Lanes, op token.Token, b *Lanes, lanes *LaneSet) {
 	if !s.avx2 {
 		compare[float64](a.Column(), op, b.Column(), lanes[:])
 		return
 	}
-	switch n := lanes.End(); op {
+	n := lanes.End()
+	switch op {
 	case token.LSS:
 		compareAVX2(a, b, 0, n, lanes)
 	case token.LEQ:

@@ -5,11 +5,11 @@ import (
 	"math/bits"
 )
 
-// LaneSet is a set of lanes. It lies within a [Bits], so to remove a lane removes its row.
+// LaneSet is a set of lanes. It shares memory with a [Bits], so removing a lane also removes its row.
 type LaneSet [LaneCount / 64]uint64
 
-// Stretches cuts the set into stretches of LaneCount rows. It yields the first row and the lanes of
-// each that has any.
+// Stretches splits the set into stretches of LaneCount rows. It yields the first row and the lanes of
+// each stretch that is not empty.
 func (b *Bits) Stretches() iter.Seq2[int, *LaneSet] {
 	return func(yield func(int, *LaneSet) bool) {
 		for first := 0; first < BlockRows; first += LaneCount {
@@ -20,10 +20,10 @@ func (b *Bits) Stretches() iter.Seq2[int, *LaneSet] {
 	}
 }
 
-// Stretch returns the lanes of the stretch that starts at a row, which is a multiple of LaneCount.
+// Stretch returns the lanes of the stretch that starts at row first, a multiple of LaneCount.
 func (b *Bits) Stretch(first int) *LaneSet { return (*LaneSet)(b[first/64:]) }
 
-// End returns the lane after the last, or 0 for an empty set.
+// End returns the highest lane in the set plus one, or 0 if the set is empty.
 func (s *LaneSet) End() int {
 	for i := len(s) - 1; i >= 0; i-- {
 		if s[i] != 0 {

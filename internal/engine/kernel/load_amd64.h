@@ -1,8 +1,9 @@
 // How far ahead to prefetch. The hardware's own prefetcher stops at every page.
 #define AHEAD 2048
 
-// A loop over rows of any stride, from SI with the stride BX, starts with this. It sets R13 to three
-// strides, and R12 to where to prefetch. For wide rows that is 64 of them on, to be in the right line.
+// Starts a loop over rows of any stride, from SI with the stride BX. It sets R13 to three strides, and
+// R12 to the address to prefetch. For wide rows that address is 64 rows ahead, so that it falls in the
+// same cache line as a value.
 #define BEGIN_ROWS \
 	MOVQ    BX, R12;     \
 	SHLQ    $6, R12;     \
@@ -12,7 +13,8 @@
 	ADDQ    SI, R12;     \
 	LEAQ    (BX)(BX*2), R13
 
-// Prefetches four rows, which up to 16 bytes each take one line. Leaving lines out can halve the speed.
+// Prefetches four rows. One cache line covers all four if the stride is at most 16 bytes. Leaving any
+// line out can halve the speed.
 #define PREFETCH_ROWS \
 	PREFETCHT0 (R12);        \
 	CMPQ       BX, $16;      \

@@ -26,30 +26,41 @@ func (r *Range) Passes(x uint64, size uintptr) bool {
 	return (x&r.Mask-r.Lo)&all <= r.Span&all
 }
 
-// Complement returns the test for all other values, NaNs included. There must be some.
+// Complement returns the test that passes exactly the values that fail r, including NaNs. At least one
+// value must fail r.
 func (r Range) Complement() Range {
-	r.Lo, r.Span = r.Lo+r.Span+1, ^r.Span-1
+	r.Lo += r.Span + 1
+	r.Span = ^r.Span - 1
 	return r
 }
 
-// Match sets out to the rows that pass a test of the number at an offset, of size 1, 2, 4 or 8.
+// Match sets out to the rows that pass r. It tests the number at offset in each row, which has 1, 2, 4
+// or 8 bytes.
 func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *Bits) {
-	done := 0
-	if s.avx2 && n >= 64 && rows.Stride < maxGatherStride && matchAVX2(rows, offset, size, n/64, r, out, s.ahead) {
-		if done = n / 64; n%64 != 0 {
-			// The last 64 rows overlap the last whole word.
-			first := out[0]
-			matchAVX2(From(rows, n-64), offset, size, 1, r, out, s.ahead)
-			out[0], out[done] = first, out[0]>>(64-n%64)
-			done, n = done+1, (done+1)*64
+	done := 0 // words of out
+	if s.avx2 && n >= 64 && rows.Stride < maxGatherStride {
+		if matched := matchAVX2(rows, offset, size, n/64, r, out, s.ahead); matched {
+			done = n / 64
 		}
+	}
+	if done > 0 && n%64 != 0 {
+		// Match the last 64 rows, and shift out those that overlap the last whole word. The assembly
+		// always writes to word 0, so save and restore that word.
+		first := out[0]
+		matchAVX2(From(rows, n-64), offset, size, 1, r, out, s.ahead)
+		out[done] = out[0] >> (64 - n%64)
+		out[0] = first
+		done++
+		n = done * 64
 	}
 	rest := out[done:]
 	clear(rest)
-	if n -= done * 64; n == 0 {
+	n -= done * 64
+	if n == 0 {
 		return
 	}
-	switch values := Field(From(rows, done*64), offset); size {
+	values := Field(From(rows, done*64), offset)
+	switch size {
 	case 1:
 		matchGo[uint8](values, size, n, r, rest)
 	case 2:
@@ -61,10 +72,11 @@ func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *B
 	}
 }
 
-// matchAVX2 runs the routine that suits a field, if one does. AVX2 implies little-endian.
+// matchAVX2 runs the assembly routine that suits the field, and reports false if there is none. It
+// assumes little-endian memory, which AVX2 implies.
 func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *Bits, ahead uintptr) bool {
 	switch {
-	case size == 4, size == 8 && (r.Flip|r.Mask|r.Lo|r.Span|(r.Lo+r.Span))>>32 == 0: // the low half decides
+	case size == 4, size == 8 && (r.Flip|r.Mask|r.Lo|r.Span|(r.Lo+r.Span))>>32 == 0: // only the low 32 bits matter
 		match32AVX2(Field(rows, offset), words, &r, out, ahead)
 	case size == 8:
 		match64AVX2(Field(rows, offset), words, &r, out)
@@ -73,9 +85,11 @@ func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *B
 	case r.Flip == 0 && rows.Stride >= 4:
 		// Test four bytes of the row that include the field, with its neighbours masked out.
 		start := min(offset, rows.Stride-4)
-		all, shift := Format{Size: size}.AllBits(), 8*(offset-start)
-		lo, hi := r.Lo&all<<shift, (r.Lo+r.Span)&all<<shift
-		r = Range{Mask: r.Mask & all << shift, Lo: lo, Span: hi - lo}
+		shift := 8 * (offset - start)
+		all := Format{Size: size}.AllBits()
+		lo := (r.Lo & all) << shift
+		hi := ((r.Lo + r.Span) & all) << shift
+		r = Range{Mask: (r.Mask & all) << shift, Lo: lo, Span: hi - lo}
 		match32AVX2(Field(rows, start), words, &r, out, ahead)
 	default:
 		return false
@@ -84,7 +98,8 @@ func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *B
 }
 
 func matchGo[T constraints.Unsigned](values ecs.Column, size uintptr, n int, r Range, out []uint64) {
-	flip, mask, lo, span := T(r.Flip), T(r.Mask), T(r.Lo), T(r.Span)
+	flip, mask := T(r.Flip), T(r.Mask)
+	lo, span := T(r.Lo), T(r.Span)
 	half := ^T(0) >> 1
 	packed := flip == 0 && mask == ^T(0) && values.Stride == size
 	for start := 0; start < n; start += 64 {
@@ -99,14 +114,15 @@ func matchGo[T constraints.Unsigned](values ecs.Column, size uintptr, n int, r R
 		var word uint64
 		for i := start + rows - 1; i >= start; i-- {
 			x := *At[T](values, i)
-			x ^= -T(OneIf(x > half)) & flip
+			x ^= -T(OneIf(x > half)) & flip // flips x if its top bit is set, without a branch
 			word = word<<1 | OneIf(x&mask-lo <= span)
 		}
 		out[start/64] = word
 	}
 }
 
-// matchWord tests 64 integers. Each comparison leaves a borrow, which one addition shifts in.
+// matchWord tests 64 integers. A failed comparison produces a borrow, and a single add-with-carry
+// shifts that borrow into the result.
 func matchWord[T constraints.Unsigned](values ecs.Column, mask, lo, span T) uint64 {
 	var fails uint64
 	shiftIn := func(row int) {
@@ -122,8 +138,8 @@ func matchWord[T constraints.Unsigned](values ecs.Column, mask, lo, span T) uint
 	return ^bits.Reverse64(fails)
 }
 
-// noneBetween is the usual case when selecting by UID, and takes a third of the instructions of
-// building the word.
+// noneBetween reports whether all 64 values are out of range, which is the usual case when selecting
+// by UID. Checking that takes a third as many instructions as building the word of results.
 func noneBetween[T constraints.Unsigned](x *[64]T, lo, span T) bool {
 	for i := 0; i < 64; i += 8 {
 		x := x[i : i+8 : i+8]
@@ -135,7 +151,7 @@ func noneBetween[T constraints.Unsigned](x *[64]T, lo, span T) bool {
 	return true
 }
 
-// OneIf compiles to a flag-setting instruction, not a branch.
+// OneIf returns 1 for true and 0 for false. It compiles to a flag-setting instruction, not a branch.
 func OneIf(b bool) uint64 {
 	if b {
 		return 1

@@ -17,48 +17,55 @@ func (s Set) Prefetch(values ecs.Column, rows []uint32) {
 	}
 }
 
-// PrefetchFirsts starts to load row 0 of each column. Columns far apart each take a page walk, and only
-// in a loop as tight as this do those overlap.
+// PrefetchFirsts starts to load row 0 of each column. Columns that lie far apart each cost a page walk,
+// and the walks overlap only in a loop as tight as this one.
 func (s Set) PrefetchFirsts(columns []ecs.Column) {
 	if s.avx2 && len(columns) > 0 {
 		prefetchFirstsAVX2(&columns[0], len(columns))
 	}
 }
 
-// PrefetchHead starts to load the first lines of a column: the ones that a kernel, which
-// prefetches only ahead of itself, would wait for.
+// PrefetchHead starts to load the first cache lines of a column. A kernel prefetches only ahead of
+// the row that it is reading, so it would otherwise wait for these lines.
 func (s Set) PrefetchHead(values ecs.Column, rows int) {
 	lines := (uintptr(rows)*values.Stride + LineBytes - 1) / LineBytes
-	s.Prefetch(ecs.Column{Base: values.Base, Stride: LineBytes}, ascending[:min(uintptr(len(ascending)), lines)])
+	s.Prefetch(ecs.Column{Base: values.Base, Stride: LineBytes}, headLines[:min(uintptr(len(headLines)), lines)])
 }
 
-// PrefetchingNext returns kernels for a short column, which prefetch the next one to be matched in
-// place of what lies beyond its end. It reports false, and changes nothing, for columns that do not suit.
+// PrefetchingNext returns kernels for matching a short column. They prefetch the next column to be
+// matched, instead of the memory beyond the end of this one. If the columns are unsuitable, it returns
+// s unchanged and false.
 func (s Set) PrefetchingNext(column, next ecs.Column, rows int) (Set, bool) {
-	const usual, short = 2048, 2048 // AHEAD in the assembly; rows
-	if rows < 64 || rows > short || column.Stride != 4 || next.Stride != 4 {
+	const (
+		usualDistance = 2048 // in bytes; AHEAD in the assembly
+		maxRows       = 2048
+	)
+	if rows < 64 || rows > maxRows || column.Stride != 4 || next.Stride != 4 {
 		return s, false
 	}
-	s.ahead = uintptr(next.Base) - uintptr(column.Base) - usual
+	s.ahead = uintptr(next.Base) - uintptr(column.Base) - usualDistance
 	return s, true
 }
 
-var ascending = func() (lines [32]uint32) {
+// headLines is 0, 1, 2 and so on: the cache lines that PrefetchHead may load.
+var headLines = func() (lines [32]uint32) {
 	for i := range lines {
 		lines[i] = uint32(i)
 	}
 	return lines
 }()
 
-// An item is streamed as one cache line. This stops compiling if it is not one.
+// Scatter streams each item as one cache line. This fails to compile if an item has any other size.
 var _ = [1]struct{}{}[unsafe.Sizeof(drawq.Item{})-LineBytes]
 
-// Scatter copies consecutive items from src to dst: for each offset, as many as counts says. With
-// stream set it bypasses the cache where it can, for memory that will not be read soon. Then it has no
-// bounds checks, and relies on the runs being within dst, not empty, and together no longer than src.
+// Scatter splits src into consecutive pieces of counts[i] items, and copies each to dst[offsets[i]:].
 //
-// It takes many runs at once so that their page walks overlap: in a large frame each run misses
-// the TLB, and that costs more than drawing the entity did.
+// Set stream for memory that will not be read soon, and Scatter bypasses the cache where it can. It
+// then checks no bounds, so the caller must ensure that each piece fits in dst, that none is empty,
+// and that src has enough items for all of them.
+//
+// Scatter takes many pieces at once so that their page walks overlap. In a large frame each piece
+// misses the TLB, which costs more than drawing the entity did.
 func (s Set) Scatter(dst, src []drawq.Item, offsets, counts []uint32, stream bool) {
 	counts = counts[:len(offsets)]
 	if stream && s.avx2 && len(offsets) > 0 && uintptr(unsafe.Pointer(&dst[0]))%LineBytes == 0 {
@@ -66,12 +73,14 @@ func (s Set) Scatter(dst, src []drawq.Item, offsets, counts []uint32, stream boo
 		return
 	}
 	for i, offset := range offsets {
-		src = src[copy(dst[offset:], src[:counts[i]]):]
+		copied := copy(dst[offset:], src[:counts[i]])
+		src = src[copied:]
 	}
 }
 
-// Fence orders this thread's earlier streaming before its later stores. A goroutine that has
-// changed threads since is covered too, as the scheduler's locked instructions also fence.
+// Fence orders this thread's earlier streaming stores before its later stores. It is also enough for a
+// goroutine that has moved to another thread meanwhile, since the scheduler's locked instructions
+// act as a fence too.
 func (s Set) Fence() {
 	if s.avx2 {
 		fenceAVX2()

@@ -8,17 +8,19 @@ import (
 // Ball is a centre and a squared radius.
 type Ball struct{ X, Y, Z, Radius2 float32 }
 
-// Distance2 returns the squared distance from the centre to a point. Each product is rounded, or
-// arm64 would fuse it into the sum and disagree about points on the boundary.
+// Distance2 returns the squared distance from the centre to a point. Each product is rounded, because
+// otherwise arm64 would fuse it with the addition, and disagree about points on the boundary.
 func (b *Ball) Distance2(x, y, z float32) float32 {
-	x, y, z = x-b.X, y-b.Y, z-b.Z
+	x -= b.X
+	y -= b.Y
+	z -= b.Z
 	return float32(x*x) + float32(y*y) + float32(z*z)
 }
 
-// Contains reports whether a point is in or on the ball. A NaN is in none.
+// Contains reports whether a point is in or on the ball. A point with a NaN is in no ball.
 func (b *Ball) Contains(p drawq.Vec3) bool { return b.Distance2(p.X, p.Y, p.Z) <= b.Radius2 }
 
-// Within sets out to the rows, among n points of three float32s, that are in or on the ball.
+// Within sets out to the rows whose point is in or on the ball. The column holds n points of three float32s.
 func (s Set) Within(points ecs.Column, n int, ball Ball, out *Bits) {
 	done := 0
 	if s.avx2 && points.Stride == 12 && n >= 64 {

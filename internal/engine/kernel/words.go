@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// AddMultiples adds to each sum a multiple of its row's number, which has 1, 2, 4 or 8 bytes.
+// AddMultiples adds factor times the value in row i to sums[i]. The values have 1, 2, 4 or 8 bytes.
 func AddMultiples(sums []uint64, values ecs.Column, size uintptr, factor uint64) {
 	switch size {
 	case 8:
@@ -28,10 +28,11 @@ func addMultiples[T constraints.Unsigned](sums []uint64, values ecs.Column, fact
 	}
 }
 
-// EqualWords returns a bit for each of up to 64 words of a that b has in the same place.
+// EqualWords compares up to 64 words, and returns a mask in which bit i is set if a[i] == b[i].
 func EqualWords(a, b []uint64) (equal uint64) {
-	if b = b[:len(a)]; len(a) == 64 && *(*[64]uint64)(a) == *(*[64]uint64)(b) {
-		return ^equal
+	b = b[:len(a)]
+	if len(a) == 64 && *(*[64]uint64)(a) == *(*[64]uint64)(b) {
+		return ^uint64(0)
 	}
 	for i := range a {
 		equal = 2*equal + OneIf(a[i] == b[i])
@@ -42,14 +43,20 @@ func EqualWords(a, b []uint64) (equal uint64) {
 // NarrowToDifferent removes the rows whose first size bytes are the same in two columns.
 func NarrowToDifferent(a, b ecs.Column, size uintptr, rows *Bits) {
 	for i, word := range rows {
-		first, n := 64*i, uintptr(bits.Len64(word))
-		if word != 0 && a.Stride == size && b.Stride == size && string(Bytes(a, first, n*size)) == string(Bytes(b, first, n*size)) {
+		if word == 0 {
+			continue
+		}
+		first := 64 * i
+		length := uintptr(bits.Len64(word)) * size // in bytes, through the word's last row
+		packed := a.Stride == size && b.Stride == size
+		if packed && string(Bytes(a, first, length)) == string(Bytes(b, first, length)) {
 			rows[i] = 0
 			continue
 		}
 		for ; word != 0; word &= word - 1 {
 			row := first + bits.TrailingZeros64(word)
-			rows[i] &^= OneIf(string(Bytes(a, row, size)) == string(Bytes(b, row, size))) << (row % 64)
+			same := string(Bytes(a, row, size)) == string(Bytes(b, row, size))
+			rows[i] &^= OneIf(same) << (row % 64)
 		}
 	}
 }
