@@ -7,30 +7,31 @@ import (
 )
 
 const (
-	// rowsPerWorker is how many rows pay for one more worker. Fewer also fit in cache as they are.
+	// rowsPerWorker is how many rows justify one more worker. Fewer rows also fit in cache without
+	// being split into buckets.
 	rowsPerWorker = 32 << 10
-	// A million rows in this many buckets leave each within L1, and one digit from sorted.
+	// With this many buckets, a million rows give buckets that fit in L1 and need only one more pass.
 	bucketBits = 9
 	buckets    = 1 << bucketBits
 )
 
-// Sorter is [Sort] on a pool. Workers deal the rows into buckets by the top digit of the first key,
-// each from its own stretch; then every bucket is sorted by itself. The zero value is ready.
+// Sorter is a parallel [Sort]. Each worker distributes one part of the rows into buckets, by the top
+// digit of the first key. Then each bucket is sorted separately. The zero value is ready to use.
 type Sorter struct {
 	order, spare []uint64
 	keys         [][]uint64
 	scale        scale
-	lowBits      int // of a packed key, below its bucket
+	lowBits      int // how many bits of a packed key lie below the bucket's digit
 	parts        []part
 	starts       [buckets + 1]int
 	step         func(s *Sorter, task int)
 }
 
-// part is one stretch of the rows.
+// part is one worker's share of the rows.
 type part struct {
 	rows   []uint64
 	lo, hi uint64
-	next   [buckets]int // first its count in each bucket, and then where its next row goes
+	next   [buckets]int // by bucket: first the number of rows, and after placeBuckets where the next goes
 }
 
 // Sort is like the function [Sort].
@@ -43,16 +44,19 @@ func (s *Sorter) Sort(pool *parallel.Pool, order, spare []uint64, keys ...[]uint
 	if cap(s.parts) < workers {
 		s.parts = make([]part, pool.Workers())
 	}
-	s.order, s.spare, s.keys, s.parts = order, spare, append(s.keys[:0], keys...), s.parts[:workers]
-	for i, each := 0, (len(order)+workers-1)/workers; i < workers; i++ {
-		s.parts[i] = part{rows: order[i*each : min((i+1)*each, len(order))]}
+	s.order, s.spare = order, spare
+	s.keys = append(s.keys[:0], keys...)
+	s.parts = s.parts[:workers]
+	rowsEach := (len(order) + workers - 1) / workers
+	for i := range workers {
+		s.parts[i] = part{rows: order[i*rowsEach : min((i+1)*rowsEach, len(order))]}
 	}
 	run := func(step func(*Sorter, int), tasks int) error {
 		s.step = step
 		return pool.Run(s, tasks, workers)
 	}
 
-	if err := run((*Sorter).measure, workers); err != nil {
+	if err := run((*Sorter).findBounds, workers); err != nil {
 		return err
 	}
 	s.chooseScale()
@@ -60,7 +64,7 @@ func (s *Sorter) Sort(pool *parallel.Pool, order, spare []uint64, keys ...[]uint
 		return err
 	}
 	s.placeBuckets()
-	if err := run((*Sorter).deal, workers); err != nil {
+	if err := run((*Sorter).distribute, workers); err != nil {
 		return err
 	}
 	return run((*Sorter).sortBucket, buckets)
@@ -69,7 +73,7 @@ func (s *Sorter) Sort(pool *parallel.Pool, order, spare []uint64, keys ...[]uint
 // Do runs one task of the current step.
 func (s *Sorter) Do(_, task int) { s.step(s, task) }
 
-func (s *Sorter) measure(i int) {
+func (s *Sorter) findBounds(i int) {
 	p := &s.parts[i]
 	p.lo, p.hi = bounds(p.rows, s.keys[0])
 }
@@ -77,14 +81,16 @@ func (s *Sorter) measure(i int) {
 func (s *Sorter) chooseScale() {
 	lo, hi := uint64(math.MaxUint64), uint64(0)
 	for i := range s.parts {
-		lo, hi = min(lo, s.parts[i].lo), max(hi, s.parts[i].hi)
+		lo = min(lo, s.parts[i].lo)
+		hi = max(hi, s.parts[i].hi)
 	}
 	s.scale = scaleOf(lo, hi)
 	s.lowBits = max(0, s.scale.width-bucketBits)
 }
 
 func (s *Sorter) count(i int) {
-	p, shift := &s.parts[i], (32+s.lowBits)&63
+	p := &s.parts[i]
+	shift := (32 + s.lowBits) & 63
 	s.scale.pack(p.rows, s.keys[0])
 	for _, word := range p.rows {
 		p.next[word>>shift%buckets]++
@@ -96,14 +102,18 @@ func (s *Sorter) placeBuckets() {
 	for bucket := range buckets {
 		for i := range s.parts {
 			next := &s.parts[i].next[bucket]
-			*next, sum = sum, sum+*next
+			count := *next
+			*next = sum
+			sum += count
 		}
 		s.starts[bucket+1] = sum
 	}
 }
 
-func (s *Sorter) deal(i int) {
-	p, shift, to := &s.parts[i], (32+s.lowBits)&63, s.spare
+func (s *Sorter) distribute(i int) {
+	p := &s.parts[i]
+	shift := (32 + s.lowBits) & 63
+	to := s.spare
 	for _, word := range p.rows {
 		next := &p.next[word>>shift%buckets]
 		to[*next] = word
@@ -114,7 +124,8 @@ func (s *Sorter) deal(i int) {
 func (s *Sorter) sortBucket(bucket int) {
 	start, end := s.starts[bucket], s.starts[bucket+1]
 	order, spare := s.order[start:end], s.spare[start:end]
-	if sorted := sortWords(spare, order, s.lowBits); len(sorted) > 0 && &sorted[0] != &order[0] {
+	sorted := sortWords(spare, order, s.lowBits) // distribute left the rows in spare
+	if len(sorted) > 0 && &sorted[0] != &order[0] {
 		copy(order, sorted)
 	}
 	s.scale.breakTies(order, spare, s.keys)

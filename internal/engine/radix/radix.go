@@ -1,8 +1,8 @@
 // Package radix sorts rows by several columns of keys, without allocating or comparing.
 //
-// A row travels as one word: up to 32 bits of its key above its 32-bit index. Keys are rebased on
-// their minimum first, so a million dense UIDs take 20 bits and two passes, whatever their type.
-// Rows that tie are sorted again, on the rest of that key or on the next.
+// Each row is packed into one word, with up to 32 bits of its key above its 32-bit index. The least
+// key is subtracted from every key first, so a million dense UIDs take 20 bits and two passes, whatever
+// their type. Rows that tie are sorted again, on the remaining bits of that key or on the next key.
 package radix
 
 import (
@@ -18,7 +18,7 @@ const (
 	smallSort = 96
 )
 
-// Row returns the index that an element of a sorted order stands for.
+// Row returns the row index that is packed into an element of a sorted order.
 func Row(element uint64) int { return int(uint32(element)) }
 
 // Sort sorts order, which holds row indices, by keys[0][row], then keys[1][row], and so on. Read
@@ -29,7 +29,8 @@ func Sort(order, spare []uint64, keys ...[]uint64) {
 	}
 	s := scaleOf(bounds(order, keys[0]))
 	s.pack(order, keys[0])
-	if sorted := sortWords(order, spare[:len(order)], s.width); &sorted[0] != &order[0] {
+	sorted := sortWords(order, spare[:len(order)], s.width)
+	if &sorted[0] != &order[0] {
 		copy(order, sorted)
 	}
 	s.breakTies(order, spare, keys)
@@ -44,7 +45,8 @@ func bounds(order, column []uint64) (lo, hi uint64) {
 	return lo, hi
 }
 
-// scale fits a range of keys into width bits, at most 32, by dropping the lowest shift bits.
+// scale fits a range of keys into width bits, at most 32. It subtracts lo from a key, and then drops the
+// lowest shift bits.
 type scale struct {
 	lo           uint64
 	shift, width int
@@ -52,18 +54,21 @@ type scale struct {
 
 func scaleOf(lo, hi uint64) scale {
 	width := bits.Len64(hi - lo)
-	return scale{lo, max(0, width-32), min(width, 32)}
+	return scale{lo: lo, shift: max(0, width-32), width: min(width, 32)}
 }
 
+// pack stores each row's scaled key in the upper half of its element of order.
 func (s scale) pack(order, column []uint64) {
 	for i, e := range order {
-		order[i] = (column[uint32(e)]-s.lo)>>(s.shift&63)<<32 | uint64(uint32(e))
+		row := uint32(e)
+		scaled := (column[row] - s.lo) >> (s.shift & 63)
+		order[i] = scaled<<32 | uint64(row)
 	}
 }
 
-// breakTies sorts each run of equal packed keys.
+// breakTies sorts each sequence of rows whose packed keys are equal.
 func (s scale) breakTies(order, spare []uint64, keys [][]uint64) {
-	if s.shift == 0 {
+	if s.shift == 0 { // no bits of the first key were dropped, so it has nothing more to say
 		keys = keys[1:]
 	}
 	for start, end := 0, 1; start < len(order); start, end = end, end+1 {
@@ -86,26 +91,33 @@ func sortWords(words, spare []uint64, width int) []uint64 {
 		slices.Sort(words)
 		return words
 	}
-	widest := min(digitBits, bits.Len(uint(len(words))))
-	passes := (width + widest - 1) / widest
-	digit := (width + passes - 1) / passes
+	maxDigitWidth := min(digitBits, bits.Len(uint(len(words))))
+	passes := (width + maxDigitWidth - 1) / maxDigitWidth
+	digitWidth := (width + passes - 1) / passes
 	from, to := words, spare
 	for pass := range passes {
-		scatter(to, from, uint(32+pass*digit), 1<<digit-1)
+		scatter(to, from, uint(32+pass*digitWidth), 1<<digitWidth-1)
 		from, to = to, from
 	}
 	return from
 }
 
+// scatter is one pass of the sort: a counting sort by the digit word>>shift&mask. It is not inlined, so
+// that its loops have the registers to themselves.
+//
+//go:noinline
 func scatter(to, from []uint64, shift uint, mask uint64) {
 	var next [1 << digitBits]uint32
-	shift, mask = shift&63, mask&(1<<digitBits-1) // so that the loops need no checks
+	// These two masks change nothing, but let the compiler drop its checks from the loops.
+	shift &= 63
+	mask &= 1<<digitBits - 1
 	for _, word := range from {
 		next[word>>shift&mask]++
 	}
 	sum := uint32(0)
 	for i, count := range next[:mask+1] {
-		next[i], sum = sum, sum+count
+		next[i] = sum
+		sum += count
 	}
 	for _, word := range from {
 		slot := &next[word>>shift&mask]
