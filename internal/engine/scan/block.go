@@ -7,20 +7,20 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Block is where one worker is: the N rows of a table from Start on. In a set of bits and in the
-// columns that it returns, row 0 is the block's first.
+// Block is the rows that one worker is working on: N rows of a table, from row Start. In its bit sets,
+// and in the columns that it returns, row 0 is the block's first row.
 type Block struct {
 	Snapshot *snapshot.Snapshot
 	Kernels  kernel.Set
 	Worker   int
 
 	Category, Table, Start, N int
-	// Rows is those that have passed the filters so far.
+	// Rows is the set of rows that have passed the filters so far.
 	Rows kernel.Bits
-	// Memo lasts for the whole pass, so that the worker reads what entities share once. Hashes is the
-	// same for the walks that a search makes to tell what has changed.
+	// Memo lasts for the whole pass, so that the worker reads data shared by several entities only once.
+	// Hashes does the same job for the walks that a search makes to detect changes.
 	Memo, Hashes types.Memo
-	// Source, while a filter sets it, gives the columns in place of the snapshot.
+	// Source, if set, supplies the columns instead of the snapshot. A filter may set it temporarily.
 	Source interface {
 		ColumnOf(c *snapshot.Component) ecs.Column
 	}
@@ -30,9 +30,12 @@ type Block struct {
 	indices [kernel.BlockRows]uint32
 }
 
-// MoveTo makes the block part of a span. It leaves Rows as they are.
+// MoveTo points the block at n rows of a span's table, from row start. It does not change Rows.
 func (b *Block) MoveTo(span Span, start, n int) {
-	b.Category, b.Table, b.Start, b.N = span.Category, span.Table, start, n
+	b.Category = span.Category
+	b.Table = span.Table
+	b.Start = start
+	b.N = n
 }
 
 // Mask returns the components of the block's table.
@@ -46,18 +49,19 @@ func (b *Block) Column(c *snapshot.Component) ecs.Column {
 	return kernel.From(b.Snapshot.Column(b.Table, c), b.Start)
 }
 
-// Indices returns the entity index of each row, until the next call of a method of b.
+// Indices returns the entity index of each row. The result is valid until the next call of a method of b.
 func (b *Block) Indices() []uint32 {
 	indices := b.indices[:b.N]
 	b.Snapshot.Storage.Indices(b.Table, b.Start, indices)
 	return indices
 }
 
-// IndicesAt returns the entity indices of up to a block of ascending rows, counted from the table's
-// first. They last as long as those of Indices.
+// IndicesAt returns the entity indices of at most a block of rows. The rows must be ascending, and are
+// counted from the start of the table. The result is valid until the next call of a method of b.
 func (b *Block) IndicesAt(rows []uint32) []uint32 {
 	indices := b.indices[:len(rows)]
-	if n := len(rows); n > 0 && int(rows[n-1]-rows[0]) == n-1 {
+	n := len(rows)
+	if consecutive := n > 0 && int(rows[n-1]-rows[0]) == n-1; consecutive {
 		b.Snapshot.Storage.Indices(b.Table, int(rows[0]), indices)
 	} else {
 		b.Snapshot.Storage.IndicesAt(b.Table, rows, indices)
@@ -65,8 +69,8 @@ func (b *Block) IndicesAt(rows []uint32) []uint32 {
 	return indices
 }
 
-// PrefetchIfSparse reports whether so few rows are left that fetching each beats streaming the
-// column. If so, it starts to fetch them.
+// PrefetchIfSparse reports whether so few rows are left that reading them one by one is faster than
+// streaming the whole column. If so, it also starts to prefetch them.
 func (b *Block) PrefetchIfSparse(column ecs.Column, rows *kernel.Bits) bool {
 	const oneIn = 64
 	if rows.MoreThan(b.N / oneIn) {

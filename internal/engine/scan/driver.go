@@ -3,9 +3,9 @@
 //	Plan ──▶ tasks ──▶ spans ──▶ blocks ──▶ Filter ──▶ Visitor
 //	         one worker each     up to 4,096 rows of one table
 //
-// A [Block] has the rows that are still in play as a set of bits. Each filter removes those that
-// fail it, so a later one reads only what an earlier one left: by a kernel over the whole column,
-// or row by row if few are left.
+// A [Block] keeps the rows that have passed so far in a bit set. Each filter removes the rows that fail
+// it, so a later filter needs only the rows that are left. A filter runs a kernel over the whole
+// column, or goes row by row if few rows are left.
 package scan
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// ErrTooSlow is the error of a pass that was given up at its deadline.
+// ErrTooSlow is returned by a pass that stopped at its deadline.
 var ErrTooSlow = errors.New("it would hold up the simulation for longer than the time limit")
 
 // Filter chooses rows.
@@ -40,7 +40,7 @@ type Driver struct {
 	// Deadline, unless zero, is when a pass gives up with ErrTooSlow.
 	Deadline time.Time
 
-	late   atomic.Bool // a worker has met the deadline
+	late   atomic.Bool // a worker has seen the deadline pass
 	plan   Plan
 	blocks []Block // by worker
 
@@ -55,7 +55,10 @@ func NewDriver(pool *parallel.Pool, kernels kernel.Set) *Driver {
 	d := &Driver{Pool: pool, Kernels: kernels, blocks: make([]Block, pool.Workers())}
 	for i := range d.blocks {
 		b := &d.blocks[i]
-		b.Worker, b.Kernels, b.Memo.Late, b.Hashes.Late = i, kernels, d.Late, d.Late
+		b.Worker = i
+		b.Kernels = kernels
+		b.Memo.Late = d.Late
+		b.Hashes.Late = d.Late
 	}
 	return d
 }
@@ -69,7 +72,7 @@ func (d *Driver) NewPlan() *Plan {
 	return &d.plan
 }
 
-// PlanAll is NewPlan with every row of a snapshot.
+// PlanAll is like NewPlan, but adds every row of a snapshot to the plan.
 func (d *Driver) PlanAll(s *snapshot.Snapshot) *Plan {
 	plan := d.NewPlan()
 	for i := range s.Runs {
@@ -78,14 +81,21 @@ func (d *Driver) PlanAll(s *snapshot.Snapshot) *Plan {
 	return plan
 }
 
-// Run visits the planned rows that pass a filter, which may be nil, on at most so many workers.
+// Run visits the planned rows that pass a filter, using at most the given number of workers. The filter
+// may be nil.
 func (d *Driver) Run(s *snapshot.Snapshot, filter Filter, visitor Visitor, workers int) error {
-	d.snapshot, d.filter, d.visitor = s, filter, visitor
-	defer func() { d.snapshot, d.filter, d.visitor = nil, nil, nil }()
-	return d.RunJob((*runJob)(d), d.plan.Tasks(), workers)
+	d.snapshot = s
+	d.filter = filter
+	d.visitor = visitor
+	defer func() {
+		d.snapshot = nil
+		d.filter = nil
+		d.visitor = nil
+	}()
+	return d.RunJob((*visitJob)(d), d.plan.Tasks(), workers)
 }
 
-// RunJob runs a job of a pass's own, which must stop once Late says so.
+// RunJob runs a job for a pass that has its own loop. The job must stop once [Driver.Late] reports true.
 func (d *Driver) RunJob(job parallel.Job, tasks, workers int) error {
 	err := d.Pool.Run(job, tasks, workers)
 	if d.late.Swap(false) {
@@ -103,17 +113,20 @@ func (d *Driver) Late() bool {
 	return true
 }
 
-type runJob Driver
+// visitJob filters and visits the blocks of each task in the plan.
+type visitJob Driver
 
-func (d *runJob) Do(worker, task int) {
-	b := (*Driver)(d).Block(worker, d.snapshot)
+func (j *visitJob) Do(worker, task int) {
+	d := (*Driver)(j)
+	b := d.Block(worker, d.snapshot)
 	for _, span := range d.plan.Task(task) {
 		for start, n := range span.Blocks() {
-			if (*Driver)(d).Late() {
+			if d.Late() {
 				return
 			}
 			b.MoveTo(span, start, n)
-			if b.Rows.Fill(n); d.filter != nil {
+			b.Rows.Fill(n)
+			if d.filter != nil {
 				d.filter.Narrow(b)
 			}
 			if !b.Rows.Empty() {
@@ -130,11 +143,12 @@ func (d *Driver) Block(worker int, s *snapshot.Snapshot) *Block {
 	return b
 }
 
-// EndPass lets go of all that the workers know of the world, which may now change.
+// EndPass drops the workers' references to the world and their memos, since the world may now change.
 func (d *Driver) EndPass() {
 	for i := range d.blocks {
 		if b := &d.blocks[i]; b.Snapshot != nil {
-			b.Snapshot, b.Source = nil, nil
+			b.Snapshot = nil
+			b.Source = nil
 			b.Memo.Reset()
 			b.Hashes.Reset()
 		}

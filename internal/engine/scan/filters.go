@@ -20,7 +20,8 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 		}
 		return
 	}
-	if !b.PrefetchIfSparse(column, rows) && c.Number.Direct() {
+	sparse := b.PrefetchIfSparse(column, rows)
+	if !sparse && c.Number.Direct() {
 		b.Kernels.Match(column, c.Number.Offset(), c.Number.Format.Size, b.N, c.Range, &b.passed)
 		if c.Negate {
 			rows.AndNot(&b.passed)
@@ -34,7 +35,8 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 
 // NarrowToBall removes the rows whose position is not in or on a ball.
 func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, rows *kernel.Bits) {
-	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && positions.Packed.Present() {
+	sparse := b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows)
+	if !sparse && positions.Packed.Present() {
 		b.Kernels.Within(kernel.From(positions.Packed, b.Start), b.N, ball, &b.passed)
 		rows.And(&b.passed)
 		return
@@ -47,9 +49,12 @@ func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, ro
 
 // NarrowToVolume removes the rows whose position is not in or on a volume.
 func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volume, rows *kernel.Bits) {
-	if !b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows) && b.matchVolume(positions, volume, &b.passed) {
-		rows.And(&b.passed)
-		return
+	sparse := b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows)
+	if !sparse {
+		if matched := b.matchVolume(positions, volume, &b.passed); matched {
+			rows.And(&b.passed)
+			return
+		}
 	}
 	rows.Keep(func(row int) bool {
 		at, ok := positions.At(b.Start + row)
@@ -57,7 +62,7 @@ func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volu
 	})
 }
 
-// matchVolume sets out to the rows in a volume, if a kernel can read their positions.
+// matchVolume sets out to the rows in a volume. It reports false if no kernel can read their positions.
 func (b *Block) matchVolume(positions *snapshot.Positions, volume kernel.Volume, out *kernel.Bits) bool {
 	if positions.Packed.Present() {
 		b.Kernels.Inside(kernel.From(positions.Packed, b.Start), b.N, volume, out)
@@ -76,8 +81,8 @@ func (b *Block) matchVolume(positions *snapshot.Positions, volume kernel.Volume,
 	return direct
 }
 
-// MatchKeys sets out to the rows in which a number's key lies from lo to hi, given the table's
-// column. If a pointer is in the number's way, it cannot tell, and sets all rows.
+// MatchKeys sets out to the rows in which a number's key lies from lo to hi. column is the whole
+// table's. No kernel can test a number that lies behind a pointer, so in that case it sets all rows.
 func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, out *kernel.Bits) {
 	if n.Format.Class == kernel.Float && lo == n.Format.ZeroKey() {
 		lo-- // -0 counts as 0
@@ -100,7 +105,10 @@ func (b *Block) MatchUIDs(uids snapshot.UIDs, lo, hi uint64, out *kernel.Bits) {
 	case lo == 0 && hi == math.MaxUint64:
 		out.Fill(b.N)
 	case !uids.Column.Present():
-		if lo, hi = max(lo, s.KeyOfIndex(0)), min(hi, s.KeyOfIndex(math.MaxUint32)); lo > hi {
+		// In a table without the UID field, the entity indices serve as UIDs.
+		lo = max(lo, s.KeyOfIndex(0))
+		hi = min(hi, s.KeyOfIndex(math.MaxUint32))
+		if lo > hi {
 			out.Fill(0)
 			return
 		}
@@ -120,11 +128,13 @@ func (b *Block) MatchUIDs(uids snapshot.UIDs, lo, hi uint64, out *kernel.Bits) {
 // MatchScrambledUIDs sets out to the rows whose [ScrambledUID] is at most a limit. Where no kernel
 // suits the UID's field, it sets all rows.
 func (b *Block) MatchScrambledUIDs(uids snapshot.UIDs, limit uint32, out *kernel.Bits) {
-	switch uid := b.Snapshot.UID; {
+	uid := b.Snapshot.UID
+	switch {
 	case !uids.Column.Present():
 		b.Kernels.MatchScrambled(kernel.ColumnOf(b.Indices()), 4, b.N, limit, out)
 	case uid.Direct() && uid.Format.Size >= 4:
-		b.Kernels.MatchScrambled(kernel.Field(kernel.From(uids.Column, b.Start), uid.Offset()), uid.Format.Size, b.N, limit, out)
+		values := kernel.Field(kernel.From(uids.Column, b.Start), uid.Offset())
+		b.Kernels.MatchScrambled(values, uid.Format.Size, b.N, limit, out)
 	default:
 		out.Fill(b.N)
 	}
@@ -145,10 +155,11 @@ func (b *Block) MatchIndices(lo, hi uint32, out *kernel.Bits) {
 	b.Kernels.Match(kernel.ColumnOf(b.Indices()), 0, format.Size, b.N, test, out)
 }
 
-// UIDKeys fills dst with the UID keys of up to a block of ascending rows, counted from the table's
-// first.
+// UIDKeys fills dst with the UID keys of at most a block of rows. The rows must be ascending, and are
+// counted from the start of the table.
 func (b *Block) UIDKeys(uids snapshot.UIDs, rows []uint32, dst []uint64) {
-	switch s := b.Snapshot; {
+	s := b.Snapshot
+	switch {
 	case !uids.Column.Present():
 		for i, index := range b.IndicesAt(rows) {
 			dst[i] = s.KeyOfIndex(index)

@@ -9,10 +9,11 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// tableCost is what opening a table costs, in rows scanned: a few cache misses.
+// tableCost is the cost of opening a table, which is a few cache misses, expressed in rows scanned.
 const tableCost = 1024
 
-// Span is a chunk of a table. A pass that goes by category says which one it is scanned for.
+// Span is a chunk of a table. In a pass that goes by category, Category says which category the chunk
+// is scanned for.
 type Span struct {
 	ecs.Chunk
 	Category int
@@ -29,18 +30,23 @@ func (s Span) Blocks() iter.Seq2[int, int] {
 	}
 }
 
-// Plan shares rows among tasks of about equal size: it cuts large tables, and bundles small ones.
-// It depends on the CPU, so a result must not depend on it. The zero value is empty.
+// Plan divides rows into tasks of about equal size, by splitting large tables and bundling small ones.
+// The size of a task depends on the CPU, so no result may depend on it. The zero value is an empty plan.
 type Plan struct {
 	spans  []Span
-	starts []int // of each task, in spans
+	starts []int // by task: the index of its first span
 	cost   int   // the rows of the whole plan, plus tableCost for each span
-	room   int   // left in the last task
+	room   int   // how many more rows the last task can take
 	chunks []ecs.Chunk
 }
 
 // Reset empties the plan and keeps its memory.
-func (p *Plan) Reset() { p.spans, p.starts, p.cost, p.room = p.spans[:0], p.starts[:0], 0, 0 }
+func (p *Plan) Reset() {
+	p.spans = p.spans[:0]
+	p.starts = p.starts[:0]
+	p.cost = 0
+	p.room = 0
+}
 
 // Add appends every row of a table.
 func (p *Plan) Add(category, table, length int) {
@@ -49,7 +55,8 @@ func (p *Plan) Add(category, table, length int) {
 	p.chunks = ecs.AppendChunks(p.chunks[:0], table, length, taskRows)
 	for _, chunk := range p.chunks {
 		if p.room <= 0 {
-			p.starts, p.room = append(p.starts, len(p.spans)), taskRows
+			p.starts = append(p.starts, len(p.spans))
+			p.room = taskRows
 		}
 		p.spans = append(p.spans, Span{chunk, category})
 		p.room -= chunk.Len() + tableCost
@@ -78,10 +85,10 @@ func (p *Plan) Task(task int) []Span {
 // MaxBlocks returns an upper bound on the number of blocks.
 func (p *Plan) MaxBlocks() int { return len(p.spans) + p.cost/kernel.BlockRows }
 
-// Workers returns how many workers are worth waking, which takes tens of microseconds for each.
+// Workers returns how many workers the plan justifies. Waking each one takes tens of microseconds.
 func (p *Plan) Workers(rowsPerWorker int) int { return 1 + p.cost/rowsPerWorker }
 
-// How much work pays for one more worker.
+// How much work justifies one more worker.
 const (
 	KernelBytesPerWorker = 2 << 20   // when a kernel only reads them
 	KernelRowsPerWorker  = 256 << 10 // when a kernel scans them
