@@ -22,35 +22,44 @@ func (m *Mapper) Bounds(s *snapshot.Snapshot, driver *scan.Driver) (Extent, erro
 	return m.within(s, driver, bulk.Fence{Reach: math.Inf(1)})
 }
 
-// Bulk returns the extent of all but the strays, which it tells by a sample.
+// Bulk returns the extent of all positions except the strays. It uses a sample to decide what is a stray.
 func (m *Mapper) Bulk(s *snapshot.Snapshot, driver *scan.Driver) (Extent, error) {
 	s.SamplePositions(&m.sample)
 	return m.within(s, driver, m.sample.Fence())
 }
 
 func (m *Mapper) within(s *snapshot.Snapshot, driver *scan.Driver, fence bulk.Fence) (Extent, error) {
-	var box kernel.Box
+	var fenceBox kernel.Box
 	for axis, center := range fence.Center {
-		drawn := func(x float64) float32 {
+		toDrawing := func(x float64) float32 {
 			return float32(min(max(x-s.Space.Origin[axis], -math.MaxFloat32), math.MaxFloat32))
 		}
-		box.Lo[axis], box.Hi[axis] = drawn(center-fence.Reach), drawn(center+fence.Reach)
+		fenceBox.Lo[axis] = toDrawing(center - fence.Reach)
+		fenceBox.Hi[axis] = toDrawing(center + fence.Reach)
 	}
 	workers := m.plan(s, driver)
 	for i := range workers {
-		workers[i].bounds.Reset(box)
+		workers[i].bounds.Reset(fenceBox)
 	}
 	if err := driver.Run(s, nil, (*boundsVisitor)(m), len(workers)); err != nil {
 		return Extent{}, err
 	}
-	all, placed := &workers[0].bounds, workers[0].placed
+	all := &workers[0].bounds
+	placed := workers[0].placed
 	for i := 1; i < len(workers); i++ {
 		all.Add(&workers[i].bounds)
 		placed += workers[i].placed
 	}
-	e := Extent{Inside: all.Inside, Strays: placed - all.Inside - all.NonFinite, NonFinite: all.NonFinite, Unplaced: s.Entities - placed}
-	if box = all.Box(); e.Inside > 0 {
-		e.Lo, e.Hi = drawq.Vec3{X: box.Lo[0], Y: box.Lo[1], Z: box.Lo[2]}, drawq.Vec3{X: box.Hi[0], Y: box.Hi[1], Z: box.Hi[2]}
+	e := Extent{
+		Inside:    all.Inside,
+		Strays:    placed - all.Inside - all.NonFinite,
+		NonFinite: all.NonFinite,
+		Unplaced:  s.Entities - placed,
+	}
+	if e.Inside > 0 {
+		box := all.Box()
+		e.Lo = drawq.Vec3{X: box.Lo[0], Y: box.Lo[1], Z: box.Lo[2]}
+		e.Hi = drawq.Vec3{X: box.Hi[0], Y: box.Hi[1], Z: box.Hi[2]}
 	}
 	return e, nil
 }

@@ -1,5 +1,5 @@
-// Package density says where a world's entities are as a whole: how many are in each cell of a
-// grid, and the box around all or most of them. Both read each position once.
+// Package density summarises where a world's entities are. It counts them in the cells of a grid, and
+// finds the bounding box of all or most of them. Either pass reads each position once.
 package density
 
 import (
@@ -9,10 +9,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// maxWorkers is low because each worker of a map adds a grid to clear and to merge.
+// maxWorkers is low because each worker needs its own grid, which must be cleared and then merged.
 const maxWorkers = 4
 
-// Mapper makes maps and finds bounds, and reuses its memory. The zero value is ready.
+// Mapper makes density maps and finds bounds, and reuses its memory. The zero value is ready to use.
 type Mapper struct {
 	grid    kernel.Grid
 	workers [maxWorkers]worker
@@ -24,11 +24,11 @@ type worker struct {
 	points kernel.Points
 	bounds kernel.Bounds
 	counts kernel.CellCounts
-	placed int // points so far in the pass
-	_      [128]byte
+	placed int       // entities with a position, so far in the pass
+	_      [128]byte // keeps two workers off one cache line
 }
 
-// plan lists the tables that have positions, and returns the workers that they are worth.
+// plan plans a pass over the tables that have positions, and returns as many workers as it justifies.
 func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 	plan := driver.NewPlan()
 	for i := range s.Runs {
@@ -43,14 +43,17 @@ func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 	return workers
 }
 
-// eachBatch fills w.points with the positions of a block's rows, some at a time.
+// eachBatch loads the positions of a block's rows into w.points, a batch at a time, and calls use after
+// each batch.
 func (w *worker) eachBatch(b *scan.Block, use func()) {
 	defer w.points.Clear()
 	positions := b.Snapshot.Positions(b.Table)
 	if vector := positions.Position.Vector; vector != nil && b.Rows.Count() == b.N {
 		if coordinates, ok := vector.Coordinates(); ok {
-			coordinates.Origin, w.placed = positions.Position.Origin, w.placed+b.N
-			for row, end := b.Start, b.Start+b.N; row < end; row += kernel.MaxPoints {
+			coordinates.Origin = positions.Position.Origin
+			w.placed += b.N
+			end := b.Start + b.N
+			for row := b.Start; row < end; row += kernel.MaxPoints {
 				b.Kernels.LoadPoints(&w.points, kernel.From(positions.Column, row), end-row, &coordinates)
 				use()
 			}
@@ -62,7 +65,8 @@ func (w *worker) eachBatch(b *scan.Block, use func()) {
 		if !ok {
 			continue
 		}
-		if w.placed++; w.points.Add(at.X, at.Y, at.Z) {
+		w.placed++
+		if full := w.points.Add(at.X, at.Y, at.Z); full {
 			use()
 			w.points.Clear()
 		}

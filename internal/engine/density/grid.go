@@ -12,23 +12,24 @@ import (
 
 const maxSide = 1024
 
-// Area is a rectangle of the plan view, cut into cells.
+// Area is a rectangle of the top-down view, divided into cells.
 type Area struct {
 	Left, Bottom, Width, Height float32
 	Columns, Rows               int
 }
 
-// newGrid relies on a plan view's columns following X in every space, and its rows Y or Z.
-func newGrid(s Area, space drawq.Space) (kernel.Grid, error) {
-	if min(s.Columns, s.Rows) < 1 || max(s.Columns, s.Rows) > maxSide {
-		return kernel.Grid{}, fmt.Errorf("a density map of %d×%d cells: want 1 to %d a side", s.Columns, s.Rows, maxSide)
+// newGrid assumes that in every space, the columns of the top-down view follow X and its rows follow Y or Z.
+func newGrid(area Area, space drawq.Space) (kernel.Grid, error) {
+	if min(area.Columns, area.Rows) < 1 || max(area.Columns, area.Rows) > maxSide {
+		return kernel.Grid{}, fmt.Errorf("a density map of %d×%d cells: want 1 to %d a side",
+			area.Columns, area.Rows, maxSide)
 	}
 	right, up := space.TopDown()
-	columns, columnsOK := newAxis(right.X, s.Left, s.Width, s.Columns)
-	rows, rowsOK := newAxis(up.Y+up.Z, s.Bottom, s.Height, s.Rows)
+	columns, columnsOK := newAxis(right.X, area.Left, area.Width, area.Columns)
+	rows, rowsOK := newAxis(up.Y+up.Z, area.Bottom, area.Height, area.Rows)
 	if !columnsOK || !rowsOK {
 		return kernel.Grid{}, fmt.Errorf("a density map of %v×%v at %v, %v: want finite numbers and a positive size",
-			s.Width, s.Height, s.Left, s.Bottom)
+			area.Width, area.Height, area.Left, area.Bottom)
 	}
 	g := kernel.Grid{Columns: columns, Rows: rows, RowAxis: 1}
 	if up.Z != 0 {
@@ -37,17 +38,21 @@ func newGrid(s Area, space drawq.Space) (kernel.Grid, error) {
 	return g, nil
 }
 
-// newAxis takes a direction of 1 or -1.
+// newAxis returns one axis of a grid, and reports whether it is valid. direction is 1 or -1.
 func newAxis(direction, start, length float32, cells int) (kernel.GridAxis, bool) {
 	scale := float32(cells) / length
-	return kernel.GridAxis{Start: direction * start, Scale: direction * scale, Cells: int32(cells)},
-		scale > 0 && drawq.Vec3{X: scale, Y: start * scale}.Finite()
+	axis := kernel.GridAxis{Start: direction * start, Scale: direction * scale, Cells: int32(cells)}
+	valid := scale > 0 && drawq.Vec3{X: scale, Y: start * scale}.Finite()
+	return axis, valid
 }
 
-// Map counts the entities that pass a filter, which may be nil. The counts run row by row from the
-// bottom left, and are valid until the next call.
-func (m *Mapper) Map(s *snapshot.Snapshot, driver *scan.Driver, area Area, filter scan.Filter) (counts []uint32, nonFinite int, err error) {
-	if m.grid, err = newGrid(area, s.Space); err != nil {
+// Map counts the entities in each cell that pass a filter, which may be nil. The counts are ordered row
+// by row from the bottom left, and are valid until the next call.
+func (m *Mapper) Map(
+	s *snapshot.Snapshot, driver *scan.Driver, area Area, filter scan.Filter,
+) (counts []uint32, nonFinite int, err error) {
+	m.grid, err = newGrid(area, s.Space)
+	if err != nil {
 		return nil, 0, err
 	}
 	workers := m.plan(s, driver)

@@ -28,20 +28,20 @@ type Counter struct {
 	byWorker  []Counts
 }
 
-// categoryStates sorts a category's states by how they are counted.
+// categoryStates groups a category's states by how they are counted.
 type categoryStates struct {
 	flags  []flagGroup
-	others []int
+	others []int // indices of the states that are tested one at a time
 }
 
-// flagGroup is the states that ask for one bit each of the same word, which a histogram counts in
-// one pass.
+// flagGroup is the states that each test one bit of the same word. The histogram kernel counts them all
+// in one pass.
 type flagGroup struct {
 	word   flagWord
 	states []flagState
 }
 
-// flagWord is up to 32 bits of a field.
+// flagWord is a field of up to 32 bits, or one half of a 64-bit field.
 type flagWord struct {
 	component    *snapshot.Component
 	offset, size uintptr
@@ -49,13 +49,17 @@ type flagWord struct {
 
 type flagState struct{ state, bit int }
 
-// NewCounter returns a counter. With reference set it tests one row at a time, which defines the
-// result.
+// NewCounter returns a counter. With reference set, it tests one row at a time; that slow path defines
+// the correct result.
 func NewCounter(schema *snapshot.Schema, workers int, reference bool) *Counter {
 	newCounts := func() Counts {
 		const padding = 16 // keeps two workers' counts off one cache line
-		categories, states := len(schema.Categories), len(schema.States)
-		return Counts{make([]CategoryCount, categories, categories+padding), make([]int, states, states+padding)}
+		categories := len(schema.Categories)
+		states := len(schema.States)
+		return Counts{
+			Categories: make([]CategoryCount, categories, categories+padding),
+			States:     make([]int, states, states+padding),
+		}
 	}
 	c := &Counter{reference: reference, states: make([]categoryStates, len(schema.Categories)), total: newCounts()}
 	for range workers {
@@ -70,22 +74,31 @@ func NewCounter(schema *snapshot.Schema, workers int, reference bool) *Counter {
 		}
 		at := slices.IndexFunc(own.flags, func(g flagGroup) bool { return g.word == word })
 		if at < 0 {
-			at, own.flags = len(own.flags), append(own.flags, flagGroup{word: word})
+			at = len(own.flags)
+			own.flags = append(own.flags, flagGroup{word: word})
 		}
 		own.flags[at].states = append(own.flags[at].states, flagState{i, bit})
 	}
 	return c
 }
 
-// flagOf returns the word and bit that a condition tests, if all it asks is that one bit is set.
+// flagOf returns the word and the bit that a condition tests. It reports false unless the condition
+// asks only that a single bit is set.
 func flagOf(c *snapshot.Condition) (word flagWord, bit int, ok bool) {
-	if c == nil || c.Number == nil || !c.Number.Direct() || c.Negate || c.Range.Lo != c.Range.Mask || bits.OnesCount64(c.Range.Mask) != 1 {
-		return word, 0, false
+	if c == nil || c.Number == nil || !c.Number.Direct() || c.Negate {
+		return flagWord{}, 0, false
 	}
-	word, bit = flagWord{c.Component, c.Number.Offset(), c.Number.Format.Size}, bits.TrailingZeros64(c.Range.Mask)
+	if c.Range.Lo != c.Range.Mask || bits.OnesCount64(c.Range.Mask) != 1 {
+		return flagWord{}, 0, false
+	}
+	word = flagWord{component: c.Component, offset: c.Number.Offset(), size: c.Number.Format.Size}
+	bit = bits.TrailingZeros64(c.Range.Mask)
 	if word.size == 8 {
+		// Take the half of the field that holds the bit.
 		bigEndian := int(binary.NativeEndian.Uint16([]byte{0, 1}) & 1)
-		word.offset, word.size = word.offset+uintptr(4*(bit/32^bigEndian)), 4
+		half := (bit / 32) ^ bigEndian
+		word.offset += uintptr(4 * half)
+		word.size = 4
 	}
 	return word, bit % 32, true
 }
@@ -96,13 +109,15 @@ func (c *Counter) Count(s *snapshot.Snapshot, driver *scan.Driver) (*Counts, err
 	plan := driver.NewPlan()
 	for i, category := range s.Categories {
 		count := &c.total.Categories[i]
-		needsRows := category.Active != nil || category.Hosted != nil || len(c.states[i].flags)+len(c.states[i].others) > 0
+		hasStates := len(c.states[i].flags) > 0 || len(c.states[i].others) > 0
+		needsRows := category.Active != nil || category.Hosted != nil || hasStates
 		for r := range s.Runs {
 			run := &s.Runs[r]
 			if !category.Includes(&run.Mask) {
 				continue
 			}
-			if count.Total += run.Rows; needsRows {
+			count.Total += run.Rows
+			if needsRows {
 				plan.AddRun(s, i, run)
 			} else {
 				count.Active += run.Rows
@@ -133,8 +148,12 @@ func (c *Counts) clear() {
 
 // Visit implements [scan.Visitor].
 func (c *Counter) Visit(b *scan.Block) {
-	own, category, states := &c.byWorker[b.Worker], b.Snapshot.Categories[b.Category], &c.states[b.Category]
-	count, active := &own.Categories[b.Category], &b.Rows
+	own := &c.byWorker[b.Worker]
+	count := &own.Categories[b.Category]
+	category := b.Snapshot.Categories[b.Category]
+	states := &c.states[b.Category]
+
+	active := &b.Rows
 	c.narrow(b, category.Active, active)
 	count.Active += active.Count()
 	for _, group := range states.flags {
