@@ -1,9 +1,10 @@
 package frame
 
-// A declared layer is data, so it can run on a block of entities at a time, with all that they have in
-// common worked out once. That covers the usual case, in which it draws one item for each. Any block
-// that turns out otherwise is painted again, an entity at a time, by the twins in layers.go. Those
-// also serve beside typed layers, and the reference, which holds these to them.
+// A declared layer is data rather than code, so it can run on a block of entities at a time, and work out
+// what they have in common only once. The loops in this file cover the usual case, in which a layer draws
+// one item for each entity. Any other block is painted again, one entity at a time, by the equivalent
+// functions in layers.go. Those functions are also used in a table that has a typed layer, and by the
+// reference, against which these loops are tested.
 
 import (
 	"math/bits"
@@ -18,30 +19,32 @@ import (
 // blockFunc draws at most one item for each entity of a pen's block.
 type blockFunc func(p *Pen, needs *Columns)
 
-// block is the entities that a pen paints together.
-type block struct {
-	n     int
-	group uint16
-	of    [paintRows]struct {
+// entityBlock is the entities that a pen paints together.
+type entityBlock struct {
+	n        int
+	group    uint16
+	entities [paintRows]struct {
 		uid         drawq.UID
 		row, entity uint32
 		position    drawq.Vec3
 	}
 }
 
-// begin has a buffer draw for one of the entities, and returns its position.
-func (b *block) begin(i int, out *drawq.Buffer) drawq.Vec3 {
-	e := &b.of[i]
+// begin makes entity i the owner of the items that out draws next, and returns the entity's position.
+func (b *entityBlock) begin(i int, out *drawq.Buffer) drawq.Vec3 {
+	e := &b.entities[i]
 	out.Begin(e.uid, b.group, e.entity)
 	return e.position
 }
 
-// paintBlock appends an item for each layer of each entity, or else nothing and reports false.
+// paintBlock appends exactly one item for each layer of each entity. If it cannot, it appends nothing and
+// reports false.
 func (p *Pen) paintBlock(e entities) bool {
-	if !p.loadBlock(e) {
+	if located := p.loadBlock(e); !located {
 		return false
 	}
-	first, layers := len(p.out.Items()), len(p.layers)
+	first := len(p.out.Items())
+	layers := len(p.layers)
 	for i := range p.layers {
 		p.layers[i].block(p, &p.layers[i].needs)
 	}
@@ -50,7 +53,7 @@ func (p *Pen) paintBlock(e entities) bool {
 		p.out.Truncate(first)
 		return false
 	}
-	if layers > 1 { // they came by layer, and go by entity
+	if layers > 1 { // the items are grouped by layer, and must be grouped by entity
 		p.byLayer = append(p.byLayer[:0], items...)
 		for layer := range layers {
 			for i := range e.rows {
@@ -60,29 +63,43 @@ func (p *Pen) paintBlock(e entities) bool {
 	}
 	if p.request.Pooled == DimPooled {
 		for pooled := p.pooledAmong(e.rows); pooled != 0; pooled &= pooled - 1 {
-			dim(items[bits.TrailingZeros64(pooled)*layers:][:layers])
+			i := bits.TrailingZeros64(pooled)
+			dim(items[i*layers:][:layers])
 		}
 	}
 	return true
 }
 
-func (p *Pen) loadBlock(e entities) (located bool) {
-	b, packed, s := &p.block, p.positions.Packed, p.snapshot
-	b.n, b.group, located = len(e.rows), uint16(p.group), true
+// loadBlock fills in p.block. It reports false if any of the entities has no position.
+func (p *Pen) loadBlock(e entities) bool {
+	b := &p.block
+	packed := p.positions.Packed
+	s := p.snapshot
+	b.n = len(e.rows)
+	b.group = uint16(p.group)
 	for i, row := range e.rows {
-		of := &b.of[i]
-		of.uid, of.row, of.entity = s.UIDOfKey(e.uids[i]), row, uint32(e.ties[i])
+		entry := &b.entities[i]
+		entry.uid = s.UIDOfKey(e.uids[i])
+		entry.row = row
+		entry.entity = uint32(e.ties[i])
 		if packed.Present() {
-			of.position = *kernel.At[drawq.Vec3](packed, int(row))
-		} else if of.position, located = p.positions.At(int(row)); !located {
-			break
+			entry.position = *kernel.At[drawq.Vec3](packed, int(row))
+			continue
 		}
+		position, located := p.positions.At(int(row))
+		if !located {
+			return false
+		}
+		entry.position = position
 	}
-	return located
+	return true
 }
 
-// blockForm returns nil for a layer that draws text, follows links, or spends its time on an angle.
-// The loops are methods, since the compiler inlines nothing into a closure that it has copied.
+// blockForm returns the function that draws a layer for a whole block. It returns nil for a layer that
+// draws text, follows links, or spends most of its time computing an angle.
+//
+// The loops are methods rather than closures. When the compiler inlines blockForm it copies the closures,
+// and it inlines no calls inside such a copy.
 func blockForm(l *snapshot.Layer) blockFunc {
 	switch l.Drawer.Kind {
 	case spec.Marker:
@@ -99,7 +116,7 @@ func (p *Pen) drawCircles(l *snapshot.Layer, radii ecs.Column) {
 	b, out := &p.block, p.out
 	u, v := p.snapshot.Space.Ground()
 	for i := range b.n {
-		if radius, ok := l.Radius.Float(radii, int(b.of[i].row)); ok {
+		if radius, ok := l.Radius.Float(radii, int(b.entities[i].row)); ok {
 			out.CircleIn(b.begin(i, out), u, v, float32(radius), l.Drawer.Color)
 		}
 	}
@@ -108,7 +125,7 @@ func (p *Pen) drawCircles(l *snapshot.Layer, radii ecs.Column) {
 func (p *Pen) drawArrows(l *snapshot.Layer, vectors ecs.Column) {
 	b, out := &p.block, p.out
 	for i := range b.n {
-		if v, ok := l.Vector.Point(vectors, int(b.of[i].row)); ok {
+		if v, ok := l.Vector.Point(vectors, int(b.entities[i].row)); ok {
 			at := b.begin(i, out)
 			out.Arrow(at, at.Add(v.Scale(l.Drawer.Scale)), l.Drawer.Color)
 		}
@@ -116,10 +133,13 @@ func (p *Pen) drawArrows(l *snapshot.Layer, vectors ecs.Column) {
 }
 
 func drawMarkers(p *Pen, _ *Columns) {
-	b, out, space, color := &p.block, p.out, p.snapshot.Space, p.markerColor()
+	b, out := &p.block, p.out
+	space := p.snapshot.Space
+	color := p.markerColor()
 	u, v := space.Ground()
 	for i := range b.n {
-		if at := b.begin(i, out); space.Flat {
+		at := b.begin(i, out)
+		if space.Flat {
 			out.CircleIn(at, u, v, space.Unit/2, color)
 		} else {
 			out.Sphere(at, space.Unit/2, color)

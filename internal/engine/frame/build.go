@@ -12,7 +12,7 @@ import (
 const (
 	// minItems holds a default frame, so that a growing population does not reallocate it.
 	minItems = 4096
-	// From streamItems on, a frame is too large to stay in cache, and is written around it.
+	// A frame of streamItems or more is too large to stay in cache, so its stores bypass the cache.
 	streamItems = 64 << 10
 )
 
@@ -34,7 +34,7 @@ func (t *tuned) build() error {
 	if err := t.runBatches((*buildJob)(t)); err != nil {
 		return err
 	}
-	if t.abandoned.Swap(false) {
+	if abandoned := t.abandoned.Swap(false); abandoned {
 		t.gatherer.Reset()
 		if err := t.runBatches((*recountJob)(t)); err != nil {
 			return err
@@ -82,7 +82,7 @@ func (j *buildJob) Do(worker, task int) {
 	pen.open(b.group, b.table)
 	pen.bind()
 	var counts [paintRows]uint32
-	var faults [paintRows]faults
+	var faults [paintRows]faultCount
 	drawn, impure := 0, 0
 	for first, end := range c.survivors(b) {
 		if b.sparse {
@@ -90,38 +90,42 @@ func (j *buildJob) Do(worker, task int) {
 		}
 		faulty := pen.paintAll(c.entities(first, end), counts[:], faults[:])
 		asCounted := c.asCounted(b, first, counts[:end-first])
-		switch drawn += end - first; {
+		drawn += end - first
+		switch {
 		case b.guessed && (faulty || !asCounted):
 			t.abandoned.Store(true)
 			return
-		case asCounted: // and layOut has made room for so many, which is all that makes this safe
-			t.driver.Kernels.Scatter(t.frame.Items, pen.out.Items(), c.offsets[first:end], counts[:], len(t.frame.Items) >= streamItems)
+		case asCounted:
+			// Scatter may skip bounds checks. That is safe only because layOut made room for these counts.
+			stream := len(t.frame.Items) >= streamItems
+			t.driver.Kernels.Scatter(t.frame.Items, pen.out.Items(), c.offsets[first:end], counts[:], stream)
 		default:
 			impure += t.placePure(pen.out.Items(), first, counts[:end-first])
 		}
 		pen.out.Truncate(0)
 	}
 	t.driver.Kernels.Fence()
-	b.drawn, b.impure = drawn-impure, impure
+	b.drawn = drawn - impure
+	b.impure = impure
 }
 
-// asCounted reports whether some survivors drew as many items as they were given room for. Then none
-// drew nothing, which Scatter also relies on.
+// asCounted reports whether the survivors from first on each drew as many items as they were given room
+// for. If so, each drew at least one item, which Scatter also relies on.
 func (c *candidates) asCounted(b *batch, first int, counts []uint32) bool {
-	if b.itemsEach > 0 { // spares reading one more column
+	if b.itemsEach > 0 { // avoids reading c.items
 		return commonCount(counts) == b.itemsEach
 	}
 	return slices.Equal(counts, c.items[first:][:len(counts)])
 }
 
-// survivors yields the stretches of a batch that are in the frame, up to paintRows at a time.
+// survivors yields the ranges of a batch's candidates that are in the frame, up to paintRows at a time.
 func (c *candidates) survivors(b *batch) iter.Seq2[int, int] {
 	return func(yield func(first, end int) bool) {
 		for first := b.first; first < b.end; {
-			stretch := c.offsets[first:min(first+paintRows, b.end)]
-			n := slices.Index(stretch, nowhere)
+			offsets := c.offsets[first:min(first+paintRows, b.end)]
+			n := slices.Index(offsets, noOffset)
 			if n < 0 {
-				n = len(stretch)
+				n = len(offsets)
 			}
 			if n > 0 && !yield(first, first+n) {
 				return
@@ -131,14 +135,15 @@ func (c *candidates) survivors(b *batch) iter.Seq2[int, int] {
 	}
 }
 
-// placePure copies the items of the candidates that drew as many as before, and counts the others.
+// placePure copies into the frame the items of each candidate that drew as many items as before. It
+// leaves the other candidates out, and returns how many there are.
 func (t *tuned) placePure(items []drawq.Item, first int, counts []uint32) (impure int) {
 	c := &t.candidates
 	for i, n := range counts {
 		if n == c.items[first+i] {
 			copy(t.frame.Items[c.offsets[first+i]:], items[:n])
 		} else {
-			c.offsets[first+i] = nowhere
+			c.offsets[first+i] = noOffset
 			impure++
 		}
 		items = items[n:]
@@ -154,16 +159,17 @@ func (j *recountJob) Do(worker, task int) {
 	if b := &j.candidates.batches[task]; b.guessed && !j.driver.Late() {
 		pen.open(b.group, b.table)
 		pen.bind()
-		(*tuned)(j).measureFrom(pen, b, b.first)
+		(*tuned)(j).countItemsFrom(pen, b, b.first)
 	}
 }
 
 // closeGaps removes the room left for entities that drew differently the second time.
 func (t *tuned) closeGaps() {
-	c, items := &t.candidates, t.frame.Items
+	c := &t.candidates
+	items := t.frame.Items
 	kept := items[:0]
 	for _, element := range c.order {
-		if i := radix.Row(element); c.offsets[i] != nowhere {
+		if i := radix.Row(element); c.offsets[i] != noOffset {
 			kept = append(kept, items[c.offsets[i]:][:c.items[i]]...)
 		}
 	}

@@ -2,9 +2,9 @@ package frame
 
 import "github.com/massdebug/massdebug/internal/engine/radix"
 
-// budgetUse is what the cull has seen of one category, walking its candidates that draw.
+// budgetUse tracks how much of a category's budget is spent, as the cull walks the candidates that draw.
 type budgetUse struct {
-	keys               int // distinct ones, before the first that is cut
+	keys               int // distinct sort keys kept, before the first that is cut
 	cut                bool
 	lastKept, firstCut sortKey
 }
@@ -12,7 +12,9 @@ type budgetUse struct {
 // cull leaves the survivors in candidates.order, in the order of the frame.
 func (t *tuned) cull() error {
 	c := &t.candidates
-	if c.order = c.order[:c.count.Load()]; t.budget > 0 || c.itemsEach() == 0 { // otherwise as paint left it
+	// paint listed every candidate in c.order. That list will do if there is no budget and all of them draw.
+	c.order = c.order[:c.count.Load()]
+	if t.budget > 0 || c.itemsEach() == 0 {
 		c.order = c.order[:0]
 		for i, items := range c.items[:c.count.Load()] {
 			if items > 0 {
@@ -26,11 +28,13 @@ func (t *tuned) cull() error {
 		}
 		t.spendBudgets()
 	}
-	err := t.sorter.Sort(t.driver.Pool, c.order, c.spare, c.uids, c.ties)
-	if err == nil && t.budget > 0 && !c.ranked {
+	if err := t.sorter.Sort(t.driver.Pool, c.order, c.spare, c.uids, c.ties); err != nil {
+		return err
+	}
+	if t.budget > 0 && !c.ranked {
 		t.spendBudgets()
 	}
-	return err
+	return nil
 }
 
 // spendBudgets walks the candidates in order of sort key, and keeps those within their budget.
@@ -40,14 +44,15 @@ func (t *tuned) spendBudgets() {
 		t.windows[i].budgetUse = budgetUse{}
 	}
 	if t.request.Ranking.Sample {
-		t.shareOut()
+		t.divideBudgets()
 	}
 	kept := c.order[:0]
 	for _, element := range c.order {
 		i := radix.Row(element)
+		w := &t.windows[c.group(i)]
 		var within bool
-		if w := &t.windows[c.group(i)]; t.request.Ranking.Sample {
-			within = t.shares[w.group].take(&w.budgetUse, c.sortKey(i), roundOf(element))
+		if t.request.Ranking.Sample {
+			within = t.sampleBudgets[w.group].take(&w.budgetUse, c.sortKey(i), roundOf(element))
 		} else {
 			within = w.take(c.sortKey(i), t.budget)
 		}
@@ -58,16 +63,22 @@ func (t *tuned) spendBudgets() {
 	c.order = kept
 }
 
-// take reports whether the next candidate is within the budget.
+// take counts the next candidate against the budget, and reports whether it is within the budget.
 func (u *budgetUse) take(key sortKey, budget int) bool {
 	switch {
-	case u.cut || u.keys > 0 && key == u.lastKept:
+	case u.cut:
+		return false
+	case u.keys > 0 && key == u.lastKept:
+		return true
 	case u.keys == budget:
-		u.cut, u.firstCut = true, key
+		u.cut = true
+		u.firstCut = key
+		return false
 	default:
-		u.keys, u.lastKept = u.keys+1, key
+		u.keys++
+		u.lastKept = key
+		return true
 	}
-	return !u.cut
 }
 
 func (t *tuned) countFaults() {
@@ -76,11 +87,22 @@ func (t *tuned) countFaults() {
 		t.frame.Categories[group].Cut = t.windows[group].cut
 	}
 	for _, b := range c.allBatches() {
-		for i := b.first; b.faulty && i < b.end; i++ {
-			if c.faults[i] != 0 {
-				f := fault{c.sortKey(i), c.entity(i), b.group, b.table, int(c.rows[i]), c.faults[i]}
-				t.countFault(f, t.windows[b.group].lastKept)
+		if !b.faulty {
+			continue
+		}
+		for i := b.first; i < b.end; i++ {
+			if c.faults[i] == 0 {
+				continue
 			}
+			f := fault{
+				key:    c.sortKey(i),
+				entity: c.entity(i),
+				group:  b.group,
+				table:  b.table,
+				row:    int(c.rows[i]),
+				faults: c.faults[i],
+			}
+			t.countFault(f, t.windows[b.group].lastKept)
 		}
 	}
 }

@@ -10,17 +10,19 @@ import (
 )
 
 // filter sets the block's rows to those that pass the request's filters and may be inside the
-// windows, and reports whether there are any. The windows go first: they usually leave next to
-// nothing, and then little of any other column is read.
+// windows, and reports whether there are any. It tests the windows first, because they usually leave
+// almost no rows, and then the filters read little of their columns.
 func (s *scanner) filter() bool {
-	b, pen, r := s.block, s.pen, s.pen.request
-	if s.matchWindow(); b.Rows.Empty() {
+	b, pen := s.block, s.pen
+	r := pen.request
+	s.matchWindow()
+	if b.Rows.Empty() {
 		return false
 	}
 	if len(r.UIDs) > 0 {
 		s.narrowToUIDs()
 	}
-	if ball, limited := r.reach(); limited {
+	if ball, limited := r.distanceLimit(); limited {
 		pen.locate()
 		b.NarrowToBall(&pen.positions, ball, &b.Rows)
 	}
@@ -37,35 +39,43 @@ func (s *scanner) filter() bool {
 	return !b.Rows.Empty()
 }
 
-// matchWindow sets the block's rows to those inside the windows and, under a ranking, perhaps more.
+// matchWindow sets the block's rows to those inside the windows. Under a ranking it may set more.
 func (s *scanner) matchWindow() {
 	if !s.pen.request.Ranking.byUID() {
 		s.matchRanks(s.to)
-	} else if from, to, possible := s.uidRange(); possible {
-		s.block.MatchUIDs(s.pen.uids, from, to, &s.block.Rows)
-	} else {
-		s.block.Rows.Fill(0)
+		return
 	}
+	from, to, possible := s.uidRange()
+	if !possible {
+		s.block.Rows.Fill(0)
+		return
+	}
+	s.block.MatchUIDs(s.pen.uids, from, to, &s.block.Rows)
 }
 
-// uidRange returns the keys of the first and the last UID that can be in the window and be listed.
+// uidRange returns the range of UID keys inside the window. If the request lists UIDs, it narrows the
+// range to lie between the lowest and the highest of those.
 func (s *scanner) uidRange() (from, to uint64, possible bool) {
-	if to = s.to.uid; s.resumed {
-		if from = s.from.uid + 1; from == 0 {
+	to = s.to.uid
+	if s.resumed {
+		from = s.from.uid + 1
+		if from == 0 {
 			return 0, 0, false // nothing comes after the largest UID
 		}
 	}
 	if keys := s.listed.keys; len(s.pen.request.UIDs) > 0 && len(keys) > 0 {
-		from, to = max(from, keys[0]), min(to, keys[len(keys)-1])
+		from = max(from, keys[0])
+		to = min(to, keys[len(keys)-1])
 	}
 	return from, to, from <= to
 }
 
-// matchRanks sets the block's rows to those up to a sort key, and perhaps some more.
+// matchRanks sets the block's rows to those whose sort key is at most to. It may set some more.
 func (s *scanner) matchRanks(to sortKey) {
 	b, pen := s.block, s.pen
 	pen.locate()
-	switch r := pen.request; {
+	r := pen.request
+	switch {
 	case to == lastKey:
 		b.Rows.Fill(b.N)
 	case r.Ranking.Sample:
@@ -77,10 +87,12 @@ func (s *scanner) matchRanks(to sortKey) {
 	case r.Ranking.Nearest:
 		b.Rows.Fill(b.N)
 		infinity := uint64(math.Float32bits(float32(math.Inf(1))))
-		b.NarrowToBall(&pen.positions, r.ball(math.Float32frombits(uint32(min(to.rank, infinity)))), &b.Rows)
+		radius2 := math.Float32frombits(uint32(min(to.rank, infinity)))
+		b.NarrowToBall(&pen.positions, r.ball(radius2), &b.Rows)
 	default:
 		s.matchField(to.rank, &b.Rows)
-		// Whole armies share a value, such as full health. Among those at the edge, UIDs decide.
+		// Many entities may share a value, such as full health. Of those that tie with the bound, keep
+		// only the ones whose UID is low enough.
 		if b.Rows.MoreThan(b.N / 32) {
 			var better, lowUID kernel.Bits
 			if to.rank > 0 {
@@ -93,6 +105,7 @@ func (s *scanner) matchRanks(to sortKey) {
 	}
 }
 
+// matchField sets out to the rows whose rank by the ranking's field is at most worstRank.
 func (s *scanner) matchField(worstRank uint64, out *kernel.Bits) {
 	ranking := s.pen.request.Ranking
 	lo, hi := uint64(0), worstRank
@@ -102,8 +115,8 @@ func (s *scanner) matchField(worstRank uint64, out *kernel.Bits) {
 	s.block.MatchKeys(ranking.Field, s.pen.ranks, lo, hi, out)
 }
 
-// uidSet is the sorted keys of the UIDs that a request lists. It also has a bit for each value of
-// their hashes, which spares most rows a binary search.
+// uidSet holds the sorted keys of the UIDs that a request lists. It also has a bit set of their hashes,
+// which rules out most rows without a binary search.
 type uidSet struct {
 	keys   []uint64
 	hashes [1 << 16 / 64]uint64
@@ -117,14 +130,16 @@ func (u *uidSet) fill(s *snapshot.Snapshot, uids []drawq.UID) {
 	for _, uid := range uids {
 		if key, possible := s.KeyOfUID(uid); possible {
 			u.keys = append(u.keys, key)
-			u.hashes[hashKey(key)/64] |= 1 << (hashKey(key) % 64)
+			hash := hashKey(key)
+			u.hashes[hash/64] |= 1 << (hash % 64)
 		}
 	}
 	slices.Sort(u.keys)
 }
 
 func (u *uidSet) has(key uint64) bool {
-	if u.hashes[hashKey(key)/64]>>(hashKey(key)%64)&1 == 0 {
+	hash := hashKey(key)
+	if u.hashes[hash/64]>>(hash%64)&1 == 0 {
 		return false
 	}
 	_, found := slices.BinarySearch(u.keys, key)
@@ -132,7 +147,7 @@ func (u *uidSet) has(key uint64) bool {
 }
 
 func (s *scanner) narrowToUIDs() {
-	const few = 16 // a kernel pass for each is faster than a look at each row
+	const few = 16 // up to this many UIDs, a kernel pass for each is faster than looking up every row
 	b, uids := s.block, s.pen.uids
 	if len(s.listed.keys) <= few && uids.Column.Present() && b.Rows.MoreThan(b.N/8) {
 		var listed, one kernel.Bits
@@ -146,7 +161,8 @@ func (s *scanner) narrowToUIDs() {
 
 	rows := s.rows[:0]
 	for i := range b.Rows.All() {
-		if rows = append(rows, uint32(b.Start+i)); len(rows) == len(s.rows) {
+		rows = append(rows, uint32(b.Start+i))
+		if len(rows) == len(s.rows) {
 			s.dropUnlisted(rows)
 			rows = rows[:0]
 		}

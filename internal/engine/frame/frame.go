@@ -3,8 +3,8 @@
 //   - To compile what is drawn, call [NewLayers] or [NewOverlays].
 //   - To draw it, call [Pipeline.Draw].
 //
-// [reference] is the plain way, which defines the result; [tuned] gives the same bytes, and opens
-// with how. Both have a [Pen] draw the entities.
+// There are two implementations. [reference] is the simple one, which defines the result. [tuned]
+// produces the same bytes faster, and its comment explains how. Both draw entities with a [Pen].
 package frame
 
 import (
@@ -15,11 +15,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Buffers that a large frame grew are given back once this many frames in a row have used less
-// than a quarter of them. Those below a size are always kept.
+// A pipeline frees its buffers once shrinkAfterFrames frames in a row have used less than a quarter of
+// them. It always keeps buffers that total keepBytes or less.
 const (
-	slackFrames = 64
-	keepBytes   = 2 << 20
+	shrinkAfterFrames = 64
+	keepBytes         = 2 << 20
 )
 
 const itemBytes = 64
@@ -28,20 +28,21 @@ const itemBytes = 64
 type Pipeline struct {
 	Reference bool
 
-	method  method
-	drawing *drawing
-	slack   int // frames in a row that left most memory unused
+	method          method
+	drawing         *drawing
+	underusedFrames int // frames in a row that left most of the memory unused
 }
 
 // method is the reference or the tuned path.
 type method interface {
 	// draw fills in the frame's items, and its categories' Drawn and Cut, and reports faults.
 	draw(d *drawing) error
-	// memory returns the bytes that the last frame needed, and those held, apart from the items.
+	// memory returns how many bytes the last frame needed and how many are allocated, not counting
+	// the frame's items.
 	memory() (used, held int64)
 }
 
-// drawing is the frame in progress, and what both methods draw it with.
+// drawing is the frame in progress, and the state that both methods use to draw it.
 type drawing struct {
 	snapshot *snapshot.Snapshot
 	driver   *scan.Driver
@@ -50,9 +51,10 @@ type drawing struct {
 	gatherer *drawq.Gatherer
 	pens     []paddedPen
 	reports  []report // by group
-	overflow int      // entities cut by Request.MaxItems
+	overflow int      // entities left out because of Request.MaxItems
 }
 
+// paddedPen keeps two workers' pens off one cache line.
 type paddedPen struct {
 	Pen
 	_ [128]byte
@@ -60,7 +62,7 @@ type paddedPen struct {
 
 // Draw returns the frame, which is valid until the next call.
 func (p *Pipeline) Draw(s *snapshot.Snapshot, driver *scan.Driver, r Request) (*drawq.Frame, error) {
-	if p.drawing == nil || p.slack >= slackFrames {
+	if p.drawing == nil || p.underusedFrames >= shrinkAfterFrames {
 		if err := p.renew(driver.Workers()); err != nil {
 			return nil, err
 		}
@@ -75,33 +77,40 @@ func (p *Pipeline) Draw(s *snapshot.Snapshot, driver *scan.Driver, r Request) (*
 	d.warn()
 
 	used, held := p.method.memory()
-	used, held = used+int64(len(d.frame.Items))*itemBytes, held+int64(cap(d.frame.Items))*itemBytes
-	if p.slack++; held <= max(keepBytes, 4*used) {
-		p.slack = 0
+	used += int64(len(d.frame.Items)) * itemBytes
+	held += int64(cap(d.frame.Items)) * itemBytes
+	if held <= max(keepBytes, 4*used) {
+		p.underusedFrames = 0
+	} else {
+		p.underusedFrames++
 	}
 	return &d.frame, nil
 }
 
-// Skip counts a frame that was switched off, so that memory is given back then too.
+// Skip counts a frame that was not drawn, so that memory is also freed while drawing is switched off.
 func (p *Pipeline) Skip() {
 	if p.drawing == nil {
 		return
 	}
 	_, held := p.method.memory()
-	if held+int64(cap(p.drawing.frame.Items))*itemBytes <= keepBytes {
+	held += int64(cap(p.drawing.frame.Items)) * itemBytes
+	if held <= keepBytes {
 		return
 	}
-	if p.slack++; p.slack >= slackFrames {
+	p.underusedFrames++
+	if p.underusedFrames >= shrinkAfterFrames {
 		*p = Pipeline{Reference: p.Reference}
 	}
 }
 
+// renew replaces all of the pipeline's buffers with empty ones.
 func (p *Pipeline) renew(workers int) error {
 	gatherer, err := drawq.NewGatherer(workers)
 	if err != nil {
 		return err
 	}
-	p.drawing, p.slack = &drawing{gatherer: gatherer, pens: make([]paddedPen, workers)}, 0
+	p.drawing = &drawing{gatherer: gatherer, pens: make([]paddedPen, workers)}
+	p.underusedFrames = 0
 	if p.Reference {
 		p.method = newReference(workers)
 	} else {
@@ -111,13 +120,18 @@ func (p *Pipeline) renew(workers int) error {
 }
 
 func (d *drawing) begin(s *snapshot.Snapshot, driver *scan.Driver, r Request) {
-	d.snapshot, d.driver, d.request, d.overflow = s, driver, r, 0
+	d.snapshot = s
+	d.driver = driver
+	d.request = r
+	d.overflow = 0
 	d.gatherer.Reset()
 	for i := range d.pens {
 		d.pens[i].begin(s, &d.request, d.gatherer.Slot(i))
 	}
 	f := &d.frame
-	f.Space, f.Items, f.Categories = s.Space, f.Items[:0], f.Categories[:0]
+	f.Space = s.Space
+	f.Items = f.Items[:0]
+	f.Categories = f.Categories[:0]
 	f.Warnings = slices.Grow(f.Warnings[:0], 8)
 	d.reports = d.reports[:0]
 	for _, g := range r.Groups {

@@ -16,11 +16,13 @@ import (
 
 // Layers is a schema's layers, ready to draw.
 type Layers struct {
-	schema       *snapshot.Schema
-	all          []*Layer
-	on, switched []bool // by layer
-	groups       []Group
-	// missing is the warning about the layers that cannot be drawn, when those of warnedOf are on.
+	schema   *snapshot.Schema
+	all      []*Layer // by layer; nil for a layer that cannot be drawn
+	on       []bool   // by layer
+	switched []bool   // by layer: whether the last call of Switch named it
+	groups   []Group
+	// missing is the warning about the layers that are on but cannot be drawn. It is cached, and
+	// warnedOf is the value of on that it was made for.
 	missing  []drawq.Warning
 	warnedOf []bool
 }
@@ -31,22 +33,28 @@ type Typed struct {
 	Takes []reflect.Type
 }
 
-// NewLayers compiles a schema's layers. The functions of the typed ones go by the layer's name.
+// NewLayers compiles a schema's layers. typed holds the function of each typed layer, by layer name.
 func NewLayers(schema *snapshot.Schema, typed map[string]Typed) *Layers {
 	n := len(schema.Layers)
 	l := &Layers{schema: schema, on: make([]bool, n), switched: make([]bool, n), groups: emptyGroups(schema)}
 	for _, layer := range schema.Layers {
-		var compiled *Layer // nil if it is missing
-		switch code := typed[layer.Name]; {
-		case layer.Missing:
-		case layer.Drawer.Kind != spec.Typed:
-			compiled = &Layer{layer.Needs, builtIn(layer), blockForm(layer)}
-		case code.Draw != nil && len(code.Takes) == len(layer.Needs):
-			compiled = &Layer{Needs: layer.Needs, Draw: withGoValues(schema, layer.Needs, code)}
-		}
-		l.all = append(l.all, compiled)
+		l.all = append(l.all, compileLayer(schema, layer, typed[layer.Name]))
 	}
 	return l
+}
+
+// compileLayer returns nil if the layer's components or its Go code are missing.
+func compileLayer(schema *snapshot.Schema, layer *snapshot.Layer, code Typed) *Layer {
+	switch {
+	case layer.Missing:
+		return nil
+	case layer.Drawer.Kind != spec.Typed:
+		return &Layer{Needs: layer.Needs, Draw: builtIn(layer), block: blockForm(layer)}
+	case code.Draw != nil && len(code.Takes) == len(layer.Needs):
+		return &Layer{Needs: layer.Needs, Draw: withGoValues(schema, layer.Needs, code)}
+	default:
+		return nil
+	}
 }
 
 func emptyGroups(schema *snapshot.Schema) []Group {
@@ -57,29 +65,34 @@ func emptyGroups(schema *snapshot.Schema) []Group {
 	return groups
 }
 
-// Switch returns the layers that are on, by default or by name, until its next call.
+// Switch returns the layers that are on. switches overrides the layers' defaults, by name. The result is
+// valid until the next call.
 func (l *Layers) Switch(switches map[string]bool) ([]Group, []drawq.Warning, error) {
 	for i, layer := range l.schema.Layers {
-		l.on[i], l.switched[i] = layer.On, false
+		l.on[i] = layer.On
+		l.switched[i] = false
 	}
 	for name, on := range switches {
 		i := l.schema.LayerIndex(name)
 		if i < 0 {
 			return nil, nil, l.unknownLayer(switches)
 		}
-		// Of two spellings of one layer, on wins, whatever the order of the map.
-		l.on[i], l.switched[i] = on || l.switched[i] && l.on[i], true
+		// If two names for the same layer disagree, on wins, whatever the order of the map.
+		alreadySwitchedOn := l.switched[i] && l.on[i]
+		l.on[i] = on || alreadySwitchedOn
+		l.switched[i] = true
 	}
 	for i := range l.groups {
 		l.groups[i].Layers = l.groups[i].Layers[:0]
 	}
 	for i, layer := range l.schema.Layers {
-		if group := &l.groups[layer.Category.Index]; l.on[i] && l.all[i] != nil {
+		if l.on[i] && l.all[i] != nil {
+			group := &l.groups[layer.Category.Index]
 			group.Layers = append(group.Layers, l.all[i])
 		}
 	}
 	if l.schema.Catalog.Recording != nil {
-		l.standIn()
+		l.substituteMarkers()
 	}
 	return l.groups, l.missing, nil
 }
@@ -89,11 +102,15 @@ func (l *Layers) unknownLayer(switches map[string]bool) error {
 	for _, layer := range l.schema.Layers {
 		names = append(names, layer.Name)
 	}
-	unknown := slices.DeleteFunc(slices.Sorted(maps.Keys(switches)), func(name string) bool { return l.schema.LayerIndex(name) >= 0 })[0]
+	// Report the first unknown name in sorted order, so that the error does not depend on the map's order.
+	asked := slices.Sorted(maps.Keys(switches))
+	first := slices.IndexFunc(asked, func(name string) bool { return l.schema.LayerIndex(name) < 0 })
+	unknown := asked[first]
 	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
 }
 
-// builtIn returns the function of a declared layer. block.go has some of them again, for many entities.
+// builtIn returns the function that draws a declared layer for one entity. For some kinds of layer,
+// block.go has an equivalent that draws many entities at once.
 func builtIn(l *snapshot.Layer) DrawFunc {
 	color := l.Drawer.Color
 	switch l.Drawer.Kind {
@@ -111,7 +128,8 @@ func builtIn(l *snapshot.Layer) DrawFunc {
 		}
 	case spec.Label:
 		return func(p *Pen, c *Columns, row int) {
-			p.out.TextBytes(p.position, p.appendValue(p.scratch[:0], l.Label.At(c[0], row)), color)
+			text := p.appendValue(p.scratch[:0], l.Label.At(c[0], row))
+			p.out.TextBytes(p.position, text, color)
 		}
 	case spec.Link:
 		return func(p *Pen, c *Columns, row int) {
@@ -124,7 +142,8 @@ func builtIn(l *snapshot.Layer) DrawFunc {
 	case spec.Sector:
 		return func(p *Pen, c *Columns, row int) {
 			radius, hasRadius := l.Radius.Float(c[0], row)
-			if yaw, hasYaw := p.heading(l, c[1], row); hasRadius && hasYaw {
+			yaw, hasYaw := p.heading(l, c[1], row)
+			if hasRadius && hasYaw {
 				p.out.Sector(p.position, float32(radius), float32(yaw), l.Drawer.Angle, color)
 			}
 		}
@@ -145,7 +164,8 @@ func (p *Pen) heading(l *snapshot.Layer, column ecs.Column, row int) (float64, b
 	}
 	direction, ok := l.Vector.Point(column, row)
 	u, v := p.snapshot.Space.Ground()
-	x, y := float64(direction.Dot(u)), float64(direction.Dot(v))
+	x := float64(direction.Dot(u))
+	y := float64(direction.Dot(v))
 	return math.Atan2(y, x), ok && (x != 0 || y != 0)
 }
 
@@ -164,12 +184,24 @@ func (p *Pen) markerColor() drawq.Color {
 	return p.tableColor
 }
 
-// colorOf picks a hue, at a brightness that shows on both dark and light.
+// colorOf picks a hue for an archetype, at a brightness that shows on both dark and light backgrounds.
 func colorOf(signature uint32) drawq.Color {
-	const lo, hi = 60, 235
-	hue := uint64(signature*0x9e3779b9) * 6 * (hi - lo) >> 32
-	rising := uint8(lo + hue%(hi-lo))
-	falling := uint8(hi - hue%(hi-lo))
-	rgb := [6][3]uint8{{hi, rising, lo}, {falling, hi, lo}, {lo, hi, rising}, {lo, falling, hi}, {rising, lo, hi}, {hi, lo, falling}}[hue/(hi-lo)]
+	const (
+		lo, hi = 60, 235
+		steps  = hi - lo // in each sixth of the color wheel
+	)
+	hash := signature * 0x9e3779b9
+	hue := (uint64(hash) * 6 * steps) >> 32
+	rising := uint8(lo + hue%steps)
+	falling := uint8(hi - hue%steps)
+	wheel := [6][3]uint8{
+		{hi, rising, lo},
+		{falling, hi, lo},
+		{lo, hi, rising},
+		{lo, falling, hi},
+		{rising, lo, hi},
+		{hi, lo, falling},
+	}
+	rgb := wheel[hue/steps]
 	return drawq.Color{R: rgb[0], G: rgb[1], B: rgb[2], A: 255}
 }

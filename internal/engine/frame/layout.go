@@ -7,33 +7,37 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/radix"
 )
 
-// stretchRows is how many survivors one task lays out.
-const stretchRows = 32 << 10
+// survivorsPerPart is how many survivors one task lays out.
+const survivorsPerPart = 32 << 10
 
-// stretch is some of the survivors, in the order of the frame.
-type stretch struct {
-	order []uint64
-	// start is the offset of its first item, and end follows the last that fits in the frame.
-	start, items, end uint64
-	overflow          int
+// layoutPart is a range of the survivors, in the order of the frame.
+type layoutPart struct {
+	order    []uint64
+	start    uint64 // the offset of the part's first item
+	items    uint64 // how many items the part has, whether or not they fit in the frame
+	end      uint64 // the offset after the last item that fits, or 0 if none does
+	overflow int    // how many survivors do not fit
 }
 
-// layOut gives each survivor its offset, up to the limit on items, and sizes the frame. The
-// survivors lie all over the candidates, so this is a cache miss for each, and worth sharing out.
+// layOut gives each survivor its offset, up to the limit on items, and sizes the frame. The survivors
+// are scattered among the candidates, so each costs a cache miss, and the work is worth doing in parallel.
 func (t *tuned) layOut() error {
 	c := &t.candidates
-	t.stretches, t.itemsEach = t.stretches[:0], c.itemsEach()
-	for order := range slices.Chunk(c.order, stretchRows) {
-		t.stretches = append(t.stretches, stretch{order: order, items: uint64(len(order)) * uint64(t.itemsEach)})
+	t.itemsEach = c.itemsEach()
+	t.layoutParts = t.layoutParts[:0]
+	for order := range slices.Chunk(c.order, survivorsPerPart) {
+		items := uint64(len(order)) * uint64(t.itemsEach)
+		t.layoutParts = append(t.layoutParts, layoutPart{order: order, items: items})
 	}
-	n := len(t.stretches)
+	n := len(t.layoutParts)
 	if t.itemsEach == 0 {
 		if err := t.driver.RunJob((*sumJob)(t), n, n); err != nil {
 			return err
 		}
 	}
 	for i := 1; i < n; i++ {
-		t.stretches[i].start = t.stretches[i-1].start + t.stretches[i-1].items
+		previous := &t.layoutParts[i-1]
+		t.layoutParts[i].start = previous.start + previous.items
 	}
 	if err := t.driver.RunJob((*offsetJob)(t), n, n); err != nil {
 		return err
@@ -41,8 +45,9 @@ func (t *tuned) layOut() error {
 
 	total := 0
 	t.overflow = 0
-	for _, s := range t.stretches {
-		total, t.overflow = max(total, int(s.end)), t.overflow+s.overflow
+	for _, part := range t.layoutParts {
+		total = max(total, int(part.end))
+		t.overflow += part.overflow
 	}
 	if total > cap(t.frame.Items) {
 		t.frame.Items = make([]drawq.Item, min(max(total+total/8, minItems), t.request.MaxItems))
@@ -51,38 +56,52 @@ func (t *tuned) layOut() error {
 	return nil
 }
 
-// sumJob adds up a stretch's items, and leaves each survivor's count above its row, in the order.
+// sumJob adds up the items of each part. It also stores each survivor's item count in the upper half of
+// its element of the order, for offsetJob.
 type sumJob tuned
 
 func (j *sumJob) Do(_, task int) {
-	s, items, sum := &j.stretches[task], j.candidates.items, uint64(0)
-	for at, element := range s.order {
+	part := &j.layoutParts[task]
+	items := j.candidates.items
+	sum := uint64(0)
+	for at, element := range part.order {
 		i := radix.Row(element)
-		s.order[at], sum = uint64(items[i])<<32|uint64(i), sum+uint64(items[i])
+		count := uint64(items[i])
+		part.order[at] = count<<32 | uint64(i)
+		sum += count
 	}
-	s.items = sum
+	part.items = sum
 }
 
+// offsetJob sets the offsets of each part's survivors.
 type offsetJob tuned
 
 func (j *offsetJob) Do(_, task int) {
-	s, offsets, each, limit := &j.stretches[task], j.candidates.offsets, uint64(j.itemsEach), uint64(j.request.MaxItems)
-	next, end, overflow := s.start, uint64(0), 0
-	for _, element := range s.order {
-		offset, items := uint32(next), each
+	part := &j.layoutParts[task]
+	offsets := j.candidates.offsets
+	each := uint64(j.itemsEach)
+	limit := uint64(j.request.MaxItems)
+	next := part.start
+	end := uint64(0)
+	overflow := 0
+	for _, element := range part.order {
+		offset := uint32(next)
+		items := each
 		if each == 0 {
 			items = element >> 32
 		}
-		switch next += items; {
+		next += items
+		switch {
 		case items == 0:
-			offset = nowhere
+			offset = noOffset
 		case next > limit:
-			offset = nowhere
+			offset = noOffset
 			overflow++
 		default:
 			end = next
 		}
 		offsets[radix.Row(element)] = offset
 	}
-	s.end, s.overflow = end, overflow
+	part.end = end
+	part.overflow = overflow
 }

@@ -27,26 +27,32 @@ type Overlays struct {
 	Warnings []drawq.Warning
 }
 
-// NewOverlays compiles overlay rows, and keeps the list.
+// NewOverlays compiles overlay rows. The result keeps the rows slice.
 func NewOverlays(schema *snapshot.Schema, rows []Overlay) *Overlays {
 	o := &Overlays{Rows: rows, Groups: emptyGroups(schema)}
 	for _, row := range rows {
 		category, err := schema.FindCategory(row.Category)
-		key := ""
-		if err == nil {
-			group := &o.Groups[category.Index]
-			var layer *Layer
-			layer, err = overlayLayer(schema, row, len(group.Layers))
-			group.Layers, key = append(group.Layers, layer), category.Key
-		}
 		if err != nil {
-			o.Warnings = append(o.Warnings, drawq.Warning{Kind: drawq.UnknownName, Category: key, Detail: printable.Clean(err.Error())})
+			o.warnUnknown("", err)
+			continue
+		}
+		group := &o.Groups[category.Index]
+		layer, err := overlayLayer(schema, row, len(group.Layers))
+		group.Layers = append(group.Layers, layer)
+		if err != nil {
+			o.warnUnknown(category.Key, err)
 		}
 	}
 	return o
 }
 
-// overlayLayer returns a layer even with an error, which then shows the UID alone.
+func (o *Overlays) warnUnknown(category string, err error) {
+	warning := drawq.Warning{Kind: drawq.UnknownName, Category: category, Detail: printable.Clean(err.Error())}
+	o.Warnings = append(o.Warnings, warning)
+}
+
+// overlayLayer returns the layer that draws one row of labels. It returns a layer even with an error,
+// and that layer shows only the UID.
 func overlayLayer(schema *snapshot.Schema, row Overlay, line int) (*Layer, error) {
 	layer := &Layer{Draw: func(p *Pen, _ *Columns, _ int) { p.label(line, p.uidText()) }}
 	if strings.TrimSpace(row.Fragment) == "" {
@@ -58,28 +64,32 @@ func overlayLayer(schema *snapshot.Schema, row Overlay, line int) (*Layer, error
 	}
 	if err == nil && hasValue {
 		layer.Draw = func(p *Pen, c *Columns, row int) {
-			p.label(line, p.appendValue(append(p.uidText(), ' '), f.At(c[0], row)))
+			text := append(p.uidText(), ' ')
+			text = p.appendValue(text, f.At(c[0], row))
+			p.label(line, text)
 		}
 	}
 	return layer, err
 }
 
-func resolveOverlay(schema *snapshot.Schema, row Overlay) (f snapshot.Field, hasValue bool, err error) {
-	hasValue = strings.TrimSpace(row.Property) != ""
-	c, err := schema.Lookup(row.Fragment)
+// resolveOverlay returns the field that a row names, and reports whether the label shows its value.
+func resolveOverlay(schema *snapshot.Schema, row Overlay) (field snapshot.Field, hasValue bool, err error) {
+	hasProperty := strings.TrimSpace(row.Property) != ""
+	c, lookupErr := schema.Lookup(row.Fragment)
 	switch {
-	case err == nil && hasValue:
-		f, err = c.Field(row.Property)
+	case lookupErr == nil && hasProperty:
+		f, err := c.Field(row.Property)
 		return f, true, err
-	case err == nil:
+	case lookupErr == nil:
 		return c.Whole(), false, nil
-	case hasValue:
-		// Whoever split "rpg.Health.Current" could not know that its first dot is a package's.
+	case hasProperty:
+		// The caller may have split a name such as "rpg.Health.Current" at its first dot, not knowing
+		// that "rpg" is a package. Try the name as a whole.
 		if f, err := schema.Field(row.Fragment + "." + row.Property); err == nil {
 			return f, f.Text != "", nil
 		}
 	}
-	return f, false, err
+	return snapshot.Field{}, false, lookupErr
 }
 
 func (p *Pen) uidText() []byte { return p.uid.Append(append(p.scratch[:0], '#')) }
@@ -89,8 +99,8 @@ func (p *Pen) appendValue(dst []byte, value types.Value) []byte {
 	return p.printer.Append(dst, value, maxValueBytes)
 }
 
-// The distance between rows. With a camera it is a share of the distance, so that it looks the
-// same from anywhere.
+// The step between lines of labels. With a camera, it is proportional to the distance from the camera,
+// so that it looks the same from anywhere.
 const (
 	stepPerDistance = 0.015
 	minStepCm       = 2.5
@@ -109,16 +119,25 @@ type Stacking struct {
 
 // NewStacking returns the stacking of one frame. headHeight may be nil.
 func NewStacking(space drawq.Space, camera drawq.Camera, stepScale float32, headHeight func(*Pen) float32) Stacking {
-	s := Stacking{headHeight: headHeight, hasCamera: camera.Valid(), up: space.UpVector(), centimetre: space.Unit / 100, stepScale: stepScale}
-	if s.down = s.up.Scale(-1); s.hasCamera {
+	s := Stacking{
+		headHeight: headHeight,
+		hasCamera:  camera.Valid(),
+		up:         space.UpVector(),
+		centimetre: space.Unit / 100,
+		stepScale:  stepScale,
+	}
+	if s.hasCamera {
 		s.down = camera.Up.Normalize().Scale(-1)
+	} else {
+		s.down = s.up.Scale(-1)
 	}
 	return s
 }
 
-// label draws text so many lines below the top of an entity's head.
+// label draws text the given number of lines below the top of the entity's head.
 func (p *Pen) label(line int, text []byte) {
-	s, at := &p.request.Stacking, p.position
+	s := &p.request.Stacking
+	at := p.position
 	step := fixedStepCm * s.centimetre
 	if s.hasCamera {
 		step = stepPerDistance * at.Sub(p.request.Camera.Position).Length()
@@ -127,5 +146,6 @@ func (p *Pen) label(line int, text []byte) {
 	if s.headHeight != nil {
 		at = at.Add(s.up.Scale(s.headHeight(p)))
 	}
-	p.out.TextBytes(at.Add(s.down.Scale(float32(line)*step*s.stepScale)), text, drawq.Yellow)
+	drop := float32(line) * step * s.stepScale
+	p.out.TextBytes(at.Add(s.down.Scale(drop)), text, drawq.Yellow)
 }

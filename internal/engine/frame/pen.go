@@ -19,58 +19,59 @@ type Pen struct {
 	request  *Request
 	out      *drawq.Buffer
 
-	// The table, from open.
+	// The current table. Set by open.
 	group, table int
 	uids         snapshot.UIDs
 
-	// What its rows are filtered and ranked by, from locate.
+	// What the table's rows are filtered and ranked by. Set by locate.
 	located   bool
 	positions snapshot.Positions
 	ranks     ecs.Column
 	signature uint32 // of the archetype, under the Sample ranking
 
-	// Its other columns, from bind.
-	bound       bool
+	// The table's other columns. Set by bind.
+	hasColumns  bool
 	active      *snapshot.Condition
-	activity    ecs.Column // what active reads
+	activity    ecs.Column // the column that active tests
 	layers      []boundLayer
 	inBlocks    bool // every layer has a block form
 	lookups     [16]lookup
 	lookupCount int
-	tableColor  drawq.Color // of a marker, once one is drawn
+	tableColor  drawq.Color // the markers' color, or zero until the first marker is drawn
 
-	// The entity, from paint.
-	row      int
-	uid      drawq.UID
-	position drawq.Vec3
-	anchor   ecs.Handle
-	pooled   bool
-	panic    any
+	// The current entity. Set by paintEach.
+	row        int
+	uid        drawq.UID
+	position   drawq.Vec3
+	anchor     ecs.Handle
+	pooled     bool
+	panicValue any
 
-	block   block
+	block   entityBlock
 	byLayer []drawq.Item // scratch for paintBlock
 	printer types.Printer
-	scratch [320]byte // a UID and the longest value of a label
+	scratch [320]byte // room for a label: a UID and the longest value
 }
 
+// boundLayer is a layer with the current table's columns.
 type boundLayer struct {
 	draw  DrawFunc
 	block blockFunc
 	needs Columns
 }
 
-// lookup remembers a type that a group's layers asked for while drawing, so that the next entity
-// finds it at once, and has it prefetched.
+// lookup caches a component that a group's layers asked for through Get. Later entities then find its
+// column at once, and the column is prefetched for them.
 type lookup struct {
 	pointer   any // a nil pointer to the type: cheaper to compare than a reflect.Type
 	component *snapshot.Component
 	column    ecs.Column
 }
 
-// faults is how many of an entity's items were dropped, or else panicked.
-type faults uint32
+// faultCount is how many of an entity's items were dropped, or the special value panicked.
+type faultCount uint32
 
-const panicked faults = math.MaxUint32
+const panicked faultCount = math.MaxUint32
 
 // Snapshot returns the world being drawn.
 func (p *Pen) Snapshot() *snapshot.Snapshot { return p.snapshot }
@@ -81,25 +82,27 @@ func (p *Pen) Out() *drawq.Buffer { return p.out }
 // UID returns the entity's UID.
 func (p *Pen) UID() drawq.UID { return p.uid }
 
-// Position returns where the entity is, or else its anchor.
+// Position returns the entity's position, or its anchor's if the entity has none.
 func (p *Pen) Position() drawq.Vec3 { return p.position }
 
 // Pooled reports whether the entity fails its category's activity test.
 func (p *Pen) Pooled() bool { return p.pooled }
 
-// Get returns a component of the pen's entity, or nil. Where the position is an anchor's, so is the
-// component. The casts rely on a lookup having the column of its own Go type.
+// Get returns a component of the pen's entity, or nil. If the entity is drawn at its anchor's position,
+// Get returns the anchor's component. The casts are safe because a lookup's column always holds the
+// lookup's own Go type.
 func Get[T any](p *Pen) *T {
 	for i := range p.lookups[:p.lookupCount] {
 		if _, same := p.lookups[i].pointer.(*T); same && p.anchor == 0 {
-			return kernel.At[T](p.lookups[i].column, p.row) // one that is not present has no stride
+			return kernel.At[T](p.lookups[i].column, p.row) // nil for an absent column, whose stride is 0
 		}
 	}
 	return (*T)(p.lookUp((*T)(nil)).At(p.row))
 }
 
 func (p *Pen) lookUp(pointer any) ecs.Column {
-	s, goType := p.snapshot, reflect.TypeOf(pointer).Elem()
+	s := p.snapshot
+	goType := reflect.TypeOf(pointer).Elem()
 	l := lookup{pointer: pointer, component: s.OfGoType(goType)}
 	if l.component != nil {
 		if p.anchor != 0 {
@@ -118,7 +121,8 @@ func (p *Pen) lookUp(pointer any) ecs.Column {
 	return l.column
 }
 
-// Follow returns the position of another entity, or false for a lost link.
+// Follow returns the position of another entity. It reports false if that entity is dead, is pooled or
+// has no position.
 func (p *Pen) Follow(entity ecs.Handle) (drawq.Vec3, bool) {
 	if at, ok := p.snapshot.PositionOf(entity); ok && !p.snapshot.Pooled(entity) {
 		return at, true
@@ -126,23 +130,26 @@ func (p *Pen) Follow(entity ecs.Handle) (drawq.Vec3, bool) {
 	return drawq.Vec3{}, false
 }
 
-// begin readies the pen for a frame, on the owning goroutine.
+// begin prepares the pen for a frame. It runs on the goroutine that owns the world.
 func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
-	most := 0
+	maxLayers := 0
 	for i := range r.Groups {
-		most = max(most, len(r.Groups[i].Layers))
+		maxLayers = max(maxLayers, len(r.Groups[i].Layers))
 	}
-	p.snapshot, p.request, p.out = s, r, out
-	p.layers, p.byLayer = slices.Grow(p.layers[:0], most), slices.Grow(p.byLayer[:0], most*paintRows)
+	p.snapshot = s
+	p.request = r
+	p.out = out
+	p.layers = slices.Grow(p.layers[:0], maxLayers)
+	p.byLayer = slices.Grow(p.byLayer[:0], maxLayers*paintRows)
 }
 
-// end lets go of the world's columns, which the world may want to free.
+// end drops the pen's references to the world's columns, which the world may want to free.
 func (p *Pen) end() {
 	clear(p.layers[:cap(p.layers)])
 	*p = Pen{layers: p.layers[:0], byLayer: p.byLayer}
 }
 
-// open moves to a table, and finds only its UIDs: most tables are ruled out by those.
+// open moves the pen to a table. It finds only the UID column, since the UIDs rule out most tables.
 func (p *Pen) open(group, table int) {
 	if p.located && p.group == group && p.table == table {
 		return
@@ -150,7 +157,10 @@ func (p *Pen) open(group, table int) {
 	if p.group != group {
 		p.lookupCount = 0
 	}
-	p.group, p.table, p.uids, p.located, p.bound = group, table, p.snapshot.UIDs(table), false, false
+	p.uids = p.snapshot.UIDs(table)
+	p.group, p.table = group, table
+	p.located = false
+	p.hasColumns = false
 }
 
 // locate finds the columns that filters and rankings read.
@@ -159,7 +169,8 @@ func (p *Pen) locate() {
 		return
 	}
 	s, r := p.snapshot, p.request
-	if p.located = true; r.Anchored {
+	p.located = true
+	if r.Anchored {
 		p.positions = s.AnchoredPositions(p.table)
 	} else {
 		p.positions = s.Positions(p.table)
@@ -174,7 +185,7 @@ func (p *Pen) locate() {
 
 // bind finds the rest of the table's columns.
 func (p *Pen) bind() {
-	if !p.bound {
+	if !p.hasColumns {
 		p.locate()
 		p.findColumns()
 	}
@@ -183,22 +194,27 @@ func (p *Pen) bind() {
 func (p *Pen) findColumns() {
 	s, r := p.snapshot, p.request
 	group := &r.Groups[p.group]
-	p.bound, p.tableColor, p.layers = true, drawq.Color{}, p.layers[:0]
+	p.hasColumns = true
+	p.tableColor = drawq.Color{}
+	p.layers = p.layers[:0]
 	for i := range p.lookups[:p.lookupCount] {
 		if l := &p.lookups[i]; l.component != nil {
 			l.column = s.Column(p.table, l.component)
 		}
 	}
-	p.active, p.activity = group.Category.Active, group.Category.Active.Column(s, p.table)
+	p.active = group.Category.Active
+	p.activity = p.active.Column(s, p.table)
 	p.inBlocks = true
 	for _, layer := range group.Layers {
-		bound, present := boundLayer{draw: layer.Draw, block: layer.block}, true
+		bound := boundLayer{draw: layer.Draw, block: layer.block}
+		present := true
 		for i, c := range layer.Needs {
 			bound.needs[i] = s.Column(p.table, c)
 			present = present && bound.needs[i].Present()
 		}
 		if present {
-			p.layers, p.inBlocks = append(p.layers, bound), p.inBlocks && layer.block != nil
+			p.layers = append(p.layers, bound)
+			p.inBlocks = p.inBlocks && layer.block != nil
 		}
 	}
 }
@@ -211,28 +227,32 @@ func (p *Pen) rank(row int, uid uint64) sortKey {
 	}
 	p.locate()
 	ranked := true
-	switch ranking := p.request.Ranking; {
+	ranking := p.request.Ranking
+	switch {
 	case ranking.Sample:
 		key.rank = uint64(scan.ScrambledUID(p.snapshot, uid))<<32 | uint64(p.signature)
 	case ranking.Nearest:
 		position, ok := p.positions.At(row)
 		ball := p.request.ball(0)
 		distance2 := ball.Distance2(position.X, position.Y, position.Z)
-		key.rank, ranked = uint64(math.Float32bits(distance2)), ok && !math.IsNaN(float64(distance2))
+		key.rank = uint64(math.Float32bits(distance2))
+		ranked = ok && !math.IsNaN(float64(distance2))
 	case ranking.Field != nil:
-		if key.rank, ranked = ranking.Field.Key(p.ranks, row); ranking.Highest {
+		key.rank, ranked = ranking.Field.Key(p.ranks, row)
+		if ranking.Highest {
 			key.rank = ^key.rank
 		}
 	}
 	if !ranked {
-		key.unranked, key.rank = 1, 0
+		key.unranked = 1
+		key.rank = 0
 	}
 	return key
 }
 
 func (p *Pen) isPooled(row int) bool { return p.active != nil && !p.active.Holds(p.activity, row) }
 
-// prefetch starts to load what painting some rows will read.
+// prefetch starts to load the given rows of every column that painting them will read.
 func (p *Pen) prefetch(kernels kernel.Set, rows []uint32) {
 	kernels.Prefetch(p.positions.Column, rows)
 	kernels.Prefetch(p.activity, rows)

@@ -12,7 +12,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// withGoValues returns a typed layer's function, behind one that converts what it takes if need be.
+// withGoValues returns a typed layer's function. If any component is not stored as the Go type that the
+// function takes, it returns a wrapper that converts the component first.
 func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typed) DrawFunc {
 	var converted []int
 	for i, c := range needs {
@@ -26,7 +27,8 @@ func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typ
 	return func(p *Pen, recorded *Columns, row int) {
 		columns := *recorded
 		for _, i := range converted {
-			if columns[i] = schema.AsGo(needs[i], code.Takes[i], columns[i], row); !columns[i].Present() {
+			columns[i] = schema.AsGo(needs[i], code.Takes[i], columns[i], row)
+			if !columns[i].Present() {
 				return
 			}
 		}
@@ -36,19 +38,16 @@ func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typ
 
 var marker = &Layer{Draw: drawMarker, block: drawMarkers}
 
-// standIn gives a marker to each category that has a missing layer on and no marker, and says so.
-func (l *Layers) standIn() {
+// substituteMarkers deals with the layers that are on but cannot be drawn from the recording. It gives
+// the category of each a marker layer, unless one is already on, and updates the warning about them.
+func (l *Layers) substituteMarkers() {
 	layers := l.schema.Layers
 	for i, layer := range layers {
 		group := &l.groups[layer.Category.Index]
-		if !l.on[i] || l.all[i] != nil || slices.Contains(group.Layers, marker) {
+		if !l.isMissing(i) || slices.Contains(group.Layers, marker) {
 			continue
 		}
-		marked := false
-		for k, other := range layers {
-			marked = marked || l.on[k] && other.Category == layer.Category && other.Drawer.Kind == spec.Marker
-		}
-		if !marked {
+		if !l.hasMarkerOn(layer.Category) {
 			group.Layers = append(group.Layers, marker)
 		}
 	}
@@ -57,12 +56,28 @@ func (l *Layers) standIn() {
 	}
 	var names []string
 	for i, layer := range layers {
-		if l.on[i] && l.all[i] == nil {
+		if l.isMissing(i) {
 			names = append(names, layer.Name)
 		}
 	}
-	if l.missing, l.warnedOf = nil, slices.Clone(l.on); len(names) > 0 {
-		const why = ", whose Go code or components are not in the recording"
-		l.missing = []drawq.Warning{{Kind: drawq.NotRecorded, Detail: "markers stand in for " + printable.CleanWithin(strings.Join(names, ", "), 400) + why}}
+	l.warnedOf = slices.Clone(l.on)
+	l.missing = nil
+	if len(names) > 0 {
+		list := printable.CleanWithin(strings.Join(names, ", "), 400)
+		detail := "markers stand in for " + list + ", whose Go code or components are not in the recording"
+		l.missing = []drawq.Warning{{Kind: drawq.NotRecorded, Detail: detail}}
 	}
+}
+
+// isMissing reports whether a layer is on but cannot be drawn.
+func (l *Layers) isMissing(layer int) bool { return l.on[layer] && l.all[layer] == nil }
+
+// hasMarkerOn reports whether a category has a declared marker layer that is on.
+func (l *Layers) hasMarkerOn(category *snapshot.Category) bool {
+	for i, layer := range l.schema.Layers {
+		if l.on[i] && layer.Category == category && layer.Drawer.Kind == spec.Marker {
+			return true
+		}
+	}
+	return false
 }

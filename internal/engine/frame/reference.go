@@ -8,25 +8,25 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// referenceRowsPerWorker is how many rows of drawing pay for one more worker.
+// referenceRowsPerWorker is how many rows of drawing justify one more worker.
 const referenceRowsPerWorker = 8000
 
 // reference defines what a frame is: gather every entity's items, merge, sort and cull. It tests
-// one row at a time, and uses no kernel of its own accord.
+// one row at a time and calls no kernel itself, though the request's Where filter may.
 type reference struct {
 	*drawing
 	workers []referenceWorker
-	// lastKept is, for each group, the sort key before the first that its budget cuts.
+	// lastKept is, for each group, the last sort key before the first that the budget cuts.
 	lastKept []sortKey
-	// kept, once a ranking has been applied, has each group's sort keys that are within its budget.
-	kept      [][]sortKey
-	gatherers int // how many workers are worth waking
-	gathered  int // items, before the cull
+	// kept is, for each group, the sort keys within the budget. It is nil until a ranking has been applied.
+	kept        [][]sortKey
+	workerCount int // how many workers are worth waking
+	gathered    int // items, before the cull
 }
 
 type referenceWorker struct {
 	faults []fault
-	// emitted has, under a ranking, the sort key of each entity that drew.
+	// emitted lists the entities that drew, but only under a ranking. Only their groups and keys are read.
 	emitted []fault
 }
 
@@ -37,12 +37,13 @@ func newReference(workers int) *reference {
 func (r *reference) draw(d *drawing) error {
 	r.drawing = d
 	plan := d.driver.NewPlan()
-	r.lastKept, r.kept = r.lastKept[:0], nil
+	r.lastKept = r.lastKept[:0]
+	r.kept = nil
 	for group := range d.request.Groups {
 		d.request.plan(d.snapshot, group, plan)
 		r.lastKept = append(r.lastKept, lastKey)
 	}
-	r.gatherers = plan.Workers(referenceRowsPerWorker)
+	r.workerCount = plan.Workers(referenceRowsPerWorker)
 	if err := r.gather(); err != nil {
 		return err
 	}
@@ -63,13 +64,15 @@ func (r *reference) draw(d *drawing) error {
 	return nil
 }
 
-// gather leaves, in the frame, the items of every entity that is not known to be past its budget.
+// gather fills the frame with the items of every entity, except those already known to be over budget.
 func (r *reference) gather() error {
 	r.gatherer.Reset()
 	for i := range r.workers {
-		r.workers[i].faults, r.workers[i].emitted = r.workers[i].faults[:0], r.workers[i].emitted[:0]
+		own := &r.workers[i]
+		own.faults = own.faults[:0]
+		own.emitted = own.emitted[:0]
 	}
-	err := r.driver.Run(r.snapshot, r.request.Where, r, r.gatherers)
+	err := r.driver.Run(r.snapshot, r.request.Where, r, r.workerCount)
 	r.frame.Items = r.gatherer.Merge(r.frame.Items[:0])
 	r.gathered = len(r.frame.Items)
 	return err
@@ -90,10 +93,13 @@ func (r *reference) Visit(b *scan.Block) {
 func (r *reference) passes(pen *Pen, row int) bool {
 	request := &r.request
 	position, ok := pen.positions.At(row)
-	if !ok || !request.View.Contains(position) || request.Pooled == SkipPooled && pen.isPooled(row) {
+	if !ok || !request.View.Contains(position) {
 		return false
 	}
-	if ball, limited := request.reach(); limited && !ball.Contains(position) {
+	if request.Pooled == SkipPooled && pen.isPooled(row) {
+		return false
+	}
+	if ball, limited := request.distanceLimit(); limited && !ball.Contains(position) {
 		return false
 	}
 	return len(request.UIDs) == 0 || slices.Contains(request.UIDs, pen.uids.At(row))
@@ -107,7 +113,8 @@ func (r *reference) gatherRow(pen *Pen, own *referenceWorker, row int, entity ui
 		}
 	}
 	before := len(pen.out.Items())
-	if f.faults = pen.paint(row, f.key.uid, entity); f.faults != 0 {
+	f.faults = pen.paint(row, f.key.uid, entity)
+	if f.faults != 0 {
 		own.faults = append(own.faults, f)
 	}
 	if len(pen.out.Items()) > before && !r.request.Ranking.byUID() {
@@ -126,7 +133,8 @@ func (r *reference) cullByUID() error {
 	return nil
 }
 
-// cullByRank finds where each budget ends, and gathers again up to there: items hold no rank.
+// cullByRank finds the sort keys within each budget, and then gathers only those entities again. It
+// cannot cull the items that it already has, because an item does not record its rank.
 func (r *reference) cullByRank() error {
 	for group := range r.lastKept {
 		var keys []sortKey
@@ -143,8 +151,10 @@ func (r *reference) cullByRank() error {
 		if r.request.Ranking.Sample {
 			kept = plainSample(keys, r.request.Budget)
 		}
-		for i := 0; len(kept) < len(keys) && i < len(kept) && kept[i] == keys[i]; i++ {
-			r.lastKept[group] = kept[i]
+		if len(kept) < len(keys) {
+			for i := 0; i < len(kept) && kept[i] == keys[i]; i++ {
+				r.lastKept[group] = kept[i]
+			}
 		}
 		r.kept = append(r.kept, kept)
 	}
@@ -160,7 +170,7 @@ func (r *reference) cullByRank() error {
 	return nil
 }
 
-// plainSample returns the sorted keys that a sample keeps, given all of them in order.
+// plainSample returns the keys that the Sample ranking keeps, in order. keys must be sorted.
 func plainSample(keys []sortKey, budget int) []sortKey {
 	rounds := make([][]sortKey, sampleRounds(budget))
 	seen := map[uint32]int{}
@@ -182,14 +192,16 @@ func plainSample(keys []sortKey, budget int) []sortKey {
 	return slices.SortedFunc(maps.Keys(kept), sortKey.compare)
 }
 
-// limitItems cuts whole entities from the end until the frame fits.
+// limitItems removes whole entities from the end until the frame fits.
 func (r *reference) limitItems() {
 	f := &r.frame
 	for len(f.Items) > r.request.MaxItems {
 		last := f.Items[len(f.Items)-1]
-		for n := len(f.Items); n > 0 && f.Items[n-1].Entity == last.Entity && f.Items[n-1].Category == last.Category; n-- {
-			f.Items = f.Items[:n-1]
+		n := len(f.Items)
+		for n > 0 && f.Items[n-1].Entity == last.Entity && f.Items[n-1].Category == last.Category {
+			n--
 		}
+		f.Items = f.Items[:n]
 		f.Categories[last.Category].Drawn--
 		r.overflow++
 	}

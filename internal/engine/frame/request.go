@@ -16,23 +16,25 @@ import (
 type Request struct {
 	// Groups has an entry for each of the schema's categories.
 	Groups []Group
-	// Budget is how many entities each category draws, those with one sortKey counting once; 0 is unlimited.
+	// Budget is how many entities each category draws, or 0 for no limit. Entities that share a sortKey
+	// count as one.
 	Budget   int
 	MaxItems int
 	Ranking  Ranking
 
-	// Camera is what the nearest ranking measures from, and MaxDistance, if both are set.
+	// Camera is where distances are measured from, for the Nearest ranking and for MaxDistance.
+	// MaxDistance applies only if it is positive and the camera is valid.
 	Camera      drawq.Camera
 	MaxDistance float32
-	// View, unless empty, must hold the position.
+	// View, unless empty, limits the frame to the entities whose position is inside it.
 	View   kernel.Volume
 	Pooled PooledPolicy
-	// Where, if set, must pass.
+	// Where, if set, limits the frame to the entities that pass it.
 	Where scan.Filter
-	// UIDs, unless empty, lists the only ones to draw.
+	// UIDs, unless empty, limits the frame to the entities with these UIDs.
 	UIDs []drawq.UID
 
-	// Anchored gives an entity without a position that of its anchor.
+	// Anchored draws an entity that has no position at the position of its anchor.
 	Anchored bool
 	Stacking Stacking
 	// Warnings are passed on in the frame.
@@ -62,7 +64,7 @@ type Layer struct {
 	block blockFunc // may be nil
 }
 
-// DrawFunc draws the pen's entity, which is in that row of the columns.
+// DrawFunc draws the pen's current entity, whose components are in the given row of needs.
 type DrawFunc func(p *Pen, needs *Columns, row int)
 
 // maxNeeds is the most components that a layer can ask for in advance.
@@ -71,25 +73,26 @@ const maxNeeds = 4
 // Columns holds a table's column for each of a layer's needs.
 type Columns [maxNeeds]ecs.Column
 
-// Ranking says who gets a category's budget. The zero value is the lowest UIDs.
+// Ranking says which entities get a category's budget. The zero value chooses the lowest UIDs.
 type Ranking struct {
 	Sample  bool // see sample.go
 	Nearest bool
-	Field   *snapshot.Number // its lowest values, unless Highest is set
+	Field   *snapshot.Number // choose the lowest values of this field, or the highest if Highest is set
 	Highest bool
 }
 
 func (r Ranking) byUID() bool { return !r.Sample && !r.Nearest && r.Field == nil }
 
-// sortKey is what a budget counts, and orders by. Entities that share a UID and a rank share one.
+// sortKey orders the entities of a category, and a budget keeps the lowest distinct sort keys. Entities
+// with the same UID and the same rank have the same sort key.
 type sortKey struct {
-	unranked uint64 // 1 without a value to rank by, which puts an entity after all that have one
+	unranked uint64 // 1 if the entity has no value to rank by, which sorts it after all that have one
 	rank     uint64
-	uid      uint64 // as a key
+	uid      uint64 // the UID's key; see snapshot.UIDs
 }
 
-// lastKey comes after every other.
-var lastKey = sortKey{1, math.MaxUint64, math.MaxUint64}
+// lastKey is the greatest possible sort key.
+var lastKey = sortKey{unranked: 1, rank: math.MaxUint64, uid: math.MaxUint64}
 
 func (a sortKey) compare(b sortKey) int {
 	if a.unranked == b.unranked && a.rank == b.rank {
@@ -100,9 +103,10 @@ func (a sortKey) compare(b sortKey) int {
 
 func (a sortKey) less(b sortKey) bool { return a.borrow(b, 0) != 0 }
 
-// borrow returns 1 if a is below b plus 0 or 1, and otherwise 0, without a branch.
-func (a sortKey) borrow(b sortKey, plus uint64) uint64 {
-	_, borrow := bits.Sub64(a.uid, b.uid, plus)
+// borrow compares without a branch, by subtracting b from a. It returns 1 if a < b, and otherwise 0.
+// If orEqual is 1 instead of 0, it tests a <= b.
+func (a sortKey) borrow(b sortKey, orEqual uint64) uint64 {
+	_, borrow := bits.Sub64(a.uid, b.uid, orEqual)
 	_, borrow = bits.Sub64(a.rank, b.rank, borrow)
 	_, borrow = bits.Sub64(a.unranked, b.unranked, borrow)
 	return borrow
@@ -120,14 +124,14 @@ func (r *Request) ball(radius2 float32) kernel.Ball {
 	return kernel.Ball{X: r.Camera.Position.X, Y: r.Camera.Position.Y, Z: r.Camera.Position.Z, Radius2: radius2}
 }
 
-// reach returns the points within the distance limit, if there is one.
-func (r *Request) reach() (ball kernel.Ball, limited bool) {
+// distanceLimit returns the points within MaxDistance of the camera, and reports whether that limit applies.
+func (r *Request) distanceLimit() (ball kernel.Ball, limited bool) {
 	return r.ball(r.MaxDistance * r.MaxDistance), r.MaxDistance > 0 && r.Camera.Valid()
 }
 
-// filters reports whether any entity can be ruled out before its layers run.
-func (r *Request) filters() bool {
-	_, limited := r.reach()
+// hasFilters reports whether any entity can be ruled out before its layers run.
+func (r *Request) hasFilters() bool {
+	_, limited := r.distanceLimit()
 	return limited || len(r.View) > 0 || r.Pooled == SkipPooled || r.Where != nil || len(r.UIDs) > 0
 }
 

@@ -1,119 +1,140 @@
 package frame
 
-// The Sample ranking orders entities by a hash of their UID, which does not change as they or the
-// view move. By itself that would miss five wolves among a million sheep. So a budget is spent on
+// The Sample ranking orders entities by a hash of their UID, which does not change as they or the view
+// move. The hash alone would miss five wolves among a million sheep, so a budget is spent in rounds:
 //
-//  1. the first entity of each archetype, in the order of their hashes;
-//  2. the second of each, then the third, for a few rounds, until a quarter of the budget is gone;
-//  3. the first of all the rest.
+//  1. on the first entity of each archetype, in the order of their hashes;
+//  2. on the second of each, then the third, for a few rounds, until a quarter of the budget is spent;
+//  3. on the remaining entities with the lowest hashes, whatever their archetype.
 
 import "github.com/massdebug/massdebug/internal/engine/radix"
 
-// reservedShare is the part of a budget, as one in so many, that the later rounds can fill.
+// The rounds after the first stop once 1/reservedShare of the budget is spent.
 const reservedShare = 4
 
-// sampleRounds returns the most places that an archetype is given ahead of its turn.
+// sampleRounds returns the number of rounds, which is the most entities that an archetype can have drawn
+// ahead of their turn.
 func sampleRounds(budget int) int { return 1 + budget/64 }
 
-// Under this ranking, a rank is the hash of the UID above the signature of the archetype.
+// archetype returns the signature of the entity's archetype. Under the Sample ranking, a rank has that
+// signature in its lower half, and the hash of the UID in its upper half.
 func (k sortKey) archetype() uint32 { return uint32(k.rank) }
 
 func archetypeKey(group int, signature uint32) uint64 { return uint64(group)<<32 | uint64(signature) }
 
-// openReserves gives each archetype of a category's strata a window of its own, which finds its first
-// few entities even if they are beyond the category's.
-func (t *tuned) openReserves(strata []stratum) {
-	clear(t.archetypes)
-	for i := range strata {
-		s := &strata[i]
-		key := archetypeKey(s.group, t.snapshot.Signature(t.snapshot.Runs[s.run].First))
+// openReserves gives each archetype among a category's runs a reserve. A reserve is an extra window, which
+// finds the archetype's first few entities even if they lie beyond the category's window.
+func (t *tuned) openReserves(runs []groupRun) {
+	clear(t.archetypes) // here it holds each archetype's index in t.reserves, plus 1
+	for i := range runs {
+		gr := &runs[i]
+		signature := t.snapshot.Signature(t.snapshot.Runs[gr.run].First)
+		key := archetypeKey(gr.group, signature)
 		if t.archetypes[key] == 0 {
-			t.reserves = addWindow(t.reserves, s.group)
+			t.reserves = addWindow(t.reserves, gr.group)
 			t.archetypes[key] = len(t.reserves)
 			reserve := &t.reserves[len(t.reserves)-1]
 			reserve.archetype = key
 			reserve.openReserve(sampleRounds(t.budget) + 1)
 		}
-		s.reserve = t.archetypes[key] - 1
+		gr.reserve = t.archetypes[key] - 1
 	}
 }
 
-// openReserve readies an archetype's window for a scan that finds so many more entities.
+// openReserve prepares a reserve for a scan that finds wanted more entities.
 func (w *window) openReserve(wanted int) {
-	w.mode, w.asked = shortlists, w.asked+wanted
+	w.mode = modeShortlist
+	w.asked += wanted
 	w.reset(wanted)
 }
 
-// share is how one category's budget is divided.
-type share struct {
-	// places has those left for each round, and last those for any entity.
-	places []int
-	// The last sort key seen, its round, and whether it got a place.
+// sampleBudget is one category's budget, divided among the rounds.
+type sampleBudget struct {
+	// quotas has the number of sort keys that each round can still keep. Its last element is the general
+	// quota, which any entity can use.
+	quotas []int
+	// The last sort key seen, its round, and whether it was kept.
 	key   sortKey
 	round int
 	kept  bool
 }
 
-// roundOf reads what shareOut leaves above the row, in an element of the candidates' order.
+// roundOf returns the round that divideBudgets stored in the upper half of an element of candidates.order.
 func roundOf(element uint64) int { return int(element >> 32) }
 
-// shareOut finds the round of each candidate, given them in order, and divides the budgets.
-func (t *tuned) shareOut() {
-	c, rounds := &t.candidates, sampleRounds(t.budget)
-	t.shares = resize(t.shares[:0], len(t.windows))
-	for i := range t.shares {
-		s := &t.shares[i]
-		s.places, s.key = resize(s.places[:0], rounds+1), lastKey
-		clear(s.places)
+// divideBudgets finds the round of each candidate, and divides each category's budget among the rounds.
+// The candidates must be in order of sort key.
+func (t *tuned) divideBudgets() {
+	c := &t.candidates
+	rounds := sampleRounds(t.budget)
+	t.sampleBudgets = extend(t.sampleBudgets[:0], len(t.windows))
+	for i := range t.sampleBudgets {
+		s := &t.sampleBudgets[i]
+		s.key = lastKey
+		s.quotas = extend(s.quotas[:0], rounds+1)
+		clear(s.quotas)
 	}
-	clear(t.archetypes)
+	clear(t.archetypes) // here it holds each archetype's next round
 	for at, element := range c.order {
 		i := radix.Row(element)
-		s := &t.shares[c.group(i)]
+		s := &t.sampleBudgets[c.group(i)]
 		if key := c.sortKey(i); key != s.key {
 			archetype := archetypeKey(c.group(i), key.archetype())
-			if s.key, s.round = key, t.archetypes[archetype]; s.round < rounds {
+			s.key = key
+			s.round = t.archetypes[archetype]
+			if s.round < rounds {
 				t.archetypes[archetype]++
 			}
-			s.places[s.round]++
+			s.quotas[s.round]++
 		}
 		c.order[at] = uint64(s.round)<<32 | uint64(i)
 	}
 	for i := range t.reserves {
 		t.reserves[i].keys = t.archetypes[t.reserves[i].archetype]
 	}
-	for i := range t.shares {
-		t.shares[i].divide(t.budget)
+	for i := range t.sampleBudgets {
+		t.sampleBudgets[i].divide(t.budget)
 	}
 }
 
-// divide turns the number of sort keys in each round into the number of places.
-func (s *share) divide(budget int) {
-	anyone, spent := len(s.places)-1, 0
-	for round, limit := 0, budget; round < anyone; round, limit = round+1, budget/reservedShare {
-		s.places[round] = max(0, min(s.places[round], limit-spent))
-		spent += s.places[round]
+// divide sets the quotas. On entry, s.quotas holds the number of sort keys in each round.
+func (s *sampleBudget) divide(budget int) {
+	general := len(s.quotas) - 1
+	spent := 0
+	for round := range general {
+		limit := budget
+		if round > 0 {
+			limit = budget / reservedShare
+		}
+		s.quotas[round] = max(0, min(s.quotas[round], limit-spent))
+		spent += s.quotas[round]
 	}
-	s.places[anyone], s.key = budget-spent, lastKey
+	s.quotas[general] = budget - spent
+	s.key = lastKey
 }
 
-// take reports whether the next candidate gets a place.
-func (s *share) take(u *budgetUse, key sortKey, round int) bool {
+// take counts the next candidate against the budget, and reports whether it is kept.
+func (s *sampleBudget) take(u *budgetUse, key sortKey, round int) bool {
 	if key == s.key {
 		return s.kept
 	}
-	if s.places[round] == 0 {
-		round = len(s.places) - 1
+	if s.quotas[round] == 0 {
+		round = len(s.quotas) - 1 // fall back on the general quota
 	}
-	if s.key, s.kept = key, s.places[round] > 0; s.kept {
-		s.places[round]--
+	s.key = key
+	s.kept = s.quotas[round] > 0
+	if s.kept {
+		s.quotas[round]--
 	}
-	switch {
-	case u.cut:
-	case s.kept:
-		u.keys, u.lastKept = u.keys+1, key
-	default:
-		u.cut, u.firstCut = true, key
+	if u.cut {
+		return s.kept
+	}
+	if s.kept {
+		u.keys++
+		u.lastKept = key
+	} else {
+		u.cut = true
+		u.firstCut = key
 	}
 	return s.kept
 }

@@ -9,53 +9,59 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// offerRows is how many picks a worker collects before it offers them, since each offer moves the
-// shortlist to its core's cache.
+// offerRows is how many picks a worker collects before it offers them. Offers are batched because each
+// one moves the shortlist into the cache of that worker's core.
 const offerRows = 96
 
 // spansAtOnce is how many small tables have their UIDs fetched together.
 const spansAtOnce = 32
 
-// scanner is one worker's part in a scan.
+// scanner is one worker's state during a scan.
 type scanner struct {
 	block  *scan.Block
 	pen    *Pen
 	listed *uidSet
 
-	// The stratum's windows, and the sort keys that they take: those after from, if resumed, up to to.
-	// That is the greater of their bounds when this worker last saw them.
-	stratum         int
+	// groupRun indexes the run being scanned, and window and reserve are its windows.
+	groupRun        int
 	window, reserve *window
-	resumed         bool
-	from, to        sortKey
+	// The windows accept the sort keys up to and including to. In a resumed scan, they accept only those
+	// after from. to is the greater of the two windows' bounds, as this worker last saw them.
+	resumed  bool
+	from, to sortKey
 
-	pending int // picks not yet offered
+	pending int // how many of picks have not been offered yet
 	picks   [2*offerRows + 64]pick
 	rows    [256]uint32
 	keys    [256]uint64
-	_       [128]byte
+	_       [128]byte // keeps two workers off one cache line
 }
 
-// scan adds the candidates inside the open windows, still unpainted.
+// scan adds the entities inside the open windows to the candidates. It does not paint them.
 func (t *tuned) scan() error {
 	c := &t.candidates
-	count, batches := c.count.Load(), c.batchCount.Load()
+	count := c.count.Load()
+	batches := c.batchCount.Load()
 	t.tasks = appendShuffled(t.tasks[:0], t.plan.Tasks())
-	for needed := int64(0); ; {
+	needed := int64(0)
+	for {
 		c.makeRoom(max(int(needed), minCandidates), t.plan.MaxBlocks())
 		for i := range t.workers {
-			t.workers[i].stratum, t.workers[i].pending = -1, 0
+			t.workers[i].groupRun = -1
+			t.workers[i].pending = 0
 		}
 		if err := t.driver.RunJob((*scanJob)(t), t.plan.Tasks(), t.scanWorkers()); err != nil {
 			return err
 		}
-		if needed = c.count.Load(); needed <= int64(len(c.rows)) {
+		needed = c.count.Load()
+		if needed <= int64(len(c.rows)) {
 			for i := range t.workers {
 				t.workers[i].flush()
 			}
-			return t.enlistPicks()
+			return t.promotePicks()
 		}
-		// Only the scan can tell how many rows pass the filters. Now there will be room for them.
+		// The candidates did not fit, and only a scan could tell how many rows pass the filters. Undo
+		// this scan, and repeat it with enough room.
 		c.count.Store(count)
 		c.batchCount.Store(batches)
 		t.eachShortlist(func(w *window) { w.picks = w.picks[:0] }) // their bounds still hold
@@ -65,7 +71,7 @@ func (t *tuned) scan() error {
 func (t *tuned) eachShortlist(do func(*window)) {
 	for _, windows := range [...][]window{t.windows, t.reserves} {
 		for i := range windows {
-			if windows[i].mode == shortlists {
+			if windows[i].mode == modeShortlist {
 				do(&windows[i])
 			}
 		}
@@ -79,8 +85,8 @@ func (t *tuned) scanWorkers() int {
 	return t.plan.Workers(scan.KernelRowsPerWorker)
 }
 
-// appendShuffled appends n indices: the last, and then the first, the middle, the quarters and so on.
-// In their own order, keys that fall from row to row would each beat the bound in turn.
+// appendShuffled appends the indices below n: first the last one, then 0, the middle, the quarters and
+// so on. In storage order, keys that fall from row to row would each beat the bound in turn.
 func appendShuffled(order []uint32, n int) []uint32 {
 	order = append(order, uint32(n-1))
 	width := bits.Len(uint(n - 1))
@@ -97,7 +103,9 @@ type scanJob tuned
 func (j *scanJob) Do(worker, task int) {
 	t := (*tuned)(j)
 	s := &t.workers[worker]
-	s.block, s.pen, s.listed = t.driver.Block(worker, t.snapshot), &t.pens[worker].Pen, &t.listed
+	s.block = t.driver.Block(worker, t.snapshot)
+	s.pen = &t.pens[worker].Pen
+	s.listed = &t.listed
 	defer func() { s.block.Kernels = t.driver.Kernels }()
 	for spans := range slices.Chunk(t.plan.Task(int(t.tasks[task])), spansAtOnce) {
 		s.scanSpans(t, spans)
@@ -112,33 +120,36 @@ func (s *scanner) scanSpans(t *tuned, spans []scan.Span) {
 	}
 	t.driver.Kernels.PrefetchFirsts(uids[:len(spans)])
 	for i, span := range spans {
-		if s.block.Kernels = t.driver.Kernels; i+1 < len(spans) {
+		s.block.Kernels = t.driver.Kernels // undoes the last span's prefetch
+		if i+1 < len(spans) {
 			s.prefetch(uids[i], span.Len(), uids[i+1], spans[i+1].Len())
 		}
-		if span.Category != s.stratum {
+		if span.Category != s.groupRun {
 			s.enter(t, span.Category)
 		}
-		span.Category = t.strata[s.stratum].group
+		span.Category = t.groupRuns[s.groupRun].group // planScan put the groupRun's index here
 		s.pen.open(span.Category, span.Table)
 		for start, n := range span.Blocks() {
 			if t.driver.Late() {
 				return
 			}
 			s.block.MoveTo(span, start, n)
-			switch {
-			case !s.filter():
-			case s.window.mode == takesAll:
-				s.enlistBlock(&t.candidates)
-			default:
+			if anyLeft := s.filter(); !anyLeft {
+				continue
+			}
+			if s.window.mode == modeAll {
+				s.promoteBlock(&t.candidates)
+			} else {
 				s.offerBlock()
 			}
 		}
 	}
 }
 
-// prefetch has the UIDs of the next span arrive while this one is scanned.
+// prefetch arranges for the UIDs of the next span to arrive while this span is scanned.
 func (s *scanner) prefetch(uids ecs.Column, rows int, next ecs.Column, nextRows int) {
-	b, interleaved := s.block, false
+	b := s.block
+	interleaved := false
 	if s.pen.request.Ranking.byUID() {
 		b.Kernels, interleaved = b.Kernels.PrefetchingNext(uids, next, rows)
 	}
@@ -147,26 +158,33 @@ func (s *scanner) prefetch(uids ecs.Column, rows int, next ecs.Column, nextRows 
 	}
 }
 
-func (s *scanner) enter(t *tuned, stratum int) {
+// enter switches the scanner to another groupRun, given its index.
+func (s *scanner) enter(t *tuned, index int) {
 	s.flush()
-	s.window, s.reserve = t.windowsOf(t.strata[stratum])
-	s.stratum, s.resumed, s.from, s.to = stratum, t.resumed, s.window.from, lastKey
+	s.groupRun = index
+	s.window, s.reserve = t.windowsOf(t.groupRuns[index])
+	s.resumed = t.resumed
+	s.from, s.to = s.window.from, lastKey
 	if s.reserve != nil {
 		s.from = s.from.max(s.reserve.from)
 	}
-	if s.window.mode != takesAll {
-		s.offer()
+	if s.window.mode != modeAll {
+		s.offer() // no picks are pending, so this only reads the bounds
 	}
 }
 
-func (s *scanner) takes(key sortKey) bool { return !s.to.less(key) && (!s.resumed || s.from.less(key)) }
+// accepts reports whether a sort key is inside the scanner's windows.
+func (s *scanner) accepts(key sortKey) bool {
+	return !s.to.less(key) && (!s.resumed || s.from.less(key))
+}
 
-// offer hands the pending picks to the shortlists, and learns their bounds.
+// offer hands the pending picks to the shortlists, and updates s.to from their bounds.
 func (s *scanner) offer() {
 	s.to = sortKey{}
 	for _, w := range [...]*window{s.window, s.reserve} {
-		if w != nil && w.mode == shortlists {
-			s.to = s.to.max(w.offer(s.picks[:s.pending]))
+		if w != nil && w.mode == modeShortlist {
+			bound := w.offer(s.picks[:s.pending])
+			s.to = s.to.max(bound)
 		}
 	}
 	s.pending = 0
@@ -178,18 +196,22 @@ func (s *scanner) flush() {
 	}
 }
 
-// wordOrder is the order in which the rows of a crowded block are offered.
+// wordOrder is the order in which the words of a block with many rows are offered.
 var wordOrder = appendShuffled(nil, len(kernel.Bits{}))
 
-// offerBlock offers the block's rows. If they are many, it goes a word at a time: the bound soon
-// falls, and a kernel rules out most of the rest.
+// offerBlock offers the block's rows to the shortlists. While many rows are left, it takes one word of
+// them at a time. The bound soon falls, and then a kernel rules out most of the remaining rows.
 func (s *scanner) offerBlock() {
 	const fewWords = 32
-	b, words := s.block, s.block.Rows.Words()
+	b := s.block
+	words := b.Rows.Words()
 	for i := 0; bits.OnesCount64(words) > fewWords; i++ {
-		at, before := int(wordOrder[i]), s.to
-		s.pick(kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at))
-		if b.Rows[at], words = 0, words&^(1<<at); s.to != before {
+		at := int(wordOrder[i])
+		oldBound := s.to
+		s.collect(kernel.AppendWord(s.rows[:0], b.Rows[at], b.Start+64*at))
+		b.Rows[at] = 0
+		words &^= 1 << at
+		if s.to != oldBound {
 			passed := b.Rows
 			s.matchWindow()
 			b.Rows.And(&passed)
@@ -199,25 +221,29 @@ func (s *scanner) offerBlock() {
 	rows := s.rows[:0]
 	for ; words != 0; words &= words - 1 {
 		at := bits.TrailingZeros64(words)
-		if rows = kernel.AppendWord(rows, b.Rows[at], b.Start+64*at); len(rows) >= offerRows {
-			s.pick(rows)
+		rows = kernel.AppendWord(rows, b.Rows[at], b.Start+64*at)
+		if len(rows) >= offerRows {
+			s.collect(rows)
 			rows = rows[:0]
 		}
 	}
-	s.pick(rows)
+	s.collect(rows)
 }
 
-// pick collects those that the windows take, of up to offerRows and a word of rows.
-func (s *scanner) pick(rows []uint32) {
+// collect adds the rows that the windows accept to the pending picks, and offers the picks once there
+// are enough. It takes at most offerRows+64 rows.
+func (s *scanner) collect(rows []uint32) {
 	pen := s.pen
 	s.block.UIDKeys(pen.uids, rows, s.keys[:])
 	byUID := pen.request.Ranking.byUID()
 	for i, row := range rows {
 		p := &s.picks[s.pending]
-		if p.key, p.table, p.row = (sortKey{uid: s.keys[i]}), uint32(pen.table), row; !byUID {
+		p.key = sortKey{uid: s.keys[i]}
+		p.table, p.row = uint32(pen.table), row
+		if !byUID {
 			p.key = pen.rank(int(row), p.key.uid)
 		}
-		if byUID || s.takes(p.key) {
+		if byUID || s.accepts(p.key) {
 			s.pending++
 		}
 	}
@@ -226,19 +252,26 @@ func (s *scanner) pick(rows []uint32) {
 	}
 }
 
-// enlistBlock makes candidates of all the block's rows.
-func (s *scanner) enlistBlock(c *candidates) {
+// promoteBlock makes candidates of all the block's rows, without going through a shortlist.
+func (s *scanner) promoteBlock(c *candidates) {
 	b, pen := s.block, s.pen
 	if s.resumed && c.ranked {
-		b.Rows.Keep(func(i int) bool { return s.takes(pen.rank(b.Start+i, pen.uids.Key(b.Start+i))) })
+		b.Rows.Keep(func(i int) bool {
+			row := b.Start + i
+			return s.accepts(pen.rank(row, pen.uids.Key(row)))
+		})
 	}
-	batch := c.reserve(pen.group, pen.table, b.Rows.Count())
+	batch := c.addBatch(pen.group, pen.table, b.Rows.Count())
 	if batch == nil {
 		return
 	}
-	rows, uids := b.Rows.AppendRows(c.rows[batch.first:batch.first], b.Start), c.uids[batch.first:batch.end]
+	rows := b.Rows.AppendRows(c.rows[batch.first:batch.first], b.Start)
+	uids := c.uids[batch.first:batch.end]
 	b.UIDKeys(pen.uids, rows, uids)
-	for i := 0; c.ranked && i < len(rows); i++ {
-		c.setKey(batch.first+i, pen.rank(int(rows[i]), uids[i]))
+	if !c.ranked {
+		return
+	}
+	for i, row := range rows {
+		c.setKey(batch.first+i, pen.rank(int(row), uids[i]))
 	}
 }

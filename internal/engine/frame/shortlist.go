@@ -16,25 +16,29 @@ type pick struct {
 
 const pickBytes = 32
 
-// shortlist keeps the lowest sort keys of those that the workers offer it. It holds every pick up to
-// its bound. When it is full it drops the worse half, which lowers the bound. That costs a few
-// steps without a branch for each pick; a heap would mispredict at every level.
+// shortlist keeps the picks with the lowest sort keys, out of those that the workers offer. It holds
+// every pick whose key is at most its bound. When it is full it drops the worse half, which lowers the
+// bound. That takes a few branch-free steps for each pick, whereas a heap would mispredict a branch at
+// every level.
 type shortlist struct {
 	picks  []pick
 	bound  sortKey
 	wanted int
-	full   int    // the length at which it is trimmed
-	random uint32 // for pivots
-	// busy is the lock. It is held for microseconds, and to wait on a mutex, the runtime may allocate.
+	trimAt int    // the length at which the list is full
+	random uint32 // the state of the generator that chooses pivots
+	// busy is a spin lock. It is held for only microseconds, and the runtime may allocate when a
+	// goroutine waits on a mutex.
 	busy atomic.Bool
 }
 
 func (l *shortlist) reset(wanted int) {
-	l.bound, l.wanted, l.full = lastKey, wanted, 2*wanted+wanted/2
-	l.picks = slices.Grow(l.picks[:0], l.full)
+	l.bound = lastKey
+	l.wanted = wanted
+	l.trimAt = 2*wanted + wanted/2
+	l.picks = slices.Grow(l.picks[:0], l.trimAt)
 }
 
-// offer adds the picks that are within the bound, and returns the new one. Any worker may call it.
+// offer adds the picks that are within the bound, and returns the new bound. Any worker may call it.
 func (l *shortlist) offer(picks []pick) sortKey {
 	const spins = 1 << 12
 	for polls := 0; l.busy.Load() || l.busy.Swap(true); polls++ {
@@ -47,87 +51,105 @@ func (l *shortlist) offer(picks []pick) sortKey {
 		if l.bound.less(picks[i].key) {
 			continue
 		}
-		if l.picks = append(l.picks, picks[i]); len(l.picks) == l.full {
-			l.thin()
+		l.picks = append(l.picks, picks[i])
+		if len(l.picks) == l.trimAt {
+			l.halve()
 		}
 	}
 	return l.bound
 }
 
-// thin drops about the worse half of the picks. If ties prevent that, the list grows.
-func (l *shortlist) thin() {
-	picks, pivot, left, needed := l.picks, l.bound, 0, l.needed()
+// halve drops about the worse half of the picks. If ties prevent that, the list grows instead.
+func (l *shortlist) halve() {
+	picks := l.picks
+	needed := l.needed()
 	if needed > len(picks)/2 {
 		l.trimOrGrow()
 		return
 	}
-	for below := len(picks) / 2; left < needed; below = (below + len(picks)) / 2 {
-		pivot, left = l.pivot(picks, below), 0
+	// Start near the median, and try higher pivots until one keeps enough picks.
+	pivot := l.bound
+	kept := 0
+	for below := len(picks) / 2; kept < needed; below = (below + len(picks)) / 2 {
+		pivot = l.pivot(picks, below)
+		kept = 0
 		for i := range picks {
-			left += int(picks[i].key.borrow(pivot, 1))
+			kept += int(picks[i].key.borrow(pivot, 1))
 		}
 	}
-	if left == len(picks) { // ties, or an unlucky pivot in a short list
+	if kept == len(picks) { // ties, or an unlucky pivot in a short list
 		l.bound = pivot
 		l.trimOrGrow()
 		return
 	}
-	left = 0
+	kept = 0
 	for i := range picks {
 		within := picks[i].key.borrow(pivot, 1)
-		picks[left] = picks[i]
-		left += int(within)
+		picks[kept] = picks[i]
+		kept += int(within)
 	}
-	l.bound, l.picks = pivot, picks[:left]
+	l.bound = pivot
+	l.picks = picks[:kept]
 }
 
 func (l *shortlist) trimOrGrow() {
-	if l.trim(0); len(l.picks) > l.full/2 {
-		l.full *= 2
+	l.trim(0)
+	if len(l.picks) > l.trimAt/2 {
+		l.trimAt *= 2
 	}
 }
 
-// needed returns how many picks to keep: those wanted, with all that share the lowest key as one. That
-// is where crowds gather, such as the entities whose UID was never set. A crowd at any other key costs
-// another scan.
+// needed returns how many picks to keep. That is the number wanted, with all picks that share the lowest
+// key counting as one. Large ties usually happen at the lowest key, for example among entities whose UID
+// was never set. A large tie at any other key costs another scan.
 func (l *shortlist) needed() int {
-	lowest, others := lastKey, 0
+	lowest := lastKey
+	duplicates := 0
 	for i := range l.picks {
-		if key := l.picks[i].key; key.less(lowest) {
-			lowest, others = key, 0
+		key := l.picks[i].key
+		if key.less(lowest) {
+			lowest = key
+			duplicates = 0
 		} else if key == lowest {
-			others++
+			duplicates++
 		}
 	}
-	return l.wanted + others
+	return l.wanted + duplicates
 }
 
-// trim lowers the bound until the needed picks are left, and at most slack more, apart from ties.
+// trim lowers the bound until the list has the needed picks and at most slack more, apart from ties.
 // It is a quickselect that stops early.
 func (l *shortlist) trim(slack int) {
 	needed := l.needed()
-	for lo, hi := 0, len(l.picks); len(l.picks) > needed+slack && hi >= needed && lo < hi; {
-		pivot := l.pivot(l.picks[lo:hi], min(needed+slack/2, hi-1)-lo)
+	lo, hi := 0, len(l.picks)
+	for len(l.picks) > needed+slack && hi >= needed && lo < hi {
+		target := min(needed+slack/2, hi-1)
+		pivot := l.pivot(l.picks[lo:hi], target-lo)
 		end := lo + partition(l.picks[lo:hi], pivot, 1)
 		if end < needed {
 			lo = end
 			continue
 		}
-		if l.bound, l.picks = pivot, l.picks[:end]; end == hi {
+		l.bound = pivot
+		l.picks = l.picks[:end]
+		if end == hi { // the pivot is the range's highest key, so exclude it to make progress
 			end = lo + partition(l.picks[lo:hi], pivot, 0)
 		}
 		hi = end
 	}
 }
 
-// pivot returns a key that has about so many picks below it, judging by a random sample.
+// pivot returns a key that has about the given number of picks below it, judging by a random sample.
 func (l *shortlist) pivot(picks []pick, below int) sortKey {
 	var sample [11]sortKey
 	for i := range sample {
 		l.random = l.random*1664525 + 1013904223
-		sample[i] = picks[uint64(l.random)*uint64(len(picks))>>32].key
+		at := (uint64(l.random) * uint64(len(picks))) >> 32
+		sample[i] = picks[at].key
 	}
-	var byRank [len(sample)]uint8 // a sort by counting, which has no branch to mispredict
+	// Sort the sample by counting the keys that come before each, which has no branch to mispredict.
+	// Equal keys are ordered by index.
+	var byRank [len(sample)]uint8
 	for i := range sample {
 		rank := uint64(0)
 		for j := range sample {
@@ -135,11 +157,12 @@ func (l *shortlist) pivot(picks []pick, below int) sortKey {
 		}
 		byRank[rank] = uint8(i)
 	}
-	return sample[byRank[int64(below)*int64(len(sample))/int64(len(picks))]]
+	wantedRank := int64(below) * int64(len(sample)) / int64(len(picks))
+	return sample[byRank[wantedRank]]
 }
 
-// partition moves the picks below the pivot to the front, with those equal to it if orEqual is 1,
-// and counts them.
+// partition moves the picks below the pivot to the front, and returns how many there are. If orEqual
+// is 1, that includes the picks equal to the pivot.
 func partition(picks []pick, pivot sortKey, orEqual uint64) int {
 	front := 0
 	for i := range picks {

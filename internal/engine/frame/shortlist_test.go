@@ -49,11 +49,11 @@ func TestOnlyTiesMakeAShortlistGrow(t *testing.T) {
 	var l shortlist
 	for wanted := 1; wanted < 40; wanted++ {
 		l.reset(wanted)
-		full := l.full
+		full := l.trimAt
 		for uid := uint64(1 << 20); uid > 1<<19; uid -= 1 + rng.Uint64N(100) {
 			l.offer([]pick{{key: sortKey{uid: uid}}})
 		}
-		require.Equal(t, full, l.full, "with %d wanted", wanted)
+		require.Equal(t, full, l.trimAt, "with %d wanted", wanted)
 	}
 }
 

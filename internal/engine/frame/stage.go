@@ -9,15 +9,16 @@ import (
 // maxStaged is 8 MiB of items. Past that, they would have left the cache by the time of the build.
 const maxStaged = 128 << 10
 
-// stage keeps the items that were drawn to count. Under a budget the candidates lie far apart,
-// and drawing one again would miss the cache once more for each of its components.
+// stage keeps the items that were drawn in order to count them, so that the build can copy them. Under a
+// budget the candidates lie far apart, and drawing one again would cost another cache miss for each of
+// its components.
 type stage struct {
 	items []drawq.Item
-	count atomic.Int64 // of the items offered, whether or not they fitted
+	count atomic.Int64 // how many items were offered, whether or not they fitted
 }
 
-// reset empties the stage, and makes room for the candidates of a frame of so many items. A frame
-// with far more overflows it, rather than allocate.
+// reset empties the stage, and makes room for the candidates of a frame with the given number of items.
+// A frame with far more items overflows the stage instead of allocating.
 func (s *stage) reset(items int) {
 	s.count.Store(0)
 	if wanted := min(max(items+items/2, minItems), maxStaged); wanted > len(s.items) {
@@ -25,11 +26,11 @@ func (s *stage) reset(items int) {
 	}
 }
 
-// add returns where it has put some items, or nowhere if they do not fit.
+// add copies items to the stage and returns their offset, or noOffset if they do not fit.
 func (s *stage) add(items []drawq.Item) uint32 {
 	end := s.count.Add(int64(len(items)))
 	if end > int64(len(s.items)) {
-		return nowhere
+		return noOffset
 	}
 	start := int(end) - len(items)
 	copy(s.items[start:], items)
@@ -38,10 +39,12 @@ func (s *stage) add(items []drawq.Item) uint32 {
 
 // unstage copies a batch's survivors into the frame.
 func (t *tuned) unstage(b *batch) {
-	c, drawn := &t.candidates, 0
+	c := &t.candidates
+	drawn := 0
 	for i := b.first; i < b.end; i++ {
-		if c.offsets[i] != nowhere {
-			copy(t.frame.Items[c.offsets[i]:], t.stage.items[c.staged[i]:][:c.items[i]])
+		if c.offsets[i] != noOffset {
+			items := t.stage.items[c.staged[i]:][:c.items[i]]
+			copy(t.frame.Items[c.offsets[i]:], items)
 			drawn++
 		}
 	}

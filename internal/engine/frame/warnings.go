@@ -22,34 +22,40 @@ type fault struct {
 	entity     uint32
 	group      int
 	table, row int
-	faults     faults
+	faults     faultCount
 }
 
-// countFault adds a fault to its category, unless the budget was spent before its sort key.
+// countFault adds a fault to its category's counts, unless the budget ran out before its sort key.
 func (d *drawing) countFault(f fault, lastKept sortKey) {
-	count, first := &d.frame.Categories[f.group], &d.reports[f.group].firstPanic
-	switch {
-	case count.Cut && f.key.compare(lastKept) > 0:
-	case f.faults != panicked:
+	count := &d.frame.Categories[f.group]
+	if count.Cut && f.key.compare(lastKept) > 0 {
+		return
+	}
+	if f.faults != panicked {
 		count.Dropped += int(f.faults)
-	default:
-		order := f.key.compare(first.key)
-		if count.Panics++; count.Panics == 1 || order < 0 || order == 0 && f.entity < first.entity {
-			*first = f
-		}
+		return
+	}
+	count.Panics++
+	first := &d.reports[f.group].firstPanic
+	order := f.key.compare(first.key)
+	earlier := order < 0 || (order == 0 && f.entity < first.entity)
+	if count.Panics == 1 || earlier {
+		*first = f
 	}
 }
 
+// warn adds all of the frame's warnings.
 func (d *drawing) warn() {
 	add := func(kind drawq.WarningKind, category string, count int, detail string) {
 		if count > 0 {
-			d.frame.Warnings = append(d.frame.Warnings, drawq.Warning{Kind: kind, Category: category, Count: count, Detail: detail})
+			warning := drawq.Warning{Kind: kind, Category: category, Count: count, Detail: detail}
+			d.frame.Warnings = append(d.frame.Warnings, warning)
 		}
 	}
 	for i, count := range d.frame.Categories {
 		add(drawq.NonFinite, count.Key, count.Dropped, "")
 		if count.Panics > 0 {
-			add(drawq.CallbackPanic, count.Key, count.Panics, d.explain(d.reports[i].firstPanic))
+			add(drawq.CallbackPanic, count.Key, count.Panics, d.describePanic(d.reports[i].firstPanic))
 		}
 		if budget := d.request.Budget; budget > 0 && count.Drawn-budget > budget {
 			add(drawq.SharedUIDs, count.Key, count.Drawn, "")
@@ -59,12 +65,14 @@ func (d *drawing) warn() {
 	}
 	add(drawq.ItemLimit, "", d.overflow, "")
 
-	d.frame.Warnings = d.snapshot.Warnings.AppendTo(append(d.frame.Warnings, d.request.Warnings...))
+	d.frame.Warnings = append(d.frame.Warnings, d.request.Warnings...)
+	d.frame.Warnings = d.snapshot.Warnings.AppendTo(d.frame.Warnings)
 	note := func(kind drawq.WarningKind, detail string) {
 		d.frame.Warnings = append(d.frame.Warnings, drawq.Warning{Kind: kind, Detail: detail})
 	}
 	if d.snapshot.Position == nil {
-		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; declare one with WithPosition or WithPositionFunc")
+		note(drawq.NoPosition, "nothing can be drawn, since no component looks like a position; "+
+			"declare one with WithPosition or WithPositionFunc")
 	}
 	if r := &d.request; r.MaxDistance > 0 && !r.Camera.Valid() && r.Camera != (drawq.Camera{}) {
 		note(drawq.InvalidCamera, "the distance limit is ignored, since the camera needs an Up and finite numbers")
@@ -83,24 +91,31 @@ func (d *drawing) unplaced(g *Group) (entities int) {
 	}
 	for i := range s.Runs {
 		mask := &s.Runs[i].Mask
-		if s.Position.In(mask) != nil || d.request.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask) {
+		if s.Position.In(mask) != nil {
 			continue
 		}
-		if g.Category.Includes(mask) && slices.ContainsFunc(g.Layers, func(l *Layer) bool { return l.appliesTo(mask) }) {
+		if d.request.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask) {
+			continue
+		}
+		applies := func(l *Layer) bool { return l.appliesTo(mask) }
+		if g.Category.Includes(mask) && slices.ContainsFunc(g.Layers, applies) {
 			entities += s.Runs[i].Rows
 		}
 	}
 	return entities
 }
 
-// firstStringPanic returns the first label in which a String method panicked. The pens also
-// printed entities past the budget, so only the frame can tell.
+// firstStringPanic returns the first label in which a String method panicked, or nil. It must search the
+// frame, because the pens also printed labels for entities that the budget then cut.
 func (d *drawing) firstStringPanic() []byte {
-	panicked := false
+	anyPanicked := false
 	for i := range d.pens {
-		panicked = panicked || d.pens[i].printer.Panicked
+		anyPanicked = anyPanicked || d.pens[i].printer.Panicked
 	}
-	for i := 0; panicked && i < len(d.frame.Items); i++ {
+	if !anyPanicked {
+		return nil
+	}
+	for i := range d.frame.Items {
 		if text := d.frame.Text(&d.frame.Items[i]); bytes.Contains(text, []byte(types.PanicMark)) {
 			return text
 		}
@@ -108,14 +123,15 @@ func (d *drawing) firstStringPanic() []byte {
 	return nil
 }
 
-// explain paints an entity again for its panic's value, which saves keeping a million of them.
-func (d *drawing) explain(f fault) string {
+// describePanic paints an entity again to get the value of its panic. That avoids storing a value for
+// each of what may be a million entities.
+func (d *drawing) describePanic(f fault) string {
 	pen := &d.pens[0]
 	pen.open(f.group, f.table)
 	pen.bind()
 	uid := d.snapshot.UIDOfKey(f.key.uid)
-	if pen.paint(f.row, f.key.uid, f.entity) != panicked {
+	if faults := pen.paint(f.row, f.key.uid, f.entity); faults != panicked {
 		return fmt.Sprintf("#%s panicked once, and not again", uid)
 	}
-	return printable.Clean(fmt.Sprintf("#%s: %.200s", uid, fmt.Sprint(pen.panic)))
+	return printable.Clean(fmt.Sprintf("#%s: %.200s", uid, fmt.Sprint(pen.panicValue)))
 }
