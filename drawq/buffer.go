@@ -22,7 +22,9 @@ type Buffer struct {
 
 // Begin names the entity that owns the items drawn from here on.
 func (b *Buffer) Begin(uid UID, category uint16, entity uint32) {
-	b.uid, b.category, b.entity = uid, category, entity
+	b.uid = uid
+	b.category = category
+	b.entity = entity
 }
 
 // Items returns the items so far, in the buffer's own memory.
@@ -31,13 +33,16 @@ func (b *Buffer) Items() []Item { return b.items }
 // Dropped returns how many items were dropped since the last Reset.
 func (b *Buffer) Dropped() int { return b.dropped }
 
-// Truncate keeps the first n items. The text of the others stays until Reset, so copies of them
-// can still be sealed into a frame.
+// Truncate keeps the first n items. The text of the removed items stays until Reset, so copies of
+// those items can still be sealed into a frame.
 func (b *Buffer) Truncate(n int) { b.items = b.items[:n] }
 
 // Reset empties the buffer and keeps its memory.
 func (b *Buffer) Reset() {
-	b.items, b.text, b.hasText, b.dropped = b.items[:0], b.text[:0], false, 0
+	b.items = b.items[:0]
+	b.text = b.text[:0]
+	b.hasText = false
+	b.dropped = 0
 }
 
 // Frame returns the items as drawn, unsorted, in a frame that borrows the buffer's memory.
@@ -45,8 +50,9 @@ func (b *Buffer) Frame(space Space) Frame {
 	return Frame{Items: b.items, LineThickness: 1, Space: space, text: b.text}
 }
 
-// Each shape tests its numbers in one branch, and then fills its item in place. Building an Item
-// and copying it in would stall on reading back the narrow stores.
+// Each shape checks that all its numbers are finite with one branch (see Vec3.poison), and then fills
+// in its item in place. Building an Item and copying it would stall the CPU, because the copy's wide
+// loads must wait for the narrow stores.
 
 // Sphere draws a sphere.
 func (b *Buffer) Sphere(center Vec3, radius float32, c Color) {
@@ -64,7 +70,8 @@ func (b *Buffer) Line(from, to Vec3, c Color) {
 
 // Arrow draws an arrow, or nothing if it has no length.
 func (b *Buffer) Arrow(from, to Vec3, c Color) {
-	if (bothFinite(from, to) || b.admit(from.poison()+to.poison())) && from != to {
+	finite := bothFinite(from, to) || b.admit(from.poison()+to.poison())
+	if finite && from != to {
 		b.add(Arrow, from, c).setVec(0, to)
 	}
 }
@@ -87,7 +94,8 @@ func (b *Buffer) Capsule(center, axis Vec3, radius, height float32, c Color) {
 	if axis.Dot(axis) != 1 {
 		axis = axis.Normalize()
 	}
-	if bothFinite(center, axis) && (radius+height)*0 == 0 || b.admit(center.poison()+axis.poison()+radius*0+height*0) {
+	surelyFinite := bothFinite(center, axis) && (radius+height)*0 == 0
+	if surelyFinite || b.admit(center.poison()+axis.poison()+radius*0+height*0) {
 		it := b.add(Capsule, center, c)
 		it.Radius = radius
 		it.setVec(0, axis)
@@ -111,7 +119,7 @@ func (b *Buffer) Text(at Vec3, text string, c Color) {
 	b.TextBytes(at, []byte(text), c) // the compiler sees that this needs no copy
 }
 
-// TextBytes is Text for bytes, which it copies.
+// TextBytes is like Text, but takes bytes. It copies them.
 func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 	if len(text) > math.MaxInt32-len(b.text) {
 		b.dropped++
@@ -122,14 +130,17 @@ func (b *Buffer) TextBytes(at Vec3, text []byte, c Color) {
 		it.words[textOffset] = uint32(len(b.text))
 		it.words[textLength] = uint32(len(text))
 		it.words[textSlot] = uint32(b.slot)
-		b.text, b.hasText = append(b.text, text...), true
+		b.text = append(b.text, text...)
+		b.hasText = true
 	}
 }
 
-// bothFinite takes half the steps of two poisons, but is also false if the sum overflows.
+// bothFinite is a quick check that takes half as many operations as two calls of poison. It is also
+// false if the sum overflows, so false must be confirmed with poison.
 func bothFinite(v, w Vec3) bool { return ((v.X+w.X)+(v.Y+w.Y)+(v.Z+w.Z))*0 == 0 }
 
-// admit reports whether an item's numbers are finite, given the sum of their poisons.
+// admit reports whether an item's numbers are all finite, given the sum of their poison values. If they
+// are not, it counts the item as dropped.
 func (b *Buffer) admit(poison float32) bool {
 	if poison != 0 {
 		b.dropped++
@@ -143,7 +154,10 @@ func (b *Buffer) add(shape Shape, pos Vec3, c Color) *Item {
 	b.items = append(b.items, Item{})
 	it := &b.items[len(b.items)-1]
 	it.uid, it.negative = b.uid.bits, b.uid.negative
-	it.Entity, it.Category = b.entity, b.category
-	it.Shape, it.Pos, it.Color = shape, pos, c
+	it.Entity = b.entity
+	it.Category = b.category
+	it.Shape = shape
+	it.Pos = pos
+	it.Color = c
 	return it
 }

@@ -5,14 +5,14 @@ type Color struct{ R, G, B, A uint8 }
 
 // The palette of the built-in layers.
 var (
-	Red      = Color{255, 0, 0, 255}
-	Green    = Color{0, 255, 0, 255}
-	Blue     = Color{0, 0, 255, 255}
-	Yellow   = Color{255, 255, 0, 255}
-	Cyan     = Color{0, 255, 255, 255}
-	Orange   = Color{243, 156, 18, 255}
-	Purple   = Color{169, 7, 228, 255}
-	Silver   = Color{189, 195, 199, 255}
-	DarkGrey = Color{64, 64, 64, 255}
-	White    = Color{255, 255, 255, 255}
+	Red      = Color{R: 255, G: 0, B: 0, A: 255}
+	Green    = Color{R: 0, G: 255, B: 0, A: 255}
+	Blue     = Color{R: 0, G: 0, B: 255, A: 255}
+	Yellow   = Color{R: 255, G: 255, B: 0, A: 255}
+	Cyan     = Color{R: 0, G: 255, B: 255, A: 255}
+	Orange   = Color{R: 243, G: 156, B: 18, A: 255}
+	Purple   = Color{R: 169, G: 7, B: 228, A: 255}
+	Silver   = Color{R: 189, G: 195, B: 199, A: 255}
+	DarkGrey = Color{R: 64, G: 64, B: 64, A: 255}
+	White    = Color{R: 255, G: 255, B: 255, A: 255}
 )

@@ -11,6 +11,6 @@
 //   - on several, give each a slot of a [Gatherer], then call [Gatherer.Merge], [Sort], [Cull]
 //     and [Gatherer.Seal].
 //
-// A [Frame] borrows the memory of whatever made it. Any number of goroutines may read one until
-// its maker starts the next; [Frame.CopyTo] keeps it longer. Nothing here locks.
+// A [Frame] borrows the memory of whatever made it. Any number of goroutines may read a frame until
+// its maker starts the next one. To keep it longer, call [Frame.CopyTo]. Nothing in this package locks.
 package drawq

@@ -6,7 +6,7 @@ type Frame struct {
 	Items []Item
 	// Categories has an entry for every category, drawn or not.
 	Categories []CategoryCount
-	// Warnings says what was skipped, apart from what a budget cut.
+	// Warnings says what was skipped, apart from the entities that were over a budget.
 	Warnings []Warning
 	// LineThickness is the width of every line, in pixels.
 	LineThickness float32
@@ -21,10 +21,10 @@ type CategoryCount struct {
 	// Drawn counts the entities with an item in the frame, and Total all of the category's.
 	Drawn int `json:"drawn"`
 	Total int `json:"total"`
-	// Cut reports that one more UID would have drawn, but for the budget.
+	// Cut reports that the budget left out at least one UID that would have drawn.
 	Cut bool `json:"cut"`
-	// Dropped counts non-finite items, and Panics the entities whose layer panicked. Where Cut is
-	// set, both stop at the last UID kept.
+	// Dropped counts non-finite items, and Panics counts the entities whose layer panicked. If Cut is
+	// set, both count only up to the last UID that was kept.
 	Dropped int `json:"dropped"`
 	Panics  int `json:"panics"`
 }
@@ -60,8 +60,8 @@ func (f *Frame) Bounds() (lo, hi Vec3, ok bool) {
 	lo, hi = f.Items[0].Pos, f.Items[0].Pos
 	include := func(p Vec3) {
 		if p.Finite() { // a huge radius can overflow
-			lo = Vec3{min(lo.X, p.X), min(lo.Y, p.Y), min(lo.Z, p.Z)}
-			hi = Vec3{max(hi.X, p.X), max(hi.Y, p.Y), max(hi.Z, p.Z)}
+			lo = Vec3{X: min(lo.X, p.X), Y: min(lo.Y, p.Y), Z: min(lo.Z, p.Z)}
+			hi = Vec3{X: max(hi.X, p.X), Y: max(hi.Y, p.Y), Z: max(hi.Z, p.Z)}
 		}
 	}
 	for i := range f.Items {
@@ -87,12 +87,17 @@ func (it *Item) reach(space Space) Vec3 {
 		if it.Shape == Circle {
 			u, v = it.Axes()
 		}
-		return Vec3{Vec3{X: u.X, Y: v.X}.Length(), Vec3{X: u.Y, Y: v.Y}.Length(), Vec3{X: u.Z, Y: v.Z}.Length()}.Scale(r)
+		unitReach := Vec3{
+			X: Vec3{X: u.X, Y: v.X}.Length(),
+			Y: Vec3{X: u.Y, Y: v.Y}.Length(),
+			Z: Vec3{X: u.Z, Y: v.Z}.Length(),
+		}
+		return unitReach.Scale(r)
 	case Capsule:
 		shaft := it.Axis().Scale(max(it.HalfHeight()-r, 0))
-		return Vec3{abs(shaft.X) + r, abs(shaft.Y) + r, abs(shaft.Z) + r}
+		return Vec3{X: abs(shaft.X) + r, Y: abs(shaft.Y) + r, Z: abs(shaft.Z) + r}
 	default:
-		return Vec3{r, r, r}
+		return Vec3{X: r, Y: r, Z: r}
 	}
 }
 

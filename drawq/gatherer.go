@@ -68,8 +68,10 @@ func (g *Gatherer) Seal(f *Frame) {
 		if it.Shape != String {
 			continue
 		}
-		text := g.slots[it.words[textSlot]].text[it.words[textOffset]:][:it.words[textLength]]
-		it.words[textOffset], it.words[textSlot] = uint32(len(f.text)), 0
+		slot := &g.slots[it.words[textSlot]]
+		text := slot.text[it.words[textOffset]:][:it.words[textLength]]
+		it.words[textOffset] = uint32(len(f.text))
+		it.words[textSlot] = 0
 		f.text = append(f.text, text...)
 	}
 }
@@ -83,8 +85,8 @@ func (g *Gatherer) hasText() bool {
 	return false
 }
 
-// balance gives every slot room for a larger share of the frame than it had. How work is shared
-// is up to the scheduler, and a worker's first busy frame must not be the one that allocates.
+// balance grows every slot so that it could take a larger share of the next frame. The scheduler decides
+// how work is shared, and a worker must not allocate just because it got more than in earlier frames.
 func (g *Gatherer) balance() {
 	var items, text usage
 	for i := range g.slots {
@@ -103,18 +105,24 @@ func (g *Gatherer) balance() {
 	}
 }
 
-// usage is how much the slots held together, and the most that any has room for.
+// usage is the total length of the slots, and their largest capacity.
 type usage struct{ total, largest int }
 
-func (u *usage) add(length, room int) { u.total, u.largest = u.total+length, max(u.largest, room) }
+func (u *usage) add(length, capacity int) {
+	u.total += length
+	u.largest = max(u.largest, capacity)
+}
 
-// withRoom grows s to hold what all slots held, if all slots can for the spare elements allowed, and
-// otherwise twice its fair share.
+// withRoom grows one slot's slice to hold as much as all slots held together, as long as doing so for
+// every slot takes at most spare elements. Beyond that, a slot gets its share of spare or twice the
+// average length, whichever is more.
 func withRoom[T any](s []T, u usage, spare, slots int) []T {
-	if u.total > u.largest {
-		u.largest = u.total + u.total/4
+	wanted := u.largest
+	if u.total > wanted {
+		wanted = u.total + u.total/4
 	}
-	needed := min(u.largest, max(spare/slots, 2*(u.total/slots)))
+	limit := max(spare/slots, 2*(u.total/slots))
+	needed := min(wanted, limit)
 	if cap(s) >= needed {
 		return s
 	}

@@ -34,18 +34,19 @@ type Item struct {
 	// Entity is the entity's index in its world.
 	Entity uint32
 	Color  Color
-	// Pos is the centre, the start of a line or arrow, or the place of a text.
+	// Pos is the centre, the start of a line or arrow, or the position of a text.
 	Pos    Vec3
 	Radius float32
-	// words holds what only some shapes have; the accessors below give the layout.
+	// words holds the data that depends on the shape. The accessors below define its layout.
 	words [7]uint32
 	// Category indexes [Frame.Categories].
 	Category uint16
 	Shape    Shape
-	negative bool
+	negative bool // the sign of uid
 }
 
-// Where a String item keeps its text. The slot is 0 once the frame is sealed.
+// The indices in Item.words that locate a String item's text. The slot is the gatherer's buffer that
+// holds the text, and is 0 once the frame is sealed.
 const (
 	textOffset = iota
 	textLength
@@ -75,7 +76,9 @@ func (it *Item) Angle() float32 { return it.number(1) }
 
 func (it *Item) number(at int) float32 { return math.Float32frombits(it.words[at]) }
 
-func (it *Item) vec(at int) Vec3 { return Vec3{it.number(at), it.number(at + 1), it.number(at + 2)} }
+func (it *Item) vec(at int) Vec3 {
+	return Vec3{X: it.number(at), Y: it.number(at + 1), Z: it.number(at + 2)}
+}
 
 func (it *Item) setNumber(at int, x float32) { it.words[at] = math.Float32bits(x) }
 

@@ -19,13 +19,14 @@ func Sort(items []Item) {
 	})
 }
 
-// Cull keeps, in each category, the sorted items of the first budget distinct UIDs; 0 keeps all.
-// It works in place and returns what is left. counts has an entry for each category, in which
-// Cull sets Drawn and Cut.
+// Cull keeps the items of the first budget distinct UIDs in each category. The items must be sorted,
+// and a budget of 0 keeps them all. It works in place and returns what is left. counts must have an
+// entry for each category, in which Cull sets Drawn and Cut.
 func Cull(items []Item, budget int, counts []CategoryCount) []Item {
 	// Until the last loop, Drawn counts distinct UIDs.
 	for i := range counts {
-		counts[i].Drawn, counts[i].Cut = 0, false
+		counts[i].Drawn = 0
+		counts[i].Cut = false
 	}
 	kept := items[:0]
 	var previous Item
@@ -45,10 +46,14 @@ func Cull(items []Item, budget int, counts []CategoryCount) []Item {
 		counts[i].Drawn = 0
 	}
 	for i := range kept {
-		if i == 0 || kept[i].Entity != kept[i-1].Entity || kept[i].Category != kept[i-1].Category ||
-			kept[i].UID() != kept[i-1].UID() {
+		if i == 0 || !sameEntity(&kept[i], &kept[i-1]) {
 			counts[kept[i].Category].Drawn++
 		}
 	}
 	return kept
+}
+
+// sameEntity reports whether two items were drawn for the same entity in the same category.
+func sameEntity(a, b *Item) bool {
+	return a.Entity == b.Entity && a.Category == b.Category && a.UID() == b.UID()
 }

@@ -5,7 +5,7 @@ import "math"
 const (
 	sphereSegments = 12
 	circleSegments = 48
-	// A barb's length and sideways spread, as shares of its arrow's length.
+	// A barb's length and sideways spread, as fractions of its arrow's length.
 	barbLength = 0.2
 	barbSpread = 0.08
 )
@@ -13,7 +13,7 @@ const (
 // Segment is a straight line.
 type Segment struct{ From, To Vec3 }
 
-// AppendOutline appends the lines that draw the item, for renderers that have nothing else.
+// AppendOutline appends the lines that draw the item, for renderers that can only draw lines.
 // A String has none. In a flat space, a sphere or capsule is its silhouette.
 func (it *Item) AppendOutline(dst []Segment, space Space) []Segment {
 	switch it.Shape {
@@ -41,7 +41,8 @@ func (it *Item) AppendOutline(dst []Segment, space Space) []Segment {
 // appendSphere draws 5 rings and 12 meridians, 30° apart.
 func appendSphere(dst []Segment, center, up Vec3, radius float32) []Segment {
 	u, v := perpendiculars(up)
-	u, v, up = u.Scale(radius), v.Scale(radius), up.Scale(radius)
+	u, v = u.Scale(radius), v.Scale(radius)
+	up = up.Scale(radius)
 	for i := range sphereSegments / 2 {
 		angle := 2 * math.Pi * float64(i) / sphereSegments
 		dst = appendRing(dst, center, onEllipse(Vec3{}, u, v, angle), up, sphereSegments)
@@ -54,7 +55,7 @@ func appendSphere(dst []Segment, center, up Vec3, radius float32) []Segment {
 	return dst
 }
 
-// appendArrow lays the barbs in the ground plane where it can, so that a plan view shows them.
+// appendArrow lays the barbs in the ground plane where it can, so that a top-down view shows them.
 func appendArrow(dst []Segment, from, to Vec3, space Space) []Segment {
 	shaft := to.Sub(from)
 	u, v := space.Ground()
@@ -69,9 +70,11 @@ func appendArrow(dst []Segment, from, to Vec3, space Space) []Segment {
 
 // appendCapsule flattens the caps of a capsule that is shorter than it is wide.
 func (it *Item) appendCapsule(dst []Segment, space Space) []Segment {
-	axis, radius := it.Axis(), abs(it.Radius)
+	axis := it.Axis()
+	radius := abs(it.Radius)
 	capHeight := min(radius, it.HalfHeight())
-	dome, shaft := axis.Scale(capHeight), axis.Scale(it.HalfHeight()-capHeight)
+	dome := axis.Scale(capHeight)
+	shaft := axis.Scale(it.HalfHeight() - capHeight)
 	top, bottom := it.Pos.Add(shaft), it.Pos.Sub(shaft)
 	u, v := perpendiculars(axis)
 	u, v = u.Scale(radius), v.Scale(radius)
@@ -124,7 +127,8 @@ func onEllipse(center, u, v Vec3, angle float64) Vec3 {
 	return center.Add(u.Scale(float32(cos))).Add(v.Scale(float32(sin)))
 }
 
-// perpendiculars returns two unit vectors across a unit axis; u is in the XY plane if it can be.
+// perpendiculars returns two unit vectors that are perpendicular to a unit axis and to each other. u lies
+// in the XY plane.
 func perpendiculars(axis Vec3) (u, v Vec3) {
 	u = axis.Cross(Vec3{Z: 1}).Normalize()
 	if !u.Finite() {

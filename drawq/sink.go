@@ -2,7 +2,8 @@ package drawq
 
 import "slices"
 
-// batchSize makes a batch 256 KiB: few calls, and still in cache when a sink converts it.
+// batchSize makes a batch 256 KiB. That is large enough to need few calls, and small enough to stay in
+// cache while a sink converts it.
 const batchSize = 4096
 
 // Sink is a renderer. Its methods are called on one goroutine, and must neither change nor keep
@@ -16,7 +17,7 @@ type Sink interface {
 	End()
 }
 
-// Flush sends the frame to a sink. It can be sent again, as while a simulation is paused.
+// Flush sends the frame to a sink. A frame can be sent again, for example while a simulation is paused.
 func (f *Frame) Flush(sink Sink) {
 	sink.Begin(f)
 	for batch := range slices.Chunk(f.Items, batchSize) {

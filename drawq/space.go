@@ -5,7 +5,7 @@ import "fmt"
 // Axis says which way is up.
 type Axis uint8
 
-// The ways up. YDown is that of screen pixels.
+// The up directions. YDown is the convention of screen pixels.
 const (
 	ZUp Axis = iota
 	YUp
@@ -30,8 +30,8 @@ type Space struct {
 	LeftHanded bool `json:"left_handed"`
 	// Unit is the number of world units in a metre.
 	Unit float32 `json:"unit"`
-	// Origin is zero unless one was asked for. Points are measured from it, so add it to one to get
-	// the world's own coordinates.
+	// Origin is zero unless an origin was requested. A frame's points are relative to it, so add Origin
+	// to a point to get the world's own coordinates.
 	Origin [3]float64 `json:"origin,omitzero"`
 }
 
@@ -55,7 +55,7 @@ func (s Space) Ground() (u, v Vec3) {
 	return Vec3{X: 1}, Vec3{Z: 1}
 }
 
-// TopDown returns the world directions that point right and up in an unmirrored plan view.
+// TopDown returns the world directions that point right and up in an unmirrored top-down view.
 func (s Space) TopDown() (right, up Vec3) {
 	right = Vec3{X: 1}
 	switch {
@@ -72,7 +72,7 @@ func (s Space) TopDown() (right, up Vec3) {
 type Camera struct {
 	// Position is what distances are measured from.
 	Position Vec3
-	// Up points to the top of the screen; labels stack against it. Any length will do.
+	// Up points to the top of the screen; labels stack in the opposite direction. Any length will do.
 	Up Vec3
 }
 

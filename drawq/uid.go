@@ -65,8 +65,9 @@ func (u UID) MarshalText() ([]byte, error) { return u.Append(nil), nil }
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (u *UID) UnmarshalText(text []byte) error {
 	parsed, err := ParseUID(string(text))
-	if err == nil {
-		*u = parsed
+	if err != nil {
+		return err
 	}
-	return err
+	*u = parsed
+	return nil
 }

@@ -2,8 +2,8 @@ package drawq
 
 import "fmt"
 
-// WarningKind says why a frame lacks something. Later releases may add kinds, and keep the
-// numbers of these, which golden files hold.
+// WarningKind says why a frame lacks something. Later releases may add kinds. The existing kinds keep
+// their numbers, because golden files store them.
 type WarningKind uint8
 
 // The kinds of warning, with what [Warning.Count] counts.
@@ -12,13 +12,13 @@ const (
 	CallbackPanic                    // entities dropped, if any; Detail is the first panic
 	SharedUIDs                       // entities drawn, more than twice the budget
 	ItemLimit                        // entities cut from the end of the frame
-	UnknownName                      // nothing; Detail has the name and its neighbours
+	UnknownName                      // nothing; Detail has the name and similar ones that exist
 	NoPosition                       // nothing; Detail says how to declare a position
 	ImpureLayer                      // entities whose layer drew differently when run again
 	InvalidCamera                    // nothing; Detail says what was ignored
-	NotRecorded                      // nothing; Detail says what was not kept: by a recording, or of the previous tick
+	NotRecorded                      // nothing; Detail says what a recording, or the previous tick's data, lacks
 	Unplaced                         // entities that a layer would draw, if they had a position
-	LostDetail                       // nothing; Detail gives the origin that would keep nearby places apart
+	LostDetail                       // nothing; Detail gives the origin that would keep nearby points apart
 	RepeatedUID                      // nothing; Detail says that the guessed UID is not unique
 )
 
@@ -42,11 +42,13 @@ func (w Warning) String() string {
 	case w.Kind == SharedUIDs:
 		text = fmt.Sprintf("drew %d entities, over twice the budget, because they share UIDs", w.Count)
 	case w.Kind == Unplaced:
-		text = "left out " + plural(w.Count, "entity", "entities") + " with no position; WithExtraPosition declares another kind"
+		text = "left out " + plural(w.Count, "entity", "entities") +
+			" with no position; WithExtraPosition declares another kind"
 	case w.Kind == ItemLimit:
 		text = "cut " + plural(w.Count, "entity", "entities") + " at the limit on items in a frame"
 	case w.Kind == ImpureLayer:
-		text = "a layer is not pure: it drew " + plural(w.Count, "entity", "entities") + " differently when run again"
+		text = "a layer is not pure: it drew " + plural(w.Count, "entity", "entities") +
+			" differently when run again"
 	}
 	if w.Category == "" {
 		return text
