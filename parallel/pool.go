@@ -24,7 +24,7 @@ var ErrClosed = errors.New("the worker pool is closed")
 
 // Job is the body of a parallel loop.
 type Job interface {
-	// Do runs one task. No two calls in progress have the same worker, so it can index
+	// Do runs one task. No two calls in progress have the same worker, so Do can use worker to index
 	// per-worker state without a lock.
 	Do(worker, task int)
 }
@@ -43,7 +43,7 @@ func (e *PanicError) Error() string { return fmt.Sprintf("a worker panicked: %v"
 type Pool struct {
 	helpers []*helper
 	closed  bool
-	lingers bool // every worker can have a thread of its own
+	lingers bool // helpers poll briefly after a job; set only if every worker can have its own thread
 	labels  context.Context
 
 	job      Job
@@ -56,8 +56,8 @@ type Pool struct {
 // helper is a worker with a goroutine of its own.
 type helper struct {
 	wake chan struct{}
-	// invited is set by Run, and cleared by whoever comes first: the helper, to join the job, or
-	// Run, to withdraw. So Run never waits for a helper that the OS was slow to wake.
+	// invited is set by Run. Either the helper clears it to join the job, or Run clears it to withdraw
+	// the invitation, whichever comes first. So Run never waits for a helper that the OS was slow to wake.
 	invited atomic.Bool
 	// awake is set while the helper polls for an invitation, and so needs no waking.
 	awake atomic.Bool
@@ -66,7 +66,8 @@ type helper struct {
 // New starts a pool of 1 to [MaxWorkers] workers; 0 means [DefaultWorkers].
 func New(workers int) (*Pool, error) {
 	if workers < 0 || workers > MaxWorkers {
-		return nil, fmt.Errorf("cannot run %d workers: the limit is 1 to %d, or 0 for one per core", workers, MaxWorkers)
+		return nil, fmt.Errorf("cannot run %d workers: the limit is 1 to %d, or 0 for one per core",
+			workers, MaxWorkers)
 	}
 	if workers == 0 {
 		workers = DefaultWorkers()
@@ -87,32 +88,35 @@ func (p *Pool) Workers() int { return len(p.helpers) + 1 }
 func (p *Pool) SetLabels(ctx context.Context) { p.labels = ctx }
 
 // Run calls job.Do for each task from 0 to tasks-1, on at most maxWorkers workers, and returns
-// when all calls have. Tasks start in order. After a panic no more start, and Run returns a
-// [*PanicError].
+// when all calls have returned. Tasks start in order. After a panic no more tasks start, and Run
+// returns a [*PanicError].
 func (p *Pool) Run(job Job, tasks, maxWorkers int) (err error) {
 	if p.closed {
 		return ErrClosed
 	}
-	p.job, p.tasks = job, int64(tasks)
+	p.job = job
+	p.tasks = int64(tasks)
 	p.next.Store(0)
-	invited := p.helpers[:max(0, min(tasks, maxWorkers, p.Workers())-1)]
+	workers := min(tasks, maxWorkers, p.Workers())
+	invited := p.helpers[:max(0, workers-1)]
 	woken := false
 	for _, h := range invited {
-		if h.invited.Store(true); h.awake.Load() {
+		h.invited.Store(true)
+		if h.awake.Load() {
 			continue
 		}
 		woken = true
 		select {
 		case h.wake <- struct{}{}:
-		default: // it has yet to see an earlier call
+		default: // the helper has not yet received an earlier wake-up, which will do
 		}
 	}
 	if woken {
-		// A woken goroutine queues behind this one until another thread steals it. Yielding
-		// starts it now, and this one resumes on the thread that was woken.
+		// A woken helper is queued behind the caller until another thread steals it. Yielding starts
+		// the helper now, and the caller resumes on the thread that was woken.
 		runtime.Gosched()
 	}
-	// Deferred, so that helpers are out of the job even if it calls runtime.Goexit here.
+	// The join is deferred so that it also happens if the job calls runtime.Goexit on this goroutine.
 	defer func() { err = p.join(invited) }()
 	p.work(0)
 	return nil
@@ -129,10 +133,12 @@ func (p *Pool) Close() {
 	}
 }
 
+// join withdraws the invitations that were not taken up, waits for the helpers that did join the job,
+// and returns the job's first panic.
 func (p *Pool) join(invited []*helper) error {
 	joined := int32(0)
 	for _, h := range invited {
-		if !h.invited.CompareAndSwap(true, false) {
+		if withdrawn := h.invited.CompareAndSwap(true, false); !withdrawn {
 			joined++
 		}
 	}
@@ -144,9 +150,12 @@ func (p *Pool) join(invited []*helper) error {
 	return nil
 }
 
-// awaitHelpers polls. A helper is at most one task from the end, which is sooner than a sleeping
-// thread wakes; and to block on a channel, the runtime may allocate. If the wait goes on it naps, since
-// the helper may need this very core, as when a hypervisor has put two virtual ones on it.
+// awaitHelpers waits for n helpers to leave the job. It polls rather than blocks, for two reasons. A
+// helper has at most one task left, which takes less time than waking a thread. And the runtime may
+// allocate when a goroutine blocks on a channel.
+//
+// If the wait goes on, awaitHelpers starts to nap, because a helper may need this very core. That
+// happens when a hypervisor has put two virtual cores on one physical core.
 func (p *Pool) awaitHelpers(n int32) {
 	const spins = 1 << 14
 	for polls := 0; p.finished.Load() < n; polls++ {
@@ -175,22 +184,30 @@ func (p *Pool) serve(h *helper, worker int) {
 			p.work(worker)
 			inJob = false
 			h.awake.Store(p.lingers)
-			if p.finished.Add(1); p.lingers {
+			p.finished.Add(1)
+			if p.lingers {
 				h.linger()
 			}
 		}
 	}
 }
 
-// linger polls for the next invitation for a moment. A pass is often several jobs in a row, and
-// waking a thread takes about as long as this.
+// linger polls briefly for the next invitation. A pass is often several jobs in a row, and waking a
+// thread would take about as long as the polling does.
 func (h *helper) linger() {
-	const moment = 60 * time.Microsecond
-	// Under testing/synctest the clock stands still, so the polls are counted too.
-	for polls, start := 0, time.Now(); polls < 1<<12 && !h.invited.Load() && time.Since(start) < moment; {
-		polls++
+	const (
+		maxWait  = 60 * time.Microsecond
+		maxPolls = 1 << 12 // needed under testing/synctest, where the clock stands still
+	)
+	start := time.Now()
+	for range maxPolls {
+		if h.invited.Load() || time.Since(start) >= maxWait {
+			break
+		}
 	}
-	h.awake.Store(false) // before the last look at invited, so that Run either sees this or is seen
+	// serve checks invited once more after this store. So either Run sees that the helper needs waking,
+	// or the helper sees the invitation.
+	h.awake.Store(false)
 }
 
 func (p *Pool) work(worker int) {
@@ -206,7 +223,11 @@ func (p *Pool) work(worker int) {
 		p.failure.CompareAndSwap(nil, &PanicError{Value: value, Stack: debug.Stack()})
 		p.next.Store(p.tasks)
 	}()
-	for task := p.next.Add(1) - 1; task < p.tasks; task = p.next.Add(1) - 1 {
+	for {
+		task := p.next.Add(1) - 1
+		if task >= p.tasks {
+			break
+		}
 		p.job.Do(worker, int(task))
 	}
 	completed = true

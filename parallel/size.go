@@ -9,14 +9,20 @@ import (
 // MaxWorkers is the most workers that a pool can have.
 const MaxWorkers = 64
 
-// fallbackL2 stands in where cpuid cannot tell; it is the smallest L2 in common use.
+// fallbackL2 is the L2 cache size to assume if cpuid reports none. It is the smallest in common use.
 const fallbackL2 = 256 << 10
 
 // DefaultWorkers returns one worker for each physical core that this process may use, on all sockets.
 // A CPU with two kinds of core gets one for each hardware thread.
 func DefaultWorkers() int {
 	cpu := &cpuid.CPU
-	return topology{cpu.PhysicalCores, cpu.ThreadsPerCore, cpu.Supports(cpuid.HYBRID_CPU), runtime.NumCPU()}.workers(runtime.GOMAXPROCS(0))
+	machine := topology{
+		socketCores:    cpu.PhysicalCores,
+		threadsPerCore: cpu.ThreadsPerCore,
+		hybrid:         cpu.Supports(cpuid.HYBRID_CPU),
+		threads:        runtime.NumCPU(),
+	}
+	return machine.workers(runtime.GOMAXPROCS(0))
 }
 
 // ChunkRows returns how many rows of a given size make one task: as many as fill a core's L2
@@ -25,8 +31,8 @@ func ChunkRows(rowBytes int) int { return chunkRowsFor(cpuid.CPU.Cache.L2, rowBy
 
 // topology is what is known of the machine's cores.
 type topology struct {
-	// From cpuid, which tells of one socket, as the core that ran it sees it. Inside a container that
-	// is the host's. 0 is unknown.
+	// These come from cpuid, which describes one socket as seen from the core that ran the instruction.
+	// Inside a container it describes the underlying machine. 0 means unknown.
 	socketCores, threadsPerCore int
 	hybrid                      bool
 	// threads is how many the OS lets this process use, on all sockets.
@@ -34,7 +40,7 @@ type topology struct {
 }
 
 func (t topology) workers(procs int) int {
-	// On a hybrid CPU, the threads of one core say nothing of the others'.
+	// On a hybrid CPU, cores differ in their number of threads, so threadsPerCore cannot be used.
 	cores := t.threads
 	if t.socketCores > 0 && t.threadsPerCore > 0 && !t.hybrid {
 		cores = max(t.socketCores, t.threads/t.threadsPerCore)
