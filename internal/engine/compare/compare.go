@@ -1,4 +1,4 @@
-// Package compare tells whether two worlds hold the same entities, and where they part.
+// Package compare tells whether two worlds hold the same entities, and where they differ.
 //
 //   - To say what to leave out and how to pair entities, fill in [Rules].
 //   - To hash a world, use a [Hasher]; to compare two, a [Pair].
@@ -6,14 +6,14 @@
 //
 // An entity's hash is a sum with one term for every 16 bytes of its components, each term keyed by
 // the type's name and the offset. A world's hash is the sum of its entities' scrambled hashes.
-// Sums do not care about order, so neither rows, tables, component IDs nor workers show in the
+// A sum does not depend on order, so rows, tables, component IDs and workers do not affect the
 // result, and a column can be added to a block of entities in one tight loop:
 //
 //	             Position   Health   Target
 //	entity 0 ->  term term + term  + hash(UID of the target)  -> scramble -+
 //	entity 1 ->  term term + term  + hash(none)               -> scramble -+-> sum
 //
-// A diff asks the same hashes which entities, components and fields differ, so it finds nothing
+// A diff uses the same hashes to find the entities, components and fields that differ, so it is empty
 // exactly when the fingerprints agree. The hash guards against accidents, not adversaries.
 package compare
 
@@ -51,18 +51,19 @@ func Exclude(paths []string, schemas ...*snapshot.Schema) (Exclusions, error) {
 	return excluded, nil
 }
 
-// apply returns a component's type with its excluded fields ignored, or nil if all of it is.
+// apply returns a component's type with the excluded fields marked as ignored. It returns nil if the
+// whole component is excluded.
 func (e Exclusions) apply(t *types.Type) *types.Type {
 	for _, f := range e {
-		switch {
-		case !f.Component.Type.Same(t):
-		case f.Text == "":
+		if !f.Component.Type.Same(t) {
+			continue
+		}
+		if f.Text == "" {
 			return nil
-		default:
-			// A recorded type of the same outline may still differ further in.
-			if path, err := types.Resolve(t, f.Text); err == nil {
-				t = t.Ignoring(path)
-			}
+		}
+		// The path may not resolve: two recorded types can have the same outline but different nested types.
+		if path, err := types.Resolve(t, f.Text); err == nil {
+			t = t.Ignoring(path)
 		}
 	}
 	return t

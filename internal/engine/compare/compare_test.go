@@ -246,7 +246,7 @@ func TestColumnsHashAsTheirValuesDo(t *testing.T) {
 	}
 	w := look(t, world, 1)
 	hasher := w.hasher(nil)
-	require.NoError(t, hasher.run(w.Snapshot, w.Driver))
+	require.NoError(t, hasher.hashEntities(w.Snapshot, w.Driver))
 	require.NotEmpty(t, hasher.links.entries)
 
 	for row, sum := range hashColumn(hasher, w) {

@@ -9,43 +9,56 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// A depthWalk finds what lies past the depth limit. A hash meets that limit in any cycle too, though
-// it has then seen everything; telling the two apart takes a set of targets, which it does not keep.
+// A depthWalk finds the data that lies beyond the depth limit. Hashing also reaches that limit in any
+// cycle, even though it has then seen everything. Telling the two cases apart takes a set of visited
+// targets, which hashing does not keep.
 type depthWalk struct {
 	layouts *layouts
-	// followed has the least depth at which each target was read, and stopped the type of the
-	// reference to each that was not.
+	// followed has the least depth at which each target was read.
 	followed map[types.Target]int
-	stopped  map[types.Target]*types.Type
+	// stopped has the targets that were met at the limit, each with the type of the reference to it.
+	stopped map[types.Target]*types.Type
 }
 
-// tooDeep describes what was not hashed, in the components and resources whose hashes met the limit.
-func (h *Hasher) tooDeep(s *snapshot.Snapshot, in scope) (notes []string) {
+// tooDeep describes the data that was too deep to hash. It looks only at the components and resources
+// whose hashing reached the depth limit.
+func (h *Hasher) tooDeep(s *snapshot.Snapshot, in scope) []string {
 	var components ecs.Mask
-	for i := 0; in.components && i < len(h.workers); i++ {
-		for id := range h.workers[i].deepComponents.All() {
-			components.Set(id)
+	if in.components {
+		for i := range h.workers {
+			for id := range h.workers[i].deepComponents.All() {
+				components.Set(id)
+			}
 		}
 	}
 	w := &h.workers[0]
-	walk := depthWalk{&w.layouts, map[types.Target]int{}, map[types.Target]*types.Type{}}
+	walk := depthWalk{layouts: &w.layouts, followed: map[types.Target]int{}, stopped: map[types.Target]*types.Type{}}
 	for id := range components.All() {
+		l := w.components[id]
 		for table := range s.Tables {
-			l, column := w.components[id], s.Column(table, s.Components[id])
-			for row := 0; column.Present() && row < s.Tables[table].Len; row++ {
+			column := s.Column(table, s.Components[id])
+			if !column.Present() {
+				continue
+			}
+			for row := range s.Tables[table].Len {
 				walk.value(l, l.typ.At(column, row), 0)
 			}
 		}
 	}
 	for id := range w.deepResources.All() {
-		if l, column := w.resources[id], s.Resource(s.Resources[id]); in.resources && column.Present() {
+		l := w.resources[id]
+		column := s.Resource(s.Resources[id])
+		if in.resources && column.Present() {
 			walk.value(l, l.typ.At(column, 0), 0)
 		}
 	}
-	missed := map[*types.Type]bool{}
+
+	var notes []string
+	noted := map[*types.Type]bool{}
 	for target, t := range walk.stopped {
-		if _, read := walk.followed[target]; !read && !missed[t] {
-			missed[t], notes = true, append(notes, fmt.Sprintf("%s is more than %d references deep", t, types.MaxDepth))
+		if _, read := walk.followed[target]; !read && !noted[t] {
+			noted[t] = true
+			notes = append(notes, fmt.Sprintf("%s is more than %d references deep", t, types.MaxDepth))
 		}
 	}
 	return notes
@@ -54,11 +67,15 @@ func (h *Hasher) tooDeep(s *snapshot.Snapshot, in scope) (notes []string) {
 func (w *depthWalk) value(l *layout, v types.Value, depth int) {
 	for i := range l.others {
 		p := &l.others[i]
-		switch part, t := v.Part(p.Part), p.Type; {
-		case t.Role != types.Ordinary || t.Elem == nil && t.Kind != reflect.Interface:
+		part := v.Part(p.Part)
+		t := p.Type
+		switch {
+		case t.Role != types.Ordinary || (t.Elem == nil && t.Kind != reflect.Interface):
+			// The part is neither a reference nor an array.
 		case t.Kind == reflect.Array:
 			w.contents(p, part, depth)
-		case part.IsNil() || (t.Kind == reflect.Slice || t.Kind == reflect.Map) && part.Len() == 0:
+		case part.IsNil(), (t.Kind == reflect.Slice || t.Kind == reflect.Map) && part.Len() == 0:
+			// There is nothing to follow.
 		case depth >= types.MaxDepth:
 			w.stopped[part.Target()] = t
 		default:
@@ -70,6 +87,7 @@ func (w *depthWalk) value(l *layout, v types.Value, depth int) {
 	}
 }
 
+// contents walks the elements of an array, or whatever a reference leads to.
 func (w *depthWalk) contents(p *keyedPart, v types.Value, depth int) {
 	switch p.Type.Kind {
 	case reflect.Interface:
@@ -82,7 +100,10 @@ func (w *depthWalk) contents(p *keyedPart, v types.Value, depth int) {
 			w.value(p.elem, value, depth)
 		}
 	default:
-		for i := 0; len(p.elem.others) > 0 && i < v.Len(); i++ {
+		if len(p.elem.others) == 0 {
+			return
+		}
+		for i := range v.Len() {
 			w.value(p.elem, v.Index(i), depth)
 		}
 	}

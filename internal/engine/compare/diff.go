@@ -9,13 +9,13 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// The texts of what one world has and the other lacks.
+// The values shown for something that only one of the worlds has.
 const (
 	present = "present"
 	absent  = "absent"
 )
 
-// Difference is one value that two worlds disagree on. With no Component, it is the whole entity.
+// Difference is one value that two worlds disagree on. If Component is empty, it is about a whole entity.
 type Difference struct {
 	UID                    drawq.UID
 	Component, Field, A, B string
@@ -25,17 +25,18 @@ type Difference struct {
 	Resource bool
 }
 
-// Result is the first differences: those of resources, and then by UID, component name and field.
+// Result lists the first differences. Those of resources come first, and the rest are ordered by UID,
+// component name and field.
 type Result struct {
 	List []Difference
-	// Cut reports that there are more.
+	// Cut reports that there are more differences than the list holds.
 	Cut bool
-	// First is the entity of the first difference in each world, or 0.
+	// First has each world's entity for the first difference, or 0.
 	First [2]ecs.Handle
-	// LeftOut is that of [Pair.LeftOut].
+	// LeftOut is the result of [Pair.LeftOut].
 	LeftOut []string
-	// If the rules do not count resources, these have the first difference of each, and their part of
-	// what is left out.
+	// Resources and ResourcesLeftOut are set only if the rules do not count resources. They have the first
+	// difference of each resource, and what was left out of the resources.
 	Resources        []Difference
 	ResourcesLeftOut []string
 }
@@ -51,26 +52,34 @@ type side struct {
 // differ collects differences, up to one past its limit.
 type differ struct {
 	a, b   side
-	byName bool
+	byName bool // see [Pair]
 	limit  int
 	list   []Difference
-	// shared holds what was found behind references, which other entities may hold too.
+	// shared remembers the differences found behind references, since other entities may hold the same ones.
 	shared map[sharedPair]sharedDifferences
-	// subject is what the values at hand belong to.
-	subject Difference
+	// template names the entity and component that are being compared. Each new difference is a copy of it.
+	template Difference
 }
 
-func (p *Pair) newDiffer(a, b World) (d *differ, err error) {
-	d = &differ{byName: p.byName}
-	for i, s := range [...]*side{&d.a, &d.b} {
-		w := [...]World{a, b}[i]
-		// Worker 0 is this goroutine, and will have been through most of what entities share.
-		s.hasher, s.valueHasher = p.hashers[i], &p.hashers[i].workers[0].valueHasher
-		if s.entities, err = listEntities(w.Snapshot, w.Driver, s.hasher); err != nil {
-			return nil, err
-		}
+func (p *Pair) newDiffer(a, b World) (*differ, error) {
+	d := &differ{byName: p.byName}
+	if err := d.a.load(a, p.hashers[0]); err != nil {
+		return nil, err
+	}
+	if err := d.b.load(b, p.hashers[1]); err != nil {
+		return nil, err
 	}
 	return d, nil
+}
+
+// load hashes and lists the entities of a world.
+func (s *side) load(w World, hasher *Hasher) error {
+	s.hasher = hasher
+	// Worker 0 is this goroutine. Its memo will already hold most of the data that entities share.
+	s.valueHasher = &hasher.workers[0].valueHasher
+	var err error
+	s.entities, err = listEntities(w.Snapshot, w.Driver, hasher)
+	return err
 }
 
 // Diff compares two worlds.
@@ -79,23 +88,28 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	// What is left out goes by what the hashes have met, so resources that do not count come after it.
 	hashResources := func() {
 		p.hashers[0].HashResources(a.Snapshot, a.Driver)
 		p.hashers[1].HashResources(b.Snapshot, b.Driver)
 	}
-	if d.a.rules.Resources {
+	// LeftOut describes what hashing has met so far. So resources that count are hashed before calling it,
+	// and those that do not count are hashed afterwards.
+	resourcesCount := d.a.rules.Resources
+	if resourcesCount {
 		hashResources()
 	}
 	leftOut := p.LeftOut(a, b)
 	var uncounted []Difference
-	var ofResources []string
-	if !d.a.rules.Resources {
+	var resourcesLeftOut []string
+	if !resourcesCount {
 		hashResources()
-		ofResources = slices.DeleteFunc(p.leftOutOf(a, b, scope{resources: true}), func(note string) bool { return slices.Contains(leftOut, note) })
+		alreadyNoted := func(note string) bool { return slices.Contains(leftOut, note) }
+		resourcesLeftOut = slices.DeleteFunc(p.leftOutOf(a, b, scope{resources: true}), alreadyNoted)
 		uncounted = d.firstOfEachResource()
 	}
-	if d.start(limit); d.a.rules.Resources {
+
+	d.start(limit)
+	if resourcesCount {
 		for _, pair := range d.resourcePairs() {
 			d.components(pair, [2]ecs.Handle{})
 		}
@@ -105,26 +119,36 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 		if d.full() {
 			break
 		}
-		entities, before := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}, len(d.list)
-		if d.entity(uid, pair, entities); before == 0 && len(d.list) > 0 {
+		entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
+		wasEmpty := len(d.list) == 0
+		d.entity(uid, pair, entities)
+		if wasEmpty && len(d.list) > 0 {
 			first = entities
 		}
 	}
+
 	result := d.result()
-	result.First, result.LeftOut, result.Resources, result.ResourcesLeftOut = first, leftOut, uncounted, ofResources
+	result.First = first
+	result.LeftOut = leftOut
+	result.Resources = uncounted
+	result.ResourcesLeftOut = resourcesLeftOut
 	return result, nil
 }
 
 // start begins a new list.
 func (d *differ) start(limit int) {
-	d.limit, d.list, d.shared, d.subject = limit, nil, map[sharedPair]sharedDifferences{}, Difference{}
+	d.limit = limit
+	d.list = nil
+	d.shared = map[sharedPair]sharedDifferences{}
+	d.template = Difference{}
 }
 
 func (d *differ) full() bool { return len(d.list) > d.limit }
 
 func (d *differ) report(path, a, b string) {
-	found := d.subject
-	found.Field, found.A, found.B = path, a, b
+	found := d.template
+	found.Field = path
+	found.A, found.B = a, b
 	d.list = append(d.list, found)
 }
 
@@ -133,24 +157,32 @@ func (d *differ) result() Result {
 }
 
 func (d *differ) resourcePairs() []componentPair {
-	return pairComponents(d.a.holding(0, d.a.snapshot.Resources), d.b.holding(0, d.b.snapshot.Resources), d.byName)
+	inA := d.a.presentAmong(0, d.a.snapshot.Resources)
+	inB := d.b.presentAmong(0, d.b.snapshot.Resources)
+	return pairComponents(inA, inB, d.byName)
 }
 
-func (d *differ) firstOfEachResource() (list []Difference) {
+// firstOfEachResource returns the first difference of each resource that differs. It overwrites d.list.
+func (d *differ) firstOfEachResource() []Difference {
+	var list []Difference
 	for _, pair := range d.resourcePairs() {
 		d.start(0)
 		d.components(pair, [2]ecs.Handle{})
-		list = append(list, d.list[:min(len(d.list), 1)]...)
+		if len(d.list) > 0 {
+			list = append(list, d.list[0])
+		}
 	}
 	return list
 }
 
+// entity compares two entities, one of which may be missing.
 func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) {
 	s, first := d.firstOf(pair)
-	switch d.subject = (Difference{UID: uid, Name: s.nameOf(s.entities.handleOf(first))}); {
-	case pair[1] == none:
+	d.template = Difference{UID: uid, Name: s.nameOf(s.entities.handleOf(first))}
+	switch {
+	case pair[1] == noEntity:
 		d.report("", present, absent)
-	case pair[0] == none:
+	case pair[0] == noEntity:
 		d.report("", absent, present)
 	default:
 		tableA, _ := d.a.entities.locate(pair[0])
@@ -163,22 +195,28 @@ func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) 
 
 // components compares one component of two entities, or one resource.
 func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
+	d.template.Component = pair.either().Name
+	d.template.Resource = pair.either().Resource
+	if d.full() {
+		return
+	}
 	a, b := pair[0], pair[1]
-	switch d.subject.Component, d.subject.Resource = pair.either().Name, pair.either().Resource; {
-	case d.full():
+	switch {
 	case b == nil:
 		d.report("", present, absent)
 	case a == nil:
 		d.report("", absent, present)
 	default:
-		if targetA, targetB := d.a.target(entities[0], a), d.b.target(entities[1], b); d.a.hashLink(targetA) != d.b.hashLink(targetB) {
+		targetA := d.a.target(entities[0], a)
+		targetB := d.b.target(entities[1], b)
+		if d.a.hashLink(targetA) != d.b.hashLink(targetB) {
 			d.report("(target)", d.a.linkText(targetA), d.b.linkText(targetB))
 		}
 		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "", 0)
 	}
 }
 
-// typeOf returns a component as it is compared, or nil if it is not.
+// typeOf returns a component's type with the exclusions applied, or nil if the component is left out.
 func (s *side) typeOf(c *snapshot.Component) *types.Type {
 	if s.hasher == nil {
 		return c.Type
@@ -190,7 +228,7 @@ func (s *side) value(entity ecs.Handle, c *snapshot.Component) types.Value {
 	return s.typeOf(c).At(s.snapshot.Get(entity, c), 0)
 }
 
-// target returns 0 for a component that is no relation.
+// target returns the target of an entity's relation, or 0 if the component is not a relation.
 func (s *side) target(entity ecs.Handle, c *snapshot.Component) ecs.Handle {
 	if !c.Relation {
 		return 0
@@ -198,8 +236,9 @@ func (s *side) target(entity ecs.Handle, c *snapshot.Component) ecs.Handle {
 	return s.snapshot.Storage.TargetOf(entity, c.ID)
 }
 
-// componentsOf lists a table's components, but for the excluded ones.
-func (s *side) componentsOf(table int) (held []*snapshot.Component) {
+// componentsOf lists a table's components, except the excluded ones.
+func (s *side) componentsOf(table int) []*snapshot.Component {
+	var held []*snapshot.Component
 	for id := range s.snapshot.Tables[table].Mask.All() {
 		if c := s.snapshot.Components[id]; s.typeOf(c) != nil {
 			held = append(held, c)
@@ -208,8 +247,10 @@ func (s *side) componentsOf(table int) (held []*snapshot.Component) {
 	return held
 }
 
-// holding lists which of some components an entity has, or of some resources the world.
-func (s *side) holding(entity ecs.Handle, among []*snapshot.Component) (held []*snapshot.Component) {
+// presentAmong returns those of the given components that an entity has, or those of the given resources
+// that the world has. It skips the excluded ones.
+func (s *side) presentAmong(entity ecs.Handle, among []*snapshot.Component) []*snapshot.Component {
+	var held []*snapshot.Component
 	for _, c := range among {
 		if s.typeOf(c) != nil && s.snapshot.Get(entity, c).Present() {
 			held = append(held, c)

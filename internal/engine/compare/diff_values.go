@@ -15,22 +15,25 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// The bounds on printing one value.
+// The limits on printing one value.
 const (
 	textBytes     = 256
-	sortedEntries = 1 << 15
+	sortedEntries = 1 << 15 // how many map entries the printer may sort
 )
 
-// values goes down to the smallest parts that differ, guided by their hashes. In live worlds,
-// types that share only their name are compared as wholes.
+// values reports the smallest parts of two values that differ, using their hashes to decide where to
+// descend. In live worlds, two types that only share a name are compared as wholes.
 func (d *differ) values(a, b types.Value, path string, depth int) {
 	if d.full() || d.equal(a, b, depth) {
 		return
 	}
 	before := len(d.list)
-	switch t := a.Type; {
-	case !d.byName && !t.Same(b.Type) || t.Role != types.Ordinary || b.Type.Role != types.Ordinary:
-	case t.Standard != types.NotStandard:
+	t := a.Type
+	sameType := d.byName || t.Same(b.Type)
+	ordinary := t.Role == types.Ordinary && b.Type.Role == types.Ordinary && t.Standard == types.NotStandard
+	switch {
+	case !sameType || !ordinary:
+		// These are reported as wholes.
 	case t.Kind == reflect.Struct:
 		for i, m := range t.Members {
 			if j := counterpart(t, i, b.Type); j >= 0 {
@@ -42,7 +45,7 @@ func (d *differ) values(a, b types.Value, path string, depth int) {
 	case depth < types.MaxDepth && (t.Elem != nil || t.Kind == reflect.Interface):
 		d.references(a, b, path, depth)
 	}
-	if len(d.list) == before {
+	if len(d.list) == before { // no smaller part explains the difference
 		d.leaf(a, b, path)
 	}
 }
@@ -56,21 +59,23 @@ func (d *differ) layoutsOf(a, b *types.Type) [2]*layout {
 	return [2]*layout{d.a.layouts.against(a, b), d.b.layouts.against(b, a)}
 }
 
-// sharedPair is what two references lead to.
+// sharedPair identifies the targets of two references that were compared, and at what depth.
 type sharedPair struct {
 	a, b  types.Target
 	depth int
 }
 
-// sharedDifferences is a stretch of the list, and the path that its fields start with.
+// sharedDifferences locates the differences that were found for a sharedPair. They are
+// differ.list[first:end], and each of their fields starts with path.
 type sharedDifferences struct {
 	first, end int
 	path       string
 }
 
-// references compares what two pointers, slices, maps or interfaces lead to, once for each pair.
+// references compares what two pointers, slices, maps or interfaces lead to. It compares each pair of
+// targets only once, and afterwards repeats the same differences under the new path.
 func (d *differ) references(a, b types.Value, path string, depth int) {
-	pair := sharedPair{a.Target(), b.Target(), depth}
+	pair := sharedPair{a: a.Target(), b: b.Target(), depth: depth}
 	if known, ok := d.shared[pair]; ok {
 		for i := known.first; i < known.end && !d.full(); i++ {
 			inside := strings.TrimPrefix(d.list[i].Field[len(known.path):], ".")
@@ -86,19 +91,24 @@ func (d *differ) references(a, b types.Value, path string, depth int) {
 		d.maps(a, b, path, depth+1)
 	default:
 		inA, inB := a.Elem(), b.Elem()
-		if inA.Exists() && inB.Exists() && (a.Type.Kind == reflect.Pointer || inA.Type.FullName() == inB.Type.FullName()) {
+		bothExist := inA.Exists() && inB.Exists()
+		if bothExist && (a.Type.Kind == reflect.Pointer || inA.Type.FullName() == inB.Type.FullName()) {
 			d.values(inA, inB, path, depth+1)
 		}
 	}
-	d.shared[pair] = sharedDifferences{first, len(d.list), path}
+	d.shared[pair] = sharedDifferences{first: first, end: len(d.list), path: path}
 }
 
 func (d *differ) lists(a, b types.Value, path string, depth int) {
 	lengthA, lengthB := a.Len(), b.Len()
-	solid := d.layoutsOf(a.Type.Elem, b.Type.Elem)[0].solid && a.Type.Elem.Size == b.Type.Elem.Size
-	for i := 0; i < max(lengthA, lengthB) && !d.full(); i++ {
-		if solid && i < min(lengthA, lengthB) {
-			if i = nextUnequal(a, b, i); i == max(lengthA, lengthB) {
+	shorter := min(lengthA, lengthB)
+	longer := max(lengthA, lengthB)
+	elemLayout := d.layoutsOf(a.Type.Elem, b.Type.Elem)[0]
+	bytewise := elemLayout.solid && a.Type.Elem.Size == b.Type.Elem.Size
+	for i := 0; i < longer && !d.full(); i++ {
+		if bytewise && i < shorter {
+			i = nextUnequal(a, b, i)
+			if i == longer {
 				return
 			}
 		}
@@ -115,9 +125,11 @@ func (d *differ) lists(a, b types.Value, path string, depth int) {
 	}
 }
 
-// nextUnequal skips the elements from i on whose bytes are the same in both lists.
+// nextUnequal returns the first index from i on at which the bytes of two lists differ, or else the length
+// of the shorter list.
 func nextUnequal(a, b types.Value, i int) int {
-	length, size := min(a.Len(), b.Len()), int(a.Type.Elem.Size)
+	length := min(a.Len(), b.Len())
+	size := int(a.Type.Elem.Size)
 	if size == 0 {
 		return length
 	}
@@ -130,18 +142,28 @@ func nextUnequal(a, b types.Value, i int) int {
 	return i
 }
 
-// maps finds the keys that differ by hashes alone, and then copies and prints only those.
+// maps compares two maps. It finds the keys that differ by hashes alone, and then copies and prints only
+// those entries.
 func (d *differ) maps(a, b types.Value, path string, depth int) {
-	sides, values := [2]*side{&d.a, &d.b}, [2]types.Value{a, b}
-	keys, elems := d.layoutsOf(a.Type.Key, b.Type.Key), d.layoutsOf(a.Type.Elem, b.Type.Elem)
-	balance := make(map[uint64]uint64, a.Len()) // by the key's hash; 0 where both sides have the same value
+	sides := [2]*side{&d.a, &d.b}
+	values := [2]types.Value{a, b}
+	keys := d.layoutsOf(a.Type.Key, b.Type.Key)
+	elems := d.layoutsOf(a.Type.Elem, b.Type.Elem)
+
+	// balance goes by the key's hash. A adds the hash of its value and B subtracts its own, so a key with
+	// the same value on both sides ends at 0.
+	balance := make(map[uint64]uint64, a.Len())
 	for i, s := range sides {
 		for key, value := range values[i].Entries() {
-			term := scramble(s.hashAs(elems[i], value, depth)) | 1
-			balance[s.hashAs(keys[i], key, depth)] += [2]uint64{term, -term}[i]
+			term := scramble(s.hashAs(elems[i], value, depth)) | 1 // never 0
+			if s == &d.b {
+				term = -term
+			}
+			balance[s.hashAs(keys[i], key, depth)] += term
 		}
 	}
 	first := d.firstKeys(sides, values, keys, balance, depth)
+
 	pairs := map[uint64][2]types.Value{}
 	for _, key := range first {
 		pairs[key.hash] = [2]types.Value{}
@@ -156,7 +178,8 @@ func (d *differ) maps(a, b types.Value, path string, depth int) {
 		}
 	}
 	for _, key := range first {
-		d.elements(pairs[key.hash][0], pairs[key.hash][1], path+"["+key.text+"]", depth)
+		pair := pairs[key.hash]
+		d.elements(pair[0], pair[1], path+"["+key.text+"]", depth)
 	}
 }
 
@@ -165,23 +188,30 @@ type mapKey struct {
 	hash uint64
 }
 
-// firstKeys returns, in order of their text, as many of the keys that differ as can be reported.
-func (d *differ) firstKeys(sides [2]*side, values [2]types.Value, layouts [2]*layout, balance map[uint64]uint64, depth int) (keys []mapKey) {
-	room, full := min(d.limit-len(d.list), len(balance))+1, false
+// firstKeys returns the keys whose balance is not 0, ordered by their text. It returns only as many as
+// can still be reported, and it zeroes the balances.
+func (d *differ) firstKeys(
+	sides [2]*side, values [2]types.Value, layouts [2]*layout, balance map[uint64]uint64, depth int,
+) []mapKey {
+	room := min(d.limit-len(d.list), len(balance)) + 1
 	order := func(x, y mapKey) int { return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.hash, y.hash)) }
+	var keys []mapKey
+	trimmed := false // once true, a key that sorts after keys[room-1] cannot be among the first
 	for i, s := range sides {
 		for key := range values[i].Entries() {
 			hash := s.hashAs(layouts[i], key, depth)
 			if balance[hash] == 0 {
 				continue
 			}
-			balance[hash] = 0
-			if next := (mapKey{s.keyText(key), hash}); !full || order(next, keys[room-1]) < 0 {
+			balance[hash] = 0 // so that the other side does not add the key again
+			next := mapKey{text: s.keyText(key), hash: hash}
+			if !trimmed || order(next, keys[room-1]) < 0 {
 				keys = append(keys, next)
 			}
 			if len(keys) == 2*room {
 				slices.SortFunc(keys, order)
-				keys, full = keys[:room], true
+				keys = keys[:room]
+				trimmed = true
 			}
 		}
 	}
@@ -189,7 +219,7 @@ func (d *differ) firstKeys(sides [2]*side, values [2]types.Value, layouts [2]*la
 	return keys[:min(len(keys), room)]
 }
 
-// elements is values for the elements of a list or a map, one of which may not be there.
+// elements is like values, but one of the two may be missing, as an element of a list or a map may be.
 func (d *differ) elements(a, b types.Value, path string, depth int) {
 	switch {
 	case d.full():
@@ -202,15 +232,18 @@ func (d *differ) elements(a, b types.Value, path string, depth int) {
 	}
 }
 
+// leaf reports two values as one difference.
 func (d *differ) leaf(a, b types.Value, path string) {
 	textA, textB := d.a.text(a), d.b.text(b)
 	if textA == textB {
-		textA, textB = textA+d.a.detail(a), textB+d.b.detail(b)
+		textA += d.a.detail(a)
+		textB += d.b.detail(b)
 	}
 	d.report(path, textA, textB)
 }
 
-// detail tells apart values that print alike, such as two NaNs, or an int and a uint in interfaces.
+// detail returns a suffix that tells apart values that print alike, such as two NaNs, or an int and a
+// uint in interfaces.
 func (s *side) detail(v types.Value) string {
 	switch {
 	case v.Type.IsScalar() && v.Type.Size <= kernel.WordBytes:
@@ -239,22 +272,24 @@ func (s *side) keyText(key types.Value) string {
 }
 
 func (s *side) linkText(handle ecs.Handle) string {
-	switch world := s.snapshot; {
-	case handle == 0:
+	if handle == 0 {
 		return "none"
-	case !world.Storage.Alive(handle):
-		return "dead"
-	default:
-		return strings.TrimSpace("#" + world.UIDOf(handle).String() + " " + s.nameOf(handle))
 	}
+	if !s.snapshot.Storage.Alive(handle) {
+		return "dead"
+	}
+	return strings.TrimSpace("#" + s.snapshot.UIDOf(handle).String() + " " + s.nameOf(handle))
 }
 
 // nameOf returns the value that a live entity is paired by, or "".
 func (s *side) nameOf(entity ecs.Handle) string {
-	if s.rules.PairBy != nil {
-		if id := s.rules.identityOf(s.snapshot, entity); id.name(0).Exists() {
-			return s.keyText(id.name(0))
-		}
+	if s.rules.PairBy == nil {
+		return ""
 	}
-	return ""
+	id := s.rules.identityOf(s.snapshot, entity)
+	name := id.name(0)
+	if !name.Exists() {
+		return ""
+	}
+	return s.keyText(name)
 }

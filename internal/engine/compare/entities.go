@@ -6,48 +6,60 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/radix"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// An entityList has a world's entities in order of their keys, with their hashes, in 32 bytes for
-// each. A key is that of the UID, or under IgnoreIndex the hash of the identity. The entities are
-// numbered through the tables in order, and travel as elements of [radix.Sort].
+// An entityList has a world's entities and their hashes, sorted by key. It takes 32 bytes for each entity.
+// The key is the UID's sort key or, under IgnoreIndex, the hash of the entity's identity.
+//
+// The entities are numbered through the tables in order. They are passed around as the elements that
+// [radix.Sort] sorts, from which [radix.Row] extracts the number.
 type entityList struct {
 	snapshot     *snapshot.Snapshot
 	rules        *Rules
-	firsts       []int // the number of each table's first entity
-	keys, hashes []uint64
-	order        []uint64 // of those yet to be compared
-	spare        []uint64
+	tableStarts  []int    // the number of each table's first entity
+	keys, hashes []uint64 // by entity number
+	order        []uint64 // the entities that are yet to be compared, sorted by key
+	spare        []uint64 // scratch for sorting
 }
 
 func listEntities(s *snapshot.Snapshot, driver *scan.Driver, hasher *Hasher) (*entityList, error) {
-	column := func() []uint64 { return make([]uint64, s.Entities) }
-	l, first := &entityList{snapshot: s, rules: &hasher.rules, keys: column(), hashes: column(), order: column(), spare: column()}, 0
+	l := &entityList{
+		snapshot: s,
+		rules:    &hasher.rules,
+		keys:     make([]uint64, s.Entities),
+		hashes:   make([]uint64, s.Entities),
+		order:    make([]uint64, s.Entities),
+		spare:    make([]uint64, s.Entities),
+	}
+	start := 0
 	for _, table := range s.Tables {
-		l.firsts, first = append(l.firsts, first), first+table.Len
+		l.tableStarts = append(l.tableStarts, start)
+		start += table.Len
 	}
 	for i := range l.order {
-		l.order[i] = none // unless it is recorded
+		l.order[i] = noEntity // remains for the entities that the rules skip
 	}
 	hasher.listing = l
 	defer func() { hasher.listing = nil }()
-	if err := hasher.run(s, driver); err != nil {
+	if err := hasher.hashEntities(s, driver); err != nil {
 		return nil, err
 	}
-	l.order = slices.DeleteFunc(l.order, func(entity uint64) bool { return entity == none })
+	l.order = slices.DeleteFunc(l.order, func(entity uint64) bool { return entity == noEntity })
 	return l, new(radix.Sorter).Sort(driver.Pool, l.order, l.spare[:len(l.order)], l.keys)
 }
 
+// record stores the keys and hashes of a block's entities.
 func (l *entityList) record(b *scan.Block, hashes []uint64) {
-	first, uids := l.firsts[b.Table]+b.Start, b.Snapshot.UIDs(b.Table)
+	first := l.tableStarts[b.Table] + b.Start
+	uids := b.Snapshot.UIDs(b.Table)
 	copy(l.hashes[first:], hashes)
 	ids := l.rules.identitiesIn(b.Snapshot, b.Table)
 	for i := range b.Rows.All() {
-		if l.order[first+i] = uint64(first + i); l.rules.IgnoreIndex {
+		l.order[first+i] = uint64(first + i)
+		if l.rules.IgnoreIndex {
 			l.keys[first+i] = ids.hash(b.Start + i)
 		} else {
 			l.keys[first+i] = uids.Key(b.Start + i)
@@ -55,7 +67,8 @@ func (l *entityList) record(b *scan.Block, hashes []uint64) {
 	}
 }
 
-// lowest returns the lowest key that is left, as a UID: those of two worlds may differ in sign.
+// lowest returns the lowest key that is left. It returns the key as a UID, because the raw keys of two
+// worlds cannot be compared if only one of them has signed UIDs.
 func (l *entityList) lowest() (drawq.UID, bool) {
 	if len(l.order) == 0 {
 		return drawq.UID{}, false
@@ -67,23 +80,26 @@ func (l *entityList) lowest() (drawq.UID, bool) {
 	return l.snapshot.UIDOfKey(key), true
 }
 
-// take removes the entities with a key, if it is the lowest.
+// take removes and returns the entities at the front of the list that have the given key.
 func (l *entityList) take(uid drawq.UID) []uint64 {
 	all := l.order
-	for next, ok := l.lowest(); ok && next == uid; next, ok = l.lowest() {
+	for {
+		next, ok := l.lowest()
+		if !ok || next != uid {
+			return all[:len(all)-len(l.order)]
+		}
 		l.order = l.order[1:]
 	}
-	return all[:len(all)-len(l.order)]
 }
 
 func (l *entityList) hashOf(entity uint64) uint64 { return l.hashes[radix.Row(entity)] }
 
 func (l *entityList) locate(entity uint64) (table, row int) {
-	table, exact := slices.BinarySearch(l.firsts, radix.Row(entity))
+	table, exact := slices.BinarySearch(l.tableStarts, radix.Row(entity))
 	if !exact {
 		table--
 	}
-	return table, radix.Row(entity) - l.firsts[table]
+	return table, radix.Row(entity) - l.tableStarts[table]
 }
 
 func (l *entityList) uidOf(entity uint64) drawq.UID {
@@ -91,46 +107,54 @@ func (l *entityList) uidOf(entity uint64) drawq.UID {
 	return l.snapshot.UIDs(table).At(row)
 }
 
-// handleOf returns 0 for none.
+// handleOf returns an entity's handle, or 0 for noEntity.
 func (l *entityList) handleOf(entity uint64) ecs.Handle {
-	if entity == none {
+	if entity == noEntity {
 		return 0
 	}
 	return l.snapshot.Storage.Entity(l.locate(entity))
 }
 
-// noOwnUID is set in the key of a taken entity whose UID is only its index.
+// noOwnUID is the bit that sortByHash sets in the key of an entity that has no UID field.
 const noOwnUID = 1 << 32
 
-// sortByHash sorts taken entities by hash, and then by index. Their UIDs are no longer needed, so
-// their keys become their indices.
+// sortByHash sorts entities that take returned, by hash and then by entity index. Their keys are no longer
+// needed, so it overwrites each with the entity's index.
 func (l *entityList) sortByHash(entities []uint64) {
 	for _, entity := range entities {
 		table, row := l.locate(entity)
-		l.keys[radix.Row(entity)] = uint64(l.snapshot.Index(table, row)) | noOwnUID*kernel.OneIf(!l.snapshot.UIDs(table).Column.Present())
+		key := uint64(l.snapshot.Index(table, row))
+		if !l.snapshot.UIDs(table).Column.Present() {
+			key |= noOwnUID
+		}
+		l.keys[radix.Row(entity)] = key
 	}
 	radix.Sort(entities, l.spare, l.hashes, l.keys)
 }
 
-// sortByIndex follows sortByHash, and splits the entities by whether they have a UID of their own.
+// sortByIndex sorts entities by index, and splits them into those that have a UID field and the others.
+// It relies on the keys that sortByHash has written.
 func (l *entityList) sortByIndex(entities []uint64) (own, others []uint64) {
 	radix.Sort(entities, l.spare, l.keys)
 	at := sort.Search(len(entities), func(i int) bool { return l.keys[radix.Row(entities[i])] >= noOwnUID })
 	return entities[:at], entities[at:]
 }
 
-// withoutEquals drops the entities that have an equal on the other side. Among those that share a
-// UID, that is the only evidence of who is who.
+// withoutEquals drops the entities that have an equal on the other side. When several entities share a
+// UID, equality is the only evidence of which corresponds to which.
 func withoutEquals(inA *entityList, a []uint64, inB *entityList, b []uint64) (restA, restB []uint64) {
 	inA.sortByHash(a)
 	inB.sortByHash(b)
 	restA, restB = a[:0], b[:0]
 	for len(a) > 0 && len(b) > 0 {
-		switch hashA, hashB := inA.hashOf(a[0]), inB.hashOf(b[0]); {
+		hashA, hashB := inA.hashOf(a[0]), inB.hashOf(b[0])
+		switch {
 		case hashA < hashB:
-			restA, a = append(restA, a[0]), a[1:]
+			restA = append(restA, a[0])
+			a = a[1:]
 		case hashA > hashB:
-			restB, b = append(restB, b[0]), b[1:]
+			restB = append(restB, b[0])
+			b = b[1:]
 		default:
 			a, b = a[1:], b[1:]
 		}

@@ -9,12 +9,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// FieldHasher hashes values of one world, on one worker, to tell whether they have been written to.
-// So a link counts as its bits, whatever has become of its target. The zero value is ready.
+// FieldHasher hashes values of one world, on one worker, to tell whether they have been written to. For
+// that purpose a link is hashed as its raw bits, whatever has happened to its target. The zero value is
+// ready for use.
 type FieldHasher struct{ values valueHasher }
 
 func (h *FieldHasher) layoutOf(b *scan.Block, t *types.Type) *layout {
-	if h.values.memo = &b.Hashes; h.values.layouts.known == nil {
+	h.values.memo = &b.Hashes
+	if h.values.layouts.known == nil {
 		h.values.layouts = newLayouts(nil)
 	}
 	return h.values.layouts.of(t)
@@ -36,7 +38,7 @@ func (h *FieldHasher) AddColumn(b *scan.Block, sums []uint64, t *types.Type, col
 	}
 }
 
-// HashText returns the same for equal text, of whatever type.
+// HashText hashes text. Equal text has the same hash, whichever type it came from.
 func HashText(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
 
 var textSeed = maphash.MakeSeed()

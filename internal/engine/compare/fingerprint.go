@@ -10,27 +10,29 @@ import (
 
 // Hasher hashes one schema's snapshots, on the pool. It reuses its memory.
 type Hasher struct {
-	rules            Rules
-	filter           scan.Filter   // keeps the entities that are not skipped; nil for all
-	types, resources []*types.Type // by ID, as compared; nil if left out
-	// byName says that the UID may be a field which the other world lacks.
+	rules  Rules
+	filter scan.Filter // keeps the entities that are not skipped; nil for all
+	// types and resources have the type of each component and resource by ID, with the exclusions applied.
+	// An element is nil if it is left out entirely.
+	types, resources []*types.Type
+	// byName is true if types are matched with another world's by name. That world may lack the UID's field.
 	byName bool
 
 	workers []hashWorker
 	links   linkTable
-	listing *entityList // if set, takes each entity's hash in place of the total
+	listing *entityList // if set, it receives each entity's hash, and no total is computed
 }
 
 type hashWorker struct {
 	valueHasher
 	components, resources []*layout // by ID; nil if left out
-	// deepComponents and deepResources have those whose hashes have met the depth limit.
+	// deepComponents and deepResources have the IDs for which hashing has reached the depth limit.
 	deepComponents, deepResources ecs.Mask
 	total                         uint64
 	sums                          [kernel.BlockRows]uint64
 }
 
-// NewHasher returns a hasher for a pool of so many workers.
+// NewHasher returns a hasher for a pool with the given number of workers.
 func NewHasher(schema *snapshot.Schema, rules Rules, workers int) *Hasher {
 	h := newHasher(schema, rules)
 	h.addWorkers(schema, workers, nil, nil)
@@ -39,18 +41,24 @@ func NewHasher(schema *snapshot.Schema, rules Rules, workers int) *Hasher {
 
 func newHasher(schema *snapshot.Schema, rules Rules) *Hasher {
 	h := &Hasher{rules: rules, types: rules.typesOf(schema.Components), resources: rules.typesOf(schema.Resources)}
-	if h.links.rules = &h.rules; rules.Skip != nil {
-		h.filter = &unless{rules.Skip}
+	h.links.rules = &h.rules
+	if rules.Skip != nil {
+		h.filter = &invertedFilter{rules.Skip}
 	}
 	return h
 }
 
-// addWorkers takes the other world's type for each component, and all of its types by name, if any.
-func (h *Hasher) addWorkers(schema *snapshot.Schema, workers int, peers map[*snapshot.Component]*types.Type, byName map[string]*types.Type) {
-	h.workers, h.byName = make([]hashWorker, workers), byName != nil
+// addWorkers creates the workers and their layouts. If types are matched by name, peers has the other
+// world's type for each component, and byName has all of that world's types. Otherwise byName is nil.
+func (h *Hasher) addWorkers(
+	schema *snapshot.Schema, workers int, peers map[*snapshot.Component]*types.Type, byName map[string]*types.Type,
+) {
+	h.workers = make([]hashWorker, workers)
+	h.byName = byName != nil
 	for i := range h.workers {
 		w := &h.workers[i]
-		w.rules, w.layouts = &h.rules, newLayouts(byName)
+		w.rules = &h.rules
+		w.layouts = newLayouts(byName)
 		for id, c := range schema.Components {
 			w.components = append(w.components, w.layouts.against(h.types[id], peers[c]))
 		}
@@ -80,9 +88,10 @@ func (h *Hasher) leaveOut(c *snapshot.Component) {
 func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64, error) {
 	var total uint64
 	if h.rules.Resources {
-		total = h.HashResources(s, driver) // first, so that the scan reports a missed deadline
+		// The resources come first, so that the scan of the entities reports a deadline missed here.
+		total = h.HashResources(s, driver)
 	}
-	err := h.run(s, driver)
+	err := h.hashEntities(s, driver)
 	for i := range h.workers {
 		total += h.workers[i].total
 	}
@@ -90,27 +99,35 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 }
 
 // HashResources hashes the resources alone, whether the rules count them or not.
-func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) (sum uint64) {
+func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64 {
 	w := &h.workers[0]
-	w.snapshot, w.memo = s, &driver.Block(0, s).Memo
+	w.snapshot = s
+	w.memo = &driver.Block(0, s).Memo
+	var sum uint64
 	for id, l := range w.resources {
 		if l == nil {
 			continue
 		}
-		if value := l.typ.At(s.Resource(s.Resources[id]), 0); value.Exists() {
-			w.metLimit = false
-			if sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0)); w.metLimit {
-				w.deepResources.Set(ecs.ID(id))
-			}
+		value := l.typ.At(s.Resource(s.Resources[id]), 0)
+		if !value.Exists() {
+			continue
+		}
+		w.hitDepthLimit = false
+		sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0))
+		if w.hitDepthLimit {
+			w.deepResources.Set(ecs.ID(id))
 		}
 	}
 	return sum
 }
 
-func (h *Hasher) run(s *snapshot.Snapshot, driver *scan.Driver) error {
+// hashEntities hashes every entity that is not skipped, into the workers' totals or into h.listing.
+func (h *Hasher) hashEntities(s *snapshot.Snapshot, driver *scan.Driver) error {
 	for i := range h.workers {
 		w := &h.workers[i]
-		w.total, w.snapshot, w.memo = 0, s, &driver.Block(i, s).Memo
+		w.total = 0
+		w.snapshot = s
+		w.memo = &driver.Block(i, s).Memo
 	}
 	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
 	if h.links.prepare(s, h.types, len(h.workers)) {
@@ -124,14 +141,16 @@ func (h *Hasher) run(s *snapshot.Snapshot, driver *scan.Driver) error {
 // Visit implements [scan.Visitor].
 func (h *Hasher) Visit(b *scan.Block) {
 	w := &h.workers[b.Worker]
-	sums, shared := w.sums[:b.N], w.hashTable(b.Table)
+	sums := w.sums[:b.N]
+	shared := w.hashTable(b.Table)
 	for i := range sums {
 		sums[i] = shared
 	}
 	for id := range b.Mask().All() {
 		if l := w.components[id]; l != nil && l.hasParts() {
-			w.metLimit = false
-			if h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id])); w.metLimit {
+			w.hitDepthLimit = false
+			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
+			if w.hitDepthLimit {
 				w.deepComponents.Set(id)
 			}
 		}
@@ -155,17 +174,18 @@ func (h *Hasher) Visit(b *scan.Block) {
 }
 
 // hashTable hashes what a table's entities share: which components they have, and their targets.
-func (w *hashWorker) hashTable(table int) (sum uint64) {
+func (w *hashWorker) hashTable(table int) uint64 {
+	var sum uint64
 	for id := range w.snapshot.Tables[table].Mask.All() {
 		if w.components[id] != nil {
-			sum += w.hashHaving(table, id)
+			sum += w.hashPresence(table, id)
 		}
 	}
 	return sum
 }
 
-// hashHaving is hashTable for one component.
-func (w *hashWorker) hashHaving(table int, id ecs.ID) uint64 {
+// hashPresence is one component's term in hashTable.
+func (w *hashWorker) hashPresence(table int, id ecs.ID) uint64 {
 	var target uint64
 	if w.snapshot.Components[id].Relation {
 		target = w.hashLink(w.snapshot.Storage.Target(table, id))
@@ -173,9 +193,9 @@ func (w *hashWorker) hashHaving(table int, id ecs.ID) uint64 {
 	return scramble(w.components[id].seed + target)
 }
 
-// addUIDs ties each hash to its entity, unless the UID was hashed with its component.
+// addUIDs adds each entity's identity to its sum, unless the UID was already hashed with its component.
 func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
-	uids, uid := b.Snapshot.UIDs(b.Table), b.Snapshot.UID
+	uids := b.Snapshot.UIDs(b.Table)
 	switch {
 	case h.rules.IgnoreIndex:
 		ids := h.rules.identitiesIn(b.Snapshot, b.Table)
@@ -186,17 +206,25 @@ func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
 		for i, index := range b.Indices() {
 			sums[i] += scramble(uint64(index))
 		}
-	case h.byName || !uid.Direct() || uid.Component.Resource || h.types[uid.Component.ID] != uid.Component.Type:
+	case !h.hashesWithComponent(b.Snapshot.UID):
 		for i := range sums {
 			sums[i] += hashUID(uids.At(b.Start + i))
 		}
 	}
 }
 
+// hashesWithComponent reports whether the UID field is certain to be part of its component's hash.
+func (h *Hasher) hashesWithComponent(uid *snapshot.Number) bool {
+	if h.byName || !uid.Direct() || uid.Component.Resource {
+		return false
+	}
+	return h.types[uid.Component.ID] == uid.Component.Type // no part of the component is excluded
+}
+
 // addColumn adds to each sum what hashAs would return for its row.
 func (h *Hasher) addColumn(b *scan.Block, sums []uint64, l *layout, column ecs.Column) {
-	// Each term walks the rows again. In short batches, the later terms work while the rows that
-	// the first has prefetched arrive.
+	// Each term takes its own pass over the rows. With short batches, the later terms are computed while
+	// the rows that the first term has prefetched are still arriving.
 	const batchBytes = 2 << 10
 	batch := len(sums)
 	if len(l.terms) > 1 {
@@ -217,6 +245,7 @@ func (h *Hasher) addColumn(b *scan.Block, sums []uint64, l *layout, column ecs.C
 	}
 }
 
+// addPart adds the term of one part to each row's sum, given the column of that part.
 func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
 	if t := p.Type; t.IsScalar() && !t.IsComplex() && !p.asFloat64 {
 		format := t.Format()
@@ -228,7 +257,7 @@ func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
 	var last, term uint64
 	for i := range sums {
 		if p.Type.Size == kernel.WordBytes {
-			// Neighbours often hold the same word: a pointer to the same shared value.
+			// Neighbouring rows often point to the same shared value, and can then reuse the last term.
 			word := kernel.LoadWord(kernel.At[[kernel.WordBytes]byte](column, i)[:])
 			if word == last && i > 0 {
 				sums[i] += term

@@ -7,14 +7,13 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// A layout is a type's Parts with their hash keys: terms for the bytes that count as they are, and
-// the others one by one.
+// A layout says how to hash the Parts of a type, each with its own hash key.
 type layout struct {
 	typ    *types.Type
-	seed   uint64 // from the type's name
-	solid  bool   // all of its bytes count as they are
-	terms  []kernel.Term
-	others []keyedPart
+	seed   uint64        // a hash of the type's name
+	solid  bool          // every byte of a value is hashed as it is
+	terms  []kernel.Term // cover the bytes that are hashed as they are
+	others []keyedPart   // the remaining parts, which are hashed one by one
 }
 
 func (l *layout) hasParts() bool { return len(l.terms)+len(l.others) > 0 }
@@ -27,7 +26,7 @@ type keyedPart struct {
 	asFloat64 bool
 }
 
-// layouts holds one worker's layouts, so that it can add those of what it finds in interfaces.
+// layouts caches layouts. Each worker has its own, so that it can add the types that it finds in interfaces.
 type layouts struct {
 	known map[typePair]*layout
 	// held has the types that interfaces were seen to hold.
@@ -36,13 +35,15 @@ type layouts struct {
 	peers map[string]*types.Type
 }
 
-// typePair is a type and its counterpart in the other world, or nil if it is hashed by itself.
+// typePair is a type and its counterpart in the other world. The peer is nil for a type that is hashed on
+// its own.
 type typePair struct{ own, peer *types.Type }
 
 func newLayouts(peers map[string]*types.Type) layouts {
-	return layouts{map[typePair]*layout{}, map[*types.Type]*layout{}, peers}
+	return layouts{known: map[typePair]*layout{}, held: map[*types.Type]*layout{}, peers: peers}
 }
 
+// of returns the layout for hashing a type on its own, or nil for a nil type.
 func (all *layouts) of(t *types.Type) *layout {
 	if l := all.known[typePair{own: t}]; l != nil || t == nil {
 		return l
@@ -54,11 +55,16 @@ func (all *layouts) of(t *types.Type) *layout {
 		if p.Type.IsScalar() {
 			words = l.cover(words, p)
 		} else {
-			l.others = append(l.others, keyedPart{Part: p, key: l.keyAt(p.Offset, 2), elem: all.of(p.Type.Elem), mapKey: all.of(p.Type.Key)})
+			l.others = append(l.others, keyedPart{
+				Part:   p,
+				key:    l.keyAt(p.Offset, keyForPart),
+				elem:   all.of(p.Type.Elem),
+				mapKey: all.of(p.Type.Key),
+			})
 		}
 	}
-	if len(words)%2 == 1 {
-		words = append(words, kernel.Word{Key: l.keyAt(0, 1)})
+	if len(words)%2 == 1 { // a term takes two words
+		words = append(words, kernel.Word{Key: l.keyAt(0, keyForPadding)})
 	}
 	for i := 0; i < len(words); i += 2 {
 		l.terms = append(l.terms, kernel.Term{A: words[i], B: words[i+1]})
@@ -76,56 +82,73 @@ func (all *layouts) ofHeld(t *types.Type) *layout {
 	return l
 }
 
-// against returns a layout that hashes a value as the other world hashes an equal one of the type
-// peer. Where the two are not stored alike, it has the fields that both have, keyed by their names.
+// against returns a layout that gives a value of type t the same hash that the other world gives an equal
+// value of type peer. If the two types are stored differently, the layout has only the fields that both
+// have, keyed by their names.
 func (all *layouts) against(t, peer *types.Type) *layout {
 	if t == nil || peer == nil || all.peers == nil {
 		return all.of(t)
 	}
 	pair := typePair{t, peer}
-	switch {
-	case all.known[pair] != nil:
-	case storedAlike(t, peer, map[typePair]bool{}):
-		all.known[pair] = all.of(t)
-	default:
-		l := &layout{typ: t, seed: hashBytes([]byte(min(t.FullName(), peer.FullName())))}
-		all.known[pair] = l
-		all.addShared(l, t, peer, 0, l.seed)
+	if l := all.known[pair]; l != nil {
+		return l
 	}
-	return all.known[pair]
+	if storedAlike(t, peer, map[typePair]bool{}) {
+		l := all.of(t)
+		all.known[pair] = l
+		return l
+	}
+	name := min(t.FullName(), peer.FullName()) // both worlds must choose the same
+	l := &layout{typ: t, seed: hashBytes([]byte(name))}
+	all.known[pair] = l
+	all.addShared(l, t, peer, 0, l.seed)
+	return l
 }
 
+// addShared adds to l the parts of t that peer also has. The offset is that of t within l's type.
 func (all *layouts) addShared(l *layout, t, peer *types.Type, offset uintptr, key uint64) {
-	switch {
-	case !canCompare(t, peer) || t.Size == 0 || peer.Size == 0:
-	case t.Kind == reflect.Struct && t.Role == types.Ordinary:
+	if !canCompare(t, peer) || t.Size == 0 || peer.Size == 0 {
+		return
+	}
+	if t.Kind == reflect.Struct && t.Role == types.Ordinary {
 		for i, m := range t.Members {
 			if j := counterpart(t, i, peer); j >= 0 {
-				all.addShared(l, m.Type, peer.Members[j].Type, offset+m.Offset, scramble(key+hashBytes([]byte(m.Name))))
+				memberKey := scramble(key + hashBytes([]byte(m.Name)))
+				all.addShared(l, m.Type, peer.Members[j].Type, offset+m.Offset, memberKey)
 			}
 		}
-	default:
-		l.others = append(l.others, keyedPart{
-			// A copy of the type keeps the memo from mixing this hash up with one against another peer.
-			Part: types.Part{Offset: offset, Type: new(*t)}, key: key,
-			elem: all.against(t.Elem, peer.Elem), mapKey: all.against(t.Key, peer.Key), asFloat64: t.IsFloat() && t.Size != peer.Size,
-		})
+		return
 	}
+	l.others = append(l.others, keyedPart{
+		// The type is copied so that the memo does not confuse this hash with one against another peer.
+		Part:      types.Part{Offset: offset, Type: new(*t)},
+		key:       key,
+		elem:      all.against(t.Elem, peer.Elem),
+		mapKey:    all.against(t.Key, peer.Key),
+		asFloat64: t.IsFloat() && t.Size != peer.Size,
+	})
 }
 
-// cover adds the bytes of a number to the masks of the last word, or of new ones.
+// cover adds the bytes of a scalar part to the mask of the last word, appending new words as needed.
 func (l *layout) cover(words []kernel.Word, p types.Part) []kernel.Word {
 	for at := p.Offset; at < p.Offset+p.Type.Size; at++ {
 		if len(words) == 0 || at >= words[len(words)-1].Offset+kernel.WordBytes {
-			// The last word starts early, so as to end with the value.
+			// A word near the end starts earlier, so that it does not reach past the value.
 			offset := min(at, max(l.typ.Size, kernel.WordBytes)-kernel.WordBytes)
-			words = append(words, kernel.Word{Offset: offset, Key: l.keyAt(at, 0)})
+			words = append(words, kernel.Word{Offset: offset, Key: l.keyAt(at, keyForWord)})
 		}
 		last := &words[len(words)-1]
 		last.Mask |= 0xff << (8 * (at - last.Offset))
 	}
 	return words
 }
+
+// The uses of a hash key. Each has different keys, even at the same offset.
+const (
+	keyForWord = iota
+	keyForPadding
+	keyForPart
+)
 
 func (l *layout) keyAt(offset uintptr, use uint64) uint64 {
 	return scramble(l.seed + scramble(uint64(offset)<<2|use))

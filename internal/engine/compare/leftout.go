@@ -8,16 +8,18 @@ import (
 // scope chooses the parts of a world to describe.
 type scope struct{ components, resources bool }
 
-// leftOut describes what the last run passed over, in resources, in components that some entity has
-// and in whatever it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
-func (h *Hasher) leftOut(s *snapshot.Snapshot, in scope) (notes []string) {
+// leftOut describes what the last hashing skipped: in resources, in components that some entity has, and
+// in the types that it found in interfaces. Machinery holds nothing to compare, and is not mentioned.
+func (h *Hasher) leftOut(s *snapshot.Snapshot, in scope) []string {
+	var notes []string
 	seen := map[*types.Type]bool{}
 	var visit func(t *types.Type)
 	visit = func(t *types.Type) {
 		if t == nil || t.Ignored || seen[t] {
 			return
 		}
-		if seen[t] = true; t.Reason == types.Closed || t.Reason == types.NotRecorded {
+		seen[t] = true
+		if t.Reason == types.Closed || t.Reason == types.NotRecorded {
 			notes = append(notes, t.Text+" is "+t.Reason)
 		}
 		for _, m := range t.Members {
@@ -49,7 +51,7 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot, in scope) (notes []string) {
 		for t := range w.layouts.held {
 			visit(t)
 		}
-		if w.metAnonymous {
+		if w.sawAnonymous {
 			notes = append(notes, "which entity a link leads to, where that has no UID and nothing to pair it by")
 		}
 	}

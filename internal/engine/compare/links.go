@@ -10,46 +10,49 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// A linkTable holds, by entity index, what a link to that entity hashes to. Asking the ECS takes
-// three cache misses, one after the other; these take one, and overlap. It is empty unless the
-// world has enough links to pay for filling it.
+// A linkTable holds the hash of a link to each entity, by entity index. Asking the ECS instead takes three
+// cache misses in a row for each link. A look-up here takes one, and the misses of several links overlap.
+// The table stays empty unless the world has enough links to make it worth filling.
 type linkTable struct {
 	rules   *Rules
 	entries []linkEntry
-	handles [][batch]ecs.Handle // by worker
+	handles [][linkBatch]ecs.Handle // by worker
 }
 
-// batch is how many look-ups are started together.
-const batch = 256
+// linkBatch is how many look-ups are started together.
+const linkBatch = 256
 
 type linkEntry struct {
 	handle ecs.Handle // 0 if no live entity has the index
 	hash   uint64
 }
 
-// prepare empties the table, and reports whether a scan is to fill it.
+// prepare empties the table, and reports whether it is worth filling with a scan.
 func (t *linkTable) prepare(s *snapshot.Snapshot, components []*types.Type, workers int) bool {
-	const entitiesPerLink = 8 // listing as many costs what one link costs without
-	if t.entries = t.entries[:0]; estimateLinks(s, components) <= s.Entities/entitiesPerLink {
+	const entitiesPerLink = 8 // filling in this many entries costs as much as asking the ECS about one link
+	t.entries = t.entries[:0]
+	if estimateLinks(s, components) <= s.Entities/entitiesPerLink {
 		return false
 	}
-	// Dead entities leave gaps among the indices. One past the end is asked of the ECS.
+	// Dead entities leave gaps among the indices. An index beyond the table is looked up in the ECS.
 	size := s.Entities + s.Entities/4
 	t.entries = slices.Grow(t.entries, size)[:size]
 	clear(t.entries)
 	if t.handles == nil {
-		t.handles = make([][batch]ecs.Handle, workers)
+		t.handles = make([][linkBatch]ecs.Handle, workers)
 	}
 	return true
 }
 
 // Visit fills the table. No two rows have the same index, so no two write the same entry.
 func (t *linkTable) Visit(b *scan.Block) {
-	var found [batch]linkEntry
-	var indices [batch]uint32
-	storage, uids := b.Snapshot.Storage, b.Snapshot.UIDs(b.Table)
-	for start, end := b.Start, b.Start+b.N; start < end; start += batch {
-		handles := t.handles[b.Worker][:min(batch, end-start)]
+	var found [linkBatch]linkEntry
+	var indices [linkBatch]uint32
+	storage := b.Snapshot.Storage
+	uids := b.Snapshot.UIDs(b.Table)
+	end := b.Start + b.N
+	for start := b.Start; start < end; start += linkBatch {
+		handles := t.handles[b.Worker][:min(linkBatch, end-start)]
 		storage.Entities(b.Table, start, handles)
 		for i, handle := range handles {
 			found[i] = linkEntry{handle, hashUID(uids.At(start + i))}
@@ -61,7 +64,7 @@ func (t *linkTable) Visit(b *scan.Block) {
 				found[i].hash = ids.hash(start + i)
 			}
 		}
-		for i, index := range indices[:len(handles)] { // by themselves, so that the misses overlap
+		for i, index := range indices[:len(handles)] { // a loop of its own, so that the cache misses overlap
 			if uint(index) < uint(len(t.entries)) {
 				t.entries[index] = found[i]
 			}
@@ -69,23 +72,33 @@ func (t *linkTable) Visit(b *scan.Block) {
 	}
 }
 
-// estimateLinks samples how many entity fields are set.
-func estimateLinks(s *snapshot.Snapshot, components []*types.Type) (links int) {
+// estimateLinks estimates, from a sample of rows, how many entity fields are set.
+func estimateLinks(s *snapshot.Snapshot, components []*types.Type) int {
+	links := 0
 	for id, t := range components {
-		for i := 0; t != nil && i < len(t.Parts); i++ {
-			if t.Parts[i].Type.Role == types.Entity {
-				links += estimateField(s, s.Components[id], t.Parts[i].Offset)
+		if t == nil {
+			continue
+		}
+		for _, p := range t.Parts {
+			if p.Type.Role == types.Entity {
+				links += estimateField(s, s.Components[id], p.Offset)
 			}
 		}
 	}
 	return links
 }
 
-func estimateField(s *snapshot.Snapshot, c *snapshot.Component, offset uintptr) (links int) {
+func estimateField(s *snapshot.Snapshot, c *snapshot.Component, offset uintptr) int {
 	const samples = 32
+	links := 0
 	for table := range s.Tables {
-		column, rows := s.Column(table, c), s.Tables[table].Len
-		for row, step := 0, 1+rows/samples; column.Present() && row < rows; row += step {
+		column := s.Column(table, c)
+		if !column.Present() {
+			continue
+		}
+		rows := s.Tables[table].Len
+		step := 1 + rows/samples
+		for row := 0; row < rows; row += step {
 			if *kernel.At[ecs.Handle](kernel.Field(column, offset), row) != 0 {
 				links += step
 			}
@@ -94,16 +107,20 @@ func estimateField(s *snapshot.Snapshot, c *snapshot.Component, offset uintptr) 
 	return links
 }
 
-// addTo is addPart for entity fields.
+// addTo is [valueHasher.addPart] for an entity field. It handles each batch of rows in separate loops, so
+// that the cache misses of the look-ups overlap.
 func (t *linkTable) addTo(sums []uint64, h *valueHasher, p *keyedPart, column ecs.Column) {
-	var rows, indices [batch]uint32
-	var found [batch]linkEntry
-	none, entries, storage := p.term(nothing), t.entries, h.snapshot.Storage
-	for start := 0; start < len(sums); start += batch {
+	var rows, indices [linkBatch]uint32
+	var found [linkBatch]linkEntry
+	unsetTerm := p.term(emptyHash)
+	entries := t.entries
+	storage := h.snapshot.Storage
+	for start := 0; start < len(sums); start += linkBatch {
+		// Give every row the term of an unset link, and list the n rows whose link is set.
 		n := 0
-		for row := start; row < min(start+batch, len(sums)); row++ {
-			sums[row] += none
-			rows[n%batch] = uint32(row)
+		for row := start; row < min(start+linkBatch, len(sums)); row++ {
+			sums[row] += unsetTerm
+			rows[n%linkBatch] = uint32(row)
 			if *kernel.At[ecs.Handle](column, row) != 0 {
 				n++
 			}
@@ -117,15 +134,17 @@ func (t *linkTable) addTo(sums []uint64, h *valueHasher, p *keyedPart, column ec
 			}
 		}
 		for i, row := range rows[:n] {
-			hash := uint64(something)
-			if handle := *kernel.At[ecs.Handle](column, int(row)); uint(indices[i]) >= uint(len(entries)) {
+			handle := *kernel.At[ecs.Handle](column, int(row))
+			hash := uint64(opaqueHash) // for a dead target
+			if uint(indices[i]) >= uint(len(entries)) {
 				hash = h.hashLink(handle)
 			} else if found[i].handle == handle {
-				if hash = found[i].hash; hash == anonymous {
-					h.metAnonymous = true
+				hash = found[i].hash
+				if hash == anonymous {
+					h.sawAnonymous = true
 				}
 			}
-			sums[row] += p.term(hash) - none
+			sums[row] += p.term(hash) - unsetTerm
 		}
 	}
 }

@@ -16,23 +16,32 @@ import (
 // sideNames is what the two worlds are called in notes.
 var sideNames = [2]string{"A", "B"}
 
-// storedAlike reports whether two types and all that they lead to have the same names and offsets.
+// storedAlike reports whether two types, and all types that they lead to, have the same names and offsets.
+// assumed has the pairs that were already visited, which count as alike so that recursive types end.
 func storedAlike(a, b *types.Type, assumed map[typePair]bool) bool {
-	if a == nil || b == nil || assumed[typePair{a, b}] {
-		return (a == nil) == (b == nil)
+	if a == nil || b == nil {
+		return a == b
+	}
+	if assumed[typePair{a, b}] {
+		return true
 	}
 	assumed[typePair{a, b}] = true
-	return a.Text == b.Text && a.Package == b.Package && a.Kind == b.Kind && a.Role == b.Role && a.Size == b.Size && a.Len == b.Len &&
-		a.Ignored == b.Ignored && storedAlike(a.Elem, b.Elem, assumed) && storedAlike(a.Key, b.Key, assumed) &&
-		slices.EqualFunc(a.Members, b.Members, func(m, n types.Field) bool {
-			return m.Name == n.Name && m.Offset == n.Offset && storedAlike(m.Type, n.Type, assumed)
-		})
+	sameName := a.Text == b.Text && a.Package == b.Package
+	sameShape := a.Kind == b.Kind && a.Role == b.Role && a.Size == b.Size && a.Len == b.Len
+	if !sameName || !sameShape || a.Ignored != b.Ignored {
+		return false
+	}
+	if !storedAlike(a.Elem, b.Elem, assumed) || !storedAlike(a.Key, b.Key, assumed) {
+		return false
+	}
+	return slices.EqualFunc(a.Members, b.Members, func(m, n types.Field) bool {
+		return m.Name == n.Name && m.Offset == n.Offset && storedAlike(m.Type, n.Type, assumed)
+	})
 }
 
 func isRead(t *types.Type) bool { return t.Role != types.LeftOut && !t.Ignored }
 
-// canCompare reports whether the values of two types mean the same kind of thing. Numbers may have
-// any size.
+// canCompare reports whether the values of two types mean the same kind of thing. Numbers may differ in size.
 func canCompare(a, b *types.Type) bool {
 	switch {
 	case !isRead(a) || !isRead(b):
@@ -42,12 +51,12 @@ func canCompare(a, b *types.Type) bool {
 	case a.IsInteger() && b.IsInteger(), a.IsFloat() && b.IsFloat():
 		return true
 	case a.Kind == reflect.Map && b.Kind == reflect.Map:
-		return a.Key.Kind == b.Key.Kind || a.Key.IsInteger() && b.Key.IsInteger()
+		return a.Key.Kind == b.Key.Kind || (a.Key.IsInteger() && b.Key.IsInteger())
 	}
 	return a.Kind == b.Kind && a.Len == b.Len
 }
 
-// counterpart returns the member of peer that has the name of member i of t, or -1.
+// counterpart returns the index of peer's member with the same name as t's member i, or -1.
 func counterpart(t *types.Type, i int, peer *types.Type) int {
 	if i < len(peer.Members) && peer.Members[i].Name == t.Members[i].Name {
 		return i
@@ -55,82 +64,95 @@ func counterpart(t *types.Type, i int, peer *types.Type) int {
 	return slices.IndexFunc(peer.Members, func(m types.Field) bool { return m.Name == t.Members[i].Name })
 }
 
-// recordedTypes returns by full name all that an interface in a recording's schema may hold.
+// recordedTypes returns, by full name, every type that an interface may hold in a recording's schema.
 func recordedTypes(schema *snapshot.Schema) map[string]*types.Type {
 	byName := map[string]*types.Type{}
-	if all := slices.Concat(schema.Components, schema.Resources); len(all) > 0 {
-		for _, t := range all[0].Type.RecordedWith() {
-			if known := byName[t.FullName()]; known == nil || known.Role == types.LeftOut {
-				byName[t.FullName()] = t
-			}
+	all := slices.Concat(schema.Components, schema.Resources)
+	if len(all) == 0 {
+		return byName
+	}
+	for _, t := range all[0].Type.RecordedWith() {
+		if known := byName[t.FullName()]; known == nil || known.Role == types.LeftOut {
+			byName[t.FullName()] = t
 		}
 	}
 	return byName
 }
 
-// componentPair has nil for the world that lacks the component.
+// componentPair is the same component in both worlds. It has nil for a world that lacks the component.
 type componentPair [2]*snapshot.Component
 
 func (p componentPair) either() *snapshot.Component { return cmp.Or(p[0], p[1]) }
 
-// pairComponents matches components by their types' full names, as a fingerprint does, and sorts
-// them by the names that people see. Between builds, a type may also have moved to another package.
-func pairComponents(a, b []*snapshot.Component, betweenBuilds bool) (pairs []componentPair) {
+// pairComponents matches components by their types' full names, as a fingerprint does, and sorts the pairs
+// by display name. With betweenBuilds it also matches by display name, since a type may have moved to
+// another package.
+func pairComponents(a, b []*snapshot.Component, betweenBuilds bool) []componentPair {
+	var pairs []componentPair
 	for _, c := range a {
-		pairs = append(pairs, componentPair{c})
+		pairs = append(pairs, componentPair{c, nil})
 	}
-	b = slices.Clone(b)
-	for _, matches := range []func(a, b *snapshot.Component) bool{
+	matchers := []func(a, b *snapshot.Component) bool{ // the strictest first
 		func(a, b *snapshot.Component) bool { return a.Type.Same(b.Type) },
 		func(a, b *snapshot.Component) bool { return a.Type.FullName() == b.Type.FullName() },
 		func(a, b *snapshot.Component) bool { return betweenBuilds && a.Name == b.Name },
-	} {
-		b = slices.DeleteFunc(b, func(c *snapshot.Component) bool {
+	}
+	unpaired := slices.Clone(b)
+	for _, matches := range matchers {
+		remaining := unpaired[:0]
+		for _, c := range unpaired {
 			i := slices.IndexFunc(pairs, func(p componentPair) bool { return p[1] == nil && matches(p[0], c) })
 			if i >= 0 {
 				pairs[i][1] = c
+			} else {
+				remaining = append(remaining, c)
 			}
-			return i >= 0
-		})
+		}
+		unpaired = remaining
 	}
-	for _, c := range b {
-		pairs = append(pairs, componentPair{1: c})
+	for _, c := range unpaired {
+		pairs = append(pairs, componentPair{nil, c})
 	}
 	slices.SortStableFunc(pairs, func(p, q componentPair) int { return cmp.Compare(p.either().Name, q.either().Name) })
 	return pairs
 }
 
 func pairSchemas(a, b *snapshot.Schema) []componentPair {
-	return append(pairComponents(a.Components, b.Components, true), pairComponents(a.Resources, b.Resources, true)...)
+	components := pairComponents(a.Components, b.Components, true)
+	resources := pairComponents(a.Resources, b.Resources, true)
+	return append(components, resources...)
 }
 
 // Gained returns the components and resources of one recording's schema that another lacks, and a
 // note on each. side is 0 if the schema is that of A, and 1 for B.
 func Gained(schema, other *snapshot.Schema, side int) (gained Exclusions, notes []string) {
 	for _, pair := range pairSchemas(schema, other) {
-		if c := pair[0]; pair[1] == nil && !isScheduler(c) {
-			what := "component"
-			if c.Resource {
-				what = "resource"
-			}
-			gained, notes = append(gained, c.Whole()), append(notes, fmt.Sprintf("only %s has the %s %s", sideNames[side], what, c.Name))
+		c := pair[0]
+		if pair[1] != nil || isScheduler(c) {
+			continue
 		}
+		what := "component"
+		if c.Resource {
+			what = "resource"
+		}
+		gained = append(gained, c.Whole())
+		notes = append(notes, fmt.Sprintf("only %s has the %s %s", sideNames[side], what, c.Name))
 	}
 	return gained, notes
 }
 
-// SchemaChanges describes how the types that two recordings share differ, as far as they are compared.
+// SchemaChanges describes how the types that both recordings have differ, ignoring excluded parts.
 func (p *Pair) SchemaChanges() []string {
 	changes := schemaChanges{seen: map[typePair]bool{}}
-	var ids []componentPair
+	var components []componentPair
 	for _, pair := range p.matched {
 		changes.add(p.hashers[0].typeOf(pair[0]), p.hashers[1].typeOf(pair[1]), pair[0].Name)
 		if !pair[0].Resource {
-			ids = append(ids, pair)
+			components = append(components, pair)
 		}
 	}
-	slices.SortFunc(ids, func(p, q componentPair) int { return cmp.Compare(p[0].ID, q[0].ID) })
-	if !slices.IsSortedFunc(ids, func(p, q componentPair) int { return cmp.Compare(p[1].ID, q[1].ID) }) {
+	slices.SortFunc(components, func(p, q componentPair) int { return cmp.Compare(p[0].ID, q[0].ID) })
+	if !slices.IsSortedFunc(components, func(p, q componentPair) int { return cmp.Compare(p[1].ID, q[1].ID) }) {
 		changes.notef("the components were registered in another order")
 	}
 	for i := range p.hashers[0].workers {
@@ -139,7 +161,7 @@ func (p *Pair) SchemaChanges() []string {
 			changes.add(t, w.layouts.peers[t.FullName()], t.Text)
 		}
 	}
-	return sorted(changes.notes)
+	return sortedUnique(changes.notes)
 }
 
 type schemaChanges struct {
@@ -151,22 +173,24 @@ func (s *schemaChanges) notef(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 }
 
-// add goes by the name of a struct's type, so that one which many components use is reported once.
+// add notes the differences between two types. A struct's fields are reported under the name of its type
+// and not under the path, so that a struct which many components use is reported once.
 func (s *schemaChanges) add(a, b *types.Type, path string) {
 	switch {
-	case a == nil || b == nil || !isRead(a) || !isRead(b):
+	case a == nil || b == nil || !isRead(a) || !isRead(b): // not compared
 	case !canCompare(a, b):
 		s.notef("%s is %s in A and %s in B, and is not compared", path, outline(a), outline(b))
-	case a.Role == types.Entity || a.Role == types.Time:
+	case a.Role == types.Entity || a.Role == types.Time: // compared by meaning, however they are stored
 	case a.Kind != b.Kind:
 		s.notef("%s is %s in A and %s in B, and is compared by value", path, a.Kind, b.Kind)
-	case a.IsScalar() || s.seen[typePair{a, b}]:
+	case a.IsScalar() || s.seen[typePair{a, b}]: // nothing new inside
 	case a.Kind == reflect.Struct:
 		s.seen[typePair{a, b}] = true
 		s.addMembers(a, b, cmp.Or(a.Name, path))
 	default:
-		// A list of numbers has no name of its own to go by, so each field that is one gets a note.
-		s.seen[typePair{a, b}] = a.Key != nil || a.Elem != nil && !a.Elem.IsScalar()
+		// A list of numbers has no name to be reported under. It is not marked as seen, so that every field
+		// of such a type gets its own note.
+		s.seen[typePair{a, b}] = a.Key != nil || (a.Elem != nil && !a.Elem.IsScalar())
 		s.add(a.Key, b.Key, path+"[key]")
 		if a.Kind != reflect.Pointer {
 			path += "[]"
@@ -178,7 +202,8 @@ func (s *schemaChanges) add(a, b *types.Type, path string) {
 func (s *schemaChanges) addMembers(a, b *types.Type, path string) {
 	for side, pair := range [...]typePair{{a, b}, {b, a}} {
 		for i, m := range pair.own.Members {
-			if j := counterpart(pair.own, i, pair.peer); j < 0 && !m.Type.Ignored {
+			j := counterpart(pair.own, i, pair.peer)
+			if j < 0 && !m.Type.Ignored {
 				s.notef("only %s has the field %s", sideNames[side], types.Join(path, m.Name))
 			} else if j >= 0 && side == 0 {
 				s.add(m.Type, b.Members[j].Type, types.Join(path, m.Name))
@@ -187,7 +212,7 @@ func (s *schemaChanges) addMembers(a, b *types.Type, path string) {
 	}
 }
 
-// outline tells apart two types that have the same name.
+// outline describes a type by its structure, to tell apart two types that have the same name.
 func outline(t *types.Type) string {
 	switch {
 	case t.Name == "" || t.Package == "" || t.Role != types.Ordinary:
@@ -198,7 +223,7 @@ func outline(t *types.Type) string {
 	return t.Kind.String()
 }
 
-func sorted(notes []string) []string {
+func sortedUnique(notes []string) []string {
 	slices.Sort(notes)
 	return slices.Compact(notes)
 }

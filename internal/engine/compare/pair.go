@@ -21,22 +21,30 @@ type World struct {
 type Pair struct {
 	schemas [2]*snapshot.Schema
 	hashers [2]*Hasher
-	byName  bool
+	byName  bool            // both are recordings
 	matched []componentPair // the components and resources that both have, if byName
 }
 
-// NewPair returns a pair for the schemas of two worlds, and for pools of their size. The rules must
-// agree on Resources and IgnoreIndex.
+// NewPair returns a pair for the schemas of two worlds, and for pools of the same sizes as theirs. The two
+// sets of rules must agree on Resources and IgnoreIndex.
 func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
-	p := &Pair{schemas: [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}}
-	p.hashers = [2]*Hasher{newHasher(p.schemas[0], rulesA), newHasher(p.schemas[1], rulesB)}
-	if p.byName = p.schemas[0].Catalog.Recording != nil && p.schemas[1].Catalog.Recording != nil; p.byName {
-		p.matched = slices.DeleteFunc(pairSchemas(p.schemas[0], p.schemas[1]), func(c componentPair) bool { return c[0] == nil || c[1] == nil })
+	schemaA, schemaB := a.Snapshot.Schema, b.Snapshot.Schema
+	p := &Pair{
+		schemas: [2]*snapshot.Schema{schemaA, schemaB},
+		hashers: [2]*Hasher{newHasher(schemaA, rulesA), newHasher(schemaB, rulesB)},
+		byName:  schemaA.Catalog.Recording != nil && schemaB.Catalog.Recording != nil,
+	}
+	if p.byName {
+		unmatched := func(c componentPair) bool { return c[0] == nil || c[1] == nil }
+		p.matched = slices.DeleteFunc(pairSchemas(schemaA, schemaB), unmatched)
 	}
 	peers := [2]map[*snapshot.Component]*types.Type{{}, {}}
 	for _, c := range p.matched {
-		inA, inB := p.hashers[0].typeOf(c[0]), p.hashers[1].typeOf(c[1])
-		if peers[0][c[0]], peers[1][c[1]] = inB, inA; inA == nil || inB == nil {
+		inA := p.hashers[0].typeOf(c[0])
+		inB := p.hashers[1].typeOf(c[1])
+		peers[0][c[0]] = inB
+		peers[1][c[1]] = inA
+		if inA == nil || inB == nil { // what one world leaves out, both must
 			p.hashers[0].leaveOut(c[0])
 			p.hashers[1].leaveOut(c[1])
 		}
@@ -66,20 +74,20 @@ func (p *Pair) Equal(a, b World) (bool, error) {
 	return printA == printB, err
 }
 
-// LeftOut says what the pair's hashes pass over in two worlds that they have been through, sorted.
-// That includes resources only if they count.
+// LeftOut returns sorted notes on what the hashes skip in two worlds, which the pair must have hashed
+// already. It covers resources only if the rules count them.
 func (p *Pair) LeftOut(a, b World) []string {
 	return p.leftOutOf(a, b, scope{components: true, resources: p.hashers[0].rules.Resources})
 }
 
 func (p *Pair) leftOutOf(a, b World, in scope) []string {
-	return sorted(slices.Concat(p.hashers[0].leftOut(a.Snapshot, in), p.hashers[1].leftOut(b.Snapshot, in)))
+	return sortedUnique(slices.Concat(p.hashers[0].leftOut(a.Snapshot, in), p.hashers[1].leftOut(b.Snapshot, in)))
 }
 
-// entityPair is an entity of each world's list, or none.
+// entityPair has one entity from each world's list. Either may be noEntity.
 type entityPair [2]uint64
 
-const none = ^uint64(0)
+const noEntity = ^uint64(0)
 
 // unequal yields the entities that differ or have no counterpart, in the order of their keys.
 func unequal(a, b *entityList) iter.Seq[entityPair] {
@@ -90,7 +98,7 @@ func unequal(a, b *entityList) iter.Seq[entityPair] {
 			if !moreA && !moreB {
 				return
 			}
-			if !moreA || moreB && keyB.Compare(key) < 0 {
+			if !moreA || (moreB && keyB.Compare(key) < 0) {
 				key = keyB
 			}
 			inA, inB := a.take(key), b.take(key)
@@ -99,8 +107,8 @@ func unequal(a, b *entityList) iter.Seq[entityPair] {
 			} else if len(inA) == len(inB) && a.hashOf(inA[0]) == b.hashOf(inB[0]) {
 				continue
 			}
-			// The rest of those that share a key are paired in order of index. One whose UID is only its
-			// index is paired with its like first.
+			// The remaining entities with this key are paired in order of index. Those that have a UID field
+			// are paired with each other, and then those that only have an index.
 			if len(inA) > 1 || len(inB) > 1 {
 				var ownA, ownB []uint64
 				ownA, inA = a.sortByIndex(inA)
@@ -116,9 +124,11 @@ func unequal(a, b *entityList) iter.Seq[entityPair] {
 	}
 }
 
+// zip yields the entities of two lists in pairs, padding the shorter with noEntity. It returns false as
+// soon as yield does.
 func zip(a, b []uint64, yield func(entityPair) bool) bool {
 	for i := range max(len(a), len(b)) {
-		pair := entityPair{none, none}
+		pair := entityPair{noEntity, noEntity}
 		if i < len(a) {
 			pair[0] = a[i]
 		}
@@ -132,8 +142,8 @@ func zip(a, b []uint64, yield func(entityPair) bool) bool {
 	return true
 }
 
-// unequalByUID is unequal in the order that differences are reported in. A pair has the UID of its
-// entity in the first world, if there is one.
+// unequalByUID yields the same pairs as unequal, but in the order of the report, which is by UID. A pair
+// has the UID of its entity in the first world, if it has one there.
 func (d *differ) unequalByUID() iter.Seq2[drawq.UID, entityPair] {
 	type numbered struct {
 		uid  drawq.UID
@@ -143,7 +153,8 @@ func (d *differ) unequalByUID() iter.Seq2[drawq.UID, entityPair] {
 		var all []numbered
 		for pair := range unequal(d.a.entities, d.b.entities) {
 			s, entity := d.firstOf(pair)
-			if uid := s.entities.uidOf(entity); d.a.rules.IgnoreIndex { // then the keys are hashes
+			uid := s.entities.uidOf(entity)
+			if d.a.rules.IgnoreIndex { // the keys are hashes, so the pairs have to be sorted afterwards
 				all = append(all, numbered{uid, pair})
 			} else if !yield(uid, pair) {
 				return
@@ -158,8 +169,9 @@ func (d *differ) unequalByUID() iter.Seq2[drawq.UID, entityPair] {
 	}
 }
 
+// firstOf returns the pair's entity in the first world that has one, and that world's side.
 func (d *differ) firstOf(pair entityPair) (*side, uint64) {
-	if pair[0] == none {
+	if pair[0] == noEntity {
 		return &d.b, pair[1]
 	}
 	return &d.a, pair[0]

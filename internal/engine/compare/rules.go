@@ -11,38 +11,47 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Rules says what is compared in the snapshots of one schema. The zero value compares all entities,
-// by UID or else by index.
+// Rules says what is compared in the snapshots of one schema. The zero value compares all entities, and
+// pairs them by UID, or by index if they have no UID.
 type Rules struct {
 	Excluded Exclusions
-	// Resources makes them count. Otherwise a diff only mentions those that differ.
+	// Resources makes resources count as part of the world. Otherwise a diff only mentions those that differ.
 	Resources bool
-	// Skip, unless it is nil, chooses the entities that are left out.
+	// Skip, if not nil, selects the entities to leave out.
 	Skip scan.Filter
-	// PairBy, unless it is nil, is from [PairBy]. It takes the place of the UID where an entity has it.
+	// PairBy, if not nil, is a field from [PairBy]. It replaces the UID for the entities that have it.
 	PairBy *snapshot.Field
-	// IgnoreIndex says that the worlds give out indices differently. An entity that has no other
-	// identity then goes by its values. PairBy needs it.
+	// IgnoreIndex says that the worlds assign entity indices differently. An entity that has no other
+	// identity is then paired by its values. PairBy requires IgnoreIndex.
 	IgnoreIndex bool
 }
 
-// PairBy resolves the field that names entities.
+// PairBy resolves the path of the field that identifies entities.
 func PairBy(schema *snapshot.Schema, path string) (*snapshot.Field, error) {
+	f, err := identifyingField(schema, path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot pair by %.80q: %w", path, err)
+	}
+	return f, nil
+}
+
+func identifyingField(schema *snapshot.Schema, path string) (*snapshot.Field, error) {
 	f, err := schema.Field(path)
-	if err == nil {
-		f.Path = f.Followed()
-		err = f.Readable()
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case err != nil:
-	case f.Component.Resource:
-		err = fmt.Errorf("%s is a resource, and so the same for all entities", f.Component.Name)
-	case f.Type.Kind != reflect.String && (!f.Type.Solid || f.Type.Size == 0):
-		err = fmt.Errorf("it is a %s; name a field of text or of numbers", f.Type)
-	default:
-		return &f, nil
+	f.Path = f.Followed()
+	if err := f.Readable(); err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("cannot pair by %.80q: %w", path, err)
+	if f.Component.Resource {
+		return nil, fmt.Errorf("%s is a resource, and so the same for all entities", f.Component.Name)
+	}
+	onlyNumbers := f.Type.Solid && f.Type.Size > 0
+	if f.Type.Kind != reflect.String && !onlyNumbers {
+		return nil, fmt.Errorf("it is a %s; name a field of text or of numbers", f.Type)
+	}
+	return &f, nil
 }
 
 // identities tells the entities of one table apart, under IgnoreIndex.
@@ -63,7 +72,7 @@ func (r *Rules) identitiesIn(s *snapshot.Snapshot, table int) identities {
 	return ids
 }
 
-// identityOf has one live entity in row 0.
+// identityOf returns identities that have one live entity in row 0.
 func (r *Rules) identityOf(s *snapshot.Snapshot, entity ecs.Handle) identities {
 	ids := identities{snapshot: s, pairBy: r.PairBy}
 	if r.PairBy != nil {
@@ -83,12 +92,13 @@ func (ids *identities) name(row int) types.Value {
 	return ids.pairBy.At(ids.names, row)
 }
 
+// hash hashes a row's identity: its name, or else its UID. A row that has neither is anonymous.
 func (ids *identities) hash(row int) uint64 {
 	switch name := ids.name(row); {
-	case !name.Exists():
+	case !name.Exists(): // fall back on the UID
 	case name.Type.Kind == reflect.String:
 		return hashBytes(name.Contents())
-	case name.Type.IsInteger(): // of any width, and never the same as a UID
+	case name.Type.IsInteger(): // widened, and scrambled twice so that it does not match an equal UID
 		return scramble(scramble(name.Type.Format().Widen(name.Bits())))
 	default:
 		return hashBytes(name.Bytes())
@@ -101,20 +111,25 @@ func (ids *identities) hash(row int) uint64 {
 	return anonymous
 }
 
-// unless is the filter that keeps what another removes.
-type unless struct{ scan.Filter }
+// invertedFilter keeps the rows that another filter removes.
+type invertedFilter struct{ scan.Filter }
 
-func (u *unless) Narrow(b *scan.Block) {
+func (f *invertedFilter) Narrow(b *scan.Block) {
 	all := b.Rows
-	u.Filter.Narrow(b)
+	f.Filter.Narrow(b)
 	all.AndNot(&b.Rows)
 	b.Rows = all
 }
 
-// schedulers hold wall-clock times, and so differ between any two runs.
-var schedulers = []string{"github.com/mlange-42/arche-model/model model.Systems", "github.com/mlange-42/ark-tools/app app.Systems"}
+// schedulers names the resources that are never compared. They hold wall-clock times, and so differ
+// between any two runs.
+var schedulers = []string{
+	"github.com/mlange-42/arche-model/model model.Systems",
+	"github.com/mlange-42/ark-tools/app app.Systems",
+}
 
-// typesOf returns components or resources as they are compared, with nil for those left out.
+// typesOf returns the types of components or resources with the exclusions applied. A type that is left
+// out entirely is nil.
 func (r *Rules) typesOf(components []*snapshot.Component) []*types.Type {
 	list := make([]*types.Type, len(components))
 	for id, c := range components {

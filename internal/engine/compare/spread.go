@@ -11,15 +11,17 @@ import (
 
 // Spread counts what differs between two worlds.
 type Spread struct {
-	// Entities differ, and those in Only are among them: just one of the worlds has them.
+	// Entities counts the entities that differ, including those in Only.
 	Entities int
-	Only     [2]int
-	// Components counts, by name, the entities of both worlds that differ in each.
+	// Only counts, for each world, the entities that the other lacks.
+	Only [2]int
+	// Components has, by component name, the number of entities that are in both worlds but differ in it.
 	Components map[string]int
-	Resources  []string
+	// Resources names the resources that differ.
+	Resources []string
 }
 
-// Spread is Diff for counts alone.
+// Spread is like Diff, but only counts the differences.
 func (p *Pair) Spread(a, b World) (Spread, error) {
 	d, err := p.newDiffer(a, b)
 	if err != nil {
@@ -32,10 +34,11 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 
 	var rows [][2]uint32
 	for pair := range unequal(d.a.entities, d.b.entities) {
-		switch spread.Entities++; {
-		case pair[1] == none:
+		spread.Entities++
+		switch {
+		case pair[1] == noEntity:
 			spread.Only[0]++
-		case pair[0] == none:
+		case pair[0] == noEntity:
 			spread.Only[1]++
 		default:
 			rows = append(rows, [2]uint32{uint32(radix.Row(pair[0])), uint32(radix.Row(pair[1]))})
@@ -46,11 +49,14 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 	}
 	slices.SortFunc(rows, func(x, y [2]uint32) int { return cmp.Compare(x[0], y[0]) })
 
-	// By now most entities may differ. Hashing one component of all at a time reads each column in
-	// order, where going from entity to entity would miss the cache for each value.
-	hashesA, hashesB := d.a.entities.hashes, d.b.entities.hashes
+	// Most entities may differ, so hash one component at a time for all of them. That reads each column in
+	// order, whereas going from entity to entity would miss the cache for each value.
+	hashesA := d.a.entities.hashes
+	hashesB := d.b.entities.hashes
 	for _, pair := range pairComponents(d.a.inUse(), d.b.inUse(), d.byName) {
-		if err := cmp.Or(d.a.hashComponent(pair[0], a.Driver), d.b.hashComponent(pair[1], b.Driver)); err != nil {
+		errA := d.a.hashComponent(pair[0], a.Driver)
+		errB := d.b.hashComponent(pair[1], b.Driver)
+		if err := cmp.Or(errA, errB); err != nil {
 			return Spread{}, err
 		}
 		entities := 0
@@ -66,16 +72,17 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 	return spread, nil
 }
 
-// inUse lists the components that some entity has, but for the excluded ones.
+// inUse lists the components that some entity has, except the excluded ones.
 func (s *side) inUse() []*snapshot.Component {
 	return slices.DeleteFunc(slices.Clone(s.snapshot.Components), func(c *snapshot.Component) bool {
 		return s.typeOf(c) == nil || s.snapshot.Holders(c) == 0
 	})
 }
 
-// hashComponent replaces each entity's hash with that of one component, or with 0 if it has none.
+// hashComponent replaces each entity's hash with the hash of one component, or with 0 if the entity lacks it.
 func (s *side) hashComponent(c *snapshot.Component, driver *scan.Driver) error {
-	if clear(s.entities.hashes); c == nil {
+	clear(s.entities.hashes)
+	if c == nil {
 		return nil
 	}
 	plan := driver.NewPlan()
@@ -94,8 +101,11 @@ type componentPass struct {
 
 // Visit implements [scan.Visitor].
 func (p componentPass) Visit(b *scan.Block) {
-	w, c := &p.hasher.workers[b.Worker], p.component
-	sums, shared := p.entities.hashes[p.entities.firsts[b.Table]+b.Start:][:b.N], w.hashHaving(b.Table, c.ID)
+	w := &p.hasher.workers[b.Worker]
+	c := p.component
+	first := p.entities.tableStarts[b.Table] + b.Start
+	sums := p.entities.hashes[first:][:b.N]
+	shared := w.hashPresence(b.Table, c.ID)
 	for i := range sums {
 		sums[i] = shared
 	}

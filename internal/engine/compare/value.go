@@ -10,10 +10,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// The hashes of what has no contents.
+// The hashes of values that have no contents to read.
 const (
-	nothing   = iota // nil, empty, or a link to no entity
-	something        // a func, a channel, a dead entity, or a target that is too deep
+	emptyHash  = iota // nil, empty, or a link to no entity
+	opaqueHash        // a func, a channel, a dead entity, or a target that is too deep
 )
 
 // A valueHasher hashes the values of one world, on one worker.
@@ -22,22 +22,24 @@ type valueHasher struct {
 	memo     *types.Memo
 	rules    *Rules
 	layouts  layouts
-	// metLimit says that a reference was not followed for its depth.
-	metLimit bool
-	// metAnonymous says that a link led to an entity that has no identity.
-	metAnonymous bool
+	// hitDepthLimit is set when a reference is too deep to follow.
+	hitDepthLimit bool
+	// sawAnonymous is set when a link leads to an entity that has no identity.
+	sawAnonymous bool
 }
 
 func newValueHasher(s *snapshot.Snapshot) *valueHasher {
 	return &valueHasher{snapshot: s, memo: new(types.Memo), rules: new(Rules), layouts: newLayouts(nil)}
 }
 
-// hash hashes a value that is so many references away from its component.
+// hash hashes a value that is depth references away from its component.
 func (h *valueHasher) hash(v types.Value, depth int) uint64 {
 	return h.hashAs(h.layouts.of(v.Type), v, depth)
 }
 
-func (h *valueHasher) hashAs(l *layout, v types.Value, depth int) (sum uint64) {
+// hashAs is hash with a given layout.
+func (h *valueHasher) hashAs(l *layout, v types.Value, depth int) uint64 {
+	var sum uint64
 	h.memo.Read(l.typ.Size)
 	for i := range l.terms {
 		sum += l.terms[i].Of(v.Bytes())
@@ -57,41 +59,41 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 		return scramble(uint64(v.Time().Unix())) + uint64(v.Time().Nanosecond())
 	case t.Kind == reflect.String:
 		return h.hashText(v)
-	case t.Standard == types.IP && v.Address().IsValid(): // of 4 bytes or 16
+	case t.Standard == types.IP && v.Address().IsValid(): // the 4-byte and 16-byte forms hash alike
 		address := v.Address().As16()
 		return scramble(binary.LittleEndian.Uint64(address[:])) + binary.LittleEndian.Uint64(address[8:])
 	case t.Kind == reflect.Array:
 		return h.hashList(p.elem, v, depth)
-	case t.IsScalar(): // in a type that the other world stores differently
+	case t.IsScalar(): // only in a type that the other world stores differently
 		return p.hashScalar(v)
 	case v.IsNil():
-		return nothing
+		return emptyHash
 	case t.Kind == reflect.Interface:
 		held := v.Elem()
 		l := h.layouts.ofHeld(held.Type)
 		if depth >= types.MaxDepth {
-			return h.stop(l.seed)
+			return h.stopAtLimit(l.seed)
 		}
 		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })
 	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
-		return something
+		return opaqueHash
 	case t.Kind == reflect.Pointer && depth >= types.MaxDepth:
-		return h.stop(something)
+		return h.stopAtLimit(opaqueHash)
 	case t.Kind == reflect.Pointer:
-		return h.memo.Follow(v, depth, func() uint64 { return h.hashTarget(p.elem, v.Elem(), depth+1) })
+		return h.memo.Follow(v, depth, func() uint64 { return h.hashPointee(p.elem, v.Elem(), depth+1) })
 	case v.Len() == 0:
-		return nothing
+		return emptyHash
 	case depth >= types.MaxDepth:
-		return h.stop(uint64(v.Len()))
+		return h.stopAtLimit(uint64(v.Len()))
 	case t.Kind == reflect.Map:
 		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.mapKey, p.elem, v, depth+1) })
 	}
 	return h.memo.Follow(v, depth, func() uint64 { return h.hashList(p.elem, v, depth+1) })
 }
 
-// stop notes a reference that is too deep to follow, and returns its hash.
-func (h *valueHasher) stop(hash uint64) uint64 {
-	h.metLimit = true
+// stopAtLimit records that a reference is too deep to follow, and returns the given hash for it.
+func (h *valueHasher) stopAtLimit(hash uint64) uint64 {
+	h.hitDepthLimit = true
 	return hash
 }
 
@@ -106,7 +108,7 @@ func (p *keyedPart) hashScalar(v types.Value) uint64 {
 }
 
 func (h *valueHasher) hashText(v types.Value) uint64 {
-	const short = 256 // is read sooner than looked up
+	const short = 256 // up to this length, hashing is faster than a look-up in the memo
 	if v.Len() <= short {
 		return h.hashMemory(v.Contents())
 	}
@@ -118,8 +120,8 @@ func (h *valueHasher) hashMemory(data []byte) uint64 {
 	return hashBytes(data)
 }
 
-// hashTarget hashes what a pointer points to, as a list of one.
-func (h *valueHasher) hashTarget(l *layout, v types.Value, depth int) uint64 {
+// hashPointee hashes what a pointer points to, as if it were a list of one element.
+func (h *valueHasher) hashPointee(l *layout, v types.Value, depth int) uint64 {
 	if l.solid {
 		return h.hashMemory(v.Bytes()) + 1
 	}
@@ -137,7 +139,8 @@ func (h *valueHasher) hashList(elem *layout, v types.Value, depth int) uint64 {
 	return hash
 }
 
-func (h *valueHasher) hashMap(keys, elem *layout, v types.Value, depth int) (sum uint64) {
+func (h *valueHasher) hashMap(keys, elem *layout, v types.Value, depth int) uint64 {
+	var sum uint64
 	for key, value := range v.Entries() {
 		h.memo.Read(types.EntryCost)
 		sum += scramble(scramble(h.hashAs(keys, key, depth)) + h.hashAs(elem, value, depth))
@@ -145,19 +148,19 @@ func (h *valueHasher) hashMap(keys, elem *layout, v types.Value, depth int) (sum
 	return sum
 }
 
-// hashLink hashes a link by the identity at its end. All dead entities are alike.
+// hashLink hashes a link by the identity of its target. All dead targets have the same hash.
 func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
 	switch {
 	case handle == 0:
-		return nothing
-	case h.snapshot == nil: // as for a FieldHasher
+		return emptyHash
+	case h.snapshot == nil: // a FieldHasher hashes the raw handle
 		return scramble(uint64(handle))
 	case !h.snapshot.Storage.Alive(handle):
-		return something
+		return opaqueHash
 	case h.rules.IgnoreIndex:
 		id := h.rules.identityOf(h.snapshot, handle)
 		hash := id.hash(0)
-		h.metAnonymous = h.metAnonymous || hash == anonymous
+		h.sawAnonymous = h.sawAnonymous || hash == anonymous
 		return hash
 	}
 	return hashUID(h.snapshot.UIDOf(handle))
