@@ -1,5 +1,5 @@
 // Package census counts the entities that were created, removed and changed between one snapshot
-// and the next. It keeps a hash of each.
+// and the next. To detect changes, it keeps a hash of each entity.
 package census
 
 import (
@@ -10,14 +10,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Counts is what has happened since the snapshot before. An entity has changed if it has other
-// components, values or targets.
+// Counts says what has happened since the previous snapshot. An entity has changed if its set of
+// components, their values or its relation targets differ.
 type Counts struct{ Created, Removed, Changed int }
 
-// ChangeCounter is given one snapshot of a world after another. The zero value is ready.
+// ChangeCounter compares each snapshot of a world with the one before. The zero value is ready for use.
 type ChangeCounter struct {
 	memory   previous.Memory
-	entities int
+	entities int // in the last snapshot
 	workers  []worker
 }
 
@@ -27,56 +27,67 @@ type worker struct {
 	scratch [kernel.BlockRows]uint64
 }
 
-var hashes = []previous.Value{{Bytes: 8}}
+// hashes tells the memory to keep one 8-byte hash for each entity.
+var hashes = []previous.CellSpec{{Bytes: 8}}
 
-// Count returns false if there is nothing to compare the snapshot with.
-func (t *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (counts Counts, ok bool, err error) {
-	if len(t.workers) != driver.Workers() {
-		t.workers = make([]worker, driver.Workers())
+// Count compares a snapshot with the one from the previous call. It returns false if there is nothing to
+// compare it with.
+func (c *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (Counts, bool, error) {
+	if len(c.workers) != driver.Workers() {
+		c.workers = make([]worker, driver.Workers())
 	}
 	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
-	if err := t.memory.Begin(s, hashes, previous.NextTick); err != nil {
-		return counts, false, err
+	if err := c.memory.Begin(s, hashes, previous.NextTick); err != nil {
+		return Counts{}, false, err
 	}
-	if err := driver.Run(s, nil, (*hashPass)(t), workers); err != nil {
-		return counts, false, err
+	if err := driver.Run(s, nil, (*hashPass)(c), workers); err != nil {
+		return Counts{}, false, err
 	}
-	t.memory.Kept()
-	before := t.entities
-	if t.entities = s.Entities; !t.memory.HasPrevious() {
-		return counts, false, nil
+	c.memory.Commit()
+	entitiesBefore := c.entities
+	c.entities = s.Entities
+	if !c.memory.HasPrevious() {
+		return Counts{}, false, nil
 	}
-	t.memory.Match()
-	err = driver.Run(s, nil, (*countPass)(t), workers)
-	for i := range t.workers {
-		w := &t.workers[i]
-		counts.Created, counts.Changed, w.Counts = counts.Created+w.Created, counts.Changed+w.Changed, Counts{}
+
+	c.memory.Match()
+	err := driver.Run(s, nil, (*countPass)(c), workers)
+	var counts Counts
+	for i := range c.workers {
+		w := &c.workers[i]
+		counts.Created += w.Created
+		counts.Changed += w.Changed
+		w.Counts = Counts{}
 	}
-	counts.Removed = before - (s.Entities - counts.Created)
+	survivors := s.Entities - counts.Created
+	counts.Removed = entitiesBefore - survivors
 	return counts, err == nil, err
 }
 
+// hashPass stores each entity's tag and hash in the memory.
 type hashPass ChangeCounter
 
-func (t *hashPass) Visit(b *scan.Block) {
-	t.memory.Tag(b)
-	sums, table := kernel.SliceOf[uint64](t.memory.Cells(0, b), b.N), b.Snapshot.TableKey(b.Table)
+func (c *hashPass) Visit(b *scan.Block) {
+	c.memory.Tag(b)
+	sums := kernel.SliceOf[uint64](c.memory.Cells(0, b), b.N)
+	tableKey := b.Snapshot.TableKey(b.Table)
 	for i := range sums {
-		sums[i] = table
+		sums[i] = tableKey
 	}
 	for id := range b.Mask().All() {
-		if c := b.Snapshot.Components[id]; len(c.Type.Parts) > 0 {
-			t.workers[b.Worker].hasher.AddColumn(b, sums, c.Type, b.Column(c))
+		if component := b.Snapshot.Components[id]; len(component.Type.Parts) > 0 {
+			c.workers[b.Worker].hasher.AddColumn(b, sums, component.Type, b.Column(component))
 		}
 	}
 }
 
+// countPass counts the entities that have no previous hash, and those whose hash differs.
 type countPass ChangeCounter
 
-func (t *countPass) Visit(b *scan.Block) {
-	w := &t.workers[b.Worker]
-	before := t.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.scratch[:]), &b.Rows)
+func (c *countPass) Visit(b *scan.Block) {
+	w := &c.workers[b.Worker]
+	before := c.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.scratch[:]), &b.Rows)
 	w.Created += b.N - b.Rows.Count()
-	kernel.NarrowToDifferent(t.memory.Cells(0, b), before, 8, &b.Rows)
+	kernel.NarrowToDifferent(c.memory.Cells(0, b), before, 8, &b.Rows)
 	w.Changed += b.Rows.Count()
 }

@@ -1,14 +1,14 @@
 // Package previous keeps some values of every entity from one tick to the next, and finds them
 // again wherever the entity has moved.
 //
-// Most entities stay in their row. So a tick is kept as its tables are, with a tag in each row that
-// says whose it is, and one comparison of tags tells which rows can be read in place:
+// Most entities stay in their row. So the values are stored in table order, and each row has a tag that
+// identifies its entity. Comparing the tags of two ticks shows which rows can be read in place:
 //
-//	then   a b c d e        stayed   1 0 1 1 0
-//	now    a e c d f        departed b, e ──▶ a hash table, in which e and f are looked up
+//	prior     a b c d e        stayed   1 0 1 1 0
+//	current   a e c d f        departed b, e ──▶ a hash table, in which e and f are looked up
 //
-// Keeping values by entity index would need no table, but costs a cache miss for each entity once
-// the indices are shuffled.
+// Storing values by entity index would need no hash table, but it costs a cache miss for each entity
+// once the indices are shuffled.
 package previous
 
 import (
@@ -22,28 +22,29 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Value is something to keep, as a cell for each entity.
-type Value struct {
-	// Component, unless it is nil, is one without which an entity has no cell.
+// CellSpec describes a value to keep. Each entity's value is stored in a cell.
+type CellSpec struct {
+	// Component, if not nil, restricts the cells to the entities that have it.
 	Component *snapshot.Component
 	// Bytes is the size of a cell, which may be 0.
 	Bytes uintptr
-	// Shared says that one cell serves all entities, even those that are new.
+	// Shared means that one cell serves all entities, including new ones.
 	Shared bool
 }
 
-// When says how a snapshot stands to the last tick that a [Memory] has kept.
+// When says when a snapshot was taken, relative to the last tick that a [Memory] has kept.
 type When int
 
 // The values of When.
 const (
-	// NextTick is the end of the tick after it, and is kept.
+	// NextTick is the end of the following tick. The snapshot is kept.
 	NextTick When = iota
-	// SameTick is its end once more, and is kept in its place.
+	// SameTick is the end of the last kept tick again. The snapshot is kept, and replaces that tick.
 	SameTick
-	// AfterTick is later, but the next tick has not begun. So the previous tick is the one before it.
+	// AfterTick is after the last kept tick, but before the next has begun. The snapshot is compared with
+	// the tick before the last, and is not kept.
 	AfterTick
-	// InNextTick is on the way to the end of the next.
+	// InNextTick is during the following tick. The snapshot is compared with the last, and is not kept.
 	InNextTick
 )
 
@@ -52,25 +53,27 @@ func (w When) Keeps() bool { return w <= SameTick }
 
 // Memory holds the last two ticks. The zero value has none.
 type Memory struct {
-	// Limit, unless it is 0, is the most bytes that it may take.
+	// Limit is the most bytes that the memory may use, or 0 for no limit.
 	Limit int64
 
-	before, last, passing listing
-	// now is the snapshot in use, and then is its previous tick, or nil.
-	now, then *listing
+	beforeLast, last tickData // the two kept ticks
+	transient        tickData // for a snapshot that is not kept
+	// current is the snapshot in use, and prior is its previous tick, or nil. Both point to the fields above.
+	current, prior *tickData
 
-	stayed   []uint64 // a bit for each row of now, where the tags are
+	// stayed has a bit for each of current.tags, which is set if the same entity was in that row before.
+	stayed   []uint64
 	departed departures
-	byKey    map[uint64]int
+	byKey    map[uint64]int // index in prior.tables by table key; filled on demand
 }
 
-// listing is the tables of one snapshot. Each starts at a multiple of 64 rows.
-type listing struct {
-	whole  bool
-	uid    uidField // that the tags were made with
-	tables []table
-	tags   []uint64
-	values []cells
+// tickData is what is stored of one snapshot.
+type tickData struct {
+	complete bool     // all cells were filled, so it can serve as a previous tick
+	uid      uidField // the field that the tags were made with
+	tables   []table
+	tags     []uint64 // one for each row; each table starts at a multiple of 64
+	values   []cells  // one for each CellSpec
 }
 
 type uidField struct {
@@ -80,18 +83,25 @@ type uidField struct {
 }
 
 type table struct {
-	key           uint64 // a hash of its components and targets
-	first, length int
-	// other is the same table in the other listing, or -1.
-	other int
+	key    uint64 // a hash of its components and relation targets
+	first  int    // the index of its first row in the tags
+	length int
+	// counterpart is the index of the same table in the other tick, or -1.
+	counterpart int
 }
 
+// cells stores one value for all entities that have it.
 type cells struct {
-	words  []uint64 // for their alignment
-	starts []int    // by table: its first cell, or -1
+	words []uint64 // uint64 for the sake of alignment
+	// starts has the index of each table's first cell, or -1 if the table has none. One more element at
+	// the end is the number of cells.
+	starts []int
 	bytes  uintptr
 	shared bool
 }
+
+// matches reports whether the cells were laid out for a spec like this one.
+func (c cells) matches(spec CellSpec) bool { return c.bytes == spec.Bytes && c.shared == spec.Shared }
 
 func (c *cells) column(table int) ecs.Column {
 	if c.starts[table] < 0 {
@@ -100,110 +110,130 @@ func (c *cells) column(table int) ecs.Column {
 	return kernel.From(ecs.Column{Base: kernel.ColumnOf(c.words).Base, Stride: c.bytes}, c.starts[table])
 }
 
-// Forget drops the ticks, and keeps the memory.
-func (m *Memory) Forget() { m.before.whole, m.last.whole = false, false }
+// Forget drops the kept ticks, but holds on to their storage for reuse.
+func (m *Memory) Forget() {
+	m.beforeLast.complete = false
+	m.last.complete = false
+}
 
-// Bytes returns the memory that it holds.
+// Bytes returns the size of the storage that the memory holds.
 func (m *Memory) Bytes() int64 {
 	words := cap(m.stayed) + 2*cap(m.departed.slots)
-	for _, l := range [...]*listing{&m.before, &m.last, &m.passing} {
-		words += cap(l.tags) + 4*cap(l.tables)
-		for i := range l.values {
-			words += cap(l.values[i].words) + cap(l.values[i].starts)
+	for _, tick := range [...]*tickData{&m.beforeLast, &m.last, &m.transient} {
+		words += cap(tick.tags) + 4*cap(tick.tables)
+		for i := range tick.values {
+			words += cap(tick.values[i].words) + cap(tick.values[i].starts)
 		}
 	}
 	return 8 * int64(words)
 }
 
 // HasPrevious reports whether the snapshot in use has a previous tick.
-func (m *Memory) HasPrevious() bool { return m.then != nil }
+func (m *Memory) HasPrevious() bool { return m.prior != nil }
 
-// Begin starts on a snapshot. Then give every block of it to Tag, and call Match. If it is to be
-// kept, fill all Cells and call Kept.
-func (m *Memory) Begin(s *snapshot.Snapshot, values []Value, when When) error {
+// Begin starts on a snapshot. Next, pass each of its blocks to Tag, and then call Match. If the snapshot
+// is to be kept, also fill all Cells and call Commit.
+func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error {
 	var uid uidField
 	if s.UID != nil {
-		uid = uidField{s.UID.Component.ID, s.UID.Text, true}
+		uid = uidField{component: s.UID.Component.ID, path: s.UID.Text, exists: true}
 	}
 	switch when {
 	case NextTick:
-		m.before, m.last = m.last, m.before
+		m.beforeLast, m.last = m.last, m.beforeLast
 		fallthrough
 	case SameTick:
-		m.now, m.then = &m.last, &m.before
+		m.current, m.prior = &m.last, &m.beforeLast
 	case AfterTick:
-		m.now, m.then = &m.passing, &m.before
+		m.current, m.prior = &m.transient, &m.beforeLast
 	case InNextTick:
-		m.now, m.then = &m.passing, &m.last
+		m.current, m.prior = &m.transient, &m.last
 	}
-	// Under another UID, every entity would seem to be new.
-	if m.now.whole, m.now.uid = false, uid; !m.then.whole || m.then.uid != uid && len(m.then.tables) > 0 {
-		m.then = nil
+	m.current.complete = false
+	m.current.uid = uid
+	// Tags include the UID, so with a different UID field every entity would seem to be new.
+	uidChanged := m.prior.uid != uid && len(m.prior.tables) > 0
+	if !m.prior.complete || uidChanged {
+		m.prior = nil
 	}
 	rows := m.listTables(s)
-	if m.then != nil && !slices.EqualFunc(m.then.values, values, func(c cells, v Value) bool { return c.bytes == v.Bytes && c.shared == v.Shared }) {
-		m.then = nil // a new type has changed what the expression means
+	if m.prior != nil && !slices.EqualFunc(m.prior.values, specs, cells.matches) {
+		m.prior = nil // a new type has changed what the expression means
 	}
+
 	if !when.Keeps() {
-		values = nil
+		specs = nil
 	}
-	if need := 2 * (8*int64(rows) + m.now.placeCells(s, values)); m.Limit != 0 && need > m.Limit {
+	cellBytes := m.current.layOutCells(s, specs)
+	tagBytes := 8 * int64(rows)
+	need := 2 * (tagBytes + cellBytes) // for two ticks
+	if m.Limit != 0 && need > m.Limit {
 		*m = Memory{Limit: m.Limit}
-		return fmt.Errorf("keeping the previous tick needs %s, and a viewer has %s left for that", human.Bytes(need), human.Bytes(max(m.Limit, 0)))
+		return fmt.Errorf("keeping the previous tick needs %s, and a viewer has %s left for that",
+			human.Bytes(need), human.Bytes(max(m.Limit, 0)))
 	}
-	m.now.tags, m.stayed = resize(m.now.tags, rows), resize(m.stayed, rows/64+1)
-	for i := range m.now.values {
-		c := &m.now.values[i]
-		c.words = resize(c.words, c.starts[len(s.Tables)]*int(c.bytes)/8+2)
+	m.current.tags = resize(m.current.tags, rows)
+	m.stayed = resize(m.stayed, rows/64+1)
+	for i := range m.current.values {
+		c := &m.current.values[i]
+		count := c.starts[len(s.Tables)]
+		c.words = resize(c.words, count*int(c.bytes)/8+2)
 	}
 	return nil
 }
 
-// Kept says that the snapshot's cells are filled.
-func (m *Memory) Kept() { m.now.whole = true }
+// Commit marks the snapshot's cells as filled, so that it can serve as a previous tick.
+func (m *Memory) Commit() { m.current.complete = true }
 
-// resize leaves room to grow, and gives memory back once a world has shrunk.
+// resize returns a slice of length n with unspecified contents. It leaves room to grow, and gives memory
+// back once a world has shrunk.
 func resize[T any](list []T, n int) []T {
-	if n > cap(list) || n < cap(list)/4 && cap(list) > 1<<16 {
+	if n > cap(list) || (n < cap(list)/4 && cap(list) > 1<<16) {
 		return make([]T, n, n+n/8)
 	}
 	return list[:n]
 }
 
-// listTables pairs each table with its earlier self. A mistake would only cost time.
-func (m *Memory) listTables(s *snapshot.Snapshot) (rows int) {
-	m.now.tables = m.now.tables[:0]
+// listTables lists the snapshot's tables, and pairs each with the same table in the previous tick. A wrong
+// pairing would only cost time. It returns the number of rows, with each table padded to a multiple of 64.
+func (m *Memory) listTables(s *snapshot.Snapshot) int {
+	rows := 0
+	m.current.tables = m.current.tables[:0]
 	for i := range s.Tables {
-		m.now.tables = append(m.now.tables, table{key: s.TableKey(i), first: rows, length: s.Tables[i].Len, other: -1})
-		rows += (s.Tables[i].Len + 63) &^ 63
+		t := table{key: s.TableKey(i), first: rows, length: s.Tables[i].Len, counterpart: -1}
+		m.current.tables = append(m.current.tables, t)
+		rows += (t.length + 63) &^ 63
 	}
-	if m.then == nil {
+	if m.prior == nil {
 		return rows
 	}
-	earlier, next := m.then.tables, 0
+	earlier := m.prior.tables
 	for i := range earlier {
-		earlier[i].other = -1
+		earlier[i].counterpart = -1
 	}
 	clear(m.byKey)
-	for i := range m.now.tables {
-		t := &m.now.tables[i]
+	next := 0 // tables usually keep their order, so try the one after the last match first
+	for i := range m.current.tables {
+		t := &m.current.tables[i]
 		if next >= len(earlier) || earlier[next].key != t.key {
 			next = m.tableWithKey(t.key, next)
 		}
-		if next < len(earlier) && earlier[next].key == t.key && earlier[next].other < 0 {
-			t.other, earlier[next].other = next, i
+		if next < len(earlier) && earlier[next].key == t.key && earlier[next].counterpart < 0 {
+			t.counterpart = next
+			earlier[next].counterpart = i
 			next++
 		}
 	}
 	return rows
 }
 
+// tableWithKey returns the index of the previous tick's first table with a key, or otherwise if it has none.
 func (m *Memory) tableWithKey(key uint64, otherwise int) int {
 	if len(m.byKey) == 0 {
 		if m.byKey == nil {
 			m.byKey = map[uint64]int{}
 		}
-		for i, t := range slices.Backward(m.then.tables) {
+		for i, t := range slices.Backward(m.prior.tables) {
 			m.byKey[t.key] = i
 		}
 	}
@@ -213,38 +243,47 @@ func (m *Memory) tableWithKey(key uint64, otherwise int) int {
 	return otherwise
 }
 
-// placeCells returns their bytes. The last of each value's starts is the number of its cells.
-func (l *listing) placeCells(s *snapshot.Snapshot, values []Value) (bytes int64) {
-	l.values = slices.Grow(l.values[:0], len(values))[:len(values)]
-	for i, v := range values {
-		c, count := &l.values[i], 0
-		c.starts, c.bytes, c.shared = c.starts[:0], v.Bytes, v.Shared
+// layOutCells assigns each table its range of cells for each spec, and returns the bytes that all cells need.
+func (d *tickData) layOutCells(s *snapshot.Snapshot, specs []CellSpec) int64 {
+	var bytes int64
+	d.values = slices.Grow(d.values[:0], len(specs))[:len(specs)]
+	for i, spec := range specs {
+		c := &d.values[i]
+		c.starts = c.starts[:0]
+		c.bytes = spec.Bytes
+		c.shared = spec.Shared
+		count := 0
 		for table := range s.Tables {
-			if t := &s.Tables[table]; !v.Shared && (v.Component == nil || v.Component.In(&t.Mask)) {
-				c.starts, count = append(c.starts, count), count+t.Len
+			t := &s.Tables[table]
+			hasCells := !spec.Shared && (spec.Component == nil || spec.Component.In(&t.Mask))
+			if hasCells {
+				c.starts = append(c.starts, count)
+				count += t.Len
 			} else {
 				c.starts = append(c.starts, -1)
 			}
 		}
-		if v.Shared {
+		if spec.Shared {
 			count = 1
 		}
-		c.starts, bytes = append(c.starts, count), bytes+int64(count)*int64(v.Bytes)
+		c.starts = append(c.starts, count)
+		bytes += int64(count) * int64(spec.Bytes)
 	}
 	return bytes
 }
 
-// Cells returns where a block's cells of a value are to go. It is not present if the table has none.
+// Cells returns the column to write a block's cells to. The value is an index in the specs given to Begin.
+// The column is not present if the block's table has no such cells.
 func (m *Memory) Cells(value int, b *scan.Block) ecs.Column {
-	return kernel.From(m.now.values[value].column(b.Table), b.Start)
+	return kernel.From(m.current.values[value].column(b.Table), b.Start)
 }
 
 // SharedCell is Cells for a value that is Shared.
 func (m *Memory) SharedCell(value int) ecs.Column {
-	return ecs.Column{Base: kernel.ColumnOf(m.now.values[value].words).Base}
+	return ecs.Column{Base: kernel.ColumnOf(m.current.values[value].words).Base}
 }
 
 // RecallShared returns the previous tick's cell of a value that is Shared.
 func (m *Memory) RecallShared(value int) ecs.Column {
-	return ecs.Column{Base: kernel.ColumnOf(m.then.values[value].words).Base}
+	return ecs.Column{Base: kernel.ColumnOf(m.prior.values[value].words).Base}
 }

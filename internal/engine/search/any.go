@@ -12,28 +12,30 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// elementName stands for the element in the condition of any.
+// elementName stands for the list element in the condition of any().
 const elementName = "it"
 
-// anyElement passes the entities with an element of a list that passes a condition. It runs that on
-// the list as if on a block, in which the entity's own fields are the same in every row.
+// anyElement passes the entities that have a list element which passes a condition. It runs the
+// condition on the list as if the elements were the rows of a block. The entity's own fields then have
+// the same value in every row.
 type anyElement struct {
 	list    snapshot.Field
 	element *snapshot.Component
 	test    condition
-	// ofListAlone says that the condition reads nothing else of the entity.
-	ofListAlone bool
-	memoKey     int
+	// readsOnlyList is true if the condition reads nothing of the entity besides the list.
+	readsOnlyList bool
+	memoKey       int
 }
 
-// longList is the length from which reading a list costs more than starting on it, or looking it up.
+// longList is the length from which reading a list costs more than the fixed cost of starting on it,
+// or of looking it up in the memo.
 const longList = 64
 
-// maxAnyDepth bounds how the work can multiply.
+// maxAnyDepth limits the nesting of any(), since each level multiplies the work.
 const maxAnyDepth = 4
 
-// newMemoKey returns what sets a test's results apart in a worker's memo, which all searches of a
-// pass share. The walk of nan has the keys from 0 up.
+// newMemoKey returns a key that keeps one test's results apart from the others in a worker's memo,
+// which all searches of a pass share. The keys are negative, because nan() uses those from 0 up.
 func newMemoKey() int { return -1 - int(memoKeys.Add(1)%math.MaxInt32) }
 
 var memoKeys atomic.Uint32
@@ -42,72 +44,99 @@ func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	if len(call.Args) != 2 || call.Ellipsis.IsValid() {
 		return nil, c.errorf(call, "any takes a list and a condition on its element, as in any(Route.Points, it.X < 0)")
 	}
-	value, err := c.operand(call.Args[0])
+	list, err := c.listField(call.Args[0])
 	if err != nil {
 		return nil, err
-	}
-	var list snapshot.Field
-	if value.field != nil {
-		list = snapshot.Field{Component: value.field.Component, Path: value.field.Followed()}
-	}
-	if list.Type == nil || list.Type.Kind != reflect.Slice && list.Type.Kind != reflect.Array {
-		return nil, c.errorf(call.Args[0], "any needs a slice or an array, and %s is %s", c.textOf(call.Args[0]), value.describe())
 	}
 	if c.anyDepth == maxAnyDepth {
 		return nil, c.errorf(call, "any is nested deeper than the limit of %d", maxAnyDepth)
 	}
 	c.anyDepth++
 	defer func() { c.anyDepth-- }()
+	c.scalar = true
 	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem), memoKey: newMemoKey()}
-	outer, perEntity := c.element, c.perEntity
-	c.element, c.perEntity, c.scalar = a.element, false, true
+
+	// Clear perEntity to find out whether the condition itself sets it.
+	outerElement := c.element
+	outerPerEntity := c.perEntity
+	c.element = a.element
+	c.perEntity = false
 	a.test, err = c.condition(call.Args[1])
-	a.ofListAlone = !c.perEntity
-	c.element, c.perEntity = outer, perEntity || c.perEntity
+	a.readsOnlyList = !c.perEntity
+	c.element = outerElement
+	c.perEntity = c.perEntity || outerPerEntity
 	return a, err
+}
+
+// listField compiles the first argument of any(), which must be a slice or an array.
+func (c *compiler) listField(e ast.Expr) (snapshot.Field, error) {
+	value, err := c.operand(e)
+	if err != nil {
+		return snapshot.Field{}, err
+	}
+	if value.field != nil {
+		path := value.field.Followed()
+		if path.Type.Kind == reflect.Slice || path.Type.Kind == reflect.Array {
+			return snapshot.Field{Component: value.field.Component, Path: path}, nil
+		}
+	}
+	return snapshot.Field{}, c.errorf(e, "any needs a slice or an array, and %s is %s", c.textOf(e), value.describe())
 }
 
 func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(a.list.Component)
 	always(column.Present()).narrow(e, rows)
-	n, owner := e.N, e.owner
-	// Rows differ only by their list, or by being different entities.
-	alike, asked, found := column.Stride == 0 && (a.ofListAlone || owner >= 0), false, false
+	outerN := e.N
+	outerOwnerRow := e.ownerRow
+	nested := outerOwnerRow >= 0
+	// All rows have the same result if they share the list, and either the condition reads nothing else
+	// of the entity or the rows are elements of one entity's list.
+	sameResult := column.Stride == 0 && (a.readsOnlyList || nested)
+	var tested, found bool
 	for row := range rows.All() {
-		if owner < 0 {
-			e.owner = row
+		if !nested {
+			e.ownerRow = row
 		}
-		if !alike || !asked {
-			asked, found = true, a.passes(e, a.list.At(column, row))
+		if !sameResult || !tested {
+			found = a.passes(e, a.list.At(column, row))
+			tested = true
 		}
 		if !found {
 			rows.Remove(row)
 		}
 	}
-	e.N, e.owner, e.derived[a.element.Derived-1] = n, owner, derivedColumn{}
+	e.N = outerN
+	e.ownerRow = outerOwnerRow
+	e.derived[a.element.Derived-1] = derivedColumn{}
 }
 
+// passes tests one list. The result for a long list is memoized, since many entities may share the list.
 func (a *anyElement) passes(e *evaluator, list types.Value) bool {
 	switch {
 	case !list.Exists() || list.Len() == 0:
 		return false
-	case a.ofListAlone && list.Len() > longList: // many entities may share it
+	case a.readsOnlyList && list.Len() > longList:
 		return e.Memo.Follow(list, a.memoKey, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
 	}
 	return a.holds(e, list)
 }
 
-func (a *anyElement) holds(e *evaluator, list types.Value) (found bool) {
-	elements, passed := ecs.Column{Base: list.Start().Base, Stride: a.element.Type.Size}, e.borrowBits()
+// holds runs the condition on a list, a block of elements at a time, until an element passes.
+func (a *anyElement) holds(e *evaluator, list types.Value) bool {
+	elements := ecs.Column{Base: list.Start().Base, Stride: a.element.Type.Size}
 	length := list.Len()
-	if elements.Stride == 0 { // all are alike, and no memory bounds how many there are
+	if elements.Stride == 0 {
+		// Elements of size 0 are all equal, and take no memory, so there may be any number of them.
 		length = min(length, 1)
 	}
+	passed := e.borrowBits()
+	found := false
 	for start := 0; start < length && !found; start += kernel.BlockRows {
-		if e.N = min(length-start, kernel.BlockRows); !e.hasTimeFor((e.N + longList) * kernel.LineBytes) {
+		e.N = min(length-start, kernel.BlockRows)
+		if !e.hasTimeFor((e.N + longList) * kernel.LineBytes) {
 			break
 		}
-		e.derived[a.element.Derived-1] = derivedColumn{kernel.From(elements, start), true}
+		e.derived[a.element.Derived-1] = derivedColumn{Column: kernel.From(elements, start), ofElements: true}
 		e.Memo.Read(uintptr(e.N) * elements.Stride)
 		passed.Fill(e.N)
 		a.test.narrow(e, passed)

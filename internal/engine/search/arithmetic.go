@@ -7,7 +7,7 @@ import (
 	"math"
 )
 
-// maxShift keeps constants small enough to fold at once.
+// maxShift keeps constants small enough to fold quickly.
 const maxShift = 64
 
 var (
@@ -15,6 +15,7 @@ var (
 	greatestConstant = constant.MakeFromLiteral("1e1000", token.FLOAT, 0)
 )
 
+// signed compiles a unary + or -.
 func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 	if e.Op != token.SUB && e.Op != token.ADD {
 		return operand{}, c.errorf(e, "%s cannot stand before a value; to negate a comparison, write !(a < b)", e.Op)
@@ -24,23 +25,28 @@ func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 	case err != nil:
 		return value, err
 	case value.axes() != nil && e.Op == token.SUB:
-		return c.combineVectors(&ast.BinaryExpr{X: e.X, OpPos: e.OpPos, Op: token.MUL, Y: e.X}, value, operand{constant: constant.MakeInt64(-1)})
+		product := &ast.BinaryExpr{X: e.X, OpPos: e.OpPos, Op: token.MUL, Y: e.X}
+		return c.combineVectors(product, value, operand{constant: constant.MakeInt64(-1)})
 	case value.kind() != numberKind:
 		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
 	case value.constant != nil:
 		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0), duration: value.duration}, nil
 	}
-	// Adding or subtracting from this, unlike from 0, gives a zero the sign that Go does.
-	return operand{number: computed{e.Op, newFixed(math.Copysign(0, -1)), value.float()}, duration: value.isDuration()}, nil
+	// Compute -0 ± x. Unlike 0 ± x, that gives a zero result the same sign as Go's unary operators do.
+	negativeZero := newConstantNumber(math.Copysign(0, -1))
+	result := computed{op: e.Op, left: negativeZero, right: value.float()}
+	return operand{number: result, duration: value.isDuration()}, nil
 }
 
 func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 	if isComparison(e.Op) || e.Op == token.LAND || e.Op == token.LOR {
-		return operand{}, c.operatorErrorf(e, "%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
+		return operand{}, c.operatorErrorf(e,
+			"%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
 	}
-	beside := c.scalings
+	// Only nested scalings add up, so count this operand's from 0, apart from those of its siblings.
+	siblingScalings := c.scalings
 	c.scalings = 0
-	defer func() { c.scalings = max(c.scalings, beside) }()
+	defer func() { c.scalings = max(c.scalings, siblingScalings) }()
 	left, right, err := c.operands(e)
 	if err != nil {
 		return operand{}, err
@@ -48,9 +54,17 @@ func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
 	return c.combine(e, left, right)
 }
 
-func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (_ operand, err error) {
+// isArithmetic reports whether an operator is one of + - * /.
+func isArithmetic(op token.Token) bool {
+	return op == token.ADD || op == token.SUB || op == token.MUL || op == token.QUO
+}
+
+// combine applies the operator of e to its two compiled operands.
+func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, error) {
 	if left.isDuration() || right.isDuration() {
-		if left, right, err = c.readAsEachOther(e, left, right); err != nil {
+		var err error
+		left, right, err = c.parseQuotedOperands(e, left, right)
+		if err != nil {
 			return operand{}, err
 		}
 	}
@@ -60,7 +74,8 @@ func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (_ operand, e
 	case left.axes() != nil || right.axes() != nil:
 		return c.combineVectors(e, left, right)
 	case left.kind() != numberKind || right.kind() != numberKind:
-		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s", e.Op, left.describe(), right.describe())
+		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s",
+			e.Op, left.describe(), right.describe())
 	case left.constant != nil && right.constant != nil:
 		folded, err := c.fold(e, left.constant, right.constant)
 		folded.duration = givesDuration(left, e.Op, right)
@@ -69,21 +84,21 @@ func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (_ operand, e
 		return c.mask(e, right, left)
 	case e.Op == token.AND:
 		return c.mask(e, left, right)
-	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO:
-		return operand{number: computed{e.Op, left.float(), right.float()}, duration: givesDuration(left, e.Op, right)}, nil
+	case isArithmetic(e.Op):
+		result := computed{op: e.Op, left: left.float(), right: right.float()}
+		return operand{number: result, duration: givesDuration(left, e.Op, right)}, nil
 	}
 	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
 }
 
-// fold computes with constants exactly. Unlike in Go, 1/2 is a half, as it is for fields.
+// fold applies an operator to two constants, exactly. Unlike in Go, 1/2 is 0.5, as it is for fields.
 func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand, error) {
 	whole := left.Kind() == constant.Int && right.Kind() == constant.Int
 	var result constant.Value
 	switch {
 	case e.Op == token.QUO && constant.Sign(right) == 0:
 		return operand{}, c.operatorErrorf(e, "division by zero")
-	case e.Op == token.ADD || e.Op == token.SUB || e.Op == token.MUL || e.Op == token.QUO,
-		whole && (e.Op == token.AND || e.Op == token.OR):
+	case isArithmetic(e.Op), whole && (e.Op == token.AND || e.Op == token.OR):
 		result = constant.BinaryOp(left, e.Op, right)
 	case whole && e.Op == token.SHL:
 		shift, ok := constant.Uint64Val(right)
@@ -92,26 +107,32 @@ func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand,
 		}
 		result = constant.Shift(left, e.Op, uint(shift))
 	default:
-		return operand{}, c.operatorErrorf(e, "%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
+		return operand{}, c.operatorErrorf(e,
+			"%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
 	}
 	return c.bounded(e, result)
 }
 
-// bounded refuses a number far beyond any field's range: adding 1 to 1e600000000 takes seconds.
+// bounded returns a constant as an operand. It rejects one that is far beyond any field's range, because
+// arithmetic on it is slow: adding 1 to 1e600000000 takes seconds.
 func (c *compiler) bounded(e ast.Expr, value constant.Value) (operand, error) {
+	if constant.Sign(value) == 0 {
+		return operand{constant: value}, nil
+	}
 	size := value
 	if constant.Sign(value) < 0 {
 		size = constant.UnaryOp(token.SUB, value, 0)
 	}
-	if constant.Sign(value) == 0 || constant.Compare(size, token.GEQ, leastConstant) && constant.Compare(size, token.LEQ, greatestConstant) {
+	if constant.Compare(size, token.GEQ, leastConstant) && constant.Compare(size, token.LEQ, greatestConstant) {
 		return operand{constant: value}, nil
 	}
 	return operand{}, c.errorf(e, "the size of a constant must be 0, or within the limits of 1e-1000 and 1e1000")
 }
 
+// mask compiles "value & mask", for an integer field and a constant.
 func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error) {
-	source, ok := value.number.(*stored)
-	if !ok || source.Type.IsFloat() || mask.constant == nil || mask.constant.Kind() != constant.Int {
+	source, ok := value.number.(*storedNumber)
+	if !ok || source.Type.IsFloat() || !mask.isConstant(constant.Int) {
 		return operand{}, c.operatorErrorf(e, "& needs an integer field and a whole constant")
 	}
 	lowest, highest := integerLimits(source.Format)
@@ -127,7 +148,7 @@ func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error)
 func (o operand) float() number {
 	if o.constant != nil {
 		value, _ := constant.Float64Val(o.constant)
-		return newFixed(value)
+		return newConstantNumber(value)
 	}
 	return asFloat(o.number)
 }

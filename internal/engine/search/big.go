@@ -10,15 +10,15 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// bigNumber is one of math/big, as the nearest float64.
+// bigNumber is a math/big field. It loads as the nearest float64.
 type bigNumber struct{ snapshot.Field }
 
-// bigCost stands for the work of reading one, which may be long.
+// bigCost is the work, in bytes, that is charged for reading one big number, which may be long.
 const bigCost = 8 << 10
 
 func (o operand) isBig() bool {
-	_, is := o.number.(*bigNumber)
-	return is
+	_, ok := o.number.(*bigNumber)
+	return ok
 }
 
 func (*bigNumber) format() kernel.Format { return kernel.Float64 }
@@ -26,9 +26,12 @@ func (*bigNumber) format() kernel.Format { return kernel.Float64 }
 func (n *bigNumber) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := e.Column(n.Component)
 	for i := range rows.All() {
-		if value := n.At(column, first+i); !value.Exists() || !e.hasTimeFor(bigCost) {
+		value := n.At(column, first+i)
+		if !value.Exists() || !e.hasTimeFor(bigCost) {
 			rows.Remove(i)
-		} else if exact, sign := value.Big(); exact == nil {
+			continue
+		}
+		if exact, sign := value.Big(); exact == nil {
 			out.Floats()[i] = math.Inf(sign)
 		} else {
 			out.Floats()[i], _ = exact.Float64()
@@ -36,7 +39,7 @@ func (n *bigNumber) load(e *evaluator, first int, rows *kernel.LaneSet, out *ker
 	}
 }
 
-// bigComparison compares a big number exactly, with another or else with a constant.
+// bigComparison compares a big number exactly with another, or with constant if right is nil.
 type bigComparison struct {
 	left, right *bigNumber
 	op          token.Token
@@ -46,7 +49,8 @@ type bigComparison struct {
 func newBigComparison(left operand, op token.Token, right operand) condition {
 	c := &bigComparison{op: op}
 	c.left, _ = left.number.(*bigNumber)
-	if c.right, _ = right.number.(*bigNumber); c.right == nil {
+	c.right, _ = right.number.(*bigNumber)
+	if c.right == nil {
 		c.constant, _ = new(big.Rat).SetString(right.constant.ExactString())
 	}
 	return c
@@ -63,16 +67,17 @@ func (c *bigComparison) holds(e *evaluator, left types.Value, row int) bool {
 		return false
 	}
 	if c.right == nil {
-		return satisfies(exactOf(left).compare(exactNumber{finite: left.RoundToBig(c.constant)}), c.op)
+		rounded := exactNumber{finite: left.RoundToBig(c.constant)}
+		return satisfies(exactOf(left).compare(rounded), c.op)
 	}
 	right := c.right.At(e.Column(c.right.Component), row)
 	return right.Exists() && satisfies(exactOf(left).compare(exactOf(right)), c.op)
 }
 
-// exactNumber is finite, or else an infinity of some sign.
+// exactNumber is a rational number or an infinity.
 type exactNumber struct {
-	finite   *big.Rat
-	infinity int
+	finite   *big.Rat // nil for an infinity
+	infinity int      // the sign of an infinity, or 0
 }
 
 func exactOf(v types.Value) exactNumber {

@@ -12,7 +12,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// mirrored gives, for each comparison, the one that holds with its sides swapped.
+// mirrored maps each comparison operator to the one that means the same with the sides swapped.
 var mirrored = map[token.Token]token.Token{
 	token.EQL: token.EQL, token.NEQ: token.NEQ,
 	token.LSS: token.GTR, token.GTR: token.LSS,
@@ -21,12 +21,14 @@ var mirrored = map[token.Token]token.Token{
 
 func isComparison(op token.Token) bool { return mirrored[op] != token.ILLEGAL }
 
+func isEquality(op token.Token) bool { return op == token.EQL || op == token.NEQ }
+
 func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	left, right, err := c.operands(e)
 	if err != nil {
 		return nil, err
 	}
-	left, right, err = c.readAsEachOther(e, left, right)
+	left, right, err = c.parseQuotedOperands(e, left, right)
 	if err != nil {
 		return nil, err
 	}
@@ -38,14 +40,14 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	return nil, c.operatorErrorf(e, "%s cannot compare %s with %s%s", e.Op, left.describe(), right.describe(), hint)
 }
 
-// howToCompare returns a hint for the end of an error, or "".
+// howToCompare returns advice to append to the error of a failed comparison, or "".
 func (o operand) howToCompare(other operand) string {
 	switch {
 	case o.time != nil:
 		return `; write a time in quotes, as in "2026-01-31T12:00:00Z"`
 	case o.vector != nil:
 		return "; compare its len"
-	case o.isWritten():
+	case o.comparesAsPrinted():
 		return "; it takes == and != with its text in quotes"
 	case o.textHash != nil && other.kind() == textKind:
 		return "; the previous text takes only == and !="
@@ -60,12 +62,14 @@ func (o operand) howToCompare(other operand) string {
 	return ""
 }
 
-// compare returns nil if the operands do not go together.
+// compare compiles "left op right". It returns nil if the operator cannot compare these operands.
 func (c *compiler) compare(left operand, op token.Token, right operand) condition {
 	if left.constant != nil || left.kind() == nilKind {
-		left, op, right = right, mirrored[op], left
+		left, right = right, left
+		op = mirrored[op]
 	}
-	kind, equality := left.kind(), op == token.EQL || op == token.NEQ
+	kind := left.kind()
+	equality := isEquality(op)
 	switch {
 	case right.kind() == nilKind && equality && left.field != nil:
 		return c.compareWithNil(left, op)
@@ -73,15 +77,15 @@ func (c *compiler) compare(left operand, op token.Token, right operand) conditio
 		return c.compareNumbers(handleBits(left), op, handleBits(right))
 	case kind == timeKind && right.kind() == timeKind:
 		c.scalar = true
-		return &timeComparison{*left.time, op, *right.time}
-	case left.isWritten() && (right.isWritten() || right.constant != nil && right.kind() == textKind) && equality:
+		return &timeComparison{left: *left.time, op: op, right: *right.time}
+	case left.comparesAsPrinted() && (right.comparesAsPrinted() || right.isConstant(constant.String)) && equality:
 		return c.compareTexts(left, op, right)
 	case left.isBig() && right.kind() == numberKind && (right.isBig() || right.constant != nil):
 		c.scalar = true
 		return newBigComparison(left, op, right)
 	case left.axes() != nil && right.axes() != nil:
 		return c.compareVectors(left, op, right)
-	case kind != right.kind() || kind == otherKind || kind == nilKind || kind == boolKind && !equality:
+	case kind != right.kind(), kind == otherKind, kind == nilKind, kind == boolKind && !equality:
 		return nil
 	case left.constant != nil:
 		return always(constant.Compare(left.constant, op, right.constant))
@@ -101,18 +105,20 @@ func (o operand) isEntity() bool {
 	return o.field != nil && o.field.Followed().Type.Role == types.Entity
 }
 
-// handleBits reads an entity field as the 8 bytes that it is.
+// handleBits reads an entity field as an 8-byte integer.
 func handleBits(o operand) number {
 	path := o.field.Followed()
-	return newStored(&snapshot.Number{Component: o.field.Component, Number: types.Number{Path: path, Format: path.Type.Format()}})
+	bits := types.Number{Path: path, Format: path.Type.Format()}
+	return newStoredNumber(&snapshot.Number{Component: o.field.Component, Number: bits})
 }
 
+// compareWithNil compiles == nil or != nil. It returns nil unless the field is a reference or an entity.
 func (c *compiler) compareWithNil(o operand, op token.Token) condition {
 	for _, f := range []*snapshot.Field{o.named, o.field} {
 		switch f.Type.Kind {
 		case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan:
 			c.scalar = true
-			return &nilTest{*f, op == token.EQL}
+			return &nilTest{field: *f, wantNil: op == token.EQL}
 		}
 	}
 	if o.isEntity() {
@@ -127,19 +133,20 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 			return test
 		}
 	}
-	if _, isField := n.(*stored); !isField && n.format() == kernel.Float64 {
+	if _, isField := n.(*storedNumber); !isField && n.format() == kernel.Float64 {
 		if x, _ := constant.Float64Val(value); isFinite(x) {
-			return c.compareNumbers(n, op, newFixed(x))
+			return c.compareNumbers(n, op, newConstantNumber(x))
 		}
 	}
-	r, possible := keysEqualTo(value, n.format()).rangeFor(op, n.format())
+	equal := keysEqualTo(value, n.format())
+	r, possible := equal.rangeFor(op, n.format())
 	if !possible {
 		return always(false)
 	}
-	if source, ok := n.(*stored); ok {
+	if source, ok := n.(*storedNumber); ok {
 		r.Mask &= source.mask
 		c.scalar = c.scalar || !source.Direct()
-		return &simple{Component: source.Component, Number: source.Number, Range: r}
+		return &simpleCondition{Component: source.Component, Number: source.Number, Range: r}
 	}
 	c.scalar = true
 	return numberInRange{n, r}
@@ -147,32 +154,35 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 
 func (c *compiler) compareNumbers(left number, op token.Token, right number) condition {
 	c.scalar = true
-	if op == token.GTR || op == token.GEQ {
-		left, op, right = right, mirrored[op], left
+	if op == token.GTR || op == token.GEQ { // the kernels have only <, <=, == and !=
+		left, right = right, left
+		op = mirrored[op]
 	}
 	a, b := left.format(), right.format()
 	if a.Class != b.Class && fitsFloat(a) && fitsFloat(b) {
 		left, right = asFloat(left), asFloat(right)
 	}
-	if pair := newFieldComparison(left, op, right); pair != nil {
-		return pair
+	if test := newFieldComparison(left, op, right); test != nil {
+		return test
 	}
-	return &numberComparison{left, op, right, kernel.Format{Class: left.format().Class, Size: 8}.Comparer()}
+	laneFormat := kernel.Format{Class: left.format().Class, Size: 8}
+	return &numberComparison{left: left, op: op, right: right, compare: laneFormat.Comparer()}
 }
 
-// fitsFloat reports whether a float64 holds every value exactly.
+// fitsFloat reports whether a float64 holds every value of a format exactly.
 func fitsFloat(f kernel.Format) bool { return f.Class == kernel.Float || f.Size < 8 }
 
 type nilTest struct {
-	field snapshot.Field
-	want  bool
+	field   snapshot.Field
+	wantNil bool
 }
 
 func (c *nilTest) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
 	always(column.Present()).narrow(e, rows)
-	rows.Keep(func(row int) bool { // narrowByRow's call would cost a sixth of so short a test
+	// Keep inlines the test. The call for each row that narrowByRow makes would add a sixth to its cost.
+	rows.Keep(func(row int) bool {
 		value := c.field.At(column, row)
-		return value.Exists() && value.IsNil() == c.want
+		return value.Exists() && value.IsNil() == c.wantNil
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -20,19 +19,21 @@ import (
 type compiler struct {
 	source
 	schema  *snapshot.Schema
-	fields  []snapshot.Field
-	leftOut string
-	scalar  bool // some part takes more than a kernel's one read of a column
-	// perEntity says that some part reads something of an entity, and ofWorld a resource or a count.
-	perEntity, ofWorld bool
-	// scalings is how deep vectors are scaled by computed numbers, in the operand in hand.
+	fields  []snapshot.Field // see [Program.Fields]
+	leftOut string           // see [Program.LeftOut]
+
+	scalar    bool // some part needs more work than one kernel pass over a column
+	perEntity bool // some part reads data of an entity
+	ofWorld   bool // some part reads a resource or a count
+	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
 	scalings int
 
 	derivations
+	// inPrev is true inside the argument of prev, changed, added or removed.
 	inPrev bool
-	// needs has what an entity must pass to have the previous values in the current condition.
-	needs allOf
-	// element is the column of the innermost any, or nil.
+	// guards tests that an entity has the previous values that the current condition reads.
+	guards allOf
+	// element is the derived column for the list element of the innermost any(), or nil.
 	element  *snapshot.Component
 	anyDepth int
 }
@@ -42,19 +43,20 @@ func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
 	return &compiler{source: parsed, schema: schema}, err
 }
 
-// condition compiles one so that it is false where it lacks a previous value, as for a component.
+// condition compiles a condition. It is false for an entity that lacks a previous value that it
+// reads, just as it is for an entity that lacks a component.
 func (c *compiler) condition(e ast.Expr) (condition, error) {
-	outer := c.needs
-	c.needs = nil
-	test, err := c.bareCondition(e)
-	if len(c.needs) > 0 {
-		test = slices.Concat(c.needs, allOf{test})
+	outerGuards := c.guards
+	c.guards = nil
+	test, err := c.unguardedCondition(e)
+	if len(c.guards) > 0 {
+		test = slices.Concat(c.guards, allOf{test})
 	}
-	c.needs = outer
+	c.guards = outerGuards
 	return test, err
 }
 
-func (c *compiler) bareCondition(e ast.Expr) (condition, error) {
+func (c *compiler) unguardedCondition(e ast.Expr) (condition, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
@@ -73,13 +75,14 @@ func (c *compiler) bareCondition(e ast.Expr) (condition, error) {
 			return c.comparison(e)
 		}
 	case *ast.CallExpr:
-		if compile := c.test(c.textOf(e.Fun)); compile != nil {
+		if compile := c.conditionFunction(c.textOf(e.Fun)); compile != nil {
 			return compile(e)
 		}
 	}
 	return c.stateOrBool(ast.Unparen(e))
 }
 
+// conditions compiles each term of a chain of && or ||.
 func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
 	var terms []condition
 	for _, term := range chain(nil, e, e.Op) {
@@ -92,10 +95,11 @@ func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
 	return terms, nil
 }
 
-// stateOrBool compiles a state's name, or a value that is a bool, as a condition.
+// stateOrBool compiles the name of a state, a bool value, or the keyword active or pooled.
 func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
+	text := c.textOf(e)
 	if isName(e) {
-		if state, err := c.stateNamed(e, c.textOf(e)); state != nil || err != nil {
+		if state, err := c.stateNamed(e, text); state != nil || err != nil {
 			return state, err
 		}
 	}
@@ -107,39 +111,46 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		return c.compareWithConstant(value.number, token.NEQ, zero), nil
 	}
 	switch {
-	case c.isWord(e, "active"):
+	case c.isKeyword(e, "active"):
 		c.perEntity = true
 		return not{pooled(c.schema.Categories)}, nil
-	case c.isWord(e, "pooled"):
+	case c.isKeyword(e, "pooled"):
 		c.perEntity = true
 		return pooled(c.schema.Categories), nil
-	case err != nil && c.schema.CategoryNamed(c.textOf(e)) != nil:
-		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", c.textOf(e))
+	case err != nil && c.schema.CategoryNamed(text) != nil:
+		return nil, c.errorf(e, "%s is a category, not a condition; write has(%[1]s)", text)
 	case err != nil && isName(e):
 		return nil, c.preferStateHint(e, err)
 	case err != nil:
 		return nil, err
-	case value.field != nil && value.field.Text == "" && value.field.Type.Kind == reflect.Struct && value.field.Component.Derived == 0:
-		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", c.textOf(e))
+	case value.isStructComponent():
+		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", text)
 	}
-	return nil, c.errorf(e, "%s is not a condition; compare it with something", c.textOf(e))
+	return nil, c.errorf(e, "%s is not a condition; compare it with something", text)
 }
 
-// isWord reports whether an expression is a word of the language: as written, or in any case if no
-// type has that name.
-func (c *compiler) isWord(e ast.Expr, word string) bool {
+// isKeyword reports whether an expression is the given keyword. Letter case is ignored, unless a type
+// has that name.
+func (c *compiler) isKeyword(e ast.Expr, keyword string) bool {
 	text := c.textOf(e)
-	if text == word || !strings.EqualFold(text, word) {
-		return text == word
+	if text == keyword {
+		return true
+	}
+	if !strings.EqualFold(text, keyword) {
+		return false
 	}
 	_, err := c.schema.Field(text)
 	return err != nil
 }
 
-var functionNames = []string{"has", "nan", "alive", "state", "len", "abs", "field", "prev", "changed", "added", "removed", "count", "any", "contains", "dangling"}
+var functionNames = []string{
+	"has", "nan", "alive", "state", "len", "abs", "field", "prev",
+	"changed", "added", "removed", "count", "any", "contains", "dangling",
+}
 
-// test returns the compiler of a function that gives a condition, or nil.
-func (c *compiler) test(name string) func(*ast.CallExpr) (condition, error) {
+// conditionFunction returns the method that compiles a call of the named function. It returns nil
+// unless the function gives a condition.
+func (c *compiler) conditionFunction(name string) func(*ast.CallExpr) (condition, error) {
 	switch name {
 	case "any":
 		return c.any
@@ -147,7 +158,13 @@ func (c *compiler) test(name string) func(*ast.CallExpr) (condition, error) {
 		return c.contains
 	}
 	compile := map[string]func(ast.Expr) (condition, error){
-		"has": c.has, "nan": c.nan, "alive": c.alive, "state": c.state, "changed": c.changed, "added": c.added, "removed": c.removed,
+		"has":      c.has,
+		"nan":      c.nan,
+		"alive":    c.alive,
+		"state":    c.state,
+		"changed":  c.changed,
+		"added":    c.added,
+		"removed":  c.removed,
 		"dangling": c.dangling,
 	}[name]
 	if compile == nil {
@@ -162,6 +179,7 @@ func (c *compiler) test(name string) func(*ast.CallExpr) (condition, error) {
 	}
 }
 
+// argument returns the argument of a call that must have exactly one.
 func (c *compiler) argument(call *ast.CallExpr) (ast.Expr, error) {
 	if len(call.Args) != 1 || call.Ellipsis.IsValid() {
 		return nil, c.errorf(call, "%s takes one argument", c.textOf(call.Fun))
@@ -171,7 +189,7 @@ func (c *compiler) argument(call *ast.CallExpr) (ast.Expr, error) {
 
 func (c *compiler) unknownFunction(call *ast.CallExpr) error {
 	name := c.textOf(call.Fun)
-	if c.test(name) != nil {
+	if c.conditionFunction(name) != nil {
 		return c.errorf(call, "%s gives a condition, not a value; join conditions with &&, || and !", name)
 	}
 	hint := suggest.Hint(name, functionNames)
@@ -181,19 +199,22 @@ func (c *compiler) unknownFunction(call *ast.CallExpr) error {
 	return c.errorf(call, "there is no function %q%s", name, hint)
 }
 
+// has compiles has(x), where x names a component, or else a category, or else a state.
 func (c *compiler) has(argument ast.Expr) (condition, error) {
 	name := c.nameIn(argument)
 	component, err := c.schema.Lookup(name)
 	if err == nil {
 		c.noteComponent(component)
-		return &simple{Component: component}, nil
+		return &simpleCondition{Component: component}, nil
 	}
-	if category := c.schema.CategoryNamed(name); category != nil && errors.Is(err, snapshot.ErrNotRegistered) {
+	noSuchType := errors.Is(err, snapshot.ErrNotRegistered)
+	if category := c.schema.CategoryNamed(name); noSuchType && category != nil {
 		c.perEntity = true
 		return inCategory{category}, nil
 	}
-	if state, fault := c.stateNamed(argument, name); errors.Is(err, snapshot.ErrNotRegistered) && (state != nil || fault != nil) {
-		return state, fault
+	state, stateErr := c.stateNamed(argument, name)
+	if noSuchType && (state != nil || stateErr != nil) {
+		return state, stateErr
 	}
 	return nil, c.errorf(argument, "%w", err)
 }
@@ -205,14 +226,17 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 		return nil, err
 	case value.field != nil && value.field.Type.HasFloats():
 		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
-			c.leftOut = fmt.Sprintf("nan does not search the numbers in %s that are %s; see WithOpen", value.field, reason)
+			c.leftOut = fmt.Sprintf("nan does not search the numbers in %s that are %s; see WithOpen",
+				value.field, reason)
 		}
 		test := newNonFinite(*value.field)
 		c.scalar = c.scalar || test.wordMask == 0
 		return test, nil
 	case value.field != nil:
 		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
-			return nil, c.errorf(argument, "the floating-point numbers of %s are %s; name their field, or see WithOpen", c.textOf(argument), reason)
+			return nil, c.errorf(argument,
+				"the floating-point numbers of %s are %s; name their field, or see WithOpen",
+				c.textOf(argument), reason)
 		}
 	case value.number != nil && value.number.format().Class == kernel.Float:
 		c.scalar = true

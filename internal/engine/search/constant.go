@@ -13,11 +13,11 @@ import (
 
 var zero, one = constant.MakeInt64(0), constant.MakeInt64(1)
 
-// equalKeys is the keys of the values that equal a constant, from first to last. If none does,
-// first is last+1, and they are the keys on either side of it.
+// equalKeys is the range of keys, from first to last, whose values equal a constant. If no value
+// equals it, first is last+1: last is the key just below the constant, and first the key just above.
 type equalKeys struct {
 	first, last uint64
-	// beyond is -1 if the constant is below all values, and +1 if it is above.
+	// beyond is -1 if the constant is below all values of the format, +1 if it is above them, and otherwise 0.
 	beyond int
 }
 
@@ -25,21 +25,26 @@ func keysEqualTo(c constant.Value, f kernel.Format) equalKeys {
 	if f.Class == kernel.Float {
 		return floatKeysEqualTo(c, f)
 	}
-	switch least, greatest := integerLimits(f); {
-	case constant.Compare(c, token.LSS, least):
+	least, greatest := integerLimits(f)
+	if constant.Compare(c, token.LSS, least) {
 		return equalKeys{beyond: -1}
-	case constant.Compare(c, token.GTR, greatest):
+	}
+	if constant.Compare(c, token.GTR, greatest) {
 		return equalKeys{beyond: +1}
 	}
-	whole := zero // c rounded towards 0; a tiny c has no numerator to ask for
+	// Round c towards 0. For a tiny c, Num returns an unknown value, and the answer is 0.
+	whole := zero
 	if numerator := constant.Num(c); numerator.Kind() == constant.Int {
-		whole = constant.BinaryOp(numerator, token.QUO_ASSIGN, constant.Denom(c))
+		whole = constant.BinaryOp(numerator, token.QUO_ASSIGN, constant.Denom(c)) // integer division
 	}
 	key := lowBits(whole) ^ f.ZeroKey()
-	return equalKeys{
-		first: key + kernel.OneIf(constant.Compare(whole, token.LSS, c)),
-		last:  key - kernel.OneIf(constant.Compare(whole, token.GTR, c)),
+	switch {
+	case constant.Compare(whole, token.LSS, c):
+		return equalKeys{first: key + 1, last: key}
+	case constant.Compare(whole, token.GTR, c):
+		return equalKeys{first: key, last: key - 1}
 	}
+	return equalKeys{first: key, last: key}
 }
 
 // floatKeysEqualTo first rounds the constant to the float's own precision, as Go does, so that a
@@ -51,7 +56,7 @@ func floatKeysEqualTo(c constant.Value, f kernel.Format) equalKeys {
 		value = float64(single)
 	}
 	switch key := f.FloatKey(value); {
-	case math.IsInf(value, 1): // too large for the type, but still finite
+	case math.IsInf(value, 1): // the constant is finite, but too large for the type
 		return equalKeys{first: key, last: key - 1}
 	case math.IsInf(value, -1):
 		return equalKeys{first: key + 1, last: key}
@@ -80,20 +85,22 @@ func (k equalKeys) rangeFor(op token.Token, f kernel.Format) (kernel.Range, bool
 	case op == token.GEQ:
 		return f.Between(k.first, most)
 	}
-	switch equal, possible := f.Between(k.first, k.last); {
+	equal, possible := f.Between(k.first, k.last)
+	switch {
 	case op == token.EQL:
 		return equal, possible
 	case possible:
 		return equal.Complement(), true
 	default:
-		return kernel.Range{}, true // which passes anything, NaNs too
+		return kernel.Range{}, true // the zero Range passes everything, including NaNs
 	}
 }
 
-// integerLimits returns the least and the greatest value of an integer.
+// integerLimits returns the least and the greatest value of an integer format.
 func integerLimits(f kernel.Format) (least, greatest constant.Value) {
 	if f.Class == kernel.Signed {
-		return constant.MakeInt64(^int64(f.AllBits() >> 1)), constant.MakeUint64(f.AllBits() >> 1)
+		maxSigned := f.AllBits() >> 1
+		return constant.MakeInt64(^int64(maxSigned)), constant.MakeUint64(maxSigned)
 	}
 	return zero, constant.MakeUint64(f.AllBits())
 }

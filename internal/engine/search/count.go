@@ -2,7 +2,6 @@ package search
 
 import (
 	"go/ast"
-	"slices"
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -12,62 +11,87 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// maxCounts bounds the passes that one expression makes.
+// maxCounts limits the count() calls in one expression, since each takes a pass over the world.
 const maxCounts = 16
 
-// count is how many entities pass a condition. Like a resource, it is the same for all.
+// count is the number of entities that pass a condition. Like a resource, it is the same for every entity.
 type count struct {
-	matched [1]int64 // first, to be aligned for atomic use
+	matched [1]int64 // the first field, so that it is aligned for atomic access
 	column  *snapshot.Component
 	test    condition
 	program *Program
 }
 
 func (c *compiler) count(call *ast.CallExpr) (operand, error) {
-	n := &count{test: always(true)}
-	if len(call.Args) > 0 {
-		argument, err := c.argument(call)
-		if err != nil {
-			return operand{}, err
-		}
-		// What it reads is of other entities than the one that matches.
-		fields, perEntity, element, scalar := c.fields, c.perEntity, c.element, c.scalar
-		c.element = nil
-		if n.test, err = c.membership(argument); err != nil {
-			return operand{}, err
-		}
-		c.fields, c.perEntity, c.element, c.scalar = fields, perEntity, element, scalar
+	test, err := c.countedCondition(call)
+	if err != nil {
+		return operand{}, err
 	}
-	if i := slices.IndexFunc(c.counts, func(old *count) bool { return old.column.Name == c.textOf(call) }); i >= 0 {
-		c.ofWorld = true
-		return operandOf(c.counts[i].column.Whole()), nil
+	name := c.textOf(call)
+	for _, existing := range c.counts {
+		if existing.column.Name == name {
+			c.ofWorld = true
+			return operandOf(existing.column.Whole()), nil
+		}
 	}
 	if len(c.counts) == maxCounts {
 		return operand{}, c.errorf(call, "the expression is over the limit of %d counts", maxCounts)
 	}
 	c.ofWorld = true
-	n.column, c.counts = c.derive(c.textOf(call), types.Int64), append(c.counts, n)
+	n := &count{test: test, column: c.derive(name, types.Int64)}
+	c.counts = append(c.counts, n)
 	return operandOf(n.column.Whole()), nil
 }
 
-// membership compiles a condition, for which the name of a component or a category will do.
-func (c *compiler) membership(e ast.Expr) (condition, error) {
+// countedCondition compiles the argument of count(). Without an argument, every entity is counted.
+func (c *compiler) countedCondition(call *ast.CallExpr) (condition, error) {
+	if len(call.Args) == 0 {
+		return always(true), nil
+	}
+	argument, err := c.argument(call)
+	if err != nil {
+		return nil, err
+	}
+	// The argument reads the counted entities, not the entity that is being matched. So what it reads
+	// must not be recorded for the outer expression.
+	outer := *c
+	c.element = nil
+	test, err := c.membershipTest(argument)
+	if err != nil {
+		return nil, err
+	}
+	c.fields = outer.fields
+	c.perEntity = outer.perEntity
+	c.element = outer.element
+	c.scalar = outer.scalar
+	return test, nil
+}
+
+// membershipTest compiles a condition, but also accepts the bare name of a component or a category,
+// as has() does. A component that is a bool is tested for its value.
+func (c *compiler) membershipTest(e ast.Expr) (condition, error) {
 	test, err := c.has(e)
-	if s, ok := test.(*simple); err != nil || ok && s.Component.Type.Kind == types.Bool.Kind {
+	if err != nil {
+		return c.condition(e)
+	}
+	if simple, ok := test.(*simpleCondition); ok && simple.Component.Type.Kind == types.Bool.Kind {
 		return c.condition(e)
 	}
 	return test, nil
 }
 
+// total returns a column that has the count in every row.
 func (n *count) total() ecs.Column { return ecs.Column{Base: kernel.ColumnOf(n.matched[:]).Base} }
 
-func (n *count) run(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
-	n.program, n.matched[0] = p, 0
-	if component := presenceOf(n.test); component != nil {
+// evaluate counts the entities of a snapshot that pass the test.
+func (n *count) evaluate(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
+	n.program = p
+	n.matched[0] = 0
+	if component := requiredComponent(n.test); component != nil {
 		n.matched[0] = int64(s.Holders(component))
 		return nil
 	}
-	return driver.Run(s, nil, n, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker))
+	return visitAll(s, driver, n)
 }
 
 // Visit implements [scan.Visitor].

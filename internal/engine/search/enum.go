@@ -12,15 +12,18 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// operands compiles the two sides of an operator. Beside an enum, a name is first tried as one of
-// its values, and so is each in A|B.
+// operands compiles the two sides of an operator. If one side is an enum, a name on the other side is
+// first tried as one of the enum's values, and so is each name in A|B.
 func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
-	if left, err = c.operandBeside(e.X, e.Y); err == nil {
-		right, err = c.operandBeside(e.Y, e.X)
+	left, err = c.operandBeside(e.X, e.Y)
+	if err != nil {
+		return operand{}, operand{}, err
 	}
+	right, err = c.operandBeside(e.Y, e.X)
 	return left, right, err
 }
 
+// operandBeside compiles e, which is one side of an operator whose other side is other.
 func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	e = ast.Unparen(e)
 	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR {
@@ -34,15 +37,15 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 		}
 		return c.combine(flags, left, right)
 	}
-	_, bare := e.(*ast.Ident)
+	_, isIdent := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
 	isText := literal != nil && literal.Kind == token.STRING
-	if !bare && !isText {
+	if !isIdent && !isText {
 		return c.operand(e)
 	}
 	f, enum := c.enumIn(other)
 	if enum == nil || f.Followed().Type.Kind == reflect.String {
-		return c.operandBesidePlain(e, f, bare)
+		return c.operandBesideNonEnum(e, f, isIdent)
 	}
 	name := c.nameIn(e)
 	if bits, ok := enum.Value(name); ok {
@@ -51,7 +54,8 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 		}
 		return operand{constant: constant.MakeUint64(bits)}, nil
 	}
-	if value, err := c.operand(e); err == nil && bare && value.kind() != otherKind {
+	value, err := c.operand(e)
+	if err == nil && isIdent && value.kind() != otherKind {
 		return value, nil
 	}
 	names, _ := enum.List()
@@ -62,23 +66,30 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	return operand{}, c.errorf(e, "%s has no value named %s%s", f, strconv.Quote(name), hint)
 }
 
-// operandBesidePlain compiles a name or quoted text beside something without enum names, which is the
-// field f unless that has no component.
-func (c *compiler) operandBesidePlain(e ast.Expr, f snapshot.Field, bare bool) (operand, error) {
+// operandBesideNonEnum compiles a name or quoted text that stands beside the field f, which is not an
+// enum. If the other side is not a field at all, f has no Component. For an unknown name, the error
+// says how to write a value of f, unless the name looks like a field or a misspelt type.
+func (c *compiler) operandBesideNonEnum(e ast.Expr, f snapshot.Field, isIdent bool) (operand, error) {
 	value, err := c.operand(e)
-	if err == nil || !bare || f.Component == nil || len(c.schema.FieldsNamed(c.textOf(e))) > 0 || len(suggest.Nearest(c.textOf(e), c.schema.Names())) > 0 {
+	if err == nil || !isIdent || f.Component == nil {
+		return value, err
+	}
+	name := c.textOf(e)
+	if len(c.schema.FieldsNamed(name)) > 0 || len(suggest.Nearest(name, c.schema.Names())) > 0 {
 		return value, err
 	}
 	switch t := f.Followed().Type; {
 	case t.Kind == reflect.String:
-		return value, c.errorf(e, "%s is text; write %q in quotes", f, c.textOf(e))
+		return value, c.errorf(e, "%s is text; write %q in quotes", f, name)
 	case t.IsInteger() && t.Role == types.Ordinary:
-		return value, c.errorf(e, "%s has no names for its values, so %s means nothing; write the number, or declare the names with WithEnum", f, c.textOf(e))
+		return value, c.errorf(e, "%s has no names for its values, so %s means nothing; "+
+			"write the number, or declare the names with WithEnum", f, name)
 	}
 	return value, err
 }
 
-// enumIn returns the names of the values of a field, or of a field under a mask.
+// enumIn returns the field that an expression reads, and the field's enum if it has one. It looks
+// through a mask, field() and prev().
 func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
 	switch inner := ast.Unparen(e).(type) {
 	case *ast.BinaryExpr:
@@ -97,7 +108,7 @@ func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
 			return c.enumAt(c.textOf(inner))
 		}
 		if call := c.prevCall(inner); call != nil && len(call.Args) == 1 {
-			return c.enumAt(c.nameIn(call.Args[0]) + c.text[c.offset(call.End()):c.offset(inner.End())])
+			return c.enumAt(c.nameIn(call.Args[0]) + c.pathAfter(call, inner))
 		}
 	}
 	return snapshot.Field{}, nil

@@ -13,75 +13,90 @@ type evaluator struct {
 	*scan.Block
 	program *Program
 
-	// Two stacks, sized by the expression's depth so that no run allocates.
+	// Two stacks of scratch space. They are sized by the expression's depth, so evaluating never allocates.
 	bits                []kernel.Bits
 	lanes               []kernel.Lanes
 	usedBits, usedLanes int
 
-	derived  []derivedColumn // by Component.Derived, less 1
-	recalled []recalled      // goes with the program's kept values
-	present  ecs.Column      // room for a block of cells, to compare with those
-	hasher   compare.FieldHasher
-	written  [2][]byte // room for printing
-	work     int       // since the deadline was last looked at
-	// owner is the row whose list any is going through, or -1. The block's rows are then elements.
-	owner int
+	derived      []derivedColumn // indexed by Component.Derived - 1
+	recalled     []recalled      // parallel to the program's kept values
+	currentCells ecs.Column      // scratch for a block's current values, to compare with the recalled ones
+	hasher       compare.FieldHasher
+	printBuffers [2][]byte // one for each side of a comparison
+	work         int       // bytes read since the deadline was last checked
+	// ownerRow is the row of the entity whose list any() is testing, or -1. While it is set, the block's
+	// rows are the elements of that list.
+	ownerRow int
 
-	_ [kernel.LineBytes]byte
+	_ [kernel.LineBytes]byte // prevents false sharing between workers
 }
 
 type derivedColumn struct {
 	ecs.Column
-	ofElements bool
+	ofElements bool // the rows are list elements, not entities
 }
 
+// recalled is the state of one kept value for the current block.
 type recalled struct {
-	had     kernel.Bits
-	scratch ecs.Column
+	had     kernel.Bits // the rows that had the value in the previous tick
+	scratch ecs.Column  // for their cells, if those cannot be read in place
 }
 
 func newEvaluators(p *Program, workers, depth int) []evaluator {
-	cells := func(bytes uintptr) ecs.Column {
-		return ecs.Column{Base: kernel.ColumnOf(make([]uint64, bytes*kernel.BlockRows/8+1)).Base, Stride: bytes}
-	}
 	evaluators := make([]evaluator, workers)
 	for i := range evaluators {
-		e, compared := &evaluators[i], uintptr(0)
-		e.program, e.bits, e.lanes = p, make([]kernel.Bits, 3*depth+9), make([]kernel.Lanes, depth+6)
-		e.derived, e.recalled = make([]derivedColumn, p.columns), make([]recalled, len(p.kept))
+		e := &evaluators[i]
+		e.program = p
+		e.bits = make([]kernel.Bits, 3*depth+9)
+		e.lanes = make([]kernel.Lanes, depth+6)
+		e.derived = make([]derivedColumn, p.columns)
+		e.recalled = make([]recalled, len(p.kept))
 		for _, c := range p.counts {
 			e.derived[c.column.Derived-1].Column = c.total()
 		}
+		var widestCompared uintptr
 		for i, k := range p.kept {
-			if e.recalled[i].scratch = cells(k.Bytes); k.compared {
-				compared = max(compared, k.Bytes)
+			e.recalled[i].scratch = newBlockOfCells(k.Bytes)
+			if k.usedByChanged {
+				widestCompared = max(widestCompared, k.Bytes)
 			}
 		}
-		e.present = cells(compared)
+		e.currentCells = newBlockOfCells(widestCompared)
 	}
 	return evaluators
 }
 
-// enter starts on a block, without previous values. Call end afterwards.
+// newBlockOfCells allocates an 8-byte aligned column with one cell for each row of a block.
+func newBlockOfCells(cellBytes uintptr) ecs.Column {
+	words := make([]uint64, cellBytes*kernel.BlockRows/8+1)
+	return ecs.Column{Base: kernel.ColumnOf(words).Base, Stride: cellBytes}
+}
+
+// enter starts on a block without recalling previous values. Call end afterwards.
 func (e *evaluator) enter(b *scan.Block) {
-	if e.Block, e.usedBits, e.usedLanes, e.owner = b, 0, 0, -1; len(e.derived) > 0 || b.Table == noTable {
+	e.Block = b
+	e.usedBits = 0
+	e.usedLanes = 0
+	e.ownerRow = -1
+	if len(e.derived) > 0 || b.Table == noTable {
 		b.Source = e
 	}
 }
 
-// begin starts on a block, with the previous values of its rows. Call end afterwards.
+// begin starts on a block and recalls the previous values of its rows. Call end afterwards.
 func (e *evaluator) begin(b *scan.Block) {
 	e.enter(b)
 	for i, k := range e.program.kept {
-		if e.program.LacksPrevious() || b.Table == noTable && !k.Shared {
-			e.recalled[i].had.Fill(0)
-		} else {
-			e.derived[k.column.Derived-1].Column = e.program.recall(e, i, b.Table, b.Start, b.N, &e.recalled[i].had)
+		had := &e.recalled[i].had
+		if e.program.LacksPrevious() || (b.Table == noTable && !k.Shared) {
+			had.Fill(0)
+			continue
 		}
+		e.derived[k.column.Derived-1].Column = e.program.recall(e, i, b.Table, b.Start, b.N, had)
 	}
 }
 
-// end lets go of the world's memory, and of the previous tick's.
+// end drops the references to the world's memory and to the previous tick's.
 func (e *evaluator) end() {
 	for _, k := range e.program.kept {
 		e.derived[k.column.Derived-1] = derivedColumn{}
@@ -89,24 +104,25 @@ func (e *evaluator) end() {
 	e.Source = nil
 }
 
-// ColumnOf is the block's Source.
+// ColumnOf implements the Source of a [scan.Block], adding the derived columns to the world's. Inside
+// any(), a column of entities has the owner's value in every row.
 func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {
 	var column derivedColumn
 	switch {
 	case c.Derived > 0:
 		column = e.derived[c.Derived-1]
-	case c.Resource && c.Registered: // even a world without tables has it
+	case c.Resource && c.Registered: // read without a table, since the world may have none
 		return e.Snapshot.Resource(c)
 	case c.Registered && !c.Resource:
 		column.Column = kernel.From(e.Snapshot.Column(e.Table, c), e.Start)
 	}
-	if e.owner >= 0 && !column.ofElements {
-		return ecs.Column{Base: column.At(e.owner)}
+	if e.ownerRow >= 0 && !column.ofElements {
+		return ecs.Column{Base: column.At(e.ownerRow)}
 	}
 	return column.Column
 }
 
-// columnUnlessConstant returns no column for a constant, which has no component.
+// columnUnlessConstant is Column, but returns an absent column for the nil component of a constant.
 func (e *evaluator) columnUnlessConstant(c *snapshot.Component) ecs.Column {
 	if c == nil {
 		return ecs.Column{}
@@ -114,7 +130,8 @@ func (e *evaluator) columnUnlessConstant(c *snapshot.Component) ecs.Column {
 	return e.Column(c)
 }
 
-// stretchOf returns a column from a row of the block on. If the table lacks it, no lane has a value.
+// stretchOf returns a component's column from the block's row first on. If the table lacks the
+// component, it clears rows.
 func (e *evaluator) stretchOf(c *snapshot.Component, first int, rows *kernel.LaneSet) (_ ecs.Column, present bool) {
 	column := kernel.From(e.Column(c), first)
 	if !column.Present() {
@@ -123,16 +140,20 @@ func (e *evaluator) stretchOf(c *snapshot.Component, first int, rows *kernel.Lan
 	return column, column.Present()
 }
 
-// hasTimeFor counts work that the number of rows does not bound, in bytes read. Once it reports false
-// the pass is being given up, and its results mean nothing.
+// hasTimeFor charges work that the number of rows does not bound, measured in bytes read, and checks the
+// deadline now and then. Once it returns false the pass is being abandoned, and its results mean nothing.
 func (e *evaluator) hasTimeFor(bytes int) bool {
-	const askEvery = 1 << 18
-	if e.work += min(bytes, askEvery); e.work < askEvery {
+	const checkEvery = 1 << 18
+	e.work += min(bytes, checkEvery)
+	if e.work < checkEvery {
 		return true
 	}
-	late := e.Memo.Late()
-	e.work = askEvery * int(kernel.OneIf(late))
-	return !late
+	if e.Memo.Late() {
+		e.work = checkEvery // so that every later call fails too
+		return false
+	}
+	e.work = 0
+	return true
 }
 
 func (e *evaluator) borrowBits() *kernel.Bits {

@@ -13,11 +13,11 @@ import (
 // Hit is an entity that matched.
 type Hit struct {
 	Table, Row int
-	Key        uint64 // of the UID
+	Key        uint64 // the UID's sort key
 }
 
-// Finder counts the rows that pass a filter and keeps the first by UID, ties going by entity
-// index. It reuses its memory. The zero value is ready for use.
+// Finder counts the rows that pass a filter and keeps those with the lowest UIDs, breaking ties by
+// entity index. It reuses its memory. The zero value is ready for use.
 type Finder struct {
 	snapshot *snapshot.Snapshot
 	limit    int
@@ -25,45 +25,56 @@ type Finder struct {
 	hits     []Hit
 }
 
+// finderSlot holds one worker's results.
 type finderSlot struct {
 	matched int
-	best    []Hit // a heap with the last on top
+	best    []Hit // a max-heap: best[0] is the hit that sorts last
 	_       [kernel.LineBytes]byte
 }
 
-// reservedHits is how many hits each worker has room for before it first meets one.
+// reservedHits is the most hits that each worker allocates room for in advance.
 const reservedHits = 1024
 
 // Find returns the number of matches and up to limit of them, which are valid until the next call.
 // A program that is OfWorld matches once or not at all, and has no hits.
-func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, limit int) (matched int, hits []Hit, err error) {
-	if program, ok := filter.(*Program); ok && program.OfWorld {
+func (f *Finder) Find(
+	s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, limit int,
+) (matched int, hits []Hit, err error) {
+	program, isProgram := filter.(*Program)
+	if isProgram && program.OfWorld {
 		holds := program.Holds(s, driver, Hit{})
 		if err := checkDeadline(driver); err != nil {
 			return 0, nil, err
 		}
 		return int(kernel.OneIf(holds)), nil, nil
 	}
-	f.snapshot, f.limit = s, limit
+
+	f.snapshot = s
+	f.limit = limit
 	if len(f.slots) != driver.Workers() {
 		f.slots = make([]finderSlot, driver.Workers())
 	}
+	reserved := min(limit, reservedHits)
 	for i := range f.slots {
-		f.slots[i].matched, f.slots[i].best = 0, slices.Grow(f.slots[i].best[:0], min(limit, reservedHits))
+		slot := &f.slots[i]
+		slot.matched = 0
+		slot.best = slices.Grow(slot.best[:0], reserved)
 	}
 	rowsPerWorker := scan.ScalarRowsPerWorker
-	if program, ok := filter.(*Program); ok {
+	if isProgram {
 		rowsPerWorker = program.rowsPerWorker
 	}
-	if err := driver.Run(s, filter, f, driver.PlanAll(s).Workers(rowsPerWorker)); err != nil {
+	workers := driver.PlanAll(s).Workers(rowsPerWorker)
+	if err := driver.Run(s, filter, f, workers); err != nil {
 		return 0, nil, err
 	}
-	f.hits = slices.Grow(f.hits[:0], min(limit, reservedHits)*len(f.slots))
+
+	f.hits = slices.Grow(f.hits[:0], reserved*len(f.slots))
 	for i := range f.slots {
 		matched += f.slots[i].matched
 		f.hits = append(f.hits, f.slots[i].best...)
 	}
-	sortInTime(driver, f.hits, f.compare)
+	sortUntilDeadline(driver, f.hits, f.compare)
 	if err := checkDeadline(driver); err != nil {
 		return 0, nil, err
 	}
@@ -73,22 +84,28 @@ func (f *Finder) Find(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Fil
 // Visit counts the matches of a block, and offers them to the worker's heap.
 func (f *Finder) Visit(b *scan.Block) {
 	const manyRows = 64
-	slot, count := &f.slots[b.Worker], b.Rows.Count()
-	if slot.matched += count; f.limit == 0 {
+	slot := &f.slots[b.Worker]
+	count := b.Rows.Count()
+	slot.matched += count
+	if f.limit == 0 {
 		return
 	}
-	uids, table, start, n := b.Snapshot.UIDs(b.Table), b.Table, b.Start, b.N
+	table, start := b.Table, b.Start
+	uids := b.Snapshot.UIDs(table)
 	if len(slot.best) == f.limit && count > manyRows {
-		var near kernel.Bits
-		b.MatchUIDs(uids, 0, slot.best[0].Key, &near)
-		b.Rows.And(&near)
+		// The heap is full, so let a kernel drop the rows whose UID is too high to enter it.
+		var lowEnough kernel.Bits
+		b.MatchUIDs(uids, 0, slot.best[0].Key, &lowEnough)
+		b.Rows.And(&lowEnough)
 		count = b.Rows.Count()
 	}
-	// Taken from the front, every row of a descending block would enter the heap.
-	if count > manyRows && uids.Key(start) > uids.Key(start+n-1) {
+	// Go backwards through a block whose UIDs descend. Going forwards, every row would enter the heap.
+	if count > manyRows && uids.Key(start) > uids.Key(start+b.N-1) {
 		for i, word := range slices.Backward(b.Rows[:]) {
-			for ; word != 0; word &^= 1 << (bits.Len64(word) - 1) {
-				f.offer(slot, uids, table, start+i*64+bits.Len64(word)-1)
+			for word != 0 {
+				highest := bits.Len64(word) - 1
+				f.offer(slot, uids, table, start+i*64+highest)
+				word &^= 1 << highest
 			}
 		}
 		return
@@ -99,7 +116,8 @@ func (f *Finder) Visit(b *scan.Block) {
 }
 
 func (f *Finder) offer(slot *finderSlot, uids snapshot.UIDs, table, row int) {
-	hit, heap := Hit{table, row, uids.Key(row)}, slot.best
+	hit := Hit{Table: table, Row: row, Key: uids.Key(row)}
+	heap := slot.best
 	if len(heap) < f.limit {
 		slot.best = append(slot.best, hit)
 		f.siftUp(slot.best)
@@ -109,7 +127,7 @@ func (f *Finder) offer(slot *finderSlot, uids snapshot.UIDs, table, row int) {
 	}
 }
 
-// compare fetches the entity indices only for a tie, since each is a cache miss.
+// compare orders hits by UID. It fetches entity indices only to break a tie, since each is a cache miss.
 func (f *Finder) compare(a, b Hit) int {
 	if a.Key != b.Key {
 		return cmp.Compare(a.Key, b.Key)
@@ -117,16 +135,23 @@ func (f *Finder) compare(a, b Hit) int {
 	return cmp.Compare(f.snapshot.Index(a.Table, a.Row), f.snapshot.Index(b.Table, b.Row))
 }
 
-// container/heap would box each hit.
+// The heap is written out here because container/heap would box each hit.
 
 func (f *Finder) siftUp(heap []Hit) {
-	for i := len(heap) - 1; i > 0 && f.compare(heap[i], heap[(i-1)/2]) > 0; i = (i - 1) / 2 {
-		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
+	i := len(heap) - 1
+	for i > 0 {
+		parent := (i - 1) / 2
+		if f.compare(heap[i], heap[parent]) <= 0 {
+			return
+		}
+		heap[i], heap[parent] = heap[parent], heap[i]
+		i = parent
 	}
 }
 
 func (f *Finder) siftDown(heap []Hit) {
-	for i, child := 0, 1; child < len(heap); i, child = child, 2*child+1 {
+	i := 0
+	for child := 1; child < len(heap); child = 2*i + 1 {
 		if child+1 < len(heap) && f.compare(heap[child+1], heap[child]) > 0 {
 			child++
 		}
@@ -134,6 +159,7 @@ func (f *Finder) siftDown(heap []Hit) {
 			return
 		}
 		heap[i], heap[child] = heap[child], heap[i]
+		i = child
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 	maxBins = 32
 	// maxValues is the most distinct values that are counted one by one.
 	maxValues = 256
-	// huge is the size from which a sum or a product could overflow.
+	// huge is the magnitude from which a sum or a product could overflow.
 	huge = 0x1p900
 )
 
@@ -26,68 +26,82 @@ type Bin struct {
 // histogram holds the edges of bins of equal width.
 type histogram struct {
 	edges   []float64
-	perUnit float64     // bins
-	even    kernel.Bins // with a Count of 0 if no kernel can find them
+	perUnit float64 // bins per unit of the value
+	// kernelBins is the same bins as a kernel takes them. Its Count is 0 if the kernel cannot be used.
+	kernelBins kernel.Bins
 }
 
-// reset makes up to so many bins. It gives whole numbers a whole width, or else some bins would hold
-// more of them than others.
+// reset divides the range from lo to hi into at most the given number of bins. If the values are whole
+// numbers, so is the width, or else some bins would cover more possible values than others.
 func (h *histogram) reset(lo, hi float64, whole bool, bins int) {
-	const exact = 1 << 52
+	const maxExact = 1 << 52
 	n := float64(bins)
 	*h = histogram{edges: append(h.edges[:0], lo)}
-	if whole && -exact < lo && hi < exact {
+	if whole && -maxExact < lo && hi < maxExact {
 		width := math.Ceil((hi - lo + 1) / n)
 		for edge := lo; edge <= hi; edge += width {
 			h.edges = append(h.edges, edge+width)
 		}
 		h.perUnit = 1 / width
-		h.tryEven(lo - 0.5) // so that no value is on an edge
+		h.tryKernelBins(lo - 0.5) // shifted so that no value is on an edge
 		return
 	}
-	halfSpan := hi/2 - lo/2 // the whole of it may overflow
+	halfSpan := hi/2 - lo/2 // hi - lo may overflow
 	for i := 1; i < bins; i++ {
-		step := float64(halfSpan * (float64(i) / n))
-		if edge := lo + step + step; edge > h.edges[len(h.edges)-1] && edge < hi {
+		halfOffset := float64(halfSpan * (float64(i) / n))
+		edge := lo + halfOffset + halfOffset
+		if edge > h.edges[len(h.edges)-1] && edge < hi {
 			h.edges = append(h.edges, edge)
 		}
 	}
-	if h.edges, h.perUnit = append(h.edges, hi), n/2/halfSpan; lo == hi {
-		h.even = kernel.Bins{Count: 1}
+	h.edges = append(h.edges, hi)
+	h.perUnit = n / 2 / halfSpan
+	if lo == hi {
+		h.kernelBins = kernel.Bins{Count: 1}
 	} else if len(h.edges) == bins+1 {
-		h.tryEven(lo)
+		h.tryKernelBins(lo)
 	}
 }
 
-// tryEven lets a kernel find the bins, unless they are so narrow that rounding moves their edges, or
-// that its fixed point would overflow.
-func (h *histogram) tryEven(lo float64) {
+// tryKernelBins sets kernelBins, unless the bins are so narrow that rounding would move their edges or
+// the kernel's fixed-point arithmetic would overflow.
+func (h *histogram) tryKernelBins(lo float64) {
 	last := len(h.edges) - 1
-	if max(-lo, h.edges[last])*h.perUnit*0x1p-48 < kernel.BinMargin/2 && h.perUnit < huge {
-		h.even = kernel.Bins{Lo: lo, PerUnit: h.perUnit, Count: int32(last)}
+	roundingError := max(-lo, h.edges[last]) * h.perUnit * 0x1p-48 // in bins
+	if roundingError < kernel.BinMargin/2 && h.perUnit < huge {
+		h.kernelBins = kernel.Bins{Lo: lo, PerUnit: h.perUnit, Count: int32(last)}
 	}
 }
 
-// bulkOf returns the range of two bins that hold all but a few of so many values, if those few are
-// far from them.
+// bulkOf looks for two adjacent bins that hold all but a few of the count values, where those few strays
+// lie many bins away. It returns the range of the two bins.
 func bulkOf(bins []Bin, count int) (lo, hi float64, found bool) {
-	const fewInHundred, emptyBins = 5, 8
-	sum := func(from, to int) (n int) {
+	const (
+		strayPercent = 5
+		gapBins      = 8 // how many bins on each side of the bulk must be empty
+	)
+	if len(bins) <= 2*gapBins {
+		return 0, 0, false
+	}
+	sum := func(from, to int) int {
+		n := 0
 		for _, bin := range bins[max(from, 0):min(to, len(bins))] {
 			n += bin.Count
 		}
 		return n
 	}
+	maxStrays := count/100*strayPercent + min(count/20, 1)
 	for i := 0; i+1 < len(bins); i++ {
 		bulk := sum(i, i+2)
-		if others := count - bulk; others > 0 && others <= count/100*fewInHundred+min(count/20, 1) && sum(i-emptyBins, i+2+emptyBins) == bulk && len(bins) > 2*emptyBins {
+		strays := count - bulk
+		if strays > 0 && strays <= maxStrays && sum(i-gapBins, i+2+gapBins) == bulk {
 			return bins[i].Lo, bins[i+1].Hi, true
 		}
 	}
 	return 0, 0, false
 }
 
-// binOf starts from an estimate, and lets the edges have the last word.
+// binOf returns the bin of a value. It estimates the bin, and then corrects that against the edges.
 func (h *histogram) binOf(x float64) int {
 	last := len(h.edges) - 2
 	bin := last
@@ -109,7 +123,8 @@ type ValueCount struct {
 	Count int
 }
 
-// valueCounter counts integers, until it has seen more than maxValues different ones.
+// valueCounter counts how often each integer occurs. It gives up on large values once it has seen more
+// than maxValues different ones.
 type valueCounter struct {
 	small [maxValues]int
 	other map[uint64]int

@@ -2,7 +2,6 @@ package search
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -12,49 +11,52 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// kept is a value that goes from one tick to the next in a cell. A cell holds no reference: what
-// has any is kept as its hash.
-type kept struct {
-	previous.Value
-	typ *types.Type // of the cell
-	// optional says that a byte after the value tells whether the entity has one.
+// keptValue is a value that is stored from one tick to the next, in a cell for each entity. A cell never
+// holds a reference, so a value that contains any is kept as its hash.
+type keptValue struct {
+	previous.CellSpec
+	typ *types.Type // the type of what is in the cell
+	// optional is true if the cell has a byte after the value that says whether the entity has a value.
 	optional bool
-	// hashed, unless it is nil, says that it is the hash of the text of such a value.
-	hashed *types.Type
-	// duration says that it is one, though it was computed as a float.
+	// hashedType is set if the cell holds a hash of a value's text. It is the type of that value.
+	hashedType *types.Type
+	// duration marks a computed duration, which may be stored as a float.
 	duration bool
-	// fill writes the cells of the block's rows.
+	// fill writes the cells of the current block's rows.
 	fill func(e *evaluator, cells ecs.Column)
 
-	index  int // among the program's
-	column *snapshot.Component
-	// shown says that it is listed with a match, and compared that changed reads it.
-	shown, compared bool
+	index         int                 // in the program's kept values
+	column        *snapshot.Component // the derived column of the previous values
+	shown         bool                // the previous value is listed with a match
+	usedByChanged bool                // changed() compares it with the current value
 }
 
-func newKept(of *snapshot.Component, t *types.Type, optional bool) *kept {
-	k := &kept{Value: previous.Value{Component: of, Bytes: t.Size}, typ: t, optional: optional}
-	if of != nil && of.Derived > 0 {
+// newKept returns a kept value of type t, with no fill function yet. If the component is one of the
+// world's own, only the entities that have it get a cell.
+func newKept(component *snapshot.Component, t *types.Type, optional bool) *keptValue {
+	k := &keptValue{CellSpec: previous.CellSpec{Component: component, Bytes: t.Size}, typ: t, optional: optional}
+	if component != nil && component.Derived > 0 {
 		k.Component = nil
 	}
 	if optional {
-		k.Bytes = (t.Size + 8) &^ 7
+		k.Bytes = (t.Size + 8) &^ 7 // one more byte, rounded up to a multiple of 8
 	}
 	return k
 }
 
-func (k *kept) filled(cells ecs.Column, row int) *bool {
+// hasValue returns the flag that follows the value in an optional cell.
+func (k *keptValue) hasValue(cells ecs.Column, row int) *bool {
 	return kernel.At[bool](kernel.Field(cells, k.typ.Size), row)
 }
 
-func (k *kept) narrowToFilled(cells ecs.Column, rows *kernel.Bits) {
+func (k *keptValue) narrowToRowsWithValue(cells ecs.Column, rows *kernel.Bits) {
 	if k.optional {
-		rows.Keep(func(row int) bool { return *k.filled(cells, row) })
+		rows.Keep(func(row int) bool { return *k.hasValue(cells, row) })
 	}
 }
 
-// keepField returns a kept value that put makes from a field, wherever that exists.
-func keepField(f snapshot.Field, t *types.Type, put func(e *evaluator, v types.Value, cell ecs.Column)) *kept {
+// keepField keeps a value of type t, which put makes from a field in each row where the field exists.
+func keepField(f snapshot.Field, t *types.Type, put func(e *evaluator, v types.Value, cell ecs.Column)) *keptValue {
 	k := newKept(f.Component, t, !f.Direct() || f.Component.Resource)
 	k.fill = func(e *evaluator, cells ecs.Column) {
 		column := e.Column(f.Component)
@@ -64,88 +66,100 @@ func keepField(f snapshot.Field, t *types.Type, put func(e *evaluator, v types.V
 				put(e, v, kernel.From(cells, row))
 			}
 			if k.optional {
-				*k.filled(cells, row) = v.Exists()
+				*k.hasValue(cells, row) = v.Exists()
 			}
 		}
 	}
 	return k
 }
 
-func keepBytes(f snapshot.Field) *kept {
+// keepBytes keeps a copy of a field's memory.
+func keepBytes(f snapshot.Field) *keptValue {
 	k := keepField(f, f.Type, func(_ *evaluator, v types.Value, cell ecs.Column) {
 		copy(kernel.Bytes(cell, 0, f.Type.Size), v.Bytes())
 	})
 	if !k.optional {
 		k.fill = func(e *evaluator, cells ecs.Column) {
-			kernel.Gather(cells, kernel.Field(e.Column(f.Component), f.Offset()), f.Type.Size, e.N)
+			values := kernel.Field(e.Column(f.Component), f.Offset())
+			kernel.Gather(cells, values, f.Type.Size, e.N)
 		}
 	}
 	return k
 }
 
-// keepValue keeps a field so that it can be read again, or returns nil.
-func keepValue(f snapshot.Field) *kept {
-	switch f = f.Inner(); {
+// keepValue keeps a field for prev() to read. It returns nil if the field's type cannot be kept.
+func keepValue(f snapshot.Field) *keptValue {
+	f = f.Inner()
+	switch {
 	case f.Type.IsBig():
 		return keepNumber(&bigNumber{f})
 	case f.Type.Role == types.Time:
 		return keepTime(instant{field: f})
-	case isPlain(f.Type) && f.Type.Size > 0:
+	case isPlainData(f.Type) && f.Type.Size > 0:
 		return keepBytes(f)
 	case f.Type.Kind == reflect.String || f.Type.Standard != types.NotStandard:
 		k := keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
-			if text := textOf(v, &e.written[0]); e.hasTimeFor(len(text)) {
+			text := textOf(v, &e.printBuffers[0])
+			if e.hasTimeFor(len(text)) {
 				*kernel.At[uint64](cell, 0) = compare.HashText(text)
 			}
 		})
-		k.hashed = f.Type
+		k.hashedType = f.Type
 		return k
 	}
 	return nil
 }
 
-func keepTime(t instant) *kept {
+func keepTime(t instant) *keptValue {
 	k := newKept(t.field.Component, types.Instant, true)
 	k.fill = func(e *evaluator, cells ecs.Column) {
 		column := t.column(e)
 		for row := range e.N {
 			at, exists := t.at(column, row)
 			types.PutInstant(kernel.Bytes(cells, row, k.typ.Size), at)
-			*k.filled(cells, row) = exists
+			*k.hasValue(cells, row) = exists
 		}
 	}
 	return k
 }
 
-// keepIdentity keeps enough of a field to tell whether it has changed.
-func keepIdentity(f snapshot.Field) *kept {
-	const small = 32 // bytes, which are compared sooner than hashed
-	relation := f.Component.Relation && f.Text == ""
-	switch inner := f.Inner(); {
-	case relation || !inner.Direct() && inner.Type != f.Type: // for a pointer to become nil is a change too
-	case inner.Type.Role == types.Time:
-		return keepTime(instant{field: inner})
-	case (inner.Type.Solid || inner.Type.Role == types.Entity) && inner.Type.Size > 0 && inner.Type.Size <= small:
-		return keepBytes(inner)
+// keepForChanged keeps enough of a field to tell whether it has changed: a time, the bytes of a small
+// value, or else a hash.
+func keepForChanged(f snapshot.Field) *keptValue {
+	const maxCopiedBytes = 32 // up to this size, comparing is faster than hashing
+	inner := f.Inner()
+	t := inner.Type
+	isRelation := f.Component.Relation && f.Text == ""
+	// A value behind a pointer is hashed with the pointer, because becoming nil is a change too.
+	behindPointer := !inner.Direct() && t != f.Type
+	if !isRelation && !behindPointer {
+		if t.Role == types.Time {
+			return keepTime(instant{field: inner})
+		}
+		if (t.Solid || t.Role == types.Entity) && t.Size > 0 && t.Size <= maxCopiedBytes {
+			return keepBytes(inner)
+		}
 	}
 	return keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
 		hash := e.hasher.Hash(e.Block, v)
-		if relation {
+		if isRelation {
 			hash += compare.HashTarget(e.Snapshot.Storage.Target(e.Table, f.Component.ID))
 		}
 		*kernel.At[uint64](cell, 0) = hash
 	})
 }
 
-func keepNumber(n number) *kept {
+func keepNumber(n number) *keptValue {
 	k := newKept(nil, laneTypes[n.format().Class], true)
 	k.fill = func(e *evaluator, cells ecs.Column) {
-		lanes, all := e.borrowLanes(), e.borrowBits()
+		lanes := e.borrowLanes()
+		all := e.borrowBits()
 		all.Fill(e.N)
 		for first, rows := range all.Stretches() {
 			n.load(e, first, rows, lanes)
 			for i := range min(e.N-first, kernel.LaneCount) {
-				*kernel.At[uint64](cells, first+i), *k.filled(cells, first+i) = lanes[i], rows.Has(i)
+				*kernel.At[uint64](cells, first+i) = lanes[i]
+				*k.hasValue(cells, first+i) = rows.Has(i)
 			}
 		}
 		e.returnBits(1)
@@ -154,7 +168,7 @@ func keepNumber(n number) *kept {
 	return k
 }
 
-func keepCondition(test condition) *kept {
+func keepCondition(test condition) *keptValue {
 	k := newKept(nil, types.Bool, false)
 	k.fill = func(e *evaluator, cells ecs.Column) {
 		passed := e.borrowBits()
@@ -168,20 +182,28 @@ func keepCondition(test condition) *kept {
 	return k
 }
 
-// keepPresence keeps no bytes: to have a cell is to have the component.
-func keepPresence(c *snapshot.Component) *kept {
-	return &kept{Value: previous.Value{Component: c}, typ: types.Bool}
+// keepPresence keeps whether an entity has a component. That takes no bytes, since only the entities
+// with the component get a cell.
+func keepPresence(c *snapshot.Component) *keptValue {
+	return &keptValue{CellSpec: previous.CellSpec{Component: c}, typ: types.Bool}
 }
 
-// isPlain reports whether a type's bytes are all there is to it.
-func isPlain(t *types.Type) bool {
+// isPlainData reports whether a copy of a value's bytes is a complete copy of the value.
+func isPlainData(t *types.Type) bool {
 	switch {
 	case t.IsScalar() || t.Role == types.Entity:
 		return true
 	case t.Role != types.Ordinary:
 		return false
 	case t.Kind == reflect.Array:
-		return isPlain(t.Elem)
+		return isPlainData(t.Elem)
+	case t.Kind != reflect.Struct:
+		return false
 	}
-	return t.Kind == reflect.Struct && !slices.ContainsFunc(t.Members, func(m types.Field) bool { return !isPlain(m.Type) })
+	for _, m := range t.Members {
+		if !isPlainData(m.Type) {
+			return false
+		}
+	}
+	return true
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// lengthOf returns the length of a vector, or else that of text, a list or a map, or else nil.
+// lengthOf compiles len() of a field: the magnitude of a vector, or Go's len of text, a list or a map.
+// It returns nil for any other type.
 func lengthOf(f snapshot.Field) number {
 	if vector, err := types.AsVector(f.Path); err == nil {
 		return magnitude{squaredLength{f.Component, vector}}
 	}
-	switch f.Path = f.Followed(); f.Type.Kind {
+	f.Path = f.Followed()
+	switch f.Type.Kind {
 	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
 		return &elementCount{f}
 	}
@@ -35,26 +37,31 @@ func (n magnitude) load(e *evaluator, first int, rows *kernel.LaneSet, out *kern
 	}
 }
 
-// compareLength compares the square, which spares the rows their square roots. Squaring the constant
-// would not do: several squares round to the same root. It returns nil for == and !=.
+// compareLength compares a vector's length with a constant. It tests the squared length, which saves a
+// square root for each row. The bound is not simply the constant squared, because several squares round
+// to the same root. It returns nil for == and !=.
 func (c *compiler) compareLength(length magnitude, op token.Token, value constant.Value) condition {
 	equal := keysEqualTo(value, kernel.Float64)
 	switch op {
 	case token.LSS, token.GEQ:
-		return c.compareNumbers(length.square, op, newFixed(leastSquare(equal.first)))
+		return c.compareNumbers(length.square, op, newConstantNumber(leastSquare(equal.first)))
 	case token.LEQ:
-		return c.compareNumbers(length.square, token.LSS, newFixed(leastSquare(equal.last+1)))
+		return c.compareNumbers(length.square, token.LSS, newConstantNumber(leastSquare(equal.last+1)))
 	case token.GTR:
-		return c.compareNumbers(length.square, token.GEQ, newFixed(leastSquare(equal.last+1)))
+		return c.compareNumbers(length.square, token.GEQ, newConstantNumber(leastSquare(equal.last+1)))
 	}
 	return nil
 }
 
-// leastSquare returns the first number whose root has at least some key.
+// leastSquare returns the least float64 whose square root has at least the given key. It bisects the
+// bit patterns, which for non-negative floats sort as the values do.
 func leastSquare(key uint64) float64 {
-	lo, hi := uint64(0), math.Float64bits(math.Inf(1))
+	lo := uint64(0)
+	hi := math.Float64bits(math.Inf(1))
 	for lo < hi {
-		if middle := lo + (hi-lo)/2; kernel.Float64.FloatKey(math.Sqrt(math.Float64frombits(middle))) >= key {
+		middle := lo + (hi-lo)/2
+		root := math.Sqrt(math.Float64frombits(middle))
+		if kernel.Float64.FloatKey(root) >= key {
 			hi = middle
 		} else {
 			lo = middle + 1
@@ -81,13 +88,14 @@ func (n squaredLength) load(e *evaluator, first int, rows *kernel.LaneSet, out *
 	}
 	for i := range rows.All() {
 		v, ok := n.vector.Exact(column, i)
-		if out.Floats()[i] = kernel.Square(v[0]) + kernel.Square(v[1]) + kernel.Square(v[2]); !ok {
+		out.Floats()[i] = kernel.Square(v[0]) + kernel.Square(v[1]) + kernel.Square(v[2])
+		if !ok {
 			rows.Remove(i)
 		}
 	}
 }
 
-// elementCount is Go's len.
+// elementCount is Go's len of a field.
 type elementCount struct{ snapshot.Field }
 
 func (*elementCount) format() kernel.Format { return kernel.Format{Class: kernel.Signed, Size: 8} }

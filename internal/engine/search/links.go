@@ -11,10 +11,12 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// alive compiles the test that a link leads to a live entity, or that a list has links and all do.
+// alive compiles the test that a link leads to a live entity. A list passes if it is not empty and all
+// of its links do.
 func (c *compiler) alive(argument ast.Expr) (condition, error) { return c.linkTest("alive", argument) }
 
-// dangling compiles the test that a link, or any in a list, is set and leads to no live entity.
+// dangling compiles the test that a link is set but leads to no live entity. A list passes if any of its
+// links does.
 func (c *compiler) dangling(argument ast.Expr) (condition, error) {
 	return c.linkTest("dangling", argument)
 }
@@ -24,18 +26,21 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.scalar = true; value.field != nil {
+	c.scalar = true
+	if value.field != nil {
 		f := *value.field
 		if link, err := c.schema.NewLinks(f); err == nil {
-			return linkTest{link, name == "dangling", newMemoKey()}, nil
+			return linkTest{link: link, dangling: name == "dangling", memoKey: newMemoKey()}, nil
 		}
-		if name == "dangling" && holdsLinks(f.Type, map[*types.Type]bool{}) {
+		if name == "dangling" && canHoldLinks(f.Type, map[*types.Type]bool{}) {
 			return newDanglingInside(f), nil
 		}
 	}
-	return nil, c.errorf(argument, "%s needs an entity field, a list of entities or a relation, and %s is neither", name, c.textOf(argument))
+	return nil, c.errorf(argument, "%s needs an entity field, a list of entities or a relation, and %s is neither",
+		name, c.textOf(argument))
 }
 
+// linkTest is alive() or dangling() of an entity field, a list of entities or a relation.
 type linkTest struct {
 	link     *snapshot.Link
 	dangling bool
@@ -47,9 +52,10 @@ func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
 	narrowByRow(column, rows, func(row int) bool { return c.passes(e, column, row) })
 }
 
+// passes tests one row. The result for a long list is memoized, since many entities may share the list.
 func (c linkTest) passes(e *evaluator, column ecs.Column, row int) bool {
-	if list := c.link.At(column, row); list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > longList {
-		// Many entities may share it.
+	list := c.link.At(column, row)
+	if list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > longList {
 		return e.Memo.Follow(list, c.memoKey, func() uint64 {
 			e.Memo.Read(uintptr(list.Len()) * kernel.LineBytes)
 			return kernel.OneIf(c.holds(e, column, row))
@@ -76,16 +82,19 @@ func (c linkTest) holds(e *evaluator, column ecs.Column, row int) bool {
 	return live > 0 && dead+none == 0
 }
 
-// holdsLinks reports whether a walk through a type can meet an entity, other than in an interface.
-func holdsLinks(t *types.Type, seen map[*types.Type]bool) bool {
+// canHoldLinks reports whether a walk through a type can reach an entity field, other than in an interface.
+func canHoldLinks(t *types.Type, seen map[*types.Type]bool) bool {
 	if t == nil || seen[t] {
 		return false
 	}
 	seen[t] = true
-	return slices.ContainsFunc(t.Parts, func(p types.Part) bool { return p.Type.Role == types.Entity || holdsLinks(p.Type.Elem, seen) })
+	return slices.ContainsFunc(t.Parts, func(p types.Part) bool {
+		return p.Type.Role == types.Entity || canHoldLinks(p.Type.Elem, seen)
+	})
 }
 
-// danglingInside passes the entities with a dangling link anywhere in a field. It reaches as far as nan.
+// danglingInside passes the entities that have a dangling link anywhere inside a field. It follows
+// references to the same depth as nan().
 type danglingInside struct {
 	field    snapshot.Field
 	memoKeys [types.MaxDepth]int // by depth
@@ -104,22 +113,34 @@ func (c *danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
 	narrowByRow(column, rows, func(row int) bool { return c.holds(e, c.field.At(column, row), 0) })
 }
 
-func (c *danglingInside) holds(e *evaluator, v types.Value, depth int) (found bool) {
-	for i := 0; v.Exists() && i < len(v.Type.Parts) && !found; i++ {
+// holds reports whether a value contains a dangling link. The value is depth references away from the field.
+func (c *danglingInside) holds(e *evaluator, v types.Value, depth int) bool {
+	if !v.Exists() {
+		return false
+	}
+	for _, p := range v.Type.Parts {
 		e.Memo.Read(kernel.WordBytes)
-		switch part := v.Part(v.Type.Parts[i]); {
-		case part.Type.Role == types.Entity:
+		part := v.Part(p)
+		t := part.Type
+		found := false
+		switch {
+		case t.Role == types.Entity:
 			found = part.Handle() != 0 && !e.Snapshot.Storage.Alive(part.Handle())
-		case part.Type.Kind != reflect.Interface && (part.Type.Elem == nil || part.Type.Elem.Solid || len(part.Type.Elem.Parts) == 0):
-		case part.Type.Kind == reflect.Array:
-			found = c.leadsTo(e, part, depth)
+		case t.Kind != reflect.Interface && (t.Elem == nil || t.Elem.Solid || len(t.Elem.Parts) == 0):
+			// The part leads to nothing that could be a link.
+		case t.Kind == reflect.Array:
+			found = c.contentsDangle(e, part, depth)
 		case depth < types.MaxDepth && !part.IsNil():
-			found = e.Memo.Follow(part, c.memoKeys[depth], func() uint64 { return kernel.OneIf(c.leadsTo(e, part, depth+1)) }) != 0
+			walk := func() uint64 { return kernel.OneIf(c.contentsDangle(e, part, depth+1)) }
+			found = e.Memo.Follow(part, c.memoKeys[depth], walk) != 0
+		}
+		if found {
+			return true
 		}
 	}
-	return found
+	return false
 }
 
-func (c *danglingInside) leadsTo(e *evaluator, v types.Value, depth int) bool {
+func (c *danglingInside) contentsDangle(e *evaluator, v types.Value, depth int) bool {
 	return anyInside(&e.Memo, v, func(inner types.Value) bool { return c.holds(e, inner, depth) })
 }

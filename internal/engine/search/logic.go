@@ -12,6 +12,7 @@ type condition interface {
 	narrow(e *evaluator, rows *kernel.Bits)
 }
 
+// always passes every row if it is true, and none if it is false.
 type always bool
 
 func (c always) narrow(_ *evaluator, rows *kernel.Bits) {
@@ -20,8 +21,8 @@ func (c always) narrow(_ *evaluator, rows *kernel.Bits) {
 	}
 }
 
-// narrowByRow keeps the rows that pass a test of one column. It asks once for a resource, which is
-// the same in every row, and not at all if the column is missing.
+// narrowByRow keeps the rows that pass a test of one column. A column that is the same in every row, such
+// as a resource, is tested only once. If the column is missing, no row passes.
 func narrowByRow(column ecs.Column, rows *kernel.Bits, passes func(row int) bool) {
 	if column.Stride != 0 {
 		rows.Keep(passes)
@@ -41,7 +42,8 @@ func (c allOf) narrow(e *evaluator, rows *kernel.Bits) {
 type anyOf []condition
 
 func (c anyOf) narrow(e *evaluator, rows *kernel.Bits) {
-	undecided, passed := e.borrowBits(), e.borrowBits()
+	undecided := e.borrowBits()
+	passed := e.borrowBits()
 	*undecided = *rows
 	for i := 0; i < len(c) && !undecided.Empty(); i++ {
 		*passed = *undecided
@@ -62,14 +64,17 @@ func (c not) narrow(e *evaluator, rows *kernel.Bits) {
 	e.returnBits(1)
 }
 
-// simple passes the entities that have a component, or a number in it that is in a range.
-type simple snapshot.Condition
+// simpleCondition passes the entities that have a component and, if Number is set, whose number is in a range.
+type simpleCondition snapshot.Condition
 
-func (c *simple) narrow(e *evaluator, rows *kernel.Bits) { e.Narrow((*snapshot.Condition)(c), rows) }
+func (c *simpleCondition) narrow(e *evaluator, rows *kernel.Bits) {
+	e.Narrow((*snapshot.Condition)(c), rows)
+}
 
-// presenceOf returns the component, if all that a condition asks is that an entity has it.
-func presenceOf(test condition) *snapshot.Component {
-	if has, ok := test.(*simple); ok && has.Number == nil && !has.Component.Resource {
+// requiredComponent returns the component if a condition tests only that an entity has it. Otherwise it
+// returns nil.
+func requiredComponent(test condition) *snapshot.Component {
+	if has, ok := test.(*simpleCondition); ok && has.Number == nil && !has.Component.Resource {
 		return has.Component
 	}
 	return nil
@@ -82,9 +87,9 @@ func (c inCategory) narrow(e *evaluator, rows *kernel.Bits) {
 	always(c.category.Includes(e.Mask())).narrow(e, rows)
 }
 
-// inState passes the entities that a state row counts.
+// inState passes the entities that a state's row in the stats counts.
 func inState(state *snapshot.State) condition {
-	return allOf{inCategory{state.Category}, (*simple)(state.When), (*simple)(state.Category.Active)}
+	return allOf{inCategory{state.Category}, (*simpleCondition)(state.When), (*simpleCondition)(state.Category.Active)}
 }
 
 // pooled passes the entities that any of their categories counts as pooled.
@@ -92,7 +97,7 @@ func pooled(categories []*snapshot.Category) condition {
 	var terms anyOf
 	for _, category := range categories {
 		if category.Active != nil {
-			terms = append(terms, allOf{inCategory{category}, not{(*simple)(category.Active)}})
+			terms = append(terms, allOf{inCategory{category}, not{(*simpleCondition)(category.Active)}})
 		}
 	}
 	return terms
@@ -103,7 +108,8 @@ type hasUID drawq.UID
 func (uid hasUID) narrow(e *evaluator, rows *kernel.Bits) {
 	key, possible := e.Snapshot.KeyOfUID(drawq.UID(uid))
 	passed := e.borrowBits()
-	if passed.Fill(0); possible {
+	passed.Fill(0)
+	if possible {
 		e.MatchUIDs(e.Snapshot.UIDs(e.Table), key, key, passed)
 	}
 	rows.And(passed)

@@ -13,7 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// nameIn returns an argument as a name. Quotes let it be one that Go's syntax would not take.
+// nameIn returns an argument as a name, without any quotes. Quotes allow names that are not valid Go.
 func (c *compiler) nameIn(argument ast.Expr) string {
 	if literal, ok := argument.(*ast.BasicLit); ok && literal.Kind == token.STRING {
 		if name, err := strconv.Unquote(literal.Value); err == nil {
@@ -23,10 +23,11 @@ func (c *compiler) nameIn(argument ast.Expr) string {
 	return c.textOf(argument)
 }
 
-// field resolves a path, which inside any may start at the element.
+// field resolves a path. Inside any(), the path may start at the list element.
 func (c *compiler) field(path string) (snapshot.Field, error) {
-	rest, ok := strings.CutPrefix(path, elementName)
-	if !ok || rest != "" && rest[0] != '.' && rest[0] != '[' {
+	rest, hasPrefix := strings.CutPrefix(path, elementName)
+	startsAtElement := hasPrefix && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	if !startsAtElement {
 		return c.schema.Field(path)
 	}
 	if c.element != nil {
@@ -45,33 +46,34 @@ func (c *compiler) resolve(e ast.Expr) (snapshot.Field, error) {
 	if err == nil {
 		return f, nil
 	}
-	owners, parts := stepsOf(e)
-	resolves := func(owner ast.Expr) bool {
-		_, err := c.field(c.textOf(owner))
+	prefixes, steps := splitPath(e)
+	resolves := func(prefix ast.Expr) bool {
+		_, err := c.field(c.textOf(prefix))
 		return err == nil
 	}
 	const maxNameSteps = 3 // a package, a type and its type arguments
-	named := slices.IndexFunc(owners[:min(len(owners), maxNameSteps)], resolves)
-	if named < 0 {
+	component := slices.IndexFunc(prefixes[:min(len(prefixes), maxNameSteps)], resolves)
+	if component < 0 {
 		return f, c.errorf(e, "%w", err)
 	}
-	good := sort.Search(len(owners)-named, func(i int) bool { return !resolves(owners[named+i]) })
-	return f, c.errorf(parts[named+good-1], "%w", err)
+	// The wrong step is the one after the longest prefix that resolves.
+	valid := sort.Search(len(prefixes)-component, func(i int) bool { return !resolves(prefixes[component+i]) })
+	return f, c.errorf(steps[component+valid-1], "%w", err)
 }
 
-// stepsOf splits a.b[1] into the owners a and a.b, and the parts b and 1.
-func stepsOf(e ast.Expr) (owners, parts []ast.Expr) {
-	var owner, part ast.Expr
-	switch step := e.(type) {
+// splitPath splits a.b[1] into the prefixes a and a.b, and the steps b and 1 that follow them.
+func splitPath(e ast.Expr) (prefixes, steps []ast.Expr) {
+	var prefix, step ast.Expr
+	switch e := e.(type) {
 	case *ast.SelectorExpr:
-		owner, part = step.X, step.Sel
+		prefix, step = e.X, e.Sel
 	case *ast.IndexExpr:
-		owner, part = step.X, step.Index
+		prefix, step = e.X, e.Index
 	default:
 		return nil, nil
 	}
-	owners, parts = stepsOf(owner)
-	return append(owners, owner), append(parts, part)
+	prefixes, steps = splitPath(prefix)
+	return append(prefixes, prefix), append(steps, step)
 }
 
 // noteField records that the expression reads a field.
@@ -86,8 +88,13 @@ func (c *compiler) noteField(f snapshot.Field) {
 	}
 }
 
+// noteComponent records that the expression reads a component or a resource.
 func (c *compiler) noteComponent(component *snapshot.Component) {
-	c.perEntity, c.ofWorld = c.perEntity || !component.Resource, c.ofWorld || component.Resource
+	if component.Resource {
+		c.ofWorld = true
+	} else {
+		c.perEntity = true
+	}
 }
 
 func (c *compiler) state(argument ast.Expr) (condition, error) {
@@ -99,7 +106,7 @@ func (c *compiler) state(argument ast.Expr) (condition, error) {
 	return state, err
 }
 
-// stateNamed returns nil and no error if no state has the name.
+// stateNamed compiles the test for a state. It returns nil and no error if no state has the name.
 func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
 	found := statesNamed(c.schema, name)
 	switch len(found) {
@@ -119,16 +126,23 @@ func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
 	return nil, c.errorf(at, "state %q is ambiguous; write %s", name, suggest.Either(keys))
 }
 
-// statesNamed tries the whole key and then its last part, as typed and then ignoring case.
+// statesNamed finds the states with a name. It tries the whole key and then the key's last part, each
+// first as typed and then ignoring case.
 func statesNamed(schema *snapshot.Schema, name string) []*snapshot.State {
 	name = strings.TrimSpace(name)
-	for _, answers := range []func(key string) bool{
+	matchers := []func(key string) bool{
 		func(key string) bool { return key == name },
 		func(key string) bool { return strings.EqualFold(key, name) },
 		func(key string) bool { return lastPart(key) == name },
 		func(key string) bool { return strings.EqualFold(lastPart(key), name) },
-	} {
-		found := slices.DeleteFunc(slices.Clone(schema.States), func(s *snapshot.State) bool { return !answers(s.Key) })
+	}
+	for _, matches := range matchers {
+		var found []*snapshot.State
+		for _, state := range schema.States {
+			if matches(state.Key) {
+				found = append(found, state)
+			}
+		}
 		if len(found) > 0 {
 			return found
 		}
@@ -146,11 +160,12 @@ func (c *compiler) stateNames() []string {
 	return names
 }
 
-// preferStateHint handles a name that stands alone and is no field: a misspelt state is likelier.
+// preferStateHint chooses the error for a name that is used as a condition but is not a field. Such a
+// name is more likely a misspelt state, so a similar state is suggested if there is one.
 func (c *compiler) preferStateHint(e ast.Expr, fieldErr error) error {
 	name := c.textOf(e)
 	if len(c.schema.FieldsNamed(name)) > 0 {
-		return fieldErr // it lacks only its component
+		return fieldErr // the field exists, and only its component's name is missing
 	}
 	var candidates []string
 	for _, candidate := range c.stateNames() {

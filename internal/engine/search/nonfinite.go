@@ -16,31 +16,38 @@ import (
 type nonFinite struct {
 	field snapshot.Field
 
-	// Where the floats lie in the component itself and are of one size, the column is tested as
-	// one long array of that size. wordMask then says which words of a row count.
+	// If the floats all lie in the component itself and have the same size, a kernel tests the column as
+	// one long array of words of that size. wordMask has a bit for each word of a row that is one of the
+	// floats. It is 0 if the kernel cannot be used.
 	wordMask uint64
 	wordSize uintptr
 }
 
-// newNonFinite needs a field that can hold a float.
+// newNonFinite returns the test for a field, whose type must be able to hold a float.
 func newNonFinite(f snapshot.Field) *nonFinite {
-	const maxRowWords = 32 // past this, most of the column need not be read
+	const maxRowWords = 32 // in a wider component, the kernel would mostly read other data
 	c := &nonFinite{field: f}
-	size, stride := f.Type.FloatParts[0].Type.Size, f.Component.Type.Size
+	size := f.Type.FloatParts[0].Type.Size
+	stride := f.Component.Type.Size
 	var mask uint64
 	for _, p := range f.Type.FloatParts {
+		if !f.Direct() || !p.Type.IsFloat() || p.Type.Size != size {
+			return c
+		}
 		offset := f.Offset() + p.Offset
-		if !f.Direct() || !p.Type.IsFloat() || p.Type.Size != size || offset%size != 0 || stride%size != 0 || stride/size > maxRowWords {
+		aligned := offset%size == 0 && stride%size == 0
+		if !aligned || stride/size > maxRowWords {
 			return c
 		}
 		mask |= 1 << (offset / size)
 	}
-	c.wordMask, c.wordSize = mask, size
+	c.wordMask = mask
+	c.wordSize = size
 	return c
 }
 
-// floatsLeftOut returns why a type's floats are not searched, or "" if it has none.
-func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) (reason string) {
+// floatsLeftOut returns the reason why some of a type's floats are not searched, or "" if all are.
+func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) string {
 	switch {
 	case t == nil || seen[t]:
 		return ""
@@ -48,6 +55,7 @@ func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) (reason string) {
 		return t.Reason
 	}
 	seen[t] = true
+	reason := ""
 	for _, m := range t.Members {
 		reason = cmp.Or(reason, floatsLeftOut(m.Type, seen))
 	}
@@ -64,22 +72,30 @@ func (c *nonFinite) narrow(e *evaluator, rows *kernel.Bits) {
 }
 
 func (c *nonFinite) narrowByKernel(e *evaluator, column ecs.Column, rows *kernel.Bits) {
-	passed, hits := e.borrowBits(), e.borrowBits()
+	passed := e.borrowBits()
+	hits := e.borrowBits()
 	passed.Fill(0)
-	size, rowWords := c.wordSize, int(column.Stride/c.wordSize)
-	asWords, test := ecs.Column{Base: column.Base, Stride: size}, kernel.Format{Class: kernel.Float, Size: size}.NonFinite()
-	for start, words := 0, e.N*rowWords; start < words; start += kernel.BlockRows {
-		e.Kernels.Match(kernel.From(asWords, start), 0, size, min(kernel.BlockRows, words-start), test, hits)
+	size := c.wordSize
+	rowWords := int(column.Stride / size)
+	totalWords := e.N * rowWords
+	asWords := ecs.Column{Base: column.Base, Stride: size}
+	test := kernel.Format{Class: kernel.Float, Size: size}.NonFinite()
+	for start := 0; start < totalWords; start += kernel.BlockRows {
+		n := min(kernel.BlockRows, totalWords-start)
+		e.Kernels.Match(kernel.From(asWords, start), 0, size, n, test, hits)
 		for hit := range hits.All() {
-			row, word := (start+hit)/rowWords, (start+hit)%rowWords
-			passed[row/64] |= c.wordMask >> word & 1 << (row % 64)
+			row := (start + hit) / rowWords
+			word := (start + hit) % rowWords
+			isFloat := (c.wordMask >> word) & 1
+			passed[row/64] |= isFloat << (row % 64)
 		}
 	}
 	rows.And(passed)
 	e.returnBits(2)
 }
 
-// holdsNonFinite walks a value that is so many references away from its field.
+// holdsNonFinite reports whether a value contains a NaN or an infinity. The value is depth references
+// away from the field.
 func holdsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
 	if !v.Exists() {
 		return false
@@ -94,11 +110,12 @@ func holdsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
 			memo.Read(p.Type.Size)
 			found = cmplx.IsNaN(part.Complex()) || cmplx.IsInf(part.Complex())
 		case p.Type.Kind == reflect.Array:
-			found = leadsToNonFinite(memo, part, depth)
+			found = contentsNonFinite(memo, part, depth)
 		case depth >= types.MaxDepth || part.IsNil():
 			memo.Read(p.Type.Size)
 		default:
-			found = memo.Follow(part, depth, func() uint64 { return kernel.OneIf(leadsToNonFinite(memo, part, depth+1)) }) != 0
+			walk := func() uint64 { return kernel.OneIf(contentsNonFinite(memo, part, depth+1)) }
+			found = memo.Follow(part, depth, walk) != 0
 		}
 		if found {
 			return true
@@ -107,18 +124,20 @@ func holdsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
 	return false
 }
 
-func leadsToNonFinite(memo *types.Memo, v types.Value, depth int) bool {
+func contentsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
 	return anyInside(memo, v, func(inner types.Value) bool { return holdsNonFinite(memo, inner, depth) })
 }
 
-// anyInside tests the elements of a list or a map, or what a pointer or an interface holds.
+// anyInside reports whether a test passes for any element of a list, any value of a map, or the target
+// of a pointer or an interface.
 func anyInside(memo *types.Memo, v types.Value, test func(types.Value) bool) bool {
 	switch v.Type.Kind {
 	case reflect.Pointer, reflect.Interface:
 		return test(v.Elem())
 	case reflect.Map:
 		for _, value := range v.Entries() {
-			if memo.Read(types.EntryCost); test(value) {
+			memo.Read(types.EntryCost)
+			if test(value) {
 				return true
 			}
 		}

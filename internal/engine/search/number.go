@@ -8,34 +8,34 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// A number has a value for each row, or for some.
+// A number is a numeric expression. Some rows may have no value for it.
 type number interface {
 	format() kernel.Format
-	// load fills the lanes for the given rows, of the stretch that starts at the block's row first,
-	// and removes those that have no value. The other lanes may hold anything.
+	// load computes the value of the given rows, in the stretch that starts at the block's row first.
+	// It removes the rows that have no value. The lanes of all other rows may hold anything afterwards.
 	load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes)
 }
 
-// stored is a number or a bool in a field, under a mask.
-type stored struct {
+// storedNumber is a number or a bool in a field. An integer is ANDed with the mask.
+type storedNumber struct {
 	*snapshot.Number
 	mask uint64
 }
 
-func newStored(n *snapshot.Number) *stored { return &stored{n, math.MaxUint64} }
+func newStoredNumber(n *snapshot.Number) *storedNumber { return &storedNumber{n, math.MaxUint64} }
 
-func (n *stored) format() kernel.Format { return n.Format }
+func (n *storedNumber) format() kernel.Format { return n.Format }
 
-// inPlace reports whether a kernel can read the values as they lie.
-func (n *stored) inPlace() bool { return n.Direct() && n.mask == math.MaxUint64 }
+// inPlace reports whether a kernel can read the values straight from the column.
+func (n *storedNumber) inPlace() bool { return n.Direct() && n.mask == math.MaxUint64 }
 
-// suitsKernel reports whether loading all rows beats picking out the given ones.
-func (n *stored) suitsKernel(rows *kernel.LaneSet) bool {
+// suitsKernel reports whether loading all rows with a kernel is faster than picking out the given ones.
+func (n *storedNumber) suitsKernel(rows *kernel.LaneSet) bool {
 	const oneIn = 8
 	return n.inPlace() && rows.Count() > rows.End()/oneIn
 }
 
-func (n *stored) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
+func (n *storedNumber) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column, present := e.stretchOf(n.Component, first, rows)
 	if !present {
 		return
@@ -56,30 +56,31 @@ func (n *stored) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel
 	}
 }
 
-// fixed is a constant among computed numbers, in every lane.
-type fixed kernel.Lanes
+// constantNumber is a float64 constant, repeated in every lane.
+type constantNumber kernel.Lanes
 
-func newFixed(value float64) *fixed {
-	n := new(fixed)
+func newConstantNumber(value float64) *constantNumber {
+	n := new(constantNumber)
 	for i := range n {
 		n[i] = math.Float64bits(value)
 	}
 	return n
 }
 
-func (*fixed) format() kernel.Format { return kernel.Float64 }
+func (*constantNumber) format() kernel.Format { return kernel.Float64 }
 
-func (n *fixed) load(_ *evaluator, _ int, rows *kernel.LaneSet, out *kernel.Lanes) {
+func (n *constantNumber) load(_ *evaluator, _ int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	copy(out[:rows.End()], n[:])
 }
 
-// lanesOf loads a number into room and returns that. A constant has lanes of its own, and needs no copy.
-func lanesOf(n number, e *evaluator, first int, rows *kernel.LaneSet, room *kernel.Lanes) *kernel.Lanes {
-	if constant, ok := n.(*fixed); ok {
+// lanesOf loads a number into scratch and returns scratch. For a constant it returns the constant's own
+// lanes, which saves a copy.
+func lanesOf(n number, e *evaluator, first int, rows *kernel.LaneSet, scratch *kernel.Lanes) *kernel.Lanes {
+	if constant, ok := n.(*constantNumber); ok {
 		return (*kernel.Lanes)(constant)
 	}
-	n.load(e, first, rows, room)
-	return room
+	n.load(e, first, rows, scratch)
+	return scratch
 }
 
 // converted is an integer as the nearest float64.
@@ -95,7 +96,7 @@ func asFloat(n number) number {
 func (converted) format() kernel.Format { return kernel.Float64 }
 
 func (n converted) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
-	if field, ok := n.inner.(*stored); ok && field.suitsKernel(rows) {
+	if field, ok := n.inner.(*storedNumber); ok && field.suitsKernel(rows) {
 		if column, present := e.stretchOf(field.Component, first, rows); present {
 			e.Kernels.LoadFloats(out, kernel.Field(column, field.Offset()), field.Format, rows.End())
 		}
@@ -105,12 +106,13 @@ func (n converted) load(e *evaluator, first int, rows *kernel.LaneSet, out *kern
 	out.ToFloats(n.inner.format().Class, rows.End())
 }
 
-// absolute clears the sign of a float.
+// absolute returns the absolute value of a float, by masking off its sign bit.
 func absolute(n number) number {
-	return computed{token.AND, n, newFixed(math.Float64frombits(math.MaxInt64))}
+	allButSign := newConstantNumber(math.Float64frombits(math.MaxInt64))
+	return computed{op: token.AND, left: n, right: allButSign}
 }
 
-// computed is what [kernel.Set.Compute] makes of two floats.
+// computed is "left op right" for two floats; see [kernel.Set.Compute].
 type computed struct {
 	op          token.Token
 	left, right number

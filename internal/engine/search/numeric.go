@@ -8,14 +8,15 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// numberInRange compares a computed number, which has 8 bytes, with a constant.
+// numberInRange compares a computed 8-byte number with a constant.
 type numberInRange struct {
 	source number
 	test   kernel.Range
 }
 
 func (c numberInRange) narrow(e *evaluator, rows *kernel.Bits) {
-	values, passed := e.borrowLanes(), e.borrowBits()
+	values := e.borrowLanes()
+	passed := e.borrowBits()
 	for first, lanes := range rows.Stretches() {
 		c.source.load(e, first, lanes, values)
 		e.Kernels.Match(values.Column(), 0, 8, lanes.End(), c.test, passed)
@@ -27,20 +28,24 @@ func (c numberInRange) narrow(e *evaluator, rows *kernel.Bits) {
 	e.returnBits(1)
 }
 
-// fieldComparison compares two fields of one format where they lie, without loading lanes.
+// fieldComparison compares two fields of the same format straight from their columns, without loading lanes.
 type fieldComparison struct {
-	left, right *stored
+	left, right *storedNumber
 	op          token.Token
 	compare     kernel.Comparer
-	// inLanes, unless it is nil, is the same as floats, which is quicker with vector instructions.
+	// inLanes is the same comparison done on floats in lanes, which is faster if the kernels have vector
+	// instructions. It is nil unless the fields are floats or int32s.
 	inLanes *numberComparison
 }
 
-// newFieldComparison returns nil for any other two numbers.
+// newFieldComparison returns nil unless both numbers are such fields.
 func newFieldComparison(left number, op token.Token, right number) *fieldComparison {
-	a, _ := left.(*stored)
-	b, _ := right.(*stored)
-	if a == nil || b == nil || !a.inPlace() || !b.inPlace() || a.Format != b.Format || a.Format.Comparer() == nil {
+	a, _ := left.(*storedNumber)
+	b, _ := right.(*storedNumber)
+	if a == nil || b == nil || !a.inPlace() || !b.inPlace() {
+		return nil
+	}
+	if a.Format != b.Format || a.Format.Comparer() == nil {
 		return nil
 	}
 	c := &fieldComparison{left: a, right: b, op: op, compare: a.Format.Comparer()}
@@ -51,11 +56,13 @@ func newFieldComparison(left number, op token.Token, right number) *fieldCompari
 }
 
 func (c *fieldComparison) narrow(e *evaluator, rows *kernel.Bits) {
-	if c.inLanes != nil && e.Kernels != (kernel.Set{}) {
+	vectorized := e.Kernels != kernel.Set{}
+	if c.inLanes != nil && vectorized {
 		c.inLanes.narrow(e, rows)
 		return
 	}
-	a, b := e.Column(c.left.Component), e.Column(c.right.Component)
+	a := e.Column(c.left.Component)
+	b := e.Column(c.right.Component)
 	if !a.Present() || !b.Present() {
 		rows.Fill(0)
 		return
@@ -68,14 +75,16 @@ type numberComparison struct {
 	left    number
 	op      token.Token
 	right   number
-	compare kernel.Comparer // of the lanes, if they are of one class
+	compare kernel.Comparer // used if both sides are integers of the same class
 }
 
 func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
-	roomA, roomB := e.borrowLanes(), e.borrowLanes()
-	classA, classB := c.left.format().Class, c.right.format().Class
+	scratchA, scratchB := e.borrowLanes(), e.borrowLanes()
+	classA := c.left.format().Class
+	classB := c.right.format().Class
 	for first, lanes := range rows.Stretches() {
-		a, b := lanesOf(c.left, e, first, lanes, roomA), lanesOf(c.right, e, first, lanes, roomB)
+		a := lanesOf(c.left, e, first, lanes, scratchA)
+		b := lanesOf(c.right, e, first, lanes, scratchB)
 		switch {
 		case classA != classB:
 			compareMixed(a, classA, c.op, b, classB, lanes)
@@ -88,7 +97,10 @@ func (c *numberComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	e.returnLanes(2)
 }
 
-func compareMixed(a *kernel.Lanes, classA kernel.Class, op token.Token, b *kernel.Lanes, classB kernel.Class, lanes *kernel.LaneSet) {
+// compareMixed keeps the lanes in which "a op b" holds, for numbers of different classes.
+func compareMixed(
+	a *kernel.Lanes, classA kernel.Class, op token.Token, b *kernel.Lanes, classB kernel.Class, lanes *kernel.LaneSet,
+) {
 	lanes.Keep(func(i int) bool {
 		if order, ordered := compareExactly(a[i], classA, b[i], classB); ordered {
 			return satisfies(order, op)
@@ -97,8 +109,8 @@ func compareMixed(a *kernel.Lanes, classA kernel.Class, op token.Token, b *kerne
 	})
 }
 
-// compareExactly orders numbers of two classes, neither of which holds all of the other. It is
-// false for a NaN.
+// compareExactly compares two numbers of different classes, where converting either to the other's class
+// could lose information. If one is a NaN, ordered is false.
 func compareExactly(a uint64, classA kernel.Class, b uint64, classB kernel.Class) (order int, ordered bool) {
 	if classA > classB {
 		order, ordered = compareExactly(b, classB, a, classA)
@@ -110,7 +122,8 @@ func compareExactly(a uint64, classA kernel.Class, b uint64, classB kernel.Class
 		}
 		return cmp.Compare(a, b), true
 	}
-	// Rounding keeps order, so only a tie needs a second look; and then the float is whole.
+	// Now a is an integer and b a float. Rounding a to a float preserves order, so only a tie needs a second
+	// look. In a tie the float is a whole number, and is compared as an integer.
 	f := math.Float64frombits(b)
 	switch {
 	case math.IsNaN(f):
@@ -124,10 +137,10 @@ func compareExactly(a uint64, classA kernel.Class, b uint64, classB kernel.Class
 	case classA == kernel.Unsigned && f < 1<<64:
 		return cmp.Compare(a, uint64(f)), true
 	}
-	return -1, true // the integer was rounded up past its type
+	return -1, true // a was rounded up to a float that is beyond the range of its type
 }
 
-// satisfies reports whether the result of a three-way comparison meets an operator.
+// satisfies reports whether "a op b" holds, given the result of a three-way comparison of a and b.
 func satisfies(order int, op token.Token) bool {
 	switch op {
 	case token.LSS:

@@ -10,20 +10,21 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// An operand is a value in an expression: a constant, a field, something computed, or else nil.
+// An operand is a value in an expression: a constant, a field or something computed. The zero operand
+// is the literal nil.
 type operand struct {
-	constant constant.Value
-	field    *snapshot.Field // see [snapshot.Field.Inner]
-	named    *snapshot.Field // the same as it was named, which may be a pointer to it
-	number   number          // also set for a field that is a number or a bool
-	vector   *vector
-	textHash number      // of a previous value
-	hashed   *types.Type // of that value
-	time     *instant
-	duration bool // of a number that is not a field
+	constant   constant.Value
+	field      *snapshot.Field // the value that the named field stands for; see [snapshot.Field.Inner]
+	named      *snapshot.Field // the field as written, which may be a pointer to that value
+	number     number          // also set for a field that is a number or a bool
+	vector     *vector
+	textHash   number      // set for previous text, of which only a hash is kept
+	hashedType *types.Type // the type of the value behind textHash
+	time       *instant
+	duration   bool // marks a duration that is not a field
 }
 
-// kind says what an operand can be compared with. It reads as a noun in an error.
+// kind says what an operand can be compared with. Its text is used as a noun in error messages.
 type kind string
 
 const (
@@ -32,25 +33,25 @@ const (
 	textKind   kind = "text"
 	nilKind    kind = "nil"
 	timeKind   kind = "a time"
-	vectorKind kind = "a vector" // that is computed
+	vectorKind kind = "a vector" // only a computed vector, not a field
 	otherKind  kind = ""
 )
 
 func (o operand) kind() kind {
-	var t reflect.Kind
+	var fieldKind reflect.Kind
 	if o.field != nil {
-		t = o.field.Followed().Type.Kind
+		fieldKind = o.field.Followed().Type.Kind
 	}
 	switch {
-	case t == reflect.Bool || o.constant != nil && o.constant.Kind() == constant.Bool:
+	case fieldKind == reflect.Bool || o.isConstant(constant.Bool):
 		return boolKind
 	case o.vector != nil:
 		return vectorKind
 	case o.time != nil:
 		return timeKind
-	case o.isWritten():
+	case o.comparesAsPrinted():
 		return otherKind
-	case t == reflect.String || o.textHash != nil || o.constant != nil && o.constant.Kind() == constant.String:
+	case fieldKind == reflect.String || o.textHash != nil || o.isConstant(constant.String):
 		return textKind
 	case o.number != nil || o.constant != nil:
 		return numberKind
@@ -60,12 +61,21 @@ func (o operand) kind() kind {
 	return otherKind
 }
 
+func (o operand) isConstant(k constant.Kind) bool { return o.constant != nil && o.constant.Kind() == k }
+
+// isStructComponent reports whether the operand is a whole component or resource that is a struct.
+func (o operand) isStructComponent() bool {
+	f := o.field
+	return f != nil && f.Text == "" && f.Type.Kind == reflect.Struct && f.Component.Derived == 0
+}
+
+// describe names the operand's kind or type, for an error message.
 func (o operand) describe() string {
 	if k := o.kind(); k != otherKind {
 		return string(k)
 	}
 	if o.field == nil {
-		return "a " + o.hashed.String()
+		return "a " + o.hashedType.String()
 	}
 	return "a " + o.named.Type.String()
 }
@@ -89,18 +99,24 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 		return c.call(e)
 	}
 	e = ast.Unparen(e)
+	if call := c.prevCall(e); call != nil {
+		return c.prev(call, e)
+	}
 	switch name := c.textOf(e); {
-	case c.prevCall(e) != nil:
-		return c.prev(c.prevCall(e), e)
 	case name == "true" || name == "false":
 		return operand{constant: constant.MakeBool(name == "true")}, nil
 	case name == "nil":
 		return operand{}, nil
 	case isName(e):
 		value, err := c.fieldOperand(e)
-		if unit, isUnit := durationUnits[name]; err != nil && isUnit {
+		if err == nil {
+			return value, nil
+		}
+		// These names have a built-in meaning only if the world has no such field.
+		if unit, isUnit := durationUnits[name]; isUnit {
 			return operand{constant: constant.MakeInt64(int64(unit)), duration: true}, nil
-		} else if err != nil && (name == "none" || name == "null") {
+		}
+		if name == "none" || name == "null" {
 			return operand{}, nil
 		}
 		return value, err
@@ -121,7 +137,7 @@ func operandOf(named snapshot.Field) operand {
 	f := named.Inner()
 	o := operand{field: &f, named: &named}
 	if n, err := snapshot.NewNumber(f); err == nil {
-		o.number = newStored(n)
+		o.number = newStoredNumber(n)
 	} else if f.Type.IsBig() {
 		o.number = &bigNumber{f}
 	} else if f.Type.Role == types.Time {
@@ -130,14 +146,20 @@ func operandOf(named snapshot.Field) operand {
 	return o
 }
 
+// call compiles a call of a function that gives a value.
 func (c *compiler) call(e *ast.CallExpr) (operand, error) {
-	name := c.textOf(e.Fun)
-	switch name {
+	var compile func(argument ast.Expr) (operand, error)
+	switch c.textOf(e.Fun) {
 	case "prev":
 		return c.prev(e, e)
 	case "count":
 		return c.count(e)
-	case "field", "len", "abs":
+	case "field":
+		compile = c.fieldOperand
+	case "abs":
+		compile = c.abs
+	case "len":
+		compile = c.len
 	default:
 		return operand{}, c.unknownFunction(e)
 	}
@@ -145,17 +167,25 @@ func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 	if err != nil {
 		return operand{}, err
 	}
-	if name == "field" {
-		return c.fieldOperand(argument)
+	return compile(argument)
+}
+
+func (c *compiler) abs(argument ast.Expr) (operand, error) {
+	value, err := c.operand(argument)
+	if err != nil {
+		return operand{}, err
 	}
+	if value.kind() != numberKind {
+		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
+	}
+	return operand{number: absolute(value.float()), duration: value.isDuration()}, nil
+}
+
+func (c *compiler) len(argument ast.Expr) (operand, error) {
 	value, err := c.operand(argument)
 	switch {
 	case err != nil:
 		return operand{}, err
-	case name == "abs" && value.kind() == numberKind:
-		return operand{number: absolute(value.float()), duration: value.isDuration()}, nil
-	case name == "abs":
-		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
 	case value.vector != nil:
 		return operand{number: value.vector.length()}, nil
 	case value.textHash != nil:

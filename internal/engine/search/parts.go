@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// This file takes the text of an expression apart, for callers that give its parts a meaning.
+// This file splits the text of an expression, for callers that interpret the parts themselves.
 
-// CutWhere splits "value where condition" at the word, unless that is a field or in quotes. With
-// nothing after the word it cuts nothing, so that the value is refused.
+// CutWhere splits "value where condition" at the word "where", unless the word is a field name or is in
+// quotes. If nothing follows the word, it returns the whole text as the value, which then fails to compile.
 func CutWhere(text string) (value, condition string) {
 	if !strings.Contains(text, "where") { // scanning allocates
 		return text, ""
@@ -18,11 +18,14 @@ func CutWhere(text string) (value, condition string) {
 	var words scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(text))
 	words.Init(file, []byte(text), nil, 0)
-	for last := token.PERIOD; last != token.EOF; {
+	last := token.PERIOD // so that a leading "where" is taken as a name
+	for last != token.EOF {
 		at, kind, word := words.Scan()
 		if kind == token.IDENT && word == "where" && last != token.PERIOD {
-			if condition = strings.TrimSpace(text[file.Offset(at)+len(word):]); condition != "" {
-				return strings.TrimSpace(text[:file.Offset(at)]), condition
+			offset := file.Offset(at)
+			rest := strings.TrimSpace(text[offset+len(word):])
+			if rest != "" {
+				return strings.TrimSpace(text[:offset]), rest
 			}
 		}
 		last = kind
@@ -39,16 +42,17 @@ func CutCall(text string) (function, argument string) {
 	return "", text
 }
 
-// Span is the bytes of a text from Start up to End.
+// Span is a range of byte offsets in a text. End is exclusive.
 type Span struct{ Start, End int }
 
-// Tests returns, in order, the conditions that an expression joins with &&, || and !. It returns none
-// if the text does not parse.
-func Tests(text string) (tests []Span) {
+// Tests returns the spans of the conditions that an expression combines with &&, || and !, in order. It
+// returns nil if the text does not parse.
+func Tests(text string) []Span {
 	s, err := parse(text)
 	if err != nil {
 		return nil
 	}
+	var tests []Span
 	ast.Inspect(s.tree, func(node ast.Node) bool {
 		switch e := node.(type) {
 		case nil, *ast.ParenExpr:

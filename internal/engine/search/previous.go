@@ -3,7 +3,6 @@ package search
 import (
 	"go/ast"
 	"go/token"
-	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -12,13 +11,13 @@ import (
 
 // This file compiles the functions that read the previous tick: prev, changed, added and removed.
 
-// maxKeptBytes bounds what one expression keeps of an entity.
+// maxKeptBytes limits how much one expression may keep for each entity.
 const maxKeptBytes = 256
 
 // prevCall returns the call in prev(x) or prev(x).Field, or nil.
 func (c *compiler) prevCall(e ast.Expr) *ast.CallExpr {
-	if owners, _ := stepsOf(e); len(owners) > 0 {
-		e = owners[0]
+	if prefixes, _ := splitPath(e); len(prefixes) > 0 {
+		e = prefixes[0]
 	}
 	if call, ok := e.(*ast.CallExpr); ok && c.textOf(call.Fun) == "prev" {
 		return call
@@ -26,33 +25,35 @@ func (c *compiler) prevCall(e ast.Expr) *ast.CallExpr {
 	return nil
 }
 
-// prev compiles a call, and the path after it if e is more than that.
+// prev compiles e, which is a call of prev() that may be followed by a path.
 func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 	argument, err := c.argument(call)
 	if err != nil {
 		return operand{}, err
 	}
-	k, err := c.keep(call, argument, c.text[c.offset(call.End()):c.offset(e.End())], keepValue)
-	switch {
-	case err != nil:
+	k, err := c.keep(call, argument, c.pathAfter(call, e), keepValue)
+	if err != nil {
 		return operand{}, err
-	case k.hashed != nil:
-		return operand{textHash: operandOf(k.column.Whole()).number, hashed: k.hashed}, nil
 	}
 	value := operandOf(k.column.Whole())
-	k.shown, value.duration = true, k.duration
+	if k.hashedType != nil {
+		return operand{textHash: value.number, hashedType: k.hashedType}, nil
+	}
+	k.shown = true
+	value.duration = k.duration
 	return value, nil
 }
 
 func (c *compiler) changed(argument ast.Expr) (condition, error) {
-	k, err := c.keep(argument, argument, "", keepIdentity)
+	k, err := c.keep(argument, argument, "", keepForChanged)
 	if err != nil {
 		return nil, err
 	}
-	if k.compared = true; k.column.Type != types.Uint64 {
+	k.usedByChanged = true
+	if k.column.Type != types.Uint64 { // a hash is not worth showing
 		k.shown = true
 	}
-	return differs{k}, nil
+	return valueChanged{k}, nil
 }
 
 func (c *compiler) added(argument ast.Expr) (condition, error) {
@@ -65,60 +66,76 @@ func (c *compiler) removed(argument ast.Expr) (condition, error) {
 	return allOf{not{now}, before}, err
 }
 
-// nowAndBefore compiles the tests of having a component or being in a state, in the two ticks.
+// nowAndBefore compiles a membership test twice: for the current tick and for the previous one.
 func (c *compiler) nowAndBefore(argument ast.Expr) (now, before condition, err error) {
-	k, err := c.compileKept(argument, "prev(has("+c.textOf(argument)+"))", func() (_ *kept, err error) {
-		if now, err = c.membership(argument); presenceOf(now) != nil {
-			return keepPresence(presenceOf(now)), err
+	name := "prev(has(" + c.textOf(argument) + "))"
+	k, err := c.compileKept(argument, name, func() (*keptValue, error) {
+		test, err := c.membershipTest(argument)
+		if err != nil {
+			return nil, err
 		}
-		return keepCondition(now), err
+		now = test
+		if component := requiredComponent(test); component != nil {
+			return keepPresence(component), nil
+		}
+		return keepCondition(test), nil
 	})
-	if err != nil || k.Bytes == 0 {
-		return now, had{k}, err
+	if err != nil {
+		return nil, nil, err
 	}
-	return now, allOf{had{k}, c.compareWithConstant(operandOf(k.column.Whole()).number, token.NEQ, zero)}, nil
+	if k.Bytes == 0 { // see keepPresence
+		return now, hadPrevious{k}, nil
+	}
+	wasTrue := c.compareWithConstant(operandOf(k.column.Whole()).number, token.NEQ, zero)
+	return now, allOf{hadPrevious{k}, wasTrue}, nil
 }
 
-// compileKept compiles the argument of a function that looks back, and adds it to what is kept. If it
-// reads nothing of an entity, it is kept once for all.
-func (c *compiler) compileKept(at ast.Expr, name string, compile func() (*kept, error)) (*kept, error) {
+// compileKept calls compile for the argument of a function that reads the previous tick, and adds the
+// result to the kept values. A value that reads nothing of an entity is kept in one shared cell.
+func (c *compiler) compileKept(at ast.Expr, name string, compile func() (*keptValue, error)) (*keptValue, error) {
 	if c.inPrev {
-		return nil, c.errorf(at, "only one tick is kept, so prev, changed, added and removed cannot be inside each other")
+		return nil, c.errorf(at,
+			"only one tick is kept, so prev, changed, added and removed cannot be inside each other")
 	}
-	perEntity, element := c.perEntity, c.element
-	c.inPrev, c.scalar, c.perEntity, c.element = true, true, false, nil
+	c.scalar = true
+	outerPerEntity := c.perEntity
+	outerElement := c.element
+	c.perEntity = false // to find out whether the argument sets it
+	c.element = nil
+	c.inPrev = true
 	k, err := compile()
-	if c.inPrev, c.element = false, element; err != nil {
+	c.inPrev = false
+	c.element = outerElement
+	if err != nil {
 		return nil, err
 	}
-	k.Shared, c.perEntity = !c.perEntity, perEntity || c.perEntity
+	k.Shared = !c.perEntity
+	c.perEntity = c.perEntity || outerPerEntity
 	return c.addKept(at, k, name)
 }
 
-// keep has an expression kept, and makes the condition in hand depend on an entity's having it.
-func (c *compiler) keep(at, e ast.Expr, path string, keepField func(snapshot.Field) *kept) (*kept, error) {
-	k, err := c.compileKept(at, "prev("+c.textOf(e)+path+")", func() (*kept, error) { return c.keptOf(e, path, keepField) })
-	if err == nil {
-		c.needs = append(c.needs, had{k})
+// A fieldKeeper decides how a field is kept. It returns nil if the field cannot be kept.
+type fieldKeeper func(snapshot.Field) *keptValue
+
+// keep adds the expression e, followed by an optional path, to the kept values. It also adds a guard, so
+// that the current condition is false for an entity that has no previous value.
+func (c *compiler) keep(at, e ast.Expr, path string, keeper fieldKeeper) (*keptValue, error) {
+	name := "prev(" + c.textOf(e) + path + ")"
+	k, err := c.compileKept(at, name, func() (*keptValue, error) { return c.keptOf(e, path, keeper) })
+	if err != nil {
+		return nil, err
 	}
-	return k, err
+	c.guards = append(c.guards, hadPrevious{k})
+	return k, nil
 }
 
-func (c *compiler) keptOf(e ast.Expr, path string, keepField func(snapshot.Field) *kept) (*kept, error) {
+// keptOf compiles the expression e, followed by an optional path, as a kept value.
+func (c *compiler) keptOf(e ast.Expr, path string, keeper fieldKeeper) (*keptValue, error) {
 	if path == "" && c.isCondition(e) {
 		test, err := c.condition(e)
 		return keepCondition(test), err
 	}
-	var value operand
-	var err error
-	if path == "" {
-		value, err = c.operand(e)
-	} else if f, fault := c.schema.Field(c.nameIn(e) + path); fault != nil {
-		err = c.errorf(e, "%w", fault)
-	} else {
-		c.noteField(f)
-		value = operandOf(f)
-	}
+	value, err := c.operandWithPath(e, path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -127,23 +144,39 @@ func (c *compiler) keptOf(e ast.Expr, path string, keepField func(snapshot.Field
 		if err := f.Readable(); err != nil {
 			return nil, c.errorf(e, "%w", err)
 		}
-		if k := keepField(f); k != nil {
+		if k := keeper(f); k != nil {
 			return k, nil
 		}
-		return nil, c.errorf(e, "prev cannot keep all of %s, which is %s; name a number, a vector or text in it, or write prev(len(…)) or changed(…)", f, value.describe())
+		return nil, c.errorf(e, "prev cannot keep all of %s, which is %s; "+
+			"name a number, a vector or text in it, or write prev(len(…)) or changed(…)", f, value.describe())
 	case value.number != nil:
 		k := keepNumber(value.number)
-		if k.duration = value.duration; k.duration && k.typ == types.Int64 {
+		k.duration = value.duration
+		if k.duration && k.typ == types.Int64 {
 			k.typ = types.Elapsed
 		}
 		return k, nil
 	case value.time != nil:
 		return keepTime(*value.time), nil
 	}
-	return nil, c.errorf(e, "%s is %s; only a field, a number or a condition has a previous value", c.textOf(e), value.describe())
+	return nil, c.errorf(e, "%s is %s; only a field, a number or a condition has a previous value",
+		c.textOf(e), value.describe())
 }
 
-// isCondition reports whether an expression can be nothing else.
+// operandWithPath compiles e or, if the path is not empty, the field at that path inside e.
+func (c *compiler) operandWithPath(e ast.Expr, path string) (operand, error) {
+	if path == "" {
+		return c.operand(e)
+	}
+	f, err := c.schema.Field(c.nameIn(e) + path)
+	if err != nil {
+		return operand{}, c.errorf(e, "%w", err)
+	}
+	c.noteField(f)
+	return operandOf(f), nil
+}
+
+// isCondition reports whether an expression can only be a condition, and not a value.
 func (c *compiler) isCondition(e ast.Expr) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.UnaryExpr:
@@ -151,52 +184,59 @@ func (c *compiler) isCondition(e ast.Expr) bool {
 	case *ast.BinaryExpr:
 		return e.Op == token.LAND || e.Op == token.LOR || isComparison(e.Op)
 	case *ast.CallExpr:
-		return c.test(c.textOf(e.Fun)) != nil
+		return c.conditionFunction(c.textOf(e.Fun)) != nil
 	}
-	return isName(e) && len(statesNamed(c.schema, c.textOf(e))) > 0 || c.isWord(e, "active") || c.isWord(e, "pooled")
+	isState := isName(e) && len(statesNamed(c.schema, c.textOf(e))) > 0
+	return isState || c.isKeyword(e, "active") || c.isKeyword(e, "pooled")
 }
 
-// addKept returns k, or one like it that the expression has already.
-func (c *compiler) addKept(at ast.Expr, k *kept, name string) (*kept, error) {
-	if i := slices.IndexFunc(c.kept, func(old *kept) bool {
-		return old.column.Name == name && old.column.Type == k.typ && old.Value == k.Value && old.hashed == k.hashed
-	}); i >= 0 {
-		return c.kept[i], nil
+// addKept adds k to the kept values and returns it. If an equal value is kept already, it returns that one.
+func (c *compiler) addKept(at ast.Expr, k *keptValue, name string) (*keptValue, error) {
+	for _, old := range c.kept {
+		sameCells := old.column.Type == k.typ && old.CellSpec == k.CellSpec && old.hashedType == k.hashedType
+		if old.column.Name == name && sameCells {
+			return old, nil
+		}
 	}
 	bytes := max(k.Bytes, 8)
 	for _, old := range c.kept {
 		bytes += max(old.Bytes, 8)
 	}
 	if bytes > maxKeptBytes {
-		return nil, c.errorf(at, "the expression would keep over the limit of %d bytes for each entity; name smaller fields", maxKeptBytes)
+		return nil, c.errorf(at,
+			"the expression would keep over the limit of %d bytes for each entity; name smaller fields", maxKeptBytes)
 	}
-	k.index, k.column = len(c.kept), c.derive(name, k.typ)
-	c.kept, c.values = append(c.kept, k), append(c.values, k.Value)
+	k.index = len(c.kept)
+	k.column = c.derive(name, k.typ)
+	c.kept = append(c.kept, k)
+	c.specs = append(c.specs, k.CellSpec)
 	return k, nil
 }
 
-// had passes the entities that had a kept value in the previous tick.
-type had struct{ *kept }
+// hadPrevious passes the entities that had a kept value in the previous tick.
+type hadPrevious struct{ *keptValue }
 
-func (c had) narrow(e *evaluator, rows *kernel.Bits) {
-	if had := &e.recalled[c.index].had; e.owner >= 0 {
-		always(had.Has(e.owner)).narrow(e, rows)
-	} else {
-		rows.And(had)
+func (c hadPrevious) narrow(e *evaluator, rows *kernel.Bits) {
+	had := &e.recalled[c.index].had
+	if e.ownerRow >= 0 { // inside any(), all rows belong to one entity
+		always(had.Has(e.ownerRow)).narrow(e, rows)
+		return
 	}
+	rows.And(had)
 }
 
-// differs passes the entities that have a value which is not the one that was kept, bit for bit.
-type differs struct{ *kept }
+// valueChanged passes the entities that have a value now which differs, bit for bit, from the kept one.
+type valueChanged struct{ *keptValue }
 
-func (c differs) narrow(e *evaluator, rows *kernel.Bits) {
+func (c valueChanged) narrow(e *evaluator, rows *kernel.Bits) {
 	if c.Component != nil && !e.Column(c.Component).Present() {
 		rows.Fill(0)
 		return
 	}
-	now, before := e.present, e.Column(c.column)
+	before := e.Column(c.column)
+	now := e.currentCells
 	now.Stride = c.Bytes
 	c.fill(e, now)
-	c.narrowToFilled(now, rows)
+	c.narrowToRowsWithValue(now, rows)
 	kernel.NarrowToDifferent(now, before, c.typ.Size, rows)
 }

@@ -11,14 +11,14 @@
 //
 //	Health.Current < 0 && !has(Dying)
 //
-//	allOf ─┬─ simple   Health.Current in a range
-//	       └─ not ── simple   has Dying
+//	allOf ─┬─ simpleCondition          Health.Current in a range
+//	       └─ not ── simpleCondition   has Dying
 //
-// Comparing a field with a constant comes down to a [snapshot.Condition], as a declared state does.
-// Anything else numeric is loaded into lanes, a stretch of rows at a time, and compared there.
+// A comparison of a field with a constant compiles to a [snapshot.Condition], as a declared state does.
+// Other numbers are loaded into [kernel.Lanes], a stretch of rows at a time, and compared there.
 //
-// What prev, count and the element of any give is a derived column. It is compiled as a component
-// of its own, so all that works on a field works on it too.
+// The results of prev() and count(), and the list element inside any(), are derived columns. Each is
+// compiled as a component of its own, so everything that works on a field also works on these.
 package search
 
 import (
@@ -32,7 +32,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Error is a fault in an expression.
+// Error is a mistake in an expression.
 type Error struct {
 	// Column counts characters from 1.
 	Column  int
@@ -41,15 +41,15 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
-// causedError is an Error that another one led to. Error itself has no room for that, as it converts
-// to the public type.
+// causedError pairs an Error with the error that caused it. Error cannot have a field for the cause,
+// because it must stay convertible to the public type.
 type causedError struct{ fault, cause error }
 
 func (e causedError) Error() string   { return e.fault.Error() }
 func (e causedError) Unwrap() []error { return []error{e.fault, e.cause} }
 
-// Export puts a public type in the place of the Error in err, if it has one. It keeps any words in
-// front of that.
+// Export replaces the [Error] in err, if there is one, with the public type. It keeps any text that
+// wrapping put in front of the Error's message.
 func Export(err error, public func(*Error) error) error {
 	fault, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -61,38 +61,32 @@ func Export(err error, public func(*Error) error) error {
 	return public(fault)
 }
 
-// Program is a compiled condition or number. A condition is a [scan.Filter] for the snapshots of one
-// schema, each of which it must first be prepared for.
+// Program is a compiled condition or value. A condition is a [scan.Filter] for the snapshots of one
+// schema. Call [Program.Prepare] for each snapshot before using the program on it.
 type Program struct {
-	// Fields lists what the expression reads, each once, in the order written.
+	// Fields lists the fields that the expression reads, each once, in the order written.
 	Fields []snapshot.Field
-	// LeftOut says what it would search if the rule for reading allowed, or is empty.
+	// LeftOut describes data that the search skips because the rule for reading forbids it. It may be empty.
 	LeftOut string
-	// OfWorld says that it reads resources or counts, and nothing of an entity. It is then true or
-	// false once; see [Program.Holds]. As a filter it passes all entities or none.
+	// OfWorld is true if the expression reads resources or counts, and nothing of an entity. It then has
+	// one result for the whole world; see [Program.Holds]. As a filter it passes all entities or none.
 	OfWorld bool
-	// NeedsUID says that the snapshot must have its Basics.
+	// NeedsUID is true if the snapshot must have its Basics filled in.
 	NeedsUID bool
 
-	root          condition
-	value         operand     // of a number; root then says who has it
-	text          text        // of a value that IsText
+	root          condition   // for a value, the test of which entities can have it
+	value         operand     // set for a value only
+	text          text        // set for a value that IsText
 	evaluators    []evaluator // by worker
-	rowsPerWorker int         // that pay for waking one
-	summarizer    *summarizer // of a value, from its first summary on
+	rowsPerWorker int         // how many rows make it worth waking a worker
+	summarizer    *summarizer // created by a value's first summary
 	derivations
 }
 
-// Compile compiles a condition, for a pool of so many workers. Its error is or wraps an [*Error].
+// Compile compiles a condition for a pool with the given number of workers. Its error is or wraps an [*Error].
 func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
 	if match := uidAlone.FindStringSubmatch(text); match != nil && len(text) <= maxBytes {
-		uid, err := drawq.ParseUID(strings.NewReplacer(",", "", "_", "").Replace(match[1]))
-		if err != nil {
-			return nil, &Error{Column: 1, Message: err.Error()}
-		}
-		p := (&compiler{}).program(hasUID(uid), workers)
-		p.NeedsUID = true
-		return p, nil
+		return compileUID(match[1], workers)
 	}
 	c, err := newCompiler(schema, text)
 	if err != nil {
@@ -105,26 +99,45 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 	return c.program(root, workers), nil
 }
 
+// compileUID compiles a search for one UID, whose digits may be grouped by commas or underscores.
+func compileUID(text string, workers int) (*Program, error) {
+	digits := strings.NewReplacer(",", "", "_", "").Replace(text)
+	uid, err := drawq.ParseUID(digits)
+	if err != nil {
+		return nil, &Error{Column: 1, Message: err.Error()}
+	}
+	p := new(compiler).program(hasUID(uid), workers)
+	p.NeedsUID = true
+	return p, nil
+}
+
 func (c *compiler) program(root condition, workers int) *Program {
-	p := &Program{Fields: c.fields, LeftOut: c.leftOut, OfWorld: c.ofWorld && !c.perEntity, root: root, rowsPerWorker: c.rowsPerWorker(), derivations: c.derivations}
+	p := &Program{
+		Fields:        c.fields,
+		LeftOut:       c.leftOut,
+		OfWorld:       c.ofWorld && !c.perEntity,
+		root:          root,
+		rowsPerWorker: c.rowsPerWorker(),
+		derivations:   c.derivations,
+	}
 	p.NeedsUID = p.LooksBack()
 	p.evaluators = newEvaluators(p, workers, c.depth)
 	return p
 }
 
-// rowsPerWorker returns how many rows pay for waking a worker. If kernels do all of the work, that goes
-// by the bytes of the widest column.
+// rowsPerWorker returns how many rows make it worth waking a worker. If kernels do all of the work,
+// the answer depends on the size of the widest component.
 func (c *compiler) rowsPerWorker() int {
 	if c.scalar {
 		return scan.ScalarRowsPerWorker
 	}
 	widest := uintptr(0)
 	for _, f := range c.fields {
-		if !f.Component.Resource { // which is read once for a block
+		if !f.Component.Resource { // a resource is read only once per block
 			widest = max(widest, f.Component.Type.Size)
 		}
 	}
-	if widest == 0 { // has, active or a UID, which name no field
+	if widest == 0 { // has(), active and a UID name no field
 		return scan.KernelRowsPerWorker
 	}
 	return scan.KernelBytesPerWorker / int(min(widest, kernel.LineBytes))

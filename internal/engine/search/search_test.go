@@ -257,7 +257,7 @@ func TestALongSortStopsAtTheDeadline(t *testing.T) {
 	const n = 200_000
 	w, list, comparisons := smallWorld(t), rand.New(rand.NewPCG(1, 1)).Perm(n), 0
 	w.driver.Deadline = time.Now().Add(-time.Second)
-	sortInTime(w.driver, list, func(a, b int) int { comparisons++; return a - b })
+	sortUntilDeadline(w.driver, list, func(a, b int) int { comparisons++; return a - b })
 	assert.Less(t, comparisons, n)
 	assert.ErrorIs(t, checkDeadline(w.driver), scan.ErrTooSlow)
 }

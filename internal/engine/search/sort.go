@@ -14,16 +14,27 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Sorted is [Finder.Find] in the order of a prepared value. Ties go by UID, and entities that have
-// no value, or a NaN, come last.
-func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *Program, descending bool, limit int) (matched int, hits []Hit, err error) {
-	job := &sorter{snapshot: s, driver: driver, by: by, descending: descending, limit: limit, slots: make([]sorterSlot, driver.Workers())}
-	if err := driver.Run(s, filter, job, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
+// Sorted is like [Finder.Find], but orders the hits by a prepared value. Ties are broken by UID.
+// Entities that have no value, or a NaN, come last.
+func Sorted(
+	s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *Program, descending bool, limit int,
+) (matched int, hits []Hit, err error) {
+	job := &sorter{
+		snapshot:   s,
+		driver:     driver,
+		by:         by,
+		descending: descending,
+		limit:      limit,
+		slots:      make([]sorterSlot, driver.Workers()),
+	}
+	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
+	if err := driver.Run(s, filter, job, workers); err != nil {
 		return 0, nil, err
 	}
 	var all sorterSlot
 	for i := range job.slots {
-		matched, all.best = matched+job.slots[i].matched, append(all.best, job.slots[i].best...)
+		matched += job.slots[i].matched
+		all.best = append(all.best, job.slots[i].best...)
 	}
 	job.trim(&all)
 	if err := checkDeadline(driver); err != nil {
@@ -35,8 +46,8 @@ func Sorted(s *snapshot.Snapshot, driver *scan.Driver, filter scan.Filter, by *P
 	return matched, hits, nil
 }
 
-// sorter has each worker collect up to twice the limit, and then drop the worse half. From there on,
-// most rows fail one comparison with the last that it kept.
+// sorter is the pass of [Sorted]. Each worker collects about twice the limit, and then drops the worse
+// half. After that, one comparison with the worst hit that it kept is enough to reject most rows.
 type sorter struct {
 	snapshot   *snapshot.Snapshot
 	driver     *scan.Driver
@@ -46,25 +57,27 @@ type sorter struct {
 	slots      []sorterSlot
 }
 
+// sorterSlot holds one worker's results.
 type sorterSlot struct {
 	matched int
 	best    []ranked
-	trimmed bool // so the one at the limit is the worst that can stay
+	trimmed bool // best has been trimmed, so a row that sorts after best[limit-1] can be rejected
 	_       [kernel.LineBytes]byte
 }
 
+// ranked is a hit with the keys that it is sorted by.
 type ranked struct {
 	Hit
-	lacks bool
-	// These decide in turn.
-	number uint64   // the key of the value
-	exact  *big.Rat // of a big number
+	missing bool // the entity has no value, or a NaN
+	// The keys are compared in this order.
+	number uint64   // the value's sort key
+	exact  *big.Rat // set for a big number
 	text   []byte
 }
 
 func (j *sorter) compareValues(a, b *ranked) int {
-	if a.lacks || b.lacks {
-		return int(kernel.OneIf(a.lacks)) - int(kernel.OneIf(b.lacks))
+	if a.missing || b.missing {
+		return int(kernel.OneIf(a.missing)) - int(kernel.OneIf(b.missing))
 	}
 	if j.descending {
 		a, b = b, a
@@ -78,23 +91,27 @@ func (j *sorter) compareValues(a, b *ranked) int {
 	return bytes.Compare(a.text, b.text)
 }
 
+// trim sorts a slot's hits and drops those past the limit.
 func (j *sorter) trim(slot *sorterSlot) {
-	sortInTime(j.driver, slot.best, func(a, b ranked) int {
+	sortUntilDeadline(j.driver, slot.best, func(a, b ranked) int {
 		if order := cmp.Or(j.compareValues(&a, &b), cmp.Compare(a.Key, b.Key)); order != 0 {
 			return order
 		}
 		return cmp.Compare(j.snapshot.Index(a.Table, a.Row), j.snapshot.Index(b.Table, b.Row))
 	})
-	slot.best, slot.trimmed = slot.best[:min(len(slot.best), j.limit)], true
+	slot.best = slot.best[:min(len(slot.best), j.limit)]
+	slot.trimmed = true
 }
 
-// sortInTime gives up at the deadline: from then on all are equal, which ends the sort soon. The
-// driver then fails the pass.
-func sortInTime[T any](driver *scan.Driver, list []T, compare func(a, b T) int) {
-	const askEvery = 1 << 14
-	late, calls := false, 0
+// sortUntilDeadline sorts a list, but gives up at the driver's deadline. From then on all elements
+// compare equal, which soon ends the sort. The driver then fails the pass.
+func sortUntilDeadline[T any](driver *scan.Driver, list []T, compare func(a, b T) int) {
+	const checkEvery = 1 << 14
+	late := false
+	calls := 0
 	slices.SortFunc(list, func(a, b T) int {
-		if calls++; late || calls%askEvery == 0 && driver.Late() {
+		calls++
+		if late || (calls%checkEvery == 0 && driver.Late()) {
 			late = true
 			return 0
 		}
@@ -104,56 +121,71 @@ func sortInTime[T any](driver *scan.Driver, list []T, compare func(a, b T) int) 
 
 // Visit implements [scan.Visitor].
 func (j *sorter) Visit(b *scan.Block) {
-	slot, e := &j.slots[b.Worker], &j.by.evaluators[b.Worker]
-	if slot.matched += b.Rows.Count(); j.limit == 0 {
+	slot := &j.slots[b.Worker]
+	e := &j.by.evaluators[b.Worker]
+	slot.matched += b.Rows.Count()
+	if j.limit == 0 {
 		return
 	}
 	e.begin(b)
 	defer e.end()
-	has, values, uids := e.borrowBits(), e.borrowLanes(), b.Snapshot.UIDs(b.Table)
-	*has = b.Rows
-	j.by.root.narrow(e, has)
+	uids := b.Snapshot.UIDs(b.Table)
+	values := e.borrowLanes()
+	withValue := e.borrowBits()
+	*withValue = b.Rows
+	j.by.root.narrow(e, withValue)
 	for first, rows := range b.Rows.Stretches() {
 		if !j.by.IsText() {
-			j.by.value.number.load(e, first, has.Stretch(first), values)
+			j.by.value.number.load(e, first, withValue.Stretch(first), values)
 		}
 		for lane := range rows.All() {
-			r := ranked{Hit: Hit{Table: b.Table, Row: b.Start + first + lane}, lacks: !has.Has(first + lane)}
+			row := first + lane
+			r := ranked{Hit: Hit{Table: b.Table, Row: b.Start + row}, missing: !withValue.Has(row)}
 			j.rank(&r, e, values[lane])
 			j.offer(slot, r, uids)
 		}
 	}
 }
 
-// rank fills in what a row is sorted by, given its number.
-func (j *sorter) rank(r *ranked, e *evaluator, lane uint64) {
-	switch v, row := &j.by.value, r.Row-e.Start; {
-	case r.lacks:
+// rank fills in the sort keys of r. If the value is a number, bits is the lane that was loaded for it.
+func (j *sorter) rank(r *ranked, e *evaluator, bits uint64) {
+	v := &j.by.value
+	row := r.Row - e.Start
+	switch {
+	case r.missing:
 		return
-	case v.time != nil: // a float64 would lose its nanoseconds
+	case v.time != nil:
+		// A float64 would lose the nanoseconds, so sort by the seconds and then by the nanoseconds as text.
 		t, _ := v.time.at(v.time.column(e), row)
-		e.written[0] = binary.BigEndian.AppendUint32(e.written[0][:0], uint32(t.Nanosecond()))
-		r.number, r.text = types.Int64.Format().Key(uint64(t.Unix())), e.written[0]
+		e.printBuffers[0] = binary.BigEndian.AppendUint32(e.printBuffers[0][:0], uint32(t.Nanosecond()))
+		r.number = types.Int64.Format().Key(uint64(t.Unix()))
+		r.text = e.printBuffers[0]
 		return
 	case v.isBig():
 		r.exact, _ = v.field.At(e.Column(v.field.Component), row).Big()
 	case j.by.IsText():
 		value := v.field.At(e.Column(v.field.Component), row)
-		if r.lacks = !value.Exists(); !r.lacks && v.isWritten() {
-			e.written[0] = types.AppendSortKey(e.written[0][:0], value)
-			r.text = e.written[0]
-		} else if !r.lacks {
+		switch {
+		case !value.Exists():
+			r.missing = true
+		case v.comparesAsPrinted():
+			e.printBuffers[0] = types.AppendSortKey(e.printBuffers[0][:0], value)
+			r.text = e.printBuffers[0]
+		default:
 			r.text = value.Contents()[:min(value.Len(), maxTextBytes)]
 		}
 		return
 	}
-	format := kernel.Format{Class: j.by.value.number.format().Class, Size: 8}
-	if x := math.Float64frombits(lane); format.Class == kernel.Float {
-		r.lacks, lane = math.IsNaN(x), math.Float64bits(unsignedZero(x))
+	format := kernel.Format{Class: v.number.format().Class, Size: 8}
+	if format.Class == kernel.Float {
+		x := math.Float64frombits(bits)
+		r.missing = math.IsNaN(x)
+		bits = math.Float64bits(unsignedZero(x))
 	}
-	r.number = format.Key(lane)
+	r.number = format.Key(bits)
 }
 
+// offer adds r to a worker's hits, unless it is already known to be past the limit.
 func (j *sorter) offer(slot *sorterSlot, r ranked, uids snapshot.UIDs) {
 	order := -1
 	if slot.trimmed {
@@ -162,22 +194,25 @@ func (j *sorter) offer(slot *sorterSlot, r ranked, uids snapshot.UIDs) {
 	if order > 0 {
 		return
 	}
-	if r.Key = uids.Key(r.Row); order == 0 && r.Key > slot.best[j.limit-1].Key {
+	r.Key = uids.Key(r.Row)
+	if order == 0 && r.Key > slot.best[j.limit-1].Key {
 		return
 	}
 	r.text = bytes.Clone(r.text)
-	if slot.best = append(slot.best, r); len(slot.best) >= 2*j.limit+64 {
+	slot.best = append(slot.best, r)
+	if len(slot.best) >= 2*j.limit+64 {
 		j.trim(slot)
 	}
 }
 
-// UIDValue returns the value that is an entity's UID, to sort by.
+// UIDValue returns a value for sorting entities by their UID.
 func UIDValue(workers int) *Program {
-	p := (&compiler{}).program(always(true), workers)
+	p := new(compiler).program(always(true), workers)
 	p.value.number = uidKey{}
 	return p
 }
 
+// uidKey is the sort key of each entity's UID.
 type uidKey struct{}
 
 func (uidKey) format() kernel.Format { return kernel.Format{Class: kernel.Unsigned, Size: 8} }

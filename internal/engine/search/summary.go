@@ -12,7 +12,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// Summary describes a value over a population. All but the two counts leave out non-finite values.
+// Summary describes a value over a population. Non-finite values are included only in Count and NonFinite.
 type Summary struct {
 	Count, NonFinite int
 	Min, Max, Mean   float64
@@ -21,34 +21,46 @@ type Summary struct {
 	Strays           int
 }
 
-// Summarize describes a value over the entities of a category or a state, or over all if group
-// is "". A filter, which may be nil, narrows them further. The value must be prepared. The Bins
-// are valid until its next summary.
-func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, filter scan.Filter, value *Program) (Summary, error) {
+// Summarize describes a value over the entities of a category or a state, or over all entities if group
+// is "". A filter, which may be nil, narrows them further. The value must be prepared. The Bins are valid
+// until the next summary of the same value.
+func Summarize(
+	s *snapshot.Snapshot, driver *scan.Driver, group string, filter scan.Filter, value *Program,
+) (Summary, error) {
 	if value.summarizer == nil {
 		value.summarizer = newSummarizer(value, driver.Workers())
 	}
 	job := value.summarizer
-	job.snapshot, job.driver, job.filter, job.state = s, driver, filter, nil
-	defer func() { job.snapshot, job.driver, job.filter = nil, nil, nil }()
-	if err := job.choose(group); err != nil {
+	job.snapshot = s
+	job.driver = driver
+	job.filter = filter
+	job.state = nil
+	defer func() {
+		job.snapshot = nil
+		job.driver = nil
+		job.filter = nil
+	}()
+	if err := job.selectGroup(group); err != nil {
 		return Summary{}, err
 	}
-	if value.OfWorld { // it has one value, if the filter passes anything
-		if job.state = nil; filter != nil {
-			if matched, _, err := new(Finder).Find(s, driver, filter, 0); matched == 0 {
+	if value.OfWorld {
+		// There is a single value. It is summarised if the filter passes any entity.
+		job.state = nil
+		if filter != nil {
+			matched, _, err := new(Finder).Find(s, driver, filter, 0)
+			if matched == 0 {
 				return Summary{}, err
 			}
 		}
 	}
 	if value.IsText() {
-		return job.runOnText()
+		return job.summarizeText()
 	}
-	return job.run()
+	return job.summarizeNumbers()
 }
 
-// summarizer reads the value twice: for its extremes, and then for the mean and the histogram,
-// which are scaled by them.
+// summarizer computes the summaries of one value. It reads a number in two passes. The first finds the
+// extremes. The second computes the mean and the histogram, whose scales depend on the extremes.
 type summarizer struct {
 	snapshot *snapshot.Snapshot
 	driver   *scan.Driver
@@ -56,22 +68,23 @@ type summarizer struct {
 	state    condition          // nil for all
 	filter   scan.Filter
 	value    *Program
-	source   number
-	floats   number                   // the same as floats
-	names    func(bits uint64) string // nil unless the values are counted one by one
+	source   number                   // nil for text
+	floats   number                   // source, converted to floats
+	names    func(bits uint64) string // nil unless each distinct value is counted
 
-	slots      []summarySlot
-	firstBlock []int // by table
-	// sums has one sum for each block. Blocks depend on the world alone, and are added up in
-	// order, so the mean does not depend on who summed which.
+	slots      []summarySlot // by worker
+	firstBlock []int         // by table: the index in sums of its first block
+	// sums has one sum for each block. The blocks depend only on the world, and their sums are added in
+	// order, so the mean does not depend on which worker summed which block.
 	sums      []float64
-	scale     float64
-	measuring bool // or else spreading
+	scale     float64 // multiplies each value in the sums, so that they cannot overflow
+	measuring bool    // the current pass finds extremes; otherwise it fills bins
 	histogram histogram
 	bins      []Bin
-	lo, hi    float64 // of the values that are measured, or that have a bin
+	lo, hi    float64 // the range of the values that the current pass measures or bins
 
-	allFinite, allInEvenBins bool
+	allFinite       bool
+	allInKernelBins bool // every value falls in histogram.kernelBins, and needs no scaling
 }
 
 func newSummarizer(value *Program, workers int) *summarizer {
@@ -86,24 +99,29 @@ func newSummarizer(value *Program, workers int) *summarizer {
 	return j
 }
 
+// summarySlot holds one worker's results.
 type summarySlot struct {
 	count, nonFinite int
 	min, max         float64
 	values           valueCounter
 	texts            map[string]*int
-	// Neighbours often share a bin, and would wait for each other's count.
+	// bins has four counters for each bin. Neighbouring rows often share a bin, and with a single counter
+	// each increment would wait for the one before.
 	bins         [4][maxBins]int
-	below, above int
+	below, above int // the strays on each side of the bins
 	binOfLane    [kernel.LaneCount]int32
 	_            [kernel.LineBytes]byte
 }
 
-func (j *summarizer) choose(group string) error {
-	if j.category = j.snapshot.CategoryNamed(group); j.category != nil || group == "" || group == spec.All {
+// selectGroup restricts the summary to the named category or state.
+func (j *summarizer) selectGroup(group string) error {
+	j.category = j.snapshot.CategoryNamed(group)
+	if j.category != nil || group == "" || group == spec.All {
 		return nil
 	}
 	if states := statesNamed(j.snapshot.Schema, group); len(states) == 1 {
-		j.category, j.state = states[0].Category, inState(states[0])
+		j.category = states[0].Category
+		j.state = inState(states[0])
 		return nil
 	}
 	keys := j.snapshot.CategoryKeys()
@@ -113,10 +131,11 @@ func (j *summarizer) choose(group string) error {
 	return fmt.Errorf("there is no category or state %.80q%s", group, suggest.Hint(group, keys))
 }
 
+// valueNames returns the function that names the values of a bool or an enum, or nil for other fields.
 func valueNames(f snapshot.Field) func(uint64) string {
-	kind, enum := f.Followed().Type.Kind, f.Enum()
+	enum := f.Enum()
 	switch {
-	case kind == reflect.Bool:
+	case f.Followed().Type.Kind == reflect.Bool:
 		return func(bits uint64) string { return fmt.Sprint(bits != 0) }
 	case enum != nil:
 		return func(bits uint64) string {
@@ -127,7 +146,7 @@ func valueNames(f snapshot.Field) func(uint64) string {
 	return nil
 }
 
-func (j *summarizer) run() (Summary, error) {
+func (j *summarizer) summarizeNumbers() (Summary, error) {
 	total, err := j.measure(math.Inf(-1), math.Inf(1))
 	if err != nil || total.Count == total.NonFinite {
 		return Summary{Count: total.Count, NonFinite: total.NonFinite}, err
@@ -136,29 +155,37 @@ func (j *summarizer) run() (Summary, error) {
 	for i := range j.slots {
 		values.merge(&j.slots[i].values)
 	}
-	if j.scale, j.allFinite = 1, total.NonFinite == 0; max(-total.Min, total.Max) > huge {
+
+	j.allFinite = total.NonFinite == 0
+	j.scale = 1
+	if max(-total.Min, total.Max) > huge {
 		j.scale = 0x1p-100
 	}
-	if total.Bins, err = j.spread(total.Min, total.Max, &total); err != nil {
+	total.Bins, err = j.fillBins(total.Min, total.Max, &total)
+	if err != nil {
 		return Summary{}, err
 	}
 	sum := 0.0
 	for _, blockSum := range j.sums {
 		sum += blockSum
 	}
-	total.Mean = min(max(sum/float64(total.Count-total.NonFinite)/j.scale, total.Min), total.Max)
+	mean := sum / float64(total.Count-total.NonFinite) / j.scale
+	total.Mean = min(max(mean, total.Min), total.Max) // rounding may have put it out of range
+
 	if j.names != nil {
-		if total.Values = values.list(j.source.format().Class, j.names); total.Values != nil {
+		total.Values = values.list(j.source.format().Class, j.names)
+		if total.Values != nil {
 			total.Bins = nil
 			return total, nil
 		}
 	}
-	return total, j.leaveStraysOut(&total)
+	err = j.excludeStrays(&total)
+	return total, err
 }
 
-// leaveStraysOut spreads the bins over the bulk alone, if a few values far away squeeze that into one
-// or two. Strays may lie at several distances.
-func (j *summarizer) leaveStraysOut(total *Summary) error {
+// excludeStrays refits the bins to the bulk of the values, if a few distant values have squeezed the bulk
+// into one or two bins. It takes several rounds, since strays may lie at several distances.
+func (j *summarizer) excludeStrays(total *Summary) error {
 	const maxRounds = 4
 	for range maxRounds {
 		lo, hi, found := bulkOf(total.Bins, total.Count-total.NonFinite)
@@ -169,7 +196,8 @@ func (j *summarizer) leaveStraysOut(total *Summary) error {
 		if err != nil || bulk.Min >= bulk.Max {
 			return err
 		}
-		if total.Bins, err = j.spread(bulk.Min, bulk.Max, total); err != nil {
+		total.Bins, err = j.fillBins(bulk.Min, bulk.Max, total)
+		if err != nil {
 			return err
 		}
 		total.Strays = 0
@@ -180,7 +208,9 @@ func (j *summarizer) leaveStraysOut(total *Summary) error {
 	return nil
 }
 
-func (j *summarizer) inBin(bin int) (count int) {
+// inBin adds up all workers' counters for one bin.
+func (j *summarizer) inBin(bin int) int {
+	count := 0
 	for i := range j.slots {
 		for k := range j.slots[i].bins {
 			count += j.slots[i].bins[k][bin]
@@ -189,11 +219,13 @@ func (j *summarizer) inBin(bin int) (count int) {
 	return count
 }
 
+// pass resets the workers' results, and visits every selected row once.
 func (j *summarizer) pass() error {
 	for i := range j.slots {
 		j.slots[i] = summarySlot{min: math.Inf(1), max: math.Inf(-1)}
 	}
-	plan, blocks := j.driver.NewPlan(), 0
+	plan := j.driver.NewPlan()
+	blocks := 0
 	j.firstBlock = append(j.firstBlock[:0], make([]int, len(j.snapshot.Tables))...)
 	for i := range j.snapshot.Tables {
 		if table := &j.snapshot.Tables[i]; j.category == nil || j.category.Includes(&table.Mask) {
@@ -210,43 +242,57 @@ func (j *summarizer) pass() error {
 	return checkDeadline(j.driver)
 }
 
-// measure counts the values, and finds the extremes of those from lo to hi.
+// measure counts all values, and finds the extremes of those from lo to hi.
 func (j *summarizer) measure(lo, hi float64) (Summary, error) {
-	j.measuring, j.lo, j.hi = true, max(lo, -math.MaxFloat64), min(hi, math.MaxFloat64)
+	j.measuring = true
+	j.lo = max(lo, -math.MaxFloat64)
+	j.hi = min(hi, math.MaxFloat64)
 	err := j.pass()
 	total := Summary{Min: math.Inf(1), Max: math.Inf(-1)}
 	for i := range j.slots {
 		slot := &j.slots[i]
-		total.Count, total.NonFinite = total.Count+slot.count, total.NonFinite+slot.nonFinite
-		total.Min, total.Max = min(total.Min, slot.min), max(total.Max, slot.max)
+		total.Count += slot.count
+		total.NonFinite += slot.nonFinite
+		total.Min = min(total.Min, slot.min)
+		total.Max = max(total.Max, slot.max)
 	}
-	total.Min, total.Max = unsignedZero(total.Min), unsignedZero(total.Max)
+	total.Min = unsignedZero(total.Min)
+	total.Max = unsignedZero(total.Max)
 	return total, err
 }
 
-// spread counts the values into bins from lo to hi, and into one more on each side that has strays.
-func (j *summarizer) spread(lo, hi float64, total *Summary) ([]Bin, error) {
-	hasBelow, hasAbove := total.Min < lo, total.Max > hi
-	j.measuring, j.lo, j.hi = false, lo, hi
-	j.histogram.reset(lo, hi, j.source.format().Class != kernel.Float, maxBins-int(kernel.OneIf(hasBelow)+kernel.OneIf(hasAbove)))
-	j.allInEvenBins = j.histogram.even.Count > 0 && j.allFinite && j.scale == 1 && !hasBelow && !hasAbove
+// fillBins counts the values into bins from lo to hi. Each side that has strays gets one more bin for them.
+func (j *summarizer) fillBins(lo, hi float64, total *Summary) ([]Bin, error) {
+	hasBelow := total.Min < lo
+	hasAbove := total.Max > hi
+	strayBins := int(kernel.OneIf(hasBelow) + kernel.OneIf(hasAbove))
+	whole := j.source.format().Class != kernel.Float
+	j.measuring = false
+	j.lo, j.hi = lo, hi
+	j.histogram.reset(lo, hi, whole, maxBins-strayBins)
+	j.allInKernelBins = j.histogram.kernelBins.Count > 0 && j.allFinite && j.scale == 1 && strayBins == 0
 	err := j.pass()
-	edges, bins := j.histogram.edges, j.bins[:0]
+
 	var below, above int
 	for i := range j.slots {
-		below, above = below+j.slots[i].below, above+j.slots[i].above
+		below += j.slots[i].below
+		above += j.slots[i].above
 	}
+	bins := j.bins[:0]
 	if hasBelow {
-		bins = append(bins, Bin{total.Min, lo, below})
+		bins = append(bins, Bin{Lo: total.Min, Hi: lo, Count: below})
 	}
+	edges := j.histogram.edges
 	for i := range len(edges) - 1 {
-		bins = append(bins, Bin{edges[i], edges[i+1], j.inBin(i)})
+		bins = append(bins, Bin{Lo: edges[i], Hi: edges[i+1], Count: j.inBin(i)})
 	}
-	if last := &bins[len(bins)-1]; hasAbove {
-		if last.Hi == hi { // which it no longer includes
+	if hasAbove {
+		// The bin that holds hi is about to stop being the last, and only the last includes its upper edge.
+		last := &bins[len(bins)-1]
+		if last.Hi == hi {
 			last.Hi = math.Nextafter(hi, math.Inf(1))
 		}
-		bins = append(bins, Bin{last.Hi, total.Max, above})
+		bins = append(bins, Bin{Lo: last.Hi, Hi: total.Max, Count: above})
 	}
 	j.bins = bins
 	return bins, err

@@ -9,16 +9,21 @@ import (
 
 // Visit implements [scan.Visitor].
 func (j *summarizer) Visit(b *scan.Block) {
-	e, slot := &j.value.evaluators[b.Worker], &j.slots[b.Worker]
-	if e.begin(b); j.state != nil {
+	slot := &j.slots[b.Worker]
+	e := &j.value.evaluators[b.Worker]
+	e.begin(b)
+	if j.state != nil {
 		j.state.narrow(e, &b.Rows)
 	}
 	defer e.end()
-	if j.value.root.narrow(e, &b.Rows); j.source == nil {
+	j.value.root.narrow(e, &b.Rows)
+	if j.source == nil {
 		slot.countTexts(e, j.value)
 		return
 	}
-	values, sum, source := e.borrowLanes(), 0.0, j.floats
+	values := e.borrowLanes()
+	sum := 0.0
+	source := j.floats
 	countsValues := j.names != nil && j.measuring
 	if countsValues {
 		source = j.source
@@ -33,7 +38,7 @@ func (j *summarizer) Visit(b *scan.Block) {
 		if j.measuring {
 			j.measureLanes(slot, b.Kernels, values, n)
 		} else {
-			sum += j.spreadLanes(slot, b.Kernels, values, n)
+			sum += j.binLanes(slot, b.Kernels, values, n)
 		}
 	}
 	if b.Table == noTable {
@@ -43,18 +48,21 @@ func (j *summarizer) Visit(b *scan.Block) {
 	}
 }
 
-// measureLanes counts the first n lanes, and widens the slot's extremes by them.
+// measureLanes counts the first n lanes, and updates the slot's extremes with them.
 func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) {
 	slot.count += n
-	lo, hi, rest := slot.min, slot.max, values.Floats()[:n]
-	if whole := n - n%kernel.LaneGroup; whole > 0 {
-		if least, most, finite := kernels.Extremes(values, whole); finite && j.lo <= least && most <= j.hi {
-			lo, hi, rest = min(lo, least), max(hi, most), rest[whole:]
+	lo, hi := slot.min, slot.max
+	rest := values.Floats()[:n]
+	if grouped := n - n%kernel.LaneGroup; grouped > 0 {
+		least, most, finite := kernels.Extremes(values, grouped)
+		if finite && j.lo <= least && most <= j.hi {
+			lo, hi = min(lo, least), max(hi, most)
+			rest = rest[grouped:]
 		}
 	}
 	for _, x := range rest {
 		switch {
-		case lo <= x && x <= hi:
+		case lo <= x && x <= hi: // the common case: not a new extreme
 		case !isFinite(x):
 			slot.nonFinite++
 		case j.lo <= x && x <= j.hi:
@@ -64,11 +72,13 @@ func (j *summarizer) measureLanes(slot *summarySlot, kernels kernel.Set, values 
 	slot.min, slot.max = lo, hi
 }
 
-// spreadLanes counts the finite values among the first n lanes into bins, and returns their scaled sum.
-func (j *summarizer) spreadLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) (sum float64) {
+// binLanes counts the finite values among the first n lanes into bins, and returns their scaled sum.
+func (j *summarizer) binLanes(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) float64 {
+	sum := 0.0
 	rest := values.Floats()[:n]
-	if whole := n - n%kernel.LaneGroup; j.allInEvenBins && whole > 0 {
-		sum, rest = j.spreadEvenly(slot, kernels, values, whole), rest[whole:]
+	if grouped := n - n%kernel.LaneGroup; j.allInKernelBins && grouped > 0 {
+		sum = j.binByKernel(slot, kernels, values, grouped)
+		rest = rest[grouped:]
 	}
 	for _, x := range rest {
 		switch {
@@ -86,15 +96,16 @@ func (j *summarizer) spreadLanes(slot *summarySlot, kernels kernel.Set, values *
 	return sum
 }
 
-// spreadEvenly has a kernel find the bins of whole groups of values, which must all have one. It
-// returns their sum.
-func (j *summarizer) spreadEvenly(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) float64 {
+// binByKernel counts the first n lanes into bins with a kernel, and returns their sum. Every value must
+// fall in a bin, and n must be a multiple of [kernel.LaneGroup].
+func (j *summarizer) binByKernel(slot *summarySlot, kernels kernel.Set, values *kernel.Lanes, n int) float64 {
 	var unsure kernel.LaneSet
 	bins := &slot.binOfLane
-	sum := kernels.Spread(values, n, &j.histogram.even, bins, &unsure)
+	sum := kernels.Spread(values, n, &j.histogram.kernelBins, bins, &unsure)
 	for lane := range unsure.All() {
 		bins[lane] = int32(j.histogram.binOf(values.Floats()[lane]))
 	}
+	// The masks change no index. They only spare the bounds checks.
 	for rest := bins[:n]; len(rest) >= 8; rest = rest[8:] {
 		slot.bins[0][rest[0]&(maxBins-1)]++
 		slot.bins[1][rest[1]&(maxBins-1)]++
@@ -110,7 +121,7 @@ func (j *summarizer) spreadEvenly(slot *summarySlot, kernels kernel.Set, values 
 
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
-// unsignedZero turns -0 into 0, since it is chance which of them a worker met first.
+// unsignedZero turns -0 into 0. Otherwise a result would depend on which zero a worker met first.
 func unsignedZero(x float64) float64 {
 	if x == 0 {
 		return 0

@@ -8,9 +8,10 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// runOnText counts each text, unless there are over maxValues different ones.
-func (j *summarizer) runOnText() (total Summary, err error) {
-	err = j.pass()
+// summarizeText counts how often each text occurs. It lists none if there are over maxValues different texts.
+func (j *summarizer) summarizeText() (Summary, error) {
+	err := j.pass()
+	var total Summary
 	counts := map[string]int{}
 	for i := range j.slots {
 		total.Count += j.slots[i].count
@@ -20,7 +21,8 @@ func (j *summarizer) runOnText() (total Summary, err error) {
 	}
 	if len(counts) <= maxValues {
 		for _, text := range slices.Sorted(maps.Keys(counts)) {
-			total.Values = append(total.Values, ValueCount{cmp.Or(printable.Clean(text), `""`), counts[text]})
+			name := cmp.Or(printable.Clean(text), `""`)
+			total.Values = append(total.Values, ValueCount{Name: name, Count: counts[text]})
 		}
 	}
 	return total, err
@@ -32,7 +34,7 @@ func (slot *summarySlot) countTexts(e *evaluator, value *Program) {
 	}
 	column := e.Column(value.text.field.Component)
 	for row := range e.Rows.All() {
-		text, ok := value.text.at(column, row, &e.written[0])
+		text, ok := value.text.at(column, row, &e.printBuffers[0])
 		if !ok {
 			continue
 		}

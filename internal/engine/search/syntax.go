@@ -19,7 +19,7 @@ const (
 	maxDepth = 64
 )
 
-// source is a parsed expression within the limits.
+// source is a parsed expression that is within the limits.
 type source struct {
 	text  string
 	tree  ast.Expr
@@ -31,24 +31,29 @@ func parse(text string) (source, error) {
 	files := token.NewFileSet()
 	s := source{text: text, base: files.Base()}
 	if len(text) > maxBytes {
-		return s, s.errorAt(maxBytes, fmt.Sprintf("the expression has %d bytes, over the limit of %d", len(text), maxBytes))
+		message := fmt.Sprintf("the expression has %d bytes, over the limit of %d", len(text), maxBytes)
+		return s, s.errorAt(maxBytes, message)
 	}
 	if strings.TrimSpace(text) == "" {
 		return s, s.errorAt(0, "the expression is empty")
 	}
 	var err error
 	s.tree, err = parser.ParseExprFrom(files, "", onOneLine(text), parser.SkipObjectResolution)
-	if list := (scanner.ErrorList{}); errors.As(err, &list) && len(list) > 0 {
-		return s, s.errorAt(explainSlip(text, list[0].Pos.Offset, list[0].Msg))
-	} else if err != nil {
+	var list scanner.ErrorList
+	if errors.As(err, &list) && len(list) > 0 {
+		offset, message := explainSyntaxError(text, list[0].Pos.Offset, list[0].Msg)
+		return s, s.errorAt(offset, message)
+	}
+	if err != nil {
 		return s, s.errorAt(0, err.Error())
 	}
-	return s, s.measure(s.tree, 0)
+	err = s.measureDepth(s.tree, 0)
+	return s, err
 }
 
-// measure finds the depth. Each operator, call and pair of parentheses is a level, but a chain
-// such as a || b || c is one.
-func (s *source) measure(e ast.Expr, depth int) error {
+// measureDepth sets s.depth, and fails if it is over the limit. Each operator, call and pair of
+// parentheses is one level, and so is a whole chain such as a || b || c.
+func (s *source) measureDepth(e ast.Expr, depth int) error {
 	var parts []ast.Expr
 	switch e := e.(type) {
 	case *ast.ParenExpr:
@@ -57,9 +62,9 @@ func (s *source) measure(e ast.Expr, depth int) error {
 		parts = []ast.Expr{e.X}
 	case *ast.CallExpr:
 		parts = e.Args
-	case *ast.SelectorExpr, *ast.IndexExpr: // of a call, perhaps
-		owners, _ := stepsOf(e)
-		return s.measure(owners[0], depth)
+	case *ast.SelectorExpr, *ast.IndexExpr: // the path may start at a call, as in prev(x).Y
+		prefixes, _ := splitPath(e)
+		return s.measureDepth(prefixes[0], depth)
 	case *ast.BinaryExpr:
 		parts = []ast.Expr{e.X, e.Y}
 		if e.Op == token.LAND || e.Op == token.LOR {
@@ -68,19 +73,20 @@ func (s *source) measure(e ast.Expr, depth int) error {
 	default:
 		return nil
 	}
-	if depth++; depth > maxDepth {
+	depth++
+	if depth > maxDepth {
 		return s.errorf(e, "the expression is nested deeper than the limit of %d", maxDepth)
 	}
 	s.depth = max(s.depth, depth)
 	for _, part := range parts {
-		if err := s.measure(part, depth); err != nil {
+		if err := s.measureDepth(part, depth); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// chain appends the terms of a op b op c.
+// chain appends the terms a, b and c of the expression "a op b op c".
 func chain(terms []ast.Expr, e ast.Expr, op token.Token) []ast.Expr {
 	if binary, ok := e.(*ast.BinaryExpr); ok && binary.Op == op {
 		return append(chain(terms, binary.X, op), binary.Y)
@@ -88,7 +94,7 @@ func chain(terms []ast.Expr, e ast.Expr, op token.Token) []ast.Expr {
 	return append(terms, e)
 }
 
-// isName reports whether an expression is a name with any fields and indices after it.
+// isName reports whether an expression is an identifier, optionally followed by fields and indices.
 func isName(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.SelectorExpr:
@@ -106,11 +112,17 @@ func (s *source) offset(pos token.Pos) int { return min(max(int(pos)-s.base, 0),
 
 func (s *source) textOf(e ast.Expr) string { return s.text[s.offset(e.Pos()):s.offset(e.End())] }
 
-func (s *source) errorAt(offset int, message string) error {
-	return &Error{Column: 1 + utf8.RuneCountInString(s.text[:min(offset, len(s.text))]), Message: printable.Clean(message)}
+// pathAfter returns the text of e that follows the call at its start: ".Y" for prev(x).Y.
+func (s *source) pathAfter(call *ast.CallExpr, e ast.Expr) string {
+	return s.text[s.offset(call.End()):s.offset(e.End())]
 }
 
-// errorf keeps the cause that a %w names.
+func (s *source) errorAt(offset int, message string) error {
+	before := s.text[:min(offset, len(s.text))]
+	return &Error{Column: 1 + utf8.RuneCountInString(before), Message: printable.Clean(message)}
+}
+
+// errorf returns an error at the start of an expression. It wraps the argument of a %w verb.
 func (s *source) errorf(at ast.Expr, format string, args ...any) error {
 	err := fmt.Errorf(format, args...)
 	fault := s.errorAt(s.offset(at.Pos()), err.Error())

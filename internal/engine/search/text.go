@@ -13,8 +13,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// text is a field that is a string or is compared as it is printed, or else a constant. It has no
-// kernel, and is tested one row at a time.
+// text is a string field, a field that is compared as it is printed, or a constant. No kernel handles
+// text, so it is tested one row at a time.
 type text struct {
 	field    snapshot.Field
 	constant []byte
@@ -29,7 +29,13 @@ func newText(o operand) text {
 
 func (t *text) column(e *evaluator) ecs.Column { return e.columnUnlessConstant(t.field.Component) }
 
-// at returns memory of the world's, or else prints into a buffer.
+// availableIn reports whether any row of a column can have the text. A constant needs no column.
+func (t *text) availableIn(column ecs.Column) bool {
+	return column.Present() || t.field.Component == nil
+}
+
+// at returns the text of a row, or false if it has none. A string's bytes are the world's own memory.
+// Other values are printed into the buffer.
 func (t *text) at(column ecs.Column, row int, buffer *[]byte) ([]byte, bool) {
 	if t.field.Component == nil {
 		return t.constant, true
@@ -48,12 +54,14 @@ func textOf(v types.Value, buffer *[]byte) []byte {
 	return *buffer
 }
 
-// compareTexts returns nil for an order with a previous value, of which only a hash is kept.
+// compareTexts compiles a comparison of two texts. If either is a previous value, it returns nil for all
+// operators but == and !=, because only a hash of that value is kept.
 func (c *compiler) compareTexts(left operand, op token.Token, right operand) condition {
-	switch c.scalar = true; {
+	c.scalar = true
+	switch {
 	case left.textHash == nil && right.textHash == nil:
-		return &textComparison{newText(left), op, newText(right)}
-	case op == token.EQL || op == token.NEQ:
+		return &textComparison{left: newText(left), op: op, right: newText(right)}
+	case isEquality(op):
 		return c.compareNumbers(left.hashOfText(), op, right.hashOfText())
 	}
 	return nil
@@ -66,6 +74,7 @@ func (o operand) hashOfText() number {
 	return &hashedText{newText(o)}
 }
 
+// hashedText is the hash of a current text, for comparing with a previous one.
 type hashedText struct{ text }
 
 func (*hashedText) format() kernel.Format { return types.Uint64.Format() }
@@ -73,7 +82,8 @@ func (*hashedText) format() kernel.Format { return types.Uint64.Format() }
 func (n *hashedText) load(e *evaluator, first int, rows *kernel.LaneSet, out *kernel.Lanes) {
 	column := n.column(e)
 	for i := range rows.All() {
-		if value, ok := n.at(column, first+i, &e.written[0]); ok && e.hasTimeFor(len(value)) {
+		value, ok := n.at(column, first+i, &e.printBuffers[0])
+		if ok && e.hasTimeFor(len(value)) {
 			out[i] = compare.HashText(value)
 		} else {
 			rows.Remove(i)
@@ -89,10 +99,10 @@ type textComparison struct {
 
 func (c *textComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	left, right := c.left.column(e), c.right.column(e)
-	always((left.Present() || c.left.field.Component == nil) && (right.Present() || c.right.field.Component == nil)).narrow(e, rows)
+	always(c.left.availableIn(left) && c.right.availableIn(right)).narrow(e, rows)
 	rows.Keep(func(row int) bool {
-		a, hasA := c.left.at(left, row, &e.written[0])
-		b, hasB := c.right.at(right, row, &e.written[1])
+		a, hasA := c.left.at(left, row, &e.printBuffers[0])
+		b, hasB := c.right.at(right, row, &e.printBuffers[1])
 		return hasA && hasB && e.hasTimeFor(len(a)) && c.holds(a, b)
 	})
 }
@@ -107,15 +117,19 @@ func (c *compiler) contains(call *ast.CallExpr) (condition, error) {
 		if err != nil {
 			return nil, err
 		}
-		if value.kind() != textKind && !value.isWritten() || value.textHash != nil {
-			return nil, c.errorf(argument, "contains needs present text, and %s is %s; for a list, write any(list, it == value)", c.textOf(argument), value.describe())
+		isText := value.kind() == textKind || value.comparesAsPrinted()
+		if !isText || value.textHash != nil {
+			return nil, c.errorf(argument,
+				"contains needs present text, and %s is %s; for a list, write any(list, it == value)",
+				c.textOf(argument), value.describe())
 		}
 		sides[i] = newText(value)
 	}
 	c.scalar = true
-	return &textComparison{sides[0], containsOperator, sides[1]}, nil
+	return &textComparison{left: sides[0], op: containsOperator, right: sides[1]}, nil
 }
 
+// containsOperator stands for contains() in a textComparison.
 const containsOperator = token.TILDE
 
 func (c *textComparison) holds(a, b []byte) bool {

@@ -18,25 +18,28 @@ var durationUnits = map[string]time.Duration{
 	"time.Second": time.Second, "time.Minute": time.Minute, "time.Hour": time.Hour,
 }
 
-// timeLayouts are tried in turn. One without a zone is in UTC.
+// timeLayouts are tried in order. A time without a zone is in UTC.
 var timeLayouts = []string{time.RFC3339Nano, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
 
-func parseTime(text string) (t time.Time, ok bool) {
+func parseTime(text string) (time.Time, bool) {
+	text = strings.Replace(strings.TrimSpace(text), " ", "T", 1)
 	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, strings.Replace(strings.TrimSpace(text), " ", "T", 1)); err == nil {
+		if t, err := time.Parse(layout, text); err == nil {
 			return t, true
 		}
 	}
-	return t, false
+	return time.Time{}, false
 }
 
 func (o operand) isDuration() bool {
-	return o.duration || o.field != nil && o.field.Followed().Type.Role == types.Duration
+	return o.duration || (o.field != nil && o.field.Followed().Type.Role == types.Duration)
 }
 
-// givesDuration goes by the units: a duration over a duration is a plain number.
+// givesDuration reports whether "left op right" is a duration. It follows the units, so a duration divided
+// by a duration is a plain number.
 func givesDuration(left operand, op token.Token, right operand) bool {
-	switch a, b := left.isDuration(), right.isDuration(); op {
+	a, b := left.isDuration(), right.isDuration()
+	switch op {
 	case token.MUL:
 		return a != b
 	case token.QUO:
@@ -46,7 +49,7 @@ func givesDuration(left operand, op token.Token, right operand) bool {
 	}
 }
 
-// instant is a time in a field, or else a constant, and an offset from that.
+// instant is a time field or a constant time, plus an offset. For a constant, field has no Component.
 type instant struct {
 	field    snapshot.Field
 	constant time.Time
@@ -65,37 +68,52 @@ func (t *instant) at(column ecs.Column, row int) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// combineTimes compiles the difference of two times, or a time moved by a constant.
-func (c *compiler) combineTimes(e *ast.BinaryExpr, left, right operand) (_ operand, err error) {
-	if duration, fault := c.readAs(operand{duration: true}, right, e.Y); fault == nil {
+func (t *instant) plus(offset time.Duration) *instant {
+	moved := *t
+	moved.offset += offset
+	return &moved
+}
+
+// combineTimes compiles the difference of two times, or a time plus or minus a constant duration.
+func (c *compiler) combineTimes(e *ast.BinaryExpr, left, right operand) (operand, error) {
+	// Quoted text on the right is first tried as a duration. After a minus it may also be a time.
+	duration, err := c.parseQuoted(operand{duration: true}, right, e.Y)
+	if err == nil {
 		right = duration
 	} else if e.Op == token.ADD {
-		return operand{}, fault
-	}
-	if e.Op == token.SUB {
-		left, right, err = c.readAsEachOther(e, left, right)
-	}
-	if e.Op == token.ADD && left.time == nil {
-		left, right = right, left
-	}
-	var offset int64
-	fits := right.constant != nil && right.kind() == numberKind
-	if fits {
-		offset, fits = constant.Int64Val(constant.ToInt(right.constant))
-	}
-	switch {
-	case err != nil:
 		return operand{}, err
-	case e.Op == token.SUB && left.time != nil && right.time != nil:
-		return operand{number: &elapsed{*left.time, *right.time}, duration: true}, nil
-	case left.time != nil && fits && e.Op == token.SUB:
-		offset = -offset
-	case left.time == nil || !fits || e.Op != token.ADD:
-		return operand{}, c.operatorErrorf(e, "a time takes - with another time, and + or - with a constant such as 5*time.Second")
 	}
-	moved := *left.time
-	moved.offset += time.Duration(offset)
-	return operand{time: &moved}, nil
+	switch e.Op {
+	case token.ADD:
+		if left.time == nil {
+			left, right = right, left
+		}
+		if offset, ok := right.nanoseconds(); ok && left.time != nil {
+			return operand{time: left.time.plus(offset)}, nil
+		}
+	case token.SUB:
+		left, right, err = c.parseQuotedOperands(e, left, right)
+		if err != nil {
+			return operand{}, err
+		}
+		if left.time != nil && right.time != nil {
+			return operand{number: &elapsed{to: *left.time, from: *right.time}, duration: true}, nil
+		}
+		if offset, ok := right.nanoseconds(); ok && left.time != nil {
+			return operand{time: left.time.plus(-offset)}, nil
+		}
+	}
+	return operand{}, c.operatorErrorf(e,
+		"a time takes - with another time, and + or - with a constant such as 5*time.Second")
+}
+
+// nanoseconds returns a constant as a duration. It fails unless the operand is a whole constant that fits.
+func (o operand) nanoseconds() (time.Duration, bool) {
+	if o.constant == nil || o.kind() != numberKind {
+		return 0, false
+	}
+	n, fits := constant.Int64Val(constant.ToInt(o.constant))
+	return time.Duration(n), fits
 }
 
 // elapsed is the duration from one time to another.
@@ -108,7 +126,8 @@ func (n *elapsed) load(e *evaluator, first int, rows *kernel.LaneSet, out *kerne
 	for i := range rows.All() {
 		to, hasTo := n.to.at(columnTo, first+i)
 		from, hasFrom := n.from.at(columnFrom, first+i)
-		if out[i] = uint64(to.Sub(from)); !hasTo || !hasFrom {
+		out[i] = uint64(to.Sub(from))
+		if !hasTo || !hasFrom {
 			rows.Remove(i)
 		}
 	}
@@ -123,7 +142,8 @@ func (n *unixSeconds) load(e *evaluator, first int, rows *kernel.LaneSet, out *k
 	column := n.column(e)
 	for i := range rows.All() {
 		t, ok := n.at(column, first+i)
-		if out.Floats()[i] = float64(t.Unix()) + float64(t.Nanosecond())/1e9; !ok {
+		out.Floats()[i] = float64(t.Unix()) + float64(t.Nanosecond())/1e9
+		if !ok {
 			rows.Remove(i)
 		}
 	}

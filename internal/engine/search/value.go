@@ -13,21 +13,15 @@ import (
 // CompileValue compiles a field or an expression that is a number, a bool, a time or text. A vector
 // stands for its length. As a filter, the result passes at least the entities that have the value.
 func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	c := &compiler{schema: schema}
-	var value operand
-	if f, err := schema.Field(text); err == nil { // not every path is Go syntax
-		c.noteField(f)
-		value = operandOf(f)
-	} else if c, err = newCompiler(schema, text); err != nil {
-		return nil, err
-	} else if value, err = c.operand(c.tree); err != nil {
+	c, value, err := compileOperand(schema, text)
+	if err != nil {
 		return nil, err
 	}
 	switch {
-	case value.number != nil:
+	case value.number != nil: // usable as it is
 	case value.time != nil:
 		value.number = &unixSeconds{*value.time}
-	case value.field != nil && (value.kind() == textKind || value.isWritten()):
+	case value.field != nil && (value.kind() == textKind || value.comparesAsPrinted()): // text has no number
 	case value.vector != nil:
 		value = operand{number: value.vector.length()}
 	case value.storedVector() != nil:
@@ -39,23 +33,40 @@ func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, 
 	default:
 		return nil, fmt.Errorf("%.80q reads no field", text)
 	}
-	p := c.program(c.needs, workers)
-	if p.value = value; p.IsText() {
+	p := c.program(c.guards, workers)
+	p.value = value
+	if p.IsText() {
 		p.text = newText(value)
 	}
 	return p, nil
 }
 
+// compileOperand compiles text as the path of a field, or failing that as an expression. The path is
+// tried first because not every path is valid Go.
+func compileOperand(schema *snapshot.Schema, text string) (*compiler, operand, error) {
+	if f, err := schema.Field(text); err == nil {
+		c := &compiler{schema: schema}
+		c.noteField(f)
+		return c, operandOf(f), nil
+	}
+	c, err := newCompiler(schema, text)
+	if err != nil {
+		return nil, operand{}, err
+	}
+	value, err := c.operand(c.tree)
+	return c, value, err
+}
+
 // Unit says what the numbers of a value stand for.
 type Unit string
 
-// The units. Any other number has none.
+// The units of durations and of times. Other numbers have the unit "".
 const (
-	Nanoseconds Unit = "duration" // of a duration
+	Nanoseconds Unit = "duration"
 	UnixSeconds Unit = "time"
 )
 
-// Unit returns that of a value.
+// Unit returns the unit of a value.
 func (p *Program) Unit() Unit {
 	switch {
 	case p.value.time != nil:
@@ -66,18 +77,21 @@ func (p *Program) Unit() Unit {
 	return ""
 }
 
-// IsText reports whether a value has no number.
+// IsText reports whether a value is text, and so has no number.
 func (p *Program) IsText() bool { return p.value.number == nil }
 
-// maxTextBytes is how much of a string counts in a summary or an order.
+// maxTextBytes is how many leading bytes of a string are used to summarise or sort it.
 const maxTextBytes = 256
 
-// ValueAt returns a prepared value for one entity. For one that is OfWorld, any hit will do.
+// ValueAt returns a prepared value for one entity, or false if the entity has no such number. If the value
+// is OfWorld, the hit is ignored.
 func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (float64, bool) {
-	b, e := p.blockOf(s, driver, hit), &p.evaluators[0]
+	b := p.blockOf(s, driver, hit)
+	e := &p.evaluators[0]
 	e.begin(b)
 	defer e.end()
-	if p.root.narrow(e, &b.Rows); b.Rows.Empty() || p.LacksPrevious() || p.IsText() {
+	p.root.narrow(e, &b.Rows)
+	if b.Rows.Empty() || p.LacksPrevious() || p.IsText() {
 		return 0, false
 	}
 	lanes := e.borrowLanes()
@@ -86,14 +100,14 @@ func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (f
 	return lanes.Floats()[0], has
 }
 
-// loadFirst loads the value of a block that has one row, and reports whether there is one.
+// loadFirst loads the value of a one-row block into lane 0, and reports whether the row has a value.
 func (p *Program) loadFirst(e *evaluator, out *kernel.Lanes) bool {
 	p.value.number.load(e, 0, e.Rows.Stretch(0), out)
 	return e.Rows.Has(0)
 }
 
-// Show visits each of the hits that has a prepared value. Unlike ValueAt, it keeps the value's type and
-// all its digits, for printing.
+// Show calls visit with the index and the prepared value of each hit that has a value. Unlike ValueAt, it
+// keeps the value's type and all its digits, for printing.
 func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hits []Hit, visit func(int, types.Value)) error {
 	for i := 0; i < len(hits) && !driver.Late(); i++ {
 		p.show(s, driver, hits[i], func(v types.Value) { visit(i, v) })
@@ -102,13 +116,17 @@ func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hits []Hit, vi
 }
 
 func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit func(types.Value)) {
-	b, e := p.blockOf(s, driver, hit), &p.evaluators[0]
+	b := p.blockOf(s, driver, hit)
+	e := &p.evaluators[0]
 	e.begin(b)
 	defer e.end()
-	if p.root.narrow(e, &b.Rows); b.Rows.Empty() || p.LacksPrevious() {
+	p.root.narrow(e, &b.Rows)
+	if b.Rows.Empty() || p.LacksPrevious() {
 		return
 	}
-	switch v, cell := &p.value, e.borrowLanes(); {
+	v := &p.value
+	cell := e.borrowLanes()
+	switch {
 	case v.field != nil && !v.duration:
 		if value := v.field.At(e.Column(v.field.Component), 0); value.Exists() {
 			visit(value)
@@ -118,10 +136,15 @@ func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit
 			types.PutInstant(kernel.Bytes(cell.Column(), 0, types.TimeBytes), t)
 			visit(types.Instant.At(cell.Column(), 0))
 		}
-	case p.loadFirst(e, cell):
+	default:
+		if !p.loadFirst(e, cell) {
+			return
+		}
 		t := laneTypes[v.number.format().Class]
+		// A duration that was computed as a float is rounded to nanoseconds, if it fits.
 		if x := cell.Floats()[0]; v.duration && t == types.Float64 && math.Abs(x) < math.MaxInt64 {
-			t, cell[0] = types.Int64, uint64(int64(math.Round(x)))
+			t = types.Int64
+			cell[0] = uint64(int64(math.Round(x)))
 		}
 		if v.duration && t == types.Int64 {
 			t = types.Elapsed
@@ -130,26 +153,36 @@ func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit
 	}
 }
 
-var laneTypes = [...]*types.Type{kernel.Unsigned: types.Uint64, kernel.Signed: types.Int64, kernel.Float: types.Float64}
+// laneTypes gives the type of a lane for each class of number.
+var laneTypes = [...]*types.Type{
+	kernel.Unsigned: types.Uint64,
+	kernel.Signed:   types.Int64,
+	kernel.Float:    types.Float64,
+}
 
-// Holds reports whether one entity passes a prepared condition. For one that is OfWorld, any hit will do.
+// Holds reports whether one entity passes a prepared condition. If the condition is OfWorld, the hit is ignored.
 func (p *Program) Holds(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) bool {
 	b := p.blockOf(s, driver, hit)
 	p.Narrow(b)
 	return !b.Rows.Empty()
 }
 
-// noTable is the table of the block that stands for the world, which may have no entities.
+// noTable is the Table of a block that stands for the whole world, which may have no entities.
 const noTable = -1
 
+// blockOf returns a block whose only row is the hit, or the world if the program is OfWorld.
 func (p *Program) blockOf(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) *scan.Block {
 	if p.OfWorld {
 		hit = Hit{Table: noTable}
 	}
 	b := driver.Block(0, s)
-	b.Table, b.Start, b.N, b.Rows = hit.Table, hit.Row, 1, kernel.Bits{1}
+	b.Table = hit.Table
+	b.Start = hit.Row
+	b.N = 1
+	b.Rows = kernel.Bits{1}
 	return b
 }
 
-// checkDeadline ends work that was done outside the driver's passes. It fails if that was given up.
+// checkDeadline fails if work that was done outside the driver's passes was abandoned at the deadline.
+// Call it after such work. It runs an empty job, so that the driver makes the check.
 func checkDeadline(driver *scan.Driver) error { return driver.RunJob(nil, 0, 1) }

@@ -10,22 +10,25 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// vector is a computed one.
+// vector is a computed vector, such as the difference of two positions.
 type vector struct {
 	axes []number
-	// square, unless it is nil, is a quicker way to its squared length.
+	// square is an optional faster way to compute the squared length.
 	square number
 }
 
-// axes returns the coordinates of a vector, or nil.
-func (o operand) axes() (axes []number) {
+// axes returns the coordinates of a computed or stored vector, or nil for any other operand.
+func (o operand) axes() []number {
 	if o.vector != nil {
 		return o.vector.axes
 	}
-	if v := o.storedVector(); v != nil {
-		for _, axis := range v.Axes() {
-			axes = append(axes, newStored(&snapshot.Number{Component: o.field.Component, Number: axis}))
-		}
+	v := o.storedVector()
+	if v == nil {
+		return nil
+	}
+	var axes []number
+	for _, axis := range v.Axes() {
+		axes = append(axes, newStoredNumber(&snapshot.Number{Component: o.field.Component, Number: axis}))
 	}
 	return axes
 }
@@ -38,28 +41,35 @@ func (o operand) storedVector() *types.Vector {
 	return v
 }
 
-// combineVectors compiles a sum or a difference of two vectors, or one scaled by a number.
+// combineVectors compiles the sum or the difference of two vectors, or a vector scaled by a number.
 func (c *compiler) combineVectors(e *ast.BinaryExpr, left, right operand) (operand, error) {
 	if e.Op == token.MUL && left.kind() == numberKind {
 		left, right = right, left
 	}
 	a, b := left.axes(), right.axes()
-	switch adds := e.Op == token.ADD || e.Op == token.SUB; {
-	case (e.Op == token.MUL || e.Op == token.QUO) && a != nil && right.kind() == numberKind:
-		// Each coordinate computes the number anew, so nesting multiplies the work.
-		if c.scalings += int(kernel.OneIf(right.constant == nil)); c.scalings > maxScalings {
-			return operand{}, c.operatorErrorf(e, "vectors are scaled by fields deeper than the limit of %d", maxScalings)
+	scales := (e.Op == token.MUL || e.Op == token.QUO) && a != nil && right.kind() == numberKind
+	adds := (e.Op == token.ADD || e.Op == token.SUB) && a != nil && b != nil
+	switch {
+	case scales:
+		if right.constant == nil {
+			c.scalings++
+		}
+		if c.scalings > maxScalings {
+			return operand{}, c.operatorErrorf(e,
+				"vectors are scaled by fields deeper than the limit of %d", maxScalings)
 		}
 		b = slices.Repeat([]number{right.float()}, len(a))
-	case adds && a != nil && b != nil && len(a) != len(b):
-		return operand{}, c.operatorErrorf(e, "%s has %d coordinates, and %s has %d", c.textOf(e.X), len(a), c.textOf(e.Y), len(b))
-	case !adds || a == nil || b == nil:
-		return operand{}, c.operatorErrorf(e, "%s needs two numbers, not %s and %s; vectors take + and - with each other, and * and / with a number",
+	case !adds:
+		return operand{}, c.operatorErrorf(e,
+			"%s needs two numbers, not %s and %s; vectors take + and - with each other, and * and / with a number",
 			e.Op, left.describe(), right.describe())
+	case len(a) != len(b):
+		return operand{}, c.operatorErrorf(e, "%s has %d coordinates, and %s has %d",
+			c.textOf(e.X), len(a), c.textOf(e.Y), len(b))
 	}
 	v := &vector{}
 	for i := range a {
-		v.axes = append(v.axes, computed{e.Op, asFloat(a[i]), asFloat(b[i])})
+		v.axes = append(v.axes, computed{op: e.Op, left: asFloat(a[i]), right: asFloat(b[i])})
 	}
 	if e.Op == token.SUB {
 		v.square = newSquaredDistance(left, right)
@@ -67,6 +77,8 @@ func (c *compiler) combineVectors(e *ast.BinaryExpr, left, right operand) (opera
 	return operand{vector: v}, nil
 }
 
+// maxScalings limits how deeply vectors scaled by non-constant numbers may be nested. The factor is
+// computed again for each coordinate, so each level multiplies the work.
 const maxScalings = 4
 
 func (v *vector) length() number {
@@ -91,27 +103,39 @@ func (n sumOfSquares) load(e *evaluator, first int, rows *kernel.LaneSet, out *k
 	e.returnLanes(1)
 }
 
-// squaredDistance is that of two vectors which are laid out alike.
+// squaredDistance is the squared distance between two vector fields that have the same layout.
 type squaredDistance struct {
 	a, b             *snapshot.Component
-	offsetA, offsetB uintptr
-	axes             []uintptr // from those
-	size             uintptr
+	offsetA, offsetB uintptr   // where each vector starts in its component
+	axes             []uintptr // the offset of each coordinate from that start
+	size             uintptr   // the size of a coordinate
 }
 
-// newSquaredDistance returns nil for any other two.
+// newSquaredDistance returns nil unless both operands are stored vectors of floats with the same layout.
 func newSquaredDistance(left, right operand) number {
-	a, b := left.storedVector(), right.storedVector()
+	a := left.storedVector()
+	b := right.storedVector()
 	if a == nil || b == nil {
 		return nil
 	}
 	offsetsA, sizeA, okA := a.Floats()
 	offsetsB, sizeB, okB := b.Floats()
-	n := &squaredDistance{a: left.field.Component, b: right.field.Component, offsetA: slices.Min(offsetsA), offsetB: slices.Min(offsetsB), size: sizeA}
+	if !okA || !okB || sizeA != sizeB {
+		return nil
+	}
+	n := &squaredDistance{
+		a:       left.field.Component,
+		b:       right.field.Component,
+		offsetA: slices.Min(offsetsA),
+		offsetB: slices.Min(offsetsB),
+		size:    sizeA,
+	}
 	for i := range offsetsA {
-		if n.axes = append(n.axes, offsetsA[i]-n.offsetA); !okA || !okB || sizeA != sizeB || n.axes[i] != offsetsB[i]-n.offsetB {
+		axis := offsetsA[i] - n.offsetA
+		if axis != offsetsB[i]-n.offsetB {
 			return nil
 		}
+		n.axes = append(n.axes, axis)
 	}
 	return n
 }
@@ -122,14 +146,17 @@ func (n *squaredDistance) load(e *evaluator, first int, rows *kernel.LaneSet, ou
 	a, hasA := e.stretchOf(n.a, first, rows)
 	b, hasB := e.stretchOf(n.b, first, rows)
 	if hasA && hasB {
-		e.Kernels.SquaredDistances(out, kernel.Field(a, n.offsetA), kernel.Field(b, n.offsetB), n.axes, n.size, rows.End())
+		vectorsA := kernel.Field(a, n.offsetA)
+		vectorsB := kernel.Field(b, n.offsetB)
+		e.Kernels.SquaredDistances(out, vectorsA, vectorsB, n.axes, n.size, rows.End())
 	}
 }
 
-// compareVectors returns nil unless they have as many coordinates, and the operator is == or !=.
+// compareVectors compiles == or != for two vectors with the same number of coordinates. Otherwise it
+// returns nil.
 func (c *compiler) compareVectors(left operand, op token.Token, right operand) condition {
 	a, b := left.axes(), right.axes()
-	if len(a) != len(b) || op != token.EQL && op != token.NEQ {
+	if len(a) != len(b) || !isEquality(op) {
 		return nil
 	}
 	var terms []condition

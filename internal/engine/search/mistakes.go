@@ -8,10 +8,10 @@ import (
 	"unicode"
 )
 
-// This file deals with what people type into a search box that Go would not take.
+// This file handles text that people type into a search box but Go's parser rejects.
 
-// onOneLine blanks comments, line breaks and unusual spaces, and keeps every offset. Go would end the
-// expression at a line break before an operator.
+// onOneLine replaces line comments, line breaks and unusual spaces with plain spaces, without changing
+// any offset. Otherwise Go would end the expression at a line break before an operator.
 func onOneLine(text string) []byte {
 	line := []byte(strings.ReplaceAll(text, "\n", " "))
 	blank := func(offset, length int) { copy(line[offset:], strings.Repeat(" ", length)) }
@@ -23,18 +23,20 @@ func onOneLine(text string) []byte {
 		switch offset := file.Offset(at); {
 		case kind == token.EOF:
 			return line
-		case kind == token.STRING: // which may have line breaks of its own
+		case kind == token.STRING: // restore any line breaks inside the string
 			copy(line[offset:], text[offset:offset+len(word)])
 		case kind == token.COMMENT && strings.HasPrefix(word, "//"):
 			blank(offset, len(word))
-		case kind == token.ILLEGAL && strings.TrimFunc(word, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }) == "":
+		case kind == token.ILLEGAL && strings.TrimFunc(word, isSpaceOrBOM) == "":
 			blank(offset, len(word))
 		}
 	}
 }
 
-// slips are tried in turn on an expression that does not parse, without its quoted text.
-var slips = []struct {
+func isSpaceOrBOM(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+
+// commonMistakes are tried in order on an expression that does not parse, after its quoted text is blanked.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
@@ -55,19 +57,18 @@ var (
 	uidAlone = regexp.MustCompile(`^\s*#\s*(-?\d[\d,_]*)\s*$`)
 )
 
-// explainSlip returns where an expression goes wrong and how, given what the parser says.
-func explainSlip(text string, offset int, message string) (int, string) {
-	bare := quoted.ReplaceAllStringFunc(text, func(match string) string { return strings.Repeat(" ", len(match)) })
-	for _, slip := range slips {
-		if at := slip.pattern.FindStringIndex(bare); at != nil && at[0] <= offset {
-			return at[0], slip.advice
+// explainSyntaxError turns the parser's offset and message into those that the user sees.
+func explainSyntaxError(text string, offset int, message string) (int, string) {
+	unquoted := quoted.ReplaceAllStringFunc(text, func(match string) string { return strings.Repeat(" ", len(match)) })
+	for _, mistake := range commonMistakes {
+		if at := mistake.pattern.FindStringIndex(unquoted); at != nil && at[0] <= offset {
+			return at[0], mistake.advice
 		}
 	}
-	return offset, explain(message)
+	return offset, rewordParserMessage(message)
 }
 
-// explain rewords the parser's messages.
-func explain(message string) string {
+func rewordParserMessage(message string) string {
 	_, found, _ := strings.Cut(message, ", found ")
 	switch strings.ToLower(found) {
 	case "'='":
