@@ -8,28 +8,30 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// Address returns the IP address of a value that is or has one. It is not valid if there is none.
+// Address returns the IP address in a net.IP, or in an Addr, an AddrPort or a Prefix of net/netip.
+// The result is not valid if the value holds no address.
 func (v Value) Address() netip.Addr {
 	switch v.Type.Standard {
 	case IP:
 		address, _ := netip.AddrFromSlice(v.Contents())
 		return address.Unmap()
 	case AddressPort, Prefix:
-		v = v.named("ip")
+		v = v.memberNamed("ip")
 	}
-	pointer := v.named("z").named("value", reflect.Pointer)
-	if !pointer.Exists() || pointer.IsNil() {
+	// A netip.Addr is two 64-bit halves, and a pointer to its family and zone.
+	detail := v.memberNamed("z").memberNamed("value", reflect.Pointer)
+	if !detail.Exists() || detail.IsNil() {
 		return netip.Addr{}
 	}
 	var data [16]byte
-	halves := v.named("addr").Bytes()
+	halves := v.memberNamed("addr").Bytes()
 	binary.BigEndian.PutUint64(data[:], binary.NativeEndian.Uint64(halves))
 	binary.BigEndian.PutUint64(data[8:], binary.NativeEndian.Uint64(halves[8:]))
 	address := netip.AddrFrom16(data)
-	if isV6 := pointer.Elem().named("isV6", reflect.Bool); isV6.Exists() && isV6.Bits() == 0 {
+	if isV6 := detail.Elem().memberNamed("isV6", reflect.Bool); isV6.Exists() && isV6.Bits() == 0 {
 		return address.Unmap()
 	}
-	if zone := pointer.Elem().named("zoneV6", reflect.String); zone.Exists() && zone.Len() > 0 {
+	if zone := detail.Elem().memberNamed("zoneV6", reflect.String); zone.Exists() && zone.Len() > 0 {
 		return address.WithZone(printable.CleanWithin(zone.Text(), 64))
 	}
 	return address
@@ -42,24 +44,28 @@ func appendAddress(dst []byte, v Value) []byte {
 	case !address.IsValid():
 		return append(dst, Nil...)
 	case v.Type.Standard == AddressPort:
-		return netip.AddrPortFrom(address, uint16(v.named("port").Bits())).AppendTo(dst)
+		port := uint16(v.memberNamed("port").Bits())
+		return netip.AddrPortFrom(address, port).AppendTo(dst)
 	case v.Type.Standard == Prefix:
-		return netip.PrefixFrom(address, int(v.named("bitsPlusOne").Bits())-1).AppendTo(dst)
+		prefixBits := int(v.memberNamed("bitsPlusOne").Bits()) - 1
+		return netip.PrefixFrom(address, prefixBits).AppendTo(dst)
 	default:
 		return address.AppendTo(dst)
 	}
 }
 
-// AppendSortKey appends bytes that sort as a UUID or an address does: 10.0.0.9 before 10.0.0.10.
+// AppendSortKey appends a key for a UUID or an address. The keys sort bytewise in the natural order
+// of the values, so that 10.0.0.9 comes before 10.0.0.10.
 func AppendSortKey(dst []byte, v Value) []byte {
 	if v.Type.Standard == UUID {
 		return append(dst, v.Bytes()...)
 	}
 	address := v.Address()
 	data := address.As16()
-	dst = append(append(dst, byte(address.BitLen())), data[:]...)
+	dst = append(dst, byte(address.BitLen()))
+	dst = append(dst, data[:]...)
 	for _, name := range [...]string{"port", "bitsPlusOne"} {
-		if number := v.named(name); number.Exists() {
+		if number := v.memberNamed(name); number.Exists() {
 			dst = binary.BigEndian.AppendUint64(dst, number.Bits())
 		}
 	}

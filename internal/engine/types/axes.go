@@ -1,7 +1,6 @@
 package types
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -13,32 +12,36 @@ type Convention uint8
 // The conventions.
 const (
 	Cartesian  Convention = iota // X, Y and perhaps Z, or an array
-	Geographic                   // the first points east, and the second north
-	Named                        // another pair that is in common use for places
+	Geographic                   // the first axis points east, and the second north
+	Named                        // another pair of names that is commonly used for positions
 	Lettered                     // two letters that could mean anything
 )
 
-// axisNames are in lower case, without underscores. Any name for one axis goes with any for the other.
+// axisNames lists the field names for each axis, separated by spaces. The names are in lower case,
+// without underscores. Any name for one axis may be combined with any name for another.
 type axisNames struct {
 	convention Convention
 	x, y, z    string
 }
 
-// knownAxes has no altitude beside degrees, since that is in another unit.
-var knownAxes = func() (all []axisNames) {
+// knownAxes lists the axis names to try, in order. Longitude and latitude have no Z, since an altitude
+// is not in degrees.
+var knownAxes = func() []axisNames {
+	var all []axisNames
 	for _, word := range strings.Fields("world position pos location loc coord center centre grid tile cell p") {
-		all = append(all, axisNames{Named, word + "x x" + word, word + "y y" + word, word + "z z" + word})
+		names := func(axis string) string { return word + axis + " " + axis + word } // as in "posx xpos"
+		all = append(all, axisNames{convention: Named, x: names("x"), y: names("y"), z: names("z")})
 	}
 	return append(all,
-		axisNames{Geographic, "lon lng long longitude", "lat latitude", ""},
-		axisNames{Geographic, "east easting", "north northing", ""},
-		axisNames{Named, "col column", "row", ""},
-		axisNames{Named, "q", "r", ""},
-		axisNames{Lettered, "x", "z", ""},
+		axisNames{convention: Geographic, x: "lon lng long longitude", y: "lat latitude"},
+		axisNames{convention: Geographic, x: "east easting", y: "north northing"},
+		axisNames{convention: Named, x: "col column", y: "row"},
+		axisNames{convention: Named, x: "q", y: "r"},
+		axisNames{convention: Lettered, x: "x", y: "z"},
 	)
 }()
 
-// AsPosition is [AsVector] for a place, whose axes may go by other names: Lon and Lat, Q and R,
+// AsPosition is like [AsVector], but also accepts other names for the axes: Lon and Lat, Q and R,
 // PosX and PosY, or any two letters.
 func AsPosition(path Path) (*Vector, Convention, error) {
 	v, notVector := AsVector(path)
@@ -50,31 +53,43 @@ func AsPosition(path Path) (*Vector, Convention, error) {
 		return nil, 0, err
 	}
 	if whole.Type.Kind == reflect.Struct {
-		var fields []string
-		byName := map[string]string{}
-		for _, f := range selectableFields(whole.Type) {
-			if !f.Embedded {
-				name := strings.ToLower(strings.ReplaceAll(f.Name, "_", ""))
-				fields, byName[name] = append(fields, f.Name), f.Name
-			}
-		}
-		field := func(names string) (found string) {
-			for name := range strings.FieldsSeq(names) {
-				found = cmp.Or(found, byName[name])
-			}
-			return found
-		}
-		for _, axes := range knownAxes {
-			if v := vectorOf(whole.member, field(axes.x), field(axes.y), field(axes.z)); v != nil {
-				return v, axes.convention, nil
-			}
-		}
-		// W and H are a size.
-		if len(fields) == 2 && len(fields[0]) == 1 && len(fields[1]) == 1 && field("w") == "" {
-			if v := vectorOf(whole.member, fields...); v != nil {
-				return v, Lettered, nil
-			}
+		if v, convention := findAxes(whole); v != nil {
+			return v, convention, nil
 		}
 	}
-	return nil, 0, fmt.Errorf("%w, or a pair of axes such as Lon and Lat; for anything else, use WithPositionFunc", notVector)
+	return nil, 0, fmt.Errorf("%w, or a pair of axes such as Lon and Lat; for anything else, use WithPositionFunc",
+		notVector)
+}
+
+// findAxes looks for the knownAxes in a struct, and then for any two fields with one-letter names.
+// It returns a nil Vector if it finds neither.
+func findAxes(whole Path) (*Vector, Convention) {
+	var fields []string
+	byNormalizedName := map[string]string{}
+	for _, f := range selectableFields(whole.Type) {
+		if !f.Embedded {
+			fields = append(fields, f.Name)
+			normalized := strings.ToLower(strings.ReplaceAll(f.Name, "_", ""))
+			byNormalizedName[normalized] = f.Name
+		}
+	}
+	findField := func(names string) string {
+		for name := range strings.FieldsSeq(names) {
+			if field := byNormalizedName[name]; field != "" {
+				return field
+			}
+		}
+		return ""
+	}
+	for _, axes := range knownAxes {
+		if v := vectorOf(whole.member, findField(axes.x), findField(axes.y), findField(axes.z)); v != nil {
+			return v, axes.convention
+		}
+	}
+	twoLetters := len(fields) == 2 && len(fields[0]) == 1 && len(fields[1]) == 1
+	isSize := findField("w") != "" // as in W and H
+	if twoLetters && !isSize {
+		return vectorOf(whole.member, fields...), Lettered
+	}
+	return nil, 0
 }

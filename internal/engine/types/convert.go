@@ -9,20 +9,22 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// maxBoxes bounds the interfaces within interfaces that are converted, which a file could make endless.
-const maxBoxes = 256
+// maxInterfaceDepth limits how deeply nested interfaces are converted. A file could nest them endlessly.
+const maxInterfaceDepth = 256
 
-// Converter makes Go values of recorded ones, for the user's typed layers. Fields go by name. What
-// the recording lacks stays zero, as does an interface that holds a type that is not known here.
+// Converter turns recorded values into Go values, for the user's typed layers. Fields are matched by
+// name. A field that the recording lacks stays zero, and so does an interface that holds a type that
+// the Converter does not know.
 //
-// It is safe for concurrent use. The zero value knows no types.
+// Convert is safe for concurrent use. The zero value knows no types.
 type Converter struct {
 	mu    sync.Mutex
 	known map[string]reflect.Type // by full name
-	// made holds what references lead to, so that shared and cyclic values stay so.
-	made map[conversion]reflect.Value
-	// unfilled is the contents of references. A list takes less stack than recursion would.
-	unfilled []func()
+	// converted caches the result for each reference, so that shared and cyclic data keeps its shape.
+	converted map[conversion]reflect.Value
+	// pending holds the functions that have yet to fill in the targets of references. A work list
+	// needs less stack than recursion would.
+	pending []func()
 }
 
 type conversion struct {
@@ -33,19 +35,27 @@ type conversion struct {
 // FullNameOf is [Type.FullName] for a Go type.
 func FullNameOf(t reflect.Type) string { return t.PkgPath() + " " + t.String() }
 
-// Know lets interfaces hold some types, all that those lead to, and Go's own.
+// Know registers types that an interface may hold. It also registers every type that they refer to,
+// and Go's basic types.
 func (c *Converter) Know(goTypes ...reflect.Type) {
 	if c.known == nil {
 		c.known = map[string]reflect.Type{}
-		for _, basic := range []any{false, 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), 0.0, ""} {
+		basics := []any{
+			false, "", float32(0), float64(0),
+			int(0), int8(0), int16(0), int32(0), int64(0),
+			uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
+		}
+		for _, basic := range basics {
 			c.Know(reflect.TypeOf(basic))
 		}
 	}
 	for _, t := range goTypes {
-		if c.known[FullNameOf(t)] != nil {
+		name := FullNameOf(t)
+		if c.known[name] != nil {
 			continue
 		}
-		switch c.known[FullNameOf(t)] = t; t.Kind() {
+		c.known[name] = t
+		switch t.Kind() {
 		case reflect.Struct:
 			for f := range t.Fields() {
 				c.Know(f.Type)
@@ -56,33 +66,36 @@ func (c *Converter) Know(goTypes ...reflect.Type) {
 			c.Know(t.Elem())
 		}
 		if t.Name() != "" {
-			c.known[FullNameOf(reflect.PointerTo(t))] = reflect.PointerTo(t)
+			pointer := reflect.PointerTo(t)
+			c.known[FullNameOf(pointer)] = pointer
 		}
 	}
 }
 
-// Reset forgets the values that were made, since the recorded ones are about to change.
-func (c *Converter) Reset() { c.made = nil }
+// Reset drops the cached results. Call it when the recorded values are about to change.
+func (c *Converter) Reset() { c.converted = nil }
 
-// Convert returns a Go value like v, which must exist, as a column that has it in every row.
+// Convert converts v, which must exist, to a Go type. It returns a column that has the result in
+// every row.
 func (c *Converter) Convert(v Value, to reflect.Type) ecs.Column {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.made == nil {
-		c.made = map[conversion]reflect.Value{}
+	if c.converted == nil {
+		c.converted = map[conversion]reflect.Value{}
 	}
 	result := reflect.New(to)
-	c.unfilled = c.unfilled[:0]
-	for c.fill(result.Elem(), v, 0); len(c.unfilled) > 0; {
-		next := c.unfilled[len(c.unfilled)-1]
-		c.unfilled = c.unfilled[:len(c.unfilled)-1]
+	c.pending = c.pending[:0]
+	c.fill(result.Elem(), v, 0)
+	for len(c.pending) > 0 {
+		next := c.pending[len(c.pending)-1]
+		c.pending = c.pending[:len(c.pending)-1]
 		next()
 	}
 	return ecs.Column{Base: result.UnsafePointer()}
 }
 
-// IsLaidOutAs reports whether recorded values can be taken for those of a Go type as they are:
-// they have the same numbers in the same places, and nothing else.
+// IsLaidOutAs reports whether recorded values can be read as a Go type without conversion. Both types
+// must have the same numbers at the same offsets, and nothing else.
 func (t *Type) IsLaidOutAs(goType reflect.Type) bool {
 	if t.Kind != goType.Kind() || t.Size != goType.Size() {
 		return false
@@ -91,18 +104,22 @@ func (t *Type) IsLaidOutAs(goType reflect.Type) bool {
 	case reflect.Array:
 		return t.Elem.IsLaidOutAs(goType.Elem())
 	case reflect.Struct:
-		same := len(t.Fields) == goType.NumField()
-		for i := 0; same && i < len(t.Fields); i++ {
-			ours, theirs := t.Fields[i], goType.Field(i)
-			same = ours.Name == theirs.Name && ours.Offset == theirs.Offset && ours.Type.IsLaidOutAs(theirs.Type)
+		if len(t.Fields) != goType.NumField() {
+			return false
 		}
-		return same
+		for i, ours := range t.Fields {
+			theirs := goType.Field(i)
+			if ours.Name != theirs.Name || ours.Offset != theirs.Offset || !ours.Type.IsLaidOutAs(theirs.Type) {
+				return false
+			}
+		}
+		return true
 	}
 	return t.Kind >= reflect.Bool && t.Kind <= reflect.Complex128
 }
 
-// fill sets a zero value.
-func (c *Converter) fill(to reflect.Value, v Value, boxes int) {
+// fill converts v and stores the result in to, which must be zero.
+func (c *Converter) fill(to reflect.Value, v Value, interfaceDepth int) {
 	t, goType := v.Type, to.Type()
 	switch {
 	case t.IsLaidOutAs(goType):
@@ -116,71 +133,82 @@ func (c *Converter) fill(to reflect.Value, v Value, boxes int) {
 	case t.IsFloat() && to.CanFloat():
 		to.SetFloat(v.Float())
 	case t.Kind != goType.Kind():
+		// There is no conversion, so the value stays zero.
 	case t.Kind == reflect.String:
 		to.SetString(strings.Clone(v.Text()))
 	case t.Kind == reflect.Struct:
-		for i, m := range t.Members {
-			if f, found := goType.FieldByName(m.Name); found && len(f.Index) == 1 {
-				c.fill(reflect.NewAt(f.Type, to.Field(f.Index[0]).Addr().UnsafePointer()).Elem(), v.Member(i), boxes) // which may be private
-			}
-		}
+		c.fillStruct(to, v, interfaceDepth)
 	case t.Kind == reflect.Array:
-		c.fillList(to, v, boxes)
+		c.fillList(to, v, interfaceDepth)
 	case t.Kind == reflect.Interface && !v.IsNil():
-		c.fillInterface(to, v.Elem(), boxes)
+		c.fillInterface(to, v.Elem(), interfaceDepth)
 	case t.Elem != nil && !v.IsNil():
-		to.Set(c.target(v, goType))
+		to.Set(c.newReference(v, goType))
 	}
 }
 
-func (c *Converter) fillList(to reflect.Value, v Value, boxes int) {
-	for i := 0; i < min(v.Len(), to.Len()) && v.Type.Elem.Size > 0; i++ {
-		c.fill(to.Index(i), v.Index(i), boxes)
-	}
-}
-
-func (c *Converter) fillInterface(to reflect.Value, held Value, boxes int) {
-	if goType := c.known[held.Type.FullName()]; goType != nil && goType.AssignableTo(to.Type()) && boxes < maxBoxes {
-		key := conversion{Target{held.Type, held.at, -1}, goType}
-		if !c.made[key].IsValid() {
-			c.made[key] = c.value(held, goType, boxes+1)
+func (c *Converter) fillStruct(to reflect.Value, v Value, interfaceDepth int) {
+	for i, m := range v.Type.Members {
+		f, found := to.Type().FieldByName(m.Name)
+		if !found || len(f.Index) != 1 { // missing, or promoted from an embedded struct
+			continue
 		}
-		to.Set(c.made[key])
+		// Going through the address makes an unexported field settable.
+		address := to.Field(f.Index[0]).Addr().UnsafePointer()
+		c.fill(reflect.NewAt(f.Type, address).Elem(), v.Member(i), interfaceDepth)
 	}
 }
 
-func (c *Converter) value(v Value, goType reflect.Type, boxes int) reflect.Value {
+func (c *Converter) fillList(to reflect.Value, v Value, interfaceDepth int) {
+	for i := 0; i < min(v.Len(), to.Len()) && v.Type.Elem.Size > 0; i++ {
+		c.fill(to.Index(i), v.Index(i), interfaceDepth)
+	}
+}
+
+func (c *Converter) fillInterface(to reflect.Value, held Value, interfaceDepth int) {
+	goType := c.known[held.Type.FullName()]
+	if goType == nil || !goType.AssignableTo(to.Type()) || interfaceDepth >= maxInterfaceDepth {
+		return
+	}
+	key := conversion{from: Target{typ: held.Type, at: held.at, length: heldByInterface}, to: goType}
+	if !c.converted[key].IsValid() {
+		c.converted[key] = c.newValue(held, goType, interfaceDepth+1)
+	}
+	to.Set(c.converted[key])
+}
+
+func (c *Converter) newValue(v Value, goType reflect.Type, interfaceDepth int) reflect.Value {
 	result := reflect.New(goType).Elem()
-	c.fill(result, v, boxes)
+	c.fill(result, v, interfaceDepth)
 	return result
 }
 
-// target makes a pointer, a slice or a map, and leaves its contents for later.
-func (c *Converter) target(v Value, goType reflect.Type) reflect.Value {
+// newReference makes a pointer, a slice or a map, and adds the filling of its contents to c.pending.
+func (c *Converter) newReference(v Value, goType reflect.Type) reflect.Value {
 	key := conversion{v.Target(), goType}
-	result := c.made[key]
+	result := c.converted[key]
 	if result.IsValid() {
 		return result
 	}
 	switch goType.Kind() {
 	case reflect.Pointer:
 		result = reflect.New(goType.Elem()).Convert(goType)
-		c.unfilled = append(c.unfilled, func() { c.fill(result.Elem(), v.Elem(), 0) })
+		c.pending = append(c.pending, func() { c.fill(result.Elem(), v.Elem(), 0) })
 	case reflect.Slice:
 		length := v.Len()
 		if v.Type.Elem.Size == 0 && goType.Elem().Size() > 0 {
-			length = 0 // no bytes of the recording vouch for it
+			length = 0 // empty elements take no room in the recording, so nothing bounds their number
 		}
 		result = reflect.MakeSlice(goType, length, length)
-		c.unfilled = append(c.unfilled, func() { c.fillList(result, v, 0) })
+		c.pending = append(c.pending, func() { c.fillList(result, v, 0) })
 	default:
 		result = reflect.MakeMap(goType)
-		c.unfilled = append(c.unfilled, func() {
+		c.pending = append(c.pending, func() {
 			for key, value := range v.Entries() {
-				result.SetMapIndex(c.value(key, goType.Key(), 0), c.value(value, goType.Elem(), 0))
+				result.SetMapIndex(c.newValue(key, goType.Key(), 0), c.newValue(value, goType.Elem(), 0))
 			}
 		})
 	}
-	c.made[key] = result
+	c.converted[key] = result
 	return result
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// Description is a [Type] as a recording stores it, after the rule for reading has been applied.
-// Other types go by their number in the same list.
+// Description is a [Type] as a recording stores it, after the [Rule] has been applied. It refers to
+// other types by their index in the same list.
 type Description struct {
-	// Kind is as package reflect names it. Role is "entity", "time", "duration" or empty.
+	// Kind is the name of a reflect.Kind. Role is "entity", "time", "duration" or empty.
 	Kind    string `json:"kind"`
 	Role    string `json:"role,omitempty"`
 	Size    int64  `json:"size"`
@@ -23,10 +23,10 @@ type Description struct {
 	Len    int64              `json:"len,omitempty"`
 	Fields []FieldDescription `json:"fields,omitempty"`
 
-	// Named says that an integer has a String method, whose results are among the [EnumName]s.
+	// Named says that an integer type has a String method. Its results are stored as [EnumName]s.
 	Named   bool `json:"named,omitempty"`
 	Ignored bool `json:"ignored,omitempty"`
-	// LeftOut says why no value of it is stored, and HidesFloats that it would have had floats.
+	// LeftOut says why no value of the type is stored. HidesFloats says that those values have floats.
 	LeftOut     string `json:"left_out,omitempty"`
 	HidesFloats bool   `json:"hides_floats,omitempty"`
 }
@@ -40,7 +40,7 @@ type FieldDescription struct {
 	PrivateTo string `json:"private_to,omitempty"`
 }
 
-// EnumName is what String gave for one value, or how it panicked.
+// EnumName is the result of String for one value: a name, or the description of a panic.
 type EnumName struct {
 	Type  int    `json:"type"`
 	Value uint64 `json:"value"`
@@ -50,10 +50,11 @@ type EnumName struct {
 
 var roleNames = []string{Ordinary: "", Entity: "entity", Time: "time", Duration: "duration"}
 
-// NotRecorded is why a type is left out that the user did not choose to record.
+// NotRecorded is the Reason of a type that is left out because the user did not choose to record it.
 const NotRecorded = "not recorded"
 
-// StoredSize returns the bytes that a value takes by itself, outside any struct or list.
+// StoredSize returns the bytes that a value takes in a recording, when it is not inside a struct or
+// a list.
 func (d *Description) StoredSize() int64 {
 	if d.LeftOut != "" {
 		return 0
@@ -61,7 +62,7 @@ func (d *Description) StoredSize() int64 {
 	return d.Size
 }
 
-// StoredSize is the same as that of the type's [Description].
+// StoredSize is [Description.StoredSize] for a Type.
 func (t *Type) StoredSize() uintptr {
 	if t.Role == LeftOut {
 		return 0
@@ -72,60 +73,85 @@ func (t *Type) StoredSize() uintptr {
 // Unrecorded returns a type of the same name whose values are left out.
 func (t *Type) Unrecorded() *Type {
 	u := leftOut(t, NotRecorded)
-	u.Name, u.Package, u.goType = t.Name, t.Package, t.goType
+	u.Name = t.Name
+	u.Package = t.Package
+	u.goType = t.goType
 	return u
 }
 
 // Describer numbers types, and lists their descriptions. The zero value is ready.
 type Describer struct {
 	List []Description
-	// Types holds the type that each stands for.
+	// Types holds the Type of each description in List.
 	Types []*Type
 
 	numbers   map[*Type]int
 	namesakes map[string][]reflect.Type
 }
 
-// Number returns a type's place in the list, and adds it and all that it leads to if they are new.
+// Number returns a type's index in List. It adds the type, and every type that it refers to, if they
+// are not listed yet.
 func (d *Describer) Number(t *Type) int {
 	if n, known := d.numbers[t]; known {
 		return n
 	}
 	if d.numbers == nil {
-		d.numbers, d.namesakes = map[*Type]int{}, map[string][]reflect.Type{}
+		d.numbers = map[*Type]int{}
+		d.namesakes = map[string][]reflect.Type{}
 	}
 	n := len(d.List)
-	d.numbers[t], d.List, d.Types = n, append(d.List, Description{}), append(d.Types, t)
-	described := d.describe(t) // which may move the list
+	d.numbers[t] = n
+	d.List = append(d.List, Description{})
+	d.Types = append(d.Types, t)
+	described := d.describe(t) // a separate statement, because describe may reallocate d.List
 	d.List[n] = described
 	return n
 }
 
 func (d *Describer) describe(t *Type) Description {
-	described := Description{Size: int64(t.Size), Name: t.Name, Package: t.Package, Text: t.Text, Namesake: d.namesake(t)}
+	described := Description{
+		Size:     int64(t.Size),
+		Name:     t.Name,
+		Package:  t.Package,
+		Text:     t.Text,
+		Namesake: d.namesake(t),
+	}
 	if t.Role == LeftOut {
-		described.Kind, described.LeftOut = reflect.Invalid.String(), t.Reason
+		described.Kind = reflect.Invalid.String()
+		described.LeftOut = t.Reason
 		described.HidesFloats = t.Actual != nil && t.Actual.HasFloats()
 		return described
 	}
-	described.Kind, described.Role, described.Len = t.Kind.String(), roleNames[t.Role], int64(t.Len)
-	described.Named, described.Ignored = t.Enum != nil, t.Ignored
+	described.Kind = t.Kind.String()
+	described.Role = roleNames[t.Role]
+	described.Len = int64(t.Len)
+	described.Named = t.Enum != nil
+	described.Ignored = t.Ignored
 	if t.Key != nil {
 		described.Key = d.Number(t.Key)
 	}
 	if t.Elem != nil {
 		described.Elem = d.Number(t.Elem)
 	}
-	for i := 0; i < len(t.Fields) && t.Role != Time; i++ {
-		f := t.Fields[i]
-		if at := slices.IndexFunc(t.Members, func(m Field) bool { return m.Name == f.Name }); at >= 0 {
-			f = t.Members[at]
+	if t.Role == Time {
+		return described // a recorded time has a layout of its own; see stored.go
+	}
+	for _, f := range t.Fields {
+		if i := t.memberIndex(f.Name); i >= 0 {
+			f = t.Members[i] // the member's type says whether the field is left out
 		}
-		described.Fields = append(described.Fields, FieldDescription{f.Name, int64(f.Offset), d.Number(f.Type), f.Embedded, f.PrivateTo})
+		described.Fields = append(described.Fields, FieldDescription{
+			Name:      f.Name,
+			Offset:    int64(f.Offset),
+			Type:      d.Number(f.Type),
+			Embedded:  f.Embedded,
+			PrivateTo: f.PrivateTo,
+		})
 	}
 	return described
 }
 
+// namesake returns t's index among the Go types with the same full name, in the order first seen.
 func (d *Describer) namesake(t *Type) int {
 	if t.goType == nil {
 		return 0

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// maxCachedNames bounds the memory for a type, such as an ID, whose every value prints differently.
+	// maxCachedNames limits the cache for a type, such as an ID, whose values all print differently.
 	maxCachedNames = 1 << 14
-	// probedValues is how many values from zero up are asked for their name in a look-up by name.
+	// probedValues is how many values, counting from zero, a look-up by name tries.
 	probedValues = 256
 )
 
-// Enum names the values of an integer type, by a declared list or else by its String method.
-// It is safe for concurrent use.
+// Enum names the values of an integer type. A name comes from the declared list, or else from the
+// type's String method. An Enum is safe for concurrent use.
 type Enum struct {
 	typ      *Type
 	declared []string
@@ -29,8 +29,8 @@ type Enum struct {
 
 type enumName struct{ text, fault string }
 
-// newEnum returns nil if the type is no integer, or if nothing names its values. The i-th
-// declared name is for the value i.
+// newEnum returns an Enum in which declared[i] names the value i. It returns nil if the type is not
+// an integer, or has neither declared names nor a String method.
 func newEnum(t *Type, declared []string) *Enum {
 	if !t.IsInteger() {
 		return nil
@@ -39,7 +39,8 @@ func newEnum(t *Type, declared []string) *Enum {
 	if t.recorded == nil {
 		e.stringer = t.goType.Implements(reflect.TypeFor[fmt.Stringer]())
 	} else if t.Enum != nil {
-		e.stringer, e.cache = t.Enum.stringer, t.Enum.cache
+		e.stringer = t.Enum.stringer
+		e.cache = t.Enum.cache
 	}
 	if !e.stringer && len(declared) == 0 {
 		return nil
@@ -50,20 +51,22 @@ func newEnum(t *Type, declared []string) *Enum {
 	return e
 }
 
-// Append appends the name of a value, widened to 64 bits, or else its number. If String panicked,
-// the text says how.
+// Append appends the name of a value, or its number if it has no name. bits is the value widened to
+// 64 bits. If String panicked, a note that describes the panic follows the number.
 func (e *Enum) Append(dst []byte, bits uint64) (text []byte, panicked bool) {
 	name, fault := e.Name(bits)
 	if name != "" {
 		return append(dst, name...), false
 	}
-	if dst = appendInteger(dst, e.typ, bits); fault != "" {
+	dst = appendInteger(dst, e.typ, bits)
+	if fault != "" {
 		dst = appendNote(append(dst, ' '), fault)
 	}
 	return dst, fault != ""
 }
 
-// Name returns the name of a value, or how String panicked, or neither.
+// Name returns the name of a value, or the description of a panic in String. Both are empty if the
+// value has no name.
 func (e *Enum) Name(bits uint64) (name, fault string) {
 	if bits < uint64(len(e.declared)) && e.declared[bits] != "" {
 		return e.declared[bits], ""
@@ -74,12 +77,13 @@ func (e *Enum) Name(bits uint64) (name, fault string) {
 	e.mutex.RLock()
 	entry, ok := e.cache[bits]
 	e.mutex.RUnlock()
-	if ok || e.typ.recorded != nil { // whose cache has all the names that there are
+	if ok || e.typ.recorded != nil { // a recorded type has no String to call, only its cache
 		return entry.text, entry.fault
 	}
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if entry, ok = e.cache[bits]; !ok {
+	entry, ok = e.cache[bits]
+	if !ok {
 		entry = e.callString(bits)
 		if len(e.cache) < maxCachedNames {
 			e.cache[bits] = entry
@@ -108,8 +112,8 @@ func (e *Enum) callString(bits uint64) (entry enumName) {
 	return enumName{text: printable.Clean(text)}
 }
 
-// Value finds a value by its name, as typed and then ignoring case. Beyond the declared names it
-// tries the small values and the single bits, since String cannot be run backwards.
+// Value finds a value by its name, first exactly and then ignoring case. String cannot be inverted,
+// so besides the declared names it tries only the small values and the single bits; see Probes.
 func (e *Enum) Value(name string) (uint64, bool) {
 	name = strings.TrimSpace(name)
 	names, values := e.List()
@@ -126,24 +130,28 @@ func (e *Enum) Value(name string) (uint64, bool) {
 	return 0, false
 }
 
-// List returns the names that Value finds, and their values.
+// List returns the names that Value can find, and their values.
 func (e *Enum) List() (names []string, values []uint64) {
 	for _, bits := range e.Probes() {
 		if name, _ := e.Name(bits); name != "" {
-			names, values = append(names, name), append(values, bits)
+			names = append(names, name)
+			values = append(values, bits)
 		}
 	}
 	return names, values
 }
 
-// Probes returns the values that List tries. They are all that a single byte can have, but for the
-// negative ones.
-func (e *Enum) Probes() (values []uint64) {
-	width, signed := int(8*e.typ.Size), e.typ.IsSigned()
+// Probes returns the values that List tries: the small ones, each single bit, and -1 if the type is
+// signed. For a one-byte type, that includes every non-negative value.
+func (e *Enum) Probes() []uint64 {
+	signed := e.typ.IsSigned()
+	width := int(8 * e.typ.Size)
 	if signed {
 		width--
 	}
-	for bits := uint64(0); bits < uint64(max(probedValues, len(e.declared))) && bits>>width == 0; bits++ {
+	var values []uint64
+	smallValues := uint64(max(probedValues, len(e.declared)))
+	for bits := uint64(0); bits < smallValues && bits>>width == 0; bits++ {
 		values = append(values, bits)
 	}
 	for bit := 8; bit < width; bit++ {
@@ -155,5 +163,5 @@ func (e *Enum) Probes() (values []uint64) {
 	return values
 }
 
-// PanicMark is in the text of a value whose String method panicked.
+// PanicMark appears in the text of a value whose String method panicked.
 const PanicMark = ".String panicked: "

@@ -12,28 +12,28 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// The limits on descriptions. A type's weight is its fields, with those of the structs and short
-// arrays in it.
+// The limits on the descriptions that Load accepts.
 const (
-	MaxDescriptions      = 1 << 14
-	maxWeight, allWeight = 1 << 16, 1 << 21
-	maxTextBytes         = 1 << 16
+	MaxDescriptions  = 1 << 14
+	maxFieldsPerType = 1 << 16 // as countFields counts them
+	maxFieldsInAll   = 1 << 21
+	maxTextBytes     = 1 << 16
 )
 
-// Recorded is what the values of some descriptions are read with.
+// Recorded is the context that is needed to read the values of a recording's types.
 type Recorded struct {
-	// WordBytes is the size of a pointer where they were recorded.
+	// WordBytes is the size of a pointer on the machine that made the recording.
 	WordBytes int
-	// Heap returns what references lead into. Any worker may call it.
+	// Heap returns the bytes that recorded references point into. Any worker may call it.
 	Heap func() []byte
-	// Storage is asked only to split handles.
+	// Storage is used only to split handles.
 	Storage ecs.Storage
 
 	types []*Type
 }
 
-// Load returns the types of some descriptions, which may come from anywhere: it checks all that a
-// [Value] relies on.
+// Load builds types from their descriptions. The descriptions are not trusted: Load checks everything
+// that a [Value] relies on.
 func Load(list []Description, names []EnumName, from Recorded) ([]*Type, error) {
 	if len(list) > MaxDescriptions {
 		return nil, fmt.Errorf("%d types are over the limit of %d", len(list), MaxDescriptions)
@@ -50,11 +50,15 @@ func Load(list []Description, names []EnumName, from Recorded) ([]*Type, error) 
 			return nil, fmt.Errorf("type %d, %.80q: %w", i, list[i].Text, err)
 		}
 	}
-	weights, total := map[*Type]int64{}, int64(0)
+	fieldCounts := map[*Type]int64{}
+	var totalFields int64
 	for i, t := range from.types {
-		weight := weigh(t, weights)
-		if total += weight; weight > maxWeight || total > allWeight {
-			return nil, fmt.Errorf("type %d, %.80q, contains itself, or is over the limit of %d fields in a type and %d in all", i, t.Text, maxWeight, allWeight)
+		fields := countFields(t, fieldCounts)
+		totalFields += fields
+		if fields > maxFieldsPerType || totalFields > maxFieldsInAll {
+			return nil, fmt.Errorf(
+				"type %d, %.80q, contains itself, or is over the limit of %d fields in a type and %d in all",
+				i, t.Text, maxFieldsPerType, maxFieldsInAll)
 		}
 		if !from.fits(t) {
 			return nil, fmt.Errorf("type %d, %.80q: its parts do not fit its %d bytes", i, t.Text, t.Size)
@@ -75,80 +79,114 @@ func Load(list []Description, names []EnumName, from Recorded) ([]*Type, error) 
 
 func cleanText(text string) string { return printable.CleanWithin(text, maxTextBytes) }
 
-func (r *Recorded) load(t *Type, d *Description) (err error) {
-	find := func(number int) *Type {
+// load fills in t from its description.
+func (r *Recorded) load(t *Type, d *Description) error {
+	var firstErr error // from typeAt or checkedSize
+	typeAt := func(number int) *Type {
 		if uint(number) >= uint(len(r.types)) {
-			err = cmp.Or(err, fmt.Errorf("there is no type %d", number))
+			firstErr = cmp.Or(firstErr, fmt.Errorf("there is no type %d", number))
 			return t
 		}
 		return r.types[number]
 	}
-	size := func(n int64) uintptr {
+	checkedSize := func(n int64) uintptr {
 		if n < 0 || n > math.MaxInt32 {
-			err = cmp.Or(err, errors.New("a size is over the limit of 2 GiB"))
+			firstErr = cmp.Or(firstErr, errors.New("a size is over the limit of 2 GiB"))
 		}
 		return uintptr(n)
 	}
-	t.Size, t.Name, t.Package, t.Text, t.namesake = size(d.Size), cleanText(d.Name), cleanText(d.Package), cleanText(d.Text), d.Namesake
+	t.Size = checkedSize(d.Size)
+	t.Name = cleanText(d.Name)
+	t.Package = cleanText(d.Package)
+	t.Text = cleanText(d.Text)
+	t.namesake = d.Namesake
 	if d.LeftOut != "" {
-		if t.Role, t.Reason = LeftOut, cleanText(d.LeftOut); d.HidesFloats {
-			t.Actual = &Type{FloatParts: make([]Part, 1)}
+		t.Role = LeftOut
+		t.Reason = cleanText(d.LeftOut)
+		if d.HidesFloats {
+			t.Actual = &Type{FloatParts: make([]Part, 1)} // a stand-in for which HasFloats is true
 		}
-		return err
+		return firstErr
 	}
 
-	for t.Kind = reflect.UnsafePointer; t.Kind != reflect.Invalid && t.Kind.String() != d.Kind; {
-		t.Kind--
-	}
+	t.Kind = kindNamed(d.Kind)
 	role := slices.Index(roleNames, d.Role)
 	if t.Kind == reflect.Invalid || role < 0 {
 		return fmt.Errorf("there is no kind %.20q of role %.20q", d.Kind, d.Role)
 	}
-	t.Role, t.Ignored = Role(role), d.Ignored
+	t.Role = Role(role)
+	t.Ignored = d.Ignored
 	switch t.Kind {
 	case reflect.Struct:
 		for _, f := range d.Fields {
-			t.Fields = append(t.Fields, Field{cleanText(f.Name), size(f.Offset), find(f.Type), f.Embedded, f.PrivateTo})
+			t.Fields = append(t.Fields, Field{
+				Name:      cleanText(f.Name),
+				Offset:    checkedSize(f.Offset),
+				Type:      typeAt(f.Type),
+				Embedded:  f.Embedded,
+				PrivateTo: f.PrivateTo,
+			})
 		}
 	case reflect.Array:
-		t.Len, t.Elem = int(size(d.Len)), find(d.Elem)
+		t.Len = int(checkedSize(d.Len))
+		t.Elem = typeAt(d.Elem)
 	case reflect.Map:
-		t.Key, t.Elem = find(d.Key), find(d.Elem)
+		t.Key = typeAt(d.Key)
+		t.Elem = typeAt(d.Elem)
 	case reflect.Pointer, reflect.Slice:
-		t.Elem = find(d.Elem)
+		t.Elem = typeAt(d.Elem)
 	}
 	if d.Named && t.IsInteger() {
 		t.Enum = &Enum{typ: t, stringer: true, cache: map[uint64]enumName{}}
 	}
-	return err
+	return firstErr
 }
 
-// weigh returns more than maxWeight for a type that contains itself.
-func weigh(t *Type, weights map[*Type]int64) int64 {
-	if weight, known := weights[t]; known {
-		return weight
+// kindNamed is the inverse of reflect.Kind.String. It returns Invalid for an unknown name.
+func kindNamed(name string) reflect.Kind {
+	for kind := reflect.Bool; kind <= reflect.UnsafePointer; kind++ {
+		if kind.String() == name {
+			return kind
+		}
 	}
-	weights[t] = maxWeight + 1
-	weight := int64(1)
+	return reflect.Invalid
+}
+
+// countFields counts a type and its fields, including those of nested structs and of each element of
+// a short array. It returns more than maxFieldsPerType for a type that contains itself. counts caches
+// the results.
+func countFields(t *Type, counts map[*Type]int64) int64 {
+	if count, known := counts[t]; known {
+		return count
+	}
+	const tooMany = maxFieldsPerType + 1
+	counts[t] = tooMany // what the recursion finds if it comes back to t
+	count := int64(1)
 	for _, f := range t.Fields {
-		weight += weigh(f.Type, weights)
+		count += countFields(f.Type, counts)
 	}
-	if t.Kind == reflect.Array && t.Size <= shortArrayBytes {
-		weight += int64(max(t.Len, 1)) * weigh(t.Elem, weights)
-	} else if t.Kind == reflect.Array {
-		weight += weigh(t.Elem, weights)
+	if t.Kind == reflect.Array {
+		elements := 1
+		if t.Size <= shortArrayBytes {
+			elements = max(t.Len, 1)
+		}
+		count += int64(elements) * countFields(t.Elem, counts)
 	}
-	weights[t] = min(weight, maxWeight+1)
-	return weights[t]
+	counts[t] = min(count, tooMany)
+	return counts[t]
 }
 
-// fits reports whether all that is read of a value lies within its size.
+// fits reports whether every read of a value of type t stays within t.Size.
 func (r *Recorded) fits(t *Type) bool {
 	size, word := int64(t.Size), int64(r.WordBytes)
 	switch {
 	case t.Role == LeftOut:
 		return true
-	case t.Role == Entity && size != 8, t.Role == Duration && t.Kind != reflect.Int64, t.Role == Time && (t.Kind != reflect.Struct || size < TimeBytes):
+	case t.Role == Entity && size != 8:
+		return false
+	case t.Role == Duration && t.Kind != reflect.Int64:
+		return false
+	case t.Role == Time && (t.Kind != reflect.Struct || size < TimeBytes):
 		return false
 	}
 	switch t.Kind {

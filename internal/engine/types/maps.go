@@ -9,147 +9,165 @@ import (
 	"time"
 )
 
-// A map is printed in the order of its keys, and finding even the first takes a pass over all of
-// them. That is the only work of printing that the length of the text does not bound.
+// A map is printed in key order, and finding even the first key takes a pass over the whole map. This
+// is the only work in printing that the length of the output does not bound, so it has an allowance.
 
+// The unit of cost is one small entry whose key is a number.
 const (
-	// smallMap is the cost up to which a map is always sorted, whatever the allowance.
-	smallMap = 64
-	// orderBytes is how much of a key's text decides its place, where its kind has no order.
-	orderBytes = 256
-	// Costs are in small entries whose keys are numbers. This is that of ordering a key by its text.
+	// smallMapCost is the cost up to which a map is always sorted, whatever the allowance.
+	smallMapCost = 64
+	// textOrderCost is the cost of an entry whose key has no natural order, and is sorted by its text.
 	textOrderCost = 8
 )
+
+// orderBytes is how many bytes of a key's or a value's text are used for sorting.
+const orderBytes = 256
 
 // Entry holds copies of a map's key and value.
 type Entry struct {
 	Key, Value Value
 
-	head uint64 // sorts as the start of the key does, and settles most comparisons
-	text []byte // of the key, if its kind has no order
+	prefix  uint64 // see keyPrefix; it decides most comparisons
+	keyText []byte // set only if the key has no natural order
 }
 
-// mapSorter sorts each large map once, and only as many entries as it is allowed.
+// mapSorter caches the sorted entries of large maps, and limits how many entries are sorted.
 type mapSorter struct {
-	// Sorted counts the entries that were gone through.
+	// Sorted counts the entries that sorting has visited.
 	Sorted int
 
-	allowance int
-	grant     int // counts the calls of Allow
-	sorted    map[Target]*sortedMap
-	ordering  bool // the text being printed is only to order an entry by
+	allowance  int // the cost that may still be spent
+	generation int // counts the calls of Allow
+	cache      map[Target]*sortedMap
+	sorting    bool // a sort is in progress, so any text is printed only to be compared
 }
 
 type sortedMap struct {
-	first []Entry
-	grant int // that last paid for it
+	first      []Entry // the smallest entries, in order
+	generation int     // the last generation whose allowance was charged for this map
 }
 
-// Allow lets the printer sort maps of so many entries in all, from now on. Past that, a map that
-// is not small shows only their number. The text does not depend on what was printed before.
-func (p *mapSorter) Allow(entries int) { p.allowance, p.grant = entries, p.grant+1 }
+// Allow sets how many map entries the printer may sort in total from now on. Once the allowance is
+// spent, a map that is not small is printed as just its number of entries. A cached map is charged
+// to each new allowance, so the text does not depend on what was printed before this call.
+func (p *mapSorter) Allow(entries int) {
+	p.allowance = entries
+	p.generation++
+}
 
-// FirstEntries returns the count least entries of a map in order, or all that it has. It fails if
-// that is not allowed.
+// FirstEntries returns the count smallest entries of a map in order, or all of them if it has fewer.
+// It returns false if sorting the map is not allowed.
 func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
-	length, cost := v.Len(), 1+int((v.Type.Key.Size+v.Type.Elem.Size)/EntryCost)
-	if count = min(count, length); !hasOrder(v.Type.Key) {
-		cost += textOrderCost - 1
+	length := v.Len()
+	count = min(count, length)
+	costPerEntry := 1 + int((v.Type.Key.Size+v.Type.Elem.Size)/EntryCost)
+	if !hasOrder(v.Type.Key) {
+		costPerEntry += textOrderCost - 1
 	}
 	switch {
 	case length == 0:
 		return nil, true
-	case p.ordering:
+	case p.sorting:
 		return nil, false // a key may lead back to its map, and each sort would start another
 	}
-	known := p.sorted[v.Target()]
-	if length <= smallMap/cost {
-		if known == nil {
+	sorted := p.cache[v.Target()]
+	if length <= smallMapCost/costPerEntry {
+		if sorted == nil {
 			start := time.Now()
-			if known = (&sortedMap{first: p.sort(v, length)}); time.Since(start) > slowMap {
-				p.keep(v, known)
+			sorted = &sortedMap{first: p.sort(v, length)}
+			if time.Since(start) > slowMapTime {
+				p.store(v, sorted)
 			}
 		}
-		return known.first[:count], true
+		return sorted.first[:count], true
 	}
-	if known == nil || known.grant != p.grant {
-		if length > p.allowance/cost {
+	if sorted == nil || sorted.generation != p.generation {
+		if length > p.allowance/costPerEntry {
 			return nil, false
 		}
-		p.allowance -= length * cost
+		p.allowance -= length * costPerEntry
 	}
-	if known == nil {
-		known = new(sortedMap)
-		p.keep(v, known)
+	if sorted == nil {
+		sorted = new(sortedMap)
+		p.store(v, sorted)
 	}
-	if known.grant = p.grant; len(known.first) < count {
-		// The room for text shrinks as it is printed, so it is rare to be asked for more. Growing
-		// fourfold bounds how often that can be.
-		known.first = p.sort(v, max(count, 4*len(known.first), 2*smallMap))
+	sorted.generation = p.generation
+	if len(sorted.first) < count {
+		// The room for text shrinks as printing goes on, so a later call rarely needs more entries.
+		// Growing fourfold limits how often the map can be sorted again.
+		sorted.first = p.sort(v, max(count, 4*len(sorted.first), 2*smallMapCost))
 	}
-	return known.first[:count], true
+	return sorted.first[:count], true
 }
 
-func (p *mapSorter) keep(v Value, sorted *sortedMap) {
-	if p.sorted == nil {
-		p.sorted = map[Target]*sortedMap{}
+func (p *mapSorter) store(v Value, sorted *sortedMap) {
+	if p.cache == nil {
+		p.cache = map[Target]*sortedMap{}
 	}
-	p.sorted[v.Target()] = sorted
+	p.cache[v.Target()] = sorted
 }
 
-// sort makes one pass over a map, and holds at most twice the entries that it returns.
+// sort returns the count smallest entries of a map in order. It makes one pass over the map, and holds
+// at most 2*count entries at a time.
 func (p *Printer) sort(v Value, count int) []Entry {
-	p.ordering, p.Sorted = true, p.Sorted+v.Len()
-	defer func() { p.ordering = false }()
-	var left, right, keyText []byte
-	text := func(dst []byte, v Value) []byte { return p.append(dst[:0], v, MaxDepth-1, orderBytes) }
-	order := func(a, b Entry) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
+	p.sorting = true
+	p.Sorted += v.Len()
+	defer func() { p.sorting = false }()
+	var leftText, rightText, keyText []byte
+	textOf := func(buffer []byte, v Value) []byte { return p.append(buffer[:0], v, MaxDepth-1, orderBytes) }
+	compare := func(a, b Entry) int {
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
 		}
 		if c, _ := compareValues(a.Key, b.Key); c != 0 {
 			return c
 		}
-		if c := bytes.Compare(a.text, b.text); c != 0 {
+		if c := bytes.Compare(a.keyText, b.keyText); c != 0 {
 			return c
 		}
-		left, right = text(left, a.Value), text(right, b.Value)
-		return bytes.Compare(left, right)
+		leftText = textOf(leftText, a.Value)
+		rightText = textOf(rightText, b.Value)
+		return bytes.Compare(leftText, rightText)
 	}
 
 	var entries []Entry
-	ordered, full := hasOrder(v.Type.Key), false
+	keysHaveOrder := hasOrder(v.Type.Key)
+	trimmed := false // once it is true, only an entry before entries[count-1] can be in the result
 	for key, value := range v.Entries() {
-		if !ordered {
-			keyText = text(keyText, key)
+		if !keysHaveOrder {
+			keyText = textOf(keyText, key)
 		}
-		e := Entry{key, value, headOf(key), keyText}
-		if full && order(e, entries[count-1]) >= 0 {
+		e := Entry{Key: key, Value: value, prefix: keyPrefix(key), keyText: keyText}
+		if trimmed && compare(e, entries[count-1]) >= 0 {
 			continue
 		}
-		entries = append(entries, Entry{key.Clone(), value.Clone(), e.head, slices.Clone(keyText)})
+		clone := Entry{Key: key.Clone(), Value: value.Clone(), prefix: e.prefix, keyText: slices.Clone(keyText)}
+		entries = append(entries, clone)
 		if len(entries) == 2*count {
-			slices.SortFunc(entries, order)
-			entries, full = entries[:count], true
+			slices.SortFunc(entries, compare)
+			entries = entries[:count]
+			trimmed = true
 		}
 	}
-	slices.SortFunc(entries, order)
+	slices.SortFunc(entries, compare)
 	return entries[:min(len(entries), count)]
 }
 
-func headOf(key Value) uint64 {
+// keyPrefix returns a number that sorts like the start of a key, or 0 if the key has no such number.
+func keyPrefix(key Value) uint64 {
 	switch t := key.Type; {
 	case t.Role == LeftOut:
+		return 0
 	case t.IsInteger():
 		return t.Format().Key(key.Bits())
 	case t.Kind == reflect.String:
-		var head [8]byte
-		copy(head[:], key.Text())
-		return binary.BigEndian.Uint64(head[:])
+		var prefix [8]byte
+		copy(prefix[:], key.Text())
+		return binary.BigEndian.Uint64(prefix[:])
 	case len(t.Members) > 0:
-		return headOf(key.Member(0))
+		return keyPrefix(key.Member(0))
 	case t.Kind == reflect.Array && t.Len > 0:
-		return headOf(key.Index(0))
+		return keyPrefix(key.Index(0))
 	}
 	return 0
 }
@@ -168,10 +186,11 @@ func hasOrder(t *Type) bool {
 }
 
 // compareValues orders numbers, strings and entities, and structs and arrays of them. It stops at
-// the first part of another kind, and then reports that it has not ordered them.
+// the first part of any other kind, and then returns false for ordered.
 func compareValues(a, b Value) (c int, ordered bool) {
 	switch t := a.Type; {
 	case t.Role == Time || t.Role == LeftOut || t.IsComplex():
+		return 0, false
 	case t.IsFloat():
 		return cmp.Compare(a.Float(), b.Float()), true
 	case t.IsScalar() || t.Role == Entity:
@@ -179,15 +198,19 @@ func compareValues(a, b Value) (c int, ordered bool) {
 	case t.Kind == reflect.String:
 		return cmp.Compare(a.Text(), b.Text()), true
 	case t.Kind == reflect.Struct:
-		ordered = true
-		for i := 0; i < len(t.Members) && c == 0 && ordered; i++ {
-			c, ordered = compareValues(a.Member(i), b.Member(i))
+		for i := 0; i < len(t.Members); i++ { // unlike range, this form saves a bounds check in Member
+			if c, ordered := compareValues(a.Member(i), b.Member(i)); c != 0 || !ordered {
+				return c, ordered
+			}
 		}
+		return 0, true
 	case t.Kind == reflect.Array:
-		ordered = true
-		for i := 0; i < t.Len && c == 0 && ordered; i++ {
-			c, ordered = compareValues(a.Index(i), b.Index(i))
+		for i := range t.Len {
+			if c, ordered := compareValues(a.Index(i), b.Index(i)); c != 0 || !ordered {
+				return c, ordered
+			}
 		}
+		return 0, true
 	}
-	return c, ordered
+	return 0, false
 }

@@ -5,37 +5,39 @@ import (
 	"time"
 )
 
+// Costs are measured in bytes read.
 const (
-	// referenceCost is what following a reference costs, in bytes read: it misses the cache.
+	// referenceCost is the cost of following a reference, which misses the CPU's cache.
 	referenceCost = 512
-	// EntryCost is the same for a step through a map.
+	// EntryCost is the cost of stepping to the next entry of a map.
 	EntryCost = 256
-	// worthKeeping is the cost from which looking a result up beats working it out again.
-	worthKeeping = 4096
-	// slowMap is the time from which a walk through a map is worth keeping too. Go steps through all
-	// the room that a map has ever had, and nothing but the clock tells how much that is.
-	slowMap = 20 * time.Microsecond
-	// askEvery is how much work lies between two calls of Late.
-	askEvery = 1 << 20
+	// minCachedCost is the cost above which looking a result up is cheaper than computing it again.
+	minCachedCost = 4096
+	// slowMapTime is the time above which the result for a map is cached, whatever its cost. Go iterates
+	// over all the capacity that a map has ever had, and only the clock reveals how much that is.
+	slowMapTime = 20 * time.Microsecond
+	// lateCheckInterval is the amount of work between two calls of Late.
+	lateCheckInterval = 1 << 20
 )
 
-// Memo lets a walk read shared and cyclic data once. It keeps the result for each target that was
-// costly to walk, and a walk that meets none allocates nothing. A target costs at most
-// worthKeeping again at each reference to it, so the work follows the distinct data.
+// Memo lets a walk read shared and cyclic data only once. It caches the result for each target that
+// was costly to walk, so a walk without such targets allocates nothing. Each further reference to a
+// target costs at most minCachedCost, which keeps the work proportional to the distinct data.
 //
-// It is for one goroutine, and one kind of result between resets. The zero value is ready.
+// A Memo is for one goroutine, and for one kind of result between resets. The zero value is ready.
 type Memo struct {
-	// Work counts the bytes read, with an allowance for each reference followed.
+	// Work counts the bytes read, plus a fixed cost for each reference followed.
 	Work int64
-	// Late, unless it is nil, reports that the pass is being given up. Results then mean nothing.
+	// Late, if it is not nil, reports that the pass is being abandoned. Results are then meaningless.
 	Late func() bool
 
-	asked   int64 // the Work at which Late last said no
-	saved   int64 // the part of Work that will not be done again
-	results map[visit]uint64
+	lastLateCheck int64 // the value of Work when Late last returned false
+	cachedWork    int64 // the part of Work that is cached, and so will not be repeated
+	results       map[visit]uint64
 }
 
-// A walk stops at MaxDepth, so its result depends on the depth at which it meets a target.
+// visit is the key of a cached result. It includes the depth because a walk stops at MaxDepth, so the
+// result for a target depends on how deep the walk is when it gets there.
 type visit struct {
 	target Target
 	depth  int
@@ -44,7 +46,7 @@ type visit struct {
 // Read counts bytes that the walk has read.
 func (m *Memo) Read(bytes uintptr) { m.Work += int64(bytes) }
 
-// Follow returns the result of walking what a reference leads to.
+// Follow returns the result for the target of a reference. It calls walk unless the result is cached.
 func (m *Memo) Follow(reference Value, depth int, walk func() uint64) uint64 {
 	m.Work += referenceCost
 	if len(m.results) > 0 {
@@ -52,28 +54,30 @@ func (m *Memo) Follow(reference Value, depth int, walk func() uint64) uint64 {
 			return result
 		}
 	}
-	if m.Work-m.asked > askEvery && m.Late != nil {
+	if m.Work-m.lastLateCheck > lateCheckInterval && m.Late != nil {
 		if m.Late() {
 			return 0
 		}
-		m.asked = m.Work
+		m.lastLateCheck = m.Work
 	}
 	var start time.Time
 	if reference.Type.Kind == reflect.Map {
 		start = time.Now()
 	}
-	before := m.Work - m.saved
+	uncachedBefore := m.Work - m.cachedWork
 	result := walk()
-	if cost := m.Work - m.saved - before; cost > worthKeeping || !start.IsZero() && time.Since(start) > slowMap {
+	cost := m.Work - m.cachedWork - uncachedBefore
+	if cost > minCachedCost || (!start.IsZero() && time.Since(start) > slowMapTime) {
 		if m.results == nil {
 			m.results = map[visit]uint64{}
 		}
-		m.results[visit{reference.Target(), depth}], m.saved = result, m.saved+cost
+		m.results[visit{reference.Target(), depth}] = result
+		m.cachedWork += cost
 	}
 	return result
 }
 
-// Reset forgets the results, which point into the world, and keeps the memory.
+// Reset drops the cached results, which point into the world, but keeps the cache's memory.
 func (m *Memo) Reset() {
 	if len(m.results) > 0 {
 		clear(m.results)

@@ -37,7 +37,7 @@ func TestAMapThatWasOnceLargeIsWalkedOnce(t *testing.T) {
 func TestALateWalkFollowsNoMoreReferences(t *testing.T) {
 	memo, walks := Memo{Late: func() bool { return true }}, 0
 	for range 100 {
-		memo.Follow(boxed(new(int)), 0, func() uint64 { memo.Read(askEvery); walks++; return 0 })
+		memo.Follow(boxed(new(int)), 0, func() uint64 { memo.Read(lateCheckInterval); walks++; return 0 })
 	}
 	assert.Equal(t, 1, walks)
 }

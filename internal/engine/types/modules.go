@@ -9,11 +9,13 @@ import (
 	"sync"
 )
 
-// Modules is a sorted list of module paths, besides those of the program that is being worked on.
+// Modules is a sorted list of the module paths that count as the program's own. The main module and
+// the others in its Go workspace always count, and need not be listed.
 type Modules []string
 
-// OwnModules returns the modules that define some packages, such as those of a world's components:
-// a model may itself be a library. The ECS is never among them.
+// OwnModules returns the modules that define some packages, such as the packages of a world's
+// components. These count as the program's own because a model may itself be a library. The ECS's
+// packages are skipped.
 func OwnModules(packages []string) Modules {
 	var own Modules
 	for _, pkg := range packages {
@@ -25,8 +27,8 @@ func OwnModules(packages []string) Modules {
 	return slices.Compact(own)
 }
 
-// IsOpaqueValue reports whether a type is exported, and holds only numbers that are not. Such a
-// component is a library's matrix or colour, and no sign that the library is the program's model.
+// IsOpaqueValue reports whether t is an exported struct that holds only unexported numbers. Such a
+// component is a library's matrix or colour, so it does not make that library the program's own.
 func IsOpaqueValue(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || t.Size() == 0 || !token.IsExported(t.Name()) {
 		return false
@@ -49,22 +51,24 @@ func (m Modules) Has(pkg string) bool {
 	return slices.Contains(m, module) || slices.Contains(build().main, module)
 }
 
-// buildModules is the modules that the program was built from.
+// buildModules lists the modules that the program was built from.
 type buildModules struct {
 	all []string
-	// main is those that are being worked on: the main module, or those of a workspace.
+	// main lists the modules under development: the main module, or all modules of a Go workspace.
 	main []string
-	// complete is false where the build does not list its dependencies, as in a test.
+	// complete is false if the build does not list its dependencies, as in a test binary.
 	complete bool
 }
 
 var build = sync.OnceValue(func() buildModules {
-	// The first two are the paths of a main package, and of files named on the command line.
+	// These two are the package paths of a main package, and of files named on the command line.
 	b := buildModules{main: []string{"main", "command-line-arguments"}}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		b.complete = len(info.Deps) > 0
 		for _, module := range append(slices.Clone(info.Deps), &info.Main) {
-			if b.all = append(b.all, module.Path); module.Path != "" && (module == &info.Main || module.Version == "(devel)") {
+			b.all = append(b.all, module.Path)
+			underDevelopment := module == &info.Main || module.Version == "(devel)"
+			if module.Path != "" && underDevelopment {
 				b.main = append(b.main, module.Path)
 			}
 		}
@@ -73,9 +77,11 @@ var build = sync.OnceValue(func() buildModules {
 	return b
 })
 
-// moduleOf returns "" for the standard library.
-func (b buildModules) moduleOf(pkg string) (module string) {
+// moduleOf returns the module that contains a package, or "" for the standard library. It guesses if
+// the list of modules is incomplete.
+func (b buildModules) moduleOf(pkg string) string {
 	pkg = strings.TrimSuffix(pkg, "_test")
+	module := "" // the longest match so far
 	for _, path := range b.all {
 		if len(path) > len(module) && strings.HasPrefix(pkg+"/", path+"/") {
 			module = path
@@ -87,13 +93,16 @@ func (b buildModules) moduleOf(pkg string) (module string) {
 	return module
 }
 
-// likelyModule goes by how modules are usually named: "host/name", or "host/owner/name" on a site
-// that many share. A path without a host may be the standard library's, which does no harm: only
-// the part of it that defines a component is then taken for the program's own.
+// sharedSites lists the domains whose module paths include an owner.
+var sharedSites = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"}
+
+// likelyModule guesses a package's module from the usual naming: "domain/name", or "domain/owner/name"
+// on a shared site. A path without a domain may belong to the standard library. That does no harm:
+// only the part of the standard library that defines a component then counts as the program's own.
 func likelyModule(pkg string) string {
 	parts := strings.Split(pkg, "/")
 	length := 2
-	if slices.Contains([]string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"}, parts[0]) {
+	if slices.Contains(sharedSites, parts[0]) {
 		length = 3
 	} else if !strings.Contains(parts[0], ".") {
 		length = 1

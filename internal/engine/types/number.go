@@ -8,21 +8,21 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// Number is a path to a bool, an integer or a float. Its methods read a row of a column of the
-// type that the path was resolved in, and fail where the path leads nowhere.
+// Number is a path to a bool, an integer or a float. Its methods read a row of a column, which must
+// have the type that the path was resolved in. They return false if the value does not exist.
 type Number struct {
 	Path
 	Format kernel.Format
 
-	text *string // of a TextTest
+	text *string // the string that a TextTest compares with; otherwise nil
 }
 
-// TextTest returns a number that is 1 where a string is equal to some text, and otherwise 0.
+// TextTest returns a Number that reads as 1 if the string at path equals text, and otherwise as 0.
 func TextTest(path Path, text string) Number {
-	return Number{path.Followed(), Bool.Format(), &text}
+	return Number{Path: path.Followed(), Format: Bool.Format(), text: &text}
 }
 
-// Direct reports whether the number lies at its Offset.
+// Direct reports whether the number can be loaded straight from its Offset.
 func (n *Number) Direct() bool { return n.Path.Direct() && n.text == nil }
 
 // AsNumber checks that a path ends at a number, or at a pointer to one.
@@ -32,7 +32,7 @@ func AsNumber(path Path) (Number, error) {
 		return Number{}, err
 	}
 	if to.Type.Kind != reflect.Bool && !to.Type.IsInteger() && !to.Type.IsFloat() {
-		return Number{}, fmt.Errorf("%s is not a number", path.subject())
+		return Number{}, fmt.Errorf("%s is not a number", path.describe())
 	}
 	return Number{Path: to, Format: to.Type.Format()}, nil
 }
@@ -61,8 +61,8 @@ func (n *Number) Float(column ecs.Column, row int) (float64, bool) {
 	return n.Format.Float(bits), ok
 }
 
-// Key returns a key that sorts as the number does; see [kernel.Format]. It also fails for a NaN,
-// and gives -0 the key of 0.
+// Key returns a key that sorts as the number does; see [kernel.Format]. It returns false for a NaN
+// too, and gives -0 the same key as 0.
 func (n *Number) Key(column ecs.Column, row int) (uint64, bool) {
 	bits, ok := n.Bits(column, row)
 	key := n.Format.Key(bits)

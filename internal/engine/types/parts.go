@@ -5,15 +5,17 @@ import (
 	"slices"
 )
 
-// shortArrayBytes is the size up to which an array's elements are parts. A longer one is one
-// part, and is read by a loop.
+// shortArrayBytes is the size up to which an array is flattened into its elements. A longer array is
+// a single part, which walks read with a loop.
 const shortArrayBytes = 256
 
-// finish derives what walks need of some types. All that they refer to must be among them, or
-// finished already.
+// finish computes the derived fields that walks need. Every type that the batch refers to must be in
+// the batch, or finished already.
 func finish(batch ...*Type) {
 	for _, t := range batch {
-		t.Parts, t.FloatParts, t.notation = appendParts(nil, t, 0), nil, notationOf(t)
+		t.Parts = appendParts(nil, t, 0)
+		t.FloatParts = nil
+		t.notation = notationOf(t)
 		t.Standard = standardOf(t)
 		scalarBytes := uintptr(0)
 		for _, p := range t.Parts {
@@ -23,7 +25,13 @@ func finish(batch ...*Type) {
 		}
 		t.Solid = scalarBytes == t.Size
 	}
-	// Around a cycle of pointers, one type's floats become known only after another's.
+	findFloatParts(batch)
+}
+
+// findFloatParts sets FloatParts. Whether a type leads to a float depends on the types that it refers
+// to, and references can form cycles. So when a type turns out to have floats, the types that refer
+// to it are examined again.
+func findFloatParts(batch []*Type) {
 	referrers := map[*Type][]*Type{}
 	for _, t := range batch {
 		for _, p := range t.Parts {
@@ -33,12 +41,16 @@ func finish(batch ...*Type) {
 		}
 	}
 	for queue := slices.Clone(batch); len(queue) > 0; queue = queue[1:] {
-		if t := queue[0]; !t.HasFloats() {
-			if t.FloatParts = floatParts(t); t.HasFloats() {
-				queue = append(queue, referrers[t]...)
-			}
+		t := queue[0]
+		if t.HasFloats() {
+			continue
+		}
+		t.FloatParts = floatParts(t)
+		if t.HasFloats() {
+			queue = append(queue, referrers[t]...)
 		}
 	}
+	// HasFloats is now right for every type, but a list that was made early may be incomplete.
 	for _, t := range batch {
 		t.FloatParts = floatParts(t)
 	}
@@ -49,6 +61,7 @@ func floatParts(t *Type) []Part { return slices.DeleteFunc(slices.Clone(t.Parts)
 func appendParts(parts []Part, t *Type, offset uintptr) []Part {
 	switch {
 	case t.Role == LeftOut || t.Ignored || t.Size == 0:
+		// There is nothing to compare.
 	case t.Kind == reflect.Struct && t.Role == Ordinary:
 		for _, m := range t.Members {
 			parts = appendParts(parts, m.Type, offset+m.Offset)
@@ -65,5 +78,8 @@ func appendParts(parts []Part, t *Type, offset uintptr) []Part {
 
 func holdsNoFloat(p Part) bool {
 	t := p.Type
-	return !t.IsFloat() && !t.IsComplex() && t.Kind != reflect.Interface && (t.Elem == nil || !t.Elem.HasFloats())
+	if t.IsFloat() || t.IsComplex() || t.Kind == reflect.Interface {
+		return false
+	}
+	return t.Elem == nil || !t.Elem.HasFloats()
 }

@@ -13,15 +13,15 @@ import (
 // MaxPathBytes is the length of the longest path.
 const MaxPathBytes = 1024
 
-// Path leads from a value to something inside it. Its names are resolved once, to offsets. It may
-// lead where a walk would not go: the user has asked for that field.
+// Path leads from a value to something inside it. Its names are resolved once, to offsets. A path may
+// lead to a field that walks leave out, since the user has asked for that field by name.
 type Path struct {
 	// Text is the path with each name as declared, or "" for the value itself.
 	Text string
 	// Type is the type at the end of the path.
 	Type *Type
 
-	steps  []int // a field's number, an element's index, or -1 through a pointer
+	steps  []int // each is a field's index, an element's index, or -1 to follow a pointer
 	hops   []hop
 	offset uintptr // added after the last hop
 }
@@ -29,7 +29,7 @@ type Path struct {
 // A hop leaves one block of memory for another, through a pointer or a slice.
 type hop struct {
 	via    *Type   // the pointer or slice
-	offset uintptr // of that
+	offset uintptr // of the pointer or slice, in the block that the hop leaves
 	index  int     // the element that the slice must have, or -1 for a pointer
 }
 
@@ -79,13 +79,14 @@ func Resolve(root *Type, path string) (Path, error) {
 // Offset returns the distance from the start of the value, if the path is Direct.
 func (p *Path) Offset() uintptr { return p.offset }
 
-// Direct reports whether no pointer or slice is in the way.
+// Direct reports whether the path crosses no pointer or slice.
 func (p *Path) Direct() bool { return len(p.hops) == 0 }
 
 // Equal reports whether two paths in one type lead to the same place, however they were spelt.
 func (p *Path) Equal(other *Path) bool { return slices.Equal(p.steps, other.steps) }
 
-// Followed extends a path that ends at a pointer to what that points to.
+// Followed extends a path that ends at a pointer to the value that is pointed to. It returns any other
+// path unchanged.
 func (p Path) Followed() Path {
 	for i := 0; i < maxPointers && p.Type.Kind == reflect.Pointer; i++ {
 		p.addHop(-1)
@@ -94,23 +95,28 @@ func (p Path) Followed() Path {
 	return p
 }
 
+// addHop and addStep clip their slices before appending, since copies of a Path share them.
 func (p *Path) addHop(index int) {
-	p.hops, p.offset = append(slices.Clip(p.hops), hop{p.Type, p.offset, index}), 0
+	p.hops = append(slices.Clip(p.hops), hop{via: p.Type, offset: p.offset, index: index})
+	p.offset = 0
 }
 
 func (p *Path) addStep(step int, offset uintptr, to *Type) {
-	p.steps, p.offset, p.Type = append(slices.Clip(p.steps), step), p.offset+offset, to
+	p.steps = append(slices.Clip(p.steps), step)
+	p.offset += offset
+	p.Type = to
 }
 
-// Readable fails for a path to what is not there to be read, even if it is named.
+// Readable returns an error if the path ends at data that cannot be read even by name, because it is
+// closed or was not recorded.
 func (p *Path) Readable() error {
 	switch t := p.Type; {
 	case t.Reason == Closed:
-		return fmt.Errorf("%s was closed by WithClosed", p.subject())
+		return fmt.Errorf("%s was closed by WithClosed", p.describe())
 	case t.Reason == NotRecorded:
-		return fmt.Errorf("%s was not among the components that were recorded", p.subject())
+		return fmt.Errorf("%s was not among the components that were recorded", p.describe())
 	case t.Role == LeftOut && t.recorded != nil:
-		return fmt.Errorf("%s was left out of the recording as <%s>; see WithOpen", p.subject(), t.Reason)
+		return fmt.Errorf("%s was left out of the recording as <%s>; see WithOpen", p.describe(), t.Reason)
 	}
 	return nil
 }
@@ -121,7 +127,7 @@ func (p *Path) member(name string) (Path, error) {
 		return Path{}, err
 	}
 	if to.Type.Kind != reflect.Struct {
-		return Path{}, fmt.Errorf("%s has no field %q: it is of kind %s", p.subject(), name, to.Type.Kind)
+		return Path{}, fmt.Errorf("%s has no field %q: it is of kind %s", p.describe(), name, to.Type.Kind)
 	}
 	all := selectableFields(to.Type)
 	found := shallowest(all, func(other string) bool { return other == name })
@@ -133,51 +139,57 @@ func (p *Path) member(name string) (Path, error) {
 	}
 	for _, i := range found[0].index {
 		to = to.Followed()
-		to.addStep(i, to.Type.Fields[i].Offset, to.Type.Fields[i].Type)
+		field := to.Type.Fields[i]
+		to.addStep(i, field.Offset, field.Type)
 	}
 	to.Text = Join(to.Text, found[0].Name)
 	return to, nil
 }
 
+// noMember returns the error for a name that matches no field, or several rivals.
 func (p *Path) noMember(name string, rivals []selectable) error {
 	if len(rivals) > 0 {
 		var paths []string
 		for _, f := range rivals {
 			paths = append(paths, f.path)
 		}
-		return fmt.Errorf("field %q of %s is ambiguous; write %s", name, p.subject(), suggest.Either(paths))
+		return fmt.Errorf("field %q of %s is ambiguous; write %s", name, p.describe(), suggest.Either(paths))
 	}
 	names := Names(p.Type)
 	hint := suggest.Hint(name, names)
 	if hint == "" && len(names) > 0 && len(names) <= 8 {
 		hint = "; try " + suggest.Either(names)
 	}
-	return fmt.Errorf("%s has no field %q%s", p.subject(), name, hint)
+	return fmt.Errorf("%s has no field %q%s", p.describe(), name, hint)
 }
 
 func (p *Path) element(text string) (Path, error) {
 	to := p.Followed()
+	if err := to.Readable(); err != nil {
+		return Path{}, err
+	}
+	kind := to.Type.Kind
+	if kind != reflect.Array && kind != reflect.Slice {
+		return Path{}, fmt.Errorf("%s cannot be indexed: it is of kind %s, not an array or a slice", p.describe(), kind)
+	}
 	parsed, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return Path{}, fmt.Errorf("index %q of %s is not a whole number from 0 to 2147483647", text, p.describe())
+	}
 	index := int(parsed)
-	switch kind := to.Type.Kind; {
-	case to.Readable() != nil:
-		return Path{}, to.Readable()
-	case kind != reflect.Array && kind != reflect.Slice:
-		return Path{}, fmt.Errorf("%s cannot be indexed: it is of kind %s, not an array or a slice", p.subject(), kind)
-	case err != nil:
-		return Path{}, fmt.Errorf("index %q of %s is not a whole number from 0 to 2147483647", text, p.subject())
-	case kind == reflect.Slice:
+	if kind == reflect.Slice {
 		to.addHop(index)
-	case index >= to.Type.Len:
-		return Path{}, fmt.Errorf("index %d is past the end of %s, which has %d elements", index, p.subject(), to.Type.Len)
+	} else if index >= to.Type.Len {
+		return Path{}, fmt.Errorf("index %d is past the end of %s, which has %d elements",
+			index, p.describe(), to.Type.Len)
 	}
 	to.addStep(index, uintptr(index)*to.Type.Elem.Size, to.Type.element(index))
 	to.Text += "[" + strconv.Itoa(index) + "]"
 	return to, nil
 }
 
-// subject names the end of the path in an error.
-func (p *Path) subject() string {
+// describe returns the path and its type, for an error message.
+func (p *Path) describe() string {
 	if p.Text == "" {
 		return p.Type.Text
 	}

@@ -12,32 +12,35 @@ import (
 )
 
 const (
-	// MaxDepth is how many levels of structs, lists and maps are printed, and how many references
-	// in a row are followed by any other walk.
+	// MaxDepth is how many levels of structs, lists and maps are printed. Every other walk follows at
+	// most this many references in a row.
 	MaxDepth = 8
-	// Nil stands for a value that is not there.
+	// Nil is the text for a value that does not exist.
 	Nil = "<nil>"
 
 	emptyText = "?"
 )
 
-// notation marks the structs that are not printed as {Name:value …}.
+// notation says how a struct is printed.
 type notation uint8
 
 const (
-	withNames notation = iota
-	asVector           // just the numbers X, Y and perhaps Z
-	asInner            // just one embedded field
+	withNames notation = iota // {Name:value …}
+	asVector                  // (1, 2), for a struct of only the numbers X, Y and perhaps Z
+	asInner                   // as the embedded field, for a struct that has no other member
 )
 
 func notationOf(t *Type) notation {
 	var names []string
-	numbers := true
+	allNumbers := true
 	for _, m := range t.Members {
-		names, numbers = append(names, strings.ToUpper(m.Name)), numbers && (m.Type.IsFloat() || m.Type.IsInteger())
+		names = append(names, strings.ToUpper(m.Name))
+		if !m.Type.IsFloat() && !m.Type.IsInteger() {
+			allNumbers = false
+		}
 	}
 	switch letters := strings.Join(names, " "); {
-	case numbers && (letters == "X Y" || letters == "X Y Z"):
+	case allNumbers && (letters == "X Y" || letters == "X Y Z"):
 		return asVector
 	case len(t.Members) == 1 && t.Members[0].Embedded:
 		return asInner
@@ -45,24 +48,25 @@ func notationOf(t *Type) notation {
 	return withNames
 }
 
-// Printer prints values as compact text that is safe for a terminal. Its work follows the length
-// of the text, but for sorting maps, which [Printer.Allow] bounds. It allocates only for maps, and
-// for new values of a type with a String method.
+// Printer prints values as compact text that is safe for a terminal. Its work is proportional to the
+// length of the text, except for sorting maps, which [Printer.Allow] limits. It allocates only for
+// maps, and for values that it has not yet passed to their type's String method.
 //
-// It is for one goroutine, and for as long as the world does not change. The zero value is ready.
+// A Printer is for one goroutine, and is valid until the world changes. The zero value is ready.
 type Printer struct {
-	// Panicked reports that some text has the [PanicMark].
+	// Panicked reports that a String method panicked, so that some text contains the [PanicMark].
 	Panicked bool
 
 	mapSorter
 }
 
-// Append appends a value in at most limit bytes. What is cut, by length or depth, ends in "…".
+// Append appends a value in at most limit bytes. Text that is too long or too deeply nested is
+// truncated, and ends in "…".
 func (p *Printer) Append(dst []byte, v Value, limit int) []byte {
 	return p.appendWithin(dst, v, 0, limit)
 }
 
-// AppendKey is Append for the key of a map, which has its quotes if it is text.
+// AppendKey is like Append, for the key of a map. It puts a string in quotes.
 func (p *Printer) AppendKey(dst []byte, v Value, limit int) []byte {
 	return p.appendWithin(dst, v, 1, limit)
 }
@@ -72,7 +76,7 @@ func (p *Printer) appendWithin(dst []byte, v Value, depth, limit int) []byte {
 	return printable.Cut(p.append(dst, v, depth, start+limit), start, limit)
 }
 
-// append gives up soon after dst grows longer than end.
+// append appends a value at a nesting depth. It stops soon after dst grows longer than end.
 func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	t := v.Type
 	switch {
@@ -110,7 +114,7 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		}
 		return appendNote(dst, t.Kind.String())
 	case reflect.Pointer, reflect.Interface:
-		if target, ends := follow(v); ends {
+		if target, ok := indirect(v); ok {
 			return p.append(dst, target, depth, end)
 		}
 		return append(dst, printable.CutMark...)
@@ -127,10 +131,14 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	return p.appendList(dst, v, depth+1, end)
 }
 
-// follow goes through pointers and interfaces, unless they lead on and on.
-func follow(v Value) (target Value, ends bool) {
+// indirect follows pointers and interfaces to the value at the end. It returns false if the chain is
+// too long, as a cycle is.
+func indirect(v Value) (Value, bool) {
 	for range maxPointers {
-		if !v.Exists() || v.Type.Role == LeftOut || v.Type.Kind != reflect.Pointer && v.Type.Kind != reflect.Interface {
+		if !v.Exists() || v.Type.Role == LeftOut {
+			return v, true
+		}
+		if v.Type.Kind != reflect.Pointer && v.Type.Kind != reflect.Interface {
 			return v, true
 		}
 		v = v.Elem()
@@ -138,11 +146,12 @@ func follow(v Value) (target Value, ends bool) {
 	return Value{}, false
 }
 
-// Unwrap returns what is printed in place of a value: it goes through pointers, interfaces and
-// structs that only embed another. The result may not exist.
+// Unwrap returns the value that is printed in place of v. It looks through pointers, interfaces, and
+// structs whose only member is embedded. The result may not exist.
 func Unwrap(v Value) Value {
 	for range MaxDepth {
-		if v, _ = follow(v); !v.Exists() || v.Type.notation != asInner {
+		v, _ = indirect(v)
+		if !v.Exists() || v.Type.notation != asInner {
 			break
 		}
 		v = v.Member(0)
@@ -151,7 +160,9 @@ func Unwrap(v Value) Value {
 }
 
 func appendNote(dst []byte, note string) []byte {
-	return append(append(append(dst, '<'), note...), '>')
+	dst = append(dst, '<')
+	dst = append(dst, note...)
+	return append(dst, '>')
 }
 
 // AppendEntity appends "index.generation", or "none".
@@ -160,7 +171,8 @@ func AppendEntity(dst []byte, storage ecs.Storage, handle ecs.Handle) []byte {
 		return append(dst, "none"...)
 	}
 	index, generation := storage.Split(handle)
-	dst = append(strconv.AppendUint(dst, uint64(index), 10), '.')
+	dst = strconv.AppendUint(dst, uint64(index), 10)
+	dst = append(dst, '.')
 	return strconv.AppendUint(dst, uint64(generation), 10)
 }
 
@@ -187,13 +199,16 @@ func appendComplex(dst []byte, value complex128, floatSize uintptr) []byte {
 	if text[0] != '-' && text[0] != '+' {
 		dst = append(dst, '+')
 	}
-	return append(append(dst, text...), 'i')
+	dst = append(dst, text...)
+	return append(dst, 'i')
 }
 
 func appendString(dst []byte, text string, quoted bool, end int) []byte {
 	switch {
 	case quoted:
-		return append(printable.Append(append(dst, '"'), text, true, end), '"')
+		dst = append(dst, '"')
+		dst = printable.Append(dst, text, true, end)
+		return append(dst, '"')
 	case text == "":
 		return append(dst, emptyText...)
 	}
@@ -205,17 +220,20 @@ func (p *Printer) appendStruct(dst []byte, v Value, depth, end int) []byte {
 	if t.notation == asInner {
 		return p.append(dst, v.Member(0), depth, end)
 	}
-	opening, between, closing := "{", " ", "}"
+	opening, closing := "{", "}"
+	separator := " "
 	if t.notation == asVector {
-		opening, between, closing = "(", ", ", ")"
+		opening, closing = "(", ")"
+		separator = ", "
 	}
 	dst = append(dst, opening...)
 	for i := 0; i < len(t.Members) && len(dst) <= end; i++ {
 		if i > 0 {
-			dst = append(dst, between...)
+			dst = append(dst, separator...)
 		}
 		if t.notation != asVector {
-			dst = append(append(dst, t.Members[i].Name...), ':')
+			dst = append(dst, t.Members[i].Name...)
+			dst = append(dst, ':')
 		}
 		dst = p.append(dst, v.Member(i), depth, end)
 	}
@@ -224,7 +242,8 @@ func (p *Printer) appendStruct(dst []byte, v Value, depth, end int) []byte {
 
 func (p *Printer) appendList(dst []byte, v Value, depth, end int) []byte {
 	dst = append(dst, '[')
-	for i, length := 0, v.Len(); i < length && len(dst) <= end; i++ {
+	length := v.Len()
+	for i := 0; i < length && len(dst) <= end; i++ {
 		if i > 0 {
 			dst = append(dst, ' ')
 		}
@@ -234,10 +253,12 @@ func (p *Printer) appendList(dst []byte, v Value, depth, end int) []byte {
 }
 
 func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
-	const leastEntryBytes = len("k:v ")
-	entries, sorted := p.FirstEntries(v, max(end-len(dst), 0)/leastEntryBytes+2)
+	const minEntryBytes = len("k:v ")
+	room := max(end-len(dst), 0)
+	entries, sorted := p.FirstEntries(v, room/minEntryBytes+2) // enough to overflow the room
 	if !sorted {
-		dst = strconv.AppendInt(append(dst, "{"+printable.CutMark+" "...), int64(v.Len()), 10)
+		dst = append(dst, "{"+printable.CutMark+" "...)
+		dst = strconv.AppendInt(dst, int64(v.Len()), 10)
 		return append(dst, " entries}"...)
 	}
 	dst = append(dst, '{')
@@ -245,7 +266,8 @@ func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
 		if i > 0 {
 			dst = append(dst, ' ')
 		}
-		dst = append(p.append(dst, entries[i].Key, depth, end), ':')
+		dst = p.append(dst, entries[i].Key, depth, end)
+		dst = append(dst, ':')
 		dst = p.append(dst, entries[i].Value, depth, end)
 	}
 	return append(dst, '}')

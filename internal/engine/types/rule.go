@@ -5,29 +5,30 @@ import (
 	"slices"
 )
 
-// This file is the one rule for what a walk may read. A component or a resource can lead anywhere:
-// to a texture that a library's thread is drawing, to a server, back to the debugger. And reading a
-// map while another goroutine writes it ends the process, beyond any recover. So a walk reads the
-// program's own data, and leaves out what shows a sign of being shared:
+// This file decides what a walk may read. A component or a resource can point anywhere: to a texture
+// that a library's thread is drawing, to a server, or back to the debugger. Reading a map while
+// another goroutine writes it is a fatal error that recover cannot catch. So a walk reads the
+// program's own data, and leaves out anything that looks shared:
 //
 //	closed      a type that the user closed
 //	machinery   a world, a server, a lock
-//	locked      what refers to other memory, in a struct that has a mutex
+//	locked      fields that refer to other memory, in a struct that has a mutex
 //	private     the private fields of a library's object
 //
-// A library's struct is an object if those fields hold a pointer, a map, an interface or a channel.
-// One that holds only numbers, text and lists of them is a value, such as a UUID or a matrix.
+// A library's struct counts as an object if its private fields hold a pointer, a map, an interface
+// or a channel. If they hold only numbers, strings and lists of those, the struct counts as a plain
+// value, such as a UUID or a matrix, and is read.
 
 // Rule says whose data a walk reads.
 type Rule struct {
-	// Modules is the program's own.
+	// Modules lists the modules that count as the program's own.
 	Modules Modules
-	// Inside an Open type, nothing is left out for being locked or private. A Closed one is not
+	// Inside an Open type, nothing is left out for being locked or private. A Closed type is not
 	// read at all, even by a path that names it.
 	Open, Closed []reflect.Type
 }
 
-// Why something is left out. Machinery goes by its type's name.
+// The reasons for leaving something out. For machinery, the reason is the name of the type.
 const (
 	Closed  = "closed"
 	Locked  = "behind a lock"
@@ -51,37 +52,47 @@ var (
 	// The masks and IDs of these packages show only the order in which types were registered.
 	ecsPackages = []string{"github.com/mlange-42/arche/ecs", "github.com/mlange-42/ark/ecs"}
 
-	// The types of these packages are values or random generators, though they hold pointers. So a
-	// library's struct that points to one can be a value too.
+	// The types of these packages are plain values or random generators, although they hold pointers.
+	// So a library's struct that points to such a type can still count as a plain value.
 	valuePackages = []string{"math/big", "math/rand", "math/rand/v2", "golang.org/x/exp/rand", "net/netip", "unique"}
-	// These start no goroutine, and hold what the program has put into them.
+	// The types of these packages start no goroutine, and hold only what the program has put in them.
 	containerPackages = []string{"container/list", "container/ring", "strings", "errors", "fmt"}
 )
 
-// apply decides whether a type is read, and which of its fields are.
+// apply decides whether a type is read, and fills in its Members. If open is set, the type is inside
+// an Open type.
 func (r *Rule) apply(t *Type, open bool) {
 	if t.Role != Ordinary {
 		return
 	}
 	if isMachinery(t) {
-		t.Role, t.Reason = LeftOut, t.Text
+		t.Role = LeftOut
+		t.Reason = t.Text
 		return
 	}
 	t.Ignored = slices.Contains(ecsPackages, t.Package)
 	locked := !open && slices.ContainsFunc(t.Fields, isLock)
-	object := !open && slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != "_" && r.isPrivateToLibrary(f) && mayBeShared(f.Type, nil) })
+	object := !open && r.isLibraryObject(t)
 	for _, f := range t.Fields {
 		switch {
 		case isFiller(f):
 			continue
-		case isMachinery(f.Type): // which says more than that it is private
+		case isMachinery(f.Type):
+			// The type is left out under its own name, which tells the user more than "private".
 		case object && r.isPrivateToLibrary(f) && !promotesExported(f):
 			f.Type = leftOut(f.Type, Private)
-		case locked && leadsElsewhere(f.Type) && !isMachinery(f.Type.pointee()):
+		case locked && hasReferences(f.Type) && !isMachinery(f.Type.pointee()):
 			f.Type = leftOut(f.Type, Locked)
 		}
 		t.Members = append(t.Members, f)
 	}
+}
+
+// isLibraryObject reports whether a struct has a library's private field that may be shared.
+func (r *Rule) isLibraryObject(t *Type) bool {
+	return slices.ContainsFunc(t.Fields, func(f Field) bool {
+		return f.Name != "_" && r.isPrivateToLibrary(f) && mayBeShared(f.Type, nil)
+	})
 }
 
 // isFiller reports whether a field is padding, or a marker such as that of a relation.
@@ -94,18 +105,26 @@ func leftOut(t *Type, reason string) *Type {
 // isPrivateToLibrary reports whether a field is private to a library that we know nothing about.
 func (r *Rule) isPrivateToLibrary(f Field) bool {
 	pkg := f.PrivateTo
-	return pkg != "" && !r.Modules.Has(pkg) && !slices.Contains(valuePackages, pkg) && !slices.Contains(containerPackages, pkg)
+	if pkg == "" || r.Modules.Has(pkg) {
+		return false
+	}
+	return !slices.Contains(valuePackages, pkg) && !slices.Contains(containerPackages, pkg)
 }
 
 // promotesExported reports whether a field is an embedded struct that gives its owner public fields.
 func promotesExported(f Field) bool {
-	return f.Embedded && slices.ContainsFunc(f.Type.Fields, func(inner Field) bool { return inner.PrivateTo == "" || promotesExported(inner) })
+	return f.Embedded && slices.ContainsFunc(f.Type.Fields, func(inner Field) bool {
+		return inner.PrivateTo == "" || promotesExported(inner)
+	})
 }
 
-// mayBeShared reports whether a value holds anything that goroutines share or signal by.
+// mayBeShared reports whether a value holds anything that goroutines could share or synchronize on.
+// outer lists the enclosing list types, and stops the recursion for a type that contains itself.
 func mayBeShared(t *Type, outer []*Type) bool {
 	switch {
-	case t.Role == Entity || t.Role == Time || slices.Contains(valuePackages, t.pointee().Package) || slices.Contains(outer, t):
+	case t.Role == Entity || t.Role == Time:
+		return false
+	case slices.Contains(valuePackages, t.pointee().Package) || slices.Contains(outer, t):
 		return false
 	case t.Package == "sync" || t.Package == "sync/atomic":
 		return true
@@ -119,26 +138,26 @@ func mayBeShared(t *Type, outer []*Type) bool {
 	return slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != "_" && mayBeShared(f.Type, outer) })
 }
 
-// isMachinery reports whether a type holds nothing of the simulation's state.
+// isMachinery reports whether a type is infrastructure that holds none of the simulation's state.
 func isMachinery(t *Type) bool {
 	return t.Kind == reflect.Struct &&
 		(slices.Contains(machineryPackages, t.Package) || slices.Contains(machineryTypes, t.Package+"."+t.Name))
 }
 
-// isLock reports whether a field says that other goroutines use the fields beside it.
+// isLock reports whether a field is a mutex, a sign that other goroutines use the fields beside it.
 func isLock(f Field) bool {
 	t := f.Type.pointee()
 	return t.Package == "sync" && (t.Name == "Mutex" || t.Name == "RWMutex")
 }
 
-// leadsElsewhere reports whether a value refers to other memory. If not, the worst that a race
-// can do to a reader is to show it a stale number.
-func leadsElsewhere(t *Type) bool {
+// hasReferences reports whether a value refers to other memory. Without references, the worst that a
+// data race can do is to show the reader a stale number.
+func hasReferences(t *Type) bool {
 	switch t.Kind {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.String:
 		return true
 	case reflect.Array:
-		return leadsElsewhere(t.Elem)
+		return hasReferences(t.Elem)
 	}
-	return slices.ContainsFunc(t.Fields, func(f Field) bool { return leadsElsewhere(f.Type) })
+	return slices.ContainsFunc(t.Fields, func(f Field) bool { return hasReferences(f.Type) })
 }

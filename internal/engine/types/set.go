@@ -9,30 +9,31 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// Set describes the Go types of one world, each once. It is safe for concurrent use, since any
-// worker may find a new type in an interface.
+// Set builds and caches the descriptions of one world's Go types. It is safe for concurrent use,
+// since any worker may find a new type in an interface.
 type Set struct {
 	storage ecs.Storage
 	rule    Rule
-	// inOpen describes what is inside the rule's Open types. It is nil in that set itself.
-	inOpen *Set
+	// openSet is a second Set, for the rule's Open types and everything inside them. Its own openSet
+	// is nil.
+	openSet *Set
 
 	known  sync.Map // from reflect.Type to a finished *Type
 	adding sync.Mutex
 }
 
-// NewSet returns an empty set. Of the storage it asks only what an entity value is.
+// NewSet returns an empty set. It uses the storage only to recognize and split entity values.
 func NewSet(storage ecs.Storage, rule Rule) *Set {
-	return &Set{storage: storage, rule: rule, inOpen: &Set{storage: storage, rule: rule}}
+	return &Set{storage: storage, rule: rule, openSet: &Set{storage: storage, rule: rule}}
 }
 
-// The types of what a search computes.
+// The types of the values that a search computes.
 var (
 	Bool    = scalar[bool]()
 	Int64   = scalar[int64]()
 	Uint64  = scalar[uint64]()
 	Float64 = scalar[float64]()
-	// Elapsed is a time.Duration, and Instant a time that holds no pointer; see [PutInstant].
+	// Elapsed is a time.Duration. Instant is a time that is stored without a pointer; see [PutInstant].
 	Elapsed = scalar[time.Duration]().withRole(Duration)
 	Instant = &Type{Kind: reflect.Struct, Role: Time, Size: TimeBytes, Text: "time.Time"}
 )
@@ -61,18 +62,20 @@ func (s *Set) Of(goType reflect.Type) *Type {
 
 	// Types may refer to each other, so nothing is derived until all are described.
 	var batch []*Type
+	open := s.openSet == nil
 	for _, t := range added {
-		s.rule.apply(t, s.inOpen == nil)
+		s.rule.apply(t, open)
 		batch = append(batch, t)
 	}
 	finish(batch...)
 	for goType, t := range added {
 		s.known.Store(goType, t)
 	}
-	s.known.Store(goType, root) // if it is open, it is the other set's
+	s.known.Store(goType, root) // an Open root comes from openSet, so it is not in added
 	return root
 }
 
+// describe returns the Type of goType. It puts every Type that it creates, still unfinished, in added.
 func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type {
 	if t, ok := s.known.Load(goType); ok {
 		return t.(*Type)
@@ -81,26 +84,43 @@ func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type 
 		return t
 	}
 	closed := slices.Contains(s.rule.Closed, goType) && goType != s.storage.HandleType()
-	if s.inOpen != nil && !closed && slices.Contains(s.rule.Open, goType) {
-		return s.inOpen.Of(goType)
+	if s.openSet != nil && !closed && slices.Contains(s.rule.Open, goType) {
+		return s.openSet.Of(goType)
 	}
 	t := &Type{
-		Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Package: goType.PkgPath(), Text: goType.String(),
-		set: s, goType: goType, inWord: fitsInterfaceWord(goType),
+		Kind:            goType.Kind(),
+		Size:            goType.Size(),
+		Name:            goType.Name(),
+		Package:         goType.PkgPath(),
+		Text:            goType.String(),
+		set:             s,
+		goType:          goType,
+		directInterface: fitsInterfaceWord(goType),
 	}
-	if added[goType] = t; closed {
-		t.Kind, t.Role, t.Reason = reflect.Invalid, LeftOut, Closed
+	added[goType] = t
+	if closed {
+		t.Kind = reflect.Invalid
+		t.Role = LeftOut
+		t.Reason = Closed
 		return t
 	}
 	switch t.Kind {
 	case reflect.Struct:
 		for f := range goType.Fields() {
-			t.Fields = append(t.Fields, Field{f.Name, f.Offset, s.describe(f.Type, added), f.Anonymous, f.PkgPath})
+			t.Fields = append(t.Fields, Field{
+				Name:      f.Name,
+				Offset:    f.Offset,
+				Type:      s.describe(f.Type, added),
+				Embedded:  f.Anonymous,
+				PrivateTo: f.PkgPath,
+			})
 		}
 	case reflect.Array:
-		t.Len, t.Elem = goType.Len(), s.describe(goType.Elem(), added)
+		t.Len = goType.Len()
+		t.Elem = s.describe(goType.Elem(), added)
 	case reflect.Map:
-		t.Key, t.Elem = s.describe(goType.Key(), added), s.describe(goType.Elem(), added)
+		t.Key = s.describe(goType.Key(), added)
+		t.Elem = s.describe(goType.Elem(), added)
 	case reflect.Pointer, reflect.Slice:
 		t.Elem = s.describe(goType.Elem(), added)
 	}

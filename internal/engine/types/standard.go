@@ -12,13 +12,12 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// Some types are one value to those who use them, whatever their fields: a UUID, a big number, an
-// address. They are read by their layout and never by their methods, so a recording shows them too.
-
-// Standard says which of them a type is.
+// Standard identifies a well-known type that its users think of as a single value, whatever its
+// fields: a UUID, a big number, an address. Such a value is read by its memory layout and never
+// through its methods, so it can also be read from a recording.
 type Standard uint8
 
-// The standard values.
+// The well-known types.
 const (
 	NotStandard Standard = iota
 	UUID                 // any [16]byte
@@ -33,28 +32,53 @@ const (
 )
 
 var standardNames = map[string]Standard{
-	"math/big.Int": BigInt, "math/big.Rat": BigRat, "math/big.Float": BigFloat,
-	"net/netip.Addr": Address, "net/netip.AddrPort": AddressPort, "net/netip.Prefix": Prefix, "net.IP": IP,
-	"sync/atomic.Bool": Atomic, "sync/atomic.Int32": Atomic, "sync/atomic.Int64": Atomic,
-	"sync/atomic.Uint32": Atomic, "sync/atomic.Uint64": Atomic,
+	"math/big.Int":       BigInt,
+	"math/big.Rat":       BigRat,
+	"math/big.Float":     BigFloat,
+	"net/netip.Addr":     Address,
+	"net/netip.AddrPort": AddressPort,
+	"net/netip.Prefix":   Prefix,
+	"net.IP":             IP,
+	"sync/atomic.Bool":   Atomic,
+	"sync/atomic.Int32":  Atomic,
+	"sync/atomic.Int64":  Atomic,
+	"sync/atomic.Uint32": Atomic,
+	"sync/atomic.Uint64": Atomic,
 }
 
-// definedAs knows a type such as `type Coins big.Int` by its first field.
-var definedAs = map[[2]string]Standard{
-	{"math/big", "neg"}: BigInt, {"math/big", "a"}: BigRat, {"math/big", "prec"}: BigFloat, {"net/netip", "addr"}: Address,
+// standardByFirstField recognizes a type such as `type Coins big.Int` by the package and the name of
+// its first field.
+var standardByFirstField = map[[2]string]Standard{
+	{"math/big", "neg"}:   BigInt,
+	{"math/big", "a"}:     BigRat,
+	{"math/big", "prec"}:  BigFloat,
+	{"net/netip", "addr"}: Address,
 }
 
-// standardOf also checks the layout: a file may give any type such a name, and Go may change one.
+// standardOf returns which well-known type t is. It checks the layout as well as the name, since a
+// file may give any type such a name, and a release of Go may change a layout.
 func standardOf(t *Type) Standard {
-	isByte := func(t *Type) bool { return t != nil && t.Kind == reflect.Uint8 && t.Enum == nil }
 	if t.Role != Ordinary {
 		return NotStandard
 	}
-	if t.Kind == reflect.Array && t.Len == 16 && isByte(t.Elem) && t.elements == nil {
+	if t.Kind == reflect.Array && t.Len == 16 && isPlainByte(t.Elem) && t.elements == nil {
 		return UUID
 	}
+	standard := standardNames[t.Package+"."+t.Name]
+	if standard == NotStandard && len(t.Fields) > 0 {
+		first := t.Fields[0]
+		standard = standardByFirstField[[2]string{first.PrivateTo, first.Name}]
+	}
+	if !hasLayoutOf(t, standard) {
+		return NotStandard
+	}
+	return standard
+}
+
+// hasLayoutOf reports whether t has the fields that are read from a well-known type.
+func hasLayoutOf(t *Type, standard Standard) bool {
 	has := func(name string, test func(*Type) bool) bool {
-		i := t.memberNamed(name)
+		i := t.memberIndex(name)
 		return i >= 0 && test(t.Members[i].Type)
 	}
 	is := func(s Standard) func(*Type) bool {
@@ -62,55 +86,62 @@ func standardOf(t *Type) Standard {
 	}
 	words := func(t *Type) bool { return t.Kind == reflect.Slice && t.Elem.IsInteger() }
 	scalar := func(t *Type) bool { return t.IsInteger() || t.Kind == reflect.Bool }
-	standard, fits := standardNames[t.Package+"."+t.Name], false
-	if standard == NotStandard && len(t.Fields) > 0 {
-		standard = definedAs[[2]string{t.Fields[0].PrivateTo, t.Fields[0].Name}]
-	}
+	sixteenBytes := func(t *Type) bool { return t.Size == 16 }
 	switch standard {
 	case BigInt:
-		fits = has("neg", scalar) && has("abs", words)
+		return has("neg", scalar) && has("abs", words)
 	case BigRat:
-		fits = has("a", is(BigInt)) && has("b", is(BigInt))
+		return has("a", is(BigInt)) && has("b", is(BigInt))
 	case BigFloat:
-		fits = has("neg", scalar) && has("mant", words) && has("exp", scalar) && has("form", scalar) && has("prec", scalar)
+		return has("neg", scalar) && has("mant", words) && has("exp", scalar) &&
+			has("form", scalar) && has("prec", scalar)
 	case Address:
-		fits = has("addr", func(t *Type) bool { return t.Size == 16 }) && has("z", func(*Type) bool { return true })
+		return has("addr", sixteenBytes) && t.memberIndex("z") >= 0
 	case AddressPort:
-		fits = has("ip", is(Address)) && has("port", scalar)
+		return has("ip", is(Address)) && has("port", scalar)
 	case Prefix:
-		fits = has("ip", is(Address)) && has("bitsPlusOne", scalar)
+		return has("ip", is(Address)) && has("bitsPlusOne", scalar)
 	case IP:
-		fits = t.Kind == reflect.Slice && isByte(t.Elem)
+		return t.Kind == reflect.Slice && isPlainByte(t.Elem)
 	case Atomic:
-		fits = slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name == "v" && f.Type.IsInteger() })
+		return slices.ContainsFunc(t.Fields, isAtomicValue)
 	}
-	if !fits {
-		return NotStandard
-	}
-	return standard
+	return false
 }
 
-func (t *Type) memberNamed(name string) int {
+func isPlainByte(t *Type) bool { return t != nil && t.Kind == reflect.Uint8 && t.Enum == nil }
+
+// isAtomicValue reports whether f is the field in which a type of sync/atomic keeps its value.
+func isAtomicValue(f Field) bool { return f.Name == "v" && f.Type.IsInteger() }
+
+func (t *Type) memberIndex(name string) int {
 	return slices.IndexFunc(t.Members, func(m Field) bool { return m.Name == name })
 }
 
-// named returns a member, which does not exist if there is none of that name and kind.
-func (v Value) named(name string, kinds ...reflect.Kind) Value {
-	if v.Exists() {
-		if i := v.Type.memberNamed(name); i >= 0 && (kinds == nil || slices.Contains(kinds, v.Type.Members[i].Type.Kind)) {
-			return v.Member(i)
-		}
+// memberNamed returns the member with a name. The result does not exist if v has no such member, or
+// if kinds are given and the member is of another kind.
+func (v Value) memberNamed(name string, kinds ...reflect.Kind) Value {
+	if !v.Exists() {
+		return Value{}
 	}
-	return Value{}
+	i := v.Type.memberIndex(name)
+	if i < 0 {
+		return Value{}
+	}
+	if kinds != nil && !slices.Contains(kinds, v.Type.Members[i].Type.Kind) {
+		return Value{}
+	}
+	return v.Member(i)
 }
 
-// AppendStandard appends a value whose type is Standard.
+// AppendStandard appends the text of a value of a well-known type; see [Standard].
 func AppendStandard(dst []byte, v Value) []byte {
 	switch v.Type.Standard {
 	case UUID:
 		data := v.Bytes()
 		for _, group := range [...][2]int{{0, 4}, {4, 6}, {6, 8}, {8, 10}, {10, 16}} {
-			dst = append(hex.AppendEncode(dst, data[group[0]:group[1]]), '-')
+			dst = hex.AppendEncode(dst, data[group[0]:group[1]])
+			dst = append(dst, '-')
 		}
 		return dst[:len(dst)-1]
 	case Atomic:
@@ -130,16 +161,19 @@ func AppendStandard(dst []byte, v Value) []byte {
 	return append(dst, printable.CutMark...)
 }
 
-// Canonical returns text as [AppendStandard] would write the same value. It fails unless that is a
-// UUID or an address of the type's kind.
+// Canonical parses text as a value of type t, and returns it as [AppendStandard] would write it. It
+// returns false if t is not a UUID or an address type, or if the text does not parse.
 func (t *Type) Canonical(text string) (canonical string, ok bool) {
-	switch text = strings.TrimSpace(text); t.Standard {
+	text = strings.TrimSpace(text)
+	switch t.Standard {
 	case UUID:
-		data, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(strings.ToLower(text)))
+		punctuation := strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "")
+		data, err := hex.DecodeString(punctuation.Replace(strings.ToLower(text)))
 		if err != nil || len(data) != 16 {
 			return "", false
 		}
-		return string(AppendStandard(nil, t.At(kernel.ColumnOf(data), 0))), true
+		uuid := t.At(kernel.ColumnOf(data), 0)
+		return string(AppendStandard(nil, uuid)), true
 	case Address:
 		address, err := netip.ParseAddr(text)
 		return address.String(), err == nil
@@ -156,30 +190,39 @@ func (t *Type) Canonical(text string) (canonical string, ok bool) {
 	return "", false
 }
 
-// Unwrapped extends a path to what is printed in place of its end, as [Unwrap] does for a value. It
-// keeps the Text. A path that would still end at an ordinary struct is returned as it is.
+// Unwrapped extends a path to the value that is printed in its place, as [Unwrap] does for a Value.
+// The Text stays the same. It returns p unchanged if the longer path would end at an ordinary struct,
+// or at something that is left out.
 func (p Path) Unwrapped() Path {
 	inner := p.Followed()
 	for i := 0; i < MaxDepth && inner.Type.notation == asInner && inner.Type.Role == Ordinary; i++ {
-		m := inner.Type.Members[0]
-		inner.addStep(slices.IndexFunc(inner.Type.Fields, func(f Field) bool { return f.Name == m.Name }), m.Offset, m.Type)
+		embedded := inner.Type.Members[0]
+		index := slices.IndexFunc(inner.Type.Fields, func(f Field) bool { return f.Name == embedded.Name })
+		inner.addStep(index, embedded.Offset, embedded.Type)
 		inner = inner.Followed()
 	}
-	if inner = inner.insideAtomic(); inner.Type.Role == LeftOut || inner.Type.Kind == reflect.Struct && inner.Type.Role == Ordinary && inner.Type.Standard == NotStandard {
+	inner = inner.insideAtomic()
+	t := inner.Type
+	ordinaryStruct := t.Kind == reflect.Struct && t.Role == Ordinary && t.Standard == NotStandard
+	if ordinaryStruct || t.Role == LeftOut {
 		return p
 	}
 	return inner
 }
 
-// insideAtomic extends a path that ends at an atomic number to that number.
+// insideAtomic extends a path that ends at a type of sync/atomic to the number or bool inside.
 func (p Path) insideAtomic() Path {
 	if p.Type.Standard != Atomic {
 		return p
 	}
 	isBool := p.Type.Name == "Bool"
-	i := slices.IndexFunc(p.Type.Fields, func(f Field) bool { return f.Name == "v" && f.Type.IsInteger() })
-	if p.addStep(i, p.Type.Fields[i].Offset, p.Type.Fields[i].Type); isBool {
-		if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+	i := slices.IndexFunc(p.Type.Fields, isAtomicValue)
+	field := p.Type.Fields[i]
+	p.addStep(i, field.Offset, field.Type)
+	if isBool {
+		// An atomic.Bool is stored as an integer, whose lowest byte is read as the bool.
+		bigEndian := binary.NativeEndian.Uint16([]byte{1, 0}) != 1
+		if bigEndian {
 			p.offset += p.Type.Size - 1
 		}
 		p.Type = Bool

@@ -7,9 +7,10 @@
 //   - To walk a whole value, start from a [Value]; to print one, use a [Printer].
 //   - To store types in a recording, use a [Describer]; to read values from one, call [Load].
 //
-// A [Type] is plain data, and does not change once it is handed out. What may be read is settled
-// when it is built (rule.go): a walk follows Members or Parts, which lead to nothing else. So the
-// inspector, searches and fingerprints cannot disagree on what to leave out.
+// A [Type] is plain data, and does not change once it is handed out. A walk is any traversal of a
+// whole value, as by the inspector, a search or a fingerprint. What a walk may read is decided when
+// the Type is built (see rule.go), and Members and Parts lead only to that data. So all walks leave
+// out the same things.
 package types
 
 import (
@@ -32,39 +33,41 @@ type Type struct {
 	Elem *Type // of a pointer, an array, a slice or a map
 	Key  *Type // of a map
 	Len  int   // of an array
-	// Fields is a struct as it was declared, which is what a path can name.
+	// Fields lists a struct's fields as they were declared. A path can name any of them.
 	Fields []Field
-	// Enum names the values of an integer, or is nil.
+	// Enum names the values of an integer type. It is nil if they have no names.
 	Enum *Enum
 
-	// Reason says why a type has the role LeftOut, and Actual is the type that it stands for.
+	// Reason says why a type has the role LeftOut, and Actual is the type that was left out.
 	Reason string
 	Actual *Type
 	// Ignored marks values that are shown, but are neither compared nor searched.
 	Ignored bool
 
-	// Members is a struct as a walk sees it: without padding and markers, and with a type of the
-	// role LeftOut for each field that must not be read.
+	// Members lists a struct's fields as a walk sees them. Padding and markers are omitted, and a
+	// field that must not be read has a type with the role LeftOut.
 	Members []Field
-	// Parts is all that is compared, with structs and short arrays opened up, in order of offset.
+	// Parts lists everything that a comparison reads, in order of offset. Nested structs and short
+	// arrays are flattened.
 	Parts []Part
-	// FloatParts is those of the Parts that are floats, or may lead to one.
+	// FloatParts lists the Parts that are floats or may lead to a float.
 	FloatParts []Part
-	// Standard says that the value is shown, searched for and reported as a whole.
+	// Standard identifies a well-known type whose values are shown, searched for and reported whole.
 	Standard Standard
-	// Solid reports that every byte belongs to a number or a bool among the Parts.
+	// Solid reports that every byte of a value belongs to a number or a bool in Parts.
 	Solid bool
 
-	elements map[int]*Type // those of a list that differ from Elem in their enum names
+	// elements holds, by index, the types of list elements whose enum names differ from Elem's.
+	elements map[int]*Type
 	notation notation
 
-	set    *Set
-	goType reflect.Type
-	inWord bool // an interface holds the value itself, not a pointer to it
+	set             *Set
+	goType          reflect.Type
+	directInterface bool // an interface's data word holds the value itself, not a pointer to it
 
-	// A type from a recording has these, and no goType.
+	// These are set only for a type from a recording, which has no goType.
 	recorded *Recorded
-	namesake int
+	namesake int // see Description.Namesake
 }
 
 // Role marks a type that is not read as its Kind suggests.
@@ -85,11 +88,11 @@ type Field struct {
 	Offset   uintptr
 	Type     *Type
 	Embedded bool
-	// PrivateTo is the package of a field that is not exported.
+	// PrivateTo is the package of an unexported field. It is empty for an exported field.
 	PrivateTo string
 }
 
-// Part is a number, or anything else that has no parts of its own, at an offset in a value.
+// Part is a leaf of a value, at an offset: a number, or anything else that is not flattened further.
 type Part struct {
 	Offset uintptr
 	Type   *Type
@@ -98,13 +101,13 @@ type Part struct {
 // String returns t.Text.
 func (t *Type) String() string { return t.Text }
 
-// FullName tells the type from those of other packages, in any process.
+// FullName returns a name that includes the package path and is the same in every process.
 func (t *Type) FullName() string { return t.Package + " " + t.Text }
 
 // GoType returns the Go type that t describes, or nil if t is from a recording.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
-// RecordedWith returns all types of the recording that t is from, or nil if it is from none.
+// RecordedWith returns all types of the recording that t is from, or nil if t is a live type.
 func (t *Type) RecordedWith() []*Type {
 	if t.recorded == nil {
 		return nil
@@ -112,8 +115,8 @@ func (t *Type) RecordedWith() []*Type {
 	return t.recorded.types
 }
 
-// Same reports whether two descriptions, perhaps from different worlds, are of one type. A recorded
-// type goes by its name and its outline; the types of its parts may still differ.
+// Same reports whether t and other describe the same type. They may be from different worlds. A
+// recorded type is compared by its name and top-level layout, so its members' types may still differ.
 func (t *Type) Same(other *Type) bool {
 	switch {
 	case t.recorded == nil && other.recorded == nil:
@@ -123,8 +126,8 @@ func (t *Type) Same(other *Type) bool {
 	case t.recorded != nil && other.recorded != nil && t.namesake != other.namesake:
 		return false
 	}
-	return t.Kind == other.Kind && t.Len == other.Len &&
-		slices.EqualFunc(t.Members, other.Members, func(a, b Field) bool { return a.Name == b.Name && a.Offset == b.Offset })
+	sameMember := func(a, b Field) bool { return a.Name == b.Name && a.Offset == b.Offset }
+	return t.Kind == other.Kind && t.Len == other.Len && slices.EqualFunc(t.Members, other.Members, sameMember)
 }
 
 // IsInteger reports whether the type is an integer, signed or not.
@@ -139,8 +142,8 @@ func (t *Type) IsFloat() bool { return t.Kind == reflect.Float32 || t.Kind == re
 // IsComplex reports whether the type is a complex number.
 func (t *Type) IsComplex() bool { return t.Kind == reflect.Complex64 || t.Kind == reflect.Complex128 }
 
-// IsScalar reports whether the type is a bool or a number, whose bytes are all there is to it.
-// An entity is none, even if it is stored as an integer.
+// IsScalar reports whether the type is a bool or a number, so that its bytes are its whole value.
+// An entity is not a scalar, even if it is stored as an integer.
 func (t *Type) IsScalar() bool {
 	return t.Kind >= reflect.Bool && t.Kind <= reflect.Complex128 && t.Role != Entity
 }
@@ -159,10 +162,10 @@ func (t *Type) Format() kernel.Format {
 	return kernel.Format{Class: kernel.Unsigned, Size: t.Size}
 }
 
-// maxPointers ends the chase through a type such as `type P *P`.
+// maxPointers limits how many pointers in a row are followed, since `type P *P` never ends.
 const maxPointers = 8
 
-// pointee returns the type that is left once pointers are followed.
+// pointee follows pointer types and returns the type at the end. It returns t if t is not a pointer.
 func (t *Type) pointee() *Type {
 	for i := 0; i < maxPointers && t.Kind == reflect.Pointer; i++ {
 		t = t.Elem

@@ -1,9 +1,13 @@
 package types
 
-// This file reads raw memory. It relies on a Value's address leading to a live value of its Type,
-// on every slice having the header of a []byte, on an interface being a type word and a data word,
-// and on no other goroutine writing what is read. The references of a recorded value are offsets,
-// which stored.go follows.
+// This file reads raw memory. It assumes that:
+//
+//   - a Value's address points to a live value of its Type;
+//   - every slice has the same header as a []byte;
+//   - an interface is a type word followed by a data word;
+//   - no other goroutine writes the memory that is being read.
+//
+// In a recorded value, references are offsets instead of addresses. See stored.go for those.
 
 import (
 	"iter"
@@ -15,34 +19,42 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// Value is a value where it lies. As in package reflect, each method suits only some kinds.
+// Value refers to a value in place, without copying it. As in package reflect, each method is valid
+// only for some kinds.
 type Value struct {
 	Type *Type
 	at   unsafe.Pointer // nil if there is no value
 }
 
-// At returns a row of a column of this type. It does not exist if the column is not present.
+// At returns the value in a row of a column of type t. The value does not exist if the column is
+// not present.
 func (t *Type) At(column ecs.Column, row int) Value { return Value{t, column.At(row)} }
 
-// At follows the path from a row of a column of the type that it was resolved in. The result does
-// not exist past a nil pointer or the end of a slice.
+// At follows the path from a row of a column. The column must have the type that the path was
+// resolved in. The result does not exist if the path crosses a nil pointer or the end of a slice.
 func (p *Path) At(column ecs.Column, row int) Value {
 	at := column.At(row)
 	for _, h := range p.hops {
 		if at == nil {
 			break
 		}
-		if at = unsafe.Add(at, h.offset); h.via.recorded != nil {
+		at = unsafe.Add(at, h.offset)
+		switch {
+		case h.via.recorded != nil:
 			var length int
-			if at, length = h.via.recorded.follow(Value{h.via, at}); h.index >= length {
+			at, length = h.via.recorded.dereference(Value{h.via, at})
+			if h.index >= length {
 				at = nil
 			}
-		} else if h.index < 0 {
+		case h.index < 0: // a pointer
 			at = *(*unsafe.Pointer)(at)
-		} else if slice := *(*[]byte)(at); h.index < len(slice) {
-			at = unsafe.Pointer(unsafe.SliceData(slice))
-		} else {
-			at = nil
+		default: // a slice
+			slice := *(*[]byte)(at)
+			if h.index < len(slice) {
+				at = unsafe.Pointer(unsafe.SliceData(slice))
+			} else {
+				at = nil
+			}
 		}
 	}
 	if at == nil {
@@ -54,13 +66,13 @@ func (p *Path) At(column ecs.Column, row int) Value {
 // Exists reports whether there is a value to read.
 func (v Value) Exists() bool { return v.at != nil }
 
-// Member returns one of the type's Members.
+// Member returns the value of v.Type.Members[i].
 func (v Value) Member(i int) Value {
 	m := &v.Type.Members[i]
 	return Value{m.Type, unsafe.Add(v.at, m.Offset)}
 }
 
-// Part returns one of the type's Parts.
+// Part returns the value of one of v.Type.Parts.
 func (v Value) Part(p Part) Value { return Value{p.Type, unsafe.Add(v.at, p.Offset)} }
 
 // Bits returns the bits of a bool, an integer or a float, zero-extended.
@@ -80,7 +92,7 @@ func (v Value) Complex() complex128 {
 // Text returns a string.
 func (v Value) Text() string {
 	if r := v.Type.recorded; r != nil {
-		first, length := r.follow(v)
+		first, length := r.dereference(v)
 		return unsafe.String((*byte)(first), length)
 	}
 	return *(*string)(v.at)
@@ -94,7 +106,7 @@ func (v Value) Time() time.Time {
 	return *(*time.Time)(v.at)
 }
 
-// Instant is Time without the zone, and without the monotonic reading, which a recording lacks.
+// Instant is like Time, but in UTC and without the monotonic clock reading, which a recording lacks.
 func (v Value) Instant() time.Time {
 	if v.Type.goType == nil {
 		return recordedInstant(v.Bytes())
@@ -114,7 +126,7 @@ func (v Value) Contents() []byte {
 	if v.Type.Kind != reflect.String {
 		size *= v.Type.Elem.Size
 	}
-	return unsafe.Slice((*byte)(v.first()), size)
+	return unsafe.Slice((*byte)(v.data()), size)
 }
 
 // IsNil reports whether a pointer, a slice, a map, an interface, a func or a channel is nil.
@@ -128,7 +140,7 @@ func (v Value) IsNil() bool {
 // Len returns the length of a string, an array, a slice or a map.
 func (v Value) Len() int {
 	if r := v.Type.recorded; r != nil && v.Type.Kind != reflect.Array {
-		_, length := r.follow(v)
+		_, length := r.dereference(v)
 		return length
 	}
 	switch v.Type.Kind {
@@ -144,24 +156,25 @@ func (v Value) Len() int {
 
 // Index returns an element of an array or a slice. It does not check the length.
 func (v Value) Index(i int) Value {
-	return Value{v.Type.element(i), unsafe.Add(v.first(), uintptr(i)*v.Type.Elem.Size)}
+	return Value{v.Type.element(i), unsafe.Add(v.data(), uintptr(i)*v.Type.Elem.Size)}
 }
 
-// first returns the address of an array, or what a string, a slice, a pointer or a map leads to.
-func (v Value) first() unsafe.Pointer {
+// data returns the address of an array, or the address that a string, a slice, a pointer or a map
+// refers to.
+func (v Value) data() unsafe.Pointer {
 	if v.Type.Kind == reflect.Array {
 		return v.at
 	}
 	if r := v.Type.recorded; r != nil {
-		first, _ := r.follow(v)
+		first, _ := r.dereference(v)
 		return first
 	}
 	return *(*unsafe.Pointer)(v.at)
 }
 
-// Start returns where an array is, or what a string, a slice or a pointer leads to, as row 0. For a
-// map it tells that from all others, and must not be read.
-func (v Value) Start() ecs.Column { return ecs.Column{Base: v.first()} }
+// Start returns a column whose row 0 is the start of an array, or the data that a string, a slice or
+// a pointer refers to. For a map, the address only identifies the map and must not be read.
+func (v Value) Start() ecs.Column { return ecs.Column{Base: v.data()} }
 
 // Column returns a column that has the value in every row.
 func (v Value) Column() ecs.Column { return ecs.Column{Base: v.at} }
@@ -169,7 +182,7 @@ func (v Value) Column() ecs.Column { return ecs.Column{Base: v.at} }
 // Elem returns what a pointer points to or an interface holds, without copying it.
 func (v Value) Elem() Value {
 	if v.Type.Kind == reflect.Pointer {
-		return Value{v.Type.Elem, v.first()}
+		return Value{v.Type.Elem, v.data()}
 	}
 	if v.IsNil() {
 		return Value{Type: v.Type}
@@ -177,14 +190,17 @@ func (v Value) Elem() Value {
 	if r := v.Type.recorded; r != nil {
 		return r.held(v)
 	}
-	held, data := v.Type.set.Of(v.reflected().Elem().Type()), &(*[2]unsafe.Pointer)(v.at)[1]
-	if held.inWord {
-		return Value{held, unsafe.Pointer(data)}
+	heldType := v.Type.set.Of(v.reflected().Elem().Type())
+	dataWord := &(*[2]unsafe.Pointer)(v.at)[1]
+	if heldType.directInterface {
+		return Value{heldType, unsafe.Pointer(dataWord)}
 	}
-	return Value{held, *data}
+	return Value{heldType, *dataWord}
 }
 
-// fitsInterfaceWord asks the runtime rather than copy its rule: only then is a zero value nil.
+// fitsInterfaceWord reports whether an interface stores a value of this type directly in its data
+// word. Instead of duplicating the runtime's rule, it puts a zero value in an interface: the data
+// word is nil only if the value is stored directly.
 func fitsInterfaceWord(goType reflect.Type) bool {
 	if goType.Size() != unsafe.Sizeof(uintptr(0)) || goType.Kind() == reflect.Interface {
 		return false
@@ -193,59 +209,65 @@ func fitsInterfaceWord(goType reflect.Type) bool {
 	return (*[2]unsafe.Pointer)(unsafe.Pointer(&zero))[1] == nil
 }
 
-// Entries yields copies of a map's keys and values, in no order. Each overwrites the one before.
+// Entries yields copies of a map's keys and values, in no particular order. Each pair overwrites the
+// previous pair; see [Value.Clone].
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		if r := v.Type.recorded; r != nil {
 			r.entries(v, yield)
 			return
 		}
-		key, value := v.Type.Key.zero(), v.Type.Elem.zero()
-		keyTarget, valueTarget := key.reflected(), value.reflected()
+		key := v.Type.Key.newZero()
+		value := v.Type.Elem.newZero()
+		keyTarget := key.reflected()
+		valueTarget := value.reflected()
 		for entry := v.reflected().MapRange(); entry.Next(); {
 			keyTarget.SetIterKey(entry)
-			if valueTarget.SetIterValue(entry); !yield(key, value) {
+			valueTarget.SetIterValue(entry)
+			if !yield(key, value) {
 				return
 			}
 		}
 	}
 }
 
-// Clone returns a shallow copy, which outlives the step of Entries that the value came from.
+// Clone returns a shallow copy, which stays valid after Entries has moved on to the next pair.
 func (v Value) Clone() Value {
 	if v.Type.recorded != nil {
 		return v
 	}
-	clone := v.Type.zero()
+	clone := v.Type.newZero()
 	clone.reflected().Set(v.reflected())
 	return clone
 }
 
-func (t *Type) zero() Value { return Value{t, reflect.New(t.goType).UnsafePointer()} }
+func (t *Type) newZero() Value { return Value{t, reflect.New(t.goType).UnsafePointer()} }
 
-// reflected may be read even if the value is in a field that is not exported.
+// reflected returns v as a reflect.Value, which may be read even if v is in an unexported field.
 func (v Value) reflected() reflect.Value { return reflect.NewAt(v.Type.goType, v.at).Elem() }
 
-// Target identifies what a reference leads to, so that a walk can tell when it has been there.
+// Target identifies the data that a reference leads to, so that a walk can detect a repeated visit.
 type Target struct {
 	typ    *Type
 	at     unsafe.Pointer
 	length int
 }
 
-// Target returns the identity of what a string, a pointer, a slice, a map or an interface that is
-// not nil leads to.
+// heldByInterface is the length in the Target of an interface. It distinguishes that Target from the
+// Target of a plain reference with the type that the interface holds.
+const heldByInterface = -1
+
+// Target identifies what a string, a pointer, a slice, a map or a non-nil interface leads to.
 func (v Value) Target() Target {
 	switch v.Type.Kind {
 	case reflect.String, reflect.Slice:
-		return Target{v.Type, v.first(), v.Len()}
+		return Target{typ: v.Type, at: v.data(), length: v.Len()}
 	case reflect.Interface:
-		const held = -1 // sets it apart from a reference of the held type
 		elem := v.Elem()
-		if elem.Type.inWord {
+		if elem.Type.directInterface {
 			elem.at = *(*unsafe.Pointer)(elem.at)
 		}
-		return Target{elem.Type, elem.at, held}
+		return Target{typ: elem.Type, at: elem.at, length: heldByInterface}
 	}
-	return Target{typ: v.Type, at: v.first()}
+	return Target{typ: v.Type, at: v.data()}
 }

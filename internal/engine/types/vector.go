@@ -9,14 +9,15 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// Vector is a path to two or three coordinates. It is read as a [Number] is. In two dimensions, Z
-// is 0.
+// Vector is a path to two or three coordinates. Its methods read a row of a column, as those of
+// [Number] do. In two dimensions, Z is 0.
 type Vector struct {
 	// Dims is 2 or 3.
 	Dims int
 
 	axes [3]Number
-	// Where the coordinates are floats of one size with no pointer in the way, these find them.
+	// floatSize is the size of the coordinates if they are floats of one size, with no pointer or slice
+	// in the way. They can then be loaded straight from offsets. Otherwise floatSize is 0.
 	floatSize uintptr
 	offsets   [3]uintptr
 }
@@ -25,17 +26,21 @@ type Vector struct {
 // case, or at an array of two or three numbers, or at a pointer to either.
 func AsVector(path Path) (*Vector, error) {
 	whole := path.Followed()
-	step, names := whole.member, []string{"X", "Y", "Z"}
+	var v *Vector
 	if whole.Type.Kind == reflect.Array && whole.Type.Len <= 3 {
-		step, names = whole.element, []string{"0", "1", "2"}
+		v = vectorOf(whole.element, "0", "1", "2")
+	} else {
+		v = vectorOf(whole.member, "X", "Y", "Z")
 	}
-	if v := vectorOf(step, names...); v != nil {
-		return v, nil
+	if v == nil {
+		return nil, fmt.Errorf("%s is not a vector: it needs numbers X and Y, or to be an array of 2 or 3 numbers",
+			path.describe())
 	}
-	return nil, fmt.Errorf("%s is not a vector: it needs numbers X and Y, or to be an array of 2 or 3 numbers", path.subject())
+	return v, nil
 }
 
-// vectorOf takes axes until a name is empty or leads to no number. It returns nil for under two.
+// vectorOf resolves each name to an axis with step, and stops at the first name that is empty or does
+// not lead to a number. It returns nil if it finds fewer than two axes.
 func vectorOf(step func(name string) (Path, error), names ...string) *Vector {
 	v := &Vector{}
 	for _, name := range names {
@@ -57,8 +62,10 @@ func vectorOf(step func(name string) (Path, error), names ...string) *Vector {
 		return nil
 	}
 	v.floatSize = v.axes[0].Format.Size
+	floatFormat := kernel.Format{Class: kernel.Float, Size: v.floatSize}
 	for i, axis := range v.axes[:v.Dims] {
-		if v.offsets[i] = axis.Offset(); !axis.Direct() || axis.Format != (kernel.Format{Class: kernel.Float, Size: v.floatSize}) {
+		v.offsets[i] = axis.Offset()
+		if !axis.Direct() || axis.Format != floatFormat {
 			v.floatSize = 0
 		}
 	}
@@ -68,15 +75,17 @@ func vectorOf(step func(name string) (Path, error), names ...string) *Vector {
 // Axes returns the coordinates.
 func (v *Vector) Axes() []Number { return v.axes[:v.Dims] }
 
-// Floats returns the offsets and size of the coordinates. It fails unless they are floats of one
-// size, with no pointer or slice in the way.
+// Floats returns the offsets and size of the coordinates. It returns false unless they are floats of
+// one size, with no pointer or slice in the way.
 func (v *Vector) Floats() (offsets []uintptr, size uintptr, ok bool) {
 	return v.offsets[:v.Dims], v.floatSize, v.floatSize != 0
 }
 
-// Packed returns the vectors as a column of drawq.Vec3, if that is how they are stored.
+// Packed returns the vectors as a column of drawq.Vec3, if they are stored as three adjacent float32s.
+// Otherwise the column is not present.
 func (v *Vector) Packed(column ecs.Column) ecs.Column {
-	if !column.Present() || v.floatSize != 4 || v.Dims != 3 || v.offsets[1] != v.offsets[0]+4 || v.offsets[2] != v.offsets[0]+8 {
+	adjacent := v.offsets[1] == v.offsets[0]+4 && v.offsets[2] == v.offsets[0]+8
+	if !column.Present() || v.floatSize != 4 || v.Dims != 3 || !adjacent {
 		return ecs.Column{}
 	}
 	return kernel.Field(column, v.offsets[0])
@@ -85,14 +94,15 @@ func (v *Vector) Packed(column ecs.Column) ecs.Column {
 // Exact returns the coordinates without rounding them to float32.
 func (v *Vector) Exact(column ecs.Column, row int) (xyz [3]float64, ok bool) {
 	for i := range v.Dims {
-		if xyz[i], ok = v.axes[i].Float(column, row); !ok {
+		xyz[i], ok = v.axes[i].Float(column, row)
+		if !ok {
 			return [3]float64{}, false
 		}
 	}
 	return xyz, true
 }
 
-// Point returns the coordinates as they are drawn.
+// Point returns the coordinates as they are drawn, rounded to float32.
 func (v *Vector) Point(column ecs.Column, row int) (drawq.Vec3, bool) {
 	switch {
 	case !column.Present():
@@ -115,10 +125,10 @@ func pointOf[T float32 | float64](v *Vector, column ecs.Column, row int) (p draw
 	return p
 }
 
-// Coordinates returns how a kernel reads the vector. It fails unless the numbers are of one format,
+// Coordinates describes the vector for a kernel. It returns false unless the numbers have one format,
 // with no pointer or slice in the way.
-func (v *Vector) Coordinates() (c kernel.Coordinates, ok bool) {
-	c.Format, c.Offsets = v.axes[0].Format, v.offsets[:v.Dims]
+func (v *Vector) Coordinates() (kernel.Coordinates, bool) {
+	c := kernel.Coordinates{Format: v.axes[0].Format, Offsets: v.offsets[:v.Dims]}
 	for i := range v.Dims {
 		if !v.axes[i].Direct() || v.axes[i].Format != c.Format {
 			return c, false
