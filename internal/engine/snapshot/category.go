@@ -9,22 +9,22 @@ import (
 	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
-// Category is the entities that have some components and lack others.
+// Category is the set of entities that have some components and lack others.
 type Category struct {
 	Key, DisplayName string
 	Aliases          []string
-	// Index is its place among the schema's Categories.
+	// Index is the category's index in the schema's Categories.
 	Index         int
 	With, Without []*Component
-	// Active tells the entities in use from the pooled ones.
+	// Active holds for the entities that are in use. The others are pooled.
 	Active *Condition
-	// Hosted is the number of objects that an entity holds; nil if they hold none by nature.
+	// Hosted is the field that counts the objects that an entity holds, or nil if none was declared.
 	Hosted *Number
-	// Picker is the components that were declared worth watching.
+	// Picker lists the components that were declared worth watching.
 	Picker []*Component
 }
 
-// State is the active entities of a category that meet a condition.
+// State is the set of a category's active entities that meet a condition.
 type State struct {
 	Key      string
 	Category *Category
@@ -33,10 +33,10 @@ type State struct {
 
 // Includes reports whether entities with these components belong to the category.
 func (c *Category) Includes(mask *ecs.Mask) bool {
-	return c.admits(func(component *Component) bool { return component.In(mask) })
+	return c.matches(func(component *Component) bool { return component.In(mask) })
 }
 
-func (c *Category) admits(has func(*Component) bool) bool {
+func (c *Category) matches(has func(*Component) bool) bool {
 	for _, component := range c.With {
 		if !has(component) {
 			return false
@@ -52,23 +52,26 @@ func (c *Category) admits(has func(*Component) bool) bool {
 
 // CategoryNamed finds a category by its exact key, or else by a key or an alias, ignoring letter case
 // and surrounding spaces. It returns nil if there is none.
-func (s *Schema) CategoryNamed(name string) (found *Category) {
+func (s *Schema) CategoryNamed(name string) *Category {
+	var found *Category
 	for _, c := range s.Categories {
 		if c.Key == name {
 			return c
 		}
-		if found == nil && c.answersTo(strings.TrimSpace(name)) {
+		if found == nil && c.hasName(strings.TrimSpace(name)) {
 			found = c
 		}
 	}
 	return found
 }
 
-func (c *Category) answersTo(name string) bool {
-	return strings.EqualFold(c.Key, name) || slices.ContainsFunc(c.Aliases, func(alias string) bool { return strings.EqualFold(alias, name) })
+// hasName reports whether name is the category's key or one of its aliases, ignoring letter case.
+func (c *Category) hasName(name string) bool {
+	isName := func(other string) bool { return strings.EqualFold(other, name) }
+	return isName(c.Key) || slices.ContainsFunc(c.Aliases, isName)
 }
 
-// FindCategory is CategoryNamed with an error that suggests other keys.
+// FindCategory is like CategoryNamed, but returns an error that suggests similar keys.
 func (s *Schema) FindCategory(name string) (*Category, error) {
 	if c := s.CategoryNamed(name); c != nil {
 		return c, nil
@@ -99,7 +102,7 @@ func (s *Snapshot) Total(c *Category) (entities int) {
 func (s *Snapshot) Pooled(entity ecs.Handle) bool {
 	has := func(c *Component) bool { return s.Get(entity, c).Present() }
 	for _, c := range s.Categories {
-		if c.Active != nil && c.admits(has) && !c.Active.Holds(s.Get(entity, c.Active.Component), 0) {
+		if c.Active != nil && c.matches(has) && !c.Active.Holds(s.Get(entity, c.Active.Component), 0) {
 			return true
 		}
 	}

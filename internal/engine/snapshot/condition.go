@@ -13,9 +13,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Condition is a test of one entity: that it has a component and, if Number is set, that this
-// number in it passes Range. Activity, states and the plain terms of a search all take this form.
-// A nil Condition always holds.
+// Condition is a test of one entity. The entity must have Component and, if Number is set, that number
+// must pass Range. Activity tests, states and the simple terms of a search all take this form. A nil
+// Condition always holds.
 type Condition struct {
 	Component *Component
 	Number    *Number
@@ -30,9 +30,11 @@ func (c *Condition) Holds(column ecs.Column, row int) bool {
 		return true
 	case c.Number == nil:
 		return column.Present() != c.Negate
-	case c.Number.Direct() && column.Present(): // spares a call for each entity that is drawn
+	case c.Number.Direct() && column.Present():
+		// This fast path saves a call of Number.Bits for each entity that is drawn.
 		size := c.Number.Format.Size
-		return c.Range.Passes(kernel.Load(kernel.Field(column, c.Number.Offset()), row, size), size) != c.Negate
+		bits := kernel.Load(kernel.Field(column, c.Number.Offset()), row, size)
+		return c.Range.Passes(bits, size) != c.Negate
 	}
 	bits, ok := c.Number.Bits(column, row)
 	return (ok && c.Range.Passes(bits, c.Number.Format.Size)) != c.Negate
@@ -77,21 +79,40 @@ func (s *Schema) newCondition(c spec.Condition) (*Condition, error) {
 	default:
 		test.Lo, err = bitsOfConstant(n, c.Value)
 	}
-	return &Condition{n.Component, n, test, c.Negate}, err
+	return &Condition{Component: n.Component, Number: n, Range: test, Negate: c.Negate}, err
 }
 
-// newTextCondition takes a string for an enum whose values are their own names.
+// newTextCondition makes a condition on a string field. It treats the string as an enum whose values
+// are their own names.
 func (s *Schema) newTextCondition(f Field, c spec.Condition) (*Condition, error) {
-	text, named := c.Value, c.Test == spec.IsName
-	for _, enum := range s.Spec.Enums {
-		if i, err := strconv.Atoi(c.Value); !named && err == nil && c.Test == spec.IsValue && enum.Implied && enum.Path == c.Path && uint(i) < uint(len(enum.Names)) {
-			text, named = enum.Names[i], true
-		}
-	}
-	if !named {
+	text, ok := s.textToMatch(c)
+	if !ok {
 		return nil, fmt.Errorf("%s is not a number but text, which a condition compares with a string", f)
 	}
-	return &Condition{f.Component, &Number{f.Component, types.TextTest(f.Path, text)}, kernel.Range{Mask: 1, Lo: 1}, c.Negate}, nil
+	return &Condition{
+		Component: f.Component,
+		Number:    &Number{f.Component, types.TextTest(f.Path, text)},
+		Range:     kernel.Range{Mask: 1, Lo: 1},
+		Negate:    c.Negate,
+	}, nil
+}
+
+// textToMatch returns the string that a condition compares a string field with. The condition gives
+// either that string, or its index among the names that a set of states implied for the field.
+func (s *Schema) textToMatch(c spec.Condition) (string, bool) {
+	if c.Test == spec.IsName {
+		return c.Value, true
+	}
+	i, err := strconv.Atoi(c.Value)
+	if c.Test != spec.IsValue || err != nil || i < 0 {
+		return "", false
+	}
+	for _, enum := range s.Spec.Enums {
+		if enum.Implied && enum.Path == c.Path && i < len(enum.Names) {
+			return enum.Names[i], true
+		}
+	}
+	return "", false
 }
 
 func bitsOfName(n *Number, name string) (uint64, error) {
@@ -109,7 +130,7 @@ func bitsOfName(n *Number, name string) (uint64, error) {
 	return 0, fmt.Errorf("%s has no value named %q%s", n, name, suggest.Hint(name, names))
 }
 
-// bitsOfConstant fails unless the field can hold the constant.
+// bitsOfConstant parses a constant. It returns an error if the field cannot hold that value.
 func bitsOfConstant(n *Number, text string) (uint64, error) {
 	switch width := int(8 * n.Format.Size); {
 	case n.IsBool():

@@ -9,7 +9,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// declare resolves the spec. Enums go first, since they change the types that all else refers to.
+// declare resolves the spec. Enums go first, since they change the types that everything else refers
+// to. Among the enums, explicit names go before implied names, which must not replace them.
 func (s *Schema) declare(positions []PositionFunc) error {
 	for _, implied := range []bool{false, true} {
 		for _, enum := range s.Spec.Enums {
@@ -28,10 +29,11 @@ func (s *Schema) declare(positions []PositionFunc) error {
 		return fmt.Errorf("UID: %w", err)
 	}
 	if s.Spec.Anchor != "" {
-		var err error
-		if s.Anchor, err = resolve(s, s.Spec.Anchor, s.NewLink); err != nil {
+		anchor, err := resolve(s, s.Spec.Anchor, s.NewLink)
+		if err != nil {
 			return fmt.Errorf("anchor: %w", err)
 		}
+		s.Anchor = anchor
 	}
 	return s.declareRowsAndLayers()
 }
@@ -40,7 +42,7 @@ func (s *Schema) declareEnum(enum spec.Enum) error {
 	f, err := s.Field(enum.Path)
 	switch {
 	case enum.Implied && (err != nil || f.Enum() != nil || !f.Followed().Type.IsInteger()):
-		return nil // if the path is wrong, its states will say so
+		return nil // a wrong path is reported later, for the states that implied the names
 	case err != nil:
 		return WithAdvice(err)
 	}
@@ -52,7 +54,7 @@ func (s *Schema) declareEnum(enum spec.Enum) error {
 	return nil
 }
 
-// declarePositions takes no functions for a recording.
+// declarePositions resolves the declared positions. For a recording, functions is empty.
 func (s *Schema) declarePositions(functions []PositionFunc) error {
 	for i, declared := range s.Spec.Positions() {
 		p, err := s.newPosition(declared)
@@ -64,29 +66,33 @@ func (s *Schema) declarePositions(functions []PositionFunc) error {
 		}
 		s.positions = append(s.positions, p)
 	}
-	s.declared.Position = listOf(s.positions, s.Spec.Space.Origin)
+	s.declared.Position = linkPositions(s.positions, s.Spec.Space.Origin)
 	return nil
 }
 
-func (s *Schema) newPosition(declared spec.Position) (p *Position, err error) {
+func (s *Schema) newPosition(declared spec.Position) (*Position, error) {
 	if !declared.Computed {
-		if p, err = resolve(s, declared.Path, NewPosition); err != nil {
+		p, err := resolve(s, declared.Path, NewPosition)
+		if err != nil {
 			return nil, err
 		}
 		return p, s.refuseResource(p.Component)
 	}
 	c := s.announced[declared.From]
-	p = &Position{Component: c}
+	p := &Position{Component: c}
 	if recording := s.Catalog.Recording; recording != nil {
-		if p, err = recording.recordedPosition(c); err != nil {
+		recorded, err := recording.recordedPosition(c)
+		if err != nil {
 			return nil, err
 		}
+		p = recorded
 	}
-	p.Name, p.Computed = "a function of "+c.Name, true
+	p.Name = "a function of " + c.Name
+	p.Computed = true
 	return p, nil
 }
 
-// DeclaredPosition returns the list of those that were not guessed.
+// DeclaredPosition returns the head of the list of declared positions, or nil if there are none.
 func (s *Schema) DeclaredPosition() *Position { return s.declared.Position }
 
 func (s *Schema) declareUID() error {
@@ -114,10 +120,12 @@ func (s *Schema) refuseResource(c *Component) error {
 // BasicsWith returns the declared basics, completed by guesses.
 func (s *Schema) BasicsWith(guesses *spec.Guesses) (Basics, error) {
 	basics := s.declared
-	basics.Space, basics.Warnings = guesses.Space, guesses.Warnings
+	basics.Space = guesses.Space
+	basics.Warnings = guesses.Warnings
 	var err error
 	if guesses.Position.Found {
-		if basics.Position, err = s.positionsWith(guesses); err != nil {
+		basics.Position, err = s.positionsWith(guesses)
+		if err != nil {
 			return basics, err
 		}
 	}
@@ -127,7 +135,8 @@ func (s *Schema) BasicsWith(guesses *spec.Guesses) (Basics, error) {
 	return basics, err
 }
 
-// positionsWith lists the best guess, the extra positions that were declared, and the other guesses.
+// positionsWith returns a list of the best guess, then the declared extra positions, and then the
+// other guesses.
 func (s *Schema) positionsWith(guesses *spec.Guesses) (*Position, error) {
 	var guessed []*Position
 	for _, guess := range append([]spec.Field{guesses.Position}, guesses.OtherPositions[:]...) {
@@ -139,28 +148,30 @@ func (s *Schema) positionsWith(guesses *spec.Guesses) (*Position, error) {
 			guessed = append(guessed, p)
 		}
 	}
-	return listOf(slices.Insert(guessed, 1, s.positions...), s.Spec.Space.Origin), nil
+	return linkPositions(slices.Insert(guessed, 1, s.positions...), s.Spec.Space.Origin), nil
 }
 
-func resolveGuess[T any](s *Schema, guess spec.Field, reader func(Field) (*T, error)) (*T, error) {
+// resolveGuess is like resolve, for a guessed field.
+func resolveGuess[T any](s *Schema, guess spec.Field, convert func(Field) (*T, error)) (*T, error) {
 	c := s.Components[guess.Component]
 	path, err := types.Resolve(c.Type, guess.Path)
 	if err != nil {
 		return nil, err
 	}
-	return reader(Field{c, path})
+	return convert(Field{c, path})
 }
 
-// resolve finds a declared field, and makes a reader of it.
-func resolve[T any](s *Schema, path string, reader func(Field) (*T, error)) (*T, error) {
+// resolve finds a declared field, and converts it to a Number, a Position or a Link.
+func resolve[T any](s *Schema, path string, convert func(Field) (*T, error)) (*T, error) {
 	f, err := s.Field(path)
 	if err != nil {
 		return nil, WithAdvice(err)
 	}
-	return reader(f)
+	return convert(f)
 }
 
-// WithAdvice adds to an error how to name a type that is still to come, if that may be the cause.
+// WithAdvice adds a hint to an [ErrNotRegistered] error, on how to name a type that the world will
+// register later. It returns any other error unchanged.
 func WithAdvice(err error) error {
 	if errors.Is(err, ErrNotRegistered) {
 		return fmt.Errorf("%w (WithComponents announces a type that is registered later)", err)

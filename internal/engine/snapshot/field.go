@@ -9,7 +9,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// wholeValue is the one property of a component that is not a struct, and so has no fields.
+// wholeValue is the property name for the whole of a component that is not a struct, and so has no
+// fields.
 const wholeValue = "Value"
 
 // Field is a path inside a component.
@@ -24,8 +25,8 @@ func (f Field) String() string { return types.Join(f.Component.Name, f.Text) }
 // Enum returns the names of the field's values, or nil if it has neither declared names nor String.
 func (f Field) Enum() *types.Enum { return f.Followed().Type.Enum }
 
-// Inner returns the value that a field stands for: past pointers, and inside a struct that only
-// embeds it. A relation stands for its target, and so for nothing inside it.
+// Inner returns the value that a field stands for. It looks through pointers, and through structs whose
+// only member is embedded. A whole relation is returned unchanged, since it stands for its target.
 func (f Field) Inner() Field {
 	if f.Text != "" || !f.Component.Relation {
 		f.Path = f.Unwrapped()
@@ -39,7 +40,7 @@ type Number struct {
 	types.Number
 }
 
-// NewNumber returns the reader of a number field.
+// NewNumber returns a field as a Number, or an error if it is not a number.
 func NewNumber(f Field) (*Number, error) {
 	number, err := types.AsNumber(f.Path)
 	if err != nil {
@@ -48,12 +49,12 @@ func NewNumber(f Field) (*Number, error) {
 	return &Number{f.Component, number}, nil
 }
 
-// Field returns the field that the number is.
+// Field returns the number as a Field.
 func (n *Number) Field() Field { return Field{n.Component, n.Path} }
 
 func (n *Number) String() string { return n.Field().String() }
 
-// Whole returns the field that is all of the component.
+// Whole returns the Field for the whole component.
 func (c *Component) Whole() Field { return Field{c, types.Path{Type: c.Type}} }
 
 // Field resolves a path inside the component.
@@ -74,27 +75,31 @@ func (c *Component) Properties() []string {
 }
 
 // Field resolves a path that starts with the name of a component: "Position", "Health.Current" or
-// "pkg.Health.Current". It tries each place where that name may end, since a dot may follow a
-// package and a bracket may open type arguments.
+// "pkg.Health.Current". It tries every offset at which the component's name could end, since the name
+// may itself contain a dot after a package, or brackets around type arguments.
 func (s *Schema) Field(path string) (Field, error) {
 	if len(path) > types.MaxPathBytes {
 		return Field{}, fmt.Errorf("a field path of %d bytes is over the limit of %d", len(path), types.MaxPathBytes)
 	}
 	path = strings.TrimSpace(path)
-	var failure error
+	var failure error // the error for the longest name, which is the most informative
 	ends := nameEnds(path)
 	for _, end := range ends {
 		c, err := s.find(path[:end])
-		if c != nil && path[end:] == "." {
-			err = fmt.Errorf("a field name must follow %q", c.Name+".")
-		} else if c != nil {
-			var f Field
-			if f, err = c.Field(strings.TrimPrefix(path[end:], ".")); err == nil {
+		rest := path[end:]
+		switch {
+		case err != nil:
+			failure = err
+		case c == nil:
+			continue
+		case rest == ".":
+			failure = fmt.Errorf("a field name must follow %q", c.Name+".")
+		default:
+			f, err := c.Field(strings.TrimPrefix(rest, "."))
+			if err == nil {
 				return f, nil
 			}
-		}
-		if err != nil {
-			failure = err // that of the longest name is the most telling
+			failure = err
 		}
 	}
 	if failure != nil {
@@ -104,9 +109,11 @@ func (s *Schema) Field(path string) (Field, error) {
 	if len(ends) > 1 && s.isPackage(name) {
 		name = path[:ends[1]]
 	}
-	return Field{}, s.unknown(name)
+	return Field{}, s.unknownNameError(name)
 }
 
+// nameEnds returns the offsets at which a component's name could end: before each dot or opening
+// bracket that is not inside brackets, and at the end of the path.
 func nameEnds(path string) []int {
 	var ends []int
 	depth := 0

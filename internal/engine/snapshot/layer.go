@@ -18,20 +18,20 @@ type Layer struct {
 	Category *Category
 	On       bool
 	Drawer   spec.Drawer
-	// Needs is the components that an entity must have: that of Path and then that of Heading, or
-	// those that a typed layer takes.
+	// Needs lists the components that an entity must have: the component of the drawer's Path and then
+	// the component of its Heading, or the components that a typed layer takes.
 	Needs []*Component
-	// Missing says that a recording lacks what it reads.
+	// Missing says that a recording lacks the data that the layer reads.
 	Missing bool
 
-	// Those that the kind of drawer does not use are zero. A heading is Yaw or else Vector.
+	// The fields that the drawer's kind does not use are zero. A heading is either Yaw or Vector.
 	Radius, Yaw types.Number
 	Vector      *types.Vector
 	Label       types.Path
 	Link        *Link
 }
 
-// LayerIndex finds a layer, ignoring letter case, or returns -1.
+// LayerIndex returns the index of the layer with a name, ignoring letter case, or -1 if there is none.
 func (s *Schema) LayerIndex(name string) int {
 	for i, layer := range s.Layers {
 		if strings.EqualFold(layer.Name, name) {
@@ -41,16 +41,21 @@ func (s *Schema) LayerIndex(name string) int {
 	return -1
 }
 
+// addLayers adds the declared layers, and the default markers. With declared categories and no declared
+// layers, each category gets a marker layer. With automatic categories, all entities get one, unless a
+// declared layer has taken its name.
 func (b *rowBuilder) addLayers() error {
-	const name = "Marker"
-	layers, marker := b.Spec.Layers, spec.Drawer{Kind: spec.Marker}
+	const markerName = "Marker"
+	marker := spec.Drawer{Kind: spec.Marker}
+	hasMarkerName := func(l spec.Layer) bool { return strings.EqualFold(l.Name, markerName) }
+	layers := b.Spec.Layers
 	switch {
 	case !b.automatic() && len(layers) == 0:
 		for _, c := range b.Categories {
-			layers = append(layers, spec.Layer{Name: c.Key + name, Category: c.Key, Drawer: marker})
+			layers = append(layers, spec.Layer{Name: c.Key + markerName, Category: c.Key, Drawer: marker})
 		}
-	case b.automatic() && !slices.ContainsFunc(layers, func(l spec.Layer) bool { return strings.EqualFold(l.Name, name) }):
-		layers = append([]spec.Layer{{Name: name, Drawer: marker}}, layers...)
+	case b.automatic() && !slices.ContainsFunc(layers, hasMarkerName):
+		layers = append([]spec.Layer{{Name: markerName, Drawer: marker}}, layers...)
 	}
 	for _, layer := range layers {
 		if err := b.addLayer(layer); err != nil {
@@ -79,7 +84,9 @@ func (b *rowBuilder) addLayer(declared spec.Layer) error {
 	if b.Catalog.Recording == nil {
 		return err
 	}
-	layer.Missing = err != nil || slices.ContainsFunc(layer.Needs, func(c *Component) bool { return c.Type.Reason == types.NotRecorded && layer.Link == nil })
+	notRecorded := func(c *Component) bool { return c.Type.Reason == types.NotRecorded }
+	lacksComponent := layer.Link == nil && slices.ContainsFunc(layer.Needs, notRecorded)
+	layer.Missing = err != nil || lacksComponent
 	return nil
 }
 
@@ -100,7 +107,8 @@ func (s *Schema) resolveDrawer(l *Layer) error {
 	if err != nil {
 		return WithAdvice(err)
 	}
-	switch l.Needs = []*Component{f.Component}; d.Kind {
+	l.Needs = []*Component{f.Component}
+	switch d.Kind {
 	case spec.Circle, spec.Sector:
 		l.Radius, err = types.AsNumber(f.Path)
 	case spec.Arrow:
@@ -122,10 +130,12 @@ func (s *Schema) resolveHeading(l *Layer) error {
 		return WithAdvice(err)
 	}
 	l.Needs = append(l.Needs, f.Component)
-	if l.Yaw, err = types.AsNumber(f.Path); err == nil {
+	l.Yaw, err = types.AsNumber(f.Path)
+	if err == nil {
 		return nil
 	}
-	if l.Vector, err = types.AsVector(f.Path); err == nil {
+	l.Vector, err = types.AsVector(f.Path)
+	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%s is a %s; a heading is a number or a vector", f, f.Type)

@@ -12,24 +12,25 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// ErrNotRegistered is in the error for a name that no type has, though one may have it later.
+// ErrNotRegistered is wrapped by the error for a name that no type has yet.
 var ErrNotRegistered = errors.New("not registered yet")
 
-// A spelling is one of the names that a component answers to.
+// A spelling is one of the names that refer to a component.
 type spelling struct {
 	text      string
 	component *Component
 }
 
 var (
-	importPath = regexp.MustCompile(`[^\s\[\],*()]*/`)
-	qualifier  = regexp.MustCompile(`[^\s\[\],*()]*\.`)
-	localMark  = regexp.MustCompile(`·\d+`) // the compiler's mark on a type declared in a function
+	importPath      = regexp.MustCompile(`[^\s\[\],*()]*/`)
+	qualifier       = regexp.MustCompile(`[^\s\[\],*()]*\.`)
+	localTypeSuffix = regexp.MustCompile(`·\d+`) // the compiler adds it to a type declared in a function
 )
 
-// spellingsOf returns the names to show for a type, shortest first, and those only to accept.
+// spellingsOf returns the names that may be shown for a type, shortest first, and further names that
+// are only accepted as input.
 func spellingsOf(t *types.Type) (shown, accepted []string) {
-	full := localMark.ReplaceAllString(t.Text, "")
+	full := localTypeSuffix.ReplaceAllString(t.Text, "")
 	qualified := importPath.ReplaceAllString(full, "")
 	bare := qualifier.ReplaceAllString(qualified, "")
 	if t.Name == "" || t.Package == "" {
@@ -37,11 +38,14 @@ func spellingsOf(t *types.Type) (shown, accepted []string) {
 	}
 	pkg, short, _ := strings.Cut(qualified, ".")
 	generic, _, _ := strings.Cut(short, "[")
-	return []string{short, qualified, t.Package + "." + localMark.ReplaceAllString(t.Name, "")},
-		[]string{bare, pkg + "." + bare, generic, pkg + "." + generic, full}
+	withImportPath := t.Package + "." + localTypeSuffix.ReplaceAllString(t.Name, "")
+	shown = []string{short, qualified, withImportPath}
+	accepted = []string{bare, pkg + "." + bare, generic, pkg + "." + generic, full}
+	return shown, accepted
 }
 
-// chooseNames lists every spelling, and then names each component by one that leads back to it.
+// chooseNames indexes every spelling. It then names each component by its first spelling that refers
+// to no other type.
 func (s *Schema) chooseNames() {
 	s.spellings = map[string][]spelling{}
 	shown := map[*Component][]string{}
@@ -52,20 +56,23 @@ func (s *Schema) chooseNames() {
 			s.addSpelling(text, c)
 		}
 	}
-	// The types that declarations know keep their numbers, so they go first.
-	order := slices.DeleteFunc(slices.Clone(s.all), func(c *Component) bool { return !s.wasRegistered(c) })
-	everything, namesakes := s.AsOf(s.Known()), map[string]int{}
-	for _, c := range slices.Concat(order, s.announced, s.all) {
+	// The types that the declarations could refer to are named first, so that a later type cannot
+	// change their "#n" suffixes.
+	inScope := slices.DeleteFunc(slices.Clone(s.all), func(c *Component) bool { return !s.wasRegistered(c) })
+	everything := s.AsOf(s.Known())
+	namesakes := map[string]int{}
+	for _, c := range slices.Concat(inScope, s.announced, s.all) {
 		if c.Name != "" {
 			continue
 		}
 		names := shown[c]
-		at := slices.IndexFunc(names, func(text string) bool { return slices.Equal(everything.bestMatches(text), []*Component{c}) })
-		if at >= 0 {
-			c.Name = names[at]
+		unambiguous := func(text string) bool { return slices.Equal(everything.bestMatches(text), []*Component{c}) }
+		if i := slices.IndexFunc(names, unambiguous); i >= 0 {
+			c.Name = names[i]
 			continue
 		}
-		// Types from two functions of a package, or one type as component and as resource.
+		// No spelling is unique, so the name gets a number. This happens when two functions of a package
+		// declare types of the same name, or when a type is both a component and a resource.
 		namesakes[names[0]]++
 		c.Name = names[0] + "#" + strconv.Itoa(namesakes[names[0]])
 		s.addSpelling(c.Name, c)
@@ -82,8 +89,8 @@ func (s *Schema) addSpelling(text string, c *Component) {
 // withoutSpaces drops the spaces that people put around a name and between type arguments.
 func withoutSpaces(name string) string { return strings.ReplaceAll(strings.TrimSpace(name), ", ", ",") }
 
-// bestMatches returns the best owners of a name: exact case beats another, and then a component
-// beats a resource.
+// bestMatches returns the types that match a name best. A match in exact letter case beats any other,
+// and after that a component beats a resource.
 func (s *Schema) bestMatches(name string) []*Component {
 	name = withoutSpaces(name)
 	var best []*Component
@@ -100,7 +107,8 @@ func (s *Schema) bestMatches(name string) []*Component {
 			rank++
 		}
 		if rank > bestRank {
-			best, bestRank = best[:0], rank
+			best = best[:0]
+			bestRank = rank
 		}
 		if rank == bestRank && !slices.Contains(best, entry.component) {
 			best = append(best, entry.component)
@@ -109,7 +117,7 @@ func (s *Schema) bestMatches(name string) []*Component {
 	return best
 }
 
-// find returns nil and no error for a name that nothing answers to.
+// find is like Lookup, but returns nil and no error if no type has the name.
 func (s *Schema) find(name string) (*Component, error) {
 	name = strings.TrimSpace(name)
 	found := s.bestMatches(name)
@@ -125,39 +133,41 @@ func (s *Schema) find(name string) (*Component, error) {
 	return nil, fmt.Errorf("component %q is ambiguous; write %s", name, suggest.Either(namesOf(found)))
 }
 
-// Lookup finds a type by name, ignoring case and surrounding spaces, as typed and then without
-// one leading F. The name may have its package, or its import path, in front.
+// Lookup finds a type by name, ignoring case and surrounding spaces. It tries the name as typed, and
+// then without a leading F. The name may be qualified by its package or its import path.
 func (s *Schema) Lookup(name string) (*Component, error) {
 	if len(name) > types.MaxPathBytes {
 		return nil, fmt.Errorf("a name of %d bytes is over the limit of %d", len(name), types.MaxPathBytes)
 	}
 	c, err := s.find(name)
 	if c == nil && err == nil {
-		err = s.unknown(name)
+		err = s.unknownNameError(name)
 	}
 	return c, err
 }
 
-func (s *Schema) unknown(name string) error {
+func (s *Schema) unknownNameError(name string) error {
 	name = strings.TrimSpace(name)
 	if name == "" {
 		return errors.New("the component name is empty")
 	}
 	const maxFields = 3
 	fields := s.FieldsNamed(name)
-	meant := slices.Concat(fields[:min(len(fields), maxFields)], suggest.Nearest(name, s.Names()))
-	if len(meant) == 0 {
+	fields = fields[:min(len(fields), maxFields)]
+	suggestions := slices.Concat(fields, suggest.Nearest(name, s.Names()))
+	if len(suggestions) == 0 {
 		return fmt.Errorf("component %q is %w", name, ErrNotRegistered)
 	}
-	return fmt.Errorf("component %q is %w; did you mean %s?", name, ErrNotRegistered, suggest.Either(meant))
+	return fmt.Errorf("component %q is %w; did you mean %s?", name, ErrNotRegistered, suggest.Either(suggestions))
 }
 
-// FieldsNamed returns the whole path of every field with a name, in any case, shallowest first.
+// FieldsNamed returns the full path of every field with a name, ignoring case, shallowest first.
 func (s *Schema) FieldsNamed(name string) []string {
 	var found []string
 	for _, c := range s.all {
 		for _, path := range types.Names(c.Type) {
-			if strings.EqualFold(path[strings.LastIndexByte(path, '.')+1:], name) {
+			lastName := path[strings.LastIndexByte(path, '.')+1:]
+			if strings.EqualFold(lastName, name) {
 				found = append(found, types.Join(c.Name, path))
 			}
 		}

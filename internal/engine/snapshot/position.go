@@ -10,17 +10,17 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// PositionFunc is the user's function, on a row of the column of the component that it takes.
+// PositionFunc calls the user's position function on a row of the column of the function's component.
 type PositionFunc func(column ecs.Column, row int) drawq.Vec3
 
-// Position reads a point from a component, by a field or by a function. It heads a list, of which
-// each entity uses the first that it has.
+// Position reads a point from a component, through a field or a function. Positions form a linked
+// list, and each entity uses the first position whose component it has.
 type Position struct {
 	Component  *Component
 	Name       string
 	Vector     *types.Vector // nil for a function
 	Convention types.Convention
-	// Computed marks a function, or the points that one gave to a recording.
+	// Computed says that the points come from a function, or were recorded from a function.
 	Computed bool
 	// Origin is subtracted before a point is rounded to float32.
 	Origin [3]float64
@@ -30,7 +30,7 @@ type Position struct {
 	next    *Position
 }
 
-// NewPosition returns the reader of a field that holds a place.
+// NewPosition returns a field as a Position, or an error if it holds no coordinates.
 func NewPosition(f Field) (*Position, error) {
 	vector, convention, err := types.AsPosition(f.Path)
 	if err != nil {
@@ -39,26 +39,33 @@ func NewPosition(f Field) (*Position, error) {
 	return &Position{Component: f.Component, Name: f.String(), Vector: vector, Convention: convention}, nil
 }
 
-// listOf links copies of some positions, and gives them an origin. It returns nil for none.
-func listOf(positions []*Position, origin [3]float64) (first *Position) {
-	for _, p := range slices.Backward(positions) {
-		p = new(*p)
-		p.Origin, p.shifted, p.next = origin, origin != [3]float64{}, first
-		first = p
+// linkPositions builds a list from copies of some positions, and sets their origin. It returns the
+// head of the list, or nil if there are no positions.
+func linkPositions(positions []*Position, origin [3]float64) *Position {
+	var head *Position
+	for _, original := range slices.Backward(positions) {
+		p := *original
+		p.Origin = origin
+		p.shifted = origin != [3]float64{}
+		p.next = head
+		head = &p
 	}
-	return first
+	return head
 }
 
-// All yields a position, unless it is nil, and those after it.
+// All yields p and the positions after it in the list. It yields nothing if p is nil.
 func (p *Position) All() iter.Seq[*Position] {
 	return func(yield func(*Position) bool) {
-		for at := p; at != nil && yield(at); {
-			at = at.next
+		for at := p; at != nil; at = at.next {
+			if !yield(at) {
+				return
+			}
 		}
 	}
 }
 
-// In returns the position that entities with some components use, or nil. So does a nil Position.
+// In returns the position in the list that entities with a set of components use, or nil if they have
+// none. p may be nil.
 func (p *Position) In(mask *ecs.Mask) *Position {
 	for p != nil && !p.Component.In(mask) {
 		p = p.next
@@ -66,7 +73,8 @@ func (p *Position) In(mask *ecs.Mask) *Position {
 	return p
 }
 
-// At returns the point in a row of the component's column. Where a function panics, it is NaN.
+// At returns the point in a row of the component's column, relative to Origin. If the position
+// function panics, the point's X is NaN.
 func (p *Position) At(column ecs.Column, row int) (drawq.Vec3, bool) {
 	if !p.shifted {
 		return p.Absolute(column, row)
@@ -75,10 +83,14 @@ func (p *Position) At(column ecs.Column, row int) (drawq.Vec3, bool) {
 	if !ok {
 		return drawq.Vec3{}, false
 	}
-	return drawq.Vec3{X: float32(at[0] - p.Origin[0]), Y: float32(at[1] - p.Origin[1]), Z: float32(at[2] - p.Origin[2])}, true
+	return drawq.Vec3{
+		X: float32(at[0] - p.Origin[0]),
+		Y: float32(at[1] - p.Origin[1]),
+		Z: float32(at[2] - p.Origin[2]),
+	}, true
 }
 
-// Absolute is At without the origin.
+// Absolute is like At, but does not subtract Origin.
 func (p *Position) Absolute(column ecs.Column, row int) (drawq.Vec3, bool) {
 	switch {
 	case p.Vector != nil:
@@ -89,7 +101,7 @@ func (p *Position) Absolute(column ecs.Column, row int) (drawq.Vec3, bool) {
 	return drawq.Vec3{}, false
 }
 
-// Exact is Absolute without the rounding.
+// Exact is like Absolute, but does not round to float32.
 func (p *Position) Exact(column ecs.Column, row int) ([3]float64, bool) {
 	if p.Vector != nil {
 		return p.Vector.Exact(column, row)
@@ -107,30 +119,34 @@ func (p *Position) call(column ecs.Column, row int) (at drawq.Vec3) {
 	return p.compute(column, row)
 }
 
-// Positions is the position of each row of a table.
+// Positions reads the position of each row of one table.
 type Positions struct {
-	// Position is the one that the table uses, or nil.
+	// Position is the position that the table uses, or nil.
 	Position *Position
-	// Column is that of the component. Packed is the same as drawq.Vec3s, if they are stored so.
+	// Column is the column of Position's component. Packed has the same points as drawq.Vec3s, and is
+	// present only if they are stored that way and have no origin to subtract.
 	Column, Packed ecs.Column
 
 	snapshot *Snapshot
 	table    int
-	anchors  ecs.Column // set where a row without a position of its own takes its anchor's
+	anchors  ecs.Column // if present, a row without a position of its own uses its anchor's
 }
 
-// Positions returns the entities' own positions.
+// Positions returns the positions of a table's entities. It does not follow anchors.
 func (s *Snapshot) Positions(table int) Positions {
 	p := Positions{Position: s.Position.In(&s.Tables[table].Mask), snapshot: s, table: table}
-	if p.Position != nil {
-		if p.Column = s.Column(table, p.Position.Component); p.Position.Vector != nil && !p.Position.shifted {
-			p.Packed = p.Position.Vector.Packed(p.Column)
-		}
+	if p.Position == nil {
+		return p
+	}
+	p.Column = s.Column(table, p.Position.Component)
+	if p.Position.Vector != nil && !p.Position.shifted {
+		p.Packed = p.Position.Vector.Packed(p.Column)
 	}
 	return p
 }
 
-// AnchoredPositions is Positions, falling back on the entity that a row is attached to.
+// AnchoredPositions is like Positions, but a row without a position uses the position of the entity
+// that it is attached to.
 func (s *Snapshot) AnchoredPositions(table int) Positions {
 	p := s.Positions(table)
 	if s.Anchor != nil {
@@ -145,7 +161,7 @@ func (p *Positions) At(row int) (drawq.Vec3, bool) {
 	return at, ok
 }
 
-// Locate is At, and also returns the anchor if the position is the anchor's.
+// Locate is like At. If the position comes from the row's anchor, it also returns that entity.
 func (p *Positions) Locate(row int) (at drawq.Vec3, anchor ecs.Handle, ok bool) {
 	s := p.snapshot
 	if p.Column.Present() {
@@ -158,14 +174,16 @@ func (p *Positions) Locate(row int) (at drawq.Vec3, anchor ecs.Handle, ok bool) 
 	return at, anchor, ok
 }
 
-// RepeatPanic calls the user's position function on a row, if there is one, and lets it panic.
+// RepeatPanic calls the user's position function on a row again, without recovering from a panic. It
+// does nothing if the position is not a function.
 func (p *Positions) RepeatPanic(row int) {
 	if p.Column.Present() && p.Position.compute != nil {
 		p.Position.compute(p.Column, row)
 	}
 }
 
-// PositionOf returns the position of any handle, or false if it is dead or has none.
+// PositionOf returns an entity's position, or false if the entity is dead or has none. It is safe for
+// any handle.
 func (s *Snapshot) PositionOf(entity ecs.Handle) (drawq.Vec3, bool) {
 	if s.Position == nil || !s.Storage.Alive(entity) {
 		return drawq.Vec3{}, false

@@ -7,29 +7,32 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Recording is what a schema of recorded types has in place of Go's types and functions.
+// Recording holds what a schema of recorded types uses in place of Go types and functions.
 //
-// Not all need have been recorded. So there, a state or an enum that cannot be resolved is left out,
-// and such a layer is Missing.
+// A recording may lack some components. So in its schema, a state or an enum that cannot be resolved
+// is left out, and a layer that cannot be resolved is marked as Missing.
 type Recording struct {
 	Converter *types.Converter
 	// EntityType is the full name of the ECS's entity value.
 	EntityType string
-	// Positions has, as the column of a component in Positioned, the Points that a function gave.
+	// Positioned is the set of components that position functions take. For each of them, Positions
+	// has a column of the points that the function returned. Point is the type of those points.
 	Positions  ecs.Storage
 	Positioned ecs.Mask
 	Point      *types.Type
 }
 
-// recordedPosition reads what a function gave for a component.
+// recordedPosition returns a Position that reads the recorded results of a component's function.
 func (r *Recording) recordedPosition(of *Component) (*Position, error) {
 	points := *of
-	points.Type, points.stride, points.storage = r.Point, r.Point.Size, r.Positions
+	points.Type = r.Point
+	points.stride = r.Point.Size
+	points.storage = r.Positions
 	points.Registered = of.Registered && !of.Resource && r.Positioned.Has(of.ID)
 	return NewPosition(Field{&points, types.Path{Type: r.Point}})
 }
 
-// OfGoType returns the component or resource of a Go type, or nil. Recorded ones go by name.
+// OfGoType returns the component or resource of a Go type, or nil. Recorded types are matched by name.
 func (s *Schema) OfGoType(t reflect.Type) *Component {
 	if s.Catalog.Recording != nil {
 		return s.byFullName[types.FullNameOf(t)]
@@ -37,14 +40,14 @@ func (s *Schema) OfGoType(t reflect.Type) *Component {
 	return s.byGoType[t]
 }
 
-// IsGoType reports whether a component's columns can be read as a Go type of its name. If not, each
-// row must go through AsGo.
+// IsGoType reports whether a component's columns can be read directly as t, a Go type of the same
+// name. If not, each row must be converted with AsGo.
 func (s *Schema) IsGoType(c *Component, t reflect.Type) bool {
 	return s.Catalog.Recording == nil || c.Type.IsLaidOutAs(t)
 }
 
-// AsGo returns a row of a recorded column as a Go value, in every row of a column. It is not present
-// if the component was not recorded.
+// AsGo converts a row of a recorded column to a Go value, and returns a column that has that value in
+// every row. The result is not present if the component was not recorded.
 func (s *Schema) AsGo(c *Component, t reflect.Type, column ecs.Column, row int) ecs.Column {
 	if !column.Present() || c.Type.Role == types.LeftOut {
 		return ecs.Column{}
@@ -52,7 +55,7 @@ func (s *Schema) AsGo(c *Component, t reflect.Type, column ecs.Column, row int) 
 	return s.Catalog.Recording.Converter.Convert(c.Type.At(column, row), t)
 }
 
-// EntityType reports whether a Go type is the ECS's entity value. If not, it says which is.
+// EntityType reports whether a Go type is the ECS's entity type. If not, name is that type's name.
 func (s *Snapshot) EntityType(t reflect.Type) (name string, is bool) {
 	if r := s.Catalog.Recording; r != nil {
 		return r.EntityType, t.Size() == 8 && r.EntityType == types.FullNameOf(t)

@@ -13,28 +13,30 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// maxCategories leaves room for the automatic ones in an item's 16 bits.
+// maxCategories limits the declared categories. An item stores its category in 16 bits, and the limit
+// leaves room there for the automatic categories.
 const maxCategories = math.MaxUint16 - 512
 
 // StatsRow is one row of the stats table.
 type StatsRow struct {
 	Kind                   spec.RowKind
 	Key, DisplayName, Note string
-	// Index is that of the category or state; for an object pool, of the category that holds it.
+	// Index is the index of the row's category or state. For an object pool, it is the index of the
+	// category that holds the objects.
 	Index int
 }
 
 // rowBuilder adds the categories, states and rows to a schema.
 type rowBuilder struct {
 	*Schema
-	byKey map[string]*Category // the declared ones
-	// byComponent holds the automatic categories, of a world that declares none.
+	byKey map[string]*Category // the declared categories
+	// byComponent holds the automatic categories, which are made for a world that declares none.
 	byComponent map[*Component]*Category
 }
 
 func (s *Schema) declareRowsAndLayers() error {
-	b := rowBuilder{s, map[string]*Category{}, map[*Component]*Category{}}
-	// Categories go first, since a row may refer to one that is declared after it.
+	b := rowBuilder{Schema: s, byKey: map[string]*Category{}, byComponent: map[*Component]*Category{}}
+	// Categories go first, since a row may refer to a category that is declared after it.
 	for _, row := range s.Spec.Rows {
 		if row.Kind != spec.CategoryRow {
 			continue
@@ -65,9 +67,10 @@ func (s *Schema) declareRowsAndLayers() error {
 	return b.checkKeys()
 }
 
+// automatic reports whether categories are made automatically, because none was declared.
 func (b *rowBuilder) automatic() bool { return len(b.byKey) == 0 }
 
-func (b *rowBuilder) addCategory(row spec.Row) (err error) {
+func (b *rowBuilder) addCategory(row spec.Row) error {
 	switch {
 	case strings.TrimSpace(row.Key) == "":
 		return errors.New("the key is empty")
@@ -77,10 +80,13 @@ func (b *rowBuilder) addCategory(row spec.Row) (err error) {
 		return fmt.Errorf("over the limit of %d categories", maxCategories)
 	}
 	c := &Category{Key: row.Key, Aliases: row.Aliases, DisplayName: b.displayName(row), Index: len(b.Categories)}
-	if c.With, err = b.lookUpAll(row.With); err != nil {
+	var err error
+	c.With, err = b.lookUpAll(row.With)
+	if err != nil {
 		return err
 	}
-	if c.Without, err = b.lookUpAll(row.Without); err != nil {
+	c.Without, err = b.lookUpAll(row.Without)
+	if err != nil {
 		return err
 	}
 	for _, component := range slices.Concat(c.With, c.Without) {
@@ -91,11 +97,13 @@ func (b *rowBuilder) addCategory(row spec.Row) (err error) {
 			return fmt.Errorf("%s is in both With and Without", component.Name)
 		}
 	}
-	if c.Active, err = b.newCondition(row.Condition); err != nil {
+	c.Active, err = b.newCondition(row.Condition)
+	if err != nil {
 		return err
 	}
 	if row.Hosted != "" {
-		if c.Hosted, err = resolve(b.Schema, row.Hosted, NewNumber); err != nil {
+		c.Hosted, err = resolve(b.Schema, row.Hosted, NewNumber)
+		if err != nil {
 			return err
 		}
 		if c.Hosted.Type.IsFloat() {
@@ -103,11 +111,13 @@ func (b *rowBuilder) addCategory(row spec.Row) (err error) {
 		}
 	}
 	c.Picker, err = b.lookUpAll(row.Picker)
-	b.Categories, b.byKey[c.Key] = append(b.Categories, c), c
+	b.Categories = append(b.Categories, c)
+	b.byKey[c.Key] = c
 	return err
 }
 
-func (b *rowBuilder) lookUpAll(names []string) (components []*Component, err error) {
+func (b *rowBuilder) lookUpAll(names []string) ([]*Component, error) {
+	var components []*Component
 	for _, name := range names {
 		c, err := b.Lookup(name)
 		if err != nil {
@@ -125,17 +135,26 @@ func (b *rowBuilder) addRow(row spec.Row) error {
 	case spec.CategoryRow:
 		index = b.byKey[row.Key].Index
 	case spec.StateRow:
-		if index, err = b.addState(row); err != nil && b.Catalog.Recording != nil {
-			return nil
-		} else if err != nil {
+		index, err = b.addState(row)
+		if err != nil {
+			if b.Catalog.Recording != nil {
+				return nil // the recording may lack the state's component
+			}
 			return fmt.Errorf("state %q: %w", row.Key, err)
 		}
 	case spec.ObjectPoolRow:
-		if index, err = b.findHolder(row); err != nil {
+		index, err = b.findHolder(row)
+		if err != nil {
 			return fmt.Errorf("object pool %q: %w", row.Key, err)
 		}
 	}
-	b.Rows = append(b.Rows, StatsRow{row.Kind, row.Key, b.displayName(row), row.Note, index})
+	b.Rows = append(b.Rows, StatsRow{
+		Kind:        row.Kind,
+		Key:         row.Key,
+		DisplayName: b.displayName(row),
+		Note:        row.Note,
+		Index:       index,
+	})
 	return nil
 }
 
@@ -147,23 +166,27 @@ func (b *rowBuilder) displayName(row spec.Row) string {
 	return cmp.Or(name, row.DisplayName, row.Key)
 }
 
-func (b *rowBuilder) addState(row spec.Row) (index int, err error) {
-	state := &State{Key: row.Key}
-	if state.Category, err = b.findOrAddCategory(row.Category); err != nil {
+// addState adds a state, and returns its index.
+func (b *rowBuilder) addState(row spec.Row) (int, error) {
+	category, err := b.findOrAddCategory(row.Category)
+	if err != nil {
 		return 0, err
 	}
-	if state.When, err = b.newCondition(row.Condition); err != nil {
+	when, err := b.newCondition(row.Condition)
+	if err != nil {
 		return 0, err
 	}
 	if row.Key == "" {
 		return 0, errors.New("the key is empty")
 	}
-	b.States = append(b.States, state)
+	b.States = append(b.States, &State{Key: row.Key, Category: category, When: when})
 	return len(b.States) - 1, nil
 }
 
-func (b *rowBuilder) findHolder(pool spec.Row) (index int, err error) {
-	switch holder, err := b.FindCategory(pool.Category); {
+// findHolder returns the index of the category whose entities hold a pool's objects.
+func (b *rowBuilder) findHolder(pool spec.Row) (int, error) {
+	holder, err := b.FindCategory(pool.Category)
+	switch {
 	case err != nil:
 		return 0, err
 	case holder.Hosted == nil:
@@ -175,7 +198,8 @@ func (b *rowBuilder) findHolder(pool spec.Row) (index int, err error) {
 	}
 }
 
-// findOrAddCategory adds an automatic category if a declaration names one that does not exist yet.
+// findOrAddCategory returns the category that a declaration names. If that is an automatic category
+// that does not exist yet, it adds the category.
 func (b *rowBuilder) findOrAddCategory(key string) (*Category, error) {
 	key = cmp.Or(key, spec.All)
 	category, notFound := b.FindCategory(key)
@@ -187,7 +211,8 @@ func (b *rowBuilder) findOrAddCategory(key string) (*Category, error) {
 	case !b.automatic():
 		return nil, notFound
 	}
-	switch c, err := b.Lookup(key); {
+	c, err := b.Lookup(key)
+	switch {
 	case err != nil:
 		return nil, WithAdvice(err)
 	case b.wasResource(c):
@@ -197,7 +222,8 @@ func (b *rowBuilder) findOrAddCategory(key string) (*Category, error) {
 	}
 }
 
-// categoryOf returns the automatic category of the entities that have a component.
+// categoryOf returns the automatic category of the entities that have a component, and adds it if it
+// is new.
 func (b *rowBuilder) categoryOf(c *Component) *Category {
 	if b.byComponent[c] == nil {
 		key := c.Name
@@ -234,7 +260,8 @@ func (b *rowBuilder) checkKeys() error {
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.Spec.DisplayNames)) {
 		if !keys[key] && !b.automatic() {
-			return fmt.Errorf("display names: no row has the key %q%s", key, suggest.Hint(key, slices.Collect(maps.Keys(keys))))
+			hint := suggest.Hint(key, slices.Collect(maps.Keys(keys)))
+			return fmt.Errorf("display names: no row has the key %q%s", key, hint)
 		}
 	}
 	return nil

@@ -8,11 +8,12 @@ import (
 	"github.com/massdebug/massdebug/internal/base/bulk"
 )
 
-// MaxSample is the most entities in a sample.
+// MaxSample is the largest number of entities in a sample.
 const MaxSample = 1024
 
-// Sample yields the tables and rows of about 512 entities, from the tables that pass a test. They
-// come in pairs of neighbours, since entities made together are the likeliest to share a value.
+// Sample yields the table and row of about 512 entities, from the tables whose mask is wanted. It yields
+// pairs of neighbouring rows, since entities that were created together are the likeliest to share a
+// value.
 func (s *Snapshot) Sample(wanted func(*ecs.Mask) bool) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) { s.sample(wanted, yield) }
 }
@@ -25,8 +26,11 @@ func (s *Snapshot) sample(wanted func(*ecs.Mask) bool, yield func(table, row int
 			entities += s.Runs[i].Rows
 		}
 	}
-	// An odd step meets both members of entities that were made in twos.
-	step, next := max(2, entities/pairs|1), 0
+	// The step is odd, so that the pairs start on both even and odd rows. Otherwise, if entities were
+	// created in twos, a pair might never hold both of them. In a small world the step is 2, which
+	// yields every row.
+	step := max(2, (entities/pairs)|1)
+	next := 0 // the first row of the next pair, counted from the start of the current table
 	for i := range s.Runs {
 		run := &s.Runs[i]
 		if !wanted(&run.Mask) {
@@ -35,18 +39,22 @@ func (s *Snapshot) sample(wanted func(*ecs.Mask) bool, yield func(table, row int
 		for table := run.First; table < run.End; table++ {
 			length := s.Tables[table].Len
 			for ; next < length; next += step {
-				if !yield(table, next) || next+1 < length && !yield(table, next+1) {
+				if !yield(table, next) {
+					return
+				}
+				if next+1 < length && !yield(table, next+1) {
 					return
 				}
 			}
-			if next -= length; step == 2 {
-				next = 0
+			next -= length
+			if step == 2 {
+				next = 0 // do not skip the first row after a table of odd length
 			}
 		}
 	}
 }
 
-// SamplePositions fills a sample with exact positions, of those that are finite when drawn.
+// SamplePositions fills a sample with exact positions. It skips those that are not finite as float32s.
 func (s *Snapshot) SamplePositions(into *bulk.Sample) {
 	into.Reset(MaxSample)
 	positions := Positions{table: -1}

@@ -10,55 +10,56 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Schema is a world's types, and what was declared about them. It never changes: a new type makes
-// a new schema. So whatever is compiled from one holds for as long as snapshots have that schema.
+// Schema holds a world's types, and what was declared about them. A schema never changes: when the
+// world registers a type, a new schema is made. So anything compiled from a schema stays valid for as
+// long as snapshots have that schema.
 type Schema struct {
-	// Components and Resources list those that are registered, by ID.
+	// Components and Resources list the registered types, by ID.
 	Components, Resources []*Component
 
-	// Catalog has their types as they were before any declaration.
+	// Catalog has the types as they were before any declaration was applied.
 	Catalog Catalog
 
 	Spec       *spec.Spec
-	Anchor     *Link // nil: nothing is attached to anything
+	Anchor     *Link // leads to the entity that an entity is attached to; nil if none was declared
 	Categories []*Category
 	States     []*State
 	Rows       []StatsRow
 	Layers     []*Layer
 
-	all        []*Component // the components, the resources, and those that are only announced
+	all        []*Component // the components, the resources, and the types that are only announced
 	announced  []*Component
 	relations  ecs.Mask
 	byGoType   map[reflect.Type]*Component
 	byFullName map[string]*Component
-	spellings  map[string][]spelling // by lower case
-	scope      spec.Known            // the types that names refer to
+	spellings  map[string][]spelling // by their text in lower case
+	scope      spec.Known            // the types that a name can refer to
 	declared   Basics
 	positions  []*Position // as in Spec.Positions
 }
 
-// Component is a type of component or of resource.
+// Component is a component type or a resource type.
 type Component struct {
-	// Name is the shortest usual spelling that no other type answers to.
+	// Name is the shortest usual spelling that refers to no other type.
 	Name string
-	// Type has the enum names that were declared for its fields.
+	// Type includes the enum names that were declared for the component's fields.
 	Type *types.Type
 	// ID is the component's ID or the resource's index. It means nothing unless Registered.
 	ID                             ecs.ID
 	Registered, Resource, Relation bool
-	// Derived numbers, from 1, a column that a search makes for itself. It is 0 for the world's own.
+	// Derived numbers the columns that a search computes for itself, from 1. It is 0 for a world's types.
 	Derived int
 
 	announced bool
 	nameHash  uint32
 	stride    uintptr
-	storage   ecs.Storage // that has its columns, if not the snapshot's
+	storage   ecs.Storage // holds the component's columns, if the snapshot's Storage does not
 }
 
-// In reports whether the entities with some set of components have c. All have every resource.
+// In reports whether the entities with a set of components have c. Every entity has every resource.
 func (c *Component) In(mask *ecs.Mask) bool { return c.Registered && (c.Resource || mask.Has(c.ID)) }
 
-// Catalog lists a world's types. Components, Relations and Resources go by ID.
+// Catalog lists a world's types. Components, Relations and Resources are indexed by ID.
 type Catalog struct {
 	Components, Resources, Announced []*types.Type
 	Relations                        []bool
@@ -68,11 +69,18 @@ type Catalog struct {
 
 // NewSchema resolves declarations against a world's types.
 func NewSchema(catalog Catalog, declared *spec.Spec, positions []PositionFunc) (*Schema, error) {
-	s := &Schema{Catalog: catalog, Spec: declared, byGoType: map[reflect.Type]*Component{}, byFullName: map[string]*Component{}, scope: declared.Known}
+	s := &Schema{
+		Catalog:    catalog,
+		Spec:       declared,
+		byGoType:   map[reflect.Type]*Component{},
+		byFullName: map[string]*Component{},
+		scope:      declared.Known,
+	}
 	for id, t := range catalog.Components {
-		s.Components = append(s.Components, &Component{Type: t, ID: ecs.ID(id), Registered: true, Relation: catalog.Relations[id]})
-		if catalog.Relations[id] {
-			s.relations.Set(ecs.ID(id))
+		c := &Component{Type: t, ID: ecs.ID(id), Registered: true, Relation: catalog.Relations[id]}
+		s.Components = append(s.Components, c)
+		if c.Relation {
+			s.relations.Set(c.ID)
 		}
 	}
 	for id, t := range catalog.Resources {
@@ -80,19 +88,15 @@ func NewSchema(catalog Catalog, declared *spec.Spec, positions []PositionFunc) (
 	}
 	s.all = slices.Concat(s.Components, s.Resources)
 	for _, t := range catalog.Announced {
-		// A type can be both a component and a resource. It stays what it was when it was announced.
-		at := slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) && s.wasRegistered(c) })
-		if at < 0 {
-			at = slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) })
-		}
-		if at < 0 {
-			at, s.all = len(s.all), append(s.all, &Component{Type: t})
-		}
-		s.all[at].announced, s.announced = true, append(s.announced, s.all[at])
+		s.announce(t)
 	}
-	for _, c := range slices.Backward(s.all) { // so that a component beats a resource
-		s.byGoType[c.Type.GoType()], s.byFullName[c.Type.FullName()] = c, c
-		if c.nameHash, c.stride = crc32.ChecksumIEEE([]byte(c.Type.Text)), c.Type.Size; catalog.Recording != nil {
+	// The loop runs backwards so that a component overwrites a resource of the same type.
+	for _, c := range slices.Backward(s.all) {
+		s.byGoType[c.Type.GoType()] = c
+		s.byFullName[c.Type.FullName()] = c
+		c.nameHash = crc32.ChecksumIEEE([]byte(c.Type.Text))
+		c.stride = c.Type.Size
+		if catalog.Recording != nil {
 			c.stride = c.Type.StoredSize()
 		}
 	}
@@ -103,19 +107,36 @@ func NewSchema(catalog Catalog, declared *spec.Spec, positions []PositionFunc) (
 	return s, err
 }
 
-// Known stands for all of the schema's types.
+// announce marks a type as announced, and adds it to the schema if the world has not registered it.
+func (s *Schema) announce(t *types.Type) {
+	// A type can be both a component and a resource. It keeps the meaning that it had when it was
+	// announced.
+	i := slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) && s.wasRegistered(c) })
+	if i < 0 {
+		i = slices.IndexFunc(s.all, func(c *Component) bool { return c.Type.Same(t) })
+	}
+	if i < 0 {
+		i = len(s.all)
+		s.all = append(s.all, &Component{Type: t})
+	}
+	s.all[i].announced = true
+	s.announced = append(s.announced, s.all[i])
+}
+
+// Known returns the spec.Known that covers all of the schema's types.
 func (s *Schema) Known() spec.Known {
 	return spec.Known{Components: len(s.Components), Resources: len(s.Resources)}
 }
 
-// AsOf returns a schema whose names mean what they did when only some of the types were known.
+// AsOf returns a copy of the schema in which names resolve as they did when the world had only the
+// known types.
 func (s *Schema) AsOf(known spec.Known) *Schema {
 	earlier := *s
 	earlier.scope = known
 	return &earlier
 }
 
-// wasRegistered reports whether the world had registered a type at the time that names refer to.
+// wasRegistered reports whether the world had registered a type at the time that s.scope stands for.
 func (s *Schema) wasRegistered(c *Component) bool {
 	if c.Resource {
 		return int(c.ID) < s.scope.Resources

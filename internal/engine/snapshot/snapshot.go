@@ -1,15 +1,15 @@
 // Package snapshot is a world at one tick, as the passes read it.
 //
-//	Snapshot ─┬─ Tables, Runs   listed anew for each
+//	Snapshot ─┬─ Tables, Runs   listed again for each snapshot
 //	          ├─ Basics         position, UID and space, declared or guessed
 //	          └─ Schema         types by name, and the declarations resolved against them;
 //	                            shared by all snapshots until the world registers a type
 //
-// A [Source] takes snapshots of a live world. No pass changes one, and any worker may read it. It
-// copies no component, so it is void once the world changes.
+// A [Source] takes snapshots of a live world. No pass changes a snapshot, and any worker may read it.
+// A snapshot copies no component, so it is invalid once the world changes.
 //
-// Every value is reached as a row of an [ecs.Column], which is not Present if it is lacking. A
-// resource, or a component of one entity, is a column with the same value in every row.
+// Every value is read as a row of an [ecs.Column]. The column is not Present if the value is missing.
+// A resource, or a component of a single entity, is a column with the same value in every row.
 package snapshot
 
 import (
@@ -32,16 +32,17 @@ type Snapshot struct {
 	Entities int
 }
 
-// Basics is what is guessed unless it was declared.
+// Basics holds the settings that are guessed unless they were declared.
 type Basics struct {
-	Position *Position // the first of a list; nil: nothing can be drawn
-	UID      *Number   // nil: entities go by their index
+	Position *Position // the head of a list; if nil, nothing can be drawn
+	UID      *Number   // if nil, entities are identified by their index
 	Space    drawq.Space
 	Warnings spec.Warnings
 }
 
-// Run is a stretch of tables that have the same components, and differ only in the targets of
-// their relations. Matching runs keeps the cost of a pass from growing with categories × tables.
+// Run is a range of consecutive tables that have the same components, and differ only in the targets
+// of their relations. Passes match categories against runs instead of tables, so that their cost does
+// not grow with categories × tables.
 type Run struct {
 	Mask       ecs.Mask
 	First, End int
@@ -50,14 +51,17 @@ type Run struct {
 
 // FindRuns sets Runs and Entities from the Tables.
 func (s *Snapshot) FindRuns() {
-	s.Runs, s.Entities = s.Runs[:0], 0
+	s.Runs = s.Runs[:0]
+	s.Entities = 0
 	for i := range s.Tables {
 		table := &s.Tables[i]
 		if i == 0 || table.Mask != s.Tables[i-1].Mask {
 			s.Runs = append(s.Runs, Run{Mask: table.Mask, First: i})
 		}
 		run := &s.Runs[len(s.Runs)-1]
-		run.End, run.Rows, s.Entities = i+1, run.Rows+table.Len, s.Entities+table.Len
+		run.End = i + 1
+		run.Rows += table.Len
+		s.Entities += table.Len
 	}
 }
 
@@ -110,21 +114,24 @@ func (s *Snapshot) Holders(c *Component) (entities int) {
 	return entities
 }
 
-// TableKey returns a hash of a table's components and targets, by which it can be found in the next
-// snapshot.
+// TableKey returns a hash of a table's components and relation targets. The hash finds the same table
+// in the next snapshot.
 func (s *Snapshot) TableKey(table int) uint64 {
-	const odd = 0x9e3779b97f4a7c15
-	key, mask := uint64(1), &s.Tables[table].Mask
+	const multiplier = 0x9e3779b97f4a7c15
+	key := uint64(1)
+	mask := &s.Tables[table].Mask
 	for i, word := range mask {
-		key = kernel.Mix(key^word, odd) + 1
-		for word &= s.relations[i]; word != 0; word &= word - 1 {
-			key = kernel.Mix(key^uint64(s.Storage.Target(table, ecs.ID(64*i+bits.TrailingZeros64(word)))), odd) + 1
+		key = kernel.Mix(key^word, multiplier) + 1
+		for relations := word & s.relations[i]; relations != 0; relations &= relations - 1 {
+			id := ecs.ID(64*i + bits.TrailingZeros64(relations))
+			target := s.Storage.Target(table, id)
+			key = kernel.Mix(key^uint64(target), multiplier) + 1
 		}
 	}
 	return key
 }
 
-// Signature returns a hash of the names of a table's components, whatever their IDs.
+// Signature returns a hash of the names of a table's components. It does not depend on their IDs.
 func (s *Snapshot) Signature(table int) (sum uint32) {
 	for id := range s.Tables[table].Mask.All() {
 		sum += s.Components[id].nameHash

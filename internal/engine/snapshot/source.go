@@ -23,16 +23,21 @@ type Source struct {
 	runs   []Run
 }
 
-// Code is the declarations that are Go types and functions, and so cannot be in a spec.
+// Code holds the declarations that are Go types and functions, which a spec cannot hold.
 type Code struct {
 	Announced, Open, Closed []reflect.Type
-	// Positions has the function of each of the spec's Positions, or nil for a path.
+	// Positions has an entry for each of the spec's Positions: its function, or nil for a field path.
 	Positions []PositionFunc
 }
 
-// NewSource resolves the declarations against the types that the world has now, and those announced.
+// NewSource resolves the declarations against the world's current types and the announced types.
 func NewSource(storage ecs.Storage, declared spec.Spec, code Code) (*Source, error) {
-	s := &Source{storage: storage, spec: &declared, code: code, rule: types.Rule{Open: code.Open, Closed: code.Closed}}
+	s := &Source{
+		storage: storage,
+		spec:    &declared,
+		code:    code,
+		rule:    types.Rule{Open: code.Open, Closed: code.Closed},
+	}
 	declared.Known = s.registered()
 	var err error
 	s.schema, err = s.newSchema()
@@ -81,15 +86,22 @@ func (s *Source) newSchema() (*Schema, error) {
 	return NewSchema(all, s.spec, s.code.Positions)
 }
 
-// Take lists the world's tables, which makes earlier snapshots void. The Basics are those
-// declared. It allocates only when the world has more tables or types than before.
+// Take lists the world's tables, which invalidates earlier snapshots. The snapshot's Basics hold only
+// what was declared. Take allocates only when the world has more tables or types than before.
 func (s *Source) Take() (Snapshot, error) {
 	schema, err := s.Schema()
 	if err != nil {
 		return Snapshot{}, err
 	}
-	taken := Snapshot{Schema: schema, Basics: schema.declared, Storage: s.storage, Tables: s.storage.Tables(s.tables[:0]), Runs: s.runs}
+	taken := Snapshot{
+		Schema:  schema,
+		Basics:  schema.declared,
+		Storage: s.storage,
+		Tables:  s.storage.Tables(s.tables[:0]),
+		Runs:    s.runs,
+	}
 	taken.FindRuns()
-	s.tables, s.runs = taken.Tables, taken.Runs
+	s.tables = taken.Tables
+	s.runs = taken.Runs
 	return taken, nil
 }

@@ -5,10 +5,10 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// UIDs is the UID of each row of a table: its UID field, or else its entity index. Passes handle
-// a UID as its key, a number that sorts as it does.
+// UIDs reads the UID of each row of one table: the entity's UID field, or else its index. Passes work
+// with a UID's key, which is a number that sorts as the UID does.
 type UIDs struct {
-	Column ecs.Column // of the component; not Present if the table goes by index
+	Column ecs.Column // of the UID's component; not Present if the table uses entity indices
 
 	snapshot *Snapshot
 	table    int
@@ -65,7 +65,7 @@ func (s *Snapshot) KeyOfUID(uid drawq.UID) (uint64, bool) {
 	return uid.Uint64()
 }
 
-// KeyOfIndex returns the key of an entity that goes by its index.
+// KeyOfIndex returns the key of an entity whose index serves as its UID.
 func (s *Snapshot) KeyOfIndex(index uint32) uint64 { return uint64(index) ^ s.zeroKey() }
 
 func (s *Snapshot) zeroKey() uint64 {
