@@ -5,26 +5,27 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// Guesses fills in what a [Spec] leaves open, as of one tick.
+// Guesses fills in what a [Spec] does not declare, as of one tick.
 type Guesses struct {
 	Position Field `json:"position,omitzero"`
-	// OtherPositions come after the spec's ExtraPositions. An array keeps Guesses comparable.
+	// OtherPositions are tried after the spec's ExtraPositions. It is an array so that Guesses stays
+	// comparable.
 	OtherPositions [15]Field `json:"other_positions,omitzero"`
 	UID            Field     `json:"uid,omitzero"`
-	// Space includes its declared parts.
+	// Space is complete: it includes the parts that were declared.
 	Space    drawq.Space `json:"space,omitzero"`
 	Reasons  Reasons     `json:"reasons,omitzero"`
 	Warnings Warnings    `json:"warnings,omitzero"`
 }
 
-// Field is a path in a registered component. The zero Field is none.
+// Field is a path in a registered component. The zero Field means that nothing was found.
 type Field struct {
 	Found     bool   `json:"found,omitzero"`
 	Component ecs.ID `json:"component,omitzero"`
 	Path      string `json:"path,omitzero"`
 }
 
-// Reasons says why each guess was made. That of something declared is empty.
+// Reasons says why each guess was made. The reason is empty for a setting that was declared.
 type Reasons struct {
 	Position   string `json:"position,omitzero"`
 	UID        string `json:"uid,omitzero"`
@@ -33,13 +34,13 @@ type Reasons struct {
 	Unit       string `json:"unit,omitzero"`
 }
 
-// Warnings says what a sample of the world showed to be wrong. Each is a sentence, or empty.
+// Warnings describes the problems that a sample of the world revealed. Each is a sentence, or empty.
 type Warnings struct {
 	LostDetail  string `json:"lost_detail,omitzero"`
 	RepeatedUID string `json:"repeated_uid,omitzero"`
 }
 
-// AppendTo adds those that are not empty to a list.
+// AppendTo appends the warnings that are not empty to a list.
 func (w *Warnings) AppendTo(list []drawq.Warning) []drawq.Warning {
 	if w.LostDetail != "" {
 		list = append(list, drawq.Warning{Kind: drawq.LostDetail, Detail: w.LostDetail})

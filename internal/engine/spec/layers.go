@@ -13,7 +13,7 @@ type Layer struct {
 // DrawerKind says what a drawer draws.
 type DrawerKind uint8
 
-// The kinds of drawer, with what Path leads to.
+// The kinds of drawer. The comments say what the drawer's Path leads to.
 const (
 	NoDrawer DrawerKind = iota
 	Marker
@@ -22,7 +22,7 @@ const (
 	Label  // any value
 	Link   // an entity field or a relation
 	Sector // the radius
-	Typed  // a Go function of the types in Needs, which goes by the layer's name
+	Typed  // no Path: a Go function, found by the layer's name, takes the types in Needs
 )
 
 // Drawer is what a layer draws.
@@ -31,7 +31,7 @@ type Drawer struct {
 	// Path and Heading are field paths. A sector's heading is a yaw or a vector.
 	Path    string `json:"path,omitzero"`
 	Heading string `json:"heading,omitzero"`
-	// Scale is an arrow's, and Angle a sector's.
+	// Scale applies to an arrow, and Angle to a sector.
 	Scale float32     `json:"scale,omitzero"`
 	Angle float32     `json:"angle,omitzero"`
 	Color drawq.Color `json:"color,omitzero"`

@@ -1,6 +1,6 @@
 package spec
 
-// All is the key of the category of every entity.
+// All is the key of the category that contains every entity.
 const All = "All"
 
 // ErrorRow is the key of the only row in the stats of a world that cannot be read.
@@ -13,7 +13,7 @@ type RowKind uint8
 const (
 	CategoryRow   RowKind = iota // the entities that have some components and lack others
 	StateRow                     // the active entities of a category that meet a condition
-	ObjectPoolRow                // the objects that a category holds, and those in their pool
+	ObjectPoolRow                // the objects that a category's entities hold, and the objects in the pool
 )
 
 // Row is a row of the stats table.
@@ -22,13 +22,13 @@ type Row struct {
 	Key         string  `json:"key,omitzero"`
 	DisplayName string  `json:"display_name,omitzero"`
 	Note        string  `json:"note,omitzero"`
-	// Condition tells a category's active entities from the pooled, or defines a state.
+	// Condition defines a state. For a category, it holds for the active entities and not the pooled.
 	Condition Condition `json:"condition,omitzero"`
-	// Category is the key of the one that a state is part of, or that holds a pool's objects.
+	// Category is the key of the category that a state belongs to, or that holds a pool's objects.
 	Category string `json:"category,omitzero"`
 
-	// The rest is for a category. Hosted is a field path; Aliases are other keys, and the other
-	// lists hold names of components.
+	// The remaining fields apply only to a category. Aliases are alternative keys. With, Without and
+	// Picker hold names of components. Hosted is a field path.
 	Aliases []string `json:"aliases,omitzero"`
 	With    []string `json:"with,omitzero"`
 	Without []string `json:"without,omitzero"`
@@ -42,10 +42,10 @@ type Test uint8
 // The tests.
 const (
 	Always   Test = iota
-	Has           // the component that Path names
-	IsValue       // Value is a constant, as Go writes it
-	IsName        // Value is one of the field's enum names
-	HasFlags      // all of Bits
+	Has           // the entity has the component that Path names
+	IsValue       // the field equals Value, a constant in Go syntax
+	IsName        // the field equals Value, one of its enum names
+	HasFlags      // the field has all of Bits set
 )
 
 // Condition is a test of one entity.

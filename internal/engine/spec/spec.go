@@ -1,27 +1,27 @@
-// Package spec is all that a debugger has been told or has guessed about a world, as plain data
-// that can be saved. Names in it are as the user typed them; package snapshot resolves them.
+// Package spec holds everything that a debugger has been told or has guessed about a world, as plain
+// data that can be saved. Names are kept as the user typed them, and package snapshot resolves them.
 //
-// Go functions cannot be saved. Where one stands, the data says only which types it reads.
+// Go functions cannot be saved, so for a function the data says only which types it reads.
 // Recordings store the JSON names and the numbers of the constants, so neither may change.
 package spec
 
 import "github.com/massdebug/massdebug/drawq"
 
-// Spec is what was declared.
+// Spec holds the user's declarations.
 type Spec struct {
-	// Known is the types that names refer to. One that is registered later cannot make a name
-	// ambiguous, or take it over.
+	// Known is the set of types that the declared names refer to. A type that is registered later
+	// cannot make a name ambiguous, or take it over.
 	Known Known `json:"known,omitzero"`
 
 	Position Position `json:"position,omitzero"`
-	// ExtraPositions are for entities that lack that one. Each uses the first that it has.
+	// ExtraPositions are for entities that lack Position. Each entity uses the first that it has.
 	ExtraPositions []Position `json:"extra_positions,omitzero"`
-	// UID and Anchor are field paths, or empty. With NoUID, none is guessed either.
+	// UID and Anchor are field paths, or empty. NoUID says that no UID is to be guessed either.
 	UID    string `json:"uid,omitzero"`
 	Anchor string `json:"anchor,omitzero"`
 	NoUID  bool   `json:"no_uid,omitzero"`
 	Space  Space  `json:"space,omitzero"`
-	// HeadHeight says that a function gives it.
+	// HeadHeight says that the user gave a function for the head height.
 	HeadHeight bool `json:"head_height,omitzero"`
 
 	Enums  []Enum  `json:"enums,omitzero"`
@@ -31,27 +31,27 @@ type Spec struct {
 	DisplayNames map[string]string `json:"display_names,omitzero"`
 }
 
-// Known stands for a world's types at some moment: the first so many that it registered, and all
-// that were announced.
+// Known identifies a world's types at some moment by counting them. It covers the first Components
+// components and the first Resources resources that the world registered, and all announced types.
 type Known struct {
 	Components int `json:"components,omitzero"`
 	Resources  int `json:"resources,omitzero"`
 }
 
-// Announced numbers a type among those that the options announced.
+// Announced is the index of a type among the types that the options announced.
 type Announced int
 
-// Position is a field path, or a function of a component, or left to be guessed.
+// Position is a field path, or a function of a component. The zero Position is left to be guessed.
 type Position struct {
 	Path     string    `json:"path,omitzero"`
 	Computed bool      `json:"computed,omitzero"`
 	From     Announced `json:"from,omitzero"`
 }
 
-// Declared reports whether there is no need to guess.
+// Declared reports whether the position was declared, and so need not be guessed.
 func (p Position) Declared() bool { return p.Path != "" || p.Computed }
 
-// Positions returns those that are declared, in order.
+// Positions returns the declared positions, in order of preference.
 func (s *Spec) Positions() []Position {
 	if s.Position.Declared() {
 		return append([]Position{s.Position}, s.ExtraPositions...)
@@ -59,7 +59,7 @@ func (s *Spec) Positions() []Position {
 	return s.ExtraPositions
 }
 
-// Space is what was declared of a [drawq.Space]. A zero Dimensions or Unit is left to be guessed.
+// Space holds the declared parts of a [drawq.Space]. A zero Dimensions or Unit is left to be guessed.
 type Space struct {
 	Dimensions int        `json:"dimensions,omitzero"`
 	Up         drawq.Axis `json:"up,omitzero"`
@@ -67,7 +67,7 @@ type Space struct {
 	LeftHanded bool       `json:"left_handed,omitzero"`
 	Unit       float32    `json:"unit,omitzero"`
 	Origin     [3]float64 `json:"origin,omitzero"`
-	// HasOrigin tells a zero Origin from none, in the options that a recording is opened with.
+	// HasOrigin distinguishes a zero Origin from no origin, in the options for opening a recording.
 	HasOrigin bool `json:"-"`
 }
 
@@ -75,6 +75,6 @@ type Space struct {
 type Enum struct {
 	Path  string   `json:"path,omitzero"`
 	Names []string `json:"names,omitzero"`
-	// Implied names come from a set of states, and yield to any others.
+	// Implied says that the names come from a set of states. Any other names for the field take priority.
 	Implied bool `json:"implied,omitzero"`
 }
