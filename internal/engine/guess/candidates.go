@@ -13,19 +13,23 @@ import (
 type candidate struct {
 	field   snapshot.Field
 	score   int
-	holders int
+	holders int // the number of entities that have the field's component
 }
 
 func (c *candidate) guess() spec.Field {
 	return spec.Field{Found: true, Component: c.field.Component.ID, Path: c.field.Text}
 }
 
-// candidates returns the fields that score above zero, best first. One that few entities have
-// comes after the common ones, unless it has sureScore: the one light's LightPos is not the position.
-// Fields behind a pointer are left to be declared.
-func candidates(s *snapshot.Snapshot, score func(component, path []string, f snapshot.Field) int, sureScore int) []candidate {
+// rateFunc scores a field, given the words in its component's name and in its path. A score of 0 rules
+// the field out.
+type rateFunc func(component, path []string, f snapshot.Field) int
+
+// candidates returns the fields that score above zero, best first. A field that few entities have
+// comes after the common fields, unless it scores at least sureScore: the LightPos of a single light
+// is not the world's position. Fields behind a pointer are skipped, and must be declared.
+func candidates(s *snapshot.Snapshot, rate rateFunc, sureScore int) []candidate {
 	var found []candidate
-	most := 0
+	mostHolders := 0
 	for _, c := range s.Components {
 		component := words(c.Type.Name)
 		for _, name := range append([]string{""}, types.Names(c.Type)...) {
@@ -33,21 +37,28 @@ func candidates(s *snapshot.Snapshot, score func(component, path []string, f sna
 			if err != nil {
 				continue
 			}
-			if followed := f.Followed(); !followed.Direct() || elsewhere.hasAny(component) || elsewhere.hasAny(words(name)) {
+			path := words(name)
+			followed := f.Followed()
+			if !followed.Direct() || elsewhereWords.hasAny(component) || elsewhereWords.hasAny(path) {
 				continue
 			}
-			if points := score(component, words(name), f); points > 0 {
-				found = append(found, candidate{f, points, s.Holders(c)})
-				most = max(most, found[len(found)-1].holders)
+			if score := rate(component, path, f); score > 0 {
+				holders := s.Holders(c)
+				found = append(found, candidate{field: f, score: score, holders: holders})
+				mostHolders = max(mostHolders, holders)
 			}
 		}
 	}
-	// tier is 2 for a common field, 1 for a rare one, and 0 for one that no entity has.
+	const unused, rare, common = 0, 1, 2
 	tier := func(c candidate) int {
-		if c.holders > 0 && (c.holders >= most/10 || c.score >= sureScore) {
-			return 2
+		switch {
+		case c.holders == 0:
+			return unused
+		case c.holders >= mostHolders/10 || c.score >= sureScore:
+			return common
+		default:
+			return rare
 		}
-		return min(c.holders, 1)
 	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))

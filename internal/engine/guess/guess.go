@@ -10,22 +10,29 @@ import (
 )
 
 const (
-	// enoughEntities is how many positions make a sample worth keeping to.
+	// enoughEntities is the sample size from which a guess is trusted enough to keep.
 	enoughEntities = 64
-	// The scale and the UID are checked once in measureEvery passes, and the UID of a small world on
-	// each. The scale is changed if it is off by rescaleFactor.
-	smallWorld    = 512
-	measureEvery  = 64
+	// The scale and the UID are checked once every measureEvery passes.
+	measureEvery = 64
+	// In a world of at most smallWorld entities, the UID is checked on every pass.
+	smallWorld = 512
+	// The scale is guessed again when it is off by more than rescaleFactor.
 	rescaleFactor = 8
 )
 
-// Guesser fills in what the declarations leave open, for one reader of a world.
+// Guesser fills in what the declarations leave open, for one workspace.
 //
-// People attach before they spawn, build the scenery before the agents, start all particles at one
-// point, and assign IDs later. So the guesses are made again when the world has changed much: it
-// has a new kind of component, twice the entities, none with a position, a different size, IDs at
-// last, or IDs that repeat. But markers must not jump, so a good guess of the UID or the space is kept
-// until it is plainly wrong. That makes guesses depend on earlier passes, which is why readers share no Guesser.
+// An early guess is often wrong. People attach before they spawn, build the scenery before the agents,
+// start all particles at one point, and assign IDs later. So the guesses are made again when:
+//
+//   - entities have a component that none had before;
+//   - the number of entities has doubled;
+//   - no entity has the guessed position any more, or some need a position that was passed over;
+//   - the world's extent has changed greatly;
+//   - IDs have been assigned at last, or have started to repeat.
+//
+// But markers must not jump, so a good guess of the UID or the space is kept until it is plainly wrong.
+// Guesses therefore depend on earlier passes, which is why workspaces do not share a Guesser.
 //
 // The zero value is ready. A copy guesses independently but shares the buffers, so it must stay on
 // the same goroutine.
@@ -37,101 +44,140 @@ type Guesser struct {
 	// The world as of the last guess.
 	schema          *snapshot.Schema
 	entities        int
-	placed          bool
-	seen            ecs.Mask
-	unusedPositions ecs.Mask // the components with a position that no entity needed
-	mayRound        bool
-	unassigned      []*snapshot.Number // passed over as the UID for their repeated placeholders
-	// What the space was guessed from.
+	hadPositions    bool               // some entity had the first position in the list
+	seenComponents  ecs.Mask           // the components that entities had, at this guess or an earlier one
+	unusedPositions ecs.Mask           // the components with a position that no entity needed
+	mayRound        bool               // drawing may round the positions
+	unassignedIDs   []*snapshot.Number // rejected as the UID because a placeholder value repeated
+	// The extent that the space was guessed from, and the position that it was measured with.
 	extent     extent
 	extentFrom spec.Field
 
-	suggestedOrigin [3]float64 // in the warning of lost detail
+	suggestedOrigin [3]float64 // the origin that the LostDetail warning suggests
 
 	sampler extentSampler
 	keys    []uint64
 }
 
-// Complete gives a new snapshot its Basics.
+// Complete sets the Basics of a new snapshot. It guesses again if the last guesses are stale.
 func (g *Guesser) Complete(s *snapshot.Snapshot) error {
 	g.passes++
 	if s.Schema != g.schema {
 		return g.guess(s)
 	}
 	s.Basics = g.basics
-	if (g.Reasons != spec.Reasons{} || g.mayRound) && (g.worldChanged(s) || g.idsAssigned(s) || g.uidFailed(s) || g.scaleChanged(s)) {
+	if g.isStale(s) {
 		return g.guess(s)
 	}
 	s.Warnings = g.Warnings
 	return nil
 }
 
+// isStale reports whether the guesses must be made again. Its checks also update the warnings.
+func (g *Guesser) isStale(s *snapshot.Snapshot) bool {
+	allDeclared := g.Reasons == spec.Reasons{}
+	if allDeclared && !g.mayRound {
+		return false
+	}
+	return g.worldChanged(s) || g.idsAssigned(s) || g.uidFailed(s) || g.scaleChanged(s)
+}
+
 func (g *Guesser) worldChanged(s *snapshot.Snapshot) bool {
 	for i := range s.Runs {
-		if !g.seen.Contains(s.Runs[i].Mask) || g.needsUnusedPosition(s, &s.Runs[i]) {
+		if !g.seenComponents.Contains(s.Runs[i].Mask) || g.needsUnusedPosition(s, &s.Runs[i]) {
 			return true
 		}
 	}
-	return s.Entities > 0 && (s.Entities/2 >= g.entities || g.placed && !placed(s))
+	if s.Entities == 0 {
+		return false
+	}
+	doubled := s.Entities/2 >= g.entities
+	return doubled || (g.hadPositions && !hasPositions(s))
 }
 
-func placed(s *snapshot.Snapshot) bool {
+func hasPositions(s *snapshot.Snapshot) bool {
 	return s.Position != nil && s.Holders(s.Position.Component) > 0
 }
 
 func (g *Guesser) uidFailed(s *snapshot.Snapshot) bool {
-	return g.UID.Found && (s.Entities <= smallWorld || g.passes%measureEvery == 0) && !g.checkUID(s)
+	due := s.Entities <= smallWorld || g.passes%measureEvery == 0
+	return g.UID.Found && due && !g.checkUID(s)
 }
 
 func (g *Guesser) scaleChanged(s *snapshot.Snapshot) bool {
 	guessed := g.Reasons.Unit != "" || g.Reasons.Up != ""
-	if due := guessed && g.extent.width() == 0 || g.passes%measureEvery == 0; !due || !guessed && !g.mayRound {
+	if !guessed && !g.mayRound {
+		return false
+	}
+	// A guess that was made before the entities had spread out is checked on every pass.
+	provisional := guessed && g.extent.width() == 0
+	if !provisional && g.passes%measureEvery != 0 {
 		return false
 	}
 	now := g.sampler.measure(s)
 	g.checkDetail(now)
-	return guessed && g.outgrownBy(now)
+	return guessed && g.isOutOfScale(now)
 }
 
-func (g *Guesser) outgrownBy(now extent) bool {
+// isOutOfScale reports whether the world has grown or shrunk too much since the space was guessed.
+func (g *Guesser) isOutOfScale(now extent) bool {
 	before := g.extent.width()
-	return now.width() > rescaleFactor*before || now.sampled >= enoughEntities && now.width() > 0 && now.width() < before/rescaleFactor
+	width := now.width()
+	grown := width > rescaleFactor*before
+	shrunk := now.sampled >= enoughEntities && width > 0 && width < before/rescaleFactor
+	return grown || shrunk
 }
 
-func (g *Guesser) guess(s *snapshot.Snapshot) (err error) {
-	declared, settled := s.Spec, g.extent.sampled >= enoughEntities
+// guess makes the guesses again, and sets the snapshot's Basics.
+func (g *Guesser) guess(s *snapshot.Snapshot) error {
+	declared := s.Spec
+	settled := g.extent.sampled >= enoughEntities
 	if !declared.Position.Declared() {
 		g.guessPositions(s)
 	}
-	if s.Basics, err = s.BasicsWith(&g.Guesses); err != nil {
-		return err
-	}
-	keepUID := settled && s.UID != nil && s.Holders(s.UID.Component) >= enoughEntities && g.checkUID(s)
-	if g.unassigned = nil; declared.UID == "" && !declared.NoUID && !keepUID {
-		g.guessUID(s)
-	}
-	g.mayRound = mayRound(s.Position)
-	now := g.measure(s)
-	if g.checkDetail(now); !settled || g.Position != g.extentFrom || g.outgrownBy(now) {
-		g.extent, g.extentFrom = now, g.Position
-		g.guessSpace(s)
-	}
-	if s.Basics, err = s.BasicsWith(&g.Guesses); err != nil {
+	// The other guesses read the position from the snapshot.
+	var err error
+	s.Basics, err = s.BasicsWith(&g.Guesses)
+	if err != nil {
 		return err
 	}
 
-	g.basics, g.schema, g.entities, g.placed = s.Basics, s.Schema, s.Entities, placed(s)
+	keepUID := settled && s.UID != nil && s.Holders(s.UID.Component) >= enoughEntities && g.checkUID(s)
+	g.unassignedIDs = nil
+	if declared.UID == "" && !declared.NoUID && !keepUID {
+		g.guessUID(s)
+	}
+
+	g.mayRound = mayRound(s.Position)
+	now := g.measure(s)
+	g.checkDetail(now)
+	if !settled || g.Position != g.extentFrom || g.isOutOfScale(now) {
+		g.extent = now
+		g.extentFrom = g.Position
+		g.guessSpace(s)
+	}
+	s.Basics, err = s.BasicsWith(&g.Guesses)
+	if err != nil {
+		return err
+	}
+
+	g.basics = s.Basics
+	g.schema = s.Schema
+	g.entities = s.Entities
+	g.hadPositions = hasPositions(s)
 	for i := range s.Runs {
 		for id := range s.Runs[i].Mask.All() {
-			g.seen.Set(id)
+			g.seenComponents.Set(id)
 		}
 	}
 	return nil
 }
 
-// measure samples the positions, unless all that they could tell was declared.
+// measure samples the positions, unless everything that a sample could tell was declared.
 func (g *Guesser) measure(s *snapshot.Snapshot) extent {
-	if space := s.Spec.Space; !g.mayRound && space.HasUp && space.Unit != 0 && (space.Dimensions != 0 || space.Up == drawq.ZUp) {
+	space := s.Spec.Space
+	spaceDeclared := space.HasUp && space.Unit != 0 && (space.Dimensions != 0 || space.Up == drawq.ZUp)
+	if spaceDeclared && !g.mayRound {
 		return extent{sampled: enoughEntities}
 	}
 	return g.sampler.measure(s)
@@ -140,14 +186,20 @@ func (g *Guesser) measure(s *snapshot.Snapshot) extent {
 func (g *Guesser) guessSpace(s *snapshot.Snapshot) {
 	declared := s.Spec.Space
 	dimensions := declared.Dimensions
-	switch {
-	case dimensions != 0:
-	case declared.HasUp && declared.Up == drawq.ZUp:
-		dimensions = 3
-	default:
-		dimensions, g.Reasons.Dimensions = dimensionsOf(s, g.extent)
+	if dimensions == 0 {
+		if declared.HasUp && declared.Up == drawq.ZUp {
+			dimensions = 3
+		} else {
+			dimensions, g.Reasons.Dimensions = dimensionsOf(s, g.extent)
+		}
 	}
-	g.Space = drawq.Space{Up: declared.Up, Flat: dimensions == 2, LeftHanded: declared.LeftHanded, Unit: declared.Unit, Origin: declared.Origin}
+	g.Space = drawq.Space{
+		Up:         declared.Up,
+		Flat:       dimensions == 2,
+		LeftHanded: declared.LeftHanded,
+		Unit:       declared.Unit,
+		Origin:     declared.Origin,
+	}
 	if !declared.HasUp {
 		g.Space.Up, g.Reasons.Up = upOf(s.Position, g.Space.Flat, g.extent)
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// finestDetail is the rounding that is worth a warning, as a share of the world's width: 5 mm in 100 m.
+// finestDetail is the rounding error that deserves a warning, as a fraction of the world's width. It
+// equals 5 mm in 100 m.
 const finestDetail = 5e-5
 
 // mayRound reports whether some position is stored with more digits than it is drawn with.
@@ -19,7 +20,8 @@ func mayRound(first *snapshot.Position) bool {
 			continue
 		}
 		for _, axis := range p.Vector.Axes() {
-			if axis.Format.Size == 8 || axis.Format.Size == 4 && axis.Format.Class != kernel.Float {
+			is32BitInteger := axis.Format.Size == 4 && axis.Format.Class != kernel.Float
+			if axis.Format.Size == 8 || is32BitInteger {
 				return true
 			}
 		}
@@ -27,24 +29,43 @@ func mayRound(first *snapshot.Position) bool {
 	return false
 }
 
-// checkDetail warns of a world that is small and far from its origin. The warning stays as it is
-// for as long as the origin that it names would do, so that it does not flicker as the world moves.
+// checkDetail updates the warning about a world that is small and far from its origin. The warning
+// must not flicker as the world moves. So its text stays the same while the origin that it suggests is
+// close enough, and it is cleared only when the rounding falls to half of what raises it.
 func (g *Guesser) checkDetail(e extent) {
-	width, kept := e.width(), g.Warnings.LostDetail != ""
-	for axis, origin := range g.suggestedOrigin {
-		kept = kept && math.Abs(e.lo[axis]-origin) < 100*width
-	}
-	switch {
-	case width == 0, e.rounding < finestDetail*width/2:
+	width := e.width()
+	if width == 0 || e.rounding < finestDetail*width/2 {
 		g.Warnings.LostDetail = ""
-	case !kept && (e.rounding > finestDetail*width || g.Warnings.LostDetail != ""):
-		power := int(math.Ceil(math.Log10(width)))
-		var texts [3]string
-		for axis, lo := range e.lo {
-			g.suggestedOrigin[axis] = math.Round(lo/math.Pow10(power))*math.Pow10(power) + 0 // never -0
-			texts[axis] = strconv.FormatFloat(significant(g.suggestedOrigin[axis], 15), 'f', -1, 64)
-		}
-		g.Warnings.LostDetail = fmt.Sprintf("positions are drawn up to %v units off, and nearby ones merge, since they are far from the origin; WithOrigin(%s, %s, %s) keeps the detail",
-			significant(e.rounding, 1), texts[0], texts[1], texts[2])
+		return
 	}
+	warned := g.Warnings.LostDetail != ""
+	if warned && g.isNearSuggestedOrigin(e) {
+		return
+	}
+	if warned || e.rounding > finestDetail*width {
+		g.suggestOrigin(e)
+	}
+}
+
+func (g *Guesser) isNearSuggestedOrigin(e extent) bool {
+	for axis, origin := range g.suggestedOrigin {
+		if near := math.Abs(e.lo[axis]-origin) < 100*e.width(); !near {
+			return false
+		}
+	}
+	return true
+}
+
+// suggestOrigin picks a round origin near the extent, and sets the warning that suggests it.
+func (g *Guesser) suggestOrigin(e extent) {
+	step := math.Pow10(int(math.Ceil(math.Log10(e.width()))))
+	var texts [3]string
+	for axis, lo := range e.lo {
+		g.suggestedOrigin[axis] = math.Round(lo/step)*step + 0 // adding 0 turns -0 into 0
+		texts[axis] = strconv.FormatFloat(significant(g.suggestedOrigin[axis], 15), 'f', -1, 64)
+	}
+	g.Warnings.LostDetail = fmt.Sprintf(
+		"positions are drawn up to %v units off, and nearby ones merge, since they are far from the origin; "+
+			"WithOrigin(%s, %s, %s) keeps the detail",
+		significant(e.rounding, 1), texts[0], texts[1], texts[2])
 }

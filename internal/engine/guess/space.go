@@ -12,11 +12,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// extent is the box around most of a sample of a world's positions, in its own coordinates.
+// extent is the bounding box of most of a sample of positions, in world coordinates.
 type extent struct {
 	lo, size [3]float64
 	sampled  int
-	// rounding is the most that a coordinate moves when it is drawn.
+	// rounding is the largest error from rounding a coordinate to float32 for drawing.
 	rounding float64
 }
 
@@ -26,13 +26,15 @@ type extentSampler struct {
 	values []float64
 }
 
-// measure samples the positions. It leaves out the strays, and then the outer 2% on each side.
+// measure samples the positions. It drops the strays (see package bulk), and then the outer 2% on each
+// side.
 func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 	if s.Position == nil {
 		return extent{}
 	}
 	s.SamplePositions(&x.sample)
-	e, fence := extent{sampled: len(x.sample.Points)}, x.sample.Fence()
+	e := extent{sampled: len(x.sample.Points)}
+	fence := x.sample.Fence()
 	points := slices.DeleteFunc(x.sample.Points, func(p bulk.Point) bool { return !fence.Contains(p) })
 	if len(points) == 0 {
 		return e
@@ -40,8 +42,10 @@ func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 	for axis, origin := range s.Spec.Space.Origin {
 		x.values = slices.Grow(x.values[:0], snapshot.MaxSample)
 		for _, p := range points {
-			drawn := p[axis] - origin
-			x.values, e.rounding = append(x.values, p[axis]), max(e.rounding, math.Abs(float64(float32(drawn))-drawn))
+			x.values = append(x.values, p[axis])
+			exact := p[axis] - origin
+			drawn := float64(float32(exact))
+			e.rounding = max(e.rounding, math.Abs(drawn-exact))
 		}
 		trim := len(points) / 50
 		e.lo[axis] = bulk.Nth(x.values, trim)
@@ -53,12 +57,14 @@ func (x *extentSampler) measure(s *snapshot.Snapshot) extent {
 // width returns the box's longest side.
 func (e extent) width() float64 { return max(e.size[0], e.size[1], e.size[2]) }
 
-// dimensionsOf returns 2 or 3. The first position that may have a Z decides, but one lamp above a
-// flat world does not make that 3D.
+// dimensionsOf returns 2 or 3. The first position in the list that may have a Z decides. A position
+// after the first counts only if a tenth of the entities have it, since one lamp above a flat world
+// does not make the world 3D.
 func dimensionsOf(s *snapshot.Snapshot, e extent) (dimensions int, reason string) {
 	position := s.Position
 	for other := range position.All() {
-		if (other.Vector == nil || other.Vector.Dims == 3) && (other == position || s.Holders(other.Component) >= s.Placed()/10) {
+		mayHaveZ := other.Vector == nil || other.Vector.Dims == 3
+		if mayHaveZ && (other == position || s.Holders(other.Component) >= s.Placed()/10) {
 			position = other
 			break
 		}
@@ -75,7 +81,7 @@ func dimensionsOf(s *snapshot.Snapshot, e extent) (dimensions int, reason string
 	}
 }
 
-// upOf returns the way up.
+// upOf guesses which axis points up.
 func upOf(position *snapshot.Position, flat bool, e extent) (up drawq.Axis, reason string) {
 	switch {
 	case flat && position != nil && position.Convention == types.Geographic:
@@ -100,15 +106,22 @@ func unitOf(e extent) (unit float32, reason string) {
 	}
 	exact := min(max(e.width()/100, 1e-20), 1e20)
 	power := math.Pow10(int(math.Floor(math.Log10(exact))))
-	round := 10.0
-	for _, step := range [...]struct{ below, value float64 }{{7, 5}, {3.2, 2}, {1.4, 1}} {
-		if exact/power < step.below {
-			round = step.value
-		}
+	var round float64
+	switch mantissa := exact / power; {
+	case mantissa < 1.4:
+		round = 1
+	case mantissa < 3.2:
+		round = 2
+	case mantissa < 7:
+		round = 5
+	default:
+		round = 10
 	}
-	return float32(round * power), fmt.Sprintf("the entities span about %v units, taken as 100 m", significant(e.width(), 3))
+	reason = fmt.Sprintf("the entities span about %v units, taken as 100 m", significant(e.width(), 3))
+	return float32(round * power), reason
 }
 
+// significant rounds x to a number of significant digits.
 func significant(x float64, digits int) float64 {
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
 	return x

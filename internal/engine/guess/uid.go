@@ -10,30 +10,37 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// guessUID takes the integer that is named most like an ID and whose sampled values all differ.
+// guessUID picks the integer that is named most like an ID, among those whose sampled values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
-	g.UID, g.Reasons.UID, g.Warnings.RepeatedUID = spec.Field{}, "no integer is named like an ID", ""
+	g.UID = spec.Field{}
+	g.Reasons.UID = "no integer is named like an ID"
+	g.Warnings.RepeatedUID = ""
 	drawable := s.Entities
 	if s.Position != nil {
 		drawable = s.Placed()
 	}
-	for i, c := range candidates(s, scoreUID, math.MaxInt) {
+	for i, c := range candidates(s, rateUID, math.MaxInt) {
 		number, err := snapshot.NewNumber(c.field)
 		if err != nil {
 			continue
 		}
 		repeat := g.findRepeat(s, number)
-		// Eight teams among ten thousand players have distinct IDs too, so a vague name needs more.
-		enough := len(g.keys) >= 8 && 2*c.holders >= drawable || len(g.keys) >= 2 && c.score > vagueID
-		// A field that only has some placeholders would pass one of the later samples by luck.
-		if repeat == placeholderRepeats && len(g.keys) <= 2 {
-			g.unassigned = append(g.unassigned, number)
+		distinct := len(g.keys)
+		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
+		widespread := distinct >= 8 && 2*c.holders >= drawable
+		wellNamed := distinct >= 2 && c.score > scoreVagueID
+		// Watch the field only if the placeholder repeated at once. A field with just a few placeholders
+		// would pass some later sample by luck.
+		if repeat == placeholderRepeats && distinct <= 2 {
+			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
 		switch {
-		case repeat == noRepeat && enough:
-			g.UID, g.Reasons.UID = c.guess(), allDiffer(len(g.keys))
+		case repeat == noRepeat && (widespread || wellNamed):
+			g.UID = c.guess()
+			g.Reasons.UID = allDiffer(distinct)
 			return
 		case i > 0:
+			// The reason explains only why the best candidate was rejected.
 		case repeat == noRepeat:
 			g.Reasons.UID = fmt.Sprintf("too few entities have %s to tell if it is unique", c.field)
 		default:
@@ -42,7 +49,7 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	}
 }
 
-// repeat is the first value that a sample has twice.
+// repeat classifies the first value that occurs twice in a sample.
 type repeat uint8
 
 const (
@@ -51,7 +58,7 @@ const (
 	valueRepeats
 )
 
-// findRepeat samples a number into g.keys, and stops at the first value that is there already.
+// findRepeat samples a number into g.keys, and stops at the first value that it has seen before.
 func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repeat {
 	g.keys = g.keys[:0]
 	for table, row := range s.Sample(number.Component.In) {
@@ -68,8 +75,8 @@ func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repe
 	return noRepeat
 }
 
-// checkUID samples the guessed UID again, and reports whether it still tells most entities apart.
-// A few repeats only earn a warning: they may be the very fault that is being looked for.
+// checkUID samples the guessed UID again, and reports whether it still tells most entities apart. A few
+// repeats only raise a warning, since they may be the very bug that the user is looking for.
 func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
 	if !g.UID.Found {
 		return false
@@ -80,13 +87,18 @@ func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
 		g.keys = append(g.keys, key)
 	}
 	slices.Sort(g.keys)
-	sampled, distinct := len(g.keys), len(slices.Compact(g.keys))
+	sampled := len(g.keys)
+	distinct := len(slices.Compact(g.keys))
 	switch warned := g.Warnings.RepeatedUID != ""; {
 	case distinct < sampled && !warned:
 		g.Reasons.UID = "it is named like an ID, though some of its values now repeat"
-		g.Warnings.RepeatedUID = printable.Clean(fmt.Sprintf("%s was guessed to be the UID, but some of its values now repeat; declare one with WithUID, or use WithoutUID", s.UID))
+		g.Warnings.RepeatedUID = printable.Clean(fmt.Sprintf(
+			"%s was guessed to be the UID, but some of its values now repeat; "+
+				"declare one with WithUID, or use WithoutUID",
+			s.UID))
 	case distinct == sampled && warned:
-		g.Reasons.UID, g.Warnings.RepeatedUID = allDiffer(sampled), ""
+		g.Reasons.UID = allDiffer(sampled)
+		g.Warnings.RepeatedUID = ""
 	}
 	return 2*distinct > sampled || sampled == 0
 }
@@ -95,9 +107,9 @@ func allDiffer(sampled int) string {
 	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
 }
 
-// idsAssigned reports whether a field that was passed over for its placeholders has lost them.
+// idsAssigned reports whether a field that was rejected for repeating a placeholder has stopped doing so.
 func (g *Guesser) idsAssigned(s *snapshot.Snapshot) bool {
-	for _, number := range g.unassigned {
+	for _, number := range g.unassignedIDs {
 		if g.findRepeat(s, number) != placeholderRepeats {
 			return true
 		}
@@ -105,29 +117,33 @@ func (g *Guesser) idsAssigned(s *snapshot.Snapshot) bool {
 	return false
 }
 
-// vagueID is the score of a name such as Team.ID.
-const vagueID = 10
+// The scores for the names of UIDs, with examples.
+const (
+	scoreUniqueID = 30 // UID, Serial, UniqueID
+	scorePlainID  = 20 // ID, EntityID
+	scoreVagueID  = 10 // Team.ID
+)
 
-func scoreUID(component, path []string, f snapshot.Field) int {
-	if !f.Type.IsInteger() {
-		return 0
-	}
+// rateUID scores a field as the UID, mainly by the last word of its name.
+func rateUID(component, path []string, f snapshot.Field) int {
 	name := path
 	if len(name) == 0 {
 		name = component
 	}
+	if !f.Type.IsInteger() || len(name) == 0 {
+		return 0
+	}
+	last := name[len(name)-1]
 	all := slices.Concat(component, path)
 	switch {
-	case len(name) == 0:
+	case uniqueWords.has(last), last == "id" && uniqueWords.hasAny(all):
+		return scoreUniqueID
+	case last != "id" && !identityWords.has(last):
 		return 0
-	case uniqueIDs.has(name[len(name)-1]), name[len(name)-1] == "id" && uniqueIDs.hasAny(all):
-		return 30
-	case name[len(name)-1] != "id" && !identity.has(name[len(name)-1]):
-		return 0
-	case identity.hasAny(all), len(all) == 1, slices.Equal(component, []string{"id"}):
-		return 20
+	case identityWords.hasAny(all), len(all) == 1, slices.Equal(component, []string{"id"}):
+		return scorePlainID
 	case len(name) == 1, len(path) == 0, slices.Equal(path[:len(path)-1], component):
-		return vagueID
+		return scoreVagueID
 	default:
 		return 0 // Sprite.TextureID
 	}
