@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Archetype is the entities that have one set of components.
+// Archetype summarizes the entities that have one set of components.
 type Archetype struct {
 	Components       []string
 	Tables, Entities int
@@ -20,7 +20,8 @@ func Archetypes(s *snapshot.Snapshot) []Archetype {
 	byMask := map[ecs.Mask]Archetype{}
 	for _, run := range s.Runs {
 		a := byMask[run.Mask]
-		a.Tables, a.Entities = a.Tables+run.End-run.First, a.Entities+run.Rows
+		a.Tables += run.End - run.First
+		a.Entities += run.Rows
 		byMask[run.Mask] = a
 	}
 	list := make([]Archetype, 0, len(byMask))
@@ -40,9 +41,10 @@ func Archetypes(s *snapshot.Snapshot) []Archetype {
 	return list
 }
 
-// Watchable lists the components that were declared worth watching in a category, or else those
-// that its entities have.
-func Watchable(s *snapshot.Snapshot, category *snapshot.Category) (names []string) {
+// Watchable lists the components that were declared worth watching in a category. If none were, it
+// lists the components that the category's entities have.
+func Watchable(s *snapshot.Snapshot, category *snapshot.Category) []string {
+	var names []string
 	for _, c := range category.Picker {
 		names = append(names, c.Name)
 	}
@@ -57,7 +59,7 @@ func Watchable(s *snapshot.Snapshot, category *snapshot.Category) (names []strin
 			}
 		}
 	}
-	return append(names, sortedNames(s, &present)...)
+	return append(names, sortedNames(s, &present)...) // stays nil if there are none
 }
 
 func sortedNames(s *snapshot.Snapshot, mask *ecs.Mask) []string {

@@ -10,14 +10,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// ErrGone is the error for an entity that has been removed, or never was.
+// ErrGone is the error for an entity that has been removed, or never existed.
 var ErrGone = errors.New("no such entity is alive")
 
-// Entity says which entity is meant, and where it is.
+// Entity identifies an entity, and says where it is.
 type Entity struct {
 	Index, Generation uint32
 	UID               drawq.UID
-	// Position is the entity's own, or else that of its anchor.
+	// Position is the entity's own position, or else its anchor's.
 	Position    drawq.Vec3
 	HasPosition bool
 }
@@ -33,9 +33,11 @@ func EntityOf(s *snapshot.Snapshot, handle ecs.Handle) Entity {
 	return e
 }
 
-// EntityAt is EntityOf for a row, whose columns are at hand without asking the ECS where it is.
+// EntityAt is like EntityOf, for a row of a table. It reads the columns directly, without asking the
+// ECS where the entity is stored.
 func EntityAt(s *snapshot.Snapshot, hit search.Hit) Entity {
-	e, positions := Entity{UID: s.UIDs(hit.Table).At(hit.Row)}, s.AnchoredPositions(hit.Table)
+	e := Entity{UID: s.UIDs(hit.Table).At(hit.Row)}
+	positions := s.AnchoredPositions(hit.Table)
 	e.Index, e.Generation = s.Storage.Split(s.Storage.Entity(hit.Table, hit.Row))
 	e.Position, e.HasPosition = positions.At(hit.Row)
 	return e
@@ -43,29 +45,34 @@ func EntityAt(s *snapshot.Snapshot, hit search.Hit) Entity {
 
 // First returns the first entity by UID that passes a filter, or ErrGone.
 func First(s *snapshot.Snapshot, driver *scan.Driver, finder *search.Finder, filter scan.Filter) (ecs.Handle, error) {
-	switch _, hits, err := finder.Find(s, driver, filter, 1); {
-	case err != nil:
+	_, hits, err := finder.Find(s, driver, filter, 1)
+	if err != nil {
 		return 0, err
-	case len(hits) == 0:
-		return 0, ErrGone
-	default:
-		return s.Storage.Entity(hits[0].Table, hits[0].Row), nil
 	}
+	if len(hits) == 0 {
+		return 0, ErrGone
+	}
+	return s.Storage.Entity(hits[0].Table, hits[0].Row), nil
 }
 
-// HandleOf finds a live entity by its index and generation. Most ECSs put the two side by side,
-// which saves the scan.
-func HandleOf(s *snapshot.Snapshot, driver *scan.Driver, finder *search.Finder, index, generation uint32) (handle ecs.Handle, err error) {
-	isIt := func(handle ecs.Handle) bool {
+// HandleOf finds a live entity by its index and generation. Most ECSs pack the two side by side in a
+// handle, so it tries that handle first, and scans the world only if the layout is different.
+func HandleOf(
+	s *snapshot.Snapshot, driver *scan.Driver, finder *search.Finder, index, generation uint32,
+) (ecs.Handle, error) {
+	matches := func(handle ecs.Handle) bool {
 		i, g := s.Storage.Split(handle)
 		return i == index && g == generation
 	}
-	if handle = ecs.Handle(generation)<<32 | ecs.Handle(index); !isIt(handle) {
-		if handle, err = First(s, driver, finder, search.ByIndex(index)); err != nil {
+	handle := ecs.Handle(generation)<<32 | ecs.Handle(index)
+	if !matches(handle) {
+		found, err := First(s, driver, finder, search.ByIndex(index))
+		if err != nil {
 			return 0, err
 		}
+		handle = found
 	}
-	if !isIt(handle) || !s.Storage.Alive(handle) {
+	if !matches(handle) || !s.Storage.Alive(handle) {
 		return 0, ErrGone
 	}
 	return handle, nil

@@ -15,24 +15,25 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// The bounds on one component or resource.
+// The limits for one component or resource.
 const (
-	wholeBytes = 64 << 10
-	maxValues  = 2048 // itself included
+	maxTextBytes = 64 << 10 // the length of its text
+	maxValues    = 2048     // the Values in its tree, including the root
 )
 
-// The bounds on the work of one call.
+// The limits on the work of one call.
 const (
 	maxSortedEntries = 1 << 20 // of maps
-	// Once so many Values are made, each further component or resource has minValues at most.
-	maxValuesInAll, minValues = 16 << 10, 64
+	// After maxValuesInAll Values, each further component or resource gets at most minValues.
+	maxValuesInAll = 16 << 10
+	minValues      = 64
 )
 
-// inspector makes the values of one call.
+// inspector builds the Values for one call.
 type inspector struct {
 	snapshot *snapshot.Snapshot
 	printer  types.Printer
-	values   int // made so far
+	values   int // the number of Values built so far
 }
 
 func newInspector(s *snapshot.Snapshot) *inspector {
@@ -41,19 +42,26 @@ func newInspector(s *snapshot.Snapshot) *inspector {
 	return in
 }
 
-func (in *inspector) allowance() int { return min(maxValues, max(maxValuesInAll-in.values, minValues)) }
+// allowance returns how many Values the next component or resource may have.
+func (in *inspector) allowance() int {
+	remaining := maxValuesInAll - in.values
+	return min(maxValues, max(remaining, minValues))
+}
 
 // Components returns every component of a live entity, sorted by name.
 func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
 	in := newInspector(s)
 	var values []Value
 	for _, c := range s.Components {
-		switch v := c.Type.At(s.Get(entity, c), 0); {
-		case !v.Exists():
-		case c.Relation:
-			values = append(values, in.withTarget(in.tree(c.Name, v, wholeBytes, in.allowance()-1), entity, c))
-		default:
-			values = append(values, in.tree(c.Name, v, wholeBytes, in.allowance()))
+		v := c.Type.At(s.Get(entity, c), 0)
+		if !v.Exists() {
+			continue
+		}
+		if c.Relation {
+			relation := in.tree(c.Name, v, maxTextBytes, in.allowance()-1) // the target may take one Value
+			values = append(values, in.withTarget(relation, entity, c))
+		} else {
+			values = append(values, in.tree(c.Name, v, maxTextBytes, in.allowance()))
 		}
 	}
 	return sortedByName(values)
@@ -65,7 +73,7 @@ func Resources(s *snapshot.Snapshot) []Value {
 	var values []Value
 	for _, c := range s.Resources {
 		if v := c.Type.At(s.Resource(c), 0); v.Exists() {
-			values = append(values, in.tree(c.Name, v, wholeBytes, in.allowance()))
+			values = append(values, in.tree(c.Name, v, maxTextBytes, in.allowance()))
 		}
 	}
 	return sortedByName(values)
@@ -76,9 +84,10 @@ func sortedByName(values []Value) []Value {
 	return values
 }
 
-// Fields returns a line for each of some fields that a live entity has, or that the resources have.
-func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) (values []Value) {
+// Fields returns a one-line Value for each of the fields that a live entity or a resource has.
+func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []Value {
 	in := newInspector(s)
+	var values []Value
 	for _, f := range fields {
 		if column := s.Get(entity, f.Component); column.Present() {
 			values = append(values, in.field(f, column, 0, entity))
@@ -87,9 +96,11 @@ func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) (v
 	return values
 }
 
-// Column returns a line for a field of each of some entities. It is zero for one that has none.
+// Column returns a one-line Value of a field for each hit. The Value is zero if the entity lacks the
+// field's component.
 func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
-	in, values := newInspector(s), make([]Value, len(hits))
+	in := newInspector(s)
+	values := make([]Value, len(hits))
 	for i, hit := range hits {
 		if column := s.Column(hit.Table, f.Component); column.Present() {
 			values[i] = in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row))
@@ -98,10 +109,12 @@ func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
 	return values
 }
 
-// Computed is Column for a prepared value.
+// Computed is like Column, for the value of a search expression. The program must be prepared.
 func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) ([]Value, error) {
-	in, values := newInspector(s), make([]Value, len(hits))
-	return values, value.Show(s, driver, hits, func(i int, v types.Value) { values[i] = in.leaf("", v, briefBytes) })
+	in := newInspector(s)
+	values := make([]Value, len(hits))
+	err := value.Show(s, driver, hits, func(i int, v types.Value) { values[i] = in.leaf("", v, briefBytes) })
+	return values, err
 }
 
 func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Value {
@@ -120,25 +133,33 @@ type Offender struct {
 
 // Offenders describes some matches of a program.
 func Offenders(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) []Offender {
-	in, offenders := newInspector(s), make([]Offender, len(hits))
+	in := newInspector(s)
+	offenders := make([]Offender, len(hits))
 	for i, hit := range hits {
-		offenders[i].Entity = EntityAt(s, hit)
+		offender := &offenders[i]
+		offender.Entity = EntityAt(s, hit)
 		for _, f := range program.Fields {
 			if column := s.Column(hit.Table, f.Component); column.Present() {
-				offenders[i].Values = append(offenders[i].Values, in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row)))
+				entity := s.Storage.Entity(hit.Table, hit.Row)
+				offender.Values = append(offender.Values, in.field(f, column, hit.Row, entity))
 			}
 		}
-		offenders[i].Values = in.appendDerived(offenders[i].Values, program, &hit)
+		offender.Values = in.appendDerived(offender.Values, program, &hit)
 	}
 	return offenders
 }
 
-// OfWorld returns what a program reads that is the same for every entity.
-func OfWorld(s *snapshot.Snapshot, program *search.Program) (values []Value) {
+// OfWorld returns the values that a program reads and that are the same for every entity, such as the
+// fields of resources.
+func OfWorld(s *snapshot.Snapshot, program *search.Program) []Value {
 	in := newInspector(s)
+	var values []Value
 	for _, f := range program.Fields {
-		if f.Component.Resource && f.Component.Registered && s.Resource(f.Component).Present() {
-			values = append(values, in.leaf(f.String(), f.At(s.Resource(f.Component), 0), briefBytes))
+		if !f.Component.Resource || !f.Component.Registered {
+			continue
+		}
+		if column := s.Resource(f.Component); column.Present() {
+			values = append(values, in.leaf(f.String(), f.At(column, 0), briefBytes))
 		}
 	}
 	return in.appendDerived(values, program, nil)
@@ -149,24 +170,29 @@ func (in *inspector) appendDerived(values []Value, program *search.Program, hit 
 	return values
 }
 
-// withTarget shows a relation's target as its value, or as one more field if it has others.
+// withTarget adds a relation's target to its Value. If the relation has no fields, the target becomes
+// its text. Otherwise the target goes before the text, and is added as one more field.
 func (in *inspector) withTarget(relation Value, entity ecs.Handle, c *snapshot.Component) Value {
 	storage := in.snapshot.Storage
 	text, link := in.link(storage.TargetOf(entity, c.ID))
-	if relation.Link = link; relation.Text == "{}" {
+	relation.Link = link
+	if relation.Text == "{}" {
 		relation.Text = text
 		return relation
 	}
 	relation.Text = text + " " + relation.Text
-	relation.Fields = append(relation.Fields, Value{Name: "(target)", Type: entityTypeOf(in.snapshot), Text: text, Link: link})
+	target := Value{Name: "(target)", Type: entityTypeOf(in.snapshot), Text: text, Link: link}
+	relation.Fields = append(relation.Fields, target)
 	return relation
 }
 
 // DeadMark ends the text of a link to an entity that is not alive.
 const DeadMark = " (dead)"
 
-func (in *inspector) link(handle ecs.Handle) (text string, target *Entity) {
-	switch text = string(types.AppendEntity(nil, in.snapshot.Storage, handle)); {
+// link returns the text for a handle, and the entity if it is alive.
+func (in *inspector) link(handle ecs.Handle) (string, *Entity) {
+	text := string(types.AppendEntity(nil, in.snapshot.Storage, handle))
+	switch {
 	case handle == 0:
 		return text, nil
 	case !in.snapshot.Storage.Alive(handle):

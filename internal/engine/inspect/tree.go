@@ -11,7 +11,7 @@ import (
 const (
 	// maxElements is how many elements of a list or a map get a Value.
 	maxElements = 100
-	// briefBytes bounds the text of a part whose own parts follow.
+	// briefBytes limits the text of a one-line Value, such as a part whose own parts are listed below it.
 	briefBytes = 256
 )
 
@@ -23,26 +23,29 @@ type Value struct {
 	Fields []Value
 }
 
-// tree takes a value apart into at most so many Values, the root included. The root's text has at
-// most limit bytes, and the strings inside share as many again. It goes level by level, so that a
-// huge first field cannot hide the second.
+// tree expands a value into a tree of at most maxValues Values, including the root. The root's text has
+// at most limit bytes, and the strings inside share another limit bytes. The tree is built breadth
+// first, so that a huge first field cannot crowd out the second.
 func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Value {
-	type unopened struct {
+	type unexpanded struct {
 		*Value
-		value types.Value
-		depth int
+		source types.Value
+		depth  int
 	}
 	root := in.leaf(name, v, limit)
-	free, spareBytes := maxValues-1, limit
-	for queue := []unopened{{&root, v, 0}}; len(queue) > 0 && free > 0; queue = queue[1:] {
+	valuesLeft := maxValues - 1
+	stringBytesLeft := limit
+	queue := []unexpanded{{Value: &root, source: v}}
+	for len(queue) > 0 && valuesLeft > 0 {
 		parent := queue[0]
-		v := types.Unwrap(parent.value)
+		queue = queue[1:]
+		v := types.Unwrap(parent.source)
 		if !v.Exists() || parent.depth >= types.MaxDepth {
 			continue
 		}
 		total, shown := countParts(v)
-		if total > free {
-			shown = min(shown, free-1) // one Value counts the rest
+		if total > valuesLeft {
+			shown = min(shown, valuesLeft-1) // keep one Value to say how many more there are
 		}
 		parts := in.firstParts(v, shown)
 		for _, part := range parts {
@@ -50,21 +53,23 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Valu
 				parent.Fields = append(parent.Fields, in.leaf(part.name, part.value, briefBytes))
 				continue
 			}
-			text := in.leaf(part.name, part.value, max(briefBytes, spareBytes))
-			parent.Fields, spareBytes = append(parent.Fields, text), spareBytes-len(text.Text)
+			text := in.leaf(part.name, part.value, max(briefBytes, stringBytesLeft))
+			parent.Fields = append(parent.Fields, text)
+			stringBytesLeft -= len(text.Text)
 		}
-		if len(parts) < total {
-			parent.Fields = append(parent.Fields, Value{Name: printable.CutMark, Text: strconv.Itoa(total-len(parts)) + " more"})
+		if omitted := total - len(parts); omitted > 0 {
+			more := Value{Name: printable.CutMark, Text: strconv.Itoa(omitted) + " more"}
+			parent.Fields = append(parent.Fields, more)
 		}
-		free -= len(parent.Fields)
+		valuesLeft -= len(parent.Fields)
 		for i, part := range parts {
-			queue = append(queue, unopened{&parent.Fields[i], part.value, parent.depth + 1})
+			queue = append(queue, unexpanded{Value: &parent.Fields[i], source: part.value, depth: parent.depth + 1})
 		}
 	}
 	return root
 }
 
-// leaf is the root of a tree alone.
+// leaf returns a Value without Fields, whose text has at most limit bytes.
 func (in *inspector) leaf(name string, v types.Value, limit int) Value {
 	in.values++
 	value := Value{Name: name, Type: printable.Clean(v.Type.Text)}
@@ -81,7 +86,9 @@ func countParts(v types.Value) (total, shown int) {
 	if v.Type.Standard != types.NotStandard {
 		return 0, 0
 	}
-	if t := v.Type; t.Role == types.Ordinary && (t.Kind == reflect.Array || t.Kind == reflect.Slice || t.Kind == reflect.Map) {
+	kind := v.Type.Kind
+	hasElements := kind == reflect.Array || kind == reflect.Slice || kind == reflect.Map
+	if hasElements && v.Type.Role == types.Ordinary {
 		return v.Len(), min(v.Len(), maxElements)
 	}
 	return len(v.Type.Members), len(v.Type.Members)
@@ -92,17 +99,21 @@ type namedPart struct {
 	value types.Value
 }
 
-// firstParts returns the first count fields or elements of a value, which must have as many. Of a
-// map that is too large to sort, it returns none.
-func (in *inspector) firstParts(v types.Value, count int) (parts []namedPart) {
-	switch {
-	case count == 0:
-	case v.Type.Kind == reflect.Map:
+// firstParts returns the first count fields or elements of a value, which must have at least that many.
+// It returns none for a map that is too large to sort.
+func (in *inspector) firstParts(v types.Value, count int) []namedPart {
+	if count == 0 {
+		return nil
+	}
+	var parts []namedPart
+	switch v.Type.Kind {
+	case reflect.Map:
 		entries, _ := in.printer.FirstEntries(v, count)
 		for _, e := range entries {
-			parts = append(parts, namedPart{"[" + string(in.printer.AppendKey(nil, e.Key, briefBytes)) + "]", e.Value})
+			key := in.printer.AppendKey(nil, e.Key, briefBytes)
+			parts = append(parts, namedPart{"[" + string(key) + "]", e.Value})
 		}
-	case v.Type.Kind == reflect.Struct:
+	case reflect.Struct:
 		for i := range count {
 			parts = append(parts, namedPart{v.Type.Members[i].Name, v.Member(i)})
 		}
