@@ -7,8 +7,8 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 )
 
-// The casts in this file rely on an arche.Entity being 8 bytes, whatever is in them. This line
-// stops compiling if it is not.
+// The casts in this file need an arche.Entity to be 8 bytes, but do not depend on its fields. This
+// line stops compiling if the size changes.
 var _ = [1]struct{}{}[unsafe.Sizeof(arche.Entity{})-unsafe.Sizeof(Handle(0))]
 
 func toHandle(e arche.Entity) Handle { return *(*Handle)(unsafe.Pointer(&e)) }
@@ -25,7 +25,7 @@ type archeStorage struct {
 
 // FromArche returns the storage of an Arche world, which must not be copied afterwards.
 func FromArche(world *arche.World) Storage {
-	return &archeStorage{world: world, archeTypes: archeTypes{mint: arche.NewWorld(1)}}
+	return &archeStorage{world: world, archeTypes: archeTypes{scratch: arche.NewWorld(1)}}
 }
 
 func (s *archeStorage) Column(table int, id ID) unsafe.Pointer {
@@ -62,12 +62,14 @@ func (s *archeStorage) Indices(table, start int, dst []uint32) {
 }
 
 func (s *archeStorage) IndicesAt(table int, rows, dst []uint32) {
-	cursor, at := s.tables[table].first, uint32(0)
+	cursor := s.tables[table].first
+	cursorRow := uint32(0)
 	for i, row := range rows {
-		if row > at {
-			cursor.Step(int(row - at))
+		if row > cursorRow {
+			cursor.Step(int(row - cursorRow))
 		}
-		dst[i], at = cursor.Entity().ID(), row
+		dst[i] = cursor.Entity().ID()
+		cursorRow = row
 	}
 }
 
@@ -82,8 +84,9 @@ func (s *archeStorage) Resource(id int) unsafe.Pointer {
 	return value.UnsafePointer()
 }
 
-// Alive has to recover: Arche panics on an index past its pool, and offers no way to ask for the
-// pool's size. It also calls a free slot's next generation alive, until Mask finds no table there.
+// Alive recovers from two panics. Arche panics on an index beyond its entity pool, and has no way to
+// ask for the pool's size. Arche also reports the next generation of a free slot as alive, but Mask
+// then panics, because the slot has no table.
 func (s *archeStorage) Alive(entity Handle) (alive bool) {
 	e := toEntity(entity)
 	if e.IsZero() {

@@ -9,10 +9,11 @@ import arche "github.com/mlange-42/arche/ecs"
 //	  v                              v v
 //	  [ A  A  A  A  A  A  A  A  A  A A | B  B  B ...
 //
-// Two probes confirm last pass's length; otherwise a search gallops out from it and bisects.
+// The hint is the table's length in the last pass. If that is still right, two probes confirm it.
+// Otherwise the search moves away from the hint in doubling steps, and then bisects.
 //
-// A query that runs off the world's end unlocks the world, and so would a copy, releasing some
-// other query's lock. Copies therefore never step past the last entity.
+// A query unlocks the world when it steps past the last entity. A copy would do so too, and release
+// some other query's lock. Copies therefore never step past the last entity.
 
 // archeTable is a table as found by the last pass.
 type archeTable struct {
@@ -22,7 +23,7 @@ type archeTable struct {
 	archeLayout
 }
 
-// archeLayout is what follows from a table's mask.
+// archeLayout is the part of a table's description that depends only on its mask.
 type archeLayout struct {
 	native      arche.Mask
 	mask        Mask
@@ -33,9 +34,9 @@ type archeLayout struct {
 func (s *archeStorage) Tables(dst []Table) []Table {
 	s.Components()
 	query := s.world.Query(&s.everything)
-	left := query.Count()
-	n := 0
-	for more := query.Next(); more; n++ {
+	remaining := query.Count()
+	more := query.Next()
+	for n := 0; more; n++ {
 		if n == len(s.tables) {
 			s.tables = append(s.tables, archeTable{})
 		}
@@ -43,13 +44,14 @@ func (s *archeStorage) Tables(dst []Table) []Table {
 		if native := query.Mask(); native != t.native {
 			t.archeLayout = s.layoutOf(native)
 		}
-		t.first, t.target = query, arche.Entity{}
+		t.first = query
+		t.target = arche.Entity{}
 		if t.hasRelation {
 			t.target = query.Relation(t.relation)
 		}
-		t.length = t.measure(left)
+		t.length = t.measure(remaining)
 		dst = append(dst, Table{Mask: t.mask, Len: t.length})
-		left -= t.length
+		remaining -= t.length
 		more = query.Step(t.length)
 	}
 	return dst
@@ -61,23 +63,27 @@ func (s *archeStorage) layoutOf(native arche.Mask) archeLayout {
 		if native.Get(id) {
 			layout.mask.Set(ID(i))
 			if s.components[i].Relation {
-				layout.relation, layout.hasRelation = id, true
+				layout.relation = id
+				layout.hasRelation = true
 			}
 		}
 	}
 	return layout
 }
 
-// measure returns the table's length, given how many entities it and the later tables have.
-func (t *archeTable) measure(left int) int {
-	// Row inside is in the table and row outside is not; the length is the least such outside.
-	inside, outside := 0, left
-	probe := min(max(t.length-1, 1), left-1)
+// measure returns the table's length. remaining is the number of entities in this and all later tables.
+func (t *archeTable) measure(remaining int) int {
+	// Invariant: the row inside is in the table, and the row outside is not. The length is the smallest
+	// row that is outside.
+	inside, outside := 0, remaining
+	probe := min(max(t.length-1, 1), remaining-1)
 	for step := 1; inside < probe && probe < outside; step *= 2 {
 		if t.holds(probe) {
-			inside, probe = probe, probe+step
+			inside = probe
+			probe += step
 		} else {
-			outside, probe = probe, probe-step
+			outside = probe
+			probe -= step
 		}
 	}
 	for outside-inside > 1 {
@@ -90,7 +96,7 @@ func (t *archeTable) measure(left int) int {
 	return outside
 }
 
-// holds reports whether the entity so many rows after the table's first is still in the table.
+// holds reports whether a row, counted from the table's first entity, is still in the table.
 func (t *archeTable) holds(row int) bool {
 	cursor := t.at(row)
 	return cursor.Mask() == t.native && (!t.hasRelation || cursor.Relation(t.relation) == t.target)

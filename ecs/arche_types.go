@@ -7,19 +7,19 @@ import (
 )
 
 // Arche allocates to list its types, but not to describe one ID. So to learn whether a type was
-// added, we ask about the ID that it would have. IDs cannot be made from numbers; they can be had
-// from a private world, by registering as many made-up types there.
+// added, we ask about the ID that the next type would have. An ID cannot be made from a number, so
+// we get the IDs by registering dummy types in a scratch world.
 
-// maxComponents is where Arche's registry fails, short of its mask's 256 bits.
+// maxComponents is the number of types at which Arche's registry fails, although a mask has 256 bits.
 const maxComponents = min(arche.MaskTotalBits, 240)
 
-// archeTypes is what a world had registered when last asked.
+// archeTypes caches the types that the world had registered when it was last asked.
 type archeTypes struct {
 	components []Component
 	resources  []reflect.Type
 
-	mint        arche.World
-	ids         []arche.ID // by number, and one more
+	scratch     arche.World
+	ids         []arche.ID // the ID of each component, and the ID that the next one would have
 	resourceIDs []arche.ResID
 }
 
@@ -30,7 +30,7 @@ func (s *archeStorage) Components() []Component {
 		}
 	}
 	for n := len(s.components); n < maxComponents; n++ {
-		s.ids = mint(&s.mint, s.ids, n, arche.TypeID)
+		s.ids = extendIDs(&s.scratch, s.ids, n, arche.TypeID)
 		info, added := arche.ComponentInfo(s.world, s.ids[n])
 		if !added {
 			break
@@ -47,7 +47,7 @@ func (s *archeStorage) Resources() []reflect.Type {
 		}
 	}
 	for n := len(s.resources); n < arche.MaskTotalBits; n++ {
-		s.resourceIDs = mint(&s.mint, s.resourceIDs, n, arche.ResourceTypeID)
+		s.resourceIDs = extendIDs(&s.scratch, s.resourceIDs, n, arche.ResourceTypeID)
 		t, added := arche.ResourceType(s.world, s.resourceIDs[n])
 		if !added {
 			break
@@ -57,10 +57,11 @@ func (s *archeStorage) Resources() []reflect.Type {
 	return s.resources
 }
 
-// mint extends ids, which stand for 0, 1, 2 and so on, to include n.
-func mint[T any](world *arche.World, ids []T, n int, register func(*arche.World, reflect.Type) T) []T {
+// extendIDs registers dummy types until ids[n] exists. ids[i] is the ID of any world's i-th type.
+func extendIDs[T any](scratch *arche.World, ids []T, n int, register func(*arche.World, reflect.Type) T) []T {
 	for len(ids) <= n {
-		ids = append(ids, register(world, reflect.ArrayOf(len(ids), reflect.TypeFor[byte]())))
+		dummy := reflect.ArrayOf(len(ids), reflect.TypeFor[byte]())
+		ids = append(ids, register(scratch, dummy))
 	}
 	return ids
 }

@@ -12,11 +12,13 @@ type Column struct {
 // Present reports whether the table has the column at all.
 func (c Column) Present() bool { return c.Base != nil }
 
-// At returns the address of a row's value, or nil if the column is not present. It relies on the
-// row being within the table.
+// At returns the address of a row's value, or nil if the column is not present. It does not check
+// that the row is within the table.
 func (c Column) At(row int) unsafe.Pointer {
 	if c.Base == nil {
-		return nil // the compiler takes any result of unsafe.Add for non-nil, and drops callers' checks
+		// This must be explicit. The compiler assumes that unsafe.Add never returns nil, and would
+		// remove the callers' nil checks.
+		return nil
 	}
 	return unsafe.Add(c.Base, uintptr(row)*c.Stride)
 }
@@ -27,11 +29,11 @@ type Chunk struct{ Table, Start, End int }
 // Len returns the number of rows.
 func (c Chunk) Len() int { return c.End - c.Start }
 
-// AppendChunks cuts a table of the given length into chunks of at most size rows.
+// AppendChunks splits a table of the given length into chunks of at most size rows, and appends them.
 func AppendChunks(dst []Chunk, table, length, size int) []Chunk {
 	size = max(size, 1)
 	for start := 0; start < length; start += size {
-		dst = append(dst, Chunk{table, start, start + min(size, length-start)})
+		dst = append(dst, Chunk{Table: table, Start: start, End: start + min(size, length-start)})
 	}
 	return dst
 }

@@ -16,7 +16,7 @@ func (m *Mask) Has(id ID) bool { return m[id/64]&(1<<(id%64)) != 0 }
 
 // Contains reports whether the set holds every type of another.
 func (m *Mask) Contains(other Mask) bool {
-	return other[0]&^m[0]|other[1]&^m[1]|other[2]&^m[2]|other[3]&^m[3] == 0
+	return (other[0]&^m[0])|(other[1]&^m[1])|(other[2]&^m[2])|(other[3]&^m[3]) == 0
 }
 
 // All yields the types in ascending order.

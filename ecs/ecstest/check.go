@@ -13,13 +13,13 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// handleOf relies on TestStorage's check that E has 8 bytes.
+// handleOf returns the bits of an entity. It relies on TestStorage's check that E has 8 bytes.
 func handleOf[E any](entity E) (handle ecs.Handle) {
 	*(*E)(unsafe.Pointer(&handle)) = entity
 	return handle
 }
 
-// caught returns a check's error, or its panic as one.
+// caught runs a check and returns its error. It turns a panic into an error.
 func caught(check func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
@@ -48,34 +48,39 @@ func (m *model[E]) check() error {
 		}
 		return nil
 	}
-	err := readAll()
-	if err == nil && m.WhileIterating != nil && len(m.order) > 0 && m.rng.IntN(4) == 0 {
-		if m.WhileIterating(func() { err = readAll() }); err != nil {
-			err = fmt.Errorf("inside a loop over the entities: %w", err)
+	if err := readAll(); err != nil {
+		return err
+	}
+	if m.WhileIterating != nil && len(m.order) > 0 && m.rng.IntN(4) == 0 {
+		var err error
+		m.WhileIterating(func() { err = readAll() })
+		if err != nil {
+			return fmt.Errorf("inside a loop over the entities: %w", err)
 		}
 	}
-	return err
+	return nil
 }
 
 func (m *model[E]) checkPass(s ecs.Storage) error {
 	if err := m.checkTypes(s); err != nil {
 		return err
 	}
-	kept := ecs.Table{Len: -1}
-	tables := s.Tables([]ecs.Table{kept})
-	if len(tables) == 0 || tables[0] != kept {
+	sentinel := ecs.Table{Len: -1}
+	tables := s.Tables([]ecs.Table{sentinel})
+	if len(tables) == 0 || tables[0] != sentinel {
 		return errors.New("the method Tables must append to the slice that it is given")
 	}
 	tables = tables[1:]
 
-	// The debugger's workers read at the same time, and in no order.
-	faults := make([]error, 3)
-	var readers sync.WaitGroup
-	for i, check := range []func() error{
+	// These checks run concurrently, as the debugger's workers do.
+	checks := []func() error{
 		func() error { return m.checkTables(s, tables) },
 		func() error { return m.checkTables(s, tables) },
 		func() error { return cmp.Or(m.checkAlive(s), m.checkResources(s)) },
-	} {
+	}
+	faults := make([]error, len(checks))
+	var readers sync.WaitGroup
+	for i, check := range checks {
 		readers.Go(func() { faults[i] = caught(check) })
 	}
 	readers.Wait()
@@ -98,12 +103,14 @@ func (m *model[E]) checkTypes(s ecs.Storage) error {
 			return fmt.Errorf("the method Components says that Relation is %v for %v", c.Relation, c.Type)
 		}
 	}
-	m.types, m.resourceTypes = slices.Clone(now), s.Resources()
+	m.types = slices.Clone(now)
+	m.resourceTypes = s.Resources()
 	return nil
 }
 
 func (m *model[E]) checkTables(s ecs.Storage, tables []ecs.Table) error {
-	seen, indices := map[ecs.Handle]bool{}, map[uint32]bool{}
+	seen := map[ecs.Handle]bool{}
+	seenIndices := map[uint32]bool{}
 	for table, t := range tables {
 		if t.Len <= 0 {
 			return fmt.Errorf("table %d has %d rows: Tables must leave out empty ones", table, t.Len)
@@ -111,10 +118,13 @@ func (m *model[E]) checkTables(s ecs.Storage, tables []ecs.Table) error {
 		for row := range t.Len {
 			handle := s.Entity(table, row)
 			index, _ := s.Split(handle)
-			if m.live[handle] == nil || seen[handle] || indices[index] {
-				return fmt.Errorf("row %d of table %d has the entity %#x, which is not alive, or whose index %d was listed before", row, table, handle, index)
+			if m.live[handle] == nil || seen[handle] || seenIndices[index] {
+				return fmt.Errorf(
+					"row %d of table %d has the entity %#x, which is not alive, or whose index %d was listed before",
+					row, table, handle, index)
 			}
-			seen[handle], indices[index] = true, true
+			seen[handle] = true
+			seenIndices[index] = true
 			if err := m.checkRow(s, table, row, &t.Mask); err != nil {
 				return fmt.Errorf("row %d of table %d: %w", row, table, err)
 			}
@@ -130,28 +140,37 @@ func (m *model[E]) checkTables(s ecs.Storage, tables []ecs.Table) error {
 }
 
 func (m *model[E]) checkRow(s ecs.Storage, table, row int, mask *ecs.Mask) error {
-	handle, found := s.Entity(table, row), 0
+	handle := s.Entity(table, row)
 	r := m.live[handle]
+	found := 0
 	for i, c := range m.types {
-		id, want := ecs.ID(i), r.components[c.Type]
-		if got := s.Get(handle, id); mask.Has(id) != (want != nil) || (got != nil) != (want != nil) {
-			return fmt.Errorf("for %v, the mask says %v and Get gives %v, but the entity has %v", c.Type, mask.Has(id), got, want)
+		id := ecs.ID(i)
+		want := r.components[c.Type]
+		has := want != nil
+		if got := s.Get(handle, id); mask.Has(id) != has || (got != nil) != has {
+			return fmt.Errorf("for %v, the mask says %v and Get gives %v, but the entity has %v",
+				c.Type, mask.Has(id), got, want)
 		}
-		if want == nil {
+		if !has {
 			continue
 		}
 		found++
 		column := ecs.Column{Base: s.Column(table, id), Stride: c.Type.Size()}
-		for i, at := range []unsafe.Pointer{column.At(row), s.Get(handle, id)} {
-			if at == nil || !reflect.DeepEqual(reflect.NewAt(c.Type, at).Elem().Interface(), want) {
-				return fmt.Errorf("%s does not lead to the entity's %v", [...]string{"Column", "Get"}[i], c.Type)
-			}
+		fromColumn := column.At(row)
+		fromGet := s.Get(handle, id)
+		if err := checkAddress("Column", fromColumn, c.Type, want); err != nil {
+			return err
+		}
+		if err := checkAddress("Get", fromGet, c.Type, want); err != nil {
+			return err
 		}
 		if c.Relation {
+			got := s.TargetOf(handle, id)
 			// An ECS may forget a target that has been removed.
-			got, forgettable := s.TargetOf(handle, id), m.live[r.target] == nil
-			if got != s.Target(table, id) || got != r.target && (got != 0 || !forgettable) {
-				return fmt.Errorf("TargetOf gives %#x and Target %#x, but the target is %#x", got, s.Target(table, id), r.target)
+			forgotten := got == 0 && m.live[r.target] == nil
+			if got != s.Target(table, id) || (got != r.target && !forgotten) {
+				return fmt.Errorf("TargetOf gives %#x and Target %#x, but the target is %#x",
+					got, s.Target(table, id), r.target)
 			}
 		}
 	}
@@ -161,49 +180,67 @@ func (m *model[E]) checkRow(s ecs.Storage, table, row int, mask *ecs.Mask) error
 	return nil
 }
 
-// checkBulkReads holds Entities, Indices and IndicesAt to Entity.
+// checkAddress checks that the address that a method returned holds a value of type t that equals want.
+func checkAddress(method string, at unsafe.Pointer, t reflect.Type, want any) error {
+	if at == nil || !reflect.DeepEqual(reflect.NewAt(t, at).Elem().Interface(), want) {
+		return fmt.Errorf("%s does not lead to the entity's %v", method, t)
+	}
+	return nil
+}
+
+// checkBulkReads checks that Entities, Indices and IndicesAt agree with Entity.
 func checkBulkReads(s ecs.Storage, table, length int) error {
 	for _, start := range []int{0, length / 3, length} {
-		handles, indices := make([]ecs.Handle, length-start), make([]uint32, length-start)
+		handles := make([]ecs.Handle, length-start)
+		indices := make([]uint32, length-start)
 		s.Entities(table, start, handles)
 		s.Indices(table, start, indices)
 		var rows, want []uint32
 		for i, handle := range handles {
 			index, _ := s.Split(handle)
 			if handle != s.Entity(table, start+i) || index != indices[i] {
-				return fmt.Errorf("from row %d, Entities or Indices disagrees with Entity and Split on row %d", start, start+i)
+				return fmt.Errorf("from row %d, Entities or Indices disagrees with Entity and Split on row %d",
+					start, start+i)
 			}
 			if i%5 < 2 {
-				rows, want = append(rows, uint32(start+i)), append(want, index)
+				rows = append(rows, uint32(start+i))
+				want = append(want, index)
 			}
 		}
-		if s.IndicesAt(table, rows, indices[:len(rows)]); !slices.Equal(indices[:len(rows)], want) {
+		got := indices[:len(rows)]
+		s.IndicesAt(table, rows, got)
+		if !slices.Equal(got, want) {
 			return fmt.Errorf("IndicesAt disagrees with Indices on rows from %d", start)
 		}
 	}
 	return nil
 }
 
-// checkAlive tries the handles that a component can hold: none, live, dead, from before a reset,
-// and garbage.
+// checkAlive tries every kind of handle that a component can hold: zero, live, dead, issued before a
+// reset, and garbage.
 func (m *model[E]) checkAlive(s ecs.Storage) error {
 	handles := []ecs.Handle{0, ^ecs.Handle(0), 1 << 31, 1 << 63}
 	for i, entity := range m.issued {
 		handle := handleOf(entity)
-		if handles = append(handles, handle); i%8 == 0 {
-			handles = append(handles, handle+1, handle+1<<32, handle^1<<(i/8%64))
+		handles = append(handles, handle)
+		if i%8 == 0 {
+			// Add near misses: each half of the handle incremented, and one bit flipped.
+			bit := ecs.Handle(1) << (i / 8 % 64)
+			handles = append(handles, handle+1, handle+(1<<32), handle^bit)
 		}
 	}
 	byParts := map[[2]uint32]ecs.Handle{}
 	for _, entity := range m.issued {
-		index, generation := s.Split(handleOf(entity))
-		if other, taken := byParts[[2]uint32{index, generation}]; taken && other != handleOf(entity) {
-			return fmt.Errorf("the handles %#x and %#x both Split into %d and %d", other, handleOf(entity), index, generation)
+		handle := handleOf(entity)
+		index, generation := s.Split(handle)
+		parts := [2]uint32{index, generation}
+		if other, taken := byParts[parts]; taken && other != handle {
+			return fmt.Errorf("the handles %#x and %#x both Split into %d and %d", other, handle, index, generation)
 		}
-		byParts[[2]uint32{index, generation}] = handleOf(entity)
+		byParts[parts] = handle
 	}
 	for _, handle := range handles {
-		s.Split(handle)
+		s.Split(handle) // must not panic
 		if want := m.live[handle] != nil; s.Alive(handle) != want {
 			return fmt.Errorf("Alive(%#x) is %v", handle, !want)
 		}
@@ -230,7 +267,9 @@ func (m *model[E]) checkResources(s ecs.Storage) error {
 }
 
 func checkAllocations(s ecs.Storage, tables []ecs.Table) error {
-	handles, rows, indices := make([]ecs.Handle, 1), []uint32{0}, make([]uint32, 1)
+	handles := make([]ecs.Handle, 1)
+	rows := []uint32{0}
+	indices := make([]uint32, 1)
 	allocations := testing.AllocsPerRun(2, func() {
 		components := s.Components()
 		for id := range s.Resources() {
@@ -246,7 +285,8 @@ func checkAllocations(s ecs.Storage, tables []ecs.Table) error {
 			s.Split(handle)
 			for id := range tables[table].Mask.All() {
 				s.Column(table, id)
-				if s.Get(handle, id); components[id].Relation {
+				s.Get(handle, id)
+				if components[id].Relation {
 					s.Target(table, id)
 					s.TargetOf(handle, id)
 				}

@@ -9,7 +9,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// The components have every size class and alignment that a column can get wrong.
+// These components cover the sizes and alignments that an adapter could get wrong.
 type (
 	tag    struct{}
 	small  uint8
@@ -34,45 +34,56 @@ type model[E comparable] struct {
 	batch int // the most entities to spawn at once
 
 	live      map[ecs.Handle]*record[E]
-	order     []*record[E] // those that are live, so that choices do not depend on a map's order
+	order     []*record[E] // the live entities, so that random choices do not depend on a map's order
 	issued    []E          // every entity ever made
 	resources []any
 
-	// As the storage last listed them.
+	// The types as the storage last listed them.
 	types         []ecs.Component
 	resourceTypes []reflect.Type
 }
 
+// record is what the model expects of one live entity.
 type record[E comparable] struct {
 	entity     E
 	components map[reflect.Type]any
 	target     ecs.Handle
 }
 
-func (m *model[E]) component() any {
+func (m *model[E]) randomComponent() any {
 	n := m.rng.IntN(200)
-	all := []any{tag{}, small(n), odd{1, byte(n), 3}, point{float64(n), -1}, wide{[40]int32{39: int32(n)}}, linked{strconv.Itoa(n), []int{n}}}
+	all := []any{
+		tag{},
+		small(n),
+		odd{1, byte(n), 3},
+		point{float64(n), -1},
+		wide{[40]int32{39: int32(n)}},
+		linked{strconv.Itoa(n), []int{n}},
+	}
 	if len(m.issued) > 0 {
-		all = append(all, link[E]{m.issued[m.rng.IntN(len(m.issued))]})
+		target := m.issued[m.rng.IntN(len(m.issued))]
+		all = append(all, link[E]{target})
 	}
 	return all[m.rng.IntN(len(all))]
 }
 
 func (m *model[E]) set(r *record[E]) {
-	c := m.component()
+	c := m.randomComponent()
 	m.Set(r.entity, c)
 	r.components[reflect.TypeOf(c)] = c
 }
 
-// several calls do for up to half of the live entities.
+// several calls do for a random selection of up to half of the live entities.
 func (m *model[E]) several(do func(*record[E])) {
 	live := slices.Clone(m.order)
-	for _, i := range m.rng.Perm(len(live))[:1+m.rng.IntN(len(live))/2] {
+	shuffled := m.rng.Perm(len(live))
+	count := 1 + m.rng.IntN(len(live))/2
+	for _, i := range shuffled[:count] {
 		do(live[i])
 	}
 }
 
-// change does one random thing, and returns what.
+// change makes one random change to the world, and returns a description of it.
 func (m *model[E]) change() string {
 	switch choice := m.rng.IntN(20); {
 	case len(m.order) == 0 || choice < 5:
@@ -81,7 +92,10 @@ func (m *model[E]) change() string {
 		}
 		return "spawning"
 	case choice < 8:
-		m.several(func(r *record[E]) { m.Remove(r.entity); delete(m.live, handleOf(r.entity)) })
+		m.several(func(r *record[E]) {
+			m.Remove(r.entity)
+			delete(m.live, handleOf(r.entity))
+		})
 		m.order = slices.DeleteFunc(m.order, func(r *record[E]) bool { return m.live[handleOf(r.entity)] == nil })
 		return "removing entities"
 	case choice < 11:
@@ -91,13 +105,16 @@ func (m *model[E]) change() string {
 		m.several(m.relate)
 		return "setting targets"
 	case choice == 15 && m.AddResource != nil && len(m.resources) < 2:
-		m.resources = append(m.resources, []any{&clock{7}, &weather{0.5}}[len(m.resources)])
-		m.AddResource(m.resources[len(m.resources)-1])
+		all := []any{&clock{7}, &weather{0.5}}
+		next := all[len(m.resources)]
+		m.resources = append(m.resources, next)
+		m.AddResource(next)
 		return "adding a resource"
 	case choice == 16 && m.Reset != nil:
 		m.Reset()
 		clear(m.live)
-		m.order, m.resources = nil, nil
+		m.order = nil
+		m.resources = nil
 		return "a reset"
 	}
 	m.several(m.set)
@@ -106,14 +123,16 @@ func (m *model[E]) change() string {
 
 func (m *model[E]) spawn() {
 	r := &record[E]{entity: m.Spawn(), components: map[reflect.Type]any{}}
-	m.live[handleOf(r.entity)], m.order, m.issued = r, append(m.order, r), append(m.issued, r.entity)
+	m.live[handleOf(r.entity)] = r
+	m.order = append(m.order, r)
+	m.issued = append(m.issued, r.entity)
 	for range m.rng.IntN(4) {
 		m.set(r)
 	}
 }
 
 func (m *model[E]) unset(r *record[E]) {
-	c := m.component()
+	c := m.randomComponent()
 	if m.Relate != nil && m.rng.IntN(4) == 0 {
 		c = m.Relation
 	}
@@ -127,6 +146,7 @@ func (m *model[E]) relate(r *record[E]) {
 	// Some ECSs cannot remove an entity that is its own target.
 	if target := m.order[m.rng.IntN(len(m.order))]; target != r {
 		m.Relate(r.entity, target.entity)
-		r.components[reflect.TypeOf(m.Relation)], r.target = m.Relation, handleOf(target.entity)
+		r.components[reflect.TypeOf(m.Relation)] = m.Relation
+		r.target = handleOf(target.entity)
 	}
 }
