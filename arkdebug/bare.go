@@ -9,17 +9,19 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// bareEntities is the entities that have no component. Their indices are listed once in a pass, if
-// anything asks for them.
+// bareEntities is the set of entities that have no component. The set is built at most once in a pass,
+// when it is first needed.
 type bareEntities struct {
 	mu      sync.Mutex
-	table   []ark.Entity // nil once listed
-	indices []uint64     // a bit for each
+	table   []ark.Entity // nil once its entities have been added to indices
+	indices []uint64     // a bit set of entity indices
 }
 
 // reset starts a pass. Ark lists the table without components first, if it has entities.
 func (b *bareEntities) reset(tables [][]ark.Entity, masks []ecs.Mask) {
-	if b.table, b.indices = nil, b.indices[:0]; len(tables) > 0 && masks[0] == (ecs.Mask{}) {
+	b.table = nil
+	b.indices = b.indices[:0]
+	if len(tables) > 0 && masks[0] == (ecs.Mask{}) {
 		b.table = tables[0]
 	}
 }
@@ -29,12 +31,13 @@ func (b *bareEntities) contains(index uint32) bool {
 	defer b.mu.Unlock()
 	for _, entity := range b.table {
 		word := int(entity.ID() / 64)
-		if listed := len(b.indices); word >= listed {
-			b.indices = slices.Grow(b.indices, word+1-listed)[:word+1]
-			clear(b.indices[listed:])
+		if oldLen := len(b.indices); word >= oldLen {
+			b.indices = slices.Grow(b.indices, word+1-oldLen)[:word+1]
+			clear(b.indices[oldLen:])
 		}
 		b.indices[word] |= 1 << (entity.ID() % 64)
 	}
 	b.table = nil
-	return int(index/64) < len(b.indices) && b.indices[index/64]>>(index%64)&1 != 0
+	word := int(index / 64)
+	return word < len(b.indices) && b.indices[word]&(1<<(index%64)) != 0
 }

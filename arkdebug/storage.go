@@ -10,8 +10,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
-// The casts in this file rely on an ark.Entity being 8 bytes, whatever is in them. This line
-// stops compiling if it is not.
+// The casts in this file need an ark.Entity to be 8 bytes, but do not depend on its fields. This line
+// stops compiling if the size changes.
 var _ = [1]struct{}{}[unsafe.Sizeof(ark.Entity{})-unsafe.Sizeof(ecs.Handle(0))]
 
 func toHandle(e ark.Entity) (h ecs.Handle) {
@@ -21,13 +21,14 @@ func toHandle(e ark.Entity) (h ecs.Handle) {
 
 func toEntity(h ecs.Handle) ark.Entity { return *(*ark.Entity)(unsafe.Pointer(&h)) }
 
-// storage reads an Ark world through its public API. Ark hands out a table's entities as a slice,
-// and whatever is asked about a table is asked of the first of them.
+// storage reads an Ark world through its public API. Ark returns a table's entities as a slice, and
+// storage answers each question about a table by asking Ark about the table's first entity.
 type storage struct {
 	world      *ark.World
 	everything *ark.Filter0
 
-	// Every ID that there could be, by number, and the types of those in use.
+	// ids and resourceIDs hold every possible ID, in order. components and resources hold the types of
+	// the IDs that are in use.
 	ids         []ark.ID
 	resourceIDs []ark.ResID
 	components  []ecs.Component
@@ -44,7 +45,12 @@ func Storage(world *ark.World) ecs.Storage {
 	if world == nil {
 		return nil
 	}
-	return &storage{world: world, everything: ark.NewFilter0(world), ids: everyComponentID(), resourceIDs: everyResourceID()}
+	return &storage{
+		world:       world,
+		everything:  ark.NewFilter0(world),
+		ids:         everyComponentID(),
+		resourceIDs: everyResourceID(),
+	}
 }
 
 func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
@@ -53,9 +59,11 @@ func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
 	n := 0
 	for ; query.NextTable(); n++ {
 		if n == len(s.tables) {
-			s.tables, s.masks = append(s.tables, nil), append(s.masks, ecs.Mask{})
+			s.tables = append(s.tables, nil)
+			s.masks = append(s.masks, ecs.Mask{})
 		}
-		// An array of entities belongs to one table for life, and a table to one set of components.
+		// A backing array of entities always belongs to the same table, and a table's components never
+		// change. So the cached mask is valid as long as the array is the same.
 		entities := query.Entities()
 		if unsafe.SliceData(entities) != unsafe.SliceData(s.tables[n]) {
 			s.masks[n] = s.maskOf(entities[0])
@@ -63,14 +71,14 @@ func (s *storage) Tables(dst []ecs.Table) []ecs.Table {
 		s.tables[n] = entities
 		dst = append(dst, ecs.Table{Mask: s.masks[n], Len: len(entities)})
 	}
-	clear(s.tables[n:]) // or a world that has shrunk could not free them
+	clear(s.tables[n:]) // stale slices would keep the memory of a world that has shrunk alive
 	s.indices.reset(s.tables[:n])
 	s.bare.reset(s.tables[:n], s.masks)
 	return dst
 }
 
-// openQuery fails only if the host has left 64 queries open. Ark then panics with its mutex held, so
-// the panic must reach the host, whose next query would wait for ever.
+// openQuery panics only if the host has left 64 queries open. Ark then panics with its mutex held, so
+// the panic must reach the host. If the debugger recovered, the host's next query would deadlock.
 func (s *storage) openQuery() ark.Query0 {
 	defer func() {
 		if value := recover(); value != nil {
@@ -131,9 +139,10 @@ func (s *storage) Alive(entity ecs.Handle) bool {
 	return s.indices.contains(e.ID()) && s.world.Alive(e) && s.inTable(e)
 }
 
-// inTable refuses the next generation of a free slot, which Ark calls alive: a made-up handle, or
-// one from before a Reset. Ark's only way to tell is a failed bounds check on the table's number.
-// After LoadEntities, even that passes: a free slot then points to the table without components.
+// inTable rejects the next generation of a free slot, which Ark reports as alive. Such a handle is made
+// up, or dates from before a Reset. The only sign that Ark gives is a failed bounds check on the slot's
+// table number. After LoadEntities even that check passes, because a free slot then points to the table
+// without components. So an entity without components must really be listed in that table.
 func (s *storage) inTable(entity ark.Entity) (found bool) {
 	defer func() { _ = recover() }()
 	ids := s.world.Unsafe().IDs(entity)

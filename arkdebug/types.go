@@ -10,19 +10,21 @@ import (
 )
 
 // Ark allocates to list its types, but not to describe one ID. So to learn whether a type was
-// added, we ask about the ID that it would have. IDs cannot be made from numbers, but every world
-// numbers alike, so a private one can issue them all.
+// added, we ask about the ID that the next type would have. An ID cannot be made from a number, but
+// every world issues the same sequence of IDs, so a scratch world can supply them all.
 var (
-	everyComponentID = sync.OnceValue(func() []ark.ID { return mint(ark.TypeID) })
-	everyResourceID  = sync.OnceValue(func() []ark.ResID { return mint(ark.ResourceTypeID) })
+	everyComponentID = sync.OnceValue(func() []ark.ID { return allIDs(ark.TypeID) })
+	everyResourceID  = sync.OnceValue(func() []ark.ResID { return allIDs(ark.ResourceTypeID) })
 )
 
-// mint registers made-up types until Ark refuses, since its limit depends on a build tag and is
-// not exported.
-func mint[T any](register func(*ark.World, reflect.Type) T) (ids []T) {
+// allIDs registers dummy types in a scratch world until Ark panics, and returns their IDs. Ark's limit
+// depends on a build tag and is not exported.
+func allIDs[T any](register func(*ark.World, reflect.Type) T) (ids []T) {
 	defer func() { _ = recover() }()
-	for world := ark.NewWorld(1); len(ids) < 256; {
-		ids = append(ids, register(world, reflect.ArrayOf(len(ids), reflect.TypeFor[byte]())))
+	scratch := ark.NewWorld(1)
+	for len(ids) < 256 {
+		dummy := reflect.ArrayOf(len(ids), reflect.TypeFor[byte]())
+		ids = append(ids, register(scratch, dummy))
 	}
 	return ids
 }
