@@ -1,8 +1,9 @@
-// Package capture records a snapshot into a ring: it says what the world's streams are, and hands
-// over their bytes.
+// Package capture records a snapshot into a ring. It tells the ring which streams the world has, and
+// supplies their bytes.
 //
-// A plain column is compared with the shadow where it lies. Any other is flattened a chunk at a time,
-// in the worker's cache. The heap comes after the columns, which lead into it:
+// A column of plain values is compared with the shadow in place. Any other column is flattened one chunk
+// at a time, in a buffer that stays in the worker's cache. Flattening the columns is what finds the
+// heap's objects, so the heap is read after them:
 //
 //	tables ──▶ entities, columns, resources ──▶ heap ──▶ state
 package capture
@@ -22,46 +23,53 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Config is what is recorded, and where.
+// Config says what to record, and where.
 type Config struct {
 	Ring *ring.Ring
-	// World is completed from the first snapshot.
+	// World describes the recording. New fills in the fields that follow from the first snapshot.
 	World tape.World
-	// Only and Except name components and resources.
+	// Only and Except name the components and resources to record, and to leave out.
 	Only, Except []string
-	// Pools returns a row's churn. It is nil without a pool source.
+	// Pools returns a row's churn. It is nil if there is no pool source.
 	Pools func(key string) tape.Pool
-	// Skips is as in [ring.Ring.Record], and Reserved is the memory that others need of its limit.
-	Skips    bool
+	// Skips is the maySkip argument of [ring.Ring.Record].
+	Skips bool
+	// Reserved is the part of the ring's limit that is set aside for others, such as the file writer.
 	Reserved int64
 }
 
-// Capturer records one world, on the goroutine that owns it.
+// Capturer records one world. It must be used on the goroutine that owns the world.
 type Capturer struct {
 	Config
 
-	flattener *flatten.Flattener
-	layout    layout
-	known     spec.Known // the types that Only and Except refer to
-	guesses   map[spec.Guesses]int
-	goTypes   *atomic.Pointer[[]reflect.Type]
-	slots     slots
-	workers   []worker
-	systems   []string
+	flattener  *flatten.Flattener
+	layout     layout
+	known      spec.Known           // the types that the names in Only and Except refer to
+	guessIndex map[spec.Guesses]int // into the Guesses of the definitions
+	goTypes    *atomic.Pointer[[]reflect.Type]
+	slots      slots
+	workers    []worker
+	systems    []string
 
 	// The moment in progress.
-	snapshot *snapshot.Snapshot
-	state    tape.State
-	heap     []byte
-	encoded  []byte // the state
+	snapshot     *snapshot.Snapshot
+	state        tape.State
+	heap         []byte
+	encodedState []byte
 }
 
-// New returns a capturer that has tried a snapshot. So a world that cannot be recorded is refused at
-// once, and the first tick finds the shadow's memory ready.
+// New returns a capturer. It captures the snapshot once as a trial, without keeping the moment. So a
+// world that cannot be recorded is refused at once, and the shadow is allocated before the first tick.
 func New(config Config, s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool) (*Capturer, error) {
 	workers := min(pool.Workers(), ring.MaxWorkers)
-	c := &Capturer{Config: config, flattener: flatten.New(workers), known: s.Known(), guesses: map[spec.Guesses]int{}, workers: make([]worker, workers)}
-	c.goTypes = new(atomic.Pointer[[]reflect.Type])
+	c := &Capturer{
+		Config:     config,
+		flattener:  flatten.New(workers),
+		known:      s.Known(),
+		guessIndex: map[spec.Guesses]int{},
+		goTypes:    new(atomic.Pointer[[]reflect.Type]),
+		workers:    make([]worker, workers),
+	}
 	if err := c.describeWorld(s); err != nil {
 		return nil, err
 	}
@@ -71,7 +79,7 @@ func New(config Config, s *snapshot.Snapshot, guesses *spec.Guesses, pool *paral
 	return c, nil
 }
 
-// Keep says when a moment is added.
+// Keep says when a captured moment is added to the ring.
 type Keep int
 
 // The values of Keep.
@@ -81,86 +89,106 @@ const (
 	never
 )
 
-// ErrNotKept says that a moment was read, and is not worth keeping.
+// ErrNotKept reports that a moment was read but not added, because of the [Keep] argument.
 var ErrNotKept = errors.New("the moment is not kept")
 
-// SetSystems gives the names of all systems so far, and the times of a tick that has ended.
+// SetSystems sets the names of all systems so far, and their times in the tick that has just ended.
 func (c *Capturer) SetSystems(names []string, times []tape.SystemTime) {
-	c.systems, c.state.Times = names, append(c.state.Times[:0], times...)
+	c.systems = names
+	c.state.Times = append(c.state.Times[:0], times...)
 }
 
-// GoTypes returns a function, for any goroutine, that lists the types that have been recorded. It
-// keeps nothing else of the capturer alive.
+// GoTypes returns a function that lists the Go types recorded so far. Any goroutine may call that
+// function, and it does not keep the rest of the capturer alive.
 func (c *Capturer) GoTypes() func() []reflect.Type {
 	latest := c.goTypes
 	return func() []reflect.Type { return *latest.Load() }
 }
 
 // Capture adds a moment, and returns how long it had to wait for room.
-func (c *Capturer) Capture(s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep) (time.Duration, error) {
-	if err := c.fitLayout(s); err != nil {
+func (c *Capturer) Capture(
+	s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep,
+) (time.Duration, error) {
+	if err := c.updateLayout(s); err != nil {
 		return 0, err
 	}
-	c.snapshot, c.state.Pools = s, c.state.Pools[:0]
+	c.snapshot = s
 	defer func() { c.snapshot = nil }()
+	c.state.Pools = c.state.Pools[:0]
 	for _, key := range c.layout.Pools {
 		c.state.Pools = append(c.state.Pools, c.Pools(key))
 	}
-	return c.Ring.Record(c.Skips, func(to *ring.Capture) (tape.Moment, error) {
-		err := c.read(to, guesses, pool)
-		if moment.StateBytes = uint32(len(c.encoded)); err == nil && (keep == never || keep == IfChanged && !to.Changed()) {
-			err = ErrNotKept
+	return c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
+		if err := c.readWorld(dst, guesses, pool); err != nil {
+			return moment, err
 		}
-		return moment, err
+		if keep == never || (keep == IfChanged && !dst.Changed()) {
+			return moment, ErrNotKept
+		}
+		moment.StateBytes = uint32(len(c.encodedState))
+		return moment, nil
 	})
 }
 
-func (c *Capturer) read(to *ring.Capture, guesses *spec.Guesses, pool *parallel.Pool) error {
+// readWorld passes all streams of the snapshot to the ring.
+func (c *Capturer) readWorld(dst *ring.Capture, guesses *spec.Guesses, pool *parallel.Pool) error {
 	if err := c.listTables(); err != nil {
 		return err
 	}
-	c.sizeStreams(to)
-	spare := to.Spare() - c.Reserved
-	c.flattener.Begin(spare)
+	c.sizeStreams(dst)
+	c.flattener.Begin(dst.Spare() - c.Reserved)
 	defer c.flattener.End()
-	if err := to.Read(pool, 0, tape.HeapTrack-1, c, c.bytes()); err != nil {
+	if err := dst.Read(pool, 0, tape.HeapTrack-1, c, c.bytes()); err != nil {
 		return err
 	}
+
 	var fits bool
-	if c.heap, fits = c.flattener.Finish(); !fits {
-		return to.TooLarge(c.bytes() + c.flattener.Bytes()) // the shadow would have it too
+	c.heap, fits = c.flattener.Finish()
+	if !fits {
+		// The heap counts twice, since the shadow would need a copy of it too.
+		return dst.TooLarge(c.bytes() + c.flattener.Bytes())
 	}
-	if err := c.define(to.Definitions(), guesses); err != nil {
+	if err := c.updateDefinitions(dst.Definitions(), guesses); err != nil {
 		return err
 	}
 	c.state.HeapBytes = len(c.heap)
-	c.encoded = c.state.Append(c.encoded[:0])
-	to.Size(tape.StartOf(tape.HeapTrack, 0), len(c.heap))
-	to.Size(tape.StartOf(tape.StateTrack, 0), len(c.encoded))
-	return to.Read(pool, tape.HeapTrack, tape.StateTrack, c, c.bytes())
+	c.encodedState = c.state.Append(c.encodedState[:0])
+	dst.SetSize(tape.StartOf(tape.HeapTrack, 0), len(c.heap))
+	dst.SetSize(tape.StartOf(tape.StateTrack, 0), len(c.encodedState))
+	return dst.Read(pool, tape.HeapTrack, tape.StateTrack, c, c.bytes())
 }
 
-// bytes returns about how much memory counts against the limit, outside the ring.
+// bytes estimates the memory outside the ring that counts against the ring's limit.
 func (c *Capturer) bytes() int64 {
-	const perTable, perGuess = 48, 2048
-	return c.Reserved + c.flattener.Bytes() + c.slots.bytes() + int64(len(c.workers))*workerBytes +
-		perTable*int64(cap(c.state.Tables)) + int64(cap(c.encoded)) + perGuess*int64(len(c.guesses))
+	const (
+		perTable = 48
+		perGuess = 2048
+	)
+	workers := workerBytes * int64(len(c.workers))
+	state := perTable*int64(cap(c.state.Tables)) + int64(cap(c.encodedState))
+	guesses := perGuess * int64(len(c.guessIndex))
+	return c.Reserved + c.flattener.Bytes() + c.slots.bytes() + workers + state + guesses
 }
 
+// listTables fills in the state's tables, relation targets and resources.
 func (c *Capturer) listTables() error {
-	s, state := c.snapshot, &c.state
-	state.Tables, state.Targets, state.Resources = state.Tables[:0], state.Targets[:0], ecs.Mask{}
+	s := c.snapshot
+	state := &c.state
+	state.Tables = state.Tables[:0]
+	state.Targets = state.Targets[:0]
+	state.Resources = ecs.Mask{}
 	c.slots.begin()
 	for i := range s.Tables {
 		table := &s.Tables[i]
-		if tape.Common(&table.Mask, &c.layout.Relations) > 0 {
+		if tape.CountCommon(&table.Mask, &c.layout.Relations) > 0 {
 			for id := range table.Mask.All() {
 				if c.layout.Relations.Has(id) {
 					state.Targets = append(state.Targets, s.Storage.Target(i, id))
 				}
 			}
 		}
-		state.Tables = append(state.Tables, tape.Table{Table: *table, Slot: c.slots.of(i, s.TableKey(i))})
+		slot := c.slots.assign(i, s.TableKey(i))
+		state.Tables = append(state.Tables, tape.Table{Table: *table, Slot: slot})
 	}
 	for _, resource := range s.Resources {
 		if s.Resource(resource).Present() {
@@ -170,18 +198,21 @@ func (c *Capturer) listTables() error {
 	return c.slots.end()
 }
 
-func (c *Capturer) sizeStreams(to *ring.Capture) {
+// sizeStreams tells the ring the length of every stream of the tables and the resources.
+func (c *Capturer) sizeStreams(dst *ring.Capture) {
 	for i := range c.state.Tables {
 		t := &c.state.Tables[i]
-		to.Size(tape.StartOf(tape.EntityTrack, t.Slot), t.Len*tape.EntityBytes)
-		if tape.Common(&t.Mask, &c.layout.Positioned) > 0 {
-			to.Size(tape.StartOf(tape.PositionTrack, t.Slot), t.Len*tape.PositionBytes)
+		dst.SetSize(tape.StartOf(tape.EntityTrack, t.Slot), t.Len*tape.EntityBytes)
+		if tape.CountCommon(&t.Mask, &c.layout.Positioned) > 0 {
+			dst.SetSize(tape.StartOf(tape.PositionTrack, t.Slot), t.Len*tape.PositionBytes)
 		}
 		for id := range t.Mask.All() {
-			to.Size(tape.StartOf(tape.ComponentTrack(id), t.Slot), t.Len*int(c.layout.components[id].Type.StoredSize()))
+			rowBytes := int(c.layout.componentPlans[id].Type.StoredSize())
+			dst.SetSize(tape.StartOf(tape.ComponentTrack(id), t.Slot), t.Len*rowBytes)
 		}
 	}
 	for id := range c.state.Resources.All() {
-		to.Size(tape.StartOf(tape.ResourceTrack(id), 0), int(c.layout.resources[id].Type.StoredSize()))
+		size := int(c.layout.resourcePlans[id].Type.StoredSize())
+		dst.SetSize(tape.StartOf(tape.ResourceTrack(id), 0), size)
 	}
 }

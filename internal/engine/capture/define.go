@@ -15,83 +15,102 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// layout is how the snapshots of one schema are recorded.
+// layout says how the snapshots of one schema are recorded.
 type layout struct {
 	tape.Schema
-	components, resources []*flatten.Plan
+	componentPlans, resourcePlans []*flatten.Plan // indexed by ID
 
-	of      *snapshot.Schema
-	placing ecs.Mask // the components that positions are read from
-	uid     *snapshot.Component
-	defined bool // it is the last of the definitions' schemas
+	// What the layout was built for.
+	source             *snapshot.Schema
+	positionComponents ecs.Mask // the components that have a position field
+	uid                *snapshot.Component
+
+	defined bool // Schema has been added to the definitions, where it is the last
 }
 
 func (l *layout) plan(track tape.Track) *flatten.Plan {
 	if track.IsResource() {
-		return l.resources[track.ID()]
+		return l.resourcePlans[track.ID()]
 	}
-	return l.components[track.ID()]
+	return l.componentPlans[track.ID()]
 }
 
+// describeWorld fills in the fields of Config.World that follow from the snapshot and the platform.
 func (c *Capturer) describeWorld(s *snapshot.Snapshot) error {
 	w := &c.World
-	w.Platform, w.WordBytes, w.Spec, w.HasPools = runtime.GOOS+"/"+runtime.GOARCH, flatten.WordBytes, *s.Spec, c.Pools != nil
+	w.Platform = runtime.GOOS + "/" + runtime.GOARCH
+	w.WordBytes = flatten.WordBytes
+	w.Spec = *s.Spec
+	w.HasPools = c.Pools != nil
 	w.EntityType = types.FullNameOf(s.Storage.HandleType())
+
+	// Find the two masks by splitting one bit at a time, and then check them on a few handles.
 	for bit := range 64 {
 		index, generation := s.Storage.Split(1 << bit)
 		w.IndexMask |= uint64(bits.OnesCount32(index)&1) << bit
 		w.GenerationMask |= uint64(bits.OnesCount32(generation)&1) << bit
 	}
 	for _, handle := range []ecs.Handle{0, 1, ^ecs.Handle(0), 0x0123456789abcdef, 0xfedcba9876543210} {
-		index, generation := s.Storage.Split(handle)
-		if i, g := w.Split(handle); i != index || g != generation {
+		wantIndex, wantGeneration := s.Storage.Split(handle)
+		index, generation := w.Split(handle)
+		if index != wantIndex || generation != wantGeneration {
 			return errors.New("the index and the generation are not two fields of bits in this ECS's entity value")
 		}
 	}
 	return nil
 }
 
-// fitLayout makes a new one if the world has new types, or has been guessed anew.
-func (c *Capturer) fitLayout(s *snapshot.Snapshot) error {
-	l := layout{of: s.Schema}
+// updateLayout builds a new layout if the world has new types. With Only or Except, it also does so if
+// the position or the UID has been guessed anew, since their components must always be recorded.
+func (c *Capturer) updateLayout(s *snapshot.Snapshot) error {
+	l := layout{source: s.Schema}
 	for p := range s.Position.All() {
-		switch c := p.Component; {
-		case !c.Registered || c.Resource:
-		case p.Computed:
-			l.Positioned.Set(c.ID)
-		default:
-			l.placing.Set(c.ID)
+		component := p.Component
+		if !component.Registered || component.Resource {
+			continue
+		}
+		if p.Computed {
+			l.Positioned.Set(component.ID)
+		} else {
+			l.positionComponents.Set(component.ID)
 		}
 	}
 	if s.UID != nil {
 		l.uid = s.UID.Component
 	}
-	chooses := len(c.Only)+len(c.Except) > 0
-	if old := &c.layout; old.of == l.of && (!chooses || old.placing == l.placing && old.uid == l.uid) {
+	old := &c.layout
+	recordsAll := len(c.Only) == 0 && len(c.Except) == 0
+	sameGuesses := old.positionComponents == l.positionComponents && old.uid == l.uid
+	if old.source == l.source && (recordsAll || sameGuesses) {
 		return nil
 	}
-	chosen, err := c.choice(s)
+
+	isRecorded, err := c.typeFilter(s)
 	if err != nil {
 		return err
 	}
-	plan := func(component *snapshot.Component, t *types.Type, numbers *[]int) *flatten.Plan {
-		if t.Size > 0 && !chosen(component) {
+	planOf := func(component *snapshot.Component, t *types.Type) *flatten.Plan {
+		if t.Size > 0 && !isRecorded(component) {
 			t = t.Unrecorded()
 		}
-		p := c.flattener.Plan(t)
-		*numbers = append(*numbers, p.Number)
-		return p
+		return c.flattener.Plan(t)
 	}
 	for id, component := range s.Components {
-		if l.components = append(l.components, plan(component, s.Catalog.Components[id], &l.Components)); component.Relation {
+		plan := planOf(component, s.Catalog.Components[id])
+		l.componentPlans = append(l.componentPlans, plan)
+		l.Components = append(l.Components, plan.Number)
+		if component.Relation {
 			l.Relations.Set(component.ID)
 		}
 	}
 	for id, resource := range s.Resources {
-		l.resources = append(l.resources, plan(resource, s.Catalog.Resources[id], &l.Resources))
+		plan := planOf(resource, s.Catalog.Resources[id])
+		l.resourcePlans = append(l.resourcePlans, plan)
+		l.Resources = append(l.Resources, plan.Number)
 	}
 	for _, t := range s.Catalog.Announced {
-		plan(s.OfGoType(t.GoType()), t, &l.Announced)
+		plan := planOf(s.OfGoType(t.GoType()), t)
+		l.Announced = append(l.Announced, plan.Number)
 	}
 	for _, row := range s.Rows {
 		if c.Pools != nil && row.Kind != spec.StateRow {
@@ -102,29 +121,10 @@ func (c *Capturer) fitLayout(s *snapshot.Snapshot) error {
 	return nil
 }
 
-// choice returns the test of whether a type is recorded. Whatever the user says, so is all without
-// which entities could not be placed, told apart or counted.
-func (c *Capturer) choice(s *snapshot.Snapshot) (func(*snapshot.Component) bool, error) {
-	var needed []*snapshot.Component
-	if s.UID != nil {
-		needed = append(needed, s.UID.Component)
-	}
-	for p := range s.Position.All() {
-		if !p.Computed {
-			needed = append(needed, p.Component)
-		}
-	}
-	if s.Anchor != nil {
-		needed = append(needed, s.Anchor.Component)
-	}
-	for _, category := range s.Categories {
-		if category.Active != nil && category.Active.Number != nil {
-			needed = append(needed, category.Active.Component)
-		}
-		if category.Hosted != nil {
-			needed = append(needed, category.Hosted.Component)
-		}
-	}
+// typeFilter returns a function that reports whether a component or a resource is recorded. The required
+// components always are, whatever Only and Except say.
+func (c *Capturer) typeFilter(s *snapshot.Snapshot) (func(*snapshot.Component) bool, error) {
+	required := requiredComponents(s)
 	var named []*snapshot.Component
 	for _, name := range slices.Concat(c.Only, c.Except) {
 		component, err := s.AsOf(c.known).Lookup(name)
@@ -133,37 +133,85 @@ func (c *Capturer) choice(s *snapshot.Snapshot) (func(*snapshot.Component) bool,
 		}
 		named = append(named, component)
 	}
-	only, except := named[:len(c.Only)], named[len(c.Only):]
+	only := named[:len(c.Only)]
+	except := named[len(c.Only):]
 	return func(component *snapshot.Component) bool {
-		return slices.Contains(needed, component) || (len(only) == 0 || slices.Contains(only, component)) && !slices.Contains(except, component)
+		if slices.Contains(required, component) {
+			return true
+		}
+		included := len(only) == 0 || slices.Contains(only, component)
+		return included && !slices.Contains(except, component)
 	}, nil
 }
 
-// define adds what is new to the definitions, and has the state refer to it.
-func (c *Capturer) define(defined *tape.Definitions, guesses *spec.Guesses) error {
-	if f := c.flattener; len(f.List) > len(defined.Types) || defined.World == nil {
-		// What could not be opened is better not written.
-		if err := (&tape.Definitions{World: &c.World, Types: f.List, Schemas: []tape.Schema{c.layout.Schema}}).Check(); err != nil {
+// requiredComponents lists the components that a replay needs to position, identify and count entities.
+func requiredComponents(s *snapshot.Snapshot) []*snapshot.Component {
+	var required []*snapshot.Component
+	if s.UID != nil {
+		required = append(required, s.UID.Component)
+	}
+	for p := range s.Position.All() {
+		if !p.Computed {
+			required = append(required, p.Component)
+		}
+	}
+	if s.Anchor != nil {
+		required = append(required, s.Anchor.Component)
+	}
+	for _, category := range s.Categories {
+		if category.Active != nil && category.Active.Number != nil {
+			required = append(required, category.Active.Component)
+		}
+		if category.Hosted != nil {
+			required = append(required, category.Hosted.Component)
+		}
+	}
+	return required
+}
+
+// updateDefinitions adds everything new to the definitions, and points the state at the current schema
+// and guesses.
+func (c *Capturer) updateDefinitions(defined *tape.Definitions, guesses *spec.Guesses) error {
+	if len(c.flattener.List) > len(defined.Types) || defined.World == nil {
+		if err := c.defineTypes(defined); err != nil {
 			return err
 		}
-		var goTypes []reflect.Type
-		for _, t := range f.Types {
-			if t.GoType() != nil {
-				goTypes = append(goTypes, t.GoType())
-			}
-		}
-		c.goTypes.Store(&goTypes)
-		defined.World, defined.Types = new(c.World), f.List
 	}
-	if defined.EnumNames, defined.Systems = c.flattener.EnumNames, c.systems; !c.layout.defined {
-		defined.Schemas, c.layout.defined = append(defined.Schemas, c.layout.Schema), true
-	}
-	if len(defined.Guesses) == 0 || defined.Guesses[c.state.Guesses] != *guesses {
-		if _, known := c.guesses[*guesses]; !known {
-			c.guesses[*guesses], defined.Guesses = len(defined.Guesses), append(defined.Guesses, *guesses)
-		}
-		c.state.Guesses = c.guesses[*guesses]
+	defined.EnumNames = c.flattener.EnumNames
+	defined.Systems = c.systems
+
+	if !c.layout.defined {
+		defined.Schemas = append(defined.Schemas, c.layout.Schema)
+		c.layout.defined = true
 	}
 	c.state.Schema = len(defined.Schemas) - 1
+
+	if len(defined.Guesses) == 0 || defined.Guesses[c.state.Guesses] != *guesses {
+		if _, known := c.guessIndex[*guesses]; !known {
+			c.guessIndex[*guesses] = len(defined.Guesses)
+			defined.Guesses = append(defined.Guesses, *guesses)
+		}
+		c.state.Guesses = c.guessIndex[*guesses]
+	}
+	return nil
+}
+
+// defineTypes puts the world and the flattener's types into the definitions.
+func (c *Capturer) defineTypes(defined *tape.Definitions) error {
+	f := c.flattener
+	// Run a reader's checks now, so as not to write a recording that could not be opened.
+	trial := tape.Definitions{World: &c.World, Types: f.List, Schemas: []tape.Schema{c.layout.Schema}}
+	if err := trial.Check(); err != nil {
+		return err
+	}
+	var goTypes []reflect.Type
+	for _, t := range f.Types {
+		if t.GoType() != nil {
+			goTypes = append(goTypes, t.GoType())
+		}
+	}
+	c.goTypes.Store(&goTypes)
+	defined.World = new(c.World)
+	defined.Types = f.List
 	return nil
 }

@@ -8,43 +8,48 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// slots gives each table the same slot in every listing, going by its
-// [snapshot.Snapshot.TableKey]. A collision would only make a larger delta.
+// slots gives each table the same slot in every listing of the tables. It recognizes a table by its
+// [snapshot.Snapshot.TableKey]. A collision between keys would only make a delta larger.
 type slots struct {
 	all     []slot
 	byKey   map[uint64]uint32
 	free    []uint32
-	byTable []uint32 // as of the last listing, which the next one mostly repeats
-	listing int64
+	byTable []uint32 // each table's slot in the last listing, which the next listing mostly repeats
+	listing int64    // the number of the current listing, from 1
 }
 
 type slot struct {
-	key    uint64
-	listed int64 // 0 if it is free
-	table  int
+	key      uint64
+	listedIn int64 // the last listing that used the slot, or 0 if the slot is free
+	table    int
 }
 
+// begin starts a new listing.
 func (s *slots) begin() {
-	if s.listing++; s.byKey == nil {
+	s.listing++
+	if s.byKey == nil {
 		s.byKey = map[uint64]uint32{}
 	}
 }
 
-// of returns the slot of the next table in the listing.
-func (s *slots) of(table int, key uint64) uint32 {
+// assign returns the slot of a table. It must be called for each table of a listing, in order.
+func (s *slots) assign(table int, key uint64) uint32 {
 	if table == len(s.byTable) {
-		s.byTable = append(s.byTable, s.find(key))
-	} else if last := &s.all[s.byTable[table]]; last.key != key || last.listed != s.listing-1 {
-		s.byTable[table] = s.find(key)
+		s.byTable = append(s.byTable, s.findOrAdd(key))
+	} else if last := &s.all[s.byTable[table]]; last.key != key || last.listedIn != s.listing-1 {
+		s.byTable[table] = s.findOrAdd(key)
 	}
-	found := &s.all[s.byTable[table]]
-	found.listed, found.table = s.listing, table
-	return s.byTable[table]
+	number := s.byTable[table]
+	assigned := &s.all[number]
+	assigned.listedIn = s.listing
+	assigned.table = table
+	return number
 }
 
-func (s *slots) find(key uint64) uint32 {
+func (s *slots) findOrAdd(key uint64) uint32 {
 	number, known := s.byKey[key]
-	for known && s.all[number].listed == s.listing { // some ECSs have several tables of a kind
+	// In some ECSs, several tables can have the same key. If its slot is taken, try the next key.
+	for known && s.all[number].listedIn == s.listing {
 		key++
 		number, known = s.byKey[key]
 	}
@@ -52,20 +57,24 @@ func (s *slots) find(key uint64) uint32 {
 		return number
 	}
 	if last := len(s.free) - 1; last >= 0 {
-		number, s.free = s.free[last], s.free[:last]
+		number = s.free[last]
+		s.free = s.free[:last]
 	} else {
-		number, s.all = uint32(len(s.all)), append(s.all, slot{})
+		number = uint32(len(s.all))
+		s.all = append(s.all, slot{})
 	}
-	s.all[number].key, s.byKey[key] = key, number
+	s.all[number].key = key
+	s.byKey[key] = number
 	return number
 }
 
-// end frees the slots of the tables that have long been gone.
+// end finishes a listing. It frees the slots of tables that have been gone for longer than [ring.Patience].
 func (s *slots) end() error {
-	for number, unused := range slices.Backward(s.all) {
-		if unused.listed != 0 && s.listing-unused.listed > ring.Patience {
-			delete(s.byKey, unused.key)
-			s.all[number], s.free = slot{}, append(s.free, uint32(number))
+	for number, entry := range slices.Backward(s.all) {
+		if entry.listedIn != 0 && s.listing-entry.listedIn > ring.Patience {
+			delete(s.byKey, entry.key)
+			s.all[number] = slot{}
+			s.free = append(s.free, uint32(number))
 		}
 	}
 	if len(s.all) > tape.MaxSlots {
@@ -74,6 +83,10 @@ func (s *slots) end() error {
 	return nil
 }
 
+// table returns the index of the table that has a slot in the current listing.
 func (s *slots) table(slot uint32) int { return s.all[slot].table }
 
-func (s *slots) bytes() int64 { return 72 * int64(cap(s.all)) }
+func (s *slots) bytes() int64 {
+	const perSlot = 72
+	return perSlot * int64(cap(s.all))
+}

@@ -8,35 +8,37 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// worker has room for a chunk of what is not in any column.
+// worker has a buffer of one chunk for each kind of stream that the ECS has no column for.
 type worker struct {
 	entities [tape.ChunkBytes / tape.EntityBytes]ecs.Handle
-	// A chunk may cut the first and the last.
+	// positions has two extra elements, since a chunk may start and end in the middle of a position.
 	positions [tape.ChunkBytes/tape.PositionBytes + 2]drawq.Vec3
 }
 
-// workerBytes includes a worker of the flattener.
+// workerBytes is the memory that is counted for each worker, including its [flatten.Worker].
 const workerBytes = 3 * tape.ChunkBytes
 
 // Read implements [ring.Source].
-func (c *Capturer) Read(worker int, place tape.ChunkID, scratch []byte) []byte {
-	offset, size := place.Offset(), len(scratch)
-	switch place.Track() {
+func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
+	offset := id.Offset()
+	size := len(scratch)
+	switch id.Track() {
 	case tape.HeapTrack:
 		return c.heap[offset:][:size]
 	case tape.StateTrack:
-		return c.encoded[offset:][:size]
+		return c.encodedState[offset:][:size]
 	case tape.EntityTrack:
 		entities := c.workers[worker].entities[:size/tape.EntityBytes]
-		c.snapshot.Storage.Entities(c.slots.table(place.Slot()), offset/tape.EntityBytes, entities)
+		c.snapshot.Storage.Entities(c.slots.table(id.Slot()), offset/tape.EntityBytes, entities)
 		return bytesOf(kernel.ColumnOf(entities), 0, size)
 	case tape.PositionTrack:
-		first, end := offset/tape.PositionBytes, (offset+size+tape.PositionBytes-1)/tape.PositionBytes
-		points := c.workers[worker].positions[:end-first]
-		c.computePositions(c.slots.table(place.Slot()), first, points)
+		firstRow := offset / tape.PositionBytes
+		endRow := (offset + size + tape.PositionBytes - 1) / tape.PositionBytes
+		points := c.workers[worker].positions[:endRow-firstRow]
+		c.computePositions(c.slots.table(id.Slot()), firstRow, points)
 		return bytesOf(kernel.ColumnOf(points), offset%tape.PositionBytes, size)
 	}
-	column, plan := c.column(place)
+	column, plan := c.column(id)
 	live := bytesOf(column, offset, size)
 	if plan.IsPlain() {
 		return live
@@ -46,35 +48,44 @@ func (c *Capturer) Read(worker int, place tape.ChunkID, scratch []byte) []byte {
 	return scratch
 }
 
-// computePositions calls the first position function that suits a table, even if the table uses a
-// field: a replay may have other guesses, or another origin.
-func (c *Capturer) computePositions(table, first int, points []drawq.Vec3) {
+// computePositions fills points from the first position function whose component the table has. It does
+// so even if the table now takes its position from a field, since a replay may use other guesses. The
+// points are absolute, since a replay may also use another origin.
+func (c *Capturer) computePositions(table, firstRow int, points []drawq.Vec3) {
 	for p := range c.snapshot.Position.All() {
 		if column := c.snapshot.Column(table, p.Component); p.Computed && column.Present() {
 			for i := range points {
-				points[i], _ = p.Absolute(column, first+i)
+				points[i], _ = p.Absolute(column, firstRow+i)
 			}
 			return
 		}
 	}
 }
 
-// Changed implements [ring.Source].
-func (c *Capturer) Changed(worker int, place tape.ChunkID, data []byte) {
-	if track := place.Track(); (track.IsComponent() || track.IsResource()) && c.layout.plan(track).HasWideEnums() {
-		column, plan := c.column(place)
-		c.flattener.Worker(worker).NameEnums(data, place.Offset(), column, plan)
+// Changed implements [ring.Source]. It records the names of any new enum values in the chunk.
+func (c *Capturer) Changed(worker int, id tape.ChunkID, data []byte) {
+	track := id.Track()
+	if !track.IsComponent() && !track.IsResource() {
+		return
+	}
+	if c.layout.plan(track).HasWideEnums() {
+		column, plan := c.column(id)
+		c.flattener.Worker(worker).NameEnums(data, id.Offset(), column, plan)
 	}
 }
 
-func (c *Capturer) column(place tape.ChunkID) (ecs.Column, *flatten.Plan) {
-	s, track := c.snapshot, place.Track()
+// column returns the live column or resource that a chunk belongs to, and the plan for flattening it.
+func (c *Capturer) column(id tape.ChunkID) (ecs.Column, *flatten.Plan) {
+	s := c.snapshot
+	track := id.Track()
 	if track.IsResource() {
 		return s.Resource(s.Resources[track.ID()]), c.layout.plan(track)
 	}
-	return s.Column(c.slots.table(place.Slot()), s.Components[track.ID()]), c.layout.plan(track)
+	table := c.slots.table(id.Slot())
+	return s.Column(table, s.Components[track.ID()]), c.layout.plan(track)
 }
 
+// bytesOf returns size bytes of a column's memory, from a byte offset on, without copying them.
 func bytesOf(column ecs.Column, offset, size int) []byte {
 	return kernel.Bytes(kernel.Field(column, uintptr(offset)), 0, uintptr(size))
 }

@@ -2,16 +2,19 @@ package mdrec
 
 import "github.com/minio/minlz"
 
-// A block is in MinLZ's block format. The fastest zstd makes a file a quarter smaller, but takes
-// three times as long, which is longer than a busy simulation's tick: the host would wait for it.
+// Blocks are compressed in MinLZ's block format. The fastest zstd level makes a file a quarter smaller,
+// but takes three times as long. That is longer than a busy simulation's tick, so the host would have
+// to wait for the writer.
 
 func compress(dst, patches []byte) ([]byte, error) {
 	return minlz.Encode(dst[:cap(dst)], patches, minlz.LevelFastest)
 }
 
-// decompress refuses the older formats that minlz also reads.
-func decompress(dst, block []byte) (patches []byte, ok bool) {
-	if ok, size, err := minlz.IsMinLZ(block); !ok || err != nil || size > maxBlockBytes {
+// decompress unpacks a block, and reports whether it is valid. It refuses the older formats that
+// package minlz can also read.
+func decompress(dst, block []byte) ([]byte, bool) {
+	isMinLZ, size, err := minlz.IsMinLZ(block)
+	if err != nil || !isMinLZ || size > maxBlockBytes {
 		return nil, false
 	}
 	patches, err := minlz.Decode(dst, block)

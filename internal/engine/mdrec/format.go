@@ -1,12 +1,13 @@
-// Package mdrec writes and reads the file of a recording. docs/recording-format.md defines it.
+// Package mdrec writes and reads recording files. docs/recording-format.md defines the format.
 //
-// After a header, the file is records, each with its checksums. Nothing is ever rewritten:
+// A file is a header followed by records, each with its own checksums. Nothing is ever rewritten:
 //
 //	definitions │ block block moment │ block moment │ … │ index │ … │ index │ end
 //
-// A block is some compressed patches. A moment's record comes after its blocks and lists them, so a
-// moment is in the file whole or not at all. Its blocks hold the delta from the moment before, and
-// now and then a key: the delta from nothing. The index only saves reading the records' headers.
+// A block holds compressed patches. A moment's record comes after its blocks and lists them, so a
+// moment is either complete in the file or absent. The blocks hold the delta from the previous moment,
+// and now and then a key: the delta from an all-zero world, like a keyframe in video. The index is only
+// a shortcut, which saves reading the header of every record.
 package mdrec
 
 import (
@@ -18,33 +19,36 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Version is that of the format.
+// Version is the version of the file format.
 const Version = 1
 
-// magic shows a file that was taken for text on its way, as that of PNG does.
+// magic starts every file. Like PNG's signature, it reveals a file that was transferred as text.
 const magic = "\x89MDREC\r\n"
 
 // The sizes of the fixed parts.
 const (
 	fileHeaderBytes   = 16 // the magic, the version, a checksum
-	recordHeaderBytes = 16 // the kind, the payload's length and checksum, a checksum
+	recordHeaderBytes = 16 // the kind, the payload's length and checksum, the header's checksum
 	momentBytes       = 24
 	blockEntryBytes   = 20
 	indexEntryBytes   = 8 + momentBytes
 )
 
-// The limits on a payload, and on a block's patches.
+// The maximum sizes of a record's payload, and of a block's uncompressed patches.
 const (
 	maxRecordBytes = 16 << 20
 	maxBlockBytes  = 512 << 10
 )
 
-// maxObjects bounds the JSON objects of all definitions. Decoded, "{}" can take 200 bytes.
+// maxObjects limits the JSON objects in all definitions together, since a mere "{}" can take 200 bytes
+// once it is decoded.
 const maxObjects = 1 << 19
 
-// countObjects adds those of some definitions to a count. It takes any opening brace for one.
+// countObjects adds the JSON objects in text to count, and fails if the total is over the limit. It
+// counts every opening brace as an object.
 func countObjects(count *int, text []byte) error {
-	if *count += bytes.Count(text, []byte("{")); *count > maxObjects {
+	*count += bytes.Count(text, []byte("{"))
+	if *count > maxObjects {
 		return fmt.Errorf("the definitions are over the limit of %d objects", maxObjects)
 	}
 	return nil
@@ -65,7 +69,7 @@ const (
 	hasKey
 	afterGap
 	isPartial
-	isDefinitions // and no moment
+	isDefinitions // the entry stands for a definitions record, not a moment
 )
 
 var (
@@ -75,39 +79,52 @@ var (
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, castagnoli) }
 
-// headerChecksum includes where the record is, so that one in the wrong place fails it.
+// headerChecksum returns the checksum of a record's header. It mixes in the record's offset, so that a
+// misplaced record fails the check.
 func headerChecksum(header []byte, offset int64) uint32 {
 	return checksum(header[:recordHeaderBytes-4]) ^ uint32(offset)
 }
 
-// entry is a record of a moment or of definitions, as the index has it.
+// entry is an index entry. It describes a moment record or a definitions record.
 type entry struct {
 	tape.Moment
 	offset int64
 	flags  uint32
 }
 
+// appendMoment appends a moment's header, which is the same in the moment's record and in the index.
 func (e *entry) appendMoment(dst []byte) []byte {
-	dst = order.AppendUint32(order.AppendUint64(dst, uint64(e.Tick)), e.Run)
-	dst = order.AppendUint32(order.AppendUint32(dst, uint32(e.System)), e.StateBytes)
+	dst = order.AppendUint64(dst, uint64(e.Tick))
+	dst = order.AppendUint32(dst, e.Run)
+	dst = order.AppendUint32(dst, uint32(e.System))
+	dst = order.AppendUint32(dst, e.StateBytes)
 	return order.AppendUint32(dst, e.flags)
 }
 
+// parseMoment is the inverse of appendMoment. offset is the position of the record in the file.
 func parseMoment(data []byte, offset int64) entry {
 	flags := order.Uint32(data[20:])
 	moment := tape.Moment{
-		Tick: int64(order.Uint64(data)), Run: order.Uint32(data[8:]), System: tape.System(order.Uint32(data[12:])),
-		StateBytes: order.Uint32(data[16:]), AfterGap: flags&afterGap != 0, Partial: flags&isPartial != 0,
+		Tick:       int64(order.Uint64(data)),
+		Run:        order.Uint32(data[8:]),
+		System:     tape.System(order.Uint32(data[12:])),
+		StateBytes: order.Uint32(data[16:]),
+		AfterGap:   flags&afterGap != 0,
+		Partial:    flags&isPartial != 0,
 	}
-	return entry{moment, offset, flags}
+	return entry{Moment: moment, offset: offset, flags: flags}
 }
 
-// block is a block's record, as its moment lists it.
+// block describes one of the block records that a moment lists.
 type block struct {
 	first, last tape.ChunkID
 	length      uint32 // of the whole record
 	offset      int64
 }
+
+// fileBytes returns the space that the block takes in the file. That is at least a record's header,
+// even if a damaged file gives a smaller length.
+func (b *block) fileBytes() int64 { return max(int64(b.length), recordHeaderBytes) }
 
 func damaged(offset int64, what string) error {
 	return fmt.Errorf("%w at byte %d: %s", tape.ErrDamaged, offset, what)

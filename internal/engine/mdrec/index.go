@@ -7,56 +7,72 @@ import (
 	"slices"
 )
 
-// readIndex follows the index records back from the file's end. It fails unless all are whole.
-func (r *Reader) readIndex() (entries []entry, ok bool) {
-	limit := r.size - recordHeaderBytes - 8
-	payload, err := r.read(nil, endRecord, limit)
-	if err != nil || len(payload) != 8 {
+// readIndex follows the chain of index records back from the end of the file, and returns their entries
+// in file order. It reports false unless every index record is intact.
+func (r *Reader) readIndex() ([]entry, bool) {
+	// The end record and each index record start with the offset of the previous index record.
+	const linkBytes = 8
+	limit := r.size - recordHeaderBytes - linkBytes // the next record to read must end by this offset
+	payload, err := r.readRecord(nil, endRecord, limit)
+	if err != nil || len(payload) != linkBytes {
 		return nil, false
 	}
-	for offset := int64(order.Uint64(payload)); offset != 0; limit, offset = offset, int64(order.Uint64(payload)) {
-		payload, err = r.read(payload, indexRecord, offset)
-		if err != nil || len(payload)%indexEntryBytes != 8 || offset+recordHeaderBytes+int64(len(payload)) > limit {
+	var entries []entry
+	offset := int64(order.Uint64(payload))
+	for offset != 0 {
+		payload, err = r.readRecord(payload, indexRecord, offset)
+		end := offset + recordHeaderBytes + int64(len(payload))
+		if err != nil || len(payload)%indexEntryBytes != linkBytes || end > limit {
 			return nil, false
 		}
 		for at := len(payload) - indexEntryBytes; at > 0; at -= indexEntryBytes {
-			entries = append(entries, parseMoment(payload[at+8:], int64(order.Uint64(payload[at:]))))
+			recordOffset := int64(order.Uint64(payload[at:]))
+			entries = append(entries, parseMoment(payload[at+8:], recordOffset))
 		}
+		limit = offset
+		offset = int64(order.Uint64(payload))
 	}
 	slices.Reverse(entries)
 	return entries, true
 }
 
-// scan makes the index anew, from the start of the file up to its first fault. It skips the blocks.
-func (r *Reader) scan() (entries []entry, err error) {
-	in, at := bufio.NewReader(nil), int64(-1) // where in is
-	for offset := int64(fileHeaderBytes); ; {
-		if skip := offset - at; at < 0 || skip > int64(in.Buffered()) {
+// scan rebuilds the index by reading the records from the start of the file, skipping the contents of
+// blocks. At the first error, it returns the entries so far with that error.
+func (r *Reader) scan() ([]entry, error) {
+	var entries []entry
+	in := bufio.NewReader(nil)
+	position := int64(-1) // the file offset of in, or -1 before the first read
+	offset := int64(fileHeaderBytes)
+	for {
+		if skip := offset - position; position < 0 || skip > int64(in.Buffered()) {
 			in.Reset(io.NewSectionReader(r.file, offset, r.size-offset))
 		} else {
-			_, _ = in.Discard(int(skip)) // which are buffered
+			_, _ = in.Discard(int(skip)) // cannot fail, since the bytes are buffered
 		}
-		at = offset
+		position = offset
 		header, err := in.Peek(recordHeaderBytes)
 		if errors.Is(err, io.EOF) {
 			return entries, errCutShort
-		} else if err != nil {
+		}
+		if err != nil {
 			return entries, err
 		}
 		h, err := r.parseHeader(header, offset)
-		if err != nil || h.kind == endRecord {
+		if err != nil {
 			return entries, err
 		}
 		switch h.kind {
+		case endRecord:
+			return entries, nil
 		case definitionsRecord:
 			entries = append(entries, entry{offset: offset, flags: isDefinitions})
 		case momentRecord:
-			payload, err := r.read(nil, momentRecord, offset)
-			if err == nil && len(payload) < momentBytes {
-				err = damaged(offset, "a tick's record is too short")
-			}
+			payload, err := r.readRecord(nil, momentRecord, offset)
 			if err != nil {
 				return entries, err
+			}
+			if len(payload) < momentBytes {
+				return entries, damaged(offset, "a tick's record is too short")
 			}
 			entries = append(entries, parseMoment(payload, offset))
 		}

@@ -6,63 +6,76 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// keyMaker is the memory for writing a key. It is made from the tape a batch at a time, so it takes
-// no copy of the world, and nothing of the host's time.
-type keyMaker struct {
+// keyBuffers holds the memory for writing a key. A key is restored from the tape one batch at a time,
+// so it needs no copy of the world and takes none of the host's time.
+type keyBuffers struct {
 	state        tape.State
 	batch        []tape.Window
-	data         []byte // of the batch
+	data         []byte // backs the windows in batch
 	zeros, patch []byte
 }
 
 const keyBatchBytes = 8 * tape.ChunkBytes
 
-func (w *Writer) writeKey(from tape.Tape, number int64, moment tape.Moment) error {
-	k := &w.keys
+// writeKey writes the patches that build a moment from all zeros.
+func (w *Writer) writeKey(source tape.Tape, number int64, moment tape.Moment) error {
+	k := &w.key
 	if k.data == nil {
-		k.data, k.zeros = make([]byte, 0, keyBatchBytes), make([]byte, tape.ChunkBytes)
+		k.data = make([]byte, 0, keyBatchBytes)
+		k.zeros = make([]byte, tape.ChunkBytes)
 	}
-	state := []tape.Window{{Start: tape.StartOf(tape.StateTrack, 0), Data: make([]byte, tape.Padded(int(moment.StateBytes)))}}
-	if err := from.Restore(state, tape.NoMoment, number); err != nil {
+	state := []tape.Window{{
+		Start: tape.StartOf(tape.StateTrack, 0),
+		Data:  make([]byte, tape.Padded(int(moment.StateBytes))),
+	}}
+	if err := source.Restore(state, tape.NoMoment, number); err != nil {
 		return err
 	}
 	if err := k.state.Decode(state[0].Data[:moment.StateBytes], &w.defined); err != nil {
 		return err
 	}
-	writeBatch := func() error {
-		err := from.Restore(k.batch, tape.NoMoment, number)
-		if err == nil {
-			w.addWindows(k.batch)
-		}
-		k.batch, k.data = k.batch[:0], k.data[:0]
-		return cmp.Or(err, w.err)
-	}
 	for track := range tape.StateTrack {
 		for stream := range k.state.Streams(track, &w.defined) {
-			for place, left := stream.Start, tape.Padded(int(stream.Bytes)); left > 0; place, left = place+1, left-tape.ChunkBytes {
+			id := stream.Start
+			for left := tape.Padded(int(stream.Bytes)); left > 0; left -= tape.ChunkBytes {
 				size := min(left, tape.ChunkBytes)
 				if len(k.data)+size > cap(k.data) {
-					if err := writeBatch(); err != nil {
+					if err := w.writeKeyBatch(source, number); err != nil {
 						return err
 					}
 				}
-				k.data = k.data[:len(k.data)+size]
-				k.batch = append(k.batch, tape.Window{Start: place, Data: k.data[len(k.data)-size:]})
+				start := len(k.data)
+				k.data = k.data[:start+size]
+				k.batch = append(k.batch, tape.Window{Start: id, Data: k.data[start:]})
+				id++
 			}
 		}
 	}
-	err := writeBatch()
+	err := w.writeKeyBatch(source, number)
 	w.addWindows(state)
 	return err
 }
 
-// addWindows adds the patches that make some windows from nothing, and zeroes the windows.
+// writeKeyBatch restores the current batch of windows, writes their patches, and empties the batch.
+func (w *Writer) writeKeyBatch(source tape.Tape, number int64) error {
+	k := &w.key
+	err := source.Restore(k.batch, tape.NoMoment, number)
+	if err == nil {
+		w.addWindows(k.batch)
+	}
+	k.batch = k.batch[:0]
+	k.data = k.data[:0]
+	return cmp.Or(err, w.err)
+}
+
+// addWindows adds the patches that build the windows from all zeros. As a side effect, it zeroes the
+// windows.
 func (w *Writer) addWindows(windows []tape.Window) {
-	k := &w.keys
+	k := &w.key
 	for _, window := range windows {
-		for place := window.Start; place < window.End(); place++ {
-			chunk := window.Chunk(place)
-			k.patch = tape.AppendPatch(k.patch[:0], w.kernels, place, chunk, k.zeros[:len(chunk)])
+		for id := window.Start; id < window.End(); id++ {
+			chunk := window.Chunk(id)
+			k.patch = tape.AppendPatch(k.patch[:0], w.kernels, id, chunk, k.zeros[:len(chunk)])
 			w.addPatches(k.patch)
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Reader is a file as a [tape.Tape]. It takes nothing in the file on trust.
+// Reader reads a file as a [tape.Tape]. It trusts nothing in the file.
 type Reader struct {
-	// Damage says why the moments end where they do, or is nil for a file that was finished. Damage
-	// inside a moment shows only when that is read.
+	// Damage says why the moments end early, or is nil for a file that was properly finished. Damage
+	// inside a moment is only found when that moment is read.
 	Damage error
 
 	file    io.ReaderAt
@@ -26,21 +26,21 @@ type Reader struct {
 
 	defined tape.Definitions
 	moments []entry
-	// keys has the numbers of the moments with a key, and breaks those without a delta.
-	keys, breaks []int64
+	keys    []int64 // the numbers of the moments that have a key
+	breaks  []int64 // the numbers of the moments that have no delta
 }
 
-// NewReader reads a file's index, or else the headers of its records.
+// NewReader reads a file's index. If the index is missing or damaged, it scans the records instead.
 func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error) {
 	r := &Reader{file: file, size: size, kernels: kernels}
-	if err := r.checkHeader(); err != nil {
+	if err := r.checkFileHeader(); err != nil {
 		return nil, err
 	}
 	entries, ok := r.readIndex()
 	if !ok {
 		entries, r.Damage = r.scan()
 	}
-	if err := r.add(entries); err != nil {
+	if err := r.addEntries(entries); err != nil {
 		r.Damage = err
 	}
 	if !slices.ContainsFunc(r.moments, func(e entry) bool { return !e.Partial }) {
@@ -52,44 +52,51 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error
 	return r, nil
 }
 
-func (r *Reader) checkHeader() error {
+func (r *Reader) checkFileHeader() error {
 	var header [fileHeaderBytes]byte
 	n, err := r.file.ReadAt(header[:], 0)
-	switch version := order.Uint32(header[8:]); {
+	magicBytes := min(n, len(magic))
+	version := order.Uint32(header[8:])
+	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case n == 0:
 		return errors.New("the file is empty")
-	case string(header[:min(n, len(magic))]) != magic[:min(n, len(magic))]:
+	case string(header[:magicBytes]) != magic[:magicBytes]:
 		return errors.New("it does not start as a massdebug recording does")
 	case n < len(header) || checksum(header[:12]) != order.Uint32(header[12:]):
 		return damaged(0, "the header is cut short, or fails its checksum")
 	case version != Version:
-		return fmt.Errorf("it has format version %d, and this massdebug reads only %d; use a later release", version, Version)
+		return fmt.Errorf("it has format version %d, and this massdebug reads only %d; use a later release",
+			version, Version)
 	}
 	return nil
 }
 
-// recordHeader is one that has passed its checksum.
+// recordHeader is a header that has passed its own checksum. The length and checksum are the payload's.
 type recordHeader struct{ kind, length, checksum uint32 }
 
-func (r *Reader) parseHeader(data []byte, offset int64) (h recordHeader, err error) {
-	h = recordHeader{order.Uint32(data), order.Uint32(data[4:]), order.Uint32(data[8:])}
+func (r *Reader) parseHeader(data []byte, offset int64) (recordHeader, error) {
+	h := recordHeader{
+		kind:     order.Uint32(data),
+		length:   order.Uint32(data[4:]),
+		checksum: order.Uint32(data[8:]),
+	}
 	switch {
 	case headerChecksum(data, offset) != order.Uint32(data[12:]):
-		err = damaged(offset, "a record's header fails its checksum")
+		return h, damaged(offset, "a record's header fails its checksum")
 	case h.length > maxRecordBytes:
-		err = damaged(offset, "a record is over the limit of 16 MiB")
+		return h, damaged(offset, "a record is over the limit of 16 MiB")
 	case int64(h.length) > r.size-offset-recordHeaderBytes:
-		err = errCutShort
+		return h, errCutShort
 	}
-	return h, err
+	return h, nil
 }
 
 var errCutShort = errors.New("the file is cut short, or is still being written")
 
-// read returns the payload of a record, in dst if that has room.
-func (r *Reader) read(dst []byte, kind uint32, offset int64) ([]byte, error) {
+// readRecord checks the record at an offset, and returns its payload. It reuses dst if that has room.
+func (r *Reader) readRecord(dst []byte, kind uint32, offset int64) ([]byte, error) {
 	if offset < fileHeaderBytes || offset > r.size-recordHeaderBytes {
 		return nil, damaged(offset, "there is no such place in the file")
 	}
@@ -111,37 +118,52 @@ func (r *Reader) read(dst []byte, kind uint32, offset int64) ([]byte, error) {
 	return dst, nil
 }
 
-// add takes entries until one is wrong.
-func (r *Reader) add(entries []entry) error {
-	end, objects := int64(fileHeaderBytes), 0
+// addEntries adds the moments and definitions that the entries describe. It stops at the first entry
+// that is invalid, and keeps what it has added.
+func (r *Reader) addEntries(entries []entry) error {
+	end := int64(fileHeaderBytes) // the next record cannot start before this offset
+	objects := 0
 	for _, e := range entries {
 		if e.offset < end {
 			return damaged(e.offset, "records overlap")
 		}
 		end = e.offset + recordHeaderBytes
-		if e.flags&isDefinitions != 0 {
-			text, err := r.read(nil, definitionsRecord, e.offset)
-			if err := cmp.Or(err, countObjects(&objects, text)); err != nil {
+		if e.flags&isDefinitions == 0 {
+			if err := r.addMoment(e); err != nil {
 				return err
 			}
-			var added tape.Definitions
-			if err := json.Unmarshal(text, &added); err != nil {
-				return damaged(e.offset, fmt.Sprintf("%.200q", err))
-			}
-			r.defined.Add(added)
-			end += int64(len(text))
 			continue
 		}
-		number := int64(len(r.moments))
-		if e.flags&hasKey == 0 && (e.flags&hasDelta == 0 || number == 0) || number > 0 && !e.Follows(r.moments[number-1].Moment) {
-			return damaged(e.offset, "a tick does not follow from the one before")
+		text, err := r.readRecord(nil, definitionsRecord, e.offset)
+		if err != nil {
+			return err
 		}
-		if r.moments = append(r.moments, e); e.flags&hasKey != 0 {
-			r.keys = append(r.keys, number)
+		if err := countObjects(&objects, text); err != nil {
+			return err
 		}
-		if e.flags&hasDelta == 0 {
-			r.breaks = append(r.breaks, number)
+		var added tape.Definitions
+		if err := json.Unmarshal(text, &added); err != nil {
+			return damaged(e.offset, fmt.Sprintf("%.200q", err))
 		}
+		r.defined.Add(added)
+		end += int64(len(text))
+	}
+	return nil
+}
+
+func (r *Reader) addMoment(e entry) error {
+	number := int64(len(r.moments))
+	restorable := e.flags&hasKey != 0 || (e.flags&hasDelta != 0 && number > 0)
+	inOrder := number == 0 || e.Follows(r.moments[number-1].Moment)
+	if !restorable || !inOrder {
+		return damaged(e.offset, "a tick does not follow from the one before")
+	}
+	r.moments = append(r.moments, e)
+	if e.flags&hasKey != 0 {
+		r.keys = append(r.keys, number)
+	}
+	if e.flags&hasDelta == 0 {
+		r.breaks = append(r.breaks, number)
 	}
 	return nil
 }

@@ -7,92 +7,118 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// route is a way to a moment: from another, whose key is read first unless the windows have it.
+// route is a way to reach a moment: start at another moment, and apply the deltas in between.
 type route struct {
-	from, cost int64
-	key        bool
+	from    int64
+	cost    int64 // measured in deltas applied
+	readKey bool  // start by reading the key of from; otherwise the windows already hold that moment
 }
 
-// Restore implements [tape.Tape]. It takes the cheapest route, and another if that one is damaged.
-func (r *Reader) Restore(windows []tape.Window, from, to int64) (err error) {
-	if _, err := r.Moment(to); err != nil || len(windows) == 0 {
+// Restore implements [tape.Tape]. It takes the cheapest route, and tries the others if that one is
+// damaged. If all routes fail, it returns the first error.
+func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
+	if _, err := r.Moment(to); err != nil {
 		return err
+	}
+	if len(windows) == 0 {
+		return nil
 	}
 	b, _ := r.buffers.Get().(*buffers)
 	if b == nil {
 		b = &buffers{patches: make([]byte, 0, maxBlockBytes)}
 	}
 	defer r.buffers.Put(b)
+	var firstErr error
 	for _, way := range r.routes(from, to) {
-		failure := r.follow(b, windows, way, to)
-		if failure == nil {
+		err := r.follow(b, windows, way, to)
+		if err == nil {
 			return nil
 		}
-		err = cmp.Or(err, failure)
+		firstErr = cmp.Or(firstErr, err)
 	}
-	return err
+	return firstErr
 }
 
+// routes lists the routes to moment to, cheapest first. A route starts at the previous key, at the
+// next key, or at moment from, which the windows hold.
 func (r *Reader) routes(from, to int64) []route {
 	next, exact := slices.BinarySearch(r.keys, to)
 	if exact {
 		next++
 	}
-	previous, end := r.keys[next-1], int64(len(r.moments))
-	if next < len(r.keys) {
-		end = r.keys[next]
+	hasNextKey := next < len(r.keys)
+	previousKey := r.keys[next-1]
+	nextKey := int64(len(r.moments))
+	if hasNextKey {
+		nextKey = r.keys[next]
 	}
-	keyCost := 1 + (end-previous)/keyEvery // in deltas, by the writer's rule
-	routes := []route{{previous, keyCost + to - previous, true}}
-	if next < len(r.keys) && r.connected(to, end) {
-		routes = append(routes, route{end, keyCost + end - to, true})
+	// The writer spaces keys by their size, so the distance between two keys tells what one costs.
+	keyCost := 1 + (nextKey-previousKey)/keySpacing
+	routes := []route{{from: previousKey, cost: keyCost + to - previousKey, readKey: true}}
+	if hasNextKey && r.connected(to, nextKey) {
+		routes = append(routes, route{from: nextKey, cost: keyCost + nextKey - to, readKey: true})
 	}
 	slices.SortFunc(routes, func(a, b route) int { return cmp.Compare(a.cost, b.cost) })
-	// Once another route has been tried, the windows no longer have their moment.
-	if cost := max(from-to, to-from); from != tape.NoMoment && cost <= routes[0].cost && r.connected(min(from, to), max(from, to)) {
-		routes = slices.Insert(routes, 0, route{from, cost, false})
+
+	// The route from the windows' own moment can only come first, since any other overwrites them.
+	cost := max(from-to, to-from)
+	if from != tape.NoMoment && cost <= routes[0].cost && r.connected(min(from, to), max(from, to)) {
+		routes = slices.Insert(routes, 0, route{from: from, cost: cost})
 	}
 	return routes
 }
 
-// connected reports whether deltas lead from a moment to a later one.
+// connected reports whether an unbroken chain of deltas leads from one moment to a later one.
 func (r *Reader) connected(earlier, later int64) bool {
 	next, _ := slices.BinarySearch(r.breaks, earlier+1)
 	return next == len(r.breaks) || r.breaks[next] > later
 }
 
+// buffers is the scratch memory for one call of Restore.
 type buffers struct {
 	record, patches []byte
 	blocks          []block
 }
 
-func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) (err error) {
-	if way.key {
+// follow brings the windows to moment to along a route.
+func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) error {
+	if way.readKey {
 		for _, w := range windows {
 			clear(w.Data)
 		}
-		err = r.apply(b, windows, way.from, true)
+		_, key, err := r.blocksOf(b, way.from)
+		if err != nil {
+			return err
+		}
+		if err := r.applyBlocks(b, windows, key); err != nil {
+			return err
+		}
 	}
-	for n := min(way.from, to) + 1; n <= max(way.from, to) && err == nil; n++ {
-		err = r.apply(b, windows, n, false)
+	for n := min(way.from, to) + 1; n <= max(way.from, to); n++ {
+		delta, _, err := r.blocksOf(b, n)
+		if err != nil {
+			return err
+		}
+		if err := r.applyBlocks(b, windows, delta); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// apply applies those blocks of a moment's key or delta that reach into the windows.
-func (r *Reader) apply(b *buffers, windows []tape.Window, moment int64, key bool) error {
-	blocks, err := r.blocksOf(b, moment, key)
-	if err != nil {
-		return err
-	}
+// applyBlocks reads and applies the blocks that overlap the windows, and skips the others.
+func (r *Reader) applyBlocks(b *buffers, windows []tape.Window, blocks []block) error {
 	for _, next := range blocks {
-		if windows = tape.From(windows, next.first); len(windows) == 0 {
+		windows = tape.SkipBefore(windows, next.first)
+		if len(windows) == 0 {
 			break
 		}
 		if windows[0].Start > next.last {
 			continue
 		}
-		if b.record, err = r.read(b.record, blockRecord, next.offset); err != nil {
+		var err error
+		b.record, err = r.readRecord(b.record, blockRecord, next.offset)
+		if err != nil {
 			return err
 		}
 		patches, ok := decompress(b.patches, b.record)
@@ -106,30 +132,40 @@ func (r *Reader) apply(b *buffers, windows []tape.Window, moment int64, key bool
 	return nil
 }
 
-func (r *Reader) blocksOf(b *buffers, moment int64, key bool) (_ []block, err error) {
+// blocksOf reads a moment's record, and returns the blocks of its delta and of its key. The results
+// are valid until the next call with the same buffers.
+func (r *Reader) blocksOf(b *buffers, moment int64) (delta, key []block, err error) {
 	e := &r.moments[moment]
-	if b.record, err = r.read(b.record, momentRecord, e.offset); err != nil {
-		return nil, err
+	b.record, err = r.readRecord(b.record, momentRecord, e.offset)
+	if err != nil {
+		return nil, nil, err
 	}
-	const fixed = momentBytes + 4
-	if len(b.record) < fixed || (len(b.record)-fixed)%blockEntryBytes != 0 || parseMoment(b.record, e.offset) != *e {
-		return nil, damaged(e.offset, "a tick's record is not the one in the index")
+	const listOffset = momentBytes + 4 // the list follows the header and the count of the delta's blocks
+	listBytes := len(b.record) - listOffset
+	if listBytes < 0 || listBytes%blockEntryBytes != 0 || parseMoment(b.record, e.offset) != *e {
+		return nil, nil, damaged(e.offset, "a tick's record is not the one in the index")
 	}
+
+	// The blocks stand right before the moment's record, so their lengths give their offsets.
 	b.blocks = b.blocks[:0]
-	start := e.offset
-	for entry := range slices.Chunk(b.record[fixed:], blockEntryBytes) {
-		next := block{first: tape.ChunkID(order.Uint64(entry)), last: tape.ChunkID(order.Uint64(entry[8:])), length: order.Uint32(entry[16:])}
-		b.blocks, start = append(b.blocks, next), start-max(int64(next.length), recordHeaderBytes)
+	offset := e.offset
+	for data := range slices.Chunk(b.record[listOffset:], blockEntryBytes) {
+		next := block{
+			first:  tape.ChunkID(order.Uint64(data)),
+			last:   tape.ChunkID(order.Uint64(data[8:])),
+			length: order.Uint32(data[16:]),
+		}
+		b.blocks = append(b.blocks, next)
+		offset -= next.fileBytes()
 	}
-	deltas := int64(order.Uint32(b.record[momentBytes:]))
-	if deltas > int64(len(b.blocks)) || moment > 0 && start <= r.moments[moment-1].offset {
-		return nil, damaged(e.offset, "a tick lists blocks that are not its own")
+	deltaBlocks := int64(order.Uint32(b.record[momentBytes:]))
+	overlapsPrevious := moment > 0 && offset <= r.moments[moment-1].offset
+	if deltaBlocks > int64(len(b.blocks)) || overlapsPrevious {
+		return nil, nil, damaged(e.offset, "a tick lists blocks that are not its own")
 	}
 	for i := range b.blocks {
-		b.blocks[i].offset, start = start, start+max(int64(b.blocks[i].length), recordHeaderBytes)
+		b.blocks[i].offset = offset
+		offset += b.blocks[i].fileBytes()
 	}
-	if key {
-		return b.blocks[deltas:], nil
-	}
-	return b.blocks[:deltas], nil
+	return b.blocks[:deltaBlocks], b.blocks[deltaBlocks:], nil
 }

@@ -12,55 +12,67 @@ import (
 )
 
 const (
-	// WriterBytes is about the memory that a Writer takes, beside what it needs for each table.
+	// WriterBytes is roughly the memory that a Writer takes, not counting what it needs for each table.
 	WriterBytes = 4 << 20
 
-	// A block ends once it has blockBytes of patches, or leastBlock if the next is of another track.
-	// So a reader unpacks little that it does not need, and a small world is one block.
-	blockBytes, leastBlock = 256 << 10, 16 << 10
-	// A key is due once the deltas since the last take keyEvery times as much as that did. Fewer
-	// keys would make a smaller file, and more would be quicker to seek in.
-	keyEvery = 6
-	// A delta counts as at least this part of a key, since each one on the way costs a read.
-	leastDelta = 1024
-	// A key is rebuilt through the deltas from the tape's newest moment. So far behind that, keys are
-	// fewer: at most so many deltas are applied for each one written, or a save would take quadratic time.
-	keyWork = 8
-	// indexEvery bounds the entries that wait in memory.
-	indexEvery = 4096
+	// A block ends once it has fullBlockBytes of patches. It also ends where the track changes, if it
+	// has at least minBlockBytes. So a reader unpacks little that it does not need, and a small world
+	// fits in one block.
+	fullBlockBytes = 256 << 10
+	minBlockBytes  = 16 << 10
+
+	// A key is due once the deltas since the last key take keySpacing times as many bytes as that key.
+	// Fewer keys would make the file smaller, and more keys would make seeking quicker.
+	keySpacing = 6
+	// Each delta counts as at least 1/maxDeltasPerKeySize of a key, since even a tiny delta costs a read.
+	maxDeltasPerKeySize = 1024
+	// The tape rebuilds a key by applying deltas back from its newest moment. So a writer that is far
+	// behind writes fewer keys: it applies at most maxKeyWork deltas for each delta that it writes.
+	// Otherwise a save would take quadratic time.
+	maxKeyWork = 8
+
+	// maxPendingEntries limits the index entries that wait in memory.
+	maxPendingEntries = 4096
 )
 
-// Writer appends moments to a file. After an error, all of its methods return that.
+// Writer appends moments to a file. After an error, all of its methods return that error.
 type Writer struct {
 	out     *bufio.Writer
 	offset  int64
 	err     error
 	kernels kernel.Set
 
-	defined            tape.Definitions // that are written
-	objects            int              // in them
-	keyBytes, sinceKey int64
-	lastKey            int64  // the moment's number
-	index              []byte // the entries since the last index record, which is at lastIndex
-	lastIndex          int64
+	defined tape.Definitions // the definitions written so far
+	objects int              // the number of JSON objects in them
 
-	patches, packed []byte // of the next block
-	first, last     tape.ChunkID
-	blocks          []byte // the entries of the moment's
+	lastKey       int64 // the number of the last moment with a key
+	keyBytes      int64 // the size of that key, or 0 before the first
+	bytesSinceKey int64 // the size of the deltas since that key
+	key           keyBuffers
 
-	keys keyMaker
+	index     []byte // the payload of the next index record
+	lastIndex int64  // the offset of the last index record
+
+	patches     []byte       // the contents of the next block
+	first, last tape.ChunkID // of those patches
+	blocks      []byte       // the current moment's list of blocks
+	payload     []byte       // a buffer for a block record or a moment record
 }
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, kernels kernel.Set) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: kernels}
 	header := order.AppendUint32([]byte(magic), Version)
-	w.write(order.AppendUint32(header, checksum(header)))
+	header = order.AppendUint32(header, checksum(header))
+	w.write(header)
 	return w
 }
 
-// Size returns the bytes that have been written, or are about to be.
+// Size returns the bytes written so far, including those that are still buffered.
 func (w *Writer) Size() int64 { return w.offset }
+
+// fail records err, unless the writer has failed already. A nil error changes nothing.
+func (w *Writer) fail(err error) { w.err = cmp.Or(w.err, err) }
 
 func (w *Writer) write(data []byte) {
 	if w.err == nil {
@@ -69,85 +81,112 @@ func (w *Writer) write(data []byte) {
 	}
 }
 
-func (w *Writer) record(kind uint32, payload []byte) (offset int64) {
+// writeRecord appends a record, and returns its offset.
+func (w *Writer) writeRecord(kind uint32, payload []byte) int64 {
 	if len(payload) > maxRecordBytes {
-		w.err = cmp.Or(w.err, fmt.Errorf("a record of %d bytes is over the limit of %d", len(payload), maxRecordBytes))
+		w.fail(fmt.Errorf("a record of %d bytes is over the limit of %d", len(payload), maxRecordBytes))
 	}
-	header := order.AppendUint32(order.AppendUint32(w.out.AvailableBuffer(), kind), uint32(len(payload)))
+	offset := w.offset
+	header := order.AppendUint32(w.out.AvailableBuffer(), kind)
+	header = order.AppendUint32(header, uint32(len(payload)))
 	header = order.AppendUint32(header, checksum(payload))
-	offset = w.offset
-	w.write(order.AppendUint32(header, headerChecksum(header, offset)))
+	header = order.AppendUint32(header, headerChecksum(header, offset))
+	w.write(header)
 	w.write(payload)
 	return offset
 }
 
-// WriteMoment appends the moment with a number, which the tape must keep until then. Unless there is
-// a delta, which may be empty but not nil, it is written as a key alone.
-func (w *Writer) WriteMoment(from tape.Tape, number int64, delta [][]byte) error {
-	moment, err := from.Moment(number)
-	w.err = cmp.Or(w.err, err)
-	if w.define(from.Definitions()); w.err != nil {
+// WriteMoment appends the moment with the given number, which source must hold until the call returns.
+// If delta is nil, the moment is written as a key alone. An empty delta that is not nil means that
+// nothing has changed.
+func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) error {
+	moment, err := source.Moment(number)
+	w.fail(err)
+	w.writeDefinitions(source.Definitions())
+	if w.err != nil {
 		return w.err
 	}
-	e, start := entry{Moment: moment}, w.offset
+	e := entry{Moment: moment}
 	if moment.AfterGap {
 		e.flags |= afterGap
 	}
 	if moment.Partial {
 		e.flags |= isPartial
 	}
+
 	w.blocks = w.blocks[:0]
 	if delta != nil && w.keyBytes > 0 {
+		start := w.offset
 		for _, patches := range delta {
 			w.addPatches(patches)
 		}
 		w.endBlock()
-		e.flags, w.sinceKey = e.flags|hasDelta, w.sinceKey+max(w.offset-start, w.keyBytes/leastDelta, 1)
+		e.flags |= hasDelta
+		w.bytesSinceKey += max(w.offset-start, w.keyBytes/maxDeltasPerKeySize, 1)
 	}
 	deltaBlocks := len(w.blocks) / blockEntryBytes
-	if start = w.offset; e.flags&hasDelta == 0 || w.keyIsDue(from, number) {
-		w.err = cmp.Or(w.err, w.writeKey(from, number, moment))
+
+	if e.flags&hasDelta == 0 || w.keyIsDue(source, number) {
+		start := w.offset
+		w.fail(w.writeKey(source, number, moment))
 		w.endBlock()
-		e.flags, w.keyBytes, w.sinceKey, w.lastKey = e.flags|hasKey, max(w.offset-start, 1), 0, number
+		e.flags |= hasKey
+		w.lastKey = number
+		w.keyBytes = max(w.offset-start, 1)
+		w.bytesSinceKey = 0
 	}
-	w.packed = append(order.AppendUint32(e.appendMoment(w.packed[:0]), uint32(deltaBlocks)), w.blocks...)
-	e.offset = w.record(momentRecord, w.packed)
+
+	w.payload = e.appendMoment(w.payload[:0])
+	w.payload = order.AppendUint32(w.payload, uint32(deltaBlocks))
+	w.payload = append(w.payload, w.blocks...)
+	e.offset = w.writeRecord(momentRecord, w.payload)
 	w.addToIndex(e)
 	return w.err
 }
 
-func (w *Writer) keyIsDue(from tape.Tape, number int64) bool {
-	_, end := from.Span()
-	return w.sinceKey >= keyEvery*w.keyBytes && end-number <= keyWork*(number-w.lastKey)
+func (w *Writer) keyIsDue(source tape.Tape, number int64) bool {
+	_, end := source.Span()
+	affordable := end-number <= maxKeyWork*(number-w.lastKey)
+	return w.bytesSinceKey >= keySpacing*w.keyBytes && affordable
 }
 
-// define writes the definitions that are new.
-func (w *Writer) define(defined tape.Definitions) {
-	if added, grown := defined.Since(w.defined); grown {
-		text, err := json.Marshal(added)
-		w.defined, w.err = defined, cmp.Or(w.err, err, countObjects(&w.objects, text))
-		w.addToIndex(entry{offset: w.record(definitionsRecord, text), flags: isDefinitions})
+// writeDefinitions writes the definitions that the file does not have yet.
+func (w *Writer) writeDefinitions(defined tape.Definitions) {
+	added, grown := defined.Since(w.defined)
+	if !grown {
+		return
 	}
+	w.defined = defined
+	text, err := json.Marshal(added)
+	w.fail(err)
+	w.fail(countObjects(&w.objects, text))
+	offset := w.writeRecord(definitionsRecord, text)
+	w.addToIndex(entry{offset: offset, flags: isDefinitions})
 }
 
+// addPatches adds patches to the current block, and starts new blocks as needed.
 func (w *Writer) addPatches(patches []byte) {
-	for place, patch := range tape.Patches(patches) {
-		if len(w.patches) >= blockBytes || len(w.patches) >= leastBlock && place.Track() != w.last.Track() {
+	for id, patch := range tape.Patches(patches) {
+		newTrack := id.Track() != w.last.Track()
+		if len(w.patches) >= fullBlockBytes || (newTrack && len(w.patches) >= minBlockBytes) {
 			w.endBlock()
 		}
 		if len(w.patches) == 0 {
-			w.first = place
+			w.first = id
 		}
-		w.patches, w.last = append(w.patches, patch...), place
+		w.last = id
+		w.patches = append(w.patches, patch...)
 	}
 }
 
+// endBlock writes the pending patches as a block, and adds the block to the moment's list.
 func (w *Writer) endBlock() {
 	if len(w.patches) > 0 && w.err == nil {
-		w.packed, w.err = compress(w.packed, w.patches)
-		w.record(blockRecord, w.packed)
-		w.blocks = order.AppendUint64(order.AppendUint64(w.blocks, uint64(w.first)), uint64(w.last))
-		w.blocks = order.AppendUint32(w.blocks, uint32(recordHeaderBytes+len(w.packed)))
+		w.payload, w.err = compress(w.payload, w.patches)
+		w.writeRecord(blockRecord, w.payload)
+		w.blocks = order.AppendUint64(w.blocks, uint64(w.first))
+		w.blocks = order.AppendUint64(w.blocks, uint64(w.last))
+		w.blocks = order.AppendUint32(w.blocks, uint32(recordHeaderBytes+len(w.payload)))
 	}
 	w.patches = w.patches[:0]
 }
@@ -156,29 +195,34 @@ func (w *Writer) addToIndex(e entry) {
 	if len(w.index) == 0 {
 		w.index = order.AppendUint64(w.index, uint64(w.lastIndex))
 	}
-	if w.index = e.appendMoment(order.AppendUint64(w.index, uint64(e.offset))); len(w.index) > indexEvery*indexEntryBytes {
+	w.index = order.AppendUint64(w.index, uint64(e.offset))
+	w.index = e.appendMoment(w.index)
+	if len(w.index) > maxPendingEntries*indexEntryBytes {
 		w.endIndex()
 	}
 }
 
+// endIndex writes the pending index entries as a record.
 func (w *Writer) endIndex() {
 	if len(w.index) > 0 {
-		w.lastIndex, w.index = w.record(indexRecord, w.index), w.index[:0]
+		w.lastIndex = w.writeRecord(indexRecord, w.index)
+		w.index = w.index[:0]
 	}
 }
 
-// Flush hands the file all that has been written, with the definitions as they are now.
+// Flush writes any new definitions, and then passes all buffered bytes to the file.
 func (w *Writer) Flush(defined tape.Definitions) error {
-	if w.define(defined); w.err == nil {
+	w.writeDefinitions(defined)
+	if w.err == nil {
 		w.err = w.out.Flush()
 	}
 	return w.err
 }
 
-// Finish is Flush, and ends the file.
+// Finish writes any new definitions, the last index and the end record, and then flushes.
 func (w *Writer) Finish(defined tape.Definitions) error {
-	w.define(defined)
+	w.writeDefinitions(defined)
 	w.endIndex()
-	w.record(endRecord, order.AppendUint64(nil, uint64(w.lastIndex)))
+	w.writeRecord(endRecord, order.AppendUint64(nil, uint64(w.lastIndex)))
 	return w.Flush(defined)
 }

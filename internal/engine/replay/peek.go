@@ -7,96 +7,128 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Past so many in one moment, it is quicker to rebuild the whole track, or to list all entities.
-const maxPeeks, maxScans = 128, 8
+const (
+	// After maxPeeks peeks in one moment, it is quicker to rebuild the whole track.
+	maxPeeks = 128
+	// After maxScans scans in one moment, it is quicker to index all entities.
+	maxScans = 8
+)
 
-// peeker reads a few entities of one moment after another, without their columns. What it has
-// rebuilt, and where it has found them, are mostly right for the next moment too.
+// peeker reads a few entities in one moment after another, without rebuilding their whole columns. It
+// caches the chunks that it has rebuilt and the rows where it has found entities, since both are mostly
+// still right at the next moment.
 type peeker struct {
 	moment       int64
-	peeks, scans int // in that
-	chunks       map[chunkRange]*peeked
-	found        map[ecs.Handle]found
+	peeks, scans int // so far in this moment
+	chunks       map[chunkRange]*peekedChunks
+	lookups      map[ecs.Handle]lookup
 }
 
+// chunkRange is the chunks that hold one row. A row may cross a chunk boundary.
 type chunkRange struct {
 	start  tape.ChunkID
 	chunks int
 }
 
-type peeked struct {
+// peekedChunks holds the bytes of a chunkRange at one moment.
+type peekedChunks struct {
 	window [1]tape.Window
 	moment int64
 }
 
-type found struct {
+// lookup is the result of looking for an entity at one moment.
+type lookup struct {
 	location
 	alive  bool
 	moment int64
 }
 
+// moveTo resets the counts for a new moment, and empties the caches if they have grown too large.
 func (p *peeker) moveTo(moment int64) {
-	if p.chunks == nil || p.moment != moment && len(p.chunks)+len(p.found) > maxPeeks {
-		p.chunks, p.found = map[chunkRange]*peeked{}, map[ecs.Handle]found{}
+	moved := p.moment != moment
+	if p.chunks == nil || (moved && len(p.chunks)+len(p.lookups) > maxPeeks) {
+		p.chunks = map[chunkRange]*peekedChunks{}
+		p.lookups = map[ecs.Handle]lookup{}
 	}
-	if p.moment != moment {
-		p.moment, p.peeks, p.scans = moment, 0, 0
+	if moved {
+		p.moment = moment
+		p.peeks = 0
+		p.scans = 0
 	}
 }
 
-// peek returns the bytes of one row, or nil if the track is better rebuilt.
+// peek returns the bytes of one row, or nil if it is better to rebuild the whole track.
 func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
-	p, table := &w.peeker, &w.state.Tables[at.table]
-	if p.moveTo(w.moment); stride == 0 || stride > tape.ChunkBytes || int64(w.snapshot.Entities)*int64(stride) <= tape.ChunkBytes {
+	p := &w.peeker
+	table := &w.state.Tables[at.table]
+	p.moveTo(w.moment)
+	trackIsSmall := int64(w.snapshot.Entities)*int64(stride) <= tape.ChunkBytes
+	if stride == 0 || stride > tape.ChunkBytes || trackIsSmall {
 		return nil
 	}
 	offset := int64(at.row) * int64(stride)
-	if offset/tape.ChunkBytes >= tape.MaxChunks-1 {
+	chunk := offset / tape.ChunkBytes
+	if chunk >= tape.MaxChunks-1 {
 		return nil
 	}
-	within := int(offset % tape.ChunkBytes)
-	key := chunkRange{tape.StartOf(track, table.Slot) + tape.ChunkID(offset/tape.ChunkBytes), 1 + (within+int(stride)-1)/tape.ChunkBytes}
+	offsetInChunk := int(offset % tape.ChunkBytes)
+	key := chunkRange{
+		start:  tape.StartOf(track, table.Slot) + tape.ChunkID(chunk),
+		chunks: 1 + (offsetInChunk+int(stride)-1)/tape.ChunkBytes,
+	}
 	c := p.chunks[key]
 	if c == nil || c.moment != w.moment {
-		if p.peeks++; p.peeks > maxPeeks {
+		p.peeks++
+		if p.peeks > maxPeeks {
 			return nil
 		}
 		if c == nil {
 			size := key.chunks * tape.ChunkBytes
-			c = &peeked{[1]tape.Window{{Start: key.start, Data: make([]byte, size, size+1)}}, tape.NoMoment}
+			c = &peekedChunks{moment: tape.NoMoment}
+			c.window[0] = tape.Window{Start: key.start, Data: make([]byte, size, size+1)} // see resize for the +1
 			p.chunks[key] = c
 		}
 		from := c.moment
-		c.moment = tape.NoMoment
+		c.moment = tape.NoMoment // in case Restore fails halfway
 		if err := w.player.Tape.Restore(c.window[:], from, w.moment); err != nil {
 			w.fail(err)
 		}
 		c.moment = w.moment
 	}
-	return c.window[0].Data[within:][:stride]
+	return c.window[0].Data[offsetInChunk:][:stride]
 }
 
-// scanFor looks for an entity where it last was, and then everywhere. It fails if it has done that
-// too often.
-func (w *world) scanFor(entity ecs.Handle) (_ found, ok bool) {
-	p, tables := &w.peeker, w.state.Tables
+// scanFor looks for an entity in the row where it was last found, and then in all tables. It gives up,
+// and reports false, if it has already scanned all tables maxScans times in this moment.
+func (w *world) scanFor(entity ecs.Handle) (lookup, bool) {
+	p := &w.peeker
 	p.moveTo(w.moment)
-	f, known := p.found[entity]
-	switch {
-	case known && f.moment == w.moment:
-		return f, true
-	case f.alive && int(f.table) < len(tables) && int(f.row) < tables[f.table].Len && w.Entity(int(f.table), int(f.row)) == entity:
-	case p.scans == maxScans:
-		return f, false
-	default:
-		p.scans, f.alive = p.scans+1, false
-		for table := 0; table < len(tables) && !f.alive; table++ {
+	found, known := p.lookups[entity]
+	if known && found.moment == w.moment {
+		return found, true
+	}
+	if !found.alive || !w.isAt(entity, found.location) {
+		if p.scans == maxScans {
+			return found, false
+		}
+		p.scans++
+		found.alive = false
+		for table := range w.state.Tables {
 			if row := slices.Index(w.entities(table), entity); row >= 0 {
-				f.location, f.alive = location{uint32(table), uint32(row)}, true
+				found.location = location{uint32(table), uint32(row)}
+				found.alive = true
+				break
 			}
 		}
 	}
-	f.moment = w.moment
-	p.found[entity] = f
-	return f, true
+	found.moment = w.moment
+	p.lookups[entity] = found
+	return found, true
+}
+
+// isAt reports whether a location exists and holds the entity.
+func (w *world) isAt(entity ecs.Handle, at location) bool {
+	tables := w.state.Tables
+	table, row := int(at.table), int(at.row)
+	return table < len(tables) && row < tables[table].Len && w.Entity(table, row) == entity
 }

@@ -1,9 +1,11 @@
-// Package replay makes snapshots of a recording's moments, for the same passes as a live world.
+// Package replay makes snapshots of a recording's moments, so that the same passes can run on them as
+// on a live world.
 //
-// A [Tick] is only a moment's number. For each pass it borrows one of the [Player]'s few worlds, and
-// moves that to its moment. A world rebuilds a track only when a pass asks for one of its columns,
-// and from whatever moment it last had it at. So a step costs the deltas of the columns that are
-// read, and any number of ticks cost the memory of one or two worlds.
+// A [Tick] is little more than a moment's number. For each pass it borrows one of the [Player]'s few
+// worlds, and moves that world to its moment. A world rebuilds a track only when a pass asks for one of
+// the track's columns, starting from the moment that the track was last rebuilt for. So a step costs
+// only the deltas of the columns that are read, and any number of ticks cost the memory of one or two
+// worlds.
 package replay
 
 import (
@@ -19,7 +21,7 @@ import (
 )
 
 const (
-	// maxIdle is enough for a diff of two ticks.
+	// maxIdle is the number of unused worlds that a player keeps. It is enough for a diff of two ticks.
 	maxIdle = 2
 	// idleLife is how long unused worlds keep their memory.
 	idleLife = 30 * time.Second
@@ -30,7 +32,7 @@ type Player struct {
 	Tape tape.Tape
 	// Limit is the most bytes that one world may take.
 	Limit int64
-	// GoTypes, unless it is nil, returns more types that typed layers may find in interfaces.
+	// GoTypes returns additional Go types that typed layers may find in interfaces. It may be nil.
 	GoTypes func() []reflect.Type
 
 	mu      sync.Mutex
@@ -40,14 +42,14 @@ type Player struct {
 	closed  bool
 }
 
-// Options is what is declared where a recording is opened.
+// Options holds the declarations that are given when a recording is opened.
 type Options struct {
 	Spec    spec.Spec
 	Code    snapshot.Code
 	Workers int
 }
 
-// Close frees the worlds. A pass in progress finishes by itself.
+// Close frees the worlds. A pass in progress finishes normally, and its world is freed afterwards.
 func (p *Player) Close() {
 	p.mu.Lock()
 	p.closed = true
@@ -67,7 +69,7 @@ func (p *Player) dropIdle() {
 	p.idle = nil
 }
 
-// borrow returns the idle world that is nearest to a moment, or a new one.
+// borrow returns the idle world that is nearest to a moment, or a new world if none is idle.
 func (p *Player) borrow(moment int64) (*world, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -90,16 +92,17 @@ func (p *Player) borrow(moment int64) (*world, error) {
 	return w, nil
 }
 
+// giveBack keeps a borrowed world for reuse, or frees it if the player is closed or has enough.
 func (p *Player) giveBack(w *world) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case p.closed || len(p.idle) == maxIdle:
+	if p.closed || len(p.idle) == maxIdle {
 		w.pool.Close()
 		return
-	case p.expiry == nil:
+	}
+	if p.expiry == nil {
 		p.expiry = time.AfterFunc(idleLife, p.dropIdle)
-	default:
+	} else {
 		p.expiry.Reset(idleLife)
 	}
 	p.idle = append(p.idle, w)

@@ -18,37 +18,42 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// resolved is what a world has made of the definitions, for its state.
+// resolved holds what a world has built from the tape's definitions in order to read its moment.
 type resolved struct {
 	defined   tape.Definitions
 	types     []*types.Type
 	converter types.Converter
 
-	schema                    *snapshot.Schema
-	basics                    snapshot.Basics
-	guesses                   spec.Guesses
-	schemaNumber, guessNumber int
+	// The schema, basics and guesses are those of resolvedView. They are invalid while schema is nil.
+	resolvedView view
+	schema       *snapshot.Schema
+	basics       snapshot.Basics
+	guesses      spec.Guesses
 }
 
-// Check returns what would keep the newest definitions of a tape from being replayed.
+// Check returns an error if the newest definitions of a tape could not be replayed.
 func Check(recorded tape.Tape) error {
 	w := &world{player: &Player{Tape: recorded}, options: &Options{}}
-	if err := w.loadTypes(); err != nil {
+	if err := w.loadDefinitions(); err != nil {
 		return err
 	}
-	return w.resolve(view{len(w.defined.Schemas) - 1, len(w.defined.Guesses) - 1})
+	return w.resolve(view{schema: len(w.defined.Schemas) - 1, guesses: len(w.defined.Guesses) - 1})
 }
 
-// loadTypes takes up what has been defined since the last call.
-func (w *world) loadTypes() error {
+// loadDefinitions fetches the tape's current definitions, and reloads the types if they have grown.
+func (w *world) loadDefinitions() error {
 	defined := w.player.Tape.Definitions()
-	if w.defined.World == nil || len(defined.Types) != len(w.defined.Types) || len(defined.EnumNames) != len(w.defined.EnumNames) {
-		loaded, err := types.Load(defined.Types, defined.EnumNames, types.Recorded{WordBytes: defined.World.WordBytes, Heap: w.heap, Storage: w})
+	grown := len(defined.Types) != len(w.defined.Types) || len(defined.EnumNames) != len(w.defined.EnumNames)
+	if w.defined.World == nil || grown {
+		recorded := types.Recorded{WordBytes: defined.World.WordBytes, Heap: w.heap, Storage: w}
+		loaded, err := types.Load(defined.Types, defined.EnumNames, recorded)
 		if err != nil {
 			return fmt.Errorf("%w: %w", tape.ErrDamaged, err)
 		}
-		w.types, w.schema = loaded, nil
-		if w.converter.Know(w.options.Code.Announced...); w.player.GoTypes != nil {
+		w.types = loaded
+		w.schema = nil
+		w.converter.Know(w.options.Code.Announced...)
+		if w.player.GoTypes != nil {
 			w.converter.Know(w.player.GoTypes()...)
 		}
 	}
@@ -56,61 +61,74 @@ func (w *world) loadTypes() error {
 	return nil
 }
 
-// resolve makes the schema and the basics of a view, unless it has them.
+// resolve builds the schema and the basics of a view, unless the world has them already.
 func (w *world) resolve(v view) error {
-	if w.schema != nil && w.schemaNumber == v.schema && w.guessNumber == v.guesses {
+	if w.schema != nil && w.resolvedView == v {
 		return nil
 	}
 	schema := w.schema
-	if w.schema = nil; schema == nil || w.schemaNumber != v.schema {
+	w.schema = nil // until everything has succeeded
+	if schema == nil || w.resolvedView.schema != v.schema {
 		var err error
-		if schema, err = w.newSchema(&w.defined.Schemas[v.schema]); err != nil {
+		schema, err = w.newSchema(&w.defined.Schemas[v.schema])
+		if err != nil {
 			return fmt.Errorf("a declaration does not suit the recording: %w", err)
 		}
 	}
-	w.guesses = overridden(w.defined.Guesses[v.guesses], &w.options.Spec)
-	for _, guess := range append([]spec.Field{w.guesses.Position, w.guesses.UID}, w.guesses.OtherPositions[:]...) {
+	w.guesses = overrideGuesses(w.defined.Guesses[v.guesses], &w.options.Spec)
+	guessedFields := append([]spec.Field{w.guesses.Position, w.guesses.UID}, w.guesses.OtherPositions[:]...)
+	for _, guess := range guessedFields {
 		if guess.Found && int(guess.Component) >= len(schema.Components) {
 			return fmt.Errorf("%w: there is no component %d", tape.ErrDamaged, guess.Component)
 		}
 	}
 	basics, err := schema.BasicsWith(&w.guesses)
-	if space := basics.Space; err == nil && (basics.UID != nil && !basics.UID.Type.IsInteger() || space.Up > drawq.YDown || !(space.Unit > 0)) {
-		err = fmt.Errorf("%w: its UID or its space makes no sense", tape.ErrDamaged)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		w.schema, w.basics, w.schemaNumber, w.guessNumber = schema, basics, v.schema, v.guesses
+	validUID := basics.UID == nil || basics.UID.Type.IsInteger()
+	validSpace := basics.Space.Up <= drawq.YDown && basics.Space.Unit > 0
+	if !validUID || !validSpace {
+		return fmt.Errorf("%w: its UID or its space makes no sense", tape.ErrDamaged)
 	}
-	return err
+	w.resolvedView = v
+	w.schema = schema
+	w.basics = basics
+	return nil
 }
 
+// newSchema builds a schema from the recorded types and declarations, and from the world's options.
 func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
-	typesOf := func(numbers []int) (list []*types.Type) {
-		for _, number := range numbers {
-			list = append(list, w.types[number])
-		}
-		return list
-	}
 	goTypes := types.NewSet(w, types.Rule{})
 	catalog := snapshot.Catalog{
-		Components: typesOf(stored.Components), Resources: typesOf(stored.Resources), Announced: typesOf(stored.Announced),
+		Components: w.typesOf(stored.Components),
+		Resources:  w.typesOf(stored.Resources),
+		Announced:  w.typesOf(stored.Announced),
 		Recording: &snapshot.Recording{
-			Converter: &w.converter, EntityType: w.defined.World.EntityType,
-			Positions: positions{w}, Positioned: stored.Positioned, Point: goTypes.Of(reflect.TypeFor[drawq.Vec3]()),
+			Converter:  &w.converter,
+			EntityType: w.defined.World.EntityType,
+			Positions:  positions{w},
+			Positioned: stored.Positioned,
+			Point:      goTypes.Of(reflect.TypeFor[drawq.Vec3]()),
 		},
 	}
 	for id := range stored.Components {
 		catalog.Relations = append(catalog.Relations, stored.Relations.Has(ecs.ID(id)))
 	}
+
+	// A Go type that the options announce stands for the recorded type of the same name, if there is one.
 	recorded := slices.Concat(catalog.Components, catalog.Resources, catalog.Announced)
 	for _, goType := range w.options.Code.Announced {
-		if at := slices.IndexFunc(recorded, func(t *types.Type) bool { return t.FullName() == types.FullNameOf(goType) }); at >= 0 {
+		sameName := func(t *types.Type) bool { return t.FullName() == types.FullNameOf(goType) }
+		if at := slices.IndexFunc(recorded, sameName); at >= 0 {
 			catalog.Announced = append(catalog.Announced, recorded[at])
 		} else {
 			catalog.Announced = append(catalog.Announced, goTypes.Of(goType))
 		}
 	}
-	given, saved := &w.options.Spec, &w.defined.World.Spec
+
+	given := &w.options.Spec
+	saved := &w.defined.World.Spec
 	if given.Position.Computed && !saved.Position.Computed {
 		return nil, errors.New("WithPositionFunc must be given where the world is recorded")
 	}
@@ -118,23 +136,40 @@ func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
 	if slices.ContainsFunc(given.ExtraPositions, computed) && !slices.ContainsFunc(saved.ExtraPositions, computed) {
 		return nil, errors.New("WithExtraPositionFunc must be given where the world is recorded")
 	}
-	return snapshot.NewSchema(catalog, merged(*saved, given, stored), nil)
+	return snapshot.NewSchema(catalog, mergeSpecs(saved, given, stored), nil)
 }
 
-// merged returns the recording's declarations with others added. Those of the same name are replaced.
-func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
-	before := len(s.Rows) + len(s.Layers) + len(s.ExtraPositions)
-	s.Rows, s.Layers, s.Enums = slices.Clone(s.Rows), slices.Clone(s.Layers), slices.Concat(s.Enums, given.Enums)
-	for _, row := range given.Rows {
-		s.Rows = put(s.Rows, row, func(other spec.Row) bool { return other.Key == row.Key })
+func (w *world) typesOf(numbers []int) []*types.Type {
+	var list []*types.Type
+	for _, number := range numbers {
+		list = append(list, w.types[number])
 	}
+	return list
+}
+
+// mergeSpecs returns a copy of the recording's saved declarations, with the given ones added. A given
+// declaration replaces a saved one of the same name.
+func mergeSpecs(saved, given *spec.Spec, stored *tape.Schema) *spec.Spec {
+	s := *saved
+	s.Enums = slices.Concat(saved.Enums, given.Enums)
+
+	s.Rows = slices.Clone(saved.Rows)
+	for _, row := range given.Rows {
+		sameKey := func(other spec.Row) bool { return other.Key == row.Key }
+		s.Rows = replaceOrAppend(s.Rows, row, sameKey)
+	}
+
+	s.Layers = slices.Clone(saved.Layers)
 	for _, layer := range given.Layers {
+		// In the catalog, the types that the options announce come after the recorded ones.
 		layer.Drawer.Needs = slices.Clone(layer.Drawer.Needs)
 		for i := range layer.Drawer.Needs {
 			layer.Drawer.Needs[i] += spec.Announced(len(stored.Announced))
 		}
-		s.Layers = put(s.Layers, layer, func(other spec.Layer) bool { return strings.EqualFold(other.Name, layer.Name) })
+		sameName := func(other spec.Layer) bool { return strings.EqualFold(other.Name, layer.Name) }
+		s.Layers = replaceOrAppend(s.Layers, layer, sameName)
 	}
+
 	for _, position := range given.ExtraPositions {
 		if !position.Computed && !slices.Contains(s.ExtraPositions, position) {
 			s.ExtraPositions = append(slices.Clip(s.ExtraPositions), position)
@@ -143,55 +178,75 @@ func merged(s spec.Spec, given *spec.Spec, stored *tape.Schema) *spec.Spec {
 	if given.Space.HasOrigin {
 		s.Space.Origin = given.Space.Origin
 	}
-	names := map[string]string{}
-	maps.Copy(names, s.DisplayNames)
-	maps.Copy(names, given.DisplayNames)
 
-	old := s
-	if s.DisplayNames, s.Anchor = names, cmp.Or(given.Anchor, s.Anchor); given.Position.Path != "" {
+	s.DisplayNames = map[string]string{}
+	maps.Copy(s.DisplayNames, saved.DisplayNames)
+	maps.Copy(s.DisplayNames, given.DisplayNames)
+
+	s.Anchor = cmp.Or(given.Anchor, saved.Anchor)
+	if given.Position.Path != "" {
 		s.Position = given.Position
 	}
 	if given.UID != "" || given.NoUID {
-		s.UID, s.NoUID = given.UID, given.NoUID
+		s.UID = given.UID
+		s.NoUID = given.NoUID
 	}
-	if len(s.Rows)+len(s.Layers)+len(s.ExtraPositions) > before || s.Position != old.Position || s.UID != old.UID || s.Anchor != old.Anchor {
-		// What is new may name any type that the world has.
+
+	added := len(s.Rows) > len(saved.Rows) ||
+		len(s.Layers) > len(saved.Layers) ||
+		len(s.ExtraPositions) > len(saved.ExtraPositions)
+	changed := s.Position != saved.Position || s.UID != saved.UID || s.Anchor != saved.Anchor
+	if added || changed {
+		// A new declaration may name any of the world's types, however late it was registered.
 		s.Known = spec.Known{Components: len(stored.Components), Resources: len(stored.Resources)}
 	}
 	return &s
 }
 
-func put[T any](list []T, value T, replaces func(T) bool) []T {
-	if at := slices.IndexFunc(list, replaces); at >= 0 {
+// replaceOrAppend puts value in place of the first element that matches, or else at the end.
+func replaceOrAppend[T any](list []T, value T, matches func(T) bool) []T {
+	if at := slices.IndexFunc(list, matches); at >= 0 {
 		list[at] = value
 		return list
 	}
 	return append(list, value)
 }
 
-// overridden drops the guesses of what is declared where the recording is opened. A file's
-// warnings go into frames, so they are made safe to print.
-func overridden(g spec.Guesses, given *spec.Spec) spec.Guesses {
-	g.Warnings = spec.Warnings{LostDetail: printable.Clean(g.Warnings.LostDetail), RepeatedUID: printable.Clean(g.Warnings.RepeatedUID)}
+// overrideGuesses returns the recorded guesses, without those that the given declarations override. It
+// also makes the warnings safe to print, since they come from a file and end up in frames.
+func overrideGuesses(g spec.Guesses, given *spec.Spec) spec.Guesses {
+	g.Warnings = spec.Warnings{
+		LostDetail:  printable.Clean(g.Warnings.LostDetail),
+		RepeatedUID: printable.Clean(g.Warnings.RepeatedUID),
+	}
 	if given.Position.Path != "" {
-		g.Position, g.Reasons.Position = spec.Field{}, ""
+		g.Position = spec.Field{}
+		g.Reasons.Position = ""
 		clear(g.OtherPositions[:])
 	}
 	if given.UID != "" || given.NoUID {
-		g.UID, g.Reasons.UID, g.Warnings.RepeatedUID = spec.Field{}, "", ""
+		g.UID = spec.Field{}
+		g.Reasons.UID = ""
+		g.Warnings.RepeatedUID = ""
 	}
 	if given.Space.Dimensions != 0 {
-		g.Space.Flat, g.Reasons.Dimensions = given.Space.Dimensions == 2, ""
+		g.Space.Flat = given.Space.Dimensions == 2
+		g.Reasons.Dimensions = ""
 	}
 	if given.Space.HasUp {
-		g.Space.Up, g.Reasons.Up = given.Space.Up, ""
+		g.Space.Up = given.Space.Up
+		g.Reasons.Up = ""
 	}
 	if given.Space.Unit != 0 {
-		g.Space.Unit, g.Reasons.Unit = given.Space.Unit, ""
+		g.Space.Unit = given.Space.Unit
+		g.Reasons.Unit = ""
 	}
-	if origin := given.Space.Origin; given.Space.HasOrigin && origin != g.Space.Origin {
-		g.Space.Origin, g.Warnings.LostDetail = origin, ""
+	if given.Space.HasOrigin && given.Space.Origin != g.Space.Origin {
+		g.Space.Origin = given.Space.Origin
+		g.Warnings.LostDetail = ""
 	}
-	g.Space.LeftHanded = g.Space.LeftHanded || given.Space.LeftHanded
+	if given.Space.LeftHanded {
+		g.Space.LeftHanded = true
+	}
 	return g
 }

@@ -1,7 +1,8 @@
 package replay
 
-// This is the world as an ecs.Storage. Its columns hold recorded values, which are Go's own only
-// where a type has no references; so it names none of the world's Go types.
+// This file implements ecs.Storage for a replayed world. The columns hold recorded values, which match
+// Go's own representation only for types without references. So the storage reports no Go types for
+// its components and resources.
 
 import (
 	"fmt"
@@ -33,6 +34,7 @@ func (w *world) Resource(id int) unsafe.Pointer {
 }
 
 func (w *world) entities(table int) []ecs.Handle {
+	// This is one expression so that Entity, which is called for each row, stays inlinable.
 	return unsafe.Slice((*ecs.Handle)(w.track(tape.EntityTrack).byTable[table]), w.state.Tables[table].Len)
 }
 
@@ -58,11 +60,16 @@ func (w *world) Split(entity ecs.Handle) (index, generation uint32) {
 }
 
 func (w *world) Target(table int, id ecs.ID) ecs.Handle {
-	mask, relations := &w.state.Tables[table].Mask, &w.defined.Schemas[w.state.Schema].Relations
-	at := int(w.firstTarget[table]) + bits.OnesCount64(mask[id/64]&relations[id/64]&(1<<(id%64)-1))
-	for word := range id / 64 {
+	// A table's targets are ordered by ID, so count the table's relations that have a lower ID.
+	mask := &w.state.Tables[table].Mask
+	relations := &w.defined.Schemas[w.state.Schema].Relations
+	lastWord := id / 64
+	lowerBits := uint64(1)<<(id%64) - 1
+	at := int(w.firstTarget[table])
+	for word := range lastWord {
 		at += bits.OnesCount64(mask[word] & relations[word])
 	}
+	at += bits.OnesCount64(mask[lastWord] & relations[lastWord] & lowerBits)
 	return w.state.Targets[at]
 }
 
@@ -80,6 +87,7 @@ func (w *world) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {
 	return w.get(entity, id, tape.ComponentTrack(id), w.schema.Components[id].Type.StoredSize())
 }
 
+// get returns an entity's row in a track, or nil if the entity is dead or lacks the component id.
 func (w *world) get(entity ecs.Handle, id ecs.ID, track tape.Track, stride uintptr) unsafe.Pointer {
 	at, alive := w.locate(entity)
 	if !alive || !w.state.Tables[at.table].Mask.Has(id) {
@@ -90,10 +98,12 @@ func (w *world) get(entity ecs.Handle, id ecs.ID, track tape.Track, stride uintp
 			return kernel.ColumnOf(value).Base
 		}
 	}
-	return ecs.Column{Base: w.track(track).byTable[at.table], Stride: stride}.At(int(at.row))
+	column := ecs.Column{Base: w.track(track).byTable[at.table], Stride: stride}
+	return column.At(int(at.row))
 }
 
-// positions is the world, with the positions that a function gave in place of any component.
+// positions is a world's storage in which every component reads as the recorded result of the position
+// function.
 type positions struct{ *world }
 
 func (p positions) Column(table int, _ ecs.ID) unsafe.Pointer {
@@ -104,19 +114,21 @@ func (p positions) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {
 	return p.get(entity, id, tape.PositionTrack, tape.PositionBytes)
 }
 
-// locator finds an entity's row by its index. A location counts only if the entity is found there.
+// locator maps an entity's index to its location. The index ignores the generation, so a location is
+// only valid if the entity itself is found there.
 type locator struct {
-	once
-	dense  []location
-	sparse map[uint32]location // the indices past those
+	oncePerMoment
+	dense    []location
+	overflow map[uint32]location // for the indices past the end of dense
 }
 
-// location counts rows from 1 inside a locator, where the zero location is none.
+// location is a row of a table. Inside a locator, rows count from 1, and the zero location means none.
 type location struct{ table, row uint32 }
 
 var errSameIndex = fmt.Errorf("%w: an entity is zero, or has the index of another", tape.ErrDamaged)
 
-func (w *world) locate(entity ecs.Handle) (at location, alive bool) {
+// locate returns an entity's location, and reports whether the entity is alive.
+func (w *world) locate(entity ecs.Handle) (location, bool) {
 	l := &w.locator
 	if !l.isDone(w.moment) {
 		if w.sparse {
@@ -124,35 +136,43 @@ func (w *world) locate(entity ecs.Handle) (at location, alive bool) {
 				return found.location, found.alive
 			}
 		}
-		w.listLocations()
+		w.buildLocator()
 	}
+	var entry location
 	if index, _ := w.Split(entity); uint(index) < uint(len(l.dense)) {
-		at = l.dense[index]
+		entry = l.dense[index]
 	} else {
-		at = l.sparse[index]
+		entry = l.overflow[index]
 	}
-	return location{at.table, at.row - 1}, at.row > 0 && w.Entity(int(at.table), int(at.row-1)) == entity
+	at := location{entry.table, entry.row - 1}
+	return at, entry.row > 0 && w.Entity(int(at.table), int(at.row)) == entity
 }
 
-func (w *world) listLocations() {
+// buildLocator indexes all entities of the current moment.
+func (w *world) buildLocator() {
 	l := &w.locator
 	l.do(w.moment, func(int64) {
 		size := 2*w.snapshot.Entities + kernel.BlockRows
-		l.dense, l.sparse = slices.Grow(l.dense[:0], size)[:size], nil
-		dense, world := l.dense, w.defined.World
+		dense := slices.Grow(l.dense[:0], size)[:size]
 		clear(dense)
+		l.dense = dense
+		l.overflow = nil
+		world := w.defined.World
 		for table := range w.state.Tables {
 			for row, entity := range w.entities(table) {
-				var taken location
+				entry := location{uint32(table), uint32(row + 1)}
+				var replaced location
 				if index, _ := world.Split(entity); uint(index) < uint(len(dense)) {
-					taken, dense[index] = dense[index], location{uint32(table), uint32(row + 1)}
+					replaced = dense[index]
+					dense[index] = entry
 				} else {
-					if l.sparse == nil {
-						l.sparse = map[uint32]location{}
+					if l.overflow == nil {
+						l.overflow = map[uint32]location{}
 					}
-					taken, l.sparse[index] = l.sparse[index], location{uint32(table), uint32(row + 1)}
+					replaced = l.overflow[index]
+					l.overflow[index] = entry
 				}
-				if taken.row > 0 || entity == 0 {
+				if replaced.row > 0 || entity == 0 {
 					w.fail(errSameIndex)
 				}
 			}

@@ -10,34 +10,35 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Tick is one moment of a player. It is for one goroutine, and between Take and Release it is the
-// world's [ecs.Storage].
+// Tick is one moment of a player's tape, for use by one goroutine. Between Take and Release, it is also
+// the [ecs.Storage] of the world at that moment.
 type Tick struct {
 	*world
 	tape.Moment
-	// World is that of the definitions.
+	// World is the World of the tape's definitions.
 	World *tape.World
 
-	// Sparse says that passes read few entities, by their handles and on one goroutine. Only the
-	// chunks that hold those are then rebuilt.
+	// Sparse promises that passes read only a few entities, by handle and on one goroutine. Only the
+	// chunks that hold those entities are then rebuilt.
 	Sparse bool
 
 	player  *Player
 	number  int64
 	asStart bool
-	view    *view // of the moment that it was made for, once that has been taken
+	view    *view // set by the first Take, and kept until Reopen
 }
 
-// view is the numbers of a schema and of some guesses.
+// view selects the schema and the guesses that a moment is read with, by their indices in the definitions.
 type view struct{ schema, guesses int }
 
-// Tick returns the moment with a number.
+// Tick returns the moment with the given number.
 func (p *Player) Tick(number int64) (*Tick, error) {
 	moment, err := p.Tape.Moment(number)
 	return &Tick{Moment: moment, World: p.Tape.Definitions().World, player: p, number: number}, err
 }
 
-// Declare comes before the first Take. All ticks of a player must be given the same options.
+// Declare sets the player's options, and must be called before the first Take. All ticks of a player
+// must be given the same options.
 func (t *Tick) Declare(options Options) {
 	t.player.mu.Lock()
 	defer t.player.mu.Unlock()
@@ -46,7 +47,7 @@ func (t *Tick) Declare(options Options) {
 	}
 }
 
-// Take returns the moment's snapshot, with its Basics. Call Release afterwards, even if it fails.
+// Take returns the moment's snapshot, including its Basics. Call Release afterwards, even if Take fails.
 func (t *Tick) Take() (snapshot.Snapshot, error) {
 	if t.world == nil {
 		w, err := t.player.borrow(t.number)
@@ -56,74 +57,99 @@ func (t *Tick) Take() (snapshot.Snapshot, error) {
 		t.world = w
 	}
 	err := t.moveTo(t.number, t.StateBytes, t.view)
-	if t.sparse = t.Sparse; err == nil && t.view == nil {
-		t.view = &view{t.schemaNumber, t.guessNumber}
+	t.sparse = t.Sparse
+	if err == nil && t.view == nil {
+		t.view = new(t.resolvedView)
 	}
 	return t.snapshot, err
 }
 
-// Number returns that of the moment.
+// Number returns the moment's number.
 func (t *Tick) Number() int64 { return t.number }
 
-// GoTo has later passes read another moment, which is not after the one that the tick was made for.
-// They keep that one's types and guesses: so a name means the same throughout, even before its type
-// was registered, and so does a UID.
+// GoTo makes later passes read another moment, which must not be after the moment that the tick was made
+// for. The passes keep the types and guesses of that original moment. So a UID means the same at every
+// moment, and so does a name, even before its type was registered.
 func (t *Tick) GoTo(number int64) error {
 	moment, err := t.player.Tape.Moment(number)
-	if err == nil {
-		t.Moment, t.number, t.asStart = moment, number, false
+	if err != nil {
+		return err
 	}
-	return err
+	t.Moment = moment
+	t.number = number
+	t.asStart = false
+	return nil
 }
 
-// Reopen is GoTo for any moment, which is then read with its own types and guesses.
+// Reopen is like GoTo, but accepts any moment, and reads it with that moment's own types and guesses.
 func (t *Tick) Reopen(number int64) error {
 	t.view = nil
 	return t.GoTo(number)
 }
 
-// AsStart has the end of a tick stand for the start of the next, until the next GoTo. It is then its
-// own previous tick.
-func (t *Tick) AsStart() { t.Partial, t.asStart = true, true }
+// AsStart treats the moment, which is the end of a tick, as the start of the next tick. The moment is
+// then its own previous tick. This lasts until the next GoTo.
+func (t *Tick) AsStart() {
+	t.Partial = true
+	t.asStart = true
+}
 
-// Previous returns the end of the tick before the moment, unless that is not recorded.
-func (t *Tick) Previous() (number int64, ok bool) {
+// Previous returns the number of the moment that ended the previous tick. It reports false if that tick
+// was not recorded, or if a gap or the start of a run lies in between.
+func (t *Tick) Previous() (int64, bool) {
 	if t.asStart {
 		return t.number, true
 	}
 	number, before, ok := tape.TickBefore(t.player.Tape, t.number)
-	for n := number + 1; ok && n <= t.number; n++ {
+	if !ok {
+		return number, false
+	}
+	for n := number + 1; n <= t.number; n++ {
 		m, err := t.player.Tape.Moment(n)
-		ok = err == nil && !m.AfterGap && m.Run == before.Run
-	}
-	return number, ok
-}
-
-// Visit interrupts a pass to read an earlier moment under the same schema, and returns the pass's own
-// snapshot anew. It does not call read if the types have changed in between.
-func (t *Tick) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot.Snapshot, error) {
-	moment, err := t.player.Tape.Moment(number)
-	if err == nil {
-		err = t.loadState(number, moment.StateBytes, false)
-	}
-	if err == nil && t.extends(t.schemaNumber) {
-		if err = t.listTables(number); err == nil {
-			err = read(t.snapshot)
+		if err != nil || m.AfterGap || m.Run != before.Run {
+			return number, false
 		}
 	}
-	if back := t.loadState(t.number, t.StateBytes, false); back != nil {
-		t.fail(back)
-	}
-	return t.snapshot, cmp.Or(t.listTables(t.number), err)
+	return number, true
 }
 
-// Schema is Take for the schema alone.
+// Visit interrupts a pass to call read on an earlier moment, under the pass's schema. It does not call
+// read if the types have changed in between, other than by additions. It returns a fresh snapshot of the
+// pass's own moment, which the pass must use from then on.
+func (t *Tick) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot.Snapshot, error) {
+	readErr := t.readEarlier(number, read)
+	if err := t.loadState(t.number, t.StateBytes, false); err != nil {
+		t.fail(err)
+	}
+	listErr := t.listTables(t.number)
+	return t.snapshot, cmp.Or(listErr, readErr)
+}
+
+// readEarlier is the first half of Visit. It does not move the world back.
+func (t *Tick) readEarlier(number int64, read func(snapshot.Snapshot) error) error {
+	moment, err := t.player.Tape.Moment(number)
+	if err != nil {
+		return err
+	}
+	if err := t.loadState(number, moment.StateBytes, false); err != nil {
+		return err
+	}
+	if !t.canReadWith(t.resolvedView.schema) {
+		return nil
+	}
+	if err := t.listTables(number); err != nil {
+		return err
+	}
+	return read(t.snapshot)
+}
+
+// Schema is like Take, but returns only the schema.
 func (t *Tick) Schema() (*snapshot.Schema, error) {
 	s, err := t.Take()
 	return s.Schema, err
 }
 
-// Release ends a pass, if there is one, and returns why a column could not be read in it.
+// Release ends the current pass, if any. It returns the error if the pass failed to read a column.
 func (t *Tick) Release() error {
 	w := t.world
 	if w == nil {
@@ -131,22 +157,23 @@ func (t *Tick) Release() error {
 	}
 	fault := w.fault.Swap(nil)
 	t.world = nil
-	if t.player.giveBack(w); fault != nil {
+	t.player.giveBack(w)
+	if fault != nil {
 		return *fault
 	}
 	return nil
 }
 
-// Pool returns the workers for the pass.
+// Pool returns the workers for the current pass.
 func (t *Tick) Pool() *parallel.Pool { return t.pool }
 
-// Reasons says why the guesses of the moment were made.
+// Reasons returns the reasons for the moment's guesses.
 func (t *Tick) Reasons() spec.Reasons { return t.guesses.Reasons }
 
-// Times returns those of the systems, in the last tick that had ended at the moment.
+// Times returns how long each system ran in the last tick that was complete at this moment.
 func (t *Tick) Times() []tape.SystemTime { return t.state.Times }
 
-// Churn returns what the pool source said of a row at the moment.
+// Churn returns what the pool source reported for a row at this moment.
 func (t *Tick) Churn(key string) tape.Pool {
 	if i := slices.Index(t.defined.Schemas[t.state.Schema].Pools, key); i >= 0 {
 		return t.state.Pools[i]

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -15,7 +16,7 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// world is a recorded world at one moment, with as many of its tracks as have been asked for.
+// world is a recorded world at one moment. It holds only the tracks that passes have asked for.
 type world struct {
 	player  *Player
 	options *Options
@@ -25,105 +26,121 @@ type world struct {
 	moment   int64
 	state    tape.State
 	snapshot snapshot.Snapshot
-	// firstTarget has, for each table, where its targets start among the state's.
+	// firstTarget holds the index of each table's first entry in state.Targets.
 	firstTarget []int32
 
 	tracks  [tape.Tracks]track
 	locator locator
-	sparse  bool // as in the Tick
+	sparse  bool // see Tick.Sparse
 	peeker  peeker
-	bytes   atomic.Int64
-	fault   atomic.Pointer[error]
+	bytes   atomic.Int64          // the memory of all tracks
+	fault   atomic.Pointer[error] // the first error in the current pass; see fail
 }
 
-// once is a job that is done for each moment, by the first worker to need it.
-type once struct {
+// oncePerMoment guards a job that must be redone for each moment. The first worker to need it does it.
+type oncePerMoment struct {
 	mu   sync.Mutex
-	done atomic.Int64 // the moment that it was last done for, plus 1
+	done atomic.Int64 // the moment that the job was last done for, plus 1
 }
 
-func (o *once) isDone(moment int64) bool { return o.done.Load() == moment+1 }
+func (o *oncePerMoment) isDone(moment int64) bool { return o.done.Load() == moment+1 }
 
-// do gives the job the moment that it was last done for. If the job panics, that is Nowhen.
-func (o *once) do(moment int64, job func(last int64)) {
+// do runs the job unless it is done for this moment. The job is given the moment that it last ran for.
+// That is NoMoment the first time, and after the job has panicked.
+func (o *oncePerMoment) do(moment int64, job func(last int64)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.isDone(moment) {
-		job(o.done.Swap(0) - 1)
-		o.done.Store(moment + 1)
+	if o.isDone(moment) {
+		return
 	}
+	last := o.done.Swap(0) - 1
+	job(last)
+	o.done.Store(moment + 1)
 }
 
+// track holds the rebuilt streams of one [tape.Track].
 type track struct {
-	once
-	windows, spare []tape.Window
-	byTable        []unsafe.Pointer
+	oncePerMoment
+	windows []tape.Window    // one for each stream
+	spare   []tape.Window    // an unused list, which restore swaps with windows
+	byTable []unsafe.Pointer // the start of each table's stream
 }
 
-// fail ends the pass, which has no way to be told of an error. A layer's panic would be taken for
-// the layer's, so Release has the last word.
+// fail aborts the pass with a panic, since an ecs.Storage cannot return an error. If a layer is running,
+// the panic is caught and blamed on the layer. So fail also saves the error for Release to return.
 func (w *world) fail(err error) {
 	w.fault.CompareAndSwap(nil, &err)
 	panic(err)
 }
 
-// moveTo reads a moment through a view, if there is one that suits it, or else through its own.
-func (w *world) moveTo(moment int64, stateBytes uint32, through *view) error {
+// moveTo moves the world to a moment. It reads the moment with the view v, unless v is nil or its schema
+// does not fit the moment. In that case it uses the moment's own view.
+func (w *world) moveTo(moment int64, stateBytes uint32, v *view) error {
 	moved := moment != w.moment
 	if moved {
 		if err := w.loadState(moment, stateBytes, true); err != nil {
 			return err
 		}
 	}
-	if through != nil && (through.schema >= len(w.defined.Schemas) || through.guesses >= len(w.defined.Guesses)) {
-		if err := w.loadTypes(); err != nil {
+	if v != nil && (v.schema >= len(w.defined.Schemas) || v.guesses >= len(w.defined.Guesses)) {
+		if err := w.loadDefinitions(); err != nil {
 			return err
 		}
 	}
-	if through == nil || !w.extends(through.schema) {
-		through = &view{w.state.Schema, w.state.Guesses}
+	if v == nil || !w.canReadWith(v.schema) {
+		v = &view{schema: w.state.Schema, guesses: w.state.Guesses}
 	}
-	if err := w.resolve(*through); err != nil || moved {
-		if w.moment = tape.NoMoment; err != nil {
-			return err
-		}
+	if err := w.resolve(*v); err != nil {
+		w.moment = tape.NoMoment
+		return err
+	}
+	if moved {
 		return w.listTables(moment)
 	}
-	w.snapshot.Schema, w.snapshot.Basics = w.schema, w.basics
+	w.snapshot.Schema = w.schema
+	w.snapshot.Basics = w.basics
 	return nil
 }
 
-// loadState leaves the world at no moment, until listTables.
-func (w *world) loadState(moment int64, stateBytes uint32, withTypes bool) error {
+// loadState decodes a moment's state. It leaves the world at NoMoment until listTables is called.
+func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions bool) error {
 	w.moment = tape.NoMoment
 	w.converter.Reset()
 	state := &w.tracks[tape.StateTrack]
 	state.do(moment, func(last int64) {
-		w.restore(state, slices.Values([]tape.Stream{{Start: tape.StartOf(tape.StateTrack, 0), Bytes: max(int64(stateBytes), 1)}}), last, moment)
+		stream := tape.Stream{Start: tape.StartOf(tape.StateTrack, 0), Bytes: max(int64(stateBytes), 1)}
+		w.restore(state, slices.Values([]tape.Stream{stream}), last, moment)
 	})
-	if withTypes {
-		if err := w.loadTypes(); err != nil {
+	if reloadDefinitions {
+		if err := w.loadDefinitions(); err != nil {
 			return err
 		}
 	}
 	return w.state.Decode(state.windows[0].Data[:stateBytes], &w.defined)
 }
 
-// extends reports whether a schema can stand for the state's own.
-func (w *world) extends(schema int) bool {
+// canReadWith reports whether the schema with the given index can stand in for the state's own schema.
+func (w *world) canReadWith(schema int) bool {
 	return schema == w.state.Schema || w.defined.Schemas[schema].Extends(&w.defined.Schemas[w.state.Schema])
 }
 
+// listTables builds the snapshot from the decoded state, which completes the move to a moment.
 func (w *world) listTables(moment int64) error {
-	s, relations := &w.snapshot, &w.defined.Schemas[w.state.Schema].Relations
-	s.Tables, w.firstTarget = s.Tables[:0], append(w.firstTarget[:0], 0)
+	s := &w.snapshot
+	relations := &w.defined.Schemas[w.state.Schema].Relations
+	s.Tables = s.Tables[:0]
+	w.firstTarget = append(w.firstTarget[:0], 0)
 	for i := range w.state.Tables {
 		table := &w.state.Tables[i].Table
-		s.Tables, w.firstTarget = append(s.Tables, *table), append(w.firstTarget, w.firstTarget[i]+int32(tape.Common(&table.Mask, relations)))
+		s.Tables = append(s.Tables, *table)
+		targets := int32(tape.CountCommon(&table.Mask, relations))
+		w.firstTarget = append(w.firstTarget, w.firstTarget[i]+targets)
 	}
-	s.Schema, s.Basics, s.Storage = w.schema, w.basics, w
+	s.Schema = w.schema
+	s.Basics = w.basics
+	s.Storage = w
 	s.FindRuns()
-	// Passes take memory for each entity, even where they read no column.
+	// A pass takes memory for each entity, even if it reads no column.
 	if need := int64(s.Entities) * tape.EntityBytes; need > w.player.Limit {
 		return w.tooLarge(need)
 	}
@@ -132,25 +149,27 @@ func (w *world) listTables(moment int64) error {
 }
 
 func (w *world) tooLarge(need int64) error {
-	return fmt.Errorf("the tick needs at least %s of memory, and there are %s", human.Bytes(need), human.Bytes(w.player.Limit))
+	return fmt.Errorf("the tick needs at least %s of memory, and there are %s",
+		human.Bytes(need), human.Bytes(w.player.Limit))
 }
 
-// track returns one as of the world's moment.
+// track returns a track as of the world's moment, and rebuilds it if necessary.
 func (w *world) track(number tape.Track) *track {
 	t := &w.tracks[number]
 	if !t.isDone(w.moment) {
-		w.load(t, number)
+		w.rebuild(t, number)
 	}
 	return t
 }
 
-func (w *world) load(t *track, number tape.Track) {
+func (w *world) rebuild(t *track, number tape.Track) {
 	t.do(w.moment, func(last int64) {
 		streams := w.state.Streams(number, &w.defined)
 		w.restore(t, streams, last, w.moment)
-		t.byTable = slices.Grow(t.byTable[:0], len(w.state.Tables)+1)[:len(w.state.Tables)+1]
+		entries := len(w.state.Tables) + 1 // a resource uses entry 0, even if there are no tables
+		t.byTable = slices.Grow(t.byTable[:0], entries)[:entries]
 		for i := range t.byTable {
-			t.byTable[i] = unsafe.Pointer(&w.moment) // for a type without bytes
+			t.byTable[i] = unsafe.Pointer(&w.moment) // a type of size 0 has no stream, but needs an address
 		}
 		i := 0
 		for stream := range streams {
@@ -160,21 +179,22 @@ func (w *world) load(t *track, number tape.Track) {
 	})
 }
 
-// restore gives a track the streams that it has at one moment, and their bytes.
-func (w *world) restore(t *track, streams func(func(tape.Stream) bool), from, to int64) {
-	var total, held int64
+// restore moves a track from one moment to another. It gives the track a window for each stream of the
+// new moment, reusing the old window of the same stream, and then restores the windows' bytes.
+func (w *world) restore(t *track, streams iter.Seq[tape.Stream], from, to int64) {
+	const maxStreamBytes = math.MaxInt64 >> 26 // keeps the sum over all streams from overflowing
+	var wanted int64
 	for stream := range streams {
-		total += min(stream.Bytes, math.MaxInt64>>26) + kernel.GroupBytes
+		wanted += min(stream.Bytes, maxStreamBytes) + kernel.GroupBytes
 	}
-	for _, window := range t.windows {
-		held += int64(len(window.Data)) + kernel.GroupBytes
-	}
-	if need := w.bytes.Load() - held + total; need > min(w.player.Limit, math.MaxInt/2) {
+	oldBytes := memoryOf(t.windows)
+	if need := w.bytes.Load() - oldBytes + wanted; need > min(w.player.Limit, math.MaxInt/2) {
 		w.fail(w.tooLarge(need))
 	}
 
 	old := t.windows
-	t.windows, t.spare, total = t.spare[:0], old, 0
+	t.windows = t.spare[:0]
+	t.spare = old
 	for stream := range streams {
 		for len(old) > 0 && old[0].Start < stream.Start {
 			old = old[1:]
@@ -184,20 +204,32 @@ func (w *world) restore(t *track, streams func(func(tape.Stream) bool), from, to
 			data = old[0].Data
 		}
 		data = resize(data, tape.Padded(int(stream.Bytes)))
-		t.windows, total = append(t.windows, tape.Window{Start: stream.Start, Data: data}), total+int64(len(data))+kernel.GroupBytes
+		t.windows = append(t.windows, tape.Window{Start: stream.Start, Data: data})
 	}
 	clear(t.spare)
-	w.bytes.Add(total - held)
-	if err := w.restoreInParts(t.windows, int(total), from, to); err != nil {
+	newBytes := memoryOf(t.windows)
+	w.bytes.Add(newBytes - oldBytes)
+	if err := w.restoreInParallel(t.windows, int(newBytes), from, to); err != nil {
 		w.fail(err)
 	}
 }
 
-// resize adds zeros, as a stream is zero past its end. There is always room after the last byte, so
-// that the end of a column is no pointer into other memory.
+// memoryOf returns the bytes that some windows count for against the player's limit.
+func memoryOf(windows []tape.Window) int64 {
+	var bytes int64
+	for _, window := range windows {
+		bytes += int64(len(window.Data)) + kernel.GroupBytes
+	}
+	return bytes
+}
+
+// resize changes the length of data. It pads with zeros, since a stream is zero past its end. The result
+// always has spare capacity, so that a pointer to the end of a column does not point into another object.
 func resize(data []byte, size int) []byte {
 	if size >= cap(data) || size < cap(data)/4 {
-		return append(make([]byte, 0, size+size/16+1), data[:min(len(data), size)]...)[:size]
+		resized := make([]byte, size, size+size/16+1)
+		copy(resized, data)
+		return resized
 	}
 	if size > len(data) {
 		clear(data[len(data):size])
@@ -205,19 +237,21 @@ func resize(data []byte, size int) []byte {
 	return data[:size]
 }
 
-// restoreInParts has goroutines of its own, since the pool is in the middle of a pass.
-func (w *world) restoreInParts(windows []tape.Window, bytes int, from, to int64) error {
-	const leastPart = 16 * tape.ChunkBytes
+// restoreInParallel restores the windows, which hold about the given number of bytes. It starts its own
+// goroutines, since the pool is busy with the pass that asked for the track.
+func (w *world) restoreInParallel(windows []tape.Window, bytes int, from, to int64) error {
+	const minChunksPerBatch = 16
 	if len(windows) == 0 {
 		return nil
 	}
-	part := max(bytes/w.pool.Workers()/tape.ChunkBytes*tape.ChunkBytes+2*tape.ChunkBytes, leastPart)
-	if part >= bytes {
+	chunksPerWorker := bytes / w.pool.Workers() / tape.ChunkBytes
+	batchBytes := max(chunksPerWorker+2, minChunksPerBatch) * tape.ChunkBytes
+	if batchBytes >= bytes {
 		return w.player.Tape.Restore(windows, from, to)
 	}
 	var running sync.WaitGroup
 	var failure atomic.Pointer[error]
-	for batch := range tape.Batches(windows, part) {
+	for batch := range tape.Batches(windows, batchBytes) {
 		batch = slices.Clone(batch)
 		running.Go(func() {
 			if err := w.player.Tape.Restore(batch, from, to); err != nil {
@@ -225,12 +259,14 @@ func (w *world) restoreInParts(windows []tape.Window, bytes int, from, to int64)
 			}
 		})
 	}
-	if running.Wait(); failure.Load() != nil {
-		return *failure.Load()
+	running.Wait()
+	if err := failure.Load(); err != nil {
+		return *err
 	}
 	return nil
 }
 
+// heap returns the bytes that the moment's references point into.
 func (w *world) heap() []byte {
 	if t := w.track(tape.HeapTrack); len(t.windows) > 0 {
 		return t.windows[0].Data

@@ -11,110 +11,125 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// ErrBehind says that a moment was skipped, since there is no room until a follower gets on.
+// ErrBehind reports that a moment was skipped, because there is no room until a follower advances.
 var ErrBehind = errors.New("the disk is behind")
 
-// TooLargeError says that one copy of the world does not fit.
+// TooLargeError reports that even one copy of the world does not fit within the limit.
 type TooLargeError struct{ Need int64 }
 
 func (e *TooLargeError) Error() string { return fmt.Sprintf("the world needs %d bytes", e.Need) }
 
-// Source is the world's streams. Any worker may call it.
+// Source supplies the bytes of the world's streams. Any worker may call it.
 type Source interface {
-	// Read returns as many bytes as scratch has, from a place on. It may return them in scratch.
-	Read(worker int, place tape.ChunkID, scratch []byte) []byte
-	// Changed says that what Read has just returned differs from the moment before.
-	Changed(worker int, place tape.ChunkID, data []byte)
+	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result.
+	Read(worker int, id tape.ChunkID, scratch []byte) []byte
+	// Changed is called when the data that Read has just returned differs from the previous moment.
+	Changed(worker int, id tape.ChunkID, data []byte)
 }
 
-// Capture is a recording of one moment in progress.
+// Capture is the state of the moment that is being recorded. A ring reuses one for all its moments.
 type Capture struct {
 	ring   *Ring
-	number int64
-	// skips says to give the moment up rather than wait. After that, so are all others until the
-	// backlog is down to resumeAt.
-	skips    bool
+	number int64 // counts the captures, including those that added no moment
+	// maySkip makes the capture give up its moment instead of waiting for a follower. Later moments
+	// are then skipped too, until the backlog is down to resumeAt.
+	maySkip  bool
 	resumeAt int64
 	waited   time.Duration
 
-	source  Source
-	streams []*stream // in ascending order
-	tasks   []task
-	pending int // the first task of the current Read
-	workers []scratch
+	source    Source
+	streams   []*stream // in ascending order
+	tasks     []task
+	firstTask int // the index of the current Read's first task
+	workers   []scratch
 
-	mu      sync.Mutex // of the workers, for the log and the rest of this
-	starved bool
-	logged  bool
-	start   extent // of the first bytes that were logged
+	mu       sync.Mutex // guards the ring's log and the fields below while workers run
+	starved  bool       // the capture ran out of room
+	logged   bool       // the log holds bytes that are not committed
+	logStart extent     // the first of those bytes
 }
 
-// Record adds a moment, which fill describes. If there is no room for it until a follower gets on,
-// it waits or, with skips, returns ErrBehind. After an error or a panic nothing has been added.
-func (r *Ring) Record(skips bool, fill func(*Capture) (tape.Moment, error)) (waited time.Duration, err error) {
+// Record adds a moment, which fill describes. If there is no room until a follower advances, Record
+// waits, or returns ErrBehind if maySkip is set. It returns how long it waited. After an error or a
+// panic, nothing has been added.
+func (r *Ring) Record(maySkip bool, fill func(*Capture) (tape.Moment, error)) (time.Duration, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	c := &r.capture
-	switch {
-	case r.closed:
+	if r.closed {
 		return 0, tape.ErrClosed
-	case c.starved && skips && r.backlog() > c.resumeAt:
+	}
+	c := &r.capture
+	if c.starved && maySkip && r.backlog() > c.resumeAt {
 		return 0, ErrBehind
 	}
-	c.number, c.skips, c.waited, c.starved = c.number+1, skips, 0, false
-	defer c.rollBack() // what is not committed
+	c.number++
+	c.maySkip = maySkip
+	c.waited = 0
+	c.starved = false
+	defer c.rollBack()
 
 	moment, err := fill(c)
-	if err == nil {
-		err = c.commit(moment)
+	if err != nil {
+		return c.waited, err
 	}
+	err = c.commit(moment)
 	return c.waited, err
 }
 
-// Definitions returns the ring's, to be added to.
+// Definitions returns the ring's definitions, so that the caller can add to them.
 func (c *Capture) Definitions() *tape.Definitions { return &c.ring.defined }
 
-// Size says that a stream has some bytes. One that is not sized has none.
-func (c *Capture) Size(start tape.ChunkID, bytes int) {
+// SetSize sets a stream's length for this moment. A stream whose size is not set is empty.
+func (c *Capture) SetSize(start tape.ChunkID, bytes int) {
 	if bytes > 0 {
 		s := c.ring.shadow.findOrAdd(start)
-		s.size, s.sized = bytes, c.number
+		s.size = bytes
+		s.sizedIn = c.number
 	}
 }
 
-// Spare returns what the limit leaves beside the shadow, for deltas and all that is not the ring's.
+// Spare returns the part of the limit that the shadow and the bookkeeping leave free. The deltas and
+// the memory outside the ring must share it.
 func (c *Capture) Spare() int64 {
 	r := c.ring
-	return r.limit - (r.bytes() - r.log.bytes - r.others)
+	return r.limit - (r.bytes() - r.log.bytes - r.externalBytes)
 }
 
-// TooLarge returns the error for needing so many bytes, which are more than are Spare.
-func (c *Capture) TooLarge(need int64) error { return &TooLargeError{c.ring.limit - c.Spare() + need} }
+// TooLarge returns the error for a capture that needs more bytes than are Spare.
+func (c *Capture) TooLarge(need int64) error {
+	return &TooLargeError{Need: c.ring.limit - c.Spare() + need}
+}
 
-// Read compares the streams of some tracks with the shadow. A later call must have later tracks.
-// Others is the memory outside the ring that counts against the limit.
-func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Source, others int64) error {
-	r, known := c.ring, len(c.streams)
-	for _, streams := range r.shadow.tracks[first : last+1] {
+// Read compares the streams of the tracks from first to last with the shadow. Each further call must
+// read later tracks. externalBytes is the memory outside the ring that counts against the limit.
+func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Source, externalBytes int64) error {
+	firstStream := len(c.streams)
+	for _, streams := range c.ring.shadow.tracks[first : last+1] {
 		for _, s := range streams {
 			if s == nil {
 				continue
 			}
-			if c.streams = append(c.streams, s); s.sized != c.number {
+			if s.sizedIn != c.number {
 				s.size = 0
 			}
+			c.streams = append(c.streams, s)
 		}
 	}
 	for len(c.workers) < min(pool.Workers(), MaxWorkers) {
 		c.workers = append(c.workers, newScratch())
 	}
-	if err := c.fitShadow(c.streams[known:], others); err != nil {
+	if err := c.fitShadow(c.streams[firstStream:], externalBytes); err != nil {
 		return err
 	}
-	workers := min(c.plan(known), len(c.workers))
-	for c.source = source; ; {
-		if err := pool.Run((*compareJob)(c), len(c.tasks)-c.pending, workers); err != nil || !c.starved {
+	usefulWorkers := c.planTasks(firstStream)
+	workers := min(usefulWorkers, len(c.workers))
+	c.source = source
+	for {
+		if err := pool.Run((*compareJob)(c), len(c.tasks)-c.firstTask, workers); err != nil {
 			return err
+		}
+		if !c.starved {
+			return nil
 		}
 		if err := c.waitForFollower(); err != nil {
 			return err
@@ -122,24 +137,30 @@ func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Sourc
 	}
 }
 
-// Changed reports whether what has been Read differs from the moment before, or has none before it.
-func (c *Capture) Changed() bool { return c.logged || !c.hasDelta() }
+// Changed reports whether the streams read so far differ from the previous moment. It also reports
+// true if the ring holds no previous moment.
+func (c *Capture) Changed() bool { return c.logged || !c.needsDelta() }
 
-// fitShadow gives some streams room for both their old and their new bytes.
-func (c *Capture) fitShadow(streams []*stream, others int64) error {
+// fitShadow grows the shadow's streams, so that each has room for both its old and its new length.
+func (c *Capture) fitShadow(streams []*stream, externalBytes int64) error {
 	r := c.ring
-	var growth, surplus, patches int64
+	var growth, surplus, patchBytes int64
 	for _, s := range streams {
-		change := roomFor(tape.Padded(s.size)) - s.room()
-		growth, surplus = growth+max(change, 0), surplus+max(-change, 0)
-		patches += int64(tape.PatchRoom(max(s.held, tape.Padded(s.size))))
+		padded := tape.Padded(s.size)
+		change := roomFor(padded) - s.room()
+		growth += max(change, 0)
+		surplus += max(-change, 0)
+		patchBytes += int64(tape.MaxPatchBytes(max(s.held, padded)))
 	}
-	c.tasks = slices.Grow(c.tasks, 1+int(patches/tape.ChunkBytes)) // now, so that they count
-	if need := others + growth - surplus; need > c.Spare() {
+	// Grow the task list now, so that its memory counts against the limit below.
+	c.tasks = slices.Grow(c.tasks, 1+int(patchBytes/tape.ChunkBytes))
+	if need := externalBytes + growth - surplus; need > c.Spare() {
 		return c.TooLarge(need)
 	}
-	for r.others = others; !r.makeRoom(growth); {
-		if r.forgetAll() { // so the old bytes are of no more use
+	r.externalBytes = externalBytes
+	for !r.makeRoom(growth) {
+		if r.forgetAll() {
+			// No delta will be made, so the old bytes are useless. Free the oversized streams.
 			for _, s := range streams {
 				if s.room() > roomFor(tape.Padded(s.size)) {
 					r.shadow.keep(s, 0)
@@ -158,101 +179,136 @@ func (c *Capture) fitShadow(streams []*stream, others int64) error {
 	return nil
 }
 
-// waitForFollower lets readers in meanwhile. They undo the tasks that are done.
+// waitForFollower waits until a follower advances, or returns ErrBehind if the capture may skip. The
+// ring is unlocked during the wait. Readers then find a partly updated shadow, so they undo the
+// finished tasks in their own copy; see copyShadow.
 func (c *Capture) waitForFollower() error {
 	r := c.ring
-	if c.starved = c.skips; c.skips {
+	if c.maySkip {
+		c.starved = true
 		c.resumeAt = r.backlog() / 2
 		return ErrBehind
 	}
+	c.starved = false
 	start := time.Now()
 	r.mu.Unlock()
 	<-r.advanced
 	r.mu.Lock()
-	if c.waited += time.Since(start); r.closed {
+	c.waited += time.Since(start)
+	if r.closed {
 		return tape.ErrClosed
 	}
 	return nil
 }
 
-// hasDelta reports whether there is a moment for the new one's delta to lead back to.
-func (c *Capture) hasDelta() bool { return c.ring.first < c.ring.end }
+// needsDelta reports whether the ring holds a moment for the new moment's delta to lead back to.
+func (c *Capture) needsDelta() bool { return c.ring.first < c.ring.end }
 
-// reserve takes room in the log. It reports false if it must wait; but if no delta is needed any
-// longer, it reports true and takes nothing.
-func (c *Capture) reserve(size int) (e extent, ok bool) {
+// reserve takes size bytes of the log, and reports false if the capture must wait for them. If the
+// ring has forgotten all its moments, no delta is needed: reserve then returns an empty extent and true.
+func (c *Capture) reserve(size int) (extent, bool) {
 	r := c.ring
-	for c.hasDelta() && r.log.cost(size) > 0 && r.bytes()+r.log.cost(size) > r.limit {
+	for c.needsDelta() {
+		cost := r.log.cost(size)
+		if cost == 0 || r.bytes()+cost <= r.limit {
+			break
+		}
 		if !r.log.dropSparePage() && !r.forgetOldest() && !r.forgetAll() {
-			return e, false
+			return extent{}, false
 		}
 	}
-	if c.hasDelta() {
-		if e = r.log.take(size, r.end); !c.logged {
-			c.start, c.logged = e, true
-		}
+	if !c.needsDelta() {
+		return extent{}, true
+	}
+	e := r.log.take(size, r.end)
+	if !c.logged {
+		c.logStart = e
+		c.logged = true
 	}
 	return e, true
 }
 
-func (c *Capture) commit(moment tape.Moment) error {
-	r, count := c.ring, 0
+// reserveSegments makes room for the new moment and for its list of segments, waiting if it must.
+func (c *Capture) reserveSegments() (extent, error) {
+	count := 0
 	for i := range c.tasks {
-		count += min(int(c.tasks[i].patches.length), 1)
-	}
-	var index extent
-	for ok := false; !ok; {
-		if ok = r.makeRoomForMoment(); ok {
-			index, ok = c.reserve(count * segmentBytes)
+		if c.tasks[i].patches.length > 0 {
+			count++
 		}
-		if !ok {
-			if err := c.waitForFollower(); err != nil {
-				return err
+	}
+	for {
+		if c.ring.makeRoomForMoment() {
+			if list, ok := c.reserve(count * segmentBytes); ok {
+				return list, nil
 			}
 		}
+		if err := c.waitForFollower(); err != nil {
+			return extent{}, err
+		}
+	}
+}
+
+// commit adds the captured moment to the ring, and wakes the followers.
+func (c *Capture) commit(moment tape.Moment) error {
+	r := c.ring
+	list, err := c.reserveSegments()
+	if err != nil {
+		return err
 	}
 	held := heldMoment{Moment: moment}
-	if c.hasDelta() {
-		held.delta, count = r.log.at(index), 0
+	if c.needsDelta() {
+		held.delta = r.log.at(list)
+		segment := 0
 		for _, t := range c.tasks {
 			if t.patches.length > 0 {
-				held.delta.set(count, t.first, t.patches)
-				count++
+				held.delta.set(segment, t.first, t.patches)
+				segment++
 			}
 		}
 	}
-	*r.moment(r.end), c.logged = held, false
+	*r.moment(r.end) = held
 	r.end++
+	c.logged = false
 	for _, s := range c.streams {
 		r.shadow.trim(s, c.number)
 	}
-	r.makeRoom(0) // for the lists that have grown
+	r.makeRoom(0) // the lists of tasks and streams may have grown
 	for _, f := range r.followers {
 		signal(f.wake)
 	}
 	return nil
 }
 
+// rollBack undoes any uncommitted changes to the shadow and the log, and resets the capture.
 func (c *Capture) rollBack() {
-	if r := c.ring; c.logged && c.hasDelta() {
+	r := c.ring
+	if c.logged && c.needsDelta() {
 		for _, t := range c.tasks {
 			if t.patches.length > 0 {
 				c.undo(r.log.at(t.patches))
 			}
 		}
-		r.log.truncate(c.start, r.end-1)
+		r.log.truncate(c.logStart, r.end-1)
 	}
 	clear(c.streams)
-	c.streams, c.tasks, c.source, c.logged = c.streams[:0], c.tasks[:0], nil, false
+	c.streams = c.streams[:0]
+	c.tasks = c.tasks[:0]
+	c.source = nil
+	c.logged = false
 }
 
+// undo reverts the shadow's chunks by applying their patches a second time.
 func (c *Capture) undo(patches []byte) {
-	for place, patch := range tape.Patches(patches) {
-		tape.ApplyPatch(c.ring.kernels, c.ring.shadow.chunk(place), patch)
+	for id, patch := range tape.Patches(patches) {
+		tape.ApplyPatch(c.ring.kernels, c.ring.shadow.chunk(id), patch)
 	}
 }
 
 func (c *Capture) bytes() int64 {
-	const perTask = 40
-	return int64(len(c.workers))*(tape.ChunkBytes+taskBytes) + perTask*int64(cap(c.tasks)) + 8*int64(cap(c.streams))
+	const (
+		perWorker = tape.ChunkBytes + taskBytes
+		perTask   = 40
+		perStream = 8
+	)
+	return perWorker*int64(len(c.workers)) + perTask*int64(cap(c.tasks)) + perStream*int64(cap(c.streams))
 }

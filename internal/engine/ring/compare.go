@@ -3,52 +3,59 @@ package ring
 import "github.com/massdebug/massdebug/internal/engine/tape"
 
 const (
-	// MaxWorkers is enough to use all the bandwidth of memory.
+	// MaxWorkers limits the workers of a capture. This many are enough to saturate memory bandwidth.
 	MaxWorkers = 8
-	// taskBytes is the most that a task's patches take. Two whole chunks fit.
+	// taskBytes is the maximum size of a task's patches. The patches of two full chunks fit.
 	taskBytes = 136 << 10
-	// tasksPerWorker is how many are worth waking another for.
+	// tasksPerWorker is the number of tasks that makes it worth waking another worker.
 	tasksPerWorker = 4
 )
 
-// task is a row of chunks, which may run through several streams.
+// task is a sequence of chunks for one worker to compare. It may span several streams.
 type task struct {
 	first   tape.ChunkID
-	stream  int // that has the first, among the capture's
+	stream  int // the index in Capture.streams of the stream with the first chunk
 	chunks  int
 	patches extent
 	done    bool
 }
 
+// scratch holds one worker's buffers.
 type scratch struct{ chunk, patches []byte }
 
-func newScratch() scratch { return scratch{make([]byte, tape.ChunkBytes), make([]byte, taskBytes)} }
+func newScratch() scratch {
+	return scratch{chunk: make([]byte, tape.ChunkBytes), patches: make([]byte, taskBytes)}
+}
 
-// plan adds the tasks for the streams from some one on, and returns how many workers they are worth.
-func (c *Capture) plan(from int) (workers int) {
-	c.pending = len(c.tasks)
-	room := 0
-	for i := from; i < len(c.streams); i++ {
+// planTasks adds tasks for the streams from firstStream on. It returns how many workers are worth using.
+func (c *Capture) planTasks(firstStream int) int {
+	c.firstTask = len(c.tasks)
+	room := 0 // what the last task has left of taskBytes
+	for i := firstStream; i < len(c.streams); i++ {
 		s := c.streams[i]
-		for at := 0; at < s.held; at += tape.ChunkBytes {
-			need := tape.PatchRoom(min(s.held-at, tape.ChunkBytes))
+		for offset := 0; offset < s.held; offset += tape.ChunkBytes {
+			need := tape.MaxPatchBytes(min(s.held-offset, tape.ChunkBytes))
 			if need > room {
-				c.tasks, room = append(c.tasks, task{first: s.start + tape.ChunkID(at/tape.ChunkBytes), stream: i}), taskBytes
+				first := s.start + tape.ChunkID(offset/tape.ChunkBytes)
+				c.tasks = append(c.tasks, task{first: first, stream: i})
+				room = taskBytes
 			}
 			c.tasks[len(c.tasks)-1].chunks++
 			room -= need
 		}
 	}
-	return 1 + (len(c.tasks)-c.pending)/tasksPerWorker
+	return 1 + (len(c.tasks)-c.firstTask)/tasksPerWorker
 }
 
+// compareJob is a Capture as a job for the worker pool.
 type compareJob Capture
 
-// Do makes a task's patches in the worker's cache, and then copies them to the log: their size is
-// not known before. If there is no room, the task is undone, and is run again after a wait.
+// Do compares one task's chunks with the shadow. The size of the patches is not known in advance, so Do
+// builds them in the worker's buffer, which stays in cache, and then copies them to the log. If the log
+// has no room, the task is undone, and runs again after a wait.
 func (job *compareJob) Do(worker, i int) {
 	c := (*Capture)(job)
-	t := &c.tasks[c.pending+i]
+	t := &c.tasks[c.firstTask+i]
 	if t.done || c.isStarved() {
 		return
 	}
@@ -58,25 +65,35 @@ func (job *compareJob) Do(worker, i int) {
 			c.undo(patches)
 		}
 	}()
-	for stream, place, left := t.stream, t.first, t.chunks; left > 0; left, place = left-1, place+1 {
-		for place.Offset() >= c.streams[stream].held {
-			stream++
-			place = c.streams[stream].start
+	streamIndex := t.stream
+	id := t.first
+	for range t.chunks {
+		for id.Offset() >= c.streams[streamIndex].held {
+			streamIndex++
+			id = c.streams[streamIndex].start
 		}
-		s, before := c.streams[stream], len(patches)
-		now, size := c.read(worker, s, place)
-		if patches = tape.AppendPatch(patches, c.ring.kernels, place, s.chunks[place-s.start], now); len(patches) > before && size > 0 {
-			c.source.Changed(worker, place, now[:size])
+		s := c.streams[streamIndex]
+		now, size := c.readChunk(worker, s, id)
+		lenBefore := len(patches)
+		patches = tape.AppendPatch(patches, c.ring.kernels, id, s.chunks[id-s.start], now)
+		if len(patches) > lenBefore && size > 0 {
+			c.source.Changed(worker, id, now[:size])
 		}
+		id++
 	}
-	copy(c.finish(t, len(patches)), patches)
+	dst := c.finishTask(t, len(patches))
+	copy(dst, patches)
 }
 
-// read returns a chunk at the length that the shadow has for it, and how much of that is the stream's.
-func (c *Capture) read(worker int, s *stream, place tape.ChunkID) (now []byte, size int) {
-	padded := c.workers[worker].chunk[:len(s.chunks[place-s.start])]
-	if size = min(max(s.size-place.Offset(), 0), len(padded)); size > 0 {
-		if now = c.source.Read(worker, place, padded[:size]); size == len(padded) {
+// readChunk returns a chunk's current bytes, padded with zeros to the length of the shadow's chunk. It
+// also returns the length without the padding.
+func (c *Capture) readChunk(worker int, s *stream, id tape.ChunkID) ([]byte, int) {
+	padded := c.workers[worker].chunk[:len(s.chunks[id-s.start])]
+	remaining := max(s.size-id.Offset(), 0)
+	size := min(remaining, len(padded))
+	if size > 0 {
+		now := c.source.Read(worker, id, padded[:size])
+		if size == len(padded) {
 			return now, size
 		}
 		copy(padded, now)
@@ -91,15 +108,22 @@ func (c *Capture) isStarved() bool {
 	return c.starved
 }
 
-// finish returns where a task's patches go, if anywhere.
-func (c *Capture) finish(t *task, size int) []byte {
-	if t.done = size == 0; t.done {
+// finishTask marks a task as done, and returns the part of the log for its size bytes of patches. It
+// returns nil if nothing needs to be stored. If the log has no room, it also returns nil, leaves the
+// task unfinished, and marks the capture as starved.
+func (c *Capture) finishTask(t *task, size int) []byte {
+	if size == 0 {
+		t.done = true
 		return nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if t.patches, t.done = c.reserve(size); t.patches.length == 0 {
-		c.starved = c.starved || !t.done
+	t.patches, t.done = c.reserve(size)
+	if !t.done {
+		c.starved = true
+		return nil
+	}
+	if t.patches.length == 0 {
 		return nil
 	}
 	return c.ring.log.at(t.patches)

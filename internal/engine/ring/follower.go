@@ -2,7 +2,7 @@ package ring
 
 import "slices"
 
-// Follower reads the moments in turn. Until it has read one, the ring keeps it.
+// Follower reads a ring's moments in order. The ring keeps each moment until the follower has read it.
 type Follower struct {
 	ring  *Ring
 	next  int64
@@ -10,28 +10,33 @@ type Follower struct {
 	delta [][]byte
 }
 
-// Follow starts at the oldest moment. The follower must be stopped.
+// Follow returns a follower that starts at the oldest moment. The caller must Stop it.
 func (r *Ring) Follow() *Follower {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	f := &Follower{r, r.first, make(chan struct{}, 1), [][]byte{}}
+	f := &Follower{
+		ring:  r,
+		next:  r.first,
+		wake:  make(chan struct{}, 1),
+		delta: [][]byte{}, // not nil, since Delta returns nil only for a missing delta
+	}
 	r.followers = append(r.followers, f)
 	return f
 }
 
-// Next returns the moment that it is to read, which may not exist yet.
+// Next returns the number of the next moment to read, which may not exist yet.
 func (f *Follower) Next() int64 { return f.next }
 
-// Recorded receives when there may be a new moment.
+// Recorded returns a channel that receives a value when there may be a new moment.
 func (f *Follower) Recorded() <-chan struct{} { return f.wake }
 
-// Delta returns the stretches of patches that lead to the next moment, which are valid until
-// Advance. It is nil only if the ring does not have them.
+// Delta returns the delta that leads to the next moment, as segments of patches. They are valid until
+// Advance. The result is nil only if the ring does not hold that delta.
 func (f *Follower) Delta() [][]byte {
 	r := f.ring
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if r.holds(f.next-1) != nil {
+	if r.checkHeld(f.next-1) != nil {
 		return nil
 	}
 	delta := r.moment(f.next).delta
@@ -42,19 +47,21 @@ func (f *Follower) Delta() [][]byte {
 	return f.delta
 }
 
-// Advance says that the next moment has been read.
-func (f *Follower) Advance() { clear(f.delta); f.change(func() { f.next++ }) }
-
-// Stop lets the ring forget what it has not read.
-func (f *Follower) Stop() {
-	f.change(func() {
-		f.ring.followers = slices.DeleteFunc(f.ring.followers, func(other *Follower) bool { return other == f })
-	})
+// Advance marks the next moment as read.
+func (f *Follower) Advance() {
+	clear(f.delta)
+	r := f.ring
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f.next++
+	signal(r.advanced)
 }
 
-func (f *Follower) change(change func()) {
-	f.ring.mu.Lock()
-	defer f.ring.mu.Unlock()
-	change()
-	signal(f.ring.advanced)
+// Stop removes the follower, so that the ring may forget the moments that it has not read.
+func (f *Follower) Stop() {
+	r := f.ring
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.followers = slices.DeleteFunc(r.followers, func(other *Follower) bool { return other == f })
+	signal(r.advanced)
 }

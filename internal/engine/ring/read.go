@@ -3,10 +3,10 @@ package ring
 import "github.com/massdebug/massdebug/internal/engine/tape"
 
 const (
-	// batchBytes is how much is read under the lock at once. It keeps a recording from waiting, and
-	// stays in the cache while one delta after another is applied to it.
+	// batchBytes is how much a reader restores while it holds the lock. A batch is small enough not to
+	// hold up a capture, and to stay in the cache while one delta after another is applied to it.
 	batchBytes = 8 * tape.ChunkBytes
-	// copyCost is what a copy of the shadow costs, in deltas.
+	// copyCost is the cost of copying the shadow, measured in deltas applied.
 	copyCost = 1
 )
 
@@ -21,13 +21,14 @@ func (r *Ring) Span() (first, end int64) {
 func (r *Ring) Moment(n int64) (tape.Moment, error) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if err := r.holds(n); err != nil {
+	if err := r.checkHeld(n); err != nil {
 		return tape.Moment{}, err
 	}
 	return r.moment(n).Moment, nil
 }
 
-func (r *Ring) holds(n int64) error {
+// checkHeld returns an error unless the ring holds moment n.
+func (r *Ring) checkHeld(n int64) error {
 	switch {
 	case r.closed:
 		return tape.ErrClosed
@@ -44,64 +45,78 @@ func (r *Ring) Definitions() tape.Definitions {
 	return r.defined
 }
 
-// Restore implements [tape.Tape].
+// Restore implements [tape.Tape]. It starts from the windows' current bytes or from a copy of the
+// shadow, whichever is cheaper.
 func (r *Ring) Restore(windows []tape.Window, from, to int64) error {
 	_, end := r.Span()
-	near := from != tape.NoMoment && max(from-to, to-from) <= end-1-to+copyCost
+	costFromWindows := max(from-to, to-from)
+	costFromShadow := end - 1 - to + copyCost
+	reuseWindows := from != tape.NoMoment && costFromWindows <= costFromShadow
 	for batch := range tape.Batches(windows, batchBytes) {
-		if near && r.move(batch, from, to) == nil {
+		if reuseWindows && r.move(batch, from, to) == nil {
 			continue
 		}
 		newest, err := r.copyShadow(batch, to)
-		if err == nil {
-			err = r.move(batch, newest, to)
-		}
 		if err != nil {
+			return err
+		}
+		if err := r.move(batch, newest, to); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// copyShadow fills some windows with the newest moment, unless an earlier one is no longer held.
-func (r *Ring) copyShadow(windows []tape.Window, earlier int64) (newest int64, err error) {
+// copyShadow fills the windows with the newest moment, and returns that moment's number. It fails if
+// the ring no longer holds target, the moment that the caller wants to reach.
+func (r *Ring) copyShadow(windows []tape.Window, target int64) (int64, error) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if err := r.holds(earlier); err != nil {
+	if err := r.checkHeld(target); err != nil {
 		return 0, err
 	}
 	for _, w := range windows {
-		for place := w.Start; place < w.End(); place++ {
-			chunk := w.Chunk(place)
-			clear(chunk[copy(chunk, r.shadow.chunk(place)):])
+		for id := w.Start; id < w.End(); id++ {
+			chunk := w.Chunk(id)
+			n := copy(chunk, r.shadow.chunk(id))
+			clear(chunk[n:])
 		}
 	}
-	for _, t := range r.capture.tasks { // of a recording that is waiting
-		if t.patches.length > 0 && t.first < windows[len(windows)-1].End() && err == nil {
-			err = tape.Apply(r.kernels, windows, r.log.at(t.patches))
+	// A capture that is waiting has already updated part of the shadow. Undo that in the copy.
+	for _, t := range r.capture.tasks {
+		if t.patches.length > 0 && t.first < windows[len(windows)-1].End() {
+			if err := tape.Apply(r.kernels, windows, r.log.at(t.patches)); err != nil {
+				return 0, err
+			}
 		}
 	}
-	return r.end - 1, err
+	return r.end - 1, nil
 }
 
-// move applies the deltas between two moments. The oldest goes first, as it is the first to be lost.
-func (r *Ring) move(windows []tape.Window, from, to int64) (err error) {
-	for n := min(from, to) + 1; n <= max(from, to) && err == nil; n++ {
-		err = r.applyDelta(windows, n)
+// move applies the deltas between two moments. It starts with the oldest delta, because the ring will
+// forget that one first.
+func (r *Ring) move(windows []tape.Window, from, to int64) error {
+	for n := min(from, to) + 1; n <= max(from, to); n++ {
+		if err := r.applyDelta(windows, n); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
+// applyDelta applies the delta between moments n-1 and n.
 func (r *Ring) applyDelta(windows []tape.Window, n int64) error {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	err := r.holds(n - 1)
-	if err != nil {
+	if err := r.checkHeld(n - 1); err != nil {
 		return err
 	}
-	delta, end := r.moment(n).delta, windows[len(windows)-1].End()
-	for i := delta.from(windows[0].Start); i < delta.count() && delta.first(i) < end && err == nil; i++ {
-		err = tape.Apply(r.kernels, windows, r.log.at(delta.extent(i)))
+	delta := r.moment(n).delta
+	end := windows[len(windows)-1].End()
+	for i := delta.search(windows[0].Start); i < delta.count() && delta.first(i) < end; i++ {
+		if err := tape.Apply(r.kernels, windows, r.log.at(delta.extent(i))); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

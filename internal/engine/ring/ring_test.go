@@ -27,8 +27,8 @@ var starts = []tape.ChunkID{
 	tape.StartOf(tape.ComponentTrack(0), 1), tape.StartOf(tape.ComponentTrack(9), 3), tape.StartOf(tape.HeapTrack, 0), tape.StartOf(tape.StateTrack, 0),
 }
 
-func (w world) Read(_ int, place tape.ChunkID, scratch []byte) []byte {
-	return w[tape.StartOf(place.Track(), place.Slot())][place.Offset():][:len(scratch)]
+func (w world) Read(_ int, id tape.ChunkID, scratch []byte) []byte {
+	return w[tape.StartOf(id.Track(), id.Slot())][id.Offset():][:len(scratch)]
 }
 
 func (world) Changed(int, tape.ChunkID, []byte) {}
@@ -39,11 +39,11 @@ type panicky struct {
 	from tape.ChunkID
 }
 
-func (p panicky) Read(worker int, place tape.ChunkID, scratch []byte) []byte {
-	if place > p.from {
+func (p panicky) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
+	if id > p.from {
 		panic(errPlanned)
 	}
-	return p.world.Read(worker, place, scratch)
+	return p.world.Read(worker, id, scratch)
 }
 
 var errPlanned = errors.New("planned")
@@ -105,7 +105,7 @@ func (r *rig) record(skips bool, source Source, failure error) (time.Duration, e
 	r.copies.Store(number, r.now)
 	waited, err := r.Record(skips, func(c *Capture) (tape.Moment, error) {
 		for start, data := range r.now {
-			c.Size(start, len(data))
+			c.SetSize(start, len(data))
 		}
 		err := c.Read(r.pool, 0, tape.HeapTrack-1, source, 1000)
 		if err == nil {

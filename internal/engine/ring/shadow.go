@@ -8,113 +8,132 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Patience is for how many recordings an empty stream keeps some memory. Tables empty and fill.
+// Patience is the number of captures for which an empty stream keeps some memory, since a table that
+// has emptied often fills again.
 const Patience = 16
 
-// shadow is the streams as of the newest moment. Each chunk is by itself, so that a table can grow
-// without being copied.
+// shadow holds every stream as of the newest moment. Each chunk is a separate allocation, so that a
+// table can grow without being copied.
 type shadow struct {
-	tracks [tape.Tracks][]*stream // by slot
+	tracks [tape.Tracks][]*stream // indexed by track, and then by slot
 	bytes  int64
 }
 
 type stream struct {
 	start tape.ChunkID
-	// chunks are zero past their length. Spare ones have none.
+	// Each chunk is zero from its length up to its capacity. A spare chunk has length 0.
 	chunks [][]byte
-	// size is its length in the world, as of the recording with the number sized.
-	size  int
-	sized int64
-	// held is the length of the chunks together. In a recording, it covers the old and the new size.
+	// size is the stream's length in the world, and sizedIn is the number of the capture that last set it.
+	size    int
+	sizedIn int64
+	// held is the total length of the chunks. During a capture, it covers both the old and the new size.
 	held int
 }
 
-// perStream and perChunk are what they take beside their bytes.
-const perStream, perChunk = 72, 32
+// The memory that a stream and a chunk take in addition to their data.
+const (
+	streamOverhead = 72
+	chunkOverhead  = 32
+)
 
-func (s *shadow) find(place tape.ChunkID) *stream {
-	if streams := s.tracks[place.Track()]; int(place.Slot()) < len(streams) {
-		return streams[place.Slot()]
+// find returns the stream that a chunk belongs to, or nil.
+func (s *shadow) find(id tape.ChunkID) *stream {
+	if streams := s.tracks[id.Track()]; int(id.Slot()) < len(streams) {
+		return streams[id.Slot()]
 	}
 	return nil
 }
 
-// chunk returns nil for one that is all zero.
-func (s *shadow) chunk(place tape.ChunkID) []byte {
-	if found := s.find(place); found != nil && int(place-found.start) < len(found.chunks) {
-		return found.chunks[place-found.start]
+// chunk returns the bytes of a chunk. It returns nil for a chunk that is not stored, and so is all zero.
+func (s *shadow) chunk(id tape.ChunkID) []byte {
+	if found := s.find(id); found != nil && int(id-found.start) < len(found.chunks) {
+		return found.chunks[id-found.start]
 	}
 	return nil
 }
 
 func (s *shadow) findOrAdd(start tape.ChunkID) *stream {
-	found, streams := s.find(start), &s.tracks[start.Track()]
-	if found == nil {
-		if missing := int(start.Slot()) + 1 - len(*streams); missing > 0 {
-			s.bytes -= 8 * int64(cap(*streams))
-			*streams = append(*streams, make([]*stream, missing)...)
-			s.bytes += 8 * int64(cap(*streams))
-		}
-		found = &stream{start: start}
-		(*streams)[start.Slot()], s.bytes = found, s.bytes+perStream
+	if found := s.find(start); found != nil {
+		return found
 	}
-	return found
+	streams := &s.tracks[start.Track()]
+	if missing := int(start.Slot()) + 1 - len(*streams); missing > 0 {
+		s.bytes -= 8 * int64(cap(*streams))
+		*streams = append(*streams, make([]*stream, missing)...)
+		s.bytes += 8 * int64(cap(*streams))
+	}
+	added := &stream{start: start}
+	(*streams)[start.Slot()] = added
+	s.bytes += streamOverhead
+	return added
 }
 
-// roomFor returns the memory for the chunks of a stream of some length.
+// roomFor returns the memory that the chunks need for a stream of the given length. A stream that fits
+// in one chunk is rounded up to a power of two, and a longer stream to whole chunks.
 func roomFor(size int) int64 {
-	if size > tape.ChunkBytes {
-		return int64((size+tape.ChunkBytes-1)/tape.ChunkBytes) * (tape.ChunkBytes + perChunk)
-	}
 	if size == 0 {
 		return 0
 	}
-	return max(kernel.GroupBytes, int64(1)<<bits.Len(uint(size-1))) + perChunk
+	if size > tape.ChunkBytes {
+		chunks := (size + tape.ChunkBytes - 1) / tape.ChunkBytes
+		return int64(chunks) * (tape.ChunkBytes + chunkOverhead)
+	}
+	powerOfTwo := int64(1) << bits.Len(uint(size-1))
+	return max(kernel.GroupBytes, powerOfTwo) + chunkOverhead
 }
 
+// room returns the memory that the stream's chunks take now.
 func (s *stream) room() int64 {
 	if len(s.chunks) == 0 {
 		return 0
 	}
-	return int64(len(s.chunks)) * int64(cap(s.chunks[0])+perChunk)
+	return int64(len(s.chunks)) * int64(cap(s.chunks[0])+chunkOverhead)
 }
 
-// resize makes a stream hold a Padded length. What is cut off must be zero, and keeps its memory.
+// resize sets the total length of a stream's chunks, which must be Padded. When the stream shrinks, the
+// bytes that it loses must be zero, and their memory is kept.
 func (s *shadow) resize(st *stream, held int) {
 	if held == st.held {
 		return
 	}
 	if before := st.room(); before < roomFor(held) {
-		each := int(roomFor(min(held, tape.ChunkBytes)) - perChunk)
-		if len(st.chunks) == 1 && cap(st.chunks[0]) < each {
-			st.chunks[0] = append(make([]byte, 0, each), st.chunks[0]...)
+		chunkCap := int(roomFor(min(held, tape.ChunkBytes)) - chunkOverhead)
+		if len(st.chunks) == 1 && cap(st.chunks[0]) < chunkCap {
+			st.chunks[0] = append(make([]byte, 0, chunkCap), st.chunks[0]...)
 		}
 		for len(st.chunks)*tape.ChunkBytes < held {
-			st.chunks = append(st.chunks, make([]byte, 0, each))
+			st.chunks = append(st.chunks, make([]byte, 0, chunkCap))
 		}
 		s.bytes += st.room() - before
 	}
 	for i := min(held, st.held) / tape.ChunkBytes; i < len(st.chunks); i++ {
-		st.chunks[i] = st.chunks[i][:min(max(held-i*tape.ChunkBytes, 0), tape.ChunkBytes)]
+		remaining := max(held-i*tape.ChunkBytes, 0)
+		st.chunks[i] = st.chunks[i][:min(remaining, tape.ChunkBytes)]
 	}
 	st.held = held
 }
 
-// keep frees all but so many chunks of a stream.
-func (s *shadow) keep(st *stream, chunks int) {
-	if chunks < len(st.chunks) {
-		before := st.room()
-		st.chunks = slices.Delete(st.chunks, chunks, len(st.chunks))
-		s.bytes, st.held = s.bytes+st.room()-before, min(st.held, chunks*tape.ChunkBytes)
+// keep frees all of a stream's chunks except the first n.
+func (s *shadow) keep(st *stream, n int) {
+	if n >= len(st.chunks) {
+		return
 	}
+	before := st.room()
+	st.chunks = slices.Delete(st.chunks, n, len(st.chunks))
+	st.held = min(st.held, n*tape.ChunkBytes)
+	s.bytes += st.room() - before
 }
 
-// trim ends a recording, after which each stream is zero past its size. A little is kept for growth.
-func (s *shadow) trim(st *stream, recording int64) {
+// trim shrinks a stream to its new size at the end of a capture, when it is zero past that size. A few
+// spare chunks are kept for growth. A stream that has been empty for too long is removed.
+func (s *shadow) trim(st *stream, capture int64) {
 	s.resize(st, tape.Padded(st.size))
 	needed := (st.size + tape.ChunkBytes - 1) / tape.ChunkBytes
-	if s.keep(st, needed+1+needed/32); recording-st.sized > Patience {
+	spare := 1 + needed/32
+	s.keep(st, needed+spare)
+	if capture-st.sizedIn > Patience {
 		s.keep(st, 0)
-		s.tracks[st.start.Track()][st.start.Slot()], s.bytes = nil, s.bytes-perStream
+		s.tracks[st.start.Track()][st.start.Slot()] = nil
+		s.bytes -= streamOverhead
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Definitions is what gives the streams their meaning. Its lists only grow, so an entry goes by its
-// number.
+// Definitions holds what is needed to interpret the streams. Its lists only grow, so an entry's
+// number identifies it for the whole recording.
 type Definitions struct {
 	World     *World              `json:"world,omitempty"`
 	Types     []types.Description `json:"types,omitempty"`
@@ -23,7 +23,7 @@ type Definitions struct {
 	Marks     []Mark              `json:"marks,omitempty"`
 }
 
-// SystemName returns "" for one that is not known.
+// SystemName returns the name of a system, or "" if the system is unknown.
 func (d *Definitions) SystemName(system System) string {
 	if system == 0 || uint64(system) > uint64(len(d.Systems)) {
 		return ""
@@ -31,57 +31,66 @@ func (d *Definitions) SystemName(system System) string {
 	return d.Systems[system-1]
 }
 
-// World is what holds for the whole recording.
+// World holds the facts that stay the same for the whole recording.
 type World struct {
 	Name string `json:"name"`
-	// Platform is the recorder's system and architecture, and WordBytes the size of a pointer there.
+	// Platform is the recorder's OS and architecture, and WordBytes is the size of a pointer there.
 	Platform  string `json:"platform"`
 	WordBytes int    `json:"word_bytes"`
-	// EntityType is the full name of the ECS's entity value. The masks select its two parts.
+	// EntityType is the full name of the ECS's entity type. The masks select an entity's two parts.
 	EntityType     string `json:"entity_type"`
 	IndexMask      uint64 `json:"index_mask"`
 	GenerationMask uint64 `json:"generation_mask"`
-	// Every is how many ticks lie between two that are recorded.
+	// Every is the interval between recorded ticks. It is 1 if all ticks are recorded.
 	Every int `json:"every"`
-	// EachSystem says that there is a moment after each system.
+	// EachSystem is set if a moment is recorded after each system.
 	EachSystem bool      `json:"each_system"`
 	Spec       spec.Spec `json:"declarations"`
-	// HasPools says that there was a pool source.
+	// HasPools is set if the debugger had a pool source.
 	HasPools bool `json:"has_pools"`
 }
 
-// Split returns the two parts of a handle.
+// Split returns the two parts of an entity's handle.
 func (w *World) Split(entity ecs.Handle) (index, generation uint32) {
-	field := func(mask uint64) uint32 { return uint32(uint64(entity) & mask >> (bits.TrailingZeros64(mask) & 63)) }
-	return field(w.IndexMask), field(w.GenerationMask)
+	return bitField(entity, w.IndexMask), bitField(entity, w.GenerationMask)
 }
 
-// Schema lists a world's types, each by its number among the Types. Components and resources go by
-// their ID.
+// bitField returns the bits of a handle that mask selects, shifted down to bit 0.
+func bitField(entity ecs.Handle, mask uint64) uint32 {
+	return uint32((uint64(entity) & mask) >> (bits.TrailingZeros64(mask) & 63))
+}
+
+// Schema lists a world's types, as indices into the Types of the [Definitions]. Components and
+// Resources are indexed by ID.
 type Schema struct {
 	Components []int `json:"components"`
 	Resources  []int `json:"resources"`
 	Announced  []int `json:"announced"`
-	// Relations is the components that are relations, and Positioned those that functions took
-	// positions from.
+	// Relations is the set of relation components. Positioned is the set of components that position
+	// functions read.
 	Relations  ecs.Mask `json:"relations"`
 	Positioned ecs.Mask `json:"positioned"`
-	// Pools lists the rows whose churn is in each State.
+	// Pools lists the keys of the rows whose churn each State stores.
 	Pools []string `json:"pools,omitempty"`
 }
 
-// Extends reports whether a schema is an earlier one with more types.
+// Extends reports whether s is the same as earlier, except that it may have more types.
 func (s *Schema) Extends(earlier *Schema) bool {
-	begins := func(list, start []int) bool { return len(start) <= len(list) && slices.Equal(list[:len(start)], start) }
 	for i, known := range firstIDs(len(earlier.Components)) {
-		if ((s.Relations[i]^earlier.Relations[i])|(s.Positioned[i]^earlier.Positioned[i]))&known != 0 {
+		changedRelations := s.Relations[i] ^ earlier.Relations[i]
+		changedPositioned := s.Positioned[i] ^ earlier.Positioned[i]
+		if (changedRelations|changedPositioned)&known != 0 {
 			return false
 		}
 	}
-	return begins(s.Components, earlier.Components) && begins(s.Resources, earlier.Resources)
+	return hasPrefix(s.Components, earlier.Components) && hasPrefix(s.Resources, earlier.Resources)
 }
 
-// Mark is something that happened at a tick.
+func hasPrefix(list, prefix []int) bool {
+	return len(prefix) <= len(list) && slices.Equal(list[:len(prefix)], prefix)
+}
+
+// Mark is an event that happened at a tick.
 type Mark struct {
 	Run  uint32 `json:"run"`
 	Tick int64  `json:"tick"`
@@ -95,44 +104,53 @@ const (
 	PanicMark = "panic"
 )
 
-// Since returns what has been added to some earlier definitions, and whether there is any.
+// Since returns the definitions that were added after earlier, and reports whether there are any.
 func (d Definitions) Since(earlier Definitions) (Definitions, bool) {
 	added := Definitions{
-		Types: d.Types[len(earlier.Types):], EnumNames: d.EnumNames[len(earlier.EnumNames):],
-		Schemas: d.Schemas[len(earlier.Schemas):], Guesses: d.Guesses[len(earlier.Guesses):],
-		Systems: d.Systems[len(earlier.Systems):], Marks: d.Marks[len(earlier.Marks):],
+		Types:     d.Types[len(earlier.Types):],
+		EnumNames: d.EnumNames[len(earlier.EnumNames):],
+		Schemas:   d.Schemas[len(earlier.Schemas):],
+		Guesses:   d.Guesses[len(earlier.Guesses):],
+		Systems:   d.Systems[len(earlier.Systems):],
+		Marks:     d.Marks[len(earlier.Marks):],
 	}
 	if earlier.World == nil {
 		added.World = d.World
 	}
-	return added, added.World != nil || len(added.Types)+len(added.EnumNames)+len(added.Schemas)+len(added.Guesses)+len(added.Systems)+len(added.Marks) > 0
+	entries := len(added.Types) + len(added.EnumNames) + len(added.Schemas) +
+		len(added.Guesses) + len(added.Systems) + len(added.Marks)
+	return added, added.World != nil || entries > 0
 }
 
-// Add is the reverse of Since.
+// Add appends definitions that Since returned.
 func (d *Definitions) Add(added Definitions) {
 	if d.World == nil {
 		d.World = added.World
 	}
-	d.Types, d.EnumNames = append(d.Types, added.Types...), append(d.EnumNames, added.EnumNames...)
-	d.Schemas, d.Guesses = append(d.Schemas, added.Schemas...), append(d.Guesses, added.Guesses...)
-	d.Systems, d.Marks = append(d.Systems, added.Systems...), append(d.Marks, added.Marks...)
+	d.Types = append(d.Types, added.Types...)
+	d.EnumNames = append(d.EnumNames, added.EnumNames...)
+	d.Schemas = append(d.Schemas, added.Schemas...)
+	d.Guesses = append(d.Guesses, added.Guesses...)
+	d.Systems = append(d.Systems, added.Systems...)
+	d.Marks = append(d.Marks, added.Marks...)
 }
 
-// maxDeclarations bounds each list of declarations, since resolving them takes quadratic time.
+// maxDeclarations limits each list of declarations, since resolving them takes quadratic time.
 const maxDeclarations = 1 << 13
 
 const maxAnnounced = 1024
 
-// Check returns what is wrong with definitions from a file, as far as a [State] relies on them.
+// Check validates definitions that were read from a file, as far as a [State] relies on them.
 func (d *Definitions) Check() error {
 	if d.World == nil {
 		return errors.New("it does not describe its world")
 	}
 	declared := &d.World.Spec
-	if max(len(declared.Rows), len(declared.Layers), len(declared.Enums), len(declared.ExtraPositions)) > maxDeclarations {
+	longest := max(len(declared.Rows), len(declared.Layers), len(declared.Enums), len(declared.ExtraPositions))
+	if longest > maxDeclarations {
 		return fmt.Errorf("its rows, layers, enums or positions are over the limit of %d", maxDeclarations)
 	}
-	announced, err := announcedIn(declared)
+	announced, err := checkDeclarations(declared)
 	if err != nil {
 		return err
 	}
@@ -156,8 +174,9 @@ func (d *Definitions) Check() error {
 	return err
 }
 
-// announcedIn checks the numbers in declarations, and returns how many announced types they need.
-func announcedIn(declared *spec.Spec) (count int, err error) {
+// checkDeclarations validates the kinds and type numbers in the declarations. It returns how many
+// announced types they need.
+func checkDeclarations(declared *spec.Spec) (int, error) {
 	for _, row := range declared.Rows {
 		if row.Kind > spec.ObjectPoolRow || row.Condition.Test > spec.HasFlags {
 			return 0, fmt.Errorf("row %.80q is of no known kind", row.Key)
@@ -170,10 +189,12 @@ func announcedIn(declared *spec.Spec) (count int, err error) {
 		}
 	}
 	for _, layer := range declared.Layers {
-		if needs = append(needs, layer.Drawer.Needs...); layer.Drawer.Kind > spec.Typed {
+		if layer.Drawer.Kind > spec.Typed {
 			return 0, fmt.Errorf("layer %.80q is of no known kind", layer.Name)
 		}
+		needs = append(needs, layer.Drawer.Needs...)
 	}
+	count := 0
 	for _, need := range needs {
 		if need < 0 || need >= maxAnnounced {
 			return 0, fmt.Errorf("there is no announced type %d", need)

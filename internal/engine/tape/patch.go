@@ -10,41 +10,46 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// A patch is the difference in one chunk: its place in 8 bytes, the numbers of masks and of words
-// in 2 each, and then those, as [kernel.Set.Pack] makes them.
-const patchHeader = 12
+// A patch holds the changes to one chunk. Its header has the chunk ID in 8 bytes, the number of masks
+// in 2, and the number of words in 2. The masks and the words follow, as [kernel.Set.Pack] writes them.
+const patchHeaderBytes = 12
 
 var order = binary.LittleEndian
 
-// PatchRoom returns the most that the patch of so many bytes can take.
-func PatchRoom(size int) int { return patchHeader + size/kernel.GroupBytes + size }
+// MaxPatchBytes returns the largest possible size of a patch that covers size bytes.
+func MaxPatchBytes(size int) int { return patchHeaderBytes + size/kernel.GroupBytes + size }
 
-// Padded rounds a stream's length up to what patches cover.
+// Padded rounds a stream's length up to whole groups, the unit that patches work in.
 func Padded(size int) int { return (size + kernel.GroupBytes - 1) &^ (kernel.GroupBytes - 1) }
 
-// AppendPatch appends the difference in a chunk, if there is any, and brings before up to date.
-// Both sides have the same Padded length.
-func AppendPatch(dst []byte, kernels kernel.Set, place ChunkID, before, now []byte) []byte {
-	dst = slices.Grow(dst, PatchRoom(len(now)))
-	patch, masks := dst[len(dst):cap(dst)], len(now)/kernel.GroupBytes
-	size := kernels.Pack(patch[patchHeader:][:masks], patch[patchHeader+masks:], before, now)
-	if size == 0 {
+// AppendPatch appends the patch between two versions of a chunk, unless they are equal, and updates
+// before to equal now. Both must have the same Padded length.
+func AppendPatch(dst []byte, kernels kernel.Set, id ChunkID, before, now []byte) []byte {
+	dst = slices.Grow(dst, MaxPatchBytes(len(now)))
+	patch := dst[len(dst):cap(dst)]
+	maskCount := len(now) / kernel.GroupBytes
+	masks := patch[patchHeaderBytes:][:maskCount]
+	words := patch[patchHeaderBytes+maskCount:]
+	wordBytes := kernels.Pack(masks, words, before, now)
+	if wordBytes == 0 {
 		return dst
 	}
-	order.PutUint64(patch, uint64(place))
-	order.PutUint16(patch[8:], uint16(masks))
-	order.PutUint16(patch[10:], uint16(size/4))
-	return dst[:len(dst)+patchHeader+masks+size]
+	order.PutUint64(patch, uint64(id))
+	order.PutUint16(patch[8:], uint16(maskCount))
+	order.PutUint16(patch[10:], uint16(wordBytes/4))
+	return dst[:len(dst)+patchHeaderBytes+maskCount+wordBytes]
 }
 
-// Patches yields the place and the bytes of each of a row of patches. One that is cut short is
-// yielded as nil, and is the last.
+// Patches yields the chunk ID and the bytes of each patch in a sequence. If the last patch is
+// truncated, its bytes are yielded as nil.
 func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 	return func(yield func(ChunkID, []byte) bool) {
 		for len(patches) > 0 {
-			size := patchHeader
-			if len(patches) >= size {
-				size += int(order.Uint16(patches[8:])) + 4*int(order.Uint16(patches[10:]))
+			size := patchHeaderBytes
+			if len(patches) >= patchHeaderBytes {
+				maskCount := int(order.Uint16(patches[8:]))
+				wordCount := int(order.Uint16(patches[10:]))
+				size += maskCount + 4*wordCount
 			}
 			if size > len(patches) {
 				yield(0, nil)
@@ -58,54 +63,62 @@ func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 	}
 }
 
-// ApplyPatch applies one whole patch to a chunk, and ignores what lies past the end of that.
+// ApplyPatch applies one complete patch to a chunk, ignoring any changes past the chunk's end. It
+// reports false if the patch has fewer words than its masks call for.
 func ApplyPatch(kernels kernel.Set, chunk, patch []byte) bool {
-	masks := int(order.Uint16(patch[8:]))
-	within := min(masks, len(chunk)/kernel.GroupBytes)
-	return kernels.Unpack(chunk, patch[patchHeader:][:within], patch[patchHeader+masks:])
+	maskCount := int(order.Uint16(patch[8:]))
+	masksInChunk := min(maskCount, len(chunk)/kernel.GroupBytes)
+	masks := patch[patchHeaderBytes:][:masksInChunk]
+	words := patch[patchHeaderBytes+maskCount:]
+	return kernels.Unpack(chunk, masks, words)
 }
 
-// Window is some of a stream, from the start of a chunk. Its length is Padded.
+// Window is a part of a stream that starts at a chunk boundary. The length of Data is Padded.
 type Window struct {
 	Start ChunkID
 	Data  []byte
 }
 
-// End returns the place after its last chunk.
+// End returns the chunk ID after the window's last chunk.
 func (w Window) End() ChunkID { return w.Start + ChunkID((len(w.Data)+ChunkBytes-1)/ChunkBytes) }
 
-// Chunk returns its bytes at a place that it covers.
-func (w Window) Chunk(place ChunkID) []byte {
-	rest := w.Data[int(place-w.Start)*ChunkBytes:]
+// Chunk returns the bytes of a chunk, which must be inside the window.
+func (w Window) Chunk(id ChunkID) []byte {
+	rest := w.Data[int(id-w.Start)*ChunkBytes:]
 	return rest[:min(len(rest), ChunkBytes)]
 }
 
-// From drops the windows that end before a place.
-func From(windows []Window, place ChunkID) []Window {
-	if len(windows) > 0 && windows[0].End() > place {
+// SkipBefore drops the leading windows that lie entirely before a chunk.
+func SkipBefore(windows []Window, id ChunkID) []Window {
+	if len(windows) > 0 && windows[0].End() > id {
 		return windows
 	}
-	return windows[sort.Search(len(windows), func(i int) bool { return windows[i].End() > place }):]
+	first := sort.Search(len(windows), func(i int) bool { return windows[i].End() > id })
+	return windows[first:]
 }
 
-// Apply applies those of some ascending patches that fall into the windows.
+// Apply applies the patches that fall inside the windows. The patches must be in ascending order.
 func Apply(kernels kernel.Set, windows []Window, patches []byte) error {
-	for place, patch := range Patches(patches) {
+	for id, patch := range Patches(patches) {
 		if patch == nil {
 			return fmt.Errorf("%w: a patch is cut short", ErrDamaged)
 		}
-		if windows = From(windows, place); len(windows) == 0 {
+		windows = SkipBefore(windows, id)
+		if len(windows) == 0 {
 			break
 		}
-		if windows[0].Start <= place && !ApplyPatch(kernels, windows[0].Chunk(place), patch) {
+		if id < windows[0].Start {
+			continue
+		}
+		if !ApplyPatch(kernels, windows[0].Chunk(id), patch) {
 			return fmt.Errorf("%w: a patch has too few words", ErrDamaged)
 		}
 	}
 	return nil
 }
 
-// Batches yields the windows in batches of at most so many bytes, which is a number of chunks. It
-// cuts a long window, and reuses the list that it yields.
+// Batches yields the windows in batches of at most size bytes, which must be a multiple of
+// ChunkBytes. A window that does not fit is split at a chunk boundary. The yielded slice is reused.
 func Batches(windows []Window, size int) iter.Seq[[]Window] {
 	return func(yield func([]Window) bool) {
 		var batch []Window
@@ -117,14 +130,17 @@ func Batches(windows []Window, size int) iter.Seq[[]Window] {
 					n = room / ChunkBytes * ChunkBytes
 				}
 				if n > 0 {
-					batch, room = append(batch, Window{w.Start, w.Data[:n]}), room-n
-					w = Window{w.Start + ChunkID(n/ChunkBytes), w.Data[n:]}
+					batch = append(batch, Window{w.Start, w.Data[:n]})
+					room -= n
+					w.Start += ChunkID(n / ChunkBytes)
+					w.Data = w.Data[n:]
 				}
-				if len(w.Data) > 0 {
+				if len(w.Data) > 0 { // the batch is full
 					if !yield(batch) {
 						return
 					}
-					batch, room = batch[:0], size
+					batch = batch[:0]
+					room = size
 				}
 			}
 		}

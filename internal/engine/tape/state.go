@@ -12,32 +12,32 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// The bytes of a row of the EntityTrack and of the PositionTrack.
+// The sizes of one row in the EntityTrack and in the PositionTrack.
 const (
 	EntityBytes   = 8
 	PositionBytes = 12
 )
 
-// State lists what the world has at one moment. It is stored as 8-byte numbers, in the order of
-// these fields; a list starts with its length.
+// State lists what the world contains at one moment. It is stored as 8-byte numbers, in the order of
+// these fields. Each list starts with its length.
 type State struct {
-	// Schema and Guesses are numbers among the Definitions.
+	// Schema and Guesses are indices into the lists of the Definitions.
 	Schema, Guesses int
 	HeapBytes       int
-	// Resources is those that the world holds.
+	// Resources is the set of resources that the world holds.
 	Resources ecs.Mask
-	// Pools goes with those of the schema.
+	// Pools has an entry for each of the schema's Pools.
 	Pools  []Pool
 	Tables []Table
-	// Targets has one for each relation of each table, in order.
+	// Targets has the target of each relation of each table, ordered by table and then by ID.
 	Targets []ecs.Handle
-	// Times has the systems that ran in the last tick that has ended.
+	// Times lists the systems that ran in the last completed tick.
 	Times []SystemTime
 
-	bySlot []int32 // the tables, in ascending order of slot
+	bySlot []int32 // indices into Tables, sorted by slot
 }
 
-// Pool is what the pool source said of a row. Known is 0 or 1.
+// Pool is the churn that the pool source reported for a row. Known is 0 or 1.
 type Pool struct{ Known, FromPool, Fresh, Idle int64 }
 
 // SystemTime is how long a system ran in one tick.
@@ -46,13 +46,13 @@ type SystemTime struct {
 	Time   time.Duration
 }
 
-// Table is a table, and the slot of its streams. Slot and Len share one number.
+// Table is a table with the slot of its streams. Slot and Len are stored together in one number.
 type Table struct {
 	ecs.Table
 	Slot uint32
 }
 
-// Append appends the stored form.
+// Append appends the state's stored form to dst.
 func (s *State) Append(dst []byte) []byte {
 	put := func(numbers ...uint64) {
 		for _, n := range numbers {
@@ -81,120 +81,166 @@ func (s *State) Append(dst []byte) []byte {
 	return dst
 }
 
-// numbers reads a stored State. Past its end, or a limit, it reads zeros and says so.
-type numbers struct {
-	rest []byte
-	bad  bool
+// decoder reads the numbers of a stored State. If the data runs out or a number is out of range, it
+// sets failed and returns zeros from then on.
+type decoder struct {
+	rest   []byte
+	failed bool
 }
 
-func (r *numbers) next() (n uint64) {
-	if r.bad = r.bad || len(r.rest) < 8; !r.bad {
-		n, r.rest = order.Uint64(r.rest), r.rest[8:]
+func (d *decoder) next() uint64 {
+	if d.failed || len(d.rest) < 8 {
+		d.failed = true
+		return 0
 	}
+	n := order.Uint64(d.rest)
+	d.rest = d.rest[8:]
 	return n
 }
 
-func (r *numbers) below(limit int) int {
-	n := r.next()
-	if r.bad = r.bad || n >= uint64(limit); r.bad {
+// below reads a number that must be less than limit.
+func (d *decoder) below(limit int) int {
+	n := d.next()
+	if n >= uint64(limit) {
+		d.failed = true
 		return 0
 	}
 	return int(n)
 }
 
-// length reads that of a list whose elements take so many numbers.
-func (r *numbers) length(each int) int { return r.below(len(r.rest)/(8*each) + 1) }
+// length reads the length of a list, which the size of the remaining data limits.
+func (d *decoder) length(numbersPerElement int) int {
+	return d.below(len(d.rest)/(8*numbersPerElement) + 1)
+}
 
-func (r *numbers) mask() ecs.Mask { return ecs.Mask{r.next(), r.next(), r.next(), r.next()} }
+func (d *decoder) mask() ecs.Mask { return ecs.Mask{d.next(), d.next(), d.next(), d.next()} }
 
 // Decode reads the stored form, and checks it against the definitions.
 func (s *State) Decode(data []byte, defined *Definitions) error {
-	r := numbers{rest: data}
-	s.Schema, s.Guesses, s.HeapBytes = r.below(len(defined.Schemas)), r.below(len(defined.Guesses)), r.below(math.MaxInt)
-	s.Resources, s.Pools, s.Tables, s.Targets, s.bySlot = r.mask(), s.Pools[:0], s.Tables[:0], s.Targets[:0], s.bySlot[:0]
-	for range r.length(4) {
-		s.Pools = append(s.Pools, Pool{int64(r.next()), int64(r.next()), int64(r.next()), int64(r.next())})
+	d := decoder{rest: data}
+	s.Schema = d.below(len(defined.Schemas))
+	s.Guesses = d.below(len(defined.Guesses))
+	s.HeapBytes = d.below(math.MaxInt)
+	s.Resources = d.mask()
+
+	s.Pools = s.Pools[:0]
+	for range d.length(4) {
+		s.Pools = append(s.Pools, Pool{
+			Known:    int64(d.next()),
+			FromPool: int64(d.next()),
+			Fresh:    int64(d.next()),
+			Idle:     int64(d.next()),
+		})
 	}
-	for i := range r.length(5) {
-		both := r.next()
-		s.Tables, s.bySlot = append(s.Tables, Table{ecs.Table{Mask: r.mask(), Len: int(int32(both >> 32))}, uint32(both)}), append(s.bySlot, int32(i))
-	}
-	for range r.length(1) {
-		s.Targets = append(s.Targets, ecs.Handle(r.next()))
-	}
-	s.Times = s.Times[:0]
-	for range r.length(2) {
-		s.Times = append(s.Times, SystemTime{System(r.below(len(defined.Systems) + 1)), time.Duration(r.next())})
+
+	s.Tables = s.Tables[:0]
+	s.bySlot = s.bySlot[:0]
+	for i := range d.length(5) {
+		lenAndSlot := d.next()
+		table := ecs.Table{Mask: d.mask(), Len: int(int32(lenAndSlot >> 32))}
+		s.Tables = append(s.Tables, Table{Table: table, Slot: uint32(lenAndSlot)})
+		s.bySlot = append(s.bySlot, int32(i))
 	}
 	slices.SortFunc(s.bySlot, func(a, b int32) int { return cmp.Compare(s.Tables[a].Slot, s.Tables[b].Slot) })
-	if r.bad || !s.suits(&defined.Schemas[s.Schema]) {
+
+	s.Targets = s.Targets[:0]
+	for range d.length(1) {
+		s.Targets = append(s.Targets, ecs.Handle(d.next()))
+	}
+
+	s.Times = s.Times[:0]
+	for range d.length(2) {
+		system := System(d.below(len(defined.Systems) + 1))
+		s.Times = append(s.Times, SystemTime{System: system, Time: time.Duration(d.next())})
+	}
+
+	if d.failed || !s.isValid(&defined.Schemas[s.Schema]) {
 		return fmt.Errorf("%w: its list of tables makes no sense", ErrDamaged)
 	}
 	return nil
 }
 
-func (s *State) suits(schema *Schema) bool {
-	components, resources := firstIDs(len(schema.Components)), firstIDs(len(schema.Resources))
-	targets, entities := 0, int64(0)
+// isValid reports whether a decoded state is consistent, both in itself and with its schema.
+func (s *State) isValid(schema *Schema) bool {
+	components := firstIDs(len(schema.Components))
+	resources := firstIDs(len(schema.Resources))
+	var targets int
+	var entities int64
 	for i, table := range s.bySlot {
 		t := &s.Tables[table]
-		if t.Len <= 0 || t.Slot >= MaxSlots || !components.Contains(t.Mask) || i > 0 && t.Slot == s.Tables[s.bySlot[i-1]].Slot {
+		repeatsSlot := i > 0 && t.Slot == s.Tables[s.bySlot[i-1]].Slot
+		if t.Len <= 0 || t.Slot >= MaxSlots || repeatsSlot || !components.Contains(t.Mask) {
 			return false
 		}
-		targets, entities = targets+Common(&t.Mask, &schema.Relations), entities+int64(t.Len)
+		targets += CountCommon(&t.Mask, &schema.Relations)
+		entities += int64(t.Len)
 	}
-	return targets == len(s.Targets) && len(s.Pools) == len(schema.Pools) && entities <= math.MaxInt32 && resources.Contains(s.Resources)
+	return targets == len(s.Targets) &&
+		len(s.Pools) == len(schema.Pools) &&
+		entities <= math.MaxInt32 &&
+		resources.Contains(s.Resources)
 }
 
-func firstIDs(n int) (mask ecs.Mask) {
+// firstIDs returns the set of all IDs below n.
+func firstIDs(n int) ecs.Mask {
+	var mask ecs.Mask
 	for id := range min(n, 256) {
 		mask.Set(ecs.ID(id))
 	}
 	return mask
 }
 
-// Common counts the types that are in both sets.
-func Common(a, b *ecs.Mask) (n int) {
+// CountCommon counts the IDs that are in both sets.
+func CountCommon(a, b *ecs.Mask) int {
+	n := 0
 	for i := range a {
 		n += bits.OnesCount64(a[i] & b[i])
 	}
 	return n
 }
 
-// Stream is where a stream starts, and its length.
+// Stream gives the first chunk and the length of a stream.
 type Stream struct {
 	Start ChunkID
 	Bytes int64
-	// Table is its number among the state's tables, or 0.
+	// Table is an index into the state's Tables. It is 0 for a stream that belongs to no table.
 	Table int
 }
 
-// Streams yields a track's streams in ascending order, but for empty ones and the state's own. The
-// state must have been decoded.
+// Streams yields a track's streams in ascending order. It leaves out empty streams, and yields
+// nothing for the StateTrack. The state must come from Decode.
 func (s *State) Streams(track Track, defined *Definitions) iter.Seq[Stream] {
 	schema := &defined.Schemas[s.Schema]
-	var needs ecs.Mask // any one of them
-	var size int64
+	var size int64     // of one row, or of the whole stream if the track has only one
+	var anyOf ecs.Mask // unless this is empty, only tables with one of these components have a stream
 	switch id := track.ID(); {
 	case track == EntityTrack:
 		size = EntityBytes
 	case track == PositionTrack && schema.Positioned != ecs.Mask{}:
-		size, needs = PositionBytes, schema.Positioned
+		size = PositionBytes
+		anyOf = schema.Positioned
 	case track == HeapTrack:
 		size = int64(s.HeapBytes)
 	case track.IsResource() && s.Resources.Has(id):
 		size = defined.Types[schema.Resources[id]].StoredSize()
 	case track.IsComponent() && int(id) < len(schema.Components):
 		size = defined.Types[schema.Components[id]].StoredSize()
-		needs.Set(id)
+		anyOf.Set(id)
 	}
 	return func(yield func(Stream) bool) {
-		if size > 0 && (track == HeapTrack || track.IsResource()) {
+		if size <= 0 {
+			return
+		}
+		if track == HeapTrack || track.IsResource() {
 			yield(Stream{Start: StartOf(track, 0), Bytes: size})
 			return
 		}
-		for i := 0; size > 0 && i < len(s.bySlot); i++ {
-			if t := &s.Tables[s.bySlot[i]]; (needs == ecs.Mask{} || Common(&t.Mask, &needs) > 0) && !yield(Stream{StartOf(track, t.Slot), size * int64(t.Len), int(s.bySlot[i])}) {
+		for _, table := range s.bySlot {
+			t := &s.Tables[table]
+			if anyOf != (ecs.Mask{}) && CountCommon(&t.Mask, &anyOf) == 0 {
+				continue
+			}
+			if !yield(Stream{Start: StartOf(track, t.Slot), Bytes: size * int64(t.Len), Table: int(table)}) {
 				return
 			}
 		}

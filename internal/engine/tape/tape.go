@@ -1,14 +1,14 @@
-// Package tape is what a recording is, in memory or in a file.
+// Package tape defines the contents of a recording, whether it is in memory or in a file.
 //
-// A recording is a row of moments. At each, the world is a set of streams of bytes: a column of a
-// table, a resource, the heap that their references lead into, and a [State] that lists the rest.
-// A stream is zero past its end, and so is one that does not exist. The delta between two moments
-// is the XOR of every stream, stored as patches:
+// A recording is a sequence of moments. At each moment, the world is a set of byte streams: one for
+// each column of each table, one for each resource, the heap that their references point into, and
+// a [State] that lists everything else. A stream reads as zero past its end, and a missing stream
+// is all zero. The delta between two moments is the XOR of every stream, stored as patches:
 //
 //	moment 7 ◀── delta ──▶ moment 8 ◀── delta ──▶ moment 9
 //
-// XOR works in both directions and in any order, and a patch needs only its own bytes. So any part
-// of the world can be moved from any moment to any other, without the rest.
+// XOR works in both directions and in any order, and a patch needs only the bytes that it covers.
+// So any part of the world can be moved from any moment to any other, without touching the rest.
 //
 // The numbers and JSON names in this package are a stored format; see docs/recording-format.md.
 package tape
@@ -21,55 +21,63 @@ import (
 )
 
 var (
-	// ErrDamaged is the cause of an error about bytes that no recorder would have written.
+	// ErrDamaged is wrapped by every error about bytes that no recorder would have written.
 	ErrDamaged = errors.New("the recording is damaged")
-	// ErrClosed is the error of using a recording after its end.
+	// ErrClosed is returned when a recording is used after it has been closed.
 	ErrClosed = errors.New("the recording is closed")
 )
 
 // Tape reads a recording. Any goroutine may use it.
 type Tape interface {
-	// Span returns the number of the first moment that it holds, and one past that of the last.
+	// Span returns the number of the tape's first moment, and the number after its last.
 	Span() (first, end int64)
-	// Moment fails for one that it does not hold.
+	// Moment returns moment n, or an error if the tape does not hold it.
 	Moment(n int64) (Moment, error)
-	// Definitions has all that the moments so far refer to. It must not be changed.
+	// Definitions returns everything that the moments so far refer to. The caller must not change it.
 	Definitions() Definitions
-	// Restore fills some windows, in ascending order, with their bytes at a moment. It may build on
-	// what they hold, which is their bytes at the moment from, unless that is Nowhen.
+	// Restore fills the windows, which must be in ascending order, with their bytes at moment to.
+	// Unless from is NoMoment, the windows must hold their bytes at moment from, and Restore may
+	// start from those.
 	Restore(windows []Window, from, to int64) error
 }
 
-// NoMoment is the moment of windows whose bytes mean nothing.
+// NoMoment is the moment number of windows that hold no valid data.
 const NoMoment = -1
 
 // BeforeTicks is the Tick of the Partial moments that come before the first tick.
 const BeforeTicks = math.MinInt64
 
-// Moment is one state of the world. Moments ascend by run, and then by tick.
+// Moment describes one recorded state of the world. Moments are ordered by run, and then by tick.
 type Moment struct {
 	// Run counts how often the tick numbers have started again.
 	Run  uint32
 	Tick int64
-	// Partial says that it lies between two systems. A tick has no number until it ends, so Run and
-	// Tick are then those of the tick before.
+	// Partial is set for a moment between two systems. A tick has no number until it ends, so a
+	// partial moment has the Run and Tick of the previous tick.
 	Partial bool
-	// System made all of the changes since the moment before, unless it is 0.
+	// System is the system that made all changes since the previous moment, or 0 if that is unknown.
 	System System
-	// AfterGap says that the ticks before it were skipped, since the disk was behind.
+	// AfterGap is set if ticks were skipped before this moment, because the disk was behind.
 	AfterGap bool
-	// StateBytes is the length of the stream of its State.
+	// StateBytes is the length of the moment's encoded State.
 	StateBytes uint32
 }
 
-// Follows reports whether a moment may come after another.
+// Follows reports whether m may come after earlier in a recording.
 func (m Moment) Follows(earlier Moment) bool {
-	return m.Run > earlier.Run || m.Run == earlier.Run && (m.Tick > earlier.Tick || m.Tick == earlier.Tick && m.Partial)
+	if m.Run != earlier.Run {
+		return m.Run > earlier.Run
+	}
+	if m.Tick != earlier.Tick {
+		return m.Tick > earlier.Tick
+	}
+	return m.Partial
 }
 
-// TickBefore returns the last end of a tick before a moment, or false if the tape holds none.
-func TickBefore(t Tape, number int64) (n int64, m Moment, ok bool) {
-	for n = number - 1; ; n-- {
+// TickBefore returns the last moment before the given one that is the end of a tick. It reports
+// false if the tape holds no such moment.
+func TickBefore(t Tape, number int64) (int64, Moment, bool) {
+	for n := number - 1; ; n-- {
 		m, err := t.Moment(n)
 		if err != nil || !m.Partial {
 			return n, m, err == nil
@@ -77,68 +85,70 @@ func TickBefore(t Tape, number int64) (n int64, m Moment, ok bool) {
 	}
 }
 
-// System is a number among the Systems of the [Definitions], counted from 1.
+// System identifies an entry in the Systems of the [Definitions], counting from 1.
 type System uint32
 
-// Outside is the name for the time between a tick's end and its first system.
+// Outside is the name for the time between a tick's end and the next tick's first system.
 const Outside = "(outside any system)"
 
-// MaxSystems bounds the names of systems.
+// MaxSystems is the maximum number of system names.
 const MaxSystems = 1024
 
-// Track is the streams of one kind: one for each table, or just one.
+// Track identifies the streams of one kind, such as the columns of one component. A track has either
+// a stream for each table, or a single stream.
 type Track uint16
 
-// The tracks, besides those of components and resources.
+// The fixed tracks. Each component and each resource has a track too.
 const (
 	EntityTrack   Track = 0
-	PositionTrack Track = 1 // as a function gave them
+	PositionTrack Track = 1 // the results of position functions
 	HeapTrack     Track = 768
 	StateTrack    Track = 769
 
-	// Tracks is one more than the greatest.
+	// Tracks is one more than the highest track.
 	Tracks = 770
 
-	componentTracks, resourceTracks = 256, 512
+	firstComponentTrack = 256
+	firstResourceTrack  = 512
 )
 
 // ComponentTrack returns the track of a component's columns.
-func ComponentTrack(id ecs.ID) Track { return componentTracks + Track(id) }
+func ComponentTrack(id ecs.ID) Track { return firstComponentTrack + Track(id) }
 
 // ResourceTrack returns the track of a resource.
-func ResourceTrack(id ecs.ID) Track { return resourceTracks + Track(id) }
+func ResourceTrack(id ecs.ID) Track { return firstResourceTrack + Track(id) }
 
-// IsComponent reports whether the track is a component's.
-func (t Track) IsComponent() bool { return t >= componentTracks && t < resourceTracks }
+// IsComponent reports whether the track belongs to a component.
+func (t Track) IsComponent() bool { return t >= firstComponentTrack && t < firstResourceTrack }
 
-// IsResource reports whether the track is a resource's.
-func (t Track) IsResource() bool { return t >= resourceTracks && t < HeapTrack }
+// IsResource reports whether the track belongs to a resource.
+func (t Track) IsResource() bool { return t >= firstResourceTrack && t < HeapTrack }
 
-// ID returns that of the track's component or resource.
+// ID returns the ID of the track's component or resource.
 func (t Track) ID() ecs.ID { return ecs.ID(t) }
 
 const (
-	// ChunkBytes is the most that one patch covers.
+	// ChunkBytes is the size of the chunks that streams are split into. A patch covers one chunk.
 	ChunkBytes = 64 << 10
-	// MaxSlots bounds the tables.
+	// MaxSlots is the maximum number of tables.
 	MaxSlots = 1 << 24
-	// MaxChunks bounds the length of a stream.
+	// MaxChunks is the maximum number of chunks in a stream.
 	MaxChunks = 1 << 24
 )
 
-// ChunkID is a chunk of a stream. Places ascend by track, slot and chunk, so the next chunk of a
-// stream is one more.
+// ChunkID identifies a chunk of a stream. Chunk IDs are ordered by track, slot and position in the
+// stream, so adding 1 gives the stream's next chunk.
 type ChunkID uint64
 
-// StartOf returns the first chunk of a stream. A slot is a number that a table keeps from tick to
-// tick, so that its columns are compared with themselves.
+// StartOf returns the ID of a stream's first chunk. A slot is a number that a table keeps from tick
+// to tick, so that each column is compared with its own earlier bytes.
 func StartOf(track Track, slot uint32) ChunkID { return ChunkID(track)<<48 | ChunkID(slot)<<24 }
 
-// Track returns the place's track.
-func (p ChunkID) Track() Track { return Track(p >> 48) }
+// Track returns the track of the chunk's stream.
+func (id ChunkID) Track() Track { return Track(id >> 48) }
 
-// Slot returns the place's slot.
-func (p ChunkID) Slot() uint32 { return uint32(p>>24) % MaxSlots }
+// Slot returns the slot of the chunk's stream.
+func (id ChunkID) Slot() uint32 { return uint32(id>>24) % MaxSlots }
 
-// Offset returns where the chunk starts in its stream.
-func (p ChunkID) Offset() int { return int(p%MaxChunks) * ChunkBytes }
+// Offset returns the byte offset of the chunk in its stream.
+func (id ChunkID) Offset() int { return int(id%MaxChunks) * ChunkBytes }
