@@ -1,16 +1,16 @@
-// Package flatten turns live values into recorded ones, which hold no address. Package types says
-// what those look like, and reads them.
+// Package flatten turns live values into recorded values, which contain no addresses. Package types
+// defines the recorded form, and reads it.
 //
-// A value is copied, and then fixed: what the rule for reading leaves out is zeroed, and each
-// reference becomes an offset into one heap. What it leads to is an object there, however many
-// others lead to it too. For each tick:
+// A value is first copied and then fixed up: the parts that may not be read are zeroed, and each
+// reference becomes an offset into a single heap. The target of a reference is stored in the heap as one
+// object, however many references point to it. For each tick:
 //
 //	Begin ──▶ Worker.Fix, on each column ──▶ Finish ──▶ End
-//	          on any goroutine; only           copies the objects, and those
-//	          gives objects their offsets      that they lead to
+//	          on any goroutine; only           copies the objects, and the
+//	          gives objects their offsets      objects that they point to
 //
-// An object keeps its offset for as long as it stays at its address, so that the heap differs
-// little from tick to tick. The address is only a hint: every object is copied anew.
+// An object keeps its offset for as long as it stays at the same address, so that the heap changes little
+// from tick to tick. The address is only a hint: every object is copied again in every tick.
 package flatten
 
 import (
@@ -21,20 +21,20 @@ import (
 
 // Flattener flattens one world, tick after tick.
 type Flattener struct {
-	// Describer numbers every type that has been met.
+	// Describer numbers every type seen so far.
 	types.Describer
-	// EnumNames has those of the values that have been met.
+	// EnumNames holds the names of the enum values seen so far.
 	EnumNames []types.EnumName
 
-	// mu is held by a worker that has needed any of the rest.
+	// mu guards the flattener's other state while workers run; see [Worker.lock].
 	mu      sync.Mutex
-	plans   []*Plan // by type number
-	named   map[enumValue]struct{}
+	plans   []*Plan                // indexed by type number
+	named   map[enumValue]struct{} // the values whose names have been looked up
 	heap    heap
 	workers []Worker
 }
 
-// New returns a flattener for so many workers.
+// New returns a flattener for the given number of workers.
 func New(workers int) *Flattener {
 	f := &Flattener{named: map[enumValue]struct{}{}, workers: make([]Worker, workers)}
 	for i := range f.workers {
@@ -43,37 +43,43 @@ func New(workers int) *Flattener {
 	return f
 }
 
-// Worker returns the state of one goroutine.
+// Worker returns the worker with index i, for use by one goroutine.
 func (f *Flattener) Worker(i int) *Worker { return &f.workers[i] }
 
-// Begin starts a tick, in which the heap and its bookkeeping may take so many bytes.
+// Begin starts a tick, in which the heap and its bookkeeping may take up to limit bytes.
 func (f *Flattener) Begin(limit int64) {
 	f.heap.begin(limit)
 	for i := range f.workers {
-		clear(f.workers[i].pointers[:])
+		clear(f.workers[i].pointerCache[:])
 	}
 }
 
-// Finish returns the heap, which is valid until the next tick. It fails, with a part of what would
-// be needed in Bytes, if that is over the limit.
+// Finish copies the objects, and returns the heap, which is valid until the next tick. It reports false
+// if the heap is over the limit. Bytes then counts only a part of the memory that would be needed.
 func (f *Flattener) Finish() (heap []byte, ok bool) {
 	w := &f.workers[0]
 	w.lock()
 	defer w.unlock()
-	for next, more := f.heap.next(); more; next, more = f.heap.next() {
+	for {
+		next, more := f.heap.nextCopy()
+		if !more {
+			return f.heap.finish()
+		}
 		w.copyObject(next)
 	}
-	return f.heap.finish()
 }
 
-// End lets go of the world. It must follow Begin, even in a tick that is given up before Finish.
+// End drops all pointers into the world. It must follow every Begin, even if Finish is never called.
 func (f *Flattener) End() {
-	clear(f.heap.unread)
-	f.heap.unread = f.heap.unread[:0]
+	clear(f.heap.pending)
+	f.heap.pending = f.heap.pending[:0]
 }
 
-// Bytes returns about how much memory it holds.
+// Bytes estimates the memory that the flattener holds.
 func (f *Flattener) Bytes() int64 {
-	const perType, perName = 1024, 160
+	const (
+		perType = 1024
+		perName = 160
+	)
 	return f.heap.bytes() + perType*int64(len(f.List)) + perName*int64(len(f.named))
 }

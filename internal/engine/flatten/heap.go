@@ -9,155 +9,201 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// emptyOffset is that of all that has no bytes, but is not nil. The heap has none before firstOffset.
-const emptyOffset, firstOffset = 1, 8
+const (
+	// emptyOffset is the offset of every target that has no bytes but is not nil.
+	emptyOffset = 1
+	// firstOffset is the lowest offset of a real object.
+	firstOffset = 8
+)
 
 // heap gives objects their offsets, and holds their recorded bytes.
 type heap struct {
 	image []byte
-	end   int64 // of the last object
+	end   int64 // the offset after the last object
 
 	objects []object
-	byKey   map[objectKey]int32
-	free    map[int64][]int64 // offsets, by room
-	unread  []contents
+	byKey   map[objectKey]int32 // indices into objects
+	free    map[int64][]int64   // the offsets of free blocks, by their capacity
+	pending []pendingCopy
 
 	tick         uint32
-	reached      int   // objects, in this tick
-	reachedBytes int64 // their room
+	reached      int   // the number of objects reached in this tick
+	reachedBytes int64 // their total capacity
 	freeCount    int
 	scratchBytes int64
 	limit        int64
 }
 
-// objectKey holds an address as a number, which keeps nothing alive and is never followed.
+// objectKey identifies an object from tick to tick. The address is a plain number, so it keeps nothing
+// alive, and it is never dereferenced.
 type objectKey struct {
-	address uintptr
-	plan    int32 // the number of the elements' type, or of the map's; -1 for text
-	isMap   bool
+	address    uintptr
+	typeNumber int32 // of the elements, or of the map; -1 for the bytes of a string
+	isMap      bool
 }
 
 type object struct {
-	key          objectKey
-	offset, room int64
-	size         int64  // of the longest slice of it, in the tick
-	tick         uint32 // in which it was last reached
+	key              objectKey
+	offset, capacity int64
+	size             int64  // of the longest slice of the object that was reached in tick
+	tick             uint32 // the last tick in which the object was reached
 }
 
-// contents is what is yet to be copied to an object. It points into the world, within one tick.
-type contents struct {
+// pendingCopy is data that has yet to be copied into the heap. It points into the world, so it must not
+// outlive the tick.
+type pendingCopy struct {
 	offset, size int64
-	list         ecs.Column
-	plan         *Plan // nil for text
+	source       ecs.Column
+	plan         *Plan // nil for the bytes of a string
 	isMap        bool
 }
 
+// begin starts a tick. If a large heap has become mostly holes, it starts again with an empty one.
 func (h *heap) begin(limit int64) {
 	const small = 1 << 20
-	if h.byKey == nil || h.end > small && h.reachedBytes < h.end/4 { // most of it is holes
+	mostlyHoles := h.end > small && h.reachedBytes < h.end/4
+	if h.byKey == nil || mostlyHoles {
 		*h = heap{end: firstOffset, byKey: map[objectKey]int32{}, free: map[int64][]int64{}}
 	}
-	h.tick, h.reached, h.reachedBytes, h.limit = h.tick+1, 0, 0, limit
+	h.tick++
+	h.reached = 0
+	h.reachedBytes = 0
+	h.limit = limit
 }
 
 func (h *heap) bytes() int64 {
-	const perObject, perKey, perUnread, perFree = 48, 56, 48, 16
-	return max(h.end, int64(cap(h.image))) + h.scratchBytes +
-		(perObject+perKey)*int64(cap(h.objects)) + perUnread*int64(cap(h.unread)) + perFree*int64(h.freeCount)
+	const (
+		perObject  = 48
+		perKey     = 56
+		perPending = 48
+		perFree    = 16
+	)
+	return max(h.end, int64(cap(h.image))) +
+		h.scratchBytes +
+		(perObject+perKey)*int64(cap(h.objects)) +
+		perPending*int64(cap(h.pending)) +
+		perFree*int64(h.freeCount)
 }
 
-// placeList returns the offset of so many values, or bytes of text.
+// placeList returns the offset of a list of values, and queues them to be copied. If p is nil, the list
+// is the bytes of a string.
 func (h *heap) placeList(list ecs.Column, length int, p *Plan) uint64 {
-	key, size := objectKey{uintptr(list.Base), -1, false}, int64(length)
+	key := objectKey{address: uintptr(list.Base), typeNumber: -1}
+	size := int64(length)
 	if p != nil {
-		key.plan, size = int32(p.Number), size*int64(p.Type.Size)
+		key.typeNumber = int32(p.Number)
+		size *= int64(p.Type.Size)
 	}
 	if size == 0 {
 		return emptyOffset
 	}
-	offset, copied := h.place(key, size)
-	if copied < size {
-		h.unread = append(h.unread, contents{offset + copied, size - copied, kernel.Field(list, uintptr(copied)), p, false})
+	offset, queued := h.place(key, size)
+	if queued < size {
+		h.pending = append(h.pending, pendingCopy{
+			offset: offset + queued,
+			size:   size - queued,
+			source: kernel.Field(list, uintptr(queued)),
+			plan:   p,
+		})
 	}
 	return uint64(offset)
 }
 
+// placeMap returns the offset of a map, and queues it to be copied.
 func (h *heap) placeMap(v types.Value, p *Plan) uint64 {
 	size := mapBytes(v)
-	offset, copied := h.place(objectKey{uintptr(v.Start().Base), int32(p.Number), true}, size)
-	if copied == 0 { // v may be an entry of another map, which the next one overwrites
-		h.unread = append(h.unread, contents{offset, size, v.Clone().Column(), p, true})
+	key := objectKey{address: uintptr(v.Start().Base), typeNumber: int32(p.Number), isMap: true}
+	offset, queued := h.place(key, size)
+	if queued == 0 {
+		// v may be an entry of another map, which that map's next entry overwrites. So queue a clone.
+		source := v.Clone().Column()
+		h.pending = append(h.pending, pendingCopy{offset: offset, size: size, source: source, plan: p, isMap: true})
 	}
 	return uint64(offset)
 }
 
-// place finds or makes room for an object, and says how much of it has been seen to in this tick.
-func (h *heap) place(key objectKey, size int64) (offset, copied int64) {
+// place finds or allocates an object of at least size bytes. It returns the object's offset, and how
+// many of its bytes were already queued for copying in this tick. Once the heap is over its limit, place
+// allocates nothing more and claims that all bytes are queued; finish then reports the failure.
+func (h *heap) place(key objectKey, size int64) (offset, queued int64) {
 	i, known := h.byKey[key]
-	if !known || h.objects[i].room < size {
+	if !known || h.objects[i].capacity < size {
 		if h.bytes() > h.limit {
 			return emptyOffset, size
 		}
 		i = int32(len(h.objects))
-		h.byKey[key], h.objects = i, append(h.objects, h.allocate(key, size))
+		h.objects = append(h.objects, h.allocate(key, size))
+		h.byKey[key] = i
 	}
 	o := &h.objects[i]
 	if o.tick != h.tick {
-		o.tick, o.size, h.reached, h.reachedBytes = h.tick, 0, h.reached+1, h.reachedBytes+o.room
+		o.tick = h.tick
+		o.size = 0
+		h.reached++
+		h.reachedBytes += o.capacity
 	}
-	copied, o.size = o.size, max(o.size, size)
-	return o.offset, copied
+	queued = o.size
+	o.size = max(o.size, size)
+	return o.offset, queued
 }
 
-// allocate rounds the size up by at most a quarter, so that a list can grow where it is, and so
-// that another object can take the place later.
+// allocate returns a new object. It rounds the size up by at most a quarter, so that a list can grow in
+// place, and so that an object of a similar size can reuse the block later.
 func (h *heap) allocate(key objectKey, size int64) object {
 	step := int64(1) << max(3, bits.Len64(uint64(size))-3)
-	o := object{key: key, offset: h.end, room: (size + step - 1) &^ (step - 1)}
-	if free := h.free[o.room]; len(free) > 0 {
-		o.offset, h.free[o.room] = free[len(free)-1], free[:len(free)-1]
+	o := object{key: key, offset: h.end, capacity: (size + step - 1) &^ (step - 1)}
+	if free := h.free[o.capacity]; len(free) > 0 {
+		o.offset = free[len(free)-1]
+		h.free[o.capacity] = free[:len(free)-1]
 		h.freeCount--
 	} else {
-		h.end += o.room
+		h.end += o.capacity
 	}
 	return o
 }
 
-// next returns contents to copy, once the image has room for them.
-func (h *heap) next() (contents, bool) {
-	if len(h.unread) == 0 || h.bytes() > h.limit {
-		return contents{}, false
+// nextCopy removes and returns a pending copy, after growing the image to have room for it. It reports
+// false if none is left, or if the heap is over its limit.
+func (h *heap) nextCopy() (pendingCopy, bool) {
+	if len(h.pending) == 0 || h.bytes() > h.limit {
+		return pendingCopy{}, false
 	}
 	if missing := int(h.end) - len(h.image); missing > 0 {
 		h.image = slices.Grow(h.image, missing)[:h.end]
 	}
-	last := &h.unread[len(h.unread)-1]
+	last := &h.pending[len(h.pending)-1]
 	next := *last
-	*last, h.unread = contents{}, h.unread[:len(h.unread)-1]
+	*last = pendingCopy{}
+	h.pending = h.pending[:len(h.pending)-1]
 	return next, true
 }
 
-// finish frees the objects that were not reached. Their bytes stay, since zeroing them would only
-// add to the delta.
+// finish frees the objects that were not reached in this tick, and returns the image. The bytes of freed
+// objects stay in the image, since zeroing them would only add to the delta.
 func (h *heap) finish() (image []byte, ok bool) {
 	if h.bytes() > h.limit {
-		h.unread = nil
+		h.pending = nil
 		return nil, false
 	}
 	for i := 0; len(h.objects) > h.reached; {
-		o, last := h.objects[i], len(h.objects)-1
+		o := h.objects[i]
 		if o.tick == h.tick {
 			i++
 			continue
 		}
-		if h.byKey[o.key] == int32(i) { // and not one that has outgrown it
+		// The key may belong to a larger object by now, if the list has outgrown this one.
+		if h.byKey[o.key] == int32(i) {
 			delete(h.byKey, o.key)
 		}
+		// Move the last object into the gap.
+		last := len(h.objects) - 1
 		if moved := h.objects[last].key; i < last && h.byKey[moved] == int32(last) {
 			h.byKey[moved] = int32(i)
 		}
-		h.objects[i], h.objects = h.objects[last], h.objects[:last]
-		h.free[o.room], h.freeCount = append(h.free[o.room], o.offset), h.freeCount+1
+		h.objects[i] = h.objects[last]
+		h.objects = h.objects[:last]
+		h.free[o.capacity] = append(h.free[o.capacity], o.offset)
+		h.freeCount++
 	}
 	return h.image, true
 }

@@ -8,48 +8,52 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// mapEntries is the scratch memory for sorting a map.
-type mapEntries struct {
-	data  []byte
-	order []mapEntry
+// mapScratch is the scratch memory for sorting a map's entries.
+type mapScratch struct {
+	data    []byte // the recorded entries, unsorted
+	entries []mapEntry
 }
 
 type mapEntry struct {
-	head uint64 // the first bytes of the key
-	at   int
+	prefix uint64 // the first 8 bytes of the entry, which starts with its key
+	offset int    // in mapScratch.data
 }
 
-// mapBytes returns the size of a map's object.
+// mapBytes returns the size of a map's recorded form.
 func mapBytes(v types.Value) int64 {
-	_, entry := v.Type.EntryLayout()
-	return types.MapCountBytes + entry*int64(v.Len())
+	_, entryBytes := v.Type.EntryLayout()
+	return types.MapCountBytes + entryBytes*int64(v.Len())
 }
 
-// copyMap sorts the entries by their recorded keys. Go gives them in a new order each time, which
-// would make all of a map part of every delta.
+// copyMap writes a map's recorded form to dst, with the entries sorted by their recorded keys. Go iterates
+// over a map in a new order each time, so without sorting the whole map would be part of every delta.
 func (w *Worker) copyMap(dst []byte, v types.Value, p *Plan) {
-	valueAt, entryBytes := v.Type.EntryLayout()
-	size, e := int(entryBytes), &w.entries
+	valueOffset, entryBytes := v.Type.EntryLayout()
+	size := int(entryBytes)
 	order.PutUint64(dst, uint64(v.Len()))
-	if dst = dst[types.MapCountBytes:]; len(dst) == 0 {
+	dst = dst[types.MapCountBytes:]
+	if len(dst) == 0 {
 		return
 	}
-	e.data, e.order = slices.Grow(e.data[:0], len(dst))[:len(dst)], e.order[:0]
-	clear(e.data)
+	s := &w.mapScratch
+	s.data = slices.Grow(s.data[:0], len(dst))[:len(dst)]
+	clear(s.data)
+	s.entries = s.entries[:0]
 	for key, value := range v.Entries() {
-		at := len(e.order) * size
-		w.copyOut(e.data[at:][:key.Type.Size], key.Column(), p.key)
-		w.copyOut(e.data[at+int(valueAt):][:value.Type.Size], value.Column(), p.elem)
-		e.order = append(e.order, mapEntry{order.Uint64(e.data[at:]), at})
+		offset := len(s.entries) * size
+		w.copyValues(s.data[offset:][:key.Type.Size], key.Column(), p.key)
+		w.copyValues(s.data[offset+int(valueOffset):][:value.Type.Size], value.Column(), p.elem)
+		s.entries = append(s.entries, mapEntry{prefix: order.Uint64(s.data[offset:]), offset: offset})
 	}
-	slices.SortFunc(e.order, func(a, b mapEntry) int {
-		if a.head != b.head {
-			return cmp.Compare(a.head, b.head)
+	slices.SortFunc(s.entries, func(a, b mapEntry) int {
+		if a.prefix != b.prefix {
+			return cmp.Compare(a.prefix, b.prefix)
 		}
-		return bytes.Compare(e.data[a.at:][:size], e.data[b.at:][:size])
+		return bytes.Compare(s.data[a.offset:][:size], s.data[b.offset:][:size])
 	})
-	for i, entry := range e.order {
-		copy(dst[i*size:], e.data[entry.at:][:size])
+	for i, entry := range s.entries {
+		copy(dst[i*size:], s.data[entry.offset:][:size])
 	}
-	w.flattener.heap.scratchBytes = int64(cap(e.data) + 16*cap(e.order))
+	const perEntry = 16
+	w.flattener.heap.scratchBytes = int64(cap(s.data) + perEntry*cap(s.entries))
 }

@@ -7,37 +7,43 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Plan is what flattening the values of one type takes, beyond a copy.
+// Plan lists what must be done to flatten a value of one type, after the value has been copied.
 type Plan struct {
 	Type *types.Type
-	// Number is that of the type's description.
+	// Number is the index of the type's description in the flattener's List.
 	Number int
 
-	rewrites, enums []fix
-	elem, key       *Plan
-	names           int // of an enum: how many have been asked for
+	rewrites  []part // the parts whose recorded form differs from their live form
+	enums     []part // the parts that hold wide enums
+	elem, key *Plan
+	nameCount int // for an enum, how many of its names have been looked up
 }
 
-// fix is a part of a value that needs attention.
-type fix struct {
+// part is a range of bytes within a value.
+type part struct {
 	offset, size int
 	plan         *Plan // of the part's type
 }
 
-// IsPlain reports whether a copy of a value is all that is needed.
+// IsPlain reports whether a value's recorded form is an exact copy of its bytes.
 func (p *Plan) IsPlain() bool { return len(p.rewrites) == 0 }
 
 // HasWideEnums reports whether [Worker.NameEnums] has anything to do.
 func (p *Plan) HasWideEnums() bool { return len(p.enums) > 0 }
 
-// Plan returns that of a type. It is not for use while workers run.
+// Plan returns the plan of a type. While workers run, only a worker that holds the lock may call it.
 func (f *Flattener) Plan(t *types.Type) *Plan {
-	number, first := f.Number(t), len(f.plans)
-	for i := first; i < len(f.Types); i++ {
+	// Numbering a type also numbers the types that it refers to. Create all their plans before filling
+	// any in, since the plans refer to each other.
+	number := f.Number(t)
+	firstNew := len(f.plans)
+	for i := firstNew; i < len(f.Types); i++ {
 		f.plans = append(f.plans, &Plan{Type: f.Types[i], Number: i})
 	}
-	for _, p := range f.plans[first:] {
-		if p.rewrites, p.enums = f.appendFixes(nil, p.Type, 0, isRewritten), f.appendFixes(nil, p.Type, 0, isWideEnum); p.Type.Role == types.LeftOut {
+	for _, p := range f.plans[firstNew:] {
+		p.rewrites = f.appendParts(nil, p.Type, 0, isRewritten)
+		p.enums = f.appendParts(nil, p.Type, 0, isWideEnum)
+		if p.Type.Role == types.LeftOut {
 			continue
 		}
 		if p.Type.Elem != nil {
@@ -48,27 +54,32 @@ func (f *Flattener) Plan(t *types.Type) *Plan {
 		}
 		if p.Type.Enum != nil {
 			for _, value := range p.Type.Enum.Probes() {
-				f.name(p, value)
+				f.recordName(p, value)
 			}
 		}
 	}
 	return f.plans[number]
 }
 
-// appendFixes finds the parts of some sort. An array that has any is one fix.
-func (f *Flattener) appendFixes(fixes []fix, t *types.Type, offset int, wanted func(*types.Type) bool) []fix {
-	switch {
-	case t.Size == 0:
-	case t.Role == types.Ordinary && t.Kind == reflect.Struct:
-		for _, m := range t.Members {
-			fixes = f.appendFixes(fixes, m.Type, offset+int(m.Offset), wanted)
-		}
-	case contains(t, wanted):
-		fixes = append(fixes, fix{offset, int(t.Size), f.plans[f.Number(t)]})
+// appendParts appends the parts of a value whose types are wanted, looking inside structs. An array that
+// contains any wanted type becomes a single part.
+func (f *Flattener) appendParts(parts []part, t *types.Type, offset int, wanted func(*types.Type) bool) []part {
+	if t.Size == 0 {
+		return parts
 	}
-	return fixes
+	if t.Role == types.Ordinary && t.Kind == reflect.Struct {
+		for _, m := range t.Members {
+			parts = f.appendParts(parts, m.Type, offset+int(m.Offset), wanted)
+		}
+		return parts
+	}
+	if contains(t, wanted) {
+		parts = append(parts, part{offset: offset, size: int(t.Size), plan: f.plans[f.Number(t)]})
+	}
+	return parts
 }
 
+// contains reports whether a type is wanted, or is a struct or an array with a wanted type inside.
 func contains(t *types.Type, wanted func(*types.Type) bool) bool {
 	switch {
 	case t.Role == types.Ordinary && t.Kind == reflect.Struct:
@@ -80,30 +91,38 @@ func contains(t *types.Type, wanted func(*types.Type) bool) bool {
 }
 
 func isRewritten(t *types.Type) bool {
-	return t.Role == types.LeftOut || t.Role != types.Entity && !t.IsScalar()
+	return t.Role == types.LeftOut || (t.Role != types.Entity && !t.IsScalar())
 }
 
-// isWideEnum reports whether an integer with a String method can have values that were not probed.
+// isWideEnum reports whether a type is an integer with a String method that can have values beyond the
+// ones that Plan probes. The names of such values must be looked up as they occur.
 func isWideEnum(t *types.Type) bool { return t.Enum != nil && (t.Size > 1 || t.IsSigned()) }
 
-// The limits on the values whose names are kept. A type such as an ID has a name for every entity.
-const maxNamesOfType, maxNames = 1 << 12, 1 << 16
+// The limits on how many enum names are looked up. A type such as an ID has a name for every entity.
+const (
+	maxNamesPerType = 1 << 12
+	maxNames        = 1 << 16
+)
 
 type enumValue struct {
 	plan  *Plan
 	value uint64
 }
 
-// name asks for the name of a value, unless it has. It reports whether there is room for more.
-func (f *Flattener) name(p *Plan, value uint64) bool {
-	if p.names >= maxNamesOfType || len(f.named) >= maxNames {
+// recordName adds the name of an enum value to EnumNames, unless the value has been looked up before. It
+// reports false, and does nothing, if a limit on names has been reached.
+func (f *Flattener) recordName(p *Plan, value uint64) bool {
+	if p.nameCount >= maxNamesPerType || len(f.named) >= maxNames {
 		return false
 	}
-	if _, known := f.named[enumValue{p, value}]; !known {
-		f.named[enumValue{p, value}], p.names = struct{}{}, p.names+1
-		if name, fault := p.Type.Enum.Name(value); name != "" || fault != "" {
-			f.EnumNames = append(f.EnumNames, types.EnumName{Type: p.Number, Value: value, Name: name, Fault: fault})
-		}
+	key := enumValue{p, value}
+	if _, known := f.named[key]; known {
+		return true
+	}
+	f.named[key] = struct{}{}
+	p.nameCount++
+	if name, fault := p.Type.Enum.Name(value); name != "" || fault != "" {
+		f.EnumNames = append(f.EnumNames, types.EnumName{Type: p.Number, Value: value, Name: name, Fault: fault})
 	}
 	return true
 }
