@@ -1,4 +1,4 @@
-// Package timing measures how long each system takes in each tick, and sums that up.
+// Package timing measures how long each system takes in each tick, and summarizes the times.
 package timing
 
 import (
@@ -12,34 +12,34 @@ import (
 // Window is how many of the latest ticks a [Clock] remembers.
 const Window = 1024
 
-// Others stands for all systems whose names are past the limit.
+// Others is the name that all further systems share once the limit on names is reached.
 const Others = "(other systems)"
 
 // Outside is the number of [tape.Outside] on every clock.
 const Outside tape.System = 1
 
-// Clock times the systems of one world. It allocates only for a name that is new.
+// Clock times the systems of one world. It allocates only when it meets a new name.
 type Clock struct {
 	names   []string
 	byName  map[string]tape.System
-	systems []system // by number
+	systems []system // indexed by the system's number, so entry 0 is unused
 
 	epoch   time.Time
 	current tape.System
-	since   time.Duration
-	// running is the tick in progress, and ended the last one in which a system ran.
-	running, ended []tape.SystemTime
-	ticks          int64
+	started time.Duration // when the current system began, measured from epoch
+	// thisTick has the times of the tick in progress, and lastTick those of the last tick that had any.
+	thisTick, lastTick []tape.SystemTime
+	ticks              int64
 }
 
 type system struct {
-	// next is the one that followed it last time, which saves a look-up.
+	// next is the system that followed this one last time. Trying it first saves a map lookup.
 	next tape.System
-	// at is its place in the running tick, if that entry is its own.
-	at int
-	// times goes by the tick modulo Window. It is the time plus 1, or 0 if the system did not run.
+	// index is the system's position in Clock.thisTick. It is stale unless the entry there names this system.
+	index int
+	// times is indexed by the tick modulo Window. An entry is the time plus 1, or 0 if the system did not run.
 	times []time.Duration
-	// ticks counts all in which it has run, and total is its time in those.
+	// ticks counts all ticks in which the system has run, and total is its time in those ticks.
 	ticks int64
 	total time.Duration
 }
@@ -51,17 +51,17 @@ func NewClock() *Clock {
 	return c
 }
 
-// Names lists the systems as [tape.Definitions] does. Entries never change.
+// Names lists the systems in the form that [tape.Definitions] uses. Existing entries never change.
 func (c *Clock) Names() []string { return c.names }
 
-// Name returns that of a system.
+// Name returns the name of a system.
 func (c *Clock) Name(number tape.System) string { return c.names[number-1] }
 
 // Current returns the system that is running, or Outside.
 func (c *Clock) Current() tape.System { return c.current }
 
 // InTick reports whether a system has begun since the last tick ended.
-func (c *Clock) InTick() bool { return c.current != Outside || len(c.running) > 0 }
+func (c *Clock) InTick() bool { return c.current != Outside || len(c.thisTick) > 0 }
 
 func (c *Clock) findOrAdd(name string) tape.System {
 	if number, known := c.byName[name]; known {
@@ -70,12 +70,14 @@ func (c *Clock) findOrAdd(name string) tape.System {
 	if len(c.names) >= tape.MaxSystems-1 && name != Others {
 		return c.findOrAdd(Others)
 	}
-	c.names, c.systems = append(c.names, name), append(c.systems, system{next: Outside, times: make([]time.Duration, Window)})
-	c.byName[name] = tape.System(len(c.names))
-	return tape.System(len(c.names))
+	c.names = append(c.names, name)
+	c.systems = append(c.systems, system{next: Outside, times: make([]time.Duration, Window)})
+	number := tape.System(len(c.names))
+	c.byName[name] = number
+	return number
 }
 
-// Begin ends the current system, and starts another.
+// Begin ends the current system, and starts the named one.
 func (c *Clock) Begin(name string) {
 	next := c.systems[c.current].next
 	if c.Name(next) != name {
@@ -85,22 +87,26 @@ func (c *Clock) Begin(name string) {
 	c.switchTo(next)
 }
 
-// Restart leaves the time since Begin out, as it was the debugger's own.
-func (c *Clock) Restart() { c.since = time.Since(c.epoch) }
+// Restart discards the time since Begin, so that the debugger's own work is not charged to the system.
+func (c *Clock) Restart() { c.started = time.Since(c.epoch) }
 
 func (c *Clock) switchTo(next tape.System) {
 	now := time.Since(c.epoch)
-	if s := &c.systems[c.current]; c.current != Outside {
-		if s.at >= len(c.running) || c.running[s.at].System != c.current {
-			s.at, c.running = len(c.running), append(c.running, tape.SystemTime{System: c.current})
+	if c.current != Outside {
+		s := &c.systems[c.current]
+		hasEntry := s.index < len(c.thisTick) && c.thisTick[s.index].System == c.current
+		if !hasEntry {
+			s.index = len(c.thisTick)
+			c.thisTick = append(c.thisTick, tape.SystemTime{System: c.current})
 		}
-		c.running[s.at].Time += now - c.since
+		c.thisTick[s.index].Time += now - c.started
 	}
-	c.current, c.since = next, now
+	c.current = next
+	c.started = now
 }
 
-// EndTick ends the current system, and returns the times of those that ran. They are valid until
-// the next call.
+// EndTick ends the current system, and returns the times of the systems that ran in the tick. The result
+// is valid until the next call.
 func (c *Clock) EndTick() []tape.SystemTime {
 	if !c.InTick() {
 		return nil
@@ -110,25 +116,29 @@ func (c *Clock) EndTick() []tape.SystemTime {
 	for _, s := range c.systems[1:] {
 		s.times[slot] = 0
 	}
-	for _, ran := range c.running {
+	for _, ran := range c.thisTick {
 		s := &c.systems[ran.System]
-		s.times[slot], s.ticks, s.total = ran.Time+1, s.ticks+1, s.total+ran.Time
+		s.times[slot] = ran.Time + 1
+		s.ticks++
+		s.total += ran.Time
 	}
-	c.ticks, c.ended, c.running = c.ticks+1, c.running, c.ended[:0]
-	return c.ended
+	c.ticks++
+	c.lastTick, c.thisTick = c.thisTick, c.lastTick
+	c.thisTick = c.thisTick[:0]
+	return c.lastTick
 }
 
-// Record is what a clock has measured of one system.
+// Record holds a clock's measurements of one system.
 type Record struct {
 	Name string
-	// Ticks counts all in which it has run, and Total is its time in those.
+	// Ticks counts all ticks in which the system has run, and Total is its time in those ticks.
 	Ticks int64
 	Total time.Duration
-	// Recent has its times within the Window, in no order.
+	// Recent holds the system's times within the Window, in no particular order.
 	Recent []time.Duration
 }
 
-// Records returns a copy of what has been measured, in the order of the names.
+// Records returns a copy of the measurements, in the order of Names.
 func (c *Clock) Records() []Record {
 	records := make([]Record, len(c.names))
 	for i, s := range c.systems[1:] {
@@ -138,12 +148,12 @@ func (c *Clock) Records() []Record {
 				recent = append(recent, t-1)
 			}
 		}
-		records[i] = Record{c.names[i], s.ticks, s.total, recent}
+		records[i] = Record{Name: c.names[i], Ticks: s.ticks, Total: s.total, Recent: recent}
 	}
 	return records
 }
 
-// Summaries describes the systems that have run within the Window, in the order of their names.
+// Summaries describes the systems that have run within the Window, in the order of Names.
 func (c *Clock) Summaries() []Summary {
 	times := make([][]time.Duration, len(c.names))
 	for i, record := range c.Records() {
@@ -157,30 +167,38 @@ type Summary struct {
 	Name          string
 	Ticks         int
 	P50, P99, Max time.Duration
-	Share         float64
+	Share         float64 // of the time of all systems, from 0 to 1
 }
 
-// Summarize sorts each system's times, and describes them. A percentile is the nearest rank.
+// Summarize describes each system's times, which it sorts in place. Percentiles use the nearest rank.
 func Summarize(names []string, times [][]time.Duration) []Summary {
-	list, all := make([]Summary, len(names)), 0.0
-	for i, each := range times {
-		s, n := &list[i], len(each)
-		if s.Name, s.Ticks = names[i], n; n > 0 {
-			slices.Sort(each)
-			s.P50, s.P99, s.Max = each[(n-1)/2], each[(99*n-1)/100], each[n-1]
+	list := make([]Summary, len(names))
+	var totalOfAll float64
+	for i, samples := range times {
+		n := len(samples)
+		s := &list[i]
+		s.Name = names[i]
+		s.Ticks = n
+		if n == 0 {
+			continue
 		}
-		for _, t := range each {
-			s.Share += float64(t)
+		slices.Sort(samples)
+		s.P50 = samples[(n-1)/2]
+		s.P99 = samples[(99*n-1)/100]
+		s.Max = samples[n-1]
+		for _, t := range samples {
+			s.Share += float64(t) // divided by the total below
 		}
-		all += s.Share
+		totalOfAll += s.Share
 	}
 	for i := range list {
-		list[i].Share /= max(all, 1)
+		list[i].Share /= max(totalOfAll, 1)
 	}
 	return list
 }
 
-// After returns words such as ", after Move" for a terminal, or nothing for a system that is not known.
+// After returns a phrase such as ", after Move" that is safe to print on a terminal. It returns "" for
+// an unknown system.
 func After(system string) string {
 	switch system {
 	case "":
