@@ -13,39 +13,60 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Comparison is what the user said about comparing worlds.
+// Comparison holds the user's options for comparing worlds.
 type Comparison struct {
 	Resources    bool
 	Skip, PairBy string
 }
 
-// Comparison returns what the debugger was attached with.
+// Comparison returns the options that the debugger was attached with.
 func (l *Loop) Comparison() Comparison { return l.config.Comparison }
 
-// With joins the comparisons of two worlds.
+// With merges the comparisons of two worlds. It fails if they contradict each other.
 func (c Comparison) With(other Comparison) (Comparison, error) {
-	for _, pair := range [...][2]string{{c.Skip, other.Skip}, {c.PairBy, other.PairBy}} {
-		if pair[0] != "" && pair[1] != "" && pair[0] != pair[1] {
-			return c, fmt.Errorf("one world is compared with %.80q and the other with %.80q; give both the same WithComparison", pair[0], pair[1])
-		}
+	if err := checkAgreement(c.Skip, other.Skip); err != nil {
+		return c, err
 	}
-	return Comparison{c.Resources || other.Resources, cmp.Or(c.Skip, other.Skip), cmp.Or(c.PairBy, other.PairBy)}, nil
+	if err := checkAgreement(c.PairBy, other.PairBy); err != nil {
+		return c, err
+	}
+	return Comparison{
+		Resources: c.Resources || other.Resources,
+		Skip:      cmp.Or(c.Skip, other.Skip),
+		PairBy:    cmp.Or(c.PairBy, other.PairBy),
+	}, nil
 }
 
-// Rules is a comparison compiled for one schema. A type that the world has not registered is no
-// error yet, since the other world may have it.
+// checkAgreement fails if two worlds both set an option, but to different values.
+func checkAgreement(a, b string) error {
+	if a == "" || b == "" || a == b {
+		return nil
+	}
+	return fmt.Errorf("one world is compared with %.80q and the other with %.80q; give both the same WithComparison",
+		a, b)
+}
+
+// Rules is a comparison compiled for one schema. Naming a type that this world has not registered is not
+// yet an error, since the other world may have the type; see [UnknownToBoth].
 type Rules struct {
 	compare.Rules
-	// unknownPairBy and unknownInSkip say which those are. The latter has an entry for each test.
+	// These hold the errors about unregistered types. If Skip names any, unknownInSkip has an entry for
+	// each test in Skip, which is nil if the test's types are known.
 	unknownPairBy error
 	unknownInSkip []error
 }
 
 // Rules compiles a comparison.
-func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (r Rules, err error) {
-	r.Rules = compare.Rules{Excluded: excluded, Resources: how.Resources, IgnoreIndex: how.Skip != "" || how.PairBy != ""}
+func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, error) {
+	r := Rules{Rules: compare.Rules{
+		Excluded:    excluded,
+		Resources:   how.Resources,
+		IgnoreIndex: how.Skip != "" || how.PairBy != "",
+	}}
 	if how.PairBy != "" {
-		if r.PairBy, err = compare.PairBy(c.schema, how.PairBy); isUnregistered(err) {
+		var err error
+		r.PairBy, err = compare.PairBy(c.schema, how.PairBy)
+		if isUnregistered(err) {
 			r.unknownPairBy = err
 		} else if err != nil {
 			return r, err
@@ -60,10 +81,11 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (r Rules, 
 		text, r.unknownInSkip = withoutUnregistered(c.schema, how.Skip)
 		skip, err = search.Compile(c.schema, text, c.config.Workers)
 	}
-	if err == nil && (skip.LooksBack() || skip.Counts()) {
-		err = errors.New("it must go by an entity's own values at one tick, without count or the previous tick")
-	}
 	if err != nil {
+		return r, cannotSkip(how.Skip, err)
+	}
+	if skip.LooksBack() || skip.Counts() {
+		err := errors.New("it must go by an entity's own values at one tick, without count or the previous tick")
 		return r, cannotSkip(how.Skip, err)
 	}
 	r.Skip = skip
@@ -74,29 +96,40 @@ func cannotSkip(text string, err error) error { return fmt.Errorf("cannot skip %
 
 func isUnregistered(err error) bool { return errors.Is(err, snapshot.ErrNotRegistered) }
 
-// withoutUnregistered puts false in place of each test in a search that names an unregistered type,
-// since no entity has that. It returns the errors of those tests, and nil for each other.
-func withoutUnregistered(schema *snapshot.Schema, text string) (rest string, unknown []error) {
-	done := 0
+// withoutUnregistered rewrites a search, replacing each test that names an unregistered type with false,
+// since no entity has that type. It also returns an error for each replaced test, and nil for each other.
+func withoutUnregistered(schema *snapshot.Schema, text string) (string, []error) {
+	var rewritten string
+	var unknown []error
+	copied := 0 // how much of text is accounted for in rewritten
 	for _, test := range search.Tests(text) {
-		// With blanks in front, an error has its column in the whole text.
-		_, err := search.Compile(schema, strings.Repeat(" ", utf8.RuneCountInString(text[:test.Start]))+text[test.Start:test.End], 1)
-		if unknown = append(unknown, nil); isUnregistered(err) {
-			rest, done = rest+text[done:test.Start]+"false", test.End
-			unknown[len(unknown)-1] = cannotSkip(text, err)
+		// Indent the test, so that an error gives its column in the whole text.
+		indent := strings.Repeat(" ", utf8.RuneCountInString(text[:test.Start]))
+		_, err := search.Compile(schema, indent+text[test.Start:test.End], 1)
+		if !isUnregistered(err) {
+			unknown = append(unknown, nil)
+			continue
 		}
+		unknown = append(unknown, cannotSkip(text, err))
+		rewritten += text[copied:test.Start] + "false"
+		copied = test.End
 	}
-	return rest + text[done:], unknown
+	return rewritten + text[copied:], unknown
 }
 
 // UnknownToBoth returns an error about a type that neither of two worlds has registered, or nil.
 func UnknownToBoth(a, b Rules) error {
-	inA, inB := slices.Concat([]error{a.unknownPairBy}, a.unknownInSkip), slices.Concat([]error{b.unknownPairBy}, b.unknownInSkip)
+	inA := slices.Concat([]error{a.unknownPairBy}, a.unknownInSkip)
+	inB := slices.Concat([]error{b.unknownPairBy}, b.unknownInSkip)
 	for i := range min(len(inA), len(inB)) {
-		if inA[i] != nil && inB[i] != nil {
-			// The longer one has a suggestion, if either does.
-			return slices.MaxFunc([]error{inA[i], inB[i]}, func(x, y error) int { return len(x.Error()) - len(y.Error()) })
+		if inA[i] == nil || inB[i] == nil {
+			continue
 		}
+		// Prefer the longer message: if only one of them suggests a name, it is that one.
+		if len(inB[i].Error()) > len(inA[i].Error()) {
+			return inB[i]
+		}
+		return inA[i]
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -12,11 +11,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/stats"
 )
 
-// maxCached is how many searches, and how many fields to rank by, a reader keeps.
+// maxCached is how many compiled searches a workspace keeps, and also how many fields to rank by.
 const maxCached = 64
 
-// Compiled is all that a reader has compiled from one schema. Each method compiles its result on
-// first use, so that a repeated pass allocates nothing.
+// Compiled caches everything that a workspace has compiled from one schema. Each method compiles its
+// result on first use, so that a repeated pass allocates nothing.
 type Compiled struct {
 	schema *snapshot.Schema
 	config *Config
@@ -31,22 +30,22 @@ type Compiled struct {
 }
 
 type programKey struct {
-	text    string
-	known   spec.Known
-	isValue bool
+	text     string
+	known    spec.Known // the types that the names in text refer to
+	isNumber bool       // the expression gives a number, and not a condition
 }
 
-// compile returns a program that is yet to be prepared.
+// compile returns a program, which must be prepared before each pass that uses it.
 func (c *Compiled) compile(key programKey) (*search.Program, error) {
 	return cached(&c.programs, key, func() (*search.Program, error) {
-		if key.isValue {
+		if key.isNumber {
 			return search.CompileValue(c.schema.AsOf(key.known), key.text, c.config.Workers)
 		}
 		return search.Compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
 	})
 }
 
-// Number returns the reader of a number field.
+// Number returns the accessor for the numeric field with the given path.
 func (c *Compiled) Number(path string) (*snapshot.Number, error) {
 	return cached(&c.numbers, path, func() (*snapshot.Number, error) {
 		f, err := c.schema.Field(path)
@@ -57,6 +56,7 @@ func (c *Compiled) Number(path string) (*snapshot.Number, error) {
 	})
 }
 
+// cached returns the cache's value for a key, and compiles it if it is missing. A full cache is emptied.
 func cached[K comparable, V any](cache *map[K]*V, key K, compile func() (*V, error)) (*V, error) {
 	if value := (*cache)[key]; value != nil {
 		return value, nil
@@ -80,7 +80,7 @@ func (c *Compiled) Layers() *frame.Layers {
 	return c.layers
 }
 
-// Overlays returns the layers of some overlay rows.
+// Overlays returns the layers that draw the given overlay rows.
 func (c *Compiled) Overlays(rows []frame.Overlay) *frame.Overlays {
 	if c.overlays == nil || !slices.Equal(c.overlays.Rows, rows) {
 		c.overlays = frame.NewOverlays(c.schema, slices.Clone(rows))
@@ -88,7 +88,7 @@ func (c *Compiled) Overlays(rows []frame.Overlay) *frame.Overlays {
 	return c.overlays
 }
 
-// Counter returns the counter of the declared rows.
+// Counter returns the counter for the declared rows.
 func (c *Compiled) Counter() *stats.Counter {
 	if c.counter == nil {
 		c.counter = stats.NewCounter(c.schema, c.config.Workers, c.config.Reference)
@@ -96,18 +96,24 @@ func (c *Compiled) Counter() *stats.Counter {
 	return c.counter
 }
 
-// Hasher returns a hasher that follows the Comparison, and leaves out some components or fields.
+// Hasher returns a hasher that follows the loop's Comparison, and leaves out the components and fields
+// that exclude names.
 func (c *Compiled) Hasher(exclude []string) (*compare.Hasher, error) {
-	if c.hasher == nil || !slices.Equal(c.excluded, exclude) {
-		excluded, err := compare.Exclude(exclude, c.schema)
-		if err != nil {
-			return nil, err
-		}
-		rules, err := c.Rules(c.config.Comparison, excluded)
-		if err = cmp.Or(err, snapshot.WithAdvice(rules.unknownPairBy)); err != nil {
-			return nil, err
-		}
-		c.hasher, c.excluded = compare.NewHasher(c.schema, rules.Rules, c.config.Workers), slices.Clone(exclude)
+	if c.hasher != nil && slices.Equal(c.excluded, exclude) {
+		return c.hasher, nil
 	}
+	excluded, err := compare.Exclude(exclude, c.schema)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := c.Rules(c.config.Comparison, excluded)
+	if err != nil {
+		return nil, err
+	}
+	if rules.unknownPairBy != nil {
+		return nil, snapshot.WithAdvice(rules.unknownPairBy)
+	}
+	c.hasher = compare.NewHasher(c.schema, rules.Rules, c.config.Workers)
+	c.excluded = slices.Clone(exclude)
 	return c.hasher, nil
 }

@@ -1,21 +1,22 @@
 package loop
 
-// Handle lets this module's other packages reach the host of a *debugcore.Debugger, which embeds
-// one under a private name. So none of that is part of the API.
-type Handle struct{ of *Workspace }
+// Handle lets this module's other packages reach the workspace and the loop of a *debugcore.Debugger.
+// The debugger embeds a Handle under an unexported name, so none of this becomes public API.
+type Handle struct{ target *Workspace }
 
-// NewHandle returns the handle of a reader and its host.
-func NewHandle(r *Workspace) Handle { return Handle{r} }
+// NewHandle returns a handle to a workspace and its loop.
+func NewHandle(w *Workspace) Handle { return Handle{w} }
 
-func (h *Handle) reach() *Workspace { return h.of }
+func (h *Handle) reach() *Workspace { return h.target }
 
-// WorkspaceOf returns the reader of a debugger that is not nil, or nil if that is not attached.
+// WorkspaceOf returns a debugger's workspace, or nil if the debugger is not attached. The debugger must
+// not be nil.
 func WorkspaceOf(debugger interface{ reach() *Workspace }) *Workspace { return debugger.reach() }
 
-// Of returns the host of a debugger that is not nil, or nil if that is not attached.
+// Of returns a debugger's loop, or nil if the debugger is not attached. The debugger must not be nil.
 func Of(debugger interface{ reach() *Workspace }) *Loop {
-	if r := debugger.reach(); r != nil {
-		return r.Loop
+	if w := debugger.reach(); w != nil {
+		return w.Loop
 	}
 	return nil
 }

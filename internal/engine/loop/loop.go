@@ -1,15 +1,15 @@
-// Package loop is the debugger's life inside the program that it watches: who may read the world
-// when, and what happens in Tick.
+// Package loop runs the debugger inside the program that it watches, called the host. It decides who may
+// read the world and when, and it does the work of Tick.
 //
-//	             ┌─ the host's own Reader   its calls between ticks
-//	Host, Tick ──┼─ the tripwires' Reader   while any is armed
-//	             ├─ the recorder's Reader   while there is one
-//	             └─ the viewers' Reader     for 10 seconds after their last request
+//	             ┌─ the host's own Workspace   for its calls between ticks
+//	Loop, Tick ──┼─ the tripwires' Workspace   while any is armed
+//	             ├─ the recorder's Workspace   while there is a recorder
+//	             └─ the viewers' Workspace     for 10 seconds after their last request
 //
-// Each [Workspace] has its own buffers and guesses, and all that they share follows from the world
-// alone. So nothing that one of them returns depends on what another has been asked.
+// Each [Workspace] has its own buffers and guesses. Workspaces share only what follows from the world
+// alone, so the results of one never depend on what another has been asked.
 //
-// Everything here is for the goroutine that owns the world, unless it says otherwise.
+// Unless its comment says otherwise, everything here must be used on the goroutine that owns the world.
 package loop
 
 import (
@@ -29,86 +29,89 @@ import (
 // Errors that any pass may return.
 var (
 	ErrClosed = errors.New("the debugger is closed")
-	ErrNested = errors.New("the debugger is in the middle of a pass: call it from one goroutine, and not from a layer or sink")
+	ErrNested = errors.New(
+		"the debugger is in the middle of a pass: call it from one goroutine, and not from a layer or sink")
 )
 
-// Config is what a host is made of. Its functions may be nil.
+// Config configures a [Loop]. Its functions may be nil.
 type Config struct {
-	// A live world has a Source and a Pool. A Past tick has its own, for each pass.
+	// Set Source and Pool for a live world. Set Past for a recorded tick, which supplies its own snapshot
+	// and pool for each pass.
 	Source  *snapshot.Source
 	Pool    *parallel.Pool
 	Past    *replay.Tick
 	Workers int
 	Kernels kernel.Set
-	// Reference draws and counts in the plain way that defines the result.
+	// Reference selects the slow, plain code for drawing and counting, which defines the correct result.
 	Reference   bool
 	TypedLayers map[string]frame.Typed
 	Comparison  Comparison
 
 	Clock    func() int64
 	Controls Controls
-	// Churn and PastOption are those of a [Recordable].
+	// Churn and PastOption are passed to a recorder, as the Churn and Option of a [Recordable].
 	Churn      func(key string) tape.Pool
 	PastOption any
 	// OnClose is called once, before Done is closed.
 	OnClose func()
 }
 
-// Loop is one debugger on one world.
+// Loop is the state of one debugger on one world.
 type Loop struct {
 	config Config
-	own    *Workspace
+	own    *Workspace // for the host's own calls
 
 	state atomic.Int32
 	done  chan struct{}
 
-	// While sharing is set, none of the user's code runs that could change the world. Then readers
-	// take one snapshot between them, and listed says that they have.
-	snapshot        snapshot.Snapshot
-	sharing, listed bool
+	// While readOnly is set, no user code runs that could change the world, so the workspaces can share
+	// one snapshot. snapshotValid says that the shared snapshot has been taken and is still current.
+	snapshot      snapshot.Snapshot
+	readOnly      bool
+	snapshotValid bool
 
-	ticks     int64
-	systems   *timing.Clock // nil until one is named
-	pause     pause
-	tripwires tripwires
-	viewers   viewers
-	cost      Cost
-	recorder  atomic.Pointer[Recorder]
-	history   atomic.Pointer[any]
-	save      atomic.Pointer[func(path string) error]
-	ticking   bool
-	watching  bool      // some reader keeps the previous tick
-	viewer    *Viewer   // whose request is being served, or nil
-	deadline  time.Time // of that request
+	ticks        int64
+	systems      *timing.Clock // nil until the first BeginSystem
+	pause        pause
+	tripwires    tripwires
+	viewers      viewers
+	cost         Cost
+	recorder     atomic.Pointer[Recorder]
+	history      atomic.Pointer[any]
+	save         atomic.Pointer[func(path string) error]
+	ticking      bool      // Tick, BeginSystem or ServeViewers is at work, and must not be reentered
+	hasLookbacks bool      // some workspace has lookbacks that Tick must update
+	viewer       *Viewer   // the viewer whose request is being served, or nil
+	deadline     time.Time // of that request
 }
 
-// The bits of Host.state. Whoever makes it closed and not busy shuts down, so Close never
-// waits for a pass.
+// The bits of Loop.state. The goroutine that makes the state closed and not busy calls shutDown, so
+// Close never has to wait for a pass.
 const (
 	busy = 1 << iota
 	closed
 )
 
-// New returns a host, which owns the pool from then on.
+// New returns a loop, which takes ownership of the pool.
 func New(config Config) *Loop {
 	l := &Loop{config: config, done: make(chan struct{})}
 	l.own = l.newWorkspace()
 	return l
 }
 
-// Cost is how long the host has been held up in all. A recorder keeps its own account.
+// Cost is the total time for which the debugger has held up the host. A recorder counts its own time.
 type Cost struct {
-	// Searches is the time to keep the previous tick for those that look back.
+	// Searches is the time spent keeping the previous tick for searches that look back.
 	Searches, Tripwires, Viewers time.Duration
 }
 
-// Cost returns the account so far.
+// Cost returns the totals so far.
 func (l *Loop) Cost() Cost { return l.cost }
 
-// Workspace returns the reader for the host's own calls.
+// Workspace returns the workspace for the host's own calls.
 func (l *Loop) Workspace() *Workspace { return l.own }
 
-// Tick counts a tick, has it recorded, checks the tripwires and serves the viewers.
+// Tick counts a tick, passes it to the recorder, checks the tripwires and serves the viewers.
 func (l *Loop) Tick() {
 	if l.ticking {
 		return
@@ -119,18 +122,24 @@ func (l *Loop) Tick() {
 	if l.state.Load() != 0 {
 		return
 	}
+	// Without a clock, this count is the tick number, so it must stand still while the host is paused.
 	if l.config.Clock != nil || l.config.Controls == nil || !l.standingStill() {
 		l.ticks++
 	}
-	if l.tripwires.armed > 0 || l.viewers.waiting.Load() > 0 || l.recorder.Load() != nil || l.systems != nil || l.watching {
+	hasWork := l.tripwires.armed > 0 ||
+		l.viewers.waiting.Load() > 0 ||
+		l.recorder.Load() != nil ||
+		l.systems != nil ||
+		l.hasLookbacks
+	if hasWork {
 		l.serve()
 	}
-	if l.viewers.reader.Load() != nil {
+	if l.viewers.workspace.Load() != nil {
 		l.viewers.expire()
 	}
 }
 
-// ServeViewers takes the place of Tick once a run has ended. It counts and records no tick.
+// ServeViewers replaces Tick once the simulation has ended. It does not count or record a tick.
 func (l *Loop) ServeViewers() {
 	if l.ticking || l.state.Load() != 0 {
 		return
@@ -141,17 +150,18 @@ func (l *Loop) ServeViewers() {
 	l.viewers.expire()
 }
 
+// serve does the work at the end of a tick.
 func (l *Loop) serve() {
 	l.ticking = true
 	defer l.endServing()
 	last := l.endTick()
 	if recorder := l.recorder.Load(); recorder != nil {
-		l.share(true)
+		l.setReadOnly(true)
 		(*recorder).Ticked(l.TickNumber(), last)
 	}
-	if l.watching {
+	if l.hasLookbacks {
 		start := time.Now()
-		l.keepWatched()
+		l.updateLookbacks()
 		l.cost.Searches += time.Since(start)
 	}
 	if l.tripwires.armed > 0 {
@@ -163,14 +173,21 @@ func (l *Loop) serve() {
 }
 
 func (l *Loop) endServing() {
-	l.ticking, l.sharing, l.listed = false, false, false
-	l.serveFor(nil)
+	l.ticking = false
+	l.setReadOnly(false)
+	l.setViewer(nil)
 }
 
-// share says whether what runs next is known to leave the world alone.
-func (l *Loop) share(readOnly bool) { l.sharing, l.listed = readOnly, l.listed && readOnly }
+// setReadOnly says whether the code that runs next is known to leave the world unchanged.
+func (l *Loop) setReadOnly(readOnly bool) {
+	l.readOnly = readOnly
+	if !readOnly {
+		l.snapshotValid = false
+	}
+}
 
-func (l *Loop) takeSnapshot() (_ snapshot.Snapshot, _ *parallel.Pool, err error) {
+// takeSnapshot returns the snapshot and the pool for a pass. It reuses the shared snapshot if it can.
+func (l *Loop) takeSnapshot() (snapshot.Snapshot, *parallel.Pool, error) {
 	if past := l.config.Past; past != nil {
 		taken, err := past.Take()
 		if err != nil {
@@ -178,10 +195,12 @@ func (l *Loop) takeSnapshot() (_ snapshot.Snapshot, _ *parallel.Pool, err error)
 		}
 		return taken, past.Pool(), nil
 	}
-	if !l.listed {
-		l.snapshot, err = l.config.Source.Take()
-		l.listed = l.sharing && err == nil
+	if l.snapshotValid {
+		return l.snapshot, l.config.Pool, nil
 	}
+	var err error
+	l.snapshot, err = l.config.Source.Take()
+	l.snapshotValid = l.readOnly && err == nil
 	return l.snapshot, l.config.Pool, err
 }
 
@@ -192,35 +211,38 @@ func (l *Loop) schema() (*snapshot.Schema, error) {
 	return l.config.Source.Schema()
 }
 
-// acquire starts a pass. Unless it fails, defer release.
+// acquire starts a pass. If it succeeds, the caller must defer release.
 func (l *Loop) acquire() error {
-	switch {
-	case l.state.CompareAndSwap(0, busy):
+	if l.state.CompareAndSwap(0, busy) {
 		return nil
-	case l.state.Load()&closed != 0:
+	}
+	if l.state.Load()&closed != 0 {
 		return ErrClosed
 	}
 	return ErrNested
 }
 
-// release ends a pass, and turns a panic in it into an error.
+// release ends a pass. If the pass panicked, release stores the panic in *err.
 func (l *Loop) release(err *error) {
-	value := recover()
+	panicked := recover()
 	if past := l.config.Past; past != nil {
+		// A failure to read the recording is the real cause of any panic or error that followed it.
 		if fault := past.Release(); fault != nil {
-			*err, value = fault, nil
+			*err = fault
+			panicked = nil
 		}
 	}
-	if l.state.And(^int32(busy))&closed != 0 {
+	before := l.state.And(^int32(busy))
+	if before&closed != 0 {
 		l.shutDown()
 	}
-	if value != nil {
-		*err = panicError(value)
+	if panicked != nil {
+		*err = panicError(panicked)
 	}
 }
 
-// Between runs f unless the host is closed or a pass is running, and reports whether it did.
-// Unlike a pass, it reads nothing.
+// Between runs f between passes, and reports whether it did. It does not if the loop is closed or a pass
+// is running. Unlike a pass, it does not read the world.
 func (l *Loop) Between(f func()) (ran bool) {
 	if l.acquire() != nil {
 		return false
@@ -230,8 +252,8 @@ func (l *Loop) Between(f func()) (ran bool) {
 	return true
 }
 
-// Close stops the workers. Any goroutine may call it, any number of times. It returns at once,
-// and a pass in progress finishes by itself.
+// Close stops the workers. Any goroutine may call it, any number of times. It returns at once, and a
+// pass in progress finishes normally.
 func (l *Loop) Close() {
 	before := l.state.Or(closed)
 	if before&closed != 0 {

@@ -9,49 +9,52 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Buffers is the memory that a reader's passes grow, and keep so as not to allocate again. It is
-// for use inside a pass alone, since Close may drop it at any other time.
+// Buffers is the memory that a workspace's passes grow, and then keep so that later passes need not
+// allocate. It may only be used inside a pass, since Close may drop it at any other time.
 type Buffers struct {
 	Driver         *scan.Driver
 	Shapes, Labels frame.Pipeline
 	Finder         search.Finder
 	Mapper         density.Mapper
 	Compiled
-	// Results is where the API keeps what it converts for its caller.
+	// Results is where package debugcore keeps the results that it converts to its public types.
 	Results any
 
-	// mostEntities is the size of the largest world that they have been grown for.
+	// mostEntities is the size of the largest world that the buffers have been grown for.
 	mostEntities int
 }
 
-// dropBuffers lets go of the buffers. A result that the caller holds stays valid.
-func (r *Workspace) dropBuffers() {
-	r.Buffers, r.snapshot = Buffers{}, snapshot.Snapshot{}
-	r.Shapes.Reference, r.Labels.Reference = r.Loop.config.Reference, r.Loop.config.Reference
+// dropBuffers frees the buffers. Results that the caller still holds stay valid.
+func (w *Workspace) dropBuffers() {
+	w.Buffers = Buffers{}
+	w.snapshot = snapshot.Snapshot{}
+	w.Shapes.Reference = w.Loop.config.Reference
+	w.Labels.Reference = w.Loop.config.Reference
 }
 
-// fitBuffers readies the buffers for a pass. It starts afresh if the world has shrunk to a quarter
-// of what they were grown for.
-func (r *Workspace) fitBuffers(entities int, pool *parallel.Pool) {
-	const small = 20_000 // entities, whose buffers are not worth growing again
-	if r.mostEntities > small && entities < r.mostEntities/4 {
-		r.dropBuffers()
+// fitBuffers prepares the buffers for a pass. It drops them first if the world has shrunk to less than a
+// quarter of the size that they were grown for.
+func (w *Workspace) fitBuffers(entities int, pool *parallel.Pool) {
+	const small = 20_000 // buffers for this many entities are not worth dropping and growing again
+	if w.mostEntities > small && entities < w.mostEntities/4 {
+		w.dropBuffers()
 	}
-	if r.Driver == nil {
-		r.Driver = scan.NewDriver(pool, r.Loop.config.Kernels)
+	if w.Driver == nil {
+		w.Driver = scan.NewDriver(pool, w.Loop.config.Kernels)
 	}
-	r.Driver.Pool = pool
-	r.mostEntities = max(r.mostEntities, entities)
+	w.Driver.Pool = pool
+	w.mostEntities = max(w.mostEntities, entities)
 }
 
-// shutDown is called once the host is closed and no pass is running, on any goroutine.
+// shutDown stops the workers and frees the workspaces' memory. It is called, on any goroutine, once the
+// loop is closed and no pass is running.
 func (l *Loop) shutDown() {
 	if l.config.Pool != nil {
 		l.config.Pool.Close()
 	}
 	l.recorder.Store(nil)
 	l.own.dropBuffers()
-	l.own.watched = nil
-	l.tripwires.reader.Store(nil)
-	l.viewers.reader.Store(nil)
+	l.own.lookbacks = nil
+	l.tripwires.workspace.Store(nil)
+	l.viewers.workspace.Store(nil)
 }

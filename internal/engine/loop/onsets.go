@@ -10,99 +10,118 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// maxOnsets is how many matches, the first by UID, are followed from one system to the next.
+// maxOnsets is how many of a tripwire's matches, the first by UID, are tracked from system to system.
 const maxOnsets = 1024
 
-// onsets says, for the entities that match a tripwire in the middle of a tick, since when they do.
-// An entity that stops matching is forgotten: a later system has put it right.
+// onsets records, for each entity that matches a tripwire in the middle of a tick, the system after which
+// it began to match. An entity that stops matching is forgotten, since a later system has repaired it.
 type onsets struct {
 	current, spare map[identity]onset
-	checks         int // so far in the tick
-	// Of an entity whose UID has a key from unknown on, it is not known whether it matched.
-	cut     bool
-	unknown uint64
+	checks         int // so far in this tick
+	// truncated is set if the last check failed, or had too many matches to track. For an untracked
+	// entity with a UID key of firstUntrackedKey or more, it is then unknown whether it matched.
+	truncated         bool
+	firstUntrackedKey uint64
 }
 
+// identity identifies a match from one check to the next.
 type identity struct {
 	handle ecs.Handle
-	key    uint64
+	key    uint64 // the sort key of the entity's UID
 }
 
-type onset struct {
-	system tape.System // 0 if it is not known
-	check  int         // how many came before it
-}
-
-// startTracing is for the start of a tick. An entity may match from then on by its previous values
-// alone, for which no system is to blame.
-func (r *Workspace) startTracing(wire *Tripwire) {
-	clear(wire.onsets.current)
-	hasKept := func(w *watched) bool { return w.wire == wire && w.hasKept }
-	if wire.onsets.checks, wire.onsets.cut = 0, false; wire.EachSystem && slices.ContainsFunc(r.watched, hasKept) {
-		r.trace(wire, 0)
-	}
-}
-
-// of returns the onset of an entity that matches after a system.
-func (o *onsets) of(who identity, ended tape.System) onset {
-	if since, matched := o.current[who]; matched {
-		return since
-	}
-	if o.cut && who.key >= o.unknown {
-		return onset{}
-	}
-	return onset{ended, o.checks}
-}
-
-// world is the identity of what a search of resources and counts is about.
-var world identity
+// wholeWorld is the identity of the single match of a search that reads only resources and counts.
+var wholeWorld identity
 
 func identityOf(s *snapshot.Snapshot, hit search.Hit) identity {
-	return identity{s.Storage.Entity(hit.Table, hit.Row), hit.Key}
+	return identity{handle: s.Storage.Entity(hit.Table, hit.Row), key: hit.Key}
 }
 
-// traceTripwires notes who matches after a system.
+// onset says when an entity began to match.
+type onset struct {
+	system tape.System // 0 if unknown
+	check  int         // the number of earlier checks in the tick
+}
+
+// of returns the onset of an entity that matches now that the system ended has run.
+func (o *onsets) of(entity identity, ended tape.System) onset {
+	if since, matched := o.current[entity]; matched {
+		return since
+	}
+	if o.truncated && entity.key >= o.firstUntrackedKey {
+		return onset{}
+	}
+	return onset{system: ended, check: o.checks}
+}
+
+// startTracing resets a tripwire's onsets for a new tick. If the tripwire looks back, an entity may match
+// from the start of the tick just because its previous values have moved on. No system is to blame for
+// such a match, so it is traced here with an unknown system.
+func (w *Workspace) startTracing(wire *Tripwire) {
+	clear(wire.onsets.current)
+	wire.onsets.checks = 0
+	wire.onsets.truncated = false
+	hasPreviousTick := func(b *lookback) bool { return b.wire == wire && b.hasKept }
+	if wire.EachSystem && slices.ContainsFunc(w.lookbacks, hasPreviousTick) {
+		w.trace(wire, 0)
+	}
+}
+
+// traceTripwires updates the onsets of all EachSystem tripwires after a system has ended.
 func (l *Loop) traceTripwires(ended tape.System) {
-	l.forEachArmed(func(r *Workspace, wire *Tripwire) {
+	l.forEachArmed(func(w *Workspace, wire *Tripwire) {
 		if wire.EachSystem {
-			r.trace(wire, ended)
+			w.trace(wire, ended)
 		}
 	})
 }
 
-func (r *Workspace) trace(wire *Tripwire, ended tape.System) {
-	o, s := &wire.onsets, &r.snapshot
+// trace runs a tripwire's search, and attributes any new matches to the system that has just ended. It
+// does not report errors, since the check at the end of the tick will.
+func (w *Workspace) trace(wire *Tripwire, ended tape.System) {
+	o := &wire.onsets
+	s := &w.snapshot
 	var matched int
 	var hits []search.Hit
-	program, err := r.prepareWire(wire, false)
+	program, err := w.prepareTripwire(wire, false)
 	if err == nil {
-		matched, hits, err = r.Finder.Find(s, r.Driver, program, maxOnsets)
+		matched, hits, err = w.Finder.Find(s, w.Driver, program, maxOnsets)
 	}
-	if clear(o.spare); o.spare == nil {
+
+	if o.spare == nil {
 		o.spare = map[identity]onset{}
 	}
+	clear(o.spare)
 	for _, hit := range hits {
-		o.spare[identityOf(s, hit)] = o.of(identityOf(s, hit), ended)
+		entity := identityOf(s, hit)
+		o.spare[entity] = o.of(entity, ended)
 	}
 	if matched > 0 && program.OfWorld {
-		o.spare[world], matched = o.of(world, ended), 0
+		o.spare[wholeWorld] = o.of(wholeWorld, ended)
+		matched = 0 // this match has no hit, but it is tracked
 	}
-	// The check at the end of the tick will report an error.
-	o.current, o.spare, o.checks, o.cut, o.unknown = o.spare, o.current, o.checks+1, err != nil || matched > len(hits), 0
+
+	o.current, o.spare = o.spare, o.current
+	o.checks++
+	o.truncated = err != nil || matched > len(hits)
+	o.firstUntrackedKey = 0
 	if len(hits) > 0 {
-		o.unknown = hits[len(hits)-1].Key
+		o.firstUntrackedKey = hits[len(hits)-1].Key
 	}
 }
 
-func (r *Workspace) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
+// blame fills in the systems of a trip. last is the last system of the tick.
+func (w *Workspace) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
 	if len(hits) == 0 {
-		trip.System = r.Loop.systemName(o.of(world, last).system)
+		trip.System = w.Loop.systemName(o.of(wholeWorld, last).system)
 	}
 	earliest := math.MaxInt
 	for i, hit := range hits {
-		since := o.of(identityOf(&r.snapshot, hit), last)
-		if trip.Systems[i] = r.Loop.systemName(since.system); since.system != 0 && since.check < earliest {
-			trip.System, earliest = trip.Systems[i], since.check
+		since := o.of(identityOf(&w.snapshot, hit), last)
+		trip.Systems[i] = w.Loop.systemName(since.system)
+		if since.system != 0 && since.check < earliest {
+			trip.System = trip.Systems[i]
+			earliest = since.check
 		}
 	}
 }

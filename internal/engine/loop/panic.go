@@ -8,13 +8,14 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// Unsound is how an adapter passes on a panic of the ECS that has left the world unusable, as with
-// a mutex held. To recover from it would turn a clear message into a deadlock, so nothing does.
+// Unsound is the panic value with which an adapter passes on a panic in the ECS that has left the world
+// unusable, for example with a mutex held. The debugger always lets such a panic continue, since
+// recovering would turn a clear message into a deadlock.
 type Unsound struct{ Value any }
 
 func (u Unsound) Error() string { return fmt.Sprint(u.Value) }
 
-// panicError returns the value of a panic as an error, unless the panic must go on.
+// panicError converts a recovered value to an error. If the value is [Unsound], it panics again.
 func panicError(value any) error {
 	if _, unsound := value.(Unsound); unsound {
 		panic(value)
@@ -29,7 +30,7 @@ func panicError(value any) error {
 	return fmt.Errorf("panic: %s", printable.Clean(fmt.Sprint(value)))
 }
 
-// Guard calls the user's code, and returns its panic as an error.
+// Guard calls the user's code, and returns a panic in it as an error.
 func Guard(call func()) (err error) {
 	defer func() {
 		if value := recover(); value != nil {

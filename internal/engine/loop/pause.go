@@ -1,24 +1,25 @@
 package loop
 
-// Controls is how a host lets itself be paused.
+// Controls lets the debugger pause and step the host.
 type Controls interface {
 	Paused() bool
 	SetPaused(paused bool)
 	Step()
 }
 
-// TripHandler is for Controls that decide for themselves whether a trip pauses the host.
+// TripHandler is implemented by Controls that decide for themselves whether a trip pauses the host.
 type TripHandler interface {
-	// HandleTrip is called before the trip's OnTrip. The host is paused if it is watched, by a viewer
-	// that could resume it, or if it says that it resumes by itself.
+	// HandleTrip is called before the tripwire's OnTrip. watched says that a viewer is open which could
+	// resume the host, and the result says that the host will resume by itself. If either is true, the
+	// host is paused.
 	HandleTrip(wire *Tripwire, watched bool) (resumes bool)
 }
 
-// pause is what the debugger has asked of the host's controls.
+// pause records what the debugger has asked of the host's controls.
 type pause struct {
-	stepped bool // since the last Tick
-	// ours says that a trip or a viewer has paused the host. Nobody else would know to resume it,
-	// so it is resumed once the debugger closes or, if it was forViewers, the last of those.
+	stepped bool // Step has been called since the last Tick
+	// ours is set if a trip or a viewer has paused the host. Nobody else would know to resume the host,
+	// so the loop does when the debugger closes. With forViewers, it also does when the last viewer goes.
 	ours, forViewers bool
 }
 
@@ -27,17 +28,18 @@ func (l *Loop) Controls() Controls {
 	if l.config.Controls == nil {
 		return nil
 	}
-	return (*watchedControls)(l)
+	return (*controlsProxy)(l)
 }
 
-// watchedControls notes what is asked of the user's controls. Since those may keep their state in
-// the world, it also voids the shared snapshot.
-type watchedControls Loop
+// controlsProxy forwards calls to the user's controls, and records them in Loop.pause. It also invalidates
+// the shared snapshot, since the controls may keep their state in the world.
+type controlsProxy Loop
 
-func (l *watchedControls) Paused() bool { return l.config.Controls.Paused() }
+func (l *controlsProxy) Paused() bool { return l.config.Controls.Paused() }
 
-func (l *watchedControls) SetPaused(paused bool) {
-	if l.listed = false; paused && l.viewer != nil {
+func (l *controlsProxy) SetPaused(paused bool) {
+	l.snapshotValid = false
+	if paused && l.viewer != nil {
 		(*Loop)(l).pauseHost(true)
 		return
 	}
@@ -45,27 +47,34 @@ func (l *watchedControls) SetPaused(paused bool) {
 	l.config.Controls.SetPaused(paused)
 }
 
-func (l *watchedControls) Step() {
-	l.listed = false
+func (l *controlsProxy) Step() {
+	l.snapshotValid = false
 	l.config.Controls.Step()
 	l.pause.stepped = true
 }
 
-// pauseHost pauses the host. If it was running, the pause is ours to undo.
+// pauseHost pauses the host. If the host was running, the loop becomes responsible for resuming it.
 func (l *Loop) pauseHost(forViewers bool) {
-	running := !l.config.Controls.Paused()
-	if l.config.Controls.SetPaused(true); running {
-		l.pause.ours, l.pause.forViewers = true, forViewers
+	wasRunning := !l.config.Controls.Paused()
+	l.config.Controls.SetPaused(true)
+	if wasRunning {
+		l.pause.ours = true
+		l.pause.forViewers = forViewers
 	}
 }
 
-// undoOrphanedPause resumes a host that we have paused, if nobody is left to do so.
+// undoOrphanedPause resumes a host that the loop has paused, if nobody is left to resume it.
 func (l *Loop) undoOrphanedPause() {
-	orphaned := l.state.Load()&closed != 0 || l.pause.forViewers && !l.viewers.anyOpen()
-	// Whoever uses the controls is told of their panic.
+	isClosed := l.state.Load()&closed != 0
+	orphaned := isClosed || (l.pause.forViewers && !l.viewers.anyOpen())
+	// A panic in the controls is ignored here. It is reported to whoever calls them directly.
 	_ = Guard(func() {
-		paused := l.config.Controls.Paused() // or else the host has resumed by itself
-		if l.pause.ours = paused && !orphaned; paused && orphaned {
+		if !l.config.Controls.Paused() { // the host has resumed by itself
+			l.pause.ours = false
+			return
+		}
+		l.pause.ours = !orphaned
+		if orphaned {
 			l.config.Controls.SetPaused(false)
 		}
 	})

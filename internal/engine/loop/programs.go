@@ -10,57 +10,64 @@ import (
 )
 
 const (
-	// A reader keeps the previous tick for its latest maxWatched expressions that need it, until
-	// they have not been asked for in watchedTicks.
-	maxWatched, watchedTicks = 16, 1000
+	// maxLookbacks is how many expressions a workspace keeps the previous tick for. It drops the least
+	// recently used one to make room.
+	maxLookbacks = 16
+	// lookbackLife is the number of ticks after which an unused lookback is dropped.
+	lookbackLife = 1000
 )
 
-// viewerMemory is what all of the viewers' expressions and tripwires may keep. Tests lower it.
+// viewerMemory limits the bytes that the viewers' expressions and tripwires may keep in total. Tests
+// lower it.
 var viewerMemory int64 = 1 << 30
 
-// watched is an expression whose values are kept from tick to tick.
-type watched struct {
+// lookback keeps values from tick to tick for one expression that reads the previous tick.
+type lookback struct {
 	key    programKey
 	memory previous.Memory
-	// kept is the tick that it has last kept or, in a recording, that one's moment.
+	// kept is the last tick whose values were kept, if hasKept is set. In a recording, it is the number
+	// of that tick's moment.
 	kept    int64
 	hasKept bool
-	// asked is the count of ticks when it was last used, and viewer who asked, if not the host.
-	asked  int64
-	viewer *Viewer
-	// wire is set in the tripwires' reader, which has nothing else.
+	// lastUsed is Loop.ticks when the expression was last asked for. viewer asked, or the host if it is nil.
+	lastUsed int64
+	viewer   *Viewer
+	// wire is the tripwire that owns the lookback. It is set for all lookbacks in the tripwires'
+	// workspace, and for no others.
 	wire *Tripwire
 }
 
-// Program returns a search, prepared for the current pass.
-func (r *Workspace) Program(text string) (*search.Program, error) {
-	return r.prepared(programKey{text, r.schema.Known(), false})
+// Program returns a compiled search, prepared for the current pass.
+func (w *Workspace) Program(text string) (*search.Program, error) {
+	return w.preparedProgram(programKey{text: text, known: w.schema.Known()})
 }
 
-// Value is Program for a number.
-func (r *Workspace) Value(text string) (*search.Program, error) {
-	return r.prepared(programKey{text, r.schema.Known(), true})
+// Value is like Program, but for an expression that gives a number.
+func (w *Workspace) Value(text string) (*search.Program, error) {
+	return w.preparedProgram(programKey{text: text, known: w.schema.Known(), isNumber: true})
 }
 
-func (r *Workspace) prepared(key programKey) (*search.Program, error) {
-	program, err := r.compile(key)
-	switch {
-	case err != nil:
+func (w *Workspace) preparedProgram(key programKey) (*search.Program, error) {
+	program, err := w.compile(key)
+	if err != nil {
 		return nil, err
-	case !program.LooksBack():
-		return program, program.Prepare(&r.snapshot, r.Driver, nil, 0)
-	case r.Loop.config.Past != nil:
-		return program, r.preparePast(program, r.watch(key))
 	}
-	w := r.watch(key)
-	if !w.hasKept || r.Loop.TickNumber() < w.kept {
-		r.watching, r.Loop.watching = true, true
-		return program, r.keep(program, w)
+	if !program.LooksBack() {
+		return program, program.Prepare(&w.snapshot, w.Driver, nil, 0)
 	}
-	return program, r.prepare(program, w, r.Loop.sinceTick())
+	b := w.useLookback(key)
+	if w.Loop.config.Past != nil {
+		return program, w.preparePast(program, b)
+	}
+	if !b.hasKept || w.Loop.TickNumber() < b.kept { // the expression is new, or the world has been reset
+		w.hasLookbacks = true
+		w.Loop.hasLookbacks = true
+		return program, w.prepareAndKeep(program, b)
+	}
+	return program, w.prepareWith(program, b, w.Loop.sinceTick())
 }
 
-// sinceTick says how the world stands to the last Tick.
+// sinceTick says whether the next tick has begun since the last call of Tick.
 func (l *Loop) sinceTick() previous.When {
 	if l.systems != nil && l.systems.InTick() {
 		return previous.InNextTick
@@ -68,125 +75,176 @@ func (l *Loop) sinceTick() previous.When {
 	return previous.AfterTick
 }
 
-func (r *Workspace) watch(key programKey) *watched {
-	var w *watched
-	if i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.key.text == key.text && w.key.isValue == key.isValue }); i >= 0 {
-		w = r.watched[i]
-		r.watched = slices.Delete(r.watched, i, i+1)
-	} else if w = new(watched); len(r.watched) == maxWatched {
-		oldest := r.watched[0]
-		r.forget(func(old *watched) bool { return old == oldest })
+// useLookback finds or creates the lookback of an expression, and marks it as the most recently used.
+func (w *Workspace) useLookback(key programKey) *lookback {
+	sameExpression := func(b *lookback) bool { return b.key.text == key.text && b.key.isNumber == key.isNumber }
+	var b *lookback
+	if i := slices.IndexFunc(w.lookbacks, sameExpression); i >= 0 {
+		b = w.lookbacks[i]
+		w.lookbacks = slices.Delete(w.lookbacks, i, i+1)
+	} else {
+		b = new(lookback)
+		if len(w.lookbacks) == maxLookbacks {
+			oldest := w.lookbacks[0]
+			w.dropLookbacks(func(other *lookback) bool { return other == oldest })
+		}
 	}
-	w.key, w.asked, w.viewer, r.watched = key, r.Loop.ticks, r.Loop.viewer, append(r.watched, w)
-	return w
+	b.key = key
+	b.lastUsed = w.Loop.ticks
+	b.viewer = w.Loop.viewer
+	w.lookbacks = append(w.lookbacks, b)
+	return b
 }
 
-// forget stops keeping some expressions. It empties their memory, to which a cached program may point.
-func (r *Workspace) forget(which func(*watched) bool) {
-	r.watched = slices.DeleteFunc(r.watched, func(w *watched) bool {
-		if !which(w) {
+// dropLookbacks removes the lookbacks for which drop is true. It also empties their memory, since a cached
+// program may still point to it.
+func (w *Workspace) dropLookbacks(drop func(*lookback) bool) {
+	w.lookbacks = slices.DeleteFunc(w.lookbacks, func(b *lookback) bool {
+		if !drop(b) {
 			return false
 		}
-		w.memory = previous.Memory{}
+		b.memory = previous.Memory{}
 		return true
 	})
 }
 
-func (r *Workspace) prepare(program *search.Program, w *watched, when previous.When) error {
-	if w.memory.Limit = 0; w.viewer != nil {
-		w.memory.Limit = max(viewerMemory-r.Loop.viewersKeep()+w.memory.Bytes(), 1)
+// prepareWith prepares a program with a lookback's memory. A viewer's lookback may use only as much of
+// viewerMemory as the viewers' other lookbacks leave.
+func (w *Workspace) prepareWith(program *search.Program, b *lookback, when previous.When) error {
+	b.memory.Limit = 0
+	if b.viewer != nil {
+		usedByOthers := w.Loop.viewerBytes() - b.memory.Bytes()
+		b.memory.Limit = max(viewerMemory-usedByOthers, 1) // 0 would mean no limit
 	}
-	return program.Prepare(&r.snapshot, r.Driver, &w.memory, when)
+	return program.Prepare(&w.snapshot, w.Driver, &b.memory, when)
 }
 
-func (l *Loop) viewersKeep() (bytes int64) {
-	for _, r := range [...]*Workspace{l.tripwires.reader.Load(), l.viewers.reader.Load()} {
-		for i := 0; r != nil && i < len(r.watched); i++ {
-			if r.watched[i].viewer != nil {
-				bytes += r.watched[i].memory.Bytes()
+// viewerBytes returns the memory of all lookbacks that belong to viewers.
+func (l *Loop) viewerBytes() int64 {
+	var bytes int64
+	for _, w := range [...]*Workspace{l.tripwires.workspace.Load(), l.viewers.workspace.Load()} {
+		if w == nil {
+			continue
+		}
+		for _, b := range w.lookbacks {
+			if b.viewer != nil {
+				bytes += b.memory.Bytes()
 			}
 		}
 	}
 	return bytes
 }
 
-// watchedBy returns what a tripwire keeps. The reader holds it, so that Close gives it back.
-func (r *Workspace) watchedBy(wire *Tripwire) *watched {
-	i := slices.IndexFunc(r.watched, func(w *watched) bool { return w.wire == wire })
-	if i < 0 {
-		i, r.watched = len(r.watched), append(r.watched, &watched{viewer: wire.viewer, wire: wire})
+// lookbackOf finds or creates a tripwire's lookback. The workspace holds it, and not the tripwire, so that
+// Close frees it.
+func (w *Workspace) lookbackOf(wire *Tripwire) *lookback {
+	if i := slices.IndexFunc(w.lookbacks, func(b *lookback) bool { return b.wire == wire }); i >= 0 {
+		return w.lookbacks[i]
 	}
-	return r.watched[i]
+	b := &lookback{viewer: wire.viewer, wire: wire}
+	w.lookbacks = append(w.lookbacks, b)
+	return b
 }
 
-// keep prepares a program for a live world as of the end of a tick, and keeps that.
-func (r *Workspace) keep(program *search.Program, w *watched) error {
-	tick, when := r.Loop.TickNumber(), previous.NextTick
-	if w.hasKept && tick == w.kept {
+// prepareAndKeep prepares a program for a live world at the end of a tick, and keeps that tick's values.
+func (w *Workspace) prepareAndKeep(program *search.Program, b *lookback) error {
+	tick := w.Loop.TickNumber()
+	when := previous.NextTick
+	if b.hasKept && tick == b.kept {
 		when = previous.SameTick
-	} else if tick < w.kept {
-		w.memory.Forget() // the world has been reset
+	} else if tick < b.kept {
+		b.memory.Forget() // the world has been reset
 	}
-	err := r.prepare(program, w, when)
-	w.kept, w.hasKept = tick, err == nil
+	err := w.prepareWith(program, b, when)
+	b.kept = tick
+	b.hasKept = err == nil
 	return err
 }
 
-// keepWatched is the part of Tick for the expressions that are not tripwires.
-func (l *Loop) keepWatched() {
-	l.watching = false
-	for _, r := range [...]*Workspace{l.own, l.viewers.reader.Load()} {
-		if r == nil || !r.watching {
+// updateLookbacks keeps the values of the tick that has just ended, for the expressions of the host and
+// the viewers. Tripwires keep their own values when they are checked.
+func (l *Loop) updateLookbacks() {
+	l.hasLookbacks = false
+	for _, w := range [...]*Workspace{l.own, l.viewers.workspace.Load()} {
+		if w == nil || !w.hasLookbacks {
 			continue
 		}
-		l.share(true)
-		l.watching = true
-		_ = r.Read(Search, func(*snapshot.Snapshot) error {
-			defer l.serveFor(nil)
-			r.forget(func(w *watched) bool { return l.ticks-w.asked >= watchedTicks })
-			r.watching = len(r.watched) > 0
-			for _, w := range r.watched {
-				if w.viewer != l.viewer {
-					l.serveFor(w.viewer)
-					r.Driver.Deadline = l.deadline
-				}
-				if program, err := r.compile(w.key); err != nil || r.keep(program, w) != nil {
-					w.asked = l.ticks - watchedTicks // whoever asks again is told why
-				}
-			}
+		l.setReadOnly(true)
+		l.hasLookbacks = true
+		_ = w.Read(Search, func(*snapshot.Snapshot) error {
+			w.keepTick()
 			return nil
 		})
 	}
 }
 
-// preparePast first keeps the tick before the moment, unless that is what it has last kept.
-func (r *Workspace) preparePast(program *search.Program, w *watched) error {
-	past, when := r.Loop.config.Past, previous.NextTick
+// keepTick is one workspace's pass in updateLookbacks. It also drops the lookbacks that have expired.
+func (w *Workspace) keepTick() {
+	l := w.Loop
+	defer l.setViewer(nil)
+	w.dropLookbacks(func(b *lookback) bool { return l.ticks-b.lastUsed >= lookbackLife })
+	w.hasLookbacks = len(w.lookbacks) > 0
+	for _, b := range w.lookbacks {
+		if b.viewer != l.viewer {
+			l.setViewer(b.viewer)
+			w.Driver.Deadline = l.deadline
+		}
+		program, err := w.compile(b.key)
+		if err == nil {
+			err = w.prepareAndKeep(program, b)
+		}
+		if err != nil {
+			// Let the lookback expire. Whoever asks for the expression again will get the error.
+			b.lastUsed = l.ticks - lookbackLife
+		}
+	}
+}
+
+// preparePast prepares a program for a recorded moment. It first loads the previous tick's values into the
+// lookback, unless the lookback has them already.
+func (w *Workspace) preparePast(program *search.Program, b *lookback) error {
+	past := w.Loop.config.Past
+	when := previous.NextTick
 	if past.Partial {
 		when = previous.InNextTick
 	}
-	switch before, exists := past.Previous(); {
-	case w.hasKept && w.kept == past.Number() && !past.Partial:
+	before, hasPrevious := past.Previous()
+	keptThisMoment := b.hasKept && b.kept == past.Number() && !past.Partial
+	keptPrevious := b.hasKept && hasPrevious && b.kept == before
+	if keptThisMoment {
 		when = previous.AfterTick
-	case !exists || !w.hasKept || w.kept != before:
-		w.memory.Forget()
-		if w.kept, w.hasKept = tape.NoMoment, false; !exists {
-			break
-		}
-		now, err := past.Visit(before, func(then snapshot.Snapshot) error {
-			defer r.Driver.EndPass()
-			r.Driver.EndPass()
-			r.snapshot, w.kept, w.hasKept = then, before, true
-			return r.prepare(program, w, previous.NextTick)
-		})
-		if r.snapshot = now; err != nil {
-			w.hasKept = false
-			return err
+	} else if !keptPrevious {
+		b.memory.Forget()
+		b.kept = tape.NoMoment
+		b.hasKept = false
+		if hasPrevious {
+			if err := w.keepEarlierMoment(program, b, before); err != nil {
+				return err
+			}
 		}
 	}
-	err := r.prepare(program, w, when)
+	err := w.prepareWith(program, b, when)
 	if when == previous.NextTick {
-		w.kept, w.hasKept = past.Number(), err == nil
+		b.kept = past.Number()
+		b.hasKept = err == nil
+	}
+	return err
+}
+
+// keepEarlierMoment interrupts the pass to keep the values of an earlier moment in a lookback.
+func (w *Workspace) keepEarlierMoment(program *search.Program, b *lookback, moment int64) error {
+	current, err := w.Loop.config.Past.Visit(moment, func(earlier snapshot.Snapshot) error {
+		// The workers must forget what they know of the world each time that it moves to another moment.
+		defer w.Driver.EndPass()
+		w.Driver.EndPass()
+		w.snapshot = earlier
+		b.kept = moment
+		b.hasKept = true
+		return w.prepareWith(program, b, previous.NextTick)
+	})
+	w.snapshot = current
+	if err != nil {
+		b.hasKept = false
 	}
 	return err
 }

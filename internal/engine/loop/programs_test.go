@@ -27,35 +27,35 @@ func TestViewersShareALimitOnWhatIsKept(t *testing.T) {
 	require.NoError(t, err)
 	pool, err := parallel.New(1)
 	require.NoError(t, err)
-	h := New(Config{Source: source, Pool: pool, Workers: 1})
-	defer h.Close()
+	l := New(Config{Source: source, Pool: pool, Workers: 1})
+	defer l.Close()
 
 	viewer := &Viewer{TimeLimit: time.Minute}
 	asViewer := func(request func(*Workspace) error) (err error) {
 		done := make(chan error)
-		go func() { done <- h.Do(viewer.Context(context.Background()), func(r *Workspace) { err = request(r) }) }()
-		for h.viewers.waiting.Load() == 0 {
+		go func() { done <- l.Do(viewer.Context(context.Background()), func(w *Workspace) { err = request(w) }) }()
+		for l.viewers.waiting.Load() == 0 {
 			time.Sleep(time.Millisecond)
 		}
-		for h.viewers.waiting.Load() > 0 {
-			h.Tick()
+		for l.viewers.waiting.Load() > 0 {
+			l.Tick()
 		}
 		require.NoError(t, <-done)
-		h.Tick()
+		l.Tick()
 		return err
 	}
 	search := func(text string) func(*Workspace) error {
-		return func(r *Workspace) error {
-			return r.Read(Search, func(*snapshot.Snapshot) error { _, err := r.Program(text); return err })
+		return func(w *Workspace) error {
+			return w.Read(Search, func(*snapshot.Snapshot) error { _, err := w.Program(text); return err })
 		}
 	}
 	require.NoError(t, asViewer(search("changed(Load.A)")))
-	require.NoError(t, asViewer(func(r *Workspace) error { return r.AddTripwire(&Tripwire{Name: "b", Where: "changed(Load.B)"}) }))
+	require.NoError(t, asViewer(func(w *Workspace) error { return w.AddTripwire(&Tripwire{Name: "b", Where: "changed(Load.B)"}) }))
 	assert.ErrorContains(t, asViewer(search("changed(Load.C)")), "a viewer has")
-	assert.LessOrEqual(t, h.viewersKeep(), viewerMemory)
-	assert.Empty(t, h.Tripwires()[0].Fault)
-	assert.NoError(t, search("changed(Load)")(h.Workspace()), "the host has no limit")
+	assert.LessOrEqual(t, l.viewerBytes(), viewerMemory)
+	assert.Empty(t, l.Tripwires()[0].Fault)
+	assert.NoError(t, search("changed(Load)")(l.Workspace()), "the host has no limit")
 
-	h.RemoveTripwire("b")
+	l.RemoveTripwire("b")
 	assert.NoError(t, asViewer(search("changed(Load.C)")))
 }

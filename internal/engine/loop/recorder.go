@@ -8,26 +8,27 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Recorder is told of each Tick, before the tripwires are checked, and of each trip. It reads the
-// world through the reader that it was started with, and must leave it alone.
+// Recorder is notified of each Tick, before the tripwires are checked, and of each trip. It reads the
+// world through the workspace that it was started with, and must not change the world.
 type Recorder interface {
+	// Ticked is called at the end of a tick, which is also the end of the tick's last system.
 	Ticked(tick int64, last SystemEnd)
-	// SystemEnded is called for the other systems, if EachSystem says so.
+	// EachSystem reports whether SystemEnded should be called for the tick's other systems.
 	EachSystem() bool
 	SystemEnded(ended SystemEnd)
 	Tripped(tick int64, wires []*Tripwire)
 }
 
-// Recordable is what a recorder needs of a debugger, beyond its snapshots.
+// Recordable holds what a recorder needs from a debugger, besides its snapshots.
 type Recordable struct {
 	Kernels kernel.Set
-	// Churn asks the pool source, and is nil without one.
+	// Churn queries the pool source. It is nil if there is none.
 	Churn func(key string) tape.Pool
-	// Option is a debugcore.Option, which gives a past tick the debugger's functions and settings.
+	// Option is a debugcore.Option that gives a past tick the live debugger's functions and settings.
 	Option any
 }
 
-// StartRecorder gives start a reader of its own, and from then on tells the result of each Tick.
+// StartRecorder calls start with a new workspace, and notifies the resulting recorder from then on.
 func (l *Loop) StartRecorder(start func(*Workspace, Recordable) (Recorder, error)) error {
 	switch {
 	case l.config.Past != nil:
@@ -35,16 +36,16 @@ func (l *Loop) StartRecorder(start func(*Workspace, Recordable) (Recorder, error
 	case l.recorder.Load() != nil:
 		return errors.New("the debugger has a recorder already; close that first")
 	}
-	reader := l.newWorkspace()
-	reader.followsHost = true
-	recorder, err := start(reader, Recordable{l.config.Kernels, l.config.Churn, l.config.PastOption})
-	if err == nil {
-		l.recorder.Store(&recorder)
+	recordable := Recordable{Kernels: l.config.Kernels, Churn: l.config.Churn, Option: l.config.PastOption}
+	recorder, err := start(l.newFollowingWorkspace(), recordable)
+	if err != nil {
+		return err
 	}
-	return err
+	l.recorder.Store(&recorder)
+	return nil
 }
 
-// Recorder returns the one that is running, or nil. Any goroutine may call it.
+// Recorder returns the running recorder, or nil. Any goroutine may call it.
 func (l *Loop) Recorder() Recorder {
 	if recorder := l.recorder.Load(); recorder != nil {
 		return *recorder
@@ -52,10 +53,11 @@ func (l *Loop) Recorder() Recorder {
 	return nil
 }
 
-// StopRecorder may be called on any goroutine. A Tick in progress may still tell the recorder.
+// StopRecorder removes the recorder. Any goroutine may call it, so a Tick that is in progress may still
+// notify the recorder.
 func (l *Loop) StopRecorder() { l.recorder.Store(nil) }
 
-// SetHistory says where the past of this world is, as a *record.Recording. Any goroutine may call it.
+// SetHistory stores the *record.Recording that holds this world's past. Any goroutine may call it.
 func (l *Loop) SetHistory(recording any) { l.history.Store(&recording) }
 
 // History returns what SetHistory was last given, or nil.
@@ -66,7 +68,7 @@ func (l *Loop) History() any {
 	return nil
 }
 
-// SetSave says how to write the recorder's memory to a file. Any goroutine may call it.
+// SetSave stores the function that writes the recorder's memory to a file. Any goroutine may call it.
 func (l *Loop) SetSave(save func(path string) error) { l.save.Store(&save) }
 
 // Save returns what SetSave was last given, or nil.
@@ -77,5 +79,5 @@ func (l *Loop) Save() func(path string) error {
 	return nil
 }
 
-// Replay returns the past tick that the host shows, or nil.
+// Replay returns the past tick that the loop reads, or nil for a live world.
 func (l *Loop) Replay() *replay.Tick { return l.config.Past }

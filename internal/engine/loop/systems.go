@@ -7,10 +7,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// SystemEnd is the end of a system, or of the time outside any.
+// SystemEnd describes the end of a system, or the end of the time outside any system.
 type SystemEnd struct {
 	System tape.System
-	// Names has all systems so far. Times has those of a tick that ends here.
+	// Names lists all systems so far. If a tick ends here too, Times holds its systems' times.
 	Names []string
 	Times []tape.SystemTime
 }
@@ -35,10 +35,12 @@ func (l *Loop) BeginSystem(name string) {
 	}
 }
 
+// betweenSystems notifies the recorder, unless that is nil, and traces the EachSystem tripwires.
 func (l *Loop) betweenSystems(recorder *Recorder, ended tape.System) {
 	l.ticking = true
 	defer l.endServing()
-	if l.share(true); recorder != nil {
+	l.setReadOnly(true)
+	if recorder != nil {
 		(*recorder).SystemEnded(SystemEnd{System: ended, Names: l.systems.Names()})
 	}
 	if l.tripwires.eachSystem {
@@ -48,7 +50,7 @@ func (l *Loop) betweenSystems(recorder *Recorder, ended tape.System) {
 	}
 }
 
-// systemName returns "" for one that is not known.
+// systemName returns the name of a system, or "" if the system is unknown.
 func (l *Loop) systemName(system tape.System) string {
 	switch {
 	case system == 0:
@@ -59,6 +61,7 @@ func (l *Loop) systemName(system tape.System) string {
 	return l.systems.Name(system)
 }
 
+// noSystems is the list of names for a host that has never called BeginSystem.
 var noSystems = []string{tape.Outside}
 
 // endTick ends the last system of a tick.
@@ -67,10 +70,11 @@ func (l *Loop) endTick() SystemEnd {
 		return SystemEnd{System: timing.Outside, Names: noSystems}
 	}
 	last := l.systems.Current()
-	return SystemEnd{last, l.systems.Names(), l.systems.EndTick()}
+	times := l.systems.EndTick()
+	return SystemEnd{System: last, Names: l.systems.Names(), Times: times}
 }
 
-// Systems describes the times of the latest ticks.
+// Systems summarizes the systems' times in the latest ticks.
 func (l *Loop) Systems() []timing.Summary {
 	if l.systems == nil {
 		return nil
@@ -78,7 +82,7 @@ func (l *Loop) Systems() []timing.Summary {
 	return l.systems.Summaries()
 }
 
-// SystemRecords copies out the times of the systems, so that another goroutine can sum them up.
+// SystemRecords returns a copy of the systems' times, so that another goroutine can summarize them.
 func (l *Loop) SystemRecords() []timing.Record {
 	if l.systems == nil {
 		return nil

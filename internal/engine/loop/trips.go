@@ -13,113 +13,133 @@ import (
 
 // This file is the tripwires' part of Tick: it checks them, and announces those that trip.
 
-// checkTripwires searches for all before it calls anyone back, so that every tripwire sees the
-// same world, and the callbacks find the debugger free.
+// checkTripwires runs every tripwire's search before it calls any callback. So all tripwires see the same
+// world, and the callbacks can use the debugger, since no pass is running.
 func (l *Loop) checkTripwires(last tape.System) {
 	var tripped []*Tripwire
-	l.share(true)
-	l.forEachArmed(func(r *Workspace, wire *Tripwire) {
-		if r.check(wire, last) {
+	l.setReadOnly(true)
+	l.forEachArmed(func(w *Workspace, wire *Tripwire) {
+		if w.check(wire, last) {
 			tripped = append(tripped, wire)
 		}
 	})
-	t := &l.tripwires
-	if t.recount(); len(tripped) > 0 {
-		if recorder := l.recorder.Load(); recorder != nil {
-			(*recorder).Tripped(l.TickNumber(), tripped)
-		}
-		l.share(false)
-		l.announce(tripped)
+	l.tripwires.refresh()
+	if len(tripped) == 0 {
+		return
 	}
+	if recorder := l.recorder.Load(); recorder != nil {
+		(*recorder).Tripped(l.TickNumber(), tripped)
+	}
+	l.setReadOnly(false)
+	l.announce(tripped)
 }
 
-// forEachArmed is one pass. The host's own go first, with no limit. Those of viewers have one limit
-// between them.
+// forEachArmed visits the armed tripwires in a single pass. The host's own tripwires come first, and have
+// no time limit. The viewers' tripwires follow, and share one time limit.
 func (l *Loop) forEachArmed(visit func(*Workspace, *Tripwire)) {
-	reader := l.tripwireWorkspace()
-	err := reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
-		defer l.serveFor(nil)
-		for _, ofViewer := range [...]bool{false, true} {
+	w := l.tripwireWorkspace()
+	err := w.readWithoutBasics(Search, func(*snapshot.Snapshot) error {
+		defer l.setViewer(nil)
+		for _, fromViewer := range [...]bool{false, true} {
 			for _, wire := range l.tripwires.list {
-				if !wire.armed() || (wire.viewer != nil) != ofViewer {
+				if !wire.armed() || (wire.viewer != nil) != fromViewer {
 					continue
 				}
-				if l.viewer == nil {
-					l.serveFor(wire.viewer)
-					reader.Driver.Deadline = l.deadline
+				if l.viewer == nil { // so only the first of the viewers' tripwires starts the time limit
+					l.setViewer(wire.viewer)
+					w.Driver.Deadline = l.deadline
 				}
-				visit(reader, wire)
+				visit(w, wire)
 			}
 		}
 		return nil
 	})
+	if err == nil {
+		return
+	}
 	for _, wire := range l.tripwires.list {
-		if err != nil && wire.armed() {
+		if wire.armed() {
 			wire.Fault = err.Error()
 		}
 	}
 }
 
-// check reports whether a tripwire has tripped.
-func (r *Workspace) check(wire *Tripwire, last tape.System) bool {
-	// One that others have left little time is not to blame for being late.
-	hadTime := wire.viewer != nil && time.Until(r.Loop.deadline) > wire.viewer.TimeLimit/2
-	trip, err := r.findTrip(wire, last)
+// check runs a tripwire at the end of a tick, updates its Trip and Fault, and reports whether it tripped.
+func (w *Workspace) check(wire *Tripwire, last tape.System) bool {
+	// A timeout does not count against a tripwire if others had already used half of the time.
+	hadTime := wire.viewer != nil && time.Until(w.Loop.deadline) > wire.viewer.TimeLimit/2
+	trip, err := w.findTrip(wire, last)
 	if trip == nil {
-		r.startTracing(wire)
+		w.startTracing(wire)
 	}
-	if wire.Trip, wire.Fault = trip, ""; err != nil {
+	wire.Trip = trip
+	wire.Fault = ""
+	if err != nil {
 		wire.Fault = err.Error()
 	}
-	if !errors.Is(err, scan.ErrTooSlow) {
+	switch {
+	case !errors.Is(err, scan.ErrTooSlow):
 		wire.lateChecks = 0
-	} else if !hadTime {
+	case !hadTime:
 		wire.Fault = "not checked in this tick, since other tripwires took the time"
-	} else if wire.lateChecks++; !wire.armed() {
-		wire.Fault = "no longer checked: " + wire.Fault
+	default:
+		wire.lateChecks++
+		if !wire.armed() {
+			wire.Fault = "no longer checked: " + wire.Fault
+		}
 	}
 	return trip != nil
 }
 
-// findTrip needs no guess to count the matches. It describes them as the host's own next call
-// would, by a copy of its guesses: a viewer may have added the tripwire.
-func (r *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
-	s := &r.snapshot
-	program, err := r.prepareWire(wire, true)
+// findTrip returns a tripwire's trip, or nil if nothing matches. It first only counts the matches, which
+// needs no guesses. It then describes them just as the host's own next call would. It uses a copy of the
+// host's guesser for that, since a viewer may have added the tripwire, and must not affect the host.
+func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
+	s := &w.snapshot
+	program, err := w.prepareTripwire(wire, true)
 	if err != nil {
 		return nil, err
 	}
-	if matched, _, err := r.Finder.Find(s, r.Driver, program, 0); matched == 0 {
+	if matched, _, err := w.Finder.Find(s, w.Driver, program, 0); matched == 0 {
 		return nil, err
 	}
-	if !wire.EachSystem { // or else it has guessed already, and its onsets go by that
-		r.guesser = r.Loop.own.guesser
-		if err := r.complete(s); err != nil {
+	// An EachSystem tripwire has made its guesses already, and its onsets depend on them.
+	if !wire.EachSystem {
+		w.guesser = w.Loop.own.guesser
+		if err := w.addBasics(s); err != nil {
 			return nil, err
 		}
 	}
-	matched, hits, err := r.Finder.Find(s, r.Driver, program, MaxOffenders)
+	matched, hits, err := w.Finder.Find(s, w.Driver, program, MaxOffenders)
 	if err != nil {
 		return nil, err
 	}
-	trip := &Trip{Matched: matched, Offenders: inspect.Offenders(s, program, hits), Systems: make([]string, len(hits))}
+	trip := &Trip{
+		Matched:   matched,
+		Offenders: inspect.Offenders(s, program, hits),
+		Systems:   make([]string, len(hits)),
+	}
 	if program.OfWorld {
 		trip.Values = inspect.OfWorld(s, program)
 	}
 	if wire.EachSystem {
-		r.blame(trip, &wire.onsets, hits, last)
+		w.blame(trip, &wire.onsets, hits, last)
 	}
 	return trip, nil
 }
 
+// announce reports the trips to the controls, pauses the host if anyone will resume it, and then calls
+// each OnTrip.
 func (l *Loop) announce(tripped []*Tripwire) {
 	tick := l.TickNumber()
-	handler, decides := l.config.Controls.(TripHandler)
+	handler, hasHandler := l.config.Controls.(TripHandler)
 	watched := l.viewers.anyOpen()
-	// Whoever gave both controls and a tripwire of their own has seen to resuming.
-	resumes := !decides && slices.ContainsFunc(tripped, func(wire *Tripwire) bool { return wire.viewer == nil })
+	// A host that supplies both controls and its own tripwire is assumed to take care of resuming.
+	addedByHost := func(wire *Tripwire) bool { return wire.viewer == nil }
+	resumes := !hasHandler && slices.ContainsFunc(tripped, addedByHost)
 	for _, wire := range tripped {
-		if wire.Trip.Tick = tick; decides {
+		wire.Trip.Tick = tick
+		if hasHandler {
 			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire, watched) })
 		}
 	}
@@ -133,8 +153,9 @@ func (l *Loop) announce(tripped []*Tripwire) {
 	}
 }
 
-func (w *Tripwire) guard(what string, call func()) {
+// guard calls the user's code, and stores a panic in it as the tripwire's Fault.
+func (wire *Tripwire) guard(what string, call func()) {
 	if err := Guard(call); err != nil {
-		w.Fault = what + ": " + err.Error()
+		wire.Fault = what + ": " + err.Error()
 	}
 }

@@ -13,10 +13,10 @@ import (
 
 const (
 	maxTripwires = 64
-	// MaxOffenders is how many matches a trip lists, live or after the fact.
+	// MaxOffenders is how many matches a trip lists, whether it is found live or in a recording.
 	MaxOffenders = 10
-	// maxLateChecks is how many checks in a row may overrun a viewer's time limit. One can be a
-	// hiccup of the machine.
+	// maxLateChecks is how many checks in a row may overrun a viewer's time limit. A single overrun can
+	// be a hiccup of the machine.
 	maxLateChecks = 3
 )
 
@@ -24,129 +24,158 @@ const (
 type Tripwire struct {
 	Name, Where string
 	OnTrip      func(*Tripwire) // may be nil
-	// EachSystem has it searched for after each system too, to tell which made an entity match.
+	// EachSystem also runs the search after each system, to find out which system made an entity match.
 	EachSystem bool
-	// Trip is nil while the tripwire is armed.
+	// Trip is nil until the tripwire trips.
 	Trip *Trip
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
 	Fault string
-	// LeftOut is that of its search.
+	// LeftOut is the LeftOut of the compiled search: what it skips because it may not be read.
 	LeftOut string
 
-	key    programKey // has the types that Where refers to
-	viewer *Viewer    // who added it, if not the host
+	key    programKey // fixes the types that the names in Where refer to
+	viewer *Viewer    // the viewer that added the tripwire, or nil for the host
 	onsets onsets
-	// A viewer's tripwire is checked within the viewer's time limit, and is given up if it cannot be.
+	// lateChecks counts the checks in a row that overran the viewer's time limit. At maxLateChecks, the
+	// tripwire is no longer checked.
 	lateChecks int
 }
 
-func (w *Tripwire) armed() bool { return w.Trip == nil && w.lateChecks < maxLateChecks }
+func (wire *Tripwire) armed() bool { return wire.Trip == nil && wire.lateChecks < maxLateChecks }
 
 // Trip is the first match of a tripwire.
 type Trip struct {
 	Tick      int64
 	Matched   int
 	Offenders []inspect.Offender
-	// Values is what a search that is OfWorld reads. It has no offenders.
+	// Values holds the resources and counts that an OfWorld search reads. Such a search has no offenders.
 	Values []inspect.Value
-	// Systems goes with Offenders, and System is the earliest of them. Each is "" if it is not known.
+	// Systems names the system that made each offender match, and System is the earliest of them. A name
+	// is "" if the system is unknown.
 	Systems []string
 	System  string
-	// Public is the same as package debugcore returns it, once that has been asked for.
+	// Public caches the trip in the form that package debugcore returns, once that has been asked for.
 	Public any
 }
 
 type tripwires struct {
 	list       []*Tripwire
 	armed      int
-	eachSystem bool                      // of some that is armed
-	reader     atomic.Pointer[Workspace] // nil while none is armed; Close may drop it
+	eachSystem bool                      // some armed tripwire has EachSystem set
+	workspace  atomic.Pointer[Workspace] // nil while no tripwire is armed; Close may drop it
 }
 
-func (t *tripwires) recount() {
-	t.armed, t.eachSystem = 0, false
+// refresh recomputes armed and eachSystem, and frees the memory of tripwires that are disarmed or removed.
+func (t *tripwires) refresh() {
+	t.armed = 0
+	t.eachSystem = false
 	for _, wire := range t.list {
 		if wire.armed() {
-			t.armed, t.eachSystem = t.armed+1, t.eachSystem || wire.EachSystem
+			t.armed++
+			t.eachSystem = t.eachSystem || wire.EachSystem
 		} else {
 			wire.onsets = onsets{}
 		}
 	}
 	if t.armed == 0 {
-		t.reader.Store(nil)
-	} else if r := t.reader.Load(); r != nil {
-		r.forget(func(w *watched) bool { return !w.wire.armed() || !slices.Contains(t.list, w.wire) })
+		t.workspace.Store(nil)
+	} else if w := t.workspace.Load(); w != nil {
+		w.dropLookbacks(func(b *lookback) bool { return !b.wire.armed() || !slices.Contains(t.list, b.wire) })
 	}
 }
 
-// AddTripwire arms a tripwire, in place of any with the same name. One that looks back keeps the world
-// as it is now, so that the next Tick has a previous one.
-func (r *Workspace) AddTripwire(wire *Tripwire) error {
-	t, looksBack := &r.Loop.tripwires, false
-	place := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name })
-	err := r.ReadSchema(func(schema *snapshot.Schema) error {
-		wire.key, wire.viewer = programKey{text: wire.Where, known: schema.Known()}, r.Loop.viewer
-		program, err := r.compile(wire.key)
+// AddTripwire arms a tripwire, replacing any with the same name. If the tripwire looks back, the world's
+// current values are kept, so that the next Tick has a previous tick to compare with.
+func (w *Workspace) AddTripwire(wire *Tripwire) error {
+	err := w.addTripwire(wire)
+	w.Loop.tripwires.refresh() // also after an error, which may have left a lookback behind
+	return err
+}
+
+func (w *Workspace) addTripwire(wire *Tripwire) error {
+	t := &w.Loop.tripwires
+	existing := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name })
+	looksBack := false
+	err := w.ReadSchema(func(schema *snapshot.Schema) error {
+		wire.key = programKey{text: wire.Where, known: schema.Known()}
+		wire.viewer = w.Loop.viewer
+		program, err := w.compile(wire.key)
 		if err != nil {
 			return err
 		}
-		if wire.LeftOut, looksBack = program.LeftOut, program.LooksBack(); place < 0 && len(t.list) == maxTripwires {
+		wire.LeftOut = program.LeftOut
+		looksBack = program.LooksBack()
+		if existing < 0 && len(t.list) == maxTripwires {
 			return fmt.Errorf("it is over the limit of %d; remove one first", maxTripwires)
 		}
 		return nil
 	})
-	if err == nil && (looksBack || wire.EachSystem) && r.Loop.config.Past == nil {
-		reader := r.Loop.tripwireWorkspace()
-		err = reader.readUnguessed(Search, func(*snapshot.Snapshot) error {
-			if !looksBack {
-				reader.trace(wire, 0) // no system from now on is to blame for what matches already
-				return nil
-			}
-			_, err := reader.prepareWire(wire, true)
-			reader.startTracing(wire)
+	if err != nil {
+		return err
+	}
+	if (looksBack || wire.EachSystem) && w.Loop.config.Past == nil {
+		if err := w.Loop.takeBaseline(wire, looksBack); err != nil {
 			return err
-		})
+		}
 	}
-	if err == nil && place < 0 {
+	if existing < 0 {
 		t.list = append(t.list, wire)
-	} else if err == nil {
-		t.list[place] = wire
+	} else {
+		t.list[existing] = wire
 	}
-	t.recount()
-	return err
+	return nil
 }
 
+// takeBaseline reads the world as it is when a tripwire is added. It keeps the values that the tripwire
+// looks back at, and notes the entities that match already, so that no later system is blamed for them.
+func (l *Loop) takeBaseline(wire *Tripwire, looksBack bool) error {
+	w := l.tripwireWorkspace()
+	return w.readWithoutBasics(Search, func(*snapshot.Snapshot) error {
+		if !looksBack {
+			w.trace(wire, 0)
+			return nil
+		}
+		_, err := w.prepareTripwire(wire, true)
+		w.startTracing(wire)
+		return err
+	})
+}
+
+// tripwireWorkspace returns the tripwires' workspace, and creates it if necessary.
 func (l *Loop) tripwireWorkspace() *Workspace {
-	reader := l.tripwires.reader.Load()
-	if reader == nil {
-		reader = l.newWorkspace()
-		reader.followsHost = true
-		l.tripwires.reader.Store(reader)
+	w := l.tripwires.workspace.Load()
+	if w == nil {
+		w = l.newFollowingWorkspace()
+		l.tripwires.workspace.Store(w)
 	}
-	return reader
+	return w
 }
 
-// prepareWire returns a tripwire's program, for the end of a tick or of a system.
-func (r *Workspace) prepareWire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
-	program, err := r.compile(wire.key)
-	if err == nil && (program.NeedsUID || wire.EachSystem) {
-		err = r.complete(&r.snapshot) // for the UID
-	}
-	switch {
-	case err != nil:
+// prepareTripwire returns a tripwire's program, prepared for the end of a tick or the end of a system.
+func (w *Workspace) prepareTripwire(wire *Tripwire, endOfTick bool) (*search.Program, error) {
+	program, err := w.compile(wire.key)
+	if err != nil {
 		return nil, err
-	case !program.LooksBack():
-		return program, program.Prepare(&r.snapshot, r.Driver, nil, 0)
-	case endOfTick:
-		return program, r.keep(program, r.watchedBy(wire))
 	}
-	return program, r.prepare(program, r.watchedBy(wire), previous.InNextTick)
+	if program.NeedsUID || wire.EachSystem { // the UID is one of the basics
+		if err := w.addBasics(&w.snapshot); err != nil {
+			return nil, err
+		}
+	}
+	if !program.LooksBack() {
+		return program, program.Prepare(&w.snapshot, w.Driver, nil, 0)
+	}
+	b := w.lookbackOf(wire)
+	if endOfTick {
+		return program, w.prepareAndKeep(program, b)
+	}
+	return program, w.prepareWith(program, b, previous.InNextTick)
 }
 
 // RemoveTripwire forgets a tripwire and its trip.
 func (l *Loop) RemoveTripwire(name string) {
 	l.tripwires.list = slices.DeleteFunc(l.tripwires.list, func(wire *Tripwire) bool { return wire.Name == name })
-	l.tripwires.recount()
+	l.tripwires.refresh()
 }
 
 // Tripwires lists the tripwires in the order that they were first added.

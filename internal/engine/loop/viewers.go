@@ -12,38 +12,38 @@ import (
 
 const (
 	maxRequests = 64
-	// tickBudget is how long a Tick goes on starting requests. It always serves one.
+	// tickBudget is how long a Tick keeps starting new requests. It never stops the first request.
 	tickBudget = 4 * time.Millisecond
-	// viewerLife is how long the viewers' reader outlasts the last request.
+	// viewerLife is how long the viewers' workspace is kept after the last request.
 	viewerLife = 10 * time.Second
 )
 
 // ErrBusy is what [Loop.Do] returns when too many calls are already waiting.
 var ErrBusy = fmt.Errorf("%d requests are already waiting for the simulation to call Tick", maxRequests)
 
-// viewers is the calls of Do that wait for a Tick, and the reader that serves them.
+// viewers holds the calls of Do that wait for a Tick, and the workspace that serves them.
 type viewers struct {
-	waiting atomic.Int32 // len(queue), for Tick to read without the lock
-	mu      sync.Mutex
-	queue   []*request
-	open    []*Viewer                 // those that could resume the host, unless they have gone since
-	reader  atomic.Pointer[Workspace] // Close may drop it
+	waiting   atomic.Int32 // len(queue), for Tick to read without the lock
+	mu        sync.Mutex
+	queue     []*request
+	open      []*Viewer                 // the viewers that could resume the host; some may have gone since
+	workspace atomic.Pointer[Workspace] // Close may drop it
 
-	// The rest is the owning goroutine's.
-	lastServed time.Time
+	lastServed time.Time // used only by the goroutine that owns the world
 }
 
 type request struct {
 	run    func(*Workspace)
-	viewer *Viewer // nil for the user's own
+	viewer *Viewer // nil for the user's own call of Do
 	done   chan error
 }
 
-// Viewer is a party outside the program, such as the panel. Its requests never change the world,
-// so they share one snapshot for each Tick. In any other request, each call takes its own: that is
-// the user's code on the world's goroutine, and may spawn or remove entities between two calls.
+// Viewer is a client outside the program, such as the panel. Viewers' requests never change the world, so
+// they share one snapshot in each Tick. Any other request runs the user's code on the world's goroutine,
+// and may spawn or remove entities between two calls. So each call in such a request takes a new snapshot.
 type Viewer struct {
-	// TimeLimit is when a request's passes are given up, and likewise each check of its tripwires.
+	// TimeLimit is how long a request may run before its passes are abandoned. It also applies to each
+	// check of the viewer's tripwires.
 	TimeLimit time.Duration
 	MaxItems  int // in a frame
 	// Gone is closed when the viewer can no longer resume a host that it has paused.
@@ -59,13 +59,14 @@ func (v *Viewer) gone() bool {
 	}
 }
 
-// AddViewer says that a viewer could resume the host. Any goroutine may call it, and call it again.
+// AddViewer registers a viewer that could resume the host. Any goroutine may call it, more than once.
 func (l *Loop) AddViewer(viewer *Viewer) {
 	v := &l.viewers
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !slices.Contains(v.open, viewer) {
-		v.open = append(slices.DeleteFunc(v.open, (*Viewer).gone), viewer)
+		v.open = slices.DeleteFunc(v.open, (*Viewer).gone)
+		v.open = append(v.open, viewer)
 	}
 }
 
@@ -77,19 +78,22 @@ func (v *viewers) anyOpen() bool {
 
 type viewerKey struct{}
 
-// Context returns a context that marks the calls of Do as the viewer's.
+// Context returns a context that marks calls of Do as coming from this viewer.
 func (v *Viewer) Context(ctx context.Context) context.Context {
 	return context.WithValue(ctx, viewerKey{}, v)
 }
 
-// serveFor starts a viewer's time. With nil, the host's own code runs, and has no limit.
-func (l *Loop) serveFor(v *Viewer) {
-	if l.viewer, l.deadline = v, (time.Time{}); v != nil {
+// setViewer says which viewer the following passes are for, and starts that viewer's time limit. nil
+// stands for the host's own code, which has no limit.
+func (l *Loop) setViewer(v *Viewer) {
+	l.viewer = v
+	l.deadline = time.Time{}
+	if v != nil {
 		l.deadline = time.Now().Add(v.TimeLimit)
 	}
 }
 
-// MaxItems returns the most items in a frame, given the host's own limit.
+// MaxItems returns the limit on a frame's items: the host's own limit, or the current viewer's if lower.
 func (l *Loop) MaxItems(own int) int {
 	if l.viewer != nil {
 		return min(own, l.viewer.MaxItems)
@@ -97,7 +101,8 @@ func (l *Loop) MaxItems(own int) int {
 	return own
 }
 
-// Do waits for the next Tick to call read. It is for any goroutine but the world's own.
+// Do queues read for the next Tick to call, and waits until it has run. Any goroutine may call Do, except
+// the one that owns the world.
 func (l *Loop) Do(ctx context.Context, read func(*Workspace)) error {
 	if l.state.Load()&closed != 0 {
 		return ErrClosed
@@ -105,78 +110,84 @@ func (l *Loop) Do(ctx context.Context, read func(*Workspace)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	q := &request{run: read, done: make(chan error, 1)}
-	if q.viewer, _ = ctx.Value(viewerKey{}).(*Viewer); q.viewer != nil {
-		l.AddViewer(q.viewer)
+	viewer, _ := ctx.Value(viewerKey{}).(*Viewer)
+	if viewer != nil {
+		l.AddViewer(viewer)
 	}
-	if !l.viewers.add(q) {
+	q := &request{run: read, viewer: viewer, done: make(chan error, 1)}
+	if !l.viewers.enqueue(q) {
 		return ErrBusy
 	}
-	cause := ErrClosed
+	var cause error
 	select {
 	case err := <-q.done:
 		return err
 	case <-ctx.Done():
 		cause = ctx.Err()
 	case <-l.done:
+		cause = ErrClosed
 	}
 	if l.viewers.withdraw(q) {
 		return cause
 	}
-	return <-q.done
+	return <-q.done // a Tick has already started the request
 }
 
-// ServeNow calls read at once, under a viewer's limits, and returns its panic as an error. It is for
-// a past tick, which belongs to its caller and has no Tick to wait for.
+// ServeNow calls read at once, under a viewer's limits, and returns a panic in it as an error. It is meant
+// for a past tick, which belongs to its caller and has no Tick to wait for.
 func (l *Loop) ServeNow(viewer *Viewer, read func()) error {
-	l.serveFor(viewer)
-	defer l.serveFor(nil)
+	l.setViewer(viewer)
+	defer l.setViewer(nil)
 	return Guard(read)
 }
 
-// serveViewers leaves requests that arrive meanwhile for the next tick, so that a viewer cannot
-// stall the host.
+// serveViewers serves the waiting requests, within tickBudget. Requests that arrive meanwhile are left for
+// the next tick, so that a viewer cannot stall the host.
 func (l *Loop) serveViewers() {
 	v := &l.viewers
-	n := v.waiting.Load()
-	if n == 0 {
+	waiting := v.waiting.Load()
+	if waiting == 0 {
 		return
 	}
-	defer func(start time.Time) { l.cost.Viewers += time.Since(start) }(time.Now())
-	reader := v.reader.Load()
-	if reader == nil {
-		reader = l.newWorkspace()
-		reader.followsHost = true
-		v.reader.Store(reader)
+	start := time.Now()
+	defer func() { l.cost.Viewers += time.Since(start) }()
+	w := v.workspace.Load()
+	if w == nil {
+		w = l.newFollowingWorkspace()
+		v.workspace.Store(w)
 	}
-	for v.lastServed = time.Now(); n > 0; n-- {
-		next := v.take()
+	v.lastServed = time.Now()
+	for range waiting {
+		next := v.dequeue()
 		if next == nil {
 			return
 		}
-		l.share(next.viewer != nil)
-		l.serveFor(next.viewer)
-		if next.serve(reader); time.Since(v.lastServed) > tickBudget {
+		l.setReadOnly(next.viewer != nil)
+		l.setViewer(next.viewer)
+		next.serve(w)
+		if time.Since(v.lastServed) > tickBudget {
 			return
 		}
 	}
 }
 
-func (q *request) serve(r *Workspace) {
+// serve runs a request and answers its caller, even if the request calls runtime.Goexit.
+func (q *request) serve(w *Workspace) {
 	err := errors.New("the function given to Do ended its goroutine")
 	defer func() { q.done <- err }()
-	err = Guard(func() { q.run(r) })
+	err = Guard(func() { q.run(w) })
 }
 
-// expire gives back the viewers' buffers once nobody is watching.
+// expire frees the viewers' workspace once no request has come for viewerLife.
 func (v *viewers) expire() {
 	if time.Since(v.lastServed) > viewerLife {
-		v.reader.Store(nil)
+		v.workspace.Store(nil)
 	}
 }
 
-// take returns the oldest request. It would sooner return nil than make the host wait for a lock.
-func (v *viewers) take() *request {
+// dequeue removes and returns the oldest request, or nil if there is none. It also returns nil if the lock
+// is taken, so that the host never waits for it.
+func (v *viewers) dequeue() *request {
 	if !v.mu.TryLock() {
 		return nil
 	}
@@ -190,7 +201,8 @@ func (v *viewers) take() *request {
 	return next
 }
 
-func (v *viewers) add(q *request) bool {
+// enqueue adds a request. It reports false if the queue is full.
+func (v *viewers) enqueue(q *request) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if len(v.queue) == maxRequests {
@@ -201,14 +213,15 @@ func (v *viewers) add(q *request) bool {
 	return true
 }
 
-// withdraw reports false if a Tick has already taken the request.
+// withdraw removes a request from the queue. It reports false if a Tick has already taken the request.
 func (v *viewers) withdraw(q *request) bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	i := slices.Index(v.queue, q)
-	if i >= 0 {
-		v.queue = slices.Delete(v.queue, i, i+1)
-		v.waiting.Add(-1)
+	if i < 0 {
+		return false
 	}
-	return i >= 0
+	v.queue = slices.Delete(v.queue, i, i+1)
+	v.waiting.Add(-1)
+	return true
 }

@@ -9,24 +9,27 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// Workspace runs passes for one party, and holds what they keep between calls.
+// Workspace runs the passes of one client of a loop, such as the host or the recorder. It holds the state
+// that those passes keep between calls.
 type Workspace struct {
 	Loop *Loop
-	// Debugger is the *debugcore.Debugger that stands for this reader, once there is one.
+	// Debugger is the *debugcore.Debugger that wraps this workspace, once there is one.
 	Debugger any
 
 	Buffers
 
 	guesser  guess.Guesser
 	snapshot snapshot.Snapshot
-	watched  []*watched // the last to be asked for comes last; like Buffers, for use inside a pass
-	watching bool
-	// A reader that follows the host takes over its guesses when they change, never the reverse.
+	// lookbacks has the most recently used entry last. Like Buffers, it may only be used inside a pass.
+	lookbacks    []*lookback
+	hasLookbacks bool // Tick must update them
+	// If followsHost is set, the workspace copies the host's guesses whenever they differ from
+	// hostGuesses, which is the last copy. The host never copies another workspace's guesses.
 	followsHost bool
 	hostGuesses spec.Guesses
 }
 
-// Phase is what the workers are labelled with in a profile.
+// Phase is the label that the workers carry in a profile during a pass.
 type Phase struct{ labels context.Context }
 
 // The phases. They are built once, since pprof.Do allocates.
@@ -43,71 +46,82 @@ func newPhase(name string) Phase {
 }
 
 func (l *Loop) newWorkspace() *Workspace {
-	r := &Workspace{Loop: l}
-	r.dropBuffers()
-	return r
+	w := &Workspace{Loop: l}
+	w.dropBuffers() // which also configures the empty buffers
+	return w
 }
 
-// Read runs a pass on the world as it is now. A panic in it is returned as an error.
-func (r *Workspace) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
-	return r.readUnguessed(phase, func(s *snapshot.Snapshot) error {
-		if err := r.complete(s); err != nil {
+// newFollowingWorkspace returns a workspace that follows the host's guesses.
+func (l *Loop) newFollowingWorkspace() *Workspace {
+	w := l.newWorkspace()
+	w.followsHost = true
+	return w
+}
+
+// Read runs a pass on the world as it is now. A panic in the pass is returned as an error.
+func (w *Workspace) Read(phase Phase, pass func(*snapshot.Snapshot) error) error {
+	return w.readWithoutBasics(phase, func(s *snapshot.Snapshot) error {
+		if err := w.addBasics(s); err != nil {
 			return err
 		}
 		return pass(s)
 	})
 }
 
-// complete gives a snapshot its Basics. A past tick has those of its time.
-func (r *Workspace) complete(s *snapshot.Snapshot) error {
-	if past := r.Loop.config.Past; past != nil {
-		r.guesser.Reasons = past.Reasons()
+// addBasics fills in a snapshot's Basics, guessing whatever was not declared. The snapshot of a past tick
+// already has the Basics that were recorded with it.
+func (w *Workspace) addBasics(s *snapshot.Snapshot) error {
+	if past := w.Loop.config.Past; past != nil {
+		w.guesser.Reasons = past.Reasons()
 		return nil
 	}
-	if own := &r.Loop.own.guesser; r.followsHost && r.hostGuesses != own.Guesses {
-		r.guesser, r.hostGuesses = *own, own.Guesses
+	host := &w.Loop.own.guesser
+	if w.followsHost && w.hostGuesses != host.Guesses {
+		w.guesser = *host
+		w.hostGuesses = host.Guesses
 	}
-	return r.guesser.Complete(s)
+	return w.guesser.Complete(s)
 }
 
-func (r *Workspace) readUnguessed(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
-	if err := r.Loop.acquire(); err != nil {
+// readWithoutBasics is like Read, but does not call addBasics, and so makes no guesses.
+func (w *Workspace) readWithoutBasics(phase Phase, pass func(*snapshot.Snapshot) error) (err error) {
+	if err := w.Loop.acquire(); err != nil {
 		return err
 	}
-	defer r.Loop.release(&err)
-	taken, pool, err := r.Loop.takeSnapshot()
+	defer w.Loop.release(&err)
+	taken, pool, err := w.Loop.takeSnapshot()
 	if err != nil {
 		return err
 	}
-	r.fitBuffers(taken.Entities, pool)
-	r.snapshot = taken
-	r.useSchema(taken.Schema)
-	r.Driver.Deadline = r.Loop.deadline
-	defer r.Driver.EndPass()
-	r.Driver.Pool.SetLabels(phase.labels)
-	return pass(&r.snapshot)
+	w.fitBuffers(taken.Entities, pool)
+	w.snapshot = taken
+	w.useSchema(taken.Schema)
+	w.Driver.Deadline = w.Loop.deadline
+	defer w.Driver.EndPass()
+	w.Driver.Pool.SetLabels(phase.labels)
+	return pass(&w.snapshot)
 }
 
-// ReadSchema is Read for a question that needs no entities, and so lists no tables.
-func (r *Workspace) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
-	if err := r.Loop.acquire(); err != nil {
+// ReadSchema is like Read, but for a pass that needs no entities, so it does not list the tables.
+func (w *Workspace) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
+	if err := w.Loop.acquire(); err != nil {
 		return err
 	}
-	defer r.Loop.release(&err)
-	schema, err := r.Loop.schema()
+	defer w.Loop.release(&err)
+	schema, err := w.Loop.schema()
 	if err != nil {
 		return err
 	}
-	r.useSchema(schema)
+	w.useSchema(schema)
 	return pass(schema)
 }
 
-// useSchema is the one place where what was compiled for an older schema is dropped.
-func (r *Workspace) useSchema(schema *snapshot.Schema) {
-	if r.schema != schema {
-		r.Compiled = Compiled{schema: schema, config: &r.Loop.config}
+// useSchema drops everything that was compiled for another schema. No other code checks for a new schema.
+func (w *Workspace) useSchema(schema *snapshot.Schema) {
+	if w.schema != schema {
+		w.Compiled = Compiled{schema: schema, config: &w.Loop.config}
 	}
 }
 
-// Guesses returns those of the current pass. Of a past tick's, it has only the reasons.
-func (r *Workspace) Guesses() *spec.Guesses { return &r.guesser.Guesses }
+// Guesses returns the guesses of the current pass. For a past tick, only the Reasons are set.
+func (w *Workspace) Guesses() *spec.Guesses { return &w.guesser.Guesses }
