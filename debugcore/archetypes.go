@@ -6,14 +6,16 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Archetype is the entities that have one set of components.
+// Archetype describes the entities that have the same set of components.
 type Archetype struct {
-	// Components is sorted.
+	// Components holds the names of the components, sorted.
 	Components []string `json:"components"`
-	// Tables is more than 1 where the targets of relations differ.
+	// Tables is the number of tables that store the entities. There is more than one if their
+	// relations have different targets.
 	Tables   int `json:"tables"`
 	Entities int `json:"entities"`
-	// Bytes is the size of their components, without spare capacity or what they point to.
+	// Bytes is the total size of the entities' components. It excludes spare capacity, and memory
+	// that the components point to.
 	Bytes int64 `json:"bytes,string"`
 }
 

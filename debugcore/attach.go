@@ -16,10 +16,11 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Attach returns a debugger for an Arche world. With no options it guesses the position, the UID
-// and the scale, counts each component type, and draws a marker for each entity.
+// Attach returns a debugger for an Arche world. With no options, the debugger guesses the position,
+// the UID and the scale, counts each component type, and draws a marker for each entity.
 //
-// A name that the world has not registered is an error, unless [WithComponents] announces it.
+// It is an error for an option to name a type that the world has not registered, unless
+// [WithComponents] announces the type.
 func Attach(world *arche.World, options ...Option) (*Debugger, error) {
 	if world == nil {
 		return nil, errors.New("cannot attach: the world is nil")
@@ -30,7 +31,8 @@ func Attach(world *arche.World, options ...Option) (*Debugger, error) {
 // AttachStorage is [Attach] for any ECS. It is for writing adapters.
 func AttachStorage(storage ecs.Storage, options ...Option) (*Debugger, error) {
 	d, err := attach(storage, options)
-	if _, past := storage.(*replay.Tick); err != nil && !past {
+	_, isPast := storage.(*replay.Tick)
+	if err != nil && !isPast {
 		return nil, fmt.Errorf("cannot attach: %w", err)
 	}
 	return d, err
@@ -58,7 +60,13 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDebugger(&c, loop.Config{Source: source, Pool: pool, Workers: pool.Workers(), Churn: churnOf(c.pools), PastOption: c.forPast()})
+	d := newDebugger(&c, loop.Config{
+		Source:     source,
+		Pool:       pool,
+		Workers:    pool.Workers(),
+		Churn:      churnOf(c.pools),
+		PastOption: c.pastOption(),
+	})
 	if err := c.registry.add(d, c.name); err != nil {
 		pool.Close()
 		return nil, err
@@ -66,13 +74,19 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	return d, nil
 }
 
-// newDebugger completes a host's config with the options.
-func newDebugger(c *config, h loop.Config) *Debugger {
-	a, registry := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}, c.registry
-	h.Kernels, h.Reference, h.TypedLayers, h.Clock, h.Controls = c.kernels(), c.reference, c.typedLayers, c.clock, c.controls
-	h.Comparison, h.OnClose = c.comparison, func() { registry.remove(a.name) }
-	a.host = loop.New(h)
-	return a.debuggerFor(a.host.Workspace())
+// newDebugger fills in the rest of loopConfig from the options, and returns a debugger on a new loop.
+func newDebugger(c *config, loopConfig loop.Config) *Debugger {
+	a := &attachment{maxItems: c.maxItems, headHeight: c.headHeight, pools: c.pools}
+	registry := c.registry
+	loopConfig.Kernels = c.kernels()
+	loopConfig.Reference = c.reference
+	loopConfig.TypedLayers = c.typedLayers
+	loopConfig.Clock = c.clock
+	loopConfig.Controls = c.controls
+	loopConfig.Comparison = c.comparison
+	loopConfig.OnClose = func() { registry.remove(a.name) }
+	a.loop = loop.New(loopConfig)
+	return a.debuggerFor(a.loop.Workspace())
 }
 
 func (c *config) kernels() kernel.Set {
@@ -82,14 +96,19 @@ func (c *config) kernels() kernel.Set {
 	return kernel.Best()
 }
 
-// newSource resolves the declarations, and makes sure that the world can be read.
-func newSource(storage ecs.Storage, c *config) (source *snapshot.Source, err error) {
-	if fault := loop.Guard(func() {
-		if source, err = snapshot.NewSource(storage, c.spec, c.code); err == nil {
-			_, err = source.Take()
+// newSource resolves the declarations, and takes one snapshot to check that the world can be read.
+func newSource(storage ecs.Storage, c *config) (*snapshot.Source, error) {
+	var source *snapshot.Source
+	var err error
+	panicErr := loop.Guard(func() {
+		source, err = snapshot.NewSource(storage, c.spec, c.code)
+		if err != nil {
+			return
 		}
-	}); fault != nil {
-		return nil, fmt.Errorf("the world is not usable: %w", fault)
+		_, err = source.Take()
+	})
+	if panicErr != nil {
+		return nil, fmt.Errorf("the world is not usable: %w", panicErr)
 	}
 	return source, err
 }

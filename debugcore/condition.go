@@ -15,18 +15,19 @@ type Condition struct {
 	enumNames []string
 }
 
-// Has holds for entities that have a component.
+// Has holds for entities that have the named component.
 func Has(component string) Condition {
 	return Condition{spec: spec.Condition{Test: spec.Has, Path: component}}
 }
 
-// Is holds where a bool, integer or string field equals value. For an integer that may also be one
-// of its enum names.
+// Is holds for entities whose bool, integer or string field equals value. For an integer field,
+// value may also be one of the field's enum names.
 func Is(path string, value any) Condition {
 	c := spec.Condition{Test: spec.IsValue, Path: path}
 	switch v := reflect.ValueOf(value); {
 	case v.Kind() == reflect.String:
-		c.Test, c.Value = spec.IsName, v.String()
+		c.Test = spec.IsName
+		c.Value = v.String()
 	case v.Kind() == reflect.Bool:
 		c.Value = strconv.FormatBool(v.Bool())
 	case v.CanInt() || v.CanUint():
@@ -34,17 +35,18 @@ func Is(path string, value any) Condition {
 	case value == nil:
 		c.Value = "nil"
 	default:
-		c.Value = fmt.Sprintf("%T(%[1]v)", value) // which no field is
+		c.Value = fmt.Sprintf("%T(%[1]v)", value) // not a valid value for any field
 	}
 	return Condition{spec: c}
 }
 
-// Flag holds where an integer field has all of the given bits set.
+// Flag holds for entities whose integer field has all of the given bits set.
 func Flag(path string, bits uint64) Condition {
 	return Condition{spec: spec.Condition{Test: spec.HasFlags, Path: path, Bits: bits}}
 }
 
-// Not holds wherever c does not, so also for an entity that lacks the component that c reads.
+// Not holds for entities for which c does not. That includes entities that lack the component that
+// c reads.
 func Not(c Condition) Condition {
 	c.spec.Negate = !c.spec.Negate
 	return c

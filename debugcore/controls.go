@@ -1,6 +1,7 @@
 package debugcore
 
-// Controls is how a host lets itself be paused. The debugger calls it inside [Debugger.Tick].
+// Controls lets the debugger pause and step the host. The debugger calls these methods inside
+// [Debugger.Tick].
 type Controls interface {
 	Paused() bool
 	// SetPaused stops or resumes the simulation. A paused host must go on calling Tick.
@@ -9,13 +10,14 @@ type Controls interface {
 	Step()
 }
 
-// TickNumber returns the host's tick, from [WithClock]. Without a clock it is
-// the number of calls of Tick that followed a step: all of them, unless [Controls] say otherwise.
+// TickNumber returns the host's tick number, from [WithClock]. Without a clock, it counts the calls of
+// Tick that followed a step of the simulation. Every call counts, unless the [Controls] show that the
+// host was paused.
 func (d *Debugger) TickNumber() int64 {
 	if d.detached() {
 		return 0
 	}
-	return d.host.TickNumber()
+	return d.loop.TickNumber()
 }
 
 // Controls returns the host's controls, or nil without [WithControls].
@@ -23,5 +25,5 @@ func (d *Debugger) Controls() Controls {
 	if d.detached() {
 		return nil
 	}
-	return d.host.Controls()
+	return d.loop.Controls()
 }

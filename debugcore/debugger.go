@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Errors that any pass may return.
+// Errors that any method that reads the world may return.
 var (
 	ErrClosed = loop.ErrClosed
 	ErrNested = loop.ErrNested
@@ -20,40 +20,42 @@ var errDetached = errors.New("the debugger is not attached to a world: make it w
 type Debugger struct {
 	*attachment
 	handle
-	reader *loop.Workspace
+	workspace *loop.Workspace
 
-	sinks    [2]sinkState    // by frameKind
-	overlays []frame.Overlay // the last rows, in the engine's type
+	sinks    [2]sinkState    // indexed by frameKind
+	overlays []frame.Overlay // reused buffer for OverlaySettings.Overlays in the engine's type
 }
 
+// handle is embedded under a private name, so that the module's other packages can reach a
+// debugger's loop without that being part of the API.
 type handle = loop.Handle
 
-// attachment is what a debugger shares with the one that serves its viewers.
+// attachment is the state that the host's Debugger shares with the Debugger that serves viewers.
 type attachment struct {
 	name string
-	host *loop.Loop
+	loop *loop.Loop
 
 	maxItems   int
 	headHeight func(*frame.Pen) float32
 	pools      PoolSource
 }
 
-// debuggerFor returns the debugger that stands for one of the host's readers.
-func (a *attachment) debuggerFor(r *loop.Workspace) *Debugger {
-	if r.Debugger == nil {
-		r.Debugger = &Debugger{attachment: a, handle: loop.NewHandle(r), reader: r}
+// debuggerFor returns the Debugger that wraps one of the loop's workspaces, and makes it on first use.
+func (a *attachment) debuggerFor(w *loop.Workspace) *Debugger {
+	if w.Debugger == nil {
+		w.Debugger = &Debugger{attachment: a, handle: loop.NewHandle(w), workspace: w}
 	}
-	return r.Debugger.(*Debugger)
+	return w.Debugger.(*Debugger)
 }
 
-// read runs a pass over the world as it is now. On a nil debugger, or with an error, the result
-// is empty.
+// read runs a pass over the world as it is now. It returns the zero T if the debugger is nil or
+// there is an error.
 func read[T any](d *Debugger, phase loop.Phase, pass func(*snapshot.Snapshot) (T, error)) (T, error) {
 	var result, empty T
 	if d.detached() {
 		return empty, d.detachedError()
 	}
-	err := d.reader.Read(phase, func(s *snapshot.Snapshot) (err error) {
+	err := d.workspace.Read(phase, func(s *snapshot.Snapshot) (err error) {
 		result, err = pass(s)
 		return err
 	})
@@ -63,18 +65,21 @@ func read[T any](d *Debugger, phase loop.Phase, pass func(*snapshot.Snapshot) (T
 	return result, nil
 }
 
-// readSchema is read for a question about types and declarations alone, which cannot fail.
-func readSchema[T any](d *Debugger, answer func(*snapshot.Schema) T) (result T) {
-	if !d.detached() {
-		_ = d.reader.ReadSchema(func(schema *snapshot.Schema) error {
-			result = answer(schema)
-			return nil
-		})
+// readSchema is like read, for a question that needs only types and declarations and cannot fail.
+func readSchema[T any](d *Debugger, answer func(*snapshot.Schema) T) T {
+	var result T
+	if d.detached() {
+		return result
 	}
+	_ = d.workspace.ReadSchema(func(schema *snapshot.Schema) error {
+		result = answer(schema)
+		return nil
+	})
 	return result
 }
 
-// detachedError is nil for a nil debugger, whose methods do nothing.
+// detachedError returns the error for using a debugger that has no world. A nil debugger gets no
+// error, since its methods are meant to do nothing.
 func (d *Debugger) detachedError() error {
 	if d == nil {
 		return nil
@@ -93,12 +98,12 @@ func (d *Debugger) Name() string {
 	return d.name
 }
 
-// Close stops the workers, gives memory back and leaves the registry. Any goroutine may call it,
-// any number of times. It returns at once, and a pass in progress finishes by itself. The error is
-// always nil.
+// Close stops the workers, frees memory and removes the debugger from its registry. Any goroutine
+// may call it, any number of times. It returns at once, without waiting for a call in progress, which
+// finishes by itself. The error is always nil.
 func (d *Debugger) Close() error {
 	if !d.detached() {
-		d.host.Close()
+		d.loop.Close()
 	}
 	return nil
 }
@@ -110,11 +115,11 @@ func (d *Debugger) Done() <-chan struct{} {
 		close(done)
 		return done
 	}
-	return d.host.Done()
+	return d.loop.Done()
 }
 
-// convert gives each of the engine's results its public type. The list is never nil, so that JSON
-// has [] for none.
+// convert maps a list of the engine's results to their public type. It never returns nil, so that an
+// empty list is [] in JSON.
 func convert[From, To any](list []From, to func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, each := range list {

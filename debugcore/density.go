@@ -8,14 +8,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// DensitySettings lays a grid over the ground.
+// DensitySettings describes the grid that [Debugger.Density] lays over the ground.
 type DensitySettings struct {
-	// Left, Bottom, Width and Height place it in the plan view, along the two axes of
+	// Left, Bottom, Width and Height place the grid in the top-down view, along the two axes of
 	// [drawq.Space.TopDown]. A cell includes its left and bottom edges.
 	Left, Bottom, Width, Height float32
-	// Columns and Rows are from 1 to 1,024.
+	// Columns and Rows must each be from 1 to 1,024.
 	Columns, Rows int
-	// Where is a search; if it is not empty, only its matches are counted.
+	// Where, if not empty, is a search that entities must match to be counted.
 	Where string
 }
 
@@ -23,57 +23,68 @@ type DensitySettings struct {
 type DensityMap struct {
 	// Counts runs row by row from the bottom left. It is valid until the next call of Density.
 	Counts []uint32
-	// NonFinite counts the entities that are nowhere, since their position is NaN or infinite.
+	// NonFinite counts the entities that are in no cell because their position is NaN or infinite.
 	NonFinite int
-	// LeftOut is that of the Where, as in [Matches].
+	// LeftOut says what the Where search could not read; see [Matches.LeftOut].
 	LeftOut string
 }
 
-// Density counts every entity that has a position, pooled or not and in a category or not, so
-// that the few that a budget lets through can be seen among the many. It reads each position once.
+// Density counts the entities in each cell of a grid. It counts every entity that has a position,
+// including pooled entities and those in no category, so it can show the whole population behind the
+// few entities that a frame's budget allows. It reads each position once.
 func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
-	return read(d, loop.Stats, func(world *snapshot.Snapshot) (m DensityMap, err error) {
+	return read(d, loop.Stats, func(world *snapshot.Snapshot) (DensityMap, error) {
 		filter, err := d.filter(s.Where)
 		if err != nil {
-			return m, err
+			return DensityMap{}, err
 		}
+		var leftOut string
 		if program, ok := filter.(*search.Program); ok {
-			m.LeftOut = leftOutOf(program)
+			leftOut = leftOutOf(program)
 		}
-		area := density.Area{Left: s.Left, Bottom: s.Bottom, Width: s.Width, Height: s.Height, Columns: s.Columns, Rows: s.Rows}
-		m.Counts, m.NonFinite, err = d.reader.Mapper.Map(world, d.reader.Driver, area, filter)
-		return m, err
+		area := density.Area{
+			Left: s.Left, Bottom: s.Bottom, Width: s.Width, Height: s.Height,
+			Columns: s.Columns, Rows: s.Rows,
+		}
+		counts, nonFinite, err := d.workspace.Mapper.Map(world, d.workspace.Driver, area, filter)
+		return DensityMap{Counts: counts, NonFinite: nonFinite, LeftOut: leftOut}, err
 	})
 }
 
-// Bounds returns the smallest box around every finite position, or false if there is none. One
-// entity that is parked far away stretches it; to fit a view, use [Debugger.Bulk].
+// Bounds returns the smallest box around every finite position, or false if there is none. A single
+// entity that is parked far away stretches the box, so use [Debugger.Bulk] to fit a view.
 func (d *Debugger) Bounds() (lo, hi drawq.Vec3, ok bool, err error) {
-	all, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bounds(s, d.reader.Driver) })
+	all, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) {
+		return d.workspace.Mapper.Bounds(s, d.workspace.Driver)
+	})
 	return all.Lo, all.Hi, all.Inside > 0, err
 }
 
-// Bulk is where most of a world is. Its four counts add up to the world's entities.
+// Bulk describes where most of a world's entities are. Its four counts add up to the number of
+// entities in the world.
 type Bulk struct {
-	// Lo and Hi are the corners of the smallest box around the entities Inside, or zero for none.
+	// Lo and Hi are the corners of the smallest box around the entities that Inside counts. They are
+	// zero if there are no such entities.
 	Lo     drawq.Vec3 `json:"lo"`
 	Hi     drawq.Vec3 `json:"hi"`
 	Inside int        `json:"inside"`
-	// Strays counts those outside the box, which [Debugger.Bounds] includes.
+	// Strays counts the entities outside the box. [Debugger.Bounds] would include them.
 	Strays int `json:"strays"`
-	// NonFinite counts the entities whose position is NaN or infinite, and Unplaced those with none
-	// of their own: they lack the component, or a pointer on the way to it is nil.
+	// NonFinite counts the entities whose position is NaN or infinite. Unplaced counts the entities
+	// with no position of their own: they lack the component, or a pointer on the path to it is nil.
 	NonFinite int `json:"non_finite"`
 	Unplaced  int `json:"unplaced"`
 }
 
-// Bulk is [Debugger.Bounds] without the strays: the box that a view should open on. It reads each
-// position once.
+// Bulk is like [Debugger.Bounds], but leaves out strays, which are entities far from the rest. The
+// result is the box that a view should open on. Bulk reads each position once.
 //
-// A stray is over 8 times as far from the middle as nine tenths of a sample of the entities, or over
-// 1,000 times as far as three quarters. Those at one place count once, so a whole pool that is parked
-// there is left out.
+// Strays are judged against a sample of the entities. An entity is a stray if it is over 8 times as
+// far from the middle as nine tenths of the sample, or over 1,000 times as far as three quarters.
+// Entities at the same position count once, so a whole pool that is parked at one point is left out.
 func (d *Debugger) Bulk() (Bulk, error) {
-	most, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) { return d.reader.Mapper.Bulk(s, d.reader.Driver) })
+	most, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) {
+		return d.workspace.Mapper.Bulk(s, d.workspace.Driver)
+	})
 	return Bulk(most), err
 }

@@ -17,25 +17,27 @@ import (
 type Description struct {
 	Name  string      `json:"name"`
 	Space drawq.Space `json:"space"`
-	// Position and UID are field paths, or empty where there is none.
+	// Position and UID are field paths. Each is empty if the world has no such field.
 	Position string `json:"position"`
 	UID      string `json:"uid"`
-	// OtherPositions are for the entities that lack Position. Each uses the first that it has.
+	// OtherPositions are the paths for entities that lack Position. An entity uses the first one that
+	// it has.
 	OtherPositions []string `json:"other_positions,omitempty"`
-	// Warnings are those about the world as a whole, which frames have too: [drawq.LostDetail] and
-	// [drawq.RepeatedUID].
+	// Warnings holds the warnings about the world as a whole, [drawq.LostDetail] and
+	// [drawq.RepeatedUID]. Frames carry them too.
 	Warnings []drawq.Warning `json:"warnings,omitempty"`
-	// Guesses lists what no option declared. They are made again when the world changes much.
+	// Guesses lists what the debugger guessed because no option declared it. The debugger guesses
+	// again when the world changes a lot.
 	Guesses []Guess `json:"guesses"`
-	// Categories holds the keys, in the order of a frame's categories.
+	// Categories holds the category keys, in the same order as a frame's categories.
 	Categories []string    `json:"categories"`
 	Layers     []LayerInfo `json:"layers"`
 	Workers    int         `json:"workers"`
 	// Kernel is "avx2" or "go".
 	Kernel string `json:"kernel"`
 
-	// lackingPosition counts the entities that have no component with a position in it. That takes no
-	// scan, and so misses a nil pointer on the way to one, which [Bulk.Unplaced] counts too.
+	// lackingPosition counts the entities that have no position component. It is computed without a
+	// scan, so unlike [Bulk.Unplaced] it misses entities with a nil pointer on the path to the position.
 	lackingPosition int
 }
 
@@ -56,8 +58,14 @@ type LayerInfo struct {
 // Describe says how the debugger sees its world, and what it guessed.
 func (d *Debugger) Describe() Description {
 	about, _ := read(d, loop.Stats, func(s *snapshot.Snapshot) (Description, error) {
-		driver := d.reader.Driver
-		about := Description{Name: d.name, Space: s.Space, Categories: s.CategoryKeys(), Workers: driver.Workers(), Kernel: driver.Kernels.Name()}
+		driver := d.workspace.Driver
+		about := Description{
+			Name:       d.name,
+			Space:      s.Space,
+			Categories: s.CategoryKeys(),
+			Workers:    driver.Workers(),
+			Kernel:     driver.Kernels.Name(),
+		}
 		for p := range s.Position.All() {
 			if p == s.Position {
 				about.Position = p.Name
@@ -65,19 +73,22 @@ func (d *Debugger) Describe() Description {
 				about.OtherPositions = append(about.OtherPositions, p.Name)
 			}
 		}
-		about.lackingPosition, about.Warnings = s.Entities-s.Placed(), s.Warnings.AppendTo(nil)
+		about.lackingPosition = s.Entities - s.Placed()
+		about.Warnings = s.Warnings.AppendTo(nil)
 		if s.UID != nil {
 			about.UID = s.UID.String()
 		}
 		for _, layer := range s.Layers {
-			about.Layers = append(about.Layers, LayerInfo{layer.Name, layer.Category.Key, layer.On})
+			about.Layers = append(about.Layers, LayerInfo{Name: layer.Name, Category: layer.Category.Key, On: layer.On})
 		}
-		about.addGuesses(d.reader.Guesses().Reasons, len(s.Spec.ExtraPositions))
+		about.addGuesses(d.workspace.Guesses().Reasons, len(s.Spec.ExtraPositions))
 		return about, nil
 	})
 	return about
 }
 
+// addGuesses lists the settings that were guessed, which are those that have a reason. The first
+// declaredExtras of OtherPositions were declared, and the rest were guessed.
 func (d *Description) addGuesses(reasons spec.Reasons, declaredExtras int) {
 	dimensions := "3"
 	if d.Space.Flat {
@@ -85,23 +96,25 @@ func (d *Description) addGuesses(reasons spec.Reasons, declaredExtras int) {
 	}
 	others := Guess{Subject: "other positions"}
 	if len(d.OtherPositions) > declaredExtras {
-		others.Value, others.Reason = strings.Join(d.OtherPositions[declaredExtras:], ", "), "some entities have no better one"
+		others.Value = strings.Join(d.OtherPositions[declaredExtras:], ", ")
+		others.Reason = "some entities have no better one"
 	}
-	for _, g := range []Guess{
-		{"position", cmp.Or(d.Position, "none"), reasons.Position},
+	settings := []Guess{
+		{Subject: "position", Value: cmp.Or(d.Position, "none"), Reason: reasons.Position},
 		others,
-		{"UID", cmp.Or(d.UID, "the entity index"), reasons.UID},
-		{"dimensions", dimensions, reasons.Dimensions},
-		{"up axis", d.Space.Up.String(), reasons.Up},
-		{"unit", fmt.Sprintf("%v to a metre", d.Space.Unit), reasons.Unit},
-	} {
+		{Subject: "UID", Value: cmp.Or(d.UID, "the entity index"), Reason: reasons.UID},
+		{Subject: "dimensions", Value: dimensions, Reason: reasons.Dimensions},
+		{Subject: "up axis", Value: d.Space.Up.String(), Reason: reasons.Up},
+		{Subject: "unit", Value: fmt.Sprintf("%v to a metre", d.Space.Unit), Reason: reasons.Unit},
+	}
+	for _, g := range settings {
 		if g.Reason != "" {
 			d.Guesses = append(d.Guesses, g)
 		}
 	}
 }
 
-// String returns a line on the world, and one for each guess and warning.
+// String returns a line that describes the world, and a line for each guess and warning.
 func (d Description) String() string {
 	positions := strings.Join(append([]string{d.Position}, d.OtherPositions...), " or ")
 	lines := []string{fmt.Sprintf("%s: position %s, UID %s, %s, %v to a metre",

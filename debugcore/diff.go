@@ -17,29 +17,29 @@ type Differences struct {
 	// List is sorted by UID, then by component name, then in the order of the fields. Resources, if
 	// they are compared, come first.
 	List []Difference `json:"list"`
-	// Cut reports that there are more.
+	// Cut reports that there are more differences than List holds.
 	Cut bool `json:"cut"`
-	// LeftOut says what was not compared, since it may not be read (see [WithOpen]), lies too deep, or
-	// was not recorded.
+	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen]),
+	// are nested too deeply, or were not recorded.
 	LeftOut []string `json:"left_out,omitempty"`
-	// Resources has the first difference of each resource that differs. They do not count, and are
-	// only a hint; with [Comparison.Resources] they count, and are in the List instead.
+	// Resources holds the first difference in each resource that differs. These are only a hint, and
+	// do not make the worlds unequal. With [Comparison.Resources] they do, and are in List instead.
 	Resources []Difference `json:"resources,omitempty"`
-	// ResourcesLeftOut is LeftOut for the resources that do not count.
+	// ResourcesLeftOut is like LeftOut, for resources that are compared only as a hint.
 	ResourcesLeftOut []string `json:"resources_left_out,omitempty"`
 }
 
 // Difference is one value that two worlds disagree on.
 type Difference struct {
-	// UID is that of the first world, if both have the entity.
+	// UID identifies the entity. If both worlds have the entity, this is its UID in the first world.
 	UID drawq.UID `json:"uid"`
-	// Component is empty where only one world has the entity.
+	// Component names the component that differs. It is empty if only one world has the entity.
 	Component string `json:"component"`
 	// Field is a path such as "Points[2].X", "(target)" for a relation's target, or empty for the
 	// whole component.
 	Field string `json:"field"`
-	// A and B are the values in each world. A link reads "#<UID>", "none" or "dead"; what only one
-	// world has is "absent" in the other.
+	// A and B are the values in the first and the second world. A link is written as "#<UID>", "none"
+	// or "dead". If only one world has the value, the other side is "absent".
 	A string `json:"a"`
 	B string `json:"b"`
 	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
@@ -54,7 +54,8 @@ func (d Difference) String() string {
 	if d.Resource {
 		owner = "resource"
 	}
-	return strings.TrimSpace(owner+" "+types.Join(d.Component, d.Field)) + ": " + d.A + " != " + d.B
+	label := strings.TrimSpace(owner + " " + types.Join(d.Component, d.Field))
+	return label + ": " + d.A + " != " + d.B
 }
 
 // String returns a line for each difference, and says what was left out.
@@ -84,12 +85,13 @@ func (d Differences) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Diff returns the first limit differences between two worlds, comparing what
-// [Debugger.Fingerprint] hashes. It pairs entities by UID, or by index where they have none, and
+// Diff returns the first limit differences between two worlds. It compares the same values that
+// [Debugger.Fingerprint] hashes. It pairs entities by UID, or by index if they have no UID, and pairs
 // components by Go type; see [WithComparison] for other ways. The calling goroutine must own both
 // worlds.
 //
-// Diff sorts both worlds, so on every tick compare fingerprints, and call it once they differ.
+// Diff sorts both worlds, which is slow. To check every tick, compare fingerprints, and call Diff
+// only once they differ.
 func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 	if a == nil || b == nil {
 		return Differences{}, nil
@@ -101,20 +103,26 @@ func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 		if a.attachment == b.attachment {
 			return diff(a, a, inA, inA, limit, exclude)
 		}
-		return read(b, loop.Search, func(inB *snapshot.Snapshot) (Differences, error) { return diff(a, b, inA, inB, limit, exclude) })
+		return read(b, loop.Search, func(inB *snapshot.Snapshot) (Differences, error) {
+			return diff(a, b, inA, inB, limit, exclude)
+		})
 	})
 }
 
 func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []string) (Differences, error) {
-	how, errHow := a.host.Comparison().With(b.host.Comparison())
+	how, errHow := a.loop.Comparison().With(b.loop.Comparison())
 	excluded, errExclude := compare.Exclude(exclude, inA.Schema, inB.Schema)
-	rulesA, errA := a.reader.Rules(how, excluded)
-	rulesB, errB := b.reader.Rules(how, excluded)
+	rulesA, errA := a.workspace.Rules(how, excluded)
+	rulesB, errB := b.workspace.Rules(how, excluded)
 	if err := cmp.Or(errHow, errExclude, errA, errB, loop.UnknownToBoth(rulesA, rulesB)); err != nil {
 		return Differences{}, exportError(err)
 	}
-	worldA, worldB := compare.World{Snapshot: inA, Driver: a.reader.Driver}, compare.World{Snapshot: inB, Driver: b.reader.Driver}
-	result, err := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules).Diff(worldA, worldB, limit)
+	worldA := compare.World{Snapshot: inA, Driver: a.workspace.Driver}
+	worldB := compare.World{Snapshot: inB, Driver: b.workspace.Driver}
+	pair := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules)
+	result, err := pair.Diff(worldA, worldB, limit)
+
+	// Give the results their public types.
 	public := func(d compare.Difference) Difference { return Difference(d) }
 	differences := Differences{List: convert(result.List, public), Cut: result.Cut, LeftOut: result.LeftOut}
 	if len(result.Resources) > 0 {

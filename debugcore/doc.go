@@ -3,44 +3,49 @@
 //
 // To start:
 //   - [Attach] an Arche world, and [Debugger.Close] the debugger when done.
-//   - [Debugger.Describe] says what was guessed. [WithPosition], [WithUID], [WithDimensions],
-//     [WithUpAxis] and [WithUnit] override it.
+//   - [Debugger.Describe] says what the debugger guessed. [WithPosition], [WithUID],
+//     [WithDimensions], [WithUpAxis] and [WithUnit] override the guesses.
 //
-// To teach it your world:
+// To describe your world to the debugger:
 //   - rows of the stats table: [WithCategories], [WithStates], [WithPoolSource];
 //   - shapes: [WithLayers], with [Circle], [Arrow], [Sector], [Label], [Link] or [Draw1];
-//   - names for a plain integer's values: [WithEnum];
-//   - what it may read of a library's objects, or beside a mutex: [WithOpen], [WithClosed].
+//   - names for the values of a plain integer: [WithEnum];
+//   - whether a library's objects, or fields next to a mutex, may be read: [WithOpen], [WithClosed].
 //
-// To look:
+// To look at the world:
 //   - counts: [Debugger.CollectStats] and [WriteStats];
-//   - shapes: [Debugger.DrawWorld]; values over entities: [Debugger.DrawTextOverlays];
-//   - one entity: [Debugger.Inspect]; the rest: [Debugger.Resources], [Debugger.Archetypes];
+//   - shapes: [Debugger.DrawWorld];
+//   - values over entities: [Debugger.DrawTextOverlays];
+//   - one entity: [Debugger.Inspect];
+//   - resources and archetypes: [Debugger.Resources], [Debugger.Archetypes];
 //   - from a browser or another goroutine: call [Debugger.Tick] in your loop.
 //
-// To hunt:
+// To hunt a bug:
 //   - by value: [Debugger.Find], [Debugger.Select], [Debugger.Summarize], [Debugger.AddTripwire];
 //   - by system: [Debugger.BeginSystem] and [Debugger.Systems];
 //   - between two runs: [Debugger.Fingerprint], [Diff] and [WithComparison];
-//   - back in time: package record, whose past ticks are Debuggers too.
+//   - back in time: package record, which returns a Debugger for any past tick.
 //
 // # Goroutines
 //
-// Call a Debugger on the goroutine that owns its world, while the world is not changing; inside
-// your own open query is fine. Only Name, Do, Done and Close, and a [Registry], are for any
-// goroutine. Layers run on the debugger's workers.
+// Call a Debugger on the goroutine that owns its world, while the world is not changing. Calling it
+// inside your own open query is fine. The exceptions are Name, Do, Done, Close and the methods of a
+// [Registry], which any goroutine may call. Layers run on the debugger's worker goroutines.
 //
 // # Memory
 //
 // A frame belongs to the debugger, and is valid until the next call of the method that returned
-// it. Other results are the caller's unless their method says otherwise.
+// it. Other results belong to the caller, unless the method says otherwise.
 //
 // Every method of a nil *Debugger does nothing, so a release build can simply not attach one.
 //
 // # Names
 //
-// A component is named as in Go, with its package if that is needed: "Health", "rpg.Health". A
-// field path goes on from there by Go's rules: "Route.Points[2].X". Letter case does not matter,
-// nor a leading F. Resources are named in the same way, and every entity has them. For a value
-// that only some entities share, give them a component that embeds a pointer to it.
+// A component is named by its Go type, with the package if that is needed: "Health", "rpg.Health". A
+// field path continues in Go's syntax: "Route.Points[2].X". Letter case is ignored, and so is a
+// leading F. Resources are named in the same way, and can be read as if every entity had them. To
+// share a value among only some entities, give them a component that embeds a pointer to the value.
+//
+// A fragment is a component or a resource, and a property is one of its fields. The host is your
+// program, which runs the simulation.
 package debugcore

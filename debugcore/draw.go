@@ -10,38 +10,42 @@ import (
 
 // DrawSettings controls [Debugger.DrawWorld]. Start from [DefaultDrawSettings].
 type DrawSettings struct {
-	// Enable is the master switch. Off, nothing is read.
+	// Enable is the master switch. If it is false, the world is not read.
 	Enable bool
-	// Layers switches layers on or off by name, in any letter case. The others keep their default.
+	// Layers switches layers on or off by name, in any letter case. Layers that are not listed keep
+	// their default.
 	Layers map[string]bool
-	// MaxCountPerCategory is the budget: how many places each category has. 0 is unlimited.
-	// Entities share a place if they have the same UID and rank alike; see [Rank].
+	// MaxCountPerCategory is the budget: how many entities are drawn in each category. 0 is unlimited.
+	// Entities that have the same UID and rank equally count as one; see [Rank].
 	MaxCountPerCategory int
-	// MaxDrawDistance leaves out entities further from the camera. 0, or no camera, is unlimited.
+	// MaxDrawDistance leaves out entities that are further than this from the camera. There is no
+	// limit if it is 0 or there is no camera.
 	MaxDrawDistance float32
-	// LineThickness is passed on in the frame.
+	// LineThickness is copied to the frame, for the renderer to use.
 	LineThickness float32
-	// DrawPooledDimmed draws pooled entities in dark grey. Off, it skips them.
+	// DrawPooledDimmed draws pooled entities in dark grey. If it is false, they are skipped.
 	DrawPooledDimmed bool
 	// UIDFilter, if not empty, lists the only UIDs to draw.
 	UIDFilter []drawq.UID
 	Camera    drawq.Camera
 	// Where, if set, is a search that entities must match; see [Debugger.Find]. Like the other
-	// filters, it comes before the budget. Until there is a previous tick, one that uses prev draws
-	// nothing, with a warning.
+	// filters, it is applied before the budget. A search that uses prev draws nothing, and adds a
+	// warning, until there is a previous tick.
 	Where string
-	// Rank says who gets the budget, and RankField is the path of the number that it may need.
+	// Rank chooses which entities are drawn when there are more than the budget allows. RankField is
+	// the path of the number that [Highest] and [Lowest] rank by.
 	Rank      Rank
 	RankField string
-	// Sink, if set, is given the frame before it is returned, and one empty frame when Enable is
-	// switched off.
+	// Sink, if set, receives each frame before DrawWorld returns it. When Enable is switched off, the
+	// sink receives one empty frame.
 	Sink drawq.Sink
-	// View, if not empty, leaves out the entities whose position is outside any of its planes: four
-	// for a rectangle, or at most six, for a frustum. Widen it to see shapes that reach in from outside.
+	// View, if not empty, leaves out the entities whose position is outside any of its planes. A
+	// rectangle takes four planes, and a frustum takes the maximum of six. Only positions are tested,
+	// so widen the view to see shapes that reach in from outside.
 	View []drawq.Plane
 }
 
-// DefaultDrawSettings returns a budget of 200 at any distance, with drawing not yet enabled.
+// DefaultDrawSettings returns settings with a budget of 200 and no distance limit. Enable is false.
 func DefaultDrawSettings() DrawSettings {
 	return DrawSettings{MaxCountPerCategory: 200, LineThickness: 1, DrawPooledDimmed: true}
 }
@@ -49,8 +53,8 @@ func DefaultDrawSettings() DrawSettings {
 // DrawWorld runs the layers and returns the frame, which is valid until the next DrawWorld. The
 // same world and settings always give the same frame.
 //
-// An error is a wrong setting, or a panic in the sink. Whatever else goes wrong, the rest is
-// drawn, and the frame's Warnings say what is missing.
+// It returns an error for an invalid setting, or if the sink panics. If anything else goes wrong, it
+// draws what it can, and the frame's Warnings say what is missing.
 func (d *Debugger) DrawWorld(s DrawSettings) (drawq.Frame, error) {
 	if d == nil {
 		return drawq.Frame{}, nil
@@ -58,21 +62,32 @@ func (d *Debugger) DrawWorld(s DrawSettings) (drawq.Frame, error) {
 	if !s.Enable {
 		return drawq.Frame{}, d.skip(shapes, s.Sink)
 	}
-	if err := cmp.Or(
+	err := cmp.Or(
 		checkSetting("MaxCountPerCategory", float64(s.MaxCountPerCategory), unbounded),
 		checkSetting("MaxDrawDistance", float64(s.MaxDrawDistance), unbounded),
 		checkSetting("LineThickness", float64(s.LineThickness), finite),
-	); err != nil {
+	)
+	if err != nil {
 		return drawq.Frame{}, err
 	}
-	return d.draw(shapes, selection{
-		budget: s.MaxCountPerCategory, distance: s.MaxDrawDistance, camera: s.Camera, uids: s.UIDFilter, where: s.Where,
-		view: s.View, rank: s.Rank, rankField: s.RankField, sink: s.Sink, thickness: s.LineThickness,
-	}, func(*snapshot.Snapshot) (r frame.Request, err error) {
-		if r.Pooled = frame.SkipPooled; s.DrawPooledDimmed {
-			r.Pooled = frame.DimPooled
+	common := selection{
+		budget:    s.MaxCountPerCategory,
+		distance:  s.MaxDrawDistance,
+		camera:    s.Camera,
+		view:      s.View,
+		uids:      s.UIDFilter,
+		where:     s.Where,
+		rank:      s.Rank,
+		rankField: s.RankField,
+		sink:      s.Sink,
+		thickness: s.LineThickness,
+	}
+	return d.draw(shapes, common, func(*snapshot.Snapshot) (frame.Request, error) {
+		pooled := frame.SkipPooled
+		if s.DrawPooledDimmed {
+			pooled = frame.DimPooled
 		}
-		r.Groups, r.Warnings, err = d.reader.Layers().Switch(s.Layers)
-		return r, err
+		groups, warnings, err := d.workspace.Layers().Switch(s.Layers)
+		return frame.Request{Groups: groups, Warnings: warnings, Pooled: pooled}, err
 	})
 }

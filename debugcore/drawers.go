@@ -8,12 +8,12 @@ import (
 // Marker draws a ball a metre wide, in a colour that stands for the entity's set of components.
 func Marker() Drawer { return Drawer{spec: spec.Drawer{Kind: spec.Marker}} }
 
-// Circle draws a circle on the ground, with the radius in a number field.
+// Circle draws a circle on the ground. It reads the radius from the number field at radiusPath.
 func Circle(radiusPath string, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Circle, Path: radiusPath, Color: color}}
 }
 
-// Arrow draws a vector field, times scale, from the entity's position.
+// Arrow draws the vector field at vectorPath, multiplied by scale, starting at the entity's position.
 func Arrow(vectorPath string, scale float32, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Arrow, Path: vectorPath, Scale: scale, Color: color}}
 }
@@ -23,14 +23,20 @@ func Label(path string, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Label, Path: path, Color: color}}
 }
 
-// Link draws a line to the entity in a field, to each in a slice or array, or to the target of a
-// relation. It draws nothing for a lost link; see [PositionOf].
+// Link draws a line to each entity that path refers to. The path may name an entity field, a slice
+// or array of entities, or a relation. Link draws nothing for a lost link; see [PositionOf].
 func Link(path string, color drawq.Color) Drawer {
 	return Drawer{spec: spec.Drawer{Kind: spec.Link, Path: path, Color: color}}
 }
 
-// Sector draws a field of view on the ground, opening by angle radians. The heading is a number
-// field with a yaw in radians, or a vector field such as a velocity; a zero vector draws nothing.
+// Sector draws a field of view on the ground, angle radians wide. The field at headingPath is either
+// a yaw in radians, or a vector such as a velocity. A zero vector draws nothing.
 func Sector(radiusPath, headingPath string, angle float32, color drawq.Color) Drawer {
-	return Drawer{spec: spec.Drawer{Kind: spec.Sector, Path: radiusPath, Heading: headingPath, Angle: angle, Color: color}}
+	return Drawer{spec: spec.Drawer{
+		Kind:    spec.Sector,
+		Path:    radiusPath,
+		Heading: headingPath,
+		Angle:   angle,
+		Color:   color,
+	}}
 }

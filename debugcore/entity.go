@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -13,14 +12,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// ErrGone is in the error for an entity that has been removed, or never was.
+// ErrGone is wrapped by the error for an entity that has been removed or never existed.
 var ErrGone = inspect.ErrGone
 
-// Entity is an entity as it was when it was found. Index and Generation identify it.
+// Entity describes an entity at the time when it was found. Index and Generation identify it.
 type Entity struct {
 	Index, Generation uint32
 	UID               drawq.UID
-	// Position is the entity's own, or else that of its anchor.
+	// Position is the entity's own position, or its anchor's if it has none; see [WithAnchor].
 	Position    drawq.Vec3
 	HasPosition bool
 }
@@ -31,8 +30,10 @@ func (e Entity) String() string {
 	if !e.HasPosition {
 		return string(text)
 	}
+	prefixes := [3]string{" at (", ", ", ", "}
 	for i, x := range [3]float32{e.Position.X, e.Position.Y, e.Position.Z} {
-		text = types.AppendFloat(append(text, [3]string{" at (", ", ", ", "}[i]...), float64(x), 4)
+		text = append(text, prefixes[i]...)
+		text = types.AppendFloat(text, float64(x), 4)
 	}
 	return string(text) + ")"
 }
@@ -62,16 +63,17 @@ func (e *Entity) UnmarshalJSON(data []byte) error {
 	}
 	*e = Entity{Index: in.Index, Generation: in.Generation, UID: in.UID}
 	if at := in.Position; at != nil {
-		e.Position, e.HasPosition = drawq.Vec3{X: at[0], Y: at[1], Z: at[2]}, true
+		e.Position = drawq.Vec3{X: at[0], Y: at[1], Z: at[2]}
+		e.HasPosition = true
 	}
 	return nil
 }
 
-// EntityByIndex finds the live entity with an index, by a scan of the world. If there is none,
-// the error is [ErrGone].
+// EntityByIndex scans the world for the live entity with the given index. If there is none, the
+// error wraps [ErrGone].
 func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
-		handle, err := inspect.First(s, d.reader.Driver, &d.reader.Finder, search.ByIndex(index))
+		handle, err := inspect.First(s, d.workspace.Driver, &d.workspace.Finder, search.ByIndex(index))
 		if err != nil {
 			return Entity{}, fmt.Errorf("index %d: %w", index, err)
 		}
@@ -79,14 +81,15 @@ func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 	})
 }
 
-// EntityByUID finds the entity with a UID, by a scan of the world. Of several, it returns the one
-// with the lowest index. If there is none, the error is [ErrGone].
+// EntityByUID scans the world for the entity with the given UID. If several have that UID, it returns
+// the one with the lowest index. If there is none, the error wraps [ErrGone].
 func (d *Debugger) EntityByUID(uid drawq.UID) (Entity, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
-		handle, err := ecs.Handle(0), ErrGone
-		if key, possible := s.KeyOfUID(uid); possible {
-			handle, err = inspect.First(s, d.reader.Driver, &d.reader.Finder, search.ByUID(key))
+		key, possible := s.KeyOfUID(uid)
+		if !possible {
+			return Entity{}, fmt.Errorf("UID %s: %w", uid, ErrGone)
 		}
+		handle, err := inspect.First(s, d.workspace.Driver, &d.workspace.Finder, search.ByUID(key))
 		if err != nil {
 			return Entity{}, fmt.Errorf("UID %s: %w", uid, err)
 		}

@@ -15,13 +15,13 @@ import (
 type Matches struct {
 	// Matched counts every match, however many are listed.
 	Matched int `json:"matched"`
-	// Entities holds the first matches by UID, and then by index.
+	// Entities holds the first matches, sorted by UID and then by index.
 	Entities []Entity `json:"entities"`
-	// LeftOut says what was not searched since it may not be read (see [WithOpen]), or that there is no
-	// previous tick to compare with.
+	// LeftOut says why the search is incomplete, if it is. Either some values may not be read (see
+	// [WithOpen]), or there is no previous tick to compare with.
 	LeftOut string `json:"left_out,omitempty"`
-	// OfWorld reports that the search reads only resources and counts. It is then true or false once:
-	// Matched is 1 or 0, and there are no Entities.
+	// OfWorld reports that the search reads only resources and counts, and so is true or false for
+	// the world as a whole. Matched is then 1 or 0, and Entities is empty.
 	OfWorld bool `json:"of_world,omitempty"`
 }
 
@@ -33,13 +33,13 @@ func leftOutOf(program *search.Program) string {
 }
 
 const (
-	forLackOfPrevious = ", as there is no previous tick; a live world keeps one from now on"
-	noPrevious        = "nothing was searched" + forLackOfPrevious
+	becauseNoPrevious = ", as there is no previous tick; a live world keeps one from now on"
+	noPrevious        = "nothing was searched" + becauseNoPrevious
 )
 
-// SearchError is a fault in a search expression.
+// SearchError is an error in a search expression.
 type SearchError struct {
-	// Column counts characters from 1.
+	// Column is where the error is in the expression, in characters, counting from 1.
 	Column  int    `json:"column"`
 	Message string `json:"message"`
 }
@@ -47,7 +47,7 @@ type SearchError struct {
 func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Column, e.Message) }
 
 // Find counts the entities that match an expression in Go's syntax, and lists the first limit of
-// them by UID; with a limit of 0 it only counts. For example:
+// them in UID order. With a limit of 0 it only counts. For example:
 //
 //	Health.Current < 0 && !has(Dying)
 //	nan(Locating.Location) || len(Moving.Current) > 2000
@@ -55,56 +55,57 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 //	AgentState.Sleeping && Name.Text == "Bob"
 //	len(Position - prev(Position)) > 10
 //
-// A comparison on a component that an entity lacks is false. A fault in the expression is a
-// [*SearchError]. The whole language is in docs/search.md.
+// A comparison is false for an entity that lacks the component. An error in the expression is
+// returned as a [*SearchError]. The whole language is in docs/search.md.
 //
-// On a live world, call a search of the previous tick after [Debugger.Tick]. The first call only
-// starts to keep the values that it names, and says so in LeftOut.
+// On a live world, run a search that uses prev after [Debugger.Tick]. The first call only starts
+// saving the values that prev needs, and says so in LeftOut.
 //
-// An expression is compiled once; running it again allocates nothing. The list belongs to the
-// debugger, and is valid until the next call of Find.
+// An expression is compiled once, and running it again allocates nothing. The list of entities
+// belongs to the debugger, and is valid until the next call of Find.
 func (d *Debugger) Find(where string, limit int) (Matches, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Matches, error) {
-		program, matched, hits, err := d.find(s, where, limit)
+		if limit < 0 {
+			return Matches{}, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
+		}
+		program, err := d.workspace.Program(where)
+		if err != nil {
+			return Matches{}, exportError(err)
+		}
+		matched, hits, err := d.workspace.Finder.Find(s, d.workspace.Driver, program, limit)
 		if err != nil {
 			return Matches{}, err
 		}
-		if d.reader.Results == nil {
-			d.reader.Results = &[]Entity{} // [] in JSON
+		if d.workspace.Results == nil {
+			d.workspace.Results = &[]Entity{} // not a nil slice, which would be null in JSON
 		}
-		entities := d.reader.Results.(*[]Entity)
+		entities := d.workspace.Results.(*[]Entity)
 		*entities = slices.Grow((*entities)[:0], len(hits))
 		for _, hit := range hits {
 			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
 		}
-		return Matches{matched, *entities, leftOutOf(program), program.OfWorld}, nil
+		return Matches{
+			Matched:  matched,
+			Entities: *entities,
+			LeftOut:  leftOutOf(program),
+			OfWorld:  program.OfWorld,
+		}, nil
 	})
 }
 
-func (d *Debugger) find(s *snapshot.Snapshot, where string, limit int) (program *search.Program, matched int, hits []search.Hit, err error) {
-	if limit < 0 {
-		return nil, 0, nil, fmt.Errorf("the limit of a search is %d; it must be 0 or more", limit)
-	}
-	if program, err = d.reader.Program(where); err != nil {
-		return nil, 0, nil, exportError(err)
-	}
-	matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, limit)
-	return program, matched, hits, err
-}
-
-// filter compiles the setting Where, of which "" passes everything.
+// filter compiles the Where setting. For "" it returns a nil filter, which passes every entity.
 func (d *Debugger) filter(where string) (scan.Filter, error) {
 	if where == "" {
 		return nil, nil
 	}
-	program, err := d.reader.Program(where)
+	program, err := d.workspace.Program(where)
 	if err != nil {
 		return nil, fmt.Errorf("setting Where: %w", exportError(err))
 	}
 	return program, nil
 }
 
-// exportError gives a fault in an expression the type that users can ask for.
+// exportError converts an error in a search expression to the public type [*SearchError].
 func exportError(err error) error {
 	return search.Export(err, func(fault *search.Error) error { return (*SearchError)(fault) })
 }

@@ -5,20 +5,21 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Fingerprint hashes every entity's UID, components and relations, leaving out the named
-// components or fields. Two worlds have the same fingerprint when [Diff] finds nothing.
+// Fingerprint hashes every entity's UID, components and relations, except for the components or
+// fields named in exclude. Two worlds have the same fingerprint when [Diff] finds no difference.
 //
-// Row order, padding, addresses and the order in which types were registered do not count.
-// Pointers are followed 8 deep, floats count bit for bit, and a link counts as its target's UID.
-// Resources count only with [WithComparison]; docs/comparing.md lists all that is left out.
+// The hash does not depend on row order, padding, addresses, or the order in which types were
+// registered. It follows pointers 8 levels deep, hashes floats bit for bit, and hashes a link as its
+// target's UID. It includes resources only if [WithComparison] asks for them. Everything that is left
+// out is listed in docs/comparing.md.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (uint64, error) {
-		hasher, err := d.reader.Hasher(exclude)
+		hasher, err := d.workspace.Hasher(exclude)
 		if err != nil {
 			return 0, exportError(err)
 		}
-		return hasher.Fingerprint(s, d.reader.Driver)
+		return hasher.Fingerprint(s, d.workspace.Driver)
 	})
 }

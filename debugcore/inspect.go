@@ -10,31 +10,31 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// lineBytes is the longest text that is shown in place of its fields.
+// lineBytes is the longest text that is printed on one line. A longer value gets a line for each field.
 const lineBytes = 80
 
-// Inspection is all of one entity.
+// Inspection is an entity with the values of all its components.
 type Inspection struct {
 	Entity Entity `json:"entity"`
 	// Components is sorted by name. A relation's Link is its target.
 	Components []Value `json:"components"`
 }
 
-// Value is a component, a resource or a part of one. Its strings are safe for a terminal.
+// Value is a component, a resource or a part of one. Its strings are safe to print to a terminal.
 type Value struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
-	// Text is the whole value. What is cut, past 64 KiB or 8 levels, ends in "…"; a part that
-	// has Fields of its own is cut at 256 bytes.
+	// Text is the whole value as text. It is truncated past 64 KiB or 8 levels of nesting, and then
+	// ends in "…". The Text of a nested value that has Fields of its own is truncated at 256 bytes.
 	Text string `json:"text"`
-	// Link is the live entity that an entity field or a relation leads to.
+	// Link is the live entity that an entity field or a relation refers to.
 	Link *Entity `json:"link,omitempty"`
-	// Fields holds a struct's fields, or the first 100 elements of a list or a map and then a
+	// Fields holds a struct's fields, or the first 100 elements of a list or a map followed by a
 	// Value named "…" that counts the rest. A component has at most 2,048 Values in all.
 	Fields []Value `json:"fields,omitempty"`
 }
 
-// String returns a line for the entity, and the lines of each component.
+// String returns a line for the entity, followed by each component as [Value.String] prints it.
 func (i Inspection) String() string {
 	return strings.Join(appendLines([]string{i.Entity.String()}, i.Components, "  "), "\n")
 }
@@ -44,9 +44,11 @@ func (v Value) String() string { return strings.Join(appendLines(nil, []Value{v}
 
 func appendLines(lines []string, values []Value, indent string) []string {
 	for _, v := range values {
+		needsExpanding := len(v.Text) > lineBytes || slices.ContainsFunc(v.Fields, Value.hasLink)
 		switch {
-		case len(v.Fields) > 0 && (len(v.Text) > lineBytes || slices.ContainsFunc(v.Fields, Value.leadsOn)):
-			lines = appendLines(append(lines, indent+v.Name+":"), v.Fields, indent+"  ")
+		case len(v.Fields) > 0 && needsExpanding:
+			lines = append(lines, indent+v.Name+":")
+			lines = appendLines(lines, v.Fields, indent+"  ")
 		case v.Link != nil:
 			lines = append(lines, fmt.Sprintf("%s%s: %s (#%s)", indent, v.Name, v.Text, v.Link.UID))
 		case v.Text == "{}" && strings.HasSuffix(v.Type, v.Name):
@@ -58,27 +60,35 @@ func appendLines(lines []string, values []Value, indent string) []string {
 	return lines
 }
 
-// leadsOn reports whether there is a link in a value, which its owner's text would not explain.
-func (v Value) leadsOn() bool {
-	return v.Link != nil || strings.HasSuffix(v.Text, inspect.DeadMark) || slices.ContainsFunc(v.Fields, Value.leadsOn)
+// hasLink reports whether a value is or contains a link, live or dead. Such a value is printed on a
+// line of its own, because the text of the enclosing value does not explain the link.
+func (v Value) hasLink() bool {
+	isLink := v.Link != nil || strings.HasSuffix(v.Text, inspect.DeadMark)
+	return isLink || slices.ContainsFunc(v.Fields, Value.hasLink)
 }
 
-// Inspect returns every component of an entity, as it is now. It reads only the entity's Index
-// and Generation. If that entity is not alive the error is [ErrGone], even if another has taken
-// its index.
+// Inspect returns the current value of every component of an entity. It uses only the Index and
+// Generation of its argument. If that entity is not alive the error wraps [ErrGone], even if another
+// entity has taken its index.
 func (d *Debugger) Inspect(entity Entity) (Inspection, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Inspection, error) {
-		handle, err := inspect.HandleOf(s, d.reader.Driver, &d.reader.Finder, entity.Index, entity.Generation)
+		w := d.workspace
+		handle, err := inspect.HandleOf(s, w.Driver, &w.Finder, entity.Index, entity.Generation)
 		if err != nil {
 			return Inspection{}, fmt.Errorf("entity %d.%d: %w", entity.Index, entity.Generation, err)
 		}
-		return Inspection{Entity(inspect.EntityOf(s, handle)), convert(inspect.Components(s, handle), valueOf)}, nil
+		return Inspection{
+			Entity:     Entity(inspect.EntityOf(s, handle)),
+			Components: convert(inspect.Components(s, handle), valueOf),
+		}, nil
 	})
 }
 
 // Resources returns the resources that the world holds, sorted by name.
 func (d *Debugger) Resources() ([]Value, error) {
-	return read(d, loop.Search, func(s *snapshot.Snapshot) ([]Value, error) { return convert(inspect.Resources(s), valueOf), nil })
+	return read(d, loop.Search, func(s *snapshot.Snapshot) ([]Value, error) {
+		return convert(inspect.Resources(s), valueOf), nil
+	})
 }
 
 func valueOf(v inspect.Value) Value {

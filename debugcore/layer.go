@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
-// Layer draws something for each entity of a category, and has a switch in [DrawSettings].
+// Layer draws something for each entity of a category. [DrawSettings.Layers] switches it on or off.
 type Layer struct {
 	Name string
 	// Category is the key of a category. Empty means "All".
@@ -18,22 +18,22 @@ type Layer struct {
 	Draw Drawer
 }
 
-// Drawer is what a layer draws: a ready-made shape such as [Circle], or your own function through
-// [Draw1] and its kin.
+// Drawer is what a layer draws: a ready-made shape such as [Circle], or your own function, wrapped by
+// [Draw] or one of [Draw1] to [Draw4].
 //
-// Your function must be pure. For one entity it may run on any worker, several times or never, and
-// must not change what it is given. If it panics, the frame drops that entity and says so.
+// Your function must be pure, and must not change its arguments. For any one entity it may run on any
+// worker, several times or not at all. If it panics, the frame drops that entity and has a warning.
 type Drawer struct {
 	spec spec.Drawer
-	// A typed layer has a function, and the types that it takes.
+	// draw is the function of a typed layer, and needs lists the component types that it takes.
 	draw  frame.DrawFunc
 	needs []reflect.Type
 }
 
 // WithLayers declares layers. An entity's items are in the order of its layers.
 //
-// A world that declares no categories also has the layer "Marker". One that declares categories
-// but no layers has a marker for each, such as "AgentMarker".
+// If you declare no categories, there is also a layer named "Marker". If you declare categories but
+// no layers, each category gets a marker layer, with a name such as "AgentMarker".
 func WithLayers(layers ...Layer) Option {
 	return option(func(c *config) {
 		for _, layer := range layers {
@@ -41,7 +41,12 @@ func WithLayers(layers ...Layer) Option {
 			for _, t := range layer.Draw.needs {
 				drawer.Needs = append(drawer.Needs, c.announce(t))
 			}
-			c.spec.Layers = append(c.spec.Layers, spec.Layer{Name: layer.Name, Category: layer.Category, Off: layer.Off, Drawer: drawer})
+			c.spec.Layers = append(c.spec.Layers, spec.Layer{
+				Name:     layer.Name,
+				Category: layer.Category,
+				Off:      layer.Off,
+				Drawer:   drawer,
+			})
 			c.typedLayers[layer.Name] = frame.Typed{Draw: layer.Draw.draw, Takes: layer.Draw.needs}
 		}
 	})
@@ -49,17 +54,18 @@ func WithLayers(layers ...Layer) Option {
 
 // Draw runs a function for every entity of the category that has a position.
 func Draw(draw func(*Pen)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, _ *frame.Columns, _ int) { draw((*Pen)(p)) })
+	return typedDrawer(draw == nil, func(p *frame.Pen, _ *frame.Columns, _ int) { draw((*Pen)(p)) })
 }
 
-// Draw1 to Draw4 are kept from being inlined. Their closures would be copied into the caller, where the
-// compiler inlines nothing into them, and each entity would pay for several more calls.
+// Draw1 to Draw4 must not be inlined. Inlining would copy their closures into the caller, and the
+// compiler inlines nothing into such a copy, so each entity would cost several more calls.
 
-// Draw1 is [Draw] for the entities that have a component, which it passes on.
+// Draw1 is like [Draw], but runs only for entities that have a component of type A, and passes that
+// component to the function.
 //
 //go:noinline
 func Draw1[A any](draw func(*Pen, *A)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
+	return typedDrawer(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row))
 	}, reflect.TypeFor[A]())
 }
@@ -68,7 +74,7 @@ func Draw1[A any](draw func(*Pen, *A)) Drawer {
 //
 //go:noinline
 func Draw2[A, B any](draw func(*Pen, *A, *B)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
+	return typedDrawer(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B]())
 }
@@ -77,7 +83,7 @@ func Draw2[A, B any](draw func(*Pen, *A, *B)) Drawer {
 //
 //go:noinline
 func Draw3[A, B, C any](draw func(*Pen, *A, *B, *C)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
+	return typedDrawer(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
 		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row), kernel.At[C](c[2], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C]())
 }
@@ -86,15 +92,17 @@ func Draw3[A, B, C any](draw func(*Pen, *A, *B, *C)) Drawer {
 //
 //go:noinline
 func Draw4[A, B, C, D any](draw func(*Pen, *A, *B, *C, *D)) Drawer {
-	return typed(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
-		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row), kernel.At[C](c[2], row), kernel.At[D](c[3], row))
+	return typedDrawer(draw == nil, func(p *frame.Pen, c *frame.Columns, row int) {
+		draw((*Pen)(p), kernel.At[A](c[0], row), kernel.At[B](c[1], row),
+			kernel.At[C](c[2], row), kernel.At[D](c[3], row))
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
 }
 
-// typed needs a column of each type, which is what makes the typed reads above sound.
-func typed(isNil bool, draw frame.DrawFunc, needs ...reflect.Type) Drawer {
+// typedDrawer returns a drawer that runs only on tables with a column of each type in needs. That
+// guarantee makes the calls of kernel.At above safe.
+func typedDrawer(isNil bool, draw frame.DrawFunc, needs ...reflect.Type) Drawer {
 	if isNil {
 		return Drawer{}
 	}
-	return Drawer{spec.Drawer{Kind: spec.Typed}, draw, needs}
+	return Drawer{spec: spec.Drawer{Kind: spec.Typed}, draw: draw, needs: needs}
 }

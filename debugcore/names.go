@@ -10,7 +10,9 @@ import (
 
 // WatchableFragmentNames lists every component and resource that an [Overlay] can name, sorted.
 func (d *Debugger) WatchableFragmentNames() []string {
-	return readSchema(d, func(schema *snapshot.Schema) []string { return slices.Sorted(slices.Values(schema.Names())) })
+	return readSchema(d, func(schema *snapshot.Schema) []string {
+		return slices.Sorted(slices.Values(schema.Names()))
+	})
 }
 
 // WatchablePropertyNames lists the fields of a fragment, or nothing if the name is unknown. A
@@ -24,8 +26,8 @@ func (d *Debugger) WatchablePropertyNames(fragment string) []string {
 	})
 }
 
-// CategoryFragmentNames lists the fragments worth watching in a category: those declared for it,
-// or else the components that its entities have. An unknown category has none.
+// CategoryFragmentNames lists the fragments worth watching in a category. These are its declared
+// [Category.Fragments], or else the components that its entities have. An unknown category has none.
 func (d *Debugger) CategoryFragmentNames(category string) []string {
 	names, _ := read(d, loop.Stats, func(s *snapshot.Snapshot) ([]string, error) {
 		if c := s.CategoryNamed(category); c != nil {
@@ -36,7 +38,7 @@ func (d *Debugger) CategoryFragmentNames(category string) []string {
 	return names
 }
 
-// CategoryDisplayName returns a category's name for people, or "" if it is unknown.
+// CategoryDisplayName returns a category's display name, or "" if the category is unknown.
 func (d *Debugger) CategoryDisplayName(category string) string {
 	return readSchema(d, func(schema *snapshot.Schema) string {
 		if c := schema.CategoryNamed(category); c != nil {

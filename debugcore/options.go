@@ -15,11 +15,12 @@ import (
 
 const defaultMaxItems = 8 << 20
 
-// Option configures [Attach]. Declarations add up; of two settings for one thing, the later wins.
-// The zero Option does nothing.
+// Option configures [Attach]. Declarations, such as categories and layers, accumulate. If two options
+// set the same thing, the later one wins. The zero Option does nothing.
 type Option struct{ set func(*config) error }
 
-// config is the options as given: what can be written down, and what cannot.
+// config collects the options. spec holds the declarations that are plain data and can be recorded,
+// and code holds the Go types and functions that they refer to.
 type config struct {
 	spec spec.Spec
 	code snapshot.Code
@@ -37,7 +38,8 @@ type config struct {
 	controls    Controls
 }
 
-// announce lets names refer to a type before the world has registered it.
+// announce lets names refer to a type before the world has registered it. It returns the type's index
+// among the announced types.
 func (c *config) announce(t reflect.Type) spec.Announced {
 	if !slices.Contains(c.code.Announced, t) {
 		c.code.Announced = append(c.code.Announced, t)
@@ -53,14 +55,18 @@ func (o Option) apply(c *config) error {
 }
 
 func option(set func(*config)) Option {
-	return Option{func(c *config) error { set(c); return nil }}
+	return Option{func(c *config) error {
+		set(c)
+		return nil
+	}}
 }
 
 func invalidOption(format string, args ...any) Option {
 	return Option{func(*config) error { return fmt.Errorf(format, args...) }}
 }
 
-// Options bundles several options into one, so that a package can offer its whole vocabulary.
+// Options bundles several options into one, so that a package can export all its declarations as one
+// value.
 func Options(options ...Option) Option {
 	return Option{func(c *config) error {
 		for _, o := range options {
@@ -72,13 +78,13 @@ func Options(options ...Option) Option {
 	}}
 }
 
-// WithName names the world for viewers. The default is "world".
+// WithName sets the name under which viewers list the world. The default is "world".
 func WithName(name string) Option { return option(func(c *config) { c.name = name }) }
 
 // WithRegistry lists the debugger in a registry until it is closed.
 func WithRegistry(r *Registry) Option { return option(func(c *config) { c.registry = r }) }
 
-// WithClock supplies the host's tick number. Without it the debugger counts them; see
+// WithClock supplies the host's tick number. Without a clock the debugger counts ticks itself; see
 // [Debugger.TickNumber].
 func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
 
@@ -86,18 +92,19 @@ func WithClock(tick func() int64) Option { return option(func(c *config) { c.clo
 // closed during such a pause, the next Tick resumes the host.
 func WithControls(controls Controls) Option { return option(func(c *config) { c.controls = controls }) }
 
-// WithWorkers sets the number of workers, from 1 to 64. The default, 0, is one for each core, or on a
-// hybrid CPU for each hardware thread. The result of a pass never depends on it.
+// WithWorkers sets the number of workers, from 1 to 64. The default, 0, means one for each core, or on
+// a hybrid CPU one for each hardware thread. Results never depend on the number of workers.
 func WithWorkers(n int) Option { return option(func(c *config) { c.workers = n }) }
 
-// WithPortableKernels uses no assembly, even where the CPU has AVX2.
+// WithPortableKernels turns off the assembly routines, even if the CPU has AVX2.
 func WithPortableKernels() Option { return option(func(c *config) { c.portable = true }) }
 
-// WithReferencePipeline draws and counts in the plain way that defines the result: it builds every
-// entity's items before it culls them. It is far slower, and is for testing.
+// WithReferencePipeline draws and counts with the simple reference implementation, which defines the
+// correct result. It builds every entity's items before it culls any, so it is far slower. It is meant
+// for testing.
 func WithReferencePipeline() Option { return option(func(c *config) { c.reference = true }) }
 
-// WithMaxItems sets the most items in a frame. The default is 8,388,608, which take 512 MiB.
+// WithMaxItems limits the number of items in a frame. The default is 8,388,608 items, or 512 MiB.
 func WithMaxItems(n int) Option {
 	if n < 1 || n > math.MaxInt32 {
 		return invalidOption("WithMaxItems takes 1 to %d, not %d", math.MaxInt32, n)
@@ -105,28 +112,33 @@ func WithMaxItems(n int) Option {
 	return option(func(c *config) { c.maxItems = n })
 }
 
-// WithComponents announces component or resource types, by a value of each, so that other options
-// can name them before the world has registered them.
+// WithComponents announces component or resource types, so that other options can name them before
+// the world has registered them. Pass a value of each type.
 func WithComponents(values ...any) Option {
 	return withTypes("WithComponents", values, func(c *config, t reflect.Type) { c.announce(t) })
 }
 
-// WithOpen has the debugger read all that is inside some types, given by a value of each or a
-// pointer to one. A component or a resource is such a type.
+// WithOpen lets the debugger read everything inside the given types, which may include components and
+// resources. Pass a value of each type, or a pointer to one.
 //
-// Otherwise the inspector, nan, fingerprints and diffs leave out what another goroutine may be
-// writing: the private fields of a library's objects, and what is beside a mutex. Open only what no
-// other goroutine writes between ticks, since Go ends the process if a map is written while it is read.
+// By default the inspector, nan searches, fingerprints and diffs leave out what another goroutine may
+// be writing: the private fields of a library's objects, and fields next to a mutex. Open a type only
+// if no other goroutine writes to it between ticks, because Go ends the process if a map is written
+// while it is being read.
 func WithOpen(values ...any) Option {
 	return withTypes("WithOpen", values, func(c *config, t reflect.Type) { c.code.Open = append(c.code.Open, t) })
 }
 
-// WithClosed keeps the debugger from reading values of some types, given as for [WithOpen],
-// wherever they are. They are shown as closed, and no path can name their fields.
+// WithClosed stops the debugger from reading values of the given types, wherever they occur. Pass the
+// types as for [WithOpen]. Such values are shown as closed, and no path can name their fields.
 func WithClosed(values ...any) Option {
-	return withTypes("WithClosed", values, func(c *config, t reflect.Type) { c.code.Closed = append(c.code.Closed, t) })
+	return withTypes("WithClosed", values, func(c *config, t reflect.Type) {
+		c.code.Closed = append(c.code.Closed, t)
+	})
 }
 
+// withTypes returns an option that calls add with the type of each value, or with the element type of
+// an unnamed pointer. name is the public option's name, for the error message.
 func withTypes(name string, values []any, add func(*config, reflect.Type)) Option {
 	return Option{func(c *config) error {
 		for _, value := range values {
@@ -143,27 +155,37 @@ func withTypes(name string, values []any, add func(*config, reflect.Type)) Optio
 	}}
 }
 
-// WithUID declares the integer field that identifies an entity. An entity without it goes by its
-// index.
+// WithUID declares the integer field that identifies an entity. An entity that lacks the field is
+// identified by its index.
 func WithUID(path string) Option {
 	if path == "" {
 		return invalidOption("WithUID needs a field path; WithoutUID uses entity indices")
 	}
-	return option(func(c *config) { c.spec.UID, c.spec.NoUID = path, false })
+	return option(func(c *config) {
+		c.spec.UID = path
+		c.spec.NoUID = false
+	})
 }
 
-// WithoutUID makes every entity go by its index.
-func WithoutUID() Option { return option(func(c *config) { c.spec.UID, c.spec.NoUID = "", true }) }
+// WithoutUID identifies every entity by its index, so that no UID field is guessed.
+func WithoutUID() Option {
+	return option(func(c *config) {
+		c.spec.UID = ""
+		c.spec.NoUID = true
+	})
+}
 
-// WithAnchor declares the entity field, or the relation, that says what an entity is attached to.
-// An entity without a position gets its overlays there.
+// WithAnchor declares the entity field, or the relation, that says what an entity is attached to. An
+// entity without a position of its own gets its overlays at the position of its anchor.
 func WithAnchor(path string) Option { return option(func(c *config) { c.spec.Anchor = path }) }
 
-// WithHeadHeight declares how far above its position an entity's overlays start. The function
-// reads the entity, or its anchor, through [Get]; it should not draw.
+// WithHeadHeight declares how far above its position an entity's overlays start. The function can
+// read the entity, or its anchor, through [Get]. It should not draw.
 func WithHeadHeight(height func(*Pen) float32) Option {
 	return option(func(c *config) {
-		if c.headHeight, c.spec.HeadHeight = nil, height != nil; height != nil {
+		c.spec.HeadHeight = height != nil
+		c.headHeight = nil
+		if height != nil {
 			c.headHeight = func(p *frame.Pen) float32 { return height((*Pen)(p)) }
 		}
 	})
@@ -182,7 +204,10 @@ func WithUpAxis(up drawq.Axis) Option {
 	if up > drawq.YDown {
 		return invalidOption("WithUpAxis takes ZUp, YUp or YDown, not %s", up)
 	}
-	return option(func(c *config) { c.spec.Space.Up, c.spec.Space.HasUp = up, true })
+	return option(func(c *config) {
+		c.spec.Space.Up = up
+		c.spec.Space.HasUp = true
+	})
 }
 
 // WithLeftHanded declares that a 3D world is left-handed, so that views do not mirror it.
@@ -198,7 +223,7 @@ func WithUnit(unitsPerMetre float32) Option {
 }
 
 // WithEnum names the values 0, 1, 2 and so on of an integer field, for overlays, the inspector
-// and searches. A type with a String method needs none.
+// and searches. It is not needed if the field's type has a String method.
 func WithEnum(path string, names ...string) Option {
 	return option(func(c *config) {
 		c.spec.Enums = append(c.spec.Enums, spec.Enum{Path: path, Names: slices.Clone(names)})

@@ -10,43 +10,59 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// attachPast returns a debugger on a recorded tick, for package record. It holds no goroutine and
-// no column, so it need not be closed.
+// attachPast returns a debugger on a recorded tick, for package record. That debugger owns no
+// goroutine and no column, so it need not be closed.
 func attachPast(past *replay.Tick, c *config) (*Debugger, error) {
 	workers := cmp.Or(c.workers, parallel.DefaultWorkers())
 	past.Declare(replay.Options{Spec: c.spec, Code: c.code, Workers: workers})
-	c.clock, c.controls, c.registry, c.pools = func() int64 { return past.Tick }, nil, nil, nil
+	c.clock = func() int64 { return past.Tick }
+	c.controls = nil
+	c.registry = nil
+	c.pools = nil
 	if past.World.HasPools {
 		c.pools = func(key string) (PoolStats, bool) {
 			churn := past.Churn(key)
-			return PoolStats{int(churn.FromPool), int(churn.Fresh), int(churn.Idle)}, churn.Known != 0
+			stats := PoolStats{FromPool: int(churn.FromPool), Fresh: int(churn.Fresh), Idle: int(churn.Idle)}
+			return stats, churn.Known != 0
 		}
 	}
 	d := newDebugger(c, loop.Config{Past: past, Workers: workers})
 	d.name = cmp.Or(c.name, past.World.Name)
-	if err := d.reader.ReadSchema(func(*snapshot.Schema) error { return nil }); err != nil {
+	// Build the schema now, so that an error in the declarations is reported here.
+	if err := d.workspace.ReadSchema(func(*snapshot.Schema) error { return nil }); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-// forPast returns the options that a recording does not hold.
-func (c *config) forPast() Option {
+// pastOption returns an option that gives a past tick the settings of c that a recording does not store.
+func (c *config) pastOption() Option {
 	return option(func(past *config) {
-		past.typedLayers, past.headHeight, past.maxItems = c.typedLayers, c.headHeight, c.maxItems
-		past.workers, past.portable, past.reference, past.comparison = c.workers, c.portable, c.reference, c.comparison
+		past.typedLayers = c.typedLayers
+		past.headHeight = c.headHeight
+		past.maxItems = c.maxItems
+		past.workers = c.workers
+		past.portable = c.portable
+		past.reference = c.reference
+		past.comparison = c.comparison
 	})
 }
 
-// churnOf returns a pool source as a recorder asks it. One that panics knows nothing.
+// churnOf adapts a pool source for the recorder. If the source panics, the row is recorded as unknown.
 func churnOf(pools PoolSource) func(key string) tape.Pool {
 	if pools == nil {
 		return nil
 	}
-	return func(key string) (churn tape.Pool) {
+	return func(key string) tape.Pool {
+		var churn tape.Pool
 		_ = loop.Guard(func() {
 			if pool, known := pools(key); known {
-				churn = tape.Pool{Known: 1, FromPool: int64(pool.FromPool), Fresh: int64(pool.Fresh), Idle: int64(pool.Idle)}
+				churn = tape.Pool{
+					Known:    1,
+					FromPool: int64(pool.FromPool),
+					Fresh:    int64(pool.Fresh),
+					Idle:     int64(pool.Idle),
+				}
 			}
 		})
 		return churn

@@ -10,10 +10,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/frame"
 )
 
-// Pen draws one entity for a layer, and is valid only during that call.
+// Pen is what a layer's function draws one entity with. It is valid only until that function returns.
 //
-// An item with a non-finite number is dropped and counted. A pooled entity's items are turned
-// dark grey.
+// An item that contains a non-finite number is dropped, and counted in the frame. The items of a
+// pooled entity are drawn in dark grey.
 type Pen frame.Pen
 
 func (p *Pen) inner() *frame.Pen { return (*frame.Pen)(p) }
@@ -24,7 +24,7 @@ func (p *Pen) Position() drawq.Vec3 { return p.inner().Position() }
 // UID returns the entity's UID.
 func (p *Pen) UID() drawq.UID { return p.inner().UID() }
 
-// Pooled reports whether the entity fails its category's activity test.
+// Pooled reports whether the entity fails the Active condition of its category.
 func (p *Pen) Pooled() bool { return p.inner().Pooled() }
 
 // Space returns the world's axes and scale.
@@ -56,8 +56,8 @@ func (p *Pen) Capsule(center, axis drawq.Vec3, radius, height float32, c drawq.C
 	p.inner().Out().Capsule(center, axis, radius, height, c)
 }
 
-// Sector draws a slice of a circle in the ground plane, centred on yaw and opening by angle, both
-// in radians.
+// Sector draws a slice of a circle in the ground plane. The slice is centred on the direction yaw,
+// and is angle wide. Both are in radians.
 func (p *Pen) Sector(center drawq.Vec3, radius, yaw, angle float32, c drawq.Color) {
 	p.inner().Out().Sector(center, radius, yaw, angle, c)
 }
@@ -65,20 +65,22 @@ func (p *Pen) Sector(center drawq.Vec3, radius, yaw, angle float32, c drawq.Colo
 // Text draws text at a point.
 func (p *Pen) Text(at drawq.Vec3, text string, c drawq.Color) { p.inner().Out().Text(at, text, c) }
 
-// TextBytes is Text for bytes, which it copies. Append to an array on your stack, and a label
-// allocates nothing.
+// TextBytes is like [Pen.Text] for a byte slice, which it copies. To draw a label without allocating,
+// build the text in an array on your stack.
 func (p *Pen) TextBytes(at drawq.Vec3, text []byte, c drawq.Color) {
 	p.inner().Out().TextBytes(at, text, c)
 }
 
-// Get returns a component of the pen's entity, or a resource, or nil if there is none.
+// Get returns the component of type T of the pen's entity, or the resource of type T. It returns nil
+// if there is neither.
 func Get[T any](p *Pen) *T { return frame.Get[T](p.inner()) }
 
-// PositionOf returns the position of another entity, given as the ECS's own entity value. It is
-// false for a lost link: an entity that is dead, recycled, pooled, made up or without a position.
+// PositionOf returns the position of another entity, given as the ECS's own entity value. It returns
+// false for a lost link, which is a link to an entity that is dead, recycled or pooled, never existed,
+// or has no position.
 func PositionOf[E any](p *Pen, entity E) (drawq.Vec3, bool) {
-	// The check is what makes the cast sound.
-	if want, is := p.inner().Snapshot().EntityType(reflect.TypeFor[E]()); !is {
+	// This type check makes the unsafe cast below valid.
+	if want, ok := p.inner().Snapshot().EntityType(reflect.TypeFor[E]()); !ok {
 		panic(fmt.Sprintf("PositionOf takes this world's %s, not a %s", want, reflect.TypeFor[E]()))
 	}
 	return p.inner().Follow(*(*ecs.Handle)(unsafe.Pointer(&entity)))

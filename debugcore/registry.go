@@ -8,8 +8,9 @@ import (
 	"sync"
 )
 
-// Registry lists debuggers by name, as for a panel's world picker. A live one joins through
-// [WithRegistry] and leaves when it is closed. The zero value is empty, and any goroutine may use it.
+// Registry lists debuggers by name, for example for a panel's world picker. A live debugger joins
+// through [WithRegistry], and leaves when it is closed. The zero value is an empty registry. Any
+// goroutine may use a Registry.
 type Registry struct {
 	mu     sync.Mutex
 	worlds map[string]*Debugger
@@ -29,7 +30,7 @@ func (r *Registry) Worlds() []*Debugger {
 	return worlds
 }
 
-// Lookup returns the debugger with a name, or nil.
+// Lookup returns the debugger with the given name, or nil.
 func (r *Registry) Lookup(name string) *Debugger {
 	if r == nil {
 		return nil
@@ -39,17 +40,20 @@ func (r *Registry) Lookup(name string) *Debugger {
 	return r.worlds[name]
 }
 
-// AddPast lists a debugger that package record gave for a past tick, and a panel then offers the
-// whole recording. It stays listed even when it is closed. If its name is taken, that is an error:
-// open the recording with [WithName].
+// AddPast lists a debugger that package record returned for a past tick. A panel then offers the whole
+// recording. The debugger stays listed even after it is closed.
+//
+// AddPast returns an error if the debugger's name is taken. To choose another name, open the recording
+// with [WithName].
 func (r *Registry) AddPast(past *Debugger) error {
-	if r == nil || past.detached() || past.host.Replay() == nil {
+	if r == nil || past.detached() || past.loop.Replay() == nil {
 		return errors.New("AddPast needs a registry and a past tick; a live world joins through WithRegistry")
 	}
 	return r.add(past, past.name)
 }
 
-// add names and lists a debugger. Unnamed ones become "world", "world 2" and so on.
+// add names a debugger and lists it. Debuggers without a name become "world", "world 2" and so on. A
+// nil registry only names the debugger.
 func (r *Registry) add(d *Debugger, name string) error {
 	if r == nil {
 		r = &Registry{}
@@ -68,14 +72,16 @@ func (r *Registry) add(d *Debugger, name string) error {
 	if r.worlds == nil {
 		r.worlds = map[string]*Debugger{}
 	}
-	d.name, r.worlds[name] = name, d
+	d.name = name
+	r.worlds[name] = d
 	return nil
 }
 
 func (r *Registry) remove(name string) {
-	if r != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.worlds, name)
+	if r == nil {
+		return
 	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.worlds, name)
 }

@@ -15,21 +15,25 @@ import (
 )
 
 // The limits of a [Query].
-const maxQueryColumns, maxQueryRows, maxQueryOffset = 32, 10_000, 1_000_000
+const (
+	maxQueryColumns = 32
+	maxQueryRows    = 10_000
+	maxQueryOffset  = 1_000_000
+)
 
-// Query is a search, and what to list of its matches.
+// Query tells [Debugger.Select] what to search for, and which values of the matches to list.
 type Query struct {
 	// Where is an expression as for [Debugger.Find]. If it is empty, every entity matches.
 	Where string
-	// Columns has up to 32 fields, or numbers such as "Health.Current / Health.Max". By default they
-	// are all that Where and SortBy read.
+	// Columns holds up to 32 field paths, or numeric expressions such as "Health.Current / Health.Max".
+	// The default is every value that Where and SortBy read.
 	Columns []string
-	// SortBy is a number, a time or text; a vector stands for its length. Ties go by UID, as do all
-	// rows if it is empty. Entities that lack the value, or have a NaN, come last.
+	// SortBy is the number, time or text to sort by. A vector sorts by its length. Ties are sorted by
+	// UID, and so are all rows if SortBy is empty. Entities that lack the value, or have a NaN, come last.
 	SortBy     string
 	Descending bool
-	// Offset is how many matches to pass over, up to a million. Limit is how many to list, up to
-	// 10,000; with 0 they are only counted.
+	// Offset is how many matches to skip, up to a million. Limit is how many to list, up to 10,000.
+	// With a Limit of 0, matches are only counted.
 	Offset, Limit int
 }
 
@@ -39,8 +43,8 @@ type Table struct {
 	Matched int        `json:"matched"`
 	Columns []string   `json:"columns"`
 	Rows    []TableRow `json:"rows"`
-	// LeftOut and OfWorld are as in [Matches]. With OfWorld there are no Rows, and Values has the
-	// resources and counts that the search reads, whether it is true or not.
+	// LeftOut and OfWorld are as in [Matches]. If OfWorld is set there are no Rows. Values then holds
+	// the resources and counts that the search reads, whether or not the search is true.
 	LeftOut string  `json:"left_out,omitempty"`
 	OfWorld bool    `json:"of_world,omitempty"`
 	Values  []Value `json:"values,omitempty"`
@@ -51,27 +55,29 @@ type TableRow struct {
 	Entity Entity `json:"entity"`
 	// Pooled reports that the entity fails the Active condition of a category that it is in.
 	Pooled bool `json:"pooled"`
-	// Values has one for each of the table's Columns. One that the entity lacks has only its Name.
+	// Values has an element for each of the table's Columns. If the entity lacks a column's value,
+	// only the element's Name is set.
 	Values []Value `json:"values"`
 }
 
-// Select is [Debugger.Find] with values: it lists some columns of the matches, in an order, a page at
-// a time. Unlike Find it allocates, and the result is yours to keep.
+// Select is like [Debugger.Find], but also returns values. It lists the chosen columns of the matches,
+// sorted, one page at a time. Unlike Find it allocates, and the result belongs to the caller.
 func (d *Debugger) Select(q Query) (Table, error) {
+	q.SortBy = strings.TrimSpace(q.SortBy)
+	if strings.TrimSpace(q.Where) == "" {
+		q.Where = "true"
+	}
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Table, error) {
 		if err := q.check(); err != nil {
 			return Table{}, err
 		}
-		if strings.TrimSpace(q.Where) == "" {
-			q.Where = "true"
-		}
-		program, err := d.reader.Program(q.Where)
+		program, err := d.workspace.Program(q.Where)
 		if err != nil {
 			return Table{}, exportError(err)
 		}
 		table := Table{Columns: []string{}, Rows: []TableRow{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
-		var hits []search.Hit
-		if hits, err = d.page(&table, s, program, &q); err != nil {
+		hits, err := d.page(&table, s, program, &q)
+		if err != nil {
 			return Table{}, err
 		}
 		if program.OfWorld {
@@ -79,11 +85,16 @@ func (d *Debugger) Select(q Query) (Table, error) {
 			return table, nil
 		}
 		for _, hit := range hits {
-			table.Rows = append(table.Rows, TableRow{Entity(inspect.EntityAt(s, hit)), s.Pooled(s.Storage.Entity(hit.Table, hit.Row)), []Value{}})
+			table.Rows = append(table.Rows, TableRow{
+				Entity: Entity(inspect.EntityAt(s, hit)),
+				Pooled: s.Pooled(s.Storage.Entity(hit.Table, hit.Row)),
+				Values: []Value{},
+			})
 		}
 		if len(q.Columns) == 0 {
-			table.addWhatIsRead(s, program, hits)
-			if q.SortBy != "" && !slices.ContainsFunc(table.Columns, func(name string) bool { return strings.EqualFold(name, q.SortBy) }) {
+			table.addSearchedColumns(s, program, hits)
+			isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
+			if q.SortBy != "" && !slices.ContainsFunc(table.Columns, isSortColumn) {
 				q.Columns = []string{q.SortBy}
 			}
 		}
@@ -97,7 +108,7 @@ func (d *Debugger) Select(q Query) (Table, error) {
 }
 
 func (q *Query) check() error {
-	switch q.SortBy = strings.TrimSpace(q.SortBy); {
+	switch {
 	case len(q.Columns) > maxQueryColumns:
 		return fmt.Errorf("a query has %d columns, over the limit of %d", len(q.Columns), maxQueryColumns)
 	case q.Limit < 0 || q.Limit > maxQueryRows:
@@ -108,66 +119,89 @@ func (q *Query) check() error {
 	return nil
 }
 
-// page counts the matches in the table, and returns those that it is to list.
-func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program, q *Query) (hits []search.Hit, err error) {
-	if program.OfWorld || q.SortBy == "" && !q.Descending {
-		t.Matched, hits, err = d.reader.Finder.Find(s, d.reader.Driver, program, q.Offset+q.Limit)
+// page runs the search, sets t.Matched, and returns the matches on the page that q asks for.
+func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program, q *Query) ([]search.Hit, error) {
+	w := d.workspace
+	end := q.Offset + q.Limit
+	inUIDOrder := q.SortBy == "" && !q.Descending
+	if program.OfWorld || inUIDOrder {
+		matched, hits, err := w.Finder.Find(s, w.Driver, program, end)
+		t.Matched = matched
 		return slices.Clone(hits[min(q.Offset, len(hits)):]), err
 	}
-	by := search.UIDValue(d.reader.Driver.Workers())
+	sortKey := search.UIDValue(w.Driver.Workers())
 	if q.SortBy != "" {
-		if by, err = d.reader.Value(q.SortBy); err != nil {
+		var err error
+		sortKey, err = w.Value(q.SortBy)
+		if err != nil {
 			return nil, fmt.Errorf("cannot sort: %w", exportError(err))
 		}
-		if by.LacksPrevious() {
+		if sortKey.LacksPrevious() {
 			t.LeftOut = cmp.Or(t.LeftOut, noPreviousOrder)
 		}
 	}
-	t.Matched, hits, err = search.Sorted(s, d.reader.Driver, program, by, q.Descending, q.Offset+q.Limit)
+	matched, hits, err := search.Sorted(s, w.Driver, program, sortKey, q.Descending, end)
+	t.Matched = matched
 	return hits[min(q.Offset, len(hits)):], err
 }
 
-func (t *Table) addWhatIsRead(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) {
+// addSearchedColumns adds a column for each value that the search reads.
+func (t *Table) addSearchedColumns(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) {
 	for _, f := range program.Fields {
 		t.Columns = append(t.Columns, f.String())
 	}
 	t.Columns = append(t.Columns, program.DerivedNames()...)
 	for i, offender := range inspect.Offenders(s, program, hits) {
+		// The values are in column order, but omit those that the entity lacks.
+		remaining := offender.Values
 		for _, name := range t.Columns {
 			value := Value{Name: name}
-			if len(offender.Values) > 0 && offender.Values[0].Name == name {
-				value, offender.Values = valueOf(offender.Values[0]), offender.Values[1:]
+			if len(remaining) > 0 && remaining[0].Name == name {
+				value = valueOf(remaining[0])
+				remaining = remaining[1:]
 			}
 			t.Rows[i].Values = append(t.Rows[i].Values, value)
 		}
 	}
 }
 
+// addColumn adds the column for a field path or, if name is not a path, for an expression.
 func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits []search.Hit) error {
-	var values []inspect.Value
 	if f, err := s.Field(name); err == nil {
-		name, values = f.String(), inspect.Column(s, f, hits)
-	} else if program, err := d.reader.Value(name); err != nil {
+		t.appendColumn(f.String(), inspect.Column(s, f, hits))
+		return nil
+	}
+	program, err := d.workspace.Value(name)
+	if err != nil {
 		return err
-	} else if values, err = inspect.Computed(s, d.reader.Driver, program, hits); err != nil {
+	}
+	values, err := inspect.Computed(s, d.workspace.Driver, program, hits)
+	if err != nil {
 		return err
-	} else if program.LacksPrevious() {
+	}
+	if program.LacksPrevious() {
 		t.LeftOut = cmp.Or(t.LeftOut, noPreviousColumn)
 	}
-	t.Columns = append(t.Columns, printable.Clean(name))
-	for i, value := range values {
-		value.Name = printable.Clean(name)
-		t.Rows[i].Values = append(t.Rows[i].Values, valueOf(value))
-	}
+	t.appendColumn(name, values)
 	return nil
 }
 
+func (t *Table) appendColumn(name string, values []inspect.Value) {
+	name = printable.Clean(name)
+	t.Columns = append(t.Columns, name)
+	for i, value := range values {
+		value.Name = name
+		t.Rows[i].Values = append(t.Rows[i].Values, valueOf(value))
+	}
+}
+
 const (
-	noPreviousColumn = "a column is empty" + forLackOfPrevious
-	noPreviousOrder  = "there is nothing to sort by" + forLackOfPrevious
+	noPreviousColumn = "a column is empty" + becauseNoPrevious
+	noPreviousOrder  = "there is nothing to sort by" + becauseNoPrevious
 )
 
-// String returns an aligned table, or with OfWorld a line for each value. It does not include LeftOut.
+// String returns an aligned table. If OfWorld is set, it returns "true" or "false" and a line for each
+// value instead. It does not include LeftOut.
 func (t Table) String() string {
 	if t.OfWorld {
 		lines := []string{fmt.Sprint(t.Matched > 0)}
@@ -178,7 +212,8 @@ func (t Table) String() string {
 	}
 	rows := [][]string{slices.Concat([]string{"UID", "entity"}, t.Columns, []string{""})}
 	for _, match := range t.Rows {
-		row := []string{"#" + match.Entity.UID.String(), fmt.Sprintf("%d.%d", match.Entity.Index, match.Entity.Generation)}
+		e := match.Entity
+		row := []string{"#" + e.UID.String(), fmt.Sprintf("%d.%d", e.Index, e.Generation)}
 		for _, value := range match.Values {
 			row = append(row, cmp.Or(value.Text, "-"))
 		}

@@ -14,27 +14,29 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Rank says which entities get a category's budget. Ties go to the lowest UID, and entities with
-// no value to rank by, or a NaN, come last. The frame is in UID order whatever the rank.
+// Rank chooses which entities are drawn when a category has more than its budget allows. Ties go to
+// the lowest UID. Entities that lack the value to rank by, or have a NaN, come last. The frame is in
+// UID order whatever the rank.
 //
-// A budget counts places. Under LowestUID, all entities with one UID share a place. Under the other
-// ranks they share one only if they are also equally far, have the same value, or, under Sample, are
-// of one archetype.
+// Entities with the same UID can count as one against the budget. Under LowestUID they always do.
+// Under the other ranks they must also rank equally: be at the same distance, have the same value, or,
+// under Sample, belong to the same archetype.
 type Rank uint8
 
 // The ranks.
 const (
-	LowestUID Rank = iota
-	Nearest        // to the camera
-	Highest        // value of RankField
-	Lowest         // value of RankField
-	// Sample is an even sample, chosen by a hash of the UID, so that it stays the same from tick to
-	// tick and as the view moves. Each archetype gets a place first, as far as the budget goes, and
-	// up to a quarter of the budget goes to give each a few more.
+	LowestUID Rank = iota // lowest UID first
+	Nearest               // nearest to the camera first
+	Highest               // highest value of RankField first
+	Lowest                // lowest value of RankField first
+	// Sample draws an even sample, chosen by a hash of the UID, so that it stays the same from tick to
+	// tick and as the view moves. So that rare archetypes are not missed, it first takes one entity
+	// of each, as far as the budget allows, and spends up to a quarter of the budget on a few more of
+	// each.
 	Sample
 )
 
-// selection is the settings that shapes and overlays have in common.
+// selection holds the settings that DrawSettings and OverlaySettings have in common.
 type selection struct {
 	budget    int
 	distance  float32
@@ -48,7 +50,8 @@ type selection struct {
 	thickness float32
 }
 
-// frameKind tells shapes from labels. Each has its own pipeline, so that one frame outlives the other.
+// frameKind is shapes or labels. Each kind has its own pipeline, so that drawing a frame of one kind
+// does not overwrite the last frame of the other.
 type frameKind int
 
 const (
@@ -58,45 +61,42 @@ const (
 
 func (d *Debugger) pipeline(kind frameKind) *frame.Pipeline {
 	if kind == labels {
-		return &d.reader.Labels
+		return &d.workspace.Labels
 	}
-	return &d.reader.Shapes
+	return &d.workspace.Shapes
 }
 
-// sinkState says whether a sink is showing the last frame, and in what space.
+// sinkState records whether a sink is showing the last frame, and that frame's space.
 type sinkState struct {
 	showing bool
 	space   drawq.Space
 }
 
-// draw adds the selection to a request for some layers, runs it, and hands the frame to the sink.
-func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snapshot) (frame.Request, error)) (drawq.Frame, error) {
+// draw draws a frame and hands it to the sink. newRequest returns a request that says which layers to
+// run, and draw adds the settings in s.
+func (d *Debugger) draw(
+	kind frameKind, s selection, newRequest func(*snapshot.Snapshot) (frame.Request, error),
+) (drawq.Frame, error) {
+	phase := loop.Shapes
+	if kind == labels {
+		phase = loop.Overlays
+	}
 	var sinkErr error
-	phase := [...]loop.Phase{shapes: loop.Shapes, labels: loop.Overlays}[kind]
 	drawn, err := read(d, phase, func(world *snapshot.Snapshot) (*drawq.Frame, error) {
-		r, err := layers(world)
+		request, err := newRequest(world)
 		if err != nil {
 			return nil, err
 		}
-		r.Budget, r.MaxItems, r.Camera, r.MaxDistance, r.UIDs = s.budget, d.host.MaxItems(d.maxItems), s.camera, s.distance, s.uids
-		if r.View, err = s.view, checkView(s.view); err != nil {
+		if err := d.applySelection(&request, &s); err != nil {
 			return nil, err
 		}
-		if r.Ranking, err = d.ranking(&s); err != nil {
-			return nil, err
-		}
-		if r.Where, err = d.filter(s.where); err != nil {
-			return nil, err
-		}
-		if program, ok := r.Where.(*search.Program); ok && program.LacksPrevious() {
-			r.Warnings = append(slices.Clip(r.Warnings), drawq.Warning{Kind: drawq.NotRecorded, Detail: noPreviousFrame})
-		}
-		drawn, err := d.pipeline(kind).Draw(world, d.reader.Driver, r)
+		drawn, err := d.pipeline(kind).Draw(world, d.workspace.Driver, request)
 		if err != nil {
 			return nil, err
 		}
 		drawn.LineThickness = s.thickness
-		if d.sinks[kind] = (sinkState{s.sink != nil, drawn.Space}); s.sink != nil {
+		d.sinks[kind] = sinkState{showing: s.sink != nil, space: drawn.Space}
+		if s.sink != nil {
 			sinkErr = flush(drawn, s.sink)
 		}
 		return drawn, nil
@@ -107,12 +107,43 @@ func (d *Debugger) draw(kind frameKind, s selection, layers func(*snapshot.Snaps
 	return *drawn, sinkErr
 }
 
-const noPreviousFrame = "nothing matches Where" + forLackOfPrevious
+// applySelection validates the budget, filters and rank of s, and sets them in a request.
+func (d *Debugger) applySelection(r *frame.Request, s *selection) error {
+	if err := checkView(s.view); err != nil {
+		return err
+	}
+	ranking, err := d.ranking(s)
+	if err != nil {
+		return err
+	}
+	where, err := d.filter(s.where)
+	if err != nil {
+		return err
+	}
+	r.Budget = s.budget
+	r.MaxItems = d.loop.MaxItems(d.maxItems)
+	r.Camera = s.camera
+	r.MaxDistance = s.distance
+	r.UIDs = s.uids
+	r.View = s.view
+	r.Ranking = ranking
+	r.Where = where
+	if program, ok := where.(*search.Program); ok && program.LacksPrevious() {
+		r.Warnings = append(slices.Clip(r.Warnings), drawq.Warning{Kind: drawq.NotRecorded, Detail: noPreviousFrame})
+	}
+	return nil
+}
 
-// skip is a pass that is switched off. It reads nothing, but has a sink clear the last frame.
+const noPreviousFrame = "nothing matches Where" + becauseNoPrevious
+
+// skip replaces draw when drawing is switched off. It does not read the world. If the sink is still
+// showing a frame, skip sends it an empty one.
 func (d *Debugger) skip(kind frameKind, sink drawq.Sink) error {
-	if d.detached() || !d.host.Between(d.pipeline(kind).Skip) {
+	if d.detached() {
 		return nil
+	}
+	if ran := d.loop.Between(d.pipeline(kind).Skip); !ran {
+		return nil // the debugger is closed, or in the middle of a pass
 	}
 	last := &d.sinks[kind]
 	if !last.showing || sink == nil {
@@ -141,7 +172,7 @@ func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 		}
 		return frame.Ranking{Nearest: true}, nil
 	case Highest, Lowest:
-		field, err := d.reader.Number(s.rankField)
+		field, err := d.workspace.Number(s.rankField)
 		if err != nil {
 			return frame.Ranking{}, fmt.Errorf("setting RankField: %w", err)
 		}
@@ -156,14 +187,15 @@ func checkView(view []drawq.Plane) error {
 		return fmt.Errorf("setting View has %d planes, over the limit of %d", len(view), kernel.MaxPlanes)
 	}
 	for i, plane := range view {
-		if !plane.Normal.Finite() || plane.Offset*0 != 0 {
+		offsetIsFinite := plane.Offset*0 == 0 // the product is NaN for a NaN or an infinity
+		if !plane.Normal.Finite() || !offsetIsFinite {
 			return fmt.Errorf("setting View[%d] is %v; its numbers must be finite", i, plane)
 		}
 	}
 	return nil
 }
 
-// checkSetting refuses a negative or NaN setting, and one above limit.
+// checkSetting returns an error if a setting is negative, NaN or above limit.
 func checkSetting(name string, value, limit float64) error {
 	switch {
 	case value < 0 || math.IsNaN(value):
@@ -175,5 +207,8 @@ func checkSetting(name string, value, limit float64) error {
 	}
 }
 
-// The limits of checkSetting.
-var unbounded, finite = math.Inf(1), float64(math.MaxFloat32)
+// Values for the limit argument of checkSetting.
+var (
+	unbounded = math.Inf(1)
+	finite    = float64(math.MaxFloat32)
+)

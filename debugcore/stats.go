@@ -19,18 +19,20 @@ type Row struct {
 	Total  int `json:"total"`
 	Active int `json:"active"`
 	Pooled int `json:"pooled"`
-	// HostedObjects is hidden for a category that declares no Hosted field.
+	// HostedObjects is the sum of the category's Hosted field. It is hidden if there is no such field.
 	HostedObjects Cell `json:"hosted_objects"`
-	// PoolSize is reserved and always hidden: Pooled is that number.
+	// PoolSize is reserved and always hidden. For the size of the pool, use Pooled.
 	PoolSize Cell `json:"pool_size"`
-	// FromPool and Fresh are last tick's spawns, and hidden unless a [PoolSource] knows the key.
+	// FromPool and Fresh count the last tick's spawns. They are hidden unless a [PoolSource] knows the
+	// row's key.
 	FromPool Cell `json:"from_pool"`
 	Fresh    Cell `json:"fresh"`
 	// Note holds the declared note, or a warning.
 	Note string `json:"note"`
 }
 
-// Cell is a count that may not apply. Hidden is not zero: it prints as "—", and is null in JSON.
+// Cell is a count that may not apply to a row, in which case it is hidden. A hidden cell differs from
+// zero: it prints as "—", and is null in JSON.
 type Cell struct {
 	Value int
 	Shown bool
@@ -58,16 +60,18 @@ func (c *Cell) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &c.Value)
 }
 
-// CollectStats counts the world and returns the table, written over dst. Pass the last result back
-// in, and it allocates nothing.
+// CollectStats counts the world's entities and returns the rows of the stats table, overwriting dst.
+// If you pass the previous result as dst, it allocates nothing.
 //
-// A closed debugger has no rows. If the world cannot be read there is one, whose Key is "Error" and
-// whose Note says why.
+// A closed debugger returns no rows. If the world cannot be read, there is a single row, whose Key is
+// "Error" and whose Note says why.
 func (d *Debugger) CollectStats(dst []Row) []Row {
 	if d == nil {
 		return dst[:0]
 	}
-	rows, err := read(d, loop.Stats, func(s *snapshot.Snapshot) ([]Row, error) { return d.appendRows(dst[:0], s) })
+	rows, err := read(d, loop.Stats, func(s *snapshot.Snapshot) ([]Row, error) {
+		return d.appendRows(dst[:0], s)
+	})
 	switch {
 	case err == nil:
 		return rows
@@ -79,7 +83,7 @@ func (d *Debugger) CollectStats(dst []Row) []Row {
 }
 
 func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
-	counts, err := d.reader.Counter().Count(s, d.reader.Driver)
+	counts, err := d.workspace.Counter().Count(s, d.workspace.Driver)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +93,9 @@ func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
 		case spec.CategoryRow:
 			d.readPool(&row)
 			count := counts.Categories[declared.Index]
-			row.Active, row.Pooled = count.Active, count.Total-count.Active
-			row.HostedObjects = Cell{count.Hosted, s.Categories[declared.Index].Hosted != nil}
+			row.Active = count.Active
+			row.Pooled = count.Total - count.Active
+			row.HostedObjects = Cell{Value: count.Hosted, Shown: s.Categories[declared.Index].Hosted != nil}
 		case spec.StateRow:
 			row.Active = counts.States[declared.Index]
 		case spec.ObjectPoolRow:
@@ -98,7 +103,8 @@ func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
 				continue
 			}
 			idle := d.readPool(&row)
-			row.Active, row.Pooled = counts.Categories[declared.Index].Hosted, idle
+			row.Active = counts.Categories[declared.Index].Hosted
+			row.Pooled = idle
 		}
 		row.Total = row.Active + row.Pooled
 		rows = append(rows, row)
@@ -106,16 +112,21 @@ func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
 	return rows, nil
 }
 
-// readPool fills in a row's churn, or notes the source's panic.
-func (d *Debugger) readPool(row *Row) (idle int) {
+// readPool fills in a row's FromPool and Fresh from the pool source, and returns the number of idle
+// objects. If the source panics, the panic goes in the row's Note.
+func (d *Debugger) readPool(row *Row) int {
 	if d.pools == nil {
 		return 0
 	}
-	if err := loop.Guard(func() {
+	idle := 0
+	err := loop.Guard(func() {
 		if pool, known := d.pools(row.Key); known {
-			row.FromPool, row.Fresh, idle = Cell{pool.FromPool, true}, Cell{pool.Fresh, true}, pool.Idle
+			row.FromPool = Cell{Value: pool.FromPool, Shown: true}
+			row.Fresh = Cell{Value: pool.Fresh, Shown: true}
+			idle = pool.Idle
 		}
-	}); err != nil {
+	})
+	if err != nil {
 		row.Note = "the pool source: " + err.Error()
 	}
 	return idle

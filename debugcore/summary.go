@@ -10,23 +10,23 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Summary describes one value over many entities.
+// Summary describes how one value is distributed over many entities.
 type Summary struct {
-	// Count is how many entities have the value, and NonFinite for how many of those it is a NaN
-	// or an infinity. The other fields describe the rest, and are zero if there are none.
+	// Count is the number of entities that have the value, and NonFinite is how many of those have a
+	// NaN or an infinity. The other fields describe the finite values, and are zero if there are none.
 	Count     int `json:"count"`
 	NonFinite int `json:"non_finite"`
-	// Integers above 2^53 are rounded.
+	// Min, Max and Mean round integers above 2^53.
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
 	Mean float64 `json:"mean"`
-	// Bins is a histogram of up to 32 bins. It is empty where Values is not.
+	// Bins is a histogram of up to 32 bins. It is empty if Values is used instead.
 	Bins []Bin `json:"bins"`
-	// Values counts each value of a bool, an enum or text that occurs, in order, if there are at most
-	// 256. Text has no other figures but Count.
+	// Values counts each distinct value of a bool, an enum or text, in order, if there are at most 256
+	// of them. For text, Count is the only other figure.
 	Values []ValueCount `json:"values"`
-	// Strays counts a few values that are far from all others. They are in a wide first or last bin,
-	// so that the rest are spread out.
+	// Strays counts the few outliers that are far from all other values. They go in a wide first or
+	// last bin, so that the other values are spread over the remaining bins.
 	Strays int `json:"strays,omitempty"`
 	// Unit is "duration" for nanoseconds, "time" for seconds since 1970, and otherwise empty.
 	Unit string `json:"unit,omitempty"`
@@ -39,43 +39,49 @@ type Bin struct {
 	Count int     `json:"count"`
 }
 
-// ValueCount is how many entities have one value of an enum.
+// ValueCount is how many entities have one particular value of a bool, an enum or text.
 type ValueCount struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"`
 }
 
-// Summarize describes a value over a category, pooled entities included. The key of a state row
-// will do for the category, and "" or "All" means every entity.
+// Summarize describes how a value is distributed over a category, including its pooled entities. The
+// category may also be the key of a state row, and "" or "All" means every entity.
 //
-// The value is a field such as "Health.Current", or a number as in [Debugger.Find], such as
-// "Health.Current / Health.Max". A vector stands for its length, and a resource has one value.
-// A filter may follow, as in "Health.Current where !has(Dying)".
+// The value is a field such as "Health.Current", or a numeric expression as in [Debugger.Find], such
+// as "Health.Current / Health.Max". A vector is summarized by its length, and a resource has a single
+// value. A filter may follow, as in "Health.Current where !has(Dying)".
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Summary, error) {
 		value, where := search.CutWhere(value)
-		program, err := d.reader.Value(value)
+		program, err := d.workspace.Value(value)
 		if err != nil {
 			return Summary{}, exportError(err)
 		}
 		var filter scan.Filter
 		lacksPrevious := program.LacksPrevious()
 		if where != "" {
-			condition, err := d.reader.Program(where)
+			condition, err := d.workspace.Program(where)
 			if err != nil {
 				return Summary{}, fmt.Errorf("after where: %w", exportError(err))
 			}
-			filter, lacksPrevious = condition, lacksPrevious || condition.LacksPrevious()
+			filter = condition
+			lacksPrevious = lacksPrevious || condition.LacksPrevious()
 		}
 		if lacksPrevious {
 			return Summary{}, errors.New(noPrevious)
 		}
-		found, err := search.Summarize(s, d.reader.Driver, category, filter, program)
+		found, err := search.Summarize(s, d.workspace.Driver, category, filter, program)
 		return Summary{
-			found.Count, found.NonFinite, found.Min, found.Max, found.Mean,
-			convert(found.Bins, func(b search.Bin) Bin { return Bin(b) }),
-			convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
-			found.Strays, string(program.Unit()),
+			Count:     found.Count,
+			NonFinite: found.NonFinite,
+			Min:       found.Min,
+			Max:       found.Max,
+			Mean:      found.Mean,
+			Bins:      convert(found.Bins, func(b search.Bin) Bin { return Bin(b) }),
+			Values:    convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
+			Strays:    found.Strays,
+			Unit:      string(program.Unit()),
 		}, exportError(err)
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// OutsideSystems is given in place of a system's name for what happened between a
+// OutsideSystems is reported in place of a system's name for whatever happened between a
 // [Debugger.Tick] and the next [Debugger.BeginSystem].
 const OutsideSystems = tape.Outside
 
@@ -18,26 +18,27 @@ type SystemTime struct {
 	P50   time.Duration `json:"p50_ns"`
 	P99   time.Duration `json:"p99_ns"`
 	Max   time.Duration `json:"max_ns"`
-	// Share is the system's part of the time of all systems, from 0 to 1.
+	// Share is the system's fraction of the total time of all systems, from 0 to 1.
 	Share float64 `json:"share"`
 }
 
-// BeginSystem says that a system runs from now until the next BeginSystem or Tick. That times it,
-// and lets a recorder or a tripwire say what it changed. It allocates only for a name that is new.
+// BeginSystem marks the start of a system, which runs until the next BeginSystem or Tick. The debugger
+// times the system, and a recorder or a tripwire can then say what the system changed. BeginSystem
+// allocates only the first time that it sees a name.
 //
-// It may read the world, so call it on the owning goroutine while no system is running. One name may
-// be used several times in a tick. Past 1,000 or so names, new ones are lumped together.
+// It may read the world, so call it on the owning goroutine while no system is running. A name may be
+// used several times in a tick. After about 1,000 distinct names, further systems share one name.
 func (d *Debugger) BeginSystem(name string) {
 	if !d.detached() {
-		d.host.BeginSystem(name)
+		d.loop.BeginSystem(name)
 	}
 }
 
-// Systems returns the times of those that [Debugger.BeginSystem] has named, over the last 1,024 ticks
-// and in the order that they first ran. The debugger's own time is left out.
+// Systems returns timings over the last 1,024 ticks for the systems that [Debugger.BeginSystem] has
+// named, in the order in which they first ran. The debugger's own time is left out.
 func (d *Debugger) Systems() []SystemTime {
 	if d.detached() {
 		return nil
 	}
-	return convert(d.host.Systems(), func(s timing.Summary) SystemTime { return SystemTime(s) })
+	return convert(d.loop.Systems(), func(s timing.Summary) SystemTime { return SystemTime(s) })
 }

@@ -11,10 +11,10 @@ import (
 // WriteStats writes rows as an aligned table for a terminal. Control characters in names are
 // escaped, and the Note column appears only if some row has one.
 func WriteStats(w io.Writer, rows []Row) error {
-	const note = 8
+	const noteColumn = 8
 	table := [][]string{{"Name", "Total", "Active", "Pooled", "Hosted", "PoolSize", "FromPool", "Fresh", ""}}
 	if slices.ContainsFunc(rows, func(r Row) bool { return r.Note != "" }) {
-		table[0][note] = "Note"
+		table[0][noteColumn] = "Note"
 	}
 	for _, r := range rows {
 		table = append(table, []string{

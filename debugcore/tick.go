@@ -9,19 +9,20 @@ import (
 // ErrBusy is what [Debugger.Do] returns when 64 calls are already waiting for a Tick.
 var ErrBusy = loop.ErrBusy
 
-// Tick checks the tripwires and serves the viewers, such as a browser panel. Call it after each
-// step of the simulation, and while paused. With nothing to do it reads nothing.
+// Tick checks the tripwires and serves the viewers, such as a browser panel. Call it after each step
+// of the simulation, and keep calling it while paused. If it has nothing to do, it does not read the
+// world.
 //
-// It never touches a frame that you hold, and what viewers ask has no effect on your own results.
+// Tick never overwrites a frame that you hold, and viewers' requests have no effect on your results.
 func (d *Debugger) Tick() {
 	if !d.detached() {
-		d.host.Tick()
+		d.loop.Tick()
 	}
 }
 
-// Do is how another goroutine reads the world. It waits for the next [Debugger.Tick], which calls
-// read on the owning goroutine. The debugger that read is given has buffers of its own, shared
-// with other calls of Do: copy what you keep, and do slow work after Do has returned.
+// Do lets another goroutine read the world. It waits for the next [Debugger.Tick], which calls read on
+// the owning goroutine. The debugger passed to read has its own buffers, which all calls of Do share,
+// so copy any result that you keep. Leave slow work until after Do has returned.
 //
 // If ctx ends or the debugger is closed first, read has not run and never will. A panic in read
 // is returned as an error. The owning goroutine must not call Do, as it would wait for itself.
@@ -29,5 +30,5 @@ func (d *Debugger) Do(ctx context.Context, read func(viewer *Debugger)) error {
 	if d.detached() {
 		return nil
 	}
-	return d.host.Do(ctx, func(r *loop.Workspace) { read(d.debuggerFor(r)) })
+	return d.loop.Do(ctx, func(w *loop.Workspace) { read(d.debuggerFor(w)) })
 }

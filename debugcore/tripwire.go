@@ -11,22 +11,22 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// Tripwire is a search that [Debugger.Tick] runs until it first matches. It then pauses the host,
-// if [WithControls] allows, and rests until it is added again.
+// Tripwire is a search that [Debugger.Tick] runs until it first matches. The tripwire then trips: it
+// pauses the host, if [WithControls] allows, and is not checked again until it is added again.
 type Tripwire struct {
-	// Name is Where if empty.
+	// Name identifies the tripwire. It defaults to Where.
 	Name string
 	// Where is an expression as for [Debugger.Find].
 	Where string
-	// OnTrip, if set, is called inside Tick and may use the debugger. A panic in it is kept in
-	// [TripwireStatus].Fault.
+	// OnTrip, if set, is called inside Tick when the tripwire trips, and may use the debugger. If it
+	// panics, the panic is reported in [TripwireStatus.Fault].
 	OnTrip func(Trip)
-	// EachSystem searches after each system too, so that the trip names the one to blame; see
-	// [Debugger.BeginSystem]. It still trips only on what matches at the end of a tick.
+	// EachSystem also runs the search after each system, so that the trip can name the system to
+	// blame; see [Debugger.BeginSystem]. The tripwire still trips only on a match at the end of a tick.
 	EachSystem bool
 }
 
-// TripwireStatus is what has become of a tripwire.
+// TripwireStatus is the current state of a tripwire.
 type TripwireStatus struct {
 	Name  string `json:"name"`
 	Where string `json:"where"`
@@ -38,7 +38,7 @@ type TripwireStatus struct {
 	LeftOut string `json:"left_out,omitempty"`
 }
 
-// Trip is the first match of a tripwire. The debugger never changes one.
+// Trip describes the first match of a tripwire. The debugger never modifies a Trip that it has returned.
 type Trip struct {
 	Name    string `json:"name"`
 	Where   string `json:"where"`
@@ -46,7 +46,8 @@ type Trip struct {
 	Matched int    `json:"matched"`
 	// Offenders holds the first 10 matches by UID.
 	Offenders []Offender `json:"offenders"`
-	// System is the earliest of the offenders' systems. It is empty without [Tripwire.EachSystem].
+	// System is the earliest system that is blamed for any of the Offenders. It is empty without
+	// [Tripwire.EachSystem].
 	System string `json:"system,omitempty"`
 	// Values takes the place of Offenders if the search reads only resources and counts; see
 	// [Matches.OfWorld].
@@ -57,16 +58,18 @@ type Trip struct {
 type Offender struct {
 	Entity Entity  `json:"entity"`
 	Values []Value `json:"values"`
-	// System is the one after which it began to match, and went on matching. It is empty without
-	// [Tripwire.EachSystem].
+	// System is the system after which the entity began to match and kept matching. It is empty
+	// without [Tripwire.EachSystem].
 	System string `json:"system,omitempty"`
 }
 
 // String returns a line such as "#42 (entity 7.0): Health.Current = -3".
 func (o Offender) String() string {
-	text, separator := o.Entity.String(), ": "
+	text := o.Entity.String()
+	separator := ": "
 	for _, value := range o.Values {
-		text, separator = text+separator+value.Name+" = "+value.Text, ", "
+		text += separator + value.Name + " = " + value.Text
+		separator = ", "
 	}
 	return printable.Clean(text)
 }
@@ -74,9 +77,11 @@ func (o Offender) String() string {
 // String returns a line for the trip, and one for each offender.
 func (t Trip) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "tripwire %q tripped at tick %d%s: %d matched %s", t.Name, t.Tick, timing.After(t.System), t.Matched, printable.Clean(t.Where))
+	fmt.Fprintf(&text, "tripwire %q tripped at tick %d%s: %d matched %s",
+		t.Name, t.Tick, timing.After(t.System), t.Matched, printable.Clean(t.Where))
 	for _, offender := range t.Offenders {
-		if text.WriteString("\n  " + offender.String()); offender.System != t.System {
+		text.WriteString("\n  " + offender.String())
+		if offender.System != t.System {
 			text.WriteString(timing.After(offender.System))
 		}
 	}
@@ -89,9 +94,11 @@ func (t Trip) String() string {
 	return text.String()
 }
 
-// AddTripwire arms a tripwire from the next Tick on, in place of any with the same name. There
-// may be 64. A fault in the expression is a [*SearchError]; to name a type that the world will
-// register later, announce it by [WithComponents].
+// AddTripwire arms a tripwire from the next Tick on, replacing any that has the same name. A debugger
+// can have up to 64 tripwires.
+//
+// An error in the expression is returned as a [*SearchError]. To name a type that the world will
+// register later, announce it with [WithComponents].
 func (d *Debugger) AddTripwire(t Tripwire) error {
 	if d.detached() {
 		return d.detachedError()
@@ -100,7 +107,7 @@ func (d *Debugger) AddTripwire(t Tripwire) error {
 	if t.OnTrip != nil {
 		wire.OnTrip = func(wire *loop.Tripwire) { t.OnTrip(*tripOf(wire)) }
 	}
-	if err := d.reader.AddTripwire(wire); err != nil {
+	if err := d.workspace.AddTripwire(wire); err != nil {
 		return fmt.Errorf("tripwire %.80q: %w", wire.Name, exportError(err))
 	}
 	return nil
@@ -109,7 +116,7 @@ func (d *Debugger) AddTripwire(t Tripwire) error {
 // RemoveTripwire forgets a tripwire and its trip. An unknown name is ignored.
 func (d *Debugger) RemoveTripwire(name string) {
 	if !d.detached() {
-		d.host.RemoveTripwire(name)
+		d.loop.RemoveTripwire(name)
 	}
 }
 
@@ -119,28 +126,45 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 		return nil
 	}
 	var list []TripwireStatus
-	for _, wire := range d.host.Tripwires() {
-		list = append(list, TripwireStatus{wire.Name, wire.Where, tripOf(wire), wire.Fault, wire.LeftOut})
+	for _, wire := range d.loop.Tripwires() {
+		list = append(list, TripwireStatus{
+			Name:    wire.Name,
+			Where:   wire.Where,
+			Trip:    tripOf(wire),
+			Fault:   wire.Fault,
+			LeftOut: wire.LeftOut,
+		})
 	}
 	return list
 }
 
+// tripOf returns a tripwire's trip in its public form, or nil if it has not tripped. The conversion is
+// cached, so every call returns the same *Trip.
 func tripOf(wire *loop.Tripwire) *Trip {
-	if wire.Trip == nil {
+	trip := wire.Trip
+	if trip == nil {
 		return nil
 	}
-	if wire.Trip.Public == nil {
-		offenders := convert(wire.Trip.Offenders, offenderOf)
-		for i, system := range wire.Trip.Systems {
+	if trip.Public == nil {
+		offenders := convert(trip.Offenders, offenderOf)
+		for i, system := range trip.Systems {
 			offenders[i].System = system
 		}
 		var values []Value
-		for _, value := range wire.Trip.Values {
+		for _, value := range trip.Values {
 			values = append(values, valueOf(value))
 		}
-		wire.Trip.Public = &Trip{wire.Name, wire.Where, wire.Trip.Tick, wire.Trip.Matched, offenders, wire.Trip.System, values}
+		trip.Public = &Trip{
+			Name:      wire.Name,
+			Where:     wire.Where,
+			Tick:      trip.Tick,
+			Matched:   trip.Matched,
+			Offenders: offenders,
+			System:    trip.System,
+			Values:    values,
+		}
 	}
-	return wire.Trip.Public.(*Trip)
+	return trip.Public.(*Trip)
 }
 
 func offenderOf(o inspect.Offender) Offender {
