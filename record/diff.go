@@ -18,9 +18,10 @@ import (
 
 const defaultDiffLimit = 20
 
-// DiffOptions configures [Diff]. The zero value compares everything, in all ticks that both have.
+// DiffOptions configures [Diff]. The zero value compares everything, in all ticks that both recordings
+// have.
 type DiffOptions struct {
-	// Skip and PairBy are those of a [debugcore.Comparison].
+	// Skip and PairBy are as in [debugcore.Comparison].
 	Skip, PairBy string
 	// Exclude names the components, resources and fields to leave out.
 	Exclude []string
@@ -28,23 +29,32 @@ type DiffOptions struct {
 	Limit int
 }
 
-// Diff finds where two runs part: the first tick at whose end their entities or resources differ,
-// the system that made them differ, and the values. It then counts how far the difference has spread
-// at some later ticks. It hashes every tick in turn, so it also finds a difference that heals later.
+// Diff finds where two recorded runs diverge. It reports the first tick at whose end their entities or
+// resources differ, the system that caused the difference, and the values. It then measures how far the
+// difference has spread at some later ticks. It hashes every tick in turn, so it also finds a difference
+// that later disappears.
 //
-// The recordings may come from different processes, architectures or builds. Their types and fields
-// are matched by name, and what only one has is reported once; see docs/comparing.md. It keeps to the
-// [Recording.Between] of both, and reports to the [Recording.WithProgress] of a.
+// The recordings may come from different processes, architectures or builds. Types and fields are
+// matched by name, and any that only one recording has are reported once; see docs/comparing.md.
+//
+// Diff stays within the [Recording.Between] ranges of both recordings, and reports progress to the
+// [Recording.WithProgress] function of a.
 func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult, error) {
 	if options.Limit < 0 {
 		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)
 	}
-	d := &runDiffer{
-		ctx: ctx, runs: [2]*Recording{a, b}, options: options,
-		how:    loop.Comparison{Resources: true, Skip: strings.TrimSpace(options.Skip), PairBy: strings.TrimSpace(options.PairBy)},
+	d := &differ{
+		ctx:        ctx,
+		recordings: [2]*Recording{a, b},
+		options:    options,
+		how: loop.Comparison{
+			Resources: true,
+			Skip:      strings.TrimSpace(options.Skip),
+			PairBy:    strings.TrimSpace(options.PairBy),
+		},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
-	if err := d.run(); err != nil {
+	if err := d.compareRecordings(); err != nil {
 		return DiffResult{}, exportError(err)
 	}
 	slices.Sort(d.result.Schema)
@@ -52,29 +62,31 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 	return d.result, nil
 }
 
-// runDiffer is one call of Diff.
-type runDiffer struct {
-	ctx     context.Context
-	runs    [2]*Recording
-	options DiffOptions
-	how     loop.Comparison
+// differ holds the state of one call of Diff. In every array of two, index 0 is recording A and index 1
+// is B. That index is called the side.
+type differ struct {
+	ctx        context.Context
+	recordings [2]*Recording
+	options    DiffOptions
+	how        loop.Comparison
 
 	cursors cursorPair
 	gained  compare.Exclusions // the types that only one build has
-	pair    *compare.Pair      // for the schemas that were last compared
+	pair    *compare.Pair      // cached for the schemas that were last compared
 	result  DiffResult
 }
 
-// momentPair is the number of a moment in each recording.
+// momentPair holds a moment number for each of the two recordings.
 type momentPair [2]int64
 
-func (d *runDiffer) run() error {
+func (d *differ) compareRecordings() error {
 	ticks, err := d.sharedTicks()
 	if err != nil {
 		return err
 	}
-	last := momentPair{d.runs[0].lastMoment(), d.runs[1].lastMoment()}
-	if d.cursors, err = newCursorPair(d.runs, last); err != nil {
+	last := momentPair{d.recordings[0].lastMoment(), d.recordings[1].lastMoment()}
+	d.cursors, err = newCursorPair(d.recordings, last)
+	if err != nil {
 		return err
 	}
 	if err := d.checkTypes(ticks[0], last); err != nil {
@@ -83,11 +95,11 @@ func (d *runDiffer) run() error {
 	return d.compareTicks(ticks)
 }
 
-func (d *runDiffer) notef(format string, args ...any) {
-	d.result.Notes = addNew(d.result.Notes, fmt.Sprintf(format, args...))
+func (d *differ) notef(format string, args ...any) {
+	d.result.Notes = appendUnique(d.result.Notes, fmt.Sprintf(format, args...))
 }
 
-func addNew(list []string, items ...string) []string {
+func appendUnique(list []string, items ...string) []string {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)
@@ -96,49 +108,61 @@ func addNew(list []string, items ...string) []string {
 	return list
 }
 
-// cursorPair reads a moment of each of two recordings, which may be the same one.
+// cursorPair has a cursor on each of two recordings, or two cursors on the same recording.
 type cursorPair [2]*cursor
 
-// newCursorPair needs only moments that the recordings hold. It may then read any others.
-func newCursorPair(runs [2]*Recording, at momentPair) (pair cursorPair, err error) {
-	for i := 0; i < len(pair) && err == nil; i++ {
-		pair[i], err = runs[i].cursorAt(at[i])
+// newCursorPair makes two cursors. The recordings must hold the moments in at, but the pair can then
+// read any other moments too.
+func newCursorPair(recordings [2]*Recording, at momentPair) (cursorPair, error) {
+	var pair cursorPair
+	for side, r := range recordings {
+		c, err := r.cursorAt(at[side])
+		if err != nil {
+			return cursorPair{}, err
+		}
+		pair[side] = c
 	}
-	return pair, err
+	return pair, nil
 }
 
-// read runs a pass on two moments. Each has its own types and UID, since a change in those is a
-// difference too.
+// read runs a pass on two moments. Unlike cursor.read, it reads each moment with that moment's own types
+// and UID field, because a change in those is a difference too.
 func (p cursorPair) read(at momentPair, pass func(a, b compare.World) error) error {
-	if err := cmp.Or(p[0].tick.Reopen(at[0]), p[1].tick.Reopen(at[1])); err != nil {
+	errA := p[0].tick.Reopen(at[0])
+	errB := p[1].tick.Reopen(at[1])
+	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
-	return p[0].reader.Read(loop.Search, func(a *snapshot.Snapshot) error {
-		return p[1].reader.Read(loop.Search, func(b *snapshot.Snapshot) error {
-			return pass(compare.World{Snapshot: a, Driver: p[0].reader.Driver}, compare.World{Snapshot: b, Driver: p[1].reader.Driver})
+	return p[0].workspace.Read(loop.Search, func(a *snapshot.Snapshot) error {
+		return p[1].workspace.Read(loop.Search, func(b *snapshot.Snapshot) error {
+			worldA := compare.World{Snapshot: a, Driver: p[0].workspace.Driver}
+			worldB := compare.World{Snapshot: b, Driver: p[1].workspace.Driver}
+			return pass(worldA, worldB)
 		})
 	})
 }
 
-// checkTypes holds the options to the types that the runs have in the end, and finds those that one
-// build has gained. A type that one registers only in the course of its run is compared: it may well
-// be the first sign that the runs have parted.
-func (d *runDiffer) checkTypes(first sharedTick, last momentPair) error {
+// checkTypes validates the options against the types that the recordings have at their ends. It also
+// fills in d.gained, with the types that one recording has at the first shared tick and the other never
+// has. A type that only one side registers later in its run is still compared, since it may be the first
+// sign that the runs have diverged.
+func (d *differ) checkTypes(first sharedTick, last momentPair) error {
 	var final [2]*snapshot.Schema
 	err := d.cursors.read(last, func(a, b compare.World) error {
 		final = [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}
 		_, err := compare.Exclude(d.options.Exclude, final[:]...)
-		rulesA, errA := d.cursors[0].reader.Rules(d.how, nil)
-		rulesB, errB := d.cursors[1].reader.Rules(d.how, nil)
+		rulesA, errA := d.cursors[0].workspace.Rules(d.how, nil)
+		rulesB, errB := d.cursors[1].workspace.Rules(d.how, nil)
 		return cmp.Or(err, errA, errB, loop.UnknownToBoth(rulesA, rulesB))
 	})
 	if err != nil {
 		return err
 	}
 	err = d.cursors.read(first.ends(), func(a, b compare.World) error {
-		for i, w := range [...]compare.World{a, b} {
-			gained, notes := compare.Gained(w.Snapshot.Schema, final[1-i], i)
-			d.gained, d.result.Schema = append(d.gained, gained...), addNew(d.result.Schema, notes...)
+		for side, w := range [...]compare.World{a, b} {
+			gained, notes := compare.Gained(w.Snapshot.Schema, final[1-side], side)
+			d.gained = append(d.gained, gained...)
+			d.result.Schema = appendUnique(d.result.Schema, notes...)
 		}
 		return nil
 	})
@@ -148,9 +172,9 @@ func (d *runDiffer) checkTypes(first sharedTick, last momentPair) error {
 	return err
 }
 
-// lastMoment returns the number of the run's last, which after a panic is within a tick.
+// lastMoment returns the number of the run's last moment. After a panic, that moment is inside a tick.
 func (r *Recording) lastMoment() int64 {
-	_, newest, _ := r.ends()
+	_, newest, _ := r.tickRange()
 	last := newest.number
 	for m := range r.moments(newest.Tick, math.MaxInt64) {
 		last = m.number
@@ -158,36 +182,50 @@ func (r *Recording) lastMoment() int64 {
 	return last
 }
 
-// compareAt runs a pass with a pair that suits two moments.
-func (d *runDiffer) compareAt(at momentPair, pass func(a, b compare.World) error) error {
+// compareAt runs a pass on two moments, with d.pair ready for their schemas. Afterwards it adds what the
+// pair left out, and how the schemas differ, to the result.
+func (d *differ) compareAt(at momentPair, pass func(a, b compare.World) error) error {
 	if err := d.ctx.Err(); err != nil {
 		return err
 	}
 	return d.cursors.read(at, func(a, b compare.World) error {
-		if d.pair == nil || !d.pair.Suits(a, b) {
-			excluded := slices.Clone(d.gained)
-			for _, path := range d.options.Exclude {
-				some, _ := compare.Exclude([]string{path}, a.Snapshot.Schema, b.Snapshot.Schema) // none, until its type is registered
-				excluded = append(excluded, some...)
-			}
-			rulesA, errA := d.cursors[0].reader.Rules(d.how, excluded)
-			rulesB, errB := d.cursors[1].reader.Rules(d.how, excluded)
-			if err := cmp.Or(errA, errB); err != nil {
-				return err
-			}
-			d.pair = compare.NewPair(a, b, rulesA.Rules, rulesB.Rules)
+		if err := d.preparePair(a, b); err != nil {
+			return err
 		}
 		if err := pass(a, b); err != nil {
 			return err
 		}
-		d.result.LeftOut, d.result.Schema = addNew(d.result.LeftOut, d.pair.LeftOut(a, b)...), addNew(d.result.Schema, d.pair.SchemaChanges()...)
+		d.result.LeftOut = appendUnique(d.result.LeftOut, d.pair.LeftOut(a, b)...)
+		d.result.Schema = appendUnique(d.result.Schema, d.pair.SchemaChanges()...)
 		return nil
 	})
 }
 
-// differencesAt sorts the worlds only if their fingerprints differ.
-func (d *runDiffer) differencesAt(at momentPair) (found compare.Result, err error) {
-	err = d.compareAt(at, func(a, b compare.World) error {
+// preparePair rebuilds d.pair, unless it was built for the schemas of these two worlds.
+func (d *differ) preparePair(a, b compare.World) error {
+	if d.pair != nil && d.pair.Suits(a, b) {
+		return nil
+	}
+	excluded := slices.Clone(d.gained)
+	for _, path := range d.options.Exclude {
+		// checkTypes has validated the path, so an error means that its type is not registered yet.
+		fields, _ := compare.Exclude([]string{path}, a.Snapshot.Schema, b.Snapshot.Schema)
+		excluded = append(excluded, fields...)
+	}
+	rulesA, errA := d.cursors[0].workspace.Rules(d.how, excluded)
+	rulesB, errB := d.cursors[1].workspace.Rules(d.how, excluded)
+	if err := cmp.Or(errA, errB); err != nil {
+		return err
+	}
+	d.pair = compare.NewPair(a, b, rulesA.Rules, rulesB.Rules)
+	return nil
+}
+
+// differencesAt lists the differences between two moments. It compares fingerprints first, since a full
+// diff has to sort both worlds.
+func (d *differ) differencesAt(at momentPair) (compare.Result, error) {
+	var found compare.Result
+	err := d.compareAt(at, func(a, b compare.World) error {
 		equal, err := d.pair.Equal(a, b)
 		if err != nil || equal {
 			return err
@@ -208,45 +246,64 @@ func uidName(w compare.World) string {
 	return w.Snapshot.UID.String()
 }
 
-func (d *runDiffer) compareTicks(ticks []sharedTick) error {
+// compareTicks compares the ends of the ticks in turn, and describes the first that differs.
+func (d *differ) compareTicks(ticks []sharedTick) error {
 	ends := make([]moment, len(ticks))
 	for i, tick := range ticks {
-		ends[i] = tick.moments[0][len(tick.moments[0])-1]
+		inA := tick.moments[0]
+		ends[i] = inA[len(inA)-1]
 	}
 	var found compare.Result
-	var rest []sharedTick // from the one at which they part
+	firstUnequal := -1
 	noteSkip := func() { d.notef("a recorder forgot some ticks before they were compared") }
-	err := d.runs[0].forward(d.ctx, ends, noteSkip, func(i int) (err error) {
-		if found, err = d.differencesAt(ticks[i].ends()); err != nil {
+	err := d.recordings[0].walkForward(d.ctx, ends, noteSkip, func(i int) error {
+		var err error
+		found, err = d.differencesAt(ticks[i].ends())
+		if err != nil {
 			return err
 		}
 		if len(found.List) > 0 {
-			rest = ticks[i:]
-			return errEnough
+			firstUnequal = i
+			return errStop
 		}
-		if r := &d.result; !ticks[i].unfinished {
-			if r.Equal, r.To = r.Equal+1, ticks[i].number; r.Equal == 1 {
-				r.From = r.To
-			}
+		if !ticks[i].unfinished {
+			d.countEqual(ticks[i].number)
 		}
 		return nil
 	})
-	if err == nil && rest != nil {
-		if err = d.part(rest[0], found); err == nil {
-			err = d.spread(rest)
-		}
-		err = atTick(ends[len(ticks)-len(rest)], err)
-	}
 	if err != nil {
 		return err
 	}
-	return d.runs[0].reportProgress(d.ctx, len(ticks), len(ticks))
+	if firstUnequal >= 0 {
+		if err := d.reportParting(ticks[firstUnequal], found); err != nil {
+			return atTick(ends[firstUnequal], err)
+		}
+		if err := d.measureSpread(ticks[firstUnequal:]); err != nil {
+			return atTick(ends[firstUnequal], err)
+		}
+	}
+	return d.recordings[0].reportProgress(d.ctx, len(ticks), len(ticks))
 }
 
-// part reports the tick at whose end the runs first differ.
-func (d *runDiffer) part(tick sharedTick, atEnd compare.Result) error {
+func (d *differ) countEqual(tick int64) {
+	if d.result.Equal == 0 {
+		d.result.From = tick
+	}
+	d.result.To = tick
+	d.result.Equal++
+}
+
+// reportParting sets the result's Parting, given the first tick that differs and the differences at its
+// end.
+func (d *differ) reportParting(tick sharedTick, atEnd compare.Result) error {
 	found, systems, err := d.blame(tick, atEnd)
-	p := &Parting{Tick: tick.number, Unfinished: tick.unfinished, Suspects: []string{}, Cut: found.Cut, Spread: []Spread{}}
+	p := &Parting{
+		Tick:       tick.number,
+		Unfinished: tick.unfinished,
+		Suspects:   []string{},
+		Cut:        found.Cut,
+		Spread:     []Spread{},
+	}
 	if len(systems) == 1 {
 		p.System = systems[0]
 	} else {
@@ -255,33 +312,59 @@ func (d *runDiffer) part(tick sharedTick, atEnd compare.Result) error {
 	for _, difference := range found.List {
 		p.Differences = append(p.Differences, debugcore.Difference(difference))
 	}
-	if d.result.Parting = p; d.result.Equal == 0 && len(systems) == 0 {
+	d.result.Parting = p
+	if d.result.Equal == 0 && len(systems) == 0 {
 		d.notef("tick %d is the first that was compared, so they may have parted before it", tick.number)
 	}
 	return err
 }
 
-// spread counts the differences at the first of some ticks, at ever later ones, and at the last.
-func (d *runDiffer) spread(ticks []sharedTick) error {
+// measureSpread counts the differences at a sample of the finished ticks: those at indices 0, 1, 10, 100
+// and so on, and the last.
+func (d *differ) measureSpread(ticks []sharedTick) error {
 	ticks = slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.unfinished })
-	for i := 0; i < len(ticks); i = min(max(1, 10*i), max(len(ticks)-1, i+1)) {
+	for i := 0; i < len(ticks); i = nextSpreadIndex(i, len(ticks)-1) {
 		var counts compare.Spread
-		err := d.compareAt(ticks[i].ends(), func(a, b compare.World) (err error) {
+		err := d.compareAt(ticks[i].ends(), func(a, b compare.World) error {
+			var err error
 			counts, err = d.pair.Spread(a, b)
 			return err
 		})
-		if err != nil && (d.ctx.Err() != nil || i == 0) {
-			return err
-		} else if err != nil { // damage later in a file must not cost the answer
+		if err != nil {
+			if d.ctx.Err() != nil || i == 0 {
+				return err
+			}
+			// Damage later in a file must not lose the answer that has been found.
 			d.notef("the spread ends at tick %d: %v", ticks[i].number, err)
 			return nil
 		}
-		s := Spread{ticks[i].number, counts.Entities, counts.Only[0], counts.Only[1], []ComponentSpread{}, append([]string{}, counts.Resources...)}
-		for name, entities := range counts.Components {
-			s.Components = append(s.Components, ComponentSpread{name, entities})
-		}
-		slices.SortFunc(s.Components, func(x, y ComponentSpread) int { return cmp.Or(y.Entities-x.Entities, cmp.Compare(x.Name, y.Name)) })
-		d.result.Parting.Spread = append(d.result.Parting.Spread, s)
+		d.result.Parting.Spread = append(d.result.Parting.Spread, newSpread(ticks[i].number, counts))
 	}
 	return nil
+}
+
+// nextSpreadIndex returns the index after i in the sequence 0, 1, 10, 100, ..., last, last+1.
+func nextSpreadIndex(i, last int) int {
+	if i == last {
+		return last + 1
+	}
+	return min(max(1, 10*i), last)
+}
+
+func newSpread(tick int64, counts compare.Spread) Spread {
+	components := []ComponentSpread{}
+	for name, entities := range counts.Components {
+		components = append(components, ComponentSpread{Name: name, Entities: entities})
+	}
+	slices.SortFunc(components, func(x, y ComponentSpread) int {
+		return cmp.Or(y.Entities-x.Entities, cmp.Compare(x.Name, y.Name))
+	})
+	return Spread{
+		Tick:       tick,
+		Entities:   counts.Entities,
+		OnlyA:      counts.Only[0],
+		OnlyB:      counts.Only[1],
+		Components: components,
+		Resources:  append([]string{}, counts.Resources...),
+	}
 }

@@ -13,15 +13,16 @@ import (
 type DiffResult struct {
 	// Parting is nil if the runs agree.
 	Parting *Parting `json:"parting"`
-	// Equal counts the ticks that were found equal, between From and To: all that both have, or those
-	// before the Parting.
+	// Equal counts the ticks that were found equal, and From and To are the first and last of them.
+	// They are all the ticks that both recordings have, or those before the Parting.
 	Equal int   `json:"equal"`
 	From  int64 `json:"from,string"`
 	To    int64 `json:"to,string"`
-	// Schema says how the types of the two differ, each change once. What both have is compared.
+	// Schema lists how the types of the two recordings differ, each change once. The types and fields
+	// that both have are still compared.
 	Schema []string `json:"schema"`
-	// LeftOut says which values could not be compared, and Notes what else bears on the answer, such
-	// as ticks that only one has.
+	// LeftOut says which values could not be compared. Notes has anything else that affects the
+	// answer, such as ticks that only one recording has.
 	LeftOut []string `json:"left_out"`
 	Notes   []string `json:"notes"`
 }
@@ -31,27 +32,31 @@ type Parting struct {
 	Tick int64 `json:"tick,string"`
 	// Unfinished reports that a recording ends within that tick, as at a panic.
 	Unfinished bool `json:"unfinished"`
-	// System is the one after which they differ, or empty if that is not known. If it is one of
-	// several, they are the Suspects.
+	// System is the system after which the runs differ, or empty if that is not known. If it could be
+	// any of several systems, Suspects lists them instead.
 	System   string   `json:"system"`
 	Suspects []string `json:"suspects"`
-	// Differences are the first at that moment: of resources, and then by UID. Cut reports more.
+	// Differences holds the first differences at that point: resources first, then entities by UID.
+	// Cut reports that there are more.
 	Differences []debugcore.Difference `json:"differences"`
 	Cut         bool                   `json:"cut"`
-	// Spread has the end of that tick, of the 1st, 10th, 100th and so on after it, and of the last.
+	// Spread measures the difference at the end of Tick, of the 1st, 10th, 100th and so on tick after
+	// it, and of the last tick.
 	Spread []Spread `json:"spread"`
 }
 
 // Spread is how much of two worlds differs at the end of a tick.
 type Spread struct {
 	Tick int64 `json:"tick,string"`
-	// Entities counts those that differ, with those that only A or only B has.
+	// Entities counts the entities that differ. That includes OnlyA and OnlyB, which count the
+	// entities that only one recording has.
 	Entities int `json:"entities"`
 	OnlyA    int `json:"only_a"`
 	OnlyB    int `json:"only_b"`
-	// Components counts the entities that differ in each, most first.
+	// Components counts, for each component, the entities that differ in it. The largest count is first.
 	Components []ComponentSpread `json:"components"`
-	Resources  []string          `json:"resources"`
+	// Resources names the resources that differ.
+	Resources []string `json:"resources"`
 }
 
 // ComponentSpread is the number of entities that differ in one component.
@@ -71,7 +76,7 @@ func (r DiffResult) String() string {
 			lines = append(lines, "  "+item)
 		}
 	}
-	equal := fmt.Sprintf("the %s from %d to %d", counted(r.Equal, "tick", "ticks"), r.From, r.To)
+	equal := fmt.Sprintf("the %s from %d to %d", plural(r.Equal, "tick", "ticks"), r.From, r.To)
 	if r.Equal == 1 {
 		equal = fmt.Sprintf("tick %d", r.From)
 	}
@@ -82,7 +87,8 @@ func (r DiffResult) String() string {
 		if p.Cut {
 			differences = append(differences, "and more")
 		}
-		if section(p.headline()+":", differences); r.Equal > 0 {
+		section(p.headline()+":", differences)
+		if r.Equal > 0 {
 			lines = append(lines, "they agree in "+equal)
 		}
 		section("how it spreads:", texts(p.Spread))
@@ -99,7 +105,7 @@ func (r DiffResult) String() string {
 func (p *Parting) headline() string {
 	text := fmt.Sprintf("the runs part at tick %d", p.Tick)
 	switch {
-	case strings.HasPrefix(p.System, "("):
+	case strings.HasPrefix(p.System, "("): // a placeholder, such as "(outside any system)"
 		return text + " " + p.System
 	case p.System != "":
 		return text + ", in system " + p.System
@@ -112,12 +118,12 @@ func (p *Parting) headline() string {
 // String returns text such as "tick 12: 3 entities (Position 3, Health 1); resource Rand".
 func (s Spread) String() string {
 	var details, parts []string
-	const most = 5
-	for _, c := range s.Components[:min(len(s.Components), most)] {
+	const maxComponents = 5
+	for _, c := range s.Components[:min(len(s.Components), maxComponents)] {
 		details = append(details, c.Name+" "+human.Count(c.Entities))
 	}
-	if more := len(s.Components) - most; more > 0 {
-		details = append(details, counted(more, "more component", "more components"))
+	if more := len(s.Components) - maxComponents; more > 0 {
+		details = append(details, plural(more, "more component", "more components"))
 	}
 	for side, only := range [...]int{s.OnlyA, s.OnlyB} {
 		if only > 0 {
@@ -125,7 +131,7 @@ func (s Spread) String() string {
 		}
 	}
 	if s.Entities > 0 {
-		parts = append(parts, counted(s.Entities, "entity", "entities")+" ("+strings.Join(details, ", ")+")")
+		parts = append(parts, plural(s.Entities, "entity", "entities")+" ("+strings.Join(details, ", ")+")")
 	}
 	for _, name := range s.Resources {
 		parts = append(parts, "resource "+name)
@@ -138,14 +144,15 @@ func (s Spread) String() string {
 
 var sideNames = [2]string{"A", "B"}
 
-func counted(n int, one, many string) string {
+func plural(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
 	return human.Count(n) + " " + many
 }
 
-func texts[T fmt.Stringer](list []T) (lines []string) {
+func texts[T fmt.Stringer](list []T) []string {
+	var lines []string
 	for _, item := range list {
 		lines = append(lines, item.String())
 	}

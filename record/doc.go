@@ -1,5 +1,5 @@
-// Package record is a flight recorder for an ECS world. It keeps every tick exactly, for about the
-// cost of copying the world, and gives any of them back as a [debugcore.Debugger].
+// Package record is a flight recorder for an ECS world. It records every tick exactly, for about the
+// cost of copying the world, and can return a [debugcore.Debugger] on any recorded tick.
 //
 //	rec, err := record.Start(d, record.Options{})
 //	defer rec.Close()
@@ -10,11 +10,13 @@
 //	}
 //
 // To record:
-//   - the latest ticks in memory: [Start]; every tick in a file too: [Options.Path];
-//   - less: [Options.Only], [Options.Except], [Options.Every];
-//   - to see what it holds and what it has cost: [Recorder.Status] and [Recording.Info].
+//   - the latest ticks, in memory: [Start];
+//   - every tick, in a file as well: [Options.Path];
+//   - fewer components or ticks: [Options.Only], [Options.Except], [Options.Every].
 //
-// To keep what memory holds:
+// To see what a recorder holds and what it has cost, call [Recording.Info] and [Recorder.Status].
+//
+// To save the ticks in memory to a file:
 //   - now: [Recorder.Save];
 //   - when something goes wrong: [Options.SaveOnTrip] and [Recorder.SaveOnPanic].
 //
@@ -23,12 +25,12 @@
 //   - at one tick, of a file or of a recorder: [Recording.At];
 //   - at the world after one system: [Recording.SystemsIn] and [Recording.AfterSystem].
 //
-// To find a cause, with [Options.EachSystem] if the system is to be named:
+// To find a cause (record with [Options.EachSystem] to have the answer name the system):
 //   - the first tick at which a search matches: [Recording.First];
-//   - who changed an entity or a resource: [Recording.History];
+//   - what changed an entity or a resource: [Recording.History];
 //   - a number over time: [Recording.Series];
 //   - what each system costs and touches: [Recording.Systems];
-//   - where two runs part: [Diff].
+//   - where two runs diverge: [Diff].
 //
 // The command massdebug opens a file without any code. The manual is docs/recording.md.
 package record

@@ -19,35 +19,38 @@ import (
 	"github.com/massdebug/massdebug/internal/subject"
 )
 
-// Onset is the answer of [Recording.First].
+// Onset is the result of [Recording.First].
 type Onset struct {
 	Where string `json:"where"`
 	// From and To are the first and the last tick that were searched.
 	From int64 `json:"from,string"`
 	To   int64 `json:"to,string"`
-	// Found says that there is such a Tick, and Matched counts the entities that match at its end.
+	// Found reports whether any tick matched. If so, Tick is the first such tick, and Matched counts
+	// the entities that match at its end.
 	Found   bool  `json:"found"`
 	Tick    int64 `json:"tick,string"`
 	Matched int   `json:"matched"`
-	// System is the earliest after which any of the Offenders began to match, and went on matching. It
-	// is empty if that is not known, as without [Options.EachSystem].
+	// System is the earliest system after which any of the Offenders began to match and kept matching.
+	// It is empty if that is not known, for example without [Options.EachSystem].
 	System string `json:"system"`
-	// Offenders holds the first 10 matches by UID. A search of counts and resources alone matches
-	// once, and has Values instead.
+	// Offenders holds the first 10 matches by UID. A search that reads only counts and resources has
+	// no Offenders: Matched is 1, and Values holds what the search reads.
 	Offenders []debugcore.Offender `json:"offenders"`
 	Values    []debugcore.Value    `json:"values,omitempty"`
-	// Earlier says that some matched from the start of the search, and so perhaps before it.
+	// Earlier reports that something already matched where the search started, so the real onset may
+	// be earlier.
 	Earlier bool `json:"earlier"`
-	// Unfinished says that the recording ends in the middle of Tick, as it does after a panic.
+	// Unfinished reports that the recording ends in the middle of Tick, as it does after a panic.
 	Unfinished bool `json:"unfinished"`
 	// LeftOut is as in [debugcore.Matches].
 	LeftOut string `json:"left_out,omitempty"`
 }
 
-// First is a tripwire after the fact. It finds the first tick at whose end anything matches an
-// expression, as for [debugcore.Debugger.Find]. It reads only the columns that are named.
+// First finds the first tick at whose end anything matches an expression, like a tripwire that is set
+// after the fact. The expression is as for [debugcore.Debugger.Find]. First reads only the columns that
+// the expression names.
 func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
-	moments, c, err := r.begin()
+	moments, c, err := r.beginQuestion()
 	if err != nil {
 		return Onset{}, err
 	}
@@ -58,59 +61,75 @@ func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 	if len(ends) == 0 {
 		return Onset{}, fmt.Errorf("tick %d is %w yet", moments[0].tick, ErrNoTick)
 	}
-	onset, searched := Onset{Where: where, Offenders: []debugcore.Offender{}}, 0
-	var found moment
-	err = r.forward(ctx, ends, func() { searched = 0 }, func(i int) error {
-		var lacksPrevious bool
-		err := c.read(ends[i].number, func(s *snapshot.Snapshot) error {
-			program, err := c.reader.Program(where)
-			if err != nil {
-				return err
-			}
-			onset.LeftOut, lacksPrevious = program.LeftOut, program.LacksPrevious()
-			onset.Matched, _, err = c.reader.Finder.Find(s, c.reader.Driver, program, 0)
-			onset.Found = onset.Matched > 0
-			return err
-		})
+	onset := Onset{Where: where, Offenders: []debugcore.Offender{}}
+	ticksSearched := 0
+	restart := func() { ticksSearched = 0 }
+	err = r.walkForward(ctx, ends, restart, func(i int) error {
+		lacksPrevious, err := c.countMatches(&onset, ends[i])
 		if err != nil || lacksPrevious {
 			return err
 		}
-		if searched++; searched == 1 {
+		ticksSearched++
+		isFirst := ticksSearched == 1
+		if isFirst {
 			onset.From = ends[i].tick
 		}
-		if found, onset.To = ends[i], ends[i].tick; !onset.Found {
+		onset.To = ends[i].tick
+		if !onset.Found {
 			return nil
 		}
-		asked := false
-		if searched == 1 {
-			onset.Earlier, asked = r.mayMatchBefore(c, where)
+
+		checkedBefore := false
+		if isFirst {
+			onset.Earlier, checkedBefore = r.mayMatchBefore(c, where)
 		}
-		left, err := c.describe(&onset, moments, found)
+		matchedAtStart, err := c.describe(&onset, moments, ends[i])
 		if err != nil {
 			return err
 		}
-		onset.Earlier = onset.Earlier || searched == 1 && !asked && left > 0
-		return errEnough
+		if isFirst && !checkedBefore && matchedAtStart > 0 {
+			onset.Earlier = true
+		}
+		return errStop
 	})
-	if err == nil && searched == 0 {
-		err = errors.New("no tick could be searched, since none has a previous one")
-	}
 	if err != nil {
 		return Onset{}, err
+	}
+	if ticksSearched == 0 {
+		return Onset{}, errors.New("no tick could be searched, since none has a previous one")
 	}
 	return onset, nil
 }
 
-// hasEnded reports whether a tick in progress will go no further. In a world that runs on, a later
-// system may yet put right what matches now.
-func (r *Recording) hasEnded(unfinished int64) bool {
-	marks := r.player.Tape.Definitions().Marks
-	return r.file != nil || slices.ContainsFunc(marks, func(m tape.Mark) bool { return m.Kind == tape.PanicMark && m.Tick == unfinished-1 })
+// countMatches runs the onset's search at a moment, and sets its Matched, Found and LeftOut. It reports
+// whether the search needs a previous tick that the recording lacks.
+func (c *cursor) countMatches(onset *Onset, at moment) (bool, error) {
+	lacksPrevious := false
+	err := c.read(at.number, func(s *snapshot.Snapshot) error {
+		program, err := c.workspace.Program(onset.Where)
+		if err != nil {
+			return err
+		}
+		lacksPrevious = program.LacksPrevious()
+		onset.LeftOut = program.LeftOut
+		onset.Matched, _, err = c.workspace.Finder.Find(s, c.workspace.Driver, program, 0)
+		onset.Found = onset.Matched > 0
+		return err
+	})
+	return lacksPrevious, err
 }
 
-// mayMatchBefore is for a match in the first tick that was searched. It asks the tick before the
-// cursor's, if that is there.
-func (r *Recording) mayMatchBefore(c *cursor, where string) (may, asked bool) {
+// hasEnded reports whether an unfinished tick will go no further, because the recording is a file or the
+// tick panicked. Otherwise the world is still running, and a later system may yet undo a match.
+func (r *Recording) hasEnded(unfinished int64) bool {
+	marks := r.player.Tape.Definitions().Marks
+	panicked := func(m tape.Mark) bool { return m.Kind == tape.PanicMark && m.Tick == unfinished-1 }
+	return r.file != nil || slices.ContainsFunc(marks, panicked)
+}
+
+// mayMatchBefore reports whether a search may already have matched before the cursor's tick. It runs the
+// search on the previous tick if the recording has that tick, and checked says whether it did.
+func (r *Recording) mayMatchBefore(c *cursor, where string) (mayMatch, checked bool) {
 	oldest, _ := r.player.Tape.Span()
 	forgotten := oldest > 0
 	before, exists := c.tick.Previous()
@@ -118,19 +137,20 @@ func (r *Recording) mayMatchBefore(c *cursor, where string) (may, asked bool) {
 		return forgotten, false
 	}
 	err := c.read(before, func(s *snapshot.Snapshot) error {
-		program, err := c.reader.Program(where)
+		program, err := c.workspace.Program(where)
 		if err != nil {
 			return err
 		}
-		matched, _, err := c.reader.Finder.Find(s, c.reader.Driver, program, 0)
-		may = matched > 0 || program.LacksPrevious() && forgotten
+		matched, _, err := c.workspace.Finder.Find(s, c.workspace.Driver, program, 0)
+		mayMatch = matched > 0 || (program.LacksPrevious() && forgotten)
 		return err
 	})
-	return may || err != nil, true
+	return mayMatch || err != nil, true
 }
 
-// describe fills in an onset. It returns how many matched at the start of the tick.
-func (c *cursor) describe(onset *Onset, moments []moment, found moment) (left int, err error) {
+// describe fills in an onset's tick, offenders and system from the moment at which the search matched. It
+// returns how many of the offenders already matched at the start of the tick.
+func (c *cursor) describe(onset *Onset, moments []moment, found moment) (int, error) {
 	if err := c.tick.GoTo(found.number); err != nil {
 		return 0, err
 	}
@@ -138,25 +158,29 @@ func (c *cursor) describe(onset *Onset, moments []moment, found moment) (left in
 	if err != nil {
 		return 0, err
 	}
-	onset.Tick, onset.Unfinished, onset.Values = found.tick, !found.endOfTick, table.Values
+	onset.Tick = found.tick
+	onset.Unfinished = !found.endOfTick
+	onset.Values = table.Values
 	onset.Offenders = make([]debugcore.Offender, len(table.Rows))
+	isMissing := func(v debugcore.Value) bool { return v.Type == "" }
 	var suspects []*debugcore.Offender
 	for i, row := range table.Rows {
-		onset.Offenders[i] = debugcore.Offender{Entity: row.Entity, Values: slices.DeleteFunc(row.Values, func(v debugcore.Value) bool { return v.Type == "" })}
+		onset.Offenders[i] = debugcore.Offender{Entity: row.Entity, Values: slices.DeleteFunc(row.Values, isMissing)}
 		suspects = append(suspects, &onset.Offenders[i])
 	}
 	if table.OfWorld {
-		suspects = append(suspects, nil)
+		suspects = append(suspects, nil) // nil stands for the world as a whole
 	}
 	return c.blame(onset, moments[:slices.Index(moments, found)+1], suspects)
 }
 
-// blame walks back from the last moment to the start of its tick. It settles each suspect at the moment
-// before which it does not match, and returns how many are left.
-func (c *cursor) blame(onset *Onset, moments []moment, suspects []*debugcore.Offender) (left int, err error) {
+// blame finds the system after which each suspect began to match. It walks back from the last of the
+// moments to the start of that tick, and blames a system for the suspects that did not match just before
+// the system ran. It returns the number of suspects that are left when the walk ends.
+func (c *cursor) blame(onset *Onset, moments []moment, suspects []*debugcore.Offender) (int, error) {
 	onset.System = ""
 	for _, at := range slices.Backward(moments) {
-		if at.tick != onset.Tick || len(suspects) == 0 || !at.follows {
+		if at.tick != onset.Tick || len(suspects) == 0 || !at.hasPrevious {
 			break
 		}
 		matching, err := c.stillMatching(onset.Where, at.number-1, suspects)
@@ -167,7 +191,8 @@ func (c *cursor) blame(onset *Onset, moments []moment, suspects []*debugcore.Off
 			if slices.Contains(matching, suspect) {
 				continue
 			}
-			if onset.System = cmp.Or(at.system, onset.System); suspect != nil {
+			onset.System = cmp.Or(at.system, onset.System)
+			if suspect != nil {
 				suspect.System = at.system
 			}
 		}
@@ -176,28 +201,37 @@ func (c *cursor) blame(onset *Onset, moments []moment, suspects []*debugcore.Off
 	return len(suspects), nil
 }
 
-// stillMatching returns the suspects that match at a moment in the tick, or at its start. One that is
-// nil stands for the world.
-func (c *cursor) stillMatching(where string, number int64, suspects []*debugcore.Offender) (matching []*debugcore.Offender, err error) {
+// stillMatching returns the suspects that match at the moment with the given number, which is within the
+// tick or at its start. A nil suspect stands for the world as a whole.
+func (c *cursor) stillMatching(
+	where string, number int64, suspects []*debugcore.Offender,
+) ([]*debugcore.Offender, error) {
 	if err := c.tick.GoTo(number); err != nil {
 		return nil, err
 	}
 	if !c.tick.Partial {
 		c.tick.AsStart()
 	}
-	err = c.reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		program, err := c.reader.Program(where)
-		for i := 0; i < len(suspects) && err == nil; i++ {
+	var matching []*debugcore.Offender
+	err := c.workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
+		program, err := c.workspace.Program(where)
+		if err != nil {
+			return err
+		}
+		for _, suspect := range suspects {
 			var hit search.Hit
 			alive := true
-			if suspects[i] != nil {
-				hit, alive, err = subject.Of(suspects[i].Entity).Locate(c.reader, s)
+			if suspect != nil {
+				hit, alive, err = subject.Of(suspect.Entity).Locate(c.workspace, s)
+				if err != nil {
+					return err
+				}
 			}
-			if alive && program.Holds(s, c.reader.Driver, hit) {
-				matching = append(matching, suspects[i])
+			if alive && program.Holds(s, c.workspace.Driver, hit) {
+				matching = append(matching, suspect)
 			}
 		}
-		return err
+		return nil
 	})
 	return matching, err
 }
@@ -206,7 +240,8 @@ func (c *cursor) stillMatching(where string, number int64, suspects []*debugcore
 func (o Onset) String() string {
 	where := printable.Clean(o.Where)
 	lines := []string{fmt.Sprintf("no tick from %d to %d matches %s", o.From, o.To, where)}
-	if when := fmt.Sprintf("tick %d%s", o.Tick, timing.After(o.System)); len(o.Offenders) > 0 {
+	when := fmt.Sprintf("tick %d%s", o.Tick, timing.After(o.System))
+	if len(o.Offenders) > 0 {
 		lines[0] = fmt.Sprintf("%s: %s matched %s", when, human.Count(o.Matched), where)
 	} else if o.Found {
 		lines[0] = when + ": " + where
@@ -215,9 +250,11 @@ func (o Onset) String() string {
 		lines = append(lines, printable.Clean("  "+value.Name+" = "+value.Text))
 	}
 	for _, offender := range o.Offenders {
-		if lines = append(lines, "  "+offender.String()); offender.System != o.System {
-			lines[len(lines)-1] += timing.After(offender.System)
+		line := "  " + offender.String()
+		if offender.System != o.System {
+			line += timing.After(offender.System)
 		}
+		lines = append(lines, line)
 	}
 	if more := o.Matched - len(o.Offenders); more > 0 && len(o.Offenders) > 0 {
 		lines = append(lines, "  and "+human.Count(more)+" more")

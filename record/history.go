@@ -12,30 +12,34 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// A history has at most maxChanges, and maxChangesInMoment for one system in one tick.
-const maxChanges, maxChangesInMoment = 100_000, 100
+const (
+	maxChanges         = 100_000 // in a whole history
+	maxChangesInMoment = 100     // by one system in one tick
+)
 
-// History is the answer of [Recording.History].
+// History is the result of [Recording.History].
 type History struct {
-	// Entity is as it last was. It is nil for a resource, which Resource then names.
+	// Entity describes the entity when it was last alive. For the history of a resource it is nil, and
+	// Resource holds the resource's name.
 	Entity   *debugcore.Entity `json:"entity,omitempty"`
 	Resource string            `json:"resource,omitempty"`
-	// Changes is in order of time.
+	// Changes lists the oldest change first.
 	Changes []Change `json:"changes"`
-	// Cut says that it has only the latest 100,000 or so, or that a recorder has forgotten the earlier
-	// ones meanwhile.
+	// Cut reports that the earliest changes are missing. Either there were more than about 100,000, or
+	// a live recorder forgot them while they were being read.
 	Cut bool `json:"cut"`
 }
 
 // Change is one thing that happened to an entity or a resource.
 type Change struct {
 	Tick int64 `json:"tick,string"`
-	// System is empty if it is not known, as without [Options.EachSystem].
+	// System is the system that made the change. It is empty if that is not known, for example without
+	// [Options.EachSystem].
 	System string `json:"system"`
 	Event  Event  `json:"event"`
 	// Field is a component, or a path such as "Route.Points[2].X".
 	Field string `json:"field"`
-	// Old and New are written as in a [debugcore.Difference]. So a link also changes, to "dead", when
+	// Old and New are formatted as in a [debugcore.Difference]. A link therefore changes to "dead" when
 	// its target is removed.
 	Old string `json:"old"`
 	New string `json:"new"`
@@ -49,26 +53,28 @@ const (
 	Created Event = "created"
 	Existed Event = "existed" // at the first tick that was looked at
 	Changed Event = "changed"
-	// Removed has the next UID in New if a pool has reused the entity.
+	// Removed is the end of the entity. If a pool has reused the entity, New holds its next UID.
 	Removed Event = "removed"
 )
 
-// History lists every change of an entity from its birth to its removal, or of a resource. Given some
-// fields, such as "Health.Current" or "Position", it reads only those.
+// History lists every change of a resource, or of an entity from its creation to its removal. If fields
+// are given, such as "Health.Current" or "Position", it reads only those.
 //
-// Who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), or a
-// resource's name. The entity may be gone. If several have gone by that name in turn, it is the
-// latest; [Recording.Between] reaches the others.
+// The argument who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), or
+// the name of a resource. The entity need not be alive any more. If several entities have had that name
+// in turn, History follows the latest; use [Recording.Between] to reach the others.
 func (r *Recording) History(ctx context.Context, who string, fields ...string) (History, error) {
-	moments, c, err := r.begin()
+	moments, c, err := r.beginQuestion()
 	if err != nil {
 		return History{}, err
 	}
 	t := &tracer{Recording: r, ctx: ctx, moments: moments, after: c, fields: fields}
-	if t.before, err = r.cursorAt(c.tick.Number()); err != nil {
+	t.before, err = r.cursorAt(c.tick.Number())
+	if err != nil {
 		return History{}, err
 	}
-	t.before.tick.Sparse, t.after.tick.Sparse = true, true
+	t.before.tick.Sparse = true
+	t.after.tick.Sparse = true
 	if err := t.trace(strings.TrimSpace(who)); err != nil {
 		return History{}, err
 	}
@@ -93,7 +99,7 @@ func (h History) String() string {
 			text = "removed, and reused as " + c.New
 		case c.Event != Changed && c.New != "":
 			text = string(c.Event) + ": " + c.New
-		case c.Old+c.New == "":
+		case c.Old == "" && c.New == "":
 			text = string(c.Event)
 		}
 		rows = append(rows, []string{strconv.FormatInt(c.Tick, 10), c.System, c.Field, text})
@@ -101,6 +107,7 @@ func (h History) String() string {
 	if slices.ContainsFunc(h.Changes, func(c Change) bool { return c.System != "" }) {
 		return title + "\n" + human.Table(rows, "rlll")
 	}
+	// No system is known, so drop that column.
 	for i, row := range rows {
 		rows[i] = slices.Delete(row, 1, 2)
 	}

@@ -13,10 +13,10 @@ import (
 
 // Info is what a recording holds.
 type Info struct {
-	// Name is the world's, and Platform is where it ran, such as "linux/amd64".
+	// Name is the world's name, and Platform is where it ran, such as "linux/amd64".
 	Name     string `json:"name"`
 	Platform string `json:"platform"`
-	// Every and EachSystem are those of the [Options].
+	// Every and EachSystem are the [Options] that the recording was made with.
 	Every      int       `json:"every"`
 	EachSystem bool      `json:"each_system"`
 	Runs       []RunInfo `json:"runs"`
@@ -24,29 +24,32 @@ type Info struct {
 	Systems []string `json:"systems"`
 	// NotRecorded names the components and resources that the options left out.
 	NotRecorded []string `json:"not_recorded"`
-	// Damage says why a file ends early, or is empty. Damage inside a tick shows when that is read.
+	// Damage says why a file ends early, or is empty. Damage inside a tick is found only when that tick
+	// is read.
 	Damage string `json:"damage,omitempty"`
 }
 
-// RunInfo is the ticks of one run.
+// RunInfo describes the ticks of one run.
 type RunInfo struct {
 	// Run counts from 1.
 	Run   int   `json:"run"`
 	First int64 `json:"first,string"`
 	Last  int64 `json:"last,string"`
-	// Recorded counts those from First to Last that are there.
+	// Recorded counts the ticks from First to Last that the recording has.
 	Recorded int    `json:"recorded"`
 	Gaps     []Gap  `json:"gaps"`
 	Marks    []Mark `json:"marks"`
 }
 
-// Gap is the ticks between two that were skipped, since the disk was behind.
+// Gap is a stretch of ticks that were skipped because the disk was behind. After and Before are the
+// recorded ticks on either side of it.
 type Gap struct {
 	After  int64 `json:"after,string"`
 	Before int64 `json:"before,string"`
 }
 
-// Mark is something that happened. A panic has the last tick that was finished before it.
+// Mark is an event that the recorder noted, such as a trip. For a panic, Tick is the last tick that
+// finished before the panic.
 type Mark struct {
 	Tick int64    `json:"tick,string"`
 	Kind MarkKind `json:"kind"`
@@ -62,7 +65,7 @@ const (
 	PanicMark MarkKind = "panic" // [Recorder.SaveOnPanic] saw a panic
 )
 
-// Info describes all runs of the recording. It reads no tick.
+// Info describes all runs of the recording. It does not read the contents of any tick.
 func (r *Recording) Info() Info {
 	info := Info{Runs: []RunInfo{}, Systems: []string{}, NotRecorded: []string{}}
 	if r == nil || r.player == nil {
@@ -70,12 +73,18 @@ func (r *Recording) Info() Info {
 	}
 	first, end := r.player.Tape.Span()
 	defined := r.player.Tape.Definitions()
-	info.Name, info.Platform = defined.World.Name, defined.World.Platform
-	info.Every, info.EachSystem = defined.World.Every, defined.World.EachSystem
+	info.Name = defined.World.Name
+	info.Platform = defined.World.Platform
+	info.Every = defined.World.Every
+	info.EachSystem = defined.World.EachSystem
 	if r.damage != nil {
 		info.Damage = r.damage.Error()
 	}
-	info.Systems = slices.DeleteFunc(append(info.Systems, defined.Systems...), func(name string) bool { return name == tape.Outside })
+	for _, name := range defined.Systems {
+		if name != tape.Outside {
+			info.Systems = append(info.Systems, name)
+		}
+	}
 	for _, t := range defined.Types {
 		if t.LeftOut == types.NotRecorded {
 			info.NotRecorded = append(info.NotRecorded, t.Text)
@@ -85,31 +94,48 @@ func (r *Recording) Info() Info {
 	info.NotRecorded = slices.Compact(info.NotRecorded)
 
 	for n := first; n < end; n++ {
-		m, err := r.player.Tape.Moment(n)
-		if err != nil || m.Partial {
-			continue // a recorder may have forgotten it meanwhile
+		// An error means that a live recorder has forgotten the moment since Span was called.
+		if m, err := r.player.Tape.Moment(n); err == nil && !m.Partial {
+			info.addTick(m)
 		}
-		if len(info.Runs) == 0 || info.Runs[len(info.Runs)-1].Run != int(m.Run)+1 {
-			info.Runs = append(info.Runs, RunInfo{Run: int(m.Run) + 1, First: m.Tick, Gaps: []Gap{}, Marks: []Mark{}})
-		}
-		run := &info.Runs[len(info.Runs)-1]
-		if m.AfterGap && run.Recorded > 0 && m.Tick > run.Last+1 {
-			run.Gaps = append(run.Gaps, Gap{run.Last, m.Tick})
-		}
-		run.Last, run.Recorded = m.Tick, run.Recorded+1
 	}
 	for _, mark := range defined.Marks {
-		at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, func(run RunInfo, number int) int { return run.Run - number })
-		if found && mark.Tick >= info.Runs[at].First {
-			info.Runs[at].Marks = append(info.Runs[at].Marks, Mark{mark.Tick, MarkKind(mark.Kind), mark.Text})
-		}
+		info.addMark(mark)
 	}
 	return info
 }
 
-// String returns a few lines for people, which are safe for a terminal.
+// addTick adds a tick to the last run, or starts a new run with it. Ticks must be added in order.
+func (info *Info) addTick(m tape.Moment) {
+	number := int(m.Run) + 1
+	if len(info.Runs) == 0 || info.Runs[len(info.Runs)-1].Run != number {
+		info.Runs = append(info.Runs, RunInfo{Run: number, First: m.Tick, Gaps: []Gap{}, Marks: []Mark{}})
+	}
+	run := &info.Runs[len(info.Runs)-1]
+	if m.AfterGap && run.Recorded > 0 && m.Tick > run.Last+1 {
+		run.Gaps = append(run.Gaps, Gap{After: run.Last, Before: m.Tick})
+	}
+	run.Last = m.Tick
+	run.Recorded++
+}
+
+// addMark adds a mark to its run, unless the mark is older than the ticks that the recording holds.
+func (info *Info) addMark(mark tape.Mark) {
+	byNumber := func(run RunInfo, number int) int { return run.Run - number }
+	at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, byNumber)
+	if !found || mark.Tick < info.Runs[at].First {
+		return
+	}
+	run := &info.Runs[at]
+	run.Marks = append(run.Marks, Mark{Tick: mark.Tick, Kind: MarkKind(mark.Kind), Text: mark.Text})
+}
+
+// String returns a summary of a few lines, which is safe to print to a terminal.
 func (info Info) String() string {
-	const most, mostSystems = 10, 30 // most is of runs, and of the gaps and the marks in each
+	const (
+		maxListed  = 10 // runs, and gaps and marks in each run
+		maxSystems = 30
+	)
 	lines := []string{fmt.Sprintf("%s, recorded on %s", info.Name, info.Platform)}
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	more := func(count int, what string) {
@@ -117,33 +143,33 @@ func (info Info) String() string {
 			add("  and %s more %s", human.Count(count), what)
 		}
 	}
-	for _, run := range info.Runs[:min(len(info.Runs), most)] {
+	for _, run := range info.Runs[:min(len(info.Runs), maxListed)] {
 		name := "ticks"
 		if run.Run > 1 || len(info.Runs) > 1 {
 			name = fmt.Sprintf("run %d: ticks", run.Run)
 		}
 		add("%s %d to %d, %s recorded", name, run.First, run.Last, human.Count(run.Recorded))
-		for _, gap := range run.Gaps[:min(len(run.Gaps), most)] {
+		for _, gap := range run.Gaps[:min(len(run.Gaps), maxListed)] {
 			add("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
 		}
-		more(len(run.Gaps)-most, "gaps")
-		for _, mark := range run.Marks[:min(len(run.Marks), most)] {
+		more(len(run.Gaps)-maxListed, "gaps")
+		for _, mark := range run.Marks[:min(len(run.Marks), maxListed)] {
 			when := "at"
 			if mark.Kind == PanicMark {
 				when = "after"
 			}
 			add("  %s tick %d: %s", when, mark.Tick, mark.Text)
 		}
-		more(len(run.Marks)-most, "marks")
+		more(len(run.Marks)-maxListed, "marks")
 	}
-	more(len(info.Runs)-most, "runs")
+	more(len(info.Runs)-maxListed, "runs")
 	if len(info.Systems) > 0 {
 		how := "systems, timed only"
 		if info.EachSystem {
 			how = "recorded after each system"
 		}
-		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), mostSystems)], ", "))
-		more(len(info.Systems)-mostSystems, "systems")
+		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), maxSystems)], ", "))
+		more(len(info.Systems)-maxSystems, "systems")
 	}
 	if len(info.NotRecorded) > 0 {
 		add("not recorded: %s", strings.Join(info.NotRecorded, ", "))

@@ -10,64 +10,73 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// numbered is a moment and its number.
-type numbered struct {
+// numberedMoment is a moment together with its number on the tape.
+type numberedMoment struct {
 	tape.Moment
 	number int64
 }
 
-// firstFrom returns the first end of a tick that is not before a tick of a run. If there is none, it
-// returns the end of the tape and false.
-func (r *Recording) firstFrom(run, tick int64) (numbered, bool) {
+// firstTickFrom returns the first end of a tick at or after the given run and tick. If there is none, it
+// returns false, and a moment whose number is the end of the tape.
+func (r *Recording) firstTickFrom(run, tick int64) (numberedMoment, bool) {
 	for {
 		first, end := r.player.Tape.Span()
-		n := first + int64(sort.Search(int(end-first), func(i int) bool {
+		offset := sort.Search(int(end-first), func(i int) bool {
 			m, err := r.player.Tape.Moment(first + int64(i))
-			return err == nil && (int64(m.Run) > run || int64(m.Run) == run && m.Tick >= tick)
-		}))
+			if err != nil {
+				return false
+			}
+			return int64(m.Run) > run || (int64(m.Run) == run && m.Tick >= tick)
+		})
+		n := first + int64(offset)
 		for ; n < end; n++ {
 			m, err := r.player.Tape.Moment(n)
 			if err != nil {
-				break // a recorder has forgotten it meanwhile
+				break // a live recorder has just forgotten the moment, so search again
 			}
 			if !m.Partial {
-				return numbered{m, n}, true
+				return numberedMoment{m, n}, true
 			}
 		}
 		if n == end {
-			return numbered{number: end}, false
+			return numberedMoment{number: end}, false
 		}
 	}
 }
 
-// lastBefore returns the last end of a tick before a moment, if there is any.
-func (r *Recording) lastBefore(number int64) (numbered, bool) {
+// lastTickBefore returns the last end of a tick before the moment with the given number, or false if
+// there is none.
+func (r *Recording) lastTickBefore(number int64) (numberedMoment, bool) {
 	n, m, ok := tape.TickBefore(r.player.Tape, number)
-	return numbered{m, n}, ok
+	return numberedMoment{m, n}, ok
 }
 
-// ends returns the first and the last tick of the run.
-func (r *Recording) ends() (oldest, newest numbered, ok bool) {
+// tickRange returns the first and the last tick of the run, or false if the run has no ticks.
+func (r *Recording) tickRange() (oldest, newest numberedMoment, ok bool) {
 	if r == nil || r.player == nil {
 		return oldest, newest, false
 	}
 	for {
 		first, end := r.player.Tape.Span()
 		if r.run != latestRun {
-			next, _ := r.firstFrom(r.run+1, math.MinInt64)
-			end = next.number
+			nextRun, _ := r.firstTickFrom(r.run+1, math.MinInt64)
+			end = nextRun.number
 		}
-		if newest, ok = r.lastBefore(end); ok {
-			oldest, ok = r.firstFrom(int64(newest.Run), math.MinInt64)
-			return oldest, newest, ok && oldest.Run == newest.Run && (r.run == latestRun || r.run == int64(newest.Run))
+		newest, ok = r.lastTickBefore(end)
+		if ok {
+			oldest, ok = r.firstTickFrom(int64(newest.Run), math.MinInt64)
+			isWantedRun := r.run == latestRun || r.run == int64(newest.Run)
+			return oldest, newest, ok && oldest.Run == newest.Run && isWantedRun
 		}
-		if now, _ := r.player.Tape.Span(); now == first {
+		// Try again only if a live recorder has forgotten moments during the search.
+		if firstNow, _ := r.player.Tape.Span(); firstNow == first {
 			return oldest, newest, false
 		}
 	}
 }
 
-func (r *Recording) empty() error {
+// emptyError returns the error for a recording that has no ticks, which may be because it is closed.
+func (r *Recording) emptyError() error {
 	if r != nil && r.player != nil {
 		if _, err := r.player.Tape.Moment(tape.NoMoment); errors.Is(err, tape.ErrClosed) {
 			return err
@@ -76,29 +85,31 @@ func (r *Recording) empty() error {
 	return fmt.Errorf("the tick is %w, which has none", ErrNoTick)
 }
 
-func (r *Recording) find(tick int64) (numbered, error) {
-	oldest, newest, ok := r.ends()
+// find returns the end of a tick in the run, or an error that says which ticks there are instead.
+func (r *Recording) find(tick int64) (numberedMoment, error) {
+	oldest, newest, ok := r.tickRange()
 	if !ok {
-		return numbered{}, r.empty()
+		return numberedMoment{}, r.emptyError()
 	}
 	if tick < oldest.Tick || tick > newest.Tick {
 		err := fmt.Errorf("tick %d is %w, which has ticks %d to %d", tick, ErrNoTick, oldest.Tick, newest.Tick)
 		if oldest.Run > 0 {
 			err = fmt.Errorf("%w in run %d", err, oldest.Run+1)
 		}
-		return numbered{}, err
+		return numberedMoment{}, err
 	}
-	next, _ := r.firstFrom(int64(oldest.Run), tick)
+	next, _ := r.firstTickFrom(int64(oldest.Run), tick)
 	if next.Tick == tick && next.Run == oldest.Run {
 		return next, nil
 	}
-	previous, ok := r.lastBefore(next.number)
+	previous, ok := r.lastTickBefore(next.number)
 	if !ok {
-		return numbered{}, fmt.Errorf("tick %d is %w: %w", tick, ErrNoTick, ring.ErrForgotten)
+		return numberedMoment{}, fmt.Errorf("tick %d is %w: %w", tick, ErrNoTick, ring.ErrForgotten)
 	}
 	why := ""
 	if next.AfterGap {
 		why = ", since the disk was behind"
 	}
-	return numbered{}, fmt.Errorf("tick %d is %w%s; the nearest are %d and %d", tick, ErrNoTick, why, previous.Tick, next.Tick)
+	return numberedMoment{}, fmt.Errorf("tick %d is %w%s; the nearest are %d and %d",
+		tick, ErrNoTick, why, previous.Tick, next.Tick)
 }

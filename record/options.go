@@ -16,26 +16,28 @@ const defaultMemory = 512 << 20
 
 // Options configures [Start]. The zero value keeps the latest ticks in 512 MiB of memory.
 type Options struct {
-	// Memory is the most bytes that the recorder may hold, its copy of the world included.
+	// Memory limits the bytes that the recorder holds, including its copy of the world.
 	Memory int64
-	// Path is a file that gets every tick as well. It replaces any that is there.
+	// Path, if set, is a file that every tick is also written to. An existing file is replaced.
 	Path string
-	// SkipWhenBehind skips ticks while the memory is full of those that are yet to be written. The
-	// recording marks the gaps. Otherwise the host waits in Tick.
+	// SkipWhenBehind skips ticks while the memory is full of ticks that have yet to be written to
+	// disk. The recording marks the gaps. By default the host waits in Tick instead.
 	SkipWhenBehind bool
-	// SaveOnTrip is a file that gets what memory holds when a tripwire trips, while the host runs
-	// on. Later trips go to files of their own, such as "trip-2.mdrec" after "trip.mdrec".
+	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
+	// host keeps running meanwhile. Each later trip gets its own file, such as "trip-2.mdrec" after
+	// "trip.mdrec".
 	SaveOnTrip string
 
-	// EachSystem records after each system as well, so that every change has a writer; see
+	// EachSystem also records after each system, so that every change can be traced to a system; see
 	// [debugcore.Debugger.BeginSystem]. Each system then costs about as much to record as a tick.
 	EachSystem bool
-	// Every records only each tick whose number is a multiple of it, and any at which a tripwire
-	// trips. Zero means 1.
+	// Every records only the ticks whose number is a multiple of Every, and any tick at which a
+	// tripwire trips. Zero means 1.
 	Every int
-	// Only names the components and resources to record, unless it is empty, and Except some to leave
-	// out. Of the others, a recording knows which entities have them, but not their values. Those
-	// that hold the position, the UID, the anchor and a category's activity are always recorded.
+	// Only, if not empty, names the only components and resources to record. Except names some to
+	// leave out. For a component that is left out, the recording still knows which entities have it,
+	// but not its values. The components that hold the position, the UID, the anchor and a category's
+	// Active condition are always recorded.
 	Only, Except []string
 
 	// Log gets a line when a trip or a panic has been saved, when the disk first falls behind, and
@@ -43,7 +45,7 @@ type Options struct {
 	Log io.Writer
 }
 
-func (o *Options) complete() error {
+func (o *Options) checkAndFillDefaults() error {
 	switch {
 	case o.Memory < 0:
 		return fmt.Errorf("option Memory is %d; it is a number of bytes, or 0 for 512 MiB", o.Memory)
@@ -52,11 +54,16 @@ func (o *Options) complete() error {
 	case o.Every > 1 && o.EachSystem:
 		return errors.New("option EachSystem needs every tick, so it cannot go with Every")
 	}
-	o.Memory, o.Every, o.Log = min(cmp.Or(o.Memory, defaultMemory), math.MaxInt), max(o.Every, 1), cmp.Or(o.Log, io.Writer(os.Stderr))
+	o.Memory = min(cmp.Or(o.Memory, defaultMemory), math.MaxInt)
+	o.Every = max(o.Every, 1)
+	if o.Log == nil {
+		o.Log = os.Stderr
+	}
 	return outfile.Check(o.Path, o.SaveOnTrip)
 }
 
-// writerBytes returns the part of Memory that is set aside for a save, and for the Path.
+// writerBytes returns how much of Memory is reserved for file writers: one for saves, and another if
+// there is a Path.
 func (o *Options) writerBytes() int64 {
 	if o.Path != "" {
 		return 2 * mdrec.WriterBytes

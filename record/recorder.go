@@ -22,18 +22,18 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// Recorder records a world in each [debugcore.Debugger.Tick]. As a [Recording], it is the ticks that
-// its memory holds. Any goroutine may call its methods.
+// Recorder records a world on each [debugcore.Debugger.Tick]. Its embedded [Recording] gives access to
+// the ticks that are in memory. Any goroutine may call its methods.
 type Recorder struct {
 	*Recording
 
 	options Options
-	host    *loop.Loop
+	loop    *loop.Loop
 	ring    *ring.Ring // nil if there is no world
 	kernels kernel.Set
 
 	closing   chan struct{}
-	writers   sync.WaitGroup // of the Path, and of saves
+	writers   sync.WaitGroup // counts the writer of Options.Path, and the saves in progress
 	once      sync.Once
 	saving    sync.Mutex
 	logging   sync.Mutex
@@ -41,35 +41,43 @@ type Recorder struct {
 
 	mu     sync.Mutex
 	status Status
-	last   tape.Moment // of the last Tick, recorded or not
+	last   tape.Moment // the latest tick, whether or not it was recorded
 	closed bool
 }
 
 // Status is what a recorder holds, and what it has cost.
 type Status struct {
-	// Recorded counts the ticks that it has recorded, and Skipped those that it has not because of
-	// [Options.SkipWhenBehind].
+	// Recorded counts the ticks that have been recorded. Skipped counts the ticks that were left out
+	// because of [Options.SkipWhenBehind].
 	Recorded int64 `json:"recorded"`
 	Skipped  int64 `json:"skipped"`
-	// Time is how long it has held up Tick in all. Of that, it has Waited for the disk.
+	// Time is the total time that the recorder has added to Tick. Waited is the part of that time that
+	// was spent waiting for the disk.
 	Time   time.Duration `json:"time_ns"`
 	Waited time.Duration `json:"waited_ns"`
-	// MemoryBytes is all that it holds. Of that, HistoryBytes are the ticks before the newest.
+	// MemoryBytes is all the memory that the recorder holds. HistoryBytes is the part of that memory
+	// that stores the ticks before the newest.
 	MemoryBytes  int64 `json:"memory_bytes"`
 	HistoryBytes int64 `json:"history_bytes"`
 	// FileBytes is how much has been written to [Options.Path].
 	FileBytes int64 `json:"file_bytes"`
-	// Err is the first failure, which Close returns too. If it was the disk's, recording goes on in
-	// memory. Otherwise that has stopped, and keeps what it has.
+	// Err is the first failure, which Close also returns. After a disk failure, recording continues in
+	// memory. After any other failure recording has stopped, but the recorded ticks are kept.
 	Err error `json:"-"`
 }
 
-// Start has a debugger record its world from the next Tick on. Call it on the goroutine that owns
-// the world. It reads the world once, and refuses one that does not fit the memory.
+// Start records a debugger's world from the next Tick on. Call it on the goroutine that owns the world.
+// It reads the world once, and returns an error if the world does not fit in [Options.Memory].
 //
-// A debugger has one recorder at a time. That of a nil debugger does nothing.
+// A debugger can have one recorder at a time. For a nil debugger, Start returns a recorder that does
+// nothing.
 func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
-	r := &Recorder{Recording: &Recording{}, options: options, last: tape.Moment{Tick: tape.BeforeTicks}, closing: make(chan struct{})}
+	r := &Recorder{
+		Recording: &Recording{},
+		options:   options,
+		last:      tape.Moment{Tick: tape.BeforeTicks},
+		closing:   make(chan struct{}),
+	}
 	if d == nil {
 		return r, nil
 	}
@@ -80,44 +88,68 @@ func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
 }
 
 func (r *Recorder) start(d *debugcore.Debugger) error {
-	if r.host = loop.Of(d); r.host == nil {
+	r.loop = loop.Of(d)
+	if r.loop == nil {
 		return errors.New("the debugger is not attached to a world: make it with Attach")
 	}
-	if err := cmp.Or(checkByteOrder(), r.options.complete()); err != nil {
+	if err := checkByteOrder(); err != nil {
 		return err
 	}
-	return r.host.StartRecorder(func(reader *loop.Workspace, world loop.Recordable) (loop.Recorder, error) {
-		r.ring, r.kernels = ring.New(r.options.Memory, world.Kernels), world.Kernels
-		t := &ticker{Recorder: r, reader: reader, now: tape.Moment{Tick: tape.BeforeTicks}}
-		err := reader.Read(loop.Record, func(s *snapshot.Snapshot) (err error) {
-			t.capturer, err = capture.New(capture.Config{
-				Ring: r.ring, World: tape.World{Name: d.Name(), Every: r.options.Every, EachSystem: r.options.EachSystem},
-				Only: slices.Clone(r.options.Only), Except: slices.Clone(r.options.Except), Pools: world.Churn,
-				Skips: r.options.SkipWhenBehind, Reserved: r.options.writerBytes(),
-			}, s, reader.Guesses(), reader.Driver.Pool)
-			return err
-		})
-		if err == nil {
-			err = replay.Check(r.ring)
-		}
-		if err == nil && r.options.Path != "" {
-			err = r.startFile()
-		}
+	if err := r.options.checkAndFillDefaults(); err != nil {
+		return err
+	}
+	return r.loop.StartRecorder(func(w *loop.Workspace, world loop.Recordable) (loop.Recorder, error) {
+		r.ring = ring.New(r.options.Memory, world.Kernels)
+		r.kernels = world.Kernels
+		capturer, err := r.newCapturer(d.Name(), w, world)
 		if err != nil {
 			return nil, r.explain(err)
 		}
-		player := &replay.Player{Tape: r.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
-		r.Recording = &Recording{player: player, options: []debugcore.Option{world.Option.(debugcore.Option)}, run: latestRun}
-		r.host.SetHistory(r.Recording)
-		r.host.SetSave(r.Save)
-		return t, nil
+		if r.options.Path != "" {
+			if err := r.startFile(); err != nil {
+				return nil, err
+			}
+		}
+		r.Recording = &Recording{
+			player:  &replay.Player{Tape: r.ring, Limit: math.MaxInt64, GoTypes: capturer.GoTypes()},
+			options: []debugcore.Option{world.Option.(debugcore.Option)},
+			run:     latestRun,
+		}
+		r.loop.SetHistory(r.Recording)
+		r.loop.SetSave(r.Save)
+		return &ticker{Recorder: r, workspace: w, capturer: capturer, now: tape.Moment{Tick: tape.BeforeTicks}}, nil
 	})
 }
 
-// explain says what to do about a world that does not fit.
+// newCapturer reads the world once to set up a capturer, and checks that what it records can be replayed.
+func (r *Recorder) newCapturer(name string, w *loop.Workspace, world loop.Recordable) (*capture.Capturer, error) {
+	config := capture.Config{
+		Ring:     r.ring,
+		World:    tape.World{Name: name, Every: r.options.Every, EachSystem: r.options.EachSystem},
+		Only:     slices.Clone(r.options.Only),
+		Except:   slices.Clone(r.options.Except),
+		Pools:    world.Churn,
+		Skips:    r.options.SkipWhenBehind,
+		Reserved: r.options.writerBytes(),
+	}
+	var capturer *capture.Capturer
+	err := w.Read(loop.Record, func(s *snapshot.Snapshot) error {
+		var err error
+		capturer, err = capture.New(config, s, w.Guesses(), w.Driver.Pool)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return capturer, replay.Check(r.ring)
+}
+
+// explain replaces the error for a world that does not fit in memory with one that says what to do. It
+// returns other errors unchanged.
 func (r *Recorder) explain(err error) error {
 	if large, ok := errors.AsType[*ring.TooLargeError](err); ok {
-		return fmt.Errorf("one copy of the world needs at least %s, and Memory is %s; raise that, or record less with Only, Except or debugcore.WithClosed",
+		return fmt.Errorf("one copy of the world needs at least %s, and Memory is %s; "+
+			"raise that, or record less with Only, Except or debugcore.WithClosed",
 			human.Bytes(large.Need), human.Bytes(r.options.Memory))
 	}
 	return err
@@ -136,7 +168,7 @@ func (r *Recorder) Status() Status {
 	return status
 }
 
-// fail keeps the first failure, and logs each.
+// fail logs an error, and keeps it in the status if it is the first.
 func (r *Recorder) fail(err error) {
 	r.mu.Lock()
 	r.status.Err = cmp.Or(r.status.Err, err)
@@ -150,8 +182,8 @@ func (r *Recorder) log(format string, args ...any) {
 	fmt.Fprintln(r.options.Log, "massdebug:", printable.Clean(fmt.Sprintf(format, args...)))
 }
 
-// Close stops recording, waits until its files are written, and gives back the memory. Its past
-// ticks can no longer be read. It returns [Status.Err], and may be called again.
+// Close stops recording, waits until the recorder's files are written, and frees its memory. The
+// recorded ticks can then no longer be read. Close returns [Status.Err], and may be called again.
 //
 // Closing the debugger also stops the recording, but keeps the ticks.
 func (r *Recorder) Close() error {
@@ -159,7 +191,7 @@ func (r *Recorder) Close() error {
 		return nil
 	}
 	r.once.Do(func() {
-		r.host.StopRecorder()
+		r.loop.StopRecorder()
 		r.mu.Lock()
 		r.closed = true
 		r.mu.Unlock()

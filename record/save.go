@@ -16,13 +16,14 @@ import (
 )
 
 const (
-	// A host may arm a tripwire again each time that it trips. These bound what that costs.
-	maxTripFiles, maxMarks = 16, 1024
-	maxMarkBytes           = 1024
+	// A host may re-arm a tripwire each time that it trips. These limits bound the cost of doing so.
+	maxTripFiles = 16
+	maxMarks     = 1024
+	maxMarkBytes = 1024
 )
 
-// Save writes the ticks that memory holds to a file, which replaces any that is there only once it
-// is whole. On another goroutine than the world's, the host runs on meanwhile.
+// Save writes the ticks that are in memory to a file. An existing file is replaced only once the new one
+// is complete. If Save is called on a goroutine other than the world's, the host keeps running meanwhile.
 func (r *Recorder) Save(path string) error {
 	if r == nil || r.ring == nil {
 		return nil
@@ -34,7 +35,8 @@ func (r *Recorder) Save(path string) error {
 	return save()
 }
 
-// beginSave holds on to the ticks that there are now, until its result has been called.
+// beginSave pins the ticks that are in memory now, and returns a function that writes them to path. The
+// ticks stay pinned until that function has run, so it must be called.
 func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	if r.options.Path != "" && outfile.Same(path, r.options.Path) {
 		return nil, fmt.Errorf("cannot save to %q: that is the recorder's Path, which has every tick already", path)
@@ -47,13 +49,14 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	r.writers.Add(1)
 	follower := r.ring.Follow()
 	_, end := r.ring.Span()
-	held := heldTicks{r.ring, r.ring.Definitions(), end}
+	held := heldTicks{Tape: r.ring, defined: r.ring.Definitions(), end: end}
 	return func() error {
 		defer r.writers.Done()
 		defer follower.Stop()
-		if _, ok := r.lastBefore(end); !ok {
+		if _, ok := r.lastTickBefore(end); !ok {
 			if r.Status().Recorded > 0 {
-				return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; give it more Memory", path)
+				return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; "+
+					"give it more Memory", path)
 			}
 			return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 		}
@@ -61,7 +64,8 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	}, nil
 }
 
-// heldTicks is the ring as a save found it, without the marks and the types that come later.
+// heldTicks is a view of the ring as it was when a save began. It hides the marks and types that are
+// added later.
 type heldTicks struct {
 	tape.Tape
 	defined tape.Definitions
@@ -70,7 +74,8 @@ type heldTicks struct {
 
 func (h heldTicks) Definitions() tape.Definitions { return h.defined }
 
-// writeAll writes a whole file. Saves take turns, since the limit has room for one's buffers.
+// writeAll writes a complete file. Saves run one at a time, because the memory limit reserves buffers
+// for only one.
 func (r *Recorder) writeAll(out io.Writer, follower *ring.Follower, held heldTicks) error {
 	r.saving.Lock()
 	defer r.saving.Unlock()
@@ -81,7 +86,7 @@ func (r *Recorder) writeAll(out io.Writer, follower *ring.Follower, held heldTic
 	return w.Finish(held.defined)
 }
 
-// writeMoments writes a follower's moments up to the one before end.
+// writeMoments writes the moments from the follower's position up to, but not including, end.
 func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end int64) error {
 	for follower.Next() < end {
 		if err := w.WriteMoment(from, follower.Next(), follower.Delta()); err != nil {
@@ -92,13 +97,13 @@ func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end 
 	return nil
 }
 
-// SaveOnPanic saves what memory holds if the goroutine is panicking, and then lets the panic go on.
-// It must be deferred itself, and after Close is:
+// SaveOnPanic saves the ticks that are in memory if the goroutine is panicking, and then continues the
+// panic. Defer it directly, not from inside another function, and after deferring Close:
 //
 //	defer rec.Close()
 //	defer rec.SaveOnPanic("crash.mdrec")
 //
-// The last tick in the file is the last that was finished. The world is not read again, since the
+// The last tick in the file is the last one that finished. The world is not read again, since the
 // panic may have left it half changed.
 func (r *Recorder) SaveOnPanic(path string) {
 	if r == nil || r.ring == nil {
@@ -113,15 +118,18 @@ func (r *Recorder) SaveOnPanic(path string) {
 	panic(value)
 }
 
+// mark notes an event at the latest tick. Once there are maxMarks marks, only panics are noted.
 func (r *Recorder) mark(kind, text string) {
 	r.mu.Lock()
 	at := r.last
 	r.mu.Unlock()
 	if kind == tape.PanicMark || len(r.ring.Definitions().Marks) < maxMarks {
-		r.ring.Mark(tape.Mark{Run: at.Run, Tick: at.Tick, Kind: kind, Text: printable.CleanWithin(text, maxMarkBytes)})
+		text = printable.CleanWithin(text, maxMarkBytes)
+		r.ring.Mark(tape.Mark{Run: at.Run, Tick: at.Tick, Kind: kind, Text: text})
 	}
 }
 
+// report logs the outcome of an automatic save.
 func (r *Recorder) report(path, what string, err error) {
 	if err != nil {
 		r.fail(err)
@@ -130,29 +138,37 @@ func (r *Recorder) report(path, what string, err error) {
 	}
 }
 
+// saveTrip starts to save the ticks in memory to the next SaveOnTrip file, on another goroutine.
 func (t *ticker) saveTrip(tick int64) {
-	path := t.options.SaveOnTrip
-	if t.trips++; t.trips == maxTripFiles+1 {
+	t.trips++
+	if t.trips == maxTripFiles+1 {
 		t.log("the trip at tick %d and later ones are not saved, as %d have been", tick, maxTripFiles)
 	}
 	if t.trips > maxTripFiles {
 		return
 	}
-	if extension := filepath.Ext(path); t.trips > 1 {
+	path := t.options.SaveOnTrip
+	if t.trips > 1 {
+		extension := filepath.Ext(path)
 		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), t.trips, extension)
 	}
-	r, what := t.Recorder, fmt.Sprintf("the ticks up to the trip at %d", tick)
+	what := fmt.Sprintf("the ticks up to the trip at %d", tick)
 	if t.now.AfterGap {
 		what = fmt.Sprintf("the ticks before the trip at %d, which was skipped", tick)
 	}
-	if save, err := r.beginSave(path); err == nil {
-		r.writers.Go(func() { r.report(path, what, save()) })
-	} else if !errors.Is(err, tape.ErrClosed) {
-		r.fail(err)
+	r := t.Recorder // so that the goroutine does not keep the ticker alive
+	save, err := r.beginSave(path)
+	if err != nil {
+		if !errors.Is(err, tape.ErrClosed) {
+			r.fail(err)
+		}
+		return
 	}
+	r.writers.Go(func() { r.report(path, what, save()) })
 }
 
-// startFile has a goroutine write each tick to the Path, until the recorder or the debugger closes.
+// startFile starts a goroutine that writes each tick to Options.Path, until the recorder or the debugger
+// is closed.
 func (r *Recorder) startFile() error {
 	file, err := outfile.Start(r.options.Path)
 	if err != nil {
@@ -162,34 +178,43 @@ func (r *Recorder) startFile() error {
 	r.writers.Go(func() {
 		err := r.keepWriting(mdrec.NewWriter(file, r.kernels), follower)
 		follower.Stop()
-		if err = cmp.Or(err, file.Close()); err != nil {
-			r.fail(fmt.Errorf("the file ends early, and recording goes on in memory: %w", outfile.Describe(r.options.Path, err)))
+		closeErr := file.Close()
+		if err := cmp.Or(err, closeErr); err != nil {
+			cause := outfile.Describe(r.options.Path, err)
+			r.fail(fmt.Errorf("the file ends early, and recording goes on in memory: %w", cause))
 		}
 	})
 	return nil
 }
 
+// keepWriting writes moments as they are recorded. When the recorder or the debugger is closed, it writes
+// the remaining moments and finishes the file.
 func (r *Recorder) keepWriting(w *mdrec.Writer, follower *ring.Follower) error {
-	for last := false; ; {
+	closing := false
+	for {
 		_, end := r.ring.Span()
 		err := writeMoments(w, r.ring, follower, end)
-		if err == nil && last {
+		if err != nil {
+			return err
+		}
+		if closing {
 			err = w.Finish(r.ring.Definitions())
-		} else if err == nil {
+		} else {
 			err = w.Flush(r.ring.Definitions())
 		}
 		if err != nil {
 			return err
 		}
-		if r.fileBytes.Store(w.Size()); last {
+		r.fileBytes.Store(w.Size())
+		if closing {
 			return nil
 		}
 		select {
 		case <-follower.Recorded():
 		case <-r.closing:
-			last = true
-		case <-r.host.Done():
-			last = true
+			closing = true
+		case <-r.loop.Done():
+			closing = true
 		}
 	}
 }

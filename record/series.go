@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,19 +20,20 @@ import (
 	"github.com/massdebug/massdebug/internal/subject"
 )
 
-// maxSeries values, and as many conditions, are what a reader keeps the previous tick for.
+// maxSeries limits the expressions in a series. A workspace keeps the previous tick for only this many
+// values, and as many conditions.
 const maxSeries = 8
 
-// Series is the answer of [Recording.Series].
+// Series is the result of [Recording.Series].
 type Series struct {
 	Ticks []int64
 	Lines []Line
 }
 
-// Line is a number for each tick of a [Series].
+// Line holds one number for each tick of a [Series].
 type Line struct {
 	Name string
-	// Values has a NaN where there is none. In JSON, that and an infinity are null.
+	// Values has a NaN for a tick that has no value. In JSON, NaNs and infinities are null.
 	Values []float64
 }
 
@@ -46,7 +48,8 @@ type (
 	}
 )
 
-// MarshalJSON writes the ticks as strings, as everywhere else, since a reader may round numbers.
+// MarshalJSON writes the ticks as strings, like all other ticks in JSON, because a JSON parser may round
+// large numbers.
 func (s Series) MarshalJSON() ([]byte, error) {
 	ticks := make([]string, len(s.Ticks))
 	for i, tick := range s.Ticks {
@@ -59,11 +62,17 @@ func (s Series) MarshalJSON() ([]byte, error) {
 func (s *Series) UnmarshalJSON(data []byte) error {
 	var read seriesJSON
 	err := json.Unmarshal(data, &read)
-	*s = Series{make([]int64, len(read.Ticks)), read.Lines}
-	for i := 0; i < len(s.Ticks) && err == nil; i++ {
-		s.Ticks[i], err = strconv.ParseInt(read.Ticks[i], 10, 64)
+	*s = Series{Ticks: make([]int64, len(read.Ticks)), Lines: read.Lines}
+	if err != nil {
+		return err
 	}
-	return err
+	for i, text := range read.Ticks {
+		s.Ticks[i], err = strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // MarshalJSON writes name and values.
@@ -77,59 +86,73 @@ func (l Line) MarshalJSON() ([]byte, error) {
 	return json.Marshal(lineJSON{l.Name, values})
 }
 
-// UnmarshalJSON reads what MarshalJSON writes, and null among the values as a NaN.
+// UnmarshalJSON reads what MarshalJSON writes. A null among the values becomes a NaN.
 func (l *Line) UnmarshalJSON(data []byte) error {
 	var read lineJSON
 	err := json.Unmarshal(data, &read)
 	*l = Line{read.Name, make([]float64, len(read.Values))}
 	for i, value := range read.Values {
-		if l.Values[i] = math.NaN(); value != nil {
+		l.Values[i] = math.NaN()
+		if value != nil {
 			l.Values[i] = *value
 		}
 	}
 	return err
 }
 
-// Series follows up to 8 numbers from tick to tick. Each is written as in a search:
+// Series follows up to 8 numbers from tick to tick. Each expression is written as in a search:
 //
 //	count(Health.Current < 10)          a count
 //	Weather.Wind                        a resource's field
 //	#42 Health.Current                  an entity's field, while it lives; or 7.0 Health.Current
 //	Health.Current                      three lines: the min, mean and max over all entities
-//	max(Velocity) where has(Player)     one of the three, over those that match
+//	max(Velocity) where has(Player)     one of those three, over the entities that match
 //
-// A vector stands for its length.
+// For a vector, the number is its length.
 func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, error) {
 	if len(expressions) == 0 || len(expressions) > maxSeries {
 		return Series{}, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
 	}
-	moments, c, err := r.begin()
+	moments, c, err := r.beginQuestion()
 	if err != nil {
 		return Series{}, err
 	}
-	ends, parsed := endsOfTicks(moments), make([]*series.Expression, len(expressions))
+	ends := endsOfTicks(moments)
+	parsed := make([]*series.Expression, len(expressions))
 	for i, text := range expressions {
-		if parsed[i], err = series.Parse(text); err == nil && parsed[i].Subject != nil {
-			parsed[i].Subject, err = c.latest(ctx, parsed[i].Subject, ends)
-		}
+		e, err := series.Parse(text)
 		if err != nil {
 			return Series{}, err
 		}
+		if e.Subject != nil {
+			e.Subject, err = c.latestEntity(ctx, e.Subject, ends)
+			if err != nil {
+				return Series{}, err
+			}
+		}
+		parsed[i] = e
 	}
+
 	answer := Series{Ticks: []int64{}, Lines: []Line{}}
 	var row []float64
-	err = r.forward(ctx, ends, func() {}, func(i int) error {
-		err := c.read(ends[i].number, func(s *snapshot.Snapshot) (err error) {
-			row = row[:0]
-			for n := 0; n < len(parsed) && err == nil; n++ {
-				row, err = parsed[n].Take(row, c.reader, s)
+	readRow := func(s *snapshot.Snapshot) error {
+		row = row[:0]
+		for _, e := range parsed {
+			var err error
+			row, err = e.Take(row, c.workspace, s)
+			if err != nil {
+				return err
 			}
-			return err
-		})
-		if err == nil {
-			answer.add(ends[i].tick, row, parsed)
 		}
-		return err
+		return nil
+	}
+	restart := func() {} // forgotten ticks are simply left out
+	err = r.walkForward(ctx, ends, restart, func(i int) error {
+		if err := c.read(ends[i].number, readRow); err != nil {
+			return err
+		}
+		answer.add(ends[i].tick, row, parsed)
+		return nil
 	})
 	if err != nil {
 		return Series{}, err
@@ -137,10 +160,14 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 	return answer, nil
 }
 
+// add appends the values of one tick. The first call also creates the lines, since an expression knows
+// its names only after it has been evaluated.
 func (s *Series) add(tick int64, row []float64, expressions []*series.Expression) {
-	for i := 0; len(s.Ticks) == 0 && i < len(expressions); i++ {
-		for _, name := range expressions[i].Names() {
-			s.Lines = append(s.Lines, Line{Name: name})
+	if len(s.Ticks) == 0 {
+		for _, e := range expressions {
+			for _, name := range e.Names() {
+				s.Lines = append(s.Lines, Line{Name: name})
+			}
 		}
 	}
 	s.Ticks = append(s.Ticks, tick)
@@ -149,21 +176,29 @@ func (s *Series) add(tick int64, row []float64, expressions []*series.Expression
 	}
 }
 
-// latest settles which entity is meant, as a history does, if several have had the name.
-func (c *cursor) latest(ctx context.Context, who *subject.Subject, moments []moment) (found *subject.Subject, err error) {
-	for i := len(moments) - 1; i >= 0 && found == nil && err == nil; i-- {
-		err = atTick(moments[i], c.read(moments[i].number, func(s *snapshot.Snapshot) error {
-			hit, alive, err := who.Locate(c.reader, s)
+// latestEntity resolves who to one exact entity. If several entities have had that name, it chooses the
+// latest, as History does.
+func (c *cursor) latestEntity(ctx context.Context, who *subject.Subject, moments []moment) (*subject.Subject, error) {
+	for _, at := range slices.Backward(moments) {
+		var found *subject.Subject
+		err := c.read(at.number, func(s *snapshot.Snapshot) error {
+			hit, alive, err := who.Locate(c.workspace, s)
 			if alive {
 				found = subject.Of(debugcore.Entity(inspect.EntityAt(s, hit)))
 			}
 			return cmp.Or(err, ctx.Err())
-		}))
+		})
+		if found == nil && errors.Is(err, ring.ErrForgotten) {
+			break
+		}
+		if err != nil {
+			return nil, atTick(at, err)
+		}
+		if found != nil {
+			return found, nil
+		}
 	}
-	if found == nil && (err == nil || errors.Is(err, ring.ErrForgotten)) {
-		err = fmt.Errorf("%s is in none of the ticks: %w", who, debugcore.ErrGone)
-	}
-	return found, err
+	return nil, fmt.Errorf("%s is in none of the ticks: %w", who, debugcore.ErrGone)
 }
 
 // String returns a table.

@@ -13,23 +13,26 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// ticker is a recorder's part in Tick. Only the host refers to it, so its memory goes when the host
-// lets go.
+// ticker is the part of a recorder that runs inside Tick. Only the loop refers to it, so its buffers are
+// freed when the loop drops it, even if the user keeps the Recorder.
 type ticker struct {
 	*Recorder
-	reader   *loop.Workspace
-	capturer *capture.Capturer // nil once it has failed
+	workspace *loop.Workspace
+	capturer  *capture.Capturer // nil after recording has failed
 
-	now tape.Moment // of the last tick
-	// tried says that now is recorded or skipped, and paused that systems have run since without a new tick.
-	tried, paused bool
-	// runHasTicks says that some of the current run is recorded. If not, its number is used again.
+	now tape.Moment // the latest tick
+	// tried reports that the latest tick has been recorded, or skipped because the disk was behind.
+	tried bool
+	// paused reports that systems have run since the latest tick without the tick number advancing.
+	paused bool
+	// runHasTicks reports that a tick of the current run has been recorded. If none has, the next run
+	// reuses this run's number.
 	runHasTicks bool
-	wasBehind   bool
+	wasBehind   bool // the disk has been behind before, and that has been logged
 	trips       int
 
-	names []string
-	times []tape.SystemTime // of the last tick
+	names []string          // the names of all systems so far
+	times []tape.SystemTime // the systems' times in the latest tick
 }
 
 // EachSystem implements [loop.Recorder].
@@ -38,9 +41,9 @@ func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 // SystemEnded implements [loop.Recorder].
 func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 	if t.now.AfterGap {
-		return // a gap ends with a whole tick
+		return // after a gap, recording resumes only at the end of a tick
 	}
-	// What changes nothing outside the ticks would only push them out of memory.
+	// Between ticks, record only if something changed. Empty moments would evict real ticks.
 	keep := capture.Always
 	if t.paused || ended.System == timing.Outside {
 		keep = capture.IfChanged
@@ -51,21 +54,29 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 
 // Ticked implements [loop.Recorder].
 func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
+	// A repeated tick number means that the host is paused, and adds no tick.
 	repeated := tick == t.now.Tick
-	if t.paused = repeated && (t.paused || len(last.Times) > 0); repeated {
+	systemsRan := len(last.Times) > 0
+	t.paused = repeated && (t.paused || systemsRan)
+	if repeated {
 		if t.options.EachSystem && last.System != timing.Outside {
 			t.SystemEnded(last)
 		}
 		return
 	}
+	// A lower tick number starts a new run.
 	if tick < t.now.Tick && t.runHasTicks {
-		t.now.Run, t.runHasTicks = t.now.Run+1, false
+		t.now.Run++
+		t.runHasTicks = false
 	}
-	t.now.Tick, t.now.System, t.tried = tick, 0, false
+	t.now.Tick = tick
+	t.now.System = 0
 	if t.options.EachSystem && !t.now.AfterGap {
 		t.now.System = last.System
 	}
-	t.names, t.times = last.Names, append(t.times[:0], last.Times...)
+	t.tried = false
+	t.names = last.Names
+	t.times = append(t.times[:0], last.Times...)
 	t.mu.Lock()
 	t.last = t.now
 	t.mu.Unlock()
@@ -74,6 +85,8 @@ func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 	}
 }
 
+// record captures the world as the moment at, and updates the status. Any failure, other than a skip
+// because the disk is behind, stops the recording.
 func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	if t.capturer == nil {
 		return
@@ -81,39 +94,46 @@ func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	start := time.Now()
 	var waited time.Duration
 	t.capturer.SetSystems(t.names, t.times)
-	err := t.reader.Read(loop.Record, func(s *snapshot.Snapshot) (err error) {
-		waited, err = t.capturer.Capture(s, t.reader.Guesses(), t.reader.Driver.Pool, at, keep)
+	err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error {
+		var err error
+		waited, err = t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, at, keep)
 		return err
 	})
 	if errors.Is(err, capture.ErrNotKept) {
 		err = nil
 	}
 	skipped := errors.Is(err, ring.ErrBehind)
-	if t.now.AfterGap = skipped; !at.Partial {
-		t.tried, t.runHasTicks = true, t.runHasTicks || err == nil
+	endOfTick := !at.Partial
+	t.now.AfterGap = skipped
+	if endOfTick {
+		t.tried = true
+		t.runHasTicks = t.runHasTicks || err == nil
 	}
 
 	t.mu.Lock()
-	status := &t.status
-	status.Time, status.Waited = status.Time+time.Since(start), status.Waited+waited
-	if !at.Partial && skipped {
-		status.Skipped++
-	} else if !at.Partial && err == nil {
-		status.Recorded++
+	t.status.Time += time.Since(start)
+	t.status.Waited += waited
+	if endOfTick && skipped {
+		t.status.Skipped++
+	} else if endOfTick && err == nil {
+		t.status.Recorded++
 	}
 	t.mu.Unlock()
 
 	firstBehind := (skipped || waited > 0) && !t.wasBehind
 	t.wasBehind = t.wasBehind || firstBehind
+	tick := max(t.now.Tick, 0) // t.now.Tick starts as tape.BeforeTicks
 	switch {
 	case err != nil && !skipped:
-		if t.capturer = nil; !errors.Is(err, tape.ErrClosed) && !errors.Is(err, loop.ErrClosed) {
-			t.fail(fmt.Errorf("recording stopped at tick %d: %w", max(t.now.Tick, 0), t.explain(err)))
+		t.capturer = nil
+		if !errors.Is(err, tape.ErrClosed) && !errors.Is(err, loop.ErrClosed) {
+			t.fail(fmt.Errorf("recording stopped at tick %d: %w", tick, t.explain(err)))
 		}
 	case firstBehind && skipped:
-		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", max(t.now.Tick, 0))
+		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", tick)
 	case firstBehind:
-		t.log("the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind", max(t.now.Tick, 0))
+		t.log("the disk is behind the recorder at tick %d, so Tick waits for it; "+
+			"see record.Options.SkipWhenBehind", tick)
 	}
 }
 

@@ -7,54 +7,72 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// moment is the end of a tick or of a system, as an answer names it.
+// moment is the end of a tick or of a system, labelled with the tick and the system that answers report.
 type moment struct {
-	number int64
-	// tick is the one that it belongs to. For those after the last, as before a panic, it is one more.
+	number int64 // on the tape
+	// tick is the tick that the moment belongs to. Moments after the last finished tick, such as those
+	// before a panic, belong to that tick plus one.
 	tick int64
 	// system is "" if it is not known.
 	system    string
 	endOfTick bool
-	// follows says that the recording has the moment before it, in the same run.
-	follows bool
+	// hasPrevious reports that the recording has the moment before this one, in the same run.
+	hasPrevious bool
 }
 
-// moments yields the moments of the run from a tick to another, with those between their systems. It
-// skips any that a recorder forgets before they are reached.
+// moments yields the moments of the run's ticks in the range from..to, including the moments between
+// systems. It skips any that a live recorder forgets before they are reached.
 func (r *Recording) moments(from, to int64) iter.Seq[moment] {
 	return func(yield func(moment) bool) {
-		_, newest, ok := r.ends()
+		_, newest, ok := r.tickRange()
 		if !ok {
 			return
 		}
 		_, end := r.player.Tape.Span()
 		defined := r.player.Tape.Definitions()
-		for next := from; ; {
-			last, finished := r.firstFrom(int64(newest.Run), next)
-			if finished = finished && last.number <= newest.number; !finished {
+		nextTick := from
+		for {
+			// Find the last moment of the next tick.
+			last, found := r.firstTickFrom(int64(newest.Run), nextTick)
+			finished := found && last.number <= newest.number
+			if !finished {
 				if last.number > newest.number && last.number < end {
 					return // what follows belongs to the next run
 				}
-				last = numbered{tape.Moment{Tick: newest.Tick + 1}, end - 1}
+				// Any moments after the newest tick form one unfinished tick.
+				last = numberedMoment{Moment: tape.Moment{Tick: newest.Tick + 1}, number: end - 1}
 			}
-			if last.Tick > to || last.Tick < next {
+			if last.Tick > to || last.Tick < nextTick {
 				return
 			}
-			before, follows := newest, true
+
+			// Yield every moment from the end of the previous tick up to that last moment.
+			previous := newest
+			hasPrevious := true
 			if finished {
-				before, follows = r.lastBefore(last.number)
-				follows = follows && before.Run == last.Run
+				previous, found = r.lastTickBefore(last.number)
+				hasPrevious = found && previous.Run == last.Run
 			}
-			for n := before.number + 1; n <= last.number; n++ {
-				m, err := r.player.Tape.Moment(n)
-				if err == nil && (finished || m.Partial) && !yield(moment{n, last.Tick, defined.SystemName(m.System), !m.Partial, follows}) {
-					return
+			for n := previous.number + 1; n <= last.number; n++ {
+				stored, err := r.player.Tape.Moment(n)
+				if err == nil && (finished || stored.Partial) {
+					m := moment{
+						number:      n,
+						tick:        last.Tick,
+						system:      defined.SystemName(stored.System),
+						endOfTick:   !stored.Partial,
+						hasPrevious: hasPrevious,
+					}
+					if !yield(m) {
+						return
+					}
 				}
-				follows = err == nil
+				hasPrevious = err == nil
 			}
-			if next = last.Tick + 1; !finished || last.Tick == math.MaxInt64 {
+			if !finished || last.Tick == math.MaxInt64 {
 				return
 			}
+			nextTick = last.Tick + 1
 		}
 	}
 }
