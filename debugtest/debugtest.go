@@ -1,16 +1,16 @@
 // Package debugtest uses the debugger in go test, with no server.
 //
 //   - To attach for the length of a test, call [Attach], or [AttachStorage] for another ECS. If the
-//     test fails, it prints the stats table and saves a picture.
+//     test fails, the stats table is logged and a picture of the world is saved.
 //   - To compare with a golden file, call [GoldenStats] or [GoldenFrame]. To write the files, run
 //     the tests with MASSDEBUG_UPDATE=1 in the environment.
 //   - To fail as soon as any entity matches a search, call [FailOn].
 //   - To get a recording of a test that fails, call [Record].
-//   - To fail at the first tick where two simulations part, call [Lockstep]; to get that tick as a
-//     value, [FirstDivergence].
+//   - To fail at the first tick where two simulations diverge, call [Lockstep]. To get that tick as a
+//     value instead, call [FirstDivergence].
 //
-// Call everything on the goroutine that owns the world, which must be the test's own. Results are
-// the caller's to keep.
+// Call everything on the goroutine that owns the world, which must be the test's own goroutine.
+// Results belong to the caller.
 package debugtest
 
 import (
@@ -28,13 +28,14 @@ import (
 	"github.com/massdebug/massdebug/render"
 )
 
-// pictureWidth is a variable only for this package's tests, which fail on purpose many times over.
+// pictureWidth is a variable so that this package's tests can lower it. They fail on purpose many times,
+// and each failure draws a picture.
 var pictureWidth = 1280
 
 // Attach is [debugcore.Attach] for a test: an error stops the test, and the debugger is closed when
-// the test ends. If the test has failed by then, the log gets the stats table and the path of a
-// picture of the world. The picture goes where go test -artifacts says, or else among the system's
-// temporary files.
+// the test ends. If the test has failed by then, the stats table and the path of a picture of the world
+// are logged. The picture is saved in the test's artifact directory under go test -artifacts, and
+// otherwise in the system's temporary directory.
 func Attach(t testing.TB, world *arche.World, options ...debugcore.Option) *debugcore.Debugger {
 	t.Helper()
 	d, err := debugcore.Attach(world, options...)
@@ -48,6 +49,8 @@ func AttachStorage(t testing.TB, storage ecs.Storage, options ...debugcore.Optio
 	return adopt(t, d, err)
 }
 
+// adopt takes the results of attaching. It stops the test on an error, and otherwise ties the debugger's
+// life to the test's.
 func adopt(t testing.TB, d *debugcore.Debugger, err error) *debugcore.Debugger {
 	t.Helper()
 	if err != nil {
@@ -78,7 +81,7 @@ func report(t testing.TB, d *debugcore.Debugger) {
 	savePicture(t, "world", render.View{Caption: t.Name()}, &frame)
 }
 
-// savePicture logs where the picture is, or why there is none.
+// savePicture saves a picture of a frame, and logs its path or why it could not be saved.
 func savePicture(t testing.TB, subject string, view render.View, frame *drawq.Frame) {
 	t.Helper()
 	path, err := writePicture(t, subject, view, frame)
@@ -89,7 +92,7 @@ func savePicture(t testing.TB, subject string, view render.View, frame *drawq.Fr
 	t.Logf("a picture of the %s: %s", subject, path)
 }
 
-// outputDir returns where files go that outlast the test.
+// outputDir returns the directory for files that must outlast the test.
 func outputDir(t testing.TB) string {
 	// Without the flag, ArtifactDir is deleted before anyone could look in it.
 	if keep := flag.Lookup("test.artifacts"); keep != nil && keep.Value.String() == "true" {
@@ -104,5 +107,7 @@ func writePicture(t testing.TB, subject string, view render.View, frame *drawq.F
 		return "", err
 	}
 	view.Width, view.Height = pictureWidth, pictureWidth*5/8
-	return file.Name(), errors.Join(render.PNG(file, view, frame), file.Close())
+	renderErr := render.PNG(file, view, frame)
+	closeErr := file.Close()
+	return file.Name(), errors.Join(renderErr, closeErr)
 }

@@ -11,15 +11,16 @@ import (
 	"github.com/massdebug/massdebug/render"
 )
 
-// maxOffenders is as many as a trip lists.
+// maxOffenders is the number of offenders to show, which is the same as a trip lists.
 const maxOffenders = 10
 
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
-// search. It logs the file and line of this call, the tick, the offenders, and the path of a picture
-// of them at that tick. The test goes on. The search is checked once more when the test ends.
+// search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
+// picture of the offenders at that tick. The test keeps running. If nothing has matched when the test
+// ends, the search is checked once more.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
-	// A trip comes from inside Tick, where t.Helper cannot lead back to the test.
+	// A trip is reported from inside Tick, where t.Helper cannot find the test's line, so note it now.
 	_, file, line, _ := runtime.Caller(1)
 	origin := fmt.Sprintf("FailOn at %s:%d", filepath.Base(file), line)
 	tripped := false
@@ -42,19 +43,22 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		if tripped {
 			return
 		}
-		if found, err := d.Find(where, maxOffenders); err != nil {
+		found, err := d.Find(where, maxOffenders)
+		switch {
+		case err != nil:
 			t.Errorf("%s: checking %s at the end of the test: %v", origin, where, err)
-		} else if found.Matched > 0 && found.OfWorld {
+		case found.Matched > 0 && found.OfWorld:
 			t.Errorf("%s: at the end of the test, %s is true", origin, where)
-		} else if found.Matched > 0 {
-			t.Errorf("%s: at the end of the test, %d matched %s; the first is #%s", origin, found.Matched, where, found.Entities[0].UID)
+		case found.Matched > 0:
+			t.Errorf("%s: at the end of the test, %d matched %s; the first is #%s",
+				origin, found.Matched, where, found.Entities[0].UID)
 			showOffenders(t, d, found.Entities, found.Matched)
 		}
 	})
 }
 
-// showOffenders draws a frame of its own: DrawWorld would overwrite one that the test may still
-// hold, and would miss an entity that no layer draws.
+// showOffenders saves a picture of the offenders. It builds its own frame, because DrawWorld would
+// overwrite a frame that the test may still hold, and would miss an entity that no layer draws.
 func showOffenders(t testing.TB, d *debugcore.Debugger, offenders []debugcore.Entity, matched int) {
 	t.Helper()
 	space := d.Describe().Space
@@ -75,10 +79,15 @@ func showOffenders(t testing.TB, d *debugcore.Debugger, offenders []debugcore.En
 	frame := buffer.Frame(space)
 	frame.Categories = []drawq.CategoryCount{{Key: "offenders", Drawn: drawn, Total: matched}}
 	view := render.View{Caption: fmt.Sprintf("%s at tick %d", t.Name(), d.TickNumber())}
-	// Fitted to the picture, a lone marker would fill it.
-	const closeMetres, spanMetres = 20, 50
+	// If the offenders are close together, use a fixed span. A fitted view would fill the picture with
+	// a single marker.
+	const (
+		closeMetres = 20
+		spanMetres  = 50
+	)
 	if lo, hi, _ := frame.Bounds(); hi.Sub(lo).Length() < closeMetres*space.Unit {
-		view.Target, view.Span = lo.Add(hi.Sub(lo).Scale(0.5)), spanMetres*space.Unit
+		view.Target = lo.Add(hi.Sub(lo).Scale(0.5))
+		view.Span = spanMetres * space.Unit
 	}
 	savePicture(t, "offenders", view, &frame)
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// Users commit golden files, so this format is frozen, and testdata pins it. A change needs a new
-// version, and a file must go on being compared in the version that it names. That is why nothing
-// here is spelt by another package's String method.
+// formatVersion is the version in a golden file's header. Users commit golden files, so the format is
+// frozen, and the files in testdata pin it. Any change needs a new version, and an existing file must
+// still be compared in the version that it names. For the same reason, nothing in this file is formatted
+// by another package's String method.
 const formatVersion = "1"
 
 func headerStart(kind string) string { return "massdebug " + kind + " v" }
@@ -36,7 +37,7 @@ func cell(name string, c debugcore.Cell) string {
 func frameLines(frame *drawq.Frame) []string {
 	var lines []string
 	for _, c := range frame.Categories {
-		// Idle categories are left out, so that declaring one more changes no file.
+		// Categories with nothing to report are left out, so that declaring a new one changes no file.
 		if c.Drawn+c.Dropped+c.Panics > 0 {
 			lines = append(lines, fmt.Sprintf("category %s drawn=%d total=%d cut=%t dropped=%d panics=%d",
 				quote(c.Key), c.Drawn, c.Total, c.Cut, c.Dropped, c.Panics))
@@ -44,9 +45,10 @@ func frameLines(frame *drawq.Frame) []string {
 	}
 	for _, w := range frame.Warnings {
 		if w.Kind >= drawq.Unplaced {
-			continue // files from before these kinds must go on matching
+			continue // these kinds are newer than the format, and existing files must still match
 		}
-		lines = append(lines, fmt.Sprintf("warning kind=%d category=%s count=%d", uint8(w.Kind), quote(w.Category), w.Count))
+		lines = append(lines, fmt.Sprintf("warning kind=%d category=%s count=%d",
+			uint8(w.Kind), quote(w.Category), w.Count))
 	}
 	for i := range frame.Items {
 		lines = append(lines, itemLine(frame, &frame.Items[i]))
@@ -54,14 +56,16 @@ func frameLines(frame *drawq.Frame) []string {
 	return lines
 }
 
-// itemLine leaves out the entity's index, which shifts whenever something else is created earlier.
+// itemLine formats one item. It leaves out the entity's index, which shifts whenever another entity is
+// created earlier.
 func itemLine(frame *drawq.Frame, it *drawq.Item) string {
 	category := ""
 	if int(it.Category) < len(frame.Categories) {
 		category = frame.Categories[it.Category].Key
 	}
 	var shape string
-	switch radius := number(it.Radius); it.Shape {
+	radius := number(it.Radius)
+	switch it.Shape {
 	case drawq.Sphere:
 		shape = "sphere radius=" + radius
 	case drawq.Line:
@@ -83,10 +87,11 @@ func itemLine(frame *drawq.Frame, it *drawq.Item) string {
 		it.UID().Append(nil), quote(category), vector(it.Pos), shape, c.R, c.G, c.B, c.A)
 }
 
-// quote escapes all but ASCII: which other characters Go prints depends on its Unicode version.
+// quote quotes text and escapes everything but ASCII, because the set of other characters that Go prints
+// unescaped depends on its Unicode version.
 func quote(text string) string { return strconv.QuoteToASCII(text) }
 
-// number has the fewest digits that tell x from every other float32, and no sign on zero.
+// number formats x with the fewest digits that identify the float32. Zero never has a sign.
 func number(x float32) string {
 	if x == 0 {
 		return "0"

@@ -21,35 +21,42 @@ import (
 )
 
 const (
-	// updateSwitch is a variable, not a flag: go test ./... gives a flag to every package, and those
-	// that do not know it fail.
+	// updateSwitch is an environment variable and not a flag, because go test ./... passes a flag to
+	// every package, and fails in the packages that do not define it.
 	updateSwitch = "MASSDEBUG_UPDATE"
 	// maxShown is how many lines a mismatch prints from each side.
 	maxShown = 10
 )
 
-// GoldenStats fails the test unless the debugger's stats table is the one in the file. It compares
+// GoldenStats fails the test unless the debugger's stats table matches the file at path. It compares
 // keys and counts, not display names or notes. With MASSDEBUG_UPDATE=1 it writes the file instead.
 func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 	t.Helper()
 	rows := d.CollectStats(nil)
 	if len(rows) == 0 {
 		t.Errorf("%s: there are no stats to compare: the debugger is nil or closed", path)
-	} else if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
+		return
+	}
+	if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
 		t.Errorf("%s: there are no stats to compare: %s", path, rows[0].Note)
-	} else if err := checkGolden(path, "stats", statsLines(rows)); err != nil {
+		return
+	}
+	if err := checkGolden(path, "stats", statsLines(rows)); err != nil {
 		t.Error(err)
 	}
 }
 
-// GoldenFrame fails the test unless a frame of shapes or overlays is the one in the file, and then
-// saves a picture of it. It compares counts, the kinds of warning up to [drawq.NotRecorded], and items,
-// whose numbers must be exactly equal. With MASSDEBUG_UPDATE=1 it writes the file instead.
+// GoldenFrame fails the test unless a frame of shapes or overlays matches the file at path. On a failure
+// it also saves a picture of the frame. It compares the counts, the warnings of kinds up to
+// [drawq.NotRecorded], and the items, whose numbers must be exactly equal. With MASSDEBUG_UPDATE=1 it
+// writes the file instead.
 func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 	t.Helper()
 	if len(frame.Items)+len(frame.Categories)+len(frame.Warnings) == 0 {
 		t.Errorf("%s: there is no frame to compare: set Enable in the settings", path)
-	} else if err := checkGolden(path, "frame", frameLines(frame)); err != nil {
+		return
+	}
+	if err := checkGolden(path, "frame", frameLines(frame)); err != nil {
 		t.Error(err)
 		savePicture(t, "frame", render.View{Caption: t.Name()}, frame)
 	}
@@ -59,7 +66,8 @@ func checkGolden(path, kind string, got []string) error {
 	update := false
 	if value := os.Getenv(updateSwitch); value != "" {
 		var err error
-		if update, err = strconv.ParseBool(value); err != nil {
+		update, err = strconv.ParseBool(value)
+		if err != nil {
 			return fmt.Errorf("%s is %q: want 1 or 0", updateSwitch, value)
 		}
 	}
@@ -84,22 +92,27 @@ func writeGolden(path, kind string, lines []string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
+	lines = append([]string{header(kind)}, lines...)
 	return outfile.Write(path, func(w io.Writer) error {
-		_, err := fmt.Fprintln(w, strings.Join(append([]string{header(kind)}, lines...), "\n"))
+		_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
 		return err
 	})
 }
 
-// readGolden returns the lines after the header, without what a checkout or an editor may add: a
-// byte-order mark, other line ends, blank lines, and spaces around a line. Text is quoted, so it loses none.
+// readGolden returns the lines after the header. It ignores what a checkout or an editor may add: a
+// byte-order mark, other line endings, blank lines, and spaces around a line. Text in the file is quoted,
+// so trimming cannot change it.
 func readGolden(path, kind string) ([]string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	var lines []string
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); line != "" {
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(text, isLineEnd) {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -111,14 +124,16 @@ func readGolden(path, kind string) ([]string, error) {
 	case lines[0] == header(kind):
 		return lines[1:], nil
 	case strings.HasPrefix(lines[0], headerStart(kind)):
-		return nil, fmt.Errorf("%s starts with %.60q, but this release reads only %q: use a later one", path, lines[0], header(kind))
+		return nil, fmt.Errorf("%s starts with %.60q, but this release reads only %q: use a later one",
+			path, lines[0], header(kind))
 	default:
-		return nil, fmt.Errorf("%s is not a golden %s file, and is left alone: it does not start with %q", path, kind, header(kind))
+		return nil, fmt.Errorf("%s is not a golden %s file, and is left alone: it does not start with %q",
+			path, kind, header(kind))
 	}
 }
 
-// compareLines lists the lines that only one side has, or "" if the sides are equal. Matching by
-// content keeps one added entity from showing as a change to all that follow.
+// compareLines describes how two lists of lines differ, or returns "" if they are equal. It matches lines
+// by content and not by position, so that one added entity does not show as a change to every later line.
 func compareLines(want, got []string) string {
 	if text := linesOnlyIn(want, got, "-") + linesOnlyIn(got, want, "+"); text != "" {
 		return text
@@ -131,6 +146,7 @@ func compareLines(want, got []string) string {
 	return ""
 }
 
+// linesOnlyIn prints the lines that have no counterpart in others, each after sign, up to maxShown.
 func linesOnlyIn(lines, others []string, sign string) string {
 	unmatched := map[string]int{}
 	for _, line := range others {
@@ -139,10 +155,13 @@ func linesOnlyIn(lines, others []string, sign string) string {
 	var text strings.Builder
 	found := 0
 	for _, line := range lines {
-		if unmatched[line]--; unmatched[line] < 0 {
-			if found++; found <= maxShown {
-				fmt.Fprintln(&text, sign, printable.Clean(line))
-			}
+		if unmatched[line] > 0 {
+			unmatched[line]--
+			continue
+		}
+		found++
+		if found <= maxShown {
+			fmt.Fprintln(&text, sign, printable.Clean(line))
 		}
 	}
 	if found > maxShown {

@@ -15,12 +15,14 @@ import (
 )
 
 // Record is [record.Start] for a test: an error stops the test, and the recorder is closed when the
-// test ends. If the test has failed or panicked by then, the ticks in memory are saved where [Attach]
-// saves pictures, and the log gets the command that opens them. The ticks up to each trip, such as
-// that of [FailOn], get a file of their own, since memory may have forgotten them by the end. A test
+// test ends.
+//
+// If the test has failed or panicked by then, the ticks in memory are saved where [Attach] saves
+// pictures, and the command that opens them is logged. The ticks up to each trip, such as a trip of
+// [FailOn], are saved in a separate file, since the recorder may have forgotten them by the end. A test
 // that passes leaves only the files that the options name.
 //
-// Call it right after [Attach]: it cannot see a failure in a cleanup that was registered before it.
+// Call Record right after [Attach]. It cannot see a failure in a cleanup that was registered before it.
 func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record.Recorder {
 	t.Helper()
 	dir, err := os.MkdirTemp(outputDir(t), "massdebug-recording-*")
@@ -28,7 +30,8 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 		t.Fatalf("starting the recorder: %v", err)
 	}
 	var log strings.Builder
-	options.SaveOnTrip, options.Log = cmp.Or(options.SaveOnTrip, filepath.Join(dir, "trip.mdrec")), cmp.Or(options.Log, io.Writer(&log))
+	options.Log = cmp.Or(options.Log, io.Writer(&log))
+	options.SaveOnTrip = cmp.Or(options.SaveOnTrip, filepath.Join(dir, "trip.mdrec"))
 	rec, err := record.Start(d, options)
 	if err != nil {
 		os.Remove(dir)
@@ -40,11 +43,12 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 		if failed {
 			saveRecording(t, rec, filepath.Join(dir, "end.mdrec"))
 		}
-		if err := rec.Close(); log.Len() > 0 && (failed || err != nil) {
+		closeErr := rec.Close()
+		if log.Len() > 0 && (failed || closeErr != nil) {
 			t.Logf("%s", strings.TrimSpace(log.String()))
 		}
 		if failed {
-			os.Remove(dir) // if it is empty
+			os.Remove(dir) // succeeds only if nothing was saved
 		} else {
 			os.RemoveAll(dir)
 		}
@@ -52,7 +56,8 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 	return rec
 }
 
-// panicking is for a cleanup, which runs before a test that panics is marked as failed.
+// panicking reports whether the goroutine is panicking. A cleanup needs this, because it runs before a
+// test that panics is marked as failed.
 func panicking() bool { return strings.Contains(string(debug.Stack()), "\npanic(") }
 
 func saveRecording(t testing.TB, rec *record.Recorder, path string) {
