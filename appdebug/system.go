@@ -27,30 +27,31 @@ import (
 )
 
 // System is an [app.UISystem] that attaches a debugger once the app is initialized. It is an
-// [app.System] too, so that it sees every tick, however rarely the UI is updated. Wherever it is
-// added, it looks at the world after the other systems, and times them under the names of their types.
+// [app.System] too, so that it sees every tick, however rarely the UI is updated. Wherever you add
+// it, it reads the world after all other systems have run. It also times those systems, and names each
+// after its type.
 //
-// Its tick number is the count of finished ticks. The panel can pause and step the app; a loop
-// that calls App.Update by hand must also call App.UpdateUI, or it could not be resumed.
+// The debugger's tick number is the count of finished ticks. The panel can pause and step the app. If
+// your own loop calls App.Update, it must also call App.UpdateUI, or a paused app cannot be resumed.
 //
-// App.Reset drops all systems: add the same one again.
+// App.Reset drops all systems, so add the same System again afterwards.
 type System struct {
 	// Addr is where to serve the panel. If it is empty, there is no server.
 	Addr string
-	// Linger keeps the panel open for so long when the app is finalized, so that a short run can be
-	// examined. Run returns only then.
+	// Linger is how long the panel stays open when the app is finalized, so that a short run can be
+	// examined. The app's Run does not return until then.
 	Linger time.Duration
 	// Options are given to [arkdebug.Attach], and PanelOptions to [panel.Serve].
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
-	// Tripwires are checked after every tick. A trip is logged. It pauses the app only if a panel
-	// could resume it, or if PauseOnTrip says that your own code will.
+	// Tripwires are checked after every tick, and each trip is logged. A trip pauses the app only if a
+	// panel could resume it, or if you set PauseOnTrip because your own code will resume it.
 	Tripwires   []debugcore.Tripwire
 	PauseOnTrip bool
-	// Record, unless it is nil, starts a recorder, which is closed with the debugger.
+	// Record, if not nil, starts a recorder with these options. It is closed with the debugger.
 	Record *record.Options
-	// SaveOnPanic is the path of a file that gets the recent ticks if a system panics. The panic then
-	// goes on. It starts a recorder even without Record.
+	// SaveOnPanic, if set, is a file that the recent ticks are saved to if a system panics. The panic
+	// then continues. Setting it starts a recorder even without Record.
 	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.
@@ -63,8 +64,8 @@ type System struct {
 // returns nil, whose methods do nothing.
 func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
 
-// Recorder returns the recorder while the app runs. At other times, or if nothing is recorded,
-// it returns one without ticks, and never nil.
+// Recorder returns the recorder while the app runs. At other times, or if nothing is being recorded,
+// it returns a recorder that has no ticks. It never returns nil.
 func (s *System) Recorder() *record.Recorder { return s.session.RecorderOrNone() }
 
 // URL returns the panel's address, or "" if none is being served.
@@ -73,13 +74,17 @@ func (s *System) URL() string { return s.session.URL() }
 // Err returns what went wrong when the app was last initialized. The app runs regardless.
 func (s *System) Err() error { return s.session.Err }
 
-// InitializeUI attaches. The app calls it after every system's Initialize, so there are entities
-// to guess from.
+// InitializeUI attaches the debugger. The app calls it after every system's Initialize, so there are
+// already entities for the debugger to base its guesses on.
 func (s *System) InitializeUI(world *ecs.World) {
 	// The app has registered both types, so asking for them registers nothing.
-	systems, tick := ecs.GetResource[app.Systems](world), ecs.GetResource[resource.Tick](world)
+	systems := ecs.GetResource[app.Systems](world)
+	tick := ecs.GetResource[resource.Tick](world)
 	s.session.Start(s, s.settings, scheduler.Scheduler[app.System]{
-		Noun: "app", Systems: systems.Systems, Paused: &systems.Paused, Tick: &tick.Tick,
+		Noun:    "app",
+		Systems: systems.Systems,
+		Paused:  &systems.Paused,
+		Tick:    &tick.Tick,
 		Attach: func(options ...debugcore.Option) (*debugcore.Debugger, error) {
 			return arkdebug.Attach(world, options...)
 		},
@@ -88,12 +93,19 @@ func (s *System) InitializeUI(world *ecs.World) {
 
 func (s *System) settings() scheduler.Settings {
 	return scheduler.Settings{
-		Addr: s.Addr, Linger: s.Linger, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
-		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
+		Addr:         s.Addr,
+		Linger:       s.Linger,
+		Options:      s.Options,
+		PanelOptions: s.PanelOptions,
+		Tripwires:    s.Tripwires,
+		PauseOnTrip:  s.PauseOnTrip,
+		Record:       s.Record,
+		SaveOnPanic:  s.SaveOnPanic,
+		Log:          s.Log,
 	}
 }
 
-// Update starts a tick. At the end of that, the system checks the tripwires and serves viewers.
+// Update starts a tick. When the tick ends, the debugger checks the tripwires and serves viewers.
 func (s *System) Update(*ecs.World) { s.session.BeginTick() }
 
 // UpdateUI serves viewers between ticks, and while the app is paused.

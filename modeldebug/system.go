@@ -26,30 +26,31 @@ import (
 )
 
 // System is a [model.UISystem] that attaches a debugger once the model is initialized. It is a
-// [model.System] too, so that it sees every tick, however rarely the UI is updated. Wherever it is
-// added, it looks at the world after the other systems, and times them under the names of their types.
+// [model.System] too, so that it sees every tick, however rarely the UI is updated. Wherever you add
+// it, it reads the world after all other systems have run. It also times those systems, and names each
+// after its type.
 //
-// Its tick number is the count of finished ticks. The panel can pause and step the model; a loop
-// that calls Model.Update by hand must also call Model.UpdateUI, or it could not be resumed.
+// The debugger's tick number is the count of finished ticks. The panel can pause and step the model. If
+// your own loop calls Model.Update, it must also call Model.UpdateUI, or a paused model cannot be resumed.
 //
-// Model.Reset drops all systems: add the same one again.
+// Model.Reset drops all systems, so add the same System again afterwards.
 type System struct {
 	// Addr is where to serve the panel. If it is empty, there is no server.
 	Addr string
-	// Linger keeps the panel open for so long when the model is finalized, so that a short run can be
-	// examined. Run returns only then.
+	// Linger is how long the panel stays open when the model is finalized, so that a short run can be
+	// examined. The model's Run does not return until then.
 	Linger time.Duration
 	// Options are given to [debugcore.Attach], and PanelOptions to [panel.Serve].
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
-	// Tripwires are checked after every tick. A trip is logged. It pauses the model only if a panel
-	// could resume it, or if PauseOnTrip says that your own code will.
+	// Tripwires are checked after every tick, and each trip is logged. A trip pauses the model only if a
+	// panel could resume it, or if you set PauseOnTrip because your own code will resume it.
 	Tripwires   []debugcore.Tripwire
 	PauseOnTrip bool
-	// Record, unless it is nil, starts a recorder, which is closed with the debugger.
+	// Record, if not nil, starts a recorder with these options. It is closed with the debugger.
 	Record *record.Options
-	// SaveOnPanic is the path of a file that gets the recent ticks if a system panics. The panic then
-	// goes on. It starts a recorder even without Record.
+	// SaveOnPanic, if set, is a file that the recent ticks are saved to if a system panics. The panic
+	// then continues. Setting it starts a recorder even without Record.
 	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.
@@ -62,8 +63,8 @@ type System struct {
 // returns nil, whose methods do nothing.
 func (s *System) Debugger() *debugcore.Debugger { return s.session.Debugger }
 
-// Recorder returns the recorder while the model runs. At other times, or if nothing is recorded,
-// it returns one without ticks, and never nil.
+// Recorder returns the recorder while the model runs. At other times, or if nothing is being recorded,
+// it returns a recorder that has no ticks. It never returns nil.
 func (s *System) Recorder() *record.Recorder { return s.session.RecorderOrNone() }
 
 // URL returns the panel's address, or "" if none is being served.
@@ -72,13 +73,17 @@ func (s *System) URL() string { return s.session.URL() }
 // Err returns what went wrong when the model was last initialized. The model runs regardless.
 func (s *System) Err() error { return s.session.Err }
 
-// InitializeUI attaches. The model calls it after every system's Initialize, so there are entities
-// to guess from.
+// InitializeUI attaches the debugger. The model calls it after every system's Initialize, so there are
+// already entities for the debugger to base its guesses on.
 func (s *System) InitializeUI(world *ecs.World) {
 	// The model has registered both types, so asking for them registers nothing.
-	systems, tick := ecs.GetResource[model.Systems](world), ecs.GetResource[resource.Tick](world)
+	systems := ecs.GetResource[model.Systems](world)
+	tick := ecs.GetResource[resource.Tick](world)
 	s.session.Start(s, s.settings, scheduler.Scheduler[model.System]{
-		Noun: "model", Systems: systems.Systems, Paused: &systems.Paused, Tick: &tick.Tick,
+		Noun:    "model",
+		Systems: systems.Systems,
+		Paused:  &systems.Paused,
+		Tick:    &tick.Tick,
 		Attach: func(options ...debugcore.Option) (*debugcore.Debugger, error) {
 			return debugcore.Attach(world, options...)
 		},
@@ -87,12 +92,19 @@ func (s *System) InitializeUI(world *ecs.World) {
 
 func (s *System) settings() scheduler.Settings {
 	return scheduler.Settings{
-		Addr: s.Addr, Linger: s.Linger, Options: s.Options, PanelOptions: s.PanelOptions, Tripwires: s.Tripwires,
-		PauseOnTrip: s.PauseOnTrip, Record: s.Record, SaveOnPanic: s.SaveOnPanic, Log: s.Log,
+		Addr:         s.Addr,
+		Linger:       s.Linger,
+		Options:      s.Options,
+		PanelOptions: s.PanelOptions,
+		Tripwires:    s.Tripwires,
+		PauseOnTrip:  s.PauseOnTrip,
+		Record:       s.Record,
+		SaveOnPanic:  s.SaveOnPanic,
+		Log:          s.Log,
 	}
 }
 
-// Update starts a tick. At the end of that, the system checks the tripwires and serves viewers.
+// Update starts a tick. When the tick ends, the debugger checks the tripwires and serves viewers.
 func (s *System) Update(*ecs.World) { s.session.BeginTick() }
 
 // UpdateUI serves viewers between ticks, and while the model is paused.

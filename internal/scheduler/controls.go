@@ -2,9 +2,9 @@ package scheduler
 
 import "github.com/massdebug/massdebug/internal/engine/loop"
 
-// clock counts finished ticks. The scheduler's own counter goes up only after the UI systems of an
-// updating frame, so they see the same world under one number while it runs and the next once it
-// is paused.
+// clock counts finished ticks. The scheduler's own counter will not do, because it goes up only after the
+// UI systems have run. They would see the same world under one number while the scheduler is running, and
+// under the next number once it is paused.
 type clock struct {
 	counter  *int64
 	finished int64
@@ -14,19 +14,19 @@ func (c *clock) now() int64 { return c.finished }
 
 func (c *clock) tickEnded() { c.finished = *c.counter + 1 }
 
-// follow catches up with a counter that the user has set, as when loading a saved run.
+// follow catches up if the user has set the scheduler's counter, for example by loading a saved run.
 func (c *clock) follow() {
 	if *c.counter != c.finished-1 {
 		c.finished = *c.counter
 	}
 }
 
-// controls pauses and steps a scheduler. That has no single step, so one is a run that pauses
-// again at the end of its tick.
+// controls pauses and steps a scheduler. A scheduler cannot run a single step, so Step resumes it, and
+// tickEnded pauses it again.
 type controls struct {
 	paused *bool
-	steps  int // still to run
-	// onTrip logs a trip, and returns whether it is to pause the scheduler.
+	steps  int // the number of steps still to run
+	// onTrip logs a trip, and reports whether the user's own code will resume the scheduler after a pause.
 	onTrip func(name string, watched bool) bool
 }
 
@@ -37,7 +37,10 @@ func (c *controls) HandleTrip(wire *loop.Tripwire, watched bool) bool {
 
 func (c *controls) Paused() bool { return *c.paused || c.steps > 0 }
 
-func (c *controls) SetPaused(paused bool) { *c.paused, c.steps = paused, 0 }
+func (c *controls) SetPaused(paused bool) {
+	*c.paused = paused
+	c.steps = 0
+}
 
 func (c *controls) Step() {
 	*c.paused = false

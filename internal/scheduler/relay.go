@@ -8,31 +8,32 @@ import (
 	"strings"
 )
 
-// relay runs the scheduler's systems on its behalf, as that has no hook between them.
+// relay runs each of the scheduler's systems itself, because the scheduler has no hook between systems.
 //
-// The scheduler reads its list one element at a time. So the relay takes the place of the next system
-// just before that is read, and puts it back before it runs:
+// The scheduler reads its list of systems one element at a time. The relay replaces the next system just
+// before the scheduler reads that element, and puts the system back before running it:
 //
 //	debugger  relay  B  C   ──▶   debugger  A  relay  C   ──▶   debugger  A  B  relay
 //
-// Wrapping the systems for good would be simpler, but RemoveSystem finds one by ==. This way no code
-// of the user's ever sees the relay in the list.
+// Wrapping the systems permanently would be simpler, but RemoveSystem finds a system with ==. This way
+// the user's code never sees the relay in the list.
 type relay[W any, S System[W]] struct {
 	session *Session[W, S]
-	// owner is the session's system, and self the relay, as the list holds them.
+	// owner is the debugger's system, and self is this relay, both as elements of the list.
 	owner, self S
 	list        func() []S
 
-	at        int
-	displaced S
-	// names goes with named, which has every system so far, in the order of the list. Those before
-	// next have had their turn in this tick.
-	next  int
+	at        int // the relay's index in the list
+	displaced S   // the system that belongs at that index
+
+	// named holds every system seen so far, in list order, and names holds their names. The systems
+	// before index next have already run in this tick.
 	named []S
 	names []string
+	next  int
 }
 
-// runFirst moves the owner to the start of the list, and leaves the others in their order.
+// runFirst moves the owner to the start of the list, and keeps the other systems in order.
 func (r *relay[W, S]) runFirst() {
 	list := r.list()
 	if at := slices.Index(list, r.owner); at >= 0 {
@@ -41,29 +42,34 @@ func (r *relay[W, S]) runFirst() {
 	}
 }
 
-// start is for the owner's turn. One that is not in the list has been called by hand, after the rest.
+// start begins a tick, when the scheduler runs the owner. If the owner is not in the list, the user has
+// called it by hand after the other systems, and the tick ends at once.
 func (r *relay[W, S]) start() {
 	if r.list == nil {
 		return
 	}
 	list := r.list()
-	if r.next, r.at = 0, slices.Index(list, r.owner); r.at < 0 {
+	r.next = 0
+	r.at = slices.Index(list, r.owner)
+	if r.at < 0 {
 		r.at = len(list)
 	}
-	r.pass()
+	r.advance()
 }
 
-// pass stands in for the next system, or ends the tick.
-func (r *relay[W, S]) pass() {
+// advance puts the relay in place of the next system, or ends the tick if there is none.
+func (r *relay[W, S]) advance() {
 	list := r.list()
-	if r.at++; r.at >= len(list) {
+	r.at++
+	if r.at >= len(list) {
 		r.session.endTick()
 		return
 	}
-	r.displaced, list[r.at] = list[r.at], r.self
+	r.displaced = list[r.at]
+	list[r.at] = r.self
 }
 
-// Update runs the system whose place the relay has.
+// Update runs the system that the relay has displaced, and then advances to the next.
 func (r *relay[W, S]) Update(world W) {
 	returned := false
 	defer func() {
@@ -80,7 +86,7 @@ func (r *relay[W, S]) Update(world W) {
 		r.session.Debugger.BeginSystem(name)
 	}
 	system.Update(world)
-	r.pass()
+	r.advance()
 	returned = true
 }
 
@@ -88,27 +94,32 @@ func (r *relay[W, S]) Update(world W) {
 func (*relay[W, S]) Initialize(W) {}
 func (*relay[W, S]) Finalize(W)   {}
 
-// nameOf returns the name of a system's type, with a number if it is not the first of that. A system
-// keeps its name when others are removed. Another debugger's has none.
+// nameOf returns the name of a system's type, followed by a number if an earlier system has that name. A
+// system keeps its name when other systems are removed. For another debugger's system it returns "".
 func (r *relay[W, S]) nameOf(system S) string {
-	if other, is := any(system).(*relay[W, S]); is {
+	if other, ok := any(system).(*relay[W, S]); ok {
 		return r.nameOf(other.displaced)
 	}
 	t := reflect.TypeOf(system)
 	if t == reflect.TypeOf(r.owner) {
 		return ""
 	}
-	// A func or a struct may panic in ==, so those go by their order alone.
-	ahead := slices.IndexFunc(r.named[r.next:], func(known S) bool {
+	// Only pointers are compared, since == may panic on a func or a struct. Other systems are matched by
+	// type and order alone.
+	offset := slices.IndexFunc(r.named[r.next:], func(known S) bool {
 		return reflect.TypeOf(known) == t && (t.Kind() != reflect.Pointer || known == system)
 	})
-	if r.next += ahead + 1; ahead < 0 {
-		r.named, r.names = append(r.named, system), append(r.names, r.newName(t))
+	if offset >= 0 {
+		r.next += offset + 1
+	} else {
+		r.named = append(r.named, system)
+		r.names = append(r.names, r.newName(t))
 		r.next = len(r.named)
 	}
 	return r.names[r.next-1]
 }
 
+// newName returns a name for a system of type t that no other system has yet.
 func (r *relay[W, S]) newName(t reflect.Type) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()

@@ -19,24 +19,24 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// System is a scheduler's interface for systems, whose world is a W.
+// System is the interface of a scheduler's systems. W is the type of the world.
 type System[W any] interface {
 	comparable
 	Update(world W)
 }
 
-// Scheduler is what a session needs of one.
+// Scheduler is what a session needs from a scheduler.
 type Scheduler[S any] struct {
-	// Noun is what its users call it.
+	// Noun is the word for the scheduler in log messages: "model" or "app".
 	Noun string
-	// Systems returns the list that it runs, and not a copy.
+	// Systems returns the scheduler's own list of systems, not a copy.
 	Systems func() []S
 	Paused  *bool
 	Tick    *int64
 	Attach  func(...debugcore.Option) (*debugcore.Debugger, error)
 }
 
-// Settings is the public fields of a debugger's system, where they are described.
+// Settings mirrors the public fields of modeldebug.System and appdebug.System, which document them.
 type Settings struct {
 	Addr         string
 	Linger       time.Duration
@@ -49,36 +49,41 @@ type Settings struct {
 	Log          io.Writer
 }
 
-// Session is a debugger, its recorder and its panel, for one run at a time. The zero value is closed.
+// Session holds the debugger, the recorder and the panel, for one run at a time. The zero value is a
+// closed session.
 type Session[W any, S System[W]] struct {
-	// Debugger and Recorder are nil while it is closed.
+	// Debugger and Recorder are nil while the session is closed.
 	Debugger *debugcore.Debugger
 	Recorder *record.Recorder
 	// Err is what went wrong in the last Start.
 	Err error
 
-	settings    func() Settings // which the user may change during a run
+	settings    func() Settings // a function, because the user may change the settings during a run
 	noun        string
 	runs        int
-	paths       map[string]int // the first run that was to be recorded to each
+	paths       map[string]int // for each recording path, the first run that asked for it
 	saveOnPanic string
-	writesFiles bool // the recorder, on goroutines that a panic would not wait for
+	writesFiles bool // the recorder writes files, on goroutines that a panic would not wait for
 	server      *panel.Server
 	relay       relay[W, S]
 	clock       clock
 	controls    controls
 }
 
-// Start attaches on behalf of a system. What goes wrong is logged, and kept in Err.
-func (s *Session[W, S]) Start(owner S, settings func() Settings, to Scheduler[S]) {
-	s.Close() // a scheduler's Reset does not finalize
-	s.settings, s.noun, s.runs = settings, to.Noun, s.runs+1
-	s.clock = clock{counter: to.Tick}
-	s.controls = controls{paused: to.Paused, onTrip: s.onTrip}
-	s.relay = relay[W, S]{session: s, owner: owner, self: any(&s.relay).(S), list: to.Systems}
+// Start attaches a debugger for owner, which is the debugger's system in the scheduler. Any error is
+// logged, and kept in Err.
+func (s *Session[W, S]) Start(owner S, settings func() Settings, scheduler Scheduler[S]) {
+	s.Close() // the previous run may still be open, since a scheduler's Reset does not finalize
+	s.settings = settings
+	s.noun = scheduler.Noun
+	s.runs++
+	s.clock = clock{counter: scheduler.Tick}
+	s.controls = controls{paused: scheduler.Paused, onTrip: s.onTrip}
+	s.relay = relay[W, S]{session: s, owner: owner, self: any(&s.relay).(S), list: scheduler.Systems}
 	s.relay.runFirst()
 
-	if s.Err = s.attach(to, settings()); s.Err != nil {
+	s.Err = s.attach(scheduler, settings())
+	if s.Err != nil {
 		s.log(s.Err)
 	}
 	if s.server != nil {
@@ -86,52 +91,74 @@ func (s *Session[W, S]) Start(owner S, settings func() Settings, to Scheduler[S]
 	}
 }
 
-func (s *Session[W, S]) attach(to Scheduler[S], with Settings) (err error) {
-	s.Debugger, err = to.Attach(debugcore.WithClock(s.clock.now), debugcore.WithControls(&s.controls), debugcore.Options(with.Options...))
+// attach starts the debugger, its tripwires, the recorder and the panel. Once the debugger is attached,
+// an error in one of the other parts does not stop the rest.
+func (s *Session[W, S]) attach(scheduler Scheduler[S], settings Settings) error {
+	var err error
+	s.Debugger, err = scheduler.Attach(
+		debugcore.WithClock(s.clock.now),
+		debugcore.WithControls(&s.controls),
+		debugcore.Options(settings.Options...),
+	)
 	if err != nil {
 		return err
 	}
-	for _, tripwire := range with.Tripwires {
+	for _, tripwire := range settings.Tripwires {
 		err = errors.Join(err, s.Debugger.AddTripwire(tripwire))
 	}
-	if err = errors.Join(err, s.startRecorder(with)); with.Addr == "" {
+	err = errors.Join(err, s.startRecorder(settings))
+	if settings.Addr == "" {
 		return err
 	}
-	server, serveErr := panel.Serve(s.Debugger, with.Addr, with.PanelOptions...)
+	server, serveErr := panel.Serve(s.Debugger, settings.Addr, settings.PanelOptions...)
 	s.server = server
 	return errors.Join(err, serveErr)
 }
 
-func (s *Session[W, S]) startRecorder(with Settings) (err error) {
-	if s.saveOnPanic, s.writesFiles = with.SaveOnPanic, false; with.Record == nil && with.SaveOnPanic == "" {
+func (s *Session[W, S]) startRecorder(settings Settings) error {
+	s.saveOnPanic = settings.SaveOnPanic
+	s.writesFiles = false
+	if settings.Record == nil && settings.SaveOnPanic == "" {
 		return nil
 	}
-	options := *cmp.Or(with.Record, &record.Options{})
-	options.Log = cmp.Or(options.Log, with.Log)
-	options.Path, options.SaveOnTrip = s.fileOfRun(options.Path), s.fileOfRun(options.SaveOnTrip)
+	var options record.Options
+	if settings.Record != nil {
+		options = *settings.Record
+	}
+	options.Log = cmp.Or(options.Log, settings.Log)
+	options.Path = s.pathForRun(options.Path)
+	options.SaveOnTrip = s.pathForRun(options.SaveOnTrip)
 	s.writesFiles = options.Path != "" || options.SaveOnTrip != ""
-	s.Recorder, err = record.Start(s.Debugger, options)
-	return errors.Join(err, outfile.Check(with.SaveOnPanic))
+	recorder, err := record.Start(s.Debugger, options)
+	s.Recorder = recorder
+	return errors.Join(err, outfile.Check(settings.SaveOnPanic))
 }
 
-// fileOfRun keeps a later run from replacing the file of an earlier one: "a.mdrec" gives "a-run2.mdrec".
-func (s *Session[W, S]) fileOfRun(path string) string {
+// pathForRun returns the path that the current run should write to. If an earlier run has used the same
+// path, it adds the run's number so that the earlier file is kept: "a.mdrec" becomes "a-run2.mdrec".
+func (s *Session[W, S]) pathForRun(path string) string {
+	if path == "" {
+		return ""
+	}
 	if s.paths == nil {
 		s.paths = map[string]int{}
 	}
-	if s.paths[path] = cmp.Or(s.paths[path], s.runs); path == "" || s.paths[path] == s.runs {
+	firstRun := cmp.Or(s.paths[path], s.runs)
+	s.paths[path] = firstRun
+	if firstRun == s.runs {
 		return path
 	}
 	extension := filepath.Ext(path)
 	return fmt.Sprintf("%s-run%d%s", strings.TrimSuffix(path, extension), s.runs, extension)
 }
 
-// finishFiles is for a panic, since the scheduler will not finalize.
+// finishFiles closes a recorder that is writing files. It is called when a system panics, because the
+// scheduler will then not call Finalize.
 func (s *Session[W, S]) finishFiles() {
 	if s.writesFiles {
 		s.writesFiles = false
 		s.log("a system has panicked, so the recording ends")
-		_ = s.Recorder.Close() // which has logged its failure
+		_ = s.Recorder.Close() // the recorder logs its own failures
 	}
 }
 
@@ -144,7 +171,8 @@ func (s *Session[W, S]) URL() string {
 }
 
 func (s *Session[W, S]) log(words ...any) {
-	fmt.Fprintln(cmp.Or(s.settings().Log, io.Writer(os.Stderr)), append([]any{"massdebug:"}, words...)...)
+	out := cmp.Or(s.settings().Log, io.Writer(os.Stderr))
+	fmt.Fprintln(out, append([]any{"massdebug:"}, words...)...)
 }
 
 func (s *Session[W, S]) onTrip(name string, watched bool) (resumes bool) {
@@ -159,7 +187,8 @@ func (s *Session[W, S]) onTrip(name string, watched bool) (resumes bool) {
 	return s.settings().PauseOnTrip
 }
 
-// BeginTick is for the owner's turn. The relay takes it from there, and ends the tick.
+// BeginTick is called when the scheduler runs the debugger's system. The relay then runs the other
+// systems, and ends the tick.
 func (s *Session[W, S]) BeginTick() { s.relay.start() }
 
 func (s *Session[W, S]) endTick() {
@@ -174,7 +203,7 @@ func (s *Session[W, S]) BetweenTicks() {
 	s.Debugger.Tick()
 }
 
-// Finalize is Close, once the panel has lingered.
+// Finalize keeps the panel open for Settings.Linger, and then closes the session.
 func (s *Session[W, S]) Finalize() {
 	if s.server != nil && s.settings().Linger > 0 {
 		s.log("the run has ended; its panel stays at", s.URL(), "for", s.settings().Linger)
@@ -190,13 +219,16 @@ func (s *Session[W, S]) Close() {
 	if s.server != nil {
 		s.server.Close()
 	}
-	_ = s.Recorder.Close() // which has logged its failure
+	_ = s.Recorder.Close() // the recorder logs its own failures
 	s.Debugger.Close()
 	s.Debugger.Tick() // undoes a pause by a trip or the panel, which a Reset would leave in place
-	s.server, s.Recorder, s.Debugger = nil, nil, nil
+	s.server = nil
+	s.Recorder = nil
+	s.Debugger = nil
 }
 
-// RecorderOrNone never returns nil, through which the methods of a Recording could not be reached.
+// RecorderOrNone returns the recorder, or an empty one if there is none. It never returns nil, because
+// calling a method of the embedded Recording through a nil *Recorder would panic.
 func (s *Session[W, S]) RecorderOrNone() *record.Recorder {
 	return cmp.Or(s.Recorder, &record.Recorder{Recording: &record.Recording{}})
 }
