@@ -20,7 +20,8 @@ func Entity(text string) (debugcore.Entity, error) {
 	return debugcore.Entity{Index: uint32(index), Generation: uint32(generation)}, nil
 }
 
-// UID reads one as the panel shows it, such as #1,053, or in plain digits.
+// UID parses a UID, either as the panel shows it, such as #1,053, or in plain digits.
 func UID(text string) (drawq.UID, error) {
-	return drawq.ParseUID(ungroup(strings.TrimPrefix(strings.TrimSpace(text), "#")))
+	digits := strings.TrimPrefix(strings.TrimSpace(text), "#")
+	return drawq.ParseUID(ungroup(digits))
 }

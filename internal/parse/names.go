@@ -2,10 +2,12 @@ package parse
 
 import "strings"
 
-// Names splits a list at its commas, but for those in a type's arguments, as in Pair[A,B].
-func Names(text string) (names []string) {
-	depth, start := 0, 0
-	for i, r := range text + "," {
+// Names splits a list at its commas, except for commas inside type arguments, as in Pair[A,B].
+func Names(text string) []string {
+	var names []string
+	depth := 0
+	start := 0
+	for i, r := range text + "," { // the extra comma ends the last name, even inside brackets
 		switch {
 		case r == '[':
 			depth++

@@ -1,4 +1,4 @@
-// Package parse reads the settings that people type both on a command line and in a panel's address.
+// Package parse parses the settings that users can type both on a command line and in a panel's URL.
 package parse
 
 import (
@@ -14,8 +14,11 @@ import (
 )
 
 var rankNames = []string{
-	debugcore.LowestUID: "uid", debugcore.Nearest: "nearest", debugcore.Highest: "highest", debugcore.Lowest: "lowest",
-	debugcore.Sample: "sample",
+	debugcore.LowestUID: "uid",
+	debugcore.Nearest:   "nearest",
+	debugcore.Highest:   "highest",
+	debugcore.Lowest:    "lowest",
+	debugcore.Sample:    "sample",
 }
 
 // Rank reads the name of a rank, in any letter case.
@@ -27,7 +30,7 @@ func Rank(text string) (debugcore.Rank, error) {
 	return debugcore.Rank(rank), nil
 }
 
-// RankName returns the name that [Rank] reads, or "" for a number that is no rank.
+// RankName returns the name that [Rank] accepts for a rank, or "" for an invalid rank.
 func RankName(rank debugcore.Rank) string {
 	if int(rank) >= len(rankNames) {
 		return ""
@@ -35,7 +38,7 @@ func RankName(rank debugcore.Rank) string {
 	return rankNames[rank]
 }
 
-// Numbers reads n finite numbers with commas between them.
+// Numbers reads exactly n finite numbers, separated by commas.
 func Numbers(text string, n int) ([]float32, error) {
 	errBad := fmt.Errorf("want %d finite numbers with commas between them", n)
 	if strings.Count(text, ",") != n-1 {

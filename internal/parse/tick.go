@@ -9,15 +9,16 @@ import (
 
 var grouped = regexp.MustCompile(`^-?\d{1,3}([,_]\d{3})+$`)
 
-// ungroup turns a number as the panel shows it, such as 1,053, into plain digits.
+// ungroup removes the thousands separators from a number such as 1,053 or 1_053. Other text is only trimmed.
 func ungroup(text string) string {
-	if text = strings.TrimSpace(text); !grouped.MatchString(text) {
+	text = strings.TrimSpace(text)
+	if !grouped.MatchString(text) {
 		return text
 	}
 	return strings.NewReplacer(",", "", "_", "").Replace(text)
 }
 
-// Tick reads a tick's number, which may have commas between its thousands.
+// Tick reads a tick number, which may have thousands separators.
 func Tick(text string) (int64, error) {
 	tick, err := strconv.ParseInt(ungroup(text), 10, 64)
 	if err != nil {
@@ -26,7 +27,7 @@ func Tick(text string) (int64, error) {
 	return tick, nil
 }
 
-// Run reads the number of one of a recording's runs.
+// Run reads the number of a run in a recording, counting from 1.
 func Run(text string) (int, error) {
 	run, err := strconv.ParseInt(ungroup(text), 10, 32)
 	if err != nil || run < 1 {

@@ -1,4 +1,5 @@
-// Package subject reads the name of an entity, and finds that entity in one snapshot after another.
+// Package subject parses a user's name for an entity, such as "#42" or "7.0", and finds that entity in
+// successive snapshots.
 package subject
 
 import (
@@ -14,21 +15,23 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// Subject is an entity, by its UID, by its index and generation, or by both.
+// Subject refers to an entity by its UID, by its handle (index and generation), or by both.
 type Subject struct {
 	uid               drawq.UID
 	index, generation uint32
 	byUID, byHandle   bool
 
-	last search.Hit // where it was last found
+	last search.Hit // where Locate last found the entity
 }
 
-// Of returns the subject that is just this entity, and no other that has or had one of its names.
+// Of returns a subject that matches only this entity. It does not match another entity that shares just
+// the UID or just the handle.
 func Of(e debugcore.Entity) *Subject {
 	return &Subject{uid: e.UID, index: e.Index, generation: e.Generation, byUID: true, byHandle: true}
 }
 
-// IsName reports whether some text is meant as an entity. No type's name starts so.
+// IsName reports whether text is meant to name an entity. It tests only the first character, since no
+// type name starts with any of these.
 func IsName(text string) bool { return strings.IndexAny(text, "#+-0123456789") == 0 }
 
 // Parse reads "42" or "#42" as a UID, and "7.0" as an index and a generation.
@@ -49,27 +52,29 @@ func (who *Subject) String() string {
 	return fmt.Sprintf("entity %d.%d", who.index, who.generation)
 }
 
-// Locate finds it in a reader's pass. Of several with one UID, it takes that with the lowest index.
-func (who *Subject) Locate(r *loop.Workspace, s *snapshot.Snapshot) (hit search.Hit, alive bool, err error) {
+// Locate finds the entity in a snapshot. Call it inside a pass of the workspace. If several entities have
+// the UID, it returns the one with the lowest index.
+func (who *Subject) Locate(w *loop.Workspace, s *snapshot.Snapshot) (hit search.Hit, alive bool, err error) {
 	key, possible := s.KeyOfUID(who.uid)
 	filter := scan.Filter(search.ByUID(key))
 	if who.byHandle {
 		filter = search.ByIndex(who.index)
 	}
-	// An entity mostly keeps its row from tick to tick, which saves a scan of the world.
+	// An entity usually keeps its row from tick to tick, so try that row before scanning the world.
 	if who.byHandle && who.isAt(s, who.last) {
 		who.last.Key = s.UIDs(who.last.Table).Key(who.last.Row)
 	} else {
-		_, hits, err := r.Finder.Find(s, r.Driver, filter, 1)
-		if len(hits) == 0 || who.byHandle && !who.isAt(s, hits[0]) {
-			return hit, false, err
+		_, hits, err := w.Finder.Find(s, w.Driver, filter, 1)
+		if len(hits) == 0 || (who.byHandle && !who.isAt(s, hits[0])) {
+			return search.Hit{}, false, err
 		}
 		who.last = hits[0]
 	}
-	return who.last, !who.byUID || possible && who.last.Key == key, nil
+	hasUID := possible && who.last.Key == key
+	return who.last, !who.byUID || hasUID, nil
 }
 
-// isAt reports whether there is such a row, and it has the index and the generation.
+// isAt reports whether a row exists and holds the entity with the subject's index and generation.
 func (who *Subject) isAt(s *snapshot.Snapshot, at search.Hit) bool {
 	if at.Table >= len(s.Tables) || at.Row >= s.Tables[at.Table].Len {
 		return false
