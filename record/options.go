@@ -37,7 +37,7 @@ type Options struct {
 	// Only, if not empty, names the only components and resources to record. Except names some to
 	// leave out. For a component that is left out, the recording still knows which entities have it,
 	// but not its values. The components that hold the position, the UID, the anchor and a category's
-	// Active condition are always recorded.
+	// Active condition and Hosted field are always recorded.
 	Only, Except []string
 
 	// Log gets a line when a trip or a panic has been saved, when the disk first falls behind, and
