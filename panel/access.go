@@ -10,57 +10,70 @@ import (
 	"strings"
 )
 
-// access decides who is answered. A world's data can be private, and pausing changes the host, so
-// neither another machine nor another site in the user's own browser gets in unasked.
+// access decides which requests are answered. A world's data can be private, and pausing affects
+// the host. So by default it rejects other machines, and other sites in the user's own browser.
 type access struct {
 	token string
 	hosts []string
 }
 
+// check returns an error if the request must be rejected. A public resource needs no token.
 func (a access) check(r *http.Request, public bool) error {
 	origin := r.Header.Get("Origin")
+	fromOtherSite := strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site")
 	switch {
-	case !a.knowsHost(hostOf(r.Host)):
-		return refuse(http.StatusForbidden, "the Host %.80q is foreign; to allow it, pass panel.WithHosts", r.Host)
-	case origin != "" && !a.knowsOrigin(origin, r.Host):
-		return refuse(http.StatusForbidden, "the Origin %.80q is foreign", origin)
-	case strings.HasSuffix(r.Header.Get("Sec-Fetch-Site"), "-site") && r.URL.Path != "/":
-		// Such as an <img>, which sends no Origin. A link to the page itself is fine.
-		return refuse(http.StatusForbidden, "the request comes from another site")
+	case !a.allowsHost(hostOf(r.Host)):
+		return statusErrorf(http.StatusForbidden,
+			"the Host %.80q is foreign; to allow it, pass panel.WithHosts", r.Host)
+	case origin != "" && !a.allowsOrigin(origin, r.Host):
+		return statusErrorf(http.StatusForbidden, "the Origin %.80q is foreign", origin)
+	case fromOtherSite && r.URL.Path != "/":
+		// This catches requests that send no Origin, such as an <img>. A link to the page itself is fine.
+		return statusErrorf(http.StatusForbidden, "the request comes from another site")
 	case a.token == "" && !fromThisMachine(r):
-		return refuse(http.StatusForbidden, "the panel answers this machine only; to let others in, pass panel.WithToken")
+		return statusErrorf(http.StatusForbidden,
+			"the panel answers this machine only; to let others in, pass panel.WithToken")
 	case a.token != "" && !public && !a.hasToken(r):
-		return refuse(http.StatusUnauthorized, "the token is missing or wrong; add ?token=…, or send it as a bearer token")
+		return statusErrorf(http.StatusUnauthorized,
+			"the token is missing or wrong; add ?token=…, or send it as a bearer token")
 	}
 	return nil
 }
 
-// knowsHost refuses names that a stranger could point at this machine.
-func (a access) knowsHost(host string) bool {
+// allowsHost guards against DNS rebinding: it rejects any name that a stranger could point at this
+// machine.
+func (a access) allowsHost(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil && (ip.IsLoopback() || a.token != "") {
 		return true
 	}
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || a.named(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || a.isListed(host)
 }
 
-// knowsOrigin accepts the panel's own page, also where a proxy has rewritten Host or dropped its port.
-func (a access) knowsOrigin(origin, host string) bool {
-	from, err := url.Parse(origin)
-	if err != nil || from.Host == "" {
+// allowsOrigin reports whether origin is the panel's own page. That includes a page behind a proxy
+// that has rewritten the Host header or dropped its port.
+func (a access) allowsOrigin(origin, host string) bool {
+	originURL, err := url.Parse(origin)
+	if err != nil || originURL.Host == "" {
 		return false
 	}
-	rewritten := hostOf(from.Host) != hostOf(host) || (&url.URL{Host: host}).Port() == ""
-	proxied := rewritten && a.named(hostOf(from.Host)) && !(access{}).knowsHost(hostOf(from.Host))
-	return strings.EqualFold(from.Host, host) || proxied
+	if strings.EqualFold(originURL.Host, host) {
+		return true
+	}
+	originName := hostOf(originURL.Host)
+	hostURL := url.URL{Host: host}
+	rewritten := originName != hostOf(host) || hostURL.Port() == ""
+	isLoopback := access{}.allowsHost(originName) // with no token and no list, only loopback is allowed
+	return rewritten && a.isListed(originName) && !isLoopback
 }
 
-func (a access) named(host string) bool {
+func (a access) isListed(host string) bool {
 	return slices.ContainsFunc(a.hosts, func(name string) bool { return hostOf(name) == host })
 }
 
 func (a access) hasToken(r *http.Request) bool {
-	is := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(a.token)) == 1 }
-	return is(r.URL.Query().Get("token")) || is(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	matches := func(given string) bool { return subtle.ConstantTimeCompare([]byte(given), []byte(a.token)) == 1 }
+	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	return matches(r.URL.Query().Get("token")) || matches(bearer)
 }
 
 func fromThisMachine(r *http.Request) bool {

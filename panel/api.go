@@ -13,7 +13,7 @@ import (
 
 const (
 	defaultMatches = 100
-	// fingerprintWindow is how long one request goes on taking fingerprints.
+	// fingerprintWindow is the longest that one request keeps taking fingerprints.
 	fingerprintWindow = time.Second
 )
 
@@ -25,7 +25,7 @@ func describeWorld(r *request) (object, error) {
 		return nil, err
 	}
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
-		return object{"world": describe(d, r.handler.firstView(world)), "paused": isPaused(d)}, nil
+		return object{"world": describe(d, r.handler.initialView(world)), "paused": isPaused(d)}, nil
 	})
 }
 
@@ -95,17 +95,17 @@ func (r *request) inspect(locate func(*debugcore.Debugger) (debugcore.Entity, er
 		if err != nil {
 			return nil, err
 		}
-		seen, err := d.Inspect(entity)
-		return object{"entity": seen.Entity, "components": orEmpty(seen.Components)}, err
+		inspection, err := d.Inspect(entity)
+		return object{"entity": inspection.Entity, "components": orEmpty(inspection.Components)}, err
 	})
 }
 
 func find(r *request) (object, error) {
-	where, err := r.required("where", "nan(Position)")
+	where, err := r.requiredParam("where", "nan(Position)")
 	if err != nil {
 		return nil, err
 	}
-	limit, err := r.whole("limit", defaultMatches, 0, maxMatches)
+	limit, err := r.intParam("limit", defaultMatches, 0, maxMatches)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func find(r *request) (object, error) {
 }
 
 func summarize(r *request) (object, error) {
-	field, err := r.required("field", "Health.Current")
+	field, err := r.requiredParam("field", "Health.Current")
 	if err != nil {
 		return nil, err
 	}
@@ -130,10 +130,11 @@ func summarize(r *request) (object, error) {
 	})
 }
 
-// takeFingerprints asks again as soon as it is answered, and so catches every tick of all but the
-// fastest simulations. In the past, it goes on from the tick that was asked for.
+// takeFingerprints takes the fingerprints of several ticks. On a live world it queues the next
+// question as soon as the last is answered, so it misses ticks only in the fastest simulations. In a
+// recording it walks forward from the requested tick.
 func takeFingerprints(r *request) (object, error) {
-	ticks, err := r.whole("ticks", 1, 1, maxFingerprints)
+	ticks, err := r.intParam("ticks", 1, 1, maxFingerprints)
 	if err != nil {
 		return nil, err
 	}
@@ -142,23 +143,29 @@ func takeFingerprints(r *request) (object, error) {
 		return nil, err
 	}
 	var taken []object
-	var last int64
+	var lastTick int64
 	take := func(d *debugcore.Debugger) (object, error) {
-		if len(taken) > 0 && d.TickNumber() == last {
+		if len(taken) > 0 && d.TickNumber() == lastTick {
 			return object{}, nil
 		}
-		last = d.TickNumber()
+		lastTick = d.TickNumber()
 		sum, err := d.Fingerprint(r.Form["exclude"]...)
 		taken = append(taken, object{"tick": tickOf(d), "fingerprint": fmt.Sprintf("%016x", sum)})
 		return object{}, err
 	}
 	start := time.Now()
-	more := func() bool { return len(taken) == 0 || len(taken) < ticks && time.Since(start) < fingerprintWindow }
-	if at.isPast() {
-		err = r.askPastFrom(world, at, take, more)
+	wantsMore := func() bool {
+		if len(taken) == 0 {
+			return true
+		}
+		return len(taken) < ticks && time.Since(start) < fingerprintWindow
 	}
-	for !at.isPast() && err == nil && more() {
-		_, err = r.askLive(take)
+	if at.isPast() {
+		err = r.askPastFrom(world, at, take, wantsMore)
+	} else {
+		for err == nil && wantsMore() {
+			_, err = r.askLive(take)
+		}
 	}
 	return object{"fingerprints": taken}, err
 }
@@ -168,7 +175,7 @@ func listTripwires(r *request) (object, error) {
 }
 
 func addTripwire(r *request) (object, error) {
-	where, err := r.required("where", "nan(Position)")
+	where, err := r.requiredParam("where", "nan(Position)")
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +186,7 @@ func addTripwire(r *request) (object, error) {
 }
 
 func removeTripwire(r *request) (object, error) {
-	name, err := r.required("name", "broken")
+	name, err := r.requiredParam("name", "broken")
 	if err != nil {
 		return nil, err
 	}
@@ -189,7 +196,8 @@ func removeTripwire(r *request) (object, error) {
 			names = append(names, wire.Name)
 		}
 		if !slices.Contains(names, name) {
-			return nil, refuse(http.StatusNotFound, "there is no tripwire %.80q%s", name, suggest.Hint(name, names))
+			hint := suggest.Hint(name, names)
+			return nil, statusErrorf(http.StatusNotFound, "there is no tripwire %.80q%s", name, hint)
 		}
 		d.RemoveTripwire(name)
 		return tripwiresOf(d), nil

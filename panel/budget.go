@@ -2,28 +2,30 @@ package panel
 
 import "github.com/massdebug/massdebug/drawq"
 
-// An automatic budget shares autoEntities among the categories. One that needs less than an equal
-// share leaves the rest to the others, so that all of a view is drawn whenever it fits.
+// An automatic budget divides autoEntities among the categories. A category that needs less than an
+// equal share leaves the rest to the others, so the whole view is drawn whenever it fits.
 const (
 	autoEntities = 6000
-	// autoStep keeps the budget, and so the sample, from following every birth and death.
+	// autoStep is the granularity of the budget. Without it the budget, and so the sample, would
+	// change whenever an entity is created or removed.
 	autoStep = 250
 )
 
-// nextBudget returns the budget that suits a frame, given the one that it was drawn with.
+// nextBudget returns the budget for the next frame, given the budget and the counts of the last.
 func nextBudget(budget int, counts []drawq.CategoryCount) int {
-	spare, cut := autoEntities, 0
+	spare := autoEntities
+	overBudget := 0 // how many categories the budget cut short
 	for _, count := range counts {
 		if count.Cut {
-			cut++
+			overBudget++
 		} else {
 			spare -= count.Drawn
 		}
 	}
-	if cut == 0 {
+	if overBudget == 0 {
 		return budget
 	}
-	fair := max(spare/cut/autoStep, 1) * autoStep
+	fair := max(spare/overBudget/autoStep, 1) * autoStep
 	if fair > budget || fair <= budget*2/3 {
 		return fair
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// What a frame can be coloured by. The layers' own colours need no work.
+// The ways to colour a frame. With byLayers, items keep the colours that their layers gave them.
 const (
 	byLayers    = "layers"
 	byArchetype = "archetype"
@@ -26,7 +26,7 @@ const (
 	byField     = "field"
 )
 
-// coloring is what a viewer wants the colours to stand for.
+// coloring is a viewer's choice of what the colours stand for. The field is used only with byField.
 type coloring struct{ by, field string }
 
 func parseColoring(text string) (string, error) {
@@ -37,39 +37,44 @@ func parseColoring(text string) (string, error) {
 }
 
 func (c coloring) repaints() bool {
-	return c.by == byArchetype || c.by == byState || c.by == byField && c.field != ""
+	return c.by == byArchetype || c.by == byState || (c.by == byField && c.field != "")
 }
 
-// painter recolours a frame after it is drawn, so that it reads values for the survivors alone.
+// painter recolours a frame after it is drawn, so values are read only for the entities in the frame.
 type painter struct {
 	coloring
-	// hues keeps each name's place in the palette, or colours would swap as groups come and go.
+	// hues remembers each name's index in the palette, so that colours do not swap as groups come and go.
 	hues   map[string]int
 	rows   rowFinder
 	colors []drawq.Color // by entity index
 }
 
-// paint changes the colours of a frame's items, but for those of pooled entities, and says what they mean.
-func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (key *legend, err error) {
+// paint recolours a frame's items, except those of pooled entities, and returns the legend. The
+// legend is nil if c leaves the colours as they are.
+func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (*legend, error) {
 	if c != p.coloring {
 		*p = painter{coloring: c, hues: map[string]int{}}
 	}
 	if !c.repaints() {
 		return nil, nil
 	}
-	reader := loop.WorkspaceOf(d)
-	err = reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		hits, err := p.rows.find(s, reader.Driver, frame.Items)
-		p.colors = slices.Grow(p.colors[:0], p.rows.indices())[:p.rows.indices()]
-		switch {
-		case err != nil:
-		case c.by == byArchetype:
+	var key *legend
+	workspace := loop.WorkspaceOf(d)
+	err := workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
+		hits, err := p.rows.find(s, workspace.Driver, frame.Items)
+		n := p.rows.indexLimit()
+		p.colors = slices.Grow(p.colors[:0], n)[:n]
+		if err != nil {
+			return err
+		}
+		switch c.by {
+		case byArchetype:
 			key = p.byName(s, hits, archetypeNames(s, hits))
 			key.dropSharedComponents()
-		case c.by == byState:
+		case byState:
 			key = p.byName(s, hits, stateNames(s, hits))
 		default:
-			key, err = p.byValue(reader, s, hits)
+			key, err = p.byValue(workspace, s, hits)
 		}
 		return err
 	})
@@ -84,19 +89,22 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 	return key, nil
 }
 
-// byName gives each name a hue, the most common first. An empty name stands for no value.
+// byName colours each hit by its entry in names. The most common names get their hues first. An
+// empty name means that the entity has no value.
 func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string) *legend {
 	counts := map[string]int{}
-	for start, end := range runsOf(names) {
+	for start, end := range equalSpans(names) {
 		counts[names[start]] += end - start
 	}
-	key, others := &legend{Groups: []group{}}, group{Name: "other", Color: rgbOf(otherColor)}
+	key := &legend{Groups: []group{}}
+	others := group{Name: "other", Color: rgbOf(otherColor)}
 	colors := map[string]drawq.Color{}
 	byCount := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(counts), byCount) {
 		hue, known := p.hueOf(name, counts)
 		if !known {
-			colors[name], others.Count = otherColor, others.Count+counts[name]
+			colors[name] = otherColor
+			others.Count += counts[name]
 			continue
 		}
 		colors[name] = palette[hue]
@@ -109,7 +117,7 @@ func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string
 	if others.Count > 0 {
 		key.Rest = &others
 	}
-	for start, end := range runsOf(names) {
+	for start, end := range equalSpans(names) {
 		color := colors[names[start]]
 		for _, hit := range hits[start:end] {
 			p.colors[s.Index(hit.Table, hit.Row)] = color
@@ -118,30 +126,37 @@ func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string
 	return key
 }
 
-// hueOf returns a name's place in the palette. Once all are taken, a new name gets that of one which
-// the frame does not count, if there is any.
-func (p *painter) hueOf(name string, counts map[string]int) (hue int, ok bool) {
-	if hue, ok = p.hues[name]; ok || name == "" {
-		return hue, ok
+// hueOf returns a name's index in the palette, and assigns one if the name is new. When the palette
+// is full, a new name takes the hue of a name that is absent from counts. It returns false if no hue
+// is free, and for the empty name.
+func (p *painter) hueOf(name string, counts map[string]int) (int, bool) {
+	if hue, ok := p.hues[name]; ok {
+		return hue, true
 	}
-	if hue = len(p.hues); hue == len(palette) {
-		absent := ""
-		for other, its := range p.hues {
-			if counts[other] == 0 && its < hue {
-				absent, hue = other, its
+	if name == "" {
+		return 0, false
+	}
+	hue := len(p.hues)
+	if hue == len(palette) {
+		evicted := ""
+		for other, otherHue := range p.hues {
+			if counts[other] == 0 && otherHue < hue {
+				evicted = other
+				hue = otherHue
 			}
 		}
-		if absent == "" {
+		if evicted == "" {
 			return 0, false
 		}
-		delete(p.hues, absent)
+		delete(p.hues, evicted)
 	}
 	p.hues[name] = hue
 	return hue, true
 }
 
-// runsOf yields the start and the end of each run of equal names, which saves hashing every one.
-func runsOf(names []string) iter.Seq2[int, int] {
+// equalSpans yields the start and the end of each span of equal names, so that a caller needs one map
+// lookup for a whole span.
+func equalSpans(names []string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for start, end := 0, 1; start < len(names); end++ {
 			if end == len(names) || names[end] != names[start] {
@@ -154,42 +169,53 @@ func runsOf(names []string) iter.Seq2[int, int] {
 	}
 }
 
-// byValue spreads numbers over a ramp, and treats text, enums and bools as names.
-func (p *painter) byValue(reader *loop.Workspace, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
-	program, err := reader.Value(p.field)
+// byValue colours the hits by p.field. Numbers are spread over a colour ramp, while text, enums and
+// bools are treated as names.
+func (p *painter) byValue(workspace *loop.Workspace, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
+	program, err := workspace.Value(p.field)
 	if err != nil {
 		return nil, err
 	}
-	if f, err := s.Field(p.field); err == nil && (program.IsText() || f.Enum() != nil || f.Type.Kind == reflect.Bool) {
+	field, err := s.Field(p.field)
+	isName := err == nil && (program.IsText() || field.Enum() != nil || field.Type.Kind == reflect.Bool)
+	if isName {
 		names := make([]string, len(hits))
-		for i, value := range inspect.Column(s, f, hits) {
+		for i, value := range inspect.Column(s, field, hits) {
 			names[i] = value.Text
 		}
 		return p.byName(s, hits, names), nil
 	}
 
-	numbers, lo, hi := make([]float64, len(hits)), math.Inf(1), math.Inf(-1)
+	numbers := make([]float64, len(hits)) // NaN where there is no finite value
+	lo, hi := math.Inf(1), math.Inf(-1)
 	for i, hit := range hits {
-		x, has := program.ValueAt(s, reader.Driver, hit)
-		if numbers[i] = math.NaN(); has && !math.IsInf(x, 0) && !math.IsNaN(x) {
-			numbers[i], lo, hi = x, min(lo, x), max(hi, x)
+		x, ok := program.ValueAt(s, workspace.Driver, hit)
+		if !ok || math.IsInf(x, 0) || math.IsNaN(x) {
+			numbers[i] = math.NaN()
+			continue
 		}
+		numbers[i] = x
+		lo = min(lo, x)
+		hi = max(hi, x)
 	}
-	key, lacking := &legend{Groups: []group{}}, 0
+
+	missing := 0
 	for i, hit := range hits {
 		color := otherColor
 		if math.IsNaN(numbers[i]) {
-			lacking++
+			missing++
 		} else {
 			color = rampColor(numbers[i], lo, hi)
 		}
 		p.colors[s.Index(hit.Table, hit.Row)] = color
 	}
-	if lacking < len(hits) {
+
+	key := &legend{Groups: []group{}}
+	if missing < len(hits) {
 		key.Ramp = newRamp(lo, hi, string(program.Unit()))
 	}
-	if lacking > 0 {
-		key.Rest = &group{Name: "no finite value", Color: rgbOf(otherColor), Count: lacking}
+	if missing > 0 {
+		key.Rest = &group{Name: "no finite value", Color: rgbOf(otherColor), Count: missing}
 	}
 	return key, nil
 }
@@ -211,13 +237,14 @@ func archetypeNames(s *snapshot.Snapshot, hits []search.Hit) []string {
 	return names
 }
 
-// stateNames gives each entity the first of its states, in the order of the stats table.
+// stateNames returns the key of each hit's first matching state, in the order of the stats table.
 func stateNames(s *snapshot.Snapshot, hits []search.Hit) []string {
 	names := make([]string, len(hits))
 	for i, hit := range hits {
 		holds := func(c *snapshot.Condition) bool { return c == nil || c.Holds(c.Column(s, hit.Table), hit.Row) }
 		for _, state := range s.States {
-			if state.Category.Includes(&s.Tables[hit.Table].Mask) && holds(state.Category.Active) && holds(state.When) {
+			inCategory := state.Category.Includes(&s.Tables[hit.Table].Mask)
+			if inCategory && holds(state.Category.Active) && holds(state.When) {
 				names[i] = state.Key
 				break
 			}

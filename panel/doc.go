@@ -13,5 +13,5 @@
 // which answers it on the world's own goroutine; encoding and sending happen elsewhere. A past
 // tick is read on the request's goroutine, and needs no Tick.
 //
-// Any goroutine may call anything here but Linger. Options copy what they are given.
+// Everything here except Linger may be called from any goroutine. Options copy their arguments.
 package panel

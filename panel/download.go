@@ -13,40 +13,44 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
-// downloadRecording sends what a recorder's memory holds. It goes by way of a temporary file, since a
-// save keeps the recorder from forgetting, and so a slow client would make the host wait.
+// downloadRecording sends the ticks that a recorder holds in memory. It saves them to a temporary
+// file first. The recorder cannot evict ticks during a save, so saving straight to a slow client
+// would make the host wait.
 func downloadRecording(r *request) (object, error) {
 	world, err := r.world()
 	if err != nil {
 		return nil, err
 	}
 	if isRecorded(world) {
-		return nil, refuse(http.StatusConflict, "this is a recorded tick; only a world that has a recorder can be saved")
+		return nil, statusErrorf(http.StatusConflict,
+			"this is a recorded tick; only a world that has a recorder can be saved")
 	}
-	if _, err := (when{}).recording(world); err != nil {
+	if _, err := (tickSelector{}).recording(world); err != nil {
 		return nil, err
 	}
-	ctx, cancel := r.handler.bound(r.Context())
+	ctx, cancel := r.handler.untilClosed(r.Context())
 	defer cancel()
-	return nil, r.handler.saving.pass(ctx, r.handler.timeouts.past, func() error {
+	return nil, r.handler.saveGate.do(ctx, r.handler.timeouts.past, func() error {
 		folder, err := os.MkdirTemp("", "massdebug-")
 		if err != nil {
-			return refuse(http.StatusInternalServerError, "%v", err)
+			return statusErrorf(http.StatusInternalServerError, "%v", err)
 		}
 		defer os.RemoveAll(folder)
 		path := filepath.Join(folder, "download.mdrec")
-		if err := loop.Of(world).Save()(path); err != nil {
-			return refuse(http.StatusConflict, "%v", err)
+		save := loop.Of(world).Save()
+		if err := save(path); err != nil {
+			return statusErrorf(http.StatusConflict, "%v", err)
 		}
 		return r.sendFile(ctx, path, world.Name()+".mdrec")
 	})
 }
 
-// sendFile gives the client the time of one reply for each part, however large the file is.
+// sendFile sends a file as an attachment. The write deadline is renewed for each part, so a large
+// file does not time out.
 func (r *request) sendFile(ctx context.Context, path, name string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return refuse(http.StatusInternalServerError, "%v", err)
+		return statusErrorf(http.StatusInternalServerError, "%v", err)
 	}
 	defer file.Close()
 	header := r.writer.Header()
@@ -55,10 +59,14 @@ func (r *request) sendFile(ctx context.Context, path, name string) error {
 	if info, err := file.Stat(); err == nil {
 		header.Set("Content-Length", strconv.FormatInt(info.Size(), 10))
 	}
-	const part = 1 << 20
-	for sent := int64(part); sent == part && ctx.Err() == nil; {
+	const partBytes = 1 << 20
+	for ctx.Err() == nil {
 		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
-		sent, _ = io.CopyN(r.writer, file, part) // the client can tell by the length if it is cut short
+		// An error needs no report: the client detects a truncated file by the Content-Length.
+		sent, _ := io.CopyN(r.writer, file, partBytes)
+		if sent < partBytes {
+			break
+		}
 	}
 	return nil
 }

@@ -230,7 +230,7 @@ func decode(t testing.TB, message []byte) received {
 		return part
 	}
 	var r received
-	require.NoError(t, json.Unmarshal(take(int(order.Uint32(take(4)))), &r))
+	require.NoError(t, json.Unmarshal(take(int(byteOrder.Uint32(take(4)))), &r))
 	if r.Frame != nil {
 		items := 0
 		for _, n := range r.Frame.Shapes {
@@ -249,7 +249,7 @@ func decode(t testing.TB, message []byte) received {
 func (r received) units() []int {
 	units := []int{}
 	for at := 0; at < len(r.items); at += itemBytes {
-		units = append(units, int(order.Uint64(r.items[at+itemUID:])-firstSerial))
+		units = append(units, int(byteOrder.Uint64(r.items[at+itemUID:])-firstSerial))
 	}
 	return units
 }

@@ -6,42 +6,48 @@ import (
 	"time"
 )
 
-// turn is held by one request at a time.
-type turn chan struct{}
+// timedLock is a mutex whose waiters can give up. Make it with a capacity of 1.
+type timedLock chan struct{}
 
-// take waits for the turn, which the caller must then end. An error names the others that have it.
-func (t turn) take(ctx context.Context, patience time.Duration, others string) error {
+// lock waits for the lock, which the caller must then unlock. If the wait times out, the error uses
+// holders to say what kind of request was in the way.
+func (l timedLock) lock(ctx context.Context, timeout time.Duration, holders string) error {
 	select {
-	case t <- struct{}{}:
+	case l <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(patience):
-		return refuse(http.StatusTooManyRequests, "other %s have kept this one waiting for %v", others, patience)
+	case <-time.After(timeout):
+		return statusErrorf(http.StatusTooManyRequests, "other %s have kept this one waiting for %v", holders, timeout)
 	}
 }
 
-func (t turn) end() { <-t }
+func (l timedLock) unlock() { <-l }
 
-// gate lets one request at a time at a recording, since each takes the memory of a whole world.
+// gate lets only one request at a time read a recording, because each needs the memory of a whole
+// world. It also limits how many requests may wait.
 type gate struct {
-	inside   turn
+	active timedLock
+	// admitted is a semaphore that counts the active request and the waiting ones.
 	admitted chan struct{}
 }
 
-func newGate() gate { return gate{make(turn, 1), make(chan struct{}, 1+maxPastRequests)} }
+func newGate() gate {
+	return gate{active: make(timedLock, 1), admitted: make(chan struct{}, 1+maxPastRequests)}
+}
 
-// pass calls job in its turn, unless that does not come within patience.
-func (g gate) pass(ctx context.Context, patience time.Duration, job func() error) error {
+// do calls job once no other job is active. It fails if the queue is full or the wait times out.
+func (g gate) do(ctx context.Context, timeout time.Duration, job func() error) error {
 	select {
 	case g.admitted <- struct{}{}:
 		defer func() { <-g.admitted }()
 	default:
-		return refuse(http.StatusTooManyRequests, "%d requests are already waiting to read the past", maxPastRequests)
+		return statusErrorf(http.StatusTooManyRequests,
+			"%d requests are already waiting to read the past", maxPastRequests)
 	}
-	if err := g.inside.take(ctx, patience, "requests for the past"); err != nil {
+	if err := g.active.lock(ctx, timeout, "requests for the past"); err != nil {
 		return err
 	}
-	defer g.inside.end()
+	defer g.active.unlock()
 	return job()
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,57 +19,69 @@ import (
 //go:embed web
 var web embed.FS
 
-const contentPolicy = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
+const contentPolicy = "default-src 'self'; img-src 'self' blob:; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
-// Handler is a panel to mount on your own server. The pattern of an [http.ServeMux] is taken off
-// the path for you; under another router, use [http.StripPrefix].
+// Handler is a panel to mount on your own server. Under an [http.ServeMux] it strips the pattern's
+// prefix from the path by itself; under another router, use [http.StripPrefix].
 type Handler struct {
 	config
-	primary *debugcore.Debugger
+	primary *debugcore.Debugger // the debugger that was passed in, or nil
 	routes  *http.ServeMux
 
-	// life ends at Close.
-	life context.Context
-	end  context.CancelFunc
+	// lifetime is cancelled by Close.
+	lifetime context.Context
+	cancel   context.CancelFunc
 
-	viewerSlots chan struct{} // one for each viewer
-	// asking counts the viewers that wait for an update. They split the host's time.
-	asking atomic.Int32
-	// asViewer is what the panel is to its hosts, with the limits on each request.
-	asViewer loop.Viewer
-	pages    throttle // of all that they ask
+	// viewerSlots is a semaphore with an element for each connected viewer.
+	viewerSlots chan struct{}
+	// waitingViewers counts the viewers that are waiting for an update. They split the host's time.
+	waitingViewers atomic.Int32
+	// loopViewer represents the panel to each world's loop, and holds the limits on each request.
+	loopViewer loop.Viewer
+	// pageThrottle limits the host's time that all browser pages take together.
+	pageThrottle throttle
 
-	drawing   turn         // held while a picture is being made
-	heldBytes atomic.Int64 // of replies that their clients have yet to take
+	pictureLock timedLock    // held while a picture is being made
+	heldBytes   atomic.Int64 // the size of the replies that clients have not yet read
 
-	// A search through many ticks has a gate of its own, so that the timeline moves meanwhile.
-	reading, searching, saving gate
+	// Searches through many ticks have a separate gate from reads of one tick, so that the timeline
+	// stays responsive during a search.
+	readGate, searchGate, saveGate gate
 
-	ended sync.Map // the worlds that are in Linger
+	lingering sync.Map // the set of worlds that are in Linger
 }
 
-// NewHandler returns a panel for d, which may be nil if there is a registry or no world yet, and may
-// be a past tick of a recording.
-// Without [WithToken] it answers this machine only, wherever your server listens.
+// NewHandler returns a panel for d, which may be a past tick of a recording. It may also be nil, if
+// there is a registry or no world yet.
+// Without [WithToken] the panel answers this machine only, wherever your server listens.
 func NewHandler(d *debugcore.Debugger, options ...Option) (*Handler, error) {
 	return newHandler(d, newConfig(options))
 }
 
 func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
-	if _, err := defaultView().with(c.first.query()); err != nil {
+	if _, err := defaultView().with(c.initial.query()); err != nil {
 		return nil, fmt.Errorf("panel: WithSettings: %w", err)
 	}
 	if c.timeouts.work <= 0 {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
-	h := &Handler{config: c, primary: d, viewerSlots: make(chan struct{}, maxViewers), drawing: make(turn, 1)}
-	h.reading, h.searching, h.saving = newGate(), newGate(), newGate()
-	h.life, h.end = context.WithCancel(context.Background())
-	// Frames are cut to maxItems here, with a notice of the panel's own, so they may have more.
-	h.asViewer = loop.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.life.Done()}
+	h := &Handler{
+		config:      c,
+		primary:     d,
+		viewerSlots: make(chan struct{}, maxViewers),
+		pictureLock: make(timedLock, 1),
+		readGate:    newGate(),
+		searchGate:  newGate(),
+		saveGate:    newGate(),
+	}
+	h.lifetime, h.cancel = context.WithCancel(context.Background())
+	// The engine may draw more than maxItems, because the panel truncates frames itself and adds its
+	// own notice.
+	h.loopViewer = loop.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.lifetime.Done()}
 	for _, world := range h.worlds() {
-		if watched := loop.Of(world); watched != nil {
-			watched.AddViewer(&h.asViewer)
+		if l := loop.Of(world); l != nil {
+			l.AddViewer(&h.loopViewer)
 		}
 	}
 	h.routes = h.newRoutes()
@@ -82,7 +93,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 // paused a host, that host's next Tick resumes it.
 func (h *Handler) Close() error {
 	if h != nil {
-		h.end()
+		h.cancel()
 	}
 	return nil
 }
@@ -98,13 +109,15 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r = unmount(r)
 	// The page's scripts are public, since a browser sends no token for them.
 	public := strings.HasPrefix(r.URL.Path, "/assets/")
-	switch err := h.access.check(r, public); {
-	case err != nil:
-		fail(w, r, err)
-	case h.life.Err() != nil:
-		fail(w, r, errPanelClosed)
+	if err := h.access.check(r, public); err != nil {
+		writeError(w, r, err)
+		return
+	}
+	switch {
+	case h.lifetime.Err() != nil:
+		writeError(w, r, errPanelClosed)
 	case len(r.RequestURI) > maxMessageBytes:
-		fail(w, r, refuse(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
+		writeError(w, r, statusErrorf(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
 	case strings.HasPrefix(r.URL.Path+"/", "/api/"):
 		h.routes.ServeHTTP(w, r)
 	case r.URL.Path == "/metrics":
@@ -117,19 +130,23 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // unmount returns the request with its path relative to where the handler is mounted.
 func unmount(r *http.Request) *http.Request {
 	rest := strings.TrimPrefix(r.URL.Path, mountPoint(r))
-	inner, address := *r, *r.URL
-	address.Path, address.RawPath = path.Clean("/"+rest), ""
+	address := *r.URL
+	address.Path = path.Clean("/" + rest)
+	address.RawPath = ""
+	inner := *r
 	inner.URL = &address
 	return &inner
 }
 
 // mountPoint returns the prefix that the request's pattern has matched, with its wildcards filled in.
 func mountPoint(r *http.Request) string {
-	start, end := strings.IndexByte(r.Pattern, '/'), strings.LastIndexByte(r.Pattern, '/')
-	if start < 0 || end < len(r.Pattern)-1 && !strings.HasSuffix(r.Pattern, "...}") {
+	firstSlash := strings.IndexByte(r.Pattern, '/')
+	lastSlash := strings.LastIndexByte(r.Pattern, '/')
+	matchesSubtree := lastSlash == len(r.Pattern)-1 || strings.HasSuffix(r.Pattern, "...}")
+	if firstSlash < 0 || !matchesSubtree {
 		return ""
 	}
-	segments := strings.Split(r.Pattern[start:end+1], "/")
+	segments := strings.Split(r.Pattern[firstSlash:lastSlash+1], "/")
 	for i, segment := range segments {
 		if name, isWildcard := strings.CutPrefix(segment, "{"); isWildcard {
 			segments[i] = r.PathValue(strings.TrimSuffix(name, "}"))
@@ -153,17 +170,18 @@ func servePage(w http.ResponseWriter, r *http.Request) {
 	content, err := web.ReadFile("web" + name)
 	switch {
 	case err != nil:
-		fail(w, r, refuse(http.StatusNotFound, "there is no page %.80q; if the panel is under a prefix, wrap it in http.StripPrefix", name))
+		writeError(w, r, statusErrorf(http.StatusNotFound,
+			"there is no page %.80q; if the panel is under a prefix, wrap it in http.StripPrefix", name))
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD")
-		fail(w, r, refuse(http.StatusMethodNotAllowed, "the page takes GET, not %.20s", r.Method))
+		writeError(w, r, statusErrorf(http.StatusMethodNotAllowed, "the page takes GET, not %.20s", r.Method))
 	default:
 		w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
-		_, _ = w.Write(content) // the client has gone
+		_, _ = w.Write(content) // an error means that the client has gone
 	}
 }
 
-// contentTypes stands in for the system's table, which may be wrong, as it often is on Windows.
+// contentTypes replaces the system's MIME table, which may be wrong, and often is on Windows.
 var contentTypes = map[string]string{
 	".html": "text/html; charset=utf-8",
 	".css":  "text/css; charset=utf-8",
@@ -171,7 +189,7 @@ var contentTypes = map[string]string{
 	".svg":  "image/svg+xml",
 }
 
-// worlds returns the open debuggers, the one that was passed in first.
+// worlds returns the open debuggers, starting with the primary one.
 func (h *Handler) worlds() []*debugcore.Debugger {
 	var worlds []*debugcore.Debugger
 	if h.primary != nil {
@@ -199,29 +217,35 @@ func (h *Handler) worldNames() []string {
 	return names
 }
 
-// world returns the world of a name, or the first if the name is empty.
+// world returns the world with the given name, or the first world if the name is empty.
 func (h *Handler) world(name string) (*debugcore.Debugger, error) {
 	worlds := h.worlds()
 	if len(worlds) == 0 {
-		return nil, refuse(http.StatusServiceUnavailable, "no world is running")
+		return nil, statusErrorf(http.StatusServiceUnavailable, "no world is running")
 	}
-	if i := slices.IndexFunc(worlds, func(d *debugcore.Debugger) bool { return name == "" || d.Name() == name }); i >= 0 {
-		return worlds[i], nil
+	for _, d := range worlds {
+		if name == "" || d.Name() == name {
+			return d, nil
+		}
 	}
-	return nil, refuse(http.StatusNotFound, "no world named %.80q is running%s", name, suggest.Hint(name, h.worldNames()))
+	hint := suggest.Hint(name, h.worldNames())
+	return nil, statusErrorf(http.StatusNotFound, "no world named %.80q is running%s", name, hint)
 }
 
-// firstView returns what a viewer of a world sees until it changes something.
-func (h *Handler) firstView(d *debugcore.Debugger) view {
+// initialView returns the view of a world that a viewer starts with.
+func (h *Handler) initialView(d *debugcore.Debugger) view {
 	if h.primary == nil || h.primary == d {
-		return h.first
+		return h.initial
 	}
 	return defaultView()
 }
 
-// bound returns a context that also ends when the panel closes.
-func (h *Handler) bound(parent context.Context) (context.Context, context.CancelFunc) {
+// untilClosed derives a context from parent that is also cancelled when the panel closes.
+func (h *Handler) untilClosed(parent context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
-	stop := context.AfterFunc(h.life, cancel)
-	return ctx, func() { stop(); cancel() }
+	stop := context.AfterFunc(h.lifetime, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }

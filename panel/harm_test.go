@@ -232,7 +232,7 @@ func TestPicturesThatNobodyReadsHoldLimitedMemory(t *testing.T) {
 		})
 	}
 	assert.Equal(t, http.StatusTooManyRequests, <-refused)
-	eventually(t, func() bool { return len(handler.drawing) == 0 && handler.heldBytes.Load() <= maxHeldBytes })
+	eventually(t, func() bool { return len(handler.pictureLock) == 0 && handler.heldBytes.Load() <= maxHeldBytes })
 	small := httptest.NewRecorder()
 	handler.ServeHTTP(small, localRequest("GET stats"))
 	assert.Equal(t, http.StatusOK, small.Code)

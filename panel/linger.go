@@ -8,14 +8,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
-// lingerInterval is how often a world whose run has ended looks for requests.
+// lingerInterval is how often Linger polls for requests.
 const lingerInterval = 5 * time.Millisecond
 
 // Linger keeps the panel answering after a run has ended, until ctx ends or the panel is closed. It
 // takes the place of the Tick loop, but counts and records no more ticks.
 //
-// It reads the given worlds, or else the one that is served, so call it on the goroutine that owns
-// them, and before their debuggers and recorders are closed.
+// Linger reads the given worlds, or the served world if none is given. So call it on the goroutine
+// that owns those worlds, and before their debuggers and recorders are closed.
 func (h *Handler) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 	if h == nil {
 		return
@@ -23,23 +23,24 @@ func (h *Handler) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 	if len(worlds) == 0 {
 		worlds = append(worlds, h.primary)
 	}
-	var hosts []*loop.Loop
+	var loops []*loop.Loop
 	for _, world := range worlds {
 		if world != nil && loop.Of(world) != nil && !isRecorded(world) {
-			hosts = append(hosts, loop.Of(world))
-			h.ended.Store(world, nil)
-			defer h.ended.Delete(world)
+			loops = append(loops, loop.Of(world))
+			h.lingering.Store(world, nil)
+			defer h.lingering.Delete(world)
 		}
 	}
-	ctx, cancel := h.bound(ctx)
+	ctx, cancel := h.untilClosed(ctx)
 	defer cancel()
-	for clock := time.Tick(lingerInterval); ; {
+	clock := time.Tick(lingerInterval)
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-clock:
-			for _, ended := range hosts {
-				ended.ServeViewers()
+			for _, l := range loops {
+				l.ServeViewers()
 			}
 		}
 	}
@@ -53,6 +54,6 @@ func (s *Server) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 }
 
 func (h *Handler) hasEnded(world *debugcore.Debugger) bool {
-	_, ended := h.ended.Load(world)
+	_, ended := h.lingering.Load(world)
 	return ended
 }

@@ -15,20 +15,23 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// maxScrapeWait bounds the parameter wait.
+// maxScrapeWait is the largest value of the "wait" parameter.
 const maxScrapeWait = time.Minute
 
 // serveMetrics answers a scrape by Prometheus.
 func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		w.Header().Set("Allow", "GET, HEAD")
-		fail(w, r, refuse(http.StatusMethodNotAllowed, "/metrics takes GET, not %.20s", r.Method))
-	} else if err := h.run(route{params: []string{"wait"}, serve: scrape}, w, r); err != nil {
-		fail(w, r, err)
+		writeError(w, r, statusErrorf(http.StatusMethodNotAllowed, "/metrics takes GET, not %.20s", r.Method))
+		return
+	}
+	metrics := route{params: []string{"wait"}, serve: scrape}
+	if err := h.serveRoute(metrics, w, r); err != nil {
+		writeError(w, r, err)
 	}
 }
 
-// scrape asks all worlds at once, so that those that have stopped share one wait.
+// scrape samples all worlds concurrently, so that the timeouts of stopped worlds do not add up.
 func scrape(r *request) (object, error) {
 	wait, err := r.scrapeWait()
 	if err != nil {
@@ -42,18 +45,19 @@ func scrape(r *request) (object, error) {
 		}
 		worlds = []*debugcore.Debugger{world}
 	}
-	ctx, cancel := r.handler.bound(r.Context())
+	ctx, cancel := r.handler.untilClosed(r.Context())
 	defer cancel()
 
 	samples := make([]worldSample, len(worlds))
-	var asking sync.WaitGroup
+	var sampling sync.WaitGroup
 	for i, world := range worlds {
 		if !isRecorded(world) {
-			// Without an answer, the world is reported as down.
-			asking.Go(func() { _ = r.handler.do(ctx, world, wait, samples[i].take) })
+			// A world that does not answer is reported as down.
+			sampling.Go(func() { _ = r.handler.do(ctx, world, wait, samples[i].take) })
 		}
 	}
-	if asking.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+	sampling.Wait()
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, errPanelClosed
 	}
 
@@ -78,7 +82,7 @@ func (r *request) scrapeWait() (time.Duration, error) {
 	return wait, nil
 }
 
-// worldSample is all that a scrape takes in Tick. Sorting and printing come afterwards.
+// worldSample is the data that a scrape copies inside Tick. It is sorted and formatted afterwards.
 type worldSample struct {
 	up, paused bool
 	tick       int64
@@ -94,43 +98,67 @@ func (s *worldSample) take(d *debugcore.Debugger) {
 		return // the world cannot be read
 	}
 	*s = worldSample{
-		up: true, paused: isPaused(d), tick: d.TickNumber(), rows: rows,
-		systems: loop.Of(d).SystemRecords(), tripwires: d.Tripwires(), cost: loop.Of(d).Cost(),
+		up:        true,
+		paused:    isPaused(d),
+		tick:      d.TickNumber(),
+		rows:      rows,
+		systems:   loop.Of(d).SystemRecords(),
+		tripwires: d.Tripwires(),
+		cost:      loop.Of(d).Cost(),
 	}
 }
 
 var (
-	upMetric     = metric{"massdebug_up", gauge, "Whether the world called Tick in time, and could be read."}
-	tickMetric   = metric{"massdebug_tick", gauge, "The tick number."}
-	pausedMetric = metric{"massdebug_paused", gauge, "Whether the world is paused."}
+	upMetric = newMetric("massdebug_up", gauge,
+		"Whether the world called Tick in time, and could be read.")
+	tickMetric = newMetric("massdebug_tick", gauge,
+		"The tick number.")
+	pausedMetric = newMetric("massdebug_paused", gauge,
+		"Whether the world is paused.")
 
-	entitiesMetric = metric{"massdebug_entities", gauge, "The active and the pooled entities of a stats row."}
-	hostedMetric   = metric{"massdebug_hosted_objects", gauge, "The objects that the entities of a stats row hold."}
-	spawnsMetric   = metric{"massdebug_spawns", gauge, "The spawns of the last tick, from the pool or fresh."}
+	entitiesMetric = newMetric("massdebug_entities", gauge,
+		"The active and the pooled entities of a stats row.")
+	hostedMetric = newMetric("massdebug_hosted_objects", gauge,
+		"The objects that the entities of a stats row hold.")
+	spawnsMetric = newMetric("massdebug_spawns", gauge,
+		"The spawns of the last tick, from the pool or fresh.")
 
-	systemMetric = metric{"massdebug_system_seconds", summary, "A system's time in a tick. Quantiles are of the last 1,024 ticks."}
+	systemMetric = newMetric("massdebug_system_seconds", summary,
+		"A system's time in a tick. Quantiles are of the last 1,024 ticks.")
 
-	trippedMetric     = metric{"massdebug_tripwire_tripped", gauge, "Whether a tripwire has tripped."}
-	faultMetric       = metric{"massdebug_tripwire_failed", gauge, "Whether a tripwire's last check failed."}
-	tripTickMetric    = metric{"massdebug_trip_tick", gauge, "The tick at which a tripwire tripped."}
-	tripMatchesMetric = metric{"massdebug_trip_matches", gauge, "How many entities matched then."}
+	trippedMetric = newMetric("massdebug_tripwire_tripped", gauge,
+		"Whether a tripwire has tripped.")
+	faultMetric = newMetric("massdebug_tripwire_failed", gauge,
+		"Whether a tripwire's last check failed.")
+	tripTickMetric = newMetric("massdebug_trip_tick", gauge,
+		"The tick at which a tripwire tripped.")
+	tripMatchesMetric = newMetric("massdebug_trip_matches", gauge,
+		"How many entities matched then.")
 
-	recordedMetric       = metric{"massdebug_recorder_ticks_total", counter, "Ticks that were recorded."}
-	skippedMetric        = metric{"massdebug_recorder_skipped_ticks_total", counter, "Ticks that were skipped, since the disk was behind."}
-	waitedMetric         = metric{"massdebug_recorder_wait_seconds_total", counter, "The part of the recorder's cost that was a wait for the disk."}
-	memoryMetric         = metric{"massdebug_recorder_memory_bytes", gauge, "The memory that the recorder holds."}
-	fileMetric           = metric{"massdebug_recorder_file_bytes", gauge, "The size of the recorder's file."}
-	recorderFailedMetric = metric{"massdebug_recorder_failed", gauge, "Whether the recorder has had a failure."}
+	recordedMetric = newMetric("massdebug_recorder_ticks_total", counter,
+		"Ticks that were recorded.")
+	skippedMetric = newMetric("massdebug_recorder_skipped_ticks_total", counter,
+		"Ticks that were skipped, since the disk was behind.")
+	waitedMetric = newMetric("massdebug_recorder_wait_seconds_total", counter,
+		"The part of the recorder's cost that was a wait for the disk.")
+	memoryMetric = newMetric("massdebug_recorder_memory_bytes", gauge,
+		"The memory that the recorder holds.")
+	fileMetric = newMetric("massdebug_recorder_file_bytes", gauge,
+		"The size of the recorder's file.")
+	recorderFailedMetric = newMetric("massdebug_recorder_failed", gauge,
+		"Whether the recorder has had a failure.")
 
-	costMetric = metric{"massdebug_cost_seconds_total", counter, "How long the debugger has held up Tick and BeginSystem."}
+	costMetric = newMetric("massdebug_cost_seconds_total", counter,
+		"How long the debugger has held up Tick and BeginSystem.")
 )
 
 func (s *worldSample) addTo(page *exposition) {
-	if page.add(upMetric, truth(s.up)); !s.up {
+	page.add(upMetric, oneIf(s.up))
+	if !s.up {
 		return
 	}
 	page.add(tickMetric, float64(s.tick))
-	page.add(pausedMetric, truth(s.paused))
+	page.add(pausedMetric, oneIf(s.paused))
 	for _, row := range s.rows {
 		addRow(page, row)
 	}
@@ -138,8 +166,9 @@ func (s *worldSample) addTo(page *exposition) {
 		addSystem(page, system)
 	}
 	for _, wire := range s.tripwires {
-		page.add(trippedMetric, truth(wire.Trip != nil), "tripwire", wire.Name)
-		if page.add(faultMetric, truth(wire.Fault != ""), "tripwire", wire.Name); wire.Trip != nil {
+		page.add(trippedMetric, oneIf(wire.Trip != nil), "tripwire", wire.Name)
+		page.add(faultMetric, oneIf(wire.Fault != ""), "tripwire", wire.Name)
+		if wire.Trip != nil {
 			page.add(tripTickMetric, float64(wire.Trip.Tick), "tripwire", wire.Name)
 			page.add(tripMatchesMetric, float64(wire.Trip.Matched), "tripwire", wire.Name)
 		}
@@ -165,7 +194,8 @@ func addSystem(page *exposition, system timing.Record) {
 	if system.Ticks == 0 {
 		return
 	}
-	if recent := timing.Summarize([]string{system.Name}, [][]time.Duration{system.Recent})[0]; recent.Ticks > 0 {
+	recent := timing.Summarize([]string{system.Name}, [][]time.Duration{system.Recent})[0]
+	if recent.Ticks > 0 {
 		page.add(systemMetric, recent.P50.Seconds(), "system", system.Name, "quantile", "0.5")
 		page.add(systemMetric, recent.P99.Seconds(), "system", system.Name, "quantile", "0.99")
 		page.add(systemMetric, recent.Max.Seconds(), "system", system.Name, "quantile", "1")
@@ -174,12 +204,13 @@ func addSystem(page *exposition, system timing.Record) {
 	page.addPart(systemMetric, "_count", float64(system.Ticks), "system", system.Name)
 }
 
-// addRecorder needs no Tick, so it also reports on a host that is waiting for the disk.
-func addRecorder(page *exposition, h *loop.Loop) {
-	if h == nil {
+// addRecorder adds the metrics of a world's recorder, if it has one. They are read outside Tick, so
+// they are available even while the host is waiting for the disk.
+func addRecorder(page *exposition, l *loop.Loop) {
+	if l == nil {
 		return
 	}
-	recorder, running := h.Recorder().(interface{ Status() record.Status })
+	recorder, running := l.Recorder().(interface{ Status() record.Status })
 	if !running {
 		return
 	}
@@ -189,12 +220,12 @@ func addRecorder(page *exposition, h *loop.Loop) {
 	page.add(waitedMetric, status.Waited.Seconds())
 	page.add(memoryMetric, float64(status.MemoryBytes))
 	page.add(fileMetric, float64(status.FileBytes))
-	page.add(recorderFailedMetric, truth(status.Err != nil))
+	page.add(recorderFailedMetric, oneIf(status.Err != nil))
 	page.add(costMetric, status.Time.Seconds(), "part", "recorder")
 }
 
-func truth(holds bool) float64 {
-	if holds {
+func oneIf(condition bool) float64 {
+	if condition {
 		return 1
 	}
 	return 0

@@ -10,16 +10,20 @@ import (
 )
 
 const (
-	// A world opens on its resources if it has manyResources, and fewer entities than resources.
+	// The page opens on the resources tab if the world has at least manyResources resources, and
+	// fewer entities than resources.
 	manyResources = 8
-	openingPlots  = 6
+	// openingPlots is the most values that the page then plots.
+	openingPlots = 6
 )
 
-// opening returns the settings that suit this world, which the page lays over those of the first view
-// unless its address is of format 1. They leave the budget and the rank to a host that has set them.
-func opening(d *debugcore.Debugger, first view) url.Values {
-	query, about := url.Values{}, d.Describe()
-	if !first.fromHost {
+// opening returns the settings that the page should open this world with. The page applies them on
+// top of the initial view, unless its URL is in format version 1. If the host has passed WithSettings,
+// its budget and rank are left alone.
+func opening(d *debugcore.Debugger, initial view) url.Values {
+	about := d.Describe()
+	query := url.Values{}
+	if !initial.fromHost {
 		query = url.Values{"in_view": {"1"}, "budget": {autoBudget}, "rank": {"sample"}}
 		if len(about.Layers) == 1 && about.Layers[0].Name == "Marker" {
 			query.Set("color", byArchetype)
@@ -38,21 +42,24 @@ func opening(d *debugcore.Debugger, first view) url.Values {
 	return query
 }
 
-func isMostlyResources(d *debugcore.Debugger) (is bool) {
-	// A world that cannot be read opens on the map, which says why.
+func isMostlyResources(d *debugcore.Debugger) bool {
+	mostly := false
+	// The error is dropped: a world that cannot be read opens on the map, which shows the reason.
 	_ = loop.WorkspaceOf(d).Read(loop.Stats, func(s *snapshot.Snapshot) error {
-		is = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
+		mostly = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
 		return nil
 	})
-	return is
+	return mostly
 }
 
-// firstNumbers returns the path of the first number in each of a few resources.
-func firstNumbers(resources []debugcore.Value) (paths []string) {
+// firstNumbers returns the path of each resource's first numeric field, up to openingPlots paths.
+func firstNumbers(resources []debugcore.Value) []string {
+	var paths []string
 	for _, resource := range resources {
 		for _, field := range resource.Fields {
 			_, err := strconv.ParseFloat(field.Text, 64)
-			if err == nil && field.Type != "string" && field.Name[0] != '[' && len(paths) < openingPlots {
+			isNumber := err == nil && field.Type != "string"
+			if isNumber && field.Name[0] != '[' && len(paths) < openingPlots {
 				paths = append(paths, resource.Name+"."+field.Name)
 				break
 			}

@@ -9,9 +9,9 @@ import (
 
 const defaultOverviewSide = 64
 
-// mapPopulation counts entities in a square grid that is fitted around all but the strays.
-func mapPopulation(r *request) (object, error) {
-	side, err := r.whole("side", defaultOverviewSide, 1, maxMapSide)
+// mapOverview counts entities in a square grid that covers the whole population except the strays.
+func mapOverview(r *request) (object, error) {
+	side, err := r.intParam("side", defaultOverviewSide, 1, maxMapSide)
 	if err != nil {
 		return nil, err
 	}
@@ -20,12 +20,16 @@ func mapPopulation(r *request) (object, error) {
 		if err != nil {
 			return nil, err
 		}
-		s := squareAround(bulk.Lo, bulk.Hi, d.Describe().Space)
-		s.Columns, s.Rows, s.Where = side, side, r.Form.Get("where")
-		density, err := d.Density(s)
+		grid := squareAround(bulk.Lo, bulk.Hi, d.Describe().Space)
+		grid.Columns, grid.Rows = side, side
+		grid.Where = r.Form.Get("where")
+		density, err := d.Density(grid)
 		answer := object{
-			"area": []float32{s.Left, s.Bottom, s.Width, s.Height}, "side": side,
-			"counts": slices.Clone(density.Counts), "non_finite": density.NonFinite, "outside": bulk.Strays,
+			"area":       []float32{grid.Left, grid.Bottom, grid.Width, grid.Height},
+			"side":       side,
+			"counts":     slices.Clone(density.Counts),
+			"non_finite": density.NonFinite,
+			"outside":    bulk.Strays,
 		}
 		if density.LeftOut != "" {
 			answer["left_out"] = density.LeftOut
@@ -38,15 +42,21 @@ func mapPopulation(r *request) (object, error) {
 	return answer, err
 }
 
-// squareAround leaves a margin, since a cell lacks its right and top edges.
+// squareAround returns a square that covers the box from lo to hi, seen from above. It leaves a
+// margin, because a cell excludes its right and top edges.
 func squareAround(lo, hi drawq.Vec3, space drawq.Space) debugcore.DensitySettings {
 	right, up := space.TopDown()
-	middle, size := lo.Scale(0.5).Add(hi.Scale(0.5)), hi.Sub(lo)
-	x, y, across, along := middle.Dot(right), middle.Dot(up), size.Dot(right), size.Dot(up)
-	// Rounding must not close the square, and a lone entity needs one too.
-	side := max(1.05*max(across, -across, along, -along), max(x, -x, y, -y)/(1<<18), 1e-20)
-	if across == 0 && along == 0 {
-		side = max(side, space.Unit)
+	middle := lo.Scale(0.5).Add(hi.Scale(0.5))
+	size := hi.Sub(lo)
+	x, y := middle.Dot(right), middle.Dot(up)
+	width, height := size.Dot(right), size.Dot(up) // either may be negative
+
+	extent := max(width, -width, height, -height)
+	// Far from the origin, rounding would collapse a smaller square.
+	minSide := max(x, -x, y, -y) / (1 << 18)
+	side := max(1.05*extent, minSide, 1e-20)
+	if width == 0 && height == 0 {
+		side = max(side, space.Unit) // a lone entity needs a square too
 	}
 	return debugcore.DensitySettings{Left: x - side/2, Bottom: y - side/2, Width: side, Height: side}
 }

@@ -2,14 +2,14 @@ package panel
 
 import "time"
 
-// The least time between two runs of each job.
+// The minimum interval at which each job repeats.
 const (
 	frameInterval = time.Second / 30
 	statsInterval = time.Second / 3
 	// idleInterval is for a world that is paused or missing.
 	idleInterval = time.Second / 4
-	// hurriedMapInterval is for the density map while the user moves the camera.
-	hurriedMapInterval = time.Second / 10
+	// hurriedDensityInterval is for the density map while the user moves the camera.
+	hurriedDensityInterval = time.Second / 10
 )
 
 // How a viewer splits its share of the host's time.
@@ -18,28 +18,32 @@ const (
 	statsPart   = 0.12
 	densityPart = 0.23
 	pollPart    = 0.2 // the open tab and the overview
-	// hurriedShare is what all jobs may take while the user waits for one.
+	// hurriedShare is the share of the host's time that a job may take while the user is waiting for it.
 	hurriedShare = 0.15
 )
 
-// pace spaces the runs of one job inside Tick, so that it takes a bounded share of the host's
+// pace schedules one recurring job inside Tick, so that the job takes a bounded share of the host's
 // time however large the world or the budget is.
 type pace struct {
-	last time.Time
-	// cost is that of the last run, and before that of the one before it.
-	cost, before time.Duration
+	last time.Time // when the job last started
+	// cost is how long the job took last time, and previousCost how long it took the time before.
+	cost, previousCost time.Duration
 }
 
 // measure runs the job, and returns how long it took.
 func (p *pace) measure(job func()) time.Duration {
 	p.last = time.Now()
 	job()
-	p.before, p.cost = p.cost, time.Since(p.last)
+	p.previousCost = p.cost
+	p.cost = time.Since(p.last)
 	return p.cost
 }
 
-// due returns when the job may run again. One slow run counts only in part: as a rule it grew a
-// buffer or lost the CPU, and would freeze the view for many times its own length.
+// due returns when the job may run again.
 func (p *pace) due(interval time.Duration, share float64) time.Time {
-	return p.last.Add(max(interval, time.Duration(float64(min(p.cost, 3*p.before))/share)))
+	// A single spike is capped. It usually means that the job grew a buffer or lost the CPU, and
+	// counting it in full would freeze the view for many times its length.
+	cost := min(p.cost, 3*p.previousCost)
+	wait := time.Duration(float64(cost) / share)
+	return p.last.Add(max(interval, wait))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// badParam names the parameter and the value in an error, which may be nil.
+// badParam wraps err with the name and the value of a parameter. It returns nil if err is nil.
 func badParam(name, value string, err error) error {
 	if err == nil {
 		return nil
@@ -21,7 +21,7 @@ func badParam(name, value string, err error) error {
 	return fmt.Errorf("%s is %.80q: %w", name, value, err)
 }
 
-func parseWhole(text string, lo, hi int) (int, error) {
+func parseInt(text string, lo, hi int) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < lo || n > hi {
 		return 0, fmt.Errorf("want a whole number from %d to %d", lo, hi)
@@ -29,9 +29,9 @@ func parseWhole(text string, lo, hi int) (int, error) {
 	return n, nil
 }
 
-func parseCount(text string) (int, error) { return parseWhole(text, 0, math.MaxInt32) }
+func parseCount(text string) (int, error) { return parseInt(text, 0, math.MaxInt32) }
 
-func parseShare(text string) (int, error) { return parseWhole(text, 1, 100) }
+func parseShare(text string) (int, error) { return parseInt(text, 1, 100) }
 
 func parseUint32(text string) (uint32, error) {
 	n, err := strconv.ParseUint(text, 10, 32)
@@ -41,7 +41,7 @@ func parseUint32(text string) (uint32, error) {
 	return uint32(n), nil
 }
 
-func parseSwitch(text string) (bool, error) {
+func parseBool(text string) (bool, error) {
 	if text != "0" && text != "1" {
 		return false, errors.New("want 0 or 1")
 	}
@@ -50,7 +50,7 @@ func parseSwitch(text string) (bool, error) {
 
 func parseLength(text string) (float32, error) {
 	x, err := strconv.ParseFloat(text, 32)
-	if err != nil || !(x >= 0) {
+	if err != nil || x < 0 || math.IsNaN(x) {
 		return 0, errors.New("want a number that is not negative")
 	}
 	return float32(x), nil
@@ -59,8 +59,8 @@ func parseLength(text string) (float32, error) {
 // parseSize reads a width and a height from 1 to limit.
 func parseSize(text string, limit int) ([2]int, error) {
 	first, second, _ := strings.Cut(text, ",")
-	width, widthErr := parseWhole(first, 1, limit)
-	height, heightErr := parseWhole(second, 1, limit)
+	width, widthErr := parseInt(first, 1, limit)
+	height, heightErr := parseInt(second, 1, limit)
 	if widthErr != nil || heightErr != nil {
 		return [2]int{}, fmt.Errorf("want two whole numbers from 1 to %d, such as 400,300", limit)
 	}
@@ -74,7 +74,10 @@ func parseCamera(text string) (drawq.Camera, error) {
 	if err != nil {
 		return drawq.Camera{}, err
 	}
-	return drawq.Camera{Position: drawq.Vec3{X: n[0], Y: n[1], Z: n[2]}, Up: drawq.Vec3{X: n[3], Y: n[4], Z: n[5]}}, nil
+	return drawq.Camera{
+		Position: drawq.Vec3{X: n[0], Y: n[1], Z: n[2]},
+		Up:       drawq.Vec3{X: n[3], Y: n[4], Z: n[5]},
+	}, nil
 }
 
 func parseArea(text string) ([4]float32, error) {
@@ -87,7 +90,8 @@ func parseArea(text string) ([4]float32, error) {
 
 func parseUIDs(text string) ([]drawq.UID, error) {
 	var uids []drawq.UID
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ' ' || r == '#' }) {
+	isSeparator := func(r rune) bool { return r == ',' || r == ' ' || r == '#' }
+	for part := range strings.FieldsFuncSeq(text, isSeparator) {
 		uid, err := drawq.ParseUID(part)
 		if err != nil {
 			return nil, err
@@ -97,7 +101,7 @@ func parseUIDs(text string) ([]drawq.UID, error) {
 	return uids, nil
 }
 
-// parsePlanes reads a normal and an offset for each plane of a view, or nothing.
+// parsePlanes reads a normal and an offset for each plane of a view. Empty text means no planes.
 func parsePlanes(text string) ([]drawq.Plane, error) {
 	if text == "" {
 		return nil, nil
@@ -114,7 +118,7 @@ func parsePlanes(text string) ([]drawq.Plane, error) {
 	return planes, nil
 }
 
-func formatSwitch(on bool) string {
+func formatBool(on bool) string {
 	if on {
 		return "1"
 	}

@@ -12,87 +12,99 @@ import (
 )
 
 var (
-	errNoRecorder = refuse(http.StatusConflict, "this world keeps no past ticks: give it a recorder with record.Start")
-	errNotLive    = refuse(http.StatusConflict,
-		"a recorded tick has no controls and no tripwires; /api/recording lists its trips, and /api/first tries a search on every tick")
+	errNoRecorder = statusErrorf(http.StatusConflict,
+		"this world keeps no past ticks: give it a recorder with record.Start")
+	errNotLive = statusErrorf(http.StatusConflict,
+		"a recorded tick has no controls and no tripwires; "+
+			"/api/recording lists its trips, and /api/first tries a search on every tick")
 )
 
-// when is the tick that a query asks for. The zero value is the world as it is.
-type when struct {
+// tickSelector is the tick that a query asks for. The zero value selects the live world.
+type tickSelector struct {
 	tick    int64
 	hasTick bool
-	run     int // from 1, or 0 for the world's own
+	run     int // counted from 1; 0 is the world's own run
 	step    int // how many of the tick's systems have run, or 0 for all
 }
 
-// parseWhen reads tick, run and step. A world that is itself a past tick stands in for what they leave out.
-func parseWhen(query url.Values, world *debugcore.Debugger) (w when, err error) {
-	w.hasTick = query.Has("tick")
-	err = apply([]viewKey{{"tick", into(&w.tick, parse.Tick)}, {"run", into(&w.run, parse.Run)}, {"step", into(&w.step, parseCount)}}, query)
-	if err == nil && w.step > 0 && !w.hasTick {
+// parseTickSelector reads the parameters tick, run and step. If world is itself a recorded tick and
+// the query names no run, the run and the tick default to the world's own.
+func parseTickSelector(query url.Values, world *debugcore.Debugger) (tickSelector, error) {
+	at := tickSelector{hasTick: query.Has("tick")}
+	err := parseQuery([]queryKey{
+		{"tick", parseInto(&at.tick, parse.Tick)},
+		{"run", parseInto(&at.run, parse.Run)},
+		{"step", parseInto(&at.step, parseCount)},
+	}, query)
+	if err == nil && at.step > 0 && !at.hasTick {
 		err = errors.New("a step needs a tick")
 	}
-	if own, recorded := ownTick(world); recorded && w.run == 0 {
-		if w.run = own.run; !w.hasTick {
-			w = own
+	if own, recorded := recordedTick(world); recorded && at.run == 0 {
+		if at.hasTick {
+			at.run = own.run
+		} else {
+			at = own
 		}
 	}
-	return w, err
+	return at, err
 }
 
-// ownTick returns the tick that a debugger stands on, or false if its world is live.
-func ownTick(d *debugcore.Debugger) (when, bool) {
-	h := loop.Of(d)
-	if h == nil {
-		return when{}, false
+// recordedTick returns the recorded tick that a debugger shows, or false if its world is live.
+func recordedTick(d *debugcore.Debugger) (tickSelector, bool) {
+	l := loop.Of(d)
+	if l == nil {
+		return tickSelector{}, false
 	}
-	past := h.Replay()
+	past := l.Replay()
 	if past == nil {
-		return when{hasTick: true, run: 1}, false
+		return tickSelector{hasTick: true, run: 1}, false
 	}
-	return when{tick: past.Tick, hasTick: true, run: int(past.Run) + 1}, true
+	return tickSelector{tick: past.Tick, hasTick: true, run: int(past.Run) + 1}, true
 }
 
 func isRecorded(d *debugcore.Debugger) bool {
-	_, recorded := ownTick(d)
+	_, recorded := recordedTick(d)
 	return recorded
 }
 
-func (w when) isPast() bool { return w != when{} }
+func (at tickSelector) isPast() bool { return at != tickSelector{} }
 
-// recording returns a world's past, at the run that was asked for.
-func (w when) recording(world *debugcore.Debugger) (*record.Recording, error) {
+// recording returns the selected run of a world's recording.
+func (at tickSelector) recording(world *debugcore.Debugger) (*record.Recording, error) {
 	var recording *record.Recording
-	if h := loop.Of(world); h != nil {
-		recording, _ = h.History().(*record.Recording)
+	if l := loop.Of(world); l != nil {
+		recording, _ = l.History().(*record.Recording)
 	}
-	switch {
-	case recording == nil:
+	if recording == nil {
 		return nil, errNoRecorder
-	case w.run == 0:
+	}
+	if at.run == 0 {
 		return recording, nil
 	}
-	return recording.Run(w.run)
+	return recording.Run(at.run)
 }
 
-// open returns a debugger on the tick, or on the last of the run. It is the caller's alone.
-func (w when) open(world *debugcore.Debugger) (*debugcore.Debugger, error) {
-	recording, err := w.recording(world)
+// open returns a debugger on the selected tick, or on the run's last tick if none is selected. The
+// debugger is not shared with any other caller.
+func (at tickSelector) open(world *debugcore.Debugger) (*debugcore.Debugger, error) {
+	recording, err := at.recording(world)
 	if err != nil {
 		return nil, err
 	}
-	if !w.hasTick {
-		_, w.tick = recording.Ticks()
+	tick := at.tick
+	if !at.hasTick {
+		_, tick = recording.Ticks()
 	}
-	if w.step > 0 {
-		return recording.AfterSystem(w.tick, w.step-1)
+	if at.step > 0 {
+		return recording.AfterSystem(tick, at.step-1)
 	}
-	return recording.At(w.tick)
+	return recording.At(tick)
 }
 
-// stillHeld reports whether a past debugger's tick has not yet been forgotten by its recorder.
-func stillHeld(past *debugcore.Debugger) bool {
-	at, _ := ownTick(past)
+// isStillRecorded reports whether the recording still has a past debugger's tick. A recorder evicts
+// its oldest ticks.
+func isStillRecorded(past *debugcore.Debugger) bool {
+	at, _ := recordedTick(past)
 	recording, err := at.recording(past)
 	if err != nil {
 		return false

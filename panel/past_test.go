@@ -264,7 +264,7 @@ func TestASlowPastHoldsUpNobodyAndMeetsItsLimits(t *testing.T) {
 	for range maxPastRequests {
 		ask("GET /api/stats?tick=2")
 	}
-	eventually(t, func() bool { return len(server.handler.reading.admitted) == 1+maxPastRequests })
+	eventually(t, func() bool { return len(server.handler.readGate.admitted) == 1+maxPastRequests })
 	refused(t, server, "GET /api/stats?tick=2", 429, "already waiting")
 	close(release)
 	clients.Wait()
@@ -317,7 +317,7 @@ func TestAPastTickIsReadUnderAViewersLimits(t *testing.T) {
 	o.run(1)
 	past, err := o.recorder.At(1)
 	require.NoError(t, err)
-	h := &Handler{life: t.Context()}
+	h := &Handler{lifetime: t.Context()}
 	h.timeouts.past = -time.Second
 	require.NoError(t, h.readPast(past, func(d *debugcore.Debugger) { _, err = d.Find("position.X > 0", 1) }))
 	assert.ErrorIs(t, err, scan.ErrTooSlow)

@@ -14,24 +14,27 @@ import (
 
 const maxPictureSide = 4096
 
+// pictureEncoder is [render.SVG] or [render.PNG].
+type pictureEncoder func(io.Writer, render.View, ...*drawq.Frame) error
+
 func drawSVG(r *request) (object, error) { return nil, r.drawPicture("image/svg+xml", render.SVG) }
 
 func drawPNG(r *request) (object, error) { return nil, r.drawPicture("image/png", render.PNG) }
 
-func pictureKeys(framing *render.View) []viewKey {
-	return []viewKey{
+func pictureKeys(framing *render.View) []queryKey {
+	return []queryKey{
 		{"size", func(text string) error {
 			size, err := parseSize(text, maxPictureSide)
 			framing.Width, framing.Height = size[0], size[1]
 			return err
 		}},
-		{"target", into(&framing.Target, parse.Point)},
-		{"span", into(&framing.Span, parseLength)},
+		{"target", parseInto(&framing.Target, parse.Point)},
+		{"span", parseInto(&framing.Span, parseLength)},
 		{"eye", func(text string) error {
 			framing.Perspective = true
-			return into(&framing.Eye, parse.Point)(text)
+			return parseInto(&framing.Eye, parse.Point)(text)
 		}},
-		{"light", into(&framing.Light, parseSwitch)},
+		{"light", parseInto(&framing.Light, parseBool)},
 	}
 }
 
@@ -43,7 +46,8 @@ func pictureParams() []string {
 	return names
 }
 
-// pictureCamera returns the camera that was asked for, else the eye, the target, or the host's.
+// pictureCamera chooses the camera for a picture. It prefers the parameter camera, then eye, then
+// target. The view's camera, given, comes from the parameter camera or else from the host's settings.
 func (r *request) pictureCamera(given drawq.Camera, framing render.View, space drawq.Space) drawq.Camera {
 	switch {
 	case r.Form.Has("camera"):
@@ -58,8 +62,8 @@ func (r *request) pictureCamera(given drawq.Camera, framing render.View, space d
 	}
 }
 
-func (r *request) drawPicture(contentType string, write func(io.Writer, render.View, ...*drawq.Frame) error) error {
-	picture, err := r.makePicture(write)
+func (r *request) drawPicture(contentType string, encode pictureEncoder) error {
+	picture, err := r.makePicture(encode)
 	if err != nil {
 		return err
 	}
@@ -67,36 +71,38 @@ func (r *request) drawPicture(contentType string, write func(io.Writer, render.V
 	return r.send(contentType, picture)
 }
 
-func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame) error) ([]byte, error) {
+func (r *request) makePicture(encode pictureEncoder) ([]byte, error) {
 	world, err := r.world()
 	if err != nil {
 		return nil, err
 	}
-	v, err := r.handler.firstView(world).with(r.Form)
+	v, err := r.handler.initialView(world).with(r.Form)
 	if err != nil {
 		return nil, err
 	}
 	var framing render.View
-	if err := apply(pictureKeys(&framing), r.Form); err != nil {
+	if err := parseQuery(pictureKeys(&framing), r.Form); err != nil {
 		return nil, err
 	}
 
 	// A large picture takes over 100 MB to make, so they are made one at a time.
-	ctx, cancel := r.handler.bound(r.Context())
+	ctx, cancel := r.handler.untilClosed(r.Context())
 	defer cancel()
-	patience := r.handler.timeouts.reply / 2 // which leaves time to say so
-	if err := r.handler.drawing.take(ctx, patience, "pictures"); err != nil && ctx.Err() != nil {
-		return nil, errPanelClosed // or the client has gone
-	} else if err != nil {
+	timeout := r.handler.timeouts.reply / 2 // leaves time to send the error
+	if err := r.handler.pictureLock.lock(ctx, timeout, "pictures"); err != nil {
+		if ctx.Err() != nil {
+			return nil, errPanelClosed // or the client has gone
+		}
 		return nil, err
 	}
-	defer r.handler.drawing.end()
+	defer r.handler.pictureLock.unlock()
 
 	var drawn frames
 	answer, err := r.ask(func(d *debugcore.Debugger) (object, error) {
 		v.draw.Camera = r.pictureCamera(v.draw.Camera, framing, d.Describe().Space)
 		v.overlays.Camera = v.draw.Camera
-		if !v.draw.Camera.Valid() && (r.Form.Has("distance") || r.Form.Has("label_distance")) {
+		hasDistance := r.Form.Has("distance") || r.Form.Has("label_distance")
+		if hasDistance && !v.draw.Camera.Valid() {
 			return nil, errors.New("a distance needs a camera: add eye, target or camera")
 		}
 		return object{}, drawn.draw(d, v)
@@ -105,10 +111,10 @@ func (r *request) makePicture(write func(io.Writer, render.View, ...*drawq.Frame
 		return nil, err
 	}
 	framing.Caption = fmt.Sprintf("%s, tick %s", world.Name(), answer["tick"])
-	if drawn.limited {
+	if drawn.truncated {
 		framing.Caption += "; " + limitNotice
 	}
 	var picture bytes.Buffer
-	err = write(&picture, framing, &drawn.shapes, &drawn.overlays)
+	err = encode(&picture, framing, &drawn.shapes, &drawn.overlays)
 	return picture.Bytes(), err
 }

@@ -17,27 +17,34 @@ import (
 
 const defaultDifferences = 20
 
-func overTicks(params ...string) []string { return append(params, "from", "to", "tick", "run") }
+// rangeParams returns params plus the parameters that select a range of ticks.
+func rangeParams(params ...string) []string { return append(params, "from", "to", "tick", "run") }
 
-// tickRange returns the first and the last tick that the request is about. A tick stands for both.
+// tickRange returns the first and the last tick that the request selects. The parameter tick sets both.
 func (r *request) tickRange() (from, to int64, err error) {
 	from, to = math.MinInt64, math.MaxInt64
-	err = apply([]viewKey{
-		{"from", into(&from, parse.Tick)}, {"to", into(&to, parse.Tick)},
-		{"tick", into(&from, parse.Tick)}, {"tick", into(&to, parse.Tick)},
+	err = parseQuery([]queryKey{
+		{"from", parseInto(&from, parse.Tick)},
+		{"to", parseInto(&to, parse.Tick)},
+		{"tick", parseInto(&from, parse.Tick)},
+		{"tick", parseInto(&to, parse.Tick)},
 	}, r.Form)
-	switch {
-	case err != nil:
-	case r.Form.Has("tick") && (r.Form.Has("from") || r.Form.Has("to")):
-		err = errors.New("give tick, or else from and to")
-	case from > to:
-		err = fmt.Errorf("from is %d, which is after to", from)
+	if err != nil {
+		return 0, 0, err
 	}
-	return from, to, err
+	if r.Form.Has("tick") && (r.Form.Has("from") || r.Form.Has("to")) {
+		return 0, 0, errors.New("give tick, or else from and to")
+	}
+	if from > to {
+		return 0, 0, fmt.Errorf("from is %d, which is after to", from)
+	}
+	return from, to, nil
 }
 
-// askRecording puts a question to the chosen ticks, and gives its answer a name.
-func askRecording[T any](r *request, name string, question func(context.Context, *record.Recording) (T, error)) (object, error) {
+// askRecording calls question on the selected ticks, and returns its result under the key name.
+func askRecording[T any](
+	r *request, name string, question func(context.Context, *record.Recording) (T, error),
+) (object, error) {
 	from, to, err := r.tickRange()
 	if err != nil {
 		return nil, err
@@ -47,14 +54,16 @@ func askRecording[T any](r *request, name string, question func(context.Context,
 		return nil, err
 	}
 	answer := object{}
-	return answer, r.replay(r.handler.searching, world, func(ctx context.Context) (err error) {
-		answer[name], err = question(ctx, recording.Between(from, to))
+	err = r.replay(r.handler.searchGate, world, func(ctx context.Context) error {
+		result, err := question(ctx, recording.Between(from, to))
+		answer[name] = result
 		return err
 	})
+	return answer, err
 }
 
 func findFirst(r *request) (object, error) {
-	where, err := r.required("where", "nan(Position)")
+	where, err := r.requiredParam("where", "nan(Position)")
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +73,7 @@ func findFirst(r *request) (object, error) {
 }
 
 func traceHistory(r *request) (object, error) {
-	subject, err := r.required("of", "42")
+	subject, err := r.requiredParam("of", "42")
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +83,7 @@ func traceHistory(r *request) (object, error) {
 }
 
 func takeSeries(r *request) (object, error) {
-	if _, err := r.required("value", "Health.Current"); err != nil {
+	if _, err := r.requiredParam("value", "Health.Current"); err != nil {
 		return nil, err
 	}
 	return askRecording(r, "series", func(ctx context.Context, ticks *record.Recording) (record.Series, error) {
@@ -82,13 +91,14 @@ func takeSeries(r *request) (object, error) {
 	})
 }
 
-// describeSystems gives a live world's own times, which need no recorder, unless ticks are chosen.
+// describeSystems reports the systems' times. It reads the recording if the request selects ticks or
+// the world is a recorded tick. Otherwise it gives the live world's own times, which need no recorder.
 func describeSystems(r *request) (object, error) {
 	world, err := r.world()
 	if err != nil {
 		return nil, err
 	}
-	if isRecorded(world) || slices.ContainsFunc(overTicks(), r.Form.Has) {
+	if isRecorded(world) || slices.ContainsFunc(rangeParams(), r.Form.Has) {
 		return askRecording(r, "systems", func(ctx context.Context, ticks *record.Recording) (record.Systems, error) {
 			return ticks.Systems(ctx)
 		})
@@ -116,10 +126,14 @@ func diffRuns(r *request) (object, error) {
 	})
 }
 
-func (r *request) diffOptions() (options record.DiffOptions, err error) {
-	options = record.DiffOptions{Skip: r.Form.Get("skip"), PairBy: r.Form.Get("pair_by"), Exclude: r.Form["exclude"]}
-	options.Limit, err = r.whole("limit", defaultDifferences, 1, maxMatches)
-	return options, err
+func (r *request) diffOptions() (record.DiffOptions, error) {
+	limit, err := r.intParam("limit", defaultDifferences, 1, maxMatches)
+	return record.DiffOptions{
+		Skip:    r.Form.Get("skip"),
+		PairBy:  r.Form.Get("pair_by"),
+		Exclude: r.Form["exclude"],
+		Limit:   limit,
+	}, err
 }
 
 func (r *request) otherRecording() (*record.Recording, error) {
@@ -127,8 +141,8 @@ func (r *request) otherRecording() (*record.Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	var at when
-	if err := apply([]viewKey{{"with_run", into(&at.run, parse.Run)}}, r.Form); err != nil {
+	var at tickSelector
+	if err := parseQuery([]queryKey{{"with_run", parseInto(&at.run, parse.Run)}}, r.Form); err != nil {
 		return nil, err
 	}
 	recording, err := at.recording(world)

@@ -6,15 +6,18 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// Everything in this file runs inside Tick, while the simulation waits. It reads and copies, and
-// leaves the encoding for later. A past tick is read in the same way, with nobody waiting.
+// The code in this file runs inside Tick, while the simulation waits. So it only reads and copies,
+// and leaves the encoding for later. The same code reads a past tick, but then nothing waits for it.
 
 // read fills an update with the frame, and with whatever else is due.
-func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
+func (v *viewer) read(d *debugcore.Debugger, initial view, u *update) {
 	now := time.Now()
-	// A world that stands still is read in full, so that no part of the page shows an earlier tick.
+	// When the world pauses at a new tick, make every job due, so that no part of the page shows an
+	// earlier tick.
 	if isPaused(d) && tickOf(d) != v.pausedAt {
-		v.stats, v.density, v.pausedAt = pace{}, pace{}, tickOf(d)
+		v.stats = pace{}
+		v.density = pace{}
+		v.pausedAt = tickOf(d)
 	}
 	statsDue := !now.Before(v.stats.due(statsInterval, v.share(statsPart, v.paused)))
 	spent := v.frame.measure(func() {
@@ -31,53 +34,70 @@ func (v *viewer) read(d *debugcore.Debugger, first view, u *update) {
 			v.rows = d.CollectStats(v.rows[:0])
 			u.Stats = &stats{Rows: orEmpty(v.rows), Tripwires: orEmpty(d.Tripwires())}
 			if v.opening == nil {
-				v.opening = opening(d, first)
+				v.opening = opening(d, initial)
 			}
-			u.World = describe(d, first)
+			u.World = describe(d, initial)
 			u.World["opening"] = v.opening.Encode()
 		})
 	}
-	if settings, due := v.mapDue(now); due {
+	if settings, due := v.densityDue(now); due {
 		spent += v.density.measure(func() { v.readDensity(d, settings, u) })
 	}
 
 	u.Tick = tickOf(d)
-	u.Cost = &cost{ms(v.frame.cost), ms(v.stats.cost), ms(v.density.cost), ms(spent)}
+	u.Cost = &cost{
+		Frame:   milliseconds(v.frame.cost),
+		Stats:   milliseconds(v.stats.cost),
+		Density: milliseconds(v.density.cost),
+		Total:   milliseconds(spent),
+	}
 	v.paused = isPaused(d)
 	u.Paused = v.paused
 }
 
-func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// readBounds leaves out strays, or one parked entity would make a speck of all the others.
+// readBounds adds the box around the population to an update. The box excludes strays, because one
+// entity parked far away would shrink all the others to a speck.
 func readBounds(d *debugcore.Debugger, u *update) {
 	bulk, err := d.Bulk()
 	u.warn(err)
 	if bulk.Inside > 0 {
-		u.Bounds, u.Strays = [][3]float32{array(bulk.Lo), array(bulk.Hi)}, bulk.Strays
+		u.Bounds = [][3]float32{vecArray(bulk.Lo), vecArray(bulk.Hi)}
+		u.Strays = bulk.Strays
 	}
 }
 
-func (v *viewer) mapDue(now time.Time) (debugcore.DensitySettings, bool) {
+// densityDue returns the settings of the view's density map, and whether it is time to make the map.
+func (v *viewer) densityDue(now time.Time) (debugcore.DensitySettings, bool) {
 	area := v.view.area
 	if !v.view.density || area == [4]float32{} {
-		v.mapped = debugcore.DensitySettings{}
-		return v.mapped, false
+		v.densitySettings = debugcore.DensitySettings{}
+		return v.densitySettings, false
 	}
 	settings := debugcore.DensitySettings{
-		Left: area[0], Bottom: area[1], Width: area[2], Height: area[3],
-		Columns: v.view.cells[0], Rows: v.view.cells[1], Where: v.view.draw.Where,
+		Left:    area[0],
+		Bottom:  area[1],
+		Width:   area[2],
+		Height:  area[3],
+		Columns: v.view.cells[0],
+		Rows:    v.view.cells[1],
+		Where:   v.view.draw.Where,
 	}
-	v.mapHurried = v.mapHurried || v.urgent && settings != v.mapped
+	if v.urgent && settings != v.densitySettings {
+		v.densityHurried = true
+	}
 	interval := statsInterval
-	if v.mapHurried {
-		interval = hurriedMapInterval
+	if v.densityHurried {
+		interval = hurriedDensityInterval
 	}
-	return settings, !now.Before(v.density.due(interval, v.share(densityPart, v.mapHurried)))
+	due := v.density.due(interval, v.share(densityPart, v.densityHurried))
+	return settings, !now.Before(due)
 }
 
 func (v *viewer) readDensity(d *debugcore.Debugger, settings debugcore.DensitySettings, u *update) {
-	v.mapped, v.mapHurried = settings, false
+	v.densitySettings = settings
+	v.densityHurried = false
 	density, err := d.Density(settings)
 	if err != nil {
 		u.warn(err)
@@ -85,7 +105,10 @@ func (v *viewer) readDensity(d *debugcore.Debugger, settings debugcore.DensitySe
 	}
 	v.counts = append(v.counts[:0], density.Counts...)
 	u.Density = &densityHeader{
-		Area: v.view.area, Columns: settings.Columns, Rows: settings.Rows,
-		NonFinite: density.NonFinite, counts: v.counts,
+		Area:      v.view.area,
+		Columns:   settings.Columns,
+		Rows:      settings.Rows,
+		NonFinite: density.NonFinite,
+		counts:    v.counts,
 	}
 }

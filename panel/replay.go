@@ -11,17 +11,18 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// readPast is do for a past debugger: the request gets a viewer's limits, as it would from a host.
+// readPast calls read on a past debugger, under the kind of limits that [Handler.do] gives a request
+// to a live world.
 func (h *Handler) readPast(past *debugcore.Debugger, read func(*debugcore.Debugger)) error {
-	if err := h.life.Err(); err != nil {
+	if err := h.lifetime.Err(); err != nil {
 		return err
 	}
-	limits := &loop.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.asViewer.MaxItems}
+	limits := &loop.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.loopViewer.MaxItems}
 	return loop.Of(past).ServeNow(limits, func() { read(past) })
 }
 
-// pastShare is the share of a core that one page may spend on a world's past. A live host may need
-// the rest.
+// pastShare returns the share of a core that one page may spend on reading a world's past. It is
+// limited for a live world, because the host may need the rest.
 func pastShare(world *debugcore.Debugger, percent int) float64 {
 	if isRecorded(world) {
 		return 1
@@ -29,14 +30,16 @@ func pastShare(world *debugcore.Debugger, percent int) float64 {
 	return max(hurriedShare, float64(percent)/100)
 }
 
-// replay runs a request's job on a recording, behind a gate, and tells a page how long to rest.
+// replay runs a job that reads a recording. The job waits at the gate g and has a time limit. If the
+// client is a page, the reply tells it how long to rest before its next request.
 func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Context) error) error {
-	ctx, cancel := r.handler.bound(r.Context())
+	ctx, cancel := r.handler.untilClosed(r.Context())
 	defer cancel()
 	limit := r.handler.timeouts.past
-	// The server's own timeout may be shorter than the wait and the work.
-	_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(2*limit + r.handler.timeouts.reply))
-	err := g.pass(ctx, limit, func() error {
+	// The wait and the job may each take the whole limit, which can exceed the server's own timeout.
+	deadline := time.Now().Add(2*limit + r.handler.timeouts.reply)
+	_ = http.NewResponseController(r.writer).SetWriteDeadline(deadline)
+	err := g.do(ctx, limit, func() error {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		defer r.restAfter(time.Now(), world)
@@ -44,16 +47,18 @@ func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Con
 	})
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, scan.ErrTooSlow):
-		return refuse(http.StatusServiceUnavailable, "reading the past took longer than the time limit of %v", limit)
+		return statusErrorf(http.StatusServiceUnavailable,
+			"reading the past took longer than the time limit of %v", limit)
 	case errors.Is(err, context.Canceled):
 		return errPanelClosed // or the client has gone
 	}
 	return err
 }
 
-// askPast is ask for a recorded tick.
-func (r *request) askPast(world *debugcore.Debugger, at when, question question) (answer object, err error) {
-	err = r.replay(r.handler.reading, world, func(context.Context) error {
+// askPast answers a question about one recorded tick.
+func (r *request) askPast(world *debugcore.Debugger, at tickSelector, question question) (object, error) {
+	var answer object
+	err := r.replay(r.handler.readGate, world, func(context.Context) error {
 		past, err := at.open(world)
 		if err != nil {
 			return err
@@ -64,17 +69,21 @@ func (r *request) askPast(world *debugcore.Debugger, at when, question question)
 	return answer, err
 }
 
-// askPastFrom puts a question to one recorded tick after another, for as long as more says so.
-func (r *request) askPastFrom(world *debugcore.Debugger, at when, question question, more func() bool) error {
+// askPastFrom asks a question about each recorded tick in turn, starting with the selected one. It
+// stops when more returns false or the run ends.
+func (r *request) askPastFrom(world *debugcore.Debugger, at tickSelector, question question, more func() bool) error {
 	recording, err := at.recording(world)
 	if err != nil {
 		return err
 	}
-	return r.replay(r.handler.searching, world, func(ctx context.Context) error {
+	return r.replay(r.handler.searchGate, world, func(ctx context.Context) error {
 		past, err := at.open(world)
 		for err == nil && past != nil {
-			if _, err = r.handler.answerPast(past, question); err != nil || !more() {
-				break
+			if _, err := r.handler.answerPast(past, question); err != nil {
+				return err
+			}
+			if !more() {
+				return nil
 			}
 			past, err = tickAfter(ctx, recording, past.TickNumber())
 		}
@@ -82,16 +91,23 @@ func (r *request) askPastFrom(world *debugcore.Debugger, at when, question quest
 	})
 }
 
-func (h *Handler) answerPast(past *debugcore.Debugger, question question) (answer object, refused error) {
-	if err := h.readPast(past, func(d *debugcore.Debugger) { answer, refused = question.put(d) }); err != nil {
+func (h *Handler) answerPast(past *debugcore.Debugger, question question) (object, error) {
+	var answer object
+	var questionErr error
+	err := h.readPast(past, func(d *debugcore.Debugger) { answer, questionErr = question.answer(d) })
+	if err != nil {
 		return nil, err
 	}
-	return answer, refused
+	return answer, questionErr
 }
 
-// restAfter tells a page how long to rest after work on a world's past that began at start.
+// restAfter tells a page how long to rest, given that its work on a world's past began at start. It
+// does nothing for a script, which sends no share.
 func (r *request) restAfter(start time.Time, world *debugcore.Debugger) {
-	if percent, err := parseShare(r.Header.Get("Massdebug-Share")); err == nil {
-		r.setRest(time.Duration(float64(time.Since(start)) / (pollPart * pastShare(world, percent))))
+	percent, err := parseShare(r.Header.Get("Massdebug-Share"))
+	if err != nil {
+		return
 	}
+	share := pollPart * pastShare(world, percent)
+	r.setRest(time.Duration(float64(time.Since(start)) / share))
 }

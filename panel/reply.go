@@ -19,23 +19,23 @@ import (
 // object is a JSON object.
 type object map[string]any
 
-// refusal is an error that has a status other than 400.
-type refusal struct {
+// statusError is an error with an HTTP status. Most other errors get status 400; see statusOf.
+type statusError struct {
 	status  int
 	message string
 }
 
-func (e *refusal) Error() string { return e.message }
+func (e *statusError) Error() string { return e.message }
 
-func refuse(status int, format string, args ...any) error {
-	return &refusal{status, fmt.Sprintf(format, args...)}
+func statusErrorf(status int, format string, args ...any) error {
+	return &statusError{status, fmt.Sprintf(format, args...)}
 }
 
-var errPanelClosed = refuse(http.StatusServiceUnavailable, "the panel is closed")
+var errPanelClosed = statusErrorf(http.StatusServiceUnavailable, "the panel is closed")
 
 func statusOf(err error) int {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.status
+	if statusErr, ok := errors.AsType[*statusError](err); ok {
+		return statusErr.status
 	}
 	switch {
 	case errors.Is(err, debugcore.ErrBusy):
@@ -53,9 +53,10 @@ func statusOf(err error) int {
 	}
 }
 
-// fail answers with an error's status and cause.
-func fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, body := statusOf(err), object{"error": err.Error()}
+// writeError replies with an error's status and message.
+func writeError(w http.ResponseWriter, r *http.Request, err error) {
+	status := statusOf(err)
+	body := object{"error": err.Error()}
 	if search, ok := errors.AsType[*debugcore.SearchError](err); ok {
 		body["column"] = search.Column
 	}
@@ -69,31 +70,34 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = writeJSON(w, body) // the client has gone
+	_ = writeJSON(w, body) // an error means that the client has gone
 }
 
 func writeJSON(w io.Writer, body object) error {
 	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false) // searches are full of < and &, and the type is never sniffed
+	encoder.SetEscapeHTML(false) // searches are full of < and &, and browsers are told not to sniff the type
 	return encoder.Encode(body)
 }
 
-// send writes a reply, unless too much memory is held by others that nobody has read.
+// send writes a reply. It refuses a large reply if unread replies already hold too much memory.
 func (r *request) send(contentType string, body []byte) error {
 	if size := int64(cap(body)); size >= smallReply {
+		held := r.handler.heldBytes.Add(size)
 		defer r.handler.heldBytes.Add(-size)
-		if held := r.handler.heldBytes.Add(size); held > maxHeldBytes && held > size {
-			return refuse(http.StatusTooManyRequests, "replies that have not been read hold the limit of %d MiB", maxHeldBytes>>20)
+		othersHeld := held > size
+		if held > maxHeldBytes && othersHeld {
+			return statusErrorf(http.StatusTooManyRequests,
+				"replies that have not been read hold the limit of %d MiB", maxHeldBytes>>20)
 		}
-		// The host's own server may have no timeout, and some writers cannot be given one.
+		// The host's own server may have no timeout. The error is dropped, as some writers have no deadlines.
 		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
 	}
 	r.writer.Header().Set("Content-Type", contentType)
-	_, _ = r.writer.Write(body) // the client has gone
+	_, _ = r.writer.Write(body) // an error means that the client has gone
 	return nil
 }
 
-// orEmpty makes a list that JSON writes as [], never as null.
+// orEmpty replaces a nil slice with an empty one, so that JSON has [] and not null.
 func orEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}

@@ -20,88 +20,99 @@ import (
 // route is one method of one path under /api/.
 type route struct {
 	method, path string
-	// params are the ones that it takes besides world and token.
+	// params lists the parameters that the route takes, besides world and token.
 	params []string
-	// serve returns the answer, or neither that nor an error if it has answered by itself.
+	// serve returns the answer to send as JSON. It returns nil, nil if it has written the reply itself.
 	serve func(*request) (object, error)
+}
+
+func newRoute(method, path string, params []string, serve func(*request) (object, error)) route {
+	return route{method: method, path: path, params: params, serve: serve}
 }
 
 func apiRoutes() []route {
 	return []route{
-		{"GET", "worlds", nil, listWorlds},
-		{"GET", "world", atTick(), describeWorld},
-		{"GET", "stats", atTick(), collectStats},
-		{"GET", "archetypes", atTick(), listArchetypes},
-		{"GET", "resources", atTick(), listResources},
-		{"GET", "names", atTick("category", "fragment"), listNames},
-		{"GET", "entity/{index}", atTick("generation"), inspectByIndex},
-		{"GET", "uid/{uid}", atTick(), inspectByUID},
-		{"GET", "find", atTick("where", "limit"), find},
-		{"GET", "table", tableParams(), selectTable},
-		{"GET", "table.csv", tableParams(), selectCSV},
-		{"GET", "summary", atTick("category", "field"), summarize},
-		{"GET", "density", atTick("side", "where"), mapPopulation},
-		{"GET", "fingerprints", atTick("ticks", "exclude"), takeFingerprints},
-		{"GET", "tripwires", atTick(), listTripwires},
-		{"POST", "tripwires", atTick("name", "where"), addTripwire},
-		{"DELETE", "tripwires", atTick("name"), removeTripwire},
-		{"POST", "pause", atTick(), control(func(c debugcore.Controls) { c.SetPaused(true) })},
-		{"POST", "resume", atTick(), control(func(c debugcore.Controls) { c.SetPaused(false) })},
-		{"POST", "step", atTick("ticks", "until"), step},
-		{"GET", "frame.svg", atTick(pictureParams()...), drawSVG},
-		{"GET", "frame.png", atTick(pictureParams()...), drawPNG},
-		{"GET", "recording", nil, describeRecording},
-		{"GET", "recording.mdrec", nil, downloadRecording},
-		{"GET", "first", overTicks("where"), findFirst},
-		{"GET", "history", overTicks("of", "field"), traceHistory},
-		{"GET", "series", overTicks("value"), takeSeries},
-		{"GET", "systems", overTicks(), describeSystems},
-		{"GET", "diff", overTicks("with", "with_run", "skip", "pair_by", "exclude", "limit"), diffRuns},
+		newRoute("GET", "worlds", nil, listWorlds),
+		newRoute("GET", "world", tickParams(), describeWorld),
+		newRoute("GET", "stats", tickParams(), collectStats),
+		newRoute("GET", "archetypes", tickParams(), listArchetypes),
+		newRoute("GET", "resources", tickParams(), listResources),
+		newRoute("GET", "names", tickParams("category", "fragment"), listNames),
+		newRoute("GET", "entity/{index}", tickParams("generation"), inspectByIndex),
+		newRoute("GET", "uid/{uid}", tickParams(), inspectByUID),
+		newRoute("GET", "find", tickParams("where", "limit"), find),
+		newRoute("GET", "table", tableParams(), selectTable),
+		newRoute("GET", "table.csv", tableParams(), selectCSV),
+		newRoute("GET", "summary", tickParams("category", "field"), summarize),
+		newRoute("GET", "density", tickParams("side", "where"), mapOverview),
+		newRoute("GET", "fingerprints", tickParams("ticks", "exclude"), takeFingerprints),
+		newRoute("GET", "tripwires", tickParams(), listTripwires),
+		newRoute("POST", "tripwires", tickParams("name", "where"), addTripwire),
+		newRoute("DELETE", "tripwires", tickParams("name"), removeTripwire),
+		newRoute("POST", "pause", tickParams(), control(func(c debugcore.Controls) { c.SetPaused(true) })),
+		newRoute("POST", "resume", tickParams(), control(func(c debugcore.Controls) { c.SetPaused(false) })),
+		newRoute("POST", "step", tickParams("ticks", "until"), step),
+		newRoute("GET", "frame.svg", tickParams(pictureParams()...), drawSVG),
+		newRoute("GET", "frame.png", tickParams(pictureParams()...), drawPNG),
+		newRoute("GET", "recording", nil, describeRecording),
+		newRoute("GET", "recording.mdrec", nil, downloadRecording),
+		newRoute("GET", "first", rangeParams("where"), findFirst),
+		newRoute("GET", "history", rangeParams("of", "field"), traceHistory),
+		newRoute("GET", "series", rangeParams("value"), takeSeries),
+		newRoute("GET", "systems", rangeParams(), describeSystems),
+		newRoute("GET", "diff", rangeParams("with", "with_run", "skip", "pair_by", "exclude", "limit"), diffRuns),
 
 		// These are private to the page, and may change with it.
-		{"GET", "live", nil, serveViewer},
-		{"GET", "sample", atTick("value"), takeSample},
-		{"GET", "trail", atTick("of"), traceTrail},
-		{"GET", "nearest", atTick(), findNearest},
+		newRoute("GET", "live", nil, serveViewer),
+		newRoute("GET", "sample", tickParams("value"), takeSample),
+		newRoute("GET", "trail", tickParams("of"), traceTrail),
+		newRoute("GET", "nearest", tickParams(), findNearest),
 	}
 }
 
-func atTick(params ...string) []string { return append(params, "tick", "run", "step") }
+// tickParams returns params plus the parameters that select one tick.
+func tickParams(params ...string) []string { return append(params, "tick", "run", "step") }
 
 func (h *Handler) newRoutes() *http.ServeMux {
-	mux, methods := http.NewServeMux(), map[string][]string{}
+	mux := http.NewServeMux()
+	methods := map[string][]string{} // by path
 	for _, route := range apiRoutes() {
 		methods[route.path] = append(methods[route.path], route.method)
 		mux.HandleFunc(route.method+" /api/"+route.path, func(w http.ResponseWriter, r *http.Request) {
-			if err := h.run(route, w, r); err != nil {
-				fail(w, r, err)
+			if err := h.serveRoute(route, w, r); err != nil {
+				writeError(w, r, err)
 			}
 		})
 	}
 	for path, allowed := range methods {
 		mux.HandleFunc("/api/"+path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
-			fail(w, r, refuse(http.StatusMethodNotAllowed, "/api/%s takes %s, not %.20s", path, strings.Join(allowed, " or "), r.Method))
+			writeError(w, r, statusErrorf(http.StatusMethodNotAllowed,
+				"/api/%s takes %s, not %.20s", path, strings.Join(allowed, " or "), r.Method))
 		})
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		known := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
-		fail(w, r, refuse(http.StatusNotFound, "there is no route %.80q; under /api/ there are %s", r.URL.Path, known))
+		writeError(w, r, statusErrorf(http.StatusNotFound,
+			"there is no route %.80q; under /api/ there are %s", r.URL.Path, known))
 	})
 	return mux
 }
 
-func (h *Handler) run(route route, w http.ResponseWriter, r *http.Request) error {
+// serveRoute checks a request's parameters, calls the route and sends its answer. The caller sends
+// any error.
+func (h *Handler) serveRoute(route route, w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxMessageBytes)
 	err := r.ParseForm()
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || r.ContentLength > maxMessageBytes {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	if tooLarge || r.ContentLength > maxMessageBytes {
+		return statusErrorf(http.StatusRequestEntityTooLarge, "the body is over the limit of 1 MiB")
 	}
 	if err != nil {
 		return fmt.Errorf("the parameters cannot be read: %w", err)
 	}
 	r.Form.Del("token")
-	if err := checkNames(r.Form, append([]string{"world"}, route.params...)); err != nil {
+	if err := checkParamNames(r.Form, append([]string{"world"}, route.params...)); err != nil {
 		return err
 	}
 	call := &request{Request: r, handler: h, writer: w}
@@ -111,12 +122,12 @@ func (h *Handler) run(route route, w http.ResponseWriter, r *http.Request) error
 	}
 	var body bytes.Buffer
 	if err := writeJSON(&body, answer); err != nil {
-		return refuse(http.StatusInternalServerError, "%v", err)
+		return statusErrorf(http.StatusInternalServerError, "%v", err)
 	}
 	return call.send("application/json", body.Bytes())
 }
 
-func checkNames(params url.Values, known []string) error {
+func checkParamNames(params url.Values, known []string) error {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("there is no parameter %.80q%s", name, suggest.Hint(name, known))
@@ -134,20 +145,20 @@ type request struct {
 
 func (r *request) world() (*debugcore.Debugger, error) { return r.handler.world(r.Form.Get("world")) }
 
-func (r *request) worldAndTick() (*debugcore.Debugger, when, error) {
+func (r *request) worldAndTick() (*debugcore.Debugger, tickSelector, error) {
 	world, err := r.world()
 	if err != nil {
-		return nil, when{}, err
+		return nil, tickSelector{}, err
 	}
-	at, err := parseWhen(r.Form, world)
+	at, err := parseTickSelector(r.Form, world)
 	return world, at, err
 }
 
 // question reads a world. Its answer is encoded later, so it must not share the debugger's memory.
 type question func(*debugcore.Debugger) (object, error)
 
-// put adds the tick's number to the answer.
-func (q question) put(d *debugcore.Debugger) (object, error) {
+// answer calls q, and adds the tick number to its result.
+func (q question) answer(d *debugcore.Debugger) (object, error) {
 	answer, err := q(d)
 	if err == nil {
 		answer["tick"] = tickOf(d)
@@ -155,13 +166,13 @@ func (q question) put(d *debugcore.Debugger) (object, error) {
 	return answer, err
 }
 
-// ask puts a question to the tick that the request names, or else to the live world.
+// ask answers a question about the tick that the request selects, or else about the live world.
 func (r *request) ask(question question) (object, error) {
 	world, at, err := r.worldAndTick()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case at.isPast():
+	}
+	if at.isPast() {
 		return r.askPast(world, at, question)
 	}
 	return r.askLive(question)
@@ -169,35 +180,37 @@ func (r *request) ask(question question) (object, error) {
 
 // askLive has the world's next Tick answer a question.
 func (r *request) askLive(question question) (object, error) {
-	d, at, err := r.worldAndTick()
-	switch {
-	case err != nil:
+	world, at, err := r.worldAndTick()
+	if err != nil {
 		return nil, err
-	case at.isPast():
+	}
+	if at.isPast() {
 		return nil, errNotLive
 	}
-	ctx, cancel := r.handler.bound(r.Context())
+	ctx, cancel := r.handler.untilClosed(r.Context())
 	defer cancel()
 
 	var answer object
-	var refused error
-	err = r.do(ctx, d, func(d *debugcore.Debugger) { answer, refused = question.put(d) })
+	var questionErr error
+	err = r.do(ctx, world, func(d *debugcore.Debugger) { answer, questionErr = question.answer(d) })
 	switch {
 	case err == nil:
-		return answer, refused
+		return answer, questionErr
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, refuse(http.StatusServiceUnavailable, "the simulation did not call Tick within %v", r.handler.timeouts.tick)
+		return nil, statusErrorf(http.StatusServiceUnavailable,
+			"the simulation did not call Tick within %v", r.handler.timeouts.tick)
 	case errors.Is(err, context.Canceled):
 		return nil, errPanelClosed // or the client has gone, and will not read it
 	case errors.Is(err, debugcore.ErrBusy), errors.Is(err, debugcore.ErrClosed):
 		return nil, err
-	default: // a callback of the host's panicked
-		return nil, refuse(http.StatusInternalServerError, "%v", err)
+	default: // one of the host's callbacks panicked
+		return nil, statusErrorf(http.StatusInternalServerError, "%v", err)
 	}
 }
 
-// do runs a script's request at once. A page says what share of the host's time it may take; it
-// waits its turn, and is told how long to rest before it polls that route again.
+// do has a Tick call read. A script's request is served in the next Tick. A page's GET request has a
+// header with the share of the host's time that the page may take. Such a request is throttled, and
+// the reply tells the page how long to rest before it polls that route again.
 func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debugcore.Debugger)) error {
 	h := r.handler
 	percent, err := parseShare(r.Header.Get("Massdebug-Share"))
@@ -205,14 +218,16 @@ func (r *request) do(ctx context.Context, d *debugcore.Debugger, read func(*debu
 		return h.do(ctx, d, h.timeouts.tick, read)
 	}
 	var rest time.Duration
-	err = h.doInTurn(ctx, d, h.timeouts.tick, percent, func(d *debugcore.Debugger) {
+	err = h.doThrottled(ctx, d, h.timeouts.tick, percent, func(d *debugcore.Debugger) {
 		share := pollPart * float64(percent) / 100
 		if isPaused(d) {
 			share = max(share, hurriedShare)
 		}
 		start := time.Now()
 		read(d)
-		rest = time.Duration(float64(time.Since(start)) * float64(max(len(h.viewerSlots), 1)) / share)
+		spent := time.Since(start)
+		viewers := max(len(h.viewerSlots), 1)
+		rest = time.Duration(float64(spent) * float64(viewers) / share)
 	})
 	r.setRest(rest)
 	return err
@@ -222,19 +237,19 @@ func (r *request) setRest(rest time.Duration) {
 	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(rest.Milliseconds(), 10))
 }
 
-// required returns a parameter that must not be empty.
-func (r *request) required(name, example string) (string, error) {
+// requiredParam returns a parameter that must not be empty.
+func (r *request) requiredParam(name, example string) (string, error) {
 	if value := r.Form.Get(name); value != "" {
 		return value, nil
 	}
 	return "", fmt.Errorf("the parameter %q is missing; for example, %s=%s", name, name, example)
 }
 
-// whole returns a parameter that is a number from lo to hi, or the fallback if it is absent.
-func (r *request) whole(name string, fallback, lo, hi int) (int, error) {
+// intParam returns a parameter that is a number from lo to hi, or the fallback if it is absent.
+func (r *request) intParam(name string, fallback, lo, hi int) (int, error) {
 	if !r.Form.Has(name) {
 		return fallback, nil
 	}
-	n, err := parseWhole(r.Form.Get(name), lo, hi)
+	n, err := parseInt(r.Form.Get(name), lo, hi)
 	return n, badParam(name, r.Form.Get(name), err)
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// rowFinder finds the table and the row of each active entity in a frame, in one scan of the entity indices.
+// rowFinder finds the table and the row of each active entity in a frame. It scans the world's entity
+// indices once.
 type rowFinder struct {
-	wanted []uint64       // a bit for each index
+	wanted []uint64       // a bit set of the frame's entity indices
 	found  [][]search.Hit // by worker
 	hits   []search.Hit
 }
@@ -24,18 +25,20 @@ func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []draw
 			continue
 		}
 		index := items[i].Entity
-		if lacking := int(index/64) + 1 - len(f.wanted); lacking > 0 {
-			f.wanted = append(f.wanted, make([]uint64, lacking)...)
+		if missing := int(index/64) + 1 - len(f.wanted); missing > 0 {
+			f.wanted = append(f.wanted, make([]uint64, missing)...)
 		}
 		f.wanted[index/64] |= 1 << (index % 64)
 	}
 	if len(f.found) != driver.Workers() {
 		f.found = make([][]search.Hit, driver.Workers())
 	}
-	err := driver.Run(s, nil, f, driver.PlanAll(s).Workers(scan.KernelRowsPerWorker))
+	workers := driver.PlanAll(s).Workers(scan.KernelRowsPerWorker)
+	err := driver.Run(s, nil, f, workers)
 	f.hits = f.hits[:0]
 	for worker, hits := range f.found {
-		f.hits, f.found[worker] = append(f.hits, hits...), hits[:0]
+		f.hits = append(f.hits, hits...)
+		f.found[worker] = hits[:0]
 	}
 	return f.hits, err
 }
@@ -43,8 +46,8 @@ func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []draw
 // isDimmed reports whether an item has the colour of a pooled entity.
 func isDimmed(item *drawq.Item) bool { return item.Color == drawq.DarkGrey }
 
-// indices returns a bound on the entity indices of the last frame.
-func (f *rowFinder) indices() int { return 64 * len(f.wanted) }
+// indexLimit returns an exclusive upper bound on the entity indices that find last looked for.
+func (f *rowFinder) indexLimit() int { return 64 * len(f.wanted) }
 
 // Visit implements scan.Visitor.
 func (f *rowFinder) Visit(b *scan.Block) {

@@ -9,9 +9,9 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// takeSample is a series of one tick, by which the page plots a world that has no recorder.
+// takeSample returns a series of just one tick. The page polls it to plot a world that has no recorder.
 func takeSample(r *request) (object, error) {
-	text, err := r.required("value", "Health.Current")
+	text, err := r.requiredParam("value", "Health.Current")
 	if err != nil {
 		return nil, err
 	}
@@ -20,9 +20,10 @@ func takeSample(r *request) (object, error) {
 		return nil, err
 	}
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
-		sample, reader := record.Series{Ticks: []int64{d.TickNumber()}}, loop.WorkspaceOf(d)
-		err := reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
-			values, err := expression.Take(nil, reader, s)
+		sample := record.Series{Ticks: []int64{d.TickNumber()}}
+		workspace := loop.WorkspaceOf(d)
+		err := workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
+			values, err := expression.Take(nil, workspace, s)
 			if err != nil {
 				return search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })
 			}

@@ -15,22 +15,26 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// identity names an entity for good. A pool keeps the index and the generation, and gives out a new UID.
+// identity identifies an entity for its whole life. It includes the UID, because an entity that is
+// reused from a pool keeps its index and generation but gets a new UID.
 type identity struct {
 	index, generation uint32
 	uid               drawq.UID
-	hasUID            bool // without one, any will do
+	hasUID            bool // if false, any UID matches
 }
 
-// parseIdentity reads "index.generation:uid", of which the UID may be left out, or nothing.
+// parseIdentity reads "index.generation:uid", where ":uid" is optional. It returns nil for empty text.
 func parseIdentity(text string) (*identity, error) {
 	if text == "" {
 		return nil, nil
 	}
 	handle, uid, hasUID := strings.Cut(text, ":")
 	entity, err := parse.Entity(handle)
+	if err != nil {
+		return nil, err
+	}
 	id := &identity{index: entity.Index, generation: entity.Generation, hasUID: hasUID}
-	if err == nil && hasUID {
+	if hasUID {
 		id.uid, err = drawq.ParseUID(uid)
 	}
 	return id, err
@@ -43,15 +47,18 @@ func (id identity) String() string {
 	return fmt.Sprintf("%d.%d", id.index, id.generation)
 }
 
-// locate finds the entity without reading its other components, and gives the key of its first category.
+// locate returns the entity and the key of its first category. Unlike an inspection, it does not read
+// all of the entity's components.
 func (id identity) locate(d *debugcore.Debugger) (entity debugcore.Entity, category string, err error) {
-	reader := loop.WorkspaceOf(d)
-	err = reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		handle, err := inspect.HandleOf(s, reader.Driver, &reader.Finder, id.index, id.generation)
+	workspace := loop.WorkspaceOf(d)
+	err = workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
+		handle, err := inspect.HandleOf(s, workspace.Driver, &workspace.Finder, id.index, id.generation)
 		if err != nil {
 			return err
 		}
-		if entity, category = debugcore.Entity(inspect.EntityOf(s, handle)), categoryOf(s, handle); id.hasUID && entity.UID != id.uid {
+		entity = debugcore.Entity(inspect.EntityOf(s, handle))
+		category = categoryOf(s, handle)
+		if id.hasUID && entity.UID != id.uid {
 			return debugcore.ErrGone
 		}
 		return nil
@@ -70,36 +77,42 @@ func categoryOf(s *snapshot.Snapshot, entity ecs.Handle) string {
 	return ""
 }
 
-// readSelection gives the entity's place with every frame, and its values at the stats rate.
-func (v *viewer) readSelection(d *debugcore.Debugger, u *update, valuesDue bool) {
+// readSelection adds the selected entity to an update. Its position goes with every frame, but its
+// components' values only as often as the stats.
+func (v *viewer) readSelection(d *debugcore.Debugger, u *update, statsDue bool) {
 	id := v.view.selected
 	if id == nil {
 		v.inspected = nil
 		return
 	}
-	valuesDue = valuesDue || isPaused(d) || v.inspected == nil || *v.inspected != *id
-	v.inspected, u.Selection = id, &selection{ID: id.String()}
+	newlySelected := v.inspected == nil || *v.inspected != *id
+	valuesDue := statsDue || isPaused(d) || newlySelected
+	v.inspected = id
+	u.Selection = &selection{ID: id.String()}
 
 	entity, category, err := id.locate(d)
 	if errors.Is(err, debugcore.ErrGone) {
-		if u.Selection.Gone = true; valuesDue {
+		u.Selection.Gone = true
+		if valuesDue {
 			v.successor = nil
-			if newcomer, err := d.EntityByIndex(id.index); err == nil {
-				v.successor = &newcomer
+			if successor, err := d.EntityByIndex(id.index); err == nil {
+				v.successor = &successor
 			}
 		}
 		u.Selection.Successor = v.successor
 		return
 	}
-	if v.successor = nil; err != nil {
+	v.successor = nil
+	if err != nil {
 		u.warn(err)
 		return
 	}
-	u.Selection.Entity, u.Selection.Category = &entity, category
+	u.Selection.Entity = &entity
+	u.Selection.Category = category
 	u.warn(v.frames.drawSelected(d, v.view.draw, entity))
 	if valuesDue {
-		seen, err := d.Inspect(entity)
+		inspection, err := d.Inspect(entity)
 		u.warn(err)
-		u.Selection.Components = orEmpty(seen.Components)
+		u.Selection.Components = orEmpty(inspection.Components)
 	}
 }

@@ -20,7 +20,7 @@ type Server struct {
 	handler   *Handler
 	http      *http.Server
 	url       string
-	served    chan struct{}
+	served    chan struct{} // closed when the server's goroutine ends
 	closeOnce sync.Once
 	active    *sync.Map // the connections that are in the middle of a request
 }
@@ -28,9 +28,9 @@ type Server struct {
 // Serve starts a panel for d, which may be nil if there is a registry or no world yet. If d
 // is a past tick, the panel opens there, offers the rest of its recording, and needs no Tick.
 //
-// An address without a host, such as ":8080", is on loopback, and an empty one takes any free
-// port. Any other than loopback needs a token: without [WithToken], Serve makes one up and puts it
-// in [Server.URL].
+// An address without a host, such as ":8080", listens on loopback, and an empty address also takes
+// any free port. An address other than loopback needs a token: without [WithToken], Serve generates
+// one and puts it in [Server.URL].
 func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, error) {
 	host, listener, err := listen(addr)
 	if err != nil {
@@ -53,7 +53,8 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 
 	address := url.URL{Scheme: "http", Host: net.JoinHostPort(host, strconv.Itoa(bound.Port))}
 	if c.access.token != "" {
-		address.Path, address.RawQuery = "/", url.Values{"token": {c.access.token}}.Encode()
+		address.Path = "/"
+		address.RawQuery = url.Values{"token": {c.access.token}}.Encode()
 	}
 	s := &Server{handler: handler, url: address.String(), served: make(chan struct{}), active: new(sync.Map)}
 	s.http = &http.Server{
@@ -62,11 +63,11 @@ func Serve(d *debugcore.Debugger, addr string, options ...Option) (*Server, erro
 		ReadTimeout:  time.Minute,
 		WriteTimeout: time.Minute,
 		IdleTimeout:  time.Minute,
-		ErrorLog:     log.New(io.Discard, "", 0), // the terminal is the host's
+		ErrorLog:     log.New(io.Discard, "", 0), // the terminal belongs to the host
 	}
 	go func() {
 		defer close(s.served)
-		_ = s.http.Serve(listener) // it retries by itself, and returns once closed
+		_ = s.http.Serve(listener) // Serve retries by itself, and returns once the server is closed
 	}()
 	return s, nil
 }
@@ -121,8 +122,10 @@ func (s *Server) Close() error {
 	}
 	s.closeOnce.Do(func() {
 		s.handler.Close()
-		// Shutdown would wait too, but it draws from the host's global math/rand to do so.
-		for start := time.Now(); s.busy() && time.Since(start) < s.handler.timeouts.grace; {
+		// Wait for active requests by hand. http.Server.Shutdown would wait too, but it takes numbers
+		// from the global math/rand, which the host may depend on.
+		start := time.Now()
+		for s.busy() && time.Since(start) < s.handler.timeouts.grace {
 			time.Sleep(time.Millisecond)
 		}
 		s.http.Close()

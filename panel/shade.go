@@ -2,28 +2,34 @@ package panel
 
 import "math"
 
-// level puts a count on a logarithmic scale: 0 is none, 32 is one, and 16 more is twice as many.
-// A float's bits are such a scale already, near enough for a colour.
-func level(count uint32) uint8 {
-	const one, perDoubling = 32, 16
-	sixteenths := int32(math.Float32bits(float32(count))>>19) - 127*perDoubling
-	return uint8(min(max(one+sixteenths, 0), math.MaxUint8))
+// densityLevel maps a count to a logarithmic scale. A count of 0 is level 0, a count of 1 is level 32,
+// and each doubling adds 16.
+func densityLevel(count uint32) uint8 {
+	const (
+		levelOfOne   = 32
+		perDoubling  = 16
+		exponentBias = 127
+	)
+	// A float's exponent and top four mantissa bits approximate 16*log2, well enough for a colour.
+	logarithm := int32(math.Float32bits(float32(count))>>19) - exponentBias*perDoubling
+	return uint8(min(max(levelOfOne+logarithm, 0), math.MaxUint8))
 }
 
-// fullCount returns the count that gets the brightest colour. The fullest hundredth of the cells
-// in use may exceed it, or one heap of parked entities would turn all the rest dark.
+// fullCount returns the count that gets the brightest colour: about the 99th percentile of the cells
+// that are not empty. With the maximum, one heap of parked entities would turn all other cells dark.
 func fullCount(counts []uint32) uint32 {
-	var cells [math.MaxUint8 + 1]int
-	var most [math.MaxUint8 + 1]uint32
+	var cellsAt [math.MaxUint8 + 1]int
+	var maxCountAt [math.MaxUint8 + 1]uint32
 	for _, count := range counts {
-		l := level(count)
-		cells[l]++
-		most[l] = max(most[l], count)
+		level := densityLevel(count)
+		cellsAt[level]++
+		maxCountAt[level] = max(maxCountAt[level], count)
 	}
-	spare := (len(counts) - cells[0]) / 100
-	for l := math.MaxUint8; l > 0; l-- {
-		if spare -= cells[l]; spare < 0 {
-			return most[l]
+	toSkip := (len(counts) - cellsAt[0]) / 100
+	for level := math.MaxUint8; level > 0; level-- {
+		toSkip -= cellsAt[level]
+		if toSkip < 0 {
+			return maxCountAt[level]
 		}
 	}
 	return 0

@@ -223,7 +223,7 @@ func (s *soak) randomTick(random *rand.Rand) int64 {
 // checkPast wants the stats that the tick had while it was live, unless the recorder has forgotten it meanwhile.
 func (s *soak) checkPast(tick int64, message []byte) {
 	var got update
-	err := json.Unmarshal(message[4:][:order.Uint32(message)], &got)
+	err := json.Unmarshal(message[4:][:byteOrder.Uint32(message)], &got)
 	want := s.activesAt(tick).Load()
 	if !assert.NoError(s.t, err) || tick < s.oldestTick() {
 		return

@@ -24,26 +24,28 @@ import (
 
 // viewRequest is one message from a viewer.
 type viewRequest struct {
-	query  url.Values
+	query url.Values
+	// urgent means that the user has just changed something.
 	urgent bool
-	// amends says that it changes the view, and asks for no update of its own.
+	// amends means that the message changes the view without asking for another update.
 	amends bool
 }
 
 func parseViewRequest(message string) (viewRequest, error) {
 	verb, rest, _ := strings.Cut(message, " ")
 	query, err := url.ParseQuery(rest)
-	if err != nil || verb != "next" && verb != "now" && verb != "amend" {
+	knownVerb := verb == "next" || verb == "now" || verb == "amend"
+	if err != nil || !knownVerb {
 		return viewRequest{}, errors.New(`want "next", "now" or "amend", a space, and a URL query`)
 	}
-	return viewRequest{query, verb != "next", verb == "amend"}, nil
+	return viewRequest{query: query, urgent: verb != "next", amends: verb == "amend"}, nil
 }
 
 func serveViewer(r *request) (object, error) {
 	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return nil, errors.New("/api/live is the page's WebSocket; the other routes answer plain requests")
 	}
-	// The origin has been checked already, by rules that know of proxies.
+	// Skip the library's origin check: access.check has made one that allows for proxies.
 	conn, err := websocket.Accept(r.writer, r.Request, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
 		return nil, nil // Accept has answered
@@ -52,7 +54,7 @@ func serveViewer(r *request) (object, error) {
 	conn.SetReadLimit(maxMessageBytes)
 
 	h := r.handler
-	ctx, cancel := h.bound(context.WithoutCancel(r.Context()))
+	ctx, cancel := h.untilClosed(context.WithoutCancel(r.Context()))
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = conn.CloseNow() })
 	select {
@@ -65,21 +67,33 @@ func serveViewer(r *request) (object, error) {
 	}
 
 	requests := make(chan viewRequest, 1)
-	var readers sync.WaitGroup
-	defer readers.Wait()
-	defer cancel()
-	readers.Go(func() { defer cancel(); readViewRequests(ctx, conn, requests) })
-	readers.Go(func() { defer cancel(); watchPeer(ctx, conn, h.timeouts.peer) })
+	var background sync.WaitGroup
+	defer background.Wait()
+	defer cancel() // deferred again, so that it runs before the Wait
+	background.Go(func() {
+		defer cancel()
+		readViewRequests(ctx, conn, requests)
+	})
+	background.Go(func() {
+		defer cancel()
+		watchPeer(ctx, conn, h.timeouts.peer)
+	})
 
 	v := viewer{handler: h, requests: requests}
 	for {
+		// An error ends the socket, so there is nobody to report it to.
 		message, err := v.next(ctx)
-		if err != nil || send(ctx, conn, message, h.timeouts.peer) != nil {
-			return nil, nil // the socket has ended, and there is nobody to tell
+		if err != nil {
+			return nil, nil
+		}
+		if err := sendMessage(ctx, conn, message, h.timeouts.peer); err != nil {
+			return nil, nil
 		}
 	}
 }
 
+// readViewRequests forwards the viewer's messages until the socket ends. If the previous request is
+// still in the channel, the new one is merged with it.
 func readViewRequests(ctx context.Context, conn *websocket.Conn, requests chan viewRequest) {
 	for {
 		_, message, err := conn.Read(ctx)
@@ -93,24 +107,25 @@ func readViewRequests(ctx context.Context, conn *websocket.Conn, requests chan v
 		}
 		select {
 		case unanswered := <-requests:
-			latest.urgent, latest.amends = latest.urgent || unanswered.urgent, latest.amends && unanswered.amends
+			latest.urgent = latest.urgent || unanswered.urgent
+			latest.amends = latest.amends && unanswered.amends
 		default:
 		}
 		requests <- latest
 	}
 }
 
-// watchPeer returns when the peer no longer answers, so that its slot is freed. A browser answers
-// for a hidden tab too.
-func watchPeer(ctx context.Context, conn *websocket.Conn, patience time.Duration) {
+// watchPeer pings the peer, and returns when it stops answering, so that its slot is freed. A browser
+// answers pings even for a hidden tab.
+func watchPeer(ctx context.Context, conn *websocket.Conn, timeout time.Duration) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(patience):
+		case <-time.After(timeout):
 		}
-		limited, cancel := context.WithTimeout(ctx, patience)
-		err := conn.Ping(limited)
+		pingCtx, cancel := context.WithTimeout(ctx, timeout)
+		err := conn.Ping(pingCtx)
 		cancel()
 		if err != nil {
 			return
@@ -118,8 +133,8 @@ func watchPeer(ctx context.Context, conn *websocket.Conn, patience time.Duration
 	}
 }
 
-func send(ctx context.Context, conn *websocket.Conn, message []byte, patience time.Duration) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func sendMessage(ctx context.Context, conn *websocket.Conn, message []byte, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return conn.Write(ctx, websocket.MessageBinary, message)
 }

@@ -12,10 +12,12 @@ import (
 )
 
 var (
-	errNoControls = refuse(http.StatusConflict, "this world cannot be paused: attach it with debugcore.WithControls")
-	errEnded      = refuse(http.StatusConflict, "this world's run has ended")
+	errNoControls = statusErrorf(http.StatusConflict,
+		"this world cannot be paused: attach it with debugcore.WithControls")
+	errEnded = statusErrorf(http.StatusConflict, "this world's run has ended")
 )
 
+// control returns a route's function that calls act on the host's controls.
 func control(act func(debugcore.Controls)) func(*request) (object, error) {
 	return func(r *request) (object, error) {
 		return r.askControls(func(d *debugcore.Debugger) (object, error) {
@@ -25,7 +27,7 @@ func control(act func(debugcore.Controls)) func(*request) (object, error) {
 	}
 }
 
-// askControls is askLive for a question that needs the host's controls.
+// askControls is like askLive, but fails if the host has no controls or its run has ended.
 func (r *request) askControls(question question) (object, error) {
 	world, err := r.world()
 	if err != nil {
@@ -44,69 +46,89 @@ func (r *request) askControls(question question) (object, error) {
 
 func isPaused(d *debugcore.Debugger) bool { return d.Controls() != nil && d.Controls().Paused() }
 
-// step runs one tick and answers at once, or runs several and answers after the last.
+// step advances the host. Without parameters, it asks for one tick and answers at once. With ticks or
+// until, it answers after the last tick.
 func step(r *request) (object, error) {
 	if r.Form.Has("ticks") && r.Form.Has("until") {
 		return nil, errors.New("give ticks, or else until")
 	}
 	if !r.Form.Has("ticks") && !r.Form.Has("until") {
-		return control(func(c debugcore.Controls) { c.SetPaused(true); c.Step() })(r)
+		return control(stepOnce)(r)
 	}
-	s := stepper{until: math.MaxInt64, patience: r.handler.timeouts.tick}
-	var err error
-	if s.left, err = r.whole("ticks", math.MaxInt32, 1, math.MaxInt32); err != nil {
+	ticks, err := r.intParam("ticks", math.MaxInt32, 1, math.MaxInt32)
+	if err != nil {
 		return nil, err
 	}
-	if err := apply([]viewKey{{"until", into(&s.until, parse.Tick)}}, r.Form); err != nil {
+	s := stepper{ticksLeft: ticks, until: math.MaxInt64, timeout: r.handler.timeouts.tick}
+	if err := parseQuery([]queryKey{{"until", parseInto(&s.until, parse.Tick)}}, r.Form); err != nil {
 		return nil, err
 	}
 	for {
-		// It takes as long as the ticks do, whatever the server's own timeouts.
-		deadline, limits := time.Now().Add(r.handler.timeouts.reply), http.NewResponseController(r.writer)
-		_, _ = limits.SetWriteDeadline(deadline), limits.SetReadDeadline(deadline)
-		if answer, err := r.askControls(s.advance); err != nil || s.stopped != "" {
+		// Renew the deadlines, since the ticks may take longer than the server's own timeouts.
+		deadline := time.Now().Add(r.handler.timeouts.reply)
+		controller := http.NewResponseController(r.writer)
+		_ = controller.SetWriteDeadline(deadline)
+		_ = controller.SetReadDeadline(deadline)
+
+		answer, err := r.askControls(s.advance)
+		if err != nil || s.stopReason != "" {
 			return answer, err
 		}
 	}
 }
 
-// stepper takes a paused host through its ticks one at a time, so that it stops exactly and a
-// client that goes away leaves it paused.
+func stepOnce(c debugcore.Controls) {
+	c.SetPaused(true)
+	c.Step()
+}
+
+// stepper steps a paused host one tick at a time. That way the host stops at exactly the right tick,
+// and stays paused if the client goes away.
 type stepper struct {
-	left     int
-	until    int64
-	patience time.Duration
+	ticksLeft int
+	until     int64
+	timeout   time.Duration // for one step to change the tick number
 
-	asked   time.Time // when the last step was
-	from    int64     // the tick that it was asked for in
-	trips   int
-	stopped string // why
+	// The time, the tick and the number of trips when the last step was requested.
+	lastTime  time.Time
+	lastTick  int64
+	lastTrips int
+
+	stopReason string // empty until the stepper is done
 }
 
+// advance runs inside Tick. It requests the next step, keeps waiting for the last one, or sets
+// stopReason.
 func (s *stepper) advance(d *debugcore.Debugger) (object, error) {
-	tick, trips, begun := d.TickNumber(), countTrips(d), !s.asked.IsZero()
+	tick := d.TickNumber()
+	trips := countTrips(d)
+	started := !s.lastTime.IsZero()
 	switch {
-	case !begun && tick >= s.until:
+	case !started && tick >= s.until:
 		return nil, fmt.Errorf("the world is at tick %d already, and cannot run to %d", tick, s.until)
-	case begun && !isPaused(d):
-		s.stopped = "resumed"
-	case begun && tick == s.from:
-		if time.Since(s.asked) > s.patience {
-			return nil, refuse(http.StatusServiceUnavailable, "the tick number has stayed at %d for %v after a step", tick, s.patience)
+	case started && !isPaused(d):
+		s.stopReason = "resumed"
+	case started && tick == s.lastTick:
+		if time.Since(s.lastTime) > s.timeout {
+			return nil, statusErrorf(http.StatusServiceUnavailable,
+				"the tick number has stayed at %d for %v after a step", tick, s.timeout)
 		}
-	case s.left == 0 || tick >= s.until:
-		s.stopped = "reached"
-	case begun && trips > s.trips:
-		s.stopped = "tripped"
+	case s.ticksLeft == 0 || tick >= s.until:
+		s.stopReason = "reached"
+	case started && trips > s.lastTrips:
+		s.stopReason = "tripped"
 	default:
-		d.Controls().SetPaused(true)
-		d.Controls().Step()
-		s.left, s.asked, s.from, s.trips = s.left-1, time.Now(), tick, trips
+		stepOnce(d.Controls())
+		s.ticksLeft--
+		s.lastTime = time.Now()
+		s.lastTick = tick
+		s.lastTrips = trips
 	}
-	return object{"paused": isPaused(d), "stopped": s.stopped}, nil
+	return object{"paused": isPaused(d), "stopped": s.stopReason}, nil
 }
 
-func countTrips(d *debugcore.Debugger) (n int) {
+func countTrips(d *debugcore.Debugger) int {
+	n := 0
 	for _, wire := range d.Tripwires() {
 		if wire.Trip != nil {
 			n++

@@ -10,17 +10,22 @@ import (
 )
 
 func tableParams() []string {
-	return atTick("where", "column", "sort", "descending", "offset", "limit")
+	return tickParams("where", "column", "sort", "descending", "offset", "limit")
 }
 
 func selectTable(r *request) (object, error) { return r.table(defaultMatches) }
 
 func (r *request) table(defaultLimit int) (object, error) {
-	q := debugcore.Query{Where: r.Form.Get("where"), Columns: r.Form["column"], SortBy: r.Form.Get("sort"), Limit: defaultLimit}
-	err := apply([]viewKey{
-		{"descending", into(&q.Descending, parseSwitch)},
-		{"offset", into(&q.Offset, parseCount)},
-		{"limit", into(&q.Limit, func(text string) (int, error) { return parseWhole(text, 0, maxMatches) })},
+	q := debugcore.Query{
+		Where:   r.Form.Get("where"),
+		Columns: r.Form["column"],
+		SortBy:  r.Form.Get("sort"),
+		Limit:   defaultLimit,
+	}
+	err := parseQuery([]queryKey{
+		{"descending", parseInto(&q.Descending, parseBool)},
+		{"offset", parseInto(&q.Offset, parseCount)},
+		{"limit", parseInto(&q.Limit, func(text string) (int, error) { return parseInt(text, 0, maxMatches) })},
 	}, r.Form)
 	if err != nil {
 		return nil, err
@@ -31,15 +36,17 @@ func (r *request) table(defaultLimit int) (object, error) {
 	})
 }
 
-// selectCSV gives as many rows as may be listed. A header counts the matches, since they may be more.
+// selectCSV sends a table as CSV, by default with the most rows allowed. There may be more matches
+// than rows, so an HTTP header gives their count.
 func selectCSV(r *request) (object, error) {
 	answer, err := r.table(maxMatches)
 	if err != nil {
 		return nil, err
 	}
 	table := answer["table"].(debugcore.Table)
+	records := csvRecords(table, answer["tick"].(string))
 	var body bytes.Buffer
-	if err := csv.NewWriter(&body).WriteAll(csvRecords(table, answer["tick"].(string))); err != nil {
+	if err := csv.NewWriter(&body).WriteAll(records); err != nil {
 		return nil, err
 	}
 	r.writer.Header().Set("Massdebug-Matched", strconv.Itoa(table.Matched))
@@ -48,17 +55,23 @@ func selectCSV(r *request) (object, error) {
 
 func csvRecords(table debugcore.Table, tick string) [][]string {
 	if table.OfWorld {
-		names, texts := []string{"tick"}, []string{tick}
+		names := []string{"tick"}
+		texts := []string{tick}
 		for _, value := range table.Values {
-			names, texts = append(names, value.Name), append(texts, value.Text)
+			names = append(names, value.Name)
+			texts = append(texts, value.Text)
 		}
 		return [][]string{names, texts}
 	}
-	records := [][]string{slices.Concat([]string{"tick", "uid", "index", "generation", "pooled"}, table.Columns)}
+	header := slices.Concat([]string{"tick", "uid", "index", "generation", "pooled"}, table.Columns)
+	records := [][]string{header}
 	for _, match := range table.Rows {
 		e := match.Entity
 		record := []string{
-			tick, e.UID.String(), strconv.FormatUint(uint64(e.Index), 10), strconv.FormatUint(uint64(e.Generation), 10),
+			tick,
+			e.UID.String(),
+			strconv.FormatUint(uint64(e.Index), 10),
+			strconv.FormatUint(uint64(e.Generation), 10),
 			strconv.FormatBool(match.Pooled),
 		}
 		for _, value := range match.Values {

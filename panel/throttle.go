@@ -8,24 +8,26 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// burst is the delay that pages may run up before they must wait: at 15%, 30 ms of the host's time.
+// burst is how much delay the pages may accumulate before they must wait. At a share of 15%, it
+// stands for 30 ms of the host's time.
 const burst = 200 * time.Millisecond
 
-// throttle keeps the work of several parties within a share of the host's time, by making the next
-// piece of work wait.
+// throttle keeps the combined work of several clients within a share of the host's time, by delaying
+// the next piece of work.
 type throttle struct {
 	mu      sync.Mutex
 	readyAt time.Time // when the work so far will be within the share
 }
 
-// charge adds the work from start until now.
+// charge accounts for work that began at start and has just ended.
 func (t *throttle) charge(start time.Time, share float64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.readyAt.Before(start) {
 		t.readyAt = start
 	}
-	t.readyAt = t.readyAt.Add(time.Duration(float64(time.Since(start)) / share))
+	spent := time.Since(start)
+	t.readyAt = t.readyAt.Add(time.Duration(float64(spent) / share))
 }
 
 // delay returns how long it is until the work so far is within the share.
@@ -35,30 +37,38 @@ func (t *throttle) delay() time.Duration {
 	return max(time.Until(t.readyAt), 0)
 }
 
-// do has the next Tick call read, unless none comes within patience.
-func (h *Handler) do(ctx context.Context, d *debugcore.Debugger, patience time.Duration, read func(*debugcore.Debugger)) error {
-	ctx, cancel := context.WithTimeout(h.asViewer.Context(ctx), patience)
+// do has the next Tick call read. It fails if no Tick comes within the timeout.
+func (h *Handler) do(
+	ctx context.Context, d *debugcore.Debugger, timeout time.Duration, read func(*debugcore.Debugger),
+) error {
+	ctx, cancel := context.WithTimeout(h.loopViewer.Context(ctx), timeout)
 	defer cancel()
 	return d.Do(ctx, read)
 }
 
-// doInTurn is do for a page. Whatever they ask and however many they are, pages together stay under
-// a ceiling: hurriedShare, or the percentage that the user has set if that is more.
-func (h *Handler) doInTurn(ctx context.Context, d *debugcore.Debugger, patience time.Duration, percent int, read func(*debugcore.Debugger)) error {
-	for served := false; !served; {
-		if wait := h.pages.delay() - burst; wait > 0 {
+// doThrottled is like do, but for a page's request. However many pages there are and whatever they
+// ask, together they take at most hurriedShare of the host's time, or percent if the user has set
+// that higher.
+func (h *Handler) doThrottled(
+	ctx context.Context, d *debugcore.Debugger, timeout time.Duration, percent int, read func(*debugcore.Debugger),
+) error {
+	share := max(hurriedShare, float64(percent)/100)
+	served := false
+	for !served {
+		if wait := h.pageThrottle.delay() - burst; wait > 0 {
 			select {
 			case <-time.After(wait):
 			case <-ctx.Done():
 				return ctx.Err()
 			}
 		}
-		err := h.do(ctx, d, patience, func(d *debugcore.Debugger) {
-			// Those that were served first in this Tick may have used up the burst.
-			if served = h.pages.delay() <= burst; served {
-				defer h.pages.charge(time.Now(), max(hurriedShare, float64(percent)/100))
-				read(d)
+		err := h.do(ctx, d, timeout, func(d *debugcore.Debugger) {
+			if h.pageThrottle.delay() > burst {
+				return // earlier requests in this Tick have used up the burst, so wait again
 			}
+			served = true
+			defer h.pageThrottle.charge(time.Now(), share)
+			read(d)
 		})
 		if err != nil {
 			return err

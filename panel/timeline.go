@@ -10,7 +10,7 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// recording returns the past of the request's world, at the run that was asked for.
+// recording returns the request's world, and the selected run of that world's recording.
 func (r *request) recording() (*debugcore.Debugger, *record.Recording, error) {
 	world, at, err := r.worldAndTick()
 	if err != nil {
@@ -29,9 +29,10 @@ func describeRecording(r *request) (object, error) {
 	return object{"recording": recording.Info(), "live": !isRecorded(world)}, nil
 }
 
-// findNearest gives the recorded ticks on either side of one, which the recording may lack.
+// findNearest returns the nearest recorded ticks at or before, and at or after, the requested tick.
+// The requested tick itself may be missing from the recording.
 func findNearest(r *request) (object, error) {
-	if _, err := r.required("tick", "300"); err != nil {
+	if _, err := r.requiredParam("tick", "300"); err != nil {
 		return nil, err
 	}
 	world, at, err := r.worldAndTick()
@@ -52,7 +53,7 @@ func findNearest(r *request) (object, error) {
 	return answer, nil
 }
 
-// tickBefore opens the recorded tick before one. It returns nil at the start of the run.
+// tickBefore opens the recorded tick that precedes tick. It returns nil at the start of the run.
 func tickBefore(ctx context.Context, recording *record.Recording, tick int64) (*debugcore.Debugger, error) {
 	before, ok := recording.TickAtOrBefore(tick - 1)
 	if !ok || tick == math.MinInt64 || ctx.Err() != nil {
@@ -61,7 +62,7 @@ func tickBefore(ctx context.Context, recording *record.Recording, tick int64) (*
 	return recording.At(before)
 }
 
-// tickAfter opens the recorded tick after one. It returns nil at the end of the run.
+// tickAfter opens the recorded tick that follows tick. It returns nil at the end of the run.
 func tickAfter(ctx context.Context, recording *record.Recording, tick int64) (*debugcore.Debugger, error) {
 	after, ok := recording.TickAtOrAfter(tick + 1)
 	if !ok || tick == math.MaxInt64 || ctx.Err() != nil {

@@ -9,15 +9,15 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// A trail goes back for so many ticks, or for as long as it can within trailWindow.
+// A trail ends once it has trailTicks points, or once tracing it has taken trailWindow.
 const (
 	trailTicks  = 200
 	trailWindow = 250 * time.Millisecond
 )
 
-// traceTrail gives the places of an entity in the recorded ticks up to one, oldest first.
+// traceTrail returns an entity's positions in the recorded ticks up to the selected one, oldest first.
 func traceTrail(r *request) (object, error) {
-	text, err := r.required("of", "7.0:42")
+	text, err := r.requiredParam("of", "7.0:42")
 	if err != nil {
 		return nil, err
 	}
@@ -34,15 +34,17 @@ func traceTrail(r *request) (object, error) {
 		return nil, err
 	}
 	points := []object{}
-	err = r.replay(r.handler.reading, world, func(ctx context.Context) error {
+	err = r.replay(r.handler.readGate, world, func(ctx context.Context) error {
 		past, err := at.open(world)
-		for start := time.Now(); err == nil && past != nil; {
+		start := time.Now()
+		for err == nil && past != nil {
 			var entity debugcore.Entity
-			if entity, _, err = id.locate(past); err != nil {
+			entity, _, err = id.locate(past)
+			if err != nil {
 				break
 			}
 			if entity.HasPosition && entity.Position.Finite() {
-				points = append(points, object{"tick": tickOf(past), "position": array(entity.Position)})
+				points = append(points, object{"tick": tickOf(past), "position": vecArray(entity.Position)})
 			}
 			if len(points) == trailTicks || time.Since(start) > trailWindow {
 				break

@@ -7,12 +7,13 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
+// The values of update.State.
 const (
 	stateLive    = "live"
-	stateWaiting = "waiting" // for a Tick
+	stateWaiting = "waiting" // no Tick has come in time
 	stateNoWorld = "no_world"
 	statePast    = "past"
-	stateNoTick  = "no_tick" // and the one warning says why
+	stateNoTick  = "no_tick" // the requested tick cannot be shown; the only warning says why
 )
 
 // update is the header of one message to a viewer; web/assets/types.js describes it to the page.
@@ -22,8 +23,8 @@ type update struct {
 	Worlds    []string       `json:"worlds"`
 	World     object         `json:"world,omitzero"`
 	Tick      string         `json:"tick,omitzero"`
-	Run       int            `json:"run,omitzero"`   // of a past tick
-	Steps     []string       `json:"steps,omitzero"` // its systems, if each was recorded
+	Run       int            `json:"run,omitzero"`   // the run of a past tick
+	Steps     []string       `json:"steps,omitzero"` // a past tick's systems, if each was recorded
 	Step      int            `json:"step,omitzero"`
 	Ended     bool           `json:"ended,omitzero"`
 	Paused    bool           `json:"paused"`
@@ -32,7 +33,7 @@ type update struct {
 	Stats     *stats         `json:"stats,omitzero"`
 	Density   *densityHeader `json:"density,omitzero"`
 	Bounds    [][3]float32   `json:"bounds,omitzero"`
-	Strays    int            `json:"strays,omitzero"` // outside the bounds
+	Strays    int            `json:"strays,omitzero"` // how many entities are outside Bounds
 	Selection *selection     `json:"selection,omitzero"`
 	Cost      *cost          `json:"cost,omitzero"`
 }
@@ -74,7 +75,8 @@ type selection struct {
 	Components []debugcore.Value `json:"components,omitzero"`
 }
 
-// cost is in milliseconds inside Tick: each job's last run, and all that went into this update.
+// cost is the time spent inside Tick, in milliseconds. Each job's figure is from the last time it ran.
+// Total covers only the jobs that ran for this update.
 type cost struct {
 	Frame   float64 `json:"frame"`
 	Stats   float64 `json:"stats"`
@@ -82,7 +84,7 @@ type cost struct {
 	Total   float64 `json:"total"`
 }
 
-// warn shows an error, which may be nil, once.
+// warn adds err to the warnings, unless it is nil or already there.
 func (u *update) warn(err error) {
 	if err != nil && !slices.Contains(u.Warnings, err.Error()) {
 		u.Warnings = append(u.Warnings, err.Error())

@@ -13,20 +13,22 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// view is what one viewer wants to see. It travels as a URL query, in the page's address, on the
-// socket and to the picture routes alike. Users keep such links: never change what a key means.
+// view is what one viewer wants to see. It is encoded as a URL query, and the same query is used in
+// the page's address, on the socket and in the picture routes. Users keep such links, so never change
+// what a key means.
 type view struct {
 	draw     debugcore.DrawSettings
 	overlays debugcore.OverlaySettings
 	density  bool
-	// area is the left, bottom, width and height of the density map; all zero is no map.
-	area  [4]float32
+	// area is the left, bottom, width and height of the density map; all zero means no map.
+	area [4]float32
+	// cells is the number of columns and rows in the density map.
 	cells [2]int
 	// fit asks for the bounds of the population.
 	fit      bool
 	selected *identity
 	coloring coloring
-	// autoBudget takes the place of the budget in draw; see budget.go.
+	// autoBudget replaces the budget in draw with an automatic one; see budget.go.
 	autoBudget bool
 	// fromHost says that these settings came from WithSettings.
 	fromHost bool
@@ -44,45 +46,49 @@ func defaultView() view {
 }
 
 func newView(draw debugcore.DrawSettings, overlays debugcore.OverlaySettings) view {
-	draw.Enable, draw.UIDFilter, draw.Sink = true, nil, nil
-	overlays.Enable, overlays.Sink = true, nil
+	draw.Enable = true
+	draw.UIDFilter = nil
+	draw.Sink = nil
+	overlays.Enable = true
+	overlays.Sink = nil
 	return view{draw: draw, overlays: overlays, density: true, cells: [2]int{256, 256}, share: defaultShare}
 }
 
-// viewKey reads one key of a query into a view, or leaves the view alone and returns an error.
-type viewKey struct {
+// queryKey is one key of a URL query. Its set function parses a value and stores it, or returns an
+// error for a bad value.
+type queryKey struct {
 	name string
 	set  func(text string) error
 }
 
-func (v *view) keys() []viewKey {
-	return []viewKey{
-		{"shapes", into(&v.draw.Enable, parseSwitch)},
+func (v *view) keys() []queryKey {
+	return []queryKey{
+		{"shapes", parseInto(&v.draw.Enable, parseBool)},
 		{"on", func(layer string) error { return v.switchLayer(layer, true) }},
 		{"off", func(layer string) error { return v.switchLayer(layer, false) }},
 		{"budget", v.setBudget},
-		{"view", into(&v.draw.View, parsePlanes)},
-		{"color", into(&v.coloring.by, parseColoring)},
-		{"color_by", into(&v.coloring.field, parseText)},
-		{"distance", into(&v.draw.MaxDrawDistance, parseLength)},
-		{"thickness", into(&v.draw.LineThickness, parseLength)},
-		{"pooled", into(&v.draw.DrawPooledDimmed, parseSwitch)},
-		{"where", into(&v.draw.Where, parseText)},
-		{"rank", into(&v.draw.Rank, parse.Rank)},
-		{"by", into(&v.draw.RankField, parseText)},
-		{"camera", into(&v.draw.Camera, parseCamera)},
-		{"overlays", into(&v.overlays.Enable, parseSwitch)},
+		{"view", parseInto(&v.draw.View, parsePlanes)},
+		{"color", parseInto(&v.coloring.by, parseColoring)},
+		{"color_by", parseInto(&v.coloring.field, parseText)},
+		{"distance", parseInto(&v.draw.MaxDrawDistance, parseLength)},
+		{"thickness", parseInto(&v.draw.LineThickness, parseLength)},
+		{"pooled", parseInto(&v.draw.DrawPooledDimmed, parseBool)},
+		{"where", parseInto(&v.draw.Where, parseText)},
+		{"rank", parseInto(&v.draw.Rank, parse.Rank)},
+		{"by", parseInto(&v.draw.RankField, parseText)},
+		{"camera", parseInto(&v.draw.Camera, parseCamera)},
+		{"overlays", parseInto(&v.overlays.Enable, parseBool)},
 		{"watch", v.addOverlay},
-		{"labels", into(&v.overlays.MaxCount, parseCount)},
-		{"label_distance", into(&v.overlays.MaxDist, parseLength)},
-		{"label_step", into(&v.overlays.LineStepScale, parseLength)},
-		{"uids", into(&v.overlays.UIDFilter, parseUIDs)},
-		{"density", into(&v.density, parseSwitch)},
-		{"area", into(&v.area, parseArea)},
-		{"cells", into(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
-		{"fit", into(&v.fit, parseSwitch)},
-		{"select", into(&v.selected, parseIdentity)},
-		{"share", into(&v.share, parseShare)},
+		{"labels", parseInto(&v.overlays.MaxCount, parseCount)},
+		{"label_distance", parseInto(&v.overlays.MaxDist, parseLength)},
+		{"label_step", parseInto(&v.overlays.LineStepScale, parseLength)},
+		{"uids", parseInto(&v.overlays.UIDFilter, parseUIDs)},
+		{"density", parseInto(&v.density, parseBool)},
+		{"area", parseInto(&v.area, parseArea)},
+		{"cells", parseInto(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
+		{"fit", parseInto(&v.fit, parseBool)},
+		{"select", parseInto(&v.selected, parseIdentity)},
+		{"share", parseInto(&v.share, parseShare)},
 	}
 }
 
@@ -94,30 +100,38 @@ func viewKeyNames() []string {
 	return names
 }
 
-// with returns the view as a query changes it. It passes over bad values, and reports the first.
+// with returns a copy of the view with a query applied. It skips bad values, and returns the error of
+// the first.
 func (v view) with(query url.Values) (view, error) {
 	v.draw.Layers = maps.Clone(v.draw.Layers)
 	if query.Has("watch") {
 		v.overlays.Overlays = nil
 	}
-	err := apply(v.keys(), query)
-	v.overlays.Camera, v.overlays.View, v.overlays.Where = v.draw.Camera, v.draw.View, v.draw.Where
-	v.overlays.Rank, v.overlays.RankField = v.draw.Rank, v.draw.RankField
+	err := parseQuery(v.keys(), query)
+	v.overlays.Camera = v.draw.Camera
+	v.overlays.View = v.draw.View
+	v.overlays.Where = v.draw.Where
+	v.overlays.Rank = v.draw.Rank
+	v.overlays.RankField = v.draw.RankField
 	return v, err
 }
 
-func apply(keys []viewKey, query url.Values) (first error) {
+// parseQuery sets each key from its values in query. It continues after a bad value, and returns the
+// first error.
+func parseQuery(keys []queryKey, query url.Values) error {
+	var firstErr error
 	for _, key := range keys {
 		for _, text := range query[key.name] {
-			if err := key.set(text); first == nil {
-				first = badParam(key.name, text, err)
+			err := key.set(text)
+			if firstErr == nil {
+				firstErr = badParam(key.name, text, err)
 			}
 		}
 	}
-	return first
+	return firstErr
 }
 
-// query returns the settings that the page has controls for, but for the layers.
+// query encodes the settings that the page has controls for, except the layers.
 func (v view) query() url.Values {
 	var watches, uids []string
 	for _, o := range v.overlays.Overlays {
@@ -127,34 +141,36 @@ func (v view) query() url.Values {
 		uids = append(uids, uid.String())
 	}
 	return url.Values{
-		"shapes":         {formatSwitch(v.draw.Enable)},
+		"shapes":         {formatBool(v.draw.Enable)},
 		"budget":         {strconv.Itoa(v.draw.MaxCountPerCategory)},
 		"distance":       {formatLength(v.draw.MaxDrawDistance)},
 		"thickness":      {formatLength(v.draw.LineThickness)},
-		"pooled":         {formatSwitch(v.draw.DrawPooledDimmed)},
+		"pooled":         {formatBool(v.draw.DrawPooledDimmed)},
 		"find":           {v.draw.Where},
-		"filter":         {formatSwitch(v.draw.Where != "")},
+		"filter":         {formatBool(v.draw.Where != "")},
 		"rank":           {parse.RankName(v.draw.Rank)},
 		"by":             {v.draw.RankField},
-		"overlays":       {formatSwitch(v.overlays.Enable)},
+		"overlays":       {formatBool(v.overlays.Enable)},
 		"watch":          watches,
 		"labels":         {strconv.Itoa(v.overlays.MaxCount)},
 		"label_distance": {formatLength(v.overlays.MaxDist)},
 		"label_step":     {formatLength(v.overlays.LineStepScale)},
 		"uids":           {strings.Join(uids, ",")},
-		"density":        {formatSwitch(v.density)},
+		"density":        {formatBool(v.density)},
 		"share":          {strconv.Itoa(v.share)},
 	}
 }
 
 func (v *view) setBudget(text string) error {
-	if v.autoBudget = strings.EqualFold(text, autoBudget); v.autoBudget {
+	v.autoBudget = strings.EqualFold(text, autoBudget)
+	if v.autoBudget {
 		return nil
 	}
-	return into(&v.draw.MaxCountPerCategory, parseCount)(text)
+	return parseInto(&v.draw.MaxCountPerCategory, parseCount)(text)
 }
 
-// dropUnknownLayers lets the rest be drawn when a link names a layer that this world lacks.
+// dropUnknownLayers removes the layers that this world lacks, with a warning for each. So a link that
+// names such a layer still draws the others.
 func (v *view) dropUnknownLayers(d *debugcore.Debugger, warn func(error)) {
 	if len(v.draw.Layers) == 0 {
 		return
@@ -164,7 +180,8 @@ func (v *view) dropUnknownLayers(d *debugcore.Debugger, warn func(error)) {
 		known = append(known, layer.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.draw.Layers)) {
-		if !slices.ContainsFunc(known, func(layer string) bool { return strings.EqualFold(layer, strings.TrimSpace(name)) }) {
+		matches := func(layer string) bool { return strings.EqualFold(layer, strings.TrimSpace(name)) }
+		if !slices.ContainsFunc(known, matches) {
 			delete(v.draw.Layers, name)
 			warn(fmt.Errorf("there is no layer %.80q%s", name, suggest.Hint(name, known)))
 		}
@@ -187,18 +204,21 @@ func (v *view) addOverlay(text string) error {
 		return nil
 	}
 	overlay, err := debugcore.ParseOverlay(text)
-	if err == nil {
-		v.overlays.Overlays = append(v.overlays.Overlays, overlay)
+	if err != nil {
+		return err
 	}
-	return err
+	v.overlays.Overlays = append(v.overlays.Overlays, overlay)
+	return nil
 }
 
-func into[T any](field *T, read func(string) (T, error)) func(string) error {
+// parseInto returns a setter that parses text and, if it is valid, stores the value in field.
+func parseInto[T any](field *T, parser func(string) (T, error)) func(string) error {
 	return func(text string) error {
-		value, err := read(text)
-		if err == nil {
-			*field = value
+		value, err := parser(text)
+		if err != nil {
+			return err
 		}
-		return err
+		*field = value
+		return nil
 	}
 }

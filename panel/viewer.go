@@ -10,7 +10,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// viewer turns one socket's requests into updates. Each has its own view, camera and pace.
+// viewer turns one socket's requests into updates. Each viewer has its own view, camera and pace.
 type viewer struct {
 	handler  *Handler
 	requests <-chan viewRequest
@@ -18,39 +18,43 @@ type viewer struct {
 	urgent   bool
 
 	session
-	// refusedAt is when the viewer was last told at once that there is no frame to be had.
+	// refusedAt is when the viewer last got an immediate answer with no frame, such as "no world".
+	// Its next request is held back for idleInterval.
 	refusedAt time.Time
-	message   []byte
+	message   []byte // the buffer for encoded updates
 }
 
-// session is what a viewer remembers of one world.
+// session is what a viewer remembers about one world.
 type session struct {
 	world     *debugcore.Debugger
 	view      view
-	described object
+	described object // the description of the world that the page was last sent
 	opening   url.Values
 	paused    bool
-	pausedAt  string // the tick that it was last seen paused at
-	at        when
-	replayed  replayed
+	pausedAt  string // the tick at which the world was last seen paused
+	at        tickSelector
+	pastState pastState
 
 	frame, stats, density pace
-	// mapped and inspected are what the last density map and inspection were of.
-	mapped    debugcore.DensitySettings
+	// densitySettings are the settings of the last density map.
+	densitySettings debugcore.DensitySettings
+	// densityHurried is set from when the user changes the map's settings until the map is remade.
+	densityHurried bool
+	// inspected is the entity that was selected in the last update.
 	inspected *identity
-	// successor has the index of a selection that is gone.
+	// successor is the entity that now has the selected entity's index, if the selected one is gone.
 	successor *debugcore.Entity
-	// mapHurried is set from when the user changes the map's settings until it is made again.
-	mapHurried bool
 
 	frames frames
 	rows   []debugcore.Row
 	counts []uint32
 }
 
-// next waits for a request and its turn, and returns the update, which is valid until the next call.
+// next waits until the viewer has asked for an update and one is due. It returns the encoded update,
+// which is valid until the next call.
 func (v *viewer) next(ctx context.Context) ([]byte, error) {
-	for asked := false; !asked; {
+	asked := false
+	for !asked {
 		select {
 		case latest := <-v.requests:
 			v.accept(latest)
@@ -59,9 +63,9 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 			return nil, ctx.Err()
 		}
 	}
-	v.handler.asking.Add(1)
-	defer v.handler.asking.Add(-1)
-	if err := v.awaitTurn(ctx); err != nil {
+	v.handler.waitingViewers.Add(1)
+	defer v.handler.waitingViewers.Add(-1)
+	if err := v.waitUntilDue(ctx); err != nil {
 		return nil, err
 	}
 
@@ -79,9 +83,13 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 	return v.message, err
 }
 
-func (v *viewer) accept(r viewRequest) { v.query, v.urgent = r.query, v.urgent || r.urgent }
+func (v *viewer) accept(r viewRequest) {
+	v.query = r.query
+	v.urgent = v.urgent || r.urgent
+}
 
-func (v *viewer) awaitTurn(ctx context.Context) error {
+// waitUntilDue waits until the next frame is due, and accepts newer requests in the meantime.
+func (v *viewer) waitUntilDue(ctx context.Context) error {
 	for {
 		wait := max(time.Until(v.frameDue()), time.Until(v.refusedAt.Add(idleInterval)))
 		if wait <= 0 {
@@ -116,10 +124,16 @@ func (v *viewer) share(part float64, hurried bool) float64 {
 	if hurried {
 		share = max(share, hurriedShare)
 	}
-	return share / float64(max(v.handler.asking.Load(), 1))
+	return v.splitAmongViewers(share)
 }
 
-// gather waits for a Tick to read the world, or says why none has.
+// splitAmongViewers divides a share equally among the viewers that are waiting for an update.
+func (v *viewer) splitAmongViewers(share float64) float64 {
+	return share / float64(max(v.handler.waitingViewers.Load(), 1))
+}
+
+// gather builds an update, from the next Tick or from a recorded tick. If the world cannot be read,
+// the update's State says why.
 func (v *viewer) gather(ctx context.Context) *update {
 	world, err := v.handler.world(v.query.Get("world"))
 	if world != v.world {
@@ -130,23 +144,25 @@ func (v *viewer) gather(ctx context.Context) *update {
 	}
 
 	u := &update{State: stateLive, Ended: v.handler.hasEnded(world)}
-	first := v.handler.firstView(world)
-	u.warn(checkNames(v.query, append(viewKeyNames(), "world", "tick", "run", "step")))
-	first.draw.View = nil // a viewer has its own camera
-	v.view, err = first.with(v.query)
+	initial := v.handler.initialView(world)
+	u.warn(checkParamNames(v.query, append(viewKeyNames(), "world", "tick", "run", "step")))
+	initial.draw.View = nil // a viewer has its own camera
+	v.view, err = initial.with(v.query)
 	u.warn(err)
 
-	at, err := parseWhen(v.query, world)
+	at, err := parseTickSelector(v.query, world)
 	if err != nil {
-		v.moveTo(when{})
+		v.moveTo(tickSelector{})
 		return v.noTick(err)
 	}
-	if v.moveTo(at); at.isPast() {
-		return v.gatherPast(ctx, first, u)
+	v.moveTo(at)
+	if at.isPast() {
+		return v.gatherPast(ctx, initial, u)
 	}
 
-	read := func(d *debugcore.Debugger) { v.read(d, first, u) }
-	switch err := v.handler.doInTurn(ctx, world, v.handler.timeouts.notice, v.view.share, read); {
+	read := func(d *debugcore.Debugger) { v.read(d, initial, u) }
+	err = v.handler.doThrottled(ctx, world, v.handler.timeouts.notice, v.view.share, read)
+	switch {
 	case errors.Is(err, debugcore.ErrClosed):
 		return &update{State: stateNoWorld}
 	case errors.Is(err, context.DeadlineExceeded):
@@ -158,22 +174,30 @@ func (v *viewer) gather(ctx context.Context) *update {
 	return u
 }
 
-// moveTo forgets what was read at another tick.
-func (v *viewer) moveTo(at when) {
-	if at != v.at {
-		v.at, v.replayed = at, replayed{pace: v.replayed.pace}
-		v.frame, v.stats, v.density = pace{}, pace{}, pace{}
+// moveTo selects a tick. If the selection has changed, it drops what was read and makes every job due.
+func (v *viewer) moveTo(at tickSelector) {
+	if at == v.at {
+		return
 	}
+	v.at = at
+	v.pastState = pastState{pace: v.pastState.pace}
+	v.frame = pace{}
+	v.stats = pace{}
+	v.density = pace{}
 }
 
-// complete adds the frame's warnings, and leaves out a description that the viewer has.
+// complete adds the frame's warnings to an update, and removes the world's description if the page
+// already has it.
 func (v *viewer) complete(u *update) {
 	if u.Frame != nil {
 		u.Warnings = append(u.Warnings, v.frames.warnings()...)
 	}
-	if u.World != nil && reflect.DeepEqual(u.World, v.described) {
+	if u.World == nil {
+		return
+	}
+	if reflect.DeepEqual(u.World, v.described) {
 		u.World = nil
-	} else if u.World != nil {
+	} else {
 		v.described = u.World
 	}
 }

@@ -7,65 +7,89 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 )
 
-// replayed is what a viewer remembers while it looks at the past.
-type replayed struct {
-	past *debugcore.Debugger // on the session's tick
-	pace pace
-	// unchanged is the answer to query for as long as the viewer repeats it.
-	query     string
-	unchanged *update
-	answered  time.Time
+// pastState is what a viewer remembers while it looks at the past.
+type pastState struct {
+	debugger *debugcore.Debugger // on the session's tick
+	pace     pace
+	// query is the last query, and unchanged is the update to send for as long as the viewer repeats it.
+	query      string
+	unchanged  *update
+	answeredAt time.Time
 }
 
-// pastDue spaces the reads by what they cost.
+// pastDue returns when the viewer may next read the past. Costlier reads are spaced further apart.
 func (v *viewer) pastDue() time.Time {
-	if v.repeats() {
-		return v.replayed.answered.Add(idleInterval)
+	if v.repeatsQuery() {
+		return v.pastState.answeredAt.Add(idleInterval)
 	}
-	return v.replayed.pace.due(frameInterval, pastShare(v.world, v.view.share)/float64(max(v.handler.asking.Load(), 1)))
+	share := v.splitAmongViewers(pastShare(v.world, v.view.share))
+	return v.pastState.pace.due(frameInterval, share)
 }
 
-// repeats reports whether the viewer asks for what it has, so that nothing need be read.
-func (v *viewer) repeats() bool {
-	return !v.urgent && v.replayed.unchanged != nil && v.query.Encode() == v.replayed.query
+// repeatsQuery reports whether the viewer is asking for what it already has, so nothing needs reading.
+func (v *viewer) repeatsQuery() bool {
+	return !v.urgent && v.pastState.unchanged != nil && v.query.Encode() == v.pastState.query
 }
 
-// gatherPast fills an update from a recorded tick, on this goroutine, or says why it cannot.
-func (v *viewer) gatherPast(ctx context.Context, first view, u *update) *update {
-	h, r := v.handler, &v.replayed
-	if r.answered = time.Now(); v.repeats() && stillHeld(r.past) {
-		return r.unchanged
+// gatherPast fills u from a recorded tick, on the calling goroutine. If the tick cannot be read, it
+// returns an update that says why.
+func (v *viewer) gatherPast(ctx context.Context, initial view, u *update) *update {
+	h := v.handler
+	state := &v.pastState
+	state.answeredAt = time.Now()
+	if v.repeatsQuery() && isStillRecorded(state.debugger) {
+		return state.unchanged
 	}
-	r.query, r.unchanged = v.query.Encode(), nil
-	// All parts of an update are of one tick, so none waits for its own turn.
-	v.stats, v.density = pace{}, pace{}
-	err := h.reading.pass(ctx, h.timeouts.past, func() (err error) {
-		r.pace.measure(func() {
-			if r.past == nil || !stillHeld(r.past) {
-				r.past, err = v.at.open(v.world)
-			}
-			if err == nil {
-				err = h.readPast(r.past, func(d *debugcore.Debugger) { v.read(d, first, u) })
-			}
-		})
+	state.query = v.query.Encode()
+	state.unchanged = nil
+	// Make every job due, so that all parts of the update show the same tick.
+	v.stats = pace{}
+	v.density = pace{}
+	err := h.readGate.do(ctx, h.timeouts.past, func() error {
+		var err error
+		state.pace.measure(func() { err = v.readPastTick(initial, u) })
 		return err
 	})
 	if err != nil {
 		return v.noTick(err)
 	}
-	own, _ := ownTick(r.past)
-	u.State, u.Run, u.Step = statePast, own.run, v.at.step
-	if recording, err := own.recording(v.world); err == nil {
-		u.Steps = recording.SystemsIn(own.tick)
+
+	shown, _ := recordedTick(state.debugger)
+	u.State = statePast
+	u.Run = shown.run
+	u.Step = v.at.step
+	if recording, err := shown.recording(v.world); err == nil {
+		u.Steps = recording.SystemsIn(shown.tick)
 	}
 	v.complete(u)
-	r.unchanged = &update{
-		State: u.State, Tick: u.Tick, Run: u.Run, Step: u.Step, Steps: u.Steps, Ended: u.Ended, Warnings: u.Warnings, Selection: u.Selection,
+	state.unchanged = &update{
+		State:     u.State,
+		Tick:      u.Tick,
+		Run:       u.Run,
+		Step:      u.Step,
+		Steps:     u.Steps,
+		Ended:     u.Ended,
+		Warnings:  u.Warnings,
+		Selection: u.Selection,
 	}
 	return u
 }
 
-// noTick makes the page forget the world, so that it shows no other tick in place of the one asked for.
+// readPastTick reads the session's tick into u, and opens the tick first if necessary.
+func (v *viewer) readPastTick(initial view, u *update) error {
+	state := &v.pastState
+	if state.debugger == nil || !isStillRecorded(state.debugger) {
+		var err error
+		state.debugger, err = v.at.open(v.world)
+		if err != nil {
+			return err
+		}
+	}
+	return v.handler.readPast(state.debugger, func(d *debugcore.Debugger) { v.read(d, initial, u) })
+}
+
+// noTick returns an update that makes the page forget the world. Otherwise the page would go on
+// showing another tick in place of the requested one.
 func (v *viewer) noTick(cause error) *update {
 	v.described = nil
 	return &update{State: stateNoTick, Warnings: []string{cause.Error()}}

@@ -146,13 +146,13 @@ func TestPace(t *testing.T) {
 	t.Parallel()
 	const ms = time.Millisecond
 	wait := func(p pace) time.Duration { return p.due(30*ms, 0.02).Sub(p.last) }
-	assert.Equal(t, 30*ms, wait(pace{cost: ms / 10, before: ms / 10}), "a cheap job runs at the capped rate")
-	assert.Equal(t, 500*ms, wait(pace{cost: 10 * ms, before: 10 * ms}), "a dear one within its share")
-	assert.Equal(t, 150*ms, wait(pace{cost: 900 * ms, before: ms}), "one slow run does not freeze the view")
+	assert.Equal(t, 30*ms, wait(pace{cost: ms / 10, previousCost: ms / 10}), "a cheap job runs at the capped rate")
+	assert.Equal(t, 500*ms, wait(pace{cost: 10 * ms, previousCost: 10 * ms}), "a dear one within its share")
+	assert.Equal(t, 150*ms, wait(pace{cost: 900 * ms, previousCost: ms}), "one slow run does not freeze the view")
 
 	v := viewer{handler: &Handler{}, session: session{view: defaultView()}}
 	assert.InDelta(t, 0.02, v.share(framePart, false)+v.share(statsPart, false)+v.share(densityPart, false)+v.share(pollPart, false), 1e-9)
-	v.handler.asking.Store(2)
+	v.handler.waitingViewers.Store(2)
 	assert.InDelta(t, 0.01, v.share(1, false), 1e-9, "viewers split the share")
 }
 
@@ -166,6 +166,6 @@ func TestFullCountPassesOverAHeap(t *testing.T) {
 func TestLevel(t *testing.T) {
 	t.Parallel()
 	for count, want := range map[uint32]uint8{0: 0, 1: 32, 2: 48, 3: 56, 4: 64, 1 << 13: 240, 1 << 14: 255, math.MaxUint32: 255} {
-		assert.Equal(t, want, level(count), count)
+		assert.Equal(t, want, densityLevel(count), count)
 	}
 }

@@ -20,7 +20,7 @@ import (
 //
 // web/assets/socket.js and items.js read it.
 
-// The offsets within an item. A and B are what its shape needs beside a position and a radius.
+// The byte offsets within an item. A and B hold whatever the shape needs besides a position and a radius.
 const (
 	itemPos      = 0
 	itemRadius   = 12
@@ -35,13 +35,13 @@ const (
 	itemBytes    = 60
 )
 
-const cutMark = "…"
+const truncationMark = "…"
 
-var order = binary.LittleEndian
+var byteOrder = binary.LittleEndian
 
 func (u *update) appendTo(dst []byte) ([]byte, error) {
 	if u.Frame != nil {
-		u.Frame.measure()
+		u.Frame.fill()
 	}
 	if u.Density != nil {
 		u.Density.Full = fullCount(u.Density.counts)
@@ -50,13 +50,14 @@ func (u *update) appendTo(dst []byte) ([]byte, error) {
 	if err != nil {
 		return dst, err
 	}
-	dst = append(order.AppendUint32(dst, uint32(len(header))), header...)
+	dst = byteOrder.AppendUint32(dst, uint32(len(header)))
+	dst = append(dst, header...)
 	if u.Frame != nil {
 		dst = u.Frame.appendItems(dst)
 	}
 	if u.Density != nil {
 		for _, count := range u.Density.counts {
-			dst = append(dst, level(count))
+			dst = append(dst, densityLevel(count))
 		}
 	}
 	return dst, nil
@@ -69,7 +70,8 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 			for i := range frame.Items {
 				item := &frame.Items[i]
 				text := labelOf(frame.Text(item))
-				if text.overlay = frame == &f.overlays; !yield(item, text) {
+				text.overlay = frame == &f.overlays
+				if !yield(item, text) {
 					return
 				}
 			}
@@ -77,11 +79,11 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 	}
 }
 
-// label is a text within maxLabelBytes, and the mark that follows it if it was cut.
+// label is an item's text, truncated to maxLabelBytes.
 type label struct {
 	text    []byte
-	mark    string
-	overlay bool // or else a layer drew it
+	mark    string // follows the text if it was truncated
+	overlay bool   // false if a layer drew the item
 }
 
 func labelOf(text []byte) label {
@@ -92,20 +94,24 @@ func labelOf(text []byte) label {
 	for n > maxLabelBytes-utf8.UTFMax && !utf8.RuneStart(text[n]) {
 		n--
 	}
-	return label{text: text[:n], mark: cutMark}
+	return label{text: text[:n], mark: truncationMark}
 }
 
-func (h *frameHeader) measure() {
-	h.Drawn, h.Labelled = orEmpty(h.frames.shapes.Categories), orEmpty(h.frames.overlays.Categories)
-	h.Legend, h.Unplaced = h.frames.legend, h.frames.unplaced()
+// fill computes the header's JSON fields from its frames.
+func (h *frameHeader) fill() {
+	h.Drawn = orEmpty(h.frames.shapes.Categories)
+	h.Labelled = orEmpty(h.frames.overlays.Categories)
+	h.Legend = h.frames.legend
+	h.Unplaced = h.frames.unplaced()
 	for item, label := range h.frames.items() {
 		h.Shapes[item.Shape]++
 		h.TextBytes += len(label.text) + len(label.mark)
 	}
 }
 
+// appendItems appends the items, grouped by shape, and then their text. It needs the counts from fill.
 func (h *frameHeader) appendItems(dst []byte) []byte {
-	var next [len(h.Shapes)]int
+	var next [len(h.Shapes)]int // the offset in dst of each shape's next item
 	textStart := len(dst)
 	for shape, count := range h.Shapes {
 		next[shape] = textStart
@@ -114,7 +120,8 @@ func (h *frameHeader) appendItems(dst []byte) []byte {
 	dst = append(dst, make([]byte, textStart-len(dst))...)
 	for item, label := range h.frames.items() {
 		offset := len(dst) - textStart
-		dst = append(append(dst, label.text...), label.mark...)
+		dst = append(dst, label.text...)
+		dst = append(dst, label.mark...)
 		record := dst[next[item.Shape]:][:itemBytes]
 		next[item.Shape] += itemBytes
 		putItem(record, item)
@@ -122,8 +129,8 @@ func (h *frameHeader) appendItems(dst []byte) []byte {
 			record[itemOverlay] = 1
 		}
 		if item.Shape == drawq.String {
-			order.PutUint32(record[itemA:], uint32(offset))
-			order.PutUint32(record[itemA+4:], uint32(len(label.text)+len(label.mark)))
+			byteOrder.PutUint32(record[itemA:], uint32(offset))
+			byteOrder.PutUint32(record[itemA+4:], uint32(len(label.text)+len(label.mark)))
 		}
 	}
 	return dst
@@ -137,26 +144,28 @@ func putItem(record []byte, item *drawq.Item) {
 	case drawq.Circle:
 		a, b = item.Axes()
 	case drawq.Capsule:
-		a, b.X = item.Axis(), item.HalfHeight()
+		a = item.Axis()
+		b.X = item.HalfHeight()
 	case drawq.Sector:
-		a.X, a.Y = item.Yaw(), item.Angle()
+		a.X = item.Yaw()
+		a.Y = item.Angle()
 	}
 	putVec(record[itemPos:], item.Pos)
-	order.PutUint32(record[itemRadius:], math.Float32bits(item.Radius))
+	byteOrder.PutUint32(record[itemRadius:], math.Float32bits(item.Radius))
 	putVec(record[itemA:], a)
 	putVec(record[itemB:], b)
 	copy(record[itemColor:], []byte{item.Color.R, item.Color.G, item.Color.B, item.Color.A})
-	order.PutUint32(record[itemEntity:], item.Entity)
-	order.PutUint16(record[itemCategory:], item.Category)
+	byteOrder.PutUint32(record[itemEntity:], item.Entity)
+	byteOrder.PutUint16(record[itemCategory:], item.Category)
 	bits, unsigned := item.UID().Uint64()
-	order.PutUint64(record[itemUID:], bits)
+	byteOrder.PutUint64(record[itemUID:], bits)
 	if !unsigned {
 		record[itemNegative] = 1
 	}
 }
 
 func putVec(dst []byte, v drawq.Vec3) {
-	for i, x := range array(v) {
-		order.PutUint32(dst[4*i:], math.Float32bits(x))
+	for i, x := range vecArray(v) {
+		byteOrder.PutUint32(dst[4*i:], math.Float32bits(x))
 	}
 }
