@@ -1,5 +1,5 @@
 // Command host is the simulation that the browser tests look at. It prints the panel's address,
-// and then takes orders from its standard input, one a line, answering each with "ok".
+// and then reads commands from standard input, one on each line, and answers each with "ok".
 package main
 
 import (
@@ -20,37 +20,41 @@ func main() {
 	log.SetFlags(0)
 	recorded := flag.Bool("recorder", false, "serve a world that has a recorder")
 	saved := flag.Bool("file", false, "serve a file that was saved from that world")
-	brief := flag.Bool("linger", false, "end the run of that world, and linger")
+	linger := flag.Bool("linger", false, "end the run of that world, and linger")
 	optional := flag.String("world", "", "serve one of the optional worlds")
 	flag.Parse()
 	var registry debugcore.Registry
-	worlds := []*scene{newYard("yard", &registry), newYard("yard twin", &registry), newPond(&registry), newLedger(&registry)}
-	yard, twin := worlds[0], worlds[1]
-	first := yard.debugger
+	yard := newYard("yard", &registry)
+	twin := newYard("yard twin", &registry)
+	worlds := []*scene{yard, twin, newPond(&registry), newLedger(&registry)}
+	primary := yard.debugger
 	chosen := yard
 	if *optional != "" {
 		chosen = optionalScenes[*optional](&registry)
-		worlds, first = append(worlds, chosen), chosen.debugger
+		worlds = append(worlds, chosen)
+		primary = chosen.debugger
 	}
-	if *recorded || *saved || *brief {
+	if *recorded || *saved || *linger {
 		regatta, recorder := newRegatta("regatta", 0, &registry)
 		rival, _ := newRegatta("rival", 30, &registry)
-		if worlds, first = append(worlds, regatta, rival), regatta.debugger; *saved {
-			first = lastSavedTick(recorder)
+		worlds = append(worlds, regatta, rival)
+		primary = regatta.debugger
+		if *saved {
+			primary = lastSavedTick(recorder)
 		}
 	}
 	serve := func(addr string) *panel.Server {
-		return must(panel.Serve(first, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
+		return must(panel.Serve(primary, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
 	}
 	server := serve("")
 	fmt.Println(server.URL())
 
-	if *brief {
+	if *linger {
 		server.Linger(context.Background())
 	}
 
 	ticking := true
-	orders := map[string]func(){
+	commands := map[string]func(){
 		"hang":     func() { ticking = false },
 		"tick":     func() { ticking = true },
 		"poison":   yard.poison,
@@ -63,30 +67,38 @@ func main() {
 				yard.debugger.RemoveTripwire(wire.Name)
 			}
 		},
-		"diverge": func() { twin.poison(); fmt.Println(twin.ticks + 1) },
+		"diverge": func() {
+			twin.poison()
+			fmt.Println(twin.ticks + 1)
+		},
 		"detach": func() {
 			for _, world := range worlds {
 				world.debugger.Close()
 			}
 		},
-		"stop":  func() { server.Close() },
-		"start": func() { server = serve(must(url.Parse(server.URL())).Host) },
+		"stop": func() { server.Close() },
+		"start": func() {
+			previous := must(url.Parse(server.URL()))
+			server = serve(previous.Host)
+		},
 	}
 
 	lines := make(chan string)
 	go func() {
 		defer close(lines)
-		for input := bufio.NewScanner(os.Stdin); input.Scan(); {
+		input := bufio.NewScanner(os.Stdin)
+		for input.Scan() {
 			lines <- input.Text()
 		}
 	}()
-	for clock := time.Tick(20 * time.Millisecond); ; {
+	clock := time.Tick(20 * time.Millisecond)
+	for {
 		select {
 		case line, open := <-lines:
 			if !open {
 				return
 			}
-			orders[line]()
+			commands[line]()
 			fmt.Println("ok")
 		case <-clock:
 			for _, world := range worlds {

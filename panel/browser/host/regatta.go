@@ -12,10 +12,12 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// newRegatta returns a recorded world that has had two runs, and is paused after the second. Each
-// tick launches a boat, blows harder, and puts the first boat at x = tick. The first run has ticks
-// 10, 20 and 50, and the second 1 to 40, with a trip at 25. In the foul tick, Sail also harms the first boat.
-func newRegatta(name string, foul int64, registry *debugcore.Registry) (*scene, *record.Recorder) {
+// newRegatta returns a recorded world that has had two runs, and is paused after the second. The
+// first run has ticks 10, 20 and 50. The second has ticks 1 to 40, with a trip at 25.
+//
+// Each tick launches a boat, moves the first boat to x = tick, and strengthens the wind. At foulTick,
+// the system Sail also damages the first boat.
+func newRegatta(name string, foulTick int64, registry *debugcore.Registry) (*scene, *record.Recorder) {
 	s := &scene{world: ecs.NewWorld()}
 	ecs.AddResource(&s.world, &weather{})
 	s.addUnit(position{})
@@ -30,30 +32,33 @@ func newRegatta(name string, foul int64, registry *debugcore.Registry) (*scene, 
 		s.debugger.BeginSystem("Launch")
 		s.addUnit(position{X: float32(s.ticks), Y: float32(len(s.units)%7) * 3})
 		s.debugger.BeginSystem("Sail")
-		if positions.Get(s.units[0]).X = float32(s.ticks); s.ticks == foul {
+		positions.Get(s.units[0]).X = float32(s.ticks)
+		if s.ticks == foulTick {
 			healths.Get(s.units[0]).Max--
 		}
 		s.debugger.BeginSystem("Blow")
 		ecs.GetResource[weather](&s.world).Wind = float64(s.ticks)
 	}
-	reach := func(tick int64) {
-		s.ticks, s.paused = tick-1, false
+	runTick := func(tick int64) {
+		s.ticks = tick - 1
+		s.paused = false
 		s.tick()
 	}
 	for _, tick := range []int64{10, 20, 50} {
-		reach(tick)
+		runTick(tick)
 	}
 	for tick := range int64(40) {
 		if tick == 1 {
 			check(s.debugger.AddTripwire(debugcore.Tripwire{Name: "<b>crowded</b>", Where: "health.Current >= 28"}))
 		}
-		reach(tick + 1)
+		runTick(tick + 1)
 	}
 	s.paused = true
 	return s, recorder
 }
 
-// lastSavedTick goes through a file, which it removes while it is open.
+// lastSavedTick saves the recording to a temporary file, and returns that file's last tick. The file
+// is removed, but stays open.
 func lastSavedTick(recorder *record.Recorder) *debugcore.Debugger {
 	folder := must(os.MkdirTemp("", "massdebug-"))
 	defer os.RemoveAll(folder)

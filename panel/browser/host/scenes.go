@@ -30,7 +30,8 @@ func (s *scene) Step()                 { s.steps++ }
 
 func (s *scene) tick() {
 	if !s.paused || s.steps > 0 {
-		s.ticks, s.steps = s.ticks+1, max(s.steps-1, 0)
+		s.ticks++
+		s.steps = max(s.steps-1, 0)
 		if s.advance != nil {
 			s.advance()
 		}
@@ -49,7 +50,7 @@ type (
 	weather struct{ Wind float64 }
 )
 
-// firstSerial is too large for a JavaScript number to hold the serials after it.
+// firstSerial is so large that a JavaScript number cannot hold the following serials exactly.
 const firstSerial = 1 << 60
 
 // newYard returns 31 units that stand still, 10 m apart. The first is in the middle of the
@@ -62,20 +63,34 @@ func newYard(name string, registry *debugcore.Registry) *scene {
 		s.addUnit(position{X: float32(i%6)*10 - 25, Y: float32(i/6)*10 - 20})
 	}
 	layer := func(name string, off bool, draw func(p *debugcore.Pen, at drawq.Vec3)) debugcore.Layer {
-		return debugcore.Layer{Name: name, Category: "Unit", Off: off, Draw: debugcore.Draw(func(p *debugcore.Pen) { draw(p, p.Position()) })}
+		return debugcore.Layer{
+			Name:     name,
+			Category: "Unit",
+			Off:      off,
+			Draw:     debugcore.Draw(func(p *debugcore.Pen) { draw(p, p.Position()) }),
+		}
 	}
 	s.debugger = must(debugcore.Attach(&s.world,
 		debugcore.WithName(name), debugcore.WithRegistry(registry), debugcore.WithControls(s),
 		debugcore.WithClock(func() int64 { return s.ticks }),
-		debugcore.WithUID("serial.N"), debugcore.WithUnit(1), debugcore.WithDimensions(3), debugcore.WithUpAxis(drawq.ZUp),
+		debugcore.WithUID("serial.N"), debugcore.WithUnit(1),
+		debugcore.WithDimensions(3), debugcore.WithUpAxis(drawq.ZUp),
 		debugcore.WithCategories(debugcore.Category{Key: "Unit", With: []string{"health"}}),
 		debugcore.WithLayers(
 			layer("Sphere", false, func(p *debugcore.Pen, at drawq.Vec3) { p.Sphere(at, 1, drawq.Red) }),
 			layer("Circle", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Circle(at, 3, drawq.Green) }),
-			layer("Line", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Line(at, at.Add(drawq.Vec3{X: -4}), drawq.Cyan) }),
-			layer("Arrow", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Arrow(at, at.Add(drawq.Vec3{Y: 4}), drawq.Orange) }),
-			layer("Capsule", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Capsule(at, drawq.Vec3{Z: 1}, 1.5, 7, drawq.Purple) }),
-			layer("Sector", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Sector(at, 4.5, 0, math.Pi/2, drawq.White) }),
+			layer("Line", true, func(p *debugcore.Pen, at drawq.Vec3) {
+				p.Line(at, at.Add(drawq.Vec3{X: -4}), drawq.Cyan)
+			}),
+			layer("Arrow", true, func(p *debugcore.Pen, at drawq.Vec3) {
+				p.Arrow(at, at.Add(drawq.Vec3{Y: 4}), drawq.Orange)
+			}),
+			layer("Capsule", true, func(p *debugcore.Pen, at drawq.Vec3) {
+				p.Capsule(at, drawq.Vec3{Z: 1}, 1.5, 7, drawq.Purple)
+			}),
+			layer("Sector", true, func(p *debugcore.Pen, at drawq.Vec3) {
+				p.Sector(at, 4.5, 0, math.Pi/2, drawq.White)
+			}),
 			layer("Text", true, func(p *debugcore.Pen, at drawq.Vec3) { p.Text(at, "here", drawq.Green) }),
 		),
 	))
@@ -83,17 +98,20 @@ func newYard(name string, registry *debugcore.Registry) *scene {
 }
 
 func (s *scene) addUnit(at position) {
-	n, who := len(s.units), profile{Name: `</text><script>alert(1)</script>`}
+	n := len(s.units)
+	who := profile{Name: `</text><script>alert(1)</script>`}
 	if n > 0 {
 		who.Friend = s.units[n-1]
 	}
 	units := generic.NewMap4[position, serial, health, profile](&s.world)
-	s.units = append(s.units, units.NewWith(&at, &serial{firstSerial + uint64(n)}, &health{float32(n), 100}, &who))
+	unit := units.NewWith(&at, &serial{firstSerial + uint64(n)}, &health{float32(n), 100}, &who)
+	s.units = append(s.units, unit)
 }
 
-// printOutlines prints, for each layer, the line segments that Go gives the first unit's shapes.
+// printOutlines prints the outline of the first unit's shape in each layer, as the Go code computes it.
 func (s *scene) printOutlines() {
-	layers, outlines := s.debugger.Describe().Layers, map[string][]drawq.Segment{}
+	layers := s.debugger.Describe().Layers
+	outlines := map[string][]drawq.Segment{}
 	for _, layer := range layers {
 		settings := debugcore.DrawSettings{Enable: true, MaxCountPerCategory: 1, Layers: map[string]bool{}}
 		for _, other := range layers {
@@ -117,7 +135,7 @@ func (s *scene) walk() {
 	positions.Get(s.units[len(s.units)-1]).Y += 50
 }
 
-// recycle removes the first unit, and gives its index and its place to a newcomer.
+// recycle removes the first unit, and adds a new one with the same index and position.
 func (s *scene) recycle() {
 	s.world.RemoveEntity(s.units[0])
 	s.addUnit(position{})
@@ -131,13 +149,17 @@ func newPond(registry *debugcore.Registry) *scene {
 		Position struct{ X, Y float64 }
 		Heron    struct{}
 	)
-	s, random := &scene{world: ecs.NewWorld()}, rand.New(rand.NewPCG(1, 2))
-	fish, herons := generic.NewMap2[Velocity, Position](&s.world), generic.NewMap2[Position, Heron](&s.world)
+	s := &scene{world: ecs.NewWorld()}
+	random := rand.New(rand.NewPCG(1, 2))
+	fish := generic.NewMap2[Velocity, Position](&s.world)
+	herons := generic.NewMap2[Position, Heron](&s.world)
 	for range 40 {
 		herons.NewWith(&Position{random.Float64() * 800, random.Float64() * 600}, &Heron{})
 	}
 	for range 20_000 {
-		fish.NewWith(&Velocity{random.NormFloat64(), random.NormFloat64()}, &Position{200 + 40*random.NormFloat64(), 150 + 30*random.NormFloat64()})
+		velocity := Velocity{random.NormFloat64(), random.NormFloat64()}
+		at := Position{200 + 40*random.NormFloat64(), 150 + 30*random.NormFloat64()}
+		fish.NewWith(&velocity, &at)
 	}
 	s.debugger = must(debugcore.Attach(&s.world,
 		debugcore.WithName("pond"), debugcore.WithRegistry(registry), debugcore.WithUpAxis(drawq.YDown)))

@@ -22,7 +22,8 @@ func (s *scene) attach(name string, registry *debugcore.Registry, options ...deb
 	return s
 }
 
-// newColony returns 1,000 ants from 13 nests on 4,224 grid nodes, which have the lowest indices. Nothing is declared.
+// newColony returns 1,000 ants from 13 nests, on 4,224 grid nodes. The nodes have the lowest indices.
+// Nothing is declared to the debugger.
 func newColony(registry *debugcore.Registry) *scene {
 	type (
 		Position struct{ X, Y float64 }
@@ -32,18 +33,22 @@ func newColony(registry *debugcore.Registry) *scene {
 			Nest  string
 		}
 	)
-	s, random := &scene{world: ecs.NewWorld()}, rand.New(rand.NewPCG(1, 2))
-	nodes, ants := generic.NewMap2[Position, Node](&s.world), generic.NewMap2[Position, Ant](&s.world)
+	s := &scene{world: ecs.NewWorld()}
+	random := rand.New(rand.NewPCG(1, 2))
+	nodes := generic.NewMap2[Position, Node](&s.world)
+	ants := generic.NewMap2[Position, Ant](&s.world)
 	for i := range 66 * 64 {
 		nodes.NewWith(&Position{float64(i%66) * 10, float64(i/66) * 10}, &Node{float64(i % 66)})
 	}
 	for i := range 1000 {
-		ants.NewWith(&Position{random.Float64() * 650, random.Float64() * 630}, &Ant{i%4 == 0, string(rune('A' + i%13))})
+		at := Position{random.Float64() * 650, random.Float64() * 630}
+		ants.NewWith(&at, &Ant{Laden: i%4 == 0, Nest: string(rune('A' + i%13))})
 	}
 	return s.attach("colony", registry)
 }
 
-// newHive returns a world whose state is in its resources, beside two entities. Honey is the tick.
+// newHive returns a world with only two entities, which keeps its state in resources. Stores.Honey
+// equals the tick number.
 func newHive(registry *debugcore.Registry) *scene {
 	type (
 		Position struct{ X, Y float64 }
@@ -56,7 +61,10 @@ func newHive(registry *debugcore.Registry) *scene {
 		Foragers struct{ Count int }
 		Queen    struct{ Name string }
 	)
-	s, stores, eggs, foragers := &scene{world: ecs.NewWorld()}, &Stores{}, &Eggs{}, &Foragers{}
+	s := &scene{world: ecs.NewWorld()}
+	stores := &Stores{}
+	eggs := &Eggs{}
+	foragers := &Foragers{}
 	ecs.AddResource(&s.world, stores)
 	ecs.AddResource(&s.world, eggs)
 	ecs.AddResource(&s.world, foragers)
@@ -70,13 +78,15 @@ func newHive(registry *debugcore.Registry) *scene {
 	patches.NewWith(&Position{100, 50})
 	s.advance = func() {
 		season := math.Sin(float64(s.ticks) / 40)
-		stores.Honey, eggs.Count, foragers.Count = float64(s.ticks), int(800+600*season), int(5000-900*season)
+		stores.Honey = float64(s.ticks)
+		eggs.Count = int(800 + 600*season)
+		foragers.Count = int(5000 - 900*season)
 	}
 	return s.attach("hive", registry)
 }
 
 // newPool returns 150 shots in rows of 15, of which the last 50 are pooled, and a stray at x = -1e6.
-// The order "respawn" gives each shot a UID that is 1,000 higher.
+// The command "respawn" gives each shot a UID that is 1,000 higher.
 func newPool(registry *debugcore.Registry) *scene {
 	type (
 		shot struct {
@@ -88,16 +98,23 @@ func newPool(registry *debugcore.Registry) *scene {
 		anchor struct{ Depth int }
 	)
 	s := &scene{world: ecs.NewWorld()}
-	shots, anchors := generic.NewMap3[position, serial, shot](&s.world), generic.NewMap3[position, serial, anchor](&s.world)
+	shots := generic.NewMap3[position, serial, shot](&s.world)
+	anchors := generic.NewMap3[position, serial, anchor](&s.world)
 	for i := range 150 {
 		at := position{X: float32(i%15) * 10, Y: float32(i/15) * 10}
-		s.units = append(s.units, shots.NewWith(&at, &serial{uint64(i + 1)}, &shot{i < 100, uint8(i % 2), 1<<20 + uint32(i%3), 1e6 + float32(i)/8}))
+		state := shot{Live: i < 100, Armed: uint8(i % 2), Flags: 1<<20 + uint32(i%3), Range: 1e6 + float32(i)/8}
+		s.units = append(s.units, shots.NewWith(&at, &serial{uint64(i + 1)}, &state))
 	}
 	anchors.NewWith(&position{X: -1e6}, &serial{999}, &anchor{7})
-	return s.attach("pool", registry, debugcore.WithUID("serial.N"), debugcore.WithUnit(1), debugcore.WithCategories(
-		debugcore.Category{Key: "Shot", With: []string{"shot"}, Active: debugcore.Is("shot.Live", true)},
-		debugcore.Category{Key: "Anchor", With: []string{"anchor"}},
-	), debugcore.WithStates(debugcore.EnumStates("Shot", "shot.Armed", "Safe", "Hot")...))
+	return s.attach("pool", registry,
+		debugcore.WithUID("serial.N"),
+		debugcore.WithUnit(1),
+		debugcore.WithCategories(
+			debugcore.Category{Key: "Shot", With: []string{"shot"}, Active: debugcore.Is("shot.Live", true)},
+			debugcore.Category{Key: "Anchor", With: []string{"anchor"}},
+		),
+		debugcore.WithStates(debugcore.EnumStates("Shot", "shot.Armed", "Safe", "Hot")...),
+	)
 }
 
 func (s *scene) respawn() {
@@ -110,5 +127,6 @@ func (s *scene) respawn() {
 // newBattle returns a battle that stands still.
 func newBattle(registry *debugcore.Registry) *scene {
 	battle := must(sim.New(sim.Config{Scene: sim.Battle, Entities: 30_000, Seed: 1}))
-	return &scene{debugger: must(debugcore.Attach(battle.World(), battle.Options(), debugcore.WithRegistry(registry)))}
+	debugger := must(debugcore.Attach(battle.World(), battle.Options(), debugcore.WithRegistry(registry)))
+	return &scene{debugger: debugger}
 }
