@@ -15,11 +15,11 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// call is one run of a command, with the flags that commands share.
+// call is one invocation of a command. It holds the flags that several commands share.
 type call struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
-	files          []*record.Recording
+	files          []*record.Recording // to close when the call ends
 
 	json     bool
 	run      int    // 0 for the latest
@@ -36,8 +36,9 @@ func (c *call) runFlag(flags *flag.FlagSet) {
 }
 
 func runFlag(flags *flag.FlagSet, run *int, name, usage string) {
-	flags.Func(name, usage, func(text string) (err error) {
-		*run, err = parse.Run(text)
+	flags.Func(name, usage, func(text string) error {
+		number, err := parse.Run(text)
+		*run = number
 		return err
 	})
 }
@@ -50,18 +51,24 @@ func tickFlag(flags *flag.FlagSet, tick **int64, name, usage string) {
 	})
 }
 
-func limitFlag(flags *flag.FlagSet, limit *int, least int, usage string) {
+// limitFlag declares -limit, whose default is the current value of *limit.
+func limitFlag(flags *flag.FlagSet, limit *int, minimum int, usage string) {
 	flags.Func("limit", fmt.Sprintf("N: %s (default %d)", usage, *limit), func(text string) error {
-		if err := (*cli.Count)(limit).Set(text); err != nil || *limit >= least {
+		if err := (*cli.Count)(limit).Set(text); err != nil {
 			return err
 		}
-		return fmt.Errorf("want %d or more", least)
+		if *limit < minimum {
+			return fmt.Errorf("want %d or more", minimum)
+		}
+		return nil
 	})
 }
 
-// open returns a run of a file, or with 0 the latest. The file stays open until the call ends.
+// open returns one run of a file, or the latest if run is 0. The file stays open until the call ends.
 func (c *call) open(path string, run int, options ...debugcore.Option) (*record.Recording, error) {
-	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) { return record.Open(path, options...) })
+	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) {
+		return record.Open(path, options...)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -86,13 +93,15 @@ func (c *call) closeFiles() {
 	}
 }
 
-// atTick reads the chosen tick. If none was chosen, that is the last one that is not damaged.
-func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) (T, error)) (T, error) {
+// readChosenTick calls read on the tick that -tick names. Without that flag, it uses the last tick
+// that is not damaged.
+func readChosenTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) (T, error)) (T, error) {
 	readAt := func(tick int64) (T, error) {
-		return await(c, fmt.Sprint("reading tick ", tick), func(*progress) (result T, err error) {
+		return await(c, fmt.Sprint("reading tick ", tick), func(*progress) (T, error) {
 			past, err := r.At(tick)
 			if err != nil {
-				return result, err
+				var zero T
+				return zero, err
 			}
 			return read(past)
 		})
@@ -101,18 +110,21 @@ func atTick[T any](c *call, r *record.Recording, read func(*debugcore.Debugger) 
 		return readAt(*c.tick)
 	}
 	first, tick := r.Ticks()
-	result, damage := readAt(tick)
-	for tick > first && errors.Is(damage, tape.ErrDamaged) {
+	lastResult, lastErr := readAt(tick)
+	if !errors.Is(lastErr, tape.ErrDamaged) {
+		return lastResult, lastErr
+	}
+	for tick > first {
 		tick, _ = r.TickAtOrBefore(tick - 1)
 		result, err := readAt(tick)
 		if err == nil {
-			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, damage)
+			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, lastErr)
 		}
 		if !errors.Is(err, tape.ErrDamaged) {
 			return result, err
 		}
 	}
-	return result, damage
+	return lastResult, lastErr
 }
 
 func (c *call) warn(format string, args ...any) {
@@ -124,7 +136,7 @@ func (c *call) println(text string) error {
 	return err
 }
 
-// print writes an answer for people or, with -json, for programs.
+// print writes an answer as text or, with -json, as JSON.
 func (c *call) print(answer fmt.Stringer) error {
 	if !c.json {
 		return c.println(answer.String())

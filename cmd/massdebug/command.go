@@ -10,43 +10,49 @@ import (
 	"github.com/massdebug/massdebug/internal/base/cli"
 )
 
-// command is one of the things that the program does.
+// command is a subcommand, such as "find".
 type command struct {
 	name string
-	// operands is their names. The last may be in brackets if it is optional, and end in "...".
+	// operands lists the operands' names, separated by spaces. The last is in brackets if it is
+	// optional, and has "..." if it may be repeated.
 	operands string
 	summary  string
 	about    string
-	// examples has what follows the command's name, and what that is for.
+	// examples holds pairs of a command's arguments and their explanation.
 	examples [][2]string
 	declare  declaration
 }
 
-// declaration adds a command's flags, and returns what to call once they are parsed.
+// declaration adds a command's flags, and returns the function to call once they are parsed.
 type declaration func(*call, *flag.FlagSet) func(operands []string) error
 
-// flagSyntax leaves out a negative number, and a search such as "-Velocity.X > 3".
+// flagSyntax matches a flag, but not a negative number or a search such as "-Velocity.X > 3".
 var flagSyntax = regexp.MustCompile(`^--?[A-Za-z][\w-]*($|=$|=[^=])`)
 
 func isFlag(arg string) bool { return flagSyntax.MatchString(arg) }
 
-// parse sets the flags, wherever they stand, and returns the operands. All that follows "--" is one.
-func (c *command) parse(flags *flag.FlagSet, args []string) (operands []string, err error) {
-	var given []string
+// parse sets the flags and returns the operands, which may come in any order. Every argument after
+// "--" is an operand.
+func (c *command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
+	var operands, flagArgs []string
 	for i := 0; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			operands, i = append(operands, args[i+1:]...), len(args)
+		arg := args[i]
+		if arg == "--" {
+			operands = append(operands, args[i+1:]...)
+			break
+		}
+		switch {
 		case !isFlag(arg):
 			operands = append(operands, arg)
 		case takesValue(flags, arg) && i+1 < len(args):
-			given, i = append(given, arg, args[i+1]), i+1
+			flagArgs = append(flagArgs, arg, args[i+1])
+			i++
 		default:
-			given = append(given, arg)
+			flagArgs = append(flagArgs, arg)
 		}
 	}
 	flags.SetOutput(io.Discard)
-	if err := flags.Parse(given); err != nil {
+	if err := flags.Parse(flagArgs); err != nil {
 		return nil, cli.Explain(err, flags)
 	}
 	return operands, c.checkCount(operands)
@@ -57,8 +63,9 @@ func takesValue(flags *flag.FlagSet, arg string) bool {
 	if f == nil {
 		return false
 	}
-	value, canTell := f.Value.(interface{ IsBoolFlag() bool })
-	return !canTell || !value.IsBoolFlag()
+	value, ok := f.Value.(interface{ IsBoolFlag() bool })
+	isBool := ok && value.IsBoolFlag()
+	return !isBool
 }
 
 func (c *command) checkCount(operands []string) error {
@@ -66,7 +73,8 @@ func (c *command) checkCount(operands []string) error {
 	last := names[len(names)-1]
 	switch n := len(operands); {
 	case n < len(names) && !strings.HasPrefix(names[n], "["):
-		return fmt.Errorf("%s is missing; for example: %s %s %s", strings.TrimSuffix(names[n], "..."), program, c.name, c.examples[0][0])
+		missing := strings.TrimSuffix(names[n], "...")
+		return fmt.Errorf("%s is missing; for example: %s %s %s", missing, program, c.name, c.examples[0][0])
 	case n > len(names) && last == "EXPR":
 		return fmt.Errorf("unexpected argument %.80q: put the whole expression in quotes", operands[len(names)])
 	case n > len(names) && !strings.Contains(last, "..."):

@@ -9,16 +9,19 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// errParted is no failure to report: the answer has been printed, and only the exit code is left.
-var errParted = errors.New("the runs part")
+// errDiverged only selects the exit code. It is not reported, since the answer has been printed.
+var errDiverged = errors.New("the runs part")
 
 var diffCommand = command{
-	name: "diff", operands: "A B", summary: "find where two runs part",
+	name:     "diff",
+	operands: "A B",
+	summary:  "find where two runs part",
 	about: "Compares two recordings tick by tick, entities and resources. Gives the first tick that differs,\n" +
 		"the system, both values, and how the difference spreads. The exit code is 3 if they part.",
 	examples: [][2]string{
 		{"server.mdrec client.mdrec", "where do they part?"},
-		{"a.mdrec b.mdrec -skip 'has(Spark)' -pair-by Net.Name", "without cosmetic entities, and whatever the order of spawning"},
+		{"a.mdrec b.mdrec -skip 'has(Spark)' -pair-by Net.Name",
+			"without cosmetic entities, and whatever the order of spawning"},
 		{"a.mdrec b.mdrec -exclude Sprite,Clock.Wall", "without a component, and a resource's field"},
 		{"run.mdrec run.mdrec -run 1 -run-b 2", "is the run after a reset the same?"},
 	},
@@ -30,11 +33,14 @@ var diffCommand = command{
 		limitFlag(flags, &options.Limit, 1, "the most differences to list")
 		flags.StringVar(&options.Skip, "skip", "", "EXPR: leave out the entities that match")
 		flags.StringVar(&options.PairBy, "pair-by", "", "FIELD: pair entities by this, in place of their UID")
-		flags.Func("exclude", "LIST: components, resources or fields to leave out; may be repeated", func(text string) error {
+		addExclusions := func(text string) error {
 			options.Exclude = append(options.Exclude, parse.Names(text)...)
 			return nil
-		})
-		return func(operands []string) error { return c.diff(operands[0], operands[1], cmp.Or(runB, c.run), options) }
+		}
+		flags.Func("exclude", "LIST: components, resources or fields to leave out; may be repeated", addExclusions)
+		return func(operands []string) error {
+			return c.diff(operands[0], operands[1], cmp.Or(runB, c.run), options)
+		}
 	},
 }
 
@@ -53,9 +59,10 @@ func (c *call) diff(pathA, pathB string, runB int, options record.DiffOptions) e
 	if err != nil {
 		return explain(err)
 	}
-	// A reader that leaves early, such as head, must not hide the verdict.
-	if err = c.print(result); result.Parting != nil && (err == nil || isClosedPipe(err)) {
-		return errParted
+	err = c.print(result)
+	// The exit code must report a divergence even if a reader such as head closed the pipe early.
+	if result.Parting != nil && (err == nil || isClosedPipe(err)) {
+		return errDiverged
 	}
 	return err
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// notInRecording rewords what is said of a name that no type has. A live world may yet register the
-// type, but a run that is read with the types of its end never will.
+// notInRecording rewords the error about an unknown type name. A live world may still register the
+// type later, but a recording is read with the types that it had at its end, so it never will.
 var notInRecording = strings.NewReplacer(snapshot.ErrNotRegistered.Error(), "not in the recording")
 
+// reworded is an error whose message goes through notInRecording.
 type reworded struct{ error }
 
 func (e reworded) Error() string { return notInRecording.Replace(e.error.Error()) }
 func (e reworded) Unwrap() error { return e.error }
 
-// explain fits an error to a command that goes through the ticks of a file.
+// explain adapts an error's message to a command that reads many ticks of a file.
 func explain(err error) error {
 	switch {
 	case err == nil:

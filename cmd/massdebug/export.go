@@ -19,12 +19,15 @@ import (
 )
 
 var exportCommand = command{
-	name: "export", operands: "FILE...", summary: "write fields as a table, in Parquet or CSV",
+	name:     "export",
+	operands: "FILE...",
+	summary:  "write fields as a table, in Parquet or CSV",
 	about: "Writes a row for each entity at each tick, with a column for each field. Several files make one\n" +
 		"table, whose column run tells them apart. See docs/export.md.",
 	examples: [][2]string{
 		{"run.mdrec -o run.parquet", "every component, at every tick"},
-		{"run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'", "some fields of some entities"},
+		{"run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",
+			"some fields of some entities"},
 		{"sweep/*.mdrec -o sweep.parquet -every 100", "a parameter sweep, for DuckDB or Spark"},
 		{"run.mdrec -o - -fields Weather", "a resource: a row for each tick, on standard output"},
 	},
@@ -45,13 +48,7 @@ type exportJob struct {
 func (j *exportJob) declare(flags *flag.FlagSet) {
 	flags.StringVar(&j.output, "o", "", "FILE: where to write, ending in .parquet or .csv; - is standard output")
 	flags.StringVar(&j.format, "format", "", "NAME: parquet or csv, if the file's name does not say")
-	flags.Func("fields", "LIST: components, resources or fields; may be repeated (default all components)", func(list string) error {
-		names := parse.Names(list)
-		if j.request.Fields = append(j.request.Fields, names...); len(names) == 0 {
-			return errors.New("want names, such as Position,Health.Current")
-		}
-		return nil
-	})
+	flags.Func("fields", "LIST: components, resources or fields; may be repeated (default all components)", j.addFields)
 	flags.StringVar(&j.request.Where, "where", "", "EXPR: only the entities that match a search")
 	flags.Var(&j.every, "every", "N: only the ticks that are multiples of it")
 	runFlag(flags, &j.request.Run, "run", "N: which run of each file, if the tick numbers started again (default all)")
@@ -60,24 +57,47 @@ func (j *exportJob) declare(flags *flag.FlagSet) {
 	tickFlag(flags, &j.to, "to", "N: the last tick (default the last)")
 }
 
+func (j *exportJob) addFields(list string) error {
+	names := parse.Names(list)
+	if len(names) == 0 {
+		return errors.New("want names, such as Position,Health.Current")
+	}
+	j.request.Fields = append(j.request.Fields, names...)
+	return nil
+}
+
 func (j *exportJob) run(files []string) error {
 	format, err := j.chooseFormat()
-	if err = cmp.Or(err, j.chooseTicks(), j.chooseFiles(files)); err != nil {
+	if err != nil {
 		return err
 	}
-	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) { return export.NewPlan(j.ctx, j.request) })
+	if err := j.chooseTicks(); err != nil {
+		return err
+	}
+	if err := j.chooseFiles(files); err != nil {
+		return err
+	}
+
+	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) {
+		return export.NewPlan(j.ctx, j.request)
+	})
 	if errors.As(err, new(export.FieldError)) {
 		return usageError{explain(err)}
-	} else if err != nil {
+	}
+	if err != nil {
 		return explain(err)
 	}
 	for _, warning := range plan.Warnings {
 		j.warn("%s", notInRecording.Replace(warning))
 	}
+
 	write := func(out io.Writer) (export.Result, error) {
-		result, err := await(j.call, "exporting", func(p *progress) (export.Result, error) { return plan.Write(j.ctx, out, format, p.set) })
-		if result.Cut > 0 {
-			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead", human.Count(result.Cut), printable.CutMark)
+		result, err := await(j.call, "exporting", func(p *progress) (export.Result, error) {
+			return plan.Write(j.ctx, out, format, p.set)
+		})
+		if result.Truncated > 0 {
+			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead",
+				human.Count(result.Truncated), printable.CutMark)
 		}
 		return result, explain(err)
 	}
@@ -85,18 +105,19 @@ func (j *exportJob) run(files []string) error {
 		_, err := write(j.stdout)
 		return err
 	}
-	return j.replace(write)
+	return j.writeFile(write)
 }
 
-// replace leaves any earlier file as it is, unless the export succeeds.
-func (j *exportJob) replace(write func(io.Writer) (export.Result, error)) error {
+// writeFile writes the output file. An existing file is replaced only if the export succeeds.
+func (j *exportJob) writeFile(write func(io.Writer) (export.Result, error)) error {
 	file, err := outfile.Create(j.output)
 	if err != nil {
 		return err
 	}
 	result, err := write(file)
 	if err != nil {
-		if file.Discard(); export.IsOutput(err) {
+		file.Discard()
+		if export.IsOutput(err) {
 			return outfile.Describe(j.output, err)
 		}
 		return err
@@ -104,7 +125,7 @@ func (j *exportJob) replace(write func(io.Writer) (export.Result, error)) error 
 	if err := file.Commit(); err != nil {
 		return err
 	}
-	// Not to standard output, which the file may be.
+	// The summary goes to standard error, because the output file may be standard output.
 	_, err = fmt.Fprintf(j.stderr, "wrote %s: rows %s, columns %d, ticks %s, runs %s\n", printable.Clean(j.output),
 		human.Count(result.Rows), result.Columns, human.Count(result.Ticks), human.Count(result.Runs))
 	return err
@@ -112,20 +133,20 @@ func (j *exportJob) replace(write func(io.Writer) (export.Result, error)) error 
 
 func (j *exportJob) chooseFormat() (export.Format, error) {
 	formats := map[string]export.Format{"parquet": export.Parquet, "csv": export.CSV}
-	tidy := func(name string) string { return strings.ToLower(strings.Trim(name, ". ")) }
-	given, isGiven := formats[tidy(j.format)]
-	named, isNamed := formats[tidy(filepath.Ext(j.output))]
+	normalize := func(name string) string { return strings.ToLower(strings.Trim(name, ". ")) }
+	fromFlag, flagKnown := formats[normalize(j.format)]
+	fromExtension, extensionKnown := formats[normalize(filepath.Ext(j.output))]
 	switch {
 	case j.output == "":
 		return 0, usagef("say where to write, as in -o out.parquet or -o out.csv")
-	case j.format != "" && !isGiven:
+	case j.format != "" && !flagKnown:
 		return 0, usagef("there is no format %.80q; want parquet or csv", j.format)
-	case isGiven && isNamed && given != named:
+	case flagKnown && extensionKnown && fromFlag != fromExtension:
 		return 0, usagef("-format %s does not go with %q", j.format, j.output)
-	case isGiven:
-		return given, nil
-	case isNamed:
-		return named, nil
+	case flagKnown:
+		return fromFlag, nil
+	case extensionKnown:
+		return fromExtension, nil
 	case j.output == "-":
 		return export.CSV, nil
 	}
@@ -134,8 +155,10 @@ func (j *exportJob) chooseFormat() (export.Format, error) {
 
 func (j *exportJob) chooseTicks() error {
 	r := &j.request
-	r.From, r.To = *cmp.Or(j.tick, j.from, new(int64(math.MinInt64))), *cmp.Or(j.tick, j.to, new(int64(math.MaxInt64)))
-	switch r.Every = int64(j.every); {
+	r.From = *cmp.Or(j.tick, j.from, new(int64(math.MinInt64)))
+	r.To = *cmp.Or(j.tick, j.to, new(int64(math.MaxInt64)))
+	r.Every = int64(j.every)
+	switch {
 	case j.tick != nil && (j.from != nil || j.to != nil):
 		return usagef("-tick does not go with -from or -to")
 	case r.From > r.To:
@@ -149,14 +172,14 @@ func (j *exportJob) chooseTicks() error {
 func (j *exportJob) chooseFiles(files []string) error {
 	seen := map[string]bool{}
 	for _, path := range files {
-		switch clean := filepath.Clean(path); {
-		case j.output != "-" && outfile.Same(path, j.output):
+		if j.output != "-" && outfile.Same(path, j.output) {
 			return usagef("-o would replace the recording %q", path)
-		case seen[clean]:
-			return usagef("%q is named twice", path)
-		default:
-			seen[clean] = true
 		}
+		clean := filepath.Clean(path)
+		if seen[clean] {
+			return usagef("%q is named twice", path)
+		}
+		seen[clean] = true
 	}
 	j.request.Files = files
 	return nil

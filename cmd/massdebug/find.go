@@ -11,7 +11,9 @@ import (
 )
 
 var findCommand = command{
-	name: "find", operands: "FILE EXPR", summary: "search one tick",
+	name:     "find",
+	operands: "FILE EXPR",
+	summary:  "search one tick",
 	about: "Counts the entities that match a search at the end of one tick, and lists the first by UID,\n" +
 		"with the values that the search reads. A search is a Go expression; see docs/search.md.",
 	examples: [][2]string{
@@ -29,19 +31,20 @@ var findCommand = command{
 		flags.Var((*cli.Count)(&query.Offset), "offset", "N: how many to pass over first")
 		flags.StringVar(&query.SortBy, "sort", "", "VALUE: list them in its order (default by UID)")
 		flags.BoolVar(&query.Descending, "descending", false, ": list the highest first")
-		flags.Func("column", "VALUE: show it, in place of what the search reads; may be repeated", func(value string) error {
+		addColumn := func(value string) error {
 			query.Columns = append(query.Columns, value)
 			return nil
-		})
+		}
+		flags.Func("column", "VALUE: show it, in place of what the search reads; may be repeated", addColumn)
 		return func(operands []string) error {
 			recording, err := c.open(operands[0], c.run)
 			if err != nil {
 				return err
 			}
 			query.Where = operands[1]
-			answer, err := atTick(c, recording, func(past *debugcore.Debugger) (found, error) {
+			answer, err := readChosenTick(c, recording, func(past *debugcore.Debugger) (findResult, error) {
 				table, err := past.Select(query)
-				return found{past.TickNumber(), query.Where, table, query.Offset}, err
+				return findResult{Tick: past.TickNumber(), Where: query.Where, Table: table, offset: query.Offset}, err
 			})
 			if err != nil {
 				return err
@@ -54,15 +57,15 @@ var findCommand = command{
 	},
 }
 
-// found is the matches of a search at a tick.
-type found struct {
+// findResult holds the matches of a search at one tick.
+type findResult struct {
 	Tick  int64  `json:"tick,string"`
 	Where string `json:"where"`
 	debugcore.Table
 	offset int
 }
 
-func (f found) String() string {
+func (f findResult) String() string {
 	if f.OfWorld {
 		return fmt.Sprintf("tick %d: %s is %v", f.Tick, printable.Clean(f.Where), f.Table)
 	}
@@ -70,8 +73,9 @@ func (f found) String() string {
 	if len(f.Rows) == 0 {
 		return text
 	}
-	if text += "\n" + f.Table.String(); f.Matched > f.offset+len(f.Rows) {
-		text += fmt.Sprintf("\nand %s more; -limit and -offset list them", human.Count(f.Matched-f.offset-len(f.Rows)))
+	text += "\n" + f.Table.String()
+	if listed := f.offset + len(f.Rows); f.Matched > listed {
+		text += fmt.Sprintf("\nand %s more; -limit and -offset list them", human.Count(f.Matched-listed))
 	}
 	return text
 }

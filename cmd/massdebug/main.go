@@ -21,9 +21,19 @@ import (
 
 const program = "massdebug"
 
-var commands = []*command{&openCommand, &infoCommand, &findCommand, &firstCommand, &historyCommand, &seriesCommand, &systemsCommand, &diffCommand, &exportCommand}
+var commands = []*command{
+	&openCommand,
+	&infoCommand,
+	&findCommand,
+	&firstCommand,
+	&historyCommand,
+	&seriesCommand,
+	&systemsCommand,
+	&diffCommand,
+	&exportCommand,
+}
 
-// usageError is a fault in what was typed.
+// usageError is a mistake in the command line.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
@@ -38,29 +48,31 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errParted):
+	case errors.Is(err, errDiverged):
 		return cli.ExitCheckFailed
 	case isClosedPipe(err):
 		return cli.ExitClosedPipe
 	case errors.Is(err, context.Canceled):
-		code, err = cli.ExitInterrupted, errors.New("interrupted")
-	case errors.As(err, &usageError{}), errors.As(err, new(*debugcore.SearchError)), errors.As(err, new(*search.Error)):
+		code = cli.ExitInterrupted
+		err = errors.New("interrupted")
+	case isUsageError(err):
 		code = cli.ExitUsage
 	}
 	cli.Complain(stderr, program, err)
 	return code
 }
 
+// isUsageError reports whether err is a mistake in the command line, including one in a search.
+func isUsageError(err error) bool {
+	return errors.As(err, &usageError{}) ||
+		errors.As(err, new(*debugcore.SearchError)) ||
+		errors.As(err, new(*search.Error))
+}
+
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
 
 func (c *call) dispatch(args []string) error {
-	// A flag may come before the command, as in "massdebug -json info run.mdrec".
-	at := slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) })
-	if len(args) > 0 && isFlag(args[0]) {
-		if named := slices.IndexFunc(args, func(arg string) bool { return commandNamed(arg) != nil }); named >= 0 {
-			at = named
-		}
-	}
+	at := commandIndex(args)
 	switch {
 	case len(args) == 0:
 		fmt.Fprint(c.stderr, overview(), "\n")
@@ -79,18 +91,32 @@ func (c *call) dispatch(args []string) error {
 		return unknownCommand(args[at])
 	}
 	flags := flag.NewFlagSet(program+" "+command.name, flag.ContinueOnError)
-	do := command.declare(c, flags)
-	operands, err := command.parse(flags, slices.Delete(slices.Clone(args), at, at+1))
+	execute := command.declare(c, flags)
+	rest := slices.Delete(slices.Clone(args), at, at+1)
+	operands, err := command.parse(flags, rest)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		return c.println(command.help(flags))
 	case err != nil:
 		return usageError{err}
 	}
-	return do(operands)
+	return execute(operands)
 }
 
-// isWord reports whether an argument is one of some words, with or without dashes.
+// commandIndex returns the index of the argument that should name the command, or -1. Flags may come
+// first, as in "massdebug -json info run.mdrec". A known command's name is then preferred, because
+// an earlier argument may be a flag's value.
+func commandIndex(args []string) int {
+	if len(args) > 0 && isFlag(args[0]) {
+		isCommand := func(arg string) bool { return commandNamed(arg) != nil }
+		if i := slices.IndexFunc(args, isCommand); i >= 0 {
+			return i
+		}
+	}
+	return slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) })
+}
+
+// isWord reports whether arg is one of words, with or without leading dashes.
 func isWord(arg string, words ...string) bool {
 	return slices.Contains(words, strings.TrimLeft(arg, "-"))
 }

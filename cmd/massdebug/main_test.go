@@ -38,7 +38,7 @@ func TestFindShowsWhatItReads(t *testing.T) {
 	assert.Equal(t, "tick 3: 29 matched parcel.Label != \"\"\nUID   entity  parcel.Label\n#100  2.0     fragile\\x1b[2J\nand 28 more; -limit and -offset list them\n",
 		output(t, "find", file, `parcel.Label != ""`, "-limit", "1"))
 
-	all := decoded[found](t, "find", file, "position.X > 0", "-run", "1", "-limit", "1k")
+	all := decoded[findResult](t, "find", file, "position.X > 0", "-run", "1", "-limit", "1k")
 	assert.Equal(t, []int{40, 29, 29}, []int{int(all.Tick), all.Matched, len(all.Rows)})
 	assert.Equal(t, "40", all.Rows[28].Values[0].Text)
 	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"rows": []`)
@@ -48,7 +48,7 @@ func TestFindsFlagsReadLikeTheOthers(t *testing.T) {
 	help := output(t, "find", "-help")
 	assert.NotContains(t, help, "`")
 	assert.Regexp(t, `-descending +list the highest first`, help)
-	assert.Empty(t, decoded[found](t, "find", depot{}.record(t), "has(parcel)", "-offset", "1k").Rows)
+	assert.Empty(t, decoded[findResult](t, "find", depot{}.record(t), "has(parcel)", "-offset", "1k").Rows)
 }
 
 func TestFlagsStandAnywhere(t *testing.T) {

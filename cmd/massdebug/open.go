@@ -11,7 +11,9 @@ import (
 )
 
 var openCommand = command{
-	name: "open", operands: "FILE...", summary: "show it in a browser, with a timeline",
+	name:     "open",
+	operands: "FILE...",
+	summary:  "show it in a browser, with a timeline",
 	about: "Serves the panel on a recording until Ctrl-C, and prints its address. Several recordings can\n" +
 		"be compared and plotted together.",
 	examples: [][2]string{
@@ -22,7 +24,8 @@ var openCommand = command{
 	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
 		c.runFlag(flags)
 		tickFlag(flags, &c.tick, "tick", "N: the tick to open on (default the last)")
-		address := flags.String("serve", "", "HOST:PORT: where to listen (default any free port, for this machine alone)")
+		address := flags.String("serve", "",
+			"HOST:PORT: where to listen (default any free port, for this machine alone)")
 		token := flags.String("token", "", "SECRET: what viewers must give; beyond loopback, a random one by default")
 		return func(operands []string) error { return c.serve(operands, *address, *token) }
 	},
@@ -30,36 +33,40 @@ var openCommand = command{
 
 func (c *call) serve(paths []string, address, token string) error {
 	var registry debugcore.Registry
-	var shown *debugcore.Debugger
-	var what []string
+	var primary *debugcore.Debugger
+	var ranges []string
 	for _, path := range paths {
 		var options []debugcore.Option
-		if len(paths) > 1 { // runs of one program have one name
+		if len(paths) > 1 {
+			// Recordings of the same program have the same name, so name each by its path.
 			options = append(options, debugcore.WithName(path))
 		}
 		recording, err := c.open(path, c.run, options...)
 		if err != nil {
 			return err
 		}
-		past, err := atTick(c, recording, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
-			_, _, _, err := past.Bounds() // which finds damage in what the page reads first
+		past, err := readChosenTick(c, recording, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
+			// Read the positions, as the page does first, in order to detect a damaged tick.
+			_, _, _, err := past.Bounds()
 			return past, err
 		})
 		if err != nil {
 			return err
 		}
-		if registry.AddPast(past) != nil {
+		if err := registry.AddPast(past); err != nil {
 			return usageError{fmt.Errorf("%q is named twice", path)}
 		}
 		first, last := recording.Ticks()
-		shown, what = cmp.Or(shown, past), append(what, fmt.Sprintf("ticks %d to %d", first, last))
+		primary = cmp.Or(primary, past)
+		ranges = append(ranges, fmt.Sprintf("ticks %d to %d", first, last))
 	}
-	server, err := panel.Serve(shown, address, panel.WithToken(token), panel.WithRegistry(&registry))
+	server, err := panel.Serve(primary, address, panel.WithToken(token), panel.WithRegistry(&registry))
 	if err != nil {
 		return fmt.Errorf("-serve: %w", err)
 	}
 	defer server.Close()
-	if err := c.println(fmt.Sprintf("Open %s to see %s. Ctrl-C stops.", server.URL(), strings.Join(what, ", and "))); err != nil {
+	message := fmt.Sprintf("Open %s to see %s. Ctrl-C stops.", server.URL(), strings.Join(ranges, ", and "))
+	if err := c.println(message); err != nil {
 		return err
 	}
 	<-c.ctx.Done()

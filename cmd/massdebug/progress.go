@@ -9,8 +9,11 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// How often progress is shown: on a terminal, and in a log, where each report is a line of its own.
-var terminalInterval, logInterval = 200 * time.Millisecond, 5 * time.Second
+// How often progress is shown. In a log, each report takes a line of its own.
+var (
+	terminalInterval = 200 * time.Millisecond
+	logInterval      = 5 * time.Second
+)
 
 // progress is how far a job has come. Any goroutine may use it.
 type progress struct{ done, total atomic.Int64 }
@@ -27,11 +30,12 @@ func (p *progress) describe(job string, elapsed time.Duration) string {
 	return fmt.Sprintf("%s, %v", printable.Clean(job), elapsed.Round(time.Second))
 }
 
-// await runs a job, and reports on standard error while it is slow. Ctrl-C does not wait for the
-// job, which may be in the middle of a pass that cannot be stopped.
-func await[T any](c *call, name string, job func(*progress) (T, error)) (result T, err error) {
+// await runs a job, and reports its progress on standard error if it is slow. On Ctrl-C, await returns
+// without waiting for the job, which may be in the middle of a pass that cannot be stopped.
+func await[T any](c *call, name string, job func(*progress) (T, error)) (T, error) {
+	var zero T
 	if err := c.ctx.Err(); err != nil {
-		return result, err
+		return zero, err
 	}
 	type outcome struct {
 		result T
@@ -44,19 +48,23 @@ func await[T any](c *call, name string, job func(*progress) (T, error)) (result 
 		done <- outcome{result, err}
 	}()
 
-	line, interval := cli.NewLine(c.stderr), terminalInterval
+	line := cli.NewLine(c.stderr) // nil unless that is a terminal
+	interval := terminalInterval
 	if line == nil {
 		interval = logInterval
 	}
 	defer line.Say("")
-	for start, clock := time.Now(), time.Tick(interval); ; {
+	start := time.Now()
+	clock := time.Tick(interval)
+	for {
 		select {
 		case o := <-done:
 			return o.result, o.err
 		case <-c.ctx.Done():
-			return result, c.ctx.Err()
+			return zero, c.ctx.Err()
 		case <-clock:
-			if text := reached.describe(name, time.Since(start)); line != nil {
+			text := reached.describe(name, time.Since(start))
+			if line != nil {
 				line.Say(text)
 			} else {
 				fmt.Fprintln(c.stderr, program+":", text)

@@ -12,15 +12,16 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// maxPrinted is the most bytes of a value that is printed.
+// maxPrinted is the length in bytes at which a printed value is truncated.
 const maxPrinted = 4 << 10
 
-// vector is some rows of one column. Where a row is not valid, its value is left over from earlier.
+// vector holds some rows of one column, in either bits or text.
 type vector struct {
+	// valid is false for a null. Such a row's entry in bits or text is stale.
 	valid []bool
-	// bits has an integer widened to 64 bits, a float as a float64, or a time in microseconds.
+	// bits holds an integer widened to 64 bits, a float as a float64, or a time in microseconds.
 	bits []uint64
-	// text points into the recording, and so lasts only for the pass.
+	// text may point into the recording, so it is valid only during the pass.
 	text [][]byte
 }
 
@@ -31,7 +32,7 @@ func (v *vector) slice(from, to int) vector {
 	return vector{valid: v.valid[from:to], bits: v.bits[from:to]}
 }
 
-// repeats reports whether a valid row has the same value as the one before.
+// repeats reports whether a row, which must be valid, has the same value as the previous row.
 func (v *vector) repeats(row int) bool {
 	switch {
 	case row == 0 || !v.valid[row-1]:
@@ -48,7 +49,7 @@ type batch struct {
 	rows    int
 
 	printer types.Printer
-	made    []byte // the text that is not in the recording
+	textBuf []byte // holds the text that is generated here, rather than found in the recording
 	handles [kernel.BlockRows]ecs.Handle
 }
 
@@ -56,7 +57,8 @@ func newBatch(columns []column) *batch {
 	b := &batch{vectors: make([]vector, len(columns))}
 	for i, c := range columns {
 		v := &b.vectors[i]
-		if v.valid = make([]bool, kernel.BlockRows); c.kind == textKind {
+		v.valid = make([]bool, kernel.BlockRows)
+		if c.kind == textKind {
 			v.text = make([][]byte, kernel.BlockRows)
 		} else {
 			v.bits = make([]uint64, kernel.BlockRows)
@@ -65,7 +67,8 @@ func newBatch(columns []column) *batch {
 	return b
 }
 
-// next returns the room in a column for so many more rows, which are all valid or all not.
+// next returns a column's next rows for the caller to fill, all marked as valid or all as null. It
+// does not advance b.rows.
 func (b *batch) next(column, rows int, valid bool) vector {
 	v := b.vectors[column].slice(b.rows, b.rows+rows)
 	fill(v.valid, valid)
@@ -78,19 +81,25 @@ func fill[T any](list []T, value T) {
 	}
 }
 
-// addIdentity fills in whose rows they are.
+// addIdentity fills in the columns uid, entity and generation.
 func (b *batch) addIdentity(block *scan.Block, rows []int) {
-	s, n := block.Snapshot, len(rows)
-	uid, index, generation := b.next(uidColumn, n, true), b.next(entityColumn, n, true), b.next(generationColumn, n, true)
+	s := block.Snapshot
+	uids := b.next(uidColumn, len(rows), true)
+	indices := b.next(entityColumn, len(rows), true)
+	generations := b.next(generationColumn, len(rows), true)
 	s.Storage.Entities(block.Table, block.Start, b.handles[:block.N])
-	uids, zero := s.UIDs(block.Table), s.KeyOfIndex(0)
+	keys := s.UIDs(block.Table)
+	zeroKey := s.KeyOfIndex(0) // XOR with this turns a sortable key back into the UID
 	for i, row := range rows {
-		at, born := s.Storage.Split(b.handles[row])
-		uid.bits[i], index.bits[i], generation.bits[i] = uids.Key(block.Start+row)^zero, uint64(at), uint64(born)
+		index, generation := s.Storage.Split(b.handles[row])
+		uids.bits[i] = keys.Key(block.Start+row) ^ zeroKey
+		indices.bits[i] = uint64(index)
+		generations.bits[i] = uint64(generation)
 	}
 }
 
-// addPooled marks the rows that some category of theirs does not count as active.
+// addPooled fills in the column pooled. An entity is pooled if any of its categories counts it as
+// inactive.
 func (b *batch) addPooled(block *scan.Block, rows []int) {
 	active := block.Rows
 	for _, category := range block.Snapshot.Categories {
@@ -104,61 +113,75 @@ func (b *batch) addPooled(block *scan.Block, rows []int) {
 	}
 }
 
-// addField fills in one column from some rows of a table's. It returns how many values were cut.
-func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, column ecs.Column, rows []int) (cut int) {
-	v := b.next(at, len(rows), column.Present() || from.reading == asPresence)
-	t := from.field.Type
+// addField fills in the batch's column at from some rows of a table's column. It returns how many
+// values were truncated.
+func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, column ecs.Column, rows []int) int {
+	v := b.next(at, len(rows), column.Present() || from.mode == asPresence)
+	truncated := 0
 	switch {
-	case from.reading == asPresence:
-		fill(v.bits, bit(from.field.Component.In(&s.Tables[table].Mask)))
+	case from.mode == asPresence:
+		present := from.field.Component.In(&s.Tables[table].Mask)
+		fill(v.bits, bit(present))
 	case !column.Present():
-	case from.reading == asEntity || from.reading == asGeneration:
+		// The rows are already marked as null.
+	case from.mode == asEntity || from.mode == asGeneration:
 		for i, row := range rows {
 			target := s.Follow((*snapshot.Link)(&from.field), table, column, row)
 			part, generation := s.Storage.Split(target)
-			if from.reading == asGeneration {
+			if from.mode == asGeneration {
 				part = generation
 			}
-			v.bits[i], v.valid[i] = uint64(part), target != 0
+			v.bits[i] = uint64(part)
+			v.valid[i] = target != 0
 		}
-	case from.reading == asNumber && from.field.Direct():
-		format, numbers := t.Format(), kernel.Field(column, from.field.Offset())
+	case from.mode == asNumber && from.field.Direct():
+		format := from.field.Type.Format()
+		numbers := kernel.Field(column, from.field.Offset())
 		for i, row := range rows {
 			v.bits[i] = widen(format, kernel.Load(numbers, row, format.Size))
 		}
 	default:
 		for i, row := range rows {
 			value := from.field.At(column, row)
-			if v.valid[i] = value.Exists(); v.valid[i] && !b.set(&v, i, from.reading, value) {
-				cut++
+			v.valid[i] = value.Exists()
+			if !v.valid[i] {
+				continue
+			}
+			if complete := b.set(&v, i, from.mode, value); !complete {
+				truncated++
 			}
 		}
 	}
-	return cut
+	return truncated
 }
 
-// set reports whether it has stored the whole value.
-func (b *batch) set(v *vector, i int, reading reading, value types.Value) bool {
-	switch t := value.Type; reading {
+// set stores a value in row i of v. It returns false if the value had to be truncated.
+func (b *batch) set(v *vector, i int, mode readMode, value types.Value) bool {
+	t := value.Type
+	switch mode {
 	case asNumber:
 		v.bits[i] = widen(t.Format(), value.Bits())
 	case asTime:
-		const mostSeconds = math.MaxInt64/1_000_000 - 1 // past which the microseconds overflow
+		const maxSeconds = math.MaxInt64/1_000_000 - 1 // beyond this, the microseconds overflow
 		at := value.Time()
-		v.bits[i], v.valid[i] = uint64(at.UnixMicro()), -mostSeconds <= at.Unix() && at.Unix() <= mostSeconds
+		v.bits[i] = uint64(at.UnixMicro())
+		v.valid[i] = -maxSeconds <= at.Unix() && at.Unix() <= maxSeconds
 	case asText:
 		v.text[i] = value.Contents()
 	case asName:
 		name, _ := t.Enum.Name(t.Format().Widen(value.Bits()))
-		start := len(b.made)
-		b.made = append(b.made, name...)
-		v.text[i], v.valid[i] = b.made[start:], name != ""
+		start := len(b.textBuf)
+		b.textBuf = append(b.textBuf, name...)
+		v.text[i] = b.textBuf[start:]
+		v.valid[i] = name != ""
 	default:
 		b.printer.Allow(maxPrinted)
-		start := len(b.made)
-		b.made = b.printer.Append(b.made, value, maxPrinted)
-		v.text[i], v.valid[i] = b.made[start:], string(b.made[start:]) != types.Nil
-		return !bytes.Contains(v.text[i], []byte(printable.CutMark))
+		start := len(b.textBuf)
+		b.textBuf = b.printer.Append(b.textBuf, value, maxPrinted)
+		printed := b.textBuf[start:]
+		v.text[i] = printed
+		v.valid[i] = string(printed) != types.Nil
+		return !bytes.Contains(printed, []byte(printable.CutMark))
 	}
 	return true
 }
@@ -177,11 +200,16 @@ func bit(set bool) uint64 {
 	return 0
 }
 
-// reset empties the batch, and lets go of what the printer knows of the world.
-func (b *batch) reset() { b.rows, b.made, b.printer = 0, b.made[:0], types.Printer{} }
+// reset empties the batch. It also replaces the printer, which is valid only while the world is unchanged.
+func (b *batch) reset() {
+	b.rows = 0
+	b.textBuf = b.textBuf[:0]
+	b.printer = types.Printer{}
+}
 
-// endOfPiece returns how far from a row the text stays within some bytes, or else the next row. Many
-// entities may share one long text, which a writer has to copy for each.
+// endOfPiece returns the end of a piece of the batch that starts at row. The piece ends with the row
+// in which its text reaches room bytes, so it is never empty. Batches are split in this way because
+// many entities may share one long text, which a writer has to copy for each of them.
 func (b *batch) endOfPiece(row, room int) int {
 	var texts []*vector
 	for i := range b.vectors {

@@ -14,53 +14,63 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// csvWriter has each worker print a range of rows. Package csv would need a string for each value,
-// and cannot tell empty text from none.
+// csvWriter writes CSV, with each worker formatting a range of rows. It does not use encoding/csv,
+// which needs a string for each value and cannot tell empty text from null.
 type csvWriter struct {
 	out     io.Writer
 	columns []column
-	header  []byte // until it has been written
+	header  []byte // nil once it has been written
 
 	vectors []vector
-	parts   [][]byte
+	parts   [][]byte // each task's output
 	tasks   int
 }
 
 func newCSVWriter(out io.Writer, columns []column) *csvWriter {
 	w := &csvWriter{out: out, columns: columns, parts: make([][]byte, parallel.MaxWorkers)}
 	for _, c := range columns {
-		w.header = append(append(w.header, c.name...), ',')
+		w.header = append(w.header, c.name...)
+		w.header = append(w.header, ',')
 	}
 	w.header[len(w.header)-1] = '\n'
 	return w
 }
 
 func (w *csvWriter) write(vectors []vector, pool *parallel.Pool, workers int) error {
-	w.vectors, w.tasks = vectors, workers
-	err := w.writeHeader()
-	if err == nil {
-		err = pool.Run(w, w.tasks, workers)
+	w.vectors = vectors
+	w.tasks = workers
+	if err := w.writeHeader(); err != nil {
+		return err
 	}
-	for i := 0; i < w.tasks && err == nil; i++ {
-		_, err = w.out.Write(w.parts[i])
+	if err := pool.Run(w, w.tasks, workers); err != nil {
+		return err
 	}
-	return err
+	for _, part := range w.parts[:w.tasks] {
+		if _, err := w.out.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *csvWriter) close() error { return w.writeHeader() }
 
-func (w *csvWriter) writeHeader() (err error) {
-	if w.header != nil {
-		_, err = w.out.Write(w.header)
-		w.header = nil
+func (w *csvWriter) writeHeader() error {
+	if w.header == nil {
+		return nil
 	}
+	_, err := w.out.Write(w.header)
+	w.header = nil
 	return err
 }
 
 // Do implements [parallel.Job].
 func (w *csvWriter) Do(_, task int) {
-	text, rows := w.parts[task][:0], len(w.vectors[0].valid)
-	for row := rows * task / w.tasks; row < rows*(task+1)/w.tasks; row++ {
+	text := w.parts[task][:0]
+	rows := len(w.vectors[0].valid)
+	start := rows * task / w.tasks
+	end := rows * (task + 1) / w.tasks
+	for row := start; row < end; row++ {
 		for i := range w.vectors {
 			if v := &w.vectors[i]; v.valid[row] {
 				text = appendCell(text, w.columns[i].kind, v, row)
@@ -92,7 +102,8 @@ func appendCell(dst []byte, kind kind, v *vector, row int) []byte {
 	}
 }
 
-// appendFloat gives a whole number a point, since readers guess a column's type from its first rows.
+// appendFloat writes even a whole number with a decimal point, because readers guess a column's type
+// from its first rows.
 func appendFloat(dst []byte, value float64, size int) []byte {
 	switch {
 	case math.IsInf(value, 1):
@@ -103,20 +114,27 @@ func appendFloat(dst []byte, value float64, size int) []byte {
 	return strconv.AppendFloat(dst, value, 'g', -1, size)
 }
 
-// appendText puts an apostrophe before what a spreadsheet would run as a formula.
+// appendText appends text in quotes. If a spreadsheet would run the text as a formula, it is prefixed
+// with an apostrophe.
 func appendText(dst, text []byte) []byte {
 	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		text = []byte(printable.Clean(string(text)))
 	}
 	dst = append(dst, '"')
-	invisible := func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) }
-	if first, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, invisible)); strings.ContainsRune("=+-@＝＋－＠", first) {
+	firstVisible, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, isInvisible))
+	if strings.ContainsRune("=+-@＝＋－＠", firstVisible) {
 		dst = append(dst, '\'')
 	}
-	for _, letter := range text {
-		if dst = append(dst, letter); letter == '"' {
+	for _, c := range text {
+		dst = append(dst, c)
+		if c == '"' {
 			dst = append(dst, '"')
 		}
 	}
 	return append(dst, '"')
+}
+
+// isInvisible reports whether r is a space or a formatting character.
+func isInvisible(r rune) bool {
+	return unicode.IsSpace(r) || (r > unicode.MaxASCII && unicode.Is(unicode.Cf, r))
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// cursor reads any tick of a run under the types and the UID of the run's end. So a column means the
-// same throughout, even before its type was registered.
+// cursor reads any tick of a run, using the types and the UID field that the run had at its end. So a
+// column means the same in every tick, even before its type was registered.
 type cursor struct {
 	*replay.Tick
-	reader *loop.Workspace
+	workspace *loop.Workspace
 }
 
 func cursorAt(recording *record.Recording, tick int64) (cursor, error) {
@@ -24,7 +24,7 @@ func cursorAt(recording *record.Recording, tick int64) (cursor, error) {
 	return cursor{loop.Of(past).Replay(), loop.WorkspaceOf(past)}, nil
 }
 
-// locate finds the run's moments in a file, and returns a cursor for them.
+// locate finds the run in a file, stores its range of moments in r, and returns a cursor for it.
 func (r *plannedRun) locate(file *record.Recording) (cursor, error) {
 	recording, err := file.Run(r.number)
 	if err != nil {
@@ -36,13 +36,16 @@ func (r *plannedRun) locate(file *record.Recording) (cursor, error) {
 		return cursor{}, err
 	}
 	end, err := cursorAt(recording, last)
-	if err == nil {
-		r.first, r.last, r.lastTick = start.Number(), end.Number(), last
+	if err != nil {
+		return cursor{}, err
 	}
-	return end, err
+	r.firstMoment = start.Number()
+	r.lastMoment = end.Number()
+	r.lastTick = last
+	return end, nil
 }
 
-// cursor is locate for a run that has been planned.
+// cursor returns a new cursor for a run that locate has already found.
 func (r *plannedRun) cursor(file *record.Recording) (cursor, error) {
 	recording, err := file.Run(r.number)
 	if err != nil {
@@ -51,24 +54,26 @@ func (r *plannedRun) cursor(file *record.Recording) (cursor, error) {
 	return cursorAt(recording, r.lastTick)
 }
 
-// eachTick moves to the end of each tick that is wanted.
+// eachTick moves the cursor to the end of each tick that the request wants, and calls visit there.
 func (c cursor) eachTick(run plannedRun, request *Request, visit func(tick int64) error) error {
-	for moment := run.first; moment <= run.last; moment++ {
-		err := c.GoTo(moment)
-		if err == nil && !c.Partial && request.wants(c.Moment.Tick) {
-			err = visit(c.Moment.Tick)
+	for moment := run.firstMoment; moment <= run.lastMoment; moment++ {
+		if err := c.GoTo(moment); err != nil {
+			return err
 		}
-		if err != nil {
+		if c.Partial || !request.wants(c.Moment.Tick) {
+			continue
+		}
+		if err := visit(c.Moment.Tick); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// filter returns a search for the current pass, or nil if the text is blank.
+// filter compiles a search for the current pass. It returns nil if where is blank.
 func (c cursor) filter(where string) (*search.Program, error) {
 	if strings.TrimSpace(where) == "" {
 		return nil, nil
 	}
-	return c.reader.Program(where)
+	return c.workspace.Program(where)
 }

@@ -21,19 +21,21 @@ import (
 // Request says what to export.
 type Request struct {
 	Files []string
-	// Run is that of each file, or 0 for all.
+	// Run selects one run of each file. 0 selects all runs.
 	Run int
-	// Fields names components, resources and fields. If it is empty, all components are meant.
+	// Fields names components, resources and fields. If it is empty, all components are exported.
 	Fields []string
 	// Where is a search, or empty for every entity.
 	Where string
-	// The ticks are the multiples of Every, which is positive, from From to To.
+	// The exported ticks are the multiples of Every between From and To, inclusive. Every must be positive.
 	From, To, Every int64
 }
 
-func (r *Request) wants(tick int64) bool { return r.From <= tick && tick <= r.To && tick%r.Every == 0 }
+func (r *Request) wants(tick int64) bool {
+	return r.From <= tick && tick <= r.To && tick%r.Every == 0
+}
 
-// FieldError is a fault in the fields that were asked for.
+// FieldError is a mistake in the requested fields.
 type FieldError struct{ error }
 
 // Plan is a request that has been checked against its files.
@@ -44,30 +46,35 @@ type Plan struct {
 	request Request
 	layout  layout
 	runs    []plannedRun
-	// ticks counts those of all runs.
+	// ticks is the number of ticks to export, over all runs.
 	ticks int
 }
 
 type plannedRun struct {
 	path, name string
 	number     int
-	// The run's ticks end at the moments from first to last. They are noted, since the file may grow.
-	first, last, lastTick int64
+	// The moments at which the run's first and last ticks end, and the last tick's number. They are
+	// fixed during planning, because the file may grow afterwards.
+	firstMoment, lastMoment int64
+	lastTick                int64
 }
 
 // NewPlan finds the ticks and the columns. It reads no entity.
 func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	p := &Plan{request: request}
-	var spans []string
+	var spans []string // each run's range of ticks, for the error if no tick is selected
 	for i, name := range runNames(request.Files) {
 		path := request.Files[i]
 		err := withFile(path, func(file *record.Recording) error {
 			info := file.Info()
-			if _, last := file.Ticks(); info.Damage != "" {
+			if info.Damage != "" {
+				_, last := file.Ticks()
 				p.warn("%q ends early, at tick %d: %s", path, last, info.Damage)
 			}
-			if _, err := file.Run(request.Run); err != nil && request.Run != 0 {
-				return err
+			if request.Run != 0 {
+				if _, err := file.Run(request.Run); err != nil {
+					return err
+				}
 			}
 			for _, run := range info.Runs {
 				if request.Run != 0 && request.Run != run.Run {
@@ -89,33 +96,40 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 		}
 	}
 	if p.ticks == 0 {
-		return nil, fmt.Errorf("the chosen ticks are %w: %s", record.ErrNoTick, strings.Join(spans[:min(len(spans), 3)], ", "))
+		examples := strings.Join(spans[:min(len(spans), 3)], ", ")
+		return nil, fmt.Errorf("the chosen ticks are %w: %s", record.ErrNoTick, examples)
 	}
 	return p, p.finishLayout()
 }
 
+// addRun adds a run and its fields to the plan, unless the run has none of the requested ticks.
 func (p *Plan) addRun(file *record.Recording, run plannedRun) error {
 	c, err := run.locate(file)
 	if err != nil {
 		return err
 	}
 	ticks := 0
-	if err := c.eachTick(run, &p.request, func(int64) error { ticks++; return nil }); err != nil {
+	count := func(int64) error {
+		ticks++
+		return nil
+	}
+	if err := c.eachTick(run, &p.request, count); err != nil {
 		return err
 	}
 	if ticks == 0 {
 		p.warn("%s has none of the chosen ticks", run.name)
 		return nil
 	}
-	p.runs, p.ticks = append(p.runs, run), p.ticks+ticks
-	if err := c.GoTo(run.first); err != nil {
+	p.runs = append(p.runs, run)
+	p.ticks += ticks
+	if err := c.GoTo(run.firstMoment); err != nil {
 		return err
 	}
-	return c.reader.Read(loop.Search, func(s *snapshot.Snapshot) error {
+	return c.workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
 		if _, err := c.filter(p.request.Where); err != nil {
 			return err
 		}
-		return p.layout.add(run.name, choose(s, p.request.Fields))
+		return p.layout.add(run.name, selectFields(s, p.request.Fields))
 	})
 }
 
@@ -123,26 +137,31 @@ func (p *Plan) warn(format string, args ...any) {
 	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
+// withFile calls use on an open recording. It adds the path to use's error, unless that came from
+// writing the output.
 func withFile(path string, use func(*record.Recording) error) error {
 	file, err := record.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err = use(file); err != nil && !IsOutput(err) {
+	err = use(file)
+	if err != nil && !IsOutput(err) {
 		return fmt.Errorf("%q: %w", path, err)
 	}
 	return err
 }
 
-// runNames names each file's run after it. If two would be the same, all keep their directories.
+// runNames names each file's run after the file. If two names would be equal, all names include their
+// directories.
 func runNames(paths []string) []string {
 	for _, name := range []func(string) string{filepath.Base, filepath.Clean} {
 		names := make([]string, len(paths))
 		for i, path := range paths {
 			names[i] = filepath.ToSlash(strings.TrimSuffix(name(path), ".mdrec"))
 		}
-		if len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
+		distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+		if len(distinct) == len(names) {
 			return names
 		}
 	}

@@ -10,105 +10,122 @@ import (
 )
 
 const (
-	// maxColumns also bounds the work on types that branch without end.
+	// maxColumns bounds the table's width, and so also the work of expanding an endlessly nested type.
 	maxColumns = 4096
 	// maxElements is the length of the longest array that gets a column for each element.
 	maxElements = 16
 )
 
-// reading says what a column takes from its field.
-type reading uint8
+// readMode says how a column's value is derived from its field.
+type readMode uint8
 
 const (
-	asNumber reading = iota
+	asNumber readMode = iota
 	asTime
 	asText
-	asName     // of an enum's value
-	asPrinted  // as the inspector shows it
-	asPresence // of a tag
-	asEntity   // the index of a link's target
-	asGeneration
+	asName       // the name of an enum's value
+	asPrinted    // the text that the inspector shows
+	asPresence   // whether the entity has a tag
+	asEntity     // the index of a link's target
+	asGeneration // the generation of a link's target
 )
 
-// source is where one run has the values of a column.
+// source says where one run stores the values of a column.
 type source struct {
-	// path tells the column from all others, in every run.
-	path    string
-	kind    kind
-	field   snapshot.Field
-	reading reading
+	// path identifies the column across all runs.
+	path  string
+	kind  kind
+	field snapshot.Field
+	mode  readMode
 }
 
-// choice is the fields of a request, as one run has them.
-type choice struct {
+// selection is a request's fields, resolved against the types of one run.
+type selection struct {
 	sources []source
-	// skipped has the paths that were passed over in opening up a struct.
+	// skipped lists the paths that got no column when a field was expanded.
 	skipped []string
-	// faults goes with the names in the request. It is nil for one that was found.
-	faults []error
-	uid    kind
-	// pools says that some category tells active entities from pooled ones.
-	pools bool
+	// errs has an entry for each name in the request, which is nil if the name was found.
+	errs    []error
+	uidKind kind
+	// hasPooled reports that some category distinguishes active entities from pooled ones.
+	hasPooled bool
 }
 
-func choose(s *snapshot.Snapshot, names []string) *choice {
-	c := &choice{uid: uint32Kind, faults: make([]error, len(names))}
+// selectFields resolves names against a snapshot. Without names, it selects every component.
+func selectFields(s *snapshot.Snapshot, names []string) *selection {
+	sel := &selection{uidKind: uint32Kind, errs: make([]error, len(names))}
 	if s.UID != nil && s.UID.Type.IsSigned() {
-		c.uid = int64Kind
+		sel.uidKind = int64Kind
 	} else if s.UID != nil && s.UID.Type.Size == 8 {
-		c.uid = uint64Kind
+		sel.uidKind = uint64Kind
 	}
-	c.pools = slices.ContainsFunc(s.Categories, func(category *snapshot.Category) bool { return category.Active != nil })
+	sel.hasPooled = slices.ContainsFunc(s.Categories, func(c *snapshot.Category) bool { return c.Active != nil })
 	for i, name := range names {
-		f, err := s.Field(name)
-		if err == nil {
-			f.Path = f.Followed()
-			err = f.Readable()
-		}
-		if c.faults[i] = err; err == nil {
-			c.open(f, f.String(), nil, true)
-		}
+		sel.errs[i] = sel.addNamed(s, name)
 	}
 	if len(names) == 0 {
 		for _, component := range s.Components {
-			c.open(component.Whole(), component.Name, nil, false)
+			sel.expand(component.Whole(), component.Name, nil, false)
 		}
 	}
-	return c
+	return sel
 }
 
-func (c *choice) tooMany() bool { return len(c.sources)+len(c.skipped) > maxColumns }
+func (sel *selection) addNamed(s *snapshot.Snapshot, name string) error {
+	f, err := s.Field(name)
+	if err != nil {
+		return err
+	}
+	f.Path = f.Followed()
+	if err := f.Readable(); err != nil {
+		return err
+	}
+	sel.expand(f, f.String(), nil, true)
+	return nil
+}
 
-// open adds a column for each plain value in a field. What has no fixed shape, such as a list, can
-// only be printed. That is slow and may be cut, so it is done only if it was named.
-func (c *choice) open(f snapshot.Field, path string, outer []*types.Type, named bool) {
-	add := func(suffix string, kind kind, reading reading) {
-		c.sources = append(c.sources, source{path + suffix, kind, f, reading})
+func (sel *selection) tooMany() bool { return len(sel.sources)+len(sel.skipped) > maxColumns }
+
+// expand adds a column for each scalar in a field. The types that enclose the field are in outer, to
+// detect recursion.
+//
+// A value without a fixed shape, such as a list, can only be exported as printed text. Printing is
+// slow and may truncate, so such a value gets a column only if the request named it.
+func (sel *selection) expand(f snapshot.Field, path string, outer []*types.Type, named bool) {
+	add := func(suffix string, kind kind, mode readMode) {
+		sel.sources = append(sel.sources, source{path: path + suffix, kind: kind, field: f, mode: mode})
 	}
 	addLink := func() {
 		add(" entity", uint32Kind, asEntity)
 		add(" generation", uint32Kind, asGeneration)
 	}
 	f.Path = f.Followed()
-	t, whole := f.Type, f.Text == "" && !f.Component.Resource
-	if whole && f.Component.Relation && t.Role != types.Entity {
-		if addLink(); t.Size == 0 {
+	t := f.Type
+	wholeComponent := f.Text == "" && !f.Component.Resource
+	if wholeComponent && f.Component.Relation && t.Role != types.Entity {
+		addLink()
+		if t.Size == 0 {
 			return
 		}
 	}
-	switch number, err := types.AsNumber(f.Path); {
-	case c.tooMany():
-	case whole && t.Size == 0:
+	if sel.tooMany() {
+		return
+	}
+	number, err := types.AsNumber(f.Path)
+	isNumber := err == nil
+	switch {
+	case wholeComponent && t.Size == 0:
 		add("", boolKind, asPresence)
 	case t.Role == types.Entity:
 		addLink()
 	case t.Role == types.Time:
 		add("", timeKind, asTime)
 	case t.Role == types.LeftOut || slices.Contains(outer, t):
-		c.skipped = append(c.skipped, path)
-	case err == nil:
+		sel.skipped = append(sel.skipped, path)
+	case isNumber:
 		f.Path = number.Path
-		if add("", kindOf(number.Type), asNumber); number.Type.Enum != nil && t.Role != types.Duration {
+		add("", kindOf(number.Type), asNumber)
+		if number.Type.Enum != nil && t.Role != types.Duration {
 			add(" name", textKind, asName)
 		}
 	case t.Kind == reflect.String:
@@ -117,33 +134,37 @@ func (c *choice) open(f snapshot.Field, path string, outer []*types.Type, named 
 		add("", textKind, asPrinted)
 	case t.Kind == reflect.Struct:
 		for _, m := range t.Members {
-			inner := types.Join(path, m.Name)
-			if m.Embedded && len(t.Members) == 1 && m.Type.Role == types.Ordinary && isStruct(m.Type) {
-				inner = path // so that a wrapped vector has an X of its own
+			innerPath := types.Join(path, m.Name)
+			isWrapper := m.Embedded && len(t.Members) == 1 && m.Type.Role == types.Ordinary && isStruct(m.Type)
+			if isWrapper {
+				innerPath = path // gives Position.X rather than Position.Vec.X
 			}
-			c.openInner(f, m.Name, inner, append(outer, t), m.Type.Role != types.LeftOut)
+			readable := m.Type.Role != types.LeftOut
+			sel.expandInner(f, m.Name, innerPath, append(outer, t), readable)
 		}
 	case t.Kind == reflect.Array && t.Len <= maxElements:
 		for i := range t.Len {
 			index := fmt.Sprintf("[%d]", i)
-			c.openInner(f, index, path+index, append(outer, t), true)
+			sel.expandInner(f, index, path+index, append(outer, t), true)
 		}
 	case named:
 		add("", textKind, asPrinted)
 	default:
-		c.skipped = append(c.skipped, path)
+		sel.skipped = append(sel.skipped, path)
 	}
 }
 
-func (c *choice) openInner(f snapshot.Field, step, path string, outer []*types.Type, readable bool) {
-	if c.tooMany() {
+// expandInner expands one member or element of f. The step is the member's name, or an index such as "[2]".
+func (sel *selection) expandInner(f snapshot.Field, step, path string, outer []*types.Type, readable bool) {
+	if sel.tooMany() {
 		return
 	}
-	if inner, err := f.Component.Field(types.Join(f.Text, step)); err == nil && readable {
-		c.open(inner, path, outer, false)
-	} else {
-		c.skipped = append(c.skipped, path)
+	inner, err := f.Component.Field(types.Join(f.Text, step))
+	if err != nil || !readable {
+		sel.skipped = append(sel.skipped, path)
+		return
 	}
+	sel.expand(inner, path, outer, false)
 }
 
 func isStruct(t *types.Type) bool { return types.Path{Type: t}.Followed().Type.Kind == reflect.Struct }
@@ -168,7 +189,8 @@ func (k kind) String() string {
 }
 
 func kindOf(number *types.Type) kind {
-	switch wide := number.Size == 8; {
+	wide := number.Size == 8
+	switch {
 	case number.Kind == reflect.Bool:
 		return boolKind
 	case number.IsFloat() && wide:
@@ -185,9 +207,11 @@ func kindOf(number *types.Type) kind {
 	return uint32Kind
 }
 
-// join returns a kind that holds every value of two, as a field may differ between builds.
+// join returns a kind that can hold every value of both kinds, or false if there is none. It is needed
+// because a field's type may differ between builds of the recorded program.
 func (k kind) join(other kind) (kind, bool) {
-	switch lo, hi := min(k, other), max(k, other); {
+	lo, hi := min(k, other), max(k, other)
+	switch {
 	case lo == hi, lo == float32Kind && hi == float64Kind, lo == uint32Kind && hi == uint64Kind:
 		return hi, true
 	case lo >= int32Kind && hi <= int64Kind:

@@ -9,7 +9,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/human"
 )
 
-// The columns that say whose row it is. They come first, in this order, as far as a table has them.
+// The key columns, which identify a row. They come first, in this order. A table may lack the later ones.
 const (
 	runColumn = iota
 	tickColumn
@@ -24,112 +24,141 @@ type column struct {
 	kind kind
 }
 
-// layout is the columns of all runs together.
+// layout describes the table's columns, merged over all runs.
 type layout struct {
-	// columns has the keys, and from there on goes with fields.
+	// columns holds the key columns, followed by a column for each of fields.
 	columns []column
-	keys    int
+	keys    int // the number of key columns
 
-	fields  []field
-	byPath  map[string]int
-	uid     field
-	skipped []string
-	pools   bool
-	// perEntity is false if only resources were chosen. Then a tick has one row.
+	fields    []field
+	byPath    map[string]int // indices into fields
+	uid       field
+	skipped   []string
+	hasPooled bool
+	// perEntity is false if only resources were chosen. Then each tick has one row.
 	perEntity bool
-	// missing goes with the names in the request.
-	missing []absence
+	// missing has an entry for each name in the request.
+	missing []missingName
 }
 
 type field struct {
 	path string
 	kind kind
-	// run is the first that has it.
-	run string
+	// firstRun is the name of the first run that has the field.
+	firstRun string
 }
 
-// absence counts the runs that lack a name, and has the first of them.
-type absence struct {
-	runs  int
-	run   string
-	fault error
+// missingName counts the runs that lack a requested name. It keeps the first such run, and its error.
+type missingName struct {
+	runs     int
+	firstRun string
+	err      error
 }
 
-func (l *layout) add(run string, c *choice) error {
+// add merges one run's selection into the layout.
+func (l *layout) add(run string, sel *selection) error {
 	if l.byPath == nil {
-		l.byPath, l.uid, l.missing = map[string]int{}, field{"the UID", c.uid, run}, make([]absence, len(c.faults))
+		l.byPath = map[string]int{}
+		l.uid = field{path: "the UID", kind: sel.uidKind, firstRun: run}
+		l.missing = make([]missingName, len(sel.errs))
 	}
-	for _, s := range c.sources {
+	for _, s := range sel.sources {
 		i, known := l.byPath[s.path]
 		if !known {
-			i, l.byPath[s.path], l.fields = len(l.fields), len(l.fields), append(l.fields, field{s.path, s.kind, run})
+			i = len(l.fields)
+			l.byPath[s.path] = i
+			l.fields = append(l.fields, field{path: s.path, kind: s.kind, firstRun: run})
 		}
 		if err := l.fields[i].widen(s.kind); err != nil {
 			return err
 		}
 		l.perEntity = l.perEntity || !s.field.Component.Resource
 	}
-	if c.tooMany() || len(l.fields) > maxColumns {
-		return FieldError{fmt.Errorf("the fields are over the limit of %s; choose some with -fields", human.Count(maxColumns))}
+	if sel.tooMany() || len(l.fields) > maxColumns {
+		limit := human.Count(maxColumns)
+		return FieldError{fmt.Errorf("the fields are over the limit of %s; choose some with -fields", limit)}
 	}
-	for i, fault := range c.faults {
-		if m := &l.missing[i]; fault != nil {
-			if m.runs++; m.runs == 1 {
-				m.run, m.fault = run, fault
-			}
+	for i, err := range sel.errs {
+		if err == nil {
+			continue
+		}
+		m := &l.missing[i]
+		m.runs++
+		if m.runs == 1 {
+			m.firstRun = run
+			m.err = err
 		}
 	}
-	for _, path := range c.skipped {
+	for _, path := range sel.skipped {
 		if !slices.Contains(l.skipped, path) {
 			l.skipped = append(l.skipped, path)
 		}
 	}
-	if l.pools = l.pools || c.pools; !l.perEntity {
+	l.hasPooled = l.hasPooled || sel.hasPooled
+	if !l.perEntity {
 		return nil
 	}
-	return l.uid.widen(c.uid)
+	return l.uid.widen(sel.uidKind)
 }
 
 func (f *field) widen(to kind) error {
 	wider, ok := f.kind.join(to)
 	if !ok {
-		return fmt.Errorf("%s is %v, but %v in %s, and no column holds both; export the two apart", f.path, to, f.kind, f.run)
+		return fmt.Errorf("%s is %v, but %v in %s, and no column holds both; export the two apart",
+			f.path, to, f.kind, f.firstRun)
 	}
 	f.kind = wider
 	return nil
 }
 
-// finishLayout names the columns, once all runs have been added.
+// finishLayout reports missing and skipped fields, and names the columns. Call it after the last run
+// has been added.
 func (p *Plan) finishLayout() error {
 	l := &p.layout
 	for i, m := range l.missing {
 		if m.runs == len(p.runs) {
-			return FieldError{m.fault}
-		} else if m.runs > 0 {
-			p.warn("%s is empty in %d of %d runs; in %s: %v", p.request.Fields[i], m.runs, len(p.runs), m.run, m.fault)
+			return FieldError{m.err}
+		}
+		if m.runs > 0 {
+			p.warn("%s is empty in %d of %d runs; in %s: %v",
+				p.request.Fields[i], m.runs, len(p.runs), m.firstRun, m.err)
 		}
 	}
-	l.skipped = slices.DeleteFunc(l.skipped, func(path string) bool { _, named := l.byPath[path]; return named })
+	l.skipped = slices.DeleteFunc(l.skipped, func(path string) bool {
+		_, hasColumn := l.byPath[path]
+		return hasColumn
+	})
 	if n := len(l.skipped); n > 0 {
-		const most = 8
-		list := strings.Join(l.skipped[:min(n, most)], ", ")
-		if n > most {
-			list += fmt.Sprintf(" and %d more", n-most)
+		const maxListed = 8
+		list := strings.Join(l.skipped[:min(n, maxListed)], ", ")
+		if n > maxListed {
+			list += fmt.Sprintf(" and %d more", n-maxListed)
 		}
 		p.warn("no column for %s; name a list, a map or an element in -fields to have it, if it was recorded", list)
 	}
 	if len(l.fields) == 0 {
-		return FieldError{fmt.Errorf("there is no value to export%s", strings.Join(append([]string{""}, p.Warnings...), "; "))}
+		reasons := ""
+		for _, warning := range p.Warnings {
+			reasons += "; " + warning
+		}
+		return FieldError{fmt.Errorf("there is no value to export%s", reasons)}
 	}
 
-	l.columns = []column{{"run", textKind}, {"tick", int64Kind}, {"uid", l.uid.kind}, {"entity", uint32Kind}, {"generation", uint32Kind}, {"pooled", boolKind}}
+	l.columns = []column{
+		{"run", textKind},
+		{"tick", int64Kind},
+		{"uid", l.uid.kind},
+		{"entity", uint32Kind},
+		{"generation", uint32Kind},
+		{"pooled", boolKind},
+	}
 	taken := map[string]bool{}
 	for _, key := range l.columns {
 		taken[key.name] = true
 	}
 	if !l.perEntity {
 		l.columns = l.columns[:uidColumn]
-	} else if !l.pools {
+	} else if !l.hasPooled {
 		l.columns = l.columns[:pooledColumn]
 	}
 	l.keys = len(l.columns)
@@ -139,9 +168,11 @@ func (p *Plan) finishLayout() error {
 	return nil
 }
 
-// columnName makes a name that needs no quotes in SQL, and differs from the others in more than case.
+// columnName turns a path into a name that needs no quotes in SQL, and adds it to taken. The name is
+// unique even when case is ignored.
 func columnName(path string, taken map[string]bool) string {
-	words := strings.FieldsFunc(path, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	words := strings.FieldsFunc(path, isSeparator)
 	base := strings.Join(words, "_")
 	name := base
 	for n := 2; name == "" || taken[strings.ToLower(name)]; n++ {

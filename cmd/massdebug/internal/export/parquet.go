@@ -13,68 +13,83 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// A row group is held in memory until it ends, at either limit.
-const groupRows, groupBytes = 1 << 20, 64 << 20
+// A row group is buffered in memory, and is flushed when it reaches either limit.
+const (
+	maxGroupRows  = 1 << 20
+	maxGroupBytes = 64 << 20
+)
 
-// parquetWriter has the workers encode a column each.
+// parquetWriter writes Parquet, with each column encoded as a separate task.
 type parquetWriter struct {
 	file    *parquet.GenericWriter[any]
 	columns []column
-	keys    int // the first columns, which are never null
-	// rows counts those of the group, and start is the file's size before it.
-	rows  int
-	start int64
+	keys    int // the number of key columns, which come first and are never null
+
+	groupRows  int   // the rows in the current row group
+	groupStart int64 // the file's size when that group began
 
 	vectors []vector
 	values  [parallel.MaxWorkers][]parquet.Value
-	errs    []error
+	errs    []error // by column
 }
 
-// table keeps its columns in order, which a [parquet.Group] would sort by name.
-type table struct {
+// orderedGroup keeps its columns in the given order. A [parquet.Group] would sort them by name.
+type orderedGroup struct {
 	parquet.Group
 	fields []parquet.Field
 }
 
-func (t table) Fields() []parquet.Field { return t.fields }
+func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
-// newParquetWriter keeps to plain encoding, Snappy and the first page format, which every engine reads.
-// It must not use SkipPageBounds, which puts bounds of zero in the index: a reader would then skip rows.
+// newParquetWriter uses only plain encoding, Snappy and version 1 data pages, which every engine reads.
+// Do not add SkipPageBounds: it writes bounds of zero to the index, which makes readers skip rows.
 func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter {
-	options := []parquet.WriterOption{
-		parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain), parquet.PageBufferSize(64 << 10),
-	}
-	schema := table{Group: parquet.Group{}}
+	schema := orderedGroup{Group: parquet.Group{}}
 	for i, c := range columns {
 		node := nodeOf(c.kind)
 		if i >= keys {
 			node = parquet.Optional(node)
 		}
-		schema.Group[c.name], schema.fields = node, append(schema.fields, parquet.Group{c.name: node}.Fields()...)
+		schema.Group[c.name] = node
+		schema.fields = append(schema.fields, parquet.Group{c.name: node}.Fields()...)
 	}
-	file := parquet.NewGenericWriter[any](out, append(options, parquet.NewSchema("massdebug", schema))...)
+	file := parquet.NewGenericWriter[any](out,
+		parquet.Compression(&parquet.Snappy),
+		parquet.DataPageVersion(1),
+		parquet.DefaultEncoding(&parquet.Plain),
+		parquet.PageBufferSize(64<<10),
+		parquet.NewSchema("massdebug", schema),
+	)
 	return &parquetWriter{file: file, columns: columns, keys: keys, errs: make([]error, len(columns))}
 }
 
 func nodeOf(kind kind) parquet.Node {
 	return [...]parquet.Node{
-		boolKind: parquet.Leaf(parquet.BooleanType), int32Kind: parquet.Int(32), int64Kind: parquet.Int(64),
-		uint32Kind: parquet.Int(64), uint64Kind: parquet.Uint(64), // signed where that is exact, as not every engine has unsigned types
-		float32Kind: parquet.Leaf(parquet.FloatType), float64Kind: parquet.Leaf(parquet.DoubleType),
-		timeKind: parquet.Timestamp(parquet.Microsecond), textKind: parquet.String(),
+		boolKind:    parquet.Leaf(parquet.BooleanType),
+		int32Kind:   parquet.Int(32),
+		int64Kind:   parquet.Int(64),
+		uint32Kind:  parquet.Int(64), // signed, which is exact, because some engines lack unsigned types
+		uint64Kind:  parquet.Uint(64),
+		float32Kind: parquet.Leaf(parquet.FloatType),
+		float64Kind: parquet.Leaf(parquet.DoubleType),
+		timeKind:    parquet.Timestamp(parquet.Microsecond),
+		textKind:    parquet.String(),
 	}[kind]
 }
 
 func (w *parquetWriter) write(vectors []vector, pool *parallel.Pool, workers int) error {
 	w.vectors = vectors
-	if err := errors.Join(pool.Run(w, len(vectors), workers), errors.Join(w.errs...)); err != nil {
+	poolErr := pool.Run(w, len(vectors), workers)
+	if err := errors.Join(poolErr, errors.Join(w.errs...)); err != nil {
 		return err
 	}
-	if w.rows += len(vectors[0].valid); w.rows < groupRows && w.file.Size()-w.start < groupBytes {
+	w.groupRows += len(vectors[0].valid)
+	if w.groupRows < maxGroupRows && w.file.Size()-w.groupStart < maxGroupBytes {
 		return nil
 	}
 	err := w.file.Flush()
-	w.rows, w.start = 0, w.file.Size()
+	w.groupRows = 0
+	w.groupStart = w.file.Size()
 	return err
 }
 
@@ -82,9 +97,10 @@ func (w *parquetWriter) close() error { return w.file.Close() }
 
 // Do implements [parallel.Job].
 func (w *parquetWriter) Do(worker, column int) {
-	v, kind := &w.vectors[column], w.columns[column].kind
+	v := &w.vectors[column]
+	kind := w.columns[column].kind
 	values := slices.Grow(w.values[worker][:0], len(v.valid))[:len(v.valid)]
-	// Making a value costs more than encoding it, so a repeat is copied.
+	// Building a parquet.Value costs more than encoding it, so a repeated value reuses the last one.
 	var last parquet.Value
 	for row, valid := range v.valid {
 		if !valid {
@@ -92,8 +108,9 @@ func (w *parquetWriter) Do(worker, column int) {
 			continue
 		}
 		if !v.repeats(row) {
-			if last = valueOf(kind, v, row); column >= w.keys {
-				last = last.Level(0, 1, column)
+			last = valueOf(kind, v, row)
+			if column >= w.keys {
+				last = last.Level(0, 1, column) // definition level 1: an optional value that is present
 			}
 		}
 		values[row] = last
@@ -106,7 +123,7 @@ func valueOf(kind kind, v *vector, row int) parquet.Value {
 	switch kind {
 	case textKind:
 		text := v.text[row]
-		if !utf8.Valid(text) { // for which readers refuse the whole file
+		if !utf8.Valid(text) { // invalid UTF-8 makes readers reject the whole file
 			text = []byte(printable.Clean(string(text)))
 		}
 		return parquet.ByteArrayValue(text)

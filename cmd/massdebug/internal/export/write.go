@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	// pieceBytes bounds the text that a writer gets at once, but for that of one row.
+	// pieceBytes bounds the text that a writer gets in one call. The last row may exceed it.
 	pieceBytes = 4 << 20
-	// cellsPerWorker is how many values pay for waking one more worker.
+	// cellsPerWorker is how many values it takes to make waking another worker worthwhile.
 	cellsPerWorker = 4096
 )
 
@@ -34,13 +34,13 @@ const (
 	CSV
 )
 
-// writer encodes rows. It keeps nothing of the vectors.
+// writer encodes rows. It must not use the vectors after write returns.
 type writer interface {
 	write(vectors []vector, pool *parallel.Pool, workers int) error
 	close() error
 }
 
-// outputError is a writer's, and so not about the recording that was being read.
+// outputError marks an error from a writer, as opposed to one from reading a recording.
 type outputError struct{ error }
 
 func (e outputError) Unwrap() error { return e.error }
@@ -52,20 +52,24 @@ func IsOutput(err error) bool { return errors.As(err, new(outputError)) }
 type Result struct {
 	Runs, Ticks, Columns int
 	Rows                 int64
-	// Cut counts the printed values that are not whole.
-	Cut int64
+	// Truncated counts the printed values that were cut short.
+	Truncated int64
 }
 
 // Write writes the table, and calls progress before each tick.
-func (p *Plan) Write(ctx context.Context, out io.Writer, format Format, progress func(done, total int)) (Result, error) {
+func (p *Plan) Write(
+	ctx context.Context, out io.Writer, format Format, progress func(done, total int),
+) (Result, error) {
 	e := &exporter{Plan: p, ctx: ctx, progress: progress, batch: newBatch(p.layout.columns)}
-	if e.result.Columns = len(p.layout.columns); format == CSV {
+	e.result.Columns = len(p.layout.columns)
+	if format == CSV {
 		e.writer = newCSVWriter(out, p.layout.columns)
 	} else {
 		e.writer = newParquetWriter(out, p.layout.columns, p.layout.keys)
 	}
 	for _, run := range p.runs {
-		if err := withFile(run.path, func(file *record.Recording) error { return e.writeRun(file, run) }); err != nil {
+		err := withFile(run.path, func(file *record.Recording) error { return e.writeRun(file, run) })
+		if err != nil {
 			return Result{}, err
 		}
 	}
@@ -75,7 +79,7 @@ func (p *Plan) Write(ctx context.Context, out io.Writer, format Format, progress
 	return e.result, nil
 }
 
-// exporter is one call of Write.
+// exporter holds the state of one call of Write.
 type exporter struct {
 	*Plan
 	ctx      context.Context
@@ -84,26 +88,28 @@ type exporter struct {
 	batch    *batch
 	result   Result
 
-	// Of the run in progress. Its sources go with the layout's fields, and are nil where it lacks one.
+	// The state of the current run.
 	cursor  cursor
-	run     []byte
+	runName []byte
 	schema  *snapshot.Schema
-	sources []*source
+	sources []*source // one for each of the layout's fields; nil if the run lacks that field
 
-	rows  []int
-	piece []vector
+	rows  []int    // the rows of the current block that pass the filter
+	piece []vector // the part of the batch that is being written
 }
 
-func (e *exporter) writeRun(file *record.Recording, run plannedRun) (err error) {
-	if e.cursor, err = run.cursor(file); err != nil {
+func (e *exporter) writeRun(file *record.Recording, run plannedRun) error {
+	c, err := run.cursor(file)
+	if err != nil {
 		return err
 	}
-	e.run = []byte(run.name)
+	e.cursor = c
+	e.runName = []byte(run.name)
 	e.result.Runs++
 	return e.cursor.eachTick(run, &e.request, func(tick int64) error {
 		e.progress(e.result.Ticks, e.ticks)
 		e.result.Ticks++
-		err := e.cursor.reader.Read(loop.Search, e.writeTick)
+		err := e.cursor.workspace.Read(loop.Search, e.writeTick)
 		if errors.Is(err, tape.ErrDamaged) {
 			return fmt.Errorf("tick %d: %w", tick, err)
 		}
@@ -112,8 +118,9 @@ func (e *exporter) writeRun(file *record.Recording, run plannedRun) (err error) 
 }
 
 func (e *exporter) writeTick(s *snapshot.Snapshot) error {
-	filter, err := e.cursor.filter(e.request.Where)
-	if err = errors.Join(err, e.ctx.Err(), e.findSources(s)); err != nil {
+	filter, filterErr := e.cursor.filter(e.request.Where)
+	err := errors.Join(filterErr, e.ctx.Err(), e.findSources(s))
+	if err != nil {
 		return err
 	}
 	if e.layout.perEntity {
@@ -127,14 +134,19 @@ func (e *exporter) writeTick(s *snapshot.Snapshot) error {
 	return e.flush()
 }
 
+// findSources resolves the layout's fields against a snapshot, unless its schema is unchanged.
 func (e *exporter) findSources(s *snapshot.Snapshot) error {
 	if e.schema == s.Schema {
 		return nil
 	}
-	e.schema, e.sources = s.Schema, make([]*source, len(e.layout.fields))
-	for _, found := range choose(s, e.request.Fields).sources {
+	e.schema = s.Schema
+	e.sources = make([]*source, len(e.layout.fields))
+	for _, found := range selectFields(s, e.request.Fields).sources {
 		i, planned := e.layout.byPath[found.path]
-		if wider, ok := found.kind.join(e.layout.fields[i].kind); !planned || !ok || wider != e.layout.fields[i].kind {
+		plannedKind := e.layout.fields[i].kind
+		wider, ok := found.kind.join(plannedKind)
+		fits := ok && wider == plannedKind
+		if !planned || !fits {
 			return errors.New("the file was replaced during the export")
 		}
 		e.sources[i] = &found
@@ -142,19 +154,21 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 	return nil
 }
 
+// addEntities adds a row for each entity that passes the filter and has any of the exported components.
 func (e *exporter) addEntities(s *snapshot.Snapshot, filter *search.Program) error {
-	block := e.cursor.reader.Driver.Block(0, s)
+	block := e.cursor.workspace.Driver.Block(0, s)
 	for table := range s.Tables {
-		hasOne := slices.ContainsFunc(e.sources, func(from *source) bool {
+		hasAnyField := slices.ContainsFunc(e.sources, func(from *source) bool {
 			return from != nil && !from.field.Component.Resource && from.field.Component.In(&s.Tables[table].Mask)
 		})
-		if !hasOne {
+		if !hasAnyField {
 			continue
 		}
 		span := scan.Span{Chunk: ecs.Chunk{Table: table, End: s.Tables[table].Len}}
 		for start, n := range span.Blocks() {
 			block.MoveTo(span, start, n)
-			if block.Rows.Fill(n); filter != nil {
+			block.Rows.Fill(n)
+			if filter != nil {
 				filter.Narrow(block)
 			}
 			if err := e.addBlock(block); err != nil {
@@ -166,7 +180,8 @@ func (e *exporter) addEntities(s *snapshot.Snapshot, filter *search.Program) err
 }
 
 func (e *exporter) addBlock(block *scan.Block) error {
-	if e.rows = slices.AppendSeq(e.rows[:0], block.Rows.All()); len(e.rows) == 0 {
+	e.rows = slices.AppendSeq(e.rows[:0], block.Rows.All())
+	if len(e.rows) == 0 {
 		return nil
 	}
 	if e.batch.rows+len(e.rows) > kernel.BlockRows {
@@ -174,18 +189,24 @@ func (e *exporter) addBlock(block *scan.Block) error {
 			return err
 		}
 	}
-	if e.batch.addIdentity(block, e.rows); e.layout.pools {
+	e.batch.addIdentity(block, e.rows)
+	if e.layout.hasPooled {
 		e.batch.addPooled(block, e.rows)
 	}
 	e.addRows(block.Snapshot, block.Table, block.Column)
 	return nil
 }
 
-// addResources adds the tick's one row, if the search matches anything.
+// addResources adds the tick's single row, unless there is a filter and it matches nothing.
 func (e *exporter) addResources(s *snapshot.Snapshot, filter *search.Program) error {
-	if reader := e.cursor.reader; filter != nil {
-		if matched, _, err := reader.Finder.Find(s, reader.Driver, filter, 0); err != nil || matched == 0 {
+	if filter != nil {
+		workspace := e.cursor.workspace
+		matched, _, err := workspace.Finder.Find(s, workspace.Driver, filter, 0)
+		if err != nil {
 			return err
+		}
+		if matched == 0 {
+			return nil
 		}
 	}
 	e.rows = append(e.rows[:0], 0)
@@ -193,30 +214,40 @@ func (e *exporter) addResources(s *snapshot.Snapshot, filter *search.Program) er
 	return nil
 }
 
+// addRows fills in the run, the tick and the fields for e.rows, and completes those rows of the batch.
 func (e *exporter) addRows(s *snapshot.Snapshot, table int, columnOf func(*snapshot.Component) ecs.Column) {
-	b, n := e.batch, len(e.rows)
-	fill(b.next(runColumn, n, true).text, e.run)
+	b := e.batch
+	n := len(e.rows)
+	fill(b.next(runColumn, n, true).text, e.runName)
 	fill(b.next(tickColumn, n, true).bits, uint64(e.cursor.Moment.Tick))
 	for i, from := range e.sources {
-		if at := e.layout.keys + i; from == nil {
-			b.next(at, n, false)
-		} else {
-			e.result.Cut += int64(b.addField(at, from, s, table, columnOf(from.field.Component), e.rows))
+		at := e.layout.keys + i
+		if from == nil {
+			b.next(at, n, false) // marks the rows as null
+			continue
 		}
+		truncated := b.addField(at, from, s, table, columnOf(from.field.Component), e.rows)
+		e.result.Truncated += int64(truncated)
 	}
 	b.rows += n
 }
 
+// flush hands the batch to the writer, piece by piece, and empties it.
 func (e *exporter) flush() error {
-	b, pool := e.batch, e.cursor.Pool()
-	for from, to := 0, 0; from < b.rows; from = to {
-		to, e.piece = b.endOfPiece(from, pieceBytes), e.piece[:0]
+	b := e.batch
+	pool := e.cursor.Pool()
+	for start := 0; start < b.rows; {
+		end := b.endOfPiece(start, pieceBytes)
+		e.piece = e.piece[:0]
 		for i := range b.vectors {
-			e.piece = append(e.piece, b.vectors[i].slice(from, to))
+			e.piece = append(e.piece, b.vectors[i].slice(start, end))
 		}
-		if err := e.writer.write(e.piece, pool, min(1+(to-from)*len(e.piece)/cellsPerWorker, pool.Workers())); err != nil {
+		cells := (end - start) * len(e.piece)
+		workers := min(1+cells/cellsPerWorker, pool.Workers())
+		if err := e.writer.write(e.piece, pool, workers); err != nil {
 			return outputError{err}
 		}
+		start = end
 	}
 	e.result.Rows += int64(b.rows)
 	b.reset()
