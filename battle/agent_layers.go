@@ -5,7 +5,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// The sizes of shapes that no fragment gives a size to, in centimetres.
+// Fixed sizes, in centimetres, for shapes whose size does not come from a fragment.
 const (
 	axisLength   = 80
 	markerRadius = 15
@@ -39,8 +39,8 @@ func raised(at drawq.Vec3, height float32) drawq.Vec3 {
 	return at
 }
 
-// scaled returns a collider's radius and shaft in the world.
-func scaled(p *debugcore.Pen, c *Collider) (radius, shaft float32) {
+// scaledCollider returns a collider's radius and shaft length, multiplied by the entity's scale.
+func scaledCollider(p *debugcore.Pen, c *Collider) (radius, shaft float32) {
 	if s := debugcore.Get[Scaling](p); s != nil {
 		return float32(c.Radius * s.Scale), float32(c.Height * s.Scale)
 	}
@@ -53,7 +53,7 @@ func headHeight(p *debugcore.Pen) float32 {
 	if c == nil {
 		return 0
 	}
-	radius, shaft := scaled(p, c)
+	radius, shaft := scaledCollider(p, c)
 	return radius + float32(shaft/2)
 }
 
@@ -64,7 +64,7 @@ func drawBody(p *debugcore.Pen, radius, shaft float32, color drawq.Color) {
 	}
 	axis := drawq.Vec3{Z: 1}
 	if r := debugcore.Get[Rotating](p); r != nil {
-		axis = r.Rotation.upright()
+		axis = r.Rotation.upAxis()
 	}
 	p.Capsule(p.Position(), axis, radius, shaft+float32(2*radius), color)
 }
@@ -74,13 +74,13 @@ func drawCollider(p *debugcore.Pen, c *Collider) {
 	if flags := debugcore.Get[EntityFlags](p); flags != nil && flags.Bits&FlagSleeping != 0 {
 		color = drawq.Silver
 	}
-	radius, shaft := scaled(p, c)
+	radius, shaft := scaledCollider(p, c)
 	drawBody(p, radius, shaft, color)
 }
 
 func drawInflated(p *debugcore.Pen, c *Collider, physics *PhysicsShared) {
 	if physics.PhysicsSettings != nil {
-		radius, shaft := scaled(p, c)
+		radius, shaft := scaledCollider(p, c)
 		drawBody(p, float32(radius*physics.ColliderMult), shaft, drawq.Cyan)
 	}
 }
@@ -116,7 +116,8 @@ func drawTrace(p *debugcore.Pen, t *Trace, r *Rotating) {
 	if to, ok := debugcore.PositionOf(p, tracing.Target); ok {
 		p.Line(at, to, drawq.Orange)
 		p.Sphere(to, markerRadius, drawq.Orange)
-	} else if tracing.Lost || !tracing.Target.IsZero() { // the simulation may not have noticed yet
+	} else if tracing.Lost || !tracing.Target.IsZero() {
+		// Target may still be set, if the simulation has not yet noticed that the target is gone.
 		p.Sphere(tracing.LastSeen, markerRadius, dimOrange)
 	}
 }
@@ -135,7 +136,8 @@ func drawLOD(p *debugcore.Pen, v *Visualizing) {
 }
 
 func drawAgentUID(p *debugcore.Pen) {
-	var room [24]byte
-	text := p.UID().Append(append(room[:0], "A#"...))
+	var buf [24]byte
+	text := append(buf[:0], "A#"...)
+	text = p.UID().Append(text)
 	p.TextBytes(raised(p.Position(), headHeight(p)+2*headroom), text, drawq.White)
 }

@@ -14,19 +14,21 @@ var (
 		Collider{}, Health{}, Move{}, Moving{}, Navigating{}, Trace{}, Tracing{}, Attack{}, Attacking{},
 		Avoidance{}, Gather{}, Gathering{}, Visualizing{}, Statistics{}, PhysicsShared{}, LODShared{},
 	}
-	projectileFragments = placedWith(
+	projectileFragments = withCommonFragments(
 		ProjectileParams{}, ProjectileRuntime{}, InterpedMove{}, InterpedMoving{},
 		BallisticMove{}, BallisticMoving{}, TrackingMove{}, TrackingMoving{},
 	)
-	lootFragments = placedWith(
-		SubType{}, Team{}, LootParams{}, LootRuntime{}, LootReward{}, LootRendering{}, LootSpawnPath{}, LootGatherPath{},
+	lootFragments = withCommonFragments(
+		SubType{}, Team{}, LootParams{}, LootRuntime{}, LootReward{}, LootRendering{},
+		LootSpawnPath{}, LootGatherPath{},
 	)
-	fxFragments       = placedWith(StyleType{}, FxParams{})
+	fxFragments       = withCommonFragments(StyleType{}, FxParams{})
 	obstacleFragments = []any{Locating{}, Determinism{}, SphereObstacle{}, BoxObstacle{}}
 	debuffFragments   = []any{Determinism{}, HostHierarchy{}, SlowDebuff{}, TemporalDamager{}}
 )
 
-func placedWith(fragments ...any) []any {
+// withCommonFragments puts the transform, the UID and the flags in front of fragments.
+func withCommonFragments(fragments ...any) []any {
 	return append([]any{Locating{}, Rotating{}, Scaling{}, Determinism{}, EntityFlags{}}, fragments...)
 }
 
@@ -43,19 +45,19 @@ func components() []any {
 		})
 }
 
-func flagged(flag Flags) debugcore.Condition {
-	return debugcore.Flag(name[EntityFlags]()+".Bits", uint64(flag))
+func hasFlag(flag Flags) debugcore.Condition {
+	return debugcore.Flag(typeName[EntityFlags]()+".Bits", uint64(flag))
 }
 
 func entityCategories() []debugcore.Category {
-	activated := flagged(FlagActivated)
+	activated := hasFlag(FlagActivated)
 	return []debugcore.Category{
-		{Key: agentKey, With: names(AgentTag{}), Active: activated, Fragments: names(agentFragments...)},
-		{Key: projectileKey, With: names(ProjectileTag{}), Active: activated, Fragments: names(projectileFragments...)},
-		{Key: lootKey, With: names(LootTag{}), Active: activated, Fragments: names(lootFragments...)},
-		{Key: "FxEntity", With: names(FxEntityTag{}), Active: activated, Fragments: names(fxFragments...)},
-		{Key: "Obstacle", With: names(ObstacleTag{}), Fragments: names(obstacleFragments...)},
-		{Key: "Debuff", With: names(DebuffTag{}), Fragments: names(debuffFragments...)},
+		{Key: agentKey, With: typeNames(AgentTag{}), Active: activated, Fragments: typeNames(agentFragments...)},
+		{Key: projectileKey, With: typeNames(ProjectileTag{}), Active: activated, Fragments: typeNames(projectileFragments...)},
+		{Key: lootKey, With: typeNames(LootTag{}), Active: activated, Fragments: typeNames(lootFragments...)},
+		{Key: "FxEntity", With: typeNames(FxEntityTag{}), Active: activated, Fragments: typeNames(fxFragments...)},
+		{Key: "Obstacle", With: typeNames(ObstacleTag{}), Fragments: typeNames(obstacleFragments...)},
+		{Key: "Debuff", With: typeNames(DebuffTag{}), Fragments: typeNames(debuffFragments...)},
 	}
 }
 
@@ -63,39 +65,45 @@ func states() []debugcore.State {
 	rows := make([]debugcore.State, len(agentStates))
 	for bit, state := range agentStates {
 		rows[bit] = debugcore.State{
-			Key: stateKeyPrefix + state.name, DisplayName: state.english, Category: agentKey, When: flagged(1 << bit),
+			Key:         stateKeyPrefix + state.name,
+			DisplayName: state.english,
+			Category:    agentKey,
+			When:        hasFlag(1 << bit),
 		}
 	}
 	return rows
 }
 
 func hostCategories() []debugcore.Category {
-	configs := names(ActorConfig{}, FxConfig{}, SoundConfig{}, ProjectileConfig{}, AgentConfig{}, LootConfig{})
+	configs := typeNames(ActorConfig{}, FxConfig{}, SoundConfig{}, ProjectileConfig{}, AgentConfig{}, LootConfig{})
 	host := func(key, displayName, config string) debugcore.Category {
+		// A host with several configs belongs to the category of the first.
+		earlierConfigs := configs[:slices.Index(configs, config)]
 		return debugcore.Category{
-			Key: key, DisplayName: displayName,
-			Aliases:   []string{strings.TrimPrefix(key, "Host.") + "Host"},
-			With:      []string{name[HostTag](), config},
-			Without:   slices.Clone(configs[:slices.Index(configs, config)]), // the first config wins
-			Active:    debugcore.Is(config+".Pooled", false),
-			Hosted:    config + ".Hosted",
-			Fragments: append(names(Locating{}, Determinism{}, HostHierarchy{}), config),
+			Key:         key,
+			DisplayName: displayName,
+			Aliases:     []string{strings.TrimPrefix(key, "Host.") + "Host"},
+			With:        []string{typeName[HostTag](), config},
+			Without:     slices.Clone(earlierConfigs),
+			Active:      debugcore.Is(config+".Pooled", false),
+			Hosted:      config + ".Hosted",
+			Fragments:   append(typeNames(Locating{}, Determinism{}, HostHierarchy{}), config),
 		}
 	}
-	fx := host("Host.Fx", "Fx Host", name[FxConfig]())
-	fx.Without = append(fx.Without, name[CPUInterpolationTag]())
-	fxCPU := host("Host.FxCPU", "Fx Host (CPU)", name[FxConfig]())
-	fxCPU.With = append(fxCPU.With, name[CPUInterpolationTag]())
-	agents := host("Host.Agent", "Agent Host", name[AgentConfig]())
+	fx := host("Host.Fx", "Fx Host", typeName[FxConfig]())
+	fx.Without = append(fx.Without, typeName[CPUInterpolationTag]())
+	fxCPU := host("Host.FxCPU", "Fx Host (CPU)", typeName[FxConfig]())
+	fxCPU.With = append(fxCPU.With, typeName[CPUInterpolationTag]())
+	agents := host("Host.Agent", "Agent Host", typeName[AgentConfig]())
 	agents.Hosted = ""
 
 	return []debugcore.Category{
-		host("Host.Actor", "Actor Host", name[ActorConfig]()),
+		host("Host.Actor", "Actor Host", typeName[ActorConfig]()),
 		fx,
 		fxCPU,
-		host(soundHostKey, "Sound Host", name[SoundConfig]()),
-		host("Host.Projectile", "Projectile Host", name[ProjectileConfig]()),
+		host(soundHostKey, "Sound Host", typeName[SoundConfig]()),
+		host("Host.Projectile", "Projectile Host", typeName[ProjectileConfig]()),
 		agents,
-		host("Host.Loot", "Loot Host", name[LootConfig]()),
+		host("Host.Loot", "Loot Host", typeName[LootConfig]()),
 	}
 }

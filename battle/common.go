@@ -16,7 +16,7 @@ type (
 	ObstacleTag struct{}
 	// DebuffTag marks an ailment attached to an agent.
 	DebuffTag struct{}
-	// HostTag marks an entity that holds objects or spawns entities. Its config says which kind.
+	// HostTag marks an entity that holds objects or spawns entities. Its config says which kind of host it is.
 	HostTag struct{}
 	// CPUInterpolationTag moves an Fx host from the category Host.Fx to Host.FxCPU.
 	CPUInterpolationTag struct{}

@@ -6,11 +6,11 @@
 //   - To name the rows in Simplified Chinese, pass [Chinese] too.
 //   - To put an entity in a category, give it a tag such as [AgentTag], or [HostTag] and a config.
 //   - To mark it active and not pooled, set [FlagActivated], or clear [Hosting.Pooled] on a host.
-//   - To report pool churn, pass debugcore.WithPoolSource and answer for the rows' keys.
+//   - To report pool churn, pass debugcore.WithPoolSource a function that knows the rows' keys.
 //
 // Lengths are in centimetres, times in seconds and angles in radians. X is forward, Y right and
 // Z up.
 //
-// Fragments are plain data that the world owns. The options hold no state: any goroutine may ask
-// for them, and any number of debuggers may use them.
+// Fragments are plain data that the world owns. The options hold no state: any goroutine may create
+// them, and any number of debuggers may share them.
 package battle

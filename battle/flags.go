@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// Flags is a set of the Flag constants. Bits above [FlagActivated] are the simulation's own.
+// Flags is a set of the Flag constants. The simulation may use the bits above [FlagActivated] freely.
 type Flags uint64
 
-// The eleven agent states, which may overlap, and the flag that a pooled entity lacks.
+// The eleven agent states, which may overlap, and FlagActivated, which is clear on a pooled entity.
 const (
 	FlagAppearing Flags = 1 << iota
 	FlagSleeping
@@ -53,8 +53,9 @@ func (f Flags) String() string {
 			names = append(names, state.name)
 		}
 	}
-	if own := f &^ (FlagActivated<<1 - 1); own != 0 {
-		names = append(names, "0x"+strconv.FormatUint(uint64(own), 16))
+	const namedBits = FlagActivated<<1 - 1
+	if unnamed := f &^ namedBits; unnamed != 0 {
+		names = append(names, "0x"+strconv.FormatUint(uint64(unnamed), 16))
 	}
 	return strings.Join(names, "|")
 }

@@ -2,8 +2,8 @@ package battle
 
 import arche "github.com/mlange-42/arche/ecs"
 
-// HostHierarchy is the entity that a host or a debuff is attached to, or the zero entity. An
-// entity without a position has its overlays drawn there.
+// HostHierarchy is the entity that a host or a debuff is attached to, or the zero entity. If
+// the host or debuff has no position, its overlays are drawn at the entity that it is attached to.
 type HostHierarchy struct{ AttachmentEntity arche.Entity }
 
 // Hosting is what the configs of all hosts have in common.
@@ -15,7 +15,7 @@ type Hosting struct {
 	Pooled      bool
 }
 
-// A host's config says which kind it is. A host with several counts as the first of these.
+// A host's config says which kind of host it is. If it has several, the first in this list decides.
 type (
 	// ActorConfig makes a host of scene objects.
 	ActorConfig struct{ Hosting }
@@ -25,7 +25,8 @@ type (
 	SoundConfig struct{ Hosting }
 	// ProjectileConfig makes a host of shots that wait to be fired.
 	ProjectileConfig struct{ Hosting }
-	// AgentConfig makes a host of agents. Those are entities, so the stats hide its Hosted.
+	// AgentConfig makes a host of agents. Agents are entities themselves, so the stats hide this
+	// host's Hosted count.
 	AgentConfig struct{ Hosting }
 	// LootConfig makes a host of loot that waits to be dropped.
 	LootConfig struct{ Hosting }

@@ -20,13 +20,13 @@ const (
 
 var lootStateNames = [...]string{"Spawning", "Ready", "BeingCollected", "Collected", "Expired"}
 
-// String returns the name without its prefix, or the number of a state that has none.
+// String returns the name without its prefix, or the number if the state has no name.
 func (s LootState) String() string { return string(appendEnum(nil, s, lootStateNames[:])) }
 
 // LootParams is how near an agent must come to claim the loot, and the loot's own size.
 type LootParams struct{ PickupRadius, CollisionRadius float32 }
 
-// LootRuntime is the loot's state, the time left in it, and the agent that has claimed it, if any.
+// LootRuntime is the loot's state, the time left in that state, and the agent that has claimed it, if any.
 type LootRuntime struct {
 	Collector   arche.Entity
 	SecondsLeft float32
@@ -36,7 +36,7 @@ type LootRuntime struct {
 // LootReward is the health that the loot gives back.
 type LootReward struct{ Health float32 }
 
-// LootRendering is how solid the loot looks, from 0 to 1.
+// LootRendering is the loot's opacity, from 0 to 1.
 type LootRendering struct{ Opacity float32 }
 
 // LootSpawnPath is the loot's hop from where it dropped to the ground.
@@ -51,7 +51,7 @@ type Arc struct {
 	Height   float32
 }
 
-// At returns the point a share t of the way along: From at 0 and To at 1.
+// At returns the point at fraction t of the arc: From at 0 and To at 1.
 func (a *Arc) At(t float32) drawq.Vec3 {
 	point := a.From.Scale(1 - t).Add(a.To.Scale(t))
 	point.Z += float32(4 * t * (1 - t) * a.Height)

@@ -27,23 +27,24 @@ func drawLootCollision(p *debugcore.Pen, params *LootParams) {
 	p.Sphere(p.Position(), params.CollisionRadius, drawq.Orange)
 }
 
-func drawLootState(p *debugcore.Pen, life *LootRuntime) {
+func drawLootState(p *debugcore.Pen, loot *LootRuntime) {
 	color := drawq.White
-	if int(life.State) < len(lootStateColors) {
-		color = lootStateColors[life.State]
+	if int(loot.State) < len(lootStateColors) {
+		color = lootStateColors[loot.State]
 	}
-	var room [16]byte
-	p.TextBytes(raised(p.Position(), headroom), appendEnum(room[:0], life.State, lootStateNames[:]), color)
+	var buf [16]byte
+	text := appendEnum(buf[:0], loot.State, lootStateNames[:])
+	p.TextBytes(raised(p.Position(), headroom), text, color)
 }
 
-func drawLootCollector(p *debugcore.Pen, life *LootRuntime) {
-	if to, ok := debugcore.PositionOf(p, life.Collector); ok {
+func drawLootCollector(p *debugcore.Pen, loot *LootRuntime) {
+	if to, ok := debugcore.PositionOf(p, loot.Collector); ok {
 		p.Line(p.Position(), to, drawq.Cyan)
 	}
 }
 
-func drawLootTrajectory(p *debugcore.Pen, life *LootRuntime) {
-	if life.State == LootBeingCollected {
+func drawLootTrajectory(p *debugcore.Pen, loot *LootRuntime) {
+	if loot.State == LootBeingCollected {
 		if path := debugcore.Get[LootGatherPath](p); path != nil {
 			drawArc(p, &path.Arc, drawq.Cyan)
 		}

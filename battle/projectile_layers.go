@@ -54,11 +54,15 @@ func drawProjectileTarget(p *debugcore.Pen, flight *ProjectileRuntime) {
 }
 
 func drawProjectileState(p *debugcore.Pen, flight *ProjectileRuntime) {
-	var room [96]byte
-	text := p.UID().Append(append(room[:0], "P#"...))
-	text = appendEnum(append(text, ' '), flight.State, projectileStateNames[:])
+	var buf [96]byte
+	text := append(buf[:0], "P#"...)
+	text = p.UID().Append(text)
+	text = append(text, ' ')
+	text = appendEnum(text, flight.State, projectileStateNames[:])
 	if p.Pooled() {
-		text = append(appendTenths(append(text, " pool("...), flight.SecondsLeft), ')')
+		text = append(text, " pool("...)
+		text = appendTenths(text, flight.SecondsLeft)
+		text = append(text, ')')
 	}
 	p.TextBytes(raised(p.Position(), headroom), text, drawq.White)
 }
@@ -70,5 +74,6 @@ func appendTenths(dst []byte, x float32) []byte {
 		return strconv.AppendFloat(dst, float64(x), 'f', 1, 32)
 	}
 	tenths := int64(math.RoundToEven(float64(x) * 10))
-	return append(strconv.AppendInt(dst, tenths/10, 10), '.', byte('0'+tenths%10))
+	dst = strconv.AppendInt(dst, tenths/10, 10)
+	return append(dst, '.', byte('0'+tenths%10))
 }

@@ -14,7 +14,7 @@ type SphereObstacle struct{ Radius float32 }
 // BoxObstacle is an obstacle that reaches Extent to each side of its position.
 type BoxObstacle struct{ Extent drawq.Vec3 }
 
-// SlowDebuff takes a share of its victim's speed, from 0 to 1, for a time.
+// SlowDebuff slows its victim for a time. Strength is the fraction of speed lost, from 0 to 1.
 type SlowDebuff struct{ Strength, SecondsLeft float32 }
 
 // TemporalDamager wounds its victim for a time.

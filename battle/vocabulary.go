@@ -7,7 +7,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// The keys of the rows that others refer to.
+// The stats row keys that are used in more than one place.
 const (
 	agentKey       = "Agent"
 	projectileKey  = "Projectile"
@@ -18,23 +18,28 @@ const (
 )
 
 // Vocabulary declares the battle's space, UID, categories, stats rows and layers. It registers
-// nothing with the world, which may gain the fragments later or have other types of the same names.
+// nothing with the world. The world may register the fragments later, and may have other types with
+// the same names.
 func Vocabulary() debugcore.Option {
 	return debugcore.Options(
 		debugcore.WithComponents(components()...),
-		debugcore.WithPosition(name[Locating]()+".Location"),
-		debugcore.WithUID(name[Determinism]()+".UniqueID"),
+		debugcore.WithPosition(typeName[Locating]()+".Location"),
+		debugcore.WithUID(typeName[Determinism]()+".UniqueID"),
 		debugcore.WithDimensions(3),
 		debugcore.WithUpAxis(drawq.ZUp),
 		debugcore.WithLeftHanded(),
 		debugcore.WithUnit(100),
-		debugcore.WithAnchor(name[HostHierarchy]()+".AttachmentEntity"),
+		debugcore.WithAnchor(typeName[HostHierarchy]()+".AttachmentEntity"),
 		debugcore.WithHeadHeight(headHeight),
 
 		debugcore.WithCategories(entityCategories()...),
 		debugcore.WithStates(states()...),
 		debugcore.WithCategories(hostCategories()...),
-		debugcore.WithObjectPool(debugcore.ObjectPool{Key: audioKey, DisplayName: "Audio Component", HeldBy: soundHostKey}),
+		debugcore.WithObjectPool(debugcore.ObjectPool{
+			Key:         audioKey,
+			DisplayName: "Audio Component",
+			HeldBy:      soundHostKey,
+		}),
 
 		debugcore.WithLayers(agentLayers()...),
 		debugcore.WithLayers(projectileLayers()...),
@@ -57,16 +62,18 @@ func Chinese() debugcore.Option {
 	return debugcore.WithDisplayNames(names)
 }
 
-// name returns the qualified name of a type of this package.
-func name[T any]() string { return qualified(reflect.TypeFor[T]()) }
+// typeName returns the qualified name of a type of this package.
+func typeName[T any]() string { return qualifiedName(reflect.TypeFor[T]()) }
 
-func names(values ...any) []string {
+// typeNames returns the qualified name of each value's type.
+func typeNames(values ...any) []string {
 	list := make([]string, len(values))
 	for i, value := range values {
-		list[i] = qualified(reflect.TypeOf(value))
+		list[i] = qualifiedName(reflect.TypeOf(value))
 	}
 	return list
 }
 
-// qualified uses the import path, since a user's own package may well be called battle too.
-func qualified(t reflect.Type) string { return t.PkgPath() + "." + t.Name() }
+// qualifiedName prefixes a type's name with its full import path, since a user's own package may
+// also be called battle.
+func qualifiedName(t reflect.Type) string { return t.PkgPath() + "." + t.Name() }
