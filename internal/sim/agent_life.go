@@ -10,8 +10,8 @@ import (
 
 const (
 	dyingSeconds = 0.8
-	// musterPeriod is the number of ticks between a skirmish's calls for reinforcements.
-	musterPeriod = 45
+	// reinforcementPeriod is the number of ticks between a skirmish's calls for reinforcements.
+	reinforcementPeriod = 45
 )
 
 func (w *war) defineAgents() {
@@ -20,24 +20,32 @@ func (w *war) defineAgents() {
 		w.gathering.id, w.statistics.id, w.damage.id, w.defence.id, w.animating.id, w.healthBar.id,
 		w.debuffing.id, w.lod.id, w.anim.id, w.senses.id)
 	w.agents = pool{table: newTable(ids...), spawn: w.spawnAgent, retire: w.retireAgent}
+	// stepCorpses relies on Dying being the last ID.
 	w.corpses = newTable(append(slices.Clone(ids), w.dying.id)...)
 }
 
-func (w *war) spawnAgent(e arche.Entity, o order) {
+func (w *war) spawnAgent(e arche.Entity, req spawnRequest) {
 	kind := w.random.IntN(len(roles))
 	r := &roles[kind]
-	w.equip(e, r, teamOf(o.post), o.at, w.advanceOf(o.post))
-	w.posts[o.post] = post{o.at.X, o.at.Y, e}
+	w.equip(e, r, teamOf(req.post), req.at, w.attackDirection(req.post))
+	w.posts[req.post] = postState{x: req.at.X, y: req.at.Y, agent: e}
 
 	w.flags.of(e).Bits = battle.FlagActivated | battle.FlagAppearing
-	w.mainType.of(e).Index, w.subType.of(e).Index = uint8(kind), uint8(r.weapon)
-	*w.move.of(e), *w.attack.of(e) = r.move, r.attack
-	w.damage.of(e).Amount, w.defence.of(e).Reduction = r.damage, r.armour
-	w.navigating.of(e).Goal = w.patrolGoal(o.post)
+	w.mainType.of(e).Index = uint8(kind)
+	w.subType.of(e).Index = uint8(r.weapon)
+	*w.move.of(e) = r.move
+	*w.attack.of(e) = r.attack
+	w.damage.of(e).Amount = r.damage
+	w.defence.of(e).Reduction = r.armour
+	w.navigating.of(e).Goal = w.patrolGoal(req.post)
 	w.attacking.of(e).SecondsLeft = w.random.between(0, r.attack.Cooldown)
 	w.healthBar.of(e).Ratio = 1
-	*w.statistics.of(e), *w.debuffing.of(e), *w.animating.of(e) = battle.Statistics{}, battle.Debuffing{}, battle.Animating{}
-	w.lod.of(e).LODSettings, w.anim.of(e).AnimSettings, w.senses.of(e).TracingSettings = &detail, &gait, &hearing
+	*w.statistics.of(e) = battle.Statistics{}
+	*w.debuffing.of(e) = battle.Debuffing{}
+	*w.animating.of(e) = battle.Animating{}
+	w.lod.of(e).LODSettings = &detail
+	w.anim.of(e).AnimSettings = &gait
+	w.senses.of(e).TracingSettings = &hearing
 }
 
 func (w *war) retireAgent(e arche.Entity) {
@@ -46,27 +54,30 @@ func (w *war) retireAgent(e arche.Entity) {
 	w.health.of(e).Current = 0
 }
 
-// vacate takes an agent out of the fight.
+// vacate takes an agent out of the fight: it frees the agent's post, stops it and clears its targets.
 func (w *war) vacate(e arche.Entity) {
 	if w.fighting(e) {
 		w.posts[w.postOf[e.ID()]] = vacant
 	}
-	*w.moving.of(e), *w.tracing.of(e), *w.gathering.of(e) = battle.Moving{}, battle.Tracing{}, battle.Gathering{}
+	*w.moving.of(e) = battle.Moving{}
+	*w.tracing.of(e) = battle.Tracing{}
+	*w.gathering.of(e) = battle.Gathering{}
 }
 
-// blow is damage on its way to an agent. A push with height launches the agent.
+// blow is one hit on an agent. A push with an upward component launches the agent.
 type blow struct {
 	attacker arche.Entity
 	amount   float32
 	push     vec
 }
 
-// strike lands a blow on a fighting agent, with all that is seen and heard of it.
+// strike lands a blow on a fighting agent, and requests its visual and sound effects.
 func (w *war) strike(victim arche.Entity, b blow) {
-	at := order{post: w.postOf[victim.ID()], at: w.locating.of(victim).Location, target: victim}
-	w.effects.request(at)
+	atVictim := spawnRequest{post: w.postOf[victim.ID()], at: w.locating.of(victim).Location, target: victim}
+	w.effects.request(atVictim)
+	// One blow in three also spawns a host, of one of the first four kinds.
 	if kind := hostKind(w.random.IntN(12)); kind <= soundHost {
-		w.hosts[kind].request(at)
+		w.hosts[kind].request(atVictim)
 	}
 
 	flags := &w.flags.of(victim).Bits
@@ -79,7 +90,7 @@ func (w *war) strike(victim arche.Entity, b blow) {
 		}
 	}
 
-	amount := whole(b.amount * (1 - w.defence.of(victim).Reduction))
+	amount := roundHealth(b.amount * (1 - w.defence.of(victim).Reduction))
 	killed := w.wound(victim, amount)
 	if w.fighting(b.attacker) {
 		record := w.statistics.of(b.attacker)
@@ -102,14 +113,16 @@ func (w *war) wound(victim arche.Entity, amount float32) bool {
 	w.healthBar.of(victim).Ratio = 0
 	w.fallen = append(w.fallen, victim)
 
-	drop := order{post: w.postOf[victim.ID()], at: w.locating.of(victim).Location}
-	if !w.random.oneIn(4) || !w.hosts[lootHost].request(drop) {
+	drop := spawnRequest{post: w.postOf[victim.ID()], at: w.locating.of(victim).Location}
+	inChest := w.random.oneIn(4) && w.hosts[lootHost].request(drop)
+	if !inChest {
 		w.loot.request(drop)
 	}
 	return true
 }
 
-// stepCorpses moves agents between tables, which swaps rows in both.
+// stepCorpses adds Dying to the agents that were killed, and pools the corpses whose time is up.
+// Both steps move agents between tables, which swaps rows in each table.
 func (w *war) stepCorpses() {
 	for q := w.world.Query(&w.corpses.filter); q.Next(); {
 		if expire(&w.dying.at(&q).SecondsLeft, tickSeconds) {
@@ -125,33 +138,38 @@ func (w *war) stepCorpses() {
 		w.world.Add(e, dying...)
 		w.dying.of(e).SecondsLeft = dyingSeconds
 	}
-	w.fallen, w.buried = w.fallen[:0], w.buried[:0]
+	w.fallen = w.fallen[:0]
+	w.buried = w.buried[:0]
 }
 
-// callReinforcements sends an agent host to each skirmish whose turn it is and that has lost
-// someone. Without a free host, the reinforcements come at once.
+// callReinforcements sends an agent host to each skirmish that is due on this tick and has a
+// vacant post. If no host is free, the reinforcements come at once.
 func (w *war) callReinforcements() {
-	start, end := w.dueRange(len(w.skirmishes), musterPeriod)
+	start, end := w.dueRange(len(w.skirmishes), reinforcementPeriod)
 	for i := start; i < end; i++ {
-		posts, first := w.postsAround(int32(i * postsPerSkirmish))
-		if slices.Contains(posts, vacant) && !w.hosts[agentHost].request(order{post: first, at: w.skirmishes[i].center}) {
+		posts, first := w.skirmishPosts(int32(i * postsPerSkirmish))
+		if !slices.Contains(posts, vacant) {
+			continue
+		}
+		hostSent := w.hosts[agentHost].request(spawnRequest{post: first, at: w.skirmishes[i].center})
+		if !hostSent {
 			w.reinforce(first)
 		}
 	}
 }
 
-// reinforce orders an agent for each vacant post of a skirmish. A skirmish's calls are further
-// apart than a host lives, so no post is ordered twice.
+// reinforce requests an agent for each vacant post of a skirmish. No post is requested twice, because
+// reinforcementPeriod is longer than an agent host lives.
 func (w *war) reinforce(anyPost int32) {
-	posts, first := w.postsAround(anyPost)
+	posts, first := w.skirmishPosts(anyPost)
 	for i := range posts {
 		if post := first + int32(i); posts[i] == vacant {
-			w.agents.request(order{post: post, at: w.inLane(post, campDistance)})
+			w.agents.request(spawnRequest{post: post, at: w.pointInLane(post, campDistance)})
 		}
 	}
 }
 
-// expire counts a timer down to zero, and reports whether it is there.
+// expire counts a timer down to zero, and reports whether it has run out.
 func expire(secondsLeft *float32, elapsed float32) bool {
 	*secondsLeft -= elapsed
 	if *secondsLeft > 0 {

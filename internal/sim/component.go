@@ -14,7 +14,8 @@ type component[T any] struct {
 }
 
 func (c *component[T]) register(world *arche.World) {
-	c.world, c.id = world, arche.ComponentID[T](world)
+	c.world = world
+	c.id = arche.ComponentID[T](world)
 }
 
 // of returns the component of a live entity, or nil if it has none.
@@ -23,10 +24,11 @@ func (c *component[T]) of(e arche.Entity) *T { return (*T)(c.world.GetUnchecked(
 // at returns the component of a query's current entity.
 func (c *component[T]) at(q *arche.Query) *T { return (*T)(q.Get(c.id)) }
 
-// column returns the component for n rows from a query's current one, all in the same table.
+// column returns the components of n rows, starting at the query's current row. The rows must all be
+// in the same table.
 func (c *component[T]) column(q *arche.Query, n int) []T { return unsafe.Slice(c.at(q), n) }
 
-// registerEmbedding registers S, and gives access to the T that it begins with.
+// registerEmbedding registers the type S, and gives access to its first field, which has type T.
 func registerEmbedding[S, T any](world *arche.World) component[T] {
 	return component[T]{world, arche.ComponentID[S](world)}
 }

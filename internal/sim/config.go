@@ -16,11 +16,11 @@ const (
 // MaxEntities keeps every column under 4 GiB, since Arche computes offsets in 32 bits.
 const MaxEntities = 100_000_000
 
-// ErrTooFewTypes is the battle's error under Arche's tiny build tag.
+// ErrTooFewTypes is returned for the battle scene under Arche's tiny build tag.
 var ErrTooFewTypes = errors.New(
 	`the battle needs more than the 64 component types of Arche's "tiny" tag: build without it, or use the agents scene`)
 
-// Order is how the UIDs of the agents scene lie in storage.
+// Order is the order in which the UIDs of the agents scene are stored.
 type Order uint8
 
 // The orders. Each uses the UIDs from 1 to the number of entities.
@@ -38,17 +38,17 @@ type Config struct {
 	// Entities is the size of the world after every step, pooled entities included.
 	Entities int
 	Seed     uint64
-	// Churn is the share of the agents that each step destroys and builds anew, from 0 to 1.
+	// Churn is the fraction of the agents that each step destroys and replaces, from 0 to 1.
 	Churn float64
-	// Order and Tables, the number of relation tables, shape the agents scene.
+	// Order and Tables apply only to the agents scene. Tables is the number of relation tables.
 	Order  Order
 	Tables int
-	// Rising has the churn of the agents scene destroy the oldest agent, which has the lowest UID, and
+	// Rising makes the churn of the agents scene destroy the oldest agent, which has the lowest UID, and
 	// give the new one a UID above all others, as a counter would.
 	Rising bool
 }
 
-// Check returns the error that New would, without building anything.
+// Check returns the error that New would return, without building anything.
 func (c Config) Check() error {
 	switch {
 	case c.Scene != Battle && c.Scene != Agents:

@@ -10,7 +10,7 @@ import (
 
 const (
 	crowdAreaPerAgent = 300 * 300
-	// crowdStates is every state flag. A crowd's agents hold them at random.
+	// crowdStates is every state flag. Each agent of the crowd has a random subset of them.
 	crowdStates = battle.FlagActivated - 1
 )
 
@@ -20,18 +20,19 @@ type Platoon struct{ arche.Relation }
 // crowd is the agents scene: agents that walk in straight lines inside a disc. It holds only what
 // the agent layers read, so that ten million fit in memory.
 type crowd struct {
-	*stage
+	*sceneBase
 	platoons []platoon
 	size     int
-	churn    churn
+	counters poolCounters
 
-	// With rising UIDs, byAge is a ring of all members, and oldest is where it starts.
+	// byAge is a ring buffer of all members, oldest first, that starts at the index oldest. It is nil
+	// unless Config.Rising is set.
 	byAge   []member
 	oldest  int
 	lastUID int32
 }
 
-// member is an index into a platoon's members.
+// member locates an agent: its platoon, and its index in that platoon's members.
 type member struct{ platoon, index int32 }
 
 // platoon is one table of the crowd.
@@ -40,14 +41,14 @@ type platoon struct {
 	filter  arche.Filter
 	// target holds the relation's target, if there is a relation.
 	target []arche.Entity
-	// members[0] is the next platoon's target, so churn spares it.
+	// members[0] is the next platoon's relation target, so churn never destroys it.
 	members []arche.Entity
 }
 
-func newCrowd(s *stage, config Config) *crowd {
-	c := &crowd{stage: s, size: config.Entities, platoons: make([]platoon, max(config.Tables, 1))}
+func newCrowd(s *sceneBase, config Config) *crowd {
+	c := &crowd{sceneBase: s, size: config.Entities, platoons: make([]platoon, max(config.Tables, 1))}
 	s.radius = sqrt(float32(c.size) * (crowdAreaPerAgent / math.Pi))
-	s.pools["Agent"] = []*churn{&c.churn}
+	s.pools["Agent"] = []*poolCounters{&c.counters}
 
 	uids := crowdUIDs(config.Order, c.size, s.random)
 	var leader arche.Entity
@@ -56,9 +57,10 @@ func newCrowd(s *stage, config Config) *crowd {
 		c.formPlatoon(p, leader)
 		size := len(uids) / (len(c.platoons) - i)
 		p.members = make([]arche.Entity, 0, size)
-		for q := p.builder.NewBatchQ(size, p.target...); q.Next(); uids = uids[1:] {
+		for q := p.builder.NewBatchQ(size, p.target...); q.Next(); {
 			p.members = append(p.members, q.Entity())
-			c.dress(q.Entity(), uids[0])
+			c.initAgent(q.Entity(), uids[0])
+			uids = uids[1:]
 		}
 		leader = p.members[0]
 	}
@@ -69,10 +71,12 @@ func newCrowd(s *stage, config Config) *crowd {
 }
 
 func (c *crowd) sortByAge() {
-	c.byAge, c.lastUID = make([]member, c.size), int32(c.size)
+	c.byAge = make([]member, c.size)
+	c.lastUID = int32(c.size)
 	for i, p := range c.platoons {
 		for k, e := range p.members {
-			c.byAge[c.determinism.of(e).UniqueID-1] = member{int32(i), int32(k)}
+			uid := c.determinism.of(e).UniqueID
+			c.byAge[uid-1] = member{platoon: int32(i), index: int32(k)}
 		}
 	}
 }
@@ -80,13 +84,15 @@ func (c *crowd) sortByAge() {
 func (c *crowd) formPlatoon(p *platoon, leader arche.Entity) {
 	ids := c.ids()
 	if len(c.platoons) == 1 {
-		p.builder, p.filter = arche.NewBuilder(c.world, ids...), arche.All(ids...)
+		p.builder = arche.NewBuilder(c.world, ids...)
+		p.filter = arche.All(ids...)
 		return
 	}
 	relation := arche.ComponentID[Platoon](c.world)
 	filter := arche.NewRelationFilter(arche.All(relation), leader)
 	p.builder = arche.NewBuilder(c.world, append(ids, relation)...).WithRelation(relation)
-	p.filter, p.target = &filter, []arche.Entity{leader}
+	p.filter = &filter
+	p.target = []arche.Entity{leader}
 }
 
 func crowdUIDs(order Order, n int, r random) []int32 {
@@ -94,6 +100,7 @@ func crowdUIDs(order Order, n int, r random) []int32 {
 	for row := range uids {
 		switch {
 		case order == DescendingWithZeros && row%256 == 0:
+			uids[row] = 0
 		case order == Descending || order == DescendingWithZeros:
 			uids[row] = int32(n - row)
 		default:
@@ -106,19 +113,23 @@ func crowdUIDs(order Order, n int, r random) []int32 {
 	return uids
 }
 
-func (c *crowd) dress(e arche.Entity, uid int32) {
+// initAgent gives an agent its UID and random components.
+func (c *crowd) initAgent(e arche.Entity, uid int32) {
+	// Different bits of one random number choose the role, the team, the level of detail and the flags.
 	bits := c.random.Uint64()
-	role := &roles[bits>>32%uint64(len(roles))]
-	heading, _ := split(c.random.inDisc(1))
+	role := &roles[(bits>>32)%uint64(len(roles))]
+	team := uint8(bits >> 63)
+	heading, _ := normalize(c.random.inDisc(1))
 	velocity := heading.Scale(role.move.Speed / 2)
 
-	c.equip(e, role, uint8(bits>>63), c.random.inDisc(c.radius), heading)
+	c.equip(e, role, team, c.random.inDisc(c.radius), heading)
 	c.determinism.of(e).UniqueID = uid
-	c.health.of(e).Current = whole(c.random.between(1, role.health))
+	c.health.of(e).Current = roundHealth(c.random.between(1, role.health))
 	*c.moving.of(e) = battle.Moving{Desired: velocity, Current: velocity}
-	c.visualizing.of(e).CurrentLOD = int32(bits >> 40 % 5)
-	if pooled := bits>>48%32 == 0; !pooled {
-		c.flags.of(e).Bits = battle.FlagActivated | battle.Flags(bits&(bits>>11)&(bits>>22))&crowdStates
+	c.visualizing.of(e).CurrentLOD = int32((bits >> 40) % 5)
+	if pooled := (bits>>48)%32 == 0; !pooled {
+		states := battle.Flags(bits & (bits >> 11) & (bits >> 22)) // each state has a chance of 1 in 8
+		c.flags.of(e).Bits = battle.FlagActivated | states&crowdStates
 	}
 }
 
@@ -129,35 +140,38 @@ func (c *crowd) step() {
 	}
 }
 
-// walk turns agents back at the rim, which keeps the disc evenly filled.
+// walk moves a platoon's agents. They turn back at the rim, which keeps the disc evenly filled.
 func (c *crowd) walk(p *platoon) {
 	q := c.world.Query(p.filter)
 	q.Next()
 	defer q.Close()
 	n := len(p.members)
-	flags, places := c.flags.column(&q, n), c.locating.column(&q, n)
-	moving, rotating := c.moving.column(&q, n), c.rotating.column(&q, n)
-	rim := c.radius * c.radius
+	flags := c.flags.column(&q, n)
+	locating := c.locating.column(&q, n)
+	moving := c.moving.column(&q, n)
+	rotating := c.rotating.column(&q, n)
+	radiusSquared := c.radius * c.radius
 	for row := range n {
 		if flags[row].Bits&battle.FlagActivated == 0 {
 			continue
 		}
 		velocity := moving[row].Current
-		next := places[row].Location.Add(velocity.Scale(tickSeconds))
-		if flat := ground(next); flat.Dot(flat) <= rim {
-			places[row].Location = next
+		next := locating[row].Location.Add(velocity.Scale(tickSeconds))
+		if flat := ground(next); flat.Dot(flat) <= radiusSquared {
+			locating[row].Location = next
 			continue
 		}
 		back := velocity.Scale(-1)
-		heading, _ := split(back)
-		moving[row], rotating[row].Rotation = battle.Moving{Desired: back, Current: back}, facing(heading)
+		heading, _ := normalize(back)
+		moving[row] = battle.Moving{Desired: back, Current: back}
+		rotating[row].Rotation = facing(heading)
 	}
 }
 
 func (c *crowd) agentCount() int { return c.size }
 
-// replaceAgent hands the old UID on, unless UIDs rise. So the scene keeps its set of UIDs while their
-// order decays.
+// replaceAgent replaces one agent. Unless Config.Rising is set, the new agent inherits the old one's
+// UID, so the scene keeps the same set of UIDs while their order in storage is gradually shuffled.
 func (c *crowd) replaceAgent() {
 	if c.byAge != nil {
 		c.replaceOldest()
@@ -171,19 +185,21 @@ func (c *crowd) replaceAgent() {
 	uid := c.determinism.of(p.members[i]).UniqueID
 	c.world.RemoveEntity(p.members[i])
 	p.members[i] = p.builder.New(p.target...)
-	c.dress(p.members[i], uid)
-	c.churn.fresh++
+	c.initAgent(p.members[i], uid)
+	c.counters.fresh++
 }
 
-// replaceOldest starts the UIDs again after 2³¹. The target of a relation keeps its entity.
+// replaceOldest replaces the oldest agent with one that has the next UID. UIDs wrap around to 1 after
+// math.MaxInt32. A relation's target is not destroyed: it only gets new values.
 func (c *crowd) replaceOldest() {
 	oldest := c.byAge[c.oldest]
-	c.oldest, c.lastUID = (c.oldest+1)%len(c.byAge), c.lastUID%math.MaxInt32+1
+	c.oldest = (c.oldest + 1) % len(c.byAge)
+	c.lastUID = c.lastUID%math.MaxInt32 + 1
 	p := &c.platoons[oldest.platoon]
 	if oldest.index > 0 || p.target == nil {
 		c.world.RemoveEntity(p.members[oldest.index])
 		p.members[oldest.index] = p.builder.New(p.target...)
 	}
-	c.dress(p.members[oldest.index], c.lastUID)
-	c.churn.fresh++
+	c.initAgent(p.members[oldest.index], c.lastUID)
+	c.counters.fresh++
 }

@@ -15,7 +15,7 @@ import (
 func (s *Sim) Hash() uint64 {
 	digest := sha256.New()
 	out := bufio.NewWriterSize(digest, 64<<10)
-	put := func(value any) { _ = binary.Write(out, binary.LittleEndian, value) } // a hash takes any bytes
+	put := func(value any) { _ = binary.Write(out, binary.LittleEndian, value) } // writing to a hash cannot fail
 	put(s.Ticks())
 
 	storage := ecs.FromArche(s.World())
@@ -32,7 +32,8 @@ func (s *Sim) Hash() uint64 {
 		put(t.Mask)
 		for id := range t.Mask.All() {
 			if size := int(components[id].Type.Size()); size > 0 {
-				writeColumn(out, unsafe.Slice((*byte)(storage.Column(i, id)), size*t.Len), size, spans[id])
+				column := unsafe.Slice((*byte)(storage.Column(i, id)), size*t.Len)
+				writeColumn(out, column, size, spans[id])
 			}
 		}
 	}
@@ -40,16 +41,18 @@ func (s *Sim) Hash() uint64 {
 	return binary.LittleEndian.Uint64(digest.Sum(nil))
 }
 
-// span is a run of bytes within a component that hold data.
+// span is a range of a component's bytes that holds neither padding nor pointers.
 type span struct{ start, end int }
 
+// appendSpans appends the spans of a value of type t at the given offset, merging adjacent spans.
 func appendSpans(spans []span, t reflect.Type, offset int) []span {
-	switch last := len(spans) - 1; {
+	last := len(spans) - 1
+	switch {
 	case t.Kind() == reflect.Struct:
 		for f := range t.Fields() {
 			spans = appendSpans(spans, f.Type, offset+int(f.Offset))
 		}
-	case t.Kind() == reflect.Pointer:
+	case t.Kind() == reflect.Pointer: // addresses differ from run to run
 	case last >= 0 && spans[last].end == offset:
 		spans[last].end += int(t.Size())
 	default:

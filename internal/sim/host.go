@@ -8,7 +8,7 @@ import (
 
 type hostKind uint8
 
-// A blow may bring one of the first four kinds to its victim.
+// The kinds of host entity. A blow may attach one of the first four kinds to its victim.
 const (
 	actorHost hostKind = iota
 	fxHost
@@ -20,62 +20,70 @@ const (
 	hostKinds
 )
 
-// followPeriod is the number of ticks between a host's moves to its agent.
+// followPeriod is how often, in ticks, a host moves to the position of its agent.
 const followPeriod = 16
 
 type hostPool struct {
 	pool
 	config component[battle.Hosting]
-	// seconds is how long a host stays, and most is how many objects it may hold.
-	seconds float32
-	most    int
-	// finish, if set, acts when a host's time is up.
+	// seconds is how long a host stays active, and maxHosted is how many objects it may hold.
+	seconds   float32
+	maxHosted int
+	// finish, if set, is called when a host's time is up.
 	finish func(host arche.Entity, hosted int32)
 }
 
-func (w *war) defineHosts() []share {
+func (w *war) defineHosts() []poolShare {
 	type hosting = battle.Hosting
+	// The order of registration decides the component IDs, and so the world's hash.
 	fx := registerEmbedding[battle.FxConfig, hosting](w.world)
+	actor := registerEmbedding[battle.ActorConfig, hosting](w.world)
+	sound := registerEmbedding[battle.SoundConfig, hosting](w.world)
+	projectile := registerEmbedding[battle.ProjectileConfig, hosting](w.world)
+	agent := registerEmbedding[battle.AgentConfig, hosting](w.world)
+	loot := registerEmbedding[battle.LootConfig, hosting](w.world)
+	tag := arche.ComponentID[battle.HostTag](w.world)
 	w.hosts = [...]hostPool{
-		actorHost:      {config: registerEmbedding[battle.ActorConfig, hosting](w.world), seconds: 0.6, most: 1},
-		fxHost:         {config: fx, seconds: 0.8, most: 4},
-		fxCPUHost:      {config: fx, seconds: 0.5, most: 2},
-		soundHost:      {config: registerEmbedding[battle.SoundConfig, hosting](w.world), seconds: 0.7, most: 3},
-		projectileHost: {config: registerEmbedding[battle.ProjectileConfig, hosting](w.world), seconds: 0.4, most: 1, finish: w.fireAgain},
-		agentHost:      {config: registerEmbedding[battle.AgentConfig, hosting](w.world), seconds: 0.6, finish: w.muster},
-		lootHost:       {config: registerEmbedding[battle.LootConfig, hosting](w.world), seconds: 0.8, most: 3, finish: w.burst},
+		actorHost:      {config: actor, seconds: 0.6, maxHosted: 1},
+		fxHost:         {config: fx, seconds: 0.8, maxHosted: 4},
+		fxCPUHost:      {config: fx, seconds: 0.5, maxHosted: 2},
+		soundHost:      {config: sound, seconds: 0.7, maxHosted: 3},
+		projectileHost: {config: projectile, seconds: 0.4, maxHosted: 1, finish: w.fireAgain},
+		agentHost:      {config: agent, seconds: 0.6, finish: w.deliverReinforcements},
+		lootHost:       {config: loot, seconds: 0.8, maxHosted: 3, finish: w.openChest},
 	}
 	for kind := range hostKinds {
 		h := &w.hosts[kind]
-		ids := []arche.ID{arche.ComponentID[battle.HostTag](w.world), w.determinism.id, w.locating.id, w.hierarchy.id, h.config.id}
+		ids := []arche.ID{tag, w.determinism.id, w.locating.id, w.hierarchy.id, h.config.id}
 		if kind == fxCPUHost {
 			ids = append(ids, arche.ComponentID[battle.CPUInterpolationTag](w.world))
 		}
 		h.pool = pool{
 			table:  newTable(ids...),
-			spawn:  func(e arche.Entity, o order) { w.spawnHost(kind, e, o) },
+			spawn:  func(e arche.Entity, req spawnRequest) { w.spawnHost(kind, e, req) },
 			retire: func(e arche.Entity) { w.retireHost(kind, e) },
 		}
 	}
-	return []share{
-		{"Host.Actor", &w.hosts[actorHost].pool, 11},
-		{"Host.Fx", &w.hosts[fxHost].pool, 15},
-		{"Host.FxCPU", &w.hosts[fxCPUHost].pool, 10},
-		{"Host.Sound", &w.hosts[soundHost].pool, 13},
-		{"Host.Projectile", &w.hosts[projectileHost].pool, 8},
-		{"Host.Agent", &w.hosts[agentHost].pool, 9},
-		{"Host.Loot", &w.hosts[lootHost].pool, 9},
+	return []poolShare{
+		{key: "Host.Actor", pool: &w.hosts[actorHost].pool, perMille: 11},
+		{key: "Host.Fx", pool: &w.hosts[fxHost].pool, perMille: 15},
+		{key: "Host.FxCPU", pool: &w.hosts[fxCPUHost].pool, perMille: 10},
+		{key: "Host.Sound", pool: &w.hosts[soundHost].pool, perMille: 13},
+		{key: "Host.Projectile", pool: &w.hosts[projectileHost].pool, perMille: 8},
+		{key: "Host.Agent", pool: &w.hosts[agentHost].pool, perMille: 9},
+		{key: "Host.Loot", pool: &w.hosts[lootHost].pool, perMille: 9},
 	}
 }
 
-func (w *war) spawnHost(kind hostKind, e arche.Entity, o order) {
+func (w *war) spawnHost(kind hostKind, e arche.Entity, req spawnRequest) {
 	h := &w.hosts[kind]
 	state := battle.Hosting{SecondsLeft: h.seconds}
-	if h.most > 0 {
-		state.Hosted = int32(1 + w.random.IntN(h.most))
+	if h.maxHosted > 0 {
+		state.Hosted = int32(1 + w.random.IntN(h.maxHosted))
 	}
 	*h.config.of(e) = state
-	w.locating.of(e).Location, w.hierarchy.of(e).AttachmentEntity = o.at, o.target
+	w.locating.of(e).Location = req.at
+	w.hierarchy.of(e).AttachmentEntity = req.target
 	if kind == soundHost { // audio components come from a pool that grows on demand
 		reused := min(int(state.Hosted), w.audio.idle)
 		w.audio.idle -= reused
@@ -89,7 +97,8 @@ func (w *war) retireHost(kind hostKind, e arche.Entity) {
 	if kind == soundHost {
 		w.audio.idle += int(state.Hosted)
 	}
-	*state, *w.hierarchy.of(e) = battle.Hosting{Pooled: true}, battle.HostHierarchy{}
+	*state = battle.Hosting{Pooled: true}
+	*w.hierarchy.of(e) = battle.HostHierarchy{}
 }
 
 func (w *war) stepHosts() {
@@ -97,14 +106,17 @@ func (w *war) stepHosts() {
 		h := &w.hosts[kind]
 		for q := w.world.Query(&h.filter); q.Next(); {
 			state := h.config.at(&q)
+			if state.Pooled {
+				continue
+			}
+			over := expire(&state.SecondsLeft, tickSeconds)
 			switch {
-			case state.Pooled:
-			case expire(&state.SecondsLeft, tickSeconds):
+			case over:
 				if h.finish != nil {
 					h.finish(q.Entity(), state.Hosted)
 				}
 				w.release(&h.pool, q.Entity())
-			case (uint32(w.tick)+q.Entity().ID())%followPeriod == 0:
+			case w.isDue(q.Entity(), followPeriod):
 				if agent := w.hierarchy.at(&q).AttachmentEntity; w.fighting(agent) {
 					*w.locating.at(&q) = *w.locating.of(agent)
 				}
@@ -116,16 +128,19 @@ func (w *war) stepHosts() {
 func (w *war) fireAgain(host arche.Entity, _ int32) {
 	agent := w.hierarchy.of(host).AttachmentEntity
 	if w.fighting(agent) {
-		w.projectiles[crossbow].request(order{
-			post: w.postOf[agent.ID()], at: w.locating.of(agent).Location, source: agent, target: w.tracing.of(agent).Target,
+		w.projectiles[crossbow].request(spawnRequest{
+			post:   w.postOf[agent.ID()],
+			at:     w.locating.of(agent).Location,
+			source: agent,
+			target: w.tracing.of(agent).Target,
 		})
 	}
 }
 
-func (w *war) muster(host arche.Entity, _ int32) { w.reinforce(w.postOf[host.ID()]) }
+func (w *war) deliverReinforcements(host arche.Entity, _ int32) { w.reinforce(w.postOf[host.ID()]) }
 
-func (w *war) burst(host arche.Entity, pieces int32) {
+func (w *war) openChest(host arche.Entity, pieces int32) {
 	for range pieces {
-		w.loot.request(order{post: w.postOf[host.ID()], at: w.locating.of(host).Location})
+		w.loot.request(spawnRequest{post: w.postOf[host.ID()], at: w.locating.of(host).Location})
 	}
 }

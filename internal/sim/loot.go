@@ -17,26 +17,27 @@ const (
 
 func (w *war) defineLoot() {
 	w.loot = pool{
-		table: placed[battle.LootTag](w, w.subType.id, w.team.id,
+		table: tableWithTransform[battle.LootTag](w, w.subType.id, w.team.id,
 			w.lootParams.id, w.lootRuntime.id, w.lootReward.id, w.lootRendering.id, w.spawnPath.id, w.gatherPath.id),
 		spawn:  w.spawnLoot,
 		retire: w.retireLoot,
 	}
 }
 
-func (w *war) spawnLoot(e arche.Entity, o order) {
+func (w *war) spawnLoot(e arche.Entity, req spawnRequest) {
 	grade := w.random.IntN(3)
 	params := battle.LootParams{PickupRadius: float32(40 + 10*grade), CollisionRadius: float32(12 + 4*grade)}
-	landing := o.at.Add(w.random.inDisc(450))
+	landing := req.at.Add(w.random.inDisc(450))
 	landing.Z = params.CollisionRadius
 
-	w.place(e, o.at, vec{X: 1})
-	w.subType.of(e).Index, w.team.of(e).Index = uint8(grade), teamOf(o.post)
+	w.activateAt(e, req.at, vec{X: 1})
+	w.subType.of(e).Index = uint8(grade)
+	w.team.of(e).Index = teamOf(req.post)
 	*w.lootParams.of(e) = params
 	*w.lootRuntime.of(e) = battle.LootRuntime{SecondsLeft: lootHopSeconds}
 	w.lootReward.of(e).Health = float32(5 + 5*grade)
 	w.lootRendering.of(e).Opacity = 1
-	w.spawnPath.of(e).Arc = battle.Arc{From: o.at, To: landing, Height: 150}
+	w.spawnPath.of(e).Arc = battle.Arc{From: req.at, To: landing, Height: 150}
 }
 
 func (w *war) retireLoot(e arche.Entity) {
@@ -51,28 +52,28 @@ func (w *war) stepLoot() {
 		if w.flags.at(&q).Bits == 0 {
 			continue
 		}
-		life := w.lootRuntime.at(&q)
-		over := expire(&life.SecondsLeft, tickSeconds)
-		switch life.State {
+		loot := w.lootRuntime.at(&q)
+		over := expire(&loot.SecondsLeft, tickSeconds)
+		switch loot.State {
 		case battle.LootSpawning:
-			w.locating.at(&q).Location = w.spawnPath.at(&q).At(1 - float32(life.SecondsLeft/lootHopSeconds))
+			w.locating.at(&q).Location = w.spawnPath.at(&q).At(hopProgress(loot))
 			if over {
-				*life = battle.LootRuntime{State: battle.LootReady, SecondsLeft: lootReadySeconds}
+				*loot = battle.LootRuntime{State: battle.LootReady, SecondsLeft: lootReadySeconds}
 			}
 		case battle.LootReady:
 			if over {
-				*life = battle.LootRuntime{State: battle.LootExpired, SecondsLeft: lootLingerSeconds}
-			} else if (uint32(w.tick)+q.Entity().ID())%thinkPeriod == 0 {
+				*loot = battle.LootRuntime{State: battle.LootExpired, SecondsLeft: lootLingerSeconds}
+			} else if w.isDue(q.Entity(), thinkPeriod) {
 				w.findCollector(&q)
 			}
 		case battle.LootBeingCollected:
-			w.locating.at(&q).Location = w.gatherPath.at(&q).At(1 - float32(life.SecondsLeft/lootHopSeconds))
+			w.locating.at(&q).Location = w.gatherPath.at(&q).At(hopProgress(loot))
 			if over {
 				w.reward(&q)
-				*life = battle.LootRuntime{State: battle.LootCollected, SecondsLeft: lootLingerSeconds}
+				*loot = battle.LootRuntime{State: battle.LootCollected, SecondsLeft: lootLingerSeconds}
 			}
 		default:
-			w.lootRendering.at(&q).Opacity = life.SecondsLeft / lootLingerSeconds
+			w.lootRendering.at(&q).Opacity = loot.SecondsLeft / lootLingerSeconds
 			if over {
 				w.release(&w.loot, q.Entity())
 			}
@@ -80,17 +81,24 @@ func (w *war) stepLoot() {
 	}
 }
 
-// findCollector gives the loot to the nearest agent, if that one is close and has a hand free.
+// hopProgress returns how far a piece of loot is through its hop, from 0 to 1.
+func hopProgress(loot *battle.LootRuntime) float32 {
+	return 1 - float32(loot.SecondsLeft/lootHopSeconds)
+}
+
+// findCollector gives the loot to the nearest agent, if the agent is in reach and has a free slot.
 func (w *war) findCollector(q *arche.Query) {
 	at := w.locating.at(q).Location
 	nearest := w.nearest(w.postOf[q.Entity().ID()], at, 0, 1)
 	if nearest == vacant {
 		return
 	}
-	if reach := w.gather.of(nearest.agent).Radius + w.lootParams.at(q).PickupRadius; nearest.squareDistance(at) > reach*reach {
+	reach := w.gather.of(nearest.agent).Radius + w.lootParams.at(q).PickupRadius
+	if nearest.squareDistance(at) > reach*reach {
 		return
 	}
-	if !w.swapGathered(nearest.agent, arche.Entity{}, q.Entity()) {
+	claimed := w.replaceGatherTarget(nearest.agent, arche.Entity{}, q.Entity())
+	if !claimed {
 		return
 	}
 	*w.lootRuntime.at(q) = battle.LootRuntime{
@@ -101,18 +109,23 @@ func (w *war) findCollector(q *arche.Query) {
 
 func (w *war) reward(q *arche.Query) {
 	collector := w.lootRuntime.at(q).Collector
-	if w.fighting(collector) && w.swapGathered(collector, q.Entity(), arche.Entity{}) {
+	if !w.fighting(collector) {
+		return
+	}
+	wasGathering := w.replaceGatherTarget(collector, q.Entity(), arche.Entity{})
+	if wasGathering {
 		health := w.health.of(collector)
 		health.Current = min(health.Current+w.lootReward.at(q).Health, health.Maximum)
 	}
 }
 
-// swapGathered replaces one of an agent's gather targets, and reports whether it had that one.
-func (w *war) swapGathered(agent, old, with arche.Entity) bool {
+// replaceGatherTarget replaces old among an agent's gather targets, and reports whether old was there.
+func (w *war) replaceGatherTarget(agent, old, replacement arche.Entity) bool {
 	targets := w.gathering.of(agent).Targets[:]
 	i := slices.Index(targets, old)
-	if i >= 0 {
-		targets[i] = with
+	if i < 0 {
+		return false
 	}
-	return i >= 0
+	targets[i] = replacement
+	return true
 }

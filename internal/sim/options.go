@@ -10,8 +10,9 @@ func (s *Sim) Options() debugcore.Option {
 	return debugcore.Options(battle.Vocabulary(), debugcore.WithPoolSource(s.poolStats), debugcore.WithClock(s.Ticks))
 }
 
-func (s *Sim) poolStats(key string) (stats debugcore.PoolStats, ok bool) {
-	pools, ok := s.stage.pools[key]
+func (s *Sim) poolStats(key string) (debugcore.PoolStats, bool) {
+	var stats debugcore.PoolStats
+	pools, ok := s.base.pools[key]
 	for _, c := range pools {
 		stats.FromPool += c.fromPool
 		stats.Fresh += c.fresh

@@ -6,10 +6,11 @@ import (
 	"github.com/massdebug/massdebug/battle"
 )
 
-// battleFits is false under Arche's tiny tag.
+// battleFits reports whether Arche allows enough component types for the battle. It is false under
+// Arche's tiny build tag.
 const battleFits = arche.MaskTotalBits > 64
 
-// agentComponents are the ones that an agent has in both scenes.
+// agentComponents are the components that an agent has in both scenes.
 type agentComponents struct {
 	agentTag    component[battle.AgentTag]
 	determinism component[battle.Determinism]
@@ -28,7 +29,8 @@ type agentComponents struct {
 	physics     component[battle.PhysicsShared]
 }
 
-func registerAgentComponents(world *arche.World) (c agentComponents) {
+func registerAgentComponents(world *arche.World) agentComponents {
+	var c agentComponents
 	registerAll(world,
 		&c.agentTag, &c.determinism, &c.flags, &c.locating, &c.rotating, &c.scaling, &c.team,
 		&c.collider, &c.health, &c.moving, &c.trace, &c.avoidance, &c.gather, &c.visualizing,
@@ -37,7 +39,7 @@ func registerAgentComponents(world *arche.World) (c agentComponents) {
 	return c
 }
 
-// warComponents are the ones that only the battle uses, apart from tags and host configs.
+// warComponents are the components that only the battle uses, apart from tags and host configs.
 type warComponents struct {
 	mainType            component[battle.MainType]
 	subType             component[battle.SubType]
@@ -81,7 +83,8 @@ type warComponents struct {
 	temporalDamager     component[battle.TemporalDamager]
 }
 
-func registerWarComponents(world *arche.World) (c warComponents) {
+func registerWarComponents(world *arche.World) warComponents {
+	var c warComponents
 	registerAll(world,
 		&c.mainType, &c.subType, &c.move, &c.navigating, &c.tracing, &c.attack, &c.attacking,
 		&c.gathering, &c.statistics, &c.damage, &c.defence, &c.animating, &c.healthBar, &c.dying,
@@ -94,7 +97,7 @@ func registerWarComponents(world *arche.World) (c warComponents) {
 	return c
 }
 
-// ids returns every one of the components.
+// ids returns the IDs of all the components.
 func (c *agentComponents) ids() []arche.ID {
 	return []arche.ID{
 		c.agentTag.id, c.determinism.id, c.flags.id, c.locating.id, c.rotating.id, c.scaling.id, c.team.id,

@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/battle"
 )
 
-// weapon is an agent's SubType. Those before melee fire the projectile pool of that index.
+// weapon is an agent's SubType. Each weapon before melee is also the index of its projectile pool.
 type weapon uint8
 
 const (
@@ -80,8 +80,8 @@ func standingHeight(c battle.Collider, scale float32) float32 {
 	return float32(scale * (c.Radius + float32(c.Height/2)))
 }
 
-// equip sets what a role decides among the components of both scenes.
-func (s *stage) equip(e arche.Entity, r *role, team uint8, at, heading vec) {
+// equip initialises the components that an agent has in both scenes, from its role, team and position.
+func (s *sceneBase) equip(e arche.Entity, r *role, team uint8, at, heading vec) {
 	at.Z = standingHeight(r.collider, r.scale)
 	s.locating.of(e).Location = at
 	s.rotating.of(e).Rotation = facing(heading)

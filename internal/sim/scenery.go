@@ -11,7 +11,7 @@ const obstacleTicks = 20 * TicksPerSecond
 
 func (w *war) defineScenery() {
 	w.effects = pool{
-		table:  placed[battle.FxEntityTag](w, w.styleType.id, w.fxParams.id),
+		table:  tableWithTransform[battle.FxEntityTag](w, w.styleType.id, w.fxParams.id),
 		spawn:  w.spawnEffect,
 		retire: w.deactivate,
 	}
@@ -25,9 +25,9 @@ func (w *war) defineScenery() {
 	}
 }
 
-func (w *war) spawnEffect(e arche.Entity, o order) {
+func (w *war) spawnEffect(e arche.Entity, req spawnRequest) {
 	style := w.random.IntN(4)
-	w.place(e, o.at, vec{X: 1})
+	w.activateAt(e, req.at, vec{X: 1})
 	w.styleType.of(e).Index = uint8(style)
 	*w.fxParams.of(e) = battle.FxParams{SecondsLeft: float32(3+style) / 20, Growth: 4}
 }
@@ -45,17 +45,18 @@ func (w *war) stepEffects() {
 	}
 }
 
-// spawnObstacle raises an obstacle. A skirmish's agents walk around its newest.
-func (w *war) spawnObstacle(e arche.Entity, o order) {
+// spawnObstacle creates an obstacle. Agents avoid only the newest obstacle of their skirmish.
+func (w *war) spawnObstacle(e arche.Entity, req spawnRequest) {
 	radius := w.random.between(80, 200)
 	if sphere := w.sphereObstacle.of(e); sphere != nil {
 		sphere.Radius = radius
 	} else {
 		w.boxObstacle.of(e).Extent = vec{X: 0.8, Y: 0.6, Z: 0.5}.Scale(radius)
 	}
-	w.locating.of(e).Location = o.at
-	s := w.skirmishOf(o.post)
-	s.obstacle, s.obstacleRadius = o.at, radius
+	w.locating.of(e).Location = req.at
+	s := w.skirmishOf(req.post)
+	s.obstacle = req.at
+	s.obstacleRadius = radius
 }
 
 func (w *war) retireObstacle(e arche.Entity) {
@@ -64,7 +65,7 @@ func (w *war) retireObstacle(e arche.Entity) {
 	}
 }
 
-// stepObstacles crumbles a few and raises as many, so that none is pooled between ticks.
+// stepObstacles removes a few obstacles and requests as many new ones, so that none is pooled between ticks.
 func (w *war) stepObstacles() {
 	for i := range w.obstacles {
 		p := &w.obstacles[i]
@@ -72,7 +73,7 @@ func (w *war) stepObstacles() {
 		for range n {
 			q.Next()
 			w.release(p, q.Entity())
-			p.request(w.anywhere())
+			p.request(w.randomRequest())
 		}
 		q.Close()
 	}

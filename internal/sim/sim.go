@@ -1,8 +1,8 @@
-// Package sim is the seeded simulation that loadgen, the benchmarks and the tests debug.
+// Package sim is the seeded simulation that loadgen, the benchmarks and the tests attach a debugger to.
 //
 // It runs on one goroutine, allocates nothing once it is under way, and gives the same bits on
-// every platform. For that it rounds each product before adding it, so that arm64 cannot fuse the
-// two, and it uses no trigonometry from package math.
+// every platform. To stay reproducible, it rounds each product before adding it, so that arm64
+// cannot fuse the two operations, and it uses no trigonometry from package math.
 package sim
 
 import (
@@ -24,24 +24,25 @@ type scene interface {
 	agentCount() int
 }
 
-// stage is the state that both scenes have.
-type stage struct {
+// sceneBase is the state that both scenes have.
+type sceneBase struct {
 	agentComponents
 	world  *arche.World
 	random random
 	tick   int64
 	radius float32
-	// pools are the ones that report churn, by the key of their stats row.
-	pools       map[string][]*churn
+	// pools holds the counters of every pool, by the key of the pool's stats row.
+	pools       map[string][]*poolCounters
 	beginSystem func(name string)
 }
 
 // Sim is a world and the systems that advance it.
 type Sim struct {
-	stage     *stage
-	scene     scene
-	churn     float64
-	churnOwed float64
+	base  *sceneBase
+	scene scene
+	churn float64
+	// pendingChurn is the fraction of an agent that is still to be replaced, carried to the next tick.
+	pendingChurn float64
 }
 
 // New builds the world of tick 0.
@@ -51,68 +52,72 @@ func New(config Config) (*Sim, error) {
 	}
 	const tableRows, relationTableRows = 128, 4
 	world := arche.NewWorld(tableRows, relationTableRows)
-	s := &Sim{churn: config.Churn, stage: &stage{
+	base := &sceneBase{
 		agentComponents: registerAgentComponents(&world),
 		world:           &world,
 		random:          random{rand.New(rand.NewPCG(config.Seed, 0))},
-		pools:           map[string][]*churn{},
+		pools:           map[string][]*poolCounters{},
 		beginSystem:     func(string) {},
-	}}
-	if config.Scene == Battle {
-		s.scene = newWar(s.stage, config.Entities)
-	} else {
-		s.scene = newCrowd(s.stage, config)
 	}
-	s.stage.resetChurn()
+	s := &Sim{base: base, churn: config.Churn}
+	if config.Scene == Battle {
+		s.scene = newWar(s.base, config.Entities)
+	} else {
+		s.scene = newCrowd(s.base, config)
+	}
+	s.base.resetPoolCounters()
 	return s, nil
 }
 
 // World returns the simulation's world.
-func (s *Sim) World() *arche.World { return s.stage.world }
+func (s *Sim) World() *arche.World { return s.base.world }
 
 // Ticks returns the number of steps so far.
-func (s *Sim) Ticks() int64 { return s.stage.tick }
+func (s *Sim) Ticks() int64 { return s.base.tick }
 
-// Radius returns how far the field reaches from the origin. In the agents scene, a share p of the
+// Radius returns how far the field reaches from the origin. In the agents scene, a fraction p of the
 // entities is within Radius × √p of the origin.
-func (s *Sim) Radius() float32 { return s.stage.radius }
+func (s *Sim) Radius() float32 { return s.base.radius }
 
-// OnSystem has each Step call begin just before each system, with its name. It is meant for a
-// debugger's BeginSystem.
-func (s *Sim) OnSystem(begin func(name string)) { s.stage.beginSystem = begin }
+// OnSystem sets a function that Step calls just before each system, with the system's name. It is
+// meant for a debugger's BeginSystem.
+func (s *Sim) OnSystem(begin func(name string)) { s.base.beginSystem = begin }
 
 // Step advances the simulation by one tick.
 func (s *Sim) Step() {
-	s.stage.tick++
-	s.stage.resetChurn()
+	s.base.tick++
+	s.base.resetPoolCounters()
 	s.scene.step()
 	if s.churn > 0 {
-		s.stage.run("Churn", s.replaceAgents)
+		s.base.run("Churn", s.replaceAgents)
 	}
 }
 
 func (s *Sim) replaceAgents() {
-	s.churnOwed += float64(s.churn * float64(s.scene.agentCount()))
-	for ; s.churnOwed >= 1; s.churnOwed-- {
+	s.pendingChurn += float64(s.churn * float64(s.scene.agentCount()))
+	for ; s.pendingChurn >= 1; s.pendingChurn-- {
 		s.scene.replaceAgent()
 	}
 }
 
-func (s *stage) run(name string, system func()) {
+func (s *sceneBase) run(name string, system func()) {
 	s.beginSystem(name)
 	system()
 }
 
-func (s *stage) resetChurn() {
+func (s *sceneBase) resetPoolCounters() {
 	for _, pools := range s.pools {
 		for _, c := range pools {
-			c.fromPool, c.fresh = 0, 0
+			c.fromPool = 0
+			c.fresh = 0
 		}
 	}
 }
 
-// dueRange returns the part of n things that is due on this tick, if each is due once in period ticks.
-func (s *stage) dueRange(n, period int) (start, end int) {
+// dueRange spreads n items evenly over period ticks, and returns the range that is due on this tick.
+func (s *sceneBase) dueRange(n, period int) (start, end int) {
 	phase := s.tick % int64(period)
-	return int(int64(n) * phase / int64(period)), int(int64(n) * (phase + 1) / int64(period))
+	start = int(int64(n) * phase / int64(period))
+	end = int(int64(n) * (phase + 1) / int64(period))
+	return start, end
 }

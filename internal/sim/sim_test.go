@@ -49,7 +49,7 @@ func forEachScene(t *testing.T, test func(t *testing.T, scene string)) {
 // uidsOf returns every entity's UID, in storage order.
 func uidsOf(s *Sim) (uids []int32) {
 	for q := s.World().Query(arche.All()); q.Next(); {
-		uids = append(uids, s.stage.determinism.at(&q).UniqueID)
+		uids = append(uids, s.base.determinism.at(&q).UniqueID)
 	}
 	return uids
 }
@@ -89,7 +89,7 @@ func TestSystemsAreNamedAndThatChangesNothing(t *testing.T) {
 func TestHashSeesOneBit(t *testing.T) {
 	s := build(t, Config{Scene: Agents, Entities: 100})
 	before := s.Hash()
-	health := s.stage.health.of(s.scene.(*crowd).platoons[0].members[57])
+	health := s.base.health.of(s.scene.(*crowd).platoons[0].members[57])
 	health.Maximum = math.Float32frombits(math.Float32bits(health.Maximum) ^ 1)
 	assert.NotEqual(t, before, s.Hash())
 }
@@ -186,7 +186,7 @@ func TestCrowdFillsItsDiscEvenly(t *testing.T) {
 	within := map[float32]int{0.5: 0, 1.001: 0}
 	for q := s.World().Query(arche.All()); q.Next(); {
 		for share := range within {
-			if ground(s.stage.locating.at(&q).Location).Length() <= share*s.Radius() {
+			if ground(s.base.locating.at(&q).Location).Length() <= share*s.Radius() {
 				within[share]++
 			}
 		}
@@ -252,7 +252,7 @@ func TestFacing(t *testing.T) {
 
 func TestWaveFollowsTheSine(t *testing.T) {
 	for turns := -2.0; turns < 2; turns += 0.01 {
-		require.InDelta(t, math.Sin(2*math.Pi*turns), wave(float32(turns)), 0.06)
+		require.InDelta(t, math.Sin(2*math.Pi*turns), approxSine(float32(turns)), 0.06)
 	}
 }
 

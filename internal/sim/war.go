@@ -9,14 +9,14 @@ import (
 // war is the battle scene. Every entity comes from a pool of fixed size, so the world keeps its
 // size and no table grows.
 type war struct {
-	*stage
+	*sceneBase
 	warComponents
 
 	skirmishes []skirmish
-	posts      []post
+	posts      []postState
 	// postOf is the post that each entity belongs to, by entity index.
 	postOf []int32
-	uids   uids
+	uids   uidAllocator
 	// prefetched keeps the compiler from dropping the reads of prefetch.
 	prefetched float32
 
@@ -28,24 +28,26 @@ type war struct {
 	slows       pool
 	burns       pool
 	hosts       [hostKinds]hostPool
-	audio       churn
-	// all lists the pools in the order in which they are served.
-	all []*pool
+	audio       poolCounters
+	// allPools lists the pools in the order in which they are served.
+	allPools []*pool
 
-	// corpses is the table of the agents that have Dying. They move there from fallen, and back
-	// from buried, once no query is open.
+	// corpses is the table of the agents that have Dying. An agent cannot change tables while a
+	// query is open, so fallen queues the agents that are to enter corpses, and buried queues the
+	// agents that are to leave it.
 	corpses        table
 	fallen, buried []arche.Entity
 }
 
-// share is a pool's part of the world, in thousandths. Agents get what the others leave.
-type share struct {
+// poolShare is a pool's part of the world's entities, in thousandths. The remainder are agents.
+type poolShare struct {
 	key      string
 	pool     *pool
 	perMille int64
 }
 
-func (s share) of(entities int) int {
+// size returns the size of the pool in a world of the given size.
+func (s poolShare) size(entities int) int {
 	const enoughForOneOfEach = 50
 	size := int(int64(entities) * s.perMille / 1000)
 	if entities >= enoughForOneOfEach {
@@ -54,78 +56,84 @@ func (s share) of(entities int) int {
 	return size
 }
 
-func newWar(s *stage, entities int) *war {
-	w := &war{stage: s, warComponents: registerWarComponents(s.world), postOf: make([]int32, entities+1)}
+func newWar(s *sceneBase, entities int) *war {
+	w := &war{sceneBase: s, warComponents: registerWarComponents(s.world), postOf: make([]int32, entities+1)}
 	w.defineAgents()
 	w.defineProjectiles()
 	w.defineLoot()
 	w.defineScenery()
 	w.defineDebuffs()
-	shares := append([]share{
-		{"Projectile", &w.projectiles[crossbow], 20},
-		{"Projectile", &w.projectiles[mortar], 30},
-		{"Projectile", &w.projectiles[wand], 25},
-		{"Loot", &w.loot, 70},
-		{"FxEntity", &w.effects, 45},
-		{"Obstacle", &w.obstacles[0], 10},
-		{"Obstacle", &w.obstacles[1], 10},
-		{"Debuff", &w.slows, 8},
-		{"Debuff", &w.burns, 7},
+	shares := append([]poolShare{
+		{key: "Projectile", pool: &w.projectiles[crossbow], perMille: 20},
+		{key: "Projectile", pool: &w.projectiles[mortar], perMille: 30},
+		{key: "Projectile", pool: &w.projectiles[wand], perMille: 25},
+		{key: "Loot", pool: &w.loot, perMille: 70},
+		{key: "FxEntity", pool: &w.effects, perMille: 45},
+		{key: "Obstacle", pool: &w.obstacles[0], perMille: 10},
+		{key: "Obstacle", pool: &w.obstacles[1], perMille: 10},
+		{key: "Debuff", pool: &w.slows, perMille: 8},
+		{key: "Debuff", pool: &w.burns, perMille: 7},
 	}, w.defineHosts()...)
 
 	agents := entities
 	for _, share := range shares {
-		agents -= share.of(entities)
+		agents -= share.size(entities)
 	}
 	w.deploy(agents, entities)
-	w.enlist("Agent", &w.agents)
+	w.addPool("Agent", &w.agents)
 	for _, share := range shares {
-		w.enlist(share.key, share.pool)
+		w.addPool(share.key, share.pool)
 		alwaysActive := share.key == "Obstacle" || share.key == "Debuff"
-		w.stock(share.pool, share.of(entities), func(int) (order, bool) { return w.anywhere(), alwaysActive })
+		w.populate(share.pool, share.size(entities), func(int) (spawnRequest, bool) {
+			return w.randomRequest(), alwaysActive
+		})
 	}
-	s.pools["AudioComponent"] = []*churn{&w.audio}
+	s.pools["AudioComponent"] = []*poolCounters{&w.audio}
 	return w
 }
 
-func (w *war) enlist(key string, p *pool) {
-	w.all = append(w.all, p)
-	w.pools[key] = append(w.pools[key], &p.churn)
+func (w *war) addPool(key string, p *pool) {
+	w.allPools = append(w.allPools, p)
+	w.pools[key] = append(w.pools[key], &p.poolCounters)
 }
 
-// deploy lays out the field and mans it, as if the fighting had been going on for a while. Posts
-// are filled in random order, which is where recycling would take storage anyway.
+// deploy lays out the field and fills it with agents, as if the fighting had been going on for a
+// while. Posts are filled in random order, since recycling would shuffle the storage anyway.
 func (w *war) deploy(agents, entities int) {
 	const reservesOneIn, corpsesOneIn = 32, 8
-	w.posts = make([]post, agents-agents/reservesOneIn)
-	w.skirmishes = layOutField((len(w.posts)+postsPerSkirmish-1)/postsPerSkirmish, w.random)
+	w.posts = make([]postState, agents-agents/reservesOneIn)
+	skirmishes := (len(w.posts) + postsPerSkirmish - 1) / postsPerSkirmish
+	w.skirmishes = layOutField(skirmishes, w.random)
 	for _, s := range w.skirmishes {
 		w.radius = max(w.radius, s.center.Length()+skirmishDepth/2)
 	}
-	w.uids = newUIDs(len(w.skirmishes), entities)
-	w.fallen, w.buried = make([]arche.Entity, 0, agents), make([]arche.Entity, 0, agents)
+	w.uids = newUIDAllocator(len(w.skirmishes), entities)
+	w.fallen = make([]arche.Entity, 0, agents)
+	w.buried = make([]arche.Entity, 0, agents)
 
-	// Arche has no call that reserves rows, but a table keeps the room that it once needed.
+	// Arche has no call that reserves rows, but a table keeps its capacity when it is emptied.
 	w.world.Batch().New(agents/corpsesOneIn+1, w.corpses.ids...)
 	w.world.Batch().RemoveEntities(&w.corpses.filter)
 
-	places := w.random.Perm(agents)
+	shuffledPosts := w.random.Perm(agents)
 	reserves := agents - len(w.posts)
-	w.stock(&w.agents, agents, func(i int) (order, bool) {
-		if i < reserves { // first, so that the post's holder comes after them
-			return w.anywhere(), false
+	w.populate(&w.agents, agents, func(i int) (spawnRequest, bool) {
+		// The reserves come first. Spawning a reserve takes over a random post, and releasing it
+		// vacates the post, so the post's real holder must be spawned later.
+		if i < reserves {
+			return w.randomRequest(), false
 		}
-		for places[0] >= len(w.posts) {
-			places = places[1:]
+		for shuffledPosts[0] >= len(w.posts) {
+			shuffledPosts = shuffledPosts[1:]
 		}
-		post := int32(places[0])
-		places = places[1:]
-		return order{post: post, at: w.inLane(post, w.random.between(60, campDistance))}, true
+		post := int32(shuffledPosts[0])
+		shuffledPosts = shuffledPosts[1:]
+		return spawnRequest{post: post, at: w.pointInLane(post, w.random.between(60, campDistance))}, true
 	})
 	for q := w.world.Query(&w.agents.filter); q.Next(); {
 		if flags := &w.flags.at(&q).Bits; *flags != 0 {
 			health := w.health.at(&q)
-			health.Current = whole(w.random.between(1, health.Maximum))
+			health.Current = roundHealth(w.random.between(1, health.Maximum))
 			*flags = battle.FlagActivated | battle.FlagPatrolling
 			if w.random.oneIn(10) {
 				*flags = battle.FlagActivated | battle.FlagSleeping
@@ -134,10 +142,11 @@ func (w *war) deploy(agents, entities int) {
 	}
 }
 
-// anywhere returns an order for a random post, with its agent as the target.
-func (w *war) anywhere() order {
+// randomRequest returns a request for a random post, with the post's agent as the target.
+func (w *war) randomRequest() spawnRequest {
 	post := int32(w.random.IntN(len(w.posts)))
-	return order{post: post, at: w.inLane(post, w.random.between(0, campDistance)), target: w.posts[post].agent}
+	at := w.pointInLane(post, w.random.between(0, campDistance))
+	return spawnRequest{post: post, at: at, target: w.posts[post].agent}
 }
 
 func (w *war) step() {
@@ -155,7 +164,7 @@ func (w *war) step() {
 }
 
 func (w *war) servePools() {
-	for _, p := range w.all {
+	for _, p := range w.allPools {
 		w.serve(p)
 	}
 }
@@ -165,7 +174,7 @@ func (w *war) agentCount() int { return len(w.agents.ring) }
 func (w *war) replaceAgent() {
 	post := int32(w.random.IntN(len(w.posts)))
 	if e := w.posts[post].agent; !e.IsZero() {
-		w.rebuild(&w.agents, e, order{post: post, at: w.locating.of(e).Location})
+		w.rebuild(&w.agents, e, spawnRequest{post: post, at: w.locating.of(e).Location})
 	}
 }
 
@@ -174,8 +183,13 @@ func (w *war) fighting(e arche.Entity) bool {
 	return !e.IsZero() && w.posts[w.postOf[e.ID()]].agent == e
 }
 
-// dueRows opens a query that stands just before a table's rows for this tick, if each row is due once
-// in period ticks. The caller takes n steps and closes it.
+// isDue is true for an entity once in every period ticks. Entities are staggered by their index.
+func (w *war) isDue(e arche.Entity, period uint32) bool {
+	return (uint32(w.tick)+e.ID())%period == 0
+}
+
+// dueRows spreads a table's rows over period ticks, and opens a query that is positioned just before
+// the n rows that are due on this tick. The caller calls Next n times and then closes the query.
 func (w *war) dueRows(t *table, period int) (q arche.Query, n int) {
 	q = w.world.Query(&t.filter)
 	start, end := w.dueRange(q.Count(), period)
@@ -185,8 +199,8 @@ func (w *war) dueRows(t *table, period int) (q arche.Query, n int) {
 	return q, end - start
 }
 
-// place sets the transform of an entity that is not an agent, and activates it.
-func (w *war) place(e arche.Entity, at, heading vec) {
+// activateAt sets the transform of an entity that is not an agent, and activates it.
+func (w *war) activateAt(e arche.Entity, at, heading vec) {
 	w.locating.of(e).Location = at
 	w.rotating.of(e).Rotation = facing(heading)
 	w.scaling.of(e).Scale = 1
@@ -195,8 +209,9 @@ func (w *war) place(e arche.Entity, at, heading vec) {
 
 func (w *war) deactivate(e arche.Entity) { w.flags.of(e).Bits = 0 }
 
-// placed returns the components that place and start need, a tag of type Tag, and more.
-func placed[Tag any](w *war, more ...arche.ID) table {
+// tableWithTransform returns a table with the given components, a tag of type Tag, and the components
+// that activateAt and start set.
+func tableWithTransform[Tag any](w *war, more ...arche.ID) table {
 	return newTable(append(more,
 		arche.ComponentID[Tag](w.world), w.determinism.id, w.flags.id, w.locating.id, w.rotating.id, w.scaling.id)...)
 }
