@@ -51,11 +51,14 @@ func hasFlag(flag Flags) debugcore.Condition {
 
 func entityCategories() []debugcore.Category {
 	activated := hasFlag(FlagActivated)
+	flagged := func(key string, tag any, fragments []any) debugcore.Category {
+		return debugcore.Category{Key: key, With: typeNames(tag), Active: activated, Fragments: typeNames(fragments...)}
+	}
 	return []debugcore.Category{
-		{Key: agentKey, With: typeNames(AgentTag{}), Active: activated, Fragments: typeNames(agentFragments...)},
-		{Key: projectileKey, With: typeNames(ProjectileTag{}), Active: activated, Fragments: typeNames(projectileFragments...)},
-		{Key: lootKey, With: typeNames(LootTag{}), Active: activated, Fragments: typeNames(lootFragments...)},
-		{Key: "FxEntity", With: typeNames(FxEntityTag{}), Active: activated, Fragments: typeNames(fxFragments...)},
+		flagged(agentKey, AgentTag{}, agentFragments),
+		flagged(projectileKey, ProjectileTag{}, projectileFragments),
+		flagged(lootKey, LootTag{}, lootFragments),
+		flagged("FxEntity", FxEntityTag{}, fxFragments),
 		{Key: "Obstacle", With: typeNames(ObstacleTag{}), Fragments: typeNames(obstacleFragments...)},
 		{Key: "Debuff", With: typeNames(DebuffTag{}), Fragments: typeNames(debuffFragments...)},
 	}
