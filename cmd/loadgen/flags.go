@@ -23,10 +23,12 @@ type section struct {
 }
 
 // sections declares the flags. A usage text has the form "VALUE: meaning".
-func (c *command) sections() (sections []section) {
+func (c *command) sections() []section {
+	var sections []section
 	begin := func(title string) *flag.FlagSet {
-		sections = append(sections, section{title, flag.NewFlagSet(title, flag.ContinueOnError)})
-		return sections[len(sections)-1].flags
+		flags := flag.NewFlagSet(title, flag.ContinueOnError)
+		sections = append(sections, section{title, flags})
+		return flags
 	}
 
 	f := begin("The world")
@@ -34,8 +36,10 @@ func (c *command) sections() (sections []section) {
 	f.Var((*cli.Count)(&c.Entities), "entities", "N: the size of the world; 250k and 2M work too")
 	f.Var((*seed)(&c.Seed), "seed", "N: the same seed gives the same run")
 	f.Var((*share)(&c.Churn), "churn", "SHARE: destroy and rebuild this share of the agents on each tick")
-	f.Var((*choice)(&c.Order), "order", "NAME: the UIDs of -scene agents: shuffled, ascending, descending or descending-zeros")
-	f.BoolVar(&c.Rising, "rising", c.Rising, ": have -churn replace the oldest of -scene agents, under UIDs that only rise")
+	f.Var((*choice)(&c.Order), "order",
+		"NAME: the UIDs of -scene agents: shuffled, ascending, descending or descending-zeros")
+	f.BoolVar(&c.Rising, "rising", c.Rising,
+		": have -churn replace the oldest of -scene agents, under UIDs that only rise")
 	f.Var((*cli.Count)(&c.Tables), "tables", "N: spread -scene agents over this many tables")
 
 	f = begin("How long")
@@ -50,7 +54,8 @@ func (c *command) sections() (sections []section) {
 	f.Var((*list)(&c.Watch), "watch", "SPEC: label entities with Category:Fragment.Property; may be repeated")
 	f.Var((*cli.Count)(&c.WatchBudget), "watch-budget", "N: UIDs to label in each category; 0 is unlimited")
 	f.StringVar(&c.Where, "where", c.Where, "EXPR: draw only the entities that match, and count them")
-	f.StringVar(&c.Rank, "rank", c.Rank, "RULE: who gets the budget: uid, sample, nearest, highest:FIELD or lowest:FIELD")
+	f.StringVar(&c.Rank, "rank", c.Rank,
+		"RULE: who gets the budget: uid, sample, nearest, highest:FIELD or lowest:FIELD")
 
 	f = begin("The debugger")
 	f.Var((*choice)(&c.Pipeline), "pipeline", "NAME: tuned, reference, or off for the simulation alone")
@@ -62,8 +67,10 @@ func (c *command) sections() (sections []section) {
 	f = begin("Recording")
 	f.StringVar(&c.Record, "record", c.Record, "FILE: write every tick to this file")
 	f.Var((*size)(&c.History), "history", "SIZE: keep the latest ticks in this much memory, such as 512MiB or 2G")
-	f.BoolVar(&c.EachSystem, "each-system", c.EachSystem, ": record after each system too, so that every change has a writer")
-	f.StringVar(&c.Replay, "replay", c.Replay, "FILE: draw or serve a recording with the battle's layers, and run nothing")
+	f.BoolVar(&c.EachSystem, "each-system", c.EachSystem,
+		": record after each system too, so that every change has a writer")
+	f.StringVar(&c.Replay, "replay", c.Replay,
+		"FILE: draw or serve a recording with the battle's layers, and run nothing")
 	f.Func("tick", "N: the tick for -replay (default the last)", func(text string) error {
 		tick, err := parse.Tick(text)
 		c.Tick = &tick
@@ -86,7 +93,8 @@ func (c *command) sections() (sections []section) {
 	f.Var((*duration)(&c.MaxP99), "max-p99", "TIME: fail if the debugger's p99 for a frame is longer")
 
 	f = begin("Capacity planning")
-	f.BoolVar(&c.Sweep, "sweep", c.Sweep, ": find how many entities fit in -target, up to -entities (here 16M by default)")
+	f.BoolVar(&c.Sweep, "sweep", c.Sweep,
+		": find how many entities fit in -target, up to -entities (here 16M by default)")
 	f.Var((*duration)(&c.Target), "target", "TIME: the debugger's allowed median time for a frame")
 	f.StringVar(&c.CSV, "csv", c.CSV, "FILE: write the sweep's runs")
 
@@ -96,8 +104,8 @@ func (c *command) sections() (sections []section) {
 	return sections
 }
 
-// onlyForARun lists the flags that a replay would ignore.
-var onlyForARun = strings.Fields(`scene entities seed churn order rising tables frames duration stats-every
+// liveOnlyFlags lists the flags that a replay would ignore.
+var liveOnlyFlags = strings.Fields(`scene entities seed churn order rising tables frames duration stats-every
 	record history each-system cpuprofile memprofile trace fail-on max-p99 sweep target csv`)
 
 func parseFlags(args []string) (command, error) {
@@ -111,7 +119,8 @@ func parseFlags(args []string) (command, error) {
 		return c, cli.Explain(err, all)
 	}
 	if all.NArg() > 0 {
-		return c, fmt.Errorf("unexpected argument %q: loadgen takes only flags, so quote a value that has spaces", all.Arg(0))
+		return c, fmt.Errorf("unexpected argument %q: loadgen takes only flags, so quote a value that has spaces",
+			all.Arg(0))
 	}
 
 	given := map[string]bool{}
@@ -121,13 +130,13 @@ func parseFlags(args []string) (command, error) {
 			return c, fmt.Errorf("-%s needs the name of a file", name)
 		}
 	}
-	for _, name := range onlyForARun {
+	for _, name := range liveOnlyFlags {
 		if given[name] && c.Replay != "" {
 			return c, fmt.Errorf("-%s is for a run, and does not go with -replay", name)
 		}
 	}
 	switch {
-	case given["frames"]:
+	case given["frames"]: // an explicit value overrides the defaults below
 	case c.Sweep:
 		c.Frames = loadgen.SweepFrames
 	case c.Serve != "" || c.Duration > 0:

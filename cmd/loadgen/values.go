@@ -14,7 +14,7 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// choice is one of a few names, in any letter case.
+// choice is one of a few names. Letter case is ignored, and _ may stand for -.
 type choice string
 
 func (c *choice) String() string { return string(*c) }
@@ -24,15 +24,16 @@ func (c *choice) Set(text string) error {
 	return nil
 }
 
-// seed is a whole number of up to 64 bits, all of which count.
+// seed is an unsigned integer that keeps all 64 bits exactly. Short forms such as 2k work too.
 type seed uint64
 
 func (s *seed) String() string { return strconv.FormatUint(uint64(*s), 10) }
 
 func (s *seed) Set(text string) error {
 	n, err := strconv.ParseUint(strings.TrimSpace(text), 0, 64)
-	if short := cli.Count(0); err != nil {
-		if short.Set(text) != nil || short < 0 {
+	if err != nil {
+		var short cli.Count
+		if err := short.Set(text); err != nil || short < 0 {
 			return errors.New("want a number, 0 or more")
 		}
 		n = uint64(short)
@@ -41,7 +42,7 @@ func (s *seed) Set(text string) error {
 	return nil
 }
 
-// length is a number of centimetres. It takes no m, which could be metres or millions.
+// length is a number of centimetres. The suffix m is rejected, since it could mean metres or millions.
 type length float64
 
 func (l *length) String() string { return strconv.FormatFloat(float64(*l), 'g', -1, 64) }
@@ -64,7 +65,7 @@ func (s *share) String() string { return strconv.FormatFloat(float64(*s), 'g', -
 func (s *share) Set(text string) error {
 	text, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	if percent {
-		text = strings.TrimSpace(text) + "e-2" // exact, as a division is not
+		text = strings.TrimSpace(text) + "e-2" // dividing by 100 would round a second time
 	}
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil {
@@ -101,12 +102,15 @@ func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
 
 func (s *size) Set(text string) error {
 	errSyntax := errors.New("want a size above 0, such as 512MiB or 2G")
-	parts := sizeSyntax.FindStringSubmatch(strings.ToLower(strings.TrimSpace(strings.ReplaceAll(text, "_", ""))))
+	text = strings.ReplaceAll(text, "_", "")
+	text = strings.ToLower(strings.TrimSpace(text))
+	parts := sizeSyntax.FindStringSubmatch(text)
 	if parts == nil {
 		return errSyntax
 	}
 	n, err := human.ParseNumber(parts[1])
-	if prefix, step := parts[2], 1024.0; prefix != "" {
+	if prefix := parts[2]; prefix != "" {
+		step := 1024.0
 		if parts[3] == "b" {
 			step = 1000
 		}

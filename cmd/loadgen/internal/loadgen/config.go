@@ -1,5 +1,5 @@
-// Package loadgen runs a scene under the debugger and measures both. cmd/loadgen holds its flags,
-// which its errors name.
+// Package loadgen runs a scene under the debugger and measures both. The flags are declared in
+// cmd/loadgen, but this package's errors refer to them by name.
 package loadgen
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/massdebug/massdebug/pprof"
 )
 
-// Config is one command line. Empty paths and expressions are left out of the run.
+// Config is one command line. An empty path or expression turns its feature off.
 type Config struct {
 	Scene, Order     string
 	Entities, Tables int
@@ -24,7 +24,7 @@ type Config struct {
 	Churn            float64
 	Rising           bool
 
-	// The run ends at whichever comes first. Zero is no limit.
+	// The run ends at whichever of these limits comes first. Zero means no limit.
 	Frames   int
 	Duration time.Duration
 
@@ -45,7 +45,7 @@ type Config struct {
 	Record     string
 	History    int64
 	EachSystem bool
-	// Replay is a recording to draw in place of a run. Tick is nil for its last.
+	// Replay is a recording to draw instead of running the simulation. A nil Tick means the last tick.
 	Replay string
 	Tick   *int64
 
@@ -63,9 +63,22 @@ type Config struct {
 // Defaults returns the config of an empty command line.
 func Defaults() Config {
 	return Config{
-		Scene: sim.Battle, Order: "shuffled", Entities: 1_000_000, Tables: 1, Seed: 1, Frames: 200,
-		Kernel: "auto", Pipeline: "tuned", Language: "en", StatsEvery: 1,
-		Budget: 200, WatchBudget: 100, Layers: "default", Rank: "uid", View: "top", Target: time.Millisecond,
+		Scene:       sim.Battle,
+		Order:       "shuffled",
+		Entities:    1_000_000,
+		Tables:      1,
+		Seed:        1,
+		Frames:      200,
+		Kernel:      "auto",
+		Pipeline:    "tuned",
+		Language:    "en",
+		StatsEvery:  1,
+		Budget:      200,
+		WatchBudget: 100,
+		Layers:      "default",
+		Rank:        "uid",
+		View:        "top",
+		Target:      time.Millisecond,
 	}
 }
 
@@ -74,14 +87,19 @@ var orders = []string{"shuffled", "ascending", "descending", "descending-zeros"}
 
 func (c *Config) world() sim.Config {
 	return sim.Config{
-		Scene: c.Scene, Entities: c.Entities, Seed: c.Seed, Churn: c.Churn,
-		Order: sim.Order(slices.Index(orders, c.Order)), Tables: c.Tables, Rising: c.Rising,
+		Scene:    c.Scene,
+		Entities: c.Entities,
+		Seed:     c.Seed,
+		Churn:    c.Churn,
+		Order:    sim.Order(slices.Index(orders, c.Order)),
+		Tables:   c.Tables,
+		Rising:   c.Rising,
 	}
 }
 
-func (c *Config) debugs() bool { return c.Pipeline != "off" }
+func (c *Config) usesDebugger() bool { return c.Pipeline != "off" }
 
-// checkValues returns the first fault that needs no world to be seen.
+// checkValues returns the first error that can be found without building a world.
 func (c *Config) checkValues() error {
 	for _, err := range []error{
 		oneOf("scene", c.Scene, sim.Battle, sim.Agents),
@@ -107,38 +125,40 @@ func (c *Config) checkValues() error {
 			return err
 		}
 	}
-	if c.Replay != "" { // which builds no world
+	if c.Replay != "" { // a replay builds no world
 		return nil
 	}
 	return c.world().Check()
 }
 
-// checkCombination refuses a flag that would otherwise be ignored without a word.
+// checkCombination refuses a flag that would otherwise be silently ignored.
 func (c *Config) checkCombination() error {
-	for _, flag := range []struct {
-		name                   string
-		given                  bool
-		needsDebugger, inSweep bool
+	flags := []struct {
+		name           string
+		given          bool
+		needsDebugger  bool
+		allowedInSweep bool
 	}{
-		{"serve", c.Serve != "", true, false},
-		{"png", c.PNG != "", true, false},
-		{"svg", c.SVG != "", true, true},
-		{"fail-on", c.FailOn != "", true, false},
-		{"max-p99", c.MaxP99 != 0, true, false},
-		{"record", c.Record != "", true, true},
-		{"history", c.History != 0, true, true},
-		{"each-system", c.EachSystem, true, true},
-		{"replay", c.Replay != "", true, false},
-		{"sweep", c.Sweep, true, true},
-		{"duration", c.Duration != 0, false, false},
-		{"cpuprofile", c.Profiles.CPU != "", false, false},
-		{"memprofile", c.Profiles.Heap != "", false, false},
-		{"trace", c.Profiles.Trace != "", false, false},
-	} {
-		if flag.given && flag.needsDebugger && !c.debugs() {
+		{name: "serve", given: c.Serve != "", needsDebugger: true},
+		{name: "png", given: c.PNG != "", needsDebugger: true},
+		{name: "svg", given: c.SVG != "", needsDebugger: true, allowedInSweep: true},
+		{name: "fail-on", given: c.FailOn != "", needsDebugger: true},
+		{name: "max-p99", given: c.MaxP99 != 0, needsDebugger: true},
+		{name: "record", given: c.Record != "", needsDebugger: true, allowedInSweep: true},
+		{name: "history", given: c.History != 0, needsDebugger: true, allowedInSweep: true},
+		{name: "each-system", given: c.EachSystem, needsDebugger: true, allowedInSweep: true},
+		{name: "replay", given: c.Replay != "", needsDebugger: true},
+		{name: "sweep", given: c.Sweep, needsDebugger: true, allowedInSweep: true},
+		{name: "duration", given: c.Duration != 0},
+		{name: "cpuprofile", given: c.Profiles.CPU != ""},
+		{name: "memprofile", given: c.Profiles.Heap != ""},
+		{name: "trace", given: c.Profiles.Trace != ""},
+	}
+	for _, flag := range flags {
+		if flag.given && flag.needsDebugger && !c.usesDebugger() {
 			return fmt.Errorf("-%s needs the debugger, which -pipeline off leaves out", flag.name)
 		}
-		if flag.given && !flag.inSweep && c.Sweep {
+		if flag.given && !flag.allowedInSweep && c.Sweep {
 			return fmt.Errorf("-%s is for a single run, and does not go with -sweep", flag.name)
 		}
 	}
@@ -161,7 +181,8 @@ func oneOf(flag, value string, choices ...string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return fmt.Errorf("-%s %q: want one of %s%s", flag, value, strings.Join(choices, ", "), suggest.Hint(value, choices))
+	hint := suggest.Hint(value, choices)
+	return fmt.Errorf("-%s %q: want one of %s%s", flag, value, strings.Join(choices, ", "), hint)
 }
 
 func within[T int | float64](flag string, value, lo, hi T) error {

@@ -22,18 +22,27 @@ const (
 	searchPhase
 	servePhase // Debugger.Tick: tripwires and viewers
 	recordPhase
-	// debuggerTotal is the sum of all but the tick.
+	// debuggerTotal is the sum of all phases except tickPhase.
 	debuggerTotal
 	phaseCount
 )
 
-var phaseNames = [phaseCount]string{"tick", pprof.Stats, pprof.Shapes, pprof.Overlays, pprof.Search, "serve", "record", "debugger"}
+var phaseNames = [phaseCount]string{
+	tickPhase:     "tick",
+	statsPhase:    pprof.Stats,
+	shapesPhase:   pprof.Shapes,
+	overlaysPhase: pprof.Overlays,
+	searchPhase:   pprof.Search,
+	servePhase:    "serve",
+	recordPhase:   "record",
+	debuggerTotal: "debugger",
+}
 
 // shownMatches is how many of a search's matches a report lists.
 const shownMatches = 10
 
-// rig is a world with its debugger, and what their frames have given so far.
-type rig struct {
+// harness is a world with its debugger, and the results and measurements of the frames so far.
+type harness struct {
 	*plan
 	sim      *sim.Sim
 	debugger *debugcore.Debugger // nil with -pipeline off
@@ -48,103 +57,111 @@ type rig struct {
 	frameHash      uint64
 	err            error
 
-	// stepped and spent are this frame's times in the simulation and in the debugger.
-	stepped, spent time.Duration
-	times          [phaseCount]series
-	allocs         uint64
-	memory         runtime.MemStats
-	// waits counts the frames in which the recorder waited for the disk, and waited is for how long.
+	// tickTime and debuggerTime are the latest frame's times in the simulation and in the debugger.
+	tickTime, debuggerTime time.Duration
+	times                  [phaseCount]series
+	allocs                 uint64
+	memory                 runtime.MemStats
+	// waits counts the frames in which the recorder waited for the disk, and waited is the total wait.
 	waits  int
 	waited time.Duration
 }
 
 // frame steps the simulation and debugs it. Hashing and counting stay outside the timers.
-func (r *rig) frame() {
-	before := r.mallocs()
-	stepped, recorded := r.timeRecorded(tickPhase, r.sim.Step)
-	r.stepped = stepped
-	r.times[tickPhase].add(stepped)
-	if r.debugger != nil {
-		r.debug(recorded)
+func (h *harness) frame() {
+	before := h.mallocs()
+	tickTime, recordTime := h.timeRecorded(tickPhase, h.sim.Step)
+	h.tickTime = tickTime
+	h.times[tickPhase].add(tickTime)
+	if h.debugger != nil {
+		h.debug(recordTime)
 	}
-	r.allocs += r.mallocs() - before
-	r.frames++
+	h.allocs += h.mallocs() - before
+	h.frames++
 
-	if r.debugger != nil {
-		const odd = 0x100000001b3
-		r.frameHash = ((r.frameHash^r.shapes.Hash())*odd ^ r.labels.Hash()) * odd
+	if h.debugger != nil {
+		const fnvPrime = 0x100000001b3
+		h.frameHash = (h.frameHash ^ h.shapes.Hash()) * fnvPrime
+		h.frameHash = (h.frameHash ^ h.labels.Hash()) * fnvPrime
 	}
 }
 
-// debug is given the time that recording has taken between the systems.
-func (r *rig) debug(recorded time.Duration) {
-	r.spent = r.endTick(recorded) // first, as the last system runs until then
-	if r.StatsEvery > 0 && r.frames%r.StatsEvery == 0 {
-		r.spent += r.time(statsPhase, r.collectStats)
+// debug runs and times the debugger's phases of a frame. recordTime is the time that the recorder has
+// already spent between the systems.
+func (h *harness) debug(recordTime time.Duration) {
+	// endTick comes first, because the last system's timer runs until Debugger.Tick.
+	h.debuggerTime = h.endTick(recordTime)
+	if h.StatsEvery > 0 && h.frames%h.StatsEvery == 0 {
+		h.debuggerTime += h.timePhase(statsPhase, h.collectStats)
 	}
-	r.spent += r.time(shapesPhase, r.drawShapes)
-	if r.overlays.Enable {
-		r.spent += r.time(overlaysPhase, r.drawLabels)
+	h.debuggerTime += h.timePhase(shapesPhase, h.drawShapes)
+	if h.overlays.Enable {
+		h.debuggerTime += h.timePhase(overlaysPhase, h.drawLabels)
 	}
-	if r.Where != "" {
-		r.spent += r.time(searchPhase, r.search)
+	if h.Where != "" {
+		h.debuggerTime += h.timePhase(searchPhase, h.search)
 	}
-	r.times[debuggerTotal].add(r.spent)
+	h.times[debuggerTotal].add(h.debuggerTime)
 }
 
 // endTick calls Debugger.Tick, and returns the frame's time in serving and recording.
-func (r *rig) endTick(recorded time.Duration) (spent time.Duration) {
+func (h *harness) endTick(recordTime time.Duration) time.Duration {
+	var serveTime time.Duration
 	switch {
-	case r.Serve != "" || r.FailOn != "":
-		served, more := r.timeRecorded(servePhase, r.debugger.Tick)
-		r.times[servePhase].add(served)
-		spent, recorded = served, recorded+more
-	case r.recorder != nil:
-		recorded += r.stopwatch(recordPhase, r.debugger.Tick)
+	case h.Serve != "" || h.FailOn != "":
+		var recordTimeInTick time.Duration
+		serveTime, recordTimeInTick = h.timeRecorded(servePhase, h.debugger.Tick)
+		h.times[servePhase].add(serveTime)
+		recordTime += recordTimeInTick
+	case h.recorder != nil:
+		recordTime += h.stopwatch(recordPhase, h.debugger.Tick)
 	default:
-		r.debugger.Tick()
+		h.debugger.Tick()
 	}
-	if r.recorder != nil {
-		r.countRecording(recorded)
+	if h.recorder != nil {
+		h.countRecording(recordTime)
 	}
-	return spent + recorded
+	return serveTime + recordTime
 }
 
-func (r *rig) collectStats() { r.rows = r.debugger.CollectStats(r.rows[:0]) }
+func (h *harness) collectStats() { h.rows = h.debugger.CollectStats(h.rows[:0]) }
 
-func (r *rig) drawShapes() {
-	frame, err := r.debugger.DrawWorld(r.draw)
-	r.shapes = frame
-	r.note(err)
+func (h *harness) drawShapes() {
+	frame, err := h.debugger.DrawWorld(h.draw)
+	h.shapes = frame
+	h.noteError(err)
 }
 
-func (r *rig) drawLabels() {
-	frame, err := r.debugger.DrawTextOverlays(r.overlays)
-	r.labels = frame
-	r.note(err)
+func (h *harness) drawLabels() {
+	frame, err := h.debugger.DrawTextOverlays(h.overlays)
+	h.labels = frame
+	h.noteError(err)
 }
 
-func (r *rig) search() {
-	matches, err := r.debugger.Find(r.Where, shownMatches)
-	r.matches = matches
-	r.note(err)
+func (h *harness) search() {
+	matches, err := h.debugger.Find(h.Where, shownMatches)
+	h.matches = matches
+	h.noteError(err)
 }
 
-// note keeps the first error, which ends the run.
-func (r *rig) note(err error) {
-	if r.err == nil {
-		r.err = err
+// noteError keeps the first error, which ends the run.
+func (h *harness) noteError(err error) {
+	if h.err == nil {
+		h.err = err
 	}
 }
 
-func (r *rig) time(p phase, work func()) time.Duration {
-	took := r.stopwatch(p, work)
-	r.times[p].add(took)
+// timePhase times work, and adds the time to the phase's series.
+func (h *harness) timePhase(p phase, work func()) time.Duration {
+	took := h.stopwatch(p, work)
+	h.times[p].add(took)
 	return took
 }
 
-func (r *rig) stopwatch(p phase, work func()) (took time.Duration) {
-	r.capture.Do(phaseNames[p], func() {
+// stopwatch times work under the phase's profile label, and adds the time to no series.
+func (h *harness) stopwatch(p phase, work func()) time.Duration {
+	var took time.Duration
+	h.capture.Do(phaseNames[p], func() {
 		start := time.Now()
 		work()
 		took = time.Since(start)
@@ -152,16 +169,16 @@ func (r *rig) stopwatch(p phase, work func()) (took time.Duration) {
 	return took
 }
 
-// mallocs counts the allocations of the whole process, so that the workers' are among them.
-func (r *rig) mallocs() uint64 {
-	runtime.ReadMemStats(&r.memory)
-	return r.memory.Mallocs
+// mallocs counts the allocations of the whole process, to include those of the workers.
+func (h *harness) mallocs() uint64 {
+	runtime.ReadMemStats(&h.memory)
+	return h.memory.Mallocs
 }
 
-// forget drops the measurements so far.
-func (r *rig) forget() {
-	r.allocs = 0
-	for i := range r.times {
-		r.times[i].reset()
+// resetMeasurements drops the times and the allocation count so far.
+func (h *harness) resetMeasurements() {
+	h.allocs = 0
+	for i := range h.times {
+		h.times[i].reset()
 	}
 }

@@ -37,7 +37,9 @@ func List(c Config, w io.Writer) error {
 	}
 	text.WriteString("\nFragments and their properties, for -watch, -where, -fail-on and -rank:\n")
 	for _, fragment := range d.WatchableFragmentNames() {
-		fmt.Fprintln(&text, strings.TrimRight(fmt.Sprintf("    %-20s %s", fragment, strings.Join(d.WatchablePropertyNames(fragment), " ")), " "))
+		properties := strings.Join(d.WatchablePropertyNames(fragment), " ")
+		line := fmt.Sprintf("    %-20s %s", fragment, properties)
+		fmt.Fprintln(&text, strings.TrimRight(line, " "))
 	}
 	_, err = io.WriteString(w, text.String())
 	return err

@@ -26,13 +26,13 @@ func small(scene string) Config {
 	return c
 }
 
-func start(t testing.TB, c Config, options ...debugcore.Option) *rig {
+func start(t testing.TB, c Config, options ...debugcore.Option) *harness {
 	p, err := newPlan(c, plenty)
 	if errors.Is(err, sim.ErrTooFewTypes) {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	r, err := newRig(context.Background(), p, nil, options...)
+	r, err := newHarness(context.Background(), p, nil, options...)
 	require.NoError(t, err)
 	t.Cleanup(r.close)
 	return r
@@ -157,7 +157,7 @@ func TestSoakShowsDrift(t *testing.T) {
 		if tenth == 50 {
 			escaped = make([]byte, 8<<20)
 		}
-		s.observe(&rig{spent: time.Millisecond * (1 + tenth/50)}, (tenth+1)*time.Second/10)
+		s.observe(&harness{debuggerTime: time.Millisecond * (1 + tenth/50)}, (tenth+1)*time.Second/10)
 	}
 	require.Len(t, s.Windows, 10)
 	assert.EqualValues(t, 10, s.Windows[3].Frames)
@@ -171,12 +171,12 @@ func TestSoakShowsDrift(t *testing.T) {
 func TestProgressStaysOnOneLine(t *testing.T) {
 	var screen strings.Builder
 	assert.Nil(t, newProgress(&screen))
-	show := &progress{line: &cli.Line{Out: &screen, Width: func() int { return 32 }}}
-	r := &rig{plan: &plan{Config: small(sim.Agents)}, frames: 7}
-	show.frame(r, time.Second)
+	status := &progress{line: &cli.Line{Out: &screen, Width: func() int { return 32 }}}
+	r := &harness{plan: &plan{Config: small(sim.Agents)}, frames: 7}
+	status.frame(r, time.Second)
 	assert.Equal(t, "\r2,000 entities, frame 7 of 200,\r", screen.String())
 	screen.Reset()
-	show.clear()
+	status.clear()
 	assert.Equal(t, "\r"+strings.Repeat(" ", 31)+"\r", screen.String())
 }
 

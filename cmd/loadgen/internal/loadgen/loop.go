@@ -13,14 +13,14 @@ import (
 // warmUpFrames is how many frames run before the measured ones, in a run that is long enough.
 const warmUpFrames = 10
 
-// newRig builds a world and attaches to it. It returns at once if ctx ends first.
-func newRig(ctx context.Context, p *plan, show *progress, options ...debugcore.Option) (*rig, error) {
-	show.say("building " + human.Count(p.Entities) + " entities")
-	r := &rig{plan: p}
+// newHarness builds a world and attaches a debugger to it. It returns at once if ctx ends first.
+func newHarness(ctx context.Context, p *plan, status *progress, options ...debugcore.Option) (*harness, error) {
+	status.say("building " + human.Count(p.Entities) + " entities")
+	h := &harness{plan: p}
 	built := make(chan error, 1)
 	go func() {
 		var err error
-		r.sim, err = sim.New(p.world())
+		h.sim, err = sim.New(p.world())
 		built <- err
 	}()
 	select {
@@ -31,77 +31,87 @@ func newRig(ctx context.Context, p *plan, show *progress, options ...debugcore.O
 			return nil, err
 		}
 	}
-	for i := range r.times {
-		r.times[i] = newSeries()
+	for i := range h.times {
+		h.times[i] = newSeries()
 	}
-	if p.debugs() {
-		if err := r.prime(options); err != nil {
-			r.close()
+	if p.usesDebugger() {
+		if err := h.startDebugger(options); err != nil {
+			h.close()
 			return nil, err
 		}
 	}
-	runtime.GC() // of the set-up's garbage, now and not during a frame
-	return r, nil
+	runtime.GC() // collect the set-up's garbage now, and not during a frame
+	return h, nil
 }
 
-// prime attaches, and debugs tick 0 so that buffers have grown before even a one-frame run.
-func (r *rig) prime(options []debugcore.Option) (err error) {
-	if r.debugger, err = r.attach(r.sim, options...); err != nil {
+// startDebugger attaches the debugger, with its tripwire and recorder. It then debugs tick 0, so that
+// the buffers have grown before the first frame, even in a run of one frame.
+func (h *harness) startDebugger(options []debugcore.Option) error {
+	var err error
+	h.debugger, err = h.attach(h.sim, options...)
+	if err != nil {
 		return err
 	}
-	if r.FailOn != "" {
-		onTrip := func(trip debugcore.Trip) { r.trip = &trip }
-		if err := r.debugger.AddTripwire(debugcore.Tripwire{Name: "-fail-on", Where: r.FailOn, OnTrip: onTrip}); err != nil {
+	if h.FailOn != "" {
+		tripwire := debugcore.Tripwire{
+			Name:   "-fail-on",
+			Where:  h.FailOn,
+			OnTrip: func(trip debugcore.Trip) { h.trip = &trip },
+		}
+		if err := h.debugger.AddTripwire(tripwire); err != nil {
 			return err
 		}
 	}
-	if err := r.startRecorder(); err != nil {
+	if err := h.startRecorder(); err != nil {
 		return err
 	}
-	r.sim.OnSystem(r.debugger.BeginSystem)
-	r.debug(0)
-	r.forget()
-	return r.err
+	h.sim.OnSystem(h.debugger.BeginSystem)
+	h.debug(0)
+	h.resetMeasurements()
+	return h.err
 }
 
-func (r *rig) close() {
-	r.note(r.recorder.Close())
-	r.debugger.Close()
+func (h *harness) close() {
+	h.noteError(h.recorder.Close())
+	h.debugger.Close()
 }
 
-// loop runs frames until a limit, a trip, an error or the end of ctx. Only with a pacer does it
-// wait between them.
-func (r *rig) loop(ctx context.Context, show *progress, pace *pacer, soak *soak) (elapsed time.Duration) {
+// loop runs frames until a limit is reached, the tripwire trips, an error occurs or ctx ends. It
+// returns the elapsed time. It waits between frames only if it has a pacer.
+func (h *harness) loop(ctx context.Context, status *progress, pace *pacer, soak *soak) time.Duration {
+	var elapsed time.Duration
 	start := time.Now()
 	warm := false
-	for ctx.Err() == nil && r.err == nil && r.trip == nil && !r.finished(elapsed) {
-		if !warm && r.warmedUp(elapsed) {
+	for ctx.Err() == nil && h.err == nil && h.trip == nil && !h.finished(elapsed) {
+		if !warm && h.warmedUp(elapsed) {
 			warm = true
-			r.forget()
+			h.resetMeasurements()
 		}
 		stepped := pace.due()
 		if stepped {
-			r.frame()
+			h.frame()
 		} else {
-			r.debugger.Tick()
+			h.debugger.Tick() // keep serving viewers while paused
 		}
 		pace.wait()
 		elapsed = time.Since(start)
 		if stepped && warm {
-			soak.observe(r, elapsed)
+			soak.observe(h, elapsed)
 		}
-		show.frame(r, elapsed)
+		status.frame(h, elapsed)
 	}
 	return elapsed
 }
 
-func (r *rig) finished(elapsed time.Duration) bool {
-	return r.Frames > 0 && r.frames >= r.Frames || r.Duration > 0 && elapsed >= r.Duration
+func (h *harness) finished(elapsed time.Duration) bool {
+	framesDone := h.Frames > 0 && h.frames >= h.Frames
+	timeUp := h.Duration > 0 && elapsed >= h.Duration
+	return framesDone || timeUp
 }
 
-// warmedUp leaves at least half of a short run to be measured.
-func (r *rig) warmedUp(elapsed time.Duration) bool {
-	return r.frames >= warmUpFrames ||
-		r.Frames > 0 && r.frames >= r.Frames/2 ||
-		r.Duration > 0 && elapsed >= r.Duration/2
+// warmedUp reports whether the warm-up is over. The warm-up takes at most half of a short run.
+func (h *harness) warmedUp(elapsed time.Duration) bool {
+	halfOfFrames := h.Frames > 0 && h.frames >= h.Frames/2
+	halfOfTime := h.Duration > 0 && elapsed >= h.Duration/2
+	return h.frames >= warmUpFrames || halfOfFrames || halfOfTime
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
-// pacer holds a served simulation to real time, and is the panel's pause and step. The debugger
-// calls it on the simulation's goroutine. A nil pacer runs flat out.
+// pacer slows a served simulation down to real time, and implements the panel's pause and step
+// controls. The debugger calls it on the simulation's goroutine. A nil pacer runs at full speed.
 type pacer struct {
 	paused bool
 	steps  int
@@ -16,11 +16,17 @@ type pacer struct {
 
 func (p *pacer) Paused() bool { return p.paused }
 
-func (p *pacer) SetPaused(paused bool) { p.paused, p.steps = paused, 0 }
+func (p *pacer) SetPaused(paused bool) {
+	p.paused = paused
+	p.steps = 0
+}
 
-func (p *pacer) Step() { p.paused, p.steps = true, p.steps+1 }
+func (p *pacer) Step() {
+	p.paused = true
+	p.steps++
+}
 
-// due reports whether to run a frame now.
+// due reports whether to run a frame now. While paused, each frame uses up one requested step.
 func (p *pacer) due() bool {
 	if p == nil || !p.paused {
 		return true
@@ -32,7 +38,7 @@ func (p *pacer) due() bool {
 	return true
 }
 
-// wait sleeps out the rest of a tick. A run that is behind does not try to catch up.
+// wait sleeps for the rest of a tick. A run that is behind does not try to catch up.
 func (p *pacer) wait() {
 	if p == nil {
 		return

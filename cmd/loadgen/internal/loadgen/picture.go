@@ -11,16 +11,16 @@ import (
 )
 
 // savePictures writes the last frame's shapes and overlays.
-func (r *rig) savePictures(scene string, size int, tick int64) error {
+func (h *harness) savePictures(scene string, size int, tick int64) error {
 	view := render.View{
-		Perspective: r.View == "perspective",
-		Caption:     fmt.Sprintf("%s, %s, tick %d", scene, entities(size), tick),
+		Perspective: h.View == "perspective",
+		Caption:     fmt.Sprintf("%s, %s, tick %d", scene, formatEntities(size), tick),
 	}
 	save := func(path string, encode func(io.Writer, render.View, ...*drawq.Frame) error) error {
 		if path == "" {
 			return nil
 		}
-		return outfile.Write(path, func(w io.Writer) error { return encode(w, view, &r.shapes, &r.labels) })
+		return outfile.Write(path, func(w io.Writer) error { return encode(w, view, &h.shapes, &h.labels) })
 	}
-	return errors.Join(save(r.PNG, render.PNG), save(r.SVG, render.SVG))
+	return errors.Join(save(h.PNG, render.PNG), save(h.SVG, render.SVG))
 }

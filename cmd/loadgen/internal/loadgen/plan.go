@@ -12,28 +12,28 @@ import (
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
-// rehearsalEntities is the size of the world on which a config is tried before the real one exists.
-const rehearsalEntities = 500
+// dryRunEntities is the size of the world on which a config is tried before the real world is built.
+const dryRunEntities = 500
 
 // plan is a config that has passed every check.
 type plan struct {
 	Config
 	settings
-	// description is what the debugger made of the rehearsal.
+	// description is the debugger's description of the dry run's world.
 	description debugcore.Description
-	// The items that an entity draws, on average, with no budget.
+	// shapesPerEntity and labelsPerEntity are how many items an average entity draws with no budget.
 	shapesPerEntity, labelsPerEntity float64
 	footprint                        footprint
 	room                             sysmem.Room
 }
 
-// newPlan finds every fault that it can without doing the work, and changes nothing.
+// newPlan checks a config as far as is possible without running it. It has no side effects.
 func newPlan(c Config, room sysmem.Room) (*plan, error) {
 	if err := c.checkValues(); err != nil {
 		return nil, err
 	}
 	p := &plan{Config: c, room: room}
-	if err := p.rehearse(); err != nil {
+	if err := p.dryRun(); err != nil {
 		return nil, err
 	}
 	smallest := c.Entities
@@ -45,19 +45,21 @@ func newPlan(c Config, room sysmem.Room) (*plan, error) {
 	}
 	if need := p.bytesFor(smallest); need > room.Bytes {
 		return nil, fmt.Errorf("%s entities need about %s with these settings, but %s leaves %s: try -entities %d",
-			human.Count(smallest), human.Bytes(need), room.Source, human.Bytes(room.Bytes), p.mostEntities())
+			human.Count(smallest), human.Bytes(need), room.Source, human.Bytes(room.Bytes), p.largestSize())
 	}
 	return p, outfile.Check(c.PNG, c.SVG, c.CSV, c.Record, c.Profiles.CPU, c.Profiles.Heap, c.Profiles.Trace)
 }
 
-// smallWorld builds one of the config's scene, which has all the same names.
+// smallWorld builds a small world of the config's scene. It has the same names as the real world.
 func (c *Config) smallWorld() (*sim.Sim, error) {
 	small := c.world()
-	small.Entities, small.Tables = rehearsalEntities, min(small.Tables, 2)
+	small.Entities = dryRunEntities
+	small.Tables = min(small.Tables, 2)
 	return sim.New(small)
 }
 
-func (p *plan) rehearse() error {
+// dryRun tries the config on a small world, and measures what the memory estimates need.
+func (p *plan) dryRun() error {
 	s, err := p.smallWorld()
 	if err != nil {
 		return err
@@ -74,10 +76,12 @@ func (p *plan) rehearse() error {
 	return p.countItems(d)
 }
 
-// checkNames makes the settings, and tries every name and expression on a debugger.
-func (p *plan) checkNames(d *debugcore.Debugger) (err error) {
+// checkNames builds p.settings, and tries every name and expression on a debugger.
+func (p *plan) checkNames(d *debugcore.Debugger) error {
 	p.description = d.Describe()
-	if p.settings, err = p.Config.settings(p.description); err != nil {
+	var err error
+	p.settings, err = p.Config.settings(p.description)
+	if err != nil {
 		return err
 	}
 	for _, search := range [...]struct{ flag, where string }{{"-where", p.Where}, {"-fail-on", p.FailOn}} {
@@ -88,15 +92,21 @@ func (p *plan) checkNames(d *debugcore.Debugger) (err error) {
 			return fmt.Errorf("%s: %w", search.flag, err)
 		}
 	}
-	if _, err := d.DrawWorld(p.draw); err != nil { // all else that it reads has been checked
+	// Every other draw setting has been checked by now, so an error can only come from -rank.
+	if _, err := d.DrawWorld(p.draw); err != nil {
 		return fmt.Errorf("-rank: %w", err)
 	}
 	return p.checkWatches(d)
 }
 
-// checkWatches draws a label, which shows an overlay's unknown names.
+// checkWatches finds unknown names in the overlays, by drawing one label and reading the warnings.
 func (p *plan) checkWatches(d *debugcore.Debugger) error {
-	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{Enable: true, Overlays: p.overlays.Overlays, LineStepScale: 1, MaxCount: 1})
+	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{
+		Enable:        true,
+		Overlays:      p.overlays.Overlays,
+		LineStepScale: 1,
+		MaxCount:      1,
+	})
 	if err != nil {
 		return fmt.Errorf("-watch: %w", err)
 	}
@@ -108,55 +118,67 @@ func (p *plan) checkWatches(d *debugcore.Debugger) error {
 	return nil
 }
 
-// countItems draws with no filter or budget.
+// countItems sets shapesPerEntity and labelsPerEntity, by drawing with no filter or budget.
 func (p *plan) countItems(d *debugcore.Debugger) error {
-	shapes, err := d.DrawWorld(debugcore.DrawSettings{Enable: true, Layers: p.draw.Layers, LineThickness: 1, DrawPooledDimmed: true})
+	shapes, err := d.DrawWorld(debugcore.DrawSettings{
+		Enable:           true,
+		Layers:           p.draw.Layers,
+		LineThickness:    1,
+		DrawPooledDimmed: true,
+	})
 	if err != nil {
 		return err
 	}
-	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{Enable: true, Overlays: p.overlays.Overlays, LineStepScale: 1})
+	labels, err := d.DrawTextOverlays(debugcore.OverlaySettings{
+		Enable:        true,
+		Overlays:      p.overlays.Overlays,
+		LineStepScale: 1,
+	})
 	if err != nil {
 		return err
 	}
-	p.shapesPerEntity = float64(len(shapes.Items)) / rehearsalEntities
-	p.labelsPerEntity = float64(len(labels.Items)) / rehearsalEntities
+	p.shapesPerEntity = float64(len(shapes.Items)) / dryRunEntities
+	p.labelsPerEntity = float64(len(labels.Items)) / dryRunEntities
 	return nil
 }
 
 // bytesFor estimates the peak memory of a run.
 func (p *plan) bytesFor(entities int) int64 {
 	const (
-		process   = 48 << 20
-		itemBytes = float64(unsafe.Sizeof(drawq.Item{}))
-		textBytes = 32
+		processBytes = 48 << 20
+		itemBytes    = float64(unsafe.Sizeof(drawq.Item{}))
+		textBytes    = 32
 	)
 	world := p.world()
 	world.Entities = entities
-	items := p.entitiesHeld(entities, p.Budget)*p.shapesPerEntity*itemBytes +
-		p.entitiesHeld(entities, p.WatchBudget)*p.labelsPerEntity*(itemBytes+textBytes)
-	return process + world.Bytes() + int64(items) + p.history(entities)
+	shapeBytes := p.entitiesHeld(entities, p.Budget) * p.shapesPerEntity * itemBytes
+	labelBytes := p.entitiesHeld(entities, p.WatchBudget) * p.labelsPerEntity * (itemBytes + textBytes)
+	return processBytes + world.Bytes() + int64(shapeBytes+labelBytes) + p.historyLimit(entities)
 }
 
-// entitiesHeld returns for how many entities a pass holds items, counting each copy of them: the
-// workers' buffers, the frame, and what those leave behind as they grow.
+// entitiesHeld estimates how many entities' items a pass holds in memory. It counts an entity once for
+// each copy of its items: in the workers' buffers, in the frame, and in the garbage that both leave
+// behind as they grow.
 func (p *plan) entitiesHeld(entities, budget int) float64 {
 	const tunedCopies, referenceCopies = 3, 8
 	switch {
-	case !p.debugs():
+	case !p.usesDebugger():
 		return 0
 	case p.Pipeline == "reference":
 		return referenceCopies * float64(entities)
 	case budget == 0:
 		return tunedCopies * float64(entities)
 	default:
-		return tunedCopies * min(float64(entities), float64(budget)*float64(len(p.description.Categories)))
+		totalBudget := float64(budget) * float64(len(p.description.Categories))
+		return tunedCopies * min(float64(entities), totalBudget)
 	}
 }
 
-// mostEntities returns a round size, at most the config's, that fits in memory and in -history.
-func (p *plan) mostEntities() int {
+// largestSize returns the config's size if that fits in memory and in -history. Otherwise it returns
+// the largest size with two significant digits that fits.
+func (p *plan) largestSize() int {
 	entities := p.Entities
-	for entities > 1 && (p.bytesFor(entities) > p.room.Bytes || !p.historyHolds(entities)) {
+	for entities > 1 && (p.bytesFor(entities) > p.room.Bytes || !p.fitsInHistory(entities)) {
 		unit := 1
 		for unit*100 < entities {
 			unit *= 10

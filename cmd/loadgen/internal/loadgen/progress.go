@@ -9,7 +9,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/human"
 )
 
-// progress says how far a run has come. A nil progress shows nothing.
+// progress is the terminal line that shows how far a run has come. A nil progress shows nothing.
 type progress struct {
 	line  *cli.Line
 	shown time.Time
@@ -32,17 +32,17 @@ func (p *progress) say(text string) {
 
 func (p *progress) clear() { p.say("") }
 
-func (p *progress) frame(r *rig, elapsed time.Duration) {
+func (p *progress) frame(h *harness, elapsed time.Duration) {
 	if p == nil || time.Since(p.shown) < 100*time.Millisecond {
 		return
 	}
-	text := fmt.Sprintf("%s entities, frame %s", human.Count(r.Entities), human.Count(r.frames))
-	if r.Frames > 0 {
-		text += " of " + human.Count(r.Frames)
+	text := fmt.Sprintf("%s entities, frame %s", human.Count(h.Entities), human.Count(h.frames))
+	if h.Frames > 0 {
+		text += " of " + human.Count(h.Frames)
 	}
 	text += ", " + elapsed.Round(time.Second).String()
-	if r.Duration > 0 {
-		text += " of " + r.Duration.String()
+	if h.Duration > 0 {
+		text += " of " + h.Duration.String()
 	}
-	p.say(fmt.Sprintf("%s: tick %s, debugger %s", text, human.Duration(r.stepped), human.Duration(r.spent)))
+	p.say(fmt.Sprintf("%s: tick %s, debugger %s", text, human.Duration(h.tickTime), human.Duration(h.debuggerTime)))
 }

@@ -13,72 +13,86 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-func (c *Config) records() bool { return c.Record != "" || c.History > 0 || c.EachSystem }
+func (c *Config) usesRecorder() bool { return c.Record != "" || c.History > 0 || c.EachSystem }
 
-// footprint is what a recorder copies of a scene.
+// footprint describes how much of a scene a recorder must copy.
 type footprint struct {
 	bytesPerEntity float64
-	// columns is the most that a table has, and tables is how many there are.
+	// columns is the largest number of columns in a table, and tables is the number of tables.
 	columns, tables int
 }
 
-func footprintOf(world *arche.World) (f footprint) {
+// footprintOf measures the dry run's world.
+func footprintOf(world *arche.World) footprint {
 	const handleBytes = 8
+	var f footprint
 	storage := ecs.FromArche(world)
 	for _, table := range storage.Tables(nil) {
-		columns, rowBytes := 1, handleBytes
+		columns := 1 // the entity handles
+		rowBytes := handleBytes
 		for id := range table.Mask.All() {
-			columns, rowBytes = columns+1, rowBytes+int(storage.Components()[id].Type.Size())
+			columns++
+			rowBytes += int(storage.Components()[id].Type.Size())
 		}
-		f.bytesPerEntity += float64(table.Len*rowBytes) / rehearsalEntities
-		f.columns, f.tables = max(f.columns, columns), f.tables+1
+		f.bytesPerEntity += float64(table.Len*rowBytes) / dryRunEntities
+		f.columns = max(f.columns, columns)
+		f.tables++
 	}
 	return f
 }
 
-// leastHistory estimates what a recorder needs before it can keep any earlier tick, erring on the
-// high side. It rounds a short column up to a power of two, and a long one to its chunks.
-func (p *plan) leastHistory(entities int) int64 {
-	const buffers, perColumn, chunk = 8 << 20, 256, 64 << 10
+// minHistory estimates the memory that a recorder needs before it can keep any earlier tick, erring
+// on the high side.
+func (p *plan) minHistory(entities int) int64 {
+	const (
+		buffers   = 8 << 20
+		perColumn = 256
+		chunk     = 64 << 10
+	)
 	copied := int64(p.footprint.bytesPerEntity * float64(entities))
-	columns := int64(p.footprint.columns) * int64(max(p.footprint.tables, min(p.Tables, entities)))
-	return buffers + copied + copied/16 + columns*perColumn + min(copied, columns*chunk)
+	tables := max(p.footprint.tables, min(p.Tables, entities))
+	columns := int64(p.footprint.columns) * int64(tables)
+	// The recorder rounds a short column up to a power of two, and a long column up to whole chunks.
+	rounding := min(copied, columns*chunk)
+	return buffers + copied + copied/16 + columns*perColumn + rounding
 }
 
-// history returns the recorder's memory limit, or 0 if there is no recorder.
-func (p *plan) history(entities int) int64 {
-	if !p.records() || p.History > 0 {
+// historyLimit returns the recorder's memory limit, or 0 if there is no recorder.
+func (p *plan) historyLimit(entities int) int64 {
+	if !p.usesRecorder() || p.History > 0 {
 		return p.History
 	}
-	return max(512<<20, 2*p.leastHistory(entities))
+	return max(512<<20, 2*p.minHistory(entities))
 }
 
-func (p *plan) historyHolds(entities int) bool {
-	return p.History == 0 || p.leastHistory(entities) <= p.History
+func (p *plan) fitsInHistory(entities int) bool {
+	return p.History == 0 || p.minHistory(entities) <= p.History
 }
 
 func (p *plan) checkHistory(n int) error {
 	switch {
-	case !p.historyHolds(n):
+	case !p.fitsInHistory(n):
+		neededMiB := p.minHistory(n)>>20 + 1 // rounded up, so that the suggested size is enough
 		return fmt.Errorf("-history %s is too little: recording %s needs about %d MiB, and more for earlier ticks",
-			human.Bytes(p.History), entities(n), p.leastHistory(n)>>20+1) // rounded up, so that it will do
+			human.Bytes(p.History), formatEntities(n), neededMiB)
 	case p.History > 0 && p.bytesFor(1) > p.room.Bytes:
-		return fmt.Errorf("-history %s is too much: %s leaves %s for all of the run", human.Bytes(p.History), p.room.Source, human.Bytes(p.room.Bytes))
+		return fmt.Errorf("-history %s is too much: %s leaves %s for all of the run",
+			human.Bytes(p.History), p.room.Source, human.Bytes(p.room.Bytes))
 	}
 	return nil
 }
 
-// recording is what a recorder cost and held, beside its time in each frame.
-type recording struct {
+// recordingReport is what a recorder cost and held, apart from its time in each frame.
+type recordingReport struct {
 	EachSystem bool  `json:"each_system"`
 	Ticks      int64 `json:"ticks"`
-	// Waits counts the frames that waited for the disk, those of the warm-up too.
+	// Waits counts the frames that waited for the disk, including those of the warm-up.
 	Waits  int           `json:"waits"`
 	Waited time.Duration `json:"waited_ns"`
 
 	MemoryBytes int64 `json:"memory_bytes"`
 	MemoryLimit int64 `json:"memory_limit"`
-	// Memory held the ticks from FirstTick to LastTick at the end.
+	// FirstTick and LastTick are the range of ticks that was in memory at the end of the run.
 	FirstTick int64 `json:"first_tick"`
 	LastTick  int64 `json:"last_tick"`
 
@@ -88,63 +102,78 @@ type recording struct {
 	Closing time.Duration `json:"closing_ns"`
 }
 
-func (r *rig) startRecorder() (err error) {
-	if r.records() {
-		// The report tells of waits and failures, in terms of the flags.
-		r.recorder, err = record.Start(r.debugger, record.Options{
-			Memory: r.history(r.Entities), Path: r.Record, EachSystem: r.EachSystem, Log: io.Discard,
-		})
+func (h *harness) startRecorder() error {
+	if !h.usesRecorder() {
+		return nil
 	}
+	var err error
+	h.recorder, err = record.Start(h.debugger, record.Options{
+		Memory:     h.historyLimit(h.Entities),
+		Path:       h.Record,
+		EachSystem: h.EachSystem,
+		Log:        io.Discard, // loadgen reports waits and failures itself, in terms of its flags
+	})
 	return err
 }
 
-// timeRecorded times work in which the recorder may run, and returns the recorder's share separately.
-func (r *rig) timeRecorded(p phase, work func()) (rest, recorded time.Duration) {
-	before := r.recorder.Status().Time
-	took := r.stopwatch(p, work)
-	recorded = r.recorder.Status().Time - before
-	return took - recorded, recorded
+// timeRecorded times work in which the recorder may run, and returns the recorder's time separately.
+func (h *harness) timeRecorded(p phase, work func()) (workTime, recordTime time.Duration) {
+	before := h.recorder.Status().Time
+	took := h.stopwatch(p, work)
+	recordTime = h.recorder.Status().Time - before
+	return took - recordTime, recordTime
 }
 
-// countRecording ends the recorder's part in a frame.
-func (r *rig) countRecording(took time.Duration) {
-	status := r.recorder.Status()
-	if status.Waited > r.waited {
-		r.waits, r.waited = r.waits+1, status.Waited
+// countRecording notes the recorder's time in this frame, any wait for the disk, and any error.
+func (h *harness) countRecording(took time.Duration) {
+	status := h.recorder.Status()
+	if status.Waited > h.waited {
+		h.waits++
+		h.waited = status.Waited
 	}
-	r.times[recordPhase].add(took)
-	r.note(status.Err)
+	h.times[recordPhase].add(took)
+	h.noteError(status.Err)
 }
 
 // stopRecorder finishes the file. It returns nil if there is no recorder.
-func (r *rig) stopRecorder() *recording {
-	if r.recorder == nil {
+func (h *harness) stopRecorder() *recordingReport {
+	if h.recorder == nil {
 		return nil
 	}
-	status := r.recorder.Status()
-	out := &recording{
-		EachSystem: r.EachSystem, Ticks: status.Recorded, Waits: r.waits, Waited: status.Waited,
-		MemoryBytes: status.MemoryBytes, MemoryLimit: r.history(r.Entities), File: r.Record,
+	status := h.recorder.Status()
+	out := &recordingReport{
+		EachSystem:  h.EachSystem,
+		Ticks:       status.Recorded,
+		Waits:       h.waits,
+		Waited:      status.Waited,
+		MemoryBytes: status.MemoryBytes,
+		MemoryLimit: h.historyLimit(h.Entities),
+		File:        h.Record,
 	}
-	out.FirstTick, out.LastTick = r.recorder.Ticks()
+	out.FirstTick, out.LastTick = h.recorder.Ticks()
 	start := time.Now()
-	r.note(r.recorder.Close())
-	if r.Record != "" {
-		out.Closing, out.FileBytes = time.Since(start), r.recorder.Status().FileBytes
+	h.noteError(h.recorder.Close())
+	if h.Record != "" {
+		out.Closing = time.Since(start)
+		out.FileBytes = h.recorder.Status().FileBytes
 	}
 	return out
 }
 
-func (r *recording) write(w io.Writer) {
+func (r *recordingReport) write(w io.Writer) {
 	how := ""
 	if r.EachSystem {
 		how = ", after each system"
 	}
 	fmt.Fprintf(w, "\nrecorded %s ticks%s\n", human.Count(int(r.Ticks)), how)
-	fmt.Fprintf(w, "  memory: %s of %s, which holds ticks %d to %d\n", human.Bytes(r.MemoryBytes), human.Bytes(r.MemoryLimit), r.FirstTick, r.LastTick)
+	fmt.Fprintf(w, "  memory: %s of %s, which holds ticks %d to %d\n",
+		human.Bytes(r.MemoryBytes), human.Bytes(r.MemoryLimit), r.FirstTick, r.LastTick)
 	if r.File == "" {
 		return
 	}
-	fmt.Fprintf(w, "  file: %s, %s, %s a tick\n", printable.ShellWord(r.File), human.Bytes(r.FileBytes), human.Bytes(r.FileBytes/max(r.Ticks, 1)))
-	fmt.Fprintf(w, "  waited for the disk: %s in %s of the frames, and %s after the last\n", human.Duration(r.Waited), human.Count(r.Waits), human.Duration(r.Closing))
+	bytesPerTick := r.FileBytes / max(r.Ticks, 1)
+	fmt.Fprintf(w, "  file: %s, %s, %s a tick\n",
+		printable.ShellWord(r.File), human.Bytes(r.FileBytes), human.Bytes(bytesPerTick))
+	fmt.Fprintf(w, "  waited for the disk: %s in %s of the frames, and %s after the last\n",
+		human.Duration(r.Waited), human.Count(r.Waits), human.Duration(r.Closing))
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// replayReport is one tick of a recording.
+// replayReport describes one tick of a recording.
 type replayReport struct {
 	Format    int    `json:"format"`
 	File      string `json:"file"`
@@ -28,7 +28,8 @@ type replayReport struct {
 	lastFrame
 }
 
-// replay draws a tick of a recording with the battle's typed layers, which no file holds.
+// replay draws a tick of a recording with the battle's typed layers. Those are Go functions, so a
+// recording cannot store them.
 func (c *Config) replay(ctx context.Context, stdout, stderr io.Writer) error {
 	if err := cmp.Or(c.checkValues(), c.checkReplayFiles()); err != nil {
 		return RefusedError{err}
@@ -41,22 +42,30 @@ func (c *Config) replay(ctx context.Context, stdout, stderr io.Writer) error {
 
 	out := &replayReport{Format: reportFormat, File: c.Replay}
 	out.FirstTick, out.LastTick = recording.Ticks()
-	out.Tick = *cmp.Or(c.Tick, &out.LastTick)
-	r, err := c.drawPast(recording, out)
+	out.Tick = out.LastTick
+	if c.Tick != nil {
+		out.Tick = *c.Tick
+	}
+	h, err := c.drawPast(recording, out)
 	if err != nil {
 		return RefusedError{err}
 	}
 
 	var served *server
 	if c.Serve != "" {
-		if served, err = r.servePast(recording, out.Tick); err != nil {
+		served, err = h.servePast(recording, out.Tick)
+		if err != nil {
 			return RefusedError{err}
 		}
 		defer served.Close()
 	}
-	pictureErr := r.savePictures(out.Scene, out.Entities, out.Tick)
-	if err := cmp.Or(pictureErr, out.write(stdout, c.JSON)); err != nil || served == nil {
+	pictureErr := h.savePictures(out.Scene, out.Entities, out.Tick)
+	printErr := out.write(stdout, c.JSON)
+	if err := cmp.Or(pictureErr, printErr); err != nil {
 		return err
+	}
+	if served == nil {
+		return nil
 	}
 	served.announce(c.JSON, stdout, stderr)
 	<-ctx.Done()
@@ -72,43 +81,47 @@ func (c *Config) checkReplayFiles() error {
 	return outfile.Check(c.PNG, c.SVG)
 }
 
-// drawPast runs one frame on the report's tick, and fills in the rest of that.
-func (c *Config) drawPast(recording *record.Recording, out *replayReport) (*rig, error) {
+// drawPast draws the recorded tick out.Tick, and fills in the rest of out.
+func (c *Config) drawPast(recording *record.Recording, out *replayReport) (*harness, error) {
 	info := recording.Info()
 	past, err := recording.At(out.Tick)
 	switch {
 	case errors.Is(err, record.ErrNoTick):
 		return nil, fmt.Errorf("-tick: %w", err)
 	case err != nil && info.Name != sim.Battle && info.Name != sim.Agents:
-		return nil, fmt.Errorf("-replay: loadgen did not record this file, so try massdebug open %s: %w", printable.ShellWord(c.Replay), err)
+		return nil, fmt.Errorf("-replay: loadgen did not record this file, so try massdebug open %s: %w",
+			printable.ShellWord(c.Replay), err)
 	case err != nil:
 		return nil, fmt.Errorf("-replay: %w", err)
 	}
-	r := &rig{plan: &plan{Config: *c}, debugger: past}
-	// Damage shows when a column is read. Here it cannot be taken for the fault of a flag.
+	h := &harness{plan: &plan{Config: *c}, debugger: past}
+	// A damaged file gives an error only when a column is read. Draw once without the user's settings
+	// first, so that checkNames does not blame the damage on a flag.
 	if _, err := past.DrawWorld(debugcore.DrawSettings{Enable: true, MaxCountPerCategory: 1}); err != nil {
 		return nil, fmt.Errorf("-replay: %w", err)
 	}
-	if err := r.checkNames(past); err != nil {
+	if err := h.checkNames(past); err != nil {
 		return nil, err
 	}
-	r.drawShapes()
-	if r.overlays.Enable {
-		r.drawLabels()
+	h.drawShapes()
+	if h.overlays.Enable {
+		h.drawLabels()
 	}
 	archetypes, err := past.Archetypes()
-	r.note(err)
+	h.noteError(err)
 	for _, archetype := range archetypes {
 		out.Entities += archetype.Entities
 	}
-	out.Scene, out.lastFrame = info.Name, r.describeFrame()
+	out.Scene = info.Name
+	out.lastFrame = h.describeFrame()
 	if info.Damage != "" {
 		out.Warnings = append(out.Warnings, "the recording ends early: "+info.Damage)
 	}
-	return r, r.err
+	return h, h.err
 }
 
-// servePast gives the panel a debugger of its own, as one is for one goroutine at a time.
+// servePast serves a recorded tick. The panel gets its own debugger, because only one goroutine may
+// use a debugger at a time.
 func (p *plan) servePast(recording *record.Recording, tick int64) (*server, error) {
 	past, err := recording.At(tick)
 	if err != nil {
@@ -124,7 +137,8 @@ func (r *replayReport) write(w io.Writer, asJSON bool) error {
 	}
 	text := &strings.Builder{}
 	fmt.Fprintf(text, "%s, tick %d: %s; %s has ticks %d to %d\n\n",
-		printable.Clean(r.Scene), r.Tick, entities(r.Entities), printable.ShellWord(r.File), r.FirstTick, r.LastTick)
+		printable.Clean(r.Scene), r.Tick, formatEntities(r.Entities),
+		printable.ShellWord(r.File), r.FirstTick, r.LastTick)
 	r.writeFrame(text, "frame")
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -14,8 +14,8 @@ import (
 // reportFormat changes only if a field of the JSON is removed or changes its meaning.
 const reportFormat = 1
 
-// identity is what was run, and how.
-type identity struct {
+// runInfo says what was run, and with which engine.
+type runInfo struct {
 	Format   int    `json:"format"`
 	Scene    string `json:"scene"`
 	Seed     uint64 `json:"seed,string"`
@@ -24,13 +24,20 @@ type identity struct {
 	Workers  int    `json:"workers"`
 }
 
-func (p *plan) identity() identity {
-	return identity{reportFormat, p.Scene, p.Seed, p.Pipeline, p.description.Kernel, p.description.Workers}
+func (p *plan) runInfo() runInfo {
+	return runInfo{
+		Format:   reportFormat,
+		Scene:    p.Scene,
+		Seed:     p.Seed,
+		Pipeline: p.Pipeline,
+		Kernel:   p.description.Kernel,
+		Workers:  p.description.Workers,
+	}
 }
 
 // report is the outcome of one run.
 type report struct {
-	identity
+	runInfo
 	Entities    int           `json:"entities"`
 	Frames      int           `json:"frames"`
 	Measured    int64         `json:"measured_frames"`
@@ -54,14 +61,14 @@ type report struct {
 	Debugger timing `json:"debugger_ns"`
 
 	Systems   []debugcore.SystemTime `json:"systems"`
-	Recording *recording             `json:"recording,omitempty"`
+	Recording *recordingReport       `json:"recording,omitempty"`
 
 	lastFrame
 
 	Trip *debugcore.Trip `json:"trip,omitempty"`
 	Soak *soak           `json:"soak,omitempty"`
 
-	// ran tells a phase that did not run from one that was too quick for the clock.
+	// ran distinguishes a phase that did not run from one that was too quick for the clock.
 	ran [phaseCount]bool
 }
 
@@ -77,71 +84,95 @@ type lastFrame struct {
 
 	// drew is false with -pipeline off.
 	drew bool
-	// ofWorld says that -where reads only resources and counts, and so is true or false once.
+	// ofWorld says that -where reads only resources and counts, so it is true or false for the whole world.
 	ofWorld bool
 }
 
+// timings returns the report's timing fields, indexed by phase.
 func (r *report) timings() [phaseCount]*timing {
 	return [...]*timing{&r.Tick, &r.Stats, &r.Shapes, &r.Overlays, &r.Search, &r.Serve, &r.Record, &r.Debugger}
 }
 
-func (r *rig) report(elapsed time.Duration, soak *soak) *report {
-	endless := r.Frames == 0 && r.Duration == 0
+func (h *harness) report(elapsed time.Duration, soak *soak) *report {
+	endless := h.Frames == 0 && h.Duration == 0
+	endedEarly := !endless && !h.finished(elapsed)
 	out := &report{
-		identity: r.identity(), Entities: r.Entities,
-		Frames: r.frames, Measured: r.times[tickPhase].count, Elapsed: elapsed,
-		Interrupted: !r.finished(elapsed) && !endless && r.trip == nil && r.err == nil,
-		FrameHash:   fmt.Sprintf("%016x", r.frameHash), WorldHash: fmt.Sprintf("%016x", r.sim.Hash()),
-		Allocs: r.allocs, Systems: append([]debugcore.SystemTime{}, r.debugger.Systems()...),
-		Trip: r.trip, Soak: soak,
+		runInfo:     h.runInfo(),
+		Entities:    h.Entities,
+		Frames:      h.frames,
+		Measured:    h.times[tickPhase].count,
+		Elapsed:     elapsed,
+		Interrupted: endedEarly && h.trip == nil && h.err == nil,
+		FrameHash:   fmt.Sprintf("%016x", h.frameHash),
+		WorldHash:   fmt.Sprintf("%016x", h.sim.Hash()),
+		Allocs:      h.allocs,
+		Systems:     append([]debugcore.SystemTime{}, h.debugger.Systems()...),
+		Trip:        h.trip,
+		Soak:        soak,
 	}
-	out.AllocsPerFrame = r.allocs / uint64(max(out.Measured, 1))
+	out.AllocsPerFrame = h.allocs / uint64(max(out.Measured, 1))
 	for p, t := range out.timings() {
-		*t, out.ran[p] = r.times[p].timing(), r.times[p].count > 0
+		*t = h.times[p].timing()
+		out.ran[p] = h.times[p].count > 0
 	}
-	if r.debugger == nil { // -pipeline off attaches only now, after the world's hash
+	if h.debugger == nil {
+		// With -pipeline off, attach a debugger only now, after the world has been hashed.
 		var err error
-		if r.debugger, err = r.attach(r.sim); err != nil {
-			r.note(err)
+		h.debugger, err = h.attach(h.sim)
+		if err != nil {
+			h.noteError(err)
 			return out
 		}
 	}
-	out.lastFrame = r.describeFrame()
+	out.lastFrame = h.describeFrame()
 	return out
 }
 
-// describeFrame adds fresh stats and matches to what was last drawn.
-func (r *rig) describeFrame() lastFrame {
-	r.collectStats()
+// describeFrame describes what was last drawn, with freshly collected stats and matches.
+func (h *harness) describeFrame() lastFrame {
+	h.collectStats()
 	out := lastFrame{
-		Rows: r.rows, Items: len(r.shapes.Items), Labels: len(r.labels.Items),
-		Drawn: append([]drawq.CategoryCount{}, r.shapes.Categories...), Warnings: []string{}, drew: r.debugs(),
+		Rows:     h.rows,
+		Items:    len(h.shapes.Items),
+		Labels:   len(h.labels.Items),
+		Drawn:    append([]drawq.CategoryCount{}, h.shapes.Categories...),
+		Warnings: []string{},
+		drew:     h.usesDebugger(),
 	}
-	for _, warning := range slices.Concat(r.shapes.Warnings, r.labels.Warnings) {
+	for _, warning := range slices.Concat(h.shapes.Warnings, h.labels.Warnings) {
 		out.Warnings = append(out.Warnings, warning.String())
 	}
-	out.Warnings = append(out.Warnings, r.idleSettings()...)
-	if r.Where != "" {
-		r.search()
-		out.Matched, out.Matches, out.ofWorld = &r.matches.Matched, r.matches.Entities, r.matches.OfWorld
+	out.Warnings = append(out.Warnings, h.unusedFlagWarnings()...)
+	if h.Where != "" {
+		h.search()
+		out.Matched = &h.matches.Matched
+		out.Matches = h.matches.Entities
+		out.ofWorld = h.matches.OfWorld
 	}
 	return out
 }
 
-// idleSettings names what was asked for and had no effect.
-func (r *rig) idleSettings() (warnings []string) {
-	if !r.debugs() {
-		return []string{"-pipeline off draws nothing: flags such as -layers, -budget and -watch were checked, and not used"}
+// unusedFlagWarnings returns a warning for each flag that was given but had no effect.
+func (h *harness) unusedFlagWarnings() []string {
+	if !h.usesDebugger() {
+		return []string{
+			"-pipeline off draws nothing: flags such as -layers, -budget and -watch were checked, and not used",
+		}
 	}
-	var kept drawq.Frame // the probes below reuse the last frame's memory
-	r.labels.CopyTo(&kept)
-	r.labels = kept
+	// Copy the last frame's labels, because the probes below reuse their memory.
+	var kept drawq.Frame
+	h.labels.CopyTo(&kept)
+	h.labels = kept
+
+	var warnings []string
 	probe := debugcore.DefaultOverlaySettings()
-	probe.Enable, probe.MaxCount = true, 1
-	for i, watch := range r.Watch {
-		probe.Overlays = r.overlays.Overlays[i : i+1]
-		if frame, err := r.debugger.DrawTextOverlays(probe); err == nil && len(frame.Items) == 0 {
-			warnings = append(warnings, fmt.Sprintf("-watch %q labels nothing: no member of the category has that fragment and a position", watch))
+	probe.Enable = true
+	probe.MaxCount = 1
+	for i, watch := range h.Watch {
+		probe.Overlays = h.overlays.Overlays[i : i+1]
+		if frame, err := h.debugger.DrawTextOverlays(probe); err == nil && len(frame.Items) == 0 {
+			warnings = append(warnings, fmt.Sprintf(
+				"-watch %q labels nothing: no member of the category has that fragment and a position", watch))
 		}
 	}
 	return warnings

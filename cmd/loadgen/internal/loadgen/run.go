@@ -13,18 +13,19 @@ import (
 	"github.com/massdebug/massdebug/pprof"
 )
 
-// ErrInterrupted ends a run whose context ended before its last frame.
+// ErrInterrupted is returned when the context ends before the run's last frame.
 var ErrInterrupted = errors.New("interrupted")
 
-// RefusedError is a fault that was found before any work.
+// RefusedError is an error in the config that was found before the run began.
 type RefusedError struct{ error }
 
 func (e RefusedError) Unwrap() error { return e.error }
 
-// FailedError is a run that worked, and did not pass -fail-on or -max-p99.
+// FailedError is returned when a run worked but did not pass -fail-on or -max-p99.
 type FailedError struct{ error }
 
-// Run does what a config says. When ctx ends, it still reports what it has.
+// Run carries out the run, sweep or replay that a config describes. If ctx ends early, Run still
+// reports the results so far.
 func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 	if c.Replay != "" {
 		return c.replay(ctx, stdout, stderr)
@@ -36,15 +37,15 @@ func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 	if err != nil {
 		return RefusedError{err}
 	}
-	show := newProgress(stderr)
-	defer show.clear()
+	status := newProgress(stderr)
+	defer status.clear()
 	if c.Sweep {
-		return p.runSweep(ctx, show, stdout)
+		return p.runSweep(ctx, status, stdout)
 	}
-	return p.runOnce(ctx, show, stdout, stderr)
+	return p.runOnce(ctx, status, stdout, stderr)
 }
 
-func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Writer) error {
+func (p *plan) runOnce(ctx context.Context, status *progress, stdout, stderr io.Writer) error {
 	var (
 		served  *server
 		pace    *pacer
@@ -59,55 +60,60 @@ func (p *plan) runOnce(ctx context.Context, show *progress, stdout, stderr io.Wr
 		pace = &pacer{}
 		options = append(options, debugcore.WithRegistry(&served.worlds), debugcore.WithControls(pace))
 	}
-	r, err := newRig(ctx, p, show, options...)
+	h, err := newHarness(ctx, p, status, options...)
 	if err != nil {
 		return err
 	}
-	defer r.close()
+	defer h.close()
 	if served != nil {
-		show.clear()
+		status.clear()
 		served.announce(p.JSON, stdout, stderr)
 	}
 	if p.Profiles != (pprof.Files{}) {
-		if r.capture, err = pprof.Start(p.Profiles); err != nil {
+		h.capture, err = pprof.Start(p.Profiles)
+		if err != nil {
 			return err
 		}
 	}
 
 	soak := newSoak(p.Duration)
-	elapsed := r.loop(ctx, show, pace, soak)
-	stopErr := r.capture.Stop()
-	r.capture = nil
+	elapsed := h.loop(ctx, status, pace, soak)
+	stopErr := h.capture.Stop()
+	h.capture = nil
 
 	if p.Record != "" {
-		show.say("finishing the recording")
+		status.say("finishing the recording")
 	}
-	recorded := r.stopRecorder()
-	show.say("hashing the world")
-	report := r.report(elapsed, soak)
+	recorded := h.stopRecorder()
+	status.say("hashing the world")
+	report := h.report(elapsed, soak)
 	report.Recording = recorded
-	pictureErr := r.savePictures(p.Scene, p.Entities, r.sim.Ticks()) // before the report, which a closed pipe may cut short
-	show.clear()
+	// Save the pictures before printing the report, which a closed pipe may cut short.
+	pictureErr := h.savePictures(p.Scene, p.Entities, h.sim.Ticks())
+	status.clear()
 	printErr := report.write(stdout, p.JSON)
-	return cmp.Or(errors.Join(r.err, stopErr, pictureErr, p.verdict(report)), printErr)
+	runErr := errors.Join(h.err, stopErr, pictureErr, p.verdict(report))
+	return cmp.Or(runErr, printErr)
 }
 
 // verdict returns the reason, if any, why a run that worked must not count as passed.
 func (p *plan) verdict(r *report) error {
 	switch {
-	case r.Trip != nil && len(r.Trip.Offenders) == 0: // a search of resources and counts
+	case r.Trip != nil && len(r.Trip.Offenders) == 0: // the search reads only resources and counts
 		return FailedError{fmt.Errorf("-fail-on %q was true at tick %d", p.FailOn, r.Trip.Tick)}
 	case r.Trip != nil:
-		return FailedError{fmt.Errorf("-fail-on %q matched %s at tick %d", p.FailOn, entities(r.Trip.Matched), r.Trip.Tick)}
+		return FailedError{fmt.Errorf("-fail-on %q matched %s at tick %d",
+			p.FailOn, formatEntities(r.Trip.Matched), r.Trip.Tick)}
 	case r.Interrupted:
 		return ErrInterrupted
 	case p.MaxP99 > 0 && r.Debugger.P99 > p.MaxP99:
-		return FailedError{fmt.Errorf("the debugger's p99 of %s is over -max-p99 %v", human.Duration(r.Debugger.P99), p.MaxP99)}
+		return FailedError{fmt.Errorf("the debugger's p99 of %s is over -max-p99 %v",
+			human.Duration(r.Debugger.P99), p.MaxP99)}
 	}
 	return nil
 }
 
-func entities(n int) string {
+func formatEntities(n int) string {
 	if n == 1 {
 		return "1 entity"
 	}

@@ -8,28 +8,31 @@ import (
 	"github.com/massdebug/massdebug/panel"
 )
 
-// server is a panel that is started before its world, so that a port in use is found first.
+// server is the panel's server. It starts before the world is built, so that a port that is in use is
+// reported at once.
 type server struct {
 	*panel.Server
 	worlds debugcore.Registry
 }
 
-// listen serves a debugger, or with nil, the server's worlds.
-func (s *server) listen(p *plan, d *debugcore.Debugger) (err error) {
+// listen starts serving d. If d is nil, it serves the debuggers that are registered in s.worlds.
+func (s *server) listen(p *plan, d *debugcore.Debugger) error {
 	options := []panel.Option{panel.WithToken(p.Token)}
-	if p.choosesWhatIsDrawn() {
+	if p.hasDrawFlags() {
 		options = append(options, panel.WithSettings(p.draw, p.overlays))
 	}
 	if d == nil {
 		options = append(options, panel.WithRegistry(&s.worlds))
 	}
-	if s.Server, err = panel.Serve(d, p.Serve, options...); err != nil {
+	var err error
+	s.Server, err = panel.Serve(d, p.Serve, options...)
+	if err != nil {
 		return fmt.Errorf("-serve: %w", err)
 	}
 	return nil
 }
 
-// announce prints the URL, where it cannot break a JSON report.
+// announce prints the panel's URL. With -json it prints to stderr, so that stdout stays valid JSON.
 func (s *server) announce(asJSON bool, stdout, stderr io.Writer) {
 	if asJSON {
 		stdout = stderr

@@ -20,10 +20,11 @@ type settings struct {
 }
 
 func (c *Config) attach(s *sim.Sim, options ...debugcore.Option) (*debugcore.Debugger, error) {
-	return debugcore.Attach(s.World(), append(options, s.Options(), debugcore.WithName(c.Scene), c.options())...)
+	options = append(options, s.Options(), debugcore.WithName(c.Scene), c.options())
+	return debugcore.Attach(s.World(), options...)
 }
 
-// options returns those that a live world and a recorded one have in common.
+// options returns the debugger options that apply to both a live world and a recording.
 func (c *Config) options() debugcore.Option {
 	options := []debugcore.Option{debugcore.WithWorkers(c.Workers)}
 	if c.Kernel == "go" {
@@ -57,33 +58,53 @@ func (c *Config) settings(world debugcore.Description) (settings, error) {
 	}
 
 	draw := debugcore.DefaultDrawSettings()
-	draw.Enable, draw.Layers = true, layers
-	draw.MaxCountPerCategory, draw.MaxDrawDistance = c.Budget, float32(c.Distance)
-	draw.Camera, draw.Where, draw.Rank, draw.RankField = camera, c.Where, rank, rankField
+	draw.Enable = true
+	draw.Layers = layers
+	draw.MaxCountPerCategory = c.Budget
+	draw.MaxDrawDistance = float32(c.Distance)
+	draw.Camera = camera
+	draw.Where = c.Where
+	draw.Rank = rank
+	draw.RankField = rankField
 
 	text := debugcore.DefaultOverlaySettings()
-	text.Enable, text.Overlays = len(overlays) > 0, overlays
-	text.MaxCount, text.MaxDist = c.WatchBudget, float32(c.Distance)
-	text.Camera, text.Where, text.Rank, text.RankField = camera, c.Where, rank, rankField
-	return settings{draw, text}, nil
+	text.Enable = len(overlays) > 0
+	text.Overlays = overlays
+	text.MaxCount = c.WatchBudget
+	text.MaxDist = float32(c.Distance)
+	text.Camera = camera
+	text.Where = c.Where
+	text.Rank = rank
+	text.RankField = rankField
+	return settings{draw: draw, overlays: text}, nil
 }
 
-// choosesWhatIsDrawn reports whether any flag does. If none does, a page draws what is in view.
-func (c *Config) choosesWhatIsDrawn() bool {
-	usual := Defaults()
-	return len(c.Watch) > 0 || c.Budget != usual.Budget || c.WatchBudget != usual.WatchBudget || c.Layers != usual.Layers ||
-		c.Rank != usual.Rank || c.Where != usual.Where || c.Distance != usual.Distance || c.Camera != usual.Camera || c.View != usual.View
+// hasDrawFlags reports whether any flag that affects drawing differs from its default. If none does,
+// the panel draws whatever is in view.
+func (c *Config) hasDrawFlags() bool {
+	defaults := Defaults()
+	return len(c.Watch) > 0 ||
+		c.Budget != defaults.Budget ||
+		c.WatchBudget != defaults.WatchBudget ||
+		c.Layers != defaults.Layers ||
+		c.Rank != defaults.Rank ||
+		c.Where != defaults.Where ||
+		c.Distance != defaults.Distance ||
+		c.Camera != defaults.Camera ||
+		c.View != defaults.View
 }
 
-// parseLayers returns a switch for every layer. The list may mix names with default, all and none.
+// parseLayers returns whether each layer is on. The list may mix layer names with default, all and none.
 func parseLayers(list string, layers []debugcore.LayerInfo) (map[string]bool, error) {
 	names := []string{"default", "all", "none"}
 	on := map[string]bool{}
 	for _, layer := range layers {
-		names, on[layer.Name] = append(names, layer.Name), false
+		names = append(names, layer.Name)
+		on[layer.Name] = false
 	}
 	for typed := range strings.SplitSeq(list, ",") {
-		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(typed)) })
+		trimmed := strings.TrimSpace(typed)
+		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, trimmed) })
 		if i < 0 {
 			hint := suggest.Hint(typed, names)
 			if hint == "" {
@@ -91,8 +112,9 @@ func parseLayers(list string, layers []debugcore.LayerInfo) (map[string]bool, er
 			}
 			return nil, fmt.Errorf("-layers: unknown layer %q%s", typed, hint)
 		}
+		name := names[i]
 		for _, layer := range layers {
-			if names[i] == layer.Name || names[i] == "all" || names[i] == "default" && layer.On {
+			if name == layer.Name || name == "all" || (name == "default" && layer.On) {
 				on[layer.Name] = true
 			}
 		}
@@ -103,19 +125,24 @@ func parseLayers(list string, layers []debugcore.LayerInfo) (map[string]bool, er
 func parseRank(text string) (debugcore.Rank, string, error) {
 	name, field, hasField := strings.Cut(text, ":")
 	rank, err := parse.Rank(name)
-	if byField := rank == debugcore.Highest || rank == debugcore.Lowest; err == nil && (byField && field != "" || !byField && !hasField) {
-		return rank, strings.TrimSpace(field), nil
+	needsField := rank == debugcore.Highest || rank == debugcore.Lowest
+	missingField := needsField && field == ""
+	unwantedField := !needsField && hasField
+	if err != nil || missingField || unwantedField {
+		return 0, "", fmt.Errorf(
+			"-rank %q: want uid, nearest, sample, highest:FIELD or lowest:FIELD, as in lowest:Health.Current", text)
 	}
-	return 0, "", fmt.Errorf("-rank %q: want uid, nearest, sample, highest:FIELD or lowest:FIELD, as in lowest:Health.Current", text)
+	return rank, strings.TrimSpace(field), nil
 }
 
 func parseWatches(texts []string) ([]debugcore.Overlay, error) {
 	overlays := make([]debugcore.Overlay, len(texts))
 	for i, text := range texts {
-		var err error
-		if overlays[i], err = debugcore.ParseOverlay(text); err != nil {
+		overlay, err := debugcore.ParseOverlay(text)
+		if err != nil {
 			return nil, fmt.Errorf("-watch: %w", err)
 		}
+		overlays[i] = overlay
 	}
 	return overlays, nil
 }

@@ -13,12 +13,12 @@ type window struct {
 	Frames   int64         `json:"frames"`
 	Tick     timing        `json:"tick_ns"`
 	Debugger timing        `json:"debugger_ns"`
-	// Heap is what is live after a collection at the window's end.
+	// Heap is the live heap after a garbage collection at the window's end.
 	Heap       int64 `json:"heap_bytes"`
 	Goroutines int   `json:"goroutines"`
 }
 
-// drift is the last window less the first.
+// drift is the change from the first window to the last.
 type drift struct {
 	P50        time.Duration `json:"debugger_p50_ns"`
 	P99        time.Duration `json:"debugger_p99_ns"`
@@ -26,13 +26,14 @@ type drift struct {
 	Goroutines int           `json:"goroutines"`
 }
 
-// soak cuts a timed run into windows, to show whether it gets slower or larger. A nil soak is none.
+// soak divides a timed run into windows, to show whether the run slows down or leaks. A nil soak
+// observes nothing.
 type soak struct {
 	Windows []window `json:"windows"`
-	// Drift needs two windows.
+	// Drift is nil until there are two windows.
 	Drift *drift `json:"drift"`
 
-	length         time.Duration
+	windowLength   time.Duration
 	tick, debugger series
 }
 
@@ -41,23 +42,25 @@ func newSoak(duration time.Duration) *soak {
 		return nil
 	}
 	return &soak{
-		Windows: make([]window, 0, soakWindows+1),
-		length:  max(duration/soakWindows, 1), tick: newSeries(), debugger: newSeries(),
+		Windows:      make([]window, 0, soakWindows+1),
+		windowLength: max(duration/soakWindows, 1),
+		tick:         newSeries(),
+		debugger:     newSeries(),
 	}
 }
 
-// observe takes in the frame that has just run.
-func (s *soak) observe(r *rig, elapsed time.Duration) {
+// observe adds the latest frame to the current window, and closes the window if its time is up.
+func (s *soak) observe(h *harness, elapsed time.Duration) {
 	if s == nil {
 		return
 	}
-	s.tick.add(r.stepped)
-	s.debugger.add(r.spent)
-	var last time.Duration
+	s.tick.add(h.tickTime)
+	s.debugger.add(h.debuggerTime)
+	var windowStart time.Duration
 	if len(s.Windows) > 0 {
-		last = s.Windows[len(s.Windows)-1].End
+		windowStart = s.Windows[len(s.Windows)-1].End
 	}
-	if elapsed/s.length > last/s.length {
+	if elapsed/s.windowLength > windowStart/s.windowLength {
 		s.closeWindow(elapsed)
 	}
 }
@@ -70,13 +73,17 @@ func (s *soak) closeWindow(elapsed time.Duration) {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
-	w.Heap, w.Goroutines = int64(memory.HeapAlloc), runtime.NumGoroutine()
+	w.Heap = int64(memory.HeapAlloc)
+	w.Goroutines = runtime.NumGoroutine()
 
-	if s.Windows = append(s.Windows, w); len(s.Windows) > 1 {
+	s.Windows = append(s.Windows, w)
+	if len(s.Windows) > 1 {
 		first := s.Windows[0]
 		s.Drift = &drift{
-			P50: w.Debugger.P50 - first.Debugger.P50, P99: w.Debugger.P99 - first.Debugger.P99,
-			Heap: w.Heap - first.Heap, Goroutines: w.Goroutines - first.Goroutines,
+			P50:        w.Debugger.P50 - first.Debugger.P50,
+			P99:        w.Debugger.P99 - first.Debugger.P99,
+			Heap:       w.Heap - first.Heap,
+			Goroutines: w.Goroutines - first.Goroutines,
 		}
 	}
 }

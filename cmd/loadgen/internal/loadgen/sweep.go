@@ -16,29 +16,29 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// The values of Entities and Frames in a sweep that does not give them.
+// The defaults of Entities and Frames in a sweep.
 const (
 	SweepEntities = 16_000_000
 	SweepFrames   = 50
 )
 
 type sweepReport struct {
-	identity
-	// Largest is the size that the sweep would not go past, for -entities or for memory.
+	runInfo
+	// Largest is the upper limit on the sweep's sizes, set by -entities or by the available memory.
 	Largest     int  `json:"largest"`
 	Interrupted bool `json:"interrupted"`
 	sweep.Result
 }
 
-func (p *plan) runSweep(ctx context.Context, show *progress, stdout io.Writer) error {
-	largest := p.mostEntities()
+func (p *plan) runSweep(ctx context.Context, status *progress, stdout io.Writer) error {
+	largest := p.largestSize()
 	result, err := sweep.Run(p.Target, largest, func(entities int) (sweep.Point, error) {
-		return p.measure(ctx, show, entities)
+		return p.measure(ctx, status, entities)
 	})
-	show.clear()
+	status.clear()
 
 	var fileErr error
-	if err == nil { // half a sweep does not replace a whole one
+	if err == nil { // an unfinished sweep must not overwrite the files of a finished sweep
 		if p.CSV != "" {
 			fileErr = outfile.Write(p.CSV, result.WriteCSV)
 		}
@@ -47,25 +47,33 @@ func (p *plan) runSweep(ctx context.Context, show *progress, stdout io.Writer) e
 			fileErr = errors.Join(fileErr, outfile.Write(p.SVG, chart))
 		}
 	}
-	report := sweepReport{p.identity(), largest, errors.Is(err, ErrInterrupted), result}
-	return cmp.Or(errors.Join(err, fileErr), p.writeSweep(stdout, &report))
+	report := sweepReport{
+		runInfo:     p.runInfo(),
+		Largest:     largest,
+		Interrupted: errors.Is(err, ErrInterrupted),
+		Result:      result,
+	}
+	printErr := p.writeSweep(stdout, &report)
+	return cmp.Or(errors.Join(err, fileErr), printErr)
 }
 
-func (p *plan) measure(ctx context.Context, show *progress, entities int) (sweep.Point, error) {
-	debug.FreeOSMemory() // the last size's world
+func (p *plan) measure(ctx context.Context, status *progress, entities int) (sweep.Point, error) {
+	debug.FreeOSMemory() // release the previous size's world
 	sized := *p
-	sized.Entities, sized.Tables = entities, min(p.Tables, entities)
-	r, err := newRig(ctx, &sized, show)
+	sized.Entities = entities
+	sized.Tables = min(p.Tables, entities)
+	h, err := newHarness(ctx, &sized, status)
 	if err != nil {
 		return sweep.Point{}, err
 	}
-	defer r.close()
-	if elapsed := r.loop(ctx, show, nil, nil); !r.finished(elapsed) {
-		return sweep.Point{}, cmp.Or(r.err, ErrInterrupted)
+	defer h.close()
+	elapsed := h.loop(ctx, status, nil, nil)
+	if !h.finished(elapsed) {
+		return sweep.Point{}, cmp.Or(h.err, ErrInterrupted)
 	}
-	r.stopRecorder()
-	t := r.times[debuggerTotal].timing()
-	return sweep.Point{P50: t.P50, P99: t.P99, Max: t.Max, Tick: r.times[tickPhase].timing().P50}, r.err
+	h.stopRecorder()
+	t := h.times[debuggerTotal].timing()
+	return sweep.Point{P50: t.P50, P99: t.P99, Max: t.Max, Tick: h.times[tickPhase].timing().P50}, h.err
 }
 
 func (p *plan) writeSweep(w io.Writer, r *sweepReport) error {
@@ -79,7 +87,7 @@ func (p *plan) writeSweep(w io.Writer, r *sweepReport) error {
 	if r.AtLeast && r.Capacity == r.Largest {
 		reason := "-entities raises that"
 		if r.Largest < p.Entities {
-			reason = p.limit() + " has room for no more"
+			reason = p.limitName() + " has room for no more"
 		}
 		fmt.Fprintf(&text, "The sweep ends at %s entities: %s.\n", human.Count(r.Largest), reason)
 	}
@@ -87,18 +95,19 @@ func (p *plan) writeSweep(w io.Writer, r *sweepReport) error {
 	return err
 }
 
-// limit names what keeps a sweep below -entities.
-func (p *plan) limit() string {
+// limitName names the limit that keeps a sweep below -entities.
+func (p *plan) limitName() string {
 	unlimited := *p
-	if unlimited.room.Bytes = math.MaxInt64; unlimited.mostEntities() == p.mostEntities() {
+	unlimited.room.Bytes = math.MaxInt64
+	if unlimited.largestSize() == p.largestSize() {
 		return "-history"
 	}
 	return p.room.Source
 }
 
-// summary says in a line which settings a sweep's answer holds for.
+// summary describes, in one line, the settings under which a sweep was measured.
 func (p *plan) summary() string {
-	text := fmt.Sprintf("%s, %s; layers %s, budget %d", p.Scene, p.identity().engine(), p.Layers, p.Budget)
+	text := fmt.Sprintf("%s, %s; layers %s, budget %d", p.Scene, p.runInfo().engine(), p.Layers, p.Budget)
 	switch p.StatsEvery {
 	case 0:
 		text += ", no stats"
@@ -116,7 +125,7 @@ func (p *plan) summary() string {
 	if p.Rank != Defaults().Rank {
 		text += ", rank " + p.Rank
 	}
-	if p.records() {
+	if p.usesRecorder() {
 		text += ", recording"
 	}
 	if p.EachSystem {

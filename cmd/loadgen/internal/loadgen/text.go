@@ -11,11 +11,11 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// text returns the report for people. Nothing that it calls can fail on a strings.Builder.
+// text formats the report as plain text. It ignores write errors, since a strings.Builder has none.
 func (r *report) text() string {
 	w := &strings.Builder{}
 	fmt.Fprintf(w, "%s, seed %d: %s, %s frames in %s\n\n",
-		r.Scene, r.Seed, entities(r.Entities), human.Count(r.Frames), human.Duration(r.Elapsed))
+		r.Scene, r.Seed, formatEntities(r.Entities), human.Count(r.Frames), human.Duration(r.Elapsed))
 	r.writeFrame(w, "last frame")
 	r.writeSystems(w)
 	r.writeTimings(w)
@@ -26,18 +26,19 @@ func (r *report) text() string {
 		r.Soak.write(w)
 	}
 	fmt.Fprintf(w, "\n%d allocations per frame (%s in %s measured frames)\n%s\nframe hash %s, world hash %s\n",
-		r.AllocsPerFrame, human.Count(int(r.Allocs)), human.Count(int(r.Measured)), r.engine(), r.FrameHash, r.WorldHash)
+		r.AllocsPerFrame, human.Count(int(r.Allocs)), human.Count(int(r.Measured)),
+		r.engine(), r.FrameHash, r.WorldHash)
 	if r.Trip != nil {
 		fmt.Fprintf(w, "\n%s\n", strings.TrimSpace(r.Trip.String()))
 	}
 	return w.String()
 }
 
-func (id identity) engine() string {
-	if id.Pipeline == "off" {
+func (info runInfo) engine() string {
+	if info.Pipeline == "off" {
 		return "pipeline off"
 	}
-	return fmt.Sprintf("pipeline %s, kernel %s, workers %d", id.Pipeline, id.Kernel, id.Workers)
+	return fmt.Sprintf("pipeline %s, kernel %s, workers %d", info.Pipeline, info.Kernel, info.Workers)
 }
 
 func (r *lastFrame) writeFrame(w io.Writer, title string) {
@@ -60,7 +61,7 @@ func (r *lastFrame) writeFrame(w io.Writer, title string) {
 		fmt.Fprintf(w, "\n-where is %t\n", *r.Matched > 0)
 		return
 	}
-	fmt.Fprintf(w, "\n-where matched %s", entities(*r.Matched))
+	fmt.Fprintf(w, "\n-where matched %s", formatEntities(*r.Matched))
 	for i, e := range r.Matches {
 		if i == 0 {
 			fmt.Fprint(w, ":")
@@ -90,7 +91,7 @@ func (r *report) writeTimings(w io.Writer) {
 		switch {
 		case r.ran[p]:
 			fmt.Fprintf(w, row, phaseNames[p], human.Duration(t.P50), human.Duration(t.P99), human.Duration(t.Max))
-		case phase(p) <= overlaysPhase:
+		case phase(p) <= overlaysPhase: // the basic phases always have a row
 			fmt.Fprintf(w, row, phaseNames[p], "—", "—", "—")
 		}
 	}
@@ -110,7 +111,8 @@ func (s *soak) write(w io.Writer) {
 		return
 	}
 	fmt.Fprintf(w, "drift from first to last: debugger p50 %s, p99 %s, heap %s, goroutines %+d\n",
-		signed(human.Duration(s.Drift.P50)), signed(human.Duration(s.Drift.P99)), signed(human.Bytes(s.Drift.Heap)), s.Drift.Goroutines)
+		signed(human.Duration(s.Drift.P50)), signed(human.Duration(s.Drift.P99)),
+		signed(human.Bytes(s.Drift.Heap)), s.Drift.Goroutines)
 }
 
 func signed(number string) string {

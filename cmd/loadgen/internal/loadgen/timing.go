@@ -7,23 +7,23 @@ import (
 	"golang.org/x/exp/stats"
 )
 
-// maxSamples bounds a series, so that a soak run's own records do not show as a leak.
+// maxSamples bounds a series, so that a soak run's own samples do not look like a leak.
 const maxSamples = 1 << 15
 
-// timing sums up a series.
+// timing summarises a series.
 type timing struct {
 	P50 time.Duration `json:"p50"`
 	P99 time.Duration `json:"p99"`
 	Max time.Duration `json:"max"`
 }
 
-// series is the times that something took. Past maxSamples it keeps an even sample of them, and the
-// exact maximum.
+// series collects the durations of one phase. Beyond maxSamples it keeps a uniform random sample of
+// them (reservoir sampling). The maximum is always exact.
 type series struct {
 	samples []float64
 	count   int64
 	longest time.Duration
-	chance  rand.PCG
+	random  rand.PCG
 }
 
 func newSeries() series { return series{samples: make([]float64, 0, maxSamples)} }
@@ -33,7 +33,10 @@ func (s *series) add(d time.Duration) {
 	s.longest = max(s.longest, d)
 	if len(s.samples) < maxSamples {
 		s.samples = append(s.samples, float64(d))
-	} else if i := s.chance.Uint64() % uint64(s.count); i < maxSamples {
+		return
+	}
+	i := s.random.Uint64() % uint64(s.count)
+	if i < maxSamples {
 		s.samples[i] = float64(d)
 	}
 }

@@ -24,13 +24,16 @@ const (
 
 // logAxis maps whole decades to pixels.
 type logAxis struct {
-	first, last float64 // powers of ten
-	from, to    float64
+	first, last float64 // the exponents of the powers of ten at the two ends
+	from, to    float64 // the pixel coordinates of the two ends
 }
 
 func newLogAxis(values []float64, from, to float64) logAxis {
-	first := math.Floor(math.Log10(max(slices.Min(values), 1)))
-	return logAxis{first, max(math.Ceil(math.Log10(max(slices.Max(values), 1))), first+1), from, to}
+	lowest := max(slices.Min(values), 1)
+	highest := max(slices.Max(values), 1)
+	first := math.Floor(math.Log10(lowest))
+	last := max(math.Ceil(math.Log10(highest)), first+1)
+	return logAxis{first: first, last: last, from: from, to: to}
 }
 
 func (a logAxis) at(value float64) float64 {
@@ -46,14 +49,17 @@ type chart struct {
 func (r *Result) WriteChart(w io.Writer, settings string) error {
 	points := slices.Clone(r.Points)
 	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Entities, b.Entities) })
-	sizes, times := []float64{firstSize}, []float64{float64(r.Target)}
+	sizes := []float64{firstSize}
+	times := []float64{float64(r.Target)}
 	for _, p := range points {
-		sizes, times = append(sizes, float64(p.Entities)), append(times, float64(p.P50), float64(p.P99))
+		sizes = append(sizes, float64(p.Entities))
+		times = append(times, float64(p.P50), float64(p.P99))
 	}
 	c := &chart{x: newLogAxis(sizes, plotLeft, plotRight), y: newLogAxis(times, plotBottom, plotTop)}
 
 	fmt.Fprintf(c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
-		`font-family="sans-serif" font-size="13"><rect width="100%%" height="100%%" fill="white"/>`+"\n", chartWidth, chartHeight)
+		`font-family="sans-serif" font-size="13"><rect width="100%%" height="100%%" fill="white"/>`+"\n",
+		chartWidth, chartHeight)
 	c.text(20, 30, `font-size="15" font-weight="bold"`, inkColor, r.Answer())
 	c.text(20, 52, "", inkColor, settings)
 	c.text(20, 84, "", inkColor, "debugger time in a frame")
@@ -93,7 +99,8 @@ func (c *chart) grid() {
 func (c *chart) series(points []Point, color string, value func(Point) time.Duration) {
 	var lastX, lastY float64
 	for i, p := range points {
-		x, y := c.x.at(float64(p.Entities)), c.y.at(float64(value(p)))
+		x := c.x.at(float64(p.Entities))
+		y := c.y.at(float64(value(p)))
 		if i > 0 {
 			c.line(lastX, lastY, x, y, color, "none")
 		}

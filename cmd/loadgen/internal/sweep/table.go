@@ -21,18 +21,16 @@ func (r *Result) Answer() string {
 	if r.Capacity == 0 {
 		return fmt.Sprintf("No size that was measured fits in %s of debugger time.", target)
 	}
-	count, how := human.Count(r.Capacity), "not checked"
+	count := human.Count(r.Capacity)
 	if r.AtLeast {
 		count = "At least " + count
 	}
-	if r.Checked {
-		how = "checked"
-	}
+	how := choose(r.Checked, "checked", "not checked")
 	return fmt.Sprintf("%s entities fit in %s of debugger time (%s: p50 %s, p99 %s).",
 		count, target, how, human.Duration(fits.P50), human.Duration(fits.P99))
 }
 
-// WriteTable writes the runs for people.
+// WriteTable writes the runs as an aligned text table.
 func (r *Result) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "run\tentities\tp50\tp99\tmax\tns/entity\ttick p50\tfits\t")
@@ -45,7 +43,7 @@ func (r *Result) WriteTable(w io.Writer) error {
 	return table.Flush()
 }
 
-// WriteCSV writes the runs under the names that they have in JSON.
+// WriteCSV writes the runs as CSV. The columns have the same names as the JSON fields.
 func (r *Result) WriteCSV(w io.Writer) error {
 	ns := func(d time.Duration) string { return strconv.FormatInt(int64(d), 10) }
 	records := [][]string{{"entities", "p50_ns", "p99_ns", "max_ns", "tick_p50_ns", "fits", "check"}}
