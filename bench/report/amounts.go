@@ -6,7 +6,7 @@ import (
 	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
-// amount is a row that is measured once, and not in rounds.
+// amount is a row of the table that is measured once, and not in rounds. Most amounts are sizes.
 type amount struct {
 	job     string
 	measure func(*suite.Worlds) row
@@ -18,52 +18,59 @@ func (a amount) row(w *suite.Worlds) row {
 	return r
 }
 
-func held(bytes int64) row {
-	const most = 4e6
-	return row{cost: megabytes(bytes), target: "≤ 4 MB", verdict: verdict(bytes <= most)}
+// heldRow checks the heap that a debugger holds against its target.
+func heldRow(bytes int64) row {
+	const maxBytes = 4e6
+	return row{cost: megabytes(bytes), target: "≤ 4 MB", verdict: verdict(bytes <= maxBytes)}
 }
 
-// share bounds some bytes by a percentage of others.
-func share(bytes int64, against string, whole int64, most float64) row {
+// percentRow checks that bytes is at most maxPercent percent of whole. against is the label of whole.
+func percentRow(bytes int64, against string, whole int64, maxPercent float64) row {
 	percent := 100 * float64(bytes) / float64(whole)
-	r := row{cost: megabytes(bytes), against: against, itsCost: megabytes(whole), ratio: digits(percent) + "%"}
-	if most != stated {
-		r.target, r.verdict = fmt.Sprintf("≤ %v%%", most), verdict(percent <= most)
+	r := row{cost: megabytes(bytes), against: against, peerCost: megabytes(whole), ratio: digits(percent) + "%"}
+	if maxPercent != noTarget {
+		r.target = fmt.Sprintf("≤ %v%%", maxPercent)
+		r.verdict = verdict(percent <= maxPercent)
 	}
 	return r
 }
 
 var amounts = []amount{
-	{"memory held after default frames", func(w *suite.Worlds) row { return held(suite.MeasureMemory(w).Default) }},
+	{"memory held after default frames", func(w *suite.Worlds) row {
+		return heldRow(suite.MeasureMemory(w).Default)
+	}},
 	{"memory held 100 frames after an unlimited one", func(w *suite.Worlds) row {
 		memory := suite.MeasureMemory(w)
-		r := held(memory.Later)
-		r.against, r.itsCost = "just after it", megabytes(memory.Unlimited)
+		r := heldRow(memory.Later)
+		r.against = "just after it"
+		r.peerCost = megabytes(memory.Unlimited)
 		return r
 	}},
 	{"size of a tick in memory", func(w *suite.Worlds) row {
 		tick, world := suite.MeasureHistory(w)
-		return share(tick, "the columns", world, 9)
+		return percentRow(tick, "the columns", world, 9)
 	}},
 	{"size of a tick in a file of 200", func(w *suite.Worlds) row {
 		file := suite.MeasureFile(w, suite.LongFile)
-		return share(file.Bytes/suite.LongFile, "the columns", file.World, 6)
+		return percentRow(file.Bytes/suite.LongFile, "the columns", file.World, 6)
 	}},
 	{"size of a tick in encoding/gob", func(w *suite.Worlds) row {
 		tick, world := suite.MeasureGob(w)
-		return share(tick, "the columns", world, stated)
+		return percentRow(tick, "the columns", world, noTarget)
 	}},
 	{"bytes read to open 200 ticks", func(w *suite.Worlds) row {
 		file := suite.MeasureFile(w, suite.LongFile)
-		return share(file.BytesToOpen(), "the file", file.Bytes, 1)
+		return percentRow(file.BytesToOpen(), "the file", file.Bytes, 1)
 	}},
 	{"recorder's heap after writing 200 ticks", func(w *suite.Worlds) row {
 		file := suite.MeasureFile(w, suite.LongFile)
-		return share(file.Held, "its limit", file.Limit, 100)
+		return percentRow(file.Held, "its limit", file.Limit, 100)
 	}},
 	{"simulate and write 200 ticks", func(w *suite.Worlds) row {
-		long, short := suite.MeasureFile(w, suite.LongFile), suite.MeasureFile(w, suite.ShortFile)
-		r := atMost("", "long", 12, "short", "20 ticks").row(map[string]result{"long": {median: long.Time}, "short": {median: short.Time}})
+		long := suite.MeasureFile(w, suite.LongFile)
+		short := suite.MeasureFile(w, suite.ShortFile)
+		results := map[string]result{"long": {median: long.Time}, "short": {median: short.Time}}
+		r := atMost("", "long", 12, "short", "20 ticks").row(results)
 		r.allocs = ""
 		return r
 	}},

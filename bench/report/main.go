@@ -1,5 +1,5 @@
 // Command report measures the speed targets and prints them as a Markdown table. It interleaves
-// its rounds, so that drift in the machine falls on both sides of each ratio.
+// its rounds, so that a change in the machine's speed affects both sides of each ratio alike.
 package main
 
 import (
@@ -23,7 +23,7 @@ import (
 // slowRounds is how many of the rounds run a case that takes seconds.
 const slowRounds = 3
 
-// result is what was measured of one case.
+// result is the measurements of one case.
 type result struct {
 	median, p99, longest time.Duration
 	allocs               uint64
@@ -32,7 +32,8 @@ type result struct {
 
 func main() {
 	rounds := flag.Int("rounds", 41, "how many times to run each case")
-	only := flag.String("only", "", "measure only the rows whose job, peer or case matches this `regexp`, such as 'step back|EachSystem'")
+	only := flag.String("only", "",
+		"measure only the rows whose job, peer or case matches this `regexp`, such as 'step back|EachSystem'")
 	chart := flag.String("svg", "", "also write the chart to this `file`")
 	flag.Parse()
 	if err := run(*rounds, *only, *chart); err != nil {
@@ -42,8 +43,9 @@ func main() {
 }
 
 // tempDir makes a directory that is also removed if the process is told to stop.
-func tempDir() (dir string, err error) {
-	if dir, err = os.MkdirTemp("", "massdebug-report"); err != nil {
+func tempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "massdebug-report")
+	if err != nil {
 		return "", err
 	}
 	stop := make(chan os.Signal, 1)
@@ -61,40 +63,52 @@ func run(rounds int, only, chart string) error {
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
-	chosen := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return !pattern.MatchString(t.job + " " + t.what + " " + t.ours) })
-	measured := slices.DeleteFunc(slices.Clone(amounts), func(a amount) bool { return !pattern.MatchString(a.job) })
-	if count := len(chosen) + len(measured); rounds < 1 || count == 0 {
+	chosenTargets := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
+		return !pattern.MatchString(t.job + " " + t.peerLabel + " " + t.ours)
+	})
+	chosenAmounts := slices.DeleteFunc(slices.Clone(amounts), func(a amount) bool {
+		return !pattern.MatchString(a.job)
+	})
+	count := len(chosenTargets) + len(chosenAmounts)
+	if rounds < 1 || count == 0 {
 		return fmt.Errorf("nothing to measure in %d rounds of the %d targets that match %q", rounds, count, only)
 	}
 	wanted := map[string]bool{}
-	for _, t := range chosen {
+	for _, t := range chosenTargets {
 		for _, name := range []string{t.ours, t.peer, t.peer + suite.AllCores, t.peer + suite.InPlace} {
 			wanted[name] = true
 		}
 	}
-	for _, b := range bars {
-		wanted[b.name] = wanted[b.name] || chart != ""
+	if chart != "" {
+		for _, b := range bars {
+			wanted[b.name] = true
+		}
 	}
 
 	var worlds suite.Worlds
-	if worlds.Dir, err = tempDir(); err != nil {
+	worlds.Dir, err = tempDir()
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(worlds.Dir)
 	defer worlds.Detach()
-	var rows, last []row
-	for _, a := range measured { // first, while the heap holds little else
-		last = append(last, a.row(&worlds))
+
+	// The amounts end the table, but are measured first, while the heap holds little else.
+	var amountRows []row
+	for _, a := range chosenAmounts {
+		amountRows = append(amountRows, a.row(&worlds))
 		worlds.Detach()
 	}
-	results := measure(&worlds, slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] }), rounds)
-	for _, t := range chosen {
+	cases := slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] })
+	results := measure(&worlds, cases, rounds)
+	var rows []row
+	for _, t := range chosenTargets {
 		rows = append(rows, t.row(results))
 	}
 
 	fmt.Printf("%s, %d cores, %s, %s/%s; medians of %d rounds, caches cold.\n\n",
 		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH, rounds)
-	writeTable(os.Stdout, append(rows, last...))
+	writeTable(os.Stdout, append(rows, amountRows...))
 	if chart == "" {
 		return nil
 	}
@@ -104,15 +118,18 @@ func run(rounds int, only, chart string) error {
 }
 
 func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]result {
-	jobs, times := make([]suite.Job, len(cases)), make([][]time.Duration, len(cases))
+	jobs := make([]suite.Job, len(cases))
+	times := make([][]time.Duration, len(cases))
 	for i, c := range cases {
 		jobs[i] = c.Prepare(worlds)
 	}
 	runtime.GC()
 	rng := rand.New(rand.NewPCG(1, 1))
 	for round := range rounds {
-		for _, i := range rng.Perm(len(cases)) { // so that no case always follows the same one
-			if !cases[i].Slow || round%(rounds/slowRounds+1) == 0 {
+		runSlowCases := round%(rounds/slowRounds+1) == 0
+		// Shuffle each round, so that no case always runs after the same other case.
+		for _, i := range rng.Perm(len(cases)) {
+			if !cases[i].Slow || runSlowCases {
 				times[i] = append(times[i], jobs[i].Time())
 			}
 		}
@@ -120,7 +137,12 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]re
 
 	results := map[string]result{}
 	for i, c := range cases {
-		r := result{median: suite.Median(times[i]), p99: suite.P99(times[i]), longest: slices.Max(times[i]), mayAllocate: c.MayAllocate}
+		r := result{
+			median:      suite.Median(times[i]),
+			p99:         suite.P99(times[i]),
+			longest:     slices.Max(times[i]),
+			mayAllocate: c.MayAllocate,
+		}
 		if c.Ours {
 			r.allocs, _ = jobs[i].Allocs()
 		}

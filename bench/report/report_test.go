@@ -18,7 +18,7 @@ func TestEveryTargetNamesRealCases(t *testing.T) {
 	}
 	for _, target := range targets {
 		require.True(t, ours[target.ours], target.ours)
-		if target.peer != "" || target.factor != stated {
+		if target.peer != "" || target.factor != noTarget {
 			require.Contains(t, ours, target.peer)
 		}
 	}
@@ -38,12 +38,12 @@ func TestAMissedTargetIsShort(t *testing.T) {
 	for _, target := range []target{
 		atMost("a", "x", 2, "y", "Y"), atMost("b", "x", 1.9, "y", "Y"), atLeast("c", "y", 2, "x", "X"), atLeast("d", "y", 3, "x", "X"),
 		atMost("e", "allocates", 9, "y", "Y"), atMost("f", "may", 9, "y", "Y"), slowest(atMost("g", "x", 2, "y", "Y")),
-		atMost("h", "x", stated, "y", "Y"), atMost("i", "allocates", stated, "y", "Y"), {job: "j", ours: "short"},
+		atMost("h", "x", noTarget, "y", "Y"), atMost("i", "allocates", noTarget, "y", "Y"), {job: "j", ours: "short"},
 	} {
 		rows = append(rows, target.row(results))
 	}
 	var out strings.Builder
-	writeTable(&out, append(rows, held(4e6), held(5e6), share(9e6, "W", 1e8, 9), share(91e5, "W", 1e8, 9), share(2e8, "W", 1e8, stated)))
+	writeTable(&out, append(rows, heldRow(4e6), heldRow(5e6), percentRow(9e6, "W", 1e8, 9), percentRow(91e5, "W", 1e8, 9), percentRow(2e8, "W", 1e8, noTarget)))
 	require.Equal(t, `| a | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 1.50 ms | 2.00× | ≤ 2× | 0 | pass |
 | b | 2.00 ms | 2.50 ms | Y | 1.00 ms | 0.600 ms | 1.50 ms | 2.00× | ≤ 1.9× | 0 | **short** |
 | c | 1.00 ms |  | X | 2.00 ms |  |  | 2.00× faster | ≥ 2× | 0 | pass |

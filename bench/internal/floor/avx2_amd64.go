@@ -2,7 +2,7 @@ package floor
 
 import "github.com/klauspost/cpuid/v2"
 
-// The floor ignores the purego tag: portable kernels are measured against the same one.
+// hasAVX2 ignores the purego build tag, so that the portable kernels are measured against the same floor.
 func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 
 //go:noescape

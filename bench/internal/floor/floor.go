@@ -1,4 +1,5 @@
-// Package floor moves bytes as fast as one core or all can, which is the least that a job on them can cost.
+// Package floor reads and writes memory as fast as the hardware allows, on one core or on all. The
+// time that takes is a floor: a lower bound on the cost of any job that touches the same bytes.
 package floor
 
 import (
@@ -13,7 +14,7 @@ const blockWords = 16
 // Buffer is memory to read or write.
 type Buffer []uint64
 
-// New returns a buffer of about so many bytes, with every page in place.
+// New returns a buffer of about the given size, with every page already faulted in.
 func New(bytes int) Buffer {
 	// Go aligns large objects to a page, which the streaming stores need.
 	const large = 64 << 10
@@ -25,15 +26,17 @@ func New(bytes int) Buffer {
 	return b
 }
 
-// Over returns a buffer, only to be read, on other memory. It leaves out a tail of under 128 bytes.
+// Over returns a view of existing memory, which must only be read. The length is rounded down to a
+// multiple of 128 bytes.
 func Over(memory []byte) Buffer {
 	if len(memory) < 8*blockWords {
 		return nil
 	}
-	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), len(memory)/8/blockWords*blockWords)
+	words := len(memory) / 8 / blockWords * blockWords
+	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), words)
 }
 
-// Part returns one of so many parts of about equal size.
+// Part divides the buffer into parts of about equal size, and returns the one with the given index.
 func (b Buffer) Part(part, parts int) Buffer {
 	edge := func(part int) int { return len(b) / blockWords * part / parts * blockWords }
 	return b[edge(part):edge(part+1)]
@@ -51,7 +54,8 @@ func (b Buffer) Read() uint64 {
 	return sum
 }
 
-// filler is not zero, as items are not: some CPUs send a line of zeros to memory as a short command.
+// filler is the word that Write stores. Like real items it is not zero, because some CPUs have a
+// shortcut for writing a cache line of zeros.
 const filler = 0x0123456789abcdef
 
 // Write overwrites every byte, without reading any.
@@ -70,8 +74,9 @@ const evictBytes = 192 << 20
 
 var garbage = sync.OnceValue(func() Buffer { return New(evictBytes) })
 
-// Evict leaves the caches as a simulation's tick would: full of other, changed data, and with the
-// other cores asleep. Those first sweep a little each, to empty the caches of their own.
+// Evict leaves the caches as a simulation's tick would: full of unrelated dirty data, with the other
+// cores asleep. Each core first sweeps a small range to flush its private caches, and then the calling
+// goroutine sweeps the whole buffer.
 func Evict() {
 	const privateWords = 4 << 20 / 8
 	all := garbage()
@@ -83,6 +88,7 @@ func Evict() {
 	touch(all)
 }
 
+// touch modifies one word in every cache line.
 func touch(b Buffer) {
 	for i := 0; i < len(b); i += 8 {
 		b[i]++

@@ -2,13 +2,13 @@ package floor
 
 import "github.com/massdebug/massdebug/parallel"
 
-// Move reads, writes or copies one of so many parts of some bytes.
+// Move reads, writes or copies one part of some memory that is divided into the given number of parts.
 type Move func(part, parts int)
 
 // partsPerWorker lets the cores that are awake take over from one that is slow to wake.
 const partsPerWorker = 16
 
-// Team shares a Move among all cores. Its time includes waking them, as the debugger's does.
+// Team shares a Move among all cores. Like the debugger's time, its time includes waking the cores.
 type Team struct {
 	pool *parallel.Pool
 	move Move

@@ -7,7 +7,7 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// Neither search matches anything in the battle, so each tick is searched to its end.
+// Neither search matches anything in the battle, so each one scans every row of every tick.
 const (
 	teleport = "len(Locating.Location - prev(Locating.Location)) > 1e9"
 	farAway  = "Locating.Location.X > 1e9"
@@ -15,17 +15,17 @@ const (
 
 func (c *catalogue) addCauses() {
 	c.add("Prev", Million, "", "floor", func(w *Worlds) Job {
-		return copying(w.scene(war(Million)).World(), "Locating", new([]byte))
+		return copyJob(w.scene(battleConfig(Million)).World(), "Locating", new([]byte))
 	})
 	c.add("Prev", Million, "", "tuned", func(w *Worlds) Job {
-		s := newScene(war(Million))
+		s := newScene(battleConfig(Million))
 		d := w.own(debugcore.Attach(s.World(), s.Options()))
 		check(d.AddTripwire(debugcore.Tripwire{Where: teleport, OnTrip: func(trip debugcore.Trip) { panic(trip) }}))
 		return Job{between: s.Step, Run: d.Tick}
 	})
 
-	// These give the time for each tick that is in memory.
-	first := func(where string) func(*Worlds) Job {
+	// The cases below search every tick in memory, and report the time per tick.
+	findFirst := func(where string) func(*Worlds) Job {
 		return func(w *Worlds) Job {
 			r := w.record(Million, record.Options{}).fill().recorder.Recording
 			first, last := r.Ticks()
@@ -36,12 +36,15 @@ func (c *catalogue) addCauses() {
 			}}
 		}
 	}
-	c.add("First", Million, "search=field", "replay", first(farAway))
-	c.add("First", Million, "search=prev", "replay", first(teleport))
+	c.add("First", Million, "search=field", "replay", findFirst(farAway))
+	c.add("First", Million, "search=prev", "replay", findFirst(teleport))
 	c.add("History", Million, "", "replay", func(w *Worlds) Job {
 		r := w.record(Million, record.Options{}).fill().recorder.Recording
 		first, last := r.Ticks()
-		agents := must(must(r.At(last)).Find("has(Health) && changed(Locating)", 1)).Entities
-		return Job{calls: int(last - first + 1), Run: func() { must(r.History(context.Background(), agents[0].UID.String())) }}
+		lastTick := must(r.At(last))
+		movers := must(lastTick.Find("has(Health) && changed(Locating)", 1)).Entities
+		return Job{calls: int(last - first + 1), Run: func() {
+			must(r.History(context.Background(), movers[0].UID.String()))
+		}}
 	})
 }

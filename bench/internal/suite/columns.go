@@ -12,21 +12,24 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 )
 
-// column is one component of one table, where it lies in the world.
+// column is one component of one table. data is the world's own memory, not a copy.
 type column struct {
 	component reflect.Type
 	data      []byte
 }
 
-// columnsOf lists a component's columns that have any bytes, or all such if the name is empty. They
-// are valid until the world changes.
-func columnsOf(world *arche.World, component string) (columns []column) {
+// columnsOf lists the non-empty columns of a component, or of all components if the name is empty.
+// The columns are valid until the world changes.
+func columnsOf(world *arche.World, component string) []column {
+	var columns []column
 	storage := ecs.FromArche(world)
 	for i, table := range storage.Tables(nil) {
 		for id := range table.Mask.All() {
 			t := storage.Components()[id].Type
-			if size := table.Len * int(t.Size()); size > 0 && (component == "" || t.Name() == component) {
-				columns = append(columns, column{t, unsafe.Slice((*byte)(storage.Column(i, id)), size)})
+			size := table.Len * int(t.Size())
+			if size > 0 && (component == "" || t.Name() == component) {
+				data := unsafe.Slice((*byte)(storage.Column(i, id)), size)
+				columns = append(columns, column{t, data})
 			}
 		}
 	}
@@ -34,16 +37,17 @@ func columnsOf(world *arche.World, component string) (columns []column) {
 }
 
 // ColumnBytes returns the size of a component's columns, or of all columns if the name is empty.
-func ColumnBytes(world *arche.World, component string) (size int) {
+func ColumnBytes(world *arche.World, component string) int {
+	size := 0
 	for _, c := range columnsOf(world, component) {
 		size += len(c.data)
 	}
 	return size
 }
 
-// copying has one core copy a component's columns, or all, into memory that it keeps. It lists them
-// outside the timer: a floor only moves bytes.
-func copying(world *arche.World, component string, dst *[]byte) Job {
+// copyJob returns a job in which one core copies a component's columns, or all columns, into *dst,
+// which it reuses. The columns are listed outside the timer, since a floor should only move bytes.
+func copyJob(world *arche.World, component string, dst *[]byte) Job {
 	var columns []column
 	return Job{
 		between: func() { columns = columnsOf(world, component) },
@@ -56,7 +60,7 @@ func copying(world *arche.World, component string, dst *[]byte) Job {
 	}
 }
 
-// gobColumns encodes each column where it lies, as one slice.
+// gobColumns encodes each column as one slice, without copying it first.
 func gobColumns(world *arche.World, dst *bytes.Buffer) {
 	encoder := gob.NewEncoder(dst)
 	for _, c := range columnsOf(world, "") {
@@ -64,13 +68,14 @@ func gobColumns(world *arche.World, dst *bytes.Buffer) {
 	}
 }
 
-// exported returns the column as a slice of which gob sees every field.
+// exported returns the column as a slice of a type whose fields are all exported, so that gob sees them.
 func (c column) exported() reflect.Value {
-	return reflect.SliceAt(exportFields(c.component), unsafe.Pointer(&c.data[0]), len(c.data)/int(c.component.Size()))
+	rows := len(c.data) / int(c.component.Size())
+	return reflect.SliceAt(exportFields(c.component), unsafe.Pointer(&c.data[0]), rows)
 }
 
-// exportFields returns a type of the same layout without unexported fields. Gob refuses an
-// arche.Entity, which has no others.
+// exportFields returns a type with the same layout as t, in which every field is exported. Gob would
+// otherwise refuse an arche.Entity, which has no exported fields.
 func exportFields(t reflect.Type) reflect.Type {
 	switch t.Kind() {
 	case reflect.Array:

@@ -18,13 +18,14 @@ type File struct {
 	path string
 	// Time is from the first step until the file is closed, so it includes the simulation's.
 	Time time.Duration
-	// Bytes is the file's size, and World that of the columns at the last tick.
+	// Bytes is the file's size, and World is the size of the world's columns at the last tick.
 	Bytes, World int64
-	// Held is the heap that the recorder had at the last tick, and Limit what it was allowed.
+	// Held is the recorder's heap at the last tick, and Limit is its memory limit.
 	Held, Limit int64
 }
 
-// MeasureFile records so many ticks of a million entities, unless a case has already.
+// MeasureFile records a battle of a million entities for the given number of ticks. Each length is
+// recorded only once, and later calls return the same file.
 func MeasureFile(w *Worlds, ticks int) File {
 	path := filepath.Join(w.Dir, fmt.Sprint(ticks, ".mdrec"))
 	if f, written := w.files[path]; written {
@@ -37,12 +38,14 @@ func MeasureFile(w *Worlds, ticks int) File {
 		r.debugger.Tick()
 	}
 	f := File{path: path, Limit: memoryFor(Million), Time: time.Since(start)}
-	f.Held = liveHeap() // not timed: it would weigh more on the short file than on the long
+	// Measuring the heap is not timed, since its fixed cost would skew the short file more than the long.
+	f.Held = liveHeap()
 	start = time.Now()
 	check(r.recorder.Close())
 	f.Time += time.Since(start)
 	f.Held -= liveHeap()
-	f.Bytes, f.World = must(os.Stat(path)).Size(), int64(ColumnBytes(r.World(), ""))
+	f.Bytes = must(os.Stat(path)).Size()
+	f.World = int64(ColumnBytes(r.World(), ""))
 	if w.files == nil {
 		w.files = map[string]File{}
 	}
@@ -72,7 +75,8 @@ func (r *countingReader) ReadAt(dst []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// MeasureHistory returns the mean bytes of a tick in a full recorder's memory, and those of the columns.
+// MeasureHistory returns the mean size of a tick in a full recorder's memory, and the size of the
+// world's columns.
 func MeasureHistory(w *Worlds) (tick, world int64) {
 	r := w.record(Million, record.Options{}).fill()
 	defer r.recorder.Close()
@@ -80,10 +84,11 @@ func MeasureHistory(w *Worlds) (tick, world int64) {
 	return r.recorder.Status().HistoryBytes / (last - first), int64(ColumnBytes(r.World(), ""))
 }
 
-// MeasureGob returns the bytes that encoding/gob makes of the battle's columns, and their own.
+// MeasureGob returns the size of the battle's columns when encoded with encoding/gob, and their size
+// in memory.
 func MeasureGob(w *Worlds) (tick, world int64) {
 	var encoded bytes.Buffer
-	s := w.scene(war(Million))
+	s := w.scene(battleConfig(Million))
 	gobColumns(s.World(), &encoded)
 	return int64(encoded.Len()), int64(ColumnBytes(s.World(), ""))
 }

@@ -1,4 +1,4 @@
-// Package suite defines what is measured, once, for the benchmarks and for the report.
+// Package suite defines the cases that both the benchmarks and the report measure.
 package suite
 
 import (
@@ -12,7 +12,7 @@ import (
 
 // Case is one thing to measure.
 type Case struct {
-	// Name is as in go test, less "Benchmark": Frame/n=1000000/impl=tuned.
+	// Name is the name that go test prints, without "Benchmark", such as Frame/n=1000000/impl=tuned.
 	Name     string
 	Entities int
 	// Warm leaves the caches alone between runs.
@@ -30,9 +30,9 @@ type Job struct {
 	// between, if set, changes the world before each run.
 	between func()
 	warm    bool
-	// spent, if set, is where Run adds up the part of its time that counts.
+	// spent, if set, is where Run adds up the time to report, when only parts of Run should be timed.
 	spent *time.Duration
-	// calls, if set, is how often Run repeats what is measured. Time is that of one.
+	// calls, if set, is how often Run repeats what is measured. Time reports the time of one call.
 	calls int
 }
 
@@ -41,8 +41,12 @@ type Job struct {
 func (c Case) Prepare(worlds *Worlds) Job {
 	job := c.build(worlds)
 	job.warm = c.Warm
-	for i := 0; i == 0 || i < 3 && !c.Slow; i++ {
-		job.change()
+	warmUpRuns := 3
+	if c.Slow {
+		warmUpRuns = 1
+	}
+	for range warmUpRuns {
+		job.runBetween()
 		job.Run()
 	}
 	return job
@@ -50,7 +54,7 @@ func (c Case) Prepare(worlds *Worlds) Job {
 
 // Time runs the job once, with cold caches unless it is a warm case.
 func (j Job) Time() time.Duration {
-	j.change()
+	j.runBetween()
 	if !j.warm {
 		floor.Evict()
 	}
@@ -65,37 +69,39 @@ func (j Job) Time() time.Duration {
 	return (time.Since(start) + calls/2) / calls
 }
 
-func (j Job) change() {
+func (j Job) runBetween() {
 	if j.between != nil {
 		j.between()
 	}
 }
 
-// Allocs returns the allocations, and bytes, of one run on all goroutines. It is the median of a few
-// runs, since the runtime allocates for itself when it starts a thread.
+// Allocs returns the number and total size of one run's allocations, on all goroutines. It takes the
+// median of a few runs, since the runtime allocates for itself when it starts a thread.
 func (j Job) Allocs() (count, bytes uint64) {
 	const runs = 5
 	var counts, sizes [runs]uint64
 	for i := range runs {
-		j.change()
+		j.runBetween()
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		j.Run()
 		runtime.ReadMemStats(&after)
-		counts[i], sizes[i] = after.Mallocs-before.Mallocs, after.TotalAlloc-before.TotalAlloc
+		counts[i] = after.Mallocs - before.Mallocs
+		sizes[i] = after.TotalAlloc - before.TotalAlloc
 	}
 	slices.Sort(counts[:])
 	slices.Sort(sizes[:])
 	return counts[runs/2], sizes[runs/2]
 }
 
-// Median returns the middle of some times, which it sorts.
+// Median returns the median. It sorts times in place.
 func Median(times []time.Duration) time.Duration {
 	slices.Sort(times)
 	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
-// P99 returns the time that 99% of some times do not exceed, which is the longest of fewer than 100.
+// P99 returns the 99th percentile, which is the maximum if there are fewer than 100 times. It sorts
+// times in place.
 func P99(times []time.Duration) time.Duration {
 	slices.Sort(times)
 	return times[(len(times)*99+99)/100-1]

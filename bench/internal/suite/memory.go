@@ -8,38 +8,42 @@ import (
 
 // Memory is the heap that a debugger holds on a million agents, in bytes.
 type Memory struct {
-	// Default is after default frames, stats and overlays; Unlimited after one unlimited frame; and
-	// Later after a hundred more default frames.
-	Default, Unlimited, Later int64
+	// Default is the heap after default frames, stats and overlays.
+	Default int64
+	// Unlimited is the heap after one further frame with no budget.
+	Unlimited int64
+	// Later is the heap after a hundred more default frames.
+	Later int64
 }
 
-// MeasureMemory attaches a debugger and weighs it.
+// MeasureMemory attaches a debugger and measures its heap.
 func MeasureMemory(w *Worlds) Memory {
-	w.scene(agents(Million))
+	w.scene(agentsConfig(Million))
 	before := liveHeap()
-	d := w.attach(agents(Million))
+	d := w.attach(agentsConfig(Million))
 	overlays := debugcore.DefaultOverlaySettings()
-	overlays.Enable, overlays.Overlays = true, []debugcore.Overlay{{Category: "Agent"}}
-	usual := func() int64 {
+	overlays.Enable = true
+	overlays.Overlays = []debugcore.Overlay{{Category: "Agent"}}
+	heapAfterDefaultFrames := func() int64 {
 		for range 100 {
-			frames(d, nil).Run()
-			stats(d).Run()
+			frameJob(d, nil).Run()
+			statsJob(d).Run()
 			must(d.DrawTextOverlays(overlays))
 		}
 		return liveHeap() - before
 	}
 
-	m := Memory{Default: usual()}
-	frames(d, func(s *settings) { s.MaxCountPerCategory = 0 }).Run()
+	m := Memory{Default: heapAfterDefaultFrames()}
+	frameJob(d, func(s *settings) { s.MaxCountPerCategory = 0 }).Run()
 	m.Unlimited = liveHeap() - before
-	m.Later = usual()
+	m.Later = heapAfterDefaultFrames()
 	return m
 }
 
 func liveHeap() int64 {
-	var stats runtime.MemStats
+	var memory runtime.MemStats
 	runtime.GC()
-	runtime.GC() // the first may leave what was in a sync.Pool
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+	runtime.GC() // objects in a sync.Pool may survive the first collection
+	runtime.ReadMemStats(&memory)
+	return int64(memory.HeapAlloc)
 }

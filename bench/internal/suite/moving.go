@@ -9,21 +9,24 @@ import (
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
-// rising is a million agents, of which so many of the oldest are replaced on each tick.
-func rising(replaced int) sim.Config {
-	config := agents(Million)
-	config.Rising, config.Churn = true, float64(replaced)/Million
+// risingConfig is a scene of a million agents with rising UIDs. Each tick replaces the given number of
+// the oldest agents.
+func risingConfig(replaced int) sim.Config {
+	config := agentsConfig(Million)
+	config.Rising = true
+	config.Churn = float64(replaced) / Million
 	return config
 }
 
-// stepping has a scene take a step before each run of a job.
-func stepping(scene sim.Config, build func(*Worlds) Job) func(*Worlds) Job {
+// withStep wraps a job's builder, so that the scene takes a step before each run of the job.
+func withStep(scene sim.Config, build func(*Worlds) Job) func(*Worlds) Job {
 	return func(w *Worlds) Job {
 		job := build(w)
 		step := w.scene(scene).Step
 		before := job.between
 		job.between = func() {
-			if step(); before != nil {
+			step()
+			if before != nil {
 				before()
 			}
 		}
@@ -33,20 +36,22 @@ func stepping(scene sim.Config, build func(*Worlds) Job) func(*Worlds) Job {
 
 func (c *catalogue) addMoving() {
 	add := func(variant string, scene sim.Config, build func(*Worlds) Job) {
-		c.add("Moving", Million, variant, "tuned", stepping(scene, build))
+		c.add("Moving", Million, variant, "tuned", withStep(scene, build))
 	}
 	for _, replaced := range []int{100, 1000, 50_000} {
-		add(fmt.Sprint("replaced=", replaced), rising(replaced), drawing(rising(replaced), nil))
+		add(fmt.Sprint("replaced=", replaced), risingConfig(replaced), drawScene(risingConfig(replaced), nil))
 	}
 	const replaced = 1000
-	scene, inOrder := rising(replaced), rising(replaced)
+	scene := risingConfig(replaced)
+	inOrder := risingConfig(replaced)
 	inOrder.Order = sim.Ascending
-	add("uids=ascending", inOrder, drawing(inOrder, nil))
-	c.add("Moving", Million, "kernel=go", "tuned", stepping(scene, drawing(scene, nil, debugcore.WithPortableKernels())))
+	add("uids=ascending", inOrder, drawScene(inOrder, nil))
+	add("kernel=go", scene, drawScene(scene, nil, debugcore.WithPortableKernels()))
 
-	// Each frame has another budget than the last, so it could not start from what that one found.
+	// The budget changes on every frame, so no frame could reuse the result of the previous frame.
 	add("frame=first", scene, func(w *Worlds) Job {
-		d, s := w.attach(scene), debugcore.DefaultDrawSettings()
+		d := w.attach(scene)
+		s := debugcore.DefaultDrawSettings()
 		s.Enable = true
 		return Job{Run: func() {
 			s.MaxCountPerCategory ^= 1
@@ -54,33 +59,38 @@ func (c *catalogue) addMoving() {
 		}}
 	})
 
-	// One debugger serves both, as it does all viewers of a panel.
-	beside := func(ours, other func(*settings)) func(*Worlds) Job {
+	// twoViewers times one viewer's frame, with another viewer's frame between the runs. The viewers
+	// share one debugger, as all viewers of a panel do.
+	twoViewers := func(timed, other func(*settings)) func(*Worlds) Job {
 		return func(w *Worlds) Job {
 			d := w.attach(scene)
-			return Job{Run: frames(d, ours).Run, between: frames(d, other).Run}
+			return Job{Run: frameJob(d, timed).Run, between: frameJob(d, other).Run}
 		}
 	}
 	weakest := func(s *settings) {
-		s.MaxCountPerCategory, s.Rank, s.RankField = 100, debugcore.Lowest, "Health.Current"
+		s.MaxCountPerCategory = 100
+		s.Rank = debugcore.Lowest
+		s.RankField = "Health.Current"
 	}
-	add("viewer=first", scene, beside(nil, weakest))
-	add("viewer=second", scene, beside(weakest, nil))
-	add("viewer=second-alone", scene, drawing(scene, weakest))
+	add("viewer=first", scene, twoViewers(nil, weakest))
+	add("viewer=second", scene, twoViewers(weakest, nil))
+	add("viewer=second-alone", scene, drawScene(scene, weakest))
 	add("viewer=selecting", scene, func(w *Worlds) Job {
 		d := w.attach(scene)
-		return Job{Run: frames(d, nil).Run, between: selection(d, w.scene(scene), replaced)}
+		return Job{Run: frameJob(d, nil).Run, between: drawSelected(d, w.scene(scene), replaced)}
 	})
 	add("viewer=selected", scene, func(w *Worlds) Job {
 		d := w.attach(scene)
-		return Job{Run: selection(d, w.scene(scene), replaced), between: frames(d, nil).Run}
+		return Job{Run: drawSelected(d, w.scene(scene), replaced), between: frameJob(d, nil).Run}
 	})
 }
 
-// selection draws one agent of middle age, in a scene that replaces so many on each tick.
-func selection(d *debugcore.Debugger, scene *sim.Sim, replaced int64) func() {
+// drawSelected returns a function that draws only the agent of median age. replaced is how many
+// agents the scene replaces on each tick.
+func drawSelected(d *debugcore.Debugger, scene *sim.Sim, replaced int64) func() {
 	s := debugcore.DefaultDrawSettings()
-	s.Enable, s.UIDFilter = true, make([]drawq.UID, 1)
+	s.Enable = true
+	s.UIDFilter = make([]drawq.UID, 1)
 	return func() {
 		s.UIDFilter[0] = drawq.IntUID(Million/2 + replaced*scene.Ticks())
 		if len(must(d.DrawWorld(s)).Items) == 0 {
@@ -89,43 +99,51 @@ func selection(d *debugcore.Debugger, scene *sim.Sim, replaced int64) func() {
 	}
 }
 
-// square appends the planes of a square on the ground.
-func square(planes []drawq.Plane, center drawq.Vec3, halfSide float32) []drawq.Plane {
+// appendSquare appends the planes of a square on the ground.
+func appendSquare(planes []drawq.Plane, center drawq.Vec3, halfSide float32) []drawq.Plane {
 	for _, normal := range [...]drawq.Vec3{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}} {
 		planes = append(planes, drawq.Plane{Normal: normal, Offset: halfSide - normal.Dot(center)})
 	}
 	return planes
 }
 
-// frustum appends the planes of a camera that looks down on that square from twice its side.
-func frustum(planes []drawq.Plane, center drawq.Vec3, halfSide float32) []drawq.Plane {
-	planes = square(planes, center, halfSide)
+// appendFrustum appends the planes of a camera that looks straight down on a square, from a height of
+// twice the square's side.
+func appendFrustum(planes []drawq.Plane, center drawq.Vec3, halfSide float32) []drawq.Plane {
+	planes = appendSquare(planes, center, halfSide)
 	for i := range planes {
 		planes[i].Normal.Z = -0.25
 	}
-	return append(planes, drawq.Plane{Normal: drawq.Vec3{Z: -1}, Offset: 3.9 * halfSide}, drawq.Plane{Normal: drawq.Vec3{Z: 1}, Offset: 4 * halfSide})
+	near := drawq.Plane{Normal: drawq.Vec3{Z: -1}, Offset: 3.9 * halfSide}
+	far := drawq.Plane{Normal: drawq.Vec3{Z: 1}, Offset: 4 * halfSide}
+	return append(planes, near, far)
 }
 
-// addViews has a camera circle over a scene, and jump by half its view between frames.
+// addViews lists the cases in which a camera circles over a scene, moving by half the width of its
+// view between frames.
 func (c *catalogue) addViews() {
 	add := func(variant string, scene sim.Config, percent float64) {
-		c.add("View", Million, variant, "tuned", stepping(scene, func(w *Worlds) Job {
-			d, s, radius := w.attach(scene), debugcore.DefaultDrawSettings(), float64(w.scene(scene).Radius())
-			s.Enable, s.Rank = true, debugcore.Sample
-			halfSide, angle := radius*math.Sqrt(math.Pi*percent/100)/2, 0.0
+		c.add("View", Million, variant, "tuned", withStep(scene, func(w *Worlds) Job {
+			d := w.attach(scene)
+			s := debugcore.DefaultDrawSettings()
+			s.Enable = true
+			s.Rank = debugcore.Sample
+			radius := float64(w.scene(scene).Radius())
+			halfSide := radius * math.Sqrt(math.Pi*percent/100) / 2
 			orbit := (radius - math.Sqrt2*halfSide) / 2
+			angle := 0.0
 			return Job{
 				between: func() {
 					angle += halfSide / orbit
 					center := drawq.Vec3{X: float32(orbit * math.Cos(angle)), Y: float32(orbit * math.Sin(angle))}
-					s.View = frustum(s.View[:0], center, float32(halfSide))
+					s.View = appendFrustum(s.View[:0], center, float32(halfSide))
 				},
 				Run: func() { Sink += uint64(len(must(d.DrawWorld(s)).Items)) },
 			}
 		}))
 	}
 	for _, percent := range []float64{50, 1, 0.01} {
-		add(fmt.Sprintf("passing=%v%%", percent), rising(1000), percent)
+		add(fmt.Sprintf("passing=%v%%", percent), risingConfig(1000), percent)
 	}
-	add("scene=battle", war(Million), 1)
+	add("scene=battle", battleConfig(Million), 1)
 }

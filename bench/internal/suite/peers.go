@@ -11,16 +11,17 @@ import (
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
-// This file has what the debugger is measured against.
+// This file holds the baselines that the debugger is measured against. A floor only moves the bytes
+// that a job needs. A peer is a hand-written loop that does part of the same job.
 
-// AllCores ends the name of a floor's twin, which has every core move a share of the bytes.
+// AllCores is the name suffix of the variant of a floor in which all cores share the work.
 const AllCores = "-all-cores"
 
-// InPlace ends the name of a floor's other twin, which has one core read the world's own columns. Their
-// pages lie scattered, and so can take far longer to read than those of a fresh buffer.
+// InPlace is the name suffix of the variant of a floor in which one core reads the world's own columns.
+// Their pages are scattered in memory, so they can take far longer to read than a fresh buffer.
 const InPlace = "-in-place"
 
-// addFloor lists a floor and its twin. prepare returns what moves one of so many parts.
+// addFloor lists a floor and its AllCores variant. prepare returns the function that moves the bytes.
 func (c *catalogue) addFloor(group string, n int, variant string, prepare func(*Worlds) floor.Move) {
 	c.add(group, n, variant, "floor", func(w *Worlds) Job {
 		move := prepare(w)
@@ -33,22 +34,26 @@ func (c *catalogue) addFloor(group string, n int, variant string, prepare func(*
 	})
 }
 
-func reading(bytes int) floor.Move {
+func newReadMove(bytes int) floor.Move {
 	buffer := floor.New(bytes)
 	return func(part, parts int) { buffer.Part(part, parts).Read() }
 }
 
 func (c *catalogue) addReadFloor(group string, n int, variant string, bytes int) {
-	c.addFloor(group, n, variant, func(*Worlds) floor.Move { return reading(bytes) })
+	c.addFloor(group, n, variant, func(*Worlds) floor.Move { return newReadMove(bytes) })
 }
 
-// addColumnFloor reads as many bytes as a component has in a scene, or as all have.
+// addColumnFloor lists the floors that read as many bytes as a component's columns hold in a scene. An
+// empty name means all components.
 func (c *catalogue) addColumnFloor(group, variant string, scene sim.Config, component string) {
-	c.addFloor(group, scene.Entities, variant, func(w *Worlds) floor.Move { return reading(ColumnBytes(w.scene(scene).World(), component)) })
+	c.addFloor(group, scene.Entities, variant, func(w *Worlds) floor.Move {
+		return newReadMove(ColumnBytes(w.scene(scene).World(), component))
+	})
 	c.addInPlace(group, variant, scene, component)
 }
 
-// addInPlace reads some components' columns where they lie, or all columns for an empty name.
+// addInPlace lists a floor that reads the world's own columns of some components. An empty name means
+// all components.
 func (c *catalogue) addInPlace(group, variant string, scene sim.Config, components ...string) {
 	c.add(group, scene.Entities, variant, "floor"+InPlace, func(w *Worlds) Job {
 		var buffers []floor.Buffer
@@ -100,37 +105,41 @@ func sumIndices(world *arche.World, filter arche.Filter) uint64 {
 }
 
 // topK is what a Go programmer who cared would write: a max-heap of the k lowest UIDs over Ark's
-// raw columns. It only selects. It draws nothing, and takes UIDs to be distinct.
+// raw columns. It only selects. It draws nothing, and assumes that UIDs are distinct.
 type topK struct {
 	filter *ark.Filter1[identity]
-	heap   []chosen
+	heap   []heapEntry
 }
 
-type chosen struct {
+type heapEntry struct {
 	uid    int32
 	entity ark.Entity
 }
 
 func newTopK(world *ark.World, k int) *topK {
-	return &topK{ark.NewFilter1[identity](world), make([]chosen, k)}
+	return &topK{ark.NewFilter1[identity](world), make([]heapEntry, k)}
 }
 
-func (t *topK) run() []chosen {
+func (t *topK) run() []heapEntry {
 	for i := range t.heap {
-		t.heap[i] = chosen{uid: math.MaxInt32}
+		t.heap[i] = heapEntry{uid: math.MaxInt32}
 	}
 	query := t.filter.Query()
 	for query.NextTable() {
-		column, entities := query.GetColumns(), query.Entities()
-		for i := nextBelow(column, 0, t.heap[0].uid); i < len(column); i = nextBelow(column, i+1, t.heap[0].uid) {
-			t.replaceLargest(chosen{column[i].ID, entities[i]})
+		column := query.GetColumns()
+		entities := query.Entities()
+		i := nextBelow(column, 0, t.heap[0].uid)
+		for i < len(column) {
+			t.replaceLargest(heapEntry{column[i].ID, entities[i]})
+			i = nextBelow(column, i+1, t.heap[0].uid)
 		}
 	}
-	slices.SortFunc(t.heap, func(a, b chosen) int { return int(int64(a.uid) - int64(b.uid)) })
+	slices.SortFunc(t.heap, func(a, b heapEntry) int { return int(int64(a.uid) - int64(b.uid)) })
 	return t.heap
 }
 
-// nextBelow is a function of its own so that its loop is as tight as Go makes one.
+// nextBelow returns the first index, starting at from, whose ID is below limit, or len(column). It is
+// kept out of line so that its loop compiles to the tightest code.
 //
 //go:noinline
 func nextBelow(column []identity, from int, limit int32) int {
@@ -142,9 +151,11 @@ func nextBelow(column []identity, from int, limit int32) int {
 	return len(column)
 }
 
-func (t *topK) replaceLargest(c chosen) {
-	heap, at := t.heap, 0
-	for child := 1; child < len(heap); at, child = child, 2*child+1 {
+// replaceLargest replaces the root of the heap with c, and sifts it down.
+func (t *topK) replaceLargest(c heapEntry) {
+	heap := t.heap
+	at := 0
+	for child := 1; child < len(heap); child = 2*child + 1 {
 		if child+1 < len(heap) && heap[child+1].uid > heap[child].uid {
 			child++
 		}
@@ -152,6 +163,7 @@ func (t *topK) replaceLargest(c chosen) {
 			break
 		}
 		heap[at] = heap[child]
+		at = child
 	}
 	heap[at] = c
 }

@@ -26,18 +26,18 @@ func TestThePeersDoTheirWholeJob(t *testing.T) {
 }
 
 func needBattle(t *testing.T) {
-	if err := war(1).Check(); err != nil {
+	if err := battleConfig(1).Check(); err != nil {
 		t.Skip(err)
 	}
 }
 
 func TestTheCopyAndGobTakeEveryColumn(t *testing.T) {
 	needBattle(t)
-	world := newScene(war(1000)).World()
+	world := newScene(battleConfig(1000)).World()
 	var encoded bytes.Buffer
 	gobColumns(world, &encoded)
 	var copied []byte
-	Case{build: func(*Worlds) Job { return copying(world, "", &copied) }}.Prepare(nil)
+	Case{build: func(*Worlds) Job { return copyJob(world, "", &copied) }}.Prepare(nil)
 	decoder := gob.NewDecoder(&encoded)
 	for _, c := range columnsOf(world, "") {
 		want := c.exported()

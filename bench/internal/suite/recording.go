@@ -23,53 +23,59 @@ const (
 func (c *catalogue) addRecording() {
 	for _, n := range []int{Million / 10, Million} {
 		c.add("Record", n, "", "floor", func(w *Worlds) Job {
-			return copying(w.scene(war(n)).World(), "", new([]byte))
+			return copyJob(w.scene(battleConfig(n)).World(), "", new([]byte))
 		})
 		c.add("Record", n, "", "tuned", recordTick(n))
 	}
 	c.add("Record", Million, "", "gob", func(w *Worlds) Job {
-		world, encoded := w.scene(war(Million)).World(), &bytes.Buffer{}
+		world := w.scene(battleConfig(Million)).World()
+		encoded := &bytes.Buffer{}
 		return Job{Run: func() {
 			encoded.Reset()
 			gobColumns(world, encoded)
 		}}
 	})
-	// Nothing can be evicted between two systems, so these are warm on both sides.
+	// The caches cannot be evicted between two systems, so both sides of this comparison run warm.
 	for _, n := range []int{Million / 100, Million} {
 		c.add("EachSystem", n, "cache=warm", "tuned-tick-only", recordSystems(n, false))
 		c.add("EachSystem", n, "cache=warm", "tuned", recordSystems(n, true))
 	}
 }
 
-// recorded is a battle with a recorder. No other case steps it, so each delta is that of one tick.
-type recorded struct {
+// recordedBattle is a battle with a recorder. No other case steps it, so each delta covers one tick.
+type recordedBattle struct {
 	*sim.Sim
 	debugger *debugcore.Debugger
 	recorder *record.Recorder
 }
 
-// memoryFor is the recorder's default at a million entities, and holds as many ticks of fewer.
+// memoryFor returns the recorder's memory limit for n entities. It is the default limit at a million
+// entities, and is scaled so that a smaller world keeps the same number of ticks.
 func memoryFor(n int) int64 {
 	const buffers = 8 << 20
 	return buffers + (512<<20-buffers)*int64(n)/Million
 }
 
-func (w *Worlds) record(n int, options record.Options) recorded {
-	s := newScene(war(n))
+func (w *Worlds) record(n int, options record.Options) recordedBattle {
+	s := newScene(battleConfig(n))
 	d := w.own(debugcore.Attach(s.World(), s.Options()))
 	s.OnSystem(d.BeginSystem)
-	options.Memory, options.Log = memoryFor(n), io.Discard
+	options.Memory = memoryFor(n)
+	options.Log = io.Discard
 	recorder := must(record.Start(d, options))
 	w.open = append(w.open, recorder)
-	return recorded{s, d, recorder}
+	return recordedBattle{Sim: s, debugger: d, recorder: recorder}
 }
 
-// fill records until the oldest tick has had to go, as in all but the start of a run.
-func (r recorded) fill() recorded {
-	for start, first := r.Ticks()+1, int64(0); first <= start; first, _ = r.recorder.Ticks() {
+// fill records until the recorder has evicted its oldest tick, which is its steady state in a long run.
+func (r recordedBattle) fill() recordedBattle {
+	start := r.Ticks() + 1
+	var oldest int64
+	for oldest <= start {
 		r.Step()
 		r.debugger.Tick()
 		check(r.recorder.Status().Err)
+		oldest, _ = r.recorder.Ticks()
 	}
 	return r
 }
@@ -118,7 +124,8 @@ func (c *catalogue) addReplays() {
 		})
 		// Each run opens the file anew, so that it has no nearby tick to start from.
 		c.add("Seek", Million, fmt.Sprint("ticks=", ticks), "replay", func(w *Worlds) Job {
-			file, rng := MeasureFile(w, ticks), rand.New(rand.NewPCG(1, 3))
+			file := MeasureFile(w, ticks)
+			rng := rand.New(rand.NewPCG(1, 3))
 			return Job{Run: func() {
 				recording := file.open()
 				first, last := recording.Ticks()
@@ -129,9 +136,13 @@ func (c *catalogue) addReplays() {
 	}
 }
 
-func drawTick(recording *record.Recording, tick int64) { frames(must(recording.At(tick)), nil).Run() }
+func drawTick(recording *record.Recording, tick int64) {
+	past := must(recording.At(tick))
+	frameJob(past, nil).Run()
+}
 
-// stepBack walks from the last tick to the first. The jump to the last is not timed.
+// stepBack returns a job that draws the previous tick on each run, from the last tick to the first.
+// The jump back to the last tick is not timed.
 func stepBack(recording *record.Recording) Job {
 	first, last := recording.Ticks()
 	tick := first
@@ -171,7 +182,8 @@ func (c *catalogue) addCalls() {
 		}}
 	})
 	c.add("BeginSystem", 1, "cache=warm", "tuned", func(w *Worlds) Job {
-		d, names := empty(w), []string{"Input", "Think", "Steer", "Move", "Collide", "Fight", "Loot", "Spawn", "Sound", "Render"}
+		d := empty(w)
+		names := []string{"Input", "Think", "Steer", "Move", "Collide", "Fight", "Loot", "Spawn", "Sound", "Render"}
 		return Job{calls: calls, Run: func() {
 			for range calls / len(names) {
 				for _, name := range names {

@@ -17,7 +17,7 @@ const battleWarmUp = 60
 
 // Worlds builds each world and each file once, and closes what is attached to them.
 type Worlds struct {
-	// Dir gets the recordings, about 2 GB of them. The caller removes it.
+	// Dir is the directory for the recordings, which take about 2 GB. The caller removes it.
 	Dir string
 
 	scenes map[sim.Config]*sim.Sim
@@ -25,14 +25,16 @@ type Worlds struct {
 	open   []io.Closer
 }
 
-func agents(n int) sim.Config { return sim.Config{Scene: sim.Agents, Entities: n, Seed: 1} }
+func agentsConfig(n int) sim.Config { return sim.Config{Scene: sim.Agents, Entities: n, Seed: 1} }
 
-func war(n int) sim.Config { return sim.Config{Scene: sim.Battle, Entities: n, Seed: 1} }
+func battleConfig(n int) sim.Config { return sim.Config{Scene: sim.Battle, Entities: n, Seed: 1} }
 
 func newScene(config sim.Config) *sim.Sim {
 	s := must(sim.New(config))
-	for i := 0; config.Scene == sim.Battle && i < battleWarmUp; i++ {
-		s.Step()
+	if config.Scene == sim.Battle {
+		for range battleWarmUp {
+			s.Step()
+		}
 	}
 	return s
 }
@@ -53,6 +55,7 @@ func (w *Worlds) attach(config sim.Config, options ...debugcore.Option) *debugco
 	return w.own(debugcore.Attach(s.World(), s.Options(), debugcore.Options(options...)))
 }
 
+// own takes the results of an Attach call. It panics on an error, and has Detach close the debugger.
 func (w *Worlds) own(d *debugcore.Debugger, err error) *debugcore.Debugger {
 	w.open = append(w.open, must(d, err))
 	return d
@@ -66,13 +69,14 @@ func (w *Worlds) Detach() {
 	w.open = nil
 }
 
-// The components of a world that owes nothing to the battle.
+// The components of a stranger's world, which uses nothing from the battle.
 type (
 	position struct{ X, Y float64 }
 	identity struct{ ID int32 }
-	// longIdentity and dossier hold a UID that is 64 bits wide, and one among other fields.
+	// longIdentity holds a 64-bit UID.
 	longIdentity struct{ ID uint64 }
-	dossier      struct {
+	// dossier, longDossier and wideDossier hold the UID among other fields.
+	dossier struct {
 		Born       float64
 		ID, Parent int32
 	}
@@ -86,10 +90,10 @@ type (
 	}
 )
 
-// strangersSide is the width of the square that they stand in.
+// strangersSide is the width of the square over which a stranger's entities are spread.
 const strangersSide = 1000
 
-// eachStranger makes n entities with shuffled IDs.
+// eachStranger calls spawn for n entities, with random positions and shuffled IDs.
 func eachStranger(n int, spawn func(at *position, id int)) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, id := range rng.Perm(n) {
