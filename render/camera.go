@@ -8,117 +8,129 @@ import (
 
 const (
 	fieldOfView = 45 * math.Pi / 180
-	// A fitted view fills this share of the picture, which leaves room for labels.
-	fitShare = 0.86
-	// Around a single point, a fitted view shows this many metres.
+	// fitFraction is how much of the picture a fitted view fills. The rest is left for labels.
+	fitFraction = 0.86
+	// emptySpan is how many metres a fitted view shows when the items are a single point.
 	emptySpan = 10
-	// Lines are cut at this share of the distance from the eye to the target.
-	nearShare = 1e-4
+	// nearFraction places the near plane, as a fraction of the distance from the eye to the target.
+	nearFraction = 1e-4
 )
 
 // camera maps the world to the picture.
 type camera struct {
 	target             vec
 	right, up, forward vec
-	// east and north span the ground as a plan view shows it, and zenith points out of it.
+	// east and north are the ground's axes: right and up in a plan view. zenith points out of the ground.
 	east, north, zenith vec
-	// zoom is the pixels in a world unit, at the target.
+	// zoom is the number of pixels per world unit, at the target.
 	zoom float64
 	// distance is from the eye to the target, or 0 in a plan view.
 	distance float64
-	middle   point
+	// center is the middle of the picture, so it is also half of the picture's size.
+	center point
 }
 
 func newCamera(view View, space drawq.Space, bounds box) camera {
 	east, north := space.TopDown()
 	c := camera{
-		target: widen(view.Target),
-		east:   widen(east), north: widen(north), zenith: widen(space.UpVector()),
-		middle: point{float64(view.Width) / 2, float64(view.Height) / 2},
+		target: toVec(view.Target),
+		east:   toVec(east),
+		north:  toVec(north),
+		zenith: toVec(space.UpVector()),
+		center: point{float64(view.Width) / 2, float64(view.Height) / 2},
 	}
 	if space.Flat {
 		c.zenith = c.east.cross(c.north)
 	}
-	fallback := float64(emptySpan)
+	fallbackSpan := float64(emptySpan)
 	if hasUnit(space) {
-		fallback *= float64(space.Unit)
+		fallbackSpan *= float64(space.Unit)
 	}
 	if view.Perspective {
-		c.aimPerspective(view, bounds, fallback)
+		c.aimPerspective(view, bounds, fallbackSpan)
 	} else {
-		c.aimPlan(view, bounds, fallback)
+		c.aimPlan(view, bounds, fallbackSpan)
 	}
 	return c
 }
 
 func hasUnit(space drawq.Space) bool { return space.Unit > 0 && space.Unit <= math.MaxFloat32 }
 
-func (c *camera) aimPlan(view View, bounds box, fallback float64) {
-	c.right, c.up, c.forward = c.east, c.north, c.zenith.scale(-1)
+func (c *camera) aimPlan(view View, bounds box, fallbackSpan float64) {
+	c.right = c.east
+	c.up = c.north
+	c.forward = c.zenith.scale(-1)
 	span := float64(view.Span)
 	if span == 0 {
 		if view.Target == (drawq.Vec3{}) {
-			c.target = bounds.middle()
+			c.target = bounds.center()
 		}
 		for _, corner := range bounds.corners() {
-			span = max(span, 2*c.reachAcross(corner.sub(c.target)))
+			span = max(span, 2*c.halfWidthToFit(corner.sub(c.target)))
 		}
 	}
 	if span == 0 {
-		span = fallback
+		span = fallbackSpan
 	}
-	c.zoom = 2 * c.middle.x / span
+	c.zoom = 2 * c.center.x / span
 }
 
-func (c *camera) aimPerspective(view View, bounds box, fallback float64) {
-	focal := c.middle.y / math.Tan(fieldOfView/2)
+func (c *camera) aimPerspective(view View, bounds box, fallbackSpan float64) {
+	focalLength := c.center.y / math.Tan(fieldOfView/2)
 	if view.Eye != view.Target {
-		sight := c.target.sub(widen(view.Eye))
+		sight := c.target.sub(toVec(view.Eye))
 		c.face(sight.unit())
 		c.distance = sight.length()
 	} else {
-		// From the south, raised and a little to the west, so that no axis hides another.
-		c.face(c.north.add(c.east.scale(0.35)).sub(c.zenith.scale(0.75)).unit())
-		c.target = bounds.middle()
+		// Look from the south, from above and a little from the west, so that no axis hides another.
+		sight := c.north.add(c.east.scale(0.35)).sub(c.zenith.scale(0.75))
+		c.face(sight.unit())
+		c.target = bounds.center()
 		for _, corner := range bounds.corners() {
 			offset := corner.sub(c.target)
-			c.distance = max(c.distance, c.reachAcross(offset)*focal/c.middle.x-offset.dot(c.forward))
+			depthToFit := c.halfWidthToFit(offset) * focalLength / c.center.x
+			c.distance = max(c.distance, depthToFit-offset.dot(c.forward))
 		}
 		if c.distance == 0 {
-			c.distance = fallback
+			c.distance = fallbackSpan
 		}
 	}
-	c.zoom = focal / c.distance
+	c.zoom = focalLength / c.distance
 }
 
 // face turns the camera, keeping the horizon level.
 func (c *camera) face(forward vec) {
-	// The plan view's axes carry the handedness: this is 1 or -1.
-	hand := c.east.cross(c.north).dot(c.zenith)
-	c.forward, c.right = forward, c.east
+	// The plan view's axes give the world's handedness, as 1 or -1.
+	handedness := c.east.cross(c.north).dot(c.zenith)
+	c.forward = forward
+	c.right = c.east
 	if side := forward.cross(c.zenith); side.length() > 1e-9 {
-		c.right = side.unit().scale(hand)
+		c.right = side.unit().scale(handedness)
 	}
-	c.up = c.right.cross(forward).scale(hand)
+	c.up = c.right.cross(forward).scale(handedness)
 }
 
-// reachAcross returns half the width of the smallest view around the target that fits offset.
-func (c *camera) reachAcross(offset vec) float64 {
-	return max(math.Abs(offset.dot(c.right)), math.Abs(offset.dot(c.up))*c.middle.x/c.middle.y) / fitShare
+// halfWidthToFit returns half the width of the smallest view, centred on the target, that shows the
+// point at offset from the target.
+func (c *camera) halfWidthToFit(offset vec) float64 {
+	horizontal := math.Abs(offset.dot(c.right))
+	vertical := math.Abs(offset.dot(c.up))
+	return max(horizontal, vertical*c.center.x/c.center.y) / fitFraction
 }
 
-// local returns a world point as its distances right of, above and beyond the target.
+// local converts a world point to camera coordinates: its distances right of, above and beyond the target.
 func (c *camera) local(p vec) vec {
 	p = p.sub(c.target)
 	return vec{p.dot(c.right), p.dot(c.up), p.dot(c.forward)}
 }
 
-// near is the least depth that a perspective view shows.
-func (c *camera) near() float64 { return c.distance * (nearShare - 1) }
+// near returns the z of a perspective view's near plane, in camera coordinates.
+func (c *camera) near() float64 { return c.distance * (nearFraction - 1) }
 
+// behind reports whether a point is behind the near plane. A plan view has no near plane.
 func (c *camera) behind(local vec) bool { return c.distance > 0 && local.z < c.near() }
 
-// zoomAt returns the pixels in a world unit at a local point.
+// zoomAt returns the number of pixels per world unit at a point in camera coordinates.
 func (c *camera) zoomAt(local vec) float64 {
 	if c.distance == 0 {
 		return c.zoom
@@ -128,10 +140,11 @@ func (c *camera) zoomAt(local vec) float64 {
 
 func (c *camera) pixel(local vec) point {
 	zoom := c.zoomAt(local)
-	return c.middle.plus(local.x*zoom, -local.y*zoom)
+	return c.center.plus(local.x*zoom, -local.y*zoom)
 }
 
-// project returns the picture of the part of a world line that is in front of the eye.
+// project clips a world line to the near plane and converts it to pixels. It returns false if the
+// whole line is behind that plane.
 func (c *camera) project(from, to vec) (segment, bool) {
 	a, b := c.local(from), c.local(to)
 	if c.behind(a) {
@@ -141,7 +154,8 @@ func (c *camera) project(from, to vec) (segment, bool) {
 		return segment{}, false
 	}
 	if c.behind(b) {
-		b = a.add(b.sub(a).scale((c.near() - a.z) / (b.z - a.z)))
+		visibleFraction := (c.near() - a.z) / (b.z - a.z)
+		b = a.add(b.sub(a).scale(visibleFraction))
 		b.z = c.near()
 	}
 	return segment{c.pixel(a), c.pixel(b)}, true

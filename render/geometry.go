@@ -6,10 +6,11 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// vec is a world point in float64, where no product of a frame's float32s overflows.
+// vec is a point or a direction in the world. It uses float64 so that products of a frame's float32
+// coordinates cannot overflow.
 type vec struct{ x, y, z float64 }
 
-func widen(v drawq.Vec3) vec { return vec{float64(v.X), float64(v.Y), float64(v.Z)} }
+func toVec(v drawq.Vec3) vec { return vec{float64(v.X), float64(v.Y), float64(v.Z)} }
 
 func (v vec) add(w vec) vec       { return vec{v.x + w.x, v.y + w.y, v.z + w.z} }
 func (v vec) sub(w vec) vec       { return vec{v.x - w.x, v.y - w.y, v.z - w.z} }
@@ -25,14 +26,14 @@ func (v vec) cross(w vec) vec {
 // box is the axis-aligned bounds of some items.
 type box struct{ lo, hi vec }
 
-func (b box) joined(c box) box {
+func (b box) union(c box) box {
 	return box{
 		vec{min(b.lo.x, c.lo.x), min(b.lo.y, c.lo.y), min(b.lo.z, c.lo.z)},
 		vec{max(b.hi.x, c.hi.x), max(b.hi.y, c.hi.y), max(b.hi.z, c.hi.z)},
 	}
 }
 
-func (b box) middle() vec { return b.lo.add(b.hi).scale(0.5) }
+func (b box) center() vec { return b.lo.add(b.hi).scale(0.5) }
 
 func (b box) corners() [8]vec {
 	l, h := b.lo, b.hi
@@ -42,20 +43,24 @@ func (b box) corners() [8]vec {
 	}
 }
 
-// point is a place in the picture, in pixels from its top left corner.
+// point is a position in the picture, in pixels from its top left corner.
 type point struct{ x, y float64 }
 
 func (p point) plus(dx, dy float64) point { return point{p.x + dx, p.y + dy} }
-func (p point) flipped() point            { return point{p.y, p.x} }
 
 type segment struct{ from, to point }
 
-// rect is a part of the picture's plane.
+// transposed swaps x and y.
+func (s segment) transposed() segment {
+	return segment{point{s.from.y, s.from.x}, point{s.to.y, s.to.x}}
+}
+
+// rect is an axis-aligned rectangle, in pixels.
 type rect struct{ lo, hi point }
 
 func (r rect) grown(by float64) rect { return rect{r.lo.plus(-by, -by), r.hi.plus(by, by)} }
 
-// contains is false for NaN.
+// contains reports whether p is in or on r. It returns false if a coordinate is NaN.
 func (r rect) contains(p point) bool {
 	return p.x >= r.lo.x && p.x <= r.hi.x && p.y >= r.lo.y && p.y <= r.hi.y
 }
@@ -68,14 +73,16 @@ func (r rect) clip(s segment) (segment, bool) {
 	if !s.clipX(r.lo.x, r.hi.x) {
 		return s, false
 	}
-	s = segment{s.from.flipped(), s.to.flipped()}
+	// Clip y with the same routine, by swapping the axes.
+	s = s.transposed()
 	ok := s.clipX(r.lo.y, r.hi.y)
-	s = segment{s.from.flipped(), s.to.flipped()}
-	r = r.grown(1) // for rounding
+	s = s.transposed()
+	r = r.grown(1) // allows for rounding errors
 	return s, ok && r.contains(s.from) && r.contains(s.to)
 }
 
-// clipX sets x to the limit itself. Interpolating it would shrink a line 10^30 pixels long to a dot.
+// clipX clips s to the range of x from lo to hi, and reports whether any of s is left. A clipped end
+// gets the limit itself as its x, because interpolating x would shrink a line 10^30 pixels long to a dot.
 func (s *segment) clipX(lo, hi float64) bool {
 	if max(s.from.x, s.to.x) < lo || min(s.from.x, s.to.x) > hi {
 		return false

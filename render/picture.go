@@ -10,24 +10,25 @@ import (
 // Sizes in pixels.
 const (
 	fontSize   = 12
-	charWidth  = 0.6 * fontSize // of every common monospaced font
+	charWidth  = 0.6 * fontSize // holds for every common monospaced font
 	lineHeight = 14
 	maxStroke  = 64
-	// A shape with a smaller radius is drawn as a dot of this one, so that it never vanishes.
+	// A shape smaller than dotRadius is drawn as a dot of that radius, so that it never vanishes.
 	dotRadius = 1.5
-	// The wires of a smaller sphere would merge into a blot, so it is drawn as its silhouette.
+	// A sphere smaller than wireRadius is drawn as its silhouette, because its wireframe would be a blot.
 	wireRadius = 14
 )
 
-// canvas is a picture format. It is given only finite places in or near the picture, and clean text.
+// canvas draws in one picture format. Its callers pass only finite points in or near the picture, and
+// only text whose control characters are escaped.
 type canvas interface {
 	lines(segments []segment, color drawq.Color, width float64)
 	ring(center point, radius float64, color drawq.Color, width float64)
-	// text writes with its baseline through at, starting there or centred on it.
+	// text draws text whose baseline passes through at. The text starts there, or is centred there.
 	text(at point, text string, color drawq.Color, centered bool)
 }
 
-// picture decides what goes where, for every format.
+// picture lays out a picture and draws it on a canvas of any format.
 type picture struct {
 	canvas
 	theme  theme
@@ -35,16 +36,16 @@ type picture struct {
 	space  drawq.Space
 	area   rect
 
-	outline []drawq.Segment
-	pending []segment
+	outline []drawq.Segment // scratch space for one item
+	pending []segment       // the lines that the next stroke draws
 }
 
-func paint(on canvas, view View, frames []*drawq.Frame) {
+func paint(dst canvas, view View, frames []*drawq.Frame) {
 	frames = slices.DeleteFunc(slices.Clone(frames), func(f *drawq.Frame) bool { return f == nil })
 	space := spaceOf(frames)
 	bounds, strays := fit(frames)
 	p := picture{
-		canvas: on,
+		canvas: dst,
 		theme:  themeOf(view),
 		camera: newCamera(view, space, bounds),
 		space:  space,
@@ -58,10 +59,10 @@ func paint(on canvas, view View, frames []*drawq.Frame) {
 	hidden := p.drawLabels(frames)
 	p.drawScale(grid)
 	p.drawAxes()
-	p.drawLegend(view.Caption, frames, hidden, p.outside(strays))
+	p.drawLegend(view.Caption, frames, hidden, p.countOutside(strays))
 }
 
-// spaceOf passes over the zero frame that a disabled pass returns.
+// spaceOf returns the first frame's space. It skips zero frames, which is what a disabled pass returns.
 func spaceOf(frames []*drawq.Frame) drawq.Space {
 	for _, frame := range frames {
 		if len(frame.Items) > 0 || frame.Space != (drawq.Space{}) {
@@ -79,7 +80,7 @@ func (p *picture) drawShapes(frame *drawq.Frame) {
 	for _, item := range frame.Items {
 		color := p.theme.legible(item.Color)
 		switch item.Shape {
-		case drawq.String:
+		case drawq.String: // see drawLabels
 		case drawq.Line, drawq.Arrow:
 			p.addOutline(&item, vec{})
 			p.stroke(color, width)
@@ -91,21 +92,23 @@ func (p *picture) drawShapes(frame *drawq.Frame) {
 
 // drawRound draws a shape that has a centre and a radius.
 func (p *picture) drawRound(item drawq.Item, color drawq.Color, width float64) {
-	center := widen(item.Pos)
-	reach := math.Abs(float64(item.Radius))
+	center := toVec(item.Pos)
+	extent := math.Abs(float64(item.Radius))
 	if item.Shape == drawq.Capsule {
-		reach = max(reach, float64(item.HalfHeight()))
+		extent = max(extent, float64(item.HalfHeight()))
 	}
 	if local := p.camera.local(center); !p.camera.behind(local) {
-		radius := reach * p.camera.zoomAt(local)
-		if radius < dotRadius || item.Shape == drawq.Sphere && radius < wireRadius {
+		radius := extent * p.camera.zoomAt(local)
+		isSmallSphere := item.Shape == drawq.Sphere && radius < wireRadius
+		if radius < dotRadius || isSmallSphere {
 			if at := p.camera.pixel(local); p.area.grown(radius + width).contains(at) {
 				p.ring(at, max(radius, dotRadius), color, width)
 			}
 			return
 		}
 	}
-	// Outlined at the origin, a small shape far from it keeps its form in float32.
+	// Build the outline at the origin and move it in float64. In float32, a small shape far from the
+	// origin would lose its form.
 	item.Pos = drawq.Vec3{}
 	p.addOutline(&item, center)
 	p.stroke(color, width)
@@ -114,19 +117,22 @@ func (p *picture) drawRound(item drawq.Item, color drawq.Color, width float64) {
 func (p *picture) addOutline(item *drawq.Item, offset vec) {
 	p.outline = item.AppendOutline(p.outline[:0], p.space)
 	for _, s := range p.outline {
-		p.addLine(widen(s.From).add(offset), widen(s.To).add(offset))
+		p.addLine(toVec(s.From).add(offset), toVec(s.To).add(offset))
 	}
 }
 
-// addLine adds what shows of a world line to the next stroke.
+// addLine adds the visible part of a world line to the next stroke.
 func (p *picture) addLine(from, to vec) {
-	if s, ok := p.camera.project(from, to); ok {
-		if s, ok = p.area.grown(maxStroke / 2).clip(s); ok {
-			p.pending = append(p.pending, s)
-		}
+	projected, ok := p.camera.project(from, to)
+	if !ok {
+		return
+	}
+	if clipped, ok := p.area.grown(maxStroke / 2).clip(projected); ok {
+		p.pending = append(p.pending, clipped)
 	}
 }
 
+// stroke draws the pending lines and empties the list.
 func (p *picture) stroke(color drawq.Color, width float64) {
 	if len(p.pending) > 0 {
 		p.lines(p.pending, color, width)

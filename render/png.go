@@ -18,13 +18,13 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// The rasteriser's cost goes with the area that it covers, so lines are filled in tiles of about
-// this many pixels a side: a long diagonal then costs its length, not its square.
+// Lines are filled in tiles of about tileSide pixels a side. The rasteriser's cost grows with the area
+// that it covers, so without tiles a long diagonal would cost the square of its length.
 const tileSide = 48
 
 // PNG writes the frames, one over the other, as an anti-aliased PNG picture. Its font has Latin,
 // Greek and Cyrillic letters, and shows a box for others. It skips nil frames. If the view is
-// wrong, it writes nothing.
+// invalid, it writes nothing.
 func PNG(w io.Writer, view View, frames ...*drawq.Frame) error {
 	view, err := view.resolve()
 	if err != nil {
@@ -35,11 +35,11 @@ func PNG(w io.Writer, view View, frames ...*drawq.Frame) error {
 		return fmt.Errorf("render: loading the font: %w", err)
 	}
 	c := pngCanvas{
-		image: image.NewRGBA(image.Rect(0, 0, view.Width, view.Height)),
-		paper: uniform(themeOf(view).paper),
-		face:  face,
+		image:      image.NewRGBA(image.Rect(0, 0, view.Width, view.Height)),
+		background: uniform(themeOf(view).background),
+		face:       face,
 	}
-	draw.Draw(c.image, c.image.Rect, c.paper, image.Point{}, draw.Src)
+	draw.Draw(c.image, c.image.Rect, c.background, image.Point{}, draw.Src)
 	paint(&c, view, frames)
 	if err := png.Encode(w, c.image); err != nil {
 		return fmt.Errorf("render: writing the PNG: %w", err)
@@ -58,63 +58,70 @@ func newFace() (font.Face, error) {
 func uniform(c drawq.Color) *image.Uniform { return image.NewUniform(color.NRGBA(c)) }
 
 type pngCanvas struct {
-	image *image.RGBA
-	paper *image.Uniform
-	face  font.Face
+	image      *image.RGBA
+	background *image.Uniform
+	face       font.Face
 
-	// quads wait to be filled together, and tile bounds them.
+	// quads are the quadrilaterals that the next fill draws, and tile is their bounding box.
 	quads  [][4]point
 	tile   image.Rectangle
 	raster vector.Rasterizer
 }
 
 func (c *pngCanvas) lines(segments []segment, color drawq.Color, width float64) {
-	ink := uniform(color)
+	brush := uniform(color)
 	for _, s := range segments {
 		length := math.Hypot(s.to.x-s.from.x, s.to.y-s.from.y)
-		dx, dy := 1.0, 0.0
+		dx, dy := 1.0, 0.0 // the unit direction
 		if length > 0 {
-			dx, dy = (s.to.x-s.from.x)/length, (s.to.y-s.from.y)/length
+			dx = (s.to.x - s.from.x) / length
+			dy = (s.to.y - s.from.y) / length
 		}
-		// Running past each end closes the joints, and gives a line of no length a dot.
+		// Extending both ends closes the joints, and makes a line of zero length a dot.
 		overrun := max(width/4, (width-length)/2)
-		nx, ny := -dy*width/2, dx*width/2
+		nx, ny := -dy*width/2, dx*width/2 // from the centre line to one edge
 		for start := -overrun; start < length+overrun; start += tileSide {
 			end := min(start+tileSide, length+overrun)
-			a, b := s.from.plus(dx*start, dy*start), s.from.plus(dx*end, dy*end)
-			c.add([4]point{a.plus(nx, ny), b.plus(nx, ny), b.plus(-nx, -ny), a.plus(-nx, -ny)}, ink)
+			a := s.from.plus(dx*start, dy*start)
+			b := s.from.plus(dx*end, dy*end)
+			c.add([4]point{a.plus(nx, ny), b.plus(nx, ny), b.plus(-nx, -ny), a.plus(-nx, -ny)}, brush)
 		}
 	}
-	c.fill(ink)
+	c.fill(brush)
 }
 
 func (c *pngCanvas) ring(center point, radius float64, color drawq.Color, width float64) {
-	ink := uniform(color)
-	inner, outer := max(radius-width/2, 0), radius+width/2
+	brush := uniform(color)
+	inner := max(radius-width/2, 0)
+	outer := radius + width/2
 	sides := 12 + int(outer)
 	at := func(side int, radius float64) point {
 		sin, cos := math.Sincos(2 * math.Pi * float64(side) / float64(sides))
 		return center.plus(radius*cos, radius*sin)
 	}
 	for i := range sides {
-		c.add([4]point{at(i, inner), at(i, outer), at(i+1, outer), at(i+1, inner)}, ink)
+		c.add([4]point{at(i, inner), at(i, outer), at(i+1, outer), at(i+1, inner)}, brush)
 	}
-	c.fill(ink)
+	c.fill(brush)
 }
 
-func (c *pngCanvas) add(quad [4]point, ink image.Image) {
+// add queues a quad. If that would make the tile too large, it first fills the earlier quads.
+func (c *pngCanvas) add(quad [4]point, brush image.Image) {
 	var bounds image.Rectangle
 	for _, p := range quad {
-		x, y := int(math.Floor(p.x)), int(math.Floor(p.y))
+		x := int(math.Floor(p.x))
+		y := int(math.Floor(p.y))
 		bounds = bounds.Union(image.Rect(x, y, x+1, y+1))
 	}
 	if size := c.tile.Union(bounds).Size(); size.X*size.Y > 4*tileSide*tileSide {
-		c.fill(ink)
+		c.fill(brush)
 	}
-	c.quads, c.tile = append(c.quads, quad), c.tile.Union(bounds)
+	c.quads = append(c.quads, quad)
+	c.tile = c.tile.Union(bounds)
 }
 
-func (c *pngCanvas) fill(ink image.Image) {
+// fill draws the queued quads and empties the queue.
+func (c *pngCanvas) fill(brush image.Image) {
 	if tile := c.tile.Intersect(c.image.Rect); !tile.Empty() {
 		c.raster.Reset(tile.Dx(), tile.Dy())
 		local := func(p point) (x, y float32) {
@@ -126,9 +133,10 @@ func (c *pngCanvas) fill(ink image.Image) {
 				c.raster.LineTo(local(p))
 			}
 		}
-		c.raster.Draw(c.image, tile, ink, image.Point{})
+		c.raster.Draw(c.image, tile, brush, image.Point{})
 	}
-	c.quads, c.tile = c.quads[:0], image.Rectangle{}
+	c.quads = c.quads[:0]
+	c.tile = image.Rectangle{}
 }
 
 func (c *pngCanvas) text(at point, text string, color drawq.Color, centered bool) {
@@ -137,13 +145,14 @@ func (c *pngCanvas) text(at point, text string, color drawq.Color, centered bool
 	if centered {
 		origin.X -= width / 2
 	}
-	mask := image.NewAlpha(image.Rect(-1, -lineHeight, width+1, lineHeight/2).Add(origin).Intersect(c.image.Rect))
+	bounds := image.Rect(-1, -lineHeight, width+1, lineHeight/2).Add(origin)
+	mask := image.NewAlpha(bounds.Intersect(c.image.Rect))
 	pen := font.Drawer{Dst: mask, Src: image.Opaque, Face: c.face, Dot: fixed.P(origin.X, origin.Y)}
 	pen.DrawString(text)
 
-	// A halo of paper keeps the text readable over lines.
+	// A halo in the background colour keeps the text readable over lines.
 	for _, shift := range [...]image.Point{{X: -1}, {X: 1}, {Y: -1}, {Y: 1}} {
-		draw.DrawMask(c.image, mask.Rect.Add(shift), c.paper, image.Point{}, mask, mask.Rect.Min, draw.Over)
+		draw.DrawMask(c.image, mask.Rect.Add(shift), c.background, image.Point{}, mask, mask.Rect.Min, draw.Over)
 	}
 	draw.DrawMask(c.image, mask.Rect, uniform(color), image.Point{}, mask, mask.Rect.Min, draw.Over)
 }

@@ -12,15 +12,15 @@ import (
 )
 
 // SVG writes the frames, one over the other, as an SVG picture with no script and no link.
-// It skips nil frames. If the view is wrong, it writes nothing.
+// It skips nil frames. If the view is invalid, it writes nothing.
 func SVG(w io.Writer, view View, frames ...*drawq.Frame) error {
 	view, err := view.resolve()
 	if err != nil {
 		return err
 	}
 	c := svgCanvas{out: bufio.NewWriter(w)}
-	paper := hex(themeOf(view).paper)
-	fmt.Fprintf(c.out, svgHead, view.Width, view.Height, fontSize, paper)
+	background := hex(themeOf(view).background)
+	fmt.Fprintf(c.out, svgHead, view.Width, view.Height, fontSize, background)
 	paint(&c, view, frames)
 	fmt.Fprintln(c.out, "</svg>")
 	// The writer keeps its first error, so this is the one check needed.
@@ -30,8 +30,8 @@ func SVG(w io.Writer, view View, frames ...*drawq.Frame) error {
 	return nil
 }
 
-// svgHead has no style sheet, which a page's content security policy could forbid. Text inherits
-// the stroke, as a halo in the paper's colour.
+// svgHead opens the picture. It has no style sheet, because a page's content security policy could
+// forbid one. Text inherits the stroke, which gives it a halo in the background colour.
 const svgHead = `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d"` +
 	` font-family="monospace" font-size="%[3]d" xml:space="preserve" fill="none"` +
 	` stroke="%[4]s" stroke-width="3" stroke-linecap="round" stroke-linejoin="round" paint-order="stroke">
@@ -47,9 +47,9 @@ func (c *svgCanvas) lines(segments []segment, color drawq.Color, width float64) 
 	c.path = c.path[:0]
 	for i, s := range segments {
 		if i == 0 || s.from != segments[i-1].to {
-			c.path = appendPoint(append(c.path, 'M'), s.from)
+			c.path = appendCommand(c.path, 'M', s.from)
 		}
-		c.path = appendPoint(append(c.path, 'L'), s.to)
+		c.path = appendCommand(c.path, 'L', s.to)
 	}
 	fmt.Fprintf(c.out, `<path d="%s" %s stroke-width="%.3g"/>`+"\n", c.path, colored("stroke", color), width)
 }
@@ -69,9 +69,12 @@ func (c *svgCanvas) text(at point, text string, color drawq.Color, centered bool
 	fmt.Fprintln(c.out, "</text>")
 }
 
-func appendPoint(dst []byte, p point) []byte {
+// appendCommand appends a path command and its point, rounded to a tenth of a pixel.
+func appendCommand(dst []byte, command byte, p point) []byte {
+	dst = append(dst, command)
 	dst = strconv.AppendFloat(dst, math.Round(p.x*10)/10, 'f', -1, 64)
-	return strconv.AppendFloat(append(dst, ' '), math.Round(p.y*10)/10, 'f', -1, 64)
+	dst = append(dst, ' ')
+	return strconv.AppendFloat(dst, math.Round(p.y*10)/10, 'f', -1, 64)
 }
 
 // colored returns the attributes that give a stroke or a fill its colour.

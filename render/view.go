@@ -16,19 +16,19 @@ const (
 
 // View says how to look at a frame. The zero value is a plan view that fits the items.
 //
-// A fit leaves out strays, which are entities so far from the others that those would be a speck. The
-// picture says how many there are. Points are measured from the origin of the frame's space, as items
-// are, and the grid is numbered in the world's own coordinates.
+// A fit leaves out strays: entities so far away that including them would shrink the rest to a speck.
+// The picture says how many strays are outside it. Eye and Target are relative to the origin of the
+// frame's space, as items are. The grid is numbered in the world's own coordinates.
 type View struct {
 	// Width and Height are in pixels, at most 8,192. Zero means 1,280 and 800.
 	Width, Height int
-	// Perspective looks from Eye at Target, with 45° from the top of the picture to the bottom.
-	// If the two are equal, it chooses both so that the items fit.
+	// Perspective looks from Eye at Target, with a vertical field of view of 45°. If Eye equals
+	// Target, both are chosen so that the items fit.
 	Perspective bool
 	// Eye is used in perspective only. Target is the point in the middle of the picture.
 	Eye, Target drawq.Vec3
-	// Span is the number of world units across a plan view. Zero fits the items: around Target,
-	// or around their own middle if that is zero too.
+	// Span is the number of world units across a plan view. Zero fits the items around Target,
+	// or around their own centre if Target is zero too.
 	Span float32
 	// Light draws on white, and darkens the colours that would not show there.
 	Light bool
@@ -38,7 +38,8 @@ type View struct {
 
 // resolve checks the view and fills in its defaults.
 func (v View) resolve() (View, error) {
-	v.Width, v.Height = cmp.Or(v.Width, defaultWidth), cmp.Or(v.Height, defaultHeight)
+	v.Width = cmp.Or(v.Width, defaultWidth)
+	v.Height = cmp.Or(v.Height, defaultHeight)
 	switch {
 	case min(v.Width, v.Height) < 1 || max(v.Width, v.Height) > maxSide:
 		return v, fmt.Errorf("render: the size is %d×%d: want 1 to %d pixels a side", v.Width, v.Height, maxSide)
@@ -46,7 +47,7 @@ func (v View) resolve() (View, error) {
 		return v, fmt.Errorf("render: Eye is %v: want finite numbers", v.Eye)
 	case !v.Target.Finite():
 		return v, fmt.Errorf("render: Target is %v: want finite numbers", v.Target)
-	case !(v.Span >= 0 && v.Span <= math.MaxFloat32):
+	case !(v.Span >= 0 && v.Span <= math.MaxFloat32): // negated so that NaN fails too
 		return v, fmt.Errorf("render: Span is %v: want a positive number, or 0 to fit", v.Span)
 	}
 	return v, nil
