@@ -6,7 +6,8 @@
 //   - To label a part of the loop, wrap it in [Capture.Do]. The debugger's workers label themselves.
 //
 // The runtime has one profiler, so a process has one capture at a time. Call a capture's methods
-// from the goroutine that runs the loop. A nil *Capture records nothing. No method returns memory.
+// from the goroutine that runs the loop. A nil *Capture records nothing. No method returns
+// memory that the capture owns.
 package pprof
 
 import (
@@ -21,8 +22,9 @@ import (
 	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
-// The phases that the debugger's workers label themselves with. Use them around its calls, so that
-// one label covers all of a pass. Any other name will do for work of your own.
+// These are the phases that the debugger's workers label themselves with. Pass the same phase to
+// [Capture.Do] around a call to the debugger, so that one label covers the whole pass. Your own work
+// can use any other name.
 const (
 	Stats    = "stats"
 	Shapes   = "shapes"
@@ -42,24 +44,26 @@ type Files struct {
 type Capture struct {
 	cpu, trace *outfile.File
 	heapPath   string
-	heapRate   int // to go back to
+	heapRate   int // the runtime.MemProfileRate that Stop restores
 
-	// phases holds each phase's labels, since building them allocates.
+	// phases caches each phase's labels, because building them allocates. It is nil after Stop.
 	phases map[string]context.Context
 }
 
-// Start begins a capture. If a path cannot be written, it fails now. Earlier files stay as they are
-// until Stop has written their successors in full.
+// Start begins a capture. It fails at once if a path cannot be written. An existing file is not
+// replaced until Stop has written the new one in full.
 func Start(files Files) (*Capture, error) {
 	if err := outfile.Check(files.CPU, files.Heap, files.Trace); err != nil {
 		return nil, err
 	}
 	c := &Capture{heapPath: files.Heap, phases: map[string]context.Context{}}
 	var err error
-	if c.cpu, err = record(files.CPU, pprof.StartCPUProfile); err != nil {
+	c.cpu, err = startProfile(files.CPU, pprof.StartCPUProfile)
+	if err != nil {
 		return nil, err
 	}
-	if c.trace, err = record(files.Trace, trace.Start); err != nil {
+	c.trace, err = startProfile(files.Trace, trace.Start)
+	if err != nil {
 		if c.cpu != nil {
 			pprof.StopCPUProfile()
 			c.cpu.Discard()
@@ -67,12 +71,14 @@ func Start(files Files) (*Capture, error) {
 		return nil, err
 	}
 	if c.heapPath != "" {
-		c.heapRate, runtime.MemProfileRate = runtime.MemProfileRate, 1
+		c.heapRate = runtime.MemProfileRate
+		runtime.MemProfileRate = 1
 	}
 	return c, nil
 }
 
-func record(path string, start func(io.Writer) error) (*outfile.File, error) {
+// startProfile creates a file and passes it to start. It returns nil for an empty path.
+func startProfile(path string, start func(io.Writer) error) (*outfile.File, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -87,9 +93,9 @@ func record(path string, start func(io.Writer) error) (*outfile.File, error) {
 	return file, nil
 }
 
-// Do calls work as a phase. The name is the label "phase" in the CPU profile and a region in the
-// trace. Phases do not nest: afterwards the goroutine has no labels. Unlike [pprof.Do], only the
-// first use of a name allocates.
+// Do calls work as a phase. The phase's name becomes the "phase" label in the CPU profile, and a region
+// in the trace. Phases do not nest: afterwards the goroutine has no labels. Unlike [pprof.Do], Do
+// allocates only on the first use of a name.
 func (c *Capture) Do(phase string, work func()) {
 	if c == nil || c.phases == nil {
 		work()
@@ -112,7 +118,7 @@ func (c *Capture) Stop() error {
 	}
 	c.phases = nil
 	if c.heapPath != "" {
-		runtime.MemProfileRate = 0 // what follows is not the loop's doing
+		runtime.MemProfileRate = 0 // keeps Stop's own allocations out of the profile
 	}
 	var errs []error
 	if c.cpu != nil {
@@ -125,7 +131,7 @@ func (c *Capture) Stop() error {
 	}
 	if c.heapPath != "" {
 		runtime.GC()               // publishes the samples
-		runtime.MemProfileRate = 1 // the writer scales them by the rate that it finds
+		runtime.MemProfileRate = 1 // WriteHeapProfile scales the samples by the current rate
 		errs = append(errs, outfile.Write(c.heapPath, pprof.WriteHeapProfile))
 		runtime.MemProfileRate = c.heapRate
 	}
