@@ -1,9 +1,11 @@
-// Package bulk tells most of a world from its strays: the entities that are parked out of the way,
-// or have been flung off. The scale, a fitted view and a picture all go by this one rule.
+// Package bulk separates the bulk of a world from its strays: entities that are parked out of the way,
+// or have been flung far off. The guessed scale, the panel's fitted view and package render all use
+// this one rule.
 //
-// Distances are taken from the median point, along the axis on which they are greatest. A stray is
-// over 8 times as far as nine tenths of the places, or over 1,000 times as far as three quarters.
-// Entities at one place count once, so that a pool parked there is a stray however large it is.
+// A point's distance is measured from the median point, along the axis on which it is greatest. A stray
+// is more than 8 times as far as the 90th percentile, or more than 1,000 times as far as the 75th.
+// Entities at the same position count once, so a pool parked at one position is a stray however large
+// the pool is.
 package bulk
 
 import (
@@ -12,13 +14,13 @@ import (
 	"slices"
 )
 
-// Point has finite coordinates.
+// Point is a position. Its coordinates must be finite.
 type Point = [3]float64
 
-// Fence is a cube, outside which a point is a stray.
+// Fence is a cube around the bulk. A point outside it is a stray.
 type Fence struct {
 	Center Point
-	// Reach is half a side. It is infinite where there are too few places to tell.
+	// Reach is half of the cube's side. It is infinite if there are too few distinct points to find strays.
 	Reach float64
 }
 
@@ -29,68 +31,77 @@ func distance(a, b Point) float64 {
 	return max(math.Abs(a[0]-b[0]), math.Abs(a[1]-b[1]), math.Abs(a[2]-b[2]))
 }
 
-// Sample is some of a world's points. It reuses its memory, and the zero value is ready.
+// Sample holds some of a world's points. It reuses its memory, and the zero value is ready.
 type Sample struct {
 	Points []Point
 
-	places []Point
-	slots  []int32 // a hash table of places, numbered from 1
-	values []float64
+	distinct []Point   // Points without duplicates
+	slots    []int32   // a hash table of indexes into distinct, plus 1; 0 is an empty slot
+	values   []float64 // scratch space for Nth
 }
 
 // Reset empties the sample, and makes room for n points.
 func (s *Sample) Reset(n int) {
-	s.Points, s.places = slices.Grow(s.Points[:0], n), slices.Grow(s.places[:0], n)
-	s.slots, s.values = slices.Grow(s.slots[:0], 2*n), slices.Grow(s.values[:0], n)
+	s.Points = slices.Grow(s.Points[:0], n)
+	s.distinct = slices.Grow(s.distinct[:0], n)
+	s.slots = slices.Grow(s.slots[:0], 2*n)
+	s.values = slices.Grow(s.values[:0], n)
 }
 
 // Fence returns the fence around the bulk. It does not depend on the order of the points.
 func (s *Sample) Fence() Fence {
-	s.findPlaces()
-	n := len(s.places)
+	s.findDistinct()
+	n := len(s.distinct)
 	if n < 4 {
 		return Fence{Reach: math.Inf(1)}
 	}
 	var center Point
 	s.values = slices.Grow(s.values[:0], n)[:n]
 	for axis := range center {
-		for i := range s.places {
-			s.values[i] = s.places[i][axis]
+		for i := range s.distinct {
+			s.values[i] = s.distinct[i][axis]
 		}
 		center[axis] = Nth(s.values, n/2)
 	}
-	for i, p := range s.places {
+	for i, p := range s.distinct {
 		s.values[i] = distance(center, p)
 	}
-	return Fence{center, min(8*Nth(s.values, n-1-n/10), 1000*Nth(s.values, n-1-n/4))}
+	p90 := Nth(s.values, n-1-n/10)
+	p75 := Nth(s.values, n-1-n/4)
+	return Fence{Center: center, Reach: min(8*p90, 1000*p75)}
 }
 
-// findPlaces lists each point once.
-func (s *Sample) findPlaces() {
+// findDistinct fills s.distinct, using a hash table with linear probing.
+func (s *Sample) findDistinct() {
 	size := 2 * len(s.Points)
-	s.places, s.slots = s.places[:0], slices.Grow(s.slots[:0], size)[:size]
+	s.distinct = s.distinct[:0]
+	s.slots = slices.Grow(s.slots[:0], size)[:size]
 	clear(s.slots)
 	for _, p := range s.Points {
 		var hash uint64
 		for _, x := range p {
-			hash = (bits.RotateLeft64(hash, 29) ^ bits.ReverseBytes64(math.Float64bits(x+0))) * 0x9e3779b97f4a7c15 // -0 is 0
+			word := bits.ReverseBytes64(math.Float64bits(x + 0)) // adding 0 turns -0 into 0
+			hash = (bits.RotateLeft64(hash, 29) ^ word) * 0x9e3779b97f4a7c15
 		}
-		at := int(hash >> 32 * uint64(size) >> 32)
-		for s.slots[at] != 0 && s.places[s.slots[at]-1] != p {
-			at = (at + 1) % size
+		// Scale the hash's high 32 bits to the table's size.
+		slot := int(((hash >> 32) * uint64(size)) >> 32)
+		for s.slots[slot] != 0 && s.distinct[s.slots[slot]-1] != p {
+			slot = (slot + 1) % size
 		}
-		if s.slots[at] == 0 {
-			s.places = append(s.places, p)
-			s.slots[at] = int32(len(s.places))
+		if s.slots[slot] == 0 {
+			s.distinct = append(s.distinct, p)
+			s.slots[slot] = int32(len(s.distinct))
 		}
 	}
 }
 
-// Nth returns what values[n] would be if they were sorted, and reorders them. It is Hoare's
-// quickselect: a sample is taken within a frame's time, and sorting would be most of its cost.
+// Nth returns what values[n] would be if values were sorted. It reorders values. It uses Hoare's
+// quickselect, because a sample is taken during a frame and sorting would be most of its cost.
 func Nth(values []float64, n int) float64 {
-	for lo, hi := 0, len(values)-1; lo < hi; {
-		pivot, i, j := values[n], lo, hi
+	lo, hi := 0, len(values)-1
+	for lo < hi {
+		pivot := values[n]
+		i, j := lo, hi
 		for i <= j {
 			for values[i] < pivot {
 				i++
@@ -100,7 +111,8 @@ func Nth(values []float64, n int) float64 {
 			}
 			if i <= j {
 				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
+				i++
+				j--
 			}
 		}
 		if j < n {

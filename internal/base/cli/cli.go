@@ -1,4 +1,4 @@
-// Package cli is what the commands have in common: signals, exit codes, flags and a line of progress.
+// Package cli holds what the commands have in common: signals, exit codes, flags and a progress line.
 package cli
 
 import (
@@ -24,7 +24,7 @@ const (
 	ExitClosedPipe  = 141
 )
 
-// Main runs a command with a context that Ctrl-C ends, and exits with its code.
+// Main calls run, and exits with the code that run returns. Ctrl-C or SIGTERM cancels run's context.
 func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer) int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C ends the process at once
@@ -32,9 +32,10 @@ func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-// Complain writes one line, whatever the user's text in the error holds.
+// Complain prints an error on one line. The error may quote the user's text, so control characters are escaped.
 func Complain(stderr io.Writer, program string, err error) {
-	fmt.Fprintln(stderr, program+":", printable.Clean(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	oneLine := strings.ReplaceAll(err.Error(), "\n", "; ")
+	fmt.Fprintln(stderr, program+":", printable.Clean(oneLine))
 }
 
 // Version returns a line that says how a program was built.

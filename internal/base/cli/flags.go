@@ -14,7 +14,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/suggest"
 )
 
-// ListFlags writes a line of help for each flag, whose usage text has the form "VALUE: meaning".
+// ListFlags writes a line of help for each flag. A flag's usage text must have the form "VALUE: meaning".
 func ListFlags(w io.Writer, flags *flag.FlagSet) {
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage, _ := strings.Cut(f.Usage, ": ")
@@ -25,7 +25,8 @@ func ListFlags(w io.Writer, flags *flag.FlagSet) {
 	})
 }
 
-// Explain adds what to do next to an error of package flag. The set is named as its command is typed.
+// Explain adds advice to an error from package flag: a similar flag, or how to get help. The flag set's
+// name must be the command as the user types it.
 func Explain(err error, flags *flag.FlagSet) error {
 	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: "); ok {
 		var names []string

@@ -9,13 +9,13 @@ import (
 	"golang.org/x/term"
 )
 
-// Line is a line that rewrites itself on a terminal. A nil Line shows nothing.
+// Line is a progress line that is rewritten in place on a terminal. A nil Line shows nothing.
 type Line struct {
 	Out   io.Writer
 	Width func() int
 }
 
-// NewLine returns nil unless out is a terminal.
+// NewLine returns a Line that writes to out, or nil if out is not a terminal.
 func NewLine(out io.Writer) *Line {
 	file, ok := out.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) {
@@ -29,10 +29,13 @@ func NewLine(out io.Writer) *Line {
 	}}
 }
 
-// Say replaces the line. It pads with spaces, which needs no escape codes, and never wraps.
+// Say replaces the line's text. It truncates the text so that it never wraps, and erases the old text
+// with spaces so that it needs no escape codes.
 func (l *Line) Say(text string) {
-	if l != nil {
-		width := l.Width() - 1
-		fmt.Fprintf(l.Out, "\r%s\r", runewidth.FillRight(runewidth.Truncate(text, width, ""), width))
+	if l == nil {
+		return
 	}
+	width := l.Width() - 1
+	text = runewidth.Truncate(text, width, "")
+	fmt.Fprintf(l.Out, "\r%s\r", runewidth.FillRight(text, width))
 }

@@ -7,6 +7,6 @@ import (
 	"syscall"
 )
 
-// surviveClosedPipe turns a write to a closed pipe into an error. The signal would end the process
-// with its files unwritten, and hide the exit code of a failed check.
+// surviveClosedPipe turns a write to a closed pipe into an error. Otherwise SIGPIPE would end the
+// process before it had written its files, and would hide the exit code of a failed check.
 func surviveClosedPipe() { signal.Ignore(syscall.SIGPIPE) }

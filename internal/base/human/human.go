@@ -1,8 +1,9 @@
-// Package human writes numbers and tables for people, and reads numbers as they write them.
+// Package human writes numbers and tables for people, and parses numbers that people type.
 package human
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 )
@@ -22,12 +23,16 @@ func Duration(d time.Duration) string { return scaled(float64(d), 1000, "ns", "Â
 // Bytes returns text such as "381 MiB".
 func Bytes(n int64) string { return scaled(float64(n), 1024, "B", "KiB", "MiB", "GiB", "TiB") }
 
+// scaled formats n in the first unit in which it needs at most three digits, or else in the last unit.
+// Each unit is step times the one before.
 func scaled(n, step float64, units ...string) string {
+	const fourDigits = 999.5 // the least number that rounds to 1,000
 	unit := 0
-	for ; max(n, -n) >= 999.5 && unit < len(units)-1; unit++ {
+	for math.Abs(n) >= fourDigits && unit < len(units)-1 {
 		n /= step
+		unit++
 	}
-	if max(n, -n) >= 999.5 {
+	if math.Abs(n) >= fourDigits {
 		return fmt.Sprintf("%.0f %s", n, units[unit])
 	}
 	return fmt.Sprintf("%.3g %s", n, units[unit])

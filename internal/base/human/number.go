@@ -15,9 +15,16 @@ var (
 // ParseNumber reads a number as people write it: 1500, 1,500, 1_500, 1.5e3 or 1.5k. A comma that is not
 // between thousands is an error, since it may be meant as a decimal point.
 func ParseNumber(text string) (float64, error) {
-	text, exponent := strings.ReplaceAll(strings.TrimSpace(text), "_", ""), ""
+	text = strings.ReplaceAll(strings.TrimSpace(text), "_", "")
+	exponent := ""
 	if parts := withSuffix.FindStringSubmatch(text); parts != nil {
-		text, exponent = parts[1], map[string]string{"k": "e3", "m": "e6"}[strings.ToLower(parts[2])]
+		text = parts[1]
+		switch parts[2] {
+		case "k", "K":
+			exponent = "e3"
+		case "m", "M":
+			exponent = "e6"
+		}
 	}
 	if thousands.MatchString(text) {
 		text = strings.NewReplacer(",", "", " ", "", "'", "").Replace(text)

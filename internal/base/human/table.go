@@ -8,10 +8,10 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-// Table aligns rows of cells for a terminal, with a line for each. Alignment has an 'l' or an 'r' for
-// each column. Control characters are escaped.
+// Table formats rows of cells for a terminal, one line for each row. The alignment string has an 'l' or
+// an 'r' for each column. Control characters are escaped. Table overwrites the cells of rows.
 func Table(rows [][]string, alignment string) string {
-	// A fixed condition, since the default depends on the locale.
+	// The default Condition depends on the locale, so use a fixed one.
 	measure := runewidth.Condition{StrictEmojiNeutral: true}
 	widths := make([]int, len(alignment))
 	for _, row := range rows {

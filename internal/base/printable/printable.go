@@ -1,5 +1,5 @@
-// Package printable makes any text safe to show: it escapes what could steer a terminal, and cuts
-// what is too long at a character.
+// Package printable makes any text safe to show: it escapes characters that could control a terminal,
+// and truncates long text at a character boundary.
 package printable
 
 import (
@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// CutMark ends a text that was cut.
+// CutMark ends a text that was truncated.
 const CutMark = "…"
 
 // Clean escapes control characters and invalid UTF-8.
@@ -23,18 +23,22 @@ func Clean(text string) string {
 	return text
 }
 
-// CleanWithin is Clean in at most limit bytes.
+// CleanWithin is like Clean, but truncates the result to at most limit bytes.
 func CleanWithin(text string, limit int) string {
-	return string(Cut(Append(nil, text, false, limit), 0, limit))
+	cleaned := Append(nil, text, false, limit)
+	return string(Cut(cleaned, 0, limit))
 }
 
-// needsEscape also holds for the characters that break a line or turn the direction of writing.
+// needsEscape reports whether r is unsafe to print.
 func needsEscape(r rune) bool {
-	return unicode.IsControl(r) || r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069 || r == 0xfffe || r == 0xffff
+	return unicode.IsControl(r) ||
+		(r >= 0x2028 && r <= 0x202e) || // line and paragraph separators; bidirectional embeddings and overrides
+		(r >= 0x2066 && r <= 0x2069) || // bidirectional isolates
+		r == 0xfffe || r == 0xffff // noncharacters
 }
 
-// Append appends clean text, and stops once dst is longer than end. For text that stands in
-// quotes, it also escapes quotes and backslashes.
+// Append appends text to dst, escaped as by Clean, and stops once dst is longer than end bytes. If quoted
+// is set, it also escapes double quotes and backslashes.
 func Append(dst []byte, text string, quoted bool, end int) []byte {
 	for text != "" && len(dst) <= end {
 		r, size := utf8.DecodeRuneInString(text)
@@ -56,7 +60,8 @@ func Append(dst []byte, text string, quoted bool, end int) []byte {
 	return dst
 }
 
-// Cut shortens dst[start:] to limit bytes, its mark included, at a character boundary.
+// Cut truncates dst[start:] at a character boundary if it is longer than limit bytes. The truncated text
+// ends in CutMark, which counts towards the limit.
 func Cut(dst []byte, start, limit int) []byte {
 	if len(dst)-start <= limit {
 		return dst
@@ -71,7 +76,8 @@ func Cut(dst []byte, start, limit int) []byte {
 	return append(dst[:end], CutMark...)
 }
 
-// ShellWord returns a path as it is to be typed in a command.
+// ShellWord returns a path in a form that can be pasted into a shell command: quoted if necessary, and
+// never looking like a flag.
 func ShellWord(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path

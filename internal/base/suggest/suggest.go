@@ -12,7 +12,7 @@ import (
 
 const (
 	maxSuggestions = 3
-	// A longer name is no slip of the finger, and edit distance is quadratic.
+	// Longer names get no suggestions. They are not typos, and edit distance takes quadratic time.
 	maxNameBytes = 256
 )
 
@@ -31,9 +31,12 @@ func Nearest(name string, candidates []string) []string {
 	for _, candidate := range candidates {
 		folded := strings.ToLower(candidate)
 		distance := levenshtein.ComputeDistance(name, folded)
-		// Two swapped letters are two edits, which short names must afford too.
-		misspelt := distance <= max(2, len(name)/3) && distance < max(len(name), len(folded))
-		partial := min(len(name), len(folded)) >= 3 && (strings.Contains(folded, name) || strings.Contains(name, folded))
+		shorter := min(len(name), len(folded))
+		longer := max(len(name), len(folded))
+		// Allow two edits even in a short name, because swapping two letters counts as two.
+		maxEdits := max(2, len(name)/3)
+		misspelt := distance <= maxEdits && distance < longer
+		partial := shorter >= 3 && (strings.Contains(folded, name) || strings.Contains(name, folded))
 		if misspelt || partial {
 			matches = append(matches, match{candidate, distance})
 		}

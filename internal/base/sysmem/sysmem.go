@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-// Room is an amount of memory, and what sets it.
+// Room is an amount of available memory. Source names the limit that it comes from.
 type Room struct {
 	Bytes  int64
 	Source string
 }
 
-// Available returns the tightest bound that it can find. Outside Linux, that is the address space.
+// Available returns the tightest limit that it can find. Outside Linux, it knows only the address space.
 func Available() Room { return available(os.DirFS("/"), strconv.IntSize) }
 
 func available(root fs.FS, pointerBits int) Room {
@@ -24,21 +24,27 @@ func available(root fs.FS, pointerBits int) Room {
 	if pointerBits == 32 {
 		room = Room{2 << 30, "a 32-bit address space"}
 	}
-	if kib, ok := number(root, "proc/meminfo", "MemAvailable:"); ok {
+	if kib, ok := readNumber(root, "proc/meminfo", "MemAvailable:"); ok {
 		room.tighten(kib<<10, "free memory")
 	}
-	if limit, ok := number(root, "proc/self/limits", "Max address space"); ok {
-		kib, _ := number(root, "proc/self/status", "VmSize:")
-		room.tighten((limit-kib<<10)/2, "ulimit -v") // tables reserve up to twice what they fill
+	if limit, ok := readNumber(root, "proc/self/limits", "Max address space"); ok {
+		kib, _ := readNumber(root, "proc/self/status", "VmSize:")
+		unused := limit - (kib << 10)
+		room.tighten(unused/2, "ulimit -v") // tables reserve up to twice what they fill
 	}
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {
-		switch parts := strings.SplitN(strings.TrimSpace(line), ":", 3); {
-		case len(parts) < 3:
-		case parts[1] == "":
-			cgroupV2.tighten(&room, root, parts[2])
-		case strings.Contains(parts[1], "memory"):
-			cgroupV1.tighten(&room, root, parts[2])
+		// Each line is "ID:controllers:path". Version 2 lists no controllers.
+		parts := strings.SplitN(strings.TrimSpace(line), ":", 3)
+		if len(parts) < 3 {
+			continue
+		}
+		controllers, group := parts[1], parts[2]
+		switch {
+		case controllers == "":
+			cgroupV2.tighten(&room, root, group)
+		case strings.Contains(controllers, "memory"):
+			cgroupV1.tighten(&room, root, group)
 		}
 	}
 	return room
@@ -54,17 +60,28 @@ func (r *Room) tighten(bytes int64, source string) {
 type cgroupFiles struct{ mount, limit, usage, cacheKey string }
 
 var (
-	cgroupV1 = cgroupFiles{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file "}
-	cgroupV2 = cgroupFiles{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file "}
+	cgroupV1 = cgroupFiles{
+		mount:    "sys/fs/cgroup/memory",
+		limit:    "memory.limit_in_bytes",
+		usage:    "memory.usage_in_bytes",
+		cacheKey: "total_inactive_file ",
+	}
+	cgroupV2 = cgroupFiles{
+		mount:    "sys/fs/cgroup",
+		limit:    "memory.max",
+		usage:    "memory.current",
+		cacheKey: "inactive_file ",
+	}
 )
 
-// tighten applies the limits of a group and its ancestors. In a container only the root may exist.
+// tighten applies the limits of a group and its ancestors. In a container, the root group may be the
+// only one that is visible.
 func (c cgroupFiles) tighten(room *Room, root fs.FS, group string) {
 	for group = path.Clean("/" + group); ; group = path.Dir(group) {
 		dir := path.Join(c.mount, group)
-		if limit, ok := number(root, path.Join(dir, c.limit), ""); ok {
-			used, _ := number(root, path.Join(dir, c.usage), "")
-			reclaimable, _ := number(root, path.Join(dir, "memory.stat"), c.cacheKey)
+		if limit, ok := readNumber(root, path.Join(dir, c.limit), ""); ok {
+			used, _ := readNumber(root, path.Join(dir, c.usage), "")
+			reclaimable, _ := readNumber(root, path.Join(dir, "memory.stat"), c.cacheKey)
 			room.tighten(limit-max(used-reclaimable, 0), "the cgroup limit")
 		}
 		if group == "/" {
@@ -73,8 +90,9 @@ func (c cgroupFiles) tighten(room *Room, root fs.FS, group string) {
 	}
 }
 
-// number returns the number that follows a key at the start of a line. "max" and the like are none.
-func number(root fs.FS, file, key string) (int64, bool) {
+// readNumber returns the number that follows key at the start of a line of file. It returns false if
+// there is no such line, or if the value is a word such as "max".
+func readNumber(root fs.FS, file, key string) (int64, bool) {
 	text, _ := fs.ReadFile(root, file)
 	for line := range strings.Lines(string(text)) {
 		if rest, ok := strings.CutPrefix(line, key); ok {

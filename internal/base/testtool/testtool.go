@@ -7,16 +7,18 @@ import (
 	"testing"
 )
 
-// Find returns the path of a program. Without it the test is skipped, or with CI=true fails.
+// Find returns the path of a program. If the program is missing, Find skips the test, or fails it when
+// CI=true. It always skips a short test.
 func Find(t testing.TB, program string) string {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("runs", program)
 	}
 	path, err := exec.LookPath(program)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
+	if err != nil {
+		if os.Getenv("CI") == "true" {
+			t.Fatal(err)
+		}
 		t.Skip(err)
 	}
 	return path
