@@ -31,7 +31,8 @@ type walk struct {
 }
 
 func (s *walk) Initialize(world *ecs.World) {
-	s.random, s.walkers = rand.New(rand.NewPCG(1, 2)), generic.NewFilter1[Position]()
+	s.random = rand.New(rand.NewPCG(1, 2))
+	s.walkers = generic.NewFilter1[Position]()
 	builder := generic.NewMap1[Position](world)
 	for query := builder.NewBatchQ(2000); query.Next(); {
 		*query.Get() = Position{s.random.IntN(41) - 20, s.random.IntN(41) - 20}
@@ -41,7 +42,8 @@ func (s *walk) Initialize(world *ecs.World) {
 func (s *walk) Update(world *ecs.World) {
 	for query := s.walkers.Query(world); query.Next(); {
 		p := query.Get()
-		p.X, p.Y = p.X+s.random.IntN(3)-1, p.Y+s.random.IntN(3)-1
+		p.X += s.random.IntN(3) - 1
+		p.Y += s.random.IntN(3) - 1
 	}
 }
 
@@ -55,9 +57,14 @@ func main() {
 	if *addr != "" {
 		m.TPS = 30
 	}
-	strayed := debugcore.Tripwire{Name: "strayed", Where: "len(Position) > 70", OnTrip: func(debugcore.Trip) {
-		ecs.GetResource[resource.Termination](&m.World).Terminate = *addr == ""
-	}}
+	strayed := debugcore.Tripwire{
+		Name:  "strayed",
+		Where: "len(Position) > 70",
+		OnTrip: func(debugcore.Trip) {
+			termination := ecs.GetResource[resource.Termination](&m.World)
+			termination.Terminate = *addr == "" // with a panel, the run pauses instead
+		},
+	}
 
 	m.AddSystem(&walk{})
 	m.AddUISystem(&modeldebug.System{Addr: *addr, Log: os.Stdout, Tripwires: []debugcore.Tripwire{strayed}})

@@ -4,7 +4,7 @@
 //	go run ./examples/ark-tools -serve 127.0.0.1:8080
 //
 // A tripwire names the system, and stops the run. With a panel it pauses instead, and the timeline
-// has the ticks that led there.
+// shows the ticks that led to the trip.
 package main
 
 import (
@@ -23,7 +23,7 @@ import (
 type (
 	// Position is a cell of the grid.
 	Position struct{ X, Y int }
-	// Battery is what a rover has left.
+	// Battery is a rover's remaining charge.
 	Battery struct{ Charge int }
 )
 
@@ -45,7 +45,8 @@ func (s *Drive) Initialize(world *ecs.World) {
 func (s *Drive) Update(*ecs.World) {
 	for query := s.rovers.Query(); query.Next(); {
 		if at, battery := query.Get(); battery.Charge > 0 {
-			at.X, battery.Charge = at.X+1, battery.Charge-1
+			at.X++
+			battery.Charge--
 		}
 	}
 }
@@ -59,7 +60,7 @@ type Heat struct{ batteries *ecs.Filter1[Battery] }
 // Initialize makes the filter.
 func (s *Heat) Initialize(world *ecs.World) { s.batteries = ecs.NewFilter1[Battery](world) }
 
-// Update has the bug: it does not look at what is left.
+// Update has the bug: it drains a battery without checking that any charge is left.
 func (s *Heat) Update(*ecs.World) {
 	for query := s.batteries.Query(); query.Next(); {
 		query.Get().Charge--
@@ -77,12 +78,23 @@ func main() {
 	if *addr != "" {
 		a.TPS = 30
 	}
-	drained := debugcore.Tripwire{Name: "drained", Where: "Battery.Charge < 0", EachSystem: true, OnTrip: func(debugcore.Trip) {
-		ecs.GetResource[resource.Termination](a.World).Terminate = *addr == ""
-	}}
+	drained := debugcore.Tripwire{
+		Name:       "drained",
+		Where:      "Battery.Charge < 0",
+		EachSystem: true,
+		OnTrip: func(debugcore.Trip) {
+			termination := ecs.GetResource[resource.Termination](a.World)
+			termination.Terminate = *addr == "" // with a panel, the run pauses instead
+		},
+	}
 
 	a.AddSystem(&Drive{})
 	a.AddSystem(&Heat{})
-	a.AddUISystem(&appdebug.System{Addr: *addr, Log: os.Stdout, Tripwires: []debugcore.Tripwire{drained}, Record: &record.Options{EachSystem: true}})
+	a.AddUISystem(&appdebug.System{
+		Addr:      *addr,
+		Log:       os.Stdout,
+		Tripwires: []debugcore.Tripwire{drained},
+		Record:    &record.Options{EachSystem: true},
+	})
 	a.Run()
 }

@@ -16,14 +16,15 @@ import (
 type (
 	// Position is where a planet or a moon is.
 	Position struct{ X, Y float64 }
-	// Orbit is a moon's circle.
+	// Orbit is the circle that a moon follows, and the moon's angle on it.
 	Orbit struct{ Radius, Angle float64 }
 	// Circles relates a moon to its planet.
 	Circles struct{ ecs.RelationMarker }
 )
 
 func populate(world *ecs.World) {
-	planets, moons := ecs.NewMap1[Position](world), ecs.NewMap3[Position, Orbit, Circles](world)
+	planets := ecs.NewMap1[Position](world)
+	moons := ecs.NewMap3[Position, Orbit, Circles](world)
 	for i := range 100 {
 		planet := planets.NewEntity(&Position{X: float64(i%10) * 3000, Y: float64(i/10) * 3000})
 		for j := range 1000 {

@@ -41,8 +41,15 @@ func run(path string) error {
 		name string
 		run  func()
 	}{
-		{"Price", t.price}, {"Order", t.order}, {"Assign", t.assign}, {"Fly", t.fly}, {"Avoid", t.avoid},
-		{"Deliver", t.deliver}, {"Service", t.service}, {"Cancel", t.cancel}, {"Fade", t.fade},
+		{"Price", t.price},
+		{"Order", t.order},
+		{"Assign", t.assign},
+		{"Fly", t.fly},
+		{"Avoid", t.avoid},
+		{"Deliver", t.deliver},
+		{"Service", t.service},
+		{"Cancel", t.cancel},
+		{"Fade", t.fade},
 	}
 	for t.tick = 1; t.tick <= 1000; t.tick++ {
 		for _, system := range systems {

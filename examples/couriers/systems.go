@@ -4,13 +4,13 @@ import (
 	"github.com/mlange-42/ark/ecs"
 )
 
-const speed = 5 // along each axis, in a tick
+const speed = 5 // metres per tick, along each axis
 
 func (t *town) price() {
 	if t.tick%250 != 0 {
 		return
 	}
-	for _, shop := range t.shopsByName { // bug: each run draws in another order
+	for _, shop := range t.shopsByName { // bug: map order varies, so each run gives the shops other prices
 		ecs.NewMap1[Shop](t.world).Get(shop).Price = t.dice.Int32N(1000)
 	}
 }
@@ -19,8 +19,10 @@ func (t *town) order() {
 	if t.tick%3 == 0 {
 		return
 	}
-	at, shop := ecs.NewMap2[Position, Shop](t.world).Get(t.shops[t.dice.IntN(len(t.shops))])
-	ecs.NewMap3[Serial, Position, Parcel](t.world).NewEntity(t.nextSerial(), new(*at), &Parcel{Fee: shop.Price})
+	sender := t.shops[t.dice.IntN(len(t.shops))]
+	at, shop := ecs.NewMap2[Position, Shop](t.world).Get(sender)
+	parcels := ecs.NewMap3[Serial, Position, Parcel](t.world)
+	parcels.NewEntity(t.nextSerial(), new(*at), &Parcel{Fee: shop.Price})
 }
 
 func (t *town) assign() {
@@ -32,7 +34,9 @@ func (t *town) assign() {
 	}
 	for query := t.parcels.Query(); query.Next(); {
 		if at, parcel := query.Get(); !parcel.Taken && len(idle) > 0 {
-			*idle[0], parcel.Taken, idle = Job{query.Entity(), *at}, true, idle[1:]
+			*idle[0] = Job{Parcel: query.Entity(), At: *at}
+			idle = idle[1:]
+			parcel.Taken = true
 		}
 	}
 }
@@ -50,8 +54,10 @@ func (t *town) fly() {
 // avoid keeps drones out of the church tower.
 func (t *town) avoid() {
 	for query := t.drones.Query(); query.Next(); {
-		if at, _, _ := query.Get(); max(at.X-150, 150-at.X, at.Y-250, 250-at.Y) < 4 {
-			at.Y = speed // bug: = for +=
+		at, _, _ := query.Get()
+		distanceToTower := max(at.X-150, 150-at.X, at.Y-250, 250-at.Y)
+		if distanceToTower < 4 {
+			at.Y = speed // bug: this should be +=
 		}
 	}
 }
@@ -60,7 +66,8 @@ func (t *town) deliver() {
 	var done []ecs.Entity
 	for query := t.drones.Query(); query.Next(); {
 		if at, battery, job := query.Get(); !job.Parcel.IsZero() && *at == job.At {
-			done, job.Parcel = append(done, job.Parcel), ecs.Entity{}
+			done = append(done, job.Parcel)
+			job.Parcel = ecs.Entity{}
 			if battery.Charge < 50 {
 				battery.Charge = battery.Capacity
 			}
@@ -87,7 +94,9 @@ func (t *town) cancel() {
 	var late []ecs.Entity
 	for query := t.parcels.Query(); query.Next(); {
 		_, parcel := query.Get()
-		if parcel.Age++; parcel.Age > max(int32(500-t.tick), 60) { // bug: a drone may be on its way
+		parcel.Age++
+		patience := max(int32(500-t.tick), 60)
+		if parcel.Age > patience { // bug: a drone may be on its way
 			late = append(late, query.Entity())
 		}
 	}
@@ -96,15 +105,16 @@ func (t *town) cancel() {
 	}
 }
 
-// fade plays chimes out, and faster at night.
+// fade counts each chime down, faster at night, and removes the chimes that have ended.
 func (t *town) fade() {
 	var over []ecs.Entity
 	for query := t.chimes.Query(); query.Next(); {
 		chime := query.Get()
-		if chime.Left--; t.tick > 150 {
+		chime.Left--
+		if t.tick > 150 {
 			chime.Left -= 2
 		}
-		if chime.Left == 0 { // bug: it can step over 0
+		if chime.Left == 0 { // bug: Left can skip past 0
 			over = append(over, query.Entity())
 		}
 	}

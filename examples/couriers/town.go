@@ -12,7 +12,7 @@ type (
 	Serial uint32
 	// Position is in metres.
 	Position struct{ X, Y int32 }
-	// Battery is a drone's.
+	// Battery powers a drone.
 	Battery struct{ Charge, Capacity int16 }
 	// Job is the parcel that a drone is to fetch, and where.
 	Job struct {
@@ -31,7 +31,7 @@ type (
 
 	// Till is a resource: the fees so far.
 	Till struct{ Takings int32 }
-	// Dice is a resource: the one source of chance.
+	// Dice is a resource: the town's random number generator.
 	Dice struct{ *rand.Rand }
 )
 
@@ -53,17 +53,24 @@ type town struct {
 func newTown() *town {
 	w := ecs.NewWorld()
 	t := &town{
-		world: w, dice: Dice{rand.New(rand.NewPCG(1, 2))}, shopsByName: map[string]ecs.Entity{},
-		drones: ecs.NewFilter3[Position, Battery, Job](w), parcels: ecs.NewFilter2[Position, Parcel](w), chimes: ecs.NewFilter1[Chime](w),
+		world:       w,
+		dice:        Dice{rand.New(rand.NewPCG(1, 2))},
+		shopsByName: map[string]ecs.Entity{},
+		drones:      ecs.NewFilter3[Position, Battery, Job](w),
+		parcels:     ecs.NewFilter2[Position, Parcel](w),
+		chimes:      ecs.NewFilter1[Chime](w),
 	}
 	ecs.AddResource(w, &t.till)
 	ecs.AddResource(w, &t.dice)
+	drones := ecs.NewMap4[Serial, Position, Battery, Job](w)
 	for range 40 {
-		ecs.NewMap4[Serial, Position, Battery, Job](w).NewEntity(t.nextSerial(), t.somewhere(), &Battery{200, 200}, &Job{})
+		drones.NewEntity(t.nextSerial(), t.somewhere(), &Battery{Charge: 200, Capacity: 200}, &Job{})
 	}
+	shops := ecs.NewMap3[Serial, Position, Shop](w)
 	for i := range 60 {
-		t.shops = append(t.shops, ecs.NewMap3[Serial, Position, Shop](w).NewEntity(t.nextSerial(), t.somewhere(), &Shop{5}))
-		t.shopsByName[fmt.Sprint("shop ", i)] = t.shops[i]
+		shop := shops.NewEntity(t.nextSerial(), t.somewhere(), &Shop{Price: 5})
+		t.shops = append(t.shops, shop)
+		t.shopsByName[fmt.Sprint("shop ", i)] = shop
 	}
 	return t
 }
@@ -82,5 +89,6 @@ func (t *town) report() string {
 			stranded++
 		}
 	}
-	return fmt.Sprintf("tick %d: %d entities, %d stranded, takings %d", t.tick, t.world.Stats().Entities.Used, stranded, t.till.Takings)
+	entities := t.world.Stats().Entities.Used
+	return fmt.Sprintf("tick %d: %d entities, %d stranded, takings %d", t.tick, entities, stranded, t.till.Takings)
 }

@@ -21,7 +21,9 @@ import (
 )
 
 var vocabulary = debugcore.Options(
-	debugcore.WithName("pond"), debugcore.WithUpAxis(drawq.YDown), debugcore.WithUnit(10),
+	debugcore.WithName("pond"),
+	debugcore.WithUpAxis(drawq.YDown),
+	debugcore.WithUnit(10),
 	debugcore.WithCategories(
 		debugcore.Category{Key: "Fish", With: []string{"Fish"}},
 		debugcore.Category{Key: "Pikes", With: []string{"Pike"}},
@@ -44,16 +46,22 @@ type game struct {
 	drawErr  error
 
 	paused bool
-	steps  int
+	steps  int // ticks still to run while paused
 }
 
-func (g *game) Paused() bool          { return g.paused }
-func (g *game) SetPaused(paused bool) { g.paused, g.steps = paused, 0 }
-func (g *game) Step()                 { g.steps++ }
+func (g *game) Paused() bool { return g.paused }
+
+func (g *game) SetPaused(paused bool) {
+	g.paused = paused
+	g.steps = 0
+}
+
+func (g *game) Step() { g.steps++ }
 
 func (g *game) Update() error {
 	if inpututil.IsKeyJustPressed(ebiten.KeyF1) {
-		g.shapes.Enable, g.labels.Enable = !g.shapes.Enable, !g.labels.Enable
+		g.shapes.Enable = !g.shapes.Enable
+		g.labels.Enable = !g.labels.Enable
 	}
 	if inpututil.IsKeyJustPressed(ebiten.KeySpace) {
 		g.SetPaused(!g.paused)
@@ -87,15 +95,24 @@ func main() {
 	}
 }
 
-func run(addr string) (err error) {
-	g := &game{pond: newPond(800, 6), shapes: debugcore.DefaultDrawSettings(), labels: debugcore.DefaultOverlaySettings()}
-	g.shapes.Enable, g.shapes.Sink, g.shapes.MaxCountPerCategory = true, &g.sink, 60
-	g.labels.Enable, g.labels.Sink = true, &g.sink
+func run(addr string) error {
+	g := &game{
+		pond:   newPond(800, 6),
+		shapes: debugcore.DefaultDrawSettings(),
+		labels: debugcore.DefaultOverlaySettings(),
+	}
+	g.shapes.Enable = true
+	g.shapes.Sink = &g.sink
+	g.shapes.MaxCountPerCategory = 60
+	g.labels.Enable = true
+	g.labels.Sink = &g.sink
 	g.labels.Overlays = []debugcore.Overlay{{Category: "Pikes", Fragment: "Pike", Property: "Eaten"}}
 
-	if g.debugger, err = arkdebug.Attach(g.pond.world, vocabulary, debugcore.WithControls(g)); err != nil {
+	debugger, err := arkdebug.Attach(g.pond.world, vocabulary, debugcore.WithControls(g))
+	if err != nil {
 		return err
 	}
+	g.debugger = debugger
 	defer g.debugger.Close()
 	recorder, err := record.Start(g.debugger, record.Options{Memory: 64 << 20, EachSystem: true})
 	if err != nil {

@@ -17,7 +17,7 @@ const width, height = 960, 600
 type (
 	// Position is a point of the screen.
 	Position struct{ X, Y float64 }
-	// Velocity is in pixels a tick.
+	// Velocity is in pixels per tick.
 	Velocity struct{ X, Y float64 }
 	// Sprite holds one of the engine's images, which its render thread may be using.
 	Sprite struct{ Image *ebiten.Image }
@@ -49,24 +49,32 @@ type pond struct {
 func newPond(fish, pikes int) *pond {
 	world := ecs.NewWorld()
 	p := &pond{
-		world: world, random: rand.New(rand.NewPCG(1, 2)),
-		art:  Art{disc(2, color.RGBA{110, 160, 190, 255}), disc(7, color.RGBA{120, 170, 70, 255})},
-		fish: ecs.NewMap4[Position, Velocity, Sprite, Fish](world), movers: ecs.NewFilter2[Position, Velocity](world),
-		prey: ecs.NewFilter2[Position, Fish](world), hunters: ecs.NewFilter3[Position, Velocity, Pike](world),
+		world:  world,
+		random: rand.New(rand.NewPCG(1, 2)),
+		art: Art{
+			Fish: disc(2, color.RGBA{R: 110, G: 160, B: 190, A: 255}),
+			Pike: disc(7, color.RGBA{R: 120, G: 170, B: 70, A: 255}),
+		},
+		fish:    ecs.NewMap4[Position, Velocity, Sprite, Fish](world),
+		movers:  ecs.NewFilter2[Position, Velocity](world),
+		prey:    ecs.NewFilter2[Position, Fish](world),
+		hunters: ecs.NewFilter3[Position, Velocity, Pike](world),
 		sprites: ecs.NewFilter2[Position, Sprite](world),
 	}
 	ecs.AddResource(world, &p.art)
 	for range fish {
 		p.hatch()
 	}
+	pikeBuilder := ecs.NewMap4[Position, Velocity, Sprite, Pike](world)
 	for range pikes {
-		ecs.NewMap4[Position, Velocity, Sprite, Pike](world).NewEntity(p.anywhere(), p.anyWay(), &Sprite{p.art.Pike}, &Pike{Sight: 60})
+		pikeBuilder.NewEntity(p.anywhere(), p.anyDirection(), &Sprite{p.art.Pike}, &Pike{Sight: 60})
 	}
 	return p
 }
 
 func disc(radius int, fill color.Color) *ebiten.Image {
-	image, r := ebiten.NewImage(2*radius, 2*radius), float32(radius)
+	image := ebiten.NewImage(2*radius, 2*radius)
+	r := float32(radius)
 	vector.FillCircle(image, r, r, r, fill, true)
 	return image
 }
@@ -75,15 +83,20 @@ func (p *pond) anywhere() *Position {
 	return &Position{p.random.Float64() * width, p.random.Float64() * height}
 }
 
-func (p *pond) anyWay() *Velocity {
+func (p *pond) anyDirection() *Velocity {
 	y, x := math.Sincos(p.random.Float64() * 2 * math.Pi)
 	return &Velocity{x, y}
 }
 
-func (p *pond) hatch() { p.fish.NewEntity(p.anywhere(), p.anyWay(), &Sprite{p.art.Fish}, &Fish{}) }
+func (p *pond) hatch() {
+	p.fish.NewEntity(p.anywhere(), p.anyDirection(), &Sprite{p.art.Fish}, &Fish{})
+}
 
 func (p *pond) hunt() {
-	const speed, bite = 1.5, 5
+	const (
+		speed        = 1.5
+		biteDistance = 5
+	)
 	for pikes := p.hunters.Query(); pikes.Next(); {
 		at, velocity, pike := pikes.Get()
 		nearest := pike.Sight
@@ -92,11 +105,15 @@ func (p *pond) hunt() {
 			there, _ := fish.Get()
 			x, y := there.X-at.X, there.Y-at.Y
 			if distance := math.Hypot(x, y); distance > 0 && distance < nearest {
-				nearest, pike.Prey, *velocity = distance, fish.Entity(), Velocity{speed * x / distance, speed * y / distance}
+				nearest = distance
+				pike.Prey = fish.Entity()
+				*velocity = Velocity{speed * x / distance, speed * y / distance}
 			}
 		}
-		if nearest < bite {
-			p.caught, pike.Prey, pike.Eaten = append(p.caught, pike.Prey), ecs.Entity{}, pike.Eaten+1
+		if nearest < biteDistance {
+			p.caught = append(p.caught, pike.Prey)
+			pike.Prey = ecs.Entity{}
+			pike.Eaten++
 		}
 	}
 	for _, fish := range p.caught {
@@ -116,7 +133,7 @@ func (p *pond) swim() {
 }
 
 func (p *pond) draw(screen *ebiten.Image) {
-	screen.Fill(color.RGBA{12, 28, 44, 255})
+	screen.Fill(color.RGBA{R: 12, G: 28, B: 44, A: 255})
 	var options ebiten.DrawImageOptions
 	for query := p.sprites.Query(); query.Next(); {
 		at, sprite := query.Get()

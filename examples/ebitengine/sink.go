@@ -10,10 +10,11 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// screenSink is a [drawq.Sink] that draws over the game. One with a camera would transform each point.
+// screenSink is a [drawq.Sink] that draws over the game. A game with a camera would also have to
+// transform each point.
 type screenSink struct {
 	screen  *ebiten.Image
-	frame   *drawq.Frame // from Begin to End
+	frame   *drawq.Frame // valid from Begin to End
 	outline []drawq.Segment
 }
 
@@ -25,10 +26,13 @@ func (s *screenSink) Draw(batch []drawq.Item) {
 		item := &batch[i]
 		s.outline = item.AppendOutline(s.outline[:0], s.frame.Space)
 		for _, line := range s.outline {
-			vector.StrokeLine(s.screen, line.From.X, line.From.Y, line.To.X, line.To.Y, s.frame.LineThickness, color.NRGBA(item.Color), false)
+			from, to := line.From, line.To
+			vector.StrokeLine(s.screen, from.X, from.Y, to.X, to.Y, s.frame.LineThickness, color.NRGBA(item.Color), false)
 		}
 		if text := s.frame.Text(item); len(text) > 0 {
-			ebitenutil.DebugPrintAt(s.screen, string(text), int(item.Pos.X)-len(text)*letterWidth/2, int(item.Pos.Y)-lineHeight)
+			left := int(item.Pos.X) - len(text)*letterWidth/2
+			top := int(item.Pos.Y) - lineHeight
+			ebitenutil.DebugPrintAt(s.screen, string(text), left, top)
 		}
 	}
 }

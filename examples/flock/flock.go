@@ -10,17 +10,17 @@ import (
 
 // This file is the simulation. It knows nothing of the debugger.
 
-// The sky is a screen: pixels, with Y down.
+// The sky is a screen, so its unit is the pixel and Y points down.
 const (
 	width, height = 1280, 720
 	cell          = 40 // birds flock with the others in their cell
-	cruise        = 3  // pixels a tick
+	cruise        = 3  // a bird's speed, in pixels per tick
 )
 
 type (
 	// Position is where a bird or a hawk is.
 	Position struct{ X, Y float64 }
-	// Velocity is in pixels a tick.
+	// Velocity is in pixels per tick.
 	Velocity struct{ X, Y float64 }
 	// Bird flocks, and flees from hawks.
 	Bird struct{ Mood uint8 }
@@ -45,7 +45,7 @@ type flock struct {
 	cells     [height / cell][width / cell]neighbourhood
 }
 
-// neighbourhood sums up the birds in a cell.
+// neighbourhood holds the number of birds in a cell, and the sums of their positions and velocities.
 type neighbourhood struct {
 	birds    float64
 	position Position
@@ -81,7 +81,8 @@ func (f *flock) step() {
 	for query := f.hawks.Query(&f.world); query.Next(); {
 		p, v, hawk := query.Get()
 		prey := f.positions.Get(hawk.Prey)
-		v.X, v.Y = v.X+(prey.X-p.X)/2000, v.Y+(prey.Y-p.Y)/2000
+		v.X += (prey.X - p.X) / 2000
+		v.Y += (prey.Y - p.Y) / 2000
 		fly(p, v, 0.8*cruise)
 		threats = append(threats, threat{*p, hawk.Reach})
 	}
@@ -90,19 +91,22 @@ func (f *flock) step() {
 	for query := f.birds.Query(&f.world); query.Next(); {
 		p, v, bird := query.Get()
 		near := f.around(p)
-		// Match the neighbours' heading, and keep some room.
+		// Match the neighbours' heading, and move away from their centre.
 		v.X += 0.1*near.velocity.X/near.birds + 0.005*(p.X-near.position.X/near.birds)
 		v.Y += 0.1*near.velocity.Y/near.birds + 0.005*(p.Y-near.position.Y/near.birds)
 		bird.Mood = calm
 		for _, hawk := range threats {
 			if dx, dy := p.X-hawk.X, p.Y-hawk.Y; math.Hypot(dx, dy) < hawk.reach {
-				bird.Mood, v.X, v.Y = fleeing, v.X+dx/100, v.Y+dy/100
+				bird.Mood = fleeing
+				v.X += dx / 100
+				v.Y += dy / 100
 			}
 		}
 		fly(p, v, cruise)
 	}
 }
 
+// survey recomputes each cell's neighbourhood.
 func (f *flock) survey() {
 	clear(f.cells[:])
 	for query := f.birds.Query(&f.world); query.Next(); {

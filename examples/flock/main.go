@@ -19,7 +19,8 @@ import (
 	"github.com/massdebug/massdebug/render"
 )
 
-// vocabulary is optional: without it there is a row for each component and a marker for each entity.
+// vocabulary describes the simulation to the debugger. It is optional: without it, the stats have a row
+// for each component, and each entity is drawn as a marker.
 var vocabulary = debugcore.Options(
 	debugcore.WithUpAxis(drawq.YDown),
 	debugcore.WithCategories(
@@ -87,5 +88,6 @@ func writePicture(d *debugcore.Debugger, path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(render.PNG(file, render.View{Caption: "flock"}, &frame), file.Close())
+	err = render.PNG(file, render.View{Caption: "flock"}, &frame)
+	return errors.Join(err, file.Close())
 }

@@ -17,12 +17,12 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// The terminal shows this many world units, a character for each across and for each two down.
+// The size of the picture, in characters. A character is one world unit wide and two high.
 const columns, rows = 72, 15
 
 // terminal is a [drawq.Sink] that can only draw lines and text.
 type terminal struct {
-	frame   *drawq.Frame // from Begin to End
+	frame   *drawq.Frame // valid from Begin to End
 	screen  [rows][columns]byte
 	outline []drawq.Segment
 }
@@ -39,8 +39,10 @@ func (t *terminal) Draw(batch []drawq.Item) {
 		item := &batch[i]
 		t.outline = item.AppendOutline(t.outline[:0], t.frame.Space)
 		for _, line := range t.outline {
+			delta := line.To.Sub(line.From)
 			for step := range columns {
-				t.put(line.From.Add(line.To.Sub(line.From).Scale(float32(step)/columns)), '.')
+				fraction := float32(step) / columns
+				t.put(line.From.Add(delta.Scale(fraction)), '.')
 			}
 		}
 		for offset, letter := range t.frame.Text(item) {
@@ -57,9 +59,12 @@ func (t *terminal) End() {
 }
 
 func (t *terminal) put(at drawq.Vec3, letter byte) {
-	x, y := math.Round(float64(at.X)), math.Round(float64(at.Y/2))
-	// A frame's text is the user's own, so it may hold control characters.
-	if x >= 0 && x < columns && y >= 0 && y < rows && letter >= ' ' && letter <= '~' {
+	x := math.Round(float64(at.X))
+	y := math.Round(float64(at.Y / 2))
+	onScreen := x >= 0 && x < columns && y >= 0 && y < rows
+	// A frame's text comes from the user's data, so it may hold control characters.
+	printable := letter >= ' ' && letter <= '~'
+	if onScreen && printable {
 		t.screen[int(y)][int(x)] = letter
 	}
 }

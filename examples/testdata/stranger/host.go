@@ -22,7 +22,9 @@ var (
 )
 
 func restart() {
-	world, running, visited = ecs.NewWorld(), true, make(chan struct{})
+	world = ecs.NewWorld()
+	running = true
+	visited = make(chan struct{})
 	populate(&world)
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -32,7 +34,7 @@ func restart() {
 	free.Close()
 }
 
-// step ends the run once visit has seen everything.
+// step advances the world, and ends the run once visit has finished.
 func step() {
 	move(&world)
 	select {
@@ -42,17 +44,22 @@ func step() {
 	}
 }
 
-// visit plays the browser, and exits unless the panel at addr shows the world.
+// visit acts as the browser. It exits the program unless the panel at addr shows the world.
 func visit() {
 	defer close(visited)
-	for path, want := range map[string]string{"/": "<title>", "/api/stats": `"Health"`, "/api/frame.svg": "200 of 1,000 drawn"} {
+	wantByPath := map[string]string{
+		"/":              "<title>",
+		"/api/stats":     `"Health"`,
+		"/api/frame.svg": "200 of 1,000 drawn",
+	}
+	for path, want := range wantByPath {
 		if page := fetch("http://" + addr + path); !strings.Contains(page, want) {
 			log.Fatalf("%s lacks %q:\n%.2000s", path, want, page)
 		}
 	}
 }
 
-// fetch waits for the server to start.
+// fetch returns the page at url. It retries until the server has started.
 func fetch(url string) string {
 	client := http.Client{Timeout: 30 * time.Second}
 	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {

@@ -36,8 +36,13 @@ func populate(world *ecs.World) {
 	units := generic.NewMap5[Position, Velocity, Identity, Health, Brain](world)
 	var last ecs.Entity
 	for i := range 1000 {
-		last = units.NewWith(&Position{float64(i % 40), float64(i / 40)}, &Velocity{X: 0.1}, &Identity{int32(i)},
-			&Health{float32(i % 100), 100}, &Brain{Mood: uint8(i % 3), Flags: uint16(i % 4), Sight: 2, Target: last})
+		last = units.NewWith(
+			&Position{float64(i % 40), float64(i / 40)},
+			&Velocity{X: 0.1},
+			&Identity{ID: int32(i)},
+			&Health{Current: float32(i % 100), Max: 100},
+			&Brain{Mood: uint8(i % 3), Flags: uint16(i % 4), Sight: 2, Target: last},
+		)
 		if i%2 == 0 {
 			world.Add(last, ecs.ComponentID[Enemy](world))
 		}
