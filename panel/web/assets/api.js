@@ -1,21 +1,21 @@
-// The JSON routes.
+// The client for the server's JSON routes.
 
-/** The least time between two requests of a kind, unless it has its own. */
+/** The default minimum time between two requests of one kind. */
 export const POLL_MS = 1000;
 
 /** The status with which the server says that a world has no recorder. */
 export const NO_RECORDER = 409;
 
-/** The routes that go through many ticks, and so take only the run from what is on show. */
-const OVER_TICKS = ["first", "history", "series", "systems", "diff"];
+/** These routes span many ticks, so they get the displayed run but not the displayed tick or step. */
+const MULTI_TICK_ROUTES = ["first", "history", "series", "systems", "diff"];
 
 const token = new URLSearchParams(location.search).get("token");
 
-/** A refusal by the server, or a failure to reach it. */
+/** An error that the server returned, or a failure to reach the server. */
 export class APIError extends Error {
   /**
    * @param {string} message
-   * @param {number} [column] where in an expression the fault lies, from 1
+   * @param {number} [column] the error's position in an expression, counted from 1
    * @param {number} [status]
    */
   constructor(message, column = 0, status = 0) {
@@ -31,7 +31,8 @@ export class APIError extends Error {
  * @typedef {object} Options
  * @property {string} [method]
  * @property {AbortSignal} [signal]
- * @property {(ms: number) => void} [onRest] is told how long to rest, so that the page stays within its share
+ * @property {(ms: number) => void} [onRest] receives how long to wait before the next request, so that the
+ *   page stays within its share of the host's time
  */
 
 /**
@@ -49,7 +50,10 @@ export function apiURL(route, params) {
 /** The routes of one world. */
 export class API {
   world = "";
-  /** @type {{tick: string, run: string, step: string} | undefined} the past tick on show, which every question is then about */
+  /**
+   * The displayed tick, if it is a past one. Requests about this world then refer to that tick.
+   * @type {{tick: string, run: string, step: string} | undefined}
+   */
   past;
 
   /** @param {() => string} share the percentage of the host's time that the page may take */
@@ -64,7 +68,8 @@ export class API {
    * @returns {Promise<any>}
    */
   async call(route, params, options) {
-    return (await this.fetch(route, params, options)).json();
+    const response = await this.fetch(route, params, options);
+    return response.json();
   }
 
   /**
@@ -74,17 +79,19 @@ export class API {
    */
   async fetch(route, params, { method = "GET", signal, onRest } = {}) {
     const url = apiURL(route, params);
-    const given = url.searchParams;
-    if (!given.has("world")) given.set("world", this.world);
-    if (this.past && route !== "recording" && given.get("world") === this.world) {
-      const keepsOwnTicks = OVER_TICKS.includes(route) || given.has("tick");
-      for (const [key, value] of Object.entries(keepsOwnTicks ? { run: this.past.run } : this.past)) {
-        if (!given.has(key)) given.set(key, value);
+    const query = url.searchParams;
+    if (!query.has("world")) query.set("world", this.world);
+    if (this.past && route !== "recording" && query.get("world") === this.world) {
+      const hasOwnTicks = MULTI_TICK_ROUTES.includes(route) || query.has("tick");
+      const defaults = hasOwnTicks ? { run: this.past.run } : this.past;
+      for (const [key, value] of Object.entries(defaults)) {
+        if (!query.has(key)) query.set(key, value);
       }
     }
-    // Browsers log every 4xx as an error, and a half-typed search is not one.
+    // Browsers log every 4xx response as an error, even for a half-typed search. This header asks the
+    // server to put the status in Massdebug-Status instead.
     const headers = new Headers({ "Massdebug-Quiet": "1" });
-    // A comparison needs every tick, whatever that costs.
+    // A comparison needs every tick's fingerprint, so that route is not limited to the page's share.
     if (route !== "fingerprints") headers.set("Massdebug-Share", this.share());
     const response = await fetch(url, { method, headers, signal }).catch(() => {
       throw new APIError("The server cannot be reached.");
@@ -102,7 +109,7 @@ export function messageOf(error) {
 }
 
 /**
- * Returns an error's message, under the expression and a caret if it has a column.
+ * Returns an error's message. If the error has a column, the expression and a caret come before the message.
  * @param {unknown} error
  * @param {string} expression
  */
@@ -110,11 +117,13 @@ export function explain(error, expression) {
   if (!(error instanceof APIError) || !error.column) return messageOf(error);
   const characters = [...expression];
   const start = Math.max(error.column - 36, 0);
-  return `${characters.slice(start, start + 56).join("")}\n${"^".padStart(error.column - start)}\n${error.message}`;
+  const excerpt = characters.slice(start, start + 56).join("");
+  const caret = "^".padStart(error.column - start);
+  return `${excerpt}\n${caret}\n${error.message}`;
 }
 
 /**
- * Repeats a request, one at a time. What depends on the tick on show is a Feed instead.
+ * Repeats a request, one at a time. Use a Feed instead if the answer depends on the displayed tick.
  * @template T
  */
 export class Poller {
@@ -127,7 +136,7 @@ export class Poller {
    * @param {(options: Options) => Promise<T>} job.load
    * @param {(result: T) => void} job.show
    * @param {(error: unknown) => void} job.fail
-   * @param {number} [job.everyMs] the least time between two requests
+   * @param {number} [job.everyMs] the minimum time between two requests
    */
   constructor(job) {
     this.job = job;
@@ -136,7 +145,9 @@ export class Poller {
   /** Loads now, and drops the answer to any earlier request. */
   async refresh() {
     clearTimeout(this.#timer);
-    const round = ++this.#round;
+    this.#round++;
+    const round = this.#round;
+    const isLatest = () => round === this.#round;
     let wait = POLL_MS;
     if (!document.hidden && this.job.wanted()) {
       wait = this.job.everyMs ?? POLL_MS;
@@ -145,10 +156,14 @@ export class Poller {
         wait = Math.max(wait, ms);
       };
       await this.job.load({ onRest }).then(
-        (result) => round === this.#round && this.job.show(result),
-        (error) => round === this.#round && this.job.fail(error),
+        (result) => {
+          if (isLatest()) this.job.show(result);
+        },
+        (error) => {
+          if (isLatest()) this.job.fail(error);
+        },
       );
     }
-    if (round === this.#round) this.#timer = window.setTimeout(() => this.refresh(), wait);
+    if (isLatest()) this.#timer = window.setTimeout(() => this.refresh(), wait);
   }
 }

@@ -1,4 +1,4 @@
-// Building elements. Nothing on the page is parsed as HTML, so the world's text stays text.
+// Helpers that build elements. The page never parses a string as HTML, so text from the world cannot inject markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -24,7 +24,7 @@ export function svg(tag, attributes) {
 }
 
 /**
- * Hands a file to the browser's downloads.
+ * Makes the browser download a file.
  * @param {Blob} content
  * @param {string} name
  */
@@ -48,7 +48,7 @@ export function byId(id, type) {
 }
 
 /**
- * Leaves an element alone if it already has the text, so that a selection in it survives.
+ * Sets an element's text. It does nothing if the text is unchanged, so that the user's selection survives.
  * @param {Element} element
  * @param {string} text
  */
@@ -57,13 +57,14 @@ export function setText(element, text) {
 }
 
 /**
- * Fills a picker. A value that is not among the options is added, so that it is never hidden.
+ * Fills a picker and selects a value. A value that is not among the options is added, so that it is always visible.
  * @param {HTMLSelectElement} select
  * @param {[value: string, label: string][]} options
  * @param {string} value
  */
 export function setOptions(select, options, value) {
-  const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+  const isListed = options.some(([known]) => known === value);
+  const all = isListed ? options : [...options, [value, value]];
   const signature = JSON.stringify(all);
   if (select.dataset.options !== signature) {
     select.dataset.options = signature;
@@ -73,8 +74,8 @@ export function setOptions(select, options, value) {
 }
 
 /**
- * Shows a list of data as the children of an element. A row is kept for as long as its key is, so
- * focus, hover and open state survive live updates.
+ * Shows a list of data as the children of an element. A row's element is reused while its key stays in
+ * the list, so focus, hover and open state survive live updates.
  * @template T
  */
 export class Rows {
@@ -98,13 +99,14 @@ export class Rows {
     this.#rows = new Map();
     for (const data of list) {
       let key = this.keyOf(data);
-      while (this.#rows.has(key)) key += "'";
+      while (this.#rows.has(key)) key += "'"; // makes a duplicate key unique
       const row = old.get(key) ?? this.create(data);
       old.delete(key);
       this.#rows.set(key, row);
       row.update(data);
     }
     for (const { element } of old.values()) element.remove();
+    // Move only the elements that are out of order.
     let next = this.parent.firstElementChild;
     for (const { element } of this.#rows.values()) {
       if (element === next) next = element.nextElementSibling;
@@ -117,7 +119,7 @@ export class Rows {
  * Makes a table row whose cells are text.
  * @template T
  * @param {string[]} classes one for each cell
- * @param {(data: T) => (string | null)[]} texts null leaves a cell alone
+ * @param {(data: T) => (string | null)[]} texts returns each cell's text, or null to leave that cell alone
  */
 export function textRow(classes, texts) {
   const cells = classes.map((className) => el("td", { className }));
@@ -126,7 +128,9 @@ export function textRow(classes, texts) {
     cells,
     /** @param {T} data */
     update(data) {
-      for (const [i, text] of texts(data).entries()) if (text !== null) setText(cells[i], text);
+      for (const [i, text] of texts(data).entries()) {
+        if (text !== null) setText(cells[i], text);
+      }
     },
   };
 }

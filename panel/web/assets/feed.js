@@ -1,4 +1,4 @@
-// Keeps a part of the page in step with the world, the tick and what the user has asked.
+// Keeps a part of the page up to date with the world, the displayed tick and the user's query.
 
 import { POLL_MS } from "./api.js";
 import { byId, setText } from "./dom.js";
@@ -10,27 +10,28 @@ import { count } from "./format.js";
 
 /**
  * @typedef {object} Job
- * @property {string} [tab] that shows it; the feed runs while that is open, and says which tick it has
- * @property {() => boolean} [wanted] for a part that is not a tab
- * @property {HTMLElement} [element] is marked as busy while it lacks the answer; by default the tab
- * @property {() => Params | undefined} params the question, if there is one
- * @property {string | ((call: Call, params: Params) => Promise<any>)} route or a way to call several
+ * @property {string} [tab] the tab that shows the answer. The feed runs while the tab is open, and says which tick
+ *   the answer is from.
+ * @property {() => boolean} [wanted] whether the feed should run, if it has no tab
+ * @property {HTMLElement} [element] is marked as busy until the answer is current; the default is the tab
+ * @property {() => Params | undefined} params returns the query, or undefined if there is nothing to ask
+ * @property {string | ((call: Call, params: Params) => Promise<any>)} route a route, or a function that calls several
  * @property {(answer: any) => void} show
  * @property {(error: unknown) => void} fail
- * @property {() => void} clear removes the answer to an earlier question
- * @property {number} [everyMs] how often to ask a running world; Infinity is once
- * @property {() => boolean} [spansTicks] whether the answer is the same at whichever tick is on show
+ * @property {() => void} clear removes the answer to an earlier query
+ * @property {number} [everyMs] how often to ask a running world; Infinity asks once
+ * @property {() => boolean} [spansTicks] whether the answer is independent of the displayed tick
  */
 
-/** A tab that must rest for longer than this says so. */
+/** A tab shows a notice if it must wait longer than this between requests. */
 const COSTLY_MS = 2500;
 
-/** Makes one request at a time, and rests after each for as long as the server says. */
+/** Makes one request at a time, and waits after each for as long as the server says. */
 export class Feed {
-  #question = "";
-  /** @type {string | undefined} the page's moment when it was last answered */
-  #moment;
-  #tick = "";
+  #query = "";
+  /** @type {string | undefined} the value of Page.moment that the last answer was for; undefined forces a request */
+  #answeredMoment;
+  #answeredTick = "";
   #answeredAt = 0;
   #restMs = 0;
   /** @type {AbortController | undefined} */
@@ -46,50 +47,66 @@ export class Feed {
     this.job = job;
     this.element = job.element ?? (job.tab ? byId(`tab-${job.tab}`) : undefined);
     page.on("update", () => this.sync());
-    page.on("leave", () => this.#ask(""));
-    page.on("refresh", () => job.tab && page.showing(job.tab) && this.reload());
-    page.settings.watch([], () => queueMicrotask(() => this.sync())); // after a batch of changes
+    page.on("leave", () => this.#setQuery(""));
+    page.on("refresh", () => {
+      if (job.tab && page.showing(job.tab)) this.reload();
+    });
+    // The microtask waits until a whole batch of settings has changed.
+    page.settings.watch([], () => queueMicrotask(() => this.sync()));
   }
 
-  /** Asks again, whatever that costs. */
+  /** Asks again without waiting for the usual rest. */
   reload() {
-    this.#moment = undefined;
+    this.#answeredMoment = undefined;
     this.sync();
   }
 
-  /** Asks if that is due, or sets a timer for when it will be. */
+  /** Sends a request if one is due, or else sets a timer for the next. */
   sync() {
     const { page, job } = this;
     clearTimeout(this.#timer);
-    if (!(job.tab ? page.showing(job.tab) : job.wanted?.())) {
-      if (job.everyMs !== Number.POSITIVE_INFINITY) this.#moment = undefined;
+    const wanted = job.tab ? page.showing(job.tab) : job.wanted?.();
+    if (!wanted) {
+      if (job.everyMs !== Number.POSITIVE_INFINITY) this.#answeredMoment = undefined;
       return;
     }
     const params = job.params();
-    this.#ask(params === undefined ? "" : `?${new URLSearchParams(params)}`);
+    this.#setQuery(params === undefined ? "" : `?${new URLSearchParams(params)}`);
     const moment = job.spansTicks?.() ? "" : page.moment;
-    const behind = params !== undefined && this.#moment !== moment;
-    const wait = this.#dueAt(behind) - performance.now();
-    if (this.element) this.element.ariaBusy = String(behind);
-    if (job.tab) this.#sayAge(behind, wait);
+    const outdated = params !== undefined && this.#answeredMoment !== moment;
+    const wait = this.#dueAt(outdated) - performance.now();
+    if (this.element) this.element.ariaBusy = String(outdated);
+    if (job.tab) this.#showAge(outdated, wait);
     if (params === undefined || this.#request || !page.live || document.hidden) return;
     if (wait <= 0) this.#load(params, moment);
     else if (Number.isFinite(wait)) this.#timer = window.setTimeout(() => this.sync(), Math.min(wait, POLL_MS));
   }
 
-  /** @param {string} question */
-  #ask(question) {
-    if (question === this.#question) return;
+  /**
+   * Drops the pending request and the last answer if the query has changed.
+   * @param {string} query
+   */
+  #setQuery(query) {
+    if (query === this.#query) return;
     this.#request?.abort();
-    [this.#question, this.#request, this.#moment, this.#tick] = [question, undefined, undefined, ""];
+    this.#query = query;
+    this.#request = undefined;
+    this.#answeredMoment = undefined;
+    this.#answeredTick = "";
     this.job.clear();
   }
 
-  /** @param {boolean} behind whether the answer is of another moment than the one on show */
-  #dueAt(behind) {
+  /**
+   * Returns when the next request is due, on the clock of performance.now.
+   * @param {boolean} outdated whether the answer is missing, or is for another moment than the displayed one
+   */
+  #dueAt(outdated) {
     const inPast = Boolean(this.page.api.past);
-    if (behind) return inPast && this.#moment !== undefined ? this.#answeredAt + this.#restMs : 0;
-    if (inPast) return Number.POSITIVE_INFINITY;
+    if (outdated) {
+      const movedInPast = inPast && this.#answeredMoment !== undefined;
+      return movedInPast ? this.#answeredAt + this.#restMs : 0;
+    }
+    if (inPast) return Number.POSITIVE_INFINITY; // a past tick never changes
     return this.#answeredAt + Math.max(this.job.everyMs ?? POLL_MS, this.#restMs);
   }
 
@@ -108,24 +125,33 @@ export class Feed {
     };
     /** @type {Call} */
     const call = (name, given) => this.page.api.call(name, given, { signal: request.signal, onRest });
-    const [outcome] = await Promise.allSettled([typeof route === "string" ? call(route, params) : route(call, params)]);
-    if (request !== this.#request) return;
-    [this.#request, this.#moment, this.#answeredAt, this.#restMs] = [undefined, moment, performance.now(), restMs];
-    this.#tick = (outcome.status === "fulfilled" && outcome.value?.tick) || "";
-    if (outcome.status === "fulfilled") show(outcome.value);
-    else fail(outcome.reason);
+    const pending = typeof route === "string" ? call(route, params) : route(call, params);
+    const [outcome] = await Promise.allSettled([pending]);
+    if (request !== this.#request) return; // the query has changed meanwhile
+    this.#request = undefined;
+    this.#answeredMoment = moment;
+    this.#answeredAt = performance.now();
+    this.#restMs = restMs;
+    if (outcome.status === "fulfilled") {
+      this.#answeredTick = outcome.value?.tick || "";
+      show(outcome.value);
+    } else {
+      this.#answeredTick = "";
+      fail(outcome.reason);
+    }
     this.sync();
   }
 
   /**
-   * @param {boolean} behind
-   * @param {number} wait until the next request
+   * Shows which tick the answer is from, and a notice if the next request is a long way off.
+   * @param {boolean} outdated
+   * @param {number} wait milliseconds until the next request
    */
-  #sayAge(behind, wait) {
-    const asOf = this.#tick && `tick ${count(this.#tick)}`;
-    setText(byId("as-of"), behind ? "waiting…" : asOf);
+  #showAge(outdated, wait) {
+    const asOf = this.#answeredTick ? `tick ${count(this.#answeredTick)}` : "";
+    setText(byId("as-of"), outdated ? "waiting…" : asOf);
     const costly = this.#restMs > COSTLY_MS && wait > 0 && Number.isFinite(wait);
-    byId("stale").hidden = !costly || !asOf || this.#tick === this.page.tick;
+    byId("stale").hidden = !costly || !asOf || this.#answeredTick === this.page.tick;
     setText(byId("stale-text"), `As of ${asOf}. This is costly, so the next look is in ${Math.ceil(wait / 1000)} s.`);
   }
 }

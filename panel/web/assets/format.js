@@ -1,10 +1,10 @@
-// Numbers as people read them.
+// Formats numbers for people, and parses what they type.
 
-const whole = new Intl.NumberFormat("en-US");
+const integerFormat = new Intl.NumberFormat("en-US");
 
 /** @param {number | string} n a string holds a 64-bit integer */
 export function count(n) {
-  return whole.format(typeof n === "string" ? BigInt(n) : n);
+  return integerFormat.format(typeof n === "string" ? BigInt(n) : n);
 }
 
 /**
@@ -17,21 +17,23 @@ export function plural(n, one, many = `${one}s`) {
 }
 
 /**
+ * Rounds a number, and uses an exponent if it is very large or very small.
  * @param {number} x
- * @param {number} [digits] significant ones
+ * @param {number} [digits] how many significant digits to keep
  */
 export function short(x, digits = 5) {
   const rounded = Number(x.toPrecision(digits));
-  return rounded !== 0 && (Math.abs(x) >= 1e9 || Math.abs(x) < 1e-4) ? rounded.toExponential() : String(rounded);
+  const isExtreme = Math.abs(x) >= 1e9 || Math.abs(x) < 1e-4;
+  return rounded !== 0 && isExtreme ? rounded.toExponential() : String(rounded);
 }
 
 /**
- * Writes a value in full. One that a float32 holds has no more digits than that needs.
+ * Formats a value in full. A value that fits a float32 gets the fewest digits that identify that float32.
  * @param {number} x
- * @param {string} [unit] of a summary: "duration" for nanoseconds, or "time" for seconds since 1970
+ * @param {string} [unit] a summary's unit: "duration" for nanoseconds, or "time" for seconds since 1970
  */
 export function exact(x, unit = "") {
-  if (unit) return distinct([x], unit)[0];
+  if (unit) return distinctLabels([x], unit)[0];
   if (Number.isSafeInteger(x)) return count(x);
   if (Math.fround(x) !== x) return short(x, 10);
   let digits = 1;
@@ -40,19 +42,21 @@ export function exact(x, unit = "") {
 }
 
 /**
- * Writes the labels of an axis, with enough digits to show how they differ.
+ * Formats several values, such as the labels of an axis, with enough digits to tell them apart.
  * @param {number[]} values
  * @param {string} [unit] as for exact
  */
-export function distinct(values, unit = "") {
+export function distinctLabels(values, unit = "") {
   if (unit === "time") return values.map((x) => new Date(x * 1000).toJSON() ?? String(x));
   const sorted = [...new Set(values)].sort((a, b) => a - b);
-  const gap = Math.min(...sorted.slice(1).map((x, i) => x - sorted[i]));
+  const smallestGap = Math.min(...sorted.slice(1).map((x, i) => x - sorted[i]));
   const largest = Math.max(...values.map(Math.abs));
-  const digits = Math.min(Math.max(Math.ceil(Math.log10(largest / gap)) + 2, 5), 17);
+  const digitsNeeded = Math.ceil(Math.log10(largest / smallestGap)) + 2;
+  const digits = Math.min(Math.max(digitsNeeded, 5), 17);
   if (unit !== "duration") return values.map((x) => (Number.isSafeInteger(x) ? count(x) : short(x, digits)));
   const power = Math.min(Math.floor(Math.log10(Math.max(largest, 1)) / 3), 3);
-  return values.map((x) => `${short(x / 1000 ** power, digits)} ${["ns", "µs", "ms", "s"][power]}`);
+  const suffix = ["ns", "µs", "ms", "s"][power];
+  return values.map((x) => `${short(x / 1000 ** power, digits)} ${suffix}`);
 }
 
 /**
@@ -60,18 +64,20 @@ export function distinct(values, unit = "") {
  * @param {string} text
  */
 export function parseWhole(text) {
-  return /^\s*-?(\d+|\d{1,3}([,_]\d{3})+)\s*$/.test(text) ? BigInt(text.replace(/[,_\s]/g, "")) : undefined;
+  if (!/^\s*-?(\d+|\d{1,3}([,_]\d{3})+)\s*$/.test(text)) return undefined;
+  return BigInt(text.replace(/[,_\s]/g, ""));
 }
 
 /**
- * Splits a list at its commas, but for those within brackets.
+ * Splits a list at each comma that is not inside brackets.
  * @param {string} text
  */
 export function splitList(text) {
   const parts = [""];
   let depth = 0;
   for (const character of text) {
-    depth += Number("([".includes(character)) - Number(")]".includes(character));
+    if ("([".includes(character)) depth++;
+    if (")]".includes(character)) depth--;
     if (character === "," && depth <= 0) parts.push("");
     else parts[parts.length - 1] += character;
   }
@@ -81,11 +87,14 @@ export function splitList(text) {
 /** @param {number} ms */
 export function duration(ms) {
   if (ms < 0.001) return `${Math.round(ms * 1e6)} ns`;
-  return ms < 0.1 ? `${Math.round(ms * 1000)} µs` : `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
+  if (ms < 0.1) return `${Math.round(ms * 1000)} µs`;
+  return `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
 }
 
 /** @param {number} n */
 export function bytes(n) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(n, 1)) / 10));
-  return power ? `${(n / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB` : `${n} B`;
+  if (!power) return `${n} B`;
+  const prefix = "KMGT"[power - 1];
+  return `${(n / 1024 ** power).toFixed(1)} ${prefix}iB`;
 }

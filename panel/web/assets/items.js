@@ -37,7 +37,10 @@ export class Items {
     this.data = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   }
 
-  /** @param {number} shape */
+  /**
+   * Returns the index of a shape's first item.
+   * @param {number} shape
+   */
   first(shape) {
     return this.counts.slice(0, shape).reduce((sum, n) => sum + n, 0);
   }
@@ -75,10 +78,14 @@ export class Items {
   /** @param {number} i */
   uid(i) {
     const bits = this.data.getBigUint64(i * Items.BYTES + Offset.UID, true);
-    return String(this.bytes[i * Items.BYTES + Offset.NEGATIVE] ? BigInt.asIntN(64, bits) : bits);
+    const isNegative = this.bytes[i * Items.BYTES + Offset.NEGATIVE];
+    return String(isNegative ? BigInt.asIntN(64, bits) : bits);
   }
 
-  /** @param {number} i a string item, which a layer may also have drawn */
+  /**
+   * Reports whether a string item is an overlay row. Layers can draw strings too.
+   * @param {number} i
+   */
   isOverlay(i) {
     return this.bytes[i * Items.BYTES + Offset.OVERLAY] === 1;
   }
@@ -88,12 +95,14 @@ export class Items {
    * @param {number} shape
    */
   reach(shape) {
-    let most = 0;
-    for (let i = this.first(shape), end = i + this.counts[shape]; i < end; i++) {
+    let largest = 0;
+    const first = this.first(shape);
+    const end = first + this.counts[shape];
+    for (let i = first; i < end; i++) {
       const halfHeight = shape === Shape.CAPSULE ? this.data.getFloat32(i * Items.BYTES + Offset.B, true) : 0;
-      most = Math.max(most, this.radius(i), halfHeight);
+      largest = Math.max(largest, this.radius(i), halfHeight);
     }
-    return most;
+    return largest;
   }
 
   /**
@@ -103,7 +112,9 @@ export class Items {
   radiusOf(entity) {
     for (const shape of [Shape.CAPSULE, Shape.SPHERE]) {
       const first = this.first(shape);
-      for (let i = first; i < first + this.counts[shape]; i++) if (this.entity(i) === entity) return this.radius(i);
+      for (let i = first; i < first + this.counts[shape]; i++) {
+        if (this.entity(i) === entity) return this.radius(i);
+      }
     }
     return 0;
   }
@@ -114,7 +125,8 @@ export class Items {
    */
   bounds() {
     if (!this.length) return undefined;
-    const [lo, hi] = [this.position(0), this.position(0)];
+    const lo = this.position(0);
+    const hi = this.position(0);
     for (let i = 0; i < this.length; i++) {
       for (const [axis, x] of this.position(i).entries()) {
         lo[axis] = Math.min(lo[axis], x - this.radius(i));
@@ -128,6 +140,7 @@ export class Items {
   text(i) {
     const at = i * Items.BYTES + Offset.A;
     const start = this.data.getUint32(at, true);
-    return decoder.decode(this.texts.subarray(start, start + this.data.getUint32(at + 4, true)));
+    const length = this.data.getUint32(at + 4, true);
+    return decoder.decode(this.texts.subarray(start, start + length));
   }
 }

@@ -60,12 +60,13 @@ mountKeys(page, viewport, new Timeline(page));
 
 function query() {
   const params = viewport.request();
-  // Without a choice the server shows its first world, but the page never changes world unasked.
+  // The server defaults to its first world, which can change. Name the displayed world, so that only the
+  // user can switch to another.
   params.set("world", settings.get("world") || page.api.world);
   return params.toString();
 }
 
-/** Forgets the world on show, so that nothing of it stands under another name. */
+/** Forgets the displayed world, so that none of its data appears under another world's name. */
 function leave() {
   page.world = undefined;
   page.emit("leave");
@@ -80,8 +81,12 @@ const socket = new Socket({
     page.tick = update.tick ?? page.tick;
     const past = { tick: page.tick, run: String(update.run), step: String(update.step ?? 0) };
     page.api.past = update.state === "past" ? past : undefined;
-    if (page.api.past) page.moment = JSON.stringify(past);
-    else if (page.live) page.moment = update.paused || update.ended ? page.tick : "";
+    if (page.api.past) {
+      page.moment = JSON.stringify(past);
+    } else if (page.live) {
+      const stopped = update.paused || update.ended;
+      page.moment = stopped ? page.tick : "";
+    }
 
     if (page.world && (update.state === "no_world" || update.state === "no_tick")) leave();
     if (update.world) {
@@ -91,31 +96,39 @@ const socket = new Socket({
       page.emit("world", update.world);
     }
     page.emit("update", update);
-    if (page.hasWorld !== hadWorld) page.emit("askable");
+    if (page.hasWorld !== hadWorld) page.emit("hasWorldChanged");
   },
   onDown(reason) {
-    page.live = page.hasWorld = false;
+    page.live = false;
+    page.hasWorld = false;
     status.disconnected(reason);
-    page.emit("down");
+    page.emit("disconnected");
   },
 });
 
-// Another world gets another socket, so that no late answer of the last one is taken for its own.
+// Switching worlds opens a new socket, so that a late update from the old world is not mistaken for the new one's.
 settings.watch(["world"], () => {
   const picked = settings.get("world");
   if (!picked || !page.api.world || picked === page.api.world) return;
-  Object.assign(page, { live: false, hasWorld: false, tick: "", moment: "", recording: undefined });
-  Object.assign(page.api, { world: picked, past: undefined });
+  page.live = false;
+  page.hasWorld = false;
+  page.tick = "";
+  page.moment = "";
+  page.recording = undefined;
+  page.api.world = picked;
+  page.api.past = undefined;
   leave();
   status.switching();
   socket.open();
 });
 
-let asked = "";
+// Ask for an update at once when a setting changes what the server should send.
+let lastSignature = "";
 settings.watch([], () => {
-  const wanted = `${settings.forServer()} ${["world", "from", "in_view"].map((key) => settings.get(key))}`;
-  if (wanted !== asked) socket.hurry();
-  asked = wanted;
+  const indirect = ["world", "from", "in_view"].map((key) => settings.get(key));
+  const signature = `${settings.forServer()} ${indirect}`;
+  if (signature !== lastSignature) socket.hurry();
+  lastSignature = signature;
 });
 page.on("hurry", () => socket.hurry());
 if (settings.fromLaterRelease) {

@@ -1,4 +1,4 @@
-// What the parts of the page share.
+// The state and the events that the parts of the page share.
 
 import { API, messageOf } from "./api.js";
 import { byId, setText } from "./dom.js";
@@ -9,32 +9,33 @@ import { Settings } from "./settings.js";
 /**
  * @typedef {object} Events
  * @property {Update} update
- * @property {World} world its description arrived or changed
- * @property {void} leave the world on show has gone, or another was picked
- * @property {void} askable there is a world to ask about, or no longer one
- * @property {void} down the connection is lost
- * @property {void} refresh the open tab is to ask again
+ * @property {World} world the world's description arrived or changed
+ * @property {void} leave the displayed world has gone, or another was picked
+ * @property {void} hasWorldChanged Page.hasWorld changed
+ * @property {void} disconnected the connection is lost
+ * @property {void} refresh the open tab should reload its data
  * @property {void} hurry something changed that the server should hear of now
- * @property {void} fly to the selected entity
- * @property {string} seek to a tick of the run on show
- * @property {Mark | undefined} parted where two recordings first differ, or nothing once that is cleared
- * @property {Entity[]} matches
+ * @property {void} fly move the camera to the selected entity
+ * @property {string} seek go to a tick of the displayed run
+ * @property {Mark | undefined} divergence where two recordings first differ, or undefined when that is cleared
+ * @property {Entity[]} matches the search results to mark in the view
  */
 
 const TOAST_MS = 6000;
+const DEFAULT_SHARE_PERCENT = 2;
 
 export class Page {
   settings = new Settings();
-  api = new API(() => String(Math.min(Math.max(Math.round(Number(this.settings.get("share"))) || 2, 1), 100)));
+  api = new API(() => String(this.#sharePercent()));
   /** @type {World | undefined} */
   world;
-  /** Whether the server has the world that was picked, even if that does not answer. */
+  /** Whether the server has the world that was picked, even if that world does not answer. */
   hasWorld = false;
   /** Whether the simulation is answering, or its recording is. */
   live = false;
-  /** The tick on show. */
+  /** The displayed tick. */
   tick = "";
-  /** Names the tick on show if that stands still, and is empty while the world runs. */
+  /** Identifies the displayed moment if the world is paused, ended or in the past. It is empty while the world runs. */
   moment = "";
   /** @type {Recording | undefined} */
   recording;
@@ -42,9 +43,15 @@ export class Page {
   #listeners = new Map();
   #toastTimer = 0;
 
-  /** The run on show, or empty without a recording. */
+  /** The displayed run, or empty without a recording. */
   get run() {
     return this.api.past?.run ?? String(this.recording?.runs.at(-1)?.run ?? "");
+  }
+
+  /** Returns the percentage of the host's time that the page may take. */
+  #sharePercent() {
+    const percent = Math.round(Number(this.settings.get("share"))) || DEFAULT_SHARE_PERCENT;
+    return Math.min(Math.max(percent, 1), 100);
   }
 
   /**
@@ -53,7 +60,8 @@ export class Page {
    * @param {(value: Events[K]) => void} listener
    */
   on(name, listener) {
-    this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), listener]);
+    const earlier = this.#listeners.get(name) ?? [];
+    this.#listeners.set(name, [...earlier, listener]);
   }
 
   /**
@@ -88,19 +96,22 @@ export class Page {
   }
 
   /**
-   * Changes the selection. The Changes tab turns to it, and drops a field that was chosen for another subject.
+   * Changes the selection. If that gives the Changes tab a new subject, the tab's field filter is cleared.
    * @param {string} id as from idOf, or empty for none
    */
   setSelection(id) {
     const { settings } = this;
-    if (settings.get("changes_of") ? id : id !== settings.get("select")) {
-      for (const key of ["changes_of", "changes_in"]) settings.set(key, "");
+    const listsResource = settings.get("changes_of") !== "";
+    const isNewSubject = listsResource ? Boolean(id) : id !== settings.get("select");
+    if (isNewSubject) {
+      settings.set("changes_of", "");
+      settings.set("changes_in", "");
     }
     settings.set("select", id);
   }
 
   /**
-   * Lists all the changes of an entity, which need not be alive at the tick on show.
+   * Lists all the changes of an entity, which need not be alive at the displayed tick.
    * @param {string} id its index and generation, and its UID if that is known
    */
   showHistory(id) {
@@ -110,7 +121,7 @@ export class Page {
   }
 
   /**
-   * Does something that the user asked for, and says so if it fails.
+   * Runs an action for the user. It asks for an update if the action succeeds, and shows a toast if it fails.
    * @param {() => Promise<unknown>} action
    */
   attempt(action) {
@@ -129,7 +140,8 @@ export class Page {
 }
 
 /**
- * Names an entity for good: its index may pass to a newcomer, and a pool reuses the generation too.
+ * Returns a lasting ID for an entity. The index alone can pass to a new entity, and a pool reuses the
+ * generation too, so the ID also has the UID.
  * @param {Entity} entity
  */
 export function idOf(entity) {

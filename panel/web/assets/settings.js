@@ -1,8 +1,8 @@
-// The page's state. It lives in the URL's fragment, as its differences from the host's defaults.
+// The page's settings. The URL's fragment stores those that differ from the host's defaults.
 
-/** The format of the fragment. Links are kept by users: never change what a key means. */
+/** The version of the fragment's format. Users keep links, so never change what a key means. */
 const VERSION = "2";
-/** Format 1 has the same keys, but starts from the library's defaults, and not from the opening. */
+/** Version 1 has the same keys, but its defaults are the library's, without the world's opening settings. */
 const FIRST_VERSION = "1";
 const SAVE_AFTER_MS = 150;
 
@@ -16,7 +16,7 @@ const PAGE_DEFAULTS = `mode=top from=centre grid=1 tab=stats theme=auto filter=0
 export class Settings {
   #values = new URLSearchParams(location.hash.slice(1));
   #defaults = new URLSearchParams(PAGE_DEFAULTS);
-  #ofHost = "";
+  #hostDefaults = "";
   #opening = new URLSearchParams();
   /** @type {{keys: string[], listener: () => void}[]} */
   #watchers = [];
@@ -33,10 +33,11 @@ export class Settings {
 
   /**
    * @param {string} defaults the host's settings
-   * @param {string} opening what suits this world, over those
+   * @param {string} opening settings that suit this world, which override the host's
    */
   setDefaults(defaults, opening) {
-    [this.#ofHost, this.#opening] = [defaults, new URLSearchParams(opening)];
+    this.#hostDefaults = defaults;
+    this.#opening = new URLSearchParams(opening);
     this.#replace(this.#values);
   }
 
@@ -44,8 +45,8 @@ export class Settings {
     return this.#values.get("v") === FIRST_VERSION ? FIRST_VERSION : VERSION;
   }
 
-  /** Returns the part of the opening that applies. */
-  #opened() {
+  /** Returns the opening settings, or none for a version 1 link. */
+  #openingEntries() {
     return this.#version === FIRST_VERSION ? [] : [...this.#opening];
   }
 
@@ -56,7 +57,8 @@ export class Settings {
 
   /** @param {string} key */
   list(key) {
-    return (this.#values.has(key) ? this.#values : this.#defaults).getAll(key).filter(Boolean);
+    const source = this.#values.has(key) ? this.#values : this.#defaults;
+    return source.getAll(key).filter(Boolean);
   }
 
   /** @param {string} key */
@@ -74,15 +76,20 @@ export class Settings {
    * @param {string | boolean | string[]} value
    */
   set(key, value) {
-    const values = [typeof value === "boolean" ? String(Number(value)) : value].flat().filter(Boolean);
+    const encoded = typeof value === "boolean" ? String(Number(value)) : value;
+    const values = [encoded].flat().filter(Boolean);
     const joined = values.join("\n");
     if (joined === this.list(key).join("\n")) return;
     this.#values.delete(key);
-    if (joined !== this.#defaults.getAll(key).join("\n")) {
-      for (const one of values.length ? values : [""]) this.#values.append(key, one);
+    const isDefault = joined === this.#defaults.getAll(key).join("\n");
+    if (!isDefault) {
+      if (!values.length) this.#values.append(key, ""); // an empty value overrides the default
+      for (const item of values) this.#values.append(key, item);
     }
     this.#saveSoon();
-    for (const { keys, listener } of this.#watchers) if (!keys.length || keys.includes(key)) listener();
+    for (const { keys, listener } of this.#watchers) {
+      if (!keys.length || keys.includes(key)) listener();
+    }
   }
 
   /**
@@ -97,7 +104,7 @@ export class Settings {
   }
 
   /**
-   * Calls the listener now, and whenever one of the keys may have changed. No keys means any.
+   * Calls the listener now, and whenever one of the keys may have changed. An empty list watches every key.
    * @param {string[]} keys
    * @param {() => void} listener
    */
@@ -108,28 +115,35 @@ export class Settings {
 
   /** Returns what the server needs to know. */
   forServer() {
-    const all = [...this.#opened().filter(([key]) => !this.#values.has(key)), ...this.#values];
+    const opening = this.#openingEntries().filter(([key]) => !this.#values.has(key));
+    const all = [...opening, ...this.#values];
     const params = new URLSearchParams(all.filter(([key]) => SERVER_KEYS.includes(key)));
     params.set("where", this.flag("filter") ? this.get("find") : "");
-    if (["highest", "lowest"].includes(this.get("rank")) && !this.get("by")) params.set("rank", "uid"); // not yet typed
+    // Rank by UID until the user has typed the field to rank by.
+    const ranksByField = ["highest", "lowest"].includes(this.get("rank"));
+    if (ranksByField && !this.get("by")) params.set("rank", "uid");
     return params;
   }
 
   /** @param {URLSearchParams} values */
   #replace(values) {
     this.#values = values;
-    const opened = new URLSearchParams(this.#opened());
-    const others = [...new URLSearchParams(`${this.#ofHost}&${PAGE_DEFAULTS}`)].filter(([key]) => !opened.has(key));
-    this.#defaults = new URLSearchParams([...opened, ...others]);
+    const opening = new URLSearchParams(this.#openingEntries());
+    const base = new URLSearchParams(`${this.#hostDefaults}&${PAGE_DEFAULTS}`);
+    const notOverridden = [...base].filter(([key]) => !opening.has(key));
+    this.#defaults = new URLSearchParams([...opening, ...notOverridden]);
     for (const { listener } of this.#watchers) listener();
   }
 
-  // Browsers limit how often the address may change, and a drag changes it on every frame.
+  /** Saves after a delay. Browsers limit how often the URL may change, and a drag changes a setting on every frame. */
   #saveSoon() {
-    this.#saveTimer ||= window.setTimeout(() => {
+    if (this.#saveTimer) return;
+    this.#saveTimer = window.setTimeout(() => {
       this.#saveTimer = 0;
-      const params = new URLSearchParams([["v", this.#version], ...[...this.#values].filter(([key]) => key !== "v")]);
-      history.replaceState(null, "", `#${params.toString().replace(/%2C|%3A/g, decodeURIComponent)}`);
+      const entries = [...this.#values].filter(([key]) => key !== "v");
+      const params = new URLSearchParams([["v", this.#version], ...entries]);
+      const fragment = params.toString().replace(/%2C|%3A/g, decodeURIComponent); // keeps "," and ":" readable
+      history.replaceState(null, "", `#${fragment}`);
     }, SAVE_AFTER_MS);
   }
 }

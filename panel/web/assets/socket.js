@@ -1,4 +1,4 @@
-// The socket. The page asks for each update, so a hidden or slow tab costs the simulation nothing.
+// The WebSocket. The page asks for each update, so a hidden or slow tab costs the simulation nothing.
 
 import { apiURL } from "./api.js";
 import { Items } from "./items.js";
@@ -16,8 +16,8 @@ export class Socket {
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
   #hurried = false;
-  /** Whether an update has been asked for and has not come. There is never a second. */
-  #asking = false;
+  /** Whether an update has been requested and has not arrived. At most one is outstanding. */
+  #awaitingUpdate = false;
   #scheduled = false;
 
   /**
@@ -30,7 +30,7 @@ export class Socket {
     this.page = page;
   }
 
-  /** Connects, or starts again. */
+  /** Connects, replacing any earlier connection. */
   open() {
     clearTimeout(this.#retryTimer);
     const url = apiURL("live");
@@ -43,12 +43,13 @@ export class Socket {
     else old?.close();
     this.#socket = socket;
 
-    [this.#asking, this.#hurried] = [false, true];
+    this.#awaitingUpdate = false;
+    this.#hurried = true;
     socket.onopen = () => this.#sendSoon();
     socket.onmessage = (event) => {
       if (socket !== this.#socket) return;
       this.#retryMs = FIRST_RETRY_MS;
-      this.#asking = false;
+      this.#awaitingUpdate = false;
       this.#sendSoon();
       this.page.onUpdate(decode(event.data));
     };
@@ -66,16 +67,21 @@ export class Socket {
     this.#sendSoon();
   }
 
-  /** Waits for the screen, so that a page that draws slowly also asks slowly. */
+  /** Sends a request on the next animation frame, so that a page that draws slowly also asks slowly. */
   #sendSoon() {
     if (this.#scheduled) return;
     this.#scheduled = true;
     requestAnimationFrame(() => {
       this.#scheduled = false;
-      if (this.#socket?.readyState !== WebSocket.OPEN || (this.#asking && !this.#hurried)) return;
-      const verb = this.#asking ? "amend" : this.#hurried ? "now" : "next";
+      if (this.#socket?.readyState !== WebSocket.OPEN) return;
+      if (this.#awaitingUpdate && !this.#hurried) return;
+      // socket.go explains the verbs.
+      let verb = "next";
+      if (this.#awaitingUpdate) verb = "amend";
+      else if (this.#hurried) verb = "now";
       this.#socket.send(`${verb} ${this.page.query()}`);
-      [this.#asking, this.#hurried] = [true, false];
+      this.#awaitingUpdate = true;
+      this.#hurried = false;
     });
   }
 }
@@ -86,18 +92,23 @@ export class Socket {
  * @returns {Update}
  */
 function decode(buffer) {
+  const headerLength = new DataView(buffer).getUint32(0, true);
   let offset = 4;
   /** @param {number} length */
   const take = (length) => {
+    const bytes = new Uint8Array(buffer, offset, length);
     offset += length;
-    return new Uint8Array(buffer, offset - length, length);
+    return bytes;
   };
+  const header = new TextDecoder().decode(take(headerLength));
   /** @type {Update} */
-  const update = JSON.parse(new TextDecoder().decode(take(new DataView(buffer).getUint32(0, true))));
+  const update = JSON.parse(header);
   if (update.frame) {
     const { shapes, text_bytes } = update.frame;
     const count = shapes.reduce((sum, n) => sum + n);
-    update.frame.items = new Items(shapes, take(count * Items.BYTES), take(text_bytes));
+    const itemBytes = take(count * Items.BYTES);
+    const texts = take(text_bytes);
+    update.frame.items = new Items(shapes, itemBytes, texts);
   }
   if (update.density) update.density.levels = take(update.density.columns * update.density.rows);
   return update;

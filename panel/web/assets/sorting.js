@@ -4,12 +4,12 @@ import { el } from "./dom.js";
 
 /** @import { Settings } from "./settings.js" */
 
-/** A table's order. It is kept in one setting: a column's name, after a minus if it descends. */
+/** A table's sort order. One setting stores it: the column's name, with a leading minus for descending order. */
 export class Order {
   /**
    * @param {Settings} settings
    * @param {string} key
-   * @param {string} [fallback] the order until one is chosen
+   * @param {string} [fallback] the order to use until the user chooses one
    */
   constructor(settings, key, fallback = "") {
     this.settings = settings;
@@ -28,7 +28,7 @@ export class Order {
   /**
    * @param {string} column
    * @param {string} label
-   * @param {boolean} [numeric] its first click then puts the greatest first
+   * @param {boolean} [numeric] whether the column holds numbers, which the first click sorts in descending order
    */
   heading(column, label, numeric = false) {
     const button = el("button", { className: "sort", title: `Sort by ${label}` }, label);
@@ -38,7 +38,8 @@ export class Order {
       this.settings.set(this.key, descending ? `-${column}` : column);
     };
     const update = () => {
-      element.ariaSort = column !== this.column ? null : this.descending ? "descending" : "ascending";
+      const direction = this.descending ? "descending" : "ascending";
+      element.ariaSort = column === this.column ? direction : null;
     };
     return { element, update };
   }
@@ -61,9 +62,13 @@ export class Order {
    */
   sorted(list, cellOf) {
     const { column, descending } = this;
+    const sign = descending ? -1 : 1;
     return list.toSorted((a, b) => {
-      const [x = 0, y = 0] = [cellOf(a, column), cellOf(b, column)];
-      return (x < y ? -1 : Number(x > y)) * (descending ? -1 : 1);
+      const x = cellOf(a, column) ?? 0;
+      const y = cellOf(b, column) ?? 0;
+      if (x < y) return -sign;
+      if (x > y) return sign;
+      return 0;
     });
   }
 }

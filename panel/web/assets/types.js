@@ -4,11 +4,11 @@
 
 /**
  * @typedef {object} Axes
- * @property {Vec} right in the plan view
- * @property {Vec} forward towards the top of the plan view
- * @property {Vec} up out of the ground
- * @property {Vec} ground_u where a yaw of 0 points
- * @property {Vec} ground_v where it turns to
+ * @property {Vec} right points right in the plan view
+ * @property {Vec} forward points towards the top of the plan view
+ * @property {Vec} up points out of the ground
+ * @property {Vec} ground_u the direction of a yaw of 0
+ * @property {Vec} ground_v the direction of a yaw of a quarter turn
  */
 
 /**
@@ -16,8 +16,8 @@
  * @property {string} name
  * @property {Axes} axes
  * @property {boolean} flat
- * @property {number} unit world units in a metre
- * @property {Vec} origin what positions are measured from
+ * @property {number} unit world units per metre
+ * @property {Vec} origin the point that positions are relative to
  * @property {string} position
  * @property {string} uid
  * @property {{subject: string, value: string, reason: string}[]} guesses
@@ -28,20 +28,20 @@
  * @property {string} kernel
  * @property {boolean} controls whether it can be paused
  * @property {string} defaults the host's settings, as a query
- * @property {string} opening the settings that suit this world, over those
+ * @property {string} opening settings that suit this world, which override the host's
  */
 
 /** @typedef {{key: string, drawn: number, total: number, cut: boolean}} CategoryCount */
 
 /**
  * @typedef {object} Frame
- * @property {number[]} shapes how many items there are of each
+ * @property {number[]} shapes the number of items of each shape
  * @property {number} text_bytes
  * @property {import("./items.js").Items} items
  * @property {CategoryCount[]} drawn
  * @property {CategoryCount[]} labelled
  * @property {number} unplaced entities that a layer would draw, if they had a position
- * @property {Legend} [legend] unless the shapes have their layers' colours
+ * @property {Legend} [legend] absent if the shapes have their layers' colours
  */
 
 /** @typedef {{name: string, color: number[], count: number}} Group */
@@ -54,7 +54,7 @@
  * @property {number} columns
  * @property {number} rows
  * @property {number} full the count that gets the brightest colour
- * @property {number} non_finite entities that are nowhere
+ * @property {number} non_finite the number of entities whose position is not finite
  * @property {Uint8Array} levels
  */
 
@@ -73,9 +73,20 @@
 
 /** @typedef {{index: number, generation: number, uid: string, position: Vec | null}} Entity */
 /** @typedef {{name: string, type: string, text: string, link?: Entity, fields?: Value[]}} Value */
-/** @typedef {{id: string, gone?: boolean, entity?: Entity, category?: string, successor?: Entity, components?: Value[]}} Selection */
+
+/**
+ * @typedef {object} Selection
+ * @property {string} id
+ * @property {boolean} [gone]
+ * @property {Entity} [entity]
+ * @property {string} [category]
+ * @property {Entity} [successor]
+ * @property {Value[]} [components]
+ */
+
 /** @typedef {{entity: Entity, values: Value[], system?: string}} Offender */
-/** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: {tick: string, matched: number, offenders: Offender[], system?: string, values?: Value[]}}} Tripwire */
+/** @typedef {{tick: string, matched: number, offenders: Offender[], system?: string, values?: Value[]}} Trip */
+/** @typedef {{name: string, where: string, fault?: string, left_out?: string, trip?: Trip}} Tripwire */
 
 /**
  * @typedef {object} Run
@@ -92,15 +103,15 @@
 /**
  * One message. A part that is absent has not changed.
  * @typedef {object} Update
- * @property {"live" | "waiting" | "no_world" | "past" | "no_tick"} state waiting means that the host is not
- *   calling Tick; with no_tick, the one warning says why
+ * @property {"live" | "waiting" | "no_world" | "past" | "no_tick"} state "waiting" means that the host is not
+ *   calling Tick. With "no_tick", the only warning says why the tick cannot be shown.
  * @property {string[]} worlds
  * @property {World} [world]
  * @property {string} [tick]
- * @property {number} [run] of a past tick
+ * @property {number} [run] the run of a past tick
  * @property {string[]} [steps] the systems of a past tick, if each was recorded
- * @property {number} [step] how many of them have run, unless all have
- * @property {boolean} [ended] the run is over, and the host only answers
+ * @property {number} [step] how many of those systems have run; absent if all have
+ * @property {boolean} [ended] whether the run is over, so that the host only answers requests
  * @property {boolean} [paused]
  * @property {Frame} [frame]
  * @property {string[]} [warnings]

@@ -1,4 +1,4 @@
-// The archetypes, in any order.
+// The sortable table of archetypes.
 
 import { messageOf } from "../api.js";
 import { byId, Rows, setText, textRow } from "../dom.js";
@@ -22,19 +22,22 @@ export function mountArchetypes(page) {
   ]);
   const rows = new Rows(
     byId("archetype-rows"),
-    (/** @type {Archetype} */ one) => one.components.join(),
+    (/** @type {Archetype} */ archetype) => archetype.components.join(),
     () =>
-      textRow(["n", "n", "n", "wrap"], (/** @type {Archetype} */ one) => [
-        count(one.entities),
-        bytes(Number(one.bytes)),
-        count(one.tables),
-        one.components.join(", ") || "no components",
+      textRow(["n", "n", "n", "wrap"], (/** @type {Archetype} */ archetype) => [
+        count(archetype.entities),
+        bytes(Number(archetype.bytes)),
+        count(archetype.tables),
+        archetype.components.join(", ") || "no components",
       ]),
   );
   /** @type {Archetype[]} */
   let all = [];
-  /** @type {(one: Archetype, column: string) => number | string} */
-  const cellOf = (one, column) => (column === "components" ? one.components.join() : Number(Reflect.get(one, column)));
+  /** @type {(archetype: Archetype, column: string) => number | string} */
+  const cellOf = (archetype, column) => {
+    if (column === "components") return archetype.components.join();
+    return Number(Reflect.get(archetype, column));
+  };
   const list = () => rows.show(order.sorted(all, cellOf).slice(0, MAX_ROWS));
 
   /** @type {(headline: string, archetypes?: Archetype[]) => void} */
@@ -56,8 +59,8 @@ export function mountArchetypes(page) {
 
 /** @param {Archetype[]} list */
 function headlineOf(list) {
-  const entities = list.reduce((sum, one) => sum + one.entities, 0);
-  const size = list.reduce((sum, one) => sum + Number(one.bytes), 0);
-  const cut = list.length > MAX_ROWS ? `; the first ${MAX_ROWS} are listed` : "";
-  return `${plural(entities, "entity", "entities")} in ${plural(list.length, "archetype")}, ${bytes(size)}${cut}`;
+  const entities = list.reduce((sum, archetype) => sum + archetype.entities, 0);
+  const size = list.reduce((sum, archetype) => sum + Number(archetype.bytes), 0);
+  const limitNote = list.length > MAX_ROWS ? `; the first ${MAX_ROWS} are listed` : "";
+  return `${plural(entities, "entity", "entities")} in ${plural(list.length, "archetype")}, ${bytes(size)}${limitNote}`;
 }

@@ -11,14 +11,16 @@ import { tickLink } from "./links.js";
 /** @import { Page } from "../page.js" */
 /** @typedef {{tick: string, system: string, event: string, field: string, old: string, new: string}} Change */
 
-/** How many changes are listed up to the tick on show, and how many after it. */
-const [EARLIER, LATER] = [200, 3];
+/** How many changes are listed up to the displayed tick. */
+const MAX_EARLIER = 200;
+/** How many changes are listed after the displayed tick. */
+const MAX_LATER = 3;
 
 /**
  * Opens the changes of one field.
  * @param {Page} page
- * @param {string} resource or empty for the selected entity
- * @param {string} field or empty for all
+ * @param {string} resource a resource's name, or empty for the selected entity
+ * @param {string} field a field's path, or empty for all fields
  */
 export function showChanges(page, resource, field) {
   page.settings.set("changes_of", resource);
@@ -32,7 +34,9 @@ export function mountChanges(page) {
   const { settings } = page;
   /** @type {Change[]} */
   let changes = [];
-  let [summary, listedAt] = ["", ""];
+  let summary = "";
+  /** The past tick that the list was made for, or empty for a live world. */
+  let listedAt = "";
   const rows = new Rows(
     byId("change-rows"),
     (/** @type {Change} */ change) => JSON.stringify(change),
@@ -41,17 +45,18 @@ export function mountChanges(page) {
 
   const list = () => {
     listedAt = page.api.past?.tick ?? "";
-    const end = listedAt ? changes.findLastIndex(({ tick }) => BigInt(tick) <= BigInt(listedAt)) + 1 : changes.length;
-    const later = listedAt ? changes.slice(end, end + LATER) : [];
-    const shown = [...changes.slice(Math.max(end - EARLIER, 0), end), ...later];
+    let end = changes.length;
+    if (listedAt) end = changes.findLastIndex(({ tick }) => BigInt(tick) <= BigInt(listedAt)) + 1;
+    const shown = changes.slice(Math.max(end - MAX_EARLIER, 0), end + MAX_LATER);
     rows.show(shown.toReversed());
     byId("changes").hidden = !changes.length;
-    const part = shown.length < changes.length ? " Those nearest to this tick are listed." : "";
-    setText(byId("changes-note"), summary + part);
+    const limitNote = shown.length < changes.length ? " Those nearest to this tick are listed." : "";
+    setText(byId("changes-note"), summary + limitNote);
   };
   /** @type {(text: string, all?: Change[]) => void} */
-  const take = (text, all = []) => {
-    [summary, changes] = [text, all];
+  const setChanges = (text, all = []) => {
+    summary = text;
+    changes = all;
     list();
   };
 
@@ -61,36 +66,42 @@ export function mountChanges(page) {
     everyMs: Number.POSITIVE_INFINITY,
     spansTicks: () => true,
     params() {
-      const of = settings.get("changes_of") || settings.get("select");
-      const name = settings.get("changes_of") || of.replace(/.*:/, "#");
-      setText(byId("changes-subject"), name);
-      byId("changes-tools").hidden = !of;
-      byId("changes-help").hidden = Boolean(of);
-      return of ? { of, field: settings.get("changes_in"), run: page.run } : undefined;
+      const resource = settings.get("changes_of");
+      const subject = resource || settings.get("select");
+      setText(byId("changes-subject"), resource || subject.replace(/.*:/, "#"));
+      byId("changes-tools").hidden = !subject;
+      byId("changes-help").hidden = Boolean(subject);
+      if (!subject) return undefined;
+      return { of: subject, field: settings.get("changes_in"), run: page.run };
     },
     /** @param {{history: {changes: Change[], cut: boolean}}} answer */
     show({ history }) {
       const all = history.changes ?? [];
-      // This may come before the page knows of the recording.
-      const named = page.recording?.each_system || all.some(({ system }) => system);
-      const advice = named ? "" : " To name the systems, record with EachSystem.";
-      const made = all.filter(({ event }) => event === "changed").length;
-      take(`${history.cut ? "The latest " : ""}${plural(made, "change")}.${advice}`, all);
+      // The answer may arrive before page.recording is set, so look at the changes too.
+      const namesSystems = page.recording?.each_system || all.some(({ system }) => system);
+      const advice = namesSystems ? "" : " To name the systems, record with EachSystem.";
+      const total = all.filter(({ event }) => event === "changed").length;
+      setChanges(`${history.cut ? "The latest " : ""}${plural(total, "change")}.${advice}`, all);
     },
-    fail: (error) => take(messageOf(error)),
-    clear: () => take(""),
+    fail: (error) => setChanges(messageOf(error)),
+    clear: () => setChanges(""),
   });
   byId("changes-refresh").onclick = () => page.emit("refresh");
-  page.on("update", () => (page.api.past?.tick ?? "") !== listedAt && list());
+  page.on("update", () => {
+    const pastTick = page.api.past?.tick ?? "";
+    if (pastTick !== listedAt) list();
+  });
 }
 
 /**
- * A UID tells apart the lives of a pooled entity, and an index tells apart those that share a UID.
+ * Loads a history. It asks for an entity by UID first, because the UID tells apart the lives of a pooled
+ * entity. If that finds another entity with the same UID, it asks again by index and generation.
  * @param {Call} call
- * @param {Params} question
+ * @param {Params} query
  */
-async function loadHistory(call, question) {
-  const params = new URLSearchParams([...new URLSearchParams(question)].filter(([, value]) => value));
+async function loadHistory(call, query) {
+  const nonEmpty = [...new URLSearchParams(query)].filter(([, value]) => value);
+  const params = new URLSearchParams(nonEmpty);
   const [handle, uid] = (params.get("of") ?? "").split(":");
   params.set("of", uid ?? handle);
   const answer = await call("history", params);
@@ -109,13 +120,14 @@ function changeRow(page, change) {
     changed: `${change.old} → ${change.new}`,
     removed: change.new ? `removed; reused as ${change.new}` : "removed",
   };
+  const description = Reflect.get(texts, change.event) ?? `${change.event}: ${change.new}`;
   const element = el(
     "tr",
     {},
     el("td", { className: "n" }, tickLink(page, change.tick, count(change.tick))),
     el("td", {}, change.system || "—"),
     el("td", { className: "mono" }, change.field),
-    el("td", { className: "mono long" }, Reflect.get(texts, change.event) ?? `${change.event}: ${change.new}`),
+    el("td", { className: "mono long" }, description),
   );
   return {
     element,

@@ -1,14 +1,15 @@
 // One plot over time, with a line for each world and figure.
 
 import { el, setText, svg } from "../dom.js";
-import { count, distinct, exact } from "../format.js";
+import { count, distinctLabels, exact } from "../format.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Track } from "./plots.js" */
 /** @typedef {{label: string, hue: number, faint: boolean, ticks: number[], values: (number | null)[]}} Line */
 
 /** The size of the drawing, which is stretched to its box. */
-const [WIDTH, HEIGHT] = [600, 100];
+const WIDTH = 600;
+const HEIGHT = 100;
 /** How many colours plots.css has. */
 const HUES = 5;
 
@@ -34,19 +35,20 @@ export class Chart {
   constructor(page, expression) {
     this.page = page;
     const remove = el("button", { className: "quiet", ariaLabel: `Remove ${expression}` }, "✕");
-    remove.onclick = () =>
-      page.settings.set(
-        "series",
-        page.settings.list("series").filter((one) => one !== expression),
-      );
+    remove.onclick = () => {
+      const others = page.settings.list("series").filter((other) => other !== expression);
+      page.settings.set("series", others);
+    };
     const title = el("figcaption", {}, el("code", { title: expression }, expression), remove);
     this.element = el("figure", {}, title, this.#readout, this.#fault, this.#range, this.#area, this.#span);
 
-    this.#area.onpointermove = (event) => this.#point(this.#tickAt(event));
-    this.#area.onpointerleave = () => this.#point(undefined);
+    this.#area.onpointermove = (event) => this.#showCursor(this.#tickAt(event));
+    this.#area.onpointerleave = () => this.#showCursor(undefined);
     this.#area.onclick = (event) => {
       const ticks = this.#lines[0]?.ticks ?? [];
-      if (page.recording && ticks.length) page.emit("seek", String(ticks[indexAt(ticks, this.#tickAt(event))]));
+      if (!page.recording || !ticks.length) return;
+      const index = indexAt(ticks, this.#tickAt(event));
+      page.emit("seek", String(ticks[index]));
     };
   }
 
@@ -55,82 +57,108 @@ export class Chart {
     this.#lines = tracks.flatMap(({ world, ticks, lines }, hue) =>
       lines.map(({ name, values }, i) => {
         const figure = lines.length > 1 ? (/^\w+/.exec(name)?.[0] ?? name) : "";
-        const label = [tracks.length > 1 && i === 0 ? world : "", figure].filter(Boolean).join(" ");
-        return { label, hue: hue % HUES, faint: figure === "min" || figure === "max", ticks, values };
+        const worldName = tracks.length > 1 && i === 0 ? world : "";
+        const label = [worldName, figure].filter(Boolean).join(" ");
+        const faint = figure === "min" || figure === "max";
+        return { label, hue: hue % HUES, faint, ticks, values };
       }),
     );
-    const faults = tracks.filter(({ fault }) => fault);
-    setText(
-      this.#fault,
-      faults.map(({ world, fault }) => (tracks.length > 1 ? `${world}: ${fault}` : fault)).join("\n"),
-    );
+    const failed = tracks.filter(({ fault }) => fault);
+    const messages = failed.map(({ world, fault }) => (tracks.length > 1 ? `${world}: ${fault}` : fault));
+    setText(this.#fault, messages.join("\n"));
 
-    let [lo, hi] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    let lo = Number.POSITIVE_INFINITY;
+    let hi = Number.NEGATIVE_INFINITY;
     for (const { values } of this.#lines) {
-      for (const value of values) if (value !== null) [lo, hi] = [Math.min(lo, value), Math.max(hi, value)];
+      for (const value of values) {
+        if (value === null) continue;
+        lo = Math.min(lo, value);
+        hi = Math.max(hi, value);
+      }
     }
     this.#first = Math.min(...this.#lines.map(({ ticks }) => ticks[0]));
     this.#last = Math.max(...this.#lines.map(({ ticks }) => ticks[ticks.length - 1]));
     /** @param {string[]} texts */
     const labels = (texts) => texts.map((text) => el("span", {}, text));
-    this.#range.replaceChildren(...labels(lo > hi ? [] : distinct(lo < hi ? [hi, lo] : [lo])));
-    this.#span.replaceChildren(...labels(this.#lines.length ? [this.#first, this.#last].map(count) : []));
-    this.#drawing.replaceChildren(
-      ...this.#lines.map((line) =>
-        svg("path", { d: this.#path(line, lo, hi), class: `hue-${line.hue}${line.faint ? " bound" : ""}` }),
-      ),
-    );
-    this.#point(this.#pointed);
+    const hasValues = lo <= hi;
+    const extremes = lo < hi ? [hi, lo] : [lo];
+    this.#range.replaceChildren(...labels(hasValues ? distinctLabels(extremes) : []));
+    const tickLabels = this.#lines.length ? [count(this.#first), count(this.#last)] : [];
+    this.#span.replaceChildren(...labels(tickLabels));
+    const paths = this.#lines.map((line) => {
+      const className = `hue-${line.hue}${line.faint ? " bound" : ""}`;
+      return svg("path", { d: this.#path(line, lo, hi), class: className });
+    });
+    this.#drawing.replaceChildren(...paths);
+    this.#showCursor(this.#pointed);
   }
 
   /**
-   * Keeps the least and the greatest value of each column, so that a spike of one tick shows.
+   * Returns the SVG path of a line. Where several ticks share an x, the path visits their minimum and
+   * maximum, so that a spike of one tick stays visible.
    * @param {Line} line
    * @param {number} lo
    * @param {number} hi
    */
   #path({ ticks, values }, lo, hi) {
+    /** @param {number} tick */
+    const xOf = (tick) => Math.round(this.#fraction(tick) * WIDTH);
     /** @param {number} value */
-    const y = (value) => (hi > lo ? (HEIGHT * (hi / 2 - value / 2)) / (hi / 2 - lo / 2) : HEIGHT / 2).toFixed(1);
-    let [path, pen] = ["", "M"];
-    for (let i = 0; i < ticks.length; ) {
-      const x = Math.round(this.#share(ticks[i]) * WIDTH);
+    const yOf = (value) => {
+      const y = hi > lo ? (HEIGHT * (hi / 2 - value / 2)) / (hi / 2 - lo / 2) : HEIGHT / 2;
+      return y.toFixed(1);
+    };
+    let path = "";
+    let command = "M";
+    let i = 0;
+    while (i < ticks.length) {
+      const x = xOf(ticks[i]);
       const column = [];
-      for (; i < ticks.length && Math.round(this.#share(ticks[i]) * WIDTH) === x; i++) column.push(values[i]);
+      while (i < ticks.length && xOf(ticks[i]) === x) {
+        column.push(values[i]);
+        i++;
+      }
       const known = column.filter((value) => value !== null);
       if (known.length) {
-        const turns = [Math.min(...known), Math.max(...known), known[known.length - 1]];
-        path += `${pen}${x},${y(known[0])}${turns.map((value) => `V${y(value)}`).join("")}`;
+        path += `${command}${x},${yOf(known[0])}`;
+        const stops = [Math.min(...known), Math.max(...known), known[known.length - 1]];
+        for (const value of stops) path += `V${yOf(value)}`;
       }
-      pen = column.at(-1) === null ? "M" : "L";
+      command = column.at(-1) === null ? "M" : "L"; // a missing value breaks the line
     }
     return path;
   }
 
-  /** @param {number} tick */
-  #share(tick) {
+  /**
+   * Returns how far along the plot a tick is, from 0 to 1.
+   * @param {number} tick
+   */
+  #fraction(tick) {
     return (tick - this.#first) / (this.#last - this.#first || 1);
   }
 
   /** @param {MouseEvent} event */
   #tickAt({ clientX }) {
     const { left, width } = this.#area.getBoundingClientRect();
-    return Math.round(this.#first + ((clientX - left) / width) * (this.#last - this.#first));
+    const fraction = (clientX - left) / width;
+    return Math.round(this.#first + fraction * (this.#last - this.#first));
   }
 
   /**
-   * Gives the values under the pointer, or else at the tick on show.
+   * Shows the cursor and the values at the tick under the pointer, or else at the displayed tick.
    * @param {number | undefined} pointed
    */
-  #point(pointed) {
+  #showCursor(pointed) {
     this.#pointed = pointed;
     const past = this.page.api.past;
     const tick = pointed ?? (past ? Number(past.tick) : this.#last);
-    this.#cursor.hidden = (pointed === undefined && !past) || !(this.#first <= tick && tick <= this.#last);
-    this.#cursor.style.left = `${this.#share(tick) * 100}%`;
+    const hasCursor = pointed !== undefined || past !== undefined;
+    const inRange = this.#first <= tick && tick <= this.#last;
+    this.#cursor.hidden = !hasCursor || !inRange;
+    this.#cursor.style.left = `${this.#fraction(tick) * 100}%`;
     this.#readout.replaceChildren(
       ...this.#lines.map(({ label, hue, ticks, values }) => {
-        const ended = tick > ticks[ticks.length - 1] && (past || pointed !== undefined);
+        const ended = hasCursor && tick > ticks[ticks.length - 1];
         const value = tick < ticks[0] || ended ? null : values[indexAt(ticks, tick)];
         return el("span", { className: `hue-${hue}` }, `${label} `, el("b", {}, value === null ? "—" : exact(value)));
       }),
@@ -140,13 +168,11 @@ export class Chart {
 }
 
 /**
- * Returns where the last tick up to one is, or 0.
+ * Returns the index of the last entry that is not after tick, or 0 if there is none.
  * @param {number[]} ticks
  * @param {number} tick
  */
 function indexAt(ticks, tick) {
-  return Math.max(
-    ticks.findLastIndex((one) => one <= tick),
-    0,
-  );
+  const index = ticks.findLastIndex((other) => other <= tick);
+  return Math.max(index, 0);
 }

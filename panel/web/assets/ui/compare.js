@@ -1,4 +1,4 @@
-// Where two worlds part: from their recordings, or else from fingerprints as they run.
+// Finds where two worlds diverge. It compares their recordings, or else their fingerprints as they run.
 
 import { APIError, messageOf, NO_RECORDER, Poller } from "../api.js";
 import { byId, Rows, setOptions, setText, textRow } from "../dom.js";
@@ -9,13 +9,23 @@ import { FingerprintPairs } from "./fingerprints.js";
 /** @import { Page } from "../page.js" */
 /** @import { Pair } from "./fingerprints.js" */
 
+/**
+ * @typedef {object} Comparison
+ * @property {string} other the other world's name, or the other run's number
+ * @property {string[]} exclusions
+ * @property {AbortController} request
+ * @property {FingerprintPairs} [pairs] is set when the comparison falls back to fingerprints
+ */
+
 /** @param {Page} page */
 export function mountCompare(page) {
   const picker = byId("compare-with", HTMLSelectElement);
-  const [exclude, skip, pairBy] = ["exclude", "skip", "pair"].map((id) => byId(`compare-${id}`, HTMLInputElement));
+  const exclude = byId("compare-exclude", HTMLInputElement);
+  const skip = byId("compare-skip", HTMLInputElement);
+  const pairBy = byId("compare-pair", HTMLInputElement);
   const verdict = byId("compare-verdict");
   const rows = new Rows(byId("compare-rows"), (/** @type {Pair} */ pair) => pair.tick, pairRow);
-  /** @type {{other: string, exclusions: string[], request: AbortController, pairs?: FingerprintPairs} | undefined} the one under way */
+  /** @type {Comparison | undefined} the comparison in progress */
   let current;
 
   /** @param {string[]} exclusions */
@@ -32,7 +42,7 @@ export function mountCompare(page) {
     verdict.classList.remove("bad");
     byId("fingerprint-note").hidden = true;
     rows.show([]);
-    page.emit("parted", undefined);
+    page.emit("divergence", undefined);
   };
   /** @param {unknown} error */
   const fail = (error) => {
@@ -44,8 +54,8 @@ export function mountCompare(page) {
     clear();
     const [kind, other] = picker.value.split(/:(.*)/s);
     const exclusions = splitList(exclude.value).flatMap((part) => part.split(/\s+/));
-    const own = { other, exclusions, request: new AbortController() };
-    current = own;
+    const comparison = { other, exclusions, request: new AbortController() };
+    current = comparison;
     const names = kind === "run" ? [`run ${page.run}`, `run ${other}`] : [page.api.world, other];
     setText(byId("compare-names"), names.join(" against "));
     setText(byId("compare"), "Stop");
@@ -55,20 +65,22 @@ export function mountCompare(page) {
     params.set("skip", skip.value.trim());
     params.set("pair_by", pairBy.value.trim());
     try {
-      const { diff } = await page.api.call("diff", params, { signal: own.request.signal });
-      if (current !== own) return;
+      const { diff } = await page.api.call("diff", params, { signal: comparison.request.signal });
+      if (current !== comparison) return;
       stop();
       showDivergence(page, diff, names);
     } catch (error) {
-      if (current !== own) return;
+      if (current !== comparison) return;
       const canFingerprint = !page.api.past && !params.get("skip") && !params.get("pair_by");
-      if (!canFingerprint || !(error instanceof APIError) || error.status !== NO_RECORDER) return fail(error);
+      const lacksRecorder = error instanceof APIError && error.status === NO_RECORDER;
+      if (!canFingerprint || !lacksRecorder) return fail(error);
       current.pairs = new FingerprintPairs();
       byId("fingerprint-note").hidden = false;
       for (const poller of pollers) poller.refresh();
     }
   };
 
+  // Side 0 is the displayed world, and side 1 is the other.
   const pollers = [0, 1].map(
     (side) =>
       new Poller({
@@ -76,7 +88,8 @@ export function mountCompare(page) {
         wanted: () => current?.pairs !== undefined,
         load() {
           const params = excluding(current?.exclusions ?? []);
-          params.set("world", (side && current?.other) || page.api.world);
+          const other = side === 1 ? current?.other : undefined;
+          params.set("world", other || page.api.world);
           params.set("ticks", "1000");
           return page.api.call("fingerprints", params);
         },
@@ -86,8 +99,8 @@ export function mountCompare(page) {
           pairs.add(side, fingerprints);
           rows.show(pairs.latest.toReversed());
           setText(verdict, pairs.verdict());
-          verdict.classList.toggle("bad", pairs.parted);
-          if (pairs.parted) stop();
+          verdict.classList.toggle("bad", pairs.diverged);
+          if (pairs.diverged) stop();
         },
         fail,
       }),
@@ -98,8 +111,13 @@ export function mountCompare(page) {
     if (!current.pairs?.compared) return clear();
     return stop();
   };
-  // A verdict must not outlast its terms, and fingerprints under two sets of terms always differ.
-  for (const input of [exclude, skip, pairBy]) input.onchange = () => verdict.textContent && start();
+  // Start again when an option changes. The old verdict no longer applies, and fingerprints that were
+  // taken with different options always differ.
+  for (const input of [exclude, skip, pairBy]) {
+    input.onchange = () => {
+      if (verdict.textContent) start();
+    };
+  }
   picker.onchange = clear;
   page.on("leave", clear);
   page.on("update", ({ state, worlds }) => {
@@ -110,7 +128,8 @@ export function mountCompare(page) {
     for (const run of runs) options.push([`run:${run}`, `run ${run}`]);
     byId("comparison").hidden = !options.length;
     byId("compare-help").hidden = options.length > 0;
-    setOptions(picker, options, (options.find(([value]) => value === picker.value) ?? options[0])?.[0] ?? "");
+    const chosen = options.find(([value]) => value === picker.value) ?? options[0];
+    setOptions(picker, options, chosen?.[0] ?? "");
   });
 }
 

@@ -1,4 +1,4 @@
-// Offers the names that can end the word being typed, in every input that uses the "names" list.
+// Offers completions for the word being typed, in every input that uses the "names" list.
 
 import { byId } from "../dom.js";
 
@@ -32,12 +32,14 @@ export function mountCompletion(page) {
     if (input.list !== byId("names")) continue;
     input.addEventListener("input", async () => {
       const text = input.value;
-      const word = (/[\p{L}_][\p{L}\p{N}_.]*$/u.exec(text)?.[0] ?? "").toLowerCase();
+      const lastWord = /[\p{L}_][\p{L}\p{N}_.]*$/u.exec(text)?.[0] ?? "";
+      const word = lastWord.toLowerCase();
       const names = word ? await namesFor(word) : [];
-      if (input.value !== text) return;
+      if (input.value !== text) return; // the user has typed more meanwhile
       const offers = names.filter((name) => name.length > word.length && name.toLowerCase().startsWith(word));
       const before = text.slice(0, text.length - word.length);
-      byId("names").replaceChildren(...offers.slice(0, MAX_OFFERS).map((name) => new Option("", before + name)));
+      const options = offers.slice(0, MAX_OFFERS).map((name) => new Option("", before + name));
+      byId("names").replaceChildren(...options);
     });
   }
 }

@@ -9,8 +9,10 @@ export function mountControls({ settings }) {
   for (const control of document.querySelectorAll("[data-key]")) {
     const key = control.getAttribute("data-key") ?? "";
     if (control instanceof HTMLButtonElement) {
-      // A button with a value chooses it; one without is a switch.
-      control.onclick = () => (control.value ? settings.set(key, control.value) : settings.toggle(key));
+      control.onclick = () => {
+        if (control.value) settings.set(key, control.value);
+        else settings.toggle(key);
+      };
       settings.watch([key], () => {
         control.ariaPressed = String(settings.get(key) === (control.value || "1"));
       });
@@ -20,11 +22,15 @@ export function mountControls({ settings }) {
         control.checked = settings.flag(key);
       });
     } else if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) {
-      control.onchange = () => control.reportValidity() && settings.set(key, control.value.trim());
+      control.onchange = () => {
+        if (control.reportValidity()) settings.set(key, control.value.trim());
+      };
       let shown = "";
       settings.watch([key], () => {
         // Only a real change may replace what the user is typing.
-        if (settings.get(key) !== shown) control.value = shown = settings.get(key);
+        if (settings.get(key) === shown) return;
+        shown = settings.get(key);
+        control.value = shown;
       });
     }
   }

@@ -12,7 +12,16 @@ import { addSeries } from "./plots.js";
 /** @import { Page } from "../page.js" */
 /** @import { Entity, Value } from "../types.js" */
 /** @typedef {{entity: Entity, pooled: boolean, values: Value[]}} Match */
-/** @typedef {{matched: number, columns: string[], rows: Match[], left_out?: string, of_world?: boolean, values?: Value[]}} Table */
+
+/**
+ * @typedef {object} Table
+ * @property {number} matched
+ * @property {string[]} columns
+ * @property {Match[]} rows
+ * @property {string} [left_out]
+ * @property {boolean} [of_world] whether the search is about the whole world, and so is just true or false
+ * @property {Value[]} [values]
+ */
 
 const PAGE_ROWS = 100;
 /** The most rows that the server lists at once. */
@@ -35,7 +44,7 @@ export function mountFind(page) {
   );
   let offset = 0;
 
-  const question = () => {
+  const query = () => {
     const params = new URLSearchParams({ where: settings.get("find"), sort: order.column });
     if (order.descending) params.set("descending", "1");
     for (const column of splitList(settings.get("columns"))) params.append("column", column);
@@ -47,8 +56,7 @@ export function mountFind(page) {
    * @param {string} [problem]
    */
   const show = (table, problem = "") => {
-    const matches = table.of_world ? (table.matched ? "True" : "False") : plural(table.matched, "match", "matches");
-    setText(byId("find-count"), table === NOTHING ? "" : matches);
+    setText(byId("find-count"), headlineOf(table));
     setText(byId("find-values"), valuesText(table.values));
     setText(byId("find-error"), problem || (table.left_out ?? ""));
     box.ariaInvalid = String(problem !== "");
@@ -58,46 +66,48 @@ export function mountFind(page) {
     setText(byId("find-range"), `${count(offset + 1)}–${count(offset + table.rows.length)}`);
     byId("find-back", HTMLButtonElement).disabled = offset === 0;
     byId("find-on", HTMLButtonElement).disabled = offset + PAGE_ROWS >= table.matched;
-    page.emit(
-      "matches",
-      table.rows.map((match) => match.entity),
-    );
+    const entities = table.rows.map((match) => match.entity);
+    page.emit("matches", entities);
   };
 
   /** @param {number} to */
-  const turn = (to) => {
+  const setOffset = (to) => {
     offset = Math.max(to, 0);
     feed.sync();
   };
   const feed = new Feed(page, {
     tab: "find",
     route: "table",
-    params: () => (settings.get("find") ? `${question()}&offset=${offset}&limit=${PAGE_ROWS}` : undefined),
+    params: () => (settings.get("find") ? `${query()}&offset=${offset}&limit=${PAGE_ROWS}` : undefined),
     /** @param {{table: Table}} answer */
     show({ table }) {
-      if (offset && offset >= table.matched) turn(Math.floor((table.matched - 1) / PAGE_ROWS) * PAGE_ROWS);
-      else show(table);
+      if (offset && offset >= table.matched) {
+        const lastPage = Math.floor((table.matched - 1) / PAGE_ROWS);
+        setOffset(lastPage * PAGE_ROWS);
+      } else {
+        show(table);
+      }
     },
     fail(error) {
-      if (order.column && messageOf(error).startsWith("cannot sort")) {
-        page.toast(messageOf(error));
-        settings.set("sort", ""); // or there would be no heading left to undo it with
+      const message = messageOf(error);
+      if (order.column && message.startsWith("cannot sort")) {
+        page.toast(message);
+        settings.set("sort", ""); // the user could not undo the sort, since a failed table has no headings
+      } else if (message.startsWith('column "')) {
+        show(NOTHING, message);
       } else {
-        show(
-          NOTHING,
-          messageOf(error).startsWith('column "') ? messageOf(error) : explain(error, settings.get("find")),
-        );
+        show(NOTHING, explain(error, settings.get("find")));
       }
     },
     clear: () => show(NOTHING),
   });
 
-  byId("find-back").onclick = () => turn(offset - PAGE_ROWS);
-  byId("find-on").onclick = () => turn(offset + PAGE_ROWS);
+  byId("find-back").onclick = () => setOffset(offset - PAGE_ROWS);
+  byId("find-on").onclick = () => setOffset(offset + PAGE_ROWS);
   byId("find-series").onclick = () => addSeries(page, `count(${settings.get("find")})`);
   byId("find-csv").onclick = () =>
     page.attempt(async () => {
-      const response = await page.api.fetch("table.csv", question());
+      const response = await page.api.fetch("table.csv", query());
       saveFile(await response.blob(), "matches.csv");
       const matched = Number(response.headers.get("Massdebug-Matched"));
       if (matched > CSV_ROWS) page.toast(`The file has the first ${count(CSV_ROWS)} of ${count(matched)} matches.`);
@@ -113,22 +123,36 @@ export function mountFind(page) {
     const where = settings.get("find");
     byId("find-help").hidden = where !== "";
     byId("find-tools").hidden = where === "";
-    if (listed !== `${where} ${settings.get("sort")}`) [listed, offset] = [`${where} ${settings.get("sort")}`, 0];
-    // Marks that are no longer refreshed would point at the wrong places.
+    const search = `${where} ${settings.get("sort")}`;
+    if (search !== listed) {
+      listed = search;
+      offset = 0;
+    }
+    // A hidden tab is not refreshed, so its marks in the view would soon be in the wrong places.
     if (!page.showing("find")) page.emit("matches", []);
   });
 }
 
+/** @param {Table} table */
+function headlineOf(table) {
+  if (table === NOTHING) return "";
+  if (table.of_world) return table.matched ? "True" : "False";
+  return plural(table.matched, "match", "matches");
+}
+
 /**
- * Selects the entity that has a UID, or else the one that has it at another recorded tick.
+ * Selects the entity with a UID. If there is none at the displayed tick, it looks in the recording and opens
+ * that entity's history.
  * @param {Page} page
  * @param {string} uid
  */
 async function selectUID(page, uid) {
   try {
-    page.select((await page.api.call(`uid/${uid}`)).entity, true);
+    const { entity } = await page.api.call(`uid/${uid}`);
+    page.select(entity, true);
   } catch (error) {
-    if (!page.recording || !(error instanceof APIError) || error.status !== 404) throw error;
+    const notFound = error instanceof APIError && error.status === 404;
+    if (!notFound || !page.recording) throw error;
     const { history } = await page.api.call("history", { of: uid, run: page.run });
     page.showHistory(idOf(history.entity));
   }
@@ -146,17 +170,22 @@ function mountSearchBox(page) {
       page.attempt(() => selectUID(page, uid));
       return;
     }
-    if (/^\d+\.\d+$/.test(text)) {
+    const isIndexAndGeneration = /^\d+\.\d+$/.test(text);
+    if (isIndexAndGeneration) {
       page.showHistory(text);
       return;
     }
     settings.set("find", text);
     if (text) page.show("find");
   };
-  box.addEventListener("input", () => box.value === "" && settings.set("find", ""));
+  box.addEventListener("input", () => {
+    if (box.value === "") settings.set("find", "");
+  });
   let shown = "";
   settings.watch(["find"], () => {
-    if (settings.get("find") !== shown) box.value = shown = settings.get("find");
+    if (settings.get("find") === shown) return;
+    shown = settings.get("find");
+    box.value = shown;
   });
   return box;
 }

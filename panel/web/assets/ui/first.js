@@ -25,9 +25,12 @@ import { offenderRows, tickLink, valuesText } from "./links.js";
 
 /** @param {Page} page */
 export function mountFirst(page) {
-  const [panel, verdict] = [byId("first"), byId("first-verdict")];
-  /** The search that the user has asked this about, and the run that was on show. */
-  let [asked, run] = ["", ""];
+  const panel = byId("first");
+  const verdict = byId("first-verdict");
+  /** The search whose first match the user asked for, or empty. */
+  let asked = "";
+  /** The run that was displayed when the user asked. */
+  let run = "";
   let tick = "";
   const offenders = offenderRows(page, byId("first-offenders"), () => page.emit("seek", tick));
 
@@ -39,11 +42,12 @@ export function mountFirst(page) {
     }
     tick = first.tick;
     const what = first.values?.length ? valuesText(first.values) : plural(first.matched, "match", "matches");
+    const afterSystem = first.system && `, after ${first.system}`;
     verdict.replaceChildren(
       first.earlier ? "From the start, " : "First at ",
       tickLink(page, tick),
       first.unfinished ? ", which was not finished" : "",
-      `${first.system && `, after ${first.system}`}: ${what}.`,
+      `${afterSystem}: ${what}.`,
     );
     offenders.show(first.offenders ?? []);
     if (!first.unfinished) page.emit("seek", tick);
@@ -65,12 +69,18 @@ export function mountFirst(page) {
 
   /** @param {string} where */
   const ask = (where) => {
-    [asked, run] = [where, page.run];
+    asked = where;
+    run = page.run;
     panel.hidden = !asked;
     feed.reload();
   };
   byId("find-first").onclick = () => ask(page.settings.get("find"));
-  page.settings.watch(["find"], () => asked && asked !== page.settings.get("find") && ask(""));
-  page.on("update", () => asked && run && run !== page.run && ask(""));
+  // Drop the answer when the search or the run changes.
+  page.settings.watch(["find"], () => {
+    if (asked && asked !== page.settings.get("find")) ask("");
+  });
+  page.on("update", () => {
+    if (asked && run && run !== page.run) ask("");
+  });
   page.on("leave", () => ask(""));
 }

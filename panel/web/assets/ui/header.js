@@ -13,7 +13,7 @@ const PERSONAL = ["theme", "left", "right", "tab", "share", "grid"];
 export function mountHeader(page) {
   const { settings, api } = page;
   const picker = byId("world", HTMLSelectElement);
-  /** The world that was picked, while the page finds out what to keep for it. */
+  /** The world that the user has just picked. It is set only while the page works out which settings to keep. */
   let picked = "";
 
   picker.onchange = async () => {
@@ -23,6 +23,7 @@ export function mountHeader(page) {
     if (picked !== world) return;
     picked = "";
     if (!isAlike) return settings.reset(PERSONAL, { world });
+    // If the new world was plotted beside the old one, the two swap roles.
     const overlaid = settings.list("series_with").map((name) => (name === world ? api.world : name));
     settings.set("series_with", overlaid);
     settings.set("world", world);
@@ -42,22 +43,24 @@ export function mountHeader(page) {
     byId("clock").hidden = !page.world;
     if (update.tick === undefined) return;
     setText(byId("tick"), count(update.tick));
-    setText(byId("after-system"), update.step ? `, after ${update.steps?.[update.step - 1] || "a system"}` : "");
+    const system = update.step ? update.steps?.[update.step - 1] || "a system" : "";
+    setText(byId("after-system"), system ? `, after ${system}` : "");
   });
 }
 
 /**
  * Reports whether both worlds are recorded, and have the same position, UID and categories. The tick,
- * the camera and the plots then mean the same in both. The past answers even while its host hangs.
+ * the camera and the plots then mean the same in both. It asks the other world's recording, which
+ * answers even while that world's host hangs.
  * @param {Page} page
  * @param {string} other
  */
 async function isRecordingOfSameKind({ api, world, recording, run }, other) {
   if (!world || !recording) return false;
-  /** @param {World} one */
+  /** @param {World} description */
   const kindOf = ({ position, uid, categories }) => JSON.stringify([position, uid, categories]);
   return api.call("world", { world: other, run }).then(
     (answer) => kindOf(answer.world) === kindOf(world),
-    () => false, // as a rule, it has no recorder or lacks this run
+    () => false, // usually the other world has no recorder or lacks this run
   );
 }

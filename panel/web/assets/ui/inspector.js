@@ -29,7 +29,9 @@ export function mountInspector(page) {
   filter.oninput = () => show();
   byId("fly").onclick = () => page.emit("fly");
   byId("show-changes").onclick = () => showChanges(page, "", "");
-  byId("successor").onclick = () => selected.successor && page.select(selected.successor, false);
+  byId("successor").onclick = () => {
+    if (selected.successor) page.select(selected.successor, false);
+  };
   byId("deselect").onclick = () => page.setSelection("");
 
   settings.watch(["select"], () => {
@@ -49,7 +51,8 @@ export function mountInspector(page) {
   page.on("leave", () => show([]));
   page.on("update", ({ state, selection }) => {
     if (selection?.id !== selected.id) return;
-    // A link may name no UID. From here on, a newcomer in its place is another entity.
+    // An ID from a link may lack the UID. Add it, so that an entity that later takes the same index and
+    // generation is not mistaken for this one.
     if (selection.entity && !selection.id.includes(":")) {
       visits.dropLast();
       settings.set("select", idOf(selection.entity));
@@ -60,14 +63,14 @@ export function mountInspector(page) {
     for (const id of ["fly", "follow"]) byId(id, HTMLButtonElement).disabled = !selection.entity?.position;
     byId("replaced").hidden = !selection.successor;
     setText(byId("successor"), selection.successor ? `#${selection.successor.uid}` : "");
-    if (selection.gone && state === "past") show([]); // they may be of a later tick
+    if (selection.gone && state === "past") show([]); // the components on screen may be from a later tick
     if (selection.components) show(selection.components);
   });
 }
 
 /**
  * @param {Page} page
- * @param {() => string} category of the selected entity
+ * @param {() => string} category returns the selected entity's category
  * @returns {import("./values.js").Action[]}
  */
 function fieldActions(page, category) {
@@ -94,12 +97,15 @@ function fieldActions(page, category) {
     {
       label: "over time",
       title: "Plot it over time",
-      run: (path) => addSeries(page, `#${settings.get("select").split(":")[1]} ${path}`),
+      run(path) {
+        const uid = settings.get("select").split(":")[1];
+        addSeries(page, `#${uid} ${path}`);
+      },
     },
     {
       label: "who changed this?",
       title: "List its changes",
-      ofWhole: true,
+      includesRoot: true,
       run: (path) => showChanges(page, "", path),
     },
   ];
@@ -114,15 +120,17 @@ class Visits {
 
   /** @param {Page} page */
   constructor(page) {
-    for (const [id, by] of Object.entries({ "entity-back": -1, "entity-on": 1 })) {
-      byId(id).onclick = () => {
-        this.#at += by;
-        page.setSelection(this.#ids[this.#at]);
-      };
-    }
+    /** @param {1 | -1} direction */
+    const go = (direction) => {
+      this.#at += direction;
+      page.setSelection(this.#ids[this.#at]);
+    };
+    byId("entity-back").onclick = () => go(-1);
+    byId("entity-on").onclick = () => go(1);
     page.on("world", ({ name }) => {
       if (this.#world && this.#world !== name) {
-        [this.#ids, this.#at] = [[], -1];
+        this.#ids = [];
+        this.#at = -1;
         if (page.settings.get("select")) this.add(page.settings.get("select"));
       }
       this.#world = name;
@@ -131,7 +139,11 @@ class Visits {
 
   /** @param {string} id */
   add(id) {
-    if (id !== this.#ids[this.#at]) this.#ids.splice(++this.#at, this.#ids.length, id);
+    if (id !== this.#ids[this.#at]) {
+      // A new visit replaces the forward history.
+      this.#at++;
+      this.#ids.splice(this.#at, this.#ids.length, id);
+    }
     byId("entity-back", HTMLButtonElement).disabled = this.#at < 1;
     byId("entity-on", HTMLButtonElement).disabled = this.#at === this.#ids.length - 1;
   }

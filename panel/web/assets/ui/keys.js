@@ -6,6 +6,9 @@ import { byId, el } from "../dom.js";
 /** @import { Viewport } from "../view/viewport.js" */
 /** @import { Timeline } from "./timeline.js" */
 
+/** @type {Record<string, string>} */
+const KEY_LABELS = { " ": "Space", Escape: "Esc" };
+
 /**
  * @param {Page} page
  * @param {Viewport} viewport
@@ -15,15 +18,21 @@ export function mountKeys(page, viewport, timeline) {
   const { settings } = page;
   const help = byId("help", HTMLDialogElement);
   /** @param {string} id */
-  const transport = (id) => () => !byId("transport").hidden && byId(id).click();
+  const clickTransport = (id) => {
+    if (!byId("transport").hidden) byId(id).click();
+  };
+  const togglePlayOrPause = () => {
+    if (page.api.past) timeline.togglePlay();
+    else clickTransport("pause");
+  };
+  const toggleFollow = () => {
+    if (settings.get("select")) settings.toggle("follow");
+  };
 
   /** @type {[string, Record<string, () => unknown>][]} */
   const shortcuts = [
     ["Search, or go to a UID", { "/": () => byId("search", HTMLInputElement).select() }],
-    [
-      "Pause or resume, or play the past; step one tick",
-      { " ": () => (page.api.past ? timeline.togglePlay() : transport("pause")()), ".": transport("step") },
-    ],
+    ["Pause or resume, or play the past; step one tick", { " ": togglePlayOrPause, ".": () => clickTransport("step") }],
     [
       "The previous recorded tick; the next; back to live",
       { "<": () => timeline.step(-1n), ">": () => timeline.step(1n), r: () => timeline.goLive() },
@@ -48,7 +57,7 @@ export function mountKeys(page, viewport, timeline) {
     ["Turn (or Shift and the arrows)", { q: () => viewport.turn(-24, 0), e: () => viewport.turn(24, 0) }],
     ["Zoom in; out", { "+": () => viewport.zoom(1 / 1.4), "-": () => viewport.zoom(1.4) }],
     ["Select the next drawn entity; the previous", { n: () => viewport.cycle(1), p: () => viewport.cycle(-1) }],
-    ["Follow the selection", { l: () => settings.get("select") && settings.toggle("follow") }],
+    ["Follow the selection", { l: toggleFollow }],
     ["Clear the selection", { Escape: () => page.setSelection("") }],
     ["Density map; grid", { m: () => settings.toggle("density"), g: () => settings.toggle("grid") }],
     ["Left panel; right panel", { "[": () => settings.toggle("left"), "]": () => settings.toggle("right") }],
@@ -58,17 +67,16 @@ export function mountKeys(page, viewport, timeline) {
   const actions = Object.assign({}, ...shortcuts.map(([, keys]) => keys));
   actions["="] = actions["+"];
 
-  byId("shortcuts").append(
-    ...shortcuts.flatMap(([text, keys]) => [
-      el("dt", {}, ...Object.keys(keys).map((key) => el("kbd", {}, { " ": "Space", Escape: "Esc" }[key] ?? key))),
-      el("dd", {}, text),
-    ]),
-  );
+  for (const [text, keys] of shortcuts) {
+    const keyCaps = Object.keys(keys).map((key) => el("kbd", {}, KEY_LABELS[key] ?? key));
+    byId("shortcuts").append(el("dt", {}, ...keyCaps), el("dd", {}, text));
+  }
   byId("show-help").onclick = () => help.showModal();
   byId("fit-drawn").onclick = () => viewport.fitDrawn();
   byId("fit").onclick = () => viewport.fit();
 
-  // Space presses a control that was reached by the keyboard, but not one that a click left in focus.
+  // Space activates a control that was focused with the keyboard. If a click focused the control, Space
+  // stays a shortcut.
   let clicked = false;
   addEventListener("pointerdown", () => {
     clicked = true;
@@ -82,13 +90,14 @@ export function mountKeys(page, viewport, timeline) {
       target.blur();
     } else if (isText || target.matches("select")) {
       if (event.key !== "Escape") return;
-      event.preventDefault(); // which would empty a search box
+      event.preventDefault(); // by default, Escape empties a search box
       byId("surface").focus();
       return;
     } else if (event.key === " " && target.matches("button, input, summary")) {
       return;
     }
-    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const action = actions[key];
     if (!action) return;
     event.preventDefault();
     action();

@@ -5,22 +5,30 @@ import { count } from "../format.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Mark, Run } from "../types.js" */
-/** @typedef {{kind: string, tick: string, title: string, left: number, width: number}} Landmark in percent of the track */
+
+/**
+ * @typedef {object} Landmark
+ * @property {string} kind
+ * @property {string} tick
+ * @property {string} title
+ * @property {number} left in percent of the track
+ * @property {number} width in percent of the track
+ */
 
 const MAX_LANDMARKS = 200;
 
 export class Landmarks {
   /** @type {(Mark & {run: string}) | undefined} */
-  #parting;
+  #divergence;
 
   /** @param {Page} page */
   constructor(page) {
-    page.on("parted", (mark) => {
-      this.#parting = mark && { ...mark, run: page.run };
+    page.on("divergence", (mark) => {
+      this.#divergence = mark && { ...mark, run: page.run };
     });
     this.rows = new Rows(
       byId("landmarks"),
-      (/** @type {Landmark} */ one) => one.title,
+      (/** @type {Landmark} */ landmark) => landmark.title,
       ({ kind, tick, title }) => {
         const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
         element.dataset.kind = kind;
@@ -41,25 +49,27 @@ export class Landmarks {
 
   /** @param {Run} run */
   show({ run, first, last, gaps, marks }) {
+    const length = Number(last) - Number(first) || 1;
     /** @type {(from: string, to: string) => number} */
-    const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / (Number(last) - Number(first) || 1);
-    const parting =
-      this.#parting?.run === String(run) && percent(first, this.#parting.tick) >= 0 ? [this.#parting] : [];
-    this.rows.show([
-      ...gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
-        kind: "gap",
-        tick: after,
-        title: `Skipped between ticks ${count(after)} and ${count(before)}, since the disk was behind`,
-        left: percent(first, after),
-        width: percent(after, before),
-      })),
-      ...[...marks.slice(-MAX_LANDMARKS), ...parting].map(({ kind, tick, text }) => ({
-        kind,
-        tick,
-        title: `${kind === "panic" ? "After" : "At"} tick ${count(tick)}: ${text}`,
-        left: percent(first, tick),
-        width: 0,
-      })),
-    ]);
+    const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / length;
+    const gapLandmarks = gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
+      kind: "gap",
+      tick: after,
+      title: `Skipped between ticks ${count(after)} and ${count(before)}, since the disk was behind`,
+      left: percent(first, after),
+      width: percent(after, before),
+    }));
+
+    const shownMarks = marks.slice(-MAX_LANDMARKS);
+    const divergence = this.#divergence;
+    if (divergence?.run === String(run) && percent(first, divergence.tick) >= 0) shownMarks.push(divergence);
+    const markLandmarks = shownMarks.map(({ kind, tick, text }) => ({
+      kind,
+      tick,
+      title: `${kind === "panic" ? "After" : "At"} tick ${count(tick)}: ${text}`,
+      left: percent(first, tick),
+      width: 0,
+    }));
+    this.rows.show([...gapLandmarks, ...markLandmarks]);
   }
 }

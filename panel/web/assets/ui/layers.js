@@ -17,24 +17,27 @@ export function mountLayers(page) {
   const isOn = ({ name, on }) => (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
 
   /**
-   * Keeps only the differences from the defaults, and so forgets layers that the world lacks.
+   * Switches every layer on or off. It stores only the differences from the defaults, so it also drops the
+   * settings of layers that this world lacks.
    * @param {(layer: Layer) => boolean} wanted
    */
   const choose = (wanted) => {
     const changed = (page.world?.layers ?? []).filter((layer) => wanted(layer) !== layer.on);
-    for (const key of ["on", "off"]) {
-      const names = changed.filter((layer) => layer.on === (key === "off")).map((layer) => layer.name);
-      settings.set(key, names);
-    }
+    const switchedOn = changed.filter((layer) => !layer.on).map((layer) => layer.name);
+    const switchedOff = changed.filter((layer) => layer.on).map((layer) => layer.name);
+    settings.set("on", switchedOn);
+    settings.set("off", switchedOff);
   };
 
   /** @param {Layer} layer */
   const layerRow = ({ name, category }) => {
     const box = el("input", { type: "checkbox", ariaLabel: name });
     box.onchange = () => choose((layer) => (layer.name === name ? box.checked : isOn(layer)));
-    const brief = name.startsWith(category) && /^[A-Z]/.test(name.slice(category.length));
+    // Under the category Agent, the layer AgentTrace is shown as Trace.
+    const suffix = name.slice(category.length);
+    const label = name.startsWith(category) && /^[A-Z]/.test(suffix) ? suffix : name;
     return {
-      element: el("label", { className: "check", title: name }, box, brief ? name.slice(category.length) : name),
+      element: el("label", { className: "check", title: name }, box, label),
       /** @param {Layer} layer */
       update(layer) {
         box.checked = isOn(layer);
@@ -47,7 +50,9 @@ export function mountLayers(page) {
     /** @param {World["categories"][number]} category */
     (category) => category.key,
     ({ key }) => {
-      const [title, tally, list] = [el("span"), el("span", { className: "tally" }), el("div", { className: "checks" })];
+      const title = el("span");
+      const tally = el("span", { className: "tally" });
+      const list = el("div", { className: "checks" });
       const rows = new Rows(list, (/** @type {Layer} */ layer) => layer.name, layerRow);
       return {
         element: el("div", { className: "group" }, el("h3", {}, title, tally), list),

@@ -17,8 +17,9 @@ export function mountLayout(page) {
   settings.watch(["theme"], applyTheme);
   systemIsLight.addEventListener("change", applyTheme);
   byId("theme").onclick = () => {
-    const light = document.documentElement.dataset.theme !== "light";
-    settings.set("theme", light === systemIsLight.matches ? "auto" : light ? "light" : "dark");
+    const wantsLight = document.documentElement.dataset.theme !== "light";
+    if (wantsLight === systemIsLight.matches) settings.set("theme", "auto");
+    else settings.set("theme", wantsLight ? "light" : "dark");
   };
 
   for (const side of ["left", "right"]) {
@@ -35,7 +36,7 @@ export function mountLayout(page) {
 
   const tabs = [...byId("tabs").querySelectorAll("button")];
   settings.watch(["tab"], () => {
-    byId("as-of").replaceChildren(); // until a feed says
+    byId("as-of").replaceChildren(); // the new tab's feed fills this in
     byId("stale").hidden = true;
     const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[0];
     for (const tab of tabs) {
@@ -47,7 +48,8 @@ export function mountLayout(page) {
   for (const [i, tab] of tabs.entries()) {
     tab.onclick = () => settings.set("tab", tab.value);
     tab.onkeydown = ({ key }) => {
-      const next = tabs.at((i + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0)) % tabs.length);
+      const direction = { ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0;
+      const next = tabs.at((i + direction) % tabs.length);
       if (!next || next === tab) return;
       next.focus();
       next.click();
@@ -60,7 +62,8 @@ export function mountLayout(page) {
   });
   onDrag(byId("height-grip"), ({ clientY }) => {
     const { bottom, height } = right.getBoundingClientRect();
-    byId("inspector").style.flexBasis = `${clamp(((bottom - clientY) / height) * 100, 15, 90)}%`;
+    const percent = ((bottom - clientY) / height) * 100;
+    byId("inspector").style.flexBasis = `${clamp(percent, 15, 90)}%`;
   });
 }
 
@@ -73,5 +76,7 @@ function onDrag(grip, move) {
     event.preventDefault();
     grip.setPointerCapture(event.pointerId);
   };
-  grip.onpointermove = (event) => grip.hasPointerCapture(event.pointerId) && move(event);
+  grip.onpointermove = (event) => {
+    if (grip.hasPointerCapture(event.pointerId)) move(event);
+  };
 }

@@ -1,4 +1,4 @@
-// Links to an entity and to a tick, wherever a list has them.
+// Links to entities and ticks, which several lists share.
 
 import { el, Rows, setText } from "../dom.js";
 import { count } from "../format.js";
@@ -22,10 +22,10 @@ export function valuesText(values) {
 }
 
 /**
- * Makes a list of the entities that matched a search. A click inspects one and flies to it.
+ * Makes a list of the entities that matched a search. Clicking an entity inspects it and flies to it.
  * @param {Page} page
  * @param {Element} list
- * @param {() => void} [before] runs first on a click
+ * @param {() => void} [before] runs on a click, before the entity is selected
  * @returns {Rows<Offender>}
  */
 export function offenderRows(page, list, before) {

@@ -26,13 +26,15 @@ export function mountOverlays(page) {
     const watches = settings.list("watch");
     for (const row of rows.splice(watches.length)) row.element.remove();
     while (rows.length < watches.length) {
-      rows.push(overlayRow(page, rows.length));
-      list.append(rows[rows.length - 1].element);
+      const row = overlayRow(page, rows.length);
+      rows.push(row);
+      list.append(row.element);
     }
     for (const [i, row] of rows.entries()) row.update(watches[i]);
   });
   byId("add-overlay").onclick = () => {
-    const category = settings.list("watch").at(-1)?.split(":")[0] ?? page.world?.categories[0]?.key;
+    const lastWatch = settings.list("watch").at(-1);
+    const category = lastWatch?.split(":")[0] ?? page.world?.categories[0]?.key;
     if (category === undefined) return;
     addOverlay(page, `${category}:`);
     list.lastElementChild?.querySelector("select")?.focus();
@@ -45,14 +47,21 @@ export function mountOverlays(page) {
  */
 function overlayRow(page, index) {
   const { settings, api } = page;
-  const [category, fragment, property] = ["Category", "Fragment", "Property"].map((name) =>
-    el("select", { ariaLabel: name, title: name }),
-  );
+  /** @param {string} name */
+  const picker = (name) => el("select", { ariaLabel: name, title: name });
+  const category = picker("Category");
+  const fragment = picker("Fragment");
+  const property = picker("Property");
   const remove = el("button", { className: "quiet", ariaLabel: "Remove overlay", title: "Remove" }, "✕");
   let shown = "";
 
   /** @param {string[]} replacement */
   const replace = (...replacement) => settings.set("watch", settings.list("watch").toSpliced(index, 1, ...replacement));
+  /** @param {string | undefined} name */
+  const replaceProperty = (name) => {
+    const path = name ? `${fragment.value}.${name}` : fragment.value;
+    replace(`${category.value}:${path}`);
+  };
   /** @type {(params: Record<string, string>) => Promise<string[]>} */
   const names = (params) =>
     api.call("names", params).then(
@@ -68,9 +77,9 @@ function overlayRow(page, index) {
   category.onchange = () => replace(`${category.value}:`);
   fragment.onchange = async () => {
     const [first] = fragment.value ? await names({ fragment: fragment.value }) : [];
-    replace(`${category.value}:${fragment.value}${first ? `.${first}` : ""}`);
+    replaceProperty(first);
   };
-  property.onchange = () => replace(`${category.value}:${fragment.value}${property.value && `.${property.value}`}`);
+  property.onchange = () => replaceProperty(property.value);
   remove.onclick = () => replace();
 
   return {
@@ -80,13 +89,10 @@ function overlayRow(page, index) {
       if (!page.world) return;
       shown = watch;
       const [key, path = ""] = watch.split(/:(.*)/s);
-      const categories = page.world.categories;
-      setOptions(
-        category,
-        categories.map((one) => [one.key, one.display_name]),
-        key,
-      );
-      // A qualified fragment has dots of its own, so the world's list decides where its name ends.
+      /** @type {[string, string][]} */
+      const categories = page.world.categories.map(({ key, display_name }) => [key, display_name]);
+      setOptions(category, categories, key);
+      // A fragment's qualified name contains dots, so use the world's list of fragments to find where it ends.
       const name = page.world.fragments.find((known) => `${path}.`.startsWith(`${known}.`)) ?? path.split(".")[0];
       const [fragments, properties] = await Promise.all([
         names({ category: key }),

@@ -1,4 +1,4 @@
-// Numbers over time: from the recording, or else as the page has seen them.
+// Plots of values over time. The values come from the recording, or are sampled if the world has no recorder.
 
 import { APIError, messageOf, NO_RECORDER } from "../api.js";
 import { byId, el, Rows } from "../dom.js";
@@ -41,16 +41,18 @@ export class Track {
   }
 
   /**
-   * Adds the ticks that have come since.
+   * Fetches and appends the ticks since the last call.
    * @param {Call} call
-   * @param {string} run or empty for the latest
+   * @param {string} run a run's number, or empty for the latest run
    */
   async extend(call, run) {
     const params = new URLSearchParams({ world: this.world, value: this.expression });
     if (this.#recorded && run) params.set("run", run);
     if (this.#recorded && this.ticks.length) params.set("from", String(this.ticks.at(-1)));
     try {
-      this.#append((await call(this.#recorded ? "series" : "sample", params)).series);
+      const route = this.#recorded ? "series" : "sample";
+      const { series } = await call(route, params);
+      this.#append(series);
       this.fault = "";
     } catch (error) {
       if (this.#recorded && error instanceof APIError && error.status === NO_RECORDER) {
@@ -65,15 +67,21 @@ export class Track {
   /** @param {Series} series */
   #append({ ticks, lines }) {
     if (!ticks?.length) return;
-    // The last tick comes again. An earlier one means that the numbers have started again.
-    const [first, last] = [Number(ticks[0]), this.ticks.at(-1) ?? Number.NEGATIVE_INFINITY];
-    const kept = first < last ? 0 : this.ticks.length - Number(first === last);
+    const firstNew = Number(ticks[0]);
+    const lastOld = this.ticks.at(-1) ?? Number.NEGATIVE_INFINITY;
+    let kept = this.ticks.length;
+    // The answer normally repeats the last tick. If it starts earlier, the tick numbers have restarted.
+    if (firstNew === lastOld) kept--;
+    else if (firstNew < lastOld) kept = 0;
     /** @type {<T>(old: T[], fresh: T[]) => T[]} */
     const join = (old, fresh) => old.slice(0, kept).concat(fresh).slice(-MAX_POINTS);
     this.ticks = join(this.ticks, ticks.map(Number));
     this.lines = lines.map(({ name, values }, i) => ({ name, values: join(this.lines[i]?.values ?? [], values) }));
   }
 }
+
+/** @type {(world: string, expression: string) => string} */
+const trackKey = (world, expression) => `${world}\n${expression}`;
 
 /** @param {Page} page */
 export function mountPlots(page) {
@@ -85,7 +93,7 @@ export function mountPlots(page) {
 
   const worlds = () => [page.api.world, ...settings.list("series_with").filter((name) => name !== page.api.world)];
   /** @type {(world: string, expression: string) => Track} */
-  const trackOf = (world, expression) => tracks.get(`${world}\n${expression}`) ?? new Track(world, expression);
+  const trackOf = (world, expression) => tracks.get(trackKey(world, expression)) ?? new Track(world, expression);
   const charts = new Rows(byId("charts"), String, (/** @type {string} */ expression) => {
     const chart = new Chart(page, expression);
     return { element: chart.element, update: () => chart.show(worlds().map((world) => trackOf(world, expression))) };
@@ -106,9 +114,13 @@ export function mountPlots(page) {
       run: page.run,
     }),
     async route(call) {
-      if (run !== page.run) [run, tracks] = [page.run, new Map()];
-      const wanted = worlds().flatMap((world) => settings.list("series").map((one) => trackOf(world, one)));
-      tracks = new Map(wanted.map((track) => [`${track.world}\n${track.expression}`, track]));
+      if (run !== page.run) {
+        run = page.run;
+        tracks = new Map();
+      }
+      const expressions = settings.list("series");
+      const wanted = worlds().flatMap((world) => expressions.map((expression) => trackOf(world, expression)));
+      tracks = new Map(wanted.map((track) => [trackKey(track.world, track.expression), track]));
       await Promise.all(wanted.map((track) => track.extend(call, track.world === page.api.world ? run : "")));
     },
     show: draw,
@@ -119,18 +131,19 @@ export function mountPlots(page) {
   const others = new Rows(byId("series-worlds"), String, (/** @type {string} */ name) => {
     const button = el("button", { type: "button", title: `Plot ${name} too` }, name);
     const chosen = () => settings.list("series_with");
-    button.onclick = () =>
-      settings.set(
-        "series_with",
-        chosen().includes(name) ? chosen().filter((one) => one !== name) : [...chosen(), name],
-      );
+    button.onclick = () => {
+      const names = chosen();
+      const toggled = names.includes(name) ? names.filter((other) => other !== name) : [...names, name];
+      settings.set("series_with", toggled);
+    };
     return { element: button, update: () => button.setAttribute("aria-pressed", String(chosen().includes(name))) };
   });
   let cursor = "";
   page.on("update", (update) => {
     others.show(update.worlds.filter((name) => name !== page.api.world));
-    if (cursor === (page.api.past?.tick ?? "")) return;
-    cursor = page.api.past?.tick ?? "";
+    const pastTick = page.api.past?.tick ?? "";
+    if (cursor === pastTick) return;
+    cursor = pastTick;
     draw();
   });
   page.on("leave", () => {

@@ -22,7 +22,7 @@ export function mountResources(page) {
       {
         label: "who changed this?",
         title: "List its changes",
-        ofWhole: true,
+        includesRoot: true,
         run: (path, root) => showChanges(page, root, path === root ? "" : path),
       },
     ],
@@ -33,7 +33,8 @@ export function mountResources(page) {
   const list = () => {
     const shown = matching(all, filter.value);
     rows.show(shown);
-    setText(headline, (shown.length < all.length ? `${count(shown.length)} of ` : "") + plural(all.length, "resource"));
+    const total = plural(all.length, "resource");
+    setText(headline, shown.length < all.length ? `${count(shown.length)} of ${total}` : total);
   };
   /** @param {string} text */
   const clear = (text) => {

@@ -8,7 +8,10 @@ import { count } from "../format.js";
 
 const SAMPLES = 48;
 
-/** @type {Record<string, (row: StatsRow) => unknown>} the columns that stay hidden until a row has a use for them */
+/**
+ * The columns that stay hidden until a row needs them, each with its test.
+ * @type {Record<string, (row: StatsRow) => unknown>}
+ */
 const OPTIONAL = {
   pools: (row) => row.pooled,
   hosted: (row) => row.hosted_objects !== null,
@@ -66,7 +69,7 @@ function textsOf(row) {
   return [row.display_name, null, ...numbers.map((n) => (n === null ? "—" : count(n))), row.note ?? ""];
 }
 
-/** Makes a line of the latest values, scaled from their least to their greatest. */
+/** Makes a small plot of the latest values, scaled from their minimum to their maximum. */
 function sparkline() {
   const drawing = svg("svg", { viewBox: `0 -1 ${SAMPLES} 14` });
   const line = drawing.appendChild(svg("polyline", {}));
@@ -78,7 +81,8 @@ function sparkline() {
     /** @param {number} value */
     add(value) {
       values = [...values.slice(1 - SAMPLES), value];
-      const [lo, hi] = [Math.min(...values), Math.max(...values)];
+      const lo = Math.min(...values);
+      const hi = Math.max(...values);
       const height = (/** @type {number} */ v) => (hi > lo ? 12 - (12 * (v - lo)) / (hi - lo) : 6);
       const step = SAMPLES / Math.max(values.length - 1, 1);
       line.setAttribute("points", values.map((v, i) => `${i * step},${height(v)}`).join(" "));

@@ -1,4 +1,4 @@
-// What is always in sight: the connection, how much is drawn, warnings and the debugger's cost.
+// The status that is always visible: the connection, how much is drawn, warnings and the debugger's cost.
 
 import { byId, el, Rows, setText } from "../dom.js";
 import { count, duration, plural } from "../format.js";
@@ -11,7 +11,7 @@ const COST_WINDOW_MS = 2000;
 export class Status {
   /** @type {{at: number, ms: number}[]} */
   #recent = [];
-  #nowhere = 0;
+  #nonFinite = 0;
   #strays = 0;
   #tallies = new Rows(byId("drawn"), (/** @type {Tally} */ tally) => tally.verb + tally.key, tallyChip);
   #warnings = new Rows(
@@ -28,14 +28,11 @@ export class Status {
 
   /** @param {string} reason */
   disconnected(reason) {
-    this.#state(
-      "down",
-      "Reconnecting",
-      reason ? `The server refused: ${reason}.` : "The connection is lost. Trying again…",
-    );
+    const banner = reason ? `The server refused: ${reason}.` : "The connection is lost. Trying again…";
+    this.#setState("down", "Reconnecting", banner);
   }
 
-  /** Marks the time from when a world is picked until it first answers. */
+  /** Shows that the page is waiting for a newly picked world to answer. */
   switching() {
     this.#showNothing("Waiting");
     byId("state").dataset.state = "waiting";
@@ -61,12 +58,13 @@ export class Status {
     }
     if (update.state === "waiting") {
       const shown = this.page.world ? "This is the last frame." : "Call it once in each pass of your loop.";
-      this.#state("waiting", "Waiting", `The simulation is not calling Tick. ${shown}`);
+      this.#setState("waiting", "Waiting", `The simulation is not calling Tick. ${shown}`);
       return;
     }
-    if (update.state === "past") this.#state("past", "Past", "");
-    else if (update.ended) this.#state("past", "Ended", "");
-    else this.#state(update.paused ? "paused" : "live", update.paused ? "Paused" : "Live", "");
+    if (update.state === "past") this.#setState("past", "Past", "");
+    else if (update.ended) this.#setState("past", "Ended", "");
+    else if (update.paused) this.#setState("paused", "Paused", "");
+    else this.#setState("live", "Live", "");
     byId("no-position").hidden = this.page.world?.position !== "";
     this.#showCounts(update);
     this.#showCost(update);
@@ -75,8 +73,9 @@ export class Status {
   /** @param {string} label */
   #showNothing(label) {
     byId("no-position").hidden = true;
-    this.#state("down", label, "");
-    this.#nowhere = this.#strays = 0;
+    this.#setState("down", label, "");
+    this.#nonFinite = 0;
+    this.#strays = 0;
     setText(byId("left-out"), "");
     this.#tallies.show([]);
     this.#warnings.show([]);
@@ -88,7 +87,7 @@ export class Status {
    * @param {string} label
    * @param {string} banner
    */
-  #state(name, label, banner) {
+  #setState(name, label, banner) {
     byId("state").dataset.state = name;
     setText(byId("state"), label);
     setText(byId("banner"), banner);
@@ -96,21 +95,23 @@ export class Status {
 
   /** @param {Update} update */
   #showCounts({ frame, density, bounds, strays = 0, warnings = [] }) {
-    this.#nowhere = this.page.settings.flag("density") ? (density?.non_finite ?? this.#nowhere) : 0;
-    const nowhere = `${plural(this.#nowhere, "entity has", "entities have")} a non-finite position.`;
-    this.#warnings.show(this.#nowhere ? [...warnings, nowhere] : warnings);
+    if (this.page.settings.flag("density")) this.#nonFinite = density?.non_finite ?? this.#nonFinite;
+    else this.#nonFinite = 0;
+    const nonFiniteWarning = `${plural(this.#nonFinite, "entity has", "entities have")} a non-finite position.`;
+    this.#warnings.show(this.#nonFinite ? [...warnings, nonFiniteWarning] : warnings);
     if (bounds) this.#strays = strays;
     if (!frame) return;
 
-    const notes = [
-      this.#strays && `${plural(this.#strays, "stray")} outside the fit`,
-      frame.unplaced && `${count(frame.unplaced)} without a position`,
-    ];
-    setText(byId("left-out"), notes.filter(Boolean).join(" · "));
-    const layered = new Set(this.page.world?.layers.map((layer) => layer.category));
+    const notes = [];
+    if (this.#strays) notes.push(`${plural(this.#strays, "stray")} outside the fit`);
+    if (frame.unplaced) notes.push(`${count(frame.unplaced)} without a position`);
+    setText(byId("left-out"), notes.join(" · "));
+    const withLayers = new Set(this.page.world?.layers.map((layer) => layer.category));
+    const drawn = frame.drawn.filter((category) => withLayers.has(category.key));
+    const labelled = frame.labelled.filter((category) => category.drawn);
     this.#tallies.show([
-      ...frame.drawn.filter((one) => layered.has(one.key)).map((one) => ({ ...one, verb: "drawn" })),
-      ...frame.labelled.filter((one) => one.drawn).map((one) => ({ ...one, verb: "labelled" })),
+      ...drawn.map((category) => ({ ...category, verb: "drawn" })),
+      ...labelled.map((category) => ({ ...category, verb: "labelled" })),
     ]);
   }
 
@@ -125,17 +126,17 @@ export class Status {
     const now = performance.now();
     this.#recent = [...this.#recent.slice(-1000), { at: now, ms: cost.total }];
     while (this.#recent.length > 2 && this.#recent[0].at < now - COST_WINDOW_MS) this.#recent.shift();
-    if (!stats) return; // numbers that change on every frame cannot be read
+    // Refresh the text only when stats arrive. Numbers that change on every frame are unreadable.
+    if (!stats) return;
 
     const [first, ...since] = this.#recent;
     const parts = [`frame ${duration(cost.frame)}`, `stats ${duration(cost.stats)}`];
     if (cost.density && this.page.settings.flag("density")) parts.push(`density ${duration(cost.density)}`);
-    if (now > first.at) {
-      const share = since.reduce((sum, { ms }) => sum + ms, 0) / (now - first.at);
-      parts.push(
-        `${(share * 100).toFixed(1)}% of host time`,
-        `${Math.round((since.length * 1000) / (now - first.at))} fps`,
-      );
+    const elapsedMs = now - first.at;
+    if (elapsedMs > 0) {
+      const share = since.reduce((sum, { ms }) => sum + ms, 0) / elapsedMs;
+      const fps = Math.round((since.length * 1000) / elapsedMs);
+      parts.push(`${(share * 100).toFixed(1)}% of host time`, `${fps} fps`);
     }
     setText(byId("cost"), parts.join(" · "));
   }
@@ -145,7 +146,8 @@ export class Status {
 
 /** @param {Tally} tally */
 function tallyChip({ key, verb }) {
-  const [drawn, rest] = [el("b"), el("span")];
+  const drawn = el("b");
+  const rest = el("span");
   const element = el("li", {}, el("span", { className: "key" }, key), " ", drawn, rest);
   return {
     element,

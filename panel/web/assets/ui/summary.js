@@ -3,7 +3,7 @@
 import { messageOf } from "../api.js";
 import { byId, el, Rows, setOptions, setText } from "../dom.js";
 import { Feed } from "../feed.js";
-import { count, distinct, exact, plural } from "../format.js";
+import { count, distinctLabels, exact, plural } from "../format.js";
 import { addSeries } from "./plots.js";
 
 /** @import { Page } from "../page.js" */
@@ -33,13 +33,13 @@ export function mountSummary(page) {
   /** @type {{summary: Summary} | undefined} */
   let last;
   const columns = new Rows(byId("plot-columns"), () => "", column);
-  const bars = new Rows(byId("plot-values"), (/** @type {Bar} */ one) => one.label, bar);
+  const bars = new Rows(byId("plot-values"), (/** @type {Bar} */ entry) => entry.label, bar);
 
   /** @param {{label: string, count: number}[]} list */
   const scaled = (list) => {
     const scale = settings.flag("plot_log") ? Math.log1p : Number;
-    const most = scale(Math.max(1, ...list.map((one) => one.count)));
-    return list.map((one) => ({ ...one, share: scale(one.count) / most }));
+    const tallest = scale(Math.max(1, ...list.map((entry) => entry.count)));
+    return list.map((entry) => ({ ...entry, share: scale(entry.count) / tallest }));
   };
 
   /** @param {{summary: Summary}} answer */
@@ -54,14 +54,14 @@ export function mountSummary(page) {
     setText(byId("plot-non-finite"), count(summary.non_finite));
     byId("plot-non-finite").classList.toggle("bad", summary.non_finite > 0);
     const { min, mean, max, unit, strays = 0 } = summary;
-    const figures = { min: exact(min, unit), mean: distinct([mean, min, max], unit)[0], max: exact(max, unit) };
+    const figures = { min: exact(min, unit), mean: distinctLabels([mean, min, max], unit)[0], max: exact(max, unit) };
     for (const [key, text] of Object.entries(figures)) setText(byId(`plot-${key}`), hasRange ? text : "—");
     setText(byId("plot-strays"), strays ? `The end bins are wide, to hold ${plural(strays, "stray")}.` : "");
-    bars.show(scaled(values.map((one) => ({ label: one.name, count: one.count }))));
+    bars.show(scaled(values.map((value) => ({ label: value.name, count: value.count }))));
     const { names, axis } = labelsOf(bins, summary);
-    columns.show(scaled(bins.map((one, i) => ({ label: names[i], count: one.count }))));
+    columns.show(scaled(bins.map((bin, i) => ({ label: names[i], count: bin.count }))));
     if (!hasRange) return;
-    setText(byId("plot-peak"), count(Math.max(...bins.map((one) => one.count))));
+    setText(byId("plot-peak"), count(Math.max(...bins.map((bin) => bin.count))));
     byId("plot-axis").classList.toggle("each", axis === names);
     byId("plot-axis").replaceChildren(...axis.map((text) => el("span", {}, text)));
   };
@@ -83,36 +83,43 @@ export function mountSummary(page) {
     clear: () => clear(""),
   });
   picker.onchange = () => settings.set("plot_in", picker.value);
-  byId("plot-series").onclick = () => settings.get("plot") && addSeries(page, settings.get("plot"));
-  settings.watch(["plot_log"], () => last && !byId("plot").hidden && show(last));
+  byId("plot-series").onclick = () => {
+    if (settings.get("plot")) addSeries(page, settings.get("plot"));
+  };
+  settings.watch(["plot_log"], () => {
+    if (last && !byId("plot").hidden) show(last);
+  });
   settings.watch(["plot", "plot_in"], () => {
     const categories = page.world?.categories ?? [];
     /** @type {[string, string][]} */
-    const options = categories.map((one) => [one.key, one.display_name]);
+    const options = categories.map(({ key, display_name }) => [key, display_name]);
     setOptions(picker, [["", "Every entity"], ...options], category());
     byId("plot-help").hidden = settings.get("plot") !== "";
   });
 }
 
 /**
- * Names each bin, and the marks of the axis.
+ * Returns a name for each bin, and the labels of the axis.
  * @param {NonNullable<Summary["bins"]>} bins
  * @param {Summary} summary
  */
 function labelsOf(bins, { max, unit }) {
   const last = bins.at(-1);
   if (!last) return { names: [], axis: [] };
-  // Only the bins of whole numbers reach past the greatest value, and no number lies on their upper edge.
-  const whole = last.hi > max;
-  const edges = distinct([...bins.map(({ lo }) => lo), last.hi], unit);
+  // Only bins of integers extend past the maximum. Such a bin excludes its upper edge.
+  const integers = last.hi > max;
+  const edges = distinctLabels([...bins.map(({ lo }) => lo), last.hi], unit);
   const names = bins.map(({ lo, hi }, i) => {
-    if (!whole) return lo === hi ? edges[i] : `${edges[i]} to ${edges[i + 1]}`;
-    return distinct([...new Set([lo, hi - 1])], unit).join(" to ");
+    if (integers) return distinctLabels([...new Set([lo, hi - 1])], unit).join(" to ");
+    return lo === hi ? edges[i] : `${edges[i]} to ${edges[i + 1]}`;
   });
-  const single = bins.every(({ lo, hi }) => hi - lo === Number(whole));
-  if (single && names.join("").length <= AXIS_CHARACTERS) return { names, axis: names };
-  const end = whole ? distinct([last.hi - 1], unit)[0] : edges[bins.length];
-  return { names, axis: !whole && bins.length % 2 === 0 ? [edges[0], edges[bins.length / 2], end] : [edges[0], end] };
+  const singleValueWidth = integers ? 1 : 0;
+  const oneValuePerBin = bins.every(({ lo, hi }) => hi - lo === singleValueWidth);
+  if (oneValuePerBin && names.join("").length <= AXIS_CHARACTERS) return { names, axis: names };
+  const end = integers ? distinctLabels([last.hi - 1], unit)[0] : edges[bins.length];
+  const hasMiddleEdge = !integers && bins.length % 2 === 0;
+  const axis = hasMiddleEdge ? [edges[0], edges[bins.length / 2], end] : [edges[0], end];
+  return { names, axis };
 }
 
 function column() {
@@ -130,7 +137,8 @@ function column() {
 
 /** @param {Bar} first */
 function bar({ label }) {
-  const [fill, tally] = [el("i"), el("span", { className: "n" })];
+  const fill = el("i");
+  const tally = el("span", { className: "n" });
   return {
     element: el("div", { className: "bar" }, el("span", { title: label }, label), el("span", {}, fill), tally),
     /** @param {Bar} value */

@@ -7,7 +7,17 @@ import { count, duration } from "../format.js";
 import { Order } from "../sorting.js";
 
 /** @import { Page } from "../page.js" */
-/** @typedef {{name: string, p50_ns: number, p99_ns: number, share: number, created?: number, removed?: number, changed?: number}} System */
+
+/**
+ * @typedef {object} System
+ * @property {string} name
+ * @property {number} p50_ns
+ * @property {number} p99_ns
+ * @property {number} share
+ * @property {number} [created]
+ * @property {number} [removed]
+ * @property {number} [changed]
+ */
 /** @typedef {{from?: string, to?: string, counted: boolean, list: System[] | null}} Systems */
 
 /** @param {Page} page */
@@ -45,9 +55,12 @@ export function mountSystems(page) {
       return wholeRun() ? `run=${page.run}` : "";
     },
     async route(call, params) {
-      // A running world gives its own times. The changes are counted from its recording.
-      const tick = page.api.past?.tick ?? (page.moment && page.recording?.each_system ? page.tick : "");
-      return call("systems", params || (tick ? { tick } : {}));
+      if (params) return call("systems", params);
+      // A running world reports only its own times. Counts of changes come from the recording, which is
+      // read when the request names a tick.
+      const isStoppedAndRecorded = page.moment && page.recording?.each_system;
+      const tick = page.api.past?.tick ?? (isStoppedAndRecorded ? page.tick : "");
+      return call("systems", tick ? { tick } : {});
     },
     /** @param {{systems: Systems}} answer */
     show: (answer) => show(spanOf(answer.systems), answer.systems),
@@ -64,13 +77,14 @@ function spanOf({ from, to }) {
 }
 
 function systemRow() {
-  const row = textRow(["name", "n share", "n", "n", "n", "n", "n"], (/** @type {System} */ one) => [
-    one.name,
+  const row = textRow(["name", "n share", "n", "n", "n", "n", "n"], (/** @type {System} */ system) => [
+    system.name,
     null,
-    ...[one.p50_ns, one.p99_ns].map((ns) => duration(ns / 1e6)),
-    ...[one.created, one.removed, one.changed].map((n) => count(n ?? 0)),
+    ...[system.p50_ns, system.p99_ns].map((ns) => duration(ns / 1e6)),
+    ...[system.created, system.removed, system.changed].map((n) => count(n ?? 0)),
   ]);
-  const [bar, percent] = [el("i"), el("span")];
+  const bar = el("i");
+  const percent = el("span");
   row.cells[1].append(bar, percent);
   return {
     element: row.element,

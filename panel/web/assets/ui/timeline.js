@@ -1,4 +1,4 @@
-// The timeline: which tick the page shows. Every control here only sets `tick`, `run` and `step` in the address.
+// The timeline chooses which tick the page shows. Its controls only change the `tick`, `run` and `step` settings.
 
 import { APIError, apiURL, NO_RECORDER, Poller } from "../api.js";
 import { byId, setOptions, setText } from "../dom.js";
@@ -13,9 +13,9 @@ export class Timeline {
   #hasLive = false;
   /** @type {Pick<Update, "tick" | "run" | "steps">} what the server last showed */
   #shown = {};
-  /** @type {Run | undefined} the slider's range, which holds still under the pointer */
-  #held;
-  /** Moves are made in order, since one may have to ask the server where it lands. */
+  /** @type {Run | undefined} the run as it was when a drag began, so that the slider's range stays fixed */
+  #draggedRun;
+  /** A queue that keeps moves in order, because a move may have to ask the server for the nearest recorded tick. */
   #moves = Promise.resolve();
   #drags = 0;
   #slider = byId("tick-slider", HTMLInputElement);
@@ -30,9 +30,9 @@ export class Timeline {
     const poller = new Poller({
       wanted: () => page.hasWorld,
       load: (options) => page.api.call("recording", { world: this.#world() }, options),
-      show: ({ recording, live }) => this.#describe(recording, live),
+      show: ({ recording, live }) => this.#setRecording(recording, live),
       fail: (error) => {
-        if (error instanceof APIError && error.status === NO_RECORDER) this.#describe(undefined, true);
+        if (error instanceof APIError && error.status === NO_RECORDER) this.#setRecording(undefined, true);
       },
     });
     this.landmarks = new Landmarks(page);
@@ -42,17 +42,18 @@ export class Timeline {
       if (run) this.#go(run, BigInt(tick));
       poller.refresh(); // the tick may be newer than the timeline
     });
-    page.on("update", (update) => this.#take(update));
-    page.on("askable", () => poller.refresh());
+    page.on("update", (update) => this.#onUpdate(update));
+    page.on("hasWorldChanged", () => poller.refresh());
     page.on("leave", () => this.#draw());
     page.settings.watch(["tick", "run", "step"], () => this.#draw());
 
     this.#slider.onpointerdown = () => {
-      [this.#held, this.#playing] = [this.#run(), false];
+      this.#draggedRun = this.#run();
+      this.#playing = false;
     };
     for (const ending of ["pointerup", "pointercancel"]) {
       addEventListener(ending, () => {
-        this.#held = undefined;
+        this.#draggedRun = undefined;
       });
     }
     this.#slider.oninput = () => this.#drag();
@@ -63,7 +64,7 @@ export class Timeline {
     this.#box.onfocus = () => this.#box.select();
     this.#box.onblur = () => this.#draw();
     this.#runs.onchange = () => {
-      const run = this.page.recording?.runs.find((one) => String(one.run) === this.#runs.value);
+      const run = this.page.recording?.runs.find(({ run }) => String(run) === this.#runs.value);
       if (run) this.#go(run, BigInt(run.last));
     };
     byId("tick-back").onclick = () => this.step(-1n);
@@ -80,8 +81,9 @@ export class Timeline {
   }
 
   /**
-   * @param {1n | -1n} by one recorded tick
-   * @param {number} [step] how many of its systems are to have run, or 0 for all
+   * Moves to the next or the previous recorded tick.
+   * @param {1n | -1n} by
+   * @param {number} [step] how many of that tick's systems should have run, or 0 for all
    */
   step(by, step = 0) {
     this.#move(async () => {
@@ -95,24 +97,31 @@ export class Timeline {
     });
   }
 
-  /** @param {1 | -1} by one system, which may be in the next tick or the previous */
+  /**
+   * Moves to the next or the previous system, which may be in another tick.
+   * @param {1 | -1} by
+   */
   stepSystem(by) {
     const run = this.#run();
     if (!run || !this.page.recording?.each_system) return;
     const systems = this.#shown.steps?.length ?? 0;
-    const step = (Number(this.page.settings.get("step")) || systems) + by;
+    const currentStep = Number(this.page.settings.get("step")) || systems; // step 0 is the end of the tick
+    const step = currentStep + by;
     if (this.#isLive() || step < 1) this.step(by > 0 ? 1n : -1n);
     else if (step > systems) this.step(1n, 1);
     else this.#go(run, this.#tick(run), step % systems);
   }
 
-  /** Plays from the tick on show, or from the first if there is no later one. */
+  /** Starts or stops playing. It plays from the displayed tick, or from the first tick if there is no later one. */
   togglePlay() {
     const run = this.#run();
     if (!run) return;
     this.#playing = !this.#playing;
-    if (this.#playing && (this.#isLive() || this.#tick(run) >= BigInt(run.last))) this.#go(run, BigInt(run.first));
-    else if (this.#playing) this.step(1n);
+    if (this.#playing) {
+      const atEnd = this.#isLive() || this.#tick(run) >= BigInt(run.last);
+      if (atEnd) this.#go(run, BigInt(run.first));
+      else this.step(1n);
+    }
     this.#draw();
   }
 
@@ -120,7 +129,7 @@ export class Timeline {
     if (this.#hasLive) this.#leave();
   }
 
-  /** Goes back to what the server shows unasked. */
+  /** Clears the chosen tick, so that the server shows its default. */
   #leave() {
     this.#playing = false;
     this.#move(async () => {
@@ -131,13 +140,17 @@ export class Timeline {
   #drag() {
     const run = this.#run();
     if (!run) return;
-    const [tick, drag] = [BigInt(run.first) + BigInt(this.#slider.valueAsNumber), ++this.#drags];
+    const tick = BigInt(run.first) + BigInt(this.#slider.valueAsNumber);
+    this.#drags++;
+    const drag = this.#drags;
     const forwards = tick > this.#tick(run);
     this.#move(async () => {
-      if (drag !== this.#drags) return;
+      if (drag !== this.#drags) return; // the slider has moved again
       const { before, after } = await this.#nearest(run, tick);
-      // An arrow key must get past the ticks that are missing. A pointer must not jump to and fro.
-      const found = forwards && !this.#held ? (after ?? before) : (before ?? after);
+      // An arrow key rounds in its own direction, so that it gets past missing ticks. A pointer always
+      // rounds down, so that the tick does not jump back and forth.
+      const roundUp = forwards && !this.#draggedRun;
+      const found = roundUp ? (after ?? before) : (before ?? after);
       if (found !== undefined) this.#go(run, found);
     });
   }
@@ -147,7 +160,7 @@ export class Timeline {
     const run = this.#run();
     const tick = parseWhole(text);
     if (tick === undefined) this.page.toast("Type a tick's number, such as 300.");
-    else if (run) this.#go(run, tick); // if it is not there, the server says what is
+    else if (run) this.#go(run, tick); // if the tick was not recorded, the server says which ticks were
     this.#box.blur();
   }
 
@@ -168,13 +181,14 @@ export class Timeline {
   }
 
   /**
-   * Returns the recorded ticks on either side of one, which are both that one if it was recorded.
+   * Returns the nearest recorded ticks before and after a tick. If that tick was recorded, both equal it.
    * @param {Run} run
    * @param {bigint} tick
    * @returns {Promise<{before?: bigint, after?: bigint}>}
    */
   async #nearest(run, tick) {
-    const [first, last] = [BigInt(run.first), BigInt(run.last)];
+    const first = BigInt(run.first);
+    const last = BigInt(run.last);
     const hasAll = last - first + 1n === BigInt(run.recorded);
     if (hasAll && first <= tick && tick <= last) return { before: tick, after: tick };
     const params = { world: this.#world(), run: String(run.run), tick: String(tick) };
@@ -193,23 +207,25 @@ export class Timeline {
   #run() {
     const runs = this.page.recording?.runs ?? [];
     const wanted = Number(this.page.settings.get("run")) || this.#shown.run;
-    return this.#held ?? runs.find((run) => run.run === wanted) ?? runs.at(-1);
+    return this.#draggedRun ?? runs.find((run) => run.run === wanted) ?? runs.at(-1);
   }
 
   /**
-   * Returns the tick that is asked for, or else the one on show.
+   * Returns the tick in the settings, or else the displayed tick.
    * @param {Run} run
    */
   #tick(run) {
     const asked = this.page.settings.get("tick");
-    return BigInt(/^-?\d+$/.test(asked) ? asked : (this.#shown.tick ?? run.last));
+    if (/^-?\d+$/.test(asked)) return BigInt(asked);
+    return BigInt(this.#shown.tick ?? run.last);
   }
 
   /** @param {Update} update */
-  #take({ state, tick, run, steps }) {
+  #onUpdate({ state, tick, run, steps }) {
     this.#shown = { tick, run, steps };
     if (state === "no_tick") this.#playing = false;
-    // Playing goes as fast as the ticks can be read and drawn, and so skips none.
+    // Playback asks for the next tick once this one has arrived. So it runs as fast as ticks can be read
+    // and drawn, and skips none.
     if (this.#playing && tick === this.page.settings.get("tick")) this.step(1n);
     this.#draw();
   }
@@ -218,22 +234,26 @@ export class Timeline {
    * @param {Recording | undefined} recording
    * @param {boolean} hasLive
    */
-  #describe(recording, hasLive) {
-    [this.page.recording, this.#hasLive] = [recording, hasLive];
+  #setRecording(recording, hasLive) {
+    this.page.recording = recording;
+    this.#hasLive = hasLive;
     byId("no-recorder").hidden = recording !== undefined;
     this.#draw();
   }
 
   #draw() {
-    const [run, live] = [this.#run(), this.#isLive()];
+    const run = this.#run();
+    const live = this.#isLive();
     byId("timeline").hidden = !run;
     byId("no-tick-leave").hidden = !this.page.settings.get("tick") && !this.page.settings.get("run");
     setText(byId("no-tick-leave"), this.#hasLive ? "Back to live" : "Back to the recording");
     if (!run) return;
 
-    const [first, last, tick] = [BigInt(run.first), BigInt(run.last), this.#tick(run)];
+    const first = BigInt(run.first);
+    const last = BigInt(run.last);
+    const tick = this.#tick(run);
     this.#slider.max = String(last - first);
-    if (!this.#held) this.#slider.value = String((live ? last : tick) - first);
+    if (!this.#draggedRun) this.#slider.value = String((live ? last : tick) - first);
     this.#slider.ariaValueText = `tick ${tick}`;
     if (document.activeElement !== this.#box) this.#box.value = count(String(tick));
     setText(byId("tick-first"), count(run.first));
@@ -245,11 +265,9 @@ export class Timeline {
 
     const runs = this.page.recording?.runs ?? [];
     this.#runs.hidden = runs.length < 2;
-    setOptions(
-      this.#runs,
-      runs.map((one) => [String(one.run), `run ${one.run}`]),
-      String(run.run),
-    );
+    /** @type {[string, string][]} */
+    const runOptions = runs.map(({ run }) => [String(run), `run ${run}`]);
+    setOptions(this.#runs, runOptions, String(run.run));
     const damage = this.page.recording?.damage;
     byId("damage").hidden = !damage;
     byId("damage").title = damage ?? "";
@@ -263,10 +281,13 @@ export class Timeline {
 
   #drawSystems() {
     byId("system-steps").hidden = !this.page.recording?.each_system;
+    // The last system is left out, because "end of tick" stands for it.
+    const systems = (this.#shown.steps ?? []).slice(0, -1);
     /** @type {[string, string][]} */
-    const options = (this.#shown.steps ?? []).slice(0, -1).map((name, i) => [String(i + 1), `after ${name || "?"}`]);
-    const step = this.page.settings.get("step");
+    const options = systems.map((name, i) => [String(i + 1), `after ${name || "?"}`]);
     options.push(["0", "end of tick"]);
-    setOptions(this.#systems, options, options.some(([value]) => value === step) ? step : "0");
+    const step = this.page.settings.get("step");
+    const isListed = options.some(([value]) => value === step);
+    setOptions(this.#systems, options, isListed ? step : "0");
   }
 }

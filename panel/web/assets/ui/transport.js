@@ -1,4 +1,4 @@
-// Pause, and steps of one tick or many.
+// The controls that pause the world, and step it by one tick or many.
 
 import { byId, setText } from "../dom.js";
 import { count, parseWhole } from "../format.js";
@@ -8,13 +8,15 @@ import { count, parseWhole } from "../format.js";
 /** @param {Page} page */
 export function mountTransport(page) {
   const { api } = page;
-  const [pause, box] = [byId("pause"), byId("step-box", HTMLInputElement)];
+  const pause = byId("pause");
+  const box = byId("step-box", HTMLInputElement);
   let paused = false;
-  /** @type {AbortController | undefined} for the steps under way, which end with it */
+  /** @type {AbortController | undefined} the step request in progress; aborting it stops the steps */
   let request;
 
   const show = () => {
-    setText(byId("pause-text"), request ? "Stop" : paused ? "Resume" : "Pause");
+    const toggleLabel = paused ? "Resume" : "Pause";
+    setText(byId("pause-text"), request ? "Stop" : toggleLabel);
     pause.classList.toggle("paused", paused && !request);
   };
 
@@ -23,22 +25,24 @@ export function mountTransport(page) {
     const number = parseWhole(box.value);
     if (number === undefined) throw new Error("Type a number of ticks, or the tick to run to.");
     request?.abort();
-    const own = new AbortController();
-    request = own;
+    const controller = new AbortController();
+    request = controller;
     show();
     try {
-      const answer = await api.call("step", { [key]: String(number) }, { method: "POST", signal: own.signal });
+      const answer = await api.call("step", { [key]: String(number) }, { method: "POST", signal: controller.signal });
       if (answer.stopped === "tripped") page.toast(`A tripwire stopped the run at tick ${count(answer.tick)}.`);
     } catch (error) {
-      if (!own.signal.aborted) throw error;
+      if (!controller.signal.aborted) throw error;
     } finally {
-      if (request === own) request = undefined;
+      if (request === controller) request = undefined;
       show();
     }
   };
 
-  pause.onclick = () =>
-    request ? request.abort() : page.attempt(() => api.call(paused ? "resume" : "pause", {}, { method: "POST" }));
+  pause.onclick = () => {
+    if (request) request.abort();
+    else page.attempt(() => api.call(paused ? "resume" : "pause", {}, { method: "POST" }));
+  };
   byId("step").onclick = () => page.attempt(() => api.call("step", {}, { method: "POST" }));
   byId("run-to").onclick = () => page.attempt(() => run("until"));
   byId("step-form").onsubmit = (event) => {

@@ -7,24 +7,28 @@ import { offenderRows, tickLink, valuesText } from "./links.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Tripwire } from "../types.js" */
-/** @typedef {Tripwire & {lost?: boolean}} Card a lost one was there before the host restarted */
+/** @typedef {Tripwire & {lost?: boolean}} Card lost marks a tripwire that vanished when the host restarted */
 
 /** @param {Page} page */
 export function mountTripwires(page) {
-  const [name, where] = ["tripwire-name", "tripwire-where"].map((id) => byId(id, HTMLInputElement));
+  const name = byId("tripwire-name", HTMLInputElement);
+  const where = byId("tripwire-where", HTMLInputElement);
   const rows = new Rows(
     byId("tripwires"),
     (/** @type {Card} */ wire) => wire.name,
-    (wire) => card(page, wire.name, () => show(cards.filter((one) => one.name !== wire.name))),
+    (wire) => card(page, wire.name, () => show(cards.filter((other) => other.name !== wire.name))),
   );
   /** @type {Card[]} */
   let cards = [];
-  let [world, interrupted] = ["", false];
+  /** The world that the cards belong to. */
+  let world = "";
+  /** Whether the connection or the world has gone since the cards were updated, as it does in a restart. */
+  let interrupted = false;
 
   byId("tripwire-form").onsubmit = async (event) => {
     event.preventDefault();
     const params = { name: name.value.trim(), where: where.value };
-    const taken = cards.find((one) => one.name === params.name && !one.lost && one.where !== params.where);
+    const taken = cards.find((wire) => wire.name === params.name && !wire.lost && wire.where !== params.where);
     try {
       if (taken) throw new Error(`“${taken.name}” already watches ${taken.where}. Remove it, or choose another name.`);
       await page.api.call("tripwires", params, { method: "POST" });
@@ -46,7 +50,8 @@ export function mountTripwires(page) {
     const more = tripped.length > 1 ? ` and ${tripped.length - 1} more` : "";
     const loss = lost ? `The host restarted, and lost ${plural(lost, "tripwire")}.` : "";
     setText(byId("tripped"), tripped.length ? `Tripped: ${tripped[0]}${more}` : loss);
-    setText(byId("tripwire-badge"), tripped.length + lost ? String(tripped.length + lost) : "");
+    const alerts = tripped.length + lost;
+    setText(byId("tripwire-badge"), alerts ? String(alerts) : "");
   };
   /** @param {Card[]} wires */
   const show = (wires) => {
@@ -54,20 +59,20 @@ export function mountTripwires(page) {
     draw(cards);
   };
   page.on("leave", () => draw([]));
-  page.on("down", () => {
+  page.on("disconnected", () => {
     interrupted = true;
   });
   page.on("update", ({ state, stats }) => {
     interrupted ||= state === "no_world";
     if (!stats) return;
     if (state === "past") return draw([]);
-    const missing = cards.filter(
-      ({ name }) => world === page.api.world && !stats.tripwires.some((one) => one.name === name),
-    );
+    const earlier = world === page.api.world ? cards : [];
+    const missing = earlier.filter(({ name }) => !stats.tripwires.some((wire) => wire.name === name));
     const lost = missing
-      .filter((one) => one.lost || interrupted)
+      .filter((wire) => wire.lost || interrupted)
       .map(({ name, where }) => ({ name, where, lost: true }));
-    [world, interrupted] = [page.api.world, false];
+    world = page.api.world;
+    interrupted = false;
     show([...stats.tripwires, ...lost]);
   });
 }
@@ -75,20 +80,27 @@ export function mountTripwires(page) {
 /**
  * @param {Page} page
  * @param {string} name
- * @param {() => void} forget
+ * @param {() => void} forget removes the card of a lost tripwire
  */
 function card(page, name, forget) {
-  const [state, where, values, list] = [el("span", { className: "verdict" }), el("code"), el("code"), el("div")];
+  const state = el("span", { className: "verdict" });
+  const where = el("code");
+  const values = el("code");
+  const list = el("div");
   const fault = el("pre", { className: "error" });
-  const [rearm, remove] = [el("button", {}, "Re-arm"), el("button", {}, "Remove")];
+  const rearm = el("button", {}, "Re-arm");
+  const remove = el("button", {}, "Remove");
   const heading = el("div", { className: "line" }, el("b", { title: name }, name), state, rearm, remove);
   const element = el("div", { className: "card" }, heading, where, values, fault, list);
   const offenders = offenderRows(page, list);
-  let [isLost, shown] = [false, ""];
+  let isLost = false;
+  let shown = "";
   rearm.onclick = () =>
     page.attempt(() => page.api.call("tripwires", { name, where: where.textContent ?? "" }, { method: "POST" }));
-  remove.onclick = () =>
-    isLost ? forget() : page.attempt(() => page.api.call("tripwires", { name }, { method: "DELETE" }));
+  remove.onclick = () => {
+    if (isLost) forget();
+    else page.attempt(() => page.api.call("tripwires", { name }, { method: "DELETE" }));
+  };
   return {
     element,
     /** @param {Card} wire */

@@ -16,8 +16,8 @@ import { el, Rows, setText } from "../dom.js";
  * @typedef {object} Action
  * @property {string} label
  * @property {string} title
- * @property {boolean} [ofWhole] whether a whole component or resource has it too
- * @property {(path: string, root: string) => void} run is also given the name of that whole
+ * @property {boolean} [includesRoot] whether the button is also offered for a whole component or resource
+ * @property {(path: string, root: string) => void} run root is the name of the field's component or resource
  */
 
 /**
@@ -49,22 +49,31 @@ function valueRow(first, tree, path, root) {
   const text = el("span", { className: "text" });
   const link = el("button", { className: "link", hidden: true, title: "Inspect this entity" });
   const line = [el("span", { className: "name", title: first.type }, first.name), link, text];
-  const offered = tree.actions.filter((action) => action.ofWhole || !isRoot || !first.fields?.length);
-  if (first.name !== "…")
-    line.push(el("span", { className: "actions" }, ...offered.map((action) => actionButton(action, path, root))));
+  const isWhole = isRoot && Boolean(first.fields?.length);
+  const offered = tree.actions.filter((action) => action.includesRoot || !isWhole);
+  // A row named "…" stands for the elements that were left out, so it has no actions.
+  if (first.name !== "…") {
+    const buttons = offered.map((action) => actionButton(action, path, root));
+    line.push(el("span", { className: "actions" }, ...buttons));
+  }
   const className = isRoot ? "value root" : "value";
   /** @type {Entity | undefined} */
   let target;
-  /** The index and generation of a dead target, whose end a recording may hold. */
+  /** The index and generation of a dead target. The recording may show how it was removed. */
   let dead = "";
-  link.onclick = () => (target ? tree.page.select(target, false) : tree.page.showHistory(dead));
+  link.onclick = () => {
+    if (target) tree.page.select(target, false);
+    else tree.page.showHistory(dead);
+  };
 
   /** @param {Value} value */
   const showLine = (value) => {
     target = value.link ?? undefined;
-    dead = (tree.page.recording && /^(\d+\.\d+) \(dead\)$/.exec(value.text)?.[1]) || "";
+    const deadMatch = tree.page.recording ? /^(\d+\.\d+) \(dead\)$/.exec(value.text) : null;
+    dead = deadMatch?.[1] ?? "";
     link.hidden = !target && !dead;
-    setText(link, target ? `#${target.uid}` : dead && "history");
+    if (target) setText(link, `#${target.uid}`);
+    else setText(link, dead ? "history" : "");
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));
     const leftOut = /^<(private|behind a lock|closed|not recorded)>$/.test(value.text);
@@ -103,7 +112,7 @@ function actionButton({ label, title, run }, path, root) {
 }
 
 /**
- * Keeps the values that have a text in their name, or in that of one of their fields.
+ * Returns the values whose name contains text. A value that matches only through its fields keeps just those fields.
  * @param {Value[]} values
  * @param {string} text
  * @returns {Value[]}

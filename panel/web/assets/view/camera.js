@@ -1,5 +1,5 @@
-// The camera. It is built from the axes that the server sends, with dot products alone, so worlds
-// of either handedness and any up axis come out unmirrored.
+// The camera. It uses only dot products with the axes that the server sends, and no cross products. So a
+// world is never mirrored, whatever its handedness or up axis.
 
 import { clamp, dot, mix, sub } from "./vec.js";
 
@@ -7,9 +7,12 @@ import { clamp, dot, mix, sub } from "./vec.js";
 
 /** The distance from the eye to the target, in spans: a vertical field of view of about 40°. */
 const EYE_DISTANCE = 1.4;
-/** What is asked for is so many times wider than the view, so that a pan finds it there. */
+/** The page requests a region this many times wider than the view, so that a pan does not reveal an empty edge. */
 const VIEW_MARGIN = 1.1;
-/** How far past the target an orbit asks, in eye distances. The horizon would take the whole budget. */
+/**
+ * How far past the target an orbit view asks for entities, in eye distances. Without a limit, the entities
+ * near the horizon would use up the budget.
+ */
 const VIEW_DEPTH = 3;
 const MIN_SPAN = 1e-6;
 const MAX_SPAN = 1e15;
@@ -38,10 +41,11 @@ export class Camera {
     return this.span / this.height;
   }
 
-  /** Returns the directions of the screen's right and top, of the gaze, and of the gaze on the ground. */
+  /** Returns world directions: the screen's right and top, the line of sight, and that line flattened to the ground. */
   basis() {
     const { right, forward, up } = this.axes;
-    const [yaw, pitch] = this.orbit ? [this.yaw, this.pitch] : [0, Math.PI / 2];
+    const yaw = this.orbit ? this.yaw : 0;
+    const pitch = this.orbit ? this.pitch : Math.PI / 2;
     const ahead = mix(right, -Math.sin(yaw), forward, Math.cos(yaw));
     return {
       right: mix(right, Math.cos(yaw), forward, Math.sin(yaw)),
@@ -56,8 +60,8 @@ export class Camera {
   }
 
   /**
-   * Returns a function from a point to its pixel and the pixels per unit there, or to nothing if
-   * the point is behind the eye.
+   * Returns a function that projects a world point to its pixel, with the pixels per unit at that point.
+   * The function returns undefined for a point behind the eye.
    * @returns {(point: Vec) => {x: number, y: number, scale: number} | undefined}
    */
   projector() {
@@ -77,15 +81,19 @@ export class Camera {
    */
   planes(reach) {
     const { right, top, gaze } = this.basis();
-    /** @type {(normal: Vec, beyond: number) => number[]} passes so far beyond the target */
-    const plane = (normal, beyond) => [...normal, beyond - dot(normal, this.target)];
-    const halves = [this.width, this.height].map((pixels) => (pixels / 2) * this.unitsPerPixel * VIEW_MARGIN);
-    const sides = [right, top].flatMap((axis, i) =>
-      [1, -1].map((sign) =>
-        plane(mix(axis, sign, gaze, this.orbit ? halves[i] / this.distance : 0), halves[i] + reach),
-      ),
-    );
-    return this.orbit ? [...sides, plane(mix(gaze, -1, gaze, 0), this.distance * VIEW_DEPTH)] : sides;
+    /** @type {(normal: Vec, distance: number) => number[]} makes a plane at that distance from the target */
+    const plane = (normal, distance) => [...normal, distance - dot(normal, this.target)];
+    /** @type {(axis: Vec, pixels: number) => number[][]} makes the planes at both ends of a screen axis */
+    const sidesOf = (axis, pixels) => {
+      const halfSize = (pixels / 2) * this.unitsPerPixel * VIEW_MARGIN;
+      const slope = this.orbit ? halfSize / this.distance : 0;
+      return [1, -1].map((sign) => plane(mix(axis, sign, gaze, slope), halfSize + reach));
+    };
+    const sides = [...sidesOf(right, this.width), ...sidesOf(top, this.height)];
+    if (!this.orbit) return sides;
+    const backwards = mix(gaze, -1, gaze, 0);
+    const farPlane = plane(backwards, this.distance * VIEW_DEPTH);
+    return [...sides, farPlane];
   }
 
   /**
@@ -96,7 +104,8 @@ export class Camera {
   pan(dx, dy) {
     const { right, ahead } = this.basis();
     const foreshortening = this.orbit ? Math.max(Math.sin(this.pitch), 0.3) : 1;
-    this.target = mix(this.target, 1, mix(right, -dx, ahead, dy / foreshortening), this.unitsPerPixel);
+    const shiftInPixels = mix(right, -dx, ahead, dy / foreshortening);
+    this.target = mix(this.target, 1, shiftInPixels, this.unitsPerPixel);
   }
 
   /**
@@ -110,7 +119,7 @@ export class Camera {
 
   /**
    * Zooms about a pixel, which stays where it is.
-   * @param {number} factor above 1 shows more
+   * @param {number} factor a factor above 1 zooms out
    */
   zoom(factor, x = this.width / 2, y = this.height / 2) {
     this.pan(this.width / 2 - x, this.height / 2 - y);
@@ -119,7 +128,7 @@ export class Camera {
   }
 
   /**
-   * Shows a box.
+   * Moves and zooms so that a box fills the view.
    * @param {Vec} lo
    * @param {Vec} hi
    * @param {number} pointSpan the span to use if the box is a single point
@@ -131,28 +140,42 @@ export class Camera {
     const heights = [dot(lo, up), dot(hi, up)];
     this.ground = clamp(0, Math.min(...heights), Math.max(...heights));
     this.target = mix(middle, 1, up, this.ground - dot(middle, up));
-    const span = Math.max(Math.abs(dot(size, forward)), (Math.abs(dot(size, right)) * this.height) / this.width);
-    this.span = clamp(span * (this.orbit ? 1.3 : 1.12) || pointSpan, MIN_SPAN, MAX_SPAN);
+    const spanForDepth = Math.abs(dot(size, forward));
+    const spanForWidth = (Math.abs(dot(size, right)) * this.height) / this.width;
+    const margin = this.orbit ? 1.3 : 1.12;
+    const span = Math.max(spanForDepth, spanForWidth) * margin;
+    this.span = clamp(span || pointSpan, MIN_SPAN, MAX_SPAN);
   }
 
-  /** Returns the camera as the URL keeps it. */
+  /** Returns the camera in the form that the URL stores. */
   save() {
     const decimals = clamp(Math.ceil(4 - Math.log10(this.span)), 0, 12);
-    const place = (/** @type {number} */ x) => Number(x.toFixed(decimals));
-    const angle = (/** @type {number} */ x) => Number(x.toFixed(3));
-    return [...this.target.map(place), place(this.span), angle(this.yaw), angle(this.pitch), place(this.ground)].join();
+    const roundLength = (/** @type {number} */ x) => Number(x.toFixed(decimals));
+    const roundAngle = (/** @type {number} */ x) => Number(x.toFixed(3));
+    return [
+      ...this.target.map(roundLength),
+      roundLength(this.span),
+      roundAngle(this.yaw),
+      roundAngle(this.pitch),
+      roundLength(this.ground),
+    ].join();
   }
 
   /**
    * @param {string} text what save returned
-   * @returns {boolean} whether it was a camera
+   * @returns {boolean} whether the text was valid
    */
   load(text) {
     const numbers = text.split(",").map(Number);
-    if (numbers.length < 7 || !numbers.every((x) => Math.abs(x) <= 1e38) || numbers[3] <= 0) return false;
+    if (numbers.length < 7 || !numbers.every((x) => Math.abs(x) <= 1e38)) return false;
     const [x, y, z, span, yaw, pitch, ground] = numbers;
-    Object.assign(this, { target: [x, y, z], span: clamp(span, MIN_SPAN, MAX_SPAN), yaw, pitch, ground });
-    this.turn(0, 0);
+    if (span <= 0) return false;
+    this.target = [x, y, z];
+    this.span = clamp(span, MIN_SPAN, MAX_SPAN);
+    this.yaw = yaw;
+    this.pitch = pitch;
+    this.ground = ground;
+    this.turn(0, 0); // brings the angles into range
     return true;
   }
 }

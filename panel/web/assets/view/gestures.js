@@ -2,7 +2,7 @@
 
 /** @import { Viewport } from "./viewport.js" */
 
-/** How far a pointer may move, in pixels, and still click. */
+/** How far a pointer may move, in pixels, and still count as a click. */
 const CLICK_SLOP = 4;
 const KEY_STEP = 48;
 
@@ -30,12 +30,14 @@ export function listenForGestures(surface, viewport) {
     viewport.hover(before ? undefined : now);
     if (!before) return;
     pointers.set(event.pointerId, now);
-    const [dx, dy] = [now.x - before.x, now.y - before.y];
+    const dx = now.x - before.x;
+    const dy = now.y - before.y;
     travelled += Math.hypot(dx, dy);
     if (travelled <= CLICK_SLOP) return;
 
     const other = [...pointers.values()].find((pointer) => pointer !== now);
     if (other) {
+      // Two pointers are a pinch.
       const gap = (/** @type {typeof now} */ p) => Math.max(Math.hypot(p.x - other.x, p.y - other.y), 1);
       viewport.zoom(gap(before) / gap(now), other.x, other.y);
     } else if (viewport.camera.orbit && event.buttons === 1 && !event.shiftKey) {
@@ -56,7 +58,8 @@ export function listenForGestures(surface, viewport) {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
       // A trackpad's pinch arrives as a wheel with Ctrl held, in small steps.
-      viewport.zoom(Math.exp(pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
+      const rate = event.ctrlKey ? 0.01 : 0.002;
+      viewport.zoom(Math.exp(pixels * rate), event.offsetX, event.offsetY);
     },
     { passive: false },
   );

@@ -11,9 +11,11 @@ export class Program {
   constructor(gl, vertex, fragment) {
     this.gl = gl;
     this.program = gl.createProgram();
-    const logs = [this.#attach(gl.VERTEX_SHADER, vertex), this.#attach(gl.FRAGMENT_SHADER, fragment)];
+    const vertexLog = this.#attach(gl.VERTEX_SHADER, vertex);
+    const fragmentLog = this.#attach(gl.FRAGMENT_SHADER, fragment);
     gl.linkProgram(this.program);
     if (!gl.getProgramParameter(this.program, gl.LINK_STATUS) && !gl.isContextLost()) {
+      const logs = [vertexLog, fragmentLog];
       throw new Error(`A shader did not compile: ${logs.join(" ")} ${gl.getProgramInfoLog(this.program)}`);
     }
   }
@@ -39,6 +41,7 @@ export class Program {
   }
 
   /**
+   * Compiles and attaches a shader, and returns the compiler's log.
    * @param {number} type
    * @param {string} source
    */

@@ -1,5 +1,5 @@
 // Draws the background, the density map and the grid in one pass, by following each pixel's ray to
-// the ground. It works in plan coordinates (right, forward, up) from the point below the target.
+// the ground. It works in plan coordinates (right, forward, up) relative to the ground below the target.
 
 import { Program } from "./gl.js";
 import { dot } from "./vec.js";
@@ -23,13 +23,15 @@ out vec4 pixel;
 uniform sampler2D levels;
 uniform float orbit, lift, showGrid, cell, full;
 uniform vec2 gridOffset;
-uniform vec3 right, top, toEye, paper, grid, sparse, dense;
+uniform vec3 right, top, toEye, background, grid, sparse, dense;
 uniform vec4 area; // corner and size
 
 const float ONE = 32.0, PER_DOUBLING = 16.0; // the scale of the levels; see shade.go
 
+// Returns how much of the pixel the grid's lines cover. Lines fade out as they get crowded.
 float lines(vec2 at, float spacing) {
-  vec2 cells = at / spacing, perPixel = fwidth(cells);
+  vec2 cells = at / spacing;
+  vec2 perPixel = fwidth(cells);
   vec2 away = abs(fract(cells + 0.5) - 0.5) / perPixel;
   float crowded = smoothstep(0.01, 0.14, max(perPixel.x, perPixel.y));
   return (1.0 - min(min(away.x, away.y), 1.0)) * (1.0 - crowded);
@@ -47,17 +49,19 @@ void main() {
   vec2 border = min(uv, 1.0 - uv);
   float inside = full > 0.0 ? smoothstep(0.0, 1e-6 + 0.04 * orbit, min(border.x, border.y)) : 0.0;
   float share = min(exp2((level - ONE) / PER_DOUBLING) / max(full, 1.0), 1.0);
-  // Filtering spreads a lone entity over four cells' worth of pixels; this makes it a dot again.
+  // Texture filtering spreads a lone entity over the area of four cells. This shrinks it to a dot again.
   float cover = smoothstep(0.0, ONE * 0.6, level);
-  vec3 color = mix(paper, mix(sparse, dense, max(share, cover / max(full, 1.0))), cover * inside * visible);
+  vec3 densityColor = mix(sparse, dense, max(share, cover / max(full, 1.0)));
+  vec3 color = mix(background, densityColor, cover * inside * visible);
 
   vec2 onGrid = at + gridOffset;
   float ink = 0.09 * lines(onGrid, cell) + 0.09 * lines(onGrid, cell * 10.0);
   pixel = vec4(mix(color, grid, ink * showGrid * visible), 1);
 }`;
 
-/** CSS pixels across one cell of the density map, and the most cells that the server allows a side. */
+/** The width of one cell of the density map, in CSS pixels. */
 const CELL_PIXELS = 2;
+/** The server's limit on the number of cells along each side. */
 const MAX_CELLS = 512;
 
 export class GroundRenderer {
@@ -104,7 +108,7 @@ export class GroundRenderer {
       gridOffset: [x % (cell * 10), y % (cell * 10)],
       area: [left - x, bottom - y, across, along],
       full: density?.full ?? 0,
-      paper: palette.paper,
+      background: palette.background,
       grid: palette.grid,
       sparse: palette.sparse,
       dense: palette.dense,
@@ -132,20 +136,24 @@ function gridCell(camera) {
 }
 
 /**
- * Returns the part of the ground to map: what is in view, and a margin. Its cells keep their
- * places as the camera pans, or the map would shimmer.
+ * Returns the area and the resolution of the density map to request: what is in view, plus a margin. The
+ * area is snapped to whole cells, because otherwise the map would shimmer as the camera pans.
  * @param {Camera} camera
  */
 export function densityRequest(camera) {
-  const side = Math.max(camera.width, camera.height) * 2.4;
-  const pixels = camera.orbit ? [side, side] : [camera.width * 1.1, camera.height * 1.1];
-  const wanted = Math.max(CELL_PIXELS, Math.max(...pixels) / (MAX_CELLS - 1)) * camera.unitsPerPixel;
-  const cell = 2 ** (Math.ceil(Math.log2(wanted) * 4) / 4);
+  const orbitSide = Math.max(camera.width, camera.height) * 2.4;
+  const pixels = camera.orbit ? [orbitSide, orbitSide] : [camera.width * 1.1, camera.height * 1.1];
+  const cellPixels = Math.max(CELL_PIXELS, Math.max(...pixels) / (MAX_CELLS - 1));
+  // Round the cell's size up, to one of four steps for each doubling.
+  const cell = 2 ** (Math.ceil(Math.log2(cellPixels * camera.unitsPerPixel) * 4) / 4);
   const cells = pixels.map((length) => Math.ceil((length * camera.unitsPerPixel) / cell));
-  const shift = camera.orbit ? side * camera.unitsPerPixel * 0.2 * Math.cos(camera.pitch) : 0;
+  // An orbit view sees more ground beyond the target than before it.
+  const shiftAhead = camera.orbit ? orbitSide * camera.unitsPerPixel * 0.2 * Math.cos(camera.pitch) : 0;
   const { ahead } = camera.basis();
-  const corner = [camera.axes.right, camera.axes.forward].map(
-    (axis, i) => Math.round((dot(camera.target, axis) + dot(ahead, axis) * shift) / cell - cells[i] / 2) * cell,
-  );
-  return { area: [...corner, ...cells.map((n) => n * cell)].join(), cells: cells.join() };
+  const corner = [camera.axes.right, camera.axes.forward].map((axis, i) => {
+    const centre = dot(camera.target, axis) + dot(ahead, axis) * shiftAhead;
+    return Math.round(centre / cell - cells[i] / 2) * cell;
+  });
+  const size = cells.map((n) => n * cell);
+  return { area: [...corner, ...size].join(), cells: cells.join() };
 }

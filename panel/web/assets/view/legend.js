@@ -1,7 +1,7 @@
 // What the colours in the view stand for.
 
 import { byId, el } from "../dom.js";
-import { count, distinct } from "../format.js";
+import { count, distinctLabels } from "../format.js";
 import { Shape } from "../items.js";
 import { isDimmed, legible } from "./palette.js";
 
@@ -11,7 +11,10 @@ import { isDimmed, legible } from "./palette.js";
 /** How many colours of a category's layers are shown. */
 const MAX_SWATCHES = 4;
 
-/** What the legend was last made from. The camera redraws one frame many times, and most frames have the same legend. */
+/**
+ * What the legend was last built from. Comparing the inputs skips the many redraws of one frame as the camera
+ * moves. Comparing the signature skips new frames with the same legend, which most are.
+ */
 const shown = { inputs: /** @type {unknown[]} */ ([]), signature: "" };
 
 /**
@@ -27,8 +30,9 @@ export function showLegend(frame, title, palette) {
   const { groups = [], rest, ramp, shared } = frame?.legend ?? {};
   /** @type {(group: Group) => Entry} */
   const entryOf = ({ name, color, count }) => ({ name, colors: [color], count });
-  const entries = frame && !frame.legend ? categoriesOf(frame) : [...groups, ...(rest ? [rest] : [])].map(entryOf);
-  const signature = JSON.stringify([entries, ramp, title, palette.paper]);
+  const allGroups = rest ? [...groups, rest] : groups;
+  const entries = frame && !frame.legend ? categoriesOf(frame) : allGroups.map(entryOf);
+  const signature = JSON.stringify([entries, ramp, title, palette.background]);
   if (signature === shown.signature) return;
   shown.signature = signature;
 
@@ -50,11 +54,15 @@ export function showLegend(frame, title, palette) {
     ),
   );
   if (ramp) {
-    const [lo, hi] = distinct([ramp.lo, ramp.hi], ramp.unit);
-    rows.unshift(el("li", {}, lo, swatch(`linear-gradient(90deg, ${ramp.colors.map(css).join()})`, "ramp"), hi));
+    const [lo, hi] = distinctLabels([ramp.lo, ramp.hi], ramp.unit);
+    const gradient = `linear-gradient(90deg, ${ramp.colors.map(css).join()})`;
+    rows.unshift(el("li", {}, lo, swatch(gradient, "ramp"), hi));
   }
-  const heading = el("li", { className: "faint", title: shared?.length ? `All have ${shared.join(", ")}` : "" }, title);
-  byId("legend").replaceChildren(...(rows.length && frame?.legend ? [heading] : []), ...rows);
+  if (rows.length && frame?.legend) {
+    const tooltip = shared?.length ? `All have ${shared.join(", ")}` : "";
+    rows.unshift(el("li", { className: "faint", title: tooltip }, title));
+  }
+  byId("legend").replaceChildren(...rows);
 }
 
 /** @typedef {{name: string, colors: number[][], count: number}} Entry */
@@ -66,8 +74,10 @@ export function showLegend(frame, title, palette) {
  */
 function categoriesOf({ items, drawn }) {
   const colors = drawn.map(() => /** @type {Map<number, number[]>} */ (new Map()));
-  for (let item = 0, end = items.first(Shape.STRING); item < end; item++) {
-    const [seen, color] = [colors[items.category(item)], items.color(item)];
+  const end = items.first(Shape.STRING);
+  for (let item = 0; item < end; item++) {
+    const seen = colors[items.category(item)];
+    const color = items.color(item);
     const key = (color[0] << 16) | (color[1] << 8) | color[2];
     if (seen.size < MAX_SWATCHES && !seen.has(key) && !isDimmed(color)) seen.set(key, [...color]);
   }

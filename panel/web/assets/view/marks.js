@@ -11,8 +11,9 @@ import { mix } from "./vec.js";
 
 const LINE_HEIGHT = 13;
 const FONT = '11px ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace';
-/** The side of the squares by which labels reserve the screen. */
+/** Labels reserve the screen in square tiles of this many pixels. */
 const TILE = 6;
+const RING_DASHES = 96;
 
 export class Marks {
   /**
@@ -32,11 +33,11 @@ export class Marks {
   }
 
   /**
-   * Draws each entity's labels as a block, unless it would cover an earlier one.
+   * Draws each entity's labels as a block, unless the block would cover an earlier block.
    * @param {Items} items
-   * @param {number} stepScale multiplies the least distance between two rows
+   * @param {number} stepScale multiplies the minimum distance between two rows
    * @param {number | undefined} favourite an entity whose labels go first
-   * @param {(category: number) => string[]} rowNames of a category's overlays
+   * @param {(category: number) => string[]} rowNames returns the names of a category's overlay rows
    * @returns {number} how many labels in view were left out
    */
   labels(items, stepScale, favourite, rowNames) {
@@ -57,12 +58,14 @@ export class Marks {
     for (const block of blocks.values()) {
       const overlays = block.map(({ item }) => item).filter((item) => items.isOverlay(item));
       const names = overlays.length > 1 ? rowNames(items.category(overlays[0])) : [];
-      /** Stacked rows say which field each is, if the entity has them all. @param {number} item */
+      // Stacked rows get their field's name. Rows and names only line up if the entity has every row.
+      const hasAllRows = names.length === overlays.length;
+      /** @param {number} item */
       const textOf = (item) => {
-        const name = names.length === overlays.length && names[overlays.indexOf(item)];
+        const name = hasAllRows ? names[overlays.indexOf(item)] : undefined;
         return name ? items.text(item).replace(" ", () => ` ${name}=`) : items.text(item);
       };
-      // From afar the rows' own step is less than a line, so they are spread, upwards.
+      // Seen from far away, the rows are less than a line apart, so spread them upwards.
       block.sort((a, b) => b.y - a.y || b.item - a.item);
       let floor = Number.POSITIVE_INFINITY;
       const rows = block.map(({ item, x, y }) => {
@@ -70,17 +73,19 @@ export class Marks {
         floor = baseline - LINE_HEIGHT * Math.max(stepScale, 1);
         return { item, x, y: baseline };
       });
-      // Most labels in a crowd fail this first test, which saves reading and measuring their text.
-      const tiles = rows.some(({ x, y }) => taken.has(tileAt(x, y)))
-        ? undefined
-        : rows.flatMap(({ item, x, y }) => tilesUnder(x, y, context.measureText(textOf(item)).width));
-      if (!tiles || tiles.some((tile) => taken.has(tile))) {
+      // Test each row's anchor first. Most labels in a crowd fail here, which saves decoding and measuring their text.
+      if (rows.some(({ x, y }) => taken.has(tileAt(x, y)))) {
+        hidden += rows.length;
+        continue;
+      }
+      const tiles = rows.flatMap(({ item, x, y }) => tilesUnder(x, y, context.measureText(textOf(item)).width));
+      if (tiles.some((tile) => taken.has(tile))) {
         hidden += rows.length;
         continue;
       }
       for (const tile of tiles) taken.add(tile);
       for (const { item, x, y } of rows) {
-        // On a plate, since a line that shows between two numbers reads as a minus.
+        // Draw an opaque plate behind the text. A line that shows between two numbers reads as a minus.
         const text = textOf(item);
         const width = context.measureText(text).width + 4;
         context.fillStyle = this.palette.plate;
@@ -113,7 +118,7 @@ export class Marks {
   }
 
   /**
-   * Draws a line through some places, fading towards the first.
+   * Draws a line through some points, fading towards the first.
    * @param {Vec[]} points
    */
   trail(points) {
@@ -156,12 +161,16 @@ export class Marks {
    */
   ring(centre, radius) {
     const { right, forward } = this.camera.axes;
+    /** @param {number} step from 0 to RING_DASHES */
+    const pixelAt = (step) => {
+      const angle = (step / RING_DASHES) * 2 * Math.PI;
+      const direction = mix(right, Math.cos(angle), forward, Math.sin(angle));
+      return this.project(mix(centre, 1, direction, radius));
+    };
     const path = new Path2D();
-    for (let dash = 0; dash < 96; dash++) {
-      const [from, to] = [dash, dash + 0.5].map((step) => {
-        const angle = (step / 48) * Math.PI;
-        return this.project(mix(centre, 1, mix(right, Math.cos(angle), forward, Math.sin(angle)), radius));
-      });
+    for (let dash = 0; dash < RING_DASHES; dash++) {
+      const from = pixelAt(dash);
+      const to = pixelAt(dash + 0.5);
       if (!from || !to) continue;
       path.moveTo(from.x, from.y);
       path.lineTo(to.x, to.y);
@@ -171,12 +180,18 @@ export class Marks {
   }
 
   /**
+   * Strokes a path over a halo, so that it shows on any background.
    * @param {Path2D} path
    * @param {string} color
    */
   #stroke(path, color) {
-    Object.assign(this.context, { lineWidth: 4, strokeStyle: this.palette.halo }).stroke(path);
-    Object.assign(this.context, { lineWidth: 1.5, strokeStyle: color }).stroke(path);
+    const { context } = this;
+    context.lineWidth = 4;
+    context.strokeStyle = this.palette.halo;
+    context.stroke(path);
+    context.lineWidth = 1.5;
+    context.strokeStyle = color;
+    context.stroke(path);
   }
 }
 

@@ -1,5 +1,5 @@
-// One template of line segments for each shape. The vertex shader in shapes.js stretches it over
-// every item of that shape, and says what a point's four numbers mean. They match drawq's outlines.
+// One template of line segments for each shape. The vertex shader in shapes.js fits the template to
+// each item of that shape, and explains a point's four numbers. The templates match drawq's outlines.
 
 import { Shape } from "../items.js";
 
@@ -28,7 +28,8 @@ function sphere() {
       return [across * Math.cos(angle), across * Math.sin(angle), Math.sin(t * TURN), 0];
     }),
   );
-  return [...meridians, ...angles.slice(1).flatMap((angle) => ring(SPHERE_SEGMENTS, Math.sin(angle), Math.cos(angle)))];
+  const parallels = angles.slice(1).flatMap((angle) => ring(SPHERE_SEGMENTS, Math.sin(angle), Math.cos(angle)));
+  return [...meridians, ...parallels];
 }
 
 /**
@@ -37,13 +38,14 @@ function sphere() {
  * @param {number} y
  */
 function profile(x, y) {
-  return [1, -1].flatMap((end) => [
-    ...curve(SPHERE_SEGMENTS / 2, (t) => {
+  return [1, -1].flatMap((end) => {
+    const cap = curve(SPHERE_SEGMENTS / 2, (t) => {
       const across = Math.cos(t * Math.PI);
       return [x * across, y * across, end * Math.sin(t * Math.PI), end];
-    }),
-    ...curve(1, (t) => [x * end, y * end, 0, 2 * t - 1]),
-  ]);
+    });
+    const side = curve(1, (t) => [x * end, y * end, 0, 2 * t - 1]);
+    return [...cap, ...side];
+  });
 }
 
 /**
@@ -58,17 +60,22 @@ export function outline(shape, flat) {
       return flat ? ring(CIRCLE_SEGMENTS) : sphere();
     case Shape.LINE:
       return shaft;
-    case Shape.ARROW:
-      return [...shaft, ...[0.08, -0.08].flatMap((spread) => curve(1, (t) => [1 - 0.2 * t, spread * t, 0, 0]))];
+    case Shape.ARROW: {
+      const head = [0.08, -0.08].flatMap((spread) => curve(1, (t) => [1 - 0.2 * t, spread * t, 0, 0]));
+      return [...shaft, ...head];
+    }
     case Shape.CIRCLE:
       return ring(CIRCLE_SEGMENTS);
-    case Shape.CAPSULE:
+    case Shape.CAPSULE: {
       if (flat) return profile(1, 0);
-      return [...profile(1, 0), ...profile(0, 1), ...[1, -1].flatMap((end) => ring(SPHERE_SEGMENTS, 1, 0, end))];
-    default:
-      return [
-        ...curve(CIRCLE_SEGMENTS, (t) => [t - 0.5, 1, 0, 0]),
-        ...[0.5, -0.5].flatMap((side) => curve(1, (t) => [side, t, 1, 0])),
-      ];
+      const rims = [1, -1].flatMap((end) => ring(SPHERE_SEGMENTS, 1, 0, end));
+      return [...profile(1, 0), ...profile(0, 1), ...rims];
+    }
+    default: {
+      // A sector.
+      const arc = curve(CIRCLE_SEGMENTS, (t) => [t - 0.5, 1, 0, 0]);
+      const edges = [0.5, -0.5].flatMap((side) => curve(1, (t) => [side, t, 1, 0]));
+      return [...arc, ...edges];
+    }
   }
 }

@@ -32,11 +32,14 @@ export class Overview {
     new Feed(page, {
       route: "density",
       everyMs: EVERY_MS,
-      wanted: () =>
-        ["density", "map"].every((key) => page.settings.flag(key)) && !(this.#population?.full && this.#box.hidden),
+      wanted: () => {
+        const isKnownAndHidden = this.#population?.full && this.#box.hidden;
+        return page.settings.flag("density") && page.settings.flag("map") && !isKnownAndHidden;
+      },
       params: () => ({ side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),
       show: (population) => {
-        [this.#population, this.#paintedIn] = [population, undefined];
+        this.#population = population;
+        this.#paintedIn = undefined;
         viewport.redraw();
       },
       fail: () => this.#forget(), // the socket reports the same cause
@@ -47,8 +50,10 @@ export class Overview {
       if (!this.#population) return;
       const [left, bottom, size] = this.#population.area;
       const { right, forward, up } = this.camera.axes;
-      const [x, y] = [offsetX / this.#box.clientWidth, 1 - offsetY / this.#box.clientHeight];
-      viewport.moveTo(mix(mix(right, left + x * size, forward, bottom + y * size), 1, up, this.camera.ground));
+      const x = offsetX / this.#box.clientWidth;
+      const y = 1 - offsetY / this.#box.clientHeight;
+      const inPlan = mix(right, left + x * size, forward, bottom + y * size);
+      viewport.moveTo(mix(inPlan, 1, up, this.camera.ground));
     };
   }
 
@@ -85,9 +90,12 @@ export class Overview {
       if (!count) continue;
       const share = Math.min(count / full, 1);
       const color = palette.sparse.map((low, i) => 255 * (low + (palette.dense[i] - low) * share));
-      image.data.set([...color, 255], ((side - 1 - Math.floor(cell / side)) * side + (cell % side)) * 4);
+      const x = cell % side;
+      const y = side - 1 - Math.floor(cell / side); // the cells start at the bottom, and the image at the top
+      image.data.set([...color, 255], (y * side + x) * 4);
     }
-    this.#canvas.width = this.#canvas.height = side;
+    this.#canvas.height = side;
+    this.#canvas.width = side;
     this.#canvas.getContext("2d")?.putImageData(image, 0, 0);
   }
 }

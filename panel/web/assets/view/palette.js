@@ -1,14 +1,14 @@
-// The viewport's colours. Those of the rest of the page are in theme.css.
+// The viewport's colours. The rest of the page gets its colours from theme.css.
 
 /**
  * @typedef {object} Palette
- * @property {number[]} paper the background, as red, green and blue from 0 to 1
+ * @property {number[]} background red, green and blue, from 0 to 1
  * @property {number[]} grid
- * @property {number[]} sparse where the density map has one entity in a cell
- * @property {number[]} dense where it has the most
- * @property {[number, number]} lumaRange the brightness that stands out against all of those
- * @property {string} halo around marks
- * @property {string} plate behind text
+ * @property {number[]} sparse the density map's colour for a cell with one entity
+ * @property {number[]} dense the density map's colour for the fullest cells
+ * @property {[number, number]} lumaRange the range of brightness that stands out against the colours above
+ * @property {string} halo the outline around marks
+ * @property {string} plate the rectangle behind text
  * @property {string} trail
  * @property {string} accent
  * @property {string} match
@@ -19,7 +19,7 @@ const rgb = (hex) => [hex >> 16, (hex >> 8) & 255, hex & 255].map((channel) => c
 
 /** @type {Palette} */
 export const DARK = {
-  paper: rgb(0x0b0e13),
+  background: rgb(0x0b0e13),
   grid: rgb(0x8fa3c0),
   sparse: rgb(0x1b2b45),
   dense: rgb(0x4f86b0),
@@ -33,7 +33,7 @@ export const DARK = {
 
 /** @type {Palette} */
 export const LIGHT = {
-  paper: rgb(0xfbfcfd),
+  background: rgb(0xfbfcfd),
   grid: rgb(0x33445c),
   sparse: rgb(0xdbe6f4),
   dense: rgb(0x7fa6d2),
@@ -45,7 +45,7 @@ export const LIGHT = {
   match: "#c2188f",
 };
 
-/** How a pooled entity's dark grey is shown, which on a light ground would be the heaviest mark. */
+/** Pooled entities arrive in dark grey, which would stand out most on a light background. They are shown faded. */
 export const DIMMED = { grey: 64, shownAs: 128, opacity: 0.4 };
 
 /** @param {ArrayLike<number>} color */
@@ -54,14 +54,18 @@ export function isDimmed(color) {
 }
 
 /**
- * Returns an item's colour for CSS, as the shader in shapes.js adjusts it.
+ * Returns an item's colour for CSS, with the same adjustments as the shader in shapes.js makes.
  * @param {Uint8Array | number[]} color
  * @param {Palette} palette
  */
 export function legible([r, g, b, a], { lumaRange: [lo, hi] }) {
-  if (isDimmed([r, g, b])) return `rgb(${`${DIMMED.shownAs} `.repeat(3)}/ ${DIMMED.opacity})`;
+  if (isDimmed([r, g, b])) {
+    const grey = DIMMED.shownAs;
+    return `rgb(${grey} ${grey} ${grey} / ${DIMMED.opacity})`;
+  }
   const luma = (0.299 * r + 0.587 * g + 0.114 * b) / 255;
   const lift = luma < lo ? (lo - luma) / (1 - luma) : 0;
   const dim = luma > hi ? hi / luma : 1;
-  return `rgb(${[r, g, b].map((channel) => (channel + (255 - channel) * lift) * dim).join(" ")} / ${a / 255})`;
+  const channels = [r, g, b].map((channel) => (channel + (255 - channel) * lift) * dim);
+  return `rgb(${channels.join(" ")} / ${a / 255})`;
 }

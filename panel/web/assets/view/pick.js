@@ -6,8 +6,8 @@ import { Shape } from "../items.js";
 const REACH_PIXELS = 10;
 
 /**
- * Returns the item that a pixel points at, if any. Spheres and capsules count in full; the other
- * shapes only at their position, since a wide circle would hide all that stands within it.
+ * Returns the item at a pixel, if any. A sphere or a capsule can be hit anywhere within its radius. Other
+ * shapes can be hit only near their position, because a wide circle would hide everything inside it.
  * @param {Items} items
  * @param {Camera} camera
  * @param {number} x
@@ -24,8 +24,10 @@ export function nearestItem(items, camera, x, y) {
       const at = project(items.position(item));
       if (!at) continue;
       const distance = Math.hypot(at.x - x, at.y - y);
-      if (distance < bestDistance && distance <= REACH_PIXELS + (solid ? items.radius(item) * at.scale : 0)) {
-        [best, bestDistance] = [item, distance];
+      const radiusPixels = solid ? items.radius(item) * at.scale : 0;
+      if (distance < bestDistance && distance <= REACH_PIXELS + radiusPixels) {
+        best = item;
+        bestDistance = distance;
       }
     }
   }

@@ -1,4 +1,4 @@
-// The scale, the density map's key and the camera's place, along the foot of the view.
+// The scale, the density map's key and the camera's position, along the bottom of the view.
 
 import { byId, setText } from "../dom.js";
 import { count, plural, short } from "../format.js";
@@ -18,15 +18,15 @@ const LONGEST_BAR_PIXELS = 130;
 export function showScale({ unitsPerPixel, target }, world, density, hiddenLabels) {
   const longest = unitsPerPixel * LONGEST_BAR_PIXELS;
   const power = 10 ** Math.floor(Math.log10(longest));
-  const length = ([5, 2].find((step) => step * power <= longest) ?? 1) * power;
+  const factor = [5, 2].find((step) => step * power <= longest) ?? 1;
+  const length = factor * power;
   byId("scale-bar").style.width = `${length / unitsPerPixel}px`;
   setText(byId("scale-text"), lengthText(length, world));
 
   const decimals = clamp(-Math.floor(Math.log10(unitsPerPixel)), 0, 9);
-  const place = target
-    .slice(0, world?.flat ? 2 : 3)
-    .map((x, axis) => Number((x + (world?.origin[axis] ?? 0)).toFixed(decimals)));
-  setText(byId("place"), place.join(", "));
+  const dimensions = world?.flat ? 2 : 3;
+  const position = target.slice(0, dimensions).map((x, axis) => x + (world?.origin[axis] ?? 0));
+  setText(byId("place"), position.map((x) => Number(x.toFixed(decimals))).join(", "));
 
   byId("density-key").hidden = (density?.full ?? 0) < 2;
   setText(byId("density-most"), `${count(density?.full ?? 0)}+ a cell`);
@@ -34,7 +34,7 @@ export function showScale({ unitsPerPixel, target }, world, density, hiddenLabel
 }
 
 /**
- * Gives a length in the world's units, and in metres too if the host has said what those are.
+ * Formats a length in world units. It gives metres only if the host declared the unit, not if the unit was guessed.
  * @param {number} length
  * @param {World | undefined} world
  */

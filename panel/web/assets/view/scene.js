@@ -26,22 +26,24 @@ export class Scene {
     this.page = page;
     this.viewport = viewport;
     const canvas = byId("scene", HTMLCanvasElement);
-    // Lines smooth their own edges. The picture is kept so that it can be read back and saved.
+    // The shaders do their own antialiasing. The drawing buffer is preserved so that it can be read back and saved.
     this.gl = canvas.getContext("webgl2", {
       alpha: false,
       antialias: false,
       depth: false,
       preserveDrawingBuffer: true,
     });
-    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault()); // asks for it back
+    // Preventing the default asks the browser to restore the context.
+    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {
-      this.#ground = this.#shapes = undefined;
+      this.#ground = undefined;
+      this.#shapes = undefined;
       viewport.redraw();
     });
     if (!this.gl) this.#fallBack();
   }
 
-  /** Whether the picture is the server's: top-down, and with its own labels. */
+  /** Whether the server draws the picture. Its SVG is always top-down, and includes the labels. */
   get isSVG() {
     return !this.gl;
   }
@@ -69,7 +71,10 @@ export class Scene {
     new Poller({
       everyMs: SVG_EVERY_MS,
       wanted: () => this.page.live,
-      load: async (options) => (await this.page.api.fetch("frame.svg", this.#pictureRequest(), options)).blob(),
+      load: async (options) => {
+        const response = await this.page.api.fetch("frame.svg", this.#pictureRequest(), options);
+        return response.blob();
+      },
       show(svg) {
         URL.revokeObjectURL(image.src);
         image.src = URL.createObjectURL(svg);

@@ -11,8 +11,12 @@ import { DIMMED } from "./palette.js";
 
 /** The shapes that become a dot when they are too small to show their lines. */
 const BODIES = [Shape.SPHERE, Shape.CIRCLE, Shape.CAPSULE];
-/** A dot's radius. In a crowd it is smaller, or the dots would hide the density map. */
-const [DOT_PIXELS, CROWD_DOT_PIXELS, CROWD] = [2.5, 1.4, 2000];
+/** A dot's radius. */
+const DOT_PIXELS = 2.5;
+/** A dot's radius in a crowd, where full-size dots would hide the density map. */
+const CROWD_DOT_PIXELS = 1.4;
+/** More items of one shape than this are a crowd. */
+const CROWD = 2000;
 
 const VERTEX = `
 layout(location = 0) in vec4 from;
@@ -24,12 +28,12 @@ layout(location = 5) in vec3 b;      // half height, or second axis
 layout(location = 6) in vec4 color;
 
 uniform float shape, orbit, eyeDistance, unitsPerPixel, thickness, pixelRatio;
-uniform float dotPixels; // the least radius, so that an entity is seen from any distance
+uniform float dotPixels; // the minimum radius, so that an entity is visible from any distance
 uniform vec2 halfSize, lumaRange;
 uniform vec3 target, right, top, gaze, up, groundU, groundV;
 
 out vec4 tint;
-out vec3 edge; // in device pixels: xy is the way from the line's or the dot's middle, z its reach
+out vec3 edge; // in device pixels: xy is the offset from the middle of the line or dot, and z is its half width
 
 const float NEAR = 0.01;
 
@@ -40,8 +44,8 @@ vec3 across(vec3 direction, vec3 normal, vec3 otherwise) {
   return dot(side, side) > 1e-12 ? normalize(side) : otherwise;
 }
 
-// Returns a template point's place relative to the camera's target.
-vec3 place(vec4 p) {
+// Returns a template point's position relative to the camera's target.
+vec3 positionOf(vec4 p) {
   vec3 centre = body.xyz - target;
   int kind = int(shape);
   if (kind == ${Shape.LINE} || kind == ${Shape.ARROW}) { // x is along the shaft, y across it
@@ -51,7 +55,7 @@ vec3 place(vec4 p) {
   }
   float radius = max(abs(body.w), dotPixels * unitsPerPixel * depthOf(centre));
   if (kind == ${Shape.CIRCLE}) return centre + (a * p.x + b * p.y) * radius;
-  if (kind == ${Shape.SECTOR}) { // x is the share of the opening, y of the radius; z marks an edge
+  if (kind == ${Shape.SECTOR}) { // x is a fraction of the opening angle, y of the radius; z marks an edge
     float angle = a.x + a.y * p.x;
     float reach = p.z > 0.0 && a.y > 6.28318 ? 1.0 : p.y;
     return centre + (groundU * cos(angle) + groundV * sin(angle)) * radius * reach;
@@ -66,7 +70,7 @@ vec3 place(vec4 p) {
 
 vec2 pixelOf(vec3 p) { return vec2(dot(p, right), dot(p, top)) / (unitsPerPixel * depthOf(p)); }
 
-// Keeps yellow legible on white, and blue on black; legible in palette.js is its twin.
+// Keeps yellow legible on white, and blue on black. It must match legible in palette.js.
 vec3 legible(vec3 rgb) {
   float luma = dot(rgb, vec3(0.299, 0.587, 0.114));
   if (luma < lumaRange.x) return mix(rgb, vec3(1), (lumaRange.x - luma) / (1.0 - luma));
@@ -75,7 +79,8 @@ vec3 legible(vec3 rgb) {
 
 void main() {
   tint = vec4(legible(color.rgb), color.a);
-  if (round(color.rgb * 255.0) == vec3(${DIMMED.grey})) tint = vec4(vec3(${DIMMED.shownAs}) / 255.0, ${DIMMED.opacity});
+  bool dimmed = round(color.rgb * 255.0) == vec3(${DIMMED.grey});
+  if (dimmed) tint = vec4(vec3(${DIMMED.shownAs}) / 255.0, ${DIMMED.opacity});
   gl_Position = vec4(2, 2, 2, 1); // out of sight, unless it is set below
 
   // A body too small to show its lines is one dot, made of its first quad.
@@ -89,16 +94,23 @@ void main() {
     return;
   }
 
-  vec3 p = place(from), q = place(to);
-  float pDepth = depthOf(p), qDepth = depthOf(q);
+  // Clip the segment to the near plane.
+  vec3 p = positionOf(from);
+  vec3 q = positionOf(to);
+  float pDepth = depthOf(p);
+  float qDepth = depthOf(q);
   if (max(pDepth, qDepth) < NEAR) return;
   if (pDepth < NEAR) p = mix(p, q, (NEAR - pDepth) / (qDepth - pDepth));
   else if (qDepth < NEAR) q = mix(q, p, (NEAR - qDepth) / (pDepth - qDepth));
 
-  vec2 start = pixelOf(p), end = pixelOf(q);
+  vec2 start = pixelOf(p);
+  vec2 end = pixelOf(q);
   vec2 along = distance(start, end) > 1e-4 ? normalize(end - start) : vec2(1, 0);
   float reach = thickness / 2.0 + 0.5 / pixelRatio;
-  vec2 pixel = (corner.x > 0.0 ? end : start) + along * corner.x * thickness * 0.35 + vec2(-along.y, along.x) * corner.y * reach;
+  vec2 endpoint = corner.x > 0.0 ? end : start;
+  vec2 overrun = along * corner.x * thickness * 0.35;
+  vec2 sideways = vec2(-along.y, along.x) * corner.y * reach;
+  vec2 pixel = endpoint + overrun + sideways;
   gl_Position = vec4(pixel / halfSize, 0, 1);
   edge = vec3(0, corner.y, 1) * reach * pixelRatio;
 }`;
@@ -149,7 +161,8 @@ export class ShapeRenderer {
     this.#items = items;
 
     const { right, top, gaze } = camera.basis();
-    const dotPixels = BODIES.some((shape) => items.counts[shape] > CROWD) ? CROWD_DOT_PIXELS : DOT_PIXELS;
+    const isCrowd = BODIES.some((shape) => items.counts[shape] > CROWD);
+    const dotPixels = isCrowd ? CROWD_DOT_PIXELS : DOT_PIXELS;
     this.program.use({
       dotPixels,
       right,
@@ -178,15 +191,10 @@ export class ShapeRenderer {
       gl.vertexAttribPointer(5, 3, gl.FLOAT, false, Items.BYTES, start + Offset.B);
       gl.vertexAttribPointer(6, 4, gl.UNSIGNED_BYTE, true, Items.BYTES, start + Offset.COLOR);
       this.program.use({ shape });
-      // A dot needs one quad, so a crowd seen from afar is spared the rest of its outlines.
+      // A dot needs only one quad. If every item is a dot, skip the rest of the template.
       const allDots = !camera.orbit && BODIES.includes(shape) && items.reach(shape) < dotPixels * camera.unitsPerPixel;
-      gl.drawElementsInstanced(
-        gl.TRIANGLES,
-        allDots ? TRIANGLES.length : template.indices,
-        gl.UNSIGNED_SHORT,
-        0,
-        items.counts[shape],
-      );
+      const indexCount = allDots ? TRIANGLES.length : template.indices;
+      gl.drawElementsInstanced(gl.TRIANGLES, indexCount, gl.UNSIGNED_SHORT, 0, items.counts[shape]);
     }
     gl.bindVertexArray(null);
     gl.disable(gl.BLEND);
@@ -210,7 +218,7 @@ export class ShapeRenderer {
     gl.vertexAttribPointer(2, 2, gl.FLOAT, false, VERTEX_BYTES, 32);
     for (let location = 0; location <= 6; location++) {
       gl.enableVertexAttribArray(location);
-      gl.vertexAttribDivisor(location, location < 3 ? 0 : 1);
+      gl.vertexAttribDivisor(location, location < 3 ? 0 : 1); // locations 3 and up are per instance
     }
     gl.bindVertexArray(null);
     return { array, indices: indices.length };

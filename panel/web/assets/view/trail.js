@@ -1,4 +1,4 @@
-// Where the selected entity has been: from the recording, and as the page has seen it since.
+// The selected entity's earlier positions. They come from the recording, and then from live updates.
 
 import { Feed } from "../feed.js";
 
@@ -11,7 +11,7 @@ const MAX_POINTS = 200;
 export class Trail {
   /** @type {Point[]} */
   #points = [];
-  #of = "";
+  #entityID = "";
 
   /**
    * @param {Page} page
@@ -36,20 +36,23 @@ export class Trail {
       clear() {},
     });
     settings.watch(["select"], () => {
-      if (settings.get("select") !== this.#of) [this.#of, this.#points] = [settings.get("select"), []];
+      if (settings.get("select") === this.#entityID) return;
+      this.#entityID = settings.get("select");
+      this.#points = [];
     });
     page.on("leave", () => {
       this.#points = [];
     });
     page.on("update", ({ state, tick, selection }) => {
-      const position = selection?.id === this.#of && selection.entity?.position;
+      if (selection?.id !== this.#entityID) return;
+      const position = selection.entity?.position;
       if (state !== "live" || !tick || !position) return;
       const earlier = this.#points.filter((point) => BigInt(point.tick) < BigInt(tick));
       this.#points = [...earlier.slice(1 - MAX_POINTS), { tick, position }];
     });
   }
 
-  /** Returns its places up to the tick on show, oldest first. */
+  /** Returns the entity's positions up to the displayed tick, oldest first. */
   positions() {
     const shown = BigInt(this.page.tick || 0);
     return this.#points.filter(({ tick }) => BigInt(tick) <= shown).map(({ position }) => position);

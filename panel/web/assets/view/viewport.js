@@ -23,8 +23,12 @@ const FLIGHT_MS = 450;
 const CLOSE_UP = 40;
 /** How far outside the view an entity may stand and have its shapes drawn, in metres. */
 const REACH = 3;
-/** The first view fits what is drawn, not the population, if that is so many items within such a part of it. */
-const [FIT_DRAWN_ITEMS, FIT_DRAWN_SHARE] = [50, 0.1];
+/**
+ * The first view normally fits the whole population. It fits the drawn items instead if there are at least
+ * FIT_DRAWN_ITEMS of them, and they span less than FIT_DRAWN_FRACTION of the population.
+ */
+const FIT_DRAWN_ITEMS = 50;
+const FIT_DRAWN_FRACTION = 0.1;
 
 export class Viewport {
   camera = new Camera();
@@ -39,6 +43,7 @@ export class Viewport {
   #matches = [];
   /** @type {{start: number, from: Vec, to: Vec, fromSpan: number, toSpan: number} | undefined} */
   #flight;
+  /** Whether to fit the camera when the server next sends the population's bounds. */
   #fitting = true;
   /** Whether to fly to the selection once the server has said where it is now. */
   #flyNext = false;
@@ -58,7 +63,7 @@ export class Viewport {
     this.#resize();
     matchMedia("(prefers-color-scheme: light)").addEventListener("change", () => this.redraw());
     page.settings.watch([], () => this.#readSettings());
-    page.on("update", (update) => this.#take(update));
+    page.on("update", (update) => this.#onUpdate(update));
     page.on("fly", () => {
       this.#flyNext = true;
       page.emit("hurry");
@@ -68,13 +73,16 @@ export class Viewport {
       this.redraw();
     });
     page.on("leave", () => {
-      [this.items, this.#frame, this.#density, this.#selected] = [Items.EMPTY, undefined, undefined, undefined];
+      this.items = Items.EMPTY;
+      this.#frame = undefined;
+      this.#density = undefined;
+      this.#selected = undefined;
       this.#fitting ||= !this.#savedLook;
       this.redraw();
     });
   }
 
-  /** Returns the view to ask the server for: the settings, and what follows from the camera. */
+  /** Returns the view to ask the server for: the settings, and the parameters that depend on the camera. */
   request() {
     const params = this.page.settings.forServer();
     params.set("camera", [...this.#distanceOrigin(), ...this.camera.basis().top].join());
@@ -97,7 +105,7 @@ export class Viewport {
   fitDrawn() {
     const bounds = this.items.bounds();
     if (!bounds) return;
-    // The fit moves the eye, and so would leave behind whatever is nearest to that.
+    // Fitting moves the eye. If distances were measured from the eye, other entities would then be drawn.
     const { settings } = this.page;
     if (settings.get("rank") === "nearest" || Number(settings.get("distance")) > 0) settings.set("from", "centre");
     this.camera.fit(...bounds, this.#closeUp());
@@ -108,27 +116,27 @@ export class Viewport {
   moveTo(target) {
     this.page.settings.set("follow", false);
     this.camera.target = target;
-    this.#steered();
+    this.#cameraMoved();
   }
 
   /** @type {Camera["pan"]} */
   pan(dx, dy) {
     this.page.settings.set("follow", false);
     this.camera.pan(dx, dy);
-    this.#steered();
+    this.#cameraMoved();
   }
 
   /** @type {Camera["turn"]} */
   turn(dx, dy) {
     this.camera.turn(dx, dy);
-    this.#steered();
+    this.#cameraMoved();
   }
 
   /** @type {Camera["zoom"]} */
   zoom(factor, x, y) {
     if (this.page.settings.flag("follow")) this.camera.zoom(factor);
     else this.camera.zoom(factor, x, y);
-    this.#steered();
+    this.#cameraMoved();
   }
 
   /** @param {{x: number, y: number} | undefined} pointer */
@@ -138,8 +146,10 @@ export class Viewport {
     this.#surface.classList.toggle("picking", item !== undefined);
     tip.hidden = item === undefined;
     if (!pointer || item === undefined) return;
-    setText(tip, `${this.#frame?.drawn[this.items.category(item)]?.key ?? ""} #${this.items.uid(item)}`);
-    tip.style.translate = `${Math.min(pointer.x + 14, this.camera.width - tip.offsetWidth)}px ${pointer.y + 16}px`;
+    const category = this.#frame?.drawn[this.items.category(item)]?.key ?? "";
+    setText(tip, `${category} #${this.items.uid(item)}`);
+    const left = Math.min(pointer.x + 14, this.camera.width - tip.offsetWidth);
+    tip.style.translate = `${left}px ${pointer.y + 16}px`;
   }
 
   /**
@@ -184,7 +194,8 @@ export class Viewport {
    * @param {boolean} fly
    */
   #pick(item, fly) {
-    const [index, uid] = [this.items.entity(item), this.items.uid(item)];
+    const index = this.items.entity(item);
+    const uid = this.items.uid(item);
     this.page.attempt(async () => {
       const { entity } = await this.page.api.call(`entity/${index}`);
       if (entity.uid !== uid) throw new Error(`Entity #${uid} is gone.`);
@@ -193,7 +204,8 @@ export class Viewport {
   }
 
   /**
-   * Names the overlay rows of a category, by as little of each path as tells them apart.
+   * Returns the names of a category's overlay rows: the last part of each path, or the whole paths if those
+   * parts are not unique.
    * @param {number} category
    */
   #rowNames(category) {
@@ -230,37 +242,57 @@ export class Viewport {
   }
 
   /** @param {Update} update */
-  #take({ world, frame, density, bounds, selection }) {
+  #onUpdate({ world, frame, density, bounds, selection }) {
     if (!this.page.live) return;
-    if (frame) [this.items, this.#frame] = [frame.items, frame];
-    if (world) this.page.emit("hurry"); // until now, the page could not say what is in view
-    if (density && this.page.settings.flag("density")) this.#density = density;
+    const { settings } = this.page;
+    if (frame) {
+      this.items = frame.items;
+      this.#frame = frame;
+    }
+    if (world) this.page.emit("hurry"); // without the world's axes, the page could not say what is in view
+    if (density && settings.flag("density")) this.#density = density;
     if (bounds && this.#fitting && !byId("view").hidden) {
-      const drawn =
-        !this.#savedLook &&
-        !this.page.settings.flag("in_view") &&
-        this.items.length >= FIT_DRAWN_ITEMS &&
-        this.items.bounds();
-      const isSpeck = drawn && diagonal(drawn) < diagonal(bounds) * FIT_DRAWN_SHARE;
-      this.camera.fit(...(isSpeck ? drawn : bounds), this.#closeUp());
-      this.#steered();
+      this.camera.fit(...this.#boundsToFit(bounds), this.#closeUp());
+      this.#cameraMoved();
     }
-    this.#selected = selection?.id === this.page.settings.get("select") ? selection.entity : undefined;
-    if (this.#flyNext && selection?.id === this.page.settings.get("select")) {
+    const isSelected = selection?.id === settings.get("select");
+    this.#selected = isSelected ? selection.entity : undefined;
+    const position = this.#selected?.position;
+    if (this.#flyNext && isSelected) {
       this.#flyNext = false;
-      if (this.#selected?.position) this.#fly(this.#selected.position);
+      if (position) this.#fly(position);
     }
-    const followed = this.page.settings.flag("follow") && this.#selected?.position;
-    if (followed && this.#flight) this.#flight.to = followed;
-    else if (followed) {
-      // A tick that stands still is not sent again unasked, and other entities are now in view.
-      if (this.page.moment && `${followed}` !== `${this.camera.target}`) this.page.emit("hurry");
-      this.camera.target = followed;
-    }
+    if (position && settings.flag("follow")) this.#follow(position);
     this.redraw();
   }
 
-  #steered() {
+  /**
+   * Chooses between the population's bounds and the drawn items' bounds; see FIT_DRAWN_ITEMS.
+   * @param {[Vec, Vec]} population
+   */
+  #boundsToFit(population) {
+    if (this.#savedLook || this.page.settings.flag("in_view")) return population;
+    if (this.items.length < FIT_DRAWN_ITEMS) return population;
+    const drawn = this.items.bounds();
+    const isSpeck = drawn && diagonal(drawn) < diagonal(population) * FIT_DRAWN_FRACTION;
+    return isSpeck ? drawn : population;
+  }
+
+  /** @param {Vec} position the followed entity's position */
+  #follow(position) {
+    if (this.#flight) {
+      this.#flight.to = position;
+      return;
+    }
+    // Moving the camera brings other entities into view. The server does not resend a tick that stands
+    // still, so ask for it.
+    const moved = position.join() !== this.camera.target.join();
+    if (this.page.moment && moved) this.page.emit("hurry");
+    this.camera.target = position;
+  }
+
+  /** Ends any fit or flight, saves the camera in the settings, and asks for the new view. */
+  #cameraMoved() {
     this.#fitting = false;
     this.#flight = undefined;
     this.#savedLook = this.camera.save();
@@ -281,13 +313,14 @@ export class Viewport {
   #advanceFlight() {
     if (!this.#flight) return;
     const { start, from, to, fromSpan, toSpan } = this.#flight;
-    const left = Math.max(1 - (performance.now() - start) / FLIGHT_MS, 0) ** 2;
-    this.camera.span = fromSpan ** left * toSpan ** (1 - left);
-    // The way left shrinks with the span, so that the goal stays in view during the zoom.
-    const away = (left * this.camera.span) / fromSpan;
+    const progress = (performance.now() - start) / FLIGHT_MS;
+    const remaining = Math.max(1 - progress, 0) ** 2;
+    this.camera.span = fromSpan ** remaining * toSpan ** (1 - remaining);
+    // The remaining distance shrinks with the span, so that the destination stays in view during the zoom.
+    const away = (remaining * this.camera.span) / fromSpan;
     this.camera.target = mix(from, away, to, 1 - away);
-    if (left > 0) this.redraw();
-    else this.#steered();
+    if (remaining > 0) this.redraw();
+    else this.#cameraMoved();
   }
 
   #resize() {
@@ -298,7 +331,7 @@ export class Viewport {
       canvas.height = Math.round(this.camera.height * devicePixelRatio);
     }
     this.page.emit("hurry");
-    this.#draw(); // now, since a resized canvas is blank
+    this.#draw(); // at once, because resizing clears a canvas
   }
 
   #draw() {
@@ -315,13 +348,15 @@ export class Viewport {
     if (reach > 0 && this.#distanceOrigin() === camera.target) marks.ring(camera.target, reach);
     marks.matches(this.#matches.flatMap(({ position }) => (position ? [position] : [])));
     marks.trail(this.trail.positions());
-    const hidden = this.scene.isSVG
-      ? 0
-      : marks.labels(items, Number(settings.get("label_step")) || 1, this.#selected?.index, (category) =>
-          this.#rowNames(category),
-        );
+    let hiddenLabels = 0;
+    if (!this.scene.isSVG) {
+      const stepScale = Number(settings.get("label_step")) || 1;
+      hiddenLabels = marks.labels(items, stepScale, this.#selected?.index, (category) => this.#rowNames(category));
+    }
     if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
-    showLegend(this.#frame, settings.get(settings.get("color") === "field" ? "color_by" : "color"), palette);
-    showScale(camera, this.page.world, this.#density, hidden);
+    const colorMode = settings.get("color");
+    const legendTitle = colorMode === "field" ? settings.get("color_by") : colorMode;
+    showLegend(this.#frame, legendTitle, palette);
+    showScale(camera, this.page.world, this.#density, hiddenLabels);
   }
 }
