@@ -31,7 +31,7 @@ func Attach(world *arche.World, options ...Option) (*Debugger, error) {
 // AttachStorage is [Attach] for any ECS. It is for writing adapters.
 func AttachStorage(storage ecs.Storage, options ...Option) (*Debugger, error) {
 	d, err := attach(storage, options)
-	_, isPast := storage.(*replay.Tick)
+	_, isPast := storage.(*replay.Playhead)
 	if err != nil && !isPast {
 		return nil, fmt.Errorf("cannot attach: %w", err)
 	}
@@ -49,7 +49,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if space := c.spec.Space; space.HasUp && space.Up == drawq.ZUp && space.Dimensions == 2 {
 		return nil, errors.New("a 2D world lies in the XY plane, so its up axis is YUp or YDown")
 	}
-	if past, ok := storage.(*replay.Tick); ok {
+	if past, ok := storage.(*replay.Playhead); ok {
 		return attachPast(past, &c)
 	}
 	source, err := newSource(storage, &c)

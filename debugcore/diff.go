@@ -124,7 +124,7 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 
 	// Give the results their public types.
 	public := func(d compare.Difference) Difference { return Difference(d) }
-	differences := Differences{List: convert(result.List, public), Cut: result.Cut, LeftOut: result.LeftOut}
+	differences := Differences{List: convert(result.List, public), Cut: result.Truncated, LeftOut: result.LeftOut}
 	if len(result.Resources) > 0 {
 		differences.Resources = convert(result.Resources, public)
 	}

@@ -91,7 +91,7 @@ func (d *Debugger) Resources() ([]Value, error) {
 	})
 }
 
-func valueOf(v inspect.Value) Value {
+func valueOf(v inspect.Node) Value {
 	value := Value{Name: v.Name, Type: v.Type, Text: v.Text, Link: (*Entity)(v.Link)}
 	if len(v.Fields) > 0 {
 		value.Fields = convert(v.Fields, valueOf)

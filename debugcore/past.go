@@ -12,7 +12,7 @@ import (
 
 // attachPast returns a debugger on a recorded tick, for package record. That debugger owns no
 // goroutine and no column, so it need not be closed.
-func attachPast(past *replay.Tick, c *config) (*Debugger, error) {
+func attachPast(past *replay.Playhead, c *config) (*Debugger, error) {
 	workers := cmp.Or(c.workers, parallel.DefaultWorkers())
 	past.Declare(replay.Options{Spec: c.spec, Code: c.code, Workers: workers})
 	c.clock = func() int64 { return past.Tick }
@@ -49,15 +49,15 @@ func (c *config) pastOption() Option {
 }
 
 // churnOf adapts a pool source for the recorder. If the source panics, the row is recorded as unknown.
-func churnOf(pools PoolSource) func(key string) tape.Pool {
+func churnOf(pools PoolSource) func(key string) tape.PoolChurn {
 	if pools == nil {
 		return nil
 	}
-	return func(key string) tape.Pool {
-		var churn tape.Pool
+	return func(key string) tape.PoolChurn {
+		var churn tape.PoolChurn
 		_ = loop.Guard(func() {
 			if pool, known := pools(key); known {
-				churn = tape.Pool{
+				churn = tape.PoolChurn{
 					Known:    1,
 					FromPool: int64(pool.FromPool),
 					Fresh:    int64(pool.Fresh),

@@ -132,7 +132,7 @@ func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program,
 	sortKey := search.UIDValue(w.Driver.Workers())
 	if q.SortBy != "" {
 		var err error
-		sortKey, err = w.Value(q.SortBy)
+		sortKey, err = w.NumberProgram(q.SortBy)
 		if err != nil {
 			return nil, fmt.Errorf("cannot sort: %w", exportError(err))
 		}
@@ -171,7 +171,7 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 		t.appendColumn(f.String(), inspect.Column(s, f, hits))
 		return nil
 	}
-	program, err := d.workspace.Value(name)
+	program, err := d.workspace.NumberProgram(name)
 	if err != nil {
 		return err
 	}
@@ -186,7 +186,7 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 	return nil
 }
 
-func (t *Table) appendColumn(name string, values []inspect.Value) {
+func (t *Table) appendColumn(name string, values []inspect.Node) {
 	name = printable.Clean(name)
 	t.Columns = append(t.Columns, name)
 	for i, value := range values {

@@ -54,7 +54,7 @@ type ValueCount struct {
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Summary, error) {
 		value, where := search.CutWhere(value)
-		program, err := d.workspace.Value(value)
+		program, err := d.workspace.NumberProgram(value)
 		if err != nil {
 			return Summary{}, exportError(err)
 		}

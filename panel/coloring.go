@@ -172,7 +172,7 @@ func equalSpans(names []string) iter.Seq2[int, int] {
 // byValue colours the hits by p.field. Numbers are spread over a colour ramp, while text, enums and
 // bools are treated as names.
 func (p *painter) byValue(workspace *loop.Workspace, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
-	program, err := workspace.Value(p.field)
+	program, err := workspace.NumberProgram(p.field)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func (s *scope) bounds() (from, to int64) {
 type cursor struct {
 	*debugcore.Debugger
 	workspace *loop.Workspace
-	tick      *replay.Tick
+	tick      *replay.Playhead
 }
 
 // beginQuestion returns the moments in scope, of which there is at least one, and a cursor that is made

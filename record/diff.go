@@ -301,7 +301,7 @@ func (d *differ) reportParting(tick sharedTick, atEnd compare.Result) error {
 		Tick:       tick.number,
 		Unfinished: tick.unfinished,
 		Suspects:   []string{},
-		Cut:        found.Cut,
+		Cut:        found.Truncated,
 		Spread:     []Spread{},
 	}
 	if len(systems) == 1 {

@@ -137,7 +137,7 @@ func valueChanged(before, after *snapshot.Snapshot, entity ecs.Handle, differenc
 	}
 	// With a limit of 0, Cut reports whether there is any change.
 	if difference.Resource {
-		return compare.ResourceChanges(before, after, []snapshot.Field{f}, 0).Cut
+		return compare.ResourceChanges(before, after, []snapshot.Field{f}, 0).Truncated
 	}
-	return compare.EntityChanges(before, after, entity, []snapshot.Field{f}, 0).Cut
+	return compare.EntityChanges(before, after, entity, []snapshot.Field{f}, 0).Truncated
 }

@@ -265,7 +265,7 @@ func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Fie
 		}
 		changes = append(changes, change)
 	}
-	if result.Cut {
+	if result.Truncated {
 		changes = append(changes, Change{Event: Changed, Field: "(more fields)"})
 	}
 	return changes

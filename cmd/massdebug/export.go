@@ -97,7 +97,7 @@ func (j *exportJob) run(files []string) error {
 		})
 		if result.Truncated > 0 {
 			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead",
-				human.Count(result.Truncated), printable.CutMark)
+				human.Count(result.Truncated), printable.Ellipsis)
 		}
 		return result, explain(err)
 	}

@@ -79,7 +79,7 @@ func (e *Expression) Names() []string {
 // Take evaluates the expression and appends its values to row, with a NaN for a missing value. Call it
 // inside a pass of the workspace.
 func (e *Expression) Take(row []float64, w *loop.Workspace, s *snapshot.Snapshot) ([]float64, error) {
-	value, err := w.Value(e.value)
+	value, err := w.NumberProgram(e.value)
 	if err != nil {
 		return row, err
 	}

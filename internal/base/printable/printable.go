@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 )
 
-// CutMark ends a text that was truncated.
-const CutMark = "…"
+// Ellipsis ends a text that was truncated.
+const Ellipsis = "…"
 
 // Clean escapes control characters and invalid UTF-8.
 func Clean(text string) string {
@@ -26,7 +26,7 @@ func Clean(text string) string {
 // CleanWithin is like Clean, but truncates the result to at most limit bytes.
 func CleanWithin(text string, limit int) string {
 	cleaned := Append(nil, text, false, limit)
-	return string(Cut(cleaned, 0, limit))
+	return string(Truncate(cleaned, 0, limit))
 }
 
 // needsEscape reports whether r is unsafe to print.
@@ -60,20 +60,20 @@ func Append(dst []byte, text string, quoted bool, end int) []byte {
 	return dst
 }
 
-// Cut truncates dst[start:] at a character boundary if it is longer than limit bytes. The truncated text
+// Truncate truncates dst[start:] at a character boundary if it is longer than limit bytes. The truncated text
 // ends in CutMark, which counts towards the limit.
-func Cut(dst []byte, start, limit int) []byte {
+func Truncate(dst []byte, start, limit int) []byte {
 	if len(dst)-start <= limit {
 		return dst
 	}
-	if limit < len(CutMark) {
+	if limit < len(Ellipsis) {
 		return dst[:start]
 	}
-	end := start + limit - len(CutMark)
+	end := start + limit - len(Ellipsis)
 	for end > start && !utf8.RuneStart(dst[end]) {
 		end--
 	}
-	return append(dst[:end], CutMark...)
+	return append(dst[:end], Ellipsis...)
 }
 
 // ShellWord returns a path in a form that can be pasted into a shell command: quoted if necessary, and

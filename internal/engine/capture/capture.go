@@ -31,7 +31,7 @@ type Config struct {
 	// Only and Except name the components and resources to record, and to leave out.
 	Only, Except []string
 	// Pools returns a row's churn. It is nil if there is no pool source.
-	Pools func(key string) tape.Pool
+	Pools func(key string) tape.PoolChurn
 	// Skips is the maySkip argument of [ring.Ring.Record].
 	Skips bool
 	// Reserved is the part of the ring's limit that is set aside for others, such as the file writer.

@@ -38,7 +38,7 @@ func TestChangesOfOneEntityOrResource(t *testing.T) {
 	}
 	first := EntityChanges(before, after, entity, nil, 3)
 	assert.Equal(t, []string{"ChildOf|(target)|#2|#3", "Padded|C|3|4", "Rich|Name|unit 2|new"}, lines(first))
-	assert.True(t, first.Cut)
+	assert.True(t, first.Truncated)
 	assert.Equal(t, []string{"Rich|Path[1].A|0|absent", "Tag||absent|present"},
 		lines(EntityChanges(before, after, entity, only("Tag", "Rich.Path[1].A", "Rich.Path[5]", "Padded.B"), 9)))
 	assert.Equal(t, []string{"Settings|Mult|1|2", "Settings|Clock|1|3"}, lines(ResourceChanges(before, after, nil, 9)))

@@ -91,7 +91,7 @@ func compare(t testing.TB, a, b *arche.World, exclude ...string) []string {
 	excluded, err := Exclude(exclude, inA.Snapshot.Schema, inB.Snapshot.Schema)
 	require.NoError(t, err)
 	result, err := NewPair(inA, inB, Rules{Excluded: excluded}, Rules{Excluded: excluded}).Diff(inA, inB, 100)
-	list, cut := result.List, result.Cut
+	list, cut := result.List, result.Truncated
 	require.NoError(t, err)
 	require.False(t, cut)
 	inA.Driver.EndPass()
@@ -341,7 +341,7 @@ func TestDiffLimit(t *testing.T) {
 	a, b := look(t, worldOf(1, 2, 3), 1), look(t, worldOf(4, 5, 6), 1)
 	for limit := range 5 {
 		result, err := NewPair(a, b, Rules{}, Rules{}).Diff(a, b, limit)
-		list, cut := result.List, result.Cut
+		list, cut := result.List, result.Truncated
 		require.NoError(t, err)
 		assert.Len(t, list, min(limit, 3))
 		assert.Equal(t, limit < 3, cut)

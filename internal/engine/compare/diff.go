@@ -29,8 +29,8 @@ type Difference struct {
 // component name and field.
 type Result struct {
 	List []Difference
-	// Cut reports that there are more differences than the list holds.
-	Cut bool
+	// Truncated reports that there are more differences than the list holds.
+	Truncated bool
 	// First has each world's entity for the first difference, or 0.
 	First [2]ecs.Handle
 	// LeftOut is the result of [Pair.LeftOut].
@@ -153,7 +153,7 @@ func (d *differ) report(path, a, b string) {
 }
 
 func (d *differ) result() Result {
-	return Result{List: d.list[:min(len(d.list), d.limit)], Cut: d.full()}
+	return Result{List: d.list[:min(len(d.list), d.limit)], Truncated: d.full()}
 }
 
 func (d *differ) resourcePairs() []componentPair {

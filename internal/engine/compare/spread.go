@@ -86,9 +86,9 @@ func (s *side) hashComponent(c *snapshot.Component, driver *scan.Driver) error {
 		return nil
 	}
 	plan := driver.NewPlan()
-	for i := range s.snapshot.Runs {
-		if run := &s.snapshot.Runs[i]; c.In(&run.Mask) {
-			plan.AddRun(s.snapshot, 0, run)
+	for i := range s.snapshot.TableRuns {
+		if run := &s.snapshot.TableRuns[i]; c.In(&run.Mask) {
+			plan.AddTableRun(s.snapshot, 0, run)
 		}
 	}
 	return driver.Run(s.snapshot, nil, componentPass{s, c}, plan.Workers(scan.ScalarRowsPerWorker))

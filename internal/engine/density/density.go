@@ -31,9 +31,9 @@ type worker struct {
 // plan plans a pass over the tables that have positions, and returns as many workers as it justifies.
 func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 	plan := driver.NewPlan()
-	for i := range s.Runs {
-		if run := &s.Runs[i]; s.Position.In(&run.Mask) != nil {
-			plan.AddRun(s, 0, run)
+	for i := range s.TableRuns {
+		if run := &s.TableRuns[i]; s.Position.In(&run.Mask) != nil {
+			plan.AddTableRun(s, 0, run)
 		}
 	}
 	workers := m.workers[:min(maxWorkers, driver.Workers(), plan.Workers(scan.KernelRowsPerWorker))]

@@ -53,7 +53,7 @@ func (t *tuned) sampleRows(w *window, n int) {
 		if gr.group != w.group {
 			continue
 		}
-		run := &t.snapshot.Runs[gr.run]
+		run := &t.snapshot.TableRuns[gr.run]
 		for table := run.First; table < run.End; table++ {
 			tableEnd := tableStart + t.snapshot.Tables[table].Len
 			for i < n && rowOf(i) < tableEnd {

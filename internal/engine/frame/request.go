@@ -137,9 +137,9 @@ func (r *Request) hasFilters() bool {
 
 // plan adds the tables in which a group could draw something.
 func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) {
-	for i := range s.Runs {
-		if run := &s.Runs[i]; r.couldDraw(s, group, &run.Mask) {
-			plan.AddRun(s, group, run)
+	for i := range s.TableRuns {
+		if run := &s.TableRuns[i]; r.couldDraw(s, group, &run.Mask) {
+			plan.AddTableRun(s, group, run)
 		}
 	}
 }

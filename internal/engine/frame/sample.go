@@ -28,7 +28,7 @@ func (t *tuned) openReserves(runs []groupRun) {
 	clear(t.archetypes) // here it holds each archetype's index in t.reserves, plus 1
 	for i := range runs {
 		gr := &runs[i]
-		signature := t.snapshot.Signature(t.snapshot.Runs[gr.run].First)
+		signature := t.snapshot.Signature(t.snapshot.TableRuns[gr.run].First)
 		key := archetypeKey(gr.group, signature)
 		if t.archetypes[key] == 0 {
 			t.reserves = addWindow(t.reserves, gr.group)

@@ -89,8 +89,8 @@ func (d *drawing) unplaced(g *Group) (entities int) {
 	if len(g.Layers) == 0 || s.Position == nil {
 		return 0
 	}
-	for i := range s.Runs {
-		mask := &s.Runs[i].Mask
+	for i := range s.TableRuns {
+		mask := &s.TableRuns[i].Mask
 		if s.Position.In(mask) != nil {
 			continue
 		}
@@ -99,7 +99,7 @@ func (d *drawing) unplaced(g *Group) (entities int) {
 		}
 		applies := func(l *Layer) bool { return l.appliesTo(mask) }
 		if g.Category.Includes(mask) && slices.ContainsFunc(g.Layers, applies) {
-			entities += s.Runs[i].Rows
+			entities += s.TableRuns[i].Rows
 		}
 	}
 	return entities

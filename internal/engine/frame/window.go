@@ -82,8 +82,8 @@ func (t *tuned) openWindows() {
 		t.windows = addWindow(t.windows, group)
 		w := &t.windows[group]
 		firstRun := len(t.groupRuns)
-		for i := range t.snapshot.Runs {
-			if run := &t.snapshot.Runs[i]; r.couldDraw(t.snapshot, group, &run.Mask) {
+		for i := range t.snapshot.TableRuns {
+			if run := &t.snapshot.TableRuns[i]; r.couldDraw(t.snapshot, group, &run.Mask) {
 				w.rows += run.Rows
 				t.groupRuns = append(t.groupRuns, groupRun{group: group, run: i, reserve: -1})
 			}
@@ -142,7 +142,7 @@ func (t *tuned) planScan() {
 		forCategory := w.mode != modeClosed && (reserve == nil || !t.resumed || !reserve.exhausted())
 		forReserve := reserve != nil && reserve.mode != modeClosed && !w.exhausted()
 		if forCategory || forReserve {
-			t.plan.AddRun(t.snapshot, i, &t.snapshot.Runs[gr.run])
+			t.plan.AddTableRun(t.snapshot, i, &t.snapshot.TableRuns[gr.run])
 		}
 	}
 }

@@ -83,8 +83,8 @@ func (g *Guesser) isStale(s *snapshot.Snapshot) bool {
 }
 
 func (g *Guesser) worldChanged(s *snapshot.Snapshot) bool {
-	for i := range s.Runs {
-		if !g.seenComponents.Contains(s.Runs[i].Mask) || g.needsUnusedPosition(s, &s.Runs[i]) {
+	for i := range s.TableRuns {
+		if !g.seenComponents.Contains(s.TableRuns[i].Mask) || g.needsUnusedPosition(s, &s.TableRuns[i]) {
 			return true
 		}
 	}
@@ -165,8 +165,8 @@ func (g *Guesser) guess(s *snapshot.Snapshot) error {
 	g.schema = s.Schema
 	g.entities = s.Entities
 	g.hadPositions = hasPositions(s)
-	for i := range s.Runs {
-		for id := range s.Runs[i].Mask.All() {
+	for i := range s.TableRuns {
+		for id := range s.TableRuns[i].Mask.All() {
 			g.seenComponents.Set(id)
 		}
 	}

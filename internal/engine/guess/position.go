@@ -51,7 +51,7 @@ func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 
 // coversMoreEntities reports whether some entity has the component c, and none of the others.
 func coversMoreEntities(s *snapshot.Snapshot, c *snapshot.Component, others []*snapshot.Component) bool {
-	return slices.ContainsFunc(s.Runs, func(run snapshot.Run) bool {
+	return slices.ContainsFunc(s.TableRuns, func(run snapshot.TableRun) bool {
 		inRun := func(other *snapshot.Component) bool { return other.In(&run.Mask) }
 		return run.Rows > 0 && inRun(c) && !slices.ContainsFunc(others, inRun)
 	})
@@ -59,7 +59,7 @@ func coversMoreEntities(s *snapshot.Snapshot, c *snapshot.Component, others []*s
 
 // needsUnusedPosition reports whether a run's entities have no position, but do have one of the
 // candidates that the last guess passed over.
-func (g *Guesser) needsUnusedPosition(s *snapshot.Snapshot, run *snapshot.Run) bool {
+func (g *Guesser) needsUnusedPosition(s *snapshot.Snapshot, run *snapshot.TableRun) bool {
 	for i, word := range g.unusedPositions {
 		if word&run.Mask[i] != 0 {
 			return run.Rows > 0 && s.Position.In(&run.Mask) == nil

@@ -18,7 +18,7 @@ type Archetype struct {
 // Archetypes lists the archetypes that have entities, the most populous first.
 func Archetypes(s *snapshot.Snapshot) []Archetype {
 	byMask := map[ecs.Mask]Archetype{}
-	for _, run := range s.Runs {
+	for _, run := range s.TableRuns {
 		a := byMask[run.Mask]
 		a.Tables += run.End - run.First
 		a.Entities += run.Rows
@@ -52,8 +52,8 @@ func Watchable(s *snapshot.Snapshot, category *snapshot.Category) []string {
 		return names
 	}
 	var present ecs.Mask
-	for i := range s.Runs {
-		if mask := &s.Runs[i].Mask; category.Includes(mask) {
+	for i := range s.TableRuns {
+		if mask := &s.TableRuns[i].Mask; category.Includes(mask) {
 			for word := range present {
 				present[word] |= mask[word]
 			}

@@ -49,9 +49,9 @@ func (in *inspector) allowance() int {
 }
 
 // Components returns every component of a live entity, sorted by name.
-func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
+func Components(s *snapshot.Snapshot, entity ecs.Handle) []Node {
 	in := newInspector(s)
-	var values []Value
+	var values []Node
 	for _, c := range s.Components {
 		v := c.Type.At(s.Get(entity, c), 0)
 		if !v.Exists() {
@@ -68,9 +68,9 @@ func Components(s *snapshot.Snapshot, entity ecs.Handle) []Value {
 }
 
 // Resources returns the resources that the world holds, sorted by name.
-func Resources(s *snapshot.Snapshot) []Value {
+func Resources(s *snapshot.Snapshot) []Node {
 	in := newInspector(s)
-	var values []Value
+	var values []Node
 	for _, c := range s.Resources {
 		if v := c.Type.At(s.Resource(c), 0); v.Exists() {
 			values = append(values, in.tree(c.Name, v, maxTextBytes, in.allowance()))
@@ -79,15 +79,15 @@ func Resources(s *snapshot.Snapshot) []Value {
 	return sortedByName(values)
 }
 
-func sortedByName(values []Value) []Value {
-	slices.SortFunc(values, func(a, b Value) int { return cmp.Compare(a.Name, b.Name) })
+func sortedByName(values []Node) []Node {
+	slices.SortFunc(values, func(a, b Node) int { return cmp.Compare(a.Name, b.Name) })
 	return values
 }
 
 // Fields returns a one-line Value for each of the fields that a live entity or a resource has.
-func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []Value {
+func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []Node {
 	in := newInspector(s)
-	var values []Value
+	var values []Node
 	for _, f := range fields {
 		if column := s.Get(entity, f.Component); column.Present() {
 			values = append(values, in.field(f, column, 0, entity))
@@ -98,9 +98,9 @@ func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []
 
 // Column returns a one-line Value of a field for each hit. The Value is zero if the entity lacks the
 // field's component.
-func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
+func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Node {
 	in := newInspector(s)
-	values := make([]Value, len(hits))
+	values := make([]Node, len(hits))
 	for i, hit := range hits {
 		if column := s.Column(hit.Table, f.Component); column.Present() {
 			values[i] = in.field(f, column, hit.Row, s.Storage.Entity(hit.Table, hit.Row))
@@ -110,14 +110,14 @@ func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Value {
 }
 
 // Computed is like Column, for the value of a search expression. The program must be prepared.
-func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) ([]Value, error) {
+func Computed(s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit) ([]Node, error) {
 	in := newInspector(s)
-	values := make([]Value, len(hits))
+	values := make([]Node, len(hits))
 	err := value.Show(s, driver, hits, func(i int, v types.Value) { values[i] = in.leaf("", v, briefBytes) })
 	return values, err
 }
 
-func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Value {
+func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity ecs.Handle) Node {
 	value := in.leaf(f.String(), f.At(column, row), briefBytes)
 	if f.Text == "" && f.Component.Relation {
 		return in.withTarget(value, entity, f.Component)
@@ -128,7 +128,7 @@ func (in *inspector) field(f snapshot.Field, column ecs.Column, row int, entity 
 // Offender is an entity that matched a search, with the fields that the search reads.
 type Offender struct {
 	Entity Entity
-	Values []Value
+	Values []Node
 }
 
 // Offenders describes some matches of a program.
@@ -151,9 +151,9 @@ func Offenders(s *snapshot.Snapshot, program *search.Program, hits []search.Hit)
 
 // OfWorld returns the values that a program reads and that are the same for every entity, such as the
 // fields of resources.
-func OfWorld(s *snapshot.Snapshot, program *search.Program) []Value {
+func OfWorld(s *snapshot.Snapshot, program *search.Program) []Node {
 	in := newInspector(s)
-	var values []Value
+	var values []Node
 	for _, f := range program.Fields {
 		if !f.Component.Resource || !f.Component.Registered {
 			continue
@@ -165,14 +165,14 @@ func OfWorld(s *snapshot.Snapshot, program *search.Program) []Value {
 	return in.appendDerived(values, program, nil)
 }
 
-func (in *inspector) appendDerived(values []Value, program *search.Program, hit *search.Hit) []Value {
+func (in *inspector) appendDerived(values []Node, program *search.Program, hit *search.Hit) []Node {
 	program.Derived(hit, func(r search.Reading) { values = append(values, in.leaf(r.Name, r.Value, briefBytes)) })
 	return values
 }
 
 // withTarget adds a relation's target to its Value. If the relation has no fields, the target becomes
 // its text. Otherwise the target goes before the text, and is added as one more field.
-func (in *inspector) withTarget(relation Value, entity ecs.Handle, c *snapshot.Component) Value {
+func (in *inspector) withTarget(relation Node, entity ecs.Handle, c *snapshot.Component) Node {
 	storage := in.snapshot.Storage
 	text, link := in.link(storage.TargetOf(entity, c.ID))
 	relation.Link = link
@@ -181,7 +181,7 @@ func (in *inspector) withTarget(relation Value, entity ecs.Handle, c *snapshot.C
 		return relation
 	}
 	relation.Text = text + " " + relation.Text
-	target := Value{Name: "(target)", Type: entityTypeOf(in.snapshot), Text: text, Link: link}
+	target := Node{Name: "(target)", Type: entityTypeOf(in.snapshot), Text: text, Link: link}
 	relation.Fields = append(relation.Fields, target)
 	return relation
 }

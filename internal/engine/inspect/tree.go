@@ -15,27 +15,27 @@ const (
 	briefBytes = 256
 )
 
-// Value is a component, a resource or a part of one.
-type Value struct {
+// Node is a component, a resource or a part of one.
+type Node struct {
 	Name, Type, Text string
 	// Link is the live entity that an entity field or a relation leads to.
 	Link   *Entity
-	Fields []Value
+	Fields []Node
 }
 
 // tree expands a value into a tree of at most maxValues Values, including the root. The root's text has
 // at most limit bytes, and the strings inside share another limit bytes. The tree is built breadth
 // first, so that a huge first field cannot crowd out the second.
-func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Value {
+func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node {
 	type unexpanded struct {
-		*Value
+		*Node
 		source types.Value
 		depth  int
 	}
 	root := in.leaf(name, v, limit)
 	valuesLeft := maxValues - 1
 	stringBytesLeft := limit
-	queue := []unexpanded{{Value: &root, source: v}}
+	queue := []unexpanded{{Node: &root, source: v}}
 	for len(queue) > 0 && valuesLeft > 0 {
 		parent := queue[0]
 		queue = queue[1:]
@@ -58,21 +58,21 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Valu
 			stringBytesLeft -= len(text.Text)
 		}
 		if omitted := total - len(parts); omitted > 0 {
-			more := Value{Name: printable.CutMark, Text: strconv.Itoa(omitted) + " more"}
+			more := Node{Name: printable.Ellipsis, Text: strconv.Itoa(omitted) + " more"}
 			parent.Fields = append(parent.Fields, more)
 		}
 		valuesLeft -= len(parent.Fields)
 		for i, part := range parts {
-			queue = append(queue, unexpanded{Value: &parent.Fields[i], source: part.value, depth: parent.depth + 1})
+			queue = append(queue, unexpanded{Node: &parent.Fields[i], source: part.value, depth: parent.depth + 1})
 		}
 	}
 	return root
 }
 
 // leaf returns a Value without Fields, whose text has at most limit bytes.
-func (in *inspector) leaf(name string, v types.Value, limit int) Value {
+func (in *inspector) leaf(name string, v types.Value, limit int) Node {
 	in.values++
-	value := Value{Name: name, Type: printable.Clean(v.Type.Text)}
+	value := Node{Name: name, Type: printable.Clean(v.Type.Text)}
 	if inner := types.Unwrap(v); inner.Exists() && inner.Type.Role == types.Entity {
 		value.Text, value.Link = in.link(inner.Handle())
 	} else {

@@ -20,15 +20,15 @@ type (
 	settings struct{ Mult, Twin float64 }
 )
 
-func limitedTree(value any, maxValues int) Value {
+func limitedTree(value any, maxValues int) Node {
 	storage := ecs.FromArche(new(arche.NewWorld()))
 	held := types.NewSet(storage, types.Rule{}).Of(reflect.TypeFor[any]()).At(kernel.ColumnOf([]any{value}), 0).Elem()
 	return newInspector(&snapshot.Snapshot{Storage: storage}).tree("", held, 1024, maxValues)
 }
 
-func treeOf(value any) Value { return limitedTree(value, 2048) }
+func treeOf(value any) Node { return limitedTree(value, 2048) }
 
-func countNodes(n *Value) int {
+func countNodes(n *Node) int {
 	count := 1
 	for i := range n.Fields {
 		count += countNodes(&n.Fields[i])

@@ -102,7 +102,7 @@ func withoutUnregistered(schema *snapshot.Schema, text string) (string, []error)
 	var rewritten string
 	var unknown []error
 	copied := 0 // how much of text is accounted for in rewritten
-	for _, test := range search.Tests(text) {
+	for _, test := range search.ConditionSpans(text) {
 		// Indent the test, so that an error gives its column in the whole text.
 		indent := strings.Repeat(" ", utf8.RuneCountInString(text[:test.Start]))
 		_, err := search.Compile(schema, indent+text[test.Start:test.End], 1)

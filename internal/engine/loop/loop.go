@@ -39,7 +39,7 @@ type Config struct {
 	// and pool for each pass.
 	Source  *snapshot.Source
 	Pool    *parallel.Pool
-	Past    *replay.Tick
+	Past    *replay.Playhead
 	Workers int
 	Kernels kernel.Set
 	// Reference selects the slow, plain code for drawing and counting, which defines the correct result.
@@ -50,7 +50,7 @@ type Config struct {
 	Clock    func() int64
 	Controls Controls
 	// Churn and PastOption are passed to a recorder, as the Churn and Option of a [Recordable].
-	Churn      func(key string) tape.Pool
+	Churn      func(key string) tape.PoolChurn
 	PastOption any
 	// OnClose is called once, before Done is closed.
 	OnClose func()

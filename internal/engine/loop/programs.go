@@ -42,8 +42,8 @@ func (w *Workspace) Program(text string) (*search.Program, error) {
 	return w.preparedProgram(programKey{text: text, known: w.schema.Known()})
 }
 
-// Value is like Program, but for an expression that gives a number.
-func (w *Workspace) Value(text string) (*search.Program, error) {
+// NumberProgram is like Program, but for an expression that gives a number.
+func (w *Workspace) NumberProgram(text string) (*search.Program, error) {
 	return w.preparedProgram(programKey{text: text, known: w.schema.Known(), isNumber: true})
 }
 

@@ -23,7 +23,7 @@ type Recorder interface {
 type Recordable struct {
 	Kernels kernel.Set
 	// Churn queries the pool source. It is nil if there is none.
-	Churn func(key string) tape.Pool
+	Churn func(key string) tape.PoolChurn
 	// Option is a debugcore.Option that gives a past tick the live debugger's functions and settings.
 	Option any
 }
@@ -80,4 +80,4 @@ func (l *Loop) Save() func(path string) error {
 }
 
 // Replay returns the past tick that the loop reads, or nil for a live world.
-func (l *Loop) Replay() *replay.Tick { return l.config.Past }
+func (l *Loop) Replay() *replay.Playhead { return l.config.Past }

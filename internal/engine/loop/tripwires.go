@@ -49,7 +49,7 @@ type Trip struct {
 	Matched   int
 	Offenders []inspect.Offender
 	// Values holds the resources and counts that an OfWorld search reads. Such a search has no offenders.
-	Values []inspect.Value
+	Values []inspect.Node
 	// Systems names the system that made each offender match, and System is the earliest of them. A name
 	// is "" if the system is unknown.
 	Systems []string

@@ -1,7 +1,7 @@
 // Package replay makes snapshots of a recording's moments, so that the same passes can run on them as
 // on a live world.
 //
-// A [Tick] is little more than a moment's number. For each pass it borrows one of the [Player]'s few
+// A [Playhead] is little more than a moment's number. For each pass it borrows one of the [Player]'s few
 // worlds, and moves that world to its moment. A world rebuilds a track only when a pass asks for one of
 // the track's columns, starting from the moment that the track was last rebuilt for. So a step costs
 // only the deltas of the columns that are read, and any number of ticks cost the memory of one or two

@@ -139,7 +139,7 @@ func (w *world) listTables(moment int64) error {
 	s.Schema = w.schema
 	s.Basics = w.basics
 	s.Storage = w
-	s.FindRuns()
+	s.FindTableRuns()
 	// A pass takes memory for each entity, even if it reads no column.
 	if need := int64(s.Entities) * tape.EntityBytes; need > w.player.Limit {
 		return w.tooLarge(need)

@@ -75,8 +75,8 @@ func (d *Driver) NewPlan() *Plan {
 // PlanAll is like NewPlan, but adds every row of a snapshot to the plan.
 func (d *Driver) PlanAll(s *snapshot.Snapshot) *Plan {
 	plan := d.NewPlan()
-	for i := range s.Runs {
-		plan.AddRun(s, 0, &s.Runs[i])
+	for i := range s.TableRuns {
+		plan.AddTableRun(s, 0, &s.TableRuns[i])
 	}
 	return plan
 }

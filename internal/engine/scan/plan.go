@@ -64,8 +64,8 @@ func (p *Plan) Add(category, table, length int) {
 	}
 }
 
-// AddRun appends every row of a run of tables.
-func (p *Plan) AddRun(s *snapshot.Snapshot, category int, run *snapshot.Run) {
+// AddTableRun appends every row of a run of tables.
+func (p *Plan) AddTableRun(s *snapshot.Snapshot, category int, run *snapshot.TableRun) {
 	for table := run.First; table < run.End; table++ {
 		p.Add(category, table, s.Tables[table].Len)
 	}

@@ -45,9 +45,9 @@ func CutCall(text string) (function, argument string) {
 // Span is a range of byte offsets in a text. End is exclusive.
 type Span struct{ Start, End int }
 
-// Tests returns the spans of the conditions that an expression combines with &&, || and !, in order. It
+// ConditionSpans returns the spans of the conditions that an expression combines with &&, || and !, in order. It
 // returns nil if the text does not parse.
-func Tests(text string) []Span {
+func ConditionSpans(text string) []Span {
 	s, err := parse(text)
 	if err != nil {
 		return nil

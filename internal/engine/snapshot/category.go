@@ -90,9 +90,9 @@ func (s *Schema) CategoryKeys() []string {
 
 // Total returns the number of entities in a category.
 func (s *Snapshot) Total(c *Category) (entities int) {
-	for i := range s.Runs {
-		if c.Includes(&s.Runs[i].Mask) {
-			entities += s.Runs[i].Rows
+	for i := range s.TableRuns {
+		if c.Includes(&s.TableRuns[i].Mask) {
+			entities += s.TableRuns[i].Rows
 		}
 	}
 	return entities

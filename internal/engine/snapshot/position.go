@@ -198,9 +198,9 @@ func (s *Snapshot) PositionOf(entity ecs.Handle) (drawq.Vec3, bool) {
 
 // Placed returns the number of entities that have a component with a position in it.
 func (s *Snapshot) Placed() (entities int) {
-	for i := range s.Runs {
-		if s.Position.In(&s.Runs[i].Mask) != nil {
-			entities += s.Runs[i].Rows
+	for i := range s.TableRuns {
+		if s.Position.In(&s.TableRuns[i].Mask) != nil {
+			entities += s.TableRuns[i].Rows
 		}
 	}
 	return entities

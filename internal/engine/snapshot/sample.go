@@ -21,9 +21,9 @@ func (s *Snapshot) Sample(wanted func(*ecs.Mask) bool) iter.Seq2[int, int] {
 func (s *Snapshot) sample(wanted func(*ecs.Mask) bool, yield func(table, row int) bool) {
 	const pairs = 256
 	entities := 0
-	for i := range s.Runs {
-		if wanted(&s.Runs[i].Mask) {
-			entities += s.Runs[i].Rows
+	for i := range s.TableRuns {
+		if wanted(&s.TableRuns[i].Mask) {
+			entities += s.TableRuns[i].Rows
 		}
 	}
 	// The step is odd, so that the pairs start on both even and odd rows. Otherwise, if entities were
@@ -31,8 +31,8 @@ func (s *Snapshot) sample(wanted func(*ecs.Mask) bool, yield func(table, row int
 	// yields every row.
 	step := max(2, (entities/pairs)|1)
 	next := 0 // the first row of the next pair, counted from the start of the current table
-	for i := range s.Runs {
-		run := &s.Runs[i]
+	for i := range s.TableRuns {
+		run := &s.TableRuns[i]
 		if !wanted(&run.Mask) {
 			continue
 		}

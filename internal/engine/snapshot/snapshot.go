@@ -1,6 +1,6 @@
 // Package snapshot is a world at one tick, as the passes read it.
 //
-//	Snapshot ─┬─ Tables, Runs   listed again for each snapshot
+//	Snapshot ─┬─ Tables         listed again for each snapshot
 //	          ├─ Basics         position, UID and space, declared or guessed
 //	          └─ Schema         types by name, and the declarations resolved against them;
 //	                            shared by all snapshots until the world registers a type
@@ -25,9 +25,9 @@ import (
 type Snapshot struct {
 	*Schema
 	Basics
-	Storage ecs.Storage
-	Tables  []ecs.Table
-	Runs    []Run
+	Storage   ecs.Storage
+	Tables    []ecs.Table
+	TableRuns []TableRun
 	// Entities is the number of rows in all tables.
 	Entities int
 }
@@ -40,25 +40,25 @@ type Basics struct {
 	Warnings spec.Warnings
 }
 
-// Run is a range of consecutive tables that have the same components, and differ only in the targets
+// TableRun is a range of consecutive tables that have the same components, and differ only in the targets
 // of their relations. Passes match categories against runs instead of tables, so that their cost does
 // not grow with categories × tables.
-type Run struct {
+type TableRun struct {
 	Mask       ecs.Mask
 	First, End int
 	Rows       int
 }
 
-// FindRuns sets Runs and Entities from the Tables.
-func (s *Snapshot) FindRuns() {
-	s.Runs = s.Runs[:0]
+// FindTableRuns sets TableRuns and Entities from the Tables.
+func (s *Snapshot) FindTableRuns() {
+	s.TableRuns = s.TableRuns[:0]
 	s.Entities = 0
 	for i := range s.Tables {
 		table := &s.Tables[i]
 		if i == 0 || table.Mask != s.Tables[i-1].Mask {
-			s.Runs = append(s.Runs, Run{Mask: table.Mask, First: i})
+			s.TableRuns = append(s.TableRuns, TableRun{Mask: table.Mask, First: i})
 		}
-		run := &s.Runs[len(s.Runs)-1]
+		run := &s.TableRuns[len(s.TableRuns)-1]
 		run.End = i + 1
 		run.Rows += table.Len
 		s.Entities += table.Len
@@ -106,9 +106,9 @@ func (s *Snapshot) Index(table, row int) uint32 {
 
 // Holders returns the number of entities that have a component.
 func (s *Snapshot) Holders(c *Component) (entities int) {
-	for i := range s.Runs {
-		if c.In(&s.Runs[i].Mask) {
-			entities += s.Runs[i].Rows
+	for i := range s.TableRuns {
+		if c.In(&s.TableRuns[i].Mask) {
+			entities += s.TableRuns[i].Rows
 		}
 	}
 	return entities

@@ -20,7 +20,7 @@ type Source struct {
 	types  *types.Set
 	schema *Schema
 	tables []ecs.Table
-	runs   []Run
+	runs   []TableRun
 }
 
 // Code holds the declarations that are Go types and functions, which a spec cannot hold.
@@ -94,14 +94,14 @@ func (s *Source) Take() (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	taken := Snapshot{
-		Schema:  schema,
-		Basics:  schema.declared,
-		Storage: s.storage,
-		Tables:  s.storage.Tables(s.tables[:0]),
-		Runs:    s.runs,
+		Schema:    schema,
+		Basics:    schema.declared,
+		Storage:   s.storage,
+		Tables:    s.storage.Tables(s.tables[:0]),
+		TableRuns: s.runs,
 	}
-	taken.FindRuns()
+	taken.FindTableRuns()
 	s.tables = taken.Tables
-	s.runs = taken.Runs
+	s.runs = taken.TableRuns
 	return taken, nil
 }

@@ -111,14 +111,14 @@ func (c *Counter) Count(s *snapshot.Snapshot, driver *scan.Driver) (*Counts, err
 		count := &c.total.Categories[i]
 		hasStates := len(c.states[i].flags) > 0 || len(c.states[i].others) > 0
 		needsRows := category.Active != nil || category.Hosted != nil || hasStates
-		for r := range s.Runs {
-			run := &s.Runs[r]
+		for r := range s.TableRuns {
+			run := &s.TableRuns[r]
 			if !category.Includes(&run.Mask) {
 				continue
 			}
 			count.Total += run.Rows
 			if needsRows {
-				plan.AddRun(s, i, run)
+				plan.AddTableRun(s, i, run)
 			} else {
 				count.Active += run.Rows
 			}

@@ -27,7 +27,7 @@ type State struct {
 	// Resources is the set of resources that the world holds.
 	Resources ecs.Mask
 	// Pools has an entry for each of the schema's Pools.
-	Pools  []Pool
+	Pools  []PoolChurn
 	Tables []Table
 	// Targets has the target of each relation of each table, ordered by table and then by ID.
 	Targets []ecs.Handle
@@ -37,8 +37,8 @@ type State struct {
 	bySlot []int32 // indices into Tables, sorted by slot
 }
 
-// Pool is the churn that the pool source reported for a row. Known is 0 or 1.
-type Pool struct{ Known, FromPool, Fresh, Idle int64 }
+// PoolChurn is the churn that the pool source reported for a row. Known is 0 or 1.
+type PoolChurn struct{ Known, FromPool, Fresh, Idle int64 }
 
 // SystemTime is how long a system ran in one tick.
 type SystemTime struct {
@@ -125,7 +125,7 @@ func (s *State) Decode(data []byte, defined *Definitions) error {
 
 	s.Pools = s.Pools[:0]
 	for range d.length(4) {
-		s.Pools = append(s.Pools, Pool{
+		s.Pools = append(s.Pools, PoolChurn{
 			Known:    int64(d.next()),
 			FromPool: int64(d.next()),
 			Fresh:    int64(d.next()),

@@ -40,7 +40,7 @@ func (v Value) Address() netip.Addr {
 func appendAddress(dst []byte, v Value) []byte {
 	switch address := v.Address(); {
 	case !address.IsValid() && v.Type.Standard == IP && v.Len() > 0:
-		return append(dst, printable.CutMark...)
+		return append(dst, printable.Ellipsis...)
 	case !address.IsValid():
 		return append(dst, Nil...)
 	case v.Type.Standard == AddressPort:

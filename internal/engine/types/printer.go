@@ -73,7 +73,7 @@ func (p *Printer) AppendKey(dst []byte, v Value, limit int) []byte {
 
 func (p *Printer) appendWithin(dst []byte, v Value, depth, limit int) []byte {
 	start := len(dst)
-	return printable.Cut(p.append(dst, v, depth, start+limit), start, limit)
+	return printable.Truncate(p.append(dst, v, depth, start+limit), start, limit)
 }
 
 // append appends a value at a nesting depth. It stops soon after dst grows longer than end.
@@ -117,10 +117,10 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		if target, ok := indirect(v); ok {
 			return p.append(dst, target, depth, end)
 		}
-		return append(dst, printable.CutMark...)
+		return append(dst, printable.Ellipsis...)
 	}
 	if depth >= MaxDepth {
-		return append(dst, printable.CutMark...)
+		return append(dst, printable.Ellipsis...)
 	}
 	switch t.Kind {
 	case reflect.Struct:
@@ -257,7 +257,7 @@ func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
 	room := max(end-len(dst), 0)
 	entries, sorted := p.FirstEntries(v, room/minEntryBytes+2) // enough to overflow the room
 	if !sorted {
-		dst = append(dst, "{"+printable.CutMark+" "...)
+		dst = append(dst, "{"+printable.Ellipsis+" "...)
 		dst = strconv.AppendInt(dst, int64(v.Len()), 10)
 		return append(dst, " entries}"...)
 	}

@@ -158,7 +158,7 @@ func AppendStandard(dst []byte, v Value) []byte {
 	case Address, AddressPort, Prefix, IP:
 		return appendAddress(dst, v)
 	}
-	return append(dst, printable.CutMark...)
+	return append(dst, printable.Ellipsis...)
 }
 
 // Canonical parses text as a value of type t, and returns it as [AppendStandard] would write it. It

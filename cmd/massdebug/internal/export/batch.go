@@ -181,7 +181,7 @@ func (b *batch) set(v *vector, i int, mode readMode, value types.Value) bool {
 		printed := b.textBuf[start:]
 		v.text[i] = printed
 		v.valid[i] = string(printed) != types.Nil
-		return !bytes.Contains(printed, []byte(printable.CutMark))
+		return !bytes.Contains(printed, []byte(printable.Ellipsis))
 	}
 	return true
 }

@@ -12,7 +12,7 @@ import (
 // cursor reads any tick of a run, using the types and the UID field that the run had at its end. So a
 // column means the same in every tick, even before its type was registered.
 type cursor struct {
-	*replay.Tick
+	*replay.Playhead
 	workspace *loop.Workspace
 }
 

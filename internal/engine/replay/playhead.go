@@ -10,9 +10,9 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Tick is one moment of a player's tape, for use by one goroutine. Between Take and Release, it is also
+// Playhead is one moment of a player's tape, for use by one goroutine. Between Take and Release, it is also
 // the [ecs.Storage] of the world at that moment.
-type Tick struct {
+type Playhead struct {
 	*world
 	tape.Moment
 	// World is the World of the tape's definitions.
@@ -32,14 +32,14 @@ type Tick struct {
 type view struct{ schema, guesses int }
 
 // Tick returns the moment with the given number.
-func (p *Player) Tick(number int64) (*Tick, error) {
+func (p *Player) Tick(number int64) (*Playhead, error) {
 	moment, err := p.Tape.Moment(number)
-	return &Tick{Moment: moment, World: p.Tape.Definitions().World, player: p, number: number}, err
+	return &Playhead{Moment: moment, World: p.Tape.Definitions().World, player: p, number: number}, err
 }
 
 // Declare sets the player's options, and must be called before the first Take. All ticks of a player
 // must be given the same options.
-func (t *Tick) Declare(options Options) {
+func (t *Playhead) Declare(options Options) {
 	t.player.mu.Lock()
 	defer t.player.mu.Unlock()
 	if t.player.options == nil {
@@ -48,7 +48,7 @@ func (t *Tick) Declare(options Options) {
 }
 
 // Take returns the moment's snapshot, including its Basics. Call Release afterwards, even if Take fails.
-func (t *Tick) Take() (snapshot.Snapshot, error) {
+func (t *Playhead) Take() (snapshot.Snapshot, error) {
 	if t.world == nil {
 		w, err := t.player.borrow(t.number)
 		if err != nil {
@@ -65,12 +65,12 @@ func (t *Tick) Take() (snapshot.Snapshot, error) {
 }
 
 // Number returns the moment's number.
-func (t *Tick) Number() int64 { return t.number }
+func (t *Playhead) Number() int64 { return t.number }
 
 // GoTo makes later passes read another moment, which must not be after the moment that the tick was made
 // for. The passes keep the types and guesses of that original moment. So a UID means the same at every
 // moment, and so does a name, even before its type was registered.
-func (t *Tick) GoTo(number int64) error {
+func (t *Playhead) GoTo(number int64) error {
 	moment, err := t.player.Tape.Moment(number)
 	if err != nil {
 		return err
@@ -82,21 +82,21 @@ func (t *Tick) GoTo(number int64) error {
 }
 
 // Reopen is like GoTo, but accepts any moment, and reads it with that moment's own types and guesses.
-func (t *Tick) Reopen(number int64) error {
+func (t *Playhead) Reopen(number int64) error {
 	t.view = nil
 	return t.GoTo(number)
 }
 
 // AsStart treats the moment, which is the end of a tick, as the start of the next tick. The moment is
 // then its own previous tick. This lasts until the next GoTo.
-func (t *Tick) AsStart() {
+func (t *Playhead) AsStart() {
 	t.Partial = true
 	t.asStart = true
 }
 
 // Previous returns the number of the moment that ended the previous tick. It reports false if that tick
 // was not recorded, or if a gap or the start of a run lies in between.
-func (t *Tick) Previous() (int64, bool) {
+func (t *Playhead) Previous() (int64, bool) {
 	if t.asStart {
 		return t.number, true
 	}
@@ -116,7 +116,7 @@ func (t *Tick) Previous() (int64, bool) {
 // Visit interrupts a pass to call read on an earlier moment, under the pass's schema. It does not call
 // read if the types have changed in between, other than by additions. It returns a fresh snapshot of the
 // pass's own moment, which the pass must use from then on.
-func (t *Tick) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot.Snapshot, error) {
+func (t *Playhead) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot.Snapshot, error) {
 	readErr := t.readEarlier(number, read)
 	if err := t.loadState(t.number, t.StateBytes, false); err != nil {
 		t.fail(err)
@@ -126,7 +126,7 @@ func (t *Tick) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot
 }
 
 // readEarlier is the first half of Visit. It does not move the world back.
-func (t *Tick) readEarlier(number int64, read func(snapshot.Snapshot) error) error {
+func (t *Playhead) readEarlier(number int64, read func(snapshot.Snapshot) error) error {
 	moment, err := t.player.Tape.Moment(number)
 	if err != nil {
 		return err
@@ -144,13 +144,13 @@ func (t *Tick) readEarlier(number int64, read func(snapshot.Snapshot) error) err
 }
 
 // Schema is like Take, but returns only the schema.
-func (t *Tick) Schema() (*snapshot.Schema, error) {
+func (t *Playhead) Schema() (*snapshot.Schema, error) {
 	s, err := t.Take()
 	return s.Schema, err
 }
 
 // Release ends the current pass, if any. It returns the error if the pass failed to read a column.
-func (t *Tick) Release() error {
+func (t *Playhead) Release() error {
 	w := t.world
 	if w == nil {
 		return nil
@@ -165,18 +165,18 @@ func (t *Tick) Release() error {
 }
 
 // Pool returns the workers for the current pass.
-func (t *Tick) Pool() *parallel.Pool { return t.pool }
+func (t *Playhead) Pool() *parallel.Pool { return t.pool }
 
 // Reasons returns the reasons for the moment's guesses.
-func (t *Tick) Reasons() spec.Reasons { return t.guesses.Reasons }
+func (t *Playhead) Reasons() spec.Reasons { return t.guesses.Reasons }
 
 // Times returns how long each system ran in the last tick that was complete at this moment.
-func (t *Tick) Times() []tape.SystemTime { return t.state.Times }
+func (t *Playhead) Times() []tape.SystemTime { return t.state.Times }
 
 // Churn returns what the pool source reported for a row at this moment.
-func (t *Tick) Churn(key string) tape.Pool {
+func (t *Playhead) Churn(key string) tape.PoolChurn {
 	if i := slices.Index(t.defined.Schemas[t.state.Schema].Pools, key); i >= 0 {
 		return t.state.Pools[i]
 	}
-	return tape.Pool{}
+	return tape.PoolChurn{}
 }
