@@ -7,6 +7,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/base/resets"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
@@ -38,6 +39,7 @@ type storage struct {
 	masks   []ecs.Mask
 	indices indexRange
 	bare    bareEntities
+	resets  resets.Counter
 }
 
 // Storage returns the tables of an Ark world, for one debugger, or nil for a nil world.
@@ -45,12 +47,23 @@ func Storage(world *ark.World) ecs.Storage {
 	if world == nil {
 		return nil
 	}
-	return &storage{
+	s := &storage{
 		world:       world,
 		everything:  ark.NewFilter0(world),
 		ids:         everyComponentID(),
 		resourceIDs: everyResourceID(),
 	}
+	s.resets = resets.NewCounter(world, s.inQuery, "storage", "locks", "bitPool", "length")
+	return s
+}
+
+// Resets implements [ecs.ResetCounter].
+func (s *storage) Resets() int { return s.resets.Count() }
+
+func (s *storage) inQuery(call func()) {
+	query := s.openQuery()
+	defer query.Close()
+	call()
 }
 
 func (s *storage) Tables(dst []ecs.Table) []ecs.Table {

@@ -24,6 +24,7 @@ type Debugger struct {
 
 	sinks    [2]sinkState    // indexed by frameKind
 	overlays []frame.Overlay // reused buffer for OverlaySettings.Overlays in the engine's type
+	found    []Entity        // reused buffer for the result of Find
 }
 
 // handle is embedded under a private name, so that the module's other packages can reach a
@@ -34,18 +35,17 @@ type handle = loop.Handle
 type attachment struct {
 	name string
 	loop *loop.Loop
+	// viewer is the Debugger that Do passes on. It is nil until the first request.
+	viewer *Debugger
 
 	maxItems   int
 	headHeight func(*frame.Pen) float32
 	pools      PoolSource
 }
 
-// debuggerFor returns the Debugger that wraps one of the loop's workspaces, and makes it on first use.
+// debuggerFor returns a new Debugger that wraps one of the loop's workspaces.
 func (a *attachment) debuggerFor(w *loop.Workspace) *Debugger {
-	if w.Debugger == nil {
-		w.Debugger = &Debugger{attachment: a, handle: loop.NewHandle(w), workspace: w}
-	}
-	return w.Debugger.(*Debugger)
+	return &Debugger{attachment: a, handle: loop.NewHandle(w), workspace: w}
 }
 
 // read runs a pass over the world as it is now. It returns the zero T if the debugger is nil or

@@ -22,6 +22,9 @@ type Entity struct {
 	// Position is the entity's own position, or its anchor's if it has none; see [WithAnchor].
 	Position    drawq.Vec3
 	HasPosition bool
+	// LacksUID reports that the world has a UID field and this entity does not. UID then holds the index,
+	// which may equal the UID of another entity.
+	LacksUID bool
 }
 
 // String returns text such as "#42 (entity 7.0) at (1, 2, 0)".
@@ -43,12 +46,13 @@ type entityJSON struct {
 	Generation uint32      `json:"generation"`
 	UID        drawq.UID   `json:"uid"`
 	Position   *[3]float32 `json:"position"`
+	LacksUID   bool        `json:"lacks_uid,omitempty"`
 }
 
 // MarshalJSON writes index, generation, uid as a string, and position as [x, y, z]. The position
 // is null if there is none, or if it is not finite.
 func (e Entity) MarshalJSON() ([]byte, error) {
-	out := entityJSON{Index: e.Index, Generation: e.Generation, UID: e.UID}
+	out := entityJSON{Index: e.Index, Generation: e.Generation, UID: e.UID, LacksUID: e.LacksUID}
 	if e.HasPosition && e.Position.Finite() {
 		out.Position = &[3]float32{e.Position.X, e.Position.Y, e.Position.Z}
 	}
@@ -61,7 +65,7 @@ func (e *Entity) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &in); err != nil {
 		return err
 	}
-	*e = Entity{Index: in.Index, Generation: in.Generation, UID: in.UID}
+	*e = Entity{Index: in.Index, Generation: in.Generation, UID: in.UID, LacksUID: in.LacksUID}
 	if at := in.Position; at != nil {
 		e.Position = drawq.Vec3{X: at[0], Y: at[1], Z: at[2]}
 		e.HasPosition = true
@@ -82,17 +86,17 @@ func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 }
 
 // EntityByUID scans the world for the entity with the given UID. If several have that UID, it returns
-// the one with the lowest index. If there is none, the error wraps [ErrGone].
+// the one with the lowest index. If none has, an entity without a UID answers to its index. If there is
+// no such entity either, the error wraps [ErrGone].
 func (d *Debugger) EntityByUID(uid drawq.UID) (Entity, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
-		key, possible := s.KeyOfUID(uid)
-		if !possible {
-			return Entity{}, fmt.Errorf("UID %s: %w", uid, ErrGone)
+		_, hits, err := d.workspace.Finder.FindLabel(s, d.workspace.Driver, uid, 1)
+		if err == nil && len(hits) == 0 {
+			err = ErrGone
 		}
-		handle, err := inspect.First(s, d.workspace.Driver, &d.workspace.Finder, search.ByUID(key))
 		if err != nil {
 			return Entity{}, fmt.Errorf("UID %s: %w", uid, err)
 		}
-		return Entity(inspect.EntityOf(s, handle)), nil
+		return Entity(inspect.EntityAt(s, hits[0])), nil
 	})
 }

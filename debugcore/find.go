@@ -76,17 +76,17 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		if err != nil {
 			return Matches{}, err
 		}
-		if d.workspace.Results == nil {
-			d.workspace.Results = &[]Entity{} // not a nil slice, which would be null in JSON
+		if d.found == nil {
+			d.found = []Entity{} // not a nil slice, which would be null in JSON
+			d.workspace.OnDrop = func() { d.found = nil }
 		}
-		entities := d.workspace.Results.(*[]Entity)
-		*entities = slices.Grow((*entities)[:0], len(hits))
+		d.found = slices.Grow(d.found[:0], len(hits))
 		for _, hit := range hits {
-			*entities = append(*entities, Entity(inspect.EntityAt(s, hit)))
+			d.found = append(d.found, Entity(inspect.EntityAt(s, hit)))
 		}
 		return Matches{
 			Matched:  matched,
-			Entities: *entities,
+			Entities: d.found,
 			LeftOut:  leftOutOf(program),
 			OfWorld:  program.OfWorld,
 		}, nil

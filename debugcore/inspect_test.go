@@ -121,7 +121,8 @@ func TestARemovedEntityIsGoneAndNeverTheNewcomer(t *testing.T) {
 		assert.ErrorIs(t, err, debugcore.ErrGone)
 		newcomer, err := d.EntityByIndex(2)
 		require.NoError(t, err)
-		assert.Equal(t, debugcore.Entity{Index: 2, Generation: 1, UID: drawq.IntUID(2)}, newcomer)
+		want := debugcore.Entity{Index: 2, Generation: 1, UID: drawq.IntUID(2), LacksUID: d.Describe().UID != ""}
+		assert.Equal(t, want, newcomer)
 	}
 }
 

@@ -30,5 +30,10 @@ func (d *Debugger) Do(ctx context.Context, read func(viewer *Debugger)) error {
 	if d.detached() {
 		return nil
 	}
-	return d.loop.Do(ctx, func(w *loop.Workspace) { read(d.debuggerFor(w)) })
+	return d.loop.Do(ctx, func(w *loop.Workspace) {
+		if d.viewer == nil {
+			d.viewer = d.debuggerFor(w)
+		}
+		read(d.viewer)
+	})
 }

@@ -110,19 +110,22 @@ func TestWithoutAClockPausedTicksAreNotCounted(t *testing.T) {
 func TestTheViewersBuffersOutlastTheLastRequestByTenSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := attach(t, &newSquad().World)
-		viewerAfter := func(idle time.Duration) (viewer *debugcore.Debugger) {
+		bufferAfter := func(idle time.Duration) (buffer *debugcore.Entity) {
 			time.Sleep(idle)
 			for range 64 {
 				d.Tick()
 			}
-			result := ask(t.Context(), d, func(v *debugcore.Debugger) { viewer = v })
+			result := ask(t.Context(), d, func(v *debugcore.Debugger) {
+				found, _ := v.Find("true", 1)
+				buffer = &found.Entities[0]
+			})
 			d.Tick()
 			require.NoError(t, <-result)
-			return viewer
+			return buffer
 		}
-		first := viewerAfter(0)
-		require.Same(t, first, viewerAfter(10*time.Second))
-		require.NotSame(t, first, viewerAfter(10*time.Second+1))
+		first := bufferAfter(0)
+		require.Same(t, first, bufferAfter(10*time.Second))
+		require.NotSame(t, first, bufferAfter(10*time.Second+1))
 	})
 }
 

@@ -138,33 +138,29 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 	return list
 }
 
-// tripOf returns a tripwire's trip in its public form, or nil if it has not tripped. The conversion is
-// cached, so every call returns the same *Trip.
+// tripOf returns a tripwire's trip in its public form, or nil if it has not tripped.
 func tripOf(wire *loop.Tripwire) *Trip {
 	trip := wire.Trip
 	if trip == nil {
 		return nil
 	}
-	if trip.Public == nil {
-		offenders := convert(trip.Offenders, offenderOf)
-		for i, system := range trip.Systems {
-			offenders[i].System = system
-		}
-		var values []Value
-		for _, value := range trip.Values {
-			values = append(values, valueOf(value))
-		}
-		trip.Public = &Trip{
-			Name:      wire.Name,
-			Where:     wire.Where,
-			Tick:      trip.Tick,
-			Matched:   trip.Matched,
-			Offenders: offenders,
-			System:    trip.System,
-			Values:    values,
-		}
+	offenders := convert(trip.Offenders, offenderOf)
+	for i, system := range trip.Systems {
+		offenders[i].System = system
 	}
-	return trip.Public.(*Trip)
+	var values []Value
+	for _, value := range trip.Values {
+		values = append(values, valueOf(value))
+	}
+	return &Trip{
+		Name:      wire.Name,
+		Where:     wire.Where,
+		Tick:      trip.Tick,
+		Matched:   trip.Matched,
+		Offenders: offenders,
+		System:    trip.System,
+		Values:    values,
+	}
 }
 
 func offenderOf(o inspect.Offender) Offender {

@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	arche "github.com/mlange-42/arche/ecs"
+
+	"github.com/massdebug/massdebug/internal/base/resets"
 )
 
 // The casts in this file need an arche.Entity to be 8 bytes, but do not depend on its fields. This
@@ -21,11 +23,23 @@ type archeStorage struct {
 
 	archeTypes
 	tables []archeTable
+	resets resets.Counter
 }
 
 // FromArche returns the storage of an Arche world, which must not be copied afterwards.
 func FromArche(world *arche.World) Storage {
-	return &archeStorage{world: world, archeTypes: archeTypes{scratch: arche.NewWorld(1)}}
+	s := &archeStorage{world: world, archeTypes: archeTypes{scratch: arche.NewWorld(1)}}
+	s.resets = resets.NewCounter(world, s.inQuery, "locks", "bitPool", "length")
+	return s
+}
+
+// Resets implements [ResetCounter].
+func (s *archeStorage) Resets() int { return s.resets.Count() }
+
+func (s *archeStorage) inQuery(call func()) {
+	query := s.world.Query(&s.everything)
+	defer query.Close()
+	call()
 }
 
 func (s *archeStorage) Column(table int, id ID) unsafe.Pointer {

@@ -89,3 +89,10 @@ type Storage interface {
 	// HandleType returns the type of the ECS's entity value.
 	HandleType() reflect.Type
 }
+
+// ResetCounter is a [Storage] that can tell when its world has been reset, after which old handles stand for
+// new entities. With any other storage, the debugger notices a reset only if the clock goes back.
+type ResetCounter interface {
+	// Resets returns a number that changes whenever the world has been reset since the last call.
+	Resets() int
+}

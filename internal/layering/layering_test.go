@@ -37,12 +37,12 @@ var layers = []string{
 	"internal/engine/snapshot",
 	"internal/engine/spec",
 	"internal/engine/types",
-	"internal/engine/kernel",
+	"internal/engine/kernel internal/engine/omit",
 	"ecs/ecstest",
 	"drawq ecs parallel",
 	"internal/base/cli",
 	"internal/base/human",
-	"internal/base/bulk internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
+	"internal/base/bulk internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
 }
 
 func layerOf(pkg string) int {

@@ -9,7 +9,6 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/parse"
@@ -56,15 +55,14 @@ func (who *Subject) String() string {
 // the UID, it returns the one with the lowest index.
 func (who *Subject) Locate(w *loop.Workspace, s *snapshot.Snapshot) (hit search.Hit, alive bool, err error) {
 	key, possible := s.KeyOfUID(who.uid)
-	filter := scan.Filter(search.ByUID(key))
-	if who.byHandle {
-		filter = search.ByIndex(who.index)
-	}
 	// An entity usually keeps its row from tick to tick, so try that row before scanning the world.
 	if who.byHandle && who.isAt(s, who.last) {
 		who.last.Key = s.UIDs(who.last.Table).Key(who.last.Row)
 	} else {
-		_, hits, err := w.Finder.Find(s, w.Driver, filter, 1)
+		_, hits, err := w.Finder.Find(s, w.Driver, search.ByIndex(who.index), 1)
+		if !who.byHandle {
+			_, hits, err = w.Finder.FindLabel(s, w.Driver, who.uid, 1)
+		}
 		if len(hits) == 0 || (who.byHandle && !who.isAt(s, hits[0])) {
 			return search.Hit{}, false, err
 		}

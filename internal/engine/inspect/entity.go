@@ -20,11 +20,14 @@ type Entity struct {
 	// Position is the entity's own position, or else its anchor's.
 	Position    drawq.Vec3
 	HasPosition bool
+	// LacksUID means that the world has a UID field and this entity does not, so UID holds its index.
+	LacksUID bool
 }
 
 // EntityOf describes a live entity.
 func EntityOf(s *snapshot.Snapshot, handle ecs.Handle) Entity {
-	e := Entity{UID: s.UIDOf(handle)}
+	_, hasUID := s.OwnUIDOf(handle)
+	e := Entity{UID: s.UIDOf(handle), LacksUID: s.UID != nil && !hasUID}
 	e.Index, e.Generation = s.Storage.Split(handle)
 	e.Position, e.HasPosition = s.PositionOf(handle)
 	if !e.HasPosition && s.Anchor != nil {
@@ -36,7 +39,9 @@ func EntityOf(s *snapshot.Snapshot, handle ecs.Handle) Entity {
 // EntityAt is like EntityOf, for a row of a table. It reads the columns directly, without asking the
 // ECS where the entity is stored.
 func EntityAt(s *snapshot.Snapshot, hit search.Hit) Entity {
-	e := Entity{UID: s.UIDs(hit.Table).At(hit.Row)}
+	uids := s.UIDs(hit.Table)
+	_, hasUID := uids.Own(hit.Row)
+	e := Entity{UID: uids.At(hit.Row), LacksUID: s.UID != nil && !hasUID}
 	positions := s.AnchoredPositions(hit.Table)
 	e.Index, e.Generation = s.Storage.Split(s.Storage.Entity(hit.Table, hit.Row))
 	e.Position, e.HasPosition = positions.At(hit.Row)

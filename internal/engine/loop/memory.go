@@ -17,8 +17,8 @@ type Buffers struct {
 	Finder         search.Finder
 	Mapper         density.Mapper
 	Compiled
-	// Results is where package debugcore keeps the results that it converts to its public types.
-	Results any
+	// OnDrop frees the buffers that the workspace's owner has grown beside these. It may be nil.
+	OnDrop func()
 
 	// mostEntities is the size of the largest world that the buffers have been grown for.
 	mostEntities int
@@ -26,6 +26,9 @@ type Buffers struct {
 
 // dropBuffers frees the buffers. Results that the caller still holds stay valid.
 func (w *Workspace) dropBuffers() {
+	if w.OnDrop != nil {
+		w.OnDrop()
+	}
 	w.Buffers = Buffers{}
 	w.snapshot = snapshot.Snapshot{}
 	w.Shapes.Reference = w.Loop.config.Reference
@@ -56,5 +59,5 @@ func (l *Loop) shutDown() {
 	l.own.dropBuffers()
 	l.own.lookbacks = nil
 	l.tripwires.workspace.Store(nil)
-	l.viewers.workspace.Store(nil)
+	l.viewers.release()
 }

@@ -16,7 +16,8 @@ const maxOnsets = 1024
 // onsets records, for each entity that matches a tripwire in the middle of a tick, the system after which
 // it began to match. An entity that stops matching is forgotten, since a later system has repaired it.
 type onsets struct {
-	current, spare map[identity]onset
+	current, spare map[ecs.Handle]onset
+	resets         int // of the world, at the last check
 	checks         int // so far in this tick
 	// truncated is set if the last check failed, or had too many matches to track. For an untracked
 	// entity with a UID key of firstUntrackedKey or more, it is then unknown whether it matched.
@@ -24,34 +25,39 @@ type onsets struct {
 	firstUntrackedKey uint64
 }
 
-// identity identifies a match from one check to the next.
-type identity struct {
-	handle ecs.Handle
-	key    uint64 // the sort key of the entity's UID
-}
-
-// wholeWorld is the identity of the single match of a search that reads only resources and counts.
-var wholeWorld identity
-
-func identityOf(s *snapshot.Snapshot, hit search.Hit) identity {
-	return identity{handle: s.Storage.Entity(hit.Table, hit.Row), key: hit.Key}
-}
-
 // onset says when an entity began to match.
 type onset struct {
-	system tape.System // 0 if unknown
-	check  int         // the number of earlier checks in the tick
+	entity snapshot.Identity // the zero Identity for a search that reads only resources and counts
+	system tape.System       // 0 if unknown
+	check  int               // the number of earlier checks in the tick
 }
 
-// of returns the onset of an entity that matches now that the system ended has run.
-func (o *onsets) of(entity identity, ended tape.System) onset {
-	if since, matched := o.current[entity]; matched {
+// of returns the onset of an entity that matches now that the system ended has run. key is the sort key of
+// the entity's UID.
+func (o *onsets) of(entity snapshot.Identity, key uint64, ended tape.System) onset {
+	if since, matched := o.current[entity.Handle]; matched && since.entity.ContinuesAs(entity) {
+		since.entity = entity
 		return since
 	}
-	if o.truncated && entity.key >= o.firstUntrackedKey {
-		return onset{}
+	if o.truncated && key >= o.firstUntrackedKey {
+		return onset{entity: entity}
 	}
-	return onset{system: ended, check: o.checks}
+	return onset{entity: entity, system: ended, check: o.checks}
+}
+
+func (o *onsets) ofHit(s *snapshot.Snapshot, hit search.Hit, ended tape.System) onset {
+	return o.of(s.IdentityAt(hit.Table, hit.Row), hit.Key, ended)
+}
+
+func (o *onsets) ofWorld(ended tape.System) onset { return o.of(snapshot.Identity{}, 0, ended) }
+
+// forgetIfReset drops the onsets if the world has been reset, since their handles are now other entities'.
+func (o *onsets) forgetIfReset(s *snapshot.Snapshot) {
+	if resets := s.Resets(); resets != o.resets {
+		o.resets = resets
+		o.truncated = false
+		clear(o.current)
+	}
 }
 
 // startTracing resets a tripwire's onsets for a new tick. If the tripwire looks back, an entity may match
@@ -89,15 +95,16 @@ func (w *Workspace) trace(wire *Tripwire, ended tape.System) {
 	}
 
 	if o.spare == nil {
-		o.spare = map[identity]onset{}
+		o.spare = map[ecs.Handle]onset{}
 	}
 	clear(o.spare)
+	o.forgetIfReset(s)
 	for _, hit := range hits {
-		entity := identityOf(s, hit)
-		o.spare[entity] = o.of(entity, ended)
+		since := o.ofHit(s, hit, ended)
+		o.spare[since.entity.Handle] = since
 	}
 	if matched > 0 && program.OfWorld {
-		o.spare[wholeWorld] = o.of(wholeWorld, ended)
+		o.spare[0] = o.ofWorld(ended)
 		matched = 0 // this match has no hit, but it is tracked
 	}
 
@@ -112,12 +119,13 @@ func (w *Workspace) trace(wire *Tripwire, ended tape.System) {
 
 // blame fills in the systems of a trip. last is the last system of the tick.
 func (w *Workspace) blame(trip *Trip, o *onsets, hits []search.Hit, last tape.System) {
+	o.forgetIfReset(&w.snapshot)
 	if len(hits) == 0 {
-		trip.System = w.Loop.systemName(o.of(wholeWorld, last).system)
+		trip.System = w.Loop.systemName(o.ofWorld(last).system)
 	}
 	earliest := math.MaxInt
 	for i, hit := range hits {
-		since := o.of(identityOf(&w.snapshot, hit), last)
+		since := o.ofHit(&w.snapshot, hit, last)
 		trip.Systems[i] = w.Loop.systemName(since.system)
 		if since.system != 0 && since.check < earliest {
 			trip.System = trip.Systems[i]

@@ -54,8 +54,6 @@ type Trip struct {
 	// is "" if the system is unknown.
 	Systems []string
 	System  string
-	// Public caches the trip in the form that package debugcore returns, once that has been asked for.
-	Public any
 }
 
 type tripwires struct {

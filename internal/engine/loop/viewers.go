@@ -8,6 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/massdebug/massdebug/internal/engine/guess"
+	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
 const (
@@ -27,9 +30,10 @@ type viewers struct {
 	mu        sync.Mutex
 	queue     []*request
 	open      []*Viewer                 // the viewers that could resume the host; some may have gone since
-	workspace atomic.Pointer[Workspace] // Close may drop it
+	workspace atomic.Pointer[Workspace] // home while it holds memory, and otherwise nil
 
-	lastServed time.Time // used only by the goroutine that owns the world
+	home       *Workspace // nil until the first request
+	lastServed time.Time  // used only by the goroutine that owns the world
 }
 
 type request struct {
@@ -151,11 +155,10 @@ func (l *Loop) serveViewers() {
 	}
 	start := time.Now()
 	defer func() { l.cost.Viewers += time.Since(start) }()
-	w := v.workspace.Load()
-	if w == nil {
-		w = l.newFollowingWorkspace()
-		v.workspace.Store(w)
+	if v.home == nil {
+		v.home = l.newFollowingWorkspace()
 	}
+	v.workspace.Store(v.home)
 	v.lastServed = time.Now()
 	for range waiting {
 		next := v.dequeue()
@@ -164,7 +167,7 @@ func (l *Loop) serveViewers() {
 		}
 		l.setReadOnly(next.viewer != nil)
 		l.setViewer(next.viewer)
-		next.serve(w)
+		next.serve(v.home)
 		if time.Since(v.lastServed) > tickBudget {
 			return
 		}
@@ -178,10 +181,20 @@ func (q *request) serve(w *Workspace) {
 	err = Guard(func() { q.run(w) })
 }
 
-// expire frees the viewers' workspace once no request has come for viewerLife.
+// expire frees the viewers' memory once no request has come for viewerLife.
 func (v *viewers) expire() {
 	if time.Since(v.lastServed) > viewerLife {
-		v.workspace.Store(nil)
+		v.release()
+	}
+}
+
+// release empties the viewers' workspace. No pass may be running.
+func (v *viewers) release() {
+	if w := v.workspace.Swap(nil); w != nil {
+		w.dropBuffers()
+		w.lookbacks = nil
+		w.guesser = guess.Guesser{}
+		w.hostGuesses = spec.Guesses{}
 	}
 }
 

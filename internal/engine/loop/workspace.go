@@ -13,8 +13,6 @@ import (
 // that those passes keep between calls.
 type Workspace struct {
 	Loop *Loop
-	// Debugger is the *debugcore.Debugger that wraps this workspace, once there is one.
-	Debugger any
 
 	Buffers
 

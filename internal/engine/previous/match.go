@@ -8,8 +8,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// tagFactor is 2^64 divided by the golden ratio. A tag is the entity's handle plus its UID times this
-// factor. So a pooled entity that is reused with a new UID counts as a new entity.
+// tagFactor is 2^64 divided by the golden ratio. A tag is a [snapshot.Identity] in one word: the entity's
+// handle plus its declared UID times this factor. Without a UID, the tag is the handle.
 const tagFactor = 0x9e3779b97f4a7c15
 
 // Tag records which entities are in a block, and which of them were in the same row in the previous tick.
@@ -19,13 +19,14 @@ func (m *Memory) Tag(b *scan.Block) {
 	first := t.first + b.Start
 	tags := m.current.tags[first:][:b.N]
 	s.Storage.Entities(b.Table, b.Start, kernel.SliceOf[ecs.Handle](kernel.ColumnOf(tags), b.N))
-	if uids := s.UIDs(b.Table); uids.Column.Present() {
+	if uids := s.UIDs(b.Table); m.hasUIDs && uids.Column.Present() {
 		if s.UID.Direct() {
 			values := kernel.Field(kernel.From(uids.Column, b.Start), s.UID.Offset())
 			kernel.AddMultiples(tags, values, s.UID.Format.Size, tagFactor)
 		} else {
 			for i := range tags {
-				tags[i] += uids.Key(b.Start+i) * tagFactor
+				uid, _ := s.UID.Bits(uids.Column, b.Start+i)
+				tags[i] += uid * tagFactor
 			}
 		}
 	}
@@ -155,6 +156,9 @@ func (m *Memory) Recall(
 	m.departed.prefetch(kernels, tags, &moved)
 	for row := range moved.All() {
 		was := m.departed.slotOf(tags[row])
+		if was.table == 0 && m.hasUIDs { // it may have gained its UID since
+			was = m.departed.slotOf(uint64(m.storage.Entity(table, start+row)))
+		}
 		if was.table != 0 && earlier.starts[was.table-1] >= 0 {
 			cell := kernel.Bytes(earlier.column(int(was.table-1)), int(was.row), earlier.bytes)
 			copy(kernel.Bytes(scratch, row, earlier.bytes), cell)

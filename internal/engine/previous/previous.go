@@ -56,6 +56,11 @@ type Memory struct {
 	// Limit is the most bytes that the memory may use, or 0 for no limit.
 	Limit int64
 
+	// These describe the snapshot in use.
+	storage ecs.Storage
+	hasUIDs bool // a UID is declared, so the tags include it
+	resets  int
+
 	beforeLast, last tickData // the two kept ticks
 	transient        tickData // for a snapshot that is not kept
 	// current is the snapshot in use, and prior is its previous tick, or nil. Both point to the fields above.
@@ -69,17 +74,10 @@ type Memory struct {
 
 // tickData is what is stored of one snapshot.
 type tickData struct {
-	complete bool     // all cells were filled, so it can serve as a previous tick
-	uid      uidField // the field that the tags were made with
+	complete bool // all cells were filled, so it can serve as a previous tick
 	tables   []table
 	tags     []uint64 // one for each row; each table starts at a multiple of 64
 	values   []cells  // one for each CellSpec
-}
-
-type uidField struct {
-	component ecs.ID
-	path      string
-	exists    bool
 }
 
 type table struct {
@@ -134,9 +132,11 @@ func (m *Memory) HasPrevious() bool { return m.prior != nil }
 // Begin starts on a snapshot. Next, pass each of its blocks to Tag, and then call Match. If the snapshot
 // is to be kept, also fill all Cells and call Commit.
 func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error {
-	var uid uidField
-	if s.UID != nil {
-		uid = uidField{component: s.UID.Component.ID, path: s.UID.Text, exists: true}
+	m.storage = s.Storage
+	m.hasUIDs = s.DeclaredUID() != nil
+	if resets := s.Resets(); resets != m.resets {
+		m.resets = resets
+		m.Forget()
 	}
 	switch when {
 	case NextTick:
@@ -150,10 +150,7 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 		m.current, m.prior = &m.transient, &m.last
 	}
 	m.current.complete = false
-	m.current.uid = uid
-	// Tags include the UID, so with a different UID field every entity would seem to be new.
-	uidChanged := m.prior.uid != uid && len(m.prior.tables) > 0
-	if !m.prior.complete || uidChanged {
+	if !m.prior.complete {
 		m.prior = nil
 	}
 	rows := m.listTables(s)

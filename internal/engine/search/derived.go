@@ -47,6 +47,9 @@ func (p *Program) Prepare(
 	p.memory = memory
 	p.when = when
 	p.kernels = driver.Kernels
+	if uid, ok := p.root.(*hasUID); ok {
+		return uid.prepare(s, driver)
+	}
 	if p.LooksBack() {
 		if err := memory.Begin(s, p.specs, when); err != nil {
 			return err

@@ -163,16 +163,6 @@ func (f *Finder) siftDown(heap []Hit) {
 	}
 }
 
-// ByUID is a filter for the entities whose UID has this key.
-type ByUID uint64
-
-// Narrow implements [scan.Filter].
-func (key ByUID) Narrow(b *scan.Block) {
-	var passed kernel.Bits
-	b.MatchUIDs(b.Snapshot.UIDs(b.Table), uint64(key), uint64(key), &passed)
-	b.Rows.And(&passed)
-}
-
 // ByIndex is a filter for the entity with this index.
 type ByIndex uint32
 

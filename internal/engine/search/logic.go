@@ -1,7 +1,6 @@
 package search
 
 import (
-	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -101,17 +100,4 @@ func pooled(categories []*snapshot.Category) condition {
 		}
 	}
 	return terms
-}
-
-type hasUID drawq.UID
-
-func (uid hasUID) narrow(e *evaluator, rows *kernel.Bits) {
-	key, possible := e.Snapshot.KeyOfUID(drawq.UID(uid))
-	passed := e.borrowBits()
-	passed.Fill(0)
-	if possible {
-		e.MatchUIDs(e.Snapshot.UIDs(e.Table), key, key, passed)
-	}
-	rows.And(passed)
-	e.returnBits(1)
 }

@@ -26,7 +26,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -99,18 +98,6 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 	return c.program(root, workers), nil
 }
 
-// compileUID compiles a search for one UID, whose digits may be grouped by commas or underscores.
-func compileUID(text string, workers int) (*Program, error) {
-	digits := strings.NewReplacer(",", "", "_", "").Replace(text)
-	uid, err := drawq.ParseUID(digits)
-	if err != nil {
-		return nil, &Error{Column: 1, Message: err.Error()}
-	}
-	p := new(compiler).program(hasUID(uid), workers)
-	p.NeedsUID = true
-	return p, nil
-}
-
 func (c *compiler) program(root condition, workers int) *Program {
 	p := &Program{
 		Fields:        c.fields,
@@ -120,7 +107,6 @@ func (c *compiler) program(root condition, workers int) *Program {
 		rowsPerWorker: c.rowsPerWorker(),
 		derivations:   c.derivations,
 	}
-	p.NeedsUID = p.LooksBack()
 	p.evaluators = newEvaluators(p, workers, c.depth)
 	return p
 }

@@ -37,12 +37,34 @@ func (u UIDs) Key(row int) uint64 {
 	return s.KeyOfIndex(s.Index(u.table, row))
 }
 
-// UIDOf returns the UID of a live entity.
+// Own returns a row's UID, or false if the entity has only its index.
+func (u UIDs) Own(row int) (drawq.UID, bool) {
+	if !u.Column.Present() {
+		return drawq.UID{}, false
+	}
+	return u.snapshot.uidIn(u.Column, row)
+}
+
+// OwnUIDOf is [UIDs.Own] for a live entity.
+func (s *Snapshot) OwnUIDOf(entity ecs.Handle) (drawq.UID, bool) {
+	if s.UID == nil {
+		return drawq.UID{}, false
+	}
+	return s.uidIn(s.Get(entity, s.UID.Component), 0)
+}
+
+func (s *Snapshot) uidIn(column ecs.Column, row int) (drawq.UID, bool) {
+	key, ok := s.UID.Key(column, row)
+	if !ok {
+		return drawq.UID{}, false
+	}
+	return s.UIDOfKey(key), true
+}
+
+// UIDOf returns the UID of a live entity, or else its index.
 func (s *Snapshot) UIDOf(entity ecs.Handle) drawq.UID {
-	if s.UID != nil {
-		if key, ok := s.UID.Key(s.Get(entity, s.UID.Component), 0); ok {
-			return s.UIDOfKey(key)
-		}
+	if uid, ok := s.OwnUIDOf(entity); ok {
+		return uid
 	}
 	index, _ := s.Storage.Split(entity)
 	return drawq.UintUID(uint64(index))

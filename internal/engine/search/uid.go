@@ -1,0 +1,79 @@
+package search
+
+import (
+	"strings"
+
+	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// FindUID is [Finder.Find] for the entities whose own UID is the given one. Unlike a frame, it never takes
+// an index for a UID, unless the world has no UID field.
+func (f *Finder) FindUID(s *snapshot.Snapshot, driver *scan.Driver, uid drawq.UID, limit int) (int, []Hit, error) {
+	return f.Find(s, driver, &uidFilter{uid: uid, byIndex: s.UID == nil}, limit)
+}
+
+// FindLabel is like [Finder.FindUID]. If no entity has the UID, it finds the entity that frames label with
+// that number, because it has no UID and that is its index.
+func (f *Finder) FindLabel(s *snapshot.Snapshot, driver *scan.Driver, uid drawq.UID, limit int) (int, []Hit, error) {
+	matched, hits, err := f.FindUID(s, driver, uid, limit)
+	if err != nil || matched > 0 || s.UID == nil {
+		return matched, hits, err
+	}
+	return f.Find(s, driver, &uidFilter{uid: uid, byIndex: true}, limit)
+}
+
+// uidFilter passes the entities with a UID of their own, or with byIndex those that have only an index.
+type uidFilter struct {
+	uid     drawq.UID
+	byIndex bool
+}
+
+// Narrow implements [scan.Filter].
+func (f *uidFilter) Narrow(b *scan.Block) { f.narrowRows(b, &b.Rows) }
+
+func (f *uidFilter) narrowRows(b *scan.Block, rows *kernel.Bits) {
+	uids := b.Snapshot.UIDs(b.Table)
+	key, possible := b.Snapshot.KeyOfUID(f.uid)
+	if !possible || !f.byIndex && !uids.Column.Present() {
+		rows.Fill(0)
+		return
+	}
+	var labelled, passed kernel.Bits
+	b.MatchUIDs(uids, key, key, &labelled)
+	for row := range labelled.All() {
+		if _, hasOwn := uids.Own(b.Start + row); hasOwn != f.byIndex {
+			passed.Add(row)
+		}
+	}
+	rows.And(&passed)
+}
+
+// hasUID is a search such as "#42". It matches the same entities as [Finder.FindLabel].
+type hasUID struct {
+	uidFilter
+	finder Finder
+}
+
+func (c *hasUID) prepare(s *snapshot.Snapshot, driver *scan.Driver) error {
+	c.byIndex = false
+	holders, _, err := c.finder.Find(s, driver, &c.uidFilter, 0)
+	c.byIndex = holders == 0
+	return err
+}
+
+func (c *hasUID) narrow(e *evaluator, rows *kernel.Bits) { c.narrowRows(e.Block, rows) }
+
+// compileUID compiles a search for one UID, whose digits may be grouped by commas or underscores.
+func compileUID(text string, workers int) (*Program, error) {
+	digits := strings.NewReplacer(",", "", "_", "").Replace(text)
+	uid, err := drawq.ParseUID(digits)
+	if err != nil {
+		return nil, &Error{Column: 1, Message: err.Error()}
+	}
+	p := new(compiler).program(&hasUID{uidFilter: uidFilter{uid: uid}}, workers)
+	p.NeedsUID = true
+	return p, nil
+}
