@@ -11,7 +11,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -31,7 +30,7 @@ func Attach(world *arche.World, options ...Option) (*Debugger, error) {
 // AttachStorage is [Attach] for any ECS. It is for writing adapters.
 func AttachStorage(storage ecs.Storage, options ...Option) (*Debugger, error) {
 	d, err := attach(storage, options)
-	_, isPast := storage.(*replay.Playhead)
+	_, isPast := storage.(recordedStorage)
 	if err != nil && !isPast {
 		return nil, fmt.Errorf("cannot attach: %w", err)
 	}
@@ -49,7 +48,7 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if space := c.spec.Space; space.HasUp && space.Up == drawq.ZUp && space.Dimensions == 2 {
 		return nil, errors.New("a 2D world lies in the XY plane, so its up axis is YUp or YDown")
 	}
-	if past, ok := storage.(*replay.Playhead); ok {
+	if past, ok := storage.(recordedStorage); ok {
 		return attachPast(past, &c)
 	}
 	source, err := newSource(storage, &c)
@@ -60,13 +59,8 @@ func attach(storage ecs.Storage, options []Option) (*Debugger, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDebugger(&c, loop.Config{
-		Source:     source,
-		Pool:       pool,
-		Workers:    pool.Workers(),
-		Churn:      churnOf(c.pools),
-		PastOption: c.pastOption(),
-	})
+	d := newDebugger(&c, loop.Config{Source: source, Pool: pool, Workers: pool.Workers(), Churn: churnOf(c.pools)})
+	d.forPast = c.pastOption()
 	if err := c.registry.add(d, c.name); err != nil {
 		pool.Close()
 		return nil, err

@@ -2,6 +2,7 @@ package debugcore
 
 import (
 	"errors"
+	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/loop"
@@ -37,6 +38,9 @@ type attachment struct {
 	loop *loop.Loop
 	// viewer is the Debugger that Do passes on. It is nil until the first request.
 	viewer *Debugger
+
+	recording atomic.Pointer[Recording]
+	forPast   Option // gives the debugger of a past tick the settings of this live one
 
 	maxItems   int
 	headHeight func(*frame.Pen) float32

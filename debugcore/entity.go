@@ -7,6 +7,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -15,7 +16,8 @@ import (
 // ErrGone is wrapped by the error for an entity that has been removed or never existed.
 var ErrGone = inspect.ErrGone
 
-// Entity describes an entity at the time when it was found. Index and Generation identify it.
+// Entity describes an entity at the time when it was found. Index and Generation identify it, together with the
+// UID if that was declared by [WithUID]. A guessed UID is only a label.
 type Entity struct {
 	Index, Generation uint32
 	UID               drawq.UID
@@ -27,9 +29,13 @@ type Entity struct {
 	LacksUID bool
 }
 
+// Ref returns the entity's name, such as "#42 (entity 7.0)". [Debugger.EntityByRef] and the questions of package
+// record take it.
+func (e Entity) Ref() string { return past.RefTo(inspect.Entity(e)).String() }
+
 // String returns text such as "#42 (entity 7.0) at (1, 2, 0)".
 func (e Entity) String() string {
-	text := fmt.Appendf(nil, "#%s (entity %d.%d)", e.UID, e.Index, e.Generation)
+	text := []byte(e.Ref())
 	if !e.HasPosition {
 		return string(text)
 	}
@@ -80,6 +86,23 @@ func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 		handle, err := inspect.First(s, d.workspace.Driver, &d.workspace.Finder, search.ByIndex(index))
 		if err != nil {
 			return Entity{}, fmt.Errorf("index %d: %w", index, err)
+		}
+		return Entity(inspect.EntityOf(s, handle)), nil
+	})
+}
+
+// EntityByRef finds a live entity by any name that an answer prints: a UID such as "#42", an index and a
+// generation such as "7.0", or both, as in "#42 (entity 7.0)". With both, it finds the same entity that had that
+// name in an earlier tick, even if its guessed UID has changed since. If there is none, the error wraps [ErrGone].
+func (d *Debugger) EntityByRef(name string) (Entity, error) {
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
+		ref, err := past.ParseRef(name)
+		if err != nil {
+			return Entity{}, err
+		}
+		handle, err := ref.Resolve(d.workspace, s)
+		if err != nil {
+			return Entity{}, fmt.Errorf("%s: %w", ref, err)
 		}
 		return Entity(inspect.EntityOf(s, handle)), nil
 	})

@@ -133,7 +133,7 @@ func TestAnEntityWithoutAPositionTakesItsAnchors(t *testing.T) {
 	give(h, 3, LedBy{})
 	h.world.Relations().Set(h.animals[3], arche.ComponentID[LedBy](h.world), h.animals[2])
 	for anchor, want := range map[string]string{"Kin.Mate": " at (1, 0, 0)", "LedBy": " at (2, 0, 0)", "Kin.Calf": ""} {
-		assert.Equal(t, "#4 (entity 4.0)"+want, inspectAnimal(t, h.attach(t, debugcore.WithAnchor(anchor)), h.animals[3]).Entity.String())
+		assert.Equal(t, "entity 4.0"+want, inspectAnimal(t, h.attach(t, debugcore.WithAnchor(anchor)), h.animals[3]).Entity.String())
 	}
 }
 

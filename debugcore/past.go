@@ -12,14 +12,16 @@ import (
 
 // attachPast returns a debugger on a recorded tick, for package record. That debugger owns no
 // goroutine and no column, so it need not be closed.
-func attachPast(past *replay.Playhead, c *config) (*Debugger, error) {
+func attachPast(storage recordedStorage, c *config) (*Debugger, error) {
+	past, recording := storage.Recorded()
+	world := past.Player.Tape.Definitions().World
 	workers := cmp.Or(c.workers, parallel.DefaultWorkers())
-	past.Declare(replay.Options{Spec: c.spec, Code: c.code, Workers: workers})
+	past.Player.Declare(replay.Options{Spec: c.spec, Code: c.code, Workers: workers, Kernels: c.kernels()})
 	c.clock = func() int64 { return past.Tick }
 	c.controls = nil
 	c.registry = nil
 	c.pools = nil
-	if past.World.HasPools {
+	if world.HasPools {
 		c.pools = func(key string) (PoolStats, bool) {
 			churn := past.Churn(key)
 			stats := PoolStats{FromPool: int(churn.FromPool), Fresh: int(churn.Fresh), Idle: int(churn.Idle)}
@@ -27,7 +29,8 @@ func attachPast(past *replay.Playhead, c *config) (*Debugger, error) {
 		}
 	}
 	d := newDebugger(c, loop.Config{Past: past, Workers: workers})
-	d.name = cmp.Or(c.name, past.World.Name)
+	d.name = cmp.Or(c.name, world.Name)
+	d.recording.Store(&recording)
 	// Build the schema now, so that an error in the declarations is reported here.
 	if err := d.workspace.ReadSchema(func(*snapshot.Schema) error { return nil }); err != nil {
 		return nil, err

@@ -109,7 +109,9 @@ func TestWithoutAClockPausedTicksAreNotCounted(t *testing.T) {
 
 func TestTheViewersBuffersOutlastTheLastRequestByTenSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := attach(t, &newSquad().World)
+		squad := newSquad()
+		squad.World.NewEntity()
+		d := attach(t, &squad.World)
 		bufferAfter := func(idle time.Duration) (buffer *debugcore.Entity) {
 			time.Sleep(idle)
 			for range 64 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
 // formatVersion is the version in a golden file's header. Users commit golden files, so the format is
@@ -15,8 +16,7 @@ import (
 // by another package's String method.
 const formatVersion = "1"
 
-func headerStart(kind string) string { return "massdebug " + kind + " v" }
-func header(kind string) string      { return headerStart(kind) + formatVersion }
+func header(kind *outfile.Kind) string { return kind.Signature + formatVersion }
 
 func statsLines(rows []debugcore.Row) []string {
 	lines := make([]string, len(rows))

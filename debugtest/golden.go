@@ -41,7 +41,7 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 		t.Errorf("%s: there are no stats to compare: %s", path, rows[0].Note)
 		return
 	}
-	if err := checkGolden(path, "stats", statsLines(rows)); err != nil {
+	if err := checkGolden(path, outfile.GoldenStats, statsLines(rows)); err != nil {
 		t.Error(err)
 	}
 }
@@ -56,13 +56,13 @@ func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 		t.Errorf("%s: there is no frame to compare: set Enable in the settings", path)
 		return
 	}
-	if err := checkGolden(path, "frame", frameLines(frame)); err != nil {
+	if err := checkGolden(path, outfile.GoldenFrame, frameLines(frame)); err != nil {
 		t.Error(err)
 		savePicture(t, "frame", render.View{Caption: t.Name()}, frame)
 	}
 }
 
-func checkGolden(path, kind string, got []string) error {
+func checkGolden(path string, kind *outfile.Kind, got []string) error {
 	update := false
 	if value := os.Getenv(updateSwitch); value != "" {
 		var err error
@@ -88,24 +88,31 @@ func checkGolden(path, kind string, got []string) error {
 	return nil
 }
 
-func writeGolden(path, kind string, lines []string) error {
+func writeGolden(path string, kind *outfile.Kind, lines []string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 	lines = append([]string{header(kind)}, lines...)
-	return outfile.Write(path, func(w io.Writer) error {
+	_, err := outfile.Write(outfile.Output{Path: path, Kind: kind}, func(w io.Writer) error {
 		_, err := fmt.Fprintln(w, strings.Join(lines, "\n"))
 		return err
 	})
+	return err
 }
 
 // readGolden returns the lines after the header. It ignores what a checkout or an editor may add: a
 // byte-order mark, other line endings, blank lines, and spaces around a line. Text in the file is quoted,
 // so trimming cannot change it.
-func readGolden(path, kind string) ([]string, error) {
+func readGolden(path string, kind *outfile.Kind) ([]string, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, fmt.Errorf("%s is in UTF-16, and is left alone: save it as UTF-8", path)
+	}
+	if err := kind.Verify(path, data); err != nil {
+		return nil, fmt.Errorf("%s: %w: it does not start with %q", path, err, header(kind))
 	}
 	var lines []string
 	text := strings.TrimPrefix(string(data), "\ufeff")
@@ -117,18 +124,13 @@ func readGolden(path, kind string) ([]string, error) {
 		}
 	}
 	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return nil, fmt.Errorf("%s is in UTF-16, and is left alone: save it as UTF-8", path)
 	case len(lines) == 0:
 		return nil, nil
 	case lines[0] == header(kind):
 		return lines[1:], nil
-	case strings.HasPrefix(lines[0], headerStart(kind)):
+	default:
 		return nil, fmt.Errorf("%s starts with %.60q, but this release reads only %q: use a later one",
 			path, lines[0], header(kind))
-	default:
-		return nil, fmt.Errorf("%s is not a golden %s file, and is left alone: it does not start with %q",
-			path, kind, header(kind))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/record"
 )
 
 // downloadRecording sends the ticks that a recorder holds in memory. It saves them to a temporary
@@ -37,8 +37,7 @@ func downloadRecording(r *request) (object, error) {
 		}
 		defer os.RemoveAll(folder)
 		path := filepath.Join(folder, "download.mdrec")
-		save := loop.Of(world).Save()
-		if err := save(path); err != nil {
+		if err := record.RecorderOf(world).Save(path); err != nil {
 			return statusErrorf(http.StatusConflict, "%v", err)
 		}
 		return r.sendFile(ctx, path, world.Name()+".mdrec")

@@ -65,7 +65,7 @@ func scrape(r *request) (object, error) {
 	for i, world := range worlds {
 		page.world = world.Name()
 		samples[i].addTo(&page)
-		addRecorder(&page, loop.Of(world))
+		addRecorder(&page, record.RecorderOf(world).Status())
 	}
 	return nil, r.send("text/plain; version=0.0.4; charset=utf-8", page.bytes())
 }
@@ -206,15 +206,10 @@ func addSystem(page *exposition, system timing.Record) {
 
 // addRecorder adds the metrics of a world's recorder, if it has one. They are read outside Tick, so
 // they are available even while the host is waiting for the disk.
-func addRecorder(page *exposition, l *loop.Loop) {
-	if l == nil {
+func addRecorder(page *exposition, status record.Status) {
+	if !status.Open {
 		return
 	}
-	recorder, running := l.Recorder().(interface{ Status() record.Status })
-	if !running {
-		return
-	}
-	status := recorder.Status()
 	page.add(recordedMetric, float64(status.Recorded))
 	page.add(skippedMetric, float64(status.Skipped))
 	page.add(waitedMetric, status.Waited.Seconds())

@@ -6,7 +6,6 @@ import (
 	"net/url"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/record"
 )
@@ -51,15 +50,11 @@ func parseTickSelector(query url.Values, world *debugcore.Debugger) (tickSelecto
 
 // recordedTick returns the recorded tick that a debugger shows, or false if its world is live.
 func recordedTick(d *debugcore.Debugger) (tickSelector, bool) {
-	l := loop.Of(d)
-	if l == nil {
+	at, isPast := d.Moment()
+	if !isPast {
 		return tickSelector{}, false
 	}
-	past := l.Replay()
-	if past == nil {
-		return tickSelector{hasTick: true, run: 1}, false
-	}
-	return tickSelector{tick: past.Tick, hasTick: true, run: int(past.Run) + 1}, true
+	return tickSelector{tick: at.Tick, hasTick: true, run: at.Run}, true
 }
 
 func isRecorded(d *debugcore.Debugger) bool {
@@ -71,10 +66,7 @@ func (at tickSelector) isPast() bool { return at != tickSelector{} }
 
 // recording returns the selected run of a world's recording.
 func (at tickSelector) recording(world *debugcore.Debugger) (*record.Recording, error) {
-	var recording *record.Recording
-	if l := loop.Of(world); l != nil {
-		recording, _ = l.History().(*record.Recording)
-	}
+	recording := record.Of(world)
 	if recording == nil {
 		return nil, errNoRecorder
 	}
@@ -91,14 +83,13 @@ func (at tickSelector) open(world *debugcore.Debugger) (*debugcore.Debugger, err
 	if err != nil {
 		return nil, err
 	}
-	tick := at.tick
-	if !at.hasTick {
-		_, tick = recording.Ticks()
+	switch {
+	case !at.hasTick:
+		return recording.Last()
+	case at.step > 0:
+		return recording.AfterSystem(at.tick, at.step-1)
 	}
-	if at.step > 0 {
-		return recording.AfterSystem(tick, at.step-1)
-	}
-	return recording.At(tick)
+	return recording.At(at.tick)
 }
 
 // isStillRecorded reports whether the recording still has a past debugger's tick. A recorder evicts

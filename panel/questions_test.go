@@ -113,7 +113,7 @@ func TestASampleIsOneTickOfASeries(t *testing.T) {
 		}
 	}
 	// A plot goes on after its entity is gone, and starts before there is a previous tick.
-	for _, query := range []string{"tick=3&value=%237+position.X", "tick=1&value=max(prev(position.X))"} {
+	for _, query := range []string{"tick=3&value=%237+position.X", "tick=0&value=max(prev(position.X))"} {
 		assert.Contains(t, call(server.URL(), "GET /api/sample?"+query, "").body, `"values":[null]`)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/record"
@@ -42,7 +41,7 @@ func statusOf(err error) int {
 		return http.StatusTooManyRequests
 	case errors.Is(err, debugcore.ErrClosed), errors.Is(err, scan.ErrTooSlow):
 		return http.StatusServiceUnavailable
-	case errors.Is(err, debugcore.ErrGone), errors.Is(err, record.ErrNoTick), errors.Is(err, ring.ErrForgotten):
+	case errors.Is(err, debugcore.ErrGone), errors.Is(err, record.ErrNoTick), errors.Is(err, tape.ErrForgotten):
 		return http.StatusNotFound
 	case errors.Is(err, tape.ErrClosed):
 		return http.StatusConflict

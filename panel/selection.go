@@ -2,66 +2,43 @@ package panel
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// identity identifies an entity for its whole life. It includes the UID, because an entity that is
-// reused from a pool keeps its index and generation but gets a new UID.
-type identity struct {
-	index, generation uint32
-	uid               drawq.UID
-	hasUID            bool // if false, any UID matches
-}
-
-// parseIdentity reads "index.generation:uid", where ":uid" is optional. It returns nil for empty text.
-func parseIdentity(text string) (*identity, error) {
+// parseSelected checks the name of a selected entity, which the page writes as "index.generation:uid". It
+// returns the name without surrounding spaces, or "" for no selection.
+func parseSelected(text string) (string, error) {
 	if text == "" {
-		return nil, nil
+		return "", nil
 	}
-	handle, uid, hasUID := strings.Cut(text, ":")
-	entity, err := parse.Entity(handle)
+	ref, err := past.ParseRef(text)
+	if err == nil && !ref.HasHandle {
+		err = errors.New("want index.generation, such as 12.0")
+	}
+	return strings.TrimSpace(text), err
+}
+
+// locate returns the entity with a name, and the key of its first category.
+func locate(d *debugcore.Debugger, name string) (entity debugcore.Entity, category string, err error) {
+	entity, err = d.EntityByRef(name)
 	if err != nil {
-		return nil, err
+		return entity, "", err
 	}
-	id := &identity{index: entity.Index, generation: entity.Generation, hasUID: hasUID}
-	if hasUID {
-		id.uid, err = drawq.ParseUID(uid)
-	}
-	return id, err
-}
-
-func (id identity) String() string {
-	if id.hasUID {
-		return fmt.Sprintf("%d.%d:%v", id.index, id.generation, id.uid)
-	}
-	return fmt.Sprintf("%d.%d", id.index, id.generation)
-}
-
-// locate returns the entity and the key of its first category. Unlike an inspection, it does not read
-// all of the entity's components.
-func (id identity) locate(d *debugcore.Debugger) (entity debugcore.Entity, category string, err error) {
 	workspace := loop.WorkspaceOf(d)
 	err = workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		handle, err := inspect.HandleOf(s, workspace.Driver, &workspace.Finder, id.index, id.generation)
-		if err != nil {
-			return err
+		handle, err := inspect.HandleOf(s, workspace.Driver, &workspace.Finder, entity.Index, entity.Generation)
+		if err == nil {
+			category = categoryOf(s, handle)
 		}
-		entity = debugcore.Entity(inspect.EntityOf(s, handle))
-		category = categoryOf(s, handle)
-		if id.hasUID && entity.UID != id.uid {
-			return debugcore.ErrGone
-		}
-		return nil
+		return err
 	})
 	return entity, category, err
 }
@@ -81,21 +58,21 @@ func categoryOf(s *snapshot.Snapshot, entity ecs.Handle) string {
 // components' values only as often as the stats.
 func (v *viewer) readSelection(d *debugcore.Debugger, u *update, statsDue bool) {
 	id := v.view.selected
-	if id == nil {
-		v.inspected = nil
+	newlySelected := v.inspected != id
+	v.inspected = id
+	if id == "" {
 		return
 	}
-	newlySelected := v.inspected == nil || *v.inspected != *id
 	valuesDue := statsDue || isPaused(d) || newlySelected
-	v.inspected = id
-	u.Selection = &selection{ID: id.String()}
+	u.Selection = &selection{ID: id}
 
-	entity, category, err := id.locate(d)
+	entity, category, err := locate(d, id)
 	if errors.Is(err, debugcore.ErrGone) {
 		u.Selection.Gone = true
 		if valuesDue {
 			v.successor = nil
-			if successor, err := d.EntityByIndex(id.index); err == nil {
+			ref, _ := past.ParseRef(id) // which parseSelected has checked
+			if successor, err := d.EntityByIndex(ref.Index); err == nil {
 				v.successor = &successor
 			}
 		}

@@ -21,7 +21,7 @@ func traceTrail(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	id, err := parseIdentity(text)
+	id, err := parseSelected(text)
 	if err != nil {
 		return nil, badParam("of", text, err)
 	}
@@ -39,7 +39,7 @@ func traceTrail(r *request) (object, error) {
 		start := time.Now()
 		for err == nil && past != nil {
 			var entity debugcore.Entity
-			entity, _, err = id.locate(past)
+			entity, err = past.EntityByRef(id)
 			if err != nil {
 				break
 			}

@@ -26,7 +26,7 @@ type view struct {
 	cells [2]int
 	// fit asks for the bounds of the population.
 	fit      bool
-	selected *identity
+	selected string // the name of an entity, or ""
 	coloring coloring
 	// autoBudget replaces the budget in draw with an automatic one; see budget.go.
 	autoBudget bool
@@ -87,7 +87,7 @@ func (v *view) keys() []queryKey {
 		{"area", parseInto(&v.area, parseArea)},
 		{"cells", parseInto(&v.cells, func(text string) ([2]int, error) { return parseSize(text, maxMapSide) })},
 		{"fit", parseInto(&v.fit, parseBool)},
-		{"select", parseInto(&v.selected, parseIdentity)},
+		{"select", parseInto(&v.selected, parseSelected)},
 		{"share", parseInto(&v.share, parseShare)},
 	}
 }

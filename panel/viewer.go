@@ -41,7 +41,7 @@ type session struct {
 	// densityHurried is set from when the user changes the map's settings until the map is remade.
 	densityHurried bool
 	// inspected is the entity that was selected in the last update.
-	inspected *identity
+	inspected string
 	// successor is the entity that now has the selected entity's index, if the selected one is gone.
 	successor *debugcore.Entity
 

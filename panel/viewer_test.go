@@ -57,7 +57,7 @@ func TestBadSettingsAreWarnedOfAndTheRestHolds(t *testing.T) {
 		"distance=-1":                    `distance is "-1"`,
 		"bugdet=1":                       `did you mean "budget"`,
 		"watch=Unit:helth.Current&uids=": `"health"`,
-		"select=x":                       "index.generation",
+		"select=x":                       "an index and a generation",
 	} {
 		seen := viewer.see("budget=2&" + query)
 		assert.Contains(t, strings.Join(seen.Warnings, "\n"), cause)

@@ -43,26 +43,29 @@ type Files struct {
 // Capture is a recording in progress.
 type Capture struct {
 	cpu, trace *outfile.File
-	heapPath   string
+	heap       outfile.Output
 	heapRate   int // the runtime.MemProfileRate that Stop restores
 
 	// phases caches each phase's labels, because building them allocates. It is nil after Stop.
 	phases map[string]context.Context
 }
 
-// Start begins a capture. It fails at once if a path cannot be written. An existing file is not
-// replaced until Stop has written the new one in full.
+// Start begins a capture. It fails at once if a path cannot be written, or holds a file of another
+// kind. An earlier profile or trace is not replaced until Stop has written the new one in full.
 func Start(files Files) (*Capture, error) {
-	if err := outfile.Check(files.CPU, files.Heap, files.Trace); err != nil {
+	cpuOutput := outfile.Output{Path: files.CPU, Kind: outfile.Profile}
+	heapOutput := outfile.Output{Path: files.Heap, Kind: outfile.Profile}
+	traceOutput := outfile.Output{Path: files.Trace, Kind: outfile.Trace}
+	if err := outfile.Check(cpuOutput, heapOutput, traceOutput); err != nil {
 		return nil, err
 	}
-	c := &Capture{heapPath: files.Heap, phases: map[string]context.Context{}}
+	c := &Capture{heap: heapOutput, phases: map[string]context.Context{}}
 	var err error
-	c.cpu, err = startProfile(files.CPU, pprof.StartCPUProfile)
+	c.cpu, err = startProfile(cpuOutput, pprof.StartCPUProfile)
 	if err != nil {
 		return nil, err
 	}
-	c.trace, err = startProfile(files.Trace, trace.Start)
+	c.trace, err = startProfile(traceOutput, trace.Start)
 	if err != nil {
 		if c.cpu != nil {
 			pprof.StopCPUProfile()
@@ -70,7 +73,7 @@ func Start(files Files) (*Capture, error) {
 		}
 		return nil, err
 	}
-	if c.heapPath != "" {
+	if c.heap.Path != "" {
 		c.heapRate = runtime.MemProfileRate
 		runtime.MemProfileRate = 1
 	}
@@ -78,17 +81,17 @@ func Start(files Files) (*Capture, error) {
 }
 
 // startProfile creates a file and passes it to start. It returns nil for an empty path.
-func startProfile(path string, start func(io.Writer) error) (*outfile.File, error) {
-	if path == "" {
+func startProfile(output outfile.Output, start func(io.Writer) error) (*outfile.File, error) {
+	if output.Path == "" {
 		return nil, nil
 	}
-	file, err := outfile.Create(path)
+	file, err := outfile.Create(output)
 	if err != nil {
 		return nil, err
 	}
 	if err := start(file); err != nil {
 		file.Discard()
-		return nil, fmt.Errorf("cannot record %q: %w", path, err)
+		return nil, fmt.Errorf("cannot record %q: %w", output.Path, err)
 	}
 	return file, nil
 }
@@ -117,22 +120,25 @@ func (c *Capture) Stop() error {
 		return nil
 	}
 	c.phases = nil
-	if c.heapPath != "" {
+	if c.heap.Path != "" {
 		runtime.MemProfileRate = 0 // keeps Stop's own allocations out of the profile
 	}
 	var errs []error
 	if c.cpu != nil {
 		pprof.StopCPUProfile()
-		errs = append(errs, c.cpu.Commit())
+		_, err := c.cpu.Commit()
+		errs = append(errs, err)
 	}
 	if c.trace != nil {
 		trace.Stop()
-		errs = append(errs, c.trace.Commit())
+		_, err := c.trace.Commit()
+		errs = append(errs, err)
 	}
-	if c.heapPath != "" {
+	if c.heap.Path != "" {
 		runtime.GC()               // publishes the samples
 		runtime.MemProfileRate = 1 // WriteHeapProfile scales the samples by the current rate
-		errs = append(errs, outfile.Write(c.heapPath, pprof.WriteHeapProfile))
+		_, err := outfile.Write(c.heap, pprof.WriteHeapProfile)
+		errs = append(errs, err)
 		runtime.MemProfileRate = c.heapRate
 	}
 	return errors.Join(errs...)

@@ -82,9 +82,15 @@ func TestDoAllocatesNothing(t *testing.T) {
 func TestFailedStartDamagesNothing(t *testing.T) {
 	dir := t.TempDir()
 	files := filesIn(dir)
-	require.NoError(t, os.WriteFile(files.CPU, []byte("old"), 0o600))
+	earlier, err := Start(Files{CPU: files.CPU})
+	require.NoError(t, err)
+	require.NoError(t, earlier.Stop())
+	before, err := os.ReadFile(files.CPU)
+	require.NoError(t, err)
 
-	_, err := Start(Files{CPU: files.CPU, Heap: filepath.Join(dir, "missing", "heap")})
+	_, err = Start(Files{Trace: files.CPU})
+	assert.ErrorContains(t, err, "is a profile, not an execution trace")
+	_, err = Start(Files{CPU: files.CPU, Heap: filepath.Join(dir, "missing", "heap")})
 	assert.ErrorContains(t, err, "cannot write")
 
 	first, err := Start(Files{Trace: os.DevNull})
@@ -93,8 +99,8 @@ func TestFailedStartDamagesNothing(t *testing.T) {
 	assert.ErrorContains(t, err, "cannot record")
 	require.NoError(t, first.Stop())
 
-	old, _ := os.ReadFile(files.CPU)
-	assert.Equal(t, "old", string(old))
+	after, _ := os.ReadFile(files.CPU)
+	assert.Equal(t, before, after)
 	entries, _ := os.ReadDir(dir)
 	assert.Len(t, entries, 1)
 

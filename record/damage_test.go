@@ -34,7 +34,7 @@ func damageable(t *testing.T) (p *pasture, file []byte, ends []int) {
 		}
 	}
 	require.Greater(t, keys, 1)
-	return p, file, ends
+	return p, file, ends[1:] // the first moment is the starting state
 }
 
 // places returns some at random, and those around the ends of some ticks and of the file.
@@ -62,9 +62,14 @@ func TestAFileThatIsCutHasItsWholeTicks(t *testing.T) {
 	for _, size := range p.places(len(file), ends) {
 		require.NoError(t, os.WriteFile(p.path("cut.mdrec"), file[:size], 0o600))
 		r, err := Open(p.path("cut.mdrec"))
-		if whole := ticksWithin(ends, size); whole == 0 {
+		switch whole := ticksWithin(ends, size); {
+		case err != nil:
+			require.Zero(t, whole)
 			require.ErrorContains(t, err, "cut short")
-		} else {
+		case whole == 0:
+			require.Zero(t, r.Info().Runs[0].Recorded)
+			require.NoError(t, r.Close())
+		default:
 			require.NoError(t, err)
 			p.requireTicks(r, 1, whole)
 			require.Contains(t, r.Info().String(), "it ends early: the file is cut short")

@@ -12,8 +12,10 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 const defaultDiffLimit = 20
@@ -44,7 +46,6 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)
 	}
 	d := &differ{
-		ctx:        ctx,
 		recordings: [2]*Recording{a, b},
 		options:    options,
 		how: loop.Comparison{
@@ -54,7 +55,7 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
-	if err := d.compareRecordings(); err != nil {
+	if err := d.compareRecordings(ctx); err != nil {
 		return DiffResult{}, exportError(err)
 	}
 	slices.Sort(d.result.Schema)
@@ -65,34 +66,47 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 // differ holds the state of one call of Diff. In every array of two, index 0 is recording A and index 1
 // is B. That index is called the side.
 type differ struct {
-	ctx        context.Context
 	recordings [2]*Recording
 	options    DiffOptions
 	how        loop.Comparison
 
+	sides   [2]*question
 	cursors cursorPair
 	gained  compare.Exclusions // the types that only one build has
 	pair    *compare.Pair      // cached for the schemas that were last compared
 	result  DiffResult
 }
 
-// momentPair holds a moment number for each of the two recordings.
-type momentPair [2]int64
+// momentPair holds a moment of each of the two recordings.
+type momentPair [2]past.Moment
 
-func (d *differ) compareRecordings() error {
+func (d *differ) compareRecordings(ctx context.Context) error {
+	if err := d.ask(ctx); err != nil {
+		return err
+	}
 	ticks, err := d.sharedTicks()
 	if err != nil {
 		return err
 	}
-	last := momentPair{d.recordings[0].lastMoment(), d.recordings[1].lastMoment()}
-	d.cursors, err = newCursorPair(d.recordings, last)
-	if err != nil {
-		return err
-	}
-	if err := d.checkTypes(ticks[0], last); err != nil {
+	if err := d.checkTypes(ticks[0]); err != nil {
 		return err
 	}
 	return d.compareTicks(ticks)
+}
+
+// ask starts a question on each side. Each moment is read with its own types, because a type that only one run
+// has registered is a difference too.
+func (d *differ) ask(ctx context.Context) error {
+	for side, r := range d.recordings {
+		q, err := r.Between(math.MinInt64, math.MaxInt64).ask(ctx, latestRun)
+		if err != nil {
+			return fmt.Errorf("recording %s: %w", sideNames[side], err)
+		}
+		q.cursor.Head.Names.Schema = replay.Own
+		d.sides[side] = q
+		d.cursors[side] = q.cursor
+	}
+	return nil
 }
 
 func (d *differ) notef(format string, args ...any) {
@@ -109,34 +123,14 @@ func appendUnique(list []string, items ...string) []string {
 }
 
 // cursorPair has a cursor on each of two recordings, or two cursors on the same recording.
-type cursorPair [2]*cursor
+type cursorPair [2]*past.Cursor
 
-// newCursorPair makes two cursors. The recordings must hold the moments in at, but the pair can then
-// read any other moments too.
-func newCursorPair(recordings [2]*Recording, at momentPair) (cursorPair, error) {
-	var pair cursorPair
-	for side, r := range recordings {
-		c, err := r.cursorAt(at[side])
-		if err != nil {
-			return cursorPair{}, err
-		}
-		pair[side] = c
-	}
-	return pair, nil
-}
-
-// read runs a pass on two moments. Unlike cursor.read, it reads each moment with that moment's own types
-// and UID field, because a change in those is a difference too.
+// read runs a pass on two moments.
 func (p cursorPair) read(at momentPair, pass func(a, b compare.World) error) error {
-	errA := p[0].tick.Reopen(at[0])
-	errB := p[1].tick.Reopen(at[1])
-	if err := cmp.Or(errA, errB); err != nil {
-		return err
-	}
-	return p[0].workspace.Read(loop.Search, func(a *snapshot.Snapshot) error {
-		return p[1].workspace.Read(loop.Search, func(b *snapshot.Snapshot) error {
-			worldA := compare.World{Snapshot: a, Driver: p[0].workspace.Driver}
-			worldB := compare.World{Snapshot: b, Driver: p[1].workspace.Driver}
+	return p[0].Read(at[0], func(a *snapshot.Snapshot) error {
+		return p[1].Read(at[1], func(b *snapshot.Snapshot) error {
+			worldA := compare.World{Snapshot: a, Driver: p[0].Driver}
+			worldB := compare.World{Snapshot: b, Driver: p[1].Driver}
 			return pass(worldA, worldB)
 		})
 	})
@@ -146,19 +140,28 @@ func (p cursorPair) read(at momentPair, pass func(a, b compare.World) error) err
 // fills in d.gained, with the types that one recording has at the first shared tick and the other never
 // has. A type that only one side registers later in its run is still compared, since it may be the first
 // sign that the runs have diverged.
-func (d *differ) checkTypes(first sharedTick, last momentPair) error {
+func (d *differ) checkTypes(first sharedTick) error {
 	var final [2]*snapshot.Schema
+	var last momentPair
+	for side, q := range d.sides {
+		last[side], _ = q.timeline.Last()
+	}
 	err := d.cursors.read(last, func(a, b compare.World) error {
+		if uidName(a) != uidName(b) {
+			// One run may have ended before its UID could be guessed. Until they part, both had the same guess.
+			d.cursors[0].Head.Names.UID = replay.Own
+			d.cursors[1].Head.Names.UID = replay.Own
+		}
 		final = [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}
 		_, err := compare.Exclude(d.options.Exclude, final[:]...)
-		rulesA, errA := d.cursors[0].workspace.Rules(d.how, nil)
-		rulesB, errB := d.cursors[1].workspace.Rules(d.how, nil)
+		rulesA, errA := d.cursors[0].Rules(d.how, nil)
+		rulesB, errB := d.cursors[1].Rules(d.how, nil)
 		return cmp.Or(err, errA, errB, loop.UnknownToBoth(rulesA, rulesB))
 	})
 	if err != nil {
 		return err
 	}
-	err = d.cursors.read(first.ends(), func(a, b compare.World) error {
+	err = d.cursors.read(first.ends, func(a, b compare.World) error {
 		for side, w := range [...]compare.World{a, b} {
 			gained, notes := compare.Gained(w.Snapshot.Schema, final[1-side], side)
 			d.gained = append(d.gained, gained...)
@@ -166,26 +169,16 @@ func (d *differ) checkTypes(first sharedTick, last momentPair) error {
 		}
 		return nil
 	})
-	if errors.Is(err, ring.ErrForgotten) {
+	if errors.Is(err, tape.ErrForgotten) {
 		return nil
 	}
 	return err
 }
 
-// lastMoment returns the number of the run's last moment. After a panic, that moment is inside a tick.
-func (r *Recording) lastMoment() int64 {
-	_, newest, _ := r.tickRange()
-	last := newest.number
-	for m := range r.moments(newest.Tick, math.MaxInt64) {
-		last = m.number
-	}
-	return last
-}
-
 // compareAt runs a pass on two moments, with d.pair ready for their schemas. Afterwards it adds what the
 // pair left out, and how the schemas differ, to the result.
 func (d *differ) compareAt(at momentPair, pass func(a, b compare.World) error) error {
-	if err := d.ctx.Err(); err != nil {
+	if err := d.sides[0].walk.Context.Err(); err != nil {
 		return err
 	}
 	return d.cursors.read(at, func(a, b compare.World) error {
@@ -212,8 +205,8 @@ func (d *differ) preparePair(a, b compare.World) error {
 		fields, _ := compare.Exclude([]string{path}, a.Snapshot.Schema, b.Snapshot.Schema)
 		excluded = append(excluded, fields...)
 	}
-	rulesA, errA := d.cursors[0].workspace.Rules(d.how, excluded)
-	rulesB, errB := d.cursors[1].workspace.Rules(d.how, excluded)
+	rulesA, errA := d.cursors[0].Rules(d.how, excluded)
+	rulesB, errB := d.cursors[1].Rules(d.how, excluded)
 	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
@@ -248,41 +241,43 @@ func uidName(w compare.World) string {
 
 // compareTicks compares the ends of the ticks in turn, and describes the first that differs.
 func (d *differ) compareTicks(ticks []sharedTick) error {
-	ends := make([]moment, len(ticks))
-	for i, tick := range ticks {
-		inA := tick.moments[0]
-		ends[i] = inA[len(inA)-1]
-	}
 	var found compare.Result
-	firstUnequal := -1
+	next := 0 // the first of the ticks that has not been reached
+	a := d.sides[0]
 	noteSkip := func() { d.notef("a recorder forgot some ticks before they were compared") }
-	err := d.recordings[0].walkForward(d.ctx, ends, noteSkip, func(i int) error {
+	shared := a.timeline.Between(ticks[0].number, ticks[len(ticks)-1].number).Ticks()
+	err := a.walk.Forward(shared, noteSkip, func(m past.Moment) error {
+		for ticks[next].number < m.Tick {
+			next++
+		}
+		if ticks[next].number != m.Tick {
+			return nil
+		}
 		var err error
-		found, err = d.differencesAt(ticks[i].ends())
+		found, err = d.differencesAt(ticks[next].ends)
 		if err != nil {
 			return err
 		}
 		if len(found.List) > 0 {
-			firstUnequal = i
-			return errStop
+			return past.ErrStop
 		}
-		if !ticks[i].unfinished {
-			d.countEqual(ticks[i].number)
+		if !ticks[next].unfinished {
+			d.countEqual(m.Tick)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if firstUnequal >= 0 {
-		if err := d.reportParting(ticks[firstUnequal], found); err != nil {
-			return atTick(ends[firstUnequal], err)
+	if len(found.List) > 0 {
+		if err := d.reportParting(ticks[next], found); err != nil {
+			return err
 		}
-		if err := d.measureSpread(ticks[firstUnequal:]); err != nil {
-			return atTick(ends[firstUnequal], err)
+		if err := d.measureSpread(ticks[next:]); err != nil {
+			return err
 		}
 	}
-	return d.recordings[0].reportProgress(d.ctx, len(ticks), len(ticks))
+	return a.walk.Report(len(ticks), len(ticks))
 }
 
 func (d *differ) countEqual(tick int64) {
@@ -325,13 +320,13 @@ func (d *differ) measureSpread(ticks []sharedTick) error {
 	ticks = slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.unfinished })
 	for i := 0; i < len(ticks); i = nextSpreadIndex(i, len(ticks)-1) {
 		var counts compare.Spread
-		err := d.compareAt(ticks[i].ends(), func(a, b compare.World) error {
+		err := d.compareAt(ticks[i].ends, func(a, b compare.World) error {
 			var err error
 			counts, err = d.pair.Spread(a, b)
 			return err
 		})
 		if err != nil {
-			if d.ctx.Err() != nil || i == 0 {
+			if d.sides[0].walk.Context.Err() != nil || i == 0 {
 				return err
 			}
 			// Damage later in a file must not lose the answer that has been found.

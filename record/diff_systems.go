@@ -9,27 +9,30 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
-	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // blame walks back from the end of a tick to the last checkpoint at which the runs were equal. It returns
 // the differences at the checkpoint after that one, and the systems that may have caused them, if any are
 // known. found holds the differences at the end of the tick.
 func (d *differ) blame(tick sharedTick, found compare.Result) (compare.Result, []string, error) {
-	named := func(m moment) bool { return m.system != "" }
-	hasSystems := [2]bool{slices.ContainsFunc(tick.moments[0], named), slices.ContainsFunc(tick.moments[1], named)}
+	steps := d.stepsUpTo(tick.ends)
+	named := func(m past.Moment) bool { return m.System != "" }
+	hasSystems := [2]bool{slices.ContainsFunc(steps[0], named), slices.ContainsFunc(steps[1], named)}
 	if !hasSystems[0] && !hasSystems[1] {
 		d.notef("to name the system, call BeginSystem and record with EachSystem")
 		return found, nil, nil
 	}
-	checkpoints, _ := checkpointsOf(tick.moments)
+	checkpoints, _ := checkpointsOf(steps)
 	for i := len(checkpoints) - 2; i >= 0; i-- {
-		if !d.canCompare(tick, checkpoints[i]) {
+		at, comparable := d.momentsAt(steps, checkpoints[i])
+		if !comparable {
 			continue
 		}
-		earlier, err := d.differencesAt(tick.momentsAt(checkpoints[i]))
-		if errors.Is(err, ring.ErrForgotten) {
+		earlier, err := d.differencesAt(at)
+		if errors.Is(err, tape.ErrForgotten) {
 			break
 		}
 		if err != nil {
@@ -43,36 +46,41 @@ func (d *differ) blame(tick sharedTick, found compare.Result) (compare.Result, [
 			d.notef("%s was not recorded after each system, so the system is what changed the first value in %s",
 				sideNames[side], sideNames[1-side])
 		}
-		systems, err := d.suspects(tick, checkpoints[i], checkpoints[i+1], found)
+		systems, err := d.suspects(steps, checkpoints[i], checkpoints[i+1], found)
 		return found, systems, err
 	}
 	return found, nil, nil
 }
 
-// canCompare reports whether the recordings hold comparable moments at a checkpoint. A side that has run
-// nothing of the tick yet is read at the end of its previous tick, so both sides must then have the same
+// momentsAt returns the moment that each side has reached at a checkpoint, or false if they cannot be compared. A
+// side that has run nothing of the tick yet is read at its previous tick, so both sides must then have the same
 // previous tick.
-func (d *differ) canCompare(tick sharedTick, c checkpoint) bool {
-	if c[0] > 0 && c[1] > 0 {
-		return true
+func (d *differ) momentsAt(steps tickSteps, c checkpoint) (momentPair, bool) {
+	var at momentPair
+	if c[0] == 0 || c[1] == 0 {
+		a, hasA := d.sides[0].timeline.Before(steps[0][0])
+		b, hasB := d.sides[1].timeline.Before(steps[1][0])
+		if !hasA || !hasB || a.Tick != b.Tick {
+			return momentPair{}, false
+		}
+		at = momentPair{a, b}
 	}
-	if !tick.moments[0][0].hasPrevious || !tick.moments[1][0].hasPrevious {
-		return false
+	for side, passed := range c {
+		if passed > 0 {
+			at[side] = steps[side][passed-1]
+		}
 	}
-	start := tick.momentsAt(checkpoint{})
-	a, errA := d.recordings[0].player.Tape.Moment(start[0])
-	b, errB := d.recordings[1].player.Tape.Moment(start[1])
-	return errA == nil && errB == nil && a.Tick == b.Tick
+	return at, true
 }
 
 // suspects returns the systems that ran between two checkpoints. If there are several, it narrows them
 // down to those that changed the first value that differs.
-func (d *differ) suspects(tick sharedTick, from, to checkpoint, found compare.Result) ([]string, error) {
+func (d *differ) suspects(steps tickSteps, from, to checkpoint, found compare.Result) ([]string, error) {
 	var all []string
-	for side, moments := range tick.moments {
+	for side, moments := range steps {
 		for _, m := range moments[from[side]:to[side]] {
-			if m.system != "" {
-				all = appendUnique(all, m.system)
+			if m.System != "" {
+				all = appendUnique(all, m.System)
 			}
 		}
 	}
@@ -80,9 +88,9 @@ func (d *differ) suspects(tick sharedTick, from, to checkpoint, found compare.Re
 		return all, nil
 	}
 	var writers []string
-	for side, moments := range tick.moments {
+	for side, moments := range steps {
 		for _, m := range moments[from[side]:to[side]] {
-			if m.system == "" {
+			if m.System == "" {
 				continue
 			}
 			changed, err := d.changedFirstValue(side, m, found)
@@ -90,7 +98,7 @@ func (d *differ) suspects(tick sharedTick, from, to checkpoint, found compare.Re
 				return nil, err
 			}
 			if changed {
-				writers = appendUnique(writers, m.system)
+				writers = appendUnique(writers, m.System)
 			}
 		}
 	}
@@ -102,15 +110,15 @@ func (d *differ) suspects(tick sharedTick, from, to checkpoint, found compare.Re
 
 // changedFirstValue reports whether the system that ends at m, on one side, changed the value of the first
 // difference in found.
-func (d *differ) changedFirstValue(side int, m moment, found compare.Result) (bool, error) {
-	r := d.recordings[side]
-	around := momentPair{m.number - 1, m.number}
-	cursors, err := newCursorPair([2]*Recording{r, r}, around)
-	if err != nil {
-		return false, err
+func (d *differ) changedFirstValue(side int, m past.Moment, found compare.Result) (bool, error) {
+	q := d.sides[side]
+	earlier, ok := q.timeline.Before(m)
+	if !ok {
+		return false, nil
 	}
 	changed := false
-	err = cursors.read(around, func(before, after compare.World) error {
+	cursors := cursorPair{q.recording.past.NewCursor(), q.recording.past.NewCursor()}
+	err := cursors.read(momentPair{earlier, m}, func(before, after compare.World) error {
 		changed = valueChanged(before.Snapshot, after.Snapshot, found.First[side], found.List[0])
 		return nil
 	})
@@ -135,7 +143,7 @@ func valueChanged(before, after *snapshot.Snapshot, entity ecs.Handle, differenc
 		path = path[:max(0, strings.LastIndexAny(path, ".["))]
 		f, err = c.Field(path)
 	}
-	// With a limit of 0, Cut reports whether there is any change.
+	// With a limit of 0, Truncated reports whether there is any change.
 	if difference.Resource {
 		return compare.ResourceChanges(before, after, []snapshot.Field{f}, 0).Truncated
 	}

@@ -8,30 +8,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// sharedTick is a tick that both recordings have, with its moments in each recording.
+// sharedTick is a tick that both recordings have.
 type sharedTick struct {
-	number  int64
-	moments [2][]moment
-	// unfinished reports that a recording ends within the tick. moments then holds only the part of
-	// the tick that both recordings have.
+	number int64
+	// ends has the tick's end on each side. If unfinished is set, a recording ends within the tick, and these are the
+	// last moments that the two sides have in common.
+	ends       momentPair
 	unfinished bool
 }
 
-// ends returns the tick's last moment on each side.
-func (t *sharedTick) ends() momentPair {
-	return t.momentsAt(checkpoint{len(t.moments[0]), len(t.moments[1])})
-}
+// tickSteps holds the moments of a tick on each side.
+type tickSteps [2][]past.Moment
 
-// momentsAt returns the moment that each side has reached at a checkpoint. For a count of 0, that is the
-// end of an earlier tick.
-func (t *sharedTick) momentsAt(c checkpoint) momentPair {
-	return momentPair{
-		t.moments[0][0].number + int64(c[0]) - 1,
-		t.moments[1][0].number + int64(c[1]) - 1,
+// stepsUpTo returns the moments of a tick, up to and including the given ones.
+func (d *differ) stepsUpTo(ends momentPair) tickSteps {
+	var steps tickSteps
+	for side, end := range ends {
+		steps[side] = d.sides[side].timeline.Steps(end)[:end.Step]
 	}
+	return steps
 }
 
 // sharedTicks returns the ticks that both recordings have, or an error if there are none. It adds notes
@@ -45,19 +45,20 @@ func (d *differ) sharedTicks() ([]sharedTick, error) {
 			to = min(to, r.to)
 		}
 	}
-	var ticks [2][][]moment
+	var ticks [2][]past.Moment
 	var spans []string
-	for side, r := range d.recordings {
-		first, last := r.Ticks()
-		if last < first {
-			return nil, fmt.Errorf("recording %s: %w", sideNames[side], r.emptyError())
+	for side, q := range d.sides {
+		first, last, ok := q.timeline.Ends()
+		if !ok {
+			return nil, fmt.Errorf("recording %s: %w", sideNames[side], q.timeline.EmptyError())
 		}
-		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[side], first, last))
-		ticks[side] = r.momentsByTick(from, to)
+		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[side], first.Tick, last.Tick))
+		// A bound at the end takes in a tick that is unfinished.
+		ticks[side] = slices.Collect(q.timeline.Between(from, min(to, math.MaxInt64-1)).Ticks().All())
 	}
 
 	shared, unshared := d.mergeTicks(ticks[0], ticks[1])
-	if len(shared) == 0 || (shared[0].unfinished && from == math.MinInt64) {
+	if len(shared) == 0 {
 		within := ""
 		if from != math.MinInt64 || to != math.MaxInt64 {
 			within = " within the range that was asked for"
@@ -76,38 +77,24 @@ func (d *differ) sharedTicks() ([]sharedTick, error) {
 	return shared, nil
 }
 
-// momentsByTick returns the moments of the ticks in a range, with one slice for each tick.
-func (r *Recording) momentsByTick(from, to int64) [][]moment {
-	var ticks [][]moment
-	for m := range r.moments(from, to) {
-		last := len(ticks) - 1
-		if last >= 0 && ticks[last][0].tick == m.tick {
-			ticks[last] = append(ticks[last], m)
-		} else {
-			ticks = append(ticks, []moment{m})
-		}
-	}
-	return ticks
-}
-
-// mergeTicks merges two results of momentsByTick. It returns the ticks that both sides have, and for each
-// side the numbers of the finished ticks that the other side lacks.
-func (d *differ) mergeTicks(a, b [][]moment) (shared []sharedTick, unshared [2][]int64) {
-	addUnshared := func(side int, moments []moment) {
-		if unfinished := d.noteUnfinished(side, moments); !unfinished {
-			unshared[side] = append(unshared[side], moments[0].tick)
+// mergeTicks merges the ticks of the two sides. It returns the ticks that both have, and for each side the numbers
+// of the finished ticks that the other side lacks.
+func (d *differ) mergeTicks(a, b []past.Moment) (shared []sharedTick, unshared [2][]int64) {
+	addUnshared := func(side int, end past.Moment) {
+		if unfinished := d.noteUnfinished(side, end); !unfinished {
+			unshared[side] = append(unshared[side], end.Tick)
 		}
 	}
 	for len(a) > 0 || len(b) > 0 {
 		switch {
-		case len(b) == 0 || (len(a) > 0 && a[0][0].tick < b[0][0].tick):
+		case len(b) == 0 || (len(a) > 0 && a[0].Tick < b[0].Tick):
 			addUnshared(0, a[0])
 			a = a[1:]
-		case len(a) == 0 || b[0][0].tick < a[0][0].tick:
+		case len(a) == 0 || b[0].Tick < a[0].Tick:
 			addUnshared(1, b[0])
 			b = b[1:]
 		default:
-			tick := sharedTick{number: a[0][0].tick, moments: [2][]moment{a[0], b[0]}}
+			tick := sharedTick{number: a[0].Tick, ends: momentPair{a[0], b[0]}}
 			if anyLeft := d.trim(&tick); anyLeft {
 				shared = append(shared, tick)
 			}
@@ -117,51 +104,52 @@ func (d *differ) mergeTicks(a, b [][]moment) (shared []sharedTick, unshared [2][
 	return shared, unshared
 }
 
-// noteUnfinished reports whether a recording ends within the tick that has these moments, and if so adds
-// a note.
-func (d *differ) noteUnfinished(side int, moments []moment) bool {
-	last := moments[len(moments)-1]
-	if !last.endOfTick {
-		where := ""
-		if last.system != "" {
-			where = ", after " + last.system
-		}
-		d.notef("%s ends within tick %d%s", sideNames[side], last.tick, where)
+// noteUnfinished reports whether a recording ends within the tick that has this last moment, and if so adds a note.
+func (d *differ) noteUnfinished(side int, last past.Moment) bool {
+	if last.Stage == past.Finished || last.Stage == past.Starting {
+		return false
 	}
-	return !last.endOfTick
+	where := ""
+	if last.System != "" && last.Kind == past.Panic {
+		where = ", in " + last.System
+	} else if last.System != "" {
+		where = ", after " + last.System
+	}
+	d.notef("%s ends within tick %d%s", sideNames[side], last.Tick, where)
+	return true
 }
 
 // trim shortens an unfinished tick to the part that both sides have run, and reports whether anything is
 // left. It leaves a finished tick as it is.
 func (d *differ) trim(t *sharedTick) bool {
-	unfinishedA := d.noteUnfinished(0, t.moments[0])
-	unfinishedB := d.noteUnfinished(1, t.moments[1])
+	unfinishedA := d.noteUnfinished(0, t.ends[0])
+	unfinishedB := d.noteUnfinished(1, t.ends[1])
 	t.unfinished = unfinishedA || unfinishedB
 	if !t.unfinished {
 		return true
 	}
-	whole := t.moments
+	whole := d.stepsUpTo(t.ends)
+	steps := whole
 	for side, unfinished := range [...]bool{unfinishedA, unfinishedB} {
 		// The other side may have run a system that this side also has, but had not reached yet. Stop the
 		// other side before the first such system.
 		known := d.recordings[side].Info().Systems
-		ahead := slices.IndexFunc(whole[1-side], func(other moment) bool {
-			if other.system == tape.Outside || !slices.Contains(known, other.system) {
+		ahead := slices.IndexFunc(whole[1-side], func(other past.Moment) bool {
+			if other.System == tape.Outside || !slices.Contains(known, other.System) {
 				return false
 			}
-			return !slices.ContainsFunc(whole[side], func(own moment) bool { return own.system == other.system })
+			return !slices.ContainsFunc(whole[side], func(own past.Moment) bool { return own.System == other.System })
 		})
 		if unfinished && ahead >= 0 {
-			t.moments[1-side] = whole[1-side][:ahead]
+			steps[1-side] = whole[1-side][:ahead]
 		}
 	}
-	_, last := checkpointsOf(t.moments)
-	t.moments[0] = t.moments[0][:last[0]]
-	t.moments[1] = t.moments[1][:last[1]]
+	_, last := checkpointsOf(steps)
 	if last == (checkpoint{}) {
 		d.notef("tick %d was not compared, since the two have no moment of it in common", t.number)
 		return false
 	}
+	t.ends = momentPair{steps[0][last[0]-1], steps[1][last[1]-1]}
 	return true
 }
 
@@ -176,7 +164,7 @@ func (d *differ) noteOrigins() {
 		if own.Damage != "" {
 			d.notef("%s is damaged: %s", sideNames[side], own.Damage)
 		}
-		if len(own.Runs) > 1 && d.recordings[side].run == latestRun {
+		if d.sides[side].omitted.Has(omit.OtherRuns) {
 			d.notef("%s has %d runs, of which the last was compared", sideNames[side], len(own.Runs))
 		}
 		extra := slices.DeleteFunc(slices.Clone(own.Systems), func(name string) bool {
@@ -201,7 +189,7 @@ type checkpoint [2]int
 //	  |      |      |             |     |
 //
 // lastShared is the last checkpoint that directly follows a system that both sides have.
-func checkpointsOf(moments [2][]moment) (checkpoints []checkpoint, lastShared checkpoint) {
+func checkpointsOf(moments tickSteps) (checkpoints []checkpoint, lastShared checkpoint) {
 	turns, sidesWith := turnsOf(moments)
 	var at checkpoint
 	// nextShared returns the index of a side's next turn that both sides have, or the end of its turns.
@@ -265,13 +253,13 @@ type turn struct {
 }
 
 // turnsOf returns the turn of each moment, and for each turn the number of sides that have it.
-func turnsOf(moments [2][]moment) (turns [2][]turn, sidesWith map[turn]int) {
+func turnsOf(moments tickSteps) (turns [2][]turn, sidesWith map[turn]int) {
 	sidesWith = map[turn]int{}
 	for side, list := range moments {
 		occurrences := map[string]int{}
 		for _, m := range list {
-			t := turn{system: m.system, occurrence: occurrences[m.system], wholeTick: m.system == "" && m.endOfTick}
-			occurrences[m.system]++
+			t := turn{system: m.System, occurrence: occurrences[m.System], wholeTick: m.System == "" && m.Kind.EndsTick()}
+			occurrences[m.System]++
 			sidesWith[t]++
 			turns[side] = append(turns[side], t)
 		}

@@ -64,7 +64,7 @@ func TestAFullDiskLosesNothingElse(t *testing.T) {
 	require.Equal(t, 1, strings.Count(p.logged(), "the file ends early, and recording goes on in memory"))
 	require.LessOrEqual(t, rec.Status().FileBytes, int64(room))
 	last := lastTickIn(p.path("all.mdrec"))
-	require.GreaterOrEqual(t, last, int64(4)) // a tick takes at most 83 KB, and the first 170
+	require.GreaterOrEqual(t, last, int64(3)) // a tick takes at most 83 KB, and the starting state 170
 	p.requireTicks(p.open("all.mdrec"), 1, last)
 	files, err := os.ReadDir(p.dir)
 	require.NoError(t, err)

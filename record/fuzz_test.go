@@ -19,7 +19,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
-	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/past"
 )
 
 // A fuzzer would never get past a checksum. So its input is a list of edits to the sample, which is
@@ -249,8 +249,9 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		r := &Recording{player: &replay.Player{Tape: reader, Limit: 256 << 10}, options: []debugcore.Option{debugcore.WithWorkers(1)}, run: latestRun}
-		defer r.player.Close()
+		r := &Recording{past: past.Stored(reader), options: []debugcore.Option{debugcore.WithWorkers(1)}}
+		r.past.Player.Limit = 256 << 10
+		defer r.Close()
 		if choice&0x40 == 0 {
 			r.options = append(r.options, withToyLayer)
 		}
@@ -261,7 +262,7 @@ func FuzzOpen(f *testing.F) {
 			require.NoError(t, err)
 			_, _ = one.At(run.Last)
 			require.NotContains(t, fmt.Sprint(sampleWalks[int(choice)%len(sampleWalks)](t.Context(), one)), "runtime error")
-			require.LessOrEqual(t, len(slices.Collect(one.moments(math.MinInt64, math.MaxInt64))), len(sample))
+			require.LessOrEqual(t, len(slices.Collect(one.oneRun().All())), len(sample))
 		}
 		_, end := reader.Span()
 		a, errA := r.atMoment(int64(choice&15) % end)

@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/past"
 )
 
 const (
@@ -23,11 +24,18 @@ type History struct {
 	// Resource holds the resource's name.
 	Entity   *debugcore.Entity `json:"entity,omitempty"`
 	Resource string            `json:"resource,omitempty"`
+	// Run is the run that the history is in, or 0 if the recording has only one.
+	Run int `json:"run,omitempty"`
 	// Changes lists the oldest change first.
 	Changes []Change `json:"changes"`
 	// Cut reports that the earliest changes are missing. Either there were more than about 100,000, or
 	// a live recorder forgot them while they were being read.
 	Cut bool `json:"cut"`
+	// Others has the histories of the other entities that have gone by the same name, or of the resource in
+	// other runs, the latest first. There are at most 19.
+	Others []History `json:"others,omitempty"`
+	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // Change is one thing that happened to an entity or a resource.
@@ -53,44 +61,60 @@ const (
 	Created Event = "created"
 	Existed Event = "existed" // at the first tick that was looked at
 	Changed Event = "changed"
-	// Removed is the end of the entity. If a pool has reused the entity, New holds its next UID.
+	// Removed is the end of the entity. If a pool has reused the entity, New holds its next name.
 	Removed Event = "removed"
 )
 
 // History lists every change of a resource, or of an entity from its creation to its removal. If fields
 // are given, such as "Health.Current" or "Position", it reads only those.
 //
-// The argument who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), or
-// the name of a resource. The entity need not be alive any more. If several entities have had that name
-// in turn, History follows the latest; use [Recording.Between] to reach the others.
+// The argument who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), both as
+// an answer prints them ("#42 (entity 7.0)"), or the name of a resource. The entity need not be alive any more.
+// If several entities have had that name, in any run, the result is the latest one's history, with the rest
+// in Others.
 func (r *Recording) History(ctx context.Context, who string, fields ...string) (History, error) {
-	moments, c, err := r.beginQuestion()
+	q, err := r.ask(ctx, allRuns)
 	if err != nil {
 		return History{}, err
 	}
-	t := &tracer{Recording: r, ctx: ctx, moments: moments, after: c, fields: fields}
-	t.before, err = r.cursorAt(c.tick.Number())
+	histories, err := newTracer(q, fields).traceAll(strings.TrimSpace(who))
 	if err != nil {
 		return History{}, err
 	}
-	t.before.tick.Sparse = true
-	t.after.tick.Sparse = true
-	if err := t.trace(strings.TrimSpace(who)); err != nil {
-		return History{}, err
+	latest := histories[0]
+	if len(histories) > 1 {
+		latest.Others = histories[1:]
 	}
-	slices.Reverse(t.history.Changes)
-	return t.history, nil
+	latest.LeftOut = q.omitted.String()
+	return latest, nil
 }
 
-// String returns a table.
+// String returns a table, and one more for each of the Others.
 func (h History) String() string {
+	tables := []string{h.table()}
+	for _, other := range h.Others {
+		tables = append(tables, other.table())
+	}
+	return withLeftOut(strings.Join(tables, "\n\n"), h.LeftOut)
+}
+
+func (h History) title() string {
 	title := printable.Clean(h.Resource)
 	if h.Entity != nil {
-		title = fmt.Sprintf("#%s (entity %d.%d)", h.Entity.UID, h.Entity.Index, h.Entity.Generation)
+		ref := past.RefTo(inspect.Entity(*h.Entity))
+		ref.Run = h.Run
+		title = ref.String()
+	} else if h.Run != 0 {
+		title += " in run " + strconv.Itoa(h.Run)
 	}
 	if h.Cut {
 		title += ", without its earliest changes"
 	}
+	return title
+}
+
+func (h History) table() string {
+	title := h.title()
 	rows := [][]string{{"tick", "system", "field", "change"}}
 	for _, c := range h.Changes {
 		text := c.Old + " -> " + c.New

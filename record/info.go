@@ -7,6 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -32,16 +33,22 @@ type Info struct {
 // RunInfo describes the ticks of one run.
 type RunInfo struct {
 	// Run counts from 1.
-	Run   int   `json:"run"`
+	Run int `json:"run"`
+	// First and Last are the first and the last tick that ended.
 	First int64 `json:"first,string"`
 	Last  int64 `json:"last,string"`
 	// Recorded counts the ticks from First to Last that the recording has.
-	Recorded int    `json:"recorded"`
-	Gaps     []Gap  `json:"gaps"`
-	Marks    []Mark `json:"marks"`
+	Recorded int `json:"recorded"`
+	// Start is the tick that stands for the starting state, and Unfinished is a tick that the run ends in the middle
+	// of, as at a panic. [Recording.At] takes both. Each is nil if there is none.
+	Start      *int64 `json:"start,string,omitempty"`
+	Unfinished *int64 `json:"unfinished,string,omitempty"`
+
+	Gaps  []Gap  `json:"gaps"`
+	Marks []Mark `json:"marks"`
 }
 
-// Gap is a stretch of ticks that were skipped because the disk was behind. After and Before are the
+// Gap is a stretch of ticks that were skipped, as when the disk was behind. After and Before are the
 // recorded ticks on either side of it.
 type Gap struct {
 	After  int64 `json:"after,string"`
@@ -68,17 +75,17 @@ const (
 // Info describes all runs of the recording. It does not read the contents of any tick.
 func (r *Recording) Info() Info {
 	info := Info{Runs: []RunInfo{}, Systems: []string{}, NotRecorded: []string{}}
-	if r == nil || r.player == nil {
+	if r == nil || r.past == nil {
 		return info
 	}
-	first, end := r.player.Tape.Span()
-	defined := r.player.Tape.Definitions()
+	runs := r.everyRun().Summaries()
+	defined := r.past.Player.Tape.Definitions()
 	info.Name = defined.World.Name
 	info.Platform = defined.World.Platform
 	info.Every = defined.World.Every
 	info.EachSystem = defined.World.EachSystem
-	if r.damage != nil {
-		info.Damage = r.damage.Error()
+	if r.past.Damage != nil {
+		info.Damage = r.past.Damage.Error()
 	}
 	for _, name := range defined.Systems {
 		if name != tape.Outside {
@@ -93,11 +100,8 @@ func (r *Recording) Info() Info {
 	slices.Sort(info.NotRecorded)
 	info.NotRecorded = slices.Compact(info.NotRecorded)
 
-	for n := first; n < end; n++ {
-		// An error means that a live recorder has forgotten the moment since Span was called.
-		if m, err := r.player.Tape.Moment(n); err == nil && !m.Partial {
-			info.addTick(m)
-		}
+	for _, run := range runs {
+		info.Runs = append(info.Runs, runInfoOf(run))
 	}
 	for _, mark := range defined.Marks {
 		info.addMark(mark)
@@ -105,18 +109,21 @@ func (r *Recording) Info() Info {
 	return info
 }
 
-// addTick adds a tick to the last run, or starts a new run with it. Ticks must be added in order.
-func (info *Info) addTick(m tape.Moment) {
-	number := int(m.Run) + 1
-	if len(info.Runs) == 0 || info.Runs[len(info.Runs)-1].Run != number {
-		info.Runs = append(info.Runs, RunInfo{Run: number, First: m.Tick, Gaps: []Gap{}, Marks: []Mark{}})
+func runInfoOf(summary past.RunSummary) RunInfo {
+	run := RunInfo{
+		Run:        summary.Run,
+		First:      summary.First,
+		Last:       summary.Last,
+		Recorded:   summary.Finished,
+		Start:      summary.Start,
+		Unfinished: summary.Unfinished,
+		Gaps:       []Gap{},
+		Marks:      []Mark{},
 	}
-	run := &info.Runs[len(info.Runs)-1]
-	if m.AfterGap && run.Recorded > 0 && m.Tick > run.Last+1 {
-		run.Gaps = append(run.Gaps, Gap{After: run.Last, Before: m.Tick})
+	for _, gap := range summary.Gaps {
+		run.Gaps = append(run.Gaps, Gap(gap))
 	}
-	run.Last = m.Tick
-	run.Recorded++
+	return run
 }
 
 // addMark adds a mark to its run, unless the mark is older than the ticks that the recording holds.
@@ -149,6 +156,9 @@ func (info Info) String() string {
 			name = fmt.Sprintf("run %d: ticks", run.Run)
 		}
 		add("%s %d to %d, %s recorded", name, run.First, run.Last, human.Count(run.Recorded))
+		if run.Start != nil {
+			add("  tick %d is the starting state", *run.Start)
+		}
 		for _, gap := range run.Gaps[:min(len(run.Gaps), maxListed)] {
 			add("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
 		}
@@ -161,6 +171,9 @@ func (info Info) String() string {
 			add("  %s tick %d: %s", when, mark.Tick, mark.Text)
 		}
 		more(len(run.Marks)-maxListed, "marks")
+		if run.Unfinished != nil {
+			add("  it ends in the middle of tick %d", *run.Unfinished)
+		}
 	}
 	more(len(info.Runs)-maxListed, "runs")
 	if len(info.Systems) > 0 {

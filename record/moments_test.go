@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 )
 
 // afterSystem is how the world looked when a system ended.
@@ -38,17 +40,22 @@ func (s *shepherd) tend(ticks int) {
 	}
 }
 
-// startTending takes account of the first moment, which is the world before any system.
+// atMoment returns a debugger on any moment of the tape.
+func (r *Recording) atMoment(seq int64) (*debugcore.Debugger, error) {
+	return r.debuggerAt(past.Moment{Position: replay.Position{Seq: seq, Previous: seq - 1}})
+}
+
+// startTending takes account of the first moment, which is the starting state.
 func startTending(p *pasture, options Options) (*shepherd, *Recorder) {
 	options.EachSystem = true
-	return &shepherd{p, []afterSystem{{1, debugcore.OutsideSystems, p.look(p.d)}}}, p.start(options)
+	return &shepherd{p, []afterSystem{{0, "", p.look(p.d)}}}, p.start(options)
 }
 
 func (s *shepherd) moments(r *Recording, from, to int64) (all []afterSystem) {
-	for moment := range r.moments(from, to) {
-		d, err := r.atMoment(moment.number)
+	for moment := range r.oneRun().Between(from, to).All() {
+		d, err := r.debuggerAt(moment)
 		require.NoError(s.t, err)
-		all = append(all, afterSystem{moment.tick, moment.system, s.look(d)})
+		all = append(all, afterSystem{moment.Tick, moment.System, s.look(d)})
 	}
 	return all
 }
@@ -77,6 +84,7 @@ func TestInAPauseOnlyChangesAreMoments(t *testing.T) {
 	for i := range 50 {
 		if s.d.BeginSystem("Draw"); i == 20 {
 			s.system("Edit", s.walk)
+			s.want[len(s.want)-1].tick = 1 // the clock stands still, so the change is not the next tick's
 		}
 		s.d.Tick()
 	}

@@ -18,8 +18,11 @@ const defaultMemory = 512 << 20
 type Options struct {
 	// Memory limits the bytes that the recorder holds, including its copy of the world.
 	Memory int64
-	// Path, if set, is a file that every tick is also written to. An existing file is replaced.
+	// Path, if set, is a file that every tick is also written to. An earlier recording at that path is kept under a
+	// numbered name, such as "run-old1.mdrec" for "run.mdrec". A file of another kind is an error.
 	Path string
+	// Replace deletes an earlier recording at any path that the recorder writes to, instead of keeping it.
+	Replace bool
 	// SkipWhenBehind skips ticks while the memory is full of ticks that have yet to be written to
 	// disk. The recording marks the gaps. By default the host waits in Tick instead.
 	SkipWhenBehind bool
@@ -40,8 +43,8 @@ type Options struct {
 	// Active condition and Hosted field are always recorded.
 	Only, Except []string
 
-	// Log gets a line when a trip or a panic has been saved, when the disk first falls behind, and
-	// when something fails. Nil means standard error.
+	// Log gets a line when a trip or a panic has been saved, when an earlier recording has been kept, when the
+	// disk first falls behind, and when something fails. Nil means standard error.
 	Log io.Writer
 }
 
@@ -59,7 +62,9 @@ func (o *Options) checkAndFillDefaults() error {
 	if o.Log == nil {
 		o.Log = os.Stderr
 	}
-	return outfile.Check(o.Path, o.SaveOnTrip)
+	return outfile.Check(
+		outfile.Output{Path: o.Path, Kind: outfile.Recording},
+		outfile.Output{Path: o.SaveOnTrip, Kind: outfile.Recording})
 }
 
 // writerBytes returns how much of Memory is reserved for file writers: one for saves, and another if

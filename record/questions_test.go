@@ -57,7 +57,7 @@ func TestATripwireBlamesNoSystemForAnOlderMatch(t *testing.T) {
 	require.Equal(t, []any{3, ""}, []any{trip.Matched, trip.System})
 }
 
-func TestSeriesAndHistoryMeanTheLatestEntityOfAName(t *testing.T) {
+func TestSeriesAndHistoryTellApartTheEntitiesOfAName(t *testing.T) {
 	p := newPasture(t, 1)
 	rec := recordEachSystem(t, p)
 	p.run(2)
@@ -70,12 +70,22 @@ func TestSeriesAndHistoryMeanTheLatestEntityOfAName(t *testing.T) {
 	history, err := rec.History(t.Context(), "1", "EarTag")
 	require.NoError(t, err)
 	require.Equal(t, []any{Created, int64(4)}, []any{history.Changes[0].Event, history.Changes[0].Tick})
-	byHandle := fmt.Sprintf("%d.%d EarTag.UID", history.Entity.Index, history.Entity.Generation)
-	series, err := rec.Series(t.Context(), "#1 EarTag.UID", byHandle)
+	require.Len(t, history.Others, 1)
+	earlier := history.Others[0]
+	require.Equal(t, Change{Tick: 3, System: debugcore.OutsideSystems, Event: Removed}, earlier.Changes[1])
+	require.Contains(t, history.String(), "#1 (entity 2.1)\n")
+	require.Contains(t, history.String(), "#1 (entity 2.0)\n")
+	alone, err := rec.History(t.Context(), earlier.Entity.String(), "EarTag")
 	require.NoError(t, err)
-	for _, line := range series.Lines {
-		require.Equal(t, "[NaN NaN NaN 1 1]", fmt.Sprint(line.Values), line.Name)
-	}
+	require.Equal(t, earlier, alone)
+
+	series, err := rec.Series(t.Context(), "#1 EarTag.UID", "2.1 EarTag.UID")
+	require.NoError(t, err)
+	require.Equal(t, "[{#1 (entity 2.1) EarTag.UID [NaN NaN NaN 1 1]} {#1 (entity 2.0) EarTag.UID [1 1 NaN NaN NaN]} "+
+		"{2.1 EarTag.UID [NaN NaN NaN 1 1]}]", fmt.Sprint(series.Lines))
+	again, err := rec.Series(t.Context(), series.Lines[1].Name)
+	require.NoError(t, err)
+	require.Equal(t, fmt.Sprint(series.Lines[1:2]), fmt.Sprint(again.Lines))
 
 	history, err = rec.Between(3, 3).History(t.Context(), "1")
 	require.NoError(t, err)
@@ -108,7 +118,7 @@ func TestNeighbouringTicksPassOverTicksThatWereNotRecorded(t *testing.T) {
 }
 
 func TestASeriesComesBackFromJSON(t *testing.T) {
-	text, err := json.Marshal(Series{[]int64{math.MaxInt64, -1}, []Line{{"a", []float64{0.5, math.NaN()}}}})
+	text, err := json.Marshal(Series{Ticks: []int64{math.MaxInt64, -1}, Lines: []Line{{"a", []float64{0.5, math.NaN()}}}})
 	require.NoError(t, err)
 	require.JSONEq(t, `{"ticks": ["9223372036854775807", "-1"], "lines": [{"name": "a", "values": [0.5, null]}]}`, string(text))
 	var back Series

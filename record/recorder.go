@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,12 +12,10 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/ring"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
@@ -43,10 +40,14 @@ type Recorder struct {
 	status Status
 	last   tape.Moment // the latest tick, whether or not it was recorded
 	closed bool
+	// saved describes the last file that Save has written to each path.
+	saved map[string]os.FileInfo
 }
 
 // Status is what a recorder holds, and what it has cost.
 type Status struct {
+	// Open reports that neither the recorder nor its debugger has been closed.
+	Open bool `json:"open"`
 	// Recorded counts the ticks that have been recorded. Skipped counts the ticks that were left out
 	// because of [Options.SkipWhenBehind].
 	Recorded int64 `json:"recorded"`
@@ -61,13 +62,15 @@ type Status struct {
 	HistoryBytes int64 `json:"history_bytes"`
 	// FileBytes is how much has been written to [Options.Path].
 	FileBytes int64 `json:"file_bytes"`
+	// Kept is the new path of the recording that was at [Options.Path] before, or "" if there was none.
+	Kept string `json:"kept,omitempty"`
 	// Err is the first failure, which Close also returns. After a disk failure, recording continues in
 	// memory. After any other failure recording has stopped, but the recorded ticks are kept.
 	Err error `json:"-"`
 }
 
-// Start records a debugger's world from the next Tick on. Call it on the goroutine that owns the world.
-// It reads the world once, and returns an error if the world does not fit in [Options.Memory].
+// Start records a debugger's world as it is now, and then at each Tick. Call it on the goroutine that owns the
+// world. It returns an error if the world does not fit in [Options.Memory].
 //
 // A debugger can have one recorder at a time. For a nil debugger, Start returns a recorder that does
 // nothing.
@@ -77,6 +80,7 @@ func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
 		options:   options,
 		last:      tape.Moment{Tick: tape.BeforeTicks},
 		closing:   make(chan struct{}),
+		saved:     map[string]os.FileInfo{},
 	}
 	if d == nil {
 		return r, nil
@@ -88,60 +92,22 @@ func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
 }
 
 func (r *Recorder) start(d *debugcore.Debugger) error {
-	r.loop = loop.Of(d)
-	if r.loop == nil {
-		return errors.New("the debugger is not attached to a world: make it with Attach")
-	}
-	if err := checkByteOrder(); err != nil {
+	if err := mdrec.CheckByteOrder(); err != nil {
 		return err
 	}
 	if err := r.options.checkAndFillDefaults(); err != nil {
 		return err
 	}
-	return r.loop.StartRecorder(func(w *loop.Workspace, world loop.Recordable) (loop.Recorder, error) {
-		r.ring = ring.New(r.options.Memory, world.Kernels)
-		r.kernels = world.Kernels
-		capturer, err := r.newCapturer(d.Name(), w, world)
-		if err != nil {
-			return nil, r.explain(err)
-		}
-		if r.options.Path != "" {
-			if err := r.startFile(); err != nil {
-				return nil, err
-			}
-		}
-		r.Recording = &Recording{
-			player:  &replay.Player{Tape: r.ring, Limit: math.MaxInt64, GoTypes: capturer.GoTypes()},
-			options: []debugcore.Option{world.Option.(debugcore.Option)},
-			run:     latestRun,
-		}
-		r.loop.SetHistory(r.Recording)
-		r.loop.SetSave(r.Save)
-		return &ticker{Recorder: r, workspace: w, capturer: capturer, now: tape.Moment{Tick: tape.BeforeTicks}}, nil
-	})
+	return d.StartRecorder(&ticker{Recorder: r, name: d.Name()})
 }
 
-// newCapturer reads the world once to set up a capturer, and checks that what it records can be replayed.
-func (r *Recorder) newCapturer(name string, w *loop.Workspace, world loop.Recordable) (*capture.Capturer, error) {
-	config := capture.Config{
-		Ring:     r.ring,
-		World:    tape.World{Name: name, Every: r.options.Every, EachSystem: r.options.EachSystem},
-		Only:     slices.Clone(r.options.Only),
-		Except:   slices.Clone(r.options.Except),
-		Pools:    world.Churn,
-		Skips:    r.options.SkipWhenBehind,
-		Reserved: r.options.writerBytes(),
+// RecorderOf returns the latest recorder that was started on a live debugger, or nil if there has been none.
+func RecorderOf(d *debugcore.Debugger) *Recorder {
+	_, isPast := d.Moment()
+	if r := Of(d); r != nil && !isPast {
+		return r.recorder
 	}
-	var capturer *capture.Capturer
-	err := w.Read(loop.Record, func(s *snapshot.Snapshot) error {
-		var err error
-		capturer, err = capture.New(config, s, w.Guesses(), w.Driver.Pool)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return capturer, replay.Check(r.ring)
+	return nil
 }
 
 // explain replaces the error for a world that does not fit in memory with one that says what to do. It
@@ -162,7 +128,13 @@ func (r *Recorder) Status() Status {
 	}
 	r.mu.Lock()
 	status := r.status
+	status.Open = !r.closed
 	r.mu.Unlock()
+	select {
+	case <-r.loop.Done():
+		status.Open = false
+	default:
+	}
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
 	status.FileBytes = r.fileBytes.Load()
 	return status
@@ -197,7 +169,7 @@ func (r *Recorder) Close() error {
 		r.mu.Unlock()
 		close(r.closing)
 		r.writers.Wait()
-		r.player.Close()
+		r.past.Close()
 		r.ring.Close()
 	})
 	return r.Status().Err

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -150,11 +151,11 @@ func TestAWorldTooLargeIsRefusedWithAdvice(t *testing.T) {
 	const advice = `needs at least \d+.*MiB, and Memory is 12.*MiB; raise that, or record less with Only, Except`
 	type Map struct{ Cells [16 << 20]byte }
 	p := newPasture(t, 5)
-	require.NoError(t, os.WriteFile(p.path("earlier.mdrec"), []byte("kept"), 0o600))
+	require.NoError(t, os.WriteFile(p.path("earlier.mdrec"), []byte(outfile.RecordingMagic), 0o600))
 	ark.AddResource(p.world, &Map{})
 	_, err := Start(p.d, Options{Memory: scantMemory, Path: p.path("earlier.mdrec")})
 	require.Regexp(t, advice, err)
-	requireContents(t, p.path("earlier.mdrec"), "kept")
+	requireContents(t, p.path("earlier.mdrec"), outfile.RecordingMagic)
 	require.NoError(t, p.start(Options{Memory: scantMemory, Except: []string{"Map"}}).Close())
 
 	for name, grow := range map[string]func(*pasture){
@@ -234,7 +235,7 @@ func TestEveryKeepsMultiplesAndTrips(t *testing.T) {
 	rec := p.start(Options{Every: 5, Path: p.path("all.mdrec")})
 	p.run(22)
 	p.everywhere(rec, func(r *Recording) {
-		for tick := range int64(23) {
+		for tick := int64(1); tick <= 22; tick++ {
 			if look, err := lookAt(r, tick); slices.Contains([]int64{5, 10, 13, 15, 20}, tick) {
 				require.Equal(t, p.looks[tick], look, err)
 			} else {
@@ -277,7 +278,7 @@ func TestOldTicksAreForgotten(t *testing.T) {
 	first, _ := rec.Ticks()
 	require.Greater(t, first, int64(1))
 	_, err = early.Fingerprint()
-	require.ErrorIs(t, err, ring.ErrForgotten)
+	require.ErrorIs(t, err, tape.ErrForgotten)
 	p.everywhere(rec, func(r *Recording) { p.requireTicks(r, first, 131) })
 	_, err = rec.At(131)
 	require.ErrorIs(t, err, tape.ErrClosed)
@@ -419,7 +420,7 @@ func TestOthersReadAndSaveWhileTheHostRuns(t *testing.T) {
 func TestAnotherGoroutineMayClose(t *testing.T) {
 	p := newPasture(t, 1000)
 	for range 10 {
-		rec, closed := p.start(Options{Path: p.path("all.mdrec")}), make(chan error)
+		rec, closed := p.start(Options{Path: p.path("all.mdrec"), Replace: true}), make(chan error)
 		p.run(1)
 		first := p.tick
 		go func() { closed <- rec.Close() }()

@@ -180,6 +180,10 @@ func checkSample(t *testing.T, path string) {
 	require.Len(t, info.Runs[0].Marks, 1)
 	require.Contains(t, info.Runs[0].Marks[0].Text, "stampede")
 	info.Runs[0].Marks[0].Text = ""
+	if start := info.Runs[0].Start; start != nil { // the stored sample has no starting state
+		require.Zero(t, *start)
+		info.Runs[0].Start = nil
+	}
 	require.Equal(t, []RunInfo{
 		{Run: 1, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: TripMark}}},
 		{Run: 2, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{3, PanicMark, "panic: storm"}}},
@@ -232,10 +236,10 @@ func checkSample(t *testing.T, path string) {
 	}
 
 	var moved []string // Cleo and the hay, after each system of tick 2
-	for s := range first.moments(2, 2) {
-		d, err := first.atMoment(s.number)
+	for s := range first.oneRun().Between(2, 2).All() {
+		d, err := first.debuggerAt(s)
 		require.NoError(t, err)
-		moved = append(moved, s.system+": "+found(d, "Spot.X == 3 && Barn.Hay == 90"))
+		moved = append(moved, s.System+": "+found(d, "Spot.X == 3 && Barn.Hay == 90"))
 	}
 	require.Equal(t, []string{"Walk: 13", "Feed: "}, moved)
 

@@ -5,8 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
+	"os"
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -22,8 +21,10 @@ const (
 	maxMarkBytes = 1024
 )
 
-// Save writes the ticks that are in memory to a file. An existing file is replaced only once the new one
-// is complete. If Save is called on a goroutine other than the world's, the host keeps running meanwhile.
+// Save writes the ticks that are in memory to a file, which appears only once it is complete. It replaces this
+// recorder's own earlier save. Any other recording at the path is kept, as for [Options.Path].
+//
+// If Save is called on a goroutine other than the world's, the host keeps running meanwhile.
 func (r *Recorder) Save(path string) error {
 	if r == nil || r.ring == nil {
 		return nil
@@ -53,15 +54,38 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	return func() error {
 		defer r.writers.Done()
 		defer follower.Stop()
-		if _, ok := r.lastTickBefore(end); !ok {
+		if _, _, ok := r.everyRun().Ends(); !ok {
 			if r.Status().Recorded > 0 {
 				return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; "+
 					"give it more Memory", path)
 			}
 			return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 		}
-		return outfile.Write(path, func(out io.Writer) error { return r.writeAll(out, follower, held) })
+		return r.writeFile(path, func(out io.Writer) error { return r.writeAll(out, follower, held) })
 	}, nil
+}
+
+// writeFile writes a whole file. Saves run one at a time, because the memory limit reserves buffers for only one.
+func (r *Recorder) writeFile(path string, write func(io.Writer) error) error {
+	r.saving.Lock()
+	defer r.saving.Unlock()
+	output := outfile.Output{Path: path, Kind: outfile.Recording, Replace: r.options.Replace}
+	if there, err := os.Stat(path); err == nil {
+		own := r.saved[path]
+		output.Replace = output.Replace || own != nil && os.SameFile(own, there) && own.ModTime().Equal(there.ModTime())
+	}
+	kept, err := outfile.Write(output, write)
+	r.logKept(kept)
+	if err == nil {
+		r.saved[path], _ = os.Stat(path) // without it, the next save keeps this one
+	}
+	return err
+}
+
+func (r *Recorder) logKept(kept string) {
+	if kept != "" {
+		r.log("kept the earlier recording as %s", printable.ShellWord(kept))
+	}
 }
 
 // heldTicks is a view of the ring as it was when a save began. It hides the marks and types that are
@@ -74,11 +98,8 @@ type heldTicks struct {
 
 func (h heldTicks) Definitions() tape.Definitions { return h.defined }
 
-// writeAll writes a complete file. Saves run one at a time, because the memory limit reserves buffers
-// for only one.
+// writeAll writes a complete recording.
 func (r *Recorder) writeAll(out io.Writer, follower *ring.Follower, held heldTicks) error {
-	r.saving.Lock()
-	defer r.saving.Unlock()
 	w := mdrec.NewWriter(out, r.kernels)
 	if err := writeMoments(w, held, follower, held.end); err != nil {
 		return err
@@ -149,11 +170,10 @@ func (t *ticker) saveTrip(tick int64) {
 	}
 	path := t.options.SaveOnTrip
 	if t.trips > 1 {
-		extension := filepath.Ext(path)
-		path = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, extension), t.trips, extension)
+		path = outfile.Numbered(path, "", t.trips)
 	}
 	what := fmt.Sprintf("the ticks up to the trip at %d", tick)
-	if t.now.AfterGap {
+	if t.afterGap {
 		what = fmt.Sprintf("the ticks before the trip at %d, which was skipped", tick)
 	}
 	r := t.Recorder // so that the goroutine does not keep the ticker alive
@@ -170,7 +190,9 @@ func (t *ticker) saveTrip(tick int64) {
 // startFile starts a goroutine that writes each tick to Options.Path, until the recorder or the debugger
 // is closed.
 func (r *Recorder) startFile() error {
-	file, err := outfile.Start(r.options.Path)
+	file, kept, err := outfile.Start(r.options.Path, r.options.Replace)
+	r.status.Kept = kept
+	r.logKept(kept)
 	if err != nil {
 		return err
 	}

@@ -186,6 +186,6 @@ func TestSkippedTicksAreAGap(t *testing.T) {
 		}
 		_, err := r.At(p.tick - 3)
 		require.ErrorIs(t, err, ErrNoTick)
-		require.ErrorContains(t, err, "since the disk was behind")
+		require.ErrorContains(t, err, "since it was skipped")
 	})
 }

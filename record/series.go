@@ -1,23 +1,16 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/engine/inspect"
-	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/series"
-	"github.com/massdebug/massdebug/internal/subject"
 )
 
 // maxSeries limits the expressions in a series. A workspace keeps the previous tick for only this many
@@ -28,6 +21,8 @@ const maxSeries = 8
 type Series struct {
 	Ticks []int64
 	Lines []Line
+	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
+	LeftOut string
 }
 
 // Line holds one number for each tick of a [Series].
@@ -39,8 +34,9 @@ type Line struct {
 
 type (
 	seriesJSON struct {
-		Ticks []string `json:"ticks"`
-		Lines []Line   `json:"lines"`
+		Ticks   []string `json:"ticks"`
+		Lines   []Line   `json:"lines"`
+		LeftOut string   `json:"left_out,omitempty"`
 	}
 	lineJSON struct {
 		Name   string     `json:"name"`
@@ -55,14 +51,14 @@ func (s Series) MarshalJSON() ([]byte, error) {
 	for i, tick := range s.Ticks {
 		ticks[i] = strconv.FormatInt(tick, 10)
 	}
-	return json.Marshal(seriesJSON{ticks, s.Lines})
+	return json.Marshal(seriesJSON{Ticks: ticks, Lines: s.Lines, LeftOut: s.LeftOut})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (s *Series) UnmarshalJSON(data []byte) error {
 	var read seriesJSON
 	err := json.Unmarshal(data, &read)
-	*s = Series{Ticks: make([]int64, len(read.Ticks)), Lines: read.Lines}
+	*s = Series{Ticks: make([]int64, len(read.Ticks)), Lines: read.Lines, LeftOut: read.LeftOut}
 	if err != nil {
 		return err
 	}
@@ -108,64 +104,60 @@ func (l *Line) UnmarshalJSON(data []byte) error {
 //	Health.Current                      three lines: the min, mean and max over all entities
 //	max(Velocity) where has(Player)     one of those three, over the entities that match
 //
-// For a vector, the number is its length.
+// For a vector, the number is its length. If several entities have gone by a name, each gets a line, the latest
+// first. A series is of one run, by default the latest.
 func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, error) {
 	if len(expressions) == 0 || len(expressions) > maxSeries {
 		return Series{}, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
 	}
-	moments, c, err := r.beginQuestion()
+	q, err := r.ask(ctx, latestRun)
 	if err != nil {
 		return Series{}, err
 	}
-	ends := endsOfTicks(moments)
-	parsed := make([]*series.Expression, len(expressions))
+	q.timeline = q.timeline.Ticks()
+	if _, ok := q.timeline.First(); !ok {
+		return Series{}, q.timeline.EmptyError()
+	}
+	sources := make([]*lineSource, len(expressions))
 	for i, text := range expressions {
-		e, err := series.Parse(text)
+		sources[i], err = newLineSource(q, text)
 		if err != nil {
 			return Series{}, err
 		}
-		if e.Subject != nil {
-			e.Subject, err = c.latestEntity(ctx, e.Subject, ends)
-			if err != nil {
-				return Series{}, err
-			}
-		}
-		parsed[i] = e
 	}
 
 	answer := Series{Ticks: []int64{}, Lines: []Line{}}
 	var row []float64
-	readRow := func(s *snapshot.Snapshot) error {
-		row = row[:0]
-		for _, e := range parsed {
+	err = q.walk.Forward(q.timeline, q.noteForgotten, func(m past.Moment) error {
+		err := q.cursor.Read(m, func(s *snapshot.Snapshot) error {
 			var err error
-			row, err = e.Take(row, c.workspace, s)
-			if err != nil {
-				return err
+			row = row[:0]
+			for i := 0; i < len(sources) && err == nil; i++ {
+				row, err = sources[i].evaluate(row, q.cursor, m, s)
 			}
-		}
-		return nil
-	}
-	restart := func() {} // forgotten ticks are simply left out
-	err = r.walkForward(ctx, ends, restart, func(i int) error {
-		if err := c.read(ends[i].number, readRow); err != nil {
 			return err
+		})
+		if err == nil {
+			answer.add(m.Tick, row, sources)
 		}
-		answer.add(ends[i].tick, row, parsed)
-		return nil
+		return err
 	})
 	if err != nil {
-		return Series{}, err
+		return Series{}, exportError(err)
 	}
+	for _, source := range sources {
+		q.omitted.Add(source.Omitted...)
+	}
+	answer.LeftOut = q.omitted.String()
 	return answer, nil
 }
 
 // add appends the values of one tick. The first call also creates the lines, since an expression knows
 // its names only after it has been evaluated.
-func (s *Series) add(tick int64, row []float64, expressions []*series.Expression) {
+func (s *Series) add(tick int64, row []float64, sources []*lineSource) {
 	if len(s.Ticks) == 0 {
-		for _, e := range expressions {
-			for _, name := range e.Names() {
+		for _, source := range sources {
+			for _, name := range source.names() {
 				s.Lines = append(s.Lines, Line{Name: name})
 			}
 		}
@@ -174,31 +166,6 @@ func (s *Series) add(tick int64, row []float64, expressions []*series.Expression
 	for i, value := range row {
 		s.Lines[i].Values = append(s.Lines[i].Values, value)
 	}
-}
-
-// latestEntity resolves who to one exact entity. If several entities have had that name, it chooses the
-// latest, as History does.
-func (c *cursor) latestEntity(ctx context.Context, who *subject.Subject, moments []moment) (*subject.Subject, error) {
-	for _, at := range slices.Backward(moments) {
-		var found *subject.Subject
-		err := c.read(at.number, func(s *snapshot.Snapshot) error {
-			hit, alive, err := who.Locate(c.workspace, s)
-			if alive {
-				found = subject.Of(debugcore.Entity(inspect.EntityAt(s, hit)))
-			}
-			return cmp.Or(err, ctx.Err())
-		})
-		if found == nil && errors.Is(err, ring.ErrForgotten) {
-			break
-		}
-		if err != nil {
-			return nil, atTick(at, err)
-		}
-		if found != nil {
-			return found, nil
-		}
-	}
-	return nil, fmt.Errorf("%s is in none of the ticks: %w", who, debugcore.ErrGone)
 }
 
 // String returns a table.
@@ -219,5 +186,5 @@ func (s Series) String() string {
 			rows[i+1] = append(rows[i+1], text)
 		}
 	}
-	return human.Table(rows, strings.Repeat("r", len(rows[0])))
+	return withLeftOut(human.Table(rows, strings.Repeat("r", len(rows[0]))), s.LeftOut)
 }

@@ -3,36 +3,103 @@ package record
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// ticker is the part of a recorder that runs inside Tick. Only the loop refers to it, so its buffers are
-// freed when the loop drops it, even if the user keeps the Recorder.
+// ticker is the part of a recorder that runs inside Tick. It decides which moments are recorded, and writes their
+// headers. Only the loop refers to it, so its buffers are freed when the loop drops it, even if the user keeps
+// the Recorder.
 type ticker struct {
 	*Recorder
+	name      string // of the world
 	workspace *loop.Workspace
 	capturer  *capture.Capturer // nil after recording has failed
 
-	now tape.Moment // the latest tick
-	// tried reports that the latest tick has been recorded, or skipped because the disk was behind.
+	// run and tick are those of the last tick that has ended, whether or not it was recorded.
+	run  uint32
+	tick int64
+	// starting means that no system and no tick has been recorded yet.
+	starting bool
+	// tried means that the last tick has been recorded, or skipped because the disk was behind.
 	tried bool
-	// paused reports that systems have run since the latest tick without the tick number advancing.
+	// paused means that systems have run since the last tick without the tick number advancing.
 	paused bool
-	// runHasTicks reports that a tick of the current run has been recorded. If none has, the next run
-	// reuses this run's number.
+	// inTick means that a system's end has been recorded since the last call of Tick.
+	inTick bool
+	// runHasTicks means that a tick of the current run has been recorded. If none has, the next run reuses this
+	// run's number.
 	runHasTicks bool
-	wasBehind   bool // the disk has been behind before, and that has been logged
-	trips       int
+	// afterGap and afterReset wait for the next moment that is recorded.
+	afterGap, afterReset bool
+	resets               int // of the world, when it was last read
+
+	wasBehind bool // the disk has been behind before, and that has been logged
+	trips     int
 
 	names []string          // the names of all systems so far
-	times []tape.SystemTime // the systems' times in the latest tick
+	times []tape.SystemTime // the systems' times in the last tick
+}
+
+// Start implements [debugcore.Recorder]. It records the starting state, so a world that cannot be recorded is
+// refused at once.
+func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugcore.Recording, error) {
+	t.workspace = world.Workspace
+	t.loop = world.Workspace.Loop
+	t.kernels = world.Kernels
+	t.ring = ring.New(t.options.Memory, world.Kernels)
+	if err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error { return t.begin(s, world) }); err != nil {
+		return nil, t.explain(err)
+	}
+	if err := replay.Check(t.ring); err != nil {
+		return nil, err
+	}
+	if t.options.Path != "" {
+		if err := t.startFile(); err != nil {
+			return nil, err
+		}
+	}
+	player := &replay.Player{Tape: t.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
+	t.Recording = &Recording{past: past.Live(player), options: []debugcore.Option{forPast}, recorder: t.Recorder}
+	return t.Recording, nil
+}
+
+func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
+	config := capture.Config{
+		Ring: t.ring,
+		World: tape.World{
+			Name:       t.name,
+			Every:      t.options.Every,
+			StartTick:  t.loop.TickNumber(),
+			EachSystem: t.options.EachSystem,
+		},
+		Only:     slices.Clone(t.options.Only),
+		Except:   slices.Clone(t.options.Except),
+		Pools:    world.Churn,
+		Skips:    t.options.SkipWhenBehind,
+		Reserved: t.options.writerBytes(),
+	}
+	var err error
+	t.capturer, err = capture.New(config, s, t.workspace.Driver.Pool)
+	if err != nil {
+		return err
+	}
+	t.tick = tape.BeforeTicks
+	t.starting = true
+	t.resets = s.Resets()
+	_, err = t.capture(s, tape.Moment{Partial: true, Start: true}, capture.Always)
+	return err
 }
 
 // EachSystem implements [loop.Recorder].
@@ -40,7 +107,7 @@ func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 
 // SystemEnded implements [loop.Recorder].
 func (t *ticker) SystemEnded(ended loop.SystemEnd) {
-	if t.now.AfterGap {
+	if t.afterGap {
 		return // after a gap, recording resumes only at the end of a tick
 	}
 	// Between ticks, record only if something changed. Empty moments would evict real ticks.
@@ -48,63 +115,93 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 	if t.paused || ended.System == timing.Outside {
 		keep = capture.IfChanged
 	}
+	// What the host does before its first system still belongs to the starting state.
+	isStart := t.starting && ended.System == timing.Outside
+	t.starting = false
 	t.names = ended.Names
-	t.record(tape.Moment{Run: t.now.Run, Tick: t.now.Tick, Partial: true, System: ended.System}, keep)
+	t.noticeReset()
+	if t.record(tape.Moment{Partial: true, Start: isStart, System: ended.System}, keep) && !isStart {
+		t.inTick = true
+	}
 }
 
 // Ticked implements [loop.Recorder].
 func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
-	// A repeated tick number means that the host is paused, and adds no tick.
-	repeated := tick == t.now.Tick
+	t.starting = false
+	t.names = last.Names
+	t.noticeReset()
+	repeated := tick == t.tick
 	systemsRan := len(last.Times) > 0
 	t.paused = repeated && (t.paused || systemsRan)
 	if repeated {
-		if t.options.EachSystem && last.System != timing.Outside {
-			t.SystemEnded(last)
-		}
+		t.recordRepeat(last.System)
+	} else {
+		t.recordTick(tick, last)
+	}
+	t.inTick = false
+}
+
+// recordRepeat is for a Tick that repeats the number of the last, as in a pause. It adds no tick, but it keeps
+// whatever has changed as a moment of that tick.
+func (t *ticker) recordRepeat(last tape.System) {
+	if !t.tried || t.afterGap {
 		return
 	}
-	// A lower tick number starts a new run.
-	if tick < t.now.Tick && t.runHasTicks {
-		t.now.Run++
-		t.runHasTicks = false
+	keep := capture.IfChanged
+	if t.inTick {
+		keep = capture.Always // or the moments of the systems would be counted with the next tick
 	}
-	t.now.Tick = tick
-	t.now.System = 0
-	if t.options.EachSystem && !t.now.AfterGap {
-		t.now.System = last.System
+	t.record(tape.Moment{Partial: true, Repeated: true, System: last}, keep)
+}
+
+func (t *ticker) recordTick(tick int64, last loop.SystemEnd) {
+	if tick < t.tick {
+		t.startRun()
 	}
+	t.tick = tick
 	t.tried = false
-	t.names = last.Names
 	t.times = append(t.times[:0], last.Times...)
 	t.mu.Lock()
-	t.last = t.now
+	t.last = tape.Moment{Run: t.run, Tick: t.tick}
 	t.mu.Unlock()
 	if tick%int64(t.options.Every) == 0 {
-		t.record(t.now, capture.Always)
+		t.record(tape.Moment{System: last.System}, capture.Always)
 	}
 }
 
-// record captures the world as the moment at, and updates the status. Any failure, other than a skip
-// because the disk is behind, stops the recording.
-func (t *ticker) record(at tape.Moment, keep capture.Keep) {
+// noticeReset starts a new run if the world has been reset.
+func (t *ticker) noticeReset() {
+	if resets := t.loop.Resets(); resets != t.resets {
+		t.resets = resets
+		t.afterReset = true
+		t.startRun()
+		t.tick = tape.BeforeTicks
+	}
+}
+
+func (t *ticker) startRun() {
+	if t.runHasTicks {
+		t.run++
+		t.runHasTicks = false
+	}
+}
+
+// record adds a moment and updates the status. It reports whether the moment was added. Any failure, other than a
+// skip because the disk is behind, stops the recording.
+func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 	if t.capturer == nil {
-		return
+		return false
 	}
 	start := time.Now()
 	var waited time.Duration
-	t.capturer.SetSystems(t.names, t.times)
 	err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error {
 		var err error
-		waited, err = t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, at, keep)
+		waited, err = t.capture(s, header, keep)
 		return err
 	})
-	if errors.Is(err, capture.ErrNotKept) {
-		err = nil
-	}
 	skipped := errors.Is(err, ring.ErrBehind)
-	endOfTick := !at.Partial
-	t.now.AfterGap = skipped
+	endOfTick := !header.Partial
+	t.afterGap = skipped
 	if endOfTick {
 		t.tried = true
 		t.runHasTicks = t.runHasTicks || err == nil
@@ -120,27 +217,59 @@ func (t *ticker) record(at tape.Moment, keep capture.Keep) {
 	}
 	t.mu.Unlock()
 
-	firstBehind := (skipped || waited > 0) && !t.wasBehind
-	t.wasBehind = t.wasBehind || firstBehind
-	tick := max(t.now.Tick, 0) // t.now.Tick starts as tape.BeforeTicks
-	switch {
-	case err != nil && !skipped:
-		t.capturer = nil
-		if !errors.Is(err, tape.ErrClosed) && !errors.Is(err, loop.ErrClosed) {
-			t.fail(fmt.Errorf("recording stopped at tick %d: %w", tick, t.explain(err)))
-		}
-	case firstBehind && skipped:
-		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", tick)
-	case firstBehind:
-		t.log("the disk is behind the recorder at tick %d, so Tick waits for it; "+
-			"see record.Options.SkipWhenBehind", tick)
+	if (skipped || waited > 0) && !t.wasBehind {
+		t.logBehind(skipped)
+	}
+	if err != nil && !skipped && !errors.Is(err, capture.ErrNotKept) {
+		t.stop(err)
+	}
+	return err == nil
+}
+
+// capture completes a header, and passes the world to the ring.
+func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.Keep) (time.Duration, error) {
+	header.Run = t.run
+	header.Tick = t.tick
+	header.AfterGap = t.afterGap
+	header.AfterReset = t.afterReset
+	if !t.options.EachSystem || t.afterGap {
+		header.System = 0 // more than one system has run since the last moment
+	}
+	if t.afterReset {
+		keep = capture.Always
+	}
+	t.capturer.SetSystems(t.names, t.times)
+	waited, err := t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, keep)
+	if err == nil {
+		t.afterReset = false
+	}
+	return waited, err
+}
+
+// tickForLog is the last tick, or 0 before the first.
+func (t *ticker) tickForLog() int64 { return max(t.tick, 0) }
+
+func (t *ticker) logBehind(skipped bool) {
+	t.wasBehind = true
+	if skipped {
+		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", t.tickForLog())
+		return
+	}
+	t.log("the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind",
+		t.tickForLog())
+}
+
+func (t *ticker) stop(cause error) {
+	t.capturer = nil
+	if !errors.Is(cause, tape.ErrClosed) && !errors.Is(cause, loop.ErrClosed) {
+		t.fail(fmt.Errorf("recording stopped at tick %d: %w", t.tickForLog(), t.explain(cause)))
 	}
 }
 
 // Tripped implements [loop.Recorder].
 func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 	if !t.tried {
-		t.record(t.now, capture.Always)
+		t.record(tape.Moment{}, capture.Always)
 	}
 	for _, wire := range wires {
 		t.mark(tape.TripMark, fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, wire.Trip.Matched, wire.Where))

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,61 +9,115 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
-	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/subject"
 )
 
-// tracer builds a history by walking backwards through the moments. It has two cursors, so that it can
+// tracer builds histories by walking backwards through the moments. It has a second cursor, so that it can
 // compare each moment with the one before.
 type tracer struct {
-	*Recording
-	ctx           context.Context //nolint:containedctx // It lives for one call.
-	moments       []moment
-	before, after *cursor
-	fields        []string
+	*question
+	before *past.Cursor
+	fields []string
+	// resource is the name of the resource that is traced, or "" for entities.
+	resource string
+	// changesLeft is how many more changes all histories together may have.
+	changesLeft int
 
-	history History    // its Changes are newest first until the walk is done
-	entity  ecs.Handle // 0 for a resource
+	history History    // in progress; its Changes are newest first until the walk is done
+	entity  ecs.Handle // of that history, or 0 for a resource
 }
 
-// trace fills in t.history for the entity or resource with the given name.
-func (t *tracer) trace(name string) error {
-	t.history.Changes = []Change{}
-	last := len(t.moments) - 1
-	err := t.after.read(t.moments[last].number, func(s *snapshot.Snapshot) error { return t.chooseFields(s, name) })
-	if err != nil {
-		return err
+func newTracer(q *question, fields []string) *tracer {
+	t := &tracer{question: q, before: q.recording.past.NewCursor(), fields: fields, changesLeft: maxChanges}
+	t.before.Head.Sparse = true
+	t.cursor.Head.Sparse = true
+	return t
+}
+
+// traceAll returns at least one history, the latest first.
+func (t *tracer) traceAll(name string) ([]History, error) {
+	last, _ := t.timeline.Last()
+	if err := t.cursor.Read(last, func(s *snapshot.Snapshot) error { return t.chooseFields(s, name) }); err != nil {
+		return nil, err
 	}
-	if t.history.Resource == "" {
-		last, err = t.findLast(name)
-		if err != nil {
+	lives, err := t.findLives(name)
+	if err != nil {
+		return nil, err
+	}
+	var histories []History
+	for _, life := range lives {
+		if err := t.trace(life); err != nil {
+			return nil, err
+		}
+		slices.Reverse(t.history.Changes)
+		histories = append(histories, t.history)
+	}
+	return histories, nil
+}
+
+// findLives returns those of the named entities. A resource has one life in each run.
+func (t *tracer) findLives(name string) ([]*past.Life, error) {
+	if t.resource != "" {
+		lives, omitted := t.timeline.Worlds()
+		t.omitted.Add(omitted...)
+		return lives, nil
+	}
+	ref, err := past.ParseRef(name)
+	if err != nil {
+		return nil, err
+	}
+	lives, omitted, err := t.cursor.Lives(t.walk, t.timeline, ref)
+	t.omitted.Add(omitted...)
+	return lives, err
+}
+
+// trace fills in t.history for one life.
+func (t *tracer) trace(life *past.Life) error {
+	t.history = History{Resource: t.resource, Run: t.runOf(life.Last), Changes: []Change{}}
+	t.entity = life.Identity.Handle
+	if t.resource == "" {
+		t.history.Entity = new(debugcore.Entity(life.Entity))
+		if err := t.noteRemoval(life); err != nil {
 			return err
 		}
 	}
-	for i := last; i >= 0; i-- {
-		if len(t.history.Changes) >= maxChanges {
+	for at, more := life.Last, true; more && t.timeline.Has(at); {
+		if t.changesLeft <= 0 {
 			t.history.Cut = true
 			return nil
 		}
-		if err := t.reportProgress(t.ctx, len(t.moments)-1-i, len(t.moments)); err != nil {
+		if err := t.walk.Report(int(life.Last.Seq-at.Seq), int(life.Last.Seq-life.First.Seq+1)); err != nil {
 			return err
 		}
-		err := t.traceMoment(i)
-		if errors.Is(err, errStop) {
+		before, hasBefore := t.timeline.Before(at)
+		more = hasBefore && life.Includes(before)
+		var err error
+		if more {
+			err = t.addChanges(before, at)
+		}
+		if !more || errors.Is(err, tape.ErrForgotten) {
+			more = false
+			err = t.addFirstValues(at, hasBefore && err == nil && !t.omitted.Has(omit.Forgotten))
+		}
+		if errors.Is(err, tape.ErrForgotten) && len(t.history.Changes) > 0 {
+			t.history.Cut = true
 			return nil
 		}
 		if err != nil {
-			return atTick(t.moments[i], err)
+			return err
 		}
+		at = before
 	}
 	return nil
 }
 
 // chooseFields decides whether name is an entity or a resource, and validates the fields.
 func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
-	if !subject.IsName(name) {
+	if !past.LooksLikeRef(name) {
 		if err := t.chooseResource(s, name); err != nil {
 			return err
 		}
@@ -83,7 +136,7 @@ func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 	if !f.Component.Resource {
 		return fmt.Errorf("%s is a component; put a UID before it, to say whose", f.Component.Name)
 	}
-	t.history.Resource = f.Component.Name
+	t.resource = f.Component.Name
 	if len(t.fields) == 0 {
 		t.fields = []string{f.String()}
 		return nil
@@ -110,7 +163,7 @@ func (t *tracer) resolve(s *snapshot.Snapshot) ([]snapshot.Field, error) {
 		if err := f.Readable(); err != nil {
 			return nil, err
 		}
-		if f.Component.Resource && t.history.Resource == "" {
+		if f.Component.Resource && t.resource == "" {
 			return nil, fmt.Errorf("%s is a resource, which has a history of its own", f.Component.Name)
 		}
 		fields = append(fields, f)
@@ -118,130 +171,62 @@ func (t *tracer) resolve(s *snapshot.Snapshot) ([]snapshot.Field, error) {
 	return fields, nil
 }
 
-// findLast returns the index of the last moment at which the named entity is alive, and adds its removal
-// to the history if a later moment follows. The index is -1 if the very first moment removed the entity.
-func (t *tracer) findLast(name string) (int, error) {
-	who, err := subject.Parse(name)
-	if err != nil {
-		return 0, err
-	}
-	newest := len(t.moments) - 1
-	notFoundSince := func(oldest int) error {
-		from := t.moments[oldest].tick
-		to := t.moments[newest].tick
-		return fmt.Errorf("%s is in no tick from %d to %d: %w", who, from, to, debugcore.ErrGone)
-	}
-	for i := newest; i >= -1; i-- {
-		at := t.moments[max(i, 0)]
-		if i < 0 { // look just before the first moment, which may be the one that removed the entity
-			if !at.hasPrevious {
-				break
-			}
-			at.number--
-		}
-		if err := t.reportProgress(t.ctx, newest-i, len(t.moments)); err != nil {
-			return 0, err
-		}
-		err := t.locate(who, at)
-		if errors.Is(err, ring.ErrForgotten) && i < newest {
-			return 0, notFoundSince(max(i, 0)) // every moment that is still in memory has been searched
-		}
-		if err != nil {
-			return 0, atTick(at, err)
-		}
-		if t.history.Entity != nil {
-			return i, t.noteRemoval(i + 1)
-		}
-	}
-	return 0, notFoundSince(0)
-}
-
-// locate sets t.entity and t.history.Entity if who is alive at a moment.
-func (t *tracer) locate(who *subject.Subject, at moment) error {
-	return t.after.read(at.number, func(s *snapshot.Snapshot) error {
-		hit, alive, err := who.Locate(t.after.workspace, s)
-		if alive {
-			t.entity = s.Storage.Entity(hit.Table, hit.Row)
-			t.history.Entity = new(debugcore.Entity(inspect.EntityAt(s, hit)))
-		}
-		return err
-	})
-}
-
-// noteRemoval adds the entity's removal at t.moments[i], unless i is past the last moment.
-func (t *tracer) noteRemoval(i int) error {
-	if i == len(t.moments) {
+// noteRemoval adds the entity's removal, unless it is still alive where the timeline ends.
+func (t *tracer) noteRemoval(life *past.Life) error {
+	next, ok := t.timeline.After(life.Last)
+	if !ok || !t.timeline.Has(next) {
 		return nil
 	}
-	return t.after.read(t.moments[i].number, func(s *snapshot.Snapshot) error {
+	return t.cursor.Read(next, func(s *snapshot.Snapshot) error {
 		removal := Change{Event: Removed}
 		if s.Storage.Alive(t.entity) {
-			removal.New = "#" + s.UIDOf(t.entity).String()
+			successor := past.RefTo(inspect.EntityOf(s, t.entity))
+			successor.HasHandle = !successor.HasUID
+			removal.New = successor.String()
 		}
-		t.add(t.moments[i], removal)
+		t.add(next, removal)
 		return nil
 	})
 }
 
 // add adds the changes of a moment, which is earlier than all moments that have been added so far.
-func (t *tracer) add(at moment, changes ...Change) {
+func (t *tracer) add(at past.Moment, changes ...Change) {
 	for _, change := range slices.Backward(changes) {
-		change.Tick, change.System = at.tick, at.system
+		change.Tick = at.Tick
+		change.System = at.System
 		t.history.Changes = append(t.history.Changes, change)
 	}
+	t.changesLeft -= len(changes)
 }
 
-// traceMoment adds the changes that led to t.moments[i]. It returns errStop if there is nothing earlier to
-// trace, because the entity was created at this moment or the moments start here.
-func (t *tracer) traceMoment(i int) error {
-	at := t.moments[i]
-	err := t.after.read(at.number, func(after *snapshot.Snapshot) error {
+// addChanges adds the changes that led from one moment to the next.
+func (t *tracer) addChanges(earlier, at past.Moment) error {
+	return t.cursor.Read(at, func(after *snapshot.Snapshot) error {
 		fields, err := t.resolve(after)
 		if err != nil {
 			return err
 		}
-		created := false
-		if at.hasPrevious {
-			err := t.before.read(at.number-1, func(before *snapshot.Snapshot) error {
-				created = !t.existsIn(before)
-				if !created {
-					t.add(at, t.changes(before, after, fields)...)
-				}
-				return nil
-			})
-			if err != nil && !errors.Is(err, ring.ErrForgotten) {
-				return err
-			}
-			if err == nil && !created {
-				if i == 0 {
-					return errStop
-				}
-				return nil
-			}
-		}
-		// There is no earlier value to compare with, so the history starts with the current values.
-		event := Created
-		if !created {
-			event = Existed
-			at.system = ""
-		}
-		t.add(at, t.values(after, fields, event)...)
-		return errStop
+		return t.before.Read(earlier, func(before *snapshot.Snapshot) error {
+			t.add(at, t.changes(before, after, fields)...)
+			return nil
+		})
 	})
-	if errors.Is(err, ring.ErrForgotten) && len(t.history.Changes) > 0 {
-		t.history.Cut = true
-		return errStop
-	}
-	return err
 }
 
-// existsIn reports whether the traced entity is alive in a snapshot, with the same UID. It is always true
-// for a resource.
-func (t *tracer) existsIn(s *snapshot.Snapshot) bool {
-	if t.entity == 0 {
-		return true
+// addFirstValues starts the history with the values at a moment, since there are no earlier ones to compare with.
+func (t *tracer) addFirstValues(at past.Moment, created bool) error {
+	event := Created
+	if !created {
+		event = Existed
+		at.System = ""
 	}
-	return s.Storage.Alive(t.entity) && s.UIDOf(t.entity) == t.history.Entity.UID
+	return t.cursor.Read(at, func(s *snapshot.Snapshot) error {
+		fields, err := t.resolve(s)
+		if err == nil {
+			t.add(at, t.values(s, fields, event)...)
+		}
+		return err
+	})
 }
 
 // changes lists what changed in the entity or the resource between two snapshots.

@@ -3,9 +3,9 @@
 package main
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"os/signal"
@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/massdebug/massdebug/bench/internal/suite"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
 // slowRounds is how many of the rounds run a case that takes seconds.
@@ -62,6 +63,10 @@ func run(rounds int, only, chart string) error {
 	pattern, err := regexp.Compile(only)
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
+	}
+	chartOutput := outfile.Output{Path: chart, Kind: outfile.SVG}
+	if err := outfile.Check(chartOutput); err != nil {
+		return err
 	}
 	chosenTargets := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
 		return !pattern.MatchString(t.job + " " + t.peerLabel + " " + t.ours)
@@ -112,9 +117,11 @@ func run(rounds int, only, chart string) error {
 	if chart == "" {
 		return nil
 	}
-	var svg bytes.Buffer
-	writeChart(&svg, results)
-	return os.WriteFile(chart, svg.Bytes(), 0o644)
+	_, err = outfile.Write(chartOutput, func(w io.Writer) error {
+		writeChart(w, results)
+		return nil // outfile reports a failed write
+	})
+	return err
 }
 
 func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]result {

@@ -20,12 +20,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
 // Were a refusal to come after the work, these runs of a billion frames would never end.
 func TestRefusalsAreOneLineBeforeAnyWork(t *testing.T) {
 	t.Chdir(t.TempDir())
-	require.NoError(t, os.WriteFile("old.png", []byte("old"), 0o600))
+	earlier := map[string]string{
+		"old.png":     outfile.PNG.Signature,
+		"old.mdrec":   outfile.RecordingMagic,
+		"config.yaml": "speed: 3\n",
+	}
+	for name, content := range earlier {
+		require.NoError(t, os.WriteFile(name, []byte(content), 0o600))
+	}
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer taken.Close()
@@ -67,32 +75,40 @@ func TestRefusalsAreOneLineBeforeAnyWork(t *testing.T) {
 		"-csv a.csv":                       "need -sweep",
 		"-png old.png -svg missing/a.svg":  `cannot write "missing/a.svg"`,
 		"-png old.png -trace .":            `cannot write "."`,
-		"-png old.png -svg old.png":        "two outputs",
+		"-png new -svg new":                "two outputs",
+		"-png old.mdrec":                   "is a recording, not a PNG picture",
+		"-svg old.png":                     "is a PNG picture, not an SVG picture",
+		"-record config.yaml":              "is not a recording",
+		"-cpuprofile old.mdrec":            "not a profile",
+		"-memprofile old.mdrec":            "not a profile",
+		"-trace old.mdrec":                 "not an execution trace",
+		"-sweep -csv config.yaml":          "not a CSV file",
 		"-history lots":                    "want a size above 0, such as 512MiB",
 		"-history 0":                       "want a size above 0",
 		"-history 512":                     "-history 512 B is too little: recording 1,500 entities needs about",
 		"-history 1e9T":                    "too large",
 		"-record=":                         "-record needs the name of a file",
 		"-record missing/a.mdrec":          `cannot write "missing/a.mdrec"`,
-		"-record old.png -png old.png":     "two outputs",
-		"-record old.png -history 1M":      "too little",
-		"-record old.png -serve " + taken.Addr().String(): "-serve: ",
-		"-pipeline off -each-system":                      "-each-system needs the debugger",
-		"-tick 5":                                         "-tick needs -replay",
-		"-replay old.png":                                 "does not go with -replay",
-		"-serve 8080":                                     "want host:port",
-		"-png old.png -serve " + taken.Addr().String():    "-serve: ",
-		strings.Repeat("-watch Agent:Team.Index ", 257):   "256",
+		"-record new -png new":             "two outputs",
+		"-record old.mdrec -history 1M":    "too little",
+		"-record old.mdrec -serve " + taken.Addr().String(): "-serve: ",
+		"-pipeline off -each-system":                        "-each-system needs the debugger",
+		"-tick 5":                                           "-tick needs -replay",
+		"-replay old.png":                                   "does not go with -replay",
+		"-serve 8080":                                       "want host:port",
+		"-png old.png -serve " + taken.Addr().String():      "-serve: ",
+		strings.Repeat("-watch Agent:Team.Index ", 257):     "256",
 	} {
 		o := execute("-frames 1e9 " + line)
 		assert.Equal(t, outcome{cli.ExitUsage, "", o.stderr}, o, line)
 		assert.Contains(t, o.stderr, want)
 		assert.Regexp(t, `^loadgen: [^\n\x1b]+\n$`, o.stderr)
 	}
-	old, _ := os.ReadFile("old.png")
-	assert.Equal(t, "old", string(old))
+	for name, content := range earlier {
+		assert.Equal(t, content, string(readFile(t, name)))
+	}
 	left, _ := filepath.Glob("*")
-	assert.Equal(t, []string{"old.png"}, left)
+	assert.Len(t, left, len(earlier))
 }
 
 // onWrite calls a function when something is written.

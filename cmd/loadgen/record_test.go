@@ -126,6 +126,21 @@ func TestAFullDiskEndsTheRun(t *testing.T) {
 	assert.Regexp(t, `^loadgen: .*no space left on device\n$`, o.stderr)
 }
 
+func TestOutputsReplaceTheirOwnKindAndKeepARecording(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const once = "-frames 2 -record run.mdrec -png png -svg svg -cpuprofile cpu -memprofile heap -trace trace"
+	const sweep = "-sweep -scene agents -entities 20k -frames 1 -target 1h -record run.mdrec -csv csv -svg svg"
+	require.Empty(t, execute(once).stderr)
+	for i, line := range []string{once, sweep, sweep} {
+		earlier := readFile(t, "run.mdrec")
+		o := execute(line)
+		kept := fmt.Sprintf("run-old%d.mdrec", i+1)
+		assert.Equal(t, outcome{0, o.stdout, "loadgen: kept the earlier recording as " + kept + "\n"}, o)
+		assert.Equal(t, earlier, readFile(t, kept))
+	}
+	assert.NoFileExists(t, "run-old4.mdrec", "a sweep keeps none of its own runs")
+}
+
 func TestSweepCountsRecording(t *testing.T) {
 	o := execute("-sweep -scene agents -entities 1M -frames 2 -target 1h -history 10MiB")
 	require.Zero(t, o.code, o.stderr)

@@ -77,6 +77,15 @@ func (j *exportJob) run(files []string) error {
 	if err := j.chooseFiles(files); err != nil {
 		return err
 	}
+	output := outfile.Output{Path: j.output, Kind: outfile.CSV}
+	if format == export.Parquet {
+		output.Kind = outfile.Parquet
+	}
+	if j.output != "-" {
+		if err := outfile.Check(output); err != nil {
+			return err
+		}
+	}
 
 	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) {
 		return export.NewPlan(j.ctx, j.request)
@@ -105,24 +114,24 @@ func (j *exportJob) run(files []string) error {
 		_, err := write(j.stdout)
 		return err
 	}
-	return j.writeFile(write)
+	return j.writeFile(output, write)
 }
 
 // writeFile writes the output file. An existing file is replaced only if the export succeeds.
-func (j *exportJob) writeFile(write func(io.Writer) (export.Result, error)) error {
-	file, err := outfile.Create(j.output)
+func (j *exportJob) writeFile(output outfile.Output, write func(io.Writer) (export.Result, error)) error {
+	file, err := outfile.Create(output)
 	if err != nil {
 		return err
 	}
+	defer file.Discard()
 	result, err := write(file)
 	if err != nil {
-		file.Discard()
 		if export.IsOutput(err) {
 			return outfile.Describe(j.output, err)
 		}
 		return err
 	}
-	if err := file.Commit(); err != nil {
+	if _, err := file.Commit(); err != nil {
 		return err
 	}
 	// The summary goes to standard error, because the output file may be standard output.

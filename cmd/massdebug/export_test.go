@@ -280,6 +280,20 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	assert.Equal(t, []any{1, "old"}, []any{len(left), string(kept)})
 }
 
+func TestExportReplacesOnlyItsOwnFormat(t *testing.T) {
+	path, other := depot{}.record(t), depot{}.record(t)
+	out := filepath.Join(t.TempDir(), "out")
+	for format, otherFormat := range map[string]string{"csv": "parquet", "parquet": "csv"} {
+		// The input is missing, so this refusal comes before any work.
+		fails(t, 1, "is a recording, not a", "export", "missing.mdrec", "-o", other, "-format", format)
+		for range 2 {
+			assert.Zero(t, massdebug("export", path, "-o", out, "-format", format).code)
+		}
+		fails(t, 1, "is left alone", "export", path, "-o", out, "-format", otherFormat)
+		require.NoError(t, os.Remove(out))
+	}
+}
+
 func TestExportNamesADamagedTick(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	path := recordTicks(t, "run", 10, func(world *ecs.World, tick int) {

@@ -47,7 +47,7 @@ func TestSeries(t *testing.T) {
 	type line struct{ Values []float64 }
 	got := decoded[struct{ Lines []line }](t, "series", file, "count(has(parcel))", "ledger.Delivered", "#105 position.X", "-run", "1", "-from", "19", "-to", "21")
 	assert.Equal(t, []line{{[]float64{30, 29, 29}}, {[]float64{0, 1, 1}}, {[]float64{19, 20, 21}}}, got.Lines)
-	assert.Regexp(t, `^tick +ledger.Delivered\n +1 +1\n +2 +1\n +3 +1\n$`, output(t, "series", file, "ledger.Delivered"))
+	assert.Regexp(t, `^tick +ledger.Delivered\n +1 +1\n +2 +1\n +3 +1\nthe recording has 2 runs, and this is the last\n$`, output(t, "series", file, "ledger.Delivered"))
 	fails(t, 2, "EXPR is missing", "series", file)
 }
 

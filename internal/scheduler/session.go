@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -131,7 +129,7 @@ func (s *Session[W, S]) startRecorder(settings Settings) error {
 	s.writesFiles = options.Path != "" || options.SaveOnTrip != ""
 	recorder, err := record.Start(s.Debugger, options)
 	s.Recorder = recorder
-	return errors.Join(err, outfile.Check(settings.SaveOnPanic))
+	return errors.Join(err, outfile.Check(outfile.Output{Path: settings.SaveOnPanic, Kind: outfile.Recording}))
 }
 
 // pathForRun returns the path that the current run should write to. If an earlier run has used the same
@@ -148,8 +146,7 @@ func (s *Session[W, S]) pathForRun(path string) string {
 	if firstRun == s.runs {
 		return path
 	}
-	extension := filepath.Ext(path)
-	return fmt.Sprintf("%s-run%d%s", strings.TrimSuffix(path, extension), s.runs, extension)
+	return outfile.Numbered(path, "run", s.runs)
 }
 
 // finishFiles closes a recorder that is writing files. It is called when a system panics, because the

@@ -38,3 +38,14 @@ func ParseNumber(text string) (float64, error) {
 	}
 	return n, nil
 }
+
+var grouped = regexp.MustCompile(`^-?\d{1,3}([,_]\d{3})+$`)
+
+// Ungroup removes the thousands separators from a number such as 1,053 or 1_053. Other text is only trimmed.
+func Ungroup(text string) string {
+	text = strings.TrimSpace(text)
+	if !grouped.MatchString(text) {
+		return text
+	}
+	return strings.NewReplacer(",", "", "_", "").Replace(text)
+}

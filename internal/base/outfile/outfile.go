@@ -1,173 +1,88 @@
-// Package outfile writes a file so that an earlier one at its path survives any failure.
+// Package outfile writes every file that a user names, so that no file is lost.
+//
+//   - To find a bad path before any work is done, call [Check].
+//   - To write a file that appears only once it is whole, call [Write] or [Create].
+//   - To write a recording that is useful while it grows, call [Start].
+//   - To write a recording under a name that no file has yet, call [StartNew].
+//   - To name one file of a series, call [Numbered].
+//
+// A file of another [Kind] is never replaced. An earlier recording moves to a numbered name, such as
+// run-old1.mdrec, and a file of any other kind is replaced by its own kind. Only its owner can read a
+// recording. Links are followed, and a finished file is synced with its folder.
+//
+// A device, a pipe or an open descriptor such as /dev/stdout is written directly. Nothing is replaced
+// there, so its content is not checked and its mode does not change.
 package outfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
-// File is written beside its path, and takes that path on Commit. A device or a pipe cannot be
-// replaced, and is written directly.
-type File struct {
-	file *os.File
-	// path is as the user gave it. target has its links resolved, and is empty for a device.
-	path, target string
-	// err is the first failed write, which callers such as runtime/pprof do not pass on.
-	err error
+// Output says what to write, and where.
+type Output struct {
+	Path string
+	Kind *Kind
+	// Replace deletes an earlier recording instead of keeping it. A file of another kind is still refused.
+	Replace bool
 }
 
-// Check returns an error if a path cannot be written or two paths name the same file. It skips
+// Check returns an error if an output cannot be written, or if two name the same file. It skips
 // empty paths, and changes nothing.
-func Check(paths ...string) error {
-	seen := map[string]bool{}
-	for _, path := range paths {
-		if path == "" || isDevice(path) { // opening a named pipe would wait for its reader
+func Check(outputs ...Output) error {
+	var checked []string
+	for _, output := range outputs {
+		if output.Path == "" {
 			continue
 		}
-		f, err := Create(path)
+		dest, err := locate(output)
+		if err != nil {
+			return Describe(output.Path, err)
+		}
+		if dest.direct && dest.descriptor == noDescriptor {
+			continue // opening a named pipe would wait for its reader
+		}
+		file, err := Create(output)
 		if err != nil {
 			return err
 		}
-		f.Discard()
-		if seen[f.target] {
-			return fmt.Errorf("cannot write %q: two outputs have that path", path)
+		file.Discard()
+		for _, other := range checked {
+			if Same(output.Path, other) {
+				return fmt.Errorf("cannot write %q: two outputs have that path", output.Path)
+			}
 		}
-		seen[f.target] = true
+		checked = append(checked, output.Path)
 	}
 	return nil
 }
 
-// Write replaces a file with what write produces, if that succeeds.
-func Write(path string, write func(io.Writer) error) error {
-	f, err := Create(path)
-	if err != nil {
-		return err
-	}
-	if err := write(f); err != nil {
-		f.Discard()
-		return Describe(path, err)
-	}
-	return f.Commit()
-}
-
-// Start replaces a file with an empty one at once, for what is of use before it is whole. Whoever
-// has the earlier one open keeps that.
-func Start(path string) (*os.File, error) {
-	if !isDevice(path) {
-		if err := Write(path, func(io.Writer) error { return nil }); err != nil {
-			return nil, err
-		}
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return nil, Describe(path, err)
-	}
-	return file, nil
-}
-
-// Same reports whether writing to two paths would change the same file.
+// Same reports whether two paths lead to the same regular file, or would once it exists.
 func Same(a, b string) bool {
-	a, errA := resolve(a)
-	b, errB := resolve(b)
-	return errA == nil && errB == nil && a == b
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	targetA, errA := followLinks(a)
+	targetB, errB := followLinks(b)
+	return errA == nil && errB == nil && targetA == targetB
 }
 
-// Create starts a file. The caller ends it with Commit or Discard.
-func Create(path string) (*File, error) {
-	f := &File{path: path}
-	var err error
-	if isDevice(path) {
-		f.file, err = os.OpenFile(path, os.O_WRONLY, 0)
-	} else if f.target, err = resolve(path); err == nil {
-		f.file, err = createBeside(f.target)
-	}
-	if err != nil {
-		return nil, Describe(path, err)
-	}
-	return f, nil
-}
-
-func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	if f.err == nil {
-		f.err = err
-	}
-	return n, err
-}
-
-// Commit puts the file in place, unless a write has failed.
-func (f *File) Commit() error {
-	if f.target != "" {
-		_ = f.file.Sync() // or a crash of the machine could leave neither file; not every system can
-	}
-	err := f.file.Close()
-	if f.err != nil {
-		err = f.err
-	}
-	if err == nil && f.target != "" {
-		err = os.Rename(f.file.Name(), f.target)
-	}
-	if err != nil {
-		f.Discard()
-		return Describe(f.path, err)
-	}
-	return nil
-}
-
-// Discard drops what was written.
-func (f *File) Discard() {
-	f.file.Close()
-	if f.target != "" {
-		os.Remove(f.file.Name())
-	}
-}
-
-func isDevice(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
-}
-
-// resolve returns the absolute path that writing to path would change.
-func resolve(path string) (string, error) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return filepath.Abs(resolved)
-	}
-	dir, name := filepath.Split(path)
-	if dir == "" {
-		dir = "."
-	}
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(filepath.Join(dir, name))
-}
-
-// createBeside makes a temporary file with the permissions of the target, if that exists.
-func createBeside(target string) (*os.File, error) {
-	mode := fs.FileMode(0o666)
-	old, err := os.OpenFile(target, os.O_WRONLY, 0) // a rename would ignore a read-only mode
-	if err == nil {
-		defer old.Close()
-		if info, err := old.Stat(); err == nil {
-			mode = info.Mode().Perm()
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	temp := filepath.Join(filepath.Dir(target), "."+rand.Text()+".tmp")
-	return os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-}
-
-// Describe names the user's path in place of the temporary one.
+// Describe turns the error of a write into one that names the user's path, not the temporary file.
 func Describe(path string, err error) error {
+	return fmt.Errorf("cannot write %q: %w", path, withoutPath(err))
+}
+
+// withoutPath returns the cause of a failed file operation.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return pathErr.Err
 	}
-	return fmt.Errorf("cannot write %q: %w", path, err)
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
 }

@@ -56,11 +56,11 @@ type Capturer struct {
 	state        tape.State
 	heap         []byte
 	encodedState []byte
+	changed      atomic.Bool
 }
 
-// New returns a capturer. It captures the snapshot once as a trial, without keeping the moment. So a
-// world that cannot be recorded is refused at once, and the shadow is allocated before the first tick.
-func New(config Config, s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool) (*Capturer, error) {
+// New returns a capturer for the world of a snapshot.
+func New(config Config, s *snapshot.Snapshot, pool *parallel.Pool) (*Capturer, error) {
 	workers := min(pool.Workers(), ring.MaxWorkers)
 	c := &Capturer{
 		Config:     config,
@@ -73,9 +73,6 @@ func New(config Config, s *snapshot.Snapshot, guesses *spec.Guesses, pool *paral
 	if err := c.describeWorld(s); err != nil {
 		return nil, err
 	}
-	if _, err := c.Capture(s, guesses, pool, tape.Moment{}, never); !errors.Is(err, ErrNotKept) {
-		return nil, err
-	}
 	return c, nil
 }
 
@@ -85,8 +82,8 @@ type Keep int
 // The values of Keep.
 const (
 	Always Keep = iota
+	// IfChanged passes over changes to a scheduler's own resource, whose clocks run even in a pause.
 	IfChanged
-	never
 )
 
 // ErrNotKept reports that a moment was read but not added, because of the [Keep] argument.
@@ -119,10 +116,11 @@ func (c *Capturer) Capture(
 		c.state.Pools = append(c.state.Pools, c.Pools(key))
 	}
 	return c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
+		c.changed.Store(false)
 		if err := c.readWorld(dst, guesses, pool); err != nil {
 			return moment, err
 		}
-		if keep == never || (keep == IfChanged && !dst.Changed()) {
+		if keep == IfChanged && !c.changed.Load() && dst.HasPrevious() {
 			return moment, ErrNotKept
 		}
 		moment.StateBytes = uint32(len(c.encodedState))

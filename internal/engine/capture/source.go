@@ -62,9 +62,14 @@ func (c *Capturer) computePositions(table, firstRow int, points []drawq.Vec3) {
 	}
 }
 
-// Changed implements [ring.Source]. It records the names of any new enum values in the chunk.
+// Changed implements [ring.Source]. It notes that the world has changed, and records the names of any new
+// enum values in the chunk.
 func (c *Capturer) Changed(worker int, id tape.ChunkID, data []byte) {
 	track := id.Track()
+	isScheduler := track.IsResource() && c.layout.plan(track).Type.Ignored
+	if !isScheduler && !c.changed.Load() {
+		c.changed.Store(true)
+	}
 	if !track.IsComponent() && !track.IsResource() {
 		return
 	}

@@ -49,9 +49,8 @@ type Config struct {
 
 	Clock    func() int64
 	Controls Controls
-	// Churn and PastOption are passed to a recorder, as the Churn and Option of a [Recordable].
-	Churn      func(key string) tape.PoolChurn
-	PastOption any
+	// Churn is passed to a recorder, in its [Recordable].
+	Churn func(key string) tape.PoolChurn
 	// OnClose is called once, before Done is closed.
 	OnClose func()
 }
@@ -77,8 +76,6 @@ type Loop struct {
 	viewers      viewers
 	cost         Cost
 	recorder     atomic.Pointer[Recorder]
-	history      atomic.Pointer[any]
-	save         atomic.Pointer[func(path string) error]
 	ticking      bool      // Tick, BeginSystem or ServeViewers is at work, and must not be reentered
 	hasLookbacks bool      // some workspace has lookbacks that Tick must update
 	viewer       *Viewer   // the viewer whose request is being served, or nil

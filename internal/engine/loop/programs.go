@@ -29,6 +29,8 @@ type lookback struct {
 	// of that tick's moment.
 	kept    int64
 	hasKept bool
+	// keptBefore is the recorded moment that was kept before that one, or NoMoment.
+	keptBefore int64
 	// lastUsed is Loop.ticks when the expression was last asked for. viewer asked, or the host if it is nil.
 	lastUsed int64
 	viewer   *Viewer
@@ -205,11 +207,12 @@ func (w *Workspace) keepTick() {
 func (w *Workspace) preparePast(program *search.Program, b *lookback) error {
 	past := w.Loop.config.Past
 	when := previous.NextTick
-	if past.Partial {
+	if past.Within {
 		when = previous.InNextTick
 	}
-	before, hasPrevious := past.Previous()
-	keptThisMoment := b.hasKept && b.kept == past.Number() && !past.Partial
+	before := past.Previous
+	hasPrevious := before != tape.NoMoment
+	keptThisMoment := b.hasKept && b.kept == past.Seq && b.keptBefore == before && !past.Within
 	keptPrevious := b.hasKept && hasPrevious && b.kept == before
 	if keptThisMoment {
 		when = previous.AfterTick
@@ -225,7 +228,8 @@ func (w *Workspace) preparePast(program *search.Program, b *lookback) error {
 	}
 	err := w.prepareWith(program, b, when)
 	if when == previous.NextTick {
-		b.kept = past.Number()
+		b.kept = past.Seq
+		b.keptBefore = before
 		b.hasKept = err == nil
 	}
 	return err
@@ -239,6 +243,7 @@ func (w *Workspace) keepEarlierMoment(program *search.Program, b *lookback, mome
 		w.Driver.EndPass()
 		w.snapshot = earlier
 		b.kept = moment
+		b.keptBefore = tape.NoMoment
 		b.hasKept = true
 		return w.prepareWith(program, b, previous.NextTick)
 	})

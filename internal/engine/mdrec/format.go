@@ -16,14 +16,15 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // Version is the version of the file format.
 const Version = 1
 
-// magic starts every file. Like PNG's signature, it reveals a file that was transferred as text.
-const magic = "\x89MDREC\r\n"
+// magic starts every file.
+const magic = outfile.RecordingMagic
 
 // The sizes of the fixed parts.
 const (
@@ -70,7 +71,23 @@ const (
 	afterGap
 	isPartial
 	isDefinitions // the entry stands for a definitions record, not a moment
+	isStart
+	isRepeated
+	isPanic
+	afterReset
 )
+
+// flagsOf returns the flags that stand for the fields of a moment.
+func flagsOf(m tape.Moment) uint32 {
+	flagIf := func(set bool, flag uint32) uint32 {
+		if set {
+			return flag
+		}
+		return 0
+	}
+	return flagIf(m.Partial, isPartial) | flagIf(m.Start, isStart) | flagIf(m.Repeated, isRepeated) |
+		flagIf(m.Panic, isPanic) | flagIf(m.AfterGap, afterGap) | flagIf(m.AfterReset, afterReset)
+}
 
 var (
 	order      = binary.LittleEndian
@@ -109,8 +126,12 @@ func parseMoment(data []byte, offset int64) entry {
 		Run:        order.Uint32(data[8:]),
 		System:     tape.System(order.Uint32(data[12:])),
 		StateBytes: order.Uint32(data[16:]),
-		AfterGap:   flags&afterGap != 0,
 		Partial:    flags&isPartial != 0,
+		Start:      flags&isStart != 0,
+		Repeated:   flags&isRepeated != 0,
+		Panic:      flags&isPanic != 0,
+		AfterGap:   flags&afterGap != 0,
+		AfterReset: flags&afterReset != 0,
 	}
 	return entry{Moment: moment, offset: offset, flags: flags}
 }

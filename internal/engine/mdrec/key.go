@@ -2,6 +2,7 @@ package mdrec
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -18,20 +19,14 @@ type keyBuffers struct {
 const keyBatchBytes = 8 * tape.ChunkBytes
 
 // writeKey writes the patches that build a moment from all zeros.
-func (w *Writer) writeKey(source tape.Tape, number int64, moment tape.Moment) error {
+func (w *Writer) writeKey(source tape.Tape, number int64) error {
 	k := &w.key
 	if k.data == nil {
 		k.data = make([]byte, 0, keyBatchBytes)
 		k.zeros = make([]byte, tape.ChunkBytes)
 	}
-	state := []tape.Window{{
-		Start: tape.StartOf(tape.StateTrack, 0),
-		Data:  make([]byte, tape.Padded(int(moment.StateBytes))),
-	}}
-	if err := source.Restore(state, tape.NoMoment, number); err != nil {
-		return err
-	}
-	if err := k.state.Decode(state[0].Data[:moment.StateBytes], &w.defined); err != nil {
+	state, err := k.state.Read(source, number, &w.defined, math.MaxInt64)
+	if err != nil {
 		return err
 	}
 	for track := range tape.StateTrack {
@@ -51,7 +46,7 @@ func (w *Writer) writeKey(source tape.Tape, number int64, moment tape.Moment) er
 			}
 		}
 	}
-	err := w.writeKeyBatch(source, number)
+	err = w.writeKeyBatch(source, number)
 	w.addWindows(state)
 	return err
 }

@@ -15,10 +15,7 @@ import (
 
 // Reader reads a file as a [tape.Tape]. It trusts nothing in the file.
 type Reader struct {
-	// Damage says why the moments end early, or is nil for a file that was properly finished. Damage
-	// inside a moment is only found when that moment is read.
-	Damage error
-
+	damage  error
 	file    io.ReaderAt
 	size    int64
 	kernels kernel.Set
@@ -38,13 +35,13 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error
 	}
 	entries, ok := r.readIndex()
 	if !ok {
-		entries, r.Damage = r.scan()
+		entries, r.damage = r.scan()
 	}
 	if err := r.addEntries(entries); err != nil {
-		r.Damage = err
+		r.damage = err
 	}
-	if !slices.ContainsFunc(r.moments, func(e entry) bool { return !e.Partial }) {
-		return nil, cmp.Or(r.Damage, errors.New("no tick was recorded in it; Tick records one"))
+	if len(r.moments) == 0 {
+		return nil, cmp.Or(r.damage, errors.New("no tick was recorded in it; Tick records one"))
 	}
 	if err := r.defined.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", tape.ErrDamaged, err)

@@ -106,13 +106,7 @@ func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) err
 	if w.err != nil {
 		return w.err
 	}
-	e := entry{Moment: moment}
-	if moment.AfterGap {
-		e.flags |= afterGap
-	}
-	if moment.Partial {
-		e.flags |= isPartial
-	}
+	e := entry{Moment: moment, flags: flagsOf(moment)}
 
 	w.blocks = w.blocks[:0]
 	if delta != nil && w.keyBytes > 0 {
@@ -128,7 +122,7 @@ func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) err
 
 	if e.flags&hasDelta == 0 || w.keyIsDue(source, number) {
 		start := w.offset
-		w.fail(w.writeKey(source, number, moment))
+		w.fail(w.writeKey(source, number))
 		w.endBlock()
 		e.flags |= hasKey
 		w.lastKey = number

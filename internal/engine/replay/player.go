@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -47,6 +48,23 @@ type Options struct {
 	Spec    spec.Spec
 	Code    snapshot.Code
 	Workers int
+	Kernels kernel.Set
+}
+
+// Declare sets the player's options, unless it has some. It must be called before the first pass.
+func (p *Player) Declare(options Options) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.options == nil {
+		p.options = &options
+	}
+}
+
+// Options returns what was declared, or nil. The caller must not change it.
+func (p *Player) Options() *Options {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.options
 }
 
 // Close frees the worlds. A pass in progress finishes normally, and its world is freed afterwards.

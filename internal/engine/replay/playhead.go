@@ -10,107 +10,74 @@ import (
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// Playhead is one moment of a player's tape, for use by one goroutine. Between Take and Release, it is also
-// the [ecs.Storage] of the world at that moment.
+// Position is a moment of a tape, with the labels that a timeline has given it.
+type Position struct {
+	// Seq is the moment's number on the tape.
+	Seq int64
+	// Run and Step count from 1. Step is the moment's place within its tick.
+	Run  int
+	Tick int64
+	Step int
+	// Within means that more moments of the same tick follow, or may.
+	Within bool
+	// Previous is the Seq of the last moment of the previous tick, or [tape.NoMoment] if there is none.
+	Previous int64
+}
+
+// Names chooses what the names in a question mean at a moment.
+type Names struct {
+	// Schema is the index of the schema to read with. A later one knows the types that the world had yet
+	// to register. UID is the index of the guesses whose UID labels the entities. Each may be [Own].
+	Schema, UID int
+}
+
+// Own stands for the schema or the UID that a moment was recorded with.
+const Own = -1
+
+// view selects the schema, the guesses and the UID that a moment is read with, by their indices in the
+// definitions.
+type view struct{ schema, guesses, uid int }
+
+// Playhead reads one moment of a player's tape after another, on one goroutine. Between Take and Release, it
+// is also the [ecs.Storage] of the world at that moment.
 type Playhead struct {
 	*world
-	tape.Moment
-	// World is the World of the tape's definitions.
-	World *tape.World
-
+	Player *Player
+	// Position and Names may be changed between passes.
+	Position
+	Names Names
 	// Sparse promises that passes read only a few entities, by handle and on one goroutine. Only the
 	// chunks that hold those entities are then rebuilt.
 	Sparse bool
 
-	player  *Player
-	number  int64
-	asStart bool
-	view    *view // set by the first Take, and kept until Reopen
-}
-
-// view selects the schema and the guesses that a moment is read with, by their indices in the definitions.
-type view struct{ schema, guesses int }
-
-// Tick returns the moment with the given number.
-func (p *Player) Tick(number int64) (*Playhead, error) {
-	moment, err := p.Tape.Moment(number)
-	return &Playhead{Moment: moment, World: p.Tape.Definitions().World, player: p, number: number}, err
-}
-
-// Declare sets the player's options, and must be called before the first Take. All ticks of a player
-// must be given the same options.
-func (t *Playhead) Declare(options Options) {
-	t.player.mu.Lock()
-	defer t.player.mu.Unlock()
-	if t.player.options == nil {
-		t.player.options = &options
-	}
+	// header is that of the moment headerSeq. It lets the tracks that are loaded answer after a recorder has
+	// forgotten the moment.
+	header    tape.Moment
+	headerSeq int64
+	hasHeader bool
 }
 
 // Take returns the moment's snapshot, including its Basics. Call Release afterwards, even if Take fails.
 func (t *Playhead) Take() (snapshot.Snapshot, error) {
+	if !t.hasHeader || t.headerSeq != t.Seq {
+		header, err := t.Player.Tape.Moment(t.Seq)
+		if err != nil {
+			return snapshot.Snapshot{}, err
+		}
+		t.header = header
+		t.headerSeq = t.Seq
+		t.hasHeader = true
+	}
 	if t.world == nil {
-		w, err := t.player.borrow(t.number)
+		w, err := t.Player.borrow(t.Seq)
 		if err != nil {
 			return snapshot.Snapshot{}, err
 		}
 		t.world = w
 	}
-	err := t.moveTo(t.number, t.StateBytes, t.view)
+	err := t.moveTo(t.Seq, t.header.StateBytes, t.Names)
 	t.sparse = t.Sparse
-	if err == nil && t.view == nil {
-		t.view = new(t.resolvedView)
-	}
 	return t.snapshot, err
-}
-
-// Number returns the moment's number.
-func (t *Playhead) Number() int64 { return t.number }
-
-// GoTo makes later passes read another moment, which must not be after the moment that the tick was made
-// for. The passes keep the types and guesses of that original moment. So a UID means the same at every
-// moment, and so does a name, even before its type was registered.
-func (t *Playhead) GoTo(number int64) error {
-	moment, err := t.player.Tape.Moment(number)
-	if err != nil {
-		return err
-	}
-	t.Moment = moment
-	t.number = number
-	t.asStart = false
-	return nil
-}
-
-// Reopen is like GoTo, but accepts any moment, and reads it with that moment's own types and guesses.
-func (t *Playhead) Reopen(number int64) error {
-	t.view = nil
-	return t.GoTo(number)
-}
-
-// AsStart treats the moment, which is the end of a tick, as the start of the next tick. The moment is
-// then its own previous tick. This lasts until the next GoTo.
-func (t *Playhead) AsStart() {
-	t.Partial = true
-	t.asStart = true
-}
-
-// Previous returns the number of the moment that ended the previous tick. It reports false if that tick
-// was not recorded, or if a gap or the start of a run lies in between.
-func (t *Playhead) Previous() (int64, bool) {
-	if t.asStart {
-		return t.number, true
-	}
-	number, before, ok := tape.TickBefore(t.player.Tape, t.number)
-	if !ok {
-		return number, false
-	}
-	for n := number + 1; n <= t.number; n++ {
-		m, err := t.player.Tape.Moment(n)
-		if err != nil || m.AfterGap || m.Run != before.Run {
-			return number, false
-		}
-	}
-	return number, true
 }
 
 // Visit interrupts a pass to call read on an earlier moment, under the pass's schema. It does not call
@@ -118,16 +85,16 @@ func (t *Playhead) Previous() (int64, bool) {
 // pass's own moment, which the pass must use from then on.
 func (t *Playhead) Visit(number int64, read func(snapshot.Snapshot) error) (snapshot.Snapshot, error) {
 	readErr := t.readEarlier(number, read)
-	if err := t.loadState(t.number, t.StateBytes, false); err != nil {
+	if err := t.loadState(t.Seq, t.header.StateBytes, false); err != nil {
 		t.fail(err)
 	}
-	listErr := t.listTables(t.number)
+	listErr := t.listTables(t.Seq)
 	return t.snapshot, cmp.Or(listErr, readErr)
 }
 
 // readEarlier is the first half of Visit. It does not move the world back.
 func (t *Playhead) readEarlier(number int64, read func(snapshot.Snapshot) error) error {
-	moment, err := t.player.Tape.Moment(number)
+	moment, err := t.Player.Tape.Moment(number)
 	if err != nil {
 		return err
 	}
@@ -157,7 +124,7 @@ func (t *Playhead) Release() error {
 	}
 	fault := w.fault.Swap(nil)
 	t.world = nil
-	t.player.giveBack(w)
+	t.Player.giveBack(w)
 	if fault != nil {
 		return *fault
 	}

@@ -37,7 +37,8 @@ func Check(recorded tape.Tape) error {
 	if err := w.loadDefinitions(); err != nil {
 		return err
 	}
-	return w.resolve(view{schema: len(w.defined.Schemas) - 1, guesses: len(w.defined.Guesses) - 1})
+	newest := len(w.defined.Guesses) - 1
+	return w.resolve(view{schema: len(w.defined.Schemas) - 1, guesses: newest, uid: newest})
 }
 
 // loadDefinitions fetches the tape's current definitions, and reloads the types if they have grown.
@@ -75,7 +76,8 @@ func (w *world) resolve(v view) error {
 			return fmt.Errorf("a declaration does not suit the recording: %w", err)
 		}
 	}
-	w.guesses = overrideGuesses(w.defined.Guesses[v.guesses], &w.options.Spec)
+	guesses := withUIDOf(w.defined.Guesses[v.guesses], &w.defined.Guesses[v.uid], schema)
+	w.guesses = overrideGuesses(guesses, &w.options.Spec)
 	guessedFields := append([]spec.Field{w.guesses.Position, w.guesses.UID}, w.guesses.OtherPositions[:]...)
 	for _, guess := range guessedFields {
 		if guess.Found && int(guess.Component) >= len(schema.Components) {
@@ -95,6 +97,22 @@ func (w *world) resolve(v view) error {
 	w.schema = schema
 	w.basics = basics
 	return nil
+}
+
+// withUIDOf returns guesses with the UID of other guesses. If the schema does not hold the values of that UID,
+// the result has none.
+func withUIDOf(guesses spec.Guesses, other *spec.Guesses, schema *snapshot.Schema) spec.Guesses {
+	if guesses.UID == other.UID {
+		return guesses
+	}
+	guesses.UID = other.UID
+	guesses.Reasons.UID = other.Reasons.UID
+	guesses.Warnings.RepeatedUID = ""
+	id := int(other.UID.Component)
+	if id >= len(schema.Components) || schema.Components[id].Type.Role == types.LeftOut {
+		guesses.UID = spec.Field{}
+	}
+	return guesses
 }
 
 // newSchema builds a schema from the recorded types and declarations, and from the world's options.

@@ -73,24 +73,20 @@ func (w *world) fail(err error) {
 	panic(err)
 }
 
-// moveTo moves the world to a moment. It reads the moment with the view v, unless v is nil or its schema
-// does not fit the moment. In that case it uses the moment's own view.
-func (w *world) moveTo(moment int64, stateBytes uint32, v *view) error {
+// moveTo moves the world to a moment, which it reads with the given names.
+func (w *world) moveTo(moment int64, stateBytes uint32, names Names) error {
 	moved := moment != w.moment
 	if moved {
 		if err := w.loadState(moment, stateBytes, true); err != nil {
 			return err
 		}
 	}
-	if v != nil && (v.schema >= len(w.defined.Schemas) || v.guesses >= len(w.defined.Guesses)) {
+	if names.Schema >= len(w.defined.Schemas) || names.UID >= len(w.defined.Guesses) {
 		if err := w.loadDefinitions(); err != nil {
 			return err
 		}
 	}
-	if v == nil || !w.canReadWith(v.schema) {
-		v = &view{schema: w.state.Schema, guesses: w.state.Guesses}
-	}
-	if err := w.resolve(*v); err != nil {
+	if err := w.resolve(w.viewWith(names)); err != nil {
 		w.moment = tape.NoMoment
 		return err
 	}
@@ -100,6 +96,23 @@ func (w *world) moveTo(moment int64, stateBytes uint32, v *view) error {
 	w.snapshot.Schema = w.schema
 	w.snapshot.Basics = w.basics
 	return nil
+}
+
+// viewWith returns the view of the current state that has the given names, as far as those fit the state.
+func (w *world) viewWith(names Names) view {
+	v := view{schema: w.state.Schema, guesses: w.state.Guesses, uid: w.state.Guesses}
+	if names.UID != Own {
+		v.uid = names.UID
+	}
+	schema := names.Schema
+	uid := w.defined.Guesses[v.uid].UID
+	if schema == Own && uid.Found && int(uid.Component) >= len(w.defined.Schemas[v.schema].Components) {
+		schema = len(w.defined.Schemas) - 1 // the UID's component was registered later
+	}
+	if schema != Own && w.canReadWith(schema) {
+		v.schema = schema
+	}
+	return v
 }
 
 // loadState decodes a moment's state. It leaves the world at NoMoment until listTables is called.

@@ -137,9 +137,8 @@ func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Sourc
 	}
 }
 
-// Changed reports whether the streams read so far differ from the previous moment. It also reports
-// true if the ring holds no previous moment.
-func (c *Capture) Changed() bool { return c.logged || !c.needsDelta() }
+// HasPrevious reports whether the ring holds a moment before this one.
+func (c *Capture) HasPrevious() bool { return c.needsDelta() }
 
 // fitShadow grows the shadow's streams, so that each has room for both its old and its new length.
 func (c *Capture) fitShadow(streams []*stream, externalBytes int64) error {

@@ -33,7 +33,7 @@ func (r *Ring) checkHeld(n int64) error {
 	case r.closed:
 		return tape.ErrClosed
 	case n < r.first || n >= r.end:
-		return ErrForgotten
+		return tape.ErrForgotten
 	}
 	return nil
 }

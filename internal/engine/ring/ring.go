@@ -14,16 +14,12 @@
 package ring
 
 import (
-	"errors"
 	"slices"
 	"sync"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
-
-// ErrForgotten is returned for a moment that was dropped to make room for newer ones.
-var ErrForgotten = errors.New("the recorder no longer holds that tick; give it more Memory, or a Path")
 
 const (
 	// maxMoments is the most moments that a ring holds, however small they are.

@@ -176,7 +176,7 @@ func (r *rig) visit(v *view, rng *rand.Rand) bool {
 	}
 	from, to := v.moment, first+rng.Int64N(end-first)
 	if err := r.Restore(v.windows, from, to); err != nil {
-		assert.ErrorIs(r.t, err, ErrForgotten)
+		assert.ErrorIs(r.t, err, tape.ErrForgotten)
 		v.moment = tape.NoMoment
 		return false
 	}
@@ -218,7 +218,7 @@ func TestEveryMomentThatIsHeldEqualsItsCopy(t *testing.T) {
 		}
 		first, _ := r.Span()
 		require.Positive(r.t, first)
-		require.ErrorIs(r.t, r.Restore(views[0].windows, tape.NoMoment, first-1), ErrForgotten)
+		require.ErrorIs(r.t, r.Restore(views[0].windows, tape.NoMoment, first-1), tape.ErrForgotten)
 	})
 }
 

@@ -52,8 +52,13 @@ func (s *Snapshot) IdentityOf(entity ecs.Handle) Identity {
 
 // Resets returns a number that changes whenever the live world is reset. It is always 0 for a recording,
 // which marks its resets itself, and for an ECS that cannot tell. Call it on the goroutine that owns the world.
-func (s *Snapshot) Resets() int {
-	if counter, ok := s.Storage.(ecs.ResetCounter); ok {
+func (s *Snapshot) Resets() int { return resetsOf(s.Storage) }
+
+// Resets is [Snapshot.Resets], without taking a snapshot.
+func (s *Source) Resets() int { return resetsOf(s.storage) }
+
+func resetsOf(storage ecs.Storage) int {
+	if counter, ok := storage.(ecs.ResetCounter); ok {
 		return counter.Resets()
 	}
 	return 0

@@ -43,6 +43,8 @@ type World struct {
 	GenerationMask uint64 `json:"generation_mask"`
 	// Every is the interval between recorded ticks. It is 1 if all ticks are recorded.
 	Every int `json:"every"`
+	// StartTick is the host's tick number when recording began.
+	StartTick int64 `json:"start_tick,omitempty"`
 	// EachSystem is set if a moment is recorded after each system.
 	EachSystem bool      `json:"each_system"`
 	Spec       spec.Spec `json:"declarations"`

@@ -115,6 +115,23 @@ func (d *decoder) length(numbersPerElement int) int {
 
 func (d *decoder) mask() ecs.Mask { return ecs.Mask{d.next(), d.next(), d.next(), d.next()} }
 
+// Read decodes the state of a moment of a tape, unless that is longer than limit. It also returns the window that
+// holds the encoded state.
+func (s *State) Read(source Tape, number int64, defined *Definitions, limit int64) ([]Window, error) {
+	moment, err := source.Moment(number)
+	if err != nil {
+		return nil, err
+	}
+	if int64(moment.StateBytes) > min(limit, math.MaxInt/2) {
+		return nil, fmt.Errorf("%w: its list of tables is too long", ErrDamaged)
+	}
+	encoded := []Window{{Start: StartOf(StateTrack, 0), Data: make([]byte, Padded(int(moment.StateBytes)))}}
+	if err := source.Restore(encoded, NoMoment, number); err != nil {
+		return nil, err
+	}
+	return encoded, s.Decode(encoded[0].Data[:moment.StateBytes], defined)
+}
+
 // Decode reads the stored form, and checks it against the definitions.
 func (s *State) Decode(data []byte, defined *Definitions) error {
 	d := decoder{rest: data}

@@ -23,6 +23,8 @@ import (
 var (
 	// ErrDamaged is wrapped by every error about bytes that no recorder would have written.
 	ErrDamaged = errors.New("the recording is damaged")
+	// ErrForgotten is the error for reading a moment that a recorder has dropped to make room.
+	ErrForgotten = errors.New("the recorder no longer holds that tick; give it more Memory, or a Path")
 	// ErrClosed is returned when a recording is used after it has been closed.
 	ErrClosed = errors.New("the recording is closed")
 )
@@ -47,20 +49,29 @@ const NoMoment = -1
 // BeforeTicks is the Tick of the Partial moments that come before the first tick.
 const BeforeTicks = math.MinInt64
 
-// Moment describes one recorded state of the world. Moments are ordered by run, and then by tick.
+// Moment is the header of one recorded state of the world. Moments are ordered by run, and then by tick.
+// Readers do not interpret it themselves: package past makes a timeline of the headers.
 type Moment struct {
-	// Run counts how often the tick numbers have started again.
-	Run  uint32
+	// Tick is the number of the last tick that has ended, at this moment or before it.
 	Tick int64
-	// Partial is set for a moment between two systems. A tick has no number until it ends, so a
-	// partial moment has the Run and Tick of the previous tick.
-	Partial bool
+	// Run counts how often the world has been reset, or the tick numbers have gone back.
+	Run uint32
 	// System is the system that made all changes since the previous moment, or 0 if that is unknown.
 	System System
-	// AfterGap is set if ticks were skipped before this moment, because the disk was behind.
-	AfterGap bool
 	// StateBytes is the length of the moment's encoded State.
 	StateBytes uint32
+
+	// Partial is set for every moment but the end of a tick. Without Start, Repeated or Panic, it is the end
+	// of a system.
+	Partial bool
+	// Start marks the world before the first tick began.
+	Start bool
+	// Repeated marks a call of Tick that repeated the number of the last one.
+	Repeated bool
+	// Panic marks the world as a panic left it.
+	Panic bool
+	// AfterGap is set if moments were skipped before this one, and AfterReset if the world was reset.
+	AfterGap, AfterReset bool
 }
 
 // Follows reports whether m may come after earlier in a recording.
@@ -72,17 +83,6 @@ func (m Moment) Follows(earlier Moment) bool {
 		return m.Tick > earlier.Tick
 	}
 	return m.Partial
-}
-
-// TickBefore returns the last moment before the given one that is the end of a tick. It reports
-// false if the tape holds no such moment.
-func TickBefore(t Tape, number int64) (int64, Moment, bool) {
-	for n := number - 1; ; n-- {
-		m, err := t.Moment(n)
-		if err != nil || !m.Partial {
-			return n, m, err == nil
-		}
-	}
 }
 
 // System identifies an entry in the Systems of the [Definitions], counting from 1.

@@ -32,7 +32,7 @@ func start(t testing.TB, c Config, options ...debugcore.Option) *harness {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	r, err := newHarness(context.Background(), p, nil, options...)
+	r, err := newHarness(context.Background(), p, nil, t.Output(), options...)
 	require.NoError(t, err)
 	t.Cleanup(r.close)
 	return r

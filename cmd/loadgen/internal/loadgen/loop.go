@@ -2,11 +2,14 @@ package loadgen
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"runtime"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
@@ -14,7 +17,9 @@ import (
 const warmUpFrames = 10
 
 // newHarness builds a world and attaches a debugger to it. It returns at once if ctx ends first.
-func newHarness(ctx context.Context, p *plan, status *progress, options ...debugcore.Option) (*harness, error) {
+func newHarness(
+	ctx context.Context, p *plan, status *progress, stderr io.Writer, options ...debugcore.Option,
+) (*harness, error) {
 	status.say("building " + human.Count(p.Entities) + " entities")
 	h := &harness{plan: p}
 	built := make(chan error, 1)
@@ -39,6 +44,10 @@ func newHarness(ctx context.Context, p *plan, status *progress, options ...debug
 			h.close()
 			return nil, err
 		}
+	}
+	if kept := h.recorder.Status().Kept; kept != "" {
+		status.clear()
+		fmt.Fprintf(stderr, "loadgen: kept the earlier recording as %s\n", printable.ShellWord(kept))
 	}
 	runtime.GC() // collect the set-up's garbage now, and not during a frame
 	return h, nil

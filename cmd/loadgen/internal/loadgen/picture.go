@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/render"
 )
@@ -16,11 +15,11 @@ func (h *harness) savePictures(scene string, size int, tick int64) error {
 		Perspective: h.View == "perspective",
 		Caption:     fmt.Sprintf("%s, %s, tick %d", scene, formatEntities(size), tick),
 	}
-	save := func(path string, encode func(io.Writer, render.View, ...*drawq.Frame) error) error {
-		if path == "" {
-			return nil
-		}
-		return outfile.Write(path, func(w io.Writer) error { return encode(w, view, &h.shapes, &h.labels) })
-	}
-	return errors.Join(save(h.PNG, render.PNG), save(h.SVG, render.SVG))
+	pngErr := writeOutput(h.PNG, outfile.PNG, func(w io.Writer) error {
+		return render.PNG(w, view, &h.shapes, &h.labels)
+	})
+	svgErr := writeOutput(h.SVG, outfile.SVG, func(w io.Writer) error {
+		return render.SVG(w, view, &h.shapes, &h.labels)
+	})
+	return errors.Join(pngErr, svgErr)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/internal/sim"
 )
@@ -25,6 +24,8 @@ type plan struct {
 	shapesPerEntity, labelsPerEntity float64
 	footprint                        footprint
 	room                             sysmem.Room
+	// replaceRecording is true once the file of -record is from an earlier size of this sweep.
+	replaceRecording bool
 }
 
 // newPlan checks a config as far as is possible without running it. It has no side effects.
@@ -47,7 +48,7 @@ func newPlan(c Config, room sysmem.Room) (*plan, error) {
 		return nil, fmt.Errorf("%s entities need about %s with these settings, but %s leaves %s: try -entities %d",
 			human.Count(smallest), human.Bytes(need), room.Source, human.Bytes(room.Bytes), p.largestSize())
 	}
-	return p, outfile.Check(c.PNG, c.SVG, c.CSV, c.Record, c.Profiles.CPU, c.Profiles.Heap, c.Profiles.Trace)
+	return p, c.checkOutputs()
 }
 
 // smallWorld builds a small world of the config's scene. It has the same names as the real world.

@@ -110,6 +110,7 @@ func (h *harness) startRecorder() error {
 	h.recorder, err = record.Start(h.debugger, record.Options{
 		Memory:     h.historyLimit(h.Entities),
 		Path:       h.Record,
+		Replace:    h.replaceRecording,
 		EachSystem: h.EachSystem,
 		Log:        io.Discard, // loadgen reports waits and failures itself, in terms of its flags
 	})

@@ -78,7 +78,7 @@ func (c *Config) checkReplayFiles() error {
 			return fmt.Errorf("cannot write %q: that is the recording", picture)
 		}
 	}
-	return outfile.Check(c.PNG, c.SVG)
+	return c.checkOutputs()
 }
 
 // drawPast draws the recorded tick out.Tick, and fills in the rest of out.

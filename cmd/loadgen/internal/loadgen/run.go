@@ -40,7 +40,7 @@ func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 	status := newProgress(stderr)
 	defer status.clear()
 	if c.Sweep {
-		return p.runSweep(ctx, status, stdout)
+		return p.runSweep(ctx, status, stdout, stderr)
 	}
 	return p.runOnce(ctx, status, stdout, stderr)
 }
@@ -60,7 +60,7 @@ func (p *plan) runOnce(ctx context.Context, status *progress, stdout, stderr io.
 		pace = &pacer{}
 		options = append(options, debugcore.WithRegistry(&served.worlds), debugcore.WithControls(pace))
 	}
-	h, err := newHarness(ctx, p, status, options...)
+	h, err := newHarness(ctx, p, status, stderr, options...)
 	if err != nil {
 		return err
 	}

@@ -30,22 +30,19 @@ type sweepReport struct {
 	sweep.Result
 }
 
-func (p *plan) runSweep(ctx context.Context, status *progress, stdout io.Writer) error {
+func (p *plan) runSweep(ctx context.Context, status *progress, stdout, stderr io.Writer) error {
 	largest := p.largestSize()
 	result, err := sweep.Run(p.Target, largest, func(entities int) (sweep.Point, error) {
-		return p.measure(ctx, status, entities)
+		return p.measure(ctx, status, stderr, entities)
 	})
 	status.clear()
 
 	var fileErr error
 	if err == nil { // an unfinished sweep must not overwrite the files of a finished sweep
-		if p.CSV != "" {
-			fileErr = outfile.Write(p.CSV, result.WriteCSV)
-		}
-		if p.SVG != "" {
-			chart := func(w io.Writer) error { return result.WriteChart(w, p.summary()) }
-			fileErr = errors.Join(fileErr, outfile.Write(p.SVG, chart))
-		}
+		chart := func(w io.Writer) error { return result.WriteChart(w, p.summary()) }
+		csvErr := writeOutput(p.CSV, outfile.CSV, result.WriteCSV)
+		chartErr := writeOutput(p.SVG, outfile.SVG, chart)
+		fileErr = errors.Join(csvErr, chartErr)
 	}
 	report := sweepReport{
 		runInfo:     p.runInfo(),
@@ -57,16 +54,17 @@ func (p *plan) runSweep(ctx context.Context, status *progress, stdout io.Writer)
 	return cmp.Or(errors.Join(err, fileErr), printErr)
 }
 
-func (p *plan) measure(ctx context.Context, status *progress, entities int) (sweep.Point, error) {
+func (p *plan) measure(ctx context.Context, status *progress, stderr io.Writer, entities int) (sweep.Point, error) {
 	debug.FreeOSMemory() // release the previous size's world
 	sized := *p
 	sized.Entities = entities
 	sized.Tables = min(p.Tables, entities)
-	h, err := newHarness(ctx, &sized, status)
+	h, err := newHarness(ctx, &sized, status, stderr)
 	if err != nil {
 		return sweep.Point{}, err
 	}
 	defer h.close()
+	p.replaceRecording = true
 	elapsed := h.loop(ctx, status, nil, nil)
 	if !h.finished(elapsed) {
 		return sweep.Point{}, cmp.Or(h.err, ErrInterrupted)

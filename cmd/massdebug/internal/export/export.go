@@ -9,13 +9,15 @@ package export
 import (
 	"context"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/record"
 )
 
 // Request says what to export.
@@ -31,8 +33,23 @@ type Request struct {
 	From, To, Every int64
 }
 
-func (r *Request) wants(tick int64) bool {
-	return r.From <= tick && tick <= r.To && tick%r.Every == 0
+// moments yields the state of each tick of a run that the request wants.
+func (r *Request) moments(timeline past.Timeline, run int) iter.Seq[past.Moment] {
+	return func(yield func(past.Moment) bool) {
+		for m := range timeline.Only(run).Between(r.From, r.To).Ticks().All() {
+			if m.Tick%r.Every == 0 && !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// filter compiles the request's search for the cursor's current pass. It returns nil if there is none.
+func (r *Request) filter(c *past.Cursor) (*search.Program, error) {
+	if strings.TrimSpace(r.Where) == "" {
+		return nil, nil
+	}
+	return c.Program(r.Where)
 }
 
 // FieldError is a mistake in the requested fields.
@@ -53,10 +70,8 @@ type Plan struct {
 type plannedRun struct {
 	path, name string
 	number     int
-	// The moments at which the run's first and last ticks end, and the last tick's number. They are
-	// fixed during planning, because the file may grow afterwards.
-	firstMoment, lastMoment int64
-	lastTick                int64
+	// lastMoment is the last one to export. It is fixed during planning, because the file may grow afterwards.
+	lastMoment int64
 }
 
 // NewPlan finds the ticks and the columns. It reads no entity.
@@ -65,27 +80,27 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	var spans []string // each run's range of ticks, for the error if no tick is selected
 	for i, name := range runNames(request.Files) {
 		path := request.Files[i]
-		err := withFile(path, func(file *record.Recording) error {
-			info := file.Info()
-			if info.Damage != "" {
-				_, last := file.Ticks()
-				p.warn("%q ends early, at tick %d: %s", path, last, info.Damage)
+		err := withFile(path, func(file *past.Recording) error {
+			timeline := file.Timeline()
+			if file.Damage != nil {
+				_, last, _ := timeline.Ends()
+				p.warn("%q ends early, at tick %d: %s", path, last.Tick, file.Damage)
 			}
-			if request.Run != 0 {
-				if _, err := file.Run(request.Run); err != nil {
-					return err
-				}
+			if err := timeline.CheckRun(request.Run); err != nil && request.Run != 0 {
+				return err
 			}
-			for _, run := range info.Runs {
+			runs := timeline.Summaries()
+			cursor := file.NewCursor()
+			for _, run := range runs {
 				if request.Run != 0 && request.Run != run.Run {
 					continue
 				}
 				planned := plannedRun{path: path, name: name, number: run.Run}
-				if len(info.Runs) > 1 {
+				if len(runs) > 1 {
 					planned.name = fmt.Sprint(name, "#", run.Run)
 				}
 				spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", planned.name, run.First, run.Last))
-				if err := p.addRun(file, planned); err != nil {
+				if err := p.addRun(cursor, timeline, planned); err != nil {
 					return err
 				}
 			}
@@ -97,24 +112,21 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	}
 	if p.ticks == 0 {
 		examples := strings.Join(spans[:min(len(spans), 3)], ", ")
-		return nil, fmt.Errorf("the chosen ticks are %w: %s", record.ErrNoTick, examples)
+		return nil, fmt.Errorf("the chosen ticks are %w: %s", past.ErrNoTick, examples)
 	}
 	return p, p.finishLayout()
 }
 
 // addRun adds a run and its fields to the plan, unless the run has none of the requested ticks.
-func (p *Plan) addRun(file *record.Recording, run plannedRun) error {
-	c, err := run.locate(file)
-	if err != nil {
-		return err
-	}
+func (p *Plan) addRun(c *past.Cursor, timeline past.Timeline, run plannedRun) error {
+	var first past.Moment
 	ticks := 0
-	count := func(int64) error {
+	for m := range p.request.moments(timeline, run.number) {
+		if ticks == 0 {
+			first = m
+		}
+		run.lastMoment = m.Seq
 		ticks++
-		return nil
-	}
-	if err := c.eachTick(run, &p.request, count); err != nil {
-		return err
 	}
 	if ticks == 0 {
 		p.warn("%s has none of the chosen ticks", run.name)
@@ -122,11 +134,8 @@ func (p *Plan) addRun(file *record.Recording, run plannedRun) error {
 	}
 	p.runs = append(p.runs, run)
 	p.ticks += ticks
-	if err := c.GoTo(run.firstMoment); err != nil {
-		return err
-	}
-	return c.workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		if _, err := c.filter(p.request.Where); err != nil {
+	return c.Read(first, func(s *snapshot.Snapshot) error {
+		if _, err := p.request.filter(c); err != nil {
 			return err
 		}
 		return p.layout.add(run.name, selectFields(s, p.request.Fields))
@@ -139,11 +148,12 @@ func (p *Plan) warn(format string, args ...any) {
 
 // withFile calls use on an open recording. It adds the path to use's error, unless that came from
 // writing the output.
-func withFile(path string, use func(*record.Recording) error) error {
-	file, err := record.Open(path)
+func withFile(path string, use func(*past.Recording) error) error {
+	reader, err := mdrec.Open(path)
 	if err != nil {
 		return err
 	}
+	file := past.Stored(reader)
 	defer file.Close()
 	err = use(file)
 	if err != nil && !IsOutput(err) {

@@ -3,19 +3,16 @@ package export
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/parallel"
-	"github.com/massdebug/massdebug/record"
 )
 
 const (
@@ -68,7 +65,7 @@ func (p *Plan) Write(
 		e.writer = newParquetWriter(out, p.layout.columns, p.layout.keys)
 	}
 	for _, run := range p.runs {
-		err := withFile(run.path, func(file *record.Recording) error { return e.writeRun(file, run) })
+		err := withFile(run.path, func(file *past.Recording) error { return e.writeRun(file, run) })
 		if err != nil {
 			return Result{}, err
 		}
@@ -89,7 +86,7 @@ type exporter struct {
 	result   Result
 
 	// The state of the current run.
-	cursor  cursor
+	cursor  *past.Cursor
 	runName []byte
 	schema  *snapshot.Schema
 	sources []*source // one for each of the layout's fields; nil if the run lacks that field
@@ -98,27 +95,25 @@ type exporter struct {
 	piece []vector // the part of the batch that is being written
 }
 
-func (e *exporter) writeRun(file *record.Recording, run plannedRun) error {
-	c, err := run.cursor(file)
-	if err != nil {
-		return err
-	}
-	e.cursor = c
+func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
+	e.cursor = file.NewCursor()
 	e.runName = []byte(run.name)
 	e.result.Runs++
-	return e.cursor.eachTick(run, &e.request, func(tick int64) error {
+	for m := range e.request.moments(file.Timeline(), run.number) {
+		if m.Seq > run.lastMoment {
+			break
+		}
 		e.progress(e.result.Ticks, e.ticks)
 		e.result.Ticks++
-		err := e.cursor.workspace.Read(loop.Search, e.writeTick)
-		if errors.Is(err, tape.ErrDamaged) {
-			return fmt.Errorf("tick %d: %w", tick, err)
+		if err := e.cursor.Read(m, e.writeTick); err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 func (e *exporter) writeTick(s *snapshot.Snapshot) error {
-	filter, filterErr := e.cursor.filter(e.request.Where)
+	filter, filterErr := e.request.filter(e.cursor)
 	err := errors.Join(filterErr, e.ctx.Err(), e.findSources(s))
 	if err != nil {
 		return err
@@ -156,7 +151,7 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 
 // addEntities adds a row for each entity that passes the filter and has any of the exported components.
 func (e *exporter) addEntities(s *snapshot.Snapshot, filter *search.Program) error {
-	block := e.cursor.workspace.Driver.Block(0, s)
+	block := e.cursor.Workspace.Driver.Block(0, s)
 	for table := range s.Tables {
 		hasAnyField := slices.ContainsFunc(e.sources, func(from *source) bool {
 			return from != nil && !from.field.Component.Resource && from.field.Component.In(&s.Tables[table].Mask)
@@ -200,7 +195,7 @@ func (e *exporter) addBlock(block *scan.Block) error {
 // addResources adds the tick's single row, unless there is a filter and it matches nothing.
 func (e *exporter) addResources(s *snapshot.Snapshot, filter *search.Program) error {
 	if filter != nil {
-		workspace := e.cursor.workspace
+		workspace := e.cursor.Workspace
 		matched, _, err := workspace.Finder.Find(s, workspace.Driver, filter, 0)
 		if err != nil {
 			return err
@@ -219,7 +214,7 @@ func (e *exporter) addRows(s *snapshot.Snapshot, table int, columnOf func(*snaps
 	b := e.batch
 	n := len(e.rows)
 	fill(b.next(runColumn, n, true).text, e.runName)
-	fill(b.next(tickColumn, n, true).bits, uint64(e.cursor.Moment.Tick))
+	fill(b.next(tickColumn, n, true).bits, uint64(e.cursor.Head.Tick))
 	for i, from := range e.sources {
 		at := e.layout.keys + i
 		if from == nil {
@@ -235,7 +230,7 @@ func (e *exporter) addRows(s *snapshot.Snapshot, table int, columnOf func(*snaps
 // flush hands the batch to the writer, piece by piece, and empties it.
 func (e *exporter) flush() error {
 	b := e.batch
-	pool := e.cursor.Pool()
+	pool := e.cursor.Head.Pool()
 	for start := 0; start < b.rows; {
 		end := b.endOfPiece(start, pieceBytes)
 		e.piece = e.piece[:0]

@@ -1,0 +1,130 @@
+package past
+
+import (
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/massdebug/massdebug/internal/base/sysmem"
+	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// Recording is a file, or a recorder's memory. Any goroutine may use it.
+type Recording struct {
+	Player *replay.Player
+	// Damage says why a file ends early, or is nil.
+	Damage error
+
+	file File // nil for a recorder's memory
+
+	mu    sync.Mutex
+	index index
+	// uid is the result of numbering, as of the moment before uidEnd.
+	uid    int
+	uidEnd int64
+}
+
+// Live returns the recording that a recorder is adding to.
+func Live(player *replay.Player) *Recording { return &Recording{Player: player} }
+
+// File is a tape in a file, such as an mdrec.Reader. Its package stays out of programs that never open one.
+type File interface {
+	tape.Tape
+	io.Closer
+	// Damage says why the file ends early, or is nil.
+	Damage() error
+}
+
+// Stored returns the recording in a file, and takes over closing it.
+func Stored(file File) *Recording {
+	// One world may use half of the available memory: two ticks may be in use at once, and a pass needs
+	// memory of its own.
+	player := &replay.Player{Tape: file, Limit: sysmem.Available().Bytes / 2}
+	return &Recording{Player: player, Damage: file.Damage(), file: file}
+}
+
+// IsLive reports whether the recording is a recorder's memory.
+func (r *Recording) IsLive() bool { return r.file == nil }
+
+// Close frees the replayed worlds, and closes the file. It may be called again.
+func (r *Recording) Close() error {
+	r.Player.Close()
+	if r.file == nil {
+		return nil
+	}
+	return r.file.Close()
+}
+
+// Timeline returns all moments that the recording holds now.
+func (r *Recording) Timeline() Timeline {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	recorded := r.Player.Tape
+	oldest := r.index.update(recorded)
+	defined := recorded.Definitions() // after the moments, so that it has all that they refer to
+	t := Timeline{
+		recorded: recorded,
+		defined:  &defined,
+		damage:   r.Damage,
+		live:     r.IsLive(),
+		oldest:   oldest,
+		sealed:   r.index.sealed,
+		tail:     r.index.tail(defined.Marks, r.IsLive()),
+	}
+	t.findRuns()
+	return t
+}
+
+// Playhead returns a playhead on a moment. It has the types of that moment, and the recording's numbering.
+func (r *Recording) Playhead(at Moment) *replay.Playhead {
+	names := replay.Names{Schema: replay.Own, UID: r.numbering()}
+	return &replay.Playhead{Player: r.Player, Position: at.Position, Names: names}
+}
+
+// numbering returns the index of the guesses whose UID labels the entities at every moment. A guess can come
+// late or change, and a label that one answer prints must mean the same entity in the next.
+func (r *Recording) numbering() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if _, end := r.Player.Tape.Span(); end != r.uidEnd {
+		r.uid = chooseUID(r.Player, end-1)
+		r.uidEnd = end
+	}
+	return r.uid
+}
+
+// chooseUID takes the guess of the last moment, which has seen the most. But a world that has dwindled to a
+// few entities loses its guess for lack of evidence, so then it takes the latest guess that found a UID.
+func chooseUID(player *replay.Player, last int64) int {
+	defined := player.Tape.Definitions()
+	if len(defined.Guesses) == 0 {
+		return replay.Own
+	}
+	latest := 0
+	for i, guesses := range defined.Guesses {
+		if guesses.UID.Found {
+			latest = i
+		}
+	}
+	uid := defined.Guesses[latest].UID
+	if !slices.ContainsFunc(defined.Guesses, func(g spec.Guesses) bool { return g.UID != uid }) {
+		return latest
+	}
+	var state tape.State
+	if _, err := state.Read(player.Tape, last, &defined, player.Limit); err != nil {
+		return latest // a question that needs the last moment will say what is wrong with it
+	}
+	holders := 0
+	for _, table := range state.Tables {
+		if table.Mask.Has(uid.Component) {
+			holders += table.Len
+		}
+	}
+	const enoughToJudge = 8
+	if defined.Guesses[state.Guesses].UID.Found || holders >= enoughToJudge {
+		return state.Guesses
+	}
+	return latest
+}
