@@ -5,11 +5,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/record"
 )
@@ -39,7 +39,13 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 	}
 	t.Cleanup(func() {
 		t.Helper()
-		failed := t.Failed() || panicking()
+		// A cleanup runs before a test that panics is marked as failed.
+		panicking, _ := goroutine.Panicking()
+		if panicking {
+			rec.NotePanic(nil)
+		}
+		failed := t.Failed() || panicking
+		_ = rec.Stop() // Close returns the same error
 		if failed {
 			saveRecording(t, rec, filepath.Join(dir, "end.mdrec"))
 		}
@@ -55,10 +61,6 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 	})
 	return rec
 }
-
-// panicking reports whether the goroutine is panicking. A cleanup needs this, because it runs before a
-// test that panics is marked as failed.
-func panicking() bool { return strings.Contains(string(debug.Stack()), "\npanic(") }
 
 func saveRecording(t testing.TB, rec *record.Recorder, path string) {
 	t.Helper()

@@ -30,7 +30,7 @@ func lastTicks(t *testing.T, log string) (ticks []int64) {
 	for _, match := range regexp.MustCompile(`run: massdebug open (.*)`).FindAllStringSubmatch(log, -1) {
 		r, err := record.Open(strings.Trim(match[1], `'"`))
 		require.NoError(t, err)
-		_, last := r.Ticks()
+		last := r.Info().Runs[0].Last // a panic comes after that
 		past, err := r.At(last)
 		require.NoError(t, err)
 		moved, err := past.Summarize("", "Position.X")

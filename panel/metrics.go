@@ -207,7 +207,7 @@ func addSystem(page *exposition, system timing.Record) {
 // addRecorder adds the metrics of a world's recorder, if it has one. They are read outside Tick, so
 // they are available even while the host is waiting for the disk.
 func addRecorder(page *exposition, status record.Status) {
-	if !status.Open {
+	if !status.Running {
 		return
 	}
 	page.add(recordedMetric, float64(status.Recorded))

@@ -91,7 +91,39 @@ func (d *differ) compareRecordings(ctx context.Context) error {
 	if err := d.checkTypes(ticks[0]); err != nil {
 		return err
 	}
-	return d.compareTicks(ticks)
+	if err := d.compareTicks(ticks); err != nil {
+		return err
+	}
+	d.partAtPanic()
+	return nil
+}
+
+// partAtPanic makes the runs part where one panics and the other goes on, unless they have parted before.
+func (d *differ) partAtPanic() {
+	for side, q := range d.sides {
+		_, last, _ := q.timeline.Ends()
+		_, otherLast, _ := d.sides[1-side].timeline.Ends()
+		from, to := d.bounds()
+		if last.Stage != past.Panicked || last.Tick < from || last.Tick > to {
+			continue
+		}
+		otherPanicsToo := otherLast.Stage == past.Panicked && otherLast.Tick == last.Tick && otherLast.Step <= last.Step
+		if otherLast.Tick < last.Tick || otherPanicsToo {
+			continue
+		}
+		mark := q.recording.panicIn(last.Run)
+		p := d.result.Parting
+		if p == nil {
+			p = &Parting{Suspects: []string{}, Differences: []debugcore.Difference{}, Spread: []Spread{}}
+			p.Tick = last.Tick
+			p.Unfinished = true
+			p.System = mark.System
+			d.result.Parting = p
+		}
+		if p.Tick == last.Tick {
+			p.Panic = fmt.Sprintf("%s ends in a %s", sideNames[side], mark.Text)
+		}
+	}
 }
 
 // ask starts a question on each side. Each moment is read with its own types, because a type that only one run

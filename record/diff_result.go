@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -32,6 +33,8 @@ type Parting struct {
 	Tick int64 `json:"tick,string"`
 	// Unfinished reports that a recording ends within that tick, as at a panic.
 	Unfinished bool `json:"unfinished"`
+	// Panic is set if one run panics in that tick and the other goes on. That is a parting even with no Differences.
+	Panic string `json:"panic,omitempty"`
 	// System is the system after which the runs differ, or empty if that is not known. If it could be
 	// any of several systems, Suspects lists them instead.
 	System   string   `json:"system"`
@@ -84,6 +87,9 @@ func (r DiffResult) String() string {
 		lines = append(lines, "no differences in "+equal)
 	} else {
 		differences := texts(p.Differences)
+		if p.Panic != "" {
+			differences = slices.Insert(differences, 0, p.Panic)
+		}
 		if p.Cut {
 			differences = append(differences, "and more")
 		}

@@ -235,20 +235,19 @@ func TestDiffOfTheTickOfAPanic(t *testing.T) {
 	whole := newTrial(t, eachSystem).play(9, usual, nil)
 	for _, other := range []*record.Recording{whole, crash(t, "Rest", "")} {
 		result := diff(t, other, crash(t, "Tire", "Move"), record.DiffOptions{})
-		assert.Contains(t, result.String(), "the runs part at tick 5, in system Move:\n  #2 Spot.Y: 0 != 0.5")
+		assert.Contains(t, result.String(), "the runs part at tick 5, in system Move:\n  B ends in a panic: planted\n  #2 Spot.Y: 0 != 0.5")
 		assert.True(t, result.Parting.Unfinished)
 
 		result = diff(t, other, crash(t, "Tire", ""), record.DiffOptions{})
-		assert.Nil(t, result.Parting, result)
-		assert.Contains(t, result.Notes, "B ends within tick 5, after Move")
+		assert.Contains(t, result.String(), "the runs part at tick 5, in system Tire:\n  B ends in a panic: planted\nthey agree")
+		assert.Contains(t, result.Notes, "B ends within tick 5, in Tire")
 	}
-	for _, other := range []*record.Recording{
-		newTrial(t, record.Options{}).play(9, usual, nil), newTrial(t, eachSystem).play(9, []string{"Tire", "Move", "Rest"}, nil),
-	} {
-		result := diff(t, other, crash(t, "Tire", ""), record.DiffOptions{})
-		assert.Nil(t, result.Parting, result)
-		assert.Contains(t, result.Notes, "tick 5 was not compared, since the two have no moment of it in common")
-	}
+	result := diff(t, newTrial(t, record.Options{}).play(9, usual, nil), crash(t, "Tire", ""), record.DiffOptions{})
+	assert.Equal(t, []any{int64(5), "Tire"}, []any{result.Parting.Tick, result.Parting.System})
+	assert.Contains(t, result.Notes, "tick 5 was not compared, since the two have no moment of it in common")
+
+	assert.Nil(t, diff(t, crash(t, "Tire", ""), crash(t, "Tire", ""), record.DiffOptions{}).Parting)
+	assert.Nil(t, diff(t, whole.Between(1, 4), crash(t, "Tire", ""), record.DiffOptions{}).Parting)
 }
 
 func TestDiffSeesAnExtraDrawFromAnyRandomSource(t *testing.T) {

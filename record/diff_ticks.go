@@ -34,17 +34,17 @@ func (d *differ) stepsUpTo(ends momentPair) tickSteps {
 	return steps
 }
 
+// bounds returns the range that both recordings are limited to.
+func (d *differ) bounds() (from, to int64) {
+	fromA, toA := d.recordings[0].bounds()
+	fromB, toB := d.recordings[1].bounds()
+	return max(fromA, fromB), min(toA, toB)
+}
+
 // sharedTicks returns the ticks that both recordings have, or an error if there are none. It adds notes
 // about the ticks that only one recording has.
 func (d *differ) sharedTicks() ([]sharedTick, error) {
-	from := int64(math.MinInt64)
-	to := int64(math.MaxInt64)
-	for _, r := range d.recordings {
-		if r != nil && r.limited {
-			from = max(from, r.from)
-			to = min(to, r.to)
-		}
-	}
+	from, to := d.bounds()
 	var ticks [2][]past.Moment
 	var spans []string
 	for side, q := range d.sides {

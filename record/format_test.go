@@ -236,7 +236,7 @@ uid: found component path
 space: up flat left_handed unit origin
 reasons: position uid dimensions up unit
 warnings: lost_detail repeated_uid
-marks: run tick kind text`
+marks: run tick kind text system stack`
 
 func TestStoredNamesAndNumbersStay(t *testing.T) {
 	var names []string

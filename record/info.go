@@ -1,12 +1,8 @@
 package record
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -61,6 +57,9 @@ type Mark struct {
 	Tick int64    `json:"tick,string"`
 	Kind MarkKind `json:"kind"`
 	Text string   `json:"text"`
+	// System and Stack say where a panic happened. Each is empty if it is not known.
+	System string `json:"system,omitempty"`
+	Stack  string `json:"stack,omitempty"`
 }
 
 // MarkKind is the kind of a [Mark]. A file from a later release may have others.
@@ -69,7 +68,7 @@ type MarkKind string
 // The kinds of mark.
 const (
 	TripMark  MarkKind = "trip"  // a tripwire tripped
-	PanicMark MarkKind = "panic" // [Recorder.SaveOnPanic] saw a panic
+	PanicMark MarkKind = "panic" // the host panicked
 )
 
 // Info describes all runs of the recording. It does not read the contents of any tick.
@@ -109,6 +108,16 @@ func (r *Recording) Info() Info {
 	return info
 }
 
+// panicIn returns the last panic of a run.
+func (r *Recording) panicIn(run int) tape.Mark {
+	for _, mark := range slices.Backward(r.past.Player.Tape.Definitions().Marks) {
+		if mark.Kind == tape.PanicMark && int(mark.Run)+1 <= run {
+			return mark
+		}
+	}
+	return tape.Mark{Text: "panic"}
+}
+
 func runInfoOf(summary past.RunSummary) RunInfo {
 	run := RunInfo{
 		Run:        summary.Run,
@@ -130,68 +139,20 @@ func runInfoOf(summary past.RunSummary) RunInfo {
 func (info *Info) addMark(mark tape.Mark) {
 	byNumber := func(run RunInfo, number int) int { return run.Run - number }
 	at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, byNumber)
-	if !found || mark.Tick < info.Runs[at].First {
+	if !found {
 		return
 	}
 	run := &info.Runs[at]
-	run.Marks = append(run.Marks, Mark{Tick: mark.Tick, Kind: MarkKind(mark.Kind), Text: mark.Text})
-}
-
-// String returns a summary of a few lines, which is safe to print to a terminal.
-func (info Info) String() string {
-	const (
-		maxListed  = 10 // runs, and gaps and marks in each run
-		maxSystems = 30
-	)
-	lines := []string{fmt.Sprintf("%s, recorded on %s", info.Name, info.Platform)}
-	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	more := func(count int, what string) {
-		if count > 0 {
-			add("  and %s more %s", human.Count(count), what)
-		}
+	if mark.Kind == tape.PanicMark && mark.Tick == tape.BeforeTicks {
+		mark.Tick = run.First - 1 // it happened in the run's first tick
 	}
-	for _, run := range info.Runs[:min(len(info.Runs), maxListed)] {
-		name := "ticks"
-		if run.Run > 1 || len(info.Runs) > 1 {
-			name = fmt.Sprintf("run %d: ticks", run.Run)
-		}
-		add("%s %d to %d, %s recorded", name, run.First, run.Last, human.Count(run.Recorded))
-		if run.Start != nil {
-			add("  tick %d is the starting state", *run.Start)
-		}
-		for _, gap := range run.Gaps[:min(len(run.Gaps), maxListed)] {
-			add("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
-		}
-		more(len(run.Gaps)-maxListed, "gaps")
-		for _, mark := range run.Marks[:min(len(run.Marks), maxListed)] {
-			when := "at"
-			if mark.Kind == PanicMark {
-				when = "after"
-			}
-			add("  %s tick %d: %s", when, mark.Tick, mark.Text)
-		}
-		more(len(run.Marks)-maxListed, "marks")
-		if run.Unfinished != nil {
-			add("  it ends in the middle of tick %d", *run.Unfinished)
-		}
+	if mark.Tick >= run.First || mark.Kind == tape.PanicMark && mark.Tick == run.First-1 {
+		run.Marks = append(run.Marks, Mark{
+			Tick:   mark.Tick,
+			Kind:   MarkKind(mark.Kind),
+			Text:   mark.Text,
+			System: mark.System,
+			Stack:  mark.Stack,
+		})
 	}
-	more(len(info.Runs)-maxListed, "runs")
-	if len(info.Systems) > 0 {
-		how := "systems, timed only"
-		if info.EachSystem {
-			how = "recorded after each system"
-		}
-		add("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), maxSystems)], ", "))
-		more(len(info.Systems)-maxSystems, "systems")
-	}
-	if len(info.NotRecorded) > 0 {
-		add("not recorded: %s", strings.Join(info.NotRecorded, ", "))
-	}
-	if info.Damage != "" {
-		add("it ends early: %s", info.Damage)
-	}
-	for i, line := range lines {
-		lines[i] = printable.Clean(line)
-	}
-	return strings.Join(lines, "\n")
 }

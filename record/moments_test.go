@@ -110,18 +110,25 @@ func TestTheSystemsOfARunsFirstTickBelongToIt(t *testing.T) {
 	})
 }
 
-func TestAPanicKeepsTheSystemsThatEnded(t *testing.T) {
+func TestAPanicIsTheLastMoment(t *testing.T) {
 	s, rec := startTending(newPasture(t, 20), Options{})
 	s.tend(2)
 	require.PanicsWithValue(t, "lost", func() {
 		defer rec.SaveOnPanic(s.path("crash.mdrec"))
 		s.system("Walk", s.walk)
-		s.system("Cull", func() { stumble(s.pasture, "lost") })
+		s.system("Cull", func() {
+			s.walk()
+			s.want = append(s.want, afterSystem{3, "Cull", s.look(s.d)})
+			panic("lost")
+		})
 	})
 	r := s.open("crash.mdrec")
 	require.Equal(t, s.want, s.allMoments(r))
 	require.Equal(t, "ticks 1 to 2", fmt.Sprintf("ticks %d to %d", r.Info().Runs[0].First, r.Info().Runs[0].Last))
-	require.Equal(t, []Mark{{2, "panic", "panic: lost"}}, r.Info().Runs[0].Marks)
+	mark := r.Info().Runs[0].Marks[0]
+	require.Equal(t, Mark{Tick: 2, Kind: PanicMark, Text: "panic: lost", System: "Cull", Stack: mark.Stack}, mark)
+	require.Regexp(t, `^\S+TestAPanicIsTheLastMoment\S*\(.*\n\t.*moments_test.go:\d+`, mark.Stack)
+	require.Regexp(t, `\n  in tick 3, in Cull: panic: lost\n    \S+ at \S+moments_test.go:\d+\n`, r.Info().String())
 }
 
 func TestSystemsAreForgottenOneByOne(t *testing.T) {

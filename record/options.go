@@ -21,13 +21,16 @@ type Options struct {
 	// Path, if set, is a file that every tick is also written to. An earlier recording at that path is kept under a
 	// numbered name, such as "run-old1.mdrec" for "run.mdrec". A file of another kind is an error.
 	Path string
+	// CrashDir, if set, is a folder that gets the ticks in memory, under a new name, when [Recorder.Close] or
+	// [Recorder.NotePanic] sees a panic. A missing folder is made.
+	CrashDir string
 	// Replace deletes an earlier recording at any path that the recorder writes to, instead of keeping it.
 	Replace bool
 	// SkipWhenBehind skips ticks while the memory is full of ticks that have yet to be written to
 	// disk. The recording marks the gaps. By default the host waits in Tick instead.
 	SkipWhenBehind bool
 	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
-	// host keeps running meanwhile. Each later trip gets its own file, such as "trip-2.mdrec" after
+	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip gets its own file, such as "trip-2.mdrec" after
 	// "trip.mdrec".
 	SaveOnTrip string
 

@@ -8,8 +8,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -29,25 +31,41 @@ type Recorder struct {
 	ring    *ring.Ring // nil if there is no world
 	kernels kernel.Set
 
-	closing   chan struct{}
-	writers   sync.WaitGroup // counts the writer of Options.Path, and the saves in progress
-	once      sync.Once
-	saving    sync.Mutex
-	logging   sync.Mutex
-	fileBytes atomic.Int64
+	// The loop owns the ticker. owner is the ID of the goroutine that calls Tick.
+	ticker weak.Pointer[ticker]
+	owner  atomic.Int64
+
+	closing  chan struct{} // closed by Stop
+	stopping sync.Once
+	saves    pending    // the saves in progress
+	saving   sync.Mutex // held by the one of them that is writing
+	logging  sync.Mutex
+
+	// These are for the goroutine that writes Options.Path. The channels are nil without one.
+	flushRequests chan chan struct{}
+	fileDone      chan struct{}
+	fileBytes     atomic.Int64
+	fileFailed    atomic.Bool
+
+	crashing sync.Mutex
+	// lastPanic has the stack of the last panic, and the end of the ring once that had been noted.
+	lastPanic struct {
+		stack string
+		end   int64
+	}
 
 	mu     sync.Mutex
 	status Status
 	last   tape.Moment // the latest tick, whether or not it was recorded
-	closed bool
+	freed  bool        // Close has given the memory back, or is about to
 	// saved describes the last file that Save has written to each path.
 	saved map[string]os.FileInfo
 }
 
 // Status is what a recorder holds, and what it has cost.
 type Status struct {
-	// Open reports that neither the recorder nor its debugger has been closed.
-	Open bool `json:"open"`
+	// Running reports that the recorder has not been stopped, and its debugger has not been closed.
+	Running bool `json:"running"`
 	// Recorded counts the ticks that have been recorded. Skipped counts the ticks that were left out
 	// because of [Options.SkipWhenBehind].
 	Recorded int64 `json:"recorded"`
@@ -98,7 +116,10 @@ func (r *Recorder) start(d *debugcore.Debugger) error {
 	if err := r.options.checkAndFillDefaults(); err != nil {
 		return err
 	}
-	return d.StartRecorder(&ticker{Recorder: r, name: d.Name()})
+	t := &ticker{Recorder: r, name: d.Name()}
+	r.ticker = weak.Make(t)
+	r.owner.Store(goroutine.ID())
+	return d.StartRecorder(t)
 }
 
 // RecorderOf returns the latest recorder that was started on a live debugger, or nil if there has been none.
@@ -128,12 +149,12 @@ func (r *Recorder) Status() Status {
 	}
 	r.mu.Lock()
 	status := r.status
-	status.Open = !r.closed
 	r.mu.Unlock()
 	select {
+	case <-r.closing:
 	case <-r.loop.Done():
-		status.Open = false
 	default:
+		status.Running = true
 	}
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
 	status.FileBytes = r.fileBytes.Load()
@@ -154,23 +175,54 @@ func (r *Recorder) log(format string, args ...any) {
 	fmt.Fprintln(r.options.Log, "massdebug:", printable.Clean(fmt.Sprintf(format, args...)))
 }
 
-// Close stops recording, waits until the recorder's files are written, and frees its memory. The
-// recorded ticks can then no longer be read. Close returns [Status.Err], and may be called again.
+// Stop ends the recording, and waits until the recorder's files are written. The ticks in memory can still be read
+// and saved. Stop returns [Status.Err], and may be called again.
 //
-// Closing the debugger also stops the recording, but keeps the ticks.
-func (r *Recorder) Close() error {
+// Called on the goroutine that owns the world, it first records what has changed since the last recorded tick.
+func (r *Recorder) Stop() error {
 	if r == nil || r.ring == nil {
 		return nil
 	}
-	r.once.Do(func() {
+	if t := r.ownTicker(); t != nil && !r.hasJustPanicked() {
+		t.recordEnd()
+	}
+	r.stopping.Do(func() {
 		r.loop.StopRecorder()
-		r.mu.Lock()
-		r.closed = true
-		r.mu.Unlock()
 		close(r.closing)
-		r.writers.Wait()
-		r.past.Close()
-		r.ring.Close()
 	})
+	if r.fileDone != nil {
+		<-r.fileDone
+	}
+	r.saves.Wait()
+	return r.Status().Err
+}
+
+// Close is [Recorder.Stop], and then frees the recorder's memory, so that its ticks can no longer be read.
+//
+// If it is deferred and the goroutine is panicking, it first records the panic and saves it as [Options.CrashDir]
+// says, and then lets the panic go on. The ticks then stay in memory, for a [Recorder.SaveOnPanic] that runs later.
+//
+// Closing the debugger also stops the recording, but keeps the ticks.
+func (r *Recorder) Close() error {
+	panicking, canRecover := goroutine.Panicking()
+	if r == nil || r.ring == nil {
+		return nil
+	}
+	if panicking {
+		var value any
+		if canRecover {
+			value = recover()
+			defer panic(value)
+		}
+		r.NotePanic(value)
+		return r.Stop()
+	}
+	_ = r.Stop() // a save that begins meanwhile may still fail
+	r.mu.Lock()
+	r.freed = true
+	r.mu.Unlock()
+	r.saves.Wait()
+	r.past.Close()
+	r.ring.Close()
 	return r.Status().Err
 }

@@ -235,7 +235,7 @@ func TestEveryKeepsMultiplesAndTrips(t *testing.T) {
 	rec := p.start(Options{Every: 5, Path: p.path("all.mdrec")})
 	p.run(22)
 	p.everywhere(rec, func(r *Recording) {
-		for tick := int64(1); tick <= 22; tick++ {
+		for tick := int64(1); tick <= 21; tick++ {
 			if look, err := lookAt(r, tick); slices.Contains([]int64{5, 10, 13, 15, 20}, tick) {
 				require.Equal(t, p.looks[tick], look, err)
 			} else {
@@ -245,6 +245,8 @@ func TestEveryKeepsMultiplesAndTrips(t *testing.T) {
 		_, err := r.At(12)
 		require.ErrorContains(t, err, "the nearest are 10 and 13")
 	})
+	look, err := lookAt(p.open("all.mdrec"), 22)
+	require.Equal(t, p.looks[22], look, "the last state before Close is recorded: %v", err)
 }
 
 func TestPoolChurnIsThatOfTheTick(t *testing.T) {
@@ -289,7 +291,7 @@ func TestClosingTheDebuggerKeepsTheTicksAndEndsTheFile(t *testing.T) {
 	rec := p.start(Options{Path: p.path("all.mdrec")})
 	p.run(3)
 	require.NoError(t, p.d.Close())
-	rec.writers.Wait()
+	<-rec.fileDone
 	require.Empty(t, p.open("all.mdrec").Info().Damage)
 	p.everywhere(rec, func(r *Recording) { p.requireTicks(r, 1, 3) })
 }

@@ -180,13 +180,17 @@ func checkSample(t *testing.T, path string) {
 	require.Len(t, info.Runs[0].Marks, 1)
 	require.Contains(t, info.Runs[0].Marks[0].Text, "stampede")
 	info.Runs[0].Marks[0].Text = ""
-	if start := info.Runs[0].Start; start != nil { // the stored sample has no starting state
+	if start := info.Runs[0].Start; start != nil { // the stored sample has no starting state, nor a moment of the panic
 		require.Zero(t, *start)
+		require.EqualValues(t, 4, *info.Runs[1].Unfinished)
+		require.Contains(t, info.Runs[1].Marks[0].Stack, "recordSample")
+		info.Runs[1].Unfinished = nil
+		info.Runs[1].Marks[0].Stack = ""
 		info.Runs[0].Start = nil
 	}
 	require.Equal(t, []RunInfo{
 		{Run: 1, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: TripMark}}},
-		{Run: 2, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{3, PanicMark, "panic: storm"}}},
+		{Run: 2, First: 1, Last: 3, Recorded: 3, Gaps: []Gap{}, Marks: []Mark{{Tick: 3, Kind: PanicMark, Text: "panic: storm"}}},
 	}, info.Runs)
 	require.Equal(t, []any{"farm", []string{"Walk", "Feed"}, []string{"record.Fleece"}, ""}, []any{info.Name, info.Systems, info.NotRecorded, info.Damage})
 

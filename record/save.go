@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -39,20 +38,20 @@ func (r *Recorder) Save(path string) error {
 // beginSave pins the ticks that are in memory now, and returns a function that writes them to path. The
 // ticks stay pinned until that function has run, so it must be called.
 func (r *Recorder) beginSave(path string) (save func() error, err error) {
-	if r.options.Path != "" && outfile.Same(path, r.options.Path) {
+	if r.isPath(path) {
 		return nil, fmt.Errorf("cannot save to %q: that is the recorder's Path, which has every tick already", path)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.closed {
+	if r.freed {
 		return nil, fmt.Errorf("cannot save to %q: %w", path, tape.ErrClosed)
 	}
-	r.writers.Add(1)
+	r.saves.Add()
 	follower := r.ring.Follow()
 	_, end := r.ring.Span()
 	held := heldTicks{Tape: r.ring, defined: r.ring.Definitions(), end: end}
 	return func() error {
-		defer r.writers.Done()
+		defer r.saves.Done()
 		defer follower.Stop()
 		if _, _, ok := r.everyRun().Ends(); !ok {
 			if r.Status().Recorded > 0 {
@@ -118,35 +117,15 @@ func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end 
 	return nil
 }
 
-// SaveOnPanic saves the ticks that are in memory if the goroutine is panicking, and then continues the
-// panic. Defer it directly, not from inside another function, and after deferring Close:
-//
-//	defer rec.Close()
-//	defer rec.SaveOnPanic("crash.mdrec")
-//
-// The last tick in the file is the last one that finished. The world is not read again, since the
-// panic may have left it half changed.
-func (r *Recorder) SaveOnPanic(path string) {
-	if r == nil || r.ring == nil {
-		return
-	}
-	value := recover()
-	if value == nil {
-		return
-	}
-	r.mark(tape.PanicMark, fmt.Sprint("panic: ", value))
-	r.report(path, "the ticks before the panic", r.Save(path))
-	panic(value)
-}
-
 // mark notes an event at the latest tick. Once there are maxMarks marks, only panics are noted.
-func (r *Recorder) mark(kind, text string) {
+func (r *Recorder) mark(mark tape.Mark) {
 	r.mu.Lock()
-	at := r.last
+	mark.Run = r.last.Run
+	mark.Tick = r.last.Tick
 	r.mu.Unlock()
-	if kind == tape.PanicMark || len(r.ring.Definitions().Marks) < maxMarks {
-		text = printable.CleanWithin(text, maxMarkBytes)
-		r.ring.Mark(tape.Mark{Run: at.Run, Tick: at.Tick, Kind: kind, Text: text})
+	if mark.Kind == tape.PanicMark || len(r.ring.Definitions().Marks) < maxMarks {
+		mark.Text = printable.CleanWithin(mark.Text, maxMarkBytes)
+		r.ring.Mark(mark)
 	}
 }
 
@@ -155,7 +134,7 @@ func (r *Recorder) report(path, what string, err error) {
 	if err != nil {
 		r.fail(err)
 	} else {
-		r.log("saved %s; to see them, run: %s", what, "massdebug open "+printable.ShellWord(path))
+		r.log("saved %s; to see them, run: %s", what, openCommand(path))
 	}
 }
 
@@ -184,59 +163,9 @@ func (t *ticker) saveTrip(tick int64) {
 		}
 		return
 	}
-	r.writers.Go(func() { r.report(path, what, save()) })
-}
-
-// startFile starts a goroutine that writes each tick to Options.Path, until the recorder or the debugger
-// is closed.
-func (r *Recorder) startFile() error {
-	file, kept, err := outfile.Start(r.options.Path, r.options.Replace)
-	r.status.Kept = kept
-	r.logKept(kept)
-	if err != nil {
-		return err
-	}
-	follower := r.ring.Follow()
-	r.writers.Go(func() {
-		err := r.keepWriting(mdrec.NewWriter(file, r.kernels), follower)
-		follower.Stop()
-		closeErr := file.Close()
-		if err := cmp.Or(err, closeErr); err != nil {
-			cause := outfile.Describe(r.options.Path, err)
-			r.fail(fmt.Errorf("the file ends early, and recording goes on in memory: %w", cause))
-		}
-	})
-	return nil
-}
-
-// keepWriting writes moments as they are recorded. When the recorder or the debugger is closed, it writes
-// the remaining moments and finishes the file.
-func (r *Recorder) keepWriting(w *mdrec.Writer, follower *ring.Follower) error {
-	closing := false
-	for {
-		_, end := r.ring.Span()
-		err := writeMoments(w, r.ring, follower, end)
-		if err != nil {
-			return err
-		}
-		if closing {
-			err = w.Finish(r.ring.Definitions())
-		} else {
-			err = w.Flush(r.ring.Definitions())
-		}
-		if err != nil {
-			return err
-		}
-		r.fileBytes.Store(w.Size())
-		if closing {
-			return nil
-		}
-		select {
-		case <-follower.Recorded():
-		case <-r.closing:
-			closing = true
-		case <-r.loop.Done():
-			closing = true
-		}
-	}
+	r.saves.Add() // so that whoever waits for the save also gets its line in the log
+	go func() {
+		defer r.saves.Done()
+		r.report(path, what, save())
+	}()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -37,7 +38,7 @@ func TestATripSavesTheTicksUpToIt(t *testing.T) {
 	first, second := p.open("trip.mdrec"), p.open("trip-2.mdrec")
 	p.requireTicks(first, 1, 3)
 	p.requireTicks(second, 1, 6)
-	require.Equal(t, []Mark{{3, "trip", `tripwire "always": 3 matched EarTag.UID < 4`}}, first.Info().Runs[0].Marks)
+	require.Equal(t, []Mark{{Tick: 3, Kind: TripMark, Text: `tripwire "always": 3 matched EarTag.UID < 4`}}, first.Info().Runs[0].Marks)
 	require.Contains(t, p.logged(), "saved the ticks up to the trip at 6; to see them, run: massdebug open ")
 	require.Equal(t, 1, strings.Count(p.logged(), "are not saved"))
 	files, err := os.ReadDir(p.dir)
@@ -53,6 +54,7 @@ func stumble(p *pasture, value any) {
 func TestAPanicIsSavedAndGoesOn(t *testing.T) {
 	for _, name := range []string{"crash.mdrec", "no/such/directory"} {
 		p, cause := newPasture(t, 100), errors.New("lost\x1b[2J")
+		t.Setenv("TMPDIR", t.TempDir())
 		rec := p.start(Options{})
 		func() {
 			defer func() {
@@ -64,12 +66,16 @@ func TestAPanicIsSavedAndGoesOn(t *testing.T) {
 			p.run(4)
 			stumble(p, cause)
 		}()
+		p.looks[5] = p.look(p.d)
+		_, path, _ := strings.Cut(strings.TrimSpace(p.logged()), "massdebug open ")
 		if name != "crash.mdrec" {
 			require.Contains(t, p.logged(), "cannot write")
-			continue
+			require.Equal(t, os.TempDir(), filepath.Dir(path))
 		}
-		r := p.open(name)
-		p.requireTicks(r, 1, 4)
+		r, err := Open(path)
+		require.NoError(t, err)
+		t.Cleanup(func() { r.Close() })
+		p.requireTicks(r, 1, 5)
 		require.Contains(t, r.Info().String(), "after tick 4: panic: lost")
 		require.NotContains(t, r.Info().String(), "\x1b")
 		require.Contains(t, p.logged(), "massdebug open ")
@@ -169,7 +175,7 @@ func TestSkippedTicksAreAGap(t *testing.T) {
 		p.barn.Stock[fmt.Sprint("more ", i)] = 2
 	}
 	resume()
-	rec.writers.Wait()
+	rec.saves.Wait()
 	p.run(2)
 
 	status := rec.Status()

@@ -32,8 +32,8 @@ type ticker struct {
 	tick int64
 	// starting means that no system and no tick has been recorded yet.
 	starting bool
-	// tried means that the last tick has been recorded, or skipped because the disk was behind.
-	tried bool
+	// tried means that the last tick has been recorded or skipped, and recorded that it has been recorded.
+	tried, recorded bool
 	// paused means that systems have run since the last tick without the tick number advancing.
 	paused bool
 	// inTick means that a system's end has been recorded since the last call of Tick.
@@ -47,6 +47,7 @@ type ticker struct {
 
 	wasBehind bool // the disk has been behind before, and that has been logged
 	trips     int
+	ticks     int // calls of Ticked
 
 	names []string          // the names of all systems so far
 	times []tape.SystemTime // the systems' times in the last tick
@@ -127,6 +128,7 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 
 // Ticked implements [loop.Recorder].
 func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
+	t.noteOwner()
 	t.starting = false
 	t.names = last.Names
 	t.noticeReset()
@@ -144,7 +146,7 @@ func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 // recordRepeat is for a Tick that repeats the number of the last, as in a pause. It adds no tick, but it keeps
 // whatever has changed as a moment of that tick.
 func (t *ticker) recordRepeat(last tape.System) {
-	if !t.tried || t.afterGap {
+	if !t.recorded || t.afterGap {
 		return
 	}
 	keep := capture.IfChanged
@@ -158,12 +160,8 @@ func (t *ticker) recordTick(tick int64, last loop.SystemEnd) {
 	if tick < t.tick {
 		t.startRun()
 	}
-	t.tick = tick
-	t.tried = false
+	t.setTick(tick)
 	t.times = append(t.times[:0], last.Times...)
-	t.mu.Lock()
-	t.last = tape.Moment{Run: t.run, Tick: t.tick}
-	t.mu.Unlock()
 	if tick%int64(t.options.Every) == 0 {
 		t.record(tape.Moment{System: last.System}, capture.Always)
 	}
@@ -175,8 +173,17 @@ func (t *ticker) noticeReset() {
 		t.resets = resets
 		t.afterReset = true
 		t.startRun()
-		t.tick = tape.BeforeTicks
+		t.setTick(tape.BeforeTicks)
 	}
+}
+
+func (t *ticker) setTick(tick int64) {
+	t.tick = tick
+	t.tried = false
+	t.recorded = false
+	t.mu.Lock()
+	t.last = tape.Moment{Run: t.run, Tick: tick}
+	t.mu.Unlock()
 }
 
 func (t *ticker) startRun() {
@@ -204,6 +211,7 @@ func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 	t.afterGap = skipped
 	if endOfTick {
 		t.tried = true
+		t.recorded = err == nil
 		t.runHasTicks = t.runHasTicks || err == nil
 	}
 
@@ -272,9 +280,15 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 		t.record(tape.Moment{}, capture.Always)
 	}
 	for _, wire := range wires {
-		t.mark(tape.TripMark, fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, wire.Trip.Matched, wire.Where))
+		text := fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, wire.Trip.Matched, wire.Where)
+		t.mark(tape.Mark{Kind: tape.TripMark, Text: text})
 	}
 	if t.options.SaveOnTrip != "" {
 		t.saveTrip(tick)
+	}
+	// The host's own code runs next, and may well end the process.
+	if slices.ContainsFunc(wires, func(wire *loop.Tripwire) bool { return wire.OnTrip != nil }) {
+		t.awaitFile()
+		t.saves.Wait()
 	}
 }

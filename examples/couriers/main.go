@@ -9,9 +9,8 @@ import (
 	"log"
 	"os"
 
-	"github.com/massdebug/massdebug/arkdebug"
+	"github.com/massdebug/massdebug"
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/record"
 )
 
 func main() {
@@ -25,17 +24,14 @@ func main() {
 
 func run(path string) error {
 	t := newTown()
-	d, err := arkdebug.Attach(t.world, debugcore.WithName("couriers"), debugcore.WithUID("Serial"))
+	s, err := massdebug.Start(t.world, massdebug.Config{
+		Path:    path,
+		Options: []debugcore.Option{debugcore.WithName("couriers"), debugcore.WithUID("Serial")},
+	})
 	if err != nil {
 		return err
 	}
-	defer d.Close()
-	rec, err := record.Start(d, record.Options{EachSystem: true})
-	if err != nil {
-		return err
-	}
-	defer rec.Close()
-	defer rec.SaveOnPanic(path)
+	defer s.Close()
 
 	systems := []struct {
 		name string
@@ -53,13 +49,13 @@ func run(path string) error {
 	}
 	for t.tick = 1; t.tick <= 1000; t.tick++ {
 		for _, system := range systems {
-			d.BeginSystem(system.name)
+			s.BeginSystem(system.name)
 			system.run()
 		}
-		d.Tick()
+		s.Tick()
 		if t.tick%100 == 0 {
 			fmt.Println(t.report())
 		}
 	}
-	return rec.Save(path)
+	return s.Close()
 }

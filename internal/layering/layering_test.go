@@ -17,8 +17,10 @@ var layers = []string{
 	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
 	"cmd/loadgen/internal/loadgen cmd/massdebug/internal/export bench/internal/suite",
 	"cmd/loadgen/internal/sweep bench/internal/floor",
-	"modeldebug appdebug",
-	"internal/scheduler debugtest arkdebug pprof",
+	". modeldebug appdebug",
+	"internal/scheduler",
+	"internal/run",
+	"debugtest arkdebug pprof",
 	"panel",
 	"render record",
 	"internal/parse",
@@ -42,7 +44,7 @@ var layers = []string{
 	"drawq ecs parallel",
 	"internal/base/cli",
 	"internal/base/human",
-	"internal/base/bulk internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
+	"internal/base/bulk internal/base/goroutine internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
 }
 
 func layerOf(pkg string) int {
@@ -55,7 +57,7 @@ func list(t *testing.T, field string) map[string][]string {
 	require.NoError(t, err)
 	packages := map[string][]string{}
 	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "./")) {
-		names := strings.Fields(line)
+		names := strings.Fields(strings.Replace(line, strings.TrimSuffix(module, "/"), ".", 1))
 		packages[strings.TrimPrefix(names[0], "./")] = names[1:]
 	}
 	return packages

@@ -72,14 +72,7 @@ func (r *relay[W, S]) advance() {
 // Update runs the system that the relay has displaced, and then advances to the next.
 func (r *relay[W, S]) Update(world W) {
 	returned := false
-	defer func() {
-		if !returned {
-			r.session.finishFiles()
-		}
-	}()
-	if path := r.session.saveOnPanic; path != "" {
-		defer r.session.Recorder.SaveOnPanic(path)
-	}
+	defer r.session.saveIfPanicking(&returned)
 	system := r.displaced
 	r.list()[r.at] = system
 	if name := r.nameOf(system); name != "" {

@@ -4,15 +4,14 @@ package scheduler
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/run"
 	"github.com/massdebug/massdebug/panel"
 	"github.com/massdebug/massdebug/record"
 )
@@ -47,12 +46,10 @@ type Settings struct {
 	Log          io.Writer
 }
 
-// Session holds the debugger, the recorder and the panel, for one run at a time. The zero value is a
-// closed session.
+// Session joins a scheduler to one run at a time. The zero value is a closed session.
 type Session[W any, S System[W]] struct {
-	// Debugger and Recorder are nil while the session is closed.
-	Debugger *debugcore.Debugger
-	Recorder *record.Recorder
+	// Run is zero while the session is closed.
+	run.Run
 	// Err is what went wrong in the last Start.
 	Err error
 
@@ -61,8 +58,6 @@ type Session[W any, S System[W]] struct {
 	runs        int
 	paths       map[string]int // for each recording path, the first run that asked for it
 	saveOnPanic string
-	writesFiles bool // the recorder writes files, on goroutines that a panic would not wait for
-	server      *panel.Server
 	relay       relay[W, S]
 	clock       clock
 	controls    controls
@@ -80,56 +75,40 @@ func (s *Session[W, S]) Start(owner S, settings func() Settings, scheduler Sched
 	s.relay = relay[W, S]{session: s, owner: owner, self: any(&s.relay).(S), list: scheduler.Systems}
 	s.relay.runFirst()
 
-	s.Err = s.attach(scheduler, settings())
+	with := settings()
+	s.saveOnPanic = with.SaveOnPanic
+	s.Run, s.Err = run.Start(run.Config{
+		Attach: scheduler.Attach,
+		Options: []debugcore.Option{
+			debugcore.WithClock(s.clock.now),
+			debugcore.WithControls(&s.controls),
+			debugcore.Options(with.Options...),
+		},
+		Tripwires:    with.Tripwires,
+		Record:       s.recordOptions(with),
+		Addr:         with.Addr,
+		PanelOptions: with.PanelOptions,
+		Log:          with.Log,
+	})
+	s.Err = errors.Join(s.Err, outfile.Check(outfile.Output{Path: with.SaveOnPanic, Kind: outfile.Recording}))
 	if s.Err != nil {
-		s.log(s.Err)
+		s.Log(s.Err)
 	}
-	if s.server != nil {
-		s.log("the panel is at", s.URL())
-	}
+	s.LogURL()
 }
 
-// attach starts the debugger, its tripwires, the recorder and the panel. Once the debugger is attached,
-// an error in one of the other parts does not stop the rest.
-func (s *Session[W, S]) attach(scheduler Scheduler[S], settings Settings) error {
-	var err error
-	s.Debugger, err = scheduler.Attach(
-		debugcore.WithClock(s.clock.now),
-		debugcore.WithControls(&s.controls),
-		debugcore.Options(settings.Options...),
-	)
-	if err != nil {
-		return err
-	}
-	for _, tripwire := range settings.Tripwires {
-		err = errors.Join(err, s.Debugger.AddTripwire(tripwire))
-	}
-	err = errors.Join(err, s.startRecorder(settings))
-	if settings.Addr == "" {
-		return err
-	}
-	server, serveErr := panel.Serve(s.Debugger, settings.Addr, settings.PanelOptions...)
-	s.server = server
-	return errors.Join(err, serveErr)
-}
-
-func (s *Session[W, S]) startRecorder(settings Settings) error {
-	s.saveOnPanic = settings.SaveOnPanic
-	s.writesFiles = false
+// recordOptions returns nil if nothing is to be recorded.
+func (s *Session[W, S]) recordOptions(settings Settings) *record.Options {
 	if settings.Record == nil && settings.SaveOnPanic == "" {
 		return nil
 	}
-	var options record.Options
+	options := record.Options{EachSystem: true}
 	if settings.Record != nil {
 		options = *settings.Record
 	}
-	options.Log = cmp.Or(options.Log, settings.Log)
 	options.Path = s.pathForRun(options.Path)
 	options.SaveOnTrip = s.pathForRun(options.SaveOnTrip)
-	s.writesFiles = options.Path != "" || options.SaveOnTrip != ""
-	recorder, err := record.Start(s.Debugger, options)
-	s.Recorder = recorder
-	return errors.Join(err, outfile.Check(outfile.Output{Path: settings.SaveOnPanic, Kind: outfile.Recording}))
+	return &options
 }
 
 // pathForRun returns the path that the current run should write to. If an earlier run has used the same
@@ -149,37 +128,26 @@ func (s *Session[W, S]) pathForRun(path string) string {
 	return outfile.Numbered(path, "run", s.runs)
 }
 
-// finishFiles closes a recorder that is writing files. It is called when a system panics, because the
-// scheduler will then not call Finalize.
-func (s *Session[W, S]) finishFiles() {
-	if s.writesFiles {
-		s.writesFiles = false
-		s.log("a system has panicked, so the recording ends")
-		_ = s.Recorder.Close() // the recorder logs its own failures
+// saveIfPanicking is deferred around each system, because a scheduler does not finalize after a panic. The flag saves
+// it a look at the stack after every system that returns.
+func (s *Session[W, S]) saveIfPanicking(returned *bool) {
+	if *returned || s.Recorder == nil {
+		return
 	}
-}
-
-// URL returns the panel's address, or "" if none is being served.
-func (s *Session[W, S]) URL() string {
-	if s.server == nil {
-		return ""
+	if _, canRecover := goroutine.Panicking(); canRecover {
+		defer s.Recorder.SaveOnPanic(s.saveOnPanic)
+		panic(recover())
 	}
-	return s.server.URL()
-}
-
-func (s *Session[W, S]) log(words ...any) {
-	out := cmp.Or(s.settings().Log, io.Writer(os.Stderr))
-	fmt.Fprintln(out, append([]any{"massdebug:"}, words...)...)
 }
 
 func (s *Session[W, S]) onTrip(name string, watched bool) (resumes bool) {
 	for _, wire := range s.Debugger.Tripwires() {
 		if wire.Name == name && wire.Trip != nil {
-			s.log(wire.Trip)
+			s.Log(wire.Trip)
 		}
 	}
 	if watched {
-		s.log("the", s.noun, "is paused; resume it at", cmp.Or(s.URL(), "the panel"))
+		s.Log("the", s.noun, "is paused; resume it at", cmp.Or(s.URL(), "the panel"))
 	}
 	return s.settings().PauseOnTrip
 }
@@ -202,30 +170,14 @@ func (s *Session[W, S]) BetweenTicks() {
 
 // Finalize keeps the panel open for Settings.Linger, and then closes the session.
 func (s *Session[W, S]) Finalize() {
-	if s.server != nil && s.settings().Linger > 0 {
-		s.log("the run has ended; its panel stays at", s.URL(), "for", s.settings().Linger)
-		ctx, cancel := context.WithTimeout(context.Background(), s.settings().Linger)
-		defer cancel()
-		s.server.Linger(ctx)
+	if s.Debugger != nil {
+		s.Linger(s.settings().Linger)
 	}
 	s.Close()
 }
 
 // Close ends the run, if there is one.
 func (s *Session[W, S]) Close() {
-	if s.server != nil {
-		s.server.Close()
-	}
-	_ = s.Recorder.Close() // the recorder logs its own failures
-	s.Debugger.Close()
-	s.Debugger.Tick() // undoes a pause by a trip or the panel, which a Reset would leave in place
-	s.server = nil
-	s.Recorder = nil
-	s.Debugger = nil
-}
-
-// RecorderOrNone returns the recorder, or an empty one if there is none. It never returns nil, because
-// calling a method of the embedded Recording through a nil *Recorder would panic.
-func (s *Session[W, S]) RecorderOrNone() *record.Recorder {
-	return cmp.Or(s.Recorder, &record.Recorder{Recording: &record.Recording{}})
+	_ = s.Run.Close() // the recorder logs its own failures
+	s.Run = run.Run{}
 }

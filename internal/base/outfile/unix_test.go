@@ -131,7 +131,7 @@ func TestANamedPipeIsOpenedOnlyToWrite(t *testing.T) {
 		data, _ := os.ReadFile("pipe")
 		received <- data
 	}()
-	_, err = saveStreamed(recording("pipe"), newRecording)
+	_, err := saveStreamed(recording("pipe"), newRecording)
 	require.NoError(t, err)
 	assert.Equal(t, newRecording, string(<-received))
 }

@@ -90,3 +90,17 @@ func ShellWord(path string) string {
 	}
 	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
+
+// CleanLinesWithin is like [CleanWithin], but keeps line breaks and the tabs that start lines, as in a stack trace.
+func CleanLinesWithin(text string, limit int) string {
+	var clean strings.Builder
+	for line := range strings.Lines(text) {
+		content := strings.TrimLeft(line, "\t")
+		cleaned := line[:len(line)-len(content)] + Clean(strings.TrimSuffix(content, "\n")) + "\n"
+		if clean.Len()+len(cleaned)+len(Ellipsis) > limit {
+			return clean.String() + Ellipsis
+		}
+		clean.WriteString(cleaned)
+	}
+	return strings.TrimSuffix(clean.String(), "\n")
+}

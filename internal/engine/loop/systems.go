@@ -64,14 +64,21 @@ func (l *Loop) systemName(system tape.System) string {
 // noSystems is the list of names for a host that has never called BeginSystem.
 var noSystems = []string{tape.Outside}
 
-// endTick ends the last system of a tick.
-func (l *Loop) endTick() SystemEnd {
+// CurrentSystem describes the system that is running, as if it ended now. It may be the time outside any system.
+func (l *Loop) CurrentSystem() SystemEnd {
 	if l.systems == nil {
 		return SystemEnd{System: timing.Outside, Names: noSystems}
 	}
-	last := l.systems.Current()
-	times := l.systems.EndTick()
-	return SystemEnd{System: last, Names: l.systems.Names(), Times: times}
+	return SystemEnd{System: l.systems.Current(), Names: l.systems.Names()}
+}
+
+// endTick ends the last system of a tick.
+func (l *Loop) endTick() SystemEnd {
+	last := l.CurrentSystem()
+	if l.systems != nil {
+		last.Times = l.systems.EndTick()
+	}
+	return last
 }
 
 // Systems summarizes the systems' times in the latest ticks.

@@ -43,6 +43,9 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error
 	if len(r.moments) == 0 {
 		return nil, cmp.Or(r.damage, errors.New("no tick was recorded in it; Tick records one"))
 	}
+	if errors.Is(r.damage, errCutShort) && r.moments[len(r.moments)-1].Panic {
+		r.damage = nil // a panic that ends the process leaves no time for the index, and nothing is missing
+	}
 	if err := r.defined.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", tape.ErrDamaged, err)
 	}

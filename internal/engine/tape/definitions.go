@@ -98,6 +98,9 @@ type Mark struct {
 	Tick int64  `json:"tick"`
 	Kind string `json:"kind"`
 	Text string `json:"text"`
+	// System and Stack say where a panic happened, if that is known.
+	System string `json:"system,omitempty"`
+	Stack  string `json:"stack,omitempty"`
 }
 
 // The kinds of mark.

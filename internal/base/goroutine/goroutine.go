@@ -1,0 +1,52 @@
+// Package goroutine answers two questions about the calling goroutine that a deferred Close must ask: is it
+// panicking, and is it the one that owns the world?
+package goroutine
+
+import (
+	"bytes"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+)
+
+// ID returns the number that stack traces give the calling goroutine. It takes a few microseconds.
+func ID() int64 {
+	var trace [40]byte
+	header := bytes.TrimPrefix(trace[:runtime.Stack(trace[:], false)], []byte("goroutine "))
+	digits, _, _ := bytes.Cut(header, []byte(" "))
+	id, _ := strconv.ParseInt(string(digits), 10, 64)
+	return id
+}
+
+// Panicking reports whether the function that calls it runs because of a panic.
+//
+// If that function was deferred directly, canRecover is true: it can call recover to get the panic's value, and
+// must then panic again with that value, even a nil one. Inside a deferred closure, recover would return nil and
+// do nothing, so the value is out of reach.
+func Panicking() (panicking, canRecover bool) {
+	var callers [64]uintptr
+	const skipped = 3 // Callers, Panicking, and the function that asks
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skipped, callers[:])])
+	for depth := 0; ; depth++ {
+		frame, more := frames.Next()
+		if frame.Function == "runtime.gopanic" {
+			return true, depth == 0
+		}
+		if !more {
+			return false, false
+		}
+	}
+}
+
+// PanicStack returns the frames that led to the first panic on the calling goroutine, as Go prints them. If the
+// goroutine is not panicking, it returns the whole stack.
+func PanicStack() string {
+	stack := string(debug.Stack())
+	start := strings.LastIndex(stack, "\npanic(") + 1
+	lines := strings.SplitAfterN(stack[start:], "\n", 3)
+	if start == 0 || len(lines) < 3 {
+		return stack
+	}
+	return lines[2] // after the frame of panic itself, which takes two lines
+}

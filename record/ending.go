@@ -1,0 +1,115 @@
+package record
+
+import (
+	"time"
+
+	"github.com/massdebug/massdebug/internal/base/goroutine"
+	"github.com/massdebug/massdebug/internal/engine/capture"
+	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/timing"
+)
+
+// This file records the last moment of a run, outside Tick: at a panic, or when the recorder stops.
+
+const (
+	// ownerCheckTicks is how often the ticker looks which goroutine calls Tick.
+	ownerCheckTicks = 256
+	// lockedWorldWait is how long it may take to list the world's tables after a panic.
+	lockedWorldWait = 2 * time.Second
+)
+
+// ownTicker returns the ticker if the caller is the goroutine that owns the world, and otherwise nil. Any goroutine
+// may stop a recorder or panic, but only that one may read the world.
+func (r *Recorder) ownTicker() *ticker {
+	if r.owner.Load() != goroutine.ID() {
+		return nil
+	}
+	select {
+	case <-r.closing:
+		return nil
+	default:
+		return r.ticker.Value()
+	}
+}
+
+// noteOwner is called in each Tick. The world may pass to another goroutine after Start.
+func (t *ticker) noteOwner() {
+	if t.ticks%ownerCheckTicks == 0 {
+		t.owner.Store(goroutine.ID())
+	}
+	t.ticks++
+}
+
+// runningSystem returns the name of the system that has begun and not ended, or "".
+func (t *ticker) runningSystem() string {
+	current := t.loop.CurrentSystem()
+	if current.System == timing.Outside {
+		return ""
+	}
+	return current.Names[current.System-1]
+}
+
+// recordPanic adds the world as a panic has left it.
+func (t *ticker) recordPanic() {
+	if !t.canReadWorld() {
+		t.log("the world cannot be read after the panic, so the recording ends just before it")
+		return
+	}
+	t.noticeReset()
+	t.starting = false
+	t.recordLast(tape.Moment{Partial: true, Panic: true}, capture.Always)
+	t.inTick = true
+}
+
+// canReadWorld tries to list the world's tables. It does so on another goroutine, because Ark can panic with its
+// mutex held, and a query would then wait for ever.
+func (t *ticker) canReadWorld() bool {
+	listed := make(chan bool, 1)
+	go func() {
+		ok := false
+		defer func() {
+			_ = recover() // Ark's panic, if the host has left all of its queries open
+			listed <- ok
+		}()
+		ok = t.workspace.Read(loop.Record, func(*snapshot.Snapshot) error { return nil }) == nil
+	}()
+	select {
+	case ok := <-listed:
+		return ok
+	case <-time.After(lockedWorldWait):
+		return false
+	}
+}
+
+// recordEnd adds the world as it is when the recorder stops, unless the recording has that already.
+func (t *ticker) recordEnd() {
+	if !t.loop.Between(func() {}) || t.loop.Resets() != t.resets {
+		return // the world is being read or has been closed, or what is left of it belongs to no run
+	}
+	switch {
+	case t.loop.CurrentSystem().System != timing.Outside:
+		t.recordLast(tape.Moment{Partial: true}, capture.IfChanged)
+	case t.tick == tape.BeforeTicks:
+		t.recordLast(tape.Moment{Partial: true, Start: t.starting}, capture.IfChanged)
+	case !t.recorded:
+		t.recordLast(tape.Moment{}, capture.Always)
+	default:
+		t.recordLast(tape.Moment{Partial: true, Repeated: true}, capture.IfChanged)
+	}
+}
+
+// recordLast records a moment that no later one can make up for, so it waits for the disk if it must.
+func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
+	if t.capturer == nil {
+		return
+	}
+	current := t.loop.CurrentSystem()
+	t.names = current.Names
+	header.System = current.System
+	capturer := t.capturer
+	capturer.Skips = false
+	t.record(header, keep)
+	capturer.Skips = t.options.SkipWhenBehind
+}

@@ -1,0 +1,116 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
+)
+
+// The text of an Info lists at most so many of each. A panic and the latest run are always among them.
+const (
+	maxListed      = 10 // runs, and gaps and marks in each run
+	maxSystems     = 30
+	maxStackFrames = 5
+)
+
+// String returns a summary of a few lines, which is safe to print to a terminal.
+func (info Info) String() string {
+	var text infoText
+	text.addf("%s, recorded on %s", info.Name, info.Platform)
+	hasPanic := func(run RunInfo) bool { return slices.ContainsFunc(run.Marks, isPanic) }
+	runs := listed(info.Runs, func(i int) bool { return i == len(info.Runs)-1 || hasPanic(info.Runs[i]) })
+	for _, run := range runs {
+		text.addRun(run, run.Run > 1 || len(info.Runs) > 1)
+	}
+	text.addMore(len(info.Runs)-len(runs), "runs")
+	if len(info.Systems) > 0 {
+		how := "systems, timed only"
+		if info.EachSystem {
+			how = "recorded after each system"
+		}
+		text.addf("%s: %s", how, strings.Join(info.Systems[:min(len(info.Systems), maxSystems)], ", "))
+		text.addMore(len(info.Systems)-maxSystems, "systems")
+	}
+	if len(info.NotRecorded) > 0 {
+		text.addf("not recorded: %s", strings.Join(info.NotRecorded, ", "))
+	}
+	if info.Damage != "" {
+		text.addf("it ends early: %s", info.Damage)
+	}
+	return strings.Join(text.lines, "\n")
+}
+
+func isPanic(mark Mark) bool { return mark.Kind == PanicMark }
+
+// listed returns the first maxListed of a list, and the last maxListed of the rest that must show.
+func listed[T any](list []T, mustShow func(i int) bool) []T {
+	first := list[:min(len(list), maxListed)]
+	var rest []T
+	for i := len(first); i < len(list); i++ {
+		if mustShow(i) {
+			rest = append(rest, list[i])
+		}
+	}
+	return slices.Concat(first, rest[max(len(rest)-maxListed, 0):])
+}
+
+type infoText struct{ lines []string }
+
+func (t *infoText) addf(format string, args ...any) {
+	t.lines = append(t.lines, printable.Clean(fmt.Sprintf(format, args...)))
+}
+
+func (t *infoText) addMore(count int, what string) {
+	if count > 0 {
+		t.addf("  and %s more %s", human.Count(count), what)
+	}
+}
+
+func (t *infoText) addRun(run RunInfo, numbered bool) {
+	prefix := ""
+	if numbered {
+		prefix = fmt.Sprintf("run %d: ", run.Run)
+	}
+	if run.Recorded == 0 {
+		t.addf("%sno tick was finished", prefix)
+	} else {
+		t.addf("%sticks %d to %d, %s recorded", prefix, run.First, run.Last, human.Count(run.Recorded))
+	}
+	if run.Start != nil {
+		t.addf("  tick %d is the starting state", *run.Start)
+	}
+	for _, gap := range run.Gaps[:min(len(run.Gaps), maxListed)] {
+		t.addf("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
+	}
+	t.addMore(len(run.Gaps)-maxListed, "gaps")
+	marks := listed(run.Marks, func(i int) bool { return isPanic(run.Marks[i]) })
+	for _, mark := range marks {
+		t.addMark(mark)
+	}
+	t.addMore(len(run.Marks)-len(marks), "marks")
+	if run.Unfinished != nil {
+		t.addf("  it ends in the middle of tick %d", *run.Unfinished)
+	}
+}
+
+func (t *infoText) addMark(mark Mark) {
+	switch {
+	case !isPanic(mark):
+		t.addf("  at tick %d: %s", mark.Tick, mark.Text)
+	case mark.System == "":
+		t.addf("  after tick %d: %s", mark.Tick, mark.Text)
+	default:
+		t.addf("  in tick %d, in %s: %s", mark.Tick+1, mark.System, mark.Text)
+	}
+	// Go prints a frame as two lines: the call, and then its file and line after a tab.
+	lines := strings.Split(mark.Stack, "\n")
+	for i := 0; i+1 < len(lines) && i < 2*maxStackFrames; i += 2 {
+		function := lines[i][:max(strings.LastIndex(lines[i], "("), 0)]
+		place, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
+		t.addf("    %s at %s", cmp.Or(function, lines[i]), place)
+	}
+}

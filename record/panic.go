@@ -1,0 +1,173 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/massdebug/massdebug/internal/base/goroutine"
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+const maxStackBytes = 16 << 10
+
+// SaveOnPanic saves the recent ticks if the goroutine is panicking, and then lets the panic go on. Defer it:
+//
+//	defer rec.Close()
+//	defer rec.SaveOnPanic("crash.mdrec")
+//
+// The file ends with the world as the panic left it, and has the system, the message and the stack. An earlier
+// recording at the path is kept, as for [Options.Path]. With an empty path, the options say where the panic goes.
+func (r *Recorder) SaveOnPanic(path string) {
+	panicking, canRecover := goroutine.Panicking()
+	if !panicking || r == nil || r.ring == nil {
+		return
+	}
+	var value any
+	if canRecover {
+		value = recover()
+		defer panic(value)
+	}
+	r.handlePanic(value, path)
+}
+
+// NotePanic records a panic that you have recovered from, and saves it as [Options.CrashDir] says. Call it in the
+// deferred function that recovered, with the panic's value, or with nil if that is not known. Recording goes on.
+//
+// You need it only if the panic goes no further: [Recorder.Close] and [Recorder.SaveOnPanic] see a panic by
+// themselves.
+func (r *Recorder) NotePanic(value any) {
+	if r != nil && r.ring != nil {
+		r.handlePanic(value, "")
+	}
+}
+
+// handlePanic notes a panic, and saves it to a path, or else as the options say. One panic may pass through
+// several deferred calls, and is noted only by the first.
+//
+// To read the world after a panic is risky, since other goroutines may still be writing to it. So everything else
+// reaches the file first.
+func (r *Recorder) handlePanic(value any, path string) {
+	r.crashing.Lock()
+	defer r.crashing.Unlock()
+	stack := goroutine.PanicStack()
+	_, end := r.ring.Span()
+	isNew := stack != r.lastPanic.stack || end != r.lastPanic.end
+	recordWorld := func() {}
+	if isNew {
+		recordWorld = r.markPanic(value, stack)
+	}
+	switch {
+	case path != "" && !r.isPath(path):
+		r.saveCrash(recordWorld, func() (*outfile.Stream, error) { return r.startStream(path) })
+	case isNew && (r.options.CrashDir != "" || r.options.Path != "" && r.fileFailed.Load()):
+		r.saveCrash(recordWorld, r.startCrashFile)
+	case isNew:
+		r.awaitFile()
+		recordWorld()
+		if r.options.Path != "" {
+			r.log("the recording has the panic; to see it, run: %s", openCommand(r.options.Path))
+		}
+	}
+	// The panic may end the process, and would not wait for other goroutines.
+	r.awaitFile()
+	r.saves.Wait()
+	r.lastPanic.stack = stack
+	_, r.lastPanic.end = r.ring.Span()
+}
+
+// hasJustPanicked reports whether nothing has been recorded since the last panic. The world may then be unreadable.
+func (r *Recorder) hasJustPanicked() bool {
+	r.crashing.Lock()
+	defer r.crashing.Unlock()
+	_, end := r.ring.Span()
+	return r.lastPanic.stack != "" && r.lastPanic.end == end
+}
+
+// markPanic adds the mark of a panic. It returns a function that adds the moment, if the world can be read.
+func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
+	mark := tape.Mark{Kind: tape.PanicMark, Text: "panic", Stack: printable.CleanLinesWithin(stack, maxStackBytes)}
+	if value != nil {
+		mark.Text = fmt.Sprint("panic: ", value)
+	}
+	t := r.ownTicker()
+	if t == nil {
+		r.mark(mark)
+		return func() {}
+	}
+	mark.System = t.runningSystem()
+	r.mark(mark)
+	return t.recordPanic
+}
+
+// saveCrash writes the moments that are in memory, and then the one that recordWorld adds.
+func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, error)) {
+	r.saving.Lock()
+	defer r.saving.Unlock()
+	r.mu.Lock()
+	freed := r.freed
+	r.mu.Unlock()
+	if freed {
+		r.fail(fmt.Errorf("cannot save the panic: %w", tape.ErrClosed))
+		return
+	}
+	file, err := r.startOrFallBack(start)
+	if err != nil {
+		r.fail(err)
+		recordWorld()
+		return
+	}
+	follower := r.ring.Follow()
+	w := mdrec.NewWriter(file, r.kernels)
+	err = r.catchUp(w, follower)
+	if err != nil {
+		follower.Stop() // or the ring would wait for it
+	}
+	r.awaitFile()
+	recordWorld()
+	if err == nil {
+		err = r.catchUp(w, follower)
+	}
+	follower.Stop()
+	if err = cmp.Or(err, w.Finish(r.ring.Definitions()), file.Close()); err != nil {
+		r.fail(fmt.Errorf("the file of the panic ends early: %w", outfile.Describe(file.Path, err)))
+		return
+	}
+	r.log("saved the ticks up to the panic; to see them, run: %s", openCommand(file.Path))
+}
+
+// startOrFallBack starts a crash file. If that fails, it starts one among the temporary files instead.
+func (r *Recorder) startOrFallBack(start func() (*outfile.Stream, error)) (*outfile.Stream, error) {
+	file, err := start()
+	if err == nil {
+		return file, nil
+	}
+	r.log("%v; trying the temporary folder", err)
+	file, fallbackErr := outfile.StartNew(os.TempDir(), crashFileName())
+	if fallbackErr != nil {
+		return nil, errors.Join(err, fallbackErr)
+	}
+	return file, nil
+}
+
+func (r *Recorder) startCrashFile() (*outfile.Stream, error) {
+	return outfile.StartNew(cmp.Or(r.options.CrashDir, os.TempDir()), crashFileName())
+}
+
+// crashFileName returns a name such as "game-20260131-120000.mdrec".
+func crashFileName() string {
+	program := "crash"
+	if len(os.Args) > 0 && os.Args[0] != "" {
+		program = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	}
+	return program + time.Now().Format("-20060102-150405") + ".mdrec"
+}
+
+func openCommand(path string) string { return "massdebug open " + printable.ShellWord(path) }
