@@ -22,7 +22,7 @@ var packages = map[string]string{
 	"system": "github.com/mlange-42/arche-model/system",
 	"app":    "github.com/mlange-42/ark-tools/app", "arksystem": "github.com/mlange-42/ark-tools/system",
 	"appdebug": module + "appdebug", "record": module + "record",
-	"arkdebug":  module + "arkdebug",
+	"arkdebug": module + "arkdebug", "massdebug": strings.TrimSuffix(module, "/"),
 	"debugcore": module + "debugcore", "debugtest": module + "debugtest", "drawq": module + "drawq",
 	"modeldebug": module + "modeldebug", "panel": module + "panel", "render": module + "render",
 }
@@ -41,7 +41,7 @@ func TestSnippets(t *testing.T) {
 	for _, page := range []struct {
 		path      string
 		firstOnly bool
-	}{{"README.md", true}, {"docs/embedding.md", false}, {"docs/hosts.md", false}, {"docs/testing.md", false}} {
+	}{{"README.md", true}, {"docs/start.md", false}, {"docs/embedding.md", false}, {"docs/hosts.md", false}, {"docs/testing.md", false}} {
 		text, err := os.ReadFile(filepath.Join("..", page.path))
 		require.NoError(t, err)
 		blocks := goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1)
@@ -76,8 +76,8 @@ func asTest(name, snippet string) string {
 	if !strings.Contains(snippet, "d, err :=") {
 		before = "d := debugtest.Attach(t, &world)\n_ = d\n"
 	}
-	if strings.Contains(snippet, "panel.Serve(") {
-		before += "go visit()\n"
+	if strings.Contains(snippet, "for running") && strings.Contains(snippet, "127.0.0.1:8080") {
+		before += "visit()\n"
 	}
 	for _, names := range declared.FindAllStringSubmatch(snippet, -1) {
 		for name := range strings.SplitSeq(names[1], ", ") {

@@ -18,13 +18,19 @@ var (
 	// addr stands in for the fixed address that a snippet shows, which may be taken.
 	addr string
 
+	// visited is closed when the browser has finished. It is nil if no browser was started.
 	visited chan struct{}
+	steps   int
 )
+
+// unvisitedSteps is the length of a run that no browser visits.
+const unvisitedSteps = 20
 
 func restart() {
 	world = ecs.NewWorld()
 	running = true
-	visited = make(chan struct{})
+	visited = nil
+	steps = 0
 	populate(&world)
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -34,9 +40,14 @@ func restart() {
 	free.Close()
 }
 
-// step advances the world, and ends the run once visit has finished.
+// step advances the world. It ends the run once the browser has finished, or after a few steps if there is none.
 func step() {
 	move(&world)
+	steps++
+	if visited == nil {
+		running = steps < unvisitedSteps
+		return
+	}
 	select {
 	case <-visited:
 		running = false
@@ -44,8 +55,13 @@ func step() {
 	}
 }
 
-// visit acts as the browser. It exits the program unless the panel at addr shows the world.
+// visit starts a browser, which exits the program unless the panel at addr shows the world.
 func visit() {
+	visited = make(chan struct{})
+	go browse()
+}
+
+func browse() {
 	defer close(visited)
 	wantByPath := map[string]string{
 		"/":              "<title>",
