@@ -1,6 +1,7 @@
 package debugtest_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/mlange-42/arche-model/model"
@@ -97,18 +98,28 @@ func TestARecorderInAResourceIsNotRead(t *testing.T) {
 	assert.Equal(t, "no differences", differences.String())
 }
 
-func TestDataPastTheDepthLimitIsNamedButACycleIsNot(t *testing.T) {
-	type Node struct{ Next *Node }
-	for length, want := range map[int]string{3: "no differences", 30: "no differences\nnot compared in resources: *debugtest_test.Node is more than 8 references deep"} {
+func TestARingIsComparedAtAnyDepth(t *testing.T) {
+	type Node struct {
+		Next  *Node
+		Value int
+	}
+	attach := func(length, last int) *debugcore.Debugger {
 		world, ring := ecs.NewWorld(), make([]Node, length)
 		for i := range ring {
 			ring[i].Next = &ring[(i+1)%length]
 		}
+		ring[length-1].Value = last
 		ecs.AddResource(&world, &ring[0])
-		d := debugtest.Attach(t, &world)
-		differences, err := debugcore.Diff(d, d, 1)
+		return debugtest.Attach(t, &world, debugcore.WithComparison(debugcore.Comparison{Resources: true}))
+	}
+	for _, length := range []int{3, 30} {
+		differences, err := debugcore.Diff(attach(length, 1), attach(length, 1), 5)
 		require.NoError(t, err)
-		assert.Equal(t, want, differences.String())
+		assert.Equal(t, "no differences", differences.String())
+
+		differences, err = debugcore.Diff(attach(length, 1), attach(length, 2), 5)
+		require.NoError(t, err)
+		assert.Equal(t, "resource Node."+strings.Repeat("Next.", length-1)+"Value: 1 != 2", differences.String())
 	}
 }
 

@@ -362,7 +362,7 @@ func TestDiffSaysWhatItCouldNotCompare(t *testing.T) {
 		}
 	)
 	run := func(value int, options record.Options) *record.Recording {
-		r, chain := emptyTrial(t, new(ecs.NewWorld())), Chain{Value: value}
+		r, chain := emptyTrial(t, new(ecs.NewWorld())), Chain{}
 		for range 12 {
 			chain = Chain{Next: new(chain)}
 		}
@@ -374,7 +374,6 @@ func TestDiffSaysWhatItCouldNotCompare(t *testing.T) {
 	}
 	assert.Equal(t, `no differences in the 2 ticks from 1 to 2
 not compared:
-  *record_test.Chain is more than 8 references deep
   record_test.Shared.Items is behind a lock
   record_test.Vigor is not recorded`, diff(t, run(1, record.Options{}), run(2, record.Options{Except: []string{"Vigor"}}), record.DiffOptions{}).String())
 }

@@ -37,7 +37,7 @@ var layers = []string{
 	"internal/engine/compare internal/engine/previous",
 	"internal/engine/scan internal/engine/radix",
 	"internal/engine/snapshot",
-	"internal/engine/spec",
+	"internal/engine/spec internal/engine/walk",
 	"internal/engine/types",
 	"internal/engine/kernel internal/engine/omit",
 	"ecs/ecstest",

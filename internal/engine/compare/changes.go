@@ -62,7 +62,8 @@ func changes(
 			x := fieldOf(d.a.value(entity, pair[0]), f.Text)
 			y := fieldOf(d.b.value(entity, pair[1]), f.Text)
 			if x.Exists() || y.Exists() {
-				d.elements(x, y, f.Text, 0)
+				d.elements(x, y, f.Text)
+				d.followQueued()
 			}
 		}
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -81,7 +80,7 @@ func hashColumn(h *Hasher, w World) []uint64 {
 // hashRow is hashColumn for one row, by the walk that Diff takes.
 func hashRow(w World, row int) uint64 {
 	c := w.Snapshot.Components[0]
-	return newValueHasher(w.Snapshot).hash(c.Type.At(w.Snapshot.Column(0, c), row), 0)
+	return newValueHasher(w.Snapshot).hash(c.Type.At(w.Snapshot.Column(0, c), row))
 }
 
 // compare returns the lines of a diff, having checked that the fingerprints tell the same story.
@@ -305,22 +304,6 @@ func TestTypesThatShareOnlyAName(t *testing.T) {
 	second := func(n int8) *arche.World { type Local struct{ N int8 }; return worldOf(Local{n}) }
 	assert.Empty(t, compare(t, first(1), second(1)))
 	assert.Equal(t, []string{"1|Local||{N:1}|{N:2}"}, compare(t, first(1), second(2)))
-}
-
-func TestDepthLimit(t *testing.T) {
-	type List struct {
-		Next  *List
-		Value int
-	}
-	chain := func(pointers, last int) *arche.World {
-		list := List{Value: last}
-		for range pointers {
-			list = List{Next: new(list)}
-		}
-		return worldOf(list)
-	}
-	assert.Len(t, compare(t, chain(types.MaxDepth, 1), chain(types.MaxDepth, 2)), 1)
-	assert.Empty(t, compare(t, chain(types.MaxDepth+1, 1), chain(types.MaxDepth+1, 2)))
 }
 
 func TestAGraphIsReadOnce(t *testing.T) {

@@ -55,8 +55,12 @@ type differ struct {
 	byName bool // see [Pair]
 	limit  int
 	list   []Difference
-	// shared remembers the differences found behind references, since other entities may hold the same ones.
-	shared map[sharedPair]sharedDifferences
+	// paths has, for each difference in list, the end of its field: the part after the last queued pair.
+	paths []string
+	// shared remembers the differences found behind bounded references, since other entities may hold the
+	// same ones.
+	shared map[targetPair]sharedDifferences
+	worklist
 	// template names the entity and component that are being compared. Each new difference is a copy of it.
 	template Difference
 }
@@ -75,7 +79,7 @@ func (p *Pair) newDiffer(a, b World) (*differ, error) {
 // load hashes and lists the entities of a world.
 func (s *side) load(w World, hasher *Hasher) error {
 	s.hasher = hasher
-	// Worker 0 is this goroutine. Its memo will already hold most of the data that entities share.
+	// Worker 0 is this goroutine. Its walker will already hold most of the data that entities share.
 	s.valueHasher = &hasher.workers[0].valueHasher
 	var err error
 	s.entities, err = listEntities(w.Snapshot, w.Driver, hasher)
@@ -139,7 +143,9 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 func (d *differ) start(limit int) {
 	d.limit = limit
 	d.list = nil
-	d.shared = map[sharedPair]sharedDifferences{}
+	d.paths = nil
+	d.shared = map[targetPair]sharedDifferences{}
+	d.worklist = worklist{seen: map[targetPair]bool{}}
 	d.template = Difference{}
 }
 
@@ -147,9 +153,10 @@ func (d *differ) full() bool { return len(d.list) > d.limit }
 
 func (d *differ) report(path, a, b string) {
 	found := d.template
-	found.Field = path
+	found.Field = d.fullPath(path)
 	found.A, found.B = a, b
 	d.list = append(d.list, found)
+	d.paths = append(d.paths, path)
 }
 
 func (d *differ) result() Result {
@@ -212,7 +219,8 @@ func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
 		if d.a.hashLink(targetA) != d.b.hashLink(targetB) {
 			d.report("(target)", d.a.linkText(targetA), d.b.linkText(targetB))
 		}
-		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "", 0)
+		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "")
+		d.followQueued()
 	}
 }
 

@@ -2,10 +2,8 @@ package compare
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -22,12 +20,17 @@ const (
 )
 
 // values reports the smallest parts of two values that differ, using their hashes to decide where to
-// descend. In live worlds, two types that only share a name are compared as wholes.
-func (d *differ) values(a, b types.Value, path string, depth int) {
-	if d.full() || d.equal(a, b, depth) {
-		return
+// descend. It goes in the order of the fields, but leaves unbounded references to [differ.followQueued].
+func (d *differ) values(a, b types.Value, path string) {
+	if !d.full() && !d.equal(a, b) {
+		d.unequalValues(a, b, path)
 	}
-	before := len(d.list)
+}
+
+// unequalValues is values for two that are known to differ. In live worlds, two types that only share a
+// name are compared as wholes.
+func (d *differ) unequalValues(a, b types.Value, path string) {
+	before := d.explanations()
 	t := a.Type
 	sameType := d.byName || t.Same(b.Type)
 	ordinary := t.Role == types.Ordinary && b.Type.Role == types.Ordinary && t.Standard == types.NotStandard
@@ -37,69 +40,107 @@ func (d *differ) values(a, b types.Value, path string, depth int) {
 	case t.Kind == reflect.Struct:
 		for i, m := range t.Members {
 			if j := counterpart(t, i, b.Type); j >= 0 {
-				d.values(a.Member(i), b.Member(j), types.Join(path, m.Name), depth)
+				d.member(a.Member(i), b.Member(j), path, m.Name)
 			}
 		}
 	case t.Kind == reflect.Array:
-		d.lists(a, b, path, depth)
-	case depth < types.MaxDepth && (t.Elem != nil || t.Kind == reflect.Interface):
-		d.references(a, b, path, depth)
+		d.lists(a, b, path)
+	case t.Elem != nil || t.Kind == reflect.Interface:
+		d.references(a, b, path)
 	}
-	if len(d.list) == before { // no smaller part explains the difference
+	if d.explanations() == before { // no smaller part explains the difference
 		d.leaf(a, b, path)
 	}
 }
 
-func (d *differ) equal(a, b types.Value, depth int) bool {
+// member is values for a member of two structs. It builds the path only if they differ.
+func (d *differ) member(a, b types.Value, path, name string) {
+	if !d.full() && !d.equal(a, b) {
+		d.unequalValues(a, b, types.Join(path, name))
+	}
+}
+
+// explanations counts the differences that were reported, or were left to the worklist.
+func (d *differ) explanations() int { return len(d.list) + d.deferred }
+
+func (d *differ) equal(a, b types.Value) bool {
 	l := d.layoutsOf(a.Type, b.Type)
-	return d.a.hashAs(l[0], a, depth) == d.b.hashAs(l[1], b, depth)
+	return d.a.hashAs(l[0], a) == d.b.hashAs(l[1], b)
 }
 
 func (d *differ) layoutsOf(a, b *types.Type) [2]*layout {
 	return [2]*layout{d.a.layouts.against(a, b), d.b.layouts.against(b, a)}
 }
 
-// sharedPair identifies the targets of two references that were compared, and at what depth.
-type sharedPair struct {
-	a, b  types.Target
-	depth int
+// references compares what two unequal pointers, slices, maps or interfaces lead to, if both lead to the
+// same kind of thing.
+func (d *differ) references(a, b types.Value, path string) {
+	unbounded := a.Type.Unbounded
+	switch a.Type.Kind {
+	case reflect.Pointer:
+		if a.IsNil() || b.IsNil() {
+			return
+		}
+	case reflect.Interface:
+		if a.IsNil() || b.IsNil() {
+			return
+		}
+		inA, inB := a.Elem(), b.Elem()
+		if inA.Type.FullName() != inB.Type.FullName() {
+			return
+		}
+		if inA.Type.Kind == reflect.Pointer { // the interface adds nothing to the path, so it is not a step
+			d.values(inA, inB, path)
+			return
+		}
+		unbounded = inA.Type.Unbounded
+	}
+	if unbounded {
+		d.enqueue(a, b, path)
+	} else {
+		d.sharedTargets(a, b, path)
+	}
 }
 
-// sharedDifferences locates the differences that were found for a sharedPair. They are
-// differ.list[first:end], and each of their fields starts with path.
+// targetPair identifies the targets of two references.
+type targetPair struct{ a, b types.Target }
+
+// sharedDifferences locates the differences that were found for a targetPair. They are
+// differ.list[first:end], and each of their paths starts with path.
 type sharedDifferences struct {
 	first, end int
 	path       string
 }
 
-// references compares what two pointers, slices, maps or interfaces lead to. It compares each pair of
-// targets only once, and afterwards repeats the same differences under the new path.
-func (d *differ) references(a, b types.Value, path string, depth int) {
-	pair := sharedPair{a: a.Target(), b: b.Target(), depth: depth}
+// sharedTargets compares the targets of two bounded references only once, and afterwards repeats the
+// same differences under the new path.
+func (d *differ) sharedTargets(a, b types.Value, path string) {
+	pair := targetPair{a.Target(), b.Target()}
 	if known, ok := d.shared[pair]; ok {
 		for i := known.first; i < known.end && !d.full(); i++ {
-			inside := strings.TrimPrefix(d.list[i].Field[len(known.path):], ".")
+			inside := strings.TrimPrefix(d.paths[i][len(known.path):], ".")
 			d.report(types.Join(path, inside), d.list[i].A, d.list[i].B)
 		}
 		return
 	}
 	first := len(d.list)
-	switch a.Type.Kind {
-	case reflect.Slice:
-		d.lists(a, b, path, depth+1)
-	case reflect.Map:
-		d.maps(a, b, path, depth+1)
-	default:
-		inA, inB := a.Elem(), b.Elem()
-		bothExist := inA.Exists() && inB.Exists()
-		if bothExist && (a.Type.Kind == reflect.Pointer || inA.Type.FullName() == inB.Type.FullName()) {
-			d.values(inA, inB, path, depth+1)
-		}
-	}
+	d.targets(a, b, path)
 	d.shared[pair] = sharedDifferences{first: first, end: len(d.list), path: path}
 }
 
-func (d *differ) lists(a, b types.Value, path string, depth int) {
+// targets compares what two references lead to.
+func (d *differ) targets(a, b types.Value, path string) {
+	switch a.Type.Kind {
+	case reflect.Slice:
+		d.lists(a, b, path)
+	case reflect.Map:
+		d.maps(a, b, path)
+	default:
+		d.values(a.Elem(), b.Elem(), path)
+	}
+}
+
+func (d *differ) lists(a, b types.Value, path string) {
 	lengthA, lengthB := a.Len(), b.Len()
 	shorter := min(lengthA, lengthB)
 	longer := max(lengthA, lengthB)
@@ -119,8 +160,8 @@ func (d *differ) lists(a, b types.Value, path string, depth int) {
 		if i < lengthB {
 			inB = b.Index(i)
 		}
-		if !inA.Exists() || !inB.Exists() || !d.equal(inA, inB, depth) {
-			d.elements(inA, inB, path+"["+strconv.Itoa(i)+"]", depth)
+		if !inA.Exists() || !inB.Exists() || !d.equal(inA, inB) {
+			d.elements(inA, inB, path+"["+strconv.Itoa(i)+"]")
 		}
 	}
 }
@@ -142,85 +183,8 @@ func nextUnequal(a, b types.Value, i int) int {
 	return i
 }
 
-// maps compares two maps. It finds the keys that differ by hashes alone, and then copies and prints only
-// those entries.
-func (d *differ) maps(a, b types.Value, path string, depth int) {
-	sides := [2]*side{&d.a, &d.b}
-	values := [2]types.Value{a, b}
-	keys := d.layoutsOf(a.Type.Key, b.Type.Key)
-	elems := d.layoutsOf(a.Type.Elem, b.Type.Elem)
-
-	// balance goes by the key's hash. A adds the hash of its value and B subtracts its own, so a key with
-	// the same value on both sides ends at 0.
-	balance := make(map[uint64]uint64, a.Len())
-	for i, s := range sides {
-		for key, value := range values[i].Entries() {
-			term := scramble(s.hashAs(elems[i], value, depth)) | 1 // never 0
-			if s == &d.b {
-				term = -term
-			}
-			balance[s.hashAs(keys[i], key, depth)] += term
-		}
-	}
-	first := d.firstKeys(sides, values, keys, balance, depth)
-
-	pairs := map[uint64][2]types.Value{}
-	for _, key := range first {
-		pairs[key.hash] = [2]types.Value{}
-	}
-	for i, s := range sides {
-		for key, value := range values[i].Entries() {
-			hash := s.hashAs(keys[i], key, depth)
-			if pair, wanted := pairs[hash]; wanted {
-				pair[i] = value.Clone()
-				pairs[hash] = pair
-			}
-		}
-	}
-	for _, key := range first {
-		pair := pairs[key.hash]
-		d.elements(pair[0], pair[1], path+"["+key.text+"]", depth)
-	}
-}
-
-type mapKey struct {
-	text string
-	hash uint64
-}
-
-// firstKeys returns the keys whose balance is not 0, ordered by their text. It returns only as many as
-// can still be reported, and it zeroes the balances.
-func (d *differ) firstKeys(
-	sides [2]*side, values [2]types.Value, layouts [2]*layout, balance map[uint64]uint64, depth int,
-) []mapKey {
-	room := min(d.limit-len(d.list), len(balance)) + 1
-	order := func(x, y mapKey) int { return cmp.Or(cmp.Compare(x.text, y.text), cmp.Compare(x.hash, y.hash)) }
-	var keys []mapKey
-	trimmed := false // once true, a key that sorts after keys[room-1] cannot be among the first
-	for i, s := range sides {
-		for key := range values[i].Entries() {
-			hash := s.hashAs(layouts[i], key, depth)
-			if balance[hash] == 0 {
-				continue
-			}
-			balance[hash] = 0 // so that the other side does not add the key again
-			next := mapKey{text: s.keyText(key), hash: hash}
-			if !trimmed || order(next, keys[room-1]) < 0 {
-				keys = append(keys, next)
-			}
-			if len(keys) == 2*room {
-				slices.SortFunc(keys, order)
-				keys = keys[:room]
-				trimmed = true
-			}
-		}
-	}
-	slices.SortFunc(keys, order)
-	return keys[:min(len(keys), room)]
-}
-
 // elements is like values, but one of the two may be missing, as an element of a list or a map may be.
-func (d *differ) elements(a, b types.Value, path string, depth int) {
+func (d *differ) elements(a, b types.Value, path string) {
 	switch {
 	case d.full():
 	case !a.Exists():
@@ -228,7 +192,7 @@ func (d *differ) elements(a, b types.Value, path string, depth int) {
 	case !b.Exists():
 		d.report(path, d.a.text(a), absent)
 	default:
-		d.values(a, b, path, depth)
+		d.values(a, b, path)
 	}
 }
 
@@ -253,7 +217,7 @@ func (s *side) detail(v types.Value) string {
 	case v.Type.Kind == reflect.Interface:
 		return printable.Clean(" (" + v.Elem().Type.Text + ")")
 	}
-	return fmt.Sprintf(" (hash %#x)", s.hash(v, 0))
+	return fmt.Sprintf(" (hash %#x)", s.hash(v))
 }
 
 func (s *side) text(v types.Value) string {

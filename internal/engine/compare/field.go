@@ -15,16 +15,16 @@ import (
 type FieldHasher struct{ values valueHasher }
 
 func (h *FieldHasher) layoutOf(b *scan.Block, t *types.Type) *layout {
-	h.values.memo = &b.Hashes
+	h.values.walker = &b.Walker
 	if h.values.layouts.known == nil {
-		h.values.layouts = newLayouts(nil)
+		h.values.init(nil, nil)
 	}
 	return h.values.layouts.of(t)
 }
 
 // Hash hashes one value.
 func (h *FieldHasher) Hash(b *scan.Block, v types.Value) uint64 {
-	return h.values.hashAs(h.layoutOf(b, v.Type), v, 0)
+	return h.values.hashAs(h.layoutOf(b, v.Type), v)
 }
 
 // AddColumn adds the hash of each row to its sum.

@@ -26,10 +26,8 @@ type Hasher struct {
 type hashWorker struct {
 	valueHasher
 	components, resources []*layout // by ID; nil if left out
-	// deepComponents and deepResources have the IDs for which hashing has reached the depth limit.
-	deepComponents, deepResources ecs.Mask
-	total                         uint64
-	sums                          [kernel.BlockRows]uint64
+	total                 uint64
+	sums                  [kernel.BlockRows]uint64
 }
 
 // NewHasher returns a hasher for a pool with the given number of workers.
@@ -57,8 +55,7 @@ func (h *Hasher) addWorkers(
 	h.byName = byName != nil
 	for i := range h.workers {
 		w := &h.workers[i]
-		w.rules = &h.rules
-		w.layouts = newLayouts(byName)
+		w.init(&h.rules, byName)
 		for id, c := range schema.Components {
 			w.components = append(w.components, w.layouts.against(h.types[id], peers[c]))
 		}
@@ -102,7 +99,7 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64 {
 	w := &h.workers[0]
 	w.snapshot = s
-	w.memo = &driver.Block(0, s).Memo
+	w.walker = &driver.Block(0, s).Walker
 	var sum uint64
 	for id, l := range w.resources {
 		if l == nil {
@@ -112,11 +109,7 @@ func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64
 		if !value.Exists() {
 			continue
 		}
-		w.hitDepthLimit = false
-		sum += scramble(scramble(l.seed) + w.hashAs(l, value, 0))
-		if w.hitDepthLimit {
-			w.deepResources.Set(ecs.ID(id))
-		}
+		sum += scramble(scramble(l.seed) + w.hashAs(l, value))
 	}
 	return sum
 }
@@ -127,7 +120,7 @@ func (h *Hasher) hashEntities(s *snapshot.Snapshot, driver *scan.Driver) error {
 		w := &h.workers[i]
 		w.total = 0
 		w.snapshot = s
-		w.memo = &driver.Block(i, s).Memo
+		w.walker = &driver.Block(i, s).Walker
 	}
 	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
 	if h.links.prepare(s, h.types, len(h.workers)) {
@@ -148,11 +141,7 @@ func (h *Hasher) Visit(b *scan.Block) {
 	}
 	for id := range b.Mask().All() {
 		if l := w.components[id]; l != nil && l.hasParts() {
-			w.hitDepthLimit = false
 			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
-			if w.hitDepthLimit {
-				w.deepComponents.Set(id)
-			}
 		}
 	}
 	if h.listing != nil {
@@ -265,7 +254,7 @@ func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
 			}
 			last = word
 		}
-		term = p.term(h.hashPart(p, p.Type.At(column, i), 0))
+		term = p.term(h.hashPart(p, p.Type.At(column, i)))
 		sums[i] += term
 	}
 }

@@ -7,15 +7,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
-// golden is 2^64 divided by the golden ratio: an odd number with no pattern in its bits.
-const golden = 0x9e3779b97f4a7c15
+const golden = kernel.Golden
 
-// scramble is a bijection in which every bit of the result depends on every bit of x.
-func scramble(x uint64) uint64 {
-	x = (x ^ x>>32 + golden) * golden
-	x = (x ^ x>>29) * golden
-	return x ^ x>>32
-}
+func scramble(x uint64) uint64 { return kernel.Scramble64(x) }
 
 func hashBytes(data []byte) uint64 {
 	h := scramble(uint64(len(data)))

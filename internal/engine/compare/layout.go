@@ -9,11 +9,14 @@ import (
 
 // A layout says how to hash the Parts of a type, each with its own hash key.
 type layout struct {
+	hasher *valueHasher // whose layout this is
 	typ    *types.Type
 	seed   uint64        // a hash of the type's name
 	solid  bool          // every byte of a value is hashed as it is
 	terms  []kernel.Term // cover the bytes that are hashed as they are
 	others []keyedPart   // the remaining parts, which are hashed one by one
+	// unbounded is [types.Type.Unbounded] for the parts that are hashed. It is the same in both worlds.
+	unbounded bool
 }
 
 func (l *layout) hasParts() bool { return len(l.terms)+len(l.others) > 0 }
@@ -28,7 +31,8 @@ type keyedPart struct {
 
 // layouts caches layouts. Each worker has its own, so that it can add the types that it finds in interfaces.
 type layouts struct {
-	known map[typePair]*layout
+	hasher *valueHasher
+	known  map[typePair]*layout
 	// held has the types that interfaces were seen to hold.
 	held map[*types.Type]*layout
 	// peers has the other world's types by full name, if types are matched by name.
@@ -39,16 +43,12 @@ type layouts struct {
 // its own.
 type typePair struct{ own, peer *types.Type }
 
-func newLayouts(peers map[string]*types.Type) layouts {
-	return layouts{known: map[typePair]*layout{}, held: map[*types.Type]*layout{}, peers: peers}
-}
-
 // of returns the layout for hashing a type on its own, or nil for a nil type.
 func (all *layouts) of(t *types.Type) *layout {
 	if l := all.known[typePair{own: t}]; l != nil || t == nil {
 		return l
 	}
-	l := &layout{typ: t, seed: hashBytes([]byte(t.FullName())), solid: t.Solid}
+	l := &layout{hasher: all.hasher, typ: t, seed: hashBytes([]byte(t.FullName())), solid: t.Solid, unbounded: t.Unbounded}
 	all.known[typePair{own: t}] = l
 	var words []kernel.Word
 	for _, p := range t.Parts {
@@ -99,7 +99,7 @@ func (all *layouts) against(t, peer *types.Type) *layout {
 		return l
 	}
 	name := min(t.FullName(), peer.FullName()) // both worlds must choose the same
-	l := &layout{typ: t, seed: hashBytes([]byte(name))}
+	l := &layout{hasher: all.hasher, typ: t, seed: hashBytes([]byte(name)), unbounded: t.Unbounded && peer.Unbounded}
 	all.known[pair] = l
 	all.addShared(l, t, peer, 0, l.seed)
 	return l
@@ -119,9 +119,11 @@ func (all *layouts) addShared(l *layout, t, peer *types.Type, offset uintptr, ke
 		}
 		return
 	}
+	// The type is copied so that the walker does not confuse this hash with one against another peer.
+	own := new(*t)
+	own.Unbounded = t.Unbounded && peer.Unbounded
 	l.others = append(l.others, keyedPart{
-		// The type is copied so that the memo does not confuse this hash with one against another peer.
-		Part:      types.Part{Offset: offset, Type: new(*t)},
+		Part:      types.Part{Offset: offset, Type: own},
 		key:       key,
 		elem:      all.against(t.Elem, peer.Elem),
 		mapKey:    all.against(t.Key, peer.Key),

@@ -55,5 +55,5 @@ func (h *Hasher) leftOut(s *snapshot.Snapshot, in scope) []string {
 			notes = append(notes, "which entity a link leads to, where that has no UID and nothing to pair it by")
 		}
 	}
-	return append(notes, h.tooDeep(s, in)...)
+	return notes
 }

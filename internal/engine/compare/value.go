@@ -8,50 +8,56 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // The hashes of values that have no contents to read.
 const (
 	emptyHash  = iota // nil, empty, or a link to no entity
-	opaqueHash        // a func, a channel, a dead entity, or a target that is too deep
+	opaqueHash        // a func, a channel or a dead entity
 )
 
-// A valueHasher hashes the values of one world, on one worker.
+// A valueHasher hashes the values of one world, on one worker. It must not be copied after init.
 type valueHasher struct {
 	snapshot *snapshot.Snapshot
-	memo     *types.Memo
+	walker   *walk.Walker
+	key      walk.Key
 	rules    *Rules
 	layouts  layouts
-	// hitDepthLimit is set when a reference is too deep to follow.
-	hitDepthLimit bool
 	// sawAnonymous is set when a link leads to an entity that has no identity.
 	sawAnonymous bool
 }
 
-func newValueHasher(s *snapshot.Snapshot) *valueHasher {
-	return &valueHasher{snapshot: s, memo: new(types.Memo), rules: new(Rules), layouts: newLayouts(nil)}
+// init prepares a hasher, which still needs a walker. For peers, see [layouts].
+func (h *valueHasher) init(rules *Rules, peers map[string]*types.Type) {
+	h.key = walk.NewHashKey()
+	h.rules = rules
+	h.layouts = layouts{hasher: h, known: map[typePair]*layout{}, held: map[*types.Type]*layout{}, peers: peers}
 }
 
-// hash hashes a value that is depth references away from its component.
-func (h *valueHasher) hash(v types.Value, depth int) uint64 {
-	return h.hashAs(h.layouts.of(v.Type), v, depth)
+func newValueHasher(s *snapshot.Snapshot) *valueHasher {
+	h := &valueHasher{snapshot: s, walker: new(walk.Walker)}
+	h.init(new(Rules), nil)
+	return h
 }
+
+func (h *valueHasher) hash(v types.Value) uint64 { return h.hashAs(h.layouts.of(v.Type), v) }
 
 // hashAs is hash with a given layout.
-func (h *valueHasher) hashAs(l *layout, v types.Value, depth int) uint64 {
+func (h *valueHasher) hashAs(l *layout, v types.Value) uint64 {
 	var sum uint64
-	h.memo.Read(l.typ.Size)
+	h.walker.Read(l.typ.Size)
 	for i := range l.terms {
 		sum += l.terms[i].Of(v.Bytes())
 	}
 	for i := range l.others {
 		p := &l.others[i]
-		sum += p.term(h.hashPart(p, v.Part(p.Part), depth))
+		sum += p.term(h.hashPart(p, v.Part(p.Part)))
 	}
 	return sum
 }
 
-func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
+func (h *valueHasher) hashPart(p *keyedPart, v types.Value) uint64 {
 	switch t := p.Type; {
 	case t.Role == types.Entity:
 		return h.hashLink(v.Handle())
@@ -63,7 +69,7 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 		address := v.Address().As16()
 		return scramble(binary.LittleEndian.Uint64(address[:])) + binary.LittleEndian.Uint64(address[8:])
 	case t.Kind == reflect.Array:
-		return h.hashList(p.elem, v, depth)
+		return h.hashList(p.elem, v)
 	case t.IsScalar(): // only in a type that the other world stores differently
 		return p.hashScalar(v)
 	case v.IsNil():
@@ -71,30 +77,39 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value, depth int) uint64 {
 	case t.Kind == reflect.Interface:
 		held := v.Elem()
 		l := h.layouts.ofHeld(held.Type)
-		if depth >= types.MaxDepth {
-			return h.stopAtLimit(l.seed)
+		if l.unbounded {
+			return l.seed + h.walker.Follow(h.key, v, (*heldRule)(l))
 		}
-		return l.seed + h.memo.Follow(v, depth, func() uint64 { return h.hashAs(l, held, depth+1) })
+		return l.seed + h.walker.Cached(h.key, v, func() uint64 { return h.hashAs(l, held) })
 	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
 		return opaqueHash
-	case t.Kind == reflect.Pointer && depth >= types.MaxDepth:
-		return h.stopAtLimit(opaqueHash)
-	case t.Kind == reflect.Pointer:
-		return h.memo.Follow(v, depth, func() uint64 { return h.hashPointee(p.elem, v.Elem(), depth+1) })
-	case v.Len() == 0:
+	case t.Kind != reflect.Pointer && v.Len() == 0:
 		return emptyHash
-	case depth >= types.MaxDepth:
-		return h.stopAtLimit(uint64(v.Len()))
-	case t.Kind == reflect.Map:
-		return h.memo.Follow(v, depth, func() uint64 { return h.hashMap(p.mapKey, p.elem, v, depth+1) })
+	case t.Unbounded:
+		return h.walker.Follow(h.key, v, p)
+	case t.Kind == reflect.Pointer: // the most common case of the next, which saves a call
+		return h.walker.Cached(h.key, v, func() uint64 { return h.hashPointee(p.elem, v.Elem()) })
 	}
-	return h.memo.Follow(v, depth, func() uint64 { return h.hashList(p.elem, v, depth+1) })
+	return h.walker.Cached(h.key, v, func() uint64 { return p.Fold(v) })
 }
 
-// stopAtLimit records that a reference is too deep to follow, and returns the given hash for it.
-func (h *valueHasher) stopAtLimit(hash uint64) uint64 {
-	h.hitDepthLimit = true
-	return hash
+// Fold implements [walk.Rule] for a pointer, a slice or a map.
+func (p *keyedPart) Fold(reference types.Value) uint64 {
+	h := p.elem.hasher
+	switch p.Type.Kind {
+	case reflect.Pointer:
+		return h.hashPointee(p.elem, reference.Elem())
+	case reflect.Map:
+		return h.hashMap(p.mapKey, p.elem, reference)
+	}
+	return h.hashList(p.elem, reference)
+}
+
+// heldRule is the [walk.Rule] for an interface that holds a value with this layout.
+type heldRule layout
+
+func (r *heldRule) Fold(reference types.Value) uint64 {
+	return r.hasher.hashAs((*layout)(r), reference.Elem())
 }
 
 func (p *keyedPart) hashScalar(v types.Value) uint64 {
@@ -108,45 +123,57 @@ func (p *keyedPart) hashScalar(v types.Value) uint64 {
 }
 
 func (h *valueHasher) hashText(v types.Value) uint64 {
-	const short = 256 // up to this length, hashing is faster than a look-up in the memo
+	const short = 256 // up to this length, hashing is faster than a look-up in the cache
 	if v.Len() <= short {
 		return h.hashMemory(v.Contents())
 	}
-	return h.memo.Follow(v, 0, func() uint64 { return h.hashMemory(v.Contents()) })
+	return h.walker.Cached(h.key, v, func() uint64 { return h.hashMemory(v.Contents()) })
 }
 
 func (h *valueHasher) hashMemory(data []byte) uint64 {
-	h.memo.Read(uintptr(len(data)))
+	h.walker.Read(uintptr(len(data)))
 	return hashBytes(data)
 }
 
 // hashPointee hashes what a pointer points to, as if it were a list of one element.
-func (h *valueHasher) hashPointee(l *layout, v types.Value, depth int) uint64 {
+func (h *valueHasher) hashPointee(l *layout, v types.Value) uint64 {
 	if l.solid {
 		return h.hashMemory(v.Bytes()) + 1
 	}
-	return scramble(1 + h.hashAs(l, v, depth))
+	return scramble(1 + h.hashAs(l, v))
 }
 
-func (h *valueHasher) hashList(elem *layout, v types.Value, depth int) uint64 {
-	hash := uint64(v.Len())
+func (h *valueHasher) hashList(elem *layout, v types.Value) uint64 {
+	length := v.Len()
+	hash := uint64(length)
 	if elem.solid {
 		return h.hashMemory(v.Contents()) + hash
 	}
-	for i := range v.Len() {
-		hash = scramble(hash + h.hashAs(elem, v.Index(i), depth))
+	for i := 0; i < length && !h.walker.Unwinding(); i++ {
+		hash = scramble(hash + h.hashAs(elem, v.Index(i)))
 	}
 	return hash
 }
 
-func (h *valueHasher) hashMap(keys, elem *layout, v types.Value, depth int) uint64 {
+func (h *valueHasher) hashMap(keys, elem *layout, v types.Value) uint64 {
+	// A bounded map has no references for the walker, and may lie inside an entry of a map that has.
+	unbounded := keys.unbounded || elem.unbounded
 	var sum uint64
 	for key, value := range v.Entries() {
-		h.memo.Read(types.EntryCost)
-		sum += scramble(scramble(h.hashAs(keys, key, depth)) + h.hashAs(elem, value, depth))
+		h.walker.Read(types.EntryCost)
+		hash := hashEntry(h.hashAs(keys, key), h.hashAs(elem, value))
+		sum += hash
+		if unbounded {
+			h.walker.EndEntry(hash)
+		}
+		if h.walker.Unwinding() {
+			break
+		}
 	}
 	return sum
 }
+
+func hashEntry(key, value uint64) uint64 { return scramble(scramble(key) + value) }
 
 // hashLink hashes a link by the identity of its target. All dead targets have the same hash.
 func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {

@@ -27,6 +27,16 @@ func Mix(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
+// Golden is 2^64 divided by the golden ratio: an odd number with no pattern in its bits.
+const Golden = 0x9e3779b97f4a7c15
+
+// Scramble64 is a bijection in which every bit of the result depends on every bit of x.
+func Scramble64(x uint64) uint64 {
+	x = (x ^ x>>32 + Golden) * Golden
+	x = (x ^ x>>29) * Golden
+	return x ^ x>>32
+}
+
 // LoadWord reads the first 8 bytes, or as many as there are, as a little-endian number.
 func LoadWord(data []byte) (x uint64) {
 	if len(data) >= WordBytes {

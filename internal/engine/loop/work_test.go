@@ -75,7 +75,7 @@ func randomGraph(seed uint64, n int, lastCell float32) (*arche.World, []*node) {
 	return world, nodes
 }
 
-// newWorld returns a world on one worker, whose memo then counts all the work of a pass.
+// newWorld returns a world on one worker, whose walker then counts all the work of a pass.
 func newWorld(t *testing.T, world *arche.World) compare.World {
 	pool, err := parallel.New(1)
 	require.NoError(t, err)
@@ -94,10 +94,10 @@ func workOfWalkers(t *testing.T, seed uint64, n int) map[string]int64 {
 	a, b := newWorld(t, worldA), newWorld(t, worldB)
 	s, work := a.Snapshot, map[string]int64{}
 	measure := func(name string, pass func() error) {
-		memo := &a.Driver.Block(0, s).Memo
-		before := memo.Work
+		walker := &a.Driver.Block(0, s).Walker
+		before := walker.Work
 		require.NoError(t, pass())
-		work[name] = memo.Work - before
+		work[name] = walker.Work - before
 		a.Driver.EndPass()
 	}
 

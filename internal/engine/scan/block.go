@@ -4,7 +4,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // Block is the rows that one worker is working on: N rows of a table, from row Start. In its bit sets,
@@ -17,9 +17,9 @@ type Block struct {
 	Category, Table, Start, N int
 	// Rows is the set of rows that have passed the filters so far.
 	Rows kernel.Bits
-	// Memo lasts for the whole pass, so that the worker reads data shared by several entities only once.
-	// Hashes does the same job for the walks that a search makes to detect changes.
-	Memo, Hashes types.Memo
+	// Walker keeps its results for the whole pass, so that the worker reads data shared by several entities
+	// only once.
+	Walker walk.Walker
 	// Source, if set, supplies the columns instead of the snapshot. A filter may set it temporarily.
 	Source interface {
 		ColumnOf(c *snapshot.Component) ecs.Column

@@ -57,8 +57,7 @@ func NewDriver(pool *parallel.Pool, kernels kernel.Set) *Driver {
 		b := &d.blocks[i]
 		b.Worker = i
 		b.Kernels = kernels
-		b.Memo.Late = d.Late
-		b.Hashes.Late = d.Late
+		b.Walker.Late = d.Late
 	}
 	return d
 }
@@ -143,14 +142,13 @@ func (d *Driver) Block(worker int, s *snapshot.Snapshot) *Block {
 	return b
 }
 
-// EndPass drops the workers' references to the world and their memos, since the world may now change.
+// EndPass drops the workers' references to the world and their cached results, since the world may now change.
 func (d *Driver) EndPass() {
 	for i := range d.blocks {
 		if b := &d.blocks[i]; b.Snapshot != nil {
 			b.Snapshot = nil
 			b.Source = nil
-			b.Memo.Reset()
-			b.Hashes.Reset()
+			b.Walker.Reset()
 		}
 	}
 }

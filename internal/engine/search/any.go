@@ -2,14 +2,13 @@ package search
 
 import (
 	"go/ast"
-	"math"
 	"reflect"
-	"sync/atomic"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // elementName stands for the list element in the condition of any().
@@ -24,21 +23,15 @@ type anyElement struct {
 	test    condition
 	// readsOnlyList is true if the condition reads nothing of the entity besides the list.
 	readsOnlyList bool
-	memoKey       int
+	key           walk.Key
 }
 
 // longList is the length from which reading a list costs more than the fixed cost of starting on it,
-// or of looking it up in the memo.
+// or of looking it up in the walker's cache.
 const longList = 64
 
 // maxAnyDepth limits the nesting of any(), since each level multiplies the work.
 const maxAnyDepth = 4
-
-// newMemoKey returns a key that keeps one test's results apart from the others in a worker's memo,
-// which all searches of a pass share. The keys are negative, because nan() uses those from 0 up.
-func newMemoKey() int { return -1 - int(memoKeys.Add(1)%math.MaxInt32) }
-
-var memoKeys atomic.Uint32
 
 func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	if len(call.Args) != 2 || call.Ellipsis.IsValid() {
@@ -54,7 +47,7 @@ func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	c.anyDepth++
 	defer func() { c.anyDepth-- }()
 	c.scalar = true
-	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem), memoKey: newMemoKey()}
+	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem), key: walk.NewTestKey()}
 
 	// Clear perEntity to find out whether the condition itself sets it.
 	outerElement := c.element
@@ -110,13 +103,13 @@ func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {
 	e.derived[a.element.Derived-1] = derivedColumn{}
 }
 
-// passes tests one list. The result for a long list is memoized, since many entities may share the list.
+// passes tests one list. The result for a long list is cached, since many entities may share the list.
 func (a *anyElement) passes(e *evaluator, list types.Value) bool {
 	switch {
 	case !list.Exists() || list.Len() == 0:
 		return false
 	case a.readsOnlyList && list.Len() > longList:
-		return e.Memo.Follow(list, a.memoKey, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
+		return e.Walker.Cached(a.key, list, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
 	}
 	return a.holds(e, list)
 }
@@ -137,7 +130,7 @@ func (a *anyElement) holds(e *evaluator, list types.Value) bool {
 			break
 		}
 		e.derived[a.element.Derived-1] = derivedColumn{Column: kernel.From(elements, start), ofElements: true}
-		e.Memo.Read(uintptr(e.N) * elements.Stride)
+		e.Walker.Read(uintptr(e.N) * elements.Stride)
 		passed.Fill(e.N)
 		a.test.narrow(e, passed)
 		found = !passed.Empty()

@@ -22,6 +22,7 @@ type evaluator struct {
 	recalled     []recalled      // parallel to the program's kept values
 	currentCells ecs.Column      // scratch for a block's current values, to compare with the recalled ones
 	hasher       compare.FieldHasher
+	probe        probe
 	printBuffers [2][]byte // one for each side of a comparison
 	work         int       // bytes read since the deadline was last checked
 	// ownerRow is the row of the entity whose list any() is testing, or -1. While it is set, the block's
@@ -148,7 +149,7 @@ func (e *evaluator) hasTimeFor(bytes int) bool {
 	if e.work < checkEvery {
 		return true
 	}
-	if e.Memo.Late() {
+	if e.Walker.Late() {
 		e.work = checkEvery // so that every later call fails too
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // alive compiles the test that a link leads to a live entity. A list passes if it is not empty and all
@@ -30,10 +31,10 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 	if value.field != nil {
 		f := *value.field
 		if link, err := c.schema.NewLinks(f); err == nil {
-			return linkTest{link: link, dangling: name == "dangling", memoKey: newMemoKey()}, nil
+			return linkTest{link: link, dangling: name == "dangling", key: walk.NewTestKey()}, nil
 		}
 		if name == "dangling" && canHoldLinks(f.Type, map[*types.Type]bool{}) {
-			return newDanglingInside(f), nil
+			return danglingInside{field: f, key: walk.NewTestKey()}, nil
 		}
 	}
 	return nil, c.errorf(argument, "%s needs an entity field, a list of entities or a relation, and %s is neither",
@@ -44,7 +45,7 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 type linkTest struct {
 	link     *snapshot.Link
 	dangling bool
-	memoKey  int
+	key      walk.Key
 }
 
 func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
@@ -52,12 +53,12 @@ func (c linkTest) narrow(e *evaluator, rows *kernel.Bits) {
 	narrowByRow(column, rows, func(row int) bool { return c.passes(e, column, row) })
 }
 
-// passes tests one row. The result for a long list is memoized, since many entities may share the list.
+// passes tests one row. The result for a long list is cached, since many entities may share the list.
 func (c linkTest) passes(e *evaluator, column ecs.Column, row int) bool {
 	list := c.link.At(column, row)
 	if list.Exists() && list.Type.Kind == reflect.Slice && list.Len() > longList {
-		return e.Memo.Follow(list, c.memoKey, func() uint64 {
-			e.Memo.Read(uintptr(list.Len()) * kernel.LineBytes)
+		return e.Walker.Cached(c.key, list, func() uint64 {
+			e.Walker.Read(uintptr(list.Len()) * kernel.LineBytes)
 			return kernel.OneIf(c.holds(e, column, row))
 		}) != 0
 	}
@@ -89,58 +90,18 @@ func canHoldLinks(t *types.Type, seen map[*types.Type]bool) bool {
 	}
 	seen[t] = true
 	return slices.ContainsFunc(t.Parts, func(p types.Part) bool {
-		return p.Type.Role == types.Entity || canHoldLinks(p.Type.Elem, seen)
+		return p.Type.Role == types.Entity || canHoldLinks(p.Type.Elem, seen) || canHoldLinks(p.Type.Key, seen)
 	})
 }
 
-// danglingInside passes the entities that have a dangling link anywhere inside a field. It follows
-// references to the same depth as nan().
+// danglingInside passes the entities that have a dangling link anywhere inside a field.
 type danglingInside struct {
-	field    snapshot.Field
-	memoKeys [types.MaxDepth]int // by depth
+	field snapshot.Field
+	key   walk.Key
 }
 
-func newDanglingInside(f snapshot.Field) *danglingInside {
-	c := &danglingInside{field: f}
-	for i := range c.memoKeys {
-		c.memoKeys[i] = newMemoKey()
-	}
-	return c
-}
-
-func (c *danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
+func (c danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
-	narrowByRow(column, rows, func(row int) bool { return c.holds(e, c.field.At(column, row), 0) })
-}
-
-// holds reports whether a value contains a dangling link. The value is depth references away from the field.
-func (c *danglingInside) holds(e *evaluator, v types.Value, depth int) bool {
-	if !v.Exists() {
-		return false
-	}
-	for _, p := range v.Type.Parts {
-		e.Memo.Read(kernel.WordBytes)
-		part := v.Part(p)
-		t := part.Type
-		found := false
-		switch {
-		case t.Role == types.Entity:
-			found = part.Handle() != 0 && !e.Snapshot.Storage.Alive(part.Handle())
-		case t.Kind != reflect.Interface && (t.Elem == nil || t.Elem.Solid || len(t.Elem.Parts) == 0):
-			// The part leads to nothing that could be a link.
-		case t.Kind == reflect.Array:
-			found = c.contentsDangle(e, part, depth)
-		case depth < types.MaxDepth && !part.IsNil():
-			walk := func() uint64 { return kernel.OneIf(c.contentsDangle(e, part, depth+1)) }
-			found = e.Memo.Follow(part, c.memoKeys[depth], walk) != 0
-		}
-		if found {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *danglingInside) contentsDangle(e *evaluator, v types.Value, depth int) bool {
-	return anyInside(&e.Memo, v, func(inner types.Value) bool { return c.holds(e, inner, depth) })
+	probe := e.startProbe(c.key, soughtDangling)
+	narrowByRow(column, rows, func(row int) bool { return probe.finds(c.field.At(column, row)) })
 }

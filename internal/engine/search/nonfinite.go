@@ -2,19 +2,18 @@ package search
 
 import (
 	"cmp"
-	"math/cmplx"
-	"reflect"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
-// nonFinite passes the entities with a NaN or an infinity anywhere inside a field, to a depth of
-// types.MaxDepth pointers, slices, maps and interfaces.
+// nonFinite passes the entities with a NaN or an infinity anywhere inside a field.
 type nonFinite struct {
 	field snapshot.Field
+	key   walk.Key
 
 	// If the floats all lie in the component itself and have the same size, a kernel tests the column as
 	// one long array of words of that size. wordMask has a bit for each word of a row that is one of the
@@ -26,7 +25,7 @@ type nonFinite struct {
 // newNonFinite returns the test for a field, whose type must be able to hold a float.
 func newNonFinite(f snapshot.Field) *nonFinite {
 	const maxRowWords = 32 // in a wider component, the kernel would mostly read other data
-	c := &nonFinite{field: f}
+	c := &nonFinite{field: f, key: walk.NewTestKey()}
 	size := f.Type.FloatParts[0].Type.Size
 	stride := f.Component.Type.Size
 	var mask uint64
@@ -68,7 +67,8 @@ func (c *nonFinite) narrow(e *evaluator, rows *kernel.Bits) {
 		c.narrowByKernel(e, column, rows)
 		return
 	}
-	narrowByRow(column, rows, func(row int) bool { return holdsNonFinite(&e.Memo, c.field.At(column, row), 0) })
+	probe := e.startProbe(c.key, soughtNonFinite)
+	narrowByRow(column, rows, func(row int) bool { return probe.finds(c.field.At(column, row)) })
 }
 
 func (c *nonFinite) narrowByKernel(e *evaluator, column ecs.Column, rows *kernel.Bits) {
@@ -92,61 +92,4 @@ func (c *nonFinite) narrowByKernel(e *evaluator, column ecs.Column, rows *kernel
 	}
 	rows.And(passed)
 	e.returnBits(2)
-}
-
-// holdsNonFinite reports whether a value contains a NaN or an infinity. The value is depth references
-// away from the field.
-func holdsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
-	if !v.Exists() {
-		return false
-	}
-	for _, p := range v.Type.FloatParts {
-		var found bool
-		switch part := v.Part(p); {
-		case p.Type.IsFloat():
-			memo.Read(p.Type.Size)
-			found = !isFinite(part.Float())
-		case p.Type.IsComplex():
-			memo.Read(p.Type.Size)
-			found = cmplx.IsNaN(part.Complex()) || cmplx.IsInf(part.Complex())
-		case p.Type.Kind == reflect.Array:
-			found = contentsNonFinite(memo, part, depth)
-		case depth >= types.MaxDepth || part.IsNil():
-			memo.Read(p.Type.Size)
-		default:
-			walk := func() uint64 { return kernel.OneIf(contentsNonFinite(memo, part, depth+1)) }
-			found = memo.Follow(part, depth, walk) != 0
-		}
-		if found {
-			return true
-		}
-	}
-	return false
-}
-
-func contentsNonFinite(memo *types.Memo, v types.Value, depth int) bool {
-	return anyInside(memo, v, func(inner types.Value) bool { return holdsNonFinite(memo, inner, depth) })
-}
-
-// anyInside reports whether a test passes for any element of a list, any value of a map, or the target
-// of a pointer or an interface.
-func anyInside(memo *types.Memo, v types.Value, test func(types.Value) bool) bool {
-	switch v.Type.Kind {
-	case reflect.Pointer, reflect.Interface:
-		return test(v.Elem())
-	case reflect.Map:
-		for _, value := range v.Entries() {
-			memo.Read(types.EntryCost)
-			if test(value) {
-				return true
-			}
-		}
-		return false
-	}
-	for i := range v.Len() {
-		if test(v.Index(i)) {
-			return true
-		}
-	}
-	return false
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // spawn returns a world of n entities with one component. The i-th has the index i+1.
@@ -204,11 +203,11 @@ func TestNanLooksEverywhereAndEnds(t *testing.T) {
 	world := spawn(6, func(i int, n *Node) {
 		*n = []Node{
 			{Next: ring}, {Stats: map[string]float32{"a": float32(math.Inf(1))}}, {Any: &[]float64{math.NaN()}},
-			{Grid: [100]complex64{99: complex(0, float32(math.NaN()))}}, {Any: chain(types.MaxDepth)}, {Any: chain(types.MaxDepth + 1)},
+			{Grid: [100]complex64{99: complex(0, float32(math.NaN()))}}, {Any: chain(9)}, {Any: chain(5000)},
 		}[i]
 	})
 	_, got := find(t, look(t, world, 1, kernel.Best()), "nan(Node)", 10)
-	assert.Equal(t, []uint32{2, 3, 4, 5}, got)
+	assert.Equal(t, []uint32{2, 3, 4, 5, 6}, got)
 }
 
 func TestSearchesOfOnePassDoNotShareAnswers(t *testing.T) {

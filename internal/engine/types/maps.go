@@ -20,6 +20,14 @@ const (
 	textOrderCost = 8
 )
 
+const (
+	// EntryCost is the cost of stepping to the next entry of a map, as a number of bytes read.
+	EntryCost = 256
+	// SlowMapTime is the time for a pass over a map above which its result is cached, however few entries
+	// the map has.
+	SlowMapTime = 20 * time.Microsecond
+)
+
 // orderBytes is how many bytes of a key's or a value's text are used for sorting.
 const orderBytes = 256
 
@@ -75,7 +83,7 @@ func (p *Printer) FirstEntries(v Value, count int) ([]Entry, bool) {
 		if sorted == nil {
 			start := time.Now()
 			sorted = &sortedMap{first: p.sort(v, length)}
-			if time.Since(start) > slowMapTime {
+			if time.Since(start) > SlowMapTime {
 				p.store(v, sorted)
 			}
 		}

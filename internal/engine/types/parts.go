@@ -26,6 +26,30 @@ func finish(batch ...*Type) {
 		t.Solid = scalarBytes == t.Size
 	}
 	findFloatParts(batch)
+	findUnbounded(batch)
+}
+
+// findUnbounded sets Unbounded, by a depth-first search. A type counts as unbounded while the search is
+// inside it, since whatever leads back to it then is in a cycle.
+func findUnbounded(batch []*Type) {
+	pending := map[*Type]bool{}
+	for _, t := range batch {
+		pending[t] = true
+	}
+	var isUnbounded func(t *Type) bool
+	isUnbounded = func(t *Type) bool {
+		if pending[t] {
+			delete(pending, t)
+			t.Unbounded = true
+			t.Unbounded = slices.ContainsFunc(t.Parts, func(p Part) bool {
+				return p.Type.Kind == reflect.Interface || isUnbounded(p.Type.Elem) || isUnbounded(p.Type.Key)
+			})
+		}
+		return t != nil && t.Unbounded
+	}
+	for _, t := range batch {
+		isUnbounded(t)
+	}
 }
 
 // findFloatParts sets FloatParts. Whether a type leads to a float depends on the types that it refers

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	// MaxDepth is how many levels of structs, lists and maps are printed. Every other walk follows at
-	// most this many references in a row.
+	// MaxDepth is how many levels of structs, lists and maps are printed, or shown in the inspector.
 	MaxDepth = 8
 	// Nil is the text for a value that does not exist.
 	Nil = "<nil>"

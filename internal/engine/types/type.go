@@ -56,6 +56,9 @@ type Type struct {
 	Standard Standard
 	// Solid reports that every byte of a value belongs to a number or a bool in Parts.
 	Solid bool
+	// Unbounded reports that the type sets no limit on how many references in a row a walk may follow. Its
+	// Parts lead to an interface, or to a type that refers to itself.
+	Unbounded bool
 
 	// elements holds, by index, the types of list elements whose enum names differ from Elem's.
 	elements map[int]*Type
