@@ -148,8 +148,7 @@ func TestSystemsThatAreNotPointersAreToldApart(t *testing.T) {
 func run(t *testing.T, rate float64, extraDraw int) (*record.Recording, uint64) {
 	path := filepath.Join(t.TempDir(), "run.mdrec")
 	debug := &appdebug.System{
-		Record:  &record.Options{Path: path, EachSystem: true},
-		Options: []debugcore.Option{debugcore.WithComparison(debugcore.Comparison{Resources: true})},
+		Record: &record.Options{Path: path, EachSystem: true},
 	}
 	a, drift := app.New().Seed(1), &Drift{}
 	a.TPS = rate

@@ -7,14 +7,15 @@ import (
 )
 
 // Comparison says what [Debugger.Fingerprint] and [Diff] compare. The zero value compares all
-// entities, paired by UID or else by index, and no resources.
+// resources, and all entities, paired by UID or else by index.
 //
 // Setting Skip or PairBy implies that the two worlds assign entity indices differently. An entity
 // that has neither a UID nor the PairBy field is then paired with an entity that has equal values,
 // whatever its index.
 type Comparison struct {
-	// Resources compares the resources too, such as the state of a random source. The schedulers of
-	// arche-model and ark-tools hold wall-clock times, and are always left out.
+	// Resources has no effect.
+	//
+	// Deprecated: resources are always compared. To leave one out, exclude it by name.
 	Resources bool
 	// Skip is a search for the entities to leave out, such as "has(Spark)". Only one of the two
 	// worlds needs to have the types that it names.
@@ -29,9 +30,8 @@ type Comparison struct {
 func WithComparison(how Comparison) Option {
 	return option(func(c *config) {
 		c.comparison = loop.Comparison{
-			Resources: how.Resources,
-			Skip:      strings.TrimSpace(how.Skip),
-			PairBy:    strings.TrimSpace(how.PairBy),
+			Skip:   strings.TrimSpace(how.Skip),
+			PairBy: strings.TrimSpace(how.PairBy),
 		}
 	})
 }

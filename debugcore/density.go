@@ -38,15 +38,15 @@ func (d *Debugger) Density(s DensitySettings) (DensityMap, error) {
 		if err != nil {
 			return DensityMap{}, err
 		}
-		var leftOut string
-		if program, ok := filter.(*search.Program); ok {
-			leftOut = leftOutOf(program)
-		}
 		area := density.Area{
 			Left: s.Left, Bottom: s.Bottom, Width: s.Width, Height: s.Height,
 			Columns: s.Columns, Rows: s.Rows,
 		}
 		counts, nonFinite, err := d.workspace.Mapper.Map(world, d.workspace.Driver, area, filter)
+		var leftOut string
+		if program, ok := filter.(*search.Program); ok {
+			leftOut = program.LeftOut()
+		}
 		return DensityMap{Counts: counts, NonFinite: nonFinite, LeftOut: leftOut}, err
 	})
 }

@@ -14,18 +14,19 @@ import (
 
 // Differences is the result of [Diff].
 type Differences struct {
-	// List is sorted by UID, then by component name, then in the order of the fields. Resources, if
-	// they are compared, come first.
+	// List is sorted by UID, then by component name, then in the order of the fields. Resources
+	// come first. Data of a recursive type comes last in its component, and only once if it is shared.
 	List []Difference `json:"list"`
 	// Cut reports that there are more differences than List holds.
 	Cut bool `json:"cut"`
-	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen]),
-	// are nested too deeply, or were not recorded.
+	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen])
+	// or were not recorded.
 	LeftOut []string `json:"left_out,omitempty"`
-	// Resources holds the first difference in each resource that differs. These are only a hint, and
-	// do not make the worlds unequal. With [Comparison.Resources] they do, and are in List instead.
+	// Resources repeats the first difference of each resource that is in List.
 	Resources []Difference `json:"resources,omitempty"`
-	// ResourcesLeftOut is like LeftOut, for resources that are compared only as a hint.
+	// ResourcesLeftOut is always empty.
+	//
+	// Deprecated: LeftOut covers the resources too.
 	ResourcesLeftOut []string `json:"resources_left_out,omitempty"`
 }
 
@@ -39,7 +40,8 @@ type Difference struct {
 	// whole component.
 	Field string `json:"field"`
 	// A and B are the values in the first and the second world. A link is written as "#<UID>", "none"
-	// or "dead". If only one world has the value, the other side is "absent".
+	// or "dead", or as "entity 5.0" if its target has no UID although others have. If only one world has
+	// the value, the other side is "absent".
 	A string `json:"a"`
 	B string `json:"b"`
 	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
@@ -70,17 +72,8 @@ func (d Differences) String() string {
 	if len(lines) == 0 {
 		lines = []string{"no differences"}
 	}
-	if len(d.Resources) > 0 {
-		lines = append(lines, "but resources differ, which counts only with WithComparison:")
-	}
-	for _, difference := range d.Resources {
-		lines = append(lines, "  "+difference.String())
-	}
 	if len(d.LeftOut) > 0 {
 		lines = append(lines, "not compared: "+strings.Join(d.LeftOut, "; "))
-	}
-	if len(d.ResourcesLeftOut) > 0 {
-		lines = append(lines, "not compared in resources: "+strings.Join(d.ResourcesLeftOut, "; "))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -124,12 +117,15 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 
 	// Give the results their public types.
 	public := func(d compare.Difference) Difference { return Difference(d) }
-	differences := Differences{List: convert(result.List, public), Cut: result.Truncated, LeftOut: result.LeftOut}
-	if len(result.Resources) > 0 {
-		differences.Resources = convert(result.Resources, public)
+	differences := Differences{
+		List:    convert(result.List, public),
+		Cut:     result.Truncated,
+		LeftOut: result.Omitted.Texts(),
 	}
-	if len(result.ResourcesLeftOut) > 0 {
-		differences.ResourcesLeftOut = result.ResourcesLeftOut
+	for i, found := range differences.List {
+		if found.Resource && (i == 0 || found.Component != differences.List[i-1].Component) {
+			differences.Resources = append(differences.Resources, found)
+		}
 	}
 	return differences, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -18,24 +19,15 @@ type Matches struct {
 	// Entities holds the first matches, sorted by UID and then by index.
 	Entities []Entity `json:"entities"`
 	// LeftOut says why the search is incomplete, if it is. Either some values may not be read (see
-	// [WithOpen]), or there is no previous tick to compare with.
+	// [WithOpen] and [WithClosed]) or were not recorded, or there is no previous tick to compare with.
 	LeftOut string `json:"left_out,omitempty"`
+	// Unread reports that LeftOut names private or locked values. Nobody chose to leave those out, so
+	// finding no match does not show that there is none.
+	Unread bool `json:"unread,omitempty"`
 	// OfWorld reports that the search reads only resources and counts, and so is true or false for
 	// the world as a whole. Matched is then 1 or 0, and Entities is empty.
 	OfWorld bool `json:"of_world,omitempty"`
 }
-
-func leftOutOf(program *search.Program) string {
-	if program.LacksPrevious() {
-		return noPrevious
-	}
-	return program.LeftOut
-}
-
-const (
-	becauseNoPrevious = ", as there is no previous tick; a live world keeps one from now on"
-	noPrevious        = "nothing was searched" + becauseNoPrevious
-)
 
 // SearchError is an error in a search expression.
 type SearchError struct {
@@ -84,10 +76,12 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		for _, hit := range hits {
 			d.found = append(d.found, Entity(inspect.EntityAt(s, hit)))
 		}
+		omitted := program.Omissions()
 		return Matches{
 			Matched:  matched,
 			Entities: d.found,
-			LeftOut:  leftOutOf(program),
+			LeftOut:  program.LeftOut(),
+			Unread:   omitted.Has(omit.Private) || omitted.Has(omit.Locked),
 			OfWorld:  program.OfWorld,
 		}, nil
 	})

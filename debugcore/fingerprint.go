@@ -5,13 +5,14 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Fingerprint hashes every entity's UID, components and relations, except for the components or
-// fields named in exclude. Two worlds have the same fingerprint when [Diff] finds no difference.
+// Fingerprint hashes the resources, and every entity's UID, components and relations, except for the
+// components, resources or fields named in exclude. Two worlds have the same fingerprint when [Diff]
+// finds no difference.
 //
 // The hash does not depend on row order, padding, addresses, or the order in which types were
-// registered. It follows pointers 8 levels deep, hashes floats bit for bit, and hashes a link as its
-// target's UID. It includes resources only if [WithComparison] asks for them. Everything that is left
-// out is listed in docs/comparing.md.
+// registered. It follows pointers to any depth, hashes floats bit for bit, and hashes a link as its
+// target's UID. It leaves out the schedulers of arche-model and ark-tools, which hold wall-clock times.
+// Everything that is left out is listed in docs/comparing.md.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {

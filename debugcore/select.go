@@ -10,6 +10,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -75,14 +76,14 @@ func (d *Debugger) Select(q Query) (Table, error) {
 		if err != nil {
 			return Table{}, exportError(err)
 		}
-		table := Table{Columns: []string{}, Rows: []TableRow{}, LeftOut: leftOutOf(program), OfWorld: program.OfWorld}
-		hits, err := d.page(&table, s, program, &q)
+		table := &tableBuilder{Table: Table{Columns: []string{}, Rows: []TableRow{}, OfWorld: program.OfWorld}}
+		hits, err := d.page(table, s, program, &q)
 		if err != nil {
 			return Table{}, err
 		}
 		if program.OfWorld {
 			table.Values = convert(inspect.OfWorld(s, program), valueOf)
-			return table, nil
+			return table.Table, nil
 		}
 		for _, hit := range hits {
 			table.Rows = append(table.Rows, TableRow{
@@ -99,12 +100,38 @@ func (d *Debugger) Select(q Query) (Table, error) {
 			}
 		}
 		for _, column := range q.Columns {
-			if err := d.addColumn(&table, s, strings.TrimSpace(column), hits); err != nil {
+			if err := d.addColumn(table, s, strings.TrimSpace(column), hits); err != nil {
 				return Table{}, fmt.Errorf("column %.80q: %w", column, exportError(err))
 			}
 		}
-		return table, nil
+		return table.Table, nil
 	})
+}
+
+// tableBuilder is a table with the omissions that its LeftOut is printed from.
+type tableBuilder struct {
+	Table
+	omitted omit.List
+}
+
+// What the lack of a previous tick does to a table.
+const (
+	noMatches   = "nothing was searched"
+	noOrder     = "there is nothing to sort by"
+	emptyColumn = "a column is empty"
+)
+
+// noteOmissions adds what a program has passed over. Of the effects of having no previous tick, only the
+// first is mentioned.
+func (t *tableBuilder) noteOmissions(program *search.Program, withoutPrevious string) {
+	for _, omission := range program.Omissions() {
+		if omission.Kind != omit.NoPrevious {
+			t.omitted.Add(omission)
+		} else if !t.omitted.Has(omit.NoPrevious) {
+			t.omitted.Addf(omit.NoPrevious, "%s%s", withoutPrevious, search.BecauseNoPrevious)
+		}
+	}
+	t.LeftOut = t.omitted.String()
 }
 
 func (q *Query) check() error {
@@ -120,13 +147,16 @@ func (q *Query) check() error {
 }
 
 // page runs the search, sets t.Matched, and returns the matches on the page that q asks for.
-func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program, q *Query) ([]search.Hit, error) {
+func (d *Debugger) page(
+	t *tableBuilder, s *snapshot.Snapshot, program *search.Program, q *Query,
+) ([]search.Hit, error) {
 	w := d.workspace
 	end := q.Offset + q.Limit
 	inUIDOrder := q.SortBy == "" && !q.Descending
 	if program.OfWorld || inUIDOrder {
 		matched, hits, err := w.Finder.Find(s, w.Driver, program, end)
 		t.Matched = matched
+		t.noteOmissions(program, noMatches)
 		return slices.Clone(hits[min(q.Offset, len(hits)):]), err
 	}
 	sortKey := search.UIDValue(w.Driver.Workers())
@@ -136,12 +166,11 @@ func (d *Debugger) page(t *Table, s *snapshot.Snapshot, program *search.Program,
 		if err != nil {
 			return nil, fmt.Errorf("cannot sort: %w", exportError(err))
 		}
-		if sortKey.LacksPrevious() {
-			t.LeftOut = cmp.Or(t.LeftOut, noPreviousOrder)
-		}
 	}
 	matched, hits, err := search.Sorted(s, w.Driver, program, sortKey, q.Descending, end)
 	t.Matched = matched
+	t.noteOmissions(program, noMatches)
+	t.noteOmissions(sortKey, noOrder)
 	return hits[min(q.Offset, len(hits)):], err
 }
 
@@ -166,7 +195,7 @@ func (t *Table) addSearchedColumns(s *snapshot.Snapshot, program *search.Program
 }
 
 // addColumn adds the column for a field path or, if name is not a path, for an expression.
-func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits []search.Hit) error {
+func (d *Debugger) addColumn(t *tableBuilder, s *snapshot.Snapshot, name string, hits []search.Hit) error {
 	if f, err := s.Field(name); err == nil {
 		t.appendColumn(f.String(), inspect.Column(s, f, hits))
 		return nil
@@ -179,9 +208,7 @@ func (d *Debugger) addColumn(t *Table, s *snapshot.Snapshot, name string, hits [
 	if err != nil {
 		return err
 	}
-	if program.LacksPrevious() {
-		t.LeftOut = cmp.Or(t.LeftOut, noPreviousColumn)
-	}
+	t.noteOmissions(program, emptyColumn)
 	t.appendColumn(name, values)
 	return nil
 }
@@ -194,11 +221,6 @@ func (t *Table) appendColumn(name string, values []inspect.Node) {
 		t.Rows[i].Values = append(t.Rows[i].Values, valueOf(value))
 	}
 }
-
-const (
-	noPreviousColumn = "a column is empty" + becauseNoPrevious
-	noPreviousOrder  = "there is nothing to sort by" + becauseNoPrevious
-)
 
 // String returns an aligned table. If OfWorld is set, it returns "true" or "false" and a line for each
 // value instead. It does not include LeftOut.

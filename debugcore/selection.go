@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -94,6 +95,7 @@ func (d *Debugger) draw(
 		if err != nil {
 			return nil, err
 		}
+		warnOfOmissions(drawn, request.Where)
 		drawn.LineThickness = s.thickness
 		d.sinks[kind] = sinkState{showing: s.sink != nil, space: drawn.Space}
 		if s.sink != nil {
@@ -128,13 +130,22 @@ func (d *Debugger) applySelection(r *frame.Request, s *selection) error {
 	r.View = s.view
 	r.Ranking = ranking
 	r.Where = where
-	if program, ok := where.(*search.Program); ok && program.LacksPrevious() {
-		r.Warnings = append(slices.Clip(r.Warnings), drawq.Warning{Kind: drawq.NotRecorded, Detail: noPreviousFrame})
-	}
 	return nil
 }
 
-const noPreviousFrame = "nothing matches Where" + becauseNoPrevious
+// warnOfOmissions adds a warning for each thing that a frame's Where has passed over.
+func warnOfOmissions(f *drawq.Frame, where scan.Filter) {
+	program, ok := where.(*search.Program)
+	if !ok {
+		return
+	}
+	for _, omission := range program.Omissions() {
+		if omission.Kind == omit.NoPrevious {
+			omission.Text = "nothing matches Where" + search.BecauseNoPrevious
+		}
+		f.Warnings = append(f.Warnings, drawq.Warning{Kind: drawq.NotRecorded, Detail: omission.Text})
+	}
+}
 
 // skip replaces draw when drawing is switched off. It does not read the world. If the sink is still
 // showing a frame, skip sends it an empty one.

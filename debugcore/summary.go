@@ -3,8 +3,10 @@ package debugcore
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -30,6 +32,8 @@ type Summary struct {
 	Strays int `json:"strays,omitempty"`
 	// Unit is "duration" for nanoseconds, "time" for seconds since 1970, and otherwise empty.
 	Unit string `json:"unit,omitempty"`
+	// LeftOut says what the value or its filter could not read; see [Matches.LeftOut].
+	LeftOut string `json:"left_out,omitempty"`
 }
 
 // Bin counts the values from Lo up to Hi. Only the last bin includes its Hi.
@@ -59,19 +63,23 @@ func (d *Debugger) Summarize(category, value string) (Summary, error) {
 			return Summary{}, exportError(err)
 		}
 		var filter scan.Filter
-		lacksPrevious := program.LacksPrevious()
+		programs := []*search.Program{program}
 		if where != "" {
 			condition, err := d.workspace.Program(where)
 			if err != nil {
 				return Summary{}, fmt.Errorf("after where: %w", exportError(err))
 			}
 			filter = condition
-			lacksPrevious = lacksPrevious || condition.LacksPrevious()
+			programs = append(programs, condition)
 		}
-		if lacksPrevious {
-			return Summary{}, errors.New(noPrevious)
+		if i := slices.IndexFunc(programs, (*search.Program).LacksPrevious); i >= 0 {
+			return Summary{}, errors.New(programs[i].LeftOut())
 		}
 		found, err := search.Summarize(s, d.workspace.Driver, category, filter, program)
+		var omitted omit.List
+		for _, p := range programs {
+			omitted.Add(p.Omissions()...)
+		}
 		return Summary{
 			Count:     found.Count,
 			NonFinite: found.NonFinite,
@@ -82,6 +90,7 @@ func (d *Debugger) Summarize(category, value string) (Summary, error) {
 			Values:    convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
 			Strays:    found.Strays,
 			Unit:      string(program.Unit()),
+			LeftOut:   omitted.String(),
 		}, exportError(err)
 	})
 }

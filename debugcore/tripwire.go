@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
@@ -34,8 +35,39 @@ type TripwireStatus struct {
 	Trip *Trip `json:"trip,omitempty"`
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
 	Fault string `json:"fault,omitempty"`
-	// LeftOut is as in [Matches].
+	// LeftOut says what the checks so far have passed over: values as in [Matches], and the first check
+	// that failed.
 	LeftOut string `json:"left_out,omitempty"`
+	// Verdict judges all checks so far. It is empty before the first, unless it is already clear that the
+	// verdict is unknown.
+	Verdict Verdict `json:"verdict,omitempty"`
+}
+
+// Verdict is the outcome of a tripwire's checks.
+type Verdict string
+
+// The verdicts.
+const (
+	// VerdictPassed means that nothing has matched. The checks saw all of their data, apart from types
+	// that are closed.
+	VerdictPassed Verdict = "passed"
+	// VerdictFailed means that the tripwire has tripped.
+	VerdictFailed Verdict = "failed"
+	// VerdictUnknown means that nothing has matched, but that a match may have gone unseen.
+	// [TripwireStatus.LeftOut] says why.
+	VerdictUnknown Verdict = "unknown"
+)
+
+func verdictOf(wire *loop.Tripwire) Verdict {
+	switch verdict, judged := wire.Verdict(); {
+	case !judged:
+		return ""
+	case verdict == omit.Pass:
+		return VerdictPassed
+	case verdict == omit.Fail:
+		return VerdictFailed
+	}
+	return VerdictUnknown
 }
 
 // Trip describes the first match of a tripwire. The debugger never modifies a Trip that it has returned.
@@ -132,7 +164,8 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 			Where:   wire.Where,
 			Trip:    tripOf(wire),
 			Fault:   wire.Fault,
-			LeftOut: wire.LeftOut,
+			LeftOut: wire.Omissions().String(),
+			Verdict: verdictOf(wire),
 		})
 	}
 	return list

@@ -41,7 +41,7 @@ func TestTripwireReportsPausesAndRests(t *testing.T) {
 	require.Len(t, trips, 1)
 	assert.Equal(t, `tripwire "spent" tripped at tick 6: 1 matched Vigour.Current < 0 || nan(Pasture)
   #150 (entity 6.0) at (5, 0, 0): Vigour.Current = -1, Pasture = (5, 0)`, trips[0].String())
-	assert.Equal(t, []debugcore.TripwireStatus{{Name: "spent", Where: wire.Where, Trip: &trips[0]}}, d.Tripwires())
+	assert.Equal(t, []debugcore.TripwireStatus{{Name: "spent", Where: wire.Where, Trip: &trips[0], Verdict: debugcore.VerdictFailed}}, d.Tripwires())
 	assert.Contains(t, jsonText(t, d.Tripwires()), `"tick":"6"`)
 
 	require.NoError(t, d.AddTripwire(wire))

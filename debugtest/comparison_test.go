@@ -24,12 +24,12 @@ type (
 )
 
 // gambler first uses its random source at tick 500. It draws once in vain at another.
-func gambler(t *testing.T, extraDraw int, options ...debugcore.Option) debugtest.Run {
+func gambler(t *testing.T, extraDraw int) debugtest.Run {
 	m, tick := model.New().Seed(1), 0
 	m.TPS = float64(extraDraw) // the scheduler's, which never counts
 	luck := generic.NewMap1[Luck](&m.World)
 	e, source := luck.New(), ecs.GetResource[resource.Rand](&m.World)
-	return debugtest.Run{Debugger: debugtest.Attach(t, &m.World, options...), Step: func() {
+	return debugtest.Run{Debugger: debugtest.Attach(t, &m.World), Step: func() {
 		if tick++; tick == extraDraw {
 			source.Uint64()
 		} else if tick == 500 {
@@ -39,42 +39,33 @@ func gambler(t *testing.T, extraDraw int, options ...debugcore.Option) debugtest
 }
 
 func TestAnExtraDrawIsFoundWhenItHappens(t *testing.T) {
-	resources := debugcore.WithComparison(debugcore.Comparison{Resources: true})
-	for _, other := range []debugcore.Option{resources, {}} {
-		divergence, err := debugtest.FirstDivergence(gambler(t, 0, other), gambler(t, 10, resources), 600)
-		require.NoError(t, err)
-		assert.Regexp(t, `^the runs diverge at tick 10:\nresource Rand\.Source\.low: `, divergence.String())
-	}
-
 	divergence, err := debugtest.FirstDivergence(gambler(t, 0), gambler(t, 10), 600)
 	require.NoError(t, err)
-	assert.Regexp(t, `^the runs diverge at tick 500:\n#1 Luck.Roll: .*\nbut resources differed from tick 10, .*\n  resource Rand\.Source\.low: .*$`, divergence.String())
-	assert.Equal(t, []int{500, 10}, []int{divergence.Tick, divergence.ResourcesTick})
+	assert.Regexp(t, `^the runs diverge at tick 10:\nresource Rand\.Source\.low: `, divergence.String())
+	assert.Equal(t, []int{10, 10}, []int{divergence.Tick, divergence.ResourcesTick})
 
 	log := &recorder{TB: t}
-	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20)
-	assert.False(t, log.failed)
-	assert.Contains(t, log.log.String(), "no differences\nbut resources differed from tick 10")
-
-	log = &recorder{TB: t}
 	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20, "Rand")
 	assert.Empty(t, log.log.String())
 }
 
-func TestAResourceThatIsOffIsNeverPassedOver(t *testing.T) {
-	attach := func(growth float64, options ...debugcore.Option) *debugcore.Debugger {
+func TestResourcesCountUnlessTheyAreExcluded(t *testing.T) {
+	run := func(resources ...*Rates) debugtest.Run {
 		world := ecs.NewWorld()
-		ecs.AddResource(&world, &Rates{growth})
-		return debugtest.Attach(t, &world, options...)
+		for _, rates := range resources {
+			ecs.AddResource(&world, rates)
+		}
+		return debugtest.Run{Debugger: debugtest.Attach(t, &world), Step: func() {}}
 	}
-	differences, err := debugcore.Diff(attach(1), attach(1.1), 5)
-	require.NoError(t, err)
-	assert.Empty(t, differences.List)
-	assert.Equal(t, "no differences\nbut resources differ, which counts only with WithComparison:\n  resource Rates.Growth: 1 != 1.1", differences.String())
-
-	differences, err = debugcore.Diff(attach(1), attach(1.1, debugcore.WithComparison(debugcore.Comparison{Resources: true})), 5)
+	differences, err := debugcore.Diff(run(&Rates{1}).Debugger, run(&Rates{1.1}).Debugger, 5)
 	require.NoError(t, err)
 	assert.Equal(t, "resource Rates.Growth: 1 != 1.1", differences.String())
+	assert.Equal(t, differences.List, differences.Resources)
+
+	divergence, err := debugtest.FirstDivergence(run(&Rates{1}), run(), 3)
+	require.NoError(t, err)
+	assert.Equal(t, "the runs diverge at tick 0:\nresource Rates: present != absent", divergence.String())
+	debugtest.Lockstep(t, run(&Rates{1}), run(), 3, "Rates")
 }
 
 func TestARecorderInAResourceIsNotRead(t *testing.T) {
@@ -110,7 +101,7 @@ func TestARingIsComparedAtAnyDepth(t *testing.T) {
 		}
 		ring[length-1].Value = last
 		ecs.AddResource(&world, &ring[0])
-		return debugtest.Attach(t, &world, debugcore.WithComparison(debugcore.Comparison{Resources: true}))
+		return debugtest.Attach(t, &world)
 	}
 	for _, length := range []int{3, 30} {
 		differences, err := debugcore.Diff(attach(length, 1), attach(length, 1), 5)
@@ -138,7 +129,7 @@ func party(t *testing.T, how debugcore.Comparison, lit bool, names ...string) *d
 }
 
 func TestSkippingAndPairing(t *testing.T) {
-	how := debugcore.Comparison{Resources: true, Skip: "has(Spark)", PairBy: "Net.Name"}
+	how := debugcore.Comparison{Skip: "has(Spark)", PairBy: "Net.Name"}
 	plain := party(t, how, false, "ann", "bo")
 	want, err := plain.Fingerprint()
 	require.NoError(t, err)

@@ -18,6 +18,9 @@ const maxOffenders = 10
 // search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
 // picture of the offenders at that tick. The test keeps running. If nothing has matched when the test
 // ends, the search is checked once more.
+//
+// The test also fails if a match could have gone unseen: if the search passed over private or locked
+// values, if a check ended in an error, or if the search looks back and no Tick had a previous tick.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
 	// A trip is reported from inside Tick, where t.Helper cannot find the test's line, so note it now.
@@ -53,8 +56,29 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 			t.Errorf("%s: at the end of the test, %d matched %s; the first is #%s",
 				origin, found.Matched, where, found.Entities[0].UID)
 			showOffenders(t, d, found.Entities, found.Matched)
+		default:
+			if doubt := doubtOf(d, where, found); doubt != "" {
+				t.Errorf("%s: %s could not be checked in full: %s\n%s", origin, where, doubt, howToMend)
+			}
 		}
 	})
+}
+
+const howToMend = `To check private or locked values, attach with debugcore.WithOpen for their component or resource.
+To pass over them on purpose, use debugcore.WithClosed for their type, or name the other fields.
+For prev, changed, added and removed, call Tick after each step, and let the clock advance.`
+
+// doubtOf returns why a match could have gone unseen, in a tripwire's checks or in the last search, or "".
+func doubtOf(d *debugcore.Debugger, name string, last debugcore.Matches) string {
+	for _, status := range d.Tripwires() {
+		if status.Name == name && status.Verdict == debugcore.VerdictUnknown {
+			return status.LeftOut
+		}
+	}
+	if last.Unread {
+		return last.LeftOut
+	}
+	return ""
 }
 
 // showOffenders saves a picture of the offenders. It builds its own frame, because DrawWorld would

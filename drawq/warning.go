@@ -16,7 +16,7 @@ const (
 	NoPosition                       // nothing; Detail says how to declare a position
 	ImpureLayer                      // entities whose layer drew differently when run again
 	InvalidCamera                    // nothing; Detail says what was ignored
-	NotRecorded                      // nothing; Detail says what a recording, or the previous tick's data, lacks
+	NotRecorded                      // nothing; Detail says what a recording lacks, or what Where passed over
 	Unplaced                         // entities that a layer would draw, if they had a position
 	LostDetail                       // nothing; Detail gives the origin that would keep nearby points apart
 	RepeatedUID                      // nothing; Detail says that the guessed UID is not unique

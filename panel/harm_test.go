@@ -148,6 +148,7 @@ func TestAViewersTripwireThatStallsEveryTickIsGivenUp(t *testing.T) {
 		assert.InDelta(t, 3, w.inTick.Seconds(), 0.1)
 		assert.Empty(t, w.d.Tripwires()[1].Fault, "the cheap one goes on")
 		assert.Contains(t, w.d.Tripwires()[0].Fault, "no longer checked")
+		assert.Equal(t, debugcore.VerdictUnknown, w.d.Tripwires()[1].Verdict, "it missed the ticks in which the other took the time")
 	})
 }
 

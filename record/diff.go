@@ -49,9 +49,8 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		recordings: [2]*Recording{a, b},
 		options:    options,
 		how: loop.Comparison{
-			Resources: true,
-			Skip:      strings.TrimSpace(options.Skip),
-			PairBy:    strings.TrimSpace(options.PairBy),
+			Skip:   strings.TrimSpace(options.Skip),
+			PairBy: strings.TrimSpace(options.PairBy),
 		},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
@@ -220,7 +219,7 @@ func (d *differ) compareAt(at momentPair, pass func(a, b compare.World) error) e
 		if err := pass(a, b); err != nil {
 			return err
 		}
-		d.result.LeftOut = appendUnique(d.result.LeftOut, d.pair.LeftOut(a, b)...)
+		d.result.LeftOut = appendUnique(d.result.LeftOut, d.pair.Omissions(a, b).Texts()...)
 		d.result.Schema = appendUnique(d.result.Schema, d.pair.SchemaChanges()...)
 		return nil
 	})

@@ -128,7 +128,7 @@ func TestWatchingAllocatesNothing(t *testing.T) {
 		}
 		assert.Zero(t, testing.AllocsPerRun(20, tick))
 		for _, wire := range d.Tripwires() {
-			assert.Equal(t, debugcore.TripwireStatus{Name: wire.Name, Where: wire.Where}, wire)
+			assert.Equal(t, debugcore.TripwireStatus{Name: wire.Name, Where: wire.Where, Verdict: debugcore.VerdictPassed}, wire)
 		}
 	})
 }

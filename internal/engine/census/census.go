@@ -5,6 +5,7 @@ package census
 import (
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/previous"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -16,9 +17,10 @@ type Counts struct{ Created, Removed, Changed int }
 
 // ChangeCounter compares each snapshot of a world with the one before. The zero value is ready for use.
 type ChangeCounter struct {
-	memory   previous.Memory
-	entities int // in the last snapshot
-	workers  []worker
+	memory    previous.Memory
+	entities  int // in the last snapshot
+	workers   []worker
+	omissions compare.Omissions
 }
 
 type worker struct {
@@ -44,6 +46,7 @@ func (c *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (Counts
 		return Counts{}, false, err
 	}
 	c.memory.Commit()
+	c.noteOmissions(s)
 	entitiesBefore := c.entities
 	c.entities = s.Entities
 	if !c.memory.HasPrevious() {
@@ -63,6 +66,20 @@ func (c *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (Counts
 	counts.Removed = entitiesBefore - survivors
 	return counts, err == nil, err
 }
+
+func (c *ChangeCounter) noteOmissions(s *snapshot.Snapshot) {
+	for _, component := range s.Components {
+		if s.Holders(component) > 0 {
+			c.omissions.AddType(component.Type)
+		}
+	}
+	for i := range c.workers {
+		c.workers[i].hasher.VisitHeld(c.omissions.AddType)
+	}
+}
+
+// Omissions lists the data whose changes were not counted, over all calls of Count.
+func (c *ChangeCounter) Omissions() omit.List { return c.omissions.List() }
 
 // hashPass stores each entity's tag and hash in the memory.
 type hashPass ChangeCounter

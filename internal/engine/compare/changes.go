@@ -44,6 +44,7 @@ func changes(
 ) Result {
 	d := differ{a: side{valueHasher: newValueHasher(a)}, b: side{valueHasher: newValueHasher(b)}}
 	d.start(limit)
+	var omissions Omissions
 	heldInA := d.a.presentAmong(entity, inA)
 	heldInB := d.b.presentAmong(entity, inB)
 	for _, pair := range pairComponents(heldInA, heldInB, false) {
@@ -51,6 +52,7 @@ func changes(
 		isWholeComponent := func(f snapshot.Field) bool { return belongsTo(f, c) && f.Text == "" }
 		wantsWhole := len(only) == 0 || slices.ContainsFunc(only, isWholeComponent)
 		if wantsWhole || pair[0] == nil || pair[1] == nil {
+			omissions.AddType(c.Type)
 			d.components(pair, [2]ecs.Handle{entity, entity})
 			continue
 		}
@@ -62,12 +64,17 @@ func changes(
 			x := fieldOf(d.a.value(entity, pair[0]), f.Text)
 			y := fieldOf(d.b.value(entity, pair[1]), f.Text)
 			if x.Exists() || y.Exists() {
+				omissions.AddType(x.Type)
 				d.elements(x, y, f.Text)
 				d.followQueued()
 			}
 		}
 	}
-	return d.result()
+	omissions.addMet(d.a.valueHasher)
+	omissions.addMet(d.b.valueHasher)
+	result := d.result()
+	result.Omitted = omissions.List()
+	return result
 }
 
 // fieldOf returns the field at a path inside a value. It resolves the path again, because each snapshot of

@@ -1,10 +1,9 @@
 package compare
 
 import (
-	"slices"
-
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -33,12 +32,8 @@ type Result struct {
 	Truncated bool
 	// First has each world's entity for the first difference, or 0.
 	First [2]ecs.Handle
-	// LeftOut is the result of [Pair.LeftOut].
-	LeftOut []string
-	// Resources and ResourcesLeftOut are set only if the rules do not count resources. They have the first
-	// difference of each resource, and what was left out of the resources.
-	Resources        []Difference
-	ResourcesLeftOut []string
+	// Omitted lists what could not be compared.
+	Omitted omit.List
 }
 
 // side is one of the two worlds of a diff.
@@ -92,31 +87,13 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	hashResources := func() {
-		p.hashers[0].HashResources(a.Snapshot, a.Driver)
-		p.hashers[1].HashResources(b.Snapshot, b.Driver)
-	}
-	// LeftOut describes what hashing has met so far. So resources that count are hashed before calling it,
-	// and those that do not count are hashed afterwards.
-	resourcesCount := d.a.rules.Resources
-	if resourcesCount {
-		hashResources()
-	}
-	leftOut := p.LeftOut(a, b)
-	var uncounted []Difference
-	var resourcesLeftOut []string
-	if !resourcesCount {
-		hashResources()
-		alreadyNoted := func(note string) bool { return slices.Contains(leftOut, note) }
-		resourcesLeftOut = slices.DeleteFunc(p.leftOutOf(a, b, scope{resources: true}), alreadyNoted)
-		uncounted = d.firstOfEachResource()
-	}
+	// Omissions describes what hashing has met, and the differ may stop before the last resource.
+	p.hashers[0].hashResources(a.Snapshot, a.Driver)
+	p.hashers[1].hashResources(b.Snapshot, b.Driver)
 
 	d.start(limit)
-	if resourcesCount {
-		for _, pair := range d.resourcePairs() {
-			d.components(pair, [2]ecs.Handle{})
-		}
+	for _, pair := range d.resourcePairs() {
+		d.components(pair, [2]ecs.Handle{})
 	}
 	var first [2]ecs.Handle
 	for uid, pair := range d.unequalByUID() {
@@ -133,10 +110,8 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 
 	result := d.result()
 	result.First = first
-	result.LeftOut = leftOut
-	result.Resources = uncounted
-	result.ResourcesLeftOut = resourcesLeftOut
-	return result, nil
+	result.Omitted = p.Omissions(a, b)
+	return result, checkDeadlines(a, b)
 }
 
 // start begins a new list.
@@ -167,19 +142,6 @@ func (d *differ) resourcePairs() []componentPair {
 	inA := d.a.presentAmong(0, d.a.snapshot.Resources)
 	inB := d.b.presentAmong(0, d.b.snapshot.Resources)
 	return pairComponents(inA, inB, d.byName)
-}
-
-// firstOfEachResource returns the first difference of each resource that differs. It overwrites d.list.
-func (d *differ) firstOfEachResource() []Difference {
-	var list []Difference
-	for _, pair := range d.resourcePairs() {
-		d.start(0)
-		d.components(pair, [2]ecs.Handle{})
-		if len(d.list) > 0 {
-			list = append(list, d.list[0])
-		}
-	}
-	return list
 }
 
 // entity compares two entities, one of which may be missing.

@@ -7,6 +7,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // FieldHasher hashes values of one world, on one worker, to tell whether they have been written to. For
@@ -20,6 +21,19 @@ func (h *FieldHasher) layoutOf(b *scan.Block, t *types.Type) *layout {
 		h.values.init(nil, nil)
 	}
 	return h.values.layouts.of(t)
+}
+
+// VisitHeld visits the types that the hasher has found in interfaces, in any order.
+func (h *FieldHasher) VisitHeld(visit func(*types.Type)) {
+	for t := range h.values.layouts.held {
+		visit(t)
+	}
+}
+
+// Restart forgets those types. It also takes a new key, since a cached hash would hide the types behind it.
+func (h *FieldHasher) Restart() {
+	h.values.key = walk.NewHashKey()
+	clear(h.values.layouts.held)
 }
 
 // Hash hashes one value.

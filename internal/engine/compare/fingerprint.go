@@ -83,11 +83,8 @@ func (h *Hasher) leaveOut(c *snapshot.Component) {
 
 // Fingerprint hashes a snapshot.
 func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64, error) {
-	var total uint64
-	if h.rules.Resources {
-		// The resources come first, so that the scan of the entities reports a deadline missed here.
-		total = h.HashResources(s, driver)
-	}
+	// The resources come first, so that the scan of the entities reports a deadline missed here.
+	total := h.hashResources(s, driver)
 	err := h.hashEntities(s, driver)
 	for i := range h.workers {
 		total += h.workers[i].total
@@ -95,8 +92,7 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 	return scramble(total), err
 }
 
-// HashResources hashes the resources alone, whether the rules count them or not.
-func (h *Hasher) HashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64 {
+func (h *Hasher) hashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64 {
 	w := &h.workers[0]
 	w.snapshot = s
 	w.walker = &driver.Block(0, s).Walker

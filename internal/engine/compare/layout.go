@@ -76,7 +76,11 @@ func (all *layouts) of(t *types.Type) *layout {
 func (all *layouts) ofHeld(t *types.Type) *layout {
 	l := all.held[t]
 	if l == nil {
-		l = all.against(t, all.peers[t.FullName()])
+		var peer *types.Type
+		if all.peers != nil { // FullName allocates
+			peer = all.peers[t.FullName()]
+		}
+		l = all.against(t, peer)
 		all.held[t] = l
 	}
 	return l

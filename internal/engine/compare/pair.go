@@ -1,10 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -26,7 +28,7 @@ type Pair struct {
 }
 
 // NewPair returns a pair for the schemas of two worlds, and for pools of the same sizes as theirs. The two
-// sets of rules must agree on Resources and IgnoreIndex.
+// sets of rules must agree on IgnoreIndex.
 func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
 	schemaA, schemaB := a.Snapshot.Schema, b.Snapshot.Schema
 	p := &Pair{
@@ -74,14 +76,16 @@ func (p *Pair) Equal(a, b World) (bool, error) {
 	return printA == printB, err
 }
 
-// LeftOut returns sorted notes on what the hashes skip in two worlds, which the pair must have hashed
-// already. It covers resources only if the rules count them.
-func (p *Pair) LeftOut(a, b World) []string {
-	return p.leftOutOf(a, b, scope{components: true, resources: p.hashers[0].rules.Resources})
+func checkDeadlines(a, b World) error {
+	return cmp.Or(a.Driver.CheckDeadline(), b.Driver.CheckDeadline())
 }
 
-func (p *Pair) leftOutOf(a, b World, in scope) []string {
-	return sortedUnique(slices.Concat(p.hashers[0].leftOut(a.Snapshot, in), p.hashers[1].leftOut(b.Snapshot, in)))
+// Omissions lists what the hashes pass over in two worlds, which the pair must have hashed already.
+func (p *Pair) Omissions(a, b World) omit.List {
+	var omissions Omissions
+	omissions.addWorld(p.hashers[0], a.Snapshot)
+	omissions.addWorld(p.hashers[1], b.Snapshot)
+	return omissions.List()
 }
 
 // entityPair has one entity from each world's list. Either may be noEntity.

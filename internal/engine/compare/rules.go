@@ -11,12 +11,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Rules says what is compared in the snapshots of one schema. The zero value compares all entities, and
-// pairs them by UID, or by index if they have no UID.
+// Rules says what is compared in the snapshots of one schema. The zero value compares all entities and
+// resources, and pairs entities by UID, or by index if they have no UID.
 type Rules struct {
 	Excluded Exclusions
-	// Resources makes resources count as part of the world. Otherwise a diff only mentions those that differ.
-	Resources bool
 	// Skip, if not nil, selects the entities to leave out.
 	Skip scan.Filter
 	// PairBy, if not nil, is a field from [PairBy]. It replaces the UID for the entities that have it.

@@ -28,8 +28,11 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		return Spread{}, err
 	}
 	spread := Spread{Components: map[string]int{}}
-	for _, first := range d.firstOfEachResource() {
-		spread.Resources = append(spread.Resources, first.Component)
+	for _, pair := range d.resourcePairs() {
+		missing := pair[0] == nil || pair[1] == nil
+		if missing || !d.equal(d.a.value(0, pair[0]), d.b.value(0, pair[1])) {
+			spread.Resources = append(spread.Resources, pair.either().Name)
+		}
 	}
 
 	var rows [][2]uint32
@@ -45,7 +48,7 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		}
 	}
 	if len(rows) == 0 {
-		return spread, nil
+		return spread, checkDeadlines(a, b)
 	}
 	slices.SortFunc(rows, func(x, y [2]uint32) int { return cmp.Compare(x[0], y[0]) })
 

@@ -15,7 +15,6 @@ import (
 
 // Comparison holds the user's options for comparing worlds.
 type Comparison struct {
-	Resources    bool
 	Skip, PairBy string
 }
 
@@ -31,9 +30,8 @@ func (c Comparison) With(other Comparison) (Comparison, error) {
 		return c, err
 	}
 	return Comparison{
-		Resources: c.Resources || other.Resources,
-		Skip:      cmp.Or(c.Skip, other.Skip),
-		PairBy:    cmp.Or(c.PairBy, other.PairBy),
+		Skip:   cmp.Or(c.Skip, other.Skip),
+		PairBy: cmp.Or(c.PairBy, other.PairBy),
 	}, nil
 }
 
@@ -60,7 +58,6 @@ type Rules struct {
 func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, error) {
 	r := Rules{Rules: compare.Rules{
 		Excluded:    excluded,
-		Resources:   how.Resources,
 		IgnoreIndex: how.Skip != "" || how.PairBy != "",
 	}}
 	if how.PairBy != "" {

@@ -59,7 +59,7 @@ func (l *Loop) forEachArmed(visit func(*Workspace, *Tripwire)) {
 	}
 	for _, wire := range l.tripwires.list {
 		if wire.armed() {
-			wire.Fault = err.Error()
+			wire.fail(err.Error())
 		}
 	}
 }
@@ -74,16 +74,17 @@ func (w *Workspace) check(wire *Tripwire, last tape.System) bool {
 	}
 	wire.Trip = trip
 	wire.Fault = ""
-	if err != nil {
-		wire.Fault = err.Error()
-	}
 	switch {
+	case err == nil:
+		wire.lateChecks = 0
 	case !errors.Is(err, scan.ErrTooSlow):
 		wire.lateChecks = 0
+		wire.fail(err.Error())
 	case !hadTime:
-		wire.Fault = "not checked in this tick, since other tripwires took the time"
+		wire.fail("not checked in this tick, since other tripwires took the time")
 	default:
 		wire.lateChecks++
+		wire.fail(err.Error())
 		if !wire.armed() {
 			wire.Fault = "no longer checked: " + wire.Fault
 		}
@@ -100,8 +101,13 @@ func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	if err != nil {
 		return nil, err
 	}
-	if matched, _, err := w.Finder.Find(s, w.Driver, program, 0); matched == 0 {
+	matched, _, err := w.Finder.Find(s, w.Driver, program, 0)
+	if err != nil {
 		return nil, err
+	}
+	wire.noteSearch(program)
+	if matched == 0 {
+		return nil, nil
 	}
 	// An EachSystem tripwire has made its guesses already, and its onsets depend on them.
 	if !wire.EachSystem {

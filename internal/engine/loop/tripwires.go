@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/previous"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -30,8 +31,6 @@ type Tripwire struct {
 	Trip *Trip
 	// Fault says why the last check failed, or how OnTrip or the host's controls panicked.
 	Fault string
-	// LeftOut is the LeftOut of the compiled search: what it skips because it may not be read.
-	LeftOut string
 
 	key    programKey // fixes the types that the names in Where refer to
 	viewer *Viewer    // the viewer that added the tripwire, or nil for the host
@@ -39,6 +38,46 @@ type Tripwire struct {
 	// lateChecks counts the checks in a row that overran the viewer's time limit. At maxLateChecks, the
 	// tripwire is no longer checked.
 	lateChecks int
+
+	omitted   omit.List // over all checks, apart from the lack of a previous tick
+	looksBack bool
+	// searched is set once a check has run to its end, and has had a previous tick if it needs one.
+	searched bool
+}
+
+// Omissions lists what the tripwire's checks have passed over. A search that looks back needs a tick to
+// start, so the lack of a previous tick counts only until a check has had one.
+func (wire *Tripwire) Omissions() omit.List {
+	var list omit.List
+	if wire.looksBack && !wire.searched {
+		list.Addf(omit.NoPrevious, "nothing has been searched, as no Tick has had a previous tick to compare with")
+	}
+	list.Add(wire.omitted...)
+	return list
+}
+
+// Verdict judges all of the tripwire's checks. It returns false if there is nothing to judge yet.
+func (wire *Tripwire) Verdict() (omit.Verdict, bool) {
+	verdict := wire.Omissions().Verdict(wire.Trip != nil)
+	return verdict, wire.searched || verdict != omit.Pass
+}
+
+// noteSearch adds what a check has passed over, after it has run to its end.
+func (wire *Tripwire) noteSearch(program *search.Program) {
+	wire.searched = wire.searched || !program.LacksPrevious()
+	for _, omission := range program.Omissions() {
+		if omission.Kind != omit.NoPrevious {
+			wire.omitted.Add(omission)
+		}
+	}
+}
+
+// fail sets Fault for a check that could not be made. The first such fault stays among the omissions.
+func (wire *Tripwire) fail(fault string) {
+	wire.Fault = fault
+	if !wire.omitted.Has(omit.Failed) {
+		wire.omitted.Addf(omit.Failed, "a check failed: %s", fault)
+	}
 }
 
 func (wire *Tripwire) armed() bool { return wire.Trip == nil && wire.lateChecks < maxLateChecks }
@@ -93,7 +132,6 @@ func (w *Workspace) AddTripwire(wire *Tripwire) error {
 func (w *Workspace) addTripwire(wire *Tripwire) error {
 	t := &w.Loop.tripwires
 	existing := slices.IndexFunc(t.list, func(other *Tripwire) bool { return other.Name == wire.Name })
-	looksBack := false
 	err := w.ReadSchema(func(schema *snapshot.Schema) error {
 		wire.key = programKey{text: wire.Where, known: schema.Known()}
 		wire.viewer = w.Loop.viewer
@@ -101,8 +139,8 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 		if err != nil {
 			return err
 		}
-		wire.LeftOut = program.LeftOut
-		looksBack = program.LooksBack()
+		wire.omitted.Add(program.Unread...)
+		wire.looksBack = program.LooksBack()
 		if existing < 0 && len(t.list) == maxTripwires {
 			return fmt.Errorf("it is over the limit of %d; remove one first", maxTripwires)
 		}
@@ -111,8 +149,8 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 	if err != nil {
 		return err
 	}
-	if (looksBack || wire.EachSystem) && w.Loop.config.Past == nil {
-		if err := w.Loop.takeBaseline(wire, looksBack); err != nil {
+	if (wire.looksBack || wire.EachSystem) && w.Loop.config.Past == nil {
+		if err := w.Loop.takeBaseline(wire); err != nil {
 			return err
 		}
 	}
@@ -126,10 +164,10 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 
 // takeBaseline reads the world as it is when a tripwire is added. It keeps the values that the tripwire
 // looks back at, and notes the entities that match already, so that no later system is blamed for them.
-func (l *Loop) takeBaseline(wire *Tripwire, looksBack bool) error {
+func (l *Loop) takeBaseline(wire *Tripwire) error {
 	w := l.tripwireWorkspace()
 	return w.readWithoutBasics(Search, func(*snapshot.Snapshot) error {
-		if !looksBack {
+		if !wire.looksBack {
 			w.trace(wire, 0)
 			return nil
 		}

@@ -103,6 +103,9 @@ func (d *Driver) RunJob(job parallel.Job, tasks, workers int) error {
 	return err
 }
 
+// CheckDeadline fails if work that was done outside the driver's jobs was abandoned at the deadline.
+func (d *Driver) CheckDeadline() error { return d.RunJob(nil, 0, 1) }
+
 // Late reports whether the deadline has passed. Any worker may call it.
 func (d *Driver) Late() bool {
 	if d.Deadline.IsZero() || time.Until(d.Deadline) > 0 {

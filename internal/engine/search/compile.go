@@ -2,7 +2,6 @@ package search
 
 import (
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -12,15 +11,14 @@ import (
 	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // compiler turns one expression into conditions and numbers.
 type compiler struct {
 	source
-	schema  *snapshot.Schema
-	fields  []snapshot.Field // see [Program.Fields]
-	leftOut string           // see [Program.LeftOut]
+	schema *snapshot.Schema
+	fields []snapshot.Field // see [Program.Fields]
+	walks  []*fieldWalk
 
 	scalar    bool // some part needs more work than one kernel pass over a column
 	perEntity bool // some part reads data of an entity
@@ -225,18 +223,14 @@ func (c *compiler) nan(argument ast.Expr) (condition, error) {
 	case err != nil:
 		return nil, err
 	case value.field != nil && value.field.Type.HasFloats():
-		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
-			c.leftOut = fmt.Sprintf("nan does not search the numbers in %s that are %s; see WithOpen",
-				value.field, reason)
-		}
-		test := newNonFinite(*value.field)
+		test := newNonFinite(c.addWalk(nanWalk, *value.field))
 		c.scalar = c.scalar || test.wordMask == 0
 		return test, nil
 	case value.field != nil:
-		if reason := floatsLeftOut(value.field.Type, map[*types.Type]bool{}); reason != "" {
+		if missed := nanWalk.missedIn(value.field.Type); len(missed) > 0 {
 			return nil, c.errorf(argument,
 				"the floating-point numbers of %s are %s; name their field, or see WithOpen",
-				c.textOf(argument), reason)
+				c.textOf(argument), missed[0].Type.Reason)
 		}
 	case value.number != nil && value.number.format().Class == kernel.Float:
 		c.scalar = true

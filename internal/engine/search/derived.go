@@ -47,6 +47,7 @@ func (p *Program) Prepare(
 	p.memory = memory
 	p.when = when
 	p.kernels = driver.Kernels
+	p.restartWalks()
 	if uid, ok := p.root.(*hasUID); ok {
 		return uid.prepare(s, driver)
 	}
@@ -73,7 +74,7 @@ func (p *Program) Prepare(
 		}
 	}
 	p.keepSharedValues(s, driver)
-	if err := checkDeadline(driver); err != nil {
+	if err := driver.CheckDeadline(); err != nil {
 		return err
 	}
 	memory.Commit()

@@ -2,7 +2,6 @@ package search
 
 import (
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -21,10 +20,9 @@ type evaluator struct {
 	derived      []derivedColumn // indexed by Component.Derived - 1
 	recalled     []recalled      // parallel to the program's kept values
 	currentCells ecs.Column      // scratch for a block's current values, to compare with the recalled ones
-	hasher       compare.FieldHasher
-	probe        probe
-	printBuffers [2][]byte // one for each side of a comparison
-	work         int       // bytes read since the deadline was last checked
+	walks        []walkState     // parallel to the program's walks
+	printBuffers [2][]byte       // one for each side of a comparison
+	work         int             // bytes read since the deadline was last checked
 	// ownerRow is the row of the entity whose list any() is testing, or -1. While it is set, the block's
 	// rows are the elements of that list.
 	ownerRow int
@@ -51,6 +49,7 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 		e.bits = make([]kernel.Bits, 3*depth+9)
 		e.lanes = make([]kernel.Lanes, depth+6)
 		e.derived = make([]derivedColumn, p.columns)
+		e.walks = make([]walkState, len(p.walks))
 		e.recalled = make([]recalled, len(p.kept))
 		for _, c := range p.counts {
 			e.derived[c.column.Derived-1].Column = c.total()

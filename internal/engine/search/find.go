@@ -43,7 +43,7 @@ func (f *Finder) Find(
 	program, isProgram := filter.(*Program)
 	if isProgram && program.OfWorld {
 		holds := program.Holds(s, driver, Hit{})
-		if err := checkDeadline(driver); err != nil {
+		if err := driver.CheckDeadline(); err != nil {
 			return 0, nil, err
 		}
 		return int(kernel.OneIf(holds)), nil, nil
@@ -75,7 +75,7 @@ func (f *Finder) Find(
 		f.hits = append(f.hits, f.slots[i].best...)
 	}
 	sortUntilDeadline(driver, f.hits, f.compare)
-	if err := checkDeadline(driver); err != nil {
+	if err := driver.CheckDeadline(); err != nil {
 		return 0, nil, err
 	}
 	return matched, f.hits[:min(limit, len(f.hits))], nil

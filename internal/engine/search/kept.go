@@ -125,7 +125,7 @@ func keepTime(t instant) *keptValue {
 
 // keepForChanged keeps enough of a field to tell whether it has changed: a time, the bytes of a small
 // value, or else a hash.
-func keepForChanged(f snapshot.Field) *keptValue {
+func (c *compiler) keepForChanged(f snapshot.Field) *keptValue {
 	const maxCopiedBytes = 32 // up to this size, comparing is faster than hashing
 	inner := f.Inner()
 	t := inner.Type
@@ -140,8 +140,9 @@ func keepForChanged(f snapshot.Field) *keptValue {
 			return keepBytes(inner)
 		}
 	}
+	w := c.addWalk(changedWalk, f)
 	return keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
-		hash := e.hasher.Hash(e.Block, v)
+		hash := e.walks[w.index].hasher.Hash(e.Block, v)
 		if isRelation {
 			hash += compare.HashTarget(e.Snapshot.Storage.Target(e.Table, f.Component.ID))
 		}

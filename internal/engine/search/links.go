@@ -34,7 +34,11 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 			return linkTest{link: link, dangling: name == "dangling", key: walk.NewTestKey()}, nil
 		}
 		if name == "dangling" && canHoldLinks(f.Type, map[*types.Type]bool{}) {
-			return danglingInside{field: f, key: walk.NewTestKey()}, nil
+			return danglingInside{c.addWalk(danglingWalk, f)}, nil
+		}
+		if missed := danglingWalk.missedIn(f.Type); name == "dangling" && len(missed) > 0 {
+			return nil, c.errorf(argument, "any links of %s are %s; name their field, or see WithOpen",
+				c.textOf(argument), missed[0].Type.Reason)
 		}
 	}
 	return nil, c.errorf(argument, "%s needs an entity field, a list of entities or a relation, and %s is neither",
@@ -95,13 +99,10 @@ func canHoldLinks(t *types.Type, seen map[*types.Type]bool) bool {
 }
 
 // danglingInside passes the entities that have a dangling link anywhere inside a field.
-type danglingInside struct {
-	field snapshot.Field
-	key   walk.Key
-}
+type danglingInside struct{ *fieldWalk }
 
 func (c danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
-	probe := e.startProbe(c.key, soughtDangling)
+	probe := e.probeFor(c.fieldWalk)
 	narrowByRow(column, rows, func(row int) bool { return probe.finds(c.field.At(column, row)) })
 }

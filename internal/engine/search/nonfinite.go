@@ -1,19 +1,13 @@
 package search
 
 import (
-	"cmp"
-
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
-	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // nonFinite passes the entities with a NaN or an infinity anywhere inside a field.
 type nonFinite struct {
-	field snapshot.Field
-	key   walk.Key
+	*fieldWalk
 
 	// If the floats all lie in the component itself and have the same size, a kernel tests the column as
 	// one long array of words of that size. wordMask has a bit for each word of a row that is one of the
@@ -23,9 +17,10 @@ type nonFinite struct {
 }
 
 // newNonFinite returns the test for a field, whose type must be able to hold a float.
-func newNonFinite(f snapshot.Field) *nonFinite {
+func newNonFinite(w *fieldWalk) *nonFinite {
 	const maxRowWords = 32 // in a wider component, the kernel would mostly read other data
-	c := &nonFinite{field: f, key: walk.NewTestKey()}
+	c := &nonFinite{fieldWalk: w}
+	f := w.field
 	size := f.Type.FloatParts[0].Type.Size
 	stride := f.Component.Type.Size
 	var mask uint64
@@ -45,29 +40,13 @@ func newNonFinite(f snapshot.Field) *nonFinite {
 	return c
 }
 
-// floatsLeftOut returns the reason why some of a type's floats are not searched, or "" if all are.
-func floatsLeftOut(t *types.Type, seen map[*types.Type]bool) string {
-	switch {
-	case t == nil || seen[t]:
-		return ""
-	case t.Actual != nil && t.Actual.HasFloats():
-		return t.Reason
-	}
-	seen[t] = true
-	reason := ""
-	for _, m := range t.Members {
-		reason = cmp.Or(reason, floatsLeftOut(m.Type, seen))
-	}
-	return cmp.Or(reason, floatsLeftOut(t.Elem, seen))
-}
-
 func (c *nonFinite) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
 	if c.wordMask != 0 && column.Stride == c.field.Component.Type.Size && !e.PrefetchIfSparse(column, rows) {
 		c.narrowByKernel(e, column, rows)
 		return
 	}
-	probe := e.startProbe(c.key, soughtNonFinite)
+	probe := e.probeFor(c.fieldWalk)
 	narrowByRow(column, rows, func(row int) bool { return probe.finds(c.field.At(column, row)) })
 }
 

@@ -45,7 +45,7 @@ func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 }
 
 func (c *compiler) changed(argument ast.Expr) (condition, error) {
-	k, err := c.keep(argument, argument, "", keepForChanged)
+	k, err := c.keep(argument, argument, "", c.keepForChanged)
 	if err != nil {
 		return nil, err
 	}

@@ -10,26 +10,30 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
-// sought is what a probe looks for.
-type sought uint8
-
-const (
-	soughtNonFinite sought = iota // a NaN or an infinity, except in the key of a map
-	soughtDangling                // a link that is set, and leads to no live entity
-)
-
-// A probe looks for something anywhere inside a value, at any depth. It is the [walk.Rule] of nan() and
-// dangling().
+// A probe looks anywhere inside a value, at any depth, for a dangling link or for a NaN or an infinity. It
+// is the [walk.Rule] of dangling() and nan(). It does not look for a NaN in the key of a map.
 type probe struct {
-	sought sought
-	key    walk.Key
-	block  *scan.Block
+	forLinks bool
+	key      walk.Key
+	block    *scan.Block
+	// held has the types that interfaces were seen to hold. lastHeld is one of them, or nil.
+	held     map[*types.Type]bool
+	lastHeld *types.Type
 }
 
-// startProbe returns the evaluator's probe, set up for one test.
-func (e *evaluator) startProbe(key walk.Key, what sought) *probe {
-	e.probe = probe{sought: what, key: key, block: e.Block}
-	return &e.probe
+// restart empties held. It also takes a new key, since a cached result would hide the types behind it.
+func (p *probe) restart() {
+	p.key = walk.NewTestKey()
+	p.lastHeld = nil
+	clear(p.held)
+}
+
+// probeFor returns the evaluator's probe for a call of nan or dangling.
+func (e *evaluator) probeFor(w *fieldWalk) *probe {
+	p := &e.walks[w.index].probe
+	p.forLinks = w.kind == danglingWalk
+	p.block = e.Block
+	return p
 }
 
 // finds reports whether a value, which need not exist, contains what is sought.
@@ -38,7 +42,7 @@ func (p *probe) finds(v types.Value) bool {
 		return false
 	}
 	parts := v.Type.FloatParts
-	if p.sought == soughtDangling {
+	if p.forLinks {
 		parts = v.Type.Parts
 	}
 	for _, part := range parts {
@@ -47,7 +51,7 @@ func (p *probe) finds(v types.Value) bool {
 		switch t, value := part.Type, v.Part(part); {
 		case t.Role == types.Entity:
 			found = value.Handle() != 0 && !p.block.Snapshot.Storage.Alive(value.Handle())
-		case p.sought == soughtDangling && !mayLeadToLink(t):
+		case p.forLinks && !mayLeadToLink(t):
 		case t.IsFloat():
 			found = !isFinite(value.Float())
 		case t.IsComplex():
@@ -72,16 +76,33 @@ func mayLeadToLink(t *types.Type) bool {
 
 func (p *probe) follow(reference types.Value) uint64 {
 	walker := &p.block.Walker
-	kind := reference.Type.Kind
-	if kind == reflect.Interface || (kind == reflect.Pointer && !reference.Type.Unbounded) {
-		if target := reference.Elem(); !target.Type.Unbounded {
-			return walker.Cached(p.key, reference, func() uint64 { return kernel.OneIf(p.finds(target)) })
+	t := reference.Type
+	var target types.Value
+	switch {
+	case t.Kind == reflect.Interface:
+		target = reference.Elem()
+		if target.Type != p.lastHeld {
+			p.noteHeld(target.Type)
 		}
-	}
-	if reference.Type.Unbounded {
+		if target.Type.Unbounded {
+			return walker.Follow(p.key, reference, p)
+		}
+	case t.Unbounded:
 		return walker.Follow(p.key, reference, p)
+	case t.Kind == reflect.Pointer:
+		target = reference.Elem()
+	default:
+		return walker.Cached(p.key, reference, func() uint64 { return p.Fold(reference) })
 	}
-	return walker.Cached(p.key, reference, func() uint64 { return p.Fold(reference) })
+	return walker.Cached(p.key, reference, func() uint64 { return kernel.OneIf(p.finds(target)) })
+}
+
+func (p *probe) noteHeld(t *types.Type) {
+	if p.held == nil {
+		p.held = map[*types.Type]bool{}
+	}
+	p.held[t] = true
+	p.lastHeld = t
 }
 
 // Fold implements [walk.Rule].
@@ -107,7 +128,7 @@ func (p *probe) findsInList(list types.Value) bool {
 func (p *probe) findsInMap(m types.Value) bool {
 	for key, value := range m.Entries() {
 		p.block.Walker.Read(types.EntryCost)
-		inKey := p.sought == soughtDangling && p.finds(key)
+		inKey := p.forLinks && p.finds(key)
 		if inKey || p.finds(value) || p.block.Walker.Unwinding() {
 			return true
 		}

@@ -27,6 +27,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -65,8 +66,8 @@ func Export(err error, public func(*Error) error) error {
 type Program struct {
 	// Fields lists the fields that the expression reads, each once, in the order written.
 	Fields []snapshot.Field
-	// LeftOut describes data that the search skips because the rule for reading forbids it. It may be empty.
-	LeftOut string
+	// Unread is the part of [Program.Omissions] that follows from the fields' types alone.
+	Unread omit.List
 	// OfWorld is true if the expression reads resources or counts, and nothing of an entity. It then has
 	// one result for the whole world; see [Program.Holds]. As a filter it passes all entities or none.
 	OfWorld bool
@@ -79,6 +80,8 @@ type Program struct {
 	evaluators    []evaluator // by worker
 	rowsPerWorker int         // how many rows make it worth waking a worker
 	summarizer    *summarizer // created by a value's first summary
+	walks         []*fieldWalk
+	omissions     omissionCache
 	derivations
 }
 
@@ -101,13 +104,17 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 func (c *compiler) program(root condition, workers int) *Program {
 	p := &Program{
 		Fields:        c.fields,
-		LeftOut:       c.leftOut,
+		walks:         c.walks,
 		OfWorld:       c.ofWorld && !c.perEntity,
 		root:          root,
 		rowsPerWorker: c.rowsPerWorker(),
 		derivations:   c.derivations,
 	}
 	p.evaluators = newEvaluators(p, workers, c.depth)
+	p.restartWalks()
+	for _, w := range p.walks {
+		p.Unread.Add(w.omissionsIn(w.field.Type)...)
+	}
 	return p
 }
 

@@ -258,7 +258,7 @@ func TestALongSortStopsAtTheDeadline(t *testing.T) {
 	w.driver.Deadline = time.Now().Add(-time.Second)
 	sortUntilDeadline(w.driver, list, func(a, b int) int { comparisons++; return a - b })
 	assert.Less(t, comparisons, n)
-	assert.ErrorIs(t, checkDeadline(w.driver), scan.ErrTooSlow)
+	assert.ErrorIs(t, w.driver.CheckDeadline(), scan.ErrTooSlow)
 }
 
 func TestAnAnnouncedTypeMatchesOnceItIsThere(t *testing.T) {

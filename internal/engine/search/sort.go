@@ -37,7 +37,7 @@ func Sorted(
 		all.best = append(all.best, job.slots[i].best...)
 	}
 	job.trim(&all)
-	if err := checkDeadline(driver); err != nil {
+	if err := driver.CheckDeadline(); err != nil {
 		return 0, nil, err
 	}
 	for _, r := range all.best {

@@ -239,7 +239,7 @@ func (j *summarizer) pass() error {
 		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}
 	j.Visit(j.value.blockOf(j.snapshot, j.driver, Hit{}))
-	return checkDeadline(j.driver)
+	return j.driver.CheckDeadline()
 }
 
 // measure counts all values, and finds the extremes of those from lo to hi.

@@ -112,7 +112,7 @@ func (p *Program) Show(s *snapshot.Snapshot, driver *scan.Driver, hits []Hit, vi
 	for i := 0; i < len(hits) && !driver.Late(); i++ {
 		p.show(s, driver, hits[i], func(v types.Value) { visit(i, v) })
 	}
-	return checkDeadline(driver)
+	return driver.CheckDeadline()
 }
 
 func (p *Program) show(s *snapshot.Snapshot, driver *scan.Driver, hit Hit, visit func(types.Value)) {
@@ -182,7 +182,3 @@ func (p *Program) blockOf(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) *s
 	b.Rows = kernel.Bits{1}
 	return b
 }
-
-// checkDeadline fails if work that was done outside the driver's passes was abandoned at the deadline.
-// Call it after such work. It runs an empty job, so that the driver makes the check.
-func checkDeadline(driver *scan.Driver) error { return driver.RunJob(nil, 0, 1) }

@@ -119,7 +119,7 @@ func (d *Describer) describe(t *Type) Description {
 	if t.Role == LeftOut {
 		described.Kind = reflect.Invalid.String()
 		described.LeftOut = t.Reason
-		described.HidesFloats = t.Actual != nil && t.Actual.HasFloats()
+		described.HidesFloats = t.hidesFloats()
 		return described
 	}
 	described.Kind = t.Kind.String()

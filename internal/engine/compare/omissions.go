@@ -1,0 +1,59 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// Omissions collects what hashing passes over. The zero value is empty.
+type Omissions struct {
+	list omit.List
+	seen map[*types.Type]bool
+}
+
+// AddType adds what is left out of the values of a type, which may be nil. It is quick for a type that was
+// added before.
+func (o *Omissions) AddType(t *types.Type) {
+	if o.seen == nil {
+		o.seen = map[*types.Type]bool{}
+	}
+	for _, hidden := range t.Hidden(o.seen) {
+		o.list.Add(hidden.Omission())
+	}
+}
+
+// List returns the omissions, sorted by their text.
+func (o *Omissions) List() omit.List {
+	return slices.SortedFunc(slices.Values(o.list), func(a, b omit.Omission) int { return cmp.Compare(a.Text, b.Text) })
+}
+
+// addWorld adds what a hasher leaves out of a snapshot that it has hashed.
+func (o *Omissions) addWorld(h *Hasher, s *snapshot.Snapshot) {
+	for id, t := range h.types {
+		if s.Holders(s.Components[id]) > 0 {
+			o.AddType(t)
+		}
+	}
+	for id, t := range h.resources {
+		if s.Resource(s.Resources[id]).Present() {
+			o.AddType(t)
+		}
+	}
+	for i := range h.workers {
+		o.addMet(&h.workers[i].valueHasher)
+	}
+}
+
+// addMet adds what a hasher has met that no component's type shows.
+func (o *Omissions) addMet(h *valueHasher) {
+	for t := range h.layouts.held {
+		o.AddType(t)
+	}
+	if h.sawAnonymous {
+		o.list.Addf(omit.AnonymousLink, "which entity a link leads to, where that has no UID and nothing to pair it by")
+	}
+}

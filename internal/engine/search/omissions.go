@@ -1,0 +1,129 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// BecauseNoPrevious ends the text of an omission of the kind [omit.NoPrevious].
+const BecauseNoPrevious = ", as there is no previous tick; a live world keeps one from now on"
+
+// A walkKind is one of the functions that read a whole value, and so may pass over a part of it.
+type walkKind struct {
+	// failsTo starts the text of an omission, and is followed by the field.
+	failsTo string
+	// misses reports whether the function could find something in a hidden part.
+	misses func(types.Hidden) bool
+}
+
+var (
+	nanWalk      = &walkKind{"nan does not search the numbers in", types.Hidden.MayHoldFloats}
+	danglingWalk = &walkKind{"dangling does not search the links in", types.Hidden.MayHoldLinks}
+	changedWalk  = &walkKind{"changed does not compare the parts of", func(types.Hidden) bool { return true }}
+)
+
+// missedIn lists the hidden parts of a type in which the function could find something.
+func (k *walkKind) missedIn(t *types.Type) []types.Hidden {
+	return slices.DeleteFunc(t.Hidden(map[*types.Type]bool{}), func(h types.Hidden) bool { return !k.misses(h) })
+}
+
+// A fieldWalk is one call of nan, dangling or changed in an expression.
+type fieldWalk struct {
+	kind  *walkKind
+	field snapshot.Field
+	index int // in the program's walks, and in each evaluator's
+	// omitted caches what the call passes over, in the field's type and in those found in its interfaces.
+	omitted map[*types.Type]omit.List
+}
+
+// walkState is one worker's state for a fieldWalk. Only changed uses the hasher, and only the others the probe.
+type walkState struct {
+	probe  probe
+	hasher compare.FieldHasher
+
+	_ [kernel.LineBytes]byte // prevents false sharing between workers
+}
+
+func (c *compiler) addWalk(kind *walkKind, f snapshot.Field) *fieldWalk {
+	w := &fieldWalk{kind: kind, field: f, index: len(c.walks), omitted: map[*types.Type]omit.List{}}
+	c.walks = append(c.walks, w)
+	return w
+}
+
+// omissionsIn returns what the call passes over in the values of a type.
+func (w *fieldWalk) omissionsIn(t *types.Type) omit.List {
+	list, known := w.omitted[t]
+	if known {
+		return list
+	}
+	for _, hidden := range w.kind.missedIn(t) {
+		kind := hidden.Omission().Kind
+		advice := ""
+		if kind == omit.Private || kind == omit.Locked {
+			advice = "; see WithOpen"
+		}
+		list.Addf(kind, "%s %s that are %s%s", w.kind.failsTo, w.field, hidden.Type.Reason, advice)
+	}
+	w.omitted[t] = list
+	return list
+}
+
+// restartWalks makes the workers forget the types that they have found in interfaces, and so also the results
+// behind which those lie.
+func (p *Program) restartWalks() {
+	for i := range p.evaluators {
+		for j := range p.walks {
+			state := &p.evaluators[i].walks[j]
+			state.probe.restart()
+			state.hasher.Restart()
+		}
+	}
+}
+
+// omissionCache holds the last result of [Program.Omissions], so that an equal one takes no allocation.
+type omissionCache struct {
+	list, scratch omit.List
+	text          string
+}
+
+// Omissions lists what the program has passed over since Prepare: the lack of a previous tick, its Unread,
+// and whatever may not be read of the values that it met in interfaces. Call it after the pass, and do not
+// change the result.
+func (p *Program) Omissions() omit.List {
+	cache := &p.omissions
+	list := cache.scratch[:0]
+	if p.LacksPrevious() {
+		list = append(list, omit.Omission{Kind: omit.NoPrevious, Text: "nothing was searched" + BecauseNoPrevious})
+	}
+	list.Add(p.Unread...)
+	known := len(list)
+	for _, w := range p.walks {
+		add := func(held *types.Type) { list.Add(w.omissionsIn(held)...) }
+		for i := range p.evaluators {
+			state := &p.evaluators[i].walks[w.index]
+			state.hasher.VisitHeld(add)
+			for held := range state.probe.held {
+				add(held)
+			}
+		}
+	}
+	slices.SortFunc(list[known:], func(a, b omit.Omission) int { return cmp.Compare(a.Text, b.Text) })
+	cache.scratch = list
+	if !slices.Equal(list, cache.list) {
+		cache.list = slices.Clip(append(omit.List(nil), list...))
+		cache.text = list.String()
+	}
+	return cache.list
+}
+
+// LeftOut is the text of [Program.Omissions]. It allocates nothing while those stay the same.
+func (p *Program) LeftOut() string {
+	p.Omissions()
+	return p.omissions.text
+}
