@@ -10,7 +10,8 @@ import (
 
 // EntityChanges returns the first differences of one entity between two snapshots of a world. The entity
 // must be alive in both. A component that was added is "absent" in A and "present" in B, and a relation's
-// target is the field "(target)". The differences have no UID.
+// target is the field "(target)". The differences have no UID. A link has changed if it leads to another
+// [snapshot.Identity], or if its target has died.
 //
 // If only is not empty, just those components and fields are read. They may come from any schema of
 // the world.
@@ -43,6 +44,11 @@ func changes(
 	a, b *snapshot.Snapshot, entity ecs.Handle, inA, inB []*snapshot.Component, only []snapshot.Field, limit int,
 ) Result {
 	d := differ{a: side{valueHasher: newValueHasher(a)}, b: side{valueHasher: newValueHasher(b)}}
+	marksIndices := mixesUIDs(a) || mixesUIDs(b)
+	for _, s := range [...]*side{&d.a, &d.b} {
+		s.earliest = a
+		s.marksIndices = marksIndices
+	}
 	d.start(limit)
 	var omissions Omissions
 	heldInA := d.a.presentAmong(entity, inA)

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -43,4 +45,24 @@ func TestChangesOfOneEntityOrResource(t *testing.T) {
 		lines(EntityChanges(before, after, entity, only("Tag", "Rich.Path[1].A", "Rich.Path[5]", "Padded.B"), 9)))
 	assert.Equal(t, []string{"Settings|Mult|1|2", "Settings|Clock|1|3"}, lines(ResourceChanges(before, after, nil, 9)))
 	assert.Equal(t, []string{"Settings|Clock|1|3"}, lines(ResourceChanges(before, after, only("Settings.Clock"), 9)))
+}
+
+func TestChangesSayWhatTheyPassOver(t *testing.T) {
+	type (
+		Guarded struct {
+			sync.Mutex
+			Items []int
+		}
+		Store struct {
+			Count int
+			Own   *Guarded
+			Any   any
+		}
+	)
+	s := look(t, worldOf(Store{Any: new(Guarded)}), 1).Snapshot
+	locked := omit.List{{Kind: omit.Locked, Text: "compare.Guarded.Items is behind a lock"}}
+	for path, want := range map[string]omit.List{"Store": locked, "Store.Own": locked, "Store.Any": locked, "Store.Count": nil} {
+		only := []snapshot.Field{must(s.Field(path))}
+		assert.Equal(t, want, EntityChanges(s, s, s.Storage.Entity(0, 0), only, 9).Omitted, path)
+	}
 }

@@ -245,6 +245,7 @@ func TestColumnsHashAsTheirValuesDo(t *testing.T) {
 	}
 	w := look(t, world, 1)
 	hasher := w.hasher(nil)
+	hasher.begin(w.Snapshot, w.Driver, false)
 	require.NoError(t, hasher.hashEntities(w.Snapshot, w.Driver))
 	require.NotEmpty(t, hasher.links.entries)
 

@@ -62,6 +62,9 @@ type differ struct {
 
 func (p *Pair) newDiffer(a, b World) (*differ, error) {
 	d := &differ{byName: p.byName}
+	marksIndices := mixesUIDs(a.Snapshot) || mixesUIDs(b.Snapshot)
+	p.hashers[0].begin(a.Snapshot, a.Driver, marksIndices)
+	p.hashers[1].begin(b.Snapshot, b.Driver, marksIndices)
 	if err := d.a.load(a, p.hashers[0]); err != nil {
 		return nil, err
 	}
@@ -88,8 +91,8 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 		return Result{}, err
 	}
 	// Omissions describes what hashing has met, and the differ may stop before the last resource.
-	p.hashers[0].hashResources(a.Snapshot, a.Driver)
-	p.hashers[1].hashResources(b.Snapshot, b.Driver)
+	p.hashers[0].hashResources(a.Snapshot)
+	p.hashers[1].hashResources(b.Snapshot)
 
 	d.start(limit)
 	for _, pair := range d.resourcePairs() {
@@ -179,7 +182,7 @@ func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
 		targetA := d.a.target(entities[0], a)
 		targetB := d.b.target(entities[1], b)
 		if d.a.hashLink(targetA) != d.b.hashLink(targetB) {
-			d.report("(target)", d.a.linkText(targetA), d.b.linkText(targetB))
+			d.links(targetA, targetB, "(target)")
 		}
 		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "")
 		d.followQueued()

@@ -198,10 +198,24 @@ func (d *differ) elements(a, b types.Value, path string) {
 
 // leaf reports two values as one difference.
 func (d *differ) leaf(a, b types.Value, path string) {
+	if a.Type.Role == types.Entity && b.Type.Role == types.Entity {
+		d.links(a.Handle(), b.Handle(), path)
+		return
+	}
 	textA, textB := d.a.text(a), d.b.text(b)
 	if textA == textB {
 		textA += d.a.detail(a)
 		textB += d.b.detail(b)
+	}
+	d.report(path, textA, textB)
+}
+
+// links reports two links as one difference. It adds their handles if their targets have the same UID.
+func (d *differ) links(a, b ecs.Handle, path string) {
+	textA, textB := d.a.linkText(a), d.b.linkText(b)
+	if textA == textB {
+		textA += " (" + d.a.handleText(a) + ")"
+		textB += " (" + d.b.handleText(b) + ")"
 	}
 	d.report(path, textA, textB)
 }
@@ -242,7 +256,15 @@ func (s *side) linkText(handle ecs.Handle) string {
 	if !s.snapshot.Storage.Alive(handle) {
 		return "dead"
 	}
-	return strings.TrimSpace("#" + s.snapshot.UIDOf(handle).String() + " " + s.nameOf(handle))
+	label := "#" + s.snapshot.UIDOf(handle).String()
+	if _, hasUID := s.snapshot.OwnUIDOf(handle); !hasUID && s.marksIndices {
+		label = s.handleText(handle)
+	}
+	return strings.TrimSpace(label + " " + s.nameOf(handle))
+}
+
+func (s *side) handleText(handle ecs.Handle) string {
+	return "entity " + string(types.AppendEntity(nil, s.snapshot.Storage, handle))
 }
 
 // nameOf returns the value that a live entity is paired by, or "".

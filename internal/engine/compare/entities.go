@@ -19,6 +19,7 @@ import (
 type entityList struct {
 	snapshot     *snapshot.Snapshot
 	rules        *Rules
+	marksIndices bool     // see [valueHasher]
 	tableStarts  []int    // the number of each table's first entity
 	keys, hashes []uint64 // by entity number
 	order        []uint64 // the entities that are yet to be compared, sorted by key
@@ -27,12 +28,13 @@ type entityList struct {
 
 func listEntities(s *snapshot.Snapshot, driver *scan.Driver, hasher *Hasher) (*entityList, error) {
 	l := &entityList{
-		snapshot: s,
-		rules:    &hasher.rules,
-		keys:     make([]uint64, s.Entities),
-		hashes:   make([]uint64, s.Entities),
-		order:    make([]uint64, s.Entities),
-		spare:    make([]uint64, s.Entities),
+		snapshot:     s,
+		rules:        &hasher.rules,
+		marksIndices: hasher.workers[0].marksIndices && !hasher.rules.IgnoreIndex,
+		keys:         make([]uint64, s.Entities),
+		hashes:       make([]uint64, s.Entities),
+		order:        make([]uint64, s.Entities),
+		spare:        make([]uint64, s.Entities),
 	}
 	start := 0
 	for _, table := range s.Tables {
@@ -64,7 +66,24 @@ func (l *entityList) record(b *scan.Block, hashes []uint64) {
 		} else {
 			l.keys[first+i] = uids.Key(b.Start + i)
 		}
+		if l.isMarked(uids, b.Start+i) { // so that it is never equal to an entity that has the key as its UID
+			l.hashes[first+i] += golden
+		}
 	}
+}
+
+// isMarked reports whether a row has only an index, and must be kept apart from the entities with a UID.
+func (l *entityList) isMarked(uids snapshot.UIDs, row int) bool {
+	if !l.marksIndices {
+		return false
+	}
+	_, hasUID := uids.Own(row)
+	return !hasUID
+}
+
+func (l *entityList) isEntityMarked(entity uint64) bool {
+	table, row := l.locate(entity)
+	return l.isMarked(l.snapshot.UIDs(table), row)
 }
 
 // lowest returns the lowest key that is left. It returns the key as a UID, because the raw keys of two
@@ -115,7 +134,7 @@ func (l *entityList) handleOf(entity uint64) ecs.Handle {
 	return l.snapshot.Storage.Entity(l.locate(entity))
 }
 
-// noOwnUID is the bit that sortByHash sets in the key of an entity that has no UID field.
+// noOwnUID is the bit that sortByHash sets in the key of an entity that is marked as having no UID.
 const noOwnUID = 1 << 32
 
 // sortByHash sorts entities that take returned, by hash and then by entity index. Their keys are no longer
@@ -124,7 +143,7 @@ func (l *entityList) sortByHash(entities []uint64) {
 	for _, entity := range entities {
 		table, row := l.locate(entity)
 		key := uint64(l.snapshot.Index(table, row))
-		if !l.snapshot.UIDs(table).Column.Present() {
+		if l.isMarked(l.snapshot.UIDs(table), row) {
 			key |= noOwnUID
 		}
 		l.keys[radix.Row(entity)] = key
@@ -132,9 +151,9 @@ func (l *entityList) sortByHash(entities []uint64) {
 	radix.Sort(entities, l.spare, l.hashes, l.keys)
 }
 
-// sortByIndex sorts entities by index, and splits them into those that have a UID field and the others.
+// sortByIndex sorts entities by index, and splits them into the unmarked and the marked ones.
 // It relies on the keys that sortByHash has written.
-func (l *entityList) sortByIndex(entities []uint64) (own, others []uint64) {
+func (l *entityList) sortByIndex(entities []uint64) (unmarked, marked []uint64) {
 	radix.Sort(entities, l.spare, l.keys)
 	at := sort.Search(len(entities), func(i int) bool { return l.keys[radix.Row(entities[i])] >= noOwnUID })
 	return entities[:at], entities[at:]

@@ -39,7 +39,7 @@ func NewHasher(schema *snapshot.Schema, rules Rules, workers int) *Hasher {
 
 func newHasher(schema *snapshot.Schema, rules Rules) *Hasher {
 	h := &Hasher{rules: rules, types: rules.typesOf(schema.Components), resources: rules.typesOf(schema.Resources)}
-	h.links.rules = &h.rules
+	h.links.hasher = h
 	if rules.Skip != nil {
 		h.filter = &invertedFilter{rules.Skip}
 	}
@@ -83,8 +83,9 @@ func (h *Hasher) leaveOut(c *snapshot.Component) {
 
 // Fingerprint hashes a snapshot.
 func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64, error) {
+	h.begin(s, driver, mixesUIDs(s))
 	// The resources come first, so that the scan of the entities reports a deadline missed here.
-	total := h.hashResources(s, driver)
+	total := h.hashResources(s)
 	err := h.hashEntities(s, driver)
 	for i := range h.workers {
 		total += h.workers[i].total
@@ -92,10 +93,19 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 	return scramble(total), err
 }
 
-func (h *Hasher) hashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64 {
+// begin points the workers at a snapshot. For marksIndices, see [valueHasher].
+func (h *Hasher) begin(s *snapshot.Snapshot, driver *scan.Driver, marksIndices bool) {
+	for i := range h.workers {
+		w := &h.workers[i]
+		w.total = 0
+		w.snapshot = s
+		w.walker = &driver.Block(i, s).Walker
+		w.marksIndices = marksIndices
+	}
+}
+
+func (h *Hasher) hashResources(s *snapshot.Snapshot) uint64 {
 	w := &h.workers[0]
-	w.snapshot = s
-	w.walker = &driver.Block(0, s).Walker
 	var sum uint64
 	for id, l := range w.resources {
 		if l == nil {
@@ -112,12 +122,6 @@ func (h *Hasher) hashResources(s *snapshot.Snapshot, driver *scan.Driver) uint64
 
 // hashEntities hashes every entity that is not skipped, into the workers' totals or into h.listing.
 func (h *Hasher) hashEntities(s *snapshot.Snapshot, driver *scan.Driver) error {
-	for i := range h.workers {
-		w := &h.workers[i]
-		w.total = 0
-		w.snapshot = s
-		w.walker = &driver.Block(i, s).Walker
-	}
 	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
 	if h.links.prepare(s, h.types, len(h.workers)) {
 		if err := driver.Run(s, nil, &h.links, workers); err != nil {
@@ -180,6 +184,7 @@ func (w *hashWorker) hashPresence(table int, id ecs.ID) uint64 {
 
 // addUIDs adds each entity's identity to its sum, unless the UID was already hashed with its component.
 func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
+	w := &h.workers[b.Worker]
 	uids := b.Snapshot.UIDs(b.Table)
 	switch {
 	case h.rules.IgnoreIndex:
@@ -189,11 +194,11 @@ func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
 		}
 	case !uids.Column.Present():
 		for i, index := range b.Indices() {
-			sums[i] += scramble(uint64(index))
+			sums[i] += w.hashIndex(index)
 		}
 	case !h.hashesWithComponent(b.Snapshot.UID):
 		for i := range sums {
-			sums[i] += hashUID(uids.At(b.Start + i))
+			sums[i] += w.hashRowUID(uids, b.Start+i)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 // cache misses in a row for each link. A look-up here takes one, and the misses of several links overlap.
 // The table stays empty unless the world has enough links to make it worth filling.
 type linkTable struct {
-	rules   *Rules
+	hasher  *Hasher
 	entries []linkEntry
 	handles [][linkBatch]ecs.Handle // by worker
 }
@@ -50,16 +50,17 @@ func (t *linkTable) Visit(b *scan.Block) {
 	var indices [linkBatch]uint32
 	storage := b.Snapshot.Storage
 	uids := b.Snapshot.UIDs(b.Table)
+	w := &t.hasher.workers[b.Worker]
 	end := b.Start + b.N
 	for start := b.Start; start < end; start += linkBatch {
 		handles := t.handles[b.Worker][:min(linkBatch, end-start)]
 		storage.Entities(b.Table, start, handles)
 		for i, handle := range handles {
-			found[i] = linkEntry{handle, hashUID(uids.At(start + i))}
 			indices[i], _ = storage.Split(handle)
+			found[i] = linkEntry{handle, w.hashRowUID(uids, start+i)}
 		}
-		if t.rules.IgnoreIndex {
-			ids := t.rules.identitiesIn(b.Snapshot, b.Table)
+		if w.rules.IgnoreIndex {
+			ids := w.rules.identitiesIn(b.Snapshot, b.Table)
 			for i := range handles {
 				found[i].hash = ids.hash(start + i)
 			}

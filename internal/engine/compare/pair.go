@@ -106,14 +106,15 @@ func unequal(a, b *entityList) iter.Seq[entityPair] {
 				key = keyB
 			}
 			inA, inB := a.take(key), b.take(key)
-			if len(inA) > 1 || len(inB) > 1 {
-				inA, inB = withoutEquals(a, inA, b, inB)
-			} else if len(inA) == len(inB) && a.hashOf(inA[0]) == b.hashOf(inB[0]) {
+			oneEach := len(inA) == 1 && len(inB) == 1
+			if oneEach && a.hashOf(inA[0]) == b.hashOf(inB[0]) {
 				continue
 			}
-			// The remaining entities with this key are paired in order of index. Those that have a UID field
-			// are paired with each other, and then those that only have an index.
-			if len(inA) > 1 || len(inB) > 1 {
+			mismatched := oneEach && a.marksIndices && a.isEntityMarked(inA[0]) != b.isEntityMarked(inB[0])
+			if mismatched || len(inA) > 1 || len(inB) > 1 {
+				// The entities without an equal are paired in order of index. Those that have a UID are paired
+				// with each other, and then those that only have an index.
+				inA, inB = withoutEquals(a, inA, b, inB)
 				var ownA, ownB []uint64
 				ownA, inA = a.sortByIndex(inA)
 				ownB, inB = b.sortByIndex(inB)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/engine/walk"
@@ -24,6 +23,10 @@ type valueHasher struct {
 	key      walk.Key
 	rules    *Rules
 	layouts  layouts
+	// marksIndices keeps an entity that has only an index apart from one whose UID is the same number.
+	marksIndices bool
+	// earliest is set if two snapshots of one world are compared. It is the earlier of them.
+	earliest *snapshot.Snapshot
 	// sawAnonymous is set when a link leads to an entity that has no identity.
 	sawAnonymous bool
 }
@@ -174,21 +177,3 @@ func (h *valueHasher) hashMap(keys, elem *layout, v types.Value) uint64 {
 }
 
 func hashEntry(key, value uint64) uint64 { return scramble(scramble(key) + value) }
-
-// hashLink hashes a link by the identity of its target. All dead targets have the same hash.
-func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
-	switch {
-	case handle == 0:
-		return emptyHash
-	case h.snapshot == nil: // a FieldHasher hashes the raw handle
-		return scramble(uint64(handle))
-	case !h.snapshot.Storage.Alive(handle):
-		return opaqueHash
-	case h.rules.IgnoreIndex:
-		id := h.rules.identityOf(h.snapshot, handle)
-		hash := id.hash(0)
-		h.sawAnonymous = h.sawAnonymous || hash == anonymous
-		return hash
-	}
-	return hashUID(h.snapshot.UIDOf(handle))
-}
