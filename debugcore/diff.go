@@ -46,13 +46,15 @@ type Difference struct {
 	B string `json:"b"`
 	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
 	Name string `json:"name,omitempty"`
+	// Entity is text such as "entity 5.0" if the entity has no UID although others have. UID is then its index.
+	Entity string `json:"entity,omitempty"`
 	// Resource reports that Component names a resource. The UID then means nothing.
 	Resource bool `json:"resource,omitempty"`
 }
 
 // String returns text such as "#42 Health.Current: 10 != 9.5", or "resource Weather.Wind: 2 != 3".
 func (d Difference) String() string {
-	owner := strings.TrimSpace("#" + d.UID.String() + " " + d.Name)
+	owner := strings.TrimSpace(cmp.Or(d.Entity, "#"+d.UID.String()) + " " + d.Name)
 	if d.Resource {
 		owner = "resource"
 	}

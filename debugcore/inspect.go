@@ -49,7 +49,7 @@ func appendLines(lines []string, values []Value, indent string) []string {
 		case len(v.Fields) > 0 && needsExpanding:
 			lines = append(lines, indent+v.Name+":")
 			lines = appendLines(lines, v.Fields, indent+"  ")
-		case v.Link != nil:
+		case v.Link != nil && !v.Link.LacksUID:
 			lines = append(lines, fmt.Sprintf("%s%s: %s (#%s)", indent, v.Name, v.Text, v.Link.UID))
 		case v.Text == "{}" && strings.HasSuffix(v.Type, v.Name):
 			lines = append(lines, indent+v.Name) // a tag

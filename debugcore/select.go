@@ -236,6 +236,9 @@ func (t Table) String() string {
 	for _, match := range t.Rows {
 		e := match.Entity
 		row := []string{"#" + e.UID.String(), fmt.Sprintf("%d.%d", e.Index, e.Generation)}
+		if e.LacksUID {
+			row[0] = "-"
+		}
 		for _, value := range match.Values {
 			row = append(row, cmp.Or(value.Text, "-"))
 		}

@@ -53,8 +53,8 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		case found.Matched > 0 && found.OfWorld:
 			t.Errorf("%s: at the end of the test, %s is true", origin, where)
 		case found.Matched > 0:
-			t.Errorf("%s: at the end of the test, %d matched %s; the first is #%s",
-				origin, found.Matched, where, found.Entities[0].UID)
+			t.Errorf("%s: at the end of the test, %d matched %s; the first is %s",
+				origin, found.Matched, where, label(found.Entities[0]))
 			showOffenders(t, d, found.Entities, found.Matched)
 		default:
 			if doubt := doubtOf(d, where, found); doubt != "" {
@@ -92,7 +92,7 @@ func showOffenders(t testing.TB, d *debugcore.Debugger, offenders []debugcore.En
 		if e.HasPosition && e.Position.Finite() {
 			buffer.Begin(e.UID, 0, e.Index)
 			buffer.Sphere(e.Position, space.Unit/2, drawq.Red)
-			buffer.Text(e.Position, "#"+e.UID.String(), drawq.Yellow)
+			buffer.Text(e.Position, label(e), drawq.Yellow)
 			drawn++
 		}
 	}
@@ -114,4 +114,12 @@ func showOffenders(t testing.TB, d *debugcore.Debugger, offenders []debugcore.En
 		view.Span = spanMetres * space.Unit
 	}
 	savePicture(t, "offenders", view, &frame)
+}
+
+// label returns the shortest name of an entity.
+func label(e debugcore.Entity) string {
+	if e.LacksUID {
+		return e.Ref()
+	}
+	return "#" + e.UID.String()
 }

@@ -63,6 +63,7 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 	}
 	didNothing := func(s System) bool { return s.Ticks == 0 && s.Created+s.Removed+s.Changed == 0 }
 	answer.List = slices.DeleteFunc(answer.List, didNothing)
+	q.omitted.Add(tally.counter.Omissions()...)
 	answer.LeftOut = q.omitted.String()
 	return answer, nil
 }

@@ -237,6 +237,7 @@ func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Fie
 	} else {
 		result = compare.EntityChanges(before, after, t.entity, fields, maxChangesInMoment)
 	}
+	t.omitted.Add(result.Omitted...)
 	var changes []Change
 	for _, d := range result.List {
 		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B}

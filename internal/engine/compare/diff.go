@@ -20,6 +20,8 @@ type Difference struct {
 	Component, Field, A, B string
 	// Name is the value that the entity was paired by, if any.
 	Name string
+	// Entity is text such as "entity 5.0" if the entity has no UID although others have.
+	Entity string
 	// Resource says that Component names a resource, and that there is no entity.
 	Resource bool
 }
@@ -150,7 +152,11 @@ func (d *differ) resourcePairs() []componentPair {
 // entity compares two entities, one of which may be missing.
 func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) {
 	s, first := d.firstOf(pair)
-	d.template = Difference{UID: uid, Name: s.nameOf(s.entities.handleOf(first))}
+	handle := s.entities.handleOf(first)
+	d.template = Difference{UID: uid, Name: s.nameOf(handle)}
+	if s.lacksUID(handle) {
+		d.template.Entity = s.handleText(handle)
+	}
 	switch {
 	case pair[1] == noEntity:
 		d.report("", present, absent)

@@ -257,10 +257,16 @@ func (s *side) linkText(handle ecs.Handle) string {
 		return "dead"
 	}
 	label := "#" + s.snapshot.UIDOf(handle).String()
-	if _, hasUID := s.snapshot.OwnUIDOf(handle); !hasUID && s.marksIndices {
+	if s.lacksUID(handle) {
 		label = s.handleText(handle)
 	}
 	return strings.TrimSpace(label + " " + s.nameOf(handle))
+}
+
+// lacksUID reports whether a live entity has no UID although others have, so that its index must not pass for one.
+func (s *side) lacksUID(handle ecs.Handle) bool {
+	_, hasUID := s.snapshot.OwnUIDOf(handle)
+	return !hasUID && s.marksIndices
 }
 
 func (s *side) handleText(handle ecs.Handle) string {
