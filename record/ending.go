@@ -14,8 +14,9 @@ import (
 // This file records the last moment of a run, outside Tick: at a panic, or when the recorder stops.
 
 const (
-	// ownerCheckTicks is how often the ticker looks which goroutine calls Tick.
-	ownerCheckTicks = 256
+	// ownerCheckInterval is how often the ticker looks which goroutine calls Tick. To look costs more than a tiny
+	// world's whole tick.
+	ownerCheckInterval = time.Millisecond
 	// lockedWorldWait is how long it may take to list the world's tables after a panic.
 	lockedWorldWait = 2 * time.Second
 )
@@ -36,10 +37,10 @@ func (r *Recorder) ownTicker() *ticker {
 
 // noteOwner is called in each Tick. The world may pass to another goroutine after Start.
 func (t *ticker) noteOwner() {
-	if t.ticks%ownerCheckTicks == 0 {
+	if time.Since(t.ownerChecked) >= ownerCheckInterval {
 		t.owner.Store(goroutine.ID())
+		t.ownerChecked = time.Now()
 	}
-	t.ticks++
 }
 
 // runningSystem returns the name of the system that has begun and not ended, or "".

@@ -147,6 +147,23 @@ func TestAPausedHostRepeatsNoTick(t *testing.T) {
 	})
 }
 
+func TestAChangeInAPauseIsAMomentOfItsTick(t *testing.T) {
+	p := newPasture(t, 5)
+	rec := p.start(Options{Path: p.path("all.mdrec")})
+	p.run(2)
+	p.barn.Hay = -1
+	p.d.Tick()
+	p.barn.Hay = 2
+	p.d.Tick()
+	p.run(1)
+	p.everywhere(rec, func(r *Recording) {
+		p.requireTicks(r, 1, 3)
+		onset, err := r.First(t.Context(), "Barn.Hay < 0")
+		require.NoError(t, err)
+		require.Equal(t, []any{true, int64(2), 2}, []any{onset.Found, onset.Tick, onset.Step})
+	})
+}
+
 func TestAWorldTooLargeIsRefusedWithAdvice(t *testing.T) {
 	const advice = `needs at least \d+.*MiB, and Memory is 12.*MiB; raise that, or record less with Only, Except`
 	type Map struct{ Cells [16 << 20]byte }

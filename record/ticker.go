@@ -45,9 +45,9 @@ type ticker struct {
 	afterGap, afterReset bool
 	resets               int // of the world, when it was last read
 
-	wasBehind bool // the disk has been behind before, and that has been logged
-	trips     int
-	ticks     int // calls of Ticked
+	wasBehind    bool // the disk has been behind before, and that has been logged
+	trips        int
+	ownerChecked time.Time
 
 	names []string          // the names of all systems so far
 	times []tape.SystemTime // the systems' times in the last tick

@@ -8,12 +8,22 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// ID returns the number that stack traces give the calling goroutine. It takes a few microseconds.
+// trace is the buffer of ID. A local one would escape to the heap.
+var trace struct {
+	sync.Mutex
+	text [40]byte
+}
+
+// ID returns the number that stack traces give the calling goroutine. It takes a few microseconds, and allocates
+// nothing.
 func ID() int64 {
-	var trace [40]byte
-	header := bytes.TrimPrefix(trace[:runtime.Stack(trace[:], false)], []byte("goroutine "))
+	trace.Lock()
+	defer trace.Unlock()
+	length := runtime.Stack(trace.text[:], false)
+	header := bytes.TrimPrefix(trace.text[:length], []byte("goroutine "))
 	digits, _, _ := bytes.Cut(header, []byte(" "))
 	id, _ := strconv.ParseInt(string(digits), 10, 64)
 	return id

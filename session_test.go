@@ -1,0 +1,152 @@
+package massdebug
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	arche "github.com/mlange-42/arche/ecs"
+	ark "github.com/mlange-42/ark/ecs"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/massdebug/massdebug/debugcore"
+)
+
+func start(t *testing.T, p shop, config Config) *Session {
+	t.Helper()
+	if config.Log == nil {
+		config.Log = io.Discard
+	}
+	s, err := Start(p.world, config)
+	require.NoError(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+func TestTheZeroConfigNamesWritersAndLeavesNothingBehind(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+		t.Chdir(t.TempDir())
+		s, err := Start(p.world, Config{})
+		require.NoError(t, err)
+		p.trade(s, 5)
+
+		onset, err := s.Recorder().First(t.Context(), "Stock.Count == 4")
+		require.NoError(t, err)
+		require.Equal(t, []any{int64(4), "Sell"}, []any{onset.Tick, onset.System})
+		found, err := s.Debugger().Find("Stock.Count == 5", 1)
+		require.NoError(t, err)
+		require.Equal(t, 1, found.Matched)
+		require.Empty(t, s.URL())
+
+		require.NoError(t, s.Close())
+		require.NoError(t, s.Close())
+		files, err := os.ReadDir(".")
+		require.NoError(t, err)
+		require.Empty(t, files)
+	})
+}
+
+func TestATickOfASessionAllocatesNothing(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		s := start(t, p, Config{})
+		p.trade(s, 300)
+		require.Zero(t, testing.AllocsPerRun(100, func() { p.trade(s, 1) }))
+	})
+}
+
+func TestAPathHasEveryTick(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		dir := t.TempDir()
+		s := start(t, p, Config{Path: filepath.Join(dir, "run.mdrec"), TickEndsOnly: true})
+		p.trade(s, 7)
+		require.NoError(t, s.Close())
+
+		r := openOnly(t, dir)
+		series, err := r.Series(t.Context(), "Stock.Count")
+		require.NoError(t, err)
+		require.Equal(t, []int64{1, 2, 3, 4, 5, 6, 7}, series.Ticks)
+		require.False(t, r.Info().EachSystem)
+	})
+}
+
+func TestATripIsLoggedWithItsSystem(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		var log strings.Builder
+		var trips []debugcore.Trip
+		wire := debugcore.Tripwire{Where: "Stock.Count >= 4", OnTrip: func(trip debugcore.Trip) { trips = append(trips, trip) }}
+		s := start(t, p, Config{Log: &log, Tripwires: []debugcore.Tripwire{wire}})
+		p.trade(s, 5)
+
+		require.Len(t, trips, 1)
+		require.Equal(t, []any{int64(4), "Deliver"}, []any{trips[0].Tick, trips[0].System})
+		require.Contains(t, log.String(), trips[0].String())
+		require.Len(t, s.Recorder().Info().Runs[0].Marks, 1)
+	})
+}
+
+func TestThePanelLingersAfterTheLastTick(t *testing.T) {
+	p := shops["ark"]()
+	var log strings.Builder
+	s := start(t, p, Config{Addr: "127.0.0.1:0", Linger: time.Second, Log: &log})
+	p.trade(s, 3)
+	url := s.URL()
+	require.Contains(t, log.String(), url)
+
+	answer := make(chan string, 1)
+	go func() {
+		defer close(answer)
+		client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+		if response, err := client.Get(url + "/api/stats"); err == nil {
+			defer response.Body.Close()
+			body, _ := io.ReadAll(response.Body)
+			answer <- string(body)
+		}
+	}()
+	require.NoError(t, s.Close())
+	require.Contains(t, <-answer, `"Stock"`)
+	require.Empty(t, s.URL())
+}
+
+func TestANilSessionDoesNothing(t *testing.T) {
+	var s *Session
+	shops["ark"]().trade(s, 1)
+	require.Nil(t, s.Debugger())
+	require.Empty(t, s.URL())
+	require.Empty(t, s.Recorder().Info().Runs)
+	require.NoError(t, s.Close())
+	require.PanicsWithValue(t, "goes on", func() {
+		defer s.Close()
+		panic("goes on")
+	})
+}
+
+func TestAFailedStartNamesTheCauseAndLeavesNothingRunning(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	notes := filepath.Join(t.TempDir(), "notes.txt")
+	require.NoError(t, os.WriteFile(notes, []byte("milk"), 0o600))
+	world := shops["ark"]().world
+	for _, c := range []struct {
+		world  any
+		config Config
+		want   string
+	}{
+		{arche.NewWorld(), Config{}, "pass a pointer"},
+		{"world", Config{}, "the world is a string"},
+		{nil, Config{}, "pass an *arche.World"},
+		{(*ark.World)(nil), Config{}, "nil"},
+		{(*arche.World)(nil), Config{}, "nil"},
+		{world, Config{Path: notes}, "notes.txt"},
+		{world, Config{Addr: "127.0.0.1:no-port"}, "no-port"},
+		{world, Config{Tripwires: []debugcore.Tripwire{{Where: "Stock.Count <"}}}, "Stock.Count <"},
+	} {
+		s, err := Start(c.world, c.config)
+		require.ErrorContains(t, err, c.want)
+		require.Nil(t, s)
+	}
+}
