@@ -25,7 +25,7 @@ test: ## the Go tests, then the browser tests if Chromium and Node are installed
 	panel/browser/run.sh
 
 # Each variant compiles everything anew, so it runs only the packages in which it can find something.
-CONCURRENT = ./parallel ./internal/engine/loop ./internal/engine/ring ./debugcore ./record ./panel ./arkdebug ./modeldebug ./appdebug ./debugtest
+CONCURRENT = . ./parallel ./internal/engine/loop ./internal/engine/ring ./debugcore ./record ./panel ./arkdebug ./modeldebug ./appdebug ./debugtest
 READ_MEMORY = ./drawq ./ecs/... ./internal/engine/... ./internal/conformance ./debugcore ./record ./arkdebug ./battle
 
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits

@@ -51,7 +51,7 @@ type System struct {
 	// Record, if not nil, starts a recorder with these options. It is closed with the debugger.
 	Record *record.Options
 	// SaveOnPanic, if set, is a file that the recent ticks are saved to if a system panics. The panic
-	// then continues. Setting it starts a recorder even without Record.
+	// then continues. Without Record, setting it starts a recorder that names the writer of every change.
 	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.

@@ -1,9 +1,10 @@
 // Package record is a flight recorder for an ECS world. It records every tick exactly, for about the
 // cost of copying the world, and can return a [debugcore.Debugger] on any recorded tick.
 //
-//	rec, err := record.Start(d, record.Options{})
-//	defer rec.Close()
-//	defer rec.SaveOnPanic("crash.mdrec")
+// Most programs start it through massdebug.Start. On a debugger of your own:
+//
+//	rec, err := record.Start(d, record.Options{CrashDir: "crashes"})
+//	defer rec.Close() // also saves on a panic
 //	for running {
 //		step()
 //		d.Tick() // records
@@ -18,11 +19,11 @@
 //
 // To save the ticks in memory to a file:
 //   - now: [Recorder.Save];
-//   - when something goes wrong: [Options.SaveOnTrip] and [Recorder.SaveOnPanic].
+//   - when something goes wrong: [Options.SaveOnTrip], and [Options.CrashDir] or [Recorder.SaveOnPanic].
 //
 // To look back:
 //   - at a file, in any program and on any machine: [Open];
-//   - at one tick, of a file or of a recorder: [Recording.At];
+//   - at one tick, of a file or of a recorder: [Recording.At] and [Recording.Last];
 //   - at the world after one system: [Recording.SystemsIn] and [Recording.AfterSystem].
 //
 // To find a cause (record with [Options.EachSystem] to have the answer name the system):
