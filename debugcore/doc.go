@@ -18,7 +18,8 @@
 //   - values over entities: [Debugger.DrawTextOverlays];
 //   - one entity: [Debugger.Inspect];
 //   - resources and archetypes: [Debugger.Resources], [Debugger.Archetypes];
-//   - from a browser or another goroutine: call [Debugger.Tick] in your loop.
+//   - from a browser or another goroutine: call [Debugger.Tick] in your loop;
+//   - from a viewer of your own, as package panel does: [Viewer], [Debugger.Group], [Debugger.Costs].
 //
 // To hunt a bug:
 //   - by value: [Debugger.Find], [Debugger.Select], [Debugger.Summarize], [Debugger.AddTripwire];
@@ -30,7 +31,7 @@
 //
 // Call a Debugger on the goroutine that owns its world, while the world is not changing. Calling it
 // inside your own open query is fine. The exceptions are Name, Do, Done, Close and the methods of a
-// [Registry], which any goroutine may call. Layers run on the debugger's worker goroutines.
+// [Registry] or a [Viewer], which any goroutine may call. Layers run on the debugger's worker goroutines.
 //
 // # Memory
 //

@@ -2,6 +2,7 @@ package debugcore
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/massdebug/massdebug/drawq"
@@ -32,6 +33,23 @@ type Entity struct {
 // Ref returns the entity's name, such as "#42 (entity 7.0)". [Debugger.EntityByRef] and the questions of package
 // record take it.
 func (e Entity) Ref() string { return past.RefTo(inspect.Entity(e)).String() }
+
+// ParseEntity reads a name that has an index and a generation, such as "7.0", "7.0:42" or what [Entity.Ref] returns.
+// It needs no world, so the entity may be gone. If the name has no UID, the result has LacksUID set.
+func ParseEntity(name string) (Entity, error) {
+	ref, err := past.ParseRef(name)
+	if err != nil {
+		return Entity{}, err
+	}
+	if !ref.HasHandle {
+		return Entity{}, errors.New("want index.generation, such as 12.0")
+	}
+	entity := Entity{Index: ref.Index, Generation: ref.Generation, UID: ref.UID, LacksUID: !ref.HasUID}
+	if entity.LacksUID {
+		entity.UID = drawq.UintUID(uint64(ref.Index))
+	}
+	return entity, nil
+}
 
 // String returns text such as "#42 (entity 7.0) at (1, 2, 0)".
 func (e Entity) String() string {

@@ -16,6 +16,8 @@ const lineBytes = 80
 // Inspection is an entity with the values of all its components.
 type Inspection struct {
 	Entity Entity `json:"entity"`
+	// Category is the key of the first category that the entity is in, or empty.
+	Category string `json:"category,omitempty"`
 	// Components is sorted by name. A relation's Link is its target.
 	Components []Value `json:"components"`
 }
@@ -79,6 +81,7 @@ func (d *Debugger) Inspect(entity Entity) (Inspection, error) {
 		}
 		return Inspection{
 			Entity:     Entity(inspect.EntityOf(s, handle)),
+			Category:   inspect.CategoryOf(s, handle),
 			Components: convert(inspect.Components(s, handle), valueOf),
 		}, nil
 	})

@@ -6,16 +6,10 @@ import (
 	"iter"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/engine/inspect"
-	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/search"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // The ways to colour a frame. With byLayers, items keep the colours that their layers gave them.
@@ -40,12 +34,23 @@ func (c coloring) repaints() bool {
 	return c.by == byArchetype || c.by == byState || (c.by == byField && c.field != "")
 }
 
+// groupBy returns the argument for [debugcore.Debugger.Group].
+func (c coloring) groupBy() string {
+	switch c.by {
+	case byArchetype:
+		return debugcore.ByArchetype
+	case byState:
+		return debugcore.ByState
+	}
+	return c.field
+}
+
 // painter recolours a frame after it is drawn, so values are read only for the entities in the frame.
 type painter struct {
 	coloring
 	// hues remembers each name's index in the palette, so that colours do not swap as groups come and go.
 	hues   map[string]int
-	rows   rowFinder
+	groups debugcore.Groups
 	colors []drawq.Color // by entity index
 }
 
@@ -58,40 +63,39 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 	if !c.repaints() {
 		return nil, nil
 	}
-	var key *legend
-	workspace := loop.WorkspaceOf(d)
-	err := workspace.Read(loop.Search, func(s *snapshot.Snapshot) error {
-		hits, err := p.rows.find(s, workspace.Driver, frame.Items)
-		n := p.rows.indexLimit()
-		p.colors = slices.Grow(p.colors[:0], n)[:n]
-		if err != nil {
-			return err
-		}
-		switch c.by {
-		case byArchetype:
-			key = p.byName(s, hits, archetypeNames(s, hits))
-			key.dropSharedComponents()
-		case byState:
-			key = p.byName(s, hits, stateNames(s, hits))
-		default:
-			key, err = p.byValue(workspace, s, hits)
-		}
-		return err
-	})
+	var err error
+	p.groups, err = d.Group(p.groups, frame.Items, c.groupBy())
 	if err != nil {
 		return nil, badParam("the field to colour by", c.field, err)
 	}
+	var key *legend
+	if p.groups.Numeric {
+		key = p.byNumber()
+	} else {
+		key = p.byName()
+	}
+	if c.by == byArchetype {
+		key.dropSharedComponents()
+	}
 	for i := range frame.Items {
-		if item := &frame.Items[i]; !isDimmed(item) {
+		if item := &frame.Items[i]; item.Color != drawq.DarkGrey {
 			item.Color = p.colors[item.Entity]
 		}
 	}
 	return key, nil
 }
 
-// byName colours each hit by its entry in names. The most common names get their hues first. An
+func (p *painter) setColor(entity uint32, color drawq.Color) {
+	if length := int(entity) + 1; length > len(p.colors) {
+		p.colors = slices.Grow(p.colors, length-len(p.colors))[:length]
+	}
+	p.colors[entity] = color
+}
+
+// byName colours each entity by the name of its group. The most common names get their hues first. An
 // empty name means that the entity has no value.
-func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string) *legend {
+func (p *painter) byName() *legend {
+	names := p.groups.Names
 	counts := map[string]int{}
 	for start, end := range equalSpans(names) {
 		counts[names[start]] += end - start
@@ -119,8 +123,8 @@ func (p *painter) byName(s *snapshot.Snapshot, hits []search.Hit, names []string
 	}
 	for start, end := range equalSpans(names) {
 		color := colors[names[start]]
-		for _, hit := range hits[start:end] {
-			p.colors[s.Index(hit.Table, hit.Row)] = color
+		for _, entity := range p.groups.Entities[start:end] {
+			p.setColor(entity, color)
 		}
 	}
 	return key
@@ -169,86 +173,35 @@ func equalSpans(names []string) iter.Seq2[int, int] {
 	}
 }
 
-// byValue colours the hits by p.field. Numbers are spread over a colour ramp, while text, enums and
-// bools are treated as names.
-func (p *painter) byValue(workspace *loop.Workspace, s *snapshot.Snapshot, hits []search.Hit) (*legend, error) {
-	program, err := workspace.NumberProgram(p.field)
-	if err != nil {
-		return nil, err
-	}
-	field, err := s.Field(p.field)
-	isName := err == nil && (program.IsText() || field.Enum() != nil || field.Type.Kind == reflect.Bool)
-	if isName {
-		names := make([]string, len(hits))
-		for i, value := range inspect.Column(s, field, hits) {
-			names[i] = value.Text
-		}
-		return p.byName(s, hits, names), nil
-	}
-
-	numbers := make([]float64, len(hits)) // NaN where there is no finite value
+// byNumber spreads the entities' numbers over a colour ramp.
+func (p *painter) byNumber() *legend {
+	numbers := p.groups.Numbers
+	isFinite := func(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
 	lo, hi := math.Inf(1), math.Inf(-1)
-	for i, hit := range hits {
-		x, ok := program.ValueAt(s, workspace.Driver, hit)
-		if !ok || math.IsInf(x, 0) || math.IsNaN(x) {
-			numbers[i] = math.NaN()
-			continue
+	for _, x := range numbers {
+		if isFinite(x) {
+			lo = min(lo, x)
+			hi = max(hi, x)
 		}
-		numbers[i] = x
-		lo = min(lo, x)
-		hi = max(hi, x)
 	}
 
 	missing := 0
-	for i, hit := range hits {
+	for i, entity := range p.groups.Entities {
 		color := otherColor
-		if math.IsNaN(numbers[i]) {
-			missing++
-		} else {
+		if isFinite(numbers[i]) {
 			color = rampColor(numbers[i], lo, hi)
+		} else {
+			missing++
 		}
-		p.colors[s.Index(hit.Table, hit.Row)] = color
+		p.setColor(entity, color)
 	}
 
 	key := &legend{Groups: []group{}}
-	if missing < len(hits) {
-		key.Ramp = newRamp(lo, hi, string(program.Unit()))
+	if missing < len(numbers) {
+		key.Ramp = newRamp(lo, hi, p.groups.Unit)
 	}
 	if missing > 0 {
 		key.Rest = &group{Name: "no finite value", Color: rgbOf(otherColor), Count: missing}
 	}
-	return key, nil
-}
-
-func archetypeNames(s *snapshot.Snapshot, hits []search.Hit) []string {
-	names := make([]string, len(hits))
-	for i, hit := range hits {
-		if i > 0 && hit.Table == hits[i-1].Table {
-			names[i] = names[i-1]
-			continue
-		}
-		var components []string
-		for id := range s.Tables[hit.Table].Mask.All() {
-			components = append(components, s.Components[id].Name)
-		}
-		slices.Sort(components)
-		names[i] = strings.Join(components, componentSeparator)
-	}
-	return names
-}
-
-// stateNames returns the key of each hit's first matching state, in the order of the stats table.
-func stateNames(s *snapshot.Snapshot, hits []search.Hit) []string {
-	names := make([]string, len(hits))
-	for i, hit := range hits {
-		holds := func(c *snapshot.Condition) bool { return c == nil || c.Holds(c.Column(s, hit.Table), hit.Row) }
-		for _, state := range s.States {
-			inCategory := state.Category.Includes(&s.Tables[hit.Table].Mask)
-			if inCategory && holds(state.Category.Active) && holds(state.When) {
-				names[i] = state.Key
-				break
-			}
-		}
-	}
-	return names
+	return key
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/suggest"
-	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 //go:embed web
@@ -37,8 +36,8 @@ type Handler struct {
 	viewerSlots chan struct{}
 	// waitingViewers counts the viewers that are waiting for an update. They split the host's time.
 	waitingViewers atomic.Int32
-	// loopViewer represents the panel to each world's loop, and holds the limits on each request.
-	loopViewer loop.Viewer
+	// liveViewer and pastViewer hold the limits on a request to a live world, and on one to a recorded tick.
+	liveViewer, pastViewer debugcore.Viewer
 	// pageThrottle limits the host's time that all browser pages take together.
 	pageThrottle throttle
 
@@ -78,11 +77,11 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	h.lifetime, h.cancel = context.WithCancel(context.Background())
 	// The engine may draw more than maxItems, because the panel truncates frames itself and adds its
 	// own notice.
-	h.loopViewer = loop.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.lifetime.Done()}
+	h.liveViewer = debugcore.Viewer{TimeLimit: c.timeouts.work, MaxItems: 2 * maxItems, Gone: h.lifetime.Done()}
+	h.pastViewer = h.liveViewer
+	h.pastViewer.TimeLimit = c.timeouts.past
 	for _, world := range h.worlds() {
-		if l := loop.Of(world); l != nil {
-			l.AddViewer(&h.loopViewer)
-		}
+		h.liveViewer.Watch(world)
 	}
 	h.routes = h.newRoutes()
 	return h, nil

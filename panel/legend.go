@@ -75,6 +75,7 @@ func rampColor(x, lo, hi float64) drawq.Color {
 	return drawq.Color{R: mix(from.R, to.R), G: mix(from.G, to.G), B: mix(from.B, to.B), A: 255}
 }
 
+// componentSeparator is as in [debugcore.ByArchetype].
 const componentSeparator = ", "
 
 // dropSharedComponents shortens the archetypes' names by moving the components that they all have

@@ -11,6 +11,8 @@ const (
 	maxLabelBytes = 1024
 	maxMapSide    = 512
 	maxMatches    = 10_000
+	// maxPlanes is the most planes that [debugcore.DrawSettings] takes for a view.
+	maxPlanes = 6
 	// maxFingerprints bounds the ticks that one request may watch.
 	maxFingerprints = 1000
 	// maxPastRequests bounds the requests that wait at each gate to a recording.

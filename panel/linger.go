@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/loop"
 )
 
 // lingerInterval is how often Linger polls for requests.
@@ -23,10 +22,10 @@ func (h *Handler) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 	if len(worlds) == 0 {
 		worlds = append(worlds, h.primary)
 	}
-	var loops []*loop.Loop
+	var live []*debugcore.Debugger
 	for _, world := range worlds {
-		if world != nil && loop.Of(world) != nil && !isRecorded(world) {
-			loops = append(loops, loop.Of(world))
+		if world != nil && !isRecorded(world) {
+			live = append(live, world)
 			h.lingering.Store(world, nil)
 			defer h.lingering.Delete(world)
 		}
@@ -39,8 +38,8 @@ func (h *Handler) Linger(ctx context.Context, worlds ...*debugcore.Debugger) {
 		case <-ctx.Done():
 			return
 		case <-clock:
-			for _, l := range loops {
-				l.ServeViewers()
+			for _, world := range live {
+				world.ServeViewers()
 			}
 		}
 	}

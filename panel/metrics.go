@@ -9,9 +9,6 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/spec"
-	"github.com/massdebug/massdebug/internal/engine/timing"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -87,14 +84,13 @@ type worldSample struct {
 	up, paused bool
 	tick       int64
 	rows       []debugcore.Row
-	systems    []timing.Record
 	tripwires  []debugcore.TripwireStatus
-	cost       loop.Cost
+	costs      debugcore.Costs
 }
 
 func (s *worldSample) take(d *debugcore.Debugger) {
 	rows := d.CollectStats(nil)
-	if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
+	if len(rows) == 1 && rows[0].Key == "Error" && rows[0].Note != "" {
 		return // the world cannot be read
 	}
 	*s = worldSample{
@@ -102,9 +98,8 @@ func (s *worldSample) take(d *debugcore.Debugger) {
 		paused:    isPaused(d),
 		tick:      d.TickNumber(),
 		rows:      rows,
-		systems:   loop.Of(d).SystemRecords(),
 		tripwires: d.Tripwires(),
-		cost:      loop.Of(d).Cost(),
+		costs:     d.Costs(),
 	}
 }
 
@@ -162,8 +157,8 @@ func (s *worldSample) addTo(page *exposition) {
 	for _, row := range s.rows {
 		addRow(page, row)
 	}
-	for _, system := range s.systems {
-		addSystem(page, system)
+	for i, recent := range s.costs.Recent() {
+		addSystem(page, s.costs.Systems[i], recent)
 	}
 	for _, wire := range s.tripwires {
 		page.add(trippedMetric, oneIf(wire.Trip != nil), "tripwire", wire.Name)
@@ -173,9 +168,9 @@ func (s *worldSample) addTo(page *exposition) {
 			page.add(tripMatchesMetric, float64(wire.Trip.Matched), "tripwire", wire.Name)
 		}
 	}
-	page.add(costMetric, s.cost.Tripwires.Seconds(), "part", "tripwires")
-	page.add(costMetric, s.cost.Searches.Seconds(), "part", "prev")
-	page.add(costMetric, s.cost.Viewers.Seconds(), "part", "viewers")
+	page.add(costMetric, s.costs.Tripwires.Seconds(), "part", "tripwires")
+	page.add(costMetric, s.costs.Previous.Seconds(), "part", "prev")
+	page.add(costMetric, s.costs.Viewers.Seconds(), "part", "viewers")
 }
 
 func addRow(page *exposition, row debugcore.Row) {
@@ -190,17 +185,13 @@ func addRow(page *exposition, row debugcore.Row) {
 	}
 }
 
-func addSystem(page *exposition, system timing.Record) {
-	if system.Ticks == 0 {
-		return
-	}
-	recent := timing.Summarize([]string{system.Name}, [][]time.Duration{system.Recent})[0]
+func addSystem(page *exposition, system debugcore.SystemTotal, recent debugcore.SystemTime) {
 	if recent.Ticks > 0 {
 		page.add(systemMetric, recent.P50.Seconds(), "system", system.Name, "quantile", "0.5")
 		page.add(systemMetric, recent.P99.Seconds(), "system", system.Name, "quantile", "0.99")
 		page.add(systemMetric, recent.Max.Seconds(), "system", system.Name, "quantile", "1")
 	}
-	page.addPart(systemMetric, "_sum", system.Total.Seconds(), "system", system.Name)
+	page.addPart(systemMetric, "_sum", system.Time.Seconds(), "system", system.Name)
 	page.addPart(systemMetric, "_count", float64(system.Ticks), "system", system.Name)
 }
 

@@ -5,8 +5,6 @@ import (
 	"strconv"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 const (
@@ -42,14 +40,15 @@ func opening(d *debugcore.Debugger, initial view) url.Values {
 	return query
 }
 
+// isMostlyResources returns false for a world that cannot be read. That opens on the map, which shows the reason.
 func isMostlyResources(d *debugcore.Debugger) bool {
-	mostly := false
-	// The error is dropped: a world that cannot be read opens on the map, which shows the reason.
-	_ = loop.WorkspaceOf(d).Read(loop.Stats, func(s *snapshot.Snapshot) error {
-		mostly = len(s.Resources) >= manyResources && s.Entities < len(s.Resources)
-		return nil
-	})
-	return mostly
+	everyone, err := d.Find("true", 0)
+	// Listing the resources reads their values. Most worlds are spared that, as they have more entities than types.
+	if err != nil || everyone.Matched >= len(d.WatchableFragmentNames()) {
+		return false
+	}
+	resources, err := d.Resources()
+	return err == nil && len(resources) >= manyResources && everyone.Matched < len(resources)
 }
 
 // firstNumbers returns the path of each resource's first numeric field, up to openingPlots paths.

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
@@ -108,8 +107,8 @@ func parsePlanes(text string) ([]drawq.Plane, error) {
 	}
 	count := (strings.Count(text, ",") + 1) / 4
 	n, err := parse.Numbers(text, 4*count)
-	if err != nil || count > kernel.MaxPlanes {
-		return nil, fmt.Errorf("want x,y,z,offset for each of up to %d planes", kernel.MaxPlanes)
+	if err != nil || count > maxPlanes {
+		return nil, fmt.Errorf("want x,y,z,offset for each of up to %d planes", maxPlanes)
 	}
 	var planes []drawq.Plane
 	for p := range slices.Chunk(n, 4) {

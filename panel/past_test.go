@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -318,9 +317,9 @@ func TestAPastTickIsReadUnderAViewersLimits(t *testing.T) {
 	past, err := o.recorder.At(1)
 	require.NoError(t, err)
 	h := &Handler{lifetime: t.Context()}
-	h.timeouts.past = -time.Second
+	h.pastViewer.TimeLimit = -time.Second
 	require.NoError(t, h.readPast(past, func(d *debugcore.Debugger) { _, err = d.Find("position.X > 0", 1) }))
-	assert.ErrorIs(t, err, scan.ErrTooSlow)
+	assert.ErrorIs(t, err, debugcore.ErrTimeLimit)
 	assert.ErrorContains(t, h.readPast(past, func(*debugcore.Debugger) { panic("lost") }), "panic: lost")
 	_, err = past.Find("position.X > 0", 1)
 	assert.NoError(t, err, "the limit ends with the request")

@@ -7,18 +7,12 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
 // readPast calls read on a past debugger, under the kind of limits that [Handler.do] gives a request
 // to a live world.
 func (h *Handler) readPast(past *debugcore.Debugger, read func(*debugcore.Debugger)) error {
-	if err := h.lifetime.Err(); err != nil {
-		return err
-	}
-	limits := &loop.Viewer{TimeLimit: h.timeouts.past, MaxItems: h.loopViewer.MaxItems}
-	return loop.Of(past).ServeNow(limits, func() { read(past) })
+	return h.pastViewer.Do(h.lifetime, past, read)
 }
 
 // pastShare returns the share of a core that one page may spend on reading a world's past. It is
@@ -46,7 +40,7 @@ func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Con
 		return job(ctx)
 	})
 	switch {
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, scan.ErrTooSlow):
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, debugcore.ErrTimeLimit):
 		return statusErrorf(http.StatusServiceUnavailable,
 			"reading the past took longer than the time limit of %v", limit)
 	case errors.Is(err, context.Canceled):

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/engine/scan"
-	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -39,13 +37,13 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, debugcore.ErrBusy):
 		return http.StatusTooManyRequests
-	case errors.Is(err, debugcore.ErrClosed), errors.Is(err, scan.ErrTooSlow):
+	case errors.Is(err, debugcore.ErrClosed), errors.Is(err, debugcore.ErrTimeLimit):
 		return http.StatusServiceUnavailable
-	case errors.Is(err, debugcore.ErrGone), errors.Is(err, record.ErrNoTick), errors.Is(err, tape.ErrForgotten):
+	case errors.Is(err, debugcore.ErrGone), errors.Is(err, record.ErrNoTick), errors.Is(err, record.ErrForgotten):
 		return http.StatusNotFound
-	case errors.Is(err, tape.ErrClosed):
+	case errors.Is(err, record.ErrClosed):
 		return http.StatusConflict
-	case errors.Is(err, tape.ErrDamaged):
+	case errors.Is(err, record.ErrDamaged):
 		return http.StatusInternalServerError
 	default:
 		return http.StatusBadRequest

@@ -41,9 +41,9 @@ func (t *throttle) delay() time.Duration {
 func (h *Handler) do(
 	ctx context.Context, d *debugcore.Debugger, timeout time.Duration, read func(*debugcore.Debugger),
 ) error {
-	ctx, cancel := context.WithTimeout(h.loopViewer.Context(ctx), timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	return d.Do(ctx, read)
+	return h.liveViewer.Do(ctx, d, read)
 }
 
 // doThrottled is like do, but for a page's request. However many pages there are and whatever they

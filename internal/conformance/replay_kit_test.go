@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"path/filepath"
 	"reflect"
 	"sync"
 	"testing"
@@ -12,7 +13,8 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/ecs/ecstest"
-	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/record"
 )
@@ -68,11 +70,16 @@ func replayedKitWorld[E nativeEntity](t *testing.T, newWorld func() world) func(
 		t.Cleanup(func() { rec.Close() })
 		return kitWorld[E](w, func() ecs.Storage {
 			d.Tick()
-			past, err := rec.At(d.TickNumber())
+			path := filepath.Join(t.TempDir(), "kit.mdrec")
+			require.NoError(t, rec.Save(path))
+			file, err := mdrec.Open(path)
 			require.NoError(t, err)
+			recording := past.Stored(file)
+			t.Cleanup(func() { recording.Close() })
+			last, _ := recording.Timeline().Last()
 			// The snapshot stays good after the pass, as nothing else uses the recording meanwhile.
 			r := &replayed{live: live, converted: map[[2]uintptr]unsafe.Pointer{}}
-			require.NoError(t, loop.Of(past).Workspace().Read(loop.Search, func(s *snapshot.Snapshot) error {
+			require.NoError(t, recording.NewCursor().Read(last, func(s *snapshot.Snapshot) error {
 				r.Storage, r.s = s.Storage, new(*s)
 				return nil
 			}))

@@ -1,7 +1,5 @@
 package scheduler
 
-import "github.com/massdebug/massdebug/internal/engine/loop"
-
 // clock counts finished ticks. The scheduler's own counter will not do, because it goes up only after the
 // UI systems have run. They would see the same world under one number while the scheduler is running, and
 // under the next number once it is paused.
@@ -30,9 +28,9 @@ type controls struct {
 	onTrip func(name string, watched bool) bool
 }
 
-// HandleTrip implements [loop.TripHandler].
-func (c *controls) HandleTrip(wire *loop.Tripwire, watched bool) bool {
-	return c.onTrip(wire.Name, watched)
+// HandleTrip implements debugcore.TripHandler.
+func (c *controls) HandleTrip(name string, watched bool) bool {
+	return c.onTrip(name, watched)
 }
 
 func (c *controls) Paused() bool { return *c.paused || c.steps > 0 }

@@ -9,10 +9,8 @@ type Controls interface {
 
 // TripHandler is implemented by Controls that decide for themselves whether a trip pauses the host.
 type TripHandler interface {
-	// HandleTrip is called before the tripwire's OnTrip. watched says that a viewer is open which could
-	// resume the host, and the result says that the host will resume by itself. If either is true, the
-	// host is paused.
-	HandleTrip(wire *Tripwire, watched bool) (resumes bool)
+	// HandleTrip is described by the interface of the same name in package debugcore.
+	HandleTrip(name string, watched bool) (resumes bool)
 }
 
 // pause records what the debugger has asked of the host's controls.

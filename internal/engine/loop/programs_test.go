@@ -33,7 +33,7 @@ func TestViewersShareALimitOnWhatIsKept(t *testing.T) {
 	viewer := &Viewer{TimeLimit: time.Minute}
 	asViewer := func(request func(*Workspace) error) (err error) {
 		done := make(chan error)
-		go func() { done <- l.Do(viewer.Context(context.Background()), func(w *Workspace) { err = request(w) }) }()
+		go func() { done <- l.Do(context.Background(), viewer, func(w *Workspace) { err = request(w) }) }()
 		for l.viewers.waiting.Load() == 0 {
 			time.Sleep(time.Millisecond)
 		}

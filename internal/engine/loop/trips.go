@@ -146,7 +146,7 @@ func (l *Loop) announce(tripped []*Tripwire) {
 	for _, wire := range tripped {
 		wire.Trip.Tick = tick
 		if hasHandler {
-			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire, watched) })
+			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire.Name, watched) })
 		}
 	}
 	if l.config.Controls != nil && (watched || resumes) {

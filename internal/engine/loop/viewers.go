@@ -80,13 +80,6 @@ func (v *viewers) anyOpen() bool {
 	return slices.ContainsFunc(v.open, func(viewer *Viewer) bool { return !viewer.gone() })
 }
 
-type viewerKey struct{}
-
-// Context returns a context that marks calls of Do as coming from this viewer.
-func (v *Viewer) Context(ctx context.Context) context.Context {
-	return context.WithValue(ctx, viewerKey{}, v)
-}
-
 // setViewer says which viewer the following passes are for, and starts that viewer's time limit. nil
 // stands for the host's own code, which has no limit.
 func (l *Loop) setViewer(v *Viewer) {
@@ -106,15 +99,14 @@ func (l *Loop) MaxItems(own int) int {
 }
 
 // Do queues read for the next Tick to call, and waits until it has run. Any goroutine may call Do, except
-// the one that owns the world.
-func (l *Loop) Do(ctx context.Context, read func(*Workspace)) error {
+// the one that owns the world. The viewer is nil for the user's own code.
+func (l *Loop) Do(ctx context.Context, viewer *Viewer, read func(*Workspace)) error {
 	if l.state.Load()&closed != 0 {
 		return ErrClosed
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	viewer, _ := ctx.Value(viewerKey{}).(*Viewer)
 	if viewer != nil {
 		l.AddViewer(viewer)
 	}

@@ -1,4 +1,4 @@
-package panel
+package inspect
 
 import (
 	"github.com/massdebug/massdebug/drawq"
@@ -7,21 +7,22 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// rowFinder finds the table and the row of each active entity in a frame. It scans the world's entity
+// RowFinder finds the table and the row of each active entity in a frame. It scans the world's entity
 // indices once.
-type rowFinder struct {
+type RowFinder struct {
 	wanted []uint64       // a bit set of the frame's entity indices
 	found  [][]search.Hit // by worker
 	hits   []search.Hit
 }
 
-func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []drawq.Item) ([]search.Hit, error) {
+// Find skips the items of pooled entities. Its result is valid until the next call.
+func (f *RowFinder) Find(s *snapshot.Snapshot, driver *scan.Driver, items []drawq.Item) ([]search.Hit, error) {
 	if len(items) == 0 {
 		return nil, nil
 	}
 	f.wanted = f.wanted[:0]
 	for i := range items {
-		if isDimmed(&items[i]) {
+		if items[i].Color == drawq.DarkGrey {
 			continue
 		}
 		index := items[i].Entity
@@ -43,14 +44,8 @@ func (f *rowFinder) find(s *snapshot.Snapshot, driver *scan.Driver, items []draw
 	return f.hits, err
 }
 
-// isDimmed reports whether an item has the colour of a pooled entity.
-func isDimmed(item *drawq.Item) bool { return item.Color == drawq.DarkGrey }
-
-// indexLimit returns an exclusive upper bound on the entity indices that find last looked for.
-func (f *rowFinder) indexLimit() int { return 64 * len(f.wanted) }
-
 // Visit implements scan.Visitor.
-func (f *rowFinder) Visit(b *scan.Block) {
+func (f *RowFinder) Visit(b *scan.Block) {
 	wanted := f.wanted
 	for row, index := range b.Indices() {
 		if word := int(index / 64); word < len(wanted) && wanted[word]>>(index%64)&1 != 0 {

@@ -1,0 +1,55 @@
+package debugcore
+
+import (
+	"context"
+	"time"
+
+	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+)
+
+// ErrTimeLimit is wrapped by the error of a call that was abandoned at a [Viewer]'s time limit.
+var ErrTimeLimit = scan.ErrTooSlow
+
+// Viewer stands for a client outside the program, such as a browser panel, and limits what it may cost the host.
+// Do not change its fields after its first use. Any goroutine may call its methods.
+type Viewer struct {
+	// TimeLimit is how long one call of Do may read the world, and must be positive. It also applies to each
+	// check of a tripwire that the viewer has added.
+	TimeLimit time.Duration
+	// MaxItems limits the items in a frame, as [WithMaxItems] does, and must be positive.
+	MaxItems int
+	// Gone is closed when the viewer leaves. A host that was paused for viewers is resumed once all have left.
+	Gone <-chan struct{}
+}
+
+// Watch tells a debugger that the viewer is there to resume the host, so that a trip may pause it. Do implies Watch.
+func (v *Viewer) Watch(d *Debugger) {
+	if !d.detached() {
+		d.loop.AddViewer((*loop.Viewer)(v))
+	}
+}
+
+// Do is like [Debugger.Do], under the viewer's limits. The function read must not change the world, other than
+// through the debugger's controls.
+//
+// A recorded tick has no Tick to wait for, so for one of those Do calls read at once, on this goroutine.
+func (v *Viewer) Do(ctx context.Context, d *Debugger, read func(viewer *Debugger)) error {
+	if d.detached() || d.loop.Replay() == nil {
+		return d.do(ctx, (*loop.Viewer)(v), read)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return d.loop.ServeNow((*loop.Viewer)(v), func() { read(d) })
+}
+
+// TripHandler is implemented by [Controls] that decide for themselves whether a trip pauses the host.
+type TripHandler interface {
+	// HandleTrip is called with a tripwire's name, before its OnTrip. The argument watched says that a [Viewer] is
+	// there to resume the host, and the result says that the host will resume by itself. If either is true, the
+	// host is paused.
+	HandleTrip(name string, watched bool) (resumes bool)
+}
+
+var _ loop.TripHandler = TripHandler(nil)

@@ -1,0 +1,86 @@
+package inspect
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+)
+
+// CategoryOf returns the key of the first category that a live entity is in, or "".
+func CategoryOf(s *snapshot.Snapshot, entity ecs.Handle) string {
+	has := func(c *snapshot.Component) bool { return s.Get(entity, c).Present() }
+	lacks := func(c *snapshot.Component) bool { return !has(c) }
+	for _, c := range s.Categories {
+		if !slices.ContainsFunc(c.With, lacks) && !slices.ContainsFunc(c.Without, has) {
+			return c.Key
+		}
+	}
+	return ""
+}
+
+// AppendArchetypeNames appends, for each hit, the sorted names of its components with ", " between them.
+func AppendArchetypeNames(dst []string, s *snapshot.Snapshot, hits []search.Hit) []string {
+	var name string
+	for i, hit := range hits {
+		if i == 0 || hit.Table != hits[i-1].Table {
+			var components []string
+			for id := range s.Tables[hit.Table].Mask.All() {
+				components = append(components, s.Components[id].Name)
+			}
+			slices.Sort(components)
+			name = strings.Join(components, ", ")
+		}
+		dst = append(dst, name)
+	}
+	return dst
+}
+
+// AppendStateKeys appends the key of each hit's first state in the order of the stats table, or "" if it has none.
+func AppendStateKeys(dst []string, s *snapshot.Snapshot, hits []search.Hit) []string {
+	for _, hit := range hits {
+		dst = append(dst, stateKey(s, hit))
+	}
+	return dst
+}
+
+func stateKey(s *snapshot.Snapshot, hit search.Hit) string {
+	holds := func(c *snapshot.Condition) bool { return c == nil || c.Holds(c.Column(s, hit.Table), hit.Row) }
+	for _, state := range s.States {
+		inCategory := state.Category.Includes(&s.Tables[hit.Table].Mask)
+		if inCategory && holds(state.Category.Active) && holds(state.When) {
+			return state.Key
+		}
+	}
+	return ""
+}
+
+// HasNamedValues reports whether a field is an enum or a bool.
+func HasNamedValues(f snapshot.Field) bool { return f.Enum() != nil || f.Type.Kind == reflect.Bool }
+
+// AppendTexts appends a field's text for each hit, or "" if the entity lacks the field's component.
+func AppendTexts(dst []string, s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []string {
+	for _, value := range Column(s, f, hits) {
+		dst = append(dst, value.Text)
+	}
+	return dst
+}
+
+// AppendNumbers appends a prepared program's value for each hit, or a NaN if the entity has none.
+func AppendNumbers(
+	dst []float64, s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit,
+) []float64 {
+	for _, hit := range hits {
+		number, ok := value.ValueAt(s, driver, hit)
+		if !ok {
+			number = math.NaN()
+		}
+		dst = append(dst, number)
+	}
+	return dst
+}
