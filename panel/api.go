@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 const (
@@ -67,14 +68,14 @@ func listNames(r *request) (object, error) {
 func inspectByIndex(r *request) (object, error) {
 	index, err := parseUint32(r.PathValue("index"))
 	if err != nil {
-		return nil, badParam("the index", r.PathValue("index"), err)
+		return nil, query.Invalid("the index", r.PathValue("index"), err)
 	}
 	if !r.Form.Has("generation") {
 		return r.inspect(func(d *debugcore.Debugger) (debugcore.Entity, error) { return d.EntityByIndex(index) })
 	}
 	generation, err := parseUint32(r.Form.Get("generation"))
 	if err != nil {
-		return nil, badParam("generation", r.Form.Get("generation"), err)
+		return nil, query.Invalid("generation", r.Form.Get("generation"), err)
 	}
 	return r.inspect(func(*debugcore.Debugger) (debugcore.Entity, error) {
 		return debugcore.Entity{Index: index, Generation: generation}, nil
@@ -101,11 +102,11 @@ func (r *request) inspect(locate func(*debugcore.Debugger) (debugcore.Entity, er
 }
 
 func find(r *request) (object, error) {
-	where, err := r.requiredParam("where", "nan(Position)")
+	where, err := r.requiredSearch()
 	if err != nil {
 		return nil, err
 	}
-	limit, err := r.intParam("limit", defaultMatches, 0, maxMatches)
+	limit, err := r.intParam("limit", defaultMatches, 0, query.MaxRows)
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +176,7 @@ func listTripwires(r *request) (object, error) {
 }
 
 func addTripwire(r *request) (object, error) {
-	where, err := r.requiredParam("where", "nan(Position)")
+	where, err := r.requiredSearch()
 	if err != nil {
 		return nil, err
 	}

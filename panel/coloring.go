@@ -10,6 +10,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 // The ways to colour a frame. With byLayers, items keep the colours that their layers gave them.
@@ -66,7 +67,7 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 	var err error
 	p.groups, err = d.Group(p.groups, frame.Items, c.groupBy())
 	if err != nil {
-		return nil, badParam("the field to colour by", c.field, err)
+		return nil, query.Invalid("the field to colour by", c.field, err)
 	}
 	var key *legend
 	if p.groups.Numeric {

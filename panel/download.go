@@ -25,7 +25,7 @@ func downloadRecording(r *request) (object, error) {
 		return nil, statusErrorf(http.StatusConflict,
 			"this is a recorded tick; only a world that has a recorder can be saved")
 	}
-	if _, err := (tickSelector{}).recording(world); err != nil {
+	if _, err := recordingOf(world, 0); err != nil {
 		return nil, err
 	}
 	ctx, cancel := r.handler.untilClosed(r.Context())

@@ -10,7 +10,6 @@ const (
 	maxItems      = 1 << 16
 	maxLabelBytes = 1024
 	maxMapSide    = 512
-	maxMatches    = 10_000
 	// maxPlanes is the most planes that [debugcore.DrawSettings] takes for a view.
 	maxPlanes = 6
 	// maxFingerprints bounds the ticks that one request may watch.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -74,7 +75,7 @@ func (r *request) scrapeWait() (time.Duration, error) {
 	}
 	wait, err := time.ParseDuration(text)
 	if err != nil || wait <= 0 || wait > maxScrapeWait {
-		return 0, badParam("wait", text, errors.New("want a time of up to a minute, such as 5s"))
+		return 0, query.Invalid("wait", text, errors.New("want a time of up to a minute, such as 5s"))
 	}
 	return wait, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
+	"github.com/massdebug/massdebug/internal/parse"
 )
 
 const defaultOverviewSide = 64
@@ -22,7 +23,7 @@ func mapOverview(r *request) (object, error) {
 		}
 		grid := squareAround(bulk.Lo, bulk.Hi, d.Describe().Space)
 		grid.Columns, grid.Rows = side, side
-		grid.Where = r.Form.Get("where")
+		grid.Where = parse.AllOf(r.Form["where"]...)
 		density, err := d.Density(grid)
 		answer := object{
 			"area":       []float32{grid.Left, grid.Bottom, grid.Width, grid.Height},

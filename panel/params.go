@@ -12,14 +12,6 @@ import (
 	"github.com/massdebug/massdebug/internal/parse"
 )
 
-// badParam wraps err with the name and the value of a parameter. It returns nil if err is nil.
-func badParam(name, value string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s is %.80q: %w", name, value, err)
-}
-
 func parseInt(text string, lo, hi int) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < lo || n > hi {

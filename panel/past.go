@@ -1,12 +1,11 @@
 package panel
 
 import (
-	"errors"
 	"net/http"
 	"net/url"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -18,29 +17,26 @@ var (
 			"/api/recording lists its trips, and /api/first tries a search on every tick")
 )
 
-// tickSelector is the tick that a query asks for. The zero value selects the live world.
-type tickSelector struct {
-	tick    int64
-	hasTick bool
-	run     int // counted from 1; 0 is the world's own run
-	step    int // how many of the tick's systems have run, or 0 for all
+// tickSelector is the moment that a request asks for. The zero value selects the live world.
+type tickSelector struct{ query.Moment }
+
+// tickParams returns params plus the parameters that select one tick.
+func tickParams(params ...string) []string {
+	declared := query.NewParams(query.Route)
+	new(query.Moment).Declare(declared)
+	return append(params, declared.Names()...)
 }
 
-// parseTickSelector reads the parameters tick, run and step. If world is itself a recorded tick and
-// the query names no run, the run and the tick default to the world's own.
-func parseTickSelector(query url.Values, world *debugcore.Debugger) (tickSelector, error) {
-	at := tickSelector{hasTick: query.Has("tick")}
-	err := parseQuery([]queryKey{
-		{"tick", parseInto(&at.tick, parse.Tick)},
-		{"run", parseInto(&at.run, parse.Run)},
-		{"step", parseInto(&at.step, parseCount)},
-	}, query)
-	if err == nil && at.step > 0 && !at.hasTick {
-		err = errors.New("a step needs a tick")
-	}
-	if own, recorded := recordedTick(world); recorded && at.run == 0 {
-		if at.hasTick {
-			at.run = own.run
+// parseTickSelector reads the parameters that select one tick. If world is itself a recorded moment and
+// the form names no run, the run and the moment default to the world's own.
+func parseTickSelector(form url.Values, world *debugcore.Debugger) (tickSelector, error) {
+	var at tickSelector
+	params := query.NewParams(query.Route)
+	at.Declare(params)
+	err := params.SetForm(form)
+	if own, recorded := recordedTick(world); recorded && at.Run == 0 {
+		if at.HasTick {
+			at.Run = own.Run
 		} else {
 			at = own
 		}
@@ -48,58 +44,60 @@ func parseTickSelector(query url.Values, world *debugcore.Debugger) (tickSelecto
 	return at, err
 }
 
-// recordedTick returns the recorded tick that a debugger shows, or false if its world is live.
+// recordedTick returns the recorded moment that a debugger shows, or false if its world is live. The moment has its
+// step even if it is the end of the tick.
 func recordedTick(d *debugcore.Debugger) (tickSelector, bool) {
 	at, isPast := d.Moment()
 	if !isPast {
 		return tickSelector{}, false
 	}
-	return tickSelector{tick: at.Tick, hasTick: true, run: at.Run}, true
+	return tickSelector{query.Moment{Run: at.Run, Tick: at.Tick, HasTick: true, Step: at.Step}}, true
 }
 
 func isRecorded(d *debugcore.Debugger) bool {
-	_, recorded := recordedTick(d)
+	_, recorded := d.Moment()
 	return recorded
 }
 
 func (at tickSelector) isPast() bool { return at != tickSelector{} }
 
-// recording returns the selected run of a world's recording.
-func (at tickSelector) recording(world *debugcore.Debugger) (*record.Recording, error) {
+// recordingOf returns a run of a world's recording or, for 0, the recording as the world has it.
+func recordingOf(world *debugcore.Debugger, run int) (*record.Recording, error) {
 	recording := record.Of(world)
 	if recording == nil {
 		return nil, errNoRecorder
 	}
-	if at.run == 0 {
-		return recording, nil
-	}
-	return recording.Run(at.run)
+	return query.InRun(recording, run)
 }
 
-// open returns a debugger on the selected tick, or on the run's last tick if none is selected. The
+// open returns a debugger on the selected moment, or on the run's last if no tick is selected. The
 // debugger is not shared with any other caller.
 func (at tickSelector) open(world *debugcore.Debugger) (*debugcore.Debugger, error) {
-	recording, err := at.recording(world)
+	recording, err := recordingOf(world, at.Run)
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case !at.hasTick:
-		return recording.Last()
-	case at.step > 0:
-		return recording.AfterSystem(at.tick, at.step-1)
+	return at.Open(recording)
+}
+
+// stepWithinTick returns a moment's step, or 0 if the tick's number alone selects the same moment.
+func stepWithinTick(recording *record.Recording, at tickSelector) int {
+	if end, err := recording.At(at.Tick); err == nil {
+		if ofEnd, _ := end.Moment(); ofEnd.Step == at.Step {
+			return 0
+		}
 	}
-	return recording.At(at.tick)
+	return at.Step
 }
 
 // isStillRecorded reports whether the recording still has a past debugger's tick. A recorder evicts
 // its oldest ticks.
 func isStillRecorded(past *debugcore.Debugger) bool {
 	at, _ := recordedTick(past)
-	recording, err := at.recording(past)
+	recording, err := recordingOf(past, at.Run)
 	if err != nil {
 		return false
 	}
 	first, last := recording.Ticks()
-	return first <= at.tick && at.tick <= last
+	return first <= at.Tick && at.Tick <= last
 }

@@ -3,151 +3,101 @@ package panel
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
+	"strconv"
+	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/record"
 )
 
-// The routes in this file go through many ticks of a recording.
-
-const defaultDifferences = 20
-
-// rangeParams returns params plus the parameters that select a range of ticks.
-func rangeParams(params ...string) []string { return append(params, "from", "to", "tick", "run") }
-
-// tickRange returns the first and the last tick that the request selects. The parameter tick sets both.
-func (r *request) tickRange() (from, to int64, err error) {
-	from, to = math.MinInt64, math.MaxInt64
-	err = parseQuery([]queryKey{
-		{"from", parseInto(&from, parse.Tick)},
-		{"to", parseInto(&to, parse.Tick)},
-		{"tick", parseInto(&from, parse.Tick)},
-		{"tick", parseInto(&to, parse.Tick)},
-	}, r.Form)
-	if err != nil {
-		return 0, 0, err
+// questionRoutes returns a route for each question of package query, and one more for each that has CSV.
+func questionRoutes() []route {
+	var routes []route
+	for _, q := range query.Questions {
+		params := q.NewRequest(query.Route).Names()
+		routes = append(routes, newRoute("GET", q.Route, params, func(r *request) (object, error) {
+			return r.answer(q, query.Route)
+		}))
+		if q.CSV {
+			routes = append(routes, newRoute("GET", q.Route+".csv", params, func(r *request) (object, error) {
+				return nil, r.sendCSV(q)
+			}))
+		}
 	}
-	if r.Form.Has("tick") && (r.Form.Has("from") || r.Form.Has("to")) {
-		return 0, 0, errors.New("give tick, or else from and to")
-	}
-	if from > to {
-		return 0, 0, fmt.Errorf("from is %d, which is after to", from)
-	}
-	return from, to, nil
+	return routes
 }
 
-// askRecording calls question on the selected ticks, and returns its result under the key name.
-func askRecording[T any](
-	r *request, name string, question func(context.Context, *record.Recording) (T, error),
-) (object, error) {
-	from, to, err := r.tickRange()
-	if err != nil {
+// answer returns an object that has the question's answer under the name of its route.
+func (r *request) answer(q *query.Question, surface query.Surface) (object, error) {
+	asked := q.NewRequest(surface)
+	if err := asked.SetForm(r.Form); err != nil {
 		return nil, err
 	}
-	world, recording, err := r.recording()
-	if err != nil {
-		return nil, err
-	}
-	answer := object{}
-	err = r.replay(r.handler.searchGate, world, func(ctx context.Context) error {
-		result, err := question(ctx, recording.Between(from, to))
-		answer[name] = result
-		return err
-	})
-	return answer, err
-}
-
-func findFirst(r *request) (object, error) {
-	where, err := r.requiredParam("where", "nan(Position)")
-	if err != nil {
-		return nil, err
-	}
-	return askRecording(r, "first", func(ctx context.Context, ticks *record.Recording) (record.Onset, error) {
-		return ticks.First(ctx, where)
-	})
-}
-
-func traceHistory(r *request) (object, error) {
-	subject, err := r.requiredParam("of", "42")
-	if err != nil {
-		return nil, err
-	}
-	return askRecording(r, "history", func(ctx context.Context, ticks *record.Recording) (record.History, error) {
-		return ticks.History(ctx, subject, r.Form["field"]...)
-	})
-}
-
-func takeSeries(r *request) (object, error) {
-	if _, err := r.requiredParam("value", "Health.Current"); err != nil {
-		return nil, err
-	}
-	return askRecording(r, "series", func(ctx context.Context, ticks *record.Recording) (record.Series, error) {
-		return ticks.Series(ctx, r.Form["value"]...)
-	})
-}
-
-// describeSystems reports the systems' times. It reads the recording if the request selects ticks or
-// the world is a recorded tick. Otherwise it gives the live world's own times, which need no recorder.
-func describeSystems(r *request) (object, error) {
 	world, err := r.world()
 	if err != nil {
 		return nil, err
 	}
-	if isRecorded(world) || slices.ContainsFunc(rangeParams(), r.Form.Has) {
-		return askRecording(r, "systems", func(ctx context.Context, ticks *record.Recording) (record.Systems, error) {
-			return ticks.Systems(ctx)
-		})
+	askWorld := func(d *debugcore.Debugger) (object, error) {
+		answer, err := asked.AskWorld(d)
+		return object{q.Route: answer}, err
 	}
-	return r.askLive(func(d *debugcore.Debugger) (object, error) {
-		return object{"systems": object{"counted": false, "list": orEmpty(d.Systems())}}, nil
-	})
+	switch {
+	case q.Reads == query.OneTick:
+		return r.ask(askWorld)
+	case q.Live && !asked.Range.Chosen && !isRecorded(world):
+		return r.askLive(askWorld)
+	}
+	return r.askRecording(q, asked, world)
 }
 
-// diffRuns compares the world's recording with that of another world, or with another of its runs.
-func diffRuns(r *request) (object, error) {
-	if !r.Form.Has("with") && !r.Form.Has("with_run") {
-		return nil, errors.New("name what to compare with: another world in with, or a run in with_run")
+func (r *request) askRecording(q *query.Question, asked *query.Request, world *debugcore.Debugger) (object, error) {
+	run := asked.Range.Run
+	if served, recorded := world.Moment(); recorded && !q.AllRuns {
+		run = cmp.Or(run, served.Run)
 	}
-	options, err := r.diffOptions()
+	recording, err := recordingOf(world, run)
 	if err != nil {
 		return nil, err
 	}
-	other, err := r.otherRecording()
+	if err := asked.OpenOthers(r.otherRecording); err != nil {
+		return nil, err
+	}
+	reply := object{}
+	ask := func(ctx context.Context) (err error) {
+		reply[q.Route], err = asked.AskRecording(ctx, recording)
+		return err
+	}
+	if q.Reads == query.ManyTicks {
+		return reply, r.replay(r.handler.searchGate, world, ask)
+	}
+	// The index is quick to read, so it does not wait at a gate. It grows for as long as the world is live.
+	defer r.restAfter(time.Now(), world)
+	reply["live"] = !isRecorded(world)
+	return reply, ask(r.Context())
+}
+
+// otherRecording returns a run of the named world's recording or, without a name, of the request's own world.
+func (r *request) otherRecording(name string, run int) (*record.Recording, error) {
+	world, err := r.handler.world(cmp.Or(name, r.Form.Get("world")))
 	if err != nil {
 		return nil, err
 	}
-	return askRecording(r, "diff", func(ctx context.Context, ticks *record.Recording) (record.DiffResult, error) {
-		return record.Diff(ctx, ticks, other, options)
-	})
-}
-
-func (r *request) diffOptions() (record.DiffOptions, error) {
-	limit, err := r.intParam("limit", defaultDifferences, 1, maxMatches)
-	return record.DiffOptions{
-		Skip:    r.Form.Get("skip"),
-		PairBy:  r.Form.Get("pair_by"),
-		Exclude: r.Form["exclude"],
-		Limit:   limit,
-	}, err
-}
-
-func (r *request) otherRecording() (*record.Recording, error) {
-	world, err := r.handler.world(cmp.Or(r.Form.Get("with"), r.Form.Get("world")))
-	if err != nil {
-		return nil, err
-	}
-	var at tickSelector
-	if err := parseQuery([]queryKey{{"with_run", parseInto(&at.run, parse.Run)}}, r.Form); err != nil {
-		return nil, err
-	}
-	recording, err := at.recording(world)
+	recording, err := recordingOf(world, run)
 	if err != nil {
 		return nil, fmt.Errorf("%.80q: %w", world.Name(), err)
 	}
 	return recording, nil
+}
+
+// sendCSV sends an answer as CSV. There may be more matches than rows, so an HTTP header gives their count.
+func (r *request) sendCSV(q *query.Question) error {
+	reply, err := r.answer(q, query.CSVRoute)
+	if err != nil {
+		return err
+	}
+	text, matched := reply[q.Route].(query.Tabular).CSV()
+	r.writer.Header().Set("Massdebug-Matched", strconv.Itoa(matched))
+	return r.send("text/csv; charset=utf-8", text)
 }

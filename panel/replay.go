@@ -66,7 +66,7 @@ func (r *request) askPast(world *debugcore.Debugger, at tickSelector, question q
 // askPastFrom asks a question about each recorded tick in turn, starting with the selected one. It
 // stops when more returns false or the run ends.
 func (r *request) askPastFrom(world *debugcore.Debugger, at tickSelector, question question, more func() bool) error {
-	recording, err := at.recording(world)
+	recording, err := recordingOf(world, at.Run)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 // route is one method of one path under /api/.
@@ -31,7 +33,7 @@ func newRoute(method, path string, params []string, serve func(*request) (object
 }
 
 func apiRoutes() []route {
-	return []route{
+	return append(questionRoutes(),
 		newRoute("GET", "worlds", nil, listWorlds),
 		newRoute("GET", "world", tickParams(), describeWorld),
 		newRoute("GET", "stats", tickParams(), collectStats),
@@ -41,8 +43,6 @@ func apiRoutes() []route {
 		newRoute("GET", "entity/{index}", tickParams("generation"), inspectByIndex),
 		newRoute("GET", "uid/{uid}", tickParams(), inspectByUID),
 		newRoute("GET", "find", tickParams("where", "limit"), find),
-		newRoute("GET", "table", tableParams(), selectTable),
-		newRoute("GET", "table.csv", tableParams(), selectCSV),
 		newRoute("GET", "summary", tickParams("category", "field"), summarize),
 		newRoute("GET", "density", tickParams("side", "where"), mapOverview),
 		newRoute("GET", "fingerprints", tickParams("ticks", "exclude"), takeFingerprints),
@@ -54,24 +54,15 @@ func apiRoutes() []route {
 		newRoute("POST", "step", tickParams("ticks", "until"), step),
 		newRoute("GET", "frame.svg", tickParams(pictureParams()...), drawSVG),
 		newRoute("GET", "frame.png", tickParams(pictureParams()...), drawPNG),
-		newRoute("GET", "recording", nil, describeRecording),
 		newRoute("GET", "recording.mdrec", nil, downloadRecording),
-		newRoute("GET", "first", rangeParams("where"), findFirst),
-		newRoute("GET", "history", rangeParams("of", "field"), traceHistory),
-		newRoute("GET", "series", rangeParams("value"), takeSeries),
-		newRoute("GET", "systems", rangeParams(), describeSystems),
-		newRoute("GET", "diff", rangeParams("with", "with_run", "skip", "pair_by", "exclude", "limit"), diffRuns),
 
 		// These are private to the page, and may change with it.
 		newRoute("GET", "live", nil, serveViewer),
 		newRoute("GET", "sample", tickParams("value"), takeSample),
 		newRoute("GET", "trail", tickParams("of"), traceTrail),
 		newRoute("GET", "nearest", tickParams(), findNearest),
-	}
+	)
 }
-
-// tickParams returns params plus the parameters that select one tick.
-func tickParams(params ...string) []string { return append(params, "tick", "run", "step") }
 
 func (h *Handler) newRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
@@ -237,19 +228,26 @@ func (r *request) setRest(rest time.Duration) {
 	r.writer.Header().Set("Massdebug-Rest", strconv.FormatInt(rest.Milliseconds(), 10))
 }
 
+// formValue declares one parameter, and returns its value in the request.
+func formValue[T any](r *request, declare func(*query.Params) *T) (T, error) {
+	params := query.NewParams(query.Route)
+	value := declare(params)
+	err := params.SetForm(r.Form)
+	return *value, err
+}
+
 // requiredParam returns a parameter that must not be empty.
 func (r *request) requiredParam(name, example string) (string, error) {
-	if value := r.Form.Get(name); value != "" {
-		return value, nil
-	}
-	return "", fmt.Errorf("the parameter %q is missing; for example, %s=%s", name, name, example)
+	return formValue(r, func(p *query.Params) *string { return p.Text(query.Param{Name: name, Example: example}) })
+}
+
+// requiredSearch returns the parameter "where", which must not be empty.
+func (r *request) requiredSearch() (string, error) {
+	where := query.Param{Name: "where", Example: "nan(Position)"}
+	return formValue(r, func(p *query.Params) *string { return p.Search(where, parse.AllOf) })
 }
 
 // intParam returns a parameter that is a number from lo to hi, or the fallback if it is absent.
 func (r *request) intParam(name string, fallback, lo, hi int) (int, error) {
-	if !r.Form.Has(name) {
-		return fallback, nil
-	}
-	n, err := parseInt(r.Form.Get(name), lo, hi)
-	return n, badParam(name, r.Form.Get(name), err)
+	return formValue(r, func(p *query.Params) *int { return p.Count(query.Param{Name: name}, fallback, lo, hi) })
 }

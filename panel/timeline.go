@@ -4,30 +4,10 @@ import (
 	"context"
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
-
-// recording returns the request's world, and the selected run of that world's recording.
-func (r *request) recording() (*debugcore.Debugger, *record.Recording, error) {
-	world, at, err := r.worldAndTick()
-	if err != nil {
-		return nil, nil, err
-	}
-	recording, err := at.recording(world)
-	return world, recording, err
-}
-
-func describeRecording(r *request) (object, error) {
-	world, recording, err := r.recording()
-	if err != nil {
-		return nil, err
-	}
-	defer r.restAfter(time.Now(), world)
-	return object{"recording": recording.Info(), "live": !isRecorded(world)}, nil
-}
 
 // findNearest returns the nearest recorded ticks at or before, and at or after, the requested tick.
 // The requested tick itself may be missing from the recording.
@@ -39,15 +19,15 @@ func findNearest(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	recording, err := at.recording(world)
+	recording, err := recordingOf(world, at.Run)
 	if err != nil {
 		return nil, err
 	}
 	answer := object{"before": nil, "after": nil}
-	if before, ok := recording.TickAtOrBefore(at.tick); ok {
+	if before, ok := recording.TickAtOrBefore(at.Tick); ok {
 		answer["before"] = strconv.FormatInt(before, 10)
 	}
-	if after, ok := recording.TickAtOrAfter(at.tick); ok {
+	if after, ok := recording.TickAtOrAfter(at.Tick); ok {
 		answer["after"] = strconv.FormatInt(after, 10)
 	}
 	return answer, nil

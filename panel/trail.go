@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 // A trail ends once it has trailTicks points, or once tracing it has taken trailWindow.
@@ -23,13 +24,13 @@ func traceTrail(r *request) (object, error) {
 	}
 	id, err := parseSelected(text)
 	if err != nil {
-		return nil, badParam("of", text, err)
+		return nil, query.Invalid("of", text, err)
 	}
 	world, at, err := r.worldAndTick()
 	if err != nil {
 		return nil, err
 	}
-	recording, err := at.recording(world)
+	recording, err := recordingOf(world, at.Run)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 // view is what one viewer wants to see. It is encoded as a URL query, and the same query is used in
@@ -102,12 +103,15 @@ func viewKeyNames() []string {
 
 // with returns a copy of the view with a query applied. It skips bad values, and returns the error of
 // the first.
-func (v view) with(query url.Values) (view, error) {
+func (v view) with(form url.Values) (view, error) {
 	v.draw.Layers = maps.Clone(v.draw.Layers)
-	if query.Has("watch") {
+	if form.Has("watch") {
 		v.overlays.Overlays = nil
 	}
-	err := parseQuery(v.keys(), query)
+	err := parseQuery(v.keys(), form)
+	if form.Has("where") {
+		v.draw.Where = parse.AllOf(form["where"]...)
+	}
 	v.overlays.Camera = v.draw.Camera
 	v.overlays.View = v.draw.View
 	v.overlays.Where = v.draw.Where
@@ -116,15 +120,15 @@ func (v view) with(query url.Values) (view, error) {
 	return v, err
 }
 
-// parseQuery sets each key from its values in query. It continues after a bad value, and returns the
+// parseQuery sets each key from its values in form. It continues after a bad value, and returns the
 // first error.
-func parseQuery(keys []queryKey, query url.Values) error {
+func parseQuery(keys []queryKey, form url.Values) error {
 	var firstErr error
 	for _, key := range keys {
-		for _, text := range query[key.name] {
+		for _, text := range form[key.name] {
 			err := key.set(text)
 			if firstErr == nil {
-				firstErr = badParam(key.name, text, err)
+				firstErr = query.Invalid(key.name, text, err)
 			}
 		}
 	}

@@ -145,7 +145,7 @@ func (v *viewer) gather(ctx context.Context) *update {
 
 	u := &update{State: stateLive, Ended: v.handler.hasEnded(world)}
 	initial := v.handler.initialView(world)
-	u.warn(checkParamNames(v.query, append(viewKeyNames(), "world", "tick", "run", "step")))
+	u.warn(checkParamNames(v.query, tickParams(append(viewKeyNames(), "world")...)))
 	initial.draw.View = nil // a viewer has its own camera
 	v.view, err = initial.with(v.query)
 	u.warn(err)

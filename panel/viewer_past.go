@@ -56,10 +56,13 @@ func (v *viewer) gatherPast(ctx context.Context, initial view, u *update) *updat
 
 	shown, _ := recordedTick(state.debugger)
 	u.State = statePast
-	u.Run = shown.run
-	u.Step = v.at.step
-	if recording, err := shown.recording(v.world); err == nil {
-		u.Steps = recording.SystemsIn(shown.tick)
+	u.Run = shown.Run
+	u.Step = v.at.Step
+	if recording, err := recordingOf(v.world, shown.Run); err == nil {
+		u.Steps = recording.SystemsIn(shown.Tick)
+		if !v.query.Has("tick") {
+			u.Step = stepWithinTick(recording, shown)
+		}
 	}
 	v.complete(u)
 	state.unchanged = &update{

@@ -324,7 +324,7 @@ func TestDiffSkipsAndPairs(t *testing.T) {
 	assert.Equal(t, []string{"which entity a link leads to, where that has no UID and nothing to pair it by"}, result.LeftOut)
 
 	for want, options := range map[string]record.DiffOptions{
-		`column 19: component "Sprak" is not registered yet`: {Skip: "has(Spark) || has(Sprak)"},
+		`column 19: component "Sprak" is not in the recording`: {Skip: "has(Spark) || has(Sprak)"},
 		`write == to compare`:                                {Skip: "Spot.X = 1"},
 		`without count or the previous tick`:                 {Skip: "changed(Spot)"},
 		`cannot pair by "Bagde.Name"`:                        {PairBy: "Bagde.Name"},

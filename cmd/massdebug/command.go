@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/cli"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 // command is a subcommand, such as "find".
@@ -18,22 +19,29 @@ type command struct {
 	operands string
 	summary  string
 	about    string
-	// examples holds pairs of a command's arguments and their explanation.
-	examples [][2]string
-	declare  declaration
+	examples []query.Example
+	// declare returns the command's parameters, and the function to call once they are set.
+	declare func(*call) (*query.Params, func(files []string) error)
 }
-
-// declaration adds a command's flags, and returns the function to call once they are parsed.
-type declaration func(*call, *flag.FlagSet) func(operands []string) error
 
 // flagSyntax matches a flag, but not a negative number or a search such as "-Velocity.X > 3".
 var flagSyntax = regexp.MustCompile(`^--?[A-Za-z][\w-]*($|=$|=[^=])`)
 
 func isFlag(arg string) bool { return flagSyntax.MatchString(arg) }
 
-// parse sets the flags and returns the operands, which may come in any order. Every argument after
-// "--" is an operand.
-func (c *command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
+func (c *command) flagSet(params *query.Params) *flag.FlagSet {
+	flags := flag.NewFlagSet(program+" "+c.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	for _, value := range params.Flags() {
+		flags.Var(value, value.Flag, value.Help)
+	}
+	return flags
+}
+
+// parse sets the parameters, and returns the files to read. Flags and operands may come in any order. Every
+// argument after "--" is an operand.
+func (c *command) parse(params *query.Params, args []string) (files []string, err error) {
+	flags := c.flagSet(params)
 	var operands, flagArgs []string
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
@@ -51,11 +59,20 @@ func (c *command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
 			flagArgs = append(flagArgs, arg)
 		}
 	}
-	flags.SetOutput(io.Discard)
 	if err := flags.Parse(flagArgs); err != nil {
 		return nil, cli.Explain(err, flags)
 	}
-	return operands, c.checkCount(operands)
+	if err := c.checkCount(operands); err != nil {
+		return nil, err
+	}
+	files = operands
+	if len(params.Operands()) > 0 {
+		files = operands[:1]
+	}
+	if err := params.SetOperands(operands[len(files):]); err != nil {
+		return nil, err
+	}
+	return files, params.Check()
 }
 
 func takesValue(flags *flag.FlagSet, arg string) bool {
@@ -74,7 +91,7 @@ func (c *command) checkCount(operands []string) error {
 	switch n := len(operands); {
 	case n < len(names) && !strings.HasPrefix(names[n], "["):
 		missing := strings.TrimSuffix(names[n], "...")
-		return fmt.Errorf("%s is missing; for example: %s %s %s", missing, program, c.name, c.examples[0][0])
+		return fmt.Errorf("%s is missing; for example: %s %s %s", missing, program, c.name, c.examples[0].Args)
 	case n > len(names) && last == "EXPR":
 		return fmt.Errorf("unexpected argument %.80q: put the whole expression in quotes", operands[len(names)])
 	case n > len(names) && !strings.Contains(last, "..."):
@@ -83,13 +100,13 @@ func (c *command) checkCount(operands []string) error {
 	return nil
 }
 
-func (c *command) help(flags *flag.FlagSet) string {
+func (c *command) help(params *query.Params) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Usage: %s %s %s [flags]\n\n%s\n\nExamples:\n", program, c.name, c.operands, c.about)
 	for _, example := range c.examples {
-		fmt.Fprintf(&text, "  %s %s %s\n      %s\n", program, c.name, example[0], example[1])
+		fmt.Fprintf(&text, "  %s %s %s\n      %s\n", program, c.name, example.Args, example.Meaning)
 	}
 	text.WriteString("\nFlags, before or after the arguments:\n")
-	cli.ListFlags(&text, flags)
+	cli.ListFlags(&text, c.flagSet(params))
 	return strings.TrimSuffix(text.String(), "\n")
 }

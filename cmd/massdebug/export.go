@@ -1,21 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
 	"github.com/massdebug/massdebug/cmd/massdebug/internal/export"
-	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/parse"
+	"github.com/massdebug/massdebug/internal/query"
 )
 
 var exportCommand = command{
@@ -24,37 +21,40 @@ var exportCommand = command{
 	summary:  "write fields as a table, in Parquet or CSV",
 	about: "Writes a row for each entity at each tick, with a column for each field. Several files make one\n" +
 		"table, whose column run tells them apart. See docs/export.md.",
-	examples: [][2]string{
-		{"run.mdrec -o run.parquet", "every component, at every tick"},
-		{"run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",
-			"some fields of some entities"},
-		{"sweep/*.mdrec -o sweep.parquet -every 100", "a parameter sweep, for DuckDB or Spark"},
-		{"run.mdrec -o - -fields Weather", "a resource: a row for each tick, on standard output"},
+	examples: []query.Example{
+		{Args: "run.mdrec -o run.parquet", Meaning: "every component, at every tick"},
+		{Args: "run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",
+			Meaning: "some fields of some entities"},
+		{Args: "sweep/*.mdrec -o sweep.parquet -every 100", Meaning: "a parameter sweep, for DuckDB or Spark"},
+		{Args: "run.mdrec -o - -fields Weather", Meaning: "a resource: a row for each tick, on standard output"},
 	},
-	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
-		job := &exportJob{call: c, every: 1}
-		job.declare(flags)
-		return job.run
+	declare: func(c *call) (*query.Params, func([]string) error) {
+		params := query.NewParams(query.Command)
+		job := &exportJob{call: c}
+		job.declare(params)
+		return params, job.run
 	},
 }
 
 type exportJob struct {
 	*call
-	request        export.Request
-	output, format string
-	every          cli.Count
+	output, format, where *string
+	fields                []string
+	ticks                 query.Range
+	every                 *int
 }
 
-func (j *exportJob) declare(flags *flag.FlagSet) {
-	flags.StringVar(&j.output, "o", "", "FILE: where to write, ending in .parquet or .csv; - is standard output")
-	flags.StringVar(&j.format, "format", "", "NAME: parquet or csv, if the file's name does not say")
-	flags.Func("fields", "LIST: components, resources or fields; may be repeated (default all components)", j.addFields)
-	flags.StringVar(&j.request.Where, "where", "", "EXPR: only the entities that match a search")
-	flags.Var(&j.every, "every", "N: only the ticks that are multiples of it")
-	runFlag(flags, &j.request.Run, "run", "N: which run of each file, if the tick numbers started again (default all)")
-	tickFlag(flags, &j.tick, "tick", "N: only this tick")
-	tickFlag(flags, &j.from, "from", "N: the first tick (default the first)")
-	tickFlag(flags, &j.to, "to", "N: the last tick (default the last)")
+func (j *exportJob) declare(p *query.Params) {
+	j.output = p.Text(query.Param{Flag: "o",
+		Help: "FILE: where to write, ending in .parquet or .csv; - is standard output"})
+	j.format = p.Text(query.Param{Flag: "format", Help: "NAME: parquet or csv, if the file's name does not say"})
+	p.Repeated(query.Param{Flag: "fields",
+		Help: "LIST: components, resources or fields; may be repeated (default all components)"}, j.addFields)
+	j.where = p.Search(query.Param{Flag: "where",
+		Help: "EXPR: only the entities that match a search; may be repeated"}, parse.AllOf)
+	j.every = p.Count(query.Param{Flag: "every", Help: "N: only the ticks that are multiples of it"}, 1, 1, query.NoLimit)
+	const allRuns = true
+	j.ticks.Declare(p, allRuns)
 }
 
 func (j *exportJob) addFields(list string) error {
@@ -62,7 +62,7 @@ func (j *exportJob) addFields(list string) error {
 	if len(names) == 0 {
 		return errors.New("want names, such as Position,Health.Current")
 	}
-	j.request.Fields = append(j.request.Fields, names...)
+	j.fields = append(j.fields, names...)
 	return nil
 }
 
@@ -71,33 +71,39 @@ func (j *exportJob) run(files []string) error {
 	if err != nil {
 		return err
 	}
-	if err := j.chooseTicks(); err != nil {
+	if err := j.checkFiles(files); err != nil {
 		return err
 	}
-	if err := j.chooseFiles(files); err != nil {
-		return err
-	}
-	output := outfile.Output{Path: j.output, Kind: outfile.CSV}
+	output := outfile.Output{Path: *j.output, Kind: outfile.CSV}
 	if format == export.Parquet {
 		output.Kind = outfile.Parquet
 	}
-	if j.output != "-" {
+	if *j.output != "-" {
 		if err := outfile.Check(output); err != nil {
 			return err
 		}
 	}
 
+	request := export.Request{
+		Files:  files,
+		Run:    j.ticks.Run,
+		Fields: j.fields,
+		Where:  *j.where,
+		From:   j.ticks.From,
+		To:     j.ticks.To,
+		Every:  int64(*j.every),
+	}
 	plan, err := await(j.call, "opening the files", func(*progress) (*export.Plan, error) {
-		return export.NewPlan(j.ctx, j.request)
+		return export.NewPlan(j.ctx, request)
 	})
 	if errors.As(err, new(export.FieldError)) {
-		return usageError{explain(err)}
+		return usageError{err}
 	}
 	if err != nil {
-		return explain(err)
+		return err
 	}
 	for _, warning := range plan.Warnings {
-		j.warn("%s", notInRecording.Replace(warning))
+		j.warn("%s", warning)
 	}
 
 	write := func(out io.Writer) (export.Result, error) {
@@ -108,9 +114,9 @@ func (j *exportJob) run(files []string) error {
 			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead",
 				human.Count(result.Truncated), printable.Ellipsis)
 		}
-		return result, explain(err)
+		return result, err
 	}
-	if j.output == "-" {
+	if *j.output == "-" {
 		_, err := write(j.stdout)
 		return err
 	}
@@ -127,7 +133,7 @@ func (j *exportJob) writeFile(output outfile.Output, write func(io.Writer) (expo
 	result, err := write(file)
 	if err != nil {
 		if export.IsOutput(err) {
-			return outfile.Describe(j.output, err)
+			return outfile.Describe(*j.output, err)
 		}
 		return err
 	}
@@ -135,7 +141,7 @@ func (j *exportJob) writeFile(output outfile.Output, write func(io.Writer) (expo
 		return err
 	}
 	// The summary goes to standard error, because the output file may be standard output.
-	_, err = fmt.Fprintf(j.stderr, "wrote %s: rows %s, columns %d, ticks %s, runs %s\n", printable.Clean(j.output),
+	_, err = fmt.Fprintf(j.stderr, "wrote %s: rows %s, columns %d, ticks %s, runs %s\n", printable.Clean(*j.output),
 		human.Count(result.Rows), result.Columns, human.Count(result.Ticks), human.Count(result.Runs))
 	return err
 }
@@ -143,45 +149,29 @@ func (j *exportJob) writeFile(output outfile.Output, write func(io.Writer) (expo
 func (j *exportJob) chooseFormat() (export.Format, error) {
 	formats := map[string]export.Format{"parquet": export.Parquet, "csv": export.CSV}
 	normalize := func(name string) string { return strings.ToLower(strings.Trim(name, ". ")) }
-	fromFlag, flagKnown := formats[normalize(j.format)]
-	fromExtension, extensionKnown := formats[normalize(filepath.Ext(j.output))]
+	fromFlag, flagKnown := formats[normalize(*j.format)]
+	fromExtension, extensionKnown := formats[normalize(filepath.Ext(*j.output))]
 	switch {
-	case j.output == "":
+	case *j.output == "":
 		return 0, usagef("say where to write, as in -o out.parquet or -o out.csv")
-	case j.format != "" && !flagKnown:
-		return 0, usagef("there is no format %.80q; want parquet or csv", j.format)
+	case *j.format != "" && !flagKnown:
+		return 0, usagef("there is no format %.80q; want parquet or csv", *j.format)
 	case flagKnown && extensionKnown && fromFlag != fromExtension:
-		return 0, usagef("-format %s does not go with %q", j.format, j.output)
+		return 0, usagef("-format %s does not go with %q", *j.format, *j.output)
 	case flagKnown:
 		return fromFlag, nil
 	case extensionKnown:
 		return fromExtension, nil
-	case j.output == "-":
+	case *j.output == "-":
 		return export.CSV, nil
 	}
-	return 0, usagef("%q does not end in .parquet or .csv; rename it, or add -format", j.output)
+	return 0, usagef("%q does not end in .parquet or .csv; rename it, or add -format", *j.output)
 }
 
-func (j *exportJob) chooseTicks() error {
-	r := &j.request
-	r.From = *cmp.Or(j.tick, j.from, new(int64(math.MinInt64)))
-	r.To = *cmp.Or(j.tick, j.to, new(int64(math.MaxInt64)))
-	r.Every = int64(j.every)
-	switch {
-	case j.tick != nil && (j.from != nil || j.to != nil):
-		return usagef("-tick does not go with -from or -to")
-	case r.From > r.To:
-		return usagef("-from %d is after -to %d", r.From, r.To)
-	case r.Every < 1:
-		return usagef("-every takes 1 or more, not %d", r.Every)
-	}
-	return nil
-}
-
-func (j *exportJob) chooseFiles(files []string) error {
+func (j *exportJob) checkFiles(files []string) error {
 	seen := map[string]bool{}
 	for _, path := range files {
-		if j.output != "-" && outfile.Same(path, j.output) {
+		if *j.output != "-" && outfile.Same(path, *j.output) {
 			return usagef("-o would replace the recording %q", path)
 		}
 		clean := filepath.Clean(path)
@@ -190,6 +180,5 @@ func (j *exportJob) chooseFiles(files []string) error {
 		}
 		seen[clean] = true
 	}
-	j.request.Files = files
 	return nil
 }

@@ -137,7 +137,7 @@ func TestExportedTextIsNoFormula(t *testing.T) {
 		assert.Equal(t, "'=run", row[0])
 		cells = append(cells, row[5])
 	}
-	assert.Equal(t, []string{"'=1+1", "' +cmd", "'-2", "'@x", "'\u200b＝1", `\t=1`, `a,"b"\n\x1b`, `\xff`, "", "狐 = 1"}, cells)
+	assert.Equal(t, []string{"'=1+1", "' +cmd", "'-2", "'@x", "'\u200b＝1", "'\t=1", "a,\"b\"\n\\x1b", `\xff`, "", "狐 = 1"}, cells)
 }
 
 type (
@@ -250,7 +250,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 		{2, "Wieght", []string{"-where", "parcel.Wieght < 0"}},
 		{1, "the depot has ticks 1 to 40", []string{"-from", "41"}},
 		{1, "run 2 is not in the recording", []string{"-run", "2"}},
-		{2, "-tick does not go with", []string{"-tick", "3", "-to", "4"}},
+		{2, "give -tick, or else -from and -to", []string{"-tick", "3", "-to", "4"}},
 		{2, "is after", []string{"-from", "5", "-to", "4"}},
 		{2, "1 or more", []string{"-every", "0"}},
 		{2, "named twice", []string{path}},
@@ -262,7 +262,10 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 		{2, "say where to write", []string{"-o", ""}},
 		{1, "cannot write", []string{"-o", filepath.Join(dir, "none", "out.csv")}},
 	} {
-		fails(t, c.code, c.cause, append([]string{"export", path, "-o", out}, c.args...)...)
+		if !slices.Contains(c.args, "-o") {
+			c.args = append(c.args, "-o", out)
+		}
+		fails(t, c.code, c.cause, append([]string{"export", path}, c.args...)...)
 	}
 	if runtime.GOOS == "linux" {
 		for _, format := range []string{"csv", "parquet"} {

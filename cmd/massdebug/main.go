@@ -16,22 +16,11 @@ import (
 	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/base/suggest"
-	"github.com/massdebug/massdebug/internal/engine/search"
 )
 
 const program = "massdebug"
 
-var commands = []*command{
-	&openCommand,
-	&infoCommand,
-	&findCommand,
-	&firstCommand,
-	&historyCommand,
-	&seriesCommand,
-	&systemsCommand,
-	&diffCommand,
-	&exportCommand,
-}
+var commands = slices.Concat([]*command{&openCommand}, questionCommands(), []*command{&exportCommand})
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }
@@ -48,7 +37,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errDiverged):
+	case errors.Is(err, errCheckFailed):
 		return cli.ExitCheckFailed
 	case isClosedPipe(err):
 		return cli.ExitClosedPipe
@@ -64,9 +53,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // isUsageError reports whether err is a mistake in the command line, including one in a search.
 func isUsageError(err error) bool {
-	return errors.As(err, &usageError{}) ||
-		errors.As(err, new(*debugcore.SearchError)) ||
-		errors.As(err, new(*search.Error))
+	return errors.As(err, &usageError{}) || errors.As(err, new(*debugcore.SearchError))
 }
 
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
@@ -79,10 +66,8 @@ func (c *call) dispatch(args []string) error {
 		return usagef("name a command")
 	case isWord(args[0], "version"):
 		return c.println(cli.Version(program))
-	case isWord(args[0], "help", "h") && len(args) == 1:
-		return c.println(overview())
 	case isWord(args[0], "help", "h"):
-		return c.dispatch([]string{args[1], "-help"})
+		return c.help(args[1:])
 	case at < 0:
 		return usagef("name a command; see %s -help", program)
 	}
@@ -90,17 +75,29 @@ func (c *call) dispatch(args []string) error {
 	if command == nil {
 		return unknownCommand(args[at])
 	}
-	flags := flag.NewFlagSet(program+" "+command.name, flag.ContinueOnError)
-	execute := command.declare(c, flags)
+	params, execute := command.declare(c)
 	rest := slices.Delete(slices.Clone(args), at, at+1)
-	operands, err := command.parse(flags, rest)
+	files, err := command.parse(params, rest)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		return c.println(command.help(flags))
+		return c.println(command.help(params))
 	case err != nil:
 		return usageError{err}
 	}
-	return execute(operands)
+	return execute(files)
+}
+
+// help prints the help of the command that args name, or else the overview.
+func (c *call) help(args []string) error {
+	if len(args) == 0 || isFlag(args[0]) || isWord(args[0], "help", "h", "version") {
+		return c.println(overview())
+	}
+	command := commandNamed(args[0])
+	if command == nil {
+		return unknownCommand(args[0])
+	}
+	params, _ := command.declare(c)
+	return c.println(command.help(params))
 }
 
 // commandIndex returns the index of the argument that should name the command, or -1. Flags may come
@@ -152,7 +149,7 @@ func overview() string {
 	}
 	text.WriteString("\nExamples:\n")
 	for _, command := range commands {
-		fmt.Fprintf(&text, "  %s %s %s\n", program, command.name, command.examples[0][0])
+		fmt.Fprintf(&text, "  %s %s %s\n", program, command.name, command.examples[0].Args)
 	}
 	text.WriteString("\nRun \"massdebug COMMAND -help\" for its flags, and \"massdebug -version\" for the version.")
 	return text.String()

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"flag"
 	"io"
 	"net/http"
 	"net/url"
@@ -18,8 +17,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
+
+type findResult struct {
+	Tick int64 `json:"tick,string"`
+	debugcore.Table
+}
 
 func TestInfo(t *testing.T) {
 	file := depot{}.record(t)
@@ -80,7 +85,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	fails(t, 2, "needs an argument: -tick", "find", file, "true", "-tick")
 	fails(t, 2, "want a tick's number", "find", file, "true", "-tick", "soon")
 	fails(t, 2, "the first is 1", "find", file, "true", "-run", "0")
-	fails(t, 2, "want 0 or more", "find", file, "true", "-limit", "-1")
+	fails(t, 2, "from 0 to 10000", "find", file, "true", "-limit", "-1")
 	fails(t, 2, `column 8: `, "find", file, "parcel.Wieght < 0")
 
 	fails(t, 1, "tick 1000 is not in the recording, which has ticks 1 to 40", "find", file, "has(parcel)", "-tick", "1,000")
@@ -101,12 +106,13 @@ func TestHelpHasExamplesThatParse(t *testing.T) {
 		assert.Equal(t, help, output(t, "help", command.name))
 		assert.Equal(t, help, output(t, command.name, "some.mdrec", "-h"))
 		for _, example := range command.examples {
-			assert.Contains(t, help, example[0])
-			flags := flag.NewFlagSet("", flag.ContinueOnError)
-			command.declare(&call{}, flags)
-			_, err := command.parse(flags, words.FindAllString(example[0], -1))
-			assert.NoError(t, err, example[0])
-			flags.VisitAll(func(f *flag.Flag) { assert.Contains(t, string(manual), "`-"+f.Name) })
+			assert.Contains(t, help, example.Args)
+			params, _ := command.declare(&call{})
+			_, err := command.parse(params, words.FindAllString(example.Args, -1))
+			assert.NoError(t, err, example.Args)
+			for _, value := range params.Flags() {
+				assert.Contains(t, string(manual), "`-"+value.Flag)
+			}
 		}
 	}
 	assert.Equal(t, 2, massdebug().code)

@@ -2,11 +2,11 @@ package main
 
 import (
 	"cmp"
-	"flag"
 	"fmt"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/panel"
 )
 
@@ -16,22 +16,24 @@ var openCommand = command{
 	summary:  "show it in a browser, with a timeline",
 	about: "Serves the panel on a recording until Ctrl-C, and prints its address. Several recordings can\n" +
 		"be compared and plotted together.",
-	examples: [][2]string{
-		{"run.mdrec", "open on the last tick"},
-		{"run.mdrec -tick 300 -serve :8080", "open on tick 300, at a port of your choice"},
-		{"a.mdrec b.mdrec", "open two runs"},
+	examples: []query.Example{
+		{Args: "run.mdrec", Meaning: "open on the last tick"},
+		{Args: "run.mdrec -tick 300 -serve :8080", Meaning: "open on tick 300, at a port of your choice"},
+		{Args: "a.mdrec b.mdrec", Meaning: "open two runs"},
 	},
-	declare: func(c *call, flags *flag.FlagSet) func([]string) error {
-		c.runFlag(flags)
-		tickFlag(flags, &c.tick, "tick", "N: the tick to open on (default the last)")
-		address := flags.String("serve", "",
-			"HOST:PORT: where to listen (default any free port, for this machine alone)")
-		token := flags.String("token", "", "SECRET: what viewers must give; beyond loopback, a random one by default")
-		return func(operands []string) error { return c.serve(operands, *address, *token) }
+	declare: func(c *call) (*query.Params, func([]string) error) {
+		params := query.NewParams(query.Command)
+		var at query.Moment
+		at.Declare(params)
+		address := params.Text(query.Param{Flag: "serve",
+			Help: "HOST:PORT: where to listen (default any free port, for this machine alone)"})
+		token := params.Text(query.Param{Flag: "token",
+			Help: "SECRET: what viewers must give; beyond loopback, a random one by default"})
+		return params, func(files []string) error { return c.serve(files, at, *address, *token) }
 	},
 }
 
-func (c *call) serve(paths []string, address, token string) error {
+func (c *call) serve(paths []string, at query.Moment, address, token string) error {
 	var registry debugcore.Registry
 	var primary *debugcore.Debugger
 	var ranges []string
@@ -41,11 +43,11 @@ func (c *call) serve(paths []string, address, token string) error {
 			// Recordings of the same program have the same name, so name each by its path.
 			options = append(options, debugcore.WithName(path))
 		}
-		recording, err := c.open(path, c.run, options...)
+		recording, err := c.open(path, at.Run, options...)
 		if err != nil {
 			return err
 		}
-		past, err := readChosenTick(c, recording, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
+		past, err := readMoment(c, "reading", recording, at, func(past *debugcore.Debugger) (*debugcore.Debugger, error) {
 			// Read the positions, as the page does first, in order to detect a damaged tick.
 			_, _, _, err := past.Bounds()
 			return past, err

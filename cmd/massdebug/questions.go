@@ -1,117 +1,95 @@
 package main
 
 import (
-	"flag"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
+	"strings"
 
+	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/record"
 )
 
-// The commands in this file go through the ticks of one file.
+// errCheckFailed only selects the exit code. It is not reported, since the answer has been printed.
+var errCheckFailed = errors.New("the check failed")
 
-var firstCommand = command{
-	name:     "first",
-	operands: "FILE EXPR",
-	summary:  "find the first tick that matches, and the system",
-	about: "A tripwire after the fact. Finds the first tick at whose end anything matches a search, the\n" +
-		"entities and their values, and the system after which they began to match.",
-	examples: [][2]string{
-		{"run.mdrec 'nan(Position)'", "when did a position first go wrong?"},
-		{"run.mdrec 'len(Position - prev(Position)) > 10'", "catch a teleport"},
-		{"run.mdrec 'count(has(Spark)) > 5000' -from 300", "catch a leak, after the start"},
-	},
-	declare: declareQuestion("searching", func(c *call, r *record.Recording, operands []string) (record.Onset, error) {
-		return r.First(c.ctx, operands[0])
-	}),
+// questionCommands returns a command for each question of package query.
+func questionCommands() []*command {
+	var list []*command
+	for _, question := range query.Questions {
+		list = append(list, commandFor(question))
+	}
+	return list
 }
 
-var historyCommand = command{
-	name:     "history",
-	operands: "FILE WHO [FIELD...]",
-	summary:  "list the changes of an entity or a resource",
-	about: "Lists each change as its tick, system, field, old value and new value. WHO is a UID, an\n" +
-		"index.generation as a link shows it, or a resource's name. The entity may be gone.",
-	examples: [][2]string{
-		{"run.mdrec 42 Health.Current", "who changed the health of UID 42?"},
-		{"run.mdrec 7.0", "who removed the target of a dangling link?"},
-		{"run.mdrec Weather -from 300 -to 310", "a resource, over a few ticks"},
-	},
-	declare: declareQuestion("tracing", func(c *call, r *record.Recording, operands []string) (record.History, error) {
-		return r.History(c.ctx, operands[0], operands[1:]...)
-	}),
-}
-
-var seriesCommand = command{
-	name:     "series",
-	operands: "FILE EXPR...",
-	summary:  "follow numbers from tick to tick",
-	about:    "Prints a row for each tick, with up to 8 numbers. Each is written as in a search, and in quotes.",
-	examples: [][2]string{
-		{"run.mdrec 'count(has(Spark))' Weather.Wind", "a count, and a resource's field"},
-		{"run.mdrec '#42 Health.Current'", "one entity's field"},
-		{"run.mdrec 'len(Velocity) where has(Player)' -json", "the min, mean and max over those that match"},
-	},
-	declare: declareQuestion("measuring", func(c *call, r *record.Recording, operands []string) (record.Series, error) {
-		return r.Series(c.ctx, operands...)
-	}),
-}
-
-var systemsCommand = command{
-	name:     "systems",
-	operands: "FILE",
-	summary:  "show each system's time, and what it touched",
-	about: "Lists the systems that were named by BeginSystem, with their times. If the file was recorded with\n" +
-		"EachSystem, it also counts the entities that each created, removed and changed.",
-	examples: [][2]string{
-		{"run.mdrec", "where does the time go?"},
-		{"run.mdrec -from 377 -to 377", "what did each system do in one tick?"},
-	},
-	declare: declareQuestion("counting", func(c *call, r *record.Recording, _ []string) (record.Systems, error) {
-		return r.Systems(c.ctx)
-	}),
-}
-
-// declareQuestion declares a command that opens a file and prints what ask returns. The function ask
-// gets the operands that follow the file, and activity names the job in progress reports.
-func declareQuestion[T fmt.Stringer](
-	activity string, ask func(*call, *record.Recording, []string) (T, error),
-) declaration {
-	return func(c *call, flags *flag.FlagSet) func([]string) error {
-		c.rangeFlags(flags)
-		return func(operands []string) error {
-			recording, err := c.openRange(operands[0], c.run)
-			if err != nil {
-				return err
+func commandFor(question *query.Question) *command {
+	operands := []string{cmp.Or(question.File, "FILE")}
+	for _, value := range question.NewRequest(query.Command).Operands() {
+		operands = append(operands, value.Operand)
+	}
+	return &command{
+		name:     question.Name,
+		operands: strings.Join(operands, " "),
+		summary:  question.Summary,
+		about:    question.About,
+		examples: question.Examples,
+		declare: func(c *call) (*query.Params, func([]string) error) {
+			request := question.NewRequest(query.Command)
+			asJSON := request.Switch(query.Param{Flag: "json", Help: ": print one JSON object"})
+			return request.Params, func(files []string) error {
+				answer, err := c.ask(question, request, files[0])
+				if err != nil {
+					return err
+				}
+				return c.report(answer, *asJSON)
 			}
-			answer, err := await(c, activity, func(p *progress) (T, error) {
-				return ask(c, recording.WithProgress(p.set), operands[1:])
-			})
-			if err != nil {
-				return explain(err)
-			}
-			return c.print(answer)
+		},
+	}
+}
+
+// ask answers a request about a file.
+func (c *call) ask(question *query.Question, request *query.Request, path string) (query.Answer, error) {
+	if question.Reads == query.OneTick {
+		recording, err := c.open(path, request.Moment.Run)
+		if err != nil {
+			return nil, err
 		}
+		return readMoment(c, question.Activity, recording, request.Moment, request.AskWorld)
 	}
-}
-
-func (c *call) rangeFlags(flags *flag.FlagSet) {
-	c.jsonFlag(flags)
-	c.runFlag(flags)
-	c.from = new(int64(math.MinInt64))
-	c.to = new(int64(math.MaxInt64))
-	tickFlag(flags, &c.from, "from", "N: the first tick to look at (default the first)")
-	tickFlag(flags, &c.to, "to", "N: the last tick to look at (default the last)")
-}
-
-// openRange opens one run of a file, narrowed to the ticks from -from to -to.
-func (c *call) openRange(path string, run int) (*record.Recording, error) {
-	if *c.from > *c.to {
-		return nil, usagef("-from %d is after -to %d", *c.from, *c.to)
-	}
-	recording, err := c.open(path, run)
+	recording, err := c.open(path, request.Range.Run)
 	if err != nil {
 		return nil, err
 	}
-	return recording.Between(*c.from, *c.to), nil
+	openOther := func(path string, run int) (*record.Recording, error) { return c.open(path, run) }
+	if err := request.OpenOthers(openOther); err != nil {
+		return nil, err
+	}
+	return await(c, question.Activity, func(p *progress) (query.Answer, error) {
+		return request.AskRecording(c.ctx, recording.WithProgress(p.set))
+	})
+}
+
+// report prints an answer and its warning. It returns errCheckFailed for an answer that fails.
+func (c *call) report(answer query.Answer, asJSON bool) error {
+	if warner, ok := answer.(query.Warner); ok && warner.Warning() != "" {
+		c.warn("%s", warner.Warning())
+	}
+	err := c.print(answer, asJSON)
+	// The exit code must report the failure even if a reader such as head closed the pipe early.
+	checker, ok := answer.(query.Checker)
+	if ok && checker.Failed() && (err == nil || isClosedPipe(err)) {
+		return errCheckFailed
+	}
+	return err
+}
+
+func (c *call) print(answer query.Answer, asJSON bool) error {
+	if !asJSON {
+		return c.println(fmt.Sprint(answer))
+	}
+	encoder := json.NewEncoder(c.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(answer)
 }

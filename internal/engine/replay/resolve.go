@@ -125,6 +125,7 @@ func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
 		Recording: &snapshot.Recording{
 			Converter:  &w.converter,
 			EntityType: w.defined.World.EntityType,
+			GainsTypes: stored != &w.defined.Schemas[len(w.defined.Schemas)-1],
 			Positions:  positions{w},
 			Positioned: stored.Positioned,
 			Point:      goTypes.Of(reflect.TypeFor[drawq.Vec3]()),

@@ -171,9 +171,10 @@ func resolve[T any](s *Schema, path string, convert func(Field) (*T, error)) (*T
 }
 
 // WithAdvice adds a hint to an [ErrNotRegistered] error, on how to name a type that the world will
-// register later. It returns any other error unchanged.
+// register later. It returns any other error unchanged, and so also a recording's.
 func WithAdvice(err error) error {
-	if errors.Is(err, ErrNotRegistered) {
+	_, recorded := errors.AsType[notRecorded](err)
+	if errors.Is(err, ErrNotRegistered) && !recorded {
 		return fmt.Errorf("%w (WithComponents announces a type that is registered later)", err)
 	}
 	return err

@@ -15,6 +15,23 @@ import (
 // ErrNotRegistered is wrapped by the error for a name that no type has yet.
 var ErrNotRegistered = errors.New("not registered yet")
 
+// notRecorded is a recording's wording of [ErrNotRegistered].
+type notRecorded string
+
+func (e notRecorded) Error() string        { return string(e) }
+func (e notRecorded) Is(target error) bool { return target == ErrNotRegistered }
+
+// errMissing says why no type has a name. A live world may yet register the type, but a recording will not.
+func (s *Schema) errMissing() error {
+	switch recording := s.Catalog.Recording; {
+	case recording == nil:
+		return ErrNotRegistered
+	case recording.GainsTypes:
+		return notRecorded("not in the recording at this tick")
+	}
+	return notRecorded("not in the recording")
+}
+
 // A spelling is one of the names that refer to a component.
 type spelling struct {
 	text      string
@@ -156,9 +173,9 @@ func (s *Schema) unknownNameError(name string) error {
 	fields = fields[:min(len(fields), maxFields)]
 	suggestions := slices.Concat(fields, suggest.Nearest(name, s.Names()))
 	if len(suggestions) == 0 {
-		return fmt.Errorf("component %q is %w", name, ErrNotRegistered)
+		return fmt.Errorf("component %q is %w", name, s.errMissing())
 	}
-	return fmt.Errorf("component %q is %w; did you mean %s?", name, ErrNotRegistered, suggest.Either(suggestions))
+	return fmt.Errorf("component %q is %w; did you mean %s?", name, s.errMissing(), suggest.Either(suggestions))
 }
 
 // FieldsNamed returns the full path of every field with a name, ignoring case, shallowest first.

@@ -15,6 +15,8 @@ type Recording struct {
 	Converter *types.Converter
 	// EntityType is the full name of the ECS's entity value.
 	EntityType string
+	// GainsTypes says that a later moment of the recording has another schema.
+	GainsTypes bool
 	// Positioned is the set of components that position functions take. For each of them, Positions
 	// has a column of the points that the function returned. Point is the type of those points.
 	Positions  ecs.Storage

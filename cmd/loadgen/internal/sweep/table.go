@@ -1,13 +1,11 @@
 package sweep
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
-	"strconv"
 	"text/tabwriter"
-	"time"
 
+	"github.com/massdebug/massdebug/internal/base/csvout"
 	"github.com/massdebug/massdebug/internal/base/human"
 )
 
@@ -45,15 +43,20 @@ func (r *Result) WriteTable(w io.Writer) error {
 
 // WriteCSV writes the runs as CSV. The columns have the same names as the JSON fields.
 func (r *Result) WriteCSV(w io.Writer) error {
-	ns := func(d time.Duration) string { return strconv.FormatInt(int64(d), 10) }
-	records := [][]string{{"entities", "p50_ns", "p99_ns", "max_ns", "tick_p50_ns", "fits", "check"}}
+	var out csvout.Rows
+	out.Header("entities", "p50_ns", "p99_ns", "max_ns", "tick_p50_ns", "fits", "check")
 	for _, p := range r.Points {
-		records = append(records, []string{
-			strconv.Itoa(p.Entities), ns(p.P50), ns(p.P99), ns(p.Max), ns(p.Tick),
-			strconv.FormatBool(p.Fits), strconv.FormatBool(p.Check),
-		})
+		out.Int(int64(p.Entities))
+		out.Int(p.P50.Nanoseconds())
+		out.Int(p.P99.Nanoseconds())
+		out.Int(p.Max.Nanoseconds())
+		out.Int(p.Tick.Nanoseconds())
+		out.Bool(p.Fits)
+		out.Bool(p.Check)
+		out.EndRow()
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	_, err := w.Write(out)
+	return err
 }
 
 func choose(condition bool, yes, no string) string {

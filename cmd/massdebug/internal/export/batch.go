@@ -21,6 +21,8 @@ type vector struct {
 	valid []bool
 	// bits holds an integer widened to 64 bits, a float as a float64, or a time in microseconds.
 	bits []uint64
+	// nanos holds the nanoseconds that a time has beyond its microseconds. It is nil for other kinds.
+	nanos []uint16
 	// text may point into the recording, so it is valid only during the pass.
 	text [][]byte
 }
@@ -29,7 +31,11 @@ func (v *vector) slice(from, to int) vector {
 	if v.text != nil {
 		return vector{valid: v.valid[from:to], text: v.text[from:to]}
 	}
-	return vector{valid: v.valid[from:to], bits: v.bits[from:to]}
+	part := vector{valid: v.valid[from:to], bits: v.bits[from:to]}
+	if v.nanos != nil {
+		part.nanos = v.nanos[from:to]
+	}
+	return part
 }
 
 // repeats reports whether a row, which must be valid, has the same value as the previous row.
@@ -63,6 +69,9 @@ func newBatch(columns []column) *batch {
 		} else {
 			v.bits = make([]uint64, kernel.BlockRows)
 		}
+		if c.kind == timeKind {
+			v.nanos = make([]uint16, kernel.BlockRows)
+		}
 	}
 	return b
 }
@@ -81,7 +90,8 @@ func fill[T any](list []T, value T) {
 	}
 }
 
-// addIdentity fills in the columns uid, entity and generation.
+// addIdentity fills in the columns uid, entity and generation. In a world that has UIDs, the uid of an entity
+// without one is null.
 func (b *batch) addIdentity(block *scan.Block, rows []int) {
 	s := block.Snapshot
 	uids := b.next(uidColumn, len(rows), true)
@@ -95,6 +105,12 @@ func (b *batch) addIdentity(block *scan.Block, rows []int) {
 		uids.bits[i] = keys.Key(block.Start+row) ^ zeroKey
 		indices.bits[i] = uint64(index)
 		generations.bits[i] = uint64(generation)
+	}
+	if s.UID == nil || (keys.Column.Present() && s.UID.Direct()) {
+		return
+	}
+	for i, row := range rows {
+		_, uids.valid[i] = keys.Own(block.Start + row)
 	}
 }
 
@@ -165,6 +181,7 @@ func (b *batch) set(v *vector, i int, mode readMode, value types.Value) bool {
 		const maxSeconds = math.MaxInt64/1_000_000 - 1 // beyond this, the microseconds overflow
 		at := value.Time()
 		v.bits[i] = uint64(at.UnixMicro())
+		v.nanos[i] = uint16(at.Nanosecond() % 1000)
 		v.valid[i] = -maxSeconds <= at.Unix() && at.Unix() <= maxSeconds
 	case asText:
 		v.text[i] = value.Contents()

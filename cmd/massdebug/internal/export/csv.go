@@ -1,38 +1,31 @@
 package export
 
 import (
-	"bytes"
 	"io"
 	"math"
-	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/csvout"
 	"github.com/massdebug/massdebug/parallel"
 )
 
-// csvWriter writes CSV, with each worker formatting a range of rows. It does not use encoding/csv,
-// which needs a string for each value and cannot tell empty text from null.
+// csvWriter writes CSV, with each worker formatting a range of rows.
 type csvWriter struct {
 	out     io.Writer
 	columns []column
-	header  []byte // nil once it has been written
+	header  csvout.Rows // nil once it has been written
 
 	vectors []vector
-	parts   [][]byte // each task's output
+	parts   []csvout.Rows // each task's output
 	tasks   int
 }
 
 func newCSVWriter(out io.Writer, columns []column) *csvWriter {
-	w := &csvWriter{out: out, columns: columns, parts: make([][]byte, parallel.MaxWorkers)}
+	w := &csvWriter{out: out, columns: columns, parts: make([]csvout.Rows, parallel.MaxWorkers)}
 	for _, c := range columns {
-		w.header = append(w.header, c.name...)
-		w.header = append(w.header, ',')
+		w.header.Printed(c.name)
 	}
-	w.header[len(w.header)-1] = '\n'
+	w.header.EndRow()
 	return w
 }
 
@@ -72,69 +65,34 @@ func (w *csvWriter) Do(_, task int) {
 	end := rows * (task + 1) / w.tasks
 	for row := start; row < end; row++ {
 		for i := range w.vectors {
-			if v := &w.vectors[i]; v.valid[row] {
-				text = appendCell(text, w.columns[i].kind, v, row)
-			}
-			text = append(text, ',')
+			addCell(&text, w.columns[i].kind, &w.vectors[i], row)
 		}
-		text[len(text)-1] = '\n'
+		text.EndRow()
 	}
 	w.parts[task] = text
 }
 
-func appendCell(dst []byte, kind kind, v *vector, row int) []byte {
+func addCell(dst *csvout.Rows, kind kind, v *vector, row int) {
+	if !v.valid[row] {
+		dst.Null()
+		return
+	}
 	if kind == textKind {
-		return appendText(dst, v.text[row])
+		dst.Text(v.text[row])
+		return
 	}
 	switch bits := v.bits[row]; kind {
 	case boolKind:
-		return strconv.AppendBool(dst, bits != 0)
+		dst.Bool(bits != 0)
 	case uint64Kind:
-		return strconv.AppendUint(dst, bits, 10)
+		dst.Uint(bits)
 	case float32Kind:
-		return appendFloat(dst, math.Float64frombits(bits), 32)
+		dst.Float(math.Float64frombits(bits), 32)
 	case float64Kind:
-		return appendFloat(dst, math.Float64frombits(bits), 64)
+		dst.Float(math.Float64frombits(bits), 64)
 	case timeKind:
-		return time.UnixMicro(int64(bits)).UTC().AppendFormat(dst, time.RFC3339Nano)
+		dst.Time(time.UnixMicro(int64(bits)).Add(time.Duration(v.nanos[row])))
 	default:
-		return strconv.AppendInt(dst, int64(bits), 10)
+		dst.Int(int64(bits))
 	}
-}
-
-// appendFloat writes even a whole number with a decimal point, because readers guess a column's type
-// from its first rows.
-func appendFloat(dst []byte, value float64, size int) []byte {
-	switch {
-	case math.IsInf(value, 1):
-		return append(dst, "Inf"...)
-	case value == math.Trunc(value) && math.Abs(value) < 1e15:
-		return strconv.AppendFloat(dst, value, 'f', 1, size)
-	}
-	return strconv.AppendFloat(dst, value, 'g', -1, size)
-}
-
-// appendText appends text in quotes. If a spreadsheet would run the text as a formula, it is prefixed
-// with an apostrophe.
-func appendText(dst, text []byte) []byte {
-	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
-		text = []byte(printable.Clean(string(text)))
-	}
-	dst = append(dst, '"')
-	firstVisible, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, isInvisible))
-	if strings.ContainsRune("=+-@＝＋－＠", firstVisible) {
-		dst = append(dst, '\'')
-	}
-	for _, c := range text {
-		dst = append(dst, c)
-		if c == '"' {
-			dst = append(dst, '"')
-		}
-	}
-	return append(dst, '"')
-}
-
-// isInvisible reports whether r is a space or a formatting character.
-func isInvisible(r rune) bool {
-	return unicode.IsSpace(r) || (r > unicode.MaxASCII && unicode.Is(unicode.Cf, r))
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -49,7 +50,8 @@ func (r *Request) filter(c *past.Cursor) (*search.Program, error) {
 	if strings.TrimSpace(r.Where) == "" {
 		return nil, nil
 	}
-	return c.Program(r.Where)
+	program, err := c.Program(r.Where)
+	return program, search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })
 }
 
 // FieldError is a mistake in the requested fields.

@@ -23,7 +23,7 @@ const (
 type parquetWriter struct {
 	file    *parquet.GenericWriter[any]
 	columns []column
-	keys    int // the number of key columns, which come first and are never null
+	keys    int // the number of key columns, which come first
 
 	groupRows  int   // the rows in the current row group
 	groupStart int64 // the file's size when that group began
@@ -47,7 +47,7 @@ func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter 
 	schema := orderedGroup{Group: parquet.Group{}}
 	for i, c := range columns {
 		node := nodeOf(c.kind)
-		if i >= keys {
+		if isOptional(i, keys) {
 			node = parquet.Optional(node)
 		}
 		schema.Group[c.name] = node
@@ -62,6 +62,9 @@ func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter 
 	)
 	return &parquetWriter{file: file, columns: columns, keys: keys, errs: make([]error, len(columns))}
 }
+
+// isOptional reports whether a column may hold nulls. Of the key columns, only uid may.
+func isOptional(column, keys int) bool { return column >= keys || column == uidColumn }
 
 func nodeOf(kind kind) parquet.Node {
 	return [...]parquet.Node{
@@ -109,7 +112,7 @@ func (w *parquetWriter) Do(worker, column int) {
 		}
 		if !v.repeats(row) {
 			last = valueOf(kind, v, row)
-			if column >= w.keys {
+			if isOptional(column, w.keys) {
 				last = last.Level(0, 1, column) // definition level 1: an optional value that is present
 			}
 		}

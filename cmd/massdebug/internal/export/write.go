@@ -3,6 +3,7 @@ package export
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -99,15 +101,21 @@ func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
 	e.cursor = file.NewCursor()
 	e.runName = []byte(run.name)
 	e.result.Runs++
+	var written *past.Moment // the last tick of this run that could be read
 	for m := range e.request.moments(file.Timeline(), run.number) {
 		if m.Seq > run.lastMoment {
 			break
 		}
 		e.progress(e.result.Ticks, e.ticks)
 		e.result.Ticks++
-		if err := e.cursor.Read(m, e.writeTick); err != nil {
+		err := e.cursor.Read(m, e.writeTick)
+		if errors.Is(err, tape.ErrDamaged) && written != nil {
+			return fmt.Errorf("%w; -to %d leaves that out", err, written.Tick)
+		}
+		if err != nil {
 			return err
 		}
+		written = &m
 	}
 	return nil
 }

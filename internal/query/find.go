@@ -1,0 +1,129 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/csvout"
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/parse"
+)
+
+// MaxRows is the most entities or differences that a route lists. It is also the limit of a [debugcore.Query].
+const MaxRows = 10_000
+
+// defaultRows is how many matches each surface lists.
+var defaultRows = [...]int{Command: 20, Route: 100, CSVRoute: MaxRows}
+
+var find = Question{
+	Name:    "find",
+	Route:   "table",
+	Summary: "search one tick",
+	About: "Counts the entities that match a search at the end of one tick, and lists the first by UID,\n" +
+		"with the values that the search reads. A search is a Go expression; see docs/search.md.",
+	Examples: []Example{
+		{"run.mdrec 'Health.Current < 0'", "search the last tick"},
+		{"run.mdrec 'nan(Position) && !has(Dying)' -tick 300", "search tick 300"},
+		{"run.mdrec 'has(Health)' -sort Health.Current -column Position", "show where the weakest are"},
+		{"run.mdrec 'has(Spark)' -limit 0 -json", "only count, for a script"},
+	},
+	Activity: "searching",
+	Reads:    OneTick,
+	CSV:      true,
+	declare:  declareFind,
+}
+
+func declareFind(r *Request) askFunc {
+	where := r.Search(Param{Name: "where", Operand: "EXPR"}, parse.AllOf)
+	limit := r.Count(Param{Name: "limit", Flag: "limit", Help: "N: the most entities to list"},
+		defaultRows[r.surface], 0, MaxRows)
+	offset := r.Count(Param{Name: "offset", Flag: "offset", Help: "N: how many to pass over first"}, 0, 0, NoLimit)
+	sortBy := r.Text(Param{Name: "sort", Flag: "sort", Help: "VALUE: list them in its order (default by UID)"})
+	descending := r.Switch(Param{Name: "descending", Flag: "descending", Help: ": list the highest first"})
+	columns := r.Texts(Param{Name: "column", Flag: "column",
+		Help: "VALUE: show it, in place of what the search reads; may be repeated"})
+
+	return func(_ context.Context, in input) (Answer, error) {
+		table, err := in.world.Select(debugcore.Query{
+			Where:      *where,
+			Columns:    *columns,
+			SortBy:     *sortBy,
+			Descending: *descending,
+			Offset:     *offset,
+			Limit:      *limit,
+		})
+		if r.surface == Route {
+			return table, err // a route has the tick beside its answer
+		}
+		return matches{Tick: in.world.TickNumber(), Where: *where, Table: table, offset: *offset}, err
+	}
+}
+
+// matches holds the matches of a search at one tick.
+type matches struct {
+	Tick  int64  `json:"tick,string"`
+	Where string `json:"where"`
+	debugcore.Table
+	offset int
+}
+
+func (m matches) String() string {
+	if m.OfWorld {
+		return fmt.Sprintf("tick %d: %s is %v", m.Tick, printable.Clean(m.Where), m.Table)
+	}
+	text := fmt.Sprintf("tick %d: %s matched %s", m.Tick, human.Count(m.Matched), printable.Clean(m.Where))
+	if len(m.Rows) == 0 {
+		return text
+	}
+	text += "\n" + m.Table.String()
+	if listed := m.offset + len(m.Rows); m.Matched > listed {
+		text += fmt.Sprintf("\nand %s more; -limit and -offset list them", human.Count(m.Matched-listed))
+	}
+	return text
+}
+
+// Warning implements [Warner].
+func (m matches) Warning() string { return m.LeftOut }
+
+// CSV implements [Tabular].
+func (m matches) CSV() (text []byte, matched int) {
+	var out csvout.Rows
+	if m.OfWorld {
+		names := []string{"tick"}
+		for _, value := range m.Values {
+			names = append(names, value.Name)
+		}
+		out.Header(names...)
+		out.Int(m.Tick)
+		endRow(&out, m.Values)
+		return out, m.Matched
+	}
+	out.Header(slices.Concat([]string{"tick", "uid", "index", "generation", "pooled"}, m.Columns)...)
+	for _, row := range m.Rows {
+		out.Int(m.Tick)
+		if row.Entity.LacksUID {
+			out.Null()
+		} else {
+			out.Printed(row.Entity.UID.String())
+		}
+		out.Uint(uint64(row.Entity.Index))
+		out.Uint(uint64(row.Entity.Generation))
+		out.Bool(row.Pooled)
+		endRow(&out, row.Values)
+	}
+	return out, m.Matched
+}
+
+func endRow(out *csvout.Rows, values []debugcore.Value) {
+	for _, value := range values {
+		if value.Type == "string" {
+			out.Text([]byte(value.Text))
+		} else {
+			out.Printed(value.Text)
+		}
+	}
+	out.EndRow()
+}
