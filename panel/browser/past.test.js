@@ -8,7 +8,7 @@ const visit = opener();
 
 /**
  * @param {import("node:test").TestContext} t
- * @param {"recorder" | "file" | "linger"} source
+ * @param {"recorder" | "file" | "linger" | "wreck"} source
  * @param {RegExp} state
  */
 async function open(t, source, state, hash = "") {
@@ -82,6 +82,62 @@ test("a panic, a gap and damage are marked where they lie", async (t) => {
   await page.getByRole("button", { name: "After tick 31: panic: aground" }).click();
   await isAt(31);
   await sees("#toast", /panic: aground/);
+});
+
+test("the tick of a panic is on the timeline", async (t) => {
+  const { page, sees, press, search, goTo, isAt } = await open(t, "wreck", /Past/, "select=2.1");
+  await isAt(10);
+  await sees("#tick-last", /^10$/);
+  await sees("#components", /Planks\s+-5\b/);
+  await sees("#system", /last moment/);
+  await press("Previous tick");
+  await sees("#components", /Planks\s+76\b/);
+  await press("Next tick");
+  await isAt(10);
+  await goTo("3");
+  await page.getByRole("button", { name: /^In tick 10: .*aground/ }).click();
+  await sees("#components", /Planks\s+-5\b/);
+  await goTo("3");
+  await isAt(3);
+  await search("hull.Planks < 0");
+  await press("First tick that matched");
+  await isAt(10);
+});
+
+test("Changes leads to the others that have had a UID", async (t) => {
+  const { page, sees, isAt } = await open(t, "wreck", /Past/, "select=2.1:1&tab=changes");
+  await sees("#change-rows", /76 → -5/);
+  await sees("#changes-others", /^Others have had this name:\s+#1 \(entity 2\.0\), from tick 0$/);
+  await page.click("#changes-others button");
+  await isAt(0);
+  await sees("#change-rows", /30 → 29/);
+  await sees("#changes-others", /#1 \(entity 2\.1\), from tick 6$/);
+});
+
+test("an entity without a UID goes by its index and generation", async (t) => {
+  const { page, sees, search, act } = await open(t, "wreck", /Past/);
+  await search("has(reef)");
+  await sees("#matches", /^entity 1\.0/);
+  await page.click("#matches button");
+  await sees("#entity-uid", /^Entity$/);
+  await page.waitForURL(/select=1\.0(&|$)/);
+  await act("#components", "Depth", "over time");
+  await sees("#charts", /1\.0 reef\.Depth[\s\S]*\b4[01]\b/);
+  await act("#components", "Depth", "who changed this?");
+  await sees("#change-rows", /41 → 40/);
+});
+
+test("Changes, Systems and a plot say what they passed over", async (t) => {
+  const { page, sees, tab } = await open(t, "wreck", /Past/);
+  await page.route(/api\/(history|series|systems)/, async (route) => {
+    const [[name, answer]] = Object.entries(await (await route.fetch()).json());
+    await route.fulfill({ json: { [name]: { ...answer, left_out: `a gap in the ${name}` } } });
+  });
+  await page.goto(`${page.url().split("#")[0]}#select=2.1:1&tab=changes&plots=1&series=reef.Depth`);
+  await sees("#changes-note", /a gap in the history/);
+  await sees("#charts", /a gap in the series/);
+  await tab("Systems");
+  await sees("#systems-note", /a gap in the systems/);
 });
 
 test("an entity that is not alive at the tick on show is found by its history", async (t) => {

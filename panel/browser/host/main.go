@@ -21,6 +21,7 @@ func main() {
 	recorded := flag.Bool("recorder", false, "serve a world that has a recorder")
 	saved := flag.Bool("file", false, "serve a file that was saved from that world")
 	linger := flag.Bool("linger", false, "end the run of that world, and linger")
+	wreck := flag.Bool("wreck", false, "serve a file that ends in a panic")
 	optional := flag.String("world", "", "serve one of the optional worlds")
 	flag.Parse()
 	var registry debugcore.Registry
@@ -42,6 +43,9 @@ func main() {
 		if *saved {
 			primary = lastSavedTick(recorder)
 		}
+	}
+	if *wreck {
+		primary = lastMomentOfWreck()
 	}
 	serve := func(addr string) *panel.Server {
 		return must(panel.Serve(primary, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))

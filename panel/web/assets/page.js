@@ -141,9 +141,18 @@ export class Page {
 
 /**
  * Returns a lasting ID for an entity. The index alone can pass to a new entity, and a pool reuses the
- * generation too, so the ID also has the UID.
+ * generation too, so the ID also has the UID, if the entity has one.
  * @param {Entity} entity
  */
 export function idOf(entity) {
-  return `${entity.index}.${entity.generation}:${entity.uid}`;
+  const handle = `${entity.index}.${entity.generation}`;
+  return entity.lacks_uid ? handle : `${handle}:${entity.uid}`;
+}
+
+/**
+ * Returns an entity's short name: its UID, or else its index and generation.
+ * @param {Entity} entity
+ */
+export function labelOf(entity) {
+  return entity.lacks_uid ? `entity ${idOf(entity)}` : `#${entity.uid}`;
 }

@@ -71,7 +71,7 @@
  * @property {string} note
  */
 
-/** @typedef {{index: number, generation: number, uid: string, position: Vec | null}} Entity */
+/** @typedef {{index: number, generation: number, uid: string, lacks_uid?: boolean, position: Vec | null}} Entity */
 /** @typedef {{name: string, type: string, text: string, link?: Entity, fields?: Value[]}} Value */
 
 /**
@@ -92,7 +92,8 @@
  * @typedef {object} Run
  * @property {number} run
  * @property {string} first
- * @property {string} last
+ * @property {string} last the last tick that ended
+ * @property {string} [unfinished] a tick that the run ends in the middle of, as at a panic
  * @property {number} recorded
  * @property {{after: string, before: string}[]} gaps
  * @property {Mark[]} marks

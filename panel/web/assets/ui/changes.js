@@ -1,15 +1,28 @@
 // Every change of the selected entity or of a resource, and the system that made it.
 
-import { messageOf } from "../api.js";
+import { APIError, messageOf } from "../api.js";
 import { byId, el, Rows, setText } from "../dom.js";
 import { Feed } from "../feed.js";
 import { count, plural } from "../format.js";
+import { idOf } from "../page.js";
 import { tickLink } from "./links.js";
 
 /** @import { Params } from "../api.js" */
 /** @import { Call } from "../feed.js" */
 /** @import { Page } from "../page.js" */
+/** @import { Entity } from "../types.js" */
 /** @typedef {{tick: string, system: string, event: string, field: string, old: string, new: string}} Change */
+
+/**
+ * @typedef {object} History
+ * @property {Entity} [entity]
+ * @property {string} [resource]
+ * @property {number} [run]
+ * @property {Change[] | null} changes
+ * @property {boolean} cut whether the earliest changes are missing
+ * @property {History[]} [others] the histories of the others that have had the same name, the latest first
+ * @property {string} [left_out]
+ */
 
 /** How many changes are listed up to the displayed tick. */
 const MAX_EARLIER = 200;
@@ -32,9 +45,10 @@ export function showChanges(page, resource, field) {
 /** @param {Page} page */
 export function mountChanges(page) {
   const { settings } = page;
-  /** @type {Change[]} */
-  let changes = [];
-  let summary = "";
+  /** @type {History[]} all that have had the subject's name, the latest first */
+  let histories = [];
+  /** An error, or what the answer has passed over. */
+  let note = "";
   /** The past tick that the list was made for, or empty for a live world. */
   let listedAt = "";
   const rows = new Rows(
@@ -45,18 +59,23 @@ export function mountChanges(page) {
 
   const list = () => {
     listedAt = page.api.past?.tick ?? "";
+    const history = choose(histories, settings.get("select"), listedAt);
+    const changes = history?.changes ?? [];
     let end = changes.length;
     if (listedAt) end = changes.findLastIndex(({ tick }) => BigInt(tick) <= BigInt(listedAt)) + 1;
     const shown = changes.slice(Math.max(end - MAX_EARLIER, 0), end + MAX_LATER);
     rows.show(shown.toReversed());
     byId("changes").hidden = !changes.length;
     const limitNote = shown.length < changes.length ? " Those nearest to this tick are listed." : "";
-    setText(byId("changes-note"), summary + limitNote);
+    const summary = history ? summaryOf(page, history) + limitNote : "";
+    setText(byId("changes-note"), [summary, note].filter(Boolean).join("\n"));
+    const links = histories.filter((other) => other !== history).flatMap((other) => ["\n", historyLink(page, other)]);
+    byId("changes-others").replaceChildren(...(links.length ? ["Others have had this name:", ...links] : []));
   };
-  /** @type {(text: string, all?: Change[]) => void} */
-  const setChanges = (text, all = []) => {
-    summary = text;
-    changes = all;
+  /** @type {(text: string, all?: History[]) => void} */
+  const setHistories = (text, all = []) => {
+    note = text;
+    histories = all;
     list();
   };
 
@@ -74,17 +93,10 @@ export function mountChanges(page) {
       if (!subject) return undefined;
       return { of: subject, field: settings.get("changes_in"), run: page.run };
     },
-    /** @param {{history: {changes: Change[], cut: boolean}}} answer */
-    show({ history }) {
-      const all = history.changes ?? [];
-      // The answer may arrive before page.recording is set, so look at the changes too.
-      const namesSystems = page.recording?.each_system || all.some(({ system }) => system);
-      const advice = namesSystems ? "" : " To name the systems, record with EachSystem.";
-      const total = all.filter(({ event }) => event === "changed").length;
-      setChanges(`${history.cut ? "The latest " : ""}${plural(total, "change")}.${advice}`, all);
-    },
-    fail: (error) => setChanges(messageOf(error)),
-    clear: () => setChanges(""),
+    /** @param {{history: History}} answer */
+    show: ({ history }) => setHistories(history.left_out ?? "", withOthers(history)),
+    fail: (error) => setHistories(messageOf(error)),
+    clear: () => setHistories(""),
   });
   byId("changes-refresh").onclick = () => page.emit("refresh");
   page.on("update", () => {
@@ -94,21 +106,74 @@ export function mountChanges(page) {
 }
 
 /**
- * Loads a history. It asks for an entity by UID first, because the UID tells apart the lives of a pooled
- * entity. If that finds another entity with the same UID, it asks again by index and generation.
+ * Loads a history. It asks for an entity by its UID alone, to learn of the others that have had that UID. If the
+ * entity itself is not in that answer, it asks again by the whole ID.
  * @param {Call} call
  * @param {Params} query
  */
 async function loadHistory(call, query) {
-  const nonEmpty = [...new URLSearchParams(query)].filter(([, value]) => value);
-  const params = new URLSearchParams(nonEmpty);
-  const [handle, uid] = (params.get("of") ?? "").split(":");
-  params.set("of", uid ?? handle);
-  const answer = await call("history", params);
-  const { entity } = answer.history;
-  if (!uid || `${entity.index}.${entity.generation}` === handle) return answer;
-  params.set("of", handle);
+  const params = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value));
+  const uid = params.of.split(":")[1];
+  if (!uid) return call("history", params);
+  try {
+    const answer = await call("history", { ...params, of: uid });
+    if (withOthers(answer.history).some(({ entity }) => entity && idOf(entity) === params.of)) return answer;
+  } catch (error) {
+    const notFound = error instanceof APIError && error.status === 404;
+    if (!notFound) throw error;
+  }
   return call("history", params);
+}
+
+/** @param {History} history */
+function withOthers(history) {
+  return [history, ...(history.others ?? [])];
+}
+
+/**
+ * Returns the history of the selected entity. If several fit, it takes the latest that had begun by the displayed tick.
+ * @param {History[]} histories
+ * @param {string} id
+ * @param {string} tick empty for a live world
+ */
+function choose(histories, id, tick) {
+  const exact = histories.filter(({ entity }) => entity && idOf(entity) === id);
+  const candidates = exact.length ? exact : histories;
+  const begun = candidates.find(({ changes }) => !tick || BigInt(changes?.[0]?.tick ?? tick) <= BigInt(tick));
+  return begun ?? candidates.at(-1);
+}
+
+/**
+ * @param {Page} page
+ * @param {History} history
+ */
+function summaryOf(page, { changes, cut }) {
+  const all = changes ?? [];
+  // The answer may arrive before page.recording is set, so look at the changes too.
+  const namesSystems = page.recording?.each_system || all.some(({ system }) => system);
+  const advice = namesSystems ? "" : " To name the systems, record with EachSystem.";
+  const total = all.filter(({ event }) => event === "changed").length;
+  return `${cut ? "The latest " : ""}${plural(total, "change")}.${advice}`;
+}
+
+/**
+ * Returns a link that selects a history's entity, at the tick where that history begins.
+ * @param {Page} page
+ * @param {History} history
+ */
+function historyLink(page, { entity, resource, run, changes }) {
+  const tick = changes?.[0]?.tick;
+  let text = resource ?? "";
+  if (entity)
+    text = entity.lacks_uid ? `entity ${idOf(entity)}` : `#${entity.uid} (entity ${entity.index}.${entity.generation})`;
+  if (run && String(run) !== page.run) text += ` in run ${run}`;
+  if (tick) text += `, from tick ${count(tick)}`;
+  const onclick = () => {
+    if (entity) page.showHistory(idOf(entity));
+    if (run) page.settings.set("run", String(run));
+    if (tick) page.emit("seek", tick);
+  };
+  return el("button", { className: "link", onclick }, text);
 }
 
 /**

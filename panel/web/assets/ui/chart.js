@@ -19,6 +19,7 @@ export class Chart {
   #area = el("div", { className: "area" }, this.#drawing, this.#cursor);
   #readout = el("div", { className: "readout" });
   #fault = el("pre", { className: "error" });
+  #leftOut = el("p", { className: "note faint" });
   #range = el("div", { className: "range" });
   #span = el("div", { className: "span" });
   /** @type {Line[]} */
@@ -40,7 +41,8 @@ export class Chart {
       page.settings.set("series", others);
     };
     const title = el("figcaption", {}, el("code", { title: expression }, expression), remove);
-    this.element = el("figure", {}, title, this.#readout, this.#fault, this.#range, this.#area, this.#span);
+    const notes = el("div", { className: "notes" }, this.#fault, this.#leftOut);
+    this.element = el("figure", {}, title, this.#readout, notes, this.#range, this.#area, this.#span);
 
     this.#area.onpointermove = (event) => this.#showCursor(this.#tickAt(event));
     this.#area.onpointerleave = () => this.#showCursor(undefined);
@@ -66,6 +68,8 @@ export class Chart {
     const failed = tracks.filter(({ fault }) => fault);
     const messages = failed.map(({ world, fault }) => (tracks.length > 1 ? `${world}: ${fault}` : fault));
     setText(this.#fault, messages.join("\n"));
+    const omissions = new Set(tracks.map(({ leftOut }) => leftOut).filter(Boolean));
+    setText(this.#leftOut, [...omissions].join("\n"));
 
     let lo = Number.POSITIVE_INFINITY;
     let hi = Number.NEGATIVE_INFINITY;

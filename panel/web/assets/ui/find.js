@@ -4,7 +4,7 @@ import { APIError, explain, messageOf } from "../api.js";
 import { byId, el, Rows, saveFile, setText } from "../dom.js";
 import { Feed } from "../feed.js";
 import { count, plural, splitList } from "../format.js";
-import { idOf } from "../page.js";
+import { idOf, labelOf } from "../page.js";
 import { Order } from "../sorting.js";
 import { valuesText } from "./links.js";
 import { addSeries } from "./plots.js";
@@ -196,7 +196,7 @@ function mountSearchBox(page) {
  */
 function matchRow(page, { entity, values }) {
   const cells = values.map(() => el("td"));
-  const link = el("button", { className: "link" }, `#${entity.uid}`);
+  const link = el("button", { className: "link" }, labelOf(entity));
   const element = el("tr", { onclick: () => page.select(entity, true) }, el("td", {}, link), ...cells);
   return {
     element,

@@ -50,7 +50,7 @@ export function mountFirst(page) {
       `${afterSystem}: ${what}.`,
     );
     offenders.show(first.offenders ?? []);
-    if (!first.unfinished) page.emit("seek", tick);
+    page.emit("seek", tick);
   };
   const feed = new Feed(page, {
     element: panel,

@@ -1,7 +1,7 @@
 // The selected entity.
 
 import { byId, setText } from "../dom.js";
-import { idOf } from "../page.js";
+import { idOf, labelOf } from "../page.js";
 import { showChanges } from "./changes.js";
 import { addOverlay } from "./overlays.js";
 import { addSeries } from "./plots.js";
@@ -53,7 +53,7 @@ export function mountInspector(page) {
     if (selection?.id !== selected.id) return;
     // An ID from a link may lack the UID. Add it, so that an entity that later takes the same index and
     // generation is not mistaken for this one.
-    if (selection.entity && !selection.id.includes(":")) {
+    if (selection.entity && !selection.entity.lacks_uid && !selection.id.includes(":")) {
       visits.dropLast();
       settings.set("select", idOf(selection.entity));
       return;
@@ -62,7 +62,7 @@ export function mountInspector(page) {
     panel.classList.toggle("gone", selection.gone ?? false);
     for (const id of ["fly", "follow"]) byId(id, HTMLButtonElement).disabled = !selection.entity?.position;
     byId("replaced").hidden = !selection.successor;
-    setText(byId("successor"), selection.successor ? `#${selection.successor.uid}` : "");
+    setText(byId("successor"), selection.successor ? labelOf(selection.successor) : "");
     if (selection.gone && state === "past") show([]); // the components on screen may be from a later tick
     if (selection.components) show(selection.components);
   });
@@ -98,8 +98,8 @@ function fieldActions(page, category) {
       label: "over time",
       title: "Plot it over time",
       run(path) {
-        const uid = settings.get("select").split(":")[1];
-        addSeries(page, `#${uid} ${path}`);
+        const [handle, uid] = settings.get("select").split(":");
+        addSeries(page, uid ? `#${uid} ${path}` : `${handle} ${path}`);
       },
     },
     {

@@ -17,6 +17,26 @@ import { count } from "../format.js";
 
 const MAX_LANDMARKS = 200;
 
+/**
+ * Returns the tick at the right end of the timeline, which may be one that did not finish.
+ * @param {Run} run
+ */
+export function endOf(run) {
+  return run.unfinished ?? run.last;
+}
+
+/**
+ * Returns where a mark goes. A panic has the number of the last tick that ended, so one that ended the run is moved
+ * to the tick that it happened in.
+ * @param {Mark} mark
+ * @param {Run} run
+ */
+function placeOf({ kind, tick }, { last, unfinished, recorded }) {
+  if (kind !== "panic") return { tick, when: "At" };
+  const endedRun = !recorded || BigInt(tick) >= BigInt(last);
+  return unfinished !== undefined && endedRun ? { tick: unfinished, when: "In" } : { tick, when: "After" };
+}
+
 export class Landmarks {
   /** @type {(Mark & {run: string}) | undefined} */
   #divergence;
@@ -48,8 +68,9 @@ export class Landmarks {
   }
 
   /** @param {Run} run */
-  show({ run, first, last, gaps, marks }) {
-    const length = Number(last) - Number(first) || 1;
+  show(run) {
+    const { first, gaps, marks } = run;
+    const length = Number(endOf(run)) - Number(first) || 1;
     /** @type {(from: string, to: string) => number} */
     const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / length;
     const gapLandmarks = gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
@@ -62,14 +83,12 @@ export class Landmarks {
 
     const shownMarks = marks.slice(-MAX_LANDMARKS);
     const divergence = this.#divergence;
-    if (divergence?.run === String(run) && percent(first, divergence.tick) >= 0) shownMarks.push(divergence);
-    const markLandmarks = shownMarks.map(({ kind, tick, text }) => ({
-      kind,
-      tick,
-      title: `${kind === "panic" ? "After" : "At"} tick ${count(tick)}: ${text}`,
-      left: percent(first, tick),
-      width: 0,
-    }));
+    if (divergence?.run === String(run.run) && percent(first, divergence.tick) >= 0) shownMarks.push(divergence);
+    const markLandmarks = shownMarks.map((mark) => {
+      const { tick, when } = placeOf(mark, run);
+      const title = `${when} tick ${count(tick)}: ${mark.text}`;
+      return { kind: mark.kind, tick, title, left: percent(first, tick), width: 0 };
+    });
     this.rows.show([...gapLandmarks, ...markLandmarks]);
   }
 }

@@ -2,7 +2,7 @@
 
 import { el, Rows, setText } from "../dom.js";
 import { count } from "../format.js";
-import { idOf } from "../page.js";
+import { idOf, labelOf } from "../page.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Offender, Value } from "../types.js" */
@@ -34,7 +34,7 @@ export function offenderRows(page, list, before) {
     (/** @type {Offender} */ offender) => idOf(offender.entity),
     ({ entity }) => {
       const detail = el("span", { className: "detail" });
-      const element = el("button", { className: "entity" }, el("b", {}, `#${entity.uid}`), detail);
+      const element = el("button", { className: "entity" }, el("b", {}, labelOf(entity)), detail);
       element.onclick = () => {
         before?.();
         page.select(entity, true);

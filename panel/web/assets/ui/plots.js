@@ -7,7 +7,7 @@ import { Chart } from "./chart.js";
 
 /** @import { Call } from "../feed.js" */
 /** @import { Page } from "../page.js" */
-/** @typedef {{ticks: string[], lines: {name: string, values: (number | null)[]}[]}} Series */
+/** @typedef {{ticks: string[], lines: {name: string, values: (number | null)[]}[], left_out?: string}} Series */
 
 const EVERY_MS = 250;
 const MAX_POINTS = 100_000;
@@ -29,6 +29,8 @@ export class Track {
   /** @type {Series["lines"]} */
   lines = [];
   fault = "";
+  /** What the answers so far have passed over. */
+  leftOut = "";
   #recorded = true;
 
   /**
@@ -53,6 +55,8 @@ export class Track {
       const route = this.#recorded ? "series" : "sample";
       const { series } = await call(route, params);
       this.#append(series);
+      // A recording is fetched in parts, so the note of an earlier part still holds.
+      this.leftOut = (this.#recorded && this.leftOut) || (series.left_out ?? "");
       this.fault = "";
     } catch (error) {
       if (this.#recorded && error instanceof APIError && error.status === NO_RECORDER) {

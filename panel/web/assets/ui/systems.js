@@ -18,7 +18,7 @@ import { Order } from "../sorting.js";
  * @property {number} [removed]
  * @property {number} [changed]
  */
-/** @typedef {{from?: string, to?: string, counted: boolean, list: System[] | null}} Systems */
+/** @typedef {{from?: string, to?: string, counted: boolean, list: System[] | null, left_out?: string}} Systems */
 
 /** @param {Page} page */
 export function mountSystems(page) {
@@ -42,6 +42,7 @@ export function mountSystems(page) {
   const show = (headline, answer) => {
     systems = answer?.list ?? [];
     setText(byId("systems-headline"), headline);
+    setText(byId("systems-note"), answer?.left_out ?? "");
     byId("systems").hidden = !systems.length;
     byId("systems").classList.toggle("times-only", !answer?.counted);
     byId("systems-help").hidden = !answer || systems.length > 0;

@@ -3,7 +3,7 @@
 import { APIError, apiURL, NO_RECORDER, Poller } from "../api.js";
 import { byId, setOptions, setText } from "../dom.js";
 import { count, parseWhole } from "../format.js";
-import { Landmarks } from "./landmarks.js";
+import { endOf, Landmarks } from "./landmarks.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Recording, Run, Update } from "../types.js" */
@@ -11,7 +11,7 @@ import { Landmarks } from "./landmarks.js";
 export class Timeline {
   /** Whether there is a running world to go back to. */
   #hasLive = false;
-  /** @type {Pick<Update, "tick" | "run" | "steps">} what the server last showed */
+  /** @type {Pick<Update, "tick" | "run" | "step" | "steps">} what the server last showed */
   #shown = {};
   /** @type {Run | undefined} the run as it was when a drag began, so that the slider's range stays fixed */
   #draggedRun;
@@ -65,7 +65,7 @@ export class Timeline {
     this.#box.onblur = () => this.#draw();
     this.#runs.onchange = () => {
       const run = this.page.recording?.runs.find(({ run }) => String(run) === this.#runs.value);
-      if (run) this.#go(run, BigInt(run.last));
+      if (run) this.#go(run, BigInt(endOf(run)));
     };
     byId("tick-back").onclick = () => this.step(-1n);
     byId("tick-on").onclick = () => this.step(1n);
@@ -118,7 +118,7 @@ export class Timeline {
     if (!run) return;
     this.#playing = !this.#playing;
     if (this.#playing) {
-      const atEnd = this.#isLive() || this.#tick(run) >= BigInt(run.last);
+      const atEnd = this.#isLive() || this.#tick(run) >= BigInt(endOf(run));
       if (atEnd) this.#go(run, BigInt(run.first));
       else this.step(1n);
     }
@@ -191,6 +191,7 @@ export class Timeline {
     const last = BigInt(run.last);
     const hasAll = last - first + 1n === BigInt(run.recorded);
     if (hasAll && first <= tick && tick <= last) return { before: tick, after: tick };
+    if (String(tick) === run.unfinished) return { before: tick, after: tick };
     const params = { world: this.#world(), run: String(run.run), tick: String(tick) };
     const { before, after } = await this.page.api.call("nearest", params);
     return { before: before ? BigInt(before) : undefined, after: after ? BigInt(after) : undefined };
@@ -217,12 +218,12 @@ export class Timeline {
   #tick(run) {
     const asked = this.page.settings.get("tick");
     if (/^-?\d+$/.test(asked)) return BigInt(asked);
-    return BigInt(this.#shown.tick ?? run.last);
+    return BigInt(this.#shown.tick ?? endOf(run));
   }
 
   /** @param {Update} update */
-  #onUpdate({ state, tick, run, steps }) {
-    this.#shown = { tick, run, steps };
+  #onUpdate({ state, tick, run, step, steps }) {
+    this.#shown = { tick, run, step, steps };
     if (state === "no_tick") this.#playing = false;
     // Playback asks for the next tick once this one has arrived. So it runs as fast as ticks can be read
     // and drawn, and skips none.
@@ -250,14 +251,14 @@ export class Timeline {
     if (!run) return;
 
     const first = BigInt(run.first);
-    const last = BigInt(run.last);
+    const last = BigInt(endOf(run));
     const tick = this.#tick(run);
     this.#slider.max = String(last - first);
     if (!this.#draggedRun) this.#slider.value = String((live ? last : tick) - first);
     this.#slider.ariaValueText = `tick ${tick}`;
     if (document.activeElement !== this.#box) this.#box.value = count(String(tick));
     setText(byId("tick-first"), count(run.first));
-    setText(byId("tick-last"), count(run.last));
+    setText(byId("tick-last"), count(endOf(run)));
     byId("tick-back", HTMLButtonElement).disabled = tick <= first;
     byId("tick-on", HTMLButtonElement).disabled = live || (tick >= last && !this.#hasLive);
     byId("go-live").hidden = !this.#hasLive;
@@ -276,17 +277,20 @@ export class Timeline {
     byId("play").classList.toggle("paused", !this.#playing);
     byId("save").hidden = !this.#hasLive;
     byId("save", HTMLAnchorElement).href = apiURL("recording.mdrec", { world: this.#world() }).href;
-    this.#drawSystems();
+    this.#drawSystems(String(tick) === run.unfinished);
   }
 
-  #drawSystems() {
+  /** @param {boolean} unfinished whether the run ends in the middle of the displayed tick */
+  #drawSystems(unfinished) {
     byId("system-steps").hidden = !this.page.recording?.each_system;
-    // The last system is left out, because "end of tick" stands for it.
-    const systems = (this.#shown.steps ?? []).slice(0, -1);
+    // The last system is left out, because "end of tick" stands for it, unless the server shows it as a step.
+    const steps = this.#shown.steps ?? [];
+    const systems = this.#shown.step === steps.length ? steps : steps.slice(0, -1);
     /** @type {[string, string][]} */
     const options = systems.map((name, i) => [String(i + 1), `after ${name || "?"}`]);
-    options.push(["0", "end of tick"]);
-    const step = this.page.settings.get("step");
+    options.push(["0", unfinished ? "last moment" : "end of tick"]);
+    const { settings } = this.page;
+    const step = settings.get("tick") ? settings.get("step") : String(this.#shown.step ?? 0);
     const isListed = options.some(([value]) => value === step);
     setOptions(this.#systems, options, isListed ? step : "0");
   }

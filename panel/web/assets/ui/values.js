@@ -72,7 +72,7 @@ function valueRow(first, tree, path, root) {
     const deadMatch = tree.page.recording ? /^(\d+\.\d+) \(dead\)$/.exec(value.text) : null;
     dead = deadMatch?.[1] ?? "";
     link.hidden = !target && !dead;
-    if (target) setText(link, `#${target.uid}`);
+    if (target) setText(link, target.lacks_uid ? "inspect" : `#${target.uid}`);
     else setText(link, dead ? "history" : "");
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));

@@ -147,7 +147,10 @@ export class Viewport {
     tip.hidden = item === undefined;
     if (!pointer || item === undefined) return;
     const category = this.#frame?.drawn[this.items.category(item)]?.key ?? "";
-    setText(tip, `${category} #${this.items.uid(item)}`);
+    // An item has its entity's index in place of a UID that the entity lacks, and does not say so.
+    const uid = this.items.uid(item);
+    const mayLackUID = this.page.world?.uid && uid === String(this.items.entity(item));
+    setText(tip, mayLackUID ? `${category}, index ${uid}` : `${category} #${uid}`);
     const left = Math.min(pointer.x + 14, this.camera.width - tip.offsetWidth);
     tip.style.translate = `${left}px ${pointer.y + 16}px`;
   }
