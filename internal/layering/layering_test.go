@@ -1,4 +1,5 @@
-// Package layering has the test that holds the direction of imports.
+// Package layering has the tests that hold the layout of the code: the direction of imports, the ways round
+// them, and plain statements.
 package layering
 
 import (
@@ -7,26 +8,31 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 const module = "github.com/massdebug/massdebug/"
 
-// layers lists the packages from the top down. One may import only those on later lines.
+// layers lists the packages from the top down. One may import only those on later lines. The root package is ".".
 var layers = []string{
-	"cmd/loadgen cmd/massdebug bench bench/report examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink internal/conformance internal/layering panel/browser/host",
-	"cmd/loadgen/internal/loadgen cmd/massdebug/internal/export bench/internal/suite",
-	"cmd/loadgen/internal/sweep bench/internal/floor",
-	". modeldebug appdebug",
-	"internal/scheduler",
+	// Programs and tests.
+	"bench bench/report internal/conformance internal/layering panel/browser/host",
+	"examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink",
+	"bench/internal/suite",
+	"bench/internal/floor",
+
+	// What stands on the public API.
+	"cmd/loadgen cmd/massdebug . appdebug modeldebug",
+	"cmd/loadgen/internal/loadgen internal/scheduler",
 	"internal/run",
-	"debugtest arkdebug pprof",
-	"panel",
-	"render record",
-	"internal/parse",
-	"internal/sim",
-	"battle",
+	"panel cmd/massdebug/internal/export debugtest",
+	"internal/query cmd/loadgen/internal/sweep internal/sim",
+	"record arkdebug render pprof battle internal/parse",
+
 	"debugcore",
+
+	// The engine: the past, the loop, recording, the passes, and what they read.
 	"internal/engine/series",
 	"internal/engine/past",
 	"internal/engine/loop",
@@ -40,11 +46,22 @@ var layers = []string{
 	"internal/engine/spec internal/engine/walk",
 	"internal/engine/types",
 	"internal/engine/kernel internal/engine/omit",
+
 	"ecs/ecstest",
 	"drawq ecs parallel",
-	"internal/base/cli",
+	"internal/base/cli internal/base/csvout",
 	"internal/base/human",
 	"internal/base/bulk internal/base/goroutine internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
+}
+
+// engineUsers are the only packages outside the engine that may import it. All others go through these.
+var engineUsers = []string{
+	"debugcore",
+	"record",
+	"debugtest",                     // hashes the resources of a lockstep run
+	"arkdebug",                      // marks a panic that the engine must not recover from
+	"cmd/massdebug/internal/export", // reads whole columns of a file
+	"bench/internal/suite",          // times kernels and the file format by themselves
 }
 
 func layerOf(pkg string) int {
@@ -73,14 +90,35 @@ func TestImportsRunDownwards(t *testing.T) {
 			}
 		}
 	}
+	for _, pkg := range strings.Fields(strings.Join(layers, " ")) {
+		assert.Contains(t, packages, pkg, "take it out of the layers")
+	}
 	for _, name := range packages["battle"] {
 		require.NotContains(t, name, "internal", "the battle stands on the public API alone")
 	}
 }
 
+func TestNothingGoesRoundThePublicAPI(t *testing.T) {
+	isEngine := func(name string) bool { return strings.HasPrefix(name, "./internal/engine/") }
+	for pkg, imports := range list(t, "Imports") {
+		if isEngine("./" + pkg) {
+			continue
+		}
+		used := slices.DeleteFunc(imports, func(name string) bool { return !isEngine(name) })
+		if slices.Contains(engineUsers, pkg) {
+			assert.NotEmpty(t, used, "take %s out of the engine's users", pkg)
+		} else {
+			assert.Empty(t, used, "%s imports the engine", pkg)
+		}
+	}
+}
+
 func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	const ark, model = "github.com/mlange-42/ark/ecs", "github.com/mlange-42/arche-model/model"
+	const parquet = "github.com/parquet-go/parquet-go"
 	dependencies := list(t, "Deps")
+	require.Contains(t, dependencies["cmd/massdebug"], parquet)
+	require.Contains(t, dependencies["panel"], "net/http")
 	require.Contains(t, dependencies["arkdebug"], ark)
 	require.Contains(t, dependencies["modeldebug"], model)
 	compression := func(pkg string) []string {
@@ -90,9 +128,10 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	require.Subset(t, []string{"compress/flate", "compress/gzip"}, compression("debugcore"), "only what runtime/pprof brings, for the workers' labels")
 	for pkg, banned := range map[string][]string{
 		"drawq":       {"github.com/mlange-42/arche/ecs", "./ecs"},
-		"debugcore":   {"net/http", "image", "./battle", ark, model},
-		"debugtest":   {"net/http", ark, model},
-		"panel":       {"./battle", ark, model},
+		"debugcore":   {"net/http", "image", "./battle", ark, model, parquet},
+		"record":      {"net/http", ark, model, parquet},
+		"debugtest":   {"net/http", ark, model, parquet},
+		"panel":       {"./battle", ark, model, parquet},
 		"cmd/loadgen": {ark, model},
 	} {
 		require.NotEmpty(t, dependencies[pkg])
