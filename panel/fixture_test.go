@@ -191,6 +191,7 @@ func connect(t testing.TB, server *Server) socket {
 
 // received is a message, read the way that the page reads it.
 type received struct {
+	Step      int
 	State     string
 	Worlds    []string
 	World     map[string]any

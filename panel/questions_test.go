@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/mlange-42/arche/ecs"
+	"github.com/mlange-42/arche/generic"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -37,6 +39,66 @@ func TestQuestionsGoThroughTheTicks(t *testing.T) {
 		refused(t, server, "GET /api/systems?from=3&to=2", 400, "after to")
 		refused(t, server, "GET /api/systems?from=3&tick=2", 400, "give tick, or else")
 	}
+}
+
+func TestNoValueOfARepeatedParameterIsDropped(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	o.run(1, 2, 3, 4, 5)
+	server := serve(t, o.d)
+	const both = "where=health.Current>2&where=health.Current<4"
+	assert.Equal(t, 1, fetch[struct{ Matched int }](t, server, "GET /api/find?tick=5&"+both).Matched)
+	assert.Equal(t, 1, fetch[struct{ Table debugcore.Table }](t, server, "GET /api/table?tick=5&"+both).Table.Matched)
+	assert.Equal(t, []int{1}, fetch[struct{ Counts []int }](t, server, "GET /api/density?side=1&tick=5&"+both).Counts)
+	assert.Equal(t, int64(3), fetch[struct{ First record.Onset }](t, server, "GET /api/first?where=health.Current<4&"+both).First.Tick)
+	assert.Equal(t, []int{3}, connect(t, server).see("tick=5&"+both).units())
+	for _, route := range []string{"table?tick=5&sort=a&sort=b", "stats?tick=1&tick=2", "history?of=1&of=2", "summary?field=a&field=b"} {
+		refused(t, server, "GET /api/"+route, 400, "takes only one value")
+	}
+}
+
+func TestFirstSearchesEveryRunOfAFile(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	o.run(1, 2, 9, 1, 2)
+	file, err := record.Open(o.save(t))
+	require.NoError(t, err)
+	defer file.Close()
+	last, err := file.Last()
+	require.NoError(t, err)
+	onset := fetch[struct{ First record.Onset }](t, serve(t, last), "GET /api/first?where=position.X>5").First
+	assert.Equal(t, []any{true, 1, int64(9)}, []any{onset.Found, onset.Run, onset.Tick})
+}
+
+func TestAPanelOpensOnTheMomentThatWasServed(t *testing.T) {
+	o := newOrchard(t, record.Options{EachSystem: true})
+	o.run(1, 2)
+	ecs.GetResource[weather](&o.world).Wind = 50
+	o.d.Tick() // with the clock standing still
+	must := func(d *debugcore.Debugger, err error) *debugcore.Debugger {
+		require.NoError(t, err)
+		return d
+	}
+	for _, c := range []struct {
+		served     *debugcore.Debugger
+		wind, step int
+	}{
+		{must(o.recorder.AfterSystem(2, 0)), 1, 1},
+		{must(o.recorder.At(2)), 2, 0},
+		{must(o.recorder.Last()), 50, 3},
+	} {
+		server := serve(t, c.served)
+		assert.Equal(t, 1, fetch[struct{ Matched int }](t, server, fmt.Sprint("GET /api/find?where=weather.Wind==", c.wind)).Matched)
+		assert.Equal(t, c.step, connect(t, server).see("").Step)
+	}
+}
+
+func TestATablesCSVIsGuardedAndHasNoIndexAsAUID(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	signs := generic.NewMap2[profile, health](&o.world)
+	signs.NewWith(&profile{Name: "=1+1"}, &health{-2})
+	o.run(1)
+	const columns = "&column=profile.Name&column=health.Current&column=-health.Current"
+	assert.Equal(t, `tick,uid,index,generation,pooled,profile.Name,health.Current,"'-health.Current"`+"\n"+`1,,2,0,false,"'=1+1",-2,2`+"\n",
+		call(serve(t, o.d).URL(), "GET /api/table.csv?tick=1&where=has(profile)"+columns, "").body)
 }
 
 func TestSystemsAreTimedWithoutARecorder(t *testing.T) {

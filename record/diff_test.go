@@ -325,12 +325,12 @@ func TestDiffSkipsAndPairs(t *testing.T) {
 
 	for want, options := range map[string]record.DiffOptions{
 		`column 19: component "Sprak" is not in the recording`: {Skip: "has(Spark) || has(Sprak)"},
-		`write == to compare`:                                {Skip: "Spot.X = 1"},
-		`without count or the previous tick`:                 {Skip: "changed(Spot)"},
-		`cannot pair by "Bagde.Name"`:                        {PairBy: "Bagde.Name"},
-		`name a field of text or of numbers`:                 {PairBy: "Badge.Friend"},
-		`did you mean "Spot"`:                                {Exclude: []string{"Spott"}},
-		`must be 0 or more`:                                  {Limit: -1},
+		`write == to compare`:                {Skip: "Spot.X = 1"},
+		`without count or the previous tick`: {Skip: "changed(Spot)"},
+		`cannot pair by "Bagde.Name"`:        {PairBy: "Bagde.Name"},
+		`name a field of text or of numbers`: {PairBy: "Badge.Friend"},
+		`did you mean "Spot"`:                {Exclude: []string{"Spott"}},
+		`must be 0 or more`:                  {Limit: -1},
 	} {
 		_, err := record.Diff(t.Context(), a, b, options)
 		assert.ErrorContains(t, err, want)

@@ -63,6 +63,13 @@ func TestDuckDBSumsASweepAsSummarizeDoes(t *testing.T) {
 	}
 }
 
+func TestDuckDBFindsNoUIDWhereThereIsNone(t *testing.T) {
+	for _, name := range []string{"out.parquet", "out.csv"} {
+		file := exportTo(t, name, recordTreeAndParcel(t), "-fields", "position.X")
+		assert.Equal(t, []string{"2|1|3"}, duckdb(t, file, "select count(*), count(uid), max(entity) filter (uid = 2) from $"), name)
+	}
+}
+
 func TestDuckDBReadsTypesAndExactValues(t *testing.T) {
 	file := exportTo(t, "zoo.parquet", recordExotic(t))
 	var selected, want []string

@@ -297,7 +297,8 @@ func TestExportReplacesOnlyItsOwnFormat(t *testing.T) {
 	}
 }
 
-func TestExportNamesADamagedTick(t *testing.T) {
+// recordDamaged records ten ticks, of which the fifth is the first that cannot be read.
+func recordDamaged(t *testing.T) string {
 	random := rand.New(rand.NewPCG(1, 2))
 	path := recordTicks(t, "run", 10, func(world *ecs.World, tick int) {
 		if tick == 1 {
@@ -313,10 +314,62 @@ func TestExportNamesADamagedTick(t *testing.T) {
 	data[len(data)*41/100] ^= 1
 	data[len(data)*75/100] ^= 1
 	require.NoError(t, os.WriteFile(path, data, 0o600))
+	return path
+}
+
+func TestExportNamesADamagedTick(t *testing.T) {
+	path := recordDamaged(t)
 	out := filepath.Join(t.TempDir(), "out.parquet")
 	fails(t, 1, "tick 5: the recording is damaged", "export", path, "-o", out)
+	fails(t, 1, "; -to 4 leaves that out", "export", path, "-o", out)
 	assert.NoFileExists(t, out)
 	assert.Equal(t, 1+4*2000, strings.Count(output(t, "export", path, "-o", "-", "-to", "4"), "\n"))
+}
+
+func TestToIsAdvisedOnlyWhereItHelps(t *testing.T) {
+	path := recordDamaged(t)
+	fails(t, 1, "set -to to an earlier tick", "series", path, "late.Level")
+	output(t, "series", path, "late.Level", "-to", "4")
+	for _, args := range [][]string{
+		{"series", path, "late.Level", "-from", "5"},
+		{"series", path, "late.Level", "-tick", "5"},
+		{"find", path, "late.Level > 0", "-tick", "5"},
+		{"export", path, "-o", filepath.Join(t.TempDir(), "out.csv"), "-from", "5"},
+	} {
+		got := massdebug(args...)
+		assert.Contains(t, got.stderr, "the recording is damaged", args)
+		assert.NotContains(t, got.stderr, "-to", args)
+	}
+}
+
+func TestExportKeepsEverySearch(t *testing.T) {
+	assert.Equal(t, "run,tick,uid,entity,generation,parcel_Code\n"+`"the depot",1,101,3,0,101`+"\n", output(t, "export", depot{}.record(t),
+		"-o", "-", "-tick", "1", "-fields", "parcel.Code", "-where", "parcel.Code == 101 || parcel.Code == 110 // two", "-where", "parcel.Code < 105"))
+}
+
+func TestCSVIsExact(t *testing.T) {
+	type memo struct {
+		Text string
+		At   time.Time
+	}
+	long := strings.Repeat("é", 3000) + "\r\n\tend"
+	path := recordOne(t, "run", memo{long, time.Unix(-1, 999_999_999)}, memo{"", time.Unix(1, 1)})
+	assert.Equal(t, "run,tick,uid,entity,generation,memo_Text,memo_At\n"+
+		`"run",1,2,2,0,"`+long+`",1969-12-31T23:59:59.999999999Z`+"\n"+
+		`"run",1,3,3,0,"",1970-01-01T00:00:01.000000001Z`+"\n", output(t, "export", path, "-o", "-"))
+}
+
+// recordTreeAndParcel records a tree without a UID, whose index is the UID of a parcel.
+func recordTreeAndParcel(t *testing.T) string {
+	return recordTicks(t, "run", 1, func(world *ecs.World, _ int) {
+		ecs.NewMap1[position](world).NewEntity(&position{X: 1})
+		ecs.NewMap2[position, parcel](world).NewEntity(&position{X: 2}, &parcel{Code: 2})
+	}, debugcore.WithUID("parcel.Code"))
+}
+
+func TestAnIndexIsNotExportedAsAUID(t *testing.T) {
+	assert.Equal(t, "run,tick,uid,entity,generation,position_X\n"+`"run",1,,2,0,1.0`+"\n"+`"run",1,2,3,0,2.0`+"\n",
+		output(t, "export", recordTreeAndParcel(t), "-o", "-", "-fields", "position.X"))
 }
 
 func TestExportWritesLongSharedTextInPieces(t *testing.T) {

@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
@@ -47,6 +49,36 @@ func TestFindShowsWhatItReads(t *testing.T) {
 	assert.Equal(t, []int{40, 29, 29}, []int{int(all.Tick), all.Matched, len(all.Rows)})
 	assert.Equal(t, "40", all.Rows[28].Values[0].Text)
 	assert.Contains(t, output(t, "find", file, "has(parcel)", "-limit", "0", "-json"), `"rows": []`)
+}
+
+func TestATypeThatComesLaterIsNotInAnEarlierTick(t *testing.T) {
+	file := recordTicks(t, "run", 2, func(world *ecs.World, tick int) {
+		ecs.NewMap1[position](world).NewEntity(&position{})
+		if tick == 2 {
+			ecs.NewMap1[parcel](world).NewEntity(&parcel{})
+		}
+	})
+	fails(t, 2, `"parcel" is not in the recording at this tick`, "find", file, "has(parcel)", "-tick", "1")
+	assert.Contains(t, output(t, "find", file, "has(parcel)"), "1 matched")
+}
+
+func TestFindSearchesTheWorldAsAPanicLeftIt(t *testing.T) {
+	world, path := ecs.NewWorld(), filepath.Join(t.TempDir(), "crash.mdrec")
+	parcels := ecs.NewMap1[parcel](world)
+	box := parcels.NewEntity(&parcel{Weight: 1})
+	d, err := arkdebug.Attach(world)
+	require.NoError(t, err)
+	defer d.Close()
+	require.Panics(t, func() {
+		recorder, err := record.Start(d, record.Options{Path: path, Log: io.Discard})
+		require.NoError(t, err)
+		defer recorder.Close()
+		d.Tick()
+		d.BeginSystem("Scan")
+		parcels.Get(box).Weight = -5
+		panic("spoilt")
+	})
+	assert.Regexp(t, `^tick 2: 1 matched .*\n.*\n.* -5\n$`, output(t, "find", path, "parcel.Weight < 0"))
 }
 
 func TestFindsFlagsReadLikeTheOthers(t *testing.T) {
@@ -86,6 +118,9 @@ func TestMistakesAreNamed(t *testing.T) {
 	fails(t, 2, "want a tick's number", "find", file, "true", "-tick", "soon")
 	fails(t, 2, "the first is 1", "find", file, "true", "-run", "0")
 	fails(t, 2, "from 0 to 10000", "find", file, "true", "-limit", "-1")
+	fails(t, 2, `it is already "3", and takes only one value`, "find", file, "true", "-tick", "3", "-tick", "4")
+	fails(t, 2, `did you mean "find"`, "help", "fnd")
+	fails(t, 2, `"percel" is not in the recording; did you mean "parcel"`, "find", file, "has(percel)")
 	fails(t, 2, `column 8: `, "find", file, "parcel.Wieght < 0")
 
 	fails(t, 1, "tick 1000 is not in the recording, which has ticks 1 to 40", "find", file, "has(parcel)", "-tick", "1,000")
@@ -114,6 +149,9 @@ func TestHelpHasExamplesThatParse(t *testing.T) {
 				assert.Contains(t, string(manual), "`-"+value.Flag)
 			}
 		}
+	}
+	for _, word := range []string{"help", "-help", "-h", "version"} {
+		assert.Equal(t, output(t, "help"), output(t, "help", word))
 	}
 	assert.Equal(t, 2, massdebug().code)
 	assert.Contains(t, massdebug().stderr, "Examples:")

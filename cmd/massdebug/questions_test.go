@@ -75,6 +75,7 @@ func TestDiff(t *testing.T) {
 	parts(`tick 35`, nudged, "-from", "35")
 	for _, args := range [][]string{
 		{plain}, {nudged, "-to", "30"}, {nudged, "-skip", "parcel.Code == 105"},
+		{nudged, "-skip", "parcel.Code == 105", "-skip", "parcel.Code == 106"},
 		{nudged, "-exclude", "ledger, position.Y"}, {overcharged, "-exclude", "ledger.Fees", "-exclude", "position"},
 	} {
 		assert.Contains(t, output(t, append([]string{"diff", plain}, args...)...), "no differences")

@@ -47,3 +47,10 @@ func TestPoint(t *testing.T) {
 		assert.ErrorContains(t, err, "3 finite numbers", text)
 	}
 }
+
+func TestSearchesAreJoined(t *testing.T) {
+	assert.Empty(t, AllOf("", " "))
+	assert.Equal(t, "#42", AllOf("", "#42"))
+	assert.Equal(t, "(a || b) && (c // why\n)", AllOf("a || b", "c // why"))
+	assert.Equal(t, "(a) || (b)", AnyOf("a", "b"))
+}

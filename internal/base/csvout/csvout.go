@@ -59,7 +59,8 @@ func (r *Rows) Float(value float64, bits int) {
 	default:
 		text = strconv.AppendFloat(text, value, 'g', -1, bits)
 	}
-	*r = append(text, ',')
+	text = append(text, ',')
+	*r = text
 }
 
 // Text adds text in quotes. If a spreadsheet would run it as a formula, it gets an apostrophe in front.
@@ -70,7 +71,8 @@ func (r *Rows) Text(text []byte) {
 	if bytes.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' }) {
 		text = escapeControls(text)
 	}
-	cell := append(*r, '"') //nolint:gocritic // It is stored in *r at the end.
+	cell := *r
+	cell = append(cell, '"')
 	if isFormula(text) {
 		cell = append(cell, '\'')
 	}
@@ -80,7 +82,8 @@ func (r *Rows) Text(text []byte) {
 			cell = append(cell, '"')
 		}
 	}
-	*r = append(cell, '"', ',')
+	cell = append(cell, '"', ',')
+	*r = cell
 }
 
 // Printed adds a value that has already been printed, and so may be a number. It uses quotes only if it must.

@@ -159,7 +159,7 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 
 // addEntities adds a row for each entity that passes the filter and has any of the exported components.
 func (e *exporter) addEntities(s *snapshot.Snapshot, filter *search.Program) error {
-	block := e.cursor.Workspace.Driver.Block(0, s)
+	block := e.cursor.Driver.Block(0, s)
 	for table := range s.Tables {
 		hasAnyField := slices.ContainsFunc(e.sources, func(from *source) bool {
 			return from != nil && !from.field.Component.Resource && from.field.Component.In(&s.Tables[table].Mask)
