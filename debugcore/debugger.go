@@ -20,17 +20,12 @@ var errDetached = errors.New("the debugger is not attached to a world: make it w
 // Debugger reads one world. Make one with [Attach].
 type Debugger struct {
 	*attachment
-	handle
 	workspace *loop.Workspace
 
 	sinks    [2]sinkState    // indexed by frameKind
 	overlays []frame.Overlay // reused buffer for OverlaySettings.Overlays in the engine's type
 	found    []Entity        // reused buffer for the result of Find
 }
-
-// handle is embedded under a private name, so that the module's other packages can reach a
-// debugger's loop without that being part of the API.
-type handle = loop.Handle
 
 // attachment is the state that the host's Debugger shares with the Debugger that serves viewers.
 type attachment struct {
@@ -49,7 +44,7 @@ type attachment struct {
 
 // debuggerFor returns a new Debugger that wraps one of the loop's workspaces.
 func (a *attachment) debuggerFor(w *loop.Workspace) *Debugger {
-	return &Debugger{attachment: a, handle: loop.NewHandle(w), workspace: w}
+	return &Debugger{attachment: a, workspace: w}
 }
 
 // read runs a pass over the world as it is now. It returns the zero T if the debugger is nil or

@@ -16,7 +16,6 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/render"
 )
 
@@ -37,7 +36,7 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 		t.Errorf("%s: there are no stats to compare: the debugger is nil or closed", path)
 		return
 	}
-	if len(rows) == 1 && rows[0].Key == spec.ErrorRow && rows[0].Note != "" {
+	if len(rows) == 1 && rows[0].Key == "Error" && rows[0].Note != "" {
 		t.Errorf("%s: there are no stats to compare: %s", path, rows[0].Note)
 		return
 	}

@@ -58,7 +58,6 @@ var layers = []string{
 var engineUsers = []string{
 	"debugcore",
 	"record",
-	"debugtest",                     // hashes the resources of a lockstep run
 	"arkdebug",                      // marks a panic that the engine must not recover from
 	"cmd/massdebug/internal/export", // reads whole columns of a file
 	"bench/internal/suite",          // times kernels and the file format by themselves
