@@ -175,6 +175,11 @@ type question struct {
 	indices  []uint32
 }
 
+// sameWords hides how a live world and a recording differ in their error for an unknown type.
+var sameWords = strings.NewReplacer(
+	"not in the recording at this tick", "unknown", "not in the recording", "unknown", "not registered yet", "unknown",
+	" (WithComponents announces a type that is registered later)", "")
+
 // answers puts every kind of question to a debugger.
 func (q question) answers(d *debugcore.Debugger) map[string]string {
 	all := map[string]string{"tick": fmt.Sprint(d.TickNumber())}
@@ -184,7 +189,7 @@ func (q question) answers(d *debugcore.Debugger) map[string]string {
 				answer = fmt.Sprint(frame.Hash(), frame.Categories, frame.Warnings, texts(&frame))
 			}
 			text, _ := json.Marshal(answer)
-			all[name] = fmt.Sprint(string(text), err)
+			all[name] = sameWords.Replace(fmt.Sprint(string(text), err))
 		}
 	}
 	note("stats")(d.CollectStats(nil), nil)
