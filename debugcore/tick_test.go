@@ -110,7 +110,7 @@ func TestWithoutAClockPausedTicksAreNotCounted(t *testing.T) {
 func TestTheViewersBuffersOutlastTheLastRequestByTenSeconds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		squad := newSquad()
-		squad.World.NewEntity()
+		squad.NewEntity()
 		d := attach(t, &squad.World)
 		bufferAfter := func(idle time.Duration) (buffer *debugcore.Entity) {
 			time.Sleep(idle)

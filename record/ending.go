@@ -3,7 +3,6 @@ package record
 import (
 	"time"
 
-	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -13,18 +12,13 @@ import (
 
 // This file records the last moment of a run, outside Tick: at a panic, or when the recorder stops.
 
-const (
-	// ownerCheckInterval is how often the ticker looks which goroutine calls Tick. To look costs more than a tiny
-	// world's whole tick.
-	ownerCheckInterval = time.Millisecond
-	// lockedWorldWait is how long it may take to list the world's tables after a panic.
-	lockedWorldWait = 2 * time.Second
-)
+// lockedWorldWait is how long it may take to list the world's tables after a panic.
+const lockedWorldWait = 2 * time.Second
 
 // ownTicker returns the ticker if the caller is the goroutine that owns the world, and otherwise nil. Any goroutine
 // may stop a recorder or panic, but only that one may read the world.
 func (r *Recorder) ownTicker() *ticker {
-	if r.owner.Load() != goroutine.ID() {
+	if !r.owner.IsCaller() {
 		return nil
 	}
 	select {
@@ -32,14 +26,6 @@ func (r *Recorder) ownTicker() *ticker {
 		return nil
 	default:
 		return r.ticker.Value()
-	}
-}
-
-// noteOwner is called in each Tick. The world may pass to another goroutine after Start.
-func (t *ticker) noteOwner() {
-	if time.Since(t.ownerChecked) >= ownerCheckInterval {
-		t.owner.Store(goroutine.ID())
-		t.ownerChecked = time.Now()
 	}
 }
 

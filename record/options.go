@@ -30,8 +30,8 @@ type Options struct {
 	// disk. The recording marks the gaps. By default the host waits in Tick instead.
 	SkipWhenBehind bool
 	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
-	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip gets its own file, such as "trip-2.mdrec" after
-	// "trip.mdrec".
+	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip
+	// gets its own file, such as "trip-2.mdrec" after "trip.mdrec".
 	SaveOnTrip string
 
 	// EachSystem also records after each system, so that every change can be traced to a system; see

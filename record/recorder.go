@@ -31,9 +31,9 @@ type Recorder struct {
 	ring    *ring.Ring // nil if there is no world
 	kernels kernel.Set
 
-	// The loop owns the ticker. owner is the ID of the goroutine that calls Tick.
+	// The loop owns the ticker. owner is the goroutine that calls Tick.
 	ticker weak.Pointer[ticker]
-	owner  atomic.Int64
+	owner  goroutine.Owner
 
 	closing  chan struct{} // closed by Stop
 	stopping sync.Once
@@ -118,7 +118,7 @@ func (r *Recorder) start(d *debugcore.Debugger) error {
 	}
 	t := &ticker{Recorder: r, name: d.Name()}
 	r.ticker = weak.Make(t)
-	r.owner.Store(goroutine.ID())
+	r.owner.Claim()
 	return d.StartRecorder(t)
 }
 

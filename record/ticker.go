@@ -45,9 +45,8 @@ type ticker struct {
 	afterGap, afterReset bool
 	resets               int // of the world, when it was last read
 
-	wasBehind    bool // the disk has been behind before, and that has been logged
-	trips        int
-	ownerChecked time.Time
+	wasBehind bool // the disk has been behind before, and that has been logged
+	trips     int
 
 	names []string          // the names of all systems so far
 	times []tape.SystemTime // the systems' times in the last tick
@@ -128,7 +127,7 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 
 // Ticked implements [loop.Recorder].
 func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
-	t.noteOwner()
+	t.owner.Claim() // the world may have passed to another goroutine
 	t.starting = false
 	t.names = last.Names
 	t.noticeReset()

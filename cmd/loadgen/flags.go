@@ -53,7 +53,10 @@ func (c *command) sections() []section {
 	f.Var((*point)(&c.Camera), "camera", "X,Y,Z: where the camera is, in cm (default the middle of the field)")
 	f.Var((*list)(&c.Watch), "watch", "SPEC: label entities with Category:Fragment.Property; may be repeated")
 	f.Var((*cli.Count)(&c.WatchBudget), "watch-budget", "N: UIDs to label in each category; 0 is unlimited")
-	f.StringVar(&c.Where, "where", c.Where, "EXPR: draw only the entities that match, and count them")
+	f.Func("where", "EXPR: draw only the entities that match, and count them; may be repeated", func(where string) error {
+		c.Where = parse.AllOf(c.Where, where)
+		return nil
+	})
 	f.StringVar(&c.Rank, "rank", c.Rank,
 		"RULE: who gets the budget: uid, sample, nearest, highest:FIELD or lowest:FIELD")
 

@@ -152,6 +152,7 @@ func TestWhereCountsAndFilters(t *testing.T) {
 	r := measure(t, "-scene agents -frames 2 -where Determinism.UniqueID~>~1470")
 	assert.Equal(t, 30, *r.Matched)
 	assert.Equal(t, 30, r.Categories[0].Drawn)
+	assert.Equal(t, 10, *measure(t, "-scene agents -frames 1 -where Determinism.UniqueID>1470 -where Determinism.UniqueID<=1480").Matched)
 	assert.Zero(t, *measure(t, "-frames 1 -where nan(Locating.Location)").Matched)
 }
 

@@ -59,7 +59,8 @@ func TestALibrarysPrivateStateIsLeftAlone(t *testing.T) {
 			`Value:"job"`, `notes:{"a":1}`,
 			"before Nest {stores:<private>}", `after Nest {stores:{"honey":3}}`,
 			"after Index {Tree:{root:<private>}}", `after Opened {Tree:{root:{keys:{"elm":1}}}}`, "after Secrets <closed>",
-			"fingerprints 1\n", "no differences\nnot compared: gfx.Image has private fields\n",
+			"fingerprints 1\n",
+			"no differences\nnot compared: gfx.Image has private fields; gfx.Tree has private fields; main.Secrets is closed\n",
 			"main.Secrets was closed by WithClosed", "numbers of Image are private",
 		} {
 			assert.Contains(t, out, want, "go run %s", target)

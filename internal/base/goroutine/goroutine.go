@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
 )
 
 // trace is the buffer of ID. A local one would escape to the heap.
@@ -28,6 +31,33 @@ func ID() int64 {
 	id, _ := strconv.ParseInt(string(digits), 10, 64)
 	return id
 }
+
+// Owner remembers the goroutine that last called [Owner.Claim]. Claim is cheap enough for every tick.
+type Owner struct {
+	id atomic.Int64
+	// place is an address on the stack of the last call that looked up the ID, and checked is its time.
+	place   uintptr
+	checked time.Time
+}
+
+// recheckAfter bounds how long a new goroutine passes for one that has ended, and whose stack it was given.
+const recheckAfter = time.Millisecond
+
+// Claim makes the calling goroutine the owner. Calls must not overlap. Two goroutines never share a stack, so it
+// looks up the ID only if the call comes from another place than the last.
+func (o *Owner) Claim() {
+	var local byte
+	place := uintptr(unsafe.Pointer(&local))
+	if place == o.place && time.Since(o.checked) < recheckAfter {
+		return
+	}
+	o.id.Store(ID())
+	o.place = place
+	o.checked = time.Now()
+}
+
+// IsCaller reports whether the calling goroutine is the owner. Any goroutine may call it.
+func (o *Owner) IsCaller() bool { return o.id.Load() == ID() }
 
 // Panicking reports whether the function that calls it runs because of a panic.
 //

@@ -17,15 +17,30 @@ func TestEachGoroutineHasItsOwnID(t *testing.T) {
 	require.NotEqual(t, own, <-other)
 }
 
+func TestTheOwnerIsWhoeverClaimedLast(t *testing.T) {
+	var owner Owner
+	for range 100 {
+		owner.Claim()
+		require.True(t, owner.IsCaller())
+		claimed := make(chan bool)
+		go func() {
+			owner.Claim()
+			claimed <- owner.IsCaller()
+		}()
+		require.True(t, <-claimed)
+		require.False(t, owner.IsCaller())
+	}
+	require.Zero(t, testing.AllocsPerRun(100, owner.Claim))
+}
+
 type closer struct {
 	panicking, canRecover bool
 	stack                 string
 }
 
-func (c *closer) close() error {
+func (c *closer) close() {
 	c.panicking, c.canRecover = Panicking()
 	c.stack = PanicStack()
-	return nil
 }
 
 func stumble() { panic("stumbled") }
@@ -34,7 +49,7 @@ func TestPanickingTellsHowACallWasDeferred(t *testing.T) {
 	var direct, wrapped, calm, exiting closer
 	require.Panics(t, func() {
 		defer direct.close()
-		defer func() { _ = wrapped.close() }()
+		defer func() { wrapped.close() }()
 		defer func() { panic(recover()) }() // a second panic does not hide the first one's stack
 		stumble()
 	})

@@ -38,8 +38,8 @@ func crash(tickBefore int64) tape.Moment {
 	return tape.Moment{Tick: tickBefore, Partial: true, Panic: true}
 }
 
-func inRun(run uint32, header tape.Moment) tape.Moment {
-	header.Run = run - 1
+func inRun2(header tape.Moment) tape.Moment {
+	header.Run = 1 // headers count from 0
 	return header
 }
 
@@ -60,7 +60,7 @@ func TestMomentsGetTheNumberOfTheirOwnTick(t *testing.T) {
 		"1:1.1e 1:1.2s 1:1.3b 1:2.1e":               {end(1), system(1), repeat(1), end(2)},
 		"1:-1.10 1:0.1e":                            {start, end(0)},
 		"1:1.1e 1:2.1s 1:9.1g":                      {end(1), system(1), {Tick: 9, AfterGap: true}},
-		"1:5.1e 2:3.1s 2:3.2e":                      {end(5), system(5), inRun(2, end(3))},
+		"1:5.1e 2:3.1s 2:3.2e":                      {end(5), system(5), inRun2(end(3))},
 	} {
 		timeline := (&headers{list: list}).recording().Timeline()
 		require.Equal(t, want, outline(timeline))
@@ -72,14 +72,14 @@ func TestMomentsGetTheNumberOfTheirOwnTick(t *testing.T) {
 }
 
 func TestARunContinuesTheTicksBeforeItsFirst(t *testing.T) {
-	rollback := &headers{list: []tape.Moment{start, end(1), end(2), end(3), inRun(2, end(2)), inRun(2, end(3))}}
+	rollback := &headers{list: []tape.Moment{start, end(1), end(2), end(3), inRun2(end(2)), inRun2(end(3))}}
 	second, _ := rollback.recording().Timeline().Run(2)
 	require.Equal(t, "2:0.10 2:1.1e 2:2.1e 2:3.1e", outline(second))
 	last, _ := second.Between(2, 2).Last()
 	before, _ := second.Before(last)
 	require.Equal(t, []int64{4, 1, 1}, []int64{last.Seq, before.Seq, last.Previous})
 
-	restart := &headers{list: []tape.Moment{start, end(1), end(2), inRun(2, end(1))}}
+	restart := &headers{list: []tape.Moment{start, end(1), end(2), inRun2(end(1))}}
 	second, _ = restart.recording().Timeline().Run(2)
 	require.Equal(t, "2:1.1e", outline(second))
 }

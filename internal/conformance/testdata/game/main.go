@@ -43,12 +43,16 @@ func must[T any](value T, err error) T {
 }
 
 func main() {
-	world, image, queue := new(ecs.NewWorld()), gfx.NewImage("logo"), list.New()
+	world := new(ecs.NewWorld())
+	image := gfx.NewImage("logo")
+	queue := list.New()
 	queue.PushBack("job")
 	world.NewEntity(ecs.ComponentID[gfx.Transform](world))
 	ecs.AddResource(world, image)
 	ecs.AddResource(world, colony.NewNest())
-	ecs.AddResource(world, &Values{big.NewInt(77), rand.New(rand.NewPCG(5, 6)), gfx.NewMatrix(1, 2), gfx.NewMoney(250), queue, map[string]int{"a": 1}})
+	ecs.AddResource(world, &Values{
+		big.NewInt(77), rand.New(rand.NewPCG(5, 6)), gfx.NewMatrix(1, 2), gfx.NewMoney(250), queue, map[string]int{"a": 1},
+	})
 	ecs.AddResource(world, &Index{gfx.NewTree("oak")})
 	ecs.AddResource(world, &Opened{gfx.NewTree("elm")})
 	ecs.AddResource(world, &Secrets{map[string]string{"door": "open sesame"}})
