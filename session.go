@@ -37,6 +37,7 @@ func Start(world any, config Config) (*Session, error) {
 		Addr:         config.Addr,
 		PanelOptions: config.PanelOptions,
 		Log:          config.Log,
+		AllOrNothing: true,
 	})
 	if err != nil {
 		_ = s.run.Close() // err is the cause
@@ -52,6 +53,10 @@ func attach(world any, options []debugcore.Option) (*debugcore.Debugger, error) 
 		return debugcore.Attach(world, options...)
 	case *ark.World:
 		return arkdebug.Attach(world, options...)
+	case **arche.World: // Ark's NewWorld returns a pointer and Arche's does not, so &world may be either
+		return attach(*world, options)
+	case **ark.World:
+		return attach(*world, options)
 	case ecs.Storage:
 		return debugcore.AttachStorage(world, options...)
 	case arche.World, ark.World:

@@ -141,6 +141,7 @@ func TestAFailedStartNamesTheCauseAndLeavesNothingRunning(t *testing.T) {
 		{nil, Config{}, "pass an *arche.World"},
 		{(*ark.World)(nil), Config{}, "nil"},
 		{(*arche.World)(nil), Config{}, "nil"},
+		{world, Config{Tripwires: []debugcore.Tripwire{{Where: "nan(Position)"}}}, "WithComponents"},
 		{world, Config{Path: notes}, "notes.txt"},
 		{world, Config{Addr: "127.0.0.1:no-port"}, "no-port"},
 		{world, Config{Tripwires: []debugcore.Tripwire{{Where: "Stock.Count <"}}}, "Stock.Count <"},
@@ -149,4 +150,32 @@ func TestAFailedStartNamesTheCauseAndLeavesNothingRunning(t *testing.T) {
 		require.ErrorContains(t, err, c.want)
 		require.Nil(t, s)
 	}
+}
+
+func TestAFailedStartLeavesTheEarlierRecording(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "run.mdrec")
+	p := shops["ark"]()
+	s := start(t, p, Config{Path: path})
+	p.trade(s, 5)
+	require.NoError(t, s.Close())
+
+	for _, config := range []Config{
+		{Path: path, Replace: true, Addr: "127.0.0.1:no-port"},
+		{Path: path, Tripwires: []debugcore.Tripwire{{Where: "Stock.Cuont < 0"}}},
+		{Path: path, Replace: true, Except: []string{"Stcok"}},
+	} {
+		_, err := Start(p.world, config)
+		require.Error(t, err)
+		_, last := openOnly(t, dir).Ticks()
+		require.EqualValues(t, 5, last)
+	}
+}
+
+func TestTheAddressOfAWorldsPointerIsTakenToo(t *testing.T) {
+	world := ark.NewWorld()
+	ark.NewMap[Stock](world).NewEntity(&Stock{})
+	found, err := start(t, shop{world: &world}, Config{}).Debugger().Find("has(Stock)", 0)
+	require.NoError(t, err)
+	require.Equal(t, 1, found.Matched)
 }

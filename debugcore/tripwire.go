@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
@@ -140,7 +141,7 @@ func (d *Debugger) AddTripwire(t Tripwire) error {
 		wire.OnTrip = func(wire *loop.Tripwire) { t.OnTrip(*tripOf(wire)) }
 	}
 	if err := d.workspace.AddTripwire(wire); err != nil {
-		return fmt.Errorf("tripwire %.80q: %w", wire.Name, exportError(err))
+		return fmt.Errorf("tripwire %.80q: %w", wire.Name, exportError(snapshot.WithAdvice(err)))
 	}
 	return nil
 }

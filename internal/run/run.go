@@ -28,6 +28,9 @@ type Config struct {
 	PanelOptions []panel.Option
 	// Log is nil for standard error.
 	Log io.Writer
+	// AllOrNothing is for a caller that gives up after any error. No recorder is started then, since it would move or
+	// replace an earlier recording for nothing.
+	AllOrNothing bool
 }
 
 // Run is the parts of one run. Each is nil if it was not asked for, or could not be started. The zero Run has none,
@@ -53,14 +56,15 @@ func Start(config Config) (Run, error) {
 	for _, tripwire := range config.Tripwires {
 		errs = append(errs, r.Debugger.AddTripwire(tripwire))
 	}
-	if config.Record != nil {
+	if config.Addr != "" {
+		r.server, err = panel.Serve(r.Debugger, config.Addr, config.PanelOptions...)
+		errs = append(errs, err)
+	}
+	givingUp := config.AllOrNothing && errors.Join(errs...) != nil
+	if config.Record != nil && !givingUp {
 		options := *config.Record
 		options.Log = cmp.Or(options.Log, config.Log)
 		r.Recorder, err = record.Start(r.Debugger, options)
-		errs = append(errs, err)
-	}
-	if config.Addr != "" {
-		r.server, err = panel.Serve(r.Debugger, config.Addr, config.PanelOptions...)
 		errs = append(errs, err)
 	}
 	return r, errors.Join(errs...)

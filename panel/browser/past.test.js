@@ -133,7 +133,9 @@ test("Changes, Systems and a plot say what they passed over", async (t) => {
     const [[name, answer]] = Object.entries(await (await route.fetch()).json());
     await route.fulfill({ json: { [name]: { ...answer, left_out: `a gap in the ${name}` } } });
   });
-  await page.goto(`${page.url().split("#")[0]}#select=2.1:1&tab=changes&plots=1&series=reef.Depth`);
+  const [address] = page.url().split("#");
+  await page.goto("about:blank"); // or the open page might write its own address over the new one
+  await page.goto(`${address}#select=2.1:1&tab=changes&plots=1&series=reef.Depth`);
   await sees("#changes-note", /a gap in the history/);
   await sees("#charts", /a gap in the series/);
   await tab("Systems");
@@ -237,9 +239,9 @@ test("a field says who changed it, and is plotted against another world; each ju
 
 test("a search finds its first tick, and the systems are listed", async (t) => {
   const { sees, search, press, isAt, tab } = await open(t, "file", /Past/);
-  await search("position.X > 11.5 && health.Current == 0");
+  await search("position.X == 12 && health.Current == 0");
   await press("First tick that matched");
-  await sees("#first-verdict", /^First at tick 12, after Sail: 1 match\.$/);
+  await sees("#first-verdict", /^First at tick 12 of run 2, after Sail: 1 match\.$/);
   await isAt(12);
   await tab("Systems");
   await sees("#tab-systems", /^Tick 12[\s\S]*Launch.*\s1\s+0\s+0\s+Sail.*\s0\s+0\s+1\s/s);
@@ -277,7 +279,26 @@ test("another recording of the same world keeps the tick, the camera and the plo
   await page.waitForURL((url) => !/tick=|series=|select=/.test(url.hash));
 });
 
-test("the field in Changes goes with its subject, and a first tick with its run", async (t) => {
+test("a first tick leads to its own run, and to a match between systems", async (t) => {
+  const { page, sees, search, press, isAt } = await open(t, "file", /Past/);
+  await search("position.X == 50");
+  await press("First tick that matched");
+  await sees("#first-verdict", /^First at tick 50 of run 1, after \w+: /);
+  await isAt(50);
+  assert.equal(await page.getByLabel("Run", { exact: true }).inputValue(), "1");
+
+  await search("position.X == 8 && health.Current == 0 && weather.Wind == 7");
+  await press("First tick that matched");
+  await sees("#first-verdict", /^First at tick 8 of run 2, after Sail: 1 match\. A later system put it right\.$/);
+  await isAt(8);
+  await sees("#find-count", /^1 match/);
+
+  await search("position.X == 99");
+  await press("First tick that matched");
+  await sees("#first-verdict", /^No match in any of the 2 runs\.$/);
+});
+
+test("the field in Changes goes with its subject", async (t) => {
   const { page, sees, act, tab, search, press } = await open(t, "file", /Past/, "select=1.0");
   const field = page.getByLabel("Field whose changes to list");
   await act("#components", "X", "who changed this?");
@@ -294,12 +315,6 @@ test("the field in Changes goes with its subject, and a first tick with its run"
   await sees("#change-rows", /39 → 40/);
   await sees("#changes-subject", /^#/);
   assert.equal(await field.inputValue(), "");
-
-  await search("position.X > 11.5");
-  await press("First tick that matched");
-  await sees("#first-verdict", /tick \d+/);
-  await page.getByLabel("Run", { exact: true }).selectOption("1");
-  await page.locator("#first").waitFor({ state: "hidden" });
 });
 
 test("a run that has ended is examined and saved", async (t) => {

@@ -49,14 +49,14 @@ func (e causedError) Error() string   { return e.fault.Error() }
 func (e causedError) Unwrap() []error { return []error{e.fault, e.cause} }
 
 // Export replaces the [Error] in err, if there is one, with the public type. It keeps any text that
-// wrapping put in front of the Error's message.
+// wrapping put around the Error's message.
 func Export(err error, public func(*Error) error) error {
 	fault, ok := errors.AsType[*Error](err)
 	if !ok {
 		return err
 	}
-	if context, found := strings.CutSuffix(err.Error(), fault.Error()); found && context != "" {
-		return fmt.Errorf("%s%w", context, public(fault))
+	if before, after, found := strings.Cut(err.Error(), fault.Error()); found && before+after != "" {
+		return fmt.Errorf("%s%w%s", before, public(fault), after)
 	}
 	return public(fault)
 }

@@ -7,7 +7,9 @@ export const POLL_MS = 1000;
 export const NO_RECORDER = 409;
 
 /** These routes span many ticks, so they get the displayed run but not the displayed tick or step. */
-const MULTI_TICK_ROUTES = ["first", "history", "series", "systems", "diff"];
+const MULTI_TICK_ROUTES = ["history", "series", "systems", "diff"];
+/** These routes cover every run, whichever is displayed. */
+const ALL_RUNS_ROUTES = ["recording", "first"];
 
 const token = new URLSearchParams(location.search).get("token");
 
@@ -81,7 +83,7 @@ export class API {
     const url = apiURL(route, params);
     const query = url.searchParams;
     if (!query.has("world")) query.set("world", this.world);
-    if (this.past && route !== "recording" && query.get("world") === this.world) {
+    if (this.past && !ALL_RUNS_ROUTES.includes(route) && query.get("world") === this.world) {
       const hasOwnTicks = MULTI_TICK_ROUTES.includes(route) || query.has("tick");
       const defaults = hasOwnTicks ? { run: this.past.run } : this.past;
       for (const [key, value] of Object.entries(defaults)) {

@@ -16,9 +16,16 @@ import { Settings } from "./settings.js";
  * @property {void} refresh the open tab should reload its data
  * @property {void} hurry something changed that the server should hear of now
  * @property {void} fly move the camera to the selected entity
- * @property {string} seek go to a tick of the displayed run
+ * @property {Place} seek go to a recorded moment
  * @property {Mark | undefined} divergence where two recordings first differ, or undefined when that is cleared
  * @property {Entity[]} matches the search results to mark in the view
+ */
+
+/**
+ * @typedef {object} Place
+ * @property {string} tick
+ * @property {number} [run] the default is the displayed run
+ * @property {number} [step] how many of the tick's moments have passed; the default is its end
  */
 
 const TOAST_MS = 6000;

@@ -171,7 +171,7 @@ function historyLink(page, { entity, resource, run, changes }) {
   const onclick = () => {
     if (entity) page.showHistory(idOf(entity));
     if (run) page.settings.set("run", String(run));
-    if (tick) page.emit("seek", tick);
+    if (tick) page.emit("seek", { tick });
   };
   return el("button", { className: "link", onclick }, text);
 }
@@ -189,7 +189,7 @@ function changeRow(page, change) {
   const element = el(
     "tr",
     {},
-    el("td", { className: "n" }, tickLink(page, change.tick, count(change.tick))),
+    el("td", { className: "n" }, tickLink(page, { tick: change.tick }, count(change.tick))),
     el("td", {}, change.system || "—"),
     el("td", { className: "mono" }, change.field),
     el("td", { className: "mono long" }, description),

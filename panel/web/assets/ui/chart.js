@@ -50,7 +50,7 @@ export class Chart {
       const ticks = this.#lines[0]?.ticks ?? [];
       if (!page.recording || !ticks.length) return;
       const index = indexAt(ticks, this.#tickAt(event));
-      page.emit("seek", String(ticks[index]));
+      page.emit("seek", { tick: String(ticks[index]) });
     };
   }
 

@@ -48,7 +48,11 @@ export function showDivergence(page, diff, names) {
   }
 
   const culprit = parting.system || (parting.suspects ?? []).join(" or ");
-  verdict.replaceChildren("They part at ", tickLink(page, parting.tick), culprit ? `, after ${culprit}.` : ".");
+  verdict.replaceChildren(
+    "They part at ",
+    tickLink(page, { tick: parting.tick }),
+    culprit ? `, after ${culprit}.` : ".",
+  );
   page.emit("divergence", { tick: parting.tick, kind: "divergence", text: `${names.join(" and ")} part` });
   const headings = ["", "Field", ...names].map((name) => el("th", {}, name));
   const rows = parting.differences.map((difference) => differenceRow(page, parting.tick, difference));
@@ -56,7 +60,7 @@ export function showDivergence(page, diff, names) {
   const limitNote = el("p", { className: "faint" }, parting.cut ? "There are more differences." : "");
   const spread = (parting.spread ?? []).map(({ tick, entities, resources }) => {
     const parts = [plural(entities, "entity", "entities"), ...(resources ?? [])];
-    return el("p", {}, tickLink(page, tick), `: ${parts.join(", ")}`);
+    return el("p", {}, tickLink(page, { tick }), `: ${parts.join(", ")}`);
   });
   details.prepend(table, limitNote, ...spread);
 }
@@ -70,7 +74,7 @@ function differenceRow(page, tick, { uid, component, field, a, b, resource }) {
   const link = el("button", { className: "link" }, resource ? "resource" : `#${uid}`);
   link.onclick = () =>
     page.attempt(async () => {
-      page.emit("seek", tick);
+      page.emit("seek", { tick });
       if (resource) {
         page.show("resources");
         return;

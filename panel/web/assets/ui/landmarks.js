@@ -53,7 +53,7 @@ export class Landmarks {
         const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
         element.dataset.kind = kind;
         element.onclick = () => {
-          page.emit("seek", tick);
+          page.emit("seek", { tick });
           if (kind === "panic") page.toast(title);
         };
         return {

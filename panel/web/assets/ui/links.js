@@ -4,16 +4,16 @@ import { el, Rows, setText } from "../dom.js";
 import { count } from "../format.js";
 import { idOf, labelOf } from "../page.js";
 
-/** @import { Page } from "../page.js" */
+/** @import { Page, Place } from "../page.js" */
 /** @import { Offender, Value } from "../types.js" */
 
 /**
  * @param {Page} page
- * @param {string} tick
+ * @param {Place} place
  * @param {string} [text]
  */
-export function tickLink(page, tick, text = `tick ${count(tick)}`) {
-  return el("button", { className: "link", title: "Show this tick", onclick: () => page.emit("seek", tick) }, text);
+export function tickLink(page, place, text = `tick ${count(place.tick)}`) {
+  return el("button", { className: "link", title: "Show this tick", onclick: () => page.emit("seek", place) }, text);
 }
 
 /** @param {Value[] | null | undefined} values */

@@ -36,10 +36,10 @@ export class Timeline {
       },
     });
     this.landmarks = new Landmarks(page);
-    page.on("seek", (tick) => {
-      const run = this.#run();
+    page.on("seek", (place) => {
+      const run = place.run ? { run: place.run } : this.#run();
       this.#playing = false;
-      if (run) this.#go(run, BigInt(tick));
+      if (run) this.#go(run, BigInt(place.tick), place.step);
       poller.refresh(); // the tick may be newer than the timeline
     });
     page.on("update", (update) => this.#onUpdate(update));
@@ -170,7 +170,7 @@ export class Timeline {
   }
 
   /**
-   * @param {Run} run
+   * @param {Pick<Run, "run">} run
    * @param {bigint} tick
    * @param {number} [step]
    */

@@ -117,7 +117,7 @@ function card(page, name, forget) {
       if (signature === shown) return;
       shown = signature;
       if (!trip) return setText(state, lost ? "lost in a restart" : "armed");
-      const when = page.recording ? tickLink(page, trip.tick) : `tick ${count(trip.tick)}`;
+      const when = page.recording ? tickLink(page, { tick: trip.tick }) : `tick ${count(trip.tick)}`;
       state.replaceChildren(
         when,
         trip.system ? `, after ${trip.system}` : "",
