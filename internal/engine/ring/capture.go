@@ -92,7 +92,7 @@ func (c *Capture) SetSize(start tape.ChunkID, bytes int) {
 // the memory outside the ring must share it.
 func (c *Capture) Spare() int64 {
 	r := c.ring
-	return r.limit - (r.bytes() - r.log.bytes - r.externalBytes)
+	return r.limit - r.fixedBytes()
 }
 
 // TooLarge returns the error for a capture that needs more bytes than are Spare.
@@ -256,16 +256,17 @@ func (c *Capture) commit(moment tape.Moment) error {
 	}
 	held := heldMoment{Moment: moment}
 	if c.needsDelta() {
-		held.delta = r.log.at(list)
+		held.delta = list
+		delta := segments(r.log.at(list))
 		segment := 0
 		for _, t := range c.tasks {
 			if t.patches.length > 0 {
-				held.delta.set(segment, t.first, t.patches)
+				delta.set(segment, t.first, t.patches)
 				segment++
 			}
 		}
 	}
-	*r.moment(r.end) = held
+	*r.moments.at(r.end) = held
 	r.end++
 	c.logged = false
 	for _, s := range c.streams {

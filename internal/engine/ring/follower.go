@@ -39,7 +39,7 @@ func (f *Follower) Delta() [][]byte {
 	if r.checkHeld(f.next-1) != nil {
 		return nil
 	}
-	delta := r.moment(f.next).delta
+	delta := r.delta(f.next)
 	f.delta = f.delta[:0]
 	for i := range delta.count() {
 		f.delta = append(f.delta, r.log.at(delta.extent(i)))

@@ -24,7 +24,7 @@ func (r *Ring) Moment(n int64) (tape.Moment, error) {
 	if err := r.checkHeld(n); err != nil {
 		return tape.Moment{}, err
 	}
-	return r.moment(n).Moment, nil
+	return r.moments.at(n).Moment, nil
 }
 
 // checkHeld returns an error unless the ring holds moment n.
@@ -111,7 +111,7 @@ func (r *Ring) applyDelta(windows []tape.Window, n int64) error {
 	if err := r.checkHeld(n - 1); err != nil {
 		return err
 	}
-	delta := r.moment(n).delta
+	delta := r.delta(n)
 	end := windows[len(windows)-1].End()
 	for i := delta.search(windows[0].Start); i < delta.count() && delta.first(i) < end; i++ {
 		if err := tape.Apply(r.kernels, windows, r.log.at(delta.extent(i))); err != nil {

@@ -21,13 +21,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-const (
-	// maxMoments is the most moments that a ring holds, however small they are.
-	maxMoments = 1 << 17
-	// bytesPerMoment is the memory that is counted for each entry in the list of moments.
-	bytesPerMoment = 64
-)
-
 // Ring is safe for concurrent use, as long as only one goroutine records.
 type Ring struct {
 	kernels kernel.Set
@@ -40,7 +33,7 @@ type Ring struct {
 	closed        bool
 	defined       tape.Definitions
 	first, end    int64
-	moments       []heldMoment // a circular buffer, indexed by the moment's number
+	moments       momentList
 	shadow        shadow
 	log           log
 	externalBytes int64 // memory outside the ring that counts against the limit
@@ -48,19 +41,9 @@ type Ring struct {
 	capture       Capture
 }
 
-type heldMoment struct {
-	tape.Moment
-	delta segments // from the previous moment
-}
-
 // New returns a ring that holds at most limit bytes.
 func New(limit int64, kernels kernel.Set) *Ring {
-	r := &Ring{
-		kernels:  kernels,
-		limit:    limit,
-		advanced: make(chan struct{}, 1),
-		moments:  make([]heldMoment, 64),
-	}
+	r := &Ring{kernels: kernels, limit: limit, advanced: make(chan struct{}, 1)}
 	const allocatorPage = 8 << 10 // Go rounds a large allocation up to a multiple of this
 	pageBytes := min(max(limit/128, 2*taskBytes), 2<<20)
 	r.log.pageBytes = int(pageBytes) &^ (allocatorPage - 1)
@@ -74,7 +57,7 @@ func (r *Ring) Close() {
 	defer r.mu.Unlock()
 	r.closed = true
 	r.first = r.end
-	r.moments = nil
+	r.moments = momentList{}
 	r.shadow = shadow{}
 	r.log = log{}
 	r.externalBytes = 0
@@ -92,18 +75,27 @@ func signal(wake chan<- struct{}) {
 	}
 }
 
-// Bytes returns the memory in use, and how much of it the deltas fill.
+// Bytes returns the memory in use, and how much of it the earlier moments fill.
 func (r *Ring) Bytes() (held, deltas int64) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.bytes(), r.log.filled()
+	if r.closed {
+		return 0, 0
+	}
+	return r.bytes(), r.log.filled() + r.moments.extraBytes()
 }
 
 func (r *Ring) bytes() int64 {
-	return r.externalBytes + bytesPerMoment*int64(len(r.moments)) + r.capture.bytes() + r.shadow.bytes + r.log.bytes
+	return r.externalBytes + r.fixedBytes() + r.log.bytes + r.moments.extraBytes()
 }
 
-func (r *Ring) moment(n int64) *heldMoment { return &r.moments[n%int64(len(r.moments))] }
+// fixedBytes returns the ring's own memory that forgetting moments cannot free.
+func (r *Ring) fixedBytes() int64 {
+	return minMomentPages*momentPageBytes + r.capture.bytes() + r.shadow.bytes
+}
+
+// delta returns the segments that lead from moment n-1 to n. The ring must hold both.
+func (r *Ring) delta(n int64) segments { return r.log.at(r.moments.at(n).delta) }
 
 // forgetOldest drops the oldest moment. It reports false, and drops nothing, if a follower still needs
 // that moment or if only the shadow is left.
@@ -113,7 +105,7 @@ func (r *Ring) forgetOldest() bool {
 		return false
 	}
 	r.first++
-	r.moment(r.first).delta = nil
+	r.moments.release(r.first)
 	r.log.release(r.first)
 	return true
 }
@@ -125,7 +117,7 @@ func (r *Ring) forgetAll() bool {
 		return false
 	}
 	r.first = r.end
-	clear(r.moments)
+	r.moments.release(r.end)
 	r.log.release(r.end)
 	return true
 }
@@ -151,23 +143,18 @@ func (r *Ring) makeRoom(bytes int64) bool {
 }
 
 // makeRoomForMoment makes sure that the list of moments has a free entry, and reports whether it
-// succeeded. The list may grow to a 16th of the limit.
+// succeeded.
 func (r *Ring) makeRoomForMoment() bool {
-	size := int64(len(r.moments))
-	if r.end-r.first < size {
-		return true
+	for {
+		cost := r.moments.cost(r.end)
+		if cost == 0 || r.bytes()+cost <= r.limit {
+			r.moments.grow(r.end)
+			return true
+		}
+		if !r.log.dropSparePage() && !r.forgetOldest() {
+			return false
+		}
 	}
-	mayGrow := size != maxMoments && 2*bytesPerMoment*size <= r.limit/16
-	if !mayGrow || !r.makeRoom(bytesPerMoment*size) {
-		// Even when makeRoom fails, it may have forgotten some moments.
-		return r.end-r.first < size || r.forgetOldest()
-	}
-	grown := make([]heldMoment, 2*size)
-	for n := r.first; n < r.end; n++ {
-		grown[n%(2*size)] = *r.moment(n)
-	}
-	r.moments = grown
-	return true
 }
 
 // Mark adds an event to the definitions.
