@@ -37,8 +37,8 @@ type Options struct {
 	// EachSystem also records after each system, so that every change can be traced to a system; see
 	// [debugcore.Debugger.BeginSystem]. Each system then costs about as much to record as a tick.
 	EachSystem bool
-	// Every records only the ticks whose number is a multiple of Every, and any tick at which a
-	// tripwire trips. Zero means 1.
+	// Every records only the ticks whose number is a multiple of Every, any tick at which a tripwire trips,
+	// the first after a reset or a rollback, and the last. Zero means 1.
 	Every int
 	// Only, if not empty, names the only components and resources to record. Except names some to
 	// leave out. For a component that is left out, the recording still knows which entities have it,

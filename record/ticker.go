@@ -161,7 +161,9 @@ func (t *ticker) recordTick(tick int64, last loop.SystemEnd) {
 	}
 	t.setTick(tick)
 	t.times = append(t.times[:0], last.Times...)
-	if tick%int64(t.options.Every) == 0 {
+	// The number of a later run's first tick says which of the earlier ticks it continues.
+	startsLaterRun := t.run > 0 && !t.runHasTicks
+	if tick%int64(t.options.Every) == 0 || startsLaterRun {
 		t.record(tape.Moment{System: last.System}, capture.Always)
 	}
 }
