@@ -130,7 +130,7 @@ func (f *firstFinder) noteSearched(m past.Moment) {
 func (f *firstFinder) lookEarlier(m past.Moment, fromStart bool) error {
 	oldest, _ := f.recording.past.Player.Tape.Span()
 	forgotten := oldest > 0
-	before, hasBefore := f.timeline.Before(f.timeline.Steps(m)[0])
+	before, hasBefore := f.timeline.MadeFrom(f.timeline.Steps(m)[0])
 	if !hasBefore || m.Previous == tape.NoMoment {
 		f.onset.Earlier = forgotten || fromStart
 		return nil

@@ -33,7 +33,7 @@ func (c *Cursor) Blame(t Timeline, where string, at Moment, entities []snapshot.
 		suspects[i] = suspect{Follower: Follower{Handle: id.Handle}, identity: id, number: i}
 	}
 	for len(suspects) > 0 {
-		before, ok := t.Before(at)
+		before, ok := t.MadeFrom(at)
 		if !ok {
 			break
 		}

@@ -34,7 +34,13 @@ type Timeline struct {
 type span struct {
 	first, end int
 	run        int
+	// origin is the tick of an earlier run that the first tick continues, or noTick. rolledBack says that the host
+	// went back to that tick, and did not go on from it with another world.
+	origin     int
+	rolledBack bool
 }
+
+const noTick = -1
 
 // place is a tick of a timeline.
 type place struct{ span, tick int }
@@ -52,9 +58,35 @@ func (t *Timeline) findRuns() {
 	for first := 0; first < count; {
 		run := t.tick(first).run
 		end := first + sort.Search(count-first, func(i int) bool { return t.tick(first+i).run > run })
-		t.spans = append(t.spans, span{first: first, end: end, run: int(run) + 1})
+		s := span{first: first, end: end, run: int(run) + 1}
+		s.origin, s.rolledBack = t.findOrigin(first)
+		t.spans = append(t.spans, s)
 		first = end
 	}
+}
+
+// findOrigin returns the tick that the first tick of a run continues, and whether the host rolled back to it. The
+// earlier runs must have their spans.
+func (t *Timeline) findOrigin(first int) (origin int, rolledBack bool) {
+	start := t.tick(first)
+	for last := first - 1; last != noTick; {
+		earlier := t.spans[t.placeOf(last).span]
+		if t.tick(earlier.first).stage == Starting && start.number <= t.firstAfterStart(earlier) {
+			break // a restart shares nothing with the run before, not even its starting state
+		}
+		end := min(t.search(earlier, start.number), last+1)
+		if end > earlier.first {
+			dropsTicks := end < earlier.end && t.tick(end).stage == Finished
+			return end - 1, dropsTicks || !start.afterReset
+		}
+		last = earlier.origin
+	}
+	return noTick, false
+}
+
+// placeOf returns the place of a tick that is in one of the spans.
+func (t *Timeline) placeOf(tick int) place {
+	return place{sort.Search(len(t.spans), func(i int) bool { return t.spans[i].end > tick }), tick}
 }
 
 // search returns the first tick of a span whose number is at least the given one, or the span's end.
@@ -81,19 +113,12 @@ func (t Timeline) Run(number int) (Timeline, bool) {
 		return Timeline{}, false
 	}
 	story := []span{t.spans[last]}
-	for _, earlier := range slices.Backward(t.spans[:last]) {
-		next := story[len(story)-1]
-		if t.tick(earlier.first).stage == Starting && t.tick(next.first).number <= t.firstAfterStart(earlier) {
-			continue // a restart shares nothing with the run before, not even its starting state
-		}
-		end := t.search(earlier, t.tick(next.first).number)
-		if end == earlier.first {
-			continue
-		}
-		if rolledBack := end < earlier.end && t.tick(end).stage == Finished; rolledBack {
+	for next := story[0]; next.origin != noTick; next = story[len(story)-1] {
+		earlier := t.spans[t.placeOf(next.origin).span]
+		earlier.end = next.origin + 1
+		if next.rolledBack {
 			earlier.run = next.run
 		}
-		earlier.end = end
 		story = append(story, earlier)
 	}
 	slices.Reverse(story)
@@ -107,7 +132,10 @@ func (t Timeline) Only(run int) Timeline {
 	if !found {
 		return Timeline{}
 	}
-	t.spans = t.spans[i : i+1]
+	own := t.spans[i]
+	own.origin = noTick
+	own.rolledBack = false
+	t.spans = []span{own}
 	return t
 }
 
@@ -245,6 +273,22 @@ func (t Timeline) Before(m Moment) (Moment, bool) {
 	return t.moment(earlier, t.tick(earlier.tick).last), true
 }
 
+// MadeFrom is like [Timeline.Before]. But at the start of a run that a rollback began, it returns the moment that
+// the host went back to.
+func (t Timeline) MadeFrom(m Moment) (Moment, bool) {
+	if m.Step > 1 || !t.followsRollback(m.place) {
+		return t.Before(m)
+	}
+	origin := t.spans[m.place.span].origin
+	return t.moment(t.placeOf(origin), t.tick(origin).last), true
+}
+
+// followsRollback reports whether a tick is the first after a rollback.
+func (t *Timeline) followsRollback(at place) bool {
+	s := &t.spans[at.span]
+	return s.rolledBack && at.tick == s.first
+}
+
 // After is the reverse of [Timeline.Before].
 func (t Timeline) After(m Moment) (Moment, bool) {
 	if !t.ticksOnly && m.Seq < t.tick(m.place.tick).last {
@@ -318,13 +362,16 @@ func (t *Timeline) moment(at place, seq int64) Moment {
 		place:      at,
 		afterReset: header.AfterReset || t.ticksOnly && tk.afterReset,
 	}
-	earlier, hasEarlier := t.placeBefore(at)
-	rolledBack := hasEarlier && earlier.span != at.span
-	if hasEarlier && !tk.afterGap && (!tk.afterReset || rolledBack) {
-		m.Previous = t.tick(earlier.tick).last
-	}
+	earlier, hasPrevious := t.placeBefore(at)
+	hasPrevious = hasPrevious && !tk.afterReset
+	rolledBack := t.followsRollback(at)
 	if rolledBack {
+		earlier.tick = t.spans[at.span].origin
+		hasPrevious = true
 		m.afterReset = false // a rollback may load its snapshot into a world that it has reset
+	}
+	if hasPrevious && !tk.afterGap {
+		m.Previous = t.tick(earlier.tick).last
 	}
 	if header.AfterGap || rolledBack && m.Step == 1 {
 		m.System = ""
