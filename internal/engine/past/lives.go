@@ -85,9 +85,9 @@ type lifeFinder struct {
 	lives    []*Life
 	unborn   []*openLife // the lives whose births have not been reached
 	earliest Moment      // that has been read
-	// bornRun is the last run in which a reference's handle was seen to be born. It cannot be older there.
-	bornRun int
-	omitted omit.List
+	// sawBirth says that a reference's handle was seen to be born in this world, so it cannot be older there.
+	sawBirth bool
+	omitted  omit.List
 }
 
 // openLife is a life that is being followed. identity is the entity's at the moment that has been reached.
@@ -112,11 +112,12 @@ func (f *lifeFinder) visit(m Moment) error {
 		}
 	}
 	f.unborn = nil
+	f.sawBirth = false
 	return nil
 }
 
 func (f *lifeFinder) read(m Moment) error {
-	if f.ref.Run != 0 && f.ref.Run != m.Run || f.bornRun == m.Run {
+	if f.ref.Run != 0 && f.ref.Run != m.Run || f.sawBirth {
 		f.earliest = m
 		return nil
 	}
@@ -153,7 +154,7 @@ func (f *lifeFinder) followBack(m Moment, s *snapshot.Snapshot) error {
 			life.identity = earlier
 			open = append(open, life)
 		} else if !alive && f.ref.HasHandle {
-			f.bornRun = m.Run
+			f.sawBirth = true
 		}
 	}
 	f.unborn = open
@@ -184,14 +185,29 @@ func (f *lifeFinder) find(s *snapshot.Snapshot) ([]search.Hit, error) {
 	switch {
 	case f.ref.HasHandle && len(f.unborn) > 0:
 		return nil, nil
-	case f.ref.HasHandle || f.byIndex:
+	case f.byIndex:
 		return f.ref.Find(c.Workspace, s, MaxLives+1)
+	case f.ref.HasHandle:
+		return f.findHandle(s)
 	}
 	if s.UID != nil && (!s.UID.Direct() || s.Holders(s.UID.Component) < s.Entities) {
 		f.sawLackOfUID = true
 	}
 	_, hits, err := c.Finder.FindUID(s, c.Driver, f.ref.UID, MaxLives+1)
 	return hits, err
+}
+
+// findHandle passes over an entity that lacks the declared UID of the reference, even if that is its index.
+func (f *lifeFinder) findHandle(s *snapshot.Snapshot) ([]search.Hit, error) {
+	hits, err := f.ref.Find(f.cursor.Workspace, s, 1)
+	if len(hits) == 0 || !f.ref.HasUID || s.DeclaredUID() == nil {
+		return hits, err
+	}
+	if _, hasUID := s.UIDs(hits[0].Table).Own(hits[0].Row); !hasUID {
+		f.sawLackOfUID = true
+		return nil, nil
+	}
+	return hits, nil
 }
 
 // followForward extends a new life to its end. The entity may outlive its name, if that is a guessed UID.
