@@ -110,9 +110,10 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 	if t.afterGap {
 		return // after a gap, recording resumes only at the end of a tick
 	}
-	// Between ticks, record only if something changed. Empty moments would evict real ticks.
+	// Between ticks, record only if something changed. Empty moments would evict real ticks. But a pause may be over
+	// by now, so record every system after the first change. A diff needs those to line up two runs.
 	keep := capture.Always
-	if t.paused || ended.System == timing.Outside {
+	if t.paused && !t.inTick || ended.System == timing.Outside {
 		keep = capture.IfChanged
 	}
 	// What the host does before its first system still belongs to the starting state.
