@@ -79,10 +79,7 @@ func (r DiffResult) String() string {
 			lines = append(lines, "  "+item)
 		}
 	}
-	equal := fmt.Sprintf("the %s from %d to %d", plural(r.Equal, "tick", "ticks"), r.From, r.To)
-	if r.Equal == 1 {
-		equal = fmt.Sprintf("tick %d", r.From)
-	}
+	equal := r.equalTicks()
 	if p := r.Parting; p == nil {
 		lines = append(lines, "no differences in "+equal)
 	} else {
@@ -106,6 +103,16 @@ func (r DiffResult) String() string {
 		lines[i] = printable.Clean(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (r DiffResult) equalTicks() string {
+	switch r.Equal {
+	case 0:
+		return "what comes before the end of the first tick"
+	case 1:
+		return fmt.Sprintf("tick %d", r.From)
+	}
+	return fmt.Sprintf("the %s from %d to %d", plural(r.Equal, "tick", "ticks"), r.From, r.To)
 }
 
 func (p *Parting) headline() string {

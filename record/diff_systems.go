@@ -18,16 +18,19 @@ import (
 // the differences at the checkpoint after that one, and the systems that may have caused them, if any are
 // known. found holds the differences at the end of the tick.
 func (d *differ) blame(tick sharedTick, found compare.Result) (compare.Result, []string, error) {
-	steps := d.stepsUpTo(tick.ends)
+	steps := d.stepsOf(tick)
 	named := func(m past.Moment) bool { return m.System != "" }
-	hasSystems := [2]bool{slices.ContainsFunc(steps[0], named), slices.ContainsFunc(steps[1], named)}
+	var hasSystems [2]bool
+	for side, end := range tick.ends {
+		hasSystems[side] = named(end) || slices.ContainsFunc(steps[side], named)
+	}
 	if !hasSystems[0] && !hasSystems[1] {
 		d.notef("to name the system, call BeginSystem and record with EachSystem")
 		return found, nil, nil
 	}
 	checkpoints, _ := checkpointsOf(steps)
 	for i := len(checkpoints) - 2; i >= 0; i-- {
-		at, comparable := d.momentsAt(steps, checkpoints[i])
+		at, comparable := d.momentsAt(tick, steps, checkpoints[i])
 		if !comparable {
 			continue
 		}
@@ -52,18 +55,23 @@ func (d *differ) blame(tick sharedTick, found compare.Result) (compare.Result, [
 	return found, nil, nil
 }
 
+// startOf returns the moments from which the two sides began a tick, or false unless those are of the same tick.
+func (d *differ) startOf(tick sharedTick) (momentPair, bool) {
+	if tick.since != nil {
+		return *tick.since, true
+	}
+	steps := d.stepsOf(tick)
+	a, hasA := d.sides[0].timeline.Before(steps[0][0])
+	b, hasB := d.sides[1].timeline.Before(steps[1][0])
+	return momentPair{a, b}, hasA && hasB && a.Tick == b.Tick
+}
+
 // momentsAt returns the moment that each side has reached at a checkpoint, or false if they cannot be compared. A
-// side that has run nothing of the tick yet is read at its previous tick, so both sides must then have the same
-// previous tick.
-func (d *differ) momentsAt(steps tickSteps, c checkpoint) (momentPair, bool) {
-	var at momentPair
-	if c[0] == 0 || c[1] == 0 {
-		a, hasA := d.sides[0].timeline.Before(steps[0][0])
-		b, hasB := d.sides[1].timeline.Before(steps[1][0])
-		if !hasA || !hasB || a.Tick != b.Tick {
-			return momentPair{}, false
-		}
-		at = momentPair{a, b}
+// side that has run nothing of the tick yet is read at the tick's start.
+func (d *differ) momentsAt(tick sharedTick, steps tickSteps, c checkpoint) (momentPair, bool) {
+	at, hasStart := d.startOf(tick)
+	if !hasStart && (c[0] == 0 || c[1] == 0) {
+		return momentPair{}, false
 	}
 	for side, passed := range c {
 		if passed > 0 {

@@ -149,7 +149,7 @@ how it spreads:
   tick 8: 1 entity (Spot 1)
   tick 17: equal again
   tick 30: equal again`, result.String())
-	assert.Equal(t, []int{6, 30, 30, 30}, progress[len(progress)-4:])
+	assert.Equal(t, []int{7, 31, 31, 31}, progress[len(progress)-4:])
 
 	result = diff(t, a.rec.Between(8, 8), b.rec.Recording, record.DiffOptions{})
 	text, err := json.Marshal(result)
@@ -291,7 +291,7 @@ func TestDiffOfAResourceThatIsOffFromTheStart(t *testing.T) {
 	ecs.AddResource(a.world, &Rates{1})
 	ecs.AddResource(b.world, &Rates{1.1})
 	result := diff(t, a.play(3, usual, nil), b.play(3, usual, nil), record.DiffOptions{})
-	assert.Contains(t, result.String(), "the runs part at tick 1:\n  resource Rates.Growth: 1 != 1.1\nhow it spreads:\n  tick 1: resource Rates")
+	assert.Contains(t, result.String(), "the runs part at tick 0:\n  resource Rates.Growth: 1 != 1.1\nhow it spreads:\n  tick 0: resource Rates")
 }
 
 func TestDiffSkipsAndPairs(t *testing.T) {
@@ -312,7 +312,7 @@ func TestDiffSkipsAndPairs(t *testing.T) {
 		})
 	}
 	a, b := run(false, "ann", "bo", "carl"), run(true, "carl", "ann", "bo")
-	assert.EqualValues(t, 1, diff(t, a, b, record.DiffOptions{}).Parting.Tick)
+	assert.EqualValues(t, 0, diff(t, a, b, record.DiffOptions{}).Parting.Tick)
 	assert.EqualValues(t, 2, diff(t, a, b, record.DiffOptions{PairBy: "Badge.Name"}).Parting.Tick)
 	for _, skip := range []string{"has(Spark)", " Spark.Life > 0 || has(Spark) && !has(Badge)"} {
 		result := diff(t, a, b, record.DiffOptions{Skip: skip, PairBy: "badge.name"})

@@ -20,18 +20,55 @@ type sharedTick struct {
 	// last moments that the two sides have in common.
 	ends       momentPair
 	unfinished bool
+	// since is set if only the changes after the tick's end are meant. It has that end, and ends has the last moments.
+	since *momentPair
 }
+
+func (t sharedTick) isStart() bool { return t.ends[0].Stage == past.Starting }
 
 // tickSteps holds the moments of a tick on each side.
 type tickSteps [2][]past.Moment
 
-// stepsUpTo returns the moments of a tick, up to and including the given ones.
-func (d *differ) stepsUpTo(ends momentPair) tickSteps {
+// stepsOf returns the moments that lead up to the ends of a tick, including those.
+func (d *differ) stepsOf(t sharedTick) tickSteps {
 	var steps tickSteps
-	for side, end := range ends {
+	for side, end := range t.ends {
 		steps[side] = d.sides[side].timeline.Steps(end)[:end.Step]
+		if t.since != nil {
+			steps[side] = steps[side][t.since[side].Step:]
+		}
 	}
 	return steps
+}
+
+// afterEnd returns the part of a tick that follows its end, as in a pause. It reports false if neither side has one.
+func (d *differ) afterEnd(t sharedTick) (sharedTick, bool) {
+	if t.unfinished || !t.ends[0].Within && !t.ends[1].Within {
+		return sharedTick{}, false
+	}
+	rest := sharedTick{number: t.number, since: &t.ends}
+	for side, end := range t.ends {
+		steps := d.sides[side].timeline.Steps(end)
+		rest.ends[side] = steps[len(steps)-1]
+	}
+	return rest, true
+}
+
+// endsAlike reports whether the last moments of a tick are the same point in both runs. They are not if only one run
+// has paused, since the other may make the same change in its next tick. Nor are they if only one has been shut down.
+func (d *differ) endsAlike(rest sharedTick) bool {
+	var isFinal [2]bool
+	for side, q := range d.sides {
+		last, _ := q.timeline.Last()
+		isFinal[side] = last.Seq == rest.ends[side].Seq
+		if isFinal[side] && q.recording.past.Damage != nil {
+			return false // the file may have lost the rest
+		}
+	}
+	if isFinal[0] || isFinal[1] {
+		return isFinal[0] && isFinal[1]
+	}
+	return rest.since[0].Within && rest.since[1].Within
 }
 
 // bounds returns the range that both recordings are limited to.
@@ -53,12 +90,17 @@ func (d *differ) sharedTicks() ([]sharedTick, error) {
 			return nil, fmt.Errorf("recording %s: %w", sideNames[side], q.timeline.EmptyError())
 		}
 		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[side], first.Tick, last.Tick))
-		// A bound at the end takes in a tick that is unfinished.
-		ticks[side] = slices.Collect(q.timeline.Between(from, min(to, math.MaxInt64-1)).Ticks().All())
+		// With bounds, the starting state and a tick that is unfinished count too.
+		inRange := q.timeline.Between(max(from, math.MinInt64+1), min(to, math.MaxInt64-1))
+		ticks[side] = slices.Collect(inRange.Ticks().All())
 	}
 
+	start, hasStart := d.takeStarts(&ticks)
 	shared, unshared := d.mergeTicks(ticks[0], ticks[1])
-	if len(shared) == 0 {
+	// The starting states are enough if they are all that was asked for, or if a run never finished a tick.
+	endsInFirstTick := func(list []past.Moment) bool { return len(list) == 1 && list[0].Stage != past.Finished }
+	startIsEnough := hasStart && (from == to || slices.ContainsFunc(ticks[:], endsInFirstTick))
+	if len(shared) == 0 && !startIsEnough {
 		within := ""
 		if from != math.MinInt64 || to != math.MaxInt64 {
 			within = " within the range that was asked for"
@@ -74,7 +116,28 @@ func (d *differ) sharedTicks() ([]sharedTick, error) {
 		}
 	}
 	d.noteOrigins()
+	if hasStart {
+		shared = slices.Insert(shared, 0, start)
+	}
 	return shared, nil
+}
+
+// takeStarts removes the starting states from the ticks of the two sides, and returns them if they can be compared.
+// Only with EachSystem does a starting state include what the host sets up before its first system.
+func (d *differ) takeStarts(ticks *[2][]past.Moment) (sharedTick, bool) {
+	var starts []past.Moment
+	var eachSystem [2]bool
+	for side, list := range ticks {
+		eachSystem[side] = d.recordings[side].past.Player.Tape.Definitions().World.EachSystem
+		if len(list) > 0 && list[0].Stage == past.Starting {
+			starts = append(starts, list[0])
+			ticks[side] = list[1:]
+		}
+	}
+	if len(starts) < 2 || starts[0].Tick != starts[1].Tick || eachSystem[0] != eachSystem[1] {
+		return sharedTick{}, false
+	}
+	return sharedTick{number: starts[0].Tick, ends: momentPair(starts)}, true
 }
 
 // mergeTicks merges the ticks of the two sides. It returns the ticks that both have, and for each side the numbers
@@ -106,7 +169,7 @@ func (d *differ) mergeTicks(a, b []past.Moment) (shared []sharedTick, unshared [
 
 // noteUnfinished reports whether a recording ends within the tick that has this last moment, and if so adds a note.
 func (d *differ) noteUnfinished(side int, last past.Moment) bool {
-	if last.Stage == past.Finished || last.Stage == past.Starting {
+	if last.Stage == past.Finished {
 		return false
 	}
 	where := ""
@@ -128,7 +191,7 @@ func (d *differ) trim(t *sharedTick) bool {
 	if !t.unfinished {
 		return true
 	}
-	whole := d.stepsUpTo(t.ends)
+	whole := d.stepsOf(*t)
 	steps := whole
 	for side, unfinished := range [...]bool{unfinishedA, unfinishedB} {
 		// The other side may have run a system that this side also has, but had not reached yet. Stop the

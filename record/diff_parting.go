@@ -1,0 +1,209 @@
+package record
+
+// This file finds the tick in which two runs part, and measures how the difference spreads.
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// divergence is a tick, or the rest of one after its end, at whose ends the runs differ.
+type divergence struct {
+	sharedTick
+	// found has the differences, and systems those that may have caused them.
+	found   compare.Result
+	systems []string
+}
+
+// compareTicks compares the ticks in turn, and describes the first that differs.
+func (d *differ) compareTicks(ticks []sharedTick) error {
+	var first *divergence
+	var equal []sharedTick
+	next := 0 // the first of the ticks that has not been reached
+	a := d.sides[0]
+	noteSkip := func() { d.notef("a recorder forgot some ticks before they were compared") }
+	shared := a.timeline.Between(ticks[0].number, ticks[len(ticks)-1].number).Ticks()
+	err := a.walk.Forward(shared, noteSkip, func(m past.Moment) error {
+		for ticks[next].number < m.Tick {
+			next++
+		}
+		if ticks[next].number != m.Tick {
+			return nil
+		}
+		var err error
+		first, err = d.compareTick(ticks[next])
+		if err != nil {
+			return err
+		}
+		if first != nil {
+			return past.ErrStop
+		}
+		equal = append(equal, ticks[next])
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if first != nil {
+		first, err = d.traceBack(first, equal)
+		if err != nil {
+			return err
+		}
+		d.reportParting(first, len(equal) == 0)
+		equal = slices.DeleteFunc(equal, func(t sharedTick) bool { return t.number == first.number })
+		later := slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.number <= first.number })
+		if err := d.measureSpread(slices.Insert(later, 0, first.sharedTick)); err != nil {
+			return err
+		}
+	}
+	d.countEqual(equal)
+	return a.walk.Report(len(ticks), len(ticks))
+}
+
+// compareTick compares the ends of a tick, and then what follows them. It returns nil if the runs agree.
+func (d *differ) compareTick(tick sharedTick) (*divergence, error) {
+	first, err := d.divergenceAt(tick)
+	if first != nil || err != nil {
+		return first, err
+	}
+	rest, hasRest := d.afterEnd(tick)
+	if !hasRest || !d.endsAlike(rest) {
+		return nil, nil
+	}
+	return d.divergenceAt(rest)
+}
+
+// divergenceAt returns nil if the runs are equal at the ends of a tick.
+func (d *differ) divergenceAt(tick sharedTick) (*divergence, error) {
+	found, err := d.differencesAt(tick.ends)
+	if err != nil || len(found.List) == 0 {
+		return nil, err
+	}
+	return &divergence{sharedTick: tick, found: found}, nil
+}
+
+// traceBack finds the system behind a divergence. If none of its tick is to blame, the runs may have parted after
+// the end of the last tick that was equal, in a pause that only one of them made.
+func (d *differ) traceBack(first *divergence, equal []sharedTick) (*divergence, error) {
+	if first.isStart() {
+		return first, nil
+	}
+	var err error
+	first.found, first.systems, err = d.blame(first.sharedTick, first.found)
+	if err != nil || len(first.systems) > 0 || len(equal) == 0 {
+		return first, err
+	}
+	start, hasStart := d.startOf(first.sharedTick)
+	rest, hasRest := d.afterEnd(equal[len(equal)-1])
+	if !hasStart || !hasRest || start[0].Tick != rest.number {
+		return first, nil
+	}
+	earlier, err := d.divergenceAt(rest)
+	if earlier != nil {
+		return d.traceBack(earlier, nil)
+	}
+	if errors.Is(err, tape.ErrForgotten) {
+		return first, nil
+	}
+	return first, err
+}
+
+// countEqual counts the ticks that are finished. As in a series, the starting state counts only if a range asks for it.
+func (d *differ) countEqual(ticks []sharedTick) {
+	from, _ := d.bounds()
+	for _, tick := range ticks {
+		if tick.unfinished || tick.isStart() && from == math.MinInt64 {
+			continue
+		}
+		if d.result.Equal == 0 {
+			d.result.From = tick.number
+		}
+		d.result.To = tick.number
+		d.result.Equal++
+	}
+}
+
+// reportParting sets the result's Parting. isFirstCompared says that no earlier tick was compared.
+func (d *differ) reportParting(first *divergence, isFirstCompared bool) {
+	p := &Parting{
+		Tick:       first.number,
+		Unfinished: first.unfinished,
+		Suspects:   []string{},
+		Cut:        first.found.Truncated,
+		Spread:     []Spread{},
+	}
+	if len(first.systems) == 1 {
+		p.System = first.systems[0]
+	} else {
+		p.Suspects = append(p.Suspects, first.systems...)
+	}
+	for _, difference := range first.found.List {
+		p.Differences = append(p.Differences, debugcore.Difference(difference))
+	}
+	d.result.Parting = p
+	switch {
+	case first.isStart():
+		d.notef("tick %d is the starting state, so they differ before any system has run", first.number)
+	case first.since != nil:
+		d.notef("they are equal at the end of tick %d, and part while the clock stands still", first.number)
+	case isFirstCompared && len(first.systems) == 0:
+		d.notef("tick %d is the first that was compared, so they may have parted before it", first.number)
+	}
+}
+
+// measureSpread counts the differences at a sample of the finished ticks: those at indices 0, 1, 10, 100
+// and so on, and the last.
+func (d *differ) measureSpread(ticks []sharedTick) error {
+	ticks = slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.unfinished })
+	for i := 0; i < len(ticks); i = nextSpreadIndex(i, len(ticks)-1) {
+		var counts compare.Spread
+		err := d.compareAt(ticks[i].ends, func(a, b compare.World) error {
+			var err error
+			counts, err = d.pair.Spread(a, b)
+			return err
+		})
+		if err != nil {
+			if d.sides[0].walk.Context.Err() != nil || i == 0 {
+				return err
+			}
+			// Damage later in a file must not lose the answer that has been found.
+			d.notef("the spread ends at tick %d: %v", ticks[i].number, err)
+			return nil
+		}
+		d.result.Parting.Spread = append(d.result.Parting.Spread, newSpread(ticks[i].number, counts))
+	}
+	return nil
+}
+
+// nextSpreadIndex returns the index after i in the sequence 0, 1, 10, 100, ..., last, last+1.
+func nextSpreadIndex(i, last int) int {
+	if i == last {
+		return last + 1
+	}
+	return min(max(1, 10*i), last)
+}
+
+func newSpread(tick int64, counts compare.Spread) Spread {
+	components := []ComponentSpread{}
+	for name, entities := range counts.Components {
+		components = append(components, ComponentSpread{Name: name, Entities: entities})
+	}
+	slices.SortFunc(components, func(x, y ComponentSpread) int {
+		return cmp.Or(y.Entities-x.Entities, cmp.Compare(x.Name, y.Name))
+	})
+	return Spread{
+		Tick:       tick,
+		Entities:   counts.Entities,
+		OnlyA:      counts.Only[0],
+		OnlyB:      counts.Only[1],
+		Components: components,
+		Resources:  append([]string{}, counts.Resources...),
+	}
+}
