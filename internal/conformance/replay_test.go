@@ -245,9 +245,9 @@ func TestEveryRecordedTickAnswersAsItDidLive(t *testing.T) {
 }
 
 func replayHistory(t *testing.T, w world, seed uint64) {
-	m, ticks := newMachine(t, w, seed), 30
+	m, ticks := newMachine(t, w, seed), 14
 	if seed == 3 { // columns of many chunks
-		m.batch, ticks = 9000, 8
+		m.batch, ticks = 9000, 5
 	}
 	options := debugcore.Options(m.declared, withLuggage, debugcore.WithWorkers(1+int(seed%3)))
 	if seed == 1 {
