@@ -70,6 +70,13 @@ func (w *archeWorld) addResource(pointer any) {
 func (w *archeWorld) reset()       { w.Reset() }
 func (w *archeWorld) locked() bool { return w.IsLocked() }
 
+func (w *archeWorld) saveEntities() func() {
+	dump := w.DumpEntities()
+	return func() { w.LoadEntities(&dump) }
+}
+
+func (*archeWorld) generation(e entity) uint32 { return e.(ecs.Entity).Generation() }
+
 func (*archeWorld) follows(target entity) any {
 	type Follows struct{ Target ecs.Entity }
 	native, _ := target.(ecs.Entity)

@@ -69,6 +69,13 @@ func (w arkWorld) addResource(pointer any) {
 func (w arkWorld) reset()       { w.Reset() }
 func (w arkWorld) locked() bool { return w.IsLocked() }
 
+func (w arkWorld) saveEntities() func() {
+	dump := w.Unsafe().DumpEntities()
+	return func() { w.Unsafe().LoadEntities(&dump) }
+}
+
+func (arkWorld) generation(e entity) uint32 { return e.(ecs.Entity).Gen() }
+
 func (arkWorld) follows(target entity) any {
 	type Follows struct{ Target ecs.Entity }
 	native, _ := target.(ecs.Entity)

@@ -1,157 +1,259 @@
 package conformance
 
 import (
-	"fmt"
-	"maps"
-	"math/rand/v2"
+	"io"
+	"path/filepath"
+	"reflect"
 	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
 )
 
-// Components of a story.
-type (
-	Nickname struct{ Text string }
-	Purse    struct {
-		Coins []int32
-		Best  *int32
-	}
-	Season struct{ Day int }
-)
+var storySystems = []string{"Walk", "Fight", "Trade"}
 
-// actor is the plain model of one entity. Nil means that it lacks the component.
-type actor struct {
-	entity   entity
-	position Position
-	health   *Health
-	nickname *Nickname
-	purse    *Purse
-	enemy    bool
-}
-
-// scene is a full copy of the world after a system, with the actors by UID.
-type scene struct {
-	tick      int64
-	system    string
-	endOfTick bool
-	day       int
-	actors    map[int32]actor
-}
-
-// story changes a world at random, system by system, and keeps every scene.
+// story is a host that plays a plot, and keeps every scene.
 type story struct {
-	*rand.Rand
-	w       world
-	season  *Season
-	lastUID int32
-	now     map[int32]actor
-	scenes  []scene
+	*stage
+	plot   plot
+	t      *testing.T
+	d      *debugcore.Debugger
+	scenes []*scene
+	// afterTick is called after each Tick. It may be nil.
+	afterTick func()
+
+	clock  int64
+	button stubbornButton
+	saved  map[int64]savedGame // by tick
+	next   scene               // what is known of the next scene
 }
 
-var storySystems = []string{debugcore.OutsideSystems, "Walk", "Fight", "Trade"}
+// stubbornButton is paused by the story alone, and not by a trip.
+type stubbornButton struct{ pauseButton }
 
-func newStory(w world, seed uint64, actors int) *story {
-	s := &story{Rand: rand.New(rand.NewPCG(seed, 13)), w: w, season: &Season{}, now: map[int32]actor{}}
-	w.addResource(s.season)
-	for range actors {
+func (*stubbornButton) SetPaused(bool) {}
+
+func newStory(t *testing.T, w world, p plot) *story {
+	s := &story{stage: newStage(w, p.tidyUIDs), plot: p, t: t, saved: map[int64]savedGame{}, next: scene{run: 1}}
+	s.Rand = beat{seed: p.seed}.random()
+	for range p.actors {
 		s.spawn()
 	}
+	options := []debugcore.Option{debugcore.WithWorkers(1 + int(p.seed%3))}
+	if p.declared {
+		options = append(options, byIdentity)
+	}
+	if p.announced {
+		options = append(options, debugcore.WithComponents(lateComponents...))
+	}
+	if p.hasClock {
+		options = append(options, debugcore.WithClock(func() int64 { return s.clock }))
+	} else {
+		options = append(options, debugcore.WithControls(&s.button))
+	}
+	s.d = attach(t, w, options...)
+	s.keep(startingState, "")
 	return s
 }
 
-func (s *story) spawn() {
-	s.lastUID++
-	a := actor{position: Position{float64(s.IntN(9)), float64(s.IntN(9))}, health: &Health{10, 10}}
-	a.entity = s.w.spawn(a.position, Identity{s.lastUID}, *a.health)
-	s.now[s.lastUID] = a
+// record plays the whole plot under a recorder. It returns the recorder's memory, or the file that it wrote.
+func (s *story) record(toFile bool) *record.Recording {
+	options := record.Options{EachSystem: s.plot.eachSystem, Every: int(s.plot.every), Log: io.Discard}
+	if toFile {
+		options.Path = filepath.Join(s.t.TempDir(), "story.mdrec")
+	}
+	rec, err := record.Start(s.d, options)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { rec.Close() })
+	s.setUp()
+	if s.plot.beats[len(s.plot.beats)-1].panicIn != "" {
+		require.PanicsWithValue(s.t, "the end", func() {
+			defer rec.Close()
+			s.playAll()
+		})
+	} else {
+		s.playAll()
+		require.NoError(s.t, rec.Stop())
+	}
+	if !toFile {
+		return rec.Recording
+	}
+	file, err := record.Open(options.Path)
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { file.Close() })
+	return file
 }
 
-// act does one thing to an actor. It never writes through a pointer, since the scenes share those.
-func (s *story) act(uid int32) {
-	a, alive := s.now[uid]
-	if !alive {
-		return
+func (s *story) setUp() {
+	s.Rand = s.plot.setUp.random()
+	switch s.plot.setUp.kind {
+	case plainSetUp:
+		s.workForSure()
+	case reset:
+		s.refill(s.plot.actors)
+		s.next.afterReset = true
 	}
-	switch s.IntN(14) {
-	case 0:
-		s.w.despawn(a.entity)
-		delete(s.now, uid)
-		s.spawn() // mostly with the same index
-		return
-	case 1: // as a pool does
-		delete(s.now, uid)
-		s.lastUID++
-		uid = s.lastUID
-		s.w.set(a.entity, Identity{uid})
-	case 2, 3, 4:
-		a.position.X += []float64{1, -1, 2, 12}[s.IntN(4)]
-		a.position.Y += float64(s.IntN(2))
-		s.w.set(a.entity, a.position)
-	case 5, 6:
-		a.health = &Health{float32(s.IntN(24) - 2), 10}
-		s.w.set(a.entity, *a.health)
-	case 7:
-		if a.health != nil {
-			s.w.unset(a.entity, Health{})
-		}
-		a.health = nil
-	case 8, 9:
-		if a.enemy = !a.enemy; a.enemy {
-			s.w.set(a.entity, Enemy{})
+	s.keep(startingState, debugcore.OutsideSystems)
+}
+
+func (s *story) playAll() {
+	for _, b := range s.plot.beats {
+		s.Rand = b.random()
+		s.next.beat = b.kind
+		s.next.tick = b.tickAfter(s.clock)
+		if b.kind.isPause() {
+			s.playPause(b)
 		} else {
-			s.w.unset(a.entity, Enemy{})
+			s.playTick(b)
 		}
-	case 10, 11:
-		a.nickname = &Nickname{[]string{"", "Bob", "a name of over sixteen bytes"}[s.IntN(3)]}
-		s.w.set(a.entity, *a.nickname)
-	default:
-		a.purse = &Purse{Coins: make([]int32, s.IntN(3)*s.IntN(50))}
-		for i := range a.purse.Coins {
-			a.purse.Coins[i], a.purse.Best = int32(s.IntN(100)), new(int32(s.IntN(3)))
-		}
-		s.w.set(a.entity, *a.purse)
 	}
-	s.now[uid] = a
 }
 
-// play runs one tick.
-func (s *story) play(d *debugcore.Debugger, tick int64) {
+func (s *story) playPause(b beat) {
+	last := debugcore.OutsideSystems
+	switch b.kind {
+	case editInPause, finalChange:
+		s.workForSure()
+	case systemsPause:
+		s.d.BeginSystem("Edit")
+		s.workForSure()
+		s.keep(afterSystem, "Edit")
+		last = "Draw"
+		s.d.BeginSystem(last)
+		s.work()
+		s.season.Day++
+	}
+	now := s.keep(endOfPause, last)
+	if b.kind != finalChange {
+		s.callTick(now)
+	}
+}
+
+func (s *story) playTick(b beat) {
+	s.workOutside(b)
 	for i, system := range storySystems {
-		if i > 0 {
-			d.BeginSystem(system)
+		s.d.BeginSystem(system)
+		s.runSystem(b, system)
+		if system == b.panicIn {
+			s.keep(atPanic, system)
+			panic("the end")
 		}
-		uids := slices.Sorted(maps.Keys(s.now))
-		for range s.IntN(2+len(uids)/8) * min(i+s.IntN(2), 1) {
-			s.act(uids[s.IntN(len(uids))])
+		if i < len(storySystems)-1 {
+			s.keep(afterSystem, system)
 		}
-		if s.IntN(5) == 0 {
-			s.season.Day++
-		}
-		s.scenes = append(s.scenes, scene{tick, system, i == len(storySystems)-1, s.season.Day, maps.Clone(s.now)})
 	}
-	d.Tick()
+	now := s.keep(endOfTick, storySystems[len(storySystems)-1])
+	if b.kind == trippingTick {
+		require.NoError(s.t, s.d.AddTripwire(debugcore.Tripwire{Where: "count() >= 0"}))
+		now.tripped = true
+	}
+	s.callTick(now)
 }
 
-// endOf returns the scene at the end of a tick.
-func (s *story) endOf(tick int64) *scene { return &s.scenes[int(tick)*len(storySystems)-1] }
-
-func (sc *scene) count(test func(actor) bool) (n int) {
-	for _, a := range sc.actors {
-		if test(a) {
-			n++
-		}
+// workOutside is what the host does before the first system of a tick.
+func (s *story) workOutside(b beat) {
+	switch {
+	case s.last().kind == startingState:
+		return // that was the setup
+	case b.kind == reset:
+		s.startOver()
+	case b.kind == restart:
+		s.startOver()
+		s.next.parent = nil
+		s.clock = 0
+	case b.kind.isRollback():
+		s.rollBack(b)
 	}
-	return n
+	if s.IntN(3) == 0 || s.next.afterRollback && s.isUnchanged() {
+		s.workForSure()
+	}
+	s.keep(afterSystem, debugcore.OutsideSystems)
 }
 
-// fields prints an actor's plain fields as a history does.
-func (a actor) fields() map[string]string {
-	fields := map[string]string{"Position.X": fmt.Sprint(a.position.X), "Position.Y": fmt.Sprint(a.position.Y), "Enemy": "absent", "Health": "absent"}
-	if a.enemy {
-		fields["Enemy"] = "present"
+func (s *story) runSystem(b beat, system string) {
+	switch {
+	case system == "Walk" && b.kind == resetInSystem:
+		s.workForSure()
+	case system == "Fight" && b.kind == resetInSystem:
+		s.startOver()
+		s.next.parent = s.saved[s.clock].scene // this tick's earlier scenes stay in the old run
+	default:
+		s.work()
 	}
-	if a.health != nil {
-		fields["Health"], fields["Health.Current"] = "present", fmt.Sprint(a.health.Current)
+	switch system {
+	case "Fight":
+		s.strike()
+	case "Trade":
+		s.clearHits()
 	}
-	return fields
+}
+
+func (s *story) startOver() {
+	s.refill(s.plot.actors)
+	s.next.run++
+	s.next.afterReset = true
+}
+
+func (s *story) rollBack(b beat) {
+	saved := s.saved[b.backTo]
+	if b.kind == reload {
+		s.load(saved)
+	} else {
+		s.restoreInPlace(saved)
+	}
+	s.clock = b.backTo
+	s.next.run++
+	s.next.parent = saved.scene
+	s.next.afterRollback = true
+}
+
+// workForSure is for the times at which a recorder keeps a moment only if something has changed.
+func (s *story) workForSure() {
+	s.work()
+	for s.isUnchanged() {
+		s.act()
+	}
+}
+
+func (s *story) last() *scene { return s.scenes[len(s.scenes)-1] }
+
+func (s *story) isUnchanged() bool {
+	return s.season.Day == s.last().day && slices.EqualFunc(s.cast, s.last().cast, actor.equals)
+}
+
+func (s *story) callTick(now *scene) {
+	s.clock = now.tick
+	s.button.paused = now.kind == endOfPause
+	s.d.Tick()
+	s.saved[now.tick] = s.save(now)
+	if s.afterTick != nil {
+		s.afterTick()
+	}
+}
+
+// keep copies the world.
+func (s *story) keep(kind sceneKind, system string) *scene {
+	sc := new(s.next)
+	sc.kind = kind
+	sc.system = system
+	sc.announced = s.plot.announced
+	sc.idle = sc.parent != nil && !sc.afterReset && !sc.afterRollback && s.isUnchanged()
+	sc.day = s.season.Day
+	sc.cast = slices.Clone(s.cast)
+	sc.byHandle = make(map[handle]*actor, len(sc.cast))
+	for i, a := range sc.cast {
+		sc.byHandle[a.handle] = &sc.cast[i]
+	}
+	registered := s.w.registry()
+	for _, component := range lateComponents {
+		if goType := reflect.TypeOf(component); !slices.Contains(registered, goType) {
+			sc.unregistered = append(sc.unregistered, goType.Name())
+		}
+	}
+	s.scenes = append(s.scenes, sc)
+	s.next = scene{beat: sc.beat, run: sc.run, tick: sc.tick, parent: sc}
+	return sc
 }

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -35,6 +36,10 @@ type world interface {
 	setParent(child, parent entity)
 	addResource(pointer any)
 	reset()
+	// saveEntities returns a function that gives an empty world the entities that this one has now, without
+	// their components.
+	saveEntities() (load func())
+	generation(e entity) uint32
 
 	// follows returns a component Follows{Target} that holds the ECS's entity type. Nil is none.
 	follows(target entity) any
@@ -178,6 +183,21 @@ func count(t *testing.T, d *debugcore.Debugger, where string) int {
 	found, err := d.Find(where, 10)
 	require.NoError(t, err, where)
 	return found.Matched
+}
+
+// found returns the UIDs that match a search, or "world" if it is true of the world as a whole.
+func found(t *testing.T, d *debugcore.Debugger, where string) (uids []string) {
+	t.Helper()
+	matches, err := d.Find(where, math.MaxInt32)
+	require.NoError(t, err)
+	require.Empty(t, matches.LeftOut)
+	if matches.OfWorld && matches.Matched == 1 {
+		return []string{"world"}
+	}
+	for _, e := range matches.Entities {
+		uids = append(uids, e.UID.String())
+	}
+	return uids
 }
 
 func inspect(t *testing.T, d *debugcore.Debugger, e entity) debugcore.Inspection {
