@@ -125,3 +125,23 @@ func TestAPanicEndsTheProcessAsItWouldHave(t *testing.T) {
 		requireOversold(t, openOnly(t, child.Dir), 4, c.marked)
 	}
 }
+
+func TestAPanicInTheFirstTickOfAnotherGoroutineIsSaved(t *testing.T) {
+	for _, endsOnly := range []bool{false, true} {
+		dir := t.TempDir()
+		p := shops["ark"]()
+		s := start(t, p, Config{Dir: dir, TickEndsOnly: endsOnly})
+		recovered := make(chan any)
+		go func() {
+			defer func() { recovered <- recover() }()
+			defer s.Close()
+			p.oversell(s, "sold out")
+		}()
+		require.Equal(t, "sold out", <-recovered)
+		r := openOnly(t, dir)
+		require.Equal(t, "Sell", r.Info().Runs[0].Marks[0].System)
+		onset, err := r.First(t.Context(), "Stock.Count < 0")
+		require.NoError(t, err)
+		require.True(t, onset.Found)
+	}
+}

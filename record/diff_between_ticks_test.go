@@ -70,22 +70,40 @@ they agree in the 2 ticks from 1 to 2
 how it spreads:
   tick 3: 1 entity (Spot 1)
 notes:
-  only B has these systems: Edit
-  they are equal at the end of tick 3, and part while the clock stands still`, requireParting(t, a, b, 3, "Edit").String())
-
-	a.play(5, usual, nil)
-	require.Nil(t, diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{}).Parting, "B may have been shut down")
+  only B has these systems: Edit`, requireParting(t, a, b, 3, "Edit").String())
 }
 
 func TestDiffOfAPauseInOneRun(t *testing.T) {
-	lasting, same, paused := newTrial(t, eachSystem), newTrial(t, eachSystem), newTrial(t, eachSystem)
+	lasting, paused := newTrial(t, eachSystem), newTrial(t, eachSystem)
 	lasting.play(5, usual, nil)
-	same.play(5, usual, same.nudge(4, "Move"))
 	paused.play(3, usual, nil)
 	paused.edit(0.5)
 	paused.play(5, usual, nil)
 	requireParting(t, lasting, paused, 3, "Edit")
-	require.Nil(t, diff(t, same.rec.Recording, paused.rec.Recording, record.DiffOptions{}).Parting)
+}
+
+func TestATickThatIsPlayedAgainCountsAsItEnded(t *testing.T) {
+	server, client := newTrial(t, eachSystem), newTrial(t, eachSystem)
+	server.play(5, usual, nil)
+	client.play(3, usual, nil)
+	client.edit(7)
+	client.edit(0)
+	client.play(5, usual, nil)
+	require.Nil(t, diff(t, server.rec.Recording, client.rec.Recording, record.DiffOptions{}).Parting)
+}
+
+func TestChangesBeforeCloseAreComparedOnlyIfBothRunsWereClosed(t *testing.T) {
+	a, b := newTrial(t, eachSystem), newTrial(t, eachSystem)
+	a.play(3, usual, nil)
+	b.play(3, usual, nil)
+	b.spawn(Serial{9})
+	require.NoError(t, b.rec.Stop())
+	require.Nil(t, diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{}).Parting)
+
+	require.NoError(t, a.rec.Stop())
+	result := diff(t, a.rec.Recording, b.rec.Recording, record.DiffOptions{})
+	require.Equal(t, []string{"#9: absent != present"}, listed(t, result))
+	require.Contains(t, result.Notes, "they are equal at the end of tick 3, and part between that and Close")
 }
 
 func TestDiffOfPausesThatTheNextTickMakesEqual(t *testing.T) {

@@ -4,14 +4,12 @@ package record
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/past"
-	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // divergence is a tick, or the rest of one after its end, at whose ends the runs differ.
@@ -52,12 +50,13 @@ func (d *differ) compareTicks(ticks []sharedTick) error {
 		return err
 	}
 	if first != nil {
-		first, err = d.traceBack(first, equal)
+		if !first.isStart() {
+			first.found, first.systems, err = d.blame(first.sharedTick, first.found)
+		}
 		if err != nil {
 			return err
 		}
 		d.reportParting(first, len(equal) == 0)
-		equal = slices.DeleteFunc(equal, func(t sharedTick) bool { return t.number == first.number })
 		later := slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.number <= first.number })
 		if err := d.measureSpread(slices.Insert(later, 0, first.sharedTick)); err != nil {
 			return err
@@ -74,7 +73,7 @@ func (d *differ) compareTick(tick sharedTick) (*divergence, error) {
 		return first, err
 	}
 	rest, hasRest := d.afterEnd(tick)
-	if !hasRest || !d.endsAlike(rest) {
+	if !hasRest {
 		return nil, nil
 	}
 	return d.divergenceAt(rest)
@@ -87,32 +86,6 @@ func (d *differ) divergenceAt(tick sharedTick) (*divergence, error) {
 		return nil, err
 	}
 	return &divergence{sharedTick: tick, found: found}, nil
-}
-
-// traceBack finds the system behind a divergence. If none of its tick is to blame, the runs may have parted after
-// the end of the last tick that was equal, in a pause that only one of them made.
-func (d *differ) traceBack(first *divergence, equal []sharedTick) (*divergence, error) {
-	if first.isStart() {
-		return first, nil
-	}
-	var err error
-	first.found, first.systems, err = d.blame(first.sharedTick, first.found)
-	if err != nil || len(first.systems) > 0 || len(equal) == 0 {
-		return first, err
-	}
-	start, hasStart := d.startOf(first.sharedTick)
-	rest, hasRest := d.afterEnd(equal[len(equal)-1])
-	if !hasStart || !hasRest || start[0].Tick != rest.number {
-		return first, nil
-	}
-	earlier, err := d.divergenceAt(rest)
-	if earlier != nil {
-		return d.traceBack(earlier, nil)
-	}
-	if errors.Is(err, tape.ErrForgotten) {
-		return first, nil
-	}
-	return first, err
 }
 
 // countEqual counts the ticks that are finished. As in a series, the starting state counts only if a range asks for it.
@@ -152,7 +125,7 @@ func (d *differ) reportParting(first *divergence, isFirstCompared bool) {
 	case first.isStart():
 		d.notef("tick %d is the starting state, so they differ before any system has run", first.number)
 	case first.since != nil:
-		d.notef("they are equal at the end of tick %d, and part while the clock stands still", first.number)
+		d.notef("they are equal at the end of tick %d, and part between that and Close", first.number)
 	case isFirstCompared && len(first.systems) == 0:
 		d.notef("tick %d is the first that was compared, so they may have parted before it", first.number)
 	}

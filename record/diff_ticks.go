@@ -20,7 +20,7 @@ type sharedTick struct {
 	// last moments that the two sides have in common.
 	ends       momentPair
 	unfinished bool
-	// since is set if only the changes after the tick's end are meant. It has that end, and ends has the last moments.
+	// since is set if only the changes between the last Tick and Close are meant. It has that end, and ends has the last moments.
 	since *momentPair
 }
 
@@ -41,34 +41,21 @@ func (d *differ) stepsOf(t sharedTick) tickSteps {
 	return steps
 }
 
-// afterEnd returns the part of a tick that follows its end, as in a pause. It reports false if neither side has one.
+// afterEnd returns what lies between the end of a tick and Close. It reports false unless both recordings were closed
+// after this tick, and one of them changed first.
 func (d *differ) afterEnd(t sharedTick) (sharedTick, bool) {
 	if t.unfinished || !t.ends[0].Within && !t.ends[1].Within {
 		return sharedTick{}, false
 	}
 	rest := sharedTick{number: t.number, since: &t.ends}
-	for side, end := range t.ends {
-		steps := d.sides[side].timeline.Steps(end)
-		rest.ends[side] = steps[len(steps)-1]
+	for side, q := range d.sides {
+		last, isClosed := q.timeline.AtClose()
+		if !isClosed || last.Tick != t.number {
+			return sharedTick{}, false
+		}
+		rest.ends[side] = last
 	}
 	return rest, true
-}
-
-// endsAlike reports whether the last moments of a tick are the same point in both runs. They are not if only one run
-// has paused, since the other may make the same change in its next tick. Nor are they if only one has been shut down.
-func (d *differ) endsAlike(rest sharedTick) bool {
-	var isFinal [2]bool
-	for side, q := range d.sides {
-		last, _ := q.timeline.Last()
-		isFinal[side] = last.Seq == rest.ends[side].Seq
-		if isFinal[side] && q.recording.past.Damage != nil {
-			return false // the file may have lost the rest
-		}
-	}
-	if isFinal[0] || isFinal[1] {
-		return isFinal[0] && isFinal[1]
-	}
-	return rest.since[0].Within && rest.since[1].Within
 }
 
 // bounds returns the range that both recordings are limited to.

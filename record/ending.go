@@ -44,10 +44,31 @@ func (t *ticker) recordPanic() {
 		t.log("the world cannot be read after the panic, so the recording ends just before it")
 		return
 	}
-	t.noticeReset()
 	t.starting = false
 	t.recordLast(tape.Moment{Partial: true, Panic: true}, capture.Always)
 	t.inTick = true
+	t.loop.EndSystem() // if the host recovers, what it does next is not that system's work
+}
+
+// placeUnfinishedTick is called in the middle of a tick that will not reach Tick. If the world has been reset or
+// the host's clock has jumped, it moves the recording on to the run and the tick that the host is in.
+func (t *ticker) placeUnfinishedTick() {
+	t.noticeReset()
+	clock := t.loop.TickNumber()
+	if clock == t.lastClock && !t.hasTicked || clock == tape.BeforeTicks {
+		return
+	}
+	// A host may advance its clock before the systems of a tick, or after them.
+	tickBefore := clock - 1
+	if clock == t.lastClock {
+		tickBefore = clock
+	}
+	if tickBefore < t.tick {
+		t.startRun()
+	}
+	if tickBefore != t.tick {
+		t.setTick(tickBefore)
+	}
 }
 
 // canReadWorld tries to list the world's tables. It does so on another goroutine, because Ark can panic with its
@@ -77,13 +98,17 @@ func (t *ticker) recordEnd() {
 	}
 	switch {
 	case t.loop.CurrentSystem().System != timing.Outside:
+		t.placeUnfinishedTick()
 		t.recordLast(tape.Moment{Partial: true}, capture.IfChanged)
 	case t.tick == tape.BeforeTicks:
 		t.recordLast(tape.Moment{Partial: true, Start: t.starting}, capture.IfChanged)
 	case !t.recorded:
 		t.recordLast(tape.Moment{}, capture.Always)
 	default:
-		t.recordLast(tape.Moment{Partial: true, Repeated: true}, capture.IfChanged)
+		t.recordLast(tape.Moment{Partial: true, Repeated: true, Closing: true}, capture.IfChanged)
+	}
+	if t.capturer != nil {
+		t.mark(tape.Mark{Kind: tape.CloseMark})
 	}
 }
 

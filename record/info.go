@@ -139,7 +139,7 @@ func runInfoOf(summary past.RunSummary) RunInfo {
 func (info *Info) addMark(mark tape.Mark) {
 	byNumber := func(run RunInfo, number int) int { return run.Run - number }
 	at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, byNumber)
-	if !found {
+	if !found || mark.Kind == tape.CloseMark {
 		return
 	}
 	run := &info.Runs[at]

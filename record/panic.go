@@ -102,6 +102,7 @@ func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
 		r.mark(mark)
 		return func() {}
 	}
+	t.placeUnfinishedTick()
 	mark.System = t.runningSystem()
 	r.mark(mark)
 	return t.recordPanic

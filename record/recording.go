@@ -143,16 +143,14 @@ func (r *Recording) At(tick int64) (*debugcore.Debugger, error) {
 	return r.debuggerAt(m)
 }
 
-// Last is like [Recording.At], for the last moment of the last tick. That is the world as a panic left it, or as
-// it was changed after that tick had ended.
+// Last is like [Recording.At], for the last tick. After a panic, that is the world as the panic left it.
 func (r *Recording) Last() (*debugcore.Debugger, error) {
 	t := r.oneRun()
 	_, last, ok := t.Ends()
 	if !ok {
 		return nil, t.EmptyError()
 	}
-	steps := t.Steps(last)
-	return r.debuggerAt(steps[len(steps)-1])
+	return r.debuggerAt(last)
 }
 
 // TickAtOrBefore returns the last recorded tick that is not after the given tick, or false if there is

@@ -117,13 +117,13 @@ func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end 
 	return nil
 }
 
-// mark notes an event at the latest tick. Once there are maxMarks marks, only panics are noted.
+// mark notes an event at the latest tick. Once there are maxMarks marks, trips are no longer noted.
 func (r *Recorder) mark(mark tape.Mark) {
 	r.mu.Lock()
 	mark.Run = r.last.Run
 	mark.Tick = r.last.Tick
 	r.mu.Unlock()
-	if mark.Kind == tape.PanicMark || len(r.ring.Definitions().Marks) < maxMarks {
+	if mark.Kind != tape.TripMark || len(r.ring.Definitions().Marks) < maxMarks {
 		mark.Text = printable.CleanWithin(mark.Text, maxMarkBytes)
 		r.ring.Mark(mark)
 	}

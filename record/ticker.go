@@ -30,10 +30,16 @@ type ticker struct {
 	// run and tick are those of the last tick that has ended, whether or not it was recorded.
 	run  uint32
 	tick int64
+	// lastClock is the host's tick number at the last call of Tick, or at the start unless hasTicked is set. Unlike
+	// tick, it outlasts a reset.
+	lastClock int64
+	hasTicked bool
 	// starting means that no system and no tick has been recorded yet.
 	starting bool
-	// tried means that the last tick has been recorded or skipped, and recorded that it has been recorded.
-	tried, recorded bool
+	// tried means that the recorder has tried to record the last tick.
+	tried bool
+	// recorded means that it has succeeded.
+	recorded bool
 	// paused means that systems have run since the last tick without the tick number advancing.
 	paused bool
 	// inTick means that a system's end has been recorded since the last call of Tick.
@@ -76,12 +82,13 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 }
 
 func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
+	t.lastClock = t.loop.TickNumber()
 	config := capture.Config{
 		Ring: t.ring,
 		World: tape.World{
 			Name:       t.name,
 			Every:      t.options.Every,
-			StartTick:  t.loop.TickNumber(),
+			StartTick:  t.lastClock,
 			EachSystem: t.options.EachSystem,
 		},
 		Only:     slices.Clone(t.options.Only),
@@ -101,6 +108,9 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 	_, err = t.capture(s, tape.Moment{Partial: true, Start: true}, capture.Always)
 	return err
 }
+
+// Entered implements [loop.Recorder]. The world may have passed to another goroutine.
+func (t *ticker) Entered() { t.owner.Claim() }
 
 // EachSystem implements [loop.Recorder].
 func (t *ticker) EachSystem() bool { return t.options.EachSystem }
@@ -128,7 +138,8 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 
 // Ticked implements [loop.Recorder].
 func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
-	t.owner.Claim() // the world may have passed to another goroutine
+	t.lastClock = tick
+	t.hasTicked = true
 	t.starting = false
 	t.names = last.Names
 	t.noticeReset()
@@ -208,6 +219,10 @@ func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 		waited, err = t.capture(s, header, keep)
 		return err
 	})
+	if errors.Is(err, capture.ErrNotKept) {
+		t.addTime(start, waited)
+		return false
+	}
 	skipped := errors.Is(err, ring.ErrBehind)
 	endOfTick := !header.Partial
 	t.afterGap = skipped
@@ -217,9 +232,8 @@ func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 		t.runHasTicks = t.runHasTicks || err == nil
 	}
 
+	t.addTime(start, waited)
 	t.mu.Lock()
-	t.status.Time += time.Since(start)
-	t.status.Waited += waited
 	if endOfTick && skipped {
 		t.status.Skipped++
 	} else if endOfTick && err == nil {
@@ -230,10 +244,17 @@ func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 	if (skipped || waited > 0) && !t.wasBehind {
 		t.logBehind(skipped)
 	}
-	if err != nil && !skipped && !errors.Is(err, capture.ErrNotKept) {
+	if err != nil && !skipped {
 		t.stop(err)
 	}
 	return err == nil
+}
+
+func (t *ticker) addTime(start time.Time, waited time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.status.Time += time.Since(start)
+	t.status.Waited += waited
 }
 
 // capture completes a header, and passes the world to the ring.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
@@ -180,13 +181,20 @@ func (t *tracer) noteRemoval(life *past.Life) error {
 	return t.cursor.Read(next, func(s *snapshot.Snapshot) error {
 		removal := Change{Event: Removed}
 		if s.Storage.Alive(t.entity) {
-			successor := past.RefTo(inspect.EntityOf(s, t.entity))
-			successor.HasHandle = !successor.HasUID
-			removal.New = successor.String()
+			removal.New = successorOf(s, t.entity)
 		}
 		t.add(next, removal)
 		return nil
 	})
+}
+
+// successorOf names the entity that a pool has made of a handle. It returns "" if the pool has only taken the UID away.
+func successorOf(s *snapshot.Snapshot, handle ecs.Handle) string {
+	uid := s.IdentityOf(handle).UID
+	if uid == (drawq.UID{}) {
+		return ""
+	}
+	return past.EntityRef{UID: uid, HasUID: true}.String()
 }
 
 // add adds the changes of a moment, which is earlier than all moments that have been added so far.

@@ -482,11 +482,11 @@ func TestExportOfAFileThatLacksItsFirstRun(t *testing.T) {
 	require.NoError(t, err)
 	defer recorder.Close()
 	d.Tick()
-	for tick = 1; tick <= 10_000; tick++ {
+	for tick = 1; tick <= 50_000; tick++ {
 		d.Tick()
 	}
 	path := filepath.Join(t.TempDir(), "late.mdrec")
 	require.NoError(t, recorder.Save(path))
 	fails(t, 1, "has runs 2 to 2", "export", path, "-o", "-", "-run", "1")
-	assert.Equal(t, "run,tick,ledger_Fees\n\"late\",10000,7\n", output(t, "export", path, "-o", "-", "-fields", "ledger.Fees", "-from", "10000"))
+	assert.Equal(t, "run,tick,ledger_Fees\n\"late\",50000,7\n", output(t, "export", path, "-o", "-", "-fields", "ledger.Fees", "-from", "50000"))
 }

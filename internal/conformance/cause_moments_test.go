@@ -23,7 +23,7 @@ func (q *inquiry) askMoments(run int) {
 	require.Equal(t, []int64{ends[0].tick, ends.last().tick}, []int64{first, last}, "run %d", run)
 	d, err := r.Last()
 	require.NoError(t, err)
-	q.requireMoment(d, ends.last())
+	q.requireMoment(d, ends.where(func(m *moment) bool { return m.isState }).last())
 
 	ticks := line.ticks()
 	for tick := range last + 2 {

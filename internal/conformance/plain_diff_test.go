@@ -70,12 +70,11 @@ func endsOf(tick [2]timeline) (pair, bool) {
 	return ends, true
 }
 
-// lastMomentsOf returns the last moments of a tick, if both runs pause there and go on, or both end there.
+// lastMomentsOf returns the last moments of a tick, if both runs are closed after it.
 func (r race) lastMomentsOf(tick [2]timeline) (pair, bool) {
 	last := pair{tick[0].last(), tick[1].last()}
-	endsA, endsB := last[0] == r.lines[0].last(), last[1] == r.lines[1].last()
-	bothPause := !last[0].isState && !last[1].isState
-	return last, last[0].finished && last[1].finished && endsA == endsB && (endsA || bothPause)
+	bothEnd := last == pair{r.lines[0].last(), r.lines[1].last()}
+	return last, last[0].finished && last[1].finished && bothEnd
 }
 
 func (r race) parting() plainParting {
@@ -142,7 +141,8 @@ func (r race) stepBack(at pair) (earlier pair, system string) {
 	return earlier, system
 }
 
-func (m *moment) isAfterEnd() bool { return m.beat.isPause() && !m.isState }
+// isAfterEnd reports whether a moment follows the first recorded end of its tick.
+func (m *moment) isAfterEnd() bool { return m.beat.isPause() && !m.startsTick() }
 
 // progress orders the moments of two runs: by tick, then by system, and then by how long a pause has lasted.
 func (m *moment) progress() []int64 {
@@ -152,10 +152,10 @@ func (m *moment) progress() []int64 {
 		return progress
 	}
 	system := len(storySystems)
-	if !m.isState || m.kind == atPanic {
+	if !m.callsTick() {
 		system = 1 + slices.Index(storySystems, m.scene.system)
 	}
-	if m.scene.system == debugcore.OutsideSystems && !m.isState {
+	if m.scene.system == debugcore.OutsideSystems && !m.callsTick() {
 		system = 0
 	}
 	return []int64{m.tick, int64(system), 0}

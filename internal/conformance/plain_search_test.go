@@ -158,7 +158,13 @@ func (p matcher) matches(m *moment) []*actor {
 // began returns the moment at which a match began, and from which it went on matching. It returns nil if the match
 // was there when the tick began, or if the world has no earlier moment that could tell.
 func (p matcher) began(a *actor, at *moment) *moment {
-	for m := at; m.before != nil; m = m.before {
+	for m := at; ; m = m.before {
+		if m.before == nil && m.afterReset && m.system != "" {
+			return m // that system made the new world
+		}
+		if m.before == nil {
+			break
+		}
 		if a != nil {
 			a = p.earlier(a, m.before.scene)
 			if a == nil {

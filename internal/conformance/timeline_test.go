@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"slices"
-
 	"github.com/massdebug/massdebug/debugcore"
 )
 
@@ -15,7 +13,7 @@ type moment struct {
 	// before is the moment that this one was made from, and previousTick is the last moment of the tick before. Each
 	// is nil if this world has none.
 	before, previousTick *moment
-	// isState marks the moment that stands for its tick: the end, or else the last. isLast marks the last.
+	// isState marks the moment that stands for its tick: the last call of Tick, or else the last. isLast marks the last.
 	isState, isLast bool
 	// finished says that the moment's tick has an end.
 	finished bool
@@ -75,7 +73,12 @@ func (s *story) everyRun() timeline {
 	}
 	for _, steps := range all.ticks() {
 		last := len(steps) - 1
-		end := slices.IndexFunc(steps, (*moment).callsTick)
+		end := -1
+		for i, m := range steps {
+			if m.callsTick() && (m.beat != finalChange || end < 0) {
+				end = i
+			}
+		}
 		for i, m := range steps {
 			m.finished = end >= 0
 			m.isLast = i == last

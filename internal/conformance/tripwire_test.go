@@ -137,8 +137,8 @@ func (g *sentry) checkWire(w *wire, status debugcore.TripwireStatus) {
 	offenders := w.requireOffenders(t, trip.Offenders, now)
 	g.seen.note("a trip in a pause looks back", w.looksBack && now.kind == endOfPause)
 	if w.looksBack && now.kind == endOfPause {
-		// The system is not checked. Between systems a tripwire cannot know that the clock will repeat, so it
-		// looks back at the wrong tick there.
+		// Between systems a tripwire cannot know that the clock will repeat, so it looks back at the wrong tick there.
+		require.Empty(t, trip.System, asked)
 		return
 	}
 	var onsets []*moment

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,8 +36,8 @@ func ID() int64 {
 // Owner remembers the goroutine that last called [Owner.Claim]. Claim is cheap enough for every tick.
 type Owner struct {
 	id atomic.Int64
-	// place is an address on the stack of the last call that looked up the ID, and checked is its time.
-	place   uintptr
+	// places has the stack addresses of the owner's latest calls, and checked is when the last of them was added.
+	places  [4]uintptr
 	checked time.Time
 }
 
@@ -44,15 +45,20 @@ type Owner struct {
 const recheckAfter = time.Millisecond
 
 // Claim makes the calling goroutine the owner. Calls must not overlap. Two goroutines never share a stack, so it
-// looks up the ID only if the call comes from another place than the last.
+// looks up the ID only if the call comes from a new place.
 func (o *Owner) Claim() {
 	var local byte
 	place := uintptr(unsafe.Pointer(&local))
-	if place == o.place && time.Since(o.checked) < recheckAfter {
+	if slices.Contains(o.places[:], place) && time.Since(o.checked) < recheckAfter {
 		return
 	}
-	o.id.Store(ID())
-	o.place = place
+	id := ID()
+	if id != o.id.Load() {
+		o.id.Store(id)
+		clear(o.places[:])
+	}
+	copy(o.places[1:], o.places[:])
+	o.places[0] = place
 	o.checked = time.Now()
 }
 

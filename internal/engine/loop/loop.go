@@ -154,6 +154,7 @@ func (l *Loop) serve() {
 	last := l.endTick()
 	if recorder := l.recorder.Load(); recorder != nil {
 		l.setReadOnly(true)
+		(*recorder).Entered()
 		(*recorder).Ticked(l.TickNumber(), last)
 	}
 	if l.hasLookbacks {

@@ -148,11 +148,14 @@ func (w *Workspace) lookbackOf(wire *Tripwire) *lookback {
 	return b
 }
 
+// holds reports whether a live world's lookback has the values of a tick.
+func (b *lookback) holds(tick int64) bool { return b.hasKept && b.kept == tick }
+
 // prepareAndKeep prepares a program for a live world at the end of a tick, and keeps that tick's values.
 func (w *Workspace) prepareAndKeep(program *search.Program, b *lookback) error {
 	tick := w.Loop.TickNumber()
 	when := previous.NextTick
-	if b.hasKept && tick == b.kept {
+	if b.holds(tick) {
 		when = previous.SameTick
 	} else if tick < b.kept {
 		b.memory.Forget() // the world has been reset

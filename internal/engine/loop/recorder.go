@@ -11,6 +11,8 @@ import (
 // Recorder is notified of each Tick, before the tripwires are checked, and of each trip. It reads the
 // world through the workspace that it was started with, and must not change the world.
 type Recorder interface {
+	// Entered is called on the goroutine that owns the world, before a tick's first system and before Ticked.
+	Entered()
 	// Ticked is called at the end of a tick, which is also the end of the tick's last system.
 	Ticked(tick int64, last SystemEnd)
 	// EachSystem reports whether SystemEnded should be called for the tick's other systems.

@@ -26,12 +26,22 @@ func (l *Loop) BeginSystem(name string) {
 	ended := l.systems.Current()
 	l.systems.Begin(name)
 	recorder := l.recorder.Load()
+	if recorder != nil && ended == timing.Outside {
+		(*recorder).Entered()
+	}
 	if recorder != nil && !(*recorder).EachSystem() {
 		recorder = nil
 	}
 	if recorder != nil || l.tripwires.eachSystem {
 		l.betweenSystems(recorder, ended)
 		l.systems.Restart()
+	}
+}
+
+// EndSystem ends the current system without starting another, and tells nobody.
+func (l *Loop) EndSystem() {
+	if l.systems != nil {
+		l.systems.End()
 	}
 }
 

@@ -97,6 +97,8 @@ func (w *Workspace) check(wire *Tripwire, last tape.System) bool {
 // host's guesser for that, since a viewer may have added the tripwire, and must not affect the host.
 func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	s := &w.snapshot
+	// Between systems, prev stood for the tick that had ended. If the clock repeats, that was the wrong one.
+	tracedWrongTick := wire.looksBack && w.lookbackOf(wire).holds(w.Loop.TickNumber())
 	program, err := w.prepareTripwire(wire, true)
 	if err != nil {
 		return nil, err
@@ -128,7 +130,7 @@ func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	if program.OfWorld {
 		trip.Values = inspect.OfWorld(s, program)
 	}
-	if wire.EachSystem {
+	if wire.EachSystem && !tracedWrongTick {
 		w.blame(trip, &wire.onsets, hits, last)
 	}
 	return trip, nil

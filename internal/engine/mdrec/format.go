@@ -75,6 +75,7 @@ const (
 	isRepeated
 	isPanic
 	afterReset
+	isClosing
 )
 
 // flagsOf returns the flags that stand for the fields of a moment.
@@ -86,7 +87,8 @@ func flagsOf(m tape.Moment) uint32 {
 		return 0
 	}
 	return flagIf(m.Partial, isPartial) | flagIf(m.Start, isStart) | flagIf(m.Repeated, isRepeated) |
-		flagIf(m.Panic, isPanic) | flagIf(m.AfterGap, afterGap) | flagIf(m.AfterReset, afterReset)
+		flagIf(m.Panic, isPanic) | flagIf(m.AfterGap, afterGap) | flagIf(m.AfterReset, afterReset) |
+		flagIf(m.Closing, isClosing)
 }
 
 var (
@@ -129,6 +131,7 @@ func parseMoment(data []byte, offset int64) entry {
 		Partial:    flags&isPartial != 0,
 		Start:      flags&isStart != 0,
 		Repeated:   flags&isRepeated != 0,
+		Closing:    flags&isClosing != 0,
 		Panic:      flags&isPanic != 0,
 		AfterGap:   flags&afterGap != 0,
 		AfterReset: flags&afterReset != 0,

@@ -34,6 +34,14 @@ func (c *Cursor) Blame(t Timeline, where string, at Moment, entities []snapshot.
 	}
 	for len(suspects) > 0 {
 		before, ok := t.MadeFrom(at)
+		if !ok && at.afterReset && at.System != "" {
+			// The system that reset the world has also made all that is in it.
+			for _, made := range suspects {
+				blame.Systems[made.number] = at.System
+			}
+			blame.System = at.System
+			suspects = nil
+		}
 		if !ok {
 			break
 		}

@@ -11,7 +11,7 @@ import (
 // tick is the moments from first to last, which share a run and a tick number.
 type tick struct {
 	first, last int64
-	state       int64 // the end of the tick, or its last moment if it has no end
+	state       int64 // the last end of the tick, or its last moment if it has no end
 	number      int64
 	run         uint32 // from 0, as it is stored
 	stage       Stage
@@ -71,9 +71,7 @@ func (x *index) addUpTo(recorded tape.Tape, end int64) bool {
 func (x *index) dropBefore(oldest int64) {
 	held := sort.Search(len(x.sealed), func(i int) bool { return x.sealed[i].state >= oldest })
 	x.sealed = x.sealed[held:]
-	if x.latest.state < oldest && x.latest.last >= oldest {
-		x.latest.state = x.latest.last // a long pause must not leave the recorder without any tick
-	}
+	x.latest.state = max(x.latest.state, min(oldest, x.latest.last))
 	if x.latest.last < oldest {
 		x.hasLatest = false
 	}
@@ -89,6 +87,10 @@ func (x *index) addStart(header tape.Moment, number int64) {
 }
 
 func (x *index) add(header tape.Moment) {
+	if header.Closing && x.hasLatest && !x.hasOpen {
+		x.latest.last = x.next
+		return
+	}
 	endsTick := !header.Partial || header.Repeated
 	number := header.Tick
 	if !endsTick {
@@ -106,9 +108,10 @@ func (x *index) add(header tape.Moment) {
 	x.open.state = x.next
 	x.open.afterGap = x.open.afterGap || header.AfterGap
 	x.open.afterReset = x.open.afterReset || header.AfterReset
+	// A later header knows better which tick this is, since the host's clock may have jumped.
+	x.open.run = header.Run
+	x.open.number = number
 	if endsTick {
-		x.open.run = header.Run
-		x.open.number = number
 		x.open.stage = Finished
 		x.closeOpen()
 	}
@@ -138,6 +141,7 @@ func (x *index) closeOpen() {
 		x.latest.number = min(x.latest.number, max(x.open.number, math.MinInt64+1)-1)
 	case sameRun && x.open.number <= x.latest.number:
 		x.latest.last = x.open.last
+		x.latest.state = x.open.state
 		return
 	}
 	if x.hasLatest {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -25,13 +26,27 @@ func (t Timeline) Ends() (first, last Moment, ok bool) {
 	return first, last, ok
 }
 
+// AtClose returns the last moment, and reports whether that is the world as it was when the recorder was closed. A
+// recording may end without that, as after a kill, or in a Save.
+func (t Timeline) AtClose() (Moment, bool) {
+	t.limited = false
+	last, ok := t.Last()
+	if !ok {
+		return Moment{}, false
+	}
+	_, end := t.recorded.Span()
+	isClose := func(mark tape.Mark) bool { return mark.Kind == tape.CloseMark }
+	return last, last.Seq == end-1 && slices.ContainsFunc(t.defined.Marks, isClose)
+}
+
 // CheckRun returns an error if the timeline does not have a run.
 func (t Timeline) CheckRun(run int) error {
 	first, last := t.Runs()
+	_, found := t.findSpan(run)
 	switch {
 	case last == 0:
 		return t.EmptyError()
-	case len(t.Only(run).spans) == 0:
+	case !found:
 		return fmt.Errorf("run %d is %w, which has runs %d to %d", run, ErrNoTick, first, last)
 	}
 	return nil

@@ -9,13 +9,14 @@
 //
 // A recording is a row of moments, in the order of their sequence numbers. Tick numbers are only labels:
 // the host's clock may repeat them, skip them or go back. The timeline groups the moments into ticks, and
-// the ticks into runs. The state of a tick is the world at its end or, if it has no end, at its last moment.
+// the ticks into runs. The state of a tick is the world at the host's last call of Tick with that number or, if there
+// was none, at its last moment.
 //
 //	sequence   0      1       2       3     4        5       6
 //	kind       Start  System  System  End   Between  System  Panic
 //	tick       0      1       1       1     1        2       2
 //	step       1      1       2       3     4        1       2
-//	state      *                      *                      *
+//	state      *                            *                *
 package past
 
 import (
@@ -36,6 +37,8 @@ const (
 	End
 	// BetweenTicks is a change after the end of a tick, while the clock stood still.
 	BetweenTicks
+	// Closing is a change between the last call of Tick and the recorder's Close.
+	Closing
 	// Panic is the world as a panic left it.
 	Panic
 	// Gap is the end of the first tick after some that were skipped.
@@ -48,6 +51,8 @@ func kindOf(header tape.Moment) Kind {
 		return Start
 	case header.Panic:
 		return Panic
+	case header.Closing:
+		return Closing
 	case header.Repeated:
 		return BetweenTicks
 	case header.Partial:

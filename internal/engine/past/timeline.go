@@ -112,31 +112,31 @@ func (t Timeline) Run(number int) (Timeline, bool) {
 	if last < 0 {
 		return Timeline{}, false
 	}
-	story := []span{t.spans[last]}
-	for next := story[0]; next.origin != noTick; next = story[len(story)-1] {
-		earlier := t.spans[t.placeOf(next.origin).span]
-		earlier.end = next.origin + 1
-		if next.rolledBack {
-			earlier.run = next.run
+	spans := []span{t.spans[last]} // the latest first
+	for later := spans[0]; later.origin != noTick; later = spans[len(spans)-1] {
+		earlier := t.spans[t.placeOf(later.origin).span]
+		earlier.end = later.origin + 1
+		if later.rolledBack {
+			earlier.run = later.run // the same entities live on
 		}
-		story = append(story, earlier)
+		spans = append(spans, earlier)
 	}
-	slices.Reverse(story)
-	t.spans = story
+	slices.Reverse(spans)
+	t.spans = spans
 	return t, true
 }
 
-// Only returns the ticks that were recorded in one run, without those that it continues.
-func (t Timeline) Only(run int) Timeline {
-	i, found := slices.BinarySearchFunc(t.spans, run, func(s span, run int) int { return s.run - run })
-	if !found {
-		return Timeline{}
+func (t *Timeline) findSpan(run int) (int, bool) {
+	return slices.BinarySearchFunc(t.spans, run, func(s span, run int) int { return s.run - run })
+}
+
+// RecordedIn yields the moments that were recorded in one run, without those that it continues.
+func (t Timeline) RecordedIn(run int) iter.Seq[Moment] {
+	return func(yield func(Moment) bool) {
+		if s, found := t.findSpan(run); found {
+			t.walkSpan(s, +1, yield)
+		}
 	}
-	own := t.spans[i]
-	own.origin = noTick
-	own.rolledBack = false
-	t.spans = []span{own}
-	return t
 }
 
 func (t *Timeline) firstAfterStart(s span) int64 {
@@ -196,14 +196,21 @@ func (t Timeline) Backward() iter.Seq[Moment] { return t.walk(-1) }
 func (t Timeline) walk(direction int) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
 		for s := range count(0, len(t.spans), direction) {
-			first, end := t.within(t.spans[s])
-			for i := range count(first, end, direction) {
-				if t.includes(t.tick(i)) && !t.walkTick(place{s, i}, direction, yield) {
-					return
-				}
+			if !t.walkSpan(s, direction, yield) {
+				return
 			}
 		}
 	}
+}
+
+func (t *Timeline) walkSpan(s, direction int, yield func(Moment) bool) bool {
+	first, end := t.within(t.spans[s])
+	for i := range count(first, end, direction) {
+		if t.includes(t.tick(i)) && !t.walkTick(place{s, i}, direction, yield) {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *Timeline) walkTick(at place, direction int, yield func(Moment) bool) bool {

@@ -107,6 +107,8 @@ type Mark struct {
 const (
 	TripMark  = "trip"
 	PanicMark = "panic"
+	// CloseMark says that the recording has the world as it was when the recorder was closed.
+	CloseMark = "close"
 )
 
 // Since returns the definitions that were added after earlier, and reports whether there are any.

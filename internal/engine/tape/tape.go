@@ -68,6 +68,8 @@ type Moment struct {
 	Start bool
 	// Repeated marks a call of Tick that repeated the number of the last one.
 	Repeated bool
+	// Closing goes with Repeated. It marks a change between the last call of Tick and the recorder's Close.
+	Closing bool
 	// Panic marks the world as a panic left it.
 	Panic bool
 	// AfterGap is set if moments were skipped before this one, and AfterReset if the world was reset.

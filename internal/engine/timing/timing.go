@@ -87,6 +87,9 @@ func (c *Clock) Begin(name string) {
 	c.switchTo(next)
 }
 
+// End ends the current system. The time outside any system follows.
+func (c *Clock) End() { c.switchTo(Outside) }
+
 // Restart discards the time since Begin, so that the debugger's own work is not charged to the system.
 func (c *Clock) Restart() { c.started = time.Since(c.epoch) }
 

@@ -37,7 +37,7 @@ type Request struct {
 // moments yields the state of each tick of a run that the request wants.
 func (r *Request) moments(timeline past.Timeline, run int) iter.Seq[past.Moment] {
 	return func(yield func(past.Moment) bool) {
-		for m := range timeline.Only(run).Between(r.From, r.To).Ticks().All() {
+		for m := range timeline.Between(r.From, r.To).Ticks().RecordedIn(run) {
 			if m.Tick%r.Every == 0 && !yield(m) {
 				return
 			}
