@@ -36,7 +36,7 @@ func (m *Moment) Declare(p *Params) {
 	})
 }
 
-// Open returns a debugger on the moment or, without a tick, on the last moment. The caller has chosen the
+// Open returns a debugger on the moment or, without a tick, on the last tick. The caller has chosen the
 // recording's run.
 func (m Moment) Open(recording *record.Recording) (*debugcore.Debugger, error) {
 	switch {
