@@ -151,9 +151,10 @@ func valueChanged(before, after *snapshot.Snapshot, entity ecs.Handle, differenc
 		path = path[:max(0, strings.LastIndexAny(path, ".["))]
 		f, err = c.Field(path)
 	}
+	var finder compare.ChangeFinder
 	// With a limit of 0, Truncated reports whether there is any change.
 	if difference.Resource {
-		return compare.ResourceChanges(before, after, []snapshot.Field{f}, 0).Truncated
+		return finder.ResourceChanges(before, after, []snapshot.Field{f}, 0).Truncated
 	}
-	return compare.EntityChanges(before, after, entity, []snapshot.Field{f}, 0).Truncated
+	return finder.EntityChanges(before, after, entity, []snapshot.Field{f}, 0).Truncated
 }

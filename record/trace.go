@@ -22,6 +22,7 @@ import (
 type tracer struct {
 	*question
 	before *past.Cursor
+	finder compare.ChangeFinder
 	fields []string
 	// resource is the name of the resource that is traced, or "" for entities.
 	resource string
@@ -241,9 +242,9 @@ func (t *tracer) addFirstValues(at past.Moment, created bool) error {
 func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Field) []Change {
 	var result compare.Result
 	if t.entity == 0 {
-		result = compare.ResourceChanges(before, after, fields, maxChangesInMoment)
+		result = t.finder.ResourceChanges(before, after, fields, maxChangesInMoment)
 	} else {
-		result = compare.EntityChanges(before, after, t.entity, fields, maxChangesInMoment)
+		result = t.finder.EntityChanges(before, after, t.entity, fields, maxChangesInMoment)
 	}
 	t.omitted.Add(result.Omitted...)
 	var changes []Change

@@ -8,6 +8,10 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
+// ChangeFinder compares one entity or the resources in one pair of snapshots after another. It keeps what it has
+// learnt of their types. The zero value is ready for use.
+type ChangeFinder struct{ hashers [2]*valueHasher }
+
 // EntityChanges returns the first differences of one entity between two snapshots of a world. The entity
 // must be alive in both. A component that was added is "absent" in A and "present" in B, and a relation's
 // target is the field "(target)". The differences have no UID. A link has changed if it leads to another
@@ -15,17 +19,19 @@ import (
 //
 // If only is not empty, just those components and fields are read. They may come from any schema of
 // the world.
-func EntityChanges(before, after *snapshot.Snapshot, entity ecs.Handle, only []snapshot.Field, limit int) Result {
+func (f *ChangeFinder) EntityChanges(
+	before, after *snapshot.Snapshot, entity ecs.Handle, only []snapshot.Field, limit int,
+) Result {
 	inBefore := selectComponents(before.Components, only)
 	inAfter := selectComponents(after.Components, only)
-	return changes(before, after, entity, inBefore, inAfter, only, limit)
+	return f.differ(before, after).changes(entity, inBefore, inAfter, only, limit)
 }
 
-// ResourceChanges is [EntityChanges] for the resources, or for some fields of them.
-func ResourceChanges(before, after *snapshot.Snapshot, only []snapshot.Field, limit int) Result {
+// ResourceChanges is [ChangeFinder.EntityChanges] for the resources, or for some fields of them.
+func (f *ChangeFinder) ResourceChanges(before, after *snapshot.Snapshot, only []snapshot.Field, limit int) Result {
 	inBefore := selectComponents(before.Resources, only)
 	inAfter := selectComponents(after.Resources, only)
-	return changes(before, after, 0, inBefore, inAfter, only, limit)
+	return f.differ(before, after).changes(0, inBefore, inAfter, only, limit)
 }
 
 // selectComponents returns the components that hold any of the fields, or all if there are no fields.
@@ -40,15 +46,22 @@ func belongsTo(f snapshot.Field, c *snapshot.Component) bool {
 	return f.Component.Resource == c.Resource && f.Component.Type.Same(c.Type)
 }
 
-func changes(
-	a, b *snapshot.Snapshot, entity ecs.Handle, inA, inB []*snapshot.Component, only []snapshot.Field, limit int,
-) Result {
-	d := differ{a: side{valueHasher: newValueHasher(a)}, b: side{valueHasher: newValueHasher(b)}}
-	marksIndices := mixesUIDs(a) || mixesUIDs(b)
-	for _, s := range [...]*side{&d.a, &d.b} {
-		s.earliest = a
-		s.marksIndices = marksIndices
+func (f *ChangeFinder) differ(before, after *snapshot.Snapshot) *differ {
+	marksIndices := mixesUIDs(before) || mixesUIDs(after)
+	for i, s := range [...]*snapshot.Snapshot{before, after} {
+		if f.hashers[i] == nil {
+			f.hashers[i] = newValueHasher(s)
+		}
+		h := f.hashers[i]
+		h.snapshot = s
+		h.walker.Reset()
+		h.earliest = before
+		h.marksIndices = marksIndices
 	}
+	return &differ{a: side{valueHasher: f.hashers[0]}, b: side{valueHasher: f.hashers[1]}}
+}
+
+func (d *differ) changes(entity ecs.Handle, inA, inB []*snapshot.Component, only []snapshot.Field, limit int) Result {
 	d.start(limit)
 	var omissions Omissions
 	heldInA := d.a.presentAmong(entity, inA)

@@ -38,13 +38,13 @@ func TestChangesOfOneEntityOrResource(t *testing.T) {
 		}
 		return lines
 	}
-	first := EntityChanges(before, after, entity, nil, 3)
+	first := new(ChangeFinder).EntityChanges(before, after, entity, nil, 3)
 	assert.Equal(t, []string{"ChildOf|(target)|#2|#3", "Padded|C|3|4", "Rich|Name|unit 2|new"}, lines(first))
 	assert.True(t, first.Truncated)
 	assert.Equal(t, []string{"Rich|Path[1].A|0|absent", "Tag||absent|present"},
-		lines(EntityChanges(before, after, entity, only("Tag", "Rich.Path[1].A", "Rich.Path[5]", "Padded.B"), 9)))
-	assert.Equal(t, []string{"Settings|Mult|1|2", "Settings|Clock|1|3"}, lines(ResourceChanges(before, after, nil, 9)))
-	assert.Equal(t, []string{"Settings|Clock|1|3"}, lines(ResourceChanges(before, after, only("Settings.Clock"), 9)))
+		lines(new(ChangeFinder).EntityChanges(before, after, entity, only("Tag", "Rich.Path[1].A", "Rich.Path[5]", "Padded.B"), 9)))
+	assert.Equal(t, []string{"Settings|Mult|1|2", "Settings|Clock|1|3"}, lines(new(ChangeFinder).ResourceChanges(before, after, nil, 9)))
+	assert.Equal(t, []string{"Settings|Clock|1|3"}, lines(new(ChangeFinder).ResourceChanges(before, after, only("Settings.Clock"), 9)))
 }
 
 func TestChangesSayWhatTheyPassOver(t *testing.T) {
@@ -63,6 +63,6 @@ func TestChangesSayWhatTheyPassOver(t *testing.T) {
 	locked := omit.List{{Kind: omit.Locked, Text: "compare.Guarded.Items is behind a lock"}}
 	for path, want := range map[string]omit.List{"Store": locked, "Store.Own": locked, "Store.Any": locked, "Store.Count": nil} {
 		only := []snapshot.Field{must(s.Field(path))}
-		assert.Equal(t, want, EntityChanges(s, s, s.Storage.Entity(0, 0), only, 9).Omitted, path)
+		assert.Equal(t, want, new(ChangeFinder).EntityChanges(s, s, s.Storage.Entity(0, 0), only, 9).Omitted, path)
 	}
 }

@@ -63,6 +63,10 @@ func (s Set) Unpack(dst, masks, words []byte) bool {
 		words = words[used:]
 	}
 	for i := done; i < len(masks); i++ {
+		// In a sparse difference nearly all masks are zero, and the assembly leaves the last few words.
+		for i+8 < len(masks) && binary.LittleEndian.Uint64(masks[i:]) == 0 {
+			i += 8
+		}
 		for mask := masks[i]; mask != 0; mask &= mask - 1 {
 			if len(words) < deltaWord {
 				return false

@@ -193,6 +193,11 @@ func (f *lifeFinder) find(s *snapshot.Snapshot) ([]search.Hit, error) {
 	if s.UID != nil && (!s.UID.Direct() || s.Holders(s.UID.Component) < s.Entities) {
 		f.sawLackOfUID = true
 	}
+	// To count the holders needs only the column of the UID, and usually all of them are being followed.
+	holders, _, err := c.Finder.FindUID(s, c.Driver, f.ref.UID, 0)
+	if err != nil || holders == f.followedHolders(s) {
+		return nil, err
+	}
 	_, hits, err := c.Finder.FindUID(s, c.Driver, f.ref.UID, MaxLives+1)
 	return hits, err
 }
@@ -208,6 +213,19 @@ func (f *lifeFinder) findHandle(s *snapshot.Snapshot) ([]search.Hit, error) {
 		return nil, nil
 	}
 	return hits, nil
+}
+
+// followedHolders counts the open lives whose entities have the reference's UID in a snapshot.
+func (f *lifeFinder) followedHolders(s *snapshot.Snapshot) int {
+	holders := 0
+	for _, life := range f.unborn {
+		uids := s.UIDs(life.Hit.Table)
+		_, hasOwn := uids.Own(life.Hit.Row)
+		if (hasOwn || s.UID == nil) && uids.At(life.Hit.Row) == f.ref.UID {
+			holders++
+		}
+	}
+	return holders
 }
 
 // followForward extends a new life to its end. The entity may outlive its name, if that is a guessed UID.

@@ -1,7 +1,9 @@
 package replay
 
 import (
+	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -18,6 +20,8 @@ const (
 // caches the chunks that it has rebuilt and the rows where it has found entities, since both are mostly
 // still right at the next moment.
 type peeker struct {
+	// entityMu guards peeks at entities, since the workers of a search ask for those of its matches.
+	entityMu     sync.Mutex
 	moment       int64
 	peeks, scans int // so far in this moment
 	chunks       map[chunkRange]*peekedChunks
@@ -96,6 +100,17 @@ func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
 		c.moment = w.moment
 	}
 	return c.window[0].Data[offsetInChunk:][:stride]
+}
+
+// peekEntity is peek for the entity in a row.
+func (w *world) peekEntity(table, row int) (ecs.Handle, bool) {
+	w.peeker.entityMu.Lock()
+	defer w.peeker.entityMu.Unlock()
+	value := w.peek(tape.EntityTrack, location{uint32(table), uint32(row)}, tape.EntityBytes)
+	if value == nil {
+		return 0, false
+	}
+	return ecs.Handle(binary.LittleEndian.Uint64(value)), true
 }
 
 // scanFor looks for an entity in the row where it was last found, and then in all tables. It gives up,

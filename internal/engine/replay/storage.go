@@ -34,11 +34,17 @@ func (w *world) Resource(id int) unsafe.Pointer {
 }
 
 func (w *world) entities(table int) []ecs.Handle {
-	// This is one expression so that Entity, which is called for each row, stays inlinable.
 	return unsafe.Slice((*ecs.Handle)(w.track(tape.EntityTrack).byTable[table]), w.state.Tables[table].Len)
 }
 
-func (w *world) Entity(table, row int) ecs.Handle { return w.entities(table)[row] }
+func (w *world) Entity(table, row int) ecs.Handle {
+	if w.sparse && !w.tracks[tape.EntityTrack].isDone(w.moment) {
+		if entity, ok := w.peekEntity(table, row); ok {
+			return entity
+		}
+	}
+	return w.entities(table)[row]
+}
 
 func (w *world) Entities(table, start int, dst []ecs.Handle) { copy(dst, w.entities(table)[start:]) }
 
