@@ -39,21 +39,25 @@ type Owner struct {
 	// places has the stack addresses of the owner's latest calls, and checked is when the last of them was added.
 	places  [4]uintptr
 	checked time.Time
+	// trust is how long those places stand for the owner. A goroutine that ends leaves its stack to a new one, so it
+	// starts at zero, and grows as the owner stays the same.
+	trust time.Duration
 }
 
-// recheckAfter bounds how long a new goroutine passes for one that has ended, and whose stack it was given.
-const recheckAfter = time.Millisecond
+const maxTrust = time.Second
 
 // Claim makes the calling goroutine the owner. Calls must not overlap. Two goroutines never share a stack, so it
 // looks up the ID only if the call comes from a new place.
 func (o *Owner) Claim() {
 	var local byte
 	place := uintptr(unsafe.Pointer(&local))
-	if slices.Contains(o.places[:], place) && time.Since(o.checked) < recheckAfter {
+	if slices.Contains(o.places[:], place) && time.Since(o.checked) < o.trust {
 		return
 	}
 	id := ID()
+	o.trust = min(2*o.trust+time.Microsecond, maxTrust)
 	if id != o.id.Load() {
+		o.trust = 0
 		o.id.Store(id)
 		clear(o.places[:])
 	}

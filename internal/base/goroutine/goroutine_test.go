@@ -30,6 +30,14 @@ func TestTheOwnerIsWhoeverClaimedLast(t *testing.T) {
 		require.True(t, <-claimed)
 		require.False(t, owner.IsCaller())
 	}
+	for range 100 { // each of these is likely to get the stack of the last
+		claimed := make(chan bool)
+		go func() {
+			owner.Claim()
+			claimed <- owner.IsCaller()
+		}()
+		require.True(t, <-claimed)
+	}
 	require.Zero(t, testing.AllocsPerRun(100, owner.Claim))
 }
 

@@ -3,6 +3,7 @@ package previous
 import (
 	"math/bits"
 
+	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -19,17 +20,11 @@ func (m *Memory) Tag(b *scan.Block) {
 	first := t.first + b.Start
 	tags := m.current.tags[first:][:b.N]
 	s.Storage.Entities(b.Table, b.Start, kernel.SliceOf[ecs.Handle](kernel.ColumnOf(tags), b.N))
-	if uids := s.UIDs(b.Table); m.hasUIDs && uids.Column.Present() {
-		if s.UID.Direct() {
-			values := kernel.Field(kernel.From(uids.Column, b.Start), s.UID.Offset())
-			kernel.AddMultiples(tags, values, s.UID.Format.Size, tagFactor)
-		} else {
-			for i := range tags {
-				uid, _ := s.UID.Bits(uids.Column, b.Start+i)
-				tags[i] += uid * tagFactor
-			}
-		}
+	var unnamed kernel.Bits
+	if m.hasUIDs {
+		addUIDs(b, tags, &unnamed)
 	}
+	copy(m.current.unnamed[first/64:][:(b.N+63)/64], unnamed[:])
 
 	stayed := m.stayed[first/64:][:(b.N+63)/64]
 	clear(stayed)
@@ -43,10 +38,32 @@ func (m *Memory) Tag(b *scan.Block) {
 	}
 }
 
+// addUIDs turns the handles of a block into tags. It sets unnamed to the rows whose tags may still be their handles.
+func addUIDs(b *scan.Block, tags []uint64, unnamed *kernel.Bits) {
+	s := b.Snapshot
+	uids := s.UIDs(b.Table)
+	unnamed.Fill(b.N)
+	switch {
+	case !uids.Column.Present():
+	case s.UID.Direct():
+		values := kernel.Field(kernel.From(uids.Column, b.Start), s.UID.Offset())
+		kernel.AddMultiples(tags, values, s.UID.Format.Size, tagFactor)
+		zero, _ := s.KeyOfUID(drawq.UID{})
+		b.MatchUIDs(uids, zero, zero, unnamed)
+	default:
+		for i := range tags {
+			uid, _ := s.UID.Bits(uids.Column, b.Start+i)
+			tags[i] += uid * tagFactor
+		}
+	}
+}
+
 // departures is a hash table, with linear probing, of the entities that have left their row.
 type departures struct {
 	slots []departure // the length is a power of 2
 	shift int         // reduces a 64-bit hash to an index in slots
+	// hasUnnamed means that one of the entities had no UID, and so may have left only by gaining one.
+	hasUnnamed bool
 }
 
 // departure says where an entity was in the previous tick.
@@ -102,6 +119,7 @@ func (m *Memory) Match() {
 	indexBits := bits.Len(uint(left + left/2 + 8))
 	d.slots = resize(d.slots, 1<<indexBits)
 	d.shift = 64 - indexBits
+	d.hasUnnamed = false
 	clear(d.slots)
 	if left == 0 {
 		return
@@ -113,6 +131,7 @@ func (m *Memory) Match() {
 			if t.counterpart >= 0 && at < m.current.tables[t.counterpart].length {
 				gone &^= m.stayed[(m.current.tables[t.counterpart].first+at)/64]
 			}
+			d.hasUnnamed = d.hasUnnamed || gone&m.prior.unnamed[(t.first+at)/64] != 0
 			for ; gone != 0; gone &= gone - 1 {
 				row := at + bits.TrailingZeros64(gone)
 				tag := m.prior.tags[t.first+row]
@@ -156,7 +175,7 @@ func (m *Memory) Recall(
 	m.departed.prefetch(kernels, tags, &moved)
 	for row := range moved.All() {
 		was := m.departed.slotOf(tags[row])
-		if was.table == 0 && m.hasUIDs { // it may have gained its UID since
+		if was.table == 0 && m.departed.hasUnnamed {
 			was = m.departed.slotOf(uint64(m.storage.Entity(table, start+row)))
 		}
 		if was.table != 0 && earlier.starts[was.table-1] >= 0 {

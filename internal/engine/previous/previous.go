@@ -78,6 +78,8 @@ type tickData struct {
 	tables   []table
 	tags     []uint64 // one for each row; each table starts at a multiple of 64
 	values   []cells  // one for each CellSpec
+	// unnamed has a bit for each tag, which is set if a UID is declared and the entity may have had none.
+	unnamed []uint64
 }
 
 type table struct {
@@ -118,7 +120,7 @@ func (m *Memory) Forget() {
 func (m *Memory) Bytes() int64 {
 	words := cap(m.stayed) + 2*cap(m.departed.slots)
 	for _, tick := range [...]*tickData{&m.beforeLast, &m.last, &m.transient} {
-		words += cap(tick.tags) + 4*cap(tick.tables)
+		words += cap(tick.tags) + cap(tick.unnamed) + 4*cap(tick.tables)
 		for i := range tick.values {
 			words += cap(tick.values[i].words) + cap(tick.values[i].starts)
 		}
@@ -170,6 +172,7 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 			human.Bytes(need), human.Bytes(max(m.Limit, 0)))
 	}
 	m.current.tags = resize(m.current.tags, rows)
+	m.current.unnamed = resize(m.current.unnamed, rows/64)
 	m.stayed = resize(m.stayed, rows/64+1)
 	for i := range m.current.values {
 		c := &m.current.values[i]
