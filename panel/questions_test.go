@@ -82,8 +82,8 @@ func TestAPanelOpensOnTheMomentThatWasServed(t *testing.T) {
 		wind, step int
 	}{
 		{must(o.recorder.AfterSystem(2, 0)), 1, 1},
-		{must(o.recorder.At(2)), 2, 0},
-		{must(o.recorder.Last()), 50, 3},
+		{must(o.recorder.AfterSystem(2, 1)), 2, 2},
+		{must(o.recorder.Last()), 50, 0},
 	} {
 		server := serve(t, c.served)
 		assert.Equal(t, 1, fetch[struct{ Matched int }](t, server, fmt.Sprint("GET /api/find?where=weather.Wind==", c.wind)).Matched)
