@@ -88,6 +88,10 @@ func TestGoexitIsNoPanic(t *testing.T) {
 const childValue = "MASSDEBUG_TEST_PANIC"
 
 func TestMain(m *testing.M) {
+	if plan, isChild := os.LookupEnv(childDeath); isChild {
+		die(plan)
+		return
+	}
 	if text, isChild := os.LookupEnv(childValue); isChild {
 		crash(text)
 		return

@@ -14,8 +14,7 @@ import (
 )
 
 // downloadRecording sends the ticks that a recorder holds in memory. It saves them to a temporary
-// file first. The recorder cannot evict ticks during a save, so saving straight to a slow client
-// would make the host wait.
+// file first, since a slow client could not keep ahead of the recorder as that forgets them.
 func downloadRecording(r *request) (object, error) {
 	world, err := r.world()
 	if err != nil {
@@ -37,7 +36,7 @@ func downloadRecording(r *request) (object, error) {
 		}
 		defer os.RemoveAll(folder)
 		path := filepath.Join(folder, "download.mdrec")
-		if err := record.RecorderOf(world).Save(path); err != nil {
+		if err := record.RecorderOf(world).SaveRecent(path); err != nil {
 			return statusErrorf(http.StatusConflict, "%v", err)
 		}
 		return r.sendFile(ctx, path, world.Name()+".mdrec")

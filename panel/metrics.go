@@ -134,7 +134,7 @@ var (
 	recordedMetric = newMetric("massdebug_recorder_ticks_total", counter,
 		"Ticks that were recorded.")
 	skippedMetric = newMetric("massdebug_recorder_skipped_ticks_total", counter,
-		"Ticks that were skipped, since the disk was behind.")
+		"Ticks that could not be recorded.")
 	waitedMetric = newMetric("massdebug_recorder_wait_seconds_total", counter,
 		"The part of the recorder's cost that was a wait for the disk.")
 	memoryMetric = newMetric("massdebug_recorder_memory_bytes", gauge,

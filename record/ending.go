@@ -107,7 +107,7 @@ func (t *ticker) recordEnd() {
 	default:
 		t.recordLast(tape.Moment{Partial: true, Repeated: true, Closing: true}, capture.IfChanged)
 	}
-	if t.capturer != nil {
+	if t.capturer != nil && !t.gap.open {
 		t.mark(tape.Mark{Kind: tape.CloseMark})
 	}
 }
@@ -122,6 +122,7 @@ func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
 	header.System = current.System
 	capturer := t.capturer
 	capturer.Skips = false
+	t.gap.restUntil = time.Time{}
 	t.record(header, keep)
 	capturer.Skips = t.options.SkipWhenBehind
 }

@@ -1,15 +1,46 @@
 package record
 
+// This file writes every tick to Options.Path.
+//
+// A goroutine compresses the moments and hands them to the system, where they outlive the process. It works while
+// the host runs its next tick. Tick then waits for it, if it must, so the file never lacks more than one tick:
+//
+//	host     tick 1 │ tick 2 │ tick 3 ··· │ tick 4 │
+//	writer          │ 1 │    │ 2 ·········│ 3 │
+
 import (
 	"cmp"
 	"fmt"
+	"sync/atomic"
+	"time"
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 )
 
-// This file writes every tick to Options.Path.
+// diskPatience is how long Tick waits for a disk that takes no bytes. It then leaves the ticks in memory, and does not
+// wait again until the file has caught up.
+const diskPatience = time.Second
+
+// pathFile is the file at Options.Path. Any goroutine may use its fields.
+type pathFile struct {
+	stream *outfile.Stream
+	// moments counts those that the system has been given, and bytes is their size.
+	moments, bytes atomic.Int64
+	failed         atomic.Bool
+
+	advanced      chan struct{} // has a value once moments has grown
+	flushRequests chan chan struct{}
+	done          chan struct{}
+}
+
+// Write implements [io.Writer].
+func (f *pathFile) Write(data []byte) (int, error) {
+	n, err := f.stream.Write(data)
+	f.bytes.Add(int64(n))
+	return n, err
+}
 
 func (r *Recorder) isPath(path string) bool {
 	return r.options.Path != "" && outfile.Same(path, r.options.Path)
@@ -28,19 +59,25 @@ func (r *Recorder) startStream(path string) (*outfile.Stream, error) {
 // startFile starts a goroutine that writes each tick to Options.Path, until the recorder or the debugger
 // is closed.
 func (r *Recorder) startFile() error {
-	file, err := r.startStream(r.options.Path)
+	stream, err := r.startStream(r.options.Path)
 	if err != nil {
 		return err
 	}
+	r.file = &pathFile{
+		stream:        stream,
+		advanced:      make(chan struct{}, 1),
+		flushRequests: make(chan chan struct{}),
+		done:          make(chan struct{}),
+	}
 	follower := r.ring.Follow()
-	r.flushRequests = make(chan chan struct{})
-	r.fileDone = make(chan struct{})
 	go func() {
-		defer close(r.fileDone)
-		err := r.keepWriting(mdrec.NewWriter(file, r.kernels), follower)
+		defer close(r.file.done)
+		w := mdrec.NewWriter(r.file, r.kernels)
+		w.SpreadsKeys = true
+		err := r.keepWriting(w, follower)
 		follower.Stop()
-		if err := cmp.Or(err, file.Close()); err != nil {
-			r.fileFailed.Store(true)
+		if err := cmp.Or(err, stream.Close()); err != nil {
+			r.file.failed.Store(true)
 			cause := outfile.Describe(r.options.Path, err)
 			r.fail(fmt.Errorf("the file ends early, and recording goes on in memory: %w", cause))
 		}
@@ -51,52 +88,119 @@ func (r *Recorder) startFile() error {
 // keepWriting writes moments as they are recorded. When the recorder or the debugger is closed, it writes
 // the remaining moments and finishes the file.
 func (r *Recorder) keepWriting(w *mdrec.Writer, follower *ring.Follower) error {
-	for closing := false; !closing; {
-		var flushed chan struct{}
+	var flushed chan struct{}
+	for closing := false; ; {
+		if err := r.writeBacklog(w, follower); err != nil {
+			return err
+		}
+		if flushed != nil {
+			close(flushed)
+			flushed = nil
+		}
+		if closing {
+			return w.Finish(r.ring.Definitions())
+		}
 		select {
 		case <-follower.Recorded():
-		case flushed = <-r.flushRequests:
+		case flushed = <-r.file.flushRequests:
 		case <-r.closing:
 			closing = true
 		case <-r.loop.Done():
 			closing = true
 		}
-		if err := r.catchUp(w, follower); err != nil {
-			return err
-		}
-		r.fileBytes.Store(w.Size())
-		if flushed != nil {
-			close(flushed)
-		}
 	}
-	if err := w.Finish(r.ring.Definitions()); err != nil {
-		return err
-	}
-	r.fileBytes.Store(w.Size())
-	return nil
 }
 
-// catchUp hands a file all moments and marks that there are so far.
-func (r *Recorder) catchUp(w *mdrec.Writer, follower *ring.Follower) error {
+// writeBacklog gives the system all moments and marks that there are so far. Small moments share one write.
+func (r *Recorder) writeBacklog(w *mdrec.Writer, follower *ring.Follower) error {
+	const batchBytes = 64 << 10
 	_, end := r.ring.Span()
-	if err := writeMoments(w, r.ring, follower, end); err != nil {
-		return err
+	for {
+		for start := w.Size(); follower.Next() < end && w.Size()-start < batchBytes; {
+			if err := writeMoments(w, r.ring, follower, follower.Next()+1); err != nil {
+				return err
+			}
+		}
+		if err := w.Flush(r.ring.Definitions()); err != nil {
+			return err
+		}
+		r.file.moments.Store(follower.Next())
+		select {
+		case r.file.advanced <- struct{}{}:
+		default:
+		}
+		if follower.Next() >= end {
+			return nil
+		}
 	}
-	return w.Flush(r.ring.Definitions())
 }
 
 // awaitFile waits until the file at Options.Path has all that has been recorded, or has ended.
 func (r *Recorder) awaitFile() {
-	if r.fileDone == nil {
+	if r.file == nil {
 		return
 	}
 	flushed := make(chan struct{})
 	select {
-	case r.flushRequests <- flushed:
-	case <-r.fileDone:
+	case r.file.flushRequests <- flushed:
+	case <-r.file.done:
 	}
 	select {
 	case <-flushed:
-	case <-r.fileDone:
+	case <-r.file.done:
+	}
+}
+
+// fileWaiter keeps the host from running ahead of the file. It belongs to the goroutine that owns the world.
+type fileWaiter struct {
+	file  *pathFile
+	timer *time.Timer
+	// due is how many moments the file must have once another tick has been recorded.
+	due int64
+	// lagging means that the disk has tried the waiter's patience, and has yet to catch up.
+	lagging bool
+}
+
+// keepUp is called at the end of a tick, with the number of moments so far. It waits for those that were there at the
+// last such call, and returns how long that took.
+func (fw *fileWaiter) keepUp(moments int64) time.Duration {
+	if moments == fw.due {
+		return 0
+	}
+	due := fw.due
+	fw.due = moments
+	if fw.file.moments.Load() >= due {
+		fw.lagging = false
+		return 0
+	}
+	if fw.lagging {
+		return 0
+	}
+	start := time.Now()
+	fw.waitFor(due)
+	return time.Since(start)
+}
+
+// waitFor waits until the file has some number of moments, has ended, or is lagging.
+func (fw *fileWaiter) waitFor(moments int64) {
+	if fw.timer == nil {
+		fw.timer = time.NewTimer(diskPatience)
+	}
+	fw.timer.Reset(diskPatience)
+	defer fw.timer.Stop()
+	bytes := fw.file.bytes.Load()
+	for fw.file.moments.Load() < moments {
+		select {
+		case <-fw.file.advanced:
+		case <-fw.file.done:
+			return
+		case <-fw.timer.C:
+			if fw.file.bytes.Load() == bytes {
+				fw.lagging = true
+				return
+			}
+			bytes = fw.file.bytes.Load()
+			fw.timer.Reset(diskPatience)
+		}
 	}
 }

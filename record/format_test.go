@@ -278,6 +278,6 @@ func TestStoredNamesAndNumbersStay(t *testing.T) {
 		[]spec.DrawerKind{spec.NoDrawer, spec.Marker, spec.Circle, spec.Arrow, spec.Label, spec.Link, spec.Sector, spec.Typed})
 	require.Equal(t, []tape.Track{0, 1, 256, 512, 768, 769},
 		[]tape.Track{tape.EntityTrack, tape.PositionTrack, tape.ComponentTrack(0), tape.ResourceTrack(0), tape.HeapTrack, tape.StateTrack})
-	require.Equal(t, []string{"All", "(outside any system)", "trip", "panic", "not recorded"},
-		[]string{spec.All, tape.Outside, tape.TripMark, tape.PanicMark, types.NotRecorded})
+	require.Equal(t, []string{"All", "(outside any system)", "trip", "panic", "gap", "close", "not recorded"},
+		[]string{spec.All, tape.Outside, tape.TripMark, tape.PanicMark, tape.GapMark, tape.CloseMark, types.NotRecorded})
 }

@@ -21,8 +21,8 @@ type Info struct {
 	Systems []string `json:"systems"`
 	// NotRecorded names the components and resources that the options left out.
 	NotRecorded []string `json:"not_recorded"`
-	// Damage says why a file ends early, or is empty. Damage inside a tick is found only when that tick
-	// is read.
+	// Damage says why the recording ends early, or is empty: a file may be cut short, or the last ticks may have been
+	// skipped. Damage inside a tick is found only when that tick is read.
 	Damage string `json:"damage,omitempty"`
 }
 
@@ -49,6 +49,8 @@ type RunInfo struct {
 type Gap struct {
 	After  int64 `json:"after,string"`
 	Before int64 `json:"before,string"`
+	// Reason is a phrase such as "the disk was behind".
+	Reason string `json:"reason"`
 }
 
 // Mark is an event that the recorder noted, such as a trip. For a panic, Tick is the last tick that
@@ -77,14 +79,15 @@ func (r *Recording) Info() Info {
 	if r == nil || r.past == nil {
 		return info
 	}
-	runs := r.everyRun().Summaries()
+	timeline := r.everyRun()
+	runs := timeline.Summaries()
 	defined := r.past.Player.Tape.Definitions()
 	info.Name = defined.World.Name
 	info.Platform = defined.World.Platform
 	info.Every = defined.World.Every
 	info.EachSystem = defined.World.EachSystem
-	if r.past.Damage != nil {
-		info.Damage = r.past.Damage.Error()
+	if damage := timeline.Damage(); damage != nil {
+		info.Damage = damage.Error()
 	}
 	for _, name := range defined.Systems {
 		if name != tape.Outside {
@@ -139,7 +142,13 @@ func runInfoOf(summary past.RunSummary) RunInfo {
 func (info *Info) addMark(mark tape.Mark) {
 	byNumber := func(run RunInfo, number int) int { return run.Run - number }
 	at, found := slices.BinarySearchFunc(info.Runs, int(mark.Run)+1, byNumber)
-	if !found || mark.Kind == tape.CloseMark {
+	if mark.Kind == tape.PanicMark && at > 0 && at == len(info.Runs) {
+		// Nothing of the panic's own run could be recorded.
+		at--
+		found = true
+		mark.Tick = info.Runs[at].Last
+	}
+	if !found || mark.Kind == tape.CloseMark || mark.Kind == tape.GapMark {
 		return
 	}
 	run := &info.Runs[at]

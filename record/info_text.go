@@ -84,7 +84,7 @@ func (t *infoText) addRun(run RunInfo, numbered bool) {
 		t.addf("  tick %d is the starting state", *run.Start)
 	}
 	for _, gap := range run.Gaps[:min(len(run.Gaps), maxListed)] {
-		t.addf("  skipped between ticks %d and %d, since the disk was behind", gap.After, gap.Before)
+		t.addf("  skipped between ticks %d and %d, since %s", gap.After, gap.Before, gap.Reason)
 	}
 	t.addMore(len(run.Gaps)-maxListed, "gaps")
 	marks := listed(run.Marks, func(i int) bool { return isPanic(run.Marks[i]) })

@@ -153,7 +153,7 @@ func TestNoSystemIsBlamedForAGap(t *testing.T) {
 	resume()
 	s.tend(2)
 	s.everywhere(rec, func(r *Recording) {
-		require.Equal(t, []Gap{{s.tick - 4, s.tick - 1}}, r.Info().Runs[0].Gaps)
+		require.Equal(t, []Gap{{s.tick - 4, s.tick - 1, "the disk was behind"}}, r.Info().Runs[0].Gaps)
 		last := s.want[len(s.want)-4:]
 		last[0].system = ""
 		require.Equal(t, last, s.moments(r, s.tick-3, s.tick))

@@ -13,10 +13,15 @@ import (
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-const maxStackBytes = 16 << 10
+const (
+	maxStackBytes = 16 << 10
+	// A host may recover from a panic in every tick. The files of the first few are kept, and that of the latest.
+	maxCrashFiles = 16
+)
 
 // SaveOnPanic saves the recent ticks if the goroutine is panicking, and then lets the panic go on. Defer it:
 //
@@ -67,8 +72,8 @@ func (r *Recorder) handlePanic(value any, path string) {
 	switch {
 	case path != "" && !r.isPath(path):
 		r.saveCrash(recordWorld, func() (*outfile.Stream, error) { return r.startStream(path) })
-	case isNew && (r.options.CrashDir != "" || r.options.Path != "" && r.fileFailed.Load()):
-		r.saveCrash(recordWorld, r.startCrashFile)
+	case isNew && (r.options.CrashDir != "" || r.file != nil && r.file.failed.Load()):
+		r.keepCrashFile(r.saveCrash(recordWorld, r.startCrashFile))
 	case isNew:
 		r.awaitFile()
 		recordWorld()
@@ -108,8 +113,9 @@ func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
 	return t.recordPanic
 }
 
-// saveCrash writes the moments that are in memory, and then the one that recordWorld adds.
-func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, error)) {
+// saveCrash writes the moments that are in memory, and then the one that recordWorld adds. It returns the file's path,
+// or "" if it has failed.
+func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, error)) string {
 	r.saving.Lock()
 	defer r.saving.Unlock()
 	r.mu.Lock()
@@ -117,13 +123,13 @@ func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, 
 	r.mu.Unlock()
 	if freed {
 		r.fail(fmt.Errorf("cannot save the panic: %w", tape.ErrClosed))
-		return
+		return ""
 	}
 	file, err := r.startOrFallBack(start)
 	if err != nil {
 		r.fail(err)
 		recordWorld()
-		return
+		return ""
 	}
 	follower := r.ring.Follow()
 	w := mdrec.NewWriter(file, r.kernels)
@@ -139,9 +145,33 @@ func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, 
 	follower.Stop()
 	if err = cmp.Or(err, w.Finish(r.ring.Definitions()), file.Close()); err != nil {
 		r.fail(fmt.Errorf("the file of the panic ends early: %w", outfile.Describe(file.Path, err)))
-		return
+		return ""
 	}
 	r.log("saved the ticks up to the panic; to see them, run: %s", openCommand(file.Path))
+	return file.Path
+}
+
+// catchUp hands a file all moments and marks that there are so far.
+func (r *Recorder) catchUp(w *mdrec.Writer, follower *ring.Follower) error {
+	_, end := r.ring.Span()
+	if err := writeMoments(w, r.ring, follower, end); err != nil {
+		return err
+	}
+	return w.Flush(r.ring.Definitions())
+}
+
+// keepCrashFile counts a new file in the crash folder. Once there are too many, it takes the place of the one before.
+func (r *Recorder) keepCrashFile(path string) {
+	if path == "" {
+		return
+	}
+	if r.crashFiles < maxCrashFiles {
+		r.crashFiles++
+	} else if os.Remove(r.lastCrashFile) == nil {
+		r.log("that file takes the place of %s, since this run has saved %d panics",
+			printable.ShellWord(r.lastCrashFile), maxCrashFiles)
+	}
+	r.lastCrashFile = path
 }
 
 // startOrFallBack starts a crash file. If that fails, it starts one among the temporary files instead.

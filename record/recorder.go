@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 	"weak"
 
@@ -41,13 +40,12 @@ type Recorder struct {
 	saving   sync.Mutex // held by the one of them that is writing
 	logging  sync.Mutex
 
-	// These are for the goroutine that writes Options.Path. The channels are nil without one.
-	flushRequests chan chan struct{}
-	fileDone      chan struct{}
-	fileBytes     atomic.Int64
-	fileFailed    atomic.Bool
+	file *pathFile // nil without Options.Path
 
 	crashing sync.Mutex
+	// crashFiles counts the files in Options.CrashDir, and lastCrashFile is the path of the latest.
+	crashFiles    int
+	lastCrashFile string
 	// lastPanic has the stack of the last panic, and the end of the ring once that had been noted.
 	lastPanic struct {
 		stack string
@@ -56,8 +54,9 @@ type Recorder struct {
 
 	mu     sync.Mutex
 	status Status
-	last   tape.Moment // the latest tick, whether or not it was recorded
-	freed  bool        // Close has given the memory back, or is about to
+	last   tape.Moment    // the latest tick, whether or not it was recorded
+	freed  bool           // Close has given the memory back, or is about to
+	marks  map[string]int // how many of each kind have been offered
 	// saved describes the last file that Save has written to each path.
 	saved map[string]os.FileInfo
 }
@@ -66,8 +65,8 @@ type Recorder struct {
 type Status struct {
 	// Running reports that the recorder has not been stopped, and its debugger has not been closed.
 	Running bool `json:"running"`
-	// Recorded counts the ticks that have been recorded. Skipped counts the ticks that were left out
-	// because of [Options.SkipWhenBehind].
+	// Recorded counts the ticks that have been recorded. Skipped counts those that could not be, because
+	// the world did not fit or because of [Options.SkipWhenBehind].
 	Recorded int64 `json:"recorded"`
 	Skipped  int64 `json:"skipped"`
 	// Time is the total time that the recorder has added to Tick. Waited is the part of that time that
@@ -83,7 +82,8 @@ type Status struct {
 	// Kept is the new path of the recording that was at [Options.Path] before, or "" if there was none.
 	Kept string `json:"kept,omitempty"`
 	// Err is the first failure, which Close also returns. After a disk failure, recording continues in
-	// memory. After any other failure recording has stopped, but the recorded ticks are kept.
+	// memory. After a world that was too large, it continues once the world fits. After any other failure it has
+	// stopped, but the recorded ticks are kept.
 	Err error `json:"-"`
 }
 
@@ -98,6 +98,7 @@ func Start(d *debugcore.Debugger, options Options) (*Recorder, error) {
 		options:   options,
 		last:      tape.Moment{Tick: tape.BeforeTicks},
 		closing:   make(chan struct{}),
+		marks:     map[string]int{},
 		saved:     map[string]os.FileInfo{},
 	}
 	if d == nil {
@@ -135,9 +136,14 @@ func RecorderOf(d *debugcore.Debugger) *Recorder {
 // returns other errors unchanged.
 func (r *Recorder) explain(err error) error {
 	if large, ok := errors.AsType[*ring.TooLargeError](err); ok {
-		return fmt.Errorf("one copy of the world needs at least %s, and Memory is %s; "+
-			"raise that, or record less with Only, Except or debugcore.WithClosed",
-			human.Bytes(large.Need), human.Bytes(r.options.Memory))
+		need, memory := human.Bytes(large.Need), human.Bytes(r.options.Memory)
+		if need == memory {
+			need = "a little more than " + memory
+		} else {
+			need = "at least " + need
+		}
+		return fmt.Errorf("one copy of the world needs %s, and Memory is %s; "+
+			"raise that, or record less with Only, Except or debugcore.WithClosed", need, memory)
 	}
 	return err
 }
@@ -157,7 +163,9 @@ func (r *Recorder) Status() Status {
 		status.Running = true
 	}
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
-	status.FileBytes = r.fileBytes.Load()
+	if r.file != nil {
+		status.FileBytes = r.file.bytes.Load()
+	}
 	return status
 }
 
@@ -190,8 +198,8 @@ func (r *Recorder) Stop() error {
 		r.loop.StopRecorder()
 		close(r.closing)
 	})
-	if r.fileDone != nil {
-		<-r.fileDone
+	if r.file != nil {
+		<-r.file.done
 	}
 	r.saves.Wait()
 	return r.Status().Err

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -174,24 +173,6 @@ func TestAWorldTooLargeIsRefusedWithAdvice(t *testing.T) {
 	require.Regexp(t, advice, err)
 	requireContents(t, p.path("earlier.mdrec"), outfile.RecordingMagic)
 	require.NoError(t, p.start(Options{Memory: scantMemory, Except: []string{"Map"}}).Close())
-
-	for name, grow := range map[string]func(*pasture){
-		"columns":    func(p *pasture) { ark.AddResource(p.world, &Map{}) },
-		"references": func(p *pasture) { p.barn.Stock = map[string]int16{strings.Repeat("x", 16<<20): 1} },
-	} {
-		t.Run(name, func(t *testing.T) {
-			p := newPasture(t, 5)
-			rec := p.start(Options{Memory: scantMemory, Path: p.path("all.mdrec")})
-			p.run(3)
-			grow(p)
-			p.run(2)
-			require.Regexp(t, "stopped at tick 4: .*"+advice, rec.Status().Err)
-			require.Equal(t, 1, strings.Count(p.logged(), "\n"))
-			p.requireTicks(rec.Recording, 1, 3)
-			require.Error(t, rec.Close())
-			p.requireTicks(p.open("all.mdrec"), 1, 3)
-		})
-	}
 }
 
 func TestWrongOptionsAreNamed(t *testing.T) {
@@ -308,7 +289,7 @@ func TestClosingTheDebuggerKeepsTheTicksAndEndsTheFile(t *testing.T) {
 	rec := p.start(Options{Path: p.path("all.mdrec")})
 	p.run(3)
 	require.NoError(t, p.d.Close())
-	<-rec.fileDone
+	<-rec.file.done
 	require.Empty(t, p.open("all.mdrec").Info().Damage)
 	p.everywhere(rec, func(r *Recording) { p.requireTicks(r, 1, 3) })
 }

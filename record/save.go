@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// A host may re-arm a tripwire each time that it trips. These limits bound the cost of doing so.
+	// A host may re-arm a tripwire, or recover from a panic, in every tick. These limits bound the cost of doing so.
 	maxTripFiles = 16
-	maxMarks     = 1024
+	maxMarks     = 65_536 // of one kind
+	maxLongMarks = 1024   // trips, and panics with their whole stacks
 	maxMarkBytes = 1024
 )
 
@@ -38,8 +39,8 @@ func (r *Recorder) Save(path string) error {
 // beginSave pins the ticks that are in memory now, and returns a function that writes them to path. The
 // ticks stay pinned until that function has run, so it must be called.
 func (r *Recorder) beginSave(path string) (save func() error, err error) {
-	if r.isPath(path) {
-		return nil, fmt.Errorf("cannot save to %q: that is the recorder's Path, which has every tick already", path)
+	if err := r.checkSavePath(path); err != nil {
+		return nil, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -53,15 +54,28 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	return func() error {
 		defer r.saves.Done()
 		defer follower.Stop()
-		if _, _, ok := r.everyRun().Ends(); !ok {
-			if r.Status().Recorded > 0 {
-				return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; "+
-					"give it more Memory", path)
-			}
-			return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
+		if err := r.checkHasTick(path); err != nil {
+			return err
 		}
 		return r.writeFile(path, func(out io.Writer) error { return r.writeAll(out, follower, held) })
 	}, nil
+}
+
+func (r *Recorder) checkSavePath(path string) error {
+	if r.isPath(path) {
+		return fmt.Errorf("cannot save to %q: that is the recorder's Path, which has every tick already", path)
+	}
+	return nil
+}
+
+func (r *Recorder) checkHasTick(path string) error {
+	if _, _, ok := r.everyRun().Ends(); ok {
+		return nil
+	}
+	if r.Status().Recorded > 0 {
+		return fmt.Errorf("cannot save to %q: the recorder no longer holds the end of any tick; give it more Memory", path)
+	}
+	return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 }
 
 // writeFile writes a whole file. Saves run one at a time, because the memory limit reserves buffers for only one.
@@ -117,16 +131,29 @@ func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end 
 	return nil
 }
 
-// mark notes an event at the latest tick. Once there are maxMarks marks, trips are no longer noted.
+// mark notes an event at the latest tick.
 func (r *Recorder) mark(mark tape.Mark) {
 	r.mu.Lock()
 	mark.Run = r.last.Run
 	mark.Tick = r.last.Tick
 	r.mu.Unlock()
-	if mark.Kind != tape.TripMark || len(r.ring.Definitions().Marks) < maxMarks {
-		mark.Text = printable.CleanWithin(mark.Text, maxMarkBytes)
-		r.ring.Mark(mark)
+	r.addMark(mark)
+}
+
+// addMark adds a mark, unless there are too many of its kind.
+func (r *Recorder) addMark(mark tape.Mark) {
+	r.mu.Lock()
+	r.marks[mark.Kind]++
+	count := r.marks[mark.Kind]
+	r.mu.Unlock()
+	if count > maxMarks || count > maxLongMarks && mark.Kind == tape.TripMark {
+		return
 	}
+	if count > maxLongMarks {
+		mark.Stack = printable.CleanLinesWithin(mark.Stack, maxMarkBytes)
+	}
+	mark.Text = printable.CleanWithin(mark.Text, maxMarkBytes)
+	r.ring.Mark(mark)
 }
 
 // report logs the outcome of an automatic save.
@@ -152,7 +179,7 @@ func (t *ticker) saveTrip(tick int64) {
 		path = outfile.Numbered(path, "", t.trips)
 	}
 	what := fmt.Sprintf("the ticks up to the trip at %d", tick)
-	if t.afterGap {
+	if t.gap.open {
 		what = fmt.Sprintf("the ticks before the trip at %d, which was skipped", tick)
 	}
 	r := t.Recorder // so that the goroutine does not keep the ticker alive

@@ -185,7 +185,7 @@ func TestSkippedTicksAreAGap(t *testing.T) {
 	require.Equal(t, 1, strings.Count(p.logged(), "so ticks are skipped"))
 	require.Contains(t, p.logged(), fmt.Sprintf("the ticks before the trip at %d, which was skipped", p.tick-2))
 	p.everywhere(rec, func(r *Recording) {
-		require.Equal(t, []Gap{{p.tick - 6, p.tick - 1}}, r.Info().Runs[0].Gaps)
+		require.Equal(t, []Gap{{p.tick - 6, p.tick - 1, "the disk was behind"}}, r.Info().Runs[0].Gaps)
 		for _, tick := range []int64{p.tick, p.tick - 6, p.tick - 1} {
 			look, err := lookAt(r, tick)
 			require.Equal(t, p.looks[tick], look, err)
@@ -194,4 +194,30 @@ func TestSkippedTicksAreAGap(t *testing.T) {
 		require.ErrorIs(t, err, ErrNoTick)
 		require.ErrorContains(t, err, "since it was skipped")
 	})
+}
+
+func TestSavingRecentTicksNeverMakesTickWait(t *testing.T) {
+	p := newPasture(t, 10_000)
+	rec := p.start(Options{Memory: 2 * scantMemory})
+	for oldest := int64(1); oldest == 1; oldest, _ = rec.Ticks() {
+		p.run(1)
+	}
+	for _, name := range []string{"a.mdrec", "b.mdrec", "c.mdrec"} {
+		saved := make(chan error, 1)
+		asked := p.tick
+		go func() { saved <- rec.SaveRecent(p.path(name)) }()
+		for len(saved) == 0 {
+			p.run(1)
+		}
+		require.NoError(t, <-saved)
+		r := p.open(name)
+		first, last := r.Ticks()
+		require.GreaterOrEqual(t, last, asked)
+		p.requireTicks(r, first, last)
+	}
+	require.Zero(t, rec.Status().Waited)
+
+	require.NoError(t, rec.SaveRecent(p.path("paused.mdrec")))
+	first, last := rec.Ticks()
+	p.requireTicks(p.open("paused.mdrec"), first, last)
 }

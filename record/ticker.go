@@ -47,12 +47,16 @@ type ticker struct {
 	// runHasTicks means that a tick of the current run has been recorded. If none has, the next run reuses this
 	// run's number.
 	runHasTicks bool
-	// afterGap and afterReset wait for the next moment that is recorded.
-	afterGap, afterReset bool
-	resets               int // of the world, when it was last read
+	// gap and afterReset wait for the next moment that is recorded.
+	gap        gap
+	afterReset bool
+	resets     int // of the world, when it was last read
 
-	wasBehind bool // the disk has been behind before, and that has been logged
-	trips     int
+	waiter *fileWaiter // nil if Tick never waits for a file
+	trips  int
+
+	loggedBehind, loggedLag bool
+	loggedGaps              int
 
 	names []string          // the names of all systems so far
 	times []tape.SystemTime // the systems' times in the last tick
@@ -75,6 +79,10 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 		if err := t.startFile(); err != nil {
 			return nil, err
 		}
+	}
+	if t.file != nil && !t.options.SkipWhenBehind {
+		t.waiter = &fileWaiter{file: t.file, due: 1}
+		t.waiter.waitFor(1) // the starting state is a whole key, which takes longer than any tick will
 	}
 	player := &replay.Player{Tape: t.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
 	t.Recording = &Recording{past: past.Live(player), options: []debugcore.Option{forPast}, recorder: t.Recorder}
@@ -117,7 +125,7 @@ func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 
 // SystemEnded implements [loop.Recorder].
 func (t *ticker) SystemEnded(ended loop.SystemEnd) {
-	if t.afterGap {
+	if t.gap.open {
 		return // after a gap, recording resumes only at the end of a tick
 	}
 	// Between ticks, record only if something changed. Empty moments would evict real ticks. But a pause may be over
@@ -152,12 +160,31 @@ func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 		t.recordTick(tick, last)
 	}
 	t.inTick = false
+	t.keepFileUp()
+}
+
+// keepFileUp waits until the file at Options.Path lacks at most the tick that has just ended.
+func (t *ticker) keepFileUp() {
+	if t.waiter == nil {
+		return
+	}
+	_, end := t.ring.Span()
+	if waited := t.waiter.keepUp(end); waited > 0 {
+		t.addTime(waited, waited)
+	}
+	if t.waiter.lagging {
+		t.logOnce(&t.loggedLag, "the disk has stalled at tick %d, so ticks wait in memory, where a kill would lose them")
+	}
 }
 
 // recordRepeat is for a Tick that repeats the number of the last, as in a pause. It adds no tick, but it keeps
 // whatever has changed as a moment of that tick.
 func (t *ticker) recordRepeat(last tape.System) {
-	if !t.recorded || t.afterGap {
+	if !t.tried {
+		return // Every leaves this tick out
+	}
+	if !t.recorded {
+		t.record(tape.Moment{System: last}, capture.Always)
 		return
 	}
 	keep := capture.IfChanged
@@ -206,12 +233,29 @@ func (t *ticker) startRun() {
 	}
 }
 
-// record adds a moment and updates the status. It reports whether the moment was added. Any failure, other than a
-// skip because the disk is behind, stops the recording.
+// record adds a moment and updates the status. It reports whether the moment was added.
 func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
-	if t.capturer == nil {
-		return false
+	added := t.capturer != nil && !t.gap.isResting() && t.tryToRecord(header, keep)
+	if header.Partial {
+		return added
 	}
+	t.mu.Lock()
+	if added {
+		t.status.Recorded++
+	}
+	if added && t.tried {
+		t.status.Skipped-- // a repeat of the tick has made up for it
+	} else if !added && !t.tried {
+		t.status.Skipped++
+	}
+	t.mu.Unlock()
+	t.tried = true
+	t.recorded = added
+	t.runHasTicks = t.runHasTicks || added
+	return added
+}
+
+func (t *ticker) tryToRecord(header tape.Moment, keep capture.Keep) bool {
 	start := time.Now()
 	var waited time.Duration
 	err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error {
@@ -219,41 +263,24 @@ func (t *ticker) record(header tape.Moment, keep capture.Keep) bool {
 		waited, err = t.capture(s, header, keep)
 		return err
 	})
-	if errors.Is(err, capture.ErrNotKept) {
-		t.addTime(start, waited)
-		return false
+	cost := time.Since(start)
+	t.addTime(cost, waited)
+	if waited > 0 {
+		t.logOnce(&t.loggedBehind,
+			"the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind")
 	}
-	skipped := errors.Is(err, ring.ErrBehind)
-	endOfTick := !header.Partial
-	t.afterGap = skipped
-	if endOfTick {
-		t.tried = true
-		t.recorded = err == nil
-		t.runHasTicks = t.runHasTicks || err == nil
-	}
-
-	t.addTime(start, waited)
-	t.mu.Lock()
-	if endOfTick && skipped {
-		t.status.Skipped++
-	} else if endOfTick && err == nil {
-		t.status.Recorded++
-	}
-	t.mu.Unlock()
-
-	if (skipped || waited > 0) && !t.wasBehind {
-		t.logBehind(skipped)
-	}
-	if err != nil && !skipped {
-		t.stop(err)
+	if err == nil {
+		t.closeGap()
+	} else if !errors.Is(err, capture.ErrNotKept) {
+		t.noteMissed(header, err, cost)
 	}
 	return err == nil
 }
 
-func (t *ticker) addTime(start time.Time, waited time.Duration) {
+func (t *ticker) addTime(spent, waited time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.status.Time += time.Since(start)
+	t.status.Time += spent
 	t.status.Waited += waited
 }
 
@@ -261,12 +288,12 @@ func (t *ticker) addTime(start time.Time, waited time.Duration) {
 func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.Keep) (time.Duration, error) {
 	header.Run = t.run
 	header.Tick = t.tick
-	header.AfterGap = t.afterGap
+	header.AfterGap = t.gap.open
 	header.AfterReset = t.afterReset
-	if !t.options.EachSystem || t.afterGap {
+	if !t.options.EachSystem || t.gap.open {
 		header.System = 0 // more than one system has run since the last moment
 	}
-	if t.afterReset {
+	if t.afterReset || t.gap.open {
 		keep = capture.Always
 	}
 	t.capturer.SetSystems(t.names, t.times)
@@ -275,26 +302,6 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 		t.afterReset = false
 	}
 	return waited, err
-}
-
-// tickForLog is the last tick, or 0 before the first.
-func (t *ticker) tickForLog() int64 { return max(t.tick, 0) }
-
-func (t *ticker) logBehind(skipped bool) {
-	t.wasBehind = true
-	if skipped {
-		t.log("the disk is behind the recorder at tick %d, so ticks are skipped", t.tickForLog())
-		return
-	}
-	t.log("the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind",
-		t.tickForLog())
-}
-
-func (t *ticker) stop(cause error) {
-	t.capturer = nil
-	if !errors.Is(cause, tape.ErrClosed) && !errors.Is(cause, loop.ErrClosed) {
-		t.fail(fmt.Errorf("recording stopped at tick %d: %w", t.tickForLog(), t.explain(cause)))
-	}
 }
 
 // Tripped implements [loop.Recorder].

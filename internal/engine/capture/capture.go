@@ -118,6 +118,10 @@ func (c *Capturer) Capture(
 	return c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
 		if err := c.readWorld(dst, guesses, pool); err != nil {
+			if _, tooLarge := errors.AsType[*ring.TooLargeError](err); tooLarge {
+				c.heap = nil
+				c.flattener.DropHeap()
+			}
 			return moment, err
 		}
 		if keep == IfChanged && !c.changed.Load() && dst.HasPrevious() {
@@ -144,7 +148,7 @@ func (c *Capturer) readWorld(dst *ring.Capture, guesses *spec.Guesses, pool *par
 	c.heap, fits = c.flattener.Finish()
 	if !fits {
 		// The heap counts twice, since the shadow would need a copy of it too.
-		return dst.TooLarge(c.bytes() + c.flattener.Bytes())
+		return dst.TooLarge(c.bytes() + c.flattener.HeapGrowth())
 	}
 	if err := c.updateDefinitions(dst.Definitions(), guesses); err != nil {
 		return err

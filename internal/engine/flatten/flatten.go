@@ -69,6 +69,12 @@ func (f *Flattener) Finish() (heap []byte, ok bool) {
 	}
 }
 
+// DropHeap frees the heap after a tick that was too large, so that the next starts afresh.
+func (f *Flattener) DropHeap() { f.heap.drop() }
+
+// HeapGrowth returns how much longer the heap of this tick is than that of the last one that was finished.
+func (f *Flattener) HeapGrowth() int64 { return f.heap.growth() }
+
 // End drops all pointers into the world. It must follow every Begin, even if Finish is never called.
 func (f *Flattener) End() {
 	clear(f.heap.pending)

@@ -32,6 +32,8 @@ type heap struct {
 	freeCount    int
 	scratchBytes int64
 	limit        int64
+	// recordedBytes is the length of the last image that was finished.
+	recordedBytes int64
 }
 
 // objectKey identifies an object from tick to tick. The address is a plain number, so it keeps nothing
@@ -63,13 +65,18 @@ func (h *heap) begin(limit int64) {
 	const small = 1 << 20
 	mostlyHoles := h.end > small && h.reachedBytes < h.end/4
 	if h.byKey == nil || mostlyHoles {
-		*h = heap{end: firstOffset, byKey: map[objectKey]int32{}, free: map[int64][]int64{}}
+		h.drop()
+		h.byKey = map[objectKey]int32{}
+		h.free = map[int64][]int64{}
 	}
 	h.tick++
 	h.reached = 0
 	h.reachedBytes = 0
 	h.limit = limit
 }
+
+// drop frees all objects.
+func (h *heap) drop() { *h = heap{end: firstOffset, recordedBytes: h.recordedBytes} }
 
 func (h *heap) bytes() int64 {
 	const (
@@ -84,6 +91,12 @@ func (h *heap) bytes() int64 {
 		perPending*int64(cap(h.pending)) +
 		perFree*int64(h.freeCount)
 }
+
+// growth returns how much more room a copy of the image needs than that of the last.
+func (h *heap) growth() int64 { return max(h.end-h.recordedBytes, 0) }
+
+// isOverLimit also counts the growth of the caller's copy, so that an image that could not be kept is never made.
+func (h *heap) isOverLimit() bool { return h.bytes()+h.growth() > h.limit }
 
 // placeList returns the offset of a list of values, and queues them to be copied. If p is nil, the list
 // is the bytes of a string.
@@ -128,7 +141,7 @@ func (h *heap) placeMap(v types.Value, p *Plan) uint64 {
 func (h *heap) place(key objectKey, size int64) (offset, queued int64) {
 	i, known := h.byKey[key]
 	if !known || h.objects[i].capacity < size {
-		if h.bytes() > h.limit {
+		if h.isOverLimit() {
 			return emptyOffset, size
 		}
 		i = int32(len(h.objects))
@@ -165,7 +178,7 @@ func (h *heap) allocate(key objectKey, size int64) object {
 // nextCopy removes and returns a pending copy, after growing the image to have room for it. It reports
 // false if none is left, or if the heap is over its limit.
 func (h *heap) nextCopy() (pendingCopy, bool) {
-	if len(h.pending) == 0 || h.bytes() > h.limit {
+	if len(h.pending) == 0 || h.isOverLimit() {
 		return pendingCopy{}, false
 	}
 	if missing := int(h.end) - len(h.image); missing > 0 {
@@ -181,7 +194,7 @@ func (h *heap) nextCopy() (pendingCopy, bool) {
 // finish frees the objects that were not reached in this tick, and returns the image. The bytes of freed
 // objects stay in the image, since zeroing them would only add to the delta.
 func (h *heap) finish() (image []byte, ok bool) {
-	if h.bytes() > h.limit {
+	if h.isOverLimit() {
 		h.pending = nil
 		return nil, false
 	}
@@ -205,5 +218,6 @@ func (h *heap) finish() (image []byte, ok bool) {
 		h.free[o.capacity] = append(h.free[o.capacity], o.offset)
 		h.freeCount++
 	}
+	h.recordedBytes = int64(len(h.image))
 	return h.image, true
 }

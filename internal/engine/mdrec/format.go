@@ -55,11 +55,19 @@ func countObjects(count *int, text []byte) error {
 	return nil
 }
 
+// definitions is the payload of a definitions record.
+type definitions struct {
+	tape.Definitions
+	SpreadKeys []spreadKey `json:"spread_keys,omitempty"`
+}
+
 // The kinds of record.
 const (
 	definitionsRecord = 'D'
 	blockRecord       = 'B'
 	momentRecord      = 'M'
+	partBlockRecord   = 'b' // a block of a part of a spread key
+	partRecord        = 'P'
 	indexRecord       = 'I'
 	endRecord         = 'E'
 )
@@ -139,8 +147,9 @@ func parseMoment(data []byte, offset int64) entry {
 	return entry{Moment: moment, offset: offset, flags: flags}
 }
 
-// block describes one of the block records that a moment lists.
+// block describes one of the block records that a moment or a part of a key lists.
 type block struct {
+	kind        uint32
 	first, last tape.ChunkID
 	length      uint32 // of the whole record
 	offset      int64

@@ -1,7 +1,6 @@
 package mdrec
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -18,49 +17,61 @@ type keyBuffers struct {
 
 const keyBatchBytes = 8 * tape.ChunkBytes
 
-// writeKey writes the patches that build a moment from all zeros.
-func (w *Writer) writeKey(source tape.Tape, number int64) error {
+// afterLastChunk is higher than the ID of any chunk.
+const afterLastChunk = tape.ChunkID(math.MaxUint64)
+
+// writeKey writes the patches that build a moment from all zeros, starting at a chunk. It stops once it has covered
+// limit bytes of the world. It returns how many it has covered, and the chunk to go on with, or afterLastChunk.
+func (w *Writer) writeKey(source tape.Tape, number int64, start tape.ChunkID, limit int64) (int64, tape.ChunkID) {
 	k := &w.key
 	if k.data == nil {
 		k.data = make([]byte, 0, keyBatchBytes)
 		k.zeros = make([]byte, tape.ChunkBytes)
 	}
 	state, err := k.state.Read(source, number, &w.defined, math.MaxInt64)
-	if err != nil {
-		return err
-	}
-	for track := range tape.StateTrack {
+	w.fail(err)
+	var covered int64
+	for track := start.Track(); track < tape.StateTrack && w.err == nil; track++ {
 		for stream := range k.state.Streams(track, &w.defined) {
 			id := stream.Start
 			for left := tape.Padded(int(stream.Bytes)); left > 0; left -= tape.ChunkBytes {
-				size := min(left, tape.ChunkBytes)
-				if len(k.data)+size > cap(k.data) {
-					if err := w.writeKeyBatch(source, number); err != nil {
-						return err
-					}
+				if id >= start && covered >= limit {
+					w.writeKeyBatch(source, number)
+					return covered, id
 				}
-				start := len(k.data)
-				k.data = k.data[:start+size]
-				k.batch = append(k.batch, tape.Window{Start: id, Data: k.data[start:]})
+				if id >= start {
+					size := min(left, tape.ChunkBytes)
+					w.addToKeyBatch(source, number, id, size)
+					covered += int64(size)
+				}
 				id++
 			}
 		}
 	}
-	err = w.writeKeyBatch(source, number)
+	w.writeKeyBatch(source, number)
 	w.addWindows(state)
-	return err
+	return covered, afterLastChunk
+}
+
+func (w *Writer) addToKeyBatch(source tape.Tape, number int64, id tape.ChunkID, size int) {
+	k := &w.key
+	if len(k.data)+size > cap(k.data) {
+		w.writeKeyBatch(source, number)
+	}
+	start := len(k.data)
+	k.data = k.data[:start+size]
+	k.batch = append(k.batch, tape.Window{Start: id, Data: k.data[start:]})
 }
 
 // writeKeyBatch restores the current batch of windows, writes their patches, and empties the batch.
-func (w *Writer) writeKeyBatch(source tape.Tape, number int64) error {
+func (w *Writer) writeKeyBatch(source tape.Tape, number int64) {
 	k := &w.key
-	err := source.Restore(k.batch, tape.NoMoment, number)
-	if err == nil {
+	if w.err == nil {
+		w.fail(source.Restore(k.batch, tape.NoMoment, number))
 		w.addWindows(k.batch)
 	}
 	k.batch = k.batch[:0]
 	k.data = k.data[:0]
-	return cmp.Or(err, w.err)
 }
 
 // addWindows adds the patches that build the windows from all zeros. As a side effect, it zeroes the

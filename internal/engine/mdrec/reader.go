@@ -23,8 +23,10 @@ type Reader struct {
 
 	defined tape.Definitions
 	moments []entry
-	keys    []int64 // the numbers of the moments that have a key
+	keys    []int64 // the numbers of the moments that have a whole key
 	breaks  []int64 // the numbers of the moments that have no delta
+
+	spreadKeys []spreadKey
 }
 
 // NewReader reads a file's index. If the index is missing or damaged, it scans the records instead.
@@ -141,11 +143,16 @@ func (r *Reader) addEntries(entries []entry) error {
 		if err := countObjects(&objects, text); err != nil {
 			return err
 		}
-		var added tape.Definitions
+		var added definitions
 		if err := json.Unmarshal(text, &added); err != nil {
 			return damaged(e.offset, fmt.Sprintf("%.200q", err))
 		}
-		r.defined.Add(added)
+		r.defined.Add(added.Definitions)
+		for _, key := range added.SpreadKeys {
+			if !r.addSpreadKey(key) {
+				return damaged(e.offset, "the parts of a key are out of order")
+			}
+		}
 		end += int64(len(text))
 	}
 	return nil

@@ -9,13 +9,12 @@ import (
 
 // route is a way to reach a moment: start at another moment, and apply the deltas in between.
 type route struct {
-	from    int64
+	from    keyPlace
 	cost    int64 // measured in deltas applied
 	readKey bool  // start by reading the key of from; otherwise the windows already hold that moment
 }
 
-// Restore implements [tape.Tape]. It takes the cheapest route, and tries the others if that one is
-// damaged. If all routes fail, it returns the first error.
+// Restore implements [tape.Tape]. It restores together the chunks that have the same keys.
 func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 	if _, err := r.Moment(to); err != nil {
 		return err
@@ -28,8 +27,26 @@ func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 		b = &buffers{patches: make([]byte, 0, maxBlockBytes)}
 	}
 	defer r.buffers.Put(b)
+	for start := windows[0].Start; len(windows) > 0; {
+		near := r.keysNear(start, to)
+		b.windows = tape.Clip(b.windows[:0], windows, start, near.end)
+		err := r.takeRoute(b, b.windows, r.routes(near, from, to), to)
+		clear(b.windows)
+		if err != nil {
+			return err
+		}
+		windows = tape.SkipBefore(windows, near.end)
+		if len(windows) > 0 {
+			start = max(near.end, windows[0].Start)
+		}
+	}
+	return nil
+}
+
+// takeRoute takes the first route, and tries the others if that one is damaged. If all fail, it returns the first error.
+func (r *Reader) takeRoute(b *buffers, windows []tape.Window, routes []route, to int64) error {
 	var firstErr error
-	for _, way := range r.routes(from, to) {
+	for _, way := range routes {
 		err := r.follow(b, windows, way, to)
 		if err == nil {
 			return nil
@@ -41,29 +58,20 @@ func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 
 // routes lists the routes to moment to, cheapest first. A route starts at the previous key, at the
 // next key, or at moment from, which the windows hold.
-func (r *Reader) routes(from, to int64) []route {
-	next, exact := slices.BinarySearch(r.keys, to)
-	if exact {
-		next++
-	}
-	hasNextKey := next < len(r.keys)
-	previousKey := r.keys[next-1]
-	nextKey := int64(len(r.moments))
-	if hasNextKey {
-		nextKey = r.keys[next]
-	}
+func (r *Reader) routes(near nearbyKeys, from, to int64) []route {
 	// The writer spaces keys by their size, so the distance between two keys tells what one costs.
-	keyCost := 1 + (nextKey-previousKey)/keySpacing
-	routes := []route{{from: previousKey, cost: keyCost + to - previousKey, readKey: true}}
-	if hasNextKey && r.connected(to, nextKey) {
-		routes = append(routes, route{from: nextKey, cost: keyCost + nextKey - to, readKey: true})
+	previous, next := near.previous.moment, near.next.moment
+	keyCost := 1 + (next-previous)/keySpacing
+	routes := []route{{from: near.previous, cost: keyCost + to - previous, readKey: true}}
+	if next < int64(len(r.moments)) && r.connected(to, next) {
+		routes = append(routes, route{from: near.next, cost: keyCost + next - to, readKey: true})
 	}
 	slices.SortFunc(routes, func(a, b route) int { return cmp.Compare(a.cost, b.cost) })
 
 	// The route from the windows' own moment can only come first, since any other overwrites them.
 	cost := max(from-to, to-from)
 	if from != tape.NoMoment && cost <= routes[0].cost && r.connected(min(from, to), max(from, to)) {
-		routes = slices.Insert(routes, 0, route{from: from, cost: cost})
+		routes = slices.Insert(routes, 0, route{from: keyPlace{moment: from}, cost: cost})
 	}
 	return routes
 }
@@ -78,6 +86,7 @@ func (r *Reader) connected(earlier, later int64) bool {
 type buffers struct {
 	record, patches []byte
 	blocks          []block
+	windows         []tape.Window
 }
 
 // follow brings the windows to moment to along a route.
@@ -86,7 +95,7 @@ func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) 
 		for _, w := range windows {
 			clear(w.Data)
 		}
-		_, key, err := r.blocksOf(b, way.from)
+		key, err := r.keyBlocks(b, way.from)
 		if err != nil {
 			return err
 		}
@@ -94,7 +103,7 @@ func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) 
 			return err
 		}
 	}
-	for n := min(way.from, to) + 1; n <= max(way.from, to); n++ {
+	for n := min(way.from.moment, to) + 1; n <= max(way.from.moment, to); n++ {
 		delta, _, err := r.blocksOf(b, n)
 		if err != nil {
 			return err
@@ -117,7 +126,7 @@ func (r *Reader) applyBlocks(b *buffers, windows []tape.Window, blocks []block) 
 			continue
 		}
 		var err error
-		b.record, err = r.readRecord(b.record, blockRecord, next.offset)
+		b.record, err = r.readRecord(b.record, next.kind, next.offset)
 		if err != nil {
 			return err
 		}
@@ -146,26 +155,34 @@ func (r *Reader) blocksOf(b *buffers, moment int64) (delta, key []block, err err
 		return nil, nil, damaged(e.offset, "a tick's record is not the one in the index")
 	}
 
-	// The blocks stand right before the moment's record, so their lengths give their offsets.
+	start := b.listBlocks(blockRecord, b.record[listOffset:], e.offset)
+	deltaBlocks := int64(order.Uint32(b.record[momentBytes:]))
+	overlapsPrevious := moment > 0 && start <= r.moments[moment-1].offset
+	if deltaBlocks > int64(len(b.blocks)) || overlapsPrevious {
+		return nil, nil, damaged(e.offset, "a tick lists blocks that are not its own")
+	}
+	return b.blocks[:deltaBlocks], b.blocks[deltaBlocks:], nil
+}
+
+// listBlocks parses a list into b.blocks, and returns the offset of the first block. The blocks stand right before the
+// record that lists them, so their lengths give their offsets.
+func (b *buffers) listBlocks(kind uint32, list []byte, recordOffset int64) (start int64) {
 	b.blocks = b.blocks[:0]
-	offset := e.offset
-	for data := range slices.Chunk(b.record[listOffset:], blockEntryBytes) {
+	start = recordOffset
+	for data := range slices.Chunk(list, blockEntryBytes) {
 		next := block{
+			kind:   kind,
 			first:  tape.ChunkID(order.Uint64(data)),
 			last:   tape.ChunkID(order.Uint64(data[8:])),
 			length: order.Uint32(data[16:]),
 		}
 		b.blocks = append(b.blocks, next)
-		offset -= next.fileBytes()
+		start -= next.fileBytes()
 	}
-	deltaBlocks := int64(order.Uint32(b.record[momentBytes:]))
-	overlapsPrevious := moment > 0 && offset <= r.moments[moment-1].offset
-	if deltaBlocks > int64(len(b.blocks)) || overlapsPrevious {
-		return nil, nil, damaged(e.offset, "a tick lists blocks that are not its own")
-	}
+	offset := start
 	for i := range b.blocks {
 		b.blocks[i].offset = offset
 		offset += b.blocks[i].fileBytes()
 	}
-	return b.blocks[:deltaBlocks], b.blocks[deltaBlocks:], nil
+	return start
 }

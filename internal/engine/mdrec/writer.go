@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -37,6 +38,9 @@ const (
 
 // Writer appends moments to a file. After an error, all of its methods return that error.
 type Writer struct {
+	// SpreadsKeys keeps any one moment from taking much longer to write than the others; see spread.go.
+	SpreadsKeys bool
+
 	out     *bufio.Writer
 	offset  int64
 	err     error
@@ -45,17 +49,21 @@ type Writer struct {
 	defined tape.Definitions // the definitions written so far
 	objects int              // the number of JSON objects in them
 
-	lastKey       int64 // the number of the last moment with a key
-	keyBytes      int64 // the size of that key, or 0 before the first
-	bytesSinceKey int64 // the size of the deltas since that key
+	moments       int64 // written so far
+	lastKey       int64 // the source's number for the last moment that has a key, or the start of one
+	bytesSinceKey int64 // the size of the deltas since that moment
+	keyBytes      int64 // the size of the last complete key, or 0 before the first
+	keyWorldBytes int64 // the size of the world that it covers
 	key           keyBuffers
+	spread        spreadProgress
 
 	index     []byte // the payload of the next index record
 	lastIndex int64  // the offset of the last index record
 
 	patches     []byte       // the contents of the next block
 	first, last tape.ChunkID // of those patches
-	blocks      []byte       // the current moment's list of blocks
+	blocks      []byte       // the list of blocks of the current moment, or part of a key
+	blockKind   uint32       // their kind of record
 	payload     []byte       // a buffer for a block record or a moment record
 }
 
@@ -108,7 +116,7 @@ func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) err
 	}
 	e := entry{Moment: moment, flags: flagsOf(moment)}
 
-	w.blocks = w.blocks[:0]
+	w.startBlocks(blockRecord)
 	if delta != nil && w.keyBytes > 0 {
 		start := w.offset
 		for _, patches := range delta {
@@ -120,13 +128,14 @@ func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) err
 	}
 	deltaBlocks := len(w.blocks) / blockEntryBytes
 
-	if e.flags&hasDelta == 0 || w.keyIsDue(source, number) {
-		start := w.offset
-		w.fail(w.writeKey(source, number))
-		w.endBlock()
+	keyIsDue := !w.spread.active && w.keyIsDue(source, number)
+	switch {
+	case e.flags&hasDelta == 0 || keyIsDue && !w.maySpread():
+		w.writeWholeKey(source, number)
 		e.flags |= hasKey
+	case keyIsDue:
+		w.spread = spreadProgress{active: true, parts: w.spread.parts[:0]}
 		w.lastKey = number
-		w.keyBytes = max(w.offset-start, 1)
 		w.bytesSinceKey = 0
 	}
 
@@ -135,7 +144,21 @@ func (w *Writer) WriteMoment(source tape.Tape, number int64, delta [][]byte) err
 	w.payload = append(w.payload, w.blocks...)
 	e.offset = w.writeRecord(momentRecord, w.payload)
 	w.addToIndex(e)
+	w.moments++
+	if w.spread.active {
+		w.writeKeyPart(source, number)
+	}
 	return w.err
+}
+
+func (w *Writer) writeWholeKey(source tape.Tape, number int64) {
+	start := w.offset
+	w.keyWorldBytes, _ = w.writeKey(source, number, 0, math.MaxInt64)
+	w.endBlock()
+	w.lastKey = number
+	w.keyBytes = max(w.offset-start, 1)
+	w.bytesSinceKey = 0
+	w.spread.active = false
 }
 
 func (w *Writer) keyIsDue(source tape.Tape, number int64) bool {
@@ -151,11 +174,21 @@ func (w *Writer) writeDefinitions(defined tape.Definitions) {
 		return
 	}
 	w.defined = defined
+	w.writeJSON(definitions{Definitions: added})
+}
+
+func (w *Writer) writeJSON(added definitions) {
 	text, err := json.Marshal(added)
 	w.fail(err)
 	w.fail(countObjects(&w.objects, text))
 	offset := w.writeRecord(definitionsRecord, text)
 	w.addToIndex(entry{offset: offset, flags: isDefinitions})
+}
+
+// startBlocks begins a list of blocks.
+func (w *Writer) startBlocks(kind uint32) {
+	w.blocks = w.blocks[:0]
+	w.blockKind = kind
 }
 
 // addPatches adds patches to the current block, and starts new blocks as needed.
@@ -177,7 +210,7 @@ func (w *Writer) addPatches(patches []byte) {
 func (w *Writer) endBlock() {
 	if len(w.patches) > 0 && w.err == nil {
 		w.payload, w.err = compress(w.payload, w.patches)
-		w.writeRecord(blockRecord, w.payload)
+		w.writeRecord(w.blockKind, w.payload)
 		w.blocks = order.AppendUint64(w.blocks, uint64(w.first))
 		w.blocks = order.AppendUint64(w.blocks, uint64(w.last))
 		w.blocks = order.AppendUint32(w.blocks, uint32(recordHeaderBytes+len(w.payload)))

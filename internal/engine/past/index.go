@@ -1,6 +1,8 @@
 package past
 
 import (
+	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -142,6 +144,7 @@ func (x *index) closeOpen() {
 	case sameRun && x.open.number <= x.latest.number:
 		x.latest.last = x.open.last
 		x.latest.state = x.open.state
+		x.latest.afterGap = x.latest.afterGap || x.open.afterGap
 		return
 	}
 	if x.hasLatest {
@@ -175,4 +178,21 @@ func (x *index) endsInPanic(marks []tape.Mark) bool {
 	return x.lastHeader.Panic || slices.ContainsFunc(marks, func(mark tape.Mark) bool {
 		return mark.Kind == tape.PanicMark && mark.Run == x.lastHeader.Run && mark.Tick == x.lastHeader.Tick
 	})
+}
+
+// endsInGap returns an error if the recorder has skipped moments since the last one.
+func (x *index) endsInGap(marks []tape.Mark) error {
+	last := x.lastHeader
+	for _, mark := range slices.Backward(marks) {
+		if mark.Kind != tape.GapMark {
+			continue
+		}
+		order := cmp.Or(cmp.Compare(last.Run, mark.Run), cmp.Compare(last.Tick, mark.Tick))
+		// A moment that is not the end of a tick has the number of the one before, as the mark has.
+		if order > 0 || order == 0 && last.Partial && last.AfterGap {
+			return nil
+		}
+		return errors.New("what came later was not recorded, since " + mark.Text)
+	}
+	return nil
 }

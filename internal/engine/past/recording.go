@@ -14,8 +14,6 @@ import (
 // Recording is a file, or a recorder's memory. Any goroutine may use it.
 type Recording struct {
 	Player *replay.Player
-	// Damage says why a file ends early, or is nil.
-	Damage error
 
 	file File // nil for a recorder's memory
 
@@ -42,7 +40,7 @@ func Stored(file File) *Recording {
 	// One world may use half of the available memory: two ticks may be in use at once, and a pass needs
 	// memory of its own.
 	player := &replay.Player{Tape: file, Limit: sysmem.Available().Bytes / 2}
-	return &Recording{Player: player, Damage: file.Damage(), file: file}
+	return &Recording{Player: player, file: file}
 }
 
 // IsLive reports whether the recording is a recorder's memory.
@@ -67,11 +65,14 @@ func (r *Recording) Timeline() Timeline {
 	t := Timeline{
 		recorded: recorded,
 		defined:  &defined,
-		damage:   r.Damage,
+		damage:   r.index.endsInGap(defined.Marks),
 		live:     r.IsLive(),
 		oldest:   oldest,
 		sealed:   r.index.sealed,
 		tail:     r.index.tail(defined.Marks, r.IsLive()),
+	}
+	if t.damage == nil && r.file != nil {
+		t.damage = r.file.Damage()
 	}
 	t.findRuns()
 	return t

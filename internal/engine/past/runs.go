@@ -1,8 +1,11 @@
 package past
 
 import (
+	"slices"
+
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // RunSummary describes the ticks of one run.
@@ -19,7 +22,23 @@ type RunSummary struct {
 }
 
 // GapSummary has the recorded ticks on either side of some that were skipped.
-type GapSummary struct{ After, Before int64 }
+type GapSummary struct {
+	After, Before int64
+	Reason        string
+}
+
+// Damage says why the recording ends early, or is nil.
+func (t Timeline) Damage() error { return t.damage }
+
+// reasonForGap returns the reason for the last gap that began before a tick.
+func (t *Timeline) reasonForGap(tk *tick) string {
+	for _, mark := range slices.Backward(t.defined.Marks) {
+		if mark.Kind == tape.GapMark && (mark.Run < tk.run || mark.Run == tk.run && mark.Tick < tk.number) {
+			return mark.Text
+		}
+	}
+	return "the disk was behind" // the first files had no other kind of gap, and no marks of them
+}
 
 // Summaries describes each run. A live world's run is left out until one of its ticks has ended.
 func (t Timeline) Summaries() []RunSummary {
@@ -41,7 +60,7 @@ func (t *Timeline) summarize(s span) RunSummary {
 	for i := s.first; i < s.end; i++ {
 		tk := t.tick(i)
 		if tk.afterGap && run.Finished > 0 && tk.number > run.Last+1 {
-			run.Gaps = append(run.Gaps, GapSummary{After: run.Last, Before: tk.number})
+			run.Gaps = append(run.Gaps, GapSummary{After: run.Last, Before: tk.number, Reason: t.reasonForGap(tk)})
 		}
 		if tk.stage == Starting {
 			run.Start = new(tk.number)
@@ -85,7 +104,7 @@ func (t Timeline) Omissions() omit.List {
 	}
 	last := t.tick(t.spans[len(t.spans)-1].end - 1)
 	if _, to := t.bounds(); to >= last.number {
-		list.Addf(omit.Damaged, "the file ends early, at tick %d: %v", last.number, t.damage)
+		list.Addf(omit.Damaged, "the recording ends early, at tick %d: %v", last.number, t.damage)
 	}
 	return list
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrBehind reports that a moment was skipped, because there is no room until a follower advances.
-var ErrBehind = errors.New("the disk is behind")
+var ErrBehind = errors.New("the disk was behind")
 
 // TooLargeError reports that even one copy of the world does not fit within the limit.
 type TooLargeError struct{ Need int64 }
@@ -273,9 +273,7 @@ func (c *Capture) commit(moment tape.Moment) error {
 		r.shadow.trim(s, c.number)
 	}
 	r.makeRoom(0) // the lists of tasks and streams may have grown
-	for _, f := range r.followers {
-		signal(f.wake)
-	}
+	r.wakeFollowers()
 	return nil
 }
 

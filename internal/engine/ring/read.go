@@ -1,6 +1,10 @@
 package ring
 
-import "github.com/massdebug/massdebug/internal/engine/tape"
+import (
+	"cmp"
+
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
 
 const (
 	// batchBytes is how much a reader restores while it holds the lock. A batch is small enough not to
@@ -25,6 +29,24 @@ func (r *Ring) Moment(n int64) (tape.Moment, error) {
 		return tape.Moment{}, err
 	}
 	return r.moments.at(n).Moment, nil
+}
+
+// AppendDelta appends a copy of the patches that lead to moment n. Unlike a [Follower], it keeps nothing from being
+// forgotten meanwhile, and fails if that happens.
+func (r *Ring) AppendDelta(dst []byte, n int64) ([]byte, error) {
+	for i, more := 0, true; more; i++ {
+		r.mu.RLock()
+		err := cmp.Or(r.checkHeld(n-1), r.checkHeld(n))
+		more = err == nil && i < r.delta(n).count()
+		if more {
+			dst = append(dst, r.log.at(r.delta(n).extent(i))...)
+		}
+		r.mu.RUnlock()
+		if err != nil {
+			return dst, err
+		}
+	}
+	return dst, nil
 }
 
 // checkHeld returns an error unless the ring holds moment n.

@@ -157,9 +157,16 @@ func (r *Ring) makeRoomForMoment() bool {
 	}
 }
 
-// Mark adds an event to the definitions.
+// Mark adds an event to the definitions, and wakes the followers.
 func (r *Ring) Mark(mark tape.Mark) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.defined.Marks = append(r.defined.Marks, mark)
+	r.wakeFollowers()
+}
+
+func (r *Ring) wakeFollowers() {
+	for _, f := range r.followers {
+		signal(f.wake)
+	}
 }

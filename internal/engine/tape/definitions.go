@@ -107,6 +107,8 @@ type Mark struct {
 const (
 	TripMark  = "trip"
 	PanicMark = "panic"
+	// GapMark says why nothing was recorded for some time after its tick.
+	GapMark = "gap"
 	// CloseMark says that the recording has the world as it was when the recorder was closed.
 	CloseMark = "close"
 )

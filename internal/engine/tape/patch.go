@@ -97,6 +97,24 @@ func SkipBefore(windows []Window, id ChunkID) []Window {
 	return windows[first:]
 }
 
+// Clip appends to dst the parts of the windows from one chunk up to another.
+func Clip(dst, windows []Window, start, end ChunkID) []Window {
+	for _, w := range SkipBefore(windows, start) {
+		if w.Start >= end {
+			break
+		}
+		if w.End() > end {
+			w.Data = w.Data[:int(end-w.Start)*ChunkBytes]
+		}
+		if w.Start < start {
+			w.Data = w.Data[int(start-w.Start)*ChunkBytes:]
+			w.Start = start
+		}
+		dst = append(dst, w)
+	}
+	return dst
+}
+
 // Apply applies the patches that fall inside the windows. The patches must be in ascending order.
 func Apply(kernels kernel.Set, windows []Window, patches []byte) error {
 	for id, patch := range Patches(patches) {

@@ -95,7 +95,7 @@
  * @property {string} last the last tick that ended
  * @property {string} [unfinished] a tick that the run ends in the middle of, as at a panic
  * @property {number} recorded
- * @property {{after: string, before: string}[]} gaps
+ * @property {{after: string, before: string, reason: string}[]} gaps
  * @property {Mark[]} marks
  */
 /** @typedef {{tick: string, kind: string, text: string}} Mark */

@@ -84,9 +84,9 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 		path := request.Files[i]
 		err := withFile(path, func(file *past.Recording) error {
 			timeline := file.Timeline()
-			if file.Damage != nil {
+			if damage := timeline.Damage(); damage != nil {
 				_, last, _ := timeline.Ends()
-				p.warn("%q ends early, at tick %d: %s", path, last.Tick, file.Damage)
+				p.warn("%q ends early, at tick %d: %s", path, last.Tick, damage)
 			}
 			if err := timeline.CheckRun(request.Run); err != nil && request.Run != 0 {
 				return err

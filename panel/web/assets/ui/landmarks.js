@@ -73,10 +73,10 @@ export class Landmarks {
     const length = Number(endOf(run)) - Number(first) || 1;
     /** @type {(from: string, to: string) => number} */
     const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / length;
-    const gapLandmarks = gaps.slice(-MAX_LANDMARKS).map(({ after, before }) => ({
+    const gapLandmarks = gaps.slice(-MAX_LANDMARKS).map(({ after, before, reason }) => ({
       kind: "gap",
       tick: after,
-      title: `Skipped between ticks ${count(after)} and ${count(before)}, since the disk was behind`,
+      title: `Skipped between ticks ${count(after)} and ${count(before)}, since ${reason}`,
       left: percent(first, after),
       width: percent(after, before),
     }));

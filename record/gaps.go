@@ -1,0 +1,94 @@
+package record
+
+// This file handles the moments that cannot be recorded. Each stretch of them is a gap, which the log and the
+// recording both tell of.
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/ring"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+const (
+	// A world that stays too large is tried at eagerTries ticks in a row. After that, trying takes at most one part
+	// in restPerTry of the host's time.
+	eagerTries = 16
+	restPerTry = 20
+	// maxLoggedGaps limits the gaps that get a line in the log.
+	maxLoggedGaps = 8
+)
+
+// gap is a stretch of moments that are being skipped.
+type gap struct {
+	open bool
+	// tries counts the moments of this gap that were too large. No other is tried before restUntil.
+	tries     int
+	restUntil time.Time
+	logged    bool
+}
+
+func (g *gap) isResting() bool { return g.tries > eagerTries && time.Now().Before(g.restUntil) }
+
+// noteMissed handles the error of a moment that was not recorded. cost is how long it took to try.
+func (t *ticker) noteMissed(header tape.Moment, err error, cost time.Duration) {
+	_, tooLarge := errors.AsType[*ring.TooLargeError](err)
+	switch {
+	case errors.Is(err, tape.ErrClosed) || errors.Is(err, loop.ErrClosed):
+		t.capturer = nil
+		return
+	case errors.Is(err, ring.ErrBehind):
+		t.logOnce(&t.loggedBehind, "the disk is behind the recorder at tick %d, so ticks are skipped")
+	case tooLarge:
+		t.noteTooLarge(err, cost)
+	default:
+		t.capturer = nil
+		t.gap.open = false // so that the recording gets this reason too
+		t.fail(fmt.Errorf("recording stopped at tick %d: %w", t.tickForLog(), err))
+	}
+	if !t.gap.open {
+		t.gap.open = true
+		t.markGap(header, t.explain(err))
+	}
+}
+
+func (t *ticker) noteTooLarge(err error, cost time.Duration) {
+	t.gap.tries++
+	t.gap.restUntil = time.Now().Add(restPerTry * cost)
+	if t.gap.tries == 1 && t.loggedGaps < maxLoggedGaps {
+		t.loggedGaps++
+		t.gap.logged = true
+		t.fail(fmt.Errorf("at tick %d, nothing is recorded until the world fits: %w", t.tickForLog(), t.explain(err)))
+	}
+}
+
+// markGap puts the reason for a gap in the recording, so that one which ends in the gap does not look whole.
+func (t *ticker) markGap(header tape.Moment, reason error) {
+	mark := tape.Mark{Kind: tape.GapMark, Run: t.run, Tick: t.tick, Text: reason.Error()}
+	if endOfTick := !header.Partial; endOfTick && t.tick != tape.BeforeTicks {
+		mark.Tick--
+	}
+	t.addMark(mark)
+}
+
+// closeGap is called when a moment has been recorded.
+func (t *ticker) closeGap() {
+	if t.gap.logged {
+		t.log("recording goes on at tick %d", t.tickForLog())
+	}
+	t.gap = gap{}
+}
+
+// logOnce logs a line with the tick's number, unless done is set.
+func (t *ticker) logOnce(done *bool, format string) {
+	if !*done {
+		*done = true
+		t.log(format, t.tickForLog())
+	}
+}
+
+// tickForLog is the last tick, or 0 before the first.
+func (t *ticker) tickForLog() int64 { return max(t.tick, 0) }
