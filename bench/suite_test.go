@@ -33,6 +33,7 @@ func BenchmarkStranger(b *testing.B)    { runGroup(b) }
 func BenchmarkSearch(b *testing.B)      { runGroup(b) }
 func BenchmarkFingerprint(b *testing.B) { runGroup(b) }
 func BenchmarkRecord(b *testing.B)      { runGroup(b) }
+func BenchmarkPath(b *testing.B)        { runGroup(b) }
 func BenchmarkEachSystem(b *testing.B)  { runGroup(b) }
 func BenchmarkStepBack(b *testing.B)    { runGroup(b) }
 func BenchmarkOpen(b *testing.B)        { runGroup(b) }

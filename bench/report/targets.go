@@ -78,6 +78,12 @@ func eachSystem(entities, n string) target {
 	return atMost(job, name+"/impl=tuned", noTarget, name+"/impl=tuned-tick-only", "once in a tick")
 }
 
+func withPath(entities, n string) target {
+	job := "record a tick with a path, " + entities + " entities, caches warm"
+	name := "Path/n=" + n + "/cache=warm"
+	return atMost(job, name+"/impl=tuned", noTarget, name+"/impl=tuned-in-memory", "without a path")
+}
+
 func distance(passing string) target {
 	return atMost("distance cull passing "+passing, "Distance/n=1000000/passing="+passing+"/impl=tuned",
 		1.7, "Distance/n=1000000/impl=floor", "reading UIDs and positions")
@@ -163,6 +169,8 @@ var targets = []target{
 	atMost("open 200 ticks and draw a random one", seek, 12, "Seek/n=1000000/ticks=20/impl=replay", "20 ticks"),
 	atMost("open 200 ticks", "Open/n=1000000/ticks=200/impl=replay",
 		12, "Open/n=1000000/ticks=20/impl=replay", "20 ticks"),
+	withPath("10,000", "10000"),
+	withPath("a million", "1000000"),
 	eachSystem("10,000", "10000"),
 	eachSystem("a million", "1000000"),
 	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"path/filepath"
 	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -39,6 +40,8 @@ func (c *catalogue) addRecording() {
 	for _, n := range []int{Million / 100, Million} {
 		c.add("EachSystem", n, "cache=warm", "tuned-tick-only", recordSystems(n, false))
 		c.add("EachSystem", n, "cache=warm", "tuned", recordSystems(n, true))
+		c.add("Path", n, "cache=warm", "tuned-in-memory", recordBurst(n, false))
+		c.add("Path", n, "cache=warm", "tuned", recordBurst(n, true))
 	}
 }
 
@@ -84,6 +87,39 @@ func recordTick(n int) func(*Worlds) Job {
 	return func(w *Worlds) Job {
 		r := w.record(n, record.Options{}).fill()
 		return Job{between: r.Step, Run: r.debugger.Tick}
+	}
+}
+
+// recordBurst gives the mean time of Tick in a battle that runs without a break, as it must for Tick to catch up with
+// a file's writer. The first tick of each run is not timed, since the writer is idle then.
+func recordBurst(n int, toFile bool) func(*Worlds) Job {
+	const timedTicks = 10
+	return func(w *Worlds) Job {
+		var options record.Options
+		if toFile {
+			options.Path = filepath.Join(w.Dir, fmt.Sprint("burst", n, ".mdrec"))
+			options.Replace = true
+		}
+		r := w.record(n, options).fill()
+		var spent time.Duration
+		return Job{spent: &spent, Run: func() {
+			r.Step()
+			r.debugger.Tick()
+			for range timedTicks {
+				r.Step()
+				start := time.Now()
+				r.debugger.Tick()
+				spent += time.Since(start) / timedTicks
+			}
+			r.awaitWriter()
+		}}
+	}
+}
+
+// awaitWriter returns once the file has stopped growing, so that its writer does not slow the next case.
+func (r recordedBattle) awaitWriter() {
+	for size := int64(0); r.recorder.Status().FileBytes != size; time.Sleep(20 * time.Millisecond) {
+		size = r.recorder.Status().FileBytes
 	}
 }
 

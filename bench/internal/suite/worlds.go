@@ -17,7 +17,7 @@ const battleWarmUp = 60
 
 // Worlds builds each world and each file once, and closes what is attached to them.
 type Worlds struct {
-	// Dir is the directory for the recordings, which take about 2 GB. The caller removes it.
+	// Dir is the directory for the recordings, which take about 4 GB. The caller removes it.
 	Dir string
 
 	scenes map[sim.Config]*sim.Sim

@@ -70,6 +70,7 @@ type Writer struct {
 // NewWriter starts a file.
 func NewWriter(out io.Writer, kernels kernel.Set) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: kernels}
+	w.index = make([]byte, 0, (maxPendingEntries+1)*indexEntryBytes)
 	header := order.AppendUint32([]byte(magic), Version)
 	header = order.AppendUint32(header, checksum(header))
 	w.write(header)

@@ -139,6 +139,10 @@ func Apply(kernels kernel.Set, windows []Window, patches []byte) error {
 // ChunkBytes. A window that does not fit is split at a chunk boundary. The yielded slice is reused.
 func Batches(windows []Window, size int) iter.Seq[[]Window] {
 	return func(yield func([]Window) bool) {
+		if bytes := totalBytes(windows); bytes > 0 && bytes <= size {
+			yield(windows)
+			return
+		}
 		var batch []Window
 		room := size
 		for _, w := range windows {
@@ -166,4 +170,12 @@ func Batches(windows []Window, size int) iter.Seq[[]Window] {
 			yield(batch)
 		}
 	}
+}
+
+func totalBytes(windows []Window) int {
+	bytes := 0
+	for _, w := range windows {
+		bytes += len(w.Data)
+	}
+	return bytes
 }

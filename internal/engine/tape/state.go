@@ -34,7 +34,8 @@ type State struct {
 	// Times lists the systems that ran in the last completed tick.
 	Times []SystemTime
 
-	bySlot []int32 // indices into Tables, sorted by slot
+	bySlot  []int32   // indices into Tables, sorted by slot
+	encoded [1]Window // the buffer of Read
 }
 
 // PoolChurn is the churn that the pool source reported for a row. Known is 0 or 1.
@@ -116,7 +117,7 @@ func (d *decoder) length(numbersPerElement int) int {
 func (d *decoder) mask() ecs.Mask { return ecs.Mask{d.next(), d.next(), d.next(), d.next()} }
 
 // Read decodes the state of a moment of a tape, unless that is longer than limit. It also returns the window that
-// holds the encoded state.
+// holds the encoded state, which is valid until the next call.
 func (s *State) Read(source Tape, number int64, defined *Definitions, limit int64) ([]Window, error) {
 	moment, err := source.Moment(number)
 	if err != nil {
@@ -125,7 +126,9 @@ func (s *State) Read(source Tape, number int64, defined *Definitions, limit int6
 	if int64(moment.StateBytes) > min(limit, math.MaxInt/2) {
 		return nil, fmt.Errorf("%w: its list of tables is too long", ErrDamaged)
 	}
-	encoded := []Window{{Start: StartOf(StateTrack, 0), Data: make([]byte, Padded(int(moment.StateBytes)))}}
+	size := Padded(int(moment.StateBytes))
+	encoded := s.encoded[:]
+	encoded[0] = Window{Start: StartOf(StateTrack, 0), Data: slices.Grow(encoded[0].Data[:0], size)[:size]}
 	if err := source.Restore(encoded, NoMoment, number); err != nil {
 		return nil, err
 	}
@@ -227,6 +230,11 @@ type Stream struct {
 // Streams yields a track's streams in ascending order. It leaves out empty streams, and yields
 // nothing for the StateTrack. The state must come from Decode.
 func (s *State) Streams(track Track, defined *Definitions) iter.Seq[Stream] {
+	return func(yield func(Stream) bool) { s.yieldStreams(track, defined, yield) }
+}
+
+// yieldStreams is apart from Streams so that a loop over that allocates nothing.
+func (s *State) yieldStreams(track Track, defined *Definitions, yield func(Stream) bool) {
 	schema := &defined.Schemas[s.Schema]
 	var size int64     // of one row, or of the whole stream if the track has only one
 	var anyOf ecs.Mask // unless this is empty, only tables with one of these components have a stream
@@ -244,22 +252,20 @@ func (s *State) Streams(track Track, defined *Definitions) iter.Seq[Stream] {
 		size = defined.Types[schema.Components[id]].StoredSize()
 		anyOf.Set(id)
 	}
-	return func(yield func(Stream) bool) {
-		if size <= 0 {
-			return
+	if size <= 0 {
+		return
+	}
+	if track == HeapTrack || track.IsResource() {
+		yield(Stream{Start: StartOf(track, 0), Bytes: size})
+		return
+	}
+	for _, table := range s.bySlot {
+		t := &s.Tables[table]
+		if anyOf != (ecs.Mask{}) && CountCommon(&t.Mask, &anyOf) == 0 {
+			continue
 		}
-		if track == HeapTrack || track.IsResource() {
-			yield(Stream{Start: StartOf(track, 0), Bytes: size})
+		if !yield(Stream{Start: StartOf(track, t.Slot), Bytes: size * int64(t.Len), Table: int(table)}) {
 			return
-		}
-		for _, table := range s.bySlot {
-			t := &s.Tables[table]
-			if anyOf != (ecs.Mask{}) && CountCommon(&t.Mask, &anyOf) == 0 {
-				continue
-			}
-			if !yield(Stream{Start: StartOf(track, t.Slot), Bytes: size * int64(t.Len), Table: int(table)}) {
-				return
-			}
 		}
 	}
 }
