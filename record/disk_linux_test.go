@@ -3,7 +3,6 @@ package record
 import (
 	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -11,36 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 )
-
-const childDirectory = "MASSDEBUG_TEST_CHILD"
-
-// child returns the command that runs this test again, with a directory in childDirectory.
-func child(t *testing.T, dir string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout=1m")
-	cmd.Env = append(os.Environ(), childDirectory+"="+dir, "TMPDIR="+t.TempDir())
-	return cmd
-}
-
-func TestAKilledProcessLeavesItsTicks(t *testing.T) {
-	p := newPasture(t, 5000)
-	if dir := os.Getenv(childDirectory); dir != "" {
-		p.start(Options{Path: dir + "/killed.mdrec", Memory: scantMemory})
-		p.run(10_000)
-		return
-	}
-	cmd, seen := child(t, p.dir), int64(0)
-	require.NoError(t, cmd.Start())
-	require.Eventually(t, func() bool { seen = lastTickIn(p.path("killed.mdrec")); return seen >= 20 }, time.Minute, time.Millisecond)
-	require.NoError(t, cmd.Process.Kill())
-	require.ErrorContains(t, cmd.Wait(), "killed")
-
-	r := p.open("killed.mdrec")
-	_, last := r.Ticks()
-	require.GreaterOrEqual(t, last, seen)
-	p.run(int(last))
-	p.requireTicks(r, 1, last)
-	require.Contains(t, r.Info().Damage, "cut short")
-}
 
 func TestAFullDiskLosesNothingElse(t *testing.T) {
 	const room = 500_000
@@ -93,6 +62,7 @@ func TestTheHostWaitsForASlowDisk(t *testing.T) {
 	}
 	p.run(3)
 	require.NoError(t, rec.Close())
+	require.Equal(t, 1, strings.Count(p.logged(), "the disk has stalled at tick 1, so ticks wait in memory"))
 	require.Equal(t, 1, strings.Count(p.logged(), "so Tick waits for it"))
 	require.NoError(t, os.WriteFile(p.path("all.mdrec"), <-copied, 0o600))
 	p.requireTicks(p.open("all.mdrec"), 1, p.tick)

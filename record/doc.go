@@ -18,7 +18,7 @@
 // To see what a recorder holds and what it has cost, call [Recording.Info] and [Recorder.Status].
 //
 // To save the ticks in memory to a file:
-//   - now: [Recorder.Save];
+//   - now: [Recorder.Save], or [Recorder.SaveRecent] if the host must never wait;
 //   - when something goes wrong: [Options.SaveOnTrip], and [Options.CrashDir] or [Recorder.SaveOnPanic].
 //
 // To look back:

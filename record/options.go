@@ -26,8 +26,9 @@ type Options struct {
 	CrashDir string
 	// Replace deletes an earlier recording at any path that the recorder writes to, instead of keeping it.
 	Replace bool
-	// SkipWhenBehind skips ticks while the memory is full of ticks that have yet to be written to
-	// disk. The recording marks the gaps. By default the host waits in Tick instead.
+	// SkipWhenBehind keeps Tick from ever waiting for the disk. By default it waits until the file at Path lacks at
+	// most one tick. With this option a kill can lose more, and ticks are skipped while the memory is full of ticks
+	// that have yet to be written. The recording marks the gaps.
 	SkipWhenBehind bool
 	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
 	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip

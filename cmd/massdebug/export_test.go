@@ -329,7 +329,16 @@ func TestExportNamesADamagedTick(t *testing.T) {
 func TestToIsAdvisedOnlyWhereItHelps(t *testing.T) {
 	path := recordDamaged(t)
 	fails(t, 1, "set -to to an earlier tick", "series", path, "late.Level")
-	output(t, "series", path, "late.Level", "-to", "4")
+	for _, args := range [][]string{
+		{"series", path, "late.Level"},
+		{"first", path, "count() > 0"},
+		{"history", path, "2.0"},
+		{"systems", path},
+		{"diff", path, path},
+		{"export", path, "-o", "-"},
+	} {
+		assert.NotEmpty(t, output(t, append(args, "-to", "4")...), args)
+	}
 	for _, args := range [][]string{
 		{"series", path, "late.Level", "-from", "5"},
 		{"series", path, "late.Level", "-tick", "5"},

@@ -79,6 +79,7 @@ func TestFindSearchesTheWorldAsAPanicLeftIt(t *testing.T) {
 		panic("spoilt")
 	})
 	assert.Regexp(t, `^tick 2: 1 matched .*\n.*\n.* -5\n$`, output(t, "find", path, "parcel.Weight < 0"))
+	assert.Regexp(t, `\n"crash",0,.*,1.0,`, output(t, "export", path, "-o", "-", "-tick", "0"), "the starting state is a tick")
 }
 
 func TestFindsFlagsReadLikeTheOthers(t *testing.T) {
