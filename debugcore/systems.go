@@ -34,6 +34,16 @@ func (d *Debugger) BeginSystem(name string) {
 	}
 }
 
+// BeginBetweenTicks is like [Debugger.BeginSystem], but for code that is no part of a tick, such as setting up or
+// handling input. That code is not timed, and its changes belong to the tick that has ended, or before the first tick
+// to the starting state. It runs until the next call of either method, or of Tick. To end it sooner, pass
+// [OutsideSystems].
+func (d *Debugger) BeginBetweenTicks(name string) {
+	if !d.detached() {
+		d.loop.BeginBetweenTicks(name)
+	}
+}
+
 // Systems returns timings over the last 1,024 ticks for the systems that [Debugger.BeginSystem] has
 // named, in the order in which they first ran. The debugger's own time is left out.
 func (d *Debugger) Systems() []SystemTime {

@@ -25,10 +25,10 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// System is a [model.UISystem] that attaches a debugger once the model is initialized. It is a
+// System is a [model.UISystem] that attaches a debugger when the model is initialized. It is a
 // [model.System] too, so that it sees every tick, however rarely the UI is updated. Wherever you add
 // it, it reads the world after all other systems have run. It also times those systems, and names each
-// after its type.
+// after its type. Add it first, so that a recording also has the Initialize of every other system under its name.
 //
 // The debugger's tick number is the count of finished ticks. The panel can pause and step the model. If
 // your own loop calls Model.Update, it must also call Model.UpdateUI, or a paused model cannot be resumed.
@@ -56,7 +56,7 @@ type System struct {
 	// standard error.
 	Log io.Writer
 
-	session scheduler.Session[*ecs.World, model.System]
+	session scheduler.Session[*ecs.World, model.System, model.UISystem]
 }
 
 // Debugger returns the debugger while the model runs. At other times, or if attaching failed, it
@@ -73,21 +73,22 @@ func (s *System) URL() string { return s.session.URL() }
 // Err returns what went wrong when the model was last initialized. The model runs regardless.
 func (s *System) Err() error { return s.session.Err }
 
-// InitializeUI attaches the debugger. The model calls it after every system's Initialize, so there are
-// already entities for the debugger to base its guesses on.
-func (s *System) InitializeUI(world *ecs.World) {
+func (s *System) scheduler(world *ecs.World) scheduler.Scheduler[model.System, model.UISystem] {
 	// The model has registered both types, so asking for them registers nothing.
 	systems := ecs.GetResource[model.Systems](world)
 	tick := ecs.GetResource[resource.Tick](world)
-	s.session.Start(s, s.settings, scheduler.Scheduler[model.System]{
-		Noun:    "model",
-		Systems: systems.Systems,
-		Paused:  &systems.Paused,
-		Tick:    &tick.Tick,
+	return scheduler.Scheduler[model.System, model.UISystem]{
+		Noun:   "model",
+		Lists:  systems,
+		Paused: &systems.Paused,
+		Tick:   &tick.Tick,
 		Attach: func(options ...debugcore.Option) (*debugcore.Debugger, error) {
 			return debugcore.Attach(world, options...)
 		},
-	})
+		System:   s,
+		UISystem: s,
+		Settings: s.settings,
+	}
 }
 
 func (s *System) settings() scheduler.Settings {
@@ -104,21 +105,26 @@ func (s *System) settings() scheduler.Settings {
 	}
 }
 
+// Initialize starts the recorder, if one is asked for, so that it sees what the later systems set up.
+func (s *System) Initialize(world *ecs.World) { s.session.BeginInitialize(s.scheduler(world)) }
+
+// InitializeUI arms the tripwires and serves the panel. The model calls it after every system's Initialize, so the
+// settings can name the types that those register.
+func (s *System) InitializeUI(world *ecs.World) { s.session.BeginInitializeUI(s.scheduler(world)) }
+
 // Update starts a tick. When the tick ends, the debugger checks the tripwires and serves viewers.
-func (s *System) Update(*ecs.World) { s.session.BeginTick() }
+func (s *System) Update(*ecs.World) { s.session.BeginUpdate() }
 
-// UpdateUI serves viewers between ticks, and while the model is paused.
-func (s *System) UpdateUI(*ecs.World) { s.session.BetweenTicks() }
+// UpdateUI starts a frame. When the frame ends, the debugger records what it has changed and serves viewers, also
+// while the model is paused.
+func (s *System) UpdateUI(*ecs.World) { s.session.BeginUpdateUI() }
 
-// FinalizeUI closes the server, the recorder and the debugger. Call it yourself only to abandon a
-// model that will not be finalized.
-func (s *System) FinalizeUI(*ecs.World) { s.session.Finalize() }
+// PostUpdateUI goes on with the frame.
+func (s *System) PostUpdateUI(*ecs.World) { s.session.BeginPostUpdateUI() }
 
-// Initialize does nothing: see [System.InitializeUI].
-func (*System) Initialize(*ecs.World) {}
+// Finalize lets the recorder see what the other systems do in theirs.
+func (s *System) Finalize(*ecs.World) { s.session.BeginFinalize() }
 
-// Finalize does nothing: see [System.FinalizeUI].
-func (*System) Finalize(*ecs.World) {}
-
-// PostUpdateUI does nothing.
-func (*System) PostUpdateUI(*ecs.World) {}
+// FinalizeUI closes the server, the recorder and the debugger, once the other systems are finalized. Call it yourself
+// only to abandon a model that will not be finalized.
+func (s *System) FinalizeUI(*ecs.World) { s.session.BeginFinalizeUI() }

@@ -96,8 +96,9 @@ func (t *ticker) recordEnd() {
 	if !t.loop.Between(func() {}) || t.loop.Resets() != t.resets {
 		return // the world is being read or has been closed, or what is left of it belongs to no run
 	}
+	current := t.loop.CurrentSystem()
 	switch {
-	case t.loop.CurrentSystem().System != timing.Outside:
+	case current.System != timing.Outside && !current.BetweenTicks:
 		t.placeUnfinishedTick()
 		t.recordLast(tape.Moment{Partial: true}, capture.IfChanged)
 	case t.tick == tape.BeforeTicks:

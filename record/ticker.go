@@ -44,6 +44,8 @@ type ticker struct {
 	paused bool
 	// inTick means that a system's end has been recorded since the last call of Tick.
 	inTick bool
+	// changedSinceTick means the same for a system that ran between ticks.
+	changedSinceTick bool
 	// runHasTicks means that a tick of the current run has been recorded. If none has, the next run reuses this
 	// run's number.
 	runHasTicks bool
@@ -128,6 +130,9 @@ func (t *ticker) SystemEnded(ended loop.SystemEnd) {
 	if t.gap.open {
 		return // after a gap, recording resumes only at the end of a tick
 	}
+	if ended.BetweenTicks && t.recordBetweenTicks(ended) {
+		return
+	}
 	// Between ticks, record only if something changed. Empty moments would evict real ticks. But a pause may be over
 	// by now, so record every system after the first change. A diff needs those to line up two runs.
 	keep := capture.Always
@@ -159,6 +164,7 @@ func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 	} else {
 		t.recordTick(tick, last)
 	}
+	t.changedSinceTick = false
 	t.inTick = false
 	t.keepFileUp()
 }
@@ -188,7 +194,7 @@ func (t *ticker) recordRepeat(last tape.System) {
 		return
 	}
 	keep := capture.IfChanged
-	if t.inTick {
+	if t.inTick || t.changedSinceTick {
 		keep = capture.Always // or the moments of the systems would be counted with the next tick
 	}
 	t.record(tape.Moment{Partial: true, Repeated: true, System: last}, keep)
@@ -290,7 +296,7 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 	header.Tick = t.tick
 	header.AfterGap = t.gap.open
 	header.AfterReset = t.afterReset
-	if !t.options.EachSystem || t.gap.open {
+	if !t.options.EachSystem && !header.Start || t.gap.open {
 		header.System = 0 // more than one system has run since the last moment
 	}
 	if t.afterReset || t.gap.open {

@@ -46,11 +46,20 @@ type Run struct {
 // Start starts the parts of a run. Once the debugger is attached, an error in one of the other parts does not stop
 // the rest, so close the run whatever the error.
 func Start(config Config) (Run, error) {
-	r := Run{log: config.Log}
+	var r Run
+	err := r.Complete(config)
+	return r, err
+}
+
+// Complete is like [Start], but keeps the run's debugger and its recorder if it has them already.
+func (r *Run) Complete(config Config) error {
+	r.log = config.Log
 	var err error
-	r.Debugger, err = config.Attach(config.Options...)
+	if r.Debugger == nil {
+		r.Debugger, err = config.Attach(config.Options...)
+	}
 	if err != nil {
-		return r, err
+		return err
 	}
 	var errs []error
 	for _, tripwire := range config.Tripwires {
@@ -61,13 +70,13 @@ func Start(config Config) (Run, error) {
 		errs = append(errs, err)
 	}
 	givingUp := config.AllOrNothing && errors.Join(errs...) != nil
-	if config.Record != nil && !givingUp {
+	if config.Record != nil && r.Recorder == nil && !givingUp {
 		options := *config.Record
 		options.Log = cmp.Or(options.Log, config.Log)
 		r.Recorder, err = record.Start(r.Debugger, options)
 		errs = append(errs, err)
 	}
-	return r, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // RecorderOrNone returns the recorder, or an empty one if there is none. It never returns nil, because calling a

@@ -1,126 +1,111 @@
 package scheduler
 
-import (
-	"cmp"
-	"fmt"
-	"reflect"
-	"slices"
-	"strings"
-)
+import "slices"
 
-// relay runs each of the scheduler's systems itself, because the scheduler has no hook between systems.
+// relay lets a session run each of the scheduler's systems itself, because the scheduler has no hook between systems.
 //
-// The scheduler reads its list of systems one element at a time. The relay replaces the next system just
-// before the scheduler reads that element, and puts the system back before running it:
+// The scheduler reads a list of systems one element at a time. The relay replaces the next system with a stand-in just
+// before the scheduler reads that element, and puts the system back before it is run:
 //
-//	debugger  relay  B  C   ──▶   debugger  A  relay  C   ──▶   debugger  A  B  relay
+//	debugger  stand-in  B  C   ──▶   debugger  A  stand-in  C   ──▶   debugger  A  B  stand-in
 //
 // Wrapping the systems permanently would be simpler, but RemoveSystem finds a system with ==. This way
-// the user's code never sees the relay in the list.
-type relay[W any, S System[W]] struct {
-	session *Session[W, S]
-	// owner is the debugger's system, and self is this relay, both as elements of the list.
-	owner, self S
-	list        func() []S
+// the user's code never sees the stand-in in the list.
+type relay[S comparable] struct {
+	// owner is the debugger's system.
+	owner, standIn S
+	list           func() []S // nil until the session has a scheduler
+	roster         roster
 
-	at        int // the relay's index in the list
+	// pass is the list that the scheduler is going through. The scheduler keeps to it, even if a system's Initialize
+	// adds another system and so moves the list.
+	pass      []S
+	at        int // the stand-in's index in pass
 	displaced S   // the system that belongs at that index
-
-	// named holds every system seen so far, in list order, and names holds their names. The systems
-	// before index next have already run in this tick.
-	named []S
-	names []string
-	next  int
+	placed    bool
 }
 
-// runFirst moves the owner to the start of the list, and keeps the other systems in order.
-func (r *relay[W, S]) runFirst() {
-	list := r.list()
-	if at := slices.Index(list, r.owner); at >= 0 {
-		copy(list[1:], list[:at])
-		list[0] = r.owner
-	}
-}
-
-// start begins a tick, when the scheduler runs the owner. If the owner is not in the list, the user has
-// called it by hand after the other systems, and the tick ends at once.
-func (r *relay[W, S]) start() {
+// ownerIndex returns the owner's place in the list, or -1 if the user calls the owner by hand.
+func (r *relay[S]) ownerIndex() int {
 	if r.list == nil {
-		return
+		return -1
+	}
+	return slices.Index(r.list(), r.owner)
+}
+
+// runFirst moves the owner to the start of the list, and keeps the other systems in order. It returns the number of
+// systems that the owner has passed.
+func (r *relay[S]) runFirst() int {
+	at := r.ownerIndex()
+	if at <= 0 {
+		return 0
 	}
 	list := r.list()
-	r.next = 0
-	r.at = slices.Index(list, r.owner)
+	copy(list[1:], list[:at])
+	list[0] = r.owner
+	return at
+}
+
+// start begins a pass when the scheduler calls the owner. It reports whether another system follows.
+func (r *relay[S]) start() bool {
+	r.withdraw()
+	r.at = r.ownerIndex()
 	if r.at < 0 {
-		r.at = len(list)
+		return false
 	}
-	r.advance()
+	r.pass = r.list()
+	r.roster.rewind()
+	for _, earlier := range r.pass[:r.at] {
+		r.roster.nameOf(earlier)
+	}
+	return r.advance()
 }
 
-// advance puts the relay in place of the next system, or ends the tick if there is none.
-func (r *relay[W, S]) advance() {
-	list := r.list()
+// advance puts the stand-in in place of the next system, and reports whether there is one.
+func (r *relay[S]) advance() bool {
 	r.at++
-	if r.at >= len(list) {
-		r.session.endTick()
+	if r.at >= len(r.pass) {
+		return false
+	}
+	r.displaced = r.pass[r.at]
+	r.pass[r.at] = r.standIn
+	r.placed = true
+	return true
+}
+
+// take puts the displaced system back, and returns it with its name.
+func (r *relay[S]) take() (S, string) {
+	r.pass[r.at] = r.displaced
+	r.placed = false
+	return r.displaced, r.roster.nameOf(r.displaced)
+}
+
+// withdraw puts back a system that the scheduler never came to. That happens if a system before the owner has added
+// systems in its Initialize, since the scheduler is then going through an older list than the relay was given.
+func (r *relay[S]) withdraw() {
+	if !r.placed {
 		return
 	}
-	r.displaced = list[r.at]
-	list[r.at] = r.self
+	r.placed = false
+	list := r.list()
+	if at := slices.Index(list, r.standIn); at >= 0 {
+		list[at] = behind(r.displaced).(S)
+	}
 }
 
-// Update runs the system that the relay has displaced, and then advances to the next.
-func (r *relay[W, S]) Update(world W) {
-	returned := false
-	defer r.session.saveIfPanicking(&returned)
-	system := r.displaced
-	r.list()[r.at] = system
-	if name := r.nameOf(system); name != "" {
-		r.session.Debugger.BeginSystem(name)
+// nameAll names the systems in the order of the list.
+func (r *relay[S]) nameAll() {
+	r.roster.rewind()
+	for _, system := range r.list() {
+		r.roster.nameOf(system)
 	}
-	system.Update(world)
-	r.advance()
-	returned = true
 }
 
-// Initialize and Finalize are never called.
-func (*relay[W, S]) Initialize(W) {}
-func (*relay[W, S]) Finalize(W)   {}
-
-// nameOf returns the name of a system's type, followed by a number if an earlier system has that name. A
-// system keeps its name when other systems are removed. For another debugger's system it returns "".
-func (r *relay[W, S]) nameOf(system S) string {
-	if other, ok := any(system).(*relay[W, S]); ok {
-		return r.nameOf(other.displaced)
+// behind returns the system that an element of a list stands for. With two debuggers, one may displace the other's
+// stand-in.
+func behind(element any) any {
+	if standIn, ok := element.(interface{ standsFor() any }); ok {
+		return behind(standIn.standsFor())
 	}
-	t := reflect.TypeOf(system)
-	if t == reflect.TypeOf(r.owner) {
-		return ""
-	}
-	// Only pointers are compared, since == may panic on a func or a struct. Other systems are matched by
-	// type and order alone.
-	offset := slices.IndexFunc(r.named[r.next:], func(known S) bool {
-		return reflect.TypeOf(known) == t && (t.Kind() != reflect.Pointer || known == system)
-	})
-	if offset >= 0 {
-		r.next += offset + 1
-	} else {
-		r.named = append(r.named, system)
-		r.names = append(r.names, r.newName(t))
-		r.next = len(r.named)
-	}
-	return r.names[r.next-1]
-}
-
-// newName returns a name for a system of type t that no other system has yet.
-func (r *relay[W, S]) newName(t reflect.Type) string {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	base, _, _ := strings.Cut(cmp.Or(t.Name(), "System"), "[")
-	name := base
-	for n := 2; slices.Contains(r.names, name); n++ {
-		name = fmt.Sprint(base, " ", n)
-	}
-	return name
+	return element
 }

@@ -71,6 +71,7 @@ type Loop struct {
 
 	ticks        int64
 	systems      *timing.Clock // nil until the first BeginSystem
+	betweenTicks tape.System   // the system that BeginBetweenTicks has begun, or 0
 	pause        pause
 	tripwires    tripwires
 	viewers      viewers

@@ -15,7 +15,8 @@ type Recorder interface {
 	Entered()
 	// Ticked is called at the end of a tick, which is also the end of the tick's last system.
 	Ticked(tick int64, last SystemEnd)
-	// EachSystem reports whether SystemEnded should be called for the tick's other systems.
+	// EachSystem reports whether SystemEnded should be called for the tick's other systems. It is always
+	// called for those between ticks.
 	EachSystem() bool
 	SystemEnded(ended SystemEnd)
 	Tripped(tick int64, wires []*Tripwire)

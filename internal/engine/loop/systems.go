@@ -13,51 +13,79 @@ type SystemEnd struct {
 	// Names lists all systems so far. If a tick ends here too, Times holds its systems' times.
 	Names []string
 	Times []tape.SystemTime
+	// BetweenTicks means that what has ended is no part of the next tick; see [Loop.BeginBetweenTicks].
+	BetweenTicks bool
 }
 
 // BeginSystem ends the current system, and starts the next.
 func (l *Loop) BeginSystem(name string) {
-	if l.ticking || l.state.Load() != 0 || l.config.Past != nil {
+	if !l.mayBeginSystem() {
 		return
+	}
+	ended := l.CurrentSystem()
+	l.betweenTicks = 0
+	l.systems.Begin(name)
+	l.systemEnded(ended)
+}
+
+// BeginBetweenTicks ends the current system, and starts one that is not timed and is no part of a tick.
+func (l *Loop) BeginBetweenTicks(name string) {
+	if !l.mayBeginSystem() {
+		return
+	}
+	next := l.systems.Number(name)
+	if next == l.betweenTicks {
+		return
+	}
+	ended := l.CurrentSystem()
+	ended.BetweenTicks = !l.systems.InTick()
+	l.betweenTicks = next
+	l.systems.End()
+	l.systemEnded(ended)
+}
+
+// mayBeginSystem also creates the systems' clock.
+func (l *Loop) mayBeginSystem() bool {
+	if l.ticking || l.state.Load() != 0 || l.config.Past != nil {
+		return false
 	}
 	if l.systems == nil {
 		l.systems = timing.NewClock()
 	}
-	ended := l.systems.Current()
-	l.systems.Begin(name)
-	recorder := l.recorder.Load()
-	if recorder != nil && ended == timing.Outside {
-		(*recorder).Entered()
-	}
-	if recorder != nil && !(*recorder).EachSystem() {
-		recorder = nil
-	}
-	if recorder != nil || l.tripwires.eachSystem {
-		l.betweenSystems(recorder, ended)
-		l.systems.Restart()
-	}
+	return true
 }
 
 // EndSystem ends the current system without starting another, and tells nobody.
 func (l *Loop) EndSystem() {
+	l.betweenTicks = 0
 	if l.systems != nil {
 		l.systems.End()
 	}
 }
 
-// betweenSystems notifies the recorder, unless that is nil, and traces the EachSystem tripwires.
-func (l *Loop) betweenSystems(recorder *Recorder, ended tape.System) {
+// systemEnded notifies the recorder, and traces the EachSystem tripwires.
+func (l *Loop) systemEnded(ended SystemEnd) {
+	recorder := l.recorder.Load()
+	if recorder != nil && (ended.System == timing.Outside || ended.BetweenTicks) {
+		(*recorder).Entered()
+	}
+	records := recorder != nil && (ended.BetweenTicks || (*recorder).EachSystem())
+	if !records && !l.tripwires.eachSystem {
+		return
+	}
 	l.ticking = true
 	defer l.endServing()
 	l.setReadOnly(true)
-	if recorder != nil {
-		(*recorder).SystemEnded(SystemEnd{System: ended, Names: l.systems.Names()})
+	if records {
+		ended.Names = l.systems.Names()
+		(*recorder).SystemEnded(ended)
 	}
 	if l.tripwires.eachSystem {
 		start := time.Now()
-		l.traceTripwires(ended)
+		l.traceTripwires(ended.System)
 		l.cost.Tripwires += time.Since(start)
 	}
+	l.systems.Restart()
 }
 
 // systemName returns the name of a system, or "" if the system is unknown.
@@ -79,12 +107,16 @@ func (l *Loop) CurrentSystem() SystemEnd {
 	if l.systems == nil {
 		return SystemEnd{System: timing.Outside, Names: noSystems}
 	}
+	if l.betweenTicks != 0 {
+		return SystemEnd{System: l.betweenTicks, Names: l.systems.Names(), BetweenTicks: l.betweenTicks != timing.Outside}
+	}
 	return SystemEnd{System: l.systems.Current(), Names: l.systems.Names()}
 }
 
 // endTick ends the last system of a tick.
 func (l *Loop) endTick() SystemEnd {
 	last := l.CurrentSystem()
+	l.betweenTicks = 0
 	if l.systems != nil {
 		last.Times = l.systems.EndTick()
 	}

@@ -121,5 +121,11 @@ func (w *Workspace) useSchema(schema *snapshot.Schema) {
 	}
 }
 
+// ForgetGuesses makes the next pass guess as if it were the first.
+func (w *Workspace) ForgetGuesses() {
+	w.guesser = guess.Guesser{}
+	w.hostGuesses = spec.Guesses{}
+}
+
 // Guesses returns the guesses of the current pass. For a past tick, only the Reasons are set.
 func (w *Workspace) Guesses() *spec.Guesses { return &w.guesser.Guesses }

@@ -36,7 +36,10 @@ const Own = -1
 
 // view selects the schema, the guesses and the UID that a moment is read with, by their indices in the
 // definitions.
-type view struct{ schema, guesses, uid int }
+//
+// base is the same as schema, unless that stores one of the moment's types in another way. It is then the moment's own
+// schema, and schema supplies only the types that were registered later.
+type view struct{ schema, base, guesses, uid int }
 
 // Playhead reads one moment of a player's tape after another, on one goroutine. Between Take and Release, it
 // is also the [ecs.Storage] of the world at that moment.
@@ -101,7 +104,7 @@ func (t *Playhead) readEarlier(number int64, read func(snapshot.Snapshot) error)
 	if err := t.loadState(number, moment.StateBytes, false); err != nil {
 		return err
 	}
-	if !t.canReadWith(t.resolvedView.schema) {
+	if !t.canReadWith(&t.stored) {
 		return nil
 	}
 	if err := t.listTables(number); err != nil {

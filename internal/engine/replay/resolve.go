@@ -26,6 +26,7 @@ type resolved struct {
 
 	// The schema, basics and guesses are those of resolvedView. They are invalid while schema is nil.
 	resolvedView view
+	stored       tape.Schema
 	schema       *snapshot.Schema
 	basics       snapshot.Basics
 	guesses      spec.Guesses
@@ -38,7 +39,8 @@ func Check(recorded tape.Tape) error {
 		return err
 	}
 	newest := len(w.defined.Guesses) - 1
-	return w.resolve(view{schema: len(w.defined.Schemas) - 1, guesses: newest, uid: newest})
+	schema := len(w.defined.Schemas) - 1
+	return w.resolve(view{schema: schema, base: schema, guesses: newest, uid: newest})
 }
 
 // loadDefinitions fetches the tape's current definitions, and reloads the types if they have grown.
@@ -69,9 +71,10 @@ func (w *world) resolve(v view) error {
 	}
 	schema := w.schema
 	w.schema = nil // until everything has succeeded
-	if schema == nil || w.resolvedView.schema != v.schema {
+	if schema == nil || w.resolvedView.schema != v.schema || w.resolvedView.base != v.base {
+		w.stored = withLaterTypes(w.defined.Schemas[v.base], &w.defined.Schemas[v.schema])
 		var err error
-		schema, err = w.newSchema(&w.defined.Schemas[v.schema])
+		schema, err = w.newSchema(&w.stored, v.schema < len(w.defined.Schemas)-1)
 		if err != nil {
 			return fmt.Errorf("a declaration does not suit the recording: %w", err)
 		}
@@ -99,6 +102,22 @@ func (w *world) resolve(v view) error {
 	return nil
 }
 
+// withLaterTypes returns a schema with the components and resources that a later one has added.
+func withLaterTypes(s tape.Schema, later *tape.Schema) tape.Schema {
+	for id := len(s.Components); id < len(later.Components); id++ {
+		s.Components = append(slices.Clip(s.Components), later.Components[id])
+		if later.Relations.Has(ecs.ID(id)) {
+			s.Relations.Set(ecs.ID(id))
+		}
+		if later.Positioned.Has(ecs.ID(id)) {
+			s.Positioned.Set(ecs.ID(id))
+		}
+	}
+	known := min(len(s.Resources), len(later.Resources))
+	s.Resources = slices.Concat(s.Resources, later.Resources[known:])
+	return s
+}
+
 // withUIDOf returns guesses with the UID of other guesses. If the schema does not hold the values of that UID,
 // the result has none.
 func withUIDOf(guesses spec.Guesses, other *spec.Guesses, schema *snapshot.Schema) spec.Guesses {
@@ -116,7 +135,7 @@ func withUIDOf(guesses spec.Guesses, other *spec.Guesses, schema *snapshot.Schem
 }
 
 // newSchema builds a schema from the recorded types and declarations, and from the world's options.
-func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
+func (w *world) newSchema(stored *tape.Schema, gainsTypes bool) (*snapshot.Schema, error) {
 	goTypes := types.NewSet(w, types.Rule{})
 	catalog := snapshot.Catalog{
 		Components: w.typesOf(stored.Components),
@@ -125,7 +144,7 @@ func (w *world) newSchema(stored *tape.Schema) (*snapshot.Schema, error) {
 		Recording: &snapshot.Recording{
 			Converter:  &w.converter,
 			EntityType: w.defined.World.EntityType,
-			GainsTypes: stored != &w.defined.Schemas[len(w.defined.Schemas)-1],
+			GainsTypes: gainsTypes,
 			Positions:  positions{w},
 			Positioned: stored.Positioned,
 			Point:      goTypes.Of(reflect.TypeFor[drawq.Vec3]()),

@@ -109,8 +109,12 @@ func (w *world) viewWith(names Names) view {
 	if schema == Own && uid.Found && int(uid.Component) >= len(w.defined.Schemas[v.schema].Components) {
 		schema = len(w.defined.Schemas) - 1 // the UID's component was registered later
 	}
-	if schema != Own && w.canReadWith(schema) {
+	if schema != Own && schema > v.schema {
 		v.schema = schema
+	}
+	v.base = v.schema
+	if v.schema != w.state.Schema && !w.canReadWith(&w.defined.Schemas[v.schema]) {
+		v.base = w.state.Schema
 	}
 	return v
 }
@@ -132,9 +136,9 @@ func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions boo
 	return w.state.Decode(state.windows[0].Data[:stateBytes], &w.defined)
 }
 
-// canReadWith reports whether the schema with the given index can stand in for the state's own schema.
-func (w *world) canReadWith(schema int) bool {
-	return schema == w.state.Schema || w.defined.Schemas[schema].Extends(&w.defined.Schemas[w.state.Schema])
+// canReadWith reports whether a schema can stand in for the state's own schema.
+func (w *world) canReadWith(schema *tape.Schema) bool {
+	return schema.Extends(&w.defined.Schemas[w.state.Schema])
 }
 
 // listTables builds the snapshot from the decoded state, which completes the move to a moment.

@@ -47,7 +47,7 @@ type system struct {
 // NewClock returns a clock that is outside any system.
 func NewClock() *Clock {
 	c := &Clock{byName: map[string]tape.System{}, systems: make([]system, 1), epoch: time.Now()}
-	c.current = c.findOrAdd(tape.Outside)
+	c.current = c.Number(tape.Outside)
 	return c
 }
 
@@ -63,12 +63,13 @@ func (c *Clock) Current() tape.System { return c.current }
 // InTick reports whether a system has begun since the last tick ended.
 func (c *Clock) InTick() bool { return c.current != Outside || len(c.thisTick) > 0 }
 
-func (c *Clock) findOrAdd(name string) tape.System {
+// Number returns the number of a system, and adds the name if it is new.
+func (c *Clock) Number(name string) tape.System {
 	if number, known := c.byName[name]; known {
 		return number
 	}
 	if len(c.names) >= tape.MaxSystems-1 && name != Others {
-		return c.findOrAdd(Others)
+		return c.Number(Others)
 	}
 	c.names = append(c.names, name)
 	c.systems = append(c.systems, system{next: Outside, times: make([]time.Duration, Window)})
@@ -81,7 +82,7 @@ func (c *Clock) findOrAdd(name string) tape.System {
 func (c *Clock) Begin(name string) {
 	next := c.systems[c.current].next
 	if c.Name(next) != name {
-		next = c.findOrAdd(name)
+		next = c.Number(name)
 		c.systems[c.current].next = next
 	}
 	c.switchTo(next)

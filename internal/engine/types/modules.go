@@ -19,7 +19,8 @@ type Modules []string
 func OwnModules(packages []string) Modules {
 	var own Modules
 	for _, pkg := range packages {
-		if module := build().moduleOf(pkg); module != "" && !slices.Contains(ecsPackages, pkg) {
+		module := build().moduleOf(pkg)
+		if module != "" && !slices.Contains(ecsPackages, pkg) && !slices.Contains(build().main, module) {
 			own = append(own, module)
 		}
 	}
