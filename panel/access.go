@@ -15,6 +15,8 @@ import (
 type access struct {
 	token string
 	hosts []string
+	// trustsProxy means that a proxy on this machine decides who may come in.
+	trustsProxy bool
 }
 
 // check returns an error if the request must be rejected. A public resource needs no token.
@@ -24,7 +26,7 @@ func (a access) check(r *http.Request, public bool) error {
 	switch {
 	case !a.allowsHost(hostOf(r.Host)):
 		return statusErrorf(http.StatusForbidden,
-			"the Host %.80q is foreign; to allow it, pass panel.WithHosts", r.Host)
+			"the Host %.80q is foreign; to allow it, pass panel.WithHosts or -host", r.Host)
 	case origin != "" && !a.allowsOrigin(origin, r.Host):
 		return statusErrorf(http.StatusForbidden, "the Origin %.80q is foreign", origin)
 	case fromOtherSite && r.URL.Path != "/":
@@ -33,6 +35,10 @@ func (a access) check(r *http.Request, public bool) error {
 	case a.token == "" && !fromThisMachine(r):
 		return statusErrorf(http.StatusForbidden,
 			"the panel answers this machine only; to let others in, pass panel.WithToken")
+	case a.token == "" && !a.trustsProxy && isForwarded(r):
+		return statusErrorf(http.StatusForbidden,
+			"a request through a proxy needs a token; pass panel.WithToken or -token, "+
+				"or panel.WithTrustedProxy or -trust-proxy if the proxy decides who may come in")
 	case a.token != "" && !public && !a.hasToken(r):
 		return statusErrorf(http.StatusUnauthorized,
 			"the token is missing or wrong; add ?token=…, or send it as a bearer token")
@@ -82,6 +88,26 @@ func fromThisMachine(r *http.Request) bool {
 	}
 	peer, err := netip.ParseAddr(hostOf(r.RemoteAddr))
 	return err == nil && peer.IsLoopback()
+}
+
+// proxyHeaders are the beginnings of the names of headers that proxies and tunnels add, and browsers do not.
+var proxyHeaders = []string{
+	"Forwarded", "Via", "Cdn-Loop",
+	"X-Forwarded", "X-Original-", "X-Real-Ip", "X-Client-Ip", "X-Cluster-Client-Ip", "Client-Ip", "True-Client-Ip",
+	"Cf-Connecting-Ip", "Fastly-Client-Ip", "Fly-Client-Ip", "Tailscale-", "X-Envoy-",
+}
+
+// isForwarded reports whether a request shows that it has come through a proxy, and so perhaps from anywhere.
+func isForwarded(r *http.Request) bool {
+	if !r.ProtoAtLeast(1, 1) {
+		return true // nginx adds no header unless it is told to, but speaks HTTP/1.0, which no browser does
+	}
+	for name := range r.Header {
+		if slices.ContainsFunc(proxyHeaders, func(start string) bool { return strings.HasPrefix(name, start) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // hostOf returns a host in lower case, without its port or brackets.

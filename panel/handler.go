@@ -53,7 +53,8 @@ type Handler struct {
 
 // NewHandler returns a panel for d, which may be a past tick of a recording. It may also be nil, if
 // there is a registry or no world yet.
-// Without [WithToken] the panel answers this machine only, wherever your server listens.
+// Without [WithToken] the panel answers this machine only, wherever your server listens, and refuses
+// what a proxy forwards; see [WithTrustedProxy].
 func NewHandler(d *debugcore.Debugger, options ...Option) (*Handler, error) {
 	return newHandler(d, newConfig(options))
 }

@@ -47,6 +47,13 @@ func WithHosts(names ...string) Option {
 	return func(c *config) { c.access.hosts = append(c.access.hosts, names...) }
 }
 
+// WithTrustedProxy says that a proxy on this machine decides who may come in, for example with a login of its own.
+// Without this option, a request that a proxy has forwarded needs [WithToken]. If there is a token, it is needed
+// either way. Give the proxy's public name to [WithHosts].
+func WithTrustedProxy() Option {
+	return func(c *config) { c.access.trustsProxy = true }
+}
+
 // WithSettings sets the view that each viewer starts with. It applies to the debugger that is
 // served or, if that is nil, to every debugger in the registry.
 //

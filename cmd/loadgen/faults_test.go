@@ -21,6 +21,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/testtool"
 )
 
 // Were a refusal to come after the work, these runs of a billion frames would never end.
@@ -177,4 +178,23 @@ func TestServeRunsUntilStopped(t *testing.T) {
 	rest, _ := io.ReadAll(lines)
 	assert.Contains(t, string(rest), "world hash")
 	assert.Zero(t, <-code)
+}
+
+func TestServeBehindAProxy(t *testing.T) {
+	for flags, want := range map[string]int{"": 403, "-token key": 200, "-trust-proxy": 200} {
+		ctx, stop := context.WithCancel(t.Context())
+		stderr, writer := io.Pipe()
+		code := make(chan int, 1)
+		go func() {
+			defer writer.Close()
+			code <- run(ctx, words("-scene agents -json -serve 127.0.0.1:0 -host "+testtool.PublicName+" "+flags), io.Discard, writer)
+		}()
+		announcement, err := bufio.NewReader(stderr).ReadString('\n')
+		require.NoError(t, err)
+		proxy := testtool.Proxy(t, regexp.MustCompile(`http://\S+`).FindString(announcement), true)
+		assert.Equal(t, want, testtool.Status(t, proxy+"/api/stats?token=key"), flags)
+		stop()
+		_, _ = io.Copy(io.Discard, stderr)
+		assert.Zero(t, <-code)
+	}
 }

@@ -87,6 +87,9 @@ func (c *command) sections() []section {
 	f.Var((*choice)(&c.View), "view", "top|perspective: how the pictures look at the field")
 	f.StringVar(&c.Serve, "serve", c.Serve, "HOST:PORT: serve the panel until stopped")
 	f.StringVar(&c.Token, "token", c.Token, "SECRET: what viewers must give; beyond loopback, a random one by default")
+	f.StringVar(&c.Host, "host", c.Host, "NAME: a host name by which viewers reach the panel, such as that of a proxy")
+	f.BoolVar(&c.TrustProxy, "trust-proxy", c.TrustProxy,
+		": a proxy on this machine decides who may come in, so what it forwards needs no token")
 	f.StringVar(&c.Profiles.CPU, "cpuprofile", "", "FILE: write a CPU profile of the frames")
 	f.StringVar(&c.Profiles.Heap, "memprofile", "", "FILE: write a heap profile of the frames")
 	f.StringVar(&c.Profiles.Trace, "trace", "", "FILE: write an execution trace of the frames")

@@ -20,6 +20,7 @@ import (
 
 	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/testtool"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -249,5 +250,24 @@ func TestOutputThatFailsIsAFailure(t *testing.T) {
 	args := []string{"info", depot{}.record(t)}
 	for cause, want := range map[error]int{syscall.EPIPE: 141, syscall.ENOSPC: 1} {
 		assert.Equal(t, want, run(t.Context(), args, writerFunc(func(string) error { return cause }), io.Discard))
+	}
+}
+
+func TestOpenBehindAProxy(t *testing.T) {
+	file := depot{}.record(t)
+	for flags, want := range map[string]int{"": 403, "-token key": 200, "-trust-proxy": 200} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		printed, stdout := io.Pipe()
+		code := make(chan int)
+		go func() {
+			defer stdout.Close()
+			code <- run(ctx, append([]string{"open", file, "-host", testtool.PublicName}, strings.Fields(flags)...), stdout, os.Stderr)
+		}()
+		line, err := bufio.NewReader(printed).ReadString('\n')
+		require.NoError(t, err)
+		proxy := testtool.Proxy(t, regexp.MustCompile(`http://\S+`).FindString(line), true)
+		assert.Equal(t, want, testtool.Status(t, proxy+"/api/stats?token=key"), flags)
+		interrupt()
+		assert.Zero(t, <-code)
 	}
 }

@@ -29,11 +29,24 @@ var openCommand = command{
 			Help: "HOST:PORT: where to listen (default any free port, for this machine alone)"})
 		token := params.Text(query.Param{Flag: "token",
 			Help: "SECRET: what viewers must give; beyond loopback, a random one by default"})
-		return params, func(files []string) error { return c.serve(files, at, *address, *token) }
+		host := params.Text(query.Param{Flag: "host",
+			Help: "NAME: a host name by which viewers reach the panel, such as that of a proxy"})
+		trustProxy := params.Switch(query.Param{Flag: "trust-proxy",
+			Help: ": a proxy on this machine decides who may come in, so what it forwards needs no token"})
+		return params, func(files []string) error {
+			access := []panel.Option{panel.WithToken(*token)}
+			if *host != "" {
+				access = append(access, panel.WithHosts(*host))
+			}
+			if *trustProxy {
+				access = append(access, panel.WithTrustedProxy())
+			}
+			return c.serve(files, at, *address, access)
+		}
 	},
 }
 
-func (c *call) serve(paths []string, at query.Moment, address, token string) error {
+func (c *call) serve(paths []string, at query.Moment, address string, access []panel.Option) error {
 	var registry debugcore.Registry
 	var primary *debugcore.Debugger
 	var ranges []string
@@ -62,7 +75,7 @@ func (c *call) serve(paths []string, at query.Moment, address, token string) err
 		primary = cmp.Or(primary, past)
 		ranges = append(ranges, fmt.Sprintf("ticks %d to %d", first, last))
 	}
-	server, err := panel.Serve(primary, address, panel.WithToken(token), panel.WithRegistry(&registry))
+	server, err := panel.Serve(primary, address, append(access, panel.WithRegistry(&registry))...)
 	if err != nil {
 		return fmt.Errorf("-serve: %w", err)
 	}

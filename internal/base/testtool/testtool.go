@@ -1,4 +1,4 @@
-// Package testtool finds the programs that tests use as independent readers of what we write.
+// Package testtool gives tests the other party: a program that reads what we write, or a proxy.
 package testtool
 
 import (

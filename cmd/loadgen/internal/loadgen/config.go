@@ -52,6 +52,8 @@ type Config struct {
 	JSON           bool
 	PNG, SVG, View string
 	Serve, Token   string
+	Host           string
+	TrustProxy     bool
 	Profiles       pprof.Files
 
 	// In a sweep, Entities is the largest size to try, and Frames the length of each run.
@@ -169,6 +171,8 @@ func (c *Config) checkCombination() error {
 		return errors.New("-target 0s: want a time such as 1ms")
 	case c.Token != "" && c.Serve == "":
 		return errors.New("-token needs -serve")
+	case (c.Host != "" || c.TrustProxy) && c.Serve == "":
+		return errors.New("-host and -trust-proxy need -serve")
 	case c.Tick != nil && c.Replay == "":
 		return errors.New("-tick needs -replay")
 	case c.Frames == 0 && c.Duration == 0 && c.Serve == "":

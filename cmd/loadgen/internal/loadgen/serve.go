@@ -18,6 +18,12 @@ type server struct {
 // listen starts serving d. If d is nil, it serves the debuggers that are registered in s.worlds.
 func (s *server) listen(p *plan, d *debugcore.Debugger) error {
 	options := []panel.Option{panel.WithToken(p.Token)}
+	if p.Host != "" {
+		options = append(options, panel.WithHosts(p.Host))
+	}
+	if p.TrustProxy {
+		options = append(options, panel.WithTrustedProxy())
+	}
 	if p.hasDrawFlags() {
 		options = append(options, panel.WithSettings(p.draw, p.overlays))
 	}
