@@ -121,8 +121,9 @@ func (t *tripwires) refresh() {
 	}
 }
 
-// AddTripwire arms a tripwire, replacing any with the same name. If the tripwire looks back, the world's
-// current values are kept, so that the next Tick has a previous tick to compare with.
+// AddTripwire arms a tripwire, replacing any with the same name. If a viewer gives the name and the search of one
+// of the host's, that is armed again. If the tripwire looks back, the world's current values are kept, so that the
+// next Tick has a previous tick to compare with.
 func (w *Workspace) AddTripwire(wire *Tripwire) error {
 	err := w.addTripwire(wire)
 	w.Loop.tripwires.refresh() // also after an error, which may have left a lookback behind
@@ -135,6 +136,9 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 	err := w.ReadSchema(func(schema *snapshot.Schema) error {
 		wire.key = programKey{text: wire.Where, known: schema.Known()}
 		wire.viewer = w.Loop.viewer
+		if wire.viewer != nil && existing >= 0 && t.list[existing].Where == wire.Where {
+			wire.rearm(t.list[existing])
+		}
 		program, err := w.compile(wire.key)
 		if err != nil {
 			return err
@@ -160,6 +164,16 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 		t.list[existing] = wire
 	}
 	return nil
+}
+
+// rearm makes a viewer's new tripwire the same as the one that it replaces, if that is the host's.
+func (wire *Tripwire) rearm(earlier *Tripwire) {
+	if earlier.viewer == nil {
+		wire.OnTrip = earlier.OnTrip
+		wire.EachSystem = earlier.EachSystem
+		wire.key = earlier.key
+		wire.viewer = nil
+	}
 }
 
 // takeBaseline reads the world as it is when a tripwire is added. It keeps the values that the tripwire
