@@ -13,12 +13,12 @@ import (
 
 func Example() {
 	a := app.New()
-	a.AddSystem(&Drift{}) // adds 1 to Position.X on every tick
-	a.AddSystem(&system.FixedTermination{Steps: 100})
 	a.AddUISystem(&appdebug.System{Log: io.Discard, Tripwires: []debugcore.Tripwire{{
 		Name: "escaped", Where: "Position.X > 41", EachSystem: true,
 		OnTrip: func(trip debugcore.Trip) { fmt.Println(trip.Name, "at tick", trip.Tick, "after", trip.System) },
 	}}})
+	a.AddSystem(&Drift{}) // adds 1 to Position.X on every tick
+	a.AddSystem(&system.FixedTermination{Steps: 100})
 	a.Run()
 	// Output: escaped at tick 42 after Drift
 }

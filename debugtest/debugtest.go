@@ -56,6 +56,7 @@ func adopt(t testing.TB, d *debugcore.Debugger, err error) *debugcore.Debugger {
 	if err != nil {
 		t.Fatalf("attaching the debugger: %v", err)
 	}
+	endingOf(t, d)
 	t.Cleanup(func() {
 		t.Helper()
 		defer d.Close()

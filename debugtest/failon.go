@@ -1,9 +1,11 @@
 package debugtest
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -17,12 +19,14 @@ const maxOffenders = 10
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
 // search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
 // picture of the offenders at that tick. The test keeps running. If nothing has matched when the test
-// ends, the search is checked once more.
+// ends, the search is checked once more, unless a scheduler has closed the debugger by then.
 //
 // The test also fails if a match could have gone unseen: if the search passed over private or locked
 // values, if a check ended in an error, or if the search looks back and no Tick had a previous tick.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
+	requireDebugger(t, d)
+	endingOf(t, d)
 	// A trip is reported from inside Tick, where t.Helper cannot find the test's line, so note it now.
 	_, file, line, _ := runtime.Caller(1)
 	origin := fmt.Sprintf("FailOn at %s:%d", filepath.Base(file), line)
@@ -46,7 +50,7 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		if tripped {
 			return
 		}
-		found, err := d.Find(where, maxOffenders)
+		found, err := findAtEnd(d, where)
 		switch {
 		case err != nil:
 			t.Errorf("%s: checking %s at the end of the test: %v", origin, where, err)
@@ -62,6 +66,16 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 			}
 		}
 	})
+}
+
+// findAtEnd searches once more. If the debugger has been closed, the checks at its ticks must do, if there were any.
+func findAtEnd(d *debugcore.Debugger, where string) (debugcore.Matches, error) {
+	wasChecked := func(status debugcore.TripwireStatus) bool { return status.Name == where && status.Verdict != "" }
+	found, err := d.Find(where, maxOffenders)
+	if errors.Is(err, debugcore.ErrClosed) && slices.ContainsFunc(d.Tripwires(), wasChecked) {
+		return debugcore.Matches{}, nil
+	}
+	return found, err
 }
 
 const howToMend = `To check private or locked values, attach with debugcore.WithOpen for their component or resource.

@@ -22,9 +22,10 @@ import (
 // [FailOn], are saved in a separate file, since the recorder may have forgotten them by the end. A test
 // that passes leaves only the files that the options name.
 //
-// Call Record right after [Attach]. It cannot see a failure in a cleanup that was registered before it.
+// It sets [record.Options.EachSystem], unless Every is over 1, so that the file names the systems.
 func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record.Recorder {
 	t.Helper()
+	requireDebugger(t, d)
 	dir, err := os.MkdirTemp(outputDir(t), "massdebug-recording-*")
 	if err != nil {
 		t.Fatalf("starting the recorder: %v", err)
@@ -32,20 +33,25 @@ func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record
 	var log strings.Builder
 	options.Log = cmp.Or(options.Log, io.Writer(&log))
 	options.SaveOnTrip = cmp.Or(options.SaveOnTrip, filepath.Join(dir, "trip.mdrec"))
+	options.EachSystem = options.EachSystem || options.Every <= 1
 	rec, err := record.Start(d, options)
 	if err != nil {
 		os.Remove(dir)
 		t.Fatalf("starting the recorder: %v", err)
 	}
+	ending := endingOf(t, d)
+	// A cleanup runs before a test that panics is marked as failed.
+	var panicking bool
 	t.Cleanup(func() {
-		t.Helper()
-		// A cleanup runs before a test that panics is marked as failed.
-		panicking, _ := goroutine.Panicking()
+		panicking, _ = goroutine.Panicking()
 		if panicking {
 			rec.NotePanic(nil)
 		}
-		failed := t.Failed() || panicking
 		_ = rec.Stop() // Close returns the same error
+	})
+	ending.steps = append(ending.steps, func() {
+		t.Helper()
+		failed := t.Failed() || panicking
 		if failed {
 			saveRecording(t, rec, filepath.Join(dir, "end.mdrec"))
 		}

@@ -299,6 +299,9 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 	if !t.options.EachSystem && !header.Start || t.gap.open {
 		header.System = 0 // more than one system has run since the last moment
 	}
+	if len(t.names) <= 1 {
+		header.System = 0 // the host names no systems, which does not mean that it has none
+	}
 	if t.afterReset || t.gap.open {
 		keep = capture.Always
 	}

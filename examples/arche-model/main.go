@@ -66,7 +66,7 @@ func main() {
 		},
 	}
 
-	m.AddSystem(&walk{})
 	m.AddUISystem(&modeldebug.System{Addr: *addr, Log: os.Stdout, Tripwires: []debugcore.Tripwire{strayed}})
+	m.AddSystem(&walk{})
 	m.Run()
 }

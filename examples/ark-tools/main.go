@@ -88,13 +88,13 @@ func main() {
 		},
 	}
 
-	a.AddSystem(&Drive{})
-	a.AddSystem(&Heat{})
 	a.AddUISystem(&appdebug.System{
 		Addr:      *addr,
 		Log:       os.Stdout,
 		Tripwires: []debugcore.Tripwire{drained},
 		Record:    &record.Options{EachSystem: true},
 	})
+	a.AddSystem(&Drive{})
+	a.AddSystem(&Heat{})
 	a.Run()
 }
