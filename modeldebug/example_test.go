@@ -11,6 +11,7 @@ import (
 
 func Example() {
 	m := model.New()
+	m.AddSystem(&drift{}) // adds 1 to Position.X on every tick
 	m.AddUISystem(&modeldebug.System{
 		Addr: "127.0.0.1:0",
 		Tripwires: []debugcore.Tripwire{{

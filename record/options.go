@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,14 +8,25 @@ import (
 	"os"
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/base/sysmem"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 )
 
-const defaultMemory = 512 << 20
+// The default of Memory is between these, unless even the least would take over half of what is available.
+const (
+	leastDefaultMemory    = 32 << 20
+	greatestDefaultMemory = 512 << 20
+)
 
-// Options configures [Start]. The zero value keeps the latest ticks in 512 MiB of memory.
+func defaultMemory() int64 {
+	least := min(leastDefaultMemory, sysmem.Available().Bytes/2)
+	return min(max(sysmem.Spare(), least, 1), greatestDefaultMemory)
+}
+
+// Options configures [Start]. The zero value keeps the latest ticks in memory.
 type Options struct {
-	// Memory limits the bytes that the recorder holds, including its copy of the world.
+	// Memory limits the bytes that the recorder holds, including its copy of the world. Zero means 512 MiB, or less
+	// if the process cannot spare that.
 	Memory int64
 	// Path, if set, is a file that every tick is also written to. An earlier recording at that path is kept under a
 	// numbered name, such as "run-old1.mdrec" for "run.mdrec". A file of another kind is an error.
@@ -55,13 +65,16 @@ type Options struct {
 func (o *Options) checkAndFillDefaults() error {
 	switch {
 	case o.Memory < 0:
-		return fmt.Errorf("option Memory is %d; it is a number of bytes, or 0 for 512 MiB", o.Memory)
+		return fmt.Errorf("option Memory is %d; it is a number of bytes, or 0 for the default", o.Memory)
 	case o.Every < 0:
 		return fmt.Errorf("option Every is %d; it must be 0 or more", o.Every)
 	case o.Every > 1 && o.EachSystem:
 		return errors.New("option EachSystem needs every tick, so it cannot go with Every")
 	}
-	o.Memory = min(cmp.Or(o.Memory, defaultMemory), math.MaxInt)
+	if o.Memory == 0 {
+		o.Memory = defaultMemory()
+	}
+	o.Memory = min(o.Memory, math.MaxInt)
 	o.Every = max(o.Every, 1)
 	if o.Log == nil {
 		o.Log = os.Stderr

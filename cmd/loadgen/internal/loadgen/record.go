@@ -62,7 +62,8 @@ func (p *plan) historyLimit(entities int) int64 {
 	if !p.usesRecorder() || p.History > 0 {
 		return p.History
 	}
-	return max(512<<20, 2*p.minHistory(entities))
+	usual := min(512<<20, p.room.Bytes/4)
+	return max(usual, 2*p.minHistory(entities))
 }
 
 func (p *plan) fitsInHistory(entities int) bool {
