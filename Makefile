@@ -6,7 +6,7 @@ FUZZTIME ?= 2m
 # The latest release, whose API every later commit must keep.
 RELEASE = 86176c7
 BASE ?= $(RELEASE)
-ARK_VERSIONS ?= v0.8.0 v0.8.3
+ARK_VERSIONS ?= v0.8.0 v0.8.1
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
@@ -33,7 +33,7 @@ test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 3
 	go test -short -vet=off -tags purego,debug,ark_debug,tiny,ark_tiny $(READ_MEMORY)
 	GOARCH=386 go test -short -vet=off $(READ_MEMORY)
 
-test-ark: ## the Ark adapters and the conformance kit, on the oldest and the newest Ark
+test-ark: ## the Ark adapters and the conformance kit, on versions of Ark before the one in go.mod
 	.ci/test-ark $(ARK_VERSIONS)
 
 cross: ## build the game and for other platforms, and check arm64's frames and recordings if qemu-aarch64 is installed

@@ -11,7 +11,6 @@ import (
 
 func Example() {
 	m := model.New()
-	m.AddSystem(&drift{}) // adds 1 to Position.X on every tick
 	m.AddUISystem(&modeldebug.System{
 		Addr: "127.0.0.1:0",
 		Tripwires: []debugcore.Tripwire{{
@@ -20,6 +19,7 @@ func Example() {
 			OnTrip: func(trip debugcore.Trip) { fmt.Println(trip.Name, "at tick", trip.Tick) },
 		}},
 	})
+	m.AddSystem(&drift{}) // adds 1 to Position.X on every tick
 
 	m.Initialize()
 	defer m.Finalize()

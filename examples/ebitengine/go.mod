@@ -5,7 +5,7 @@ go 1.26.0
 
 require (
 	github.com/hajimehoshi/ebiten/v2 v2.10.6
-	github.com/mlange-42/ark v0.8.1
+	github.com/mlange-42/ark v0.8.3
 	github.com/massdebug/massdebug v0.0.0
 )
 
@@ -21,7 +21,7 @@ require (
 	github.com/mattn/go-runewidth v0.0.33 // indirect
 	github.com/minio/minlz v1.2.4 // indirect
 	github.com/mlange-42/arche v0.15.3 // indirect
-	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5 // indirect
+	golang.org/x/exp v0.0.0-20230418202329-0354be287a23 // indirect
 	golang.org/x/image v0.49.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect

@@ -2,9 +2,8 @@ package loadgen
 
 import (
 	"math/rand/v2"
+	"slices"
 	"time"
-
-	"golang.org/x/exp/stats"
 )
 
 // maxSamples bounds a series, so that a soak run's own samples do not look like a leak.
@@ -47,6 +46,15 @@ func (s *series) timing() timing {
 	if s.count == 0 {
 		return timing{}
 	}
-	q := stats.Quantiles(s.samples, 0.5, 0.99)
-	return timing{P50: time.Duration(q[0]), P99: time.Duration(q[1]), Max: s.longest}
+	sorted := slices.Sorted(slices.Values(s.samples))
+	return timing{P50: quantile(sorted, 0.5), P99: quantile(sorted, 0.99), Max: s.longest}
+}
+
+// quantile interpolates between the two nearest samples. x/exp/stats does the same, but to require that would force
+// a newer x/exp, with another slices.SortFunc, on every program that adds this module.
+func quantile(sorted []float64, q float64) time.Duration {
+	rank := q * float64(len(sorted)-1)
+	below := int(rank)
+	above := min(below+1, len(sorted)-1)
+	return time.Duration(sorted[below] + (rank-float64(below))*(sorted[above]-sorted[below]))
 }
