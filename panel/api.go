@@ -66,9 +66,9 @@ func listNames(r *request) (object, error) {
 }
 
 func inspectByIndex(r *request) (object, error) {
-	index, err := parseUint32(r.PathValue("index"))
+	index, err := parseUint32(r.pathValue)
 	if err != nil {
-		return nil, query.Invalid("the index", r.PathValue("index"), err)
+		return nil, query.Invalid("the index", r.pathValue, err)
 	}
 	if !r.Form.Has("generation") {
 		return r.inspect(func(d *debugcore.Debugger) (debugcore.Entity, error) { return d.EntityByIndex(index) })
@@ -83,7 +83,7 @@ func inspectByIndex(r *request) (object, error) {
 }
 
 func inspectByUID(r *request) (object, error) {
-	uid, err := drawq.ParseUID(r.PathValue("uid"))
+	uid, err := drawq.ParseUID(r.pathValue)
 	if err != nil {
 		return nil, err
 	}

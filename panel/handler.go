@@ -26,7 +26,7 @@ const contentPolicy = "default-src 'self'; img-src 'self' blob:; " +
 type Handler struct {
 	config
 	primary *debugcore.Debugger // the debugger that was passed in, or nil
-	routes  *http.ServeMux
+	routes  []route
 
 	// lifetime is cancelled by Close.
 	lifetime context.Context
@@ -84,7 +84,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 	for _, world := range h.worlds() {
 		h.liveViewer.Watch(world)
 	}
-	h.routes = h.newRoutes()
+	h.routes = apiRoutes()
 	return h, nil
 }
 
@@ -106,7 +106,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 
-	r = unmount(r)
+	r = unmount(r, h.patternOf(r))
 	// The page's scripts are public, since a browser sends no token for them.
 	public := strings.HasPrefix(r.URL.Path, "/assets/")
 	if err := h.access.check(r, public); err != nil {
@@ -119,7 +119,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case len(r.RequestURI) > maxMessageBytes:
 		writeError(w, r, statusErrorf(http.StatusRequestURITooLong, "the address is over the limit of 1 MiB"))
 	case strings.HasPrefix(r.URL.Path+"/", "/api/"):
-		h.routes.ServeHTTP(w, r)
+		if err := h.serveAPI(w, r); err != nil {
+			writeError(w, r, err)
+		}
 	case r.URL.Path == "/metrics":
 		h.serveMetrics(w, r)
 	default:
@@ -127,9 +129,30 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// patternOf returns the pattern under which a [http.ServeMux] has passed on a request, or "". In a program that keeps
+// the behaviour of Go 1.21, the request does not say, so it asks the server's mux.
+func (h *Handler) patternOf(r *http.Request) string {
+	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if r.Pattern != "" || server == nil {
+		return r.Pattern
+	}
+	mux, _ := server.Handler.(*http.ServeMux)
+	if server.Handler == nil {
+		mux = http.DefaultServeMux
+	}
+	if mux == nil {
+		return ""
+	}
+	handler, pattern := mux.Handler(r)
+	if mounted, _ := handler.(*Handler); mounted != h {
+		return ""
+	}
+	return pattern
+}
+
 // unmount returns the request with its path relative to where the handler is mounted.
-func unmount(r *http.Request) *http.Request {
-	rest := strings.TrimPrefix(r.URL.Path, mountPoint(r))
+func unmount(r *http.Request, pattern string) *http.Request {
+	rest := strings.TrimPrefix(r.URL.Path, mountPoint(r, pattern))
 	address := *r.URL
 	address.Path = path.Clean("/" + rest)
 	address.RawPath = ""
@@ -138,15 +161,15 @@ func unmount(r *http.Request) *http.Request {
 	return &inner
 }
 
-// mountPoint returns the prefix that the request's pattern has matched, with its wildcards filled in.
-func mountPoint(r *http.Request) string {
-	firstSlash := strings.IndexByte(r.Pattern, '/')
-	lastSlash := strings.LastIndexByte(r.Pattern, '/')
-	matchesSubtree := lastSlash == len(r.Pattern)-1 || strings.HasSuffix(r.Pattern, "...}")
+// mountPoint returns the prefix that a request's pattern has matched, with its wildcards filled in.
+func mountPoint(r *http.Request, pattern string) string {
+	firstSlash := strings.IndexByte(pattern, '/')
+	lastSlash := strings.LastIndexByte(pattern, '/')
+	matchesSubtree := lastSlash == len(pattern)-1 || strings.HasSuffix(pattern, "...}")
 	if firstSlash < 0 || !matchesSubtree {
 		return ""
 	}
-	segments := strings.Split(r.Pattern[firstSlash:lastSlash+1], "/")
+	segments := strings.Split(pattern[firstSlash:lastSlash+1], "/")
 	for i, segment := range segments {
 		if name, isWildcard := strings.CutPrefix(segment, "{"); isWildcard {
 			segments[i] = r.PathValue(strings.TrimSuffix(name, "}"))

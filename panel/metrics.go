@@ -24,7 +24,7 @@ func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	metrics := route{params: []string{"wait"}, serve: scrape}
-	if err := h.serveRoute(metrics, w, r); err != nil {
+	if err := h.serveRoute(metrics, "", w, r); err != nil {
 		writeError(w, r, err)
 	}
 }

@@ -64,35 +64,50 @@ func apiRoutes() []route {
 	)
 }
 
-func (h *Handler) newRoutes() *http.ServeMux {
-	mux := http.NewServeMux()
-	methods := map[string][]string{} // by path
-	for _, route := range apiRoutes() {
-		methods[route.path] = append(methods[route.path], route.method)
-		mux.HandleFunc(route.method+" /api/"+route.path, func(w http.ResponseWriter, r *http.Request) {
-			if err := h.serveRoute(route, w, r); err != nil {
-				writeError(w, r, err)
-			}
-		})
+// serveAPI calls the route of a request. It does not use an [http.ServeMux], which knows no methods or wildcards in a
+// program that keeps the behaviour of Go 1.21.
+func (h *Handler) serveAPI(w http.ResponseWriter, r *http.Request) error {
+	path := strings.TrimPrefix(r.URL.Path, "/api/")
+	var allowed []string
+	var pattern string
+	for _, route := range h.routes {
+		value, matches := route.match(path)
+		if !matches {
+			continue
+		}
+		if r.Method == route.method || r.Method == http.MethodHead && route.method == http.MethodGet {
+			return h.serveRoute(route, value, w, r)
+		}
+		allowed = append(allowed, route.method)
+		pattern = route.path
 	}
-	for path, allowed := range methods {
-		mux.HandleFunc("/api/"+path, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("Allow", strings.Join(allowed, ", "))
-			writeError(w, r, statusErrorf(http.StatusMethodNotAllowed,
-				"/api/%s takes %s, not %.20s", path, strings.Join(allowed, " or "), r.Method))
-		})
+	if len(allowed) > 0 {
+		w.Header().Set("Allow", strings.Join(allowed, ", "))
+		return statusErrorf(http.StatusMethodNotAllowed,
+			"/api/%s takes %s, not %.20s", pattern, strings.Join(allowed, " or "), r.Method)
 	}
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		known := strings.Join(slices.Sorted(maps.Keys(methods)), ", ")
-		writeError(w, r, statusErrorf(http.StatusNotFound,
-			"there is no route %.80q; under /api/ there are %s", r.URL.Path, known))
-	})
-	return mux
+	var known []string
+	for _, route := range h.routes {
+		known = append(known, route.path)
+	}
+	slices.Sort(known)
+	return statusErrorf(http.StatusNotFound,
+		"there is no route %.80q; under /api/ there are %s", r.URL.Path, strings.Join(slices.Compact(known), ", "))
+}
+
+// match reports whether a path is the route's. If the route's path ends in a wildcard, value is what stands there.
+func (r route) match(path string) (value string, matches bool) {
+	prefix, _, hasWildcard := strings.Cut(r.path, "{")
+	if !hasWildcard {
+		return "", path == r.path
+	}
+	value, hasPrefix := strings.CutPrefix(path, prefix)
+	return value, hasPrefix && value != "" && !strings.Contains(value, "/")
 }
 
 // serveRoute checks a request's parameters, calls the route and sends its answer. The caller sends
 // any error.
-func (h *Handler) serveRoute(route route, w http.ResponseWriter, r *http.Request) error {
+func (h *Handler) serveRoute(route route, pathValue string, w http.ResponseWriter, r *http.Request) error {
 	r.Body = http.MaxBytesReader(w, r.Body, maxMessageBytes)
 	err := r.ParseForm()
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
@@ -106,7 +121,7 @@ func (h *Handler) serveRoute(route route, w http.ResponseWriter, r *http.Request
 	if err := checkParamNames(r.Form, append([]string{"world"}, route.params...)); err != nil {
 		return err
 	}
-	call := &request{Request: r, handler: h, writer: w}
+	call := &request{Request: r, handler: h, writer: w, pathValue: pathValue}
 	answer, err := route.serve(call)
 	if err != nil || answer == nil {
 		return err
@@ -132,6 +147,8 @@ type request struct {
 	*http.Request
 	handler *Handler
 	writer  http.ResponseWriter
+	// pathValue is what stands for the wildcard in the route's path.
+	pathValue string
 }
 
 func (r *request) world() (*debugcore.Debugger, error) { return r.handler.world(r.Form.Get("world")) }
