@@ -89,7 +89,7 @@ func TestSeriesAndHistoryTellApartTheEntitiesOfAName(t *testing.T) {
 
 	history, err = rec.Between(3, 3).History(t.Context(), "1")
 	require.NoError(t, err)
-	require.Equal(t, []Change{{Tick: 3, System: debugcore.OutsideSystems, Event: Removed}}, history.Changes)
+	require.Equal(t, []Change{{Tick: 3, Event: Removed}}, history.Changes)
 }
 
 func TestQuestionsEndAtTheHighestTick(t *testing.T) {
