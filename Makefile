@@ -10,6 +10,8 @@ ARK_VERSIONS ?= v0.8.0 v0.8.1
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
+# Tracing the standard JSON parser would take a quarter of the time.
+PLAIN_JSON = -gcflags=encoding/json=-d=libfuzzer=0
 PROFILED = go run ./cmd/loadgen -scene agents -watch Agent:Health.Current
 
 .PHONY: run test test-variants test-ark cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
@@ -53,7 +55,7 @@ fuzz: ## fuzz each parser for FUZZTIME
 	go test ./internal/engine/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
 	go test ./cmd/loadgen/internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
-	go test ./record -run '^$$' -fuzz FuzzOpen $(FUZZ)
+	go test ./record -run '^$$' -fuzz FuzzOpen $(FUZZ) $(PLAIN_JSON)
 
 soak: ## ten minutes at a million recorded entities, with churn and viewers that scrub, stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m

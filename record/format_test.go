@@ -63,21 +63,33 @@ func fileHeader(version uint32) []byte {
 	return little.AppendUint32(header, crc32c(header))
 }
 
-func appendRecord(dst []byte, offset int, kind byte, payload []byte) []byte {
-	header := little.AppendUint32(little.AppendUint32(little.AppendUint32(nil, uint32(kind)), uint32(len(payload))), crc32c(payload))
-	return append(append(dst, little.AppendUint32(header, crc32c(header)^uint32(offset))...), payload...)
+func appendRecord(dst []byte, offset int, kind byte, parts ...[]byte) []byte {
+	start := len(dst)
+	dst = append(dst, make([]byte, 16)...)
+	for _, part := range parts {
+		dst = append(dst, part...)
+	}
+	payload := dst[start+16:]
+	header := little.AppendUint32(little.AppendUint32(little.AppendUint32(dst[start:start], uint32(kind)), uint32(len(payload))), crc32c(payload))
+	little.PutUint32(dst[start+12:], crc32c(header)^uint32(offset))
+	return dst
 }
 
 // joinFile gives the blocks their new lengths, and makes the index anew, in several records.
-func joinFile(records []rawRecord) []byte {
-	file, index, lengths := fileHeader(1), make([]byte, 8), []int(nil)
+func joinFile(records []rawRecord) []byte { return joinFileIn(nil, records) }
+
+// joinFileIn reuses a buffer for the file.
+func joinFileIn(buffer []byte, records []rawRecord) []byte {
+	file, index, lengths := append(buffer[:0], fileHeader(1)...), make([]byte, 8), []int(nil)
 	for _, r := range records {
-		payload, offset := slices.Clone(r.payload), len(file)
+		payload, offset := r.payload, len(file)
 		switch r.kind {
 		case 'B': // a MinLZ block of literals alone
-			payload = append([]byte{0, 0}, r.payload...)
-			lengths = append(lengths, 16+len(payload))
+			file = appendRecord(file, offset, r.kind, []byte{0, 0}, payload)
+			lengths = append(lengths, len(file)-offset)
+			continue
 		case 'M':
+			payload = slices.Clone(payload)
 			for i, length := range lengths {
 				little.PutUint32(payload[blockListAt+20*i+16:], uint32(length))
 			}

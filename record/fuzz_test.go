@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"runtime/metrics"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -28,69 +30,126 @@ const editBytes, maxEdits = 8, 16
 
 var (
 	awkwardNumbers = []int64{0, 1, 2, 3, 4, 7, 8, 16, 24, 255, 256, 1 << 16, 1 << 20, 1 << 30, math.MaxInt32, 1 << 32, 1 << 40, math.MaxInt64, -1, math.MinInt64}
-	awkwardTexts   = []any{"", "\x1b[2J", ".", "array", "map", "interface", "complex128", "uintptr", "chan", "unsafe.Pointer", "Sheep.Trail[9]", "Barn.Stock"}
+	awkwardTexts   = []string{"", "\x1b[2J", ".", "array", "map", "interface", "complex128", "uintptr", "chan", "unsafe.Pointer", "Sheep.Trail[9]", "Barn.Stock"}
 )
 
-// jsonNode is a value in the definitions.
+// jsonNode is a value in the text of the definitions.
 type jsonNode struct {
-	key   string
-	value any
-	set   func(any)
+	key        string
+	start, end int
+	children   []*jsonNode
 }
 
-func appendNodes(nodes []jsonNode, key string, value any, set func(any)) []jsonNode {
-	nodes = append(nodes, jsonNode{key, value, set})
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			nodes = appendNodes(nodes, key, value[key], func(v any) { value[key] = v })
-		}
-	case []any:
-		for i := range value {
-			nodes = appendNodes(nodes, key, value[i], func(v any) { value[i] = v })
-		}
-	}
-	return nodes
+// jsonDocument is a record of definitions. It is parsed once and edited as text, which is many times quicker.
+type jsonDocument struct {
+	text  []byte
+	nodes []*jsonNode
+	byKey map[string][]*jsonNode
 }
 
-func editDefinitions(text []byte, kind byte, where, other int, number int64) []byte {
-	var root any
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.UseNumber(); decoder.Decode(&root) != nil {
-		return text
-	}
-	nodes := appendNodes(nil, "", root, func(any) {})
-	node := nodes[where%len(nodes)]
-	like := slices.DeleteFunc(slices.Clone(nodes), func(n jsonNode) bool { return n.key != node.key })
-	donor := like[other%len(like)].value
-	copied, _ := json.Marshal(donor)
-	switch value := node.value.(type) {
-	case json.Number:
-		node.set(number)
-	case bool:
-		node.set(!value)
-	case string:
-		node.set([]any{donor, awkwardTexts[other%len(awkwardTexts)]}[kind&1])
-	case []any:
-		node.set([]any{value[:other%(len(value)+1)], append(value, value...)}[kind&1])
-	case map[string]any:
-		// Members that are zero are not stored, so they come from other objects, or from this list.
-		if kind&1 == 0 {
-			var members map[string]json.RawMessage
-			_ = json.Unmarshal(copied, &members)
-			for key, member := range members {
-				if value[key] == nil {
-					value[key] = member
-				}
+func parseDefinitions(text []byte) *jsonDocument {
+	d := &jsonDocument{text: text, byKey: map[string][]*jsonNode{}}
+	d.parse(json.NewDecoder(bytes.NewReader(text)), "")
+	return d
+}
+
+func (d *jsonDocument) parse(decoder *json.Decoder, key string) *jsonNode {
+	rest := bytes.TrimLeft(d.text[decoder.InputOffset():], ",: \n")
+	node := &jsonNode{key: key, start: len(d.text) - len(rest)}
+	d.nodes = append(d.nodes, node)
+	d.byKey[key] = append(d.byKey[key], node)
+	token, _ := decoder.Token()
+	if opening, nests := token.(json.Delim); nests {
+		for decoder.More() {
+			if opening == '{' {
+				name, _ := decoder.Token()
+				key = name.(string)
 			}
-		} else {
+			node.children = append(node.children, d.parse(decoder, key))
+		}
+		_, _ = decoder.Token()
+	}
+	node.end = int(decoder.InputOffset())
+	return node
+}
+
+func (d *jsonDocument) textOf(node *jsonNode) string { return string(d.text[node.start:node.end]) }
+
+// splice replaces a part of a text.
+type splice struct {
+	start, end int
+	text       string
+}
+
+// edit changes one value in a way that suits its type.
+func (d *jsonDocument) edit(kind byte, where, other int, number int64) splice {
+	node := d.nodes[where%len(d.nodes)]
+	like := d.byKey[node.key]
+	donor := like[other%len(like)]
+	otherWay := kind&1 == 1
+	replace := func(text string) splice { return splice{node.start, node.end, text} }
+	switch d.text[node.start] {
+	case 't':
+		return replace("false")
+	case 'f':
+		return replace("true")
+	case '"':
+		if otherWay {
+			quoted, _ := json.Marshal(awkwardTexts[other%len(awkwardTexts)])
+			return replace(string(quoted))
+		}
+		return replace(d.textOf(donor))
+	case '[':
+		if otherWay {
+			var elements []string
+			for _, child := range node.children {
+				elements = append(elements, d.textOf(child))
+			}
+			return extend(node, elements)
+		}
+		end := node.start + 1
+		if kept := other % (len(node.children) + 1); kept > 0 {
+			end = node.children[kept-1].end
+		}
+		return splice{end, node.end - 1, ""}
+	case '{':
+		// Members that are zero are not stored, so they come from other objects, or from these lists.
+		if otherWay {
 			keys := []string{"elem", "key", "len", "kind", "test", "from", "up", "dimensions", "component", "components", "resources", "namesake", "scale"}
 			flags := []string{"computed", "named", "head_height", "no_uid", "negate", "ignored", "embedded"}
-			value[keys[other%len(keys)]], value[flags[other%len(flags)]] = number, other&16 != 0
+			return extend(node, []string{fmt.Sprintf("%q:%d,%q:%t", keys[other%len(keys)], number, flags[other%len(flags)], other&16 != 0)})
+		}
+		var members []string
+		for _, member := range donor.children {
+			if !slices.ContainsFunc(node.children, func(own *jsonNode) bool { return own.key == member.key }) {
+				members = append(members, fmt.Sprintf("%q:%s", member.key, d.textOf(member)))
+			}
+		}
+		return extend(node, members)
+	}
+	return replace(strconv.FormatInt(number, 10))
+}
+
+// extend adds to the end of an array or an object.
+func extend(node *jsonNode, parts []string) splice {
+	text := strings.Join(parts, ",")
+	if text != "" && len(node.children) > 0 {
+		text = "," + text
+	}
+	return splice{node.end - 1, node.end - 1, text}
+}
+
+// spliced passes over a splice inside a part that another has replaced.
+func spliced(text []byte, splices []splice) (result []byte) {
+	slices.SortStableFunc(splices, func(a, b splice) int { return a.start - b.start })
+	done := 0
+	for _, s := range splices {
+		if s.start >= done {
+			result = append(append(result, text[done:s.start]...), s.text...)
+			done = s.end
 		}
 	}
-	text, _ = json.Marshal(root)
-	return text
+	return append(result, text[done:]...)
 }
 
 // editStream changes one word of a stream that a block reaches, by a patch of its own.
@@ -103,20 +162,36 @@ func editStream(block []byte, which, word int, number int64) []byte {
 	return slices.Concat(slices.Insert(patches, which, little.AppendUint32(added, uint32(number)))...)
 }
 
-func edited(sample []rawRecord, edits []byte) []byte {
-	records := slices.Clone(sample)
-	pick := func(kind byte, n int) *rawRecord {
-		var all []*rawRecord
-		for i := range records {
-			if records[i].kind == kind {
-				all = append(all, &records[i])
-			}
+// sampleEditor makes edited copies of the sample.
+type sampleEditor struct {
+	records     []rawRecord
+	byKind      map[byte][]int
+	definitions map[int]*jsonDocument
+	file        []byte // the latest copy
+}
+
+func newSampleEditor(t testing.TB) *sampleEditor {
+	s := &sampleEditor{records: sampleRecords(t), byKind: map[byte][]int{}, definitions: map[int]*jsonDocument{}}
+	for i, r := range s.records {
+		s.byKind[r.kind] = append(s.byKind[r.kind], i)
+		if r.kind == 'D' {
+			s.definitions[i] = parseDefinitions(r.payload)
 		}
-		if n%2 == 0 { // the first is by far the largest, and all ticks build on it
-			return all[0]
-		}
-		return all[n/2%len(all)]
 	}
+	return s
+}
+
+func (s *sampleEditor) pick(kind byte, n int) int {
+	all := s.byKind[kind]
+	if n%2 == 0 { // the first is by far the largest, and all ticks build on it
+		return all[0]
+	}
+	return all[n/2%len(all)]
+}
+
+func (s *sampleEditor) edited(edits []byte) []byte {
+	records := slices.Clone(s.records)
+	splices := map[int][]splice{}
 	var overwrites []func() // which come last, since they break what the other edits parse
 	for e := range slices.Chunk(edits[:min(len(edits)/editBytes, maxEdits)*editBytes], editBytes) {
 		which, where, other, number := int(e[1]), int(little.Uint16(e[2:])), int(e[4]), int64(int16(little.Uint16(e[6:])))
@@ -127,23 +202,27 @@ func edited(sample []rawRecord, edits []byte) []byte {
 		}
 		switch kind := e[0] % 8; kind {
 		case 0, 1, 2, 3:
-			r := pick('D', which)
-			r.payload = editDefinitions(r.payload, kind, where, other, number)
+			at := s.pick('D', which)
+			splices[at] = append(splices[at], s.definitions[at].edit(kind, where, other, number))
 		case 4, 5:
-			r := pick('B', which)
+			r := &records[s.pick('B', which)]
 			r.payload = editStream(r.payload, other, where, number)
 		default:
 			overwrites = append(overwrites, func() {
-				r := pick("BM"[kind-6], which)
+				r := &records[s.pick("BM"[kind-6], which)]
 				r.payload = slices.Clone(r.payload)
 				r.payload[where%len(r.payload)] = byte(number)
 			})
 		}
 	}
+	for at, list := range splices {
+		records[at].payload = spliced(records[at].payload, list)
+	}
 	for _, overwrite := range overwrites {
 		overwrite()
 	}
-	return joinFile(records)
+	s.file = joinFileIn(s.file, records)
+	return s.file
 }
 
 var sampleSearches = []string{
@@ -151,6 +230,8 @@ var sampleSearches = []string{
 	"Sheep.Trail[1].X > 0 || len(Barn.Stock) > 1", "Sheep.Toy == nil || Sheep.Breed == texel",
 	"changed(Sheep) || changed(Barn) || len(Spot - prev(Spot)) > 1", "any(Sheep.Trail, it.X > 1) || count(added(Fleece)) > 1", "true",
 }
+
+var wholeSample = sync.OnceValues(func() (*Recording, error) { return Open(samplePath, debugcore.WithWorkers(1)) })
 
 // sampleWalks are the questions about many ticks.
 var sampleWalks = []func(context.Context, *Recording) (any, error){
@@ -164,11 +245,10 @@ var sampleWalks = []func(context.Context, *Recording) (any, error){
 	},
 	func(ctx context.Context, r *Recording) (any, error) { return r.Systems(ctx) },
 	func(ctx context.Context, r *Recording) (any, error) {
-		whole, err := Open(samplePath)
+		whole, err := wholeSample()
 		if err != nil {
 			return nil, err
 		}
-		defer whole.Close()
 		first, _ := whole.Run(1)
 		return Diff(ctx, r, first, DiffOptions{})
 	},
@@ -190,41 +270,81 @@ func TestTheFuzzersQuestionsSuitTheSample(t *testing.T) {
 	}
 }
 
-// askEverything runs every kind of pass. It may be refused, but not by a recovered fault of ours.
-func askEverything(t *testing.T, d, other *debugcore.Debugger) {
-	check := func(answer any, err error) {
-		if frame, ok := answer.(drawq.Frame); ok {
-			require.NotContains(t, fmt.Sprint(frame.Warnings), "runtime error")
-		}
-		require.NotContains(t, fmt.Sprint(err), "runtime error")
+// pass asks about one moment. It returns the error, with anything else that could tell of a recovered panic.
+type pass func(d *debugcore.Debugger, other func() (*debugcore.Debugger, error)) any
+
+func errorOf[T any](_ T, err error) any { return err }
+
+// samplePasses has every kind of pass.
+func samplePasses() []pass {
+	type debugger = *debugcore.Debugger
+	alone := []func(debugger) any{
+		func(d debugger) any { return []any{d.Describe(), d.CollectStats(nil), d.Systems()} },
+		drawShapes,
+		drawOverlays,
+		inspectSome,
+		func(d debugger) any { return errorOf(d.Resources()) },
+		func(d debugger) any { return errorOf(d.Archetypes()) },
+		func(d debugger) any { return errorOf(d.Fingerprint()) },
+		func(d debugger) any { return errorOf(d.Summarize("Flock", "Sheep.Temper")) },
+		func(d debugger) any { return errorOf(d.Summarize("", "Spot.X * Barn.Hay")) },
+		func(d debugger) any { return errorOf(d.EntityByUID(drawq.IntUID(13))) },
+		func(d debugger) any {
+			return errorOf(d.Density(debugcore.DensitySettings{Width: 9, Height: 9, Columns: 3, Rows: 3}))
+		},
 	}
-	require.NotContains(t, fmt.Sprint(d.Describe(), d.CollectStats(nil), d.Systems()), "runtime error")
-	shapes, overlays := debugcore.DefaultDrawSettings(), debugcore.DefaultOverlaySettings()
-	shapes.Enable, shapes.DrawPooledDimmed, overlays.Enable = true, true, true
+	for _, where := range sampleSearches {
+		alone = append(alone, func(d debugger) any { return errorOf(d.Find(where, 4)) })
+	}
+	passes := []pass{diffMoments}
+	for _, ask := range alone {
+		passes = append(passes, func(d debugger, _ func() (debugger, error)) any { return ask(d) })
+	}
+	return passes
+}
+
+func diffMoments(d *debugcore.Debugger, other func() (*debugcore.Debugger, error)) any {
+	second, err := other()
+	if err != nil {
+		return err
+	}
+	return errorOf(debugcore.Diff(d, second, 20))
+}
+
+func drawShapes(d *debugcore.Debugger) any {
+	settings := debugcore.DefaultDrawSettings()
+	settings.Enable = true
+	settings.DrawPooledDimmed = true
+	frame, err := d.DrawWorld(settings)
+	return []any{frame.Warnings, err}
+}
+
+func drawOverlays(d *debugcore.Debugger) any {
+	settings := debugcore.DefaultOverlaySettings()
+	settings.Enable = true
 	for _, fragment := range d.WatchableFragmentNames() {
 		for _, property := range d.WatchablePropertyNames(fragment) {
-			if len(overlays.Overlays) < 24 {
-				overlays.Overlays = append(overlays.Overlays, debugcore.Overlay{Category: "All", Fragment: fragment, Property: property})
+			if len(settings.Overlays) < 24 {
+				settings.Overlays = append(settings.Overlays, debugcore.Overlay{Category: "All", Fragment: fragment, Property: property})
 			}
 		}
 	}
-	check(d.DrawWorld(shapes))
-	check(d.DrawTextOverlays(overlays))
-	check(d.Resources())
-	check(d.Archetypes())
-	check(d.Fingerprint())
-	check(d.Summarize("Flock", "Sheep.Temper"))
-	check(d.Summarize("", "Spot.X * Barn.Hay"))
-	check(d.Density(debugcore.DensitySettings{Width: 9, Height: 9, Columns: 3, Rows: 3}))
-	check(debugcore.Diff(d, other, 20))
-	check(d.EntityByUID(drawq.IntUID(13)))
-	for _, where := range sampleSearches {
-		matches, err := d.Find(where, 4)
-		check(nil, err)
-		for i := 0; where == "true" && i < len(matches.Entities); i++ {
-			check(d.Inspect(matches.Entities[i]))
-		}
+	frame, err := d.DrawTextOverlays(settings)
+	return []any{frame.Warnings, err}
+}
+
+func inspectSome(d *debugcore.Debugger) any {
+	matches, err := d.Find("true", 4)
+	errs := []any{err}
+	for _, entity := range matches.Entities {
+		errs = append(errs, errorOf(d.Inspect(entity)))
 	}
+	return errs
+}
+
+// requireNoFault lets a question be refused, but not because of a recovered fault of ours.
+func requireNoFault(t *testing.T, outcome ...any) {
+	require.NotContains(t, fmt.Sprint(outcome...), "runtime error")
 }
 
 func allocatedBytes() uint64 {
@@ -233,15 +353,24 @@ func allocatedBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
+// FuzzOpen asks one question of each file. Each question starts with empty buffers, so to ask them all would take ten
+// times as long as to open the file, and most of them would not read what an edit has changed.
 func FuzzOpen(f *testing.F) {
-	sample, rng := sampleRecords(f), rand.NewChaCha8([32]byte{})
-	for i := range 48 {
-		edits := make([]byte, i%4*editBytes)
+	// The heap is tiny, so the collector would otherwise run after every few inputs.
+	usual := debug.SetGCPercent(400)
+	f.Cleanup(func() { debug.SetGCPercent(usual) })
+	sample := newSampleEditor(f)
+	passes := samplePasses()
+	questions := len(passes) + len(sampleWalks) + 1
+	rng := rand.NewChaCha8([32]byte{})
+	for i := range 8 * questions {
+		edits := make([]byte, i/questions%4*editBytes)
 		_, _ = rng.Read(edits)
-		f.Add(byte(i), edits)
+		f.Add(byte(i%questions), byte(rng.Uint64()), edits)
 	}
-	f.Fuzz(func(t *testing.T, choice byte, edits []byte) {
-		file, before := edited(sample, edits), allocatedBytes()
+	f.Fuzz(func(t *testing.T, question, choice byte, edits []byte) {
+		file := sample.edited(edits)
+		before := allocatedBytes()
 		if choice&0x80 != 0 { // so that the index is not used
 			file = file[:len(file)-1]
 		}
@@ -249,29 +378,44 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		r := &Recording{past: past.Stored(reader), options: []debugcore.Option{debugcore.WithWorkers(1)}}
-		r.past.Player.Limit = 256 << 10
+		r := &Recording{past: past.StoredWithin(reader, 256<<10), options: []debugcore.Option{debugcore.WithWorkers(1)}}
 		defer r.Close()
 		if choice&0x40 == 0 {
 			r.options = append(r.options, withToyLayer)
 		}
-		info := r.Info()
-		require.NotEmpty(t, info.String())
-		for _, run := range info.Runs {
-			one, err := r.Run(run.Run)
-			require.NoError(t, err)
-			_, _ = one.At(run.Last)
-			require.NotContains(t, fmt.Sprint(sampleWalks[int(choice)%len(sampleWalks)](t.Context(), one)), "runtime error")
-			require.LessOrEqual(t, len(slices.Collect(one.oneRun().All())), len(sample))
-		}
-		_, end := reader.Span()
-		a, errA := r.atMoment(int64(choice&15) % end)
-		b, errB := r.atMoment(int64(choice>>2&15) % end)
-		if require.NotContains(t, fmt.Sprint(errA, errB), "runtime error"); errA == nil && errB == nil {
-			askEverything(t, a, b)
+		_, moments := reader.Span()
+		index := int(question) % questions
+		switch {
+		case index < len(passes):
+			d, err := r.atMoment(int64(choice&15) % moments)
+			requireNoFault(t, err)
+			other := func() (*debugcore.Debugger, error) { return r.atMoment(int64(choice>>2&15) % moments) }
+			if err == nil {
+				requireNoFault(t, passes[index](d, other))
+			}
+		case index < len(passes)+len(sampleWalks):
+			first, last := r.everyRun().Runs()
+			run, err := r.Run(first + int(choice)%(last-first+1))
+			if err == nil {
+				answer, err := sampleWalks[index-len(passes)](t.Context(), run)
+				requireNoFault(t, answer, err)
+			}
+		default:
+			checkRuns(t, r, len(sample.records))
 		}
 		require.Less(t, allocatedBytes()-before, uint64(256<<20))
 	})
+}
+
+func checkRuns(t *testing.T, r *Recording, maxMoments int) {
+	info := r.Info()
+	require.NotEmpty(t, info.String())
+	for _, run := range info.Runs {
+		one, err := r.Run(run.Run)
+		require.NoError(t, err)
+		requireNoFault(t, errorOf(one.At(run.Last)))
+		require.LessOrEqual(t, len(slices.Collect(one.oneRun().All())), maxMoments)
+	}
 }
 
 // No byte of the heap vouches for the length of such a list, so no pass may loop over it.
@@ -295,7 +439,7 @@ func TestAVastListOfNothingIsQuick(t *testing.T) {
 	require.Zero(t, countOf(t, first, 1, "any(Sheep.Trail, Spot.X < 0)"))
 	a, err := first.At(1)
 	require.NoError(t, err)
-	b, err := first.atMoment(1)
-	require.NoError(t, err)
-	askEverything(t, a, b)
+	for _, ask := range samplePasses() {
+		requireNoFault(t, ask(a, func() (*debugcore.Debugger, error) { return first.atMoment(1) }))
+	}
 }

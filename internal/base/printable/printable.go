@@ -25,8 +25,20 @@ func Clean(text string) string {
 
 // CleanWithin is like Clean, but truncates the result to at most limit bytes.
 func CleanWithin(text string, limit int) string {
+	if len(text) <= limit && isPlainASCII(text) {
+		return text
+	}
 	cleaned := Append(nil, text, false, limit)
 	return string(Truncate(cleaned, 0, limit))
+}
+
+func isPlainASCII(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
 }
 
 // needsEscape reports whether r is unsafe to print.

@@ -24,7 +24,7 @@ func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 	}
 	b, _ := r.buffers.Get().(*buffers)
 	if b == nil {
-		b = &buffers{patches: make([]byte, 0, maxBlockBytes)}
+		b = new(buffers)
 	}
 	defer r.buffers.Put(b)
 	for start := windows[0].Start; len(windows) > 0; {
@@ -134,6 +134,7 @@ func (r *Reader) applyBlocks(b *buffers, windows []tape.Window, blocks []block) 
 		if !ok {
 			return damaged(next.offset, "a block cannot be unpacked")
 		}
+		b.patches = patches
 		if err := tape.Apply(r.kernels, windows, patches); err != nil {
 			return err
 		}

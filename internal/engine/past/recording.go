@@ -39,7 +39,12 @@ type File interface {
 func Stored(file File) *Recording {
 	// One world may use half of the available memory: two ticks may be in use at once, and a pass needs
 	// memory of its own.
-	player := &replay.Player{Tape: file, Limit: sysmem.Available().Bytes / 2}
+	return StoredWithin(file, sysmem.Available().Bytes/2)
+}
+
+// StoredWithin is like [Stored], given the most bytes that one world may take.
+func StoredWithin(file File, limit int64) *Recording {
+	player := &replay.Player{Tape: file, Limit: limit}
 	return &Recording{Player: player, file: file}
 }
 
