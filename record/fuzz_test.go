@@ -353,8 +353,8 @@ func allocatedBytes() uint64 {
 	return sample[0].Value.Uint64()
 }
 
-// FuzzOpen asks one question of each file. Each question starts with empty buffers, so to ask them all would take ten
-// times as long as to open the file, and most of them would not read what an edit has changed.
+// FuzzOpen lets the input choose one question, or two, for each file. To ask them all would take several times as
+// long as to open the file, and most of them would not read what an edit has changed.
 func FuzzOpen(f *testing.F) {
 	// The heap is tiny, so the collector would otherwise run after every few inputs.
 	usual := debug.SetGCPercent(400)
@@ -366,9 +366,9 @@ func FuzzOpen(f *testing.F) {
 	for i := range 8 * questions {
 		edits := make([]byte, i/questions%4*editBytes)
 		_, _ = rng.Read(edits)
-		f.Add(byte(i%questions), byte(rng.Uint64()), edits)
+		f.Add(byte(i%questions), byte(rng.Uint64()), byte(rng.Uint64()), edits)
 	}
-	f.Fuzz(func(t *testing.T, question, choice byte, edits []byte) {
+	f.Fuzz(func(t *testing.T, question, earlier, choice byte, edits []byte) {
 		file := sample.edited(edits)
 		before := allocatedBytes()
 		if choice&0x80 != 0 { // so that the index is not used
@@ -383,28 +383,36 @@ func FuzzOpen(f *testing.F) {
 		if choice&0x40 == 0 {
 			r.options = append(r.options, withToyLayer)
 		}
-		_, moments := reader.Span()
-		index := int(question) % questions
-		switch {
-		case index < len(passes):
-			d, err := r.atMoment(int64(choice&15) % moments)
-			requireNoFault(t, err)
-			other := func() (*debugcore.Debugger, error) { return r.atMoment(int64(choice>>2&15) % moments) }
-			if err == nil {
-				requireNoFault(t, passes[index](d, other))
-			}
-		case index < len(passes)+len(sampleWalks):
-			first, last := r.everyRun().Runs()
-			run, err := r.Run(first + int(choice)%(last-first+1))
-			if err == nil {
-				answer, err := sampleWalks[index-len(passes)](t.Context(), run)
-				requireNoFault(t, answer, err)
-			}
-		default:
-			checkRuns(t, r, len(sample.records))
+		// An earlier question leaves columns of other moments behind.
+		if int(earlier) < questions {
+			ask(t, r, passes, int(earlier), choice>>2|choice<<2)
 		}
+		ask(t, r, passes, int(question)%questions, choice)
 		require.Less(t, allocatedBytes()-before, uint64(256<<20))
 	})
+}
+
+// ask runs a pass, a walk or the check of all runs. choice says on which moments, or on which run.
+func ask(t *testing.T, r *Recording, passes []pass, question int, choice byte) {
+	_, moments := r.past.Player.Tape.Span()
+	switch {
+	case question < len(passes):
+		d, err := r.atMoment(int64(choice&15) % moments)
+		requireNoFault(t, err)
+		other := func() (*debugcore.Debugger, error) { return r.atMoment(int64(choice>>2&15) % moments) }
+		if err == nil {
+			requireNoFault(t, passes[question](d, other))
+		}
+	case question < len(passes)+len(sampleWalks):
+		first, last := r.everyRun().Runs()
+		run, err := r.Run(first + int(choice)%(last-first+1))
+		if err == nil {
+			answer, err := sampleWalks[question-len(passes)](t.Context(), run)
+			requireNoFault(t, answer, err)
+		}
+	default:
+		checkRuns(t, r, int(moments))
+	}
 }
 
 func checkRuns(t *testing.T, r *Recording, maxMoments int) {
@@ -415,6 +423,36 @@ func checkRuns(t *testing.T, r *Recording, maxMoments int) {
 		require.NoError(t, err)
 		requireNoFault(t, errorOf(one.At(run.Last)))
 		require.LessOrEqual(t, len(slices.Collect(one.oneRun().All())), maxMoments)
+	}
+}
+
+// If a delta is not what the keys on each side of it say, a moment's bytes depend on the way that it was reached.
+func TestKeysAndDeltasThatDisagree(t *testing.T) {
+	sample := newSampleEditor(t)
+	// The block claims to start in a later table, so it is passed over when the entities are read.
+	moment := sample.records[sample.byKind['M'][4]]
+	moment.payload[blockListAt+3] = 28
+	r, err := Open(writeBytes(t, joinFile(sample.records)), debugcore.WithWorkers(1))
+	require.NoError(t, err)
+	defer r.Close()
+	at := func(moment int) *debugcore.Debugger {
+		d, err := r.atMoment(int64(moment))
+		require.NoError(t, err)
+		return d
+	}
+	// Every entity that a moment lists must be found there, also on coming back to it from elsewhere.
+	moments := len(sample.byKind['M'])
+	for i := range moments * moments {
+		for _, moment := range []int{i / moments, i % moments, i / moments} {
+			matches, _ := at(moment).Find("true", 4)
+			if moment != i/moments {
+				continue
+			}
+			for _, entity := range matches.Entities {
+				_, err := at(moment).Inspect(entity)
+				require.NotErrorIs(t, err, debugcore.ErrGone)
+			}
+		}
 	}
 }
 
@@ -439,7 +477,7 @@ func TestAVastListOfNothingIsQuick(t *testing.T) {
 	require.Zero(t, countOf(t, first, 1, "any(Sheep.Trail, Spot.X < 0)"))
 	a, err := first.At(1)
 	require.NoError(t, err)
-	for _, ask := range samplePasses() {
-		requireNoFault(t, ask(a, func() (*debugcore.Debugger, error) { return first.atMoment(1) }))
+	for _, run := range samplePasses() {
+		requireNoFault(t, run(a, func() (*debugcore.Debugger, error) { return first.atMoment(1) }))
 	}
 }

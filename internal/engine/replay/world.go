@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"math"
 	"slices"
@@ -25,6 +26,7 @@ type world struct {
 
 	moment   int64
 	state    tape.State
+	stateSum uint32 // the checksum of the state's bytes
 	snapshot snapshot.Snapshot
 	// firstTarget holds the index of each table's first entry in state.Targets.
 	firstTarget []int32
@@ -61,9 +63,10 @@ func (o *oncePerMoment) do(moment int64, job func(last int64)) {
 // track holds the rebuilt streams of one [tape.Track].
 type track struct {
 	oncePerMoment
-	windows []tape.Window    // one for each stream
-	spare   []tape.Window    // an unused list, which restore swaps with windows
-	byTable []unsafe.Pointer // the start of each table's stream
+	stateSum uint32           // of the state that the windows were sized for
+	windows  []tape.Window    // one for each stream
+	spare    []tape.Window    // an unused list, which restore swaps with windows
+	byTable  []unsafe.Pointer // the start of each table's stream
 }
 
 // fail aborts the pass with a panic, since an ecs.Storage cannot return an error. If a layer is running,
@@ -133,7 +136,9 @@ func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions boo
 			return err
 		}
 	}
-	return w.state.Decode(state.windows[0].Data[:stateBytes], &w.defined)
+	encoded := state.windows[0].Data[:stateBytes]
+	w.stateSum = crc32.ChecksumIEEE(encoded)
+	return w.state.Decode(encoded, &w.defined)
 }
 
 // canReadWith reports whether a schema can stand in for the state's own schema.
@@ -161,6 +166,9 @@ func (w *world) listTables(moment int64) error {
 	if need := int64(s.Entities) * tape.EntityBytes; need > w.player.Limit {
 		return w.tooLarge(need)
 	}
+	if !w.tracks[tape.EntityTrack].isDone(moment) {
+		w.locator.done.Store(0) // a damaged file may give other entities when it comes back to a moment
+	}
 	w.moment = moment
 	return nil
 }
@@ -170,11 +178,16 @@ func (w *world) tooLarge(need int64) error {
 		human.Bytes(need), human.Bytes(w.player.Limit))
 }
 
+var errTwoStates = fmt.Errorf("%w: its keys and its deltas disagree about a tick's tables", tape.ErrDamaged)
+
 // track returns a track as of the world's moment, and rebuilds it if necessary.
 func (w *world) track(number tape.Track) *track {
 	t := &w.tracks[number]
 	if !t.isDone(w.moment) {
 		w.rebuild(t, number)
+	}
+	if t.stateSum != w.stateSum {
+		w.fail(errTwoStates)
 	}
 	return t
 }
@@ -183,6 +196,7 @@ func (w *world) rebuild(t *track, number tape.Track) {
 	t.do(w.moment, func(last int64) {
 		streams := w.state.Streams(number, &w.defined)
 		w.restore(t, streams, last, w.moment)
+		t.stateSum = w.stateSum
 		entries := len(w.state.Tables) + 1 // a resource uses entry 0, even if there are no tables
 		t.byTable = slices.Grow(t.byTable[:0], entries)[:entries]
 		for i := range t.byTable {
