@@ -80,7 +80,8 @@ func joinFile(records []rawRecord) []byte { return joinFileIn(nil, records) }
 
 // joinFileIn reuses a buffer for the file.
 func joinFileIn(buffer []byte, records []rawRecord) []byte {
-	file, index, lengths := append(buffer[:0], fileHeader(1)...), make([]byte, 8), []int(nil)
+	file, index, lengths := buffer[:0], make([]byte, 8), []int(nil)
+	file = append(file, fileHeader(1)...)
 	for _, r := range records {
 		payload, offset := r.payload, len(file)
 		switch r.kind {

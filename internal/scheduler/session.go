@@ -101,7 +101,7 @@ type progress struct {
 
 // open prepares the session for a new run.
 func (s *Session[W, S, U]) open(scheduler Scheduler[S, U]) {
-	s.close() // the previous run may still be open, since a scheduler's Reset does not finalize
+	s.end() // the previous run may still be open, since a scheduler's Reset does not finalize
 	s.Err = nil
 	s.runs++
 	s.scheduler = scheduler
@@ -132,7 +132,7 @@ func (s *Session[W, S, U]) start() {
 	s.initializing = false
 	s.started = true
 	s.Err = errors.Join(
-		s.Run.Complete(s.config()),
+		s.Complete(s.config()),
 		outfile.Check(outfile.Output{Path: s.saveOnPanic, Kind: outfile.Recording}))
 	if s.Err != nil {
 		s.Log(s.Err)
@@ -207,11 +207,11 @@ func (s *Session[W, S, U]) finish() {
 	if s.Debugger != nil {
 		s.Linger(s.scheduler.Settings().Linger)
 	}
-	s.close()
+	s.end()
 }
 
-// close ends the run, if there is one.
-func (s *Session[W, S, U]) close() {
+// end closes the run, if there is one, and forgets how far it had come.
+func (s *Session[W, S, U]) end() {
 	s.closeRun()
 	s.progress = progress{}
 }
@@ -219,6 +219,6 @@ func (s *Session[W, S, U]) close() {
 func (s *Session[W, S, U]) closeRun() {
 	// A recorder logs its own failures. One that the user has started ends with the world's last state too.
 	_ = record.RecorderOf(s.Debugger).Stop()
-	_ = s.Run.Close()
+	_ = s.Close()
 	s.Run = run.Run{}
 }

@@ -55,7 +55,8 @@ func debugWorld(dir string) {
 	world := ecs.NewWorld()
 	positions := generic.NewMap1[Position](&world)
 	positions.NewBatch(100)
-	s, err := massdebug.Start(&world, massdebug.Config{Addr: "127.0.0.1:0", Path: filepath.Join(dir, "run.mdrec"), Log: io.Discard})
+	config := massdebug.Config{Addr: "127.0.0.1:0", Path: filepath.Join(dir, "run.mdrec"), Log: io.Discard}
+	s, err := massdebug.Start(&world, config)
 	check(err)
 	defer s.Close()
 	handler, err := panel.NewHandler(s.Debugger())
