@@ -21,7 +21,8 @@ func Has(component string) Condition {
 }
 
 // Is holds for entities whose bool, integer or string field equals value. For an integer field,
-// value may also be one of the field's enum names.
+// value may also be one of the field's enum names. A name that only the type's String method gives cannot be
+// checked in advance, so pass the constant itself where you can.
 func Is(path string, value any) Condition {
 	c := spec.Condition{Test: spec.IsValue, Path: path}
 	switch v := reflect.ValueOf(value); {
@@ -30,12 +31,16 @@ func Is(path string, value any) Condition {
 		c.Value = v.String()
 	case v.Kind() == reflect.Bool:
 		c.Value = strconv.FormatBool(v.Bool())
-	case v.CanInt() || v.CanUint():
-		c.Value = fmt.Sprintf("%d", value)
+	case v.CanInt():
+		c.Value = strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		c.Value = strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		c.Value = fmt.Sprintf("%T(%v)", value, v.Float()) // not a valid value for any field
 	case value == nil:
 		c.Value = "nil"
 	default:
-		c.Value = fmt.Sprintf("%T(%[1]v)", value) // not a valid value for any field
+		c.Value = fmt.Sprintf("a %T", value)
 	}
 	return Condition{spec: c}
 }

@@ -19,15 +19,18 @@ type Matches struct {
 	// Entities holds the first matches, sorted by UID and then by index.
 	Entities []Entity `json:"entities"`
 	// LeftOut says why the search is incomplete, if it is. Either some values may not be read (see
-	// [WithOpen] and [WithClosed]) or were not recorded, or there is no previous tick to compare with.
+	// [WithOpen] and [WithClosed]) or were not recorded, or there is no previous tick to compare with, or
+	// no value of an enum has had a name in the search.
 	LeftOut string `json:"left_out,omitempty"`
-	// Unread reports that LeftOut names private or locked values. Nobody chose to leave those out, so
-	// finding no match does not show that there is none.
+	// Unread reports that LeftOut names private, locked or shared values, or a name that looks misspelt or
+	// whose value is needed. Nobody chose to leave those out, so finding no match does not show that there is none.
 	Unread bool `json:"unread,omitempty"`
 	// OfWorld reports that the search reads only resources and counts, and so is true or false for
 	// the world as a whole. Matched is then 1 or 0, and Entities is empty.
 	OfWorld bool `json:"of_world,omitempty"`
 }
+
+var unreadKinds = []omit.Kind{omit.Private, omit.Locked, omit.MisspeltName, omit.UnknownValue}
 
 // SearchError is an error in a search expression.
 type SearchError struct {
@@ -76,12 +79,11 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 		for _, hit := range hits {
 			d.found = append(d.found, Entity(inspect.EntityAt(s, hit)))
 		}
-		omitted := program.Omissions()
 		return Matches{
 			Matched:  matched,
 			Entities: d.found,
 			LeftOut:  program.LeftOut(),
-			Unread:   omitted.Has(omit.Private) || omitted.Has(omit.Locked),
+			Unread:   slices.ContainsFunc(unreadKinds, program.Omissions().Has),
 			OfWorld:  program.OfWorld,
 		}, nil
 	})

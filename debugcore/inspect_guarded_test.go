@@ -53,7 +53,8 @@ func newAccounts(t *testing.T, own float64) (*debugcore.Debugger, *Accounts) {
 func TestWhatIsBehindALockIsNeitherSearchedNorCompared(t *testing.T) {
 	a, accounts := newAccounts(t, 1)
 	b, _ := newAccounts(t, 2)
-	const locked = "\nnot compared: debugcore_test.gauge.History is behind a lock; debugcore_test.ledger.ByDay is behind a lock"
+	const locked = "\nnot compared: debugcore_test.Accounts.Keyed is possibly shared; " +
+		"debugcore_test.gauge.History is behind a lock; debugcore_test.ledger.ByDay is behind a lock"
 	matched := func(where string) int {
 		found, err := a.Find(where, 0)
 		require.NoError(t, err)

@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strconv"
@@ -91,6 +92,7 @@ func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
 		row := Row{Key: declared.Key, DisplayName: declared.DisplayName, Note: declared.Note}
 		switch declared.Kind {
 		case spec.CategoryRow:
+			row.Note = cmp.Or(s.Categories[declared.Index].Active.Doubt(), row.Note)
 			d.readPool(&row)
 			count := counts.Categories[declared.Index]
 			row.Active = count.Active
@@ -98,6 +100,7 @@ func (d *Debugger) appendRows(rows []Row, s *snapshot.Snapshot) ([]Row, error) {
 			row.HostedObjects = Cell{Value: count.Hosted, Shown: s.Categories[declared.Index].Hosted != nil}
 		case spec.StateRow:
 			row.Active = counts.States[declared.Index]
+			row.Note = cmp.Or(s.States[declared.Index].When.Doubt(), row.Note)
 		case spec.ObjectPoolRow:
 			if d.pools == nil {
 				continue

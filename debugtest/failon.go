@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -22,7 +23,8 @@ const maxOffenders = 10
 // ends, the search is checked once more, unless a scheduler has closed the debugger by then.
 //
 // The test also fails if a match could have gone unseen: if the search passed over private or locked
-// values, if a check ended in an error, or if the search looks back and no Tick had a previous tick.
+// values, if a check ended in an error, if the search looks back and no Tick had a previous tick, or if
+// an enum's name in it looks misspelt. Any other name that no value has had is logged.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
 	requireDebugger(t, d)
@@ -63,6 +65,8 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		default:
 			if doubt := doubtOf(d, where, found); doubt != "" {
 				t.Errorf("%s: %s could not be checked in full: %s\n%s", origin, where, doubt, howToMend)
+			} else if note := noteOf(d, where, found); strings.Contains(note, "has had the name") {
+				t.Logf("%s: nothing matched %s, but %s", origin, where, note)
 			}
 		}
 	})
@@ -93,6 +97,16 @@ func doubtOf(d *debugcore.Debugger, name string, last debugcore.Matches) string 
 		return last.LeftOut
 	}
 	return ""
+}
+
+// noteOf returns what a tripwire's checks passed over or, if there were none, what the last search did.
+func noteOf(d *debugcore.Debugger, name string, last debugcore.Matches) string {
+	for _, status := range d.Tripwires() {
+		if status.Name == name && status.Verdict == debugcore.VerdictPassed {
+			return status.LeftOut
+		}
+	}
+	return last.LeftOut
 }
 
 // showOffenders saves a picture of the offenders. It builds its own frame, because DrawWorld would

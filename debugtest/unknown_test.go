@@ -1,6 +1,7 @@
 package debugtest_test
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -61,4 +62,35 @@ func TestFailOnFailsIfItCouldNotCheck(t *testing.T) {
 			assert.Contains(t, log, c.want)
 		}
 	}
+}
+
+type freshness uint8
+
+func (f freshness) String() string { return []string{"Fresh", "Expired"}[f] }
+
+func TestFailOnWaitsForANameButNotForATypo(t *testing.T) {
+	type Fruit struct{ State freshness }
+	run := func(where string, state freshness) func(testing.TB) {
+		return func(t testing.TB) {
+			world := ecs.NewWorld()
+			fruits := generic.NewMap1[Fruit](&world)
+			e := fruits.New()
+			d := debugtest.Attach(t, &world)
+			debugtest.FailOn(t, d, where)
+			d.Tick()
+			fruits.Get(e).State = state
+			d.Tick()
+			fruits.Get(e).State = 0
+		}
+	}
+	assert.Contains(t, failure(t, run("Fruit.State == Expired", 1)), "tripped at tick 2")
+	assert.Contains(t, failure(t, run("Fruit.State == Expird", 1)), `in full: no value of Fruit.State has had the name "Expird"`)
+
+	passing := &recorder{TB: t}
+	run("Fruit.State == Expired", 0)(passing)
+	for _, cleanup := range slices.Backward(passing.cleanups) {
+		cleanup()
+	}
+	assert.False(t, passing.failed)
+	assert.Contains(t, passing.log.String(), `nothing matched Fruit.State == Expired, but no value of Fruit.State has had`)
 }

@@ -238,7 +238,7 @@ condition: test path value bits negate
 layers: name category off drawer
 drawer: kind path heading scale angle color needs
 color: R G B A
-types: kind role size name package text namesake elem key len fields named ignored left_out hides_floats
+types: kind role size name package text namesake elem key len fields named ignored left_out hides_floats kept
 fields: name offset type embedded private_to
 enum_names: type value name fault
 schemas: components resources announced relations positioned pools

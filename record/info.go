@@ -5,7 +5,6 @@ import (
 
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/tape"
-	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Info is what a recording holds.
@@ -21,6 +20,8 @@ type Info struct {
 	Systems []string `json:"systems"`
 	// NotRecorded names the components and resources that the options left out.
 	NotRecorded []string `json:"not_recorded"`
+	// RecordedAnyway says what the recording has of those types even so, such as a field that was declared as the UID.
+	RecordedAnyway []string `json:"recorded_anyway,omitempty"`
 	// Damage says why the recording ends early, or is empty: a file may be cut short, or the last ticks may have been
 	// skipped. Damage inside a tick is found only when that tick is read.
 	Damage string `json:"damage,omitempty"`
@@ -94,13 +95,7 @@ func (r *Recording) Info() Info {
 			info.Systems = append(info.Systems, name)
 		}
 	}
-	for _, t := range defined.Types {
-		if t.LeftOut == types.NotRecorded {
-			info.NotRecorded = append(info.NotRecorded, t.Text)
-		}
-	}
-	slices.Sort(info.NotRecorded)
-	info.NotRecorded = slices.Compact(info.NotRecorded)
+	info.addNotRecorded(&defined)
 
 	for _, run := range runs {
 		info.Runs = append(info.Runs, runInfoOf(run))

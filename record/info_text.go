@@ -38,6 +38,9 @@ func (info Info) String() string {
 	if len(info.NotRecorded) > 0 {
 		text.addf("not recorded: %s", strings.Join(info.NotRecorded, ", "))
 	}
+	if len(info.RecordedAnyway) > 0 {
+		text.addf("  apart from: %s", strings.Join(info.RecordedAnyway, ", "))
+	}
 	if info.Damage != "" {
 		text.addf("it ends early: %s", info.Damage)
 	}

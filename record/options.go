@@ -52,9 +52,9 @@ type Options struct {
 	// the first after a reset or a rollback, and the last. Zero means 1.
 	Every int
 	// Only, if not empty, names the only components and resources to record. Except names some to
-	// leave out. For a component that is left out, the recording still knows which entities have it,
-	// but not its values. The components that hold the position, the UID, the anchor and a category's
-	// Active condition and Hosted field are always recorded.
+	// leave out. A type that is left out is left out inside other values too, and is not guessed to be the position
+	// or the UID. The recording still knows which entities have it. The fields that are declared as the position,
+	// the UID, the anchor or a category's Active condition or Hosted field are always recorded.
 	Only, Except []string
 
 	// Log gets a line when a trip or a panic has been saved, when an earlier recording has been kept, when the

@@ -180,6 +180,7 @@ func checkSample(t *testing.T, path string) {
 	require.Len(t, info.Runs[0].Marks, 1)
 	require.Contains(t, info.Runs[0].Marks[0].Text, "stampede")
 	info.Runs[0].Marks[0].Text = ""
+	isStored := info.Runs[0].Start == nil
 	if start := info.Runs[0].Start; start != nil { // the stored sample has no starting state, nor a moment of the panic
 		require.Zero(t, *start)
 		require.EqualValues(t, 4, *info.Runs[1].Unfinished)
@@ -260,11 +261,20 @@ func checkSample(t *testing.T, path string) {
 	require.Contains(t, leavesOf(values, "", inKite.Components)["Kite Wind"], "String panicked")
 	for path, want := range map[string]string{
 		"12 Sheep Name": "Bea", "12 Sheep Temper": "calm", "12 Sheep Breed": "texel", "12 Sheep Awake": "false", "12 Sheep Toy": "-7",
-		"12 Sheep Friend": "3.0", "12 InFold": "2.0", "13 Sheep Toy Length": "2.5", "13 Sheep Trail [0] Y": "2", "13 Spot X": "1.5",
+		"12 Sheep Friend": "3.0", "12 InFold": "2.0", "13 Sheep Trail [0] Y": "2", "13 Spot X": "1.5",
 		"Barn Doors [1]": "true", "Barn Feed": "1m30s", "Barn Opened": "2001-02-03T04:05:06Z", `Barn Stock ["salt"]`: "-2",
 		"13 Fleece": "<not recorded>", "Barn Safe Code": "<behind a lock>", "Barn Ring": "<func>", "Kite Line": "<chan>",
 	} {
 		require.Equal(t, want, values[path], path)
+	}
+	toy := "{2.5}"
+	if isStored { // its recorder left out the component Fleece, but not a Fleece in an interface
+		require.Equal(t, "2.5", values["13 Sheep Toy Length"])
+		require.Equal(t, []string{"some values of the type record.Fleece"}, info.RecordedAnyway)
+	} else {
+		require.Equal(t, "<not recorded>", values["13 Sheep Toy"])
+		require.Empty(t, info.RecordedAnyway)
+		toy = "{0}"
 	}
 
 	rows := map[string][]int{}
@@ -292,7 +302,7 @@ func checkSample(t *testing.T, path string) {
 	require.Equal(t, []any{drawq.Vec3{X: 4.5, Y: 2}, float32(42.5), drawq.Color{R: 1, G: 2, B: 3, A: 4}}, []any{circle.Pos, circle.Radius, circle.Color})
 	require.Equal(t, drawq.Vec3{X: 10, Y: 20}, link.End())
 	require.Equal(t, "Cleo", string(frame.Text(&frame.Items[2])))
-	require.Equal(t, "a name too long to b {2.5} 3", string(frame.Text(&frame.Items[3])))
+	require.Equal(t, "a name too long to b "+toy+" 3", string(frame.Text(&frame.Items[3])))
 }
 
 func TestTheSampleOfVersion1Opens(t *testing.T) { checkSample(t, samplePath) }

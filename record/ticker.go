@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -25,6 +26,7 @@ type ticker struct {
 	*Recorder
 	name      string // of the world
 	workspace *loop.Workspace
+	selection *capture.Selection
 	capturer  *capture.Capturer // nil after recording has failed
 
 	// run and tick are those of the last tick that has ended, whether or not it was recorded.
@@ -70,6 +72,10 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 	t.workspace = world.Workspace
 	t.loop = world.Workspace.Loop
 	t.kernels = world.Kernels
+	t.selection = capture.NewSelection(t.options.Only, t.options.Except)
+	if !t.selection.SelectsAll() {
+		t.workspace.GuessWithin(t.selection.TypeOf)
+	}
 	t.ring = ring.New(t.options.Memory, world.Kernels)
 	if err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error { return t.begin(s, world) }); err != nil {
 		return nil, t.explain(err)
@@ -101,11 +107,10 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 			StartTick:  t.lastClock,
 			EachSystem: t.options.EachSystem,
 		},
-		Only:     slices.Clone(t.options.Only),
-		Except:   slices.Clone(t.options.Except),
-		Pools:    world.Churn,
-		Skips:    t.options.SkipWhenBehind,
-		Reserved: t.options.writerBytes(),
+		Selection: t.selection,
+		Pools:     world.Churn,
+		Skips:     t.options.SkipWhenBehind,
+		Reserved:  t.options.writerBytes(),
 	}
 	var err error
 	t.capturer, err = capture.New(config, s, t.workspace.Driver.Pool)
@@ -319,8 +324,7 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 		t.record(tape.Moment{}, capture.Always)
 	}
 	for _, wire := range wires {
-		text := fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, wire.Trip.Matched, wire.Where)
-		t.mark(tape.Mark{Kind: tape.TripMark, Text: text})
+		t.mark(tape.Mark{Kind: tape.TripMark, Text: t.describeTrip(wire)})
 	}
 	if t.options.SaveOnTrip != "" {
 		t.saveTrip(tick)
@@ -330,4 +334,18 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 		t.awaitFile()
 		t.saves.Wait()
 	}
+}
+
+// describeTrip returns the text of a trip's mark. A search that has matched gives away the values that it names,
+// so it is not quoted if those are left out.
+func (t *ticker) describeTrip(wire *loop.Tripwire) string {
+	trip := wire.Trip
+	isHidden := func(f snapshot.Field) bool { return t.selection.Hides(trip.Schema, f) }
+	switch {
+	case !slices.ContainsFunc(trip.Fields, isHidden):
+		return fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, trip.Matched, wire.Where)
+	case strings.Contains(wire.Name, wire.Where):
+		return "a tripwire on values that are not recorded"
+	}
+	return fmt.Sprintf("tripwire %q, on values that are not recorded", wire.Name)
 }

@@ -141,7 +141,7 @@ func TestEachEntityUsesTheBestPositionThatItHas(t *testing.T) {
 		requireReplaysAlike(t, d)
 
 		past := lastTickOf(t, recorded(t, d, record.Options{Except: []string{"MothPosition"}}))
-		assert.Len(t, draw(t, past).Items, 2, "every position in use is recorded")
+		assert.Len(t, draw(t, past).Items, 1, "a guess does not bring back what is excepted")
 	})
 }
 

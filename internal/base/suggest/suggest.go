@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -50,6 +51,30 @@ func Nearest(name string, candidates []string) []string {
 		names = append(names, m.name)
 	}
 	return names
+}
+
+// IsTypo reports whether a name is so like another that it is far more likely a slip than a word of its own: two
+// letters are swapped, or one is wrong, missing or extra in a name of five or more. Pairs such as Wood and Food,
+// Phase1 and Phase2, or TeamA and TeamB do not count.
+func IsTypo(name, other string) bool {
+	a, b := []rune(name), []rune(other)
+	same := func(x, y rune) bool { return unicode.ToLower(x) == unicode.ToLower(y) }
+	longer := max(len(a), len(b))
+	prefix := 0
+	for len(a) > 0 && len(b) > 0 && same(a[0], b[0]) {
+		a, b = a[1:], b[1:]
+		prefix++
+	}
+	for len(a) > 0 && len(b) > 0 && same(a[len(a)-1], b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	differing := slices.Concat(a, b)
+	isLabel := func(r rune) bool { return !unicode.IsLower(r) }
+	if prefix == 0 || len(differing) == 0 || slices.ContainsFunc(differing, isLabel) {
+		return false
+	}
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return swapped && longer >= 4 || len(a) <= 1 && len(b) <= 1 && longer >= 5
 }
 
 // Hint returns `; did you mean "X" or "Y"?` for the end of an error, or "" if nothing is near.

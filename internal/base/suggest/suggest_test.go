@@ -29,3 +29,14 @@ func TestHint(t *testing.T) {
 	assert.Equal(t, `; did you mean "Health"?`, Hint("Helth", []string{"Health"}))
 	assert.Equal(t, `; did you mean "ab1", "ab2" or "ab3"?`, Hint("ab", []string{"ab1", "ab2", "ab3"}))
 }
+
+func TestIsTypo(t *testing.T) {
+	for _, pair := range [][2]string{{"Expird", "Expired"}, {"angri", "Angry"}, {"Idel", "Idle"}, {"Sleepping", "Sleeping"}} {
+		assert.True(t, IsTypo(pair[0], pair[1]), pair)
+	}
+	for _, pair := range [][2]string{
+		{"Idle", "idle"}, {"Walking", "Talking"}, {"Left", "Lift"}, {"Phase1", "Phase2"}, {"TeamA", "TeamB"}, {"Armed", "Unarmed"}, {"", "a"},
+	} {
+		assert.False(t, IsTypo(pair[0], pair[1]), pair)
+	}
+}

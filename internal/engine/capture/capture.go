@@ -27,9 +27,8 @@ import (
 type Config struct {
 	Ring *ring.Ring
 	// World describes the recording. New fills in the fields that follow from the first snapshot.
-	World tape.World
-	// Only and Except name the components and resources to record, and to leave out.
-	Only, Except []string
+	World     tape.World
+	Selection *Selection
 	// Pools returns a row's churn. It is nil if there is no pool source.
 	Pools func(key string) tape.PoolChurn
 	// Skips is the maySkip argument of [ring.Ring.Record].
@@ -44,7 +43,6 @@ type Capturer struct {
 
 	flattener  *flatten.Flattener
 	layout     layout
-	known      spec.Known           // the types that the names in Only and Except refer to
 	guessIndex map[spec.Guesses]int // into the Guesses of the definitions
 	goTypes    *atomic.Pointer[[]reflect.Type]
 	slots      slots
@@ -65,7 +63,6 @@ func New(config Config, s *snapshot.Snapshot, pool *parallel.Pool) (*Capturer, e
 	c := &Capturer{
 		Config:     config,
 		flattener:  flatten.New(workers),
-		known:      s.Known(),
 		guessIndex: map[spec.Guesses]int{},
 		goTypes:    new(atomic.Pointer[[]reflect.Type]),
 		workers:    make([]worker, workers),

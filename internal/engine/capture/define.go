@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"reflect"
 	"runtime"
-	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/flatten"
@@ -20,12 +19,8 @@ type layout struct {
 	tape.Schema
 	componentPlans, resourcePlans []*flatten.Plan // indexed by ID
 
-	// What the layout was built for.
-	source             *snapshot.Schema
-	positionComponents ecs.Mask // the components that have a position field
-	uid                *snapshot.Component
-
-	defined bool // Schema has been added to the definitions, where it is the last
+	source  *snapshot.Schema // what the layout was built for
+	defined bool             // Schema has been added to the definitions, where it is the last
 }
 
 func (l *layout) plan(track tape.Track) *flatten.Plan {
@@ -37,10 +32,13 @@ func (l *layout) plan(track tape.Track) *flatten.Plan {
 
 // describeWorld fills in the fields of Config.World that follow from the snapshot and the platform.
 func (c *Capturer) describeWorld(s *snapshot.Snapshot) error {
+	if err := c.Selection.check(s.Schema); err != nil {
+		return err
+	}
 	w := &c.World
 	w.Platform = runtime.GOOS + "/" + runtime.GOARCH
 	w.WordBytes = flatten.WordBytes
-	w.Spec = *s.Spec
+	w.Spec = c.Selection.declarations(s.Schema)
 	w.HasPools = c.Pools != nil
 	w.EntityType = types.FullNameOf(s.Storage.HandleType())
 
@@ -60,56 +58,35 @@ func (c *Capturer) describeWorld(s *snapshot.Snapshot) error {
 	return nil
 }
 
-// updateLayout builds a new layout if the world has new types. With Only or Except, it also does so if
-// the position or the UID has been guessed anew, since their components must always be recorded.
+// updateLayout builds a new layout if the world has new types.
 func (c *Capturer) updateLayout(s *snapshot.Snapshot) error {
-	l := layout{source: s.Schema}
-	for p := range s.Position.All() {
-		component := p.Component
-		if !component.Registered || component.Resource {
-			continue
-		}
-		if p.Computed {
-			l.Positioned.Set(component.ID)
-		} else {
-			l.positionComponents.Set(component.ID)
-		}
-	}
-	if s.UID != nil {
-		l.uid = s.UID.Component
-	}
-	old := &c.layout
-	recordsAll := len(c.Only) == 0 && len(c.Except) == 0
-	sameGuesses := old.positionComponents == l.positionComponents && old.uid == l.uid
-	if old.source == l.source && (recordsAll || sameGuesses) {
+	if c.layout.source == s.Schema {
 		return nil
 	}
-
-	isRecorded, err := c.typeFilter(s)
-	if err != nil {
-		return err
-	}
-	planOf := func(component *snapshot.Component, t *types.Type) *flatten.Plan {
-		if t.Size > 0 && !isRecorded(component) {
-			t = t.Unrecorded()
+	l := layout{source: s.Schema}
+	for p := range s.Position.All() {
+		if p.Computed && p.Component.Registered && !p.Component.Resource {
+			l.Positioned.Set(p.Component.ID)
 		}
-		return c.flattener.Plan(t)
 	}
-	for id, component := range s.Components {
-		plan := planOf(component, s.Catalog.Components[id])
+	planOf := func(component *snapshot.Component) *flatten.Plan {
+		return c.flattener.Plan(c.Selection.TypeOf(s.Schema, component))
+	}
+	for _, component := range s.Components {
+		plan := planOf(component)
 		l.componentPlans = append(l.componentPlans, plan)
 		l.Components = append(l.Components, plan.Number)
 		if component.Relation {
 			l.Relations.Set(component.ID)
 		}
 	}
-	for id, resource := range s.Resources {
-		plan := planOf(resource, s.Catalog.Resources[id])
+	for _, resource := range s.Resources {
+		plan := planOf(resource)
 		l.resourcePlans = append(l.resourcePlans, plan)
 		l.Resources = append(l.Resources, plan.Number)
 	}
 	for _, t := range s.Catalog.Announced {
-		plan := planOf(s.OfGoType(t.GoType()), t)
+		plan := planOf(s.OfGoType(t.GoType()))
 		l.Announced = append(l.Announced, plan.Number)
 	}
 	for _, row := range s.Rows {
@@ -119,54 +96,6 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) error {
 	}
 	c.layout = l
 	return nil
-}
-
-// typeFilter returns a function that reports whether a component or a resource is recorded. The required
-// components always are, whatever Only and Except say.
-func (c *Capturer) typeFilter(s *snapshot.Snapshot) (func(*snapshot.Component) bool, error) {
-	required := requiredComponents(s)
-	var named []*snapshot.Component
-	for _, name := range slices.Concat(c.Only, c.Except) {
-		component, err := s.AsOf(c.known).Lookup(name)
-		if err != nil {
-			return nil, snapshot.WithAdvice(err)
-		}
-		named = append(named, component)
-	}
-	only := named[:len(c.Only)]
-	except := named[len(c.Only):]
-	return func(component *snapshot.Component) bool {
-		if slices.Contains(required, component) {
-			return true
-		}
-		included := len(only) == 0 || slices.Contains(only, component)
-		return included && !slices.Contains(except, component)
-	}, nil
-}
-
-// requiredComponents lists the components that a replay needs to position, identify and count entities.
-func requiredComponents(s *snapshot.Snapshot) []*snapshot.Component {
-	var required []*snapshot.Component
-	if s.UID != nil {
-		required = append(required, s.UID.Component)
-	}
-	for p := range s.Position.All() {
-		if !p.Computed {
-			required = append(required, p.Component)
-		}
-	}
-	if s.Anchor != nil {
-		required = append(required, s.Anchor.Component)
-	}
-	for _, category := range s.Categories {
-		if category.Active != nil && category.Active.Number != nil {
-			required = append(required, category.Active.Component)
-		}
-		if category.Hosted != nil {
-			required = append(required, category.Hosted.Component)
-		}
-	}
-	return required
 }
 
 // updateDefinitions adds everything new to the definitions, and points the state at the current schema

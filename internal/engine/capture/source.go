@@ -39,12 +39,16 @@ func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
 		return bytesOf(kernel.ColumnOf(points), offset%tape.PositionBytes, size)
 	}
 	column, plan := c.column(id)
-	live := bytesOf(column, offset, size)
-	if plan.IsPlain() {
-		return live
+	flattener := c.flattener.Worker(worker)
+	if c.layout.defined {
+		flattener.NameLastEnums(offset+size, column, plan)
+	} else { // the types may be new, although the bytes are not
+		flattener.NameEnums(offset, offset+size, column, plan)
 	}
-	copy(scratch, live)
-	c.flattener.Worker(worker).Fix(scratch, offset, column, plan)
+	if plan.IsPlain() {
+		return bytesOf(column, offset, size)
+	}
+	flattener.Flatten(scratch, offset, column, plan)
 	return scratch
 }
 
@@ -73,9 +77,9 @@ func (c *Capturer) Changed(worker int, id tape.ChunkID, data []byte) {
 	if !track.IsComponent() && !track.IsResource() {
 		return
 	}
-	if c.layout.plan(track).HasWideEnums() {
+	if c.layout.plan(track).HasEnums() {
 		column, plan := c.column(id)
-		c.flattener.Worker(worker).NameEnums(data, id.Offset(), column, plan)
+		c.flattener.Worker(worker).NameEnums(id.Offset(), id.Offset()+len(data), column, plan)
 	}
 }
 

@@ -49,7 +49,7 @@ func newHasher(schema *snapshot.Schema, rules Rules) *Hasher {
 // addWorkers creates the workers and their layouts. If types are matched by name, peers has the other
 // world's type for each component, and byName has all of that world's types. Otherwise byName is nil.
 func (h *Hasher) addWorkers(
-	schema *snapshot.Schema, workers int, peers map[*snapshot.Component]*types.Type, byName map[string]*types.Type,
+	schema *snapshot.Schema, workers int, peers map[*snapshot.Component]*types.Type, byName typesByName,
 ) {
 	h.workers = make([]hashWorker, workers)
 	h.byName = byName != nil

@@ -159,7 +159,7 @@ func recorded(t *testing.T, storage ecs.Storage, pointer *types.Type, all []*Ver
 	column := kernel.ColumnOf(make([]uintptr, len(all)))
 	f.Begin(1 << 30)
 	defer f.End()
-	f.Worker(0).Fix(kernel.Bytes(column, 0, uintptr(len(all))*pointer.Size), 0, kernel.ColumnOf(all), plan)
+	f.Worker(0).Flatten(kernel.Bytes(column, 0, uintptr(len(all))*pointer.Size), 0, kernel.ColumnOf(all), plan)
 	heap, ok := f.Finish()
 	require.True(t, ok)
 	loaded, err := types.Load(f.List, nil, types.Recorded{WordBytes: flatten.WordBytes, Heap: func() []byte { return heap }, Storage: storage})

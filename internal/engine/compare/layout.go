@@ -2,6 +2,7 @@ package compare
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -36,7 +37,7 @@ type layouts struct {
 	// held has the types that interfaces were seen to hold.
 	held map[*types.Type]*layout
 	// peers has the other world's types by full name, if types are matched by name.
-	peers map[string]*types.Type
+	peers typesByName
 }
 
 // typePair is a type and its counterpart in the other world. The peer is nil for a type that is hashed on
@@ -52,7 +53,7 @@ func (all *layouts) of(t *types.Type) *layout {
 	all.known[typePair{own: t}] = l
 	var words []kernel.Word
 	for _, p := range t.Parts {
-		if p.Type.IsScalar() {
+		if p.Type.IsScalar() && l.canCover(words, p) {
 			words = l.cover(words, p)
 		} else {
 			l.others = append(l.others, keyedPart{
@@ -64,7 +65,7 @@ func (all *layouts) of(t *types.Type) *layout {
 		}
 	}
 	if len(words)%2 == 1 { // a term takes two words
-		words = append(words, kernel.Word{Key: l.keyAt(0, keyForPadding)})
+		words = append(words, kernel.Word{Offset: words[0].Offset, Key: l.keyAt(0, keyForPadding)})
 	}
 	for i := 0; i < len(words); i += 2 {
 		l.terms = append(l.terms, kernel.Term{A: words[i], B: words[i+1]})
@@ -78,7 +79,7 @@ func (all *layouts) ofHeld(t *types.Type) *layout {
 	if l == nil {
 		var peer *types.Type
 		if all.peers != nil { // FullName allocates
-			peer = all.peers[t.FullName()]
+			peer = all.peers.peerOf(t)
 		}
 		l = all.against(t, peer)
 		all.held[t] = l
@@ -132,6 +133,15 @@ func (all *layouts) addShared(l *layout, t, peer *types.Type, offset uintptr, ke
 		elem:      all.against(t.Elem, peer.Elem),
 		mapKey:    all.against(t.Key, peer.Key),
 		asFloat64: t.IsFloat() && t.Size != peer.Size,
+	})
+}
+
+// canCover reports whether the words for a scalar part stay clear of all that is left out. To mask those bytes
+// is not enough, since another goroutine may be writing them.
+func (l *layout) canCover(words []kernel.Word, p types.Part) bool {
+	last := slices.Clone(words[max(len(words)-1, 0):])
+	return !slices.ContainsFunc(l.cover(last, p), func(w kernel.Word) bool {
+		return l.typ.LeavesOut(w.Offset, w.Offset+kernel.WordBytes)
 	})
 }
 

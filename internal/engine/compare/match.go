@@ -64,19 +64,36 @@ func counterpart(t *types.Type, i int, peer *types.Type) int {
 	return slices.IndexFunc(peer.Members, func(m types.Field) bool { return m.Name == t.Members[i].Name })
 }
 
-// recordedTypes returns, by full name, every type that an interface may hold in a recording's schema.
-func recordedTypes(schema *snapshot.Schema) map[string]*types.Type {
-	byName := map[string]*types.Type{}
+// typesByName lists a recording's types by their full names. A name has several descriptions if how much of
+// a value is read depends on the way to it.
+type typesByName map[string][]*types.Type
+
+// recordedTypes returns every type that an interface may hold in a recording's schema.
+func recordedTypes(schema *snapshot.Schema) typesByName {
+	byName := typesByName{}
 	all := slices.Concat(schema.Components, schema.Resources)
 	if len(all) == 0 {
 		return byName
 	}
 	for _, t := range all[0].Type.RecordedWith() {
-		if known := byName[t.FullName()]; known == nil || known.Role == types.LeftOut {
-			byName[t.FullName()] = t
-		}
+		byName[t.FullName()] = append(byName[t.FullName()], t)
 	}
 	return byName
+}
+
+// peerOf returns the description to compare another world's type with: one that is stored alike, or else the
+// first that has values. It returns nil if no type has the name.
+func (all typesByName) peerOf(t *types.Type) *types.Type {
+	var peer *types.Type
+	for _, other := range all[t.FullName()] {
+		if storedAlike(t, other, map[typePair]bool{}) {
+			return other
+		}
+		if peer == nil || peer.Role == types.LeftOut {
+			peer = other
+		}
+	}
+	return peer
 }
 
 // componentPair is the same component in both worlds. It has nil for a world that lacks the component.
@@ -158,7 +175,7 @@ func (p *Pair) SchemaChanges() []string {
 	for i := range p.hashers[0].workers {
 		w := &p.hashers[0].workers[i]
 		for t := range w.layouts.held {
-			changes.add(t, w.layouts.peers[t.FullName()], t.Text)
+			changes.add(t, w.layouts.peers.peerOf(t), t.Text)
 		}
 	}
 	return sortedUnique(changes.notes)

@@ -52,7 +52,7 @@ func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
 		}
 	}
 	for i, w := range [...]World{a, b} {
-		var byName map[string]*types.Type
+		var byName typesByName
 		if p.byName {
 			byName = recordedTypes(p.schemas[1-i])
 		}

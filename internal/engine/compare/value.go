@@ -32,7 +32,7 @@ type valueHasher struct {
 }
 
 // init prepares a hasher, which still needs a walker. For peers, see [layouts].
-func (h *valueHasher) init(rules *Rules, peers map[string]*types.Type) {
+func (h *valueHasher) init(rules *Rules, peers typesByName) {
 	h.key = walk.NewHashKey()
 	h.rules = rules
 	h.layouts = layouts{hasher: h, known: map[typePair]*layout{}, held: map[*types.Type]*layout{}, peers: peers}
@@ -73,7 +73,7 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value) uint64 {
 		return scramble(binary.LittleEndian.Uint64(address[:])) + binary.LittleEndian.Uint64(address[8:])
 	case t.Kind == reflect.Array:
 		return h.hashList(p.elem, v)
-	case t.IsScalar(): // only in a type that the other world stores differently
+	case t.IsScalar(): // beside something that is left out, or in a type that the other world stores differently
 		return p.hashScalar(v)
 	case v.IsNil():
 		return emptyHash

@@ -1,13 +1,13 @@
 // Package flatten turns live values into recorded values, which contain no addresses. Package types
 // defines the recorded form, and reads it.
 //
-// A value is first copied and then fixed up: the parts that may not be read are zeroed, and each
-// reference becomes an offset into a single heap. The target of a reference is stored in the heap as one
-// object, however many references point to it. For each tick:
+// The parts of a value that may be read are first copied, and then each reference becomes an offset into
+// a single heap. The target of a reference is stored in the heap as one object, however many references
+// point to it. For each tick:
 //
-//	Begin ──▶ Worker.Fix, on each column ──▶ Finish ──▶ End
-//	          on any goroutine; only           copies the objects, and the
-//	          gives objects their offsets      objects that they point to
+//	Begin ──▶ Worker.Flatten, on each column ──▶ Finish ──▶ End
+//	          on any goroutine; only               copies the objects, and the
+//	          gives objects their offsets          objects that they point to
 //
 // An object keeps its offset for as long as it stays at the same address, so that the heap changes little
 // from tick to tick. The address is only a hint: every object is copied again in every tick.

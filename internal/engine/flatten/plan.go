@@ -7,14 +7,16 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Plan lists what must be done to flatten a value of one type, after the value has been copied.
+// Plan lists what must be done to flatten a value of one type.
 type Plan struct {
 	Type *types.Type
 	// Number is the index of the type's description in the flattener's List.
 	Number int
 
+	leavesOut bool   // some of a value's own bytes must not be read
+	copies    []part // if so, the parts that are copied
 	rewrites  []part // the parts whose recorded form differs from their live form
-	enums     []part // the parts that hold wide enums
+	enums     []part // the parts that hold enums
 	elem, key *Plan
 	nameCount int // for an enum, how many of its names have been looked up
 }
@@ -22,14 +24,20 @@ type Plan struct {
 // part is a range of bytes within a value.
 type part struct {
 	offset, size int
-	plan         *Plan // of the part's type
+	plan         *Plan // of the part's type; nil for bytes that are only copied
+}
+
+// firstAfter returns the first row of a list whose part ends after the byte offset start. at is that part's
+// distance from start, and is negative if the part begins before it.
+func (p *part) firstAfter(start, stride int) (row, at int) {
+	if skipped := start - p.offset - p.size; skipped >= 0 {
+		row = skipped/stride + 1
+	}
+	return row, row*stride + p.offset - start
 }
 
 // IsPlain reports whether a value's recorded form is an exact copy of its bytes.
-func (p *Plan) IsPlain() bool { return len(p.rewrites) == 0 }
-
-// HasWideEnums reports whether [Worker.NameEnums] has anything to do.
-func (p *Plan) HasWideEnums() bool { return len(p.enums) > 0 }
+func (p *Plan) IsPlain() bool { return len(p.rewrites) == 0 && !p.leavesOut }
 
 // Plan returns the plan of a type. While workers run, only a worker that holds the lock may call it.
 func (f *Flattener) Plan(t *types.Type) *Plan {
@@ -42,7 +50,11 @@ func (f *Flattener) Plan(t *types.Type) *Plan {
 	}
 	for _, p := range f.plans[firstNew:] {
 		p.rewrites = f.appendParts(nil, p.Type, 0, isRewritten)
-		p.enums = f.appendParts(nil, p.Type, 0, isWideEnum)
+		p.enums = f.appendParts(nil, p.Type, 0, isEnum)
+		p.leavesOut = contains(p.Type, isLeftOut)
+		if p.leavesOut {
+			p.copies = f.appendCopies(nil, p.Type, 0)
+		}
 		if p.Type.Role == types.LeftOut {
 			continue
 		}
@@ -51,11 +63,6 @@ func (f *Flattener) Plan(t *types.Type) *Plan {
 		}
 		if p.Type.Key != nil {
 			p.key = f.plans[f.Number(p.Type.Key)]
-		}
-		if p.Type.Enum != nil {
-			for _, value := range p.Type.Enum.Probes() {
-				f.recordName(p, value)
-			}
 		}
 	}
 	return f.plans[number]
@@ -79,6 +86,28 @@ func (f *Flattener) appendParts(parts []part, t *types.Type, offset int, wanted 
 	return parts
 }
 
+// appendCopies appends the parts of a value that may be read, joining those that touch. An array of which only
+// some bytes may be read becomes a single part with a plan.
+func (f *Flattener) appendCopies(parts []part, t *types.Type, offset int) []part {
+	last := len(parts) - 1
+	switch {
+	case t.Size == 0 || isLeftOut(t):
+		return parts
+	case !contains(t, isLeftOut):
+		if last >= 0 && parts[last].plan == nil && parts[last].offset+parts[last].size == offset {
+			parts[last].size += int(t.Size)
+			return parts
+		}
+		return append(parts, part{offset: offset, size: int(t.Size)})
+	case t.Kind == reflect.Array:
+		return append(parts, part{offset: offset, size: int(t.Size), plan: f.plans[f.Number(t)]})
+	}
+	for _, m := range t.Members {
+		parts = f.appendCopies(parts, m.Type, offset+int(m.Offset))
+	}
+	return parts
+}
+
 // contains reports whether a type is wanted, or is a struct or an array with a wanted type inside.
 func contains(t *types.Type, wanted func(*types.Type) bool) bool {
 	switch {
@@ -90,39 +119,8 @@ func contains(t *types.Type, wanted func(*types.Type) bool) bool {
 	return wanted(t)
 }
 
-func isRewritten(t *types.Type) bool {
-	return t.Role == types.LeftOut || (t.Role != types.Entity && !t.IsScalar())
-}
+func isLeftOut(t *types.Type) bool { return t.Role == types.LeftOut }
 
-// isWideEnum reports whether a type is an integer with a String method that can have values beyond the
-// ones that Plan probes. The names of such values must be looked up as they occur.
-func isWideEnum(t *types.Type) bool { return t.Enum != nil && (t.Size > 1 || t.IsSigned()) }
+func isRewritten(t *types.Type) bool { return !isLeftOut(t) && t.Role != types.Entity && !t.IsScalar() }
 
-// The limits on how many enum names are looked up. A type such as an ID has a name for every entity.
-const (
-	maxNamesPerType = 1 << 12
-	maxNames        = 1 << 16
-)
-
-type enumValue struct {
-	plan  *Plan
-	value uint64
-}
-
-// recordName adds the name of an enum value to EnumNames, unless the value has been looked up before. It
-// reports false, and does nothing, if a limit on names has been reached.
-func (f *Flattener) recordName(p *Plan, value uint64) bool {
-	if p.nameCount >= maxNamesPerType || len(f.named) >= maxNames {
-		return false
-	}
-	key := enumValue{p, value}
-	if _, known := f.named[key]; known {
-		return true
-	}
-	f.named[key] = struct{}{}
-	p.nameCount++
-	if name, fault := p.Type.Enum.Name(value); name != "" || fault != "" {
-		f.EnumNames = append(f.EnumNames, types.EnumName{Type: p.Number, Value: value, Name: name, Fault: fault})
-	}
-	return true
-}
+func isEnum(t *types.Type) bool { return t.Enum != nil }

@@ -54,69 +54,74 @@ func (w *Worker) unlock() {
 	}
 }
 
-// Fix converts dst to its recorded form. dst must be a copy of the list's bytes from offset start on. It
-// may begin and end in the middle of a value.
-func (w *Worker) Fix(dst []byte, start int, list ecs.Column, p *Plan) {
+// Flatten fills dst with the recorded form of a list's bytes from offset start on. It may begin and end in
+// the middle of a value.
+func (w *Worker) Flatten(dst []byte, start int, list ecs.Column, p *Plan) {
 	defer w.unlock()
-	w.walk(dst, start, list, p, rewriteParts)
+	copyReadable(dst, start, list, p)
+	w.rewriteParts(dst, start, list, p)
 }
 
-// NameEnums records the names of the enum values in data, which holds the list's bytes from offset start
-// on. It does not change data.
-func (w *Worker) NameEnums(data []byte, start int, list ecs.Column, p *Plan) {
-	defer w.unlock()
-	w.walk(data, start, list, p, nameEnums)
-}
-
-// copyValues copies whole values from the start of a list, converts them, and records their enum names.
+// copyValues flattens whole values from the start of a list, and records their enum names.
 func (w *Worker) copyValues(dst []byte, list ecs.Column, p *Plan) {
 	if len(dst) > 0 {
-		copy(dst, kernel.Bytes(list, 0, uintptr(len(dst))))
-		w.walk(dst, 0, list, p, rewriteParts)
-		w.walk(dst, 0, list, p, nameEnums)
+		copyReadable(dst, 0, list, p)
+		w.rewriteParts(dst, 0, list, p)
+		w.nameEnums(0, len(dst), list, p)
 	}
 }
 
-// walkMode says what walk does.
-type walkMode uint8
-
-const (
-	rewriteParts walkMode = iota // rewrite the parts in Plan.rewrites
-	nameEnums                    // record the names of the parts in Plan.enums
-)
-
-// walk visits the parts of the values in dst, which holds the list's bytes from offset start on. It
-// handles one part in all rows before it moves on to the next part.
-func (w *Worker) walk(dst []byte, start int, list ecs.Column, p *Plan, mode walkMode) {
-	parts := p.rewrites
-	if mode == nameEnums {
-		parts = p.enums
+// copyReadable fills dst with a list's bytes from offset start on. For what is left out it writes zeros, and
+// reads nothing, since another goroutine may be writing there.
+func copyReadable(dst []byte, start int, list ecs.Column, p *Plan) {
+	if !p.leavesOut {
+		copy(dst, bytesAt(list, start, len(dst)))
+		return
 	}
+	clear(dst)
+	stride := int(p.Type.Size)
+	for i := range p.copies {
+		part := &p.copies[i]
+		for _, at := part.firstAfter(start, stride); at < len(dst); {
+			from := max(at, 0)
+			within := dst[from:min(at+part.size, len(dst))]
+			rows := 1 // how many this step handles
+			switch {
+			case part.plan != nil:
+				copyReadable(within, from-at, kernel.Field(list, uintptr(start+at)), part.plan.elem)
+			case len(within) < part.size:
+				copy(within, bytesAt(list, start+from, len(within)))
+			default: // take all the parts that lie wholly in dst
+				rows += (len(dst) - at - part.size) / stride
+				target := ecs.Column{Base: kernel.ColumnOf(within).Base, Stride: p.Type.Size}
+				source := ecs.Column{Base: kernel.Field(list, uintptr(start+at)).Base, Stride: p.Type.Size}
+				kernel.Gather(target, source, uintptr(part.size), rows)
+			}
+			at += rows * stride
+		}
+	}
+}
+
+func bytesAt(list ecs.Column, offset, size int) []byte {
+	return kernel.Bytes(kernel.Field(list, uintptr(offset)), 0, uintptr(size))
+}
+
+// rewriteParts converts dst, which is a copy of the list's bytes from offset start on, to the recorded form.
+// It handles one part in all rows before it moves on to the next part.
+func (w *Worker) rewriteParts(dst []byte, start int, list ecs.Column, p *Plan) {
 	list.Stride = p.Type.Size
 	stride := int(p.Type.Size)
-	for i := range parts {
-		part := &parts[i]
+	for i := range p.rewrites {
+		part := &p.rewrites[i]
 		t := part.plan.Type
 		column := kernel.Field(list, uintptr(part.offset))
-
-		// Start at the first row whose part ends after start. at is that part's offset in dst, and is
-		// negative if the part begins before dst does.
-		row := 0
-		if skipped := start - part.offset - part.size; skipped >= 0 {
-			row = skipped/stride + 1
-		}
-		at := row*stride + part.offset - start
+		row, at := part.firstAfter(start, stride)
 		for at < len(dst) {
 			within := dst[max(at, 0):min(at+part.size, len(dst))]
 			rows := 1 // how many this step handles
 			switch {
-			case t.Role == types.LeftOut:
-				clear(within)
 			case t.Kind == reflect.Array:
-				w.walk(within, max(-at, 0), t.At(column, row).Start(), part.plan.elem, mode)
-			case mode == nameEnums:
-				rows = (len(dst) - at + stride - 1) / stride // all that are left
-				w.nameAll(kernel.From(column, row), rows, part.plan)
+				w.rewriteParts(within, max(-at, 0), t.At(column, row).Start(), part.plan.elem)
 			case t.Kind == reflect.Pointer && len(within) == WordBytes:
 				// Take all the pointers that lie wholly in dst. A partial one is left for the next step.
 				rows += (len(dst) - at - WordBytes) / stride
@@ -131,35 +136,6 @@ func (w *Worker) walk(dst []byte, start int, list ecs.Column, p *Plan, mode walk
 			at += rows * stride
 		}
 	}
-}
-
-// nameAll records the names of the first n values in a column of enums.
-func (w *Worker) nameAll(values ecs.Column, n int, p *Plan) {
-	format := p.Type.Format()
-	for row := 0; ; row++ {
-		row = w.skipCachedEnums(values, row, n, format.Size, p)
-		if row == n {
-			return
-		}
-		value := kernel.Load(values, row, format.Size)
-		w.lock()
-		if !w.flattener.recordName(p, format.Widen(value)) {
-			return
-		}
-		w.enumCache[cacheIndex(value)] = cacheEntry{plan: p, key: value}
-	}
-}
-
-// skipCachedEnums returns the first row from row on whose value is not in the cache, or n. Like
-// rewriteCachedPointers, it makes no calls after inlining, so that its loop stays in registers.
-func (w *Worker) skipCachedEnums(values ecs.Column, row, n int, size uintptr, p *Plan) int {
-	for ; row < n; row++ {
-		value := kernel.Load(values, row, size)
-		if seen := &w.enumCache[cacheIndex(value)]; seen.key != value || seen.plan != p {
-			break
-		}
-	}
-	return row
 }
 
 // rewritePointers writes the heap offsets of the first n pointers in a column to dst, at the column's stride.

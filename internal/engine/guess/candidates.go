@@ -26,8 +26,8 @@ type rateFunc func(component, path []string, f snapshot.Field) int
 
 // candidates returns the fields that score above zero, best first. A field that few entities have
 // comes after the common fields, unless it scores at least sureScore: the LightPos of a single light
-// is not the world's position. Fields behind a pointer are skipped, and must be declared.
-func candidates(s *snapshot.Snapshot, rate rateFunc, sureScore int) []candidate {
+// is not the world's position. Fields that are behind a pointer or left out are skipped, and must be declared.
+func (g *Guesser) candidates(s *snapshot.Snapshot, rate rateFunc, sureScore int) []candidate {
 	var found []candidate
 	mostHolders := 0
 	for _, c := range s.Components {
@@ -42,7 +42,7 @@ func candidates(s *snapshot.Snapshot, rate rateFunc, sureScore int) []candidate 
 			if !followed.Direct() || elsewhereWords.hasAny(component) || elsewhereWords.hasAny(path) {
 				continue
 			}
-			if score := rate(component, path, f); score > 0 {
+			if score := rate(component, path, f); score > 0 && g.mayRead(s, f) {
 				holders := s.Holders(c)
 				found = append(found, candidate{field: f, score: score, holders: holders})
 				mostHolders = max(mostHolders, holders)
@@ -64,4 +64,17 @@ func candidates(s *snapshot.Snapshot, rate rateFunc, sureScore int) []candidate 
 		return cmp.Or(cmp.Compare(tier(b), tier(a)), cmp.Compare(b.score, a.score), cmp.Compare(b.holders, a.holders))
 	})
 	return found
+}
+
+// mayRead reports whether walks read a field that is a position or a number.
+func (g *Guesser) mayRead(s *snapshot.Snapshot, f snapshot.Field) bool {
+	t := f.Component.Type
+	if g.TypeOf != nil {
+		t = g.TypeOf(s.Schema, f.Component)
+	}
+	isLeftOut := func(n types.Number) bool { return t.SeenAt(n.Path).Role == types.LeftOut }
+	if vector, _, err := types.AsPosition(f.Path); err == nil {
+		return !slices.ContainsFunc(vector.Axes(), isLeftOut)
+	}
+	return !isLeftOut(types.Number{Path: f.Path})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 const (
@@ -38,6 +39,9 @@ const (
 // the same goroutine.
 type Guesser struct {
 	spec.Guesses
+	// TypeOf, if not nil, gives the type that a component is recorded with. What that leaves out is not guessed.
+	TypeOf func(*snapshot.Schema, *snapshot.Component) *types.Type
+
 	basics snapshot.Basics
 	passes int
 

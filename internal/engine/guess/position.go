@@ -22,7 +22,7 @@ func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 		taken = append(taken, p.Component)
 	}
 	others := g.OtherPositions[:0] // appending to this fills the array
-	for _, c := range candidates(s, ratePosition, scorePlainPosition) {
+	for _, c := range g.candidates(s, ratePosition, scorePlainPosition) {
 		component := c.field.Component
 		switch {
 		case slices.Contains(taken, component):
@@ -45,7 +45,7 @@ func (g *Guesser) guessPositions(s *snapshot.Snapshot) {
 		taken = append(taken, component)
 	}
 	if !g.Position.Found {
-		g.Reasons.Position = reasonForNoPosition(s)
+		g.Reasons.Position = g.reasonForNoPosition(s)
 	}
 }
 
@@ -81,9 +81,12 @@ func reasonForPosition(c candidate) string {
 	return reason
 }
 
-func reasonForNoPosition(s *snapshot.Snapshot) string {
+func (g *Guesser) reasonForNoPosition(s *snapshot.Snapshot) string {
 	if s.DeclaredPosition() != nil {
 		return ""
+	}
+	if g.TypeOf != nil {
+		return "no component that is recorded is a vector that is named like a position; see Only and Except"
 	}
 	for _, c := range s.Components {
 		name := words(c.Type.Name)

@@ -14,12 +14,15 @@ import (
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	g.UID = spec.Field{}
 	g.Reasons.UID = "no integer is named like an ID"
+	if g.TypeOf != nil {
+		g.Reasons.UID = "no integer that is recorded is named like an ID"
+	}
 	g.Warnings.RepeatedUID = ""
 	drawable := s.Entities
 	if s.Position != nil {
 		drawable = s.Placed()
 	}
-	for i, c := range candidates(s, rateUID, math.MaxInt) {
+	for i, c := range g.candidates(s, rateUID, math.MaxInt) {
 		number, err := snapshot.NewNumber(c.field)
 		if err != nil {
 			continue

@@ -19,6 +19,8 @@ const maxCached = 64
 type Compiled struct {
 	schema *snapshot.Schema
 	config *Config
+	// vocabulary is the workspace's, and outlasts the schema.
+	vocabulary *search.Vocabulary
 
 	programs map[programKey]*search.Program
 	numbers  map[string]*snapshot.Number
@@ -38,10 +40,15 @@ type programKey struct {
 // compile returns a program, which must be prepared before each pass that uses it.
 func (c *Compiled) compile(key programKey) (*search.Program, error) {
 	return cached(&c.programs, key, func() (*search.Program, error) {
+		compile := search.Compile
 		if key.isNumber {
-			return search.CompileValue(c.schema.AsOf(key.known), key.text, c.config.Workers)
+			compile = search.CompileValue
 		}
-		return search.Compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
+		program, err := compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
+		if err == nil {
+			program.UseVocabulary(c.vocabulary)
+		}
+		return program, err
 	})
 }
 

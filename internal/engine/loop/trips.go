@@ -126,6 +126,8 @@ func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 		Matched:   matched,
 		Offenders: inspect.Offenders(s, program, hits),
 		Systems:   make([]string, len(hits)),
+		Fields:    program.AllFields,
+		Schema:    s.Schema,
 	}
 	if program.OfWorld {
 		trip.Values = inspect.OfWorld(s, program)

@@ -39,8 +39,10 @@ type Tripwire struct {
 	// tripwire is no longer checked.
 	lateChecks int
 
-	omitted   omit.List // over all checks, apart from the lack of a previous tick
-	looksBack bool
+	omitted omit.List // over all checks, apart from the lack of a previous tick and unseenNames
+	// unseenNames is from the last check alone, since a name that occurs later was rightly missing before.
+	unseenNames omit.List
+	looksBack   bool
 	// searched is set once a check has run to its end, and has had a previous tick if it needs one.
 	searched bool
 }
@@ -53,6 +55,7 @@ func (wire *Tripwire) Omissions() omit.List {
 		list.Addf(omit.NoPrevious, "nothing has been searched, as no Tick has had a previous tick to compare with")
 	}
 	list.Add(wire.omitted...)
+	list.Add(wire.unseenNames...)
 	return list
 }
 
@@ -65,8 +68,13 @@ func (wire *Tripwire) Verdict() (omit.Verdict, bool) {
 // noteSearch adds what a check has passed over, after it has run to its end.
 func (wire *Tripwire) noteSearch(program *search.Program) {
 	wire.searched = wire.searched || !program.LacksPrevious()
+	wire.unseenNames = wire.unseenNames[:0]
 	for _, omission := range program.Omissions() {
-		if omission.Kind != omit.NoPrevious {
+		switch omission.Kind {
+		case omit.NoPrevious:
+		case omit.UnseenName, omit.MisspeltName:
+			wire.unseenNames.Add(omission)
+		default:
 			wire.omitted.Add(omission)
 		}
 	}
@@ -93,6 +101,9 @@ type Trip struct {
 	// is "" if the system is unknown.
 	Systems []string
 	System  string
+	// Fields lists all the fields that the search reads, which are those of Schema.
+	Fields []snapshot.Field
+	Schema *snapshot.Schema
 }
 
 type tripwires struct {

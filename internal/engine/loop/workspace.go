@@ -5,8 +5,10 @@ import (
 	"runtime/pprof"
 
 	"github.com/massdebug/massdebug/internal/engine/guess"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Workspace runs the passes of one client of a loop, such as the host or the recorder. It holds the state
@@ -16,8 +18,9 @@ type Workspace struct {
 
 	Buffers
 
-	guesser  guess.Guesser
-	snapshot snapshot.Snapshot
+	guesser    guess.Guesser
+	snapshot   snapshot.Snapshot
+	enumValues search.Vocabulary
 	// lookbacks has the most recently used entry last. Like Buffers, it may only be used inside a pass.
 	lookbacks    []*lookback
 	hasLookbacks bool // Tick must update them
@@ -117,7 +120,7 @@ func (w *Workspace) ReadSchema(pass func(*snapshot.Schema) error) (err error) {
 // useSchema drops everything that was compiled for another schema. No other code checks for a new schema.
 func (w *Workspace) useSchema(schema *snapshot.Schema) {
 	if w.schema != schema {
-		w.Compiled = Compiled{schema: schema, config: &w.Loop.config}
+		w.Compiled = Compiled{schema: schema, config: &w.Loop.config, vocabulary: &w.enumValues}
 	}
 }
 
@@ -129,3 +132,10 @@ func (w *Workspace) ForgetGuesses() {
 
 // Guesses returns the guesses of the current pass. For a past tick, only the Reasons are set.
 func (w *Workspace) Guesses() *spec.Guesses { return &w.guesser.Guesses }
+
+// GuessWithin makes the workspace guess by itself, and only among what a recorder keeps of each component. Call it
+// before the first pass.
+func (w *Workspace) GuessWithin(typeOf func(*snapshot.Schema, *snapshot.Component) *types.Type) {
+	w.followsHost = false
+	w.guesser = guess.Guesser{TypeOf: typeOf}
+}

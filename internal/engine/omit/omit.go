@@ -17,12 +17,19 @@ type Kind uint8
 const (
 	// Private is data in the private fields of a library's object.
 	Private Kind = iota + 1
-	// Locked is data beside a mutex.
+	// Locked is data beside a lock, or a map beside another sign that goroutines share it.
 	Locked
 	// Closed is a type that the user has closed.
 	Closed
 	// NotRecorded is a type that the recorder's options left out.
 	NotRecorded
+	// UnseenName is a name that no value of an enum has had. It matches nothing, which is right even if it
+	// is misspelt, unless the value that was meant has occurred.
+	UnseenName
+	// MisspeltName is an UnseenName that is very like a name that has occurred.
+	MisspeltName
+	// UnknownValue is a name whose value a comparison needs, and which cannot be found.
+	UnknownValue
 	// AnonymousLink is a link whose target cannot be paired with an entity of another world.
 	AnonymousLink
 	// NoPrevious means that an expression looks back, and there is no previous tick.
@@ -101,13 +108,13 @@ const (
 )
 
 // Verdict judges a check that has passed over the things in the list. What the user has chosen to
-// leave out casts no doubt on it.
+// leave out casts no doubt on it, and nor does a name that has never occurred.
 func (l List) Verdict(found bool) Verdict {
 	if found {
 		return Fail
 	}
 	for _, omission := range l {
-		if omission.Kind != Closed && omission.Kind != NotRecorded {
+		if omission.Kind != Closed && omission.Kind != NotRecorded && omission.Kind != UnseenName {
 			return Unknown
 		}
 	}

@@ -84,7 +84,9 @@ func (w *world) moveTo(moment int64, stateBytes uint32, names Names) error {
 			return err
 		}
 	}
-	if names.Schema >= len(w.defined.Schemas) || names.UID >= len(w.defined.Guesses) {
+	// A search may use an enum's name that a recorder has met only after this moment.
+	lacksEnumNames := !moved && len(w.player.Tape.Definitions().EnumNames) > len(w.defined.EnumNames)
+	if lacksEnumNames || names.Schema >= len(w.defined.Schemas) || names.UID >= len(w.defined.Guesses) {
 		if err := w.loadDefinitions(); err != nil {
 			return err
 		}

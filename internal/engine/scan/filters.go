@@ -6,6 +6,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Narrow removes the rows that fail a condition.
@@ -20,6 +21,10 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 		}
 		return
 	}
+	if c.Name != nil {
+		b.narrowByName(c, column, rows)
+		return
+	}
 	sparse := b.PrefetchIfSparse(column, rows)
 	if !sparse && c.Number.Direct() {
 		b.Kernels.Match(column, c.Number.Offset(), c.Number.Format.Size, b.N, c.Range, &b.passed)
@@ -31,6 +36,44 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 		return
 	}
 	rows.Keep(func(row int) bool { return c.Holds(column, row) })
+}
+
+// narrowByName is Narrow for a test of an enum's name. It goes row by row only if some value is new to the test.
+func (b *Block) narrowByName(c *snapshot.Condition, column ecs.Column, rows *kernel.Bits) {
+	answers := c.Name.Answers()
+	rest := *rows
+	b.RemoveValues(c.Number, answers.Tested, &rest)
+	if !rest.Empty() {
+		rows.Keep(func(row int) bool { return c.Holds(column, row) })
+		return
+	}
+	rest = *rows
+	b.RemoveValues(c.Number, answers.Passed, &rest)
+	if c.Negate {
+		*rows = rest
+	} else {
+		rows.AndNot(&rest)
+	}
+}
+
+// RemoveValues removes the rows in which an integer has one of a set of values. The block must have its column.
+func (b *Block) RemoveValues(n *snapshot.Number, values *types.ValueSet, rows *kernel.Bits) {
+	column := b.Column(n.Component)
+	tested := 0 // how many of the values the kernels have looked for
+	for _, test := range values.Ranges {
+		if !n.Direct() || column.Stride == 0 || b.PrefetchIfSparse(column, rows) {
+			break
+		}
+		b.Kernels.Match(column, n.Offset(), n.Format.Size, b.N, test, &b.passed)
+		rows.AndNot(&b.passed)
+		tested += int(test.Span&n.Format.AllBits()) + 1
+	}
+	if tested < len(values.Values) {
+		rows.Keep(func(row int) bool {
+			bits, ok := n.Bits(column, row)
+			return !ok || !values.Has(n.Format.Widen(bits))
+		})
+	}
 }
 
 // NarrowToBall removes the rows whose position is not in or on a ball.

@@ -54,7 +54,9 @@ func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	outerPerEntity := c.perEntity
 	c.element = a.element
 	c.perEntity = false
+	c.lists = append(c.lists, listScope{list: c.currentList(call.Args[0], list), element: a.element})
 	a.test, err = c.condition(call.Args[1])
+	c.lists = c.lists[:len(c.lists)-1]
 	a.readsOnlyList = !c.perEntity
 	c.element = outerElement
 	c.perEntity = c.perEntity || outerPerEntity
@@ -74,6 +76,14 @@ func (c *compiler) listField(e ast.Expr) (snapshot.Field, error) {
 		}
 	}
 	return snapshot.Field{}, c.errorf(e, "any needs a slice or an array, and %s is %s", c.textOf(e), value.describe())
+}
+
+// currentList returns the list that e compiled to. If that is a previous value, it returns the current one.
+func (c *compiler) currentList(e ast.Expr, list snapshot.Field) snapshot.Field {
+	if current, _ := c.enumIn(e); current.Component != nil {
+		return current
+	}
+	return list
 }
 
 func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {

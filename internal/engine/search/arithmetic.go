@@ -135,6 +135,7 @@ func (c *compiler) mask(e *ast.BinaryExpr, value, mask operand) (operand, error)
 	if !ok || source.Type.IsFloat() || !mask.isConstant(constant.Int) {
 		return operand{}, c.operatorErrorf(e, "& needs an integer field and a whole constant")
 	}
+	mask.constant = c.withoutUnseenFlags(mask.constant)
 	lowest, highest := integerLimits(source.Format)
 	if constant.Compare(mask.constant, token.LSS, lowest) || constant.Compare(mask.constant, token.GTR, highest) {
 		return operand{}, c.operatorErrorf(e, "the mask does not fit a field of type %s", source.Type)

@@ -16,9 +16,11 @@ import (
 // compiler turns one expression into conditions and numbers.
 type compiler struct {
 	source
-	schema *snapshot.Schema
-	fields []snapshot.Field // see [Program.Fields]
-	walks  []*fieldWalk
+	recipe
+	fields    []snapshot.Field // see [Program.Fields]
+	allFields []snapshot.Field
+	walks     []*fieldWalk
+	awaited
 
 	scalar    bool // some part needs more work than one kernel pass over a column
 	perEntity bool // some part reads data of an entity
@@ -34,11 +36,12 @@ type compiler struct {
 	// element is the derived column for the list element of the innermost any(), or nil.
 	element  *snapshot.Component
 	anyDepth int
+	lists    []listScope // of each any() around the current condition, outermost first
 }
 
-func newCompiler(schema *snapshot.Schema, text string) (*compiler, error) {
-	parsed, err := parse(text)
-	return &compiler{source: parsed, schema: schema}, err
+func newCompiler(r recipe) (*compiler, error) {
+	parsed, err := parse(r.expression)
+	return &compiler{source: parsed, recipe: r}, err
 }
 
 // condition compiles a condition. It is false for an entity that lacks a previous value that it

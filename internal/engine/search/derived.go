@@ -38,12 +38,17 @@ func (p *Program) Counts() bool { return len(p.counts) > 0 }
 // has none. In that case nothing matches.
 func (p *Program) LacksPrevious() bool { return p.LooksBack() && !p.memory.HasPrevious() }
 
-// Prepare does the work that needs a whole snapshot: it evaluates the counts, and matches entities with
-// the previous tick. The memory may be nil unless the program LooksBack. A memory belongs to one
+// Prepare does the work that needs a whole snapshot: it looks for the names that the program waits for,
+// evaluates the counts, and matches entities with the previous tick.
+//
+// The memory may be nil unless the program LooksBack. A memory belongs to one
 // expression, and can still be used after that is recompiled for another schema.
 func (p *Program) Prepare(
 	s *snapshot.Snapshot, driver *scan.Driver, memory *previous.Memory, when previous.When,
 ) error {
+	if err := p.learnNames(s, driver); err != nil {
+		return err
+	}
 	p.memory = memory
 	p.when = when
 	p.kernels = driver.Kernels

@@ -1,41 +1,63 @@
 package search
 
 import (
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"reflect"
-	"strconv"
+	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
+// nameUse says what an expression does with the name of an enum's value.
+type nameUse struct {
+	// asFlag is true if the name is a mask, a part of A|B, or beside a masked field.
+	asFlag bool
+	// needsValue is true if it is not enough to know which values have the name, as for < and for arithmetic.
+	needsValue bool
+}
+
+// unseenValue stands for a name or a flag that no value has had. It is a bit that no field has, so it equals no
+// value, and a mask drops it.
+var unseenValue = constant.Shift(one, token.SHL, 80)
+
 // operands compiles the two sides of an operator. If one side is an enum, a name on the other side is
 // first tried as one of the enum's values, and so is each name in A|B.
 func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
-	left, err = c.operandBeside(e.X, e.Y)
+	use := nameUse{
+		asFlag:     e.Op == token.AND || c.isMasked(e.X) || c.isMasked(e.Y),
+		needsValue: e.Op != token.AND && !isEquality(e.Op),
+	}
+	left, err = c.operandBeside(e.X, e.Y, use)
 	if err != nil {
 		return operand{}, operand{}, err
 	}
-	right, err = c.operandBeside(e.Y, e.X)
+	right, err = c.operandBeside(e.Y, e.X, use)
 	return left, right, err
 }
 
+// isMasked reports whether an expression is x&y, or the previous value of that.
+func (c *compiler) isMasked(e ast.Expr) bool {
+	e = ast.Unparen(e)
+	if call := c.prevCall(e); call != nil && len(call.Args) == 1 {
+		return c.isMasked(call.Args[0])
+	}
+	masked, ok := e.(*ast.BinaryExpr)
+	return ok && masked.Op == token.AND
+}
+
 // operandBeside compiles e, which is one side of an operator whose other side is other.
-func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
+func (c *compiler) operandBeside(e, other ast.Expr, use nameUse) (operand, error) {
 	e = ast.Unparen(e)
 	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR {
-		left, err := c.operandBeside(flags.X, other)
-		if err != nil {
-			return left, err
-		}
-		right, err := c.operandBeside(flags.Y, other)
-		if err != nil {
-			return right, err
-		}
-		return c.combine(flags, left, right)
+		return c.flagsBeside(flags, other, use)
 	}
 	_, isIdent := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
@@ -47,24 +69,136 @@ func (c *compiler) operandBeside(e, other ast.Expr) (operand, error) {
 	if enum == nil || f.Followed().Type.Kind == reflect.String {
 		return c.operandBesideNonEnum(e, f, isIdent)
 	}
-	name := c.nameIn(e)
-	if bits, ok := enum.Value(name); ok {
-		if f.Followed().Type.IsSigned() {
-			return operand{constant: constant.MakeInt64(int64(bits))}, nil
-		}
-		return operand{constant: constant.MakeUint64(bits)}, nil
-	}
-	value, err := c.operand(e)
-	if err == nil && isIdent && value.kind() != otherKind {
-		return value, nil
-	}
-	names, _ := enum.List()
-	hint := suggest.Hint(name, names)
-	if hint == "" && len(names) > 0 {
-		hint = "; try " + suggest.Either(names[:min(len(names), 8)])
-	}
-	return operand{}, c.errorf(e, "%s has no value named %s%s", f, strconv.Quote(name), hint)
+	return c.operandBesideEnum(e, f, use)
 }
+
+func (c *compiler) flagsBeside(flags *ast.BinaryExpr, other ast.Expr, use nameUse) (operand, error) {
+	use.asFlag = true
+	left, err := c.operandBeside(flags.X, other, use)
+	if err != nil {
+		return left, err
+	}
+	right, err := c.operandBeside(flags.Y, other, use)
+	switch {
+	case err != nil:
+		return right, err
+	case left.number == noNumber{} || right.number == noNumber{}:
+		return operand{number: noNumber{}}, nil
+	}
+	return c.combine(flags, left, right)
+}
+
+// operandBesideEnum compiles a name or quoted text that stands beside the enum field f.
+func (c *compiler) operandBesideEnum(e ast.Expr, f snapshot.Field, use nameUse) (operand, error) {
+	t := f.Followed().Type
+	name := strings.TrimSpace(c.nameIn(e))
+	if value, ok := t.Enum.DeclaredValue(name); ok {
+		return enumConstant(t, value), nil
+	}
+	g := c.vocabulary.glossaryOf(t)
+	if value, ok := g.valueNamed(name); ok {
+		return enumConstant(t, value), nil
+	}
+	if use.asFlag {
+		flag, isSure := g.flagNamed(name)
+		if flag != 0 && (isSure || g.listsAllFlags()) {
+			if !isSure {
+				c.watch(f, g, name, false)
+			}
+			return enumConstant(t, flag), nil
+		}
+	}
+
+	meaning, hasMeaning := c.otherMeaning(e, f)
+	isOtherType := meaning != nil && meaning.FullName() != t.FullName()
+	switch {
+	case hasMeaning && isOtherType && t.Enum.HasString() && !use.needsValue:
+		c.watch(f, g, name, false)
+		c.unseenNames.Addf(omit.UnseenName, "no value of %s has had the name %q, so it means the component or resource",
+			f, name)
+		return c.operand(e)
+	case hasMeaning:
+		return c.operand(e)
+	case !t.Enum.HasString():
+		return operand{}, c.errorf(e, "%s has no value named %q%s", f, name, nameHint(name, g.names(false)))
+	}
+	return c.unseenName(e, f, g, use)
+}
+
+func enumConstant(t *types.Type, value uint64) operand {
+	if t.IsSigned() {
+		return operand{constant: constant.MakeInt64(int64(value))}
+	}
+	return operand{constant: constant.MakeUint64(value)}
+}
+
+// otherMeaning reports whether a name beside the enum field f can be compared with it as something else: as nil,
+// or as a component or resource that is a number. It returns the type of that number.
+func (c *compiler) otherMeaning(e ast.Expr, f snapshot.Field) (*types.Type, bool) {
+	if _, isIdent := e.(*ast.Ident); !isIdent {
+		return nil, false
+	}
+	name := c.textOf(e)
+	if other, err := c.field(name); err == nil {
+		value := operandOf(other)
+		return value.field.Type, value.kind() == numberKind
+	}
+	mayBeNil := !f.Direct() || !f.Enum().HasString()
+	return nil, name == "nil" || mayBeNil && (name == "none" || name == "null")
+}
+
+// unseenName compiles a name that String may give to a value of f, but has not so far.
+func (c *compiler) unseenName(e ast.Expr, f snapshot.Field, g glossary, use nameUse) (operand, error) {
+	name := strings.TrimSpace(c.nameIn(e))
+	names := g.names(use.asFlag)
+	typoOf := slices.IndexFunc(names, func(other string) bool { return suggest.IsTypo(name, other) })
+	isRecorded := g.typ.GoType() == nil
+	if typoOf >= 0 && isRecorded {
+		return operand{}, c.errorf(e, "%s has no value named %q; did you mean %q?", f, name, names[typoOf])
+	}
+	c.watch(f, g, name, use.asFlag && !use.needsValue && g.listsAllFlags())
+
+	const remedy = "write its number, or declare the names with WithEnum"
+	unseen := fmt.Sprintf("no value of %s has had the name %q", f, name)
+	switch {
+	case len(g.entries) >= maxVocabulary:
+		c.unseenNames.Addf(omit.UnknownValue, "%s has too many values to look for the name %q; write its number", f, name)
+	case use.needsValue || use.asFlag && !g.listsAllFlags():
+		c.unseenNames.Addf(omit.UnknownValue, "%s, so its value is unknown; %s", unseen, remedy)
+	case typoOf >= 0:
+		c.unseenNames.Addf(omit.MisspeltName, "%s; did you mean %q? If not, %s", unseen, names[typoOf], remedy)
+	default:
+		c.unseenNames.Addf(omit.UnseenName, "%s%s", unseen, nameHint(name, names))
+	}
+	if use.needsValue {
+		return operand{number: noNumber{}}, nil
+	}
+	return operand{constant: unseenValue}, nil
+}
+
+// nameHint returns the end of a message about an unknown name. It suggests similar names, or else lists a few.
+func nameHint(name string, names []string) string {
+	const maxListed = 8
+	if hint := suggest.Hint(name, names); hint != "" || len(names) == 0 {
+		return hint
+	}
+	return "; try " + suggest.Either(names[:min(len(names), maxListed)])
+}
+
+// withoutUnseenFlags returns a mask without the bit of unseenValue.
+func (c *compiler) withoutUnseenFlags(mask constant.Value) constant.Value {
+	if len(c.unseenNames) > 0 && constant.Compare(mask, token.GEQ, unseenValue) {
+		return constant.BinaryOp(mask, token.AND_NOT, unseenValue)
+	}
+	return mask
+}
+
+// noNumber is a number that no row has.
+type noNumber struct{}
+
+func (noNumber) format() kernel.Format { return kernel.Float64 }
+
+func (noNumber) load(_ *evaluator, _ int, rows *kernel.LaneSet, _ *kernel.Lanes) { rows.Clear() }
 
 // operandBesideNonEnum compiles a name or quoted text that stands beside the field f, which is not an
 // enum. If the other side is not a field at all, f has no Component. For an unknown name, the error

@@ -85,6 +85,7 @@ func (c *compiler) noteField(f snapshot.Field) {
 	same := func(g snapshot.Field) bool { return g.Component == f.Component && g.Equal(&f.Path) }
 	if !slices.ContainsFunc(c.fields, same) {
 		c.fields = append(c.fields, f)
+		c.allFields = append(c.allFields, f)
 	}
 }
 
@@ -116,6 +117,9 @@ func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
 		c.perEntity = true
 		if when := found[0].When; when != nil && when.Number != nil {
 			c.noteField(when.Number.Field())
+			if when.Name != nil {
+				c.namedStates = append(c.namedStates, when)
+			}
 		}
 		return inState(found[0]), nil
 	}

@@ -93,8 +93,8 @@ type omissionCache struct {
 }
 
 // Omissions lists what the program has passed over since Prepare: the lack of a previous tick, its Unread,
-// and whatever may not be read of the values that it met in interfaces. Call it after the pass, and do not
-// change the result.
+// the names that no value has had, and whatever may not be read of the values that it met in interfaces. Call
+// it after the pass, and do not change the result.
 func (p *Program) Omissions() omit.List {
 	cache := &p.omissions
 	list := cache.scratch[:0]
@@ -102,6 +102,12 @@ func (p *Program) Omissions() omit.List {
 		list = append(list, omit.Omission{Kind: omit.NoPrevious, Text: "nothing was searched" + BecauseNoPrevious})
 	}
 	list.Add(p.Unread...)
+	list.Add(p.unseenNames...)
+	for _, state := range p.namedStates {
+		if doubt := state.Doubt(); doubt != "" {
+			list.Add(omit.Omission{Kind: omit.MisspeltName, Text: doubt})
+		}
+	}
 	known := len(list)
 	for _, w := range p.walks {
 		add := func(held *types.Type) { list.Add(w.omissionsIn(held)...) }

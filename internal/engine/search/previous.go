@@ -31,6 +31,9 @@ func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 	if err != nil {
 		return operand{}, err
 	}
+	if masked := c.maskedFlags(argument); masked != nil && e == call {
+		return c.prevMasked(masked)
+	}
 	k, err := c.keep(call, argument, c.pathAfter(call, e), keepValue)
 	if err != nil {
 		return operand{}, err
@@ -44,7 +47,49 @@ func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 	return value, nil
 }
 
+// maskedFlags returns e if it is x&mask for an enum x with a String method, and otherwise nil. Such a mask can
+// change from tick to tick, as the program learns names, so all of x is kept.
+func (c *compiler) maskedFlags(e ast.Expr) *ast.BinaryExpr {
+	masked, ok := e.(*ast.BinaryExpr)
+	if !ok || masked.Op != token.AND {
+		return nil
+	}
+	if _, enum := c.enumIn(masked.X); enum == nil || !enum.HasString() {
+		return nil
+	}
+	return masked
+}
+
+// prevMasked compiles prev(x&mask) as prev(x)&mask.
+func (c *compiler) prevMasked(masked *ast.BinaryExpr) (operand, error) {
+	k, err := c.keep(masked, masked.X, "", keepValue)
+	if err != nil {
+		return operand{}, err
+	}
+	k.shown = true
+	mask, err := c.operandBeside(masked.Y, masked.X, nameUse{asFlag: true})
+	if err != nil {
+		return operand{}, err
+	}
+	return c.combine(masked, operandOf(k.column.Whole()), mask)
+}
+
+func (c *compiler) changedMasked(masked *ast.BinaryExpr) (condition, error) {
+	before, err := c.prevMasked(masked)
+	if err != nil {
+		return nil, err
+	}
+	now, err := c.operand(masked)
+	if err != nil {
+		return nil, err
+	}
+	return c.compare(now, token.NEQ, before), nil
+}
+
 func (c *compiler) changed(argument ast.Expr) (condition, error) {
+	if masked := c.maskedFlags(argument); masked != nil {
+		return c.changedMasked(masked)
+	}
 	k, err := c.keep(argument, argument, "", c.keepForChanged)
 	if err != nil {
 		return nil, err

@@ -66,6 +66,8 @@ func Export(err error, public func(*Error) error) error {
 type Program struct {
 	// Fields lists the fields that the expression reads, each once, in the order written.
 	Fields []snapshot.Field
+	// AllFields also has the fields that it reads of other entities, in count().
+	AllFields []snapshot.Field
 	// Unread is the part of [Program.Omissions] that follows from the fields' types alone.
 	Unread omit.List
 	// OfWorld is true if the expression reads resources or counts, and nothing of an entity. It then has
@@ -83,14 +85,38 @@ type Program struct {
 	walks         []*fieldWalk
 	omissions     omissionCache
 	derivations
+	recipe
+	awaited
+}
+
+// recipe is what a program is compiled from.
+type recipe struct {
+	schema     *snapshot.Schema
+	expression string
+	isValue    bool
+	workers    int
+	vocabulary *Vocabulary
+	// stoppedWatching is set once a watch has met more values than the vocabulary takes.
+	stoppedWatching bool
+}
+
+func (r recipe) compile() (*Program, error) {
+	if r.isValue {
+		return r.compileValue()
+	}
+	return r.compileCondition()
 }
 
 // Compile compiles a condition for a pool with the given number of workers. Its error is or wraps an [*Error].
 func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	if match := uidAlone.FindStringSubmatch(text); match != nil && len(text) <= maxBytes {
-		return compileUID(match[1], workers)
+	return recipe{schema: schema, expression: text, workers: workers, vocabulary: new(Vocabulary)}.compile()
+}
+
+func (r recipe) compileCondition() (*Program, error) {
+	if match := uidAlone.FindStringSubmatch(r.expression); match != nil && len(r.expression) <= maxBytes {
+		return compileUID(match[1], r.workers)
 	}
-	c, err := newCompiler(schema, text)
+	c, err := newCompiler(r)
 	if err != nil {
 		return nil, err
 	}
@@ -98,24 +124,34 @@ func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error
 	if err != nil {
 		return nil, err
 	}
-	return c.program(root, workers), nil
+	return c.program(root), nil
 }
 
-func (c *compiler) program(root condition, workers int) *Program {
+func (c *compiler) program(root condition) *Program {
 	p := &Program{
 		Fields:        c.fields,
+		AllFields:     c.allFields,
 		walks:         c.walks,
 		OfWorld:       c.ofWorld && !c.perEntity,
 		root:          root,
 		rowsPerWorker: c.rowsPerWorker(),
 		derivations:   c.derivations,
+		recipe:        c.recipe,
+		awaited:       c.awaited,
 	}
-	p.evaluators = newEvaluators(p, workers, c.depth)
+	p.vocabularyVersion = c.vocabulary.version
+	p.evaluators = newEvaluators(p, c.workers, c.depth)
 	p.restartWalks()
 	for _, w := range p.walks {
 		p.Unread.Add(w.omissionsIn(w.field.Type)...)
 	}
 	return p
+}
+
+// programOf returns the program for a condition that was not compiled from an expression.
+func programOf(root condition, workers int) *Program {
+	c := &compiler{recipe: recipe{workers: workers, vocabulary: new(Vocabulary)}}
+	return c.program(root)
 }
 
 // rowsPerWorker returns how many rows make it worth waking a worker. If kernels do all of the work,

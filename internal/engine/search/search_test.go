@@ -53,7 +53,6 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"Dying", 1, "write has(Dying)"},
 		{"Living", 1, "write has(Living)"},
 		{"Health.Max", 1, "not a condition"},
-		{"Wide.Mood == Angri", 14, `Wide.Mood has no value named "Angri"; did you mean "Angry"?`},
 		{"Furius", 1, `did you mean "Furious"?`},
 		{"Living.Furius", 1, `did you mean "Living.Furious"`},
 		{"Doomed", 1, `ambiguous; write "Living.Doomed" or "Last breath.Doomed"`},

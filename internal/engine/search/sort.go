@@ -207,7 +207,7 @@ func (j *sorter) offer(slot *sorterSlot, r ranked, uids snapshot.UIDs) {
 
 // UIDValue returns a value for sorting entities by their UID.
 func UIDValue(workers int) *Program {
-	p := new(compiler).program(always(true), workers)
+	p := programOf(always(true), workers)
 	p.value.number = uidKey{}
 	return p
 }

@@ -73,7 +73,7 @@ func compileUID(text string, workers int) (*Program, error) {
 	if err != nil {
 		return nil, &Error{Column: 1, Message: err.Error()}
 	}
-	p := new(compiler).program(&hasUID{uidFilter: uidFilter{uid: uid}}, workers)
+	p := programOf(&hasUID{uidFilter: uidFilter{uid: uid}}, workers)
 	p.NeedsUID = true
 	return p, nil
 }

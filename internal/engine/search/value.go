@@ -13,7 +13,12 @@ import (
 // CompileValue compiles a field or an expression that is a number, a bool, a time or text. A vector
 // stands for its length. As a filter, the result passes at least the entities that have the value.
 func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	c, value, err := compileOperand(schema, text)
+	return recipe{schema: schema, expression: text, isValue: true, workers: workers, vocabulary: new(Vocabulary)}.compile()
+}
+
+func (r recipe) compileValue() (*Program, error) {
+	text := r.expression
+	c, value, err := compileOperand(r)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +38,7 @@ func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, 
 	default:
 		return nil, fmt.Errorf("%.80q reads no field", text)
 	}
-	p := c.program(c.guards, workers)
+	p := c.program(c.guards)
 	p.value = value
 	if p.IsText() {
 		p.text = newText(value)
@@ -41,15 +46,15 @@ func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, 
 	return p, nil
 }
 
-// compileOperand compiles text as the path of a field, or failing that as an expression. The path is
+// compileOperand compiles an expression as the path of a field, or failing that as Go. The path is
 // tried first because not every path is valid Go.
-func compileOperand(schema *snapshot.Schema, text string) (*compiler, operand, error) {
-	if f, err := schema.Field(text); err == nil {
-		c := &compiler{schema: schema}
+func compileOperand(r recipe) (*compiler, operand, error) {
+	if f, err := r.schema.Field(r.expression); err == nil {
+		c := &compiler{recipe: r}
 		c.noteField(f)
 		return c, operandOf(f), nil
 	}
-	c, err := newCompiler(schema, text)
+	c, err := newCompiler(r)
 	if err != nil {
 		return nil, operand{}, err
 	}

@@ -14,12 +14,13 @@ import (
 )
 
 // Condition is a test of one entity. The entity must have Component and, if Number is set, that number
-// must pass Range. Activity tests, states and the simple terms of a search all take this form. A nil
-// Condition always holds.
+// must pass Range, or Name if that is set. Activity tests, states and the simple terms of a search all
+// take this form. A nil Condition always holds.
 type Condition struct {
 	Component *Component
 	Number    *Number
 	Range     kernel.Range
+	Name      *types.NameTest
 	Negate    bool
 }
 
@@ -30,6 +31,9 @@ func (c *Condition) Holds(column ecs.Column, row int) bool {
 		return true
 	case c.Number == nil:
 		return column.Present() != c.Negate
+	case c.Name != nil:
+		bits, ok := c.Number.Bits(column, row)
+		return (ok && c.Name.Passes(c.Number.Format.Widen(bits))) != c.Negate
 	case c.Number.Direct() && column.Present():
 		// This fast path saves a call of Number.Bits for each entity that is drawn.
 		size := c.Number.Format.Size
@@ -38,6 +42,14 @@ func (c *Condition) Holds(column ecs.Column, row int) bool {
 	}
 	bits, ok := c.Number.Bits(column, row)
 	return (ok && c.Range.Passes(bits, c.Number.Format.Size)) != c.Negate
+}
+
+// Doubt says why the name that a condition tests for looks misspelt, or returns "".
+func (c *Condition) Doubt() string {
+	if c == nil || c.Name == nil {
+		return ""
+	}
+	return c.Name.Answers().Doubt
 }
 
 // Column returns the column of a table that a condition reads.
@@ -75,7 +87,7 @@ func (s *Schema) newCondition(c spec.Condition) (*Condition, error) {
 	case c.Test == spec.HasFlags:
 		test = kernel.Range{Mask: c.Bits, Lo: c.Bits}
 	case c.Test == spec.IsName:
-		test.Lo, err = bitsOfName(n, c.Value)
+		return newNameCondition(n, c)
 	default:
 		test.Lo, err = bitsOfConstant(n, c.Value)
 	}
@@ -115,19 +127,26 @@ func (s *Schema) textToMatch(c spec.Condition) (string, bool) {
 	return "", false
 }
 
-func bitsOfName(n *Number, name string) (uint64, error) {
+// newNameCondition makes a condition on the name of an integer's value.
+func newNameCondition(n *Number, c spec.Condition) (*Condition, error) {
 	enum := n.Type.Enum
 	switch {
 	case n.IsBool():
-		return 0, fmt.Errorf("%s is a %s, which is never %q", n, n.Type, name)
+		return nil, fmt.Errorf("%s is a %s, which is never %q", n, n.Type, c.Value)
 	case enum == nil:
-		return 0, fmt.Errorf("%s has no value named %q; WithEnum gives its values names", n, name)
+		return nil, fmt.Errorf("%s has no value named %q; WithEnum gives its values names", n, c.Value)
 	}
-	if bits, ok := enum.Value(name); ok {
-		return bits, nil
+	condition := &Condition{Component: n.Component, Number: n, Negate: c.Negate}
+	value, declared := enum.DeclaredValue(c.Value)
+	switch {
+	case declared:
+		condition.Range = kernel.Range{Mask: n.Format.AllBits(), Lo: value}
+	case enum.HasString():
+		condition.Name = types.NewNameTest(enum, c.Value)
+	default:
+		return nil, fmt.Errorf("%s has no value named %q%s", n, c.Value, suggest.Hint(c.Value, enum.DeclaredNames()))
 	}
-	names, _ := enum.List()
-	return 0, fmt.Errorf("%s has no value named %q%s", n, name, suggest.Hint(name, names))
+	return condition, nil
 }
 
 // bitsOfConstant parses a constant. It returns an error if the field cannot hold that value.

@@ -25,12 +25,7 @@ func (id Identity) ContinuesAs(later Identity) bool {
 }
 
 // DeclaredUID returns the UID field if the user has declared it, and nil if it is guessed or there is none.
-func (s *Snapshot) DeclaredUID() *Number {
-	if s.Spec.UID == "" {
-		return nil
-	}
-	return s.UID
-}
+func (s *Schema) DeclaredUID() *Number { return s.declared.UID }
 
 // IdentityAt returns the identity of the entity in a row.
 func (s *Snapshot) IdentityAt(table, row int) Identity {

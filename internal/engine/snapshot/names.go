@@ -109,36 +109,49 @@ func withoutSpaces(name string) string { return strings.ReplaceAll(strings.TrimS
 // bestMatches returns the types that match a name best. A match in exact letter case beats any other,
 // and after that a component beats a resource.
 func (s *Schema) bestMatches(name string) []*Component {
+	found := s.spelt(withoutSpaces(name))
+	if components := slices.DeleteFunc(slices.Clone(found), s.wasResource); len(components) > 0 {
+		return components
+	}
+	return found
+}
+
+// AllNamed returns every type that a name could mean. Unlike Lookup, it does not prefer a component to a resource.
+func (s *Schema) AllNamed(name string) []*Component {
 	name = withoutSpaces(name)
-	var best []*Component
-	bestRank := -1
+	found := s.spelt(name)
+	if len(found) == 0 && hasLeadingF(name) {
+		found = s.spelt(name[1:])
+	}
+	return found
+}
+
+// spelt returns the types that have a name in exact letter case, or else those that have it in any.
+func (s *Schema) spelt(name string) []*Component {
+	var exact, others []*Component
 	for _, entry := range s.spellings[strings.ToLower(name)] {
-		if !entry.component.announced && !s.wasRegistered(entry.component) {
-			continue
-		}
-		rank := 0
-		if entry.text == name {
-			rank += 2
-		}
-		if !s.wasResource(entry.component) {
-			rank++
-		}
-		if rank > bestRank {
-			best = best[:0]
-			bestRank = rank
-		}
-		if rank == bestRank && !slices.Contains(best, entry.component) {
-			best = append(best, entry.component)
+		c := entry.component
+		switch {
+		case !c.announced && !s.wasRegistered(c):
+		case entry.text == name && !slices.Contains(exact, c):
+			exact = append(exact, c)
+		case !slices.Contains(others, c):
+			others = append(others, c)
 		}
 	}
-	return best
+	if len(exact) > 0 {
+		return exact
+	}
+	return others
 }
+
+func hasLeadingF(name string) bool { return name != "" && (name[0] == 'F' || name[0] == 'f') }
 
 // find is like Lookup, but returns nil and no error if no type has the name.
 func (s *Schema) find(name string) (*Component, error) {
 	name = strings.TrimSpace(name)
 	found := s.bestMatches(name)
-	if len(found) == 0 && name != "" && (name[0] == 'F' || name[0] == 'f') {
+	if len(found) == 0 && hasLeadingF(name) {
 		found = s.bestMatches(name[1:])
 	}
 	switch len(found) {

@@ -63,7 +63,8 @@ func (c *Component) In(mask *ecs.Mask) bool { return c.Registered && (c.Resource
 type Catalog struct {
 	Components, Resources, Announced []*types.Type
 	Relations                        []bool
-	// Recording is nil for a live world.
+	// Set holds a live world's types, and Recording is for a recorded world. The other is nil.
+	Set       *types.Set
 	Recording *Recording
 }
 

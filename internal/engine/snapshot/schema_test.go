@@ -193,10 +193,10 @@ func TestEnumNames(t *testing.T) {
 		spec.Enum{Path: "FxConfig.State", Names: []string{"Idle", "Playing"}})
 	require.NoError(t, err)
 	state, _ := schemaOf(t, source).Field("FxConfig.State")
-	value, ok := state.Enum().Value("playing")
+	value, ok := state.Enum().DeclaredValue("playing")
 	assert.True(t, ok)
 	assert.EqualValues(t, 1, value)
-	_, ok = state.Enum().Value("Stopped")
+	_, ok = state.Enum().DeclaredValue("Stopped")
 	assert.False(t, ok)
 	assert.Equal(t, "{State:Playing}", string(new(types.Printer).Append(nil, state.Component.Type.At(kernel.ColumnOf([]FxConfig{{1}}), 0), 99)))
 }

@@ -72,7 +72,7 @@ func (s *Source) newSchema() (*Schema, error) {
 		s.types = types.NewSet(s.storage, s.rule)
 	}
 
-	var all Catalog
+	all := Catalog{Set: s.types}
 	for _, c := range s.storage.Components() {
 		all.Components = append(all.Components, s.types.Of(c.Type))
 		all.Relations = append(all.Relations, c.Relation)

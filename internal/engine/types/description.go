@@ -29,6 +29,8 @@ type Description struct {
 	// LeftOut says why no value of the type is stored. HidesFloats says that those values have floats.
 	LeftOut     string `json:"left_out,omitempty"`
 	HidesFloats bool   `json:"hides_floats,omitempty"`
+	// Kept is set for a component or a resource that is [NotRecorded] apart from these paths.
+	Kept []string `json:"kept,omitempty"`
 }
 
 // FieldDescription is a [Field] as a recording stores it.
@@ -40,7 +42,7 @@ type FieldDescription struct {
 	PrivateTo string `json:"private_to,omitempty"`
 }
 
-// EnumName is the result of String for one value: a name, or the description of a panic.
+// EnumName is the result of String for one value: a name, the description of a panic, or neither.
 type EnumName struct {
 	Type  int    `json:"type"`
 	Value uint64 `json:"value"`
@@ -127,6 +129,9 @@ func (d *Describer) describe(t *Type) Description {
 	described.Len = int64(t.Len)
 	described.Named = t.Enum != nil
 	described.Ignored = t.Ignored
+	if t.kept != nil && t.IsPartlyRecorded() {
+		described.Kept = t.kept
+	}
 	if t.Key != nil {
 		described.Key = d.Number(t.Key)
 	}

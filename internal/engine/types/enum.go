@@ -2,22 +2,23 @@ package types
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
 )
 
-const (
-	// maxCachedNames limits the cache for a type, such as an ID, whose values all print differently.
-	maxCachedNames = 1 << 14
-	// probedValues is how many values, counting from zero, a look-up by name tries.
-	probedValues = 256
-)
+// maxCachedNames limits the cache for a type, such as an ID, whose values all print differently.
+const maxCachedNames = 1 << 14
 
 // Enum names the values of an integer type. A name comes from the declared list, or else from the
 // type's String method. An Enum is safe for concurrent use.
+//
+// Pass it only values that the world holds or has held. On any other, String may hang or end the process.
 type Enum struct {
 	typ      *Type
 	declared []string
@@ -112,55 +113,36 @@ func (e *Enum) callString(bits uint64) (entry enumName) {
 	return enumName{text: printable.Clean(text)}
 }
 
-// Value finds a value by its name, first exactly and then ignoring case. String cannot be inverted,
-// so besides the declared names it tries only the small values and the single bits; see Probes.
-func (e *Enum) Value(name string) (uint64, bool) {
+// HasString reports whether a String method may give names besides the declared ones.
+func (e *Enum) HasString() bool { return e.stringer }
+
+// DeclaredValue finds a value by its declared name, first exactly and then ignoring case.
+func (e *Enum) DeclaredValue(name string) (uint64, bool) {
 	name = strings.TrimSpace(name)
-	names, values := e.List()
-	for i := range names {
-		if names[i] == name {
-			return values[i], true
-		}
+	i := slices.Index(e.declared, name)
+	if i < 0 {
+		i = slices.IndexFunc(e.declared, func(other string) bool { return strings.EqualFold(other, name) })
 	}
-	for i := range names {
-		if strings.EqualFold(names[i], name) {
-			return values[i], true
-		}
-	}
-	return 0, false
+	return uint64(i), i >= 0 && name != ""
 }
 
-// List returns the names that Value can find, and their values.
-func (e *Enum) List() (names []string, values []uint64) {
-	for _, bits := range e.Probes() {
-		if name, _ := e.Name(bits); name != "" {
-			names = append(names, name)
-			values = append(values, bits)
-		}
-	}
-	return names, values
+// DeclaredNames returns a new list of the declared names.
+func (e *Enum) DeclaredNames() []string {
+	return slices.DeleteFunc(slices.Clone(e.declared), func(name string) bool { return name == "" })
 }
 
-// Probes returns the values that List tries: the small ones, each single bit, and -1 if the type is
-// signed. For a one-byte type, that includes every non-negative value.
-func (e *Enum) Probes() []uint64 {
-	signed := e.typ.IsSigned()
-	width := int(8 * e.typ.Size)
-	if signed {
-		width--
+// RecordedValues returns a new list of the values whose names a recording has looked up. The type must be
+// from a recording.
+func (e *Enum) RecordedValues() []uint64 { return slices.Collect(maps.Keys(e.cache)) }
+
+// SameName reports whether a result of String is the name that the user has typed. Letter case counts only in a
+// name of one letter, since such names tend to come in both cases.
+func SameName(name, typed string) bool {
+	typed = strings.TrimSpace(typed)
+	if utf8.RuneCountInString(typed) <= 1 {
+		return name == typed && name != ""
 	}
-	var values []uint64
-	smallValues := uint64(max(probedValues, len(e.declared)))
-	for bits := uint64(0); bits < smallValues && bits>>width == 0; bits++ {
-		values = append(values, bits)
-	}
-	for bit := 8; bit < width; bit++ {
-		values = append(values, 1<<bit)
-	}
-	if signed {
-		values = append(values, ^uint64(0))
-	}
-	return values
+	return strings.EqualFold(name, typed)
 }
 
 // PanicMark appears in the text of a value whose String method panicked.

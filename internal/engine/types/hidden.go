@@ -11,7 +11,7 @@ import (
 type Hidden struct {
 	// Type has the role LeftOut, and says why.
 	Type *Type
-	// Owner and Field name the field, if it is private or locked.
+	// Owner and Field name the field, if the part is one and is not closed.
 	Owner *Type
 	Field string
 }
@@ -20,6 +20,7 @@ type Hidden struct {
 var hiddenKinds = map[string]omit.Kind{
 	Private:     omit.Private,
 	Locked:      omit.Locked,
+	Shared:      omit.Locked,
 	Closed:      omit.Closed,
 	NotRecorded: omit.NotRecorded,
 }
@@ -33,17 +34,18 @@ func (t *Type) appendHidden(list []Hidden, seen map[*Type]bool) []Hidden {
 		return list
 	}
 	seen[t] = true
-	if t.Reason == Closed || t.Reason == NotRecorded {
+	if t.Reason == Closed || t.Reason == NotRecorded || t.Reason == Shared {
 		list = append(list, Hidden{Type: t})
 	}
 	if t.Role != Ordinary {
 		return list
 	}
 	for _, m := range t.Members {
-		if m.Type.Reason == Private || m.Type.Reason == Locked {
+		if hiddenKinds[m.Type.Reason] != 0 && m.Type.Reason != Closed {
 			list = append(list, Hidden{Type: m.Type, Owner: t, Field: m.Name})
+		} else {
+			list = m.Type.appendHidden(list, seen)
 		}
-		list = m.Type.appendHidden(list, seen)
 	}
 	list = t.Key.appendHidden(list, seen)
 	return t.Elem.appendHidden(list, seen)
@@ -52,11 +54,11 @@ func (t *Type) appendHidden(list []Hidden, seen map[*Type]bool) []Hidden {
 // Omission names the hidden part and the reason.
 func (h Hidden) Omission() omit.Omission {
 	omission := omit.Omission{Kind: hiddenKinds[h.Type.Reason]}
-	switch h.Type.Reason {
-	case Private:
+	switch {
+	case h.Type.Reason == Private:
 		omission.Text = h.Owner.Text + " has private fields"
-	case Locked:
-		omission.Text = h.Owner.Text + "." + h.Field + " is " + Locked
+	case h.Owner != nil:
+		omission.Text = h.Owner.Text + "." + h.Field + " is " + h.Type.Reason
 	default:
 		omission.Text = h.Type.Text + " is " + h.Type.Reason
 	}
@@ -88,4 +90,23 @@ func (t *Type) leadsTo(test func(*Type) bool, seen map[*Type]bool) bool {
 	return test(t) ||
 		t.Actual.leadsTo(test, seen) || t.Key.leadsTo(test, seen) || t.Elem.leadsTo(test, seen) ||
 		slices.ContainsFunc(t.Members, func(m Field) bool { return m.Type.leadsTo(test, seen) })
+}
+
+// LeavesOut reports whether any of a value's own bytes from start up to end are left out.
+func (t *Type) LeavesOut(start, end uintptr) bool {
+	end = min(end, t.Size)
+	switch {
+	case start >= end:
+		return false
+	case t.Role != Ordinary:
+		return t.Role == LeftOut
+	case t.Kind == reflect.Array:
+		// Any part of an element is also in the first or the second element of the range.
+		size := t.Elem.Size
+		first := start - start%size
+		return t.Elem.LeavesOut(start-first, end-first) || end > first+size && t.Elem.LeavesOut(0, end-first-size)
+	}
+	return slices.ContainsFunc(t.Members, func(m Field) bool {
+		return end > m.Offset && m.Type.LeavesOut(max(start, m.Offset)-m.Offset, end-m.Offset)
+	})
 }

@@ -105,6 +105,9 @@ func (p *Path) addStep(step int, offset uintptr, to *Type) {
 	p.steps = append(slices.Clip(p.steps), step)
 	p.offset += offset
 	p.Type = to
+	if to.Reason == Shared && to.recorded == nil {
+		p.Type = to.Actual // the path names the map
+	}
 }
 
 // Readable returns an error if the path ends at data that cannot be read even by name, because it is

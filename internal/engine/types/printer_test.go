@@ -148,9 +148,6 @@ func TestWhatOtherGoroutinesUseIsNotRead(t *testing.T) {
 func TestPanicInStringIsReported(t *testing.T) {
 	var printer Printer
 	v := valueOf(mood(9))
-	value, ok := v.Type.Enum.Value(" calm ")
-	assert.True(t, ok)
-	assert.Zero(t, value)
 	printer.Append(nil, valueOf(mood(0)), 256)
 	assert.False(t, printer.Panicked)
 	assert.Contains(t, string(printer.Append(nil, v, 256)), "9 <types.mood(9).String panicked: runtime error: index out of range")

@@ -12,7 +12,8 @@ import (
 //
 //	closed      a type that the user closed
 //	machinery   a world, a server, a lock
-//	locked      fields that refer to other memory, in a struct that has a mutex
+//	locked      fields that refer to other memory, in a struct that has a lock
+//	shared      maps, at any depth below a struct with another sign of sharing; see sharing.go
 //	private     the private fields of a library's object
 //
 // A library's struct counts as an object if its private fields hold a pointer, a map, an interface
@@ -23,8 +24,8 @@ import (
 type Rule struct {
 	// Modules lists the modules that count as the program's own.
 	Modules Modules
-	// Inside an Open type, nothing is left out for being locked or private. A Closed type is not
-	// read at all, even by a path that names it.
+	// Inside an Open type, nothing is left out for being locked, shared or private. A Closed type is
+	// not read at all, even by a path that names it.
 	Open, Closed []reflect.Type
 }
 
@@ -32,6 +33,7 @@ type Rule struct {
 const (
 	Closed  = "closed"
 	Locked  = "behind a lock"
+	Shared  = "possibly shared"
 	Private = "private"
 )
 
@@ -71,7 +73,7 @@ func (r *Rule) apply(t *Type, open bool) {
 		return
 	}
 	t.Ignored = slices.Contains(ecsPackages, t.Package)
-	locked := !open && slices.ContainsFunc(t.Fields, isLock)
+	locked := !open && hasLock(t.goType)
 	object := !open && r.isLibraryObject(t)
 	for _, f := range t.Fields {
 		switch {
@@ -102,6 +104,14 @@ func leftOut(t *Type, reason string) *Type {
 	return &Type{Role: LeftOut, Size: t.Size, Text: t.Text, Reason: reason, Actual: t}
 }
 
+// actual returns the type that t stands in for, or else t.
+func (t *Type) actual() *Type {
+	for t.Actual != nil {
+		t = t.Actual
+	}
+	return t
+}
+
 // isPrivateToLibrary reports whether a field is private to a library that we know nothing about.
 func (r *Rule) isPrivateToLibrary(f Field) bool {
 	pkg := f.PrivateTo
@@ -121,6 +131,7 @@ func promotesExported(f Field) bool {
 // mayBeShared reports whether a value holds anything that goroutines could share or synchronize on.
 // outer lists the enclosing list types, and stops the recursion for a type that contains itself.
 func mayBeShared(t *Type, outer []*Type) bool {
+	t = t.actual()
 	switch {
 	case t.Role == Entity || t.Role == Time:
 		return false
@@ -144,15 +155,10 @@ func isMachinery(t *Type) bool {
 		(slices.Contains(machineryPackages, t.Package) || slices.Contains(machineryTypes, t.Package+"."+t.Name))
 }
 
-// isLock reports whether a field is a mutex, a sign that other goroutines use the fields beside it.
-func isLock(f Field) bool {
-	t := f.Type.pointee()
-	return t.Package == "sync" && (t.Name == "Mutex" || t.Name == "RWMutex")
-}
-
 // hasReferences reports whether a value refers to other memory. Without references, the worst that a
 // data race can do is to show the reader a stale number.
 func hasReferences(t *Type) bool {
+	t = t.actual()
 	switch t.Kind {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.String:
 		return true

@@ -11,20 +11,60 @@ import (
 
 // Set builds and caches the descriptions of one world's Go types. It is safe for concurrent use,
 // since any worker may find a new type in an interface.
+//
+// What may be read of a value depends on the way to it. So a Go type can have up to three descriptions, in
+// three sets that belong together.
 type Set struct {
 	storage ecs.Storage
-	rule    Rule
-	// openSet is a second Set, for the rule's Open types and everything inside them. Its own openSet
-	// is nil.
-	openSet *Set
+	family  *family
+	known   sync.Map // from reflect.Type to a finished *Type
+}
 
-	known  sync.Map // from reflect.Type to a finished *Type
+// family is the sets that belong together.
+type family struct {
+	rule Rule
+	// open is for the rule's Open types and everything inside them. shared is for everything inside a struct
+	// with a sign of sharing. ordinary is for the rest.
+	ordinary, open, shared *Set
+
+	// A family that describes a recording leaves out the types for which isExcepted is true. whole has those.
+	isExcepted func(reflect.Type) bool
+	whole      *Set
+
 	adding sync.Mutex
+	added  map[setAndType]*Type // still unfinished
+}
+
+type setAndType struct {
+	set    *Set
+	goType reflect.Type
 }
 
 // NewSet returns an empty set. It uses the storage only to recognize and split entity values.
 func NewSet(storage ecs.Storage, rule Rule) *Set {
-	return &Set{storage: storage, rule: rule, openSet: &Set{storage: storage, rule: rule}}
+	f := &family{rule: rule}
+	f.ordinary = &Set{storage: storage, family: f}
+	f.open = &Set{storage: storage, family: f}
+	f.shared = &Set{storage: storage, family: f}
+	return f.ordinary
+}
+
+// Except returns an empty set like s, in which some types are [NotRecorded] wherever they occur. The result of
+// isExcepted must not change for a type that the new set [Set.Has].
+func (s *Set) Except(isExcepted func(reflect.Type) bool) *Set {
+	narrower := NewSet(s.storage, s.family.rule)
+	narrower.family.isExcepted = isExcepted
+	narrower.family.whole = s
+	return narrower
+}
+
+// Has reports whether a Go type has been described, by itself or as a part of another.
+func (s *Set) Has(goType reflect.Type) bool {
+	f := s.family
+	return slices.ContainsFunc([]*Set{f.ordinary, f.open, f.shared}, func(member *Set) bool {
+		_, known := member.known.Load(goType)
+		return known
+	})
 }
 
 // The types of the values that a search computes.
@@ -55,37 +95,47 @@ func (s *Set) Of(goType reflect.Type) *Type {
 	if t, ok := s.known.Load(goType); ok {
 		return t.(*Type)
 	}
-	s.adding.Lock()
-	defer s.adding.Unlock()
-	added := map[reflect.Type]*Type{}
-	root := s.describe(goType, added)
+	f := s.family
+	f.adding.Lock()
+	defer f.adding.Unlock()
+	f.added = map[setAndType]*Type{}
+	root := s.describe(goType)
 
 	// Types may refer to each other, so nothing is derived until all are described.
 	var batch []*Type
-	open := s.openSet == nil
-	for _, t := range added {
-		s.rule.apply(t, open)
+	for key, t := range f.added {
+		f.rule.apply(t, key.set == f.open)
 		batch = append(batch, t)
 	}
 	finish(batch...)
-	for goType, t := range added {
-		s.known.Store(goType, t)
+	for key, t := range f.added {
+		key.set.known.Store(key.goType, t)
 	}
-	s.known.Store(goType, root) // an Open root comes from openSet, so it is not in added
+	f.added = nil
+	s.known.Store(goType, root) // the root may come from another set of the family
 	return root
 }
 
-// describe returns the Type of goType. It puts every Type that it creates, still unfinished, in added.
-func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type {
+// describe returns the Type of goType. Every Type that it creates, still unfinished, goes in the family's added.
+func (s *Set) describe(goType reflect.Type) *Type {
+	f := s.family
 	if t, ok := s.known.Load(goType); ok {
 		return t.(*Type)
 	}
-	if t := added[goType]; t != nil {
+	key := setAndType{s, goType}
+	if t := f.added[key]; t != nil {
 		return t
 	}
-	closed := slices.Contains(s.rule.Closed, goType) && goType != s.storage.HandleType()
-	if s.openSet != nil && !closed && slices.Contains(s.rule.Open, goType) {
-		return s.openSet.Of(goType)
+	isEntity := goType == s.storage.HandleType()
+	closed := slices.Contains(f.rule.Closed, goType) && !isEntity
+	switch {
+	case f.isExcepted != nil && f.isExcepted(goType) && !isEntity:
+		f.added[key] = f.whole.Of(goType).Unrecorded()
+		return f.added[key]
+	case s != f.open && !closed && slices.Contains(f.rule.Open, goType):
+		return f.open.describe(goType)
+	case s == f.shared && (closed || !mayLeadToMap(goType, map[reflect.Type]bool{})):
+		return f.ordinary.describe(goType)
 	}
 	t := &Type{
 		Kind:            goType.Kind(),
@@ -97,32 +147,52 @@ func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type 
 		goType:          goType,
 		directInterface: fitsInterfaceWord(goType),
 	}
-	added[goType] = t
-	if closed {
-		t.Kind = reflect.Invalid
-		t.Role = LeftOut
-		t.Reason = Closed
-		return t
+	f.added[key] = t
+	switch {
+	case closed:
+		t.leaveOut(Closed)
+	case s == f.shared && t.Kind == reflect.Map:
+		t.leaveOut(Shared)
+		t.Actual = f.ordinary.describe(goType)
+	default:
+		s.describeInside(t)
 	}
+	return t
+}
+
+func (t *Type) leaveOut(reason string) {
+	t.Kind = reflect.Invalid
+	t.Role = LeftOut
+	t.Reason = reason
+}
+
+// describeInside fills in the types that t is made of, and its role.
+func (s *Set) describeInside(t *Type) {
+	goType := t.goType
 	switch t.Kind {
 	case reflect.Struct:
+		inside := s
+		// Beside a lock, the rule leaves out all references, and not only the maps.
+		if s == s.family.ordinary && !hasLock(goType) && hasSignOfSharing(goType) {
+			inside = s.family.shared
+		}
 		for f := range goType.Fields() {
 			t.Fields = append(t.Fields, Field{
 				Name:      f.Name,
 				Offset:    f.Offset,
-				Type:      s.describe(f.Type, added),
+				Type:      inside.describe(f.Type),
 				Embedded:  f.Anonymous,
 				PrivateTo: f.PkgPath,
 			})
 		}
 	case reflect.Array:
 		t.Len = goType.Len()
-		t.Elem = s.describe(goType.Elem(), added)
+		t.Elem = s.describe(goType.Elem())
 	case reflect.Map:
-		t.Key = s.describe(goType.Key(), added)
-		t.Elem = s.describe(goType.Elem(), added)
+		t.Key = s.describe(goType.Key())
+		t.Elem = s.describe(goType.Elem())
 	case reflect.Pointer, reflect.Slice:
-		t.Elem = s.describe(goType.Elem(), added)
+		t.Elem = s.describe(goType.Elem())
 	}
 	switch {
 	case goType == s.storage.HandleType():
@@ -134,5 +204,4 @@ func (s *Set) describe(goType reflect.Type, added map[reflect.Type]*Type) *Type 
 	default:
 		t.Enum = newEnum(t, nil)
 	}
-	return t
 }

@@ -63,6 +63,7 @@ type Type struct {
 	// elements holds, by index, the types of list elements whose enum names differ from Elem's.
 	elements map[int]*Type
 	notation notation
+	kept     []string // see Description.Kept
 
 	set             *Set
 	goType          reflect.Type

@@ -76,7 +76,7 @@ function valueRow(first, tree, path, root) {
     else setText(link, dead ? "history" : "");
     text.classList.toggle("changed", text.textContent !== "" && text.textContent !== value.text);
     text.classList.toggle("bad", /\b(NaN|Inf)\b/.test(value.text));
-    const leftOut = /^<(private|behind a lock|closed|not recorded)>$/.test(value.text);
+    const leftOut = /^<(private|behind a lock|possibly shared|closed|not recorded)>$/.test(value.text);
     text.classList.toggle("left-out", leftOut);
     text.title = leftOut
       ? "This is not read, as another goroutine may be writing it. See debugcore.WithOpen and WithClosed."

@@ -1,0 +1,213 @@
+package search
+
+import (
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+	"github.com/massdebug/massdebug/internal/engine/walk"
+)
+
+// A program may use an enum's name before any value has had it. Until one has, each Prepare watches the field:
+// a kernel looks for values that the vocabulary lacks. If there are any, one worker adds them, so that the result
+// does not depend on the number of workers, and the program is compiled again.
+
+// awaited is what a program does not know yet about the names in it.
+type awaited struct {
+	watches []*fieldWatch
+	// unseenNames has an omission for each name that no value has had.
+	unseenNames omit.List
+	// namedStates lists the declared conditions that the program reads, if they test for a name.
+	namedStates       []*snapshot.Condition
+	vocabularyVersion int // as of compiling
+}
+
+// fieldWatch looks for new values in one enum field.
+type fieldWatch struct {
+	number *snapshot.Number
+	// names lists the names that the program is waiting for.
+	names []string
+	met   *types.ValueSet
+	// oldBits, if not nil, passes the values that set no new bit. It is for a watch that only waits for a flag.
+	oldBits *kernel.Range
+	// root is the component or resource that holds the field, perhaps inside lists. detect and collect are
+	// conditions on that, which lead through those lists.
+	root            *snapshot.Component
+	detect, collect condition
+
+	program   *Program
+	detected  atomic.Bool
+	collected map[uint64]struct{}
+}
+
+// listScope is the list of an any() that is being compiled.
+type listScope struct {
+	list    snapshot.Field // as of the current tick
+	element *snapshot.Component
+}
+
+// watch makes the program wait for a name of a field. onlyNewBits says that a value cannot have that name unless
+// it sets a bit that no other has.
+func (c *compiler) watch(f snapshot.Field, g glossary, name string, onlyNewBits bool) {
+	number, err := snapshot.NewNumber(f)
+	if err != nil || g.typ.GoType() == nil { // a recording has all its names already
+		return
+	}
+	sameField := func(w *fieldWatch) bool { return w.number.Component == f.Component && w.number.Equal(&number.Path) }
+	i := slices.IndexFunc(c.watches, sameField)
+	if i < 0 {
+		i = len(c.watches)
+		c.watches = append(c.watches, c.newWatch(number, g))
+	}
+	w := c.watches[i]
+	w.names = append(w.names, name)
+	if !onlyNewBits {
+		w.oldBits = nil
+	}
+}
+
+func (c *compiler) newWatch(number *snapshot.Number, g glossary) *fieldWatch {
+	w := &fieldWatch{number: number, met: g.met, root: number.Component}
+	w.oldBits = &kernel.Range{Mask: number.Format.AllBits() &^ g.bitsMet()}
+	w.detect = (*hasNewValue)(w)
+	w.collect = (*collectValues)(w)
+	for _, scope := range slices.Backward(c.lists) {
+		if w.root == scope.element {
+			w.root = scope.list.Component
+			w.detect = scope.anyOf(w.detect)
+			w.collect = scope.anyOf(w.collect)
+		}
+	}
+	return w
+}
+
+func (s listScope) anyOf(test condition) condition {
+	return &anyElement{list: s.list, element: s.element, test: test, readsOnlyList: true, key: walk.NewTestKey()}
+}
+
+// hasNewValue passes the rows whose value the vocabulary lacks.
+type hasNewValue fieldWatch
+
+func (w *hasNewValue) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(w.number.Component)
+	if !column.Present() {
+		rows.Fill(0)
+		return
+	}
+	if w.oldBits != nil {
+		e.Narrow(&snapshot.Condition{Component: w.number.Component, Number: w.number, Range: *w.oldBits, Negate: true}, rows)
+	}
+	e.RemoveValues(w.number, w.met, rows)
+	if !w.number.Direct() {
+		rows.Keep(func(row int) bool { return w.number.At(column, row).Exists() })
+	}
+}
+
+// collectValues notes the new values. It passes no row, so that any() goes through a whole list.
+type collectValues fieldWatch
+
+func (w *collectValues) narrow(e *evaluator, rows *kernel.Bits) {
+	(*hasNewValue)(w).narrow(e, rows)
+	column := e.Column(w.number.Component)
+	for row := range rows.All() {
+		bits, _ := w.number.Bits(column, row)
+		w.note(w.number.Format.Widen(bits))
+	}
+	rows.Fill(0)
+}
+
+// note adds a value to those collected. Past the limit, it takes only a value that has a name which is awaited.
+func (w *collectValues) note(value uint64) {
+	count := len(w.met.Values) + len(w.collected)
+	if count >= maxVocabulary {
+		w.program.stoppedWatching = true
+		name, _ := w.number.Type.Enum.Name(value)
+		isAwaited := slices.ContainsFunc(w.names, func(awaited string) bool { return types.SameName(name, awaited) })
+		if !isAwaited || count >= 2*maxVocabulary {
+			return
+		}
+	}
+	w.collected[value] = struct{}{}
+}
+
+// Visit implements [scan.Visitor].
+func (w *fieldWatch) Visit(b *scan.Block) {
+	e := &w.program.evaluators[b.Worker]
+	e.enter(b)
+	if w.collected != nil {
+		w.collect.narrow(e, &b.Rows)
+	} else {
+		w.detect.narrow(e, &b.Rows)
+	}
+	e.end()
+	if !b.Rows.Empty() {
+		w.detected.Store(true)
+	}
+}
+
+// update adds the field's new values to the program's vocabulary.
+func (w *fieldWatch) update(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
+	w.program = p
+	w.detected.Store(false)
+	if err := w.run(s, driver, driver.PlanAll(s).Workers(p.rowsPerWorker)); err != nil || !w.detected.Load() {
+		return err
+	}
+	w.collected = map[uint64]struct{}{}
+	err := w.run(s, driver, 1)
+	if err != nil {
+		p.stoppedWatching = false // it has not seen the whole world
+	}
+	p.vocabulary.add(w.number.Type, slices.Collect(maps.Keys(w.collected)))
+	w.collected = nil
+	return err
+}
+
+func (w *fieldWatch) run(s *snapshot.Snapshot, driver *scan.Driver, workers int) error {
+	if !w.root.Resource {
+		return driver.Run(s, nil, w, workers)
+	}
+	w.Visit(w.program.blockOf(s, driver, Hit{Table: noTable}))
+	return driver.CheckDeadline()
+}
+
+// UseVocabulary makes the program share a vocabulary with others, in place of its own.
+func (p *Program) UseVocabulary(v *Vocabulary) {
+	p.vocabulary = v
+	p.vocabularyVersion = 0 // which is that of an empty one
+}
+
+// learnNames runs the watches, and compiles the program again if the vocabulary has grown.
+func (p *Program) learnNames(s *snapshot.Snapshot, driver *scan.Driver) error {
+	if len(p.watches) == 0 {
+		return nil
+	}
+	if err := p.compileIfStale(); err != nil || p.stoppedWatching {
+		return err
+	}
+	for _, w := range p.watches {
+		if err := w.update(p, s, driver); err != nil {
+			return err
+		}
+	}
+	return p.compileIfStale()
+}
+
+func (p *Program) compileIfStale() error {
+	if p.vocabularyVersion == p.vocabulary.version {
+		return nil
+	}
+	fresh, err := p.recipe.compile()
+	if err != nil {
+		return err
+	}
+	*p = *fresh
+	for i := range p.evaluators {
+		p.evaluators[i].program = p
+	}
+	return nil
+}
