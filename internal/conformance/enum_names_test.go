@@ -262,3 +262,14 @@ func TestAValueOfZeroIsNamedInARecording(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, found(t, past, "Shelf.Steps[0].Step == Fresh"), 1)
 }
+
+func TestANameBesideAMaskNeedNotBeAFlag(t *testing.T) {
+	type Ticket struct{ Number serial }
+	w := newArche()
+	w.spawn(Ticket{1})
+	w.spawn(Ticket{2})
+	d := attach(t, w)
+	assert.Zero(t, count(t, d, "Ticket.Number & 15 == S3"))
+	w.spawn(Ticket{3})
+	assert.Equal(t, 1, count(t, d, "Ticket.Number & 15 == S3"))
+}

@@ -72,13 +72,13 @@ func recordedResources(t *testing.T, r *record.Recording) []debugcore.Value {
 
 func TestAMapThatAGoroutineWritesIsNeverRead(t *testing.T) {
 	type (
-		latch   struct{ mu sync.Mutex }
+		latch   struct{ Mu sync.Mutex }
 		Striped struct {
-			locks [4]sync.Mutex
+			Locks [4]sync.Mutex
 			Cells [4]map[int]float64
 		}
 		Wrapped struct {
-			latch latch
+			Inner latch
 			Cells map[int]float64
 		}
 		tally struct {

@@ -103,9 +103,7 @@ func (c *Capturer) GoTypes() func() []reflect.Type {
 func (c *Capturer) Capture(
 	s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep,
 ) (time.Duration, error) {
-	if err := c.updateLayout(s); err != nil {
-		return 0, err
-	}
+	c.updateLayout(s)
 	c.snapshot = s
 	defer func() { c.snapshot = nil }()
 	c.state.Pools = c.state.Pools[:0]

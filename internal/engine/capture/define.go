@@ -59,9 +59,9 @@ func (c *Capturer) describeWorld(s *snapshot.Snapshot) error {
 }
 
 // updateLayout builds a new layout if the world has new types.
-func (c *Capturer) updateLayout(s *snapshot.Snapshot) error {
+func (c *Capturer) updateLayout(s *snapshot.Snapshot) {
 	if c.layout.source == s.Schema {
-		return nil
+		return
 	}
 	l := layout{source: s.Schema}
 	for p := range s.Position.All() {
@@ -95,7 +95,6 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) error {
 		}
 	}
 	c.layout = l
-	return nil
 }
 
 // updateDefinitions adds everything new to the definitions, and points the state at the current schema

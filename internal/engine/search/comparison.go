@@ -145,6 +145,9 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 	}
 	if source, ok := n.(*storedNumber); ok {
 		r.Mask &= source.mask
+		if source.mask == 0 && !r.Passes(0, source.Format.Size) { // as for a flag that no value has had
+			return always(false)
+		}
 		c.scalar = c.scalar || !source.Direct()
 		return &simpleCondition{Component: source.Component, Number: source.Number, Range: r}
 	}

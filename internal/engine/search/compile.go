@@ -68,6 +68,9 @@ func (c *compiler) unguardedCondition(e ast.Expr) (condition, error) {
 		switch {
 		case e.Op == token.LAND:
 			terms, err := c.conditions(e)
+			if slices.Contains(terms, condition(always(false))) { // as for a name that no value has had
+				return always(false), err
+			}
 			return allOf(terms), err
 		case e.Op == token.LOR:
 			terms, err := c.conditions(e)

@@ -156,7 +156,7 @@ func (c *compiler) unseenName(e ast.Expr, f snapshot.Field, g glossary, use name
 	if typoOf >= 0 && isRecorded {
 		return operand{}, c.errorf(e, "%s has no value named %q; did you mean %q?", f, name, names[typoOf])
 	}
-	c.watch(f, g, name, use.asFlag && !use.needsValue && g.listsAllFlags())
+	c.watch(f, g, name, use.asFlag && !use.needsValue && g.isOfFlags())
 
 	const remedy = "write its number, or declare the names with WithEnum"
 	unseen := fmt.Sprintf("no value of %s has had the name %q", f, name)

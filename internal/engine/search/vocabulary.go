@@ -35,12 +35,14 @@ func (v *Vocabulary) valuesOf(t *types.Type) *types.ValueSet {
 	return new(types.ValueSet)
 }
 
-func (v *Vocabulary) add(t *types.Type, values []uint64) {
+// add adds values of a live type, and returns all of them.
+func (v *Vocabulary) add(t *types.Type, values []uint64) *types.ValueSet {
 	if v.byType == nil {
 		v.byType = map[reflect.Type]*types.ValueSet{}
 	}
 	v.byType[t.GoType()] = types.NewValueSet(t.Format(), append(values, v.valuesOf(t).Values...))
 	v.version++
+	return v.valuesOf(t)
 }
 
 // namedValue is a value that has been met, and its name, which may be empty.
@@ -147,6 +149,12 @@ func (e namedValue) lists(flag string) bool {
 // listsAllFlags reports whether the name of every value lists the flags in it.
 func (g glossary) listsAllFlags() bool {
 	return !slices.ContainsFunc(g.entries, func(e namedValue) bool { return e.value != 0 && e.flags == nil })
+}
+
+// isOfFlags reports whether the names show that the type is a set of flags, and list those of every value.
+func (g glossary) isOfFlags() bool {
+	isCombination := func(e namedValue) bool { return len(e.flags) > 1 && e.value&(e.value-1) != 0 }
+	return g.listsAllFlags() && slices.ContainsFunc(g.entries, isCombination)
 }
 
 // bitsMet returns the bits that are set in any value.

@@ -141,12 +141,21 @@ func (w *fieldWatch) Visit(b *scan.Block) {
 	e.enter(b)
 	if w.collected != nil {
 		w.collect.narrow(e, &b.Rows)
+		w.addCollected()
 	} else {
 		w.detect.narrow(e, &b.Rows)
 	}
 	e.end()
 	if !b.Rows.Empty() {
 		w.detected.Store(true)
+	}
+}
+
+// addCollected moves the collected values to the vocabulary, so that a kernel passes over them in the next block.
+func (w *fieldWatch) addCollected() {
+	if len(w.collected) > 0 {
+		w.met = w.program.vocabulary.add(w.number.Type, slices.Collect(maps.Keys(w.collected)))
+		clear(w.collected)
 	}
 }
 
@@ -162,7 +171,6 @@ func (w *fieldWatch) update(p *Program, s *snapshot.Snapshot, driver *scan.Drive
 	if err != nil {
 		p.stoppedWatching = false // it has not seen the whole world
 	}
-	p.vocabulary.add(w.number.Type, slices.Collect(maps.Keys(w.collected)))
 	w.collected = nil
 	return err
 }
@@ -201,7 +209,7 @@ func (p *Program) compileIfStale() error {
 	if p.vocabularyVersion == p.vocabulary.version {
 		return nil
 	}
-	fresh, err := p.recipe.compile()
+	fresh, err := p.compile()
 	if err != nil {
 		return err
 	}

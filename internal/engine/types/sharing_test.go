@@ -37,15 +37,15 @@ func TestSignsOfSharing(t *testing.T) {
 			_ [56]byte
 		}
 		counter struct {
-			mu sync.Mutex
-			n  int
+			Mu sync.Mutex
+			N  int
 		}
 		cache struct {
-			mu    sync.Mutex
+			Mu    sync.Mutex
 			Items map[int]int
 		}
 		tracedLock struct {
-			mu      sync.Mutex
+			Mu      sync.Mutex
 			Holders []string
 		}
 		lifecycle struct {
