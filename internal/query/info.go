@@ -1,0 +1,21 @@
+package query
+
+import (
+	"context"
+)
+
+var info = Question{
+	Name:    "info",
+	Route:   "recording",
+	Summary: "list its ticks, trips, gaps and systems",
+	About:   "Says what a recording holds. It reads the file's index, and no tick.",
+	Examples: []Example{
+		{"run.mdrec", "which ticks are there, and what tripped?"},
+		{"run.mdrec -json", "the same for a script, with nothing cut short"},
+	},
+	Activity: "reading the index",
+	Reads:    Index,
+	declare: func(*Request) askFunc {
+		return func(_ context.Context, in input) (Answer, error) { return in.recording.Info(), nil }
+	},
+}
