@@ -66,6 +66,9 @@ type randomWorld struct {
 	silent, faulty int
 	uniform        bool
 	uids           []drawq.UID
+	// kept holds on to what components point to. Arche moves rows with no write barrier, so a collection
+	// during a move can free what only a component refers to.
+	kept []any
 }
 
 func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
@@ -139,6 +142,7 @@ func (w *randomWorld) fill(e arche.Entity) {
 	wide := wideID{Small: int8(uid), Medium: uint16(uid), Long: int64(uid)}
 	if !w.oneIn(10) {
 		l.Far, wide.Far = &at, new(int32(uid))
+		w.kept = append(w.kept, l.Far, wide.Far)
 	}
 	score := pick(rng, 100, 100, rng.NormFloat64(), rng.NormFloat64(), 0, math.Copysign(0, -1), math.NaN(), math.Inf(-1))
 	s := script{Shapes: 3, Friend: pick(rng, w.entities...), Panics: w.oneIn(w.faulty)}
