@@ -30,7 +30,9 @@ type Matches struct {
 	OfWorld bool `json:"of_world,omitempty"`
 }
 
-var unreadKinds = []omit.Kind{omit.Private, omit.Locked, omit.MisspeltName, omit.UnknownValue}
+var unreadKinds = []omit.Kind{
+	omit.Private, omit.Locked, omit.MisspeltName, omit.UnknownValue, omit.FewTicks, omit.Overflow, omit.InResource,
+}
 
 // SearchError is an error in a search expression.
 type SearchError struct {

@@ -26,7 +26,7 @@ const (
 type Query struct {
 	// Where is an expression as for [Debugger.Find]. If it is empty, every entity matches.
 	Where string
-	// Columns holds up to 32 field paths, or numeric expressions such as "Health.Current / Health.Max".
+	// Columns holds up to 32 paths, conditions, or other expressions such as "Health.Current / Health.Max".
 	// The default is every value that Where and SortBy read.
 	Columns []string
 	// SortBy is the number, time or text to sort by. A vector sorts by its length. Ties are sorted by
@@ -196,11 +196,11 @@ func (t *Table) addSearchedColumns(s *snapshot.Snapshot, program *search.Program
 
 // addColumn adds the column for a field path or, if name is not a path, for an expression.
 func (d *Debugger) addColumn(t *tableBuilder, s *snapshot.Snapshot, name string, hits []search.Hit) error {
-	if f, err := s.Field(name); err == nil {
+	if f, isField := search.PlainField(s.Schema, name); isField {
 		t.appendColumn(f.String(), inspect.Column(s, f, hits))
 		return nil
 	}
-	program, err := d.workspace.NumberProgram(name)
+	program, err := d.workspace.ColumnProgram(name)
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,8 @@ package debugcore
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/omit"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -57,29 +53,14 @@ type ValueCount struct {
 // value. A filter may follow, as in "Health.Current where !has(Dying)".
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Summary, error) {
-		value, where := search.CutWhere(value)
 		program, err := d.workspace.NumberProgram(value)
 		if err != nil {
 			return Summary{}, exportError(err)
 		}
-		var filter scan.Filter
-		programs := []*search.Program{program}
-		if where != "" {
-			condition, err := d.workspace.Program(where)
-			if err != nil {
-				return Summary{}, fmt.Errorf("after where: %w", exportError(err))
-			}
-			filter = condition
-			programs = append(programs, condition)
+		if program.LacksPrevious() {
+			return Summary{}, errors.New(program.LeftOut())
 		}
-		if i := slices.IndexFunc(programs, (*search.Program).LacksPrevious); i >= 0 {
-			return Summary{}, errors.New(programs[i].LeftOut())
-		}
-		found, err := search.Summarize(s, d.workspace.Driver, category, filter, program)
-		var omitted omit.List
-		for _, p := range programs {
-			omitted.Add(p.Omissions()...)
-		}
+		found, err := search.Summarize(s, d.workspace.Driver, category, nil, program)
 		return Summary{
 			Count:     found.Count,
 			NonFinite: found.NonFinite,
@@ -90,7 +71,7 @@ func (d *Debugger) Summarize(category, value string) (Summary, error) {
 			Values:    convert(found.Values, func(v search.ValueCount) ValueCount { return ValueCount(v) }),
 			Strays:    found.Strays,
 			Unit:      string(program.Unit()),
-			LeftOut:   omitted.String(),
+			LeftOut:   program.LeftOut(),
 		}, exportError(err)
 	})
 }

@@ -166,7 +166,13 @@ func OfWorld(s *snapshot.Snapshot, program *search.Program) []Node {
 }
 
 func (in *inspector) appendDerived(values []Node, program *search.Program, hit *search.Hit) []Node {
-	program.Derived(hit, func(r search.Reading) { values = append(values, in.leaf(r.Name, r.Value, briefBytes)) })
+	program.Derived(in.snapshot, hit, func(r search.Reading) {
+		value := in.leaf(r.Name, r.Value, briefBytes)
+		if r.Path != "" {
+			value.Text += " at " + printable.Clean(r.Path)
+		}
+		values = append(values, value)
+	})
 	return values
 }
 

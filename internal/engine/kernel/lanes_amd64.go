@@ -24,3 +24,6 @@ func extremesAVX2(l *Lanes, n int) (lo, hi float64, finite bool)
 
 //go:noescape
 func spreadAVX2(l *Lanes, n int, lo, scale float64, most int32, out *[LaneCount]int32, unsure *LaneSet) (sum float64)
+
+//go:noescape
+func addLanesAVX2(sums *LaneSums, l *Lanes, n int)

@@ -286,3 +286,37 @@ loop:
 	VMOVSD      X2, sum+56(FP)
 	VZEROUPPER
 	RET
+
+// Adds four lanes to ROUNDED, and the rounding errors to LOST; see Sum.Add.
+#define TWO_SUM(FROM, ROUNDED, LOST) \
+	VMOVUPD FROM, Y4;        \
+	VADDPD  Y4, ROUNDED, Y5; \
+	VSUBPD  ROUNDED, Y5, Y6; \
+	VSUBPD  Y6, Y5, Y7;      \
+	VSUBPD  Y7, ROUNDED, Y7; \
+	VSUBPD  Y6, Y4, Y4;      \
+	VADDPD  Y4, Y7, Y7;      \
+	VADDPD  Y7, LOST, LOST;  \
+	VMOVAPD Y5, ROUNDED
+
+// func addLanesAVX2(sums *LaneSums, l *Lanes, n int)
+TEXT ·addLanesAVX2(SB), NOSPLIT, $0-24
+	MOVQ    sums+0(FP), DI
+	MOVQ    l+8(FP), SI
+	MOVQ    n+16(FP), R8
+	XORL    AX, AX
+	VMOVUPD LaneSums_rounded(DI), Y0
+	VMOVUPD (LaneSums_rounded+32)(DI), Y1
+	VMOVUPD LaneSums_lost(DI), Y2
+	VMOVUPD (LaneSums_lost+32)(DI), Y3
+
+loop:
+	TWO_SUM(LOW(SI), Y0, Y2)
+	TWO_SUM(HIGH(SI), Y1, Y3)
+	NEXT(loop)
+	VMOVUPD Y0, LaneSums_rounded(DI)
+	VMOVUPD Y1, (LaneSums_rounded+32)(DI)
+	VMOVUPD Y2, LaneSums_lost(DI)
+	VMOVUPD Y3, (LaneSums_lost+32)(DI)
+	VZEROUPPER
+	RET

@@ -21,12 +21,13 @@ func (s Set) wholeGroups(n int) int {
 func (s Set) Load(out *Lanes, values ecs.Column, f Format, n int) {
 	done := s.wholeGroups(n)
 	switch {
-	case done == 0 || f.Class != Float:
-		done = 0
-	case f.Size == 4:
+	case done == 0:
+	case f.Size == 8: // an integer of this size is only copied, as a float is
+		loadDoublesAVX2(out, values, done)
+	case f.Class == Float:
 		loadSinglesAVX2(out, values, done)
 	default:
-		loadDoublesAVX2(out, values, done)
+		done = 0
 	}
 	if done < n {
 		out.widen(values, f, done, n)

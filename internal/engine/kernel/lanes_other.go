@@ -11,6 +11,7 @@ func loadInt32sAVX2(*Lanes, ecs.Column, int)          {}
 func loadDoublesAVX2(*Lanes, ecs.Column, int)         {}
 func computeAVX2(_, _, _ *Lanes, _, _ int)            {}
 func compareAVX2(_, _ *Lanes, _, _ int, _ *LaneSet)   {}
+func addLanesAVX2(*LaneSums, *Lanes, int)             {}
 func extremesAVX2(*Lanes, int) (_, _ float64, _ bool) { return 0, 0, false }
 
 func spreadAVX2(*Lanes, int, float64, float64, int32, *[LaneCount]int32, *LaneSet) float64 { return 0 }

@@ -81,8 +81,9 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, er
 	if err != nil {
 		return r, cannotSkip(how.Skip, err)
 	}
-	if skip.LooksBack() || skip.Counts() {
-		err := errors.New("it must go by an entity's own values at one tick, without count or the previous tick")
+	if skip.NeedsPreparing() {
+		err := errors.New("it must go by an entity's own values at one tick, " +
+			"without count or a total, a named entity, what an interface holds, or the previous tick")
 		return r, cannotSkip(how.Skip, err)
 	}
 	r.Skip = skip

@@ -32,19 +32,15 @@ type Compiled struct {
 }
 
 type programKey struct {
-	text     string
-	known    spec.Known // the types that the names in text refer to
-	isNumber bool       // the expression gives a number, and not a condition
+	text  string
+	known spec.Known // the types that the names in text refer to
+	use   search.Use
 }
 
 // compile returns a program, which must be prepared before each pass that uses it.
 func (c *Compiled) compile(key programKey) (*search.Program, error) {
 	return cached(&c.programs, key, func() (*search.Program, error) {
-		compile := search.Compile
-		if key.isNumber {
-			compile = search.CompileValue
-		}
-		program, err := compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
+		program, err := key.use.Compile(c.schema.AsOf(key.known), key.text, c.config.Workers)
 		if err == nil {
 			program.UseVocabulary(c.vocabulary)
 		}

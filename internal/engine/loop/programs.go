@@ -46,7 +46,12 @@ func (w *Workspace) Program(text string) (*search.Program, error) {
 
 // NumberProgram is like Program, but for an expression that gives a number.
 func (w *Workspace) NumberProgram(text string) (*search.Program, error) {
-	return w.preparedProgram(programKey{text: text, known: w.schema.Known(), isNumber: true})
+	return w.preparedProgram(programKey{text: text, known: w.schema.Known(), use: search.AsValue})
+}
+
+// ColumnProgram is like Program, but for an expression that gives a value of any type, to be shown.
+func (w *Workspace) ColumnProgram(text string) (*search.Program, error) {
+	return w.preparedProgram(programKey{text: text, known: w.schema.Known(), use: search.AsColumn})
 }
 
 func (w *Workspace) preparedProgram(key programKey) (*search.Program, error) {
@@ -79,7 +84,7 @@ func (l *Loop) sinceTick() previous.When {
 
 // useLookback finds or creates the lookback of an expression, and marks it as the most recently used.
 func (w *Workspace) useLookback(key programKey) *lookback {
-	sameExpression := func(b *lookback) bool { return b.key.text == key.text && b.key.isNumber == key.isNumber }
+	sameExpression := func(b *lookback) bool { return b.key.text == key.text && b.key.use == key.use }
 	var b *lookback
 	if i := slices.IndexFunc(w.lookbacks, sameExpression); i >= 0 {
 		b = w.lookbacks[i]
@@ -224,7 +229,7 @@ func (w *Workspace) preparePast(program *search.Program, b *lookback) error {
 		b.kept = tape.NoMoment
 		b.hasKept = false
 		if hasPrevious {
-			if err := w.keepEarlierMoment(program, b, before); err != nil {
+			if err := w.keepEarlierTicks(program, b, before); err != nil {
 				return err
 			}
 		}
@@ -236,6 +241,19 @@ func (w *Workspace) preparePast(program *search.Program, b *lookback) error {
 		b.hasKept = err == nil
 	}
 	return err
+}
+
+// keepEarlierTicks keeps as many ticks as the program looks back over, up to the one that ends with a moment.
+func (w *Workspace) keepEarlierTicks(program *search.Program, b *lookback, last int64) error {
+	if program.TicksBack() == 1 {
+		return w.keepEarlierMoment(program, b, last)
+	}
+	for _, moment := range w.Loop.config.Past.TicksUpTo(last, program.TicksBack()) {
+		if err := w.keepEarlierMoment(program, b, moment); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // keepEarlierMoment interrupts the pass to keep the values of an earlier moment in a lookback.

@@ -40,7 +40,8 @@ type Tripwire struct {
 	lateChecks int
 
 	omitted omit.List // over all checks, apart from the lack of a previous tick and unseenNames
-	// unseenNames is from the last check alone, since a name that occurs later was rightly missing before.
+	// unseenNames is from the last check alone, since a name that occurs later was rightly missing before. The
+	// same goes for too few ticks, which it also holds.
 	unseenNames omit.List
 	looksBack   bool
 	// searched is set once a check has run to its end, and has had a previous tick if it needs one.
@@ -72,7 +73,7 @@ func (wire *Tripwire) noteSearch(program *search.Program) {
 	for _, omission := range program.Omissions() {
 		switch omission.Kind {
 		case omit.NoPrevious:
-		case omit.UnseenName, omit.MisspeltName:
+		case omit.UnseenName, omit.MisspeltName, omit.FewTicks:
 			wire.unseenNames.Add(omission)
 		default:
 			wire.omitted.Add(omission)

@@ -23,8 +23,8 @@ const (
 	Closed
 	// NotRecorded is a type that the recorder's options left out.
 	NotRecorded
-	// UnseenName is a name that no value of an enum has had. It matches nothing, which is right even if it
-	// is misspelt, unless the value that was meant has occurred.
+	// UnseenName is a name that no value of an enum has had, or a UID that no entity has. It matches nothing,
+	// which is right even if it is misspelt, unless the value that was meant has occurred.
 	UnseenName
 	// MisspeltName is an UnseenName that is very like a name that has occurred.
 	MisspeltName
@@ -34,6 +34,12 @@ const (
 	AnonymousLink
 	// NoPrevious means that an expression looks back, and there is no previous tick.
 	NoPrevious
+	// FewTicks means that an expression looks further back than a live world's values have been kept.
+	FewTicks
+	// Overflow is a whole number that was computed, and does not fit 64 bits.
+	Overflow
+	// InResource is a match in a resource, which a search of the entities does not count.
+	InResource
 	// Skipped is ticks that were never recorded.
 	Skipped
 	// Forgotten is ticks that a recorder dropped before they were read.

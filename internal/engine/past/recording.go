@@ -86,7 +86,7 @@ func (r *Recording) Timeline() Timeline {
 // Playhead returns a playhead on a moment. It has the types of that moment, and the recording's numbering.
 func (r *Recording) Playhead(at Moment) *replay.Playhead {
 	names := replay.Names{Schema: replay.Own, UID: r.numbering()}
-	return &replay.Playhead{Player: r.Player, Position: at.Position, Names: names}
+	return &replay.Playhead{Player: r.Player, Position: at.Position, Names: names, TicksUpTo: r.ticksUpTo}
 }
 
 // numbering returns the index of the guesses whose UID labels the entities at every moment. A guess can come

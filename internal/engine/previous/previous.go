@@ -30,6 +30,9 @@ type CellSpec struct {
 	Bytes uintptr
 	// Shared means that one cell serves all entities, including new ones.
 	Shared bool
+	// Type names the type of the value. It is empty until that is known, as for a value in an interface that has
+	// held nothing yet. Until then no entity has the value.
+	Type string
 }
 
 // When says when a snapshot was taken, relative to the last tick that a [Memory] has kept.
@@ -75,6 +78,7 @@ type Memory struct {
 // tickData is what is stored of one snapshot.
 type tickData struct {
 	complete bool // all cells were filled, so it can serve as a previous tick
+	earlier  int  // how many ticks in a row were kept before it
 	tables   []table
 	tags     []uint64 // one for each row; each table starts at a multiple of 64
 	values   []cells  // one for each CellSpec
@@ -98,10 +102,27 @@ type cells struct {
 	starts []int
 	bytes  uintptr
 	shared bool
+	typ    string
 }
 
-// matches reports whether the cells were laid out for a spec like this one.
-func (c cells) matches(spec CellSpec) bool { return c.bytes == spec.Bytes && c.shared == spec.Shared }
+// canServe reports whether the tick's cells can be read as those of some specs.
+func (d *tickData) canServe(specs []CellSpec) bool {
+	if len(d.values) != len(specs) {
+		return false
+	}
+	for i, spec := range specs {
+		c := &d.values[i]
+		if c.typ == "" && spec.Type != "" {
+			noCells := slices.Repeat([]int{-1}, len(c.starts))
+			blank := make([]uint64, spec.Bytes/8+1)
+			*c = cells{words: blank, starts: noCells, bytes: spec.Bytes, shared: spec.Shared, typ: spec.Type}
+		}
+		if c.bytes != spec.Bytes || c.shared != spec.Shared || c.typ != spec.Type {
+			return false
+		}
+	}
+	return true
+}
 
 func (c *cells) column(table int) ecs.Column {
 	if c.starts[table] < 0 {
@@ -131,6 +152,9 @@ func (m *Memory) Bytes() int64 {
 // HasPrevious reports whether the snapshot in use has a previous tick.
 func (m *Memory) HasPrevious() bool { return m.prior != nil }
 
+// EarlierTicks returns how many ticks in a row have been kept before the snapshot in use.
+func (m *Memory) EarlierTicks() int { return m.current.earlier }
+
 // Begin starts on a snapshot. Next, pass each of its blocks to Tag, and then call Match. If the snapshot
 // is to be kept, also fill all Cells and call Commit.
 func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error {
@@ -156,8 +180,12 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 		m.prior = nil
 	}
 	rows := m.listTables(s)
-	if m.prior != nil && !slices.EqualFunc(m.prior.values, specs, cells.matches) {
+	if m.prior != nil && !m.prior.canServe(specs) {
 		m.prior = nil // a new type has changed what the expression means
+	}
+	m.current.earlier = 0
+	if m.prior != nil {
+		m.current.earlier = m.prior.earlier + 1
 	}
 
 	if !when.Keeps() {
@@ -252,6 +280,7 @@ func (d *tickData) layOutCells(s *snapshot.Snapshot, specs []CellSpec) int64 {
 		c.starts = c.starts[:0]
 		c.bytes = spec.Bytes
 		c.shared = spec.Shared
+		c.typ = spec.Type
 		count := 0
 		for table := range s.Tables {
 			t := &s.Tables[table]

@@ -52,6 +52,8 @@ type Playhead struct {
 	// Sparse promises that passes read only a few entities, by handle and on one goroutine. Only the
 	// chunks that hold those entities are then rebuilt.
 	Sparse bool
+	// TicksUpTo returns the last moments of up to count consecutive ticks that end with a moment, the oldest first.
+	TicksUpTo func(last int64, count int) []int64
 
 	// header is that of the moment headerSeq. It lets the tracks that are loaded answer after a recorder has
 	// forgotten the moment.

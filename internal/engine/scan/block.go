@@ -4,6 +4,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
@@ -20,6 +21,8 @@ type Block struct {
 	// Walker keeps its results for the whole pass, so that the worker reads data shared by several entities
 	// only once.
 	Walker walk.Walker
+	// Keys keeps its indexes of maps for the whole pass.
+	Keys types.KeyFinder
 	// Source, if set, supplies the columns instead of the snapshot. A filter may set it temporarily.
 	Source interface {
 		ColumnOf(c *snapshot.Component) ecs.Column

@@ -152,6 +152,7 @@ func (d *Driver) EndPass() {
 			b.Snapshot = nil
 			b.Source = nil
 			b.Walker.Reset()
+			b.Keys.Reset()
 		}
 	}
 }

@@ -3,148 +3,133 @@ package search
 import (
 	"go/ast"
 	"reflect"
+	"strconv"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
-// elementName stands for the list element in the condition of any().
-const elementName = "it"
-
-// anyElement passes the entities that have a list element which passes a condition. It runs the
-// condition on the list as if the elements were the rows of a block. The entity's own fields then have
-// the same value in every row.
+// anyElement passes the entities that have a list element which passes a condition.
 type anyElement struct {
-	list    snapshot.Field
-	element *snapshot.Component
-	test    condition
-	// readsOnlyList is true if the condition reads nothing of the entity besides the list.
-	readsOnlyList bool
-	key           walk.Key
+	listLoop
+	test condition
+	// inner is an any() in the condition that goes through a list in the element, or nil.
+	inner *anyElement
 }
-
-// longList is the length from which reading a list costs more than the fixed cost of starting on it,
-// or of looking it up in the walker's cache.
-const longList = 64
-
-// maxAnyDepth limits the nesting of any(), since each level multiplies the work.
-const maxAnyDepth = 4
 
 func (c *compiler) any(call *ast.CallExpr) (condition, error) {
 	if len(call.Args) != 2 || call.Ellipsis.IsValid() {
 		return nil, c.errorf(call, "any takes a list and a condition on its element, as in any(Route.Points, it.X < 0)")
 	}
-	list, err := c.listField(call.Args[0])
+	list, err := c.listArgument(call)
 	if err != nil {
 		return nil, err
 	}
-	if c.anyDepth == maxAnyDepth {
-		return nil, c.errorf(call, "any is nested deeper than the limit of %d", maxAnyDepth)
-	}
-	c.anyDepth++
-	defer func() { c.anyDepth-- }()
-	c.scalar = true
-	a := &anyElement{list: list, element: c.derive(elementName, list.Type.Elem), key: walk.NewTestKey()}
-
-	// Clear perEntity to find out whether the condition itself sets it.
-	outerElement := c.element
-	outerPerEntity := c.perEntity
-	c.element = a.element
-	c.perEntity = false
-	c.lists = append(c.lists, listScope{list: c.currentList(call.Args[0], list), element: a.element})
-	a.test, err = c.condition(call.Args[1])
-	c.lists = c.lists[:len(c.lists)-1]
-	a.readsOnlyList = !c.perEntity
-	c.element = outerElement
-	c.perEntity = c.perEntity || outerPerEntity
-	return a, err
-}
-
-// listField compiles the first argument of any(), which must be a slice or an array.
-func (c *compiler) listField(e ast.Expr) (snapshot.Field, error) {
-	value, err := c.operand(e)
-	if err != nil {
-		return snapshot.Field{}, err
-	}
-	if value.field != nil {
-		path := value.field.Followed()
-		if path.Type.Kind == reflect.Slice || path.Type.Kind == reflect.Array {
-			return snapshot.Field{Component: value.field.Component, Path: path}, nil
+	a := new(anyElement)
+	a.listLoop, err = c.loopOver(call.Args[0], list, func(element snapshot.Field) (err error) {
+		c.lastAny = nil
+		a.test, err = c.condition(call.Args[1])
+		if c.lastAny != nil && c.lastAny.list.Component == element.Component {
+			a.inner = c.lastAny
 		}
-	}
-	return snapshot.Field{}, c.errorf(e, "any needs a slice or an array, and %s is %s", c.textOf(e), value.describe())
-}
-
-// currentList returns the list that e compiled to. If that is a previous value, it returns the current one.
-func (c *compiler) currentList(e ast.Expr, list snapshot.Field) snapshot.Field {
-	if current, _ := c.enumIn(e); current.Component != nil {
-		return current
-	}
-	return list
+		return err
+	})
+	c.lastAny = a
+	c.show(exhibit{name: elementName, find: a.exhibit, perEntity: c.perEntity})
+	return a, err
 }
 
 func (a *anyElement) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(a.list.Component)
 	always(column.Present()).narrow(e, rows)
-	outerN := e.N
-	outerOwnerRow := e.ownerRow
-	nested := outerOwnerRow >= 0
-	// All rows have the same result if they share the list, and either the condition reads nothing else
-	// of the entity or the rows are elements of one entity's list.
-	sameResult := column.Stride == 0 && (a.readsOnlyList || nested)
+	isUniform := a.isUniform(e, column)
 	var tested, found bool
 	for row := range rows.All() {
-		if !nested {
-			e.ownerRow = row
-		}
-		if !sameResult || !tested {
-			found = a.passes(e, a.list.At(column, row))
+		if !isUniform || !tested {
+			found = a.passes(e, row, a.list.At(column, row))
 			tested = true
 		}
 		if !found {
 			rows.Remove(row)
 		}
 	}
-	e.N = outerN
-	e.ownerRow = outerOwnerRow
-	e.derived[a.element.Derived-1] = derivedColumn{}
 }
 
-// passes tests one list. The result for a long list is cached, since many entities may share the list.
-func (a *anyElement) passes(e *evaluator, list types.Value) bool {
+// passes tests the list of one row.
+func (a *anyElement) passes(e *evaluator, row int, list types.Value) bool {
 	switch {
 	case !list.Exists() || list.Len() == 0:
 		return false
-	case a.readsOnlyList && list.Len() > longList:
-		return e.Walker.Cached(a.key, list, func() uint64 { return kernel.OneIf(a.holds(e, list)) }) != 0
+	case a.isWorthCaching(list):
+		return e.Walker.Cached(a.key, list, func() uint64 { return kernel.OneIf(a.holds(e, row, list)) }) != 0
 	}
-	return a.holds(e, list)
+	return a.holds(e, row, list)
 }
 
-// holds runs the condition on a list, a block of elements at a time, until an element passes.
-func (a *anyElement) holds(e *evaluator, list types.Value) bool {
-	elements := ecs.Column{Base: list.Start().Base, Stride: a.element.Type.Size}
-	length := list.Len()
-	if elements.Stride == 0 {
-		// Elements of size 0 are all equal, and take no memory, so there may be any number of them.
-		length = min(length, 1)
-	}
-	passed := e.borrowBits()
+// holds runs the condition on a list until an element passes.
+func (a *anyElement) holds(e *evaluator, row int, list types.Value) bool {
+	_, elements := list.Elements(false)
 	found := false
-	for start := 0; start < length && !found; start += kernel.BlockRows {
-		e.N = min(length-start, kernel.BlockRows)
-		if !e.hasTimeFor((e.N + longList) * kernel.LineBytes) {
-			break
-		}
-		e.derived[a.element.Derived-1] = derivedColumn{Column: kernel.From(elements, start), ofElements: true}
-		e.Walker.Read(uintptr(e.N) * elements.Stride)
-		passed.Fill(e.N)
+	a.run(e, row, elements, distinctElements(list), func(_ int, passed *kernel.Bits) bool {
 		a.test.narrow(e, passed)
 		found = !passed.Empty()
-	}
-	e.returnBits(1)
+		return !found
+	})
 	return found
+}
+
+// distinctElements returns how many elements of a list must be tested. Elements of size 0 are all equal, and take no
+// memory, so there may be any number of them.
+func distinctElements(list types.Value) int {
+	if list.Type.Elem.Size == 0 {
+		return min(list.Len(), 1)
+	}
+	return list.Len()
+}
+
+// exhibit returns the element that made the condition true for a one-row block, and its path.
+func (a *anyElement) exhibit(e *evaluator) (types.Value, string) {
+	element, path := a.firstPassing(e, 0)
+	return element, a.list.String() + path
+}
+
+// firstPassing returns the first element of a row's list that passes, and the path to it from the list. In a map,
+// the first is the one whose key prints lowest. For a grid, it returns the cell.
+func (a *anyElement) firstPassing(e *evaluator, row int) (first types.Value, path string) {
+	list := a.list.At(e.Column(a.list.Component), row)
+	if !list.Exists() || list.Len() == 0 {
+		return first, ""
+	}
+	keys, elements := list.Elements(true)
+	isMap := list.Type.Kind == reflect.Map
+	var firstStep string
+	a.run(e, row, elements, distinctElements(list), func(start int, passed *kernel.Bits) bool {
+		a.test.narrow(e, passed)
+		for i := range passed.All() {
+			step := "[" + strconv.Itoa(start+i) + "]"
+			if isMap {
+				step = "[" + string(types.AppendPrintedKey(nil, list.Type.Key.At(keys, start+i))) + "]"
+			}
+			if !first.Exists() || step < firstStep {
+				firstStep = step
+				first, path = a.innermost(e, i)
+			}
+			if !isMap {
+				return false
+			}
+		}
+		return true
+	})
+	return first, types.Join(firstStep, path)
+}
+
+// innermost returns an element of the current block, or the part of it that passes the inner any().
+func (a *anyElement) innermost(e *evaluator, i int) (types.Value, string) {
+	if a.inner != nil {
+		if cell, path := a.inner.firstPassing(e, i); cell.Exists() {
+			return cell, a.inner.list.Text + path
+		}
+	}
+	return a.element.Type.At(e.Column(a.element), i), ""
 }

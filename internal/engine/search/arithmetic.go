@@ -31,6 +31,9 @@ func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 		return value, c.errorf(e, "%s needs a number, and %s is %s", e.Op, c.textOf(e.X), value.describe())
 	case value.constant != nil:
 		return operand{constant: constant.UnaryOp(e.Op, value.constant, 0), duration: value.duration}, nil
+	case value.isWhole():
+		result := newWholeArithmetic(newWholeConstant(zero), e.Op, value.number)
+		return operand{number: result, duration: value.isDuration()}, nil
 	}
 	// Compute -0 ± x. Unlike 0 ± x, that gives a zero result the same sign as Go's unary operators do.
 	negativeZero := newConstantNumber(math.Copysign(0, -1))
@@ -39,10 +42,6 @@ func (c *compiler) signed(e *ast.UnaryExpr) (operand, error) {
 }
 
 func (c *compiler) arithmetic(e *ast.BinaryExpr) (operand, error) {
-	if isComparison(e.Op) || e.Op == token.LAND || e.Op == token.LOR {
-		return operand{}, c.operatorErrorf(e,
-			"%s gives a condition, not a value; join conditions with &&, || and !", e.Op)
-	}
 	// Only nested scalings add up, so count this operand's from 0, apart from those of its siblings.
 	siblingScalings := c.scalings
 	c.scalings = 0
@@ -84,11 +83,23 @@ func (c *compiler) combine(e *ast.BinaryExpr, left, right operand) (operand, err
 		return c.mask(e, right, left)
 	case e.Op == token.AND:
 		return c.mask(e, left, right)
-	case isArithmetic(e.Op):
-		result := computed{op: e.Op, left: left.float(), right: right.float()}
-		return operand{number: result, duration: givesDuration(left, e.Op, right)}, nil
+	case e.Op == token.REM && right.constant != nil && constant.Sign(right.constant) == 0:
+		return operand{}, c.operatorErrorf(e, "division by zero")
+	case isArithmetic(e.Op) || e.Op == token.REM:
+		return operand{number: calculation(left, e.Op, right), duration: givesDuration(left, e.Op, right)}, nil
 	}
-	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / and &", e.Op)
+	return operand{}, c.operatorErrorf(e, "%s does not work on fields; they take + - * / %% and &", e.Op)
+}
+
+// calculation returns "left op right". It is exact for integers, except that a quotient is always a float.
+func calculation(left operand, op token.Token, right operand) number {
+	switch {
+	case left.isWhole() && right.isWhole() && op != token.QUO:
+		return newWholeArithmetic(left.whole(), op, right.whole())
+	case op == token.REM:
+		return floatRemainder{left: left.float(), right: right.float()}
+	}
+	return computed{op: op, left: left.float(), right: right.float()}
 }
 
 // fold applies an operator to two constants, exactly. Unlike in Go, 1/2 is 0.5, as it is for fields.
@@ -96,9 +107,9 @@ func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand,
 	whole := left.Kind() == constant.Int && right.Kind() == constant.Int
 	var result constant.Value
 	switch {
-	case e.Op == token.QUO && constant.Sign(right) == 0:
+	case (e.Op == token.QUO || e.Op == token.REM) && constant.Sign(right) == 0:
 		return operand{}, c.operatorErrorf(e, "division by zero")
-	case isArithmetic(e.Op), whole && (e.Op == token.AND || e.Op == token.OR):
+	case isArithmetic(e.Op), whole && (e.Op == token.AND || e.Op == token.OR || e.Op == token.REM):
 		result = constant.BinaryOp(left, e.Op, right)
 	case whole && e.Op == token.SHL:
 		shift, ok := constant.Uint64Val(right)
@@ -108,7 +119,7 @@ func (c *compiler) fold(e *ast.BinaryExpr, left, right constant.Value) (operand,
 		result = constant.Shift(left, e.Op, uint(shift))
 	default:
 		return operand{}, c.operatorErrorf(e,
-			"%s does not work here; constants take + - * /, and whole ones also & | <<", e.Op)
+			"%s does not work here; constants take + - * /, and whole ones also %% & | <<", e.Op)
 	}
 	return c.bounded(e, result)
 }

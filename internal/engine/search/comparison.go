@@ -32,12 +32,33 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
+	left, right, err = c.asEntities(e, left, right)
+	if err != nil {
+		return nil, err
+	}
 	test := c.compare(left, e.Op, right)
 	if test != nil {
 		return test, nil
 	}
 	hint := cmp.Or(right.howToCompare(left), left.howToCompare(right))
+	if inner, ok := e.X.(*ast.BinaryExpr); ok && isComparison(inner.Op) {
+		return nil, c.operatorErrorf(inner, "comparisons cannot be chained; join conditions with &&, as in a < b && b < c")
+	}
 	return nil, c.operatorErrorf(e, "%s cannot compare %s with %s%s", e.Op, left.describe(), right.describe(), hint)
+}
+
+// asEntities applies asEntity to both sides of a comparison, if either is a link.
+func (c *compiler) asEntities(e *ast.BinaryExpr, left, right operand) (_, _ operand, err error) {
+	isLink := func(o operand) bool { return o.isEntity() || o.field != nil && c.isRelation(*o.field) }
+	if !isLink(left) && !isLink(right) {
+		return left, right, nil
+	}
+	left, err = c.asEntity(left, e.X)
+	if err != nil {
+		return left, right, err
+	}
+	right, err = c.asEntity(right, e.Y)
+	return left, right, err
 }
 
 // howToCompare returns advice to append to the error of a failed comparison, or "".
@@ -51,7 +72,9 @@ func (o operand) howToCompare(other operand) string {
 		return "; it takes == and != with its text in quotes"
 	case o.textHash != nil && other.kind() == textKind:
 		return "; the previous text takes only == and !="
-	case o.kind() != otherKind || o.isEntity():
+	case o.isEntity():
+		return "; a link takes == and != with none, another link, or an entity such as #42 or 7.0"
+	case o.kind() != otherKind:
 		return ""
 	case o.storedVector() != nil:
 		return "; compare a coordinate, or len(" + o.field.String() + ")"
@@ -92,13 +115,13 @@ func (c *compiler) compare(left operand, op token.Token, right operand) conditio
 	case kind == textKind:
 		return c.compareTexts(left, op, right)
 	case right.constant == nil:
-		return c.compareNumbers(left.number, op, right.number)
+		return exactly(c.compareNumbers(left.number, op, right.number), left.number, op, right)
 	case kind == boolKind && constant.BoolVal(right.constant):
 		return c.compareWithConstant(left.number, op, one)
 	case kind == boolKind:
 		return c.compareWithConstant(left.number, op, zero)
 	}
-	return c.compareWithConstant(left.number, op, right.constant)
+	return exactly(c.compareWithConstant(left.number, op, right.constant), left.number, op, right)
 }
 
 func (o operand) isEntity() bool {
@@ -133,6 +156,11 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 			return test
 		}
 	}
+	if whole, ok := n.(*wholeArithmetic); ok && whole.asFloats != nil {
+		if x, isExact := constant.Float64Val(value); isExact {
+			return c.compareNumbers(whole.asFloats, op, newConstantNumber(x))
+		}
+	}
 	if _, isField := n.(*storedNumber); !isField && n.format() == kernel.Float64 {
 		if x, _ := constant.Float64Val(value); isFinite(x) {
 			return c.compareNumbers(n, op, newConstantNumber(x))
@@ -140,6 +168,9 @@ func (c *compiler) compareWithConstant(n number, op token.Token, value constant.
 	}
 	equal := keysEqualTo(value, n.format())
 	r, possible := equal.rangeFor(op, n.format())
+	if !possible && mayOverflow(n) { // one that overflows may pass, so they must be computed
+		return allOf{numberInRange{source: n}, always(false)}
+	}
 	if !possible {
 		return always(false)
 	}
@@ -161,8 +192,10 @@ func (c *compiler) compareNumbers(left number, op token.Token, right number) con
 		left, right = right, left
 		op = mirrored[op]
 	}
-	a, b := left.format(), right.format()
-	if a.Class != b.Class && fitsFloat(a) && fitsFloat(b) {
+	_, isLeftField := left.(*storedNumber)
+	_, isRightField := right.(*storedNumber)
+	alike := isLeftField && isRightField && left.format().Class == right.format().Class
+	if !alike && fitsFloat(left) && fitsFloat(right) {
 		left, right = asFloat(left), asFloat(right)
 	}
 	if test := newFieldComparison(left, op, right); test != nil {
@@ -172,8 +205,8 @@ func (c *compiler) compareNumbers(left number, op token.Token, right number) con
 	return &numberComparison{left: left, op: op, right: right, compare: laneFormat.Comparer()}
 }
 
-// fitsFloat reports whether a float64 holds every value of a format exactly.
-func fitsFloat(f kernel.Format) bool { return f.Class == kernel.Float || f.Size < 8 }
+// fitsFloat reports whether a float64 holds every value of a number exactly.
+func fitsFloat(n number) bool { return n.format().Class == kernel.Float || bitsOf(n) <= floatBits }
 
 type nilTest struct {
 	field   snapshot.Field

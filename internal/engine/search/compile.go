@@ -17,31 +17,52 @@ import (
 type compiler struct {
 	source
 	recipe
-	fields    []snapshot.Field // see [Program.Fields]
+	scope
+	derivations
+	awaited
 	allFields []snapshot.Field
 	walks     []*fieldWalk
-	awaited
+	// linkedRelations has the computed columns that are a relation of a link's target.
+	linkedRelations map[*snapshot.Component]linkedRelation
+
+	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
+	scalings int
+	// inPrev is true inside the argument of prev, changed, added or removed, and inHeld inside that of held.
+	inPrev, inHeld bool
+	listDepth      int
+	// paths counts the paths that have been compiled, and totalsRead the uses of totals.
+	paths, totalsRead int
+}
+
+// scope is what the compiler knows of the expression for one entity. The argument of a total is about other
+// entities, and so has a scope of its own.
+type scope struct {
+	fields   []snapshot.Field // see [Program.Fields]
+	exhibits []exhibit
 
 	scalar    bool // some part needs more work than one kernel pass over a column
 	perEntity bool // some part reads data of an entity
-	ofWorld   bool // some part reads a resource or a count
-	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
-	scalings int
+	ofWorld   bool // some part reads a resource or a total
 
-	derivations
-	// inPrev is true inside the argument of prev, changed, added or removed.
-	inPrev bool
-	// guards tests that an entity has the previous values that the current condition reads.
+	// guards passes the entities that have the values which the current condition reads: those that have the
+	// previous values, and those that match a where.
 	guards allOf
-	// element is the derived column for the list element of the innermost any(), or nil.
-	element  *snapshot.Component
-	anyDepth int
-	lists    []listScope // of each any() around the current condition, outermost first
+	// element is the derived column for the element of the innermost loop over a list, or nil.
+	element *snapshot.Component
+	lists   []listScope // of each loop around the current expression, outermost first
+	lastAny *anyElement // the last any() that was compiled
 }
 
 func newCompiler(r recipe) (*compiler, error) {
 	parsed, err := parse(r.expression)
-	return &compiler{source: parsed, recipe: r}, err
+	c := &compiler{source: parsed, recipe: r, linkedRelations: map[*snapshot.Component]linkedRelation{}}
+	if err != nil {
+		return c, err
+	}
+	if c.looksBackIn(c.tree) {
+		c.ticksBack = 1
+	}
+	return c, c.refuseFloorDivision()
 }
 
 // condition compiles a condition. It is false for an entity that lacks a previous value that it
@@ -50,6 +71,9 @@ func (c *compiler) condition(e ast.Expr) (condition, error) {
 	outerGuards := c.guards
 	c.guards = nil
 	test, err := c.unguardedCondition(e)
+	if isUnseen(err) {
+		test, err = always(false), nil
+	}
 	if len(c.guards) > 0 {
 		test = slices.Concat(c.guards, allOf{test})
 	}
@@ -77,6 +101,8 @@ func (c *compiler) unguardedCondition(e ast.Expr) (condition, error) {
 			return anyOf(terms), err
 		case isComparison(e.Op):
 			return c.comparison(e)
+		case e.Op == whereOperator:
+			return nil, c.operatorErrorf(e, "where follows a value, as in max(x where c) > 5; join conditions with &&")
 		}
 	case *ast.CallExpr:
 		if compile := c.conditionFunction(c.textOf(e.Fun)); compile != nil {
@@ -102,12 +128,21 @@ func (c *compiler) conditions(e *ast.BinaryExpr) ([]condition, error) {
 // stateOrBool compiles the name of a state, a bool value, or the keyword active or pooled.
 func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 	text := c.textOf(e)
+	if ref, isEntity := c.entityIn(e); isEntity {
+		return c.isEntity(e, ref)
+	}
 	if isName(e) {
 		if state, err := c.stateNamed(e, text); state != nil || err != nil {
 			return state, err
 		}
 	}
-	value, err := c.operand(e)
+	value, err := c.valueOf(e)
+	if err == nil {
+		value, err = c.unwrapped(value, e)
+	}
+	if isUnseen(err) {
+		return nil, err
+	}
 	if err == nil && value.kind() == boolKind {
 		if value.field == nil {
 			return always(constant.BoolVal(value.constant)), nil
@@ -150,6 +185,7 @@ func (c *compiler) isKeyword(e ast.Expr, keyword string) bool {
 var functionNames = []string{
 	"has", "nan", "alive", "state", "len", "abs", "field", "prev",
 	"changed", "added", "removed", "count", "any", "contains", "dangling",
+	"sum", "mean", "min", "max", "int", "links", "held",
 }
 
 // conditionFunction returns the method that compiles a call of the named function. It returns nil
@@ -160,16 +196,21 @@ func (c *compiler) conditionFunction(name string) func(*ast.CallExpr) (condition
 		return c.any
 	case "contains", "strings.Contains":
 		return c.contains
+	case "dangling":
+		return c.dangling
+	case "links":
+		return c.links
+	case "held":
+		return c.held
 	}
 	compile := map[string]func(ast.Expr) (condition, error){
-		"has":      c.has,
-		"nan":      c.nan,
-		"alive":    c.alive,
-		"state":    c.state,
-		"changed":  c.changed,
-		"added":    c.added,
-		"removed":  c.removed,
-		"dangling": c.dangling,
+		"has":     c.has,
+		"nan":     c.nan,
+		"alive":   c.alive,
+		"state":   c.state,
+		"changed": c.changed,
+		"added":   c.added,
+		"removed": c.removed,
 	}[name]
 	if compile == nil {
 		return nil
@@ -193,9 +234,6 @@ func (c *compiler) argument(call *ast.CallExpr) (ast.Expr, error) {
 
 func (c *compiler) unknownFunction(call *ast.CallExpr) error {
 	name := c.textOf(call.Fun)
-	if c.conditionFunction(name) != nil {
-		return c.errorf(call, "%s gives a condition, not a value; join conditions with &&, || and !", name)
-	}
 	hint := suggest.Hint(name, functionNames)
 	if hint == "" {
 		hint = "; try " + suggest.Either(functionNames)
@@ -203,8 +241,31 @@ func (c *compiler) unknownFunction(call *ast.CallExpr) error {
 	return c.errorf(call, "there is no function %q%s", name, hint)
 }
 
-// has compiles has(x), where x names a component, or else a category, or else a state.
+// has compiles has(x), where x is a name as for hasNamed, or else a path that must lead to a value.
 func (c *compiler) has(argument ast.Expr) (condition, error) {
+	test, err := c.hasNamed(argument)
+	if _, steps := splitPath(argument); len(steps) == 0 || !errors.Is(err, snapshot.ErrNotRegistered) {
+		return test, err
+	}
+	f, err := c.path(argument, nil, pathOptions{onlyPresent: true})
+	if err != nil {
+		return nil, err
+	}
+	c.noteField(f)
+	c.scalar = true
+	return (*exists)(&f), nil
+}
+
+// exists passes the entities for which a path leads to a value.
+type exists snapshot.Field
+
+func (f *exists) narrow(e *evaluator, rows *kernel.Bits) {
+	column := e.Column(f.Component)
+	narrowByRow(column, rows, func(row int) bool { return f.At(column, row).Exists() })
+}
+
+// hasNamed compiles the test for a component, or else a category, or else a state.
+func (c *compiler) hasNamed(argument ast.Expr) (condition, error) {
 	name := c.nameIn(argument)
 	component, err := c.schema.Lookup(name)
 	if err == nil {
@@ -224,7 +285,7 @@ func (c *compiler) has(argument ast.Expr) (condition, error) {
 }
 
 func (c *compiler) nan(argument ast.Expr) (condition, error) {
-	value, err := c.operand(argument)
+	value, err := c.wholeOperand(argument)
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -36,6 +37,11 @@ func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) 
 		needsValue: e.Op != token.AND && !isEquality(e.Op),
 	}
 	left, err = c.operandBeside(e.X, e.Y, use)
+	if _, mayBeEnumName := ast.Unparen(e.Y).(*ast.Ident); isUnseen(err) && !mayBeEnumName {
+		// Compile the other side all the same, for its mistakes and for the previous values that it keeps.
+		_, rightErr := c.operand(e.Y)
+		return operand{}, operand{}, cmp.Or(rightErr, err)
+	}
 	if err != nil {
 		return operand{}, operand{}, err
 	}
@@ -62,8 +68,14 @@ func (c *compiler) operandBeside(e, other ast.Expr, use nameUse) (operand, error
 	_, isIdent := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
 	isText := literal != nil && literal.Kind == token.STRING
+	if !isIdent && !isText && isNilName(c.textOf(other)) {
+		return c.wholeOperand(e)
+	}
 	if !isIdent && !isText {
 		return c.operand(e)
+	}
+	if _, err := c.peek(other); isUnseen(err) {
+		return operand{}, err
 	}
 	f, enum := c.enumIn(other)
 	if enum == nil || f.Followed().Type.Kind == reflect.String {
@@ -225,33 +237,31 @@ func (c *compiler) operandBesideNonEnum(e ast.Expr, f snapshot.Field, isIdent bo
 // enumIn returns the field that an expression reads, and the field's enum if it has one. It looks
 // through a mask, field() and prev().
 func (c *compiler) enumIn(e ast.Expr) (snapshot.Field, *types.Enum) {
-	switch inner := ast.Unparen(e).(type) {
-	case *ast.BinaryExpr:
-		if inner.Op == token.AND {
-			return c.enumIn(inner.X)
-		}
-	case *ast.CallExpr:
-		if c.textOf(inner.Fun) == "field" && len(inner.Args) == 1 {
-			return c.enumAt(c.nameIn(inner.Args[0]))
-		}
-		if c.prevCall(inner) != nil && len(inner.Args) == 1 {
-			return c.enumIn(inner.Args[0])
-		}
-	default:
-		if isName(inner) {
-			return c.enumAt(c.textOf(inner))
-		}
-		if call := c.prevCall(inner); call != nil && len(call.Args) == 1 {
-			return c.enumAt(c.nameIn(call.Args[0]) + c.pathAfter(call, inner))
-		}
+	e = ast.Unparen(e)
+	if masked, ok := e.(*ast.BinaryExpr); ok && masked.Op == token.AND {
+		return c.enumIn(masked.X)
 	}
-	return snapshot.Field{}, nil
+	_, steps := splitPath(e)
+	call := c.prevCall(e)
+	switch {
+	case call == nil || len(call.Args) != 1 || c.isLink(call.Args):
+		return c.enumAt(e)
+	case len(steps) == 0:
+		return c.enumIn(call.Args[0])
+	}
+	return c.enumAt(call.Args[0], steps...)
 }
 
-func (c *compiler) enumAt(path string) (snapshot.Field, *types.Enum) {
-	f, err := c.field(path)
+func (c *compiler) enumAt(e ast.Expr, more ...ast.Expr) (snapshot.Field, *types.Enum) {
+	outer := c.scope
+	defer func() { c.scope = outer }()
+	f, err := c.peek(e, more...)
 	if err != nil {
 		return snapshot.Field{}, nil
 	}
-	return f.Inner(), f.Inner().Enum()
+	value, err := c.unwrapped(operandOf(f), e)
+	if err != nil {
+		return snapshot.Field{}, nil
+	}
+	return *value.field, value.field.Enum()
 }

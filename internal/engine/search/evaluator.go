@@ -12,22 +12,49 @@ type evaluator struct {
 	*scan.Block
 	program *Program
 
-	// Two stacks of scratch space. They are sized by the expression's depth, so evaluating never allocates.
-	bits                []kernel.Bits
-	lanes               []kernel.Lanes
+	// Two stacks of scratch space. They grow to what the expression needs.
+	bits                []*kernel.Bits
+	lanes               []*kernel.Lanes
 	usedBits, usedLanes int
 
 	derived      []derivedColumn // indexed by Component.Derived - 1
+	scratch      []columnScratch // parallel to derived
 	recalled     []recalled      // parallel to the program's kept values
 	currentCells ecs.Column      // scratch for a block's current values, to compare with the recalled ones
 	walks        []walkState     // parallel to the program's walks
 	printBuffers [2][]byte       // one for each side of a comparison
 	work         int             // bytes read since the deadline was last checked
-	// ownerRow is the row of the entity whose list any() is testing, or -1. While it is set, the block's
-	// rows are the elements of that list.
-	ownerRow int
+	overflows    int             // integers that were dropped since Prepare; see integer.go
+	frame        frame
+	frames       int // how many have been numbered
 
 	_ [kernel.LineBytes]byte // prevents false sharing between workers
+}
+
+// A frame is the rows that an expression is working on: a block of entities, or a block of a list's elements.
+type frame struct {
+	// number tells whether a computed column was filled for this frame.
+	number int
+	// rows has those that may still matter.
+	rows *kernel.Bits
+	// ownerRow is the row of the entity whose list the rows are elements of, or -1.
+	ownerRow int
+}
+
+// numberFrame makes the computed columns stale.
+func (e *evaluator) numberFrame() {
+	e.frames++
+	e.frame.number = e.frames
+}
+
+// newStack returns n values in one allocation.
+func newStack[T any](n int) []*T {
+	values := make([]T, n)
+	stack := make([]*T, n)
+	for i := range stack {
+		stack[i] = &values[i]
+	}
+	return stack
 }
 
 type derivedColumn struct {
@@ -46,13 +73,14 @@ func newEvaluators(p *Program, workers, depth int) []evaluator {
 	for i := range evaluators {
 		e := &evaluators[i]
 		e.program = p
-		e.bits = make([]kernel.Bits, 3*depth+9)
-		e.lanes = make([]kernel.Lanes, depth+6)
-		e.derived = make([]derivedColumn, p.columns)
+		e.bits = newStack[kernel.Bits](3*depth + 9)
+		e.lanes = newStack[kernel.Lanes](depth + 6)
+		e.derived = make([]derivedColumn, len(p.computed))
+		e.scratch = make([]columnScratch, len(p.computed))
 		e.walks = make([]walkState, len(p.walks))
 		e.recalled = make([]recalled, len(p.kept))
-		for _, c := range p.counts {
-			e.derived[c.column.Derived-1].Column = c.total()
+		for _, n := range p.entities {
+			e.derived[n.column.Derived-1].Column = n.cell()
 		}
 		var widestCompared uintptr
 		for i, k := range p.kept {
@@ -77,7 +105,8 @@ func (e *evaluator) enter(b *scan.Block) {
 	e.Block = b
 	e.usedBits = 0
 	e.usedLanes = 0
-	e.ownerRow = -1
+	e.frame = frame{rows: &b.Rows, ownerRow: -1}
+	e.numberFrame()
 	if len(e.derived) > 0 || b.Table == noTable {
 		b.Source = e
 	}
@@ -101,23 +130,31 @@ func (e *evaluator) end() {
 	for _, k := range e.program.kept {
 		e.derived[k.column.Derived-1] = derivedColumn{}
 	}
+	for i := range e.scratch {
+		scratch := &e.scratch[i]
+		clear(scratch.addresses)
+		scratch.addresses = scratch.addresses[:0]
+	}
 	e.Source = nil
 }
 
-// ColumnOf implements the Source of a [scan.Block], adding the derived columns to the world's. Inside
-// any(), a column of entities has the owner's value in every row.
+// ColumnOf implements the Source of a [scan.Block], adding the derived columns to the world's. In a
+// list, a column of entities has the owner's value in every row.
 func (e *evaluator) ColumnOf(c *snapshot.Component) ecs.Column {
 	var column derivedColumn
 	switch {
 	case c.Derived > 0:
+		if fill := e.program.computed[c.Derived-1].fill; fill != nil {
+			return e.computedColumnOf(c.Derived-1, fill)
+		}
 		column = e.derived[c.Derived-1]
 	case c.Resource && c.Registered: // read without a table, since the world may have none
 		return e.Snapshot.Resource(c)
-	case c.Registered && !c.Resource:
+	case c.Registered && !c.Resource && e.Table != noTable:
 		column.Column = kernel.From(e.Snapshot.Column(e.Table, c), e.Start)
 	}
-	if e.ownerRow >= 0 && !column.ofElements {
-		return ecs.Column{Base: column.At(e.ownerRow)}
+	if e.frame.ownerRow >= 0 && !column.ofElements {
+		return ecs.Column{Base: column.At(e.frame.ownerRow)}
 	}
 	return column.Column
 }
@@ -157,13 +194,19 @@ func (e *evaluator) hasTimeFor(bytes int) bool {
 }
 
 func (e *evaluator) borrowBits() *kernel.Bits {
+	if e.usedBits == len(e.bits) {
+		e.bits = append(e.bits, new(kernel.Bits))
+	}
 	e.usedBits++
-	return &e.bits[e.usedBits-1]
+	return e.bits[e.usedBits-1]
 }
 
 func (e *evaluator) borrowLanes() *kernel.Lanes {
+	if e.usedLanes == len(e.lanes) {
+		e.lanes = append(e.lanes, new(kernel.Lanes))
+	}
 	e.usedLanes++
-	return &e.lanes[e.usedLanes-1]
+	return e.lanes[e.usedLanes-1]
 }
 
 func (e *evaluator) returnBits(n int)  { e.usedBits -= n }

@@ -25,6 +25,9 @@ type keptValue struct {
 	// fill writes the cells of the current block's rows.
 	fill func(e *evaluator, cells ecs.Column)
 
+	// isStreak marks the value of held(), whose fill reads the previous tick.
+	isStreak bool
+
 	index         int                 // in the program's kept values
 	column        *snapshot.Component // the derived column of the previous values
 	shown         bool                // the previous value is listed with a match
@@ -57,7 +60,7 @@ func (k *keptValue) narrowToRowsWithValue(cells ecs.Column, rows *kernel.Bits) {
 
 // keepField keeps a value of type t, which put makes from a field in each row where the field exists.
 func keepField(f snapshot.Field, t *types.Type, put func(e *evaluator, v types.Value, cell ecs.Column)) *keptValue {
-	k := newKept(f.Component, t, !f.Direct() || f.Component.Resource)
+	k := newKept(f.Component, t, !f.Direct() || f.Component.Resource || f.Component.Derived > 0)
 	k.fill = func(e *evaluator, cells ecs.Column) {
 		column := e.Column(f.Component)
 		for row := range e.N {

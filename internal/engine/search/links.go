@@ -17,13 +17,26 @@ import (
 func (c *compiler) alive(argument ast.Expr) (condition, error) { return c.linkTest("alive", argument) }
 
 // dangling compiles the test that a link is set but leads to no live entity. A list passes if any of its
-// links does.
-func (c *compiler) dangling(argument ast.Expr) (condition, error) {
+// links does. Without an argument, it looks at every component.
+func (c *compiler) dangling(call *ast.CallExpr) (condition, error) {
+	if len(call.Args) == 0 {
+		return c.inAnyComponent(nil), nil
+	}
+	argument, err := c.argument(call)
+	if err != nil {
+		return nil, err
+	}
 	return c.linkTest("dangling", argument)
 }
 
 func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
-	value, err := c.operand(argument)
+	value, err := c.wholeOperand(argument)
+	if err == nil && name == "alive" {
+		value, err = c.unwrapped(value, argument)
+	}
+	if err == nil {
+		value, err = c.asEntity(value, argument)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -33,8 +46,8 @@ func (c *compiler) linkTest(name string, argument ast.Expr) (condition, error) {
 		if link, err := c.schema.NewLinks(f); err == nil {
 			return linkTest{link: link, dangling: name == "dangling", key: walk.NewTestKey()}, nil
 		}
-		if name == "dangling" && canHoldLinks(f.Type, map[*types.Type]bool{}) {
-			return danglingInside{c.addWalk(danglingWalk, f)}, nil
+		if name == "dangling" && canHoldLinks(f.Type) {
+			return c.linkInside(f, nil), nil
 		}
 		if missed := danglingWalk.missedIn(f.Type); name == "dangling" && len(missed) > 0 {
 			return nil, c.errorf(argument, "any links of %s are %s; name their field, or see WithOpen",
@@ -75,7 +88,7 @@ func (c linkTest) holds(e *evaluator, column ecs.Column, row int) bool {
 		switch {
 		case target == 0:
 			none++
-		case e.Snapshot.Storage.Alive(target):
+		case isAlive(e.Snapshot, target):
 			live++
 		default:
 			dead++
@@ -87,21 +100,25 @@ func (c linkTest) holds(e *evaluator, column ecs.Column, row int) bool {
 	return live > 0 && dead+none == 0
 }
 
-// canHoldLinks reports whether a walk through a type can reach an entity field, other than in an interface.
-func canHoldLinks(t *types.Type, seen map[*types.Type]bool) bool {
+// canHoldLinks reports whether a walk through a type can reach an entity field or an interface.
+func canHoldLinks(t *types.Type) bool { return reachesLinks(t, map[*types.Type]bool{}) }
+
+func reachesLinks(t *types.Type, seen map[*types.Type]bool) bool {
 	if t == nil || seen[t] {
 		return false
 	}
 	seen[t] = true
 	return slices.ContainsFunc(t.Parts, func(p types.Part) bool {
-		return p.Type.Role == types.Entity || canHoldLinks(p.Type.Elem, seen) || canHoldLinks(p.Type.Key, seen)
+		isLinkOrInterface := p.Type.Role == types.Entity || p.Type.Kind == reflect.Interface
+		return isLinkOrInterface || reachesLinks(p.Type.Elem, seen) || reachesLinks(p.Type.Key, seen)
 	})
 }
 
-// danglingInside passes the entities that have a dangling link anywhere inside a field.
-type danglingInside struct{ *fieldWalk }
+// hasLinkInside passes the entities that have a link anywhere inside a field: one to the walk's target, or else a
+// dangling one.
+type hasLinkInside struct{ *fieldWalk }
 
-func (c danglingInside) narrow(e *evaluator, rows *kernel.Bits) {
+func (c hasLinkInside) narrow(e *evaluator, rows *kernel.Bits) {
 	column := e.Column(c.field.Component)
 	probe := e.probeFor(c.fieldWalk)
 	narrowByRow(column, rows, func(row int) bool { return probe.finds(c.field.At(column, row)) })

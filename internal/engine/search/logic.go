@@ -38,6 +38,14 @@ func (c allOf) narrow(e *evaluator, rows *kernel.Bits) {
 	}
 }
 
+// simplified returns the only term, if there is just one.
+func (c allOf) simplified() condition {
+	if len(c) == 1 {
+		return c[0]
+	}
+	return c
+}
+
 type anyOf []condition
 
 func (c anyOf) narrow(e *evaluator, rows *kernel.Bits) {

@@ -1,39 +1,51 @@
 package search
 
 import (
-	"go/scanner"
+	"go/ast"
 	"go/token"
 	"regexp"
 	"strings"
-	"unicode"
 )
 
-// This file handles text that people type into a search box but Go's parser rejects.
+// This file handles text that people type into a search box, and that Go rejects or reads in another way.
 
-// onOneLine replaces line comments, line breaks and unusual spaces with plain spaces, without changing
-// any offset. Otherwise Go would end the expression at a line break before an operator.
-func onOneLine(text string) []byte {
-	line := []byte(strings.ReplaceAll(text, "\n", " "))
-	blank := func(offset, length int) { copy(line[offset:], strings.Repeat(" ", length)) }
-	var words scanner.Scanner
-	file := token.NewFileSet().AddFile("", -1, len(text))
-	words.Init(file, []byte(text), nil, scanner.ScanComments)
-	for {
-		at, kind, word := words.Scan()
-		switch offset := file.Offset(at); {
-		case kind == token.EOF:
-			return line
-		case kind == token.STRING: // restore any line breaks inside the string
-			copy(line[offset:], text[offset:offset+len(word)])
-		case kind == token.COMMENT && strings.HasPrefix(word, "//"):
-			blank(offset, len(word))
-		case kind == token.ILLEGAL && strings.TrimFunc(word, isSpaceOrBOM) == "":
-			blank(offset, len(word))
-		}
+// refuseOctal fails for a number such as 0100, which is 64 in Go and 100 to most people.
+func (s *source) refuseOctal(literal *ast.BasicLit) error {
+	digits := strings.TrimLeft(literal.Value, "0_")
+	isOctal := literal.Kind == token.INT && literal.Value[0] == '0' && strings.Trim(digits, "01234567_") == ""
+	if isOctal && len(digits) > 1 {
+		return s.errorf(literal, "%.40s would be octal in Go; write %.40s, or 0o%.40s for octal",
+			literal.Value, digits, digits)
 	}
+	return nil
 }
 
-func isSpaceOrBOM(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+// refuseFloorDivision fails for a comment that is an expression, as in "x // 2". Python divides so.
+func (c *compiler) refuseFloorDivision() error {
+	for _, comment := range c.comments {
+		rest, err := parse(strings.TrimPrefix(comment.text, "//"))
+		if err != nil {
+			continue
+		}
+		for node := range ast.Preorder(rest.tree) {
+			if c.isNumberOrField(&rest, node) {
+				return c.errorAt(comment.offset, "// starts a comment; to divide, write a / b or int(a / b)")
+			}
+		}
+	}
+	return nil
+}
+
+func (c *compiler) isNumberOrField(s *source, node ast.Node) bool {
+	switch e := node.(type) {
+	case *ast.BasicLit:
+		return e.Kind == token.INT || e.Kind == token.FLOAT
+	case *ast.Ident, *ast.SelectorExpr:
+		f, err := c.schema.Field(s.textOf(e.(ast.Expr)))
+		return err == nil && operandOf(f).kind() == numberKind
+	}
+	return false
+}
 
 // commonMistakes are tried in order on an expression that does not parse, after its quoted text is blanked.
 var commonMistakes = []struct {
@@ -41,7 +53,7 @@ var commonMistakes = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`[“”„‘’]`), `write text in straight double quotes, as in "fox"`},
-	{regexp.MustCompile(`#`), "a UID such as #42 must be the whole search; beside other conditions, name its field"},
+	{regexp.MustCompile(`#(\D|$)`), "write a UID as in #42"},
 	{regexp.MustCompile(`(?i)\bnot\s`), "write ! for not"},
 	{regexp.MustCompile(`[=!]==`), "write == or != to compare"},
 	{regexp.MustCompile(`(?i)\s(contains|like)\s`), `write it as in contains(Name.Text, "fox")`},
@@ -51,11 +63,7 @@ var commonMistakes = []struct {
 	{regexp.MustCompile(`\d,\d`), "write a number without commas, as in 1000, 1_000 or 0.5"},
 }
 
-var (
-	quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
-	// uidAlone is a UID as the panel and the inspector show it.
-	uidAlone = regexp.MustCompile(`^\s*#\s*(-?\d[\d,_]*)\s*$`)
-)
+var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
 // explainSyntaxError turns the parser's offset and message into those that the user sees.
 func explainSyntaxError(text string, offset int, message string) (int, string) {
@@ -77,8 +85,6 @@ func rewordParserMessage(message string) string {
 		return "write && for and"
 	case "or":
 		return "write || for or"
-	case "where":
-		return "only a summary takes where, with a condition after it; elsewhere write &&"
 	case "'eof'", "newline":
 		return "the expression ends too early"
 	}

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -40,60 +39,39 @@ func (c *compiler) field(path string) (snapshot.Field, error) {
 	return f, err
 }
 
-// resolve finds a field. An error points at the first part of the path that is wrong.
-func (c *compiler) resolve(e ast.Expr) (snapshot.Field, error) {
-	f, err := c.field(c.nameIn(e))
-	if err == nil {
-		return f, nil
-	}
-	prefixes, steps := splitPath(e)
-	resolves := func(prefix ast.Expr) bool {
-		_, err := c.field(c.textOf(prefix))
-		return err == nil
-	}
-	const maxNameSteps = 3 // a package, a type and its type arguments
-	component := slices.IndexFunc(prefixes[:min(len(prefixes), maxNameSteps)], resolves)
-	if component < 0 {
-		return f, c.errorf(e, "%w", err)
-	}
-	// The wrong step is the one after the longest prefix that resolves.
-	valid := sort.Search(len(prefixes)-component, func(i int) bool { return !resolves(prefixes[component+i]) })
-	return f, c.errorf(steps[component+valid-1], "%w", err)
-}
-
-// splitPath splits a.b[1] into the prefixes a and a.b, and the steps b and 1 that follow them.
-func splitPath(e ast.Expr) (prefixes, steps []ast.Expr) {
-	var prefix, step ast.Expr
-	switch e := e.(type) {
-	case *ast.SelectorExpr:
-		prefix, step = e.X, e.Sel
-	case *ast.IndexExpr:
-		prefix, step = e.X, e.Index
-	default:
-		return nil, nil
-	}
-	prefixes, steps = splitPath(prefix)
-	return append(prefixes, prefix), append(steps, step)
-}
-
-// noteField records that the expression reads a field.
+// noteField records that the expression reads a field, which is then listed with each match.
 func (c *compiler) noteField(f snapshot.Field) {
-	if f.Component.Derived > 0 {
-		return
+	c.noteUnshown(f)
+	switch {
+	case f.Component.Derived == 0:
+		c.fields = appendNew(c.fields, f)
+	case c.computed[f.Component.Derived-1].fill != nil && f.Component.Name != selfName:
+		c.showField(f)
 	}
+}
+
+// noteUnshown records that the expression looks into a list, a map or an interface.
+func (c *compiler) noteUnshown(f snapshot.Field) {
 	c.noteComponent(f.Component)
-	same := func(g snapshot.Field) bool { return g.Component == f.Component && g.Equal(&f.Path) }
-	if !slices.ContainsFunc(c.fields, same) {
-		c.fields = append(c.fields, f)
-		c.allFields = append(c.allFields, f)
+	if f.Component.Derived == 0 {
+		c.allFields = appendNew(c.allFields, f)
 	}
+}
+
+func appendNew(fields []snapshot.Field, f snapshot.Field) []snapshot.Field {
+	if slices.ContainsFunc(fields, func(g snapshot.Field) bool { return g.Component == f.Component && g.Equal(&f.Path) }) {
+		return fields
+	}
+	return append(fields, f)
 }
 
 // noteComponent records that the expression reads a component or a resource.
 func (c *compiler) noteComponent(component *snapshot.Component) {
-	if component.Resource {
+	switch {
+	case component.Derived > 0:
+	case component.Resource:
 		c.ofWorld = true
-	} else {
+	default:
 		c.perEntity = true
 	}
 }

@@ -90,6 +90,15 @@ func asFloat(n number) number {
 	if n.format().Class == kernel.Float {
 		return n
 	}
+	switch n := n.(type) {
+	case *wholeConstant:
+		return operand{constant: n.value}.float()
+	case *wholeArithmetic:
+		if n.asFloats != nil {
+			return n.asFloats
+		}
+		return roundedWhole{n}
+	}
 	return converted{n}
 }
 

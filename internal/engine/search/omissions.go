@@ -25,6 +25,7 @@ type walkKind struct {
 var (
 	nanWalk      = &walkKind{"nan does not search the numbers in", types.Hidden.MayHoldFloats}
 	danglingWalk = &walkKind{"dangling does not search the links in", types.Hidden.MayHoldLinks}
+	linksWalk    = &walkKind{"links does not search the links in", types.Hidden.MayHoldLinks}
 	changedWalk  = &walkKind{"changed does not compare the parts of", func(types.Hidden) bool { return true }}
 )
 
@@ -38,6 +39,8 @@ type fieldWalk struct {
 	kind  *walkKind
 	field snapshot.Field
 	index int // in the program's walks, and in each evaluator's
+	// target is the entity that links() looks for.
+	target *namedEntity
 	// omitted caches what the call passes over, in the field's type and in those found in its interfaces.
 	omitted map[*types.Type]omit.List
 }
@@ -78,10 +81,41 @@ func (w *fieldWalk) omissionsIn(t *types.Type) omit.List {
 // behind which those lie.
 func (p *Program) restartWalks() {
 	for i := range p.evaluators {
+		p.evaluators[i].overflows = 0
 		for j := range p.walks {
 			state := &p.evaluators[i].walks[j]
 			state.probe.restart()
 			state.hasher.Restart()
+		}
+	}
+}
+
+var overflowed = omit.Omission{Kind: omit.Overflow, Text: "some whole numbers that were computed do not fit 64 bits, " +
+	"and count as missing; to compute in floats, divide by 1"}
+
+// addOmissionsOfPass adds what the program has passed over because of the values that it met.
+func (p *Program) addOmissionsOfPass(list *omit.List) {
+	if p.lacksTicks() {
+		list.Add(p.fewTicks)
+	}
+	for _, n := range p.entities {
+		if n.asValue && !n.ref.HasHandle && n.handle[0] == nobody {
+			list.Add(n.unknown)
+		}
+	}
+	for _, w := range p.typeWatches {
+		if len(w.held.found) > 0 {
+			list.Add(w.unknown)
+		}
+	}
+	for _, link := range p.resourceLinks {
+		if link.found {
+			list.Add(link.note)
+		}
+	}
+	for i := range p.evaluators {
+		if p.evaluators[i].overflows > 0 {
+			list.Add(overflowed)
 		}
 	}
 }
@@ -108,6 +142,7 @@ func (p *Program) Omissions() omit.List {
 			list.Add(omit.Omission{Kind: omit.MisspeltName, Text: doubt})
 		}
 	}
+	p.addOmissionsOfPass(&list)
 	known := len(list)
 	for _, w := range p.walks {
 		add := func(held *types.Type) { list.Add(w.omissionsIn(held)...) }

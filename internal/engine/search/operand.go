@@ -22,6 +22,7 @@ type operand struct {
 	hashedType *types.Type // the type of the value behind textHash
 	time       *instant
 	duration   bool // marks a duration that is not a field
+	unit       Unit // is UnixSeconds for a time that has become a number
 }
 
 // kind says what an operand can be compared with. Its text is used as a noun in error messages.
@@ -80,9 +81,46 @@ func (o operand) describe() string {
 	return "a " + o.named.Type.String()
 }
 
+// measured gives an operand the number that it is sorted and summarized by, if it has one. That is the length of a
+// vector, and the seconds of a time.
+func (o operand) measured() operand {
+	switch {
+	case o.number != nil:
+	case o.time != nil:
+		o.number = &unixSeconds{*o.time}
+		o.unit = UnixSeconds
+	case o.vector != nil:
+		return operand{number: o.vector.length()}
+	case o.storedVector() != nil:
+		o.number = lengthOf(*o.field)
+	}
+	return o
+}
+
+// operand compiles a value. An interface stands for what it holds.
 func (c *compiler) operand(e ast.Expr) (operand, error) {
+	value, err := c.wholeOperand(e)
+	if err != nil {
+		return value, err
+	}
+	return c.unwrapped(value, e)
+}
+
+// wholeOperand is like operand, but leaves an interface as it is.
+func (c *compiler) wholeOperand(e ast.Expr) (operand, error) {
+	if c.isCondition(e) {
+		return c.conditionValue(e)
+	}
+	return c.valueOf(e)
+}
+
+// valueOf compiles an expression that is not a condition.
+func (c *compiler) valueOf(e ast.Expr) (operand, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
+		if err := c.refuseOctal(e); err != nil {
+			return operand{}, err
+		}
 		value := constant.MakeFromLiteral(e.Value, e.Kind, 0)
 		switch e.Kind {
 		case token.IMAG:
@@ -94,40 +132,46 @@ func (c *compiler) operand(e ast.Expr) (operand, error) {
 	case *ast.UnaryExpr:
 		return c.signed(e)
 	case *ast.BinaryExpr:
+		if e.Op == whereOperator {
+			return c.where(e)
+		}
 		return c.arithmetic(e)
 	case *ast.CallExpr:
 		return c.call(e)
 	}
 	e = ast.Unparen(e)
-	if call := c.prevCall(e); call != nil {
-		return c.prev(call, e)
+	if call := c.prevCall(e); call != nil && !c.isLink(call.Args) {
+		_, steps := splitPath(e)
+		return c.prev(call, steps)
 	}
-	switch name := c.textOf(e); {
-	case name == "true" || name == "false":
+	name := c.textOf(e)
+	switch name {
+	case "true", "false":
 		return operand{constant: constant.MakeBool(name == "true")}, nil
-	case name == "nil":
+	case "nil":
 		return operand{}, nil
-	case isName(e):
-		value, err := c.fieldOperand(e)
-		if err == nil {
-			return value, nil
-		}
-		// These names have a built-in meaning only if the world has no such field.
-		if unit, isUnit := durationUnits[name]; isUnit {
-			return operand{constant: constant.MakeInt64(int64(unit)), duration: true}, nil
-		}
-		if name == "none" || name == "null" {
-			return operand{}, nil
-		}
-		return value, err
 	}
-	return operand{}, c.errorf(e, "a search cannot use %.40q", c.textOf(e))
+	value, err := c.pathOperand(e)
+	if err == nil {
+		return value, nil
+	}
+	// These names have a built-in meaning only if the world has no such field.
+	if unit, isUnit := durationUnits[name]; isUnit {
+		return operand{constant: constant.MakeInt64(int64(unit)), duration: true}, nil
+	}
+	if isNilName(name) {
+		return operand{}, nil
+	}
+	return value, err
 }
 
-func (c *compiler) fieldOperand(e ast.Expr) (operand, error) {
-	f, err := c.resolve(e)
+func isNilName(name string) bool { return name == "nil" || name == "none" || name == "null" }
+
+// quotedField compiles field("…").
+func (c *compiler) quotedField(e ast.Expr) (operand, error) {
+	f, err := c.field(c.nameIn(e))
 	if err != nil {
-		return operand{}, err
+		return operand{}, c.errorf(e, "%w", err)
 	}
 	c.noteField(f)
 	return operandOf(f), nil
@@ -151,11 +195,13 @@ func (c *compiler) call(e *ast.CallExpr) (operand, error) {
 	var compile func(argument ast.Expr) (operand, error)
 	switch c.textOf(e.Fun) {
 	case "prev":
-		return c.prev(e, e)
-	case "count":
-		return c.count(e)
+		return c.prev(e, nil)
+	case "count", "sum", "mean", "min", "max":
+		return c.aggregate(e)
 	case "field":
-		compile = c.fieldOperand
+		compile = c.quotedField
+	case "int":
+		compile = c.int
 	case "abs":
 		compile = c.abs
 	case "len":
@@ -177,6 +223,10 @@ func (c *compiler) abs(argument ast.Expr) (operand, error) {
 	}
 	if value.kind() != numberKind {
 		return operand{}, c.errorf(argument, "abs needs a number, and %s is %s", c.textOf(argument), value.describe())
+	}
+	if value.isWhole() {
+		size := newWholeArithmetic(newWholeConstant(zero), absOperator, value.whole())
+		return operand{number: size, duration: value.isDuration()}, nil
 	}
 	return operand{number: absolute(value.float()), duration: value.isDuration()}, nil
 }

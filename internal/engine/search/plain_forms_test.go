@@ -76,9 +76,12 @@ func difference(_ *record, a, b float64) (float64, bool) { return a - b, true }
 func randomDerivedNumber(r *rand.Rand, depth int) plainNumber {
 	inner := randomNumber(r, depth-1)
 	return pick(r, []plainNumber{
-		{"(-" + inner.text + ")", 64, func(e *record) (exact, bool) {
+		{"(-" + inner.text + ")", floatBitsOf(inner), func(e *record) (exact, bool) {
 			x, has := inner.of(e)
-			return exactFloat(-rounded(x)), has
+			if x == nil || inner.floatBits == 0 && x.Sign() == 0 {
+				return x, has
+			}
+			return wide().Neg(x), has
 		}},
 		plainVectorLength("Position - Bag.Path[0]", valueAt("Position"), valueAt("Bag.Path[0]"), difference),
 		plainVectorLength("-Position + Bag.Path[1] * Wide.F64", valueAt("Position"), valueAt("Bag.Path[1]"), func(e *record, a, b float64) (float64, bool) {
@@ -122,7 +125,7 @@ func randomValueTest(r *rand.Rand) plainCondition {
 func randomListTest(r *rand.Rand) plainCondition {
 	ofLinks := func(text string, holds func(l *Life, alive, dangling func(arche.Entity) bool) bool) plainCondition {
 		return plainCondition{text, func(e *record) bool {
-			alive := func(link arche.Entity) bool { return !link.IsZero() && e.world.arche.Alive(link) }
+			alive := func(link arche.Entity) bool { return e.world.find(link) != nil }
 			return e.life() != nil && holds(e.life(), alive, func(link arche.Entity) bool { return !link.IsZero() && !alive(link) })
 		}}
 	}
@@ -160,8 +163,8 @@ func randomListTest(r *rand.Rand) plainCondition {
 }
 
 var (
-	counts        = regexp.MustCompile(`count\([^)]*\)`)
-	aboutEntities = regexp.MustCompile(`Health|Position|Bag|Wide|Identity|Team|Tail|Life|Dying|Furious|active|pooled`)
+	counts        = regexp.MustCompile(`count\([^,)]*\)|(sum|mean|min|max)\((Wide|Health|Team)[^)]*\)|entity \d+\.\d+\.\w+`)
+	aboutEntities = regexp.MustCompile(`Depot|ChildOf|self|links|dangling|Health|Position|Bag|Wide|Identity|Team|Tail|Life|Dying|Furious|active|pooled`)
 )
 
 // isOfWorld reports whether an expression of the present tick reads nothing of an entity.
@@ -170,14 +173,11 @@ func isOfWorld(text string) bool {
 }
 
 func plainPrev(n plainNumber) plainNumber {
-	return plainNumber{"prev(" + n.text + ")", n.floatBits, func(e *record) (exact, bool) { return n.of(e.before) }}
+	return plainNumber{"prev(" + n.text + ")", n.floatBits, func(e *record) (exact, bool) { return stored(n).of(e.before) }}
 }
 
 func randomLookBack(r *rand.Rand) plainCondition {
 	n, c := randomNumber(r, 1), randomCondition(r, r.IntN(2))
-	for strings.Contains(c.text, "alive") || strings.Contains(c.text, "dangling") { // the plain ones ask today's world
-		c = randomCondition(r, 1)
-	}
 	hadOne := func(e *record) bool { return !e.isNew || isOfWorld(c.text) }
 	has := func(e *record) bool { return e.at("Life").IsValid() }
 	bothLives := func(text string, holds func(now, was *Life) bool) plainCondition {

@@ -125,16 +125,71 @@ func randomNumber(r *rand.Rand, depth int) plainNumber {
 			}
 			return nil, false
 		}}
-	case choice == 4 && depth > 0:
-		a, op, b := randomNumber(r, depth-1), pick(r, []string{"+", "-", "*", "/"}), randomNumber(r, depth-1)
-		return plainNumber{"(" + a.text + " " + op + " abs(" + b.text + "))", 64, func(e *record) (exact, bool) {
-			exactA, hasA := a.of(e)
-			exactB, hasB := b.of(e)
-			x, y := rounded(exactA), math.Abs(rounded(exactB))
-			return exactFloat(map[string]float64{"+": x + y, "-": x - y, "*": x * y, "/": x / y}[op]), hasA && hasB
-		}}
+	case choice <= 6 && depth > 0:
+		return plainArithmetic(randomNumber(r, depth-1), pick(r, []string{"+", "-", "*", "/", "%"}), plainAbs(randomNumber(r, depth-1)))
+	case choice <= 9:
+		return randomPathNumber(r, depth)
 	}
 	return plainField(pick(r, sortedPaths))
+}
+
+// wide has room for the exact result of any arithmetic on integers that the tests nest.
+func wide() exact { return new(big.Float).SetPrec(1024) }
+
+func plainAbs(n plainNumber) plainNumber {
+	return plainNumber{"abs(" + n.text + ")", floatBitsOf(n), func(e *record) (exact, bool) {
+		x, has := n.of(e)
+		if x == nil {
+			return nil, has
+		}
+		return wide().Abs(x), has
+	}}
+}
+
+// floatBitsOf returns the floatBits of a result that is computed from some numbers.
+func floatBitsOf(numbers ...plainNumber) int {
+	if slices.ContainsFunc(numbers, func(n plainNumber) bool { return n.floatBits != 0 }) {
+		return 64
+	}
+	return 0
+}
+
+func plainArithmetic(a plainNumber, op string, b plainNumber) plainNumber {
+	text := "(" + a.text + " " + op + " " + b.text + ")"
+	if floatBitsOf(a, b) == 0 && op != "/" {
+		return plainNumber{text, 0, func(e *record) (exact, bool) {
+			exactA, hasA := a.of(e)
+			exactB, hasB := b.of(e)
+			if !hasA || !hasB || op == "%" && exactB.Sign() == 0 {
+				return nil, false
+			}
+			x, _ := exactA.Int(nil)
+			y, _ := exactB.Int(nil)
+			return wide().SetInt(map[string]func(x, y *big.Int) *big.Int{"+": x.Add, "-": x.Sub, "*": x.Mul, "%": x.Rem}[op](x, y)), true
+		}}
+	}
+	return plainNumber{text, 64, func(e *record) (exact, bool) {
+		exactA, hasA := a.of(e)
+		exactB, hasB := b.of(e)
+		x, y := rounded(exactA), rounded(exactB)
+		return exactFloat(map[string]float64{"+": x + y, "-": x - y, "*": x * y, "/": x / y, "%": math.Mod(x, y)}[op]), hasA && hasB
+	}}
+}
+
+// stored is a number as it can be sorted, kept or added up. An integer that was computed must fit an int64.
+func stored(n plainNumber) plainNumber {
+	isComputed := strings.HasPrefix(n.text, "(") || strings.HasPrefix(n.text, "abs")
+	if n.floatBits != 0 || !isComputed {
+		return n
+	}
+	return plainNumber{n.text, 0, func(e *record) (exact, bool) {
+		x, has := n.of(e)
+		if !has {
+			return nil, false
+		}
+		_, accuracy := x.Int64()
+		return x, accuracy == big.Exact
+	}}
 }
 
 var constants = []string{"0", "1", "-1", "3", "0.1", "2.5", "-2.5", "127", "128", "-129", "255", "16777217", "2147483647",
@@ -214,7 +269,9 @@ func randomCondition(r *rand.Rand, depth int) plainCondition {
 			{"(" + a.text + " || " + b.text + ")", func(e *record) bool { return a.holds(e) || b.holds(e) }},
 		})
 	}
-	switch r.IntN(8) {
+	switch r.IntN(10) {
+	case 8, 9:
+		return randomPathTest(r)
 	case 0, 1, 2, 3:
 		return randomComparison(r)
 	case 4:

@@ -1,8 +1,10 @@
 package search
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -16,25 +18,34 @@ const maxKeptBytes = 256
 
 // prevCall returns the call in prev(x) or prev(x).Field, or nil.
 func (c *compiler) prevCall(e ast.Expr) *ast.CallExpr {
-	if prefixes, _ := splitPath(e); len(prefixes) > 0 {
-		e = prefixes[0]
-	}
-	if call, ok := e.(*ast.CallExpr); ok && c.textOf(call.Fun) == "prev" {
+	start, _ := splitPath(e)
+	if call, ok := start.(*ast.CallExpr); ok && c.textOf(call.Fun) == "prev" {
 		return call
 	}
 	return nil
 }
 
-// prev compiles e, which is a call of prev() that may be followed by a path.
-func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
+// looksBackIn reports whether an expression calls a function that reads the previous tick.
+func (c *compiler) looksBackIn(e ast.Expr) bool {
+	for node := range ast.Preorder(e) {
+		call, ok := node.(*ast.CallExpr)
+		if ok && slices.Contains([]string{"prev", "changed", "added", "removed", "held"}, c.textOf(call.Fun)) {
+			return true
+		}
+	}
+	return false
+}
+
+// prev compiles a call of prev(), which may be followed by the steps of a path.
+func (c *compiler) prev(call *ast.CallExpr, steps []ast.Expr) (operand, error) {
 	argument, err := c.argument(call)
 	if err != nil {
 		return operand{}, err
 	}
-	if masked := c.maskedFlags(argument); masked != nil && e == call {
+	if masked := c.maskedFlags(argument); masked != nil && len(steps) == 0 {
 		return c.prevMasked(masked)
 	}
-	k, err := c.keep(call, argument, c.pathAfter(call, e), keepValue)
+	k, err := c.keep(call, argument, steps, c.keepForPrev)
 	if err != nil {
 		return operand{}, err
 	}
@@ -45,6 +56,18 @@ func (c *compiler) prev(call *ast.CallExpr, e ast.Expr) (operand, error) {
 	k.shown = true
 	value.duration = k.duration
 	return value, nil
+}
+
+// keepForPrev is keepValue for the value that a field stands for: a relation's target, or what an interface holds.
+func (c *compiler) keepForPrev(f snapshot.Field, at ast.Expr) (*keptValue, error) {
+	if c.isRelation(f) {
+		f = c.targetOf(f)
+	}
+	value, err := c.unwrapped(operandOf(f), at)
+	if err != nil {
+		return nil, err
+	}
+	return keepValue(*value.named), nil
 }
 
 // maskedFlags returns e if it is x&mask for an enum x with a String method, and otherwise nil. Such a mask can
@@ -62,7 +85,7 @@ func (c *compiler) maskedFlags(e ast.Expr) *ast.BinaryExpr {
 
 // prevMasked compiles prev(x&mask) as prev(x)&mask.
 func (c *compiler) prevMasked(masked *ast.BinaryExpr) (operand, error) {
-	k, err := c.keep(masked, masked.X, "", keepValue)
+	k, err := c.keep(masked, masked.X, nil, c.keepForPrev)
 	if err != nil {
 		return operand{}, err
 	}
@@ -90,7 +113,12 @@ func (c *compiler) changed(argument ast.Expr) (condition, error) {
 	if masked := c.maskedFlags(argument); masked != nil {
 		return c.changedMasked(masked)
 	}
-	k, err := c.keep(argument, argument, "", c.keepForChanged)
+	k, err := c.keep(argument, argument, nil, func(f snapshot.Field, _ ast.Expr) (*keptValue, error) {
+		if _, isLinked := c.linkedRelations[f.Component]; isLinked && f.Text == "" {
+			f = c.targetOf(f)
+		}
+		return c.keepForChanged(f), nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -143,30 +171,40 @@ func (c *compiler) compileKept(at ast.Expr, name string, compile func() (*keptVa
 			"only one tick is kept, so prev, changed, added and removed cannot be inside each other")
 	}
 	c.scalar = true
-	outerPerEntity := c.perEntity
-	outerElement := c.element
+	outer := c.scope
 	c.perEntity = false // to find out whether the argument sets it
 	c.element = nil
+	c.guards = nil
 	c.inPrev = true
 	k, err := compile()
 	c.inPrev = false
-	c.element = outerElement
-	if err != nil {
+	isShared := !c.perEntity
+	hasWhere := len(c.guards) > 0
+	c.perEntity = c.perEntity || outer.perEntity
+	c.element = outer.element
+	c.guards = outer.guards
+	switch {
+	case isUnseen(err):
+		// Hold the value's place, so that the others keep theirs once it is seen.
+		_, keepErr := c.addKept(at, &keptValue{}, name)
+		return nil, cmp.Or(keepErr, err)
+	case err != nil:
 		return nil, err
+	case hasWhere:
+		return nil, c.errorf(at, "write where outside, as in prev(x) where prev(c)")
 	}
-	k.Shared = !c.perEntity
-	c.perEntity = c.perEntity || outerPerEntity
+	k.Shared = isShared
 	return c.addKept(at, k, name)
 }
 
 // A fieldKeeper decides how a field is kept. It returns nil if the field cannot be kept.
-type fieldKeeper func(snapshot.Field) *keptValue
+type fieldKeeper func(f snapshot.Field, at ast.Expr) (*keptValue, error)
 
-// keep adds the expression e, followed by an optional path, to the kept values. It also adds a guard, so
+// keep adds the expression e, followed by some steps, to the kept values. It also adds a guard, so
 // that the current condition is false for an entity that has no previous value.
-func (c *compiler) keep(at, e ast.Expr, path string, keeper fieldKeeper) (*keptValue, error) {
-	name := "prev(" + c.textOf(e) + path + ")"
-	k, err := c.compileKept(at, name, func() (*keptValue, error) { return c.keptOf(e, path, keeper) })
+func (c *compiler) keep(at, e ast.Expr, steps []ast.Expr, keeper fieldKeeper) (*keptValue, error) {
+	name := "prev(" + c.textOf(e) + c.textOfSteps(at, steps) + ")"
+	k, err := c.compileKept(at, name, func() (*keptValue, error) { return c.keptOf(e, steps, keeper) })
 	if err != nil {
 		return nil, err
 	}
@@ -174,26 +212,24 @@ func (c *compiler) keep(at, e ast.Expr, path string, keeper fieldKeeper) (*keptV
 	return k, nil
 }
 
-// keptOf compiles the expression e, followed by an optional path, as a kept value.
-func (c *compiler) keptOf(e ast.Expr, path string, keeper fieldKeeper) (*keptValue, error) {
-	if path == "" && c.isCondition(e) {
+// keptOf compiles the expression e, followed by some steps, as a kept value.
+func (c *compiler) keptOf(e ast.Expr, steps []ast.Expr, keeper fieldKeeper) (*keptValue, error) {
+	var value operand
+	var err error
+	switch {
+	case len(steps) > 0:
+		value, err = c.pathOperand(e, steps...)
+	case c.isCondition(e):
 		test, err := c.condition(e)
 		return keepCondition(test), err
+	default:
+		value, err = c.valueOf(e)
 	}
-	value, err := c.operandWithPath(e, path)
 	switch {
 	case err != nil:
 		return nil, err
 	case value.field != nil:
-		f := *value.named
-		if err := f.Readable(); err != nil {
-			return nil, c.errorf(e, "%w", err)
-		}
-		if k := keeper(f); k != nil {
-			return k, nil
-		}
-		return nil, c.errorf(e, "prev cannot keep all of %s, which is %s; "+
-			"name a number, a vector or text in it, or write prev(len(…)) or changed(…)", f, value.describe())
+		return c.keptField(e, value, keeper)
 	case value.number != nil:
 		k := keepNumber(value.number)
 		k.duration = value.duration
@@ -208,17 +244,21 @@ func (c *compiler) keptOf(e ast.Expr, path string, keeper fieldKeeper) (*keptVal
 		c.textOf(e), value.describe())
 }
 
-// operandWithPath compiles e or, if the path is not empty, the field at that path inside e.
-func (c *compiler) operandWithPath(e ast.Expr, path string) (operand, error) {
-	if path == "" {
-		return c.operand(e)
+func (c *compiler) keptField(e ast.Expr, value operand, keeper fieldKeeper) (*keptValue, error) {
+	f := *value.named
+	if err := f.Readable(); err != nil {
+		return nil, c.errorf(e, "%w", err)
 	}
-	f, err := c.schema.Field(c.nameIn(e) + path)
+	k, err := keeper(f, e)
 	if err != nil {
-		return operand{}, c.errorf(e, "%w", err)
+		return nil, err
 	}
-	c.noteField(f)
-	return operandOf(f), nil
+	if k == nil {
+		return nil, c.errorf(e, "prev cannot keep all of %s, which is %s; "+
+			"name a number, a vector or text in it, or write prev(len(…)) or changed(…)", f, value.describe())
+	}
+	k.duration = value.duration
+	return k, nil
 }
 
 // isCondition reports whether an expression can only be a condition, and not a value.
@@ -237,6 +277,11 @@ func (c *compiler) isCondition(e ast.Expr) bool {
 
 // addKept adds k to the kept values and returns it. If an equal value is kept already, it returns that one.
 func (c *compiler) addKept(at ast.Expr, k *keptValue, name string) (*keptValue, error) {
+	if k.typ == nil {
+		k.typ = types.Bool
+	} else {
+		k.Type = k.typ.Text
+	}
 	for _, old := range c.kept {
 		sameCells := old.column.Type == k.typ && old.CellSpec == k.CellSpec && old.hashedType == k.hashedType
 		if old.column.Name == name && sameCells {
@@ -253,6 +298,7 @@ func (c *compiler) addKept(at ast.Expr, k *keptValue, name string) (*keptValue, 
 	}
 	k.index = len(c.kept)
 	k.column = c.derive(name, k.typ)
+	c.computed[k.column.Derived-1].perEntity = !k.Shared
 	c.kept = append(c.kept, k)
 	c.specs = append(c.specs, k.CellSpec)
 	return k, nil
@@ -263,8 +309,8 @@ type hadPrevious struct{ *keptValue }
 
 func (c hadPrevious) narrow(e *evaluator, rows *kernel.Bits) {
 	had := &e.recalled[c.index].had
-	if e.ownerRow >= 0 { // inside any(), all rows belong to one entity
-		always(had.Has(e.ownerRow)).narrow(e, rows)
+	if row := e.frame.ownerRow; row >= 0 { // in a list, all rows belong to one entity
+		always(had.Has(row)).narrow(e, rows)
 		return
 	}
 	rows.And(had)

@@ -10,10 +10,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
-// A probe looks anywhere inside a value, at any depth, for a dangling link or for a NaN or an infinity. It
-// is the [walk.Rule] of dangling() and nan(). It does not look for a NaN in the key of a map.
+// A probe looks anywhere inside a value, at any depth, for a link or for a NaN or an infinity. It
+// is the [walk.Rule] of dangling(), links() and nan(). It does not look for a NaN in the key of a map.
 type probe struct {
 	forLinks bool
+	target   *namedEntity // of the links that it looks for, or nil for dangling ones
 	key      walk.Key
 	block    *scan.Block
 	// held has the types that interfaces were seen to hold. lastHeld is one of them, or nil.
@@ -31,7 +32,8 @@ func (p *probe) restart() {
 // probeFor returns the evaluator's probe for a call of nan or dangling.
 func (e *evaluator) probeFor(w *fieldWalk) *probe {
 	p := &e.walks[w.index].probe
-	p.forLinks = w.kind == danglingWalk
+	p.forLinks = w.kind != nanWalk
+	p.target = w.target
 	p.block = e.Block
 	return p
 }
@@ -49,6 +51,8 @@ func (p *probe) finds(v types.Value) bool {
 		p.block.Walker.Read(kernel.WordBytes)
 		var found bool
 		switch t, value := part.Type, v.Part(part); {
+		case t.Role == types.Entity && p.target != nil:
+			found = value.Handle() == p.target.handle[0]
 		case t.Role == types.Entity:
 			found = value.Handle() != 0 && !p.block.Snapshot.Storage.Alive(value.Handle())
 		case p.forLinks && !mayLeadToLink(t):

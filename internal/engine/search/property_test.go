@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -29,6 +30,7 @@ func checkSearches(t *testing.T, r *rand.Rand, world *testWorld, searches int) {
 	slices.SortFunc(world.records, func(a, b record) int {
 		return cmp.Or(cmp.Compare(a.uid, b.uid), cmp.Compare(a.entity.ID(), b.entity.ID()))
 	})
+	world.copyValues()
 	for range searches {
 		condition, limit := randomCondition(r, max(0, r.IntN(6)-2)), pick(r, []int{0, 1, 10, 200, math.MaxInt})
 		var want []uint32
@@ -106,6 +108,94 @@ func TestLookingBackMatchesThePlainEvaluator(t *testing.T) {
 	}
 }
 
+func TestHeldMatchesAPlainCountOfTicks(t *testing.T) {
+	for seed := range rounds(5) {
+		r := rand.New(rand.NewPCG(uint64(seed), 11))
+		world := randomWorld(r, 150)
+		w := look(t, world.arche, 1+seed%3, kernel.Best())
+		type search struct {
+			plainCondition
+			looksBack bool
+			ticks     int
+			program   *Program
+			memory    previous.Memory
+			streaks   []int // by record
+		}
+		searches := make([]search, 40)
+		for i := range searches {
+			s := &searches[i]
+			s.looksBack, s.ticks, s.streaks = i%2 == 0, 1+r.IntN(4), make([]int, len(world.records))
+			inner := randomCondition(r, 0)
+			if s.looksBack {
+				inner = randomLookBack(r)
+			}
+			s.plainCondition = plainCondition{"!(" + inner.text + ") && (has(Dying) || has(Team))", func(e *record) bool {
+				return !inner.holds(e) && (e.at("Dying").IsValid() || e.at("Team").IsValid())
+			}}
+			s.program = must(Compile(w.Schema, fmt.Sprintf("held(%s, %d)", s.text, s.ticks), w.driver.Workers()))
+		}
+		total := 0
+		for tick := range 6 {
+			w.Snapshot = must(w.source.Take())
+			for i := range searches {
+				s := &searches[i]
+				var want []uint32
+				for j := range world.records {
+					e := &world.records[j]
+					isNew := tick == 0 || e.isNew
+					if isNew {
+						s.streaks[j] = 0
+					}
+					if s.streaks[j]++; isNew && s.looksBack || !s.holds(e) {
+						s.streaks[j] = 0
+					}
+					if tick > 0 && s.streaks[j] >= s.ticks {
+						want = append(want, e.entity.ID())
+					}
+				}
+				require.NoError(t, s.program.Prepare(&w.Snapshot, w.driver, &s.memory, previous.NextTick))
+				_, hits, err := w.find(s.program, math.MaxInt)
+				require.NoError(t, err)
+				require.Equal(t, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(w.indices(hits))), "%s for %d ticks", s.text, s.ticks)
+				total += len(want)
+			}
+			world.step(r)
+		}
+		require.Greater(t, total, 1000)
+	}
+}
+
+func TestASumOfFloatsIsExactInAnyOrderAndWithAnyWorkers(t *testing.T) {
+	r := rand.New(rand.NewPCG(12, 12))
+	values := make([]float32, 60_001)
+	exactSum := wide()
+	for i := range values {
+		values[i] = float32(r.NormFloat64() * math.Exp(20*r.Float64()))
+		exactSum.Add(exactSum, big.NewFloat(float64(values[i])/3))
+	}
+	for _, workers := range []int{1, 2, 7} {
+		r.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
+		world := spawn(len(values), func(i int, h *Health) { h.Current = values[i] })
+		for _, kernels := range []kernel.Set{{}, kernel.Best()} {
+			got, err := look(t, world, workers, kernels).summarize("", "sum(Health.Current / 3)")
+			require.NoError(t, err)
+			assert.Equal(t, rounded(exactSum), got.Max)
+		}
+	}
+}
+
+func TestNoTotalDropsANaNOrAnInfinity(t *testing.T) {
+	for _, row := range []int{0, 7, 300, 4095, 4099} {
+		for _, odd := range []float64{math.NaN(), math.Inf(1)} {
+			w := look(t, spawn(4100, func(i int, h *Health) { h.Current = []float32{1, float32(odd)}[kernel.OneIf(i == row)] }), 2, kernel.Best())
+			for _, total := range []string{"sum", "mean", "max", "min"} {
+				matched, _ := find(t, w, "nan("+total+"(Health.Current))", 0)
+				assert.Equal(t, total != "min" || math.IsNaN(odd), matched == 1, "%s with %v in row %d", total, odd, row)
+			}
+		}
+	}
+}
+
 func TestSortingMatchesAPlainSort(t *testing.T) {
 	r := rand.New(rand.NewPCG(8, 8))
 	world := randomWorld(r, kernel.BlockRows+100)
@@ -131,7 +221,7 @@ func TestSortingMatchesAPlainSort(t *testing.T) {
 	for range rounds(15) {
 		n, values := randomNumber(r, 1), map[*record]exact{}
 		for i := range world.records {
-			if x, has := n.of(&world.records[i]); has {
+			if x, has := stored(n).of(&world.records[i]); has {
 				values[&world.records[i]] = x
 			}
 		}
@@ -185,8 +275,8 @@ func TestSummaryMatchesThePlainEvaluator(t *testing.T) {
 				}
 			}
 			if isOfWorld(value.text) {
-				x, _ := value.of(&world.records[0])
-				values = []float64{rounded(x)}
+				x, has := value.of(&world.records[0])
+				values = []float64{rounded(x)}[:kernel.OneIf(has)]
 			}
 			checkSummary(t, values, got, value.text)
 		}

@@ -17,8 +17,14 @@
 // A comparison of a field with a constant compiles to a [snapshot.Condition], as a declared state does.
 // Other numbers are loaded into [kernel.Lanes], a stretch of rows at a time, and compared there.
 //
-// The results of prev() and count(), and the list element inside any(), are derived columns. Each is
-// compiled as a component of its own, so everything that works on a field also works on these.
+// Whatever is not a field of the entity is a derived column, and is compiled as a component of its own. So
+// everything that works on a field also works on these:
+//
+//	a previous value         previous.go, streak.go
+//	a total                  total.go, list_total.go
+//	an element of a list     list.go
+//	a named entity           entity.go
+//	the end of a path that goes through a link, a key, a computed index or an interface; path.go
 package search
 
 import (
@@ -66,7 +72,7 @@ func Export(err error, public func(*Error) error) error {
 type Program struct {
 	// Fields lists the fields that the expression reads, each once, in the order written.
 	Fields []snapshot.Field
-	// AllFields also has the fields that it reads of other entities, in count().
+	// AllFields also has the fields that it reads of other entities, and the lists and maps that it looks into.
 	AllFields []snapshot.Field
 	// Unread is the part of [Program.Omissions] that follows from the fields' types alone.
 	Unread omit.List
@@ -76,9 +82,11 @@ type Program struct {
 	// NeedsUID is true if the snapshot must have its Basics filled in.
 	NeedsUID bool
 
-	root          condition   // for a value, the test of which entities can have it
-	value         operand     // set for a value only
-	text          text        // set for a value that IsText
+	root          condition // for a value, the test of which entities can have it
+	value         operand   // set for a value only
+	text          text      // set for a value that IsText
+	floats        number    // the value as a float, unless it IsText
+	exhibits      []exhibit
 	evaluators    []evaluator // by worker
 	rowsPerWorker int         // how many rows make it worth waking a worker
 	summarizer    *summarizer // created by a value's first summary
@@ -89,33 +97,59 @@ type Program struct {
 	awaited
 }
 
+// Use says what an expression is compiled as.
+type Use uint8
+
+// The uses of an expression.
+const (
+	// AsCondition is for [Compile], and AsValue for [CompileValue].
+	AsCondition Use = iota
+	AsValue
+	// AsColumn is like AsValue, but also takes a field of any type. Such a program is only for [Program.Show].
+	AsColumn
+)
+
+// Compile compiles an expression for a pool with the given number of workers.
+func (u Use) Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
+	return newRecipe(schema, text, u, workers).compile()
+}
+
 // recipe is what a program is compiled from.
 type recipe struct {
 	schema     *snapshot.Schema
 	expression string
-	isValue    bool
+	use        Use
 	workers    int
 	vocabulary *Vocabulary
+	interfaces map[interfaceKey]*heldTypes
 	// stoppedWatching is set once a watch has met more values than the vocabulary takes.
 	stoppedWatching bool
 }
 
-func (r recipe) compile() (*Program, error) {
-	if r.isValue {
-		return r.compileValue()
+func newRecipe(schema *snapshot.Schema, text string, use Use, workers int) recipe {
+	return recipe{
+		schema:     schema,
+		expression: text,
+		use:        use,
+		workers:    workers,
+		vocabulary: new(Vocabulary),
+		interfaces: map[interfaceKey]*heldTypes{},
 	}
-	return r.compileCondition()
+}
+
+func (r recipe) compile() (*Program, error) {
+	if r.use == AsCondition {
+		return r.compileCondition()
+	}
+	return r.compileValue()
 }
 
 // Compile compiles a condition for a pool with the given number of workers. Its error is or wraps an [*Error].
 func Compile(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	return recipe{schema: schema, expression: text, workers: workers, vocabulary: new(Vocabulary)}.compile()
+	return AsCondition.Compile(schema, text, workers)
 }
 
 func (r recipe) compileCondition() (*Program, error) {
-	if match := uidAlone.FindStringSubmatch(r.expression); match != nil && len(r.expression) <= maxBytes {
-		return compileUID(match[1], r.workers)
-	}
 	c, err := newCompiler(r)
 	if err != nil {
 		return nil, err
@@ -133,7 +167,9 @@ func (c *compiler) program(root condition) *Program {
 		AllFields:     c.allFields,
 		walks:         c.walks,
 		OfWorld:       c.ofWorld && !c.perEntity,
+		NeedsUID:      len(c.entities) > 0,
 		root:          root,
+		exhibits:      c.exhibits,
 		rowsPerWorker: c.rowsPerWorker(),
 		derivations:   c.derivations,
 		recipe:        c.recipe,
@@ -150,7 +186,7 @@ func (c *compiler) program(root condition) *Program {
 
 // programOf returns the program for a condition that was not compiled from an expression.
 func programOf(root condition, workers int) *Program {
-	c := &compiler{recipe: recipe{workers: workers, vocabulary: new(Vocabulary)}}
+	c := &compiler{recipe: newRecipe(nil, "", AsCondition, workers)}
 	return c.program(root)
 }
 

@@ -73,6 +73,8 @@ type ranked struct {
 	number uint64   // the value's sort key
 	exact  *big.Rat // set for a big number
 	text   []byte
+	// textLasts is true if the text is the world's own memory, and not a buffer.
+	textLasts bool
 }
 
 func (j *sorter) compareValues(a, b *ranked) int {
@@ -87,6 +89,10 @@ func (j *sorter) compareValues(a, b *ranked) int {
 	}
 	if a.exact != nil && b.exact != nil {
 		return a.exact.Cmp(b.exact)
+	}
+	const longText = 1 << 14 // comparing it takes longer than reading the clock
+	if min(len(a.text), len(b.text)) > longText && j.driver.Late() {
+		return 0
 	}
 	return bytes.Compare(a.text, b.text)
 }
@@ -172,7 +178,8 @@ func (j *sorter) rank(r *ranked, e *evaluator, bits uint64) {
 			e.printBuffers[0] = types.AppendSortKey(e.printBuffers[0][:0], value)
 			r.text = e.printBuffers[0]
 		default:
-			r.text = value.Contents()[:min(value.Len(), maxTextBytes)]
+			r.text = value.Contents()
+			r.textLasts = true
 		}
 		return
 	}
@@ -198,7 +205,9 @@ func (j *sorter) offer(slot *sorterSlot, r ranked, uids snapshot.UIDs) {
 	if order == 0 && r.Key > slot.best[j.limit-1].Key {
 		return
 	}
-	r.text = bytes.Clone(r.text)
+	if !r.textLasts {
+		r.text = bytes.Clone(r.text)
+	}
 	slot.best = append(slot.best, r)
 	if len(slot.best) >= 2*j.limit+64 {
 		j.trim(slot)

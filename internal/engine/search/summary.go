@@ -72,8 +72,8 @@ type summarizer struct {
 	floats   number                   // source, converted to floats
 	names    func(bits uint64) string // nil unless each distinct value is counted
 
-	slots      []summarySlot // by worker
-	firstBlock []int         // by table: the index in sums of its first block
+	slots  []summarySlot // by worker
+	blocks blockNumbers
 	// sums has one sum for each block. The blocks depend only on the world, and their sums are added in
 	// order, so the mean does not depend on which worker summed which block.
 	sums      []float64
@@ -92,7 +92,7 @@ func newSummarizer(value *Program, workers int) *summarizer {
 	if value.IsText() {
 		return j
 	}
-	j.floats = asFloat(j.source)
+	j.floats = value.floats
 	if f := value.value.field; f != nil {
 		j.names = valueNames(*f)
 	}
@@ -225,16 +225,12 @@ func (j *summarizer) pass() error {
 		j.slots[i] = summarySlot{min: math.Inf(1), max: math.Inf(-1)}
 	}
 	plan := j.driver.NewPlan()
-	blocks := 0
-	j.firstBlock = append(j.firstBlock[:0], make([]int, len(j.snapshot.Tables))...)
 	for i := range j.snapshot.Tables {
 		if table := &j.snapshot.Tables[i]; j.category == nil || j.category.Includes(&table.Mask) {
 			plan.Add(0, i, table.Len)
-			j.firstBlock[i] = blocks
-			blocks += (table.Len + kernel.BlockRows - 1) / kernel.BlockRows
 		}
 	}
-	j.sums = append(j.sums[:0], make([]float64, blocks+1)...)
+	j.sums = append(j.sums[:0], make([]float64, j.blocks.reset(j.snapshot)+1)...)
 	if !j.value.OfWorld {
 		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}

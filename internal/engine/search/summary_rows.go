@@ -44,7 +44,7 @@ func (j *summarizer) Visit(b *scan.Block) {
 	if b.Table == noTable {
 		j.sums[0] = sum
 	} else {
-		j.sums[j.firstBlock[b.Table]+b.Start/kernel.BlockRows] = sum
+		j.sums[j.blocks.of(b)] = sum
 	}
 }
 

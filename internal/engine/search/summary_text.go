@@ -2,11 +2,23 @@ package search
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/compare"
 )
+
+// maxTextBytes is how many leading bytes of a text are shown in a summary.
+const maxTextBytes = 256
+
+// abbreviate returns the start of a long text, with a hash that tells it from others that start so.
+func abbreviate(text []byte, buffer *[]byte) []byte {
+	*buffer = printable.Truncate(append((*buffer)[:0], text[:maxTextBytes+1]...), 0, maxTextBytes)
+	*buffer = fmt.Appendf(*buffer, " (%d bytes, hash %016x)", len(text), compare.HashText(text))
+	return *buffer
+}
 
 // summarizeText counts how often each text occurs. It lists none if there are over maxValues different texts.
 func (j *summarizer) summarizeText() (Summary, error) {
@@ -38,7 +50,12 @@ func (slot *summarySlot) countTexts(e *evaluator, value *Program) {
 		if !ok {
 			continue
 		}
-		text = text[:min(len(text), maxTextBytes)]
+		if len(text) > maxTextBytes {
+			if !e.hasTimeFor(len(text)) {
+				return
+			}
+			text = abbreviate(text, &e.printBuffers[1])
+		}
 		slot.count++
 		if count := slot.texts[string(text)]; count != nil {
 			*count++

@@ -25,6 +25,8 @@ type source struct {
 	tree  ast.Expr
 	depth int
 	base  int // the token.Pos of the first byte
+	// comments lists those that start with //.
+	comments []word
 }
 
 func parse(text string) (source, error) {
@@ -37,8 +39,10 @@ func parse(text string) (source, error) {
 	if strings.TrimSpace(text) == "" {
 		return s, s.errorAt(0, "the expression is empty")
 	}
+	line, comments := translate(text)
+	s.comments = comments
 	var err error
-	s.tree, err = parser.ParseExprFrom(files, "", onOneLine(text), parser.SkipObjectResolution)
+	s.tree, err = parser.ParseExprFrom(files, "", line, parser.SkipObjectResolution)
 	var list scanner.ErrorList
 	if errors.As(err, &list) && len(list) > 0 {
 		offset, message := explainSyntaxError(text, list[0].Pos.Offset, list[0].Msg)
@@ -47,6 +51,7 @@ func parse(text string) (source, error) {
 	if err != nil {
 		return s, s.errorAt(0, err.Error())
 	}
+	s.restoreOperators()
 	err = s.measureDepth(s.tree, 0)
 	return s, err
 }
@@ -62,9 +67,8 @@ func (s *source) measureDepth(e ast.Expr, depth int) error {
 		parts = []ast.Expr{e.X}
 	case *ast.CallExpr:
 		parts = e.Args
-	case *ast.SelectorExpr, *ast.IndexExpr: // the path may start at a call, as in prev(x).Y
-		prefixes, _ := splitPath(e)
-		return s.measureDepth(prefixes[0], depth)
+	case *ast.SelectorExpr, *ast.IndexExpr, *ast.IndexListExpr, *ast.TypeAssertExpr:
+		return s.measurePath(e, depth)
 	case *ast.BinaryExpr:
 		parts = []ast.Expr{e.X, e.Y}
 		if e.Op == token.LAND || e.Op == token.LOR {
@@ -84,6 +88,21 @@ func (s *source) measureDepth(e ast.Expr, depth int) error {
 		}
 	}
 	return nil
+}
+
+// measurePath is measureDepth for a path. It may start at a call, as in prev(x).Y, and each index is one level.
+func (s *source) measurePath(e ast.Expr, depth int) error {
+	start, steps := splitPath(e)
+	for _, step := range steps {
+		index, ok := step.(*ast.IndexExpr)
+		if !ok {
+			continue
+		}
+		if err := s.measureDepth(&ast.ParenExpr{Lparen: index.Lbrack, X: index.Index}, depth); err != nil {
+			return err
+		}
+	}
+	return s.measureDepth(start, depth)
 }
 
 // chain appends the terms a, b and c of the expression "a op b op c".
@@ -112,9 +131,12 @@ func (s *source) offset(pos token.Pos) int { return min(max(int(pos)-s.base, 0),
 
 func (s *source) textOf(e ast.Expr) string { return s.text[s.offset(e.Pos()):s.offset(e.End())] }
 
-// pathAfter returns the text of e that follows the call at its start: ".Y" for prev(x).Y.
-func (s *source) pathAfter(call *ast.CallExpr, e ast.Expr) string {
-	return s.text[s.offset(call.End()):s.offset(e.End())]
+// textOfSteps returns the text of the steps that follow a call: ".Y" for prev(x).Y.
+func (s *source) textOfSteps(call ast.Expr, steps []ast.Expr) string {
+	if len(steps) == 0 {
+		return ""
+	}
+	return strings.TrimLeft(s.text[s.offset(call.End()):s.offset(steps[len(steps)-1].End())], ") ")
 }
 
 func (s *source) errorAt(offset int, message string) error {

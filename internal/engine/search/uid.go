@@ -1,8 +1,6 @@
 package search
 
 import (
-	"strings"
-
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -49,31 +47,4 @@ func (f *uidFilter) narrowRows(b *scan.Block, rows *kernel.Bits) {
 		}
 	}
 	rows.And(&passed)
-}
-
-// hasUID is a search such as "#42". It matches the same entities as [Finder.FindLabel].
-type hasUID struct {
-	uidFilter
-	finder Finder
-}
-
-func (c *hasUID) prepare(s *snapshot.Snapshot, driver *scan.Driver) error {
-	c.byIndex = false
-	holders, _, err := c.finder.Find(s, driver, &c.uidFilter, 0)
-	c.byIndex = holders == 0
-	return err
-}
-
-func (c *hasUID) narrow(e *evaluator, rows *kernel.Bits) { c.narrowRows(e.Block, rows) }
-
-// compileUID compiles a search for one UID, whose digits may be grouped by commas or underscores.
-func compileUID(text string, workers int) (*Program, error) {
-	digits := strings.NewReplacer(",", "", "_", "").Replace(text)
-	uid, err := drawq.ParseUID(digits)
-	if err != nil {
-		return nil, &Error{Column: 1, Message: err.Error()}
-	}
-	p := programOf(&hasUID{uidFilter: uidFilter{uid: uid}}, workers)
-	p.NeedsUID = true
-	return p, nil
 }

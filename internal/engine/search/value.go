@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -10,27 +11,26 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// CompileValue compiles a field or an expression that is a number, a bool, a time or text. A vector
+// CompileValue compiles a field or an expression that is a number, a condition, a time or text. A vector
 // stands for its length. As a filter, the result passes at least the entities that have the value.
 func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	return recipe{schema: schema, expression: text, isValue: true, workers: workers, vocabulary: new(Vocabulary)}.compile()
+	return AsValue.Compile(schema, text, workers)
 }
 
 func (r recipe) compileValue() (*Program, error) {
 	text := r.expression
 	c, value, err := compileOperand(r)
+	if isUnseen(err) {
+		value, err = operand{number: noNumber{}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
+	value = value.measured()
 	switch {
 	case value.number != nil: // usable as it is
-	case value.time != nil:
-		value.number = &unixSeconds{*value.time}
 	case value.field != nil && (value.kind() == textKind || value.comparesAsPrinted()): // text has no number
-	case value.vector != nil:
-		value = operand{number: value.vector.length()}
-	case value.storedVector() != nil:
-		value.number = lengthOf(*value.field)
+	case value.field != nil && r.use == AsColumn:
 	case value.field != nil:
 		return nil, fmt.Errorf("%s is %s, not a number, a bool, a vector or text", value.field, value.describe())
 	case value.textHash != nil:
@@ -42,6 +42,8 @@ func (r recipe) compileValue() (*Program, error) {
 	p.value = value
 	if p.IsText() {
 		p.text = newText(value)
+	} else {
+		p.floats = asFloat(value.number)
 	}
 	return p, nil
 }
@@ -49,7 +51,7 @@ func (r recipe) compileValue() (*Program, error) {
 // compileOperand compiles an expression as the path of a field, or failing that as Go. The path is
 // tried first because not every path is valid Go.
 func compileOperand(r recipe) (*compiler, operand, error) {
-	if f, err := r.schema.Field(r.expression); err == nil {
+	if f, isField := PlainField(r.schema, r.expression); isField && f.Followed().Type.Kind != reflect.Interface {
 		c := &compiler{recipe: r}
 		c.noteField(f)
 		return c, operandOf(f), nil
@@ -58,7 +60,11 @@ func compileOperand(r recipe) (*compiler, operand, error) {
 	if err != nil {
 		return nil, operand{}, err
 	}
-	value, err := c.operand(c.tree)
+	compile := c.operand
+	if r.use == AsColumn {
+		compile = c.wholeOperand
+	}
+	value, err := compile(c.tree)
 	return c, value, err
 }
 
@@ -73,20 +79,14 @@ const (
 
 // Unit returns the unit of a value.
 func (p *Program) Unit() Unit {
-	switch {
-	case p.value.time != nil:
-		return UnixSeconds
-	case p.value.isDuration():
+	if p.value.isDuration() {
 		return Nanoseconds
 	}
-	return ""
+	return p.value.unit
 }
 
 // IsText reports whether a value is text, and so has no number.
 func (p *Program) IsText() bool { return p.value.number == nil }
-
-// maxTextBytes is how many leading bytes of a string are used to summarise or sort it.
-const maxTextBytes = 256
 
 // ValueAt returns a prepared value for one entity, or false if the entity has no such number. If the value
 // is OfWorld, the hit is ignored.
@@ -99,10 +99,8 @@ func (p *Program) ValueAt(s *snapshot.Snapshot, driver *scan.Driver, hit Hit) (f
 	if b.Rows.Empty() || p.LacksPrevious() || p.IsText() {
 		return 0, false
 	}
-	lanes := e.borrowLanes()
-	has := p.loadFirst(e, lanes)
-	lanes.ToFloats(p.value.number.format().Class, 1)
-	return lanes.Floats()[0], has
+	bits, has := loadRow(e, p.floats, 0)
+	return math.Float64frombits(bits), has
 }
 
 // loadFirst loads the value of a one-row block into lane 0, and reports whether the row has a value.

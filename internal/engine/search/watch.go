@@ -10,7 +10,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
-	"github.com/massdebug/massdebug/internal/engine/walk"
 )
 
 // A program may use an enum's name before any value has had it. Until one has, each Prepare watches the field:
@@ -19,12 +18,15 @@ import (
 
 // awaited is what a program does not know yet about the names in it.
 type awaited struct {
-	watches []*fieldWatch
+	watches     []*fieldWatch
+	typeWatches []*typeWatch
 	// unseenNames has an omission for each name that no value has had.
 	unseenNames omit.List
 	// namedStates lists the declared conditions that the program reads, if they test for a name.
 	namedStates       []*snapshot.Condition
 	vocabularyVersion int // as of compiling
+	// hasNewTypes is set once an interface has held a type that the program was compiled without.
+	hasNewTypes bool
 }
 
 // fieldWatch looks for new values in one enum field.
@@ -35,20 +37,12 @@ type fieldWatch struct {
 	met   *types.ValueSet
 	// oldBits, if not nil, passes the values that set no new bit. It is for a watch that only waits for a flag.
 	oldBits *kernel.Range
-	// root is the component or resource that holds the field, perhaps inside lists. detect and collect are
-	// conditions on that, which lead through those lists.
-	root            *snapshot.Component
-	detect, collect condition
+	// detect finds out whether there are new values, and collect gathers them.
+	detect, collect survey
 
 	program   *Program
 	detected  atomic.Bool
 	collected map[uint64]struct{}
-}
-
-// listScope is the list of an any() that is being compiled.
-type listScope struct {
-	list    snapshot.Field // as of the current tick
-	element *snapshot.Component
 }
 
 // watch makes the program wait for a name of a field. onlyNewBits says that a value cannot have that name unless
@@ -72,22 +66,13 @@ func (c *compiler) watch(f snapshot.Field, g glossary, name string, onlyNewBits 
 }
 
 func (c *compiler) newWatch(number *snapshot.Number, g glossary) *fieldWatch {
-	w := &fieldWatch{number: number, met: g.met, root: number.Component}
+	w := &fieldWatch{number: number, met: g.met}
 	w.oldBits = &kernel.Range{Mask: number.Format.AllBits() &^ g.bitsMet()}
-	w.detect = (*hasNewValue)(w)
-	w.collect = (*collectValues)(w)
-	for _, scope := range slices.Backward(c.lists) {
-		if w.root == scope.element {
-			w.root = scope.list.Component
-			w.detect = scope.anyOf(w.detect)
-			w.collect = scope.anyOf(w.collect)
-		}
-	}
+	w.detect = c.surveyOf(number.Component, (*hasNewValue)(w))
+	w.detect.afterBlock = w.noteDetected
+	w.collect = c.surveyOf(number.Component, (*collectValues)(w))
+	w.collect.afterBlock = w.addCollected
 	return w
-}
-
-func (s listScope) anyOf(test condition) condition {
-	return &anyElement{list: s.list, element: s.element, test: test, readsOnlyList: true, key: walk.NewTestKey()}
 }
 
 // hasNewValue passes the rows whose value the vocabulary lacks.
@@ -135,24 +120,14 @@ func (w *collectValues) note(value uint64) {
 	w.collected[value] = struct{}{}
 }
 
-// Visit implements [scan.Visitor].
-func (w *fieldWatch) Visit(b *scan.Block) {
-	e := &w.program.evaluators[b.Worker]
-	e.enter(b)
-	if w.collected != nil {
-		w.collect.narrow(e, &b.Rows)
-		w.addCollected()
-	} else {
-		w.detect.narrow(e, &b.Rows)
-	}
-	e.end()
+func (w *fieldWatch) noteDetected(b *scan.Block) {
 	if !b.Rows.Empty() {
 		w.detected.Store(true)
 	}
 }
 
 // addCollected moves the collected values to the vocabulary, so that a kernel passes over them in the next block.
-func (w *fieldWatch) addCollected() {
+func (w *fieldWatch) addCollected(*scan.Block) {
 	if len(w.collected) > 0 {
 		w.met = w.program.vocabulary.add(w.number.Type, slices.Collect(maps.Keys(w.collected)))
 		clear(w.collected)
@@ -163,24 +138,16 @@ func (w *fieldWatch) addCollected() {
 func (w *fieldWatch) update(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
 	w.program = p
 	w.detected.Store(false)
-	if err := w.run(s, driver, driver.PlanAll(s).Workers(p.rowsPerWorker)); err != nil || !w.detected.Load() {
+	if err := w.detect.run(p, s, driver, driver.PlanAll(s).Workers(p.rowsPerWorker)); err != nil || !w.detected.Load() {
 		return err
 	}
 	w.collected = map[uint64]struct{}{}
-	err := w.run(s, driver, 1)
+	err := w.collect.run(p, s, driver, 1)
 	if err != nil {
 		p.stoppedWatching = false // it has not seen the whole world
 	}
 	w.collected = nil
 	return err
-}
-
-func (w *fieldWatch) run(s *snapshot.Snapshot, driver *scan.Driver, workers int) error {
-	if !w.root.Resource {
-		return driver.Run(s, nil, w, workers)
-	}
-	w.Visit(w.program.blockOf(s, driver, Hit{Table: noTable}))
-	return driver.CheckDeadline()
 }
 
 // UseVocabulary makes the program share a vocabulary with others, in place of its own.
@@ -189,26 +156,47 @@ func (p *Program) UseVocabulary(v *Vocabulary) {
 	p.vocabularyVersion = 0 // which is that of an empty one
 }
 
-// learnNames runs the watches, and compiles the program again if the vocabulary has grown.
-func (p *Program) learnNames(s *snapshot.Snapshot, driver *scan.Driver) error {
-	if len(p.watches) == 0 {
-		return nil
-	}
-	if err := p.compileIfStale(); err != nil || p.stoppedWatching {
-		return err
-	}
-	for _, w := range p.watches {
-		if err := w.update(p, s, driver); err != nil {
+// learn finds the named entities and runs the watches. As long as those meet new names or types, it compiles the
+// program again, since a path may go on through another interface.
+func (p *Program) learn(s *snapshot.Snapshot, driver *scan.Driver) error {
+	for {
+		if p.isStale() {
+			if err := p.recompile(); err != nil {
+				return err
+			}
+		}
+		if err := p.findEntities(s, driver); err != nil {
+			return err
+		}
+		if err := p.runWatches(s, driver); err != nil || !p.isStale() {
 			return err
 		}
 	}
-	return p.compileIfStale()
 }
 
-func (p *Program) compileIfStale() error {
-	if p.vocabularyVersion == p.vocabulary.version {
-		return nil
+func (p *Program) runWatches(s *snapshot.Snapshot, driver *scan.Driver) error {
+	for _, w := range p.typeWatches {
+		if err := w.run(p, s, driver, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
+			return err
+		}
 	}
+	for i := 0; i < len(p.watches) && !p.stoppedWatching; i++ {
+		if err := p.watches[i].update(p, s, driver); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isStale reports whether there are names or types that the program was compiled without.
+func (p *Program) isStale() bool {
+	for _, w := range p.typeWatches {
+		p.hasNewTypes = w.held.learn() || p.hasNewTypes
+	}
+	return p.hasNewTypes || len(p.watches) > 0 && p.vocabularyVersion != p.vocabulary.version
+}
+
+func (p *Program) recompile() error {
 	fresh, err := p.compile()
 	if err != nil {
 		return err

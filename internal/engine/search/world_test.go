@@ -62,7 +62,22 @@ type (
 	Dying   struct{}
 	ChildOf struct{ arche.Relation }
 	Clock   struct{ Tick int }
-	Life    struct {
+	Depot   struct {
+		Goods  map[string]int32
+		Prices map[int16]float32
+		Grid   [][]int16
+		Slot   int8
+		Name   string
+		Plan   any // nil, or a Haul, a *Guard or a Rest
+		Note   any // nil or any number
+	}
+	Haul  struct{ Load int16 }
+	Guard struct {
+		Load int64
+		Post arche.Entity
+	}
+	Rest struct{}
+	Life struct {
 		Fuse       time.Duration
 		Born, Seen time.Time
 		Key        [16]byte
@@ -87,6 +102,7 @@ type record struct {
 	// before is the entity in the previous tick. If it is new, that has only the resources.
 	before *record
 	isNew  bool
+	parent arche.Entity
 }
 
 type testWorld struct {
@@ -94,8 +110,12 @@ type testWorld struct {
 	records []record
 	ids     []arche.ID
 	clock   *Clock
-	links   []arche.Entity // none, a live one and a dead one
+	links   []arche.Entity // none, a live one, a dead one, and then some that may die
 	counts  map[string]int
+	totals  map[string]plainTotal
+	indices map[arche.Entity]int
+	// kept holds on to what components point to, since Arche moves rows unseen by the garbage collector.
+	kept []any
 }
 
 var (
@@ -141,6 +161,35 @@ func (w *testWorld) randomLife(r *rand.Rand, life *Life) {
 	}
 }
 
+func (w *testWorld) randomDepot(r *rand.Rand) Depot {
+	d := Depot{Slot: int8(r.IntN(5) - 1), Name: pick(r, texts)}
+	if r.IntN(4) > 0 {
+		d.Goods, d.Prices = map[string]int32{}, map[int16]float32{}
+	}
+	for i := 0; d.Goods != nil && i < r.IntN(5); i++ {
+		d.Goods[pick(r, texts)] = int32(pick(r, edgeInts))
+		d.Prices[int16(r.IntN(5)-1)] = float32(pick(r, edgeFloats))
+	}
+	for range r.IntN(4) {
+		row := make([]int16, pick(r, []int{0, 1, 2, 3, 9}))
+		for i := range row {
+			row[i] = int16(pick(r, edgeInts))
+		}
+		d.Grid = append(d.Grid, row)
+	}
+	d.Plan = pick(r, []any{nil, Haul{int16(r.IntN(4))}, &Guard{pick(r, edgeInts), pick(r, w.links)}, (*Guard)(nil), Rest{}})
+	d.Note = pick(r, []any{nil, uint8(r.IntN(4)), int32(-r.IntN(4)), pick(r, edgeFloats)})
+	return d
+}
+
+// find returns the record of a living entity, or nil.
+func (w *testWorld) find(e arche.Entity) *record {
+	if i, found := w.indices[e]; found {
+		return &w.records[i]
+	}
+	return nil
+}
+
 func randomize(r *rand.Rand, v reflect.Value) {
 	switch {
 	case !v.CanSet():
@@ -181,11 +230,10 @@ func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 	clock := &Clock{Tick: 3}
 	arche.AddResource(&world, clock)
 	var ids []arche.ID
-	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}, Team{}, Tail{}, Life{}} {
+	for _, zero := range []any{Identity{}, Health{}, Position{}, Wide{}, Bag{}, Dying{}, Team{}, Tail{}, Life{}, Depot{}, ChildOf{}} {
 		ids = append(ids, arche.TypeID(&world, reflect.TypeOf(zero)))
 	}
 	arche.ComponentID[Aim](&world)
-	arche.ComponentID[ChildOf](&world)
 	w := &testWorld{arche: &world, ids: ids, clock: clock}
 	for table, rows := range []int{firstRows, 1, 63, 64, 65, kernel.LaneCount - 1 + r.IntN(3), r.IntN(200), r.IntN(200)} {
 		var has []arche.ID
@@ -201,6 +249,9 @@ func randomWorld(r *rand.Rand, firstRows int) *testWorld {
 	dead := world.NewEntity()
 	world.RemoveEntity(dead)
 	w.links = []arche.Entity{{}, w.records[0].entity, dead}
+	for range 4 {
+		w.links = append(w.links, pick(r, w.records).entity)
+	}
 	for i := range w.records {
 		for _, id := range world.Ids(w.records[i].entity) {
 			w.fill(r, w.records[i].entity, id)
@@ -222,15 +273,27 @@ func (w *testWorld) fill(r *rand.Rand, e arche.Entity, id arche.ID) {
 		c.ID = pick(r, []int64{-int64(e.ID()), r.Int64N(500), int64(r.Uint64())})
 	case *Life:
 		w.randomLife(r, c)
+	case *Depot:
+		*c = w.randomDepot(r)
+	case *ChildOf:
+		if parent := pick(r, w.links); parent.IsZero() || w.arche.Alive(parent) {
+			w.arche.Relations().Set(e, id, parent)
+		}
+		return
 	default:
 		randomize(r, value)
 	}
+	w.kept = append(w.kept, w.component(e, id).Interface())
 }
 
 func (w *testWorld) copyValues() {
-	w.counts = map[string]int{}
+	w.counts, w.totals, w.indices = map[string]int{}, map[string]plainTotal{}, map[arche.Entity]int{}
 	for i := range w.records {
 		e := &w.records[i]
+		w.indices[e.entity] = i
+		if relation := arche.ComponentID[ChildOf](w.arche); w.arche.Has(e.entity, relation) {
+			e.parent = w.arche.Relations().Get(e.entity, relation)
+		}
 		e.world, e.uid, e.components = w, int64(e.entity.ID()), map[string]reflect.Value{"Clock": reflect.ValueOf(*w.clock)}
 		for _, id := range w.arche.Ids(e.entity) {
 			value := w.component(e.entity, id)
@@ -246,7 +309,7 @@ func (w *testWorld) copyValues() {
 // step changes values, moves entities between tables, and replaces some: by removing them, or by
 // giving them a new UID as a pool does.
 func (w *testWorld) step(r *rand.Rand) {
-	old := &testWorld{arche: w.arche, records: slices.Clone(w.records), counts: map[string]int{}}
+	old := &testWorld{arche: w.arche, records: slices.Clone(w.records), counts: map[string]int{}, totals: map[string]plainTotal{}, indices: w.indices, links: w.links}
 	nobody := &record{world: old, components: map[string]reflect.Value{"Clock": reflect.ValueOf(*w.clock)}}
 	w.clock.Tick += r.IntN(2)
 	for i := range w.records {

@@ -35,11 +35,13 @@ type hop struct {
 
 // Resolve finds a path such as "Waypoints[2].X" in a type. Names follow Go's rules for embedding
 // and shadowing, then the same rules ignoring case. Pointers on the way are followed.
-func Resolve(root *Type, path string) (Path, error) {
+func Resolve(root *Type, path string) (Path, error) { return Path{Type: root}.Extend(path) }
+
+// Extend is like [Resolve], but starts at the end of p.
+func (p Path) Extend(path string) (Path, error) {
 	if len(path) > MaxPathBytes {
 		return Path{}, fmt.Errorf("a field path of %d bytes is over the limit of %d", len(path), MaxPathBytes)
 	}
-	p := Path{Type: root}
 	rest := strings.TrimSpace(path)
 	for first := true; rest != ""; first = false {
 		var err error

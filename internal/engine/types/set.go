@@ -72,7 +72,10 @@ var (
 	Bool    = scalar[bool]()
 	Int64   = scalar[int64]()
 	Uint64  = scalar[uint64]()
+	Float32 = scalar[float32]()
 	Float64 = scalar[float64]()
+	// Handle is an entity of any ECS. A [Printer] cannot print it, since that takes the storage.
+	Handle = finished(&Type{Kind: reflect.Struct, Role: Entity, Size: 8, Text: "entity"})
 	// Elapsed is a time.Duration. Instant is a time that is stored without a pointer; see [PutInstant].
 	Elapsed = scalar[time.Duration]().withRole(Duration)
 	Instant = &Type{Kind: reflect.Struct, Role: Time, Size: TimeBytes, Text: "time.Time"}
@@ -81,6 +84,10 @@ var (
 func scalar[T any]() *Type {
 	goType := reflect.TypeFor[T]()
 	t := &Type{Kind: goType.Kind(), Size: goType.Size(), Name: goType.Name(), Text: goType.String(), goType: goType}
+	return finished(t)
+}
+
+func finished(t *Type) *Type {
 	finish(t)
 	return t
 }

@@ -63,6 +63,25 @@ func (p *Path) At(column ecs.Column, row int) Value {
 	return Value{p.Type, unsafe.Add(at, p.offset)}
 }
 
+// Addresses says where a value is for each row, if that is only found at run time. To read the values, follow
+// the path from [Type.Addressed] in its Column. Clear it before the world changes.
+type Addresses []unsafe.Pointer
+
+// Set stores the address of a value, which need not exist.
+func (a Addresses) Set(row int, v Value) { a[row] = v.at }
+
+// Column returns the addresses as a column.
+func (a Addresses) Column() ecs.Column { return kernel.ColumnOf(a) }
+
+// Addressed returns the type of a row of [Addresses] whose values have the type t, and the path to the value.
+func (t *Type) Addressed() (*Type, Path) {
+	address := &Type{Kind: reflect.Pointer, Size: unsafe.Sizeof(uintptr(0)), Text: t.Text, Elem: t}
+	path := Path{Type: address}
+	path.addHop(-1)
+	path.addStep(-1, 0, t)
+	return address, path
+}
+
 // Exists reports whether there is a value to read.
 func (v Value) Exists() bool { return v.at != nil }
 

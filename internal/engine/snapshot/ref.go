@@ -1,4 +1,4 @@
-package past
+package snapshot
 
 import (
 	"cmp"
@@ -9,14 +9,13 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/engine/inspect"
 )
 
 // EntityRef names an entity, as answers print it and questions take it.
 //
 // With a run, a handle and the declared UID, it stands for one entity. With less, as in "#42", it may stand
 // for several. A guessed UID finds entities that have no other name in the reference, and is otherwise only a
-// label; see [snapshot.Identity].
+// label; see [Identity].
 type EntityRef struct {
 	// Run counts from 1. It is 0 for any run.
 	Run int
@@ -26,16 +25,6 @@ type EntityRef struct {
 
 	UID    drawq.UID
 	HasUID bool
-}
-
-// RefTo returns the reference to an entity, without a run.
-func RefTo(e inspect.Entity) EntityRef {
-	ref := EntityRef{Index: e.Index, Generation: e.Generation, HasHandle: true}
-	if !e.LacksUID {
-		ref.UID = e.UID
-		ref.HasUID = true
-	}
-	return ref
 }
 
 // String returns text that [ParseRef] reads: "#42 (entity 7.0)", "#42" or "entity 7.0", and then perhaps
@@ -64,6 +53,7 @@ const (
 // refForms has the longer forms first.
 var refForms = []*regexp.Regexp{
 	regexp.MustCompile(`^#?` + uidPattern + `\s*\(entity\s+` + handlePattern + `\)` + endPattern),
+	regexp.MustCompile(`^` + handlePattern + `\s*\((?:#` + uidPattern + `|dead)\)` + endPattern),
 	regexp.MustCompile(`^(?:entity\s+)?` + handlePattern + `(?::` + uidPattern + `)?` + endPattern),
 	regexp.MustCompile(`^#?\s*` + uidPattern + endPattern),
 }
@@ -74,7 +64,7 @@ var refStart = regexp.MustCompile(`^\s*([-+#\d]|entity\s+\d)`)
 func LooksLikeRef(text string) bool { return refStart.MatchString(text) }
 
 // ParseRef reads a reference. Besides what [EntityRef.String] prints, it takes a UID as "42" or "#1,053", a
-// handle as "7.0", and both as "7.0:42".
+// handle as "7.0", both as "7.0:42", and a link as the inspector prints it: "7.0 (#42)" or "7.0 (dead)".
 func ParseRef(text string) (EntityRef, error) {
 	ref, rest, ok := CutRef(text)
 	if !ok || strings.TrimSpace(rest) != "" {
