@@ -80,6 +80,7 @@ func TestASearchSaysWhatItPassedOver(t *testing.T) {
 			return found
 		}
 		find()
+		_, _ = d.Summarize("", "Desk.Height where "+where) // it starts keeping the previous tick
 		d.Tick()
 		assert.Equal(t, want, find().LeftOut, where)
 		assert.Equal(t, want != "" && where != "nan(Drawer)", find().Unread, where)

@@ -83,7 +83,7 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, er
 	}
 	if skip.NeedsPreparing() {
 		err := errors.New("it must go by an entity's own values at one tick, " +
-			"without count or a total, a named entity, what an interface holds, or the previous tick")
+			"without count or the previous tick, a total, a named entity or what an interface holds")
 		return r, cannotSkip(how.Skip, err)
 	}
 	r.Skip = skip

@@ -57,6 +57,7 @@ var commonMistakes = []struct {
 	{regexp.MustCompile(`(?i)\bnot\s`), "write ! for not"},
 	{regexp.MustCompile(`[=!]==`), "write == or != to compare"},
 	{regexp.MustCompile(`(?i)\s(contains|like)\s`), `write it as in contains(Name.Text, "fox")`},
+	{regexp.MustCompile(`\swhere\s*$`), "where needs a condition after it"},
 	{regexp.MustCompile(`<>`), "write != to compare"},
 	{regexp.MustCompile(`=[<>]`), "write <= or >= to compare"},
 	{regexp.MustCompile(`\b\d[\d.]*(ns|us|µs|ms|s|m|h)\b`), `write a duration as in 5*time.Second, or "5s"`},

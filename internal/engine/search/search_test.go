@@ -73,7 +73,8 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"Wide.I8 < 0100", 11, "write 100, or 0o100 for octal"},
 		{"Wide.I8 > 100 // 2", 15, "// starts a comment"},
 		{"Wide.I8 // Wide.U8 > 3", 9, "// starts a comment"},
-		{"has(Fdying)", 5, `did you mean "Dying"`},
+		{"has(Flife)", 5, `did you mean "Life"`},
+		{"has(FAIM)", 5, `did you mean "Aim"`},
 		{"Depot.Goods[wood] > 0", 13, `write "wood" in quotes`},
 		{"Depot.Goods[3] > 0", 13, "a key of Depot.Goods is a string"},
 		{"Depot.Grid[Wide.I8 / 2][0] > 0", 12, "write int("},
@@ -105,7 +106,7 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"Bag.Name == Resting", 13, "in quotes"},
 		{"#twelve", 1, "as in #42"},
 		{"Wide.I32 > 1,000", 12, "without commas"},
-		{"Wide.I8 > 0 where Furious", 13, "write &&"},
+		{"Wide.I8 > 0 where Furious", 13, "join conditions with &&"},
 		{"Bag.Name == “a”", 13, "straight double quotes"},
 		{"Life.Fuse > 5s", 13, "5*time.Second"},
 		{`Life.Fuse > "soon"`, 13, "no duration"},
@@ -120,9 +121,9 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 		{"prev(Bag) == nil", 6, "cannot keep all"},
 		{"any(Bag.Path, changed(it))", 23, "no previous value"},
 		{"any(Bag.Path, added(it.X > 0))", 21, "no previous value"},
-		{"any(Health, it > 0)", 5, "slice or an array"},
+		{"any(Health, it > 0)", 5, "an array or a map"},
 		{"dangling(Health)", 10, "needs an entity field"},
-		{strings.Repeat("any(Bag.Path, ", 5) + "true)))))", 57, "limit of 4"},
+		{strings.Repeat("any(Bag.Path, ", 5) + "true)))))", 61, "limit of 4"},
 	} {
 		_, err := w.compile(c.text)
 		var failure *Error
@@ -160,7 +161,7 @@ func TestLimits(t *testing.T) {
 func TestOtherSpellings(t *testing.T) {
 	w := smallWorld(t)
 	for text, same := range map[string]string{
-		" FHealth . CURRENT<0":                               "Health.Current < 0",
+		" fhealth . CURRENT<0":                               "Health.Current < 0",
 		`field("search.Wide.I8") > 1<<6`:                     "Wide.I8 > 64",
 		`Wide.Mood == "Angry"`:                               "Wide.Mood == 1",
 		"Wide.Mood & Angry == Angry":                         "Wide.Mood & 1 == 1",

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/internal/base/suggest"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -122,7 +120,7 @@ func (s *Schema) bestMatches(name string) []*Component {
 func (s *Schema) AllNamed(name string) []*Component {
 	name = withoutSpaces(name)
 	found := s.spelt(name)
-	if len(found) == 0 && s.hasLeadingF(name) {
+	if len(found) == 0 && hasLeadingF(name) {
 		found = s.spelt(name[1:])
 	}
 	return found
@@ -147,20 +145,23 @@ func (s *Schema) spelt(name string) []*Component {
 	return others
 }
 
-// hasLeadingF reports whether a name is a type's with an F in front, as Unreal writes it. The rest must start with a
-// capital and be spelt exactly, or else Faction would mean Action.
-func (s *Schema) hasLeadingF(name string) bool {
-	rest, hasF := strings.CutPrefix(withoutSpaces(name), "F")
-	initial, _ := utf8.DecodeRuneInString(rest)
-	isExact := func(entry spelling) bool { return entry.text == rest }
-	return hasF && unicode.IsUpper(initial) && slices.ContainsFunc(s.spellings[strings.ToLower(rest)], isExact)
+// hasLeadingF reports whether a name has an F in front, as Unreal writes it. An F that could start a word counts only
+// if a capital follows, as in FLight. Otherwise Flight would mean Light, and Faction would mean Action.
+func hasLeadingF(name string) bool {
+	if len(name) < 2 || name[0] != 'F' && name[0] != 'f' {
+		return false
+	}
+	rest := name[1:]
+	couldStartWord := strings.ContainsAny(strings.ToLower(rest[:1]), "aeiouyjlr")
+	isCapitalized := rest[:1] != strings.ToLower(rest[:1]) && rest != strings.ToUpper(rest)
+	return !couldStartWord || isCapitalized
 }
 
 // find is like Lookup, but returns nil and no error if no type has the name.
 func (s *Schema) find(name string) (*Component, error) {
 	name = strings.TrimSpace(name)
 	found := s.bestMatches(name)
-	if len(found) == 0 && s.hasLeadingF(name) {
+	if len(found) == 0 && hasLeadingF(name) {
 		found = s.bestMatches(name[1:])
 	}
 	switch len(found) {
