@@ -170,6 +170,32 @@ func (s *storage) Get(entity ecs.Handle, id ecs.ID) unsafe.Pointer {
 	return access.GetUnchecked(e, s.ids[id])
 }
 
+// GetEach implements [ecs.BulkGetter]. It has a short loop for each of Ark's arrays, so that the cache misses overlap.
+// It gives up at the panic that inTable recovers from.
+func (s *storage) GetEach(entities []ecs.Handle, id ecs.ID, dst []unsafe.Pointer) (done bool) {
+	defer func() { _ = recover() }()
+	world := s.world
+	for i, entity := range entities {
+		if e := toEntity(entity); !s.indices.contains(e.ID()) || !world.Alive(e) {
+			entities[i] = 0
+		}
+	}
+	access := world.Unsafe()
+	component := s.ids[id]
+	for i, entity := range entities {
+		if entity != 0 && !access.HasUnchecked(toEntity(entity), component) {
+			entities[i] = 0
+		}
+	}
+	clear(dst)
+	for i, entity := range entities {
+		if entity != 0 {
+			dst[i] = access.GetUnchecked(toEntity(entity), component)
+		}
+	}
+	return true
+}
+
 func (s *storage) TargetOf(entity ecs.Handle, id ecs.ID) ecs.Handle {
 	return toHandle(s.world.Unsafe().GetRelationUnchecked(toEntity(entity), s.ids[id]))
 }

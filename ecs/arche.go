@@ -118,6 +118,26 @@ func (s *archeStorage) Get(entity Handle, id ID) unsafe.Pointer {
 	return s.world.GetUnchecked(toEntity(entity), s.ids[id])
 }
 
+// GetEach implements [BulkGetter]. It has a short loop for each of Arche's arrays, so that the cache misses overlap.
+// It gives up at the panics that Alive recovers from.
+func (s *archeStorage) GetEach(entities []Handle, id ID, dst []unsafe.Pointer) (done bool) {
+	defer func() { _ = recover() }()
+	world := s.world
+	for i, entity := range entities {
+		if entity != 0 && !world.Alive(toEntity(entity)) {
+			entities[i] = 0
+		}
+	}
+	component := s.ids[id]
+	clear(dst)
+	for i, entity := range entities {
+		if e := toEntity(entity); !e.IsZero() {
+			dst[i] = world.GetUnchecked(e, component)
+		}
+	}
+	return true
+}
+
 func (s *archeStorage) TargetOf(entity Handle, id ID) Handle {
 	return toHandle(s.world.Relations().GetUnchecked(toEntity(entity), s.ids[id]))
 }

@@ -96,3 +96,12 @@ type ResetCounter interface {
 	// Resets returns a number that changes whenever the world has been reset since the last call.
 	Resets() int
 }
+
+// BulkGetter is a [Storage] that finds a component of many entities faster than one at a time. A search uses it to
+// follow links.
+type BulkGetter interface {
+	// GetEach sets dst[i] to the component of entities[i], or to nil if that entity lacks it or is not alive. It
+	// may replace those entities with 0. It is safe for any bit pattern, but may give up at a
+	// handle that the world has not issued, and then returns false.
+	GetEach(entities []Handle, id ID, dst []unsafe.Pointer) bool
+}

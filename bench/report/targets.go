@@ -1,6 +1,10 @@
 package main
 
-import "github.com/massdebug/massdebug/bench/internal/suite"
+import (
+	"strings"
+
+	"github.com/massdebug/massdebug/bench/internal/suite"
+)
 
 // target limits the time of one of the debugger's cases, relative to a baseline case.
 type target struct {
@@ -54,6 +58,17 @@ func view(subject, variant string) target {
 
 func compute(job, form string, factor float64) target {
 	return ownFloor(job, "Compute/n=1000000/form="+form, factor, "reading its column")
+}
+
+func total(job, form string) target {
+	name := "Compute/n=1000000/form=" + form
+	return atMost(job, name+"/impl=tuned", 1.5, name+"/impl=floor"+suite.InPlace, "reading its column in place")
+}
+
+func link(ecs string) target {
+	name := "Link/n=1000000/ecs=" + strings.ToLower(ecs)
+	return atMost("search by a field of a link's target, on "+ecs, name+"/impl=tuned",
+		1.5, name+"/impl=loop", "a hand-written loop")
 }
 
 func nearCopy(job, ours string, factor float64) target {
@@ -151,6 +166,10 @@ var targets = []target{
 	compute("search with arithmetic", "arithmetic", 2),
 	compute("search by a vector's length", "length", 2),
 	compute("search of a byte", "byte", 2),
+	total("sum of a float", "sum"),
+	total("sum of an integer", "sum-of-integers"),
+	link("Arche"),
+	link("Ark"),
 	compute("summary", "summary", 3),
 	compute("density map of 512 × 512", "density", 2.5),
 	compute("Bounds", "bounds", 1.5),

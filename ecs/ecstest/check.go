@@ -244,6 +244,9 @@ func (m *model[E]) checkAlive(s ecs.Storage) error {
 		if want := m.live[handle] != nil; s.Alive(handle) != want {
 			return fmt.Errorf("Alive(%#x) is %v", handle, !want)
 		}
+		if err := checkGetEach(s, handle); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -295,6 +298,27 @@ func checkAllocations(s ecs.Storage, tables []ecs.Table) error {
 	})
 	if allocations > 0 {
 		return fmt.Errorf("a second pass over the same world allocated %v times", allocations)
+	}
+	return nil
+}
+
+// checkGetEach holds an [ecs.BulkGetter] to Alive and Get. It may give up only at an entity that is not alive.
+func checkGetEach(s ecs.Storage, handle ecs.Handle) error {
+	bulk, ok := s.(ecs.BulkGetter)
+	if !ok {
+		return nil
+	}
+	alive := s.Alive(handle)
+	for i := range s.Components() {
+		var want unsafe.Pointer
+		if alive {
+			want = s.Get(handle, ecs.ID(i))
+		}
+		got := []unsafe.Pointer{unsafe.Pointer(&want)}
+		done := bulk.GetEach([]ecs.Handle{handle}, ecs.ID(i), got)
+		if done && got[0] != want || !done && alive {
+			return fmt.Errorf("GetEach(%#x) of component %d differs from Alive and Get", handle, i)
+		}
 	}
 	return nil
 }

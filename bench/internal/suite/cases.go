@@ -57,6 +57,7 @@ func Cases() []Case {
 	c.addStrangers()
 	c.addSearches()
 	c.addAnalyses()
+	c.addLinks()
 	c.addRecording()
 	c.addReplays()
 	c.addCauses()

@@ -47,6 +47,8 @@ func (c *catalogue) addAnalyses() {
 	add("arithmetic", "Health", find("Health.Current > 2 * Health.Maximum"))
 	add("length", "Locating", find("len(Locating.Location) > 1e9"))
 	add("byte", "Team", find("Team.Index > 1"))
+	add("sum", "Health", find("sum(Health.Current) < 0"))
+	add("sum-of-integers", "Determinism", find("sum(Determinism.UniqueID) < 0"))
 	add("summary", "Health", func(d *debugcore.Debugger) {
 		Sink += uint64(must(d.Summarize("Agent", "Health.Current")).Count)
 	})

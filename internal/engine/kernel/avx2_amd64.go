@@ -38,7 +38,7 @@ func insidePointsAVX2(axes *[3][MaxPoints]float32, words int, planes *drawq.Plan
 func countBitsAVX2(values ecs.Column, words int, rows *uint64, sums *[8][8][4]uint8)
 
 //go:noescape
-func prefetchFirstsAVX2(columns *ecs.Column, n int)
+func prefetchEachAVX2(addresses ecs.Column, n int)
 
 //go:noescape
 func prefetchAVX2(values ecs.Column, rows *uint32, n int)

@@ -19,7 +19,7 @@ func withinAVX2(*[3]float32, int, *Ball, *Bits)                                {
 func insideAVX2(*[3]float32, int, *drawq.Plane, int, *Bits)                    {}
 func insidePointsAVX2(*[3][MaxPoints]float32, int, *drawq.Plane, int, *uint64) {}
 func countBitsAVX2(ecs.Column, int, *uint64, *[8][8][4]uint8)                  {}
-func prefetchFirstsAVX2(*ecs.Column, int)                                      {}
+func prefetchEachAVX2(ecs.Column, int)                                         {}
 func prefetchAVX2(ecs.Column, *uint32, int)                                    {}
 func scatterAVX2(_, _ *drawq.Item, _, _ *uint32, _ int)                        {}
 func squaredDistancesAVX2(*Lanes, *float32, *float32, int)                     {}

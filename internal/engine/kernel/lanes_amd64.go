@@ -26,4 +26,13 @@ func extremesAVX2(l *Lanes, n int) (lo, hi float64, finite bool)
 func spreadAVX2(l *Lanes, n int, lo, scale float64, most int32, out *[LaneCount]int32, unsure *LaneSet) (sum float64)
 
 //go:noescape
-func addLanesAVX2(sums *LaneSums, l *Lanes, n int)
+func addFloatsAVX2(sums *LaneSums, values ecs.Column, n int)
+
+//go:noescape
+func sumSinglesAVX2(sums *LaneSums, values ecs.Column, n int) (exact bool)
+
+//go:noescape
+func sumInt32sAVX2(sums *LaneSums, values ecs.Column, n int) (exact bool)
+
+//go:noescape
+func sumHalvesAVX2(values ecs.Column, flip uint64, n int) (lows, highs uint64)

@@ -24,44 +24,52 @@
 	VINSERTPS  $0x30, (SI)(R13*1), X, X; \
 	LEAQ       (SI)(BX*4), SI
 
-#define STORE_WIDE(CONVERT, FIRST, SECOND) \
-	CONVERT FIRST, Y0;   \
-	CONVERT SECOND, Y1;  \
+// Two things to do with a group in Y0 and Y1: store it in the lanes at DI, or add it to Y2 and Y3.
+#define STORE_GROUP      \
 	VMOVUPD Y0, LOW(DI); \
 	VMOVUPD Y1, HIGH(DI)
 
-// Widens values of four bytes, from SI with the stride BX, to DI. In the case of stride 8, each
-// second load starts 4 bytes early, so that it ends with a value.
-#define WIDEN(CONVERT) \
-	BEGIN_ROWS;                        \
-	XORL       AX, AX;                 \
-	CMPQ       BX, $4;                 \
-	JE         packed;                 \
-	CMPQ       BX, $8;                 \
-	JE         alternate;              \
-strided:                               \
-	STRIDED(X0);                       \
-	STRIDED(X1);                       \
-	STORE_WIDE(CONVERT, X0, X1);       \
-	NEXT(strided);                     \
-	JMP        done;                   \
-packed:                                \
-	PREFETCHT0 AHEAD(SI);              \
-	STORE_WIDE(CONVERT, (SI), 16(SI)); \
-	ADDQ       $32, SI;                \
-	NEXT(packed);                      \
-	JMP        done;                   \
-alternate:                             \
-	PREFETCHT0 AHEAD(SI);              \
-	VMOVUPS    (SI), X0;               \
-	VMOVUPS    32(SI), X1;             \
-	VSHUFPS    $0xD8, 12(SI), X0, X0;  \
-	VSHUFPS    $0xD8, 44(SI), X1, X1;  \
-	STORE_WIDE(CONVERT, X0, X1);       \
-	ADDQ       $64, SI;                \
-	NEXT(alternate);                   \
-done:                                  \
-	VZEROUPPER
+#define ADD_GROUP      \
+	VADDPD Y0, Y2, Y2; \
+	VADDPD Y1, Y3, Y3
+
+// Widens values of four bytes, from SI with the stride BX, and gives each group to USE. In the case of
+// stride 8, each second load starts 4 bytes early, so that it ends with a value.
+#define WIDEN(CONVERT, USE) \
+	BEGIN_ROWS;                       \
+	XORL       AX, AX;                \
+	CMPQ       BX, $4;                \
+	JE         packed;                \
+	CMPQ       BX, $8;                \
+	JE         alternate;             \
+strided:                              \
+	STRIDED(X0);                      \
+	STRIDED(X1);                      \
+	CONVERT    X0, Y0;                \
+	CONVERT    X1, Y1;                \
+	USE;                              \
+	NEXT(strided);                    \
+	JMP        done;                  \
+packed:                               \
+	PREFETCHT0 AHEAD(SI);             \
+	CONVERT    (SI), Y0;              \
+	CONVERT    16(SI), Y1;            \
+	USE;                              \
+	ADDQ       $32, SI;               \
+	NEXT(packed);                     \
+	JMP        done;                  \
+alternate:                            \
+	PREFETCHT0 AHEAD(SI);             \
+	VMOVUPS    (SI), X0;              \
+	VMOVUPS    32(SI), X1;            \
+	VSHUFPS    $0xD8, 12(SI), X0, X0; \
+	VSHUFPS    $0xD8, 44(SI), X1, X1; \
+	CONVERT    X0, Y0;                \
+	CONVERT    X1, Y1;                \
+	USE;                              \
+	ADDQ       $64, SI;               \
+	NEXT(alternate);                  \
+done:
 
 // func loadSinglesAVX2(out *Lanes, values ecs.Column, n int)
 TEXT ·loadSinglesAVX2(SB), NOSPLIT, $0-32
@@ -69,7 +77,8 @@ TEXT ·loadSinglesAVX2(SB), NOSPLIT, $0-32
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
 	MOVQ n+24(FP), R8
-	WIDEN(VCVTPS2PD)
+	WIDEN(VCVTPS2PD, STORE_GROUP)
+	VZEROUPPER
 	RET
 
 // func loadInt32sAVX2(out *Lanes, values ecs.Column, n int)
@@ -78,18 +87,18 @@ TEXT ·loadInt32sAVX2(SB), NOSPLIT, $0-32
 	MOVQ values_Base+8(FP), SI
 	MOVQ values_Stride+16(FP), BX
 	MOVQ n+24(FP), R8
-	WIDEN(VCVTDQ2PD)
+	WIDEN(VCVTDQ2PD, STORE_GROUP)
+	VZEROUPPER
 	RET
 
-// Copies four 8-byte values, in the same way that STRIDED loads 4-byte values.
-#define COPY_DOUBLES(TO) \
+// Loads four 8-byte values into Y0, in the same way that STRIDED loads 4-byte values.
+#define STRIDED_DOUBLES \
 	PREFETCH_ROWS;                  \
 	VMOVSD      (SI), X0;           \
 	VMOVHPD     (SI)(BX*1), X0, X0; \
 	VMOVSD      (SI)(BX*2), X1;     \
 	VMOVHPD     (SI)(R13*1), X1, X1; \
 	VINSERTF128 $1, X1, Y0, Y0;     \
-	VMOVUPD     Y0, TO;             \
 	LEAQ        (SI)(BX*4), SI
 
 // func loadDoublesAVX2(out *Lanes, values ecs.Column, n int)
@@ -102,8 +111,10 @@ TEXT ·loadDoublesAVX2(SB), NOSPLIT, $0-32
 	BEGIN_ROWS
 
 loop:
-	COPY_DOUBLES(LOW(DI))
-	COPY_DOUBLES(HIGH(DI))
+	STRIDED_DOUBLES
+	VMOVUPD Y0, LOW(DI)
+	STRIDED_DOUBLES
+	VMOVUPD Y0, HIGH(DI)
 	NEXT(loop)
 	VZEROUPPER
 	RET
@@ -287,36 +298,130 @@ loop:
 	VZEROUPPER
 	RET
 
-// Adds four lanes to ROUNDED, and the rounding errors to LOST; see Sum.Add.
-#define TWO_SUM(FROM, ROUNDED, LOST) \
-	VMOVUPD FROM, Y4;        \
-	VADDPD  Y4, ROUNDED, Y5; \
+// Gives each group of 8-byte values, from SI with the stride BX, to FIRST and SECOND: each gets half of it in Y0.
+#define EACH_DOUBLE(FIRST, SECOND) \
+	BEGIN_ROWS;           \
+	XORL       AX, AX;    \
+	CMPQ       BX, $8;    \
+	JE         packed;    \
+strided:                  \
+	STRIDED_DOUBLES;      \
+	FIRST;                \
+	STRIDED_DOUBLES;      \
+	SECOND;               \
+	NEXT(strided);        \
+	JMP        done;      \
+packed:                   \
+	PREFETCHT0 AHEAD(SI); \
+	VMOVUPD    (SI), Y0;  \
+	FIRST;                \
+	VMOVUPD    32(SI), Y0; \
+	SECOND;               \
+	ADDQ       $64, SI;   \
+	NEXT(packed);         \
+done:
+
+// Adds Y0 to ROUNDED, and the rounding errors to LOST; see Sum.Add.
+#define TWO_SUM(ROUNDED, LOST) \
+	VADDPD  Y0, ROUNDED, Y5; \
 	VSUBPD  ROUNDED, Y5, Y6; \
 	VSUBPD  Y6, Y5, Y7;      \
 	VSUBPD  Y7, ROUNDED, Y7; \
-	VSUBPD  Y6, Y4, Y4;      \
-	VADDPD  Y4, Y7, Y7;      \
+	VSUBPD  Y6, Y0, Y0;      \
+	VADDPD  Y0, Y7, Y7;      \
 	VADDPD  Y7, LOST, LOST;  \
 	VMOVAPD Y5, ROUNDED
 
-// func addLanesAVX2(sums *LaneSums, l *Lanes, n int)
-TEXT ·addLanesAVX2(SB), NOSPLIT, $0-24
-	MOVQ    sums+0(FP), DI
-	MOVQ    l+8(FP), SI
-	MOVQ    n+16(FP), R8
-	XORL    AX, AX
-	VMOVUPD LaneSums_rounded(DI), Y0
-	VMOVUPD (LaneSums_rounded+32)(DI), Y1
-	VMOVUPD LaneSums_lost(DI), Y2
-	VMOVUPD (LaneSums_lost+32)(DI), Y3
+#define TWO_SUM_LOW TWO_SUM(Y8, Y10)
+#define TWO_SUM_HIGH TWO_SUM(Y9, Y11)
 
-loop:
-	TWO_SUM(LOW(SI), Y0, Y2)
-	TWO_SUM(HIGH(SI), Y1, Y3)
-	NEXT(loop)
-	VMOVUPD Y0, LaneSums_rounded(DI)
-	VMOVUPD Y1, (LaneSums_rounded+32)(DI)
-	VMOVUPD Y2, LaneSums_lost(DI)
-	VMOVUPD Y3, (LaneSums_lost+32)(DI)
+// func addFloatsAVX2(sums *LaneSums, values ecs.Column, n int)
+TEXT ·addFloatsAVX2(SB), NOSPLIT, $0-32
+	MOVQ    sums+0(FP), DI
+	MOVQ    values_Base+8(FP), SI
+	MOVQ    values_Stride+16(FP), BX
+	MOVQ    n+24(FP), R8
+	VMOVUPD LaneSums_rounded(DI), Y8
+	VMOVUPD (LaneSums_rounded+32)(DI), Y9
+	VMOVUPD LaneSums_lost(DI), Y10
+	VMOVUPD (LaneSums_lost+32)(DI), Y11
+	EACH_DOUBLE(TWO_SUM_LOW, TWO_SUM_HIGH)
+	VMOVUPD Y8, LaneSums_rounded(DI)
+	VMOVUPD Y9, (LaneSums_rounded+32)(DI)
+	VMOVUPD Y10, LaneSums_lost(DI)
+	VMOVUPD Y11, (LaneSums_lost+32)(DI)
+	VZEROUPPER
+	RET
+
+// The flag in MXCSR that an operation sets if it rounds its result.
+#define INEXACT 0x20
+
+// Adds values of four bytes, and stores their sums only if no addition has rounded. It sets CX to that.
+#define SUM_EXACTLY(CONVERT) \
+	VSTMXCSR flags-4(SP);                   \
+	ANDL     $~INEXACT, flags-4(SP);        \
+	VLDMXCSR flags-4(SP);                   \
+	VXORPD   Y2, Y2, Y2;                    \
+	VXORPD   Y3, Y3, Y3;                    \
+	WIDEN(CONVERT, ADD_GROUP);              \
+	VSTMXCSR flags-4(SP);                   \
+	TESTL    $INEXACT, flags-4(SP);         \
+	SETEQ    CX;                            \
+	JNE      rounded;                       \
+	VMOVUPD  Y2, LaneSums_rounded(DI);      \
+	VMOVUPD  Y3, (LaneSums_rounded+32)(DI); \
+rounded:                                    \
+	VZEROUPPER
+
+// func sumSinglesAVX2(sums *LaneSums, values ecs.Column, n int) (exact bool)
+TEXT ·sumSinglesAVX2(SB), NOSPLIT, $8-33
+	MOVQ sums+0(FP), DI
+	MOVQ values_Base+8(FP), SI
+	MOVQ values_Stride+16(FP), BX
+	MOVQ n+24(FP), R8
+	SUM_EXACTLY(VCVTPS2PD)
+	MOVB CX, exact+32(FP)
+	RET
+
+// func sumInt32sAVX2(sums *LaneSums, values ecs.Column, n int) (exact bool)
+TEXT ·sumInt32sAVX2(SB), NOSPLIT, $8-33
+	MOVQ sums+0(FP), DI
+	MOVQ values_Base+8(FP), SI
+	MOVQ values_Stride+16(FP), BX
+	MOVQ n+24(FP), R8
+	SUM_EXACTLY(VCVTDQ2PD)
+	MOVB CX, exact+32(FP)
+	RET
+
+// Flips the bits Y4 of Y0. It then adds the whole values to Y2, which may wrap around, and their high halves to Y3.
+#define ADD_HALVES \
+	VPXOR  Y4, Y0, Y0;  \
+	VPADDQ Y0, Y2, Y2;  \
+	VPSRLQ $32, Y0, Y0; \
+	VPADDQ Y0, Y3, Y3
+
+// Sets R to the sum of the four integers in Y, whose lower half is X.
+#define ADD_ACROSS(Y, X, R) \
+	VEXTRACTI128 $1, Y, X0;    \
+	VPADDQ       X0, X, X;     \
+	VPSHUFD      $0x4E, X, X0; \
+	VPADDQ       X0, X, X;     \
+	VMOVQ        X, R
+
+// func sumHalvesAVX2(values ecs.Column, flip uint64, n int) (lows, highs uint64)
+TEXT ·sumHalvesAVX2(SB), NOSPLIT, $0-48
+	MOVQ         values_Base+0(FP), SI
+	MOVQ         values_Stride+8(FP), BX
+	VPBROADCASTQ flip+16(FP), Y4
+	MOVQ         n+24(FP), R8
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	EACH_DOUBLE(ADD_HALVES, ADD_HALVES)
+	ADD_ACROSS(Y2, X2, AX)
+	ADD_ACROSS(Y3, X3, DX)
+	MOVQ         DX, highs+40(FP)
+	SHLQ         $32, DX
+	SUBQ         DX, AX
+	MOVQ         AX, lows+32(FP)
 	VZEROUPPER
 	RET

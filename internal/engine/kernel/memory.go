@@ -21,7 +21,14 @@ func (s Set) Prefetch(values ecs.Column, rows []uint32) {
 // and the walks overlap only in a loop as tight as this one.
 func (s Set) PrefetchFirsts(columns []ecs.Column) {
 	if s.avx2 && len(columns) > 0 {
-		prefetchFirstsAVX2(&columns[0], len(columns))
+		prefetchEachAVX2(ColumnOf(columns), len(columns)) // a column starts with its address
+	}
+}
+
+// PrefetchEach starts to load what n addresses point to. They may be nil.
+func (s Set) PrefetchEach(addresses ecs.Column, n int) {
+	if s.avx2 && n > 0 {
+		prefetchEachAVX2(addresses, n)
 	}
 }
 

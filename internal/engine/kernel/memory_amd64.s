@@ -18,15 +18,16 @@ loop:
 	JNZ        loop
 	RET
 
-// func prefetchFirstsAVX2(columns *ecs.Column, n int)
-TEXT ·prefetchFirstsAVX2(SB), NOSPLIT, $0-16
-	MOVQ columns+0(FP), SI
-	MOVQ n+8(FP), CX
+// func prefetchEachAVX2(addresses ecs.Column, n int)
+TEXT ·prefetchEachAVX2(SB), NOSPLIT, $0-24
+	MOVQ addresses_Base+0(FP), SI
+	MOVQ addresses_Stride+8(FP), BX
+	MOVQ n+16(FP), CX
 
 loop:
 	MOVQ       (SI), AX
 	PREFETCHT0 (AX)
-	ADDQ       $16, SI
+	ADDQ       BX, SI
 	DECQ       CX
 	JNZ        loop
 	RET

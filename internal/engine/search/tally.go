@@ -39,9 +39,8 @@ func newFold(function aggregate, test condition, value operand) *fold {
 	if fitsFloat(f.value) && (format.Class == kernel.Float || bitsOf(f.value) <= 32) {
 		f.asFloats = asFloat(f.value)
 	}
-	isExtreme := function == minOf || function == maxOf
 	switch {
-	case isExtreme && format == types.Float32.Format():
+	case f.isExtreme() && format == types.Float32.Format():
 		f.result = types.Float32
 	case function == meanOf || format.Class == kernel.Float:
 		f.result = types.Float64
@@ -90,39 +89,13 @@ func (f *fold) addRows(e *evaluator, rows *kernel.Bits, t *tally) {
 		t.rows += int64(rows.Count())
 		return
 	}
-	source := f.value
-	if f.asFloats != nil {
-		source = f.asFloats
-	}
-	overflows := e.overflows
-	values := e.borrowLanes()
-	var sums kernel.LaneSums
 	var part tally
-	usedSums := false
-	for first, lanes := range rows.Stretches() {
-		source.load(e, first, lanes, values)
-		n := values.Compact(lanes)
-		switch {
-		case n == 0:
-		case f.function == minOf || f.function == maxOf:
-			f.merge(&part, &tally{rows: int64(n), extreme: f.extremeOf(e.Kernels, values, n)})
-			continue
-		case f.asFloats == nil:
-			part.whole.add(sumOfIntegers(values[:n], f.value.format().Class))
-		default:
-			grouped := n - n%kernel.LaneGroup
-			if grouped > 0 {
-				e.Kernels.AddLanes(&sums, values, grouped)
-				usedSums = true
-			}
-			for _, x := range values.Floats()[grouped:n] {
-				part.floats.Add(x)
-			}
-		}
-		part.rows += int64(n)
+	var sums kernel.LaneSums
+	overflows := e.overflows
+	if !f.addInPlace(e, rows, &part, &sums) {
+		f.addByLanes(e, rows, &part, &sums)
 	}
-	e.returnLanes(1)
-	if usedSums {
+	if sums != (kernel.LaneSums{}) {
 		sums.AddTo(&part.floats)
 	}
 	if f.asFloats != nil && f.value.format().Class != kernel.Float {
@@ -134,15 +107,70 @@ func (f *fold) addRows(e *evaluator, rows *kernel.Bits, t *tally) {
 	f.merge(t, &part)
 }
 
-// sumOfIntegers adds the halves of up to a stretch of lanes separately, so that no addition carries.
-func sumOfIntegers(lanes []uint64, class kernel.Class) int128 {
-	offset := kernel.Format{Class: class, Size: 8}.ZeroKey() // makes a signed number unsigned
-	var lows, highs uint64
-	for _, x := range lanes {
-		lows += uint64(uint32(x))
-		highs += (x ^ offset) >> 32
+func (f *fold) isExtreme() bool { return f.function == minOf || f.function == maxOf }
+
+// addInPlace sums a field straight from its column, if all rows take part and a kernel can. It adds in the same order
+// as addByLanes.
+func (f *fold) addInPlace(e *evaluator, rows *kernel.Bits, part *tally, sums *kernel.LaneSums) bool {
+	field, isField := f.value.(*storedNumber)
+	if !isField || !field.inPlace() || f.isExtreme() || e.N < kernel.LaneGroup || rows.Count() < e.N {
+		return false
 	}
-	high := int64(highs) - int64(len(lanes))*int64(offset>>32)
+	column := e.Column(field.Component)
+	if !column.Present() {
+		return true
+	}
+	values := kernel.Field(column, field.Offset())
+	grouped := e.N - e.N%kernel.LaneGroup
+	switch {
+	case f.asFloats == nil:
+		part.whole = sumOfIntegers(e.Kernels, values, e.N, field.Format.Class)
+	case e.Kernels.TrySum(sums, values, field.Format, grouped):
+		for row := grouped; row < e.N; row++ {
+			part.floats.Add(field.Format.Float(kernel.Load(values, row, field.Format.Size)))
+		}
+	default:
+		return false
+	}
+	part.rows = int64(e.N)
+	return true
+}
+
+func (f *fold) addByLanes(e *evaluator, rows *kernel.Bits, part *tally, sums *kernel.LaneSums) {
+	source := f.value
+	if f.asFloats != nil {
+		source = f.asFloats
+	}
+	values := e.borrowLanes()
+	for first, lanes := range rows.Stretches() {
+		source.load(e, first, lanes, values)
+		n := values.Compact(lanes)
+		grouped := n - n%kernel.LaneGroup
+		switch {
+		case n == 0:
+		case f.isExtreme():
+			f.merge(part, &tally{rows: int64(n), extreme: f.extremeOf(e.Kernels, values, n)})
+			continue
+		case f.asFloats == nil:
+			part.whole.add(sumOfIntegers(e.Kernels, values.Column(), n, f.value.format().Class))
+		default:
+			if grouped > 0 {
+				e.Kernels.AddFloats(sums, values.Column(), grouped)
+			}
+			for _, x := range values.Floats()[grouped:n] {
+				part.floats.Add(x)
+			}
+		}
+		part.rows += int64(n)
+	}
+	e.returnLanes(1)
+}
+
+// sumOfIntegers adds n integers of 8 bytes.
+func sumOfIntegers(kernels kernel.Set, values ecs.Column, n int, class kernel.Class) int128 {
+	offset := kernel.Format{Class: class, Size: 8}.ZeroKey() // makes a signed number unsigned
+	lows, highs := kernels.SumHalves(values, offset, n)
+	high := int64(highs) - int64(n)*int64(offset>>32)
 	sum := int128{high: uint64(high >> 32), low: uint64(high) << 32}
 	sum.add(int128{low: lows})
 	return sum
@@ -186,7 +214,7 @@ func (f *fold) moreExtreme(a, b uint64) uint64 {
 // merge adds the rows of another tally to t.
 func (f *fold) merge(t, other *tally) {
 	switch {
-	case f.function != minOf && f.function != maxOf:
+	case !f.isExtreme():
 		t.floats.AddSum(other.floats)
 		t.whole.add(other.whole)
 	case t.rows == 0:

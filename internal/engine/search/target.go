@@ -98,16 +98,48 @@ func (c *compiler) stepFromLink(f snapshot.Field, steps []ast.Expr) (snapshot.Fi
 	return target, steps[1+used:], nil
 }
 
-// componentOfTarget fills a column with a component of each row's target. It only finds where the values are. A
-// later loop reads them, so that its cache misses overlap.
+// componentOfTarget fills a column with a component of each row's target. Each step is a cache miss, so it takes
+// one step for a whole stretch of rows before the next.
 func componentOfTarget(link snapshot.Field, component *snapshot.Component) columnFiller {
 	return func(e *evaluator, rows *kernel.Bits, scratch *columnScratch) ecs.Column {
-		s := e.Snapshot
-		return e.mapRows(&link, rows, scratch, func(link types.Value, _ int) types.Value {
-			if target := link.Handle(); isAlive(s, target) {
-				return component.Type.At(s.Get(target, component), 0)
-			}
-			return types.Value{}
-		})
+		column := e.Column(link.Component)
+		if !column.Present() {
+			return ecs.Column{}
+		}
+		n := e.N
+		if column.Stride == 0 {
+			n = 1
+		}
+		targets := kernel.SliceOf[ecs.Handle](scratch.cells(), n)
+		readLinks(&link, column, rows, targets)
+		addresses := scratch.noAddresses(n)
+		for first := 0; first < n; first += kernel.LaneCount {
+			end := min(first+kernel.LaneCount, n)
+			e.Snapshot.GetEach(targets[first:end], component, addresses[first:end])
+			e.Kernels.PrefetchEach(addresses[first:end].Column(), end-first)
+		}
+		if column.Stride == 0 {
+			return ecs.Column{Base: addresses.Column().Base}
+		}
+		return addresses.Column()
 	}
 }
+
+// readLinks sets targets to the links of some rows, and to none for the others.
+func readLinks(link *snapshot.Field, column ecs.Column, rows *kernel.Bits, targets []ecs.Handle) {
+	if column.Stride == 0 {
+		rows = &onlyFirstRow
+	}
+	if link.Direct() && column.Stride != 0 && rows.Count() == len(targets) {
+		kernel.Gather(kernel.ColumnOf(targets), kernel.Field(column, link.Offset()), link.Type.Size, len(targets))
+		return
+	}
+	clear(targets)
+	for row := range rows.All() {
+		if v := link.At(column, row); v.Exists() && v.Handle() != nobody {
+			targets[row] = v.Handle()
+		}
+	}
+}
+
+var onlyFirstRow = kernel.Bits{1}

@@ -19,6 +19,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/spec"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // Snapshot is a world at one tick.
@@ -90,6 +91,21 @@ func (s *Snapshot) Get(entity ecs.Handle, c *Component) ecs.Column {
 		return ecs.Column{Base: c.storage.Get(entity, c.ID)}
 	default:
 		return ecs.Column{Base: s.Storage.Get(entity, c.ID)}
+	}
+}
+
+// GetEach sets dst to the addresses of a component of some entities, which need not be alive or have it. It may
+// overwrite the entities.
+func (s *Snapshot) GetEach(entities []ecs.Handle, c *Component, dst types.Addresses) {
+	bulk, ok := s.Storage.(ecs.BulkGetter)
+	if ok && c.Registered && c.storage == nil && bulk.GetEach(entities, c.ID, dst) {
+		return
+	}
+	clear(dst)
+	for i, entity := range entities {
+		if entity != 0 && s.Storage.Alive(entity) {
+			dst.Set(i, c.Type.At(s.Get(entity, c), 0))
+		}
 	}
 }
 
