@@ -43,43 +43,46 @@ func (c *compiler) listElement(list snapshot.Field, step *ast.IndexExpr) (snapsh
 			c.textOf(step.Index))
 	}
 	c.noteUnshown(list)
-	element := func(_ *evaluator, list types.Value, index uint64) types.Value {
-		if index >= uint64(list.Len()) { // a negative index is huge
-			return types.Value{}
-		}
-		return list.Index(int(index))
-	}
-	return c.computeAddresses(c.nameOfStep(list, step), list.Type.Elem, byNumber(list, index.number, element)), nil
+	element := &numberedPart{container: list, number: index.number, find: elementAt}
+	return c.computeAddresses(c.nameOfStep(list, step), list.Type.Elem, element.fill), nil
 }
 
-// A partFinder returns the part of a list or a map that a number leads to.
-type partFinder func(e *evaluator, container types.Value, number uint64) types.Value
+func elementAt(_ *evaluator, list types.Value, index uint64) types.Value {
+	if index >= uint64(list.Len()) { // a negative index is huge
+		return types.Value{}
+	}
+	return list.Index(int(index))
+}
 
-// byNumber fills a column with the part of a container that each row's number leads to.
-func byNumber(container snapshot.Field, n number, find partFinder) columnFiller {
-	return func(e *evaluator, rows *kernel.Bits, scratch *columnScratch) ecs.Column {
-		column := e.Column(container.Component)
-		if !column.Present() {
-			return ecs.Column{}
-		}
-		addresses := scratch.noAddresses(e.N)
-		numbers := e.borrowLanes()
-		withNumber := e.borrowBits()
-		*withNumber = *rows
-		overflows := e.overflows
-		for first, lanes := range withNumber.Stretches() {
-			n.load(e, first, lanes, numbers)
-			for lane := range lanes.All() {
-				if v := container.At(column, first+lane); v.Exists() {
-					addresses.Set(first+lane, find(e, v, numbers[lane]))
-				}
+// numberedPart finds the part of a list or a map that each row's number leads to.
+type numberedPart struct {
+	container snapshot.Field
+	number    number
+	find      func(e *evaluator, container types.Value, number uint64) types.Value
+}
+
+func (p *numberedPart) fill(e *evaluator, rows *kernel.Bits, scratch *columnScratch) ecs.Column {
+	column := e.Column(p.container.Component)
+	if !column.Present() {
+		return ecs.Column{}
+	}
+	addresses := scratch.noAddresses(e.N)
+	numbers := e.borrowLanes()
+	withNumber := e.borrowBits()
+	*withNumber = *rows
+	overflows := e.overflows
+	for first, lanes := range withNumber.Stretches() {
+		p.number.load(e, first, lanes, numbers)
+		for lane := range lanes.All() {
+			if v := p.container.At(column, first+lane); v.Exists() {
+				addresses.Set(first+lane, p.find(e, v, numbers[lane]))
 			}
 		}
-		e.overflows = overflows // a number that large leads nowhere
-		e.returnBits(1)
-		e.returnLanes(1)
-		return addresses.Column()
 	}
+	e.overflows = overflows // a number that large leads nowhere
+	e.returnBits(1)
+	e.returnLanes(1)
+	return addresses.Column()
 }
 
 // mapEntry compiles the step m[key]. As in Go, a key that the map lacks gives the zero value.
@@ -229,12 +232,14 @@ func (l *keyLookup) byText(key text) columnFiller {
 func (l *keyLookup) byNumber(key number) columnFiller {
 	format := l.m.Type.Key.Format()
 	sameSign := format.Class == key.format().Class
-	return byNumber(l.m, key, func(e *evaluator, m types.Value, wide uint64) types.Value {
+	entry := &numberedPart{container: l.m, number: key}
+	entry.find = func(e *evaluator, m types.Value, wide uint64) types.Value {
 		bits := wide & format.AllBits()
 		fits := format.Widen(bits) == wide && (sameSign || int64(wide) >= 0)
 		if !fits {
 			return l.missing
 		}
 		return l.find(e, m, types.MapKey{Bits: bits})
-	})
+	}
+	return entry.fill
 }

@@ -188,7 +188,8 @@ func exactValue(e *evaluator, n number, row int) constant.Value {
 		}
 		return laneConstant(bits, n.format().Class)
 	}
-	a, b := exactValue(e, whole.left, row), exactValue(e, whole.right, row)
+	a := exactValue(e, whole.left, row)
+	b := exactValue(e, whole.right, row)
 	switch {
 	case a == nil || b == nil || whole.op == token.REM && constant.Sign(b) == 0:
 		return nil

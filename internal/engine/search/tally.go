@@ -195,7 +195,8 @@ func (f *fold) extremeOf(kernels kernel.Set, values *kernel.Lanes, n int) uint64
 // moreExtreme returns the lesser or the greater of two lanes, or a NaN if either is one.
 func (f *fold) moreExtreme(a, b uint64) uint64 {
 	if f.asFloats != nil {
-		x, y := math.Float64frombits(a), math.Float64frombits(b)
+		x := math.Float64frombits(a)
+		y := math.Float64frombits(b)
 		if f.function == minOf {
 			return math.Float64bits(min(x, y))
 		}
