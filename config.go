@@ -34,9 +34,10 @@ type Config struct {
 	// TickEndsOnly records the world only at the end of each tick. That costs one read of the world for a tick, instead
 	// of one for each system, but answers cannot name a system.
 	TickEndsOnly bool
-	// Memory, Only and Except are as in [record.Options].
+	// Memory, Only, Except and Labels are as in [record.Options].
 	Memory       int64
 	Only, Except []string
+	Labels       map[string]string
 
 	// Log gets the panel's address, each trip, and each file that is saved. Nil means standard error.
 	Log io.Writer
@@ -51,6 +52,7 @@ func (c *Config) recordOptions() *record.Options {
 		Memory:     c.Memory,
 		Only:       c.Only,
 		Except:     c.Except,
+		Labels:     c.Labels,
 	}
 	if c.Dir == "" && c.Path == "" {
 		options.CrashDir = "."

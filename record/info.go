@@ -1,6 +1,7 @@
 package record
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/past"
@@ -12,6 +13,8 @@ type Info struct {
 	// Name is the world's name, and Platform is where it ran, such as "linux/amd64".
 	Name     string `json:"name"`
 	Platform string `json:"platform"`
+	// Labels is a copy of [Options.Labels], or nil if there were none.
+	Labels map[string]string `json:"labels,omitempty"`
 	// Every and EachSystem are the [Options] that the recording was made with.
 	Every      int       `json:"every"`
 	EachSystem bool      `json:"each_system"`
@@ -85,6 +88,9 @@ func (r *Recording) Info() Info {
 	defined := r.past.Player.Tape.Definitions()
 	info.Name = defined.World.Name
 	info.Platform = defined.World.Platform
+	if len(defined.World.Labels) > 0 {
+		info.Labels = maps.Clone(defined.World.Labels)
+	}
 	info.Every = defined.World.Every
 	info.EachSystem = defined.World.EachSystem
 	if damage := timeline.Damage(); damage != nil {

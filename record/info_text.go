@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ const (
 func (info Info) String() string {
 	var text infoText
 	text.addf("%s, recorded on %s", info.Name, info.Platform)
+	for _, name := range slices.Sorted(maps.Keys(info.Labels)) {
+		text.addf("label %s = %q", name, info.Labels[name])
+	}
 	hasPanic := func(run RunInfo) bool { return slices.ContainsFunc(run.Marks, isPanic) }
 	runs := listed(info.Runs, func(i int) bool { return i == len(info.Runs)-1 || hasPanic(info.Runs[i]) })
 	for _, run := range runs {

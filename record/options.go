@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/sysmem"
@@ -57,6 +58,10 @@ type Options struct {
 	// the UID, the anchor or a category's Active condition or Hosted field are always recorded.
 	Only, Except []string
 
+	// Labels are stored with the recording, such as a seed or a parameter of the run, and come back as [Info.Labels].
+	// Names and values are UTF-8 text, of at most 64 KiB in all. No name may be empty.
+	Labels map[string]string
+
 	// Log gets a line when a trip or a panic has been saved, when an earlier recording has been kept, when the
 	// disk first falls behind, and when something fails. Nil means standard error.
 	Log io.Writer
@@ -71,6 +76,9 @@ func (o *Options) checkAndFillDefaults() error {
 	case o.Every > 1 && o.EachSystem:
 		return errors.New("option EachSystem needs every tick, so it cannot go with Every")
 	}
+	if err := checkLabels(o.Labels); err != nil {
+		return err
+	}
 	if o.Memory == 0 {
 		o.Memory = defaultMemory()
 	}
@@ -82,6 +90,25 @@ func (o *Options) checkAndFillDefaults() error {
 	return outfile.Check(
 		outfile.Output{Path: o.Path, Kind: outfile.Recording},
 		outfile.Output{Path: o.SaveOnTrip, Kind: outfile.Recording})
+}
+
+// checkLabels refuses labels that a file could not store exactly.
+func checkLabels(labels map[string]string) error {
+	const maxBytes = 64 << 10
+	bytes := 0
+	for name, value := range labels {
+		if name == "" {
+			return errors.New("option Labels has a label without a name")
+		}
+		if !utf8.ValidString(name) || !utf8.ValidString(value) {
+			return fmt.Errorf("the label %.80q is not UTF-8 text", name)
+		}
+		bytes += len(name) + len(value)
+	}
+	if bytes > maxBytes {
+		return fmt.Errorf("option Labels has %d bytes, and the limit is 64 KiB", bytes)
+	}
+	return nil
 }
 
 // writerBytes returns how much of Memory is reserved for file writers: one for saves, and another if

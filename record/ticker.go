@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -106,6 +107,7 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 			Every:      t.options.Every,
 			StartTick:  t.lastClock,
 			EachSystem: t.options.EachSystem,
+			Labels:     maps.Clone(t.options.Labels),
 		},
 		Selection: t.selection,
 		Pools:     world.Churn,

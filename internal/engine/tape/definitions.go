@@ -50,6 +50,8 @@ type World struct {
 	Spec       spec.Spec `json:"declarations"`
 	// HasPools is set if the debugger had a pool source.
 	HasPools bool `json:"has_pools"`
+	// Labels are the user's own.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Split returns the two parts of an entity's handle.
