@@ -45,6 +45,9 @@ func (r *request) answer(q *query.Question, surface query.Surface) (object, erro
 	}
 	switch {
 	case q.Reads == query.OneTick:
+		if asked.Moment.Run != 0 {
+			r.Form.Set("run", strconv.Itoa(asked.Moment.Run)) // an entity's name may have chosen it
+		}
 		return r.ask(askWorld)
 	case q.Live && !asked.Range.Chosen && !isRecorded(world):
 		return r.askLive(askWorld)

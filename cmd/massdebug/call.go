@@ -67,7 +67,7 @@ func readMoment[T any](
 	// The last tick gets a try of its own, since the last moment may have come after that tick's end.
 	first, tick := r.Ticks()
 	for {
-		result, err := readAt(query.Moment{Tick: tick, HasTick: true})
+		result, err := readAt(query.Moment{Tick: tick, HasTick: true, After: chosen.After})
 		if err == nil {
 			c.warn("showing tick %d, since the later ones cannot be read: %v", tick, chosenErr)
 		}

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"errors"
+	"regexp"
 	"strconv"
 
 	"github.com/massdebug/massdebug/internal/base/human"
@@ -23,4 +24,16 @@ func Run(text string) (int, error) {
 		return 0, errors.New("want a run's number; the first is 1")
 	}
 	return int(run), nil
+}
+
+var inRun = regexp.MustCompile(`,?\s+in run (\d+)\s*$`)
+
+// CutRun splits a name such as "#42 in run 2". The run is 0 if the name has none.
+func CutRun(name string) (rest string, run int, err error) {
+	parts := inRun.FindStringSubmatch(name)
+	if parts == nil {
+		return name, 0, nil
+	}
+	run, err = Run(parts[1])
+	return name[:len(name)-len(parts[0])], run, err
 }

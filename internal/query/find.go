@@ -27,6 +27,7 @@ var find = Question{
 	Examples: []Example{
 		{"run.mdrec 'Health.Current < 0'", "search the last tick"},
 		{"run.mdrec 'nan(Position) && !has(Dying)' -tick 300", "search tick 300"},
+		{"run.mdrec 'has(Hit)' -tick 300 -after Fight", "search in the middle of a tick"},
 		{"run.mdrec 'has(Health)' -sort Health.Current -column Position", "show where the weakest are"},
 		{"run.mdrec 'has(Spark)' -limit 0 -json", "only count, for a script"},
 	},
@@ -58,13 +59,13 @@ func declareFind(r *Request) askFunc {
 		if r.surface == Route {
 			return table, err // a route has the tick beside its answer
 		}
-		return matches{Tick: in.world.TickNumber(), Where: *where, Table: table, offset: *offset}, err
+		return matches{when: r.Moment.of(in.world), Where: *where, Table: table, offset: *offset}, err
 	}
 }
 
 // matches holds the matches of a search at one tick.
 type matches struct {
-	Tick  int64  `json:"tick,string"`
+	when
 	Where string `json:"where"`
 	debugcore.Table
 	offset int
@@ -72,9 +73,9 @@ type matches struct {
 
 func (m matches) String() string {
 	if m.OfWorld {
-		return fmt.Sprintf("tick %d: %s is %v", m.Tick, printable.Clean(m.Where), m.Table)
+		return fmt.Sprintf("%v: %s is %v", m.when, printable.Clean(m.Where), m.Table)
 	}
-	text := fmt.Sprintf("tick %d: %s matched %s", m.Tick, human.Count(m.Matched), printable.Clean(m.Where))
+	text := fmt.Sprintf("%v: %s matched %s", m.when, human.Count(m.Matched), printable.Clean(m.Where))
 	if len(m.Rows) == 0 {
 		return text
 	}

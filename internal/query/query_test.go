@@ -14,7 +14,8 @@ import (
 func TestTheNamesOfTheParameters(t *testing.T) {
 	for question, want := range map[*Question][2]string{
 		&info:    {"", ""},
-		&find:    {"run tick step where limit offset sort descending column", "EXPR -run -tick -limit -offset -sort -descending -column"},
+		&find:    {"run tick step where limit offset sort descending column", "EXPR -run -tick -after -limit -offset -sort -descending -column"},
+		&show:    {"run tick step of field limit", "WHO [FIELD...] -run -tick -after -limit"},
 		&first:   {"run from to tick where", "EXPR -run -from -to -tick"},
 		&history: {"run from to tick of field", "WHO [FIELD...] -run -from -to -tick"},
 		&series:  {"run from to tick value", "EXPR... -run -from -to -tick"},

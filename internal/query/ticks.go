@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -17,9 +19,11 @@ type Moment struct {
 	HasTick bool
 	// Step is how many of the tick's systems have run, or 0 for all.
 	Step int
+	// After names the last of the tick's systems that has run, in place of Step. Only the command sets it.
+	After string
 }
 
-// Declare adds the parameters run, tick and step, which set m.
+// Declare adds the parameters run, tick, and step or after, which set m.
 func (m *Moment) Declare(p *Params) {
 	p.run(runParam("the latest"), &m.Run)
 	p.tick(Param{Name: "tick", Flag: "tick", Help: "N: which tick (default the last)"}, func(tick int64) {
@@ -27,6 +31,14 @@ func (m *Moment) Declare(p *Params) {
 		m.HasTick = true
 	})
 	step := p.Count(Param{Name: "step"}, 0, 0, NoLimit)
+	after := Param{Flag: "after", Help: "SYSTEM: the world after this system of the tick (default the tick's end)"}
+	p.Func(after, func(name string) error {
+		m.After = strings.TrimSpace(name)
+		if m.After == "" {
+			return errors.New("want a system's name")
+		}
+		return nil
+	})
 	p.onCheck(func() error {
 		m.Step = *step
 		if m.Step > 0 && !m.HasTick {
@@ -40,12 +52,35 @@ func (m *Moment) Declare(p *Params) {
 // recording's run.
 func (m Moment) Open(recording *record.Recording) (*debugcore.Debugger, error) {
 	switch {
+	case m.After != "" && !m.HasTick:
+		_, last := recording.Ticks()
+		return afterSystem(recording, last, m.After)
+	case m.After != "":
+		return afterSystem(recording, m.Tick, m.After)
 	case !m.HasTick:
 		return recording.Last()
 	case m.Step > 0:
 		return recording.AfterSystem(m.Tick, m.Step-1)
 	}
 	return recording.At(m.Tick)
+}
+
+// when is the moment that an answer is about.
+type when struct {
+	Tick  int64  `json:"tick,string"`
+	After string `json:"after,omitempty"`
+}
+
+// of returns the chosen moment, given the debugger that was opened on it.
+func (m Moment) of(world *debugcore.Debugger) when {
+	return when{Tick: world.TickNumber(), After: m.After}
+}
+
+func (w when) String() string {
+	if w.After == "" {
+		return fmt.Sprintf("tick %d", w.Tick)
+	}
+	return fmt.Sprintf("tick %d, after %s", w.Tick, printable.Clean(w.After))
 }
 
 // Range is the user's choice of ticks to go through.

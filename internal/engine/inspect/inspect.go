@@ -34,10 +34,12 @@ type inspector struct {
 	snapshot *snapshot.Snapshot
 	printer  types.Printer
 	values   int // the number of Values built so far
+	// maxElements is how many elements of one list or map get a Value.
+	maxElements int
 }
 
 func newInspector(s *snapshot.Snapshot) *inspector {
-	in := &inspector{snapshot: s}
+	in := &inspector{snapshot: s, maxElements: maxElements}
 	in.printer.Allow(maxSortedEntries)
 	return in
 }
@@ -53,18 +55,34 @@ func Components(s *snapshot.Snapshot, entity ecs.Handle) []Node {
 	in := newInspector(s)
 	var values []Node
 	for _, c := range s.Components {
-		v := c.Type.At(s.Get(entity, c), 0)
-		if !v.Exists() {
-			continue
-		}
-		if c.Relation {
-			relation := in.tree(c.Name, v, maxTextBytes, in.allowance()-1) // the target may take one Value
-			values = append(values, in.withTarget(relation, entity, c))
-		} else {
-			values = append(values, in.tree(c.Name, v, maxTextBytes, in.allowance()))
+		if s.Get(entity, c).Present() {
+			values = append(values, in.treeOf(entity, c.Whole(), in.allowance()))
 		}
 	}
 	return sortedByName(values)
+}
+
+// Trees returns a tree of at most limit Values for each of the fields that a live entity or a resource has. One list
+// or map may take all of those.
+func Trees(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field, limit int) []Node {
+	in := newInspector(s)
+	in.maxElements = limit
+	var values []Node
+	for _, f := range fields {
+		if s.Get(entity, f.Component).Present() {
+			values = append(values, in.treeOf(entity, f, limit))
+		}
+	}
+	return values
+}
+
+func (in *inspector) treeOf(entity ecs.Handle, f snapshot.Field, maxValues int) Node {
+	v := f.At(in.snapshot.Get(entity, f.Component), 0)
+	if f.Text != "" || !f.Component.Relation {
+		return in.tree(f.String(), v, maxTextBytes, maxValues)
+	}
+	relation := in.tree(f.String(), v, maxTextBytes, maxValues-1) // the target may take one Value
+	return in.withTarget(relation, entity, f.Component)
 }
 
 // Resources returns the resources that the world holds, sorted by name.

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -9,7 +10,7 @@ import (
 )
 
 const (
-	// maxElements is how many elements of a list or a map get a Value.
+	// maxElements is how many elements of a list or a map get a Value, unless the caller asks for more.
 	maxElements = 100
 	// briefBytes limits the text of a one-line Value, such as a part whose own parts are listed below it.
 	briefBytes = 256
@@ -21,6 +22,16 @@ type Node struct {
 	// Link is the live entity that an entity field or a relation leads to.
 	Link   *Entity
 	Fields []Node
+
+	truncated bool // its Text is
+}
+
+// IsWhole reports whether a node has all of its value, in its fields or, if it has none, in its text.
+func (n Node) IsWhole() bool {
+	if len(n.Fields) == 0 {
+		return !n.truncated
+	}
+	return !slices.ContainsFunc(n.Fields, func(field Node) bool { return !field.IsWhole() })
 }
 
 // tree expands a value into a tree of at most maxValues Values, including the root. The root's text has
@@ -43,7 +54,7 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 		if !v.Exists() || parent.depth >= types.MaxDepth {
 			continue
 		}
-		total, shown := countParts(v)
+		total, shown := in.countParts(v)
 		if total > valuesLeft {
 			shown = min(shown, valuesLeft-1) // keep one Value to say how many more there are
 		}
@@ -58,7 +69,7 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 			stringBytesLeft -= len(text.Text)
 		}
 		if omitted := total - len(parts); omitted > 0 {
-			more := Node{Name: printable.Ellipsis, Text: strconv.Itoa(omitted) + " more"}
+			more := Node{Name: printable.Ellipsis, Text: strconv.Itoa(omitted) + " more", truncated: true}
 			parent.Fields = append(parent.Fields, more)
 		}
 		valuesLeft -= len(parent.Fields)
@@ -76,20 +87,22 @@ func (in *inspector) leaf(name string, v types.Value, limit int) Node {
 	if inner := types.Unwrap(v); inner.Exists() && inner.Type.Role == types.Entity {
 		value.Text, value.Link = in.link(inner.Handle())
 	} else {
+		in.printer.Truncated = false
 		value.Text = string(in.printer.Append(nil, v, limit))
+		value.truncated = in.printer.Truncated
 	}
 	return value
 }
 
 // countParts returns the number of a value's fields or elements, and how many of them may be shown.
-func countParts(v types.Value) (total, shown int) {
+func (in *inspector) countParts(v types.Value) (total, shown int) {
 	if v.Type.Standard != types.NotStandard {
 		return 0, 0
 	}
 	kind := v.Type.Kind
 	hasElements := kind == reflect.Array || kind == reflect.Slice || kind == reflect.Map
 	if hasElements && v.Type.Role == types.Ordinary {
-		return v.Len(), min(v.Len(), maxElements)
+		return v.Len(), min(v.Len(), in.maxElements)
 	}
 	return len(v.Type.Members), len(v.Type.Members)
 }

@@ -34,6 +34,11 @@ func TestAReferenceIsTakenAsPeopleTypeIt(t *testing.T) {
 		"7.0":                             "entity 7.0",
 		"7.0:42":                          "#42 (entity 7.0)",
 		"#42 (entity 7.1) at (1, 2.5, 0)": "#42 (entity 7.1)",
+		"7.0 (#42)":                       "#42 (entity 7.0)",
+		"7.0 (dead)":                      "entity 7.0",
+		"#42   7.0":                       "#42 (entity 7.0)",
+		"-   7.0":                         "entity 7.0",
+		`#42 "Bob"`:                       "#42",
 		"42, in run 3":                    "#42 in run 3",
 	} {
 		ref, err := ParseRef(typed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,15 +59,22 @@ var refForms = []*regexp.Regexp{
 	regexp.MustCompile(`^#?\s*` + uidPattern + endPattern),
 }
 
+// wholeForms would be ambiguous before an expression. They are the first two cells of a row of matches, and a UID with
+// the value that a diff pairs it by.
+var wholeForms = []*regexp.Regexp{
+	regexp.MustCompile(`^(?:#` + uidPattern + `|-)\s+` + handlePattern + endPattern + `$`),
+	regexp.MustCompile(`^#` + uidPattern + `\s+".*"$`),
+}
+
 var refStart = regexp.MustCompile(`^\s*([-+#\d]|entity\s+\d)`)
 
 // LooksLikeRef reports whether text is meant as an entity, rather than as the name of a type.
 func LooksLikeRef(text string) bool { return refStart.MatchString(text) }
 
 // ParseRef reads a reference. Besides what [EntityRef.String] prints, it takes a UID as "42" or "#1,053", a
-// handle as "7.0", both as "7.0:42", and a link as the inspector prints it: "7.0 (#42)" or "7.0 (dead)".
+// handle as "7.0", both as "7.0:42" or "#42 7.0", and a link as "7.0 (#42)" or "7.0 (dead)".
 func ParseRef(text string) (EntityRef, error) {
-	ref, rest, ok := CutRef(text)
+	ref, rest, ok := cutRef(text, slices.Concat(wholeForms, refForms))
 	if !ok || strings.TrimSpace(rest) != "" {
 		return EntityRef{}, fmt.Errorf(
 			"%.80q is no entity; write a UID such as 42, or an index and a generation such as 7.0", text)
@@ -75,9 +83,11 @@ func ParseRef(text string) (EntityRef, error) {
 }
 
 // CutRef reads the reference that text starts with, and returns the rest.
-func CutRef(text string) (ref EntityRef, rest string, ok bool) {
+func CutRef(text string) (ref EntityRef, rest string, ok bool) { return cutRef(text, refForms) }
+
+func cutRef(text string, forms []*regexp.Regexp) (ref EntityRef, rest string, ok bool) {
 	text = strings.TrimSpace(text)
-	for _, form := range refForms {
+	for _, form := range forms {
 		parts := form.FindStringSubmatch(text)
 		if parts == nil {
 			continue

@@ -55,6 +55,8 @@ func notationOf(t *Type) notation {
 type Printer struct {
 	// Panicked reports that a String method panicked, so that some text contains the [PanicMark].
 	Panicked bool
+	// Truncated reports that some text lacks a part of its value.
+	Truncated bool
 
 	mapSorter
 }
@@ -72,7 +74,15 @@ func (p *Printer) AppendKey(dst []byte, v Value, limit int) []byte {
 
 func (p *Printer) appendWithin(dst []byte, v Value, depth, limit int) []byte {
 	start := len(dst)
-	return printable.Truncate(p.append(dst, v, depth, start+limit), start, limit)
+	dst = p.append(dst, v, depth, start+limit)
+	p.Truncated = p.Truncated || len(dst)-start > limit
+	return printable.Truncate(dst, start, limit)
+}
+
+// appendEllipsis stands in for a value that is not printed.
+func (p *Printer) appendEllipsis(dst []byte) []byte {
+	p.Truncated = true
+	return append(dst, printable.Ellipsis...)
 }
 
 // append appends a value at a nesting depth. It stops soon after dst grows longer than end.
@@ -116,10 +126,10 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		if target, ok := indirect(v); ok {
 			return p.append(dst, target, depth, end)
 		}
-		return append(dst, printable.Ellipsis...)
+		return p.appendEllipsis(dst)
 	}
 	if depth >= MaxDepth {
-		return append(dst, printable.Ellipsis...)
+		return p.appendEllipsis(dst)
 	}
 	switch t.Kind {
 	case reflect.Struct:
@@ -256,6 +266,7 @@ func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
 	room := max(end-len(dst), 0)
 	entries, sorted := p.FirstEntries(v, room/minEntryBytes+2) // enough to overflow the room
 	if !sorted {
+		p.Truncated = true
 		dst = append(dst, "{"+printable.Ellipsis+" "...)
 		dst = strconv.AppendInt(dst, int64(v.Len()), 10)
 		return append(dst, " entries}"...)
