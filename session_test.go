@@ -61,13 +61,15 @@ func TestATickOfASessionAllocatesNothing(t *testing.T) {
 }
 
 func TestAPathHasEveryTick(t *testing.T) {
+	labels := map[string]string{"seed": "42"}
 	onBothECSs(t, func(t *testing.T, p shop) {
 		dir := t.TempDir()
-		s := start(t, p, Config{Path: filepath.Join(dir, "run.mdrec"), TickEndsOnly: true})
+		s := start(t, p, Config{Path: filepath.Join(dir, "run.mdrec"), TickEndsOnly: true, Labels: labels})
 		p.trade(s, 7)
 		require.NoError(t, s.Close())
 
 		r := openOnly(t, dir)
+		require.Equal(t, labels, r.Info().Labels)
 		series, err := r.Series(t.Context(), "Stock.Count")
 		require.NoError(t, err)
 		require.Equal(t, []int64{1, 2, 3, 4, 5, 6, 7}, series.Ticks)

@@ -15,6 +15,8 @@
 //   - every tick, in a file as well: [Options.Path];
 //   - fewer components or ticks: [Options.Only], [Options.Except], [Options.Every].
 //
+// To note a seed or a parameter of the run, set [Options.Labels].
+//
 // To see what a recorder holds and what it has cost, call [Recording.Info] and [Recorder.Status].
 //
 // To save the ticks in memory to a file:

@@ -226,7 +226,7 @@ func TestAnotherReaderFindsTheValues(t *testing.T) {
 // A name may be added to this list. None may change or go.
 const storedNames = `
 definitions: world types enum_names schemas guesses systems marks
-world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels
+world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels build
 declarations: known position extra_positions uid anchor no_uid space head_height enums rows layers display_names
 known: components resources
 position: path computed from
@@ -238,6 +238,7 @@ condition: test path value bits negate
 layers: name category off drawer
 drawer: kind path heading scale angle color needs
 color: R G B A
+build: module version commit modified go
 types: kind role size name package text namesake elem key len fields named ignored left_out hides_floats kept
 fields: name offset type embedded private_to
 enum_names: type value name fault

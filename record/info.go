@@ -13,6 +13,8 @@ type Info struct {
 	// Name is the world's name, and Platform is where it ran, such as "linux/amd64".
 	Name     string `json:"name"`
 	Platform string `json:"platform"`
+	// Build is zero for a file from before builds were recorded.
+	Build Build `json:"build,omitzero"`
 	// Labels is a copy of [Options.Labels], or nil if there were none.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Every and EachSystem are the [Options] that the recording was made with.
@@ -21,6 +23,9 @@ type Info struct {
 	Runs       []RunInfo `json:"runs"`
 	// Systems lists the names that were given to [debugcore.Debugger.BeginSystem].
 	Systems []string `json:"systems"`
+	// Components and Resources list the types that the world has registered by the end, sorted by name.
+	Components []TypeInfo `json:"components"`
+	Resources  []TypeInfo `json:"resources"`
 	// NotRecorded names the components and resources that the options left out.
 	NotRecorded []string `json:"not_recorded"`
 	// RecordedAnyway says what the recording has of those types even so, such as a field that was declared as the UID.
@@ -79,7 +84,13 @@ const (
 
 // Info describes all runs of the recording. It does not read the contents of any tick.
 func (r *Recording) Info() Info {
-	info := Info{Runs: []RunInfo{}, Systems: []string{}, NotRecorded: []string{}}
+	info := Info{
+		Runs:        []RunInfo{},
+		Systems:     []string{},
+		Components:  []TypeInfo{},
+		Resources:   []TypeInfo{},
+		NotRecorded: []string{},
+	}
 	if r == nil || r.past == nil {
 		return info
 	}
@@ -88,6 +99,7 @@ func (r *Recording) Info() Info {
 	defined := r.past.Player.Tape.Definitions()
 	info.Name = defined.World.Name
 	info.Platform = defined.World.Platform
+	info.Build = Build(defined.World.Build)
 	if len(defined.World.Labels) > 0 {
 		info.Labels = maps.Clone(defined.World.Labels)
 	}
@@ -102,6 +114,7 @@ func (r *Recording) Info() Info {
 		}
 	}
 	info.addNotRecorded(&defined)
+	info.addTypes(r.past.Layouts())
 
 	for _, run := range runs {
 		info.Runs = append(info.Runs, runInfoOf(run))

@@ -14,14 +14,19 @@ import (
 // The text of an Info lists at most so many of each. A panic and the latest run are always among them.
 const (
 	maxListed      = 10 // runs, and gaps and marks in each run
+	maxFields      = 40 // of one type
 	maxSystems     = 30
 	maxStackFrames = 5
+	maxTypeBytes   = 80
 )
 
-// String returns a summary of a few lines, which is safe to print to a terminal.
+// String returns a summary and then the types with their fields. It is safe to print to a terminal.
 func (info Info) String() string {
 	var text infoText
 	text.addf("%s, recorded on %s", info.Name, info.Platform)
+	if info.Build != (Build{}) {
+		text.addf("build: %v", info.Build)
+	}
 	for _, name := range slices.Sorted(maps.Keys(info.Labels)) {
 		text.addf("label %s = %q", name, info.Labels[name])
 	}
@@ -48,6 +53,8 @@ func (info Info) String() string {
 	if info.Damage != "" {
 		text.addf("it ends early: %s", info.Damage)
 	}
+	text.addTypes("components", info.Components)
+	text.addTypes("resources", info.Resources)
 	return strings.Join(text.lines, "\n")
 }
 
@@ -120,4 +127,26 @@ func (t *infoText) addMark(mark Mark) {
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
 		t.addf("    %s at %s", cmp.Or(function, lines[i]), place)
 	}
+}
+
+// addTypes adds a line for each field, and one for each type that has none.
+func (t *infoText) addTypes(title string, list []TypeInfo) {
+	if len(list) == 0 {
+		return
+	}
+	var rows [][]string
+	for _, described := range list {
+		if described.Relation {
+			rows = append(rows, []string{"", described.Name, "a relation"})
+		} else if len(described.Fields) == 0 {
+			rows = append(rows, []string{"", described.Name, ""})
+		}
+		for _, field := range described.Fields[:min(len(described.Fields), maxFields)] {
+			rows = append(rows, []string{"", field.Path, printable.CleanWithin(field.Type, maxTypeBytes)})
+		}
+		if more := len(described.Fields) - maxFields; more > 0 {
+			rows = append(rows, []string{"", fmt.Sprintf("and %s more of %s", human.Count(more), described.Name), ""})
+		}
+	}
+	t.lines = append(t.lines, title+":", human.Table(rows, "lll"))
 }

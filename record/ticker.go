@@ -107,6 +107,7 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 			Every:      t.options.Every,
 			StartTick:  t.lastClock,
 			EachSystem: t.options.EachSystem,
+			Build:      tape.Build(thisBuild()),
 			Labels:     maps.Clone(t.options.Labels),
 		},
 		Selection: t.selection,

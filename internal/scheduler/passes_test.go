@@ -143,6 +143,17 @@ func TestGuessesAreThoseOfThePopulatedWorld(t *testing.T) {
 	})
 }
 
+func TestARecordingHasItsLabels(t *testing.T) {
+	onBoth(t, func(t *testing.T, newHost func() *host) {
+		path := newPath(t)
+		h := newHost()
+		h.debug(settings{record: &record.Options{Path: path, Labels: map[string]string{"seed": "42"}}})
+		h.stopAfter(1)
+		h.Run()
+		assert.Equal(t, map[string]string{"seed": "42"}, open(t, path).Info().Labels)
+	})
+}
+
 func TestAPositionFuncMayNeedTheWholeSetup(t *testing.T) {
 	onBoth(t, func(t *testing.T, newHost func() *host) {
 		path := newPath(t)

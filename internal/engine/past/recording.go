@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/massdebug/massdebug/internal/base/sysmem"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -22,6 +23,9 @@ type Recording struct {
 	// uid is the result of numbering, as of the moment before uidEnd.
 	uid    int
 	uidEnd int64
+	// layouts is the result of Layouts, as of so many schemas.
+	layouts        []inspect.Layout
+	layoutsSchemas int
 }
 
 // Live returns the recording that a recorder is adding to.
@@ -81,6 +85,23 @@ func (r *Recording) Timeline() Timeline {
 	}
 	t.findRuns()
 	return t
+}
+
+// Layouts describes the types that the recording ends with. The caller must not change the result. It is empty if the
+// definitions are damaged, which any question about a tick reports.
+func (r *Recording) Layouts() []inspect.Layout {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	schemas := len(r.Player.Tape.Definitions().Schemas)
+	if schemas == r.layoutsSchemas {
+		return r.layouts
+	}
+	r.layoutsSchemas = schemas
+	r.layouts = nil
+	if schema, err := replay.NewestSchema(r.Player.Tape); err == nil {
+		r.layouts = inspect.Layouts(schema)
+	}
+	return r.layouts
 }
 
 // Playhead returns a playhead on a moment. It has the types of that moment, and the recording's numbering.

@@ -43,6 +43,18 @@ func Check(recorded tape.Tape) error {
 	return w.resolve(view{schema: schema, base: schema, guesses: newest, uid: newest})
 }
 
+// NewestSchema returns the schema that a tape ends with. It reads no moment, so no value can be read with it.
+func NewestSchema(recorded tape.Tape) (*snapshot.Schema, error) {
+	w := &world{player: &Player{Tape: recorded}, options: &Options{}}
+	if err := w.loadDefinitions(); err != nil {
+		return nil, err
+	}
+	if len(w.defined.Schemas) == 0 {
+		return nil, fmt.Errorf("%w: it has no schema", tape.ErrDamaged)
+	}
+	return w.newSchema(&w.defined.Schemas[len(w.defined.Schemas)-1], false)
+}
+
 // loadDefinitions fetches the tape's current definitions, and reloads the types if they have grown.
 func (w *world) loadDefinitions() error {
 	defined := w.player.Tape.Definitions()

@@ -52,6 +52,16 @@ type World struct {
 	HasPools bool `json:"has_pools"`
 	// Labels are the user's own.
 	Labels map[string]string `json:"labels,omitempty"`
+	Build  Build             `json:"build,omitzero"`
+}
+
+// Build says what program made a recording. It has no flags, arguments or environment, which may hold secrets.
+type Build struct {
+	Module   string `json:"module,omitempty"`
+	Version  string `json:"version,omitempty"`
+	Commit   string `json:"commit,omitempty"`
+	Modified bool   `json:"modified,omitempty"`
+	Go       string `json:"go,omitempty"`
 }
 
 // Split returns the two parts of an entity's handle.
