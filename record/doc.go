@@ -23,6 +23,8 @@
 //   - now: [Recorder.Save], or [Recorder.SaveRecent] if the host must never wait;
 //   - when something goes wrong: [Options.SaveOnTrip], and [Options.CrashDir] or [Recorder.SaveOnPanic].
 //
+// To write some ticks of any recording to a smaller file, call [Recording.Between] and [Recording.Trim].
+//
 // To look back:
 //   - at a file, in any program and on any machine: [Open];
 //   - at one tick, of a file or of a recorder: [Recording.At] and [Recording.Last];

@@ -136,7 +136,8 @@ func (f *firstFinder) lookEarlier(m past.Moment, fromStart bool) error {
 		return nil
 	}
 	matched, searched, err := f.count(before)
-	f.onset.Earlier = err != nil || matched > 0 || !searched && forgotten
+	trimmed := f.recording.past.Player.Tape.Definitions().World.LacksEarlier
+	f.onset.Earlier = err != nil || matched > 0 || !searched && (forgotten || trimmed)
 	if matched == 0 || !fromStart || before.Stage != past.Starting || !f.timeline.Has(before) {
 		return nil
 	}

@@ -226,7 +226,7 @@ func TestAnotherReaderFindsTheValues(t *testing.T) {
 // A name may be added to this list. None may change or go.
 const storedNames = `
 definitions: world types enum_names schemas guesses systems marks
-world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels build
+world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels build numbering lacks_earlier
 declarations: known position extra_positions uid anchor no_uid space head_height enums rows layers display_names
 known: components resources
 position: path computed from

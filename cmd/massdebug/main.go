@@ -20,7 +20,7 @@ import (
 
 const program = "massdebug"
 
-var commands = slices.Concat([]*command{&openCommand}, questionCommands(), []*command{&exportCommand})
+var commands = slices.Concat([]*command{&openCommand}, questionCommands(), []*command{&exportCommand, &trimCommand})
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }

@@ -22,10 +22,7 @@ func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 	if len(windows) == 0 {
 		return nil
 	}
-	b, _ := r.buffers.Get().(*buffers)
-	if b == nil {
-		b = new(buffers)
-	}
+	b := r.borrowBuffers()
 	defer r.buffers.Put(b)
 	for start := windows[0].Start; len(windows) > 0; {
 		near := r.keysNear(start, to)
@@ -82,11 +79,19 @@ func (r *Reader) connected(earlier, later int64) bool {
 	return next == len(r.breaks) || r.breaks[next] > later
 }
 
-// buffers is the scratch memory for one call of Restore.
+// buffers is the scratch memory for one call of Restore or AppendDelta.
 type buffers struct {
 	record, patches []byte
 	blocks          []block
 	windows         []tape.Window
+}
+
+// borrowBuffers returns buffers that the caller puts back in r.buffers.
+func (r *Reader) borrowBuffers() *buffers {
+	if b, ok := r.buffers.Get().(*buffers); ok {
+		return b
+	}
+	return new(buffers)
 }
 
 // follow brings the windows to moment to along a route.
@@ -125,21 +130,30 @@ func (r *Reader) applyBlocks(b *buffers, windows []tape.Window, blocks []block) 
 		if windows[0].Start > next.last {
 			continue
 		}
-		var err error
-		b.record, err = r.readRecord(b.record, next.kind, next.offset)
+		patches, err := r.readBlock(b, next)
 		if err != nil {
 			return err
 		}
-		patches, ok := decompress(b.patches, b.record)
-		if !ok {
-			return damaged(next.offset, "a block cannot be unpacked")
-		}
-		b.patches = patches
 		if err := tape.Apply(r.kernels, windows, patches); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// readBlock returns a block's patches, which are valid until the next call with the same buffers.
+func (r *Reader) readBlock(b *buffers, from block) ([]byte, error) {
+	var err error
+	b.record, err = r.readRecord(b.record, from.kind, from.offset)
+	if err != nil {
+		return nil, err
+	}
+	patches, ok := decompress(b.patches, b.record)
+	if !ok {
+		return nil, damaged(from.offset, "a block cannot be unpacked")
+	}
+	b.patches = patches
+	return patches, nil
 }
 
 // blocksOf reads a moment's record, and returns the blocks of its delta and of its key. The results

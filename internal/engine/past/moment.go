@@ -5,6 +5,7 @@
 //   - To run a pass on a moment, use a [Cursor].
 //   - To read or print the name of an entity, use an [EntityRef].
 //   - To find every entity that has gone by a name, call [Cursor.Lives].
+//   - To cut some ticks out as a recording of their own, call [Recording.Part].
 //   - To name the system that made a search match, call [Cursor.Blame].
 //
 // A recording is a row of moments, in the order of their sequence numbers. Tick numbers are only labels:

@@ -129,6 +129,9 @@ func chooseUID(player *replay.Player, last int64) int {
 	if len(defined.Guesses) == 0 {
 		return replay.Own
 	}
+	if defined.World.Numbering != nil {
+		return *defined.World.Numbering
+	}
 	latest := 0
 	for i, guesses := range defined.Guesses {
 		if guesses.UID.Found {

@@ -53,6 +53,11 @@ type World struct {
 	// Labels are the user's own.
 	Labels map[string]string `json:"labels,omitempty"`
 	Build  Build             `json:"build,omitzero"`
+	// Numbering is set in a part of a recording. It is the index of the guesses whose UID labels the entities of the
+	// whole, which may have been made after the part's last tick.
+	Numbering *int `json:"numbering,omitempty"`
+	// LacksEarlier is set in a part whose whole has ticks before it.
+	LacksEarlier bool `json:"lacks_earlier,omitempty"`
 }
 
 // Build says what program made a recording. It has no flags, arguments or environment, which may hold secrets.
@@ -174,6 +179,9 @@ func (d *Definitions) Check() error {
 	announced, err := checkDeclarations(declared)
 	if err != nil {
 		return err
+	}
+	if n := d.World.Numbering; n != nil && (*n < 0 || *n >= len(d.Guesses)) {
+		return fmt.Errorf("there are no guesses %d", *n)
 	}
 	if len(d.Systems) > MaxSystems {
 		return fmt.Errorf("it is over the limit of %d systems", MaxSystems)

@@ -25,6 +25,8 @@ var (
 	ErrDamaged = errors.New("the recording is damaged")
 	// ErrForgotten is the error for reading a moment that a recorder has dropped to make room.
 	ErrForgotten = errors.New("the recorder no longer holds that tick; give it more Memory, or a Path")
+	// ErrNoDelta says that a tape has a moment only as a whole.
+	ErrNoDelta = errors.New("the moment has no delta")
 	// ErrClosed is returned when a recording is used after it has been closed.
 	ErrClosed = errors.New("the recording is closed")
 )
@@ -41,6 +43,8 @@ type Tape interface {
 	// Unless from is NoMoment, the windows must hold their bytes at moment from, and Restore may
 	// start from those.
 	Restore(windows []Window, from, to int64) error
+	// AppendDelta appends the patches that lead to moment n from the one before.
+	AppendDelta(dst []byte, n int64) ([]byte, error)
 }
 
 // NoMoment is the moment number of windows that hold no valid data.

@@ -1,0 +1,64 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/massdebug/massdebug/internal/base/outfile"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
+
+// Trim writes the ticks that were chosen with [Recording.Between] to a file of their own, which gives the same answers
+// about them. It takes those ticks from every run, unless [Recording.Run] has chosen one.
+//
+// The file also has the world as it was just before the first of the ticks, the labels, the build, and the trips and
+// panics in those ticks. It appears only once it is complete. An earlier recording at the path is kept under a
+// numbered name, which Trim returns. A file of another kind is an error.
+func (r *Recording) Trim(ctx context.Context, path string) (kept string, err error) {
+	r = r.view()
+	timeline := r.everyRun()
+	if r.run != 0 {
+		timeline = r.oneRun()
+	}
+	timeline = timeline.Between(r.bounds())
+	if _, ok := timeline.First(); !ok {
+		return "", timeline.EmptyError()
+	}
+	if r.recorder != nil {
+		if err := r.recorder.checkSavePath(path); err != nil {
+			return "", err
+		}
+	}
+	part := r.past.Part(timeline)
+	walk := past.Walk{Context: ctx, Progress: r.progress}
+	output := outfile.Output{Path: path, Kind: outfile.Recording}
+	return outfile.Write(output, func(out io.Writer) error { return writeTape(walk, out, part) })
+}
+
+// writeTape writes a complete recording.
+func writeTape(walk past.Walk, out io.Writer, source tape.Tape) error {
+	w := mdrec.NewWriter(out, kernel.Best())
+	first, end := source.Span()
+	var patches []byte
+	for n := first; n < end; n++ {
+		err := walk.Report(int(n-first), int(end-first))
+		if err != nil {
+			return err
+		}
+		patches, err = source.AppendDelta(patches[:0], n)
+		delta := [][]byte{patches}
+		if errors.Is(err, tape.ErrNoDelta) {
+			delta = nil
+		} else if err != nil {
+			return err
+		}
+		if err := w.WriteMoment(source, n, delta); err != nil {
+			return err
+		}
+	}
+	return w.Finish(source.Definitions())
+}
