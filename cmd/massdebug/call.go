@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/cli"
@@ -17,12 +19,38 @@ type call struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
 	files          []*record.Recording // to close when the call ends
+	// declared has the options that flags have given, for every file that the call opens.
+	declared []debugcore.Option
+}
+
+// declareFields adds the flags that name the position and the UID.
+func (c *call) declareFields(params *query.Params) {
+	declarePosition := debugcore.WithPosition
+	position := query.Param{Flag: "position",
+		Help: "FIELD: the position, in place of the file's; repeat it for the entities that lack the first"}
+	params.Repeated(position, func(path string) error {
+		c.declared = append(c.declared, declarePosition(path))
+		declarePosition = debugcore.WithExtraPosition
+		return checkNotEmpty(path)
+	})
+	uid := query.Param{Flag: "uid", Help: "FIELD: the integer that identifies an entity, in place of the file's UID"}
+	params.Func(uid, func(path string) error {
+		c.declared = append(c.declared, debugcore.WithUID(path))
+		return checkNotEmpty(path)
+	})
+}
+
+func checkNotEmpty(path string) error {
+	if strings.TrimSpace(path) == "" {
+		return errors.New("want a field; massdebug info lists them")
+	}
+	return nil
 }
 
 // open returns one run of a file, or all of it if run is 0. The file stays open until the call ends.
 func (c *call) open(path string, run int, options ...debugcore.Option) (*record.Recording, error) {
 	file, err := await(c, "opening "+path, func(*progress) (*record.Recording, error) {
-		return record.Open(path, options...)
+		return record.Open(path, slices.Concat(c.declared, options)...)
 	})
 	if err != nil {
 		return nil, err

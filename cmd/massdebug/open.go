@@ -19,12 +19,14 @@ var openCommand = command{
 	examples: []query.Example{
 		{Args: "run.mdrec", Meaning: "open on the last tick"},
 		{Args: "run.mdrec -tick 300 -serve :8080", Meaning: "open on tick 300, at a port of your choice"},
+		{Args: "run.mdrec -position Bee.Pixel", Meaning: "place the entities by another field"},
 		{Args: "a.mdrec b.mdrec", Meaning: "open two runs"},
 	},
 	declare: func(c *call) (*query.Params, func([]string) error) {
 		params := query.NewParams(query.Command)
 		var at query.Moment
 		at.Declare(params)
+		c.declareFields(params)
 		address := params.Text(query.Param{Flag: "serve",
 			Help: "HOST:PORT: where to listen (default any free port, for this machine alone)"})
 		token := params.Text(query.Param{Flag: "token",

@@ -36,6 +36,9 @@ func commandFor(question *query.Question) *command {
 		examples: question.Examples,
 		declare: func(c *call) (*query.Params, func([]string) error) {
 			request := question.NewRequest(query.Command)
+			if question.Reads != query.Index {
+				c.declareFields(request.Params)
+			}
 			asJSON := request.Switch(query.Param{Flag: "json", Help: ": print one JSON object"})
 			return request.Params, func(files []string) error {
 				answer, err := c.ask(question, request, files[0])

@@ -2,7 +2,9 @@ package mdrec
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 )
@@ -43,6 +45,7 @@ func (r *Reader) scan() ([]entry, error) {
 	in := bufio.NewReader(nil)
 	position := int64(-1) // the file offset of in, or -1 before the first read
 	offset := int64(fileHeaderBytes)
+	ended := false
 	for {
 		if skip := offset - position; position < 0 || skip > int64(in.Buffered()) {
 			in.Reset(io.NewSectionReader(r.file, offset, r.size-offset))
@@ -51,10 +54,16 @@ func (r *Reader) scan() ([]entry, error) {
 		}
 		position = offset
 		header, err := in.Peek(recordHeaderBytes)
-		if errors.Is(err, io.EOF) {
+		switch {
+		case bytes.HasPrefix(header, []byte(magic)):
+			return entries, fmt.Errorf("another recording follows at byte %d, as after cat, and is not read", offset)
+		case ended && len(header) == 0:
+			return entries, nil
+		case ended:
+			return entries, fmt.Errorf("more bytes follow its end at byte %d, and are not read", offset)
+		case errors.Is(err, io.EOF):
 			return entries, errCutShort
-		}
-		if err != nil {
+		case err != nil:
 			return entries, err
 		}
 		h, err := r.parseHeader(header, offset)
@@ -63,7 +72,7 @@ func (r *Reader) scan() ([]entry, error) {
 		}
 		switch h.kind {
 		case endRecord:
-			return entries, nil
+			ended = true
 		case definitionsRecord:
 			entries = append(entries, entry{offset: offset, flags: isDefinitions})
 		case momentRecord:

@@ -26,10 +26,14 @@ func Open(path string) (*Reader, error) {
 
 func open(path string) (*Reader, error) {
 	info, err := os.Stat(path)
-	if err != nil {
+	switch {
+	case err != nil && path == "-":
+		return nil, errors.New("standard input is not read, since a recording is read out of order; name a file")
+	case err != nil:
 		return nil, err
-	}
-	if !info.Mode().IsRegular() {
+	case info.Mode()&fs.ModeNamedPipe != 0:
+		return nil, errors.New("it is a pipe, and a recording is read out of order; save it to a file first")
+	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file")
 	}
 	file, err := os.Open(path)

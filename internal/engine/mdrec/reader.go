@@ -54,6 +54,8 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error
 	return r, nil
 }
 
+const gzipMagic = "\x1f\x8b"
+
 func (r *Reader) checkFileHeader() error {
 	var header [fileHeaderBytes]byte
 	n, err := r.file.ReadAt(header[:], 0)
@@ -64,6 +66,8 @@ func (r *Reader) checkFileHeader() error {
 		return err
 	case n == 0:
 		return errors.New("the file is empty")
+	case string(header[:len(gzipMagic)]) == gzipMagic:
+		return errors.New("it is compressed with gzip; unpack it first, as with gunzip")
 	case string(header[:magicBytes]) != magic[:magicBytes]:
 		return errors.New("it does not start as a massdebug recording does")
 	case n < len(header) || checksum(header[:12]) != order.Uint32(header[12:]):
