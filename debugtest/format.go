@@ -2,6 +2,7 @@ package debugtest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +55,14 @@ func frameLines(frame *drawq.Frame) []string {
 		lines = append(lines, itemLine(frame, &frame.Items[i]))
 	}
 	return lines
+}
+
+// saysCut reports whether the lines of a frame say that the budget has cut a category.
+func saysCut(lines []string, category string) bool {
+	return slices.ContainsFunc(lines, func(line string) bool {
+		counts, found := strings.CutPrefix(line, "category "+quote(category)+" ")
+		return found && strings.Contains(counts, " cut=true ")
+	})
 }
 
 // itemLine formats one item. It leaves out the entity's index, which shifts whenever another entity is

@@ -49,16 +49,42 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 // it also saves a picture of the frame. It compares the counts, the warnings of kinds up to
 // [drawq.NotRecorded], and the items, whose numbers must be exactly equal. With MASSDEBUG_UPDATE=1 it
 // writes the file instead.
+//
+// A frame from which the budget left entities out fails, since a change to those would go unseen; draw with a
+// MaxCountPerCategory of 0. But if the file already says that a category is cut, that is only logged.
 func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 	t.Helper()
 	if len(frame.Items)+len(frame.Categories)+len(frame.Warnings) == 0 {
 		t.Errorf("%s: there is no frame to compare: set Enable in the settings", path)
 		return
 	}
+	if !checkBudget(t, frame, path) {
+		return
+	}
 	if err := checkGolden(path, outfile.GoldenFrame, frameLines(frame)); err != nil {
 		t.Error(err)
 		savePicture(t, "frame", render.View{Caption: t.Name()}, frame)
 	}
+}
+
+// checkBudget says which entities the budget has left out of a frame, and reports whether to compare the rest.
+func checkBudget(t testing.TB, frame *drawq.Frame, path string) bool {
+	t.Helper()
+	lines, _ := readGolden(path, outfile.GoldenFrame) // a file that cannot be read accepts no cut
+	ok := true
+	for _, c := range frame.Categories {
+		if !c.Cut {
+			continue
+		}
+		report := t.Logf
+		if !saysCut(lines, c.Key) {
+			report = t.Errorf
+			ok = false
+		}
+		report("%s: the budget left entities out: only %d of the %d in %q are drawn, so a change to the rest goes "+
+			"unseen; set MaxCountPerCategory to 0, or choose some with Where", path, c.Drawn, c.Total, c.Key)
+	}
+	return ok
 }
 
 func checkGolden(path string, kind *outfile.Kind, got []string) error {

@@ -121,6 +121,45 @@ func TestGoldenFrameNoticesEveryChange(t *testing.T) {
 	}
 }
 
+func TestAGoldenFrameSeesTheLastOfManyEntities(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "frame.golden")
+	check := func(update string, budget int, lastX float32) string {
+		t.Setenv("MASSDEBUG_UPDATE", update)
+		return failure(t, func(t testing.TB) {
+			type Position struct{ X, Y float32 }
+			world := ecs.NewWorld()
+			id := ecs.ComponentID[Position](&world)
+			var last ecs.Entity
+			for range 300 {
+				last = world.NewEntity(id)
+			}
+			(*Position)(world.Get(last, id)).X = lastX
+			settings := debugcore.DefaultDrawSettings()
+			settings.Enable = true
+			settings.MaxCountPerCategory = budget
+			frame, err := debugtest.Attach(t, &world, debugcore.WithUnit(1)).DrawWorld(settings)
+			require.NoError(t, err)
+			debugtest.GoldenFrame(t, &frame, path)
+		})
+	}
+	const cut = `the budget left entities out: only 200 of the 300 in "All" are drawn`
+	assert.Contains(t, check("1", 200, 1), cut)
+	assert.NoFileExists(t, path)
+	assert.Empty(t, check("1", 0, 1))
+	assert.Empty(t, check("", 0, 1))
+	assert.Contains(t, check("", 0, 2), "+ #300 ")
+	assert.Contains(t, check("1", 200, 1), cut)
+	assert.Empty(t, check("", 0, 1), "the file is left alone")
+}
+
+func TestAFileThatIsCutPassesAndSaysSo(t *testing.T) {
+	t.Setenv("MASSDEBUG_UPDATE", "")
+	r := &recorder{TB: t}
+	debugtest.GoldenFrame(r, everyShape(), "testdata/v1-frame.golden")
+	assert.False(t, r.failed)
+	assert.Contains(t, r.log.String(), `only 1 of the 9 in "A" are drawn`)
+}
+
 func TestNothingToCompareIsAFailure(t *testing.T) {
 	t.Setenv("MASSDEBUG_UPDATE", "1")
 	path := filepath.Join(t.TempDir(), "empty.golden")
