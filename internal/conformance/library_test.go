@@ -51,6 +51,9 @@ func TestALibrarysPrivateStateIsLeftAlone(t *testing.T) {
 		race = "-race=false"
 	}
 
+	// The test binary of a main package lists the modules of the program, but not those that only its tests import.
+	assert.Contains(t, goCommand("test", "-v", race, "./viewer"), `Nest {stores:{"honey":3}}`)
+
 	for _, target := range []string{".", "main.go"} {
 		out := goCommand("run", race, target)
 		for _, want := range []string{

@@ -57,15 +57,12 @@ type buildModules struct {
 	all []string
 	// main lists the modules under development: the main module, or all modules of a Go workspace.
 	main []string
-	// complete is false if the build does not list its dependencies, as in a test binary.
-	complete bool
 }
 
 var build = sync.OnceValue(func() buildModules {
 	// These two are the package paths of a main package, and of files named on the command line.
 	b := buildModules{main: []string{"main", "command-line-arguments"}}
 	if info, ok := debug.ReadBuildInfo(); ok {
-		b.complete = len(info.Deps) > 0
 		for _, module := range append(slices.Clone(info.Deps), &info.Main) {
 			b.all = append(b.all, module.Path)
 			underDevelopment := module == &info.Main || module.Version == "(devel)"
@@ -78,8 +75,8 @@ var build = sync.OnceValue(func() buildModules {
 	return b
 })
 
-// moduleOf returns the module that contains a package, or "" for the standard library. It guesses if
-// the list of modules is incomplete.
+// moduleOf returns the module that contains a package, or "" for the standard library. It guesses if the
+// module is not listed: a test binary lists no dependencies or, for a main package, none that only its tests import.
 func (b buildModules) moduleOf(pkg string) string {
 	pkg = strings.TrimSuffix(pkg, "_test")
 	module := "" // the longest match so far
@@ -88,7 +85,7 @@ func (b buildModules) moduleOf(pkg string) string {
 			module = path
 		}
 	}
-	if module == "" && !b.complete {
+	if module == "" && !isStandardLibrary(pkg) {
 		return likelyModule(pkg)
 	}
 	return module
@@ -98,8 +95,7 @@ func (b buildModules) moduleOf(pkg string) string {
 var sharedSites = []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "golang.org"}
 
 // likelyModule guesses a package's module from the usual naming: "domain/name", or "domain/owner/name"
-// on a shared site. A path without a domain may belong to the standard library. That does no harm:
-// only the part of the standard library that defines a component then counts as the program's own.
+// on a shared site.
 func likelyModule(pkg string) string {
 	parts := strings.Split(pkg, "/")
 	length := 2

@@ -122,5 +122,6 @@ func isStandardLibrary(pkg string) bool {
 	return slices.Contains(standardRoots, root)
 }
 
-var standardRoots = strings.Fields(`bufio bytes container context crypto database encoding errors hash image io log
-	math net os reflect regexp strings sync text time unique weak`)
+var standardRoots = strings.Fields(`archive bufio bytes compress container context crypto database debug embed encoding
+	errors expvar flag fmt go hash html image index internal io iter log math mime net os plugin reflect regexp runtime
+	sort strconv strings sync syscall testing text time unicode unique vendor weak`)

@@ -202,7 +202,7 @@ func (s *Set) describeInside(t *Type) {
 		t.Elem = s.describe(goType.Elem())
 	}
 	switch {
-	case goType == s.storage.HandleType():
+	case isLinkType(goType, s.storage.HandleType()):
 		t.Role = Entity
 	case t.Kind == reflect.Struct && goType.ConvertibleTo(reflect.TypeFor[time.Time]()):
 		t.Role = Time
