@@ -28,6 +28,9 @@ type Entity struct {
 	// LacksUID reports that the world has a UID field and this entity does not. UID then holds the index,
 	// which may equal the UID of another entity.
 	LacksUID bool
+	// Unrounded is Position before it was rounded to float32, and is what text and JSON show. It is zero if the world
+	// stores float32s.
+	Unrounded [3]float64
 }
 
 // Ref returns the entity's name, such as "#42 (entity 7.0)". [Debugger.EntityByRef] and the questions of package
@@ -53,24 +56,33 @@ func ParseEntity(name string) (Entity, error) {
 
 // String returns text such as "#42 (entity 7.0) at (1, 2, 0)".
 func (e Entity) String() string {
-	text := []byte(e.Ref())
 	if !e.HasPosition {
-		return string(text)
+		return e.Ref()
 	}
-	prefixes := [3]string{" at (", ", ", ", "}
-	for i, x := range [3]float32{e.Position.X, e.Position.Y, e.Position.Z} {
-		text = append(text, prefixes[i]...)
-		text = types.AppendFloat(text, float64(x), 4)
+	xyz := e.coordinates()
+	return fmt.Sprintf("%s at (%s, %s, %s)", e.Ref(), xyz[0], xyz[1], xyz[2])
+}
+
+// coordinates returns the position with as many digits as the world stores.
+func (e Entity) coordinates() (texts [3]json.Number) {
+	xyz := e.Unrounded
+	size := uintptr(8)
+	if xyz == [3]float64{} {
+		xyz = [3]float64{float64(e.Position.X), float64(e.Position.Y), float64(e.Position.Z)}
+		size = 4
 	}
-	return string(text) + ")"
+	for axis, x := range xyz {
+		texts[axis] = json.Number(types.AppendFloat(nil, x, size))
+	}
+	return texts
 }
 
 type entityJSON struct {
-	Index      uint32      `json:"index"`
-	Generation uint32      `json:"generation"`
-	UID        drawq.UID   `json:"uid"`
-	Position   *[3]float32 `json:"position"`
-	LacksUID   bool        `json:"lacks_uid,omitempty"`
+	Index      uint32          `json:"index"`
+	Generation uint32          `json:"generation"`
+	UID        drawq.UID       `json:"uid"`
+	Position   *[3]json.Number `json:"position"`
+	LacksUID   bool            `json:"lacks_uid,omitempty"`
 }
 
 // MarshalJSON writes index, generation, uid as a string, and position as [x, y, z]. The position
@@ -78,21 +90,33 @@ type entityJSON struct {
 func (e Entity) MarshalJSON() ([]byte, error) {
 	out := entityJSON{Index: e.Index, Generation: e.Generation, UID: e.UID, LacksUID: e.LacksUID}
 	if e.HasPosition && e.Position.Finite() {
-		out.Position = &[3]float32{e.Position.X, e.Position.Y, e.Position.Z}
+		out.Position = new(e.coordinates())
 	}
 	return json.Marshal(out)
 }
 
-// UnmarshalJSON reads what MarshalJSON writes.
+// UnmarshalJSON reads what MarshalJSON writes. It sets Unrounded only if Position lacks some of the digits.
 func (e *Entity) UnmarshalJSON(data []byte) error {
 	var in entityJSON
 	if err := json.Unmarshal(data, &in); err != nil {
 		return err
 	}
 	*e = Entity{Index: in.Index, Generation: in.Generation, UID: in.UID, LacksUID: in.LacksUID}
-	if at := in.Position; at != nil {
-		e.Position = drawq.Vec3{X: at[0], Y: at[1], Z: at[2]}
-		e.HasPosition = true
+	if in.Position == nil {
+		return nil
+	}
+	var xyz [3]float64
+	for axis, text := range in.Position {
+		var err error
+		xyz[axis], err = text.Float64()
+		if err != nil {
+			return err
+		}
+	}
+	e.Position = drawq.Vec3{X: float32(xyz[0]), Y: float32(xyz[1]), Z: float32(xyz[2])}
+	e.HasPosition = true
+	if e.coordinates() != *in.Position {
+		e.Unrounded = xyz
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // lineBytes is the longest text that is printed on one line. A longer value gets a line for each field.
@@ -65,7 +66,7 @@ func appendLines(lines []string, values []Value, indent string) []string {
 // hasLink reports whether a value is or contains a link, live or dead. Such a value is printed on a
 // line of its own, because the text of the enclosing value does not explain the link.
 func (v Value) hasLink() bool {
-	isLink := v.Link != nil || strings.HasSuffix(v.Text, inspect.DeadMark)
+	isLink := v.Link != nil || strings.HasSuffix(v.Text, types.DeadMark)
 	return isLink || slices.ContainsFunc(v.Fields, Value.hasLink)
 }
 

@@ -34,7 +34,7 @@ func TestOverlayText(t *testing.T) {
 			{"vitals", "Health", "#-4 12.5", ""},
 			{" FVitals ", " alive", "#-4 false", ""},
 			{"vitals", "Stance", "#-4 Standing", ""},
-			{"vitals", "Name", "#-4 ?", ""},
+			{"vitals", "Name", `#-4 ""`, ""},
 			{"debugcore_test", "vitals.Health", "#-4 12.5", ""},
 			{"age", "Value", "#-4 33", ""},
 			{"shared", "Mass", "#-4 80", ""},

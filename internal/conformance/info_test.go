@@ -21,7 +21,9 @@ func TestInfoListsThePathsThatASearchTakes(t *testing.T) {
 		Stops [][]Stop
 		Began time.Time
 		Fares map[string]int
-		rest  struct{ deep struct{ deeper struct{ days int8 } } }
+		rest  struct {
+			deep struct{ deeper struct{ days int8 } }
+		}
 	}
 	type Mood uint8
 	type Vault struct{ Key string }

@@ -238,6 +238,7 @@ func (s *side) text(v types.Value) string {
 	if v.Type.Role == types.Entity {
 		return s.linkText(v.Handle())
 	}
+	s.printer.MarksDead = true
 	s.printer.Allow(sortedEntries)
 	return string(s.printer.Append(nil, v, textBytes))
 }

@@ -95,6 +95,7 @@ func resolveOverlay(schema *snapshot.Schema, row Overlay) (field snapshot.Field,
 func (p *Pen) uidText() []byte { return p.uid.Append(append(p.scratch[:0], '#')) }
 
 func (p *Pen) appendValue(dst []byte, value types.Value) []byte {
+	p.printer.MarksDead = true
 	p.printer.Allow(maxSortedEntries)
 	return p.printer.Append(dst, value, maxValueBytes)
 }

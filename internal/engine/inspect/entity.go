@@ -22,6 +22,8 @@ type Entity struct {
 	HasPosition bool
 	// LacksUID means that the world has a UID field and this entity does not, so UID holds its index.
 	LacksUID bool
+	// Unrounded is Position before it was rounded to float32. It is zero if the world stores float32s.
+	Unrounded [3]float64
 }
 
 // EntityOf describes a live entity.
@@ -29,11 +31,39 @@ func EntityOf(s *snapshot.Snapshot, handle ecs.Handle) Entity {
 	_, hasUID := s.OwnUIDOf(handle)
 	e := Entity{UID: s.UIDOf(handle), LacksUID: s.UID != nil && !hasUID}
 	e.Index, e.Generation = s.Storage.Split(handle)
-	e.Position, e.HasPosition = s.PositionOf(handle)
+	e.placeAt(s, handle)
 	if !e.HasPosition && s.Anchor != nil {
-		e.Position, e.HasPosition = s.PositionOf(s.FollowFrom(s.Anchor, handle))
+		e.placeAt(s, s.FollowFrom(s.Anchor, handle))
 	}
 	return e
+}
+
+// placeAt gives e the position of an entity, which may be dead or have none.
+func (e *Entity) placeAt(s *snapshot.Snapshot, handle ecs.Handle) {
+	if s.Position == nil || !s.Storage.Alive(handle) {
+		return
+	}
+	for p := range s.Position.All() {
+		if column := s.Get(handle, p.Component); column.Present() {
+			e.place(p, column, 0)
+			return
+		}
+	}
+}
+
+// place gives e the position in a row of a column, if there is one.
+func (e *Entity) place(p *snapshot.Position, column ecs.Column, row int) {
+	e.Position, e.HasPosition = p.At(column, row)
+	if !e.HasPosition || p.Vector == nil {
+		return
+	}
+	if _, size, areFloats := p.Vector.Floats(); areFloats && size == 4 {
+		return
+	}
+	exact, _ := p.Exact(column, row)
+	for axis := range exact {
+		e.Unrounded[axis] = exact[axis] - p.Origin[axis]
+	}
 }
 
 // EntityAt is like EntityOf, for a row of a table. It reads the columns directly, without asking the
@@ -44,7 +74,13 @@ func EntityAt(s *snapshot.Snapshot, hit search.Hit) Entity {
 	e := Entity{UID: uids.At(hit.Row), LacksUID: s.UID != nil && !hasUID}
 	positions := s.AnchoredPositions(hit.Table)
 	e.Index, e.Generation = s.Storage.Split(s.Storage.Entity(hit.Table, hit.Row))
-	e.Position, e.HasPosition = positions.At(hit.Row)
+	if positions.Column.Present() {
+		e.place(positions.Position, positions.Column, hit.Row)
+	}
+	if !e.HasPosition {
+		_, anchor, _ := positions.Locate(hit.Row)
+		e.placeAt(s, anchor)
+	}
 	return e
 }
 

@@ -40,6 +40,7 @@ type inspector struct {
 
 func newInspector(s *snapshot.Snapshot) *inspector {
 	in := &inspector{snapshot: s, maxElements: maxElements}
+	in.printer.MarksDead = true
 	in.printer.Allow(maxSortedEntries)
 	return in
 }
@@ -210,9 +211,6 @@ func (in *inspector) withTarget(relation Node, entity ecs.Handle, c *snapshot.Co
 	return relation
 }
 
-// DeadMark ends the text of a link to an entity that is not alive.
-const DeadMark = " (dead)"
-
 // link returns the text for a handle, and the entity if it is alive.
 func (in *inspector) link(handle ecs.Handle) (string, *Entity) {
 	text := string(types.AppendEntity(nil, in.snapshot.Storage, handle))
@@ -220,7 +218,7 @@ func (in *inspector) link(handle ecs.Handle) (string, *Entity) {
 	case handle == 0:
 		return text, nil
 	case !in.snapshot.Storage.Alive(handle):
-		return text + DeadMark, nil
+		return text + types.DeadMark, nil
 	}
 	return text, new(EntityOf(in.snapshot, handle))
 }

@@ -16,8 +16,8 @@ const (
 	MaxDepth = 8
 	// Nil is the text for a value that does not exist.
 	Nil = "<nil>"
-
-	emptyText = "?"
+	// DeadMark ends the text of a link to an entity that is not alive.
+	DeadMark = " (dead)"
 )
 
 // notation says how a struct is printed.
@@ -53,6 +53,9 @@ func notationOf(t *Type) notation {
 //
 // A Printer is for one goroutine, and is valid until the world changes. The zero value is ready.
 type Printer struct {
+	// MarksDead adds the [DeadMark] to links. Text that is meant for programs leaves it off.
+	MarksDead bool
+
 	// Panicked reports that a String method panicked, so that some text contains the [PanicMark].
 	Panicked bool
 	// Truncated reports that some text lacks a part of its value.
@@ -67,9 +70,14 @@ func (p *Printer) Append(dst []byte, v Value, limit int) []byte {
 	return p.appendWithin(dst, v, 0, limit)
 }
 
-// AppendKey is like Append, for the key of a map. It puts a string in quotes.
+// AppendKey is like Append, for the key of a map. It puts a string in quotes, and marks no link as dead, since the
+// key may become part of a path.
 func (p *Printer) AppendKey(dst []byte, v Value, limit int) []byte {
-	return p.appendWithin(dst, v, 1, limit)
+	marksDead := p.MarksDead
+	p.MarksDead = false
+	dst = p.appendWithin(dst, v, 1, limit)
+	p.MarksDead = marksDead
+	return dst
 }
 
 func (p *Printer) appendWithin(dst []byte, v Value, depth, limit int) []byte {
@@ -94,7 +102,7 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	case t.Role == LeftOut:
 		return appendNote(dst, t.Reason)
 	case t.Role == Entity:
-		return AppendEntity(dst, t.set.storage, v.Handle())
+		return p.appendLink(dst, t.set.storage, v.Handle())
 	case t.Role == Time:
 		return v.Time().AppendFormat(dst, time.RFC3339Nano)
 	case t.Role == Duration:
@@ -116,7 +124,7 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	case reflect.Complex64, reflect.Complex128:
 		return appendComplex(dst, v.Complex(), t.Size/2)
 	case reflect.String:
-		return appendString(dst, v.Text(), depth > 0, end)
+		return appendString(dst, v.Text(), depth > 0 || needsQuotes(v.Text()), end)
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		if v.IsNil() {
 			return append(dst, Nil...)
@@ -174,6 +182,14 @@ func appendNote(dst []byte, note string) []byte {
 	return append(dst, '>')
 }
 
+func (p *Printer) appendLink(dst []byte, storage ecs.Storage, handle ecs.Handle) []byte {
+	dst = AppendEntity(dst, storage, handle)
+	if p.MarksDead && handle != 0 && !storage.Alive(handle) {
+		dst = append(dst, DeadMark...)
+	}
+	return dst
+}
+
 // AppendEntity appends "index.generation", or "none".
 func AppendEntity(dst []byte, storage ecs.Storage, handle ecs.Handle) []byte {
 	if handle == 0 {
@@ -213,15 +229,17 @@ func appendComplex(dst []byte, value complex128, floatSize uintptr) []byte {
 }
 
 func appendString(dst []byte, text string, quoted bool, end int) []byte {
-	switch {
-	case quoted:
-		dst = append(dst, '"')
-		dst = printable.Append(dst, text, true, end)
-		return append(dst, '"')
-	case text == "":
-		return append(dst, emptyText...)
+	if !quoted {
+		return printable.Append(dst, text, false, end)
 	}
-	return printable.Append(dst, text, false, end)
+	dst = append(dst, '"')
+	dst = printable.Append(dst, text, true, end)
+	return append(dst, '"')
+}
+
+// needsQuotes reports whether a text that stands alone would look like another without them.
+func needsQuotes(text string) bool {
+	return text == "" || text == Nil || text[0] == '"' || text[0] == ' ' || text[len(text)-1] == ' '
 }
 
 func (p *Printer) appendStruct(dst []byte, v Value, depth, end int) []byte {
@@ -264,9 +282,10 @@ func (p *Printer) appendList(dst []byte, v Value, depth, end int) []byte {
 func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
 	const minEntryBytes = len("k:v ")
 	room := max(end-len(dst), 0)
+	truncated := p.Truncated                                   // sorting may print the keys, and cut them short
 	entries, sorted := p.FirstEntries(v, room/minEntryBytes+2) // enough to overflow the room
+	p.Truncated = truncated || !sorted
 	if !sorted {
-		p.Truncated = true
 		dst = append(dst, "{"+printable.Ellipsis+" "...)
 		dst = strconv.AppendInt(dst, int64(v.Len()), 10)
 		return append(dst, " entries}"...)

@@ -58,7 +58,7 @@ func TestPrint(t *testing.T) {
 		{2500000.0, "2500000"},
 		{1e300, "1e+300"},
 		{complex64(1 - 2i), "1-2i"},
-		{"", "?"},
+		{"", `""`},
 		{"a\nb\x1b\xff\u202e</script>", `a\nb\x1b\xff\u202e</script>`},
 		{[]string{"", `"`}, `["" "\""]`},
 		{vec{1, float32(math.NaN()), float32(math.Inf(-1))}, "(1, NaN, -Inf)"},
