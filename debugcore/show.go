@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -35,8 +35,8 @@ func (s Shown) String() string {
 	return strings.Join(lines, "\n")
 }
 
-// Show returns all of an entity or a resource, or only some fields, such as "Route.Points". The argument who is a name
-// as for [Debugger.EntityByRef], or a resource's name or a path in it.
+// Show returns all of an entity or a resource, or up to 32 fields, which are written as the Columns of a [Query] are.
+// The argument who is a name as for [Debugger.EntityByRef], or a resource's name or a path in it.
 //
 // Each component or field is listed as at most limit values. Unlike in [Debugger.Inspect], one list or map may take all
 // of those. If no such entity is alive, the error wraps [ErrGone].
@@ -45,10 +45,13 @@ func (d *Debugger) Show(who string, limit int, fields ...string) (Shown, error) 
 		if limit < 1 {
 			return Shown{}, fmt.Errorf("the limit is %d; it must be 1 or more", limit)
 		}
-		sh := shower{snapshot: s, limit: limit}
+		if len(fields) > maxQueryColumns {
+			return Shown{}, fmt.Errorf("%d fields are over the limit of %d", len(fields), maxQueryColumns)
+		}
+		sh := shower{workspace: d.workspace, snapshot: s, limit: limit}
 		var err error
 		if past.LooksLikeRef(who) {
-			err = sh.addEntities(d.workspace, who, fields)
+			err = sh.addEntities(who, fields)
 		} else {
 			err = sh.addResource(who, fields)
 		}
@@ -63,22 +66,18 @@ func (d *Debugger) Show(who string, limit int, fields ...string) (Shown, error) 
 // shower builds a [Shown].
 type shower struct {
 	Shown
-	snapshot *snapshot.Snapshot
-	limit    int
-	omitted  omit.List
+	workspace *loop.Workspace
+	snapshot  *snapshot.Snapshot
+	limit     int
+	omitted   omit.List
 }
 
-func (sh *shower) addEntities(w *loop.Workspace, name string, paths []string) error {
-	s := sh.snapshot
+func (sh *shower) addEntities(name string, paths []string) error {
 	ref, err := past.ParseRef(name)
 	if err != nil {
 		return err
 	}
-	fields, err := entityFields(s, paths)
-	if err != nil {
-		return err
-	}
-	hits, err := ref.Find(w, s, past.MaxLives+1)
+	hits, err := ref.Find(sh.workspace, sh.snapshot, past.MaxLives+1)
 	if len(hits) == 0 {
 		return fmt.Errorf("%s: %w", ref, cmp.Or(err, ErrGone))
 	}
@@ -86,87 +85,127 @@ func (sh *shower) addEntities(w *loop.Workspace, name string, paths []string) er
 		hits = hits[:past.MaxLives]
 		sh.omitted.Addf(omit.OverLimit, "only %d of the entities that go by %s are shown", len(hits), ref)
 	}
-	for _, hit := range hits {
-		handle := s.Storage.Entity(hit.Table, hit.Row)
-		entity := Entity(inspect.EntityAt(s, hit))
-		for _, f := range fields {
-			if len(paths) > 0 && !s.Get(handle, f.Component).Present() {
-				sh.omitted.Addf(omit.Failed, "%s has no %s", entity.Ref(), f.Component.Name)
-			}
+	for _, hit := range slices.Clone(hits) { // an expression may search again
+		if err := sh.addEntity(hit, paths); err != nil {
+			return err
 		}
-		sh.Entities = append(sh.Entities, Inspection{
-			Entity:     entity,
-			Category:   inspect.CategoryOf(s, handle),
-			Components: sh.values(handle, fields),
-		})
 	}
 	return nil
 }
 
-// entityFields resolves some paths in components. If there are none, it returns every component, sorted by name.
-func entityFields(s *snapshot.Snapshot, paths []string) ([]snapshot.Field, error) {
-	var fields []snapshot.Field
+func (sh *shower) addEntity(hit search.Hit, paths []string) error {
+	s := sh.snapshot
+	handle := s.Storage.Entity(hit.Table, hit.Row)
+	entity := Entity(inspect.EntityAt(s, hit))
+	var nodes []inspect.Node
 	if len(paths) == 0 {
 		for _, c := range s.Components {
-			fields = append(fields, c.Whole())
+			if node, has := inspect.Tree(s, handle, c.Whole(), sh.limit); has {
+				nodes = append(nodes, node)
+			}
 		}
-		slices.SortFunc(fields, func(a, b snapshot.Field) int { return cmp.Compare(a.Component.Name, b.Component.Name) })
+		slices.SortFunc(nodes, func(a, b inspect.Node) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	for _, path := range paths {
-		f, err := s.Field(path)
-		if err != nil {
-			return nil, err
-		}
-		if f.Component.Resource {
-			return nil, fmt.Errorf("%s is a resource, and no part of an entity", f.Component.Name)
-		}
-		fields = append(fields, f)
-	}
-	return fields, nil
-}
-
-func (sh *shower) addResource(name string, paths []string) error {
-	s := sh.snapshot
-	whole, err := resourceField(s, name)
-	if err != nil {
-		return err
-	}
-	if !s.Resource(whole.Component).Present() {
-		return fmt.Errorf("the world holds no %s at this moment", whole.Component.Name)
-	}
-	var fields []snapshot.Field
-	for _, path := range paths {
-		f, err := s.Field(path)
-		if err != nil || f.Component != whole.Component { // the path may leave out the resource's name
-			f, err = whole.Component.Field(types.Join(whole.Text, path))
-		}
+		node, has, err := sh.entityValue(hit, path)
 		if err != nil {
 			return err
 		}
-		fields = append(fields, f)
+		if has {
+			nodes = append(nodes, node)
+		} else {
+			sh.omitted.Addf(omit.Failed, "%s has no %s", entity.Ref(), printable.Clean(path))
+		}
 	}
-	if len(paths) == 0 {
-		fields = append(fields, whole)
-	}
-	sh.Resource = sh.values(0, fields)
+	inspection := Inspection{Entity: entity, Category: inspect.CategoryOf(s, handle), Components: sh.values(nodes)}
+	sh.Entities = append(sh.Entities, inspection)
 	return nil
 }
 
-// resourceField resolves a resource's name, even if a component has it too, or else a path in a resource.
-func resourceField(s *snapshot.Snapshot, name string) (snapshot.Field, error) {
-	resources := slices.DeleteFunc(s.AllNamed(name), func(c *snapshot.Component) bool { return !c.Resource })
-	if len(resources) == 1 {
-		return resources[0].Whole(), nil
+func (sh *shower) entityValue(hit search.Hit, path string) (node inspect.Node, has bool, err error) {
+	s := sh.snapshot
+	f, isField := search.PlainField(s.Schema, path)
+	if !isField {
+		return sh.evaluate(path, &hit)
 	}
-	f, err := s.Field(name)
-	if err == nil && !f.Component.Resource {
-		err = fmt.Errorf("%s is a component; put a UID before it, to say whose", f.Component.Name)
-	}
-	return f, err
+	node, has = inspect.Tree(s, s.Storage.Entity(hit.Table, hit.Row), f, sh.limit)
+	return node, has, nil
 }
 
-func (sh *shower) values(entity ecs.Handle, fields []snapshot.Field) []Value {
-	nodes := inspect.Trees(sh.snapshot, entity, fields, sh.limit)
+// evaluate is for a path that only an expression can follow, as through a map's key. hit is nil for a resource.
+func (sh *shower) evaluate(path string, hit *search.Hit) (node inspect.Node, has bool, err error) {
+	program, err := sh.workspace.ColumnProgram(path)
+	if err != nil {
+		return node, false, exportError(err)
+	}
+	if hit == nil && !program.OfWorld {
+		return node, false, needsEntity(path)
+	}
+	hits := []search.Hit{*cmp.Or(hit, &search.Hit{})}
+	err = program.Show(sh.snapshot, sh.workspace.Driver, hits, func(_ int, v types.Value) {
+		node = inspect.TreeOfValue(sh.snapshot, printable.Clean(path), v, sh.limit)
+		has = true
+	})
+	sh.omitted.Add(program.Omissions()...)
+	return node, has, err
+}
+
+func needsEntity(name string) error {
+	return fmt.Errorf("%.80s is a component or a part of one; put a UID before it, to say whose", name)
+}
+
+func (sh *shower) addResource(name string, fields []string) error {
+	name = sh.preferResource(name)
+	paths := []string{name}
+	if len(fields) > 0 {
+		paths = nil
+	}
+	for _, field := range fields {
+		if !strings.HasPrefix(field, name+".") { // the field may leave out the resource's name
+			field = types.Join(name, field)
+		}
+		paths = append(paths, field)
+	}
+	var nodes []inspect.Node
+	for _, path := range paths {
+		node, has, err := sh.resourceValue(path)
+		if err != nil {
+			return err
+		}
+		if !has {
+			return fmt.Errorf("the world holds no %.80s at this moment", path)
+		}
+		nodes = append(nodes, node)
+	}
+	sh.Resource = sh.values(nodes)
+	return nil
+}
+
+// preferResource returns the resource's own name for a name that a component may have too.
+func (sh *shower) preferResource(name string) string {
+	resources := slices.DeleteFunc(sh.snapshot.AllNamed(name), func(c *snapshot.Component) bool { return !c.Resource })
+	if len(resources) == 1 {
+		return resources[0].Name
+	}
+	return strings.TrimSpace(name)
+}
+
+func (sh *shower) resourceValue(path string) (node inspect.Node, has bool, err error) {
+	f, err := sh.snapshot.Field(path)
+	switch {
+	case err != nil && strings.ContainsAny(path, ".["):
+		return sh.evaluate(path, nil)
+	case err != nil:
+		return node, false, err
+	case !f.Component.Resource:
+		return node, false, needsEntity(path)
+	}
+	node, has = inspect.Tree(sh.snapshot, 0, f, sh.limit)
+	return node, has, nil
+}
+
+// values converts some trees, and notes those that are cut short.
+func (sh *shower) values(nodes []inspect.Node) []Value {
 	for _, node := range nodes {
 		if !node.IsWhole() {
 			sh.omitted.Addf(omit.OverLimit, "%s is cut short at each %q; name a field of it, or raise the limit",

@@ -40,14 +40,17 @@ func show(t *testing.T, d *debugcore.Debugger, who string, fields ...string) deb
 }
 
 func TestShowHasAllOfAnEntityOrAResource(t *testing.T) {
-	type Meadow struct{ Cells []int }
+	type Meadow struct {
+		Cells []int
+		Goods map[string]Health
+	}
 	onEach(t, func(t *testing.T, w world) {
 		leader := w.spawn(Identity{7}, Position{1, 2})
 		follower := w.spawn(Identity{8}, w.follows(leader), Enemy{})
 		w.setParent(follower, leader)
 		w.spawn(Identity{9}, Health{1, 2})
 		w.spawn(Identity{9}, Health{3, 4})
-		meadow := &Meadow{Cells: make([]int, 500)}
+		meadow := &Meadow{Cells: make([]int, 500), Goods: map[string]Health{"wood": {7, 8}}}
 		meadow.Cells[499] = -5
 		w.addResource(meadow)
 		w.addResource(&Health{5, 6})
@@ -63,6 +66,9 @@ func TestShowHasAllOfAnEntityOrAResource(t *testing.T) {
 			assert.Empty(t, whole.LeftOut)
 			assert.Contains(t, whole.String(), "\n    [499]: -5")
 			assert.Equal(t, "Meadow.Cells[499]: -5", show(t, d, "Meadow.Cells[499]").String())
+			assert.Equal(t, `Meadow.Goods["wood"]: {Current:7 Max:8}`, show(t, d, `Meadow.Goods["wood"]`).String())
+			assert.Equal(t, "8", show(t, d, "Meadow", `Goods["wood"].Max`).Resource[0].Text)
+			assert.Equal(t, "2", show(t, d, "8", "Follows.Target.Position.Y").Entities[0].Components[0].Text)
 			assert.Equal(t, "6", show(t, d, "Health", "Max").Resource[0].Text, "a resource that is a component too")
 
 			short, err := d.Show("Meadow", 100)

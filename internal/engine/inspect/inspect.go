@@ -63,18 +63,22 @@ func Components(s *snapshot.Snapshot, entity ecs.Handle) []Node {
 	return sortedByName(values)
 }
 
-// Trees returns a tree of at most limit Values for each of the fields that a live entity or a resource has. One list
-// or map may take all of those.
-func Trees(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field, limit int) []Node {
+// Tree returns a field of a live entity or of a resource as at most limit Values, all of which one list or map may
+// take. It reports false if the field's component is absent.
+func Tree(s *snapshot.Snapshot, entity ecs.Handle, f snapshot.Field, limit int) (Node, bool) {
+	if !s.Get(entity, f.Component).Present() {
+		return Node{}, false
+	}
 	in := newInspector(s)
 	in.maxElements = limit
-	var values []Node
-	for _, f := range fields {
-		if s.Get(entity, f.Component).Present() {
-			values = append(values, in.treeOf(entity, f, limit))
-		}
-	}
-	return values
+	return in.treeOf(entity, f, limit), true
+}
+
+// TreeOfValue is like [Tree], for any value of the snapshot.
+func TreeOfValue(s *snapshot.Snapshot, name string, v types.Value, limit int) Node {
+	in := newInspector(s)
+	in.maxElements = limit
+	return in.tree(name, v, maxTextBytes, limit)
 }
 
 func (in *inspector) treeOf(entity ecs.Handle, f snapshot.Field, maxValues int) Node {
