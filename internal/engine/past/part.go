@@ -40,7 +40,8 @@ func (r *Recording) Part(t Timeline) *Part {
 	if numbering := r.numbering(); numbering >= 0 {
 		p.defined.World.Numbering = &numbering
 	}
-	first, last := t.tick(ticks[0].index), t.tick(ticks[len(ticks)-1].index)
+	first := t.tick(ticks[0].index)
+	last := t.tick(ticks[len(ticks)-1].index)
 	hasStart := first.stage == Starting || ticks[0].isLeadIn && first.run == last.run
 	if hasStart {
 		p.defined.World.StartTick = first.number
