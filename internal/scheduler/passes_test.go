@@ -154,6 +154,26 @@ func TestARecordingHasItsLabels(t *testing.T) {
 	})
 }
 
+func TestWhatIsExceptedIsNotGuessedAfterInitialize(t *testing.T) {
+	onBoth(t, func(t *testing.T, newHost func() *host) {
+		path := newPath(t)
+		h := newHost()
+		h.spawn()
+		h.debug(settings{record: &record.Options{Path: path, Except: []string{"Position"}}})
+		h.add("Setup", on("Initialize", func() { h.spawn().X = 7 }))
+		h.add("Taxes", on("Update", func() { h.ledger.Balance-- }))
+		h.stopAfter(2)
+		h.Run()
+		r := open(t, path)
+		assert.Equal(t, "1", first(t, r, "Ledger.Balance < 0"))
+		past, err := r.Last()
+		require.NoError(t, err)
+		found, err := past.Find("true", 1)
+		require.NoError(t, err)
+		assert.False(t, found.Entities[0].HasPosition)
+	})
+}
+
 func TestAPositionFuncMayNeedTheWholeSetup(t *testing.T) {
 	onBoth(t, func(t *testing.T, newHost func() *host) {
 		path := newPath(t)

@@ -126,7 +126,7 @@ func (w *Workspace) useSchema(schema *snapshot.Schema) {
 
 // ForgetGuesses makes the next pass guess as if it were the first.
 func (w *Workspace) ForgetGuesses() {
-	w.guesser = guess.Guesser{}
+	w.guesser = guess.Guesser{TypeOf: w.guesser.TypeOf}
 	w.hostGuesses = spec.Guesses{}
 }
 
