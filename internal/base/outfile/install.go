@@ -120,6 +120,9 @@ func rename(from, to string) error {
 	return err
 }
 
+// fsync is a variable so that tests can see what is synced.
+var fsync = (*os.File).Sync
+
 // syncAndClose closes a file once its content is on the disk.
 func syncAndClose(file *os.File) error {
 	syncErr := syncFile(file)
@@ -136,7 +139,7 @@ func syncFile(file *os.File) error {
 	if err == nil && !info.Mode().IsRegular() {
 		return nil
 	}
-	err = file.Sync()
+	err = fsync(file)
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
 		return nil
 	}
@@ -150,6 +153,6 @@ func syncParent(path string) {
 	if err != nil {
 		return
 	}
-	_ = folder.Sync()
+	_ = fsync(folder)
 	folder.Close()
 }

@@ -168,3 +168,25 @@ func TestStartNewTouchesNoOtherFile(t *testing.T) {
 		return finish(stream, content)
 	})
 }
+
+func TestAFinishedFileIsSyncedAndThenItsFolder(t *testing.T) {
+	forEachSaver(t, func(t *testing.T, save saver) {
+		const content = RecordingMagic + "ticks"
+		var synced []string
+		usual := fsync
+		t.Cleanup(func() { fsync = usual })
+		fsync = func(file *os.File) error {
+			info, err := file.Stat()
+			require.NoError(t, err)
+			if info.IsDir() {
+				synced = append(synced, "the folder")
+			} else if info.Size() == int64(len(content)) {
+				synced = append(synced, "the whole file")
+			}
+			return nil
+		}
+		_, err := save(Output{Path: filepath.Join(t.TempDir(), "run.mdrec"), Kind: Recording}, content)
+		require.NoError(t, err)
+		require.Equal(t, []string{"the whole file", "the folder"}, synced)
+	})
+}
