@@ -67,3 +67,37 @@ func TestTheHostWaitsForASlowDisk(t *testing.T) {
 	require.NoError(t, os.WriteFile(p.path("all.mdrec"), <-copied, 0o600))
 	p.requireTicks(p.open("all.mdrec"), 1, p.tick)
 }
+
+func TestAStalledDiskDoesNotHoldUpAPanic(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a disk")
+	}
+	for name, options := range map[string]Options{"room to spare": {}, "full memory": {Memory: scantMemory, SkipWhenBehind: true}} {
+		t.Run(name, func(t *testing.T) {
+			p := newPasture(t, 10_000)
+			t.Setenv("TMPDIR", t.TempDir())
+			options.Path = p.path("pipe")
+			require.NoError(t, syscall.Mkfifo(options.Path, 0o600))
+			unread, err := os.OpenFile(options.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+			require.NoError(t, err)
+			defer unread.Close()
+			tooLate := time.AfterFunc(4*crashPatience, func() { unread.Close() })
+			rec := p.start(options)
+			require.PanicsWithValue(t, "lost", func() {
+				defer rec.Close()
+				p.run(3)
+				for options.SkipWhenBehind && rec.Status().Skipped == 0 {
+					p.run(1)
+				}
+				stumble(p, "lost")
+			})
+			require.True(t, tooLate.Stop(), "the panic has waited for the disk")
+			r := p.openLogged()
+			require.Contains(t, r.Info().String(), "panic: lost")
+			if !options.SkipWhenBehind {
+				p.looks[4] = p.look(p.d)
+				p.requireTicks(r, 1, 4)
+			}
+		})
+	}
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"time"
 
+	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -12,21 +13,13 @@ import (
 
 // This file records the last moment of a run, outside Tick: at a panic, or when the recorder stops.
 
-// lockedWorldWait is how long it may take to list the world's tables after a panic.
-const lockedWorldWait = 2 * time.Second
-
 // ownTicker returns the ticker if the caller is the goroutine that owns the world, and otherwise nil. Any goroutine
 // may stop a recorder or panic, but only that one may read the world.
 func (r *Recorder) ownTicker() *ticker {
-	if !r.owner.IsCaller() {
+	if !r.owner.IsCaller() || isClosed(r.closing) {
 		return nil
 	}
-	select {
-	case <-r.closing:
-		return nil
-	default:
-		return r.ticker.Value()
-	}
+	return r.ticker.Value()
 }
 
 // runningSystem returns the name of the system that has begun and not ended, or "".
@@ -71,24 +64,11 @@ func (t *ticker) placeUnfinishedTick() {
 	}
 }
 
-// canReadWorld tries to list the world's tables. It does so on another goroutine, because Ark can panic with its
-// mutex held, and a query would then wait for ever.
+// canReadWorld tries to list the world's tables after a panic.
 func (t *ticker) canReadWorld() bool {
-	listed := make(chan bool, 1)
-	go func() {
-		ok := false
-		defer func() {
-			_ = recover() // Ark's panic, if the host has left all of its queries open
-			listed <- ok
-		}()
-		ok = t.workspace.Read(loop.Record, func(*snapshot.Snapshot) error { return nil }) == nil
-	}()
-	select {
-	case ok := <-listed:
-		return ok
-	case <-time.After(lockedWorldWait):
-		return false
-	}
+	return goroutine.Try(func() error {
+		return t.workspace.Read(loop.Record, func(*snapshot.Snapshot) error { return nil })
+	})
 }
 
 // recordEnd adds the world as it is when the recorder stops, unless the recording has that already.
@@ -113,7 +93,8 @@ func (t *ticker) recordEnd() {
 	}
 }
 
-// recordLast records a moment that no later one can make up for, so it waits for the disk if it must.
+// recordLast records a moment that no later one can make up for, so it waits for the disk if it must, unless a
+// panic has given up on that.
 func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
 	if t.capturer == nil {
 		return
@@ -122,7 +103,7 @@ func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
 	t.names = current.Names
 	header.System = current.System
 	capturer := t.capturer
-	capturer.Skips = false
+	capturer.Skips = t.file.isStalled()
 	t.gap.restUntil = time.Time{}
 	t.record(header, keep)
 	capturer.Skips = t.options.SkipWhenBehind

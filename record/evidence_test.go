@@ -2,9 +2,12 @@ package record
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 
 	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/require"
@@ -106,6 +109,56 @@ func TestAPanicIsSavedWhicheverIsDeferredFirst(t *testing.T) {
 	r := p.open("crash.mdrec")
 	p.requireTicks(r, 1, 4)
 	require.Len(t, r.Info().Runs[0].Marks, 1)
+}
+
+// Go prints only the type and the address of a value that is no error, Stringer, number or text.
+func TestAPanicsValueIsNotLookedInto(t *testing.T) {
+	type code int
+	cycle := map[string]any{}
+	cycle["self"] = cycle
+	for want, value := range map[string]any{
+		"panic: a value of the type record.Account":          Account{Password: marker},
+		"panic: a value of the type *record.Keys":            &Keys{API: marker},
+		"panic: a value of the type map[string]interface {}": cycle,
+		"panic: 7":   code(7),
+		"panic: 1s":  time.Second,
+		"panic: EOF": io.EOF,
+	} {
+		rec := newPasture(t, 1).start(Options{})
+		rec.NotePanic(value)
+		require.Equal(t, want, rec.Info().Runs[0].Marks[0].Text)
+	}
+}
+
+func TestAPanicIsSavedThoughTheDebuggerHasEndedThePath(t *testing.T) {
+	p := newPasture(t, 5)
+	t.Setenv("TMPDIR", t.TempDir())
+	rec := p.start(Options{Path: p.path("all.mdrec")})
+	require.Panics(t, func() {
+		defer rec.Close()
+		defer func() { <-rec.file.done }()
+		defer p.d.Close()
+		p.run(3)
+		panic("lost")
+	})
+	require.Contains(t, p.openLogged().Info().String(), "after tick 3: panic: lost")
+}
+
+func TestAStoppedRecorderDoesNotClaimToHaveAPanic(t *testing.T) {
+	p := newPasture(t, 5)
+	rec := p.start(Options{Path: p.path("all.mdrec")})
+	require.NoError(t, rec.Stop())
+	rec.NotePanic("late")
+	require.Empty(t, p.logged())
+}
+
+// openLogged opens the file that the log's last line advises to open.
+func (p *pasture) openLogged() *Recording {
+	words := strings.Fields(p.logged())
+	r, err := Open(strings.Trim(words[len(words)-1], `'"`))
+	require.NoError(p.t, err, p.logged())
+	p.t.Cleanup(func() { r.Close() })
+	return r
 }
 
 func TestAPanicInAQueryHasItsLastMoment(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/ring"
@@ -23,12 +24,16 @@ import (
 // wait again until the file has caught up.
 const diskPatience = time.Second
 
+// crashPatience is how long a panic waits for such a disk. It is then saved elsewhere, and goes on.
+const crashPatience = 5 * time.Second
+
 // pathFile is the file at Options.Path. Any goroutine may use its fields.
 type pathFile struct {
 	stream *outfile.Stream
 	// moments counts those that the system has been given, and bytes is their size.
 	moments, bytes atomic.Int64
-	failed         atomic.Bool
+	// stalled means that a panic has given up on the disk, which has taken nothing since.
+	stalled atomic.Bool
 
 	advanced      chan struct{} // has a value once moments has grown
 	flushRequests chan chan struct{}
@@ -39,7 +44,50 @@ type pathFile struct {
 func (f *pathFile) Write(data []byte) (int, error) {
 	n, err := f.stream.Write(data)
 	f.bytes.Add(int64(n))
+	f.stalled.Store(false)
 	return n, err
+}
+
+// await waits for an event, or for the file to end. It returns false if the disk takes no bytes for the time of
+// patience. It uses the caller's timer, so that it allocates nothing.
+func (f *pathFile) await(event <-chan struct{}, timer *time.Timer, patience time.Duration) bool {
+	defer timer.Stop()
+	for {
+		bytes := f.bytes.Load()
+		timer.Reset(patience)
+		select {
+		case <-event:
+			return true
+		case <-f.done:
+			return true
+		case <-timer.C:
+			if f.bytes.Load() == bytes {
+				return false
+			}
+		}
+	}
+}
+
+// awaitAtPanic is await for a goroutine that is panicking. However often it is called, it waits for a stalled disk
+// only once.
+func (f *pathFile) awaitAtPanic(event <-chan struct{}) {
+	if f.stalled.Load() {
+		return
+	}
+	if !f.await(event, time.NewTimer(crashPatience), crashPatience) {
+		f.stalled.Store(true)
+	}
+}
+
+func (f *pathFile) isStalled() bool { return f != nil && f.stalled.Load() }
+
+func isClosed(event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return true
+	default:
+		return false
+	}
 }
 
 func (r *Recorder) isPath(path string) bool {
@@ -77,7 +125,6 @@ func (r *Recorder) startFile() error {
 		err := r.keepWriting(w, follower)
 		follower.Stop()
 		if err := cmp.Or(err, stream.Close()); err != nil {
-			r.file.failed.Store(true)
 			cause := outfile.Describe(r.options.Path, err)
 			r.fail(fmt.Errorf("the file ends early, and recording goes on in memory: %w", cause))
 		}
@@ -135,10 +182,11 @@ func (r *Recorder) writeBacklog(w *mdrec.Writer, follower *ring.Follower) error 
 	}
 }
 
-// awaitFile waits until the file at Options.Path has all that has been recorded, or has ended.
-func (r *Recorder) awaitFile() {
+// flushFile waits until the file at Options.Path has all that has been recorded. It returns false if there is no such
+// file, or it has ended.
+func (r *Recorder) flushFile() bool {
 	if r.file == nil {
-		return
+		return false
 	}
 	flushed := make(chan struct{})
 	select {
@@ -148,6 +196,34 @@ func (r *Recorder) awaitFile() {
 	select {
 	case <-flushed:
 	case <-r.file.done:
+	}
+	return isClosed(flushed)
+}
+
+// flushFileAtPanic is like flushFile, but also returns false if the disk has stalled.
+func (r *Recorder) flushFileAtPanic() bool {
+	if r.file == nil || r.file.isStalled() {
+		return false
+	}
+	flushed := make(chan struct{})
+	go func() {
+		if r.flushFile() {
+			close(flushed)
+		}
+	}()
+	r.file.awaitAtPanic(flushed)
+	return isClosed(flushed)
+}
+
+// awaitEndOfFile waits until the file at Options.Path is finished. A stalled disk does not hold up a panic.
+func (r *Recorder) awaitEndOfFile() {
+	if r.file == nil {
+		return
+	}
+	if panicking, _ := goroutine.Panicking(); panicking {
+		r.file.awaitAtPanic(r.file.done)
+	} else {
+		<-r.file.done
 	}
 }
 
@@ -183,24 +259,7 @@ func (fw *fileWaiter) keepUp(moments int64) time.Duration {
 
 // waitFor waits until the file has some number of moments, has ended, or is lagging.
 func (fw *fileWaiter) waitFor(moments int64) {
-	if fw.timer == nil {
-		fw.timer = time.NewTimer(diskPatience)
-	}
-	fw.timer.Reset(diskPatience)
-	defer fw.timer.Stop()
-	bytes := fw.file.bytes.Load()
-	for fw.file.moments.Load() < moments {
-		select {
-		case <-fw.file.advanced:
-		case <-fw.file.done:
-			return
-		case <-fw.timer.C:
-			if fw.file.bytes.Load() == bytes {
-				fw.lagging = true
-				return
-			}
-			bytes = fw.file.bytes.Load()
-			fw.timer.Reset(diskPatience)
-		}
+	for fw.file.moments.Load() < moments && !fw.lagging && !isClosed(fw.file.done) {
+		fw.lagging = !fw.file.await(fw.file.advanced, fw.timer, diskPatience)
 	}
 }

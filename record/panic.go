@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
@@ -69,20 +70,21 @@ func (r *Recorder) handlePanic(value any, path string) {
 	if isNew {
 		recordWorld = r.markPanic(value, stack)
 	}
+	isInPath := r.flushFileAtPanic()
+	pathHasFailed := r.file != nil && !isInPath && !isClosed(r.closing)
 	switch {
 	case path != "" && !r.isPath(path):
 		r.saveCrash(recordWorld, func() (*outfile.Stream, error) { return r.startStream(path) })
-	case isNew && (r.options.CrashDir != "" || r.file != nil && r.file.failed.Load()):
+	case isNew && (r.options.CrashDir != "" || pathHasFailed):
 		r.keepCrashFile(r.saveCrash(recordWorld, r.startCrashFile))
 	case isNew:
-		r.awaitFile()
 		recordWorld()
-		if r.options.Path != "" {
+		if isInPath {
 			r.log("the recording has the panic; to see it, run: %s", openCommand(r.options.Path))
 		}
 	}
 	// The panic may end the process, and would not wait for other goroutines.
-	r.awaitFile()
+	r.flushFileAtPanic()
 	r.saves.Wait()
 	r.lastPanic.stack = stack
 	_, r.lastPanic.end = r.ring.Span()
@@ -98,9 +100,10 @@ func (r *Recorder) hasJustPanicked() bool {
 
 // markPanic adds the mark of a panic. It returns a function that adds the moment, if the world can be read.
 func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
-	mark := tape.Mark{Kind: tape.PanicMark, Text: "panic", Stack: printable.CleanLinesWithin(stack, maxStackBytes)}
-	if value != nil {
-		mark.Text = fmt.Sprint("panic: ", value)
+	mark := tape.Mark{
+		Kind:  tape.PanicMark,
+		Text:  describePanic(value),
+		Stack: printable.CleanLinesWithin(stack, maxStackBytes),
 	}
 	t := r.ownTicker()
 	if t == nil {
@@ -111,6 +114,22 @@ func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
 	mark.System = t.runningSystem()
 	r.mark(mark)
 	return t.recordPanic
+}
+
+// describePanic returns a panic's message. Like the runtime, it looks into no struct, list, map or pointer, which may
+// hold what is left out, contain itself, or belong to another goroutine.
+func describePanic(value any) string {
+	switch value.(type) {
+	case nil:
+		return "panic"
+	case error, fmt.Stringer:
+		return fmt.Sprint("panic: ", value)
+	}
+	switch reflect.TypeOf(value).Kind() {
+	case reflect.Struct, reflect.Array, reflect.Slice, reflect.Map, reflect.Pointer:
+		return fmt.Sprintf("panic: a value of the type %T", value)
+	}
+	return fmt.Sprint("panic: ", value)
 }
 
 // saveCrash writes the moments that are in memory, and then the one that recordWorld adds. It returns the file's path,
@@ -137,7 +156,6 @@ func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, 
 	if err != nil {
 		follower.Stop() // or the ring would wait for it
 	}
-	r.awaitFile()
 	recordWorld()
 	if err == nil {
 		err = r.catchUp(w, follower)

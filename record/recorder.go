@@ -136,7 +136,8 @@ func RecorderOf(d *debugcore.Debugger) *Recorder {
 // returns other errors unchanged.
 func (r *Recorder) explain(err error) error {
 	if large, ok := errors.AsType[*ring.TooLargeError](err); ok {
-		need, memory := human.Bytes(large.Need), human.Bytes(r.options.Memory)
+		need := human.Bytes(large.Need)
+		memory := human.Bytes(r.options.Memory)
 		if need == memory {
 			need = "a little more than " + memory
 		} else {
@@ -156,12 +157,7 @@ func (r *Recorder) Status() Status {
 	r.mu.Lock()
 	status := r.status
 	r.mu.Unlock()
-	select {
-	case <-r.closing:
-	case <-r.loop.Done():
-	default:
-		status.Running = true
-	}
+	status.Running = !isClosed(r.closing) && !isClosed(r.loop.Done())
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
 	if r.file != nil {
 		status.FileBytes = r.file.bytes.Load()
@@ -198,9 +194,7 @@ func (r *Recorder) Stop() error {
 		r.loop.StopRecorder()
 		close(r.closing)
 	})
-	if r.file != nil {
-		<-r.file.done
-	}
+	r.awaitEndOfFile()
 	r.saves.Wait()
 	return r.Status().Err
 }

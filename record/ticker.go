@@ -90,7 +90,7 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 		}
 	}
 	if t.file != nil && !t.options.SkipWhenBehind {
-		t.waiter = &fileWaiter{file: t.file, due: 1}
+		t.waiter = &fileWaiter{file: t.file, timer: time.NewTimer(diskPatience), due: 1}
 		t.waiter.waitFor(1) // the starting state is a whole key, which takes longer than any tick will
 	}
 	player := &replay.Player{Tape: t.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
@@ -334,7 +334,7 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 	}
 	// The host's own code runs next, and may well end the process.
 	if slices.ContainsFunc(wires, func(wire *loop.Tripwire) bool { return wire.OnTrip != nil }) {
-		t.awaitFile()
+		t.flushFile()
 		t.saves.Wait()
 	}
 }

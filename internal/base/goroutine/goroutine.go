@@ -1,5 +1,5 @@
 // Package goroutine answers two questions about the calling goroutine that a deferred Close must ask: is it
-// panicking, and is it the one that owns the world?
+// panicking, and is it the one that owns the world? [Try] then finds out whether that world can still be read.
 package goroutine
 
 import (

@@ -1,6 +1,7 @@
 package goroutine
 
 import (
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -75,4 +76,10 @@ func TestPanickingTellsHowACallWasDeferred(t *testing.T) {
 	require.False(t, calm.panicking || exiting.panicking)
 	topFrame, _, _ := strings.Cut(direct.stack, "\n")
 	require.Contains(t, topFrame, "goroutine.stumble(")
+}
+
+func TestTryFailsAfterAnErrorOrAPanic(t *testing.T) {
+	require.True(t, Try(func() error { return nil }))
+	require.False(t, Try(func() error { return io.EOF }))
+	require.False(t, Try(func() error { panic("locked") }))
 }
