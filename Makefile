@@ -10,8 +10,10 @@ ARK_VERSIONS ?= v0.8.0 v0.8.1
 
 # Unbounded, minimising one large input can take up the whole run.
 FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 10x
-# Tracing the standard JSON parser would take a quarter of the time.
-PLAIN_JSON = -gcflags=encoding/json=-d=libfuzzer=0
+# `go test -fuzz` traces every package, which halves the reader's inputs a second. So that target traces only ours,
+# and gives its flags to the test binary.
+TRACED = $(patsubst %,-gcflags=%=-d=libfuzzer,./record ./debugcore ./internal/engine/...)
+FUZZ_OPEN = -test.fuzz FuzzOpen -test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list ./record)" $(FUZZ:-%=-test.%)
 PROFILED = go run ./cmd/loadgen -scene agents -watch Agent:Health.Current
 
 .PHONY: run test test-variants test-ark cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
@@ -32,6 +34,7 @@ READ_MEMORY = ./drawq ./ecs/... ./internal/engine/... ./internal/conformance ./d
 
 test-variants: ## the short tests under -race, purego, the ECSs' own tags, and 32 bits
 	go test -short -vet=off -race $(CONCURRENT)
+	go test -short -vet=off -race ./internal/conformance -run 'RacedOn|GoroutineWrites'
 	go test -short -vet=off -tags purego,debug,ark_debug,tiny,ark_tiny $(READ_MEMORY)
 	GOARCH=386 go test -short -vet=off $(READ_MEMORY)
 
@@ -55,7 +58,7 @@ fuzz: ## fuzz each parser for FUZZTIME
 	go test ./internal/engine/search -run '^$$' -fuzz FuzzCompile $(FUZZ)
 	go test ./cmd/loadgen/internal/loadgen -run '^$$' -fuzz FuzzWatch $(FUZZ)
 	go test ./panel -run '^$$' -fuzz FuzzSocketMessage $(FUZZ)
-	go test ./record -run '^$$' -fuzz FuzzOpen $(FUZZ) $(PLAIN_JSON)
+	go test ./record -run '^$$' -v -count 1 -timeout 0 $(TRACED) -args $(FUZZ_OPEN)
 
 soak: ## ten minutes at a million recorded entities, with churn and viewers that scrub, stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m
