@@ -26,6 +26,7 @@ var exportCommand = command{
 		{Args: "run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",
 			Meaning: "some fields of some entities"},
 		{Args: "sweep/*.mdrec -o sweep.parquet -every 100", Meaning: "a parameter sweep, for DuckDB or Spark"},
+		{Args: "run.mdrec -o cells.csv -each Grass.Cells -tick 300", Meaning: "a row for each cell of a grid"},
 		{Args: "run.mdrec -o - -fields Weather", Meaning: "a resource: a row for each tick, on standard output"},
 	},
 	declare: func(c *call) (*query.Params, func([]string) error) {
@@ -38,10 +39,10 @@ var exportCommand = command{
 
 type exportJob struct {
 	*call
-	output, format, where *string
-	fields                []string
-	ticks                 query.Range
-	every                 *int
+	output, format, where, each *string
+	fields                      []string
+	ticks                       query.Range
+	every                       *int
 }
 
 func (j *exportJob) declare(p *query.Params) {
@@ -49,7 +50,8 @@ func (j *exportJob) declare(p *query.Params) {
 		Help: "FILE: where to write, ending in .parquet or .csv; - is standard output"})
 	j.format = p.Text(query.Param{Flag: "format", Help: "NAME: parquet or csv, if the file's name does not say"})
 	p.Repeated(query.Param{Flag: "fields",
-		Help: "LIST: components, resources or fields; may be repeated (default all components)"}, j.addFields)
+		Help: "LIST: components, resources, fields or expressions; may be repeated (default all components)"}, j.addFields)
+	j.each = p.Text(query.Param{Flag: "each", Help: "PATH: a list, a grid or a map; write a row for each of its elements"})
 	j.where = p.Search(query.Param{Flag: "where",
 		Help: "EXPR: only the entities that match a search; may be repeated"}, parse.AllOf)
 	j.every = p.Count(query.Param{Flag: "every", Help: "N: only the ticks that are multiples of it"}, 1, 1, query.NoLimit)
@@ -88,6 +90,7 @@ func (j *exportJob) run(files []string) error {
 		Files:  files,
 		Run:    j.ticks.Run,
 		Fields: j.fields,
+		Each:   strings.TrimSpace(*j.each),
 		Where:  *j.where,
 		From:   j.ticks.From,
 		To:     j.ticks.To,
@@ -111,8 +114,14 @@ func (j *exportJob) run(files []string) error {
 			return plan.Write(j.ctx, out, format, p.set)
 		})
 		if result.Truncated > 0 {
-			j.warn("%s lists or maps were too long to print whole, and have %q; name their elements instead",
+			j.warn("%s lists or maps were too long to print whole, and have %q; use -each for their elements",
 				human.Count(result.Truncated), printable.Ellipsis)
+		}
+		if result.FarTimes > 0 {
+			j.warn("%s times are null, since no timestamp holds them", human.Count(result.FarTimes))
+		}
+		if result.LeftOut != "" {
+			j.warn("%s", result.LeftOut)
 		}
 		return result, err
 	}

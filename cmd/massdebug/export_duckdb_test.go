@@ -4,8 +4,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -94,6 +96,40 @@ func TestDuckDBReadsTypesAndExactValues(t *testing.T) {
 	}
 	assert.Equal(t, want, duckdb(t, exportTo(t, "notes.parquet", recordOne(t, "notes", awkwardNotes...)), "select lower(hex(note_Text)) from $ order by uid"))
 	assert.Equal(t, []string{"0"}, duckdb(t, exportTo(t, "none.parquet", depot{}.record(t), "-where", "false"), "select count(*) from $"))
+}
+
+func TestDuckDBIsNotMisledByANaN(t *testing.T) {
+	type sample struct {
+		Wide   float64
+		Narrow float32
+	}
+	nan := math.NaN()
+	path := recordOne(t, "run", sample{1, 1}, sample{1, 1}, sample{nan, float32(nan)}, sample{1, 1}, sample{1, 1})
+	for _, file := range []string{exportTo(t, "out.parquet", path), exportTo(t, "out.csv", path)} {
+		var queries []string
+		for _, test := range []string{"= 1", "!= 1", "= 'nan'", "> 1", "< 2"} {
+			queries = append(queries, "select count(*) from $ where sample_Wide "+test, "select count(*) from $ where sample_Narrow "+test)
+		}
+		assert.Equal(t, strings.Fields("4 4 1 1 1 1 1 1 4 4"), duckdb(t, file, strings.Join(queries, ";")), file)
+	}
+}
+
+func TestNoColumnNeedsQuotesInDuckDB(t *testing.T) {
+	type Order int8
+	labels := map[string]string{"2nd try": "yes"}
+	for _, keyword := range duckdb(t, "", "select keyword_name from duckdb_keywords()") {
+		labels[keyword] = "yes"
+	}
+	delete(labels, "order")
+	file := exportTo(t, "out.parquet", recordLabelled(t, "run", labels, Order(7)))
+	assert.Equal(t, []string{"7"}, duckdb(t, file, "select Order_ from $"))
+
+	var queries []string
+	for _, name := range duckdb(t, file, "select column_name from (describe from $) where column_type = 'VARCHAR' offset 1") {
+		queries = append(queries, fmt.Sprintf("select %s from t where %[1]s = 'yes' order by %[1]s", name))
+	}
+	got := duckdb(t, file, "create table t as from $;"+strings.Join(queries, ";"))
+	assert.Equal(t, slices.Repeat([]string{"yes"}, len(labels)), got)
 }
 
 func recordBattle(t *testing.T, name string, seed int) string {

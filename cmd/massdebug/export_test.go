@@ -116,7 +116,7 @@ func TestExportGivesEachKindOfFieldItsColumns(t *testing.T) {
 		"exotic_Friend_entity,exotic_Friend_generation,exotic_Pair_0,exotic_Pair_1,exotic_Chain_Depth,exotic_N,exotic_n_2,childOf_entity,childOf_generation\n"+
 		`"zoo",1,2,2,0,0.1,-Inf,true,,,,,,,,,,,,,,,,,,`+"\n"+
 		`"zoo",1,3,3,0,,,false,18446744073709551615,-9223372036854775807,NaN,1,"'=calm",1000000000,2026-01-02T02:04:05.000006Z,"10.0.0.1",-5,2,0,false,true,-3,4294967295,2,2,0`+"\n"+
-		`"zoo",1,4,4,0,,,false,0,0,2.0,0,,0,0001-01-01T00:00:00Z,,0,,,false,false,,0,0,2,0`+"\n", got.stdout)
+		`"zoo",1,4,4,0,,,false,0,0,2.0,0,,0,,,0,,,false,false,,0,0,2,0`+"\n", got.stdout)
 	assert.Contains(t, got.stderr, "no column for exotic.Chain.Next, exotic.Trail;")
 
 	assert.Equal(t, "run,tick,uid,entity,generation,exotic_Trail,exotic_Trail_1\n"+`"zoo",1,3,3,0,"[7 -8]",-8`+"\n"+`"zoo",1,4,4,0,"[]",`+"\n",
@@ -429,12 +429,17 @@ func TestExportMemoryDoesNotGrowWithTheTicks(t *testing.T) {
 	}
 }
 
-// Spark skips pages by the bounds in a file's index, so those must be true or absent.
-func TestParquetBoundsHoldTheirValues(t *testing.T) {
-	data, err := os.ReadFile(exportTo(t, "out.parquet", depot{}.record(t)))
+func openParquet(t *testing.T, path string) *parquet.File {
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
 	require.NoError(t, err)
+	return file
+}
+
+// Spark skips pages by the bounds in a file's index, so those must be true or absent.
+func TestParquetBoundsHoldTheirValues(t *testing.T) {
+	file := openParquet(t, exportTo(t, "out.parquet", depot{}.record(t)))
 	indexed := 0
 	for i, chunk := range file.RowGroups()[0].ColumnChunks() {
 		index, err := chunk.ColumnIndex()
@@ -446,6 +451,9 @@ func TestParquetBoundsHoldTheirValues(t *testing.T) {
 		page, err := pages.ReadPage()
 		require.NoError(t, err)
 		lo, hi, _ := page.Bounds()
+		if kind := chunk.Type().Kind(); kind == parquet.Float || kind == parquet.Double {
+			assert.Equal(t, "-Inf NaN", fmt.Sprint(index.MinValue(0), index.MaxValue(0)), "the page may have a NaN")
+		}
 		assert.True(t, chunk.Type().Compare(index.MinValue(0), lo) <= 0 && chunk.Type().Compare(index.MaxValue(0), hi) >= 0, file.Schema().Columns()[i])
 		require.NoError(t, pages.Close())
 		indexed++
@@ -474,11 +482,18 @@ func BenchmarkExport(b *testing.B) {
 	}
 }
 
-func TestExportLeavesOutATimeThatNoTimestampHolds(t *testing.T) {
+func TestOnlyAZeroTimeAndOneThatNoTimestampHoldsAreNull(t *testing.T) {
 	type due struct{ At time.Time }
-	path := recordOne(t, "run", due{time.Unix(1<<62, 0)}, due{time.Unix(-1<<62, 0)}, due{time.Unix(1, 0)})
-	assert.Equal(t, "run,tick,uid,entity,generation,due_At\n"+`"run",1,2,2,0,`+"\n"+`"run",1,3,3,0,`+"\n"+`"run",1,4,4,0,1970-01-01T00:00:01Z`+"\n",
-		output(t, "export", path, "-o", "-"))
+	old := time.Date(1492, 10, 12, 0, 0, 0, 0, time.UTC)
+	path := recordOne(t, "run", due{time.Unix(1<<62, 0)}, due{time.Unix(-1<<62, 0)}, due{}, due{old})
+	got := massdebug("export", path, "-o", "-")
+	assert.Equal(t, []string{"due_At", "", "", "", "1492-10-12T00:00:00Z"}, lastCells(t, got.stdout, 1))
+	assert.Contains(t, got.stderr, "2 times are null")
+
+	file := exportTo(t, "out.parquet", path)
+	calendar, _ := openParquet(t, file).Lookup("org.apache.spark.version")
+	assert.Equal(t, "3.2.0", calendar, "without it, Spark 3 refuses a time before 1900")
+	assert.Equal(t, []string{fmt.Sprint("1|", old.UnixMicro())}, duckdb(t, file, "select count(due_At), epoch_us(min(due_At)) from $"))
 }
 
 func TestExportOfAFileThatLacksItsFirstRun(t *testing.T) {

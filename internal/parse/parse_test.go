@@ -35,6 +35,7 @@ func TestTick(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	assert.Equal(t, []string{"A", "Pair[B,C].X", "D[1,"}, Names(" A, ,Pair[B,C].X,D[1,"))
+	assert.Equal(t, []string{"any(A, it > 0)", `B["\",)"]`, "`,`"}, Names(`any(A, it > 0), B["\",)"], `+"`,`"))
 	assert.Empty(t, Names(""))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -53,6 +54,8 @@ func (v *vector) repeats(row int) bool {
 type batch struct {
 	vectors []vector
 	rows    int
+	// These count over the whole export; see [Result].
+	truncated, farTimes int64
 
 	printer types.Printer
 	textBuf []byte // holds the text that is generated here, rather than found in the recording
@@ -117,7 +120,8 @@ func (b *batch) addIdentity(block *scan.Block, rows []int) {
 // addPooled fills in the column pooled. An entity is pooled if any of its categories counts it as
 // inactive.
 func (b *batch) addPooled(block *scan.Block, rows []int) {
-	active := block.Rows
+	var active kernel.Bits
+	active.Fill(block.N)
 	for _, category := range block.Snapshot.Categories {
 		if category.Active != nil && category.Includes(block.Mask()) {
 			block.Narrow(category.Active, &active)
@@ -129,11 +133,9 @@ func (b *batch) addPooled(block *scan.Block, rows []int) {
 	}
 }
 
-// addField fills in the batch's column at from some rows of a table's column. It returns how many
-// values were truncated.
-func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, column ecs.Column, rows []int) int {
+// addField fills in the batch's column at from some rows of a table's column.
+func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, column ecs.Column, rows []int) {
 	v := b.next(at, len(rows), column.Present() || from.mode == asPresence)
-	truncated := 0
 	switch {
 	case from.mode == asPresence:
 		present := from.field.Component.In(&s.Tables[table].Mask)
@@ -142,13 +144,7 @@ func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, 
 		// The rows are already marked as null.
 	case from.mode == asEntity || from.mode == asGeneration:
 		for i, row := range rows {
-			target := s.Follow((*snapshot.Link)(&from.field), table, column, row)
-			part, generation := s.Storage.Split(target)
-			if from.mode == asGeneration {
-				part = generation
-			}
-			v.bits[i] = uint64(part)
-			v.valid[i] = target != 0
+			v.setLink(i, from.mode, s, s.Follow((*snapshot.Link)(&from.field), table, column, row))
 		}
 	case from.mode == asNumber && from.field.Direct():
 		format := from.field.Type.Format()
@@ -158,31 +154,68 @@ func (b *batch) addField(at int, from *source, s *snapshot.Snapshot, table int, 
 		}
 	default:
 		for i, row := range rows {
-			value := from.field.At(column, row)
-			v.valid[i] = value.Exists()
-			if !v.valid[i] {
-				continue
-			}
-			if complete := b.set(&v, i, from.mode, value); !complete {
-				truncated++
-			}
+			b.set(&v, i, from.mode, s, from.field.At(column, row))
 		}
 	}
-	return truncated
 }
 
-// set stores a value in row i of v. It returns false if the value had to be truncated.
-func (b *batch) set(v *vector, i int, mode readMode, value types.Value) bool {
+// addElements fills in the batch's column at from a part of each row's element.
+func (b *batch) addElements(at int, from *source, s *snapshot.Snapshot, parts []types.Value) {
+	v := b.next(at, len(parts), true)
+	for i, part := range parts {
+		b.set(&v, i, from.mode, s, from.field.At(part.Column(), 0))
+	}
+}
+
+// addComputed fills in the batch's column at with a program's values for some of a block's rows. The rows must be
+// ascending, and may repeat.
+func (b *batch) addComputed(at int, from *source, program *search.Program, block *scan.Block, rows []int) {
+	v := b.next(at, len(rows), false)
+	block.Rows.Fill(0)
+	for _, row := range rows {
+		block.Rows.Add(row)
+	}
+	i := 0
+	program.EachValue(block, func(row int, value types.Value) {
+		for ; i < len(rows) && rows[i] <= row; i++ {
+			if rows[i] == row {
+				b.set(&v, i, from.mode, block.Snapshot, from.field.At(value.Column(), 0))
+			}
+		}
+	})
+}
+
+func (v *vector) setLink(i int, mode readMode, s *snapshot.Snapshot, target ecs.Handle) {
+	part, generation := s.Storage.Split(target)
+	if mode == asGeneration {
+		part = generation
+	}
+	v.bits[i] = uint64(part)
+	v.valid[i] = target != 0
+}
+
+// set stores a value in row i of v, or a null if the value does not exist.
+func (b *batch) set(v *vector, i int, mode readMode, s *snapshot.Snapshot, value types.Value) {
+	v.valid[i] = value.Exists()
+	if !value.Exists() {
+		return
+	}
 	t := value.Type
 	switch mode {
 	case asNumber:
 		v.bits[i] = widen(t.Format(), value.Bits())
+	case asEntity, asGeneration:
+		v.setLink(i, mode, s, value.Handle())
 	case asTime:
 		const maxSeconds = math.MaxInt64/1_000_000 - 1 // beyond this, the microseconds overflow
-		at := value.Time()
+		at := value.Instant()
+		fits := -maxSeconds <= at.Unix() && at.Unix() <= maxSeconds
 		v.bits[i] = uint64(at.UnixMicro())
 		v.nanos[i] = uint16(at.Nanosecond() % 1000)
-		v.valid[i] = -maxSeconds <= at.Unix() && at.Unix() <= maxSeconds
+		v.valid[i] = fits && !at.IsZero()
+		if !fits {
+			b.farTimes++
+		}
 	case asText:
 		v.text[i] = value.Contents()
 	case asName:
@@ -198,9 +231,10 @@ func (b *batch) set(v *vector, i int, mode readMode, value types.Value) bool {
 		printed := b.textBuf[start:]
 		v.text[i] = printed
 		v.valid[i] = string(printed) != types.Nil
-		return !bytes.Contains(printed, []byte(printable.Ellipsis))
+		if bytes.Contains(printed, []byte(printable.Ellipsis)) {
+			b.truncated++
+		}
 	}
-	return true
 }
 
 func widen(format kernel.Format, bits uint64) uint64 {

@@ -1,4 +1,5 @@
-// Package export writes recordings as one table, with a row for each entity at each tick.
+// Package export writes recordings as one table, with a row for each entity at each tick, or for each
+// element of one of its lists.
 //
 //	files ──▶ Plan: runs and columns ──▶ for each tick, for each block of rows:
 //	                                     filter ──▶ batch ──▶ Parquet or CSV
@@ -8,6 +9,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -19,6 +21,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // Request says what to export.
@@ -26,12 +29,22 @@ type Request struct {
 	Files []string
 	// Run selects one run of each file. 0 selects all runs.
 	Run int
-	// Fields names components, resources and fields. If it is empty, all components are exported.
+	// Fields has components, resources, fields and expressions. If it and Each are empty, all components are exported.
 	Fields []string
+	// Each, if set, is the path of a list, a grid or a map, whose elements each get a row.
+	Each string
 	// Where is a search, or empty for every entity.
 	Where string
 	// The exported ticks are the multiples of Every between From and To, inclusive. Every must be positive.
 	From, To, Every int64
+}
+
+// names returns Fields, and then Each if there is one.
+func (r *Request) names() []string {
+	if r.Each == "" {
+		return r.Fields
+	}
+	return append(slices.Clip(r.Fields), r.Each)
 }
 
 // moments yields the state of each tick of a run that the request wants.
@@ -51,7 +64,11 @@ func (r *Request) filter(c *past.Cursor) (*search.Program, error) {
 		return nil, nil
 	}
 	program, err := c.Program(r.Where)
-	return program, search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })
+	return program, publicError(err)
+}
+
+func publicError(err error) error {
+	return search.Export(err, func(fault *search.Error) error { return (*debugcore.SearchError)(fault) })
 }
 
 // FieldError is a mistake in the requested fields.
@@ -72,6 +89,9 @@ type Plan struct {
 type plannedRun struct {
 	path, name string
 	number     int
+	labels     map[string]string
+	// missing has the errors of the request's names in this run; see [selection].
+	missing []error
 	// lastMoment is the last one to export. It is fixed during planning, because the file may grow afterwards.
 	lastMoment int64
 }
@@ -92,12 +112,13 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 				return err
 			}
 			runs := timeline.Summaries()
+			labels := file.Player.Tape.Definitions().World.Labels
 			cursor := file.NewCursor()
 			for _, run := range runs {
 				if request.Run != 0 && request.Run != run.Run {
 					continue
 				}
-				planned := plannedRun{path: path, name: name, number: run.Run}
+				planned := plannedRun{path: path, name: name, number: run.Run, labels: labels}
 				if len(runs) > 1 {
 					planned.name = fmt.Sprint(name, "#", run.Run)
 				}
@@ -134,13 +155,18 @@ func (p *Plan) addRun(c *past.Cursor, timeline past.Timeline, run plannedRun) er
 		p.warn("%s has none of the chosen ticks", run.name)
 		return nil
 	}
-	p.runs = append(p.runs, run)
 	p.ticks += ticks
 	return c.Read(first, func(s *snapshot.Snapshot) error {
 		if _, err := p.request.filter(c); err != nil {
 			return err
 		}
-		return p.layout.add(run.name, selectFields(s, p.request.Fields))
+		sel := selectFields(c, s, &p.request)
+		if err := errors.Join(sel.errs...); errors.Is(err, tape.ErrDamaged) { // met by a count, for example
+			return err
+		}
+		run.missing = sel.errs
+		p.runs = append(p.runs, run)
+		return p.layout.add(run.name, sel)
 	})
 }
 

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -30,58 +32,150 @@ const (
 	asGeneration // the generation of a link's target
 )
 
+// origin says what a column's values are read from.
+type origin uint8
+
+const (
+	fromField      origin = iota // a field of the row's entity, or of a resource
+	fromElement                  // the row's element, or one of its keys
+	fromExpression               // the path is an expression
+)
+
 // source says where one run stores the values of a column.
 type source struct {
 	// path identifies the column across all runs.
-	path  string
-	kind  kind
+	path   string
+	kind   kind
+	mode   readMode
+	origin origin
+	// field is in a component or a resource, in a part of an element, or in an expression's value.
 	field snapshot.Field
-	mode  readMode
+	// part indexes [elementRows.parts].
+	part       int
+	expression string
+}
+
+// title returns what the column is named after.
+func (s *source) title() string {
+	if s.origin == fromExpression {
+		return operatorWords.Replace(s.path)
+	}
+	return s.path
 }
 
 // selection is a request's fields, resolved against the types of one run.
 type selection struct {
 	sources []source
+	// nest is nil unless the elements of a list get the rows.
+	nest *nest
+	// An entity gets a row if it has any of the components, or in any case if everyEntity is set.
+	components  []*snapshot.Component
+	everyEntity bool
 	// skipped lists the paths that got no column when a field was expanded.
 	skipped []string
-	// errs has an entry for each name in the request, which is nil if the name was found.
+	// errs has an entry for each of the request's names, which is nil if the name was found.
 	errs    []error
 	uidKind kind
 	// hasPooled reports that some category distinguishes active entities from pooled ones.
 	hasPooled bool
+
+	// next is what the sources that expand adds have in common.
+	next source
 }
 
-// selectFields resolves names against a snapshot. Without names, it selects every component.
-func selectFields(s *snapshot.Snapshot, names []string) *selection {
-	sel := &selection{uidKind: uint32Kind, errs: make([]error, len(names))}
+// selectFields resolves a request's names in the cursor's current pass. Without names, it selects every component.
+func selectFields(c *past.Cursor, s *snapshot.Snapshot, r *Request) *selection {
+	sel := &selection{uidKind: uint32Kind}
 	if s.UID != nil && s.UID.Type.IsSigned() {
 		sel.uidKind = int64Kind
 	} else if s.UID != nil && s.UID.Type.Size == 8 {
 		sel.uidKind = uint64Kind
 	}
 	sel.hasPooled = slices.ContainsFunc(s.Categories, func(c *snapshot.Category) bool { return c.Active != nil })
-	for i, name := range names {
-		sel.errs[i] = sel.addNamed(s, name)
+	for _, name := range r.Fields {
+		sel.errs = append(sel.errs, sel.addNamed(c, s, name))
 	}
-	if len(names) == 0 {
+	if r.Each != "" {
+		sel.errs = append(sel.errs, sel.addElements(s, r.Each))
+	}
+	if len(sel.errs) == 0 {
 		for _, component := range s.Components {
-			sel.expand(component.Whole(), component.Name, nil, false)
+			sel.addField(component.Whole(), false)
 		}
 	}
 	return sel
 }
 
-func (sel *selection) addNamed(s *snapshot.Snapshot, name string) error {
-	f, err := s.Field(name)
-	if err != nil {
-		return err
+// addNamed adds the columns of a field or, if name is not the path of one, of an expression.
+func (sel *selection) addNamed(c *past.Cursor, s *snapshot.Snapshot, name string) error {
+	f, notField := s.Field(name)
+	if notField != nil {
+		return sel.addExpression(c, name)
 	}
 	f.Path = f.Followed()
 	if err := f.Readable(); err != nil {
 		return err
 	}
-	sel.expand(f, f.String(), nil, true)
+	sel.addField(f, true)
 	return nil
+}
+
+func (sel *selection) addField(f snapshot.Field, named bool) {
+	before := len(sel.sources)
+	sel.next = source{origin: fromField}
+	sel.expand(f, f.String(), nil, named)
+	if len(sel.sources) > before {
+		sel.addComponent(f.Component)
+	}
+}
+
+func (sel *selection) addComponent(c *snapshot.Component) {
+	if !c.Resource && c.Derived == 0 {
+		sel.components = append(sel.components, c)
+	}
+}
+
+func (sel *selection) addExpression(c *past.Cursor, text string) error {
+	program, err := c.NumberProgram(text)
+	if err != nil {
+		return fmt.Errorf("%.80q: %w", text, publicError(err))
+	}
+	value := snapshot.Component{Name: text, Type: program.Type()}
+	sel.next = source{origin: fromExpression, expression: text}
+	sel.expand(value.Whole(), text, nil, true)
+
+	before := len(sel.components)
+	for _, f := range program.Fields {
+		sel.addComponent(f.Component)
+	}
+	if !program.OfWorld && len(sel.components) == before {
+		sel.everyEntity = true // as for has(Player), which reads no field
+	}
+	return nil
+}
+
+func (sel *selection) addElements(s *snapshot.Snapshot, path string) error {
+	n, err := resolveNest(s, path)
+	if err != nil {
+		return err
+	}
+	sel.nest = n
+	sel.addComponent(n.owner())
+	for i, level := range n.levels {
+		sel.next = source{origin: fromElement, part: i}
+		sel.expand(level.key, level.key.String(), nil, true)
+	}
+	sel.next = source{origin: fromElement, part: len(n.levels)}
+	sel.expand(n.element, n.element.String(), nil, true)
+	return nil
+}
+
+// includes reports whether the entities with a set of components may get rows.
+func (sel *selection) includes(mask *ecs.Mask) bool {
+	if sel.nest != nil && !sel.nest.owner().In(mask) {
+		return false
+	}
+	return sel.everyEntity || slices.ContainsFunc(sel.components, func(c *snapshot.Component) bool { return c.In(mask) })
 }
 
 func (sel *selection) tooMany() bool { return len(sel.sources)+len(sel.skipped) > maxColumns }
@@ -93,7 +187,12 @@ func (sel *selection) tooMany() bool { return len(sel.sources)+len(sel.skipped) 
 // slow and may truncate, so such a value gets a column only if the request named it.
 func (sel *selection) expand(f snapshot.Field, path string, outer []*types.Type, named bool) {
 	add := func(suffix string, kind kind, mode readMode) {
-		sel.sources = append(sel.sources, source{path: path + suffix, kind: kind, field: f, mode: mode})
+		added := sel.next
+		added.path = path + suffix
+		added.kind = kind
+		added.mode = mode
+		added.field = f
+		sel.sources = append(sel.sources, added)
 	}
 	addLink := func() {
 		add(" entity", uint32Kind, asEntity)
@@ -101,7 +200,7 @@ func (sel *selection) expand(f snapshot.Field, path string, outer []*types.Type,
 	}
 	f.Path = f.Followed()
 	t := f.Type
-	wholeComponent := f.Text == "" && !f.Component.Resource
+	wholeComponent := sel.next.origin == fromField && f.Text == "" && !f.Component.Resource
 	if wholeComponent && f.Component.Relation && t.Role != types.Entity {
 		addLink()
 		if t.Size == 0 {

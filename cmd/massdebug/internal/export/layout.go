@@ -2,9 +2,9 @@ package export
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/massdebug/massdebug/internal/base/human"
 )
@@ -26,12 +26,13 @@ type column struct {
 
 // layout describes the table's columns, merged over all runs.
 type layout struct {
-	// columns holds the key columns, followed by a column for each of fields.
+	// columns holds the key columns, followed by a column for each of fields and then of labels.
 	columns []column
 	keys    int // the number of key columns
 
 	fields    []field
 	byPath    map[string]int // indices into fields
+	labels    []string       // the names of the labels that any of the files has
 	uid       field
 	skipped   []string
 	hasPooled bool
@@ -43,7 +44,9 @@ type layout struct {
 
 type field struct {
 	path string
-	kind kind
+	// title is what the column is named after.
+	title string
+	kind  kind
 	// firstRun is the name of the first run that has the field.
 	firstRun string
 }
@@ -67,13 +70,13 @@ func (l *layout) add(run string, sel *selection) error {
 		if !known {
 			i = len(l.fields)
 			l.byPath[s.path] = i
-			l.fields = append(l.fields, field{path: s.path, kind: s.kind, firstRun: run})
+			l.fields = append(l.fields, field{path: s.path, title: s.title(), kind: s.kind, firstRun: run})
 		}
 		if err := l.fields[i].widen(s.kind); err != nil {
 			return err
 		}
-		l.perEntity = l.perEntity || !s.field.Component.Resource
 	}
+	l.perEntity = l.perEntity || sel.everyEntity || len(sel.components) > 0
 	if sel.tooMany() || len(l.fields) > maxColumns {
 		limit := human.Count(maxColumns)
 		return FieldError{fmt.Errorf("the fields are over the limit of %s; choose some with -fields", limit)}
@@ -121,7 +124,7 @@ func (p *Plan) finishLayout() error {
 		}
 		if m.runs > 0 {
 			p.warn("%s is empty in %d of %d runs; in %s: %v",
-				p.request.Fields[i], m.runs, len(p.runs), m.firstRun, m.err)
+				p.request.names()[i], m.runs, len(p.runs), m.firstRun, m.err)
 		}
 	}
 	l.skipped = slices.DeleteFunc(l.skipped, func(path string) bool {
@@ -134,7 +137,8 @@ func (p *Plan) finishLayout() error {
 		if n > maxListed {
 			list += fmt.Sprintf(" and %d more", n-maxListed)
 		}
-		p.warn("no column for %s; name a list, a map or an element in -fields to have it, if it was recorded", list)
+		p.warn("no column for %s; if it was recorded, -each gives a row for each element of a list or a map, "+
+			"and -fields takes one element or the whole", list)
 	}
 	if len(l.fields) == 0 {
 		reasons := ""
@@ -163,21 +167,15 @@ func (p *Plan) finishLayout() error {
 	}
 	l.keys = len(l.columns)
 	for _, f := range l.fields {
-		l.columns = append(l.columns, column{columnName(f.path, taken), f.kind})
+		l.columns = append(l.columns, column{columnName(f.title, taken), f.kind})
+	}
+	for _, run := range p.runs {
+		l.labels = slices.AppendSeq(l.labels, maps.Keys(run.labels))
+	}
+	slices.Sort(l.labels)
+	l.labels = slices.Compact(l.labels)
+	for _, name := range l.labels {
+		l.columns = append(l.columns, column{columnName(name, taken), textKind})
 	}
 	return nil
-}
-
-// columnName turns a path into a name that needs no quotes in SQL, and adds it to taken. The name is
-// unique even when case is ignored.
-func columnName(path string, taken map[string]bool) string {
-	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
-	words := strings.FieldsFunc(path, isSeparator)
-	base := strings.Join(words, "_")
-	name := base
-	for n := 2; name == "" || taken[strings.ToLower(name)]; n++ {
-		name = fmt.Sprint(base, "_", n)
-	}
-	taken[strings.ToLower(name)] = true
-	return name
 }

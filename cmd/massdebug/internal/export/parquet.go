@@ -41,9 +41,19 @@ type orderedGroup struct {
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 
+// sparkVersionKey is where Spark looks for the calendar of a file's times. Unless the file claims version 3 or
+// later, and so the Gregorian calendar throughout, Spark 3 refuses any time before 1900.
+const sparkVersionKey = "org.apache.spark.version"
+
 // newParquetWriter uses only plain encoding, Snappy and version 1 data pages, which every engine reads.
-// Do not add SkipPageBounds: it writes bounds of zero to the index, which makes readers skip rows.
 func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter {
+	options := []parquet.WriterOption{
+		parquet.Compression(&parquet.Snappy),
+		parquet.DataPageVersion(1),
+		parquet.DefaultEncoding(&parquet.Plain),
+		parquet.PageBufferSize(64 << 10),
+		parquet.KeyValueMetadata(sparkVersionKey, "3.2.0"),
+	}
 	schema := orderedGroup{Group: parquet.Group{}}
 	for i, c := range columns {
 		node := nodeOf(c.kind)
@@ -52,14 +62,12 @@ func newParquetWriter(out io.Writer, columns []column, keys int) *parquetWriter 
 		}
 		schema.Group[c.name] = node
 		schema.fields = append(schema.fields, parquet.Group{c.name: node}.Fields()...)
+		if c.kind == float32Kind || c.kind == float64Kind {
+			options = append(options, parquet.SkipPageBounds(c.name), parquet.SkipPageStatistics(c.name))
+		}
 	}
-	file := parquet.NewGenericWriter[any](out,
-		parquet.Compression(&parquet.Snappy),
-		parquet.DataPageVersion(1),
-		parquet.DefaultEncoding(&parquet.Plain),
-		parquet.PageBufferSize(64<<10),
-		parquet.NewSchema("massdebug", schema),
-	)
+	options = append(options, parquet.NewSchema("massdebug", schema))
+	file := parquet.NewGenericWriter[any](out, options...)
 	return &parquetWriter{file: file, columns: columns, keys: keys, errs: make([]error, len(columns))}
 }
 
@@ -73,11 +81,40 @@ func nodeOf(kind kind) parquet.Node {
 		int64Kind:   parquet.Int(64),
 		uint32Kind:  parquet.Int(64), // signed, which is exact, because some engines lack unsigned types
 		uint64Kind:  parquet.Uint(64),
-		float32Kind: parquet.Leaf(parquet.FloatType),
-		float64Kind: parquet.Leaf(parquet.DoubleType),
+		float32Kind: parquet.Leaf(unboundedFloat{parquet.FloatType}),
+		float64Kind: parquet.Leaf(unboundedFloat{parquet.DoubleType}),
 		timeKind:    parquet.Timestamp(parquet.Microsecond),
 		textKind:    parquet.String(),
 	}[kind]
+}
+
+// unboundedFloat is the type of a column of floats, which must have no minimum and maximum. Parquet leaves NaN out of
+// those, so a reader takes 1, NaN, 1 for three ones, or skips the NaN.
+//
+// SkipPageBounds removes them from the statistics. But the page index cannot be left out, and would get bounds of
+// zero. So it gets the ends of the order that SQL uses, which are -Inf and NaN.
+type unboundedFloat struct{ parquet.Type }
+
+// NewColumnIndexer implements [parquet.Type].
+func (t unboundedFloat) NewColumnIndexer(sizeLimit int) parquet.ColumnIndexer {
+	indexer := unboundedIndexer{ColumnIndexer: t.Type.NewColumnIndexer(sizeLimit)}
+	indexer.lowest = parquet.DoubleValue(math.Inf(-1))
+	indexer.highest = parquet.DoubleValue(math.NaN())
+	if t.Kind() == parquet.Float {
+		indexer.lowest = parquet.FloatValue(float32(math.Inf(-1)))
+		indexer.highest = parquet.FloatValue(float32(math.NaN()))
+	}
+	return indexer
+}
+
+type unboundedIndexer struct {
+	parquet.ColumnIndexer
+	lowest, highest parquet.Value
+}
+
+// IndexPage implements [parquet.ColumnIndexer].
+func (i unboundedIndexer) IndexPage(values, nulls int64, _, _ parquet.Value) {
+	i.ColumnIndexer.IndexPage(values, nulls, i.lowest, i.highest)
 }
 
 func (w *parquetWriter) write(vectors []vector, pool *parallel.Pool, workers int) error {

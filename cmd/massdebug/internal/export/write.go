@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
-	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -53,6 +50,10 @@ type Result struct {
 	Rows                 int64
 	// Truncated counts the printed values that were cut short.
 	Truncated int64
+	// FarTimes counts the times that are null because no timestamp holds them.
+	FarTimes int64
+	// LeftOut says what the search and the expressions passed over.
+	LeftOut string
 }
 
 // Write writes the table, and calls progress before each tick.
@@ -75,6 +76,9 @@ func (p *Plan) Write(
 	if err := e.writer.close(); err != nil {
 		return Result{}, outputError{err}
 	}
+	e.result.Truncated = e.batch.truncated
+	e.result.FarTimes = e.batch.farTimes
+	e.result.LeftOut = e.omitted.String()
 	return e.result, nil
 }
 
@@ -86,20 +90,36 @@ type exporter struct {
 	writer   writer
 	batch    *batch
 	result   Result
+	omitted  omit.List
 
 	// The state of the current run.
-	cursor  *past.Cursor
-	runName []byte
-	schema  *snapshot.Schema
-	sources []*source // one for each of the layout's fields; nil if the run lacks that field
+	run       plannedRun
+	cursor    *past.Cursor
+	runName   []byte
+	labels    [][]byte // one for each of the layout's labels; nil if the file lacks that label
+	schema    *snapshot.Schema
+	selection *selection
+	sources   []*source // one for each of the layout's fields; nil if the run lacks that field
 
-	rows  []int    // the rows of the current block that pass the filter
-	piece []vector // the part of the batch that is being written
+	// programs has the prepared expression of each source that is one, for the current tick.
+	programs []*search.Program
+	// rows has the row in the current block of each entity that is to be added, once for each of its elements.
+	rows     []int
+	elements *elementRows // nil unless the selection has a nest
+	piece    []vector     // the part of the batch that is being written
 }
 
 func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
 	e.cursor = file.NewCursor()
+	e.run = run
 	e.runName = []byte(run.name)
+	e.labels = make([][]byte, len(e.layout.labels))
+	for i, name := range e.layout.labels {
+		if value, has := run.labels[name]; has {
+			e.labels[i] = []byte(value)
+		}
+	}
+	e.schema = nil
 	e.result.Runs++
 	var written *past.Moment // the last tick of this run that could be read
 	for m := range e.request.moments(file.Timeline(), run.number) {
@@ -126,6 +146,12 @@ func (e *exporter) writeTick(s *snapshot.Snapshot) error {
 	if err != nil {
 		return err
 	}
+	if e.request.Each != "" && e.selection.nest == nil {
+		return nil // the run lacks the list
+	}
+	if err := e.preparePrograms(); err != nil {
+		return err
+	}
 	if e.layout.perEntity {
 		err = e.addEntities(s, filter)
 	} else {
@@ -133,6 +159,10 @@ func (e *exporter) writeTick(s *snapshot.Snapshot) error {
 	}
 	if err != nil {
 		return err
+	}
+	e.noteOmissions(filter)
+	for _, program := range e.programs {
+		e.noteOmissions(program)
 	}
 	return e.flush()
 }
@@ -143,8 +173,19 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 		return nil
 	}
 	e.schema = s.Schema
+	e.selection = selectFields(e.cursor, s, &e.request)
 	e.sources = make([]*source, len(e.layout.fields))
-	for _, found := range selectFields(s, e.request.Fields).sources {
+	e.programs = make([]*search.Program, len(e.layout.fields))
+	e.elements = nil
+	if nest := e.selection.nest; nest != nil {
+		e.elements = newElementRows(len(nest.levels))
+	}
+	for i, err := range e.selection.errs {
+		if err != nil && e.run.missing[i] == nil {
+			return err
+		}
+	}
+	for _, found := range e.selection.sources {
 		i, planned := e.layout.byPath[found.path]
 		plannedKind := e.layout.fields[i].kind
 		wider, ok := found.kind.join(plannedKind)
@@ -157,82 +198,30 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 	return nil
 }
 
-// addEntities adds a row for each entity that passes the filter and has any of the exported components.
-func (e *exporter) addEntities(s *snapshot.Snapshot, filter *search.Program) error {
-	block := e.cursor.Driver.Block(0, s)
-	for table := range s.Tables {
-		hasAnyField := slices.ContainsFunc(e.sources, func(from *source) bool {
-			return from != nil && !from.field.Component.Resource && from.field.Component.In(&s.Tables[table].Mask)
-		})
-		if !hasAnyField {
-			continue
-		}
-		span := scan.Span{Chunk: ecs.Chunk{Table: table, End: s.Tables[table].Len}}
-		for start, n := range span.Blocks() {
-			block.MoveTo(span, start, n)
-			block.Rows.Fill(n)
-			if filter != nil {
-				filter.Narrow(block)
-			}
-			if err := e.addBlock(block); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (e *exporter) addBlock(block *scan.Block) error {
-	e.rows = slices.AppendSeq(e.rows[:0], block.Rows.All())
-	if len(e.rows) == 0 {
-		return nil
-	}
-	if e.batch.rows+len(e.rows) > kernel.BlockRows {
-		if err := e.flush(); err != nil {
-			return err
-		}
-	}
-	e.batch.addIdentity(block, e.rows)
-	if e.layout.hasPooled {
-		e.batch.addPooled(block, e.rows)
-	}
-	e.addRows(block.Snapshot, block.Table, block.Column)
-	return nil
-}
-
-// addResources adds the tick's single row, unless there is a filter and it matches nothing.
-func (e *exporter) addResources(s *snapshot.Snapshot, filter *search.Program) error {
-	if filter != nil {
-		workspace := e.cursor.Workspace
-		matched, _, err := workspace.Finder.Find(s, workspace.Driver, filter, 0)
-		if err != nil {
-			return err
-		}
-		if matched == 0 {
-			return nil
-		}
-	}
-	e.rows = append(e.rows[:0], 0)
-	e.addRows(s, 0, s.Resource)
-	return nil
-}
-
-// addRows fills in the run, the tick and the fields for e.rows, and completes those rows of the batch.
-func (e *exporter) addRows(s *snapshot.Snapshot, table int, columnOf func(*snapshot.Component) ecs.Column) {
-	b := e.batch
-	n := len(e.rows)
-	fill(b.next(runColumn, n, true).text, e.runName)
-	fill(b.next(tickColumn, n, true).bits, uint64(e.cursor.Head.Tick))
+func (e *exporter) preparePrograms() error {
 	for i, from := range e.sources {
-		at := e.layout.keys + i
-		if from == nil {
-			b.next(at, n, false) // marks the rows as null
+		if from == nil || from.origin != fromExpression {
 			continue
 		}
-		truncated := b.addField(at, from, s, table, columnOf(from.field.Component), e.rows)
-		e.result.Truncated += int64(truncated)
+		var err error
+		e.programs[i], err = e.cursor.NumberProgram(from.expression)
+		if err != nil {
+			return publicError(err)
+		}
 	}
-	b.rows += n
+	return nil
+}
+
+// noteOmissions takes a program that may be nil. It leaves out the lack of a previous tick, which every run starts with.
+func (e *exporter) noteOmissions(program *search.Program) {
+	if program == nil {
+		return
+	}
+	for _, omission := range program.Omissions() {
+		if omission.Kind != omit.NoPrevious {
+			e.omitted.Add(omission)
+		}
+	}
 }
 
 // flush hands the batch to the writer, piece by piece, and empties it.

@@ -1,0 +1,109 @@
+package search
+
+import (
+	"math"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/scan"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// This file gives the values of a whole block to passes in other packages, such as a frame or an export.
+
+// Type returns the type of the values that [Program.EachValue] gives.
+func (p *Program) Type() *types.Type {
+	switch v := &p.value; {
+	case v.field != nil:
+		return v.field.Type
+	case v.time != nil:
+		return types.Instant
+	}
+	return laneTypes[p.value.number.format().Class]
+}
+
+// EachValue calls visit for each of a block's rows that has the prepared value. A value is valid only during its
+// call, though the text that it refers to lasts for the whole pass.
+func (p *Program) EachValue(b *scan.Block, visit func(row int, value types.Value)) {
+	e := &p.evaluators[b.Worker]
+	e.begin(b)
+	defer e.end()
+	rows := e.borrowBits()
+	p.rowsWithValue(e, rows)
+	cells := e.borrowLanes()
+	switch v := &p.value; {
+	case v.field != nil:
+		column := e.Column(v.field.Component)
+		for row := range rows.All() {
+			if value := v.field.At(column, row); value.Exists() {
+				visit(row, value)
+			}
+		}
+	case v.time != nil:
+		column := v.time.column(e)
+		for row := range rows.All() {
+			if t, exists := v.time.at(column, row); exists {
+				types.PutInstant(kernel.Bytes(cells.Column(), 0, types.TimeBytes), t)
+				visit(row, types.Instant.At(cells.Column(), 0))
+			}
+		}
+	default:
+		t := p.Type()
+		for first, stretch := range rows.Stretches() {
+			v.number.load(e, first, stretch, cells)
+			for lane := range stretch.All() {
+				visit(first+lane, t.At(cells.Column(), lane))
+			}
+		}
+	}
+}
+
+// WorldBlock returns a block whose only row stands for the whole world, for values that are OfWorld.
+func WorldBlock(s *snapshot.Snapshot, driver *scan.Driver) *scan.Block {
+	return new(Program).blockOf(s, driver, Hit{Table: noTable})
+}
+
+// rowsWithValue sets rows to those of the evaluator's block that may have the value.
+func (p *Program) rowsWithValue(e *evaluator, rows *kernel.Bits) {
+	*rows = e.Rows
+	if p.LacksPrevious() {
+		rows.Fill(0)
+		return
+	}
+	p.root.narrow(e, rows)
+}
+
+// Keys gives each of a block's rows a key that sorts as the prepared number does. It sets ranked to the rows that
+// have a number other than NaN. The keys of all other rows may hold anything afterwards.
+func (p *Program) Keys(b *scan.Block, ranked *kernel.Bits, keys *[kernel.BlockRows]uint64) {
+	e := &p.evaluators[b.Worker]
+	e.begin(b)
+	defer e.end()
+	p.rowsWithValue(e, ranked)
+	format := kernel.Format{Class: p.value.number.format().Class, Size: 8}
+	for first, stretch := range ranked.Stretches() {
+		lanes := (*kernel.Lanes)(keys[first:])
+		p.value.number.load(e, first, stretch, lanes)
+		for lane, bits := range lanes[:stretch.End()] {
+			if format.Class == kernel.Float {
+				x := math.Float64frombits(bits)
+				if math.IsNaN(x) {
+					stretch.Remove(lane)
+				}
+				bits = math.Float64bits(unsignedZero(x))
+			}
+			lanes[lane] = format.Key(bits)
+		}
+	}
+}
+
+// StoredNumber returns the field that a value is, if it is just a number in a component or a resource. Otherwise
+// it returns nil.
+func (p *Program) StoredNumber() *snapshot.Number {
+	stored, isStored := p.value.number.(*storedNumber)
+	guards, onlyGuards := p.root.(allOf)
+	if !isStored || !onlyGuards || len(guards) > 0 || stored.Component.Derived > 0 || stored.mask != math.MaxUint64 {
+		return nil
+	}
+	return stored.Number
+}
