@@ -47,6 +47,8 @@ type Handler struct {
 	// Searches through many ticks have a separate gate from reads of one tick, so that the timeline
 	// stays responsive during a search.
 	readGate, searchGate, saveGate gate
+	// csvLock is held while an answer in CSV is built.
+	csvLock timedLock
 
 	lingering sync.Map // the set of worlds that are in Linger
 }
@@ -74,6 +76,7 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 		readGate:    newGate(),
 		searchGate:  newGate(),
 		saveGate:    newGate(),
+		csvLock:     make(timedLock, 1),
 	}
 	h.lifetime, h.cancel = context.WithCancel(context.Background())
 	// The engine may draw more than maxItems, because the panel truncates frames itself and adds its

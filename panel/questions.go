@@ -3,7 +3,9 @@ package panel
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"strconv"
 	"time"
 
@@ -94,13 +96,26 @@ func (r *request) otherRecording(name string, run int) (*record.Recording, error
 	return recording, nil
 }
 
-// sendCSV sends an answer as CSV. There may be more matches than rows, so an HTTP header gives their count.
+// sendCSV sends an answer as CSV, with the count of matches and what was passed over in HTTP headers. Only one
+// answer is built at a time, since each may be large.
 func (r *request) sendCSV(q *query.Question) error {
+	ctx, cancel := r.handler.untilClosed(r.Context())
+	defer cancel()
+	if err := r.handler.csvLock.lock(ctx, r.handler.timeouts.past, "requests for CSV"); err != nil {
+		return err
+	}
 	reply, err := r.answer(q, query.CSVRoute)
+	r.handler.csvLock.unlock()
+	if errors.Is(err, debugcore.ErrTimeLimit) {
+		return fmt.Errorf("%w; narrow the search, or take the CSV of a recorded tick", err)
+	}
 	if err != nil {
 		return err
 	}
-	text, matched := reply[q.Route].(query.Tabular).CSV()
-	r.writer.Header().Set("Massdebug-Matched", strconv.Itoa(matched))
-	return r.send("text/csv; charset=utf-8", text)
+	file := reply[q.Route].(*query.CSVFile)
+	r.writer.Header().Set("Massdebug-Matched", strconv.Itoa(file.Matched))
+	if file.LeftOut != "" {
+		r.writer.Header().Set("Massdebug-Left-Out", url.PathEscape(file.LeftOut))
+	}
+	return r.send("text/csv; charset=utf-8", file.Parts...)
 }

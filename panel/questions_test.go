@@ -1,9 +1,12 @@
 package panel
 
 import (
+	"encoding/csv"
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -97,8 +100,35 @@ func TestATablesCSVIsGuardedAndHasNoIndexAsAUID(t *testing.T) {
 	signs.NewWith(&profile{Name: "=1+1"}, &health{-2})
 	o.run(1)
 	const columns = "&column=profile.Name&column=health.Current&column=-health.Current"
-	assert.Equal(t, `tick,uid,index,generation,pooled,profile.Name,health.Current,"'-health.Current"`+"\n"+`1,,2,0,false,"'=1+1",-2,2`+"\n",
+	assert.Equal(t, `tick,uid,index,generation,pooled,profile.Name,health.Current,"'-health.Current"`+"\n"+`1,,2,0,false,"'=1+1",-2.0,2.0`+"\n",
 		call(serve(t, o.d).URL(), "GET /api/table.csv?tick=1&where=has(profile)"+columns, "").body)
+}
+
+func TestCSVHasEveryMatchOfALiveWorld(t *testing.T) {
+	const units = 12_000
+	got := call(serve(t, newHost(t, units).d, WithTimeLimit(patience)).URL(), "GET /api/table.csv?where=health.Current>=0&descending=1", "")
+	rows, err := csv.NewReader(strings.NewReader(got.body)).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 1+units)
+	for i, row := range rows[1:] {
+		unit := units - 1 - i
+		require.Equal(t, []string{rows[1][0], fmt.Sprint(firstSerial + uint64(unit)), fmt.Sprint(unit, ".0")}, []string{row[0], row[1], row[5]})
+	}
+}
+
+func TestCSVStopsAtItsLimits(t *testing.T) {
+	h := newHost(t, 300)
+	refused(t, serve(t, h.d, WithTimeLimit(time.Nanosecond)), "GET /api/table.csv", 503, "take the CSV of a recorded tick")
+	if testing.Short() {
+		return
+	}
+	long := strings.Repeat("x", 1<<20)
+	h.between(func() {
+		for unit := range h.units {
+			componentOf[profile](h, unit).Name = long
+		}
+	})
+	refused(t, serve(t, h.d, WithTimeLimit(patience)), "GET /api/table.csv?column=profile.Name", 400, "over the limit of 256 MiB")
 }
 
 func TestSystemsAreTimedWithoutARecorder(t *testing.T) {

@@ -77,8 +77,12 @@ func writeJSON(w io.Writer, body object) error {
 }
 
 // send writes a reply. It refuses a large reply if unread replies already hold too much memory.
-func (r *request) send(contentType string, body []byte) error {
-	if size := int64(cap(body)); size >= smallReply {
+func (r *request) send(contentType string, body ...[]byte) error {
+	var size int64
+	for _, part := range body {
+		size += int64(cap(part))
+	}
+	if size >= smallReply {
 		held := r.handler.heldBytes.Add(size)
 		defer r.handler.heldBytes.Add(-size)
 		othersHeld := held > size
@@ -90,7 +94,9 @@ func (r *request) send(contentType string, body []byte) error {
 		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
 	}
 	r.writer.Header().Set("Content-Type", contentType)
-	_, _ = r.writer.Write(body) // an error means that the client has gone
+	for _, part := range body {
+		_, _ = r.writer.Write(part) // an error means that the client has gone
+	}
 	return nil
 }
 

@@ -3,10 +3,8 @@ package query
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
-	"github.com/massdebug/massdebug/internal/base/csvout"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/parse"
@@ -16,7 +14,7 @@ import (
 const MaxRows = 10_000
 
 // defaultRows is how many matches each surface lists.
-var defaultRows = [...]int{Command: 20, Route: 100, CSVRoute: MaxRows}
+var defaultRows = [...]int{Command: 20, Route: 100, CSVRoute: NoLimit}
 
 var find = Question{
 	Name:    "find",
@@ -39,8 +37,12 @@ var find = Question{
 
 func declareFind(r *Request) askFunc {
 	where := r.Search(Param{Name: "where", Operand: "EXPR"}, parse.AllOf)
+	maxLimit := MaxRows
+	if r.surface == CSVRoute {
+		maxLimit = NoLimit
+	}
 	limit := r.Count(Param{Name: "limit", Flag: "limit", Help: "N: the most entities to list"},
-		defaultRows[r.surface], 0, MaxRows)
+		defaultRows[r.surface], 0, maxLimit)
 	offset := r.Count(Param{Name: "offset", Flag: "offset", Help: "N: how many to pass over first"}, 0, 0, NoLimit)
 	sortBy := r.Text(Param{Name: "sort", Flag: "sort", Help: "VALUE: list them in its order (default by UID)"})
 	descending := r.Switch(Param{Name: "descending", Flag: "descending", Help: ": list the highest first"})
@@ -48,14 +50,22 @@ func declareFind(r *Request) askFunc {
 		Help: "VALUE: show it, in place of what the search reads; may be repeated"})
 
 	return func(_ context.Context, in input) (Answer, error) {
-		table, err := in.world.Select(debugcore.Query{
+		q := debugcore.Query{
 			Where:      *where,
 			Columns:    *columns,
 			SortBy:     *sortBy,
 			Descending: *descending,
 			Offset:     *offset,
 			Limit:      *limit,
-		})
+		}
+		if r.surface == CSVRoute {
+			file := new(CSVFile)
+			table, err := in.world.WriteCSV(file, q)
+			file.Matched = table.Matched
+			file.LeftOut = table.LeftOut
+			return file, err
+		}
+		table, err := in.world.Select(q)
 		if r.surface == Route {
 			return table, err // a route has the tick beside its answer
 		}
@@ -88,43 +98,3 @@ func (m matches) String() string {
 
 // Warning implements [Warner].
 func (m matches) Warning() string { return m.LeftOut }
-
-// CSV implements [Tabular].
-func (m matches) CSV() (text []byte, matched int) {
-	var out csvout.Rows
-	if m.OfWorld {
-		names := []string{"tick"}
-		for _, value := range m.Values {
-			names = append(names, value.Name)
-		}
-		out.Header(names...)
-		out.Int(m.Tick)
-		endRow(&out, m.Values)
-		return out, m.Matched
-	}
-	out.Header(slices.Concat([]string{"tick", "uid", "index", "generation", "pooled"}, m.Columns)...)
-	for _, row := range m.Rows {
-		out.Int(m.Tick)
-		if row.Entity.LacksUID {
-			out.Null()
-		} else {
-			out.Printed(row.Entity.UID.String())
-		}
-		out.Uint(uint64(row.Entity.Index))
-		out.Uint(uint64(row.Entity.Generation))
-		out.Bool(row.Pooled)
-		endRow(&out, row.Values)
-	}
-	return out, m.Matched
-}
-
-func endRow(out *csvout.Rows, values []debugcore.Value) {
-	for _, value := range values {
-		if value.Type == "string" {
-			out.Text([]byte(value.Text))
-		} else {
-			out.Printed(value.Text)
-		}
-	}
-	out.EndRow()
-}

@@ -37,7 +37,7 @@ type Question struct {
 	AllRuns bool
 	// Live says that a running world can answer by itself, without a recorder, if no ticks are chosen.
 	Live bool
-	// CSV says that the answer is [Tabular], which gives the route a twin that ends in ".csv".
+	// CSV says that the route has a twin that ends in ".csv", whose answer is a [*CSVFile].
 	CSV bool
 
 	// declare adds the question's own parameters, and returns the function to call once they are set.
@@ -79,12 +79,6 @@ type Warner interface {
 
 // Checker is an answer that passes or fails, which the command's exit code reports.
 type Checker interface{ Failed() bool }
-
-// Tabular is an answer that is a table.
-type Tabular interface {
-	// CSV returns the rows that were asked for, and the number of matches, which may be higher.
-	CSV() (text []byte, matched int)
-}
 
 // Request is one asking of a question.
 type Request struct {

@@ -26,7 +26,7 @@ test("Find is a table that is sorted, paged and downloaded", async (t) => {
   await press("CSV");
   const lines = (await readFile(await (await download).path(), "utf8")).trim().split("\n");
   assert.equal(lines[0], "tick,uid,index,generation,pooled,shot.Armed,position.X + 1");
-  assert.match(lines[1], /^\d+,150,150,0,true,Hot,141$/);
+  assert.match(lines[1], /^\d+,150,150,0,true,Hot,141\.0$/);
   assert.equal(lines.length, 151);
 
   await tab("Archetypes");

@@ -75,11 +75,12 @@ export function parseWhole(text) {
 export function splitList(text) {
   const parts = [""];
   let depth = 0;
-  for (const character of text) {
-    if ("([".includes(character)) depth++;
-    if (")]".includes(character)) depth--;
-    if (character === "," && depth <= 0) parts.push("");
-    else parts[parts.length - 1] += character;
+  // A token is a quoted string or one character.
+  for (const [token] of text.matchAll(/"(?:\\.|[^"\\])*"|`[^`]*`|./gs)) {
+    if (token === "(" || token === "[") depth++;
+    if (token === ")" || token === "]") depth--;
+    if (token === "," && depth <= 0) parts.push("");
+    else parts[parts.length - 1] += token;
   }
   return parts.map((part) => part.trim()).filter(Boolean);
 }

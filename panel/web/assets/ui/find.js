@@ -24,8 +24,6 @@ import { addSeries } from "./plots.js";
  */
 
 const PAGE_ROWS = 100;
-/** The most rows that the server lists at once. */
-const CSV_ROWS = 10_000;
 /** @type {Table} */
 const NOTHING = { matched: 0, columns: [], rows: [] };
 
@@ -109,8 +107,8 @@ export function mountFind(page) {
     page.attempt(async () => {
       const response = await page.api.fetch("table.csv", query());
       saveFile(await response.blob(), "matches.csv");
-      const matched = Number(response.headers.get("Massdebug-Matched"));
-      if (matched > CSV_ROWS) page.toast(`The file has the first ${count(CSV_ROWS)} of ${count(matched)} matches.`);
+      const leftOut = response.headers.get("Massdebug-Left-Out");
+      if (leftOut) page.toast(decodeURIComponent(leftOut));
     });
   byId("find-tripwire").onclick = () => {
     byId("tripwire-where", HTMLInputElement).value = settings.get("find");

@@ -1,0 +1,189 @@
+package debugcore
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
+	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/search"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// csvPartBytes is how much CSV is collected before it is written.
+const csvPartBytes = 64 << 10
+
+// WriteCSV is like [Debugger.Select], but writes the rows as CSV, and returns a table without them. The query's
+// Limit may be as high as you like. Each row starts with the columns tick, uid, index, generation and pooled.
+//
+// Text is whole, and is guarded so that a spreadsheet does not run it. Numbers and times are exact. The world is read
+// while w is written to, so w must not wait for anything slow if the simulation is running.
+func (d *Debugger) WriteCSV(w io.Writer, q Query) (Table, error) {
+	q.SortBy = strings.TrimSpace(q.SortBy)
+	if strings.TrimSpace(q.Where) == "" {
+		q.Where = "true"
+	}
+	return read(d, loop.Search, func(s *snapshot.Snapshot) (Table, error) {
+		checked := q
+		checked.Limit = min(q.Limit, maxQueryRows)
+		if err := checked.check(); err != nil {
+			return Table{}, err
+		}
+		q.Limit = min(q.Limit, math.MaxInt/4) // a sort keeps twice as many
+		program, err := d.workspace.Program(q.Where)
+		if err != nil {
+			return Table{}, exportError(err)
+		}
+		t := &csvTable{d: d, snapshot: s, search: program, cells: inspect.NewCSV(s), out: w}
+		t.OfWorld = program.OfWorld
+		hits, err := d.page(&t.tableBuilder, s, program, &q)
+		d.workspace.Finder = search.Finder{} // it would keep room for all of the matches
+		if err != nil {
+			return Table{}, err
+		}
+		if err := t.chooseColumns(&q); err != nil {
+			return Table{}, err
+		}
+		err = t.write(hits)
+		return t.Table, err
+	})
+}
+
+// csvTable is one call of WriteCSV.
+type csvTable struct {
+	tableBuilder
+	d        *Debugger
+	snapshot *snapshot.Snapshot
+	search   *search.Program
+	columns  []csvColumn // parallel to Columns
+	cells    *inspect.CSV
+	out      io.Writer
+}
+
+// csvColumn is a field or an expression. If it is neither, it is one of the values that the search derives.
+type csvColumn struct {
+	field      *snapshot.Field
+	expression *search.Program
+}
+
+func (t *csvTable) addColumn(name string, column csvColumn) {
+	t.Columns = append(t.Columns, name)
+	t.columns = append(t.columns, column)
+}
+
+// chooseColumns chooses the same columns as Select does.
+func (t *csvTable) chooseColumns(q *Query) error {
+	names := q.Columns
+	if len(names) == 0 || t.OfWorld {
+		for _, f := range t.search.Fields {
+			t.addColumn(f.String(), csvColumn{field: &f})
+		}
+		for _, name := range t.search.DerivedNames() {
+			t.addColumn(name, csvColumn{})
+		}
+		names = nil
+		isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
+		if q.SortBy != "" && !t.OfWorld && !slices.ContainsFunc(t.Columns, isSortColumn) {
+			names = []string{q.SortBy}
+		}
+	}
+	for _, name := range names {
+		if f, err := t.snapshot.Field(name); err == nil {
+			t.addColumn(f.String(), csvColumn{field: &f})
+			continue
+		}
+		program, err := t.d.workspace.NumberProgram(strings.TrimSpace(name))
+		if err != nil {
+			return fmt.Errorf("column %.80q: %w", name, exportError(err))
+		}
+		t.addColumn(strings.TrimSpace(name), csvColumn{expression: program})
+	}
+	return nil
+}
+
+func (t *csvTable) write(hits []search.Hit) error {
+	keys := []string{"tick", "uid", "index", "generation", "pooled"}
+	if t.OfWorld {
+		keys = keys[:1]
+		hits = make([]search.Hit, 1) // one row, for the world
+	}
+	t.cells.Header(slices.Concat(keys, t.Columns)...)
+	tick := t.d.TickNumber()
+	for i := range hits {
+		t.cells.Int(tick)
+		if !t.OfWorld {
+			t.cells.Entity(hits[i])
+		}
+		for column := range t.columns {
+			if err := t.addCell(column, hits[i:i+1]); err != nil {
+				return err
+			}
+		}
+		t.cells.EndRow()
+		if len(t.cells.Rows) < csvPartBytes {
+			continue
+		}
+		if err := t.flush(); err != nil {
+			return err
+		}
+	}
+	t.noteWhatIsLeftOut()
+	return t.flush()
+}
+
+// addCell adds a column's value for the only hit in a list.
+func (t *csvTable) addCell(index int, hit []search.Hit) error {
+	before := len(t.cells.Rows)
+	switch column := t.columns[index]; {
+	case column.field != nil:
+		t.cells.Field(column.field, hit[0])
+	case column.expression != nil:
+		add := func(_ int, value types.Value) { t.cells.Value(value) }
+		if err := column.expression.Show(t.snapshot, t.d.workspace.Driver, hit, add); err != nil {
+			return err
+		}
+	default:
+		entity := &hit[0]
+		if t.OfWorld {
+			entity = nil
+		}
+		t.search.Derived(entity, func(r search.Reading) {
+			if r.Name == t.Columns[index] && len(t.cells.Rows) == before {
+				t.cells.Value(r.Value)
+			}
+		})
+	}
+	if len(t.cells.Rows) == before {
+		t.cells.Null()
+	}
+	return nil
+}
+
+func (t *csvTable) flush() error {
+	if driver := t.d.workspace.Driver; driver.Late() {
+		return driver.CheckDeadline()
+	}
+	_, err := t.out.Write(t.cells.Rows)
+	t.cells.Rows = t.cells.Rows[:0]
+	return err
+}
+
+func (t *csvTable) noteWhatIsLeftOut() {
+	for _, column := range t.columns {
+		if column.expression != nil {
+			t.noteOmissions(column.expression, emptyColumn)
+		}
+	}
+	if count := t.cells.Truncated; count > 0 {
+		t.omitted.Addf(omit.OverLimit, "%s values were too large to print whole, and have %q",
+			human.Count(count), printable.Ellipsis)
+		t.LeftOut = t.omitted.String()
+	}
+}
