@@ -33,7 +33,8 @@ type DrawSettings struct {
 	// warning, until there is a previous tick.
 	Where string
 	// Rank chooses which entities are drawn when there are more than the budget allows. RankField is
-	// the path of the number that [Highest] and [Lowest] rank by.
+	// what [Highest] and [Lowest] rank by: a field, or any other value or condition of a search, such as
+	// "Health.Current / Health.Max". A vector stands for its length, and true is higher than false.
 	Rank      Rank
 	RankField string
 	// Sink, if set, receives each frame before DrawWorld returns it. When Enable is switched off, the

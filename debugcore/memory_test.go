@@ -67,6 +67,7 @@ func TestFramesAllocateNothing(t *testing.T) {
 		"guessed":   {debugcore.WithPosition("spot"), func(*debugcore.DrawSettings) {}},
 		"nowhere":   {debugcore.Option{}, func(*debugcore.DrawSettings) {}},
 		"unlimited": {vocabulary, func(s *debugcore.DrawSettings) { s.MaxCountPerCategory = 0 }},
+		"computed":  {vocabulary, func(s *debugcore.DrawSettings) { s.Rank, s.RankField = debugcore.Lowest, "abs(vitals.Health - 5)" }},
 		"filtered": {vocabulary, func(s *debugcore.DrawSettings) {
 			s.Camera.Up.Z, s.MaxDrawDistance, s.Where, s.Layers = 1, 20_000, "vitals.Health > 5", map[string]bool{"Get": false}
 			s.Rank, s.RankField = debugcore.Highest, "vitals.Health"

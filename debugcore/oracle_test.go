@@ -163,7 +163,7 @@ func TestFramesAreWhatTheWorldSays(t *testing.T) {
 		debuggers := []*debugcore.Debugger{attach(t, &w.World, oracleVocabulary()), attach(t, &w.World, oracleVocabulary(), debugcore.WithReferencePipeline())}
 		for _, rank := range []debugcore.Rank{debugcore.LowestUID, debugcore.Nearest, debugcore.Highest, debugcore.Lowest} {
 			s := budget(pick(w.rng, 0, 1, 7, 40, 900))
-			s.Rank, s.RankField, s.Camera = rank, "status.Level", drawq.Camera{Position: drawq.Vec3{X: 3, Y: -4, Z: 1}, Up: drawq.Vec3{Z: 1}}
+			s.Rank, s.RankField, s.Camera = rank, pick(w.rng, "status.Level", "2 * status.Level + 1"), drawq.Camera{Position: drawq.Vec3{X: 3, Y: -4, Z: 1}, Up: drawq.Vec3{Z: 1}}
 			s.MaxDrawDistance, s.DrawPooledDimmed = pick[float32](w.rng, 0, 0, 25), !w.oneIn(4)
 			s.View = w.view()
 			want := w.plainFrame(s)

@@ -53,8 +53,11 @@ type (
 var (
 	positionPaths = []string{"packed", "packed", "packed", "layouts.Flat32", "layouts.Flat64", "layouts.Solid64", "layouts.Spaced", "layouts.Cell", "layouts.Far"}
 	uidPaths      = []string{"", "narrowID.ID", "narrowID.ID", "pairID.ID", "longID.ID", "wideID.Small", "wideID.Medium", "wideID.Long", "wideID.Far"}
-	rankPaths     = []string{"status.Score", "status.Level", "status.Held", "status.Bits", "longID.ID", "wideID.Far"}
-	searches      = []string{"status.Score > 0", "status.Held == 3 && !has(blueTag)", "nan(packed)"}
+	rankPaths     = []string{
+		"status.Score", "status.Level", "status.Held", "status.Bits", "longID.ID", "wideID.Far",
+		"-status.Score", "status.Level * status.Score", "abs(status.Held - 3)", "status.Bits & 6", "len(packed)",
+	}
+	searches = []string{"status.Score > 0", "status.Held == 3 && !has(blueTag)", "nan(packed)"}
 )
 
 type randomWorld struct {

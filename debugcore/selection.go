@@ -10,7 +10,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
-	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -95,7 +94,12 @@ func (d *Debugger) draw(
 		if err != nil {
 			return nil, err
 		}
-		warnOfOmissions(drawn, request.Where)
+		if where, ok := request.Where.(*search.Program); ok {
+			warnOfOmissions(drawn, where, "nothing matches Where")
+		}
+		if value, ok := request.Ranking.Computed.(*search.Program); ok {
+			warnOfOmissions(drawn, value, "no entity has a rank")
+		}
 		drawn.LineThickness = s.thickness
 		d.sinks[kind] = sinkState{showing: s.sink != nil, space: drawn.Space}
 		if s.sink != nil {
@@ -133,15 +137,12 @@ func (d *Debugger) applySelection(r *frame.Request, s *selection) error {
 	return nil
 }
 
-// warnOfOmissions adds a warning for each thing that a frame's Where has passed over.
-func warnOfOmissions(f *drawq.Frame, where scan.Filter) {
-	program, ok := where.(*search.Program)
-	if !ok {
-		return
-	}
+// warnOfOmissions adds a warning for each thing that one of a frame's expressions has passed over. withoutPrevious
+// says what the lack of a previous tick does to the frame.
+func warnOfOmissions(f *drawq.Frame, program *search.Program, withoutPrevious string) {
 	for _, omission := range program.Omissions() {
 		if omission.Kind == omit.NoPrevious {
-			omission.Text = "nothing matches Where" + search.BecauseNoPrevious
+			omission.Text = withoutPrevious + search.BecauseNoPrevious
 		}
 		f.Warnings = append(f.Warnings, drawq.Warning{Kind: drawq.NotRecorded, Detail: omission.Text})
 	}
@@ -183,14 +184,30 @@ func (d *Debugger) ranking(s *selection) (frame.Ranking, error) {
 		}
 		return frame.Ranking{Nearest: true}, nil
 	case Highest, Lowest:
-		field, err := d.workspace.Number(s.rankField)
+		ranking, err := d.rankingBy(s.rankField)
 		if err != nil {
-			return frame.Ranking{}, fmt.Errorf("setting RankField: %w", err)
+			return frame.Ranking{}, fmt.Errorf("setting RankField: %w", exportError(err))
 		}
-		return frame.Ranking{Field: field, Highest: s.rank == Highest}, nil
+		ranking.Highest = s.rank == Highest
+		return ranking, nil
 	default:
 		return frame.Ranking{}, fmt.Errorf("setting Rank is %d, which is no rank", s.rank)
 	}
+}
+
+// rankingBy returns the ranking by a value. A plain field is read in place, which is faster.
+func (d *Debugger) rankingBy(value string) (frame.Ranking, error) {
+	program, err := d.workspace.NumberProgram(value)
+	if err != nil {
+		return frame.Ranking{}, err
+	}
+	if program.IsText() {
+		return frame.Ranking{}, fmt.Errorf("%.80s is text; rank by a number, a time or a condition", value)
+	}
+	if field := program.StoredNumber(); field != nil {
+		return frame.Ranking{Field: field}, nil
+	}
+	return frame.Ranking{Field: program.NumberType(), Computed: program}, nil
 }
 
 func checkView(view []drawq.Plane) error {

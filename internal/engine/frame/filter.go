@@ -15,6 +15,10 @@ import (
 func (s *scanner) filter() bool {
 	b, pen := s.block, s.pen
 	r := pen.request
+	if r.Ranking.Computed != nil {
+		b.Rows.Fill(b.N)
+		pen.computeRanks(b)
+	}
 	s.matchWindow()
 	if b.Rows.Empty() {
 		return false
@@ -82,6 +86,9 @@ func (s *scanner) matchRanks(to sortKey) {
 		b.MatchScrambledUIDs(pen.uids, uint32(to.rank>>32), &b.Rows)
 	case to.unranked != 0 && r.Ranking.Field != nil && !pen.ranks.Present():
 		b.MatchUIDs(pen.uids, 0, to.uid, &b.Rows)
+	case to.unranked != 0 && r.Ranking.Computed != nil:
+		b.MatchUIDs(pen.uids, 0, to.uid, &b.Rows)
+		b.Rows.Or(&pen.computed.has)
 	case to.unranked != 0:
 		b.Rows.Fill(b.N)
 	case r.Ranking.Nearest:
@@ -112,7 +119,12 @@ func (s *scanner) matchField(worstRank uint64, out *kernel.Bits) {
 	if ranking.Highest {
 		lo, hi = ^worstRank, math.MaxUint64
 	}
+	if ranking.Computed == nil {
+		s.block.MatchKeys(ranking.Field, kernel.From(s.pen.ranks, s.block.Start), lo, hi, out)
+		return
+	}
 	s.block.MatchKeys(ranking.Field, s.pen.ranks, lo, hi, out)
+	out.And(&s.pen.computed.has)
 }
 
 // uidSet holds the sorted keys of the UIDs that a request lists. It also has a bit set of their hashes,

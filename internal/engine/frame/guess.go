@@ -10,7 +10,8 @@ import (
 // its picks, and more under a large budget. If the bound proves too low, it costs another scan.
 //
 // It makes no guess if the request has filters, since there is no telling how many rows would pass them.
-// Nor does it if the tables are small, since sampling those costs more than it saves.
+// Nor does it if the tables are small, since sampling those costs more than it saves, or if ranks are computed a
+// block at a time.
 func (t *tuned) guessBound(w *window) {
 	const (
 		minSamples       = 96
@@ -19,7 +20,7 @@ func (t *tuned) guessBound(w *window) {
 	)
 	wanted := w.wanted
 	samples := min(max(wanted/16, minSamples), maxSamples)
-	if w.mode != modeShortlist || t.request.hasFilters() {
+	if w.mode != modeShortlist || t.request.hasFilters() || t.request.Ranking.Computed != nil {
 		return
 	}
 	if w.rows < samples*minRowsPerSample || len(t.snapshot.Tables) > 4*samples {

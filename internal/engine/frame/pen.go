@@ -27,7 +27,8 @@ type Pen struct {
 	located   bool
 	positions snapshot.Positions
 	ranks     ecs.Column
-	signature uint32 // of the archetype, under the Sample ranking
+	computed  *computedRanks // nil until a ranking is Computed
+	signature uint32         // of the archetype, under the Sample ranking
 
 	// The table's other columns. Set by bind.
 	hasColumns  bool
@@ -51,6 +52,13 @@ type Pen struct {
 	byLayer []drawq.Item // scratch for paintBlock
 	printer types.Printer
 	scratch [320]byte // room for a label: a UID and the longest value
+}
+
+// computedRanks holds the values to rank by of the block that a worker is at.
+type computedRanks struct {
+	values [kernel.BlockRows]uint64
+	has    kernel.Bits
+	start  int // the block's first row
 }
 
 // boundLayer is a layer with the current table's columns.
@@ -141,12 +149,15 @@ func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
 	p.out = out
 	p.layers = slices.Grow(p.layers[:0], maxLayers)
 	p.byLayer = slices.Grow(p.byLayer[:0], maxLayers*paintRows)
+	if r.Ranking.Computed != nil && p.computed == nil {
+		p.computed = new(computedRanks)
+	}
 }
 
 // end drops the pen's references to the world's columns, which the world may want to free.
 func (p *Pen) end() {
 	clear(p.layers[:cap(p.layers)])
-	*p = Pen{layers: p.layers[:0], byLayer: p.byLayer}
+	*p = Pen{layers: p.layers[:0], byLayer: p.byLayer, computed: p.computed}
 }
 
 // open moves the pen to a table. It finds only the UID column, since the UIDs rule out most tables.
@@ -178,8 +189,18 @@ func (p *Pen) locate() {
 	if r.Ranking.Sample {
 		p.signature = s.Signature(p.table)
 	}
-	if r.Ranking.Field != nil {
+	if r.Ranking.Computed != nil {
+		p.ranks = kernel.ColumnOf(p.computed.values[:])
+	} else if r.Ranking.Field != nil {
 		p.ranks = s.Column(p.table, r.Ranking.Field.Component)
+	}
+}
+
+// computeRanks works out the values of a block's rows if the ranking is Computed. Call it before ranking those rows.
+func (p *Pen) computeRanks(b *scan.Block) {
+	if computer := p.request.Ranking.Computed; computer != nil {
+		p.computed.start = b.Start
+		computer.Numbers(b, &p.computed.has, &p.computed.values)
 	}
 }
 
@@ -237,11 +258,15 @@ func (p *Pen) rank(row int, uid uint64) sortKey {
 		distance2 := ball.Distance2(position.X, position.Y, position.Z)
 		key.rank = uint64(math.Float32bits(distance2))
 		ranked = ok && !math.IsNaN(float64(distance2))
+	case ranking.Computed != nil:
+		inBlock := row - p.computed.start
+		key.rank, ranked = ranking.Field.Key(p.ranks, inBlock)
+		ranked = ranked && p.computed.has.Has(inBlock)
 	case ranking.Field != nil:
 		key.rank, ranked = ranking.Field.Key(p.ranks, row)
-		if ranking.Highest {
-			key.rank = ^key.rank
-		}
+	}
+	if ranking.Highest {
+		key.rank = ^key.rank
 	}
 	if !ranked {
 		key.unranked = 1

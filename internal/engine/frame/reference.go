@@ -83,6 +83,7 @@ func (r *reference) Visit(b *scan.Block) {
 	pen := &r.pens[b.Worker].Pen
 	pen.open(b.Category, b.Table)
 	pen.bind()
+	pen.computeRanks(b)
 	for i, entity := range b.Indices() {
 		if b.Rows.Has(i) && r.passes(pen, b.Start+i) {
 			r.gatherRow(pen, &r.workers[b.Worker], b.Start+i, entity)

@@ -79,6 +79,14 @@ type Ranking struct {
 	Nearest bool
 	Field   *snapshot.Number // choose the lowest values of this field, or the highest if Highest is set
 	Highest bool
+	// Computed, if set, gives the values. Field then only says how to read one.
+	Computed Computer
+}
+
+// Computer works out a number for each entity, as an expression does.
+type Computer interface {
+	// Numbers fills in the values of a block's rows, and sets has to the rows that have one.
+	Numbers(b *scan.Block, has *kernel.Bits, values *[kernel.BlockRows]uint64)
 }
 
 func (r Ranking) byUID() bool { return !r.Sample && !r.Nearest && r.Field == nil }

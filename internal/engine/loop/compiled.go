@@ -11,7 +11,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/stats"
 )
 
-// maxCached is how many compiled searches a workspace keeps, and also how many fields to rank by.
+// maxCached is how many compiled searches a workspace keeps.
 const maxCached = 64
 
 // Compiled caches everything that a workspace has compiled from one schema. Each method compiles its
@@ -23,7 +23,6 @@ type Compiled struct {
 	vocabulary *search.Vocabulary
 
 	programs map[programKey]*search.Program
-	numbers  map[string]*snapshot.Number
 	layers   *frame.Layers
 	overlays *frame.Overlays
 	counter  *stats.Counter
@@ -45,17 +44,6 @@ func (c *Compiled) compile(key programKey) (*search.Program, error) {
 			program.UseVocabulary(c.vocabulary)
 		}
 		return program, err
-	})
-}
-
-// Number returns the accessor for the numeric field with the given path.
-func (c *Compiled) Number(path string) (*snapshot.Number, error) {
-	return cached(&c.numbers, path, func() (*snapshot.Number, error) {
-		f, err := c.schema.Field(path)
-		if err != nil {
-			return nil, err
-		}
-		return snapshot.NewNumber(f.Inner())
 	})
 }
 

@@ -124,8 +124,8 @@ func (b *Block) matchVolume(positions *snapshot.Positions, volume kernel.Volume,
 	return direct
 }
 
-// MatchKeys sets out to the rows in which a number's key lies from lo to hi. column is the whole
-// table's. No kernel can test a number that lies behind a pointer, so in that case it sets all rows.
+// MatchKeys sets out to the rows in which a number's key lies from lo to hi. column starts at the
+// block. No kernel can test a number that lies behind a pointer, so in that case it sets all rows.
 func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, out *kernel.Bits) {
 	if n.Format.Class == kernel.Float && lo == n.Format.ZeroKey() {
 		lo-- // -0 counts as 0
@@ -137,7 +137,7 @@ func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, 
 	case !n.Direct():
 		out.Fill(b.N)
 	default:
-		b.Kernels.Match(kernel.From(column, b.Start), n.Offset(), n.Format.Size, b.N, test, out)
+		b.Kernels.Match(column, n.Offset(), n.Format.Size, b.N, test, out)
 	}
 }
 
@@ -157,7 +157,7 @@ func (b *Block) MatchUIDs(uids snapshot.UIDs, lo, hi uint64, out *kernel.Bits) {
 		}
 		b.MatchIndices(uint32(lo), uint32(hi), out)
 	case s.UID.Direct():
-		b.MatchKeys(s.UID, uids.Column, lo, hi, out)
+		b.MatchKeys(s.UID, kernel.From(uids.Column, b.Start), lo, hi, out)
 	default:
 		out.Fill(b.N)
 		for row := range b.N {

@@ -73,28 +73,29 @@ func (p *Program) rowsWithValue(e *evaluator, rows *kernel.Bits) {
 	p.root.narrow(e, rows)
 }
 
-// Keys gives each of a block's rows a key that sorts as the prepared number does. It sets ranked to the rows that
-// have a number other than NaN. The keys of all other rows may hold anything afterwards.
-func (p *Program) Keys(b *scan.Block, ranked *kernel.Bits, keys *[kernel.BlockRows]uint64) {
+// Numbers computes the prepared number for a block's rows, as 64 bits of its [Program.NumberType]. It sets has to the
+// rows that have the number. The values of all other rows may hold anything afterwards.
+func (p *Program) Numbers(b *scan.Block, has *kernel.Bits, values *[kernel.BlockRows]uint64) {
 	e := &p.evaluators[b.Worker]
 	e.begin(b)
 	defer e.end()
-	p.rowsWithValue(e, ranked)
-	format := kernel.Format{Class: p.value.number.format().Class, Size: 8}
-	for first, stretch := range ranked.Stretches() {
-		lanes := (*kernel.Lanes)(keys[first:])
-		p.value.number.load(e, first, stretch, lanes)
-		for lane, bits := range lanes[:stretch.End()] {
-			if format.Class == kernel.Float {
-				x := math.Float64frombits(bits)
-				if math.IsNaN(x) {
-					stretch.Remove(lane)
-				}
-				bits = math.Float64bits(unsignedZero(x))
-			}
-			lanes[lane] = format.Key(bits)
-		}
+	p.rowsWithValue(e, has)
+	for first, stretch := range has.Stretches() {
+		p.value.number.load(e, first, stretch, (*kernel.Lanes)(values[first:]))
 	}
+}
+
+// NumberType says how to read what [Program.Numbers] computes. Its Component is nil.
+func (p *Program) NumberType() *snapshot.Number { return laneNumbers[p.value.number.format().Class] }
+
+var laneNumbers = [...]*snapshot.Number{
+	kernel.Unsigned: wholeNumber(types.Uint64),
+	kernel.Signed:   wholeNumber(types.Int64),
+	kernel.Float:    wholeNumber(types.Float64),
+}
+
+func wholeNumber(t *types.Type) *snapshot.Number {
+	return &snapshot.Number{Number: types.Number{Path: types.Path{Type: t}, Format: t.Format()}}
 }
 
 // StoredNumber returns the field that a value is, if it is just a number in a component or a resource. Otherwise
