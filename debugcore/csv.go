@@ -95,11 +95,11 @@ func (t *csvTable) chooseColumns(q *Query) error {
 		}
 	}
 	for _, name := range names {
-		if f, err := t.snapshot.Field(name); err == nil {
+		if f, isField := search.PlainField(t.snapshot.Schema, name); isField {
 			t.addColumn(f.String(), csvColumn{field: &f})
 			continue
 		}
-		program, err := t.d.workspace.NumberProgram(strings.TrimSpace(name))
+		program, err := t.d.workspace.ColumnProgram(strings.TrimSpace(name))
 		if err != nil {
 			return fmt.Errorf("column %.80q: %w", name, exportError(err))
 		}
@@ -154,8 +154,8 @@ func (t *csvTable) addCell(index int, hit []search.Hit) error {
 		if t.OfWorld {
 			entity = nil
 		}
-		t.search.Derived(entity, func(r search.Reading) {
-			if r.Name == t.Columns[index] && len(t.cells.Rows) == before {
+		t.search.Derived(t.snapshot, entity, func(r search.Reading) {
+			if r.Name == t.Columns[index] {
 				t.cells.Value(r.Value)
 			}
 		})

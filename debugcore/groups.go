@@ -4,6 +4,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -26,6 +27,8 @@ type Groups struct {
 	Numbers []float64
 	// Unit is as in [Summary].
 	Unit string
+	// LeftOut is as in [Matches].
+	LeftOut string
 
 	rows inspect.RowFinder
 }
@@ -34,8 +37,8 @@ type Groups struct {
 // previous result to reuse its memory. It skips items in [drawq.DarkGrey], which is the colour of pooled entities.
 // The world must not have changed since the items were drawn.
 //
-// The argument by is [ByArchetype], [ByState], or a field or a numeric expression as in [Debugger.Find]. Text, an
-// enum and a bool give names, and all other values give numbers.
+// The argument by is [ByArchetype], [ByState], or any value or condition as in [Debugger.Find]. Text, an
+// enum and a condition give names, and all other values give numbers.
 func (d *Debugger) Group(dst Groups, items []drawq.Item, by string) (Groups, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Groups, error) {
 		groups := Groups{Entities: dst.Entities[:0], Names: dst.Names[:0], Numbers: dst.Numbers[:0], rows: dst.rows}
@@ -55,21 +58,30 @@ func (d *Debugger) group(dst *Groups, s *snapshot.Snapshot, items []drawq.Item, 
 	case ByState:
 		dst.Names = inspect.AppendStateKeys(dst.Names, s, hits)
 	default:
-		value, err := d.workspace.NumberProgram(by)
-		if err != nil {
+		if err := d.groupByValue(dst, s, hits, by); err != nil {
 			return err
-		}
-		field, err := s.Field(by)
-		if err == nil && (value.IsText() || inspect.HasNamedValues(field)) {
-			dst.Names = inspect.AppendTexts(dst.Names, s, field, hits)
-		} else {
-			dst.Numeric = true
-			dst.Numbers = inspect.AppendNumbers(dst.Numbers, s, d.workspace.Driver, value, hits)
-			dst.Unit = string(value.Unit())
 		}
 	}
 	for _, hit := range hits {
 		dst.Entities = append(dst.Entities, s.Index(hit.Table, hit.Row))
 	}
 	return nil
+}
+
+func (d *Debugger) groupByValue(dst *Groups, s *snapshot.Snapshot, hits []search.Hit, by string) error {
+	value, err := d.workspace.NumberProgram(by)
+	if err != nil {
+		return err
+	}
+	if inspect.HasNamedValues(value) {
+		dst.Names, err = inspect.AppendTexts(dst.Names, s, d.workspace.Driver, value, hits)
+	} else {
+		dst.Numeric = true
+		dst.Numbers = inspect.AppendNumbers(dst.Numbers, s, d.workspace.Driver, value, hits)
+		dst.Unit = string(value.Unit())
+	}
+	var table tableBuilder
+	table.noteOmissions(value, "no entity has a value")
+	dst.LeftOut = table.LeftOut
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
-	"github.com/massdebug/massdebug/internal/engine/series"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
@@ -14,6 +13,8 @@ type Reading struct {
 	// Names has a name for each of the Values. A value that is missing is a NaN.
 	Names  []string
 	Values []float64
+	// Texts has each value exactly, as in record.Line. It is "" for one that is missing.
+	Texts []string
 	// LeftOut is as in [Matches].
 	LeftOut string
 }
@@ -23,26 +24,28 @@ type Reading struct {
 // "#42 Health.Current". The result is yours to keep.
 func (d *Debugger) Measure(expression string) (Reading, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Reading, error) {
-		e, err := series.Parse(expression)
+		measure, err := past.ParseMeasure(expression)
 		if err != nil {
 			return Reading{}, err
 		}
-		var reading Reading
-		if e.Entity == nil {
-			reading.Values, err = e.Evaluate(nil, d.workspace, s)
-			reading.Names = e.Names()
-		} else {
-			reading, err = d.measureEntities(e, s)
+		names, figures, err := d.evaluate(measure, s)
+		reading := Reading{Names: names, LeftOut: measure.Omitted.String()}
+		for _, figure := range figures {
+			reading.Values = append(reading.Values, figure.Float)
+			reading.Texts = append(reading.Texts, figure.Text)
 		}
-		reading.LeftOut = e.Omitted.String()
 		return reading, exportError(err)
 	})
 }
 
-func (d *Debugger) measureEntities(e *series.Expression, s *snapshot.Snapshot) (Reading, error) {
-	found, err := e.Entity.Find(d.workspace, s, past.MaxLives)
+func (d *Debugger) evaluate(m *past.Measure, s *snapshot.Snapshot) (names []string, _ []search.Figure, _ error) {
+	if m.Entity == nil {
+		figures, err := m.Evaluate(nil, d.workspace, s)
+		return m.Names(), figures, err
+	}
+	found, err := m.Entity.Find(d.workspace, s, past.MaxLives)
 	if err != nil {
-		return Reading{}, err
+		return nil, nil, err
 	}
 	var hits []*search.Hit
 	var entities []past.EntityRef
@@ -53,6 +56,6 @@ func (d *Debugger) measureEntities(e *series.Expression, s *snapshot.Snapshot) (
 	if len(hits) == 0 {
 		hits = append(hits, nil)
 	}
-	values, err := e.EvaluateFor(nil, d.workspace, s, hits)
-	return Reading{Names: e.NamesFor(entities), Values: values}, err
+	figures, err := m.EvaluateFor(nil, d.workspace, s, hits)
+	return m.NamesFor(entities), figures, err
 }

@@ -69,6 +69,9 @@ func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (
 	if err != nil {
 		return nil, query.Invalid("the field to colour by", c.field, err)
 	}
+	if p.groups.LeftOut != "" {
+		frame.Warnings = append(frame.Warnings, drawq.Warning{Kind: drawq.NotRecorded, Detail: p.groups.LeftOut})
+	}
 	var key *legend
 	if p.groups.Numeric {
 		key = p.byNumber()

@@ -177,7 +177,7 @@ func TestASampleIsOneTickOfASeries(t *testing.T) {
 	o.run(1, 2, 3)
 	server, uid := serve(t, o.d), fmt.Sprint("#", uint64(firstSerial))
 	for value, want := range map[string]string{
-		"weather.Wind": "[[3]]", "max(weather.Wind)": "[[3]]", "count(health.Current > 1)": "[[2]]",
+		"weather.Wind": "[[3]]", "max(position.X) / weather.Wind": "[[1]]", "position.X > 2": "[[0] [0.25] [1]]", "count(health.Current > 1)": "[[2]]",
 		"position.X": "[[0] [0.75] [3]]", "position": "[[1] [2.25] [3]]", "max(position.X) where position.Y < 2": "[[3]]",
 		"health.Current where position.Y < 2": "[[0] [0.5] [1]]", "mean(health.Current) where position.Y < 0": "[[NaN]]",
 		uid + " position.X": "[[3]]", uid + ".position.X": "[[3]]", uid + ": position.X": "[[3]]", " 1.0 position.X ": "[[3]]",
@@ -198,7 +198,7 @@ func TestASampleIsOneTickOfASeries(t *testing.T) {
 		assert.Equal(t, want, fmt.Sprint(values), value)
 	}
 	for value, cause := range map[string]string{
-		uid: "names no value", "#1,2 position.X": "is no entity", "position.Q": "column 10", "weather.Wind where true": "where chooses",
+		uid: "names no value", "#1,2 position.X": "is no entity", "position.Q": "column 10", "max(weather.Wind)": "is only one value",
 	} {
 		for _, route := range []string{"series", "sample"} {
 			refused(t, server, "GET /api/"+route+"?tick=3&value="+url.QueryEscape(value), 400, cause)
@@ -218,7 +218,7 @@ func TestATrailAndAStepAreOfTheirTicks(t *testing.T) {
 		call(server.URL(), "GET /api/trail?of=3.0&tick=5", "").body)
 	assert.JSONEq(t, `{"trail": []}`, call(server.URL(), "GET /api/trail?of=3.0:9", "").body)
 
-	assert.Equal(t, "tick,uid,index,generation,pooled,position.X\n5,1152921504606846976,1,0,false,2\n",
+	assert.Equal(t, "tick,uid,index,generation,pooled,position.X\n5,1152921504606846976,1,0,false,2.0\n",
 		call(server.URL(), "GET /api/table.csv?tick=5&step=1&sort=position.X&descending=1&limit=1", "").body)
 	refused(t, server, "GET /api/stats?step=1", 400, "needs a tick")
 	refused(t, server, "GET /api/stats?tick=5&step=9", 404, "has 2 systems there")

@@ -14,8 +14,9 @@ func takeSample(r *request) (object, error) {
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
 		reading, err := d.Measure(text)
 		sample := record.Series{Ticks: []int64{d.TickNumber()}, LeftOut: reading.LeftOut}
-		for i, value := range reading.Values {
-			sample.Lines = append(sample.Lines, record.Line{Name: reading.Names[i], Values: []float64{value}})
+		for i, name := range reading.Names {
+			line := record.Line{Name: name, Values: reading.Values[i : i+1], Texts: reading.Texts[i : i+1]}
+			sample.Lines = append(sample.Lines, line)
 		}
 		return object{"series": sample}, err
 	})

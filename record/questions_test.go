@@ -81,8 +81,8 @@ func TestSeriesAndHistoryTellApartTheEntitiesOfAName(t *testing.T) {
 
 	series, err := rec.Series(t.Context(), "#1 EarTag.UID", "2.1 EarTag.UID")
 	require.NoError(t, err)
-	require.Equal(t, "[{#1 (entity 2.1) EarTag.UID [NaN NaN NaN 1 1]} {#1 (entity 2.0) EarTag.UID [1 1 NaN NaN NaN]} "+
-		"{2.1 EarTag.UID [NaN NaN NaN 1 1]}]", fmt.Sprint(series.Lines))
+	require.Equal(t, "[{#1 (entity 2.1) EarTag.UID [NaN NaN NaN 1 1] [   1 1]} {#1 (entity 2.0) EarTag.UID [1 1 NaN NaN NaN] [1 1   ]} "+
+		"{2.1 EarTag.UID [NaN NaN NaN 1 1] [   1 1]}]", fmt.Sprint(series.Lines))
 	again, err := rec.Series(t.Context(), series.Lines[1].Name)
 	require.NoError(t, err)
 	require.Equal(t, fmt.Sprint(series.Lines[1:2]), fmt.Sprint(again.Lines))
@@ -118,12 +118,12 @@ func TestNeighbouringTicksPassOverTicksThatWereNotRecorded(t *testing.T) {
 }
 
 func TestASeriesComesBackFromJSON(t *testing.T) {
-	text, err := json.Marshal(Series{Ticks: []int64{math.MaxInt64, -1}, Lines: []Line{{"a", []float64{0.5, math.NaN()}}}})
+	text, err := json.Marshal(Series{Ticks: []int64{math.MaxInt64, -1}, Lines: []Line{{Name: "a", Values: []float64{0.5, math.NaN()}}}})
 	require.NoError(t, err)
 	require.JSONEq(t, `{"ticks": ["9223372036854775807", "-1"], "lines": [{"name": "a", "values": [0.5, null]}]}`, string(text))
 	var back Series
 	require.NoError(t, json.Unmarshal(text, &back))
-	require.Equal(t, "[9223372036854775807 -1] [{a [0.5 NaN]}]", fmt.Sprint(back.Ticks, back.Lines))
+	require.Equal(t, "[9223372036854775807 -1] [{a [0.5 NaN] [0.5 ]}]", fmt.Sprint(back.Ticks, back.Lines))
 	require.Error(t, json.Unmarshal([]byte(`{"ticks": ["soon"]}`), &back))
 }
 

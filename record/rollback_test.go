@@ -39,5 +39,5 @@ func TestARollbackToTheLastRecordedTickContinuesIt(t *testing.T) {
 	r.play(8, usual, nil)
 	series, err := r.rec.Series(t.Context(), "#1 Spot.X")
 	require.NoError(t, err)
-	require.Equal(t, []record.Line{{Name: "#1 Spot.X", Values: []float64{4, 5, 8}}}, series.Lines)
+	require.Equal(t, []record.Line{{Name: "#1 Spot.X", Values: []float64{4, 5, 8}, Texts: []string{"4", "5", "8"}}}, series.Lines)
 }

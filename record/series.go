@@ -2,113 +2,43 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 
-	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// maxSeries limits the expressions in a series. A workspace keeps the previous tick for only this many
-// values, and as many conditions.
+// maxSeries limits the expressions in a series, since a workspace keeps the previous tick for only a few.
 const maxSeries = 8
 
-// Series is the result of [Recording.Series].
-type Series struct {
-	Ticks []int64
-	Lines []Line
-	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
-	LeftOut string
-}
-
-// Line holds one number for each tick of a [Series].
-type Line struct {
-	Name string
-	// Values has a NaN for a tick that has no value. In JSON, NaNs and infinities are null.
-	Values []float64
-}
-
-type (
-	seriesJSON struct {
-		Ticks   []string `json:"ticks"`
-		Lines   []Line   `json:"lines"`
-		LeftOut string   `json:"left_out,omitempty"`
-	}
-	lineJSON struct {
-		Name   string     `json:"name"`
-		Values []*float64 `json:"values"`
-	}
-)
-
-// MarshalJSON writes the ticks as strings, like all other ticks in JSON, because a JSON parser may round
-// large numbers.
-func (s Series) MarshalJSON() ([]byte, error) {
-	ticks := make([]string, len(s.Ticks))
-	for i, tick := range s.Ticks {
-		ticks[i] = strconv.FormatInt(tick, 10)
-	}
-	return json.Marshal(seriesJSON{Ticks: ticks, Lines: s.Lines, LeftOut: s.LeftOut})
-}
-
-// UnmarshalJSON reads what MarshalJSON writes.
-func (s *Series) UnmarshalJSON(data []byte) error {
-	var read seriesJSON
-	err := json.Unmarshal(data, &read)
-	*s = Series{Ticks: make([]int64, len(read.Ticks)), Lines: read.Lines, LeftOut: read.LeftOut}
-	if err != nil {
-		return err
-	}
-	for i, text := range read.Ticks {
-		s.Ticks[i], err = strconv.ParseInt(text, 10, 64)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// MarshalJSON writes name and values.
-func (l Line) MarshalJSON() ([]byte, error) {
-	values := make([]*float64, len(l.Values))
-	for i, v := range l.Values {
-		if !math.IsNaN(v) && !math.IsInf(v, 0) {
-			values[i] = &l.Values[i]
-		}
-	}
-	return json.Marshal(lineJSON{l.Name, values})
-}
-
-// UnmarshalJSON reads what MarshalJSON writes. A null among the values becomes a NaN.
-func (l *Line) UnmarshalJSON(data []byte) error {
-	var read lineJSON
-	err := json.Unmarshal(data, &read)
-	*l = Line{read.Name, make([]float64, len(read.Values))}
-	for i, value := range read.Values {
-		l.Values[i] = math.NaN()
-		if value != nil {
-			l.Values[i] = *value
-		}
-	}
-	return err
-}
-
-// Series follows up to 8 numbers from tick to tick. Each expression is written as in a search:
+// Series follows up to 8 numbers from tick to tick. Each expression is a value or a condition of a search, perhaps
+// after the name of an entity:
 //
 //	count(Health.Current < 10)          a count
-//	Weather.Wind                        a resource's field
-//	#42 Health.Current                  an entity's field, while it lives; or 7.0 Health.Current
+//	sum(Wallet.Coins) + Bank.Coins      any other value of the whole world
+//	#42 Health.Current                  an entity's value, while it lives; or 7.0 Health.Current
 //	Health.Current                      three lines: the min, mean and max over all entities
 //	max(Velocity) where has(Player)     one of those three, over the entities that match
 //
-// For a vector, the number is its length. If several entities have gone by a name, each gets a line, the latest
-// first. A series is of one run, by default the latest.
+// A vector stands for its length, and a condition for 0 or 1. If several entities have gone by a name, each gets a
+// line, the latest first. A series is of one run: by default the latest, or the one in an entity's name.
 func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, error) {
-	if len(expressions) == 0 || len(expressions) > maxSeries {
-		return Series{}, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
+	return r.SeriesEvery(ctx, 1, expressions...)
+}
+
+// SeriesEvery is like [Recording.Series], but reads only the ticks that are multiples of every.
+func (r *Recording) SeriesEvery(ctx context.Context, every int64, expressions ...string) (Series, error) {
+	if every < 1 {
+		return Series{}, fmt.Errorf("every is %d; it must be 1 or more", every)
+	}
+	measures, err := parseMeasures(expressions)
+	if err != nil {
+		return Series{}, err
+	}
+	r, err = r.inRunOf(measures)
+	if err != nil {
+		return Series{}, err
 	}
 	q, err := r.ask(ctx, latestRun)
 	if err != nil {
@@ -119,16 +49,19 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 		return Series{}, q.timeline.EmptyError()
 	}
 	sources := make([]*lineSource, len(expressions))
-	for i, text := range expressions {
-		sources[i], err = newLineSource(q, text)
+	for i, measure := range measures {
+		sources[i], err = newLineSource(q, measure)
 		if err != nil {
 			return Series{}, err
 		}
 	}
 
 	answer := Series{Ticks: []int64{}, Lines: []Line{}}
-	var row []float64
+	var row []search.Figure
 	err = q.walk.Forward(q.timeline, q.noteForgotten, func(m past.Moment) error {
+		if m.Tick%every != 0 {
+			return nil
+		}
 		err := q.cursor.Read(m, func(s *snapshot.Snapshot) error {
 			var err error
 			row = row[:0]
@@ -145,6 +78,9 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 	if err != nil {
 		return Series{}, exportError(err)
 	}
+	if len(answer.Ticks) == 0 {
+		return Series{}, fmt.Errorf("the multiples of %d among the chosen ticks are %w", every, ErrNoTick)
+	}
 	for _, source := range sources {
 		q.omitted.Add(source.Omitted...)
 	}
@@ -152,9 +88,36 @@ func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, 
 	return answer, nil
 }
 
+func parseMeasures(expressions []string) ([]*past.Measure, error) {
+	if len(expressions) == 0 || len(expressions) > maxSeries {
+		return nil, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
+	}
+	var measures []*past.Measure
+	for _, text := range expressions {
+		measure, err := past.ParseMeasure(text)
+		if err != nil {
+			return nil, err
+		}
+		measures = append(measures, measure)
+	}
+	return measures, nil
+}
+
+// inRunOf returns the run in an entity's name, if no run has been chosen and the latest does not reach back to that.
+func (r *Recording) inRunOf(measures []*past.Measure) (*Recording, error) {
+	earliest, _ := r.oneRun().First()
+	for _, measure := range measures {
+		entity := measure.Entity
+		if entity != nil && entity.Run != 0 && entity.Run < earliest.Run && r.run == 0 {
+			return r.Run(entity.Run)
+		}
+	}
+	return r, nil
+}
+
 // add appends the values of one tick. The first call also creates the lines, since an expression knows
 // its names only after it has been evaluated.
-func (s *Series) add(tick int64, row []float64, sources []*lineSource) {
+func (s *Series) add(tick int64, row []search.Figure, sources []*lineSource) {
 	if len(s.Ticks) == 0 {
 		for _, source := range sources {
 			for _, name := range source.names() {
@@ -163,28 +126,9 @@ func (s *Series) add(tick int64, row []float64, sources []*lineSource) {
 		}
 	}
 	s.Ticks = append(s.Ticks, tick)
-	for i, value := range row {
-		s.Lines[i].Values = append(s.Lines[i].Values, value)
+	for i, figure := range row {
+		line := &s.Lines[i]
+		line.Values = append(line.Values, figure.Float)
+		line.Texts = append(line.Texts, figure.Text)
 	}
-}
-
-// String returns a table.
-func (s Series) String() string {
-	rows := [][]string{{"tick"}}
-	for _, tick := range s.Ticks {
-		rows = append(rows, []string{strconv.FormatInt(tick, 10)})
-	}
-	for _, line := range s.Lines {
-		rows[0] = append(rows[0], line.Name)
-		for i, value := range line.Values {
-			text := strconv.FormatFloat(value, 'g', 7, 64)
-			if math.IsNaN(value) {
-				text = "-"
-			} else if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
-				text = strconv.FormatFloat(value, 'f', 0, 64)
-			}
-			rows[i+1] = append(rows[i+1], text)
-		}
-	}
-	return withLeftOut(human.Table(rows, strings.Repeat("r", len(rows[0]))), s.LeftOut)
 }

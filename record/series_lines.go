@@ -1,19 +1,20 @@
 package record
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
-	"github.com/massdebug/massdebug/internal/engine/series"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 // lineSource gives the lines of one expression of a series.
 type lineSource struct {
-	*series.Expression
+	*past.Measure
 	// These have an entry for each entity that the expression names.
 	lives     []*past.Life
 	refs      []past.EntityRef
@@ -21,12 +22,14 @@ type lineSource struct {
 	hits      []*search.Hit
 }
 
-func newLineSource(q *question, text string) (*lineSource, error) {
-	e, err := series.Parse(text)
-	if err != nil || e.Entity == nil {
-		return &lineSource{Expression: e}, err
+func newLineSource(q *question, e *past.Measure) (*lineSource, error) {
+	if e.Entity == nil {
+		return &lineSource{Measure: e}, nil
 	}
 	lives, omitted, err := q.cursor.Lives(q.walk, q.timeline, *e.Entity)
+	if errors.Is(err, debugcore.ErrGone) && q.omitted.Has(omit.OtherRuns) {
+		return nil, fmt.Errorf("%w; only the last run was searched, so name another, as in %s in run 1", err, e.Entity)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +38,7 @@ func newLineSource(q *question, text string) (*lineSource, error) {
 	if len(lives) == 0 {
 		return nil, fmt.Errorf("%s is in none of the ticks: %w", e.Entity, debugcore.ErrGone)
 	}
-	source := &lineSource{Expression: e, lives: lives, hits: make([]*search.Hit, len(lives))}
+	source := &lineSource{Measure: e, lives: lives, hits: make([]*search.Hit, len(lives))}
 	for _, life := range lives {
 		ref := past.RefTo(life.Entity)
 		ref.Run = q.runOf(life.Last)
@@ -53,7 +56,9 @@ func (l *lineSource) names() []string {
 }
 
 // evaluate appends the value of each line at a moment. Call it inside the cursor's pass.
-func (l *lineSource) evaluate(row []float64, c *past.Cursor, m past.Moment, s *snapshot.Snapshot) ([]float64, error) {
+func (l *lineSource) evaluate(
+	row []search.Figure, c *past.Cursor, m past.Moment, s *snapshot.Snapshot,
+) ([]search.Figure, error) {
 	if l.Entity == nil {
 		return l.Evaluate(row, c.Workspace, s)
 	}

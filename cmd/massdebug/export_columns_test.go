@@ -81,6 +81,7 @@ type (
 		Grid  [2][]uint8
 		Seen  map[vec]struct{}
 		Loop  loop
+		Bins  map[string][]int
 	}
 	loop []loop
 )
@@ -89,7 +90,7 @@ func TestExportGivesEachElementARow(t *testing.T) {
 	tours := []tour{
 		{Code: 1, Stops: []stop{{At: vec{1, 2}, Crew: []string{"ann", "=bo"}}, {Drops: map[string]int8{"wood": 3, "ore": -1}}}},
 		{Code: 2, Grid: [2][]uint8{{5}, {6, 7}}, Seen: map[vec]struct{}{{3, 4}: {}}},
-		{Code: 3, Stops: []stop{{At: vec{8, 9}, Crew: []string{"cy"}}}},
+		{Code: 3, Bins: map[string][]int{"a": {4, 2}}, Stops: []stop{{At: vec{8, 9}, Crew: []string{"cy"}}}},
 	}
 	onArcheAndArk(t, tours, func(t *testing.T, path string) {
 		for each, want := range map[string][]string{
@@ -100,6 +101,7 @@ func TestExportGivesEachElementARow(t *testing.T) {
 			"tour.Grid":          {"tour_Code|tour_Grid_index|tour_Grid_index_2|tour_Grid", "2|0|0|5", "2|1|0|6", "2|1|1|7"},
 			"tour.Grid[1]":       {"tour_Code|tour_Grid_1_index|tour_Grid_1", "2|0|6", "2|1|7"},
 			"tour.Grid[]":        {"tour_Code|tour_Grid_index|tour_Grid", "1|0|[]", "1|1|[]", "2|0|[5]", "2|1|[6 7]", "3|0|[]", "3|1|[]"},
+			`tour.Bins["a"]`:     {"tour_Code|tour_Bins_a_index|tour_Bins_a", "3|0|4", "3|1|2"},
 			"tour.Seen":          {"tour_Code|tour_Seen_key_X|tour_Seen_key_Y", "2|3.0|4.0"},
 		} {
 			got := massdebug("export", path, "-o", "-", "-each", each, "-fields", "tour.Code")
@@ -129,7 +131,7 @@ func TestExportOfElementsMatchesRandomLists(t *testing.T) {
 		for i := range trails[code].Steps {
 			trails[code].Steps[i] = random.Int32()
 			if code >= 10 {
-				want = append(want, fmt.Sprintf("%d|%d.0|%d|%d", code, 2*code, i, trails[code].Steps[i]))
+				want = append(want, fmt.Sprintf("%d|%d|%d|%d", code, 2*code, i, trails[code].Steps[i]))
 			}
 		}
 	}
@@ -165,6 +167,9 @@ func TestExportTakesExpressions(t *testing.T) {
 			"Inf|1|1970-01-01T00:01:01Z",
 		}, lastCells(t, got, 3))
 		assert.Equal(t, "run,tick,count_cargo\n\"run\",1,2\n", output(t, "export", path, "-o", "-", "-fields", "count(cargo)"))
+		assert.Equal(t, []string{"cargo_Load_lt_2|cargo_Load_gt_2|has_cargo|cargo_Load_where_cargo_Room_gt_0", "true|false|true|1", "false|true|true|"},
+			lastCells(t, output(t, "export", path, "-o", "-", "-fields", "cargo.Load < 2, cargo.Load > 2, has(cargo), cargo.Load where cargo.Room > 0"), 4))
+		assert.Equal(t, "run,tick,sum_cargo_Load\n\"run\",1,4\n", output(t, "export", path, "-o", "-", "-fields", "sum(cargo.Load)"))
 		fails(t, 2, `did you mean "Room"`, "export", path, "-o", "-", "-fields", "cargo.Load / cargo.Rom")
 	})
 	assert.Equal(t, []string{"parcel_Weight|prev_parcel_Weight_minus_parcel_Weight", "-2.0|3.5"}, lastCells(t, output(t, "export", depot{}.record(t),
@@ -176,4 +181,9 @@ func TestExportHasTheLabelsAsColumns(t *testing.T) {
 	second := recordLabelled(t, "b", map[string]string{"seed": "", "rain fall": "2.5"}, late{2})
 	assert.Equal(t, "run,tick,uid,entity,generation,late_Level,rain_fall,seed,tick_2\n"+
 		`"a",1,2,2,0,1.0,,"007","'=fast"`+"\n"+`"b",1,2,2,0,2.0,"2.5","",`+"\n", output(t, "export", first, second, "-o", "-"))
+}
+
+func TestExportOfWhatALinkLeadsTo(t *testing.T) {
+	assert.Equal(t, []string{"exotic_Friend_wrapped_X|exotic_Friend_wrapped_Y", "0.1|-Inf", "|"},
+		lastCells(t, output(t, "export", recordExotic(t), "-o", "-", "-fields", "exotic.Friend.wrapped"), 2))
 }

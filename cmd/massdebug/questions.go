@@ -41,6 +41,7 @@ func commandFor(question *query.Question) *command {
 			}
 			asJSON := request.Switch(query.Param{Flag: "json", Help: ": print one JSON object"})
 			return request.Params, func(files []string) error {
+				request.File = files[0]
 				answer, err := c.ask(question, request, files[0])
 				if err != nil {
 					return err

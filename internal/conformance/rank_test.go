@@ -62,3 +62,31 @@ func TestAnExpressionIsARank(t *testing.T) {
 		assert.Equal(t, 25, fault.Column)
 	})
 }
+
+func TestAConditionIsARankAColourAndAColumn(t *testing.T) {
+	onEach(t, func(t *testing.T, w world) {
+		crowd(w, 100)
+		live := attach(t, w, byIdentity)
+		recorder := startRecorder(t, live)
+		live.Tick()
+		recorded, err := recorder.Last()
+		require.NoError(t, err)
+		const condition = "Health.Current == 30 || Position.X == 60"
+
+		for _, d := range []*debugcore.Debugger{live, recorded} {
+			shapes := shapeSettings()
+			shapes.MaxCountPerCategory = 3
+			shapes.Rank, shapes.RankField = debugcore.Highest, condition
+			frame, err := d.DrawWorld(shapes)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"1001", "1040", "1070"}, uids(&frame))
+
+			groups, err := d.Group(debugcore.Groups{}, frame.Items, condition)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"true", "true", "false"}, groups.Names)
+
+			rows := csvOf(t, d, debugcore.Query{Where: "Identity.ID == 1040", Columns: []string{condition, "Health.Current - mean(Health.Current)"}})
+			assert.Equal(t, []string{"true", "10.5"}, rows[1][5:])
+		}
+	})
+}

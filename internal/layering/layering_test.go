@@ -33,7 +33,6 @@ var layers = []string{
 	"debugcore",
 
 	// The engine: the past, the loop, recording, the passes, and what they read.
-	"internal/engine/series",
 	"internal/engine/past",
 	"internal/engine/loop",
 	"internal/engine/inspect internal/engine/census internal/engine/capture internal/engine/replay",

@@ -86,6 +86,8 @@ type Request struct {
 	// Moment is what a [OneTick] question reads, and Range is what the others do.
 	Moment Moment
 	Range  Range
+	// File is the path of the command's first file, for an answer that must tell several apart.
+	File string
 
 	ask    askFunc
 	others []*other

@@ -18,7 +18,7 @@ func TestTheNamesOfTheParameters(t *testing.T) {
 		&show:    {"run tick step of field limit", "WHO [FIELD...] -run -tick -after -limit"},
 		&first:   {"run from to tick where", "EXPR -run -from -to -tick"},
 		&history: {"run from to tick of field", "WHO [FIELD...] -run -from -to -tick"},
-		&series:  {"run from to tick value", "EXPR... -run -from -to -tick"},
+		&series:  {"run from to tick value every", "EXPR... -run -from -to -tick -every"},
 		&systems: {"run from to tick", "-run -from -to -tick"},
 		&diff:    {"run from to tick with with_run limit skip pair_by exclude", "B -run -from -to -tick -run-b -limit -skip -pair-by -exclude"},
 	} {

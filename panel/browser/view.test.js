@@ -29,6 +29,30 @@ test("ants on a grid are all drawn with a legend, and coloured by any field", as
   await sees("#drawn", /All 200 of 5,224 drawn/);
 });
 
+test("a condition or an expression is a colour, a rank, a column and a plot", async (t) => {
+  const hash = "color=field&rank=highest&by=Position.X&budget=64&in_view=0&plots=1";
+  const { page, sees, enter, search, tab } = await open(t, { args: ["-world=colony"], hash });
+  await enter("Field to rank by", "-abs(Node.Scent - 7)");
+  await enter("Field to colour by", "Node.Scent == 7");
+  await sees("#legend", /true\s+64$/);
+
+  await search("has(Ant)");
+  await enter("Columns", 'Ant.Laden && contains("A,B", Ant.Nest), Ant.Nest');
+  await sees("#matches tr:first-child", /true\s+A$/);
+  await search("count(Ant) > 5");
+  await sees("#find-count", /^True$/);
+  await page.click("#find-series");
+  await sees("figure:last-child .readout", /^\s*1\s+at tick/);
+
+  await tab("Plot");
+  await enter("Field to plot", 'Ant.Nest == "A" where has(Ant)');
+  await sees("#plot-values", /^false\s+923\s+true\s+77$/);
+
+  await enter("Value to plot over time", "1 / Node.Scent");
+  await sees("figure:last-child .readout", /mean \+Inf\s+max \+Inf/);
+  assert.match((await page.getAttribute("figure:last-child .non-finite", "d")) ?? "", /^M\d+,0V100/);
+});
+
 test("a flank of the battle shows the agents that are there", async (t) => {
   const { page, sees, search } = await open(t, { args: ["-world=battle"], hash: "grid=0&density=0" });
   await sees("#drawn .cut:first-child", /Agent 2,\d{3} of 21,000 drawn/);

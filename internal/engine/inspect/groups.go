@@ -60,15 +60,21 @@ func stateKey(s *snapshot.Snapshot, hit search.Hit) string {
 	return ""
 }
 
-// HasNamedValues reports whether a field is an enum or a bool.
-func HasNamedValues(f snapshot.Field) bool { return f.Enum() != nil || f.Type.Kind == reflect.Bool }
+// HasNamedValues reports whether a program's value is text, an enum or a bool.
+func HasNamedValues(value *search.Program) bool {
+	t := value.Type()
+	return value.IsText() || (value.Unit() == "" && t.Enum != nil) || t.Kind == reflect.Bool
+}
 
-// AppendTexts appends a field's text for each hit, or "" if the entity lacks the field's component.
-func AppendTexts(dst []string, s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []string {
-	for _, value := range Column(s, f, hits) {
-		dst = append(dst, value.Text)
+// AppendTexts appends the text of a prepared program's value for each hit, or "" if the entity has none.
+func AppendTexts(
+	dst []string, s *snapshot.Snapshot, driver *scan.Driver, value *search.Program, hits []search.Hit,
+) ([]string, error) {
+	values, err := Computed(s, driver, value, hits)
+	for _, v := range values {
+		dst = append(dst, v.Text)
 	}
-	return dst
+	return dst, err
 }
 
 // AppendNumbers appends a prepared program's value for each hit, or a NaN if the entity has none.

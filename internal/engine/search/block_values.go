@@ -22,8 +22,8 @@ func (p *Program) Type() *types.Type {
 	return laneTypes[p.value.number.format().Class]
 }
 
-// EachValue calls visit for each of a block's rows that has the prepared value. A value is valid only during its
-// call, though the text that it refers to lasts for the whole pass.
+// EachValue calls visit for each of a block's rows that has the prepared value. A number or a time is valid only
+// during its call. Any other value lasts until the program is used again.
 func (p *Program) EachValue(b *scan.Block, visit func(row int, value types.Value)) {
 	e := &p.evaluators[b.Worker]
 	e.begin(b)

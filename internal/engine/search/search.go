@@ -90,6 +90,7 @@ type Program struct {
 	evaluators    []evaluator // by worker
 	rowsPerWorker int         // how many rows make it worth waking a worker
 	summarizer    *summarizer // created by a value's first summary
+	statistics    *statistics // created by its first MinMeanMax
 	walks         []*fieldWalk
 	omissions     omissionCache
 	derivations
@@ -105,7 +106,7 @@ const (
 	// AsCondition is for [Compile], and AsValue for [CompileValue].
 	AsCondition Use = iota
 	AsValue
-	// AsColumn is like AsValue, but also takes a field of any type. Such a program is only for [Program.Show].
+	// AsColumn is like AsValue, but also takes a field of any type. It is only for Show and EachValue.
 	AsColumn
 )
 

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -21,14 +22,17 @@ const maxLevels = 8
 
 // nest is a path through lists and maps, whose innermost elements each get a row. A grid has two levels.
 type nest struct {
-	levels []level
+	// start is the expression up to the first level. It must be prepared again, from startText, for each tick.
+	start     *search.Program
+	startText string
+	levels    []level
 	// element leads from an element of the last level to what is exported of it.
 	element snapshot.Field
 }
 
 // level is one list or map of a nest.
 type level struct {
-	// list leads to it from the component or, after the first level, from an element of the level before.
+	// list leads to it from the value of start or, after the first level, from an element of the level before.
 	list snapshot.Field
 	// key stands for an element's index, or its key in a map.
 	key snapshot.Field
@@ -36,20 +40,21 @@ type level struct {
 
 // resolveNest resolves the path of [Request.Each]. Unless that ends in the eachMark, it goes on through any
 // further lists and maps at its end.
-func resolveNest(s *snapshot.Snapshot, path string) (*nest, error) {
-	path = strings.TrimSpace(path)
+func resolveNest(c *past.Cursor, s *snapshot.Snapshot, path string) (*nest, error) {
 	steps := strings.Split(path, eachMark)
-	f, err := s.Field(path)
-	if err == nil {
+	if _, isField := search.PlainField(s.Schema, path); isField {
 		steps = []string{path} // any mark is in the name of a type, such as []int
-	} else {
-		f, err = s.Field(steps[0])
 	}
+	start, err := c.ColumnProgram(steps[0])
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%.80q: %w", steps[0], publicError(err))
+	}
+	value := snapshot.Component{Name: steps[0], Type: start.Type()}
+	if f, isField := search.PlainField(s.Schema, steps[0]); isField {
+		value.Name = f.String()
 	}
 
-	n := &nest{element: f}
+	n := &nest{start: start, startText: steps[0], element: value.Whole()}
 	for _, step := range steps[1:] {
 		if err := n.enter(); err != nil {
 			return nil, err
@@ -96,9 +101,6 @@ func (n *nest) enter() error {
 	return nil
 }
 
-// owner returns the component or the resource that holds the outermost list.
-func (n *nest) owner() *snapshot.Component { return n.levels[0].list.Component }
-
 // elementRows collects the elements that are to become rows.
 type elementRows struct {
 	// parts has a list for the keys of each level, and a last one for the elements.
@@ -109,6 +111,8 @@ type elementRows struct {
 	path      []types.Value
 	pathIndex []int
 	sorter    types.Printer
+	// starts has the value of the nest's start for each row of the current block.
+	starts [kernel.BlockRows]types.Value
 }
 
 func newElementRows(levels int) *elementRows {
@@ -120,10 +124,10 @@ func newElementRows(levels int) *elementRows {
 	}
 }
 
-// collect adds the elements in one row of the owner's column, in the order of their indices and keys. After each
+// collect adds the elements in a value of the nest's start, in the order of their indices and keys. After each
 // it calls added, which must empty the rows before they exceed a block.
-func (r *elementRows) collect(n *nest, column ecs.Column, row int, added func() error) error {
-	return r.descend(n, 0, n.levels[0].list.At(column, row), added)
+func (r *elementRows) collect(n *nest, start types.Value, added func() error) error {
+	return r.descend(n, 0, n.levels[0].list.At(start.Column(), 0), added)
 }
 
 func (r *elementRows) descend(n *nest, depth int, list types.Value, added func() error) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -96,7 +97,7 @@ func selectFields(c *past.Cursor, s *snapshot.Snapshot, r *Request) *selection {
 		sel.errs = append(sel.errs, sel.addNamed(c, s, name))
 	}
 	if r.Each != "" {
-		sel.errs = append(sel.errs, sel.addElements(s, r.Each))
+		sel.errs = append(sel.errs, sel.addElements(c, s, r.Each))
 	}
 	if len(sel.errs) == 0 {
 		for _, component := range s.Components {
@@ -108,8 +109,8 @@ func selectFields(c *past.Cursor, s *snapshot.Snapshot, r *Request) *selection {
 
 // addNamed adds the columns of a field or, if name is not the path of one, of an expression.
 func (sel *selection) addNamed(c *past.Cursor, s *snapshot.Snapshot, name string) error {
-	f, notField := s.Field(name)
-	if notField != nil {
+	f, isField := search.PlainField(s.Schema, name)
+	if !isField {
 		return sel.addExpression(c, name)
 	}
 	f.Path = f.Followed()
@@ -136,14 +137,19 @@ func (sel *selection) addComponent(c *snapshot.Component) {
 }
 
 func (sel *selection) addExpression(c *past.Cursor, text string) error {
-	program, err := c.NumberProgram(text)
+	program, err := c.ColumnProgram(text)
 	if err != nil {
 		return fmt.Errorf("%.80q: %w", text, publicError(err))
 	}
 	value := snapshot.Component{Name: text, Type: program.Type()}
 	sel.next = source{origin: fromExpression, expression: text}
 	sel.expand(value.Whole(), text, nil, true)
+	sel.addComponentsOf(program)
+	return nil
+}
 
+// addComponentsOf gives rows to the entities that an expression is about.
+func (sel *selection) addComponentsOf(program *search.Program) {
 	before := len(sel.components)
 	for _, f := range program.Fields {
 		sel.addComponent(f.Component)
@@ -151,16 +157,15 @@ func (sel *selection) addExpression(c *past.Cursor, text string) error {
 	if !program.OfWorld && len(sel.components) == before {
 		sel.everyEntity = true // as for has(Player), which reads no field
 	}
-	return nil
 }
 
-func (sel *selection) addElements(s *snapshot.Snapshot, path string) error {
-	n, err := resolveNest(s, path)
+func (sel *selection) addElements(c *past.Cursor, s *snapshot.Snapshot, path string) error {
+	n, err := resolveNest(c, s, path)
 	if err != nil {
 		return err
 	}
 	sel.nest = n
-	sel.addComponent(n.owner())
+	sel.addComponentsOf(n.start)
 	for i, level := range n.levels {
 		sel.next = source{origin: fromElement, part: i}
 		sel.expand(level.key, level.key.String(), nil, true)
@@ -172,9 +177,6 @@ func (sel *selection) addElements(s *snapshot.Snapshot, path string) error {
 
 // includes reports whether the entities with a set of components may get rows.
 func (sel *selection) includes(mask *ecs.Mask) bool {
-	if sel.nest != nil && !sel.nest.owner().In(mask) {
-		return false
-	}
 	return sel.everyEntity || slices.ContainsFunc(sel.components, func(c *snapshot.Component) bool { return c.In(mask) })
 }
 

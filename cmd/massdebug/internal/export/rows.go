@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // addEntities adds the rows of each entity that passes the filter and has any of the exported components.
@@ -57,10 +58,14 @@ func (e *exporter) addBlock(block *scan.Block, columnOf columnFunc) error {
 		e.rows = slices.AppendSeq(e.rows, block.Rows.All())
 		return e.addRows(block, columnOf)
 	}
-	owners := block.Rows // a copy, since addRows changes the block's
-	lists := columnOf(nest.owner())
+	var owners kernel.Bits
+	starts := &e.elements.starts
+	nest.start.EachValue(block, func(row int, value types.Value) {
+		owners.Add(row)
+		starts[row] = value // a list stays where it is, unlike a number that was computed
+	})
 	for row := range owners.All() {
-		err := e.elements.collect(nest, lists, row, func() error {
+		err := e.elements.collect(nest, starts[row], func() error {
 			e.rows = append(e.rows, row)
 			if len(e.rows) < kernel.BlockRows {
 				return nil

@@ -161,6 +161,9 @@ func (e *exporter) writeTick(s *snapshot.Snapshot) error {
 		return err
 	}
 	e.noteOmissions(filter)
+	if nest := e.selection.nest; nest != nil {
+		e.noteOmissions(nest.start)
+	}
 	for _, program := range e.programs {
 		e.noteOmissions(program)
 	}
@@ -204,12 +207,16 @@ func (e *exporter) preparePrograms() error {
 			continue
 		}
 		var err error
-		e.programs[i], err = e.cursor.NumberProgram(from.expression)
+		e.programs[i], err = e.cursor.ColumnProgram(from.expression)
 		if err != nil {
 			return publicError(err)
 		}
 	}
-	return nil
+	var err error
+	if nest := e.selection.nest; nest != nil {
+		nest.start, err = e.cursor.ColumnProgram(nest.startText)
+	}
+	return publicError(err)
 }
 
 // noteOmissions takes a program that may be nil. It leaves out the lack of a previous tick, which every run starts with.

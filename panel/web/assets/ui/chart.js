@@ -4,8 +4,8 @@ import { el, setText, svg } from "../dom.js";
 import { count, distinctLabels, exact } from "../format.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Track } from "./plots.js" */
-/** @typedef {{label: string, hue: number, faint: boolean, ticks: number[], values: (number | null)[]}} Line */
+/** @import { Point, Track } from "./plots.js" */
+/** @typedef {{label: string, hue: number, faint: boolean, ticks: number[], values: Point[]}} Line */
 
 /** The size of the drawing, which is stretched to its box. */
 const WIDTH = 600;
@@ -75,7 +75,7 @@ export class Chart {
     let hi = Number.NEGATIVE_INFINITY;
     for (const { values } of this.#lines) {
       for (const value of values) {
-        if (value === null) continue;
+        if (typeof value !== "number") continue;
         lo = Math.min(lo, value);
         hi = Math.max(hi, value);
       }
@@ -93,7 +93,7 @@ export class Chart {
       const className = `hue-${line.hue}${line.faint ? " bound" : ""}`;
       return svg("path", { d: this.#path(line, lo, hi), class: className });
     });
-    this.#drawing.replaceChildren(...paths);
+    this.#drawing.replaceChildren(...paths, svg("path", { d: this.#nonFiniteMarks(), class: "non-finite" }));
     this.#showCursor(this.#pointed);
   }
 
@@ -122,15 +122,26 @@ export class Chart {
         column.push(values[i]);
         i++;
       }
-      const known = column.filter((value) => value !== null);
+      const known = column.filter((value) => typeof value === "number");
       if (known.length) {
         path += `${command}${x},${yOf(known[0])}`;
         const stops = [Math.min(...known), Math.max(...known), known[known.length - 1]];
         for (const value of stops) path += `V${yOf(value)}`;
       }
-      command = column.at(-1) === null ? "M" : "L"; // a missing value breaks the line
+      command = typeof column.at(-1) === "number" ? "L" : "M"; // any other value breaks the line
     }
     return path;
+  }
+
+  /** Returns an SVG path with an upright stroke wherever a line is NaN or infinite. */
+  #nonFiniteMarks() {
+    const marked = new Set();
+    for (const { ticks, values } of this.#lines) {
+      for (const [i, value] of values.entries()) {
+        if (typeof value === "string") marked.add(Math.round(this.#fraction(ticks[i]) * WIDTH));
+      }
+    }
+    return [...marked].map((x) => `M${x},0V${HEIGHT}`).join("");
   }
 
   /**
@@ -164,7 +175,8 @@ export class Chart {
       ...this.#lines.map(({ label, hue, ticks, values }) => {
         const ended = hasCursor && tick > ticks[ticks.length - 1];
         const value = tick < ticks[0] || ended ? null : values[indexAt(ticks, tick)];
-        return el("span", { className: `hue-${hue}` }, `${label} `, el("b", {}, value === null ? "—" : exact(value)));
+        const text = typeof value === "number" ? exact(value) : (value ?? "—");
+        return el("span", { className: `hue-${hue}` }, `${label} `, el("b", {}, text));
       }),
       this.#lines.length ? el("span", { className: "faint" }, `at tick ${count(tick)}`) : "",
     );

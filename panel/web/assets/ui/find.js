@@ -41,6 +41,7 @@ export function mountFind(page) {
     (match) => matchRow(page, match),
   );
   let offset = 0;
+  let isOfWorld = false;
 
   const query = () => {
     const params = new URLSearchParams({ where: settings.get("find"), sort: order.column });
@@ -54,6 +55,7 @@ export function mountFind(page) {
    * @param {string} [problem]
    */
   const show = (table, problem = "") => {
+    isOfWorld = table.of_world ?? false;
     setText(byId("find-count"), headlineOf(table));
     setText(byId("find-values"), valuesText(table.values));
     setText(byId("find-error"), problem || (table.left_out ?? ""));
@@ -102,7 +104,10 @@ export function mountFind(page) {
 
   byId("find-back").onclick = () => setOffset(offset - PAGE_ROWS);
   byId("find-on").onclick = () => setOffset(offset + PAGE_ROWS);
-  byId("find-series").onclick = () => addSeries(page, `count(${settings.get("find")})`);
+  byId("find-series").onclick = () => {
+    const where = settings.get("find");
+    addSeries(page, isOfWorld ? where : `count(${where})`);
+  };
   byId("find-csv").onclick = () =>
     page.attempt(async () => {
       const response = await page.api.fetch("table.csv", query());

@@ -7,7 +7,8 @@ import { Chart } from "./chart.js";
 
 /** @import { Call } from "../feed.js" */
 /** @import { Page } from "../page.js" */
-/** @typedef {{ticks: string[], lines: {name: string, values: (number | null)[]}[], left_out?: string}} Series */
+/** @typedef {number | "NaN" | "+Inf" | "-Inf" | null} Point null if the tick has no value */
+/** @typedef {{ticks: string[], lines: {name: string, values: Point[]}[], left_out?: string}} Series */
 
 const EVERY_MS = 250;
 const MAX_POINTS = 100_000;
