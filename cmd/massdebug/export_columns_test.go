@@ -187,3 +187,12 @@ func TestExportOfWhatALinkLeadsTo(t *testing.T) {
 	assert.Equal(t, []string{"exotic_Friend_wrapped_X|exotic_Friend_wrapped_Y", "0.1|-Inf", "|"},
 		lastCells(t, output(t, "export", recordExotic(t), "-o", "-", "-fields", "exotic.Friend.wrapped"), 2))
 }
+
+func TestExportKeepsThePreviousTickOfEveryColumnOrRefuses(t *testing.T) {
+	args := []string{"export", depot{}.record(t), "-o", "-", "-where", "changed(parcel.Weight)"}
+	for i := range 14 {
+		args = append(args, "-fields", fmt.Sprint("prev(parcel.Code) + ", i))
+	}
+	assert.Equal(t, "107|108|109|110|111|112|113|114|115|116|117|118|119|120", lastCells(t, output(t, args...), 14)[1])
+	fails(t, 2, "read the previous tick", append(args, "-fields", "prev(parcel.Code)")...)
+}

@@ -17,6 +17,9 @@ const (
 	maxColumns = 4096
 	// maxElements is the length of the longest array that gets a column for each element.
 	maxElements = 16
+	// maxLookingBack limits the columns that read the previous tick. A workspace keeps that for only 16 expressions,
+	// and the search and the list may be two more.
+	maxLookingBack = 14
 )
 
 // readMode says how a column's value is derived from its field.
@@ -80,6 +83,8 @@ type selection struct {
 	// hasPooled reports that some category distinguishes active entities from pooled ones.
 	hasPooled bool
 
+	// lookingBack counts the expressions that read the previous tick.
+	lookingBack int
 	// next is what the sources that expand adds have in common.
 	next source
 }
@@ -140,6 +145,12 @@ func (sel *selection) addExpression(c *past.Cursor, text string) error {
 	program, err := c.ColumnProgram(text)
 	if err != nil {
 		return fmt.Errorf("%.80q: %w", text, publicError(err))
+	}
+	if program.LooksBack() {
+		sel.lookingBack++
+	}
+	if sel.lookingBack > maxLookingBack {
+		return fmt.Errorf("over %d of the fields read the previous tick, which is the limit", maxLookingBack)
 	}
 	value := snapshot.Component{Name: text, Type: program.Type()}
 	sel.next = source{origin: fromExpression, expression: text}
