@@ -27,7 +27,7 @@ func TestFlagsNameThePositionAndTheUID(t *testing.T) {
 	world := ecs.NewWorld()
 	ecs.NewMap2[position, bee](world).NewEntity(&position{1, 2}, &bee{[2]float32{100, 200}, 77})
 	ecs.NewMap1[cell](world).NewEntity(&cell{3, 4})
-	file := recordOneTick(t, world)
+	file := recordForOpening(t, world)
 
 	assert.Contains(t, output(t, "show", file, "2.0"), "#2 (entity 2.0) at (1, 2, 0)")
 	assert.Contains(t, output(t, "show", file, "77", "-position", "bee.Pixel", "-uid", "bee.Band"), "#77 (entity 2.0) at (100, 200, 0)")
@@ -40,7 +40,7 @@ func TestFlagsNameThePositionAndTheUID(t *testing.T) {
 	fails(t, 2, "want a field", "find", file, "has(bee)", "-position", "")
 }
 
-func recordOneTick(t *testing.T, world *ecs.World) string {
+func recordForOpening(t *testing.T, world *ecs.World) string {
 	d, err := arkdebug.Attach(world)
 	require.NoError(t, err)
 	defer d.Close()

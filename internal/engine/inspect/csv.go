@@ -107,7 +107,7 @@ func (c *CSV) appendLink(dst []byte, target ecs.Handle) []byte {
 	}
 	dst = types.AppendEntity(append(dst, "entity "...), storage, target)
 	if !storage.Alive(target) {
-		dst = append(dst, DeadMark...)
+		dst = append(dst, types.DeadMark...)
 	}
 	return dst
 }
