@@ -250,7 +250,7 @@ func (d *differ) preparePair(a, b compare.World) error {
 func (d *differ) differencesAt(at momentPair) (compare.Result, error) {
 	var found compare.Result
 	err := d.compareAt(at, func(a, b compare.World) error {
-		equal, err := d.pair.Equal(a, b)
+		equal, err := d.pair.SameFingerprints(a, b)
 		if err != nil || equal {
 			return err
 		}

@@ -5,13 +5,13 @@ package record
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // blame walks back from the end of a tick to the last checkpoint at which the runs were equal. It returns
@@ -140,21 +140,14 @@ func valueChanged(before, after *snapshot.Snapshot, entity ecs.Handle, differenc
 	if !difference.Resource && (!wasAlive || !isAlive) {
 		return wasAlive != isAlive
 	}
-	c, err := after.Lookup(difference.Component)
+	f, err := compare.Watch(after.Schema, types.Join(difference.Component, difference.Field))
 	if err != nil {
 		return false
-	}
-	// A path cannot lead into a map or an interface, so shorten it until it names the enclosing field.
-	path := difference.Field
-	f, err := c.Field(path)
-	for err != nil {
-		path = path[:max(0, strings.LastIndexAny(path, ".["))]
-		f, err = c.Field(path)
 	}
 	var finder compare.ChangeFinder
 	// With a limit of 0, Truncated reports whether there is any change.
 	if difference.Resource {
-		return finder.ResourceChanges(before, after, []snapshot.Field{f}, 0).Truncated
+		return finder.ResourceChanges(before, after, []compare.Watched{f}, 0).Truncated
 	}
-	return finder.EntityChanges(before, after, entity, []snapshot.Field{f}, 0).Truncated
+	return finder.EntityChanges(before, after, entity, []compare.Watched{f}, 0).Truncated
 }

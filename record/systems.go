@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,11 +21,11 @@ type Systems struct {
 	// From and To are the first and the last tick.
 	From int64 `json:"from,string"`
 	To   int64 `json:"to,string"`
-	// Counted reports that created, removed and changed entities were counted, which needs a recording
+	// Counted reports that entities were counted and writes were listed, which needs a recording
 	// made with [Options.EachSystem]. Otherwise List has only times.
 	Counted bool `json:"counted"`
 	// List has the systems in the order in which they first ran. It starts with
-	// [debugcore.OutsideSystems] if any entity was touched outside a system.
+	// [debugcore.OutsideSystems] if anything was touched outside a system.
 	List []System `json:"list"`
 	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
 	LeftOut string `json:"left_out,omitempty"`
@@ -37,9 +38,22 @@ type System struct {
 	Created int64 `json:"created"`
 	Removed int64 `json:"removed"`
 	Changed int64 `json:"changed"`
+	// Writes lists the fields of components and resources that it changed, in the order of their names.
+	Writes []Write `json:"writes"`
 }
 
-// Systems describes the systems that [debugcore.Debugger.BeginSystem] named. To count the entities that
+// Write is a field that a system has changed.
+type Write struct {
+	// Field is a path such as "Position.X". It ends at the first list, map, pointer or interface, and stands for
+	// what that leads to. A component's own name also stands for adding it, removing it, and changing its target.
+	Field string `json:"field"`
+	// Resource reports that the field is in a resource.
+	Resource bool `json:"resource,omitempty"`
+	// Ticks counts the ticks in which the system changed the field, in any entity.
+	Ticks int `json:"ticks"`
+}
+
+// Systems describes the systems that [debugcore.Debugger.BeginSystem] named. To find what
 // they touched, it reads the whole world after each system. Use [Recording.Between] to make that faster.
 // It is about one run, by default the latest.
 func (r *Recording) Systems(ctx context.Context) (Systems, error) {
@@ -48,7 +62,7 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 		return Systems{}, err
 	}
 	defined := r.past.Player.Tape.Definitions()
-	tally := &systemTally{question: q, defined: &defined}
+	tally := &systemTally{question: q, defined: &defined, before: r.past.NewCursor()}
 	tally.reset()
 	restart := func() {
 		q.noteForgotten()
@@ -60,30 +74,39 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 	answer := tally.answer
 	for i, summary := range timing.Summarize(defined.Systems, tally.times) {
 		answer.List[i].SystemTime = debugcore.SystemTime(summary)
+		answer.List[i].Writes = tally.writesOf(i)
 	}
-	didNothing := func(s System) bool { return s.Ticks == 0 && s.Created+s.Removed+s.Changed == 0 }
+	didNothing := func(s System) bool { return s.Ticks == 0 && s.Created+s.Removed+s.Changed == 0 && len(s.Writes) == 0 }
 	answer.List = slices.DeleteFunc(answer.List, didNothing)
 	q.omitted.Add(tally.counter.Omissions()...)
 	answer.LeftOut = q.omitted.String()
 	return answer, nil
 }
 
-// systemTally adds up the moments of a call of Systems. answer.List and times follow defined.Systems.
+// systemTally adds up the moments of a call of Systems. answer.List, times and writes follow defined.Systems.
 type systemTally struct {
 	*question
 	defined *tape.Definitions
+	before  *past.Cursor // reads the moment before the question's own cursor
 
 	answer  Systems
 	times   [][]time.Duration
+	writes  []map[census.Field]writeCount
 	counter census.ChangeCounter
 	// counted is the last moment that the counter has seen, and hasTicks says that answer.From is set.
 	counted  int64
 	hasTicks bool
 }
 
+type writeCount struct {
+	ticks    int
+	lastTick int64
+}
+
 func (t *systemTally) reset() {
 	t.answer = Systems{Counted: t.defined.World.EachSystem, List: make([]System, len(t.defined.Systems))}
 	t.times = make([][]time.Duration, len(t.defined.Systems))
+	t.writes = make([]map[census.Field]writeCount, len(t.defined.Systems))
 	t.counted = tape.NoMoment
 	t.hasTicks = false
 }
@@ -98,19 +121,27 @@ func (t *systemTally) add(m past.Moment) error {
 	counts := t.answer.Counted && m.System != "" && (m.Stage != past.Starting || m.System != tape.Outside)
 	before, hasBefore := t.timeline.Before(m)
 	counts = counts && hasBefore
-	if counts && before.Seq != t.counted {
-		if err := t.cursor.Read(before, t.count(before, new(System))); err != nil {
-			return err
-		}
-	}
-	return t.cursor.Read(m, func(s *snapshot.Snapshot) error {
+	addTimes := func(*snapshot.Snapshot) error {
 		if m.Kind == past.End || m.Kind == past.Gap {
 			t.addTimes(t.cursor.Head.Times())
 		}
-		if !counts {
-			return nil
+		return nil
+	}
+	if !counts {
+		return t.cursor.Read(m, addTimes)
+	}
+	return t.before.Read(before, func(earlier *snapshot.Snapshot) error {
+		if before.Seq != t.counted {
+			if err := t.counter.Remember(earlier, t.before.Driver); err != nil {
+				return err
+			}
 		}
-		return t.count(m, &t.answer.List[slices.Index(t.defined.Systems, m.System)])(s)
+		return t.cursor.Read(m, func(s *snapshot.Snapshot) error {
+			changes, err := t.counter.Count(earlier, s, t.cursor.Driver)
+			t.counted = m.Seq
+			t.addChanges(m, changes)
+			return cmp.Or(err, addTimes(s))
+		})
 	})
 }
 
@@ -122,19 +153,34 @@ func (t *systemTally) addTimes(times []tape.SystemTime) {
 	}
 }
 
-// count returns a pass that adds to a system what has changed since the counter's last moment.
-func (t *systemTally) count(m past.Moment, system *System) func(*snapshot.Snapshot) error {
-	return func(s *snapshot.Snapshot) error {
-		counts, _, err := t.counter.Count(s, t.cursor.Driver)
-		t.counted = m.Seq
-		system.Created += int64(counts.Created)
-		system.Removed += int64(counts.Removed)
-		system.Changed += int64(counts.Changed)
-		return err
+// addChanges adds what the system that ends at a moment has done.
+func (t *systemTally) addChanges(m past.Moment, changes census.Changes) {
+	i := slices.Index(t.defined.Systems, m.System)
+	system := &t.answer.List[i]
+	system.Created += int64(changes.Created)
+	system.Removed += int64(changes.Removed)
+	system.Changed += int64(changes.Changed)
+	if t.writes[i] == nil {
+		t.writes[i] = map[census.Field]writeCount{}
+	}
+	for _, field := range changes.Written {
+		count := t.writes[i][field]
+		if count.ticks == 0 || count.lastTick != m.Tick { // a system may run several times in a tick
+			t.writes[i][field] = writeCount{ticks: count.ticks + 1, lastTick: m.Tick}
+		}
 	}
 }
 
-// String returns a table.
+func (t *systemTally) writesOf(system int) []Write {
+	writes := []Write{}
+	for field, count := range t.writes[system] {
+		writes = append(writes, Write{Field: field.Path, Resource: field.Resource, Ticks: count.ticks})
+	}
+	slices.SortFunc(writes, func(a, b Write) int { return cmp.Compare(a.Field, b.Field) })
+	return writes
+}
+
+// String returns a table of the systems, and one of their writes.
 func (s Systems) String() string {
 	if len(s.List) == 0 {
 		return "no system was named; call BeginSystem before each"
@@ -156,5 +202,31 @@ func (s Systems) String() string {
 		}
 		rows = append(rows, row)
 	}
-	return withLeftOut(fmt.Sprintf("ticks %d to %d\n%s", s.From, s.To, human.Table(rows, "lrrrrrr")), s.LeftOut)
+	text := fmt.Sprintf("ticks %d to %d\n%s", s.From, s.To, human.Table(rows, "lrrrrrr"))
+	writes := [][]string{{"system", "ticks", "writes"}}
+	for _, system := range s.List {
+		writes = append(writes, system.writeRows()...)
+	}
+	if len(writes) > 1 {
+		text += "\n\n" + human.Table(writes, "lrl")
+	}
+	return withLeftOut(text, s.LeftOut)
+}
+
+// writeRows returns the system's rows in the table of writes, the most frequent first. Fields that were written in
+// equally many ticks share a row, as far as they fit.
+func (s System) writeRows() [][]string {
+	const width = 80
+	writes := slices.Clone(s.Writes)
+	slices.SortStableFunc(writes, func(a, b Write) int { return b.Ticks - a.Ticks })
+	var rows [][]string
+	for i, write := range writes {
+		continues := i > 0 && writes[i-1].Ticks == write.Ticks
+		if continues && len(rows[len(rows)-1][2])+len(write.Field) < width {
+			rows[len(rows)-1][2] += ", " + write.Field
+			continue
+		}
+		rows = append(rows, []string{s.Name, human.Count(write.Ticks), write.Field})
+	}
+	return rows
 }

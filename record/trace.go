@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -24,6 +25,8 @@ type tracer struct {
 	before *past.Cursor
 	finder compare.ChangeFinder
 	fields []string
+	// hasValue says, for each of the fields that leads through a map or an interface, whether it has led to a value.
+	hasValue map[string]bool
 	// resource is the name of the resource that is traced, or "" for entities.
 	resource string
 	// changesLeft is how many more changes all histories together may have.
@@ -35,6 +38,7 @@ type tracer struct {
 
 func newTracer(q *question, fields []string) *tracer {
 	t := &tracer{question: q, before: q.recording.past.NewCursor(), fields: fields, changesLeft: maxChanges}
+	t.hasValue = map[string]bool{}
 	t.before.Head.Sparse = true
 	t.cursor.Head.Sparse = true
 	return t
@@ -58,7 +62,18 @@ func (t *tracer) traceAll(name string) ([]History, error) {
 		slices.Reverse(t.history.Changes)
 		histories = append(histories, t.history)
 	}
+	t.noteAbsentFields()
 	return histories, nil
+}
+
+// noteAbsentFields names the paths through a map or an interface that never led to a value, as one with a misspelt
+// key does not.
+func (t *tracer) noteAbsentFields() {
+	for _, path := range slices.Sorted(maps.Keys(t.hasValue)) {
+		if !t.hasValue[path] {
+			t.omitted.Addf(omit.UnseenName, "%s has no value in these ticks", path)
+		}
+	}
 }
 
 // findLives returns those of the named entities. A resource has one life in each run.
@@ -81,6 +96,7 @@ func (t *tracer) findLives(name string) ([]*past.Life, error) {
 func (t *tracer) trace(life *past.Life) error {
 	t.history = History{Resource: t.resource, Run: t.runOf(life.Last), Changes: []Change{}}
 	t.entity = life.Identity.Handle
+	t.finder = compare.ChangeFinder{}
 	if t.resource == "" {
 		t.history.Entity = new(debugcore.Entity(life.Entity))
 		if err := t.noteRemoval(life); err != nil {
@@ -131,7 +147,7 @@ func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
 // chooseResource makes the history that of a resource. The user may leave the resource's name out of a
 // field, so chooseResource rewrites t.fields as full paths.
 func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
-	f, err := s.Field(name)
+	f, err := compare.Watch(s.Schema, name)
 	if err != nil {
 		return fmt.Errorf("%w; give a UID such as 42, an entity such as 7.0, or a resource", err)
 	}
@@ -145,7 +161,8 @@ func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 	}
 	var paths []string
 	for _, path := range t.fields {
-		if asGiven, err := s.Field(path); err != nil || asGiven.Component != f.Component {
+		asGiven, err := compare.Watch(s.Schema, path)
+		if err != nil || asGiven.Component != f.Component {
 			path = types.Join(f.String(), path)
 		}
 		paths = append(paths, path)
@@ -155,14 +172,11 @@ func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 }
 
 // resolve looks up t.fields in a snapshot.
-func (t *tracer) resolve(s *snapshot.Snapshot) ([]snapshot.Field, error) {
-	var fields []snapshot.Field
+func (t *tracer) resolve(s *snapshot.Snapshot) ([]compare.Watched, error) {
+	var fields []compare.Watched
 	for _, path := range t.fields {
-		f, err := s.Field(path)
+		f, err := compare.Watch(s.Schema, path)
 		if err != nil {
-			return nil, err
-		}
-		if err := f.Readable(); err != nil {
 			return nil, err
 		}
 		if f.Component.Resource && t.resource == "" {
@@ -216,6 +230,7 @@ func (t *tracer) addChanges(earlier, at past.Moment) error {
 			return err
 		}
 		return t.before.Read(earlier, func(before *snapshot.Snapshot) error {
+			t.lookForValues(after, fields)
 			t.add(at, t.changes(before, after, fields)...)
 			return nil
 		})
@@ -232,14 +247,23 @@ func (t *tracer) addFirstValues(at past.Moment, created bool) error {
 	return t.cursor.Read(at, func(s *snapshot.Snapshot) error {
 		fields, err := t.resolve(s)
 		if err == nil {
+			t.lookForValues(s, fields)
 			t.add(at, t.values(s, fields, event)...)
 		}
 		return err
 	})
 }
 
+func (t *tracer) lookForValues(s *snapshot.Snapshot, fields []compare.Watched) {
+	for _, f := range fields {
+		if f.Rest != "" && !f.HasGap() && !t.hasValue[f.String()] {
+			_, t.hasValue[f.String()] = t.finder.Text(s, t.entity, f)
+		}
+	}
+}
+
 // changes lists what changed in the entity or the resource between two snapshots.
-func (t *tracer) changes(before, after *snapshot.Snapshot, fields []snapshot.Field) []Change {
+func (t *tracer) changes(before, after *snapshot.Snapshot, fields []compare.Watched) []Change {
 	var result compare.Result
 	if t.entity == 0 {
 		result = t.finder.ResourceChanges(before, after, fields, maxChangesInMoment)
@@ -285,15 +309,23 @@ func (t *tracer) componentText(s *snapshot.Snapshot, component, fallback string)
 
 // values returns a Created or Existed event with the current value of each field, or of each component if
 // the user named no fields.
-func (t *tracer) values(s *snapshot.Snapshot, fields []snapshot.Field, event Event) []Change {
+func (t *tracer) values(s *snapshot.Snapshot, fields []compare.Watched, event Event) []Change {
 	if len(t.fields) == 0 {
 		for i := range s.Components {
-			fields = append(fields, s.Components[i].Whole())
+			fields = append(fields, compare.Watched{Field: s.Components[i].Whole()})
 		}
 	}
 	var changes []Change
-	for _, value := range inspect.Fields(s, t.entity, fields) {
-		changes = append(changes, Change{Event: event, Field: value.Name, New: value.Text})
+	for _, f := range fields {
+		if f.Rest == "" {
+			for _, value := range inspect.Fields(s, t.entity, []snapshot.Field{f.Field}) {
+				changes = append(changes, Change{Event: event, Field: value.Name, New: value.Text})
+			}
+			continue
+		}
+		if text, exists := t.finder.Text(s, t.entity, f); exists {
+			changes = append(changes, Change{Event: event, Field: f.String(), New: text})
+		}
 	}
 	if len(changes) == 0 && t.entity != 0 {
 		return []Change{{Event: event}}

@@ -7,10 +7,15 @@ import (
 )
 
 // work is what a system has done in all.
-type work struct{ ticks, created, removed, changed int }
+type work struct {
+	ticks, created, removed, changed int
+	// seasonTicks counts the ticks in which it has written the resource.
+	seasonTicks int
+}
 
 func (q *inquiry) askSystems(sc scope) {
 	want := map[string]work{}
+	wroteSeason := map[string]bool{} // by tick and system
 	for _, m := range sc.moments() {
 		if m.isState && m.finished {
 			for _, system := range storySystems {
@@ -21,7 +26,12 @@ func (q *inquiry) askSystems(sc scope) {
 		}
 		// To build the starting state is no system's work.
 		if m.system != "" && m.before != nil && m.kind != startingState {
-			want[m.system] = q.addWork(want[m.system], m.before.scene, m.scene)
+			did := q.addWork(want[m.system], m.before.scene, m.scene)
+			if when := event(m.tick, m.system, ""); m.day != m.before.day && !wroteSeason[when] {
+				wroteSeason[when] = true
+				did.seasonTicks++
+			}
+			want[m.system] = did
 		}
 	}
 	maps.DeleteFunc(want, func(_ string, did work) bool { return did == work{} })
@@ -31,7 +41,13 @@ func (q *inquiry) askSystems(sc scope) {
 	require.Equal(q.t, q.story.plot.eachSystem, systems.Counted)
 	got := map[string]work{}
 	for _, system := range systems.List {
-		got[system.Name] = work{system.Ticks, int(system.Created), int(system.Removed), int(system.Changed)}
+		did := work{system.Ticks, int(system.Created), int(system.Removed), int(system.Changed), 0}
+		for _, write := range system.Writes {
+			if write.Field == "Season.Day" {
+				did.seasonTicks = write.Ticks
+			}
+		}
+		got[system.Name] = did
 	}
 	require.Equal(q.t, want, got, sc.name)
 	q.seen.note("Systems counts a change in a pause", want["Edit"].changed > 0)

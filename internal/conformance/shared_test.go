@@ -108,7 +108,7 @@ func TestAGridThatEveryEntityPointsTo(t *testing.T) {
 		assert.Equal(t, scaled(1000), count(t, b, "nan(Terrain)"))
 		var differences debugcore.Differences
 		assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(a, b, 1000) }), uint64(4<<20))
-		require.Len(t, differences.List, scaled(1000))
+		require.Len(t, differences.List, 1, "the grid has one owner")
 		for _, d := range differences.List {
 			require.Equal(t, fmt.Sprintf("Heights[%d] 0 NaN", len(grid)-1), fmt.Sprint(d.Field, " ", d.A, " ", d.B))
 		}

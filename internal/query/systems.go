@@ -11,7 +11,8 @@ var systems = Question{
 	Route:   "systems",
 	Summary: "show each system's time, and what it touched",
 	About: "Lists the systems that were named by BeginSystem, with their times. If the file was recorded with\n" +
-		"EachSystem, it also counts the entities that each created, removed and changed.",
+		"EachSystem, it also counts the entities that each created, removed and changed, and lists the fields\n" +
+		"of components and resources that it wrote, with the number of ticks.",
 	Examples: []Example{
 		{"run.mdrec", "where does the time go?"},
 		{"run.mdrec -tick 377", "what did each system do in one tick?"},

@@ -1,8 +1,17 @@
-// Package census counts the entities that were created, removed and changed between one snapshot
-// and the next. To detect changes, it keeps a hash of each entity.
+// Package census says what has happened between two moments of a recording: how many entities were created, removed
+// and changed, and which fields were written.
+//
+// It remembers where each entity was, and compares the rows that have stayed together a stretch at a time. Plain data
+// is compared as bytes, and the rest by its hash. A hash also changes with the data of other owners that a field leads
+// to, so in a world that shares data, those changes are looked at one by one afterwards.
 package census
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -11,60 +20,148 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Counts says what has happened since the previous snapshot. An entity has changed if its set of
-// components, their values or its relation targets differ.
+// Counts says what has happened to the entities. One has changed if its set of components, its relation targets or
+// the data that it owns differ.
 type Counts struct{ Created, Removed, Changed int }
+
+// Field names a field of a component or a resource.
+type Field struct {
+	Path     string
+	Resource bool
+}
+
+// Changes is what has happened between two snapshots.
+type Changes struct {
+	Counts
+	// Written has the fields that were changed in any entity or resource, in no order. A component's own
+	// name stands for adding it to an entity, for removing it, and for changing its target.
+	Written []Field
+}
 
 // ChangeCounter compares each snapshot of a world with the one before. The zero value is ready for use.
 type ChangeCounter struct {
 	memory    previous.Memory
-	entities  int // in the last snapshot
+	before    *snapshot.Snapshot // during Count
 	workers   []worker
+	ownWrites compare.OwnWrites
 	omissions compare.Omissions
 }
 
-type worker struct {
-	Counts
-	hasher  compare.FieldHasher
-	scratch [kernel.BlockRows]uint64
-}
+// locations tells the memory to keep a location for each entity.
+var locations = []previous.CellSpec{{Bytes: 8}}
 
-// hashes tells the memory to keep one 8-byte hash for each entity.
-var hashes = []previous.CellSpec{{Bytes: 8}}
-
-// Count compares a snapshot with the one from the previous call. It returns false if there is nothing to
-// compare it with.
-func (c *ChangeCounter) Count(s *snapshot.Snapshot, driver *scan.Driver) (Counts, bool, error) {
-	if len(c.workers) != driver.Workers() {
-		c.workers = make([]worker, driver.Workers())
+// Remember notes where the entities of a snapshot are, so that Count can compare the next one with it.
+func (c *ChangeCounter) Remember(s *snapshot.Snapshot, driver *scan.Driver) error {
+	if err := c.memory.Begin(s, locations, previous.NextTick); err != nil {
+		return err
 	}
-	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
-	if err := c.memory.Begin(s, hashes, previous.NextTick); err != nil {
-		return Counts{}, false, err
-	}
-	if err := driver.Run(s, nil, (*hashPass)(c), workers); err != nil {
-		return Counts{}, false, err
+	if err := driver.Run(s, nil, (*locatePass)(c), driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
+		return err
 	}
 	c.memory.Commit()
-	c.noteOmissions(s)
-	entitiesBefore := c.entities
-	c.entities = s.Entities
-	if !c.memory.HasPrevious() {
-		return Counts{}, false, nil
-	}
+	return nil
+}
 
+// Count compares two snapshots. The last call of Remember or Count must have been for the moment of the first, and
+// the driver is that of the second.
+func (c *ChangeCounter) Count(before, after *snapshot.Snapshot, driver *scan.Driver) (Changes, error) {
+	err := c.Remember(after, driver)
+	if err != nil || !c.memory.HasPrevious() {
+		return Changes{}, err
+	}
 	c.memory.Match()
-	err := driver.Run(s, nil, (*countPass)(c), workers)
-	var counts Counts
+	c.resetWorkers(driver.Workers())
+	c.before = before
+	defer func() { c.before = nil }()
+	c.workers[0].compareResources(driver.Block(0, after), before)
+	workers := driver.PlanAll(after).Workers(scan.ScalarRowsPerWorker)
+	if err := driver.Run(after, nil, (*countPass)(c), workers); err != nil {
+		return Changes{}, err
+	}
+	c.judgeCandidates(before, after)
+	c.noteOmissions(after)
+
+	var changes Changes
+	written := c.workers[0].written
 	for i := range c.workers {
 		w := &c.workers[i]
-		counts.Created += w.Created
-		counts.Changed += w.Changed
-		w.Counts = Counts{}
+		changes.Created += w.Created
+		changes.Changed += w.Changed
+		if i > 0 {
+			maps.Copy(written, w.written)
+		}
 	}
-	survivors := s.Entities - counts.Created
-	counts.Removed = entitiesBefore - survivors
-	return counts, err == nil, err
+	survivors := after.Entities - changes.Created
+	changes.Removed = before.Entities - survivors
+	changes.Written = slices.Collect(maps.Keys(written))
+	return changes, nil
+}
+
+func (c *ChangeCounter) resetWorkers(count int) {
+	heaps := new(heapComparison)
+	if len(c.workers) != count {
+		c.workers = make([]worker, count)
+		heaps = nil // the first time, hash everything, to meet the types that interfaces hold
+	}
+	for i := range c.workers {
+		w := &c.workers[i]
+		if w.written == nil {
+			w.written = map[Field]bool{}
+			w.plans = map[planKey]*plan{}
+		}
+		clear(w.written)
+		w.heaps = heaps
+		w.Counts = Counts{}
+		w.candidates = w.candidates[:0]
+		w.undecided = 0
+	}
+}
+
+// judgeCandidates counts the candidates that have changed in data of their own.
+func (c *ChangeCounter) judgeCandidates(before, after *snapshot.Snapshot) {
+	count := 0
+	for i := range c.workers {
+		count += len(c.workers[i].candidates)
+	}
+	if count == 0 {
+		return
+	}
+	anyShared := c.ownWrites.Begin(before, after)
+	if !anyShared {
+		for i := range c.workers {
+			c.workers[i].acceptCandidates()
+		}
+		return
+	}
+
+	// A fixed order keeps the result the same for any number of workers.
+	all := make([]candidate, 0, count)
+	for i := range c.workers {
+		all = append(all, c.workers[i].candidates...)
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.is, b.is) })
+	w := &c.workers[0]
+	var lastCounted ecs.Handle
+	for _, next := range all {
+		f := next.field
+		var entity ecs.Handle
+		if !f.component.Resource {
+			entity = after.Storage.Entity(next.is.table(), next.is.row())
+		}
+		needsCount := entity != 0 && !next.counted && entity != lastCounted
+		if !needsCount && w.written[f.name] {
+			continue
+		}
+		earlier, later := f.valuesAt(before, after, next.was, next.is)
+		if !c.ownWrites.Written(entity, f.component, earlier, later) {
+			continue
+		}
+		w.written[f.name] = true
+		if needsCount {
+			w.Changed++
+			lastCounted = entity
+		}
+	}
 }
 
 func (c *ChangeCounter) noteOmissions(s *snapshot.Snapshot) {
@@ -73,38 +170,37 @@ func (c *ChangeCounter) noteOmissions(s *snapshot.Snapshot) {
 			c.omissions.AddType(component.Type)
 		}
 	}
+	for _, resource := range s.Resources {
+		if !compare.IsScheduler(resource) && s.Resource(resource).Present() {
+			c.omissions.AddType(resource.Type)
+		}
+	}
 	for i := range c.workers {
-		c.workers[i].hasher.VisitHeld(c.omissions.AddType)
+		c.omissions.AddMet(&c.workers[i].hasher)
 	}
 }
 
 // Omissions lists the data whose changes were not counted, over all calls of Count.
 func (c *ChangeCounter) Omissions() omit.List { return c.omissions.List() }
 
-// hashPass stores each entity's tag and hash in the memory.
-type hashPass ChangeCounter
+// locatePass stores each entity's tag and location in the memory.
+type locatePass ChangeCounter
 
-func (c *hashPass) Visit(b *scan.Block) {
+func (c *locatePass) Visit(b *scan.Block) {
 	c.memory.Tag(b)
-	sums := kernel.SliceOf[uint64](c.memory.Cells(0, b), b.N)
-	tableKey := b.Snapshot.TableKey(b.Table)
-	for i := range sums {
-		sums[i] = tableKey
-	}
-	for id := range b.Mask().All() {
-		if component := b.Snapshot.Components[id]; len(component.Type.Parts) > 0 {
-			c.workers[b.Worker].hasher.AddColumn(b, sums, component.Type, b.Column(component))
-		}
+	first := locationOf(b.Table, b.Start)
+	cells := kernel.SliceOf[location](c.memory.Cells(0, b), b.N)
+	for i := range cells {
+		cells[i] = first + location(i)
 	}
 }
 
-// countPass counts the entities that have no previous hash, and those whose hash differs.
+// countPass counts the entities that are new, and compares the others.
 type countPass ChangeCounter
 
 func (c *countPass) Visit(b *scan.Block) {
 	w := &c.workers[b.Worker]
-	before := c.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.scratch[:]), &b.Rows)
+	was := c.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.locations[:]), &b.Rows)
 	w.Created += b.N - b.Rows.Count()
-	kernel.NarrowToDifferent(c.memory.Cells(0, b), before, 8, &b.Rows)
-	w.Changed += b.Rows.Count()
+	w.compareBlock(b, c.before, kernel.SliceOf[location](was, b.N))
 }

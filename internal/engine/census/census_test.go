@@ -43,7 +43,9 @@ func TestACounterSaysWhatItCannotSeeChange(t *testing.T) {
 	defer pool.Close()
 
 	var counter ChangeCounter
-	_, _, err = counter.Count(&s, scan.NewDriver(pool, kernel.Best()))
+	driver := scan.NewDriver(pool, kernel.Best())
+	require.NoError(t, counter.Remember(&s, driver))
+	_, err = counter.Count(&s, &s, driver)
 	require.NoError(t, err)
 	require.Equal(t, "census.Book.Text is behind a lock; census.Till.Coins is behind a lock", counter.Omissions().String())
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/omit"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
 func TestChangesOfOneEntityOrResource(t *testing.T) {
@@ -24,9 +23,9 @@ func TestChangesOfOneEntityOrResource(t *testing.T) {
 	get[Rich](b, all[2]).Name, get[Rich](b, all[2]).Path, get[Padded](b, all[2]).C = "new", nil, 4
 	before, after, entity := look(t, a, 1).Snapshot, look(t, b, 1).Snapshot, *(*ecs.Handle)(unsafe.Pointer(&all[2]))
 
-	only := func(paths ...string) (fields []snapshot.Field) {
+	only := func(paths ...string) (fields []Watched) {
 		for _, path := range paths {
-			f, err := before.Field(path)
+			f, err := Watch(before.Schema, path)
 			require.NoError(t, err)
 			fields = append(fields, f)
 		}
@@ -62,7 +61,7 @@ func TestChangesSayWhatTheyPassOver(t *testing.T) {
 	s := look(t, worldOf(Store{Any: new(Guarded)}), 1).Snapshot
 	locked := omit.List{{Kind: omit.Locked, Text: "compare.Guarded.Items is behind a lock"}}
 	for path, want := range map[string]omit.List{"Store": locked, "Store.Own": locked, "Store.Any": locked, "Store.Count": nil} {
-		only := []snapshot.Field{must(s.Field(path))}
+		only := []Watched{must(Watch(s.Schema, path))}
 		assert.Equal(t, want, new(ChangeFinder).EntityChanges(s, s, s.Storage.Entity(0, 0), only, 9).Omitted, path)
 	}
 }

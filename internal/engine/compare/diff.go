@@ -44,6 +44,12 @@ type side struct {
 	hasher   *Hasher // nil if nothing is left out
 	entities *entityList
 	printer  types.Printer
+
+	// subject is the entity or the resource that is being compared.
+	subject owner
+	// via is the last pointer or map on the path that the user has named, if there is one.
+	via       types.Value
+	ownership ownership // nil until it is needed
 }
 
 // differ collects differences, up to one past its limit.
@@ -54,12 +60,24 @@ type differ struct {
 	list   []Difference
 	// paths has, for each difference in list, the end of its field: the part after the last queued pair.
 	paths []string
-	// shared remembers the differences found behind bounded references, since other entities may hold the
+	// shared remembers the differences found behind bounded references, since other fields or owners may hold the
 	// same ones.
 	shared map[targetPair]sharedDifferences
 	worklist
 	// template names the entity and component that are being compared. Each new difference is a copy of it.
 	template Difference
+	first    [2]ecs.Handle // the entities of the first difference
+	// excused counts the unequal values that need no report at this point, for example because they are queued.
+	excused int
+
+	// followed has the pairs of shared data that were compared, and isPostponed those that are in postponed.
+	followed, isPostponed map[placePair]bool
+	postponed             []postponedPair
+	// wanted, if it is not empty, is the only path that is reported.
+	wanted string
+	// private and notes are those of a [ChangeFinder], or nil.
+	private map[privateKey]bool
+	notes   *omit.List
 }
 
 func (p *Pair) newDiffer(a, b World) (*differ, error) {
@@ -100,21 +118,15 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 	for _, pair := range d.resourcePairs() {
 		d.components(pair, [2]ecs.Handle{})
 	}
-	var first [2]ecs.Handle
 	for uid, pair := range d.unequalByUID() {
 		if d.full() {
 			break
 		}
-		entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
-		wasEmpty := len(d.list) == 0
-		d.entity(uid, pair, entities)
-		if wasEmpty && len(d.list) > 0 {
-			first = entities
-		}
+		d.entity(uid, pair)
 	}
+	d.followPostponed()
 
 	result := d.result()
-	result.First = first
 	result.Omitted = p.Omissions(a, b)
 	return result, checkDeadlines(a, b)
 }
@@ -123,10 +135,32 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 func (d *differ) start(limit int) {
 	d.limit = limit
 	d.list = nil
-	d.paths = nil
-	d.shared = map[targetPair]sharedDifferences{}
-	d.worklist = worklist{seen: map[targetPair]bool{}}
+	empty(&d.shared)
+	empty(&d.seen)
+	d.restart()
+}
+
+// restart empties the list. It keeps what is known of slices, so that one which many entities hold is read once.
+func (d *differ) restart() {
+	d.list = d.list[:0]
+	d.paths = d.paths[:0]
+	d.postponed = d.postponed[:0]
 	d.template = Difference{}
+	d.first = [2]ecs.Handle{}
+	empty(&d.seenPlaces)
+	empty(&d.followed)
+	empty(&d.isPostponed)
+}
+
+// empty makes a map empty. Clearing takes time for all the room that a map has, so a large one is replaced.
+func empty[K comparable, V any](m *map[K]V) {
+	const small = 8
+	if *m == nil || len(*m) > small {
+		*m = map[K]V{}
+	}
+	if len(*m) > 0 {
+		clear(*m)
+	}
 }
 
 func (d *differ) full() bool { return len(d.list) > d.limit }
@@ -135,12 +169,19 @@ func (d *differ) report(path, a, b string) {
 	found := d.template
 	found.Field = d.fullPath(path)
 	found.A, found.B = a, b
+	if d.wanted != "" && found.Field != d.wanted {
+		d.excused++
+		return
+	}
+	if len(d.list) == 0 {
+		d.first = [2]ecs.Handle{d.a.subject.entity, d.b.subject.entity}
+	}
 	d.list = append(d.list, found)
 	d.paths = append(d.paths, path)
 }
 
 func (d *differ) result() Result {
-	return Result{List: d.list[:min(len(d.list), d.limit)], Truncated: d.full()}
+	return Result{List: d.list[:min(len(d.list), d.limit)], Truncated: d.full(), First: d.first}
 }
 
 func (d *differ) resourcePairs() []componentPair {
@@ -150,7 +191,10 @@ func (d *differ) resourcePairs() []componentPair {
 }
 
 // entity compares two entities, one of which may be missing.
-func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) {
+func (d *differ) entity(uid drawq.UID, pair entityPair) {
+	entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
+	d.a.subject = owner{entity: entities[0]}
+	d.b.subject = owner{entity: entities[1]}
 	s, first := d.firstOf(pair)
 	handle := s.entities.handleOf(first)
 	d.template = Difference{UID: uid, Name: s.nameOf(handle)}
@@ -173,8 +217,7 @@ func (d *differ) entity(uid drawq.UID, pair entityPair, entities [2]ecs.Handle) 
 
 // components compares one component of two entities, or one resource.
 func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
-	d.template.Component = pair.either().Name
-	d.template.Resource = pair.either().Resource
+	d.enter(pair, entities)
 	if d.full() {
 		return
 	}
@@ -185,13 +228,30 @@ func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
 	case a == nil:
 		d.report("", absent, present)
 	default:
-		targetA := d.a.target(entities[0], a)
-		targetB := d.b.target(entities[1], b)
-		if d.a.hashLink(targetA) != d.b.hashLink(targetB) {
-			d.links(targetA, targetB, "(target)")
-		}
+		d.relationTargets(pair, entities)
 		d.values(d.a.value(entities[0], a), d.b.value(entities[1], b), "")
 		d.followQueued()
+	}
+}
+
+// enter makes a component of two entities, or a resource, the subject of the next differences.
+func (d *differ) enter(pair componentPair, entities [2]ecs.Handle) {
+	d.template.Component = pair.either().Name
+	d.template.Resource = pair.either().Resource
+	for i, s := range [...]*side{&d.a, &d.b} {
+		s.via = types.Value{}
+		s.subject = owner{entity: entities[i]}
+		if d.template.Resource {
+			s.subject.resource = pair[i]
+		}
+	}
+}
+
+func (d *differ) relationTargets(pair componentPair, entities [2]ecs.Handle) {
+	targetA := d.a.target(entities[0], pair[0])
+	targetB := d.b.target(entities[1], pair[1])
+	if d.a.hashLink(targetA) != d.b.hashLink(targetB) {
+		d.links(targetA, targetB, targetStep)
 	}
 }
 

@@ -61,7 +61,7 @@ func (d *differ) maps(a, b types.Value, path string) {
 		default:
 			entryPath := inA[0].pathIn(path)
 			d.values(inA[0].value, inB[0].value, entryPath)
-			d.member(inA[0].key, inB[0].key, entryPath, "(key)")
+			d.member(inA[0].key, inB[0].key, entryPath, keyStep)
 			inA = inA[1:]
 			inB = inB[1:]
 		}

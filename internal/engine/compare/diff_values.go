@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,8 +61,8 @@ func (d *differ) member(a, b types.Value, path, name string) {
 	}
 }
 
-// explanations counts the differences that were reported, or were left to the worklist.
-func (d *differ) explanations() int { return len(d.list) + d.deferred }
+// explanations counts the differences that were reported, or were excused.
+func (d *differ) explanations() int { return len(d.list) + d.excused }
 
 func (d *differ) equal(a, b types.Value) bool {
 	l := d.layoutsOf(a.Type, b.Type)
@@ -75,7 +76,6 @@ func (d *differ) layoutsOf(a, b *types.Type) [2]*layout {
 // references compares what two unequal pointers, slices, maps or interfaces lead to, if both lead to the
 // same kind of thing.
 func (d *differ) references(a, b types.Value, path string) {
-	unbounded := a.Type.Unbounded
 	switch a.Type.Kind {
 	case reflect.Pointer:
 		if a.IsNil() || b.IsNil() {
@@ -85,7 +85,7 @@ func (d *differ) references(a, b types.Value, path string) {
 		if a.IsNil() || b.IsNil() {
 			return
 		}
-		inA, inB := a.Elem(), b.Elem()
+		inA, inB := d.a.held(a), d.b.held(b)
 		if inA.Type.FullName() != inB.Type.FullName() {
 			return
 		}
@@ -93,9 +93,20 @@ func (d *differ) references(a, b types.Value, path string) {
 			d.values(inA, inB, path)
 			return
 		}
-		unbounded = inA.Type.Unbounded
+	}
+	if !d.leaveToOwner(a, b, path) {
+		d.follow(a, b, path)
+	}
+}
+
+// follow compares what two references lead to, at once if that is bounded.
+func (d *differ) follow(a, b types.Value, path string) {
+	unbounded := a.Type.Unbounded
+	if a.Type.Kind == reflect.Interface {
+		unbounded = d.a.held(a).Type.Unbounded
 	}
 	if unbounded {
+		d.excused++
 		d.enqueue(a, b, path)
 	} else {
 		d.sharedTargets(a, b, path)
@@ -105,27 +116,47 @@ func (d *differ) references(a, b types.Value, path string) {
 // targetPair identifies the targets of two references.
 type targetPair struct{ a, b types.Target }
 
-// sharedDifferences locates the differences that were found for a targetPair. They are
-// differ.list[first:end], and each of their paths starts with path.
+// sharedDifferences is what was found for a targetPair. The Field of each difference starts at the targets.
 type sharedDifferences struct {
-	first, end int
-	path       string
+	list    []Difference
+	excused int
 }
 
 // sharedTargets compares the targets of two bounded references only once, and afterwards repeats the
 // same differences under the new path.
 func (d *differ) sharedTargets(a, b types.Value, path string) {
+	const cheapBytes = 1024 // of plain data, which is compared again faster than it is looked up
+	if a.Type.Elem != nil && a.Type.Kind != reflect.Map && a.Type.Elem.Solid && placeOf(a).size < cheapBytes {
+		d.targets(a, b, path)
+		return
+	}
 	pair := targetPair{a.Target(), b.Target()}
-	if known, ok := d.shared[pair]; ok {
-		for i := known.first; i < known.end && !d.full(); i++ {
-			inside := strings.TrimPrefix(d.paths[i][len(known.path):], ".")
-			d.report(types.Join(path, inside), d.list[i].A, d.list[i].B)
-		}
+	known, isKnown := d.shared[pair]
+	if isKnown {
+		d.repeat(known, a.Type, path)
 		return
 	}
 	first := len(d.list)
+	excused := d.excused
 	d.targets(a, b, path)
-	d.shared[pair] = sharedDifferences{first: first, end: len(d.list), path: path}
+	known = sharedDifferences{list: slices.Clone(d.list[first:]), excused: d.excused - excused}
+	for i := range known.list {
+		known.list[i].Field = strings.TrimPrefix(d.paths[first+i][len(path):], ".")
+	}
+	d.shared[pair] = known
+}
+
+func (d *differ) repeat(known sharedDifferences, reference *types.Type, path string) {
+	d.excused += known.excused
+	if reference.Kind == reflect.Slice && MayShare(reference.Elem) && len(d.b.ownership) > 0 {
+		d.excused++ // what its elements lead to is not the data of everyone who holds the list
+		return
+	}
+	for _, found := range known.list {
+		if !d.full() {
+			d.report(types.Join(path, found.Field), found.A, found.B)
+		}
+	}
 }
 
 // targets compares what two references lead to.
@@ -135,6 +166,8 @@ func (d *differ) targets(a, b types.Value, path string) {
 		d.lists(a, b, path)
 	case reflect.Map:
 		d.maps(a, b, path)
+	case reflect.Interface:
+		d.values(d.a.held(a), d.b.held(b), path)
 	default:
 		d.values(a.Elem(), b.Elem(), path)
 	}
@@ -231,8 +264,10 @@ func (s *side) detail(v types.Value) string {
 	case v.Type.Kind == reflect.Interface:
 		return printable.Clean(" (" + v.Elem().Type.Text + ")")
 	}
-	return fmt.Sprintf(" (hash %#x)", s.hash(v))
+	return s.hashSuffix(v)
 }
+
+func (s *side) hashSuffix(v types.Value) string { return fmt.Sprintf(" (hash %#x)", s.hash(v)) }
 
 func (s *side) text(v types.Value) string {
 	if v.Type.Role == types.Entity {
@@ -244,10 +279,19 @@ func (s *side) text(v types.Value) string {
 }
 
 func (s *side) keyText(key types.Value) string {
-	if key.Type.Kind == reflect.String {
-		return fmt.Sprintf("%.64q", key.Text())
+	key = unboxed(key)
+	if key.Exists() && key.Type.Kind == reflect.String {
+		return strconv.Quote(key.Text())
 	}
 	return s.text(key)
+}
+
+// unboxed returns what an interface holds, or else the value itself.
+func unboxed(v types.Value) types.Value {
+	if v.Type.Kind == reflect.Interface && !v.IsNil() {
+		return v.Elem()
+	}
+	return v
 }
 
 func (s *side) linkText(handle ecs.Handle) string {
@@ -284,5 +328,8 @@ func (s *side) nameOf(entity ecs.Handle) string {
 	if !name.Exists() {
 		return ""
 	}
-	return s.keyText(name)
+	if name.Type.Kind == reflect.String {
+		return fmt.Sprintf("%.64q", name.Text())
+	}
+	return s.text(name)
 }

@@ -4,20 +4,19 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // A worklist holds the unequal pairs of unbounded references that a diff has met. They are compared
 // breadth first, so that each difference gets its shortest path. Each pair of targets is compared once in
-// a diff, so data that several entities share is reported under the first of them.
+// a diff.
 type worklist struct {
 	queue []queuedPair // those of the current component
 	// current is the pair that is being compared, or nil while the component itself is.
 	current *step
-	seen    map[targetPair]bool
-	// deferred counts the calls of enqueue.
-	deferred int
+	// seen has the slices and interfaces that were queued, and seenPlaces the pointers and maps.
+	seen       map[targetPair]bool
+	seenPlaces map[placePair]bool
 }
 
 type queuedPair struct {
@@ -39,12 +38,9 @@ const shownSteps = 12
 // enqueue adds two unequal references to the worklist, unless the diff has met their targets before. It
 // is the only way in which a diff gets to unbounded data.
 func (l *worklist) enqueue(a, b types.Value, path string) {
-	l.deferred++
-	pair := targetPair{a.Target(), b.Target()}
-	if l.seen[pair] {
+	if !l.markSeen(a, b) {
 		return
 	}
-	l.seen[pair] = true
 	next := &step{path: path, parent: l.current, count: 1}
 	if l.current != nil {
 		next.count += l.current.count
@@ -54,6 +50,21 @@ func (l *worklist) enqueue(a, b types.Value, path string) {
 		next.head = next
 	}
 	l.queue = append(l.queue, queuedPair{a, b, next})
+}
+
+// markSeen reports whether two references lead to a pair of targets that is new. A pointer goes by its address, so that
+// a way back to some data does not bring back the fields that were excluded from it.
+func (l *worklist) markSeen(a, b types.Value) (isNew bool) {
+	if hasOwner(a) && hasOwner(b) {
+		pair := placePair{placeOf(a), placeOf(b)}
+		isNew = !l.seenPlaces[pair]
+		l.seenPlaces[pair] = true
+		return isNew
+	}
+	pair := targetPair{a.Target(), b.Target()}
+	isNew = !l.seen[pair]
+	l.seen[pair] = true
+	return isNew
 }
 
 // followQueued compares the pairs on the worklist, and those that they lead to.
@@ -82,7 +93,7 @@ func (l *worklist) fullPath(path string) string {
 	if last.count <= 3*shownSteps {
 		return types.Join(last.text(last.count), path)
 	}
-	gap := "(" + printable.Ellipsis + human.Count(last.count-2*shownSteps) + " more)"
+	gap := gapStart + human.Count(last.count-2*shownSteps) + " more)"
 	start := types.Join(last.head.text(shownSteps), gap)
 	return types.Join(types.Join(start, last.text(shownSteps)), path)
 }

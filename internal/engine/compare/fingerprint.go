@@ -15,6 +15,7 @@ type Hasher struct {
 	// types and resources have the type of each component and resource by ID, with the exclusions applied.
 	// An element is nil if it is left out entirely.
 	types, resources []*types.Type
+	ignorer          *types.Ignorer // applies the exclusions by type
 	// byName is true if types are matched with another world's by name. That world may lack the UID's field.
 	byName bool
 
@@ -38,7 +39,9 @@ func NewHasher(schema *snapshot.Schema, rules Rules, workers int) *Hasher {
 }
 
 func newHasher(schema *snapshot.Schema, rules Rules) *Hasher {
-	h := &Hasher{rules: rules, types: rules.typesOf(schema.Components), resources: rules.typesOf(schema.Resources)}
+	h := &Hasher{rules: rules, ignorer: rules.Excluded.ignorer()}
+	h.types = rules.typesOf(schema.Components, h.ignorer)
+	h.resources = rules.typesOf(schema.Resources, h.ignorer)
 	h.links.hasher = h
 	if rules.Skip != nil {
 		h.filter = &invertedFilter{rules.Skip}
@@ -56,6 +59,7 @@ func (h *Hasher) addWorkers(
 	for i := range h.workers {
 		w := &h.workers[i]
 		w.init(&h.rules, byName)
+		w.layouts.ignorer = h.ignorer
 		for id, c := range schema.Components {
 			w.components = append(w.components, w.layouts.against(h.types[id], peers[c]))
 		}

@@ -270,13 +270,13 @@ func TestCyclicDataIsReportedOnceByItsShortestPath(t *testing.T) {
 	}
 	lines := compare(t, world(1), world(2))
 	require.Len(t, lines, 2)
-	assert.Equal(t, "1|Holder|Vertex.Any.Any.Value|1|2", lines[0])
-	assert.Regexp(t, `^1\|Holder\|Vertex\.ByVertex\[\{Value:0 .*\]\.\(key\)(\.Next){19}\.Value\|1\|2$`, lines[1])
+	assert.Regexp(t, `^1\|Holder\|Vertex\.ByVertex\[\{Value:0 .*\]\.\(key\)(\.Next){19}\.Value\|1\|2$`, lines[0])
+	assert.Equal(t, "2|Holder|Vertex.Value|1|2", lines[1], "the second entity is nearest to it")
 }
 
-func TestEqualValuesInInterfacesAreReportedForEachEntity(t *testing.T) {
+func TestEqualValuesInInterfacesAreReportedForEachEntityUnlessTheyAreShared(t *testing.T) {
 	type Slot struct{ Any any }
 	one, two := &Settings{Mult: 1}, &Settings{Mult: 2}
-	assert.Equal(t, []string{"1|Slot|Any|1|2", "2|Slot|Any|1|2", "3|Slot|Any.Mult|1|2", "4|Slot|Any.Mult|1|2"},
+	assert.Equal(t, []string{"1|Slot|Any|1|2", "2|Slot|Any|1|2", "3|Slot|Any.Mult|1|2"},
 		compare(t, worldOf(Slot{1}, Slot{1}, Slot{one}, Slot{one}), worldOf(Slot{2}, Slot{2}, Slot{two}, Slot{two})))
 }

@@ -22,7 +22,7 @@ func (h *valueHasher) hashLink(handle ecs.Handle) uint64 {
 	switch {
 	case handle == 0:
 		return emptyHash
-	case h.snapshot == nil: // a FieldHasher hashes the raw handle
+	case h.snapshot == nil || h.rawLinks:
 		return scramble(uint64(handle))
 	case !h.snapshot.Storage.Alive(handle):
 		return opaqueHash

@@ -73,7 +73,7 @@ func history(t *testing.T, before, after *arche.World, declared bool) (lines []s
 	s := snapshots[0]
 	aim := must(s.Field("Aim"))
 	first := s.Storage.Entity(slices.IndexFunc(s.Tables, func(table ecs.Table) bool { return table.Mask.Has(aim.Component.ID) }), 0)
-	for _, d := range new(ChangeFinder).EntityChanges(s, snapshots[1], first, []snapshot.Field{aim}, 9).List {
+	for _, d := range new(ChangeFinder).EntityChanges(s, snapshots[1], first, []Watched{{Field: aim}}, 9).List {
 		lines = append(lines, d.A+" -> "+d.B)
 	}
 	return lines

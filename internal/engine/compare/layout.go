@@ -38,6 +38,8 @@ type layouts struct {
 	held map[*types.Type]*layout
 	// peers has the other world's types by full name, if types are matched by name.
 	peers typesByName
+	// ignorer applies the exclusions to the types that interfaces hold.
+	ignorer *types.Ignorer
 }
 
 // typePair is a type and its counterpart in the other world. The peer is nil for a type that is hashed on
@@ -77,14 +79,18 @@ func (all *layouts) of(t *types.Type) *layout {
 func (all *layouts) ofHeld(t *types.Type) *layout {
 	l := all.held[t]
 	if l == nil {
-		var peer *types.Type
-		if all.peers != nil { // FullName allocates
-			peer = all.peers.peerOf(t)
-		}
-		l = all.against(t, peer)
+		l = all.against(all.ignorer.Variant(t), all.peerOf(t))
 		all.held[t] = l
 	}
 	return l
+}
+
+// peerOf returns the other world's type for one that was found in an interface, or nil.
+func (all *layouts) peerOf(t *types.Type) *types.Type {
+	if all.peers == nil { // FullName allocates
+		return nil
+	}
+	return all.ignorer.Variant(all.peers.peerOf(t))
 }
 
 // against returns a layout that gives a value of type t the same hash that the other world gives an equal

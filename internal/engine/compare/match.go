@@ -145,14 +145,14 @@ func pairSchemas(a, b *snapshot.Schema) []componentPair {
 func Gained(schema, other *snapshot.Schema, side int) (gained Exclusions, notes []string) {
 	for _, pair := range pairSchemas(schema, other) {
 		c := pair[0]
-		if pair[1] != nil || isScheduler(c) {
+		if pair[1] != nil || IsScheduler(c) {
 			continue
 		}
 		what := "component"
 		if c.Resource {
 			what = "resource"
 		}
-		gained = append(gained, c.Whole())
+		gained = append(gained, exclusion{component: c})
 		notes = append(notes, fmt.Sprintf("only %s has the %s %s", sideNames[side], what, c.Name))
 	}
 	return gained, notes
@@ -174,8 +174,8 @@ func (p *Pair) SchemaChanges() []string {
 	}
 	for i := range p.hashers[0].workers {
 		w := &p.hashers[0].workers[i]
-		for t := range w.layouts.held {
-			changes.add(t, w.layouts.peers.peerOf(t), t.Text)
+		for t, l := range w.layouts.held {
+			changes.add(l.typ, w.layouts.peerOf(t), t.Text)
 		}
 	}
 	return sortedUnique(changes.notes)

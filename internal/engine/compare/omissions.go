@@ -48,10 +48,13 @@ func (o *Omissions) addWorld(h *Hasher, s *snapshot.Snapshot) {
 	}
 }
 
+// AddMet adds what a hasher has met that no component's type shows.
+func (o *Omissions) AddMet(h *FieldHasher) { o.addMet(&h.values) }
+
 // addMet adds what a hasher has met that no component's type shows.
 func (o *Omissions) addMet(h *valueHasher) {
-	for t := range h.layouts.held {
-		o.AddType(t)
+	for _, l := range h.layouts.held {
+		o.AddType(l.typ)
 	}
 	if h.sawAnonymous {
 		o.list.Addf(omit.AnonymousLink, "which entity a link leads to, where that has no UID and nothing to pair it by")

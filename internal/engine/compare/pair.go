@@ -66,8 +66,27 @@ func (p *Pair) Suits(a, b World) bool {
 	return p.schemas == [2]*snapshot.Schema{a.Snapshot.Schema, b.Snapshot.Schema}
 }
 
-// Equal compares fingerprints.
+// Equal reports whether Diff would find nothing. It is much faster than Diff if the fingerprints decide that.
 func (p *Pair) Equal(a, b World) (bool, error) {
+	same, err := p.SameFingerprints(a, b)
+	if same || err != nil || p.isExact() {
+		return same, err
+	}
+	found, err := p.Diff(a, b, 0)
+	return !found.Truncated, err
+}
+
+// isExact reports whether worlds whose fingerprints differ always have a difference. A hash cannot leave out a field
+// of shared data on the ways to it that the exclusion does not name.
+func (p *Pair) isExact() bool {
+	h := p.hashers[0]
+	mayShare := func(t *types.Type) bool { return t != nil && MayShare(t) }
+	hasPointers := slices.ContainsFunc(h.types, mayShare) || slices.ContainsFunc(h.resources, mayShare)
+	return !hasPointers || !h.rules.Excluded.mayBeShared()
+}
+
+// SameFingerprints compares fingerprints. If they agree, the worlds are equal.
+func (p *Pair) SameFingerprints(a, b World) (bool, error) {
 	printA, err := p.hashers[0].Fingerprint(a.Snapshot, a.Driver)
 	if err != nil {
 		return false, err

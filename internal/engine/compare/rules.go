@@ -128,16 +128,17 @@ var schedulers = []string{
 
 // typesOf returns the types of components or resources with the exclusions applied. A type that is left
 // out entirely is nil.
-func (r *Rules) typesOf(components []*snapshot.Component) []*types.Type {
+func (r *Rules) typesOf(components []*snapshot.Component, ignorer *types.Ignorer) []*types.Type {
 	list := make([]*types.Type, len(components))
 	for id, c := range components {
-		if !isScheduler(c) {
-			list[id] = r.Excluded.apply(c.Type)
+		if !IsScheduler(c) {
+			list[id] = r.Excluded.apply(ignorer.Variant(c.Type))
 		}
 	}
 	return list
 }
 
-func isScheduler(c *snapshot.Component) bool {
+// IsScheduler reports whether a resource is one of those that are never compared.
+func IsScheduler(c *snapshot.Component) bool {
 	return c.Resource && slices.Contains(schedulers, c.Type.FullName())
 }

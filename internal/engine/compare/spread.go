@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/radix"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -28,6 +29,21 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		return Spread{}, err
 	}
 	spread := Spread{Components: map[string]int{}}
+	if len(d.a.owners()) > 0 && len(d.b.owners()) > 0 {
+		d.spreadByValues(&spread)
+		if spread.Entities+len(spread.Resources) > 0 {
+			return spread, checkDeadlines(a, b)
+		}
+		// No owner differs, but two pointers may lead to different parts of one owner's data. Then the hashes count.
+		equal, err := p.Equal(a, b)
+		if equal || err != nil {
+			return spread, err
+		}
+		d, err = p.newDiffer(a, b) // the first has used up its lists
+		if err != nil {
+			return Spread{}, err
+		}
+	}
 	for _, pair := range d.resourcePairs() {
 		missing := pair[0] == nil || pair[1] == nil
 		if missing || !d.equal(d.a.value(0, pair[0]), d.b.value(0, pair[1])) {
@@ -73,6 +89,47 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		}
 	}
 	return spread, nil
+}
+
+// spreadByValues counts where unequal hashes do not decide: it looks for a difference in each component of each entity
+// whose hashes differ.
+func (d *differ) spreadByValues(spread *Spread) {
+	d.start(0)
+	differs := func(pair componentPair, entities [2]ecs.Handle) bool {
+		d.restart()
+		d.components(pair, entities)
+		return d.full()
+	}
+	for _, pair := range d.resourcePairs() {
+		if differs(pair, [2]ecs.Handle{}) {
+			spread.Resources = append(spread.Resources, pair.either().Name)
+		}
+	}
+	byTables := map[[2]int][]componentPair{}
+	for pair := range unequal(d.a.entities, d.b.entities) {
+		if side := slices.Index(pair[:], noEntity); side >= 0 {
+			spread.Only[1-side]++
+			spread.Entities++
+			continue
+		}
+		tableA, _ := d.a.entities.locate(pair[0])
+		tableB, _ := d.b.entities.locate(pair[1])
+		tables := [2]int{tableA, tableB}
+		if byTables[tables] == nil {
+			byTables[tables] = pairComponents(d.a.componentsOf(tableA), d.b.componentsOf(tableB), d.byName)
+		}
+		entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
+		entityDiffers := false
+		for _, components := range byTables[tables] {
+			if differs(components, entities) {
+				spread.Components[components.either().Name]++
+				entityDiffers = true
+			}
+		}
+		if entityDiffers {
+			spread.Entities++
+		}
+	}
 }
 
 // inUse lists the components that some entity has, except the excluded ones.

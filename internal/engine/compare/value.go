@@ -27,6 +27,8 @@ type valueHasher struct {
 	marksIndices bool
 	// earliest is set if two snapshots of one world are compared. It is the earlier of them.
 	earliest *snapshot.Snapshot
+	// rawLinks hashes a link as its handle, as a hasher without a snapshot does.
+	rawLinks bool
 	// sawAnonymous is set when a link leads to an entity that has no identity.
 	sawAnonymous bool
 }
@@ -45,6 +47,15 @@ func newValueHasher(s *snapshot.Snapshot) *valueHasher {
 }
 
 func (h *valueHasher) hash(v types.Value) uint64 { return h.hashAs(h.layouts.of(v.Type), v) }
+
+// held returns what a non-nil interface holds, with the exclusions applied to its type.
+func (h *valueHasher) held(v types.Value) types.Value {
+	held := v.Elem()
+	if h.layouts.ignorer != nil {
+		held.Type = h.layouts.ofHeld(held.Type).typ
+	}
+	return held
+}
 
 // hashAs is hash with a given layout.
 func (h *valueHasher) hashAs(l *layout, v types.Value) uint64 {

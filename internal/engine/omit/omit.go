@@ -32,6 +32,10 @@ const (
 	UnknownValue
 	// AnonymousLink is a link whose target cannot be paired with an entity of another world.
 	AnonymousLink
+	// OtherOwner is shared data whose changes are listed under another entity or resource.
+	OtherOwner
+	// Opaque is a func, a channel or an unsafe.Pointer, of which only whether it is nil is known.
+	Opaque
 	// NoPrevious means that an expression looks back, and there is no previous tick.
 	NoPrevious
 	// FewTicks means that an expression looks further back than a live world's values have been kept.

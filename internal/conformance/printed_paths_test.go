@@ -1,0 +1,106 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/record"
+)
+
+func TestAHistoryTakesEveryPathThatItPrints(t *testing.T) {
+	type (
+		Crate struct {
+			Count int
+			Next  *Crate
+		}
+		Spot  struct{ X, Y int }
+		Store struct {
+			Goods  map[string]int
+			Crates map[int8]*Crate
+			Spots  map[Spot][]int
+			Mixed  map[any]int
+			Owners map[*Crate]int
+			Plan   any
+			Long   *Crate
+		}
+		Prices map[string]float64
+	)
+	longKey := strings.Repeat("k", 1500)
+	fill := func() (Store, func(tick int)) {
+		crate, plan, key, last := new(Crate), &Crate{Next: new(Crate)}, &Crate{}, new(Crate)
+		s := Store{
+			Goods: map[string]int{}, Crates: map[int8]*Crate{-3: crate}, Spots: map[Spot][]int{{1, 2}: {0, 0}},
+			Mixed: map[any]int{}, Owners: map[*Crate]int{key: 0}, Plan: map[string]any{"next": plan}, Long: last,
+		}
+		for range 100 {
+			s.Long = &Crate{Next: s.Long}
+		}
+		return s, func(tick int) {
+			for _, name := range []string{"wood", "a.b[\"]\n", longKey + "1", longKey + "2"} {
+				s.Goods[name] += len(name)
+			}
+			crate.Count++
+			s.Spots[Spot{1, 2}][1]++
+			s.Mixed["7"]++
+			s.Mixed[7] += 2
+			s.Owners[key]++
+			plan.Next.Count++
+			last.Count++
+		}
+	}
+	onEach(t, func(t *testing.T, w world) {
+		store, work := fill()
+		resource, workOnResource := fill()
+		prices := Prices{}
+		all := crowd(w, 3)
+		w.set(all[0], store)
+		w.set(all[0], prices)
+		w.setParent(all[0], all[1])
+		type Depot struct{ Store }
+		w.addResource(&Depot{resource})
+		r := perform(t, w, 2, []act{{"Work", work}, {"More", workOnResource}, {"Rest", func(tick int) {
+			prices["salt"]++
+			w.setParent(all[0], all[2])
+		}}}, byIdentity)
+
+		var paths []string
+		for _, who := range []string{"1003", "Depot"} {
+			whole := traced(t, r, who)
+			for _, change := range whole.Changes {
+				if change.Event != record.Changed {
+					continue
+				}
+				paths = append(paths, change.Field)
+				want := whole
+				want.Changes = slices.DeleteFunc(slices.Clone(whole.Changes), func(c record.Change) bool { return c.Field != change.Field })
+				require.Equal(t, changeLines(want), changeLines(traced(t, r, who, change.Field)))
+			}
+		}
+		assert.Subset(t, paths, []string{`Store.Goods["wood"]`, `Store.Crates[-3].Count`, `Store.Plan["next"].Next.Count`,
+			`Store.Mixed["7"]`, `Store.Mixed[7]`, `Prices["salt"]`, `ChildOf.(target)`, `Depot.Store.Goods["wood"]`})
+
+		wood := traced(t, r.Between(2, 2), `Depot.Goods["wood"]`)
+		assert.Equal(t, []string{`tick 2, More: Depot.Goods["wood"] 4 -> 8`}, changeLines(wood))
+		assert.Equal(t, changeLines(wood), changeLines(traced(t, r.Between(2, 2), "Depot", `Goods["wood"]`)))
+		assert.Equal(t, "0", traced(t, r, "1003", "Store.Crates[-3].Count").Changes[0].New, "the first value")
+		assert.Contains(t, traced(t, r, "1003", `Store.Goods["wod"]`).LeftOut, `Store.Goods["wod"] has no value in these ticks`)
+
+		for path, want := range map[string]string{
+			`Store.Goods[wood]`:       `write ["wood"]`,
+			`Store.Goods.wood`:        "write a key in brackets",
+			`Store.Crates["a"]`:       "are numbers",
+			`Store.Crates[1].Cuont`:   `did you mean "Count"`,
+			`Store.Plan["next"].Nxet`: `"Next"`,
+			`Store.Gods["wood"]`:      `did you mean "Goods"`,
+			`Store.Goods["wood"`:      "in brackets",
+			`Position.(target)`:       "has no field",
+		} {
+			_, err := r.History(t.Context(), "1003", path)
+			assert.ErrorContains(t, err, want, path)
+		}
+	})
+}

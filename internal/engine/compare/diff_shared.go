@@ -1,0 +1,196 @@
+package compare
+
+// This file keeps a diff or a history out of the data that belongs to another owner; see owners.go.
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// placePair identifies the targets of two pointers or two maps.
+type placePair [2]place
+
+// A postponedPair is two references that were left to their owner. In a diff of two worlds, the owner may pair
+// their targets with others, or may be skipped. They are then compared at the end, under the entity that met them.
+type postponedPair struct {
+	a, b     types.Value
+	path     string
+	template Difference
+	entities [2]ecs.Handle
+}
+
+// privateKey identifies a recorded pointer's target from one moment to the next.
+type privateKey struct {
+	entity       ecs.Handle
+	offset, size uint64
+}
+
+// leaveToOwner handles two unequal references, and returns true, if they lead to data of another owner.
+func (d *differ) leaveToOwner(a, b types.Value, path string) bool {
+	switch {
+	case a.Type.Kind != reflect.Pointer && a.Type.Kind != reflect.Map:
+		return false
+	case d.a.earliest != nil:
+		return d.leaveOverTime(a, b, path)
+	}
+	return d.leaveBetweenWorlds(a, b, path)
+}
+
+func (d *differ) leaveBetweenWorlds(a, b types.Value, path string) bool {
+	inA := d.a.sharedNode(a)
+	if inA == nil {
+		return false
+	}
+	pair := placePair{placeOf(a), placeOf(b)}
+	inB := d.b.sharedNode(b)
+	if inB == nil || d.a.owns(d.a.subject, inA) || d.b.owns(d.b.subject, inB) {
+		d.followed[pair] = true
+		return false
+	}
+	if !d.sameOwner(inA, inB) {
+		d.reportTargets(a, b, inA, inB, path)
+		return true
+	}
+	d.excused++
+	if (inA.isResource && inB.isResource) || d.isPostponed[pair] {
+		return true
+	}
+	// What is excluded from the owner's data is excluded on every way to it.
+	ownA, ownB := inA.claims[0].reference, inB.claims[0].reference
+	if ownA.Type.Same(a.Type) && ownB.Type.Same(b.Type) {
+		a, b = ownA, ownB
+	}
+	d.isPostponed[pair] = true
+	entities := [2]ecs.Handle{d.a.subject.entity, d.b.subject.entity}
+	d.postponed = append(d.postponed, postponedPair{a.Clone(), b.Clone(), d.fullPath(path), d.template, entities})
+	return true
+}
+
+// sameOwner reports whether the first owners of two nodes are a pair.
+func (d *differ) sameOwner(inA, inB *node) bool {
+	a := d.a.ownerAt(inA.claims[0].from)
+	b := d.b.ownerAt(inB.claims[0].from)
+	if a.resource != nil && b.resource != nil {
+		return a.resource.Name == b.resource.Name
+	}
+	return a.resource == b.resource && d.a.hashLink(a.entity) == d.b.hashLink(b.entity)
+}
+
+// followPostponed compares the postponed pairs that no owner has compared.
+func (d *differ) followPostponed() {
+	// Following one may postpone more.
+	for i := 0; i < len(d.postponed) && !d.full(); i++ {
+		next := d.postponed[i]
+		pair := placePair{placeOf(next.a), placeOf(next.b)}
+		if d.followed[pair] || d.equal(next.a, next.b) {
+			continue
+		}
+		d.followed[pair] = true
+		d.template = next.template
+		d.a.subject = owner{entity: next.entities[0]}
+		d.b.subject = owner{entity: next.entities[1]}
+		d.follow(next.a, next.b, next.path)
+		d.followQueued()
+	}
+}
+
+// leaveOverTime goes by the later snapshot. A pointer to another's data has changed only if its address has.
+func (d *differ) leaveOverTime(a, b types.Value, path string) bool {
+	isPointer := a.Type.Kind == reflect.Pointer
+	moved := !bytes.Equal(a.Bytes(), b.Bytes())
+	key := privateKey{d.b.subject.entity, b.Bits(), uint64(b.Type.Elem.Size)}
+	if !moved && d.private[key] {
+		return false
+	}
+	holder, reference := &d.b, b
+	if !isPointer && !hasOwner(b) { // the map has been emptied
+		holder, reference = &d.a, a
+	}
+	n := holder.sharedNode(reference)
+	if n == nil && d.private != nil {
+		d.private[key] = true
+	}
+	if n == nil {
+		return false
+	}
+	if moved && !holder.owns(holder.subject, n) {
+		// A map moves when it grows, so it has been replaced only if its owner is another.
+		before := d.a.sharedNode(a)
+		if isPointer || !d.sameMapOwner(a, b, before, n) {
+			d.reportTargets(a, b, before, d.b.sharedNode(b), path)
+			return true
+		}
+	}
+	if holder.isWanted(n) {
+		return false
+	}
+	d.excused++
+	d.noteShared(holder.ownerText(n), path)
+	return true
+}
+
+func (d *differ) sameMapOwner(a, b types.Value, before, after *node) bool {
+	switch {
+	case a.IsNil() || b.IsNil():
+		return false
+	case a.Len() == 0 || b.Len() == 0:
+		return true
+	}
+	return before != nil && d.sameOwner(before, after)
+}
+
+// isWanted reports whether a node belongs to the subject. If the user has named a path into the data of another owner,
+// that one takes the subject's place.
+func (s *side) isWanted(n *node) bool {
+	named := s.sharedNode(s.via)
+	if named == nil || s.owns(s.subject, named) {
+		return s.owns(s.subject, n)
+	}
+	return named == n || s.owns(s.ownerAt(named.claims[0].from), n)
+}
+
+// maxSharedNotes is how many ways to other owners' data a history names.
+const maxSharedNotes = 3
+
+// noteShared notes that the changes behind a path were left to an owner.
+func (d *differ) noteShared(owner, path string) {
+	if d.notes == nil || d.notes.Has(omit.OverLimit) {
+		return
+	}
+	path = types.Join(d.template.Component, d.fullPath(path))
+	isNoted := func(o omit.Omission) bool { return strings.HasPrefix(o.Text, path+" ") }
+	switch {
+	case slices.ContainsFunc(*d.notes, isNoted):
+	case len(*d.notes) < maxSharedNotes:
+		d.notes.Addf(omit.OtherOwner, "%s leads to data of %s, whose history has its changes", path, owner)
+	default:
+		d.notes.Addf(omit.OverLimit, "more fields lead to the data of others")
+	}
+}
+
+// reportTargets reports that two references lead to different data. A node is nil if its data is not shared.
+func (d *differ) reportTargets(a, b types.Value, inA, inB *node, path string) {
+	textA, textB := d.a.targetText(a, inA), d.b.targetText(b, inB)
+	if textA == textB {
+		textA += " " + d.a.text(a)
+		textB += " " + d.b.text(b)
+	}
+	if textA == textB {
+		textA += d.a.hashSuffix(a)
+		textB += d.b.hashSuffix(b)
+	}
+	d.report(path, textA, textB)
+}
+
+func (s *side) targetText(reference types.Value, n *node) string {
+	if n == nil {
+		return s.text(reference)
+	}
+	return "data of " + s.ownerText(n)
+}
