@@ -84,6 +84,7 @@ type buffers struct {
 	record, patches []byte
 	blocks          []block
 	windows         []tape.Window
+	recent          [4]recentDelta
 }
 
 // borrowBuffers returns buffers that the caller puts back in r.buffers.
@@ -109,7 +110,7 @@ func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) 
 		}
 	}
 	for n := min(way.from.moment, to) + 1; n <= max(way.from.moment, to); n++ {
-		delta, _, err := r.blocksOf(b, n)
+		delta, err := r.deltaOf(b, n)
 		if err != nil {
 			return err
 		}
