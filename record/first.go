@@ -35,6 +35,9 @@ type Onset struct {
 	// no Offenders: Matched is 1, and Values holds what the search reads.
 	Offenders []debugcore.Offender `json:"offenders"`
 	Values    []debugcore.Value    `json:"values,omitempty"`
+	// Missed lists the fields of the search that kept their values through Tick, although a system usually changes
+	// them. That system may be at fault, and not System. It needs [Options.EachSystem].
+	Missed []MissedWrite `json:"missed,omitempty"`
 	// Earlier reports that something already matched where the search started, so the real onset may
 	// be earlier.
 	Earlier bool `json:"earlier"`
@@ -45,6 +48,23 @@ type Onset struct {
 	Transient bool `json:"transient,omitempty"`
 	// LeftOut says what was not searched: data as in [debugcore.Matches], and ticks that the recording lacks.
 	LeftOut string `json:"left_out,omitempty"`
+}
+
+// MissedWrite is a field that a system changed in most of the 8 ticks before a match, and not in that of the match.
+type MissedWrite struct {
+	System string `json:"system"`
+	Field  string `json:"field"`
+	// Entities has the offenders whose field it is. It is empty for a field of a resource.
+	Entities []debugcore.Entity `json:"entities,omitempty"`
+}
+
+// String returns text such as "Aging usually writes Age.Ticks, and did not for #3 (entity 4.0)".
+func (w MissedWrite) String() string {
+	text := w.System + " usually writes " + w.Field + ", and did not"
+	if len(w.Entities) > 0 {
+		text += " for " + strings.Join(texts(w.Entities), ", ")
+	}
+	return printable.Clean(text)
 }
 
 // First finds the first tick at whose end anything matches an expression, like a tripwire that is set
@@ -93,6 +113,7 @@ func (o Onset) String() string {
 	if more := o.Matched - len(o.Offenders); more > 0 && len(o.Offenders) > 0 {
 		lines = append(lines, "  and "+human.Count(more)+" more")
 	}
+	lines = append(lines, texts(o.Missed)...)
 	if o.Earlier {
 		lines = append(lines, "it matched from the start, so it may have begun earlier")
 	}

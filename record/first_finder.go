@@ -159,7 +159,11 @@ func (f *firstFinder) describe(m past.Moment) (fromStart bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	blame, err := f.blame(m)
+	offenders, err := f.offendersAt(m)
+	if err != nil {
+		return false, err
+	}
+	blame, err := f.cursor.Blame(f.timeline, f.onset.Where, m, offenders)
 	if err != nil {
 		return false, err
 	}
@@ -181,11 +185,36 @@ func (f *firstFinder) describe(m past.Moment) (fromStart bool, err error) {
 			System: blame.Systems[i],
 		}
 	}
-	return blame.FromStart, nil
+	return blame.FromStart, f.findMissedWrites(m, offenders)
 }
 
-// blame names the systems behind the first matches at a moment, in the order in which Select lists them.
-func (f *firstFinder) blame(m past.Moment) (past.Blame, error) {
+// findMissedWrites fills in the onset's Missed. In the middle of a tick, the usual writer may be yet to run.
+func (f *firstFinder) findMissedWrites(m past.Moment, offenders []snapshot.Identity) error {
+	o := &f.onset
+	o.Missed = nil
+	if !m.Kind.EndsTick() || !f.recording.past.Player.Tape.Definitions().World.EachSystem {
+		return nil
+	}
+	missed, err := f.cursor.MissedWrites(f.timeline, o.Where, m, offenders)
+	if errors.Is(err, tape.ErrForgotten) {
+		return nil
+	}
+	for _, write := range missed {
+		field := write.Field.String()
+		i := slices.IndexFunc(o.Missed, func(w MissedWrite) bool { return w.System == write.System && w.Field == field })
+		if i < 0 {
+			i = len(o.Missed)
+			o.Missed = append(o.Missed, MissedWrite{System: write.System, Field: field})
+		}
+		if write.Entity >= 0 {
+			o.Missed[i].Entities = append(o.Missed[i].Entities, o.Offenders[write.Entity].Entity)
+		}
+	}
+	return err
+}
+
+// offendersAt returns the first matches at a moment, in the order in which Select lists them.
+func (f *firstFinder) offendersAt(m past.Moment) ([]snapshot.Identity, error) {
 	c := f.cursor
 	var offenders []snapshot.Identity
 	err := c.Read(m, func(s *snapshot.Snapshot) error {
@@ -202,8 +231,5 @@ func (f *firstFinder) blame(m past.Moment) (past.Blame, error) {
 		}
 		return err
 	})
-	if err != nil {
-		return past.Blame{}, err
-	}
-	return c.Blame(f.timeline, f.onset.Where, m, offenders)
+	return offenders, err
 }

@@ -11,7 +11,8 @@ var first = Question{
 	Route:   "first",
 	Summary: "find the first tick that matches, and the system",
 	About: "A tripwire after the fact. Finds the first tick at whose end anything matches a search, the\n" +
-		"entities and their values, and the system after which they began to match.",
+		"entities and their values, and the system after which they began to match. If a field of the search\n" +
+		"kept its value although a system usually writes it, that system is named too.",
 	Examples: []Example{
 		{"run.mdrec 'nan(Position)'", "when did a position first go wrong?"},
 		{"run.mdrec 'len(Position - prev(Position)) > 10'", "catch a teleport"},
