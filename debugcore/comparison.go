@@ -23,6 +23,10 @@ type Comparison struct {
 	// PairBy is the path of a text or number field, such as "Net.Name", that identifies entities in
 	// place of their UID. A link is then compared by the value of this field in its target.
 	PairBy string
+	// Tolerance, such as 1e-6, makes [Diff] allow for rounding. Two floats a and b then count as equal if
+	// |a-b| <= Tolerance * max(1, |a|, |b|). A NaN equals any NaN and no number, and an infinity only itself.
+	// With 0, floats are compared bit for bit, as they always are in a fingerprint.
+	Tolerance float64
 }
 
 // WithComparison sets what fingerprints and diffs compare. Give it to both worlds, or their
@@ -30,8 +34,9 @@ type Comparison struct {
 func WithComparison(how Comparison) Option {
 	return option(func(c *config) {
 		c.comparison = loop.Comparison{
-			Skip:   strings.TrimSpace(how.Skip),
-			PairBy: strings.TrimSpace(how.PairBy),
+			Skip:      strings.TrimSpace(how.Skip),
+			PairBy:    strings.TrimSpace(how.PairBy),
+			Tolerance: how.Tolerance,
 		}
 	})
 }

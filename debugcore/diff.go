@@ -15,7 +15,8 @@ import (
 // Differences is the result of [Diff].
 type Differences struct {
 	// List is sorted by UID, then by component name, then in the order of the fields. Resources
-	// come first. Data of a recursive type comes last in its component, and only once if it is shared.
+	// come first. Data of a recursive type comes last in its component. Data that several entities or resources
+	// point to is listed once, under the one that is nearest to it.
 	List []Difference `json:"list"`
 	// Cut reports that there are more differences than List holds.
 	Cut bool `json:"cut"`
@@ -50,6 +51,9 @@ type Difference struct {
 	Entity string `json:"entity,omitempty"`
 	// Resource reports that Component names a resource. The UID then means nothing.
 	Resource bool `json:"resource,omitempty"`
+	// Edit is "put in" for an element of a slice that only the second world has, and "taken out" for one that only
+	// the first has. Field has its index in that world. The later elements have shifted, and are not listed for that.
+	Edit string `json:"edit,omitempty"`
 }
 
 // String returns text such as "#42 Health.Current: 10 != 9.5", or "resource Weather.Wind: 2 != 3".
@@ -59,7 +63,11 @@ func (d Difference) String() string {
 		owner = "resource"
 	}
 	label := strings.TrimSpace(owner + " " + types.Join(d.Component, d.Field))
-	return label + ": " + d.A + " != " + d.B
+	text := label + ": " + d.A + " != " + d.B
+	if d.Edit != "" {
+		text += " (" + d.Edit + ")"
+	}
+	return text
 }
 
 // String returns a line for each difference, and says what was left out.

@@ -6,8 +6,12 @@ import (
 )
 
 // Fingerprint hashes the resources, and every entity's UID, components and relations, except for the
-// components, resources or fields named in exclude. Two worlds have the same fingerprint when [Diff]
-// finds no difference.
+// components, resources or fields named in exclude. A field may also be named by its struct, as in
+// "B2World.M_profile", which leaves it out wherever that struct occurs.
+//
+// Two worlds have the same fingerprint when [Diff] finds no difference, with two exceptions. A fingerprint allows
+// no [Comparison.Tolerance]. And it leaves a field of shared data out only on the path that exclude names, so name
+// such a field by its struct.
 //
 // The hash does not depend on row order, padding, addresses, or the order in which types were
 // registered. It follows pointers to any depth, hashes floats bit for bit, and hashes a link as its

@@ -58,7 +58,8 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 // their worlds differ. It returns nil if they never differ.
 //
 // It compares the same values as [debugcore.Debugger.Fingerprint], except for the components, resources
-// and fields named in exclude. It calls each debugger's Tick after each step, so tripwires are checked too.
+// and fields named in exclude, and follows the [debugcore.Comparison] of either debugger, such as its Tolerance.
+// It calls each debugger's Tick after each step, so tripwires are checked too.
 func FirstDivergence(a, b Run, ticks int, exclude ...string) (*Divergence, error) {
 	switch {
 	case a.Debugger == nil || b.Debugger == nil || a.Step == nil || b.Step == nil:

@@ -25,7 +25,10 @@ const defaultDiffLimit = 20
 type DiffOptions struct {
 	// Skip and PairBy are as in [debugcore.Comparison].
 	Skip, PairBy string
-	// Exclude names the components, resources and fields to leave out.
+	// Tolerance allows for rounding, as in [debugcore.Comparison].
+	Tolerance float64
+	// Exclude names the components, resources and fields to leave out. A field may also be named by its struct, as
+	// in "B2World.M_profile", which leaves it out wherever that struct occurs.
 	Exclude []string
 	// Limit is the most differences to list. Zero means 20.
 	Limit int
@@ -34,7 +37,7 @@ type DiffOptions struct {
 // Diff finds where two recorded runs diverge. It reports the first tick at whose end their entities or
 // resources differ, the system that caused the difference, and the values. It then measures how far the
 // difference has spread at some later ticks. It hashes every tick in turn, so it also finds a difference
-// that later disappears. It compares the starting states too, and what changed while the clock stood still.
+// that later disappears, and each time that the runs part again. It compares the starting states too, and what changed while the clock stood still.
 //
 // The recordings may come from different processes, architectures or builds. Types and fields are
 // matched by name, and any that only one recording has are reported once; see docs/comparing.md.
@@ -49,8 +52,9 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 		recordings: [2]*Recording{a, b},
 		options:    options,
 		how: loop.Comparison{
-			Skip:   strings.TrimSpace(options.Skip),
-			PairBy: strings.TrimSpace(options.PairBy),
+			Skip:      strings.TrimSpace(options.Skip),
+			PairBy:    strings.TrimSpace(options.PairBy),
+			Tolerance: options.Tolerance,
 		},
 		result: DiffResult{Schema: []string{}, LeftOut: []string{}, Notes: []string{}},
 	}
@@ -114,6 +118,7 @@ func (d *differ) partAtPanic() {
 		p := d.result.Parting
 		if p == nil {
 			p = &Parting{Suspects: []string{}, Differences: []debugcore.Difference{}, Spread: []Spread{}}
+			p.Stretches = []Stretch{}
 			p.Tick = last.Tick
 			p.Unfinished = true
 			p.System = mark.System

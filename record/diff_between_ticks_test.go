@@ -32,6 +32,8 @@ func TestDiffOfStartingStatesThatTheFirstTickMakesEqual(t *testing.T) {
 	}
 	require.Equal(t, `the runs part at tick 0:
   #2 Spot.Y: 0 != 3
+when they differ:
+  tick 0: #2 Spot.Y: 0 != 3
 how it spreads:
   tick 0: 1 entity (Spot 1)
   tick 1: equal again

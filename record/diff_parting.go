@@ -12,6 +12,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/past"
 )
 
+const forgottenNote = "a recorder forgot some ticks before they were compared"
+
 // divergence is a tick, or the rest of one after its end, at whose ends the runs differ.
 type divergence struct {
 	sharedTick
@@ -26,7 +28,7 @@ func (d *differ) compareTicks(ticks []sharedTick) error {
 	var equal []sharedTick
 	next := 0 // the first of the ticks that has not been reached
 	a := d.sides[0]
-	noteSkip := func() { d.notef("a recorder forgot some ticks before they were compared") }
+	noteSkip := func() { d.notef(forgottenNote) }
 	shared := a.timeline.Between(ticks[0].number, ticks[len(ticks)-1].number).Ticks()
 	err := a.walk.Forward(shared, noteSkip, func(m past.Moment) error {
 		for ticks[next].number < m.Tick {
@@ -58,7 +60,13 @@ func (d *differ) compareTicks(ticks []sharedTick) error {
 		}
 		d.reportParting(first, len(equal) == 0)
 		later := slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.number <= first.number })
-		if err := d.measureSpread(slices.Insert(later, 0, first.sharedTick)); err != nil {
+		if err := d.noteOrder(equal, first.sharedTick); err != nil {
+			return err
+		}
+		if err := d.measureSpread(slices.Insert(slices.Clone(later), 0, first.sharedTick)); err != nil {
+			return err
+		}
+		if err := d.findStretches(first, later, len(ticks)); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
 // DiffResult is the result of [Diff]. It calls the two recordings A and B.
@@ -23,7 +24,7 @@ type DiffResult struct {
 	// that both have are still compared.
 	Schema []string `json:"schema"`
 	// LeftOut says which values could not be compared. Notes has anything else that affects the
-	// answer, such as ticks that only one recording has.
+	// answer, such as ticks that only one recording has, or rows and systems that were in another order.
 	LeftOut []string `json:"left_out"`
 	Notes   []string `json:"notes"`
 }
@@ -46,6 +47,50 @@ type Parting struct {
 	// Spread measures the difference at the end of Tick, of the 1st, 10th, 100th and so on tick after
 	// it, and of the last tick.
 	Spread []Spread `json:"spread"`
+	// Stretches has the first 1,000 stretches of ticks in which the runs differ, starting with the one from Tick.
+	// The runs are equal between two of them. MoreStretches counts the rest.
+	Stretches     []Stretch `json:"stretches"`
+	MoreStretches int       `json:"more_stretches,omitempty"`
+}
+
+// Stretch is some ticks in a row at whose ends two runs differ.
+type Stretch struct {
+	From int64 `json:"from,string"`
+	To   int64 `json:"to,string"`
+	// Heals reports that the runs are equal in the next tick that was compared.
+	Heals bool `json:"heals"`
+	// System is the system after which they began to differ, if that is known, and Difference is the first difference
+	// there. Only the first 10 stretches have them.
+	System     string                `json:"system,omitempty"`
+	Difference *debugcore.Difference `json:"difference,omitempty"`
+}
+
+// String returns text such as "ticks 7 to 16, after Tire: #2 Spot.Y: 0 != 0.5".
+func (s Stretch) String() string {
+	text := fmt.Sprintf("ticks %d to %d", s.From, s.To)
+	if s.From == s.To {
+		text = fmt.Sprintf("tick %d", s.From)
+	}
+	if !s.Heals {
+		text += " (the last compared)"
+	}
+	text += timing.After(s.System)
+	if s.Difference != nil {
+		text += ": " + s.Difference.String()
+	}
+	return text
+}
+
+// stretchLines returns nothing for runs that part and stay apart.
+func (p *Parting) stretchLines() []string {
+	if len(p.Stretches) == 0 || !p.Stretches[0].Heals {
+		return nil
+	}
+	lines := texts(p.Stretches[:min(len(p.Stretches), describedStretches)])
+	if more := len(p.Stretches) + p.MoreStretches - len(lines); more > 0 {
+		lines = append(lines, "and "+plural(more, "more stretch", "more stretches"))
+	}
+	return lines
 }
 
 // Spread is how much of two worlds differs at the end of a tick.
@@ -94,6 +139,7 @@ func (r DiffResult) String() string {
 		if r.Equal > 0 {
 			lines = append(lines, "they agree in "+equal)
 		}
+		section("when they differ:", p.stretchLines())
 		section("how it spreads:", texts(p.Spread))
 	}
 	section("the types differ:", r.Schema)

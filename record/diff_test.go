@@ -144,18 +144,22 @@ func TestDiffFindsADifferenceThatHeals(t *testing.T) {
 	assert.Equal(t, `the runs part at tick 7, in system Tire:
   #2 Spot.Y: 0 != 0.5
 they agree in the 6 ticks from 1 to 6
+when they differ:
+  ticks 7 to 8, after Tire: #2 Spot.Y: 0 != 0.5
 how it spreads:
   tick 7: 1 entity (Spot 1)
   tick 8: 1 entity (Spot 1)
   tick 17: equal again
   tick 30: equal again`, result.String())
-	assert.Equal(t, []int{7, 31, 31, 31}, progress[len(progress)-4:])
+	assert.Equal(t, []int{30, 31, 31, 31}, progress[len(progress)-4:])
 
 	result = diff(t, a.rec.Between(8, 8), b.rec.Recording, record.DiffOptions{})
 	text, err := json.Marshal(result)
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"parting": {"tick": "8", "unfinished": false, "system": "", "suspects": [], "cut": false,
 		"differences": [{"uid": "2", "component": "Spot", "field": "Y", "a": "0", "b": "0.5"}],
+		"stretches": [{"from": "8", "to": "8", "heals": false,
+			"difference": {"uid": "2", "component": "Spot", "field": "Y", "a": "0", "b": "0.5"}}],
 		"spread": [{"tick": "8", "entities": 1, "only_a": 0, "only_b": 0, "components": [{"name": "Spot", "entities": 1}], "resources": []}]},
 		"equal": 0, "from": "0", "to": "0", "schema": [], "left_out": [],
 		"notes": ["tick 8 is the first that was compared, so they may have parted before it"]}`, string(text))

@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/past"
 )
@@ -51,6 +52,9 @@ type Change struct {
 	// its target is removed.
 	Old string `json:"old"`
 	New string `json:"new"`
+	// Edit is "put in" for a new element of a slice, and "taken out" for one that is gone. Field has the index that
+	// it now has, or that it had. The later elements have shifted, and are not listed for that.
+	Edit string `json:"edit,omitempty"`
 }
 
 // Event is the kind of a [Change].
@@ -66,7 +70,8 @@ const (
 )
 
 // History lists every change of a resource, or of an entity from its creation to its removal. If fields
-// are given, such as "Health.Current" or "Position", it reads only those.
+// are given, such as "Health.Current" or "Position", it reads only those. A field may be any path that a history or
+// a diff prints. Data that several entities point to is in the history of its owner, and of any that names it as a field.
 //
 // The argument who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), both as
 // an answer prints them ("#42 (entity 7.0)"), or the name of a resource. The entity need not be alive any more.
@@ -119,6 +124,10 @@ func (h History) table() string {
 	for _, c := range h.Changes {
 		text := c.Old + " -> " + c.New
 		switch {
+		case c.Edit == compare.PutIn:
+			text = c.Edit + ": " + c.New
+		case c.Edit == compare.TakenOut:
+			text = c.Edit + ": " + c.Old
 		case c.Event == Removed && c.New != "":
 			text = "removed, and reused as " + c.New
 		case c.Event != Changed && c.New != "":

@@ -273,12 +273,12 @@ func (t *tracer) changes(before, after *snapshot.Snapshot, fields []compare.Watc
 	t.omitted.Add(result.Omitted...)
 	var changes []Change
 	for _, d := range result.List {
-		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B}
+		change := Change{Event: Changed, Field: types.Join(d.Component, d.Field), Old: d.A, New: d.B, Edit: d.Edit}
 		if d.Field == "" {
 			// If a whole component was added or removed, show its value.
 			old, had := t.componentText(before, d.Component, d.A)
 			now, has := t.componentText(after, d.Component, d.B)
-			if had != has {
+			if had != has && old != now {
 				change.Old, change.New = old, now
 			}
 		}

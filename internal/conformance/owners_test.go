@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -221,5 +222,89 @@ func TestSharingThatMayBeABugHidesNoChange(t *testing.T) {
 		r := perform(t, w, 1, []act{{"Work", func(int) { stops[0], prey.Speed = 5, 6 }}}, byIdentity)
 		assert.Equal(t, []string{"tick 1, Work: BallRef.Ball.Speed 0 -> 6", "tick 1, Work: Route.Stops[0] 1 -> 5"},
 			changeLines(traced(t, r, "2")))
+	})
+}
+
+type knot struct {
+	Value  int
+	Next   *knot
+	Any    any
+	List   []*knot
+	ByName map[string]*knot
+}
+
+func (k *knot) edges(visit func(to *knot, references int)) {
+	held, _ := k.Any.(*knot)
+	for to, references := range map[**knot]int{&k.Next: 1, &held: 1, &k.List[0]: 2, new(k.ByName["a"]): 2} {
+		if *to != nil {
+			visit(*to, references)
+		}
+	}
+}
+
+// plainDistances counts the references from a knot to each that it leads to.
+func plainDistances(from *knot) map[*knot]int {
+	distances := map[*knot]int{}
+	var reach func(k *knot, distance int)
+	reach = func(k *knot, distance int) {
+		if known, seen := distances[k]; seen && known <= distance {
+			return
+		}
+		distances[k] = distance
+		k.edges(func(to *knot, references int) { reach(to, distance+references) })
+	}
+	reach(from, 0)
+	return distances
+}
+
+func TestEachChangeInARandomGraphHasOneOwner(t *testing.T) {
+	type Tie struct{ Knot *knot }
+	onEachBackend(t, func(t *testing.T, newWorld func() world) {
+		for seed := range uint64(15) {
+			r := rand.New(rand.NewPCG(seed, 9))
+			knots := make([]*knot, 12)
+			for i := range knots {
+				knots[i] = new(knot)
+			}
+			some := func() *knot { return oneOf(r, nil, oneOf(r, knots...)) }
+			for _, k := range knots {
+				*k = knot{Next: some(), Any: some(), List: []*knot{some()}, ByName: map[string]*knot{"a": some()}}
+			}
+			w := newWorld()
+			var distances []map[*knot]int // by UID, from 1
+			for uid := range 4 {
+				first := oneOf(r, knots...)
+				w.spawn(Identity{int32(uid + 1)}, Tie{first})
+				distances = append(distances, plainDistances(first))
+			}
+			recording := perform(t, w, len(knots), []act{{"Write", func(tick int) { knots[tick-1].Value = tick }}}, byIdentity)
+
+			owners := map[*knot][]int{}
+			for i := range distances {
+				for _, change := range traced(t, recording.Between(1, 99), fmt.Sprint(i+1)).Changes {
+					owners[knots[change.Tick-1]] = append(owners[knots[change.Tick-1]], i)
+				}
+			}
+			for _, k := range knots {
+				var nearest []int
+				for i, from := range distances {
+					distance, reaches := from[k]
+					switch {
+					case !reaches:
+					case len(nearest) == 0 || distance < distances[nearest[0]][k]:
+						nearest = []int{i}
+					case distance == distances[nearest[0]][k]:
+						nearest = append(nearest, i)
+					}
+				}
+				require.Len(t, owners[k], min(len(nearest), 1), "seed %d", seed)
+				if len(nearest) == 1 {
+					require.Equal(t, nearest, owners[k], "seed %d", seed)
+				}
+			}
+			systems, err := recording.Systems(t.Context())
+			require.NoError(t, err)
+			require.EqualValues(t, len(owners), systems.List[0].Changed, "seed %d", seed)
+		}
 	})
 }

@@ -19,14 +19,14 @@ type act struct {
 // perform records some ticks, from 1, after each system.
 func perform(t *testing.T, w world, ticks int, systems []act, options ...debugcore.Option) *record.Recording {
 	t.Helper()
-	return performInOrder(t, w, ticks, func(int) []act { return systems }, options...)
+	return performInOrder(t, w, ticks, true, func(int) []act { return systems }, options...)
 }
 
 // performInOrder is like perform, but each tick may have its own systems.
-func performInOrder(t *testing.T, w world, ticks int, systems func(tick int) []act, options ...debugcore.Option) *record.Recording {
+func performInOrder(t *testing.T, w world, ticks int, eachSystem bool, systems func(tick int) []act, options ...debugcore.Option) *record.Recording {
 	t.Helper()
 	d := attach(t, w, options...)
-	rec, err := record.Start(d, record.Options{EachSystem: true, Log: io.Discard})
+	rec, err := record.Start(d, record.Options{EachSystem: eachSystem, Log: io.Discard})
 	require.NoError(t, err)
 	t.Cleanup(func() { rec.Close() })
 	for tick := 1; tick <= ticks; tick++ {

@@ -83,6 +83,15 @@ func TestAHistoryTakesEveryPathThatItPrints(t *testing.T) {
 		assert.Subset(t, paths, []string{`Store.Goods["wood"]`, `Store.Crates[-3].Count`, `Store.Plan["next"].Next.Count`,
 			`Store.Mixed["7"]`, `Store.Mixed[7]`, `Prices["salt"]`, `ChildOf.(target)`, `Depot.Store.Goods["wood"]`})
 
+		for _, path := range paths {
+			fitsASearch := len(path) < 100 && !strings.Contains(path, ".(") && !strings.Contains(path, "Owners")
+			if fitsASearch {
+				onset, err := r.First(t.Context(), path+" > 0")
+				require.NoError(t, err, path)
+				assert.True(t, onset.Found, path)
+			}
+		}
+
 		wood := traced(t, r.Between(2, 2), `Depot.Goods["wood"]`)
 		assert.Equal(t, []string{`tick 2, More: Depot.Goods["wood"] 4 -> 8`}, changeLines(wood))
 		assert.Equal(t, changeLines(wood), changeLines(traced(t, r.Between(2, 2), "Depot", `Goods["wood"]`)))

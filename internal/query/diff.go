@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/record"
@@ -14,12 +15,15 @@ var diff = Question{
 	Route:   "diff",
 	Summary: "find where two runs part",
 	About: "Compares two recordings tick by tick, entities and resources. Gives the first tick that differs,\n" +
-		"the system, both values, and how the difference spreads. The exit code is 3 if they part.",
+		"the system, both values, how the difference spreads, and each stretch in which they differ.\n" +
+		"The exit code is 3 if they part.",
 	Examples: []Example{
 		{"server.mdrec client.mdrec", "where do they part?"},
 		{"a.mdrec b.mdrec -skip 'has(Spark)' -pair-by Net.Name",
 			"without cosmetic entities, and whatever the order of spawning"},
 		{"a.mdrec b.mdrec -exclude Sprite,Clock.Wall", "without a component, and a resource's field"},
+		{"a.mdrec b.mdrec -exclude B2World.M_profile", "without a field of a type, wherever that type occurs"},
+		{"amd64.mdrec arm64.mdrec -tolerance 1e-6", "allow for rounding"},
 		{"run.mdrec run.mdrec -run 1 -run-b 2", "is the run after a reset the same?"},
 	},
 	Activity: "comparing",
@@ -38,17 +42,34 @@ func declareDiff(r *Request) askFunc {
 	skip := r.Search(Param{Name: "skip", Flag: "skip",
 		Help: "EXPR: leave out the entities that match; may be repeated"}, parse.AnyOf)
 	pairBy := r.Text(Param{Name: "pair_by", Flag: "pair-by", Help: "FIELD: pair entities by this, in place of their UID"})
+	tolerance := declareTolerance(r)
 	excluded := r.Texts(Param{Name: "exclude", Flag: "exclude",
-		Help: "LIST: components, resources or fields to leave out; may be repeated"})
+		Help: "LIST: components, resources, fields or Type.Field to leave out; may be repeated"})
 
 	return func(ctx context.Context, in input) (Answer, error) {
-		options := record.DiffOptions{Skip: *skip, PairBy: *pairBy, Limit: *limit}
+		options := record.DiffOptions{Skip: *skip, PairBy: *pairBy, Tolerance: *tolerance, Limit: *limit}
 		for _, list := range *excluded {
 			options.Exclude = append(options.Exclude, parse.Names(list)...)
 		}
 		result, err := record.Diff(ctx, in.recording, b.recording, options)
 		return comparison{result}, err
 	}
+}
+
+func declareTolerance(r *Request) *float64 {
+	tolerance := new(float64)
+	param := Param{Name: "tolerance", Flag: "tolerance",
+		Help: "X: floats a and b count as equal if |a-b| <= X * max(1, |a|, |b|)"}
+	r.Func(param, func(text string) error {
+		value, err := strconv.ParseFloat(text, 64)
+		inRange := value >= 0 && value < 1
+		if err != nil || !inRange {
+			return errors.New("want a number from 0 to below 1, such as 1e-6")
+		}
+		*tolerance = value
+		return nil
+	})
+	return tolerance
 }
 
 // declareSideB declares the recording to compare with. The command always names it, and takes the same run as of A.

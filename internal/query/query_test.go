@@ -20,7 +20,7 @@ func TestTheNamesOfTheParameters(t *testing.T) {
 		&history: {"run from to tick of field", "WHO [FIELD...] -run -from -to -tick"},
 		&series:  {"run from to tick value every", "EXPR... -run -from -to -tick -every"},
 		&systems: {"run from to tick", "-run -from -to -tick"},
-		&diff:    {"run from to tick with with_run limit skip pair_by exclude", "B -run -from -to -tick -run-b -limit -skip -pair-by -exclude"},
+		&diff:    {"run from to tick with with_run limit skip pair_by tolerance exclude", "B -run -from -to -tick -run-b -limit -skip -pair-by -tolerance -exclude"},
 	} {
 		command := question.NewRequest(Command)
 		var words []string

@@ -24,6 +24,8 @@ type Difference struct {
 	Entity string
 	// Resource says that Component names a resource, and that there is no entity.
 	Resource bool
+	// Edit is "put in" for an element of a slice that only B has, and "taken out" for one that only A has.
+	Edit string
 }
 
 // Result lists the first differences. Those of resources come first, and the rest are ordered by UID,
@@ -54,10 +56,11 @@ type side struct {
 
 // differ collects differences, up to one past its limit.
 type differ struct {
-	a, b   side
-	byName bool // see [Pair]
-	limit  int
-	list   []Difference
+	a, b      side
+	byName    bool // see [Pair]
+	limit     int
+	tolerance float64
+	list      []Difference
 	// paths has, for each difference in list, the end of its field: the part after the last queued pair.
 	paths []string
 	// shared remembers the differences found behind bounded references, since other fields or owners may hold the
@@ -81,7 +84,7 @@ type differ struct {
 }
 
 func (p *Pair) newDiffer(a, b World) (*differ, error) {
-	d := &differ{byName: p.byName}
+	d := &differ{byName: p.byName, tolerance: p.hashers[0].rules.Tolerance}
 	marksIndices := mixesUIDs(a.Snapshot) || mixesUIDs(b.Snapshot)
 	p.hashers[0].begin(a.Snapshot, a.Driver, marksIndices)
 	p.hashers[1].begin(b.Snapshot, b.Driver, marksIndices)

@@ -1,12 +1,12 @@
 package compare
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -38,6 +38,8 @@ func (d *differ) unequalValues(a, b types.Value, path string) {
 	switch {
 	case !sameType || !ordinary:
 		// These are reported as wholes.
+	case d.withinTolerance(a, b):
+		d.excused++
 	case t.Kind == reflect.Struct:
 		for i, m := range t.Members {
 			if j := counterpart(t, i, b.Type); j >= 0 {
@@ -154,7 +156,7 @@ func (d *differ) repeat(known sharedDifferences, reference *types.Type, path str
 	}
 	for _, found := range known.list {
 		if !d.full() {
-			d.report(types.Join(path, found.Field), found.A, found.B)
+			d.reportEdit(found.Edit, types.Join(path, found.Field), found.A, found.B)
 		}
 	}
 }
@@ -173,57 +175,14 @@ func (d *differ) targets(a, b types.Value, path string) {
 	}
 }
 
-func (d *differ) lists(a, b types.Value, path string) {
-	lengthA, lengthB := a.Len(), b.Len()
-	shorter := min(lengthA, lengthB)
-	longer := max(lengthA, lengthB)
-	elemLayout := d.layoutsOf(a.Type.Elem, b.Type.Elem)[0]
-	bytewise := elemLayout.solid && a.Type.Elem.Size == b.Type.Elem.Size
-	for i := 0; i < longer && !d.full(); i++ {
-		if bytewise && i < shorter {
-			i = nextUnequal(a, b, i)
-			if i == longer {
-				return
-			}
-		}
-		var inA, inB types.Value
-		if i < lengthA {
-			inA = a.Index(i)
-		}
-		if i < lengthB {
-			inB = b.Index(i)
-		}
-		if !inA.Exists() || !inB.Exists() || !d.equal(inA, inB) {
-			d.elements(inA, inB, path+"["+strconv.Itoa(i)+"]")
-		}
-	}
-}
-
-// nextUnequal returns the first index from i on at which the bytes of two lists differ, or else the length
-// of the shorter list.
-func nextUnequal(a, b types.Value, i int) int {
-	length := min(a.Len(), b.Len())
-	size := int(a.Type.Elem.Size)
-	if size == 0 {
-		return length
-	}
-	inA, inB := a.Contents(), b.Contents()
-	for _, step := range [...]int{1024, 1} {
-		for i+step <= length && bytes.Equal(inA[i*size:][:step*size], inB[i*size:][:step*size]) {
-			i += step
-		}
-	}
-	return i
-}
-
-// elements is like values, but one of the two may be missing, as an element of a list or a map may be.
+// elements is like values, but one of the two may be missing, as an entry of a map may be.
 func (d *differ) elements(a, b types.Value, path string) {
 	switch {
 	case d.full():
 	case !a.Exists():
-		d.report(path, absent, d.b.text(b))
+		d.report(path, absent, d.b.presentText(b))
 	case !b.Exists():
-		d.report(path, d.a.text(a), absent)
+		d.report(path, d.a.presentText(a), absent)
 	default:
 		d.values(a, b, path)
 	}
@@ -236,11 +195,49 @@ func (d *differ) leaf(a, b types.Value, path string) {
 		return
 	}
 	textA, textB := d.a.text(a), d.b.text(b)
+	areTexts := a.Type.Kind == reflect.String && b.Type.Kind == reflect.String
+	if areTexts && strings.TrimSpace(textA) == strings.TrimSpace(textB) {
+		textA, textB = excerpts(a.Text(), b.Text())
+	}
 	if textA == textB {
 		textA += d.a.detail(a)
 		textB += d.b.detail(b)
 	}
+	if textA == textB {
+		textA += d.a.hashSuffix(a)
+		textB += d.b.hashSuffix(b)
+	}
 	d.report(path, textA, textB)
+}
+
+// excerpts quotes two texts from a little before the first byte in which they differ.
+func excerpts(a, b string) (inA, inB string) {
+	const lead = 16
+	differsAt := 0
+	for differsAt < min(len(a), len(b)) && a[differsAt] == b[differsAt] {
+		differsAt++
+	}
+	start := max(0, differsAt-lead)
+	for start > 0 && differsAt-start < lead+utf8.UTFMax && !utf8.RuneStart(a[start]) {
+		start--
+	}
+	return excerpt(a, start), excerpt(b, start)
+}
+
+func excerpt(text string, start int) string {
+	const shownBytes = 64
+	end := min(start+shownBytes, len(text))
+	for end < min(start+shownBytes+utf8.UTFMax, len(text)) && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	quoted := strconv.Quote(text[start:end])
+	if end < len(text) {
+		quoted += printable.Ellipsis
+	}
+	if start == 0 {
+		return quoted
+	}
+	return fmt.Sprintf("%s%s (from byte %d)", printable.Ellipsis, quoted, start)
 }
 
 // links reports two links as one difference. It adds their handles if their targets have the same UID.
@@ -250,10 +247,14 @@ func (d *differ) links(a, b ecs.Handle, path string) {
 		textA += " (" + d.a.handleText(a) + ")"
 		textB += " (" + d.b.handleText(b) + ")"
 	}
+	if textA == textB { // the targets are paired by names that differ only late
+		textA += fmt.Sprintf(" (hash %#x)", d.a.hashLink(a))
+		textB += fmt.Sprintf(" (hash %#x)", d.b.hashLink(b))
+	}
 	d.report(path, textA, textB)
 }
 
-// detail returns a suffix that tells apart values that print alike, such as two NaNs, or an int and a
+// detail returns a suffix, if there is one, that tells apart values that print alike, such as two NaNs, or an int and a
 // uint in interfaces.
 func (s *side) detail(v types.Value) string {
 	switch {
@@ -264,7 +265,7 @@ func (s *side) detail(v types.Value) string {
 	case v.Type.Kind == reflect.Interface:
 		return printable.Clean(" (" + v.Elem().Type.Text + ")")
 	}
-	return s.hashSuffix(v)
+	return ""
 }
 
 func (s *side) hashSuffix(v types.Value) string { return fmt.Sprintf(" (hash %#x)", s.hash(v)) }
@@ -278,12 +279,36 @@ func (s *side) text(v types.Value) string {
 	return string(s.printer.Append(nil, v, textBytes))
 }
 
-func (s *side) keyText(key types.Value) string {
-	key = unboxed(key)
-	if key.Exists() && key.Type.Kind == reflect.String {
-		return strconv.Quote(key.Text())
+// presentText prints a value that the other side lacks, so that it cannot be taken for a missing one.
+func (s *side) presentText(v types.Value) string {
+	text := s.text(v)
+	if text == absent {
+		return strconv.Quote(text)
 	}
-	return s.text(key)
+	return text
+}
+
+// keyText prints the key of a map as a search takes it.
+func (s *side) keyText(key types.Value) string {
+	switch held := unboxed(key).Type; {
+	case key.Type.Kind == reflect.String:
+		return strconv.Quote(key.Text())
+	case key.Type.Role == types.Entity:
+		return s.entityKeyText(key.Handle())
+	case held.Unbounded: // it may lead to the whole world
+		return s.text(key)
+	}
+	return string(types.AppendPrintedKey(nil, key))
+}
+
+func (s *side) entityKeyText(handle ecs.Handle) string {
+	switch {
+	case handle == 0:
+		return "none"
+	case !s.snapshot.Storage.Alive(handle) || s.lacksUID(handle):
+		return s.handleText(handle)
+	}
+	return "#" + s.snapshot.UIDOf(handle).String()
 }
 
 // unboxed returns what an interface holds, or else the value itself.

@@ -31,15 +31,11 @@ func listEntities(s *snapshot.Snapshot, driver *scan.Driver, hasher *Hasher) (*e
 		snapshot:     s,
 		rules:        &hasher.rules,
 		marksIndices: hasher.workers[0].marksIndices && !hasher.rules.IgnoreIndex,
+		tableStarts:  tableStartsOf(s),
 		keys:         make([]uint64, s.Entities),
 		hashes:       make([]uint64, s.Entities),
 		order:        make([]uint64, s.Entities),
 		spare:        make([]uint64, s.Entities),
-	}
-	start := 0
-	for _, table := range s.Tables {
-		l.tableStarts = append(l.tableStarts, start)
-		start += table.Len
 	}
 	for i := range l.order {
 		l.order[i] = noEntity // remains for the entities that the rules skip
@@ -51,6 +47,14 @@ func listEntities(s *snapshot.Snapshot, driver *scan.Driver, hasher *Hasher) (*e
 	}
 	l.order = slices.DeleteFunc(l.order, func(entity uint64) bool { return entity == noEntity })
 	return l, new(radix.Sorter).Sort(driver.Pool, l.order, l.spare[:len(l.order)], l.keys)
+}
+
+func tableStartsOf(s *snapshot.Snapshot) []int {
+	starts := make([]int, len(s.Tables))
+	for i := 1; i < len(starts); i++ {
+		starts[i] = starts[i-1] + s.Tables[i-1].Len
+	}
+	return starts
 }
 
 // record stores the keys and hashes of a block's entities.

@@ -56,6 +56,9 @@ func (o *Omissions) addMet(h *valueHasher) {
 	for _, l := range h.layouts.held {
 		o.AddType(l.typ)
 	}
+	for _, t := range h.opaque {
+		o.list.Addf(omit.Opaque, "a %s counts only as nil or not", t.Text)
+	}
 	if h.sawAnonymous {
 		o.list.Addf(omit.AnonymousLink, "which entity a link leads to, where that has no UID and nothing to pair it by")
 	}

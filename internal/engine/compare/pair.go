@@ -28,7 +28,7 @@ type Pair struct {
 }
 
 // NewPair returns a pair for the schemas of two worlds, and for pools of the same sizes as theirs. The two
-// sets of rules must agree on IgnoreIndex.
+// sets of rules must agree on IgnoreIndex and Tolerance.
 func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
 	schemaA, schemaB := a.Snapshot.Schema, b.Snapshot.Schema
 	p := &Pair{
@@ -76,13 +76,13 @@ func (p *Pair) Equal(a, b World) (bool, error) {
 	return !found.Truncated, err
 }
 
-// isExact reports whether worlds whose fingerprints differ always have a difference. A hash cannot leave out a field
-// of shared data on the ways to it that the exclusion does not name.
+// isExact reports whether worlds whose fingerprints differ always have a difference. A hash cannot allow for a
+// tolerance, or leave out a field of shared data on the ways to it that the exclusion does not name.
 func (p *Pair) isExact() bool {
 	h := p.hashers[0]
 	mayShare := func(t *types.Type) bool { return t != nil && MayShare(t) }
 	hasPointers := slices.ContainsFunc(h.types, mayShare) || slices.ContainsFunc(h.resources, mayShare)
-	return !hasPointers || !h.rules.Excluded.mayBeShared()
+	return h.rules.Tolerance == 0 && (!hasPointers || !h.rules.Excluded.mayBeShared())
 }
 
 // SameFingerprints compares fingerprints. If they agree, the worlds are equal.

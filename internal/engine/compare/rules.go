@@ -22,6 +22,8 @@ type Rules struct {
 	// IgnoreIndex says that the worlds assign entity indices differently. An entity that has no other
 	// identity is then paired by its values. PairBy requires IgnoreIndex.
 	IgnoreIndex bool
+	// Tolerance is how far floats may be apart in a diff; see [isClose]. Hashes take no account of it.
+	Tolerance float64
 }
 
 // PairBy resolves the path of the field that identifies entities.

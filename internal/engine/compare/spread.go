@@ -29,7 +29,7 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		return Spread{}, err
 	}
 	spread := Spread{Components: map[string]int{}}
-	if len(d.a.owners()) > 0 && len(d.b.owners()) > 0 {
+	if !p.isExact() || (len(d.a.owners()) > 0 && len(d.b.owners()) > 0) {
 		d.spreadByValues(&spread)
 		if spread.Entities+len(spread.Resources) > 0 {
 			return spread, checkDeadlines(a, b)

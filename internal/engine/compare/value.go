@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -31,6 +32,8 @@ type valueHasher struct {
 	rawLinks bool
 	// sawAnonymous is set when a link leads to an entity that has no identity.
 	sawAnonymous bool
+	// opaque has the types of the funcs, channels and unsafe.Pointers that were met and were not nil.
+	opaque []*types.Type
 }
 
 // init prepares a hasher, which still needs a walker. For peers, see [layouts].
@@ -96,6 +99,7 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value) uint64 {
 		}
 		return l.seed + h.walker.Cached(h.key, v, func() uint64 { return h.hashAs(l, held) })
 	case t.Elem == nil: // a func, a channel or an unsafe.Pointer
+		h.noteOpaque(t)
 		return opaqueHash
 	case t.Kind != reflect.Pointer && v.Len() == 0:
 		return emptyHash
@@ -105,6 +109,12 @@ func (h *valueHasher) hashPart(p *keyedPart, v types.Value) uint64 {
 		return h.walker.Cached(h.key, v, func() uint64 { return h.hashPointee(p.elem, v.Elem()) })
 	}
 	return h.walker.Cached(h.key, v, func() uint64 { return p.Fold(v) })
+}
+
+func (h *valueHasher) noteOpaque(t *types.Type) {
+	if !slices.ContainsFunc(h.opaque, func(known *types.Type) bool { return known == t || known.Text == t.Text }) {
+		h.opaque = append(h.opaque, t)
+	}
 }
 
 // Fold implements [walk.Rule] for a pointer, a slice or a map.

@@ -43,7 +43,7 @@ func Watch(schema *snapshot.Schema, path string) (Watched, error) {
 	path = strings.TrimSpace(path)
 	f, failure := schema.Field(path)
 	end := len(path)
-	for err := failure; err != nil || !isStatic(f); {
+	for err := failure; err != nil; {
 		end = strings.LastIndexAny(path[:min(end, types.MaxPathBytes)], ".[")
 		if end <= 0 {
 			return Watched{}, failure
@@ -65,25 +65,6 @@ func Watch(schema *snapshot.Schema, path string) (Watched, error) {
 		return Watched{}, fmt.Errorf("%s: %w", f, err)
 	}
 	return w, nil
-}
-
-// isStatic reports whether a path crosses only structs, pointers and lists.
-func isStatic(f snapshot.Field) bool {
-	t := f.Component.Type
-	for rest := withDot(f.Text); rest != ""; {
-		t = (types.Path{Type: t}).Followed().Type
-		if t.Kind == reflect.Map || t.Kind == reflect.Interface {
-			return false
-		}
-		var step string
-		step, rest = cutStep(rest)
-		path, err := types.Resolve(t, step)
-		if err != nil {
-			return false
-		}
-		t = path.Type
-	}
-	return true
 }
 
 func withDot(path string) string {

@@ -16,6 +16,7 @@ import (
 // Comparison holds the user's options for comparing worlds.
 type Comparison struct {
 	Skip, PairBy string
+	Tolerance    float64
 }
 
 // Comparison returns the options that the debugger was attached with.
@@ -29,9 +30,13 @@ func (c Comparison) With(other Comparison) (Comparison, error) {
 	if err := checkAgreement(c.PairBy, other.PairBy); err != nil {
 		return c, err
 	}
+	if c.Tolerance != 0 && other.Tolerance != 0 && c.Tolerance != other.Tolerance {
+		return c, checkAgreement(fmt.Sprint("the tolerance ", c.Tolerance), fmt.Sprint("the tolerance ", other.Tolerance))
+	}
 	return Comparison{
-		Skip:   cmp.Or(c.Skip, other.Skip),
-		PairBy: cmp.Or(c.PairBy, other.PairBy),
+		Tolerance: cmp.Or(c.Tolerance, other.Tolerance),
+		Skip:      cmp.Or(c.Skip, other.Skip),
+		PairBy:    cmp.Or(c.PairBy, other.PairBy),
 	}, nil
 }
 
@@ -59,7 +64,11 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, er
 	r := Rules{Rules: compare.Rules{
 		Excluded:    excluded,
 		IgnoreIndex: how.Skip != "" || how.PairBy != "",
+		Tolerance:   how.Tolerance,
 	}}
+	if err := compare.CheckTolerance(how.Tolerance); err != nil {
+		return r, err
+	}
 	if how.PairBy != "" {
 		var err error
 		r.PairBy, err = compare.PairBy(c.schema, how.PairBy)
