@@ -37,7 +37,8 @@ type DiffOptions struct {
 // Diff finds where two recorded runs diverge. It reports the first tick at whose end their entities or
 // resources differ, the system that caused the difference, and the values. It then measures how far the
 // difference has spread at some later ticks. It hashes every tick in turn, so it also finds a difference
-// that later disappears, and each time that the runs part again. It compares the starting states too, and what changed while the clock stood still.
+// that later disappears, and each time that the runs part again. It compares the starting states too, and what
+// changed while the clock stood still.
 //
 // The recordings may come from different processes, architectures or builds. Types and fields are
 // matched by name, and any that only one recording has are reported once; see docs/comparing.md.

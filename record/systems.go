@@ -121,14 +121,11 @@ func (t *systemTally) add(m past.Moment) error {
 	counts := t.answer.Counted && m.System != "" && (m.Stage != past.Starting || m.System != tape.Outside)
 	before, hasBefore := t.timeline.Before(m)
 	counts = counts && hasBefore
-	addTimes := func(*snapshot.Snapshot) error {
-		if m.Kind == past.End || m.Kind == past.Gap {
-			t.addTimes(t.cursor.Head.Times())
-		}
-		return nil
-	}
 	if !counts {
-		return t.cursor.Read(m, addTimes)
+		return t.cursor.Read(m, func(*snapshot.Snapshot) error {
+			t.addTimes(m)
+			return nil
+		})
 	}
 	return t.before.Read(before, func(earlier *snapshot.Snapshot) error {
 		if before.Seq != t.counted {
@@ -140,13 +137,18 @@ func (t *systemTally) add(m past.Moment) error {
 			changes, err := t.counter.Count(earlier, s, t.cursor.Driver)
 			t.counted = m.Seq
 			t.addChanges(m, changes)
-			return cmp.Or(err, addTimes(s))
+			t.addTimes(m)
+			return err
 		})
 	})
 }
 
-func (t *systemTally) addTimes(times []tape.SystemTime) {
-	for _, ran := range times {
+// addTimes adds the times of a tick that ends at a moment. Call it while the cursor reads that.
+func (t *systemTally) addTimes(m past.Moment) {
+	if m.Kind != past.End && m.Kind != past.Gap {
+		return
+	}
+	for _, ran := range t.cursor.Head.Times() {
 		if t.defined.SystemName(ran.System) != "" {
 			t.times[ran.System-1] = append(t.times[ran.System-1], ran.Time)
 		}

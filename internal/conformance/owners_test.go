@@ -225,6 +225,42 @@ func TestSharingThatMayBeABugHidesNoChange(t *testing.T) {
 	})
 }
 
+func TestAPointerToAnotherSharedDefinitionIsTheEntitysOwnChange(t *testing.T) {
+	type (
+		Gait struct {
+			Name  string
+			Extra any
+		}
+		Walker struct{ Gait *Gait }
+		Gaits  struct{ ByName map[string]*Gait }
+	)
+	onEachBackend(t, func(t *testing.T, newWorld func() world) {
+		run := func(next string) *record.Recording {
+			w := newWorld()
+			gaits := map[string]*Gait{"idle": {Name: "idle"}, "trot": {Name: "trot"}}
+			w.addResource(&Gaits{gaits})
+			all := crowd(w, 6)
+			for i, e := range all {
+				w.set(e, Walker{gaits[[]string{"idle", "trot"}[i/4]]})
+			}
+			return perform(t, w, 1, []act{{"Decide", func(int) {
+				w.set(all[0], Walker{gaits[next]})
+				w.set(all[1], Walker{gaits[next]})
+				get[Health](w, all[5]).Max = float32(next[0])
+			}}}, byIdentity)
+		}
+		idle, trot := run("idle"), run("trot")
+		assert.Equal(t, []string{"tick 1, Decide: Walker.Gait.Name idle -> trot"}, changeLines(traced(t, trot, "1005")))
+		parting := compared(t, idle, trot, record.DiffOptions{}).Parting
+		assert.Equal(t, []string{"#1005 Walker.Gait.Name: idle != trot", "#1006 Walker.Gait.Name: idle != trot"},
+			differenceLines(parting.Differences)[1:])
+		assert.Equal(t, "tick 1: 3 entities (Walker 2, Health 1)", parting.Spread[0].String())
+		systems, err := trot.Systems(t.Context())
+		require.NoError(t, err)
+		assert.EqualValues(t, 3, systems.List[0].Changed)
+	})
+}
+
 type knot struct {
 	Value  int
 	Next   *knot

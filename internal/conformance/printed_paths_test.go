@@ -39,7 +39,7 @@ func TestAHistoryTakesEveryPathThatItPrints(t *testing.T) {
 		for range 100 {
 			s.Long = &Crate{Next: s.Long}
 		}
-		return s, func(tick int) {
+		return s, func(int) {
 			for _, name := range []string{"wood", "a.b[\"]\n", longKey + "1", longKey + "2"} {
 				s.Goods[name] += len(name)
 			}
@@ -62,7 +62,7 @@ func TestAHistoryTakesEveryPathThatItPrints(t *testing.T) {
 		w.setParent(all[0], all[1])
 		type Depot struct{ Store }
 		w.addResource(&Depot{resource})
-		r := perform(t, w, 2, []act{{"Work", work}, {"More", workOnResource}, {"Rest", func(tick int) {
+		r := perform(t, w, 2, []act{{"Work", work}, {"More", workOnResource}, {"Rest", func(int) {
 			prices["salt"]++
 			w.setParent(all[0], all[2])
 		}}}, byIdentity)

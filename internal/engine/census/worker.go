@@ -155,7 +155,8 @@ func (w *worker) comparePlain(fields []*field, before, after ecs.Column, s stret
 	found := w.found[:0]
 	for start := 0; start < s.length; start += batch {
 		n := min(batch, s.length-start)
-		earlier, later := kernel.From(before, start), kernel.From(after, start)
+		earlier := kernel.From(before, start)
+		later := kernel.From(after, start)
 		if bytes.Equal(kernel.Bytes(earlier, 0, uintptr(n)*size), kernel.Bytes(later, 0, uintptr(n)*size)) {
 			continue
 		}
@@ -182,7 +183,8 @@ func (w *worker) comparePlain(fields []*field, before, after ecs.Column, s stret
 
 func (w *worker) compareHashes(f *field, before, after ecs.Column, s stretch) {
 	b := w.block
-	earlier, later := w.hashes[0][:s.length], w.hashes[1][:s.length]
+	earlier := w.hashes[0][:s.length]
+	later := w.hashes[1][:s.length]
 	clear(earlier)
 	clear(later)
 	w.hasher.AddColumn(b, earlier, f.before, kernel.Field(before, f.offset))

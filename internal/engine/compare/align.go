@@ -71,7 +71,8 @@ func edits(a, b []uint64) []hunk {
 		stepsPerElement = 8
 		minSteps        = 4096
 	)
-	a, b = a[whole.startA:whole.endA], b[whole.startB:whole.endB]
+	a = a[whole.startA:whole.endA]
+	b = b[whole.startB:whole.endB]
 	hunks, found := fewestEdits(a, b, minSteps+stepsPerElement*(len(a)+len(b)))
 	if !found {
 		hunks = editsBetweenAnchors(a, b)

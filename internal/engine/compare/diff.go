@@ -76,6 +76,10 @@ type differ struct {
 	// followed has the pairs of shared data that were compared, and isPostponed those that are in postponed.
 	followed, isPostponed map[placePair]bool
 	postponed             []postponedPair
+	isGraph               map[*types.Type]bool // caches leadsToCycle
+	// retargets has the pairs of shared data that the current component leads to by a difference of its own. They
+	// do not stay seen, since the next component may have the same difference.
+	retargets []placePair
 	// wanted, if it is not empty, is the only path that is reported.
 	wanted string
 	// private and notes are those of a [ChangeFinder], or nil.
@@ -138,6 +142,7 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 func (d *differ) start(limit int) {
 	d.limit = limit
 	d.list = nil
+	empty(&d.isGraph)
 	empty(&d.shared)
 	empty(&d.seen)
 	d.restart()
@@ -241,6 +246,10 @@ func (d *differ) components(pair componentPair, entities [2]ecs.Handle) {
 func (d *differ) enter(pair componentPair, entities [2]ecs.Handle) {
 	d.template.Component = pair.either().Name
 	d.template.Resource = pair.either().Resource
+	for _, own := range d.retargets {
+		delete(d.seenPlaces, own)
+	}
+	d.retargets = d.retargets[:0]
 	for i, s := range [...]*side{&d.a, &d.b} {
 		s.via = types.Value{}
 		s.subject = owner{entity: entities[i]}

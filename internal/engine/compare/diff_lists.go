@@ -53,7 +53,8 @@ func (d *differ) byIndex(a, b types.Value, h hunk, path string) {
 				break
 			}
 		}
-		inA, inB := a.Index(h.startA+i), b.Index(h.startB+i)
+		inA := a.Index(h.startA + i)
+		inB := b.Index(h.startB + i)
 		if !d.equal(inA, inB) {
 			d.unequalValues(inA, inB, indexPath(path, h.startB+i))
 		}

@@ -54,22 +54,78 @@ func (d *differ) leaveBetweenWorlds(a, b types.Value, path string) bool {
 		return false
 	}
 	if !d.sameOwner(inA, inB) {
-		d.reportTargets(a, b, inA, inB, path)
-		return true
+		return d.retargeted(a, b, inA, inB, path)
 	}
-	d.excused++
 	if (inA.isResource && inB.isResource) || d.isPostponed[pair] {
+		d.excused++
 		return true
 	}
 	// What is excluded from the owner's data is excluded on every way to it.
-	ownA, ownB := inA.claims[0].reference, inB.claims[0].reference
-	if ownA.Type.Same(a.Type) && ownB.Type.Same(b.Type) {
-		a, b = ownA, ownB
+	ownA := asClaimed(a, inA)
+	ownB := asClaimed(b, inB)
+	if d.equal(ownA, ownB) {
+		d.excused++
+		return true
 	}
+	if d.equalHolders(inA, inB) { // so the two cannot be the same part of the owner's data
+		return d.retargeted(a, b, inA, inB, path)
+	}
+	d.excused++
 	d.isPostponed[pair] = true
 	entities := [2]ecs.Handle{d.a.subject.entity, d.b.subject.entity}
-	d.postponed = append(d.postponed, postponedPair{a.Clone(), b.Clone(), d.fullPath(path), d.template, entities})
+	d.postponed = append(d.postponed, postponedPair{ownA.Clone(), ownB.Clone(), d.fullPath(path), d.template, entities})
 	return true
+}
+
+// asClaimed returns the owner's reference to the same data, which has the owner's exclusions.
+func asClaimed(reference types.Value, n *node) types.Value {
+	if own := n.claims[0].reference; own.Type.Same(reference.Type) {
+		return own
+	}
+	return reference
+}
+
+// equalHolders reports whether the components through which two nodes are owned are equal.
+func (d *differ) equalHolders(inA, inB *node) bool {
+	fromA := inA.claims[0].from
+	fromB := inB.claims[0].from
+	a := d.a.value(d.a.ownerAt(fromA).entity, fromA.component)
+	b := d.b.value(d.b.ownerAt(fromB).entity, fromB.component)
+	return d.equal(a, b)
+}
+
+// retargeted handles two references that lead to different parts of others' data. It returns false if those are to
+// be compared by value, as two shared definitions are. Two places in a graph would differ in all of their neighbours,
+// so they are only named.
+func (d *differ) retargeted(a, b types.Value, inA, inB *node, path string) bool {
+	isGraph, known := d.isGraph[a.Type]
+	if !known {
+		isGraph = leadsToCycle(a.Type, map[*types.Type]bool{})
+		d.isGraph[a.Type] = isGraph
+	}
+	if isGraph {
+		d.reportTargets(a, b, inA, inB, path)
+	} else {
+		d.retargets = append(d.retargets, placePair{placeOf(a), placeOf(b)})
+	}
+	return isGraph
+}
+
+// leadsToCycle reports whether a type leads to one that refers to itself, without an interface. onPath has the types
+// that were visited, with true for those that lead to t.
+func leadsToCycle(t *types.Type, onPath map[*types.Type]bool) bool {
+	if t == nil || !t.Unbounded {
+		return false
+	}
+	if isOnPath, visited := onPath[t]; visited {
+		return isOnPath
+	}
+	onPath[t] = true
+	found := slices.ContainsFunc(t.Parts, func(p types.Part) bool {
+		return leadsToCycle(p.Type.Elem, onPath) || leadsToCycle(p.Type.Key, onPath)
+	})
+	onPath[t] = false
+	return found
 }
 
 // sameOwner reports whether the first owners of two nodes are a pair.
@@ -88,7 +144,7 @@ func (d *differ) followPostponed() {
 	for i := 0; i < len(d.postponed) && !d.full(); i++ {
 		next := d.postponed[i]
 		pair := placePair{placeOf(next.a), placeOf(next.b)}
-		if d.followed[pair] || d.equal(next.a, next.b) {
+		if d.followed[pair] {
 			continue
 		}
 		d.followed[pair] = true
@@ -123,11 +179,11 @@ func (d *differ) leaveOverTime(a, b types.Value, path string) bool {
 		// A map moves when it grows, so it has been replaced only if its owner is another.
 		before := d.a.sharedNode(a)
 		if isPointer || !d.sameMapOwner(a, b, before, n) {
-			d.reportTargets(a, b, before, d.b.sharedNode(b), path)
-			return true
+			return d.retargeted(a, b, before, d.b.sharedNode(b), path)
 		}
 	}
-	if holder.isWanted(n) {
+	onlyBecameEqual := n.isResource && d.a.resourceAt(a) == nil
+	if holder.isWanted(n) || onlyBecameEqual {
 		return false
 	}
 	d.excused++
@@ -176,7 +232,8 @@ func (d *differ) noteShared(owner, path string) {
 
 // reportTargets reports that two references lead to different data. A node is nil if its data is not shared.
 func (d *differ) reportTargets(a, b types.Value, inA, inB *node, path string) {
-	textA, textB := d.a.targetText(a, inA), d.b.targetText(b, inB)
+	textA := d.a.targetText(a, inA)
+	textB := d.b.targetText(b, inB)
 	if textA == textB {
 		textA += " " + d.a.text(a)
 		textB += " " + d.b.text(b)

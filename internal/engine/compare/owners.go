@@ -254,7 +254,7 @@ func (s *ownerSearch) settleWaiting() {
 
 // resourceAt returns the resource that a reference points to, or nil. A recording stores a copy of a resource for
 // the pointers to it, so there the bytes decide.
-func (s *ownerSearch) resourceAt(reference types.Value) *snapshot.Component {
+func (s *side) resourceAt(reference types.Value) *snapshot.Component {
 	if reference.Type.Kind != reflect.Pointer {
 		return nil
 	}
