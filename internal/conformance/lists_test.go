@@ -110,7 +110,7 @@ func TestValuesThatDifferPrintDifferently(t *testing.T) {
 			`Text: …"éééééééé" (from byte 384) != …"éééééééé " (from byte 384)`:  {{Text: long}, {Text: long + " "}},
 			`Any: …"ééééééééa" (from byte 384) != …"ééééééééb" (from byte 384)`:  {{Any: long + "a"}, {Any: long + "b"}},
 			`Text: "\n" != "\\n"`:                   {{Text: "\n"}, {Text: `\n`}},
-			`Text: "a" != "a "`:                     {{Text: "a"}, {Text: "a "}},
+			`Text: a != "a "`:                       {{Text: "a"}, {Text: "a "}},
 			`Words[0]: absent != "absent" (put in)`: {{}, {Words: []string{"absent"}}},
 			`Tags["a"]: "absent" != absent`:         {{Tags: map[string]string{"a": "absent"}}, {}},
 			`Any: 1 (int) != 1 (string)`:            {{Any: 1}, {Any: "1"}},

@@ -196,7 +196,8 @@ func (d *differ) leaf(a, b types.Value, path string) {
 	}
 	textA, textB := d.a.text(a), d.b.text(b)
 	areTexts := a.Type.Kind == reflect.String && b.Type.Kind == reflect.String
-	if areTexts && strings.TrimSpace(textA) == strings.TrimSpace(textB) {
+	isCut := strings.HasSuffix(textA, printable.Ellipsis) || strings.HasSuffix(textB, printable.Ellipsis)
+	if areTexts && (isCut || textA == textB) {
 		textA, textB = excerpts(a.Text(), b.Text())
 	}
 	if textA == textB {
