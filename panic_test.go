@@ -24,7 +24,7 @@ func TestAPanicIsSavedInAFolderThatIsMade(t *testing.T) {
 			p.oversell(s, cause)
 		})
 		requireOversold(t, openOnly(t, dir), 4, "panic: sold out")
-		require.Contains(t, log.String(), "massdebug open "+dir)
+		require.Contains(t, log.String(), "massdebug suspects "+dir)
 	})
 }
 

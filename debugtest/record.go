@@ -75,5 +75,5 @@ func saveRecording(t testing.TB, rec *record.Recorder, path string) {
 		return
 	}
 	first, last := rec.Ticks()
-	t.Logf("saved ticks %d to %d; to see them, run: massdebug open %s", first, last, printable.ShellWord(path))
+	t.Logf("saved ticks %d to %d; to look for the cause, run: massdebug suspects %s", first, last, printable.ShellWord(path))
 }

@@ -33,7 +33,7 @@ func recordedSim(t testing.TB, ticks int, arm func(*debugcore.Debugger)) {
 
 // lastTicks opens the recordings that a log names.
 func lastTicks(t *testing.T, log string) (ticks []int64) {
-	for _, match := range regexp.MustCompile(`run: massdebug open (.*)`).FindAllStringSubmatch(log, -1) {
+	for _, match := range regexp.MustCompile(`run: massdebug suspects (.*)`).FindAllStringSubmatch(log, -1) {
 		r, err := record.Open(strings.Trim(match[1], `'"`))
 		require.NoError(t, err)
 		last := r.Info().Runs[0].Last // a panic comes after that
@@ -164,5 +164,5 @@ func TestATestThatPanicsIsSaved(t *testing.T) {
 	output, _ := child.CombinedOutput()
 	require.Contains(t, string(output), "panic: the user's own")
 	require.Equal(t, []int64{4}, lastTicks(t, string(output)), string(output))
-	require.Regexp(t, `massdebug open .*_artifacts`, string(output))
+	require.Regexp(t, `massdebug suspects .*_artifacts`, string(output))
 }

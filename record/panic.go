@@ -80,7 +80,7 @@ func (r *Recorder) handlePanic(value any, path string) {
 	case isNew:
 		recordWorld()
 		if isInPath {
-			r.log("the recording has the panic; to see it, run: %s", openCommand(r.options.Path))
+			r.log("the recording has the panic; %s", nextStep(r.options.Path))
 		}
 	}
 	// The panic may end the process, and would not wait for other goroutines.
@@ -165,7 +165,7 @@ func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, 
 		r.fail(fmt.Errorf("the file of the panic ends early: %w", outfile.Describe(file.Path, err)))
 		return ""
 	}
-	r.log("saved the ticks up to the panic; to see them, run: %s", openCommand(file.Path))
+	r.log("saved the ticks up to the panic; %s", nextStep(file.Path))
 	return file.Path
 }
 
@@ -219,4 +219,7 @@ func crashFileName() string {
 	return program + time.Now().Format("-20060102-150405") + ".mdrec"
 }
 
-func openCommand(path string) string { return "massdebug open " + printable.ShellWord(path) }
+// nextStep tells what to run on a recording.
+func nextStep(path string) string {
+	return "to look for the cause, run: massdebug suspects " + printable.ShellWord(path)
+}

@@ -161,7 +161,7 @@ func (r *Recorder) report(path, what string, err error) {
 	if err != nil {
 		r.fail(err)
 	} else {
-		r.log("saved %s; to see them, run: %s", what, openCommand(path))
+		r.log("saved %s; %s", what, nextStep(path))
 	}
 }
 

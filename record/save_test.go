@@ -39,7 +39,7 @@ func TestATripSavesTheTicksUpToIt(t *testing.T) {
 	p.requireTicks(first, 1, 3)
 	p.requireTicks(second, 1, 6)
 	require.Equal(t, []Mark{{Tick: 3, Kind: TripMark, Text: `tripwire "always": 3 matched EarTag.UID < 4`}}, first.Info().Runs[0].Marks)
-	require.Contains(t, p.logged(), "saved the ticks up to the trip at 6; to see them, run: massdebug open ")
+	require.Contains(t, p.logged(), "saved the ticks up to the trip at 6; to look for the cause, run: massdebug suspects ")
 	require.Equal(t, 1, strings.Count(p.logged(), "are not saved"))
 	files, err := os.ReadDir(p.dir)
 	require.NoError(t, err)
@@ -67,7 +67,7 @@ func TestAPanicIsSavedAndGoesOn(t *testing.T) {
 			stumble(p, cause)
 		}()
 		p.looks[5] = p.look(p.d)
-		_, path, _ := strings.Cut(strings.TrimSpace(p.logged()), "massdebug open ")
+		_, path, _ := strings.Cut(strings.TrimSpace(p.logged()), "massdebug suspects ")
 		if name != "crash.mdrec" {
 			require.Contains(t, p.logged(), "cannot write")
 			require.Equal(t, os.TempDir(), filepath.Dir(path))
@@ -78,7 +78,7 @@ func TestAPanicIsSavedAndGoesOn(t *testing.T) {
 		p.requireTicks(r, 1, 5)
 		require.Contains(t, r.Info().String(), "after tick 4: panic: lost")
 		require.NotContains(t, r.Info().String(), "\x1b")
-		require.Contains(t, p.logged(), "massdebug open ")
+		require.Contains(t, p.logged(), "massdebug suspects ")
 	}
 }
 

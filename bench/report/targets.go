@@ -198,6 +198,8 @@ var targets = []target{
 	nearColumn("first, of a field, for each tick", "First/n=1000000/search=field/impl=replay", 2),
 	nearColumn("first, of a teleport, for each tick", "First/n=1000000/search=prev/impl=replay", 2),
 	nearCopy("history of an agent, for each tick", "History/n=1000000/impl=replay", noTarget),
+	nearCopy("suspects, for each tick with 11 systems", "Suspects/n=1000000/impl=replay", 12),
+	{job: "suspects, 2,000 ticks of 300 entities and 40 systems", ours: "Suspects/n=300/systems=40/impl=replay"},
 	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
 }
 

@@ -33,7 +33,8 @@ var layers = []string{
 	"debugcore",
 
 	// The engine: the past, the loop, recording, the passes, and what they read.
-	"internal/engine/past",
+	"internal/engine/suspects",
+	"internal/engine/past internal/engine/writes",
 	"internal/engine/loop",
 	"internal/engine/inspect internal/engine/census internal/engine/capture internal/engine/replay",
 	"internal/engine/ring internal/engine/mdrec internal/engine/timing",

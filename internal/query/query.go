@@ -18,7 +18,7 @@ import (
 )
 
 // Questions lists the questions, in the order of the command's help.
-var Questions = []*Question{&info, &find, &show, &first, &history, &series, &systems, &diff}
+var Questions = []*Question{&suspects, &info, &find, &show, &first, &history, &series, &systems, &diff}
 
 // Question is a command, and a route of the panel.
 type Question struct {

@@ -39,7 +39,7 @@ func (c *catalogue) add(group string, n int, variant, impl string, build func(*W
 		Name:        strings.Join(parts, "/"),
 		Entities:    n,
 		Warm:        variant == "cache=warm",
-		Slow:        impl == "gob" || ((impl == "reference" || group == "Path") && n >= Million/10),
+		Slow:        impl == "gob" || group == "Suspects" || ((impl == "reference" || group == "Path") && n >= Million/10),
 		Ours:        strings.HasPrefix(impl, "tuned") || impl == "replay",
 		MayAllocate: impl == "replay",
 		build:       build,
@@ -61,6 +61,7 @@ func Cases() []Case {
 	c.addRecording()
 	c.addReplays()
 	c.addCauses()
+	c.addSuspects()
 	c.addCalls()
 	return c
 }

@@ -81,6 +81,9 @@ type Moment struct {
 	afterReset bool
 }
 
+// AfterReset reports whether the moment before, if there is one, is of another world.
+func (m Moment) AfterReset() bool { return m.afterReset }
+
 // Stage says how far a tick got.
 type Stage uint8
 

@@ -35,6 +35,7 @@ type world struct {
 	locator locator
 	sparse  bool // see Tick.Sparse
 	peeker  peeker
+	delta   *tape.Delta           // set while a Pair steps: the one that leads to the next moment
 	bytes   atomic.Int64          // the memory of all tracks
 	fault   atomic.Pointer[error] // the first error in the current pass; see fail
 }
@@ -276,6 +277,9 @@ func (w *world) restoreInParallel(windows []tape.Window, bytes int, from, to int
 	const minChunksPerBatch = 16
 	if len(windows) == 0 {
 		return nil
+	}
+	if w.delta != nil && from == to-1 && from != tape.NoMoment {
+		return tape.Apply(w.options.Kernels, windows, w.delta.Of(windows[0].Start.Track()))
 	}
 	chunksPerWorker := bytes / w.pool.Workers() / tape.ChunkBytes
 	batchBytes := max(chunksPerWorker+2, minChunksPerBatch) * tape.ChunkBytes

@@ -1,0 +1,255 @@
+package suspects
+
+import (
+	"math/bits"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+// An act is a kind of thing that a system does to an entity, or to the resources.
+type act struct {
+	site *writes.Site // nil for creating and removing
+	verb verb
+	// to is the new value, for the verb sets.
+	to writes.Value
+}
+
+type verb uint8
+
+const (
+	changes verb = iota
+	raises
+	lowers
+	sets
+	links
+	unlinks
+	adds
+	takes
+	creates
+	removes
+)
+
+// maxActs is how many acts of one system are told apart.
+const maxActs = 192
+
+// actSet is a set of the acts of one system.
+type actSet [maxActs / 64]uint64
+
+func (a *actSet) add(number int) { a[number/64] |= 1 << (number % 64) }
+
+func (a *actSet) has(number int) bool { return a[number/64]>>(number%64)&1 != 0 }
+
+func (a *actSet) isEmpty() bool { return a[0]|a[1]|a[2] == 0 }
+
+func (a actSet) with(b *actSet) actSet { return actSet{a[0] | b[0], a[1] | b[1], a[2] | b[2]} }
+
+func (a actSet) without(b *actSet) actSet { return actSet{a[0] &^ b[0], a[1] &^ b[1], a[2] &^ b[2]} }
+
+func (a actSet) within(b *actSet) actSet { return actSet{a[0] & b[0], a[1] & b[1], a[2] & b[2]} }
+
+// all yields the numbers of the acts.
+func (a *actSet) all(yield func(int) bool) {
+	for i, word := range a {
+		for ; word != 0; word &= word - 1 {
+			if !yield(64*i + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}
+
+// repertoire numbers the acts of one system.
+type repertoire struct {
+	acts []act
+	// numbers has, for each site, each verb's number plus 1. It has those of the verb sets in states.
+	numbers byID[[removes + 1]int16]
+	states  map[act]int
+	// decisive has the acts that are a decision, unlike a change of an amount.
+	decisive actSet
+}
+
+// numberOf returns the number of an act, or -1 if there is no room for it.
+func (r *repertoire) numberOf(a act) int {
+	if a.verb == sets {
+		number, known := r.states[a]
+		if !known {
+			number = r.addState(a)
+		}
+		return number
+	}
+	slot := 0
+	if a.site != nil {
+		slot = a.site.ID + 1
+	}
+	number := &r.numbers.at(slot)[a.verb]
+	if *number == 0 {
+		*number = int16(r.add(a)) + 1
+	}
+	return int(*number) - 1
+}
+
+func (r *repertoire) addState(a act) int {
+	const maxOfOneSite = 8
+	count := 0
+	for known := range r.states {
+		if known.site == a.site {
+			count++
+		}
+	}
+	if count == maxOfOneSite {
+		return -1
+	}
+	if r.states == nil {
+		r.states = map[act]int{}
+	}
+	r.states[a] = r.add(a)
+	return r.states[a]
+}
+
+func (r *repertoire) add(a act) int {
+	if len(r.acts) == maxActs {
+		return -1
+	}
+	if a.verb >= sets || a.site.Kind == writes.Length && a.verb != changes {
+		r.decisive.add(len(r.acts))
+	}
+	r.acts = append(r.acts, a)
+	return len(r.acts) - 1
+}
+
+// deeds says what a step did to each of its subjects.
+type deeds struct {
+	repertoires byID[repertoire]
+	// acts is parallel to the step's Subjects.
+	acts []actSet
+}
+
+func (d *deeds) mark(subject int32, number int) {
+	if number >= 0 {
+		d.acts[subject].add(number)
+	}
+}
+
+func (d *deeds) noteDeeds(s *step) {
+	d.acts = append(d.acts[:0], make([]actSet, len(s.Subjects))...)
+	if s.Fresh {
+		return
+	}
+	r := d.repertoires.at(s.system)
+	for i := int32(1); i < s.Moved; i++ {
+		if s.Subjects[i].Created() {
+			d.mark(i, r.numberOf(act{verb: creates}))
+		} else if s.Subjects[i].Removed() {
+			d.mark(i, r.numberOf(act{verb: removes}))
+		}
+	}
+	for _, c := range s.Changes {
+		if c.Kind == writes.Presence {
+			d.markAll(r, c.Appeared, act{site: c.Site, verb: adds})
+			d.markAll(r, c.Vanished, act{site: c.Site, verb: takes})
+		} else if len(c.Written) > 0 && c.Kind != writes.Storage {
+			d.markWritten(r, c)
+		}
+	}
+}
+
+func (d *deeds) markAll(r *repertoire, list []writes.Write, a act) {
+	if len(list) == 0 {
+		return
+	}
+	number := r.numberOf(a)
+	for i := range list {
+		d.mark(list[i].Subject, number)
+	}
+}
+
+func (d *deeds) markWritten(r *repertoire, c *writes.Changes) {
+	d.markAll(r, c.Written, act{site: c.Site, verb: changes})
+	if c.Kind == writes.Text {
+		return
+	}
+	numbers := r.numbers.at(c.ID + 1)
+	for i := range c.Written {
+		w := &c.Written[i]
+		a := act{site: c.Site, verb: verbOf(c.Kind, w), to: w.New}
+		if known := numbers[a.verb]; known > 0 {
+			d.acts[w.Subject].add(int(known) - 1)
+			continue
+		}
+		if a.verb != sets {
+			a.to = 0
+		}
+		d.mark(w.Subject, r.numberOf(a))
+	}
+}
+
+func verbOf(kind writes.Kind, w *writes.Write) verb {
+	switch {
+	case kind == writes.Flag || kind == writes.State:
+		return sets
+	case kind == writes.Link && w.New == 0:
+		return unlinks
+	case kind == writes.Link:
+		return links
+	case w.New.Float() > w.Old.Float():
+		return raises
+	}
+	return lowers
+}
+
+// past returns the act as a verb and its object, such as "raised Health.Current". For the bare verb, see infinitive.
+func (a act) past() string {
+	return a.phrase([...]string{"changed", "raised", "lowered", "set", "set", "cleared", "added", "took away", "created", "removed"})
+}
+
+func (a act) infinitive() string {
+	return a.phrase([...]string{"change", "raise", "lower", "set", "set", "clear", "add", "take away", "create", "remove"})
+}
+
+func (a act) phrase(verbs [removes + 1]string) string {
+	switch {
+	case a.site == nil:
+		return verbs[a.verb] + " an entity"
+	case a.site.Kind == writes.Presence:
+		return verbs[a.verb] + " " + a.site.Path
+	case a.verb == sets:
+		return "set " + a.site.String() + " to " + a.site.Print(a.to.Float())
+	}
+	return verbs[a.verb] + " " + a.site.String()
+}
+
+// findingOfAct starts a finding about an act on a subject.
+func (s *step) findingOfAct(a act, subject int32) *Finding {
+	for _, c := range s.Changes {
+		if c.Site != a.site && (a.site != nil || c.Kind != writes.Presence) {
+			continue
+		}
+		for _, list := range [...][]writes.Write{c.Written, c.Appeared, c.Vanished} {
+			for _, w := range list {
+				if w.Subject == subject {
+					f := s.findingAt(c.Site, w)
+					f.Search = s.searchFor(f, c.Site, w)
+					return f
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// searchFor returns a search that matches what a write has left.
+func (s *step) searchFor(f *Finding, site *writes.Site, w writes.Write) string {
+	switch {
+	case s.Subjects[w.Subject].Removed():
+		return "!alive(" + f.self() + ")"
+	case site.Kind == writes.Presence && w.New == 0:
+		return f.forEntity("!has(" + f.Path + ")")
+	case site.Kind == writes.Presence:
+		return f.forEntity("has(" + f.Path + ")")
+	case site.Kind.IsNumber() && isFinite(w.New.Float()):
+		return f.forEntity(site.Expression(f.Path) + " == " + site.Literal(w.New.Float()))
+	case site.Kind == writes.Link && w.New == 0:
+		return f.forEntity(f.Path + " == none")
+	}
+	return f.forEntity("changed(" + f.Path + ")")
+}

@@ -1,0 +1,202 @@
+package suspects
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const danglingRule = "dangling link"
+
+// danglingLinks finds a link to a removed entity that is still there at the end of the tick, in a field where that had
+// never been so. Many programs clear such links a little later, so it also finds one that is left for longer than ever.
+type danglingLinks struct {
+	sites byID[linkSite]
+	links []*linkSite // those that have had a link
+}
+
+// linkSite is a field that holds links.
+type linkSite struct {
+	*writes.Site
+	// holders counts the links to each entity.
+	holders map[ecs.Handle]int32
+	open    []danglingLink
+	// sound counts the ticks that have ended with no dangling link, before the first that did not.
+	sound      habit
+	hasDangled bool
+	// spared counts the targets whose last link was cleared in the tick of their removal.
+	spared habit
+	// cleared counts the dangling links that were cleared in a later tick. longest is the most ticks that one took,
+	// and cleaner is the moment at which the last was cleared.
+	cleared habit
+	longest int64
+	cleaner string
+}
+
+// danglingLink is an entity that is gone, and that a field still leads to.
+type danglingLink struct {
+	target ecs.Handle
+	name   past.EntityRef
+	moment past.Moment
+	clock  int64
+	// wasWritten means that the link was made to an entity that was gone already.
+	wasWritten, isReported bool
+}
+
+// maxOpen limits the dangling links of a field that are followed.
+const maxOpen = 256
+
+func (r *danglingLinks) observe(s *step) {
+	if s.Restart {
+		for _, site := range r.links {
+			clear(site.holders)
+			site.open = nil
+		}
+	}
+	for _, c := range s.Changes {
+		if c.Kind == writes.Link {
+			r.siteOf(c.Site).count(s, c)
+		}
+	}
+	for _, site := range r.links {
+		site.noteRemovals(s)
+		site.follow(s)
+	}
+}
+
+func (r *danglingLinks) siteOf(site *writes.Site) *linkSite {
+	l := r.sites.at(site.ID)
+	if l.Site == nil {
+		*l = linkSite{Site: site, holders: map[ecs.Handle]int32{}}
+		r.links = append(r.links, l)
+	}
+	return l
+}
+
+func (l *linkSite) count(s *step, c *writes.Changes) {
+	for _, list := range [...][]writes.Write{c.Appeared, c.Written, c.Vanished} {
+		for i := range list {
+			if target := ecs.Handle(list[i].New); target != 0 {
+				l.holders[target]++
+				if l.holders[target] == 1 && !s.Fresh && !s.After.Storage.Alive(target) {
+					l.add(s, target, true)
+				}
+			}
+		}
+	}
+	for _, list := range [...][]writes.Write{c.Written, c.Vanished} {
+		for i := range list {
+			if target := ecs.Handle(list[i].Old); l.holders[target] > 1 {
+				l.holders[target]--
+			} else if target != 0 {
+				delete(l.holders, target)
+				if s.Moved > 1 && !s.After.Storage.Alive(target) && s.Before.Storage.Alive(target) {
+					l.spared.keep(s, 1)
+				}
+			}
+		}
+	}
+}
+
+func (l *linkSite) noteRemovals(s *step) {
+	for i := int32(1); i < s.Moved && !s.Fresh; i++ {
+		if e := &s.Subjects[i]; e.Removed() && l.holders[e.Handle] > 0 {
+			l.add(s, e.Handle, false)
+		}
+	}
+}
+
+func (l *linkSite) add(s *step, target ecs.Handle, wasWritten bool) {
+	if len(l.open) < maxOpen {
+		name := past.EntityRef{HasHandle: true}
+		name.Index, name.Generation = s.After.Storage.Split(target)
+		l.open = append(l.open, danglingLink{
+			target: target, name: name, moment: s.moment, clock: s.clock, wasWritten: wasWritten,
+		})
+	}
+}
+
+// follow drops the links that have been cleared, and judges the rest.
+func (l *linkSite) follow(s *step) {
+	l.open = slices.DeleteFunc(l.open, func(d danglingLink) bool {
+		isCleared := l.holders[d.target] == 0
+		if isCleared && s.clock == d.clock {
+			l.spared.keep(s, 1)
+		}
+		if isCleared && s.clock > d.clock {
+			l.cleared.keep(s, 1)
+			l.longest = max(l.longest, s.clock-d.clock)
+			l.cleaner = s.moment.System
+		}
+		return isCleared
+	})
+	if !s.endsTick || s.Fresh {
+		return
+	}
+	if len(l.open) == 0 && !l.hasDangled && len(l.holders) > 0 {
+		l.sound.keep(s, 1)
+	}
+	for i := range l.open {
+		d := &l.open[i]
+		switch {
+		case !l.hasDangled:
+			l.hasDangled = true
+			l.reportFirst(s, d)
+		case l.longest > 0 && s.clock-d.clock == l.longest && !d.isReported:
+			l.reportLate(s, d)
+		}
+	}
+}
+
+// findingFor starts a finding about the first link to a target, or returns nil if there is none after all.
+func (l *linkSite) findingFor(s *step, d *danglingLink) *Finding {
+	d.isReported = true
+	spots := s.Find(l.Site, writes.Value(d.target), 0, 1)
+	if len(spots) == 0 {
+		return nil
+	}
+	f := s.findingOf(l.Site, spots[0])
+	f.related = []ecs.Handle{d.target}
+	f.Search = "dangling(" + f.Path + ")"
+	return f
+}
+
+func (l *linkSite) reportFirst(s *step, d *danglingLink) {
+	// It says more if the program has taken care of such links before, than if no target was ever removed.
+	score := max(0.9*l.sound.strength(), 1.9+0.8*l.spared.strength()-float64(kernel.OneIf(l.spared.times == 0)))
+	if !s.wants(score) {
+		return
+	}
+	f := l.findingFor(s, d)
+	if f == nil {
+		return
+	}
+	f.Moment = d.moment
+	f.Text = fmt.Sprintf("%s was set to %s, which was gone.", f.what(), d.name)
+	if !d.wasWritten {
+		f.Action = Remove
+		f.Text = fmt.Sprintf("%s removed %s, and %s still led to it at the end of the tick.",
+			nameOfSystem(d.moment), d.name, f.what())
+	}
+	f.Text += fmt.Sprintf(" No link there had dangled, %s.", l.sound)
+	s.report(f, danglingRule, score)
+}
+
+func (l *linkSite) reportLate(s *step, d *danglingLink) {
+	score := l.cleared.strength() + 0.8 - 0.5*math.Log2(float64(l.longest))
+	l.cleared = habit{}
+	if !s.wants(score) {
+		return
+	}
+	if f := l.findingFor(s, d); f != nil {
+		f.Moment = s.momentOf(l.cleaner)
+		f.Text = fmt.Sprintf("%s still leads to %s, which %s removed in tick %d. Such a link had always been cleared within %s.",
+			f.what(), d.name, nameOfSystem(d.moment), d.moment.Tick, counted(l.longest, "tick"))
+		s.report(f, danglingRule, score)
+	}
+}

@@ -1,0 +1,156 @@
+package suspects
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const guardRule = "unusual decision"
+
+// guards finds a decision about an entity that is unlike all those for which its system had made it, such as the
+// removal of one that is healthy. It also finds one that leaves the entity unlike the others, as when a field is
+// not reset.
+type guards struct {
+	systems byID[byID[guard]] // by system and act
+	fields  []writes.Field
+}
+
+// maxGuarded is how many decisions of one step are looked at. Each reads all fields of an entity.
+const maxGuarded = 64
+
+// guard has, for each side of an act and each site, where the values of that site have been.
+type guard [2]byID[extent]
+
+func (r *guards) observe(s *step) {
+	if s.Fresh || s.moment.Kind == panicked {
+		return
+	}
+	repertoire := s.repertoires.at(s.system)
+	if repertoire.decisive.isEmpty() {
+		return
+	}
+	looked := 0
+	for subject := int32(1); int(subject) < len(s.acts) && looked < maxGuarded; subject++ {
+		decisions := s.acts[subject].within(&repertoire.decisive)
+		e := &s.Subjects[subject]
+		if decisions.isEmpty() || e.Created() {
+			continue
+		}
+		looked++
+		for number := range decisions.all {
+			// An entity loses all its components when it is removed. Its first stands for its kind.
+			if a := repertoire.acts[number]; a.verb != removes {
+				r.check(s, r.systems.at(s.system).at(number), a, subject)
+			}
+		}
+	}
+}
+
+func (r *guards) check(s *step, g *guard, a act, subject int32) {
+	e := &s.Subjects[subject]
+	for side, at := range [...]writes.Row{e.Before, e.After} {
+		if !at.Exists() {
+			continue
+		}
+		r.fields = s.Fields(r.fields[:0], s.maskAt(side, at))
+		for _, field := range r.fields {
+			x, exists := s.field(field, side, at)
+			if !exists || field.Site == a.site && field.Kind != writes.Length {
+				continue
+			}
+			known := g[side].at(field.ID)
+			if known.times > 0 && x > known.limit(low) && x < known.limit(high) {
+				known.keep(s, 1)
+				continue
+			}
+			value := newSpread()
+			value.add(x, 0)
+			if b := known.widen(s, &value, 4*field.Rounding()*math.Abs(x)); b != nil {
+				r.report(s, a, subject, side, field, b)
+			}
+		}
+	}
+}
+
+func (s *step) maskAt(side int, at writes.Row) *ecs.Mask {
+	if side == 0 {
+		return &s.Before.Tables[at.Table].Mask
+	}
+	return &s.After.Tables[at.Table].Mask
+}
+
+func (s *step) field(f writes.Field, side int, at writes.Row) (float64, bool) {
+	if side == 0 {
+		return s.FieldBefore(f, at)
+	}
+	return s.FieldAfter(f, at)
+}
+
+func (r *guards) report(s *step, a act, subject int32, side int, field writes.Field, b *breach) {
+	// What an act leaves behind is up to the system. What it starts from is less so.
+	score := b.pastWall(field.Whole) + [...]float64{-0.3, 0.1}[side]
+	if !s.wants(score) {
+		return
+	}
+	// The habit may be chance. It is real if many entities have been beyond the bound, and the system chose none.
+	e := &s.Subjects[subject]
+	x, _ := s.field(field, side, [...]writes.Row{e.Before, e.After}[side])
+	chances := float64(b.was.times) * s.shareOfTime(field.Site, x, b)
+	score = min(score, -0.5*chances*math.Log10(1-min(s.shareBeyond(a, field, b), 0.9)))
+	f := s.findingOfAct(a, subject)
+	if f == nil || !s.wants(score) {
+		return
+	}
+	name := field.String()
+	print := field.Print
+	if field.Kind == writes.Link {
+		name = "(" + name + " != none)"
+		print = func(x float64) string { return fmt.Sprint(x != 0) }
+	}
+	done := a.past() + f.forWhom()
+	if e.Removed() {
+		done = "removed " + f.who()
+	}
+	when := [...]string{"while %s was %s. Before that act", "and left %s at %s. After that act"}[side]
+	f.Text = fmt.Sprintf("%s %s "+when+", it had been %s, %s.", s.actor(), done, name, print(x), b.was.usual(print), b.was.habit)
+	if side == 1 {
+		f.pointAt(act{site: field.Site})
+	}
+	s.report(f, guardRule, score)
+}
+
+// shareOfTime returns for how much of an extent's life the field has had values beyond it.
+func (s *step) shareOfTime(site *writes.Site, x float64, b *breach) float64 {
+	var since int64
+	if isState(site) {
+		since = s.states.at(site.ID).seen[writes.Number(x)]
+	} else if values := s.extents.at(site.ID); values.bounds[b.side].recentMove >= values.bounds[b.side].value-b.was.bounds[b.side].value {
+		since = values.bounds[b.side].movedAt
+	}
+	return float64(s.clock-max(since, b.was.since)) / float64(s.clock-b.was.since)
+}
+
+// shareBeyond estimates how many of the entities that an act could be done to are beyond a bound.
+func (s *step) shareBeyond(a act, field writes.Field, b *breach) float64 {
+	const maxSamples = 2000
+	var values []float64
+	needed := s.ComponentOf(a.site)
+	stride := s.Before.Entities/maxSamples + 1
+	for table := range s.Before.Tables {
+		t := &s.Before.Tables[table]
+		if needed == nil || !needed.In(&t.Mask) && a.verb != adds {
+			continue
+		}
+		for row := 0; row < t.Len; row += stride {
+			if x, exists := s.FieldBefore(field, writes.Row{Table: int32(table), Row: int32(row)}); exists {
+				values = append(values, x)
+			}
+		}
+	}
+	values = append(slices.Clip(values), b.was.limit(b.side))
+	return b.share(len(values), func(i int) float64 { return values[i] })
+}

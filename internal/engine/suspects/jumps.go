@@ -1,0 +1,93 @@
+package suspects
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const jumpRule = "jump"
+
+// jumps finds a change of a number unlike those before it: much larger, by another amount than always, or the other
+// way. It compares with the changes of the same system, and with those of all.
+type jumps struct {
+	ofSystem byWriter[extent]
+	ofAll    byID[extent]
+}
+
+func (r *jumps) observe(s *step) {
+	for _, c := range s.Changes {
+		if len(c.Written) > 0 && (c.Kind == writes.Amount || c.Kind == writes.Length) {
+			r.check(s, c)
+		}
+	}
+}
+
+func changeOf(w *writes.Write) float64 { return w.New.Float() - w.Old.Float() }
+
+func (r *jumps) check(s *step, c *writes.Changes) {
+	changes := newSpread()
+	for i := range c.Written {
+		changes.add(changeOf(&c.Written[i]), i)
+	}
+	// A difference has the rounding errors of its terms, however small it is itself.
+	slack := 0.0
+	if !c.Whole {
+		values := s.extents.at(c.ID)
+		slack = 4*c.Rounding()*max(values.bounds[low].value, values.bounds[high].value) + 1e-3*changes.size()
+	}
+	own := r.ofSystem.at(s, c.Site)
+	isNewWriter := own.times == 0
+	if b := own.widen(s, &changes, slack); b != nil {
+		reportJump(s, c, c.Written[changes.index[b.side]], b, "The changes that "+s.actor()+" made to it")
+	}
+	if b := r.ofAll.at(c.ID).widen(s, &changes, slack); b != nil && isNewWriter && !b.was.isOneWay() {
+		reportJump(s, c, c.Written[changes.index[b.side]], b, "Its changes")
+	}
+}
+
+func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose string) {
+	score := surpriseOfJump(s, c.Site, w, b)
+	if !s.wants(score) {
+		return
+	}
+	f := s.findingAt(c.Site, w)
+	f.setValue(w.New.Float())
+	f.Text = fmt.Sprintf("%s went from %s to %s. %s had been %s, %s.",
+		f.what(), c.Print(w.Old.Float()), c.Print(f.value), whose, b.was.usual(c.Print), b.was.habit)
+	f.Search = f.forEntity(c.Expression(f.Path) + " == " + c.Literal(f.value))
+	score += loneliness(b.share(len(c.Written), func(i int) float64 { return changeOf(&c.Written[i]) }), len(c.Written))
+	if !b.changesSign() {
+		score -= s.excuse(f) / 2
+	}
+	s.report(f, jumpRule, score)
+}
+
+// surpriseOfJump judges a change. Programs reset, wrap and clamp their numbers, and those are jumps too.
+func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float64 {
+	was, is, change := w.Old.Float(), w.New.Float(), changeOf(&w)
+	values := s.extents.at(site.ID)
+	usualStep := max(b.was.bounds[low].value, b.was.bounds[high].value)
+	isNear := func(x float64, side int) bool { return math.Abs(x-values.limit(side)) <= usualStep }
+	isAtLimit := is == 0 || s.isAtLimit(site, is) && values.bounds[b.side].movedAt < s.clock
+
+	isReversed := b.changesSign()
+	isSmaller := !isReversed && b.was.bounds[b.side].value < 0
+	isWrapped := isNear(was, 1-b.side) && isNear(is, b.side) && values.width() > 4*usualStep
+	startsOver := isNear(is, b.side) || math.Abs(is) <= usualStep || math.Abs(was) <= usualStep
+	isReset := isAtLimit || isReversed && startsOver && math.Abs(change) > 2*usualStep
+	switch {
+	case isWrapped || isReset:
+		return 0.4 * b.was.strength()
+	case isSmaller:
+		return 0.6 * b.pastWall(site.Whole)
+	case isReversed:
+		return combined(0.8+0.8*b.was.strength(), b.far())
+	}
+	wall := 0.8 * b.pastWall(site.Whole)
+	if times := math.Abs(change) / usualStep; times < 4.5 && math.Abs(times-math.Round(times)) < 0.01 {
+		wall *= 0.85 // it may be the usual change, for several reasons at once
+	}
+	return combined(wall, b.far())
+}

@@ -1,0 +1,205 @@
+package suspects
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const missedWriteRule = "missed write"
+
+// missedWrites finds an entity that a system has left out, though it had written a field of every entity of that kind.
+// It also finds a tick in which a system leaves out a field that it had written in every tick.
+type missedWrites struct {
+	writers byWriter[duty]
+	// duties has, for each system, those that it has not failed in both ways.
+	duties byID[[]*duty]
+}
+
+// duty is a field that a system writes.
+type duty struct {
+	site *writes.Site
+	// kinds has the sets of components of the entities that the system writes it for.
+	kinds                  []ecs.Mask
+	forAll, inEveryTick    habit
+	skippedOne, skippedAll bool
+}
+
+// maxKinds is the most archetypes that a duty may be for.
+const maxKinds = 64
+
+func (r *missedWrites) observe(s *step) {
+	if s.Fresh || s.moment.Kind == panicked {
+		return
+	}
+	duties := r.duties.at(s.system)
+	for _, c := range s.Changes {
+		if len(c.Written) == 0 || c.Indirect || !c.Kind.IsNumber() {
+			continue
+		}
+		if d := r.writers.at(s, c.Site); d.site == nil {
+			d.site = c.Site
+			*duties = append(*duties, d)
+		}
+	}
+	if !s.isRegular() {
+		return
+	}
+	*duties = slices.DeleteFunc(*duties, func(d *duty) bool {
+		d.check(s)
+		return d.skippedAll && (d.skippedOne || d.site.Resource)
+	})
+}
+
+func (d *duty) check(s *step) {
+	list := s.Of(d.site).Written
+	if d.site.Resource {
+		d.checkTick(s, len(list) > 0, 1)
+		return
+	}
+	written := d.noteKinds(s, list)
+	due := d.countDue(s)
+	d.checkTick(s, len(list) > 0, due)
+	switch {
+	case len(list) == 0 || d.skippedOne:
+	case written >= due:
+		d.forAll.keep(s, due)
+	default:
+		d.skippedOne = true
+		d.reportSkipped(s, list, due-written, due)
+	}
+}
+
+// noteKinds adds the kinds of the entities that were written, and returns how many of those have stayed of theirs.
+func (d *duty) noteKinds(s *step, list []writes.Write) (written int) {
+	lastTable := int32(-1)
+	for i := 0; i < len(list) && !d.skippedOne; i++ {
+		if !s.Stayed(list[i].Subject) {
+			continue
+		}
+		written++
+		if table := s.Subjects[list[i].Subject].After.Table; table != lastTable {
+			lastTable = table
+			if mask := s.After.Tables[table].Mask; !slices.Contains(d.kinds, mask) {
+				d.kinds = append(d.kinds, mask)
+				d.skippedOne = len(d.kinds) > maxKinds
+			}
+		}
+	}
+	return written
+}
+
+// countDue returns how many entities were of the duty's kinds both before and after the step.
+func (d *duty) countDue(s *step) (due int) {
+	for i := range s.After.TableRuns {
+		if run := &s.After.TableRuns[i]; slices.Contains(d.kinds, run.Mask) {
+			due += run.Rows
+		}
+	}
+	for i := int32(1); i < s.Moved; i++ {
+		at := s.Subjects[i].After
+		if at.Exists() && !s.Stayed(i) && slices.Contains(d.kinds, s.After.Tables[at.Table].Mask) {
+			due--
+		}
+	}
+	return due
+}
+
+func (d *duty) checkTick(s *step, wrote bool, due int) {
+	switch {
+	case d.skippedAll || due == 0:
+	case wrote:
+		d.inEveryTick.keep(s, 1)
+	default:
+		d.skippedAll = true
+		// Of a field that only some entities have written, a tick with none is no surprise.
+		if score := d.inEveryTick.strength(); (d.site.Resource || !d.skippedOne) && s.wants(score) {
+			d.reportIdle(s, score)
+		}
+	}
+}
+
+func (d *duty) reportIdle(s *step, score float64) {
+	e, _ := d.firstSkipped(s, nil)
+	f := s.findingOf(d.site, s.SpotOfSubject(e, d.site))
+	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that in each of the %s before.",
+		s.actor(), d.site, counted(d.inEveryTick.ticks, "tick"))
+	f.Search = f.forEntity(d.valueSearch(s, e))
+	s.report(f, missedWriteRule, score+d.weight(s, e)-s.excuse(f))
+}
+
+func (d *duty) reportSkipped(s *step, list []writes.Write, skipped, due int) {
+	score := d.forAll.strength() + loneliness(float64(skipped)/float64(due), due)
+	if !s.wants(score) {
+		return
+	}
+	e, found := d.firstSkipped(s, list)
+	if !found {
+		return
+	}
+	f := s.findingOf(d.site, s.SpotOfSubject(e, d.site))
+	f.related = s.LinksOf(e)
+	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that for every such entity, %s.",
+		s.actor(), f.what(), d.forAll)
+	f.Search = f.forEntity(d.valueSearch(s, e))
+	// A removal moves another entity into its row, which a loop then easily skips.
+	if slices.ContainsFunc(s.Subjects[1:s.Moved], func(moved writes.Subject) bool { return moved.Handle == e.Handle }) {
+		score++
+	}
+	s.report(f, missedWriteRule, score+d.weight(s, e)-s.excuse(f))
+}
+
+// firstSkipped returns an entity of the duty's kinds that is not among some writes.
+func (d *duty) firstSkipped(s *step, list []writes.Write) (writes.Subject, bool) {
+	done := map[writes.Row]bool{}
+	for i := range list {
+		done[s.Subjects[list[i].Subject].After] = true
+	}
+	for i := int32(1); i < s.Moved; i++ {
+		if !s.Stayed(i) {
+			done[s.Subjects[i].After] = true
+		}
+	}
+	for table := range s.After.Tables {
+		t := &s.After.Tables[table]
+		for row := 0; row < t.Len && slices.Contains(d.kinds, t.Mask); row++ {
+			if at := (writes.Row{Table: int32(table), Row: int32(row)}); !done[at] {
+				return writes.Subject{Handle: s.After.Storage.Entity(table, row), Before: writes.NoRow, After: at}, true
+			}
+		}
+	}
+	return s.Subjects[writes.World], false
+}
+
+func (d *duty) valueOf(s *step, e writes.Subject) float64 {
+	field, exists := s.FieldOf(d.site)
+	if !exists {
+		return 0
+	}
+	x, _ := s.FieldAfter(field, e.After)
+	return x
+}
+
+func (d *duty) valueSearch(s *step, e writes.Subject) string {
+	x := d.valueOf(s, e)
+	if !isFinite(x) {
+		return "nan(" + d.site.Path + ")"
+	}
+	return d.site.String() + " == " + d.site.Literal(x)
+}
+
+// weight says how likely it is that a value which has not changed was not written either. It may have reached a limit,
+// or be computed anew from what has not changed. That is not so for one that only ever moves one way.
+func (d *duty) weight(s *step, e writes.Subject) float64 {
+	x := d.valueOf(s, e)
+	isRound := x == float64(int64(x))
+	if x == 0 || !isFinite(x) || !d.site.Whole && isRound || s.isAtLimit(d.site, x) {
+		return -1.5
+	}
+	if s.jumps.ofSystem.at(s, d.site).isOneWay() {
+		return 0.2
+	}
+	return -1
+}

@@ -1,0 +1,99 @@
+package suspects
+
+import (
+	"fmt"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const oddValueRule = "odd value"
+
+// oddValues finds a number unlike all before it: in its field, among those that its system writes there, or among
+// those that its system gives a new entity or element.
+type oddValues struct {
+	written, started byWriter[extent]
+}
+
+func (r *oddValues) observe(s *step) {
+	for _, c := range s.Changes {
+		if c.Kind != writes.Amount && c.Kind != writes.Length {
+			continue
+		}
+		if len(c.Written) > 0 {
+			r.check(s, c.Site, c.Written, r.written.at(s, c.Site), true)
+		}
+		if len(c.Appeared) > 0 {
+			r.check(s, c.Site, c.Appeared, r.started.at(s, c.Site), false)
+		}
+	}
+}
+
+func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSystem *extent, isWritten bool) {
+	// It is less odd for a system to write a value that the field has had.
+	const onlyForTheSystem = 0.6
+	values := spreadOfNew(list)
+	slack := 4 * site.Rounding() * values.size()
+	var worst breach
+	var score float64
+	if b := s.extents.at(site.ID).widen(s, &values, slack); b != nil {
+		worst = *b
+		score = oddness(s, b, site)
+	}
+	if s.Fresh {
+		return
+	}
+	usual := "It had been"
+	if b := ofSystem.widen(s, &values, slack); b != nil && oddnessFor(b, site)-onlyForTheSystem > score {
+		worst = *b
+		score = oddnessFor(b, site) - onlyForTheSystem
+		usual = "Where " + s.actor() + " had set it, it had been"
+	}
+	if site.InMap && !isWritten {
+		score-- // a new key may stand for a new kind of thing
+	}
+	if !s.wants(score) {
+		return
+	}
+	w := list[values.index[worst.side]]
+	f := s.findingAt(site, w)
+	f.setValue(w.New.Float())
+	f.record = worst.was.limit(worst.side)
+	change := "started at " + site.Print(f.value)
+	if isWritten {
+		change = fmt.Sprintf("went from %s to %s", site.Print(w.Old.Float()), site.Print(f.value))
+	}
+	f.Text = fmt.Sprintf("%s %s. %s %s for %s.",
+		f.what(), change, usual, worst.was.usual(site.Print), counted(s.clock-worst.was.since, "tick"))
+	f.Search = f.forEntity(site.Expression(f.Path) + " " + worst.beyond(site.Literal))
+	score += loneliness(worst.share(len(list), func(i int) float64 { return list[i].New.Float() }), len(list))
+	if worst.side == high || !worst.changesSign() {
+		score -= s.excuse(f)
+	}
+	s.report(f, oddValueRule, score)
+}
+
+// oddness judges a value beyond all that its field has had. The first that is negative is the oddest.
+func oddness(s *step, b *breach, site *writes.Site) float64 {
+	negative := 0.0
+	if b.side == low && b.changesSign() {
+		negative = 1.5 + 0.8*b.quiet()
+		// A float that rises and falls, as a position or a temperature does, may well wander past 0.
+		if changes := s.jumps.ofSystem.at(s, site); !site.Whole && changes.times > 0 && !changes.isOneWay() {
+			negative -= 1.3
+		}
+	}
+	edge := 0.0
+	if !site.Whole {
+		edge = b.pastEdge()
+	}
+	return combined(max(oddnessFor(b, site), edge), negative)
+}
+
+// oddnessFor judges a value beyond all that one system has written.
+func oddnessFor(b *breach, site *writes.Site) float64 {
+	wall := b.pastWall(site.Whole)
+	if b.was.width() == 0 && b.was.limit(b.side) == 0 {
+		wall *= 0.5 // a field that was not in use yet
+	}
+	return combined(wall, b.far())
+}

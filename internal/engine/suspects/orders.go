@@ -1,0 +1,140 @@
+package suspects
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
+
+const orderRule = "out of order"
+
+// orders finds a field that passes another of its component, which it had often reached and never passed: health
+// above its maximum, or an index beyond its list.
+type orders struct {
+	sites byID[fieldOrders]
+}
+
+// fieldOrders has the pairs that one field is in.
+type fieldOrders struct {
+	isKnown bool
+	pairs   []*order
+}
+
+// An order is the habit that one field is at most another, or less than it.
+type order struct {
+	lesser, greater writes.Field
+	habit
+	// closest is the least that the greater has been above the lesser, and reached says how often.
+	closest  float64
+	reached  habit
+	isBroken bool
+}
+
+// maxOrdered is the most fields of a component that are compared with each other.
+const maxOrdered = 12
+
+func (r *orders) observe(s *step) {
+	if s.Restart || s.Retyped {
+		r.useTypes(s)
+	}
+	for _, c := range s.Changes {
+		if len(c.Written) == 0 || c.Indirect || !isOrdered(c.Site) {
+			continue
+		}
+		known := r.sites.at(c.ID)
+		if !known.isKnown {
+			r.pairUp(s, c.Site)
+		}
+		known.pairs = slices.DeleteFunc(known.pairs, func(o *order) bool { return !o.check(s, c) })
+	}
+}
+
+func isOrdered(site *writes.Site) bool {
+	return site.Kind == writes.Amount || site.Kind == writes.Length
+}
+
+// useTypes makes the orders read their fields by the current types.
+func (r *orders) useTypes(s *step) {
+	for _, known := range r.sites {
+		for i := 0; known != nil && i < len(known.pairs); i++ {
+			o := known.pairs[i]
+			var hasLesser, hasGreater bool
+			o.lesser, hasLesser = s.FieldOf(o.lesser.Site)
+			o.greater, hasGreater = s.FieldOf(o.greater.Site)
+			o.isBroken = o.isBroken || !hasLesser || !hasGreater
+		}
+	}
+}
+
+func (r *orders) pairUp(s *step, site *writes.Site) {
+	fields := slices.DeleteFunc(s.Siblings(site), func(f writes.Field) bool { return !isOrdered(f.Site) })
+	r.sites.at(site.ID).isKnown = true
+	fields = fields[:min(len(fields), maxOrdered)]
+	for _, lesser := range fields {
+		known := r.sites.at(lesser.ID)
+		known.isKnown = true
+		for _, greater := range fields {
+			if lesser.Site != greater.Site && !slices.ContainsFunc(known.pairs, func(o *order) bool {
+				return o.lesser.Site == lesser.Site && o.greater.Site == greater.Site
+			}) {
+				o := &order{lesser: lesser, greater: greater}
+				known.pairs = append(known.pairs, o)
+				r.sites.at(greater.ID).pairs = append(r.sites.at(greater.ID).pairs, o)
+			}
+		}
+	}
+}
+
+// check reports whether the order is still worth checking.
+func (o *order) check(s *step, c *writes.Changes) bool {
+	const patience = 100_000 // for an order that is never close
+	for i := 0; i < len(c.Written) && !o.isBroken; i++ {
+		at := s.Subjects[c.Written[i].Subject].After
+		a, _ := s.FieldAfter(o.lesser, at)
+		b, _ := s.FieldAfter(o.greater, at)
+		gap := b - a
+		switch {
+		case o.times > 0 && gap == o.closest:
+			o.reached.keep(s, 1)
+		case o.times > 0 && !(gap < o.closest):
+		case gap < 0 || o.closest == 1 && o.greater.Kind == writes.Length && o.reached.ticks > 10:
+			o.isBroken = true
+			o.report(s, c.Site, c.Written[i], a, b)
+		default:
+			o.closest = gap
+			o.reached = habit{}
+			o.reached.keep(s, 1)
+		}
+		o.keep(s, 1)
+	}
+	return !o.isBroken && (o.isTight() || o.times < patience)
+}
+
+func (o *order) isTight() bool {
+	return o.closest == 0 || o.closest == 1 && o.greater.Kind == writes.Length
+}
+
+func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64) {
+	score := 1.1 + 0.5*o.reached.strength() + 0.4*o.strength()
+	// Two fields that both keep changing may be in order by chance. A limit seldom changes, unless it is a length.
+	isLimit := s.jumps.ofAll.at(o.greater.ID).ticks*10 < o.ticks && site == o.lesser.Site && b != 0
+	if isLimit || o.greater.Kind == writes.Length && o.lesser.Whole {
+		score += 0.4
+	} else {
+		score--
+	}
+	if !o.isTight() || !s.wants(score) {
+		return
+	}
+	usual, broken := "at most", " > "
+	if o.closest == 1 {
+		usual, broken = "less than", " >= "
+	}
+	f := s.findingAt(site, w)
+	f.setValue(w.New.Float())
+	f.Text = fmt.Sprintf("%s%s is %s, and %s is %s. The first had always been %s the second, and had come that far %s.",
+		o.lesser, f.ofWhom(), o.lesser.Print(a), o.greater, o.greater.Print(b), usual, o.reached)
+	f.Search = o.lesser.String() + broken + o.greater.String()
+	s.report(f, orderRule, score)
+}

@@ -1,0 +1,172 @@
+package suspects
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// The scores that a suspect needs.
+const (
+	// leastStrong is for being listed in any case, and leastCause for being taken as the cause of a later one.
+	leastStrong = 2.55
+	leastCause  = 2.1
+)
+
+// shortList is the length up to which the list is filled with weak suspects.
+const shortList = 3
+
+// Suspect is what one system did in one tick, and what came of it.
+type Suspect struct {
+	// Findings has the habits that it broke, the most surprising first.
+	Findings []*Finding
+	Score    float64
+	// Symptoms has the later suspects that it may have caused, in order.
+	Symptoms []*Suspect
+}
+
+// Rank returns the suspects, best first.
+func (h *Hunt) Rank() []*Suspect {
+	causes := h.fold(h.groupByMoment())
+	// A system that surprises again and again, in unrelated ways, is just irregular.
+	surprises := map[string]float64{}
+	for _, cause := range causes {
+		surprises[cause.Findings[0].Moment.System]++
+	}
+	for _, cause := range causes {
+		cause.Score += cause.weightOfSymptoms() - 0.7*math.Log10(surprises[cause.Findings[0].Moment.System])
+	}
+	slices.SortStableFunc(causes, func(a, b *Suspect) int { return cmp.Compare(b.Score, a.Score) })
+	for i, s := range causes {
+		if s.Score < leastCause || s.IsWeak() && i >= shortList {
+			return causes[:i]
+		}
+	}
+	return causes
+}
+
+// IsWeak reports whether a suspect is listed only because there are few others.
+func (s *Suspect) IsWeak() bool { return s.Score < leastStrong }
+
+// IsWorthTelling reports whether a finding would be a suspect by itself.
+func (f *Finding) IsWorthTelling() bool { return f.Score >= leastCause }
+
+// groupByMoment makes one suspect of the findings of each moment, in order.
+func (h *Hunt) groupByMoment() []*Suspect {
+	var findings []*Finding
+	for _, found := range h.findings {
+		f := *found
+		f.Score += 2.5*h.ending.relevance(&f) - h.warmUp(&f)
+		findings = append(findings, &f)
+	}
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
+		return cmp.Or(cmp.Compare(a.Moment.Seq, b.Moment.Seq), cmp.Compare(b.Score, a.Score))
+	})
+	var all []*Suspect
+	for i, f := range findings {
+		if i == 0 || f.Moment.Seq != findings[i-1].Moment.Seq {
+			all = append(all, &Suspect{Score: f.Score})
+		}
+		s := all[len(all)-1]
+		s.Findings = append(s.Findings, f)
+		if isSecondRule := s.Score == s.Findings[0].Score && f.Rule != s.Findings[0].Rule; isSecondRule {
+			s.Score += 0.1 * max(f.Score, 0)
+		}
+	}
+	return all
+}
+
+// warmUp returns a discount for a finding early in a run, while the program still does much for the first time.
+func (h *Hunt) warmUp(f *Finding) float64 {
+	const longest = 200
+	if f.Rule == panicRule || f.Rule == notFiniteRule {
+		return 0
+	}
+	ticks := min(float64(h.clock)/6, longest)
+	return max(1.5*math.Log10(ticks/float64(f.clock)), 0)
+}
+
+// fold returns the suspects that no earlier one explains, and adds the others to the symptoms of those.
+func (h *Hunt) fold(all []*Suspect) []*Suspect {
+	var causes []*Suspect
+	for _, s := range all {
+		if s.Score < leastCause {
+			continue
+		}
+		i := slices.IndexFunc(causes, func(cause *Suspect) bool { return cause.explains(s) })
+		if s.Findings[0].Rule == panicRule {
+			i = h.causeOfPanic(causes)
+		}
+		if i < 0 {
+			causes = append(causes, s)
+		} else {
+			causes[i].Symptoms = append(causes[i].Symptoms, s)
+		}
+	}
+	return causes
+}
+
+// causeOfPanic returns the index of the suspect that most surely leads to the panic, or -1.
+func (h *Hunt) causeOfPanic(causes []*Suspect) int {
+	best, bestRelevance := -1, 0.55
+	for i, cause := range causes {
+		for _, s := range append([]*Suspect{cause}, cause.Symptoms...) {
+			if relevance := h.ending.relevance(s.Findings[0]); relevance > bestRelevance {
+				best = i
+				bestRelevance = relevance
+			}
+		}
+	}
+	return best
+}
+
+// weightOfSymptoms is what a suspect gains from its symptoms.
+func (s *Suspect) weightOfSymptoms() float64 {
+	best := s.Score
+	for _, symptom := range s.Symptoms {
+		best = max(best, symptom.Score)
+	}
+	return 0.7*(best-s.Score) + 0.1*math.Log2(1+float64(len(s.Symptoms)))
+}
+
+func (s *Suspect) explains(later *Suspect) bool {
+	return s.leadsTo(later) || slices.ContainsFunc(s.Symptoms, func(symptom *Suspect) bool { return symptom.leadsTo(later) })
+}
+
+func (s *Suspect) leadsTo(later *Suspect) bool {
+	const compared = 2
+	for _, a := range s.Findings[:min(len(s.Findings), compared)] {
+		for _, b := range later.Findings[:min(len(later.Findings), compared)] {
+			// A weak lead must not hide a strong one.
+			if a.leadsTo(b) && s.Score > later.Score-1.5 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// leadsTo reports whether a finding may be the cause of a later one.
+func (f *Finding) leadsTo(later *Finding) bool {
+	const soon = 30 // ticks
+	ticks := later.clock - f.clock
+	isSameEntity := f.Handle != 0 && f.Handle == later.Handle
+	isLinked := later.Handle != 0 && slices.Contains(f.related, later.Handle) ||
+		f.Handle != 0 && slices.Contains(later.related, f.Handle)
+	haveValues := f.hasValue && later.hasValue
+	switch {
+	case f.Moment.Run != later.Moment.Run:
+		return false
+	case later.Rule == leakRule:
+		return f.site.Component == later.site.Component || slices.Contains(later.companions, f.site.Component)
+	case f.site == later.site && f.Moment.System == later.Moment.System:
+		return true
+	case haveValues && math.IsNaN(f.value) && math.IsNaN(later.value), haveValues && isSameEntity && f.value == later.value:
+		return true
+	case haveValues && ticks <= 1 && (later.value-f.record)*(f.value-later.value) > 0:
+		return true // one of its new values has been passed on
+	case isSameEntity || isLinked:
+		return ticks <= soon || f.site == later.site && isLinked
+	}
+	return f.site == later.site && ticks <= soon/3
+}

@@ -1,0 +1,209 @@
+package writes
+
+import (
+	"reflect"
+	"sort"
+	"strconv"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// maxUnrolled is the length up to which each element of an array is a site of its own. So short an array is
+// usually a vector, or is indexed by an enum.
+const maxUnrolled = 8
+
+// A root is a component or a resource.
+type root struct {
+	*snapshot.Component
+	shape    *shape
+	presence *Site
+	target   *Site // nil unless it is a relation
+	// recursive has the shapes of the types that can lead back to themselves. Each has one shape wherever it is
+	// met, so that the nodes of a list share their sites.
+	recursive map[*types.Type]*shape
+}
+
+// A shape lists the parts of a value, in order of offset.
+type shape struct {
+	root  *root
+	size  int
+	parts []part
+	// references lists the parts that can change without a change of the value's own bytes.
+	references []*part
+	// partAt has, for each byte of a small value, the index of the first part that ends after it.
+	partAt []uint16
+	// like has what all the shape's sites have in common. Its Path is that of the value.
+	like Site
+}
+
+// A part is a single value, or something that holds more: a long array, a slice, a pointer, a map or an interface.
+type part struct {
+	offset, end int
+	typ         *types.Type
+	format      kernel.Format
+	class       partClass
+	// name is the path from the start of the shape, with a dot in front if it needs one.
+	name string
+	// site is that of the value. For a reference, it is that of its length, of whether it is set, or of its type.
+	site, storage *Site
+
+	owner *shape
+	inner map[*types.Type]*shape // of what it holds; made when first needed
+	last  *shape                 // the only one, unless the part is an interface
+}
+
+type partClass uint8
+
+const (
+	numberPart partClass = iota
+	linkPart
+	textPart
+	bytesPart
+	arrayPart
+	slicePart
+	pointerPart
+	mapPart
+	interfacePart
+)
+
+func (p *part) isContainer() bool { return p.class >= arrayPart }
+
+func (r *Reader) newRoot(c *snapshot.Component) *root {
+	like := Site{Path: c.Name, Component: c.Name, Resource: c.Resource, typ: c.Type, Whole: true}
+	rt := &root{Component: c, recursive: map[*types.Type]*shape{}}
+	rt.shape = r.newShape(rt, c.Type, like)
+	like.Kind = Presence
+	rt.presence = r.sites.add(like)
+	if c.Relation {
+		like.Kind = Link
+		rt.target = r.sites.add(like)
+	}
+	return rt
+}
+
+func (r *Reader) newShape(rt *root, t *types.Type, like Site) *shape {
+	const maxIndexed = 1 << 10
+	s := &shape{root: rt, size: int(t.StoredSize()), like: like}
+	r.sites.hidden.AddType(t)
+	r.addParts(s, t, 0, "")
+	for i := range s.parts {
+		if p := &s.parts[i]; p.class > arrayPart || p.class == arrayPart && !p.typ.Elem.Solid {
+			s.references = append(s.references, p)
+		}
+	}
+	if s.size <= maxIndexed {
+		for offset := range s.size {
+			s.partAt = append(s.partAt, uint16(s.searchPart(offset)))
+		}
+	}
+	return s
+}
+
+// searchPart returns the index of the first part that ends after an offset.
+func (s *shape) searchPart(offset int) int {
+	return sort.Search(len(s.parts), func(i int) bool { return s.parts[i].end > offset })
+}
+
+// addParts adds the parts of a value at an offset in a shape.
+func (r *Reader) addParts(s *shape, t *types.Type, offset int, name string) {
+	isPlain := t.Role == types.Ordinary && t.Standard == types.NotStandard
+	switch {
+	case t.Role == types.LeftOut || t.Ignored || t.Size == 0 || len(s.parts) >= maxSites:
+	case isPlain && t.Kind == reflect.Struct:
+		for _, m := range t.Members {
+			r.addParts(s, m.Type, offset+int(m.Offset), name+"."+m.Name)
+		}
+	case isPlain && t.Kind == reflect.Array && t.Len <= maxUnrolled:
+		for i := range t.Len {
+			r.addParts(s, t.Elem, offset+i*int(t.Elem.Size), name+"["+strconv.Itoa(i)+"]")
+		}
+	default:
+		r.addPart(s, part{offset: offset, end: offset + int(t.Size), typ: t, name: name, owner: s})
+	}
+}
+
+func (r *Reader) addPart(s *shape, p part) {
+	class, kind, ok := classOf(p.typ)
+	if !ok {
+		return
+	}
+	p.class = class
+	p.format = p.typ.Format()
+	like := s.like
+	like.Path += p.name
+	like.name = p.name
+	like.typ = p.typ
+	like.Whole = !p.typ.IsFloat()
+	like.Kind = kind
+	if class != arrayPart {
+		p.site = r.sites.add(like)
+	}
+	if class == slicePart || class == pointerPart || class == mapPart {
+		like.Kind = Storage
+		p.storage = r.sites.add(like)
+	}
+	if p.site != nil || class == arrayPart {
+		s.parts = append(s.parts, p)
+	}
+}
+
+// classOf returns how a value is read, and the kind of its site. It returns false for a func or a channel.
+func classOf(t *types.Type) (partClass, Kind, bool) {
+	switch {
+	case t.Role == types.Entity:
+		return linkPart, Link, true
+	case t.Role == types.Time || t.Standard != types.NotStandard || t.IsComplex():
+		return bytesPart, Text, true
+	case t.Kind == reflect.Bool:
+		return numberPart, Flag, true
+	case t.IsInteger() && t.Role == types.Ordinary && (t.Enum != nil || t.Size == 1 && t.Package != ""):
+		return numberPart, State, true
+	case t.IsScalar():
+		return numberPart, Amount, true
+	}
+	switch t.Kind {
+	case reflect.String:
+		return textPart, Text, true
+	case reflect.Array:
+		return arrayPart, Length, true
+	case reflect.Slice:
+		return slicePart, Length, true
+	case reflect.Map:
+		return mapPart, Length, true
+	case reflect.Pointer:
+		return pointerPart, Flag, true
+	case reflect.Interface:
+		return interfacePart, Text, true
+	}
+	return 0, 0, false
+}
+
+// inside returns the shape of what a part holds, which has the type t.
+func (r *Reader) inside(p *part, t *types.Type) *shape {
+	if p.last != nil && p.class != interfacePart {
+		return p.last
+	}
+	shapes := p.inner
+	if t.Unbounded {
+		shapes = p.owner.root.recursive
+	} else if shapes == nil {
+		shapes = map[*types.Type]*shape{}
+		p.inner = shapes
+	}
+	if shapes[t] == nil {
+		like := p.owner.like
+		like.Path += p.name
+		like.Indirect = true
+		like.InGraph = like.InGraph || t.Unbounded && p.class == pointerPart && len(shapes) > 0
+		if p.class != pointerPart && p.class != interfacePart {
+			like.Path += "[*]"
+			like.InList = true
+			like.InMap = like.InMap || p.class == mapPart
+		}
+		shapes[t] = r.newShape(p.owner.root, t, like)
+	}
+	p.last = shapes[t]
+	return p.last
+}
