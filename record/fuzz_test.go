@@ -244,6 +244,7 @@ var sampleWalks = []func(context.Context, *Recording) (any, error){
 		return r.Series(ctx, "count(has(Sheep))", "Barn.Hay", "Sheep.Weight")
 	},
 	func(ctx context.Context, r *Recording) (any, error) { return r.Systems(ctx) },
+	func(ctx context.Context, r *Recording) (any, error) { return r.Suspects(ctx, SuspectOptions{}) },
 	func(ctx context.Context, r *Recording) (any, error) {
 		whole, err := wholeSample()
 		if err != nil {

@@ -199,7 +199,9 @@ func verbOf(kind writes.Kind, w *writes.Write) verb {
 
 // past returns the act as a verb and its object, such as "raised Health.Current". For the bare verb, see infinitive.
 func (a act) past() string {
-	return a.phrase([...]string{"changed", "raised", "lowered", "set", "set", "cleared", "added", "took away", "created", "removed"})
+	return a.phrase([...]string{
+		"changed", "raised", "lowered", "set", "set", "cleared", "added", "took away", "created", "removed",
+	})
 }
 
 func (a act) infinitive() string {

@@ -178,8 +178,9 @@ func combined(surprises ...float64) float64 {
 }
 
 // usual says where the numbers were, as in "from 0 to 100".
-func (e *extent) usual(print func(float64) string) string {
-	least, most := print(e.limit(low)), print(e.limit(high))
+func (e *extent) usual(show func(float64) string) string {
+	least := show(e.limit(low))
+	most := show(e.limit(high))
 	if least == most {
 		return "always " + least
 	}

@@ -22,6 +22,12 @@ type guards struct {
 // maxGuarded is how many decisions of one step are looked at. Each reads all fields of an entity.
 const maxGuarded = 64
 
+// The sides of an act.
+const (
+	beforeAct = iota
+	afterAct
+)
+
 // guard has, for each side of an act and each site, where the values of that site have been.
 type guard [2]byID[extent]
 
@@ -42,7 +48,7 @@ func (r *guards) observe(s *step) {
 		}
 		looked++
 		for number := range decisions.all {
-			// An entity loses all its components when it is removed. Its first stands for its kind.
+			// A removal is judged by the components that it takes away, since those say what kind of entity it was.
 			if a := repertoire.acts[number]; a.verb != removes {
 				r.check(s, r.systems.at(s.system).at(number), a, subject)
 			}
@@ -77,14 +83,14 @@ func (r *guards) check(s *step, g *guard, a act, subject int32) {
 }
 
 func (s *step) maskAt(side int, at writes.Row) *ecs.Mask {
-	if side == 0 {
+	if side == beforeAct {
 		return &s.Before.Tables[at.Table].Mask
 	}
 	return &s.After.Tables[at.Table].Mask
 }
 
 func (s *step) field(f writes.Field, side int, at writes.Row) (float64, bool) {
-	if side == 0 {
+	if side == beforeAct {
 		return s.FieldBefore(f, at)
 	}
 	return s.FieldAfter(f, at)
@@ -92,7 +98,7 @@ func (s *step) field(f writes.Field, side int, at writes.Row) (float64, bool) {
 
 func (r *guards) report(s *step, a act, subject int32, side int, field writes.Field, b *breach) {
 	// What an act leaves behind is up to the system. What it starts from is less so.
-	score := b.pastWall(field.Whole) + [...]float64{-0.3, 0.1}[side]
+	score := b.pastWall(field.Whole) + [...]float64{beforeAct: -0.3, afterAct: 0.1}[side]
 	if !s.wants(score) {
 		return
 	}
@@ -106,30 +112,32 @@ func (r *guards) report(s *step, a act, subject int32, side int, field writes.Fi
 		return
 	}
 	name := field.String()
-	print := field.Print
+	show := field.Print
 	if field.Kind == writes.Link {
 		name = "(" + name + " != none)"
-		print = func(x float64) string { return fmt.Sprint(x != 0) }
+		show = func(x float64) string { return fmt.Sprint(x != 0) }
 	}
 	done := a.past() + f.forWhom()
 	if e.Removed() {
 		done = "removed " + f.who()
 	}
-	when := [...]string{"while %s was %s. Before that act", "and left %s at %s. After that act"}[side]
-	f.Text = fmt.Sprintf("%s %s "+when+", it had been %s, %s.", s.actor(), done, name, print(x), b.was.usual(print), b.was.habit)
-	if side == 1 {
+	state := fmt.Sprintf("while %s was %s. Before that act", name, show(x))
+	if side == afterAct {
+		state = fmt.Sprintf("and left %s at %s. After that act", name, show(x))
 		f.pointAt(act{site: field.Site})
 	}
+	f.Text = fmt.Sprintf("%s %s %s, it had been %s, %s.", s.actor(), done, state, b.was.usual(show), b.was.habit)
 	s.report(f, guardRule, score)
 }
 
 // shareOfTime returns for how much of an extent's life the field has had values beyond it.
 func (s *step) shareOfTime(site *writes.Site, x float64, b *breach) float64 {
 	var since int64
+	ofField := &s.extents.at(site.ID).bounds[b.side]
 	if isState(site) {
 		since = s.states.at(site.ID).seen[writes.Number(x)]
-	} else if values := s.extents.at(site.ID); values.bounds[b.side].recentMove >= values.bounds[b.side].value-b.was.bounds[b.side].value {
-		since = values.bounds[b.side].movedAt
+	} else if ofField.recentMove >= ofField.value-b.was.bounds[b.side].value {
+		since = ofField.movedAt
 	}
 	return float64(s.clock-max(since, b.was.since)) / float64(s.clock-b.was.since)
 }

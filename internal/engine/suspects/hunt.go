@@ -36,6 +36,7 @@ type rule interface {
 	observe(s *step)
 }
 
+// newRules lists the rules, in the order in which they see a step.
 func (h *Hunt) newRules() []rule {
 	h.jumps = new(jumps)
 	return []rule{

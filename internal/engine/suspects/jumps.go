@@ -66,7 +66,9 @@ func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose str
 
 // surpriseOfJump judges a change. Programs reset, wrap and clamp their numbers, and those are jumps too.
 func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float64 {
-	was, is, change := w.Old.Float(), w.New.Float(), changeOf(&w)
+	was := w.Old.Float()
+	is := w.New.Float()
+	change := is - was
 	values := s.extents.at(site.ID)
 	usualStep := max(b.was.bounds[low].value, b.was.bounds[high].value)
 	isNear := func(x float64, side int) bool { return math.Abs(x-values.limit(side)) <= usualStep }

@@ -35,6 +35,9 @@ func (h *Hunt) Rank() []*Suspect {
 	}
 	for _, cause := range causes {
 		cause.Score += cause.weightOfSymptoms() - 0.7*math.Log10(surprises[cause.Findings[0].Moment.System])
+		if slices.ContainsFunc(cause.Symptoms, (*Suspect).isPanic) {
+			cause.Score = math.Inf(1)
+		}
 	}
 	slices.SortStableFunc(causes, func(a, b *Suspect) int { return cmp.Compare(b.Score, a.Score) })
 	for i, s := range causes {
@@ -47,6 +50,8 @@ func (h *Hunt) Rank() []*Suspect {
 
 // IsWeak reports whether a suspect is listed only because there are few others.
 func (s *Suspect) IsWeak() bool { return s.Score < leastStrong }
+
+func (s *Suspect) isPanic() bool { return s.Findings[0].Rule == panicRule }
 
 // IsWorthTelling reports whether a finding would be a suspect by itself.
 func (f *Finding) IsWorthTelling() bool { return f.Score >= leastCause }
@@ -94,7 +99,7 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 			continue
 		}
 		i := slices.IndexFunc(causes, func(cause *Suspect) bool { return cause.explains(s) })
-		if s.Findings[0].Rule == panicRule {
+		if s.isPanic() {
 			i = h.causeOfPanic(causes)
 		}
 		if i < 0 {

@@ -43,7 +43,8 @@ func (r *repeats) observe(s *step) {
 		if isInList {
 			r.inOneList.at(c.ID).check(s, c, true)
 		}
-		if c.Kind == writes.Storage || c.Kind == writes.Link && !(isInList && c.Resource) || s.isUID(c.Site) {
+		hasOneList := isInList && c.Resource
+		if c.Kind == writes.Storage || c.Kind == writes.Link && !hasOneList || s.isUID(c.Site) {
 			r.anywhere.at(c.ID).check(s, c, false)
 		}
 	}

@@ -2,6 +2,7 @@ package suspects
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -131,8 +132,7 @@ func (l *loneAct) report(s *step, subject int32) {
 	where := "for the same entity"
 	if subject == anySubject {
 		where = "in the same tick"
-		for subject = 0; !s.acts[subject].has(l.number); subject++ {
-		}
+		subject = int32(slices.IndexFunc(s.acts, func(acts actSet) bool { return acts.has(l.number) }))
 	}
 	f := s.findingOfAct(l.done, subject)
 	if f == nil {

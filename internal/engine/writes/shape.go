@@ -2,6 +2,7 @@ package writes
 
 import (
 	"reflect"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -111,6 +112,7 @@ func (r *Reader) addParts(s *shape, t *types.Type, offset int, name string) {
 	isPlain := t.Role == types.Ordinary && t.Standard == types.NotStandard
 	switch {
 	case t.Role == types.LeftOut || t.Ignored || t.Size == 0 || len(s.parts) >= maxSites:
+	case isRandomSource(t):
 	case isPlain && t.Kind == reflect.Struct:
 		for _, m := range t.Members {
 			r.addParts(s, m.Type, offset+int(m.Offset), name+"."+m.Name)
@@ -122,6 +124,11 @@ func (r *Reader) addParts(s *shape, t *types.Type, offset int, name string) {
 	default:
 		r.addPart(s, part{offset: offset, end: offset + int(t.Size), typ: t, name: name, owner: s})
 	}
+}
+
+// isRandomSource reports whether a type is from one of Go's packages for random numbers. Those have no habits.
+func isRandomSource(t *types.Type) bool {
+	return slices.Contains([]string{"math/rand", "math/rand/v2", "golang.org/x/exp/rand"}, t.Package)
 }
 
 func (r *Reader) addPart(s *shape, p part) {
