@@ -34,7 +34,8 @@ type Recording struct {
 	options  []debugcore.Option
 	recorder *Recorder // nil for a file
 
-	run int // counting from 1, or 0 if none was chosen
+	run    int    // counting from 1, or 0 if none was chosen
+	source Source // nil if answers name no statements
 	scope
 }
 

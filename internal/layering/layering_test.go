@@ -26,7 +26,7 @@ var layers = []string{
 	"cmd/loadgen cmd/massdebug . appdebug modeldebug",
 	"cmd/loadgen/internal/loadgen internal/scheduler",
 	"internal/run",
-	"panel cmd/massdebug/internal/export debugtest",
+	"panel cmd/massdebug/internal/export cmd/massdebug/internal/source debugtest",
 	"internal/query cmd/loadgen/internal/sweep internal/sim",
 	"record arkdebug render pprof battle internal/parse",
 
