@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -41,6 +42,14 @@ func (d *Debugger) BeginSystem(name string) {
 func (d *Debugger) BeginBetweenTicks(name string) {
 	if !d.detached() {
 		d.loop.BeginBetweenTicks(name)
+	}
+}
+
+// DeclareSystem says that the system of a name is the Update method, and the other methods, of a value's type. A
+// recording then leads to the system's source. It is for a scheduler, to call before that system first begins.
+func (d *Debugger) DeclareSystem(name string, system any) {
+	if !d.detached() && system != nil {
+		d.loop.DeclareSystem(name, reflect.TypeOf(system))
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 // Build says what program made a recording. A field is empty if Go did not stamp it on the program. The program's
 // arguments, its environment and the flags of its build are never recorded, since they may hold secrets.
 type Build struct {
+	// Package is the import path of the main package. That of a test ends in ".test".
+	Package string `json:"package,omitempty"`
 	// Module is the path of the main module, and Version is that module's.
 	Module  string `json:"module,omitempty"`
 	Version string `json:"version,omitempty"`
@@ -28,7 +30,7 @@ func thisBuild() Build {
 }
 
 func buildOf(info *debug.BuildInfo) Build {
-	build := Build{Module: info.Main.Path, Go: info.GoVersion}
+	build := Build{Package: info.Path, Module: info.Main.Path, Go: info.GoVersion}
 	if info.Main.Version != "(devel)" {
 		build.Version = info.Main.Version
 	}

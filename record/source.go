@@ -2,25 +2,37 @@ package record
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Source looks things up in the source of the recorded program. The massdebug command supplies one.
+// Source looks things up in the source of the recorded program. The massdebug command supplies one. Any goroutine may
+// call its methods.
 type Source interface {
 	// Statements lists the statements that can have made a change. The warning is about the source as a whole: it says
-	// why that could not be read, or that it is not the recorded build. Any goroutine may call it.
+	// why that could not be read, or that it is not the recorded build.
 	Statements(SourceQuery) (found Statements, warning string)
+	// Constants lists the constants of a named integer type that has no String method.
+	Constants(pkg, name string) []Constant
 }
 
-// WithSource returns a view of the recording whose answers name the statements that can have made their changes.
-func (r *Recording) WithSource(source Source) *Recording {
-	sourced := r.view()
-	sourced.source = source
-	return sourced
+// UseSource makes the recording's answers name the statements that can have made their changes, and gives names to
+// constants. Call it on the result of [Open], before any other use.
+func (r *Recording) UseSource(source Source) {
+	if r == nil || r.past == nil || r.past.IsLive() {
+		return
+	}
+	r.source = source
+	r.past.Player.Constants = func(pkg, name string) []types.Constant {
+		var list []types.Constant
+		for _, c := range source.Constants(pkg, name) {
+			list = append(list, types.Constant(c))
+		}
+		return list
+	}
 }
 
 // SourceQuery describes a change whose statements are wanted.
@@ -50,7 +62,9 @@ const (
 type Statements struct {
 	SourceQuery
 	Lines []SourceLine `json:"lines"`
-	// Note says that there are several or none, or that they could not be narrowed down to the system's.
+	// WholeProgram reports that the lines could not be narrowed down to the system's.
+	WholeProgram bool `json:"whole_program,omitempty"`
+	// Note says that there are several or none, or why they may not be the system's.
 	Note string `json:"note,omitempty"`
 }
 
@@ -97,7 +111,7 @@ func (s Statements) indentedLines() []string {
 	if more := len(s.Lines) - maxPrintedLines; more > 0 {
 		lines = append(lines, "  and "+human.Count(more)+" more")
 	}
-	return slices.Clip(lines)
+	return lines
 }
 
 func (s Statements) heading() string {

@@ -313,7 +313,7 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 	if t.afterReset || t.gap.open {
 		keep = capture.Always
 	}
-	t.capturer.SetSystems(t.names, t.times)
+	t.capturer.SetSystems(t.names, t.loop.SystemOrigins(), t.times)
 	waited, err := t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, keep)
 	if err == nil {
 		t.afterReset = false

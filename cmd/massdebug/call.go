@@ -21,6 +21,9 @@ type call struct {
 	files          []*record.Recording // to close when the call ends
 	// declared has the options that flags have given, for every file that the call opens.
 	declared []debugcore.Option
+	// sourceDir is nil for a command that reads no source.
+	sourceDir     *string
+	sourceTrouble sourceTrouble
 }
 
 // declareFields adds the flags that name the position and the UID.
@@ -56,6 +59,7 @@ func (c *call) open(path string, run int, options ...debugcore.Option) (*record.
 		return nil, err
 	}
 	c.files = append(c.files, file)
+	c.useSource(file, path)
 	if damage := file.Info().Damage; damage != "" {
 		_, last := file.Ticks()
 		c.warn("%q ends early, at tick %d: %s", path, last, damage)

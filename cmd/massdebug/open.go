@@ -27,6 +27,7 @@ var openCommand = command{
 		var at query.Moment
 		at.Declare(params)
 		c.declareFields(params)
+		c.declareSource(params)
 		address := params.Text(query.Param{Flag: "serve",
 			Help: "HOST:PORT: where to listen (default any free port, for this machine alone)"})
 		token := params.Text(query.Param{Flag: "token",

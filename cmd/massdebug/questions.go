@@ -38,11 +38,13 @@ func commandFor(question *query.Question) *command {
 			request := question.NewRequest(query.Command)
 			if question.Reads != query.Index {
 				c.declareFields(request.Params)
+				c.declareSource(request.Params)
 			}
 			asJSON := request.Switch(query.Param{Flag: "json", Help: ": print one JSON object"})
 			return request.Params, func(files []string) error {
 				request.File = files[0]
 				answer, err := c.ask(question, request, files[0])
+				c.warnOfSource(err)
 				if err != nil {
 					return err
 				}

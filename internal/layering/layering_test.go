@@ -60,6 +60,7 @@ var engineUsers = []string{
 	"record",
 	"arkdebug",                      // marks a panic that the engine must not recover from
 	"cmd/massdebug/internal/export", // reads whole columns of a file
+	"cmd/massdebug/internal/source", // reads the definitions of a file
 	"bench/internal/suite",          // times kernels and the file format by themselves
 }
 

@@ -36,6 +36,7 @@ func (s *Session[W, S, U]) recordAfterPanic() {
 	})
 	if canAttach {
 		s.recordEarly()
+		s.declareSystems()
 		s.Debugger.BeginBetweenTicks(s.running)
 	}
 }

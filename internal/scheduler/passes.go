@@ -79,12 +79,19 @@ func (s *Session[W, S, U]) BeginUpdate() {
 func (s systemStandIn[W, S, U]) Update(world W) {
 	system, name := s.systems.take()
 	if name != "" {
+		s.declareSystems()
 		s.Debugger.BeginSystem(name)
 	}
 	s.run(func() { system.Update(world) })
 	if !s.systems.advance() {
 		s.endTick()
 	}
+}
+
+// declareSystems tells the debugger the types of the systems that it has not heard of.
+func (s *Session[W, S, U]) declareSystems() {
+	s.systems.roster.declareTo(s.Debugger)
+	s.uiSystems.roster.declareTo(s.Debugger)
 }
 
 func (s *Session[W, S, U]) endTick() {
@@ -173,6 +180,7 @@ func (s uiStandIn[W, S, U]) FinalizeUI(world W) {
 // has ended, so that a recording that goes no further ends with the world as the panic left it.
 func (s *Session[W, S, U]) runBetweenTicks(name string, method func()) {
 	if name != "" && !s.panicked {
+		s.declareSystems()
 		s.Debugger.BeginBetweenTicks(name)
 	}
 	s.running = name

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/massdebug/massdebug/debugcore"
 )
 
 // roster names the systems of one of the scheduler's lists. It must be asked about them in the order of that list.
@@ -20,6 +22,20 @@ type roster struct {
 	systems []any
 	names   []string
 	next    int
+
+	// The first so many systems have been declared to the debugger told.
+	declared int
+	told     *debugcore.Debugger
+}
+
+func (r *roster) declareTo(d *debugcore.Debugger) {
+	if d != r.told {
+		r.told = d
+		r.declared = 0
+	}
+	for ; r.declared < len(r.systems); r.declared++ {
+		d.DeclareSystem(r.names[r.declared], r.systems[r.declared])
+	}
 }
 
 func (r *roster) rewind() { r.next = 0 }

@@ -48,6 +48,7 @@ type Capturer struct {
 	slots      slots
 	workers    []worker
 	systems    []string
+	origins    []tape.Origin
 
 	// The moment in progress.
 	snapshot     *snapshot.Snapshot
@@ -86,9 +87,10 @@ const (
 // ErrNotKept reports that a moment was read but not added, because of the [Keep] argument.
 var ErrNotKept = errors.New("the moment is not kept")
 
-// SetSystems sets the names of all systems so far, and their times in the tick that has just ended.
-func (c *Capturer) SetSystems(names []string, times []tape.SystemTime) {
+// SetSystems sets the names and origins of all systems so far, and their times in the tick that has just ended.
+func (c *Capturer) SetSystems(names []string, origins []tape.Origin, times []tape.SystemTime) {
 	c.systems = names
+	c.origins = origins
 	c.state.Times = append(c.state.Times[:0], times...)
 }
 

@@ -107,6 +107,7 @@ func (c *Capturer) updateDefinitions(defined *tape.Definitions, guesses *spec.Gu
 	}
 	defined.EnumNames = c.flattener.EnumNames
 	defined.Systems = c.systems
+	defined.Origins = c.origins
 
 	if !c.layout.defined {
 		defined.Schemas = append(defined.Schemas, c.layout.Schema)

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"reflect"
 	"time"
 
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -42,6 +43,21 @@ func (l *Loop) BeginBetweenTicks(name string) {
 	l.betweenTicks = next
 	l.systems.End()
 	l.systemEnded(ended)
+}
+
+// DeclareSystem gives the type of a system that has not begun yet.
+func (l *Loop) DeclareSystem(name string, t reflect.Type) {
+	if l.mayBeginSystem() {
+		l.systems.DeclareType(name, t)
+	}
+}
+
+// SystemOrigins says where in the host's source each system is.
+func (l *Loop) SystemOrigins() []tape.Origin {
+	if l.systems == nil {
+		return nil
+	}
+	return l.systems.Origins()
 }
 
 // mayBeginSystem also creates the systems' clock.

@@ -18,6 +18,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -35,6 +36,8 @@ type Player struct {
 	Limit int64
 	// GoTypes returns additional Go types that typed layers may find in interfaces. It may be nil.
 	GoTypes func() []reflect.Type
+	// Constants names the values of types that had no String method. It may be nil.
+	Constants types.ConstantsFunc
 
 	mu      sync.Mutex
 	options *Options

@@ -20,7 +20,18 @@ type Definitions struct {
 	Schemas   []Schema            `json:"schemas,omitempty"`
 	Guesses   []spec.Guesses      `json:"guesses,omitempty"`
 	Systems   []string            `json:"systems,omitempty"`
+	Origins   []Origin            `json:"origins,omitempty"`
 	Marks     []Mark              `json:"marks,omitempty"`
+}
+
+// Origin says where a system is in the program's source: at the call that first began it, or in the methods of a type.
+type Origin struct {
+	System string `json:"system"`
+	// File has no folder, which would tell of the machine that built the program.
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Package string `json:"package,omitempty"`
+	Type    string `json:"type,omitempty"`
 }
 
 // SystemName returns the name of a system, or "" if the system is unknown.
@@ -62,6 +73,7 @@ type World struct {
 
 // Build says what program made a recording. It has no flags, arguments or environment, which may hold secrets.
 type Build struct {
+	Package  string `json:"package,omitempty"`
 	Module   string `json:"module,omitempty"`
 	Version  string `json:"version,omitempty"`
 	Commit   string `json:"commit,omitempty"`
@@ -138,13 +150,14 @@ func (d Definitions) Since(earlier Definitions) (Definitions, bool) {
 		Schemas:   d.Schemas[len(earlier.Schemas):],
 		Guesses:   d.Guesses[len(earlier.Guesses):],
 		Systems:   d.Systems[len(earlier.Systems):],
+		Origins:   d.Origins[len(earlier.Origins):],
 		Marks:     d.Marks[len(earlier.Marks):],
 	}
 	if earlier.World == nil {
 		added.World = d.World
 	}
 	entries := len(added.Types) + len(added.EnumNames) + len(added.Schemas) +
-		len(added.Guesses) + len(added.Systems) + len(added.Marks)
+		len(added.Guesses) + len(added.Systems) + len(added.Origins) + len(added.Marks)
 	return added, added.World != nil || entries > 0
 }
 
@@ -158,6 +171,7 @@ func (d *Definitions) Add(added Definitions) {
 	d.Schemas = append(d.Schemas, added.Schemas...)
 	d.Guesses = append(d.Guesses, added.Guesses...)
 	d.Systems = append(d.Systems, added.Systems...)
+	d.Origins = append(d.Origins, added.Origins...)
 	d.Marks = append(d.Marks, added.Marks...)
 }
 
@@ -183,7 +197,7 @@ func (d *Definitions) Check() error {
 	if n := d.World.Numbering; n != nil && (*n < 0 || *n >= len(d.Guesses)) {
 		return fmt.Errorf("there are no guesses %d", *n)
 	}
-	if len(d.Systems) > MaxSystems {
+	if max(len(d.Systems), len(d.Origins)) > MaxSystems {
 		return fmt.Errorf("it is over the limit of %d systems", MaxSystems)
 	}
 	for _, s := range d.Schemas {

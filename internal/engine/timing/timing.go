@@ -24,6 +24,9 @@ type Clock struct {
 	byName  map[string]tape.System
 	systems []system // indexed by the system's number, so entry 0 is unused
 
+	origins  []tape.Origin
+	declared map[string]tape.Origin // by the names of systems whose type is known
+
 	epoch   time.Time
 	current tape.System
 	started time.Duration // when the current system began, measured from epoch
@@ -75,6 +78,7 @@ func (c *Clock) Number(name string) tape.System {
 	c.systems = append(c.systems, system{next: Outside, times: make([]time.Duration, Window)})
 	number := tape.System(len(c.names))
 	c.byName[name] = number
+	c.addOrigin(name)
 	return number
 }
 

@@ -23,6 +23,8 @@ type Enum struct {
 	typ      *Type
 	declared []string
 	stringer bool
+	// constants are from the source of a recorded program. They count as declared names, and fill the cache.
+	constants []Constant
 
 	mutex sync.RWMutex
 	cache map[uint64]enumName
@@ -41,9 +43,10 @@ func newEnum(t *Type, declared []string) *Enum {
 		e.stringer = t.goType.Implements(reflect.TypeFor[fmt.Stringer]())
 	} else if t.Enum != nil {
 		e.stringer = t.Enum.stringer
+		e.constants = t.Enum.constants
 		e.cache = t.Enum.cache
 	}
-	if !e.stringer && len(declared) == 0 {
+	if !e.stringer && len(declared) == 0 && len(e.constants) == 0 {
 		return nil
 	}
 	for _, name := range declared {
@@ -72,7 +75,7 @@ func (e *Enum) Name(bits uint64) (name, fault string) {
 	if bits < uint64(len(e.declared)) && e.declared[bits] != "" {
 		return e.declared[bits], ""
 	}
-	if !e.stringer {
+	if !e.stringer && len(e.constants) == 0 {
 		return "", ""
 	}
 	e.mutex.RLock()
@@ -123,7 +126,10 @@ func (e *Enum) DeclaredValue(name string) (uint64, bool) {
 	if i < 0 {
 		i = slices.IndexFunc(e.declared, func(other string) bool { return strings.EqualFold(other, name) })
 	}
-	return uint64(i), i >= 0 && name != ""
+	if i < 0 {
+		return e.constantNamed(name)
+	}
+	return uint64(i), name != ""
 }
 
 // DeclaredNames returns a new list of the declared names.

@@ -28,6 +28,8 @@ type Recorded struct {
 	Heap func() []byte
 	// Storage is used only to split handles.
 	Storage ecs.Storage
+	// Constants may be nil.
+	Constants ConstantsFunc
 
 	types []*Type
 }
@@ -72,6 +74,9 @@ func Load(list []Description, names []EnumName, from Recorded) ([]*Type, error) 
 			return nil, fmt.Errorf("type %d has a name for a value, but is no enum", name.Type)
 		}
 		from.types[name.Type].Enum.cache[name.Value] = enumName{cleanText(name.Name), cleanText(name.Fault)}
+	}
+	for _, t := range from.types {
+		from.nameConstants(t)
 	}
 	finish(from.types...)
 	return from.types, nil

@@ -19,7 +19,7 @@ import (
 	"sync"
 )
 
-// code is a program whose types have been checked.
+// code is the packages of a program.
 //
 // Only the user's own packages, and the libraries that declare a recorded type, are read in full. Of any other, only
 // the declarations are read, and only the imports that those use. That takes less time than compiling, needs no build
@@ -28,6 +28,7 @@ type code struct {
 	program *Program
 	files   *token.FileSet
 	units   map[string]*unit // by ImportPath
+	mains   []*listed
 	// dir is the folder of the main package's module.
 	dir string
 }
@@ -46,50 +47,63 @@ type unit struct {
 	err    error
 }
 
-func load(ctx context.Context, dir string, program *Program) (*code, error) {
+// list finds the packages of a program, and checks none yet.
+func list(ctx context.Context, dir string, program *Program) (*code, error) {
 	packages, mains, err := findProgram(ctx, dir, program)
 	if err != nil {
 		return nil, err
 	}
-	c := &code{program: program, files: token.NewFileSet(), units: map[string]*unit{}, dir: mains[0].Module.Dir}
-	for id, p := range packages {
-		u := &unit{listed: p}
-		u.check = sync.OnceFunc(func() { c.check(u) })
-		c.units[id] = u
-	}
+	c := &code{program: program, files: token.NewFileSet(), units: map[string]*unit{}, mains: mains, dir: mains[0].Module.Dir}
 	for _, main := range mains {
 		for _, id := range append([]string{main.ImportPath}, main.Deps...) {
+			p := packages[id]
+			if p == nil {
+				continue
+			}
 			// An error here may be a cycle of imports, on which checking would wait for ever.
-			if p := packages[id]; p != nil && p.Error != nil {
+			if p.Error != nil {
 				return nil, fmt.Errorf("the source does not compile: %s", oneLine(p.Error.Err))
 			}
+			u := &unit{listed: p}
+			u.check = sync.OnceFunc(func() { c.check(u) })
+			c.units[id] = u
 		}
 	}
-	for _, main := range mains {
+	return c, nil
+}
+
+func (c *code) checkProgram() error {
+	for _, main := range c.mains {
 		needed := []string{main.ImportPath}
 		if strings.HasSuffix(main.ImportPath, ".test") {
 			needed = main.Imports // its own file is generated
 		}
 		c.checkAll(needed)
 	}
+	return c.firstError()
+}
+
+// firstError returns an error in the user's packages that have been checked.
+func (c *code) firstError() error {
 	for _, u := range c.checked() {
 		if u.isOwn() && u.err != nil {
-			return nil, fmt.Errorf("the source does not compile: %s", strings.TrimPrefix(oneLine(u.err.Error()), c.dir+string(filepath.Separator)))
+			problem := strings.TrimPrefix(oneLine(u.err.Error()), c.dir+string(filepath.Separator))
+			return fmt.Errorf("the source does not compile: %s", problem)
 		}
 	}
-	return c, ctx.Err()
+	return nil
 }
 
 // checked lists the packages that were needed, in a fixed order.
 func (c *code) checked() []*unit {
-	var list []*unit
+	var units []*unit
 	for _, u := range c.units {
 		if u.types != nil {
-			list = append(list, u)
+			units = append(units, u)
 		}
 	}
-	slices.SortFunc(list, func(a, b *unit) int { return cmp.Compare(a.ImportPath, b.ImportPath) })
-	return list
+	slices.SortFunc(units, func(a, b *unit) int { return cmp.Compare(a.ImportPath, b.ImportPath) })
+	return units
 }
 
 func (c *code) checkAll(ids []string) {

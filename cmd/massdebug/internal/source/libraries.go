@@ -26,7 +26,7 @@ func isScheduler(pkg string) bool {
 // isDebugger reports whether a package is part of the debugger, and not of one of the simulations in its module.
 func isDebugger(pkg string) bool {
 	inSimulation := func(folder string) bool { return isIn(pkg, debuggerModule+"/"+folder) }
-	simulations := []string{"battle", "bench", "cmd", "examples", "internal/sim"}
+	simulations := []string{"battle", "bench", "cmd", "examples", "internal/planted", "internal/sim"}
 	isTest := strings.HasSuffix(pkg, "_test") || strings.Contains(pkg, "/testdata/")
 	return isIn(pkg, debuggerModule) && !isTest && !slices.ContainsFunc(simulations, inSimulation)
 }

@@ -67,7 +67,8 @@ func findProgram(ctx context.Context, dir string, program *Program) (listing, []
 	if err != nil {
 		return nil, nil, err
 	}
-	if importPath.MatchString(program.Package) {
+	notHere := fmt.Errorf("the module in %s does not have the recorded program; name its folder with -source", root)
+	if importPath.MatchString(program.Package) && !strings.HasPrefix(program.Package, "command-line-arguments") {
 		args := []string{program.Package}
 		if tested, isTest := strings.CutSuffix(program.Package, ".test"); isTest {
 			args = []string{"-test", tested}
@@ -76,9 +77,11 @@ func findProgram(ctx context.Context, dir string, program *Program) (listing, []
 		if err != nil {
 			return nil, nil, err
 		}
-		if main := packages[program.Package]; main != nil && main.Module != nil {
-			return packages, []*listed{main}, nil
+		main := packages[program.Package]
+		if main == nil || main.Module == nil {
+			return nil, nil, notHere
 		}
+		return packages, []*listed{main}, nil
 	}
 	packages, err := goList(ctx, dir, "./...", filepath.Join(root, "..."))
 	if err != nil {
@@ -86,7 +89,7 @@ func findProgram(ctx context.Context, dir string, program *Program) (listing, []
 	}
 	mains := packages.bestFits(program, dir)
 	if len(mains) == 0 {
-		return nil, nil, fmt.Errorf("the module in %s does not have the recorded program; name its folder with -source", root)
+		return nil, nil, notHere
 	}
 	return packages, mains, nil
 }

@@ -1,8 +1,13 @@
 package source
 
 import (
+	"cmp"
+	"go/ast"
 	"go/constant"
+	"go/parser"
+	"go/token"
 	"go/types"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,8 +18,18 @@ import (
 // Constants lists the constants of a named integer type, in the order of the source. It lists none if there is only one,
 // which is more likely a limit or a default than a name.
 func (s *Source) Constants(t TypeName) ([]record.Constant, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	c, err := s.code()
 	if err != nil {
+		return nil, err
+	}
+	for _, u := range c.units {
+		if u.declares(t) && u.mayHaveConstants(t.Name) {
+			u.check()
+		}
+	}
+	if err := c.firstError(); err != nil {
 		return nil, err
 	}
 	var found []*types.Const
@@ -30,7 +45,10 @@ func (s *Source) Constants(t TypeName) ([]record.Constant, error) {
 	if len(found) < 2 {
 		return nil, nil
 	}
-	slices.SortFunc(found, func(a, b *types.Const) int { return int(a.Pos() - b.Pos()) })
+	slices.SortFunc(found, func(a, b *types.Const) int {
+		first, second := c.files.Position(a.Pos()), c.files.Position(b.Pos())
+		return cmp.Or(cmp.Compare(first.Filename, second.Filename), cmp.Compare(first.Offset, second.Offset))
+	})
 	var list []record.Constant
 	for _, value := range found {
 		bits, isUnsigned := constant.Uint64Val(value.Val())
@@ -43,11 +61,35 @@ func (s *Source) Constants(t TypeName) ([]record.Constant, error) {
 	return list, nil
 }
 
+func (p *listed) declares(t TypeName) bool {
+	return p.path() == t.Package || t.Package == "main" && p.Name == "main"
+}
+
+// mayHaveConstants reports whether a declaration of constants names a type. It takes far less time than a type check.
+func (p *listed) mayHaveConstants(typeName string) bool {
+	found := false
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
+		if err != nil {
+			return true // the type check will say what is wrong
+		}
+		for _, declaration := range file.Decls {
+			if general, ok := declaration.(*ast.GenDecl); ok && general.Tok == token.CONST {
+				for node := range ast.Preorder(general) {
+					identifier, ok := node.(*ast.Ident)
+					found = found || ok && identifier.Name == typeName
+				}
+			}
+		}
+	}
+	return found
+}
+
 // typesNamed returns the type that a package declares by a name. There may be one for each main package.
 func (c *code) typesNamed(t TypeName) []*types.Named {
 	var found []*types.Named
 	for _, u := range c.checked() {
-		if u.path() != t.Package && (t.Package != "main" || u.Name != "main") {
+		if !u.declares(t) {
 			continue
 		}
 		if object, ok := u.types.Scope().Lookup(t.Name).(*types.TypeName); ok {

@@ -50,18 +50,29 @@ type Origin struct {
 type Source struct {
 	code func() (*code, error)
 
+	// mu guards the packages of code, which are checked when they are first needed, and all below.
 	mu       sync.Mutex
 	analysis func() (*analysis, error)
 	answers  map[record.SourceQuery]record.Statements
 }
 
-// New returns the source of a program, which is in the module that holds the folder dir. It reads nothing yet.
-func New(ctx context.Context, dir string, program Program) *Source {
+// New returns the source of a program, which is in the module that holds the folder dir. It reads nothing yet, and
+// calls program at most once.
+func New(ctx context.Context, dir string, program func() (Program, error)) *Source {
 	s := &Source{answers: map[record.SourceQuery]record.Statements{}}
-	s.code = sync.OnceValues(func() (*code, error) { return load(ctx, dir, &program) })
+	s.code = sync.OnceValues(func() (*code, error) {
+		described, err := program()
+		if err != nil {
+			return nil, err
+		}
+		return list(ctx, dir, &described)
+	})
 	s.analysis = sync.OnceValues(func() (*analysis, error) {
 		c, err := s.code()
 		if err != nil {
+			return nil, err
+		}
+		if err := c.checkProgram(); err != nil {
 			return nil, err
 		}
 		return analyze(ctx, c)
@@ -113,6 +124,7 @@ func (a *analysis) answer(q record.SourceQuery) record.Statements {
 		}
 	}
 	found.Lines = a.linesOf(candidates[0])
+	found.WholeProgram = true
 	switch {
 	case !isSystem(q.System):
 		found.Note = "no system is known, so these are from the whole program"

@@ -36,6 +36,10 @@ func farm() Program {
 	return Program{Package: testdata + "farm", World: world}
 }
 
+func newSource(t *testing.T, dir string, program Program) *Source {
+	return New(t.Context(), dir, func() (Program, error) { return program, nil })
+}
+
 func places(found record.Statements) []string {
 	var list []string
 	for _, line := range found.Lines {
@@ -85,7 +89,7 @@ func TestEachQuestionListsExactlyItsStatements(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join("testdata", name)
-			s := New(t.Context(), dir, program)
+			s := newSource(t, dir, program)
 			for q, want := range marks(t, dir) {
 				found, warning := s.Statements(q)
 				require.Empty(t, warning)
@@ -101,7 +105,7 @@ func TestEachQuestionListsExactlyItsStatements(t *testing.T) {
 }
 
 func TestTheBugsOfCouriersAreFoundFromTheModulesRoot(t *testing.T) {
-	s := New(t.Context(), "../../../..", Program{
+	s := newSource(t, "../../../..", Program{
 		World:   worldOf("main", "Serial", "Position", "Battery", "Job", "Shop", "Parcel", "Chime", "Till", "Dice"),
 		Systems: map[string]Origin{"Avoid": {}, "Fade": {}},
 	})
@@ -135,7 +139,7 @@ func TestTheBugsOfCouriersAreFoundFromTheModulesRoot(t *testing.T) {
 }
 
 func TestWhatCannotBeNarrowedDownSaysSo(t *testing.T) {
-	s := New(t.Context(), "testdata/hive", Program{World: worldOf(testdata+"hive/bees", "Honey", "Bee")})
+	s := newSource(t, "testdata/hive", Program{World: worldOf(testdata+"hive/bees", "Honey", "Bee")})
 	ask := func(system string, betweenTicks bool, field string) record.Statements {
 		found, _ := s.Statements(record.SourceQuery{System: system, BetweenTicks: betweenTicks, Action: record.Writes, Field: field})
 		return found
@@ -150,7 +154,7 @@ func TestWhatCannotBeNarrowedDownSaysSo(t *testing.T) {
 }
 
 func TestConstantsAreListedInOrderUnlessThereIsOnlyOne(t *testing.T) {
-	s := New(t.Context(), "testdata/farm", farm())
+	s := newSource(t, "testdata/farm", farm())
 	crops, err := s.Constants(TypeName{"main", "Crop"})
 	require.NoError(t, err)
 	assert.Equal(t, []record.Constant{
@@ -184,7 +188,7 @@ func writeModule(t *testing.T, files map[string]string) string {
 
 func askTiny(t *testing.T, dir string, program Program) (record.Statements, string) {
 	program.World = worldOf("main", "Clock")
-	return New(t.Context(), dir, program).Statements(record.SourceQuery{Action: record.Writes, Field: "Clock.Time"})
+	return newSource(t, dir, program).Statements(record.SourceQuery{Action: record.Writes, Field: "Clock.Time"})
 }
 
 func TestOneLineSaysWhyThereAreNoStatements(t *testing.T) {
@@ -224,7 +228,7 @@ func TestAProgramWithCgoIsReadWithoutACompiler(t *testing.T) {
 
 func TestATestsOwnFilesAreRead(t *testing.T) {
 	dir := writeModule(t, map[string]string{"main.go": tiny, "main_test.go": "package main\n\nfunc Rewind(c *Clock) { c.Time = 0 }\n"})
-	s := New(t.Context(), dir, Program{Package: "example.test/tiny.test", World: worldOf("example.test/tiny", "Clock")})
+	s := newSource(t, dir, Program{Package: "example.test/tiny.test", World: worldOf("example.test/tiny", "Clock")})
 	found, warning := s.Statements(record.SourceQuery{Action: record.Writes, Field: "Clock.Time"})
 	assert.Empty(t, warning)
 	assert.Equal(t, []string{"main.go:5", "main_test.go:3"}, places(found))
@@ -244,7 +248,7 @@ func TestSourceOfAnotherBuildIsNoticed(t *testing.T) {
 
 	moved := farm()
 	moved.Systems = map[string]Origin{"Blow": {File: "main.go", Line: 1}}
-	_, warning := New(t.Context(), "testdata/farm", moved).Statements(record.SourceQuery{Action: record.Removes})
+	_, warning := newSource(t, "testdata/farm", moved).Statements(record.SourceQuery{Action: record.Removes})
 	assert.Contains(t, warning, "main.go:1 no longer begins Blow")
 
 	if _, err := exec.LookPath("git"); err != nil {

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/massdebug/massdebug/cmd/massdebug/internal/source"
+	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/query"
+	"github.com/massdebug/massdebug/record"
+)
+
+// declareSource adds the flag that names the program's source. A command without that flag reads no source.
+func (c *call) declareSource(params *query.Params) {
+	c.sourceDir = params.Text(query.Param{Flag: "source",
+		Help: "DIR: the program's source, for lines and the names of constants (default the working folder's module)"})
+}
+
+// useSource gives a file's answers the source, which is read only when one of them needs it.
+func (c *call) useSource(file *record.Recording, path string) {
+	if c.sourceDir == nil {
+		return
+	}
+	program := func() (source.Program, error) { return source.ReadProgram(path) }
+	file.UseSource(notingSource{source.New(c.ctx, cmp.Or(*c.sourceDir, "."), program), &c.sourceTrouble})
+}
+
+// sourceTrouble is what went wrong with the source in one call. Any goroutine may use it.
+type sourceTrouble struct {
+	mu sync.Mutex
+	// ofLines is for any answer that wanted lines. ofNames matters only if the user seems to have counted on names.
+	ofLines string
+	ofNames error
+}
+
+// notingSource is a source whose troubles are kept for standard error.
+type notingSource struct {
+	source  *source.Source
+	trouble *sourceTrouble
+}
+
+func (s notingSource) Statements(q record.SourceQuery) (record.Statements, string) {
+	found, warning := s.source.Statements(q)
+	s.trouble.mu.Lock()
+	defer s.trouble.mu.Unlock()
+	s.trouble.ofLines = warning
+	return found, warning
+}
+
+func (s notingSource) Constants(pkg, name string) []record.Constant {
+	constants, err := s.source.Constants(source.TypeName{Package: pkg, Name: name})
+	s.trouble.mu.Lock()
+	defer s.trouble.mu.Unlock()
+	s.trouble.ofNames = cmp.Or(s.trouble.ofNames, err)
+	return constants
+}
+
+// warnOfSource prints at most one line about the source, given how the command has ended.
+func (c *call) warnOfSource(err error) {
+	trouble := &c.sourceTrouble
+	trouble.mu.Lock()
+	defer trouble.mu.Unlock()
+	switch {
+	case c.ctx.Err() != nil:
+	case trouble.ofLines != "":
+		c.warn("%s", trouble.ofLines)
+	case trouble.ofNames != nil && (*c.sourceDir != "" || errors.As(err, new(*debugcore.SearchError))):
+		c.warn("constants have no names: %v", trouble.ofNames)
+	}
+}
