@@ -46,6 +46,10 @@ type Onset struct {
 	// Transient reports that nothing matches at the end of any tick. The match is between two systems, and a later
 	// system put it right.
 	Transient bool `json:"transient,omitempty"`
+	// Statements has the lines that can have made it match; see [Recording.UseSource]. SourceWarning says
+	// why the source could not be read, or that it is not the recorded build.
+	Statements    []Statements `json:"statements,omitempty"`
+	SourceWarning string       `json:"source_warning,omitempty"`
 	// LeftOut says what was not searched: data as in [debugcore.Matches], and ticks that the recording lacks.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -123,5 +127,5 @@ func (o Onset) String() string {
 	if o.Transient {
 		lines = append(lines, "a later system put it right: nothing matches at the end of any tick")
 	}
-	return withLeftOut(strings.Join(lines, "\n"), o.LeftOut)
+	return withLeftOut(withStatements(strings.Join(lines, "\n"), o.Statements), o.LeftOut)
 }

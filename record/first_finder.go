@@ -185,7 +185,10 @@ func (f *firstFinder) describe(m past.Moment) (fromStart bool, err error) {
 			System: blame.Systems[i],
 		}
 	}
-	return blame.FromStart, f.findMissedWrites(m, offenders)
+	if err := f.findMissedWrites(m, offenders); err != nil {
+		return false, err
+	}
+	return blame.FromStart, f.findStatements(m, offenders)
 }
 
 // findMissedWrites fills in the onset's Missed. In the middle of a tick, the usual writer may be yet to run.

@@ -35,6 +35,10 @@ type History struct {
 	// Others has the histories of the other entities that have gone by the same name, or of the resource in
 	// other runs, the latest first. There are at most 19.
 	Others []History `json:"others,omitempty"`
+	// Statements has the lines that can have made the changes, and those of the Others; see [Recording.UseSource]. SourceWarning says
+	// why the source could not be read, or that it is not the recorded build.
+	Statements    []Statements `json:"statements,omitempty"`
+	SourceWarning string       `json:"source_warning,omitempty"`
 	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -82,7 +86,8 @@ func (r *Recording) History(ctx context.Context, who string, fields ...string) (
 	if err != nil {
 		return History{}, err
 	}
-	histories, err := newTracer(q, fields).traceAll(strings.TrimSpace(who))
+	t := newTracer(q, fields)
+	histories, err := t.traceAll(strings.TrimSpace(who))
 	if err != nil {
 		return History{}, err
 	}
@@ -90,6 +95,7 @@ func (r *Recording) History(ctx context.Context, who string, fields ...string) (
 	if len(histories) > 1 {
 		latest.Others = histories[1:]
 	}
+	latest.Statements, latest.SourceWarning = t.source.lookUp()
 	latest.LeftOut = q.omitted.String()
 	return latest, nil
 }
@@ -100,7 +106,7 @@ func (h History) String() string {
 	for _, other := range h.Others {
 		tables = append(tables, other.table())
 	}
-	return withLeftOut(strings.Join(tables, "\n\n"), h.LeftOut)
+	return withLeftOut(withStatements(strings.Join(tables, "\n\n"), h.Statements), h.LeftOut)
 }
 
 func (h History) title() string {

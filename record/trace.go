@@ -31,6 +31,7 @@ type tracer struct {
 	resource string
 	// changesLeft is how many more changes all histories together may have.
 	changesLeft int
+	source      historySource
 
 	history History    // in progress; its Changes are newest first until the walk is done
 	entity  ecs.Handle // of that history, or 0 for a resource
@@ -39,6 +40,7 @@ type tracer struct {
 func newTracer(q *question, fields []string) *tracer {
 	t := &tracer{question: q, before: q.recording.past.NewCursor(), fields: fields, changesLeft: maxChanges}
 	t.hasValue = map[string]bool{}
+	t.source.recording = q.recording
 	t.before.Head.Sparse = true
 	t.cursor.Head.Sparse = true
 	return t
@@ -220,6 +222,7 @@ func (t *tracer) add(at past.Moment, changes ...Change) {
 		t.history.Changes = append(t.history.Changes, change)
 	}
 	t.changesLeft -= len(changes)
+	t.source.note(at, changes, t.entity != 0)
 }
 
 // addChanges adds the changes that led from one moment to the next.

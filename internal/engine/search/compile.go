@@ -20,8 +20,9 @@ type compiler struct {
 	scope
 	derivations
 	awaited
-	allFields []snapshot.Field
-	walks     []*fieldWalk
+	allFields  []snapshot.Field
+	components []*snapshot.Component
+	walks      []*fieldWalk
 	// linkedRelations has the computed columns that are a relation of a link's target.
 	linkedRelations map[*snapshot.Component]linkedRelation
 

@@ -67,6 +67,9 @@ func appendNew(fields []snapshot.Field, f snapshot.Field) []snapshot.Field {
 
 // noteComponent records that the expression reads a component or a resource.
 func (c *compiler) noteComponent(component *snapshot.Component) {
+	if component.Derived == 0 && !slices.Contains(c.components, component) {
+		c.components = append(c.components, component)
+	}
 	switch {
 	case component.Derived > 0:
 	case component.Resource:

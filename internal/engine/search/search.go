@@ -74,6 +74,8 @@ type Program struct {
 	Fields []snapshot.Field
 	// AllFields also has the fields that it reads of other entities, and the lists and maps that it looks into.
 	AllFields []snapshot.Field
+	// Components has the components and the resources that it reads or tests for.
+	Components []*snapshot.Component
 	// Unread is the part of [Program.Omissions] that follows from the fields' types alone.
 	Unread omit.List
 	// OfWorld is true if the expression reads resources or counts, and nothing of an entity. It then has
@@ -166,6 +168,7 @@ func (c *compiler) program(root condition) *Program {
 	p := &Program{
 		Fields:        c.fields,
 		AllFields:     c.allFields,
+		Components:    c.components,
 		walks:         c.walks,
 		OfWorld:       c.ofWorld && !c.perEntity,
 		NeedsUID:      len(c.entities) > 0,

@@ -42,6 +42,8 @@ type analysis struct {
 	rows    []row
 	boxes   []*node
 	regions map[regionKey][]*region
+	// jobs has the frames of the closures that a goroutine runs, by the instruction that makes each.
+	jobs map[ssa.Instruction][]*frame
 }
 
 // root is a component or a resource.
@@ -108,6 +110,7 @@ func analyze(ctx context.Context, c *code) (a *analysis, err error) {
 			return nil, err
 		}
 	}
+	a.jobs = a.findJobs()
 	a.drift = a.findDrift(ctx)
 	return a, nil
 }

@@ -35,12 +35,18 @@ func (a *analysis) linesOf(effects []effect) []record.SourceLine {
 	return slices.Compact(lines)
 }
 
-// blamedPos returns where an effect is or, if that is in a library, the user's call that leads there.
+// blamedPos returns where an effect is or, if that is in a library, the user's call that leads there. A
+// library's system has no such call.
 func (a *analysis) blamedPos(e effect) token.Pos {
-	if !a.isOwn(e.frame.function) && e.frame.site != nil {
+	if !a.isOwn(e.frame.function) && e.frame.site != nil && !callsScheduler(e.frame.site) {
 		return e.frame.site.Pos()
 	}
 	return statementPos(e.frame, e.at)
+}
+
+func callsScheduler(site ssa.Instruction) bool {
+	callee := site.(ssa.CallInstruction).Common().StaticCallee()
+	return callee != nil && callee.Pkg != nil && isScheduler(callee.Pkg.Pkg.Path())
 }
 
 // statementPos returns an instruction's place in the source. A wrapper, such as a method value, has that of its call.

@@ -92,6 +92,7 @@ type region struct {
 	resumed map[place]bool
 	// members has the functions and the values that the program keeps with the system's name.
 	members map[*node]bool
+	jobs    map[ssa.Instruction][]*frame
 	// inTable says that the system's BeginSystem has other names too. shared says that no row was found for it.
 	inTable, shared bool
 }
@@ -106,8 +107,43 @@ type regionKey struct {
 	betweenTicks bool
 }
 
-func newRegion() *region {
-	return &region{reached: map[place]bool{}, returns: map[*frame]bool{}, resumed: map[place]bool{}, members: map[*node]bool{}}
+func (a *analysis) newRegion() *region {
+	return &region{
+		reached: map[place]bool{},
+		returns: map[*frame]bool{},
+		resumed: map[place]bool{},
+		members: map[*node]bool{},
+		jobs:    a.jobs,
+	}
+}
+
+// findJobs finds the closures that a pool of goroutines may run. No call leads to them from the system that makes them.
+func (a *analysis) findJobs() map[ssa.Instruction][]*frame {
+	jobs := map[ssa.Instruction][]*frame{}
+	seen := map[*frame]bool{}
+	var visit func(*frame)
+	visit = func(f *frame) {
+		if seen[f] || f.boundaries != nil { // a goroutine that begins systems is the loop, and no worker
+			return
+		}
+		seen[f] = true
+		if _, isClosure := f.maker.(*ssa.MakeClosure); isClosure {
+			jobs[f.maker] = append(jobs[f.maker], f)
+		}
+		for _, edges := range f.callees {
+			for _, e := range edges {
+				visit(e.callee)
+			}
+		}
+	}
+	for _, f := range a.frames {
+		for _, e := range f.callers {
+			if _, isGo := e.at.(*ssa.Go); isGo {
+				visit(f)
+			}
+		}
+	}
+	return jobs
 }
 
 func (r *region) filter(effects []effect) []effect {
@@ -170,7 +206,7 @@ func (a *analysis) isAt(b begin, origin Origin) bool {
 }
 
 func (a *analysis) regionAfter(begins []begin, system string) *region {
-	r := newRegion()
+	r := a.newRegion()
 	for _, row := range a.rows {
 		if len(row.name.targets) == 1 && row.name.targets[0] == a.strings[system] {
 			r.addMembers(row.members)
@@ -216,7 +252,7 @@ func (a *analysis) addNamesakes(r *region, system string) {
 var numbered = regexp.MustCompile(` \d+$`)
 
 func (a *analysis) regionOfMethods(system string, origin Origin, methods []string) *region {
-	r := newRegion()
+	r := a.newRegion()
 	found := map[string]bool{}
 	for _, f := range a.frames {
 		receiver := f.function.Signature.Recv()
@@ -272,6 +308,9 @@ func (r *region) follow(f *frame, block *ssa.BasicBlock, from int, seen map[*ssa
 		r.reached[place{f, instruction}] = true
 		if _, ok := instruction.(*ssa.Return); ok {
 			return true
+		}
+		for _, job := range r.jobs[instruction] {
+			r.enter(job)
 		}
 		callees := r.choose(f.callees[instruction])
 		goesOn := len(callees) == 0 || !runsNow

@@ -45,10 +45,26 @@ func (s *Brake[T]) Update(*ecs.World) {
 	}()
 }
 
+var jobs = make(chan func())
+
+type Grind struct{ base }
+
+func (s *Grind) Update(*ecs.World) {
+	for wheel := range s.all {
+		jobs <- func() { wheel.Turns-- } // = Grind write Wheel.Turns
+	}
+}
+
 func main() {
+	go func() {
+		for job := range jobs {
+			job()
+		}
+	}()
 	a := app.New()
 	a.AddSystem(&Turn{})
 	a.AddSystem(&Turn{})
 	a.AddSystem(&Brake[int]{})
+	a.AddSystem(&Grind{})
 	a.Run()
 }
