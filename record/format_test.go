@@ -225,7 +225,7 @@ func TestAnotherReaderFindsTheValues(t *testing.T) {
 
 // A name may be added to this list. None may change or go.
 const storedNames = `
-definitions: world types enum_names schemas guesses systems marks
+definitions: world types enum_names schemas guesses systems origins marks
 world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels build numbering lacks_earlier
 declarations: known position extra_positions uid anchor no_uid space head_height enums rows layers display_names
 known: components resources
@@ -238,7 +238,7 @@ condition: test path value bits negate
 layers: name category off drawer
 drawer: kind path heading scale angle color needs
 color: R G B A
-build: module version commit modified go
+build: package module version commit modified go
 types: kind role size name package text namesake elem key len fields named ignored left_out hides_floats kept
 fields: name offset type embedded private_to
 enum_names: type value name fault
@@ -250,6 +250,7 @@ uid: found component path
 space: up flat left_handed unit origin
 reasons: position uid dimensions up unit
 warnings: lost_detail repeated_uid
+origins: system file line package type
 marks: run tick kind text system stack`
 
 func TestStoredNamesAndNumbersStay(t *testing.T) {

@@ -11,10 +11,16 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
+// noSource is the value of -source that turns it off.
+const noSource = "off"
+
+// defaultSource stands for a -source that was not given.
+var defaultSource = "."
+
 // declareSource adds the flag that names the program's source. A command without that flag reads no source.
 func (c *call) declareSource(params *query.Params) {
 	c.sourceDir = params.Text(query.Param{Flag: "source",
-		Help: "DIR: the program's source, for lines and the names of constants (default the working folder's module)"})
+		Help: "DIR: the program's source, for lines and constants' names, or off (default the working folder's module)"})
 }
 
 // useSource gives a file's answers the source, which is read only when one of them needs it.
@@ -22,8 +28,12 @@ func (c *call) useSource(file *record.Recording, path string) {
 	if c.sourceDir == nil {
 		return
 	}
+	dir := cmp.Or(*c.sourceDir, defaultSource)
+	if dir == noSource {
+		return
+	}
 	program := func() (source.Program, error) { return source.ReadProgram(path) }
-	file.UseSource(notingSource{source.New(c.ctx, cmp.Or(*c.sourceDir, "."), program), &c.sourceTrouble})
+	file.UseSource(notingSource{source.New(c.ctx, dir, program), &c.sourceTrouble})
 }
 
 // sourceTrouble is what went wrong with the source in one call. Any goroutine may use it.

@@ -121,6 +121,11 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	require.Contains(t, dependencies["panel"], "net/http")
 	require.Contains(t, dependencies["arkdebug"], ark)
 	require.Contains(t, dependencies["modeldebug"], model)
+	const tools = "golang.org/x/tools/go/ssa"
+	for pkg, imports := range dependencies {
+		isCommand := pkg == "cmd/massdebug" || pkg == "cmd/massdebug/internal/source"
+		require.Equal(t, isCommand, slices.Contains(imports, tools), pkg)
+	}
 	compression := func(pkg string) []string {
 		return slices.DeleteFunc(slices.Clone(dependencies[pkg]), func(name string) bool { return !strings.Contains(name, "compress") })
 	}

@@ -153,6 +153,13 @@ func TestWhatCannotBeNarrowedDownSaysSo(t *testing.T) {
 	assert.Equal(t, "Wax is no component or resource", ask("Feed", false, "Wax").Note)
 }
 
+func TestNamesInAListOfTheirOwnAreNotPairedWithFunctions(t *testing.T) {
+	s := newSource(t, "testdata/harbor", Program{World: worldOf("main", "Hull", "Tide")})
+	found, _ := s.Statements(record.SourceQuery{System: "Hoist", Action: record.Writes, Field: "Tide.Level"})
+	assert.Len(t, found.Lines, 2)
+	assert.Contains(t, found.Note, "may be theirs")
+}
+
 func TestConstantsAreListedInOrderUnlessThereIsOnlyOne(t *testing.T) {
 	s := newSource(t, "testdata/farm", farm())
 	crops, err := s.Constants(TypeName{"main", "Crop"})

@@ -347,6 +347,13 @@ func (r *region) choose(callees []edge) []edge {
 	return callees
 }
 
+// endsSystem reports whether an instruction calls BeginSystem or Tick, directly or through a method value or
+// another small wrapper.
+func endsSystem(f *frame, instruction ssa.Instruction) bool {
+	isWrapper := func(e edge) bool { return len(e.callee.function.Blocks) == 1 && e.callee.boundaries != nil }
+	return f.boundaries[instruction] || slices.ContainsFunc(f.callees[instruction], isWrapper)
+}
+
 // isGuardedBoundary reports whether a branch is like `if debugger != nil { debugger.BeginSystem("Move") }`. In a run
 // that was recorded, such a branch is always taken.
 func isGuardedBoundary(f *frame, from, branch *ssa.BasicBlock) bool {
@@ -358,7 +365,7 @@ func isGuardedBoundary(f *frame, from, branch *ssa.BasicBlock) bool {
 		switch instruction.(type) {
 		case *ssa.FieldAddr, *ssa.UnOp, *ssa.Field, *ssa.Jump, *ssa.Return:
 		default:
-			if !f.boundaries[instruction] {
+			if !endsSystem(f, instruction) {
 				return false
 			}
 			hasBoundary = true

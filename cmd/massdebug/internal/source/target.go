@@ -100,10 +100,7 @@ type target struct {
 }
 
 func (t *target) isHit(n *node, e effect) bool {
-	if e.part != "" {
-		if _, holds := t.nodes[n]; holds && e.part == relationTarget {
-			return t.nodes[n] == whole
-		}
+	if e.part != "" && t.nodes[n] != whole {
 		n = n.parts[e.part]
 	}
 	key, found := t.nodes[n]

@@ -71,6 +71,7 @@ func push[T any](b *Buffer[T], item T) {
 type farm struct {
 	world   *ecs.World
 	session *massdebug.Session
+	hook    func(string)
 	tick    int
 	hand    ecs.Entity
 	plot    ecs.Entity
@@ -86,7 +87,9 @@ func (f *farm) begin(name string) {
 }
 
 func (f *farm) run(name string, system func()) {
-	f.begin(name)
+	if f.hook != nil {
+		f.hook(name)
+	}
 	system()
 }
 
@@ -106,6 +109,7 @@ func main() {
 		log.Fatal(err)
 	}
 	defer f.session.Close()
+	f.hook = f.session.BeginSystem
 	for f.tick = 1; f.tick <= 20; f.tick++ {
 		at, speed := ecs.NewMap2[Position, Velocity](f.world).Get(f.hand)
 		f.begin("Blow")
@@ -114,7 +118,7 @@ func main() {
 		at.Add(speed.Vec)
 		f.run("Sow", f.sow)
 		f.run("Plan", f.plan)
-		f.run("Store", func() { f.store(ecs.GetResource[Barn](f.world)) })
+		f.run("Store", func() { f.store(barn) })
 		f.session.BeginSystem(fmt.Sprint("Reap ", f.tick%2))
 		f.reap()
 		f.session.Tick()
@@ -149,6 +153,7 @@ func (f *farm) plan() {
 	route, buffer := ecs.NewMap2[Route, Buffer[int]](f.world).Get(f.hand)
 	f.scratch[0] = f.tick // = Plan write Route.Stops[0]
 	f.spare[0] = f.tick
+	ecs.NewMap1[Plot](f.world).Get(f.plot).Layers[1] = 0            // = Plan write Plot.Layers[1]
 	route.Stops = f.scratch[:2]                                     // = Plan write Route.Stops[0]
 	copy(route.Stops, f.spare)                                      // = Plan write Route.Stops[0]
 	slices.Reverse(route.Stops)                                     // = Plan write Route.Stops[0]
@@ -161,12 +166,12 @@ func (f *farm) plan() {
 }
 
 func (f *farm) store(barn *Barn) {
-	barn.Goods["wood"]++ // = Store write Barn.Goods["wood"]
-	barn.Goods["hay"]++
-	delete(barn.Goods, "hay")
+	barn.Goods["wood"]++      // = Store write Barn.Goods["wood"]; Store write Barn.Goods
+	barn.Goods["hay"]++       // = Store write Barn.Goods
+	delete(barn.Goods, "hay") // = Store write Barn.Goods
 	for name := range barn.Goods {
 		if f.tick == 7 {
-			delete(barn.Goods, name) // = Store write Barn.Goods["wood"]
+			delete(barn.Goods, name) // = Store write Barn.Goods["wood"]; Store write Barn.Goods
 		}
 	}
 	for _, row := range f.wet {

@@ -1,4 +1,4 @@
-// Harbor uses Arche's IDs with no scheduler, and keeps its systems in three kinds of table.
+// Harbor uses Arche's IDs with no scheduler, and keeps its systems in several kinds of table.
 package main
 
 import (
@@ -112,6 +112,10 @@ func main() {
 		for _, system := range []interface{ Run() }{Leak{}, Patch{}} {
 			s.BeginSystem(reflect.TypeOf(system).Name())
 			system.Run()
+		}
+		for i, name := range []string{"Hoist", "Lower"} {
+			s.BeginSystem(name)
+			[]func(){rise, ebb}[i]()
 		}
 		s.Tick()
 	}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/record"
+)
+
+// The other tests record themselves, and their answers should not depend on their own source.
+func init() { defaultSource = noSource }
+
+// recordProgram runs one of the programs that package source is tested on, and returns its recording.
+func recordProgram(t *testing.T, name string) string {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
+	path := filepath.Join(t.TempDir(), "run.mdrec")
+	printed, err := exec.CommandContext(t.Context(), "go", "run", "./internal/source/testdata/"+name, path).CombinedOutput()
+	require.NoError(t, err, "%s", printed)
+	return path
+}
+
+// statementsIn maps each system, action and field to the text of its lines.
+func statementsIn(list []record.Statements) map[string][]string {
+	found := map[string][]string{}
+	for _, s := range list {
+		key := s.System + " " + string(s.Action) + " " + s.Field
+		for _, line := range s.Lines {
+			found[key] = append(found[key], line.Text)
+		}
+	}
+	return found
+}
+
+func TestFirstAndHistoryNameTheStatements(t *testing.T) {
+	path := recordProgram(t, "farm")
+	for where, want := range map[string]map[string][]string{
+		"Plot.Kind == Rye && Plot.Layers[2] == 0": {"Sow write Plot.Kind": {"plot.Kind = Rye", "*plot = copied"}},
+		"has(Ripe)":            {"Reap 1 add component Ripe": {"ripe.Add(f.plot, &Ripe{})"}},
+		"count(has(Ripe)) > 0": {"Reap 1 create Ripe": {"ripe.Add(f.plot, &Ripe{})"}},
+		"Barn.Manager.Age > 3": {"Store write Barn.Manager.Age": {"barn.Manager.Age++"}},
+	} {
+		onset := decoded[record.Onset](t, "first", path, where, "-source", ".")
+		assert.Equal(t, want, statementsIn(onset.Statements), where)
+	}
+	assert.Regexp(t, `Plot.Kind = Rye
+where Sow writes Plot.Kind \(any of 2 statements\):
+  cmd/massdebug/internal/source/testdata/farm/main.go:\d+: plot.Kind = Rye
+`, output(t, "first", path, "Plot.Kind == 2", "-source", "."))
+
+	history := decoded[record.History](t, "history", path, "Barn", "Dry", "-source", ".")
+	assert.Equal(t, map[string][]string{"Store write Barn.Dry[*][*]": {"barn.Dry[0] = append(barn.Dry[0], 1)"}},
+		statementsIn(history.Statements))
+
+	assert.Contains(t, output(t, "find", path, "Plot.Kind != Default && Plot.Kind != Weed", "-source", "."), "1 matched")
+	fails(t, 2, `did you mean "Rye"`, "find", path, "Plot.Kind == Rey", "-source", ".")
+
+	nowhere := t.TempDir()
+	without := massdebug("first", path, "Plot.Kind == 2", "-source", nowhere)
+	assert.Equal(t, output(t, "first", path, "Plot.Kind == 2", "-source", "off"), without.stdout)
+	assert.Regexp(t, "^massdebug: warning: no source lines: .* is in no Go module.*\n$", without.stderr)
+	assert.Contains(t, massdebug("find", path, "Plot.Kind == Rye", "-source", nowhere).stderr, "constants have no names")
+}
+
+func TestASchedulersSystemsAreFoundByTheirRecordedTypes(t *testing.T) {
+	path := recordProgram(t, "hive")
+	history := decoded[record.History](t, "history", path, "Honey", "-source", ".")
+	assert.Equal(t, map[string][]string{
+		"Feed add component Honey":    {"ecs.AddResource(w, honey)"},
+		"Feed write Honey.Cells[1]":   {"s.cells[1] += 2"},
+		"Feed 2 write Honey.Cells[1]": {"ecs.GetResource[bees.Honey](w).Cells[1]--"},
+	}, statementsIn(history.Statements))
+
+	history = decoded[record.History](t, "history", path, "1.0", "-source", ".")
+	assert.Equal(t, map[string][]string{"Feed create ": {"s.bees.New()"}}, statementsIn(history.Statements), "in Initialize")
+	assert.Contains(t, output(t, "history", path, "Termination", "-source", "."), "arche-model/system/")
+}
+
+func TestADanglingLinkLeadsToTheRemoval(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
+	path := filepath.Join(t.TempDir(), "run.mdrec")
+	require.Error(t, exec.CommandContext(t.Context(), "go", "run", "../../examples/couriers", path).Run(), "it is meant to panic")
+	onset := decoded[record.Onset](t, "first", path, "dangling(Job.Parcel)", "-source", ".")
+	assert.Equal(t, map[string][]string{"Cancel remove ": {"t.world.RemoveEntity(parcel)"}}, statementsIn(onset.Statements))
+}
