@@ -57,7 +57,7 @@ where Sow writes Plot.Kind \(any of 2 statements\):
 	assert.Equal(t, map[string][]string{"Store write Barn.Dry[*][*]": {"barn.Dry[0] = append(barn.Dry[0], 1)"}},
 		statementsIn(history.Statements))
 
-	assert.Contains(t, output(t, "find", path, "Plot.Kind != Default && Plot.Kind != Weed", "-source", "."), "1 matched")
+	assert.Contains(t, output(t, "find", path, "Plot.Kind != Default && Plot.Kind > Weed", "-tick", "6", "-source", "."), "1 matched")
 	fails(t, 2, `did you mean "Rye"`, "find", path, "Plot.Kind == Rey", "-source", ".")
 
 	nowhere := t.TempDir()

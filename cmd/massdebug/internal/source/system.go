@@ -315,7 +315,9 @@ func (r *region) follow(f *frame, block *ssa.BasicBlock, from int, seen map[*ssa
 		callees := r.choose(f.callees[instruction])
 		goesOn := len(callees) == 0 || !runsNow
 		for _, e := range callees {
-			goesOn = r.enter(e.callee) || goesOn
+			// A hook that does nothing by default has been set to BeginSystem in a run that was recorded.
+			isDefaultHook := isEmpty(e.callee.function) && endsSystem(f, instruction)
+			goesOn = r.enter(e.callee) && !isDefaultHook || goesOn
 		}
 		if !goesOn {
 			return false
@@ -346,6 +348,8 @@ func (r *region) choose(callees []edge) []edge {
 	}
 	return callees
 }
+
+func isEmpty(function *ssa.Function) bool { return len(function.Blocks[0].Instrs) == 1 }
 
 // endsSystem reports whether an instruction calls BeginSystem or Tick, directly or through a method value or
 // another small wrapper.

@@ -30,6 +30,10 @@ func (a *analysis) effectsFor(q record.SourceQuery) ([][]effect, error) {
 		// A component that is taken away and added again in one system looks like one that was written.
 		lists = [][]effect{a.writesTo(r, path), a.changesOf(r, record.AddsComponent, record.Creates)}
 	case record.Creates:
+		if r == nil {
+			lists = [][]effect{a.changesOf(nil, record.Creates)}
+			break
+		}
 		lists = [][]effect{a.changesOf(r, record.Creates, record.AddsComponent), a.changesOf(nil, record.Creates)}
 	default:
 		lists = [][]effect{a.changesOf(r, q.Action)}

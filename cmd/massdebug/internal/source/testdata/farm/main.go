@@ -103,6 +103,7 @@ func main() {
 	ecs.AddResource(f.world, &Dice{rand.New(rand.NewPCG(1, 2))})
 	f.hand = ecs.NewMap4[Position, Velocity, Route, Buffer[int]](f.world).NewEntity(&Position{}, &Velocity{}, &Route{}, &Buffer[int]{})
 	f.plot = ecs.NewMap2[Plot, Buffer[Crop]](f.world).NewEntity(&Plot{}, &Buffer[Crop]{})
+	f.hook = func(string) {}
 	var err error
 	f.session, err = massdebug.Start(f.world, massdebug.Config{Path: os.Args[1]})
 	if err != nil {
