@@ -35,8 +35,8 @@ type History struct {
 	// Others has the histories of the other entities that have gone by the same name, or of the resource in
 	// other runs, the latest first. There are at most 19.
 	Others []History `json:"others,omitempty"`
-	// Statements has the lines that can have made the changes, and those of the Others; see [Recording.UseSource]. SourceWarning says
-	// why the source could not be read, or that it is not the recorded build.
+	// Statements has the lines that can have made the changes, and those of the Others; see [Recording.UseSource].
+	// SourceWarning says why the source could not be read, or that it is not the recorded build.
 	Statements    []Statements `json:"statements,omitempty"`
 	SourceWarning string       `json:"source_warning,omitempty"`
 	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.

@@ -37,6 +37,7 @@ type analysis struct {
 	// world has the recorded components and resources, by [keyOf].
 	world map[string]*root
 
+	casts   []cast
 	effects []effect
 	begins  []begin
 	rows    []row
@@ -71,7 +72,8 @@ func analyze(ctx context.Context, c *code) (a *analysis, err error) {
 	// Package ssa panics on what it does not know, such as a type from cgo or the syntax of a later Go.
 	defer func() {
 		if cause := recover(); cause != nil {
-			a, err = nil, fmt.Errorf("the source could not be analyzed: %s", oneLine(fmt.Sprint(cause)))
+			a = nil
+			err = fmt.Errorf("the source could not be analyzed: %s", oneLine(fmt.Sprint(cause)))
 		}
 	}()
 	a = &analysis{
@@ -168,8 +170,40 @@ func (a *analysis) rootOf(t types.Type) *root {
 		r.typ = t
 		a.point(&r.pointer, &r.value)
 		a.fill(&r.value, t, map[string]*node{})
+		for _, c := range a.casts {
+			a.pointToStart(c, r)
+		}
 	}
 	return r
+}
+
+// cast is an unsafe pointer that is taken for a pointer to a type.
+type cast struct {
+	pointer *node
+	to      types.Type
+}
+
+func (a *analysis) addCast(c cast) {
+	a.casts = append(a.casts, c)
+	for _, r := range a.world {
+		if r.typ != nil {
+			a.pointToStart(c, r)
+		}
+	}
+}
+
+// pointToStart lets a cast lead to the field that a component starts with, if that has the cast's type.
+func (a *analysis) pointToStart(c cast, r *root) {
+	n := &r.value
+	for t := r.typ; !types.Identical(t, c.to); {
+		shape, ok := t.Underlying().(*types.Struct)
+		if !ok || shape.NumFields() == 0 {
+			return
+		}
+		n = n.part(shape.Field(0).Name())
+		t = shape.Field(0).Type()
+	}
+	a.point(c.pointer, n)
 }
 
 // fromLibrary gives targets to a value that comes from code which is not followed.

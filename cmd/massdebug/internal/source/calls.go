@@ -189,7 +189,8 @@ func (a *analysis) callLibrary(in invocation) {
 	if function.Object() == nil || function.Object().Pkg() == nil {
 		return
 	}
-	pkg, name := function.Object().Pkg().Path(), function.Name()
+	pkg := function.Object().Pkg().Path()
+	name := function.Name()
 	signature := in.function.Signature
 	a.callBackAll(in, signature, in.args[count(signature.Recv() != nil):])
 	if isECS(pkg) {

@@ -207,8 +207,8 @@ func (a *analysis) addSelect(f *frame, v *ssa.Select) {
 	}
 }
 
-// addConversion takes an unsafe pointer for a pointer to any value of the new type, which is how `(*Position)(query.Get(id))`
-// finds its component.
+// addConversion takes an unsafe pointer for a pointer to any component that is, or starts with, the new type. That is
+// how `(*Position)(query.Get(id))` finds its component.
 func (a *analysis) addConversion(to, from *node, v *ssa.Convert) {
 	isString := func(t types.Type) bool {
 		basic, ok := t.Underlying().(*types.Basic)
@@ -216,8 +216,11 @@ func (a *analysis) addConversion(to, from *node, v *ssa.Convert) {
 	}
 	if isString(v.Type()) && isString(v.X.Type()) {
 		a.include(to, from)
-	} else {
-		a.fromLibrary(to, v.Type())
+		return
+	}
+	a.fromLibrary(to, v.Type())
+	if pointer, ok := v.Type().Underlying().(*types.Pointer); ok && a.rootOf(pointer.Elem()) == nil {
+		a.addCast(cast{to, pointer.Elem()})
 	}
 }
 

@@ -46,7 +46,8 @@ func (s *Source) Constants(t TypeName) ([]record.Constant, error) {
 		return nil, nil
 	}
 	slices.SortFunc(found, func(a, b *types.Const) int {
-		first, second := c.files.Position(a.Pos()), c.files.Position(b.Pos())
+		first := c.files.Position(a.Pos())
+		second := c.files.Position(b.Pos())
 		return cmp.Or(cmp.Compare(first.Filename, second.Filename), cmp.Compare(first.Offset, second.Offset))
 	})
 	var list []record.Constant

@@ -101,7 +101,8 @@ func main() {
 	f.wet = barn.Wet
 	ecs.AddResource(f.world, barn)
 	ecs.AddResource(f.world, &Dice{rand.New(rand.NewPCG(1, 2))})
-	f.hand = ecs.NewMap4[Position, Velocity, Route, Buffer[int]](f.world).NewEntity(&Position{}, &Velocity{}, &Route{}, &Buffer[int]{})
+	hands := ecs.NewMap4[Position, Velocity, Route, Buffer[int]](f.world)
+	f.hand = hands.NewEntity(&Position{}, &Velocity{}, &Route{}, &Buffer[int]{})
 	f.plot = ecs.NewMap2[Plot, Buffer[Crop]](f.world).NewEntity(&Plot{}, &Buffer[Crop]{})
 	f.hook = func(string) {}
 	var err error

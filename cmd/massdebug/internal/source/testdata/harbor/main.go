@@ -57,7 +57,7 @@ func (Leak) Run() { hull().Depth++ } // = Leak write Hull.Depth
 
 type Patch struct{}
 
-func (Patch) Run() { hull().Depth-- } // = Patch write Hull.Depth
+func (Patch) Run() { *(*int)(world.Get(ship, hullID)) -= 1 } // = Patch write Hull.Depth
 
 func rise() {
 	world.Resources().Get(ecs.ResourceID[Tide](&world)).(*Tide).Level++ // = Rise write Tide.Level
@@ -69,14 +69,15 @@ func ebb() {
 }
 
 func launch() {
-	pier := world.NewEntity(flagID)                                                   // = Launch create Flag
-	boat := ecs.NewBuilder(&world, hullID, mooredID).WithRelation(mooredID).New(pier) // = Launch create Hull
-	world.Add(boat, flagID)                                                           // = Launch add component Flag; Launch create Flag
-	world.Relations().Set(boat, mooredID, ship)                                       // = Launch write Moored
-	world.Set(boat, hullID, &Hull{})                                                  // = Launch write Hull.Depth
-	world.Remove(boat, mooredID)                                                      // = Launch remove component Moored
-	generic.NewExchange(&world).Removes(generic.T[Flag]()).Remove(boat)               // = Launch remove component Flag
-	world.Batch().RemoveEntities(ecs.All(flagID))                                     // = Launch remove
+	pier := world.NewEntity(flagID) // = Launch create Flag
+	boats := ecs.NewBuilder(&world, hullID, mooredID).WithRelation(mooredID)
+	boat := boats.New(pier)                                             // = Launch create Hull
+	world.Add(boat, flagID)                                             // = Launch add component Flag; Launch create Flag
+	world.Relations().Set(boat, mooredID, ship)                         // = Launch write Moored
+	world.Set(boat, hullID, &Hull{})                                    // = Launch write Hull.Depth
+	world.Remove(boat, mooredID)                                        // = Launch remove component Moored
+	generic.NewExchange(&world).Removes(generic.T[Flag]()).Remove(boat) // = Launch remove component Flag
+	world.Batch().RemoveEntities(ecs.All(flagID))                       // = Launch remove
 }
 
 func main() {
