@@ -78,6 +78,7 @@ func (c *call) serve(paths []string, at query.Moment, address string, access []p
 		primary = cmp.Or(primary, past)
 		ranges = append(ranges, fmt.Sprintf("ticks %d to %d", first, last))
 	}
+	c.warnOfSource(nil)
 	server, err := panel.Serve(primary, address, append(access, panel.WithRegistry(&registry))...)
 	if err != nil {
 		return fmt.Errorf("-serve: %w", err)

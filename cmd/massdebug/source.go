@@ -39,9 +39,9 @@ func (c *call) useSource(file *record.Recording, path string) {
 // sourceTrouble is what went wrong with the source in one call. Any goroutine may use it.
 type sourceTrouble struct {
 	mu sync.Mutex
-	// ofLines is for any answer that wanted lines. ofNames matters only if the user seems to have counted on names.
-	ofLines string
-	ofNames error
+	// warning is for any answer that has used the source. noNames matters only if the user seems to have counted on names.
+	warning string
+	noNames error
 }
 
 // notingSource is a source whose troubles are kept for standard error.
@@ -54,16 +54,17 @@ func (s notingSource) Statements(q record.SourceQuery) (record.Statements, strin
 	found, warning := s.source.Statements(q)
 	s.trouble.mu.Lock()
 	defer s.trouble.mu.Unlock()
-	s.trouble.ofLines = warning
+	s.trouble.warning = cmp.Or(warning, s.trouble.warning)
 	return found, warning
 }
 
 func (s notingSource) Constants(pkg, name string) []record.Constant {
-	constants, err := s.source.Constants(source.TypeName{Package: pkg, Name: name})
+	names, err := s.source.Names(source.TypeName{Package: pkg, Name: name})
 	s.trouble.mu.Lock()
 	defer s.trouble.mu.Unlock()
-	s.trouble.ofNames = cmp.Or(s.trouble.ofNames, err)
-	return constants
+	s.trouble.warning = cmp.Or(s.trouble.warning, names.Warning)
+	s.trouble.noNames = cmp.Or(s.trouble.noNames, err)
+	return names.Constants
 }
 
 // warnOfSource prints at most one line about the source, given how the command has ended.
@@ -73,9 +74,9 @@ func (c *call) warnOfSource(err error) {
 	defer trouble.mu.Unlock()
 	switch {
 	case c.ctx.Err() != nil:
-	case trouble.ofLines != "":
-		c.warn("%s", trouble.ofLines)
-	case trouble.ofNames != nil && (*c.sourceDir != "" || errors.As(err, new(*debugcore.SearchError))):
-		c.warn("constants have no names: %v", trouble.ofNames)
+	case trouble.warning != "":
+		c.warn("%s", trouble.warning)
+	case trouble.noNames != nil && (*c.sourceDir != "" || errors.As(err, new(*debugcore.SearchError))):
+		c.warn("constants have no names: %v", trouble.noNames)
 	}
 }

@@ -113,7 +113,7 @@ func analyze(ctx context.Context, c *code) (a *analysis, err error) {
 		}
 	}
 	a.jobs = a.findJobs()
-	a.drift = a.findDrift(ctx)
+	a.drift = c.findDrift(ctx, a.movedSystem())
 	return a, nil
 }
 

@@ -18,12 +18,13 @@ import (
 )
 
 // findDrift says why the source is not that of the recorded build, or may not be. It returns "" if nothing shows that.
-func (a *analysis) findDrift(ctx context.Context) string {
-	changed, compared := a.changedSinceCommit(ctx)
-	if reason := cmp.Or(changed, a.changedType(), a.movedSystem()); reason != "" {
-		return "the source is not the recorded build, so the lines may be wrong: " + reason
+// It looks at the packages that have been checked, and at one more sign that the caller may have found.
+func (c *code) findDrift(ctx context.Context, sign string) string {
+	changed, compared := c.changedSinceCommit(ctx)
+	if reason := cmp.Or(changed, c.changedType(), sign); reason != "" {
+		return "the source is not the recorded build, so its lines and names may be wrong: " + reason
 	}
-	if reason := a.newerFile(); reason != "" && !compared {
+	if reason := c.newerFile(); reason != "" && !compared {
 		return "the source may not be the recorded build: " + reason
 	}
 	return ""

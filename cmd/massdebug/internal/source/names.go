@@ -15,15 +15,39 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// Constants lists the constants of a named integer type, in the order of the source. It lists none if there is only one,
-// which is more likely a limit or a default than a name.
-func (s *Source) Constants(t TypeName) ([]record.Constant, error) {
+// Names is the constants of one type.
+type Names struct {
+	Constants []record.Constant
+	// Warning says why they may not be those of the recorded build.
+	Warning string
+}
+
+// Names looks up the constants of a named integer type.
+func (s *Source) Names(t TypeName) (Names, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	c, err := s.code()
 	if err != nil {
-		return nil, err
+		return Names{}, err
 	}
+	if names, known := s.names[t]; known {
+		return names, nil
+	}
+	constants, err := c.constantsOf(t)
+	if err != nil {
+		return Names{}, err
+	}
+	names := Names{Constants: constants}
+	if len(constants) > 0 {
+		names.Warning = c.findDrift(s.ctx, "")
+	}
+	s.names[t] = names
+	return names, nil
+}
+
+// constantsOf lists constants in the order of the source. It lists none if there is only one, which is more likely a
+// limit or a default than a name.
+func (c *code) constantsOf(t TypeName) ([]record.Constant, error) {
 	for _, u := range c.units {
 		if u.declares(t) && u.mayHaveConstants(t.Name) {
 			u.check()

@@ -48,18 +48,20 @@ type Origin struct {
 
 // Source is the source of one program. Any goroutine may use it.
 type Source struct {
+	ctx  context.Context
 	code func() (*code, error)
 
 	// mu guards the packages of code, which are checked when they are first needed, and all below.
 	mu       sync.Mutex
 	analysis func() (*analysis, error)
 	answers  map[record.SourceQuery]record.Statements
+	names    map[TypeName]Names
 }
 
 // New returns the source of a program, which is in the module that holds the folder dir. It reads nothing yet, and
 // calls program at most once.
 func New(ctx context.Context, dir string, program func() (Program, error)) *Source {
-	s := &Source{answers: map[record.SourceQuery]record.Statements{}}
+	s := &Source{ctx: ctx, answers: map[record.SourceQuery]record.Statements{}, names: map[TypeName]Names{}}
 	s.code = sync.OnceValues(func() (*code, error) {
 		described, err := program()
 		if err != nil {

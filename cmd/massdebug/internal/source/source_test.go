@@ -162,14 +162,14 @@ func TestNamesInAListOfTheirOwnAreNotPairedWithFunctions(t *testing.T) {
 
 func TestConstantsAreListedInOrderUnlessThereIsOnlyOne(t *testing.T) {
 	s := newSource(t, "testdata/farm", farm())
-	crops, err := s.Constants(TypeName{"main", "Crop"})
+	crops, err := s.Names(TypeName{"main", "Crop"})
 	require.NoError(t, err)
 	assert.Equal(t, []record.Constant{
 		{Name: "Weed", Value: 1<<64 - 1}, {Name: "Fallow"}, {Name: "Wheat", Value: 1}, {Name: "Rye", Value: 2}, {Name: "Default", Value: 1},
-	}, crops)
-	coins, err := s.Constants(TypeName{"main", "Coins"})
+	}, crops.Constants)
+	coins, err := s.Names(TypeName{"main", "Coins"})
 	require.NoError(t, err)
-	assert.Empty(t, coins)
+	assert.Empty(t, coins.Constants)
 }
 
 // tiny is a program that needs no other module.
@@ -252,6 +252,12 @@ func TestSourceOfAnotherBuildIsNoticed(t *testing.T) {
 	assert.Empty(t, warningFor(Program{Recorded: time.Now().Add(time.Hour)}))
 	assert.Contains(t, warningFor(Program{Recorded: longAgo}), "main.go is newer than the recording")
 	assert.Contains(t, warningFor(Program{Fields: map[TypeName][]string{{"main", "Clock"}: {"Hour"}}}), "Clock has other fields")
+
+	older := farm()
+	older.Recorded = time.Unix(1, 0)
+	crops, err := newSource(t, "testdata/farm", older).Names(TypeName{"main", "Crop"})
+	require.NoError(t, err)
+	assert.Contains(t, crops.Warning, "main.go is newer than the recording")
 
 	moved := farm()
 	moved.Systems = map[string]Origin{"Blow": {File: "main.go", Line: 1}}
