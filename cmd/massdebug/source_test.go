@@ -43,6 +43,11 @@ func TestFirstAndHistoryNameTheStatements(t *testing.T) {
 		"Plot.Kind == Rye && Plot.Layers[2] == 0": {"Sow write Plot.Kind": {"plot.Kind = Rye", "*plot = copied"}},
 		"has(Ripe)":            {"Reap 1 add component Ripe": {"ripe.Add(f.plot, &Ripe{})"}},
 		"count(has(Ripe)) > 0": {"Reap 1 create Ripe": {"ripe.Add(f.plot, &Ripe{})"}},
+		// The write of the age is missed in one tick.
+		"Barn.Manager.Age < Barn.Wet[0][0]": {
+			"Store write Barn.Wet[0][0]":   {"row[0]++"},
+			"Store write Barn.Manager.Age": {"barn.Manager.Age++"},
+		},
 		"Barn.Manager.Age > 3": {"Store write Barn.Manager.Age": {"barn.Manager.Age++"}},
 	} {
 		onset := decoded[record.Onset](t, "first", path, where, "-source", ".")

@@ -180,7 +180,10 @@ func (f *farm) store(barn *Barn) {
 		row[0]++ // = Store write Barn.Wet[0][0]
 	}
 	barn.Dry[0] = append(barn.Dry[0], 1) // = Store write Barn.Dry[0][2]
-	barn.Manager.Age++                   // = Store write Barn.Manager.Age
+	if f.tick == 15 {
+		return
+	}
+	barn.Manager.Age++ // = Store write Barn.Manager.Age
 	visitor := &Person{}
 	visitor.Age++
 	barn.Tool.Wear()
