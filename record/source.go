@@ -92,7 +92,9 @@ func (l SourceLine) String() string {
 const maxPrintedLines = 6
 
 // String returns a heading, and an indented line for each of the first statements.
-func (s Statements) String() string {
+func (s Statements) String() string { return strings.Join(s.text(maxPrintedLines), "\n") }
+
+func (s Statements) text(limit int) []string {
 	heading := s.heading()
 	if s.Note != "" {
 		heading += " (" + s.Note + ")"
@@ -100,15 +102,11 @@ func (s Statements) String() string {
 	if len(s.Lines) > 0 {
 		heading += ":"
 	}
-	return strings.Join(append([]string{printable.Clean(heading)}, s.indentedLines()...), "\n")
-}
-
-func (s Statements) indentedLines() []string {
-	var lines []string
-	for _, line := range s.Lines[:min(len(s.Lines), maxPrintedLines)] {
+	lines := []string{printable.Clean(heading)}
+	for _, line := range s.Lines[:min(len(s.Lines), limit)] {
 		lines = append(lines, "  "+line.String())
 	}
-	if more := len(s.Lines) - maxPrintedLines; more > 0 {
+	if more := len(s.Lines) - limit; more > 0 {
 		lines = append(lines, "  and "+human.Count(more)+" more")
 	}
 	return lines

@@ -35,6 +35,8 @@ type Suspects struct {
 	// List has up to 6 suspects, best first. Unlisted counts the weaker ones that there was no room for.
 	List     []Suspect `json:"suspects"`
 	Unlisted int       `json:"unlisted"`
+	// SourceWarning says why the source could not be read, or that it is not the recorded build.
+	SourceWarning string `json:"source_warning,omitempty"`
 	// LeftOut says what was passed over: data as in [debugcore.Matches], and ticks that the recording lacks.
 	LeftOut string `json:"left_out,omitempty"`
 }
@@ -42,6 +44,8 @@ type Suspects struct {
 // Suspect is the earliest event in a chain of things that broke what was usual. It is a lead, not a verdict.
 type Suspect struct {
 	Lead
+	// Statements has the lines that can have done it; see [Recording.UseSource].
+	Statements *Statements `json:"statements,omitempty"`
 	// Weak reports that the evidence is thin. Such a suspect is listed only if there are few others.
 	Weak bool `json:"weak,omitempty"`
 	// Also has another habit that the same system broke in that tick, if there is one.
@@ -97,9 +101,13 @@ func (r *Recording) Suspects(ctx context.Context, options SuspectOptions) (Suspe
 	last, _ := q.timeline.Last()
 	found := hunt.Rank()
 	answer := Suspects{From: first.Tick, To: last.Tick, List: []Suspect{}, Unlisted: max(len(found)-maxSuspects, 0)}
+	lookup := sourceLookup{recording: q.recording}
 	for _, suspect := range found[:len(found)-answer.Unlisted] {
-		answer.List = append(answer.List, q.suspectOf(suspect))
+		listed := q.suspectOf(suspect)
+		listed.Statements = lookup.statementsOf(suspect.Findings[0])
+		answer.List = append(answer.List, listed)
 	}
+	answer.SourceWarning = lookup.warning
 	q.omitted.Add(hunt.Omissions()...)
 	if !r.past.Player.Tape.Definitions().World.EachSystem {
 		q.omitted.Addf(omit.NotRecorded, "the systems were not recorded one by one, so the leads are fewer and name none")

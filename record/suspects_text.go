@@ -35,6 +35,7 @@ func (s Suspect) String() string {
 	for _, also := range s.Also {
 		lines = append(lines, also.Text)
 	}
+	lines = append(lines, s.Statements.brief()...)
 	if s.Field != "" {
 		lines = append(lines, "search: "+printable.Clean(s.Search))
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,7 +87,7 @@ func TestASchedulersSystemsAreFoundByTheirRecordedTypes(t *testing.T) {
 	assert.Contains(t, output(t, "history", path, "Termination", "-source", "."), "arche-model/system/")
 }
 
-func TestADanglingLinkLeadsToTheRemoval(t *testing.T) {
+func TestTheBugsOfCouriersHaveTheirLines(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a program")
 	}
@@ -94,4 +95,13 @@ func TestADanglingLinkLeadsToTheRemoval(t *testing.T) {
 	require.Error(t, exec.CommandContext(t.Context(), "go", "run", "../../examples/couriers", path).Run(), "it is meant to panic")
 	onset := decoded[record.Onset](t, "first", path, "dangling(Job.Parcel)", "-source", ".")
 	assert.Equal(t, map[string][]string{"Cancel remove ": {"t.world.RemoveEntity(parcel)"}}, statementsIn(onset.Statements))
+
+	listed := output(t, "suspects", path, "-source", ".")
+	for _, statement := range []string{"at.Y = speed", "battery.Capacity = battery", "t.world.RemoveEntity(parcel)", "chime.Left -= 2"} {
+		assert.Regexp(t, `examples/couriers/systems.go:\d+: `+regexp.QuoteMeta(statement), listed)
+	}
+	for _, suspect := range decoded[record.Suspects](t, "suspects", path, "-source", ".").List {
+		require.NotNil(t, suspect.Statements, suspect.Text)
+		assert.False(t, suspect.Statements.WholeProgram, suspect.Text)
+	}
 }
