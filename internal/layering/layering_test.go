@@ -26,7 +26,7 @@ var layers = []string{
 	"cmd/loadgen cmd/massdebug . appdebug modeldebug",
 	"cmd/loadgen/internal/loadgen internal/scheduler",
 	"internal/run",
-	"panel cmd/massdebug/internal/export debugtest",
+	"panel cmd/massdebug/internal/export cmd/massdebug/internal/source debugtest",
 	"internal/query cmd/loadgen/internal/sweep internal/sim",
 	"record arkdebug render pprof battle internal/parse",
 
@@ -60,6 +60,7 @@ var engineUsers = []string{
 	"record",
 	"arkdebug",                      // marks a panic that the engine must not recover from
 	"cmd/massdebug/internal/export", // reads whole columns of a file
+	"cmd/massdebug/internal/source", // reads the definitions of a file
 	"bench/internal/suite",          // times kernels and the file format by themselves
 }
 
@@ -120,6 +121,11 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	require.Contains(t, dependencies["panel"], "net/http")
 	require.Contains(t, dependencies["arkdebug"], ark)
 	require.Contains(t, dependencies["modeldebug"], model)
+	const tools = "golang.org/x/tools/go/ssa"
+	for pkg, imports := range dependencies {
+		isCommand := pkg == "cmd/massdebug" || pkg == "cmd/massdebug/internal/source"
+		require.Equal(t, isCommand, slices.Contains(imports, tools), pkg)
+	}
 	compression := func(pkg string) []string {
 		return slices.DeleteFunc(slices.Clone(dependencies[pkg]), func(name string) bool { return !strings.Contains(name, "compress") })
 	}
