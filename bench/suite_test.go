@@ -41,6 +41,7 @@ func BenchmarkSeek(b *testing.B)        { runGroup(b) }
 func BenchmarkPrev(b *testing.B)        { runGroup(b) }
 func BenchmarkFirst(b *testing.B)       { runGroup(b) }
 func BenchmarkHistory(b *testing.B)     { runGroup(b) }
+func BenchmarkSuspects(b *testing.B)    { runGroup(b) }
 func BenchmarkBeginSystem(b *testing.B) { runGroup(b) }
 func BenchmarkIdle(b *testing.B)        { runGroup(b) }
 

@@ -92,7 +92,7 @@ func TestAFailureInAnEarlierCleanupIsSaved(t *testing.T) {
 }
 
 func firstInEnd(t *testing.T, log, where string) record.Onset {
-	r, err := record.Open(regexp.MustCompile(`open ['"]?(.*end\.mdrec)`).FindStringSubmatch(log)[1])
+	r, err := record.Open(regexp.MustCompile(`suspects ['"]?(.*end\.mdrec)`).FindStringSubmatch(log)[1])
 	require.NoError(t, err)
 	defer r.Close()
 	require.Empty(t, r.Info().Damage)

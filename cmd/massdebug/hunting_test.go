@@ -14,6 +14,7 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```")
 	shellWord    = regexp.MustCompile(`'[^']*'|\S+`)
+	bugRow       = regexp.MustCompile("(?m)^\\| (\\d+) \\| `(\\w+)` \\|.*\\| `(.*)` \\|")
 	spaces       = regexp.MustCompile(` +`)
 )
 
@@ -32,6 +33,9 @@ func TestHuntingABug(t *testing.T) {
 	couriers := filepath.Join(t.TempDir(), "couriers.exe")
 	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", couriers, "../../examples/couriers").CombinedOutput()
 	require.NoError(t, err, "%s", built)
+	defaultSource, err = filepath.Abs("../..")
+	require.NoError(t, err)
+	t.Cleanup(func() { defaultSource = noSource })
 	t.Chdir(filepath.Dir(couriers))
 
 	commands := 0
@@ -58,4 +62,12 @@ func TestHuntingABug(t *testing.T) {
 		}
 	}
 	require.Greater(t, commands, 10)
+
+	suspects := massdebug("suspects", "run.mdrec").stdout
+	rows := bugRow.FindAllStringSubmatch(string(page), -1)
+	require.Len(t, rows, 5)
+	for _, row := range rows {
+		lines := `(\n   .*)*`
+		require.Regexp(t, `\d\. tick `+row[1]+", "+row[2]+lines+`\n +examples/couriers/systems.go:\d+: .*`+regexp.QuoteMeta(row[3]), suspects)
+	}
 }

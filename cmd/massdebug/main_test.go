@@ -108,7 +108,7 @@ func TestFlagsStandAnywhere(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	file := depot{}.record(t)
 	fails(t, 2, `did you mean "find"`, "fnd", file)
-	fails(t, 2, `want "open", "info"`, "replay", file)
+	fails(t, 2, `want "open", "suspects"`, "replay", file)
 	fails(t, 2, "massdebug open '"+file+"'", file)
 	fails(t, 2, "name a command", "-json")
 	fails(t, 2, "FILE is missing; for example: massdebug info run.mdrec", "info")

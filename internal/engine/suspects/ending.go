@@ -38,7 +38,7 @@ func (e *ending) observe(s *step) {
 		const score = 3 // it is listed, below any good lead
 		message, _, _ := strings.Cut(e.mark.Text, "\n")
 		f := s.findingOf(new(writes.Site), writes.Spot{})
-		f.Text = s.actor() + " ended in a panic: " + strings.TrimPrefix(message, "panic: ")
+		f.Text = "It ended in a panic: " + strings.TrimPrefix(message, "panic: ")
 		f.Search = "true"
 		s.report(f, panicRule, score)
 	}

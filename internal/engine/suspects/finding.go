@@ -49,6 +49,8 @@ type Finding struct {
 	// value is the odd number, if hasValue. If it is a record, the numbers from record up to it are new too.
 	value, record float64
 	hasValue      bool
+	// change is how far the number has jumped, or 0.
+	change float64
 }
 
 // board holds the best findings.

@@ -73,7 +73,7 @@ func TestWhatLeadsToTheEndingComesFirst(t *testing.T) {
 			a.run(ticks, bugTick, append(systems, system{"Eat", eat})...)
 		})
 		cause := requireFirst(t, hunt(t, a.open(t), record.SuspectOptions{}), bugTick, "Serve")
-		require.Contains(t, cause.Symptoms[0].Text, "Eat ended in a panic: runtime error: index out of range [-3]")
+		require.Contains(t, cause.Symptoms[0].Text, "It ended in a panic: runtime error: index out of range [-3]")
 	})
 }
 

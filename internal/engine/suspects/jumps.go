@@ -54,6 +54,7 @@ func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose str
 	}
 	f := s.findingAt(c.Site, w)
 	f.setValue(w.New.Float())
+	f.change = changeOf(&w)
 	f.Text = fmt.Sprintf("%s went from %s to %s. %s had been %s, %s.",
 		f.what(), c.Print(w.Old.Float()), c.Print(f.value), whose, b.was.usual(c.Print), b.was.habit)
 	f.Search = f.forEntity(c.Expression(f.Path) + " == " + c.Literal(f.value))

@@ -151,9 +151,15 @@ func (s *Suspect) leadsTo(later *Suspect) bool {
 	return false
 }
 
+// hasMade reports whether a number is among those that were new with a finding.
+func (f *Finding) hasMade(x float64) bool {
+	return x != 0 && x != f.record && (x-f.record)*(f.value-x) >= 0
+}
+
 // leadsTo reports whether a finding may be the cause of a later one.
 func (f *Finding) leadsTo(later *Finding) bool {
-	const soon = 30 // ticks
+	const soon = 30   // ticks
+	const common = 10 // numbers up to this are often equal by chance
 	ticks := later.clock - f.clock
 	isSameEntity := f.Handle != 0 && f.Handle == later.Handle
 	isLinked := later.Handle != 0 && slices.Contains(f.related, later.Handle) ||
@@ -168,8 +174,10 @@ func (f *Finding) leadsTo(later *Finding) bool {
 		return true
 	case haveValues && math.IsNaN(f.value) && math.IsNaN(later.value), haveValues && isSameEntity && f.value == later.value:
 		return true
-	case haveValues && ticks <= 1 && (later.value-f.record)*(f.value-later.value) > 0:
+	case haveValues && ticks <= 1 && f.hasMade(later.value):
 		return true // one of its new values has been passed on
+	case haveValues && ticks <= soon && math.Abs(f.value) > common && math.Abs(later.change) == math.Abs(f.value):
+		return true // its value has been added to something
 	case isSameEntity || isLinked:
 		return ticks <= soon || f.site == later.site && isLinked
 	}
