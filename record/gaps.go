@@ -35,19 +35,20 @@ func (g *gap) isResting() bool { return g.tries > eagerTries && time.Now().Befor
 
 // noteMissed handles the error of a moment that was not recorded. cost is how long it took to try.
 func (t *ticker) noteMissed(header tape.Moment, err error, cost time.Duration) {
+	tick := t.tickOf(header)
 	_, tooLarge := errors.AsType[*ring.TooLargeError](err)
 	switch {
 	case errors.Is(err, tape.ErrClosed) || errors.Is(err, loop.ErrClosed):
 		t.capturer = nil
 		return
 	case errors.Is(err, ring.ErrBehind):
-		t.logOnce(&t.loggedBehind, "the disk is behind the recorder at tick %d, so ticks are skipped")
+		t.logOnce(&t.loggedBehind, "the disk is behind the recorder at tick %d, so ticks are skipped", tick)
 	case tooLarge:
-		t.noteTooLarge(err, cost)
+		t.noteTooLarge(tick, err, cost)
 	default:
 		t.capturer = nil
 		t.gap.open = false // so that the recording gets this reason too
-		t.fail(fmt.Errorf("recording stopped at tick %d: %w", t.tickForLog(), err))
+		t.fail(fmt.Errorf("recording stopped at tick %d: %w", tick, err))
 	}
 	if !t.gap.open {
 		t.gap.open = true
@@ -55,13 +56,13 @@ func (t *ticker) noteMissed(header tape.Moment, err error, cost time.Duration) {
 	}
 }
 
-func (t *ticker) noteTooLarge(err error, cost time.Duration) {
+func (t *ticker) noteTooLarge(tick int64, err error, cost time.Duration) {
 	t.gap.tries++
 	t.gap.restUntil = time.Now().Add(restPerTry * cost)
 	if t.gap.tries == 1 && t.loggedGaps < maxLoggedGaps {
 		t.loggedGaps++
 		t.gap.logged = true
-		t.fail(fmt.Errorf("at tick %d, nothing is recorded until the world fits: %w", t.tickForLog(), t.explain(err)))
+		t.fail(fmt.Errorf("at tick %d, nothing is recorded until the world fits: %w", tick, t.explain(err)))
 	}
 }
 
@@ -75,20 +76,31 @@ func (t *ticker) markGap(header tape.Moment, reason error) {
 }
 
 // closeGap is called when a moment has been recorded.
-func (t *ticker) closeGap() {
+func (t *ticker) closeGap(header tape.Moment) {
 	if t.gap.logged {
-		t.log("recording goes on at tick %d", t.tickForLog())
+		t.log("recording goes on at tick %d", t.tickOf(header))
 	}
 	t.gap = gap{}
 }
 
-// logOnce logs a line with the tick's number, unless done is set.
-func (t *ticker) logOnce(done *bool, format string) {
+// logOnce logs a line with a tick's number, unless done is set.
+func (t *ticker) logOnce(done *bool, format string, tick int64) {
 	if !*done {
 		*done = true
-		t.log(format, t.tickForLog())
+		t.log(format, tick)
 	}
 }
 
-// tickForLog is the last tick, or 0 before the first.
-func (t *ticker) tickForLog() int64 { return max(t.tick, 0) }
+// tickOf returns the number that answers give to the tick of a moment that is being recorded. A tick in progress has
+// no number yet, and counts as the one after the last.
+func (t *ticker) tickOf(header tape.Moment) int64 {
+	last := t.tick
+	if last == tape.BeforeTicks {
+		last = t.lastClock
+	}
+	inProgress := header.Partial && !header.Start && !header.Repeated
+	if inProgress {
+		return last + 1
+	}
+	return last
+}

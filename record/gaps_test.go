@@ -1,6 +1,7 @@
 package record
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -109,6 +110,26 @@ func TestABufferThatLivesWithinATickCostsOnlyThatTicksSystems(t *testing.T) {
 	p.requireTicks(rec.Recording, 1, 4)
 	require.Equal(t, []string{""}, rec.SystemsIn(3))
 	require.Empty(t, rec.Info().Damage)
+}
+
+func TestInfoDoesNotDenyTheTicksThatWereForgotten(t *testing.T) {
+	p := newPasture(t, 5)
+	rec := p.start(Options{Memory: scantMemory, EachSystem: true})
+	p.run(3)
+	random := rand.NewChaCha8([32]byte{})
+	noise := make([]byte, 256<<10)
+	for range 60 { // the changes of this one tick fill the memory
+		p.d.BeginSystem("Churn")
+		_, _ = random.Read(noise)
+		p.barn.Stock = map[string]int16{string(noise): 1}
+	}
+	require.Panics(t, func() {
+		defer rec.SaveOnPanic(p.path("crash.mdrec"))
+		panic("torn")
+	})
+
+	text := p.open("crash.mdrec").Info().String()
+	require.Contains(t, text, "\nthe recording holds no finished tick\n  in tick 4, in Churn: panic: torn")
 }
 
 func TestARepeatMakesUpForATickThatWasSkipped(t *testing.T) {

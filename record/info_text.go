@@ -90,7 +90,8 @@ func (t *infoText) addRun(run RunInfo, numbered bool) {
 		prefix = fmt.Sprintf("run %d: ", run.Run)
 	}
 	if run.Recorded == 0 {
-		t.addf("%sno tick was finished", prefix)
+		// The host may well have finished some, which were then forgotten, skipped or trimmed away.
+		t.addf("%sthe recording holds no finished tick", prefix)
 	} else {
 		t.addf("%sticks %d to %d, %s recorded", prefix, run.First, run.Last, human.Count(run.Recorded))
 	}

@@ -187,7 +187,8 @@ func (t *ticker) keepFileUp() {
 		t.addTime(waited, waited)
 	}
 	if t.waiter.lagging {
-		t.logOnce(&t.loggedLag, "the disk has stalled at tick %d, so ticks wait in memory, where a kill would lose them")
+		t.logOnce(&t.loggedLag,
+			"the disk has stalled at tick %d, so ticks wait in memory, where a kill would lose them", t.tick)
 	}
 }
 
@@ -281,10 +282,11 @@ func (t *ticker) tryToRecord(header tape.Moment, keep capture.Keep) bool {
 	t.addTime(cost, waited)
 	if waited > 0 {
 		t.logOnce(&t.loggedBehind,
-			"the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind")
+			"the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind",
+			t.tickOf(header))
 	}
 	if err == nil {
-		t.closeGap()
+		t.closeGap(header)
 	} else if !errors.Is(err, capture.ErrNotKept) {
 		t.noteMissed(header, err, cost)
 	}

@@ -56,15 +56,27 @@ func (c *call) open(path string, run int, options ...debugcore.Option) (*record.
 		return nil, err
 	}
 	c.files = append(c.files, file)
-	if damage := file.Info().Damage; damage != "" {
-		_, last := file.Ticks()
-		c.warn("%q ends early, at tick %d: %s", path, last, damage)
+	info := file.Info()
+	if info.Damage != "" {
+		c.warn("%q ends early, at tick %d: %s", path, finalTick(info), info.Damage)
 	}
 	chosen, err := query.InRun(file, run)
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", path, err)
 	}
 	return chosen, nil
+}
+
+// finalTick returns the tick that a file ends in, finished or not, which is the one that answers name.
+func finalTick(info record.Info) int64 {
+	if len(info.Runs) == 0 {
+		return 0
+	}
+	run := info.Runs[len(info.Runs)-1]
+	if run.Unfinished != nil {
+		return *run.Unfinished
+	}
+	return run.Last
 }
 
 func (c *call) closeFiles() {

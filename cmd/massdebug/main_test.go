@@ -3,12 +3,14 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -175,7 +177,10 @@ func TestADamagedFileWorksWithAWarning(t *testing.T) {
 		require.Equal(t, parts[1], parts[2])
 		if warnings += got.stderr; parts[1] != "40" {
 			require.Contains(t, got.stderr, "warning")
-			require.Contains(t, got.stderr, "tick "+parts[1])
+			// A file may end in the middle of the tick after the one that is searched.
+			searched, err := strconv.Atoi(parts[1])
+			require.NoError(t, err)
+			require.Regexp(t, fmt.Sprintf(`tick %d\b|ends early, at tick %d:`, searched, searched+1), got.stderr)
 		}
 	}
 	for at := len(whole) / 3; at < len(whole); at += len(whole) / 41 {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mlange-42/ark/ecs"
@@ -88,4 +89,35 @@ func TestAGzippedFileAndAPipeAreNamed(t *testing.T) {
 	defer in.Close()
 	defer out.Close()
 	fails(t, 1, "it is a pipe", "info", fmt.Sprint("/dev/fd/", in.Fd()))
+}
+
+func TestTheLogTheWarningAndTheAnswerNameTheTickThatOutgrewMemory(t *testing.T) {
+	type atlas struct{ Cells [16 << 20]byte }
+	world := ecs.NewWorld()
+	positions := ecs.NewMap1[position](world)
+	d, err := arkdebug.Attach(world)
+	require.NoError(t, err)
+	defer d.Close()
+	var log strings.Builder
+	path := filepath.Join(t.TempDir(), "run.mdrec")
+	recorder, err := record.Start(d, record.Options{Path: path, Memory: 12 << 20, EachSystem: true, Log: &log})
+	require.NoError(t, err)
+	for tick := 1; tick <= 5; tick++ {
+		d.BeginSystem("Spawn")
+		positions.NewEntity(&position{})
+		d.BeginSystem("Load")
+		if tick == 4 {
+			ecs.AddResource(world, &atlas{})
+		}
+		d.BeginSystem("Rest")
+		d.Tick()
+	}
+	require.Error(t, recorder.Close())
+
+	assert.Contains(t, log.String(), "at tick 4, nothing is recorded until the world fits")
+	first := massdebug("first", path, "position.X > 0")
+	assert.Contains(t, first.stdout, "ends early, at tick 4:")
+	assert.Contains(t, first.stderr, "ends early, at tick 4:")
+	export := massdebug("export", path, "-o", filepath.Join(t.TempDir(), "run.csv"))
+	assert.Contains(t, export.stderr, "ends early, at tick 4:")
 }

@@ -105,7 +105,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 		err := withFile(path, func(file *past.Recording) error {
 			timeline := file.Timeline()
 			if damage := timeline.Damage(); damage != nil {
-				_, last, _ := timeline.Ends()
+				last, _ := timeline.Last()
 				p.warn("%q ends early, at tick %d: %s", path, last.Tick, damage)
 			}
 			if err := timeline.CheckRun(request.Run); err != nil && request.Run != 0 {
