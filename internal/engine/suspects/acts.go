@@ -3,6 +3,7 @@ package suspects
 import (
 	"math/bits"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
@@ -35,13 +36,22 @@ const maxActs = 192
 // actSet is a set of the acts of one system.
 type actSet [maxActs / 64]uint64
 
-func (a *actSet) add(number int) { a[number/64] |= 1 << (number % 64) }
+// add does nothing for the number of an act that there was no room for.
+func (a *actSet) add(number int) {
+	if number >= 0 {
+		a[number/64] |= 1 << (number % 64)
+	}
+}
+
+func (a *actSet) addAll(b *actSet) {
+	a[0] |= b[0]
+	a[1] |= b[1]
+	a[2] |= b[2]
+}
 
 func (a *actSet) has(number int) bool { return a[number/64]>>(number%64)&1 != 0 }
 
 func (a *actSet) isEmpty() bool { return a[0]|a[1]|a[2] == 0 }
-
-func (a actSet) with(b *actSet) actSet { return actSet{a[0] | b[0], a[1] | b[1], a[2] | b[2]} }
 
 func (a actSet) without(b *actSet) actSet { return actSet{a[0] &^ b[0], a[1] &^ b[1], a[2] &^ b[2]} }
 
@@ -124,11 +134,7 @@ type deeds struct {
 	acts []actSet
 }
 
-func (d *deeds) mark(subject int32, number int) {
-	if number >= 0 {
-		d.acts[subject].add(number)
-	}
-}
+func (d *deeds) mark(subject int32, number int) { d.acts[subject].add(number) }
 
 func (d *deeds) noteDeeds(s *step) {
 	d.acts = append(d.acts[:0], make([]actSet, len(s.Subjects))...)
@@ -164,37 +170,40 @@ func (d *deeds) markAll(r *repertoire, list []writes.Write, a act) {
 }
 
 func (d *deeds) markWritten(r *repertoire, c *writes.Changes) {
-	d.markAll(r, c.Written, act{site: c.Site, verb: changes})
-	if c.Kind == writes.Text {
-		return
-	}
-	numbers := r.numbers.at(c.ID + 1)
-	for i := range c.Written {
-		w := &c.Written[i]
-		a := act{site: c.Site, verb: verbOf(c.Kind, w), to: w.New}
-		if known := numbers[a.verb]; known > 0 {
-			d.acts[w.Subject].add(int(known) - 1)
-			continue
+	switch c.Kind {
+	case writes.Text:
+		d.markAll(r, c.Written, act{site: c.Site, verb: changes})
+	case writes.Flag, writes.State:
+		d.markAll(r, c.Written, act{site: c.Site, verb: changes})
+		for _, w := range c.Written {
+			d.mark(w.Subject, r.numberOf(act{site: c.Site, verb: sets, to: w.New}))
 		}
-		if a.verb != sets {
-			a.to = 0
-		}
-		d.mark(w.Subject, r.numberOf(a))
+	case writes.Link:
+		d.markEither(r, c, [2]verb{links, unlinks})
+	default:
+		d.markEither(r, c, [2]verb{lowers, raises})
 	}
 }
 
-func verbOf(kind writes.Kind, w *writes.Write) verb {
-	switch {
-	case kind == writes.Flag || kind == writes.State:
-		return sets
-	case kind == writes.Link && w.New == 0:
-		return unlinks
-	case kind == writes.Link:
-		return links
-	case w.New.Float() > w.Old.Float():
-		return raises
+// markEither marks each write as a change, and with one of two verbs. Which one is often a matter of chance, so the
+// loop chooses by an index, and has no branch to mispredict.
+func (d *deeds) markEither(r *repertoire, c *writes.Changes, verbs [2]verb) {
+	var marks [2]actSet
+	var isKnown [2]bool
+	isLink := c.Kind == writes.Link
+	for i := range c.Written {
+		w := &c.Written[i]
+		which := kernel.OneIf(w.New.Float() > w.Old.Float())
+		if isLink {
+			which = kernel.OneIf(w.New == 0)
+		}
+		if !isKnown[which] {
+			isKnown[which] = true
+			marks[which].add(r.numberOf(act{site: c.Site, verb: changes}))
+			marks[which].add(r.numberOf(act{site: c.Site, verb: verbs[which]}))
+		}
+		d.acts[w.Subject].addAll(&marks[which])
 	}
-	return lowers
 }
 
 // past returns the act as a verb and its object, such as "raised Health.Current". For the bare verb, see infinitive.

@@ -2,6 +2,7 @@ package suspects
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/writes"
@@ -18,7 +19,7 @@ type repeats struct {
 // uniqueValues holds the values of a site, until one repeats.
 type uniqueValues struct {
 	habit
-	present  map[ownedValue]struct{}
+	present  map[uint64]struct{} // by ownedValue.key
 	isBroken bool
 }
 
@@ -26,6 +27,11 @@ type uniqueValues struct {
 type ownedValue struct {
 	owner ecs.Handle
 	value writes.Value
+}
+
+// key is a single word, for which Go's maps are much quicker. With no owner, it is the value itself.
+func (v ownedValue) key() uint64 {
+	return uint64(v.value) + bits.RotateLeft64(uint64(v.owner)*0x9e3779b97f4a7c15, 32)
 }
 
 func (r *repeats) observe(s *step) {
@@ -60,7 +66,7 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 		return
 	}
 	if u.present == nil {
-		u.present = map[ownedValue]struct{}{}
+		u.present = map[uint64]struct{}{}
 	}
 	keyOf := func(w *writes.Write, value writes.Value) ownedValue {
 		if perOwner {
@@ -70,7 +76,7 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Vanished} {
 		for i := range list {
-			delete(u.present, keyOf(&list[i], list[i].Old))
+			delete(u.present, keyOf(&list[i], list[i].Old).key())
 		}
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Appeared} {
@@ -79,12 +85,13 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 				continue
 			}
 			key := keyOf(&list[i], list[i].New)
-			if _, isRepeat := u.present[key]; isRepeat {
+			count := len(u.present)
+			u.present[key.key()] = struct{}{}
+			if len(u.present) == count {
 				u.report(s, c.Site, list[i], key)
 				*u = uniqueValues{isBroken: true}
 				return
 			}
-			u.present[key] = struct{}{}
 			u.keep(s, 1)
 		}
 	}

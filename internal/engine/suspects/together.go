@@ -36,8 +36,8 @@ func (r *together) observe(s *step) {
 	var all, reported actSet
 	flush := func(i int) {
 		if seen[i].count > 0 {
-			reported = reported.with(forEntity.check(s, repertoire, &seen[i].acts, seen[i].count, seen[i].subject, nil))
-			all = all.with(&seen[i].acts)
+			reported.addAll(forEntity.check(s, repertoire, &seen[i].acts, seen[i].count, seen[i].subject, nil))
+			all.addAll(&seen[i].acts)
 		}
 	}
 	for subject := range s.acts {

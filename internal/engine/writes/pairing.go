@@ -135,7 +135,7 @@ func (r *Reader) depart(table, row int) {
 }
 
 func (r *Reader) addSubject(subject Subject) int32 {
-	r.step.Subjects = append(r.step.Subjects, subject)
+	r.step.Subjects = push(r.step.Subjects, subject)
 	return int32(len(r.step.Subjects) - 1)
 }
 

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// freshRows is how many entities of a fresh world make one step.
-	freshRows = 1 << 12
 	// maxCreated is the most entities that a step creates or removes. Past that, the world counts as fresh, since
 	// a list of all their values would take more memory than the world.
 	maxCreated = 1 << 17
@@ -127,6 +125,7 @@ func (r *Reader) begin() {
 		c.Written = c.Written[:0]
 		c.Appeared = c.Appeared[:0]
 		c.Vanished = c.Vanished[:0]
+		c.isListed = false
 	}
 	*s = Step{
 		Before:   r.pair.Before.Snapshot(),
@@ -148,36 +147,27 @@ func (r *Reader) changesAt(site *Site) *Changes {
 	return r.changes[site.ID]
 }
 
-// visitFresh calls visit with steps in which all of the world appears.
-func (r *Reader) visitFresh(visit func(*Step)) {
-	s := r.pair.After.Snapshot()
-	r.counterparts = nil
-	flush := func(restart bool) {
-		r.finish()
-		r.step.Moved = int32(len(r.step.Subjects))
-		r.step.Fresh = true
-		r.step.Restart = restart
-		visit(&r.step)
-		r.begin()
+// listedChanges returns the changes at a site, for one to be added.
+func (r *Reader) listedChanges(site *Site) *Changes {
+	if site.ID < len(r.changes) && r.changes[site.ID].isListed {
+		return r.changes[site.ID]
 	}
-	r.begin()
-	r.moveToSubject(World)
-	for _, rt := range r.resources {
-		if rt != nil {
-			r.compareRoot(rt, ecs.Column{}, s.Resource(rt.Component))
-		}
+	return r.list(site)
+}
+
+func (r *Reader) list(site *Site) *Changes {
+	c := r.changesAt(site)
+	c.isListed = true
+	r.step.Changes = append(r.step.Changes, c)
+	return c
+}
+
+// push is append, but doubles the capacity. Append grows a long list by a quarter, and so copies it five times over.
+func push[T any](list []T, element T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+1)
 	}
-	flush(true)
-	for table := range s.Tables {
-		for row := range s.Tables[table].Len {
-			at := Row{int32(table), int32(row)}
-			r.compareSubject(r.addSubject(Subject{Handle: s.Storage.Entity(table, row), Before: NoRow, After: at}))
-			if len(r.step.Subjects) > freshRows {
-				flush(false)
-			}
-		}
-	}
-	flush(false)
+	return append(list, element)
 }
 
 // compareInPlace compares what has not moved: the rows that the delta touches, and the resources.
@@ -245,13 +235,30 @@ func (r *Reader) comparePatchedRows(rt *root, patches []byte) {
 		cursor := partCursor{shape: rt.shape, rows: rows, next: done}
 		for _, span := range r.spans {
 			for p := cursor.advance(span); p != nil; p = cursor.advance(span) {
-				isLeft := len(r.dirty) > 0 && p.isContainer() && slices.Contains(rt.shape.references, p)
+				if p.isWord() {
+					r.compareWordInRow(p, was, is, Row{int32(table), int32(cursor.row)})
+					continue
+				}
+				isLeft := len(r.dirty) > 0 && slices.Contains(rt.shape.references, p)
 				if !isLeft && r.moveToRow(table, cursor.row) {
 					r.comparePart(p, kernel.From(was, cursor.row), kernel.From(is, cursor.row))
 				}
 			}
 		}
 		done = cursor.next
+	}
+}
+
+// compareWordInRow is comparePart for a number or a link in two columns. Most writes come this way.
+func (r *Reader) compareWordInRow(p *part, was, is ecs.Column, at Row) {
+	old := p.wordIn(was, int(at.Row))
+	current := p.wordIn(is, int(at.Row))
+	if old == current {
+		return
+	}
+	if subject := r.subjectIn(at); subject >= r.step.Moved {
+		c := r.listedChanges(p.site)
+		c.Written = push(c.Written, Write{Subject: subject, Old: old, New: current})
 	}
 }
 

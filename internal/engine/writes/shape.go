@@ -69,7 +69,7 @@ const (
 	interfacePart
 )
 
-func (p *part) isContainer() bool { return p.class >= arrayPart }
+func (p *part) isWord() bool { return p.class == numberPart || p.class == linkPart }
 
 func (r *Reader) newRoot(c *snapshot.Component) *root {
 	like := Site{Path: c.Name, Component: c.Name, Resource: c.Resource, typ: c.Type, Whole: true}

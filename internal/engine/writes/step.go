@@ -68,9 +68,9 @@ type Changes struct {
 	// A value appears with its entity, its component or its element of a list, and has no Old. One that vanishes has
 	// no New.
 	Written, Appeared, Vanished []Write
-}
 
-func (c *Changes) isEmpty() bool { return len(c.Written)+len(c.Appeared)+len(c.Vanished) == 0 }
+	isListed bool // in the step's Changes
+}
 
 // Write is the change of one value.
 type Write struct {

@@ -92,10 +92,7 @@ func (r *Reader) compareValues(site *Site, old, current Value, was, is ecs.Colum
 	if was.Present() && is.Present() && old == current || site == nil {
 		return
 	}
-	c := r.changesAt(site)
-	if c.isEmpty() {
-		r.step.Changes = append(r.step.Changes, c)
-	}
+	c := r.listedChanges(site)
 	switch {
 	case !was.Present():
 		c.Appeared = append(c.Appeared, r.here(0, current))
@@ -153,7 +150,15 @@ func (p *part) word(at ecs.Column) Value {
 	if !at.Present() {
 		return 0
 	}
-	bits := kernel.Load(at, 0, p.format.Size)
+	return p.valueOf(kernel.Load(at, 0, p.format.Size))
+}
+
+// wordIn returns a number or a link in a row of its component's column.
+func (p *part) wordIn(column ecs.Column, row int) Value {
+	return p.valueOf(kernel.Load(kernel.Field(column, uintptr(p.offset)), row, p.format.Size))
+}
+
+func (p *part) valueOf(bits uint64) Value {
 	if p.class == linkPart {
 		return Value(bits)
 	}
