@@ -37,11 +37,9 @@ func TestSuspectsOnTheTuningHalf(t *testing.T) {
 	report := scoreSuspects(t, t.TempDir(), Tuning, false)
 	t.Log(report)
 	assert.GreaterOrEqual(t, report.Found(), 13)
-	leads := 0
 	for _, run := range report.Healthy {
-		leads += len(run.Leads)
+		assert.LessOrEqual(t, len(run.Leads), 3, run.World)
 	}
-	assert.LessOrEqual(t, leads, 3*len(report.Healthy))
 }
 
 // This gives the figures of docs/suspects.md. No bound is set on them, since a bound would be tuned to.

@@ -110,7 +110,7 @@ func (b *balance) check(s *step, all *totals) bool {
 		return true
 	}
 	b.terms[0].isBalanced = false
-	if score := b.score(s, all); isFinite(sum) && s.wants(score) {
+	if score := b.score(s, all); isFinite(sum) && b.isSettled() && s.wants(score) {
 		b.report(s, witness, score)
 	}
 	return false

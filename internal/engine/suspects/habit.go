@@ -36,6 +36,9 @@ func (h habit) strength() float64 {
 	return math.Log10(ticks) + weightOfTimes*math.Log10(float64(h.times)/ticks)
 }
 
+// isSettled reports whether a habit has held in enough ticks to be called one.
+func (h habit) isSettled() bool { return h.ticks >= 10 }
+
 // String returns the evidence for a sentence, such as "1,200 times in 300 ticks".
 func (h habit) String() string {
 	if h.times == h.ticks {

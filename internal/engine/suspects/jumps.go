@@ -49,7 +49,7 @@ func (r *jumps) check(s *step, c *writes.Changes) {
 
 func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose string) {
 	score := surpriseOfJump(s, c.Site, w, b)
-	if !s.wants(score) {
+	if !b.was.isSettled() || !s.wants(score) {
 		return
 	}
 	f := s.findingAt(c.Site, w)

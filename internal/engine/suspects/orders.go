@@ -124,7 +124,8 @@ func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64)
 	} else {
 		score--
 	}
-	if !o.isTight() || !s.wants(score) {
+	const leastReached = 3 // ticks
+	if !o.isTight() || o.reached.ticks < leastReached || !s.wants(score) {
 		return
 	}
 	usual, broken := "at most", " > "
