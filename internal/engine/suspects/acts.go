@@ -9,7 +9,7 @@ import (
 
 // An act is a kind of thing that a system does to an entity, or to the resources.
 type act struct {
-	site *writes.Site // nil for creating and removing
+	site *writes.Site
 	verb verb
 	// to is the new value, for the verb sets.
 	to writes.Value
@@ -22,6 +22,7 @@ const (
 	raises
 	lowers
 	sets
+	zeroes
 	links
 	unlinks
 	adds
@@ -87,11 +88,7 @@ func (r *repertoire) numberOf(a act) int {
 		}
 		return number
 	}
-	slot := 0
-	if a.site != nil {
-		slot = a.site.ID + 1
-	}
-	number := &r.numbers.at(slot)[a.verb]
+	number := &r.numbers.at(a.site.ID)[a.verb]
 	if *number == 0 {
 		*number = int16(r.add(a)) + 1
 	}
@@ -142,20 +139,29 @@ func (d *deeds) noteDeeds(s *step) {
 		return
 	}
 	r := d.repertoires.at(s.system)
-	for i := int32(1); i < s.Moved; i++ {
-		if s.Subjects[i].Created() {
-			d.mark(i, r.numberOf(act{verb: creates}))
-		} else if s.Subjects[i].Removed() {
-			d.mark(i, r.numberOf(act{verb: removes}))
-		}
-	}
 	for _, c := range s.Changes {
 		if c.Kind == writes.Presence {
-			d.markAll(r, c.Appeared, act{site: c.Site, verb: adds})
-			d.markAll(r, c.Vanished, act{site: c.Site, verb: takes})
+			d.markPresence(s, r, c)
 		} else if len(c.Written) > 0 && c.Kind != writes.Storage {
 			d.markWritten(r, c)
 		}
+	}
+}
+
+func (d *deeds) markPresence(s *step, r *repertoire, c *writes.Changes) {
+	for _, w := range c.Appeared {
+		a := act{site: c.Site, verb: adds}
+		if s.Subjects[w.Subject].Created() {
+			a.verb = creates
+		}
+		d.mark(w.Subject, r.numberOf(a))
+	}
+	for _, w := range c.Vanished {
+		a := act{site: c.Site, verb: takes}
+		if s.Subjects[w.Subject].Removed() {
+			a.verb = removes
+		}
+		d.mark(w.Subject, r.numberOf(a))
 	}
 }
 
@@ -203,27 +209,32 @@ func (d *deeds) markEither(r *repertoire, c *writes.Changes, verbs [2]verb) {
 			marks[which].add(r.numberOf(act{site: c.Site, verb: verbs[which]}))
 		}
 		d.acts[w.Subject].addAll(&marks[which])
+		if w.New == 0 && !isLink && !c.InList {
+			d.mark(w.Subject, r.numberOf(act{site: c.Site, verb: zeroes}))
+		}
 	}
 }
 
 // past returns the act as a verb and its object, such as "raised Health.Current". For the bare verb, see infinitive.
 func (a act) past() string {
 	return a.phrase([...]string{
-		"changed", "raised", "lowered", "set", "set", "cleared", "added", "took away", "created", "removed",
+		"changed", "raised", "lowered", "set", "set", "set", "cleared", "added", "took away", "created", "removed",
 	})
 }
 
 func (a act) infinitive() string {
-	return a.phrase([...]string{"change", "raise", "lower", "set", "set", "clear", "add", "take away", "create", "remove"})
+	return a.phrase([...]string{
+		"change", "raise", "lower", "set", "set", "set", "clear", "add", "take away", "create", "remove",
+	})
 }
 
 func (a act) phrase(verbs [removes + 1]string) string {
 	switch {
-	case a.site == nil:
-		return verbs[a.verb] + " an entity"
+	case a.verb == creates || a.verb == removes:
+		return verbs[a.verb] + " an entity with " + a.site.Path
 	case a.site.Kind == writes.Presence:
 		return verbs[a.verb] + " " + a.site.Path
-	case a.verb == sets:
+	case a.verb == sets || a.verb == zeroes:
 		return "set " + a.site.String() + " to " + a.site.Print(a.to.Float())
 	}
 	return verbs[a.verb] + " " + a.site.String()
@@ -232,7 +243,7 @@ func (a act) phrase(verbs [removes + 1]string) string {
 // findingOfAct starts a finding about an act on a subject.
 func (s *step) findingOfAct(a act, subject int32) *Finding {
 	for _, c := range s.Changes {
-		if c.Site != a.site && (a.site != nil || c.Kind != writes.Presence) {
+		if c.Site != a.site {
 			continue
 		}
 		for _, list := range [...][]writes.Write{c.Written, c.Appeared, c.Vanished} {

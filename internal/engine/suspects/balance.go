@@ -32,15 +32,18 @@ func (l *ledger) findBalance(t *total) {
 			others = append(others, other)
 		}
 	}
-	for _, other := range others {
+	// The total has changed in this step, and so must another of its balance.
+	const maxTouched = 16
+	touched := slices.DeleteFunc(slices.Clone(others), func(other *total) bool { return !other.isTouched })
+	for _, other := range touched {
 		ratio := -t.fingerprints[0] / other.fingerprints[0]
 		if l.try(term{t, 1}, term{other, roundRatio(ratio)}) {
 			return
 		}
 	}
-	for i, a := range others {
-		for _, b := range others[:i] {
-			for signs := range 4 {
+	for _, a := range touched[:min(len(touched), maxTouched)] {
+		for _, b := range others {
+			for signs := 0; signs < 4 && a != b; signs++ {
 				if l.try(term{t, 1}, term{a, float64(signs&1*2 - 1)}, term{b, float64(signs&2 - 1)}) {
 					return
 				}
@@ -88,43 +91,84 @@ func (l *ledger) try(terms ...term) bool {
 	return true
 }
 
-// check reports whether the balance still holds.
-func (b *balance) check(s *step, all *totals) bool {
-	var sum, rounding float64
-	var witness *total
+func (b *balance) has(is func(term) bool) bool { return slices.ContainsFunc(b.terms, is) }
+
+// sum returns by how much the step is out of balance.
+func (b *balance) sum() (sum float64) {
 	for _, t := range b.terms {
 		sum += t.factor * t.change
+	}
+	return sum
+}
+
+func (b *balance) rounding() (rounding float64) {
+	for _, t := range b.terms {
 		rounding += math.Abs(t.factor) * (t.rounding + 1e-9*math.Abs(t.change))
 		if t.factor != math.Round(t.factor) {
 			rounding += 1e-3 * math.Abs(t.factor*t.change)
 		}
-		if t.isTouched && (witness == nil || witness.site.Resource) {
-			witness = t.total
-		}
 	}
-	if witness == nil {
-		return true
-	}
-	if math.Abs(sum) <= rounding {
-		b.keep(s, 1)
-		return true
-	}
-	b.terms[0].isBalanced = false
-	if score := b.score(s, all); isFinite(sum) && b.isSettled() && s.wants(score) {
-		b.report(s, witness, score)
-	}
-	return false
+	return rounding
 }
 
-// score judges a broken balance. Counts also match just because one branch of the code has always been taken. But a
-// program means to keep a balance that its other systems keep too, or one of amounts that move from place to place.
-func (b *balance) score(s *step, all *totals) float64 {
-	isUnit := !slices.ContainsFunc(b.terms, func(t term) bool { return math.Abs(t.factor) != 1 })
-	isTransfer := isUnit && !slices.ContainsFunc(b.terms, func(t term) bool { return t.site.Kind != writes.Amount }) &&
-		slices.ContainsFunc(b.terms, func(t term) bool { return t.isTransfer })
+// check reports whether the balance still holds.
+func (b *balance) check(s *step) bool {
+	if !b.has(func(t term) bool { return t.isTouched }) {
+		return true
+	}
+	holds := math.Abs(b.sum()) <= b.rounding()
+	if holds {
+		b.keep(s, 1)
+	}
+	return holds
+}
+
+// excuse returns how much of the surprise of a broken balance is explained by the step's other changes.
+func (l *ledger) excuse(b *balance) float64 {
+	isRest := func(x float64) bool { return math.Abs(math.Abs(x)-math.Abs(b.sum())) <= b.rounding() }
+	// The rest has gone to a place that was not in use before. A count of 1 or 2 may match by chance.
+	isOverflow := func(t *total) bool {
+		return t.site.Kind == writes.Amount && t.measure == sumOfValues && t.touches.times == 0 && isRest(t.change) &&
+			!b.has(func(own term) bool { return own.total == t })
+	}
+	if slices.ContainsFunc(l.touched, isOverflow) {
+		return 1.5
+	}
+	// New entities have brought it with them.
+	if b.has(func(t term) bool {
+		return !t.hasAppeared && t.site.Kind == writes.Amount && isRest(t.factor*t.appeared)
+	}) {
+		return 1.5
+	}
+	// One of its terms still matches something else.
+	for _, other := range l.balances {
+		isCommon := func(t term) bool { return t.isTouched && b.has(func(own term) bool { return own.total == t.total }) }
+		if len(other.terms) > 1 && other.isUnit() && other.has(isCommon) {
+			return 0.8
+		}
+	}
+	return 0
+}
+
+func (b *balance) isUnit() bool { return !b.has(func(t term) bool { return math.Abs(t.factor) != 1 }) }
+
+// scoreOfAll judges a broken balance of all systems. One that several have kept is meant. But the components of one
+// kind of entity come and go together anyway.
+func (b *balance) scoreOfAll() float64 {
+	isArchetype := !b.has(func(t term) bool { return t.site.Kind != writes.Presence })
+	if !b.isUnit() || isArchetype || !b.has(func(t term) bool { return t.isShared }) {
+		return 0
+	}
+	return 1.2 + 1.1*b.strength()
+}
+
+// scoreOfSystem judges a broken balance of one system. Counts also match just because one branch of the code has
+// always been taken. But a program means to keep a balance of amounts that move from place to place.
+func (b *balance) scoreOfSystem() float64 {
+	isUnit := b.isUnit()
+	isTransfer := isUnit && !b.has(func(t term) bool { return t.site.Kind != writes.Amount }) &&
+		b.has(func(t term) bool { return t.isTransfer })
 	switch {
-	case len(b.terms) > 1 && isUnit && b.holdsElsewhere(s, all):
-		return 2.4 + 0.7*b.strength()
 	case isTransfer && (len(b.terms) == 1 || len(b.terms) == 2 && b.terms[1].factor > 0):
 		return 2.1 + 0.7*b.strength()
 	case len(b.terms) == 2 && isUnit && b.isCountKeptBothWays():
@@ -144,33 +188,16 @@ func (b *balance) isCountKeptBothWays() bool {
 	isCount := func(t term) bool { return t.site.Kind == writes.Presence }
 	isInOneComponent := first.site.Component == second.site.Component
 	return first.hasRisen && first.hasFallen && isCount(first) != isCount(second) && !isInOneComponent &&
-		(first.isWritten || second.isWritten)
+		(first.wasWritten || second.wasWritten)
 }
 
-// holdsElsewhere reports whether other systems change the totals, and all of them have kept the balance.
-func (b *balance) holdsElsewhere(s *step, all *totals) bool {
-	var sum, uncertainty float64
-	var touches int64
-	for system, l := range all.ledgers {
-		for _, t := range b.terms {
-			if l == nil || system == s.system {
-				continue
-			}
-			if other := l.byKey[t.totalKey]; other != nil {
-				sum += t.factor * other.fingerprints[0]
-				uncertainty += other.uncertainty
-				if math.Abs(other.fingerprints[0]) > other.uncertainty {
-					touches += other.touches.ticks
-				}
-			}
+func (b *balance) report(s *step, score float64) {
+	var witness *total
+	for _, t := range b.terms {
+		if t.isTouched && (witness == nil || witness.site.Resource) {
+			witness = t.total
 		}
 	}
-	isPresence := func(t term) bool { return t.site.Kind == writes.Presence }
-	isArchetype := !slices.ContainsFunc(b.terms, func(t term) bool { return !isPresence(t) })
-	return touches > 4 && math.Abs(sum) <= uncertainty && !isArchetype
-}
-
-func (b *balance) report(s *step, witness *total, score float64) {
 	f := s.findingAt(witness.site, witness.witness)
 	f.Search = s.searchFor(f, witness.site, witness.witness)
 	var changes []string
@@ -187,7 +214,11 @@ func (b *balance) report(s *step, witness *total, score float64) {
 	case len(b.terms) == 2 && math.Abs(b.terms[1].factor) != 1:
 		usual = fmt.Sprintf("changed them in the ratio %.4g to 1", -b.terms[1].factor)
 	}
-	f.Text = fmt.Sprintf("%s %s. It had always %s, %s.", s.actor(), strings.Join(changes, ", and "), usual, b.habit)
+	keeper := "It"
+	if b.has(func(t term) bool { return t.isShared }) {
+		keeper = "All systems"
+	}
+	f.Text = fmt.Sprintf("%s %s. %s had always %s, %s.", s.actor(), strings.Join(changes, ", and "), keeper, usual, b.habit)
 	for _, t := range b.terms {
 		if !t.isTouched {
 			f.pointAt(act{site: t.site})

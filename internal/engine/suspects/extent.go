@@ -142,7 +142,14 @@ func (b *breach) pastEdge() float64 {
 	if b.gap <= b.was.margin() {
 		return 0
 	}
-	return 1.15 * math.Log10(float64(b.was.bounds[b.side].neared.ticks+1))
+	bound := &b.was.bounds[b.side]
+	surprise := 1.15 * math.Log10(float64(bound.neared.ticks+1))
+	// A number that has come this close to a round one, from one side, is kept from passing it.
+	unit := math.Pow(10, math.Floor(math.Log10(b.was.width()))-1)
+	if short := math.Ceil(bound.value/unit)*unit - bound.value; short > 0 && short < unit/50 && bound.neared.isSettled() {
+		surprise += 0.7
+	}
+	return surprise
 }
 
 // far is for a number that is further from all others than those are from each other.

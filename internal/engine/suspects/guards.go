@@ -48,10 +48,7 @@ func (r *guards) observe(s *step) {
 		}
 		looked++
 		for number := range decisions.all {
-			// A removal is judged by the components that it takes away, since those say what kind of entity it was.
-			if a := repertoire.acts[number]; a.verb != removes {
-				r.check(s, r.systems.at(s.system).at(number), a, subject)
-			}
+			r.check(s, r.systems.at(s.system).at(number), repertoire.acts[number], subject)
 		}
 	}
 }

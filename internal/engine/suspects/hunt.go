@@ -38,9 +38,8 @@ type rule interface {
 
 // newRules lists the rules, in the order in which they see a step.
 func (h *Hunt) newRules() []rule {
-	h.jumps = new(jumps)
 	return []rule{
-		new(notFinite), new(oddValues), h.jumps, new(transitions), new(rareWriters), new(missedWrites),
+		new(notFinite), &h.oddValues, &h.jumps, new(transitions), new(rareWriters), new(missedWrites),
 		new(together), new(guards), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
 		new(nilMaps), new(leaks), &h.ending,
 	}
@@ -73,8 +72,10 @@ type Hunt struct {
 
 	// extents has where each site's numbers have been.
 	extents byID[extent]
-	jumps   *jumps
-	ending  ending
+	// These rules have what others need too.
+	oddValues oddValues
+	jumps     jumps
+	ending    ending
 	// tick has the moments of the current tick so far.
 	tick []past.Moment
 

@@ -80,8 +80,10 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	isWrapped := isNear(was, 1-b.side) && isNear(is, b.side) && values.width() > 4*usualStep
 	startsOver := isNear(is, b.side) || math.Abs(is) <= usualStep || math.Abs(was) <= usualStep
 	isReset := isAtLimit || isReversed && startsOver && math.Abs(change) > 2*usualStep
+	// If the changes have been the values themselves, a list is being written for the second time, as a ring is.
+	isRefilled := site.InList && b.was.limit(high) == s.oddValues.written.at(s, site).limit(high)
 	switch {
-	case isWrapped || isReset:
+	case isWrapped || isReset || isRefilled:
 		return 0.4 * b.was.strength()
 	case isSmaller:
 		return 0.6 * b.pastWall(site.Whole)

@@ -194,6 +194,9 @@ func (d *duty) valueSearch(s *step, e writes.Subject) string {
 // or be computed anew from what has not changed. That is not so for one that only ever moves one way.
 func (d *duty) weight(s *step, e writes.Subject) float64 {
 	x := d.valueOf(s, e)
+	if written := s.oddValues.written.at(s, d.site); written.width() == 0 && x != written.limit(low) {
+		return 1.3 // the system always writes one value, and this is another
+	}
 	isRound := x == float64(int64(x))
 	if x == 0 || !isFinite(x) || !d.site.Whole && isRound || s.isAtLimit(d.site, x) {
 		return -1.5

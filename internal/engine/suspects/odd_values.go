@@ -49,7 +49,7 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 		usual = "Where " + s.actor() + " had set it, it had been"
 	}
 	if site.InMap && !isWritten {
-		score-- // a new key may stand for a new kind of thing
+		score -= 1.5 // a new key may stand for a new kind of thing
 	}
 	if !s.wants(score) {
 		return

@@ -25,10 +25,12 @@ type fieldOrders struct {
 type order struct {
 	lesser, greater writes.Field
 	habit
-	// closest is the least that the greater has been above the lesser, and reached says how often.
-	closest  float64
-	reached  habit
-	isBroken bool
+	// closest is the least that the greater has been above the lesser, and reached says how often it has turned back there.
+	closest float64
+	reached habit
+	// metAt is the greater at the last of those times. isMetTwice is set if it has been another before.
+	metAt                float64
+	isMetTwice, isBroken bool
 }
 
 // maxOrdered is the most fields of a component that are compared with each other.
@@ -46,7 +48,7 @@ func (r *orders) observe(s *step) {
 		if !known.isKnown {
 			r.pairUp(s, c.Site)
 		}
-		known.pairs = slices.DeleteFunc(known.pairs, func(o *order) bool { return !o.check(s, c) })
+		known.pairs = slices.DeleteFunc(known.pairs, func(o *order) bool { return !o.check(s, c.Site, c.Written) })
 	}
 }
 
@@ -87,44 +89,69 @@ func (r *orders) pairUp(s *step, site *writes.Site) {
 }
 
 // check reports whether the order is still worth checking.
-func (o *order) check(s *step, c *writes.Changes) bool {
+func (o *order) check(s *step, site *writes.Site, list []writes.Write) bool {
 	const patience = 100_000 // for an order that is never close
-	for i := 0; i < len(c.Written) && !o.isBroken; i++ {
-		at := s.Subjects[c.Written[i].Subject].After
+	for i := 0; i < len(list) && !o.isBroken; i++ {
+		at := s.Subjects[list[i].Subject].After
 		a, _ := s.FieldAfter(o.lesser, at)
 		b, _ := s.FieldAfter(o.greater, at)
 		gap := b - a
+		if o.isIndex() {
+			o.noteStart(s, gap, b, gap) // an index at the end of its list need not turn back
+		} else if site == o.lesser.Site {
+			o.noteStart(s, b-list[i].Old.Float(), b, gap)
+		}
 		switch {
-		case o.times > 0 && gap == o.closest:
-			o.reached.keep(s, 1)
 		case o.times > 0 && !(gap < o.closest):
-		case gap < 0 || o.closest == 1 && o.greater.Kind == writes.Length && o.reached.ticks > 10:
+		case gap < 0 || o.closest == 1 && o.isIndex() && o.reached.ticks > 10:
 			o.isBroken = true
-			o.report(s, c.Site, c.Written[i], a, b)
+			o.report(s, site, list[i], a, b)
 		default:
 			o.closest = gap
 			o.reached = habit{}
-			o.reached.keep(s, 1)
 		}
 		o.keep(s, 1)
 	}
 	return !o.isBroken && (o.isTight() || o.times < patience)
 }
 
+// noteStart counts a write of the lesser that starts at its closest, and turns back. One that only comes that far may
+// pass the next time.
+func (o *order) noteStart(s *step, gapBefore, limit, gap float64) {
+	if gapBefore == 0 && o.closest > 0 && !o.isIndex() {
+		o.closest = 0
+		o.reached = habit{}
+	}
+	if gapBefore != o.closest || gap < gapBefore {
+		return
+	}
+	o.isMetTwice = o.reached.times > 0 && (o.isMetTwice || limit != o.metAt)
+	o.metAt = limit
+	o.reached.keep(s, 1)
+}
+
 func (o *order) isTight() bool {
-	return o.closest == 0 || o.closest == 1 && o.greater.Kind == writes.Length
+	return o.closest == 0 || o.closest == 1 && o.isIndex()
+}
+
+// isIndex reports whether the lesser may be an index into a list, of which the greater is the length.
+func (o *order) isIndex() bool {
+	return o.greater.Kind == writes.Length && o.lesser.Kind == writes.Amount && o.lesser.Whole
 }
 
 func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64) {
 	score := 1.1 + 0.5*o.reached.strength() + 0.4*o.strength()
 	// Two fields that both keep changing may be in order by chance. A limit seldom changes, unless it is a length.
-	isLimit := s.jumps.ofAll.at(o.greater.ID).ticks*10 < o.ticks && site == o.lesser.Site && b != 0
-	if isLimit || o.greater.Kind == writes.Length && o.lesser.Whole {
+	isLimit := s.jumps.ofAll.at(o.greater.ID).ticks*50 < o.ticks && site == o.lesser.Site && b != 0
+	if isLimit || o.isIndex() {
 		score += 0.4
 	} else {
 		score--
 	}
-	const leastReached = 3 // ticks
+	if !o.isMetTwice {
+		score -= 0.4 // the least limit among many is met by chance
+	}
+	const leastReached = 2 // ticks
 	if !o.isTight() || o.reached.ticks < leastReached || !s.wants(score) {
 		return
 	}

@@ -11,6 +11,8 @@ const (
 	// leastStrong is for being listed in any case, and leastCause for being taken as the cause of a later one.
 	leastStrong = 2.55
 	leastCause  = 2.1
+	// leastSign is for that too, if the later one follows at once in the same entity.
+	leastSign = 1.6
 )
 
 // shortList is the length up to which the list is filled with weak suspects.
@@ -94,7 +96,7 @@ func (h *Hunt) warmUp(f *Finding) float64 {
 // fold returns the suspects that no earlier one explains, and adds the others to the symptoms of those.
 func (h *Hunt) fold(all []*Suspect) []*Suspect {
 	var causes []*Suspect
-	for _, s := range all {
+	for at, s := range all {
 		if s.Score < leastCause {
 			continue
 		}
@@ -102,13 +104,31 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 		if s.isPanic() {
 			i = h.causeOfPanic(causes)
 		}
-		if i < 0 {
-			causes = append(causes, s)
-		} else {
+		if i >= 0 {
 			causes[i].Symptoms = append(causes[i].Symptoms, s)
+		} else if first := firstSign(all[:at], s); first != nil {
+			first.Symptoms = append(first.Symptoms, s)
+			causes = append(causes, first)
+		} else {
+			causes = append(causes, s)
 		}
 	}
 	return causes
+}
+
+// firstSign returns a suspect that is too weak by itself, but came just before another in the same entity, or nil.
+func firstSign(earlier []*Suspect, later *Suspect) *Suspect {
+	const ticks = 3
+	symptom := later.Findings[0]
+	i := slices.IndexFunc(earlier, func(s *Suspect) bool {
+		f := s.Findings[0]
+		isJustBefore := f.Moment.Run == symptom.Moment.Run && symptom.clock-f.clock <= ticks
+		return s.Score < leastCause && s.Score > leastSign && isJustBefore && f.Handle != 0 && f.Handle == symptom.Handle
+	})
+	if i < 0 {
+		return nil
+	}
+	return earlier[i]
 }
 
 // causeOfPanic returns the index of the suspect that most surely leads to the panic, or -1.

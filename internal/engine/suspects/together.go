@@ -112,12 +112,21 @@ func (r *repertoire) weightOf(done, left int, acts *actSet, subject int32) float
 	if subject == anySubject {
 		weight -= 0.1
 	}
-	if b.site != nil && b.verb != changes && b.site.Kind != writes.Presence {
-		if changed := r.numbers.at(b.site.ID + 1)[changes]; changed > 0 && acts.has(int(changed)-1) {
-			weight -= 0.4 // it was written, only in another way
-		}
+	if b.verb != changes && r.isAmong(acts, b.site, changes) {
+		weight -= 0.4 // it was written, only in another way
+	}
+	if other, exists := sameEffect[b.verb]; exists && r.isAmong(acts, b.site, other) {
+		weight -= 1.5
 	}
 	return weight
+}
+
+// sameEffect pairs the verbs that change the count of a component in the same way.
+var sameEffect = map[verb]verb{adds: creates, creates: adds, takes: removes, removes: takes}
+
+func (r *repertoire) isAmong(acts *actSet, site *writes.Site, v verb) bool {
+	number := r.numbers.at(site.ID)[v]
+	return number > 0 && acts.has(int(number)-1)
 }
 
 // A loneAct was done without its companion.
@@ -130,6 +139,9 @@ type loneAct struct {
 
 func (l *loneAct) report(s *step, subject int32) {
 	where := "for the same entity"
+	if subject == writes.World {
+		where = "with it"
+	}
 	if subject == anySubject {
 		where = "in the same tick"
 		subject = int32(slices.IndexFunc(s.acts, func(acts actSet) bool { return acts.has(l.number) }))
@@ -137,9 +149,6 @@ func (l *loneAct) report(s *step, subject int32) {
 	f := s.findingOfAct(l.done, subject)
 	if f == nil {
 		return
-	}
-	if subject == writes.World {
-		where = "with it"
 	}
 	f.Text = fmt.Sprintf("%s %s%s, and did not %s. It had always done that %s, %s.",
 		s.actor(), l.done.past(), f.forWhom(), l.left.infinitive(), where, l.habit)
@@ -168,8 +177,6 @@ func (f *Finding) pointAt(missing act) {
 	default:
 		f.Action = Write
 	}
-	if missing.site != nil {
-		f.site = missing.site
-		f.Path = missing.site.Path
-	}
+	f.site = missing.site
+	f.Path = missing.site.Path
 }

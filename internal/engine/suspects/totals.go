@@ -12,17 +12,18 @@ import (
 
 const totalRule = "unbalanced"
 
-// totals finds a step in which the books do not balance: a system had always left a total as it was, or had changed
-// two or three totals by matching amounts. A total is the sum of a field, or a count: of a component, of a state, or
-// of the links that are set.
+// totals finds a step in which the books do not balance: a system, or every system, had always left a total as it
+// was, or had changed two or three totals by matching amounts. A total is the sum of a field, or a count: of
+// a component, of a state, or of the links that are set.
 //
 // To find such balances without keeping the history, each total has fingerprints: the sums of its changes, each with
-// a random weight for its tick. Changes have always matched just if their fingerprints match.
+// a random weight for its step. Changes have always matched just if their fingerprints match.
 type totals struct {
-	ledgers byID[ledger] // by system
+	ofSystem byID[ledger]
+	ofAll    ledger
 }
 
-// ledger has the totals that one system changes.
+// ledger has the totals that one system changes, or all of them.
 type ledger struct {
 	totals   []*total
 	byKey    map[totalKey]*total
@@ -47,50 +48,89 @@ const (
 	linksBack
 )
 
+// An entry is what one step has done to a total.
+type entry struct {
+	isTouched, isWritten bool
+	// change is known within some rounding. appeared is the part of it that came with new entities or elements.
+	change, rounding, appeared float64
+	// witness is one of the writes, and amount is by how much one of them changed its value.
+	witness writes.Write
+	amount  float64
+}
+
 type total struct {
 	totalKey
-	// change is what this step has done to it, within some rounding. witness is one of the writes that did so.
-	change, rounding float64
-	witness          writes.Write
-	isTouched        bool
+	entry
 
-	// isTransfer is set once the system has written amounts that differ from each other.
-	isTransfer, isWritten bool
-	amount, firstAmount   float64 // one of those in this step, and the first ever
+	// changer is the first system that changed it, plus 1. isShared is set once another has.
+	changer  int
+	isShared bool
 
-	// hasRisen and hasFallen say which ways the system has changed it.
-	hasRisen, hasFallen bool
+	// isTransfer is set once amounts have been written that differ from the first.
+	isTransfer  bool
+	firstAmount float64
+	// These say how it has changed in earlier steps.
+	hasRisen, hasFallen, hasAppeared, wasWritten bool
 
 	touches      habit
 	fingerprints [2]float64
 	uncertainty  float64
+	searchedAt   int64 // the ticks of touches, at the last search for a balance
 	// isBalanced is set while a balance has the total as its first term.
 	isBalanced bool
 }
 
-// maxTotals limits the totals of one system, since the search for balances takes the square of their number.
-const maxTotals = 128
+// maxTotals limits the totals of a world, since the search for balances takes the square of their number.
+const maxTotals = 1024
 
 func (r *totals) observe(s *step) {
 	if s.Fresh || len(s.Changes) == 0 || s.moment.Kind == panicked {
 		return
 	}
-	l := r.ledgers.at(s.system)
 	for _, c := range s.Changes {
-		l.add(s, c)
+		r.ofAll.add(s, c)
 	}
-	l.balances = slices.DeleteFunc(l.balances, func(b *balance) bool { return !b.check(s, r) })
+	own := r.ofSystem.at(s.system)
+	for _, t := range r.ofAll.touched {
+		own.touch(t.totalKey, &t.witness).entry = t.entry
+		// Some system brings an amount into the world with new entities. The others only move it.
+		if t.site.Kind == writes.Amount && !t.site.InList {
+			t.change -= t.appeared
+			t.appeared = 0
+		}
+	}
+	own.close(s, (*balance).scoreOfSystem)
+	r.ofAll.close(s, (*balance).scoreOfAll)
+}
+
+// close checks the balances at the end of a step, and looks for new ones.
+func (l *ledger) close(s *step, score func(*balance) float64) {
+	var broken []*balance
+	l.balances = slices.DeleteFunc(l.balances, func(b *balance) bool {
+		holds := b.check(s)
+		if !holds {
+			broken = append(broken, b)
+		}
+		return !holds
+	})
+	for _, b := range broken {
+		b.terms[0].isBalanced = false
+		if score := score(b) - l.excuse(b); isFinite(b.sum()) && b.isSettled() && s.wants(score) {
+			b.report(s, score)
+		}
+	}
 	for _, t := range l.touched {
 		t.fingerprint(s)
 	}
 	for _, t := range l.touched {
 		const firstSearch = 2
-		if n := t.touches.ticks; n >= firstSearch && n&(n-1) == 0 && !t.isBalanced {
+		if n := t.touches.ticks; n >= firstSearch && n&(n-1) == 0 && n > t.searchedAt && !t.isBalanced {
+			t.searchedAt = n
 			l.findBalance(t)
 		}
-		t.change = 0
-		t.rounding = 0
-		t.isTouched = false
+	}
+	for _, t := range l.touched {
+		t.entry = entry{}
 	}
 	l.touched = l.touched[:0]
 }
@@ -127,12 +167,12 @@ func (l *ledger) add(s *step, c *writes.Changes) {
 		case c.Kind == writes.Link:
 			l.addLinks(s, c.Site, list)
 		default:
-			l.addValues(c.Site, list, kind == written)
+			l.addValues(c.Site, list, kind == written, kind == appeared)
 		}
 	}
 }
 
-func (l *ledger) addValues(site *writes.Site, list []writes.Write, isWritten bool) {
+func (l *ledger) addValues(site *writes.Site, list []writes.Write, isWritten, hasAppeared bool) {
 	var change, size float64
 	for i := range list {
 		was := list[i].Old.Float()
@@ -147,6 +187,9 @@ func (l *ledger) addValues(site *writes.Site, list []writes.Write, isWritten boo
 		t.change += change
 		t.isWritten = t.isWritten || isWritten
 		t.rounding += 2 * size * site.Rounding()
+		if hasAppeared {
+			t.appeared = change
+		}
 		if isWritten && site.Kind == writes.Amount {
 			t.amount = math.Abs(changeOf(&list[0]))
 		}
@@ -205,10 +248,16 @@ func (t *total) fingerprint(s *step) {
 	t.firstAmount = cmp.Or(t.firstAmount, t.amount)
 	isMoreThanACount := !t.site.Whole || t.amount > 3
 	t.isTransfer = t.isTransfer || math.Abs(t.amount-t.firstAmount) > 0.01*t.amount && isMoreThanACount
+	t.hasAppeared = t.hasAppeared || t.appeared != 0
+	t.wasWritten = t.wasWritten || t.isWritten
+	if math.Abs(t.change) > t.rounding {
+		t.changer = cmp.Or(t.changer, s.system+1)
+		t.isShared = t.isShared || t.changer != s.system+1
+	}
 	t.hasRisen = t.hasRisen || t.change > t.rounding
 	t.hasFallen = t.hasFallen || t.change < -t.rounding
 	for i := range t.fingerprints {
-		weight := 1 + hashOfLink(uint64(s.clock), uint64(i+1))/(1<<19)
+		weight := 1 + hashOfLink(uint64(s.clock), uint64(2*s.system+i+1))/(1<<19)
 		t.fingerprints[i] += weight * t.change
 	}
 	t.uncertainty += 3*t.rounding + 1e-12*math.Abs(t.change)
