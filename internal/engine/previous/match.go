@@ -168,7 +168,7 @@ func (m *Memory) Recall(
 			return inPlace
 		}
 		earlierRows := m.prior.tables[t.counterpart].length - start
-		kernel.Gather(scratch, inPlace, earlier.bytes, min(n, earlierRows))
+		kernel.Gather(scratch, inPlace, earlier.spec.Bytes, min(n, earlierRows))
 	}
 
 	tags := m.current.tags[t.first+start:][:n]
@@ -179,8 +179,8 @@ func (m *Memory) Recall(
 			was = m.departed.slotOf(uint64(m.storage.Entity(table, start+row)))
 		}
 		if was.table != 0 && earlier.starts[was.table-1] >= 0 {
-			cell := kernel.Bytes(earlier.column(int(was.table-1)), int(was.row), earlier.bytes)
-			copy(kernel.Bytes(scratch, row, earlier.bytes), cell)
+			cell := kernel.Bytes(earlier.column(int(was.table-1)), int(was.row), earlier.spec.Bytes)
+			copy(kernel.Bytes(scratch, row, earlier.spec.Bytes), cell)
 			had.Add(row)
 		}
 	}

@@ -30,9 +30,15 @@ type CellSpec struct {
 	Bytes uintptr
 	// Shared means that one cell serves all entities, including new ones.
 	Shared bool
+	// Name and Hashed tell the value from the others, also after its expression has been compiled again.
+	Name   string
+	Hashed bool
 	// Type names the type of the value. It is empty until that is known, as for a value in an interface that has
 	// held nothing yet. Until then no entity has the value.
 	Type string
+	// Number is set for a number or a bool that is followed by a byte which says whether the entity has it. The
+	// format of such a value may change from one tick to the next, when an interface holds a new type.
+	Number kernel.Format
 }
 
 // When says when a snapshot was taken, relative to the last tick that a [Memory] has kept.
@@ -100,35 +106,19 @@ type cells struct {
 	// starts has the index of each table's first cell, or -1 if the table has none. One more element at
 	// the end is the number of cells.
 	starts []int
-	bytes  uintptr
-	shared bool
-	typ    string
-}
-
-// canServe reports whether the tick's cells can be read as those of some specs.
-func (d *tickData) canServe(specs []CellSpec) bool {
-	if len(d.values) != len(specs) {
-		return false
-	}
-	for i, spec := range specs {
-		c := &d.values[i]
-		if c.typ == "" && spec.Type != "" {
-			noCells := slices.Repeat([]int{-1}, len(c.starts))
-			blank := make([]uint64, spec.Bytes/8+1)
-			*c = cells{words: blank, starts: noCells, bytes: spec.Bytes, shared: spec.Shared, typ: spec.Type}
-		}
-		if c.bytes != spec.Bytes || c.shared != spec.Shared || c.typ != spec.Type {
-			return false
-		}
-	}
-	return true
+	spec   CellSpec
 }
 
 func (c *cells) column(table int) ecs.Column {
 	if c.starts[table] < 0 {
 		return ecs.Column{}
 	}
-	return kernel.From(ecs.Column{Base: kernel.ColumnOf(c.words).Base, Stride: c.bytes}, c.starts[table])
+	return kernel.From(c.all(), c.starts[table])
+}
+
+// all returns the cells of all tables.
+func (c *cells) all() ecs.Column {
+	return ecs.Column{Base: kernel.ColumnOf(c.words).Base, Stride: c.spec.Bytes}
 }
 
 // Forget drops the kept ticks, but holds on to their storage for reuse.
@@ -180,7 +170,7 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 		m.prior = nil
 	}
 	rows := m.listTables(s)
-	if m.prior != nil && !m.prior.canServe(specs) {
+	if m.prior != nil && !m.prior.adaptTo(specs) {
 		m.prior = nil // a new type has changed what the expression means
 	}
 	m.current.earlier = 0
@@ -205,7 +195,7 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 	for i := range m.current.values {
 		c := &m.current.values[i]
 		count := c.starts[len(s.Tables)]
-		c.words = resize(c.words, count*int(c.bytes)/8+2)
+		c.words = resize(c.words, count*int(c.spec.Bytes)/8+2)
 	}
 	return nil
 }
@@ -278,9 +268,7 @@ func (d *tickData) layOutCells(s *snapshot.Snapshot, specs []CellSpec) int64 {
 	for i, spec := range specs {
 		c := &d.values[i]
 		c.starts = c.starts[:0]
-		c.bytes = spec.Bytes
-		c.shared = spec.Shared
-		c.typ = spec.Type
+		c.spec = spec
 		count := 0
 		for table := range s.Tables {
 			t := &s.Tables[table]

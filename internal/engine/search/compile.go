@@ -31,6 +31,12 @@ type compiler struct {
 	// inPrev is true inside the argument of prev, changed, added or removed, and inHeld inside that of held.
 	inPrev, inHeld bool
 	listDepth      int
+	// keptAt has a position in each call whose previous value is kept.
+	keptAt []token.Pos
+	// unseenTotals counts the totals of a value that no interface has held, which may turn out to be a list.
+	unseenTotals int
+	// guessesTypes lets a path through an interface take its type from the recording; see recordedType.
+	guessesTypes bool
 	// paths counts the paths that have been compiled, and totalsRead the uses of totals.
 	paths, totalsRead int
 }

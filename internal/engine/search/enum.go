@@ -38,7 +38,7 @@ func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) 
 	}
 	left, err = c.operandBeside(e.X, e.Y, use)
 	if _, mayBeEnumName := ast.Unparen(e.Y).(*ast.Ident); isUnseen(err) && !mayBeEnumName {
-		// Compile the other side all the same, for its mistakes and for the previous values that it keeps.
+		// Compile the other side all the same, for its mistakes.
 		_, rightErr := c.operand(e.Y)
 		return operand{}, operand{}, cmp.Or(rightErr, err)
 	}

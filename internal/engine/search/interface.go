@@ -198,6 +198,11 @@ func (c *compiler) heldValue(f snapshot.Field, at ast.Expr, name string, choose 
 			leaves = append(leaves, path.Type)
 		}
 	}
+	if len(leaves) == 0 && c.guessesTypes {
+		if t := recordedType(f, choose); t != nil {
+			leaves = append(leaves, t)
+		}
+	}
 	if len(leaves) == 0 {
 		return f, errUnseen
 	}
@@ -212,6 +217,26 @@ func (c *compiler) heldValue(f snapshot.Field, at ast.Expr, name string, choose 
 	v.widened = common
 	return c.addVariants(name, common, v), nil
 }
+
+// recordedType returns the type of a value that an interface has not held yet, if all types of the recording that
+// have the value agree on it. Otherwise it returns nil. It tells whether sum(Task.Path) is over a list.
+func recordedType(f snapshot.Field, choose chooser) *types.Type {
+	var found *types.Type
+	for _, t := range f.Type.RecordedWith() {
+		path, ok := choose(types.Path{Type: t}.Followed())
+		if !ok {
+			continue
+		}
+		if found != nil && found != path.Type {
+			return nil
+		}
+		found = path.Type
+	}
+	return found
+}
+
+// ReadsInterfaces reports whether the program's type may change at a later snapshot, as an interface holds more types.
+func (p *Program) ReadsInterfaces() bool { return len(p.typeWatches) > 0 }
 
 func (c *compiler) addVariants(name string, t *types.Type, v *variants) snapshot.Field {
 	c.noteUnshown(v.field)

@@ -144,13 +144,15 @@ func (c *compiler) keepForChanged(f snapshot.Field) *keptValue {
 		}
 	}
 	w := c.addWalk(changedWalk, f)
-	return keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
+	k := keepField(f, types.Uint64, func(e *evaluator, v types.Value, cell ecs.Column) {
 		hash := e.walks[w.index].hasher.Hash(e.Block, v)
 		if isRelation {
 			hash += compare.HashTarget(e.Snapshot.Storage.Target(e.Table, f.Component.ID))
 		}
 		*kernel.At[uint64](cell, 0) = hash
 	})
+	k.Hashed = true
+	return k
 }
 
 func keepNumber(n number) *keptValue {

@@ -25,7 +25,10 @@ func (c *compiler) isOverList(call *ast.CallExpr) bool {
 	if len(call.Args) != 1 || function == countOf {
 		return len(call.Args) == 2
 	}
+	outer := c.guessesTypes
+	c.guessesTypes = true
 	f, err := c.peek(call.Args[0])
+	c.guessesTypes = outer
 	if err != nil {
 		return false
 	}

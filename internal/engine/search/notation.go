@@ -89,14 +89,16 @@ func (t *translation) fill(start, end int, with byte) {
 	copy(t.line[start:], bytes.Repeat([]byte{with}, end-start))
 }
 
-// endOfEntity returns where the name of an entity ends, or 0 if none starts at a word. A bare 7.0 is left as a number.
+// endOfEntity returns where the name of an entity ends, or 0 if none starts at a word. A bare 7.0 is left as a number,
+// unless a path starts there.
 func (t *translation) endOfEntity(w word) int {
 	if w.text != "#" && w.text != "entity" && w.kind != token.FLOAT {
 		return 0
 	}
 	text := strings.TrimRightFunc(t.text, unicode.IsSpace)
 	_, rest, ok := snapshot.CutRef(text[w.offset:])
-	if end := len(text) - len(rest); ok && end > w.end() {
+	end := len(text) - len(rest)
+	if ok && (end > w.end() || strings.HasPrefix(rest, ".")) {
 		return end
 	}
 	return 0

@@ -188,6 +188,9 @@ func (c *compiler) step(f snapshot.Field, steps []ast.Expr, options pathOptions)
 		options.onlyPresent = options.onlyPresent && len(rest) == 0
 		next, err = c.index(f, step, options)
 	case *ast.TypeAssertExpr:
+		if c.isRelation(f) && c.textOf(lastPartOf(step)) == "target" { // as a history and a diff print it
+			return c.targetOf(f), rest, nil
+		}
 		err = c.errorf(lastPartOf(step), "%s is a %s, not an interface", f, f.Type)
 	default:
 		err = c.errorf(lastPartOf(step), "%s takes one index; write [x][y] for a grid", f)

@@ -29,11 +29,38 @@ func (c *compiler) prevCall(e ast.Expr) *ast.CallExpr {
 func (c *compiler) looksBackIn(e ast.Expr) bool {
 	for node := range ast.Preorder(e) {
 		call, ok := node.(*ast.CallExpr)
-		if ok && slices.Contains([]string{"prev", "changed", "added", "removed", "held"}, c.textOf(call.Fun)) {
+		if ok && c.looksBack(call) {
 			return true
 		}
 	}
 	return false
+}
+
+func (c *compiler) looksBack(call *ast.CallExpr) bool {
+	return slices.Contains([]string{"prev", "changed", "added", "removed", "held"}, c.textOf(call.Fun))
+}
+
+// keepSkipped keeps the previous values of the calls that were not compiled because of errUnseen, such as the one in
+// any(Task.Path, it > prev(Age)). They are needed in the very tick in which the interface first holds the value.
+func (c *compiler) keepSkipped() {
+	if len(c.typeWatches) == 0 {
+		return
+	}
+	outer := c.scope
+	for node := range ast.Preorder(c.tree) {
+		e, isExpr := node.(ast.Expr)
+		if !isExpr {
+			continue
+		}
+		start, _ := splitPath(e)
+		call, isCall := start.(*ast.CallExpr)
+		isInCall := func(at token.Pos) bool { return call.Pos() <= at && at < call.End() }
+		if isCall && c.looksBack(call) && !slices.ContainsFunc(c.keptAt, isInCall) {
+			c.scope = scope{}
+			_, _ = c.operand(e) // a mistake is reported once the expression reads this part
+		}
+	}
+	c.scope = outer
 }
 
 // prev compiles a call of prev(), which may be followed by the steps of a path.
@@ -185,7 +212,7 @@ func (c *compiler) compileKept(at ast.Expr, name string, compile func() (*keptVa
 	c.guards = outer.guards
 	switch {
 	case isUnseen(err):
-		// Hold the value's place, so that the others keep theirs once it is seen.
+		// Keep that no entity has the value, for the tick in which one first does.
 		_, keepErr := c.addKept(at, &keptValue{}, name)
 		return nil, cmp.Or(keepErr, err)
 	case err != nil:
@@ -277,14 +304,19 @@ func (c *compiler) isCondition(e ast.Expr) bool {
 
 // addKept adds k to the kept values and returns it. If an equal value is kept already, it returns that one.
 func (c *compiler) addKept(at ast.Expr, k *keptValue, name string) (*keptValue, error) {
+	c.keptAt = append(c.keptAt, at.Pos())
+	k.Name = name
 	if k.typ == nil {
 		k.typ = types.Bool
 	} else {
 		k.Type = k.typ.Text
 	}
+	if k.optional && k.typ.IsScalar() && !k.typ.IsComplex() && !k.Hashed && k.hashedType == nil {
+		k.Number = k.typ.Format()
+	}
 	for _, old := range c.kept {
 		sameCells := old.column.Type == k.typ && old.CellSpec == k.CellSpec && old.hashedType == k.hashedType
-		if old.column.Name == name && sameCells {
+		if sameCells {
 			return old, nil
 		}
 	}

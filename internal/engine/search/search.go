@@ -165,6 +165,7 @@ func (r recipe) compileCondition() (*Program, error) {
 }
 
 func (c *compiler) program(root condition) *Program {
+	c.keepSkipped()
 	p := &Program{
 		Fields:        c.fields,
 		AllFields:     c.allFields,

@@ -22,6 +22,8 @@ type total struct {
 	column   *snapshot.Component
 	duration bool
 	unit     Unit
+	// isUnseen is set if no interface has held the value yet.
+	isUnseen bool
 	// rowsPerWorker is how many rows make it worth waking a worker.
 	rowsPerWorker int
 
@@ -69,8 +71,10 @@ func (c *compiler) where(e *ast.BinaryExpr) (operand, error) {
 	outerPerEntity := c.perEntity
 	c.perEntity = false
 	totals := c.totalsRead
+	unseenTotals := c.unseenTotals
 	value, err := c.operand(e.X)
-	if err == nil && !c.perEntity && c.element == nil && c.totalsRead > totals {
+	isOfTotals := c.totalsRead > totals && c.unseenTotals == unseenTotals
+	if err == nil && !c.perEntity && c.element == nil && isOfTotals {
 		err = c.operatorErrorf(e, "write where inside each total that it is meant for, as in sum(x where c)")
 	}
 	c.perEntity = c.perEntity || outerPerEntity
@@ -108,6 +112,9 @@ func (c *compiler) total(call *ast.CallExpr, name string, filter ast.Expr) (oper
 	t := c.totals[i]
 	c.ofWorld = true
 	c.totalsRead++
+	if t.isUnseen {
+		c.unseenTotals++
+	}
 	c.showInAnyScope(t.column.Whole())
 	value := operandOf(t.column.Whole())
 	value.duration = t.duration
@@ -142,7 +149,9 @@ func (c *compiler) newTotal(call *ast.CallExpr, filter ast.Expr) (*total, error)
 	}
 	f := newFold(function, slices.Concat(tests, c.guards).simplified(), value)
 	duration := value.isDuration() && f.result != types.Elapsed
-	return &total{fold: f, duration: duration, unit: value.unit, rowsPerWorker: c.rowsPerWorker()}, nil
+	t := &total{fold: f, duration: duration, unit: value.unit, rowsPerWorker: c.rowsPerWorker()}
+	_, t.isUnseen = value.number.(noNumber)
+	return t, nil
 }
 
 // appendCounted compiles the argument of count(). Without one, every entity is counted.
@@ -165,12 +174,15 @@ func (c *compiler) valueOfEntities(call *ast.CallExpr) (operand, error) {
 		return operand{}, err
 	}
 	c.perEntity = false
+	unseenTotals := c.unseenTotals
 	value, err := c.operand(argument)
 	switch {
 	case isUnseen(err):
 		return operand{number: noNumber{}}, nil
 	case err != nil:
 		return operand{}, err
+	case !c.perEntity && c.unseenTotals > unseenTotals: // as in sum(sum(Task.Path))
+		return operand{number: noNumber{}}, nil
 	case !c.perEntity:
 		return operand{}, c.errorf(argument, "%s needs a value of each entity or a list, and %s is only one value",
 			c.textOf(call.Fun), c.textOf(argument))
