@@ -40,7 +40,7 @@ func (e Entity) Ref() string { return past.RefTo(inspect.Entity(e)).String() }
 // ParseEntity reads a name that has an index and a generation, such as "7.0", "7.0:42" or what [Entity.Ref] returns.
 // It needs no world, so the entity may be gone. If the name has no UID, the result has LacksUID set.
 func ParseEntity(name string) (Entity, error) {
-	ref, err := past.ParseRef(name)
+	ref, err := snapshot.ParseRef(name)
 	if err != nil {
 		return Entity{}, err
 	}
@@ -138,11 +138,11 @@ func (d *Debugger) EntityByIndex(index uint32) (Entity, error) {
 // name in an earlier tick, even if its guessed UID has changed since. If there is none, the error wraps [ErrGone].
 func (d *Debugger) EntityByRef(name string) (Entity, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Entity, error) {
-		ref, err := past.ParseRef(name)
+		ref, err := snapshot.ParseRef(name)
 		if err != nil {
 			return Entity{}, err
 		}
-		handle, err := ref.Resolve(d.workspace, s)
+		handle, err := past.Resolve(d.workspace, s, ref)
 		if err != nil {
 			return Entity{}, fmt.Errorf("%s: %w", ref, err)
 		}

@@ -43,7 +43,7 @@ func (d *Debugger) evaluate(m *past.Measure, s *snapshot.Snapshot) (names []stri
 		figures, err := m.Evaluate(nil, d.workspace, s)
 		return m.Names(), figures, err
 	}
-	found, err := m.Entity.Find(d.workspace, s, past.MaxLives)
+	found, err := past.Find(d.workspace, s, *m.Entity, past.MaxLives)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -50,7 +50,7 @@ func (d *Debugger) Show(who string, limit int, fields ...string) (Shown, error) 
 		}
 		sh := shower{workspace: d.workspace, snapshot: s, limit: limit}
 		var err error
-		if past.LooksLikeRef(who) {
+		if snapshot.LooksLikeRef(who) {
 			err = sh.addEntities(who, fields)
 		} else {
 			err = sh.addResource(who, fields)
@@ -73,11 +73,11 @@ type shower struct {
 }
 
 func (sh *shower) addEntities(name string, paths []string) error {
-	ref, err := past.ParseRef(name)
+	ref, err := snapshot.ParseRef(name)
 	if err != nil {
 		return err
 	}
-	hits, err := ref.Find(sh.workspace, sh.snapshot, past.MaxLives+1)
+	hits, err := past.Find(sh.workspace, sh.snapshot, ref, past.MaxLives+1)
 	if len(hits) == 0 {
 		return fmt.Errorf("%s: %w", ref, cmp.Or(err, ErrGone))
 	}

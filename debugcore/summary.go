@@ -60,7 +60,7 @@ func (d *Debugger) Summarize(category, value string) (Summary, error) {
 		if program.LacksPrevious() {
 			return Summary{}, errors.New(program.LeftOut())
 		}
-		found, err := search.Summarize(s, d.workspace.Driver, category, nil, program)
+		found, err := search.Summarize(s, d.workspace.Driver, category, program)
 		return Summary{
 			Count:     found.Count,
 			NonFinite: found.NonFinite,

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/massdebug/massdebug/internal/engine/past"
@@ -56,25 +57,10 @@ func (r *Recording) SeriesEvery(ctx context.Context, every int64, expressions ..
 		}
 	}
 
-	answer := Series{Ticks: []int64{}, Lines: []Line{}}
-	var row []search.Figure
-	err = q.walk.Forward(q.timeline, q.noteForgotten, func(m past.Moment) error {
-		if m.Tick%every != 0 {
-			return nil
-		}
-		err := q.cursor.Read(m, func(s *snapshot.Snapshot) error {
-			var err error
-			row = row[:0]
-			for i := 0; i < len(sources) && err == nil; i++ {
-				row, err = sources[i].evaluate(row, q.cursor, m, s)
-			}
-			return err
-		})
-		if err == nil {
-			answer.add(m.Tick, row, sources)
-		}
-		return err
-	})
+	answer, err := q.series(sources, every)
+	for errors.Is(err, errMoreLines) {
+		answer, err = q.series(sources, every)
+	}
 	if err != nil {
 		return Series{}, exportError(err)
 	}
@@ -86,6 +72,38 @@ func (r *Recording) SeriesEvery(ctx context.Context, every int64, expressions ..
 	}
 	answer.LeftOut = q.omitted.String()
 	return answer, nil
+}
+
+// errMoreLines says that an expression has turned out to have a value for each entity, and so needs three lines. That
+// shows only once an interface in it has held a value, as in any(Plan.Task.Path, it > Fuel).
+var errMoreLines = errors.New("an expression needs more lines")
+
+// series evaluates the sources at the ticks that are multiples of every.
+func (q *question) series(sources []*lineSource, every int64) (Series, error) {
+	answer := Series{Ticks: []int64{}, Lines: []Line{}}
+	var row []search.Figure
+	err := q.walk.Forward(q.timeline, q.noteForgotten, func(m past.Moment) error {
+		if m.Tick%every != 0 {
+			return nil
+		}
+		err := q.cursor.Read(m, func(s *snapshot.Snapshot) error {
+			var err error
+			row = row[:0]
+			for i := 0; i < len(sources) && err == nil; i++ {
+				row, err = sources[i].evaluate(row, q.cursor, m, s)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if len(answer.Ticks) > 0 && len(row) != len(answer.Lines) {
+			return errMoreLines
+		}
+		answer.add(m.Tick, row, sources)
+		return nil
+	})
+	return answer, err
 }
 
 func parseMeasures(expressions []string) ([]*past.Measure, error) {

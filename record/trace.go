@@ -85,7 +85,7 @@ func (t *tracer) findLives(name string) ([]*past.Life, error) {
 		t.omitted.Add(omitted...)
 		return lives, nil
 	}
-	ref, err := past.ParseRef(name)
+	ref, err := snapshot.ParseRef(name)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (t *tracer) trace(life *past.Life) error {
 
 // chooseFields decides whether name is an entity or a resource, and validates the fields.
 func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
-	if !past.LooksLikeRef(name) {
+	if !snapshot.LooksLikeRef(name) {
 		if err := t.chooseResource(s, name); err != nil {
 			return err
 		}

@@ -77,6 +77,7 @@ func TestPathsLeadThroughKeysIndicesInterfacesAndLinks(t *testing.T) {
 				`Meadow.Cells[Warehouse.At.X][Identity.ID / 10 % 3 > 0]`: "error", `Meadow.Cells[Warehouse.At.X][int(Identity.ID / 10) % 3] < 0`: "20",
 				`Follows.Target.Warehouse.Goods["wood"] == 4`: "30", `Follows.Target.Follows.Target == #10`: "30", `Follows.Target.Identity.ID == 10`: "20",
 				`ChildOf.Identity.ID == 10`: "20 30", `ChildOf == #10`: "20 30", `Follows.Target.ChildOf == ChildOf`: "30", `ChildOf == Follows.Target`: "20",
+				`ChildOf.(target) == #10`: "20 30", `Follows.Target.ChildOf.(target).Identity.ID == 10`: "30",
 				`links(#10)`: "20 30", `links(#20)`: "30", `links(Follows, #10)`: "20", `#20 || #30`: "20 30", `dangling()`: "",
 				`Warehouse.Goods["wood"] == #10.Warehouse.Goods["wood"] && self != #10`: "30",
 				`sum(Warehouse.Goods) == 2`: "20", `Warehouse.Goods["wood"] > mean(Warehouse.Goods["wood"])`: "20",

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"math/big"
@@ -58,6 +59,53 @@ func TestASeriesShowsOneEntityThatIsNotFinite(t *testing.T) {
 		require.NoError(t, json.Unmarshal(encoded, &decoded))
 		assert.Equal(t, want, textsOf(decoded))
 		assert.True(t, math.IsInf(decoded.Lines[3].Values[1], 1))
+	})
+}
+
+func TestAPathThatStartsAtAnEntityMeansInASeriesWhatItDoesInASearch(t *testing.T) {
+	type Tank struct{ Litres int }
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, Tank{10})
+		w.spawn(Identity{2}, Tank{4})
+		d := attach(t, w, byIdentity)
+		recorder := startRecorder(t, d)
+		d.Tick()
+		first, err := d.EntityByRef("#1")
+		require.NoError(t, err)
+		handle := fmt.Sprintf("%d.%d", first.Index, first.Generation)
+		for expression, want := range map[string][]string{
+			"#1.Tank.Litres":                      {"10"},
+			"#1.Tank.Litres - #2.Tank.Litres":     {"6"},
+			"#1.Tank.Litres - Tank.Litres":        {"0", "3", "6"},
+			handle + ".Tank.Litres - Tank.Litres": {"0", "3", "6"},
+			"#1 Tank.Litres - Tank.Litres":        {"0"},
+		} {
+			series, err := recorder.Series(t.Context(), expression)
+			require.NoError(t, err, expression)
+			assert.Equal(t, want, textsOf(series), expression)
+		}
+		assert.Equal(t, []string{"2"}, found(t, d, handle+".Tank.Litres > Tank.Litres"))
+	})
+}
+
+func TestASeriesOfAnInterfaceThatIsFilledLate(t *testing.T) {
+	type (
+		route struct{ Stops []int }
+		Tank  struct{ Litres int }
+	)
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, Tank{10})
+		w.spawn(Identity{2}, Tank{4})
+		plan := &Boxed[any]{}
+		w.addResource(plan)
+		d := attach(t, w, byIdentity)
+		recorder := startRecorder(t, d)
+		d.Tick()
+		plan.V = route{Stops: []int{1, 2}}
+		d.Tick()
+		series, err := recorder.Series(t.Context(), "sum(Boxed.V.Stops, it * Tank.Litres)", "sum(Boxed.V.Stops)", "count()")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"|12", "|21", "|30", "|3", "2|2"}, textsOf(series))
 	})
 }
 

@@ -96,24 +96,15 @@ func First(s *snapshot.Snapshot, driver *scan.Driver, finder *search.Finder, fil
 	return s.Storage.Entity(hits[0].Table, hits[0].Row), nil
 }
 
-// HandleOf finds a live entity by its index and generation. Most ECSs pack the two side by side in a
-// handle, so it tries that handle first, and scans the world only if the layout is different.
+// HandleOf returns the live entity with an index and a generation, or ErrGone.
 func HandleOf(
 	s *snapshot.Snapshot, driver *scan.Driver, finder *search.Finder, index, generation uint32,
 ) (ecs.Handle, error) {
-	matches := func(handle ecs.Handle) bool {
-		i, g := s.Storage.Split(handle)
-		return i == index && g == generation
+	handle, found, err := finder.HandleOf(s, driver, index, generation)
+	if err != nil {
+		return 0, err
 	}
-	handle := ecs.Handle(generation)<<32 | ecs.Handle(index)
-	if !matches(handle) {
-		found, err := First(s, driver, finder, search.ByIndex(index))
-		if err != nil {
-			return 0, err
-		}
-		handle = found
-	}
-	if !matches(handle) || !s.Storage.Alive(handle) {
+	if !found || !s.Storage.Alive(handle) {
 		return 0, ErrGone
 	}
 	return handle, nil

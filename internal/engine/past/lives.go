@@ -186,7 +186,7 @@ func (f *lifeFinder) find(s *snapshot.Snapshot) ([]search.Hit, error) {
 	case f.ref.HasHandle && len(f.unborn) > 0:
 		return nil, nil
 	case f.byIndex:
-		return f.ref.Find(c.Workspace, s, MaxLives+1)
+		return Find(c.Workspace, s, f.ref, MaxLives+1)
 	case f.ref.HasHandle:
 		return f.findHandle(s)
 	}
@@ -204,7 +204,7 @@ func (f *lifeFinder) find(s *snapshot.Snapshot) ([]search.Hit, error) {
 
 // findHandle passes over an entity that lacks the declared UID of the reference, even if that is its index.
 func (f *lifeFinder) findHandle(s *snapshot.Snapshot) ([]search.Hit, error) {
-	hits, err := f.ref.Find(f.cursor.Workspace, s, 1)
+	hits, err := Find(f.cursor.Workspace, s, f.ref, 1)
 	if len(hits) == 0 || !f.ref.HasUID || s.DeclaredUID() == nil {
 		return hits, err
 	}

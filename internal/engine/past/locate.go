@@ -12,37 +12,37 @@ import (
 
 // Find returns the first entities of a snapshot that the reference stands for, whatever its Run. The result is
 // valid until the workspace's next search. Call it inside a pass of the workspace.
-func (ref EntityRef) Find(w *loop.Workspace, s *snapshot.Snapshot, limit int) ([]search.Hit, error) {
+func Find(w *loop.Workspace, s *snapshot.Snapshot, ref EntityRef, limit int) ([]search.Hit, error) {
 	if !ref.HasHandle {
 		_, hits, err := w.Finder.FindLabel(s, w.Driver, ref.UID, limit)
 		return hits, err
 	}
 	_, hits, err := w.Finder.Find(s, w.Driver, search.ByIndex(ref.Index), 1)
-	if len(hits) == 0 || !ref.isOf(s, s.Storage.Entity(hits[0].Table, hits[0].Row)) {
+	if len(hits) == 0 || !standsFor(ref, s, s.Storage.Entity(hits[0].Table, hits[0].Row)) {
 		return nil, err
 	}
 	return hits, nil
 }
 
-// Resolve is like [EntityRef.Find] for one entity, but needs no scan if the reference has a handle. If there is
+// Resolve is like [Find] for one entity, but needs no scan if the reference has a handle. If there is
 // no such entity, the error is [inspect.ErrGone].
-func (ref EntityRef) Resolve(w *loop.Workspace, s *snapshot.Snapshot) (ecs.Handle, error) {
+func Resolve(w *loop.Workspace, s *snapshot.Snapshot, ref EntityRef) (ecs.Handle, error) {
 	if ref.HasHandle {
 		entity, err := inspect.HandleOf(s, w.Driver, &w.Finder, ref.Index, ref.Generation)
-		if err == nil && !ref.isOf(s, entity) {
+		if err == nil && !standsFor(ref, s, entity) {
 			return 0, inspect.ErrGone
 		}
 		return entity, err
 	}
-	hits, err := ref.Find(w, s, 1)
+	hits, err := Find(w, s, ref, 1)
 	if len(hits) == 0 {
 		return 0, cmp.Or(err, inspect.ErrGone)
 	}
 	return s.Storage.Entity(hits[0].Table, hits[0].Row), nil
 }
 
-// isOf reports whether a reference that has a handle stands for a live entity.
-func (ref EntityRef) isOf(s *snapshot.Snapshot, entity ecs.Handle) bool {
+// standsFor reports whether a reference that has a handle stands for a live entity.
+func standsFor(ref EntityRef, s *snapshot.Snapshot, entity ecs.Handle) bool {
 	if index, generation := s.Storage.Split(entity); index != ref.Index || generation != ref.Generation {
 		return false
 	}

@@ -30,19 +30,21 @@ type Measure struct {
 func ParseMeasure(text string) (*Measure, error) {
 	text = strings.TrimSpace(text)
 	m := &Measure{text: text, value: text}
-	ref, rest, hasRef := CutRef(text)
+	ref, rest, hasRef := snapshot.CutRef(text)
 	// People also write "#42.Health.Current" and "#42: Health.Current".
 	value := strings.TrimLeft(rest, ".: \t\n")
 	first, _ := utf8.DecodeRuneInString(value)
 	isMarked := strings.HasPrefix(text, "#") || (hasRef && strings.HasPrefix(text, "entity"))
 	switch {
 	case isMarked && !hasRef:
-		_, err := ParseRef(text)
+		_, err := snapshot.ParseRef(text)
 		return nil, err
 	case isMarked && value == "":
 		return nil, fmt.Errorf("%.80q names no value; write it as in #42 Health.Current", text)
 	case strings.HasPrefix(value, "==") || strings.HasPrefix(value, "!="):
 		return m, nil // the entity is compared with a link
+	case strings.HasPrefix(rest, ".") && strings.ContainsFunc(value, endsFieldPath):
+		return m, nil // as in a search, only the path that starts at the entity is about it
 	case isMarked:
 	case hasRef && ref.HasHandle && value != rest && (unicode.IsLetter(first) || first == '_'):
 	default:
@@ -51,6 +53,10 @@ func ParseMeasure(text string) (*Measure, error) {
 	m.Entity = &ref
 	m.value = value
 	return m, nil
+}
+
+func endsFieldPath(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.'
 }
 
 // Names returns a name for each figure that Evaluate appends. Call it only after Evaluate.
@@ -82,8 +88,8 @@ func (m *Measure) Evaluate(row []search.Figure, w *loop.Workspace, s *snapshot.S
 		return row, err
 	}
 	defer m.noteOmissions(value)
-	m.overMany = !value.OfWorld
-	if value.OfWorld {
+	m.overMany = m.overMany || !value.OfWorld
+	if !m.overMany {
 		return append(row, value.FigureAt(s, w.Driver, search.Hit{})), w.Driver.CheckDeadline()
 	}
 	figures, err := value.MinMeanMax(s, w.Driver)

@@ -24,7 +24,7 @@ func FuzzCompile(f *testing.F) {
 		f.Add("held(" + randomPathTest(r).text + ", 2)")
 	}
 	for _, seed := range []string{"", "((", `state("a")`, "alive(Aim.Target) || Aim.Owner != nil", "Wide.I8 < 0x1p-99999 * 1e99999", "Wide.Speed",
-		"#1,053", "not Furious", "Life.Host", `prev(Life.Born + "1s")`, "any(Bag.Path, any(Life.Key, changed(Bag) || it > count()))", "prev(Life).Coins // c\n> 1"} {
+		"#1,053", "1.0.Health.Current > 0", "ChildOf.(target) == self", "any(Depot.Plan.Post, it > prev(Health.Current))", "not Furious", "Life.Host", `prev(Life.Born + "1s")`, "any(Bag.Path, any(Life.Key, changed(Bag) || it > count()))", "prev(Life).Coins // c\n> 1"} {
 		f.Add(seed)
 	}
 	w := smallWorld(f)

@@ -329,9 +329,12 @@ func TestASummaryOwesNothingToTheLast(t *testing.T) {
 	world := spawn(1, func(int, *Health) {})
 	health := arche.ComponentID[Health](world)
 	views := []*view{look(t, world, 1, kernel.Set{}), look(t, world, 3, kernel.Best())}
-	var reused []*Program
+	const ofAll, ofChosen = "Health.Current", "Health.Current where Health.Max > 0"
+	reused := map[string][]*Program{}
 	for _, w := range views {
-		reused = append(reused, must(CompileValue(w.Schema, "Health.Current", w.driver.Workers())))
+		for _, text := range []string{ofAll, ofChosen} {
+			reused[text] = append(reused[text], must(CompileValue(w.Schema, text, w.driver.Workers())))
+		}
 	}
 	for _, rows := range []int{most, 1, most - 2, 7, 8, 257, 63, 256, 64, 255, 65} {
 		for _, fill := range fills {
@@ -344,15 +347,15 @@ func TestASummaryOwesNothingToTheLast(t *testing.T) {
 					chosen = append(chosen, float64(h.Current))
 				}
 			}
-			for where, values := range map[string][]float64{"true": all, "Health.Max > 0": chosen} {
+			for text, values := range map[string][]float64{ofAll: all, ofChosen: chosen} {
 				var got []Summary
 				for i, w := range views {
 					w.Snapshot = must(w.source.Take())
-					filter, fresh := must(w.compile(where)), must(CompileValue(w.Schema, "Health.Current", w.driver.Workers()))
-					got = append(got, must(Summarize(&w.Snapshot, w.driver, "", filter, reused[i])), must(Summarize(&w.Snapshot, w.driver, "", filter, fresh)))
+					fresh := must(CompileValue(w.Schema, text, w.driver.Workers()))
+					got = append(got, must(Summarize(&w.Snapshot, w.driver, "", reused[text][i])), must(Summarize(&w.Snapshot, w.driver, "", fresh)))
 				}
-				checkSummary(t, values, got[0], where)
-				require.Equal(t, slices.Repeat(got[:1], len(got)), got, "%d rows where %s", rows, where)
+				checkSummary(t, values, got[0], text)
+				require.Equal(t, slices.Repeat(got[:1], len(got)), got, "%d rows of %s", rows, text)
 			}
 		}
 	}

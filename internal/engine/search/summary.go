@@ -22,36 +22,24 @@ type Summary struct {
 }
 
 // Summarize describes a value over the entities of a category or a state, or over all entities if group
-// is "". A filter, which may be nil, narrows them further. The value must be prepared. The Bins are valid
-// until the next summary of the same value.
-func Summarize(
-	s *snapshot.Snapshot, driver *scan.Driver, group string, filter scan.Filter, value *Program,
-) (Summary, error) {
+// is "". The value must be prepared. The Bins are valid until the next summary of the same value.
+func Summarize(s *snapshot.Snapshot, driver *scan.Driver, group string, value *Program) (Summary, error) {
 	if value.summarizer == nil {
 		value.summarizer = newSummarizer(value, driver.Workers())
 	}
 	job := value.summarizer
 	job.snapshot = s
 	job.driver = driver
-	job.filter = filter
 	job.state = nil
 	defer func() {
 		job.snapshot = nil
 		job.driver = nil
-		job.filter = nil
 	}()
 	if err := job.selectGroup(group); err != nil {
 		return Summary{}, err
 	}
 	if value.OfWorld {
-		// There is a single value. It is summarised if the filter passes any entity.
-		job.state = nil
-		if filter != nil {
-			matched, _, err := new(Finder).Find(s, driver, filter, 0)
-			if matched == 0 {
-				return Summary{}, err
-			}
-		}
+		job.state = nil // there is a single value
 	}
 	if value.IsText() {
 		return job.summarizeText()
@@ -66,7 +54,6 @@ type summarizer struct {
 	driver   *scan.Driver
 	category *snapshot.Category // nil for all
 	state    condition          // nil for all
-	filter   scan.Filter
 	value    *Program
 	source   number                   // nil for text
 	floats   number                   // source, converted to floats
@@ -232,7 +219,7 @@ func (j *summarizer) pass() error {
 	}
 	j.sums = append(j.sums[:0], make([]float64, j.blocks.reset(j.snapshot)+1)...)
 	if !j.value.OfWorld {
-		return j.driver.Run(j.snapshot, j.filter, j, plan.Workers(scan.ScalarRowsPerWorker))
+		return j.driver.Run(j.snapshot, nil, j, plan.Workers(scan.ScalarRowsPerWorker))
 	}
 	j.Visit(j.value.blockOf(j.snapshot, j.driver, Hit{}))
 	return j.driver.CheckDeadline()

@@ -398,7 +398,7 @@ func (w *view) summarize(group, value string) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return Summarize(&w.Snapshot, w.driver, group, nil, program)
+	return Summarize(&w.Snapshot, w.driver, group, program)
 }
 
 // find returns the count and the entity indices of a search.

@@ -41,10 +41,7 @@ type level struct {
 // resolveNest resolves the path of [Request.Each]. Unless that ends in the eachMark, it goes on through any
 // further lists and maps at its end.
 func resolveNest(c *past.Cursor, s *snapshot.Snapshot, path string) (*nest, error) {
-	steps := strings.Split(path, eachMark)
-	if _, isField := search.PlainField(s.Schema, path); isField {
-		steps = []string{path} // any mark is in the name of a type, such as []int
-	}
+	steps := stepsOfNest(s, path)
 	start, err := c.ColumnProgram(steps[0])
 	if err != nil {
 		return nil, fmt.Errorf("%.80q: %w", steps[0], publicError(err))
@@ -71,6 +68,14 @@ func resolveNest(c *past.Cursor, s *snapshot.Snapshot, path string) (*nest, erro
 		}
 	}
 	return n, nil
+}
+
+// stepsOfNest splits the path of [Request.Each] at each eachMark.
+func stepsOfNest(s *snapshot.Snapshot, path string) []string {
+	if _, isField := search.PlainField(s.Schema, path); isField {
+		return []string{path} // any mark is in the name of a type, such as []int
+	}
+	return strings.Split(path, eachMark)
 }
 
 func hasElements(t *types.Type) bool {

@@ -96,7 +96,7 @@ type plannedRun struct {
 	lastMoment int64
 }
 
-// NewPlan finds the ticks and the columns. It reads no entity.
+// NewPlan finds the ticks and the columns. It reads entities only for an expression that reads an interface.
 func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	p := &Plan{request: request}
 	var spans []string // each run's range of ticks, for the error if no tick is selected
@@ -113,7 +113,6 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 			}
 			runs := timeline.Summaries()
 			labels := file.Player.Tape.Definitions().World.Labels
-			cursor := file.NewCursor()
 			for _, run := range runs {
 				if request.Run != 0 && request.Run != run.Run {
 					continue
@@ -123,7 +122,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 					planned.name = fmt.Sprint(name, "#", run.Run)
 				}
 				spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", planned.name, run.First, run.Last))
-				if err := p.addRun(cursor, timeline, planned); err != nil {
+				if err := p.addRun(ctx, file.NewCursor(), timeline, planned); err != nil {
 					return err
 				}
 			}
@@ -141,7 +140,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 }
 
 // addRun adds a run and its fields to the plan, unless the run has none of the requested ticks.
-func (p *Plan) addRun(c *past.Cursor, timeline past.Timeline, run plannedRun) error {
+func (p *Plan) addRun(ctx context.Context, c *past.Cursor, timeline past.Timeline, run plannedRun) error {
 	var first past.Moment
 	ticks := 0
 	for m := range p.request.moments(timeline, run.number) {
@@ -156,6 +155,7 @@ func (p *Plan) addRun(c *past.Cursor, timeline past.Timeline, run plannedRun) er
 		return nil
 	}
 	p.ticks += ticks
+	p.request.learnTypes(ctx, c, p.request.moments(timeline, run.number))
 	return c.Read(first, func(s *snapshot.Snapshot) error {
 		if _, err := p.request.filter(c); err != nil {
 			return err

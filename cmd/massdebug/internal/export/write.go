@@ -11,6 +11,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -121,6 +122,7 @@ func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
 	}
 	e.schema = nil
 	e.result.Runs++
+	e.request.learnTypes(e.ctx, e.cursor, e.request.moments(file.Timeline(), run.number))
 	var written *past.Moment // the last tick of this run that could be read
 	for m := range e.request.moments(file.Timeline(), run.number) {
 		if m.Seq > run.lastMoment {
@@ -207,16 +209,29 @@ func (e *exporter) preparePrograms() error {
 			continue
 		}
 		var err error
-		e.programs[i], err = e.cursor.ColumnProgram(from.expression)
+		e.programs[i], err = e.prepare(from.expression, from.field.Component.Type)
 		if err != nil {
-			return publicError(err)
+			return err
 		}
 	}
 	var err error
 	if nest := e.selection.nest; nest != nil {
-		nest.start, err = e.cursor.ColumnProgram(nest.startText)
+		nest.start, err = e.prepare(nest.startText, nest.levels[0].list.Component.Type)
 	}
-	return publicError(err)
+	return err
+}
+
+// prepare returns an expression's program for the current tick. Its values must still have the planned type.
+func (e *exporter) prepare(expression string, planned *types.Type) (*search.Program, error) {
+	program, err := e.cursor.ColumnProgram(expression)
+	if err != nil {
+		return nil, publicError(err)
+	}
+	if program.Type() != planned {
+		return nil, fmt.Errorf("%.80q becomes a %s in tick %d; choose one type of the interface, as in Task.(T)",
+			expression, program.Type(), e.cursor.Head.Tick)
+	}
+	return program, nil
 }
 
 // noteOmissions takes a program that may be nil. It leaves out the lack of a previous tick, which every run starts with.
