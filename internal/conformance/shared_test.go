@@ -183,7 +183,12 @@ func TestADiffOfMapsThatDifferEverywhereKeepsFewKeys(t *testing.T) {
 		debuggers = append(debuggers, d)
 	}
 	var differences debugcore.Differences
-	assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 3) }), uint64(100*n+1<<19))
+	diff := func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 3) }
+	diff() // the first call also allocates what does not grow with the maps
+	// An entry costs a hash and its key's text on each side. That is 55 to 110 bytes, depending on how full the hash
+	// table is and on the race detector. To keep every entry would take several times the limit.
+	const maxBytesPerEntry = 200
+	assert.Less(t, allocated(diff)/uint64(n), uint64(maxBytesPerEntry))
 	assert.Regexp(t, `(?s)Cells\[0\]: 0 != 1.*Cells\[1\].*Cells\[10\]: 0 != 1\nand more$`, differences.String())
 }
 

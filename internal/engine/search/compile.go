@@ -25,6 +25,8 @@ type compiler struct {
 	walks      []*fieldWalk
 	// linkedRelations has the computed columns that are a relation of a link's target.
 	linkedRelations map[*snapshot.Component]linkedRelation
+	// mapsOfKeys has the derived columns that stand for the keys of a map.
+	mapsOfKeys map[*snapshot.Component]snapshot.Field
 
 	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
 	scalings int
@@ -63,6 +65,7 @@ type scope struct {
 func newCompiler(r recipe) (*compiler, error) {
 	parsed, err := parse(r.expression)
 	c := &compiler{source: parsed, recipe: r, linkedRelations: map[*snapshot.Component]linkedRelation{}}
+	c.mapsOfKeys = map[*snapshot.Component]snapshot.Field{}
 	if err != nil {
 		return c, err
 	}

@@ -194,7 +194,8 @@ func (l *keyLookup) printed(c *compiler, key ast.Expr) (columnFiller, error) {
 		_, err := c.path(key, nil, pathOptions{})
 		return nil, err
 	}
-	return l.constant(types.MapKey{Text: []byte(text)}), nil
+	text, err := c.printedKey(l.m, key, text)
+	return l.constant(types.MapKey{Text: []byte(text)}), err
 }
 
 func (l *keyLookup) byPrintedField(c *compiler, key ast.Expr, f snapshot.Field) (columnFiller, error) {

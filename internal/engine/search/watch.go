@@ -68,9 +68,9 @@ func (c *compiler) watch(f snapshot.Field, g glossary, name string, onlyNewBits 
 func (c *compiler) newWatch(number *snapshot.Number, g glossary) *fieldWatch {
 	w := &fieldWatch{number: number, met: g.met}
 	w.oldBits = &kernel.Range{Mask: number.Format.AllBits() &^ g.bitsMet()}
-	w.detect = c.surveyOf(number.Component, (*hasNewValue)(w))
+	w.detect = c.surveyOfValues(number.Component, (*hasNewValue)(w))
 	w.detect.afterBlock = w.noteDetected
-	w.collect = c.surveyOf(number.Component, (*collectValues)(w))
+	w.collect = c.surveyOfValues(number.Component, (*collectValues)(w))
 	w.collect.afterBlock = w.addCollected
 	return w
 }
