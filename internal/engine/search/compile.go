@@ -25,12 +25,20 @@ type compiler struct {
 	walks      []*fieldWalk
 	// linkedRelations has the computed columns that are a relation of a link's target.
 	linkedRelations map[*snapshot.Component]linkedRelation
+	// mapsOfKeys has the derived columns that stand for the keys of a map.
+	mapsOfKeys map[*snapshot.Component]snapshot.Field
 
 	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
 	scalings int
 	// inPrev is true inside the argument of prev, changed, added or removed, and inHeld inside that of held.
 	inPrev, inHeld bool
 	listDepth      int
+	// keptAt has a position in each call whose previous value is kept.
+	keptAt []token.Pos
+	// unseenTotals counts the totals of a value that no interface has held, which may turn out to be a list.
+	unseenTotals int
+	// guessesTypes lets a path through an interface take its type from the recording; see recordedType.
+	guessesTypes bool
 	// paths counts the paths that have been compiled, and totalsRead the uses of totals.
 	paths, totalsRead int
 }
@@ -57,6 +65,7 @@ type scope struct {
 func newCompiler(r recipe) (*compiler, error) {
 	parsed, err := parse(r.expression)
 	c := &compiler{source: parsed, recipe: r, linkedRelations: map[*snapshot.Component]linkedRelation{}}
+	c.mapsOfKeys = map[*snapshot.Component]snapshot.Field{}
 	if err != nil {
 		return c, err
 	}
