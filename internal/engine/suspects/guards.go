@@ -96,7 +96,9 @@ func (s *step) field(f writes.Field, side int, at writes.Row) (float64, bool) {
 func (r *guards) report(s *step, a act, subject int32, side int, field writes.Field, b *breach) {
 	// What an act leaves behind is up to the system. What it starts from is less so.
 	score := b.pastWall(field.Whole) + [...]float64{beforeAct: -0.3, afterAct: 0.1}[side]
-	if !s.wants(score) {
+	// A float that has had many values afterwards is not one that the act sets.
+	isChance := side == afterAct && !field.Whole && b.was.width() > 0
+	if isChance || !s.wants(score) {
 		return
 	}
 	// The habit may be chance. It is real if many entities have been beyond the bound, and the system chose none.

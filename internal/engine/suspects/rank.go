@@ -190,7 +190,7 @@ func (f *Finding) leadsTo(later *Finding) bool {
 		return false
 	case later.Rule == leakRule:
 		return f.site.Component == later.site.Component || slices.Contains(later.companions, f.site.Component)
-	case f.site == later.site && f.Moment.System == later.Moment.System:
+	case f.site == later.site && f.Moment.System == later.Moment.System && (f.Rule == later.Rule || f.Score >= later.Score):
 		return true
 	case haveValues && math.IsNaN(f.value) && math.IsNaN(later.value), haveValues && isSameEntity && f.value == later.value:
 		return true
