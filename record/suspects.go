@@ -2,13 +2,16 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/suspects"
+	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // The limits of an answer, which make it fit a screen.
@@ -32,6 +35,8 @@ type Suspects struct {
 	// From and To are the first and the last tick that were read.
 	From int64 `json:"from,string"`
 	To   int64 `json:"to,string"`
+	// HealthyTicks counts the ticks of the healthy run, if there is one. The evidence of a lead counts them too.
+	HealthyTicks int `json:"healthy_ticks,omitempty"`
 	// List has up to 6 suspects, best first. Unlisted counts the weaker ones that there was no room for.
 	List     []Suspect `json:"suspects"`
 	Unlisted int       `json:"unlisted"`
@@ -89,8 +94,10 @@ func (r *Recording) Suspects(ctx context.Context, options SuspectOptions) (Suspe
 		return Suspects{}, err
 	}
 	var hunt suspects.Hunt
+	var healthyTicks int
 	if options.Against != nil {
-		if err := q.learnFrom(options.Against, &hunt); err != nil {
+		healthyTicks, err = q.learnFrom(options.Against, &hunt)
+		if err != nil {
 			return Suspects{}, fmt.Errorf("the healthy run: %w", err)
 		}
 	}
@@ -101,11 +108,15 @@ func (r *Recording) Suspects(ctx context.Context, options SuspectOptions) (Suspe
 	last, _ := q.timeline.Last()
 	found := hunt.Rank()
 	answer := Suspects{From: first.Tick, To: last.Tick, List: []Suspect{}, Unlisted: max(len(found)-maxSuspects, 0)}
+	answer.HealthyTicks = healthyTicks
 	lookup := sourceLookup{recording: q.recording}
 	for _, suspect := range found[:len(found)-answer.Unlisted] {
 		listed := q.suspectOf(suspect)
 		listed.Statements = lookup.statementsOf(suspect.Findings[0])
 		answer.List = append(answer.List, listed)
+	}
+	if err := ctx.Err(); err != nil {
+		return Suspects{}, err
 	}
 	answer.SourceWarning = lookup.warning
 	q.omitted.Add(hunt.Omissions()...)
@@ -116,18 +127,73 @@ func (r *Recording) Suspects(ctx context.Context, options SuspectOptions) (Suspe
 	return answer, nil
 }
 
-// learnFrom reads a healthy run. Its progress counts as the first half of the question's.
-func (q *question) learnFrom(healthy *Recording, hunt *suspects.Hunt) error {
+// learnFrom reads a healthy run, and returns its number of ticks. Its progress counts as the first part of the
+// question's.
+func (q *question) learnFrom(healthy *Recording, hunt *suspects.Hunt) (int, error) {
 	good, err := healthy.ask(q.walk.Context, allRuns)
 	if err != nil {
-		return err
+		return 0, err
+	}
+	if err := q.checkHealthy(good); err != nil {
+		return 0, err
 	}
 	if report := q.walk.Progress; report != nil {
 		before, after := good.timeline.Len(), q.timeline.Len()
 		good.walk.Progress = func(done, _ int) { report(done, before+after) }
 		q.walk.Progress = func(done, _ int) { report(before+done, before+after) }
 	}
-	return hunt.Learn(good.recording.past, good.timeline, good.walk)
+	return good.timeline.Ticks().Len(), hunt.Learn(good.recording.past, good.timeline, good.walk)
+}
+
+// checkHealthy returns an error if nothing can be learned from a run, and notes what limits that.
+func (q *question) checkHealthy(good *question) error {
+	own := q.recording.past.Player.Tape.Definitions()
+	its := good.recording.past.Player.Tape.Definitions()
+	isShared := func(system string) bool { return system != tape.Outside && slices.Contains(own.Systems, system) }
+	switch {
+	case good.timeline.Ticks().Len() == 0:
+		return errors.New("it has no ticks")
+	case !shareAType(q.recording.past.Layouts(), good.recording.past.Layouts()):
+		return errors.New("it has none of this run's components or resources, so it is of another program")
+	case own.World.EachSystem != its.World.EachSystem:
+		q.omitted.Addf(omit.NotRecorded, "only one of the two runs was recorded with EachSystem, so the habits of "+
+			"the healthy run's systems are not used")
+	case own.World.EachSystem && !slices.ContainsFunc(its.Systems, isShared):
+		q.omitted.Addf(omit.NotRecorded, "the healthy run has none of this run's systems, so their habits are not used")
+	}
+	for _, omission := range good.omitted {
+		q.omitted.Addf(omission.Kind, "in the healthy run, %s", omission.Text)
+	}
+	return nil
+}
+
+// shareAType reports whether a world has one of another's types, or that other has none.
+func shareAType(own, other []inspect.Layout) bool {
+	return len(own) == 0 || slices.ContainsFunc(own, func(a inspect.Layout) bool {
+		return slices.ContainsFunc(other, func(b inspect.Layout) bool { return a.Name == b.Name })
+	})
+}
+
+// searchFor returns the first of a finding's searches that is short enough to print, and that matches at its moment.
+func (q *question) searchFor(f *suspects.Finding) string {
+	searches := slices.DeleteFunc(f.Searches(), func(search string) bool { return len(search) > maxSentenceBytes })
+	if len(searches) == 0 {
+		return ""
+	}
+	if q.walk.Context.Err() != nil {
+		return searches[0]
+	}
+	world, err := q.recording.debuggerAt(f.Moment)
+	if err != nil {
+		return searches[0] // a recorder has forgotten the moment
+	}
+	for _, search := range searches {
+		found, err := world.Find(search, 0)
+		if err == nil && found.Matched > 0 {
+			return search
+		}
+	}
+	return searches[0]
 }
 
 func (q *question) suspectOf(found *suspects.Suspect) Suspect {
@@ -158,7 +224,7 @@ func (q *question) leadOf(f *suspects.Finding) Lead {
 		Action: string(f.Action),
 		Rule:   f.Rule,
 		Text:   printable.CleanWithin(f.Text, maxSentenceBytes),
-		Search: f.Search,
+		Search: q.searchFor(f),
 	}
 	if f.Handle != 0 {
 		lead.Entity = new(debugcore.Entity(f.Entity))

@@ -11,6 +11,12 @@ import (
 // String returns a few lines for each suspect.
 func (s Suspects) String() string {
 	ticks := fmt.Sprintf("ticks %d to %d", s.From, s.To)
+	if s.HealthyTicks > 0 {
+		ticks += ", against " + plural(s.HealthyTicks, "healthy tick", "healthy ticks")
+	}
+	if len(s.List) == 0 && s.HealthyTicks > 0 {
+		return withLeftOut(ticks+": nothing broke what was usual. What the healthy run does too is usual.", s.LeftOut)
+	}
 	if len(s.List) == 0 {
 		return withLeftOut(ticks+": nothing broke what was usual. A fault that is there from the start is usual, "+
 			"and shows only against a healthy run.", s.LeftOut)
@@ -36,7 +42,7 @@ func (s Suspect) String() string {
 		lines = append(lines, also.Text)
 	}
 	lines = append(lines, s.Statements.brief()...)
-	if s.Field != "" {
+	if s.Field != "" && s.Search != "" {
 		lines = append(lines, "search: "+printable.Clean(s.Search))
 	}
 	for i, symptom := range s.Symptoms {
@@ -62,9 +68,18 @@ func (l Lead) when() string {
 	return text
 }
 
+// firstSentence passes over a full stop in a key, as in Towns["St. Ives"].
 func firstSentence(text string) string {
-	if sentence, _, hasMore := strings.Cut(text, ". "); hasMore {
-		return sentence + "."
+	depth := 0
+	for i, letter := range text {
+		switch {
+		case letter == '[':
+			depth++
+		case letter == ']':
+			depth--
+		case depth == 0 && strings.HasPrefix(text[i:], ". "):
+			return text[:i+1]
+		}
 	}
 	return text
 }

@@ -183,7 +183,9 @@ func (l *linkSite) reportFirst(s *step, d *danglingLink) {
 		f.Text = fmt.Sprintf("%s removed %s, and %s still led to it at the end of the tick.",
 			nameOfSystem(d.moment), d.name, f.what())
 	}
-	f.Text += fmt.Sprintf(" No link there had dangled, %s.", l.sound)
+	if l.sound.ticks > 0 {
+		f.Text += fmt.Sprintf(" No link there had been left dangling, %s.", l.sound)
+	}
 	s.report(f, danglingRule, score)
 }
 
@@ -195,8 +197,12 @@ func (l *linkSite) reportLate(s *step, d *danglingLink) {
 	}
 	if f := l.findingFor(s, d); f != nil {
 		f.Moment = s.momentOf(l.cleaner)
-		f.Text = fmt.Sprintf("%s still leads to %s, which %s removed in tick %d. Such a link had always been cleared within %s.",
-			f.what(), d.name, nameOfSystem(d.moment), d.moment.Tick, counted(l.longest, "tick"))
+		origin := nameOfSystem(d.moment) + " removed"
+		if d.wasWritten {
+			origin = "was gone when " + nameOfSystem(d.moment) + " linked to it"
+		}
+		f.Text = fmt.Sprintf("%s still leads to %s, which %s in tick %d. Clearing such a link had taken at most %s.",
+			f.what(), d.name, origin, d.moment.Tick, counted(l.longest, "tick"))
 		s.report(f, danglingRule, score)
 	}
 }

@@ -85,7 +85,7 @@ func (k *filingKey) report(s *step, site *writes.Site, w writes.Write, field *wr
 	}
 	f := s.findingAt(site, w)
 	f.Text = fmt.Sprintf("%s was set to an entity whose %s is %s. That field had always been an index of the place, %s.",
-		f.what(), field, field.Print(value), k.habit)
-	f.Search = f.forEntity(f.Path + "." + field.Path + " == " + field.Literal(value))
+		f.what(), field, field.Printer(value, math.Ceil(value))(value), k.habit)
+	f.Search = f.forEntity(field.Equals(f.Path+"."+field.Path, value))
 	s.report(f, misfiledRule, score)
 }

@@ -3,8 +3,11 @@ package suspects
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -58,6 +61,8 @@ type board struct {
 	findings []*Finding
 	// floor is the score that a finding must exceed, once the board has been full.
 	floor float64
+	// growsWhenHealthy marks the sites whose count rose to the end of a healthy run too.
+	growsWhenHealthy byID[bool]
 }
 
 // wants reports whether a finding of some score would be kept. A rule asks before it spends time on the words.
@@ -93,6 +98,7 @@ func (s *step) findingOf(site *writes.Site, spot writes.Spot) *Finding {
 func (s *step) report(f *Finding, rule string, score float64) {
 	f.Rule = rule
 	f.Score = score
+	f.Text = capitalized(f.Text)
 	if f.site.InGraph {
 		f.Score -= 0.8 // its parts stand for many things, and come and go
 	}
@@ -108,11 +114,53 @@ func (s *step) report(f *Finding, rule string, score float64) {
 	}
 }
 
+// capitalized makes a sentence of text that may start with the name of an unknown system. Other names keep their case.
+func capitalized(text string) string {
+	if rest, found := strings.CutPrefix(text, "the program"); found {
+		return "The program" + rest
+	}
+	return text
+}
+
+// Searches returns Search, and then plainer ones. Those are for a value that no search can name, such as one under
+// a very long key, and for one that has moved or is gone.
+func (f *Finding) Searches() []string {
+	searches := []string{f.Search}
+	component := f.site.Component
+	if component == "" {
+		return searches
+	}
+	if f.Rule == danglingRule {
+		searches = append(searches, "dangling("+component+")")
+	}
+	searches = append(searches, f.forEntity("changed("+component+")"), f.forEntity("has("+strconv.Quote(component)+")"))
+	// A name gets its number, as in Health#1, only from the tick in which a second type takes it.
+	if name, _, isNumbered := strings.Cut(component, "#"); isNumbered {
+		for _, search := range searches {
+			searches = append(searches, strings.ReplaceAll(search, component, name))
+		}
+	}
+	if f.Handle != 0 {
+		searches = append(searches, f.self(), "!alive("+f.self()+")")
+	}
+	return searches
+}
+
 // who returns the entity for a sentence.
 func (f *Finding) who() string { return past.RefTo(f.Entity).String() }
 
 // what returns the value that the finding is about, such as "Health.Current of #7 (entity 9.0)".
-func (f *Finding) what() string { return f.site.Expression(f.Path) + f.ofWhom() }
+func (f *Finding) what() string { return f.site.Expression(shortened(f.Path)) + f.ofWhom() }
+
+// shortened leaves out the middle of a very long path, so that its sentence has room for the evidence.
+func shortened(path string) string {
+	const kept = 60 // at each end
+	letters := []rune(path)
+	if len(letters) <= 2*kept+1 {
+		return path
+	}
+	return string(letters[:kept]) + printable.Ellipsis + string(letters[len(letters)-kept:])
+}
 
 func (f *Finding) ofWhom() string {
 	if f.Handle == 0 {

@@ -111,7 +111,7 @@ func (r *guards) report(s *step, a act, subject int32, side int, field writes.Fi
 		return
 	}
 	name := field.String()
-	show := field.Print
+	show := field.Printer(x, b.was.limit(b.side))
 	if field.Kind == writes.Link {
 		name = "(" + name + " != none)"
 		show = func(x float64) string { return fmt.Sprint(x != 0) }

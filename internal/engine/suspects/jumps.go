@@ -55,9 +55,10 @@ func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose str
 	f := s.findingAt(c.Site, w)
 	f.setValue(w.New.Float())
 	f.change = changeOf(&w)
+	show := c.Printer(w.Old.Float(), f.value)
 	f.Text = fmt.Sprintf("%s went from %s to %s. %s had been %s, %s.",
-		f.what(), c.Print(w.Old.Float()), c.Print(f.value), whose, b.was.usual(c.Print), b.was.habit)
-	f.Search = f.forEntity(c.Expression(f.Path) + " == " + c.Literal(f.value))
+		f.what(), show(w.Old.Float()), show(f.value), whose, b.was.usual(c.Print), b.was.habit)
+	f.Search = f.forEntity(c.Equals(f.Path, f.value))
 	score += loneliness(b.share(len(c.Written), func(i int) float64 { return changeOf(&c.Written[i]) }), len(c.Written))
 	if !b.changesSign() {
 		score -= s.excuse(f) / 2

@@ -75,6 +75,9 @@ func (r *leaks) judge(s *step) {
 		f := k.judge(s)
 		switch {
 		case f == nil:
+		case s.learning:
+			*s.growsWhenHealthy.at(k.site.ID) = true
+		case *s.growsWhenHealthy.at(k.site.ID):
 		case k.site.Kind == writes.Length:
 			s.report(f, leakRule, f.Score)
 		default:
@@ -194,7 +197,7 @@ func (k *stock) judge(s *step) *Finding {
 	}
 	f.Moment = onset.moment
 	f.clock = onset.clock
-	f.Text = fmt.Sprintf("%s rose from here to the end, to %.0f. It had been at most %.0f. Most were made by %s.",
+	f.Text = fmt.Sprintf("%s rose from here to the end, to %.0f. It had been at most %.0f. In all of the run, %s added the most.",
 		total, k.count, peak, nameOfSystem(past.Moment{System: maker}))
 	f.Search = fmt.Sprintf("%s > %.0f", total, peak)
 	f.Score = 2.2 + min(math.Log10(k.count/(peak+1)), 1.5)

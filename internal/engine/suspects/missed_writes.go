@@ -124,8 +124,11 @@ func (d *duty) checkTick(s *step, wrote bool, due int) {
 func (d *duty) reportIdle(s *step, score float64) {
 	e, _ := d.firstSkipped(s, nil)
 	f := s.findingOf(d.site, s.SpotOfSubject(e, d.site))
-	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that in each of the %s before.",
-		s.actor(), d.site, counted(d.inEveryTick.ticks, "tick"))
+	turns := counted(d.inEveryTick.ticks, "turn")
+	if !d.site.Resource {
+		turns += " with such entities"
+	}
+	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that in each of its last %s.", s.actor(), d.site, turns)
 	f.Search = f.forEntity(d.valueSearch(s, e))
 	s.report(f, missedWriteRule, score+d.weight(s, e)-s.excuse(f))
 }
@@ -141,7 +144,7 @@ func (d *duty) reportSkipped(s *step, list []writes.Write, skipped, due int) {
 	}
 	f := s.findingOf(d.site, s.SpotOfSubject(e, d.site))
 	f.related = s.LinksOf(e)
-	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that for every such entity, %s.",
+	f.Text = fmt.Sprintf("%s left %s as it was. When it changed that, it had done so for all of an archetype, %s.",
 		s.actor(), f.what(), d.forAll)
 	f.Search = f.forEntity(d.valueSearch(s, e))
 	// A removal moves another entity into its row, which a loop then easily skips.
@@ -187,7 +190,7 @@ func (d *duty) valueSearch(s *step, e writes.Subject) string {
 	if !isFinite(x) {
 		return "nan(" + d.site.Path + ")"
 	}
-	return d.site.String() + " == " + d.site.Literal(x)
+	return d.site.Equals(d.site.Path, x)
 }
 
 // weight says how likely it is that a value which has not changed was not written either. It may have reached a limit,

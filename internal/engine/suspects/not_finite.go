@@ -52,7 +52,12 @@ func (f *finiteSite) meet(s *step, site *writes.Site, w writes.Write) {
 	}
 	found := s.findingAt(site, w)
 	found.setValue(x)
-	found.Text = fmt.Sprintf("%s became %v. It had been finite %s.", found.what(), x, f.habit)
+	found.Text = fmt.Sprintf("%s became %v.", found.what(), x)
+	if f.hadNaN && f.hadInfinity {
+		found.Text += " It had never been that."
+	} else if f.times > 0 {
+		found.Text += fmt.Sprintf(" It had been finite %s.", f.habit)
+	}
 	found.Search = "nan(" + found.Path + ")"
 	s.report(found, notFiniteRule, score)
 }

@@ -46,7 +46,10 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	if b := ofSystem.widen(s, &values, slack); b != nil && oddnessFor(b, site)-onlyForTheSystem > score {
 		worst = *b
 		score = oddnessFor(b, site) - onlyForTheSystem
-		usual = "Where " + s.actor() + " had set it, it had been"
+		usual = "Where " + s.actor() + " had started it, it had been"
+		if isWritten {
+			usual = "Where " + s.actor() + " had changed it, it had been"
+		}
 	}
 	if site.InMap && !isWritten {
 		score -= 1.5 // a new key may stand for a new kind of thing
@@ -58,12 +61,13 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	f := s.findingAt(site, w)
 	f.setValue(w.New.Float())
 	f.record = worst.was.limit(worst.side)
-	change := "started at " + site.Print(f.value)
+	show := site.Printer(w.Old.Float(), f.value, f.record)
+	change := "started at " + show(f.value)
 	if isWritten {
-		change = fmt.Sprintf("went from %s to %s", site.Print(w.Old.Float()), site.Print(f.value))
+		change = fmt.Sprintf("went from %s to %s", show(w.Old.Float()), show(f.value))
 	}
 	f.Text = fmt.Sprintf("%s %s. %s %s for %s.",
-		f.what(), change, usual, worst.was.usual(site.Print), counted(s.clock-worst.was.since, "tick"))
+		f.what(), change, usual, worst.was.usual(show), counted(s.clock-worst.was.since, "tick"))
 	f.Search = f.forEntity(site.Expression(f.Path) + " " + worst.beyond(site.Literal))
 	score += loneliness(worst.share(len(list), func(i int) float64 { return list[i].New.Float() }), len(list))
 	if worst.side == high || !worst.changesSign() {

@@ -161,8 +161,9 @@ func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64)
 	}
 	f := s.findingAt(site, w)
 	f.setValue(w.New.Float())
-	f.Text = fmt.Sprintf("%s%s is %s, and %s is %s. The first had always been %s the second, and had come that far %s.",
-		o.lesser, f.ofWhom(), o.lesser.Print(a), o.greater, o.greater.Print(b), usual, o.reached)
+	f.Text = fmt.Sprintf("%s%s is %s, and %s is %s. "+
+		"After each change the first had been %s the second, and had come that far %s.",
+		o.lesser, f.ofWhom(), o.lesser.Printer(a, b)(a), o.greater, o.greater.Printer(a, b)(b), usual, o.reached)
 	f.Search = o.lesser.String() + broken + o.greater.String()
 	s.report(f, orderRule, score)
 }

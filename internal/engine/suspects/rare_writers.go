@@ -27,7 +27,7 @@ func (r *rareWriters) observe(s *step) {
 		hasMet := r.hasMet.at(s, c.Site)
 		if score := 0.6 * busy.strength(); !*hasMet && s.wants(score) {
 			f := s.findingAt(c.Site, c.Written[0])
-			f.Text = fmt.Sprintf("%s wrote %s. It had changed other things %s, and never that.",
+			f.Text = fmt.Sprintf("%s changed %s. It had changed other things %s, and never that.",
 				s.actor(), f.what(), busy)
 			f.Search = f.forEntity("changed(" + f.Path + ")")
 			s.report(f, rareWriterRule, score)

@@ -122,8 +122,11 @@ func (u *uniqueValues) report(s *step, site *writes.Site, w writes.Write, key ow
 			f.Text = fmt.Sprintf("%s leads to the same entity as %s. No two had, %s.", f.what(), twin.what(), u.habit)
 			f.Search = f.forEntity(f.Path + " == " + twin.fullPath())
 		default:
+			if f.Entity.UID != other.Entity.UID {
+				continue // they are too large for a float64 to tell them apart
+			}
 			f.Text = fmt.Sprintf("%s is the same as that of %s. No two had been, %s.", f.what(), twin.who(), u.habit)
-			f.Search = f.Path + " == " + site.Literal(w.New.Float())
+			f.Search = site.Equals(f.Path, w.New.Float())
 		}
 		s.report(f, repeatRule, score)
 		return

@@ -74,7 +74,7 @@ var bugs = []struct {
 		a.Bells = 1 - a.Bells
 		a.anyMonk().Friend = choose(a, ark.Entity{}, a.monks[0])
 	}},
-	{"missed write", "Monk.Age", "as it was. It had changed that for every such entity", age},
+	{"missed write", "Monk.Age", "as it was. When it changed that, it had done so for all of an archetype", age},
 	{"not together", "Fast", "and did not", func(a *abbey) {
 		e := a.anyEntity()
 		fasts := ark.NewMap[Fast](a.World)
@@ -96,7 +96,7 @@ var bugs = []struct {
 		}
 	}},
 	{"unbalanced", "Monk.Coins", "changed the total of Monk.Coins by", trade},
-	{"out of order", "Bowl.Soup", "The first had always been at most the second", func(a *abbey) {
+	{"out of order", "Bowl.Soup", "the first had been at most the second", func(a *abbey) {
 		smallest := slices.MinFunc(a.monks, func(x, y ark.Entity) int { return get[Bowl](a, x).Size - get[Bowl](a, y).Size })
 		bowl := get[Bowl](a, choose(a, a.anyEntity(), smallest))
 		bowl.Soup = choose(a, min(a.random.IntN(30), bowl.Size), bowl.Size+1)
@@ -119,7 +119,7 @@ var bugs = []struct {
 	{"nil map", "Monk.Debts", "became a nil map", func(a *abbey) {
 		a.anyMonk().Debts = choose(a, map[string]int{}, nil)
 	}},
-	{"leak", "Letter", "Most were made by Work", post},
+	{"leak", "Letter", "Work added the most", post},
 }
 
 func TestEachRuleFindsItsBugAndPassesAHealthyRun(t *testing.T) {

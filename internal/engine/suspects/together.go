@@ -3,6 +3,7 @@ package suspects
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -150,8 +151,12 @@ func (l *loneAct) report(s *step, subject int32) {
 	if f == nil {
 		return
 	}
-	f.Text = fmt.Sprintf("%s %s%s, and did not %s. It had always done that %s, %s.",
-		s.actor(), l.done.past(), f.forWhom(), l.left.infinitive(), where, l.habit)
+	done := l.done.past() + f.forWhom()
+	if l.done.site == nil {
+		done = strings.Replace(l.done.past(), "an entity", f.who(), 1)
+	}
+	f.Text = fmt.Sprintf("%s %s, and did not %s. It had always done that %s, %s.",
+		s.actor(), done, l.left.infinitive(), where, l.habit)
 	f.pointAt(l.left)
 	s.report(f, togetherRule, l.score-s.excuse(f)/2)
 }

@@ -282,5 +282,8 @@ func (t *total) describeChange() string {
 	if math.Abs(t.change) <= t.rounding {
 		return "left " + name + " as it was"
 	}
+	if t.site.Whole && t.rounding < 0.5 {
+		return fmt.Sprintf("changed %s by %+.0f", name, t.change)
+	}
 	return fmt.Sprintf("changed %s by %+.6g", name, t.change)
 }

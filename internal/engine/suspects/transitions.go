@@ -52,8 +52,8 @@ func (k *knownTransitions) add(s *step, site *writes.Site, w writes.Write) {
 		}
 		f := s.findingAt(site, w)
 		f.Text = fmt.Sprintf("%s went from %s. %s had only changed it from %s, %s.",
-			f.what(), text(transition{w.Old, w.New}), s.actor(), strings.Join(usual, ", or "), k.habit)
-		f.Search = f.forEntity(site.Expression(f.Path) + " == " + site.Literal(w.New.Float()))
+			f.what(), text(transition{w.Old, w.New}), capitalized(s.actor()), strings.Join(usual, ", or "), k.habit)
+		f.Search = f.forEntity(site.Equals(f.Path, w.New.Float()))
 		s.report(f, transitionRule, score-s.excuse(f))
 	}
 	k.list = append(k.list, transition{w.Old, w.New})

@@ -114,6 +114,12 @@ func isPlainByte(t *Type) bool { return t != nil && t.Kind == reflect.Uint8 && t
 // isAtomicValue reports whether f is the field in which a type of sync/atomic keeps its value.
 func isAtomicValue(f Field) bool { return f.Name == "v" && f.Type.IsInteger() }
 
+// AtomicValue returns the number or the bool in a type whose Standard is Atomic.
+func (t *Type) AtomicValue() Field {
+	path := Path{Type: t}.insideAtomic()
+	return Field{Type: path.Type, Offset: path.offset}
+}
+
 func (t *Type) memberIndex(name string) int {
 	return slices.IndexFunc(t.Members, func(m Field) bool { return m.Name == name })
 }

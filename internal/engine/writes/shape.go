@@ -113,6 +113,9 @@ func (r *Reader) addParts(s *shape, t *types.Type, offset int, name string) {
 	switch {
 	case t.Role == types.LeftOut || t.Ignored || t.Size == 0 || len(s.parts) >= maxSites:
 	case isRandomSource(t):
+	case t.Standard == types.Atomic:
+		value := t.AtomicValue()
+		r.addParts(s, value.Type, offset+int(value.Offset), name)
 	case isPlain && t.Kind == reflect.Struct:
 		for _, m := range t.Members {
 			r.addParts(s, m.Type, offset+int(m.Offset), name+"."+m.Name)

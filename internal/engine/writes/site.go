@@ -1,9 +1,7 @@
 package writes
 
 import (
-	"math"
 	"reflect"
-	"strconv"
 
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -91,7 +89,11 @@ type siteName struct {
 func (s *Sites) add(like Site) *Site {
 	name := siteName{like.Path, like.Kind}
 	if known := s.byName[name]; known != nil {
-		known.typ = like.typ // it has the latest names of an enum
+		// The later type has the latest names of an enum. An interface may hold both integers and floats.
+		if known.Whole || !like.Whole {
+			known.typ = like.typ
+			known.Whole = like.Whole
+		}
 		return known
 	}
 	if len(s.All) == maxSites {
@@ -132,31 +134,4 @@ func (s *Site) Rounding() float64 {
 		return 0x1p-23
 	}
 	return 0x1p-52
-}
-
-// Literal returns a number of the site as a search writes it.
-func (s *Site) Literal(x float64) string {
-	switch {
-	case s.Kind == Flag || s.Kind == Presence:
-		return strconv.FormatBool(x != 0)
-	case s.Whole && math.Abs(x) < 1e21:
-		return strconv.FormatFloat(x, 'f', -1, 64)
-	case s.Kind == Amount && s.typ.IsFloat() && float64(float32(x)) == x:
-		return string(types.AppendFloat(nil, x, s.typ.Size))
-	}
-	return string(types.AppendFloat(nil, x, 8))
-}
-
-// Print returns a number of the site for people: an enum's name, and a float with only a few digits.
-func (s *Site) Print(x float64) string {
-	const digits = 5
-	switch {
-	case s.Kind == State && s.typ.Enum != nil:
-		name, _ := s.typ.Enum.Append(nil, uint64(int64(x)))
-		return string(name)
-	case s.Whole:
-		return s.Literal(x)
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return string(types.AppendFloat(nil, rounded, 8))
 }
