@@ -269,7 +269,7 @@ func (s *step) searchFor(f *Finding, site *writes.Site, w writes.Write) string {
 	case site.Kind == writes.Presence:
 		return f.forEntity("has(" + f.Path + ")")
 	case site.Kind.IsNumber() && isFinite(w.New.Float()):
-		return f.forEntity(site.Expression(f.Path) + " == " + site.Literal(w.New.Float()))
+		return f.forEntity(site.Equals(f.Path, w.New.Float()))
 	case site.Kind == writes.Link && w.New == 0:
 		return f.forEntity(f.Path + " == none")
 	}

@@ -101,6 +101,10 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 	defer func() { err = cmp.Or(pair.Close(), failure(recover()), err) }()
 	reader := writes.NewReader(pair, &h.sites)
 	h.noteEnding(recording.Player.Tape.Definitions().Marks)
+	first, exists := timeline.First()
+	if !exists {
+		return nil
+	}
 	last, _ := timeline.Last()
 	s := &step{Hunt: h}
 	visit := func(changes *writes.Step) {
@@ -109,6 +113,17 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 	}
 	next := int64(tape.NoMoment)
 	h.clock++
+	// A range starts with the writes of its first system, so the world before those is read first.
+	if earlier, exists := timeline.Before(first); exists && earlier.Seq == first.Seq-1 {
+		s.moment = earlier
+		s.system = h.numberOf(earlier.System)
+		err := reader.Jump(earlier.Seq, visit)
+		if err == nil {
+			next = first.Seq
+		} else if !errors.Is(err, tape.ErrForgotten) {
+			return err
+		}
+	}
 	return walk.Forward(timeline, func() { h.wasOutrun = true }, func(m past.Moment) error {
 		follows := m.Seq == next && m.Kind != past.Gap && !m.AfterReset() && m.Run == s.moment.Run
 		s.moment = m

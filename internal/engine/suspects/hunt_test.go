@@ -3,6 +3,7 @@ package suspects_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"runtime"
 	"strings"
 	"testing"
@@ -159,4 +160,63 @@ func TestAHuntCanBeCancelled(t *testing.T) {
 	recording := recordAbbey(t, ticks, never, system{"Age", age}).WithProgress(func(int, int) { cancel() })
 	_, err := recording.Suspects(ctx, record.SuspectOptions{})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestARangeHasTheWritesOfItsFirstSystem(t *testing.T) {
+	options := record.SuspectOptions{Against: recordAbbey(t, ticks, never, system{"Trade", trade})}
+	buggy := recordAbbey(t, ticks, bugTick, system{"Trade", trade})
+	requireFirst(t, hunt(t, buggy.Between(bugTick, bugTick), options), bugTick, "Trade")
+}
+
+func TestAPanicIsToldBesideItsSystemsOwnFault(t *testing.T) {
+	spill := func(a *abbey) {
+		warm(a)
+		if a.isBuggy {
+			panic("spilt")
+		}
+	}
+	a := newAbbey(t, 1, eachSystem)
+	require.Panics(t, func() {
+		defer a.recorder.SaveOnPanic(a.path)
+		a.run(ticks, bugTick, system{"Spill", spill})
+	})
+	text := hunt(t, a.open(t), record.SuspectOptions{}).String()
+	require.Contains(t, text, "became NaN")
+	require.Contains(t, text, "It ended in a panic: spilt")
+}
+
+func TestWhatIsNoMissedWrite(t *testing.T) {
+	for name, run := range map[string]func(*abbey){
+		"the first write to another kind": func(a *abbey) {
+			for i, e := range a.monks {
+				if a.tick == 1 && i >= 8 {
+					ark.NewMap[Fast](a.World).Add(e, &Fast{})
+				}
+				if i < choose(a, 8, 9) {
+					get[Monk](a, e).Age++
+				}
+			}
+		},
+		"a change that a float cannot show": func(a *abbey) {
+			for i, e := range a.monks {
+				get[Monk](a, e).Age += choose(a, math.MaxInt>>12, 1+i%2*(math.MaxInt>>12))
+			}
+		},
+	} {
+		for _, s := range hunt(t, recordAbbey(t, ticks, bugTick, system{"Age", run}), record.SuspectOptions{}).List {
+			for _, lead := range append(s.Also, s.Lead) {
+				assert.NotEqual(t, "missed write", lead.Rule, name)
+			}
+		}
+	}
+}
+
+func TestACrowdThatIsPassedOverIsNamed(t *testing.T) {
+	flood := func(a *abbey) {
+		if a.isBuggy {
+			ark.NewMap1[Fast](a.World).NewBatch(140_000, &Fast{})
+		}
+	}
+	found := hunt(t, recordAbbey(t, 3, 2, system{"Flood", flood}), record.SuspectOptions{})
+	require.Contains(t, found.LeftOut, "created or removed over 131,072 entities at once")
 }

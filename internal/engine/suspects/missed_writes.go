@@ -2,6 +2,7 @@ package suspects
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -59,6 +60,7 @@ func (d *duty) check(s *step) {
 		d.checkTick(s, len(list) > 0, 1)
 		return
 	}
+	knownKinds := len(d.kinds)
 	written := d.noteKinds(s, list)
 	due := d.countDue(s)
 	d.checkTick(s, len(list) > 0, due)
@@ -66,6 +68,8 @@ func (d *duty) check(s *step) {
 	case len(list) == 0 || d.skippedOne:
 	case written >= due:
 		d.forAll.keep(s, due)
+	case len(d.kinds) > knownKinds:
+		d.skippedOne = true // the habit was about other kinds
 	default:
 		d.skippedOne = true
 		d.reportSkipped(s, list, due-written, due)
@@ -197,6 +201,9 @@ func (d *duty) valueSearch(s *step, e writes.Subject) string {
 // or be computed anew from what has not changed. That is not so for one that only ever moves one way.
 func (d *duty) weight(s *step, e writes.Subject) float64 {
 	x := d.valueOf(s, e)
+	if math.Abs(x) >= 1<<53 {
+		return math.Inf(-1) // a small change does not show in a float
+	}
 	if written := s.oddValues.written.at(s, d.site); written.width() == 0 && x != written.limit(low) {
 		return 1.3 // the system always writes one value, and this is another
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 // The scores that a suspect needs.
@@ -58,7 +60,7 @@ func (s *Suspect) isPanic() bool { return s.Findings[0].Rule == panicRule }
 // IsWorthTelling reports whether a finding would be a suspect by itself.
 func (f *Finding) IsWorthTelling() bool { return f.Score >= leastCause }
 
-// groupByMoment makes one suspect of the findings of each moment, in order.
+// groupByMoment makes one suspect of the findings of each moment, in order. A panic is one by itself.
 func (h *Hunt) groupByMoment() []*Suspect {
 	var findings []*Finding
 	for _, found := range h.findings {
@@ -67,11 +69,12 @@ func (h *Hunt) groupByMoment() []*Suspect {
 		findings = append(findings, &f)
 	}
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(a.Moment.Seq, b.Moment.Seq), cmp.Compare(b.Score, a.Score))
+		panicLast := kernel.OneIf(a.Rule == panicRule) - kernel.OneIf(b.Rule == panicRule)
+		return cmp.Or(cmp.Compare(a.Moment.Seq, b.Moment.Seq), int(panicLast), cmp.Compare(b.Score, a.Score))
 	})
 	var all []*Suspect
 	for i, f := range findings {
-		if i == 0 || f.Moment.Seq != findings[i-1].Moment.Seq {
+		if i == 0 || f.Moment.Seq != findings[i-1].Moment.Seq || f.Rule == panicRule {
 			all = append(all, &Suspect{Score: f.Score})
 		}
 		s := all[len(all)-1]

@@ -68,6 +68,7 @@ func (r *Reader) Next(visit func(*Step)) error {
 	r.begin()
 	r.step.Retyped = r.schemas[after] != earlier
 	if !isComparable || !r.pairEntities() {
+		r.sites.wasCrowded = r.sites.wasCrowded || isComparable
 		r.visitFresh(visit)
 		return nil
 	}

@@ -3,6 +3,7 @@ package writes
 import (
 	"reflect"
 
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -68,6 +69,8 @@ type Sites struct {
 	byName map[siteName]*Site
 	// overflowed is set once there was no room for a site.
 	overflowed bool
+	// wasCrowded is set once a step has created or removed more than maxCreated entities.
+	wasCrowded bool
 	hidden     compare.Omissions
 }
 
@@ -76,6 +79,10 @@ func (s *Sites) Omissions() omit.List {
 	list := s.hidden.List()
 	if s.overflowed {
 		list.Addf(omit.OverLimit, "the world has more than %d fields, and the rest were passed over", maxSites)
+	}
+	if s.wasCrowded {
+		list.Addf(omit.OverLimit, "the writes of a system that created or removed over %s entities at once were passed over",
+			human.Count(maxCreated))
 	}
 	return list
 }
