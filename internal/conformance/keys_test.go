@@ -4,9 +4,11 @@ import (
 	"testing"
 	"time"
 
+	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
 )
 
@@ -63,4 +65,14 @@ func TestAKeyThatIsSpeltAnotherWayIsFoundOrRefused(t *testing.T) {
 			assert.Contains(t, absent.LeftOut, `has had the name "Barley"`)
 		})
 	})
+}
+
+func TestNoEntityIsAKeyAsItIsPrinted(t *testing.T) {
+	type Debts struct{ To map[ark.Entity]int }
+	w := ark.NewWorld()
+	ark.NewMap1[Debts](w).NewEntity(&Debts{To: map[ark.Entity]int{{}: 3, w.NewEntity(): 5}})
+	d, err := arkdebug.Attach(w)
+	require.NoError(t, err)
+	defer d.Close()
+	assert.Equal(t, 1, count(t, d, "Debts.To[none] == 3"))
 }

@@ -57,6 +57,16 @@ func (s *Suspect) IsWeak() bool { return s.Score < leastStrong }
 
 func (s *Suspect) isPanic() bool { return s.Findings[0].Rule == panicRule }
 
+func (s *Suspect) isStuck() bool { return s.Findings[0].Rule == stuckRule }
+
+// isAbout reports whether a suspect has a finding about another's entity, or a leak of its kind, and no earlier.
+func (s *Suspect) isAbout(other *Finding) bool {
+	return slices.ContainsFunc(s.Findings, func(f *Finding) bool {
+		isSame := f.Handle == other.Handle || slices.Contains(f.companions, other.site.Component)
+		return isSame && f.Moment.Seq >= other.Moment.Seq
+	})
+}
+
 // IsWorthTelling reports whether a finding would be a suspect by itself.
 func (f *Finding) IsWorthTelling() bool { return f.Score >= leastCause }
 
@@ -100,7 +110,7 @@ func (h *Hunt) warmUp(f *Finding) float64 {
 func (h *Hunt) fold(all []*Suspect) []*Suspect {
 	var causes []*Suspect
 	for at, s := range all {
-		if s.Score < leastCause {
+		if s.Score < leastCause || s.isStuck() {
 			continue
 		}
 		i := slices.IndexFunc(causes, func(cause *Suspect) bool { return cause.explains(s) })
@@ -114,6 +124,18 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 			causes = append(causes, first)
 		} else {
 			causes = append(causes, s)
+		}
+	}
+	// An entity gets stuck because of what comes after the start of its stay, so these are folded last.
+	for _, s := range all {
+		if s.Score < leastCause || !s.isStuck() {
+			continue
+		}
+		i := slices.IndexFunc(causes, func(cause *Suspect) bool { return cause.isAbout(s.Findings[0]) })
+		if i < 0 {
+			causes = append(causes, s)
+		} else {
+			causes[i].Score = max(causes[i].Score, s.Score)
 		}
 	}
 	return causes

@@ -119,6 +119,17 @@ var bugs = []struct {
 	{"nil map", "Monk.Debts", "became a nil map", func(a *abbey) {
 		a.anyMonk().Debts = choose(a, map[string]int{}, nil)
 	}},
+	{"stuck", "Monk.Mood", "became 1, and stayed so for the last 100 ticks", func(a *abbey) {
+		for _, e := range a.monks {
+			monk := get[Monk](a, e)
+			if monk.Cell == a.tick%50 {
+				monk.Mood = 0
+			}
+		}
+		if monk := a.anyMonk(); monk.Mood == 0 || a.isBuggy {
+			*monk = Monk{Mood: 1, Cell: choose(a, (a.tick+2)%50, 49+1)}
+		}
+	}},
 	{"leak", "Letter", "Work added the most", post},
 }
 
