@@ -1,9 +1,10 @@
 // Package planted measures how well a hunter finds bugs in a recording when it is asked no question.
 //
-// It has four small, noisy simulations, two on Ark and two on Arche, and ten bugs that can be switched on in each.
+// It has six small, noisy simulations, three on Ark and three on Arche, with bugs that can be switched on. The tuning
+// half is four worlds with 10 bugs each. The held-out half is two others, in dungeon.go and factory.go, with 20 each.
 // The worlds and the bugs are our own and model-labelled, and were written without sight of any hunter's rules.
 // Where a bug begins is measured: it is the first system after which the run differs from a healthy run of the same seed.
 //
 // To score a hunter, call [Score]. Tune it on [Tuning], and report [HeldOut]. The held-out figure means something only
-// while whoever tunes the hunter reads neither the worlds' source nor [Report.Detail] of that half.
+// while whoever tunes the hunter reads neither those two files nor [Report.Detail] of that half.
 package planted

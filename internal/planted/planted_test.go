@@ -2,8 +2,10 @@ package planted
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,12 +14,14 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// eachBug runs a subtest for every bug, or in a short test for the first of each world. Subtests are named by number,
+// Recording and comparing two runs takes about a second. Pass -diff-every=1 after a change to a world.
+var diffEvery = flag.Int("diff-every", 5, "compare the recordings of every nth bug")
+
+// eachBug runs a subtest for every nth bug, or in a short test for the first of each world. Subtests are named by number,
 // so that their output does not describe the held-out half.
-func eachBug(t *testing.T, test func(t *testing.T, w world, index int)) {
-	for _, w := range worlds {
-		require.Len(t, w.bugs, 10)
-		for i := range w.bugs {
+func eachBug(t *testing.T, n int, test func(t *testing.T, w world, index int)) {
+	for _, w := range slices.Concat(worlds[:]...) {
+		for i := 0; i < len(w.bugs); i += n {
 			if i > 0 && testing.Short() {
 				break
 			}
@@ -36,17 +40,23 @@ func open(t *testing.T, path string) *record.Recording {
 	return recording
 }
 
-// The truth comes from fingerprints of live worlds. A diff of the recordings must agree with it, which also shows that
-// the runs are deterministic, and identical until then.
 func TestEachBugBeginsMidRunInItsSystem(t *testing.T) {
-	eachBug(t, func(t *testing.T, w world, index int) {
-		dir := t.TempDir()
-		buggy, truth, err := buggyFile(dir, w, index)
+	eachBug(t, 1, func(t *testing.T, w world, index int) {
+		truth, err := measure(w, w.bugs[index])
 		require.NoError(t, err)
 		assert.Equal(t, w.bugs[index].system, truth.System)
 		assert.GreaterOrEqual(t, truth.Tick, int64(ticks/5))
 		assert.LessOrEqual(t, truth.Tick, int64(ticks*4/5))
+	})
+}
 
+// The truth comes from fingerprints of live worlds. A diff of the recordings must agree with it, which also shows that
+// the runs are deterministic, and identical until then.
+func TestADiffOfTheRecordingsAgreesWithTheTruth(t *testing.T) {
+	eachBug(t, *diffEvery, func(t *testing.T, w world, index int) {
+		dir := t.TempDir()
+		buggy, truth, err := buggyFile(dir, w, index)
+		require.NoError(t, err)
 		healthy, err := healthyFile(dir, w, w.bugs[index].seed)
 		require.NoError(t, err)
 		diff, err := record.Diff(t.Context(), open(t, healthy), open(t, buggy), record.DiffOptions{})
@@ -57,8 +67,21 @@ func TestEachBugBeginsMidRunInItsSystem(t *testing.T) {
 	})
 }
 
+func TestEachHalfHasFortyBugsInWorldsOfItsOwn(t *testing.T) {
+	seen := map[string]bool{}
+	for _, half := range worlds {
+		count := 0
+		for _, w := range half {
+			assert.False(t, seen[w.name], w.name)
+			seen[w.name] = true
+			count += len(w.bugs)
+		}
+		assert.Equal(t, 40, count)
+	}
+}
+
 func TestHealthyRunsDoNotPanic(t *testing.T) {
-	for _, w := range worlds {
+	for _, w := range slices.Concat(worlds[:]...) {
 		for seed := uint64(1); seed <= referenceSeeds[HeldOut]; seed++ {
 			sim := w.build(seed, "")
 			assert.NotPanics(t, func() {
@@ -71,7 +94,7 @@ func TestHealthyRunsDoNotPanic(t *testing.T) {
 }
 
 func TestScoreHuntsInEachRunOfAHalfAndKeepsItsFiles(t *testing.T) {
-	w := world{"siege", newSiege, siegeBugs[:3]}
+	w := world{"siege", newSiege, siegeBugs[:2]}
 	dir := t.TempDir()
 	files := map[string]os.FileInfo{}
 	hunt := func(path, reference string) ([]Lead, error) {
@@ -89,7 +112,7 @@ func TestScoreHuntsInEachRunOfAHalfAndKeepsItsFiles(t *testing.T) {
 	require.Len(t, first.Bugs, 2)
 	require.Len(t, first.Healthy, 3)
 	assert.Len(t, files, 5)
-	assert.Equal(t, w.bugs[2].name, first.Bugs[1].Name)
+	assert.Equal(t, w.bugs[1].name, first.Bugs[1].Name)
 	assert.Equal(t, []Lead{{Text: first.Bugs[1].Path}}, first.Bugs[1].Leads)
 
 	again, err := score([]world{w}, dir, Tuning, hunt)

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// Half is one of the two sets of 20 bugs. Each world's bugs go to the two in turn, in the order of their systems.
+// Half is one of the two sets of 40 bugs. The two have no world in common.
 type Half int
 
 // The halves.
@@ -26,13 +26,14 @@ type Lead struct {
 	System, Text string
 }
 
-// Score calls hunt on the recording of each bug of a half, and on three healthy runs of each world. Hunt returns its
-// leads, best first. Its second argument is a healthy run of the same world with another seed, which it may learn from.
+// Score calls hunt on the recording of each bug of a half, and on three healthy runs of each of its worlds. Hunt
+// returns its leads, best first. Its second argument is a healthy run of the same world with another seed, which it may
+// learn from.
 //
 // Score keeps the recordings and the truths in dir, and makes only those that are missing. Empty dir after a change to
 // a world or to the recorder.
 func Score(dir string, half Half, hunt func(path, healthyPathOfAnotherSeed string) ([]Lead, error)) (Report, error) {
-	return score(worlds, dir, half, hunt)
+	return score(worlds[half], dir, half, hunt)
 }
 
 func score(worlds []world, dir string, half Half, hunt func(path, reference string) ([]Lead, error)) (Report, error) {
@@ -45,7 +46,7 @@ func score(worlds []world, dir string, half Half, hunt func(path, reference stri
 		if err != nil {
 			return Report{}, err
 		}
-		for i := int(half); i < len(w.bugs); i += 2 {
+		for i, b := range w.bugs {
 			path, truth, err := buggyFile(dir, w, i)
 			if err != nil {
 				return Report{}, err
@@ -54,7 +55,6 @@ func score(worlds []world, dir string, half Half, hunt func(path, reference stri
 			if err != nil {
 				return Report{}, fmt.Errorf("hunting in %s: %w", path, err)
 			}
-			b := w.bugs[i]
 			result := BugResult{World: w.name, Name: b.name, Text: b.text, Path: path, Truth: truth, Leads: leads}
 			report.Bugs = append(report.Bugs, result)
 		}

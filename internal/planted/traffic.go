@@ -74,6 +74,7 @@ type (
 // traffic is a grid of streets on Arche: cars drive between car parks, through signals, rush hours and roadworks.
 type traffic struct {
 	dice
+	retained
 	bug     string
 	world   *ecs.World
 	clock   cityClock
@@ -148,6 +149,7 @@ func (t *traffic) plan(route []int, from, to int) []int {
 		}
 		route = append(route, from)
 	}
+	t.keep(route)
 	return route
 }
 
@@ -262,6 +264,7 @@ func (t *traffic) reroute() {
 		way.Goal = pick(t.dice, t.parks)
 		t.scratch = t.plan(t.scratch[:0], v.Block, t.carParks.Get(way.Goal).Block)
 		way.Route = slices.Clone(t.scratch)
+		t.keep(way.Route)
 		if t.bug == "shared-route" {
 			way.Route = t.scratch
 		}

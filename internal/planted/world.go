@@ -20,11 +20,18 @@ type world struct {
 	bugs []bug
 }
 
-var worlds = []world{
-	{"meadow", newMeadow, meadowBugs},
-	{"market", newMarket, marketBugs},
-	{"siege", newSiege, siegeBugs},
-	{"traffic", newTraffic, trafficBugs},
+// worlds has the worlds of each half.
+var worlds = [...][]world{
+	Tuning: {
+		{"meadow", newMeadow, meadowBugs},
+		{"market", newMarket, marketBugs},
+		{"siege", newSiege, siegeBugs},
+		{"traffic", newTraffic, trafficBugs},
+	},
+	HeldOut: {
+		{"dungeon", newDungeon, dungeonBugs},
+		{"factory", newFactory, factoryBugs},
+	},
 }
 
 // A bug is a fault in one system. Each bug of a world has a seed of its own, which was chosen only so that the fault
@@ -73,6 +80,14 @@ func arkEntities[T any](w *ark.World) []ark.Entity {
 		list = append(list, query.Entity())
 	}
 	return list
+}
+
+// retained keeps alive the maps and slices in Arche components that move. Arche moves a component as raw bytes, with no
+// write barrier, so a garbage collection that runs meanwhile could free what the component points to.
+type retained []any
+
+func (r *retained) keep(values ...any) {
+	*r = append(*r, values...)
 }
 
 // archeEntities is arkEntities for Arche.
