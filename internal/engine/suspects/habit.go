@@ -73,4 +73,6 @@ type byWriter[T any] struct{ sites byID[byID[T]] }
 
 func (w *byWriter[T]) at(s *step, site *writes.Site) *T { return w.sites.at(site.ID).at(s.system) }
 
+func isWhole(x float64) bool { return x == math.Trunc(x) }
+
 func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

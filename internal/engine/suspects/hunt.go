@@ -41,7 +41,7 @@ func (h *Hunt) newRules() []rule {
 	return []rule{
 		new(notFinite), &h.oddValues, &h.jumps, new(transitions), new(rareWriters), new(missedWrites),
 		new(together), new(guards), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
-		new(nilMaps), new(stays), new(leaks), &h.ending,
+		new(nils), new(stays), new(leaks), &h.ending,
 	}
 }
 

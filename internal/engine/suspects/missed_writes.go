@@ -207,8 +207,7 @@ func (d *duty) weight(s *step, e writes.Subject) float64 {
 	if written := s.oddValues.written.at(s, d.site); written.width() == 0 && x != written.limit(low) {
 		return 1.3 // the system always writes one value, and this is another
 	}
-	isRound := x == float64(int64(x))
-	if x == 0 || !isFinite(x) || !d.site.Whole && isRound || s.isAtLimit(d.site, x) {
+	if x == 0 || !isFinite(x) || !d.site.Whole && isWhole(x) || s.isAtLimit(d.site, x) {
 		return -1.5
 	}
 	if s.jumps.ofSystem.at(s, d.site).isOneWay() {

@@ -69,6 +69,9 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	f.Text = fmt.Sprintf("%s %s. %s %s for %s.",
 		f.what(), change, usual, worst.was.usual(show), counted(s.clock-worst.was.since, "tick"))
 	f.Search = f.forEntity(site.Expression(f.Path) + " " + worst.beyond(site.Literal))
+	if !site.Whole && isWhole(f.value) && !isWhole(f.record) {
+		score -= 1.2 // it has come to its real limit
+	}
 	score += loneliness(worst.share(len(list), func(i int) float64 { return list[i].New.Float() }), len(list))
 	if worst.side == high || !worst.changesSign() {
 		score -= s.excuse(f)
@@ -84,6 +87,8 @@ func oddness(s *step, b *breach, site *writes.Site) float64 {
 		// A float that rises and falls, as a position or a temperature does, may well wander past 0.
 		if changes := s.jumps.ofSystem.at(s, site); !site.Whole && changes.times > 0 && !changes.isOneWay() {
 			negative -= 1.3
+		} else if b.was.limit(low) > max(b.was.width()/20, 1) {
+			negative -= 0.7 // it had never been near 0, so nothing shows that it stops there
 		}
 	}
 	edge := 0.0

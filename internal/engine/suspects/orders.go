@@ -77,7 +77,7 @@ func (r *orders) pairUp(s *step, site *writes.Site) {
 		known := r.sites.at(lesser.ID)
 		known.isKnown = true
 		for _, greater := range fields {
-			if lesser.Site != greater.Site && !slices.ContainsFunc(known.pairs, func(o *order) bool {
+			if lesser.Site != greater.Site && lesser.Whole == greater.Whole && !slices.ContainsFunc(known.pairs, func(o *order) bool {
 				return o.lesser.Site == lesser.Site && o.greater.Site == greater.Site
 			}) {
 				o := &order{lesser: lesser, greater: greater}

@@ -119,6 +119,9 @@ var bugs = []struct {
 	{"nil map", "Monk.Debts", "became a nil map", func(a *abbey) {
 		a.anyMonk().Debts = choose(a, map[string]int{}, nil)
 	}},
+	{"lost link", "Abbey.Choir[0]", "leads to no entity", func(a *abbey) {
+		a.Choir = append(a.Choir[:0], choose(a, a.anyEntity(), ark.Entity{}))
+	}},
 	{"stuck", "Monk.Mood", "became 1, and stayed so for the last 100 ticks", func(a *abbey) {
 		for _, e := range a.monks {
 			monk := get[Monk](a, e)
