@@ -68,26 +68,17 @@ func run(rounds int, only, chart string) error {
 	if err := outfile.Check(chartOutput); err != nil {
 		return err
 	}
-	chosenTargets := slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		return !pattern.MatchString(t.job + " " + t.peerLabel + " " + t.ours)
-	})
+	isPassedOver := func(t target) bool { return !pattern.MatchString(t.job + " " + t.peerLabel + " " + t.ours) }
+	var chosenSections [][]target
+	for _, section := range sections {
+		chosenSections = append(chosenSections, slices.DeleteFunc(slices.Clone(section), isPassedOver))
+	}
 	chosenAmounts := slices.DeleteFunc(slices.Clone(amounts), func(a amount) bool {
 		return !pattern.MatchString(a.job)
 	})
-	count := len(chosenTargets) + len(chosenAmounts)
+	count := len(slices.Concat(chosenSections...)) + len(chosenAmounts)
 	if rounds < 1 || count == 0 {
 		return fmt.Errorf("nothing to measure in %d rounds of the %d targets that match %q", rounds, count, only)
-	}
-	wanted := map[string]bool{}
-	for _, t := range chosenTargets {
-		for _, name := range []string{t.ours, t.peer, t.peer + suite.AllCores, t.peer + suite.InPlace} {
-			wanted[name] = true
-		}
-	}
-	if chart != "" {
-		for _, b := range bars {
-			wanted[b.name] = true
-		}
 	}
 
 	var worlds suite.Worlds
@@ -104,11 +95,17 @@ func run(rounds int, only, chart string) error {
 		amountRows = append(amountRows, a.row(&worlds))
 		worlds.Detach()
 	}
-	cases := slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] })
-	results := measure(&worlds, cases, rounds)
 	var rows []row
-	for _, t := range chosenTargets {
-		rows = append(rows, t.row(results))
+	var charted map[string]result
+	for i, section := range chosenSections {
+		worlds.Clear()
+		results := measure(&worlds, casesOf(section, i == 0 && chart != ""), rounds)
+		for _, t := range section {
+			rows = append(rows, t.row(results))
+		}
+		if i == 0 {
+			charted = results
+		}
 	}
 
 	fmt.Printf("%s, %d cores, %s, %s/%s; medians of %d rounds, caches cold.\n\n",
@@ -118,10 +115,24 @@ func run(rounds int, only, chart string) error {
 		return nil
 	}
 	_, err = outfile.Write(chartOutput, func(w io.Writer) error {
-		writeChart(w, results)
+		writeChart(w, charted)
 		return nil // outfile reports a failed write
 	})
 	return err
+}
+
+// casesOf returns the cases that some targets need.
+func casesOf(targets []target, withBars bool) []suite.Case {
+	wanted := map[string]bool{}
+	for _, t := range targets {
+		for _, name := range []string{t.ours, t.peer, t.peer + suite.AllCores, t.peer + suite.InPlace} {
+			wanted[name] = true
+		}
+	}
+	for _, b := range bars {
+		wanted[b.name] = wanted[b.name] || withBars
+	}
+	return slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] })
 }
 
 func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]result {

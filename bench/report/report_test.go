@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +17,7 @@ func TestEveryTargetNamesRealCases(t *testing.T) {
 		require.NotContains(t, ours, c.Name)
 		ours[c.Name] = c.Ours
 	}
-	for _, target := range targets {
+	for _, target := range slices.Concat(sections...) {
 		require.True(t, ours[target.ours], target.ours)
 		if target.peer != "" || target.factor != noTarget {
 			require.Contains(t, ours, target.peer)

@@ -111,7 +111,11 @@ func search(matching string) target {
 		2, "Search/n=1000000/impl=floor", "reading its column")
 }
 
-var targets = []target{
+// sections are measured one after another, so that only the worlds of one are in memory. The chart's bars are
+// measured with the first.
+var sections = [][]target{frameTargets, searchTargets, recordingTargets, pastTargets}
+
+var frameTargets = []target{
 	nearFloor("default frame, the oldest 1,000 replaced on each tick", movingFrame, 1.6),
 	nearFloor("the oldest 100 replaced", moving("replaced=100"), 1.6),
 	nearFloor("the oldest 50,000 replaced", moving("replaced=50000"), 1.6),
@@ -161,6 +165,9 @@ var targets = []target{
 		1.6, "reading the UIDs' column"),
 	ownFloor("the same, a sample of 1% in view", "Stranger/n=1000000/view=1%", 1.6, "reading both columns"),
 	ownFloor("a 32-bit UID in 48 bytes", "Stranger/n=1000000/uid=in-wide-struct", 1.6, "reading the UIDs' column"),
+}
+
+var searchTargets = []target{
 	search("none"),
 	search("all"),
 	compute("search with arithmetic", "arithmetic", 2),
@@ -175,10 +182,23 @@ var targets = []target{
 	compute("Bounds", "bounds", 1.5),
 	atMost("fingerprint", "Fingerprint/n=1000000/impl=tuned",
 		3, "Fingerprint/n=1000000/impl=floor", "reading every column"),
+}
 
+var recordingTargets = []target{
 	nearCopy("record a tick", recordTick, 1.5),
 	atLeast("record a tick", recordTick, noTarget, "Record/n=1000000/impl=gob", "encoding/gob"),
 	atMost("record a tick", recordTick, 12, "Record/n=100000/impl=tuned", "100,000 entities"),
+	withPath("10,000", "10000"),
+	withPath("a million", "1000000"),
+	eachSystem("10,000", "10000"),
+	eachSystem("a million", "1000000"),
+	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned",
+		noTarget, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
+	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 3),
+	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
+}
+
+var pastTargets = []target{
 	nearCopy("step back and draw, in memory", stepBack, 1),
 	atMost("step back and draw, in memory", stepBack,
 		12, "StepBack/n=100000/from=memory/impl=replay", "100,000 entities"),
@@ -188,19 +208,11 @@ var targets = []target{
 	atMost("open 200 ticks and draw a random one", seek, 12, "Seek/n=1000000/ticks=20/impl=replay", "20 ticks"),
 	atMost("open 200 ticks", "Open/n=1000000/ticks=200/impl=replay",
 		12, "Open/n=1000000/ticks=20/impl=replay", "20 ticks"),
-	withPath("10,000", "10000"),
-	withPath("a million", "1000000"),
-	eachSystem("10,000", "10000"),
-	eachSystem("a million", "1000000"),
-	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned",
-		noTarget, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
-	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 3),
 	nearColumn("first, of a field, for each tick", "First/n=1000000/search=field/impl=replay", 2),
 	nearColumn("first, of a teleport, for each tick", "First/n=1000000/search=prev/impl=replay", 2),
 	nearCopy("history of an agent, for each tick", "History/n=1000000/impl=replay", noTarget),
 	nearCopy("suspects, for each tick with 11 systems", "Suspects/n=1000000/impl=replay", 12),
 	{job: "suspects, 2,000 ticks of 300 entities and 40 systems", ours: "Suspects/n=300/systems=40/impl=replay"},
-	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
 }
 
 // bar is a line of the chart.

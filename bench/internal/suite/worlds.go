@@ -3,6 +3,7 @@ package suite
 import (
 	"io"
 	"math/rand/v2"
+	"runtime/debug"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -67,6 +68,13 @@ func (w *Worlds) Detach() {
 		_ = c.Close()
 	}
 	w.open = nil
+}
+
+// Clear is Detach, and also gives the memory of the scenes back. The files stay.
+func (w *Worlds) Clear() {
+	w.Detach()
+	w.scenes = nil
+	debug.FreeOSMemory()
 }
 
 // The components of a stranger's world, which uses nothing from the battle.
