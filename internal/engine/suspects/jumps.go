@@ -89,11 +89,15 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	case isSmaller:
 		return 0.6 * b.pastWall(site.Whole)
 	case isReversed:
-		return combined(0.8+0.8*b.was.strength(), b.far())
+		surprise := combined(0.8+0.8*b.was.strength(), b.far(b.was.strength()))
+		if !s.jumps.ofAll.at(site.ID).isOneWay() {
+			surprise -= 0.4 // other systems move it that way
+		}
+		return surprise
 	}
 	wall := 0.8 * b.pastWall(site.Whole)
 	if times := math.Abs(change) / usualStep; times < 4.5 && math.Abs(times-math.Round(times)) < 0.01 {
 		wall *= 0.85 // it may be the usual change, for several reasons at once
 	}
-	return combined(wall, b.far())
+	return combined(wall, b.far(b.was.strength()))
 }

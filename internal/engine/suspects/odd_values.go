@@ -2,6 +2,7 @@ package suspects
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -104,5 +105,7 @@ func oddnessFor(b *breach, site *writes.Site) float64 {
 	if b.was.width() == 0 && b.was.limit(b.side) == 0 {
 		wall *= 0.5 // a field that was not in use yet
 	}
-	return combined(wall, b.far())
+	// A value has held in the ticks in which nothing wrote it too.
+	strength := max(b.was.strength(), math.Log10(float64(b.now-b.was.since))-0.3)
+	return combined(wall, b.far(strength))
 }
