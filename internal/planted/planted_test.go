@@ -15,7 +15,7 @@ import (
 )
 
 // Recording and comparing two runs takes about a second. Pass -diff-every=1 after a change to a world.
-var diffEvery = flag.Int("diff-every", 5, "compare the recordings of every nth bug")
+var diffEvery = flag.Int("diff-every", 10, "compare the recordings of every nth bug")
 
 // eachBug runs a subtest for every nth bug, or in a short test for the first of each world. Subtests are named by number,
 // so that their output does not describe the held-out half.
@@ -67,16 +67,16 @@ func TestADiffOfTheRecordingsAgreesWithTheTruth(t *testing.T) {
 	})
 }
 
-func TestEachHalfHasFortyBugsInWorldsOfItsOwn(t *testing.T) {
+func TestEachHalfHasItsBugsInWorldsOfItsOwn(t *testing.T) {
 	seen := map[string]bool{}
-	for _, half := range worlds {
+	for half, want := range map[Half]int{Tuning: 80, HeldOut: 40} {
 		count := 0
-		for _, w := range half {
+		for _, w := range worlds[half] {
 			assert.False(t, seen[w.name], w.name)
 			seen[w.name] = true
 			count += len(w.bugs)
 		}
-		assert.Equal(t, 40, count)
+		assert.Equal(t, want, count)
 	}
 }
 

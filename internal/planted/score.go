@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// Half is one of the two sets of 40 bugs. The two have no world in common.
+// Half is one of the two sets of bugs: 80 to tune on, and 40 held out. The two have no world in common.
 type Half int
 
 // The halves.

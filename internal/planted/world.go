@@ -2,6 +2,7 @@ package planted
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -27,10 +28,12 @@ var worlds = [...][]world{
 		{"market", newMarket, marketBugs},
 		{"siege", newSiege, siegeBugs},
 		{"traffic", newTraffic, trafficBugs},
-	},
-	HeldOut: {
 		{"dungeon", newDungeon, dungeonBugs},
 		{"factory", newFactory, factoryBugs},
+	},
+	HeldOut: {
+		{"football", newFootball, footballBugs},
+		{"hospital", newHospital, hospitalBugs},
 	},
 }
 
@@ -71,6 +74,11 @@ func (d dice) between(low, high float64) float64 {
 
 func pick[T any](d dice, list []T) T {
 	return list[d.IntN(len(list))]
+}
+
+// withoutEntity removes an entity from a list, in place.
+func withoutEntity[E comparable](list []E, e E) []E {
+	return slices.DeleteFunc(list, func(other E) bool { return other == e })
 }
 
 // arkEntities lists the entities that have a T, for a loop that adds or removes entities or components.
