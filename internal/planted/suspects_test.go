@@ -32,11 +32,11 @@ func scoreSuspects(t *testing.T, dir string, half Half, learns bool) Report {
 // A change to the rules must not lose ground on the tuning half. With -v, this prints what there is to tune on.
 func TestSuspectsOnTheTuningHalf(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it records 56 runs")
+		t.Skip("it records over a hundred runs")
 	}
 	report := scoreSuspects(t, t.TempDir(), Tuning, false)
 	t.Log(report)
-	assert.GreaterOrEqual(t, report.Found(), 29)
+	assert.GreaterOrEqual(t, report.Found(), 48)
 	for _, run := range report.Healthy {
 		assert.LessOrEqual(t, len(run.Leads), 3, run.World)
 	}
