@@ -140,9 +140,11 @@ func (l *ledger) excuse(b *balance) float64 {
 	}) {
 		return 1.5
 	}
-	// One of its terms still matches something else.
+	// One of its amounts still matches something else.
+	isCommon := func(t term) bool {
+		return t.isTouched && t.site.Kind == writes.Amount && b.has(func(own term) bool { return own.total == t.total })
+	}
 	for _, other := range l.balances {
-		isCommon := func(t term) bool { return t.isTouched && b.has(func(own term) bool { return own.total == t.total }) }
 		if len(other.terms) > 1 && other.isUnit() && other.has(isCommon) {
 			return 0.8
 		}

@@ -152,15 +152,14 @@ func (b *breach) pastEdge() float64 {
 	return surprise
 }
 
-// far is for a number that is further from all others than those are from each other. strength is that of the
-// habit.
-func (b *breach) far(strength float64) float64 {
+// far is for a number that is further from all others than those are from each other.
+func (b *breach) far() float64 {
 	bound := &b.was.bounds[b.side]
 	scale := max(b.was.width(), 0.5*math.Abs(bound.value))
 	if b.gap < scale || scale == 0 {
 		return 0
 	}
-	return 0.62*strength + min(math.Log10(2*b.gap/scale), 2)
+	return 0.62*max(b.was.strength(), math.Log10(float64(b.now-b.was.since))-0.3) + min(math.Log10(2*b.gap/scale), 2)
 }
 
 // changesSign reports whether all numbers were on the other side of 0, or at it.

@@ -89,7 +89,7 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	case isSmaller:
 		return 0.6 * b.pastWall(site.Whole)
 	case isReversed:
-		surprise := combined(0.8+0.8*b.was.strength(), b.far(b.was.strength()))
+		surprise := combined(0.8+0.8*b.was.strength(), b.far())
 		if !s.jumps.ofAll.at(site.ID).isOneWay() {
 			surprise -= 0.4 // other systems move it that way
 		}
@@ -99,5 +99,5 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	if times := math.Abs(change) / usualStep; times < 4.5 && math.Abs(times-math.Round(times)) < 0.01 {
 		wall *= 0.85 // it may be the usual change, for several reasons at once
 	}
-	return combined(wall, b.far(b.was.strength()))
+	return combined(wall, b.far())
 }

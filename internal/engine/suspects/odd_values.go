@@ -2,7 +2,6 @@ package suspects
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -70,7 +69,7 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	f.Text = fmt.Sprintf("%s %s. %s %s for %s.",
 		f.what(), change, usual, worst.was.usual(show), counted(s.clock-worst.was.since, "tick"))
 	f.Search = f.forEntity(site.Expression(f.Path) + " " + worst.beyond(site.Literal))
-	if !site.Whole && isWhole(f.value) && !isWhole(f.record) {
+	if !site.Whole && isWhole(f.value) && !isWhole(f.record) && worst.gap < worst.was.width()/4 {
 		score -= 1.2 // it has come to its real limit
 	}
 	score += loneliness(worst.share(len(list), func(i int) float64 { return list[i].New.Float() }), len(list))
@@ -88,7 +87,7 @@ func oddness(s *step, b *breach, site *writes.Site) float64 {
 		// A float that rises and falls, as a position or a temperature does, may well wander past 0.
 		if changes := s.jumps.ofSystem.at(s, site); !site.Whole && changes.times > 0 && !changes.isOneWay() {
 			negative -= 1.3
-		} else if b.was.limit(low) > max(b.was.width()/20, 1) {
+		} else if b.was.width() > 0 && b.was.limit(low) > max(b.was.width()/20, 1) {
 			negative -= 0.7 // it had never been near 0, so nothing shows that it stops there
 		}
 	}
@@ -105,7 +104,5 @@ func oddnessFor(b *breach, site *writes.Site) float64 {
 	if b.was.width() == 0 && b.was.limit(b.side) == 0 {
 		wall *= 0.5 // a field that was not in use yet
 	}
-	// A value has held in the ticks in which nothing wrote it too.
-	strength := max(b.was.strength(), math.Log10(float64(b.now-b.was.since))-0.3)
-	return combined(wall, b.far(strength))
+	return combined(wall, b.far())
 }

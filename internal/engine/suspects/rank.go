@@ -215,6 +215,8 @@ func (f *Finding) leadsTo(later *Finding) bool {
 		return false
 	case later.Rule == leakRule:
 		return f.site.Component == later.site.Component || slices.Contains(later.companions, f.site.Component)
+	case f.site == later.site && f.Handle == later.Handle && f.Path == later.Path && f.site.InList:
+		return true
 	case f.site == later.site && f.Moment.System == later.Moment.System && (f.Rule == later.Rule || f.Score >= later.Score):
 		return true
 	case haveValues && math.IsNaN(f.value) && math.IsNaN(later.value), haveValues && isSameEntity && f.value == later.value:
