@@ -29,7 +29,7 @@ func (r *together) observe(s *step) {
 	repertoire := s.repertoires.at(s.system)
 	forEntity := r.forEntity.at(s.system)
 	// Most entities have the same few sets of acts, so each set is checked once.
-	var seen [64]struct {
+	var seen [256]struct {
 		acts    actSet
 		subject int32
 		count   int
@@ -37,13 +37,14 @@ func (r *together) observe(s *step) {
 	var all, reported actSet
 	flush := func(i int) {
 		if seen[i].count > 0 {
-			reported.addAll(forEntity.check(s, repertoire, &seen[i].acts, seen[i].count, seen[i].subject, nil))
+			lonely := forEntity.check(s, repertoire, &seen[i].acts, seen[i].count, seen[i].subject, nil)
+			reported.addAll(&lonely)
 			all.addAll(&seen[i].acts)
 		}
 	}
 	for subject := range s.acts {
 		acts := &s.acts[subject]
-		i := int((acts[0] + 3*acts[1] + 5*acts[2]) * 0x9e3779b97f4a7c15 >> 58)
+		i := int((acts[0] + 3*acts[1] + 5*acts[2]) * 0x9e3779b97f4a7c15 >> 56)
 		if seen[i].acts != *acts {
 			flush(i)
 			seen[i].acts = *acts
@@ -63,7 +64,7 @@ const anySubject = -1
 
 // check learns from the acts that some subjects had. It returns those that lacked a companion, and reports the worst,
 // unless it is among the skipped.
-func (c *companions) check(s *step, r *repertoire, acts *actSet, count int, subject int32, skipped *actSet) *actSet {
+func (c *companions) check(s *step, r *repertoire, acts *actSet, count int, subject int32, skipped *actSet) actSet {
 	for len(c.always) < len(r.acts) {
 		c.always = append(c.always, actSet{})
 		c.habits = append(c.habits, habit{})
@@ -90,7 +91,7 @@ func (c *companions) check(s *step, r *repertoire, acts *actSet, count int, subj
 	if s.wants(worst.score) {
 		worst.report(s, subject)
 	}
-	return &lonely
+	return lonely
 }
 
 // weightOf says how much it means that one act came without another. Two amounts often change together by chance, and
