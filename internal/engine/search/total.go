@@ -231,7 +231,9 @@ func (t *total) evaluate(p *Program, s *snapshot.Snapshot, driver *scan.Driver) 
 		all.rows = int64(s.Holders(component))
 	} else {
 		t.program = p
-		t.tallies = append(t.tallies[:0], make([]tally, t.blocks.reset(s))...)
+		blocks := t.blocks.reset(s)
+		t.tallies = slices.Grow(t.tallies[:0], blocks)[:blocks]
+		clear(t.tallies)
 		if err := driver.Run(s, nil, t, driver.PlanAll(s).Workers(t.rowsPerWorker)); err != nil {
 			return err
 		}
