@@ -193,20 +193,28 @@ func TestADamagedFileWorksWithAWarning(t *testing.T) {
 	assert.Contains(t, warnings, "the later ones cannot be read")
 }
 
-func TestOpenServesUntilInterrupted(t *testing.T) {
-	file, other := depot{}.record(t), depot{}.record(t)
-	fails(t, 2, "is named twice", "open", file, file)
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
+// serve runs the command open. Interrupting it gives its exit code.
+func serve(t *testing.T, args ...string) (address string, interrupt func() int) {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
 	printed, stdout := io.Pipe()
 	code := make(chan int)
 	go func() {
 		defer stdout.Close()
-		code <- run(ctx, []string{"open", file, other, "-tick", "25"}, stdout, os.Stderr)
+		code <- run(ctx, append([]string{"open"}, args...), stdout, os.Stderr)
 	}()
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	require.NoError(t, err)
-	address := regexp.MustCompile(`http://\S+`).FindString(line)
+	return regexp.MustCompile(`http://\S+`).FindString(line), func() int {
+		cancel()
+		return <-code
+	}
+}
+
+func TestOpenServesUntilInterrupted(t *testing.T) {
+	file, other := depot{}.record(t), depot{}.record(t)
+	fails(t, 2, "is named twice", "open", file, file)
+	address, interrupt := serve(t, file, other, "-tick", "25")
 	for path, want := range map[string]string{
 		"/":                                   `id="timeline"`,
 		"/api/find?where=has(parcel)":         `"matched":29,"tick":"25"`,
@@ -220,8 +228,7 @@ func TestOpenServesUntilInterrupted(t *testing.T) {
 		response.Body.Close()
 		assert.Contains(t, string(body), want)
 	}
-	interrupt()
-	assert.Zero(t, <-code)
+	assert.Zero(t, interrupt())
 }
 
 type writerFunc func(text string) error

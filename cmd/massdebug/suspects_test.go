@@ -1,13 +1,9 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"regexp"
 	"strconv"
 	"testing"
 
@@ -45,17 +41,7 @@ func TestAHealthyRunMustBeOfTheSameProgram(t *testing.T) {
 
 func TestTheRouteOfSuspectsAnswersAsTheCommandDoes(t *testing.T) {
 	file, healthy := depot{nudgeAt: 30}.record(t), depot{}.record(t)
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
-	printed, stdout := io.Pipe()
-	code := make(chan int)
-	go func() {
-		defer stdout.Close()
-		code <- run(ctx, []string{"open", file, healthy, "-source", "off"}, stdout, os.Stderr)
-	}()
-	line, err := bufio.NewReader(printed).ReadString('\n')
-	require.NoError(t, err)
-	address := regexp.MustCompile(`http://\S+`).FindString(line)
+	address, interrupt := serve(t, file, healthy, "-source", "off")
 	for query, flags := range map[string][]string{
 		"":                                    nil,
 		"from=5&to=25":                        {"-from", "5", "-to", "25"},
@@ -69,6 +55,5 @@ func TestTheRouteOfSuspectsAnswersAsTheCommandDoes(t *testing.T) {
 		want := output(t, append([]string{"suspects", file, "-json", "-source", "off"}, flags...)...)
 		assert.JSONEq(t, `{"suspects":`+want+"}", string(body))
 	}
-	interrupt()
-	assert.Zero(t, <-code)
+	assert.Zero(t, interrupt())
 }

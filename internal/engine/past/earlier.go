@@ -11,7 +11,7 @@ import (
 // of the others is the one that prev looks back at from the next.
 func (r *Recording) ticksUpTo(last int64, count int) []int64 {
 	t := r.Timeline()
-	ticks := len(t.sealed) + len(t.tail)
+	ticks := t.tickCount()
 	moments := []int64{last}
 	for seq := last; len(moments) < count; {
 		i := sort.Search(ticks, func(i int) bool { return t.tick(i).last >= seq })

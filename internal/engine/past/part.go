@@ -131,7 +131,7 @@ func (p *Part) markEarlyEnd(damage error) {
 
 // endsWith reports whether the last of some ticks is the recording's last.
 func (t *Timeline) endsWith(ticks []partTick) bool {
-	return ticks[len(ticks)-1].index == len(t.sealed)+len(t.tail)-1
+	return ticks[len(ticks)-1].index == t.tickCount()-1
 }
 
 // marksOf returns the marks that belong to the ticks of a part, given the header of its last moment.
@@ -163,7 +163,7 @@ func (t *Timeline) marksOf(ticks []partTick, last tape.Moment) []tape.Mark {
 
 // tickAfter returns the index of the first tick after that of a mark, which may be past the last.
 func (t *Timeline) tickAfter(mark tape.Mark) int {
-	return sort.Search(len(t.sealed)+len(t.tail), func(i int) bool {
+	return sort.Search(t.tickCount(), func(i int) bool {
 		tk := t.tick(i)
 		return tk.run > mark.Run || tk.run == mark.Run && tk.number > mark.Tick && tk.stage != Starting
 	})
@@ -172,7 +172,7 @@ func (t *Timeline) tickAfter(mark tape.Mark) int {
 // tickOfPanic returns the index of the tick that panicked or, if its run has none, of the last tick before the panic.
 func (t *Timeline) tickOfPanic(mark tape.Mark) int {
 	next := t.tickAfter(mark)
-	if next < len(t.sealed)+len(t.tail) && t.tick(next).run == mark.Run {
+	if next < t.tickCount() && t.tick(next).run == mark.Run {
 		return next
 	}
 	return next - 1

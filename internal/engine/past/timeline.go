@@ -52,9 +52,12 @@ func (t *Timeline) tick(i int) *tick {
 	return &t.tail[i-len(t.sealed)]
 }
 
+// tickCount counts the ticks of all runs, whatever the spans.
+func (t *Timeline) tickCount() int { return len(t.sealed) + len(t.tail) }
+
 // findRuns gives each run a span.
 func (t *Timeline) findRuns() {
-	count := len(t.sealed) + len(t.tail)
+	count := t.tickCount()
 	for first := 0; first < count; {
 		run := t.tick(first).run
 		end := first + sort.Search(count-first, func(i int) bool { return t.tick(first+i).run > run })

@@ -103,13 +103,11 @@ func (n *wholeArithmetic) load(e *evaluator, first int, rows *kernel.LaneSet, ou
 	n.left.load(e, first, rows, out)
 	n.right.load(e, first, rows, right)
 	var again kernel.LaneSet
-	if e.overflows == overflows {
-		again = n.compute(out, right, rows)
-	} else {
-		e.overflows = overflows
+	if e.undoOverflows(overflows) {
 		*rows = given
 		again = given
-		e.numberFrame() // a computed column may lack the rows that are back
+	} else {
+		again = n.compute(out, right, rows)
 	}
 	e.returnLanes(1)
 	for lane := range again.All() {
@@ -240,13 +238,11 @@ func (n roundedWhole) load(e *evaluator, first int, rows *kernel.LaneSet, out *k
 	overflows := e.overflows
 	n.inner.load(e, first, rows, out)
 	out.ToFloats(kernel.Signed, rows.End())
-	if e.overflows == overflows {
+	if !e.undoOverflows(overflows) {
 		return
 	}
-	e.overflows = overflows
 	loaded := *rows
 	*rows = given
-	e.numberFrame() // a computed column may lack the rows that are back
 	rows.Keep(func(lane int) bool {
 		if loaded.Has(lane) {
 			return true
@@ -280,10 +276,8 @@ func (c *exactComparison) narrow(e *evaluator, rows *kernel.Bits) {
 	*given = *rows
 	overflows := e.overflows
 	c.fast.narrow(e, rows)
-	if e.overflows != overflows {
-		e.overflows = overflows
+	if e.undoOverflows(overflows) {
 		*rows = *given
-		e.numberFrame() // a computed column may lack the rows that are back
 		rows.Keep(func(row int) bool { return c.holds(e, row) })
 	}
 	e.returnBits(1)
@@ -392,4 +386,15 @@ func (n floatRemainder) load(e *evaluator, first int, rows *kernel.LaneSet, out 
 		out.Floats()[lane] = math.Mod(out.Floats()[lane], divisors[lane])
 	}
 	e.returnLanes(1)
+}
+
+// undoOverflows reports whether there have been overflows since the count was as given, and forgets them. The caller
+// must then bring back the rows that they dropped.
+func (e *evaluator) undoOverflows(count int) bool {
+	if e.overflows == count {
+		return false
+	}
+	e.overflows = count
+	e.numberFrame() // a computed column may lack the rows that are back
+	return true
 }

@@ -3,7 +3,6 @@ package suspects
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/writes"
@@ -106,8 +105,11 @@ func (r *guards) report(s *step, a act, subject int32, side int, field writes.Fi
 	x, _ := s.field(field, side, [...]writes.Row{e.Before, e.After}[side])
 	chances := float64(b.was.times) * s.shareOfTime(field.Site, x, b)
 	score = min(score, -0.5*chances*math.Log10(1-min(s.shareBeyond(a, field, b), 0.9)))
+	if !s.wants(score) {
+		return
+	}
 	f := s.findingOfAct(a, subject)
-	if f == nil || !s.wants(score) {
+	if f == nil {
 		return
 	}
 	name := field.String()
@@ -158,6 +160,6 @@ func (s *step) shareBeyond(a act, field writes.Field, b *breach) float64 {
 			}
 		}
 	}
-	values = append(slices.Clip(values), b.was.limit(b.side))
+	values = append(values, b.was.limit(b.side))
 	return b.share(len(values), func(i int) float64 { return values[i] })
 }

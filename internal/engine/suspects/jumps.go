@@ -18,7 +18,7 @@ type jumps struct {
 
 func (r *jumps) observe(s *step) {
 	for _, c := range s.Changes {
-		if len(c.Written) > 0 && (c.Kind == writes.Amount || c.Kind == writes.Length) {
+		if len(c.Written) > 0 && isOrdered(c.Site) {
 			r.check(s, c)
 		}
 	}

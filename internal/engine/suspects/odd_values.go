@@ -16,7 +16,7 @@ type oddValues struct {
 
 func (r *oddValues) observe(s *step) {
 	for _, c := range s.Changes {
-		if c.Kind != writes.Amount && c.Kind != writes.Length {
+		if !isOrdered(c.Site) {
 			continue
 		}
 		if len(c.Written) > 0 {

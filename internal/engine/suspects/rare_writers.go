@@ -25,7 +25,10 @@ func (r *rareWriters) observe(s *step) {
 			continue
 		}
 		hasMet := r.hasMet.at(s, c.Site)
-		if score := 0.6 * busy.strength(); !*hasMet && s.wants(score) {
+		if *hasMet {
+			continue
+		}
+		if score := 0.6 * busy.strength(); s.wants(score) {
 			f := s.findingAt(c.Site, c.Written[0])
 			f.Text = fmt.Sprintf("%s changed %s. It had changed other things %s, and never that.",
 				s.actor(), f.what(), busy)

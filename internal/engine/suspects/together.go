@@ -3,7 +3,6 @@ package suspects
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -153,9 +152,6 @@ func (l *loneAct) report(s *step, subject int32) {
 		return
 	}
 	done := l.done.past() + f.forWhom()
-	if l.done.site == nil {
-		done = strings.Replace(l.done.past(), "an entity", f.who(), 1)
-	}
 	f.Text = fmt.Sprintf("%s %s, and did not %s. It had always done that %s, %s.",
 		s.actor(), done, l.left.infinitive(), where, l.habit)
 	f.pointAt(l.left)
