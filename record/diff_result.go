@@ -88,7 +88,7 @@ func (p *Parting) stretchLines() []string {
 	}
 	lines := texts(p.Stretches[:min(len(p.Stretches), describedStretches)])
 	if more := len(p.Stretches) + p.MoreStretches - len(lines); more > 0 {
-		lines = append(lines, "and "+plural(more, "more stretch", "more stretches"))
+		lines = append(lines, "and "+human.Plural(more, "more stretch", "more stretches"))
 	}
 	return lines
 }
@@ -158,7 +158,7 @@ func (r DiffResult) equalTicks() string {
 	case 1:
 		return fmt.Sprintf("tick %d", r.From)
 	}
-	return fmt.Sprintf("the %s from %d to %d", plural(r.Equal, "tick", "ticks"), r.From, r.To)
+	return fmt.Sprintf("the %s from %d to %d", human.Plural(r.Equal, "tick", "ticks"), r.From, r.To)
 }
 
 func (p *Parting) headline() string {
@@ -182,7 +182,7 @@ func (s Spread) String() string {
 		details = append(details, c.Name+" "+human.Count(c.Entities))
 	}
 	if more := len(s.Components) - maxComponents; more > 0 {
-		details = append(details, plural(more, "more component", "more components"))
+		details = append(details, human.Plural(more, "more component", "more components"))
 	}
 	for side, only := range [...]int{s.OnlyA, s.OnlyB} {
 		if only > 0 {
@@ -190,7 +190,7 @@ func (s Spread) String() string {
 		}
 	}
 	if s.Entities > 0 {
-		parts = append(parts, plural(s.Entities, "entity", "entities")+" ("+strings.Join(details, ", ")+")")
+		parts = append(parts, human.Plural(s.Entities, "entity", "entities")+" ("+strings.Join(details, ", ")+")")
 	}
 	for _, name := range s.Resources {
 		parts = append(parts, "resource "+name)
@@ -202,13 +202,6 @@ func (s Spread) String() string {
 }
 
 var sideNames = [2]string{"A", "B"}
-
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return human.Count(n) + " " + many
-}
 
 func texts[T fmt.Stringer](list []T) []string {
 	var lines []string

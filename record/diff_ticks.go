@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -99,7 +100,7 @@ func (d *differ) sharedTicks() ([]sharedTick, error) {
 			d.notef("only %s has tick %d", sideNames[side], list[0])
 		} else if len(list) > 1 {
 			d.notef("only %s has %s between %d and %d",
-				sideNames[side], plural(len(list), "tick", "ticks"), list[0], list[len(list)-1])
+				sideNames[side], human.Plural(len(list), "tick", "ticks"), list[0], list[len(list)-1])
 		}
 	}
 	d.noteOrigins()

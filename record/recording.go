@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/replay"
@@ -193,7 +194,7 @@ func (r *Recording) AfterSystem(tick int64, index int) (*debugcore.Debugger, err
 	}
 	if index < 0 || index >= len(steps) {
 		return nil, fmt.Errorf("that system of tick %d is %w, which has %s there",
-			tick, ErrNoTick, plural(len(steps), "system", "systems"))
+			tick, ErrNoTick, human.Plural(len(steps), "system", "systems"))
 	}
 	return r.debuggerAt(steps[index])
 }

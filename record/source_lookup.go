@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/past"
 )
@@ -179,7 +180,7 @@ func withStatements(text string, list []Statements) string {
 	}
 	lines := append([]string{text}, texts(merged[:min(len(merged), maxPrintedStatements)])...)
 	if more := len(merged) - maxPrintedStatements; more > 0 {
-		lines = append(lines, "and the statements of "+plural(more, "more field", "more fields")+"; name a field to see its own")
+		lines = append(lines, "and the statements of "+human.Plural(more, "more field", "more fields")+"; name a field to see its own")
 	}
 	return strings.Join(lines, "\n")
 }

@@ -12,7 +12,7 @@ import (
 func (s Suspects) String() string {
 	ticks := fmt.Sprintf("ticks %d to %d", s.From, s.To)
 	if s.HealthyTicks > 0 {
-		ticks += ", against " + plural(s.HealthyTicks, "healthy tick", "healthy ticks")
+		ticks += ", against " + human.Plural(s.HealthyTicks, "healthy tick", "healthy ticks")
 	}
 	if len(s.List) == 0 && s.HealthyTicks > 0 {
 		return withLeftOut(ticks+": nothing broke what was usual. What the healthy run does too is usual.", s.LeftOut)

@@ -17,6 +17,14 @@ func Count[T int | int64](n T) string {
 	return text
 }
 
+// Plural returns a count with its noun, as in "1 tick" and "1,200 ticks".
+func Plural[T int | int64](n T, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return Count(n) + " " + many
+}
+
 // Duration returns text such as "1.25 ms".
 func Duration(d time.Duration) string { return scaled(float64(d), 1000, "ns", "µs", "ms", "s") }
 

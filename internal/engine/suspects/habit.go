@@ -47,12 +47,7 @@ func (h habit) String() string {
 	return counted(h.times, "time") + " in " + counted(h.ticks, "tick")
 }
 
-func counted(n int64, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return human.Count(n) + " " + noun + "s"
-}
+func counted(n int64, noun string) string { return human.Plural(n, noun, noun+"s") }
 
 // byID holds a T for each site, system or other thing that is numbered from 0. The zero value is empty.
 type byID[T any] []*T
