@@ -33,7 +33,7 @@ type Description struct {
 	Categories []string    `json:"categories"`
 	Layers     []LayerInfo `json:"layers"`
 	Workers    int         `json:"workers"`
-	// Kernel is "avx2" or "go".
+	// Kernel is "avx2", "neon" or "go".
 	Kernel string `json:"kernel"`
 
 	// lackingPosition counts the entities that have no position component. It is computed without a

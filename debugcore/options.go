@@ -96,7 +96,7 @@ func WithControls(controls Controls) Option { return option(func(c *config) { c.
 // a hybrid CPU one for each hardware thread. Results never depend on the number of workers.
 func WithWorkers(n int) Option { return option(func(c *config) { c.workers = n }) }
 
-// WithPortableKernels turns off the assembly routines, even if the CPU has AVX2.
+// WithPortableKernels turns off the assembly routines, even if the CPU has AVX2 or NEON.
 func WithPortableKernels() Option { return option(func(c *config) { c.portable = true }) }
 
 // WithReferencePipeline draws and counts with the simple reference implementation, which defines the

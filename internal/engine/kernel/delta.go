@@ -32,8 +32,12 @@ func (s Set) Pack(masks, words, before, now []byte) int {
 	if s.avx2 && size > 0 {
 		return packAVX2(masks, &words[0], &before[0], &now[0], &packOrder)
 	}
-	n := 0
-	for i := range masks {
+	done, n := 0, 0
+	if s.neon && len(masks) >= packBatch {
+		done = len(masks) - len(masks)%packBatch
+		n = packNEON(masks[:done], &words[0], &before[0], &now[0], &packShuffles)
+	}
+	for i := done; i < len(masks); i++ {
 		old := (*[GroupBytes]byte)(before[i*GroupBytes:])
 		fresh := (*[GroupBytes]byte)(now[i*GroupBytes:])
 		masks[i] = 0
@@ -57,9 +61,9 @@ func (s Set) Pack(masks, words, before, now []byte) int {
 func (s Set) Unpack(dst, masks, words []byte) bool {
 	dst = dst[:len(masks)*GroupBytes]
 	done := 0
-	if s.avx2 && len(masks) >= 32 && len(words) > 0 {
+	if s.hasAssembly() && len(masks) >= 32 && len(words) > 0 {
 		var used int
-		done, used = unpackAVX2(&dst[0], masks, words, &unpackOrder)
+		done, used = unpack(&dst[0], masks, words)
 		words = words[used:]
 	}
 	for i := done; i < len(masks); i++ {

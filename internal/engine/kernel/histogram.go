@@ -12,10 +12,10 @@ func (s Set) CountBits(values ecs.Column, size uintptr, n int, rows *Bits, count
 	// A word of 64 rows adds at most 8 to each of the sums, which are single bytes.
 	const wordsPerSum = 255 / 8
 	done := 0
-	for s.avx2 && size == 4 && values.Stride < maxGatherStride && done < n/64 {
+	for s.hasAssembly() && size == 4 && values.Stride < maxGatherStride && done < n/64 {
 		words := min(wordsPerSum, n/64-done)
 		var sums [8][8][4]uint8 // indexed by bit within a byte, then by lane, then by byte of the value
-		countBitsAVX2(From(values, done*64), words, &rows[done], &sums)
+		countBits(From(values, done*64), words, &rows[done], &sums)
 		for bit := range sums {
 			var byte0, byte1, byte2, byte3 int
 			for i := range sums[bit] {

@@ -14,19 +14,25 @@
 // handles the remainder.
 package kernel
 
-// Set selects the AVX2 or the portable kernels. The zero value is portable.
+// Set selects the AVX2, the NEON or the portable kernels. The zero value is portable.
 type Set struct {
 	avx2  bool
+	neon  bool    // only Match, CountBits, Pack and Unpack have NEON routines
 	ahead uintptr // added to the address that Match prefetches; see PrefetchingNext
 }
 
 // Best returns the fastest kernels that this CPU and build can run.
-func Best() Set { return Set{avx2: hasAVX2()} }
+func Best() Set { return Set{avx2: hasAVX2(), neon: hasNEON} }
 
-// Name returns "avx2" or "go".
+func (s Set) hasAssembly() bool { return s.avx2 || s.neon }
+
+// Name returns "avx2", "neon" or "go".
 func (s Set) Name() string {
 	if s.avx2 {
 		return "avx2"
+	}
+	if s.neon {
+		return "neon"
 	}
 	return "go"
 }

@@ -295,3 +295,17 @@ func TestBitsStayClearPastTheEnd(t *testing.T) {
 		require.True(t, b.Empty())
 	}
 }
+
+// The assembly sums in bytes, which are fullest when all but a few rows have every bit set.
+func TestCountBitsDoesNotOverflowOnNearlyAllOnes(t *testing.T) {
+	ones := uint32(math.MaxUint32)
+	rows := dirty()
+	for removed := 1; removed <= 130; removed++ {
+		rows.Remove(removed - 1)
+		var counts [32]int
+		Best().CountBits(ecs.Column{Base: unsafe.Pointer(&ones)}, 4, BlockRows, rows, &counts)
+		for _, n := range counts {
+			require.Equal(t, BlockRows-removed, n)
+		}
+	}
+}

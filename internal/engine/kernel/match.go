@@ -38,8 +38,8 @@ func (r Range) Complement() Range {
 // or 8 bytes.
 func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *Bits) {
 	done := 0 // words of out
-	if s.avx2 && n >= 64 && rows.Stride < maxGatherStride {
-		if matched := matchAVX2(rows, offset, size, n/64, r, out, s.ahead); matched {
+	if s.hasAssembly() && n >= 64 && rows.Stride < maxGatherStride {
+		if matched := matchWords(rows, offset, size, n/64, r, out, s.ahead); matched {
 			done = n / 64
 		}
 	}
@@ -47,7 +47,7 @@ func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *B
 		// Match the last 64 rows, and shift out those that overlap the last whole word. The assembly
 		// always writes to word 0, so save and restore that word.
 		first := out[0]
-		matchAVX2(From(rows, n-64), offset, size, 1, r, out, s.ahead)
+		matchWords(From(rows, n-64), offset, size, 1, r, out, s.ahead)
 		out[done] = out[0] >> (64 - n%64)
 		out[0] = first
 		done++
@@ -72,16 +72,16 @@ func (s Set) Match(rows ecs.Column, offset, size uintptr, n int, r Range, out *B
 	}
 }
 
-// matchAVX2 runs the assembly routine that suits the field, and reports false if there is none. It
-// assumes little-endian memory, which AVX2 implies.
-func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *Bits, ahead uintptr) bool {
+// matchWords runs the assembly routine that suits the field, and reports false if there is none. It
+// assumes little-endian memory, which both AVX2 and Go's arm64 imply.
+func matchWords(rows ecs.Column, offset, size uintptr, words int, r Range, out *Bits, ahead uintptr) bool {
 	switch {
 	case size == 4, size == 8 && (r.Flip|r.Mask|r.Lo|r.Span|(r.Lo+r.Span))>>32 == 0: // only the low 32 bits matter
-		match32AVX2(Field(rows, offset), words, &r, out, ahead)
+		match32(Field(rows, offset), words, &r, out, ahead)
 	case size == 8:
-		match64AVX2(Field(rows, offset), words, &r, out)
+		match64(Field(rows, offset), words, &r, out)
 	case r.Flip == 0 && rows.Stride == 1:
-		matchBytesAVX2(rows, words, &r, out)
+		matchBytes(rows, words, &r, out)
 	case r.Flip == 0 && rows.Stride >= 4:
 		// Test four bytes of the row that include the field, with its neighbours masked out.
 		start := min(offset, rows.Stride-4)
@@ -90,7 +90,7 @@ func matchAVX2(rows ecs.Column, offset, size uintptr, words int, r Range, out *B
 		lo := (r.Lo & all) << shift
 		hi := ((r.Lo + r.Span) & all) << shift
 		r = Range{Mask: (r.Mask & all) << shift, Lo: lo, Span: hi - lo}
-		match32AVX2(Field(rows, start), words, &r, out, ahead)
+		match32(Field(rows, start), words, &r, out, ahead)
 	default:
 		return false
 	}
