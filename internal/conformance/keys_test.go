@@ -1,6 +1,12 @@
 package conformance
 
 import (
+	"fmt"
+	"maps"
+	"math"
+	"math/big"
+	"net/netip"
+	"slices"
 	"testing"
 	"time"
 
@@ -45,7 +51,7 @@ func TestAKeyThatIsSpeltAnotherWayIsFoundOrRefused(t *testing.T) {
 			}
 			assert.Equal(t, 1, count(t, d, "any(Port.Yards, it[rye] == 1)"))
 			for entry, want := range map[string]string{
-				"Plots[(Port.At.X, Port.At.Y)]": "a constant such as (0, 0)", "Plots[(1, 2, 3)]": "a constant such as (0, 0)",
+				"Plots[(Port.At.X, Port.At.Y)]": "Port.At.X is not", "Plots[(1, 2, 3)]": "a constant such as (0, 0)",
 				"Tides[Port.At.X + 0.5]": "a constant such as 0", `Waits["soon"]`: "is a duration",
 			} {
 				_, err := d.Find("Port."+entry+" == 1", 0)
@@ -75,4 +81,180 @@ func TestNoEntityIsAKeyAsItIsPrinted(t *testing.T) {
 	require.NoError(t, err)
 	defer d.Close()
 	assert.Equal(t, 1, count(t, d, "Debts.To[none] == 3"))
+}
+
+type damp uint8
+
+func (d damp) String() string { return [...]string{"Dry", "Wet", "Salty", "Wet|Salty"}[d] }
+
+func TestAKeyWithPartsIsFoundOrRefused(t *testing.T) {
+	type (
+		lot struct {
+			Crop grain
+			Size float32
+		}
+		visit struct {
+			At    time.Time
+			ID    [16]byte
+			Stay  time.Duration
+			Soil  damp
+			Crops [2]grain
+		}
+		born struct{ time.Time }
+		Farm struct {
+			Times  map[time.Time]int
+			Births map[born]int
+			IDs    map[[16]byte]int
+			Hosts  map[netip.Addr]int
+			Lots   map[lot]int
+			Visits map[visit]int
+			Owned  map[*lot]int
+			Debts  map[*big.Rat]int
+			Levels map[float32]int
+			Things map[any]int
+			Boxes  map[struct{ In any }]int
+			Soils  map[damp]int
+			Crop   grain
+			Mine   *lot
+		}
+	)
+	zone := time.FixedZone("", 3600)
+	noon := time.Date(2026, 1, 31, 13, 0, 0, 0, zone)
+	midnight := time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
+	id := [16]byte{0: 0xab, 15: 1}
+	const idText = "AB000000000000000000000000000001"
+	farm := Farm{
+		Times:  map[time.Time]int{noon: 1, midnight: 2, midnight.In(zone): 3, midnight.AddDate(0, 0, 7): 4},
+		Births: map[born]int{{noon}: 1},
+		IDs:    map[[16]byte]int{id: 1},
+		Hosts:  map[netip.Addr]int{netip.MustParseAddr("fe80::1"): 1},
+		Lots:   map[lot]int{{2, 0.1}: 1, {1, 0.1}: 2},
+		Visits: map[visit]int{{noon, id, time.Minute, 3, [2]grain{1, 2}}: 1},
+		Owned:  map[*lot]int{{2, 3}: 1, nil: 2, {1, 1}: 3, {1, 1}: 4},
+		Soils:  map[damp]int{3: 1},
+		Debts:  map[*big.Rat]int{big.NewRat(1, 2): 1},
+		Levels: map[float32]int{float32(math.Copysign(0, -1)): 1, 1e20: 2},
+		Things: map[any]int{1.5: 1, "7": 2, 7: 3, noon: 4, lot{2, 3}: 5, damp(2): 6, nil: 7},
+		Boxes:  map[struct{ In any }]int{{lot{1, 3}}: 1},
+	}
+	found := map[string]int{
+		`Times["2026-01-31T12:00:00Z"]`: 1, `Times["2026-01-31 12:00"]`: 1, `Times[2026-01-31T13:00:00+01:00]`: 1,
+		`Times["2026-02-01T00:00:00Z"]`: 2, `Times["2026-02-01T01:00:00+01:00"]`: 3, `Times[2026-02-08]`: 4,
+		`Times["2026-01-31"]`: 0, `Births["2026-01-31T12:00"]`: 1, `IDs["` + idText + `"]`: 1,
+		`IDs[ab000000-0000-0000-0000-000000000001]`: 1, `Hosts["FE80:0::1"]`: 1,
+		`Lots[{Crop:Wheat Size:0.1}]`: 1, `Lots[{size: 0.10, crop: wheat,}]`: 1, `Lots[lot{Crop: "Rye", Size: 1e-1}]`: 2,
+		`Lots[{2, .1}]`: 1, `Lots[{Rye 0.1}]`: 2, `Lots[{Rye 0.2}]`: 0,
+		`Visits[{At:2026-01-31 12:00 ID:` + idText + ` Stay:60s Soil:salty | wet Crops:{rye, 2}}]`: 1,
+		`Owned[&lot{wheat, 3.0}]`: 1, `Owned[nil]`: 2, `Owned[<nil>]`: 2, `Debts[0.5]`: 1,
+		`Soils[Salty|Wet]`: 1, `Things[#1]`: 0, `Levels[0]`: 1, `Levels[100000000000000000000]`: 2,
+		`Things[1.50]`: 1, "Things[`7`]": 2, `Things[7]`: 3, `Things["2026-01-31 12:00"]`: 4, `Things[{wheat, 3}]`: 5,
+		`Things[salty]`: 6, `Things[nil]`: 7, `Things[8]`: 0, `Boxes[{In: {crop: rye, size: 3}}]`: 1,
+	}
+	refused := map[string]string{
+		`Times["31 January"]`: "a time is written as", `Times[Farm.Tims]`: `did you mean "Times"`,
+		`IDs["ab"]`: "a constant such as 00000000-", `Hosts["10.0.0"]`: "no key of Farm.Hosts",
+		`Lots[{Crop:Rye}]`: "lacks the field Size", `Lots[{Crop:Rye Sise:1}]`: `did you mean "Size"?`,
+		`Lots[{Crop:Rye Crop:Rye}]`: "twice", `Lots[{Farm.Crop, 1}]`: "Farm.Crop is not one",
+		`Lots[{1e30, 1}]`: "1e30 is not", `Lots[{Crop:Rye Size:…}]`: "cut short", `Owned[3]`: "a constant such as {Crop:",
+		`Debts[1e99999999]`: "no key of Farm.Debts", `Owned[Farm.Mine]`: "are pointers",
+	}
+	inDoubt := map[string]string{
+		`Owned[{Rye, 1}]`: "several keys", `Times["2026-02-01"]`: "several keys",
+		`Lots[{Wheet, 0.1}]`: `did you mean "Wheat"?`, `Boxes[{In:{Crop:Rye}}]`: "lacks the field Size",
+	}
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, farm)
+		liveAndRecorded(t, w, nil, nil, func() {}, func(t *testing.T, d *debugcore.Debugger) {
+			for _, entry := range slices.Sorted(maps.Keys(found)) {
+				for cut := range len(entry) { // no slip of a finger may panic
+					_, err := d.Find("Farm."+entry[:cut]+entry[cut+1:]+" == 1", 0)
+					assert.NotContains(t, fmt.Sprint(err), "panic", "%s without byte %d", entry, cut)
+				}
+			}
+			for entry, want := range found {
+				got, err := d.Find(fmt.Sprintf("Farm.%s == %d", entry, want), 0)
+				assert.NoError(t, err, entry)
+				assert.Equal(t, 1, got.Matched, entry)
+				assert.False(t, got.Unread, "%s: %s", entry, got.LeftOut)
+			}
+			for entry, want := range refused {
+				_, err := d.Find("Farm."+entry+" == 1", 0)
+				assert.ErrorContains(t, err, want, entry)
+			}
+			for entry, want := range inDoubt {
+				got, err := d.Find("Farm."+entry+" == 1", 0)
+				assert.True(t, err != nil || got.Unread, entry) // a recording knows all names
+				assert.Contains(t, fmt.Sprint(err, got.LeftOut), want, entry)
+			}
+		})
+	})
+}
+
+// String is called only on values that the world holds, so each search must find the names in the keys for itself.
+func TestANameInsideAKeyIsFoundByTheFirstSearch(t *testing.T) {
+	type (
+		lot  struct{ Crop, Next grain }
+		Farm struct {
+			Lots   map[lot]int
+			Things map[any]int
+		}
+	)
+	for _, entry := range []string{"Lots[{rye, wheat}]", "Things[{rye, wheat}]"} {
+		onEach(t, func(t *testing.T, w world) {
+			w.spawn(Identity{1}, Farm{Lots: map[lot]int{{1, 2}: 1}, Things: map[any]int{lot{1, 2}: 1, "other": 2}})
+			got := search(t, attach(t, w, byIdentity), "Farm."+entry+" == 1")
+			assert.Equal(t, 1, got.Matched, entry)
+			assert.Empty(t, got.LeftOut, entry)
+		})
+	}
+}
+
+func TestALinkInsideAKeyIsFoundOrRefused(t *testing.T) {
+	type (
+		claim struct {
+			By  ark.Entity
+			Lot int
+		}
+		Claims struct {
+			Paid  map[claim]int
+			Notes map[any]int
+		}
+	)
+	w := ark.NewWorld()
+	owner := w.NewEntity()
+	ark.NewMap1[Claims](w).NewEntity(&Claims{Paid: map[claim]int{{owner, 1}: 5, {Lot: 1}: 3}, Notes: map[any]int{owner: 4}})
+	d, err := arkdebug.Attach(w)
+	require.NoError(t, err)
+	defer d.Close()
+	for _, format := range []string{"{By:%d.0 Lot:1}", "{by: entity %d.0, lot: 1}", "{%d.0, 1}"} {
+		assert.Equal(t, 1, count(t, d, "Claims.Paid["+fmt.Sprintf(format, owner.ID())+"] == 5"), format)
+	}
+	assert.Equal(t, 1, count(t, d, "Claims.Paid[{nil, 1}] == 3"))
+	assert.Equal(t, 1, count(t, d, fmt.Sprintf("Claims.Notes[entity %d.0] == 4", owner.ID())))
+	_, err = d.Find("Claims.Paid[{By:#2 Lot:1}] == 5", 0)
+	assert.ErrorContains(t, err, "an index and a generation")
+}
+
+// A large map gets an index once it has been searched twice.
+func TestKeysOfALargeSharedMapAreFoundOrInDoubt(t *testing.T) {
+	type (
+		cell   struct{ X, Y int }
+		Shared struct{ Heights map[*cell]int }
+	)
+	heights := map[*cell]int{{0, 7}: -1}
+	for i := range 40 {
+		heights[&cell{0, i}] = i
+	}
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, Shared{heights})
+		w.spawn(Identity{2}, Shared{heights})
+		w.spawn(Identity{3}, Shared{heights})
+		liveAndRecorded(t, w, nil, nil, func() {}, func(t *testing.T, d *debugcore.Debugger) {
+			assert.Equal(t, 3, count(t, d, "Shared.Heights[{y: 8, x: 0}] == 8"))
+			assert.Equal(t, 3, count(t, d, "Shared.Heights[(1, 8)] == 0"))
+			got := search(t, d, "Shared.Heights[(0, 7)] < 99")
+			assert.Zero(t, got.Matched)
+			assert.True(t, got.Unread)
+		})
+	})
 }

@@ -43,7 +43,7 @@ func TestANewTypeInAnInterfaceLosesNoTick(t *testing.T) {
 		"changed(Mind.Task.Steps)":                                  {4, 6, 8},
 		"changed(Mind.Task.Steps) || Mind.Age == 7":                 {4, 6, 7, 8},
 		"prev(sum(Mind.Task.Steps)) == 6":                           {7},
-		"prev(sum(Mind.Task.Steps)) == 0":                           {2, 3},
+		"prev(sum(Mind.Task.Steps)) == 0":                           {3}, // before that, Steps might be a list
 		"prev(max(Mind.Task.Steps)) == -2":                          {5},
 		"sum(prev(Mind.Task.Steps)) == -3":                          {4},
 		"sum(prev(sum(Mind.Task.Path))) == -2":                      {5, 6},
@@ -93,4 +93,51 @@ func TestANewTypeInAnInterfaceLosesNoTick(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASumThatMayBeOverAListIsRightOrUnknown(t *testing.T) {
+	type (
+		walk struct {
+			Path  []int
+			Steps int
+		}
+		Mind struct{ Task any }
+	)
+	onEach(t, func(t *testing.T, w world) {
+		walker := w.spawn(Identity{1}, Mind{})
+		w.spawn(Identity{2}, Mind{})
+		d := attach(t, w, byIdentity)
+		for where, want := range map[string]struct {
+			matched int
+			unknown bool
+		}{
+			"sum(Mind.Task.Path) == 0":           {0, true},
+			"sum(Mind.Task.Path) + 1 < 5":        {0, true},
+			"!(sum(Mind.Task.Path) == 0)":        {0, true},
+			"count(sum(Mind.Task.Path) < 1) > 0": {0, true},
+			"sum(Mind.Task.Path) > 5":            {0, false},
+			"sum(Mind.Task.Path, it) == 0":       {0, false},
+			"sum(Mind.Task.Steps * 1) == 0":      {1, false},
+			"sum(sum(Mind.Task.Path)) == 0":      {1, false},
+		} {
+			got := search(t, d, where)
+			assert.Equal(t, want.matched, got.Matched, where)
+			assert.Equal(t, want.unknown, got.Unread, where)
+		}
+		table, err := d.Select(debugcore.Query{Columns: []string{"sum(Mind.Task.Path)"}, Limit: 1})
+		require.NoError(t, err)
+		assert.Empty(t, table.Rows[0].Values[0].Text)
+		assert.Contains(t, table.LeftOut, "may be a number or a list")
+
+		const isEmpty, isLong = "sum(Mind.Task.Path) == 0", "sum(Mind.Task.Path) > 5"
+		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Where: isEmpty}))
+		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Where: isLong}))
+		d.Tick()
+		get[Mind](w, walker).Task = walk{Path: []int{1, 2}}
+		d.Tick()
+		assert.Equal(t, debugcore.VerdictUnknown, d.Tripwires()[0].Verdict)
+		assert.Equal(t, debugcore.VerdictPassed, d.Tripwires()[1].Verdict)
+		assert.Equal(t, 1, count(t, d, "sum(Mind.Task.Path) == 3"))
+		assert.Equal(t, debugcore.Matches{Entities: []debugcore.Entity{}}, search(t, d, isEmpty))
+	})
 }

@@ -26,7 +26,7 @@ type compiler struct {
 	// linkedRelations has the computed columns that are a relation of a link's target.
 	linkedRelations map[*snapshot.Component]linkedRelation
 	// mapsOfKeys has the derived columns that stand for the keys of a map.
-	mapsOfKeys map[*snapshot.Component]snapshot.Field
+	mapsOfKeys map[*snapshot.Component]mapKeys
 
 	// scalings is the nesting depth of vectors scaled by non-constant numbers, in the current operand.
 	scalings int
@@ -53,6 +53,11 @@ type scope struct {
 	perEntity bool // some part reads data of an entity
 	ofWorld   bool // some part reads a resource or a total
 
+	// undecidedSum is the text of an undecided sum that the current condition or value reads, or "".
+	undecidedSum string
+	// negated is true under an odd number of negations.
+	negated bool
+
 	// guards passes the entities that have the values which the current condition reads: those that have the
 	// previous values, and those that match a where.
 	guards allOf
@@ -65,7 +70,7 @@ type scope struct {
 func newCompiler(r recipe) (*compiler, error) {
 	parsed, err := parse(r.expression)
 	c := &compiler{source: parsed, recipe: r, linkedRelations: map[*snapshot.Component]linkedRelation{}}
-	c.mapsOfKeys = map[*snapshot.Component]snapshot.Field{}
+	c.mapsOfKeys = map[*snapshot.Component]mapKeys{}
 	if err != nil {
 		return c, err
 	}
@@ -80,6 +85,8 @@ func newCompiler(r recipe) (*compiler, error) {
 func (c *compiler) condition(e ast.Expr) (condition, error) {
 	outerGuards := c.guards
 	c.guards = nil
+	outerSum := c.undecidedSum
+	c.undecidedSum = ""
 	test, err := c.unguardedCondition(e)
 	if isUnseen(err) {
 		test, err = always(false), nil
@@ -87,7 +94,11 @@ func (c *compiler) condition(e ast.Expr) (condition, error) {
 	if len(c.guards) > 0 {
 		test = slices.Concat(c.guards, allOf{test})
 	}
+	if c.undecidedSum != "" {
+		test = c.undecidedCondition(test)
+	}
 	c.guards = outerGuards
+	c.undecidedSum = outerSum
 	return test, err
 }
 
@@ -95,7 +106,9 @@ func (c *compiler) unguardedCondition(e ast.Expr) (condition, error) {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
+			c.negated = !c.negated
 			inner, err := c.condition(e.X)
+			c.negated = !c.negated
 			return not{inner}, err
 		}
 	case *ast.BinaryExpr:

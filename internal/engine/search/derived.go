@@ -72,6 +72,9 @@ func (p *Program) Prepare(
 	p.when = when
 	p.driver = driver
 	p.restartWalks()
+	for _, u := range p.undecided {
+		u.wasUnknown.Store(false)
+	}
 	p.findResourceLinks(s, driver)
 	if p.LooksBack() {
 		if err := memory.Begin(s, p.specs, when); err != nil {

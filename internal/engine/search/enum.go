@@ -134,7 +134,7 @@ func (c *compiler) operandBesideEnum(e ast.Expr, f snapshot.Field, use nameUse) 
 	case !t.Enum.HasString():
 		return operand{}, c.errorf(e, "%s has no value named %q%s", f, name, nameHint(name, g.names(false)))
 	}
-	return c.unseenName(e, f, g, use)
+	return c.unseenName(e, name, f, g, use)
 }
 
 func enumConstant(t *types.Type, value uint64) operand {
@@ -160,8 +160,7 @@ func (c *compiler) otherMeaning(e ast.Expr, f snapshot.Field) (*types.Type, bool
 }
 
 // unseenName compiles a name that String may give to a value of f, but has not so far.
-func (c *compiler) unseenName(e ast.Expr, f snapshot.Field, g glossary, use nameUse) (operand, error) {
-	name := strings.TrimSpace(c.nameIn(e))
+func (c *compiler) unseenName(e ast.Expr, name string, f snapshot.Field, g glossary, use nameUse) (operand, error) {
 	names := g.names(use.asFlag)
 	typoOf := slices.IndexFunc(names, func(other string) bool { return suggest.IsTypo(name, other) })
 	isRecorded := g.typ.GoType() == nil

@@ -28,6 +28,9 @@ type evaluator struct {
 	frame        frame
 	frames       int // how many have been numbered
 
+	// metAmbiguousKey is set if a key has fitted several entries of a map since Prepare.
+	metAmbiguousKey bool
+
 	_ [kernel.LineBytes]byte // prevents false sharing between workers
 }
 

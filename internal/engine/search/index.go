@@ -4,8 +4,8 @@ import (
 	"errors"
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -103,7 +103,7 @@ func (c *compiler) mapEntry(m snapshot.Field, step *ast.IndexExpr, options pathO
 }
 
 // keyFiller chooses how to look a key up. Strings, integers, bools and entities are looked up by value. All other
-// keys, and the names of an enum's values, are compared as they are printed.
+// keys, and the names of an enum's values, are compared as text.
 func (c *compiler) keyFiller(lookup *keyLookup, e ast.Expr) (columnFiller, error) {
 	keyType := lookup.m.Type.Key
 	isString := keyType.Kind == reflect.String
@@ -143,6 +143,9 @@ func (c *compiler) isNameOfKey(keyType *types.Type, e ast.Expr) bool {
 	if c.nameIn(e) != c.textOf(e) {
 		return true
 	}
+	if flags, ok := e.(*ast.BinaryExpr); ok && flags.Op == token.OR && !strings.ContainsAny(c.textOf(e), "\"`") {
+		return c.isNameOfKey(keyType, flags.X) && c.isNameOfKey(keyType, flags.Y)
+	}
 	_, isIdent := e.(*ast.Ident)
 	f, err := c.field(c.textOf(e))
 	return isIdent && (err != nil || !operandOf(f).isWhole())
@@ -152,56 +155,55 @@ func (c *compiler) isNameOfKey(keyType *types.Type, e ast.Expr) bool {
 type keyLookup struct {
 	m       snapshot.Field
 	missing types.Value // the result for a key that the map lacks
-	asText  bool        // keys are compared as they are printed
 }
 
-func (l *keyLookup) find(e *evaluator, m types.Value, key types.MapKey) types.Value {
-	if !e.hasTimeFor((1 + min(e.Keys.Scanned, kernel.BlockRows)) * types.EntryCost) {
-		return types.Value{}
+// find returns the value of the first of some keys that a map has. If that fits several entries, there is no value.
+func (l *keyLookup) find(e *evaluator, m types.Value, keys ...types.MapKey) types.Value {
+	for _, key := range keys {
+		if !e.hasTimeFor((1 + min(e.Keys.Scanned, kernel.BlockRows)) * types.EntryCost) {
+			return types.Value{}
+		}
+		e.Keys.Scanned = 0
+		found, isAmbiguous := e.Keys.Find(m, key)
+		if isAmbiguous {
+			e.metAmbiguousKey = true
+			return types.Value{}
+		}
+		if found.Exists() {
+			return found
+		}
 	}
-	e.Keys.Scanned = 0
-	var found types.Value
-	if l.asText {
-		found = e.Keys.FindPrinted(m, key)
-	} else {
-		found = e.Keys.Find(m, key)
-	}
-	if !found.Exists() {
-		return l.missing
-	}
-	return found
+	return l.missing
 }
 
-func (l *keyLookup) constant(key types.MapKey) columnFiller {
+func (l *keyLookup) constant(keys ...types.MapKey) columnFiller {
 	return func(e *evaluator, rows *kernel.Bits, scratch *columnScratch) ecs.Column {
 		return e.mapRows(&l.m, rows, scratch, func(m types.Value, _ int) types.Value {
-			return l.find(e, m, key)
+			return l.find(e, m, keys...)
 		})
 	}
 }
 
-// printed looks up a key that is written as answers print it, or a field of the keys' type.
+// printed looks up a key that is a constant, or a field of the keys' type.
 func (l *keyLookup) printed(c *compiler, key ast.Expr) (columnFiller, error) {
-	l.asText = true
-	keyType := l.m.Type.Key
-	if f, err := c.peek(key); err == nil && keyType.Enum == nil {
+	f, notField := c.peek(key)
+	_, isIdent := key.(*ast.Ident)
+	switch {
+	case l.m.Type.Key.Enum != nil:
+	case notField == nil:
 		return l.byPrintedField(c, key, f)
+	case isUnseen(notField) || isName(key) && !isIdent:
+		return nil, notField
 	}
-	text := strings.TrimSpace(c.textOf(key))
-	mayBeString := keyType.Kind == reflect.Interface
-	if unquoted, err := strconv.Unquote(text); err == nil && !mayBeString {
-		text = unquoted
-	}
-	if keyType.Kind == reflect.Struct && isName(key) && !c.isPlaceholder(key) {
-		_, err := c.path(key, nil, pathOptions{})
-		return nil, err
-	}
-	text, err := c.printedKey(l.m, key, text)
-	return l.constant(types.MapKey{Text: []byte(text)}), err
+	keys, err := c.constantKeys(l.m, key)
+	return l.constant(keys...), err
 }
 
 func (l *keyLookup) byPrintedField(c *compiler, key ast.Expr, f snapshot.Field) (columnFiller, error) {
 	keyType := l.m.Type.Key
+	if keyType.Kind == reflect.Pointer {
+		return nil, c.errorf(key, "the keys of %s are pointers; write what one points to, as a constant", l.m)
+	}
 	if keyType.Kind != reflect.Interface && f.Followed().Type.Text != keyType.Text {
 		return nil, c.errorf(key, "a key of %s is a %s, and %s is a %s", l.m, keyType, f, f.Type)
 	}
@@ -213,8 +215,12 @@ func (l *keyLookup) byPrintedField(c *compiler, key ast.Expr, f snapshot.Field) 
 			if !key.Exists() {
 				return key
 			}
-			e.printBuffers[0] = types.AppendPrintedKey(e.printBuffers[0][:0], key)
-			return l.find(e, m, types.MapKey{Text: e.printBuffers[0]})
+			if key.Type == types.Handle { // it belongs to no world, so it cannot print itself
+				e.printBuffers[0] = types.AppendEntity(e.printBuffers[0][:0], e.Snapshot.Storage, key.Handle())
+			} else {
+				e.printBuffers[0] = types.AppendPrintedKey(e.printBuffers[0][:0], key)
+			}
+			return l.find(e, m, types.MapKey{Form: types.Printed, Text: e.printBuffers[0]})
 		})
 	}, nil
 }

@@ -80,7 +80,7 @@ func (c *compiler) watchTypes(f snapshot.Field, at ast.Expr) *heldTypes {
 	w := &typeWatch{key: key, field: f, held: c.interfaces[key]}
 	w.unknown = omit.Omission{Kind: omit.UnknownValue, Text: fmt.Sprintf(
 		"%s holds a value of a new type, which is read from the next search on", f)}
-	w.survey = c.surveyOf(f.Component, w)
+	w.survey = c.surveyOfValues(f.Component, w)
 	c.typeWatches = slices.DeleteFunc(c.typeWatches, func(old *typeWatch) bool { return old.key == key })
 	c.typeWatches = append(c.typeWatches, w)
 	return w.held
@@ -219,7 +219,8 @@ func (c *compiler) heldValue(f snapshot.Field, at ast.Expr, name string, choose 
 }
 
 // recordedType returns the type of a value that an interface has not held yet, if all types of the recording that
-// have the value agree on it. Otherwise it returns nil. It tells whether sum(Task.Path) is over a list.
+// have the value agree on it, or have numbers. Otherwise it returns nil. It tells whether sum(Task.Path) is over
+// a list.
 func recordedType(f snapshot.Field, choose chooser) *types.Type {
 	var found *types.Type
 	for _, t := range f.Type.RecordedWith() {
@@ -227,7 +228,7 @@ func recordedType(f snapshot.Field, choose chooser) *types.Type {
 		if !ok {
 			continue
 		}
-		if found != nil && found != path.Type {
+		if found != nil && found != path.Type && (!isNumber(found) || !isNumber(path.Type)) {
 			return nil
 		}
 		found = path.Type

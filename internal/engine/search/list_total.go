@@ -25,16 +25,21 @@ func (c *compiler) isOverList(call *ast.CallExpr) bool {
 	if len(call.Args) != 1 || function == countOf {
 		return len(call.Args) == 2
 	}
-	outer := c.guessesTypes
-	c.guessesTypes = true
-	f, err := c.peek(call.Args[0])
-	c.guessesTypes = outer
+	f, err := c.guessField(call.Args[0])
 	if err != nil {
 		return false
 	}
 	value := operandOf(f)
 	_, isList := listIn(value)
 	return isList && !value.comparesAsPrinted() && (value.axes() == nil || function == sumOf)
+}
+
+// guessField is like peek, but a value that an interface has not held yet takes its type from the recording.
+func (c *compiler) guessField(e ast.Expr) (snapshot.Field, error) {
+	outer := c.guessesTypes
+	c.guessesTypes = true
+	defer func() { c.guessesTypes = outer }()
+	return c.peek(e)
 }
 
 func (c *compiler) listTotal(call *ast.CallExpr) (operand, error) {

@@ -82,6 +82,7 @@ func (w *fieldWalk) omissionsIn(t *types.Type) omit.List {
 func (p *Program) restartWalks() {
 	for i := range p.evaluators {
 		p.evaluators[i].overflows = 0
+		p.evaluators[i].metAmbiguousKey = false
 		for j := range p.walks {
 			state := &p.evaluators[i].walks[j]
 			state.probe.restart()
@@ -92,6 +93,9 @@ func (p *Program) restartWalks() {
 
 var overflowed = omit.Omission{Kind: omit.Overflow, Text: "some whole numbers that were computed do not fit 64 bits, " +
 	"and count as missing; to compute in floats, divide by 1"}
+
+var ambiguousKey = omit.Omission{Kind: omit.UnknownValue, Text: "a key fits several keys of a map, so its value " +
+	"counts as missing; copy the key as it is printed, or search the values with any()"}
 
 // addOmissionsOfPass adds what the program has passed over because of the values that it met.
 func (p *Program) addOmissionsOfPass(list *omit.List) {
@@ -108,6 +112,11 @@ func (p *Program) addOmissionsOfPass(list *omit.List) {
 			list.Add(w.unknown)
 		}
 	}
+	for _, u := range p.undecided {
+		if u.wasUnknown.Load() {
+			list.Add(u.omission)
+		}
+	}
 	for _, link := range p.resourceLinks {
 		if link.found {
 			list.Add(link.note)
@@ -116,6 +125,11 @@ func (p *Program) addOmissionsOfPass(list *omit.List) {
 	for i := range p.evaluators {
 		if p.evaluators[i].overflows > 0 {
 			list.Add(overflowed)
+		}
+	}
+	for i := range p.evaluators {
+		if p.evaluators[i].metAmbiguousKey {
+			list.Add(ambiguousKey)
 		}
 	}
 }

@@ -1,105 +1,74 @@
 package search
 
 import (
+	"errors"
 	"go/ast"
-	"reflect"
-	"regexp"
 	"strings"
-	"time"
 
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// Some keys of maps are compared as they are printed. A key that is spelt in any other way would be in no map, and so
-// give the zero value. This file finds the printed form of a constant key, or the mistake in it.
+// Some keys of maps are compared as text. A key can be spelt in many ways, and a spelling that is in no map would give
+// the zero value. So a constant key is parsed by the type of the map's keys, and compared in a canonical form.
 
-// printedKey returns the key of the map m that was typed as text.
-func (c *compiler) printedKey(m snapshot.Field, key ast.Expr, text string) (string, error) {
-	keyType := m.Type.Key
-	switch {
-	case keyType.Role == types.Duration:
-		duration, err := time.ParseDuration(text)
-		if err != nil {
-			return "", c.errorf(key, `a key of %s is a duration, as in "1m30s", and %s is not`, m, c.textOf(key))
-		}
-		return duration.String(), nil
-	case keyType.Enum != nil && keyType.IsInteger():
-		return c.nameOfKey(m, key, text)
-	case hasFixedForm(keyType) && !strings.Contains(text, printable.Ellipsis):
-		form := string(types.AppendPrintedKey(nil, keyType.Zero()))
-		if strings.Contains(form, printable.Ellipsis) {
-			return text, nil
-		}
-		if shapeOf(text) != shapeOf(form) {
-			return "", c.errorf(key, "a key of %s is a constant such as %s, or a field of the type %s", m, form, keyType)
-		}
-		return inForm(form, text), nil
+// constantKeys returns the keys of the map m that a constant may mean, with the best first.
+func (c *compiler) constantKeys(m snapshot.Field, key ast.Expr) ([]types.MapKey, error) {
+	text := strings.TrimSpace(c.textOf(key))
+	p := &keyParser{c: c, m: m, at: key}
+	whole := p.column(c.derive("a key of "+m.String(), m.Type.Key).Whole(), nil)
+	if t := m.Type.Key; t.Enum != nil && t.Role == types.Ordinary {
+		name, err := p.printedName(whole, text)
+		return []types.MapKey{{Form: types.Printed, Text: []byte(name)}}, err
 	}
-	return text, nil
+	forms, err := p.parse(whole, text, 1)
+	if _, hasColumn := errors.AsType[*Error](err); hasColumn {
+		return nil, err
+	}
+	if err != nil {
+		return nil, c.errorf(key, "%.80s is no key of %s: %w", text, m, err)
+	}
+	var keys []types.MapKey
+	if p.mayMeanSeveral {
+		if !isInterface(whole) {
+			text = unquoted(text)
+		}
+		keys = append(keys, types.MapKey{Form: types.Printed, Text: []byte(text)})
+	}
+	for _, form := range forms {
+		if len(form) > types.MaxPrintedKey {
+			return nil, c.errorf(key, "the key is over the limit of %d bytes", types.MaxPrintedKey)
+		}
+		keys = append(keys, types.MapKey{Form: types.Canonical, Text: []byte(form)})
+	}
+	return keys, nil
 }
 
-// hasFixedForm reports whether all values of a type print alike, apart from their numbers, bools and texts.
-func hasFixedForm(t *types.Type) bool {
-	switch {
-	case t.Role != types.Ordinary || t.Standard != types.NotStandard || t.Enum != nil:
-		return false
-	case t.Kind == reflect.Array:
-		return hasFixedForm(t.Elem)
-	case t.Kind != reflect.Struct:
-		return t.Kind == reflect.String || t.IsScalar() && !t.IsComplex()
-	}
-	for _, m := range t.Members {
-		if !hasFixedForm(m.Type) {
-			return false
-		}
-	}
-	return true
+// mapKeys says that a derived column has a value for each key of a map.
+type mapKeys struct {
+	m snapshot.Field
+	// keys is the column of the keys themselves. Others are computed from it.
+	keys *snapshot.Component
 }
 
-var printedConstant = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?:\d[\d.]*(?:e[-+]?\d+)?|Inf|NaN|true|false)\b`)
-
-// shapeOf returns a printed value without its constants and its spaces.
-func shapeOf(text string) string {
-	return strings.Join(strings.Fields(printedConstant.ReplaceAllLiteralString(text, "?")), "")
-}
-
-// inForm puts the constants of a text into a printed value of the same shape.
-func inForm(form, text string) string {
-	constants := printedConstant.FindAllString(text, -1)
-	return printedConstant.ReplaceAllStringFunc(form, func(string) string {
-		next := constants[0]
-		constants = constants[1:]
-		if strings.Contains(next, ".") && !strings.ContainsAny(next, `"e`) { // 1.50 prints as 1.5
-			return strings.TrimSuffix(strings.TrimRight(next, "0"), ".")
-		}
-		return next
-	})
-}
-
-// nameOfKey is printedKey for an enum. It treats a name as it is treated beside an enum field.
-func (c *compiler) nameOfKey(m snapshot.Field, key ast.Expr, name string) (string, error) {
-	keyType := m.Type.Key
-	g := c.vocabulary.glossaryOf(keyType)
-	if value, ok := g.valueNamed(name); ok {
-		printed, _ := keyType.Enum.Name(value)
-		return printed, nil
+// column notes that the column of f follows from that of another part of the key, or else is the keys themselves.
+func (p *keyParser) column(f snapshot.Field, from *snapshot.Component) snapshot.Field {
+	source := mapKeys{m: p.m, keys: f.Component}
+	if from != nil {
+		source = p.c.mapsOfKeys[from]
 	}
-	keys := c.derive("a key of "+m.String(), keyType)
-	c.mapsOfKeys[keys] = m
-	_, err := c.unseenName(key, keys.Whole(), g, nameUse{})
-	return name, err
+	p.c.mapsOfKeys[f.Component] = source
+	return f
 }
 
 // surveyOfValues is like surveyOf, but the column may also stand for the keys of a map.
 func (c *compiler) surveyOfValues(column *snapshot.Component, test condition) survey {
-	m, isOfKeys := c.mapsOfKeys[column]
+	source, isOfKeys := c.mapsOfKeys[column]
 	if !isOfKeys {
 		return c.surveyOf(column, test)
 	}
-	return c.surveyOf(m.Component, &anyKey{listLoop: listLoop{list: m, element: column}, test: test})
+	return c.surveyOf(source.m.Component, &anyKey{listLoop: listLoop{list: source.m, element: source.keys}, test: test})
 }
 
 // anyKey passes the entities whose map has a key that passes a condition.

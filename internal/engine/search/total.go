@@ -115,7 +115,11 @@ func (c *compiler) total(call *ast.CallExpr, name string, filter ast.Expr) (oper
 	if t.isUnseen {
 		c.unseenTotals++
 	}
-	c.showInAnyScope(t.column.Whole())
+	if c.isUndecided(call, t) {
+		c.undecidedSum = name
+	} else {
+		c.showInAnyScope(t.column.Whole())
+	}
 	value := operandOf(t.column.Whole())
 	value.duration = t.duration
 	value.unit = t.unit
@@ -186,6 +190,9 @@ func (c *compiler) valueOfEntities(call *ast.CallExpr) (operand, error) {
 	case !c.perEntity:
 		return operand{}, c.errorf(argument, "%s needs a value of each entity or a list, and %s is only one value",
 			c.textOf(call.Fun), c.textOf(argument))
+	}
+	if c.undecidedSum != "" {
+		c.unseenNames.Add(undecidedOmission(c.undecidedSum))
 	}
 	return c.term(call, argument, value)
 }

@@ -26,6 +26,10 @@ func (r recipe) compileValue() (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.undecidedSum != "" {
+		value = operand{number: noNumber{}}
+		c.unseenNames.Add(undecidedOmission(c.undecidedSum))
+	}
 	value = value.measured()
 	switch {
 	case value.number != nil: // usable as it is

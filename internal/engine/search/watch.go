@@ -22,6 +22,8 @@ type awaited struct {
 	typeWatches []*typeWatch
 	// unseenNames has an omission for each name that no value has had.
 	unseenNames omit.List
+	// undecided lists the conditions that read a sum which may yet turn out to be over a list.
+	undecided []*undecidedCondition
 	// namedStates lists the declared conditions that the program reads, if they test for a name.
 	namedStates       []*snapshot.Condition
 	vocabularyVersion int // as of compiling

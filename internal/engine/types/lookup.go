@@ -19,19 +19,32 @@ func (t *Type) Zero() Value {
 	return t.At(kernel.ColumnOf(zeros[:]), 0)
 }
 
-// MapKey is a key to look up. One of its fields is set, as the map's type of key asks.
+// KeyForm says how the keys of a map are compared.
+type KeyForm uint8
+
+// The forms of a key.
+const (
+	// ByValue is for a string, an integer, a bool or an entity.
+	ByValue KeyForm = iota
+	// Printed is the text of [AppendPrintedKey], and Canonical that of [AppendCanonicalKey]. They are for any type.
+	Printed
+	Canonical
+)
+
+// MapKey is a key to look up. Either Bits or Text is set, as its form and the map's type of key ask.
 type MapKey struct {
+	Form KeyForm
 	// Bits is an integer, a bool or an entity, without any bits above its size.
 	Bits uint64
-	// Text is a string, or for [KeyFinder.FindPrinted] any key as it is printed.
+	// Text is a string, or any key in a form that is text.
 	Text []byte
 }
 
 // maxScannedEntries is the size up to which a map is searched faster without an index.
 const maxScannedEntries = 16
 
-// maxPrintedKey is how much of a key is printed to compare it.
-const maxPrintedKey = 4096
+// MaxPrintedKey is how much of a key is printed to compare it.
+const MaxPrintedKey = 4096
 
 // A KeyFinder looks keys up in maps. It is for one goroutine, and must be reset before the world changes.
 type KeyFinder struct {
@@ -46,13 +59,15 @@ type KeyFinder struct {
 // searchedMap is a map, and the form in which its keys are compared.
 type searchedMap struct {
 	Target
-	printed bool
+	form KeyForm
 }
 
 func (m searchedMap) appendKey(dst []byte, key Value) []byte {
 	switch {
-	case m.printed:
+	case m.form == Printed:
 		return AppendPrintedKey(dst, key)
+	case m.form == Canonical:
+		return AppendCanonicalKey(dst, key)
 	case key.Type.Kind == reflect.String:
 		return append(dst, key.Text()...)
 	}
@@ -62,11 +77,15 @@ func (m searchedMap) appendKey(dst []byte, key Value) []byte {
 // Reset forgets the maps that were searched.
 func (f *KeyFinder) Reset() { clear(f.indexes) }
 
-// Find returns the value of a key that is a string, an integer, a bool or an entity. The result does not exist if
-// the map lacks the key. In a live world it is a copy.
-func (f *KeyFinder) Find(m Value, key MapKey) Value {
+// Find returns the value of a key. The result does not exist if the map lacks the key. In a live world it is a copy.
+//
+// A text can fit several keys, such as two pointers to equal values. There is no result then either.
+func (f *KeyFinder) Find(m Value, key MapKey) (value Value, isAmbiguous bool) {
+	if key.Form != ByValue {
+		return f.scan(m, key.Text, searchedMap{Target: m.Target(), form: key.Form})
+	}
 	if m.Type.recorded == nil {
-		return m.liveEntry(key)
+		return m.liveEntry(key), false
 	}
 	if m.Type.Key.Kind != reflect.String {
 		f.wanted = binary.LittleEndian.AppendUint64(f.wanted[:0], key.Bits)
@@ -75,32 +94,44 @@ func (f *KeyFinder) Find(m Value, key MapKey) Value {
 	return f.scan(m, key.Text, searchedMap{Target: m.Target()})
 }
 
-// FindPrinted is like Find, for the key that is printed as the given text. It takes a key of any type.
-func (f *KeyFinder) FindPrinted(m Value, key MapKey) Value {
-	return f.scan(m, key.Text, searchedMap{Target: m.Target(), printed: true})
+// AppendPrintedKey appends a key as answers print it.
+func AppendPrintedKey(dst []byte, key Value) []byte {
+	return new(Printer).AppendKey(dst, key, MaxPrintedKey)
 }
 
-// AppendPrintedKey appends a key as [KeyFinder.FindPrinted] takes it.
-func AppendPrintedKey(dst []byte, key Value) []byte {
-	return new(Printer).AppendKey(dst, key, maxPrintedKey)
+// AppendCanonicalKey is like AppendPrintedKey, in a form that a parser can work out from what a person types. A time
+// is in UTC, an enum is its number, -0 is 0, and every struct has the names of its fields.
+func AppendCanonicalKey(dst []byte, key Value) []byte {
+	p := Printer{canonical: true}
+	return p.AppendKey(dst, key, MaxPrintedKey)
 }
 
 // scan returns the value whose key has the wanted bytes.
-func (f *KeyFinder) scan(m Value, wanted []byte, as searchedMap) Value {
+func (f *KeyFinder) scan(m Value, wanted []byte, as searchedMap) (_ Value, isAmbiguous bool) {
 	if index := f.indexOf(m, as); index != nil {
-		return Value{m.Type.Elem, index[string(wanted)].at}
+		value, isIndexed := index[string(wanted)]
+		return Value{m.Type.Elem, value.at}, isIndexed && !value.Exists()
 	}
+	isUnique := as.form == ByValue || as.form == Canonical && m.Type.Key.Solid && !m.Type.Key.HasFloats()
+	match := Value{Type: m.Type.Elem}
 	for key, value := range m.Entries() {
 		f.Scanned++
 		f.found = as.appendKey(f.found[:0], key)
-		if string(f.found) == string(wanted) {
-			return value // no later pair overwrites it
+		switch {
+		case string(f.found) != string(wanted):
+		case isUnique:
+			return value, false // no later pair overwrites it
+		case match.Exists():
+			return Value{Type: m.Type.Elem}, true
+		default:
+			match = value.Clone()
 		}
 	}
-	return Value{Type: m.Type.Elem}
+	return match, false
 }
 
-// indexOf returns nil unless a map is large, and has been searched before.
+// indexOf returns nil unless a map is large, and has been searched before. A text that several keys have leads to a
+// value that does not exist.
 func (f *KeyFinder) indexOf(m Value, as searchedMap) map[string]Value {
 	if m.Len() <= maxScannedEntries {
 		return nil
@@ -114,7 +145,11 @@ func (f *KeyFinder) indexOf(m Value, as searchedMap) map[string]Value {
 		for key, value := range m.Entries() {
 			f.Scanned++
 			f.found = as.appendKey(f.found[:0], key)
-			index[string(f.found)] = value.Clone()
+			if _, isTaken := index[string(f.found)]; isTaken {
+				index[string(f.found)] = Value{}
+			} else {
+				index[string(f.found)] = value.Clone()
+			}
 		}
 	}
 	f.indexes[as] = index

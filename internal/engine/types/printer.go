@@ -61,6 +61,9 @@ type Printer struct {
 	// Truncated reports that some text lacks a part of its value.
 	Truncated bool
 
+	// canonical gives one text to values that are equal; see [AppendCanonicalKey].
+	canonical bool
+
 	mapSorter
 }
 
@@ -103,18 +106,22 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		return appendNote(dst, t.Reason)
 	case t.Role == Entity:
 		return p.appendLink(dst, t.set.storage, v.Handle())
+	case t.Role == Time && p.canonical:
+		return v.Instant().AppendFormat(dst, time.RFC3339Nano)
 	case t.Role == Time:
 		return v.Time().AppendFormat(dst, time.RFC3339Nano)
 	case t.Role == Duration:
 		return append(dst, time.Duration(v.Bits()).String()...)
 	case t.Standard != NotStandard:
 		return AppendStandard(dst, v)
-	case t.Enum != nil:
+	case t.Enum != nil && !p.canonical:
 		dst, panicked := t.Enum.Append(dst, t.Format().Widen(v.Bits()))
 		p.Panicked = p.Panicked || panicked
 		return dst
 	case t.IsInteger():
 		return appendInteger(dst, t, t.Format().Widen(v.Bits()))
+	case t.IsFloat() && p.canonical && v.Float() == 0: // also -0
+		return append(dst, '0')
 	case t.IsFloat():
 		return AppendFloat(dst, v.Float(), t.Size)
 	}
@@ -244,12 +251,16 @@ func needsQuotes(text string) bool {
 
 func (p *Printer) appendStruct(dst []byte, v Value, depth, end int) []byte {
 	t := v.Type
-	if t.notation == asInner {
+	style := t.notation
+	if p.canonical {
+		style = withNames
+	}
+	if style == asInner {
 		return p.append(dst, v.Member(0), depth, end)
 	}
 	opening, closing := "{", "}"
 	separator := " "
-	if t.notation == asVector {
+	if style == asVector {
 		opening, closing = "(", ")"
 		separator = ", "
 	}
@@ -258,7 +269,7 @@ func (p *Printer) appendStruct(dst []byte, v Value, depth, end int) []byte {
 		if i > 0 {
 			dst = append(dst, separator...)
 		}
-		if t.notation != asVector {
+		if style != asVector {
 			dst = append(dst, t.Members[i].Name...)
 			dst = append(dst, ':')
 		}
