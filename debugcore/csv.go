@@ -62,15 +62,16 @@ type csvTable struct {
 	d        *Debugger
 	snapshot *snapshot.Snapshot
 	search   *search.Program
-	columns  []csvColumn // parallel to Columns
+	columns  []csvColumn
 	cells    *inspect.CSV
 	out      io.Writer
 }
 
-// csvColumn is a field or an expression. If it is neither, it is one of the values that the search derives.
+// csvColumn is a field, an expression, or all the values that the search derives, which are computed together.
 type csvColumn struct {
 	field      *snapshot.Field
 	expression *search.Program
+	derived    []string
 }
 
 func (t *csvTable) addColumn(name string, column csvColumn) {
@@ -85,8 +86,9 @@ func (t *csvTable) chooseColumns(q *Query) error {
 		for _, f := range t.search.Fields {
 			t.addColumn(f.String(), csvColumn{field: &f})
 		}
-		for _, name := range t.search.DerivedNames() {
-			t.addColumn(name, csvColumn{})
+		if derived := t.search.DerivedNames(); len(derived) > 0 {
+			t.Columns = append(t.Columns, derived...)
+			t.columns = append(t.columns, csvColumn{derived: derived})
 		}
 		names = nil
 		isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
@@ -121,8 +123,8 @@ func (t *csvTable) write(hits []search.Hit) error {
 		if !t.OfWorld {
 			t.cells.Entity(hits[i])
 		}
-		for column := range t.columns {
-			if err := t.addCell(column, hits[i:i+1]); err != nil {
+		for _, column := range t.columns {
+			if err := t.addCells(column, hits[i:i+1]); err != nil {
 				return err
 			}
 		}
@@ -138,10 +140,10 @@ func (t *csvTable) write(hits []search.Hit) error {
 	return t.flush()
 }
 
-// addCell adds a column's value for the only hit in a list.
-func (t *csvTable) addCell(index int, hit []search.Hit) error {
+// addCells adds a column's values for the only hit in a list.
+func (t *csvTable) addCells(column csvColumn, hit []search.Hit) error {
 	before := len(t.cells.Rows)
-	switch column := t.columns[index]; {
+	switch {
 	case column.field != nil:
 		t.cells.Field(column.field, hit[0])
 	case column.expression != nil:
@@ -150,20 +152,33 @@ func (t *csvTable) addCell(index int, hit []search.Hit) error {
 			return err
 		}
 	default:
-		entity := &hit[0]
-		if t.OfWorld {
-			entity = nil
-		}
-		t.search.Derived(t.snapshot, entity, func(r search.Reading) {
-			if r.Name == t.Columns[index] {
-				t.cells.Value(r.Value)
-			}
-		})
+		t.addDerived(column.derived, &hit[0])
 	}
 	if len(t.cells.Rows) == before {
 		t.cells.Null()
 	}
 	return nil
+}
+
+// addDerived adds a cell for each name. The readings come in that order, but omit those that the entity lacks.
+func (t *csvTable) addDerived(names []string, entity *search.Hit) {
+	if t.OfWorld {
+		entity = nil
+	}
+	t.search.Derived(t.snapshot, entity, func(r search.Reading) {
+		lacking := slices.Index(names, r.Name)
+		if lacking < 0 {
+			return
+		}
+		for range lacking {
+			t.cells.Null()
+		}
+		t.cells.Value(r.Value)
+		names = names[lacking+1:]
+	})
+	for range names {
+		t.cells.Null()
+	}
 }
 
 func (t *csvTable) flush() error {

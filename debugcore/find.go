@@ -25,6 +25,9 @@ type Matches struct {
 	// Unread reports that LeftOut names private, locked or shared values, or a name that looks misspelt or
 	// whose value is needed. Nobody chose to leave those out, so finding no match does not show that there is none.
 	Unread bool `json:"unread,omitempty"`
+	// Unseen reports that LeftOut names something in the search that has not occurred so far: the name of an enum's
+	// value, a field or a type in an interface, or a UID.
+	Unseen bool `json:"-"`
 	// OfWorld reports that the search reads only resources and counts, and so is true or false for
 	// the world as a whole. Matched is then 1 or 0, and Entities is empty.
 	OfWorld bool `json:"of_world,omitempty"`
@@ -86,6 +89,7 @@ func (d *Debugger) Find(where string, limit int) (Matches, error) {
 			Entities: d.found,
 			LeftOut:  program.LeftOut(),
 			Unread:   slices.ContainsFunc(unreadKinds, program.Omissions().Has),
+			Unseen:   program.Omissions().Has(omit.UnseenName),
 			OfWorld:  program.OfWorld,
 		}, nil
 	})

@@ -116,7 +116,6 @@ type tableBuilder struct {
 
 // What the lack of a previous tick does to a table.
 const (
-	noMatches   = "nothing was searched"
 	noOrder     = "there is nothing to sort by"
 	emptyColumn = "a column is empty"
 )
@@ -124,11 +123,9 @@ const (
 // noteOmissions adds what a program has passed over. Of the effects of having no previous tick, only the
 // first is mentioned.
 func (t *tableBuilder) noteOmissions(program *search.Program, withoutPrevious string) {
-	for _, omission := range program.Omissions() {
-		if omission.Kind != omit.NoPrevious {
+	for _, omission := range program.OmissionsSaying(withoutPrevious) {
+		if omission.Kind != omit.NoPrevious || !t.omitted.Has(omit.NoPrevious) {
 			t.omitted.Add(omission)
-		} else if !t.omitted.Has(omit.NoPrevious) {
-			t.omitted.Addf(omit.NoPrevious, "%s%s", withoutPrevious, search.BecauseNoPrevious)
 		}
 	}
 	t.LeftOut = t.omitted.String()
@@ -156,7 +153,7 @@ func (d *Debugger) page(
 	if program.OfWorld || inUIDOrder {
 		matched, hits, err := w.Finder.Find(s, w.Driver, program, end)
 		t.Matched = matched
-		t.noteOmissions(program, noMatches)
+		t.noteOmissions(program, search.NothingSearched)
 		return slices.Clone(hits[min(q.Offset, len(hits)):]), err
 	}
 	sortKey := search.UIDValue(w.Driver.Workers())
@@ -169,7 +166,7 @@ func (d *Debugger) page(
 	}
 	matched, hits, err := search.Sorted(s, w.Driver, program, sortKey, q.Descending, end)
 	t.Matched = matched
-	t.noteOmissions(program, noMatches)
+	t.noteOmissions(program, search.NothingSearched)
 	t.noteOmissions(sortKey, noOrder)
 	return hits[min(q.Offset, len(hits)):], err
 }

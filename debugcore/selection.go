@@ -9,7 +9,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/frame"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
-	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -140,10 +139,7 @@ func (d *Debugger) applySelection(r *frame.Request, s *selection) error {
 // warnOfOmissions adds a warning for each thing that one of a frame's expressions has passed over. withoutPrevious
 // says what the lack of a previous tick does to the frame.
 func warnOfOmissions(f *drawq.Frame, program *search.Program, withoutPrevious string) {
-	for _, omission := range program.Omissions() {
-		if omission.Kind == omit.NoPrevious {
-			omission.Text = withoutPrevious + search.BecauseNoPrevious
-		}
+	for _, omission := range program.OmissionsSaying(withoutPrevious) {
 		f.Warnings = append(f.Warnings, drawq.Warning{Kind: drawq.NotRecorded, Detail: omission.Text})
 	}
 }

@@ -39,6 +39,8 @@ type TripwireStatus struct {
 	// LeftOut says what the checks so far have passed over: values as in [Matches], and the first check
 	// that failed.
 	LeftOut string `json:"left_out,omitempty"`
+	// Unseen is as in [Matches], for the last check.
+	Unseen bool `json:"-"`
 	// Verdict judges all checks so far. It is empty before the first, unless it is already clear that the
 	// verdict is unknown.
 	Verdict Verdict `json:"verdict,omitempty"`
@@ -160,12 +162,14 @@ func (d *Debugger) Tripwires() []TripwireStatus {
 	}
 	var list []TripwireStatus
 	for _, wire := range d.loop.Tripwires() {
+		omissions := wire.Omissions()
 		list = append(list, TripwireStatus{
 			Name:    wire.Name,
 			Where:   wire.Where,
 			Trip:    tripOf(wire),
 			Fault:   wire.Fault,
-			LeftOut: wire.Omissions().String(),
+			LeftOut: omissions.String(),
+			Unseen:  omissions.Has(omit.UnseenName),
 			Verdict: verdictOf(wire),
 		})
 	}

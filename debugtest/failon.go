@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -24,7 +23,7 @@ const maxOffenders = 10
 //
 // The test also fails if a match could have gone unseen: if the search passed over private or locked
 // values, if a check ended in an error, if the search looks back and no Tick had a previous tick, or if
-// an enum's name in it looks misspelt. Any other name that no value has had is logged.
+// an enum's name in it looks misspelt. Any other name, field or UID that never occurred is logged.
 func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	t.Helper()
 	requireDebugger(t, d)
@@ -65,7 +64,7 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 		default:
 			if doubt := doubtOf(d, where, found); doubt != "" {
 				t.Errorf("%s: %s could not be checked in full: %s\n%s", origin, where, doubt, howToMend)
-			} else if note := noteOf(d, where, found); strings.Contains(note, "has had the name") {
+			} else if note := unseenIn(d, where, found); note != "" {
 				t.Logf("%s: nothing matched %s, but %s", origin, where, note)
 			}
 		}
@@ -99,14 +98,19 @@ func doubtOf(d *debugcore.Debugger, name string, last debugcore.Matches) string 
 	return ""
 }
 
-// noteOf returns what a tripwire's checks passed over or, if there were none, what the last search did.
-func noteOf(d *debugcore.Debugger, name string, last debugcore.Matches) string {
+// unseenIn returns what a tripwire's checks passed over or, if there were none, what the last search did. It returns
+// "" unless something in the search never occurred.
+func unseenIn(d *debugcore.Debugger, name string, last debugcore.Matches) string {
+	leftOut, unseen := last.LeftOut, last.Unseen
 	for _, status := range d.Tripwires() {
 		if status.Name == name && status.Verdict == debugcore.VerdictPassed {
-			return status.LeftOut
+			leftOut, unseen = status.LeftOut, status.Unseen
 		}
 	}
-	return last.LeftOut
+	if !unseen {
+		return ""
+	}
+	return leftOut
 }
 
 // showOffenders saves a picture of the offenders. It builds its own frame, because DrawWorld would

@@ -86,11 +86,16 @@ func TestFailOnWaitsForANameButNotForATypo(t *testing.T) {
 	assert.Contains(t, failure(t, run("Fruit.State == Expired", 1)), "tripped at tick 2")
 	assert.Contains(t, failure(t, run("Fruit.State == Expird", 1)), `in full: no value of Fruit.State has had the name "Expird"`)
 
-	passing := &recorder{TB: t}
-	run("Fruit.State == Expired", 0)(passing)
-	for _, cleanup := range slices.Backward(passing.cleanups) {
-		cleanup()
+	for where, note := range map[string]string{
+		"Fruit.State == Expired": "no value of Fruit.State has had",
+		"self == #99":            "#99 means nothing while no entity has that UID",
+	} {
+		passing := &recorder{TB: t}
+		run(where, 0)(passing)
+		for _, cleanup := range slices.Backward(passing.cleanups) {
+			cleanup()
+		}
+		assert.False(t, passing.failed)
+		assert.Contains(t, passing.log.String(), "nothing matched "+where+", but "+note)
 	}
-	assert.False(t, passing.failed)
-	assert.Contains(t, passing.log.String(), `nothing matched Fruit.State == Expired, but no value of Fruit.State has had`)
 }

@@ -80,3 +80,23 @@ func TestCSVHasTheColumnsAndTheOrderOfSelect(t *testing.T) {
 		assert.Equal(t, [][]string{{"tick", "count()"}, {"3", "100"}}, csvOf(t, d, debugcore.Query{Where: "count() > 500"}))
 	})
 }
+
+func TestCSVKeepsEachDerivedValueInItsColumn(t *testing.T) {
+	type Crate struct {
+		Slots []int
+		Next  int
+	}
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, Crate{Slots: []int{4, 6}, Next: 1})
+		w.spawn(Identity{2}, Crate{Slots: []int{3}, Next: 5})
+		w.spawn(Identity{3}, Crate{})
+		where := "Crate.Slots[Crate.Next] > 0 || sum(Crate.Slots) >= 0 || max(Crate.Slots) > 0"
+		var derived [][]string
+		for _, row := range csvOf(t, attach(t, w, byIdentity), debugcore.Query{Where: where}) {
+			derived = append(derived, row[len(row)-3:])
+		}
+		assert.Equal(t, [][]string{
+			{"Crate.Slots[Crate.Next]", "sum(Crate.Slots)", "max(Crate.Slots)"}, {"6", "10", "6"}, {"", "3", "3"}, {"", "0", ""},
+		}, derived)
+	})
+}

@@ -92,7 +92,7 @@ func TestStringSeesOnlyValuesThatOccur(t *testing.T) {
 
 			d.Tick()
 			const unseen = `no value of Crate.Step has had the name "Expired"; try "Fresh"`
-			assert.Equal(t, debugcore.Matches{Entities: []debugcore.Entity{}, LeftOut: unseen}, search(t, d, "Crate.Step == Expired"))
+			assert.Equal(t, debugcore.Matches{Entities: []debugcore.Entity{}, LeftOut: unseen, Unseen: true}, search(t, d, "Crate.Step == Expired"))
 			assert.Equal(t, []any{debugcore.VerdictPassed, unseen}, []any{d.Tripwires()[0].Verdict, d.Tripwires()[0].LeftOut})
 			assert.Equal(t, 1, count(t, d, `Crate.Stars == "***" && Crate.Step != Expired`))
 			assert.Zero(t, row(t, d, "Gone").Active)

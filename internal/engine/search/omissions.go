@@ -11,8 +11,11 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// BecauseNoPrevious ends the text of an omission of the kind [omit.NoPrevious].
-const BecauseNoPrevious = ", as there is no previous tick; a live world keeps one from now on"
+// NothingSearched is what the lack of a previous tick does to a search.
+const NothingSearched = "nothing was searched"
+
+// becauseNoPrevious ends the text of an omission of the kind [omit.NoPrevious].
+const becauseNoPrevious = ", as there is no previous tick; a live world keeps one from now on"
 
 // A walkKind is one of the functions that read a whole value, and so may pass over a part of it.
 type walkKind struct {
@@ -147,7 +150,7 @@ func (p *Program) Omissions() omit.List {
 	cache := &p.omissions
 	list := cache.scratch[:0]
 	if p.LacksPrevious() {
-		list = append(list, omit.Omission{Kind: omit.NoPrevious, Text: "nothing was searched" + BecauseNoPrevious})
+		list = append(list, omit.Omission{Kind: omit.NoPrevious, Text: NothingSearched + becauseNoPrevious})
 	}
 	list.Add(p.Unread...)
 	list.Add(p.unseenNames...)
@@ -175,6 +178,17 @@ func (p *Program) Omissions() omit.List {
 		cache.text = list.String()
 	}
 	return cache.list
+}
+
+// OmissionsSaying is like [Program.Omissions], for a program that is not used as a search. withoutPrevious says what
+// the lack of a previous tick does to the answer.
+func (p *Program) OmissionsSaying(withoutPrevious string) omit.List {
+	if !p.LacksPrevious() {
+		return p.Omissions()
+	}
+	list := slices.Clone(p.Omissions())
+	list[0].Text = withoutPrevious + becauseNoPrevious
+	return list
 }
 
 // LeftOut is the text of [Program.Omissions]. It allocates nothing while those stay the same.
