@@ -102,15 +102,20 @@ func (s *step) report(f *Finding, rule string, score float64) {
 	if f.site.InGraph {
 		f.Score -= 0.8 // its parts stand for many things, and come and go
 	}
-	if !s.wants(f.Score) {
+	s.reported = append(s.reported, f)
+}
+
+// post puts a finding on the board.
+func (h *Hunt) post(f *Finding) {
+	if !h.wants(f.Score) {
 		return
 	}
-	s.findings = append(s.findings, f)
-	if len(s.findings) == 2*maxFindings {
-		slices.SortStableFunc(s.findings, func(a, b *Finding) int { return cmp.Compare(b.Score, a.Score) })
-		clear(s.findings[maxFindings:])
-		s.findings = s.findings[:maxFindings]
-		s.floor = s.findings[maxFindings-1].Score
+	h.findings = append(h.findings, f)
+	if len(h.findings) == 2*maxFindings {
+		slices.SortStableFunc(h.findings, func(a, b *Finding) int { return cmp.Compare(b.Score, a.Score) })
+		clear(h.findings[maxFindings:])
+		h.findings = h.findings[:maxFindings]
+		h.floor = h.findings[maxFindings-1].Score
 	}
 }
 

@@ -12,14 +12,13 @@
 //	                            habits     habits       its symptoms folded under it
 //
 // To add a rule, write a file with a type that implements [rule], and list it in newRules. A rule keeps a fixed amount
-// for each habit, so memory does not grow with the ticks.
+// for each habit, so memory does not grow with the ticks. Some rules run beside the others; see [isSelfContained].
 package suspects
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -56,6 +55,8 @@ type step struct {
 	endsTick, endsRun bool
 	// breach is the memory of the last result of [extent.widen].
 	breach breach
+	// reported has the findings that are not on the board yet.
+	reported []*Finding
 }
 
 // A Hunt holds the habits of a program. The zero value is ready for use, on one goroutine.
@@ -63,6 +64,7 @@ type Hunt struct {
 	sites   writes.Sites
 	systems map[string]int
 	rules   []rule
+	lanes   lanes
 	// clock counts the ticks that have been read, from 1.
 	clock int64
 	// learning is set while findings are not wanted.
@@ -95,6 +97,7 @@ func (h *Hunt) Learn(recording *past.Recording, timeline past.Timeline, walk pas
 func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past.Walk) (err error) {
 	if h.rules == nil {
 		h.rules = h.newRules()
+		h.lanes.divide(h.rules)
 		h.systems = map[string]int{}
 	}
 	pair := replay.NewPair(recording.NewCursor().Head, recording.NewCursor().Head)
@@ -109,7 +112,7 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 	s := &step{Hunt: h}
 	visit := func(changes *writes.Step) {
 		s.Step = changes
-		h.observe(s)
+		h.observe(s, pair)
 	}
 	next := int64(tape.NoMoment)
 	h.clock++
@@ -156,8 +159,8 @@ func failure(panicked any) error {
 	if panicked == nil {
 		return nil
 	}
-	err, isError := panicked.(error)
-	if _, isBug := errors.AsType[runtime.Error](err); !isError || isBug {
+	err := replay.ErrorOf(panicked)
+	if err == nil {
 		panic(panicked)
 	}
 	return fmt.Errorf("cannot read a tick: %w", err)
@@ -170,14 +173,6 @@ func (h *Hunt) numberOf(system string) int {
 		h.systems[system] = number
 	}
 	return number
-}
-
-func (h *Hunt) observe(s *step) {
-	h.noteNovelties(s)
-	h.noteDeeds(s)
-	for _, r := range h.rules {
-		r.observe(s)
-	}
 }
 
 // Omissions lists what the hunt has passed over.

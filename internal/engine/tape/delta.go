@@ -47,6 +47,9 @@ func (d *Delta) Read(source Tape, moment int64) error {
 	return nil
 }
 
+// Bytes returns the size of the patches.
+func (d *Delta) Bytes() int { return len(d.patches) }
+
 // Of returns the patches of a track.
 func (d *Delta) Of(track Track) []byte {
 	for i := range d.Tracks {

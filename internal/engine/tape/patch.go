@@ -63,6 +63,9 @@ func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 	}
 }
 
+// WordsIn returns how many words a patch changes.
+func WordsIn(patch []byte) int { return int(order.Uint16(patch[10:])) }
+
 // ApplyPatch applies one complete patch to a chunk, ignoring any changes past the chunk's end. It
 // reports false if the patch has fewer words than its masks call for.
 func ApplyPatch(kernels kernel.Set, chunk, patch []byte) bool {

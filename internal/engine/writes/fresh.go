@@ -1,8 +1,6 @@
 package writes
 
 import (
-	"slices"
-
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
@@ -13,9 +11,9 @@ const freshRows = 1 << 10
 // visitFresh calls visit with steps in which all of the world appears.
 func (r *Reader) visitFresh(visit func(*Step)) {
 	s := r.pair.After.Snapshot()
-	r.counterparts = nil
 	flush := func(restart bool) {
 		r.finish()
+		r.coverSites()
 		r.step.Moved = int32(len(r.step.Subjects))
 		r.step.Fresh = true
 		r.step.Restart = restart
@@ -45,42 +43,62 @@ func (r *Reader) visitFresh(visit func(*Step)) {
 func (r *Reader) addRows(table, start, count int) {
 	s := r.step.After
 	first := int32(len(r.step.Subjects))
-	for row := start; row < start+count; row++ {
-		r.addSubject(Subject{Handle: s.Storage.Entity(table, row), Before: NoRow, After: Row{int32(table), int32(row)}})
+	handles := r.pair.After.Entities(table)[start:]
+	subjects := extend(&r.step.Subjects, count)
+	for i := range subjects {
+		subjects[i] = Subject{Handle: handles[i], Before: NoRow, After: Row{int32(table), int32(start + i)}}
 	}
 	for id := range s.Tables[table].Mask.All() {
 		rt := r.components[id]
 		if rt == nil {
 			continue
 		}
-		r.addAppeared(rt.presence, first, count, func(int) Value { return Number(1) })
+		r.addAlike(rt.presence, first, count, Number(1))
 		if rt.target != nil {
-			r.addAppeared(rt.target, first, count, func(int) Value { return Value(s.Storage.Target(table, rt.ID)) })
+			r.addAlike(rt.target, first, count, Value(s.Storage.Target(table, rt.ID)))
 		}
 		column := kernel.From(s.Column(table, rt.Component), start)
 		for i := range rt.shape.parts {
-			p := &rt.shape.parts[i]
-			if p.isWord() {
-				r.addAppeared(p.site, first, count, func(row int) Value { return p.wordIn(column, row) })
-				continue
-			}
-			for row := range count {
-				r.moveToSubject(first + int32(row))
-				r.comparePart(p, ecs.Column{}, kernel.From(column, row))
-			}
+			r.addColumn(&rt.shape.parts[i], column, first, count)
 		}
 	}
 }
 
-// addAppeared notes a value for each of some subjects that follow each other.
-func (r *Reader) addAppeared(site *Site, first int32, count int, valueIn func(row int) Value) {
+// addColumn makes a part appear in the first rows of its component's column, whose subjects follow each other.
+func (r *Reader) addColumn(p *part, column ecs.Column, first int32, count int) {
+	values := p.in(column)
+	if p.isWord() {
+		p.loops.appeared(extend(&r.listedChanges(p.site).Appeared, count), values, first)
+		return
+	}
+	for row := 0; row < count; {
+		r.moveToSubject(first + int32(row))
+		r.comparePart(p, ecs.Column{}, kernel.From(column, row))
+		value := kernel.From(values, row)
+		row++
+		if p.class != pointerPart {
+			continue
+		}
+		// Many entities may point to the same settings. What is there has appeared with the first of them.
+		start := row
+		for row < count && sameBytes(value, kernel.From(values, row), p.end-p.offset) {
+			row++
+		}
+		if row > start {
+			shared := r.follow(p, value, after)
+			r.addAlike(p.site, first+int32(start), row-start, Number(float64(shared.length)))
+			r.addAlike(p.storage, first+int32(start), row-start, p.storageOf(shared))
+		}
+	}
+}
+
+// addAlike makes one value appear in each of some subjects that follow each other.
+func (r *Reader) addAlike(site *Site, first int32, count int, value Value) {
 	if site == nil {
 		return
 	}
-	c := r.listedChanges(site)
-	list := slices.Grow(c.Appeared, count)
-	for row := range count {
-		list = append(list, Write{Subject: first + int32(row), New: valueIn(row)})
+	list := extend(&r.listedChanges(site).Appeared, count)
+	for i := range list {
+		list[i] = Write{Subject: first + int32(i), New: value}
 	}
-	c.Appeared = list
 }

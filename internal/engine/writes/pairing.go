@@ -4,26 +4,29 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-// pairing finds, for each row after a step, the same entity before it.
-type pairing struct {
+// A Pairing finds, for each row after a step, the same entity before it. The zero value is ready for use.
+type Pairing struct {
+	worlds *replay.Pair
 	// counterparts has, for each table, the index of the same table before the step, or -1.
 	counterparts []int32
-	hadNewState  bool // the tables may have changed in the step before
+	isPaired     []bool // by table, before the step
+	// pairedAt is the last moment that the counterparts are known to hold for, plus 1.
+	pairedAt int64
 	// firstRows numbers the rows of all tables. subjectOf has an element for each such number.
 	firstRows []int
 	subjectOf []rowSubject
 	// steps counts the steps, so that what belongs to an earlier one need not be cleared.
 	steps uint32
 
+	moved    []Subject
 	departed map[ecs.Handle]int32 // the subjects that have left their row
 	arrived  []Row
-	isPaired []bool // by table, before the step
 	spans    []tape.Span
+	rows     []int32
 }
 
 // rowSubject is the subject of a row in one step.
@@ -32,87 +35,158 @@ type rowSubject struct {
 	subject int32
 }
 
-// pairEntities makes a subject of each entity that was created or removed, or has moved. It reports false if there
-// are too many.
-func (r *Reader) pairEntities() bool {
-	s := &r.step
-	hasNewState := r.pair.Delta.Of(tape.StateTrack) != nil
-	if r.counterparts == nil || hasNewState || r.hadNewState {
-		r.pairTables()
+// AppendMoved pairs the rows of two worlds. It appends a subject for each entity that was created or removed, or has
+// moved. If no delta connects the worlds, all entities count as moved.
+func (p *Pairing) AppendMoved(subjects []Subject, worlds *replay.Pair) []Subject {
+	const maxCleared = 1 << 13 // clearing a map takes as long as it has ever been large
+	p.worlds = worlds
+	p.steps++
+	isStable := worlds.IsConnected() && worlds.Delta.Of(tape.StateTrack) == nil
+	if !isStable || p.pairedAt != worlds.After.Moment() {
+		p.pairTables()
 	}
-	r.hadNewState = hasNewState
-	if max(s.After.Entities-s.Before.Entities, s.Before.Entities-s.After.Entities) > maxCreated {
-		return false
+	p.pairedAt = 0
+	if isStable {
+		p.pairedAt = worlds.After.Moment() + 1
 	}
-	if r.departed == nil || len(r.departed) > freshRows {
-		r.departed = map[ecs.Handle]int32{}
+	if p.departed == nil || len(p.departed) > maxCleared {
+		p.departed = map[ecs.Handle]int32{}
 	}
-	clear(r.departed)
-	r.arrived = r.arrived[:0]
-	r.findMovedRows()
-	for _, at := range r.arrived {
-		handle := s.After.Storage.Entity(int(at.Table), int(at.Row))
-		subject, wasElsewhere := r.departed[handle]
-		if wasElsewhere {
-			s.Subjects[subject].After = at
-		} else {
-			subject = r.addSubject(Subject{Handle: handle, Before: NoRow, After: at})
+	clear(p.departed)
+	p.moved = subjects
+	p.arrived = p.arrived[:0]
+	p.findMovedRows()
+	for _, at := range p.arrived {
+		handle := worlds.After.Entities(int(at.Table))[at.Row]
+		subject, wasElsewhere := p.departed[handle]
+		if !wasElsewhere {
+			subject = int32(len(p.moved))
+			p.moved = push(p.moved, Subject{Handle: handle, Before: NoRow})
 		}
-		r.subjectOf[r.firstRows[at.Table]+int(at.Row)] = rowSubject{r.steps, subject}
+		p.moved[subject].After = at
+		p.subjectOf[p.firstRows[at.Table]+int(at.Row)] = rowSubject{p.steps, subject}
 	}
-	s.Moved = int32(len(s.Subjects))
-	return len(s.Subjects)-len(r.departed) <= maxCreated
+	return p.moved
+}
+
+// Counterpart returns the index that a table had before the step, and how many rows both have. A new table has none.
+func (p *Pairing) Counterpart(table int) (earlier, rows int) {
+	earlier = int(p.counterparts[table])
+	if earlier < 0 {
+		return earlier, 0
+	}
+	return earlier, min(p.worlds.Before.Snapshot().Tables[earlier].Len, p.worlds.After.Snapshot().Tables[table].Len)
+}
+
+// HasMoved reports whether the entity in a row after the step was not there before it.
+func (p *Pairing) HasMoved(table, row int) bool {
+	known := p.subjectOf[p.firstRows[table]+row]
+	return known.step == p.steps && int(known.subject) < len(p.moved)
+}
+
+// VisitPatchedRows calls visit with the rows of a component that the delta may have changed, without those whose
+// entity has moved. It gives each row once, and those of a table in ascending order.
+func (p *Pairing) VisitPatchedRows(id ecs.ID, rowBytes int, patches []byte, visit func(table int, rows []int32)) {
+	lastTable := -1
+	var next int // the first row of that table that has not been visited
+	for chunk, patch := range tape.Patches(patches) {
+		table, found := p.worlds.After.State().TableIn(chunk.Slot())
+		if !found || rowBytes == 0 || !p.worlds.After.Snapshot().Tables[table].Mask.Has(id) {
+			continue
+		}
+		if table != lastTable {
+			lastTable = table
+			next = 0
+		}
+		_, end := p.Counterpart(table)
+		rows := p.rowsOfPatch(chunk, patch, rowBytes, next, end)
+		if len(rows) == 0 {
+			continue
+		}
+		next = int(rows[len(rows)-1]) + 1
+		if len(p.arrived) > 0 {
+			rows = slices.DeleteFunc(rows, func(row int32) bool { return p.HasMoved(table, int(row)) })
+		}
+		visit(table, rows)
+	}
+}
+
+// rowsOfPatch returns the rows from next up to end that a patch touches. If those are many, it returns all rows of the
+// chunk, which are quicker to compare than to pick from.
+func (p *Pairing) rowsOfPatch(chunk tape.ChunkID, patch []byte, rowBytes, next, end int) []int32 {
+	next = max(next, chunk.Offset()/rowBytes)
+	end = min(end, (chunk.Offset()+tape.ChunkBytes-1)/rowBytes+1)
+	if next >= end {
+		return nil
+	}
+	p.rows = slices.Grow(p.rows[:0], end-next)
+	rows := p.rows
+	if words := tape.WordsIn(patch); 3*words >= end-next && rowBytes <= 64 {
+		rows = rows[:end-next]
+		for i := range rows {
+			rows[i] = int32(next + i)
+		}
+		return rows
+	}
+	p.spans = tape.AppendSpans(p.spans[:0], chunk, patch)
+	for _, span := range p.spans {
+		if span.Start >= (next+1)*rowBytes {
+			next = span.Start / rowBytes
+		}
+		for ; next < end && next*rowBytes < span.End; next++ {
+			rows = append(rows, int32(next))
+		}
+	}
+	return rows
 }
 
 // pairTables pairs the tables that have the same slot, components and targets.
-func (r *Reader) pairTables() {
-	s := &r.step
-	r.counterparts = append(r.counterparts[:0], make([]int32, len(s.After.Tables)+1)...)
-	r.isPaired = append(r.isPaired[:0], make([]bool, len(s.Before.Tables))...)
-	r.firstRows = r.firstRows[:0]
+func (p *Pairing) pairTables() {
+	was := p.worlds.Before.Snapshot()
+	is := p.worlds.After.Snapshot()
+	hasTargets := len(p.worlds.After.State().Targets) > 0
+	p.counterparts = p.counterparts[:0]
+	p.isPaired = append(p.isPaired[:0], make([]bool, len(was.Tables))...)
+	p.firstRows = p.firstRows[:0]
 	rows := 0
-	for i, table := range r.pair.After.State().Tables {
-		r.firstRows = append(r.firstRows, rows)
+	for i, table := range p.worlds.After.State().Tables {
+		p.firstRows = append(p.firstRows, rows)
 		rows += table.Len
-		r.counterparts[i] = -1
-		earlier, found := r.pair.Before.State().TableIn(table.Slot)
-		if found && s.Before.Tables[earlier].Mask == table.Mask && r.haveSameTargets(earlier, i) {
-			r.counterparts[i] = int32(earlier)
-			r.isPaired[earlier] = true
+		p.counterparts = append(p.counterparts, -1)
+		earlier, found := p.worlds.Before.State().TableIn(table.Slot)
+		isAlike := found && p.worlds.IsConnected() && was.Tables[earlier].Mask == table.Mask
+		if isAlike && (!hasTargets || was.TableKey(earlier) == is.TableKey(i)) {
+			p.counterparts[i] = int32(earlier)
+			p.isPaired[earlier] = true
 		}
 	}
-	if rows > len(r.subjectOf) {
-		r.subjectOf = slices.Grow(r.subjectOf, rows-len(r.subjectOf))[:rows]
+	if rows > len(p.subjectOf) {
+		p.subjectOf = slices.Grow(p.subjectOf, rows-len(p.subjectOf))[:rows]
 	}
-}
-
-func (r *Reader) haveSameTargets(earlier, table int) bool {
-	return len(r.pair.After.State().Targets) == 0 || r.step.Before.TableKey(earlier) == r.step.After.TableKey(table)
 }
 
 // findMovedRows fills in departed and arrived.
-func (r *Reader) findMovedRows() {
-	s := &r.step
-	for table, isPaired := range r.isPaired {
-		for row := 0; !isPaired && row < s.Before.Tables[table].Len; row++ {
-			r.depart(table, row)
+func (p *Pairing) findMovedRows() {
+	for table, isPaired := range p.isPaired {
+		for row := 0; !isPaired && row < p.worlds.Before.Snapshot().Tables[table].Len; row++ {
+			p.depart(table, row)
 		}
 	}
-	for table := range s.After.Tables {
-		for row := 0; r.counterparts[table] < 0 && row < s.After.Tables[table].Len; row++ {
-			r.arrived = append(r.arrived, Row{int32(table), int32(row)})
+	for table, earlier := range p.counterparts {
+		for row := 0; earlier < 0 && row < p.worlds.After.Snapshot().Tables[table].Len; row++ {
+			p.arrived = append(p.arrived, Row{int32(table), int32(row)})
 		}
 	}
-	for id, patch := range tape.Patches(r.pair.Delta.Of(tape.EntityTrack)) {
-		table, found := r.pair.After.State().TableIn(id.Slot())
-		if !found || r.counterparts[table] < 0 {
+	for id, patch := range tape.Patches(p.worlds.Delta.Of(tape.EntityTrack)) {
+		table, found := p.worlds.After.State().TableIn(id.Slot())
+		if !found || p.counterparts[table] < 0 {
 			continue
 		}
 		next := 0
-		r.spans = tape.AppendSpans(r.spans[:0], id, patch)
-		for _, span := range r.spans {
+		p.spans = tape.AppendSpans(p.spans[:0], id, patch)
+		for _, span := range p.spans {
 			for row := max(next, span.Start/tape.EntityBytes); row*tape.EntityBytes < span.End; row++ {
-				r.replaceRow(table, row)
+				p.replaceRow(table, row)
 				next = row + 1
 			}
 		}
@@ -120,74 +194,17 @@ func (r *Reader) findMovedRows() {
 }
 
 // replaceRow notes that a row of a paired table has another entity than before, or none.
-func (r *Reader) replaceRow(table, row int) {
-	if earlier := int(r.counterparts[table]); row < r.step.Before.Tables[earlier].Len {
-		r.depart(earlier, row)
+func (p *Pairing) replaceRow(table, row int) {
+	if earlier := int(p.counterparts[table]); row < p.worlds.Before.Snapshot().Tables[earlier].Len {
+		p.depart(earlier, row)
 	}
-	if row < r.step.After.Tables[table].Len {
-		r.arrived = append(r.arrived, Row{int32(table), int32(row)})
-	}
-}
-
-func (r *Reader) depart(table, row int) {
-	handle := r.step.Before.Storage.Entity(table, row)
-	r.departed[handle] = r.addSubject(Subject{Handle: handle, Before: Row{int32(table), int32(row)}, After: NoRow})
-}
-
-func (r *Reader) addSubject(subject Subject) int32 {
-	r.step.Subjects = push(r.step.Subjects, subject)
-	return int32(len(r.step.Subjects) - 1)
-}
-
-// compareMoved compares all components of the subjects that pairEntities has made.
-func (r *Reader) compareMoved() {
-	for subject := int32(1); subject < r.step.Moved; subject++ {
-		r.compareSubject(subject)
+	if row < p.worlds.After.Snapshot().Tables[table].Len {
+		p.arrived = append(p.arrived, Row{int32(table), int32(row)})
 	}
 }
 
-func (r *Reader) compareSubject(subject int32) {
-	s := &r.step
-	e := s.Subjects[subject]
-	var either ecs.Mask
-	for word := range either {
-		either[word] = maskAt(s.Before, e.Before)[word] | maskAt(s.After, e.After)[word]
-	}
-	r.moveToSubject(subject)
-	for id := range either.All() {
-		rt := r.components[id]
-		if rt == nil {
-			continue
-		}
-		was := rt.at(s.Before, e.Before)
-		is := rt.at(s.After, e.After)
-		r.compareRoot(rt, was, is)
-		if rt.target != nil {
-			r.compareValues(rt.target, rt.targetAt(s.Before, e.Before), rt.targetAt(s.After, e.After), was, is)
-		}
-	}
-}
-
-var noComponents ecs.Mask
-
-func maskAt(s *snapshot.Snapshot, at Row) *ecs.Mask {
-	if !at.Exists() {
-		return &noComponents
-	}
-	return &s.Tables[at.Table].Mask
-}
-
-// at returns the component in a row. It is absent if the entity lacks it.
-func (rt *root) at(s *snapshot.Snapshot, at Row) ecs.Column {
-	if !at.Exists() {
-		return ecs.Column{}
-	}
-	return kernel.From(s.Column(int(at.Table), rt.Component), int(at.Row))
-}
-
-func (rt *root) targetAt(s *snapshot.Snapshot, at Row) Value {
-	if !maskAt(s, at).Has(rt.ID) {
-		return 0
-	}
-	return Value(s.Storage.Target(int(at.Table), rt.ID))
+func (p *Pairing) depart(table, row int) {
+	handle := p.worlds.Before.Entities(table)[row]
+	p.departed[handle] = int32(len(p.moved))
+	p.moved = push(p.moved, Subject{Handle: handle, Before: Row{int32(table), int32(row)}, After: NoRow})
 }

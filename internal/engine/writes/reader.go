@@ -2,6 +2,7 @@ package writes
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
@@ -32,9 +33,19 @@ type Reader struct {
 	heaps                 [2]*types.Heap
 	fields                map[*Site]Field
 
-	pairing
+	pairing Pairing
 	walker
-	scout *Reader // for [Step.Find]
+	block block
+	// roots and values are scratch: the components of one entity, and each one's value before and after the step.
+	roots  []*root
+	values []ecs.Column
+
+	scout struct { // for [Step.Find]
+		sync.Mutex
+		*Reader
+	}
+	// ownShapes is set only for a scout. It has the shapes that the scout needed and the reader had not made.
+	ownShapes map[shapeKey]*shape
 }
 
 // The sides of a step, as indices.
@@ -48,7 +59,7 @@ func NewReader(pair *replay.Pair, sites *Sites) *Reader { return &Reader{pair: p
 
 // Jump goes to a moment, and calls visit with the steps of a fresh world.
 func (r *Reader) Jump(moment int64, visit func(*Step)) error {
-	if err := r.pair.Jump(moment); err != nil {
+	if err := r.pair.Jump(moment, moment); err != nil {
 		return err
 	}
 	r.useSchemas()
@@ -59,12 +70,16 @@ func (r *Reader) Jump(moment int64, visit func(*Step)) error {
 // Next goes to the next moment, and calls visit with its step. If the world there cannot be compared with the one
 // before, it is fresh.
 func (r *Reader) Next(visit func(*Step)) error {
-	isConnected, err := r.pair.Step()
-	if err != nil {
+	if err := r.pair.Step(); err != nil {
 		return err
 	}
+	if moment := r.pair.After.Moment(); !r.pair.IsConnected() {
+		if err := r.pair.Jump(moment, moment); err != nil { // a fresh world has nothing before it
+			return err
+		}
+	}
 	earlier := r.schemas[after]
-	isComparable := r.useSchemas() && isConnected
+	isComparable := r.useSchemas() && r.pair.IsConnected()
 	r.begin()
 	r.step.Retyped = r.schemas[after] != earlier
 	if !isComparable || !r.pairEntities() {
@@ -76,6 +91,7 @@ func (r *Reader) Next(visit func(*Step)) error {
 	r.compareMoved()
 	r.compareInPlace()
 	r.finish()
+	r.coverSites()
 	visit(&r.step)
 	return nil
 }
@@ -148,13 +164,22 @@ func (r *Reader) changesAt(site *Site) *Changes {
 	return r.changes[site.ID]
 }
 
+// coverSites gives every site its changes, so that a step can be read without writing to the reader.
+func (r *Reader) coverSites() {
+	if all := r.sites.All; len(all) > len(r.changes) {
+		r.changesAt(all[len(all)-1])
+	}
+}
+
 // listedChanges returns the changes at a site, for one to be added.
 func (r *Reader) listedChanges(site *Site) *Changes {
-	if site.ID < len(r.changes) && r.changes[site.ID].isListed {
+	if r.isListed(site) {
 		return r.changes[site.ID]
 	}
 	return r.list(site)
 }
+
+func (r *Reader) isListed(site *Site) bool { return site.ID < len(r.changes) && r.changes[site.ID].isListed }
 
 func (r *Reader) list(site *Site) *Changes {
 	c := r.changesAt(site)
@@ -169,6 +194,16 @@ func push[T any](list []T, element T) []T {
 		list = slices.Grow(list, len(list)+1)
 	}
 	return append(list, element)
+}
+
+// extend makes a list longer, growing it as push does, and returns the new elements. They are not cleared.
+func extend[T any](list *[]T, count int) []T {
+	length := len(*list)
+	if length+count > cap(*list) {
+		*list = slices.Grow(*list, length+count)
+	}
+	*list = (*list)[:length+count]
+	return (*list)[length:]
 }
 
 // compareInPlace compares what has not moved: the rows that the delta touches, and the resources.
@@ -209,58 +244,11 @@ func (r *Reader) compareResource(rt *root) {
 
 // columnsOf returns a component's columns in a table and in its counterpart, and the number of rows that both have.
 func (r *Reader) columnsOf(rt *root, table int) (was, is ecs.Column, rows int) {
-	earlier := int(r.counterparts[table])
-	if earlier < 0 || !r.step.After.Tables[table].Mask.Has(rt.ID) {
+	earlier, rows := r.pairing.Counterpart(table)
+	if rows == 0 || !r.step.After.Tables[table].Mask.Has(rt.ID) {
 		return was, is, 0
 	}
-	rows = min(r.step.Before.Tables[earlier].Len, r.step.After.Tables[table].Len)
 	return r.step.Before.Column(earlier, rt.Component), r.step.After.Column(table, rt.Component), rows
-}
-
-// comparePatchedRows compares the parts that a component's patches touch. It leaves the references to
-// compareReferences, if that will run.
-func (r *Reader) comparePatchedRows(rt *root, patches []byte) {
-	var slot uint32
-	var done int // how much of the slot's stream has been compared
-	for id, patch := range tape.Patches(patches) {
-		table, found := r.pair.After.State().TableIn(id.Slot())
-		if !found {
-			continue
-		}
-		if id.Slot() != slot {
-			slot = id.Slot()
-			done = 0
-		}
-		was, is, rows := r.columnsOf(rt, table)
-		r.spans = tape.AppendSpans(r.spans[:0], id, patch)
-		cursor := partCursor{shape: rt.shape, rows: rows, next: done}
-		for _, span := range r.spans {
-			for p := cursor.advance(span); p != nil; p = cursor.advance(span) {
-				if p.isWord() {
-					r.compareWordInRow(p, was, is, Row{int32(table), int32(cursor.row)})
-					continue
-				}
-				isLeft := len(r.dirty) > 0 && slices.Contains(rt.shape.references, p)
-				if !isLeft && r.moveToRow(table, cursor.row) {
-					r.comparePart(p, kernel.From(was, cursor.row), kernel.From(is, cursor.row))
-				}
-			}
-		}
-		done = cursor.next
-	}
-}
-
-// compareWordInRow is comparePart for a number or a link in two columns. Most writes come this way.
-func (r *Reader) compareWordInRow(p *part, was, is ecs.Column, at Row) {
-	old := p.wordIn(was, int(at.Row))
-	current := p.wordIn(is, int(at.Row))
-	if old == current {
-		return
-	}
-	if subject := r.subjectIn(at); subject >= r.step.Moved {
-		c := r.listedChanges(p.site)
-		c.Written = push(c.Written, Write{Subject: subject, Old: old, New: current})
-	}
 }
 
 // compareReferences compares the references of a component in all rows that have not moved.
@@ -278,43 +266,3 @@ func (r *Reader) compareReferences(rt *root) {
 	}
 }
 
-// A partCursor goes through the parts that some spans touch, in the rows of a column. It gives each part once.
-type partCursor struct {
-	shape *shape
-	rows  int
-	// next is the first byte that has not been passed, and row is that of the last part.
-	next, row int
-}
-
-// advance returns the next part that overlaps a span, or nil.
-func (c *partCursor) advance(span tape.Span) *part {
-	s := c.shape
-	for at := max(span.Start, c.next); at < span.End && s.size > 0; at = (c.row + 1) * s.size {
-		offset := at - c.row*s.size
-		if offset >= 2*s.size || offset < 0 {
-			c.row = at / s.size
-			offset = at - c.row*s.size
-		} else if offset >= s.size {
-			c.row++
-			offset -= s.size
-		}
-		if c.row >= c.rows {
-			return nil
-		}
-		var i int
-		if s.partAt != nil {
-			i = int(s.partAt[offset])
-		} else {
-			i = s.searchPart(offset)
-		}
-		if i < len(s.parts) {
-			p := &s.parts[i]
-			if c.row*s.size+p.offset >= span.End {
-				return nil
-			}
-			c.next = c.row*s.size + p.end
-			return p
-		}
-	}
-	return nil
-}

@@ -341,3 +341,44 @@ func nameOfType(v types.Value) Value {
 	}
 	return Value(compare.HashText([]byte(v.Type.Text)))
 }
+
+// A partCursor goes through the parts that some spans touch, in the elements of a list. It gives each part once.
+type partCursor struct {
+	shape *shape
+	rows  int
+	// next is the first byte that has not been passed, and row is that of the last part.
+	next, row int
+}
+
+// advance returns the next part that overlaps a span, or nil.
+func (c *partCursor) advance(span tape.Span) *part {
+	s := c.shape
+	for at := max(span.Start, c.next); at < span.End && s.size > 0; at = (c.row + 1) * s.size {
+		offset := at - c.row*s.size
+		if offset >= 2*s.size || offset < 0 {
+			c.row = at / s.size
+			offset = at - c.row*s.size
+		} else if offset >= s.size {
+			c.row++
+			offset -= s.size
+		}
+		if c.row >= c.rows {
+			return nil
+		}
+		var i int
+		if s.partAt != nil {
+			i = int(s.partAt[offset])
+		} else {
+			i = s.searchPart(offset)
+		}
+		if i < len(s.parts) {
+			p := &s.parts[i]
+			if c.row*s.size+p.offset >= span.End {
+				return nil
+			}
+			c.next = c.row*s.size + p.end
+			return p
+		}
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"sort"
@@ -21,9 +22,17 @@ type root struct {
 	shape    *shape
 	presence *Site
 	target   *Site // nil unless it is a relation
-	// recursive has the shapes of the types that can lead back to themselves. Each has one shape wherever it is
-	// met, so that the nodes of a list share their sites.
-	recursive map[*types.Type]*shape
+	// inner has the shapes of what its parts hold. Each is made when it is first needed.
+	inner map[shapeKey]*shape
+	// isRecursive is set once one of those is of a type that can lead back to itself.
+	isRecursive bool
+}
+
+// shapeKey names the shape of what a part holds. The part is nil for a type that can lead back to itself. That has one
+// shape wherever it is met, so that the nodes of a list share their sites.
+type shapeKey struct {
+	part *part
+	typ  *types.Type
 }
 
 // A shape lists the parts of a value, in order of offset.
@@ -44,6 +53,7 @@ type part struct {
 	offset, end int
 	typ         *types.Type
 	format      kernel.Format
+	loops       loops // for a number or a link
 	class       partClass
 	// name is the path from the start of the shape, with a dot in front if it needs one.
 	name string
@@ -51,8 +61,7 @@ type part struct {
 	site, storage *Site
 
 	owner *shape
-	inner map[*types.Type]*shape // of what it holds; made when first needed
-	last  *shape                 // the only one, unless the part is an interface
+	last *shape // of what it holds: the only one, unless the part is an interface
 }
 
 type partClass uint8
@@ -71,9 +80,14 @@ const (
 
 func (p *part) isWord() bool { return p.class == numberPart || p.class == linkPart }
 
+// isReference reports whether a part can change without a change of its own bytes.
+func (p *part) isReference() bool {
+	return p.class > arrayPart || p.class == arrayPart && !p.typ.Elem.Solid
+}
+
 func (r *Reader) newRoot(c *snapshot.Component) *root {
 	like := Site{Path: c.Name, Component: c.Name, Resource: c.Resource, typ: c.Type, Whole: true}
-	rt := &root{Component: c, recursive: map[*types.Type]*shape{}}
+	rt := &root{Component: c, inner: map[shapeKey]*shape{}}
 	rt.shape = r.newShape(rt, c.Type, like)
 	like.Kind = Presence
 	rt.presence = r.sites.add(like)
@@ -87,10 +101,12 @@ func (r *Reader) newRoot(c *snapshot.Component) *root {
 func (r *Reader) newShape(rt *root, t *types.Type, like Site) *shape {
 	const maxIndexed = 1 << 10
 	s := &shape{root: rt, size: int(t.StoredSize()), like: like}
-	r.sites.hidden.AddType(t)
+	if !r.isScout() {
+		r.sites.hidden.AddType(t)
+	}
 	r.addParts(s, t, 0, "")
 	for i := range s.parts {
-		if p := &s.parts[i]; p.class > arrayPart || p.class == arrayPart && !p.typ.Elem.Solid {
+		if p := &s.parts[i]; p.isReference() {
 			s.references = append(s.references, p)
 		}
 	}
@@ -141,6 +157,9 @@ func (r *Reader) addPart(s *shape, p part) {
 	}
 	p.class = class
 	p.format = p.typ.Format()
+	if p.isWord() {
+		p.loops = loopsOf(&p)
+	}
 	like := s.like
 	like.Path += p.name
 	like.name = p.name
@@ -148,15 +167,26 @@ func (r *Reader) addPart(s *shape, p part) {
 	like.Whole = !p.typ.IsFloat()
 	like.Kind = kind
 	if class != arrayPart {
-		p.site = r.sites.add(like)
+		p.site = r.siteLike(like)
 	}
 	if class == slicePart || class == pointerPart || class == mapPart {
 		like.Kind = Storage
-		p.storage = r.sites.add(like)
+		p.storage = r.siteLike(like)
 	}
 	if p.site != nil || class == arrayPart {
 		s.parts = append(s.parts, p)
 	}
+}
+
+// isScout reports whether the reader works for [Step.Find]. It then changes no site and no shape of the step's own
+// reader, since other goroutines may be reading those.
+func (r *Reader) isScout() bool { return r.ownShapes != nil }
+
+func (r *Reader) siteLike(like Site) *Site {
+	if r.isScout() {
+		return r.sites.byName[siteName{like.Path, like.Kind}]
+	}
+	return r.sites.add(like)
 }
 
 // classOf returns how a value is read, and the kind of its site. It returns false for a func or a channel.
@@ -195,25 +225,35 @@ func (r *Reader) inside(p *part, t *types.Type) *shape {
 	if p.last != nil && p.class != interfacePart {
 		return p.last
 	}
-	shapes := p.inner
-	if t.Unbounded {
-		shapes = p.owner.root.recursive
-	} else if shapes == nil {
-		shapes = map[*types.Type]*shape{}
-		p.inner = shapes
+	key := shapeKey{typ: t}
+	if !t.Unbounded {
+		key.part = p
 	}
-	if shapes[t] == nil {
-		like := p.owner.like
-		like.Path += p.name
-		like.Indirect = true
-		like.InGraph = like.InGraph || t.Unbounded && p.class == pointerPart && len(shapes) > 0
-		if p.class != pointerPart && p.class != interfacePart {
-			like.Path += "[*]"
-			like.InList = true
-			like.InMap = like.InMap || p.class == mapPart
-		}
-		shapes[t] = r.newShape(p.owner.root, t, like)
+	rt := p.owner.root
+	inner := cmp.Or(rt.inner[key], r.ownShapes[key])
+	if inner == nil {
+		inner = r.newShape(rt, t, p.siteInside(t))
 	}
-	p.last = shapes[t]
-	return p.last
+	if r.isScout() {
+		r.ownShapes[key] = inner
+		return inner
+	}
+	rt.inner[key] = inner
+	rt.isRecursive = rt.isRecursive || t.Unbounded
+	p.last = inner
+	return inner
+}
+
+// siteInside returns what the sites of a value in a part have in common.
+func (p *part) siteInside(t *types.Type) Site {
+	like := p.owner.like
+	like.Path += p.name
+	like.Indirect = true
+	like.InGraph = like.InGraph || t.Unbounded && p.class == pointerPart && p.owner.root.isRecursive
+	if p.class != pointerPart && p.class != interfacePart {
+		like.Path += "[*]"
+		like.InList = true
+		like.InMap = like.InMap || p.class == mapPart
+	}
+	return like
 }

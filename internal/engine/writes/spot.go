@@ -72,10 +72,13 @@ func (r *Reader) keyText(key types.Value, side int) string {
 // that entity. It reads the site's component in all entities, so it is for rare use.
 func (s *Step) Find(site *Site, value Value, owner ecs.Handle, limit int) []Spot {
 	r := s.reader
-	if r.scout == nil {
-		r.scout = NewReader(r.pair, r.sites)
+	r.scout.Lock()
+	defer r.scout.Unlock()
+	if r.scout.Reader == nil {
+		r.scout.Reader = NewReader(r.pair, r.sites)
 	}
-	scout := r.scout
+	scout := r.scout.Reader
+	scout.ownShapes = map[shapeKey]*shape{}
 	scout.heaps = r.heaps
 	var spots []Spot
 	look := func(rt *root, e Subject, is ecs.Column) {

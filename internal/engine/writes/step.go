@@ -19,7 +19,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// Step is the changes between two moments. It is valid until the reader moves on.
+// Step is the changes between two moments. It is valid until the reader moves on. Several goroutines may read it
+// at once.
 type Step struct {
 	Before, After *snapshot.Snapshot
 	// Fresh means that there is no moment before: everything has appeared. Such a world comes as several steps, the
@@ -92,7 +93,7 @@ func Number(x float64) Value { return Value(math.Float64bits(x)) }
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v)) }
 
 // Of returns the changes at a site, which may be empty.
-func (s *Step) Of(site *Site) *Changes { return s.reader.changesAt(site) }
+func (s *Step) Of(site *Site) *Changes { return s.reader.changes[site.ID] }
 
 // Stayed reports whether a subject has the same components before and after the step.
 func (s *Step) Stayed(subject int32) bool {

@@ -18,6 +18,8 @@ type walker struct {
 	// trail leads from the place of the position to the value that is being compared.
 	trail []place
 
+	// steps counts the steps, so that what belongs to an earlier one need not be cleared.
+	steps uint32
 	dirty []tape.Span // the bytes of the heap that the step has changed
 	// visited has the last step in which an offset of the heap was compared, so that shared data is compared once.
 	visited map[visit]uint32
@@ -48,7 +50,7 @@ func (r *Reader) moveToSubject(subject int32) { r.position = position{subject: s
 // moveToRow reports false for a row whose entity has moved, since that is compared as a whole.
 func (r *Reader) moveToRow(table, row int) bool {
 	r.position = position{row: Row{int32(table), int32(row)}, subject: -1}
-	if known := r.subjectOf[r.firstRows[table]+row]; known.step == r.steps {
+	if known := r.pairing.subjectOf[r.pairing.firstRows[table]+row]; known.step == r.pairing.steps {
 		r.subject = known.subject
 		return known.subject >= r.step.Moved
 	}
@@ -64,11 +66,11 @@ func (r *Reader) here(was, is Value) Write {
 }
 
 func (r *Reader) subjectIn(at Row) int32 {
-	known := &r.subjectOf[r.firstRows[at.Table]+int(at.Row)]
-	if known.step != r.steps {
-		handle := r.step.After.Storage.Entity(int(at.Table), int(at.Row))
-		earlier := Row{r.counterparts[at.Table], at.Row}
-		*known = rowSubject{r.steps, r.addSubject(Subject{Handle: handle, Before: earlier, After: at})}
+	known := &r.pairing.subjectOf[r.pairing.firstRows[at.Table]+int(at.Row)]
+	if known.step != r.pairing.steps {
+		handle := r.pair.After.Entities(int(at.Table))[at.Row]
+		earlier := Row{r.pairing.counterparts[at.Table], at.Row}
+		*known = rowSubject{r.pairing.steps, r.addSubject(Subject{Handle: handle, Before: earlier, After: at})}
 	}
 	return known.subject
 }
@@ -150,15 +152,7 @@ func (p *part) word(at ecs.Column) Value {
 	if !at.Present() {
 		return 0
 	}
-	return p.valueOf(kernel.Load(at, 0, p.format.Size))
-}
-
-// wordIn returns a number or a link in a row of its component's column.
-func (p *part) wordIn(column ecs.Column, row int) Value {
-	return p.valueOf(kernel.Load(kernel.Field(column, uintptr(p.offset)), row, p.format.Size))
-}
-
-func (p *part) valueOf(bits uint64) Value {
+	bits := kernel.Load(at, 0, p.format.Size)
 	if p.class == linkPart {
 		return Value(bits)
 	}
