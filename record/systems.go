@@ -11,6 +11,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/engine/census"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/timing"
@@ -54,21 +55,15 @@ type Write struct {
 }
 
 // Systems describes the systems that [debugcore.Debugger.BeginSystem] named. To find what
-// they touched, it reads the whole world after each system. Use [Recording.Between] to make that faster.
-// It is about one run, by default the latest.
+// they touched, it reads every change in the recording. It is about one run, by default the latest.
 func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 	q, err := r.ask(ctx, latestRun)
 	if err != nil {
 		return Systems{}, err
 	}
 	defined := r.past.Player.Tape.Definitions()
-	tally := &systemTally{question: q, defined: &defined, before: r.past.NewCursor()}
-	tally.reset()
-	restart := func() {
-		q.noteForgotten()
-		tally.reset()
-	}
-	if err := q.walk.Forward(q.timeline, restart, tally.add); err != nil {
+	tally := &systemTally{question: q, defined: &defined}
+	if err := tally.read(); err != nil {
 		return Systems{}, err
 	}
 	answer := tally.answer
@@ -87,14 +82,15 @@ func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 type systemTally struct {
 	*question
 	defined *tape.Definitions
-	before  *past.Cursor // reads the moment before the question's own cursor
+	pair    *replay.Pair
+	// isPlaced says that the pair has been moved to a moment, and has not failed since.
+	isPlaced bool
 
 	answer  Systems
 	times   [][]time.Duration
 	writes  []map[census.Field]writeCount
-	counter census.ChangeCounter
-	// counted is the last moment that the counter has seen, and hasTicks says that answer.From is set.
-	counted  int64
+	counter *census.ChangeCounter
+	// hasTicks says that answer.From is set.
 	hasTicks bool
 }
 
@@ -103,11 +99,22 @@ type writeCount struct {
 	lastTick int64
 }
 
+func (t *systemTally) read() error {
+	t.pair = t.recording.past.NewPair()
+	defer t.pair.Close()
+	t.counter = census.NewChangeCounter(t.pair)
+	t.reset()
+	restart := func() {
+		t.noteForgotten()
+		t.reset()
+	}
+	return t.walk.Forward(t.timeline, restart, t.add)
+}
+
 func (t *systemTally) reset() {
 	t.answer = Systems{Counted: t.defined.World.EachSystem, List: make([]System, len(t.defined.Systems))}
 	t.times = make([][]time.Duration, len(t.defined.Systems))
 	t.writes = make([]map[census.Field]writeCount, len(t.defined.Systems))
-	t.counted = tape.NoMoment
 	t.hasTicks = false
 }
 
@@ -123,32 +130,42 @@ func (t *systemTally) add(m past.Moment) error {
 	counts = counts && hasBefore
 	if !counts {
 		return t.cursor.Read(m, func(*snapshot.Snapshot) error {
-			t.addTimes(m)
+			t.addTimes(m, t.cursor.Head.Times())
 			return nil
 		})
 	}
-	return t.before.Read(before, func(earlier *snapshot.Snapshot) error {
-		if before.Seq != t.counted {
-			if err := t.counter.Remember(earlier, t.before.Driver); err != nil {
-				return err
-			}
-		}
-		return t.cursor.Read(m, func(s *snapshot.Snapshot) error {
-			changes, err := t.counter.Count(earlier, s, t.cursor.Driver)
-			t.counted = m.Seq
-			t.addChanges(m, changes)
-			t.addTimes(m)
+	return past.ReadPair(t.pair, m, func() error {
+		if err := t.movePair(before.Seq, m.Seq); err != nil {
 			return err
-		})
+		}
+		t.addChanges(m, t.counter.Count())
+		t.addTimes(m, t.pair.After.State().Times)
+		t.isPlaced = true
+		return nil
 	})
 }
 
-// addTimes adds the times of a tick that ends at a moment. Call it while the cursor reads that.
-func (t *systemTally) addTimes(m past.Moment) {
+// movePair moves the pair to two moments, by a delta if it can.
+func (t *systemTally) movePair(before, after int64) error {
+	isThere := t.isPlaced && t.pair.After.Moment() == before
+	t.isPlaced = false
+	if after != before+1 {
+		return t.pair.Jump(before, after)
+	}
+	if !isThere {
+		if err := t.pair.Jump(before, before); err != nil {
+			return err
+		}
+	}
+	return t.pair.Step()
+}
+
+// addTimes adds the times of a tick that ends at a moment.
+func (t *systemTally) addTimes(m past.Moment, times []tape.SystemTime) {
 	if m.Kind != past.End && m.Kind != past.Gap {
 		return
 	}
-	for _, ran := range t.cursor.Head.Times() {
+	for _, ran := range times {
 		if t.defined.SystemName(ran.System) != "" {
 			t.times[ran.System-1] = append(t.times[ran.System-1], ran.Time)
 		}

@@ -1,23 +1,24 @@
 // Package census says what has happened between two moments of a recording: how many entities were created, removed
 // and changed, and which fields were written.
 //
-// It remembers where each entity was, and compares the rows that have stayed together a stretch at a time. Plain data
-// is compared as bytes, and the rest by its hash. A hash also changes with the data of other owners that a field leads
-// to, so in a world that shares data, those changes are looked at one by one afterwards.
+// It looks only at the entities that have moved, the rows that the delta touches, and the fields that lead to a part of
+// the heap that the delta touches. Plain data is compared as bytes, and the rest by its hash. A hash also changes with
+// the data of other owners that a field leads to, so in a world that shares data, those changes are looked at one by
+// one afterwards.
+//
+// It pairs rows as package writes does, but does not read its steps. Those round large integers, pass over random
+// sources, and give shared data to whoever is first to reach it. A census must be exact.
 package census
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/omit"
-	"github.com/massdebug/massdebug/internal/engine/previous"
+	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
 // Counts says what has happened to the entities. One has changed if its set of components, its relation targets or
@@ -30,7 +31,7 @@ type Field struct {
 	Resource bool
 }
 
-// Changes is what has happened between two snapshots.
+// Changes is what has happened between two moments.
 type Changes struct {
 	Counts
 	// Written has the fields that were changed in any entity or resource, in no order. A component's own
@@ -38,169 +39,158 @@ type Changes struct {
 	Written []Field
 }
 
-// ChangeCounter compares each snapshot of a world with the one before. The zero value is ready for use.
+// A ChangeCounter compares the two worlds of a pair, as that moves through a recording.
 type ChangeCounter struct {
-	memory    previous.Memory
-	before    *snapshot.Snapshot // during Count
-	workers   []worker
+	pair          *replay.Pair
+	before, after *snapshot.Snapshot
+	// next is the moment that the earlier world is at, if the pair moves on by one step.
+	next int64
+
+	// The plans are indexed by ID, and belong to the schemas of the two worlds.
+	schemas               [2]*snapshot.Schema
+	components, resources []plan
+
+	pairing writes.Pairing
+	moved   []writes.Subject
+	reach   reach
+	// steps counts the calls of Count. verdicts has an element for each row, by its number in the pairing.
+	steps    uint32
+	verdicts []verdict
+
+	changes    Changes
+	written    map[Field]bool
+	candidates []candidate
+
+	block     scan.Block // holds the hasher's cache
+	hasher    compare.FieldHasher
 	ownWrites compare.OwnWrites
 	omissions compare.Omissions
 }
 
-// locations tells the memory to keep a location for each entity.
-var locations = []previous.CellSpec{{Bytes: 8}}
+// A verdict has the last steps in which the entity in a row was counted: as changed, and as a new one that has taken
+// the handle of another.
+type verdict struct{ changed, reborn uint32 }
 
-// Remember notes where the entities of a snapshot are, so that Count can compare the next one with it.
-func (c *ChangeCounter) Remember(s *snapshot.Snapshot, driver *scan.Driver) error {
-	if err := c.memory.Begin(s, locations, previous.NextTick); err != nil {
-		return err
-	}
-	if err := driver.Run(s, nil, (*locatePass)(c), driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
-		return err
-	}
-	c.memory.Commit()
-	return nil
+// A candidate is a field whose hash has changed, perhaps only because it leads to another owner's data.
+type candidate struct {
+	field   *field
+	was, is writes.Row
 }
 
-// Count compares two snapshots. The last call of Remember or Count must have been for the moment of the first, and
-// the driver is that of the second.
-func (c *ChangeCounter) Count(before, after *snapshot.Snapshot, driver *scan.Driver) (Changes, error) {
-	err := c.Remember(after, driver)
-	if err != nil || !c.memory.HasPrevious() {
-		return Changes{}, err
-	}
-	c.memory.Match()
-	c.resetWorkers(driver.Workers())
-	c.before = before
-	defer func() { c.before = nil }()
-	c.workers[0].compareResources(driver.Block(0, after), before)
-	workers := driver.PlanAll(after).Workers(scan.ScalarRowsPerWorker)
-	if err := driver.Run(after, nil, (*countPass)(c), workers); err != nil {
-		return Changes{}, err
-	}
-	c.judgeCandidates(before, after)
-	c.noteOmissions(after)
-
-	var changes Changes
-	written := c.workers[0].written
-	for i := range c.workers {
-		w := &c.workers[i]
-		changes.Created += w.Created
-		changes.Changed += w.Changed
-		if i > 0 {
-			maps.Copy(written, w.written)
-		}
-	}
-	survivors := after.Entities - changes.Created
-	changes.Removed = before.Entities - survivors
-	changes.Written = slices.Collect(maps.Keys(written))
-	return changes, nil
+// NewChangeCounter returns a counter for a pair.
+func NewChangeCounter(pair *replay.Pair) *ChangeCounter {
+	return &ChangeCounter{pair: pair, next: tape.NoMoment, written: map[Field]bool{}}
 }
 
-func (c *ChangeCounter) resetWorkers(count int) {
-	heaps := new(heapComparison)
-	if len(c.workers) != count {
-		c.workers = make([]worker, count)
-		heaps = nil // the first time, hash everything, to meet the types that interfaces hold
+// Count compares the two worlds. The result is valid until the next call. Like any reading of a pair, it panics if the
+// recording is damaged.
+func (c *ChangeCounter) Count() Changes {
+	c.begin()
+	isRetyped := c.usePlans()
+	startsOver := isRetyped || !c.pair.IsConnected() || c.pair.Before.Moment() != c.next
+	c.next = tape.NoMoment // in case of a panic
+	c.moved = c.pairing.AppendMoved(c.moved[:0], c.pair)
+	stale := c.reach.begin(c.pair, startsOver)
+
+	c.findReborn()
+	c.compareMoved()
+	c.comparePatched(stale)
+	c.compareStale(stale)
+	c.compareResources(stale)
+	c.reach.end()
+	c.judgeCandidates()
+	if startsOver || c.pair.Delta.Of(tape.StateTrack) != nil {
+		c.noteOmissions()
 	}
-	for i := range c.workers {
-		w := &c.workers[i]
-		if w.written == nil {
-			w.written = map[Field]bool{}
-			w.plans = map[planKey]*plan{}
-		}
-		clear(w.written)
-		w.heaps = heaps
-		w.Counts = Counts{}
-		w.candidates = w.candidates[:0]
-		w.undecided = 0
+	for name := range c.written {
+		c.changes.Written = append(c.changes.Written, name)
 	}
+	c.next = c.pair.After.Moment()
+	return c.changes
+}
+
+func (c *ChangeCounter) begin() {
+	c.before = c.pair.Before.Snapshot()
+	c.after = c.pair.After.Snapshot()
+	c.steps++
+	if missing := c.after.Entities - len(c.verdicts); missing > 0 {
+		c.verdicts = append(c.verdicts, make([]verdict, missing)...)
+	}
+	c.changes = Changes{Written: c.changes.Written[:0]}
+	c.candidates = c.candidates[:0]
+	clear(c.written)
+	c.block.Walker.Reset()
+}
+
+func (c *ChangeCounter) verdictOf(at writes.Row) *verdict { return &c.verdicts[c.pairing.NumberOf(at)] }
+
+// isCounted reports whether the entity in a row is known to have changed. A resource counts as no entity.
+func (c *ChangeCounter) isCounted(at writes.Row) bool {
+	return !at.Exists() || c.verdictOf(at).changed == c.steps
+}
+
+func (c *ChangeCounter) countChanged(at writes.Row) {
+	if !c.isCounted(at) {
+		c.verdictOf(at).changed = c.steps
+		c.changes.Changed++
+	}
+}
+
+// noteWrite notes that a field was written in a row after the step, or in a resource.
+func (c *ChangeCounter) noteWrite(name Field, at writes.Row) {
+	c.written[name] = true
+	c.countChanged(at)
 }
 
 // judgeCandidates counts the candidates that have changed in data of their own.
-func (c *ChangeCounter) judgeCandidates(before, after *snapshot.Snapshot) {
-	count := 0
-	for i := range c.workers {
-		count += len(c.workers[i].candidates)
-	}
-	if count == 0 {
-		return
-	}
-	anyShared := c.ownWrites.Begin(before, after)
-	if !anyShared {
-		for i := range c.workers {
-			c.workers[i].acceptCandidates()
-		}
-		return
-	}
-
-	// A fixed order keeps the result the same for any number of workers.
-	all := make([]candidate, 0, count)
-	for i := range c.workers {
-		all = append(all, c.workers[i].candidates...)
-	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(a.is, b.is) })
-	w := &c.workers[0]
-	var lastCounted ecs.Handle
-	for _, next := range all {
+func (c *ChangeCounter) judgeCandidates() {
+	var hasBegun, anyShared bool
+	for _, next := range c.candidates {
 		f := next.field
-		var entity ecs.Handle
-		if !f.component.Resource {
-			entity = after.Storage.Entity(next.is.table(), next.is.row())
-		}
-		needsCount := entity != 0 && !next.counted && entity != lastCounted
-		if !needsCount && w.written[f.name] {
+		if c.isCounted(next.is) && c.written[f.name] {
 			continue
 		}
-		earlier, later := f.valuesAt(before, after, next.was, next.is)
-		if !c.ownWrites.Written(entity, f.component, earlier, later) {
+		if c.reach.isPrivate(f) {
+			c.noteWrite(f.name, next.is)
 			continue
 		}
-		w.written[f.name] = true
-		if needsCount {
-			w.Changed++
-			lastCounted = entity
+		if !hasBegun {
+			hasBegun = true
+			anyShared = c.ownWrites.Begin(c.before, c.after)
+		}
+		if !anyShared || c.isOwnWrite(next) {
+			c.noteWrite(f.name, next.is)
 		}
 	}
 }
 
-func (c *ChangeCounter) noteOmissions(s *snapshot.Snapshot) {
+func (c *ChangeCounter) isOwnWrite(next candidate) bool {
+	f := next.field
+	var entity ecs.Handle
+	if next.is.Exists() {
+		entity = c.pair.After.Entities(int(next.is.Table))[next.is.Row]
+	}
+	earlier := f.before.At(f.in(valueAt(c.before, f.plan.before, next.was)), 0)
+	later := f.after.At(f.in(valueAt(c.after, f.plan.after, next.is)), 0)
+	return c.ownWrites.Written(entity, f.plan.after, earlier, later)
+}
+
+func (c *ChangeCounter) noteOmissions() {
+	s := c.after
 	for _, component := range s.Components {
 		if s.Holders(component) > 0 {
 			c.omissions.AddType(component.Type)
 		}
 	}
 	for _, resource := range s.Resources {
-		if !compare.IsScheduler(resource) && s.Resource(resource).Present() {
+		if !compare.IsScheduler(resource) && c.pair.After.State().Resources.Has(resource.ID) {
 			c.omissions.AddType(resource.Type)
 		}
-	}
-	for i := range c.workers {
-		c.omissions.AddMet(&c.workers[i].hasher)
 	}
 }
 
 // Omissions lists the data whose changes were not counted, over all calls of Count.
-func (c *ChangeCounter) Omissions() omit.List { return c.omissions.List() }
-
-// locatePass stores each entity's tag and location in the memory.
-type locatePass ChangeCounter
-
-func (c *locatePass) Visit(b *scan.Block) {
-	c.memory.Tag(b)
-	first := locationOf(b.Table, b.Start)
-	cells := kernel.SliceOf[location](c.memory.Cells(0, b), b.N)
-	for i := range cells {
-		cells[i] = first + location(i)
-	}
-}
-
-// countPass counts the entities that are new, and compares the others.
-type countPass ChangeCounter
-
-func (c *countPass) Visit(b *scan.Block) {
-	w := &c.workers[b.Worker]
-	was := c.memory.Recall(b.Kernels, 0, b.Table, b.Start, b.N, kernel.ColumnOf(w.locations[:]), &b.Rows)
-	w.Created += b.N - b.Rows.Count()
-	w.compareBlock(b, c.before, kernel.SliceOf[location](was, b.N))
+func (c *ChangeCounter) Omissions() omit.List {
+	c.omissions.AddMet(&c.hasher)
+	return c.omissions.List()
 }

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/types"
 	"github.com/massdebug/massdebug/internal/engine/walk"
@@ -39,17 +38,6 @@ func (h *FieldHasher) Restart() {
 // Hash hashes one value.
 func (h *FieldHasher) Hash(b *scan.Block, v types.Value) uint64 {
 	return h.values.hashAs(h.layoutOf(b, v.Type), v)
-}
-
-// AddColumn adds the hash of each row to its sum.
-func (h *FieldHasher) AddColumn(b *scan.Block, sums []uint64, t *types.Type, column ecs.Column) {
-	l := h.layoutOf(b, t)
-	for i := range l.terms {
-		b.Kernels.AddTerm(sums, &l.terms[i], column)
-	}
-	for i := range l.others {
-		h.values.addPart(sums, &l.others[i], kernel.Field(column, l.others[i].Offset))
-	}
 }
 
 // HashText hashes text. Equal text has the same hash, whichever type it came from.

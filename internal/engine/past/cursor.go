@@ -35,7 +35,21 @@ func (r *Recording) NewCursor() *Cursor {
 // Read runs a pass on a moment. If the recording cannot supply the moment, the error names its tick.
 func (c *Cursor) Read(at Moment, pass func(*snapshot.Snapshot) error) error {
 	c.Head.Position = at.Position
-	err := c.Workspace.Read(loop.Search, pass)
+	return withTick(at, c.Workspace.Read(loop.Search, pass))
+}
+
+// NewPair returns a pair that reads as cursors do. Close it in the end.
+func (r *Recording) NewPair() *replay.Pair {
+	return replay.NewPair(r.NewCursor().Head, r.NewCursor().Head)
+}
+
+// ReadPair calls a function that moves a pair to a moment and reads it. If the recording cannot supply the moment, the
+// error names its tick.
+func ReadPair(pair *replay.Pair, at Moment, read func() error) error {
+	return withTick(at, pair.Read(read))
+}
+
+func withTick(at Moment, err error) error {
 	_, named := errors.AsType[tickError](err)
 	if !named && (errors.Is(err, tape.ErrDamaged) || errors.Is(err, tape.ErrForgotten)) {
 		return tickError{at.Tick, err}

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/parallel"
 )
 
@@ -18,7 +18,7 @@ import (
 // moments and reads all that changed. It reads each delta once, and applies it to one world after the other, so a
 // step costs only as much as its changes.
 //
-// A Pair is for one goroutine. Reading a snapshot may panic if the recording is damaged; Close then returns why.
+// A Pair is for one goroutine. Use it only inside [Pair.Read], since the recording may be damaged.
 type Pair struct {
 	Before, After Side
 	// Delta leads from Before to After.
@@ -66,10 +66,33 @@ func (p *Pair) IsConnected() bool { return p.isConnected }
 // Kernels returns the kernels that the recording is read with.
 func (p *Pair) Kernels() kernel.Set { return p.After.head.options.Kernels }
 
-// Close gives the worlds back. It returns the first failure to read a column.
-func (p *Pair) Close() error {
+// Close gives the worlds back.
+func (p *Pair) Close() {
 	p.ahead.running.Wait()
-	return cmp.Or(p.Before.head.Release(), p.After.head.Release())
+	// Read has returned the failures.
+	_ = p.Before.head.Release()
+	_ = p.After.head.Release()
+}
+
+// Read calls a function that moves or reads the pair. A world that cannot be read panics, and Read returns that as an
+// error. Afterwards the pair must jump.
+func (p *Pair) Read(read func() error) (err error) {
+	defer func() {
+		panicked := recover()
+		if panicked != nil && errorOf(panicked) == nil {
+			panic(panicked)
+		}
+		err = cmp.Or(p.Before.takeFault(), p.After.takeFault(), errorOf(panicked), err)
+	}()
+	return read()
+}
+
+// takeFault returns the first failure to read a column, even if its panic was caught on the way.
+func (s *Side) takeFault() error {
+	if s.head.world == nil || s.head.fault.Load() == nil {
+		return nil
+	}
+	return *s.head.fault.Swap(nil)
 }
 
 // Run runs a job on the workers of the pair. If a task panics with an error, as reading a damaged world does, so does Run.
@@ -79,15 +102,16 @@ func (p *Pair) Run(job parallel.Job, tasks int) {
 		return
 	}
 	if panicked, ok := errors.AsType[*parallel.PanicError](err); ok {
-		if err = ErrorOf(panicked.Value); err == nil {
+		err = errorOf(panicked.Value)
+		if err == nil {
 			panic(fmt.Sprintf("%v\n\n%s", panicked.Value, panicked.Stack))
 		}
 	}
 	panic(err)
 }
 
-// ErrorOf returns the error in the panic of a world that cannot be read. It returns nil for any other panic.
-func ErrorOf(panicked any) error {
+// errorOf returns the error in the panic of a world that cannot be read. It returns nil for any other panic.
+func errorOf(panicked any) error {
 	err, _ := panicked.(error)
 	if _, isBug := errors.AsType[runtime.Error](err); isBug {
 		return nil

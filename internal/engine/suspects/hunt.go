@@ -16,14 +16,11 @@
 package suspects
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
-	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -94,14 +91,14 @@ func (h *Hunt) Learn(recording *past.Recording, timeline past.Timeline, walk pas
 }
 
 // Read goes through the moments of a timeline.
-func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past.Walk) (err error) {
+func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past.Walk) error {
 	if h.rules == nil {
 		h.rules = h.newRules()
 		h.lanes.divide(h.rules)
 		h.systems = map[string]int{}
 	}
-	pair := replay.NewPair(recording.NewCursor().Head, recording.NewCursor().Head)
-	defer func() { err = cmp.Or(pair.Close(), failure(recover()), err) }()
+	pair := recording.NewPair()
+	defer pair.Close()
 	reader := writes.NewReader(pair, &h.sites)
 	h.noteEnding(recording.Player.Tape.Definitions().Marks)
 	first, exists := timeline.First()
@@ -120,7 +117,7 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 	if earlier, exists := timeline.Before(first); exists && earlier.Seq == first.Seq-1 {
 		s.moment = earlier
 		s.system = h.numberOf(earlier.System)
-		err := reader.Jump(earlier.Seq, visit)
+		err := past.ReadPair(pair, earlier, func() error { return reader.Jump(earlier.Seq, visit) })
 		if err == nil {
 			next = first.Seq
 		} else if !errors.Is(err, tape.ErrForgotten) {
@@ -138,12 +135,12 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 		}
 		h.tick = append(h.tick, m)
 		next = tape.NoMoment
-		var err error
-		if follows {
-			err = reader.Next(visit)
-		} else {
-			err = reader.Jump(m.Seq, visit)
-		}
+		err := past.ReadPair(pair, m, func() error {
+			if follows {
+				return reader.Next(visit)
+			}
+			return reader.Jump(m.Seq, visit)
+		})
 		if err == nil {
 			next = m.Seq + 1
 		}
@@ -152,18 +149,6 @@ func (h *Hunt) Read(recording *past.Recording, timeline past.Timeline, walk past
 		}
 		return err
 	})
-}
-
-// failure turns the panic of a world that cannot be read into its error. Any other panic goes on.
-func failure(panicked any) error {
-	if panicked == nil {
-		return nil
-	}
-	err := replay.ErrorOf(panicked)
-	if err == nil {
-		panic(panicked)
-	}
-	return fmt.Errorf("cannot read a tick: %w", err)
 }
 
 func (h *Hunt) numberOf(system string) int {

@@ -64,7 +64,7 @@ func (p *Pairing) AppendMoved(subjects []Subject, worlds *replay.Pair) []Subject
 			p.moved = push(p.moved, Subject{Handle: handle, Before: NoRow})
 		}
 		p.moved[subject].After = at
-		p.subjectOf[p.firstRows[at.Table]+int(at.Row)] = rowSubject{p.steps, subject}
+		p.subjectOf[p.NumberOf(at)] = rowSubject{p.steps, subject}
 	}
 	return p.moved
 }
@@ -77,6 +77,9 @@ func (p *Pairing) Counterpart(table int) (earlier, rows int) {
 	}
 	return earlier, min(p.worlds.Before.Snapshot().Tables[earlier].Len, p.worlds.After.Snapshot().Tables[table].Len)
 }
+
+// NumberOf numbers the rows of all tables after the step, from 0.
+func (p *Pairing) NumberOf(at Row) int { return p.firstRows[at.Table] + int(at.Row) }
 
 // HasMoved reports whether the entity in a row after the step was not there before it.
 func (p *Pairing) HasMoved(table, row int) bool {

@@ -155,6 +155,9 @@ func (r *Reader) begin() {
 	}
 	r.steps++
 	r.dirty = r.dirty[:0]
+	// A step that could not be read may have left these.
+	r.trail = r.trail[:0]
+	r.queue = r.queue[:0]
 }
 
 func (r *Reader) changesAt(site *Site) *Changes {
@@ -179,7 +182,9 @@ func (r *Reader) listedChanges(site *Site) *Changes {
 	return r.list(site)
 }
 
-func (r *Reader) isListed(site *Site) bool { return site.ID < len(r.changes) && r.changes[site.ID].isListed }
+func (r *Reader) isListed(site *Site) bool {
+	return site.ID < len(r.changes) && r.changes[site.ID].isListed
+}
 
 func (r *Reader) list(site *Site) *Changes {
 	c := r.changesAt(site)
@@ -265,4 +270,3 @@ func (r *Reader) compareReferences(rt *root) {
 		}
 	}
 }
-

@@ -19,7 +19,6 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/past"
-	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 	"github.com/massdebug/massdebug/record"
 )
@@ -267,7 +266,7 @@ func TestTheStepsAddUpToTheWorldAtEveryMoment(t *testing.T) {
 		file, err := mdrec.Open(path)
 		require.NoError(t, err)
 		recording := past.Stored(file)
-		pair := replay.NewPair(recording.NewCursor().Head, recording.NewCursor().Head)
+		pair := recording.NewPair()
 		reader := writes.NewReader(pair, new(writes.Sites))
 		counts := tally{}
 		fresh := 0
@@ -288,7 +287,7 @@ func TestTheStepsAddUpToTheWorldAtEveryMoment(t *testing.T) {
 			require.Equal(t, worlds[i].tally(), counts, "seed %d, moment %d", seed, i)
 		}
 		require.Equal(t, 1, fresh, "a late type is no reason to start over")
-		require.NoError(t, pair.Close())
+		pair.Close()
 		require.NoError(t, recording.Close())
 	}
 }

@@ -61,7 +61,7 @@ type part struct {
 	site, storage *Site
 
 	owner *shape
-	last *shape // of what it holds: the only one, unless the part is an interface
+	last  *shape // of what it holds: the only one, unless the part is an interface
 }
 
 type partClass uint8

@@ -66,7 +66,7 @@ func (r *Reader) here(was, is Value) Write {
 }
 
 func (r *Reader) subjectIn(at Row) int32 {
-	known := &r.pairing.subjectOf[r.pairing.firstRows[at.Table]+int(at.Row)]
+	known := &r.pairing.subjectOf[r.pairing.NumberOf(at)]
 	if known.step != r.pairing.steps {
 		handle := r.pair.After.Entities(int(at.Table))[at.Row]
 		earlier := Row{r.pairing.counterparts[at.Table], at.Row}

@@ -1,0 +1,112 @@
+package census
+
+import "slices"
+
+// A fieldSet has a bit for each hashed field. In a world with many, several fields share a bit.
+type fieldSet uint64
+
+const allFields = ^fieldSet(0)
+
+func setOf(number int) fieldSet { return 1 << (number % 64) }
+
+// wordBytes is the alignment of the objects in a heap.
+const wordBytes = 8
+
+// A mark says which fields lead to a word of the heap, as an index into a list of sets. Its top bit says that the step
+// has changed the word.
+type mark uint8
+
+const (
+	dirty mark = 1 << 7
+	// lastMark stands for all fields, once the other marks are taken.
+	lastMark = dirty - 1
+)
+
+// marks has a mark for each word of a heap.
+type marks struct {
+	words []mark
+	sets  []fieldSet
+}
+
+func (m *marks) reset() {
+	clear(m.words)
+	m.sets = append(m.sets[:0], 0)
+}
+
+// cover makes room for a heap of some size.
+func (m *marks) cover(bytes int) {
+	if missing := bytes/wordBytes + 1 - len(m.words); missing > 0 {
+		m.words = append(m.words, make([]mark, missing)...)
+	}
+}
+
+// within returns the marks of some bytes.
+func (m *marks) within(start, end int) []mark {
+	last := min((end+wordBytes-1)/wordBytes, len(m.words))
+	return m.words[min(start/wordBytes, last):last]
+}
+
+func (m *marks) setAt(word mark) fieldSet {
+	if word&^dirty == lastMark {
+		return allFields
+	}
+	return m.sets[word&^dirty]
+}
+
+func (m *marks) markOf(set fieldSet) mark {
+	if i := slices.Index(m.sets, set); i >= 0 {
+		return mark(i)
+	}
+	if len(m.sets) == int(lastMark) {
+		return lastMark
+	}
+	m.sets = append(m.sets, set)
+	return mark(len(m.sets) - 1)
+}
+
+// add adds fields to some words. It returns all fields that those have now, and whether any is dirty.
+func (m *marks) add(words []mark, set fieldSet) (all fieldSet, isDirty bool) {
+	var met mark
+	for i := 0; i < len(words); {
+		old := words[i]
+		met |= old
+		union := m.setAt(old) | set
+		all |= union
+		next := old
+		if union != m.setAt(old) {
+			next = m.markOf(union) | old&dirty
+		}
+		for ; i < len(words) && words[i] == old; i++ {
+			words[i] = next
+		}
+	}
+	return all, met&dirty != 0
+}
+
+// An offsetSet is a set of the offsets of objects in a heap. The zero value is empty.
+type offsetSet struct {
+	bits []uint64
+	used []int // the elements of bits that are not 0
+}
+
+// add reports whether the offset is new.
+func (s *offsetSet) add(offset int) bool {
+	word := offset / wordBytes
+	i := word / 64
+	if i >= len(s.bits) {
+		s.bits = append(s.bits, make([]uint64, i+1-len(s.bits))...)
+	}
+	old := s.bits[i]
+	if old == 0 {
+		s.used = append(s.used, i)
+	}
+	s.bits[i] |= 1 << (word % 64)
+	return s.bits[i] != old
+}
+
+func (s *offsetSet) clear() {
+	for _, i := range s.used {
+		s.bits[i] = 0
+	}
+	s.used = s.used[:0]
+}
