@@ -94,7 +94,7 @@ func (s *step) findingOf(site *writes.Site, spot writes.Spot) *Finding {
 	return &Finding{Moment: s.moment, Spot: spot, Action: Write, site: site, clock: s.clock}
 }
 
-// report adds a finding.
+// report adds a finding. It is posted once all rules have seen the step.
 func (s *step) report(f *Finding, rule string, score float64) {
 	f.Rule = rule
 	f.Score = score
@@ -106,16 +106,16 @@ func (s *step) report(f *Finding, rule string, score float64) {
 }
 
 // post puts a finding on the board.
-func (h *Hunt) post(f *Finding) {
-	if !h.wants(f.Score) {
+func (s *step) post(f *Finding) {
+	if !s.wants(f.Score) {
 		return
 	}
-	h.findings = append(h.findings, f)
-	if len(h.findings) == 2*maxFindings {
-		slices.SortStableFunc(h.findings, func(a, b *Finding) int { return cmp.Compare(b.Score, a.Score) })
-		clear(h.findings[maxFindings:])
-		h.findings = h.findings[:maxFindings]
-		h.floor = h.findings[maxFindings-1].Score
+	s.findings = append(s.findings, f)
+	if len(s.findings) == 2*maxFindings {
+		slices.SortStableFunc(s.findings, func(a, b *Finding) int { return cmp.Compare(b.Score, a.Score) })
+		clear(s.findings[maxFindings:])
+		s.findings = s.findings[:maxFindings]
+		s.floor = s.findings[maxFindings-1].Score
 	}
 }
 

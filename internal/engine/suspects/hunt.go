@@ -160,6 +160,22 @@ func (h *Hunt) numberOf(system string) int {
 	return number
 }
 
+func (h *Hunt) observe(s *step, pair *replay.Pair) {
+	h.noteNovelties(s)
+	s.reported = s.reported[:0]
+	if countValues(s) >= minParallelValues {
+		h.lanes.observe(s, pair)
+	} else {
+		h.noteDeeds(s)
+		for _, r := range h.rules {
+			r.observe(s)
+		}
+	}
+	for _, f := range s.reported {
+		s.post(f)
+	}
+}
+
 // Omissions lists what the hunt has passed over.
 func (h *Hunt) Omissions() omit.List {
 	list := h.sites.Omissions()

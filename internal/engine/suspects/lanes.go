@@ -51,35 +51,20 @@ func (l *lanes) Do(_, task int) {
 		s.noteDeeds(s)
 	}
 	for _, i := range l.all[task].rules {
-		s.reported = nil
+		s.reported = l.reported[i][:0]
 		s.rules[i].observe(s)
 		l.reported[i] = s.reported
 	}
 }
 
-func (h *Hunt) observe(s *step, pair *replay.Pair) {
-	h.noteNovelties(s)
-	if countValues(s) < minParallelValues {
-		h.noteDeeds(s)
-		s.reported = s.reported[:0]
-		for _, r := range h.rules {
-			r.observe(s)
-		}
-		h.postAll(s.reported)
-		return
+// observe gives a large step to all rules.
+func (l *lanes) observe(s *step, pair *replay.Pair) {
+	for i := range l.all {
+		l.all[i].step = *s
 	}
-	for i := range h.lanes.all {
-		h.lanes.all[i].step = *s
-	}
-	pair.Run(&h.lanes, len(h.lanes.all))
-	for _, findings := range h.lanes.reported {
-		h.postAll(findings)
-	}
-}
-
-func (h *Hunt) postAll(findings []*Finding) {
-	for _, f := range findings {
-		h.post(f)
+	pair.Run(l, len(l.all))
+	for _, findings := range l.reported {
+		s.reported = append(s.reported, findings...)
 	}
 }
 
