@@ -1,23 +1,36 @@
 package suspects
 
-import "github.com/massdebug/massdebug/internal/engine/replay"
+// This file gives a large step to the rules on several workers. The findings are posted afterwards in the order of
+// the rules, so the result does not depend on the workers.
 
-// This file gives a step to the rules. For a large step, some rules run beside the others. Their findings are
-// posted afterwards in the order of the rules, so the result does not depend on the workers.
+import (
+	"sync"
 
-// isSelfContained reports whether a rule may run beside the others. Such a rule reads only its own habits, the step and
-// the novelties, and no other rule reads its habits. It must not use the deeds or the extents, nor call [byID.at] on
-// anything of the hunt's that another rule uses.
+	"github.com/massdebug/massdebug/internal/engine/replay"
+)
+
+// minParallelValues is how many values a step must have, to be worth waking a worker for.
+const minParallelValues = 1 << 12
+
+// isSelfContained reports whether a rule may run beside all others. Such a rule writes only its own habits, and no other
+// rule reads those. Of the hunt, it may read the novelties and the deeds, but not the extents. [byID.at] counts as
+// a write, unless the element is there.
 func isSelfContained(r rule) bool {
 	switch r.(type) {
-	case *notFinite, *transitions, *totals, *danglingLinks, *repeats, *nils, *stays, *leaks:
+	case *notFinite, *transitions, *together, *totals, *danglingLinks, *repeats, *nils, *stays, *leaks:
 		return true
 	}
 	return false
 }
 
-// minParallelValues is how many values a step must have, to be worth waking a worker for.
-const minParallelValues = 1 << 12
+// needsNoDeeds reports whether a rule may run while the deeds are being noted.
+func needsNoDeeds(r rule) bool {
+	switch r.(type) {
+	case *oddValues, *jumps:
+		return true
+	}
+	return false
+}
 
 // A lane is some rules that run one after another.
 type lane struct {
@@ -25,46 +38,57 @@ type lane struct {
 	rules []int // indices into the hunt's rules
 }
 
-// lanes divides the rules. The first lane has all that are not self-contained, and each other lane has one.
+// The first two lanes. Each of the others has one self-contained rule.
+const (
+	deedsLane = iota
+	mainLane
+)
+
 type lanes struct {
-	all []lane
+	all   []lane
+	deeds sync.WaitGroup
 	// reported has the findings of each rule in the step.
 	reported [][]*Finding
 }
 
 func (l *lanes) divide(rules []rule) {
-	l.all = []lane{{}}
+	l.all = make([]lane, mainLane+1)
 	l.reported = make([][]*Finding, len(rules))
 	for i, r := range rules {
 		if isSelfContained(r) {
 			l.all = append(l.all, lane{rules: []int{i}})
 		} else {
-			l.all[0].rules = append(l.all[0].rules, i)
+			l.all[mainLane].rules = append(l.all[mainLane].rules, i)
 		}
 	}
 }
 
-// Do runs a lane.
-func (l *lanes) Do(_, task int) {
-	s := &l.all[task].step
-	if task == 0 {
-		s.noteDeeds(s)
-	}
-	for _, i := range l.all[task].rules {
-		s.reported = l.reported[i][:0]
-		s.rules[i].observe(s)
-		l.reported[i] = s.reported
-	}
-}
-
-// observe gives a large step to all rules.
+// observe notes the deeds of a step, and gives it to all rules.
 func (l *lanes) observe(s *step, pair *replay.Pair) {
 	for i := range l.all {
 		l.all[i].step = *s
 	}
+	l.deeds.Add(1)
 	pair.Run(l, len(l.all))
 	for _, findings := range l.reported {
 		s.reported = append(s.reported, findings...)
+	}
+}
+
+// Do runs a lane. Lanes start in order, so whoever waits for the deeds waits for a lane that is running.
+func (l *lanes) Do(_, task int) {
+	s := &l.all[task].step
+	if task == deedsLane {
+		defer l.deeds.Done()
+		s.noteDeeds(s)
+	}
+	for _, i := range l.all[task].rules {
+		if !needsNoDeeds(s.rules[i]) {
+			l.deeds.Wait()
+		}
+		s.reported = l.reported[i][:0]
+		s.rules[i].observe(s)
+		l.reported[i] = s.reported
 	}
 }
 

@@ -49,7 +49,13 @@ func (n *novelties) noteNovelties(s *step) {
 		}
 		history := n.states.at(c.ID)
 		for _, list := range [...][]writes.Write{c.Written, c.Appeared} {
-			for i := 0; i < len(list) && len(history.seen) <= maxStates; i++ {
+			for i := range list {
+				if list[i].New == history.last && history.seen != nil {
+					continue
+				}
+				if len(history.seen) > maxStates {
+					break
+				}
 				n.noteState(s, c.Site, history, &list[i])
 			}
 		}
@@ -57,9 +63,6 @@ func (n *novelties) noteNovelties(s *step) {
 }
 
 func (n *novelties) noteState(s *step, site *writes.Site, history *stateHistory, w *writes.Write) {
-	if history.seen != nil && w.New == history.last {
-		return
-	}
 	isNew := history.seen[w.New] == 0 && !s.Fresh
 	if history.seen == nil {
 		history.seen = map[writes.Value]int64{}

@@ -65,7 +65,9 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	if u.isBroken {
 		return
 	}
-	if u.present == nil {
+	if u.present == nil && s.isUID(c.Site) {
+		u.present = make(map[uint64]struct{}, s.After.Entities)
+	} else if u.present == nil {
 		u.present = map[uint64]struct{}{}
 	}
 	keyOf := func(w *writes.Write, value writes.Value) ownedValue {

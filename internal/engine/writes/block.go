@@ -45,7 +45,7 @@ func (r *Reader) compareBlock(s *shape, b *block) {
 		p := &s.parts[i]
 		var rows uint64
 		if p.isWord() {
-			rows = p.loops.unequal(p.in(b.was), p.in(b.is), b.rows)
+			rows = p.unequalWords(b)
 			inWords |= rows
 		} else if len(r.dirty) == 0 || !p.isReference() {
 			rows = UnequalBytes(p.in(b.was), p.in(b.is), b.rows, uintptr(p.end-p.offset))
@@ -65,6 +65,22 @@ func (r *Reader) compareBlock(s *shape, b *block) {
 			}
 		}
 	}
+}
+
+// unequalWords returns the rows of a block in which a number or a link differs.
+func (p *part) unequalWords(b *block) uint64 {
+	rows := UnequalBytes(p.in(b.was), p.in(b.is), b.rows, p.format.Size)
+	if p.class == linkPart || p.format.Size < 8 || p.format.Class == kernel.Float {
+		return rows
+	}
+	// Large integers may differ and still round to the same Value.
+	for rest := rows; rest != 0; rest &= rest - 1 {
+		row := int(b.rows[bits.TrailingZeros64(rest)])
+		if p.word(kernel.From(p.in(b.was), row)) == p.word(kernel.From(p.in(b.is), row)) {
+			rows &^= rest & -rest
+		}
+	}
+	return rows
 }
 
 // compareRowByRow is for a block in which a text, an array or a reference differs.
@@ -127,11 +143,11 @@ func UnequalBytes(was, is ecs.Column, rows []int32, size uintptr) uint64 {
 	case 1:
 		return unequalValues[uint8](was, is, rows)
 	case 2:
-		return unequalValues[[2]byte](was, is, rows)
+		return unequalValues[uint16](was, is, rows)
 	case 4:
-		return unequalValues[[4]byte](was, is, rows)
+		return unequalValues[uint32](was, is, rows)
 	case 8:
-		return unequalValues[[8]byte](was, is, rows)
+		return unequalValues[uint64](was, is, rows)
 	}
 	var unequal uint64
 	for i, row := range rows {
@@ -143,8 +159,9 @@ func UnequalBytes(was, is ecs.Column, rows []int32, size uintptr) uint64 {
 }
 
 func unequalValues[T comparable](was, is ecs.Column, rows []int32) (unequal uint64) {
-	for i, row := range rows {
-		unequal |= kernel.OneIf(*kernel.At[T](was, int(row)) != *kernel.At[T](is, int(row))) << (uint(i) % blockRows)
+	for i := len(rows) - 1; i >= 0; i-- {
+		row := int(rows[i])
+		unequal = 2*unequal + kernel.OneIf(*kernel.At[T](was, row) != *kernel.At[T](is, row))
 	}
 	return unequal
 }

@@ -9,8 +9,6 @@ import (
 
 // loops reads columns of one type of number as Values.
 type loops interface {
-	// unequal returns a bit for each of up to 64 rows in which two columns differ.
-	unequal(was, is ecs.Column, rows []int32) uint64
 	// written sets a write for each of some rows of a block.
 	written(dst []Write, was, is ecs.Column, b *block, rows uint64)
 	// appeared sets a write for each of the first rows of a column, whose subjects follow each other.
@@ -38,15 +36,6 @@ type number interface {
 }
 
 type loopsFor[T number] struct{}
-
-func (loopsFor[T]) unequal(was, is ecs.Column, rows []int32) (unequal uint64) {
-	for i, row := range rows {
-		old := Number(float64(*kernel.At[T](was, int(row))))
-		current := Number(float64(*kernel.At[T](is, int(row))))
-		unequal |= kernel.OneIf(old != current) << (uint(i) % blockRows)
-	}
-	return unequal
-}
 
 func (loopsFor[T]) written(dst []Write, was, is ecs.Column, b *block, rows uint64) {
 	for i := range dst {
