@@ -33,10 +33,10 @@ var layers = []string{
 	"debugcore",
 
 	// The engine: the past, the loop, recording, the passes, and what they read.
-	"internal/engine/suspects",
+	"internal/engine/suspects internal/engine/census",
 	"internal/engine/past internal/engine/writes",
 	"internal/engine/loop",
-	"internal/engine/inspect internal/engine/census internal/engine/capture internal/engine/replay",
+	"internal/engine/inspect internal/engine/capture internal/engine/replay",
 	"internal/engine/ring internal/engine/mdrec internal/engine/timing",
 	"internal/engine/tape internal/engine/flatten",
 	"internal/engine/frame internal/engine/stats internal/engine/search internal/engine/density internal/engine/guess",

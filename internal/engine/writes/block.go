@@ -159,9 +159,8 @@ func UnequalBytes(was, is ecs.Column, rows []int32, size uintptr) uint64 {
 }
 
 func unequalValues[T comparable](was, is ecs.Column, rows []int32) (unequal uint64) {
-	for i := len(rows) - 1; i >= 0; i-- {
-		row := int(rows[i])
-		unequal = 2*unequal + kernel.OneIf(*kernel.At[T](was, row) != *kernel.At[T](is, row))
+	for i, row := range rows {
+		unequal |= kernel.OneIf(*kernel.At[T](was, int(row)) != *kernel.At[T](is, int(row))) << (uint(i) % blockRows)
 	}
 	return unequal
 }
