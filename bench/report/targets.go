@@ -213,6 +213,7 @@ var pastTargets = []target{
 	nearCopy("history of an agent, for each tick", "History/n=1000000/impl=replay", noTarget),
 	nearCopy("suspects, for each tick with 11 systems", "Suspects/n=1000000/impl=replay", 12),
 	{job: "suspects, 2,000 ticks of 300 entities and 40 systems", ours: "Suspects/n=300/systems=40/impl=replay"},
+	{job: "systems, 1,000 ticks of 500 entities and 40 systems", ours: "Systems/n=500/systems=40/impl=replay"},
 }
 
 // bar is a line of the chart.

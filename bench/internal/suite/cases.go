@@ -62,6 +62,7 @@ func Cases() []Case {
 	c.addReplays()
 	c.addCauses()
 	c.addSuspects()
+	c.addSystems()
 	c.addCalls()
 	return c
 }

@@ -196,7 +196,8 @@ func (c *ChangeCounter) compareBlock(p *plan, table int, rows []int32, stale fie
 		if stale&f.set != 0 {
 			continue
 		}
-		for unequal := writes.UnequalBytes(f.in(earlier), f.in(later), rows, f.after.Size); unequal != 0; unequal &= unequal - 1 {
+		unequal := writes.UnequalBytes(f.in(earlier), f.in(later), rows, f.after.Size)
+		for ; unequal != 0; unequal &= unequal - 1 {
 			c.compareInPlace(f, table, int(rows[bits.TrailingZeros64(unequal)]), earlier, later)
 		}
 	}

@@ -3,6 +3,7 @@
 //
 //   - To go through a recording's moments, use a [Reader].
 //   - To see what one of them changed, look at its [Step].
+//   - To compare the rows of two worlds in another way, use a [Pairing].
 //
 // Every value of a world belongs to a [Site], such as Health.Current or Route.Points[*].X, and is one word. A step
 // lists, for each site, the values that were written, those that appeared and those that vanished. So code that
