@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"hash/crc32"
-	"iter"
 	"math"
 	"slices"
 	"sync"
@@ -68,6 +67,7 @@ type track struct {
 	windows  []tape.Window    // one for each stream
 	spare    []tape.Window    // an unused list, which restore swaps with windows
 	byTable  []unsafe.Pointer // the start of each table's stream
+	streams  []tape.Stream    // scratch
 }
 
 // fail aborts the pass with a panic, since an ecs.Storage cannot return an error. If a layer is running,
@@ -132,7 +132,7 @@ func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions boo
 	state := &w.tracks[tape.StateTrack]
 	state.do(moment, func(last int64) {
 		stream := tape.Stream{Start: tape.StartOf(tape.StateTrack, 0), Bytes: max(int64(stateBytes), 1)}
-		w.restore(state, slices.Values([]tape.Stream{stream}), last, moment)
+		w.restore(state, []tape.Stream{stream}, last, moment)
 	})
 	if reloadDefinitions {
 		if err := w.loadDefinitions(); err != nil {
@@ -197,28 +197,34 @@ func (w *world) track(number tape.Track) *track {
 
 func (w *world) rebuild(t *track, number tape.Track) {
 	t.do(w.moment, func(last int64) {
-		streams := w.state.Streams(number, &w.defined)
-		w.restore(t, streams, last, w.moment)
+		t.streams = w.appendStreams(t.streams[:0], number)
+		w.restore(t, t.streams, last, w.moment)
 		t.stateSum = w.stateSum
 		entries := len(w.state.Tables) + 1 // a resource uses entry 0, even if there are no tables
 		t.byTable = slices.Grow(t.byTable[:0], entries)[:entries]
 		for i := range t.byTable {
 			t.byTable[i] = unsafe.Pointer(&w.moment) // a type of size 0 has no stream, but needs an address
 		}
-		i := 0
-		for stream := range streams {
+		for i, stream := range t.streams {
 			t.byTable[stream.Table] = kernel.ColumnOf(t.windows[i].Data).Base
-			i++
 		}
 	})
 }
 
+// appendStreams is apart from rebuild so that its loop allocates nothing.
+func (w *world) appendStreams(dst []tape.Stream, number tape.Track) []tape.Stream {
+	for stream := range w.state.Streams(number, &w.defined) {
+		dst = append(dst, stream)
+	}
+	return dst
+}
+
 // restore moves a track from one moment to another. It gives the track a window for each stream of the
 // new moment, reusing the old window of the same stream, and then restores the windows' bytes.
-func (w *world) restore(t *track, streams iter.Seq[tape.Stream], from, to int64) {
+func (w *world) restore(t *track, streams []tape.Stream, from, to int64) {
 	const maxStreamBytes = math.MaxInt64 >> 26 // keeps the sum over all streams from overflowing
 	var wanted int64
-	for stream := range streams {
+	for _, stream := range streams {
 		wanted += min(stream.Bytes, maxStreamBytes) + kernel.GroupBytes
 	}
 	oldBytes := memoryOf(t.windows)
@@ -229,7 +235,7 @@ func (w *world) restore(t *track, streams iter.Seq[tape.Stream], from, to int64)
 	old := t.windows
 	t.windows = t.spare[:0]
 	t.spare = old
-	for stream := range streams {
+	for _, stream := range streams {
 		for len(old) > 0 && old[0].Start < stream.Start {
 			old = old[1:]
 		}
