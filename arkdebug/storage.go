@@ -121,6 +121,12 @@ func (s *storage) Entities(table, start int, dst []ecs.Handle) {
 	}
 }
 
+// EntityColumn implements [ecs.EntityColumns].
+func (s *storage) EntityColumn(table int) []ecs.Handle {
+	entities := s.tables[table]
+	return unsafe.Slice((*ecs.Handle)(unsafe.Pointer(unsafe.SliceData(entities))), len(entities))
+}
+
 func (s *storage) Indices(table, start int, dst []uint32) {
 	for i, entity := range s.tables[table][start:][:len(dst)] {
 		dst[i] = entity.ID()

@@ -105,3 +105,10 @@ type BulkGetter interface {
 	// handle that the world has not issued, and then returns false.
 	GetEach(entities []Handle, id ID, dst []unsafe.Pointer) bool
 }
+
+// EntityColumns is a [Storage] that keeps each table's entities in an array. A recorder then reads them in place, and
+// can tell that they have not been written.
+type EntityColumns interface {
+	// EntityColumn returns the entities of a table, or nil if it cannot.
+	EntityColumn(table int) []Handle
+}

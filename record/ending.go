@@ -105,6 +105,8 @@ func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
 	capturer := t.capturer
 	capturer.Skips = t.file.isStalled()
 	t.gap.restUntil = time.Time{}
+	t.tracker.AuditAll()
 	t.record(header, keep)
 	capturer.Skips = t.options.SkipWhenBehind
+	t.noteCosts()
 }

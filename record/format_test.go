@@ -225,7 +225,7 @@ func TestAnotherReaderFindsTheValues(t *testing.T) {
 
 // A name may be added to this list. None may change or go.
 const storedNames = `
-definitions: world types enum_names schemas guesses systems origins marks
+definitions: world types enum_names schemas guesses systems origins marks costs
 world: name platform word_bytes entity_type index_mask generation_mask every start_tick each_system declarations has_pools labels build numbering lacks_earlier
 declarations: known position extra_positions uid anchor no_uid space head_height enums rows layers display_names
 known: components resources
@@ -251,7 +251,9 @@ space: up flat left_handed unit origin
 reasons: position uid dimensions up unit
 warnings: lost_detail repeated_uid
 origins: system file line package type
-marks: run tick kind text system stack`
+marks: run tick kind text system stack
+costs: ticks time_ns types
+types: name resource bytes time_ns`
 
 func TestStoredNamesAndNumbersStay(t *testing.T) {
 	var names []string

@@ -30,6 +30,8 @@ type Info struct {
 	NotRecorded []string `json:"not_recorded"`
 	// RecordedAnyway says what the recording has of those types even so, such as a field that was declared as the UID.
 	RecordedAnyway []string `json:"recorded_anyway,omitempty"`
+	// Cost is zero for a file from before costs were recorded.
+	Cost Cost `json:"cost,omitzero"`
 	// Damage says why the recording ends early, or is empty: a file may be cut short, or the last ticks may have been
 	// skipped. Damage inside a tick is found only when that tick is read.
 	Damage string `json:"damage,omitempty"`
@@ -80,6 +82,7 @@ type MarkKind string
 const (
 	TripMark  MarkKind = "trip"  // a tripwire tripped
 	PanicMark MarkKind = "panic" // the host panicked
+	DoubtMark MarkKind = "doubt" // the earlier ticks may lack changes; see [Options.CompareAll]
 )
 
 // Info describes all runs of the recording. It does not read the contents of any tick.
@@ -112,6 +115,10 @@ func (r *Recording) Info() Info {
 		if name != tape.Outside {
 			info.Systems = append(info.Systems, name)
 		}
+	}
+	if len(defined.Costs) > 0 {
+		last := defined.Costs[len(defined.Costs)-1]
+		info.Cost = Cost{Ticks: last.Ticks, Time: last.Time, Types: typeCostsOf(last.Types)}
 	}
 	info.addNotRecorded(&defined)
 	info.addTypes(r.past.Layouts())

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -13,7 +14,7 @@ import (
 
 // The text of an Info lists at most so many of each. A panic and the latest run are always among them.
 const (
-	maxListed      = 10 // runs, and gaps and marks in each run
+	maxListed      = 10 // runs, costs, and gaps and marks in each run
 	maxFields      = 40 // of one type
 	maxSystems     = 30
 	maxStackFrames = 5
@@ -53,6 +54,7 @@ func (info Info) String() string {
 	if info.Damage != "" {
 		text.addf("it ends early: %s", info.Damage)
 	}
+	text.addCost(info.Cost)
 	text.addTypes("components", info.Components)
 	text.addTypes("resources", info.Resources)
 	return strings.Join(text.lines, "\n")
@@ -128,6 +130,22 @@ func (t *infoText) addMark(mark Mark) {
 		place, _, _ := strings.Cut(strings.TrimSpace(lines[i+1]), " +0x")
 		t.addf("    %s at %s", cmp.Or(function, lines[i]), place)
 	}
+}
+
+func (t *infoText) addCost(cost Cost) {
+	if cost.Ticks <= 0 {
+		return
+	}
+	perTick := func(d time.Duration) string { return human.Duration(d / time.Duration(cost.Ticks)) }
+	t.addf("recording took %s a tick:", perTick(cost.Time))
+	var rows [][]string
+	for _, of := range cost.Types[:min(len(cost.Types), maxListed)] {
+		rows = append(rows, []string{"", printable.CleanWithin(of.Name, maxTypeBytes), human.Bytes(of.Bytes), perTick(of.Time)})
+	}
+	if len(rows) > 0 {
+		t.lines = append(t.lines, human.Table(rows, "llrr"))
+	}
+	t.addMore(len(cost.Types)-maxListed, "types")
 }
 
 // addTypes adds a line for each field, and one for each type that has none.

@@ -47,8 +47,12 @@ type Options struct {
 	SaveOnTrip string
 
 	// EachSystem also records after each system, so that every change can be traced to a system; see
-	// [debugcore.Debugger.BeginSystem]. Each system then costs about as much to record as a tick.
+	// [debugcore.Debugger.BeginSystem].
 	EachSystem bool
+	// CompareAll compares the whole world with the recorder's copy at every moment. By default, on Linux, large
+	// columns and slices are write-protected, and only their written pages are compared. Set it if a device writes to
+	// the world's memory, or if the program uses userfaultfd on that memory itself.
+	CompareAll bool
 	// Every records only the ticks whose number is a multiple of Every, any tick at which a tripwire trips,
 	// the first after a reset or a rollback, and the last. Zero means 1.
 	Every int
@@ -63,7 +67,7 @@ type Options struct {
 	Labels map[string]string
 
 	// Log gets a line when a trip or a panic has been saved, when an earlier recording has been kept, when the
-	// disk first falls behind, and when something fails. Nil means standard error.
+	// disk first falls behind, when recording takes most of the host's time, and when something fails. Nil means standard error.
 	Log io.Writer
 }
 

@@ -13,9 +13,11 @@ import (
 	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -29,6 +31,8 @@ type Recorder struct {
 	loop    *loop.Loop
 	ring    *ring.Ring // nil if there is no world
 	kernels kernel.Set
+	tracker *pages.Tracker // nil with Options.CompareAll
+	meter   *capture.Meter
 
 	// The loop owns the ticker. owner is the goroutine that calls Tick.
 	ticker weak.Pointer[ticker]
@@ -73,6 +77,10 @@ type Status struct {
 	// was spent waiting for the disk.
 	Time   time.Duration `json:"time_ns"`
 	Waited time.Duration `json:"waited_ns"`
+	// Types shares the rest of Time among the components and resources, the slowest first.
+	Types []TypeCost `json:"types"`
+	// TrackedBytes is how much of the world is compared only where it has been written; see [Options.CompareAll].
+	TrackedBytes int64 `json:"tracked_bytes"`
 	// MemoryBytes is all the memory that the recorder holds. HistoryBytes is the part of that memory
 	// that stores the ticks before the newest.
 	MemoryBytes  int64 `json:"memory_bytes"`
@@ -159,6 +167,8 @@ func (r *Recorder) Status() Status {
 	r.mu.Unlock()
 	status.Running = !isClosed(r.closing) && !isClosed(r.loop.Done())
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
+	status.Types = typeCostsOf(r.meter.Costs(r.ring, status.Time-status.Waited))
+	status.TrackedBytes = r.tracker.Bytes()
 	if r.file != nil {
 		status.FileBytes = r.file.bytes.Load()
 	}
@@ -192,6 +202,7 @@ func (r *Recorder) Stop() error {
 	}
 	r.stopping.Do(func() {
 		r.loop.StopRecorder()
+		r.tracker.Close()
 		close(r.closing)
 	})
 	r.awaitEndOfFile()

@@ -12,6 +12,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/capture"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/ring"
@@ -59,6 +60,7 @@ type ticker struct {
 
 	waiter *fileWaiter // nil if Tick never waits for a file
 	trips  int
+	costs  costWatch
 
 	loggedBehind, loggedLag bool
 	loggedGaps              int
@@ -78,6 +80,10 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 		t.workspace.GuessWithin(t.selection.TypeOf)
 	}
 	t.ring = ring.New(t.options.Memory, world.Kernels)
+	t.meter = &capture.Meter{}
+	if !t.options.CompareAll {
+		t.tracker = pages.New()
+	}
 	if err := t.workspace.Read(loop.Record, func(s *snapshot.Snapshot) error { return t.begin(s, world) }); err != nil {
 		return nil, t.explain(err)
 	}
@@ -94,6 +100,7 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 		t.waiter.waitFor(1) // the starting state is a whole key, which takes longer than any tick will
 	}
 	player := &replay.Player{Tape: t.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
+	t.costs.start = time.Now()
 	t.Recording = &Recording{past: past.Live(player), options: []debugcore.Option{forPast}, recorder: t.Recorder}
 	return t.Recording, nil
 }
@@ -111,6 +118,8 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 			Labels:     maps.Clone(t.options.Labels),
 		},
 		Selection: t.selection,
+		Tracker:   t.tracker,
+		Meter:     t.meter,
 		Pools:     world.Churn,
 		Skips:     t.options.SkipWhenBehind,
 		Reserved:  t.options.writerBytes(),
@@ -175,6 +184,7 @@ func (t *ticker) Ticked(tick int64, last loop.SystemEnd) {
 	t.changedSinceTick = false
 	t.inTick = false
 	t.keepFileUp()
+	t.watchCosts()
 }
 
 // keepFileUp waits until the file at Options.Path lacks at most the tick that has just ended.
@@ -316,7 +326,13 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 		keep = capture.Always
 	}
 	t.capturer.SetSystems(t.names, t.loop.SystemOrigins(), t.times)
-	waited, err := t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, keep)
+	next := t.loop.CurrentSystem().System
+	waited, err := t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, keep, next)
+	if errors.Is(err, capture.ErrMissedWrite) {
+		t.markDoubt(header, err)
+		header.System = 0 // the moment also has what the earlier ones lack
+		waited, err = t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, capture.Always, next)
+	}
 	if err == nil {
 		t.afterReset = false
 	}
@@ -332,6 +348,7 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 		t.mark(tape.Mark{Kind: tape.TripMark, Text: t.describeTrip(wire)})
 	}
 	if t.options.SaveOnTrip != "" {
+		t.noteCosts()
 		t.saveTrip(tick)
 	}
 	// The host's own code runs next, and may well end the process.

@@ -44,7 +44,7 @@ var layers = []string{
 	"internal/engine/scan internal/engine/radix",
 	"internal/engine/snapshot",
 	"internal/engine/spec internal/engine/walk",
-	"internal/engine/types",
+	"internal/engine/types internal/engine/pages",
 	"internal/engine/kernel internal/engine/omit",
 
 	"ecs/ecstest",

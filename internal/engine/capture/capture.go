@@ -6,6 +6,8 @@
 // heap's objects, so the heap is read after them:
 //
 //	tables ──▶ entities, columns, resources ──▶ heap ──▶ state
+//
+// Of a large column, only the pages that have been written are read, if the system can say which those are.
 package capture
 
 import (
@@ -16,6 +18,8 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/flatten"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -29,6 +33,9 @@ type Config struct {
 	// World describes the recording. New fills in the fields that follow from the first snapshot.
 	World     tape.World
 	Selection *Selection
+	// Tracker may be nil. Meter gets the cost of each type.
+	Tracker *pages.Tracker
+	Meter   *Meter
 	// Pools returns a row's churn. It is nil if there is no pool source.
 	Pools func(key string) tape.PoolChurn
 	// Skips is the maySkip argument of [ring.Ring.Record].
@@ -46,9 +53,12 @@ type Capturer struct {
 	guessIndex map[spec.Guesses]int // into the Guesses of the definitions
 	goTypes    *atomic.Pointer[[]reflect.Type]
 	slots      slots
+	blocks     blocks
 	workers    []worker
 	systems    []string
 	origins    []tape.Origin
+	// distrusts means that the tracker has missed a write, and that the caller has been told.
+	distrusts bool
 
 	// The moment in progress.
 	snapshot     *snapshot.Snapshot
@@ -56,6 +66,8 @@ type Capturer struct {
 	heap         []byte
 	encodedState []byte
 	changed      atomic.Bool
+	// trackBytes has the size of each track's streams.
+	trackBytes [tape.Tracks]int64
 }
 
 // New returns a capturer for the world of a snapshot.
@@ -63,7 +75,8 @@ func New(config Config, s *snapshot.Snapshot, pool *parallel.Pool) (*Capturer, e
 	workers := min(pool.Workers(), ring.MaxWorkers)
 	c := &Capturer{
 		Config:     config,
-		flattener:  flatten.New(workers),
+		flattener:  flatten.New(workers, config.Tracker),
+		blocks:     blocks{byStart: map[tape.ChunkID]*block{}},
 		guessIndex: map[spec.Guesses]int{},
 		goTypes:    new(atomic.Pointer[[]reflect.Type]),
 		workers:    make([]worker, workers),
@@ -87,6 +100,10 @@ const (
 // ErrNotKept reports that a moment was read but not added, because of the [Keep] argument.
 var ErrNotKept = errors.New("the moment is not kept")
 
+// ErrMissedWrite reports that memory has changed although the tracker said otherwise, so earlier moments may lack
+// changes. This moment was not added. From now on everything is compared.
+var ErrMissedWrite = errors.New("memory has changed without a write that the system could see, as when a device writes to it")
+
 // SetSystems sets the names and origins of all systems so far, and their times in the tick that has just ended.
 func (c *Capturer) SetSystems(names []string, origins []tape.Origin, times []tape.SystemTime) {
 	c.systems = names
@@ -101,19 +118,24 @@ func (c *Capturer) GoTypes() func() []reflect.Type {
 	return func() []reflect.Type { return *latest.Load() }
 }
 
-// Capture adds a moment, and returns how long it had to wait for room.
+// Capture adds a moment, and returns how long it had to wait for room. next is the system that runs after it.
 func (c *Capturer) Capture(
-	s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep,
+	s *snapshot.Snapshot, guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep, next tape.System,
 ) (time.Duration, error) {
 	c.updateLayout(s)
 	c.snapshot = s
-	defer func() { c.snapshot = nil }()
+	isKept := false
+	defer func() {
+		c.snapshot = nil
+		c.blocks.endCapture(isKept)
+	}()
 	c.state.Pools = c.state.Pools[:0]
 	for _, key := range c.layout.Pools {
 		c.state.Pools = append(c.state.Pools, c.Pools(key))
 	}
-	return c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
+	waited, err := c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
+		c.Tracker.Collect(int(next))
 		if err := c.readWorld(dst, guesses, pool); err != nil {
 			if _, tooLarge := errors.AsType[*ring.TooLargeError](err); tooLarge {
 				c.heap = nil
@@ -121,12 +143,24 @@ func (c *Capturer) Capture(
 			}
 			return moment, err
 		}
+		if c.Tracker.Missed() && !c.distrusts {
+			c.distrusts = true
+			c.Tracker.Close()
+			return moment, ErrMissedWrite
+		}
 		if keep == IfChanged && !c.changed.Load() && dst.HasPrevious() {
 			return moment, ErrNotKept
 		}
 		moment.StateBytes = uint32(len(c.encodedState))
 		return moment, nil
 	})
+	isKept = err == nil
+	if isKept {
+		c.Tracker.Reset()
+		c.flattener.Keep()
+		c.publishSizes()
+	}
+	return waited, err
 }
 
 // readWorld passes all streams of the snapshot to the ring.
@@ -166,7 +200,7 @@ func (c *Capturer) bytes() int64 {
 	workers := workerBytes * int64(len(c.workers))
 	state := perTable*int64(cap(c.state.Tables)) + int64(cap(c.encodedState))
 	guesses := perGuess * int64(len(c.guessIndex))
-	return c.Reserved + c.flattener.Bytes() + c.slots.bytes() + workers + state + guesses
+	return c.Reserved + c.flattener.Bytes() + c.slots.bytes() + c.blocks.bytes() + workers + state + guesses
 }
 
 // listTables fills in the state's tables, relation targets and resources.
@@ -199,19 +233,46 @@ func (c *Capturer) listTables() error {
 
 // sizeStreams tells the ring the length of every stream of the tables and the resources.
 func (c *Capturer) sizeStreams(dst *ring.Capture) {
+	c.clearSizes()
 	for i := range c.state.Tables {
 		t := &c.state.Tables[i]
-		dst.SetSize(tape.StartOf(tape.EntityTrack, t.Slot), t.Len*tape.EntityBytes)
+		c.sizeEntities(dst, i)
 		if tape.CountCommon(&t.Mask, &c.layout.Positioned) > 0 {
 			dst.SetSize(tape.StartOf(tape.PositionTrack, t.Slot), t.Len*tape.PositionBytes)
 		}
 		for id := range t.Mask.All() {
-			rowBytes := int(c.layout.componentPlans[id].Type.StoredSize())
-			dst.SetSize(tape.StartOf(tape.ComponentTrack(id), t.Slot), t.Len*rowBytes)
+			c.sizeColumn(dst, tape.StartOf(tape.ComponentTrack(id), t.Slot), t.Len)
 		}
 	}
 	for id := range c.state.Resources.All() {
-		size := int(c.layout.resourcePlans[id].Type.StoredSize())
-		dst.SetSize(tape.StartOf(tape.ResourceTrack(id), 0), size)
+		c.sizeColumn(dst, tape.StartOf(tape.ResourceTrack(id), 0), 1)
+	}
+}
+
+func (c *Capturer) sizeEntities(dst *ring.Capture, table int) {
+	t := &c.state.Tables[table]
+	start := tape.StartOf(tape.EntityTrack, t.Slot)
+	size := t.Len * tape.EntityBytes
+	dst.SetSize(start, size)
+	if size < pages.MinBytes {
+		return
+	}
+	storage, hasColumns := c.snapshot.Storage.(ecs.EntityColumns)
+	if !hasColumns {
+		return
+	}
+	if entities := storage.EntityColumn(table); entities != nil {
+		c.see(start, bytesOf(kernel.ColumnOf(entities), 0, size), true)
+	}
+}
+
+// sizeColumn is for a component or a resource.
+func (c *Capturer) sizeColumn(dst *ring.Capture, start tape.ChunkID, rows int) {
+	size := rows * int(c.layout.plan(start.Track()).Type.StoredSize())
+	dst.SetSize(start, size)
+	c.trackBytes[start.Track()] += int64(size)
+	if size >= pages.MinBytes {
+		column, plan := c.column(start)
+		c.see(start, bytesOf(column, 0, size), plan.IsPlain())
 	}
 }

@@ -19,6 +19,8 @@ type layout struct {
 	tape.Schema
 	componentPlans, resourcePlans []*flatten.Plan // indexed by ID
 
+	metered []meteredType
+
 	source  *snapshot.Schema // what the layout was built for
 	defined bool             // Schema has been added to the definitions, where it is the last
 }
@@ -76,6 +78,7 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) {
 		plan := planOf(component)
 		l.componentPlans = append(l.componentPlans, plan)
 		l.Components = append(l.Components, plan.Number)
+		l.metered = append(l.metered, meteredType{component.Name, tape.ComponentTrack(component.ID)})
 		if component.Relation {
 			l.Relations.Set(component.ID)
 		}
@@ -84,6 +87,7 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) {
 		plan := planOf(resource)
 		l.resourcePlans = append(l.resourcePlans, plan)
 		l.Resources = append(l.Resources, plan.Number)
+		l.metered = append(l.metered, meteredType{resource.Name, tape.ResourceTrack(resource.ID)})
 	}
 	for _, t := range s.Catalog.Announced {
 		plan := planOf(s.OfGoType(t.GoType()))
@@ -95,6 +99,7 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) {
 		}
 	}
 	c.layout = l
+	c.Meter.types.Store(new(l.metered))
 }
 
 // updateDefinitions adds everything new to the definitions, and points the state at the current schema

@@ -13,10 +13,12 @@ type worker struct {
 	entities [tape.ChunkBytes / tape.EntityBytes]ecs.Handle
 	// positions has two extra elements, since a chunk may start and end in the middle of a position.
 	positions [tape.ChunkBytes/tape.PositionBytes + 2]drawq.Vec3
+	// reached has the size of what each track leads to, at this moment.
+	reached [tape.Tracks]int64
 }
 
 // workerBytes is the memory that is counted for each worker, including its [flatten.Worker].
-const workerBytes = 3 * tape.ChunkBytes
+const workerBytes = 3*tape.ChunkBytes + 8*tape.Tracks
 
 // Read implements [ring.Source].
 func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
@@ -28,6 +30,9 @@ func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
 	case tape.StateTrack:
 		return c.encodedState[offset:][:size]
 	case tape.EntityTrack:
+		if b := c.blocks.find(id); b != nil {
+			return b.data[offset:][:size]
+		}
 		entities := c.workers[worker].entities[:size/tape.EntityBytes]
 		c.snapshot.Storage.Entities(c.slots.table(id.Slot()), offset/tape.EntityBytes, entities)
 		return bytesOf(kernel.ColumnOf(entities), 0, size)
@@ -48,7 +53,11 @@ func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
 	if plan.IsPlain() {
 		return bytesOf(column, offset, size)
 	}
-	flattener.Flatten(scratch, offset, column, plan)
+	var references *flatten.References
+	if b := c.blocks.find(id); b != nil {
+		references = &b.references[offset/tape.ChunkBytes]
+	}
+	c.workers[worker].reached[id.Track()] += flattener.Flatten(scratch, offset, column, plan, references)
 	return scratch
 }
 

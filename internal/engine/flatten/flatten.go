@@ -2,20 +2,20 @@
 // defines the recorded form, and reads it.
 //
 // The parts of a value that may be read are first copied, and then each reference becomes an offset into
-// a single heap. The target of a reference is stored in the heap as one object, however many references
-// point to it. For each tick:
+// a single heap. The target of a reference is stored in the heap once, however many references lead to it.
+// For each moment:
 //
-//	Begin ──▶ Worker.Flatten, on each column ──▶ Finish ──▶ End
-//	          on any goroutine; only               copies the objects, and the
-//	          gives objects their offsets          objects that they point to
+//	Begin ──▶ Worker.Flatten, on each column ──▶ Finish ──▶ Keep, if the moment is kept
 //
-// An object keeps its offset for as long as it stays at the same address, so that the heap changes little
-// from tick to tick. The address is only a hint: every object is copied again in every tick.
+// The heap lasts from moment to moment. A target keeps its offset for as long as it stays at the same address, and
+// is compared with its copy in place. So only the parts of the heap that have changed need be recorded.
 package flatten
 
 import (
+	"slices"
 	"sync"
 
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -31,12 +31,23 @@ type Flattener struct {
 	plans   []*Plan                // indexed by type number
 	named   map[enumValue]struct{} // the values whose names have been looked up
 	heap    heap
+	tracker *pages.Tracker
 	workers []Worker
+
+	pending     []pendingCopy
+	copiedApart map[stretch]struct{} // by their offsets in the heap
+	buffer      []byte
+	mapScratch  mapScratch
 }
 
-// New returns a flattener for the given number of workers.
-func New(workers int) *Flattener {
-	f := &Flattener{named: map[enumValue]struct{}{}, workers: make([]Worker, workers)}
+// New returns a flattener for the given number of workers. The tracker may be nil.
+func New(workers int, tracker *pages.Tracker) *Flattener {
+	f := &Flattener{
+		named:       map[enumValue]struct{}{},
+		tracker:     tracker,
+		workers:     make([]Worker, workers),
+		copiedApart: map[stretch]struct{}{},
+	}
 	for i := range f.workers {
 		f.workers[i].flattener = f
 	}
@@ -46,39 +57,54 @@ func New(workers int) *Flattener {
 // Worker returns the worker with index i, for use by one goroutine.
 func (f *Flattener) Worker(i int) *Worker { return &f.workers[i] }
 
-// Begin starts a tick, in which the heap and its bookkeeping may take up to limit bytes.
+// Begin starts a moment, in which the heap and its bookkeeping may take up to limit bytes.
 func (f *Flattener) Begin(limit int64) {
-	f.heap.begin(limit)
+	f.heap.begin(limit - f.scratchBytes())
+	clear(f.copiedApart)
 	for i := range f.workers {
-		clear(f.workers[i].pointerCache[:])
+		w := &f.workers[i]
+		w.firstPiece = w.piece + 1
 	}
 }
 
-// Finish copies the objects, and returns the heap, which is valid until the next tick. It reports false
-// if the heap is over the limit. Bytes then counts only a part of the memory that would be needed.
+// Finish returns the heap, which is valid until the next moment. It reports false if the heap is over the limit.
+// Bytes then counts only a part of the memory that would be needed.
 func (f *Flattener) Finish() (heap []byte, ok bool) {
-	w := &f.workers[0]
-	w.lock()
-	defer w.unlock()
-	for {
-		next, more := f.heap.nextCopy()
-		if !more {
-			return f.heap.finish()
-		}
-		w.copyObject(next)
+	if f.heap.full {
+		return nil, false
 	}
+	f.heap.finish()
+	return f.heap.image.data, true
 }
 
-// DropHeap frees the heap after a tick that was too large, so that the next starts afresh.
-func (f *Flattener) DropHeap() { f.heap.drop() }
+// Changed returns the parts that may have changed since the last Keep, in the piece of the heap at an offset.
+func (f *Flattener) Changed(offset int) pages.Parts {
+	return f.heap.image.changed[offset/pages.PieceBytes]
+}
 
-// HeapGrowth returns how much longer the heap of this tick is than that of the last one that was finished.
+// Keep says that the heap has been recorded.
+func (f *Flattener) Keep() { clear(f.heap.image.changed) }
+
+// DropHeap frees the heap after a moment that was too large, so that the next starts afresh.
+func (f *Flattener) DropHeap() {
+	f.heap.drop()
+	f.pending = nil
+	f.mapScratch = mapScratch{}
+}
+
+// HeapGrowth returns how much longer the heap of this moment is than that of the last one that was finished.
 func (f *Flattener) HeapGrowth() int64 { return f.heap.growth() }
 
 // End drops all pointers into the world. It must follow every Begin, even if Finish is never called.
 func (f *Flattener) End() {
-	clear(f.heap.pending)
-	f.heap.pending = f.heap.pending[:0]
+	clear(f.pending)
+	f.pending = f.pending[:0]
+}
+
+// scratch returns a buffer, which is valid until the next call.
+func (f *Flattener) scratch(size int) []byte {
+	f.buffer = slices.Grow(f.buffer[:0], size)
+	return f.buffer[:size]
 }
 
 // Bytes estimates the memory that the flattener holds.
@@ -87,5 +113,13 @@ func (f *Flattener) Bytes() int64 {
 		perType = 1024
 		perName = 160
 	)
-	return f.heap.bytes() + perType*int64(len(f.List)) + perName*int64(len(f.named))
+	return f.heap.bytes() + f.scratchBytes() + perType*int64(len(f.List)) + perName*int64(len(f.named))
+}
+
+func (f *Flattener) scratchBytes() int64 {
+	const (
+		perPending = 72
+		perApart   = 32
+	)
+	return perPending*int64(cap(f.pending)) + perApart*int64(len(f.copiedApart)) + int64(cap(f.buffer)) + f.mapScratch.bytes()
 }

@@ -1,223 +1,253 @@
 package flatten
 
+// This file gives each target of a reference an object, and so an offset in the heap.
+//
+// An object stands for a window of live addresses. It lasts for as long as some reference leads into that window at
+// every moment, so offsets hold still. Addresses are plain numbers here: they keep nothing alive, and are never read
+// through. If Go reuses one, the object is simply given the new bytes.
+//
+// A world is walked in nearly the same order each time. So the heap keeps the trail of objects that the last walk
+// found, and tries the next of those before it turns to the hash table.
+
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/types"
 )
+
+// target is what a reference leads to. It points into the world, so it must not outlive the moment.
+type target struct {
+	data ecs.Column
+	size int64 // of its recorded form
+	// capacity is for a slice. It is the distance to the end of its array.
+	capacity int64
+	kind     kind
+	plan     *Plan // of the elements, or of the map; nil for the bytes of a string
+}
+
+func (t *target) address() uintptr { return uintptr(t.data.Base) }
+
+// kind is a class, and above it the number of a type. Only targets of one kind share an object.
+type kind int32
 
 const (
-	// emptyOffset is the offset of every target that has no bytes but is not nil.
-	emptyOffset = 1
-	// firstOffset is the lowest offset of a real object.
-	firstOffset = 8
+	// noKind is an object that nothing can be found in: it is free, or a larger one has replaced it.
+	noKind kind = iota
+	textClass
+	valueClass // behind a pointer or in an interface
+	sliceClass
+	mapClass
+
+	classBits = 3
 )
 
-// heap gives objects their offsets, and holds their recorded bytes.
+func kindOf(class kind, p *Plan) kind { return class | kind(p.Number)<<classBits }
+
+func (k kind) class() kind { return k & (1<<classBits - 1) }
+
+// object has what every visit reads, in half a cache line.
+type object struct {
+	start  uintptr // the address that offset stands for
+	offset int64
+	length int64 // of the window
+	kind   kind
+	step   int32 // where the trail first has it
+}
+
+// holds reports whether a target lies in the object's window. Only a slice may start in the middle.
+func (o *object) holds(t *target) bool {
+	at := uint64(t.address() - o.start)
+	fits := t.size <= o.length && at <= uint64(o.length-t.size)
+	return o.kind == t.kind && fits && (at == 0 || t.kind.class() == sliceClass)
+}
+
+// objectDetail has the rest of an object.
+type objectDetail struct {
+	key key
+	// copied is a stretch of the window that has been copied at this moment, and copiedBefore is that of the moment
+	// before. A small object without references has neither.
+	copied, copiedBefore stretch
+}
+
+// key finds an object in the hash table, along with its kind.
+type key struct {
+	address uintptr
+	// isEnd means that the address is the end of an array, and not the start of a target; see slices.go.
+	isEnd bool
+}
+
+func (k key) hash(of kind) uint32 { return hashOf(uint64(k.address) ^ uint64(of)<<44) }
+
+// stretch is a range of bytes. End is exclusive.
+type stretch struct{ start, end int64 }
+
+func (s stretch) contains(other stretch) bool { return s.start <= other.start && other.end <= s.end }
+
 type heap struct {
-	image []byte
-	end   int64 // the offset after the last object
+	image image
 
-	objects []object
-	byKey   map[objectKey]int32 // indices into objects
-	free    map[int64][]int64   // the offsets of free blocks, by their capacity
-	pending []pendingCopy
+	objects     []object
+	details     []objectDetail
+	byKey       index
+	freeObjects []int32
+	// live and reached have a bit for each object that exists, and that has been reached at this moment.
+	live, reached []uint64
+	looseSlices   int // how many slices are found by their start
 
-	tick         uint32
-	reached      int   // the number of objects reached in this tick
-	reachedBytes int64 // their total capacity
-	freeCount    int
-	scratchBytes int64
+	trail, lastTrail []int32
+	nextStep         int // in lastTrail
+
+	// reachedBytes is the size of the objects that have been reached at this moment.
+	reachedBytes int64
 	limit        int64
+	full         bool
 	// recordedBytes is the length of the last image that was finished.
 	recordedBytes int64
 }
 
-// objectKey identifies an object from tick to tick. The address is a plain number, so it keeps nothing
-// alive, and it is never dereferenced.
-type objectKey struct {
-	address    uintptr
-	typeNumber int32 // of the elements, or of the map; -1 for the bytes of a string
-	isMap      bool
-}
-
-type object struct {
-	key              objectKey
-	offset, capacity int64
-	size             int64  // of the longest slice of the object that was reached in tick
-	tick             uint32 // the last tick in which the object was reached
-}
-
-// pendingCopy is data that has yet to be copied into the heap. It points into the world, so it must not
-// outlive the tick.
-type pendingCopy struct {
-	offset, size int64
-	source       ecs.Column
-	plan         *Plan // nil for the bytes of a string
-	isMap        bool
-}
-
-// begin starts a tick. If a large heap has become mostly holes, it starts again with an empty one.
+// begin starts a moment. If a large heap has become mostly holes, it starts again with an empty one.
 func (h *heap) begin(limit int64) {
 	const small = 1 << 20
-	mostlyHoles := h.end > small && h.reachedBytes < h.end/4
-	if h.byKey == nil || mostlyHoles {
+	mostlyHoles := h.image.end > small && h.image.usedBytes < h.image.end/4
+	if h.full || mostlyHoles {
 		h.drop()
-		h.byKey = map[objectKey]int32{}
-		h.free = map[int64][]int64{}
 	}
-	h.tick++
-	h.reached = 0
+	clear(h.reached)
+	h.trail, h.lastTrail = h.lastTrail[:0], h.trail
+	h.nextStep = 0
 	h.reachedBytes = 0
 	h.limit = limit
 }
 
 // drop frees all objects.
-func (h *heap) drop() { *h = heap{end: firstOffset, recordedBytes: h.recordedBytes} }
+func (h *heap) drop() { *h = heap{recordedBytes: h.recordedBytes} }
 
 func (h *heap) bytes() int64 {
-	const (
-		perObject  = 48
-		perKey     = 56
-		perPending = 48
-		perFree    = 16
-	)
-	return max(h.end, int64(cap(h.image))) +
-		h.scratchBytes +
-		(perObject+perKey)*int64(cap(h.objects)) +
-		perPending*int64(cap(h.pending)) +
-		perFree*int64(h.freeCount)
+	const perObject = 32 + 48 + 1
+	numbers := cap(h.trail) + cap(h.lastTrail) + cap(h.freeObjects)
+	return h.image.bytes() + h.byKey.bytes() + perObject*int64(cap(h.objects)) + 4*int64(numbers)
 }
 
 // growth returns how much more room a copy of the image needs than that of the last.
-func (h *heap) growth() int64 { return max(h.end-h.recordedBytes, 0) }
+func (h *heap) growth() int64 { return max(h.image.end-h.recordedBytes, 0) }
 
-// isOverLimit also counts the growth of the caller's copy, so that an image that could not be kept is never made.
-func (h *heap) isOverLimit() bool { return h.bytes()+h.growth() > h.limit }
-
-// placeList returns the offset of a list of values, and queues them to be copied. If p is nil, the list
-// is the bytes of a string.
-func (h *heap) placeList(list ecs.Column, length int, p *Plan) uint64 {
-	key := objectKey{address: uintptr(list.Base), typeNumber: -1}
-	size := int64(length)
-	if p != nil {
-		key.typeNumber = int32(p.Number)
-		size *= int64(p.Type.Size)
-	}
-	if size == 0 {
-		return emptyOffset
-	}
-	offset, queued := h.place(key, size)
-	if queued < size {
-		h.pending = append(h.pending, pendingCopy{
-			offset: offset + queued,
-			size:   size - queued,
-			source: kernel.Field(list, uintptr(queued)),
-			plan:   p,
-		})
-	}
-	return uint64(offset)
-}
-
-// placeMap returns the offset of a map, and queues it to be copied.
-func (h *heap) placeMap(v types.Value, p *Plan) uint64 {
-	size := mapBytes(v)
-	key := objectKey{address: uintptr(v.Start().Base), typeNumber: int32(p.Number), isMap: true}
-	offset, queued := h.place(key, size)
-	if queued == 0 {
-		// v may be an entry of another map, which that map's next entry overwrites. So queue a clone.
-		source := v.Clone().Column()
-		h.pending = append(h.pending, pendingCopy{offset: offset, size: size, source: source, plan: p, isMap: true})
-	}
-	return uint64(offset)
-}
-
-// place finds or allocates an object of at least size bytes. It returns the object's offset, and how
-// many of its bytes were already queued for copying in this tick. Once the heap is over its limit, place
-// allocates nothing more and claims that all bytes are queued; finish then reports the failure.
-func (h *heap) place(key objectKey, size int64) (offset, queued int64) {
-	i, known := h.byKey[key]
-	if !known || h.objects[i].capacity < size {
-		if h.isOverLimit() {
-			return emptyOffset, size
-		}
-		i = int32(len(h.objects))
-		h.objects = append(h.objects, h.allocate(key, size))
-		h.byKey[key] = i
-	}
-	o := &h.objects[i]
-	if o.tick != h.tick {
-		o.tick = h.tick
-		o.size = 0
-		h.reached++
-		h.reachedBytes += o.capacity
-	}
-	queued = o.size
-	o.size = max(o.size, size)
-	return o.offset, queued
-}
-
-// allocate returns a new object. It rounds the size up by at most a quarter, so that a list can grow in
-// place, and so that an object of a similar size can reuse the block later.
-func (h *heap) allocate(key objectKey, size int64) object {
-	step := int64(1) << max(3, bits.Len64(uint64(size))-3)
-	o := object{key: key, offset: h.end, capacity: (size + step - 1) &^ (step - 1)}
-	if free := h.free[o.capacity]; len(free) > 0 {
-		o.offset = free[len(free)-1]
-		h.free[o.capacity] = free[:len(free)-1]
-		h.freeCount--
+// reach returns the number of a target's object, and whether this is its first visit at this moment. Once the heap is
+// over its limit, it returns none for a target that has no object yet.
+func (h *heap) reach(t *target) (number int32, isFirst bool) {
+	number = none
+	if h.nextStep < len(h.lastTrail) && h.objects[h.lastTrail[h.nextStep]].holds(t) {
+		number = h.lastTrail[h.nextStep]
 	} else {
-		h.end += o.capacity
+		number = h.findOrAdd(t)
+		if number == none {
+			return none, false
+		}
+		// If the walk has left the trail, this is where it joins it again.
+		if step := h.objects[number].step; step != none && !h.isReached(number) {
+			h.nextStep = int(step)
+		}
 	}
-	return o
+	h.nextStep++
+	isFirst = !h.isReached(number)
+	if isFirst {
+		h.reached[number>>6] |= 1 << (number & 63)
+		o := &h.objects[number]
+		h.reachedBytes += t.size
+		if o.step != int32(len(h.trail)) { // or the cache line would have to be written back
+			o.step = int32(len(h.trail))
+		}
+	}
+	h.trail = append(h.trail, number)
+	return number, isFirst
 }
 
-// nextCopy removes and returns a pending copy, after growing the image to have room for it. It reports
-// false if none is left, or if the heap is over its limit.
-func (h *heap) nextCopy() (pendingCopy, bool) {
-	if len(h.pending) == 0 || h.isOverLimit() {
-		return pendingCopy{}, false
+func (h *heap) isReached(number int32) bool { return h.reached[number>>6]>>(number&63)&1 != 0 }
+
+func (h *heap) findOrAdd(t *target) int32 {
+	if t.kind.class() == sliceClass {
+		return h.findOrAddSlice(t)
 	}
-	if missing := int(h.end) - len(h.image); missing > 0 {
-		h.image = slices.Grow(h.image, missing)[:h.end]
+	byStart := key{address: t.address()}
+	found := h.find(byStart, t.kind)
+	if found != none && h.objects[found].holds(t) {
+		return found
 	}
-	last := &h.pending[len(h.pending)-1]
-	next := *last
-	*last = pendingCopy{}
-	h.pending = h.pending[:len(h.pending)-1]
-	return next, true
+	h.retire(found)
+	number := h.add(byStart, t.kind, t.address(), blockBytes(t.size))
+	if number != none && t.kind.class() == mapClass {
+		h.image.store(h.objects[number].offset, noEntries[:])
+	}
+	return number
 }
 
-// finish frees the objects that were not reached in this tick, and returns the image. The bytes of freed
-// objects stay in the image, since zeroing them would only add to the delta.
-func (h *heap) finish() (image []byte, ok bool) {
-	if h.isOverLimit() {
-		h.pending = nil
-		return nil, false
+func (h *heap) find(k key, of kind) int32 {
+	return h.byKey.find(k.hash(of), func(number int32) bool {
+		return h.objects[number].kind == of && h.details[number].key == k
+	})
+}
+
+// add makes an object for a window, unless the heap would be over its limit. That also counts the growth of the
+// caller's copy, so that an image that could not be kept is never made.
+func (h *heap) add(k key, of kind, start uintptr, length int64) int32 {
+	if h.full {
+		return none
 	}
-	for i := 0; len(h.objects) > h.reached; {
-		o := h.objects[i]
-		if o.tick == h.tick {
-			i++
-			continue
-		}
-		// The key may belong to a larger object by now, if the list has outgrown this one.
-		if h.byKey[o.key] == int32(i) {
-			delete(h.byKey, o.key)
-		}
-		// Move the last object into the gap.
-		last := len(h.objects) - 1
-		if moved := h.objects[last].key; i < last && h.byKey[moved] == int32(last) {
-			h.byKey[moved] = int32(i)
-		}
-		h.objects[i] = h.objects[last]
-		h.objects = h.objects[:last]
-		h.free[o.capacity] = append(h.free[o.capacity], o.offset)
-		h.freeCount++
+	offset := h.image.allocate(length)
+	if h.bytes()+h.growth() > h.limit {
+		h.full = true
+		return none
 	}
-	h.recordedBytes = int64(len(h.image))
-	return h.image, true
+	h.image.grow()
+	number := h.newNumber()
+	h.objects[number] = object{start: start, offset: offset, length: length, kind: of, step: none}
+	h.details[number] = objectDetail{key: k}
+	h.live[number>>6] |= 1 << (number & 63)
+	h.byKey.add(k.hash(of), number)
+	if of.class() == sliceClass && !k.isEnd {
+		h.looseSlices++
+	}
+	return number
+}
+
+func (h *heap) newNumber() int32 {
+	if last := len(h.freeObjects) - 1; last >= 0 {
+		number := h.freeObjects[last]
+		h.freeObjects = h.freeObjects[:last]
+		return number
+	}
+	if len(h.objects)%64 == 0 {
+		h.live = append(h.live, 0)
+		h.reached = append(h.reached, 0)
+	}
+	h.objects = append(h.objects, object{})
+	h.details = append(h.details, objectDetail{})
+	return int32(len(h.objects) - 1)
+}
+
+// retire keeps an object from being found again. Its bytes stay for the references that have reached it already.
+func (h *heap) retire(number int32) {
+	if number == none || h.objects[number].kind == noKind {
+		return
+	}
+	o := &h.objects[number]
+	k := h.details[number].key
+	h.byKey.remove(k.hash(o.kind), number)
+	if o.kind.class() == sliceClass && !k.isEnd {
+		h.looseSlices--
+	}
+	o.kind = noKind
+}
+
+// finish frees the objects that were not reached at this moment.
+func (h *heap) finish() {
+	for word, live := range h.live {
+		for dead := live &^ h.reached[word]; dead != 0; dead &= dead - 1 {
+			number := int32(64*word + bits.TrailingZeros64(dead))
+			h.retire(number)
+			h.image.release(h.objects[number].offset, h.objects[number].length)
+			h.freeObjects = append(h.freeObjects, number)
+		}
+		h.live[word] = h.reached[word]
+	}
+	h.recordedBytes = h.image.end
 }

@@ -18,7 +18,8 @@ type Plan struct {
 	rewrites  []part // the parts whose recorded form differs from their live form
 	enums     []part // the parts that hold enums
 	elem, key *Plan
-	nameCount int // for an enum, how many of its names have been looked up
+	entries   *types.EntryReader // for a map, once one has been read
+	nameCount int                // for an enum, how many of its names have been looked up
 }
 
 // part is a range of bytes within a value.

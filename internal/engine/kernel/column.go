@@ -20,6 +20,9 @@ func Field(c ecs.Column, offset uintptr) ecs.Column {
 	return ecs.Column{Base: unsafe.Add(c.Base, offset), Stride: c.Stride}
 }
 
+// Target returns the memory that a row leads to. The row must be a live pointer, string, slice or map.
+func Target(c ecs.Column, row int) ecs.Column { return ecs.Column{Base: *At[unsafe.Pointer](c, row)} }
+
 // ColumnOf returns the elements of a slice as a column.
 func ColumnOf[T any](s []T) ecs.Column {
 	return ecs.Column{Base: unsafe.Pointer(unsafe.SliceData(s)), Stride: unsafe.Sizeof(s[0])}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -19,8 +20,12 @@ type TooLargeError struct{ Need int64 }
 
 func (e *TooLargeError) Error() string { return fmt.Sprintf("the world needs %d bytes", e.Need) }
 
-// Source supplies the bytes of the world's streams. Any worker may call it.
+// Source supplies the bytes of the world's streams. Any worker may call Read and Changed.
 type Source interface {
+	// Stale returns the parts of a chunk that may differ from recorded, which is the chunk at the previous moment.
+	// A chunk with none is not read. Stale is called in ascending order, before any Read, and only for chunks that
+	// are as long as they were.
+	Stale(id tape.ChunkID, recorded []byte) pages.Parts
 	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result.
 	Read(worker int, id tape.ChunkID, scratch []byte) []byte
 	// Changed is called when the data that Read has just returned differs from the previous moment.
@@ -39,6 +44,7 @@ type Capture struct {
 
 	source    Source
 	streams   []*stream // in ascending order
+	chunks    []staleChunk
 	tasks     []task
 	firstTask int // the index of the current Read's first task
 	workers   []scratch
@@ -121,9 +127,9 @@ func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Sourc
 	if err := c.fitShadow(c.streams[firstStream:], externalBytes); err != nil {
 		return err
 	}
-	usefulWorkers := c.planTasks(firstStream)
-	workers := min(usefulWorkers, len(c.workers))
 	c.source = source
+	usefulWorkers := c.planTasks(c.streams[firstStream:])
+	workers := min(usefulWorkers, len(c.workers))
 	for {
 		if err := pool.Run((*compareJob)(c), len(c.tasks)-c.firstTask, workers); err != nil {
 			return err
@@ -144,14 +150,17 @@ func (c *Capture) HasPrevious() bool { return c.needsDelta() }
 func (c *Capture) fitShadow(streams []*stream, externalBytes int64) error {
 	r := c.ring
 	var growth, surplus, patchBytes int64
+	chunks := 0
 	for _, s := range streams {
 		padded := tape.Padded(s.size)
 		change := roomFor(padded) - s.room()
 		growth += max(change, 0)
 		surplus += max(-change, 0)
 		patchBytes += int64(tape.MaxPatchBytes(max(s.held, padded)))
+		chunks += (max(s.held, padded) + tape.ChunkBytes - 1) / tape.ChunkBytes
 	}
-	// Grow the task list now, so that its memory counts against the limit below.
+	// Grow the lists now, so that their memory counts against the limit below.
+	c.chunks = slices.Grow(c.chunks, chunks)
 	c.tasks = slices.Grow(c.tasks, 1+int(patchBytes/tape.ChunkBytes))
 	if need := externalBytes + growth - surplus; need > c.Spare() {
 		return c.TooLarge(need)
@@ -290,6 +299,8 @@ func (c *Capture) rollBack() {
 	}
 	clear(c.streams)
 	c.streams = c.streams[:0]
+	clear(c.chunks)
+	c.chunks = c.chunks[:0]
 	c.tasks = c.tasks[:0]
 	c.source = nil
 	c.logged = false
@@ -307,6 +318,8 @@ func (c *Capture) bytes() int64 {
 		perWorker = tape.ChunkBytes + taskBytes
 		perTask   = 40
 		perStream = 8
+		perChunk  = 16
 	)
-	return perWorker*int64(len(c.workers)) + perTask*int64(cap(c.tasks)) + perStream*int64(cap(c.streams))
+	lists := perTask*cap(c.tasks) + perStream*cap(c.streams) + perChunk*cap(c.chunks)
+	return perWorker*int64(len(c.workers)) + int64(lists)
 }

@@ -1,6 +1,9 @@
 package ring
 
-import "github.com/massdebug/massdebug/internal/engine/tape"
+import (
+	"github.com/massdebug/massdebug/internal/engine/pages"
+	"github.com/massdebug/massdebug/internal/engine/tape"
+)
 
 const (
 	// MaxWorkers limits the workers of a capture. This many are enough to saturate memory bandwidth.
@@ -11,13 +14,21 @@ const (
 	tasksPerWorker = 4
 )
 
+// staleChunk is a chunk that must be compared.
+type staleChunk struct {
+	stream *stream
+	number int32 // within the stream
+	parts  pages.Parts
+}
+
+func (s staleChunk) id() tape.ChunkID { return s.stream.start + tape.ChunkID(s.number) }
+
 // task is a sequence of chunks for one worker to compare. It may span several streams.
 type task struct {
-	first   tape.ChunkID
-	stream  int // the index in Capture.streams of the stream with the first chunk
-	chunks  int
-	patches extent
-	done    bool
+	first      tape.ChunkID
+	start, end int32 // in Capture.chunks
+	patches    extent
+	done       bool
 }
 
 // scratch holds one worker's buffers.
@@ -27,24 +38,46 @@ func newScratch() scratch {
 	return scratch{chunk: make([]byte, tape.ChunkBytes), patches: make([]byte, taskBytes)}
 }
 
-// planTasks adds tasks for the streams from firstStream on. It returns how many workers are worth using.
-func (c *Capture) planTasks(firstStream int) int {
+// planTasks adds tasks for the chunks of some streams that may have changed. It returns how many workers are worth using.
+func (c *Capture) planTasks(streams []*stream) int {
 	c.firstTask = len(c.tasks)
 	room := 0 // what the last task has left of taskBytes
-	for i := firstStream; i < len(c.streams); i++ {
-		s := c.streams[i]
+	watch := stopwatch{times: &c.ring.times}
+	for _, s := range streams {
+		if s.held >= pages.MinBytes {
+			watch.switchTo(s.start.Track())
+		} else {
+			watch.stop()
+		}
 		for offset := 0; offset < s.held; offset += tape.ChunkBytes {
+			chunk := staleChunk{stream: s, number: int32(offset / tape.ChunkBytes)}
+			chunk.parts = c.staleParts(chunk)
+			if chunk.parts == 0 {
+				continue
+			}
 			need := tape.MaxPatchBytes(min(s.held-offset, tape.ChunkBytes))
 			if need > room {
-				first := s.start + tape.ChunkID(offset/tape.ChunkBytes)
-				c.tasks = append(c.tasks, task{first: first, stream: i})
+				c.tasks = append(c.tasks, task{first: chunk.id(), start: int32(len(c.chunks))})
 				room = taskBytes
 			}
-			c.tasks[len(c.tasks)-1].chunks++
+			c.chunks = append(c.chunks, chunk)
+			c.tasks[len(c.tasks)-1].end = int32(len(c.chunks))
 			room -= need
 		}
 	}
+	watch.stop()
 	return 1 + (len(c.tasks)-c.firstTask)/tasksPerWorker
+}
+
+// staleParts asks the source about a chunk, if the shadow has that as of the previous moment and at its present length.
+func (c *Capture) staleParts(chunk staleChunk) pages.Parts {
+	s := chunk.stream
+	offset := int(chunk.number) * tape.ChunkBytes
+	length := min(s.size-offset, tape.ChunkBytes)
+	if !c.needsDelta() || length <= 0 || length != min(s.recorded-offset, tape.ChunkBytes) {
+		return pages.AllParts
+	}
+	return c.source.Stale(chunk.id(), s.chunks[chunk.number][:length])
 }
 
 // compareJob is a Capture as a job for the worker pool.
@@ -65,22 +98,18 @@ func (job *compareJob) Do(worker, i int) {
 			c.undo(patches)
 		}
 	}()
-	streamIndex := t.stream
-	id := t.first
-	for range t.chunks {
-		for id.Offset() >= c.streams[streamIndex].held {
-			streamIndex++
-			id = c.streams[streamIndex].start
-		}
-		s := c.streams[streamIndex]
-		now, size := c.readChunk(worker, s, id)
+	watch := stopwatch{times: &c.ring.times}
+	for _, chunk := range c.chunks[t.start:t.end] {
+		id := chunk.id()
+		watch.switchTo(id.Track())
+		now, size := c.readChunk(worker, chunk.stream, id)
 		lenBefore := len(patches)
-		patches = tape.AppendPatch(patches, c.ring.kernels, id, s.chunks[id-s.start], now)
+		patches = tape.AppendPatchOfParts(patches, c.ring.kernels, id, chunk.stream.chunks[chunk.number], now, chunk.parts)
 		if len(patches) > lenBefore && size > 0 {
 			c.source.Changed(worker, id, now[:size])
 		}
-		id++
 	}
+	watch.stop()
 	dst := c.finishTask(t, len(patches))
 	copy(dst, patches)
 }

@@ -39,6 +39,8 @@ type Ring struct {
 	externalBytes int64 // memory outside the ring that counts against the limit
 	followers     []*Follower
 	capture       Capture
+
+	times trackTimes
 }
 
 // New returns a ring that holds at most limit bytes.
@@ -62,6 +64,7 @@ func (r *Ring) Close() {
 	r.log = log{}
 	r.externalBytes = 0
 	r.capture.tasks = nil
+	r.capture.chunks = nil
 	r.capture.streams = nil
 	r.capture.workers = nil
 	signal(r.advanced)
@@ -163,6 +166,13 @@ func (r *Ring) Mark(mark tape.Mark) {
 	defer r.mu.Unlock()
 	r.defined.Marks = append(r.defined.Marks, mark)
 	r.wakeFollowers()
+}
+
+// NoteCosts adds the latest costs to the definitions.
+func (r *Ring) NoteCosts(costs tape.Costs) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.defined.Costs = append(r.defined.Costs, costs)
 }
 
 func (r *Ring) wakeFollowers() {

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/parallel"
 )
@@ -29,6 +30,18 @@ var starts = []tape.ChunkID{
 
 func (w world) Read(_ int, id tape.ChunkID, scratch []byte) []byte {
 	return w[tape.StartOf(id.Track(), id.Slot())][id.Offset():][:len(scratch)]
+}
+
+// Stale is exact, so that the ring skips all that it may.
+func (w world) Stale(id tape.ChunkID, recorded []byte) (parts pages.Parts) {
+	now := w.Read(0, id, recorded)
+	for start := 0; start < len(now); start += pages.PartBytes {
+		end := min(start+pages.PartBytes, len(now))
+		if !bytes.Equal(now[start:end], recorded[start:end]) {
+			parts |= pages.PartsOf(start, end)
+		}
+	}
+	return parts
 }
 
 func (world) Changed(int, tape.ChunkID, []byte) {}

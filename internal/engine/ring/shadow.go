@@ -26,13 +26,15 @@ type stream struct {
 	// size is the stream's length in the world, and sizedIn is the number of the capture that last set it.
 	size    int
 	sizedIn int64
+	// recorded is its length at the newest moment.
+	recorded int
 	// held is the total length of the chunks. During a capture, it covers both the old and the new size.
 	held int
 }
 
 // The memory that a stream and a chunk take in addition to their data.
 const (
-	streamOverhead = 72
+	streamOverhead = 80
 	chunkOverhead  = 32
 )
 
@@ -127,6 +129,7 @@ func (s *shadow) keep(st *stream, n int) {
 // trim shrinks a stream to its new size at the end of a capture, when it is zero past that size. A few
 // spare chunks are kept for growth. A stream that has been empty for too long is removed.
 func (s *shadow) trim(st *stream, capture int64) {
+	st.recorded = st.size
 	s.resize(st, tape.Padded(st.size))
 	needed := (st.size + tape.ChunkBytes - 1) / tape.ChunkBytes
 	spare := 1 + needed/32

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"time"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/spec"
@@ -22,6 +23,24 @@ type Definitions struct {
 	Systems   []string            `json:"systems,omitempty"`
 	Origins   []Origin            `json:"origins,omitempty"`
 	Marks     []Mark              `json:"marks,omitempty"`
+	// Costs gains an entry now and then. Only the last matters.
+	Costs []Costs `json:"costs,omitempty"`
+}
+
+// Costs says what recording has cost the host so far.
+type Costs struct {
+	// Ticks counts the ticks that were recorded in Time.
+	Ticks int64         `json:"ticks"`
+	Time  time.Duration `json:"time_ns"`
+	Types []TypeCost    `json:"types"`
+}
+
+// TypeCost is the size of a component's or a resource's values, with all that they lead to, and its share of the time.
+type TypeCost struct {
+	Name     string        `json:"name"`
+	Resource bool          `json:"resource,omitempty"`
+	Bytes    int64         `json:"bytes"`
+	Time     time.Duration `json:"time_ns"`
 }
 
 // Origin says where a system is in the program's source: at the call that first began it, or in the methods of a type.
@@ -140,6 +159,8 @@ const (
 	GapMark = "gap"
 	// CloseMark says that the recording has the world as it was when the recorder was closed.
 	CloseMark = "close"
+	// DoubtMark says that the moments before it may lack changes, and why.
+	DoubtMark = "doubt"
 )
 
 // Since returns the definitions that were added after earlier, and reports whether there are any.
@@ -152,12 +173,13 @@ func (d Definitions) Since(earlier Definitions) (Definitions, bool) {
 		Systems:   d.Systems[len(earlier.Systems):],
 		Origins:   d.Origins[len(earlier.Origins):],
 		Marks:     d.Marks[len(earlier.Marks):],
+		Costs:     d.Costs[len(earlier.Costs):],
 	}
 	if earlier.World == nil {
 		added.World = d.World
 	}
 	entries := len(added.Types) + len(added.EnumNames) + len(added.Schemas) +
-		len(added.Guesses) + len(added.Systems) + len(added.Origins) + len(added.Marks)
+		len(added.Guesses) + len(added.Systems) + len(added.Origins) + len(added.Marks) + len(added.Costs)
 	return added, added.World != nil || entries > 0
 }
 
@@ -173,6 +195,7 @@ func (d *Definitions) Add(added Definitions) {
 	d.Systems = append(d.Systems, added.Systems...)
 	d.Origins = append(d.Origins, added.Origins...)
 	d.Marks = append(d.Marks, added.Marks...)
+	d.Costs = append(d.Costs, added.Costs...)
 }
 
 // maxDeclarations limits each list of declarations, since resolving them takes quadratic time.

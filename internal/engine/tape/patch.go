@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 )
 
 // A patch holds the changes to one chunk. Its header has the chunk ID in 8 bytes, the number of masks
@@ -25,12 +26,24 @@ func Padded(size int) int { return (size + kernel.GroupBytes - 1) &^ (kernel.Gro
 // AppendPatch appends the patch between two versions of a chunk, unless they are equal, and updates
 // before to equal now. Both must have the same Padded length.
 func AppendPatch(dst []byte, kernels kernel.Set, id ChunkID, before, now []byte) []byte {
+	return AppendPatchOfParts(dst, kernels, id, before, now, pages.AllParts)
+}
+
+// AppendPatchOfParts is AppendPatch for two versions that are known to be equal outside some parts.
+func AppendPatchOfParts(dst []byte, kernels kernel.Set, id ChunkID, before, now []byte, parts pages.Parts) []byte {
 	dst = slices.Grow(dst, MaxPatchBytes(len(now)))
 	patch := dst[len(dst):cap(dst)]
 	maskCount := len(now) / kernel.GroupBytes
 	masks := patch[patchHeaderBytes:][:maskCount]
 	words := patch[patchHeaderBytes+maskCount:]
-	wordBytes := kernels.Pack(masks, words, before, now)
+	if parts != pages.AllParts {
+		clear(masks)
+	}
+	wordBytes := 0
+	for start, end := range parts.Runs(len(now)) {
+		runMasks := masks[start/kernel.GroupBytes : end/kernel.GroupBytes]
+		wordBytes += kernels.Pack(runMasks, words[wordBytes:], before[start:], now[start:])
+	}
 	if wordBytes == 0 {
 		return dst
 	}

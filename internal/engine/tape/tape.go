@@ -18,6 +18,7 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/pages"
 )
 
 var (
@@ -135,7 +136,7 @@ func (t Track) ID() ecs.ID { return ecs.ID(t) }
 
 const (
 	// ChunkBytes is the size of the chunks that streams are split into. A patch covers one chunk.
-	ChunkBytes = 64 << 10
+	ChunkBytes = pages.PieceBytes
 	// MaxSlots is the maximum number of tables.
 	MaxSlots = 1 << 24
 	// MaxChunks is the maximum number of chunks in a stream.

@@ -236,18 +236,50 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 			r.entries(v, yield)
 			return
 		}
-		key := v.Type.Key.newZero()
-		value := v.Type.Elem.newZero()
-		keyTarget := key.reflected()
-		valueTarget := value.reflected()
-		for entry := v.reflected().MapRange(); entry.Next(); {
-			keyTarget.SetIterKey(entry)
-			valueTarget.SetIterValue(entry)
-			if !yield(key, value) {
+		entries := NewEntryReader(v.Type)
+		for entries.Start(v); entries.Next(); {
+			if !yield(entries.Key, entries.Value) {
 				return
 			}
 		}
 	}
+}
+
+// EntryReader reads the live maps of one type, one after another, without allocating.
+type EntryReader struct {
+	// Key and Value are copies of the current entry.
+	Key, Value Value
+
+	keyTarget, valueTarget reflect.Value
+	iterator               reflect.MapIter
+}
+
+// NewEntryReader returns a reader for a type of map.
+func NewEntryReader(t *Type) *EntryReader {
+	r := &EntryReader{Key: t.Key.newZero(), Value: t.Elem.newZero()}
+	r.keyTarget = r.Key.reflected()
+	r.valueTarget = r.Value.reflected()
+	return r
+}
+
+// Start begins to read a map.
+func (r *EntryReader) Start(v Value) { r.iterator.Reset(v.reflected()) }
+
+// Next moves to the next entry, and reports whether there is one.
+func (r *EntryReader) Next() bool {
+	if !r.iterator.Next() {
+		return false
+	}
+	r.keyTarget.SetIterKey(&r.iterator)
+	r.valueTarget.SetIterValue(&r.iterator)
+	return true
+}
+
+// Stop drops the map and its last entry, so that the reader keeps nothing alive.
+func (r *EntryReader) Stop() {
+	r.iterator.Reset(reflect.Value{})
+	r.keyTarget.SetZero()
+	r.valueTarget.SetZero()
 }
 
 // Clone returns a shallow copy, which stays valid after Entries has moved on to the next pair.

@@ -1,0 +1,156 @@
+package pages
+
+import (
+	"math/bits"
+	"os"
+)
+
+var (
+	pageBytes = uintptr(os.Getpagesize())
+	pageShift = bits.TrailingZeros(uint(pageBytes))
+)
+
+// region is a run of pages that is tracked as one, usually a column or a large slice.
+type region struct {
+	span
+	state      regionState
+	written    []uint64 // a bit for each page that has been written since the last Reset
+	anyWritten bool
+	habits     []habit // by the number of the system
+
+	// The state of a scan. mark is r.markWritten, made once so that a scan allocates nothing.
+	foundBytes uintptr
+	mark       func(span)
+}
+
+type regionState uint8
+
+const (
+	// open means that writes pass without a fault, so all pages count as written.
+	open regionState = iota
+	protected
+	// refused is memory that cannot be tracked. Its region is kept so that nobody tries again.
+	refused
+	// lost is memory that the host has unmapped. Its region is dropped at the next Reset.
+	lost
+)
+
+// grow moves the region's end. The new pages have been registered, and are not protected yet.
+func (r *region) grow(end uintptr) {
+	r.end = end
+	for uintptr(len(r.written))*64 < r.bytes()>>pageShift {
+		r.written = append(r.written, 0)
+	}
+}
+
+// collect notes the pages that one system has written, and prepares the region for the next.
+func (r *region) collect(system writeLog, writer, next int) {
+	if r.state >= refused {
+		r.markAll()
+		return
+	}
+	leavesOpen := r.habitOf(next).takeOpenRun()
+	switch {
+	case r.state == open && leavesOpen:
+		r.markAll()
+		return
+	case r.state == open:
+		r.scan(system, true)
+		r.markAll()
+	default:
+		r.scan(system, !leavesOpen)
+		r.habitOf(writer).learn(r.foundBytes, r.span)
+	}
+	switch {
+	case r.state == lost:
+	case !leavesOpen:
+		r.state = protected
+	case system.unprotect(r.span) == nil:
+		r.state = open
+	default:
+		r.state = lost
+	}
+}
+
+// scan marks the pages that the system says were written.
+func (r *region) scan(system writeLog, protect bool) {
+	if r.mark == nil {
+		r.mark = r.markWritten
+	}
+	r.foundBytes = 0
+	if err := system.scan(r.span, protect, r.mark); err != nil {
+		r.state = lost
+		r.markAll()
+	}
+}
+
+func (r *region) markWritten(s span) {
+	r.foundBytes += s.bytes()
+	r.anyWritten = true
+	for page := r.pageOf(s.start); page < r.pageOf(s.end); page++ {
+		r.written[page/64] |= 1 << (page % 64)
+	}
+}
+
+func (r *region) markAll() {
+	r.anyWritten = true
+	for i := range r.written {
+		r.written[i] = ^uint64(0)
+	}
+}
+
+func (r *region) clear() {
+	if r.anyWritten {
+		clear(r.written)
+		r.anyWritten = false
+	}
+}
+
+func (r *region) pageOf(address uintptr) uintptr { return (address - r.start) >> pageShift }
+
+// isWritten is for a span that starts in the region or after it, and is no longer than a page.
+func (r *region) isWritten(s span) bool {
+	if s.end > r.end {
+		return true
+	}
+	first := r.pageOf(s.start)
+	last := r.pageOf(s.end - 1)
+	return (r.written[first/64]>>(first%64)|r.written[last/64]>>(last%64))&1 != 0
+}
+
+func (r *region) habitOf(system int) *habit {
+	for len(r.habits) <= system {
+		r.habits = append(r.habits, habit{})
+	}
+	return &r.habits[system]
+}
+
+// habit says whether a system usually writes much of a region. While the region is open, nobody sees what the system
+// writes. So it is protected again now and then, at intervals that double for as long as the habit holds.
+type habit struct {
+	streak   uint8 // how many runs in a row have been seen to write much
+	openRuns uint8 // for how many more runs the region is left open
+}
+
+const maxStreak = 7
+
+func (h *habit) takeOpenRun() bool {
+	if h.openRuns == 0 {
+		return false
+	}
+	h.openRuns--
+	return true
+}
+
+func (h *habit) learn(writtenBytes uintptr, whole span) {
+	// A fault and a comparison take about three times as long as opening a page and comparing it.
+	if writtenBytes < whole.bytes()/3 {
+		h.streak = 0
+		return
+	}
+	h.streak = min(h.streak+1, maxStreak)
+	runs := uint8(1) << h.streak
+	// The address varies the interval, or all of a system's regions would fault in the same tick.
+	scatter := uint8(uint64(whole.start) * 0x9e3779b97f4a7c15 >> 56)
+	h.openRuns = runs - 1 + scatter%runs
+}
