@@ -108,7 +108,8 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 	t.lastClock = t.loop.TickNumber()
 	config := capture.Config{
-		Ring: t.ring,
+		Ring:    t.ring,
+		Kernels: t.kernels,
 		World: tape.World{
 			Name:       t.name,
 			Every:      t.options.Every,

@@ -20,7 +20,7 @@ var layers = []string{
 	"bench bench/report internal/conformance internal/layering internal/planted panel/browser/host",
 	"examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink",
 	"bench/internal/suite",
-	"bench/internal/floor",
+	"bench/internal/floor bench/internal/games",
 
 	// What stands on the public API.
 	"cmd/loadgen cmd/massdebug . appdebug modeldebug",

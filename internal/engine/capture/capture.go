@@ -29,7 +29,8 @@ import (
 
 // Config says what to record, and where.
 type Config struct {
-	Ring *ring.Ring
+	Ring    *ring.Ring
+	Kernels kernel.Set
 	// World describes the recording. New fills in the fields that follow from the first snapshot.
 	World     tape.World
 	Selection *Selection
@@ -57,6 +58,8 @@ type Capturer struct {
 	workers    []worker
 	systems    []string
 	origins    []tape.Origin
+	// leadsToHeap is set for a track that led to much of the heap at the last moment, or that may at its first.
+	leadsToHeap [tape.Tracks]bool
 	// distrusts means that the tracker has missed a write, and that the caller has been told.
 	distrusts bool
 
@@ -75,7 +78,7 @@ func New(config Config, s *snapshot.Snapshot, pool *parallel.Pool) (*Capturer, e
 	workers := min(pool.Workers(), ring.MaxWorkers)
 	c := &Capturer{
 		Config:     config,
-		flattener:  flatten.New(workers, config.Tracker),
+		flattener:  flatten.New(workers, config.Kernels, config.Tracker),
 		blocks:     blocks{byStart: map[tape.ChunkID]*block{}},
 		guessIndex: map[spec.Guesses]int{},
 		goTypes:    new(atomic.Pointer[[]reflect.Type]),
@@ -135,7 +138,9 @@ func (c *Capturer) Capture(
 	}
 	waited, err := c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
-		c.Tracker.Collect(int(next))
+		if err := c.Tracker.Collect(pool, int(next)); err != nil {
+			return moment, err
+		}
 		if err := c.readWorld(dst, guesses, pool); err != nil {
 			if _, tooLarge := errors.AsType[*ring.TooLargeError](err); tooLarge {
 				c.heap = nil

@@ -99,6 +99,9 @@ func (c *Capturer) updateLayout(s *snapshot.Snapshot) {
 		}
 	}
 	c.layout = l
+	for _, t := range l.metered {
+		c.leadsToHeap[t.track] = !l.plan(t.track).IsPlain()
+	}
 	c.Meter.types.Store(new(l.metered))
 }
 

@@ -62,6 +62,7 @@ func (c *Capturer) publishSizes() {
 		for i := range c.workers {
 			bytes += c.workers[i].reached[t.track]
 		}
+		c.leadsToHeap[t.track] = bytes > c.trackBytes[t.track]*9/8
 		if published := &c.Meter.bytes[t.track]; published.Load() != bytes {
 			published.Store(bytes)
 		}

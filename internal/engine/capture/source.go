@@ -13,6 +13,7 @@ type worker struct {
 	entities [tape.ChunkBytes / tape.EntityBytes]ecs.Handle
 	// positions has two extra elements, since a chunk may start and end in the middle of a position.
 	positions [tape.ChunkBytes/tape.PositionBytes + 2]drawq.Vec3
+	changed   []tape.Span
 	// reached has the size of what each track leads to, at this moment.
 	reached [tape.Tracks]int64
 }
@@ -77,7 +78,7 @@ func (c *Capturer) computePositions(table, firstRow int, points []drawq.Vec3) {
 
 // Changed implements [ring.Source]. It notes that the world has changed, and records the names of any new
 // enum values in the chunk.
-func (c *Capturer) Changed(worker int, id tape.ChunkID, data []byte) {
+func (c *Capturer) Changed(worker int, id tape.ChunkID, size int, patch []byte) {
 	track := id.Track()
 	isScheduler := track.IsResource() && c.layout.plan(track).Type.Ignored
 	if !isScheduler && !c.changed.Load() {
@@ -86,11 +87,25 @@ func (c *Capturer) Changed(worker int, id tape.ChunkID, data []byte) {
 	if !track.IsComponent() && !track.IsResource() {
 		return
 	}
-	if c.layout.plan(track).HasEnums() {
-		column, plan := c.column(id)
-		c.flattener.Worker(worker).NameEnums(id.Offset(), id.Offset()+len(data), column, plan)
+	if !c.layout.plan(track).HasEnums() {
+		return
+	}
+	column, plan := c.column(id)
+	w := &c.workers[worker]
+	end := id.Offset() + size
+	w.changed = append(w.changed[:0], tape.Span{Start: id.Offset(), End: end})
+	if isSparse := len(patch) < size/16; isSparse {
+		w.changed = tape.AppendSpans(w.changed[:0], id, patch)
+	}
+	for _, span := range w.changed {
+		if span.Start < end {
+			c.flattener.Worker(worker).NameEnums(span.Start, min(span.End, end), column, plan)
+		}
 	}
 }
+
+// IsSerial implements [ring.Source]. Only one worker at a time can copy to the heap.
+func (c *Capturer) IsSerial(track tape.Track) bool { return c.leadsToHeap[track] }
 
 // column returns the live column or resource that a chunk belongs to, and the plan for flattening it.
 func (c *Capturer) column(id tape.ChunkID) (ecs.Column, *flatten.Plan) {

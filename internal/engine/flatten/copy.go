@@ -23,6 +23,7 @@ func (w *Worker) place(t *target) uint64 {
 		return emptyOffset
 	}
 	w.lock()
+	w.placed++
 	h := &w.flattener.heap
 	number, isFirst := h.reach(t)
 	if number == none {

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/pages"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -32,6 +33,7 @@ type Flattener struct {
 	named   map[enumValue]struct{} // the values whose names have been looked up
 	heap    heap
 	tracker *pages.Tracker
+	kernels kernel.Set
 	workers []Worker
 
 	pending     []pendingCopy
@@ -41,10 +43,11 @@ type Flattener struct {
 }
 
 // New returns a flattener for the given number of workers. The tracker may be nil.
-func New(workers int, tracker *pages.Tracker) *Flattener {
+func New(workers int, kernels kernel.Set, tracker *pages.Tracker) *Flattener {
 	f := &Flattener{
 		named:       map[enumValue]struct{}{},
 		tracker:     tracker,
+		kernels:     kernels,
 		workers:     make([]Worker, workers),
 		copiedApart: map[stretch]struct{}{},
 	}

@@ -161,6 +161,12 @@ func (h *heap) reach(t *target) (number int32, isFirst bool) {
 	return number, isFirst
 }
 
+// expected returns up to n objects that the walk is likely to reach next.
+func (h *heap) expected(n int) []int32 {
+	rest := h.lastTrail[min(h.nextStep, len(h.lastTrail)):]
+	return rest[:min(n, len(rest))]
+}
+
 func (h *heap) isReached(number int32) bool { return h.reached[number>>6]>>(number&63)&1 != 0 }
 
 func (h *heap) findOrAdd(t *target) int32 {

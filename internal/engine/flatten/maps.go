@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -16,8 +17,6 @@ var noEntries [types.MapCountBytes]byte
 
 // mapScratch is the memory for copying one map.
 type mapScratch struct {
-	// theMap holds the map while it is read.
-	theMap types.Addresses
 	places index // of the old entries, by their recorded keys
 	states []placeState
 	added  []byte // the entries that have no place yet
@@ -39,9 +38,12 @@ func (s *mapScratch) bytes() int64 {
 }
 
 // mapBytes returns the size of a map's recorded form.
-func mapBytes(v types.Value) int64 {
-	_, entryBytes := v.Type.EntryLayout()
-	return types.MapCountBytes + entryBytes*int64(v.Len())
+func mapBytes(theMap ecs.Column, p *Plan) int64 {
+	if p.entries == nil {
+		p.entries = types.NewEntryReader(p.Type)
+	}
+	_, entryBytes := p.Type.EntryLayout()
+	return types.MapCountBytes + entryBytes*int64(p.entries.Len(theMap))
 }
 
 var keySeed = maphash.MakeSeed()
@@ -81,12 +83,7 @@ func (w *Worker) copyMap(t *target, offset int64) {
 	s.indexPlaces(&recorded, oldCount, count)
 	s.added = s.added[:0]
 
-	if p.entries == nil {
-		p.entries = types.NewEntryReader(p.Type)
-	}
-	s.theMap = append(s.theMap[:0], t.data.Base)
-	defer clear(s.theMap)
-	p.entries.Start(p.Type.At(s.theMap.Column(), 0))
+	p.entries.Start(t.data)
 	defer p.entries.Stop()
 	entry := f.scratch(recorded.size)
 	clear(entry)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -18,8 +19,32 @@ type Plan struct {
 	rewrites  []part // the parts whose recorded form differs from their live form
 	enums     []part // the parts that hold enums
 	elem, key *Plan
-	entries   *types.EntryReader // for a map, once one has been read
-	nameCount int                // for an enum, how many of its names have been looked up
+	entries   *types.EntryReader   // for a map, once one has been read
+	held      map[uintptr]heldType // for an interface, by its first word
+	nameCount int                  // for an enum, how many of its names have been looked up
+}
+
+// heldType is a type that an interface has held.
+type heldType struct {
+	plan *Plan
+	// isInline means that the interface's second word is the value, and not its address.
+	isInline bool
+}
+
+// heldBy returns the type in an interface that is not nil. It asks reflect only once for each type.
+func (f *Flattener) heldBy(v types.Value, p *Plan) heldType {
+	typeWord := *kernel.At[uintptr](v.Column(), 0)
+	held, known := p.held[typeWord]
+	if !known {
+		value := v.Elem()
+		held.plan = f.Plan(value.Type)
+		held.isInline = value.Column().Base == kernel.Field(v.Column(), WordBytes).Base
+		if p.held == nil {
+			p.held = map[uintptr]heldType{}
+		}
+		p.held[typeWord] = held
+	}
+	return held
 }
 
 // part is a range of bytes within a value.

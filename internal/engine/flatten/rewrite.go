@@ -51,6 +51,41 @@ func (w *Worker) rewriteApart(value ecs.Column, p *Plan) []byte {
 
 // rewriteRows writes the recorded forms of the first n values in a column to dst, at the column's stride.
 func (w *Worker) rewriteRows(dst []byte, values ecs.Column, n int, p *Plan) {
+	// The rows that lead into the heap come in small batches, so that their cache misses can overlap.
+	rows := prefetchRows
+	for row := 0; row < n; {
+		rows = min(rows, n-row)
+		batch := kernel.From(values, row)
+		placedBefore := w.placed
+		w.rewriteBatch(dst[row*int(values.Stride):], batch, rows, p)
+		row += rows
+		if 2*(w.placed-placedBefore) < rows {
+			rows *= 2
+		} else if row < n {
+			rows = prefetchRows
+			w.prefetch(kernel.From(values, row), min(rows, n-row), p)
+		}
+	}
+}
+
+const prefetchRows = 64
+
+// prefetch starts to load what some references lead to, and the copies that the heap expects them to have.
+func (w *Worker) prefetch(references ecs.Column, n int, p *Plan) {
+	f := w.flattener
+	if p.Type.Kind == reflect.Interface {
+		references = kernel.Field(references, WordBytes)
+	}
+	f.kernels.PrefetchEach(references, n)
+	var words [prefetchRows]uint32
+	next := f.heap.expected(n)
+	for i, number := range next {
+		words[i] = uint32(f.heap.objects[number].offset / 8)
+	}
+	f.kernels.Prefetch(ecs.Column{Base: kernel.ColumnOf(f.heap.image.data).Base, Stride: 8}, words[:len(next)])
+}
+
+func (w *Worker) rewriteBatch(dst []byte, values ecs.Column, n int, p *Plan) {
 	switch t := p.Type; {
 	case t.Kind == reflect.Pointer:
 		w.rewritePointers(dst, values, n, p)
@@ -164,29 +199,35 @@ func (w *Worker) rewriteOther(dst []byte, v types.Value, p *Plan) {
 		// Nil is all zeros.
 	case t.Kind == reflect.Interface:
 		w.note(v.Column(), 0, p)
-		w.rewriteInterface(dst, v.Elem())
+		w.rewriteInterface(dst, v, p)
 	case t.Kind == reflect.Map:
-		theMap := target{data: v.Start(), size: mapBytes(v), kind: kindOf(mapClass, p), plan: p}
+		w.lock()
+		theMap := target{data: v.Start(), size: mapBytes(v.Start(), p), kind: kindOf(mapClass, p), plan: p}
 		putWord(dst, w.placeNoted(&theMap, v.Column(), 0, p))
 	default: // a func, a channel or an unsafe.Pointer, recorded only as not nil
 		dst[0] = 1
 	}
 }
 
-func (w *Worker) rewriteInterface(dst []byte, held types.Value) {
+func (w *Worker) rewriteInterface(dst []byte, v types.Value, p *Plan) {
 	w.lock()
-	plan := w.flattener.Plan(held.Type)
+	held := w.flattener.heldBy(v, p)
+	plan := held.plan
+	value := kernel.Field(v.Column(), WordBytes)
+	if !held.isInline {
+		value = kernel.Target(value, 0)
+	}
 	putWord(dst, uint64(plan.Number)+1)
-	size := held.Type.StoredSize()
+	size := plan.Type.StoredSize()
 	if size > WordBytes {
-		boxed := target{data: held.Column(), size: int64(size), kind: kindOf(valueClass, plan), plan: plan}
+		boxed := target{data: value, size: int64(size), kind: kindOf(valueClass, plan), plan: plan}
 		putWord(dst[WordBytes:], w.place(&boxed))
 		return
 	}
 	// The value may lie outside the piece. The note of the interface stands for it.
 	noting := w.noting
 	w.noting = nil
-	w.copyValues(dst[WordBytes:][:size], held.Column(), plan)
+	w.copyValues(dst[WordBytes:][:size], value, plan)
 	w.noting = noting
 }
 

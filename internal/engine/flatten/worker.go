@@ -22,6 +22,7 @@ type Worker struct {
 	pointerCache, enumCache [cacheEntries]cacheEntry
 	// piece counts the calls of Flatten and Revisit, and firstPiece is the first of this moment.
 	piece, firstPiece uint64
+	placed            int // counts the calls of place
 	// reachedBefore is the heap's count of reached bytes when the worker took the lock.
 	reachedBefore int64
 	// noting collects the references in the piece that is being flattened, which starts at pieceAddress.

@@ -17,10 +17,6 @@ type region struct {
 	written    []uint64 // a bit for each page that has been written since the last Reset
 	anyWritten bool
 	habits     []habit // by the number of the system
-
-	// The state of a scan. mark is r.markWritten, made once so that a scan allocates nothing.
-	foundBytes uintptr
-	mark       func(span)
 }
 
 type regionState uint8
@@ -44,7 +40,7 @@ func (r *region) grow(end uintptr) {
 }
 
 // collect notes the pages that one system has written, and prepares the region for the next.
-func (r *region) collect(system writeLog, writer, next int) {
+func (r *region) collect(system writeLog, with *scanner, writer, next int) {
 	if r.state >= refused {
 		r.markAll()
 		return
@@ -55,11 +51,11 @@ func (r *region) collect(system writeLog, writer, next int) {
 		r.markAll()
 		return
 	case r.state == open:
-		r.scan(system, true)
+		r.scan(system, with, true)
 		r.markAll()
 	default:
-		r.scan(system, !leavesOpen)
-		r.habitOf(writer).learn(r.foundBytes, r.span)
+		writtenBytes := r.scan(system, with, !leavesOpen)
+		r.habitOf(writer).learn(writtenBytes, r.span)
 	}
 	switch {
 	case r.state == lost:
@@ -72,24 +68,21 @@ func (r *region) collect(system writeLog, writer, next int) {
 	}
 }
 
-// scan marks the pages that the system says were written.
-func (r *region) scan(system writeLog, protect bool) {
-	if r.mark == nil {
-		r.mark = r.markWritten
-	}
-	r.foundBytes = 0
-	if err := system.scan(r.span, protect, r.mark); err != nil {
+// scan marks the pages that the system says were written, and returns their size.
+func (r *region) scan(system writeLog, with *scanner, protect bool) (bytes uintptr) {
+	if err := system.scan(with, r.span, protect); err != nil {
 		r.state = lost
 		r.markAll()
+		return 0
 	}
-}
-
-func (r *region) markWritten(s span) {
-	r.foundBytes += s.bytes()
-	r.anyWritten = true
-	for page := r.pageOf(s.start); page < r.pageOf(s.end); page++ {
-		r.written[page/64] |= 1 << (page % 64)
+	for _, run := range with.found {
+		bytes += run.bytes()
+		r.anyWritten = true
+		for page := r.pageOf(run.start); page < r.pageOf(run.end); page++ {
+			r.written[page/64] |= 1 << (page % 64)
+		}
 	}
+	return bytes
 }
 
 func (r *region) markAll() {

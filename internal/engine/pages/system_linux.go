@@ -54,11 +54,10 @@ type scanRequest struct {
 // pageRun is struct page_region.
 type pageRun struct{ start, end, categories uint64 }
 
-type linuxLog struct {
-	faults, pagemap *os.File
-	// runs is on the heap, which Go never moves, so the kernel may be given its address as a number.
-	runs *[512]pageRun
-}
+// scanBuffer lies in a scanner on the heap, which Go never moves. So the kernel may be given its address as a number.
+type scanBuffer [512]pageRun
+
+type linuxLog struct{ faults, pagemap *os.File }
 
 var errShared = errors.New("the memory is not private to this process")
 
@@ -72,7 +71,7 @@ func openWriteLog() (writeLog, error) {
 	if errno != 0 {
 		return nil, errno
 	}
-	l := &linuxLog{faults: os.NewFile(fd, "userfaultfd"), runs: new([512]pageRun)}
+	l := &linuxLog{faults: os.NewFile(fd, "userfaultfd")}
 	l.pagemap, err = os.Open("/proc/self/pagemap")
 	if err == nil {
 		err = l.control(ioctlAPI, uffdRequest{uffdVersion, uffdWPAsync | uffdWPUnpopulated})
@@ -90,11 +89,14 @@ func (l *linuxLog) close() {
 }
 
 // register refuses files, shared memory and devices, since another process can write there with no fault in ours.
-func (l *linuxLog) register(s span) error {
-	var private uintptr
+func (l *linuxLog) register(with *scanner, s span) error {
 	request := scanRequest{inverted: pageIsFile, all: pageIsFile, any: pageIsPresent | pageIsSwapped}
-	if err := l.list(request, s, func(run span) { private += run.bytes() }); err != nil {
+	if err := l.list(with, request, s); err != nil {
 		return err
+	}
+	var private uintptr
+	for _, run := range with.found {
+		private += run.bytes()
 	}
 	if private != s.bytes() {
 		return errShared
@@ -113,19 +115,20 @@ func (l *linuxLog) unprotect(s span) error {
 
 // scan also lists the pages that are absent. Memory that was given back to the system reads as zeros, with no write.
 // Asking only for written pages is four times as quick, but some kernels then pass over absent page tables.
-func (l *linuxLog) scan(s span, protect bool, written func(span)) error {
+func (l *linuxLog) scan(with *scanner, s span, protect bool) error {
 	request := scanRequest{flags: scanNeedsWPAsync, inverted: pageIsPresent, any: pageIsWritten | pageIsPresent}
 	if protect {
 		request.flags |= scanProtects
 	}
-	return l.list(request, s, written)
+	return l.list(with, request, s)
 }
 
-// list calls found for each run of pages in a span that a request matches.
-func (l *linuxLog) list(request scanRequest, s span, found func(span)) error {
+// list finds the runs of pages in a span that a request matches.
+func (l *linuxLog) list(with *scanner, request scanRequest, s span) error {
+	with.found = with.found[:0]
 	request.size = uint64(unsafe.Sizeof(request))
-	request.runs = uint64(uintptr(unsafe.Pointer(l.runs)))
-	request.maxRuns = uint64(len(l.runs))
+	request.runs = uint64(uintptr(unsafe.Pointer(&with.buffer)))
+	request.maxRuns = uint64(len(with.buffer))
 	request.start = uint64(s.start)
 	request.end = uint64(s.end)
 	for request.start < request.end {
@@ -134,8 +137,8 @@ func (l *linuxLog) list(request scanRequest, s span, found func(span)) error {
 		if errno != 0 {
 			return errno
 		}
-		for _, run := range l.runs[:count] {
-			found(span{uintptr(run.start), uintptr(run.end)})
+		for _, run := range with.buffer[:count] {
+			with.found = append(with.found, span{uintptr(run.start), uintptr(run.end)})
 		}
 		request.start = request.walkEnd
 	}

@@ -28,8 +28,10 @@ type Source interface {
 	Stale(id tape.ChunkID, recorded []byte) pages.Parts
 	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result.
 	Read(worker int, id tape.ChunkID, scratch []byte) []byte
-	// Changed is called when the data that Read has just returned differs from the previous moment.
-	Changed(worker int, id tape.ChunkID, data []byte)
+	// Changed is called when the size bytes that Read has just returned differ from the previous moment.
+	Changed(worker int, id tape.ChunkID, size int, patch []byte)
+	// IsSerial reports that workers could only take turns to read a track. One worker then reads all such tracks, in order.
+	IsSerial(track tape.Track) bool
 }
 
 // Capture is the state of the moment that is being recorded. A ring reuses one for all its moments.
@@ -131,7 +133,7 @@ func (c *Capture) Read(pool *parallel.Pool, first, last tape.Track, source Sourc
 	usefulWorkers := c.planTasks(c.streams[firstStream:])
 	workers := min(usefulWorkers, len(c.workers))
 	for {
-		if err := pool.Run((*compareJob)(c), len(c.tasks)-c.firstTask, workers); err != nil {
+		if err := pool.Run((*compareJob)(c), 1+len(c.tasks)-c.firstTask, workers); err != nil {
 			return err
 		}
 		if !c.starved {

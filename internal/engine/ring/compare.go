@@ -10,8 +10,8 @@ const (
 	MaxWorkers = 8
 	// taskBytes is the maximum size of a task's patches. The patches of two full chunks fit.
 	taskBytes = 136 << 10
-	// tasksPerWorker is the number of tasks that makes it worth waking another worker.
-	tasksPerWorker = 4
+	// bytesPerWorker is how much work makes it worth waking another worker.
+	bytesPerWorker = 4 * taskBytes
 )
 
 // staleChunk is a chunk that must be compared.
@@ -25,10 +25,10 @@ func (s staleChunk) id() tape.ChunkID { return s.stream.start + tape.ChunkID(s.n
 
 // task is a sequence of chunks for one worker to compare. It may span several streams.
 type task struct {
-	first      tape.ChunkID
-	start, end int32 // in Capture.chunks
-	patches    extent
-	done       bool
+	first          tape.ChunkID
+	start, end     int32 // in Capture.chunks
+	patches        extent
+	done, isSerial bool
 }
 
 // scratch holds one worker's buffers.
@@ -43,7 +43,12 @@ func (c *Capture) planTasks(streams []*stream) int {
 	c.firstTask = len(c.tasks)
 	room := 0 // what the last task has left of taskBytes
 	watch := stopwatch{times: &c.ring.times}
+	var parallelBytes int64
 	for _, s := range streams {
+		isSerial := c.source.IsSerial(s.start.Track())
+		if room > 0 && c.tasks[len(c.tasks)-1].isSerial != isSerial {
+			room = 0
+		}
 		if s.held >= pages.MinBytes {
 			watch.switchTo(s.start.Track())
 		} else {
@@ -57,16 +62,19 @@ func (c *Capture) planTasks(streams []*stream) int {
 			}
 			need := tape.MaxPatchBytes(min(s.held-offset, tape.ChunkBytes))
 			if need > room {
-				c.tasks = append(c.tasks, task{first: chunk.id(), start: int32(len(c.chunks))})
+				c.tasks = append(c.tasks, task{first: chunk.id(), start: int32(len(c.chunks)), isSerial: isSerial})
 				room = taskBytes
 			}
 			c.chunks = append(c.chunks, chunk)
 			c.tasks[len(c.tasks)-1].end = int32(len(c.chunks))
 			room -= need
+			if !isSerial {
+				parallelBytes += int64(need)
+			}
 		}
 	}
 	watch.stop()
-	return 1 + (len(c.tasks)-c.firstTask)/tasksPerWorker
+	return 1 + int(parallelBytes/bytesPerWorker)
 }
 
 // staleParts asks the source about a chunk, if the shadow has that as of the previous moment and at its present length.
@@ -83,12 +91,27 @@ func (c *Capture) staleParts(chunk staleChunk) pages.Parts {
 // compareJob is a Capture as a job for the worker pool.
 type compareJob Capture
 
-// Do compares one task's chunks with the shadow. The size of the patches is not known in advance, so Do
-// builds them in the worker's buffer, which stays in cache, and then copies them to the log. If the log
-// has no room, the task is undone, and runs again after a wait.
+// Do runs all serial tasks as its task 0, which starts first.
 func (job *compareJob) Do(worker, i int) {
 	c := (*Capture)(job)
-	t := &c.tasks[c.firstTask+i]
+	tasks := c.tasks[c.firstTask:]
+	if i > 0 {
+		if t := &tasks[i-1]; !t.isSerial {
+			c.compare(worker, t)
+		}
+		return
+	}
+	for i := range tasks {
+		if t := &tasks[i]; t.isSerial {
+			c.compare(worker, t)
+		}
+	}
+}
+
+// compare compares one task's chunks with the shadow. The size of the patches is not known in advance, so it
+// builds them in the worker's buffer, which stays in cache, and then copies them to the log. If the log
+// has no room, the task is undone, and runs again after a wait.
+func (c *Capture) compare(worker int, t *task) {
 	if t.done || c.isStarved() {
 		return
 	}
@@ -106,7 +129,7 @@ func (job *compareJob) Do(worker, i int) {
 		lenBefore := len(patches)
 		patches = tape.AppendPatchOfParts(patches, c.ring.kernels, id, chunk.stream.chunks[chunk.number], now, chunk.parts)
 		if len(patches) > lenBefore && size > 0 {
-			c.source.Changed(worker, id, now[:size])
+			c.source.Changed(worker, id, size, patches[lenBefore:])
 		}
 	}
 	watch.stop()

@@ -44,7 +44,9 @@ func (w world) Stale(id tape.ChunkID, recorded []byte) (parts pages.Parts) {
 	return parts
 }
 
-func (world) Changed(int, tape.ChunkID, []byte) {}
+func (world) Changed(int, tape.ChunkID, int, []byte) {}
+
+func (world) IsSerial(track tape.Track) bool { return track == tape.ComponentTrack(0) }
 
 // panicky is a world that cannot be read from some stream on.
 type panicky struct {

@@ -236,8 +236,9 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 			r.entries(v, yield)
 			return
 		}
-		entries := NewEntryReader(v.Type)
-		for entries.Start(v); entries.Next(); {
+		entries := &EntryReader{}
+		entries.makeCopies(v.Type)
+		for entries.iterator.Reset(v.reflected()); entries.Next(); {
 			if !yield(entries.Key, entries.Value) {
 				return
 			}
@@ -252,18 +253,47 @@ type EntryReader struct {
 
 	keyTarget, valueTarget reflect.Value
 	iterator               reflect.MapIter
+	// reflect takes longer to make a Value than to read a small map. So the map is put into one that exists.
+	iterated, measured mapVariable
+}
+
+type mapVariable struct {
+	pointer *unsafe.Pointer
+	value   reflect.Value
+}
+
+func newMapVariable(t *Type) mapVariable {
+	v := t.newZero()
+	return mapVariable{(*unsafe.Pointer)(v.at), v.reflected()}
 }
 
 // NewEntryReader returns a reader for a type of map.
 func NewEntryReader(t *Type) *EntryReader {
-	r := &EntryReader{Key: t.Key.newZero(), Value: t.Elem.newZero()}
-	r.keyTarget = r.Key.reflected()
-	r.valueTarget = r.Value.reflected()
+	r := &EntryReader{iterated: newMapVariable(t), measured: newMapVariable(t)}
+	r.makeCopies(t)
 	return r
 }
 
-// Start begins to read a map.
-func (r *EntryReader) Start(v Value) { r.iterator.Reset(v.reflected()) }
+func (r *EntryReader) makeCopies(t *Type) {
+	r.Key = t.Key.newZero()
+	r.Value = t.Elem.newZero()
+	r.keyTarget = r.Key.reflected()
+	r.valueTarget = r.Value.reflected()
+}
+
+// Len returns the length of a map, given its [Value.Start]. It may be called while another map is being read.
+func (r *EntryReader) Len(theMap ecs.Column) int {
+	*r.measured.pointer = theMap.Base
+	length := r.measured.value.Len()
+	*r.measured.pointer = nil
+	return length
+}
+
+// Start begins to read a map, given its [Value.Start].
+func (r *EntryReader) Start(theMap ecs.Column) {
+	*r.iterated.pointer = theMap.Base
+	r.iterator.Reset(r.iterated.value)
+}
 
 // Next moves to the next entry, and reports whether there is one.
 func (r *EntryReader) Next() bool {
@@ -278,6 +308,7 @@ func (r *EntryReader) Next() bool {
 // Stop drops the map and its last entry, so that the reader keeps nothing alive.
 func (r *EntryReader) Stop() {
 	r.iterator.Reset(reflect.Value{})
+	*r.iterated.pointer = nil
 	r.keyTarget.SetZero()
 	r.valueTarget.SetZero()
 }
