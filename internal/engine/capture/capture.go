@@ -138,9 +138,7 @@ func (c *Capturer) Capture(
 	}
 	waited, err := c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
-		if err := c.Tracker.Collect(pool, int(next)); err != nil {
-			return moment, err
-		}
+		c.Tracker.Collect(int(next))
 		if err := c.readWorld(dst, guesses, pool); err != nil {
 			if _, tooLarge := errors.AsType[*ring.TooLargeError](err); tooLarge {
 				c.heap = nil

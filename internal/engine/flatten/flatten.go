@@ -76,7 +76,7 @@ func (f *Flattener) Finish() (heap []byte, ok bool) {
 	if f.heap.full {
 		return nil, false
 	}
-	f.heap.finish()
+	f.heap.finish(f.kernels)
 	return f.heap.image.data, true
 }
 

@@ -11,8 +11,10 @@ package flatten
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 // target is what a reference leads to. It points into the world, so it must not outlive the moment.
@@ -161,9 +163,9 @@ func (h *heap) reach(t *target) (number int32, isFirst bool) {
 	return number, isFirst
 }
 
-// expected returns up to n objects that the walk is likely to reach next.
-func (h *heap) expected(n int) []int32 {
-	rest := h.lastTrail[min(h.nextStep, len(h.lastTrail)):]
+// expected returns up to n objects that the walk is likely to reach, after it has reached some others.
+func (h *heap) expected(others, n int) []int32 {
+	rest := h.lastTrail[min(h.nextStep+others, len(h.lastTrail)):]
 	return rest[:min(n, len(rest))]
 }
 
@@ -244,16 +246,28 @@ func (h *heap) retire(number int32) {
 	o.kind = noKind
 }
 
-// finish frees the objects that were not reached at this moment.
-func (h *heap) finish() {
-	for word, live := range h.live {
-		for dead := live &^ h.reached[word]; dead != 0; dead &= dead - 1 {
-			number := int32(64*word + bits.TrailingZeros64(dead))
-			h.retire(number)
-			h.image.release(h.objects[number].offset, h.objects[number].length)
-			h.freeObjects = append(h.freeObjects, number)
+// finish frees the objects that were not reached at this moment. It starts with the last, so that they are used again
+// in ascending order, and the heap stays roughly in the order of the walk.
+func (h *heap) finish(kernels kernel.Set) {
+	firstDead := len(h.freeObjects)
+	for word, live := range slices.Backward(h.live) {
+		for dead := live &^ h.reached[word]; dead != 0; {
+			bit := bits.Len64(dead) - 1
+			h.freeObjects = append(h.freeObjects, int32(64*word+bit))
+			dead &^= 1 << bit
 		}
 		h.live[word] = h.reached[word]
+	}
+	for batch := range slices.Chunk(h.freeObjects[firstDead:], prefetchRows) {
+		var slots [prefetchRows]uint32
+		for i, number := range batch {
+			slots[i] = h.details[number].key.hash(h.objects[number].kind) & h.byKey.mask()
+		}
+		kernels.Prefetch(kernel.ColumnOf(h.byKey.slots), slots[:len(batch)])
+		for _, number := range batch {
+			h.retire(number)
+			h.image.release(h.objects[number].offset, h.objects[number].length)
+		}
 	}
 	h.recordedBytes = h.image.end
 }

@@ -51,38 +51,22 @@ func (w *Worker) rewriteApart(value ecs.Column, p *Plan) []byte {
 
 // rewriteRows writes the recorded forms of the first n values in a column to dst, at the column's stride.
 func (w *Worker) rewriteRows(dst []byte, values ecs.Column, n int, p *Plan) {
-	// The rows that lead into the heap come in small batches, so that their cache misses can overlap.
+	// Rows that lead into the heap come in small batches, so that each batch is loaded while the one before is copied.
 	rows := prefetchRows
 	for row := 0; row < n; {
 		rows = min(rows, n-row)
-		batch := kernel.From(values, row)
 		placedBefore := w.placed
-		w.rewriteBatch(dst[row*int(values.Stride):], batch, rows, p)
+		w.rewriteBatch(dst[row*int(values.Stride):], kernel.From(values, row), rows, p)
 		row += rows
 		if 2*(w.placed-placedBefore) < rows {
 			rows *= 2
-		} else if row < n {
-			rows = prefetchRows
-			w.prefetch(kernel.From(values, row), min(rows, n-row), p)
+			continue
+		}
+		rows = prefetchRows
+		if afterNext := row + prefetchRows; afterNext < n {
+			w.flattener.prefetch(kernel.From(values, afterNext), min(prefetchRows, n-afterNext), p)
 		}
 	}
-}
-
-const prefetchRows = 64
-
-// prefetch starts to load what some references lead to, and the copies that the heap expects them to have.
-func (w *Worker) prefetch(references ecs.Column, n int, p *Plan) {
-	f := w.flattener
-	if p.Type.Kind == reflect.Interface {
-		references = kernel.Field(references, WordBytes)
-	}
-	f.kernels.PrefetchEach(references, n)
-	var words [prefetchRows]uint32
-	next := f.heap.expected(n)
-	for i, number := range next {
-		words[i] = uint32(f.heap.objects[number].offset / 8)
-	}
-	f.kernels.Prefetch(ecs.Column{Base: kernel.ColumnOf(f.heap.image.data).Base, Stride: 8}, words[:len(next)])
 }
 
 func (w *Worker) rewriteBatch(dst []byte, values ecs.Column, n int, p *Plan) {

@@ -40,7 +40,7 @@ func (r *region) grow(end uintptr) {
 }
 
 // collect notes the pages that one system has written, and prepares the region for the next.
-func (r *region) collect(system writeLog, with *scanner, writer, next int) {
+func (r *region) collect(system writeLog, writer, next int) {
 	if r.state >= refused {
 		r.markAll()
 		return
@@ -51,10 +51,10 @@ func (r *region) collect(system writeLog, with *scanner, writer, next int) {
 		r.markAll()
 		return
 	case r.state == open:
-		r.scan(system, with, true)
+		r.scan(system, true)
 		r.markAll()
 	default:
-		writtenBytes := r.scan(system, with, !leavesOpen)
+		writtenBytes := r.scan(system, !leavesOpen)
 		r.habitOf(writer).learn(writtenBytes, r.span)
 	}
 	switch {
@@ -69,13 +69,14 @@ func (r *region) collect(system writeLog, with *scanner, writer, next int) {
 }
 
 // scan marks the pages that the system says were written, and returns their size.
-func (r *region) scan(system writeLog, with *scanner, protect bool) (bytes uintptr) {
-	if err := system.scan(with, r.span, protect); err != nil {
+func (r *region) scan(system writeLog, protect bool) (bytes uintptr) {
+	written, err := system.scan(r.span, protect)
+	if err != nil {
 		r.state = lost
 		r.markAll()
 		return 0
 	}
-	for _, run := range with.found {
+	for _, run := range written {
 		bytes += run.bytes()
 		r.anyWritten = true
 		for page := r.pageOf(run.start); page < r.pageOf(run.end); page++ {
@@ -136,9 +137,9 @@ func (h *habit) takeOpenRun() bool {
 }
 
 func (h *habit) learn(writtenBytes uintptr, whole span) {
-	// A fault and a comparison take about three times as long as opening a page and comparing it.
-	if writtenBytes < whole.bytes()/3 {
-		h.streak = 0
+	// A fault and a comparison take four or five times as long as opening a page and comparing it.
+	if writtenBytes < whole.bytes()/6 {
+		h.streak /= 2
 		return
 	}
 	h.streak = min(h.streak+1, maxStreak)

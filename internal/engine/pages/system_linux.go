@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -54,10 +55,14 @@ type scanRequest struct {
 // pageRun is struct page_region.
 type pageRun struct{ start, end, categories uint64 }
 
-// scanBuffer lies in a scanner on the heap, which Go never moves. So the kernel may be given its address as a number.
-type scanBuffer [512]pageRun
-
-type linuxLog struct{ faults, pagemap *os.File }
+type linuxLog struct {
+	faults, pagemap *os.File
+	// changed is the request that finds the pages that may have changed.
+	changed scanRequest
+	// runs is on the heap, which Go never moves. So the kernel may be given its address as a number.
+	runs  *[512]pageRun
+	found []span
+}
 
 var errShared = errors.New("the memory is not private to this process")
 
@@ -71,10 +76,13 @@ func openWriteLog() (writeLog, error) {
 	if errno != 0 {
 		return nil, errno
 	}
-	l := &linuxLog{faults: os.NewFile(fd, "userfaultfd")}
+	l := &linuxLog{faults: os.NewFile(fd, "userfaultfd"), runs: new([512]pageRun)}
 	l.pagemap, err = os.Open("/proc/self/pagemap")
 	if err == nil {
 		err = l.control(ioctlAPI, uffdRequest{uffdVersion, uffdWPAsync | uffdWPUnpopulated})
+	}
+	if err == nil {
+		err = l.chooseRequest()
 	}
 	if err != nil {
 		l.close()
@@ -83,22 +91,43 @@ func openWriteLog() (writeLog, error) {
 	return l, nil
 }
 
+// chooseRequest tries the kernel on some memory of its own.
+//
+// Memory that has been given back to the system reads as zeros, with no write, so a scan must list absent pages too.
+// Asking only for written pages is four times as quick, but some kernels then pass over those without a page table.
+func (l *linuxLog) chooseRequest() error {
+	tableBytes := int(pageBytes / 8 * pageBytes) // what one page table maps
+	untouched, err := unix.Mmap(-1, 0, 2*tableBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unix.Munmap(untouched) }()
+	s := spanOf(untouched)
+	if err := l.control(ioctlRegister, uffdRequest{uint64(s.start), uint64(s.bytes()), uffdRegisterWP}); err != nil {
+		return err
+	}
+	written := scanRequest{all: pageIsWritten, returned: pageIsWritten}
+	writtenOrAbsent := scanRequest{inverted: pageIsPresent, any: pageIsWritten | pageIsPresent}
+	for _, l.changed = range []scanRequest{written, writtenOrAbsent} {
+		if found, err := l.scan(s, false); err != nil || slices.Equal(found, []span{s}) {
+			return err
+		}
+	}
+	return errors.New("the kernel does not list absent pages")
+}
+
 func (l *linuxLog) close() {
 	_ = l.faults.Close()
 	_ = l.pagemap.Close()
 }
 
 // register refuses files, shared memory and devices, since another process can write there with no fault in ours.
-func (l *linuxLog) register(with *scanner, s span) error {
-	request := scanRequest{inverted: pageIsFile, all: pageIsFile, any: pageIsPresent | pageIsSwapped}
-	if err := l.list(with, request, s); err != nil {
+func (l *linuxLog) register(s span) error {
+	private, err := l.list(scanRequest{inverted: pageIsFile, all: pageIsFile, any: pageIsPresent | pageIsSwapped}, s)
+	if err != nil {
 		return err
 	}
-	var private uintptr
-	for _, run := range with.found {
-		private += run.bytes()
-	}
-	if private != s.bytes() {
+	if !slices.Equal(private, []span{s}) {
 		return errShared
 	}
 	return l.control(ioctlRegister, uffdRequest{uint64(s.start), uint64(s.bytes()), uffdRegisterWP})
@@ -113,36 +142,35 @@ func (l *linuxLog) unprotect(s span) error {
 	return l.control(ioctlWriteProtect, uffdRequest{uint64(s.start), uint64(s.bytes())})
 }
 
-// scan also lists the pages that are absent. Memory that was given back to the system reads as zeros, with no write.
-// Asking only for written pages is four times as quick, but some kernels then pass over absent page tables.
-func (l *linuxLog) scan(with *scanner, s span, protect bool) error {
-	request := scanRequest{flags: scanNeedsWPAsync, inverted: pageIsPresent, any: pageIsWritten | pageIsPresent}
+func (l *linuxLog) scan(s span, protect bool) ([]span, error) {
+	request := l.changed
+	request.flags = scanNeedsWPAsync
 	if protect {
 		request.flags |= scanProtects
 	}
-	return l.list(with, request, s)
+	return l.list(request, s)
 }
 
-// list finds the runs of pages in a span that a request matches.
-func (l *linuxLog) list(with *scanner, request scanRequest, s span) error {
-	with.found = with.found[:0]
+// list returns the runs of pages in a span that a request matches.
+func (l *linuxLog) list(request scanRequest, s span) ([]span, error) {
+	l.found = l.found[:0]
 	request.size = uint64(unsafe.Sizeof(request))
-	request.runs = uint64(uintptr(unsafe.Pointer(&with.buffer)))
-	request.maxRuns = uint64(len(with.buffer))
+	request.runs = uint64(uintptr(unsafe.Pointer(l.runs)))
+	request.maxRuns = uint64(len(l.runs))
 	request.start = uint64(s.start)
 	request.end = uint64(s.end)
 	for request.start < request.end {
 		count, _, errno := unix.Syscall(unix.SYS_IOCTL, l.pagemap.Fd(), ioctlPagemapScan, uintptr(unsafe.Pointer(&request)))
 		runtime.KeepAlive(l)
 		if errno != 0 {
-			return errno
+			return nil, errno
 		}
-		for _, run := range with.buffer[:count] {
-			with.found = append(with.found, span{uintptr(run.start), uintptr(run.end)})
+		for _, run := range l.runs[:count] {
+			l.found = append(l.found, span{uintptr(run.start), uintptr(run.end)})
 		}
 		request.start = request.walkEnd
 	}
-	return nil
+	return l.found, nil
 }
 
 func (l *linuxLog) control(ioctl uintptr, request uffdRequest) error {

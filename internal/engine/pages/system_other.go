@@ -5,5 +5,3 @@ package pages
 import "errors"
 
 func openWriteLog() (writeLog, error) { return nil, errors.ErrUnsupported }
-
-type scanBuffer struct{}

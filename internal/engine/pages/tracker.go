@@ -19,7 +19,6 @@ import (
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/parallel"
 )
 
 const (
@@ -28,10 +27,6 @@ const (
 
 	// auditPeriod is the number of moments in which every clean page is compared once.
 	auditPeriod = 512
-
-	// bytesPerWorker is how much memory makes it worth waking another worker to scan.
-	bytesPerWorker = 48 << 20
-	maxWorkers     = 4
 )
 
 // Tracker tracks the writes to one world. Only Close and Bytes may be called while another method runs.
@@ -50,66 +45,46 @@ type Tracker struct {
 	spareRegions []*region
 	watchedBytes atomic.Int64
 
-	// writer is the system that has run since the last Collect, and next is the one that is about to.
-	writer, next int
-	scanners     []*scanner // one for each worker
-	moments      uintptr
-	auditsAll    bool
-	missed       bool
+	writer    int // the system that has run since the last Collect
+	moments   uintptr
+	auditsAll bool
+	missed    bool
 }
 
 // writeLog is the operating system's side of tracking. Its spans are whole pages.
 type writeLog interface {
 	// register starts tracking a span, whose pages count as written. It fails for memory that others can change.
-	register(with *scanner, s span) error
+	register(s span) error
 	unregister(s span)
-	// scan lists each run of pages that may have changed since they were protected. If protect is set, it protects
-	// them again. Several goroutines may scan and unprotect at once, each with a scanner of its own.
-	scan(with *scanner, s span, protect bool) error
+	// scan returns the runs of pages that may have changed since they were protected, which are valid until the next call.
+	// If protect is set, it protects them again.
+	scan(s span, protect bool) ([]span, error)
 	// unprotect lets writes to a span pass without a fault. Its pages then count as written.
 	unprotect(s span) error
 	close()
 }
 
-// scanner holds the memory for one scan, and its result.
-type scanner struct {
-	buffer scanBuffer
-	found  []span
-}
-
 // New returns a tracker. It makes no system call until a large block has stayed in place for two moments.
-func New() *Tracker { return &Tracker{open: openWriteLog, scanners: []*scanner{{}}} }
+func New() *Tracker { return &Tracker{open: openWriteLog} }
 
 // Collect finds the pages that have been written since the last call. next is the number of the system that runs
 // after this moment, from 0 to about a thousand.
-func (t *Tracker) Collect(pool *parallel.Pool, next int) error {
+func (t *Tracker) Collect(next int) {
 	if t == nil {
-		return nil
+		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.closed {
 		t.regions = nil
 	}
+	// The regions take turns. On two cores, the kernel took twice the time to do two at once.
+	for _, r := range t.regions {
+		r.collect(t.system, t.writer, next)
+	}
+	t.writer = next
 	t.moments++
 	t.wanted = t.wanted[:0]
-	t.writer = t.next
-	t.next = next
-	if len(t.regions) == 0 {
-		return nil
-	}
-	workers := min(1+int(t.Bytes()/bytesPerWorker), pool.Workers(), maxWorkers)
-	for len(t.scanners) < workers {
-		t.scanners = append(t.scanners, &scanner{})
-	}
-	return pool.Run((*collectJob)(t), len(t.regions), workers)
-}
-
-// collectJob is a Tracker as a job for the worker pool.
-type collectJob Tracker
-
-func (t *collectJob) Do(worker, i int) {
-	t.regions[i].collect(t.system, t.scanners[worker], t.writer, t.next)
 }
 
 // Watch asks for a block to be tracked from the next Reset on. It must be called at every moment. The tracker keeps
@@ -176,7 +151,7 @@ func (t *Tracker) collectAgain(s span) {
 	if t.closed {
 		r.markAll()
 	} else {
-		r.scan(t.system, t.scanners[0], false)
+		r.scan(t.system, false)
 	}
 }
 
