@@ -16,7 +16,7 @@ TRACED = $(patsubst %,-gcflags=%=-d=libfuzzer,./record ./debugcore ./internal/en
 FUZZ_OPEN = -test.fuzz FuzzOpen -test.fuzzcachedir "$$(go env GOCACHE)/fuzz/$$(go list ./record)" $(FUZZ:-%=-test.%)
 PROFILED = go run ./cmd/loadgen -scene agents -watch Agent:Health.Current
 
-.PHONY: run test test-variants test-ark cross lint install-check fuzz soak bench bench-report profile screenshot apidiff help
+.PHONY: run test test-variants test-ark cross lint install-check fuzz soak soak-recorder bench bench-report profile screenshot apidiff help
 
 run: ## debug a million-entity battle
 	go run ./cmd/loadgen
@@ -62,6 +62,9 @@ fuzz: ## fuzz each parser for FUZZTIME
 
 soak: ## ten minutes at a million recorded entities, with churn and viewers that scrub, stall and drop
 	go test ./panel -run Soak -v -timeout 20m -soak.entities 1000000 -soak.duration 10m
+
+soak-recorder: ## ten minutes of random writes, growth and garbage collection, with every moment checked
+	go test ./record -run RandomWrites/long -v -timeout 20m -soak 10m
 
 bench: ## every benchmark, ready for benchstat
 	go test ./bench -run '^$$' -bench . -timeout 30m

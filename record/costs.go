@@ -43,61 +43,74 @@ func typeCostsOf(costs []tape.TypeCost) []TypeCost {
 const (
 	// leastCostToLog is how much time recording must have taken before the log says that it takes most.
 	leastCostToLog = 3 * time.Second
-	// maxCostNotes limits how often the costs are added to a recording, apart from its end.
-	maxCostNotes = 64
+	// earlyCostTick is the tick at which the costs are first noted in a recording, in case the process is killed.
+	earlyCostTick = 32
+	// maxCostNotes limits how often saves add the costs to a recording.
+	maxCostNotes = 256
 )
 
-// costWatch is the ticker's state for telling of costs.
-type costWatch struct {
-	start time.Time
-	// ticks is how many had been recorded when the costs were last noted in the recording.
-	ticks  int64
-	notes  int
-	logged bool
-}
-
 // spent returns the ticks that have been recorded, and the time that took.
-func (t *ticker) spent() (ticks int64, spent time.Duration) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.status.Recorded, t.status.Time - t.status.Waited
+func (r *Recorder) spent() (ticks int64, spent time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.status.Recorded, r.status.Time - r.status.Waited
 }
 
-// watchCosts is called after each tick. A process may die at any time, so it notes the costs in the recording each time
-// that the ticks have grown fourfold.
+func (r *Recorder) costs() tape.Costs {
+	ticks, spent := r.spent()
+	return tape.Costs{Ticks: ticks, Time: spent, Types: r.meter.Costs(r.ring, spent)}
+}
+
+// noteCosts adds the costs so far to the recording, unless it has them.
+func (r *Recorder) noteCosts() {
+	costs := r.costs()
+	noted := r.ring.Definitions().Costs
+	isNew := len(noted) == 0 || noted[len(noted)-1].Ticks < costs.Ticks
+	if isNew && costs.Ticks > 0 && len(noted) < maxCostNotes {
+		r.ring.NoteCosts(costs)
+	}
+}
+
+// watchCosts is called after each tick.
 func (t *ticker) watchCosts() {
 	ticks, spent := t.spent()
-	if ticks >= 4*t.costs.ticks {
+	if ticks == earlyCostTick && t.file != nil && !t.notedCosts {
+		t.notedCosts = true
 		t.noteCosts()
 	}
-	if t.costs.logged || spent < leastCostToLog {
+	if t.loggedCosts || spent < leastCostToLog {
 		return
 	}
-	if share := float64(spent) / float64(time.Since(t.costs.start)); share > 0.5 {
-		t.costs.logged = true
-		t.log("%s", costAdvice(share, ticks, t.meter.Costs(t.ring, spent), t.options.EachSystem))
+	if share := float64(spent) / float64(time.Since(t.started)); share > 0.5 {
+		t.loggedCosts = true
+		t.log("%s", costAdvice(share, t.costs(), t.options.EachSystem))
 	}
 }
 
-func (t *ticker) noteCosts() {
-	ticks, spent := t.spent()
-	if ticks > t.costs.ticks && t.costs.notes < maxCostNotes {
-		t.costs.ticks = ticks
-		t.costs.notes++
-		t.ring.NoteCosts(tape.Costs{Ticks: ticks, Time: spent, Types: t.meter.Costs(t.ring, spent)})
+// cost returns the latest costs of a recording.
+func (r *Recording) cost(defined *tape.Definitions) Cost {
+	var latest tape.Costs
+	switch {
+	case r.recorder != nil:
+		latest = r.recorder.costs()
+	case len(defined.Costs) > 0:
+		latest = defined.Costs[len(defined.Costs)-1]
+	default:
+		return Cost{}
 	}
+	return Cost{Ticks: latest.Ticks, Time: latest.Time, Types: typeCostsOf(latest.Types)}
 }
 
 // costAdvice names the types that cost most, and the options that would help.
-func costAdvice(share float64, ticks int64, costs []tape.TypeCost, eachSystem bool) string {
+func costAdvice(share float64, costs tape.Costs, eachSystem bool) string {
 	const maxNamed = 3
 	text := fmt.Sprintf("recording takes %.0f%% of this program's time", 100*share)
 	var described, quoted []string
-	for _, cost := range costs[:min(len(costs), maxNamed)] {
-		if cost.Time < costs[0].Time/4 {
+	for _, cost := range costs.Types[:min(len(costs.Types), maxNamed)] {
+		if cost.Time < costs.Types[0].Time/4 {
 			break
 		}
-		perTick := cost.Time / time.Duration(max(ticks, 1))
+		perTick := cost.Time / time.Duration(max(costs.Ticks, 1))
 		described = append(described, fmt.Sprintf("%s (%s, %s a tick)", cost.Name, human.Bytes(cost.Bytes), human.Duration(perTick)))
 		quoted = append(quoted, strconv.Quote(cost.Name))
 	}

@@ -108,5 +108,4 @@ func (t *ticker) recordLast(header tape.Moment, keep capture.Keep) {
 	t.tracker.AuditAll()
 	t.record(header, keep)
 	capturer.Skips = t.options.SkipWhenBehind
-	t.noteCosts()
 }

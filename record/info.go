@@ -116,10 +116,7 @@ func (r *Recording) Info() Info {
 			info.Systems = append(info.Systems, name)
 		}
 	}
-	if len(defined.Costs) > 0 {
-		last := defined.Costs[len(defined.Costs)-1]
-		info.Cost = Cost{Ticks: last.Ticks, Time: last.Time, Types: typeCostsOf(last.Types)}
-	}
+	info.Cost = r.cost(&defined)
 	info.addNotRecorded(&defined)
 	info.addTypes(r.past.Layouts())
 

@@ -105,6 +105,7 @@ func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
 		Text:  describePanic(value),
 		Stack: printable.CleanLinesWithin(stack, maxStackBytes),
 	}
+	r.noteCosts()
 	t := r.ownTicker()
 	if t == nil {
 		r.mark(mark)

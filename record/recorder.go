@@ -202,6 +202,7 @@ func (r *Recorder) Stop() error {
 	}
 	r.stopping.Do(func() {
 		r.loop.StopRecorder()
+		r.noteCosts()
 		r.tracker.Close()
 		close(r.closing)
 	})

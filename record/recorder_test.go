@@ -352,9 +352,10 @@ func TestATickAllocatesNothingOnceMemoryIsFull(t *testing.T) {
 	}
 	for _, eachSystem := range []bool{false, true} {
 		p := newPasture(t, 10_000)
-		for _, e := range p.herd[:1000] { // references too, apart from maps
+		for _, e := range p.herd[:1000] { // references too
 			ark.NewMap[Sheep](p.world).Add(e, &Sheep{Name: fmt.Sprint("a sheep with the long name ", e), Trail: make([]Spot, 3), Line: &pedigree{}, Toy: Spot{}})
 		}
+		ark.AddResource(p.world, &struct{ Pens map[string]map[int32][]Spot }{map[string]map[int32][]Spot{"north": {1: {{}}, 2: nil}, "south": {}}})
 		rec := p.start(Options{Memory: scantMemory, EachSystem: eachSystem})
 		tick := func() {
 			p.d.BeginSystem("Walk")

@@ -42,6 +42,7 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	if err := r.checkSavePath(path); err != nil {
 		return nil, err
 	}
+	r.noteCosts()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.freed {

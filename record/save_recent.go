@@ -20,6 +20,7 @@ func (r *Recorder) SaveRecent(path string) error {
 	if err := cmp.Or(r.checkSavePath(path), r.checkHasTick(path)); err != nil {
 		return err
 	}
+	r.noteCosts()
 	output := outfile.Output{Path: path, Kind: outfile.Recording, Replace: r.options.Replace}
 	// Each time that the recorder overtakes the save, try again with half as much of its memory.
 	for halvings := 0; ; halvings++ {

@@ -60,10 +60,11 @@ type ticker struct {
 
 	waiter *fileWaiter // nil if Tick never waits for a file
 	trips  int
-	costs  costWatch
 
-	loggedBehind, loggedLag bool
-	loggedGaps              int
+	started                              time.Time
+	notedCosts                           bool
+	loggedBehind, loggedLag, loggedCosts bool
+	loggedGaps                           int
 
 	names []string          // the names of all systems so far
 	times []tape.SystemTime // the systems' times in the last tick
@@ -100,7 +101,7 @@ func (t *ticker) Start(world loop.Recordable, forPast debugcore.Option) (debugco
 		t.waiter.waitFor(1) // the starting state is a whole key, which takes longer than any tick will
 	}
 	player := &replay.Player{Tape: t.ring, Limit: math.MaxInt64, GoTypes: t.capturer.GoTypes()}
-	t.costs.start = time.Now()
+	t.started = time.Now()
 	t.Recording = &Recording{past: past.Live(player), options: []debugcore.Option{forPast}, recorder: t.Recorder}
 	return t.Recording, nil
 }
@@ -329,7 +330,7 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 	t.capturer.SetSystems(t.names, t.loop.SystemOrigins(), t.times)
 	next := t.loop.CurrentSystem().System
 	waited, err := t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, keep, next)
-	if errors.Is(err, capture.ErrMissedWrite) {
+	if err == capture.ErrMissedWrite { //nolint:errorlint // it is never wrapped, and errors.Is may allocate
 		t.markDoubt(header, err)
 		header.System = 0 // the moment also has what the earlier ones lack
 		waited, err = t.capturer.Capture(s, t.workspace.Guesses(), t.workspace.Driver.Pool, header, capture.Always, next)
@@ -349,7 +350,6 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 		t.mark(tape.Mark{Kind: tape.TripMark, Text: t.describeTrip(wire)})
 	}
 	if t.options.SaveOnTrip != "" {
-		t.noteCosts()
 		t.saveTrip(tick)
 	}
 	// The host's own code runs next, and may well end the process.

@@ -20,9 +20,15 @@ type block struct {
 	size    int
 	// inPlace is how much of the stream has been at that address ever since the newest moment.
 	inPlace int
-	// references has an entry for each chunk of a stream that is flattened.
-	references []flatten.References
-	seen       bool
+	// flattened has an entry for each chunk, unless the stream is plain.
+	flattened []flattenedChunk
+	seen      bool
+}
+
+type flattenedChunk struct {
+	references flatten.References
+	// isUnwritten means that at this moment it is enough to revisit those.
+	isUnwritten bool
 }
 
 // blocks holds the blocks of a world.
@@ -49,8 +55,11 @@ func (c *Capturer) see(start tape.ChunkID, data []byte, isPlain bool) {
 	b.size = len(data)
 	b.inPlace = min(b.inPlace, b.size)
 	b.seen = true
-	for !isPlain && len(b.references)*tape.ChunkBytes < b.size {
-		b.references = append(b.references, flatten.References{})
+	for !isPlain && len(b.flattened)*tape.ChunkBytes < b.size {
+		b.flattened = append(b.flattened, flattenedChunk{})
+	}
+	for i := range b.flattened {
+		b.flattened[i].isUnwritten = false
 	}
 	c.Tracker.Watch(data)
 }
@@ -91,7 +100,7 @@ func (s *blocks) bytes() int64 {
 	)
 	bytes := perBlock * len(s.all)
 	for _, b := range s.all {
-		bytes += perReferences * cap(b.references)
+		bytes += perReferences * cap(b.flattened)
 	}
 	return int64(bytes)
 }
@@ -115,14 +124,7 @@ func (c *Capturer) Stale(id tape.ChunkID, recorded []byte) pages.Parts {
 	if id.Track() == tape.EntityTrack || c.layout.plan(id.Track()).IsPlain() {
 		return c.Tracker.Written(live, recorded)
 	}
-	references := &b.references[offset/tape.ChunkBytes]
-	if !references.AreFew() || c.Tracker.Written(live, nil) != 0 {
-		return pages.AllParts
-	}
-	reached, same := c.flattener.Worker(0).Revisit(recorded, offset, kernel.ColumnOf(b.data), references)
-	c.workers[0].reached[id.Track()] += reached
-	if !same {
-		return pages.AllParts
-	}
-	return 0
+	chunk := &b.flattened[offset/tape.ChunkBytes]
+	chunk.isUnwritten = chunk.references.AreFew() && c.Tracker.Written(live, nil) == 0
+	return pages.AllParts // what it leads to may have changed
 }

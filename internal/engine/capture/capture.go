@@ -127,35 +127,53 @@ func (c *Capturer) Capture(
 ) (time.Duration, error) {
 	c.updateLayout(s)
 	c.snapshot = s
-	isKept := false
-	defer func() {
-		c.snapshot = nil
-		c.blocks.endCapture(isKept)
-	}()
+	defer func() { c.snapshot = nil }()
 	c.state.Pools = c.state.Pools[:0]
 	for _, key := range c.layout.Pools {
 		c.state.Pools = append(c.state.Pools, c.Pools(key))
 	}
+	if keep == Always { // otherwise, moving the heap's objects would count as a change
+		c.flattener.Compact()
+	}
+	c.Tracker.Collect(int(next))
+	waited, err := c.record(guesses, pool, moment, keep, true)
+	if err == errUnsettled { //nolint:errorlint // it is never wrapped, and errors.Is may allocate
+		var more time.Duration
+		more, err = c.record(guesses, pool, moment, keep, false)
+		waited += more
+	}
+	return waited, err
+}
+
+// errUnsettled asks for a moment to be read again; see [flatten.Flattener.IsUnsettled].
+var errUnsettled = errors.New("the heap is unsettled")
+
+// record reads the snapshot, and adds it to the ring.
+func (c *Capturer) record(
+	guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep, mayRepeat bool,
+) (time.Duration, error) {
+	isKept := false
+	defer func() { c.blocks.endCapture(isKept) }()
 	waited, err := c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
-		c.Tracker.Collect(int(next))
-		if err := c.readWorld(dst, guesses, pool); err != nil {
-			if _, tooLarge := errors.AsType[*ring.TooLargeError](err); tooLarge {
-				c.heap = nil
-				c.flattener.DropHeap()
-			}
-			return moment, err
-		}
-		if c.Tracker.Missed() && !c.distrusts {
+		err := c.readWorld(dst, guesses, pool)
+		_, tooLarge := errors.AsType[*ring.TooLargeError](err)
+		switch {
+		case tooLarge:
+			c.heap = nil
+			c.flattener.DropHeap()
+		case err != nil:
+		case c.Tracker.Missed() && !c.distrusts:
 			c.distrusts = true
 			c.Tracker.Close()
-			return moment, ErrMissedWrite
-		}
-		if keep == IfChanged && !c.changed.Load() && dst.HasPrevious() {
-			return moment, ErrNotKept
+			err = ErrMissedWrite
+		case mayRepeat && c.flattener.IsUnsettled():
+			err = errUnsettled
+		case keep == IfChanged && !c.changed.Load() && dst.HasPrevious():
+			err = ErrNotKept
 		}
 		moment.StateBytes = uint32(len(c.encodedState))
-		return moment, nil
+		return moment, err
 	})
 	isKept = err == nil
 	if isKept {

@@ -22,7 +22,7 @@ type worker struct {
 const workerBytes = 3*tape.ChunkBytes + 8*tape.Tracks
 
 // Read implements [ring.Source].
-func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
+func (c *Capturer) Read(worker int, id tape.ChunkID, scratch, recorded []byte) []byte {
 	offset := id.Offset()
 	size := len(scratch)
 	switch id.Track() {
@@ -54,11 +54,20 @@ func (c *Capturer) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
 	if plan.IsPlain() {
 		return bytesOf(column, offset, size)
 	}
+	reached := &c.workers[worker].reached[id.Track()]
 	var references *flatten.References
 	if b := c.blocks.find(id); b != nil {
-		references = &b.references[offset/tape.ChunkBytes]
+		chunk := &b.flattened[offset/tape.ChunkBytes]
+		references = &chunk.references
+		if chunk.isUnwritten {
+			bytes, same := flattener.Revisit(recorded, offset, column, references)
+			*reached += bytes
+			if same {
+				return nil
+			}
+		}
 	}
-	c.workers[worker].reached[id.Track()] += flattener.Flatten(scratch, offset, column, plan, references)
+	*reached += flattener.Flatten(scratch, offset, column, plan, references)
 	return scratch
 }
 

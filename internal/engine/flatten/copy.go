@@ -31,26 +31,26 @@ func (w *Worker) place(t *target) uint64 {
 	}
 	o := &h.objects[number]
 	offset := o.offset + o.distanceTo(t)
-	class := t.kind.class()
-	isPlain := t.plan == nil || class != mapClass && t.plan.IsPlain()
-	hasFixedSize := class == valueClass || class == mapClass
-	switch {
-	case hasFixedSize && !isFirst:
-	case isPlain && o.length < smallBytes:
+	if t.isPlain && o.length < smallBytes {
 		h.image.store(offset, bytesAt(t.data, 0, int(t.size)))
-		if t.plan != nil && t.plan.HasEnums() {
+		if t.hasEnums {
 			w.nameEnums(0, int(t.size), t.data, t.plan)
 		}
-	case hasFixedSize && !isPlain:
+		return uint64(offset)
+	}
+	hasFixedSize := t.kind.class() == valueClass || t.kind.class() == mapClass
+	switch {
+	case hasFixedSize && !isFirst:
+	case hasFixedSize && !t.isPlain:
 		w.queue(t, stretch{0, t.size}, offset)
 	default:
-		w.copyRest(t, number, isFirst, isPlain)
+		w.copyRest(t, number, isFirst)
 	}
 	return uint64(offset)
 }
 
 // copyRest copies the bytes of a target that no other reference has led to at this moment.
-func (w *Worker) copyRest(t *target, number int32, isFirst, isPlain bool) {
+func (w *Worker) copyRest(t *target, number int32, isFirst bool) {
 	f := w.flattener
 	at := f.heap.objects[number].distanceTo(t)
 	offset := f.heap.objects[number].offset + at
@@ -63,7 +63,7 @@ func (w *Worker) copyRest(t *target, number int32, isFirst, isPlain bool) {
 		s := stretch{start - at, end - at}
 		switch {
 		case start >= end:
-		case isPlain:
+		case t.isPlain:
 			w.copyPlain(t, s, offset, stretch{detail.copiedBefore.start - at, detail.copiedBefore.end - at})
 		default:
 			w.queue(t, s, offset)
@@ -77,7 +77,7 @@ func (w *Worker) copyRest(t *target, number int32, isFirst, isPlain bool) {
 		copyStretch(done.end, end)
 		return
 	}
-	if isPlain && t.size < smallBytes {
+	if t.isPlain && t.size < smallBytes {
 		copyStretch(at, end)
 		return
 	}
@@ -104,7 +104,7 @@ func (w *Worker) copyPlain(t *target, s stretch, offset int64, known stretch) {
 		}
 		for from, to := range written.Runs(len(live)) {
 			changed := f.heap.image.store(offset+start+int64(from), live[from:to])
-			if t.plan != nil && (changed || !isKnown) {
+			if t.hasEnums && (changed || !isKnown) {
 				w.nameEnums(int(start)+from, int(start)+to, t.data, t.plan)
 			}
 		}

@@ -80,6 +80,17 @@ func (f *Flattener) Finish() (heap []byte, ok bool) {
 	return f.heap.image.data, true
 }
 
+// IsUnsettled reports that some references of this moment lead to a copy that a larger one has since replaced. Their
+// values are right, but they do not show that they share storage, and they will move when they are next flattened.
+func (f *Flattener) IsUnsettled() bool { return f.heap.unsettled }
+
+// Compact starts the heap afresh if it has become mostly holes. All targets then move.
+func (f *Flattener) Compact() {
+	if f.heap.isMostlyHoles() {
+		f.heap.drop()
+	}
+}
+
 // Changed returns the parts that may have changed since the last Keep, in the piece of the heap at an offset.
 func (f *Flattener) Changed(offset int) pages.Parts {
 	return f.heap.image.changed[offset/pages.PieceBytes]
@@ -121,7 +132,7 @@ func (f *Flattener) Bytes() int64 {
 
 func (f *Flattener) scratchBytes() int64 {
 	const (
-		perPending = 72
+		perPending = 80
 		perApart   = 32
 	)
 	return perPending*int64(cap(f.pending)) + perApart*int64(len(f.copiedApart)) + int64(cap(f.buffer)) + f.mapScratch.bytes()

@@ -25,6 +25,13 @@ type target struct {
 	capacity int64
 	kind     kind
 	plan     *Plan // of the elements, or of the map; nil for the bytes of a string
+	// isPlain means that its recorded form is a copy of its bytes, and hasEnums that some of those have names.
+	isPlain, hasEnums bool
+}
+
+// targetOf returns a target without data, for values or a map of one type.
+func targetOf(class kind, p *Plan) target {
+	return target{kind: class | kind(p.Number)<<classBits, plan: p, isPlain: class != mapClass && p.IsPlain(), hasEnums: p.HasEnums()}
 }
 
 func (t *target) address() uintptr { return uintptr(t.data.Base) }
@@ -42,8 +49,6 @@ const (
 
 	classBits = 3
 )
-
-func kindOf(class kind, p *Plan) kind { return class | kind(p.Number)<<classBits }
 
 func (k kind) class() kind { return k & (1<<classBits - 1) }
 
@@ -103,17 +108,23 @@ type heap struct {
 	reachedBytes int64
 	limit        int64
 	full         bool
+	// unsettled means that an object was replaced after a reference had reached it.
+	unsettled bool
 	// recordedBytes is the length of the last image that was finished.
 	recordedBytes int64
 }
 
-// begin starts a moment. If a large heap has become mostly holes, it starts again with an empty one.
-func (h *heap) begin(limit int64) {
+func (h *heap) isMostlyHoles() bool {
 	const small = 1 << 20
-	mostlyHoles := h.image.end > small && h.image.usedBytes < h.image.end/4
-	if h.full || mostlyHoles {
+	return h.image.end > small && h.image.usedBytes < h.image.end/4
+}
+
+// begin starts a moment.
+func (h *heap) begin(limit int64) {
+	if h.full {
 		h.drop()
 	}
+	h.unsettled = false
 	clear(h.reached)
 	h.trail, h.lastTrail = h.lastTrail[:0], h.trail
 	h.nextStep = 0
@@ -244,6 +255,7 @@ func (h *heap) retire(number int32) {
 		h.looseSlices--
 	}
 	o.kind = noKind
+	h.unsettled = h.unsettled || h.isReached(number)
 }
 
 // finish frees the objects that were not reached at this moment. It starts with the last, so that they are used again

@@ -42,3 +42,6 @@ func (f *Flattener) prefetch(references ecs.Column, n int, p *Plan) {
 	f.kernels.Prefetch(ecs.Column{Base: kernel.ColumnOf(h.image.data).Base, Stride: 8}, words[:len(expected)])
 	f.kernels.Prefetch(kernel.ColumnOf(h.byKey.slots), slots[:misses])
 }
+
+// fitsCache reports whether the heap is so small that reading ahead would only cost time.
+func (h *heap) fitsCache() bool { return len(h.objects) < 2048 }

@@ -39,16 +39,20 @@ func (w *Worker) startNoting(found *References, piece ecs.Column) {
 
 // note adds the part in a row of a column to the references that are being collected, if any are.
 func (w *Worker) note(column ecs.Column, row int, p *Plan) {
+	if w.noting != nil {
+		w.addNote(uintptr(column.At(row)), p)
+	}
+}
+
+func (w *Worker) addNote(address uintptr, p *Plan) {
 	r := w.noting
-	switch {
-	case r == nil:
-	case r.count == maxNoted:
+	if r.count == maxNoted {
 		r.complete = false
 		w.noting = nil
-	default:
-		r.noted[r.count] = notedPart{p, int(uintptr(column.At(row)) - w.pieceAddress)}
-		r.count++
+		return
 	}
+	r.noted[r.count] = notedPart{p, int(address - w.pieceAddress)}
+	r.count++
 }
 
 // Revisit copies all that a piece of a list leads to, and returns its size as Flatten does. The piece must be as it was when

@@ -58,7 +58,7 @@ func (w *Worker) rewriteRows(dst []byte, values ecs.Column, n int, p *Plan) {
 		placedBefore := w.placed
 		w.rewriteBatch(dst[row*int(values.Stride):], kernel.From(values, row), rows, p)
 		row += rows
-		if 2*(w.placed-placedBefore) < rows {
+		if 2*(w.placed-placedBefore) < rows || w.flattener.heap.fitsCache() {
 			rows *= 2
 			continue
 		}
@@ -85,8 +85,8 @@ func (w *Worker) rewriteBatch(dst []byte, values ecs.Column, n int, p *Plan) {
 }
 
 func (w *Worker) rewritePointers(dst []byte, pointers ecs.Column, n int, p *Plan) {
-	// A target that is left out takes no space.
-	t := target{size: int64(p.elem.Type.StoredSize()), kind: kindOf(valueClass, p.elem), plan: p.elem}
+	t := targetOf(valueClass, p.elem)
+	t.size = int64(p.elem.Type.StoredSize()) // a target that is left out takes no space
 	for row := 0; ; row++ {
 		row = w.rewriteCachedPointers(dst, pointers, row, n, p)
 		if row == n {
@@ -123,7 +123,7 @@ func (w *Worker) rewriteCachedPointers(dst []byte, pointers ecs.Column, row, n i
 }
 
 func (w *Worker) rewriteSlices(dst []byte, slices ecs.Column, n int, p *Plan) {
-	t := target{kind: kindOf(sliceClass, p.elem), plan: p.elem}
+	t := targetOf(sliceClass, p.elem)
 	elemBytes := int64(p.elem.Type.Size)
 	for row := range n {
 		header := *kernel.At[[]byte](slices, row) // its length and capacity count elements
@@ -132,7 +132,10 @@ func (w *Worker) rewriteSlices(dst []byte, slices ecs.Column, n int, p *Plan) {
 			t.data = kernel.Target(slices, row)
 			t.size = int64(len(header)) * elemBytes
 			t.capacity = int64(cap(header)) * elemBytes
-			offset = w.placeNoted(&t, slices, row, p)
+			offset = w.place(&t)
+			if t.size > 0 {
+				w.note(slices, row, p)
+			}
 		}
 		recorded := (*[3 * WordBytes]byte)(dst[row*int(slices.Stride):])
 		putWord(recorded[:], offset)
@@ -142,7 +145,7 @@ func (w *Worker) rewriteSlices(dst []byte, slices ecs.Column, n int, p *Plan) {
 }
 
 func (w *Worker) rewriteStrings(dst []byte, strings ecs.Column, n int, p *Plan) {
-	t := target{kind: textClass}
+	t := target{kind: textClass, isPlain: true}
 	for row := range n {
 		text := *kernel.At[string](strings, row)
 		recorded := (*[2 * WordBytes]byte)(dst[row*int(strings.Stride):])
@@ -157,17 +160,10 @@ func (w *Worker) rewriteStrings(dst []byte, strings ecs.Column, n int, p *Plan) 
 		}
 		t.data = kernel.Target(strings, row)
 		t.size = int64(len(text))
-		putWord(recorded[:], w.placeNoted(&t, strings, row, p))
+		w.note(strings, row, p)
+		putWord(recorded[:], w.place(&t))
 		putWord(recorded[WordBytes:], uint64(len(text)))
 	}
-}
-
-// placeNoted is place, for the reference in a row of a column.
-func (w *Worker) placeNoted(t *target, references ecs.Column, row int, p *Plan) uint64 {
-	if w.noting != nil && t.size > 0 {
-		w.note(references, row, p)
-	}
-	return w.place(t)
 }
 
 // rewriteOther is for a time, an interface, a map, a func or a channel.
@@ -186,8 +182,11 @@ func (w *Worker) rewriteOther(dst []byte, v types.Value, p *Plan) {
 		w.rewriteInterface(dst, v, p)
 	case t.Kind == reflect.Map:
 		w.lock()
-		theMap := target{data: v.Start(), size: mapBytes(v.Start(), p), kind: kindOf(mapClass, p), plan: p}
-		putWord(dst, w.placeNoted(&theMap, v.Column(), 0, p))
+		w.note(v.Column(), 0, p)
+		theMap := targetOf(mapClass, p)
+		theMap.data = v.Start()
+		theMap.size = mapBytes(theMap.data, p)
+		putWord(dst, w.place(&theMap))
 	default: // a func, a channel or an unsafe.Pointer, recorded only as not nil
 		dst[0] = 1
 	}
@@ -204,7 +203,9 @@ func (w *Worker) rewriteInterface(dst []byte, v types.Value, p *Plan) {
 	putWord(dst, uint64(plan.Number)+1)
 	size := plan.Type.StoredSize()
 	if size > WordBytes {
-		boxed := target{data: value, size: int64(size), kind: kindOf(valueClass, plan), plan: plan}
+		boxed := targetOf(valueClass, plan)
+		boxed.data = value
+		boxed.size = int64(size)
 		putWord(dst[WordBytes:], w.place(&boxed))
 		return
 	}

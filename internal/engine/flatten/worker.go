@@ -48,10 +48,14 @@ func cacheIndex(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> 54 }
 // exported method returns, since a column that needs it for one row tends to need it for every row.
 func (w *Worker) lock() {
 	if !w.locked {
-		w.flattener.mu.Lock()
-		w.locked = true
-		w.reachedBefore = w.flattener.heap.reachedBytes
+		w.takeLock()
 	}
+}
+
+func (w *Worker) takeLock() {
+	w.flattener.mu.Lock()
+	w.locked = true
+	w.reachedBefore = w.flattener.heap.reachedBytes
 }
 
 func (w *Worker) unlock() {

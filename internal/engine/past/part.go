@@ -147,6 +147,8 @@ func (t *Timeline) marksOf(ticks []partTick, last tape.Moment) []tape.Mark {
 		switch mark.Kind {
 		case tape.CloseMark:
 			return t.endsWith(ticks)
+		case tape.DoubtMark:
+			return true
 		case tape.GapMark: // one after the last moment would say that the part ends early
 			isEarlier := mark.Run < last.Run || mark.Run == last.Run && mark.Tick < last.Tick
 			return isEarlier || t.endsWith(ticks)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
@@ -98,6 +99,11 @@ func (t Timeline) Omissions() omit.List {
 		list.Addf(omit.Skipped, "the recorder skipped what came before the end of tick %d", firstGap)
 	} else if gaps > 1 {
 		list.Addf(omit.Skipped, "the recording has %s gaps, the first before tick %d", human.Count(gaps), firstGap)
+	}
+	for _, mark := range t.defined.Marks {
+		if mark.Kind == tape.DoubtMark {
+			list.Addf(omit.Skipped, "at tick %d, the recorder found that %s", mark.Tick, printable.Clean(mark.Text))
+		}
 	}
 	if t.damage == nil || len(t.spans) == 0 {
 		return list

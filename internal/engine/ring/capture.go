@@ -26,8 +26,9 @@ type Source interface {
 	// A chunk with none is not read. Stale is called in ascending order, before any Read, and only for chunks that
 	// are as long as they were.
 	Stale(id tape.ChunkID, recorded []byte) pages.Parts
-	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result.
-	Read(worker int, id tape.ChunkID, scratch []byte) []byte
+	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result. For a chunk that
+	// Stale was asked about, it may return nil if it finds that recorded is still right.
+	Read(worker int, id tape.ChunkID, scratch, recorded []byte) []byte
 	// Changed is called when the size bytes that Read has just returned differ from the previous moment.
 	Changed(worker int, id tape.ChunkID, size int, patch []byte)
 	// IsSerial reports that workers could only take turns to read a track. One worker then reads all such tracks, in order.

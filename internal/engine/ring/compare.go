@@ -126,6 +126,9 @@ func (c *Capture) compare(worker int, t *task) {
 		id := chunk.id()
 		watch.switchTo(id.Track())
 		now, size := c.readChunk(worker, chunk.stream, id)
+		if now == nil {
+			continue
+		}
 		lenBefore := len(patches)
 		patches = tape.AppendPatchOfParts(patches, c.ring.kernels, id, chunk.stream.chunks[chunk.number], now, chunk.parts)
 		if len(patches) > lenBefore && size > 0 {
@@ -138,14 +141,14 @@ func (c *Capture) compare(worker int, t *task) {
 }
 
 // readChunk returns a chunk's current bytes, padded with zeros to the length of the shadow's chunk. It
-// also returns the length without the padding.
+// also returns the length without the padding. The bytes are nil if the source knows that they have not changed.
 func (c *Capture) readChunk(worker int, s *stream, id tape.ChunkID) ([]byte, int) {
 	padded := c.workers[worker].chunk[:len(s.chunks[id-s.start])]
 	remaining := max(s.size-id.Offset(), 0)
 	size := min(remaining, len(padded))
 	if size > 0 {
-		now := c.source.Read(worker, id, padded[:size])
-		if size == len(padded) {
+		now := c.source.Read(worker, id, padded[:size], s.chunks[id-s.start][:size])
+		if now == nil || size == len(padded) {
 			return now, size
 		}
 		copy(padded, now)

@@ -28,13 +28,13 @@ var starts = []tape.ChunkID{
 	tape.StartOf(tape.ComponentTrack(0), 1), tape.StartOf(tape.ComponentTrack(9), 3), tape.StartOf(tape.HeapTrack, 0), tape.StartOf(tape.StateTrack, 0),
 }
 
-func (w world) Read(_ int, id tape.ChunkID, scratch []byte) []byte {
+func (w world) Read(_ int, id tape.ChunkID, scratch, _ []byte) []byte {
 	return w[tape.StartOf(id.Track(), id.Slot())][id.Offset():][:len(scratch)]
 }
 
 // Stale is exact, so that the ring skips all that it may.
 func (w world) Stale(id tape.ChunkID, recorded []byte) (parts pages.Parts) {
-	now := w.Read(0, id, recorded)
+	now := w.Read(0, id, recorded, nil)
 	for start := 0; start < len(now); start += pages.PartBytes {
 		end := min(start+pages.PartBytes, len(now))
 		if !bytes.Equal(now[start:end], recorded[start:end]) {
@@ -54,11 +54,11 @@ type panicky struct {
 	from tape.ChunkID
 }
 
-func (p panicky) Read(worker int, id tape.ChunkID, scratch []byte) []byte {
+func (p panicky) Read(worker int, id tape.ChunkID, scratch, _ []byte) []byte {
 	if id > p.from {
 		panic(errPlanned)
 	}
-	return p.world.Read(worker, id, scratch)
+	return p.world.Read(worker, id, scratch, nil)
 }
 
 var errPlanned = errors.New("planned")
