@@ -31,10 +31,10 @@ type Config struct {
 	// Tripwires are checked after every tick. A trip is logged with the system to blame, and marked in the recording.
 	Tripwires []debugcore.Tripwire
 
-	// TickEndsOnly records the world only at the end of each tick. That costs one read of the world for a tick, instead
-	// of one for each system, but answers cannot name a system.
+	// TickEndsOnly records the world only at the end of each tick. That is cheaper, but answers cannot name a system.
 	TickEndsOnly bool
-	// Memory, Only, Except and Labels are as in [record.Options].
+	// CompareAll, Memory, Only, Except and Labels are as in [record.Options].
+	CompareAll   bool
 	Memory       int64
 	Only, Except []string
 	Labels       map[string]string
@@ -49,6 +49,7 @@ func (c *Config) recordOptions() *record.Options {
 		CrashDir:   c.Dir,
 		Replace:    c.Replace,
 		EachSystem: !c.TickEndsOnly,
+		CompareAll: c.CompareAll,
 		Memory:     c.Memory,
 		Only:       c.Only,
 		Except:     c.Except,

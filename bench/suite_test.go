@@ -35,7 +35,7 @@ func BenchmarkLink(b *testing.B)        { runGroup(b) }
 func BenchmarkFingerprint(b *testing.B) { runGroup(b) }
 func BenchmarkRecord(b *testing.B)      { runGroup(b) }
 func BenchmarkPath(b *testing.B)        { runGroup(b) }
-func BenchmarkEachSystem(b *testing.B)  { runGroup(b) }
+func BenchmarkTick(b *testing.B)        { runGroup(b) }
 func BenchmarkStepBack(b *testing.B)    { runGroup(b) }
 func BenchmarkOpen(b *testing.B)        { runGroup(b) }
 func BenchmarkSeek(b *testing.B)        { runGroup(b) }

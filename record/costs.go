@@ -111,7 +111,8 @@ func costAdvice(share float64, costs tape.Costs, eachSystem bool) string {
 			break
 		}
 		perTick := cost.Time / time.Duration(max(costs.Ticks, 1))
-		described = append(described, fmt.Sprintf("%s (%s, %s a tick)", cost.Name, human.Bytes(cost.Bytes), human.Duration(perTick)))
+		description := fmt.Sprintf("%s (%s, %s a tick)", cost.Name, human.Bytes(cost.Bytes), human.Duration(perTick))
+		described = append(described, description)
 		quoted = append(quoted, strconv.Quote(cost.Name))
 	}
 	if len(described) > 0 {

@@ -77,9 +77,10 @@ func (t *ticker) markGap(header tape.Moment, reason error) {
 
 // markDoubt says that the tracking of pages has missed a write, which the moments so far may lack.
 func (t *ticker) markDoubt(header tape.Moment, reason error) {
-	t.addMark(tape.Mark{Kind: tape.DoubtMark, Run: t.run, Tick: t.tickOf(header), Text: "earlier ticks may lack changes: " + reason.Error()})
-	t.fail(fmt.Errorf("the ticks before tick %d may lack changes: %w; later ticks are exact, and record.Options.CompareAll avoids this",
-		t.tickOf(header), reason))
+	tick := t.tickOf(header)
+	t.addMark(tape.Mark{Kind: tape.DoubtMark, Run: t.run, Tick: tick, Text: "earlier ticks may lack changes: " + reason.Error()})
+	t.fail(fmt.Errorf("the ticks before tick %d may lack changes: %w; "+
+		"later ticks are exact, and the option CompareAll avoids this", tick, reason))
 }
 
 // closeGap is called when a moment has been recorded.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/massdebug/massdebug/bench/internal/games"
 	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
@@ -50,6 +51,9 @@ var amounts = []amount{
 		tick, world := suite.MeasureHistory(w)
 		return percentRow(tick, "the columns", world, 9)
 	}},
+	changeAmount("a tick with one new key in a large map", games.LargeMap),
+	changeAmount("a tick that pops a long queue", games.Queue),
+	changeAmount("a tick that changes an array of which 100 entities hold slices", games.SharedArray),
 	{"size of a tick in a file of 200", func(w *suite.Worlds) row {
 		file := suite.MeasureFile(w, suite.LongFile)
 		return percentRow(file.Bytes/suite.LongFile, "the columns", file.World, 6)

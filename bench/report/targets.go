@@ -87,12 +87,6 @@ func slowest(t target) target {
 // noTarget is the factor of a ratio that has no target.
 const noTarget = 0
 
-func eachSystem(entities, n string) target {
-	job := "record after each of 11 systems, " + entities + " entities, caches warm"
-	name := "EachSystem/n=" + n + "/cache=warm"
-	return atMost(job, name+"/impl=tuned", noTarget, name+"/impl=tuned-tick-only", "once in a tick")
-}
-
 func withPath(entities, n string) target {
 	job := "record a tick with a path, " + entities + " entities, caches warm"
 	name := "Path/n=" + n + "/cache=warm"
@@ -113,7 +107,7 @@ func search(matching string) target {
 
 // sections are measured one after another, so that only the worlds of one are in memory. The chart's bars are
 // measured with the first.
-var sections = [][]target{frameTargets, searchTargets, recordingTargets, pastTargets}
+var sections = [][]target{frameTargets, searchTargets, tickTargets, recordingTargets, pastTargets}
 
 var frameTargets = []target{
 	nearFloor("default frame, the oldest 1,000 replaced on each tick", movingFrame, 1.6),
@@ -190,8 +184,6 @@ var recordingTargets = []target{
 	atMost("record a tick", recordTick, 12, "Record/n=100000/impl=tuned", "100,000 entities"),
 	withPath("10,000", "10000"),
 	withPath("a million", "1000000"),
-	eachSystem("10,000", "10000"),
-	eachSystem("a million", "1000000"),
 	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned",
 		noTarget, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
 	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 3),

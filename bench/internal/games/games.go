@@ -28,9 +28,6 @@ func newGame() *Game { return &Game{World: ark.NewWorld(), rng: rand.New(rand.Ne
 
 func (g *Game) add(name string, run func()) { g.systems = append(g.systems, system{name, run}) }
 
-// Systems returns the number of systems.
-func (g *Game) Systems() int { return len(g.systems) }
-
 // Step runs one tick. It calls begin before each system.
 func (g *Game) Step(begin func(name string)) {
 	g.ticks++

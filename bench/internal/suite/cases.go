@@ -59,6 +59,7 @@ func Cases() []Case {
 	c.addAnalyses()
 	c.addLinks()
 	c.addRecording()
+	c.addTicks()
 	c.addReplays()
 	c.addCauses()
 	c.addSuspects()

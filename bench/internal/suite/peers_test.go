@@ -3,12 +3,15 @@ package suite
 import (
 	"bytes"
 	"encoding/gob"
+	"fmt"
 	"reflect"
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/arkdebug"
+	"github.com/massdebug/massdebug/bench/internal/games"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -67,14 +70,35 @@ func TestAllocsCountsAJobThatUsuallyAllocates(t *testing.T) {
 // A Tick with no step before it records nothing, and would be very quick.
 func TestEachRunRecordsATick(t *testing.T) {
 	needBattle(t)
-	for _, build := range []func(*Worlds) Job{recordTick(5000), recordSystems(5000, true)} {
+	added := addedTime(battleWorld(5000), record.Options{EachSystem: true}, true)
+	for i, build := range []func(*Worlds) Job{recordTick(5000), added} {
 		var w Worlds
 		job := Case{build: build, Warm: true}.Prepare(&w)
 		recorder := w.open[len(w.open)-1].(*record.Recorder)
 		before := recorder.Status()
 		took := job.Time() + job.Time()
 		require.Equal(t, before.Recorded+2, recorder.Status().Recorded)
-		require.GreaterOrEqual(t, took, recorder.Status().Time-before.Time)
+		if timesTickAlone := i == 0; timesTickAlone {
+			require.GreaterOrEqual(t, took, recorder.Status().Time-before.Time)
+		}
 		w.Detach()
+	}
+}
+
+// What a recorder adds is the difference between two worlds, so they must do the same work.
+func TestTwoGamesRunAlike(t *testing.T) {
+	for _, build := range []func() *games.Game{games.Lists, games.Colony, games.SharedArray, func() *games.Game { return games.References(500) }} {
+		var fingerprints [2][2]string
+		for i := range fingerprints {
+			g := build()
+			d := must(arkdebug.Attach(g.World))
+			for j := range 2 {
+				g.Step(noSystem)
+				fingerprints[i][j] = fmt.Sprint(must(d.Fingerprint()))
+			}
+			d.Close()
+		}
+		require.Equal(t, fingerprints[0], fingerprints[1])
+		require.NotEqual(t, fingerprints[0][0], fingerprints[0][1])
 	}
 }

@@ -36,10 +36,8 @@ func (c *catalogue) addRecording() {
 			gobColumns(world, encoded)
 		}}
 	})
-	// The caches cannot be evicted between two systems, so both sides of this comparison run warm.
+	// The caches cannot be evicted while a file is being written, so both sides of this comparison run warm.
 	for _, n := range []int{Million / 100, Million} {
-		c.add("EachSystem", n, "cache=warm", "tuned-tick-only", recordSystems(n, false))
-		c.add("EachSystem", n, "cache=warm", "tuned", recordSystems(n, true))
 		c.add("Path", n, "cache=warm", "tuned-in-memory", recordBurst(n, false))
 		c.add("Path", n, "cache=warm", "tuned", recordBurst(n, true))
 	}
@@ -120,25 +118,6 @@ func recordBurst(n int, toFile bool) func(*Worlds) Job {
 func (r recordedBattle) awaitWriter() {
 	for size := int64(0); r.recorder.Status().FileBytes != size; time.Sleep(20 * time.Millisecond) {
 		size = r.recorder.Status().FileBytes
-	}
-}
-
-// recordSystems times all calls to the debugger in a tick, and not the systems between them.
-func recordSystems(n int, eachSystem bool) func(*Worlds) Job {
-	return func(w *Worlds) Job {
-		r := w.record(n, record.Options{EachSystem: eachSystem}).fill()
-		var spent time.Duration
-		r.OnSystem(func(name string) {
-			start := time.Now()
-			r.debugger.BeginSystem(name)
-			spent += time.Since(start)
-		})
-		return Job{spent: &spent, Run: func() {
-			r.Step()
-			start := time.Now()
-			r.debugger.Tick()
-			spent += time.Since(start)
-		}}
 	}
 }
 

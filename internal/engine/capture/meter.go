@@ -33,7 +33,12 @@ func (m *Meter) Costs(r *ring.Ring, total time.Duration) []tape.TypeCost {
 	measured := r.TimeOf(tape.EntityTrack) + r.TimeOf(tape.PositionTrack) + r.TimeOf(tape.StateTrack)
 	var costs []tape.TypeCost
 	for _, t := range *types {
-		cost := tape.TypeCost{Name: t.name, Resource: t.track.IsResource(), Bytes: m.bytes[t.track].Load(), Time: r.TimeOf(t.track)}
+		cost := tape.TypeCost{
+			Name:     t.name,
+			Resource: t.track.IsResource(),
+			Bytes:    m.bytes[t.track].Load(),
+			Time:     r.TimeOf(t.track),
+		}
 		if cost.Bytes > 0 || cost.Time > 0 {
 			costs = append(costs, cost)
 			measured += cost.Time

@@ -31,7 +31,12 @@ type target struct {
 
 // targetOf returns a target without data, for values or a map of one type.
 func targetOf(class kind, p *Plan) target {
-	return target{kind: class | kind(p.Number)<<classBits, plan: p, isPlain: class != mapClass && p.IsPlain(), hasEnums: p.HasEnums()}
+	return target{
+		kind:     class | kind(p.Number)<<classBits,
+		plan:     p,
+		isPlain:  class != mapClass && p.IsPlain(),
+		hasEnums: p.HasEnums(),
+	}
 }
 
 func (t *target) address() uintptr { return uintptr(t.data.Base) }

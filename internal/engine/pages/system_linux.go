@@ -97,7 +97,8 @@ func openWriteLog() (writeLog, error) {
 // Asking only for written pages is four times as quick, but some kernels then pass over those without a page table.
 func (l *linuxLog) chooseRequest() error {
 	tableBytes := int(pageBytes / 8 * pageBytes) // what one page table maps
-	untouched, err := unix.Mmap(-1, 0, 2*tableBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+	untouched, err := unix.Mmap(-1, 0, 2*tableBytes, unix.PROT_READ|unix.PROT_WRITE, flags)
 	if err != nil {
 		return err
 	}
