@@ -76,6 +76,7 @@ func TestRandomWritesAreRecordedExactly(t *testing.T) {
 			comparing.Tick()
 			for _, rec := range []*Recorder{tracked, compared} {
 				require.NoError(t, rec.Status().Err)
+				require.Len(t, rec.SystemsIn(tick), len(want), "nothing has changed outside the systems")
 				for system := range want {
 					past, err := rec.AfterSystem(tick, system)
 					require.NoError(t, err)

@@ -22,7 +22,7 @@ const sensorBytes = 8 << 20
 func mapped(t *testing.T, flags int) []byte {
 	memory, err := unix.Mmap(-1, 0, sensorBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|flags)
 	require.NoError(t, err)
-	t.Cleanup(func() { unix.Munmap(memory) })
+	t.Cleanup(func() { _ = unix.Munmap(memory) })
 	for i := range memory {
 		memory[i] = 1
 	}
@@ -72,10 +72,10 @@ func TestEveryWayToChangeTrackedMemoryIsSeen(t *testing.T) {
 		},
 		"swapped out": func(_ *testing.T, pixels []byte) {
 			pixels[4096]++
-			unix.Madvise(pixels, unix.MADV_PAGEOUT)
+			_ = unix.Madvise(pixels, unix.MADV_PAGEOUT)
 		},
 		"huge pages": func(_ *testing.T, pixels []byte) {
-			unix.Madvise(pixels, unix.MADV_COLLAPSE)
+			_ = unix.Madvise(pixels, unix.MADV_COLLAPSE)
 			pixels[3<<20]++
 		},
 		"mapped anew": func(t *testing.T, pixels []byte) {
@@ -86,7 +86,7 @@ func TestEveryWayToChangeTrackedMemoryIsSeen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			pixels := mapped(t, unix.MAP_PRIVATE)
 			if name == "huge pages" {
-				unix.Madvise(pixels, unix.MADV_COLLAPSE)
+				_ = unix.Madvise(pixels, unix.MADV_COLLAPSE)
 			}
 			d, rec := recordSensor(t, pixels, Options{})
 			for round := range 3 {

@@ -28,9 +28,9 @@ var tickTargets = []target{
 		4, wholeTick(referencesTick, "floor"), "a deep copy"),
 	atMost("300 entities with lists, after each of 10 systems, caches warm", wholeTick(listsTick, "tuned"),
 		noTarget, wholeTick(listsTick, "tuned-tick-only"), "only at the end"),
-	atMost("a colony game, after each of 20 systems", wholeTick(colonyTick, "each-system"),
+	atMost("a colony game, after each of 20 systems", wholeTick(colonyTick, "tuned"),
 		noTarget, wholeTick(colonyTick, "unrecorded"), "its own tick"),
-	atMost("the colony, only at the end of the tick", wholeTick(colonyTick, "tick-only"),
+	atMost("the colony, only at the end of the tick", wholeTick(colonyTick, "tuned-tick-only"),
 		noTarget, wholeTick(colonyTick, "unrecorded"), "its own tick"),
 }
 

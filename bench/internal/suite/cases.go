@@ -41,7 +41,7 @@ func (c *catalogue) add(group string, n int, variant, impl string, build func(*W
 		Warm:        variant == "cache=warm",
 		Slow:        impl == "gob" || group == "Suspects" || ((impl == "reference" || group == "Path") && n >= Million/10),
 		Ours:        strings.HasPrefix(impl, "tuned") || impl == "replay",
-		MayAllocate: impl == "replay",
+		MayAllocate: impl == "replay" || variant == "scene=colony", // whose own systems do
 		build:       build,
 	})
 }

@@ -109,13 +109,12 @@ func (c *catalogue) addTicks() {
 	add(300, "cache=warm", "tuned", gameWorld(games.Lists), eachSystem)
 	add(300, "cache=warm", "tuned-tick-only", gameWorld(games.Lists), record.Options{})
 
-	// The colony allocates by itself, so its cases are not named as ours, whose allocations are counted.
 	c.add("Tick", 55_500, "scene=colony", "unrecorded", func(*Worlds) Job {
 		g := games.Colony()
 		return Job{Run: func() { g.Step(noSystem) }}
 	})
-	add(55_500, "scene=colony", "each-system", gameWorld(games.Colony), eachSystem)
-	add(55_500, "scene=colony", "tick-only", gameWorld(games.Colony), record.Options{})
+	add(55_500, "scene=colony", "tuned", gameWorld(games.Colony), eachSystem)
+	add(55_500, "scene=colony", "tuned-tick-only", gameWorld(games.Colony), record.Options{})
 }
 
 // MeasureChange returns the median of the bytes that a tick of a game takes in a recorder's memory.

@@ -80,8 +80,8 @@ func (f *Flattener) Finish() (heap []byte, ok bool) {
 	return f.heap.image.data, true
 }
 
-// IsUnsettled reports that some references of this moment lead to a copy that a larger one has since replaced. Their
-// values are right, but they do not show that they share storage, and they will move when they are next flattened.
+// IsUnsettled reports that flattening the same world again would change the heap, as when some references lead to a copy
+// that a larger one has since replaced. Their values are right, but they do not show that they share storage.
 func (f *Flattener) IsUnsettled() bool { return f.heap.unsettled }
 
 // Compact starts the heap afresh if it has become mostly holes. All targets then move.

@@ -7,7 +7,8 @@ package flatten
 // through. If Go reuses one, the object is simply given the new bytes.
 //
 // A world is walked in nearly the same order each time. So the heap keeps the trail of objects that the last walk
-// found, and tries the next of those before it turns to the hash table.
+// found, and tries the next of those before it turns to the hash table. Both must give the same object, or an offset
+// would change although nothing was written.
 
 import (
 	"math/bits"
@@ -21,8 +22,8 @@ import (
 type target struct {
 	data ecs.Column
 	size int64 // of its recorded form
-	// capacity is for a slice. It is the distance to the end of its array.
-	capacity int64
+	// arrayEnd is the address after a slice's capacity, and 0 for other targets.
+	arrayEnd uintptr
 	kind     kind
 	plan     *Plan // of the elements, or of the map; nil for the bytes of a string
 	// isPlain means that its recorded form is a copy of its bytes, and hasEnums that some of those have names.
@@ -49,46 +50,63 @@ const (
 	noKind kind = iota
 	textClass
 	valueClass // behind a pointer or in an interface
-	sliceClass
 	mapClass
+	sliceClass
+	looseClass // an object for slices that start at one address; see slices.go
 
 	classBits = 3
 )
 
 func (k kind) class() kind { return k & (1<<classBits - 1) }
 
-// object has what every visit reads, in half a cache line.
-type object struct {
-	start  uintptr // the address that offset stands for
-	offset int64
-	length int64 // of the window
-	kind   kind
-	step   int32 // where the trail first has it
+// loose returns the kind of a loose object for a kind of slice.
+func (k kind) loose() kind { return k - sliceClass + looseClass }
+
+// key finds an object in the hash table.
+type key struct {
+	// start is the address that the object's offset stands for. It is no part of the key for the sliceClass.
+	start, arrayEnd uintptr
+	kind            kind
 }
 
-// holds reports whether a target lies in the object's window. Only a slice may start in the middle.
+func (k key) hash() uint32 {
+	address := k.start
+	if k.kind.class() == sliceClass {
+		address = k.arrayEnd
+	}
+	return hashOf(uint64(address) ^ uint64(k.kind)<<44)
+}
+
+// object has what every visit reads.
+type object struct {
+	start, arrayEnd uintptr
+	offset          int64
+	length          int64 // of the window
+	kind            kind
+	step            int32 // where the trail first has it
+}
+
+func (o *object) key() key { return key{o.start, o.arrayEnd, o.kind} }
+
+func (o *object) hasKey(k key) bool {
+	return o.kind == k.kind && o.arrayEnd == k.arrayEnd && (o.start == k.start || k.kind.class() == sliceClass)
+}
+
+// holds reports whether an object is for a target, and has room for it.
 func (o *object) holds(t *target) bool {
 	at := uint64(t.address() - o.start)
-	fits := t.size <= o.length && at <= uint64(o.length-t.size)
-	return o.kind == t.kind && fits && (at == 0 || t.kind.class() == sliceClass)
+	if o.arrayEnd != t.arrayEnd || t.size > o.length || at > uint64(o.length-t.size) {
+		return false
+	}
+	if t.arrayEnd == 0 {
+		return o.kind == t.kind && at == 0
+	}
+	return o.kind == t.kind || o.kind == t.kind.loose() && at == 0
 }
 
-// objectDetail has the rest of an object.
-type objectDetail struct {
-	key key
-	// copied is a stretch of the window that has been copied at this moment, and copiedBefore is that of the moment
-	// before. A small object without references has neither.
-	copied, copiedBefore stretch
-}
-
-// key finds an object in the hash table, along with its kind.
-type key struct {
-	address uintptr
-	// isEnd means that the address is the end of an array, and not the start of a target; see slices.go.
-	isEnd bool
-}
-
-func (k key) hash(of kind) uint32 { return hashOf(uint64(k.address) ^ uint64(of)<<44) }
+// objectDetail has the stretch of an object's window that has been copied at this moment, and that of the moment before.
+// A small object without references has neither.
+type objectDetail struct{ copied, copiedBefore stretch }
 
 // stretch is a range of bytes. End is exclusive.
 type stretch struct{ start, end int64 }
@@ -104,7 +122,7 @@ type heap struct {
 	freeObjects []int32
 	// live and reached have a bit for each object that exists, and that has been reached at this moment.
 	live, reached []uint64
-	looseSlices   int // how many slices are found by their start
+	looseSlices   map[uintptr]int // counts the loose objects by the end of their array
 
 	trail, lastTrail []int32
 	nextStep         int // in lastTrail
@@ -113,7 +131,7 @@ type heap struct {
 	reachedBytes int64
 	limit        int64
 	full         bool
-	// unsettled means that an object was replaced after a reference had reached it.
+	// unsettled means that the next walk would give some references other offsets.
 	unsettled bool
 	// recordedBytes is the length of the last image that was finished.
 	recordedBytes int64
@@ -129,6 +147,9 @@ func (h *heap) begin(limit int64) {
 	if h.full {
 		h.drop()
 	}
+	if h.unsettled {
+		h.trail = h.trail[:0] // it may lead to loose objects that the hash table no longer would
+	}
 	h.unsettled = false
 	clear(h.reached)
 	h.trail, h.lastTrail = h.lastTrail[:0], h.trail
@@ -141,7 +162,7 @@ func (h *heap) begin(limit int64) {
 func (h *heap) drop() { *h = heap{recordedBytes: h.recordedBytes} }
 
 func (h *heap) bytes() int64 {
-	const perObject = 32 + 48 + 1
+	const perObject = 40 + 32 + 1
 	numbers := cap(h.trail) + cap(h.lastTrail) + cap(h.freeObjects)
 	return h.image.bytes() + h.byKey.bytes() + perObject*int64(cap(h.objects)) + 4*int64(numbers)
 }
@@ -152,7 +173,6 @@ func (h *heap) growth() int64 { return max(h.image.end-h.recordedBytes, 0) }
 // reach returns the number of a target's object, and whether this is its first visit at this moment. Once the heap is
 // over its limit, it returns none for a target that has no object yet.
 func (h *heap) reach(t *target) (number int32, isFirst bool) {
-	number = none
 	if h.nextStep < len(h.lastTrail) && h.objects[h.lastTrail[h.nextStep]].holds(t) {
 		number = h.lastTrail[h.nextStep]
 	} else {
@@ -191,28 +211,26 @@ func (h *heap) findOrAdd(t *target) int32 {
 	if t.kind.class() == sliceClass {
 		return h.findOrAddSlice(t)
 	}
-	byStart := key{address: t.address()}
-	found := h.find(byStart, t.kind)
+	byStart := key{start: t.address(), kind: t.kind}
+	found := h.find(byStart)
 	if found != none && h.objects[found].holds(t) {
 		return found
 	}
 	h.retire(found)
-	number := h.add(byStart, t.kind, t.address(), blockBytes(t.size))
+	number := h.add(byStart, blockBytes(t.size))
 	if number != none && t.kind.class() == mapClass {
 		h.image.store(h.objects[number].offset, noEntries[:])
 	}
 	return number
 }
 
-func (h *heap) find(k key, of kind) int32 {
-	return h.byKey.find(k.hash(of), func(number int32) bool {
-		return h.objects[number].kind == of && h.details[number].key == k
-	})
+func (h *heap) find(k key) int32 {
+	return h.byKey.find(k.hash(), func(number int32) bool { return h.objects[number].hasKey(k) })
 }
 
 // add makes an object for a window, unless the heap would be over its limit. That also counts the growth of the
 // caller's copy, so that an image that could not be kept is never made.
-func (h *heap) add(k key, of kind, start uintptr, length int64) int32 {
+func (h *heap) add(k key, length int64) int32 {
 	if h.full {
 		return none
 	}
@@ -223,12 +241,12 @@ func (h *heap) add(k key, of kind, start uintptr, length int64) int32 {
 	}
 	h.image.grow()
 	number := h.newNumber()
-	h.objects[number] = object{start: start, offset: offset, length: length, kind: of, step: none}
-	h.details[number] = objectDetail{key: k}
+	h.objects[number] = object{start: k.start, arrayEnd: k.arrayEnd, offset: offset, length: length, kind: k.kind, step: none}
+	h.details[number] = objectDetail{}
 	h.live[number>>6] |= 1 << (number & 63)
-	h.byKey.add(k.hash(of), number)
-	if of.class() == sliceClass && !k.isEnd {
-		h.looseSlices++
+	h.byKey.add(k.hash(), number)
+	if k.kind.class() == looseClass {
+		h.countLoose(k.arrayEnd, 1)
 	}
 	return number
 }
@@ -254,10 +272,9 @@ func (h *heap) retire(number int32) {
 		return
 	}
 	o := &h.objects[number]
-	k := h.details[number].key
-	h.byKey.remove(k.hash(o.kind), number)
-	if o.kind.class() == sliceClass && !k.isEnd {
-		h.looseSlices--
+	h.byKey.remove(o.key().hash(), number)
+	if o.kind.class() == looseClass {
+		h.countLoose(o.arrayEnd, -1)
 	}
 	o.kind = noKind
 	h.unsettled = h.unsettled || h.isReached(number)
@@ -278,7 +295,7 @@ func (h *heap) finish(kernels kernel.Set) {
 	for batch := range slices.Chunk(h.freeObjects[firstDead:], prefetchRows) {
 		var slots [prefetchRows]uint32
 		for i, number := range batch {
-			slots[i] = h.details[number].key.hash(h.objects[number].kind) & h.byKey.mask()
+			slots[i] = h.objects[number].key().hash() & h.byKey.mask()
 		}
 		kernels.Prefetch(kernel.ColumnOf(h.byKey.slots), slots[:len(batch)])
 		for _, number := range batch {

@@ -94,6 +94,8 @@ func (w *Worker) copyMap(t *target, offset int64) {
 		place := s.find(&recorded, key, hashOfKey(key))
 		if place == none || s.states[place] != vacant {
 			s.added = append(s.added, entry...)
+			// Which of two equal keys has the place is chance, until the next walk finds them ambiguous.
+			f.heap.unsettled = f.heap.unsettled || place != none && s.states[place] == taken
 			continue
 		}
 		s.states[place] = taken

@@ -35,7 +35,7 @@ func (f *Flattener) prefetch(references ecs.Column, n int, p *Plan) {
 			if p.Type.Kind == reflect.Slice {
 				address += uintptr(cap(*kernel.At[[]byte](references, row))) * p.elem.Type.Size
 			}
-			slots[misses] = key{address: address}.hash(o.kind) & h.byKey.mask()
+			slots[misses] = key{address, address, o.kind}.hash() & h.byKey.mask()
 			misses++
 		}
 	}

@@ -70,12 +70,12 @@ func (w *Worker) rewriteRows(dst []byte, values ecs.Column, n int, p *Plan) {
 }
 
 func (w *Worker) rewriteBatch(dst []byte, values ecs.Column, n int, p *Plan) {
-	switch t := p.Type; {
-	case t.Kind == reflect.Pointer:
+	switch t := p.Type; t.Kind {
+	case reflect.Pointer:
 		w.rewritePointers(dst, values, n, p)
-	case t.Kind == reflect.Slice:
+	case reflect.Slice:
 		w.rewriteSlices(dst, values, n, p)
-	case t.Kind == reflect.String:
+	case reflect.String:
 		w.rewriteStrings(dst, values, n, p)
 	default:
 		for row := range n {
@@ -131,7 +131,7 @@ func (w *Worker) rewriteSlices(dst []byte, slices ecs.Column, n int, p *Plan) {
 		if header != nil {
 			t.data = kernel.Target(slices, row)
 			t.size = int64(len(header)) * elemBytes
-			t.capacity = int64(cap(header)) * elemBytes
+			t.arrayEnd = t.address() + uintptr(cap(header))*uintptr(elemBytes)
 			offset = w.place(&t)
 			if t.size > 0 {
 				w.note(slices, row, p)

@@ -14,31 +14,48 @@ package flatten
 // two short slices at either end of a huge array would take the room of all of it.
 
 func (h *heap) findOrAddSlice(t *target) int32 {
-	byStart := key{address: t.address()}
+	byEnd := key{t.address(), t.arrayEnd, t.kind}
+	array := h.find(byEnd)
+	if array != none && h.objects[array].holds(t) {
+		return array
+	}
+	byStart := key{t.address(), t.arrayEnd, t.kind.loose()}
+	hasLoose := h.looseSlices[t.arrayEnd] > 0
 	loose := int32(none)
-	if h.looseSlices > 0 {
-		loose = h.find(byStart, t.kind)
+	if hasLoose {
+		loose = h.find(byStart)
 	}
 	if loose != none && h.objects[loose].holds(t) {
 		return loose
 	}
 	h.retire(loose)
 
-	byEnd := key{address: t.address() + uintptr(t.capacity), isEnd: true}
-	array := h.find(byEnd, t.kind)
+	var length int64
 	switch {
-	case array != none && h.objects[array].holds(t):
-		return array
 	case array == none || h.isOnlyUser(t, array):
-		h.retire(array)
 		roomToAppend := max(t.size/4, min(t.size, 1024), 32)
-		return h.add(byEnd, t.kind, t.address(), min(t.capacity, blockBytes(t.size+roomToAppend)))
+		length = min(t.capacity(), blockBytes(t.size+roomToAppend))
 	case h.overlaps(t, array):
-		start, length := widened(&h.objects[array], t)
-		h.retire(array)
-		return h.add(byEnd, t.kind, start, length)
+		byEnd.start, length = widened(&h.objects[array], t)
+	default:
+		return h.add(byStart, min(t.capacity(), blockBytes(t.size)))
 	}
-	return h.add(byStart, t.kind, t.address(), min(t.capacity, blockBytes(t.size)))
+	h.retire(array)
+	h.unsettled = h.unsettled || hasLoose // the new window may hold some of them
+	return h.add(byEnd, length)
+}
+
+// capacity returns the distance from a slice's start to the end of its array.
+func (t *target) capacity() int64 { return int64(t.arrayEnd - t.address()) }
+
+func (h *heap) countLoose(arrayEnd uintptr, change int) {
+	if h.looseSlices == nil {
+		h.looseSlices = map[uintptr]int{}
+	}
+	h.looseSlices[arrayEnd] += change
+	if h.looseSlices[arrayEnd] == 0 {
+		delete(h.looseSlices, arrayEnd)
+	}
 }
 
 // isOnlyUser guesses whether a slice is all that is left of what used an object, as when a list has outgrown its window.
@@ -67,7 +84,7 @@ func widened(o *object, t *target) (start uintptr, length int64) {
 	at := o.distanceTo(t)
 	both := stretch{min(at, 0), max(at+t.size, o.length)}
 	if at+t.size > o.length {
-		both.end = min(max(both.end, 2*o.length), at+t.capacity)
+		both.end = min(max(both.end, 2*o.length), at+t.capacity())
 	}
 	if at < 0 {
 		// The start of the array is unknown, and no harm comes of a window that begins before it.

@@ -52,8 +52,8 @@ type scanRequest struct {
 	returned           uint64
 }
 
-// pageRun is struct page_region.
-type pageRun struct{ start, end, categories uint64 }
+// pageRun is struct page_region, without its categories.
+type pageRun struct{ start, end, _ uint64 }
 
 type linuxLog struct {
 	faults, pagemap *os.File
