@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/massdebug/massdebug/bench/internal/floor"
 	"github.com/massdebug/massdebug/bench/internal/suite"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/sim"
@@ -15,7 +14,7 @@ import (
 
 // BenchmarkAnalysis goes beyond BenchmarkSearch and BenchmarkFingerprint: to each form of search
 // that takes its own path, and to the battle, whose entities are full of links. Each run is cold,
-// and alternates with a cold read of as many bytes as the columns named for it have.
+// and alternates with a cold read in place of the columns named for it.
 //
 //	x-floor  the median run, against the median read
 func BenchmarkAnalysis(b *testing.B) {
@@ -51,8 +50,8 @@ func BenchmarkAnalysis(b *testing.B) {
 	} {
 		b.Run(fmt.Sprintf("n=%d/form=%s", suite.Million, c.form), func(b *testing.B) {
 			require.NoError(b, c.run())
-			buffer := floor.New(suite.ColumnBytes(battle.World(), c.column))
-			ours, read := suite.Job{Run: func() { _ = c.run() }}, suite.Job{Run: func() { buffer.Read() }}
+			ours := suite.Job{Run: func() { _ = c.run() }}
+			read := suite.ReadJob(battle.World(), c.column)
 			var times, floors []time.Duration
 			for b.Loop() {
 				times, floors = append(times, ours.Time()), append(floors, read.Time())

@@ -31,6 +31,7 @@ func BenchmarkOverlays(b *testing.B)    { runGroup(b) }
 func BenchmarkStats(b *testing.B)       { runGroup(b) }
 func BenchmarkStranger(b *testing.B)    { runGroup(b) }
 func BenchmarkSearch(b *testing.B)      { runGroup(b) }
+func BenchmarkTripwire(b *testing.B)    { runGroup(b) }
 func BenchmarkLink(b *testing.B)        { runGroup(b) }
 func BenchmarkFingerprint(b *testing.B) { runGroup(b) }
 func BenchmarkRecord(b *testing.B)      { runGroup(b) }

@@ -3,9 +3,7 @@ package bench
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
-	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -47,9 +45,9 @@ func BenchmarkLongestTick(b *testing.B) {
 		{"live", "LIVE area=0,0,1000,1000&fit=1"},
 		{"live-all", "LIVE area=0,0,1000,1000&budget=0&rank=highest&by=energy.Level"},
 	}
-	for _, shape := range []worldShape{{10_000_000, 1, 1}, {1_000_000, 50_000, 1}, {1_000_000, 1, 5000}} {
-		b.Run(fmt.Sprintf("n=%d/relations=%d/archetypes=%d", shape.entities, shape.relations, shape.archetypes), func(b *testing.B) {
-			world := shape.build()
+	for _, shape := range []suite.Shape{{Entities: 10 * suite.Million, Relations: 1, Archetypes: 1}, suite.ManyRelations, suite.ManyArchetypes} {
+		b.Run(fmt.Sprintf("n=%d/relations=%d/archetypes=%d", shape.Entities, shape.Relations, shape.Archetypes), func(b *testing.B) {
+			world := shape.Build()
 			for _, route := range routes {
 				b.Run("route="+route.name, func(b *testing.B) { measureTicks(b, world, route.request) })
 			}
@@ -118,41 +116,4 @@ func ask(b *testing.B, url, request string) error {
 		return fmt.Errorf("%s: %s", reply.Status, body)
 	}
 	return err
-}
-
-// worldShape is how many entities a world has, and over how many relation targets and sets of
-// components they are spread.
-type worldShape struct{ entities, relations, archetypes int }
-
-func (s worldShape) build() *arche.World {
-	type (
-		position struct{ X, Y float64 }
-		identity struct{ ID int64 }
-		energy   struct{ Level float32 }
-		memberOf struct{ arche.Relation }
-	)
-	w := new(arche.NewWorld())
-	at, id, level, member := arche.ComponentID[position](w), arche.ComponentID[identity](w), arche.ComponentID[energy](w), arche.ComponentID[memberOf](w)
-	builders := make([]*arche.Builder, s.archetypes)
-	for set := range builders {
-		ids := []arche.ID{at, id, level, member}
-		for bit := 0; set>>bit > 0; bit++ {
-			if set>>bit&1 != 0 {
-				ids = append(ids, arche.TypeID(w, reflect.ArrayOf(bit+1, reflect.TypeFor[byte]())))
-			}
-		}
-		builders[set] = arche.NewBuilder(w, ids...).WithRelation(member)
-	}
-	groups := make([]arche.Entity, s.relations)
-	for i := range groups {
-		groups[i] = w.NewEntity()
-	}
-	rng := rand.New(rand.NewPCG(1, 2))
-	for i, uid := range rng.Perm(s.entities) {
-		e := builders[i%len(builders)].New(groups[i%len(groups)])
-		*(*position)(w.Get(e, at)) = position{rng.Float64() * 1000, rng.Float64() * 1000}
-		*(*identity)(w.Get(e, id)) = identity{int64(uid)}
-		*(*energy)(w.Get(e, level)) = energy{rng.Float32()}
-	}
-	return w
 }

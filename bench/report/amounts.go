@@ -6,6 +6,8 @@ import (
 	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
+const amountsTitle = "Memory and files"
+
 // amount is a row of the table that is measured once, and not in rounds. Most amounts are sizes.
 type amount struct {
 	job     string
@@ -69,8 +71,8 @@ var amounts = []amount{
 	{"simulate and write 200 ticks", func(w *suite.Worlds) row {
 		long := suite.MeasureFile(w, suite.LongFile)
 		short := suite.MeasureFile(w, suite.ShortFile)
-		results := map[string]result{"long": {median: long.Time}, "short": {median: short.Time}}
-		r := atMost("", "long", 12, "short", "20 ticks").row(results)
+		run := results{"long": {Median: long.Time}, "short": {Median: short.Time}}
+		r := atMost("", "long", 12, "short", "20 ticks").row([]results{run})
 		r.allocs = ""
 		return r
 	}},

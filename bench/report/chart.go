@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-func writeChart(w io.Writer, results map[string]result) {
+func writeChart(w io.Writer, runs []results) {
 	const (
 		width        = 720
 		left         = 250 // where the bars start
@@ -18,7 +18,7 @@ func writeChart(w io.Writer, results map[string]result) {
 	)
 	var longest time.Duration
 	for _, b := range bars {
-		longest = max(longest, results[b.name].median)
+		longest = max(longest, medianTime(runs, b.name))
 	}
 	height := top + rowHeight*len(bars) + 8
 	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" `+
@@ -27,7 +27,7 @@ func writeChart(w io.Writer, results map[string]result) {
 	fmt.Fprintln(w, `<text x="16" y="28" font-weight="bold">`+
 		`The 200 oldest of a million, 1,000 replaced each tick, caches cold (shorter is better)</text>`)
 	for i, b := range bars {
-		median := results[b.name].median
+		median := medianTime(runs, b.name)
 		y := top + rowHeight*i
 		color := "#afb8c1"
 		if strings.HasSuffix(b.name, "impl=tuned") {

@@ -1,19 +1,18 @@
-// Command report measures the speed targets and prints them as a Markdown table. It interleaves
-// its rounds, so that a change in the machine's speed affects both sides of each ratio alike.
+// Command report measures the speed targets and prints them as Markdown tables.
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"os"
 	"os/signal"
 	"regexp"
 	"runtime"
 	"slices"
 	"syscall"
-	"time"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -21,23 +20,23 @@ import (
 	"github.com/massdebug/massdebug/internal/base/outfile"
 )
 
-// slowRounds is how many of the rounds run a case that takes seconds.
-const slowRounds = 3
-
-// result is the measurements of one case.
-type result struct {
-	median, p99, longest time.Duration
-	allocs               uint64
-	mayAllocate          bool
+// options holds the flags.
+type options struct {
+	rounds, processes int
+	only, chart       string
+	raw               bool
 }
 
 func main() {
-	rounds := flag.Int("rounds", 41, "how many times to run each case")
-	only := flag.String("only", "",
-		"measure only the rows whose job, peer or case matches this `regexp`, such as 'step back|EachSystem'")
-	chart := flag.String("svg", "", "also write the chart to this `file`")
+	var o options
+	flag.IntVar(&o.rounds, "rounds", 21, "how many times each process runs each case")
+	flag.IntVar(&o.processes, "processes", 5, "how many processes measure frames and searches, one after another")
+	flag.StringVar(&o.only, "only", "",
+		"measure only the rows whose section, job, peer or case matches this `regexp`, such as 'Headline|step back'")
+	flag.StringVar(&o.chart, "svg", "", "also write the chart to this `file`")
+	flag.BoolVar(&o.raw, "raw", false, "measure only frames and searches, in this process, and print them as JSON")
 	flag.Parse()
-	if err := run(*rounds, *only, *chart); err != nil {
+	if err := run(o); err != nil {
 		fmt.Fprintln(os.Stderr, "report:", err)
 		os.Exit(1)
 	}
@@ -59,112 +58,100 @@ func tempDir() (string, error) {
 	return dir, nil
 }
 
-func run(rounds int, only, chart string) error {
-	pattern, err := regexp.Compile(only)
+func run(o options) error {
+	pattern, err := regexp.Compile(o.only)
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
-	chartOutput := outfile.Output{Path: chart, Kind: outfile.SVG}
+	chartOutput := outfile.Output{Path: o.chart, Kind: outfile.SVG}
 	if err := outfile.Check(chartOutput); err != nil {
 		return err
 	}
-	isPassedOver := func(t target) bool { return !pattern.MatchString(t.job + " " + t.peerLabel + " " + t.ours) }
-	var chosenSections [][]target
-	for _, section := range sections {
-		chosenSections = append(chosenSections, slices.DeleteFunc(slices.Clone(section), isPassedOver))
-	}
+	chosenSections := sectionsMatching(pattern)
 	chosenAmounts := slices.DeleteFunc(slices.Clone(amounts), func(a amount) bool {
-		return !pattern.MatchString(a.job)
+		return !pattern.MatchString(amountsTitle + " " + a.job)
 	})
-	count := len(slices.Concat(chosenSections...)) + len(chosenAmounts)
-	if rounds < 1 || count == 0 {
-		return fmt.Errorf("nothing to measure in %d rounds of the %d targets that match %q", rounds, count, only)
+	if len(chosenSections)+len(chosenAmounts) == 0 {
+		return fmt.Errorf("no row matches %q", o.only)
+	}
+	if o.rounds < 1 || o.processes < 1 {
+		return errors.New("-rounds and -processes must be at least 1")
 	}
 
-	var worlds suite.Worlds
-	worlds.Dir, err = tempDir()
+	repeatedCases := casesOf(repeatedTargets(chosenSections), o.chart != "")
+	if o.raw {
+		return json.NewEncoder(os.Stdout).Encode(measure(new(suite.Worlds), repeatedCases, o.rounds))
+	}
+	runs, err := measureInProcesses(repeatedCases, o)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(worlds.Dir)
-	defer worlds.Detach()
+	fmt.Printf("%s, %d cores, %s, %s/%s; caches cold.\n",
+		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	for _, s := range chosenSections {
+		if s.repeated {
+			s.write(os.Stdout, runs, o.rounds)
+		}
+	}
+	if o.chart != "" {
+		_, err = outfile.Write(chartOutput, func(w io.Writer) error {
+			writeChart(w, runs)
+			return nil // outfile reports a failed write
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return reportOnce(chosenSections, chosenAmounts, o.rounds)
+}
 
-	// The amounts end the table, but are measured first, while the heap holds little else.
+// sectionsMatching returns the rows that -only chooses, and leaves out a section that has none.
+func sectionsMatching(pattern *regexp.Regexp) (chosen []section) {
+	for _, s := range sections {
+		s.targets = slices.DeleteFunc(slices.Clone(s.targets), func(t target) bool {
+			return !pattern.MatchString(s.title + " " + t.job + " " + t.peerLabel + " " + t.ours)
+		})
+		if len(s.targets) > 0 {
+			chosen = append(chosen, s)
+		}
+	}
+	return chosen
+}
+
+func repeatedTargets(sections []section) (targets []target) {
+	for _, s := range sections {
+		if s.repeated {
+			targets = append(targets, s.targets...)
+		}
+	}
+	return targets
+}
+
+// reportOnce measures and prints what is not repeated, in this process.
+func reportOnce(sections []section, amounts []amount, rounds int) error {
+	dir, err := tempDir()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	worlds := suite.Worlds{Dir: dir}
+
+	// The amounts end the report, but are measured first, while the heap holds little else.
 	var amountRows []row
-	for _, a := range chosenAmounts {
+	for _, a := range amounts {
 		amountRows = append(amountRows, a.row(&worlds))
 		worlds.Detach()
 	}
-	var rows []row
-	var charted map[string]result
-	for i, section := range chosenSections {
-		worlds.Clear()
-		results := measure(&worlds, casesOf(section, i == 0 && chart != ""), rounds)
-		for _, t := range section {
-			rows = append(rows, t.row(results))
-		}
-		if i == 0 {
-			charted = results
+	worlds.Clear()
+	for _, s := range sections {
+		if !s.repeated {
+			run := measure(&worlds, casesOf(s.targets, false), rounds)
+			s.write(os.Stdout, []results{run}, rounds)
 		}
 	}
-
-	fmt.Printf("%s, %d cores, %s, %s/%s; medians of %d rounds, caches cold.\n\n",
-		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH, rounds)
-	writeTable(os.Stdout, append(rows, amountRows...))
-	if chart == "" {
-		return nil
+	if len(amountRows) > 0 {
+		fmt.Printf("\n## %s\n\n", amountsTitle)
+		writeTable(os.Stdout, amountRows)
 	}
-	_, err = outfile.Write(chartOutput, func(w io.Writer) error {
-		writeChart(w, charted)
-		return nil // outfile reports a failed write
-	})
-	return err
-}
-
-// casesOf returns the cases that some targets need.
-func casesOf(targets []target, withBars bool) []suite.Case {
-	wanted := map[string]bool{}
-	for _, t := range targets {
-		for _, name := range []string{t.ours, t.peer, t.peer + suite.AllCores, t.peer + suite.InPlace} {
-			wanted[name] = true
-		}
-	}
-	for _, b := range bars {
-		wanted[b.name] = wanted[b.name] || withBars
-	}
-	return slices.DeleteFunc(suite.Cases(), func(c suite.Case) bool { return !wanted[c.Name] })
-}
-
-func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) map[string]result {
-	jobs := make([]suite.Job, len(cases))
-	times := make([][]time.Duration, len(cases))
-	for i, c := range cases {
-		jobs[i] = c.Prepare(worlds)
-	}
-	runtime.GC()
-	rng := rand.New(rand.NewPCG(1, 1))
-	for round := range rounds {
-		runSlowCases := round%(rounds/slowRounds+1) == 0
-		// Shuffle each round, so that no case always runs after the same other case.
-		for _, i := range rng.Perm(len(cases)) {
-			if !cases[i].Slow || runSlowCases {
-				times[i] = append(times[i], jobs[i].Time())
-			}
-		}
-	}
-
-	results := map[string]result{}
-	for i, c := range cases {
-		r := result{
-			median:      suite.Median(times[i]),
-			p99:         suite.P99(times[i]),
-			longest:     slices.Max(times[i]),
-			mayAllocate: c.MayAllocate,
-		}
-		if c.Ours {
-			r.allocs, _ = jobs[i].Allocs()
-		}
-		results[c.Name] = r
-	}
-	return results
+	return nil
 }

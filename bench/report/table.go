@@ -1,69 +1,118 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
-
-	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
-// row is a line of the table. A cell may be empty.
+// row is a line of a table. A cell may be empty.
 type row struct {
-	job, cost, p99 string
-	// against names the baseline. peerCost, allCores and inPlace are the costs of its variants.
-	against, peerCost, allCores, inPlace string
-	ratio, target, allocs, verdict       string
+	job, cost, slowest string
+	// against names the baseline.
+	against, peerCost              string
+	ratio, target, allocs, verdict string
+}
+
+// write prints a section, given what each process measured.
+func (s section) write(w io.Writer, runs []results, rounds int) {
+	fmt.Fprintf(w, "\n## %s\n\n", s.title)
+	if len(runs) == 1 {
+		fmt.Fprintf(w, "One process of %d rounds.\n\n", rounds)
+	} else {
+		fmt.Fprintf(w, "The median of %d processes of %d rounds each, with their range in brackets.\n\n", len(runs), rounds)
+	}
+	var rows []row
+	for _, t := range s.targets {
+		rows = append(rows, t.row(runs))
+	}
+	writeTable(w, rows)
 }
 
 func writeTable(w io.Writer, rows []row) {
-	fmt.Fprintln(w, "| job | cost | p99 | against | its cost | on all cores | in place | ratio | target | allocs | |")
-	fmt.Fprintln(w, "|---|--:|--:|---|--:|--:|--:|--:|--:|--:|---|")
+	fmt.Fprintln(w, "| job | cost | slowest | against | its cost | ratio | target | allocs | |")
+	fmt.Fprintln(w, "|---|--:|--:|---|--:|--:|--:|--:|---|")
 	for _, r := range rows {
-		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s | %s | %s | %s |\n",
-			r.job, r.cost, r.p99, r.against, r.peerCost, r.allCores, r.inPlace, r.ratio, r.target, r.allocs, r.verdict)
+		fmt.Fprintf(w, "| %s | %s | %s | %s | %s | %s | %s | %s | %s |\n",
+			r.job, r.cost, r.slowest, r.against, r.peerCost, r.ratio, r.target, r.allocs, r.verdict)
 	}
 }
 
-func (t target) row(results map[string]result) row {
-	ours := results[t.ours]
-	peer := results[t.peer]
-	took := ours.median
-	if t.slowest {
-		took = ours.longest
+// row judges a target by the median of the processes. Each ratio is of two times from the same process.
+func (t target) row(runs []results) row {
+	var costs, longest []time.Duration
+	var ratios []float64
+	var allocs []uint64
+	for _, run := range runs {
+		ours := run[t.ours]
+		cost := ours.Median
+		if t.slowest {
+			cost = ours.Longest
+		}
+		ratio := float64(cost) / float64(run[t.peer].Median)
+		if t.faster {
+			ratio = 1 / ratio
+		}
+		costs = append(costs, cost)
+		longest = append(longest, ours.Longest)
+		ratios = append(ratios, ratio)
+		allocs = append(allocs, ours.Allocs)
 	}
-	r := row{job: t.job, cost: duration(took), against: t.peerLabel, allocs: strconv.FormatUint(ours.allocs, 10)}
-	if ours.p99 > 0 && !t.slowest {
-		r.p99 = duration(ours.p99)
+
+	r := row{job: t.job, cost: duration(median(costs)), allocs: strconv.FormatUint(median(allocs), 10)}
+	if median(longest) > 0 && !t.slowest {
+		r.slowest = duration(median(longest))
 	}
-	if all, measured := results[t.peer+suite.AllCores]; measured {
-		r.allCores = duration(all.median)
-	}
-	if own, measured := results[t.peer+suite.InPlace]; measured {
-		r.inPlace = duration(own.median)
-	}
-	ratio := float64(took) / float64(peer.median)
-	met := ratio <= t.factor
-	ratioText := fmt.Sprintf("%.2f×", ratio)
-	targetText := fmt.Sprintf("≤ %v×", t.factor)
-	if t.faster {
-		met = 1/ratio >= t.factor
-		ratioText = digits(1/ratio) + "× faster"
-		targetText = fmt.Sprintf("≥ %v×", t.factor)
-	}
+	ratio := median(ratios)
 	if t.peer != "" {
-		r.peerCost = duration(peer.median)
-		r.ratio = ratioText
+		r.against = t.peerLabel
+		r.peerCost = duration(medianTime(runs, t.peer))
+		r.ratio = digits(ratio) + "×"
+		if t.faster {
+			r.ratio += " faster"
+		}
 	}
-	if t.factor != noTarget {
-		r.target = targetText
-		r.verdict = verdict(met)
+	if t.peer != "" && len(runs) > 1 {
+		r.cost += span(slices.Min(costs).Seconds()*1000, slices.Max(costs).Seconds()*1000)
+		r.ratio += span(slices.Min(ratios), slices.Max(ratios))
 	}
-	if ours.allocs > 0 && !ours.mayAllocate {
+	switch {
+	case t.limit > 0:
+		r.target = "≤ " + duration(t.limit)
+		r.verdict = verdict(median(costs) <= t.limit)
+	case t.factor != noTarget && t.faster:
+		r.target = fmt.Sprintf("≥ %v×", t.factor)
+		r.verdict = verdict(ratio >= t.factor)
+	case t.factor != noTarget:
+		r.target = fmt.Sprintf("≤ %v×", t.factor)
+		r.verdict = verdict(ratio <= t.factor)
+	}
+	if median(allocs) > 0 && !runs[0][t.ours].MayAllocate {
 		r.verdict = verdict(false)
 	}
 	return r
+}
+
+// median returns the middle value, or the higher of the two in the middle. It sorts values in place.
+func median[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// medianTime returns the median, over the processes, of a case's time.
+func medianTime(runs []results, name string) time.Duration {
+	var times []time.Duration
+	for _, run := range runs {
+		times = append(times, run[name].Median)
+	}
+	return median(times)
+}
+
+func span(lowest, highest float64) string {
+	return " (" + digits(lowest) + "–" + digits(highest) + ")"
 }
 
 func verdict(met bool) string {

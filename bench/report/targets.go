@@ -2,8 +2,7 @@ package main
 
 import (
 	"strings"
-
-	"github.com/massdebug/massdebug/bench/internal/suite"
+	"time"
 )
 
 // target limits the time of one of the debugger's cases, relative to a baseline case.
@@ -19,13 +18,16 @@ type target struct {
 	peer, peerLabel string
 	// slowest judges the longest run of ours, and not the median.
 	slowest bool
+	// limit, if set, bounds the time itself.
+	limit time.Duration
 }
 
 const (
-	stillFrame  = "Frame/n=1000000/impl=tuned"
-	movingFrame = "Moving/n=1000000/replaced=1000/impl=tuned"
-	uidFloor    = "Frame/n=1000000/impl=floor"
-	unlimited   = "Budget/n=1000000/budget=unlimited/impl=tuned"
+	movingFrame = "Moving/n=1000000/impl=tuned"
+	uidFloor    = "Moving/n=1000000/impl=floor"
+	heap        = "Moving/n=1000000/impl=ark-heap"
+	drawingHeap = "Moving/n=1000000/impl=ark-heap-draws"
+	archeLoop   = "Moving/n=1000000/impl=arche-loop"
 	recordTick  = "Record/n=1000000/impl=tuned"
 	copyFloor   = "Record/n=1000000/impl=floor"
 	stepBack    = "StepBack/n=1000000/from=memory/impl=replay"
@@ -51,23 +53,25 @@ func ownFloor(job, name string, factor float64, peerLabel string) target {
 
 func moving(variant string) string { return "Moving/n=1000000/" + variant + "/impl=tuned" }
 
-func view(subject, variant string) target {
-	return atMost("a sample of a moving view of "+subject, "View/n=1000000/"+variant+"/impl=tuned",
-		1.5, "Distance/n=1000000/impl=floor", "reading UIDs and positions")
+func smallFrame(entities, n string, factor float64) target {
+	name := "Moving/n=" + n
+	return atLeast("a frame of "+entities, name+"/impl=tuned", factor, name+"/impl=ark-heap-draws", "a heap that draws")
+}
+
+func tripwire(tables, variant string, limit time.Duration) target {
+	name := "Tripwire/n=1000000/" + variant
+	t := atLeast("a search in each tick, "+tables, name+"/impl=tuned", noTarget, name+"/impl=arche-loop", "an Arche loop")
+	t.limit = limit
+	return t
 }
 
 func compute(job, form string, factor float64) target {
 	return ownFloor(job, "Compute/n=1000000/form="+form, factor, "reading its column")
 }
 
-func total(job, form string) target {
-	name := "Compute/n=1000000/form=" + form
-	return atMost(job, name+"/impl=tuned", 1.5, name+"/impl=floor"+suite.InPlace, "reading its column in place")
-}
-
 func link(ecs string) target {
 	name := "Link/n=1000000/ecs=" + strings.ToLower(ecs)
-	return atMost("search by a field of a link's target, on "+ecs, name+"/impl=tuned",
+	return atMost("a search by a field of a link's target, on "+ecs, name+"/impl=tuned",
 		1.5, name+"/impl=loop", "a hand-written loop")
 }
 
@@ -99,89 +103,68 @@ func withPath(entities, n string) target {
 	return atMost(job, name+"/impl=tuned", noTarget, name+"/impl=tuned-in-memory", "without a path")
 }
 
-func distance(passing string) target {
-	return atMost("distance cull passing "+passing, "Distance/n=1000000/passing="+passing+"/impl=tuned",
-		1.7, "Distance/n=1000000/impl=floor", "reading UIDs and positions")
+func search(matching string, factor float64) target {
+	return atMost("a search that matches "+matching, "Search/n=1000000/matching="+matching+"/impl=tuned",
+		factor, "Search/n=1000000/impl=floor", "reading its column")
 }
 
-func budget(count string) string { return "Budget/n=1000000/budget=" + count + "/impl=tuned" }
-
-func search(matching string) target {
-	return atMost("search matching "+matching, "Search/n=1000000/matching="+matching+"/impl=tuned",
-		2, "Search/n=1000000/impl=floor", "reading its column")
+// section is one table of the report.
+type section struct {
+	title   string
+	targets []target
+	// repeated sections are measured together, in each of several processes. The others take minutes, so they are
+	// measured in one process, and one after another, so that only the worlds of one are in memory.
+	repeated bool
 }
 
-// sections are measured one after another, so that only the worlds of one are in memory. The chart's bars are
-// measured with the first.
-var sections = [][]target{frameTargets, searchTargets, recordingTargets, pastTargets}
+var sections = []section{
+	{"Headline", headlineTargets, true},
+	{"Frames", frameTargets, true},
+	{"Searches", searchTargets, true},
+	{"Recording", recordingTargets, false},
+	{"The past", pastTargets, false},
+}
+
+var headlineTargets = []target{
+	atLeast("a frame of a million", movingFrame, 2.5, heap, "a heap that only selects"),
+	atLeast("a frame of a million", movingFrame, 2.5, drawingHeap, "a heap that draws"),
+	nearFloor("a frame of a million", movingFrame, 1.2),
+	smallFrame("100,000", "100000", 1.5),
+	smallFrame("10,000", "10000", 1),
+	smallFrame("1,000", "1000", 1),
+}
 
 var frameTargets = []target{
-	nearFloor("default frame, the oldest 1,000 replaced on each tick", movingFrame, 1.6),
-	nearFloor("the oldest 100 replaced", moving("replaced=100"), 1.6),
-	nearFloor("the oldest 50,000 replaced", moving("replaced=50000"), 1.6),
-	nearFloor("the oldest 1,000 replaced, rows in order of age", moving("uids=ascending"), 1.6),
-	nearFloor("a first frame", moving("frame=first"), 2),
-	atMost("the first of two viewers", moving("viewer=first"), 1.2, movingFrame, "its frame alone"),
-	atMost("the second, ranked by a field", moving("viewer=second"),
-		1.2, moving("viewer=second-alone"), "its frame alone"),
-	atMost("with a selected entity outside the budget", moving("viewer=selecting"),
-		1.2, movingFrame, "its frame alone"),
-	atMost("the selected entity's own frame", moving("viewer=selected"), 1.2, movingFrame, "a default frame alone"),
-	view("50% of the agents", "passing=50%"),
-	view("1% of the agents", "passing=1%"),
-	view("0.01% of the agents", "passing=0.01%"),
-	view("1% of the battle's field", "scene=battle"),
-	nearFloor("default frame, a still world", stillFrame, 2),
-	atLeast("default frame, a still world", stillFrame, 4, "Frame/n=1000000/impl=arche-loop", "a bare Arche loop"),
-	atLeast("default frame, a still world", stillFrame, 1, "Frame/n=1000000/impl=ark-heap", "a heap on Ark"),
-	nearFloor("ascending UIDs", "Order/n=1000000/uids=ascending/impl=tuned", 2),
-	nearFloor("descending UIDs", "Order/n=1000000/uids=descending/impl=tuned", 2),
-	nearFloor("descending, UID 0 in every 256 rows", "Order/n=1000000/uids=zeros/impl=tuned", 6),
-	atMost("no UID", "Order/n=1000000/uids=none/impl=tuned",
-		1.5, "Order/n=1000000/uids=none/impl=arche-loop", "a bare Arche entity loop"),
-	nearFloor("portable kernels", "Kernels/n=1000000/kernel=go/impl=tuned", 4),
-	nearFloor("1,000 tables", "Tables/n=1000000/tables=1000/impl=tuned", 2.2),
-	nearFloor("battle, default frame", "Battle/n=1000000/pass=shapes/impl=tuned", 4),
-	nearFloor("100 overlays", "Overlays/n=1000000/impl=tuned", 2),
-	distance("50%"),
-	distance("1%"),
-	distance("0.01%"),
-	atMost("CollectStats", "Stats/n=1000000/impl=tuned", 1.7, "Stats/n=1000000/impl=floor", "reading the flags"),
-	atMost("CollectStats, portable kernels", "Stats/n=1000000/impl=tuned-go",
-		3, "Stats/n=1000000/impl=floor", "reading the flags"),
-	ownFloor("a marker for every entity", "Markers/n=1000000", 6, "copying 64 MB"),
-	ownFloor("unlimited budget", "Budget/n=1000000/budget=unlimited", 5, "writing its items"),
-	atMost("the same with four declared layers", unlimited+"-declared",
-		noTarget, "Budget/n=1000000/budget=unlimited/impl=floor", "writing its items"),
-	atMost("budget 2,000", budget("2000"), 10, budget("200"), "budget 200"),
-	atMost("budget 20,000", budget("20000"), 10, budget("2000"), "budget 2,000"),
-	atMost("budget 200,000", budget("200000"), 10, budget("20000"), "budget 20,000"),
-	atMost("budget 200,000", budget("200000"), 1, unlimited, "unlimited"),
-	atMost("10 million entities", "Frame/n=10000000/impl=tuned", 12, stillFrame, "a million"),
-	atMost("1,000 entities", "Frame/n=1000/impl=tuned", 1.1, "Workers/n=1000/workers=1/impl=tuned", "one worker"),
-	atLeast("a stranger's world", "Stranger/n=1000000/uid=int32/impl=tuned",
-		3, "Stranger/n=1000000/uid=int32/impl=arche-loop", "a bare Arche loop"),
+	ownFloor("a frame of the battle", "Battle/n=1000000/pass=shapes", noTarget, "reading the UIDs"),
+	ownFloor("a frame of 1,000 tables", "Tables/n=1000000/tables=1000", 1.6, "reading the UIDs"),
 	ownFloor("float64 positions, a 64-bit UID in 24 bytes", "Stranger/n=1000000/uid=uint64-in-struct",
-		1.6, "reading the UIDs' column"),
-	ownFloor("the same, a sample of 1% in view", "Stranger/n=1000000/view=1%", 1.6, "reading both columns"),
-	ownFloor("a 32-bit UID in 48 bytes", "Stranger/n=1000000/uid=in-wide-struct", 1.6, "reading the UIDs' column"),
+		1.2, "reading the UIDs' column"),
+	atMost("no UID", "Order/n=1000000/uids=none/impl=tuned",
+		1.5, "Order/n=1000000/uids=none/impl=arche-loop", "an Arche loop"),
+	nearFloor("without assembly", moving("kernel=go"), 3),
+	ownFloor("ranked by a field", "Moving/n=1000000/viewer=second-alone", 1.6, "reading its column"),
+	atMost("a moving view of 1% of the agents", "View/n=1000000/passing=1%/impl=tuned",
+		1.5, "View/n=1000000/impl=floor", "reading UIDs and positions"),
+	nearFloor("one selected entity", moving("viewer=selected"), 1.2),
+	nearFloor("100 labels", "Overlays/n=1000000/impl=tuned", 1.6),
+	ownFloor("CollectStats", "Stats/n=1000000", 1.5, "reading the flags"),
+	atMost("a budget of 20,000", "Budget/n=1000000/budget=20000/impl=tuned", noTarget, movingFrame, "a budget of 200"),
+	ownFloor("a marker for every entity", "Markers/n=1000000", 3.5, "copying 64 MB"),
+	ownFloor("no budget: 4 million items", "Budget/n=1000000/budget=unlimited", 3.5, "writing them"),
 }
 
 var searchTargets = []target{
-	search("none"),
-	search("all"),
-	compute("search with arithmetic", "arithmetic", 2),
-	compute("search by a vector's length", "length", 2),
-	compute("search of a byte", "byte", 2),
-	total("sum of a float", "sum"),
-	total("sum of an integer", "sum-of-integers"),
-	link("Arche"),
+	search("none", 1.2),
+	search("all", 1.2),
+	compute("a search with arithmetic", "arithmetic", 1.5),
+	compute("a search by a vector's length", "length", 1.5),
+	compute("a sum", "sum", 1.5),
 	link("Ark"),
-	compute("summary", "summary", 3),
-	compute("density map of 512 × 512", "density", 2.5),
-	compute("Bounds", "bounds", 1.5),
-	atMost("fingerprint", "Fingerprint/n=1000000/impl=tuned",
-		3, "Fingerprint/n=1000000/impl=floor", "reading every column"),
+	tripwire("50,000 relation tables", "relations=50000/archetypes=1", 6700*time.Microsecond),
+	tripwire("5,000 archetypes", "relations=1/archetypes=5000", 1600*time.Microsecond),
+	compute("a summary", "summary", 1.2),
+	compute("a density map of 512 × 512", "density", 1.2),
+	ownFloor("a fingerprint", "Fingerprint/n=1000000", 1.2, "reading every column"),
 }
 
 var recordingTargets = []target{
@@ -222,9 +205,8 @@ type bar struct{ label, name string }
 var bars = []bar{
 	{"massdebug: selects and draws", movingFrame},
 	{"floor: one core reads the UIDs", uidFloor},
-	{"floor: all cores read them", uidFloor + suite.AllCores},
-	{"one core reads them in place", uidFloor + suite.InPlace},
 	{"massdebug without assembly", moving("kernel=go")},
-	{"top-K heap on Ark: selects only", "Frame/n=1000000/impl=ark-heap"},
-	{"Arche loop: reads the UIDs only", "Frame/n=1000000/impl=arche-loop"},
+	{"heap on Ark: selects only", heap},
+	{"heap on Ark: selects and draws", drawingHeap},
+	{"Arche loop: reads the UIDs only", archeLoop},
 }

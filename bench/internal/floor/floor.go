@@ -1,17 +1,17 @@
-// Package floor reads and writes memory as fast as the hardware allows, on one core or on all. The
-// time that takes is a floor: a lower bound on the cost of any job that touches the same bytes.
+// Package floor reads and writes memory as fast as the hardware allows, on one core. The time that takes is a
+// floor: a lower bound on what any job that touches the same bytes costs one core.
 package floor
 
 import (
+	"encoding/binary"
 	"runtime"
 	"sync"
-	"unsafe"
 )
 
 // blockWords is 128 bytes, the step of the assembly loops.
 const blockWords = 16
 
-// Buffer is memory to read or write.
+// Buffer is memory to write or copy.
 type Buffer []uint64
 
 // New returns a buffer of about the given size, with every page already faulted in.
@@ -26,30 +26,19 @@ func New(bytes int) Buffer {
 	return b
 }
 
-// Over returns a view of existing memory, which must only be read. The length is rounded down to a
-// multiple of 128 bytes.
-func Over(memory []byte) Buffer {
-	if len(memory) < 8*blockWords {
-		return nil
-	}
-	words := len(memory) / 8 / blockWords * blockWords
-	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), words)
-}
-
-// Part divides the buffer into parts of about equal size, and returns the one with the given index.
-func (b Buffer) Part(part, parts int) Buffer {
-	edge := func(part int) int { return len(b) / blockWords * part / parts * blockWords }
-	return b[edge(part):edge(part+1)]
-}
-
-// Read reads every byte, and returns the exclusive or of the words.
-func (b Buffer) Read() uint64 {
-	if hasAVX2() && len(b) > 0 {
-		return readAVX2(&b[0], len(b)/blockWords)
-	}
+// Read reads some memory, such as a column, in place. It returns the exclusive or of its words and remaining bytes.
+func Read(memory []byte) uint64 {
+	const blockBytes = 8 * blockWords
 	var sum uint64
-	for _, word := range b {
-		sum ^= word
+	if blocks := len(memory) / blockBytes; hasAVX2() && blocks > 0 {
+		sum = readAVX2(&memory[0], blocks)
+		memory = memory[blocks*blockBytes:]
+	}
+	for ; len(memory) >= 8; memory = memory[8:] {
+		sum ^= binary.NativeEndian.Uint64(memory)
+	}
+	for _, b := range memory {
+		sum ^= uint64(b)
 	}
 	return sum
 }

@@ -1,8 +1,8 @@
 #include "textflag.h"
 
-// func readAVX2(words *uint64, blocks int) uint64
+// func readAVX2(memory *byte, blocks int) uint64
 TEXT ·readAVX2(SB), NOSPLIT, $0-24
-	MOVQ  words+0(FP), SI
+	MOVQ  memory+0(FP), SI
 	MOVQ  blocks+8(FP), CX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unsafe"
 
+	arche "github.com/mlange-42/arche/ecs"
+
 	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/bench/internal/floor"
@@ -18,13 +20,6 @@ import (
 
 // Million is the size that the targets are set at.
 const Million = 1_000_000
-
-// The sizes of the agent components that jobs must read. The read floors are built from these.
-const (
-	uidBytes      = int(unsafe.Sizeof(battle.Determinism{}))
-	positionBytes = int(unsafe.Sizeof(battle.Locating{}))
-	flagBytes     = int(unsafe.Sizeof(battle.EntityFlags{}))
-)
 
 const itemBytes = int(unsafe.Sizeof(drawq.Item{}))
 
@@ -57,6 +52,7 @@ func Cases() []Case {
 	c.addStrangers()
 	c.addSearches()
 	c.addAnalyses()
+	c.addShapes()
 	c.addLinks()
 	c.addRecording()
 	c.addReplays()
@@ -91,16 +87,12 @@ func (c *catalogue) addSizes() {
 			variants = append(variants, "cache=warm")
 		}
 		for _, variant := range variants {
-			c.addReadFloor("Frame", n, variant, n*uidBytes)
-			c.addInPlace("Frame", variant, agentsConfig(n), "Determinism")
+			c.addReadFloor("Frame", variant, agentsConfig(n), "Determinism")
 			c.add("Frame", n, variant, "tuned", drawScene(agentsConfig(n), nil))
 			c.add("Frame", n, variant, "arche-loop", func(w *Worlds) Job {
 				return archeLoop[battle.Determinism](w.scene(agentsConfig(n)).World())
 			})
-			c.add("Frame", n, variant, "ark-heap", func(*Worlds) Job {
-				top := newTopK(plainArk(n), debugcore.DefaultDrawSettings().MaxCountPerCategory)
-				return Job{Run: func() { Sink += uint64(top.run()[0].uid) }}
-			})
+			c.addHeaps("Frame", variant, agentsConfig(n))
 		}
 		if n <= Million {
 			c.add("Frame", n, "", "reference", drawScene(agentsConfig(n), nil, debugcore.WithReferencePipeline()))
@@ -132,12 +124,15 @@ func (c *catalogue) addScenes() {
 	})
 
 	for _, tables := range []int{100, 1000, 10_000} {
-		config := agentsConfig(Million)
+		config := movingConfig(Million)
 		config.Tables = tables
-		c.add("Tables", Million, fmt.Sprint("tables=", tables), "tuned", drawScene(config, nil))
+		variant := fmt.Sprint("tables=", tables)
+		c.add("Tables", Million, variant, "tuned", withStep(config, drawScene(config, nil)))
+		c.addReadFloor("Tables", variant, config, "Determinism")
 	}
 
 	scene := battleConfig(Million)
+	c.addReadFloor("Battle", "pass=shapes", scene, "Determinism")
 	c.add("Battle", Million, "pass=shapes", "tuned", withStep(scene, drawScene(scene, nil)))
 	c.add("Battle", Million, "pass=all-layers", "tuned", withStep(scene, func(w *Worlds) Job {
 		return allLayersJob(w.attach(scene))
@@ -163,7 +158,7 @@ func statsJob(d *debugcore.Debugger) Job {
 
 func (c *catalogue) addSettings() {
 	const n = Million
-	crowd := agentsConfig(n)
+	crowd := movingConfig(n)
 	camera := drawq.Camera{Up: drawq.Vec3{X: 1}}
 	c.add("Layers", n, "layers=all", "tuned", func(w *Worlds) Job { return allLayersJob(w.attach(crowd)) })
 
@@ -173,12 +168,11 @@ func (c *catalogue) addSettings() {
 	}
 	c.add("Budget", n, "budget=unlimited", "tuned", drawScene(crowd, budget(0)))
 	c.add("Budget", n, "budget=unlimited", "reference", drawScene(crowd, budget(0), debugcore.WithReferencePipeline()))
-	c.addFloor("Budget", n, "budget=unlimited", func(w *Worlds) floor.Move {
+	c.add("Budget", n, "budget=unlimited", "floor", func(w *Worlds) Job {
 		d := w.attach(crowd)
 		defer d.Close()
 		items := must(d.DrawWorld(settings{Enable: true, DrawPooledDimmed: true})).Items
-		buffer := floor.New(len(items) * itemBytes)
-		return func(part, parts int) { buffer.Part(part, parts).Write() }
+		return Job{Run: floor.New(len(items) * itemBytes).Write}
 	})
 	noVocabulary := debugcore.Options(
 		debugcore.WithPosition("Locating.Location"),
@@ -196,14 +190,13 @@ func (c *catalogue) addSettings() {
 	c.add("Markers", n, "", "tuned", func(w *Worlds) Job {
 		return frameJob(w.own(debugcore.Attach(w.scene(crowd).World(), noVocabulary)), budget(0))
 	})
-	c.addFloor("Markers", n, "", func(*Worlds) floor.Move {
+	c.add("Markers", n, "", "floor", func(*Worlds) Job {
 		from := floor.New(n * itemBytes)
 		to := floor.New(n * itemBytes)
-		return func(part, parts int) { copy(to.Part(part, parts), from.Part(part, parts)) }
+		return Job{Run: func() { copy(to, from) }}
 	})
 
-	c.addReadFloor("Distance", n, "", n*(uidBytes+positionBytes))
-	c.addInPlace("Distance", "", crowd, "Determinism", "Locating")
+	c.addReadFloor("Distance", "", crowd, "Determinism", "Locating")
 	for _, percent := range []float64{50, 1, 0.01} {
 		c.add("Distance", n, fmt.Sprintf("passing=%v%%", percent), "tuned", func(w *Worlds) Job {
 			radius := w.scene(crowd).Radius() * float32(math.Sqrt(percent/100))
@@ -229,56 +222,45 @@ func (c *catalogue) addSettings() {
 		s.Overlays = []debugcore.Overlay{{Category: "Agent", Fragment: "Health", Property: "Current"}}
 		return Job{Run: func() { Sink += uint64(len(must(d.DrawTextOverlays(s)).Items)) }}
 	})
-	c.addReadFloor("Stats", n, "", n*flagBytes)
-	c.addInPlace("Stats", "", crowd, "EntityFlags")
+	c.addReadFloor("Stats", "", crowd, "EntityFlags")
 	c.add("Stats", n, "", "tuned", func(w *Worlds) Job { return statsJob(w.attach(crowd)) })
 	c.add("Stats", n, "", "tuned-go", func(w *Worlds) Job {
 		return statsJob(w.attach(crowd, debugcore.WithPortableKernels()))
 	})
 }
 
-// drawStrangers returns a builder for a frameJob on a million entities whose UID is the field ID of
-// the component T.
-func drawStrangers[T any](identify func(id int) T, change func(*settings)) func(*Worlds) Job {
-	return func(w *Worlds) Job {
-		uid := debugcore.WithUID(reflect.TypeFor[T]().Name() + ".ID")
-		return frameJob(w.own(debugcore.Attach(plainArche(Million, identify), uid)), change)
+// addStranger lists a frame of a million entities whose UID is the field ID of the component T, and its floor, which
+// reads T and any further components.
+func addStranger[T any](c *catalogue, variant string, identify func(id int) T, change func(*settings), also ...string) {
+	name := reflect.TypeFor[T]().Name()
+	worldOf := func(w *Worlds) *arche.World {
+		return w.shared(name, func() *arche.World { return plainArche(Million, identify) })
 	}
+	c.add("Stranger", Million, variant, "floor", func(w *Worlds) Job {
+		return ReadJob(worldOf(w), append(also, name)...)
+	})
+	c.add("Stranger", Million, variant, "tuned", func(w *Worlds) Job {
+		return frameJob(w.own(debugcore.Attach(worldOf(w), debugcore.WithUID(name+".ID"))), change)
+	})
 }
 
 // addStrangers lists the cases on strangers' worlds, which use none of the battle's components or
 // vocabulary.
 func (c *catalogue) addStrangers() {
-	const n = Million
-	newIdentity := func(id int) identity { return identity{int32(id)} }
-	c.add("Stranger", n, "uid=int32", "arche-loop", func(*Worlds) Job {
-		return archeLoop[identity](plainArche(n, newIdentity))
+	addStranger(c, "uid=int32", func(id int) identity { return identity{int32(id)} }, nil)
+	c.add("Stranger", Million, "uid=int32", "tuned-ark", func(w *Worlds) Job {
+		return frameJob(w.own(arkdebug.Attach(plainArk(Million), debugcore.WithUID("identity.ID"))), nil)
 	})
-	c.add("Stranger", n, "uid=int32", "tuned", drawStrangers(newIdentity, nil))
-	c.add("Stranger", n, "uid=int32", "tuned-ark", func(w *Worlds) Job {
-		return frameJob(w.own(arkdebug.Attach(plainArk(n), debugcore.WithUID("identity.ID"))), nil)
-	})
-
-	newLongIdentity := func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} }
-	c.addReadFloor("Stranger", n, "uid=uint64", n*int(unsafe.Sizeof(longIdentity{})))
-	c.add("Stranger", n, "uid=uint64", "tuned", drawStrangers(newLongIdentity, nil))
-
-	newDossier := func(id int) dossier { return dossier{ID: int32(id)} }
-	c.addReadFloor("Stranger", n, "uid=in-struct", n*int(unsafe.Sizeof(dossier{})))
-	c.add("Stranger", n, "uid=in-struct", "tuned", drawStrangers(newDossier, nil))
+	addStranger(c, "uid=uint64", func(id int) longIdentity { return longIdentity{1<<63 + uint64(id)} }, nil)
+	addStranger(c, "uid=in-struct", func(id int) dossier { return dossier{ID: int32(id)} }, nil)
+	addStranger(c, "uid=in-wide-struct", func(id int) wideDossier { return wideDossier{ID: int32(id)} }, nil)
 
 	newLongDossier := func(id int) longDossier { return longDossier{ID: 1<<63 + uint64(id)} }
-	c.addReadFloor("Stranger", n, "uid=uint64-in-struct", n*int(unsafe.Sizeof(longDossier{})))
-	c.add("Stranger", n, "uid=uint64-in-struct", "tuned", drawStrangers(newLongDossier, nil))
-
-	newWideDossier := func(id int) wideDossier { return wideDossier{ID: int32(id)} }
-	c.addReadFloor("Stranger", n, "uid=in-wide-struct", n*int(unsafe.Sizeof(wideDossier{})))
-	c.add("Stranger", n, "uid=in-wide-struct", "tuned", drawStrangers(newWideDossier, nil))
-
-	c.addReadFloor("Stranger", n, "view=1%", n*int(unsafe.Sizeof(longDossier{})+unsafe.Sizeof(position{})))
-	c.add("Stranger", n, "view=1%", "tuned", drawStrangers(newLongDossier, func(s *settings) {
+	addStranger(c, "uid=uint64-in-struct", newLongDossier, nil)
+	inView := func(s *settings) {
 		center := drawq.Vec3{X: strangersSide / 2, Y: strangersSide / 2}
 		s.Rank = debugcore.Sample
 		s.View = appendSquare(nil, center, strangersSide/20)
-	}))
+	}
+	addStranger(c, "view=1%", newLongDossier, inView, "position")
 }

@@ -100,13 +100,6 @@ func Median(times []time.Duration) time.Duration {
 	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
 }
 
-// P99 returns the 99th percentile, which is the maximum if there are fewer than 100 times. It sorts
-// times in place.
-func P99(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[(len(times)*99+99)/100-1]
-}
-
 func check(err error) {
 	if err != nil {
 		panic(fmt.Errorf("benchmark: %w", err))

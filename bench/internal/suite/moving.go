@@ -4,19 +4,22 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
-// risingConfig is a scene of a million agents with rising UIDs. Each tick replaces the given number of
-// the oldest agents.
-func risingConfig(replaced int) sim.Config {
-	config := agentsConfig(Million)
+// risingConfig is a scene of n agents with rising UIDs. Each tick replaces the given number of the oldest agents.
+func risingConfig(n, replaced int) sim.Config {
+	config := agentsConfig(n)
 	config.Rising = true
-	config.Churn = float64(replaced) / Million
+	config.Churn = float64(replaced) / float64(n)
 	return config
 }
+
+// movingConfig is the headline scene, which replaces one agent in a thousand on each tick.
+func movingConfig(n int) sim.Config { return risingConfig(n, n/1000) }
 
 // withStep wraps a job's builder, so that the scene takes a step before each run of the job.
 func withStep(scene sim.Config, build func(*Worlds) Job) func(*Worlds) Job {
@@ -38,12 +41,23 @@ func (c *catalogue) addMoving() {
 	add := func(variant string, scene sim.Config, build func(*Worlds) Job) {
 		c.add("Moving", Million, variant, "tuned", withStep(scene, build))
 	}
-	for _, replaced := range []int{100, 1000, 50_000} {
-		add(fmt.Sprint("replaced=", replaced), risingConfig(replaced), drawScene(risingConfig(replaced), nil))
+	for _, n := range []int{1000, 10_000, 100_000, Million} {
+		scene := movingConfig(n)
+		c.add("Moving", n, "", "tuned", withStep(scene, drawScene(scene, nil)))
+		c.addReadFloor("Moving", "", scene, "Determinism")
+		c.addHeaps("Moving", "", scene)
 	}
-	const replaced = 1000
-	scene := risingConfig(replaced)
-	inOrder := risingConfig(replaced)
+	for _, replaced := range []int{100, 50_000} {
+		scene := risingConfig(Million, replaced)
+		add(fmt.Sprint("replaced=", replaced), scene, drawScene(scene, nil))
+	}
+	const replaced = Million / 1000
+	scene := movingConfig(Million)
+	c.add("Moving", Million, "", "arche-loop", func(w *Worlds) Job {
+		return archeLoop[battle.Determinism](w.scene(scene).World())
+	})
+	c.addReadFloor("Moving", "viewer=second-alone", scene, "Health")
+	inOrder := scene
 	inOrder.Order = sim.Ascending
 	add("uids=ascending", inOrder, drawScene(inOrder, nil))
 	add("kernel=go", scene, drawScene(scene, nil, debugcore.WithPortableKernels()))
@@ -143,7 +157,8 @@ func (c *catalogue) addViews() {
 		}))
 	}
 	for _, percent := range []float64{50, 1, 0.01} {
-		add(fmt.Sprintf("passing=%v%%", percent), risingConfig(1000), percent)
+		add(fmt.Sprintf("passing=%v%%", percent), movingConfig(Million), percent)
 	}
+	c.addReadFloor("View", "", movingConfig(Million), "Determinism", "Locating")
 	add("scene=battle", battleConfig(Million), 1)
 }

@@ -9,17 +9,39 @@ import (
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
 
-func TestThePeersDoTheirWholeJob(t *testing.T) {
-	const n = 5000
-	top := newTopK(plainArk(n), 200)
-	top.run()
-	for i, c := range top.run() {
-		require.EqualValues(t, i, c.uid)
+func TestTheHeapOnArkDrawsTheSameFrame(t *testing.T) {
+	var w Worlds
+	defer w.Detach()
+	scene := risingConfig(5000, 50)
+	agents := newArkAgents(w.scene(scene).World(), scene.Entities)
+	s := debugcore.DefaultDrawSettings()
+	s.Enable = true
+	top := newTopK(agents.world, s.MaxCountPerCategory)
+	d := w.attach(scene)
+	for range 3 {
+		w.scene(scene).Step()
+		agents.copyScene()
+		want := must(d.DrawWorld(s)).Items
+		got := agents.draw(top.run())
+		require.Len(t, got, len(want))
+		for i, item := range got {
+			require.Equal(t, want[i].UID(), item.UID())
+			require.Equal(t, want[i].Shape, item.Shape)
+			require.Equal(t, want[i].Color, item.Color)
+			require.Equal(t, want[i].Pos, item.Pos)
+			require.Equal(t, want[i].Radius, item.Radius)
+			miss := want[i].End().Sub(item.End())
+			require.Less(t, miss.Dot(miss), float32(0.01))
+		}
 	}
+}
 
+func TestTheLoopsDoTheirWholeJob(t *testing.T) {
+	const n = 5000
 	world, all := plainArche(n, func(id int) identity { return identity{int32(id)} }), arche.All()
 	require.EqualValues(t, n*(n-1)/2, sumUIDs(world, &all, arche.ComponentID[identity](world)))
 	require.EqualValues(t, n*(n+1)/2, sumIndices(world, &all))

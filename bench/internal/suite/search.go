@@ -1,17 +1,13 @@
 package suite
 
 import (
-	"unsafe"
-
-	"github.com/massdebug/massdebug/battle"
 	"github.com/massdebug/massdebug/debugcore"
 )
 
 func (c *catalogue) addSearches() {
 	const n, limit = Million, 100
-	crowd := agentsConfig(n)
-	c.addReadFloor("Search", n, "", n*int(unsafe.Sizeof(battle.Health{})))
-	c.addInPlace("Search", "", crowd, "Health")
+	crowd := movingConfig(n)
+	c.addReadFloor("Search", "", crowd, "Health")
 	searches := []struct{ matching, where string }{
 		{"none", "Health.Current < 0"},
 		{"all", "Health.Current >= 0"},
@@ -23,7 +19,7 @@ func (c *catalogue) addSearches() {
 		})
 	}
 
-	c.addColumnFloor("Fingerprint", "", crowd, "")
+	c.addReadFloor("Fingerprint", "", crowd, "")
 	c.add("Fingerprint", n, "", "tuned", func(w *Worlds) Job {
 		d := w.attach(crowd)
 		return Job{Run: func() { Sink += must(d.Fingerprint()) }}
@@ -35,7 +31,7 @@ func (c *catalogue) addAnalyses() {
 	const limit, cells = 100, 512
 	scene := battleConfig(Million)
 	add := func(form, component string, run func(*debugcore.Debugger)) {
-		c.addColumnFloor("Compute", "form="+form, scene, component)
+		c.addReadFloor("Compute", "form="+form, scene, component)
 		c.add("Compute", Million, "form="+form, "tuned", func(w *Worlds) Job {
 			d := w.attach(scene)
 			return Job{Run: func() { run(d) }}
@@ -56,7 +52,7 @@ func (c *catalogue) addAnalyses() {
 		_, _, _, err := d.Bounds()
 		check(err)
 	})
-	c.addColumnFloor("Compute", "form=density", scene, "Locating")
+	c.addReadFloor("Compute", "form=density", scene, "Locating")
 	c.add("Compute", Million, "form=density", "tuned", func(w *Worlds) Job {
 		d := w.attach(scene)
 		radius := w.scene(scene).Radius()

@@ -22,6 +22,7 @@ type Worlds struct {
 	Dir string
 
 	scenes map[sim.Config]*sim.Sim
+	others map[string]*arche.World
 	files  map[string]File
 	open   []io.Closer
 }
@@ -51,6 +52,17 @@ func (w *Worlds) scene(config sim.Config) *sim.Sim {
 	return w.scenes[config]
 }
 
+// shared is like scene, for a world that is no simulation. It calls build only the first time for each name.
+func (w *Worlds) shared(name string, build func() *arche.World) *arche.World {
+	if w.others[name] == nil {
+		if w.others == nil {
+			w.others = map[string]*arche.World{}
+		}
+		w.others[name] = build()
+	}
+	return w.others[name]
+}
+
 func (w *Worlds) attach(config sim.Config, options ...debugcore.Option) *debugcore.Debugger {
 	s := w.scene(config)
 	return w.own(debugcore.Attach(s.World(), s.Options(), debugcore.Options(options...)))
@@ -74,6 +86,7 @@ func (w *Worlds) Detach() {
 func (w *Worlds) Clear() {
 	w.Detach()
 	w.scenes = nil
+	w.others = nil
 	debug.FreeOSMemory()
 }
 
