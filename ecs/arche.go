@@ -22,8 +22,9 @@ type archeStorage struct {
 	everything arche.Mask // the empty mask, as a filter
 
 	archeTypes
-	tables []archeTable
-	resets resets.Counter
+	tables  []archeTable
+	layouts []archeLayout // by run of tables with the same mask
+	resets  resets.Counter
 }
 
 // FromArche returns the storage of an Arche world, which must not be copied afterwards.

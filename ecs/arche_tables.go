@@ -20,7 +20,6 @@ type archeTable struct {
 	first  arche.Query // on row 0
 	target arche.Entity
 	length int
-	archeLayout
 }
 
 // archeLayout is the part of a table's description that depends only on its mask.
@@ -35,26 +34,43 @@ func (s *archeStorage) Tables(dst []Table) []Table {
 	s.Components()
 	query := s.world.Query(&s.everything)
 	remaining := query.Count()
-	more := query.Next()
-	for n := 0; more; n++ {
+	query.Next()
+	var layout *archeLayout
+	runs := 0 // of tables with the same mask
+	for n := 0; remaining > 0; n++ {
+		if native := query.Mask(); n == 0 || native != layout.native {
+			layout = s.layoutOfRun(runs, native)
+			runs++
+		}
 		if n == len(s.tables) {
 			s.tables = append(s.tables, archeTable{})
 		}
 		t := &s.tables[n]
-		if native := query.Mask(); native != t.native {
-			t.archeLayout = s.layoutOf(native)
-		}
 		t.first = query
 		t.target = arche.Entity{}
-		if t.hasRelation {
-			t.target = query.Relation(t.relation)
+		if layout.hasRelation {
+			t.target = query.Relation(layout.relation)
 		}
-		t.length = t.measure(remaining)
-		dst = append(dst, Table{Mask: t.mask, Len: t.length})
+		if unchanged := t.length < remaining && t.stepOver(&query, layout); !unchanged {
+			t.length = t.measure(layout, remaining)
+			query = t.first
+			query.Step(t.length) // past the last table, this unlocks the world
+		}
+		dst = append(dst, Table{Mask: layout.mask, Len: t.length})
 		remaining -= t.length
-		more = query.Step(t.length)
 	}
 	return dst
+}
+
+// layoutOfRun returns the layout of a mask, which is usually what the same run of tables had in the last pass.
+func (s *archeStorage) layoutOfRun(run int, native arche.Mask) *archeLayout {
+	if run == len(s.layouts) {
+		s.layouts = append(s.layouts, archeLayout{})
+	}
+	if s.layouts[run].native != native {
+		s.layouts[run] = s.layoutOf(native)
+	}
+	return &s.layouts[run]
 }
 
 func (s *archeStorage) layoutOf(native arche.Mask) archeLayout {
@@ -71,14 +87,30 @@ func (s *archeStorage) layoutOf(native arche.Mask) archeLayout {
 	return layout
 }
 
+// stepOver moves a cursor from the table's first row by the hint, and reports whether that is the table's length.
+func (t *archeTable) stepOver(cursor *arche.Query, layout *archeLayout) bool {
+	if t.length > 1 {
+		cursor.Step(t.length - 1)
+	}
+	if t.length == 0 || !t.holds(cursor, layout) {
+		return false
+	}
+	cursor.Next()
+	return !t.holds(cursor, layout)
+}
+
 // measure returns the table's length. remaining is the number of entities in this and all later tables.
-func (t *archeTable) measure(remaining int) int {
+func (t *archeTable) measure(layout *archeLayout, remaining int) int {
+	holdsRow := func(row int) bool {
+		cursor := t.at(row)
+		return t.holds(&cursor, layout)
+	}
 	// Invariant: the row inside is in the table, and the row outside is not. The length is the smallest
 	// row that is outside.
 	inside, outside := 0, remaining
 	probe := min(max(t.length-1, 1), remaining-1)
 	for step := 1; inside < probe && probe < outside; step *= 2 {
-		if t.holds(probe) {
+		if holdsRow(probe) {
 			inside = probe
 			probe += step
 		} else {
@@ -87,7 +119,8 @@ func (t *archeTable) measure(remaining int) int {
 		}
 	}
 	for outside-inside > 1 {
-		if middle := inside + (outside-inside)/2; t.holds(middle) {
+		middle := inside + (outside-inside)/2
+		if holdsRow(middle) {
 			inside = middle
 		} else {
 			outside = middle
@@ -96,10 +129,9 @@ func (t *archeTable) measure(remaining int) int {
 	return outside
 }
 
-// holds reports whether a row, counted from the table's first entity, is still in the table.
-func (t *archeTable) holds(row int) bool {
-	cursor := t.at(row)
-	return cursor.Mask() == t.native && (!t.hasRelation || cursor.Relation(t.relation) == t.target)
+// holds reports whether a cursor is in the table.
+func (t *archeTable) holds(cursor *arche.Query, layout *archeLayout) bool {
+	return cursor.Mask() == layout.native && (!layout.hasRelation || cursor.Relation(layout.relation) == t.target)
 }
 
 func (t *archeTable) at(row int) arche.Query {

@@ -6,7 +6,7 @@ import "github.com/klauspost/cpuid/v2"
 func hasAVX2() bool { return cpuid.CPU.Supports(cpuid.AVX2) }
 
 //go:noescape
-func readAVX2(memory *byte, blocks int) uint64
+func readAVX2(memory, ahead *byte, blocks int) uint64
 
 //go:noescape
 func writeAVX2(words *uint64, blocks int, word uint64)

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"runtime"
 	"sync"
+	"unsafe"
 )
 
 // blockWords is 128 bytes, the step of the assembly loops.
@@ -26,12 +27,24 @@ func New(bytes int) Buffer {
 	return b
 }
 
-// Read reads some memory, such as a column, in place. It returns the exclusive or of its words and remaining bytes.
-func Read(memory []byte) uint64 {
+// Read reads some columns in place. It returns the exclusive or of their words and remaining bytes.
+func Read(columns ...[]byte) (sum uint64) {
+	const shortColumn = 8 << 10
+	for i, column := range columns {
+		// The end of a short column is never far, so its loop prefetches the next column instead of its own.
+		ahead := column[min(len(column), 2048):]
+		if len(column) <= shortColumn && i+1 < len(columns) {
+			ahead = columns[i+1]
+		}
+		sum ^= read(column, ahead)
+	}
+	return sum
+}
+
+func read(memory, ahead []byte) (sum uint64) {
 	const blockBytes = 8 * blockWords
-	var sum uint64
 	if blocks := len(memory) / blockBytes; hasAVX2() && blocks > 0 {
-		sum = readAVX2(&memory[0], blocks)
+		sum = readAVX2(&memory[0], unsafe.SliceData(ahead), blocks)
 		memory = memory[blocks*blockBytes:]
 	}
 	for ; len(memory) >= 8; memory = memory[8:] {

@@ -1,15 +1,17 @@
 #include "textflag.h"
 
-// func readAVX2(memory *byte, blocks int) uint64
-TEXT ·readAVX2(SB), NOSPLIT, $0-24
+// func readAVX2(memory, ahead *byte, blocks int) uint64
+TEXT ·readAVX2(SB), NOSPLIT, $0-32
 	MOVQ  memory+0(FP), SI
-	MOVQ  blocks+8(FP), CX
+	MOVQ  ahead+8(FP), BX
+	MOVQ  blocks+16(FP), CX
+	SUBQ  SI, BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 
 loop:
-	PREFETCHT0 2048(SI)
-	PREFETCHT0 2112(SI)
+	PREFETCHT0 (SI)(BX*1)
+	PREFETCHT0 64(SI)(BX*1)
 	VPXOR      (SI), Y0, Y0
 	VPXOR      32(SI), Y1, Y1
 	VPXOR      64(SI), Y0, Y0
@@ -24,7 +26,7 @@ loop:
 	VPEXTRQ      $1, X0, AX
 	VMOVQ        X0, DX
 	XORQ         DX, AX
-	MOVQ         AX, ret+16(FP)
+	MOVQ         AX, ret+24(FP)
 	VZEROUPPER
 	RET
 

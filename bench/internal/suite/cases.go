@@ -234,7 +234,7 @@ func (c *catalogue) addSettings() {
 func addStranger[T any](c *catalogue, variant string, identify func(id int) T, change func(*settings), also ...string) {
 	name := reflect.TypeFor[T]().Name()
 	worldOf := func(w *Worlds) *arche.World {
-		return w.shared(name, func() *arche.World { return plainArche(Million, identify) })
+		return shared(w, name, func() *arche.World { return plainArche(Million, identify) })
 	}
 	c.add("Stranger", Million, variant, "floor", func(w *Worlds) Job {
 		return ReadJob(worldOf(w), append(also, name)...)

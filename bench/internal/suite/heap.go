@@ -37,8 +37,28 @@ type arkAgents struct {
 	scene  *arche.World
 	world  *ark.World
 	bodies *ark.Map5[battle.Locating, battle.Collider, battle.Scaling, battle.Rotating, battle.EntityFlags]
+	found  []agentParts
+	copies []agentCopy
 	out    drawq.Buffer
 }
+
+// agentParts points to the components of one agent, and agentCopy holds their values.
+type (
+	agentParts struct {
+		locating *battle.Locating
+		collider *battle.Collider
+		scaling  *battle.Scaling
+		rotating *battle.Rotating
+		flags    *battle.EntityFlags
+	}
+	agentCopy struct {
+		at       drawq.Vec3
+		collider battle.Collider
+		scale    float32
+		rotation battle.Quat
+		flags    battle.Flags
+	}
+)
 
 func newArkAgents(scene *arche.World, n int) *arkAgents {
 	a := &arkAgents{scene: scene, world: ark.NewWorld()}
@@ -67,29 +87,49 @@ func copyColumn[T any](a *arkAgents) {
 	}
 }
 
+// gather copies the components of the selected agents. Its loops are short, so that their cache misses overlap.
+func (a *arkAgents) gather(selected []heapEntry) []agentCopy {
+	a.found = slices.Grow(a.found[:0], len(selected))[:len(selected)]
+	a.copies = slices.Grow(a.copies[:0], len(selected))[:len(selected)]
+	for i := range selected {
+		p := &a.found[i]
+		p.locating, p.collider, p.scaling, p.rotating, p.flags = a.bodies.GetUnchecked(selected[i].entity)
+	}
+	for i := range a.found {
+		p, c := &a.found[i], &a.copies[i]
+		c.at = p.locating.Location
+		c.collider = *p.collider
+		c.scale = p.scaling.Scale
+		c.rotation = p.rotating.Rotation
+		c.flags = p.flags.Bits
+	}
+	return a.copies
+}
+
 // draw writes the items that the agents' default layers draw: a body and three axes for each. Unlike those layers,
 // it relies on every agent having every component, and on none being tilted.
 func (a *arkAgents) draw(selected []heapEntry) []drawq.Item {
 	const axisLength = 80
 	out := &a.out
 	out.Reset()
-	for _, agent := range selected {
-		locating, collider, scaling, rotating, flags := a.bodies.GetUnchecked(agent.entity)
+	agents := a.gather(selected)
+	for i := range agents {
+		agent := &agents[i]
 		body, forward, right, up := drawq.Red, drawq.Red, drawq.Green, drawq.Blue
-		if flags.Bits&battle.FlagActivated == 0 {
+		if agent.flags&battle.FlagActivated == 0 {
 			body, forward, right, up = drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey
-		} else if flags.Bits&battle.FlagSleeping != 0 {
+		} else if agent.flags&battle.FlagSleeping != 0 {
 			body = drawq.Silver
 		}
-		out.Begin(drawq.IntUID(int64(agent.uid)), 0, agent.entity.ID())
-		at := locating.Location
-		radius := collider.Radius * scaling.Scale
-		if shaft := collider.Height * scaling.Scale; shaft > 0 {
+		out.Begin(drawq.IntUID(int64(selected[i].uid)), 0, selected[i].entity.ID())
+		at := agent.at
+		radius := agent.collider.Radius * agent.scale
+		if shaft := agent.collider.Height * agent.scale; shaft > 0 {
 			out.Capsule(at, drawq.Vec3{Z: 1}, radius, shaft+2*radius, body)
 		} else {
 			out.Sphere(at, radius, body)
 		}
-		q := rotating.Rotation
+		q := &agent.rotation
 		cos := axisLength * (1 - 2*q.Z*q.Z)
 		sin := axisLength * 2 * q.W * q.Z
 		out.Arrow(at, at.Add(drawq.Vec3{X: cos, Y: sin}), forward)

@@ -20,20 +20,16 @@ func (c *catalogue) addReadFloor(group, variant string, scene sim.Config, compon
 // ReadJob returns a job in which one core reads a world's own columns of some components, in place. The columns are
 // listed outside the timer.
 func ReadJob(world *arche.World, components ...string) Job {
-	var columns []column
-	return Job{
-		between: func() {
-			columns = columns[:0]
-			for _, component := range components {
-				columns = append(columns, columnsOf(world, component)...)
+	var columns [][]byte
+	list := func() {
+		columns = columns[:0]
+		for _, component := range components {
+			for _, c := range columnsOf(world, component) {
+				columns = append(columns, c.data)
 			}
-		},
-		Run: func() {
-			for _, c := range columns {
-				Sink += floor.Read(c.data)
-			}
-		},
+		}
 	}
+	return Job{between: list, Run: func() { Sink += floor.Read(columns...) }}
 }
 
 // archeLoop reads each UID, which is the first int32 of component T, and does nothing else.

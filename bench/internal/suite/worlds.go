@@ -22,7 +22,7 @@ type Worlds struct {
 	Dir string
 
 	scenes map[sim.Config]*sim.Sim
-	others map[string]*arche.World
+	others map[string]any
 	files  map[string]File
 	open   []io.Closer
 }
@@ -53,14 +53,14 @@ func (w *Worlds) scene(config sim.Config) *sim.Sim {
 }
 
 // shared is like scene, for a world that is no simulation. It calls build only the first time for each name.
-func (w *Worlds) shared(name string, build func() *arche.World) *arche.World {
+func shared[World any](w *Worlds, name string, build func() World) World {
 	if w.others[name] == nil {
 		if w.others == nil {
-			w.others = map[string]*arche.World{}
+			w.others = map[string]any{}
 		}
 		w.others[name] = build()
 	}
-	return w.others[name]
+	return w.others[name].(World)
 }
 
 func (w *Worlds) attach(config sim.Config, options ...debugcore.Option) *debugcore.Debugger {

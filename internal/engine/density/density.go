@@ -48,6 +48,7 @@ func (m *Mapper) plan(s *snapshot.Snapshot, driver *scan.Driver) []worker {
 func (w *worker) eachBatch(b *scan.Block, use func()) {
 	defer w.points.Clear()
 	positions := b.Snapshot.Positions(b.Table)
+	b.Expect(positions.Position.Component)
 	if vector := positions.Position.Vector; vector != nil && b.Rows.Count() == b.N {
 		if coordinates, ok := vector.Coordinates(); ok {
 			coordinates.Origin = positions.Position.Origin

@@ -2,9 +2,7 @@ package frame
 
 import (
 	"math/bits"
-	"slices"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 )
@@ -12,9 +10,6 @@ import (
 // offerRows is how many picks a worker collects before it offers them. Offers are batched because each
 // one moves the shortlist into the cache of that worker's core.
 const offerRows = 96
-
-// spansAtOnce is how many small tables have their UIDs fetched together.
-const spansAtOnce = 32
 
 // scanner is one worker's state during a scan.
 type scanner struct {
@@ -106,56 +101,42 @@ func (j *scanJob) Do(worker, task int) {
 	s.block = t.driver.Block(worker, t.snapshot)
 	s.pen = &t.pens[worker].Pen
 	s.listed = &t.listed
-	defer func() { s.block.Kernels = t.driver.Kernels }()
-	for spans := range slices.Chunk(t.plan.Task(int(t.tasks[task])), spansAtOnce) {
-		s.scanSpans(t, spans)
+	s.expectColumns()
+	s.block.EachSpan(t.plan.Task(int(t.tasks[task])), func(span scan.Span) bool { return s.scanSpan(t, span) })
+}
+
+// expectColumns names the component that the windows test in every table.
+func (s *scanner) expectColumns() {
+	if field := s.pen.request.Ranking.Field; field != nil {
+		s.block.Expect(field.Component)
+	} else if uid := s.block.Snapshot.UID; uid != nil {
+		s.block.Expect(uid.Component)
 	}
 }
 
-func (s *scanner) scanSpans(t *tuned, spans []scan.Span) {
-	// Finding a table's column misses the cache. In a loop this short, the misses overlap.
-	var uids [spansAtOnce]ecs.Column
-	for i, span := range spans {
-		uids[i] = kernel.From(t.snapshot.UIDs(span.Table).Column, span.Start)
+// scanSpan reports false once the deadline has passed.
+func (s *scanner) scanSpan(t *tuned, span scan.Span) bool {
+	if span.Category != s.groupRun {
+		s.enter(t, span.Category)
 	}
-	t.driver.Kernels.PrefetchFirsts(uids[:len(spans)])
-	for i, span := range spans {
-		s.block.Kernels = t.driver.Kernels // undoes the last span's prefetch
-		if i+1 < len(spans) {
-			s.prefetch(uids[i], span.Len(), uids[i+1], spans[i+1].Len())
+	span.Category = t.groupRuns[s.groupRun].group // planScan put the groupRun's index here
+	s.pen.open(span.Category, span.Table)
+	s.expectColumns()
+	for start, n := range span.Blocks() {
+		if t.driver.Late() {
+			return false
 		}
-		if span.Category != s.groupRun {
-			s.enter(t, span.Category)
+		s.block.MoveTo(span, start, n)
+		if anyLeft := s.filter(); !anyLeft {
+			continue
 		}
-		span.Category = t.groupRuns[s.groupRun].group // planScan put the groupRun's index here
-		s.pen.open(span.Category, span.Table)
-		for start, n := range span.Blocks() {
-			if t.driver.Late() {
-				return
-			}
-			s.block.MoveTo(span, start, n)
-			if anyLeft := s.filter(); !anyLeft {
-				continue
-			}
-			if s.window.mode == modeAll {
-				s.promoteBlock(&t.candidates)
-			} else {
-				s.offerBlock()
-			}
+		if s.window.mode == modeAll {
+			s.promoteBlock(&t.candidates)
+		} else {
+			s.offerBlock()
 		}
 	}
-}
-
-// prefetch arranges for the UIDs of the next span to arrive while this span is scanned.
-func (s *scanner) prefetch(uids ecs.Column, rows int, next ecs.Column, nextRows int) {
-	b := s.block
-	interleaved := false
-	if s.pen.request.Ranking.byUID() {
-		b.Kernels, interleaved = b.Kernels.PrefetchingNext(uids, next, rows)
-	}
-	if !interleaved {
-		b.Kernels.PrefetchHead(next, nextRows)
-	}
+	return true
 }
 
 // enter switches the scanner to another groupRun, given its index.

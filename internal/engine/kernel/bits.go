@@ -56,6 +56,13 @@ func (b *Bits) And(other *Bits) {
 	}
 }
 
+// AndFirst is And for a set that has no row from n on. In a small table it touches far fewer words.
+func (b *Bits) AndFirst(other *Bits, n int) {
+	for i := range b[:(n+63)/64] {
+		b[i] &= other[i]
+	}
+}
+
 // Or adds the rows of other.
 func (b *Bits) Or(other *Bits) {
 	for i := range b {

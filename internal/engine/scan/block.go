@@ -28,9 +28,10 @@ type Block struct {
 		ColumnOf(c *snapshot.Component) ecs.Column
 	}
 
-	passed  kernel.Bits
-	points  kernel.Points
-	indices [kernel.BlockRows]uint32
+	expected ecs.Mask // the components to read ahead
+	passed   kernel.Bits
+	points   kernel.Points
+	indices  [kernel.BlockRows]uint32
 }
 
 // MoveTo points the block at n rows of a span's table, from row start. It does not change Rows.
@@ -46,10 +47,19 @@ func (b *Block) Mask() *ecs.Mask { return &b.Snapshot.Tables[b.Table].Mask }
 
 // Column returns the block's part of a column.
 func (b *Block) Column(c *snapshot.Component) ecs.Column {
+	b.Expect(c)
 	if b.Source != nil {
 		return b.Source.ColumnOf(c)
 	}
 	return kernel.From(b.Snapshot.Column(b.Table, c), b.Start)
+}
+
+// UIDs returns the UIDs of the block's table. Their rows are counted from the start of the table.
+func (b *Block) UIDs() snapshot.UIDs {
+	if uid := b.Snapshot.UID; uid != nil {
+		b.Expect(uid.Component)
+	}
+	return b.Snapshot.UIDs(b.Table)
 }
 
 // Indices returns the entity index of each row. The result is valid until the next call of a method of b.

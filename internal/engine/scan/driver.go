@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
@@ -121,10 +122,10 @@ type visitJob Driver
 func (j *visitJob) Do(worker, task int) {
 	d := (*Driver)(j)
 	b := d.Block(worker, d.snapshot)
-	for _, span := range d.plan.Task(task) {
+	b.EachSpan(d.plan.Task(task), func(span Span) bool {
 		for start, n := range span.Blocks() {
 			if d.Late() {
-				return
+				return false
 			}
 			b.MoveTo(span, start, n)
 			b.Rows.Fill(n)
@@ -135,7 +136,8 @@ func (j *visitJob) Do(worker, task int) {
 				d.visitor.Visit(b)
 			}
 		}
-	}
+		return true
+	})
 }
 
 // Block returns a worker's block, for a pass that has a loop of its own.
@@ -151,6 +153,7 @@ func (d *Driver) EndPass() {
 		if b := &d.blocks[i]; b.Snapshot != nil {
 			b.Snapshot = nil
 			b.Source = nil
+			b.expected = ecs.Mask{}
 			b.Walker.Reset()
 			b.Keys.Reset()
 		}

@@ -31,7 +31,7 @@ func (b *Block) Narrow(c *snapshot.Condition, rows *kernel.Bits) {
 		if c.Negate {
 			rows.AndNot(&b.passed)
 		} else {
-			rows.And(&b.passed)
+			rows.AndFirst(&b.passed, b.N)
 		}
 		return
 	}

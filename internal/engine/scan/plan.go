@@ -37,7 +37,6 @@ type Plan struct {
 	starts []int // by task: the index of its first span
 	cost   int   // the rows of the whole plan, plus tableCost for each span
 	room   int   // how many more rows the last task can take
-	chunks []ecs.Chunk
 }
 
 // Reset empties the plan and keeps its memory.
@@ -48,19 +47,26 @@ func (p *Plan) Reset() {
 	p.room = 0
 }
 
+// taskRows is the size of a task: whole blocks of rows that have 16 bytes, as a UID and a position do.
+var taskRows = max(1, parallel.ChunkRows(16)/kernel.BlockRows) * kernel.BlockRows
+
 // Add appends every row of a table.
 func (p *Plan) Add(category, table, length int) {
-	const rowBytes = 16 // a UID and a position
-	taskRows := max(1, parallel.ChunkRows(rowBytes)/kernel.BlockRows) * kernel.BlockRows
-	p.chunks = ecs.AppendChunks(p.chunks[:0], table, length, taskRows)
-	for _, chunk := range p.chunks {
+	for start := 0; start < length; start += taskRows {
 		if p.room <= 0 {
 			p.starts = append(p.starts, len(p.spans))
 			p.room = taskRows
 		}
-		p.spans = append(p.spans, Span{chunk, category})
-		p.room -= chunk.Len() + tableCost
-		p.cost += chunk.Len() + tableCost
+		rows := min(taskRows, length-start)
+		// The span is filled in place. To copy it right after writing its fields would stall the CPU.
+		p.spans = append(p.spans, Span{})
+		span := &p.spans[len(p.spans)-1]
+		span.Table = table
+		span.Start = start
+		span.End = start + rows
+		span.Category = category
+		p.room -= rows + tableCost
+		p.cost += rows + tableCost
 	}
 }
 

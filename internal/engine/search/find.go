@@ -91,7 +91,7 @@ func (f *Finder) Visit(b *scan.Block) {
 		return
 	}
 	table, start := b.Table, b.Start
-	uids := b.Snapshot.UIDs(table)
+	uids := b.UIDs()
 	if len(slot.best) == f.limit && count > manyRows {
 		// The heap is full, so let a kernel drop the rows whose UID is too high to enter it.
 		var lowEnough kernel.Bits
