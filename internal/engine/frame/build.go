@@ -54,14 +54,14 @@ func (t *tuned) build() error {
 		impure = impure || b.impure > 0
 	}
 	if impure {
-		t.closeGaps()
+		return t.closeGaps()
 	}
 	return nil
 }
 
 func (t *tuned) runBatches(job parallel.Job) error {
 	c := &t.candidates
-	return t.driver.RunJob(job, len(c.allBatches()), 1+len(c.order)/paintsPerWorker)
+	return t.driver.RunJob(job, len(c.allBatches()), 1+int(c.count.Load())/paintsPerWorker)
 }
 
 type buildJob tuned
@@ -86,7 +86,7 @@ func (j *buildJob) Do(worker, task int) {
 	drawn, impure := 0, 0
 	for first, end := range c.survivors(b) {
 		if b.sparse {
-			pen.prefetch(t.driver.Kernels, c.rows[first:end])
+			pen.prefetch(c.rows[first:end])
 		}
 		faulty := pen.paintAll(c.entities(first, end), counts[:], faults[:])
 		asCounted := c.asCounted(b, first, counts[:end-first])
@@ -164,7 +164,12 @@ func (j *recountJob) Do(worker, task int) {
 }
 
 // closeGaps removes the room left for entities that drew differently the second time.
-func (t *tuned) closeGaps() {
+func (t *tuned) closeGaps() error {
+	if t.unsorted {
+		if err := t.cull(); err != nil {
+			return err
+		}
+	}
 	c := &t.candidates
 	items := t.frame.Items
 	kept := items[:0]
@@ -174,4 +179,5 @@ func (t *tuned) closeGaps() {
 		}
 	}
 	t.frame.Items = kept
+	return nil
 }

@@ -30,10 +30,10 @@ func (p *Pen) paintAll(e entities, counts []uint32, faults []faultCount) (faulty
 	counts = counts[:len(e.rows)]
 	faults = faults[:len(e.rows)]
 	clear(faults)
-	if p.inBlocks {
-		if painted := p.paintBlock(e); painted {
+	if p.onlyMarker {
+		if painted := p.paintMarkers(e); painted {
 			for i := range counts {
-				counts[i] = uint32(len(p.layers))
+				counts[i] = 1
 			}
 			return false
 		}
@@ -97,7 +97,7 @@ func (p *Pen) paintEach(e entities, i int, counts []uint32, faults []faultCount)
 }
 
 // pooledAmong returns a mask in which bit i is set if rows[i] fails its category's activity test. It
-// takes at most 64 rows.
+// takes at most 64 rows, in ascending order.
 func (p *Pen) pooledAmong(rows []uint32) (pooled uint64) {
 	c := p.active
 	if c == nil {
@@ -109,8 +109,16 @@ func (p *Pen) pooledAmong(rows []uint32) (pooled uint64) {
 		}
 		return pooled
 	}
-	values := kernel.Field(p.activity, c.Number.Offset())
 	size := c.Number.Format.Size
+	if consecutive := len(rows) == 64 && rows[63]-rows[0] == 63; consecutive {
+		var passed kernel.Bits
+		p.kernels.Match(kernel.From(p.activity, int(rows[0])), c.Number.Offset(), size, 64, c.Range, &passed)
+		if c.Negate {
+			return passed[0]
+		}
+		return ^passed[0]
+	}
+	values := kernel.Field(p.activity, c.Number.Offset())
 	test := c.Range
 	for i, row := range rows {
 		passes := test.Passes(kernel.Load(values, int(row), size), size)

@@ -126,7 +126,7 @@ func (d *drawing) begin(s *snapshot.Snapshot, driver *scan.Driver, r Request) {
 	d.overflow = 0
 	d.gatherer.Reset()
 	for i := range d.pens {
-		d.pens[i].begin(s, &d.request, d.gatherer.Slot(i))
+		d.pens[i].begin(s, &d.request, d.gatherer.Slot(i), driver.Kernels)
 	}
 	f := &d.frame
 	f.Space = s.Space

@@ -49,7 +49,7 @@ func compileLayer(schema *snapshot.Schema, layer *snapshot.Layer, code Typed) *L
 	case layer.Missing:
 		return nil
 	case layer.Drawer.Kind != spec.Typed:
-		return &Layer{Needs: layer.Needs, Draw: builtIn(layer), block: blockForm(layer)}
+		return &Layer{Needs: layer.Needs, Draw: builtIn(layer), isMarker: layer.Drawer.Kind == spec.Marker}
 	case code.Draw != nil && len(code.Takes) == len(layer.Needs):
 		return &Layer{Needs: layer.Needs, Draw: withGoValues(schema, layer.Needs, code)}
 	default:
@@ -109,8 +109,7 @@ func (l *Layers) unknownLayer(switches map[string]bool) error {
 	return fmt.Errorf("there is no layer %q%s", unknown, suggest.Hint(unknown, names))
 }
 
-// builtIn returns the function that draws a declared layer for one entity. For some kinds of layer,
-// block.go has an equivalent that draws many entities at once.
+// builtIn returns the function that draws a declared layer for one entity.
 func builtIn(l *snapshot.Layer) DrawFunc {
 	color := l.Drawer.Color
 	switch l.Drawer.Kind {
@@ -167,41 +166,4 @@ func (p *Pen) heading(l *snapshot.Layer, column ecs.Column, row int) (float64, b
 	x := float64(direction.Dot(u))
 	y := float64(direction.Dot(v))
 	return math.Atan2(y, x), ok && (x != 0 || y != 0)
-}
-
-func drawMarker(p *Pen, _ *Columns, _ int) {
-	if space := &p.snapshot.Space; space.Flat {
-		p.Circle(p.position, space.Unit/2, p.markerColor())
-	} else {
-		p.out.Sphere(p.position, space.Unit/2, p.markerColor())
-	}
-}
-
-func (p *Pen) markerColor() drawq.Color {
-	if p.tableColor == (drawq.Color{}) {
-		p.tableColor = colorOf(p.snapshot.Signature(p.table))
-	}
-	return p.tableColor
-}
-
-// colorOf picks a hue for an archetype, at a brightness that shows on both dark and light backgrounds.
-func colorOf(signature uint32) drawq.Color {
-	const (
-		lo, hi = 60, 235
-		steps  = hi - lo // in each sixth of the color wheel
-	)
-	hash := signature * 0x9e3779b9
-	hue := (uint64(hash) * 6 * steps) >> 32
-	rising := uint8(lo + hue%steps)
-	falling := uint8(hi - hue%steps)
-	wheel := [6][3]uint8{
-		{hi, rising, lo},
-		{falling, hi, lo},
-		{lo, hi, rising},
-		{lo, falling, hi},
-		{rising, lo, hi},
-		{hi, lo, falling},
-	}
-	rgb := wheel[hue/steps]
-	return drawq.Color{R: rgb[0], G: rgb[1], B: rgb[2], A: 255}
 }

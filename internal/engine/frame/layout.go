@@ -19,11 +19,36 @@ type layoutPart struct {
 	overflow int    // how many survivors do not fit
 }
 
-// layOut gives each survivor its offset, up to the limit on items, and sizes the frame. The survivors
-// are scattered among the candidates, so each costs a cache miss, and the work is worth doing in parallel.
+// layOut gives each survivor its offset, up to the limit on items, and sizes the frame.
 func (t *tuned) layOut() error {
+	t.itemsEach = t.candidates.itemsEach()
+	t.unsorted = false
+	t.overflow = 0
+	if t.budget > 0 {
+		return t.layOutInOrder()
+	}
+	// If all candidates draw equally many items, the rank of a UID among the others tells where its items go.
 	c := &t.candidates
-	t.itemsEach = c.itemsEach()
+	count := c.count.Load()
+	total := count * int64(t.itemsEach)
+	if total > 0 && total <= int64(t.request.MaxItems) {
+		var err error
+		t.unsorted, err = t.ranker.Rank(t.driver.Pool, c.uids[:count], c.offsets, t.itemsEach)
+		if t.unsorted || err != nil {
+			t.sizeFrame(int(total))
+			return err
+		}
+	}
+	if err := t.cull(); err != nil {
+		return err
+	}
+	return t.layOutInOrder()
+}
+
+// layOutInOrder is layOut for the survivors in candidates.order. They are scattered among the candidates, so each costs
+// a cache miss, and the work is worth doing in parallel.
+func (t *tuned) layOutInOrder() error {
+	c := &t.candidates
 	t.layoutParts = t.layoutParts[:0]
 	for order := range slices.Chunk(c.order, survivorsPerPart) {
 		items := uint64(len(order)) * uint64(t.itemsEach)
@@ -44,16 +69,19 @@ func (t *tuned) layOut() error {
 	}
 
 	total := 0
-	t.overflow = 0
 	for _, part := range t.layoutParts {
 		total = max(total, int(part.end))
 		t.overflow += part.overflow
 	}
+	t.sizeFrame(total)
+	return nil
+}
+
+func (t *tuned) sizeFrame(total int) {
 	if total > cap(t.frame.Items) {
 		t.frame.Items = make([]drawq.Item, min(max(total+total/8, minItems), t.request.MaxItems))
 	}
 	t.frame.Items = t.frame.Items[:total]
-	return nil
 }
 
 // sumJob adds up the items of each part. It also stores each survivor's item count in the upper half of

@@ -117,14 +117,12 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	pen.open(b.group, b.table)
 	pen.bind()
 	if b.sparse {
-		pen.prefetch(t.driver.Kernels, rows[:min(probeRows, len(rows))])
+		pen.prefetch(rows[:min(probeRows, len(rows))])
 	}
 	block.Table = b.table
 	ties := c.ties[b.first:b.end]
-	order := c.order[b.first:b.end]
 	for i, entity := range block.IndicesAt(rows) {
 		ties[i] = tieBreak(b.group, entity)
-		order[i] = uint64(b.first + i)
 	}
 
 	// Painting the first entity shows which other components the layers ask for.
@@ -132,7 +130,7 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	probeEnd := b.first + min(probeRows, len(rows))
 	t.countItems(pen, b, b.first, b.first+1)
 	if b.sparse && pen.lookupCount > knownLookups {
-		pen.prefetch(t.driver.Kernels, c.rows[b.first:probeEnd])
+		pen.prefetch(c.rows[b.first:probeEnd])
 	}
 	t.countItems(pen, b, b.first+1, probeEnd)
 
@@ -164,7 +162,7 @@ func (t *tuned) countItemsFrom(pen *Pen, b *batch, first int) {
 	for ; first < b.end; first += paintRows {
 		end := min(first+paintRows, b.end)
 		if b.sparse {
-			pen.prefetch(t.driver.Kernels, c.rows[first:end])
+			pen.prefetch(c.rows[first:end])
 		}
 		t.countItems(pen, b, first, end)
 	}

@@ -18,6 +18,7 @@ type Pen struct {
 	snapshot *snapshot.Snapshot
 	request  *Request
 	out      *drawq.Buffer
+	kernels  kernel.Set
 
 	// The current table. Set by open.
 	group, table int
@@ -35,7 +36,7 @@ type Pen struct {
 	active      *snapshot.Condition
 	activity    ecs.Column // the column that active tests
 	layers      []boundLayer
-	inBlocks    bool // every layer has a block form
+	onlyMarker  bool // the only layer is a marker
 	lookups     [16]lookup
 	lookupCount int
 	tableColor  drawq.Color // the markers' color, or zero until the first marker is drawn
@@ -48,8 +49,6 @@ type Pen struct {
 	pooled     bool
 	panicValue any
 
-	block   entityBlock
-	byLayer []drawq.Item // scratch for paintBlock
 	printer types.Printer
 	scratch [320]byte // room for a label: a UID and the longest value
 }
@@ -64,7 +63,6 @@ type computedRanks struct {
 // boundLayer is a layer with the current table's columns.
 type boundLayer struct {
 	draw  DrawFunc
-	block blockFunc
 	needs Columns
 }
 
@@ -139,7 +137,7 @@ func (p *Pen) Follow(entity ecs.Handle) (drawq.Vec3, bool) {
 }
 
 // begin prepares the pen for a frame. It runs on the goroutine that owns the world.
-func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
+func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer, kernels kernel.Set) {
 	maxLayers := 0
 	for i := range r.Groups {
 		maxLayers = max(maxLayers, len(r.Groups[i].Layers))
@@ -147,8 +145,8 @@ func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
 	p.snapshot = s
 	p.request = r
 	p.out = out
+	p.kernels = kernels
 	p.layers = slices.Grow(p.layers[:0], maxLayers)
-	p.byLayer = slices.Grow(p.byLayer[:0], maxLayers*paintRows)
 	if r.Ranking.Computed != nil && p.computed == nil {
 		p.computed = new(computedRanks)
 	}
@@ -157,7 +155,7 @@ func (p *Pen) begin(s *snapshot.Snapshot, r *Request, out *drawq.Buffer) {
 // end drops the pen's references to the world's columns, which the world may want to free.
 func (p *Pen) end() {
 	clear(p.layers[:cap(p.layers)])
-	*p = Pen{layers: p.layers[:0], byLayer: p.byLayer, computed: p.computed}
+	*p = Pen{layers: p.layers[:0], computed: p.computed}
 }
 
 // open moves the pen to a table. It finds only the UID column, since the UIDs rule out most tables.
@@ -225,9 +223,9 @@ func (p *Pen) findColumns() {
 	}
 	p.active = group.Category.Active
 	p.activity = p.active.Column(s, p.table)
-	p.inBlocks = true
+	p.onlyMarker = false
 	for _, layer := range group.Layers {
-		bound := boundLayer{draw: layer.Draw, block: layer.block}
+		bound := boundLayer{draw: layer.Draw}
 		present := true
 		for i, c := range layer.Needs {
 			bound.needs[i] = s.Column(p.table, c)
@@ -235,7 +233,7 @@ func (p *Pen) findColumns() {
 		}
 		if present {
 			p.layers = append(p.layers, bound)
-			p.inBlocks = p.inBlocks && layer.block != nil
+			p.onlyMarker = len(p.layers) == 1 && layer.isMarker
 		}
 	}
 }
@@ -278,15 +276,15 @@ func (p *Pen) rank(row int, uid uint64) sortKey {
 func (p *Pen) isPooled(row int) bool { return p.active != nil && !p.active.Holds(p.activity, row) }
 
 // prefetch starts to load the given rows of every column that painting them will read.
-func (p *Pen) prefetch(kernels kernel.Set, rows []uint32) {
-	kernels.Prefetch(p.positions.Column, rows)
-	kernels.Prefetch(p.activity, rows)
+func (p *Pen) prefetch(rows []uint32) {
+	p.kernels.Prefetch(p.positions.Column, rows)
+	p.kernels.Prefetch(p.activity, rows)
 	for i := range p.layers {
 		for _, column := range &p.layers[i].needs {
-			kernels.Prefetch(column, rows)
+			p.kernels.Prefetch(column, rows)
 		}
 	}
 	for i := range p.lookups[:p.lookupCount] {
-		kernels.Prefetch(p.lookups[i].column, rows)
+		p.kernels.Prefetch(p.lookups[i].column, rows)
 	}
 }

@@ -36,7 +36,7 @@ func withGoValues(schema *snapshot.Schema, needs []*snapshot.Component, code Typ
 	}
 }
 
-var marker = &Layer{Draw: drawMarker, block: drawMarkers}
+var marker = &Layer{Draw: drawMarker, isMarker: true}
 
 // substituteMarkers deals with the layers that are on but cannot be drawn from the recording. It gives
 // the category of each a marker layer, unless one is already on, and updates the warning about them.

@@ -59,9 +59,9 @@ type Group struct {
 
 // Layer draws the entities that have the components that it needs.
 type Layer struct {
-	Needs []*snapshot.Component // at most maxNeeds
-	Draw  DrawFunc
-	block blockFunc // may be nil
+	Needs    []*snapshot.Component // at most maxNeeds
+	Draw     DrawFunc
+	isMarker bool
 }
 
 // DrawFunc draws the pen's current entity, whose components are in the given row of needs.

@@ -101,42 +101,27 @@ func (j *scanJob) Do(worker, task int) {
 	s.block = t.driver.Block(worker, t.snapshot)
 	s.pen = &t.pens[worker].Pen
 	s.listed = &t.listed
-	s.expectColumns()
-	s.block.EachSpan(t.plan.Task(int(t.tasks[task])), func(span scan.Span) bool { return s.scanSpan(t, span) })
-}
-
-// expectColumns names the component that the windows test in every table.
-func (s *scanner) expectColumns() {
-	if field := s.pen.request.Ranking.Field; field != nil {
-		s.block.Expect(field.Component)
-	} else if uid := s.block.Snapshot.UID; uid != nil {
+	if uid := t.snapshot.UID; uid != nil && t.request.Ranking.byUID() {
 		s.block.Expect(uid.Component)
 	}
+	s.block.EachBlock(t.plan.Task(int(t.tasks[task])), func() { s.scanBlock(t) })
 }
 
-// scanSpan reports false once the deadline has passed.
-func (s *scanner) scanSpan(t *tuned, span scan.Span) bool {
-	if span.Category != s.groupRun {
-		s.enter(t, span.Category)
+func (s *scanner) scanBlock(t *tuned) {
+	b := s.block
+	if b.Category != s.groupRun { // planScan put the groupRun's index there
+		s.enter(t, b.Category)
 	}
-	span.Category = t.groupRuns[s.groupRun].group // planScan put the groupRun's index here
-	s.pen.open(span.Category, span.Table)
-	s.expectColumns()
-	for start, n := range span.Blocks() {
-		if t.driver.Late() {
-			return false
-		}
-		s.block.MoveTo(span, start, n)
-		if anyLeft := s.filter(); !anyLeft {
-			continue
-		}
-		if s.window.mode == modeAll {
-			s.promoteBlock(&t.candidates)
-		} else {
-			s.offerBlock()
-		}
+	b.Category = t.groupRuns[s.groupRun].group
+	s.pen.open(b.Category, b.Table)
+	if anyLeft := s.filter(); !anyLeft {
+		return
 	}
-	return true
+	if s.window.mode == modeAll {
+		s.promoteBlock(&t.candidates)
+	} else {
+		s.offerBlock()
+	}
 }
 
 // enter switches the scanner to another groupRun, given its index.

@@ -50,6 +50,8 @@ type tuned struct {
 	stage          stage
 	lastItems      int // how many items the last frame had, or 0 if it had no budget
 	sorter         radix.Sorter
+	ranker         radix.Ranker
+	unsorted       bool // the layout did without candidates.order
 	layoutParts    []layoutPart
 	itemsEach      uint32 // the result of candidates.itemsEach, for the current layout
 	// abandoned is set by a worker to make the others give up a build that will be run again.
@@ -85,8 +87,11 @@ func (t *tuned) draw(d *drawing) error {
 		if err := t.paint(); err != nil {
 			return err
 		}
-		if err := t.cull(); err != nil {
-			return err
+		// Without a budget all candidates survive, and the layout sorts them only if it must.
+		if t.budget > 0 {
+			if err := t.cull(); err != nil {
+				return err
+			}
 		}
 		t.advanceWindows()
 	}

@@ -122,21 +122,14 @@ type visitJob Driver
 func (j *visitJob) Do(worker, task int) {
 	d := (*Driver)(j)
 	b := d.Block(worker, d.snapshot)
-	b.EachSpan(d.plan.Task(task), func(span Span) bool {
-		for start, n := range span.Blocks() {
-			if d.Late() {
-				return false
-			}
-			b.MoveTo(span, start, n)
-			b.Rows.Fill(n)
-			if d.filter != nil {
-				d.filter.Narrow(b)
-			}
-			if !b.Rows.Empty() {
-				d.visitor.Visit(b)
-			}
+	b.EachBlock(d.plan.Task(task), func() {
+		b.Rows.Fill(b.N)
+		if d.filter != nil {
+			d.filter.Narrow(b)
 		}
-		return true
+		if !b.Rows.Empty() {
+			d.visitor.Visit(b)
+		}
 	})
 }
 

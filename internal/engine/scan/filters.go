@@ -80,6 +80,7 @@ func (b *Block) RemoveValues(n *snapshot.Number, values *types.ValueSet, rows *k
 func (b *Block) NarrowToBall(positions *snapshot.Positions, ball kernel.Ball, rows *kernel.Bits) {
 	sparse := b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows)
 	if !sparse && positions.Packed.Present() {
+		b.Expect(positions.Position.Component)
 		b.Kernels.Within(kernel.From(positions.Packed, b.Start), b.N, ball, &b.passed)
 		rows.And(&b.passed)
 		return
@@ -95,6 +96,7 @@ func (b *Block) NarrowToVolume(positions *snapshot.Positions, volume kernel.Volu
 	sparse := b.PrefetchIfSparse(kernel.From(positions.Column, b.Start), rows)
 	if !sparse {
 		if matched := b.matchVolume(positions, volume, &b.passed); matched {
+			b.Expect(positions.Position.Component)
 			rows.And(&b.passed)
 			return
 		}
@@ -137,6 +139,7 @@ func (b *Block) MatchKeys(n *snapshot.Number, column ecs.Column, lo, hi uint64, 
 	case !n.Direct():
 		out.Fill(b.N)
 	default:
+		b.Expect(n.Component)
 		b.Kernels.Match(column, n.Offset(), n.Format.Size, b.N, test, out)
 	}
 }
@@ -176,6 +179,7 @@ func (b *Block) MatchScrambledUIDs(uids snapshot.UIDs, limit uint32, out *kernel
 	case !uids.Column.Present():
 		b.Kernels.MatchScrambled(kernel.ColumnOf(b.Indices()), 4, b.N, limit, out)
 	case uid.Direct() && uid.Format.Size >= 4:
+		b.Expect(uid.Component)
 		values := kernel.Field(kernel.From(uids.Column, b.Start), uid.Offset())
 		b.Kernels.MatchScrambled(values, uid.Format.Size, b.N, limit, out)
 	default:

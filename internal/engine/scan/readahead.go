@@ -6,7 +6,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
 
-// In a world of small tables, a pass waits for memory far longer than it works. Finding a column follows several
+// In a world of small tables, a pass would wait for memory far longer than it works. Finding a column follows several
 // pointers through the ECS, and the column then starts with a page walk. So a worker takes several tables at once, and
 // finds their columns in a loop that is short enough for those cache misses to overlap. It expects the pass to read
 // the components that it read in the tables before.
@@ -33,12 +33,13 @@ func (b *Block) Expect(c *snapshot.Component) {
 	}
 }
 
-// EachSpan calls visit for each span of a task, while it prefetches the columns of the later ones. It stops once
-// visit returns false.
-func (b *Block) EachSpan(task []Span, visit func(Span) bool) {
-	// A recorded world rebuilds each column that it is asked for.
+// EachBlock points the block at each block of a task in turn, and calls visit. It does not change Rows. It stops at the
+// deadline.
+func (b *Block) EachBlock(task []Span, visit func()) {
+	// A recorded world rebuilds each column that it is asked for, so it is not asked in advance.
 	if len(task) == 1 || b.Snapshot.Catalog.Recording != nil {
-		for i := 0; i < len(task) && visit(task[i]); i++ {
+		for _, span := range task {
+			b.eachBlockOf(span, visit)
 		}
 		return
 	}
@@ -51,10 +52,18 @@ func (b *Block) EachSpan(task []Span, visit func(Span) bool) {
 		ahead.find(b, spans)
 		for i, span := range spans {
 			b.Kernels = ahead.prefetch(kernels, spans, i)
-			if !visit(span) {
-				return
-			}
+			b.eachBlockOf(span, visit)
 		}
+	}
+}
+
+func (b *Block) eachBlockOf(span Span, visit func()) {
+	for start, n := range span.Blocks() {
+		if b.Walker.Late() {
+			return
+		}
+		b.MoveTo(span, start, n)
+		visit()
 	}
 }
 
