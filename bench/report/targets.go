@@ -58,9 +58,10 @@ func smallFrame(entities, n string, factor float64) target {
 	return atLeast("a frame of "+entities, name+"/impl=tuned", factor, name+"/impl=ark-heap-draws", "a heap that draws")
 }
 
-func tripwire(tables, variant string, limit time.Duration) target {
-	name := "Tripwire/n=1000000/" + variant
-	t := atLeast("a search in each tick, "+tables, name+"/impl=tuned", noTarget, name+"/impl=arche-loop", "an Arche loop")
+func tripwire(tables, ecs, variant string, limit time.Duration) target {
+	name := "Tripwire/n=1000000/" + variant + "/ecs=" + strings.ToLower(ecs)
+	job := "a search in each tick, " + tables + " on " + ecs
+	t := atMost(job, name+"/impl=tuned", noTarget, name+"/impl=loop", "a hand-written loop")
 	t.limit = limit
 	return t
 }
@@ -101,11 +102,6 @@ func withPath(entities, n string) target {
 	job := "record a tick with a path, " + entities + " entities, caches warm"
 	name := "Path/n=" + n + "/cache=warm"
 	return atMost(job, name+"/impl=tuned", noTarget, name+"/impl=tuned-in-memory", "without a path")
-}
-
-func search(matching string, factor float64) target {
-	return atMost("a search that matches "+matching, "Search/n=1000000/matching="+matching+"/impl=tuned",
-		factor, "Search/n=1000000/impl=floor", "reading its column")
 }
 
 // section is one table of the report.
@@ -154,14 +150,15 @@ var frameTargets = []target{
 }
 
 var searchTargets = []target{
-	search("none", 1.2),
-	search("all", 1.2),
+	ownFloor("a search that matches none", "Search/n=1000000/matching=none", 1.2, "reading its column"),
+	ownFloor("a search that matches all", "Search/n=1000000/matching=all", 1.2, "reading its column and the UIDs"),
 	compute("a search with arithmetic", "arithmetic", 1.5),
 	compute("a search by a vector's length", "length", 1.5),
 	compute("a sum", "sum", 1.5),
 	link("Ark"),
-	tripwire("50,000 relation tables", "relations=50000/archetypes=1", 6700*time.Microsecond),
-	tripwire("5,000 archetypes", "relations=1/archetypes=5000", 1600*time.Microsecond),
+	tripwire("50,000 relation tables", "Arche", "relations=50000/archetypes=1", 6700*time.Microsecond),
+	tripwire("50,000 relation tables", "Ark", "relations=50000/archetypes=1", 6700*time.Microsecond),
+	tripwire("5,000 archetypes", "Ark", "relations=1/archetypes=5000", 1600*time.Microsecond),
 	compute("a summary", "summary", 1.2),
 	compute("a density map of 512 × 512", "density", 1.2),
 	ownFloor("a fingerprint", "Fingerprint/n=1000000", 1.2, "reading every column"),

@@ -7,7 +7,9 @@ import (
 func (c *catalogue) addSearches() {
 	const n, limit = Million, 100
 	crowd := movingConfig(n)
-	c.addReadFloor("Search", "", crowd, "Health")
+	// A search lists the matches with the lowest UIDs, so it must read the UIDs of all matches.
+	c.addReadFloor("Search", "matching=none", crowd, "Health")
+	c.addReadFloor("Search", "matching=all", crowd, "Health", "Determinism")
 	searches := []struct{ matching, where string }{
 		{"none", "Health.Current < 0"},
 		{"all", "Health.Current >= 0"},

@@ -73,7 +73,9 @@ func (w World) hasher(excluded Exclusions) *Hasher {
 // hashColumn returns the hashes of the first component in the first table, as a fingerprint takes them.
 func hashColumn(h *Hasher, w World) []uint64 {
 	sums := make([]uint64, w.Snapshot.Tables[0].Len)
-	h.addColumn(w.Driver.Block(0, w.Snapshot), sums, h.workers[0].components[0], w.Snapshot.Column(0, w.Snapshot.Components[0]))
+	block := w.Driver.Block(0, w.Snapshot)
+	block.MoveTo(scan.Span{}, 0, len(sums))
+	h.addColumns(block, sums, &ecs.Mask{1})
 	return sums
 }
 

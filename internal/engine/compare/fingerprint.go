@@ -29,6 +29,13 @@ type hashWorker struct {
 	components, resources []*layout // by ID; nil if left out
 	total                 uint64
 	sums                  [kernel.BlockRows]uint64
+	terms                 []boundTerm // scratch, with room for the terms of all components
+}
+
+// boundTerm is a term of a component, and a block's column of that component.
+type boundTerm struct {
+	term   *kernel.Term
+	column ecs.Column
 }
 
 // NewHasher returns a hasher for a pool with the given number of workers.
@@ -60,9 +67,15 @@ func (h *Hasher) addWorkers(
 		w := &h.workers[i]
 		w.init(&h.rules, byName)
 		w.layouts.ignorer = h.ignorer
+		terms := 0
 		for id, c := range schema.Components {
-			w.components = append(w.components, w.layouts.against(h.types[id], peers[c]))
+			l := w.layouts.against(h.types[id], peers[c])
+			w.components = append(w.components, l)
+			if l != nil {
+				terms += len(l.terms)
+			}
 		}
+		w.terms = make([]boundTerm, terms)
 	}
 	for id, c := range schema.Resources {
 		w := &h.workers[0]
@@ -143,11 +156,7 @@ func (h *Hasher) Visit(b *scan.Block) {
 	for i := range sums {
 		sums[i] = shared
 	}
-	for id := range b.Mask().All() {
-		if l := w.components[id]; l != nil && l.hasParts() {
-			h.addColumn(b, sums, l, b.Column(b.Snapshot.Components[id]))
-		}
-	}
+	h.addColumns(b, sums, b.Mask())
 	if h.listing != nil {
 		h.listing.record(b, sums)
 		return
@@ -189,7 +198,7 @@ func (w *hashWorker) hashPresence(table int, id ecs.ID) uint64 {
 // addUIDs adds each entity's identity to its sum, unless the UID was already hashed with its component.
 func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
 	w := &h.workers[b.Worker]
-	uids := b.Snapshot.UIDs(b.Table)
+	uids := b.UIDs()
 	switch {
 	case h.rules.IgnoreIndex:
 		ids := h.rules.identitiesIn(b.Snapshot, b.Table)
@@ -215,20 +224,35 @@ func (h *Hasher) hashesWithComponent(uid *snapshot.Number) bool {
 	return h.types[uid.Component.ID] == uid.Component.Type // no part of the component is excluded
 }
 
-// addColumn adds to each sum what hashAs would return for its row.
-func (h *Hasher) addColumn(b *scan.Block, sums []uint64, l *layout, column ecs.Column) {
-	// Each term takes its own pass over the rows. With short batches, the later terms are computed while
-	// the rows that the first term has prefetched are still arriving.
-	const batchBytes = 2 << 10
-	batch := len(sums)
-	if len(l.terms) > 1 {
-		batch = int(max(1, batchBytes/l.typ.Size))
-	}
-	for start := 0; start < len(sums); start += batch {
+// addColumns adds to each sum what hashAs would return for some components of its row.
+func (h *Hasher) addColumns(b *scan.Block, sums []uint64, components *ecs.Mask) {
+	w := &h.workers[b.Worker]
+	terms := w.terms[:0]
+	for id := range components.All() {
+		l := w.components[id]
+		if l == nil || !l.hasParts() {
+			continue
+		}
+		column := b.Column(b.Snapshot.Components[id])
 		for i := range l.terms {
-			b.Kernels.AddTerm(sums[start:min(start+batch, len(sums))], &l.terms[i], kernel.From(column, start))
+			terms = append(terms, boundTerm{&l.terms[i], column})
+		}
+		h.addOthers(b, sums, l, column)
+	}
+	// Each term takes its own pass over a few rows. So it is computed while the rows that the other terms have
+	// prefetched are still arriving.
+	const stretchRows = 128
+	for start := 0; start < len(sums); start += stretchRows {
+		stretch := sums[start:min(start+stretchRows, len(sums))]
+		for _, t := range terms {
+			b.Kernels.AddTerm(stretch, t.term, kernel.From(t.column, start), len(sums)-start)
 		}
 	}
+	clear(terms)
+}
+
+// addOthers adds the parts of one component that its terms do not cover.
+func (h *Hasher) addOthers(b *scan.Block, sums []uint64, l *layout, column ecs.Column) {
 	w := &h.workers[b.Worker].valueHasher
 	for i := range l.others {
 		if p := &l.others[i]; p.Type.Role == types.Entity {
@@ -248,18 +272,24 @@ func (h *valueHasher) addPart(sums []uint64, p *keyedPart, column ecs.Column) {
 		}
 		return
 	}
-	var last, term uint64
-	for i := range sums {
-		if p.Type.Size == kernel.WordBytes {
-			// Neighbouring rows often point to the same shared value, and can then reuse the last term.
-			word := kernel.LoadWord(kernel.At[[kernel.WordBytes]byte](column, i)[:])
-			if word == last && i > 0 {
-				sums[i] += term
-				continue
-			}
-			last = word
+	if p.Type.Size != kernel.WordBytes {
+		for i := range sums {
+			sums[i] += p.term(h.hashPart(p, p.Type.At(column, i)))
 		}
-		term = p.term(h.hashPart(p, p.Type.At(column, i)))
-		sums[i] += term
+		return
+	}
+	// Many rows often point to a few shared values, so the terms of recent words are kept.
+	const slotBits = 6
+	var recent [1 << slotBits]struct{ word, term uint64 }
+	var filled uint64
+	for i := range sums {
+		word := kernel.LoadWord(kernel.At[[kernel.WordBytes]byte](column, i)[:])
+		slot := word * golden >> (64 - slotBits)
+		if recent[slot].word != word || filled>>slot&1 == 0 {
+			recent[slot].word = word
+			recent[slot].term = p.term(h.hashPart(p, p.Type.At(column, i)))
+			filled |= 1 << slot
+		}
+		sums[i] += recent[slot].term
 	}
 }

@@ -169,7 +169,7 @@ func (p componentPass) Visit(b *scan.Block) {
 	for i := range sums {
 		sums[i] = shared
 	}
-	if l := w.components[c.ID]; l.hasParts() {
-		p.hasher.addColumn(b, sums, l, b.Column(c))
-	}
+	var only ecs.Mask
+	only.Set(c.ID)
+	p.hasher.addColumns(b, sums, &only)
 }

@@ -57,7 +57,7 @@ func packAVX2(masks []byte, words, before, now *byte, orders *laneOrders) int
 //go:noescape
 func unpackAVX2(dst *byte, masks, words []byte, orders *laneOrders) (done, used int)
 
-// addTermPrefetching is addTermGo, with the prefetch that Go cannot express.
+// addTermPrefetching is addTermGo, with the prefetch that Go cannot express. It takes rows in groups of four.
 //
 //go:noescape
 func addTermPrefetching(sums []uint64, t *Term, rows ecs.Column)

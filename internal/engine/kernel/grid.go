@@ -53,7 +53,7 @@ func (s Set) CountCells(c *CellCounts, g *Grid, points *Points) {
 		c.overflows = slices.Grow(c.overflows, MaxPoints)
 		c.NonFinite += locateAVX2(&c.cells[0], g, points, done)
 		room := c.overflows[len(c.overflows):cap(c.overflows)]
-		overflowed := countCellsAVX2(&c.bytes[0], &c.cells[0], done, &room[0])
+		overflowed := countCellsAVX2(&c.bytes[0], &c.cells[0], done, &room[0], points.ahead, 8*points.stride)
 		c.overflows = c.overflows[:len(c.overflows)+overflowed]
 	}
 	c.NonFinite += g.locate(&c.cells, points, done)

@@ -19,7 +19,7 @@ func boundAVX2(b *Bounds, points *Points, n int)
 func locateAVX2(cells *int32, grid *Grid, points *Points, n int) (nonFinite int)
 
 //go:noescape
-func countCellsAVX2(counts *uint8, cells *int32, n int, overflows *int32) (overflowed int)
+func countCellsAVX2(counts *uint8, cells *int32, n int, overflows *int32, ahead, step uintptr) (overflowed int)
 
 //go:noescape
 func addBytesAVX2(sums *uint32, bytes *uint8, n int)

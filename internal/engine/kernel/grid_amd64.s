@@ -232,17 +232,22 @@ loop:
 	INCQ AX
 
 // Eight cells are loaded before any is counted. Under many hypervisors a load may not pass an earlier
-// store, so each load would otherwise wait for the address of the previous count.
+// store, so each load would otherwise wait for the address of the previous count. Each turn also
+// prefetches at ahead, and adds step to that, so that memory does not stand idle meanwhile.
 //
-// func countCellsAVX2(counts *uint8, cells *int32, n int, overflows *int32) (overflowed int)
-TEXT ·countCellsAVX2(SB), NOSPLIT, $0-40
+// func countCellsAVX2(counts *uint8, cells *int32, n int, overflows *int32, ahead, step uintptr) (overflowed int)
+TEXT ·countCellsAVX2(SB), NOSPLIT, $0-56
 	MOVQ counts+0(FP), DI
 	MOVQ cells+8(FP), SI
 	MOVQ n+16(FP), CX
 	MOVQ overflows+24(FP), DX
 	XORQ AX, AX
+	MOVQ ahead+32(FP), R14
 
 loop:
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	ADDQ step+40(FP), R14
 	MOVL (SI), BX
 	MOVL 4(SI), R8
 	MOVL 8(SI), R9
@@ -263,7 +268,7 @@ loop:
 	SUBQ $8, CX
 	JNZ  loop
 
-	MOVQ AX, overflowed+32(FP)
+	MOVQ AX, overflowed+48(FP)
 	RET
 
 // func addBytesAVX2(sums *uint32, bytes *uint8, n int)

@@ -20,11 +20,15 @@ type Points struct {
 	// inPlace, where present, replaces an array of axes with the world's own column. The Go kernels
 	// can read that just as well as a copy.
 	inPlace [3]ecs.Column
+	// ahead is the address of the world's rows three batches on, which CountCells prefetches while it is busy, and stride
+	// is their stride. The address may lie beyond the column, so it is no pointer.
+	ahead, stride uintptr
 }
 
 // Clear empties the batch, and drops any reference that it has to the world.
 func (p *Points) Clear() {
 	p.n = 0
+	p.stride = 0
 	p.inPlace = [3]ecs.Column{}
 }
 
@@ -63,6 +67,8 @@ type Coordinates struct {
 func (s Set) LoadPoints(points *Points, rows ecs.Column, n int, c *Coordinates) {
 	points.n = min(n, MaxPoints)
 	points.inPlace = [3]ecs.Column{}
+	points.ahead = uintptr(rows.Base) + 3*MaxPoints*rows.Stride
+	points.stride = rows.Stride
 	if !s.avx2 && c.Format == (Format{Float, 4}) && c.Origin == [3]float64{} {
 		for axis, offset := range c.Offsets {
 			points.inPlace[axis] = Field(rows, offset)

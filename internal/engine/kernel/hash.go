@@ -55,15 +55,22 @@ func (t *Term) Of(value []byte) uint64 {
 	return Mix(a, b)
 }
 
-// AddTerm adds the term of each row of a column to its sum. The rows must be adjacent.
-func (s Set) AddTerm(sums []uint64, t *Term, rows ecs.Column) {
+// AddTerm adds the term of each of a column's first rows to its sum. The rows must be adjacent, and n says how many
+// the column has.
+func (s Set) AddTerm(sums []uint64, t *Term, rows ecs.Column, n int) {
 	// Loading 8 bytes from a shorter value reads into the following rows. Near the end of the column
 	// that would read out of bounds, so the last rows are handled one at a time.
-	whole := max(0, len(sums)-int((WordBytes-1)/rows.Stride))
-	if s.avx2 && whole > 0 {
-		addTermPrefetching(sums[:whole], t, rows)
-	} else {
-		addTermGo(sums[:whole], t, rows)
+	whole := len(sums)
+	if n < len(sums)+WordBytes {
+		whole = min(whole, max(0, n-int((WordBytes-1)/rows.Stride)))
+	}
+	done := 0
+	if s.avx2 && whole >= 4 {
+		done = whole &^ 3
+		addTermPrefetching(sums[:done], t, rows)
+	}
+	if done < whole {
+		addTermGo(sums[done:whole], t, From(rows, done))
 	}
 	for i := whole; i < len(sums); i++ {
 		sums[i] += t.Of(Bytes(rows, i, rows.Stride))

@@ -115,7 +115,9 @@ func TestAddTermEqualsItsDefinition(t *testing.T) {
 			for row := range want {
 				got[row], want[row] = 7, 7+term.Of(Bytes(rows, row, size))
 			}
-			s.AddTerm(got, &term, rows)
+			s.AddTerm(got[:len(got)/2], &term, rows, len(got))
+			rest := got[len(got)/2:]
+			s.AddTerm(rest, &term, From(rows, len(got)/2), len(rest))
 			require.Equal(t, want, got, "%s: size %d", s.Name(), size)
 		})
 	}
