@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -42,6 +43,27 @@ func TestTunedEqualsTheReferenceOnRandomWorlds(t *testing.T) {
 				w.change()
 			}
 		})
+	}
+}
+
+// A large frame with no budget is laid out by rank if its UIDs are close and distinct, and is sorted otherwise.
+func TestTunedEqualsTheReferenceOnLargeFrames(t *testing.T) {
+	s := crowd(70_000)
+	reference := attach(t, &s.World, squadVocabulary(), debugcore.WithReferencePipeline())
+	tuned := attach(t, &s.World, squadVocabulary(), debugcore.WithWorkers(3))
+	for _, change := range []func(uid int64) int64{
+		func(uid int64) int64 { return 3*uid - 100_000 },
+		func(uid int64) int64 { return uid / 4 },
+		func(uid int64) int64 { return uid << 30 },
+	} {
+		query := s.Query(arche.All())
+		for query.Next() {
+			b := get[badge](s, query.Entity())
+			*b = badge{change(b.Number)}
+		}
+		want := draw(t, reference, budget(0))
+		require.GreaterOrEqual(t, len(want.Items), 70_000)
+		requireSameFrame(t, want, draw(t, tuned, budget(0)), change(1))
 	}
 }
 

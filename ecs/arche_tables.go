@@ -9,7 +9,7 @@ import arche "github.com/mlange-42/arche/ecs"
 //	  v                              v v
 //	  [ A  A  A  A  A  A  A  A  A  A A | B  B  B ...
 //
-// The hint is the table's length in the last pass. If that is still right, two probes confirm it.
+// The hint is the table's length in the last pass. If that is still right, two steps confirm it.
 // Otherwise the search moves away from the hint in doubling steps, and then bisects.
 //
 // A query unlocks the world when it steps past the last entity. A copy would do so too, and release

@@ -28,6 +28,9 @@ func (t *tuned) build() error {
 	if err := t.layOut(); err != nil {
 		return err
 	}
+	if len(t.frame.Items) <= minItems {
+		clear(t.frame.Items) // brings a small frame into the cache faster than scattered stores do
+	}
 	if guessed && t.overflow > 0 {
 		t.abandoned.Store(true) // the guesses past the limit would never be checked
 	}

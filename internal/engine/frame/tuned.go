@@ -26,7 +26,7 @@ import (
 //     or too many shared a sort key, another scan continues from the bound (window.go).
 //  5. Each survivor's offset in the frame is now known, and its items are put there (layout.go,
 //     build.go). They are copied if step 3 had room to keep them (stage.go), and otherwise drawn again
-//     in storage order.
+//     in storage order. Without a budget, step 4 is put off until here, and is often not needed.
 //
 // A bound that falls during the scan has a weakness: if the UIDs fall too, every row beats the bound.
 // So the scan takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start

@@ -3,6 +3,8 @@
 // Each row is packed into one word, with up to 32 bits of its key above its 32-bit index. The least
 // key is subtracted from every key first, so a million dense UIDs take 20 bits and two passes, whatever
 // their type. Rows that tie are sorted again, on the remaining bits of that key or on the next key.
+//
+// If only each row's place is wanted, and the keys suit, a [Ranker] is faster.
 package radix
 
 import (

@@ -16,14 +16,17 @@ const (
 	spansAtOnce = 32
 	// maxReadAhead is the most components that are read ahead.
 	maxReadAhead = 4
+	// The columns are prefetched rowsAhead rows before they are read. A table takes as long as minRows rows at least.
+	rowsAhead = 512
+	minRows   = 64
 )
 
 // readAhead holds the columns that some spans are expected to read.
 type readAhead struct {
 	columns    [maxReadAhead][spansAtOnce]ecs.Column
 	components int
-	// next is the first span that has not been prefetched, and rowsAhead counts the rows between it and the current one.
-	next, rowsAhead int
+	// next is the first span that has not been prefetched, and lead counts the rows between the current span and it.
+	next, lead int
 }
 
 // Expect says that the pass reads a component, which may be nil. [Block.Column] says so by itself.
@@ -72,9 +75,9 @@ func (a *readAhead) find(b *Block, spans []Span) {
 	s := b.Snapshot
 	a.components = 0
 	a.next = 0
-	a.rowsAhead = 0
+	a.lead = 0
 	for id := range b.expected.All() {
-		if a.components == maxReadAhead {
+		if a.components == maxReadAhead || int(id) >= len(s.Components) {
 			break
 		}
 		columns := a.columns[a.components][:len(spans)]
@@ -90,12 +93,12 @@ func (a *readAhead) find(b *Block, spans []Span) {
 
 // prefetch arranges for the columns of later spans to arrive while span i is read with the kernels that it returns.
 func (a *readAhead) prefetch(kernels kernel.Set, spans []Span, i int) kernel.Set {
-	const rowsAhead, minRows = 512, 64
-	a.rowsAhead -= max(spans[i].Len(), minRows)
+	a.lead -= max(spans[i].Len(), minRows)
 	reading := kernels
-	for ; a.next < len(spans) && a.rowsAhead < rowsAhead; a.next++ {
+	for ; a.next < len(spans) && a.lead < rowsAhead; a.next++ {
 		rows := spans[a.next].Len()
-		a.rowsAhead += max(rows, minRows)
+		a.lead += max(rows, minRows)
+		// The kernel that reads span i can prefetch one other column as it goes, which is faster than a burst.
 		interleaved := false
 		if a.components == 1 && a.next > i && reading == kernels {
 			reading, interleaved = kernels.PrefetchingNext(a.columns[0][i], a.columns[0][a.next], spans[i].Len())
