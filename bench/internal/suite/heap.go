@@ -110,31 +110,35 @@ func (a *arkAgents) gather(selected []heapEntry) []agentCopy {
 // it relies on every agent having every component, and on none being tilted.
 func (a *arkAgents) draw(selected []heapEntry) []drawq.Item {
 	const axisLength = 80
+	type palette struct{ body, forward, right, up drawq.Color }
+	awake := palette{drawq.Red, drawq.Red, drawq.Green, drawq.Blue}
+	asleep := palette{drawq.Silver, drawq.Red, drawq.Green, drawq.Blue}
+	pooled := palette{drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey}
 	out := &a.out
 	out.Reset()
 	agents := a.gather(selected)
 	for i := range agents {
 		agent := &agents[i]
-		body, forward, right, up := drawq.Red, drawq.Red, drawq.Green, drawq.Blue
+		colors := &awake
 		if agent.flags&battle.FlagActivated == 0 {
-			body, forward, right, up = drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey, drawq.DarkGrey
+			colors = &pooled
 		} else if agent.flags&battle.FlagSleeping != 0 {
-			body = drawq.Silver
+			colors = &asleep
 		}
 		out.Begin(drawq.IntUID(int64(selected[i].uid)), 0, selected[i].entity.ID())
 		at := agent.at
 		radius := agent.collider.Radius * agent.scale
 		if shaft := agent.collider.Height * agent.scale; shaft > 0 {
-			out.Capsule(at, drawq.Vec3{Z: 1}, radius, shaft+2*radius, body)
+			out.Capsule(at, drawq.Vec3{Z: 1}, radius, shaft+2*radius, colors.body)
 		} else {
-			out.Sphere(at, radius, body)
+			out.Sphere(at, radius, colors.body)
 		}
 		q := &agent.rotation
 		cos := axisLength * (1 - 2*q.Z*q.Z)
 		sin := axisLength * 2 * q.W * q.Z
-		out.Arrow(at, at.Add(drawq.Vec3{X: cos, Y: sin}), forward)
-		out.Arrow(at, at.Add(drawq.Vec3{X: -sin, Y: cos}), right)
-		out.Arrow(at, at.Add(drawq.Vec3{Z: axisLength}), up)
+		out.Arrow(at, at.Add(drawq.Vec3{X: cos, Y: sin}), colors.forward)
+		out.Arrow(at, at.Add(drawq.Vec3{X: -sin, Y: cos}), colors.right)
+		out.Arrow(at, at.Add(drawq.Vec3{Z: axisLength}), colors.up)
 	}
 	return out.Items()
 }

@@ -100,7 +100,8 @@ func (c *catalogue) addShapes() {
 	}
 	for _, shape := range []Shape{ManyRelations, ManyArchetypes} {
 		variant := fmt.Sprintf("relations=%d/archetypes=%d", shape.Relations, shape.Archetypes)
-		onArche, onArk := variant+"/ecs=arche", variant+"/ecs=ark"
+		onArche := variant + "/ecs=arche"
+		onArk := variant + "/ecs=ark"
 		c.add("Tripwire", shape.Entities, onArche, "tuned", func(w *Worlds) Job {
 			return tick(w.own(debugcore.Attach(shared(w, onArche, shape.Build))))
 		})

@@ -18,7 +18,8 @@ func (p *Pen) paintMarkers(e entities) bool {
 	radius := space.Unit / 2
 	u, v := space.Ground()
 	color := p.markerColor()
-	uids, ties := e.uids[:len(e.rows)], e.ties[:len(e.rows)]
+	uids := e.uids[:len(e.rows)]
+	ties := e.ties[:len(e.rows)]
 	for i, row := range e.rows {
 		out.Begin(p.snapshot.UIDOfKey(uids[i]), group, uint32(ties[i]))
 		var at drawq.Vec3
