@@ -78,10 +78,12 @@ func (b *Buffer) Arrow(from, to Vec3, c Color) {
 
 // CircleIn draws a circle in the plane of two perpendicular axes of any length.
 func (b *Buffer) CircleIn(center, u, v Vec3, radius float32, c Color) {
-	if u.Dot(u) != 1 || v.Dot(v) != 1 {
+	poison := center.poison() + radius*0
+	if u.Dot(u) != 1 || v.Dot(v) != 1 { // an axis of length 1 is finite
 		u, v = u.Normalize(), v.Normalize()
+		poison += u.poison() + v.poison()
 	}
-	if b.admit(center.poison() + u.poison() + v.poison() + radius*0) {
+	if b.admit(poison) {
 		it := b.add(Circle, center, c)
 		it.Radius = radius
 		it.setVec(0, u)

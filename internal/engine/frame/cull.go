@@ -12,10 +12,14 @@ type budgetUse struct {
 // cull leaves the survivors in candidates.order, in the order of the frame.
 func (t *tuned) cull() error {
 	c := &t.candidates
-	c.order = c.order[:0]
-	for i, items := range c.items[:c.count.Load()] {
-		if items > 0 {
-			c.order = append(c.order, uint64(i))
+	// paint listed every candidate in c.order. That list will do if there is no budget and all of them draw.
+	c.order = c.order[:c.count.Load()]
+	if t.budget > 0 || c.itemsEach() == 0 {
+		c.order = c.order[:0]
+		for i, items := range c.items[:c.count.Load()] {
+			if items > 0 {
+				c.order = append(c.order, uint64(i))
+			}
 		}
 	}
 	if t.budget > 0 && c.ranked {

@@ -121,8 +121,10 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	}
 	block.Table = b.table
 	ties := c.ties[b.first:b.end]
+	order := c.order[b.first:b.end]
 	for i, entity := range block.IndicesAt(rows) {
 		ties[i] = tieBreak(b.group, entity)
+		order[i] = uint64(b.first + i)
 	}
 
 	// Painting the first entity shows which other components the layers ask for.
