@@ -1,8 +1,9 @@
-// Package floor reads and writes memory as fast as the hardware allows, on one core or on all. The
-// time that takes is a floor: a lower bound on the cost of any job that touches the same bytes.
+// Package floor reads and writes memory as fast as the hardware allows, on one core. The time that takes is a
+// floor: a lower bound on what any job that touches the same bytes costs one core.
 package floor
 
 import (
+	"encoding/binary"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -11,7 +12,7 @@ import (
 // blockWords is 128 bytes, the step of the assembly loops.
 const blockWords = 16
 
-// Buffer is memory to read or write.
+// Buffer is memory to write or copy.
 type Buffer []uint64
 
 // New returns a buffer of about the given size, with every page already faulted in.
@@ -26,30 +27,31 @@ func New(bytes int) Buffer {
 	return b
 }
 
-// Over returns a view of existing memory, which must only be read. The length is rounded down to a
-// multiple of 128 bytes.
-func Over(memory []byte) Buffer {
-	if len(memory) < 8*blockWords {
-		return nil
+// Read reads some columns in place. It returns the exclusive or of their words and remaining bytes.
+func Read(columns ...[]byte) (sum uint64) {
+	const shortColumn = 8 << 10
+	for i, column := range columns {
+		// The end of a short column is never far, so its loop prefetches the next column instead of its own.
+		ahead := column[min(len(column), 2048):]
+		if len(column) <= shortColumn && i+1 < len(columns) {
+			ahead = columns[i+1]
+		}
+		sum ^= read(column, ahead)
 	}
-	words := len(memory) / 8 / blockWords * blockWords
-	return unsafe.Slice((*uint64)(unsafe.Pointer(&memory[0])), words)
+	return sum
 }
 
-// Part divides the buffer into parts of about equal size, and returns the one with the given index.
-func (b Buffer) Part(part, parts int) Buffer {
-	edge := func(part int) int { return len(b) / blockWords * part / parts * blockWords }
-	return b[edge(part):edge(part+1)]
-}
-
-// Read reads every byte, and returns the exclusive or of the words.
-func (b Buffer) Read() uint64 {
-	if hasAVX2() && len(b) > 0 {
-		return readAVX2(&b[0], len(b)/blockWords)
+func read(memory, ahead []byte) (sum uint64) {
+	const blockBytes = 8 * blockWords
+	if blocks := len(memory) / blockBytes; hasAVX2() && blocks > 0 {
+		sum = readAVX2(&memory[0], unsafe.SliceData(ahead), blocks)
+		memory = memory[blocks*blockBytes:]
 	}
-	var sum uint64
-	for _, word := range b {
-		sum ^= word
+	for ; len(memory) >= 8; memory = memory[8:] {
+		sum ^= binary.NativeEndian.Uint64(memory)
+	}
+	for _, b := range memory {
+		sum ^= uint64(b)
 	}
 	return sum
 }

@@ -26,7 +26,7 @@ import (
 //     or too many shared a sort key, another scan continues from the bound (window.go).
 //  5. Each survivor's offset in the frame is now known, and its items are put there (layout.go,
 //     build.go). They are copied if step 3 had room to keep them (stage.go), and otherwise drawn again
-//     in storage order.
+//     in storage order. Without a budget, step 4 is put off until here, and is often not needed.
 //
 // A bound that falls during the scan has a weakness: if the UIDs fall too, every row beats the bound.
 // So the scan takes its tasks, and the rows of a block, in a shuffled order. The alternative is to start
@@ -50,6 +50,8 @@ type tuned struct {
 	stage          stage
 	lastItems      int // how many items the last frame had, or 0 if it had no budget
 	sorter         radix.Sorter
+	ranker         radix.Ranker
+	unsorted       bool // the layout did without candidates.order
 	layoutParts    []layoutPart
 	itemsEach      uint32 // the result of candidates.itemsEach, for the current layout
 	// abandoned is set by a worker to make the others give up a build that will be run again.
@@ -85,8 +87,11 @@ func (t *tuned) draw(d *drawing) error {
 		if err := t.paint(); err != nil {
 			return err
 		}
-		if err := t.cull(); err != nil {
-			return err
+		// Without a budget all candidates survive, and the layout sorts them only if it must.
+		if t.budget > 0 {
+			if err := t.cull(); err != nil {
+				return err
+			}
 		}
 		t.advanceWindows()
 	}

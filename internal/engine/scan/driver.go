@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/parallel"
@@ -121,21 +122,15 @@ type visitJob Driver
 func (j *visitJob) Do(worker, task int) {
 	d := (*Driver)(j)
 	b := d.Block(worker, d.snapshot)
-	for _, span := range d.plan.Task(task) {
-		for start, n := range span.Blocks() {
-			if d.Late() {
-				return
-			}
-			b.MoveTo(span, start, n)
-			b.Rows.Fill(n)
-			if d.filter != nil {
-				d.filter.Narrow(b)
-			}
-			if !b.Rows.Empty() {
-				d.visitor.Visit(b)
-			}
+	b.EachBlock(d.plan.Task(task), func() {
+		b.Rows.Fill(b.N)
+		if d.filter != nil {
+			d.filter.Narrow(b)
 		}
-	}
+		if !b.Rows.Empty() {
+			d.visitor.Visit(b)
+		}
+	})
 }
 
 // Block returns a worker's block, for a pass that has a loop of its own.
@@ -151,6 +146,7 @@ func (d *Driver) EndPass() {
 		if b := &d.blocks[i]; b.Snapshot != nil {
 			b.Snapshot = nil
 			b.Source = nil
+			b.expected = ecs.Mask{}
 			b.Walker.Reset()
 			b.Keys.Reset()
 		}
