@@ -4,7 +4,7 @@ import "github.com/massdebug/massdebug/internal/engine/tape"
 
 // AppendDelta implements [tape.Tape].
 func (r *Reader) AppendDelta(dst []byte, n int64) ([]byte, error) {
-	if _, err := r.Moment(n); err != nil {
+	if err := r.checkMoment(n); err != nil {
 		return dst, err
 	}
 	if n == 0 || !r.connected(n-1, n) {

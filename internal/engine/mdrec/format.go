@@ -130,21 +130,25 @@ func (e *entry) appendMoment(dst []byte) []byte {
 
 // parseMoment is the inverse of appendMoment. offset is the position of the record in the file.
 func parseMoment(data []byte, offset int64) entry {
-	flags := order.Uint32(data[20:])
-	moment := tape.Moment{
-		Tick:       int64(order.Uint64(data)),
-		Run:        order.Uint32(data[8:]),
-		System:     tape.System(order.Uint32(data[12:])),
-		StateBytes: order.Uint32(data[16:]),
-		Partial:    flags&isPartial != 0,
-		Start:      flags&isStart != 0,
-		Repeated:   flags&isRepeated != 0,
-		Closing:    flags&isClosing != 0,
-		Panic:      flags&isPanic != 0,
-		AfterGap:   flags&afterGap != 0,
-		AfterReset: flags&afterReset != 0,
-	}
-	return entry{Moment: moment, offset: offset, flags: flags}
+	e := entry{offset: offset}
+	e.Tick = int64(order.Uint64(data))
+	e.Run = order.Uint32(data[8:])
+	e.System = tape.System(order.Uint32(data[12:]))
+	e.StateBytes = order.Uint32(data[16:])
+	e.setFlags(order.Uint32(data[20:]))
+	return e
+}
+
+// setFlags also sets the fields of the moment that the flags stand for.
+func (e *entry) setFlags(flags uint32) {
+	e.flags = flags
+	e.Partial = flags&isPartial != 0
+	e.Start = flags&isStart != 0
+	e.Repeated = flags&isRepeated != 0
+	e.Closing = flags&isClosing != 0
+	e.Panic = flags&isPanic != 0
+	e.AfterGap = flags&afterGap != 0
+	e.AfterReset = flags&afterReset != 0
 }
 
 // block describes one of the block records that a moment or a part of a key lists.

@@ -2,7 +2,6 @@ package mdrec
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +21,7 @@ type Reader struct {
 	buffers sync.Pool
 
 	defined tape.Definitions
-	moments []entry
+	moments momentList
 	keys    []int64 // the numbers of the moments that have a whole key
 	breaks  []int64 // the numbers of the moments that have no delta
 
@@ -35,17 +34,14 @@ func NewReader(file io.ReaderAt, size int64, kernels kernel.Set) (*Reader, error
 	if err := r.checkFileHeader(); err != nil {
 		return nil, err
 	}
-	entries, ok := r.readIndex()
-	if !ok {
-		entries, r.damage = r.scan()
+	if !r.readIndex() {
+		r = &Reader{file: file, size: size, kernels: kernels}
+		r.damage = r.scan()
 	}
-	if err := r.addEntries(entries); err != nil {
-		r.damage = err
-	}
-	if len(r.moments) == 0 {
+	if r.moments.count() == 0 {
 		return nil, cmp.Or(r.damage, errors.New("no tick was recorded in it; Tick records one"))
 	}
-	if errors.Is(r.damage, errCutShort) && r.moments[len(r.moments)-1].Panic {
+	if errors.Is(r.damage, errCutShort) && r.moments.last().Panic {
 		r.damage = nil // a panic that ends the process leaves no time for the index, and nothing is missing
 	}
 	if err := r.defined.Check(); err != nil {
@@ -102,12 +98,13 @@ func (r *Reader) parseHeader(data []byte, offset int64) (recordHeader, error) {
 var errCutShort = errors.New("the file is cut short, or is still being written")
 
 // readRecord checks the record at an offset, and returns its payload. It reuses dst if that has room.
-func (r *Reader) readRecord(dst []byte, kind uint32, offset int64) ([]byte, error) {
+// pages may be nil.
+func (r *Reader) readRecord(pages *filePages, dst []byte, kind uint32, offset int64) ([]byte, error) {
 	if offset < fileHeaderBytes || offset > r.size-recordHeaderBytes {
 		return nil, damaged(offset, "there is no such place in the file")
 	}
 	dst = slices.Grow(dst[:0], recordHeaderBytes)[:recordHeaderBytes]
-	if _, err := r.file.ReadAt(dst, offset); err != nil {
+	if err := pages.readAt(r.file, r.size, dst, offset); err != nil {
 		return nil, err
 	}
 	h, err := r.parseHeader(dst, offset)
@@ -115,7 +112,7 @@ func (r *Reader) readRecord(dst []byte, kind uint32, offset int64) ([]byte, erro
 		return nil, err
 	}
 	dst = slices.Grow(dst[:0], int(h.length))[:h.length]
-	if n, err := r.file.ReadAt(dst, offset+recordHeaderBytes); n < len(dst) {
+	if err := pages.readAt(r.file, r.size, dst, offset+recordHeaderBytes); err != nil {
 		return nil, err
 	}
 	if h.kind != kind || checksum(dst) != h.checksum {
@@ -124,70 +121,22 @@ func (r *Reader) readRecord(dst []byte, kind uint32, offset int64) ([]byte, erro
 	return dst, nil
 }
 
-// addEntries adds the moments and definitions that the entries describe. It stops at the first entry
-// that is invalid, and keeps what it has added.
-func (r *Reader) addEntries(entries []entry) error {
-	end := int64(fileHeaderBytes) // the next record cannot start before this offset
-	objects := 0
-	for _, e := range entries {
-		if e.offset < end {
-			return damaged(e.offset, "records overlap")
-		}
-		end = e.offset + recordHeaderBytes
-		if e.flags&isDefinitions == 0 {
-			if err := r.addMoment(e); err != nil {
-				return err
-			}
-			continue
-		}
-		text, err := r.readRecord(nil, definitionsRecord, e.offset)
-		if err != nil {
-			return err
-		}
-		if err := countObjects(&objects, text); err != nil {
-			return err
-		}
-		var added definitions
-		if err := json.Unmarshal(text, &added); err != nil {
-			return damaged(e.offset, fmt.Sprintf("%.200q", err))
-		}
-		r.defined.Add(added.Definitions)
-		for _, key := range added.SpreadKeys {
-			if !r.addSpreadKey(key) {
-				return damaged(e.offset, "the parts of a key are out of order")
-			}
-		}
-		end += int64(len(text))
-	}
-	return nil
-}
-
-func (r *Reader) addMoment(e entry) error {
-	number := int64(len(r.moments))
-	restorable := e.flags&hasKey != 0 || (e.flags&hasDelta != 0 && number > 0)
-	inOrder := number == 0 || e.Follows(r.moments[number-1].Moment)
-	if !restorable || !inOrder {
-		return damaged(e.offset, "a tick does not follow from the one before")
-	}
-	r.moments = append(r.moments, e)
-	if e.flags&hasKey != 0 {
-		r.keys = append(r.keys, number)
-	}
-	if e.flags&hasDelta == 0 {
-		r.breaks = append(r.breaks, number)
-	}
-	return nil
-}
-
 // Span implements [tape.Tape].
-func (r *Reader) Span() (first, end int64) { return 0, int64(len(r.moments)) }
+func (r *Reader) Span() (first, end int64) { return 0, r.moments.count() }
 
 // Moment implements [tape.Tape].
 func (r *Reader) Moment(n int64) (tape.Moment, error) {
-	if n < 0 || n >= int64(len(r.moments)) {
-		return tape.Moment{}, fmt.Errorf("the file has no moment %d", n)
+	if err := r.checkMoment(n); err != nil {
+		return tape.Moment{}, err
 	}
-	return r.moments[n].Moment, nil
+	return r.moments.at(n).Moment, nil
+}
+
+func (r *Reader) checkMoment(n int64) error {
+	if n < 0 || n >= r.moments.count() {
+		return fmt.Errorf("the file has no moment %d", n)
+	}
+	return nil
 }
 
 // Definitions implements [tape.Tape].

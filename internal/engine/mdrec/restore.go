@@ -14,9 +14,12 @@ type route struct {
 	readKey bool  // start by reading the key of from; otherwise the windows already hold that moment
 }
 
+// nearby is the number of deltas that no route through a key can beat by much.
+const nearby = 2
+
 // Restore implements [tape.Tape]. It restores together the chunks that have the same keys.
 func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
-	if _, err := r.Moment(to); err != nil {
+	if err := r.checkMoment(to); err != nil {
 		return err
 	}
 	if len(windows) == 0 {
@@ -24,6 +27,12 @@ func (r *Reader) Restore(windows []tape.Window, from, to int64) error {
 	}
 	b := r.borrowBuffers()
 	defer r.buffers.Put(b)
+	if from != tape.NoMoment && max(from-to, to-from) <= nearby && r.connected(min(from, to), max(from, to)) {
+		if r.applyDeltas(b, windows, from, to) == nil {
+			return nil
+		}
+		from = tape.NoMoment // a key may lead around the damage
+	}
 	for start := windows[0].Start; len(windows) > 0; {
 		near := r.keysNear(start, to)
 		b.windows = tape.Clip(b.windows[:0], windows, start, near.end)
@@ -60,7 +69,7 @@ func (r *Reader) routes(near nearbyKeys, from, to int64) []route {
 	previous, next := near.previous.moment, near.next.moment
 	keyCost := 1 + (next-previous)/keySpacing
 	routes := []route{{from: near.previous, cost: keyCost + to - previous, readKey: true}}
-	if next < int64(len(r.moments)) && r.connected(to, next) {
+	if next < r.moments.count() && r.connected(to, next) {
 		routes = append(routes, route{from: near.next, cost: keyCost + next - to, readKey: true})
 	}
 	slices.SortFunc(routes, func(a, b route) int { return cmp.Compare(a.cost, b.cost) })
@@ -84,7 +93,8 @@ type buffers struct {
 	record, patches []byte
 	blocks          []block
 	windows         []tape.Window
-	recent          [4]recentDelta
+	pages           filePages
+	recent          [recentDeltas]recentDelta
 }
 
 // borrowBuffers returns buffers that the caller puts back in r.buffers.
@@ -109,12 +119,22 @@ func (r *Reader) follow(b *buffers, windows []tape.Window, way route, to int64) 
 			return err
 		}
 	}
-	for n := min(way.from.moment, to) + 1; n <= max(way.from.moment, to); n++ {
+	return r.applyDeltas(b, windows, way.from.moment, to)
+}
+
+// applyDeltas applies the deltas between two moments.
+func (r *Reader) applyDeltas(b *buffers, windows []tape.Window, from, to int64) error {
+	for n := min(from, to) + 1; n <= max(from, to); n++ {
 		delta, err := r.deltaOf(b, n)
 		if err != nil {
 			return err
 		}
-		if err := r.applyBlocks(b, windows, delta); err != nil {
+		if delta.isSmall() {
+			err = r.applySmall(b, windows, delta)
+		} else {
+			err = r.applyBlocks(b, windows, delta.blocks)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -145,7 +165,7 @@ func (r *Reader) applyBlocks(b *buffers, windows []tape.Window, blocks []block) 
 // readBlock returns a block's patches, which are valid until the next call with the same buffers.
 func (r *Reader) readBlock(b *buffers, from block) ([]byte, error) {
 	var err error
-	b.record, err = r.readRecord(b.record, from.kind, from.offset)
+	b.record, err = r.readRecord(&b.pages, b.record, from.kind, from.offset)
 	if err != nil {
 		return nil, err
 	}
@@ -160,20 +180,20 @@ func (r *Reader) readBlock(b *buffers, from block) ([]byte, error) {
 // blocksOf reads a moment's record, and returns the blocks of its delta and of its key. The results
 // are valid until the next call with the same buffers.
 func (r *Reader) blocksOf(b *buffers, moment int64) (delta, key []block, err error) {
-	e := &r.moments[moment]
-	b.record, err = r.readRecord(b.record, momentRecord, e.offset)
+	e := r.moments.at(moment)
+	b.record, err = r.readRecord(&b.pages, b.record, momentRecord, e.offset)
 	if err != nil {
 		return nil, nil, err
 	}
 	const listOffset = momentBytes + 4 // the list follows the header and the count of the delta's blocks
 	listBytes := len(b.record) - listOffset
-	if listBytes < 0 || listBytes%blockEntryBytes != 0 || parseMoment(b.record, e.offset) != *e {
+	if listBytes < 0 || listBytes%blockEntryBytes != 0 || parseMoment(b.record, e.offset) != e {
 		return nil, nil, damaged(e.offset, "a tick's record is not the one in the index")
 	}
 
 	start := b.listBlocks(blockRecord, b.record[listOffset:], e.offset)
 	deltaBlocks := int64(order.Uint32(b.record[momentBytes:]))
-	overlapsPrevious := moment > 0 && start <= r.moments[moment-1].offset
+	overlapsPrevious := moment > 0 && start <= r.moments.offsetOf(moment-1)
 	if deltaBlocks > int64(len(b.blocks)) || overlapsPrevious {
 		return nil, nil, damaged(e.offset, "a tick lists blocks that are not its own")
 	}

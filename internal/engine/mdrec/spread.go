@@ -84,7 +84,7 @@ func (r *Reader) addSpreadKey(key spreadKey) bool {
 	}
 	for i, part := range key {
 		inOrder := part.moment() > lastMoment && (i == 0 || part.start() > key[i-1].start())
-		if !inOrder || part.moment() >= int64(len(r.moments)) {
+		if !inOrder || part.moment() >= r.moments.count() {
 			return false
 		}
 		lastMoment = part.moment()
@@ -123,7 +123,7 @@ func (r *Reader) keysNear(id tape.ChunkID, to int64) nearbyKeys {
 	next := sort.Search(len(r.keys), func(i int) bool { return r.keys[i] > to })
 	near := nearbyKeys{end: afterLastChunk}
 	near.previous.moment = r.keys[next-1]
-	near.next.moment = int64(len(r.moments))
+	near.next.moment = r.moments.count()
 	if next < len(r.keys) {
 		near.next.moment = r.keys[next]
 	}
@@ -155,7 +155,7 @@ func (r *Reader) keyBlocks(b *buffers, key keyPlace) ([]block, error) {
 		return blocks, err
 	}
 	var err error
-	b.record, err = r.readRecord(b.record, partRecord, key.partOffset)
+	b.record, err = r.readRecord(&b.pages, b.record, partRecord, key.partOffset)
 	if err != nil {
 		return nil, err
 	}
@@ -164,10 +164,10 @@ func (r *Reader) keyBlocks(b *buffers, key keyPlace) ([]block, error) {
 	}
 	start := b.listBlocks(partBlockRecord, b.record, key.partOffset)
 	nextMoment := r.size
-	if key.moment+1 < int64(len(r.moments)) {
-		nextMoment = r.moments[key.moment+1].offset
+	if key.moment+1 < r.moments.count() {
+		nextMoment = r.moments.offsetOf(key.moment + 1)
 	}
-	if start <= r.moments[key.moment].offset || key.partOffset >= nextMoment {
+	if start <= r.moments.offsetOf(key.moment) || key.partOffset >= nextMoment {
 		return nil, damaged(key.partOffset, "a part of a key does not follow its tick")
 	}
 	return b.blocks, nil

@@ -55,6 +55,7 @@ func (x *index) update(recorded tape.Tape) (oldest int64) {
 
 // addUpTo reports false if a recorder has forgotten one of the moments meanwhile.
 func (x *index) addUpTo(recorded tape.Tape, end int64) bool {
+	x.reserve(recorded, end)
 	for ; x.next < end; x.next++ {
 		header, err := recorded.Moment(x.next)
 		if err != nil {
@@ -68,6 +69,22 @@ func (x *index) addUpTo(recorded tape.Tape, end int64) bool {
 		x.lastHeader = header
 	}
 	return true
+}
+
+// reserve makes room for the ticks of a long tape at once. Growing by steps would need over twice the memory.
+func (x *index) reserve(recorded tape.Tape, end int64) {
+	const long = 1 << 12
+	if len(x.sealed) > 0 || end-x.next < long {
+		return
+	}
+	ticks := 0
+	for n := x.next; n < end; n++ {
+		header, _ := recorded.Moment(n)
+		if !header.Partial || header.Start || header.AfterGap || header.AfterReset {
+			ticks++
+		}
+	}
+	x.sealed = make([]tick, 0, ticks+1)
 }
 
 func (x *index) dropBefore(oldest int64) {

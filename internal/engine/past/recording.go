@@ -20,6 +20,9 @@ type Recording struct {
 
 	mu    sync.Mutex
 	index index
+	// timeline is the last result of Timeline, which takes time for each run.
+	timeline Timeline
+	version  timelineVersion
 	// uid is the result of numbering, as of the moment before uidEnd.
 	uid    int
 	uidEnd int64
@@ -71,6 +74,12 @@ func (r *Recording) Timeline() Timeline {
 	recorded := r.Player.Tape
 	oldest := r.index.update(recorded)
 	defined := recorded.Definitions() // after the moments, so that it has all that they refer to
+	version := timelineVersion{oldest, r.index.next, len(defined.Marks)}
+	if r.timeline.recorded != nil && version == r.version {
+		t := r.timeline
+		t.defined = &defined
+		return t
+	}
 	t := Timeline{
 		recorded: recorded,
 		defined:  &defined,
@@ -84,7 +93,15 @@ func (r *Recording) Timeline() Timeline {
 		t.damage = r.file.Damage()
 	}
 	t.findRuns()
+	r.timeline = t
+	r.version = version
 	return t
+}
+
+// timelineVersion changes whenever the ticks or the runs of a recording may have.
+type timelineVersion struct {
+	oldest, end int64
+	marks       int
 }
 
 // Layouts describes the types that the recording ends with. The caller must not change the result. It is empty if the

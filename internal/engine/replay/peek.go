@@ -26,6 +26,11 @@ type peeker struct {
 	peeks, scans int // so far in this moment
 	chunks       map[chunkRange]*peekedChunks
 	lookups      map[ecs.Handle]lookup
+
+	// moves counts the moments that have been peeked at. spent has, for each track, about how many deltas its peeks
+	// have applied.
+	moves int64
+	spent map[tape.Track]int64
 }
 
 // chunkRange is the chunks that hold one row. A row may cross a chunk boundary.
@@ -58,7 +63,27 @@ func (p *peeker) moveTo(moment int64) {
 		p.moment = moment
 		p.peeks = 0
 		p.scans = 0
+		p.moves++
 	}
+}
+
+// pay reports whether to bring some chunks up to date, and if so counts the cost. c is nil for chunks that are not cached.
+//
+// Chunks that were not read at the last moment must catch up on the deltas since. An entity that keeps moving to other
+// chunks would pay that each time, which is quadratic. So peeks may cost only as much as keeping the whole track would have.
+func (p *peeker) pay(track tape.Track, trackChunks int64, c *peekedChunks) bool {
+	deltas := p.moves
+	if c != nil {
+		deltas = min(deltas, max(c.moment-p.moment, p.moment-c.moment))
+	}
+	if p.spent[track]+deltas > trackChunks*(p.moves+1) {
+		return false
+	}
+	if p.spent == nil {
+		p.spent = map[tape.Track]int64{}
+	}
+	p.spent[track] += deltas
+	return true
 }
 
 // peek returns the bytes of one row, or nil if it is better to rebuild the whole track.
@@ -66,8 +91,8 @@ func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
 	p := &w.peeker
 	table := &w.state.Tables[at.table]
 	p.moveTo(w.moment)
-	trackIsSmall := int64(w.snapshot.Entities)*int64(stride) <= tape.ChunkBytes
-	if stride == 0 || stride > tape.ChunkBytes || trackIsSmall {
+	trackChunks := (int64(w.snapshot.Entities)*int64(stride) + tape.ChunkBytes - 1) / tape.ChunkBytes
+	if stride > tape.ChunkBytes || trackChunks <= 1 {
 		return nil
 	}
 	offset := int64(at.row) * int64(stride)
@@ -83,7 +108,7 @@ func (w *world) peek(track tape.Track, at location, stride uintptr) []byte {
 	c := p.chunks[key]
 	if c == nil || c.moment != w.moment {
 		p.peeks++
-		if p.peeks > maxPeeks {
+		if p.peeks > maxPeeks || !p.pay(track, trackChunks, c) {
 			return nil
 		}
 		if c == nil {

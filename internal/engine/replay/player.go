@@ -25,7 +25,7 @@ import (
 const (
 	// maxIdle is the number of unused worlds that a player keeps. It is enough for a diff of two ticks.
 	maxIdle = 2
-	// idleLife is how long unused worlds keep their memory.
+	// idleLife is the longest that unused worlds keep their memory.
 	idleLife = 30 * time.Second
 )
 
@@ -43,6 +43,7 @@ type Player struct {
 	options *Options
 	idle    []*world
 	expiry  *time.Timer
+	used    bool // a world has been given back since expiry last fired
 	closed  bool
 }
 
@@ -73,17 +74,29 @@ func (p *Player) Options() *Options {
 // Close frees the worlds. A pass in progress finishes normally, and its world is freed afterwards.
 func (p *Player) Close() {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.closed = true
 	if p.expiry != nil {
 		p.expiry.Stop()
 	}
-	p.mu.Unlock()
 	p.dropIdle()
 }
 
-func (p *Player) dropIdle() {
+// expire frees the idle worlds, unless one has been used since the last call.
+func (p *Player) expire() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.used && !p.closed {
+		p.used = false
+		p.expiry.Reset(idleLife / 2)
+		return
+	}
+	p.expiry = nil
+	p.dropIdle()
+}
+
+// dropIdle needs the lock.
+func (p *Player) dropIdle() {
 	for _, w := range p.idle {
 		w.pool.Close()
 	}
@@ -121,10 +134,9 @@ func (p *Player) giveBack(w *world) {
 		w.pool.Close()
 		return
 	}
+	p.used = true
 	if p.expiry == nil {
-		p.expiry = time.AfterFunc(idleLife, p.dropIdle)
-	} else {
-		p.expiry.Reset(idleLife)
+		p.expiry = time.AfterFunc(idleLife/2, p.expire)
 	}
 	p.idle = append(p.idle, w)
 }

@@ -25,8 +25,10 @@ type world struct {
 
 	moment   int64
 	state    tape.State
-	stateSum uint32 // the checksum of the state's bytes
-	snapshot snapshot.Snapshot
+	stateSum uint32 // the checksum of the state's layout
+	// layouts counts how often the state's layout has changed, and listed is that count when the snapshot was built.
+	layouts, listed int64
+	snapshot        snapshot.Snapshot
 	// firstTarget holds the index of each table's first entry in state.Targets.
 	firstTarget []int32
 
@@ -64,7 +66,9 @@ func (o *oncePerMoment) do(moment int64, job func(last int64)) {
 type track struct {
 	oncePerMoment
 	stateSum uint32           // of the state that the windows were sized for
+	layout   int64            // the world's count of layouts at that time, or 0 if they were never sized
 	windows  []tape.Window    // one for each stream
+	bytes    int64            // the memory of the windows
 	spare    []tape.Window    // an unused list, which restore swaps with windows
 	byTable  []unsafe.Pointer // the start of each table's stream
 	streams  []tape.Stream    // scratch
@@ -132,6 +136,10 @@ func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions boo
 	state := &w.tracks[tape.StateTrack]
 	state.do(moment, func(last int64) {
 		stream := tape.Stream{Start: tape.StartOf(tape.StateTrack, 0), Bytes: max(int64(stateBytes), 1)}
+		if len(state.windows) == 1 && len(state.windows[0].Data) == tape.Padded(int(stream.Bytes)) {
+			w.restoreBytes(state, last, moment)
+			return
+		}
 		w.restore(state, []tape.Stream{stream}, last, moment)
 	})
 	if reloadDefinitions {
@@ -140,8 +148,13 @@ func (w *world) loadState(moment int64, stateBytes uint32, reloadDefinitions boo
 		}
 	}
 	encoded := state.windows[0].Data[:stateBytes]
-	w.stateSum = crc32.ChecksumIEEE(encoded)
-	return w.state.Decode(encoded, &w.defined)
+	isNewLayout := !w.state.HasLayoutOf(encoded)
+	err := w.state.Decode(encoded, &w.defined)
+	if isNewLayout {
+		w.layouts++
+		w.stateSum = crc32.ChecksumIEEE(w.state.Layout())
+	}
+	return err
 }
 
 // canReadWith reports whether a schema can stand in for the state's own schema.
@@ -152,19 +165,12 @@ func (w *world) canReadWith(schema *tape.Schema) bool {
 // listTables builds the snapshot from the decoded state, which completes the move to a moment.
 func (w *world) listTables(moment int64) error {
 	s := &w.snapshot
-	relations := &w.defined.Schemas[w.state.Schema].Relations
-	s.Tables = s.Tables[:0]
-	w.firstTarget = append(w.firstTarget[:0], 0)
-	for i := range w.state.Tables {
-		table := &w.state.Tables[i].Table
-		s.Tables = append(s.Tables, *table)
-		targets := int32(tape.CountCommon(&table.Mask, relations))
-		w.firstTarget = append(w.firstTarget, w.firstTarget[i]+targets)
+	if w.listed != w.layouts {
+		w.copyTables()
 	}
 	s.Schema = w.schema
 	s.Basics = w.basics
 	s.Storage = w
-	s.FindTableRuns()
 	// A pass takes memory for each entity, even if it reads no column.
 	if need := int64(s.Entities) * tape.EntityBytes; need > w.player.Limit {
 		return w.tooLarge(need)
@@ -174,6 +180,21 @@ func (w *world) listTables(moment int64) error {
 	}
 	w.moment = moment
 	return nil
+}
+
+func (w *world) copyTables() {
+	s := &w.snapshot
+	relations := &w.defined.Schemas[w.state.Schema].Relations
+	s.Tables = s.Tables[:0]
+	w.firstTarget = append(w.firstTarget[:0], 0)
+	for i := range w.state.Tables {
+		table := &w.state.Tables[i].Table
+		s.Tables = append(s.Tables, *table)
+		targets := int32(tape.CountCommon(&table.Mask, relations))
+		w.firstTarget = append(w.firstTarget, w.firstTarget[i]+targets)
+	}
+	s.FindTableRuns()
+	w.listed = w.layouts
 }
 
 func (w *world) tooLarge(need int64) error {
@@ -197,6 +218,11 @@ func (w *world) track(number tape.Track) *track {
 
 func (w *world) rebuild(t *track, number tape.Track) {
 	t.do(w.moment, func(last int64) {
+		if t.layout == w.layouts {
+			w.restoreBytes(t, last, w.moment)
+			return
+		}
+		t.layout = 0 // in case restore fails halfway
 		t.streams = w.appendStreams(t.streams[:0], number)
 		w.restore(t, t.streams, last, w.moment)
 		t.stateSum = w.stateSum
@@ -208,6 +234,7 @@ func (w *world) rebuild(t *track, number tape.Track) {
 		for i, stream := range t.streams {
 			t.byTable[stream.Table] = kernel.ColumnOf(t.windows[i].Data).Base
 		}
+		t.layout = w.layouts
 	})
 }
 
@@ -227,8 +254,7 @@ func (w *world) restore(t *track, streams []tape.Stream, from, to int64) {
 	for _, stream := range streams {
 		wanted += min(stream.Bytes, maxStreamBytes) + kernel.GroupBytes
 	}
-	oldBytes := memoryOf(t.windows)
-	if need := w.bytes.Load() - oldBytes + wanted; need > min(w.player.Limit, math.MaxInt/2) {
+	if need := w.bytes.Load() - t.bytes + wanted; need > min(w.player.Limit, math.MaxInt/2) {
 		w.fail(w.tooLarge(need))
 	}
 
@@ -248,10 +274,9 @@ func (w *world) restore(t *track, streams []tape.Stream, from, to int64) {
 	}
 	clear(t.spare)
 	newBytes := memoryOf(t.windows)
-	w.bytes.Add(newBytes - oldBytes)
-	if err := w.restoreInParallel(t.windows, int(newBytes), from, to); err != nil {
-		w.fail(err)
-	}
+	w.bytes.Add(newBytes - t.bytes)
+	t.bytes = newBytes
+	w.restoreBytes(t, from, to)
 }
 
 // memoryOf returns the bytes that some windows count for against the player's limit.
@@ -277,15 +302,25 @@ func resize(data []byte, size int) []byte {
 	return data[:size]
 }
 
-// restoreInParallel restores the windows, which hold about the given number of bytes. It starts its own
+// restoreBytes restores the bytes of a track whose windows have the right sizes.
+func (w *world) restoreBytes(t *track, from, to int64) {
+	if err := w.restoreWindows(t.windows, int(t.bytes), from, to); err != nil {
+		w.fail(err)
+	}
+}
+
+// restoreWindows restores the windows, which hold about the given number of bytes. It starts its own
 // goroutines, since the pool is busy with the pass that asked for the track.
-func (w *world) restoreInParallel(windows []tape.Window, bytes int, from, to int64) error {
+func (w *world) restoreWindows(windows []tape.Window, bytes int, from, to int64) error {
 	const minChunksPerBatch = 16
 	if len(windows) == 0 {
 		return nil
 	}
 	if w.delta != nil && from == to-1 && from != tape.NoMoment {
 		return tape.Apply(w.options.Kernels, windows, w.delta.Of(windows[0].Start.Track()))
+	}
+	if bytes <= minChunksPerBatch*tape.ChunkBytes {
+		return w.player.Tape.Restore(windows, from, to)
 	}
 	chunksPerWorker := bytes / w.pool.Workers() / tape.ChunkBytes
 	batchBytes := max(chunksPerWorker+2, minChunksPerBatch) * tape.ChunkBytes

@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
@@ -36,6 +37,7 @@ type State struct {
 
 	bySlot  []int32   // indices into Tables, sorted by slot
 	encoded [1]Window // the buffer of Read
+	layout  []byte    // the stored form of all fields before Times; empty unless they are valid
 }
 
 // PoolChurn is the churn that the pool source reported for a row. Known is 0 or 1.
@@ -138,6 +140,36 @@ func (s *State) Read(source Tape, number int64, defined *Definitions, limit int6
 // Decode reads the stored form, and checks it against the definitions.
 func (s *State) Decode(data []byte, defined *Definitions) error {
 	d := decoder{rest: data}
+	if s.HasLayoutOf(data) {
+		d.rest = data[len(s.layout):]
+	} else {
+		s.layout = s.layout[:0]
+		s.decodeLayout(&d, defined)
+		d.failed = d.failed || !s.isValid(&defined.Schemas[s.Schema])
+		if !d.failed {
+			s.layout = append(s.layout, data[:len(data)-len(d.rest)]...)
+		}
+	}
+	s.Times = s.Times[:0]
+	for range d.length(2) {
+		system := System(d.below(len(defined.Systems) + 1))
+		s.Times = append(s.Times, SystemTime{System: system, Time: time.Duration(d.next())})
+	}
+	if d.failed {
+		return fmt.Errorf("%w: its list of tables makes no sense", ErrDamaged)
+	}
+	return nil
+}
+
+// HasLayoutOf reports whether a stored state is the same as the one that was last decoded, apart from its Times.
+func (s *State) HasLayoutOf(data []byte) bool {
+	return len(s.layout) > 0 && bytes.HasPrefix(data, s.layout)
+}
+
+// Layout returns the stored form of the state that was last decoded, without its Times.
+func (s *State) Layout() []byte { return s.layout }
+
+func (s *State) decodeLayout(d *decoder, defined *Definitions) {
 	s.Schema = d.below(len(defined.Schemas))
 	s.Guesses = d.below(len(defined.Guesses))
 	s.HeapBytes = d.below(math.MaxInt)
@@ -167,17 +199,6 @@ func (s *State) Decode(data []byte, defined *Definitions) error {
 	for range d.length(1) {
 		s.Targets = append(s.Targets, ecs.Handle(d.next()))
 	}
-
-	s.Times = s.Times[:0]
-	for range d.length(2) {
-		system := System(d.below(len(defined.Systems) + 1))
-		s.Times = append(s.Times, SystemTime{System: system, Time: time.Duration(d.next())})
-	}
-
-	if d.failed || !s.isValid(&defined.Schemas[s.Schema]) {
-		return fmt.Errorf("%w: its list of tables makes no sense", ErrDamaged)
-	}
-	return nil
 }
 
 // isValid reports whether a decoded state is consistent, both in itself and with its schema.
