@@ -62,8 +62,9 @@ func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult
 	if err := d.compareRecordings(ctx); err != nil {
 		return DiffResult{}, exportError(err)
 	}
+	d.noteSchemaChanges()
+	d.result.LeftOut = appendUnique(d.result.LeftOut, d.omissions.List().Texts()...)
 	slices.Sort(d.result.Schema)
-	slices.Sort(d.result.LeftOut)
 	return d.result, nil
 }
 
@@ -74,11 +75,13 @@ type differ struct {
 	options    DiffOptions
 	how        loop.Comparison
 
-	sides   [2]*question
-	cursors cursorPair
-	gained  compare.Exclusions // the types that only one build has
-	pair    *compare.Pair      // cached for the schemas that were last compared
-	result  DiffResult
+	sides     [2]*question
+	cursors   cursorPair
+	gained    compare.Exclusions // the types that only one build has
+	pair      *compare.Pair      // cached for the schemas that were last compared
+	omissions compare.Omissions
+	order     orderTracker
+	result    DiffResult
 }
 
 // momentPair holds a moment of each of the two recordings.
@@ -88,11 +91,11 @@ func (d *differ) compareRecordings(ctx context.Context) error {
 	if err := d.ask(ctx); err != nil {
 		return err
 	}
-	ticks, err := d.sharedTicks()
+	ticks, err := d.findSharedTicks()
 	if err != nil {
 		return err
 	}
-	if err := d.checkTypes(ticks[0]); err != nil {
+	if err := d.checkTypes(ticks.at(0)); err != nil {
 		return err
 	}
 	if err := d.compareTicks(ticks); err != nil {
@@ -212,8 +215,8 @@ func (d *differ) checkTypes(first sharedTick) error {
 	return err
 }
 
-// compareAt runs a pass on two moments, with d.pair ready for their schemas. Afterwards it adds what the
-// pair left out, and how the schemas differ, to the result.
+// compareAt runs a pass on two moments, with d.pair ready for their schemas. Afterwards it notes what the
+// pair left out.
 func (d *differ) compareAt(at momentPair, pass func(a, b compare.World) error) error {
 	if err := d.sides[0].walk.Context.Err(); err != nil {
 		return err
@@ -225,8 +228,7 @@ func (d *differ) compareAt(at momentPair, pass func(a, b compare.World) error) e
 		if err := pass(a, b); err != nil {
 			return err
 		}
-		d.result.LeftOut = appendUnique(d.result.LeftOut, d.pair.Omissions(a, b).Texts()...)
-		d.result.Schema = appendUnique(d.result.Schema, d.pair.SchemaChanges()...)
+		d.omissions.AddPair(d.pair, a, b)
 		return nil
 	})
 }
@@ -247,8 +249,16 @@ func (d *differ) preparePair(a, b compare.World) error {
 	if err := cmp.Or(errA, errB); err != nil {
 		return err
 	}
+	d.noteSchemaChanges()
 	d.pair = compare.NewPair(a, b, rulesA.Rules, rulesB.Rules)
 	return nil
+}
+
+// noteSchemaChanges adds how the types differ that d.pair has met. Call it once the pair has been used for the last time.
+func (d *differ) noteSchemaChanges() {
+	if d.pair != nil {
+		d.result.Schema = appendUnique(d.result.Schema, d.pair.SchemaChanges()...)
+	}
 }
 
 // differencesAt lists the differences between two moments. It compares fingerprints first, since a full

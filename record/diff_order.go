@@ -8,20 +8,63 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/timing"
 )
 
-// noteOrder adds a note for each order that is not the same when the runs part. equal has the ticks before that.
-func (d *differ) noteOrder(equal []sharedTick, parting sharedTick) error {
-	if parting.since != nil { // the tick's own end is equal too
-		whole := sharedTick{number: parting.number, ends: *parting.since}
-		equal = append(slices.Clip(equal), whole)
+// orderTracker follows both orders through the ticks in which the runs are equal.
+type orderTracker struct {
+	anyEqual bool
+	// reordered is the first of the latest ticks that all end with their rows in another order, or nil if the last does
+	// not. fromFirst says that it is the first tick that was compared.
+	reordered *sharedTick
+	fromFirst bool
+
+	// swaps is the latest stretch of ticks in which the systems ran in another order, and swapped has the first two
+	// such systems in its first tick. isSwapping says that the stretch goes on.
+	swaps      tickTally
+	swapped    [2]string
+	isSwapping bool
+
+	// These are scratch.
+	steps   tickSteps
+	systems [2][]string
+}
+
+// trackRows takes the next tick at whose end the runs are equal.
+func (o *orderTracker) trackRows(tick sharedTick, sameOrder bool) {
+	if sameOrder {
+		o.reordered = nil
+	} else if o.reordered == nil {
+		o.reordered = new(tick)
+		o.fromFirst = !o.anyEqual
 	}
-	err := errors.Join(d.noteRowOrder(equal, parting), d.noteSystemOrder(append(slices.Clip(equal), parting)))
+	o.anyEqual = true
+}
+
+// trackSystems takes the next tick that has been compared.
+func (d *differ) trackSystems(tick sharedTick) error {
+	o := &d.order
+	pair, isSwapped, err := d.swappedIn(tick)
+	if err != nil {
+		return err
+	}
+	if isSwapped && !o.isSwapping {
+		o.swaps = tickTally{}
+		o.swapped = pair
+	}
+	if isSwapped {
+		o.swaps.add(tick.number)
+	}
+	o.isSwapping = isSwapped
+	return nil
+}
+
+// noteOrder adds a note for each order that is not the same when the runs part.
+func (d *differ) noteOrder(parting sharedTick) error {
+	err := errors.Join(d.noteRowOrder(parting), d.noteSystemOrder(parting))
 	if errors.Is(err, tape.ErrForgotten) {
 		d.notef(forgottenNote)
 		return nil
@@ -29,22 +72,15 @@ func (d *differ) noteOrder(equal []sharedTick, parting sharedTick) error {
 	return err
 }
 
-func (d *differ) noteRowOrder(equal []sharedTick, parting sharedTick) error {
-	first := len(equal) // of the ticks that end in another order
-	for ; first > 0; first-- {
-		same, err := d.sameOrderAt(equal[first-1].ends)
-		if err != nil {
-			return err
-		}
-		if same {
-			break
-		}
-	}
+func (d *differ) noteRowOrder(parting sharedTick) error {
+	o := &d.order
 	tick := parting
-	if first < len(equal) {
-		tick = equal[first]
+	isFirstCompared := !o.anyEqual
+	if o.reordered != nil {
+		tick = *o.reordered
+		isFirstCompared = o.fromFirst
 	}
-	change := reordering{found: first < len(equal)}
+	change := reordering{found: o.reordered != nil}
 	if !tick.isStart() {
 		var err error
 		change, err = d.reorderingIn(tick)
@@ -56,7 +92,7 @@ func (d *differ) noteRowOrder(equal []sharedTick, parting sharedTick) error {
 		return nil
 	}
 	when := fmt.Sprintf("since tick %d%s", tick.number, timing.After(change.system))
-	if first == 0 && !change.sawSameOrder {
+	if isFirstCompared && !change.sawSameOrder {
 		when = fmt.Sprintf("from the first tick that was compared, %d", tick.number)
 	}
 	d.notef("the rows are in another order %s, so a query meets the entities in another order", when)
@@ -88,9 +124,9 @@ func (d *differ) reorderingIn(tick sharedTick) (reordering, error) {
 		if !equal {
 			continue
 		}
-		change.sawSameOrder, err = d.sameOrderAt(at)
-		if change.sawSameOrder || err != nil {
-			return change, err
+		change.sawSameOrder = d.pair.SameOrder()
+		if change.sawSameOrder {
+			return change, nil
 		}
 		change = reordering{found: true}
 		if at[0].System == at[1].System {
@@ -100,64 +136,38 @@ func (d *differ) reorderingIn(tick sharedTick) (reordering, error) {
 	return reordering{found: change.found}, nil
 }
 
-func (d *differ) sameOrderAt(at momentPair) (same bool, err error) {
-	err = d.compareAt(at, func(a, b compare.World) error {
-		same, err = d.pair.SameOrder(a, b)
+func (d *differ) noteSystemOrder(parting sharedTick) error {
+	o := &d.order
+	if err := d.trackSystems(parting); err != nil || o.swaps.count == 0 {
 		return err
-	})
-	return same, err
-}
-
-// noteSystemOrder finds the latest of the ticks in which the systems ran in another order, and goes back from there.
-func (d *differ) noteSystemOrder(ticks []sharedTick) error {
-	var swapped [2]string
-	var since, until int64
-	found := false
-	for _, tick := range slices.Backward(ticks) {
-		pair, isSwapped, err := d.swappedIn(tick)
-		if err != nil {
-			return err
-		}
-		if !isSwapped && found {
-			break
-		}
-		if !isSwapped {
-			continue
-		}
-		if !found {
-			until = tick.number
-		}
-		found = true
-		swapped = pair
-		since = tick.number
 	}
-	if !found {
-		return nil
-	}
-	when := fmt.Sprintf("since tick %d", since)
-	if until != ticks[len(ticks)-1].number {
-		when = fmt.Sprintf("from tick %d to tick %d", since, until)
+	when := fmt.Sprintf("since tick %d", o.swaps.first)
+	if o.swaps.last != parting.number {
+		when = fmt.Sprintf("from tick %d to tick %d", o.swaps.first, o.swaps.last)
 	}
 	d.notef("the systems run in another order %s: %s comes before %s in A, and after it in B",
-		when, swapped[0], swapped[1])
+		when, o.swapped[0], o.swapped[1])
 	return nil
 }
 
 // swappedIn returns the first two systems that both sides run in a tick, but in another order.
 func (d *differ) swappedIn(tick sharedTick) (pair [2]string, isSwapped bool, err error) {
-	err = d.sides[0].walk.Context.Err()
-	if tick.isStart() || err != nil {
-		return pair, false, err
+	if tick.isStart() {
+		return pair, false, nil
 	}
-	var systems [2][]string
-	for side, steps := range d.stepsOf(tick) {
-		systems[side], err = d.systemsIn(side, steps)
+	systems := &d.order.systems
+	for side, steps := range d.stepsInto(&d.order.steps, tick) {
+		systems[side], err = d.appendSystems(systems[side][:0], side, steps)
 		if err != nil {
 			return pair, false, err
 		}
 	}
+	if slices.Equal(systems[0], systems[1]) {
+		return pair, false, nil
+	}
 	for side, list := range systems {
-		systems[side] = slices.DeleteFunc(list, func(name string) bool { return !slices.Contains(systems[1-side], name) })
+		firstRuns := appendUnique(list[:0], list...)
+		systems[side] = slices.DeleteFunc(firstRuns, func(name string) bool { return !slices.Contains(systems[1-side], name) })
 	}
 	for i, name := range systems[0] {
 		if name != systems[1][i] {
@@ -167,14 +177,13 @@ func (d *differ) swappedIn(tick sharedTick) (pair [2]string, isSwapped bool, err
 	return pair, false, nil
 }
 
-// systemsIn lists the systems of a tick, in the order in which they first ran. Without EachSystem only their times
+// appendSystems appends the systems of a tick, in the order in which they ran. Without EachSystem only their times
 // are recorded, which are in that order too.
-func (d *differ) systemsIn(side int, steps []past.Moment) ([]string, error) {
+func (d *differ) appendSystems(systems []string, side int, steps []past.Moment) ([]string, error) {
 	defined := d.recordings[side].past.Player.Tape.Definitions()
-	var systems []string
 	for _, m := range steps {
 		if m.System != "" && m.System != tape.Outside {
-			systems = appendUnique(systems, m.System)
+			systems = append(systems, m.System)
 		}
 		hasTimes := m.Kind == past.End || m.Kind == past.Gap
 		if defined.World.EachSystem || !hasTimes || len(defined.Systems) < 2 {
@@ -183,7 +192,7 @@ func (d *differ) systemsIn(side int, steps []past.Moment) ([]string, error) {
 		cursor := d.cursors[side]
 		err := cursor.Read(m, func(*snapshot.Snapshot) error {
 			for _, ran := range cursor.Head.Times() {
-				systems = appendUnique(systems, defined.SystemName(ran.System))
+				systems = append(systems, defined.SystemName(ran.System))
 			}
 			return nil
 		})

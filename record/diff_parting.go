@@ -23,29 +23,31 @@ type divergence struct {
 }
 
 // compareTicks compares the ticks in turn, and describes the first that differs.
-func (d *differ) compareTicks(ticks []sharedTick) error {
+func (d *differ) compareTicks(ticks sharedTicks) error {
 	var first *divergence
-	var equal []sharedTick
+	anyEqual := false
 	next := 0 // the first of the ticks that has not been reached
 	a := d.sides[0]
 	noteSkip := func() { d.notef(forgottenNote) }
-	shared := a.timeline.Between(ticks[0].number, ticks[len(ticks)-1].number).Ticks()
+	shared := a.timeline.Between(ticks.number(0), ticks.number(ticks.count()-1)).Ticks()
 	err := a.walk.Forward(shared, noteSkip, func(m past.Moment) error {
-		for ticks[next].number < m.Tick {
+		for ticks.number(next) < m.Tick {
 			next++
 		}
-		if ticks[next].number != m.Tick {
+		if ticks.number(next) != m.Tick {
 			return nil
 		}
+		tick := ticks.at(next)
 		var err error
-		first, err = d.compareTick(ticks[next])
+		first, err = d.compareTick(tick)
 		if err != nil {
 			return err
 		}
 		if first != nil {
 			return past.ErrStop
 		}
-		equal = append(equal, ticks[next])
+		anyEqual = true
+		d.countEqual(tick)
 		return nil
 	})
 	if err != nil {
@@ -58,20 +60,19 @@ func (d *differ) compareTicks(ticks []sharedTick) error {
 		if err != nil {
 			return err
 		}
-		d.reportParting(first, len(equal) == 0)
-		later := slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.number <= first.number })
-		if err := d.noteOrder(equal, first.sharedTick); err != nil {
+		d.reportParting(first, !anyEqual)
+		later := ticks.from(next + 1)
+		if err := d.noteOrder(first.sharedTick); err != nil {
 			return err
 		}
-		if err := d.measureSpread(slices.Insert(slices.Clone(later), 0, first.sharedTick)); err != nil {
+		if err := d.measureSpread(first.sharedTick, later); err != nil {
 			return err
 		}
-		if err := d.findStretches(first, later, len(ticks)); err != nil {
+		if err := d.findStretches(first, later, ticks.count()); err != nil {
 			return err
 		}
 	}
-	d.countEqual(equal)
-	return a.walk.Report(len(ticks), len(ticks))
+	return a.walk.Report(ticks.count(), ticks.count())
 }
 
 // compareTick compares the ends of a tick, and then what follows them. It returns nil if the runs agree.
@@ -79,6 +80,10 @@ func (d *differ) compareTick(tick sharedTick) (*divergence, error) {
 	first, err := d.divergenceAt(tick)
 	if first != nil || err != nil {
 		return first, err
+	}
+	d.order.trackRows(tick, d.pair.SameOrder())
+	if err := d.trackSystems(tick); err != nil {
+		return nil, err
 	}
 	rest, hasRest := d.afterEnd(tick)
 	if !hasRest {
@@ -96,19 +101,17 @@ func (d *differ) divergenceAt(tick sharedTick) (*divergence, error) {
 	return &divergence{sharedTick: tick, found: found}, nil
 }
 
-// countEqual counts the ticks that are finished. As in a series, the starting state counts only if a range asks for it.
-func (d *differ) countEqual(ticks []sharedTick) {
+// countEqual counts a tick if it is finished. As in a series, the starting state counts only if a range asks for it.
+func (d *differ) countEqual(tick sharedTick) {
 	from, _ := d.bounds()
-	for _, tick := range ticks {
-		if tick.unfinished || tick.isStart() && from == math.MinInt64 {
-			continue
-		}
-		if d.result.Equal == 0 {
-			d.result.From = tick.number
-		}
-		d.result.To = tick.number
-		d.result.Equal++
+	if tick.unfinished || tick.isStart() && from == math.MinInt64 {
+		return
 	}
+	if d.result.Equal == 0 {
+		d.result.From = tick.number
+	}
+	d.result.To = tick.number
+	d.result.Equal++
 }
 
 // reportParting sets the result's Parting. isFirstCompared says that no earlier tick was compared.
@@ -141,11 +144,20 @@ func (d *differ) reportParting(first *divergence, isFirstCompared bool) {
 
 // measureSpread counts the differences at a sample of the finished ticks: those at indices 0, 1, 10, 100
 // and so on, and the last.
-func (d *differ) measureSpread(ticks []sharedTick) error {
-	ticks = slices.DeleteFunc(slices.Clone(ticks), func(t sharedTick) bool { return t.unfinished })
-	for i := 0; i < len(ticks); i = nextSpreadIndex(i, len(ticks)-1) {
+func (d *differ) measureSpread(first sharedTick, later sharedTicks) error {
+	later = later.finished()
+	var sample []sharedTick
+	if !first.unfinished {
+		sample = append(sample, first)
+	}
+	before := len(sample) // the index of the first of the later ticks
+	count := before + later.count()
+	for i := before; i < count; i = nextSpreadIndex(i, count-1) {
+		sample = append(sample, later.at(i-before))
+	}
+	for i, tick := range sample {
 		var counts compare.Spread
-		err := d.compareAt(ticks[i].ends, func(a, b compare.World) error {
+		err := d.compareAt(tick.ends, func(a, b compare.World) error {
 			var err error
 			counts, err = d.pair.Spread(a, b)
 			return err
@@ -155,10 +167,10 @@ func (d *differ) measureSpread(ticks []sharedTick) error {
 				return err
 			}
 			// Damage later in a file must not lose the answer that has been found.
-			d.notef("the spread ends at tick %d: %v", ticks[i].number, err)
+			d.notef("the spread ends at tick %d: %v", tick.number, err)
 			return nil
 		}
-		d.result.Parting.Spread = append(d.result.Parting.Spread, newSpread(ticks[i].number, counts))
+		d.result.Parting.Spread = append(d.result.Parting.Spread, newSpread(tick.number, counts))
 	}
 	return nil
 }

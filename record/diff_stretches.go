@@ -17,11 +17,12 @@ const (
 )
 
 // findStretches compares the ticks after the first divergence. total counts all ticks, for the progress.
-func (d *differ) findStretches(first *divergence, later []sharedTick, total int) error {
+func (d *differ) findStretches(first *divergence, later sharedTicks, total int) error {
 	walk := d.sides[0].walk
 	current := newStretch(first) // nil while the runs are equal
-	for i, tick := range later {
-		if err := walk.Report(total-len(later)+i, total); err != nil {
+	for i := range later.count() {
+		tick := later.at(i)
+		if err := walk.Report(total-later.count()+i, total); err != nil {
 			return err
 		}
 		next, err := d.continueStretch(current, tick)

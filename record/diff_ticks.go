@@ -27,14 +27,61 @@ type sharedTick struct {
 
 func (t sharedTick) isStart() bool { return t.ends[0].Stage == past.Starting }
 
+// sharedTicks lists the ticks that both recordings have, in 16 bytes each.
+type sharedTicks struct {
+	timelines *[2]past.Timeline
+	ids       [][2]past.TickID
+	// trimmed has the ticks that are unfinished, by their number.
+	trimmed map[int64]sharedTick
+}
+
+func (s sharedTicks) count() int { return len(s.ids) }
+
+func (s sharedTicks) number(i int) int64 {
+	number, _ := s.timelines[0].Label(s.ids[i][0])
+	return number
+}
+
+func (s sharedTicks) at(i int) sharedTick {
+	number := s.number(i)
+	if tick, isTrimmed := s.trimmed[number]; isTrimmed {
+		return tick
+	}
+	ends := momentPair{s.timelines[0].StateOf(s.ids[i][0]), s.timelines[1].StateOf(s.ids[i][1])}
+	return sharedTick{number: number, ends: ends}
+}
+
+// from returns the ticks from an index on.
+func (s sharedTicks) from(i int) sharedTicks {
+	s.ids = s.ids[i:]
+	return s
+}
+
+// finished returns the ticks that are not unfinished.
+func (s sharedTicks) finished() sharedTicks {
+	if len(s.trimmed) == 0 {
+		return s
+	}
+	s.ids = slices.DeleteFunc(slices.Clone(s.ids), func(ids [2]past.TickID) bool {
+		number, _ := s.timelines[0].Label(ids[0])
+		_, isTrimmed := s.trimmed[number]
+		return isTrimmed
+	})
+	return s
+}
+
 // tickSteps holds the moments of a tick on each side.
 type tickSteps [2][]past.Moment
 
 // stepsOf returns the moments that lead up to the ends of a tick, including those.
-func (d *differ) stepsOf(t sharedTick) tickSteps {
+func (d *differ) stepsOf(t sharedTick) tickSteps { return d.stepsInto(new(tickSteps), t) }
+
+// stepsInto is like stepsOf, but reuses some buffers.
+func (d *differ) stepsInto(buffers *tickSteps, t sharedTick) tickSteps {
 	var steps tickSteps
 	for side, end := range t.ends {
-		steps[side] = d.sides[side].timeline.Steps(end)[:end.Step]
+		buffers[side] = d.sides[side].timeline.AppendSteps(buffers[side][:0], end)
+		steps[side] = buffers[side][:end.Step]
 		if t.since != nil {
 			steps[side] = steps[side][t.since[side].Step:]
 		}
@@ -48,7 +95,7 @@ func (d *differ) afterEnd(t sharedTick) (sharedTick, bool) {
 	if t.unfinished || !t.ends[0].Within && !t.ends[1].Within {
 		return sharedTick{}, false
 	}
-	rest := sharedTick{number: t.number, since: &t.ends}
+	rest := sharedTick{number: t.number}
 	for side, q := range d.sides {
 		last, isClosed := q.timeline.AtClose()
 		if !isClosed || last.Tick != t.number {
@@ -56,6 +103,7 @@ func (d *differ) afterEnd(t sharedTick) (sharedTick, bool) {
 		}
 		rest.ends[side] = last
 	}
+	rest.since = new(t.ends)
 	return rest, true
 }
 
@@ -66,93 +114,130 @@ func (d *differ) bounds() (from, to int64) {
 	return max(fromA, fromB), min(toA, toB)
 }
 
-// sharedTicks returns the ticks that both recordings have, or an error if there are none. It adds notes
+// findSharedTicks returns the ticks that both recordings have, or an error if there are none. It adds notes
 // about the ticks that only one recording has.
-func (d *differ) sharedTicks() ([]sharedTick, error) {
+func (d *differ) findSharedTicks() (sharedTicks, error) {
 	from, to := d.bounds()
-	var ticks [2][]past.Moment
+	shared := sharedTicks{timelines: new([2]past.Timeline), trimmed: map[int64]sharedTick{}}
+	var ticks [2][]past.TickID
 	var spans []string
 	for side, q := range d.sides {
 		first, last, ok := q.timeline.Ends()
 		if !ok {
-			return nil, fmt.Errorf("recording %s: %w", sideNames[side], q.timeline.EmptyError())
+			return sharedTicks{}, fmt.Errorf("recording %s: %w", sideNames[side], q.timeline.EmptyError())
 		}
 		spans = append(spans, fmt.Sprintf("%s has ticks %d to %d", sideNames[side], first.Tick, last.Tick))
 		// With bounds, the starting state and a tick that is unfinished count too.
 		inRange := q.timeline.Between(max(from, math.MinInt64+1), min(to, math.MaxInt64-1))
-		ticks[side] = slices.Collect(inRange.Ticks().All())
+		shared.timelines[side] = inRange.Ticks()
+		ticks[side] = shared.timelines[side].TickIDs()
 	}
 
-	start, hasStart := d.takeStarts(&ticks)
-	shared, unshared := d.mergeTicks(ticks[0], ticks[1])
+	shared.ids = make([][2]past.TickID, 0, min(len(ticks[0]), len(ticks[1])))
+	d.takeStarts(&shared, &ticks)
+	starts := shared.count()
+	unshared := d.mergeTicks(&shared, ticks)
 	// The starting states are enough if they are all that was asked for, or if a run never finished a tick.
-	endsInFirstTick := func(list []past.Moment) bool { return len(list) == 1 && list[0].Stage != past.Finished }
-	startIsEnough := hasStart && (from == to || slices.ContainsFunc(ticks[:], endsInFirstTick))
-	if len(shared) == 0 && !startIsEnough {
+	endsInFirstTick := func(side int) bool {
+		return len(ticks[side]) == 1 && shared.timelines[side].StateOf(ticks[side][0]).Stage != past.Finished
+	}
+	startIsEnough := starts > 0 && (from == to || endsInFirstTick(0) || endsInFirstTick(1))
+	if shared.count() == starts && !startIsEnough {
 		within := ""
 		if from != math.MinInt64 || to != math.MaxInt64 {
 			within = " within the range that was asked for"
 		}
-		return nil, fmt.Errorf("the recordings have no tick in common%s: %s", within, strings.Join(spans, ", and "))
+		return sharedTicks{}, fmt.Errorf("the recordings have no tick in common%s: %s", within, strings.Join(spans, ", and "))
 	}
-	for side, list := range unshared {
-		if len(list) == 1 {
-			d.notef("only %s has tick %d", sideNames[side], list[0])
-		} else if len(list) > 1 {
+	for side, only := range unshared {
+		if only.count == 1 {
+			d.notef("only %s has tick %d", sideNames[side], only.first)
+		} else if only.count > 1 {
 			d.notef("only %s has %s between %d and %d",
-				sideNames[side], human.Plural(len(list), "tick", "ticks"), list[0], list[len(list)-1])
+				sideNames[side], human.Plural(only.count, "tick", "ticks"), only.first, only.last)
 		}
 	}
 	d.noteOrigins()
-	if hasStart {
-		shared = slices.Insert(shared, 0, start)
-	}
 	return shared, nil
 }
 
-// takeStarts removes the starting states from the ticks of the two sides, and returns them if they can be compared.
+// takeStarts removes the starting states from the ticks of the two sides, and shares them if they can be compared.
 // Only with EachSystem does a starting state include what the host sets up before its first system.
-func (d *differ) takeStarts(ticks *[2][]past.Moment) (sharedTick, bool) {
-	var starts []past.Moment
+func (d *differ) takeStarts(shared *sharedTicks, ticks *[2][]past.TickID) {
+	var starts []past.TickID
+	var numbers [2]int64
 	var eachSystem [2]bool
 	for side, list := range ticks {
 		eachSystem[side] = d.recordings[side].past.Player.Tape.Definitions().World.EachSystem
-		if len(list) > 0 && list[0].Stage == past.Starting {
+		if len(list) == 0 {
+			continue
+		}
+		number, stage := shared.timelines[side].Label(list[0])
+		if stage == past.Starting {
 			starts = append(starts, list[0])
+			numbers[side] = number
 			ticks[side] = list[1:]
 		}
 	}
-	if len(starts) < 2 || starts[0].Tick != starts[1].Tick || eachSystem[0] != eachSystem[1] {
-		return sharedTick{}, false
+	if len(starts) == 2 && numbers[0] == numbers[1] && eachSystem[0] == eachSystem[1] {
+		shared.ids = append(shared.ids, [2]past.TickID(starts))
 	}
-	return sharedTick{number: starts[0].Tick, ends: momentPair(starts)}, true
 }
 
-// mergeTicks merges the ticks of the two sides. It returns the ticks that both have, and for each side the numbers
-// of the finished ticks that the other side lacks.
-func (d *differ) mergeTicks(a, b []past.Moment) (shared []sharedTick, unshared [2][]int64) {
-	addUnshared := func(side int, end past.Moment) {
-		if unfinished := d.noteUnfinished(side, end); !unfinished {
-			unshared[side] = append(unshared[side], end.Tick)
-		}
+// tickTally counts some ticks, which it is given in order.
+type tickTally struct {
+	count       int
+	first, last int64
+}
+
+func (t *tickTally) add(number int64) {
+	if t.count == 0 {
+		t.first = number
 	}
-	for len(a) > 0 || len(b) > 0 {
-		switch {
-		case len(b) == 0 || (len(a) > 0 && a[0].Tick < b[0].Tick):
-			addUnshared(0, a[0])
-			a = a[1:]
-		case len(a) == 0 || b[0].Tick < a[0].Tick:
-			addUnshared(1, b[0])
-			b = b[1:]
-		default:
-			tick := sharedTick{number: a[0].Tick, ends: momentPair{a[0], b[0]}}
-			if anyLeft := d.trim(&tick); anyLeft {
-				shared = append(shared, tick)
+	t.last = number
+	t.count++
+}
+
+// mergeTicks adds the ticks that both sides have to shared. It counts, for each side, the finished ticks that the other lacks.
+func (d *differ) mergeTicks(shared *sharedTicks, ticks [2][]past.TickID) (unshared [2]tickTally) {
+	for len(ticks[0]) > 0 || len(ticks[1]) > 0 {
+		numbers := [2]int64{math.MaxInt64, math.MaxInt64} // higher than any in the range
+		var stages [2]past.Stage
+		for side, list := range ticks {
+			if len(list) > 0 {
+				numbers[side], stages[side] = shared.timelines[side].Label(list[0])
 			}
-			a, b = a[1:], b[1:]
 		}
+		if numbers[0] == numbers[1] {
+			d.share(shared, [2]past.TickID{ticks[0][0], ticks[1][0]}, stages)
+			ticks[0] = ticks[0][1:]
+			ticks[1] = ticks[1][1:]
+			continue
+		}
+		side := slices.Index(numbers[:], min(numbers[0], numbers[1]))
+		if stages[side] == past.Finished {
+			unshared[side].add(numbers[side])
+		} else {
+			d.noteUnfinished(side, shared.timelines[side].StateOf(ticks[side][0]))
+		}
+		ticks[side] = ticks[side][1:]
 	}
-	return shared, unshared
+	return unshared
+}
+
+// share adds a tick that both sides have, unless they have no moment of it in common.
+func (d *differ) share(shared *sharedTicks, ids [2]past.TickID, stages [2]past.Stage) {
+	shared.ids = append(shared.ids, ids)
+	if stages == [2]past.Stage{past.Finished, past.Finished} {
+		return
+	}
+	last := shared.count() - 1
+	tick := shared.at(last)
+	if anyLeft := d.trim(&tick); anyLeft {
+		shared.trimmed[tick.number] = tick
+	} else {
+		shared.ids = shared.ids[:last]
+	}
 }
 
 // noteUnfinished reports whether a recording ends within the tick that has this last moment, and if so adds a note.
@@ -170,15 +255,11 @@ func (d *differ) noteUnfinished(side int, last past.Moment) bool {
 	return true
 }
 
-// trim shortens an unfinished tick to the part that both sides have run, and reports whether anything is
-// left. It leaves a finished tick as it is.
+// trim shortens an unfinished tick to the part that both sides have run, and reports whether anything is left.
 func (d *differ) trim(t *sharedTick) bool {
 	unfinishedA := d.noteUnfinished(0, t.ends[0])
 	unfinishedB := d.noteUnfinished(1, t.ends[1])
-	t.unfinished = unfinishedA || unfinishedB
-	if !t.unfinished {
-		return true
-	}
+	t.unfinished = true
 	whole := d.stepsOf(*t)
 	steps := whole
 	for side, unfinished := range [...]bool{unfinishedA, unfinishedB} {

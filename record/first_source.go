@@ -72,7 +72,7 @@ type blamedStep struct {
 }
 
 func (s *blamedStep) lookUp(blamed []snapshot.Identity) {
-	var finder compare.ChangeFinder
+	changes := new(compare.ChangeFinder).Between(s.before, s.after)
 	var kinds changeKinds
 	layouts := s.recording.past.Layouts()
 	note := func(result compare.Result) {
@@ -90,13 +90,13 @@ func (s *blamedStep) lookUp(blamed []snapshot.Identity) {
 			s.addCreation(s.at, s.componentsOf(id))
 		default:
 			if len(fields) > 0 {
-				note(finder.EntityChanges(s.before, s.after, id.Handle, fields, maxChangesInMoment))
+				note(changes.Entity(id.Handle, fields, maxChangesInMoment))
 			}
 			note(s.changedComponents(id))
 		}
 	}
 	if len(fields) > 0 {
-		note(finder.ResourceChanges(s.before, s.after, fields, maxChangesInMoment))
+		note(changes.Resources(fields, maxChangesInMoment))
 	}
 	for _, kind := range kinds.kinds {
 		s.addKind(kind)

@@ -25,6 +25,8 @@ type tracer struct {
 	before *past.Cursor
 	finder compare.ChangeFinder
 	fields []string
+	// resolved has the fields in each schema that has been met.
+	resolved map[*snapshot.Schema][]compare.Watched
 	// hasValue says, for each of the fields that leads through a map or an interface, whether it has led to a value.
 	hasValue map[string]bool
 	// resource is the name of the resource that is traced, or "" for entities.
@@ -39,6 +41,7 @@ type tracer struct {
 
 func newTracer(q *question, fields []string) *tracer {
 	t := &tracer{question: q, before: q.recording.past.NewCursor(), fields: fields, changesLeft: maxChanges}
+	t.resolved = map[*snapshot.Schema][]compare.Watched{}
 	t.hasValue = map[string]bool{}
 	t.source.recording = q.recording
 	t.before.Head.Sparse = true
@@ -175,7 +178,10 @@ func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 
 // resolve looks up t.fields in a snapshot.
 func (t *tracer) resolve(s *snapshot.Snapshot) ([]compare.Watched, error) {
-	var fields []compare.Watched
+	fields, known := t.resolved[s.Schema]
+	if known {
+		return fields, nil
+	}
 	for _, path := range t.fields {
 		f, err := compare.Watch(s.Schema, path)
 		if err != nil {
@@ -186,6 +192,7 @@ func (t *tracer) resolve(s *snapshot.Snapshot) ([]compare.Watched, error) {
 		}
 		fields = append(fields, f)
 	}
+	t.resolved[s.Schema] = fields
 	return fields, nil
 }
 

@@ -20,7 +20,7 @@ type hamlet struct {
 	systems int
 	// houses is the number of relation targets, each of which makes a table.
 	houses int
-	// restless makes the person with UID 1 change tables in each tick.
+	// restless makes the person with UID 1 move to the next house in each tick.
 	restless bool
 	// driftFrom, if not 0, is the tick from which every position is off by a little.
 	driftFrom int
@@ -28,7 +28,6 @@ type hamlet struct {
 
 type (
 	purse   struct{ Coins int }
-	resting struct{}
 	livesIn struct{ ark.RelationMarker }
 	season  struct{ Day int }
 )
@@ -39,9 +38,9 @@ type hamletWorld struct {
 	world     *ark.World
 	random    *rand.Rand
 	people    *ark.Map3[position, identity, purse]
-	resters   *ark.Map1[resting]
 	residents *ark.Map1[livesIn]
 	everyone  []ark.Entity
+	homes     []ark.Entity
 	season    season
 }
 
@@ -53,7 +52,6 @@ func (h hamlet) write(path string) {
 		world:     world,
 		random:    rand.New(rand.NewPCG(1, 1)),
 		people:    ark.NewMap3[position, identity, purse](world),
-		resters:   ark.NewMap1[resting](world),
 		residents: ark.NewMap1[livesIn](world),
 	}
 	w.populate()
@@ -77,15 +75,15 @@ func (h hamlet) write(path string) {
 func (w *hamletWorld) populate() {
 	w.season = season{}
 	ark.AddResource(w.world, &w.season)
-	var houses []ark.Entity
+	w.homes = w.homes[:0]
 	for range w.houses {
-		houses = append(houses, w.world.NewEntity())
+		w.homes = append(w.homes, w.world.NewEntity())
 	}
 	w.everyone = w.everyone[:0]
 	for i := range w.hamlet.people {
 		person := w.people.NewEntity(&position{X: float64(i)}, &identity{int32(i + 1)}, &purse{})
 		if w.houses > 0 {
-			w.residents.Add(person, &livesIn{}, ark.Rel[livesIn](houses[i%w.houses]))
+			w.residents.Add(person, &livesIn{}, ark.Rel[livesIn](w.homes[i%w.houses]))
 		}
 		w.everyone = append(w.everyone, person)
 	}
@@ -108,10 +106,8 @@ func (w *hamletWorld) step(d *debugcore.Debugger) {
 		_, _, savings := w.people.Get(first)
 		savings.Coins++
 	}
-	if w.restless && w.resters.HasAll(first) {
-		w.resters.Remove(first)
-	} else if w.restless {
-		w.resters.Add(first, &resting{})
+	if w.restless {
+		w.residents.SetRelations(first, ark.Rel[livesIn](w.homes[w.season.Day%w.houses]))
 	}
 	if w.season.Day == w.driftFrom {
 		for _, person := range w.everyone {

@@ -17,7 +17,11 @@ type ChangeFinder struct {
 	// the world, so it is taken to hold for as long as the data stays in its place.
 	private map[privateKey]bool
 	// notes says which changes were left to other owners.
-	notes omit.List
+	notes     omit.List
+	omissions Omissions
+	pairings  pairings
+	// current is kept for the sake of its memory.
+	current differ
 }
 
 // EntityChanges returns the first differences of one entity between two snapshots of a world. The entity
@@ -25,20 +29,17 @@ type ChangeFinder struct {
 // target is the field "(target)". The differences have no UID. A link has changed if it leads to another
 // [snapshot.Identity], or if its target has died. Changes in the data of other owners are left out.
 //
-// If only is not empty, just those components and fields are read, whoever owns them.
+// If only is not empty, just those components and fields are read, whoever owns them. The result's omissions include
+// those of the finder's earlier results.
 func (f *ChangeFinder) EntityChanges(
 	before, after *snapshot.Snapshot, entity ecs.Handle, only []Watched, limit int,
 ) Result {
-	inBefore := selectComponents(before.Components, only)
-	inAfter := selectComponents(after.Components, only)
-	return f.historian(before, after).changes(entity, inBefore, inAfter, only, limit)
+	return f.Between(before, after).Entity(entity, only, limit)
 }
 
 // ResourceChanges is [ChangeFinder.EntityChanges] for the resources, or for some fields of them.
 func (f *ChangeFinder) ResourceChanges(before, after *snapshot.Snapshot, only []Watched, limit int) Result {
-	inBefore := selectComponents(before.Resources, only)
-	inAfter := selectComponents(after.Resources, only)
-	return f.historian(before, after).changes(0, inBefore, inAfter, only, limit)
+	return f.Between(before, after).Resources(only, limit)
 }
 
 // Text prints a field of an entity or a resource as a [Difference] would. It returns false if there is no value.
@@ -55,13 +56,6 @@ func (f *ChangeFinder) Text(s *snapshot.Snapshot, entity ecs.Handle, field Watch
 		return "", false
 	}
 	return in.text(v), true
-}
-
-// selectComponents returns the components that hold any of the fields, or all if there are no fields.
-func selectComponents(components []*snapshot.Component, only []Watched) []*snapshot.Component {
-	return slices.DeleteFunc(slices.Clone(components), func(c *snapshot.Component) bool {
-		return len(only) > 0 && !slices.ContainsFunc(only, func(f Watched) bool { return belongsTo(f, c) })
-	})
 }
 
 // belongsTo reports whether a field is in a component. The two may come from different schemas.
@@ -81,11 +75,25 @@ func (f *ChangeFinder) differ(before, after *snapshot.Snapshot) *differ {
 		h.earliest = before
 		h.marksIndices = marksIndices
 	}
-	return &differ{a: side{valueHasher: f.hashers[0]}, b: side{valueHasher: f.hashers[1]}}
+	d := &f.current
+	*d = differ{
+		a:           side{valueHasher: f.hashers[0]},
+		b:           side{valueHasher: f.hashers[1]},
+		pairings:    &f.pairings,
+		shared:      d.shared,
+		worklist:    worklist{seen: d.seen, seenPlaces: d.seenPlaces},
+		followed:    d.followed,
+		isPostponed: d.isPostponed,
+		isGraph:     d.isGraph,
+	}
+	return d
 }
 
-// historian returns a differ that shares what it learns of owners with those for other moments.
-func (f *ChangeFinder) historian(before, after *snapshot.Snapshot) *differ {
+// Changes compares entities or resources in one pair of snapshots. It searches at most once for the owners of shared data.
+type Changes struct{ finder *ChangeFinder }
+
+// Between returns the changes between two snapshots. The result is valid until the finder is used for anything else.
+func (f *ChangeFinder) Between(before, after *snapshot.Snapshot) Changes {
 	const maxPrivate = 1 << 16
 	if f.private == nil || len(f.private) > maxPrivate {
 		f.private = map[privateKey]bool{}
@@ -93,22 +101,36 @@ func (f *ChangeFinder) historian(before, after *snapshot.Snapshot) *differ {
 	d := f.differ(before, after)
 	d.private = f.private
 	d.notes = &f.notes
-	return d
+	return Changes{f}
 }
 
-func (d *differ) changes(entity ecs.Handle, inA, inB []*snapshot.Component, only []Watched, limit int) Result {
+// Resources is like [ChangeFinder.ResourceChanges].
+func (c Changes) Resources(only []Watched, limit int) Result { return c.Entity(0, only, limit) }
+
+// Entity is like [ChangeFinder.EntityChanges].
+func (c Changes) Entity(entity ecs.Handle, only []Watched, limit int) Result {
+	return c.finder.current.changes(entity, only, limit, &c.finder.omissions)
+}
+
+func (d *differ) changes(entity ecs.Handle, only []Watched, limit int, omissions *Omissions) Result {
 	d.start(limit)
-	var omissions Omissions
 	entities := [2]ecs.Handle{entity, entity}
-	heldInA := d.a.presentAmong(entity, inA)
-	heldInB := d.b.presentAmong(entity, inB)
-	for _, pair := range pairComponents(heldInA, heldInB, false) {
+	held := [2]ecs.Mask{d.a.heldBy(entity, only), d.b.heldBy(entity, only)}
+	for _, paired := range d.pairing(held, entity == 0) {
+		pair := paired.componentPair
 		c := pair.either()
 		isWholeComponent := func(f Watched) bool { return belongsTo(f, c) && f.inner() == "" }
 		wantsWhole := len(only) == 0 || slices.ContainsFunc(only, isWholeComponent)
+		isSame := paired.plain != nil &&
+			d.plainlyEqual(paired.plain, d.a.snapshot.Get(entity, pair[0]), d.b.snapshot.Get(entity, pair[1]))
 		if wantsWhole || pair[0] == nil || pair[1] == nil {
 			omissions.AddType(c.Type)
-			d.components(pair, entities)
+			if !isSame {
+				d.components(pair, entities)
+			}
+			continue
+		}
+		if isSame && paired.plain.Solid { // nothing in it is left out
 			continue
 		}
 		for _, f := range only {

@@ -60,6 +60,8 @@ type differ struct {
 	byName    bool // see [Pair]
 	limit     int
 	tolerance float64
+	pairings  *pairings
+	doubtful  []componentPair // scratch for the result of inDoubt
 	list      []Difference
 	// paths has, for each difference in list, the end of its field: the part after the last queued pair.
 	paths []string
@@ -88,7 +90,7 @@ type differ struct {
 }
 
 func (p *Pair) newDiffer(a, b World) (*differ, error) {
-	d := &differ{byName: p.byName, tolerance: p.hashers[0].rules.Tolerance}
+	d := &differ{byName: p.byName, tolerance: p.hashers[0].rules.Tolerance, pairings: &p.pairings}
 	marksIndices := mixesUIDs(a.Snapshot) || mixesUIDs(b.Snapshot)
 	p.hashers[0].begin(a.Snapshot, a.Driver, marksIndices)
 	p.hashers[1].begin(b.Snapshot, b.Driver, marksIndices)
@@ -123,7 +125,7 @@ func (p *Pair) Diff(a, b World, limit int) (Result, error) {
 
 	d.start(limit)
 	for _, pair := range d.resourcePairs() {
-		d.components(pair, [2]ecs.Handle{})
+		d.components(pair.componentPair, [2]ecs.Handle{})
 	}
 	for uid, pair := range d.unequalByUID() {
 		if d.full() {
@@ -192,14 +194,18 @@ func (d *differ) result() Result {
 	return Result{List: d.list[:min(len(d.list), d.limit)], Truncated: d.full(), First: d.first}
 }
 
-func (d *differ) resourcePairs() []componentPair {
-	inA := d.a.presentAmong(0, d.a.snapshot.Resources)
-	inB := d.b.presentAmong(0, d.b.snapshot.Resources)
-	return pairComponents(inA, inB, d.byName)
+func (d *differ) resourcePairs() []pairedComponent {
+	return d.pairing([2]ecs.Mask{d.a.heldBy(0, nil), d.b.heldBy(0, nil)}, true)
 }
 
 // entity compares two entities, one of which may be missing.
 func (d *differ) entity(uid drawq.UID, pair entityPair) {
+	if pair[0] != noEntity && pair[1] != noEntity {
+		d.doubtful = d.inDoubt(d.doubtful[:0], pair)
+		if len(d.doubtful) == 0 {
+			return
+		}
+	}
 	entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
 	d.a.subject = owner{entity: entities[0]}
 	d.b.subject = owner{entity: entities[1]}
@@ -215,9 +221,7 @@ func (d *differ) entity(uid drawq.UID, pair entityPair) {
 	case pair[0] == noEntity:
 		d.report("", absent, present)
 	default:
-		tableA, _ := d.a.entities.locate(pair[0])
-		tableB, _ := d.b.entities.locate(pair[1])
-		for _, components := range pairComponents(d.a.componentsOf(tableA), d.b.componentsOf(tableB), d.byName) {
+		for _, components := range d.doubtful {
 			d.components(components, entities)
 		}
 	}
@@ -285,27 +289,4 @@ func (s *side) target(entity ecs.Handle, c *snapshot.Component) ecs.Handle {
 		return 0
 	}
 	return s.snapshot.Storage.TargetOf(entity, c.ID)
-}
-
-// componentsOf lists a table's components, except the excluded ones.
-func (s *side) componentsOf(table int) []*snapshot.Component {
-	var held []*snapshot.Component
-	for id := range s.snapshot.Tables[table].Mask.All() {
-		if c := s.snapshot.Components[id]; s.typeOf(c) != nil {
-			held = append(held, c)
-		}
-	}
-	return held
-}
-
-// presentAmong returns those of the given components that an entity has, or those of the given resources
-// that the world has. It skips the excluded ones.
-func (s *side) presentAmong(entity ecs.Handle, among []*snapshot.Component) []*snapshot.Component {
-	var held []*snapshot.Component
-	for _, c := range among {
-		if s.typeOf(c) != nil && s.snapshot.Get(entity, c).Present() {
-			held = append(held, c)
-		}
-	}
-	return held
 }

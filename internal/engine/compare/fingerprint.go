@@ -21,6 +21,7 @@ type Hasher struct {
 
 	workers []hashWorker
 	links   linkTable
+	order   rowOrder    // of the last fingerprint, if byName
 	listing *entityList // if set, it receives each entity's hash, and no total is computed
 }
 
@@ -28,7 +29,8 @@ type hashWorker struct {
 	valueHasher
 	components, resources []*layout // by ID; nil if left out
 	total                 uint64
-	sums                  [kernel.BlockRows]uint64
+	sums, identities      [kernel.BlockRows]uint64
+	blocks                []blockOrder
 	terms                 []boundTerm // scratch, with room for the terms of all components
 }
 
@@ -107,6 +109,9 @@ func (h *Hasher) Fingerprint(s *snapshot.Snapshot, driver *scan.Driver) (uint64,
 	for i := range h.workers {
 		total += h.workers[i].total
 	}
+	if h.byName {
+		h.joinOrders()
+	}
 	return scramble(total), err
 }
 
@@ -115,6 +120,7 @@ func (h *Hasher) begin(s *snapshot.Snapshot, driver *scan.Driver, marksIndices b
 	for i := range h.workers {
 		w := &h.workers[i]
 		w.total = 0
+		w.blocks = w.blocks[:0]
 		w.snapshot = s
 		w.walker = &driver.Block(i, s).Walker
 		w.marksIndices = marksIndices
@@ -161,7 +167,11 @@ func (h *Hasher) Visit(b *scan.Block) {
 		h.listing.record(b, sums)
 		return
 	}
-	h.addUIDs(b, sums)
+	if h.byName {
+		h.addUIDsInOrder(b, sums)
+	} else {
+		h.addUIDs(b, sums)
+	}
 	total := w.total
 	if h.filter == nil {
 		for _, sum := range sums {
@@ -214,6 +224,22 @@ func (h *Hasher) addUIDs(b *scan.Block, sums []uint64) {
 			sums[i] += w.hashRowUID(uids, b.Start+i)
 		}
 	}
+}
+
+// addUIDsInOrder is addUIDs, and also notes the order of the block's rows.
+func (h *Hasher) addUIDsInOrder(b *scan.Block, sums []uint64) {
+	w := &h.workers[b.Worker]
+	identities := w.identities[:len(sums)]
+	clear(identities)
+	h.addUIDs(b, identities)
+	var order rowOrder
+	for row, identity := range identities {
+		sums[row] += identity
+		if h.filter == nil || b.Rows.Has(row) {
+			order.add(identity)
+		}
+	}
+	w.blocks = append(w.blocks, blockOrder{b.Table, b.Start, order})
 }
 
 // hashesWithComponent reports whether the UID field is certain to be part of its component's hash.

@@ -28,18 +28,27 @@ func (o *Omissions) AddType(t *types.Type) {
 
 // List returns the omissions, sorted by their text.
 func (o *Omissions) List() omit.List {
+	if len(o.list) == 0 {
+		return nil
+	}
 	return slices.SortedFunc(slices.Values(o.list), func(a, b omit.Omission) int { return cmp.Compare(a.Text, b.Text) })
+}
+
+// AddPair adds what the hashes pass over in two worlds, which a pair must have hashed already.
+func (o *Omissions) AddPair(p *Pair, a, b World) {
+	o.addWorld(p.hashers[0], a.Snapshot)
+	o.addWorld(p.hashers[1], b.Snapshot)
 }
 
 // addWorld adds what a hasher leaves out of a snapshot that it has hashed.
 func (o *Omissions) addWorld(h *Hasher, s *snapshot.Snapshot) {
 	for id, t := range h.types {
-		if s.Holders(s.Components[id]) > 0 {
+		if !o.seen[t] && s.Holders(s.Components[id]) > 0 {
 			o.AddType(t)
 		}
 	}
 	for id, t := range h.resources {
-		if s.Resource(s.Resources[id]).Present() {
+		if !o.seen[t] && s.Resource(s.Resources[id]).Present() {
 			o.AddType(t)
 		}
 	}

@@ -1,47 +1,52 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
-
-	"github.com/massdebug/massdebug/internal/engine/scan"
 )
 
-// SameOrder reports whether two equal worlds also hold their entities in the same order of tables and rows, which is
-// the order in which a query meets them. It reads only what identifies the entities.
-func (p *Pair) SameOrder(a, b World) (bool, error) {
-	marksIndices := mixesUIDs(a.Snapshot) || mixesUIDs(b.Snapshot)
-	var orders [2][]uint64
-	for i, w := range [...]World{a, b} {
-		h := p.hashers[i]
-		s := w.Snapshot
-		h.begin(s, w.Driver, marksIndices)
-		pass := &orderPass{hasher: h, tableStarts: tableStartsOf(s), identities: make([]uint64, s.Entities)}
-		if err := w.Driver.Run(s, h.filter, pass, w.Driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
-			return false, err
-		}
-		orders[i] = slices.DeleteFunc(pass.identities, func(hash uint64) bool { return hash == 0 })
+// SameOrder reports whether two equal recordings also hold their entities in the same order of tables and rows, which is
+// the order in which a query meets them. It is about the worlds of the last call of SameFingerprints or Equal.
+func (p *Pair) SameOrder() bool { return p.hashers[0].order == p.hashers[1].order }
+
+// rowOrder is a Fletcher checksum of the identities in some consecutive rows. Their hashes are as good as random, so any
+// other order of them gives another checksum.
+type rowOrder struct {
+	sum, weighted uint64
+	count         uint64
+}
+
+func (o *rowOrder) add(identity uint64) {
+	o.sum += identity
+	o.weighted += o.sum
+	o.count++
+}
+
+// append adds the rows that follow.
+func (o *rowOrder) append(later rowOrder) {
+	o.weighted += o.sum*later.count + later.weighted
+	o.sum += later.sum
+	o.count += later.count
+}
+
+// blockOrder is the order of a block's rows, without those that are skipped.
+type blockOrder struct {
+	table, start int
+	rowOrder
+}
+
+// joinOrders sets h.order from the blocks that the workers have hashed.
+func (h *Hasher) joinOrders() {
+	blocks := h.workers[0].blocks
+	for i := 1; i < len(h.workers); i++ {
+		blocks = append(blocks, h.workers[i].blocks...)
 	}
-	return slices.Equal(orders[0], orders[1]), nil
-}
-
-// orderPass stores a hash of each entity's identity. It leaves 0 for those that are skipped.
-type orderPass struct {
-	hasher      *Hasher
-	tableStarts []int
-	identities  []uint64
-}
-
-// Visit implements [scan.Visitor].
-func (p *orderPass) Visit(b *scan.Block) {
-	w := &p.hasher.workers[b.Worker]
-	hashes := p.identities[p.tableStarts[b.Table]+b.Start:]
-	uids := b.Snapshot.UIDs(b.Table)
-	ids := w.rules.identitiesIn(b.Snapshot, b.Table)
-	for i := range b.Rows.All() {
-		if w.rules.IgnoreIndex {
-			hashes[i] = ids.hash(b.Start+i) | 1
-		} else {
-			hashes[i] = w.hashRowUID(uids, b.Start+i) | 1
-		}
+	h.workers[0].blocks = blocks
+	slices.SortFunc(blocks, func(a, b blockOrder) int {
+		return cmp.Or(cmp.Compare(a.table, b.table), cmp.Compare(a.start, b.start))
+	})
+	h.order = rowOrder{}
+	for i := range blocks {
+		h.order.append(blocks[i].rowOrder)
 	}
 }

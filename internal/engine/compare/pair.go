@@ -21,10 +21,11 @@ type World struct {
 // Pair compares the snapshots of two schemas. It reuses its memory. If both are recordings, their
 // types and fields are matched by name, and only what both have is compared.
 type Pair struct {
-	schemas [2]*snapshot.Schema
-	hashers [2]*Hasher
-	byName  bool            // both are recordings
-	matched []componentPair // the components and resources that both have, if byName
+	schemas  [2]*snapshot.Schema
+	hashers  [2]*Hasher
+	byName   bool // both are recordings
+	pairings pairings
+	matched  []componentPair // the components and resources that both have, if byName
 }
 
 // NewPair returns a pair for the schemas of two worlds, and for pools of the same sizes as theirs. The two
@@ -102,8 +103,7 @@ func checkDeadlines(a, b World) error {
 // Omissions lists what the hashes pass over in two worlds, which the pair must have hashed already.
 func (p *Pair) Omissions(a, b World) omit.List {
 	var omissions Omissions
-	omissions.addWorld(p.hashers[0], a.Snapshot)
-	omissions.addWorld(p.hashers[1], b.Snapshot)
+	omissions.AddPair(p, a, b)
 	return omissions.List()
 }
 

@@ -45,8 +45,9 @@ func (p *Pair) Spread(a, b World) (Spread, error) {
 		}
 	}
 	for _, pair := range d.resourcePairs() {
-		missing := pair[0] == nil || pair[1] == nil
-		if missing || !d.equal(d.a.value(0, pair[0]), d.b.value(0, pair[1])) {
+		inA := pair.componentPair[0]
+		inB := pair.componentPair[1]
+		if inA == nil || inB == nil || !d.equal(d.a.value(0, inA), d.b.value(0, inB)) {
 			spread.Resources = append(spread.Resources, pair.either().Name)
 		}
 	}
@@ -101,26 +102,23 @@ func (d *differ) spreadByValues(spread *Spread) {
 		return d.full()
 	}
 	for _, pair := range d.resourcePairs() {
-		if differs(pair, [2]ecs.Handle{}) {
+		if differs(pair.componentPair, [2]ecs.Handle{}) {
 			spread.Resources = append(spread.Resources, pair.either().Name)
 		}
 	}
-	byTables := map[[2]int][]componentPair{}
 	for pair := range unequal(d.a.entities, d.b.entities) {
 		if side := slices.Index(pair[:], noEntity); side >= 0 {
 			spread.Only[1-side]++
 			spread.Entities++
 			continue
 		}
-		tableA, _ := d.a.entities.locate(pair[0])
-		tableB, _ := d.b.entities.locate(pair[1])
-		tables := [2]int{tableA, tableB}
-		if byTables[tables] == nil {
-			byTables[tables] = pairComponents(d.a.componentsOf(tableA), d.b.componentsOf(tableB), d.byName)
+		d.doubtful = d.inDoubt(d.doubtful[:0], pair)
+		if len(d.doubtful) == 0 {
+			continue
 		}
 		entities := [2]ecs.Handle{d.a.entities.handleOf(pair[0]), d.b.entities.handleOf(pair[1])}
 		entityDiffers := false
-		for _, components := range byTables[tables] {
+		for _, components := range d.doubtful {
 			if differs(components, entities) {
 				spread.Components[components.either().Name]++
 				entityDiffers = true

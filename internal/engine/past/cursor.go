@@ -20,6 +20,8 @@ import (
 type Cursor struct {
 	*loop.Workspace
 	Head *replay.Playhead
+
+	fields map[fieldKey]snapshot.Field // see valueOf
 }
 
 // NewCursor returns a cursor, which need not be closed.

@@ -34,6 +34,7 @@ type MissedWrite struct {
 // A slot is a field of one entity, or of a resource.
 type slot struct {
 	field    snapshot.Field
+	path     string // of the field
 	identity snapshot.Identity
 }
 
@@ -74,13 +75,14 @@ func (c *Cursor) MissedWrites(t Timeline, where string, end Moment, entities []s
 	}
 	var slots []slot
 	for _, f := range fields {
+		path := f.String()
 		if f.Component.Resource {
-			slots = append(slots, slot{field: f})
+			slots = append(slots, slot{field: f, path: path})
 			continue
 		}
 		for _, id := range entities {
 			if id.Handle != 0 {
-				slots = append(slots, slot{f, id})
+				slots = append(slots, slot{f, path, id})
 			}
 		}
 	}
@@ -202,7 +204,7 @@ func (c *Cursor) peersHabit(span tickSpan, own slot) (habit, error) {
 		rows := s.Tables[who.Hit.Table].Len
 		for row := 0; row < rows; row += 1 + rows/habitPeers {
 			if row != who.Hit.Row {
-				peers = append(peers, slot{own.field, s.IdentityAt(who.Hit.Table, row)})
+				peers = append(peers, slot{own.field, own.path, s.IdentityAt(who.Hit.Table, row)})
 			}
 		}
 		return nil
@@ -258,7 +260,7 @@ func (c *Cursor) readSlots(at Moment, slots []slot) ([]reading, error) {
 			if entity != 0 && (!s.Storage.Alive(entity) || !s.IdentityOf(entity).ContinuesAs(next.identity)) {
 				continue
 			}
-			value := valueOf(s, entity, next.field)
+			value := c.valueOf(s, entity, next)
 			if value.Exists() {
 				readings[i] = reading{hash: hasher.Hash(c.Driver.Block(0, s), value), exists: true}
 			}
@@ -268,10 +270,27 @@ func (c *Cursor) readSlots(at Moment, slots []slot) ([]reading, error) {
 	return readings, err
 }
 
-// valueOf resolves a field's path again, since each snapshot of a recording may have its own types.
-func valueOf(s *snapshot.Snapshot, entity ecs.Handle, field snapshot.Field) types.Value {
-	f, err := s.Field(field.String())
-	if err != nil || f.Readable() != nil {
+// fieldKey is a path in a schema.
+type fieldKey struct {
+	schema *snapshot.Schema
+	path   string
+}
+
+// valueOf resolves a slot's path once for each schema, since each snapshot of a recording may have its own types.
+func (c *Cursor) valueOf(s *snapshot.Snapshot, entity ecs.Handle, of slot) types.Value {
+	key := fieldKey{s.Schema, of.path}
+	f, known := c.fields[key]
+	if !known {
+		resolved, err := s.Field(of.path)
+		if err == nil && resolved.Readable() == nil {
+			f = resolved
+		}
+		if c.fields == nil {
+			c.fields = map[fieldKey]snapshot.Field{}
+		}
+		c.fields[key] = f
+	}
+	if f.Component == nil {
 		return types.Value{}
 	}
 	return f.At(s.Get(entity, f.Component), 0)

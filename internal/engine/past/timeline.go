@@ -251,6 +251,34 @@ func (t *Timeline) within(s span) (first, end int) {
 	return t.search(s, from), t.search(s, to+1)
 }
 
+// TickID stands for a tick of one timeline, in far less memory than a [Moment].
+type TickID struct{ span, tick uint32 }
+
+// TickIDs lists the timeline's ticks.
+func (t Timeline) TickIDs() []TickID {
+	ids := make([]TickID, 0, t.Len())
+	for number, s := range t.spans {
+		first, end := t.within(s)
+		for i := first; i < end; i++ {
+			if t.includes(t.tick(i)) {
+				ids = append(ids, TickID{uint32(number), uint32(i)})
+			}
+		}
+	}
+	return ids
+}
+
+// Label returns the number and the stage of a tick.
+func (t *Timeline) Label(id TickID) (int64, Stage) {
+	tk := t.tick(int(id.tick))
+	return tk.number, tk.stage
+}
+
+// StateOf returns the moment that is the state of a tick.
+func (t *Timeline) StateOf(id TickID) Moment {
+	return t.moment(place{int(id.span), int(id.tick)}, t.tick(int(id.tick)).state)
+}
+
 // First returns the first moment, or false if there is none.
 func (t Timeline) First() (Moment, bool) { return firstOf(t.All()) }
 
@@ -318,9 +346,11 @@ func (t Timeline) After(m Moment) (Moment, bool) {
 }
 
 // Steps returns every moment of a moment's tick, whatever the timeline's limits.
-func (t Timeline) Steps(m Moment) []Moment {
+func (t Timeline) Steps(m Moment) []Moment { return t.AppendSteps(nil, m) }
+
+// AppendSteps appends the result of Steps.
+func (t Timeline) AppendSteps(steps []Moment, m Moment) []Moment {
 	t.ticksOnly = false
-	var steps []Moment
 	t.walkTick(m.place, +1, func(step Moment) bool {
 		steps = append(steps, step)
 		return true

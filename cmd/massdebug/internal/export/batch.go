@@ -167,19 +167,36 @@ func (b *batch) addElements(at int, from *source, s *snapshot.Snapshot, parts []
 	}
 }
 
-// addComputed fills in the batch's column at with a program's values for some of a block's rows. The rows must be
-// ascending, and may repeat.
-func (b *batch) addComputed(at int, from *source, program *search.Program, block *scan.Block, rows []int) {
-	v := b.next(at, len(rows), false)
+// computed is an expression, with a column for each part of its value.
+type computed struct {
+	program *search.Program // prepared for the current tick
+	columns []computedColumn
+}
+
+type computedColumn struct {
+	*source
+	at   int    // in the batch
+	next vector // the rows that are being filled
+}
+
+// addComputed fills in the columns of an expression for some of a block's rows. The rows must be ascending, and may repeat.
+func (b *batch) addComputed(c computed, block *scan.Block, rows []int) {
+	for i := range c.columns {
+		c.columns[i].next = b.next(c.columns[i].at, len(rows), false)
+	}
 	block.Rows.Fill(0)
 	for _, row := range rows {
 		block.Rows.Add(row)
 	}
 	i := 0
-	program.EachValue(block, func(row int, value types.Value) {
+	c.program.EachValue(block, func(row int, value types.Value) {
 		for ; i < len(rows) && rows[i] <= row; i++ {
-			if rows[i] == row {
-				b.set(&v, i, from.mode, block.Snapshot, from.field.At(value.Column(), 0))
+			if rows[i] != row {
+				continue
+			}
+			for j := range c.columns {
+				column := &c.columns[j]
+				b.set(&column.next, i, column.mode, block.Snapshot, column.field.At(value.Column(), 0))
 			}
 		}
 	})

@@ -106,11 +106,12 @@ func (e *exporter) addRows(block *scan.Block, columnOf columnFunc) error {
 			b.next(at, n, false) // marks the rows as null
 		case from.origin == fromElement:
 			b.addElements(at, from, block.Snapshot, e.elements.parts[from.part])
-		case from.origin == fromExpression:
-			b.addComputed(at, from, e.programs[i], block, e.rows)
-		default:
+		case from.origin == fromField:
 			b.addField(at, from, block.Snapshot, block.Table, columnOf(from.field.Component), e.rows)
 		}
+	}
+	for _, c := range e.computed {
+		b.addComputed(c, block, e.rows)
 	}
 	firstLabel := e.layout.keys + len(e.sources)
 	for i, value := range e.labels {

@@ -68,11 +68,16 @@ func (p *Plan) Write(
 	} else {
 		e.writer = newParquetWriter(out, p.layout.columns, p.layout.keys)
 	}
-	for _, run := range p.runs {
-		err := withFile(run.path, func(file *past.Recording) error { return e.writeRun(file, run) })
+	for rest := p.runs; len(rest) > 0; {
+		inFile := 1
+		for inFile < len(rest) && rest[inFile].path == rest[0].path {
+			inFile++
+		}
+		err := withFile(rest[0].path, func(file *past.Recording) error { return e.writeFile(file, rest[:inFile]) })
 		if err != nil {
 			return Result{}, err
 		}
+		rest = rest[inFile:]
 	}
 	if err := e.writer.close(); err != nil {
 		return Result{}, outputError{err}
@@ -102,16 +107,26 @@ type exporter struct {
 	selection *selection
 	sources   []*source // one for each of the layout's fields; nil if the run lacks that field
 
-	// programs has the prepared expression of each source that is one, for the current tick.
-	programs []*search.Program
+	computed []computed
 	// rows has the row in the current block of each entity that is to be added, once for each of its elements.
 	rows     []int
 	elements *elementRows // nil unless the selection has a nest
 	piece    []vector     // the part of the batch that is being written
 }
 
-func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
-	e.cursor = file.NewCursor()
+// writeFile writes the runs of one file.
+func (e *exporter) writeFile(file *past.Recording, runs []plannedRun) error {
+	timeline := file.Timeline()
+	for _, run := range runs {
+		e.cursor = file.NewCursor() // what an expression learns of an interface holds for one run
+		if err := e.writeRun(timeline, run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *exporter) writeRun(timeline past.Timeline, run plannedRun) error {
 	e.run = run
 	e.runName = []byte(run.name)
 	e.labels = make([][]byte, len(e.layout.labels))
@@ -122,9 +137,9 @@ func (e *exporter) writeRun(file *past.Recording, run plannedRun) error {
 	}
 	e.schema = nil
 	e.result.Runs++
-	e.request.learnTypes(e.ctx, e.cursor, e.request.moments(file.Timeline(), run.number))
+	e.request.learnTypes(e.ctx, e.cursor, e.request.moments(timeline, run.number))
 	var written *past.Moment // the last tick of this run that could be read
-	for m := range e.request.moments(file.Timeline(), run.number) {
+	for m := range e.request.moments(timeline, run.number) {
 		if m.Seq > run.lastMoment {
 			break
 		}
@@ -166,8 +181,8 @@ func (e *exporter) writeTick(s *snapshot.Snapshot) error {
 	if nest := e.selection.nest; nest != nil {
 		e.noteOmissions(nest.start)
 	}
-	for _, program := range e.programs {
-		e.noteOmissions(program)
+	for _, c := range e.computed {
+		e.noteOmissions(c.program)
 	}
 	return e.flush()
 }
@@ -180,7 +195,7 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 	e.schema = s.Schema
 	e.selection = selectFields(e.cursor, s, &e.request)
 	e.sources = make([]*source, len(e.layout.fields))
-	e.programs = make([]*search.Program, len(e.layout.fields))
+	e.computed = nil
 	e.elements = nil
 	if nest := e.selection.nest; nest != nil {
 		e.elements = newElementRows(len(nest.levels))
@@ -200,16 +215,33 @@ func (e *exporter) findSources(s *snapshot.Snapshot) error {
 		}
 		e.sources[i] = &found
 	}
+	e.groupComputed()
 	return nil
 }
 
-func (e *exporter) preparePrograms() error {
+// groupComputed lists the columns of each expression.
+func (e *exporter) groupComputed() {
+	byExpression := map[string]int{}
 	for i, from := range e.sources {
 		if from == nil || from.origin != fromExpression {
 			continue
 		}
+		at, known := byExpression[from.expression]
+		if !known {
+			at = len(e.computed)
+			byExpression[from.expression] = at
+			e.computed = append(e.computed, computed{})
+		}
+		e.computed[at].columns = append(e.computed[at].columns, computedColumn{source: from, at: e.layout.keys + i})
+	}
+}
+
+func (e *exporter) preparePrograms() error {
+	for i := range e.computed {
+		c := &e.computed[i]
+		from := c.columns[0].source
 		var err error
-		e.programs[i], err = e.prepare(from.expression, from.field.Component.Type)
+		c.program, err = e.prepare(from.expression, from.field.Component.Type)
 		if err != nil {
 			return err
 		}
