@@ -1,8 +1,8 @@
 // Package previous keeps some values of every entity from one tick to the next, and finds them
 // again wherever the entity has moved.
 //
-// Most entities stay in their row. So the values are stored in table order, and each row has a tag that
-// identifies its entity. Comparing the tags of two ticks shows which rows can be read in place:
+// Most entities stay in their row. So the values are stored in table order, and each row has the
+// identity of its entity. Comparing those of two ticks shows which rows can be read in place:
 //
 //	prior     a b c d e        stayed   1 0 1 1 0
 //	current   a e c d f        departed b, e ──▶ a hash table, in which e and f are looked up
@@ -65,18 +65,14 @@ type Memory struct {
 	// Limit is the most bytes that the memory may use, or 0 for no limit.
 	Limit int64
 
-	// These describe the snapshot in use.
-	storage ecs.Storage
-	hasUIDs bool // a UID is declared, so the tags include it
-	resets  int
+	keeps  bool // the snapshot in use
+	resets int
 
 	beforeLast, last tickData // the two kept ticks
 	transient        tickData // for a snapshot that is not kept
 	// current is the snapshot in use, and prior is its previous tick, or nil. Both point to the fields above.
 	current, prior *tickData
 
-	// stayed has a bit for each of current.tags, which is set if the same entity was in that row before.
-	stayed   []uint64
 	departed departures
 	byKey    map[uint64]int // index in prior.tables by table key; filled on demand
 }
@@ -86,18 +82,20 @@ type tickData struct {
 	complete bool // all cells were filled, so it can serve as a previous tick
 	earlier  int  // how many ticks in a row were kept before it
 	tables   []table
-	tags     []uint64 // one for each row; each table starts at a multiple of 64
-	values   []cells  // one for each CellSpec
-	// unnamed has a bit for each tag, which is set if a UID is declared and the entity may have had none.
-	unnamed []uint64
+	values   []cells // one for each CellSpec
+	// In a tick that is not kept, only the rows that have not stayed have their identities.
+	identities
 }
 
 type table struct {
-	key    uint64 // a hash of its components and relation targets
-	first  int    // the index of its first row in the tags
-	length int
+	key uint64 // a hash of its components and relation targets
+	// The table has room for some identities, from first on, and uses length of them.
+	first, room, length int
 	// counterpart is the index of the same table in the other tick, or -1.
 	counterpart int
+	// keptPlace says that first is the same as in the previous tick. isPatched says that the identities which are being
+	// overwritten are those of the same table, two ticks ago.
+	keptPlace, isPatched bool
 }
 
 // cells stores one value for all entities that have it.
@@ -129,9 +127,9 @@ func (m *Memory) Forget() {
 
 // Bytes returns the size of the storage that the memory holds.
 func (m *Memory) Bytes() int64 {
-	words := cap(m.stayed) + 2*cap(m.departed.slots)
+	words := 2 * cap(m.departed.slots)
 	for _, tick := range [...]*tickData{&m.beforeLast, &m.last, &m.transient} {
-		words += cap(tick.tags) + cap(tick.unnamed) + 4*cap(tick.tables)
+		words += cap(tick.handles) + cap(tick.uids)/2 + cap(tick.stayed) + 6*cap(tick.tables)
 		for i := range tick.values {
 			words += cap(tick.values[i].words) + cap(tick.values[i].starts)
 		}
@@ -148,8 +146,7 @@ func (m *Memory) EarlierTicks() int { return m.current.earlier }
 // Begin starts on a snapshot. Next, pass each of its blocks to Tag, and then call Match. If the snapshot
 // is to be kept, also fill all Cells and call Commit.
 func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error {
-	m.storage = s.Storage
-	m.hasUIDs = s.DeclaredUID() != nil
+	m.keeps = when.Keeps()
 	if resets := s.Resets(); resets != m.resets {
 		m.resets = resets
 		m.Forget()
@@ -169,10 +166,11 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 	if !m.prior.complete {
 		m.prior = nil
 	}
-	rows := m.listTables(s)
 	if m.prior != nil && !m.prior.adaptTo(specs) {
 		m.prior = nil // a new type has changed what the expression means
 	}
+	m.listTables(s)
+	rows := m.placeTables()
 	m.current.earlier = 0
 	if m.prior != nil {
 		m.current.earlier = m.prior.earlier + 1
@@ -182,16 +180,19 @@ func (m *Memory) Begin(s *snapshot.Snapshot, specs []CellSpec, when When) error 
 		specs = nil
 	}
 	cellBytes := m.current.layOutCells(s, specs)
-	tagBytes := 8 * int64(rows)
-	need := 2 * (tagBytes + cellBytes) // for two ticks
+	uidWords := uidWordsOf(s)
+	identityBytes := int64(handleBytes+4*uidWords) * int64(rows)
+	need := 2 * (identityBytes + cellBytes) // for two ticks
 	if m.Limit != 0 && need > m.Limit {
 		*m = Memory{Limit: m.Limit}
 		return fmt.Errorf("keeping the previous tick needs %s, and a viewer has %s left for that",
 			human.Bytes(need), human.Bytes(max(m.Limit, 0)))
 	}
-	m.current.tags = resize(m.current.tags, rows)
-	m.current.unnamed = resize(m.current.unnamed, rows/64)
-	m.stayed = resize(m.stayed, rows/64+1)
+	holdsOlderTick := m.current.resize(rows, uidWords) && when == NextTick
+	for i := range m.current.tables {
+		t := &m.current.tables[i]
+		t.isPatched = holdsOlderTick && t.keptPlace && m.prior.tables[t.counterpart].keptPlace
+	}
 	for i := range m.current.values {
 		c := &m.current.values[i]
 		count := c.starts[len(s.Tables)]
@@ -213,17 +214,15 @@ func resize[T any](list []T, n int) []T {
 }
 
 // listTables lists the snapshot's tables, and pairs each with the same table in the previous tick. A wrong
-// pairing would only cost time. It returns the number of rows, with each table padded to a multiple of 64.
-func (m *Memory) listTables(s *snapshot.Snapshot) int {
-	rows := 0
+// pairing would only cost time.
+func (m *Memory) listTables(s *snapshot.Snapshot) {
 	m.current.tables = m.current.tables[:0]
 	for i := range s.Tables {
-		t := table{key: s.TableKey(i), first: rows, length: s.Tables[i].Len, counterpart: -1}
+		t := table{key: s.TableKey(i), length: s.Tables[i].Len, counterpart: -1}
 		m.current.tables = append(m.current.tables, t)
-		rows += (t.length + 63) &^ 63
 	}
 	if m.prior == nil {
-		return rows
+		return
 	}
 	earlier := m.prior.tables
 	for i := range earlier {
@@ -242,7 +241,6 @@ func (m *Memory) listTables(s *snapshot.Snapshot) int {
 			next++
 		}
 	}
-	return rows
 }
 
 // tableWithKey returns the index of the previous tick's first table with a key, or otherwise if it has none.

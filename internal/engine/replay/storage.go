@@ -37,6 +37,9 @@ func (w *world) entities(table int) []ecs.Handle {
 	return unsafe.Slice((*ecs.Handle)(w.track(tape.EntityTrack).byTable[table]), w.state.Tables[table].Len)
 }
 
+// EntityColumn implements [ecs.EntityColumns].
+func (w *world) EntityColumn(table int) []ecs.Handle { return w.entities(table) }
+
 func (w *world) Entity(table, row int) ecs.Handle {
 	if w.sparse && !w.tracks[tape.EntityTrack].isDone(w.moment) {
 		if entity, ok := w.peekEntity(table, row); ok {
