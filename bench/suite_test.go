@@ -43,6 +43,7 @@ func BenchmarkSeek(b *testing.B)        { runGroup(b) }
 func BenchmarkPrev(b *testing.B)        { runGroup(b) }
 func BenchmarkFirst(b *testing.B)       { runGroup(b) }
 func BenchmarkHistory(b *testing.B)     { runGroup(b) }
+func BenchmarkReading(b *testing.B)     { runGroup(b) }
 func BenchmarkSuspects(b *testing.B)    { runGroup(b) }
 func BenchmarkSystems(b *testing.B)     { runGroup(b) }
 func BenchmarkBeginSystem(b *testing.B) { runGroup(b) }

@@ -68,6 +68,7 @@ var amounts = []amount{
 		file := suite.MeasureFile(w, suite.LongFile)
 		return percentRow(file.BytesToOpen(), "the file", file.Bytes, 1)
 	}},
+	openingAmount,
 	{"recorder's heap after writing 200 ticks", func(w *suite.Worlds) row {
 		file := suite.MeasureFile(w, suite.LongFile)
 		return percentRow(file.Held, "its limit", file.Limit, 100)

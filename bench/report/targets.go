@@ -114,6 +114,7 @@ var sections = []section{
 	{"What recording adds to a tick", tickTargets, false},
 	{"Recording", recordingTargets, false},
 	{"The past", pastTargets, false},
+	{"Long recordings", readingTargets, false},
 }
 
 var headlineTargets = []target{
@@ -167,7 +168,7 @@ var recordingTargets = []target{
 	withPath("a million", "1000000"),
 	atMost("BeginSystem", "BeginSystem/n=1/cache=warm/impl=tuned",
 		noTarget, "BeginSystem/n=1/cache=warm/impl=floor", "reading the clock"),
-	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 3),
+	nearColumn("tripwire for a teleport", "Prev/n=1000000/impl=tuned", 2.5),
 	{job: "idle Tick", ours: "Idle/n=1/cache=warm/impl=tuned"},
 }
 
@@ -182,7 +183,7 @@ var pastTargets = []target{
 	atMost("open 200 ticks", "Open/n=1000000/ticks=200/impl=replay",
 		12, "Open/n=1000000/ticks=20/impl=replay", "20 ticks"),
 	nearColumn("first, of a field, for each tick", "First/n=1000000/search=field/impl=replay", 2),
-	nearColumn("first, of a teleport, for each tick", "First/n=1000000/search=prev/impl=replay", 2),
+	nearColumn("first, of a teleport, for each tick", "First/n=1000000/search=prev/impl=replay", 2.5),
 	nearCopy("history of an agent, for each tick", "History/n=1000000/impl=replay", noTarget),
 	nearCopy("suspects, for each tick with 11 systems", "Suspects/n=1000000/impl=replay", 12),
 	{job: "suspects, 2,000 ticks of 300 entities and 40 systems", ours: "Suspects/n=300/systems=40/impl=replay"},

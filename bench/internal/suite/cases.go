@@ -60,6 +60,7 @@ func Cases() []Case {
 	c.addCauses()
 	c.addSuspects()
 	c.addSystems()
+	c.addReading()
 	c.addCalls()
 	return c
 }
