@@ -80,7 +80,8 @@ var errMoreLines = errors.New("an expression needs more lines")
 
 // series evaluates the sources at the ticks that are multiples of every.
 func (q *question) series(sources []*lineSource, every int64) (Series, error) {
-	answer := Series{Ticks: []int64{}, Lines: []Line{}}
+	expected := int64(q.timeline.Len())/every + 1
+	answer := Series{Ticks: make([]int64, 0, expected), Lines: []Line{}}
 	var row []search.Figure
 	err := q.walk.Forward(q.timeline, q.noteForgotten, func(m past.Moment) error {
 		if m.Tick%every != 0 {
@@ -139,7 +140,8 @@ func (s *Series) add(tick int64, row []search.Figure, sources []*lineSource) {
 	if len(s.Ticks) == 0 {
 		for _, source := range sources {
 			for _, name := range source.names() {
-				s.Lines = append(s.Lines, Line{Name: name})
+				room := cap(s.Ticks)
+				s.Lines = append(s.Lines, Line{Name: name, Values: make([]float64, 0, room), Texts: make([]string, 0, room)})
 			}
 		}
 	}

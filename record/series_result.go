@@ -44,9 +44,13 @@ func (l Line) text(i int) string {
 
 // String returns a table, with a dash where there is no value.
 func (s Series) String() string {
-	rows := [][]string{{"tick"}}
-	for _, tick := range s.Ticks {
-		rows = append(rows, []string{strconv.FormatInt(tick, 10)})
+	rows := make([][]string, 1+len(s.Ticks))
+	for i := range rows {
+		rows[i] = make([]string, 1, 1+len(s.Lines))
+	}
+	rows[0][0] = "tick"
+	for i, tick := range s.Ticks {
+		rows[i+1][0] = strconv.FormatInt(tick, 10)
 	}
 	for _, line := range s.Lines {
 		rows[0] = append(rows[0], printable.Clean(line.Name))

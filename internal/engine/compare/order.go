@@ -1,8 +1,9 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
+
+	"github.com/massdebug/massdebug/parallel"
 )
 
 // SameOrder reports whether two equal recordings also hold their entities in the same order of tables and rows, which is
@@ -35,18 +36,36 @@ type blockOrder struct {
 	rowOrder
 }
 
-// joinOrders sets h.order from the blocks that the workers have hashed.
-func (h *Hasher) joinOrders() {
-	blocks := h.workers[0].blocks
-	for i := 1; i < len(h.workers); i++ {
-		blocks = append(blocks, h.workers[i].blocks...)
+func compareBlocks(a, b blockOrder) int {
+	if a.table != b.table {
+		return a.table - b.table
 	}
-	h.workers[0].blocks = blocks
-	slices.SortFunc(blocks, func(a, b blockOrder) int {
-		return cmp.Or(cmp.Compare(a.table, b.table), cmp.Compare(a.start, b.start))
-	})
+	return a.start - b.start
+}
+
+// joinOrders sets h.order from the blocks that the workers have hashed. It merges their lists, each of which is usually
+// sorted already.
+func (h *Hasher) joinOrders() {
+	var lists [parallel.MaxWorkers][]blockOrder
+	left := lists[:0]
+	for i := range h.workers {
+		if blocks := h.workers[i].blocks; len(blocks) > 0 {
+			slices.SortFunc(blocks, compareBlocks)
+			left = append(left, blocks)
+		}
+	}
 	h.order = rowOrder{}
-	for i := range blocks {
-		h.order.append(blocks[i].rowOrder)
+	for len(left) > 0 {
+		first := 0
+		for i := 1; i < len(left); i++ {
+			if compareBlocks(left[i][0], left[first][0]) < 0 {
+				first = i
+			}
+		}
+		h.order.append(left[first][0].rowOrder)
+		left[first] = left[first][1:]
+		if len(left[first]) == 0 {
+			left = slices.Delete(left, first, first+1)
+		}
 	}
 }

@@ -81,7 +81,8 @@ func (p *momentPage) number(row, field int) uint64 {
 
 // at returns the entry of a moment that the list has.
 func (l *momentList) at(n int64) entry {
-	page, row := int(n/pageEntries), int(n%pageEntries)
+	page := int(n / pageEntries)
+	row := int(n % pageEntries)
 	if page == len(l.pages) {
 		return l.open[row]
 	}
@@ -97,7 +98,8 @@ func (l *momentList) at(n int64) entry {
 
 // offsetOf is a quicker way to the offset of an entry.
 func (l *momentList) offsetOf(n int64) int64 {
-	page, row := int(n/pageEntries), int(n%pageEntries)
+	page := int(n / pageEntries)
+	row := int(n % pageEntries)
 	if page == len(l.pages) {
 		return l.open[row].offset
 	}

@@ -46,6 +46,12 @@ func (r *Recording) Part(t Timeline) *Part {
 	if hasStart {
 		p.defined.World.StartTick = first.number
 	}
+	var moments int64
+	for _, kept := range ticks {
+		tk := t.tick(kept.index)
+		moments += tk.last - max(tk.first, t.oldest) + 1
+	}
+	p.moments = make([]partMoment, 0, moments)
 	lowest := first.number
 	for i, kept := range ticks {
 		tk := t.tick(kept.index)
@@ -65,7 +71,7 @@ func (r *Recording) Part(t Timeline) *Part {
 
 // partTicks returns the timeline's ticks and their lead-ins, in the order of the recording.
 func (t *Timeline) partTicks() []partTick {
-	var ticks []partTick
+	ticks := make([]partTick, 0, t.Len()+len(t.spans))
 	for number, s := range t.spans {
 		first, end := t.within(s)
 		if first == end {

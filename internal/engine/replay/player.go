@@ -103,8 +103,11 @@ func (p *Player) dropIdle() {
 	p.idle = nil
 }
 
-// borrow returns the idle world that is nearest to a moment, or a new world if none is idle.
-func (p *Player) borrow(moment int64) (*world, error) {
+// borrow returns the idle world that is nearest to a playhead's moment, or a new world if none is idle.
+//
+// The world that the playhead had last counts as a little nearer. Each world has its own schema, so two playheads that
+// traded worlds at each step would compile everything again each time.
+func (p *Player) borrow(head *Playhead) (*world, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -115,7 +118,15 @@ func (p *Player) borrow(moment int64) (*world, error) {
 		return &world{player: p, options: p.options, pool: pool, moment: tape.NoMoment}, err
 	}
 	nearest := 0
-	distance := func(i int) int64 { return max(p.idle[i].moment-moment, moment-p.idle[i].moment) }
+	distance := func(i int) int64 {
+		const headStart = 2
+		w := p.idle[i]
+		steps := max(w.moment-head.Seq, head.Seq-w.moment)
+		if w.lastHead == head {
+			return steps - headStart
+		}
+		return steps
+	}
 	for i := range p.idle {
 		if distance(i) < distance(nearest) {
 			nearest = i

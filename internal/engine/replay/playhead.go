@@ -74,10 +74,11 @@ func (t *Playhead) Take() (snapshot.Snapshot, error) {
 		t.hasHeader = true
 	}
 	if t.world == nil {
-		w, err := t.Player.borrow(t.Seq)
+		w, err := t.Player.borrow(t)
 		if err != nil {
 			return snapshot.Snapshot{}, err
 		}
+		w.lastHead = t
 		t.world = w
 	}
 	err := t.moveTo(t.Seq, t.header.StateBytes, t.Names)

@@ -22,6 +22,7 @@ type world struct {
 	options *Options
 	pool    *parallel.Pool
 	resolved
+	lastHead *Playhead // the last to borrow the world
 
 	moment   int64
 	state    tape.State
