@@ -154,12 +154,12 @@ func describe(v *Vertex, classes map[*Vertex]int) string {
 
 // recorded returns a column of pointers as a recording has it, and its type.
 func recorded(t *testing.T, storage ecs.Storage, pointer *types.Type, all []*Vertex) (*types.Type, ecs.Column) {
-	f := flatten.New(1)
+	f := flatten.New(1, kernel.Best(), nil)
 	plan := f.Plan(pointer)
 	column := kernel.ColumnOf(make([]uintptr, len(all)))
 	f.Begin(1 << 30)
 	defer f.End()
-	f.Worker(0).Flatten(kernel.Bytes(column, 0, uintptr(len(all))*pointer.Size), 0, kernel.ColumnOf(all), plan)
+	f.Worker(0).Flatten(kernel.Bytes(column, 0, uintptr(len(all))*pointer.Size), 0, kernel.ColumnOf(all), plan, nil)
 	heap, ok := f.Finish()
 	require.True(t, ok)
 	loaded, err := types.Load(f.List, nil, types.Recorded{WordBytes: flatten.WordBytes, Heap: func() []byte { return heap }, Storage: storage})
