@@ -36,12 +36,10 @@ func TestSuspectsOnTheTuningHalf(t *testing.T) {
 	}
 	report := scoreSuspects(t, t.TempDir(), Tuning, false)
 	t.Log(report)
-	assert.GreaterOrEqual(t, report.Found(), 48)
-	surplus := 0
+	assert.GreaterOrEqual(t, report.Found(), 60)
 	for _, run := range report.Healthy {
-		surplus += max(len(run.Leads)-3, 0)
+		assert.LessOrEqual(t, len(run.Leads), 3, "%s with seed %d", run.World, run.Seed)
 	}
-	assert.LessOrEqual(t, surplus, 1, "leads beyond the third in healthy runs")
 }
 
 // This gives the figures of docs/suspects.md. No bound is set on them, since a bound would be tuned to.

@@ -75,8 +75,9 @@ type repertoire struct {
 	// numbers has, for each site, each verb's number plus 1. It has those of the verb sets in states.
 	numbers byID[[removes + 1]int16]
 	states  map[act]int
-	// decisive has the acts that are a decision, unlike a change of an amount.
-	decisive actSet
+	// decisive has the acts that are a decision, unlike a change of an amount. fateful has those of them that change
+	// an entity's state or its components.
+	decisive, fateful actSet
 }
 
 // numberOf returns the number of an act, or -1 if there is no room for it.
@@ -119,6 +120,9 @@ func (r *repertoire) add(a act) int {
 	}
 	if a.verb >= sets || a.site.Kind == writes.Length && a.verb != changes {
 		r.decisive.add(len(r.acts))
+	}
+	if isState(a.site) && a.verb != changes {
+		r.fateful.add(len(r.acts))
 	}
 	r.acts = append(r.acts, a)
 	return len(r.acts) - 1
@@ -220,6 +224,19 @@ func (a act) past() string {
 	return a.phrase([...]string{
 		"changed", "raised", "lowered", "set", "set", "set", "cleared", "added", "took away", "created", "removed",
 	})
+}
+
+// doneTo is like past, with the entity of a finding.
+func (a act) doneTo(f *Finding) string {
+	switch {
+	case f.Handle == 0:
+		return a.past()
+	case a.verb == creates:
+		return "created " + f.who() + " with " + a.site.Path
+	case a.verb == removes:
+		return "removed " + f.who() + " with its " + a.site.Path
+	}
+	return a.past() + " for " + f.who()
 }
 
 func (a act) infinitive() string {

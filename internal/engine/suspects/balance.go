@@ -67,13 +67,15 @@ func roundRatio(ratio float64) float64 {
 // try adds a balance if it has always held, and is not known yet.
 func (l *ledger) try(terms ...term) bool {
 	for i := range terms[0].fingerprints {
-		var sum, uncertainty, size float64
+		var sum, uncertainty float64
+		size := math.Inf(1)
 		for _, t := range terms {
 			sum += t.factor * t.fingerprints[i]
 			uncertainty += math.Abs(t.factor) * t.uncertainty
-			size = max(size, math.Abs(t.fingerprints[i]))
+			size = min(size, math.Abs(t.factor*t.fingerprints[i]))
 		}
-		isVague := len(terms) > 1 && uncertainty > 0.01*size
+		// There are so many sets of three that some would match by chance.
+		isVague := len(terms) == 2 && uncertainty > 0.01*size || len(terms) == 3 && uncertainty > 0.001*size
 		if !(math.Abs(sum) <= uncertainty) || isVague {
 			return false
 		}
@@ -134,6 +136,14 @@ func (l *ledger) excuse(b *balance) float64 {
 	if slices.ContainsFunc(l.touched, isOverflow) {
 		return 1.5
 	}
+	// An entity has gone to a state that was not in use before.
+	isNewState := func(t *total) bool {
+		isOfEnum := func(own term) bool { return own.measure == countOfState && own.site == t.site }
+		return t.measure == countOfState && t.touches.times == 0 && b.has(isOfEnum)
+	}
+	if slices.ContainsFunc(l.touched, isNewState) {
+		return 1.5
+	}
 	// New entities have brought it with them.
 	if b.has(func(t term) bool {
 		return !t.hasAppeared && t.site.Kind == writes.Amount && isRest(t.factor*t.appeared)
@@ -152,6 +162,12 @@ func (l *ledger) excuse(b *balance) float64 {
 	return 0
 }
 
+// isProven reports whether the balance has held for too long to be chance. Amounts that vary soon show that.
+func (b *balance) isProven() bool {
+	const leastTicks = 4
+	return b.isSettled() || b.ticks >= leastTicks && b.has(func(t term) bool { return t.isTransfer })
+}
+
 func (b *balance) isUnit() bool { return !b.has(func(t term) bool { return math.Abs(t.factor) != 1 }) }
 
 // scoreOfAll judges a broken balance of all systems. One that several have kept is meant. But the components of one
@@ -161,7 +177,7 @@ func (b *balance) scoreOfAll() float64 {
 	if !b.isUnit() || isArchetype || !b.has(func(t term) bool { return t.isShared }) {
 		return 0
 	}
-	return 1.2 + 1.1*b.strength()
+	return 1.8 + 0.9*b.strength()
 }
 
 // scoreOfSystem judges a broken balance of one system. Counts also match just because one branch of the code has
@@ -176,11 +192,11 @@ func (b *balance) scoreOfSystem() float64 {
 	case len(b.terms) == 2 && isUnit && b.isCountKeptBothWays():
 		return 2.1 + 0.7*b.strength()
 	case isTransfer:
-		return 0.8 + 0.7*b.strength()
+		return capped(1.2+0.7*b.strength(), weakLead)
 	case isUnit:
-		return 0.75 * b.strength()
+		return capped(0.75*b.strength(), poorLead)
 	}
-	return 0.6 * b.strength()
+	return capped(0.6*b.strength(), poorLead)
 }
 
 // isCountKeptBothWays reports whether the system has raised and lowered both terms, and one is a count of entities

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -16,13 +17,17 @@ const danglingRule = "dangling link"
 // danglingLinks finds a link to a removed entity that is still there at the end of the tick, in a field where that had
 // never been so. Many programs clear such links a little later, so it also finds one that is left for longer than ever.
 type danglingLinks struct {
-	sites byID[linkSite]
-	links []*linkSite // those that have had a link
+	// keys is for the maps whose keys are entities. It goes by the sites of their values.
+	sites, keys byID[linkSite]
+	links       []*linkSite // those that have had a link
+	asLinks     writes.Changes
 }
 
 // linkSite is a field that holds links.
 type linkSite struct {
 	*writes.Site
+	// isKey means that the links are the keys of a map, and the site is that of its values.
+	isKey bool
 	// holders counts the links to each entity.
 	holders map[ecs.Handle]int32
 	open    []danglingLink
@@ -60,7 +65,10 @@ func (r *danglingLinks) observe(s *step) {
 	}
 	for _, c := range s.Changes {
 		if c.Kind == writes.Link {
-			r.siteOf(c.Site).count(s, c)
+			r.siteOf(c.Site, false).count(s, c)
+		}
+		if c.InMap && r.readKeys(s, c) {
+			r.siteOf(c.Site, true).count(s, &r.asLinks)
 		}
 	}
 	for _, site := range r.links {
@@ -69,10 +77,36 @@ func (r *danglingLinks) observe(s *step) {
 	}
 }
 
-func (r *danglingLinks) siteOf(site *writes.Site) *linkSite {
-	l := r.sites.at(site.ID)
+// readKeys fills asLinks with the entities that have come and gone as keys of a map, and reports whether there are any.
+func (r *danglingLinks) readKeys(s *step, c *writes.Changes) bool {
+	keys := &r.asLinks
+	keys.Appeared = keys.Appeared[:0]
+	keys.Vanished = keys.Vanished[:0]
+	for i := range c.Appeared {
+		key, isEntity := s.EntityKeyOf(&c.Appeared[i])
+		if !isEntity {
+			return false
+		}
+		keys.Appeared = append(keys.Appeared, writes.Write{New: writes.Value(key)})
+	}
+	for i := range c.Vanished {
+		key, isEntity := s.EntityKeyOf(&c.Vanished[i])
+		if !isEntity {
+			return false
+		}
+		keys.Vanished = append(keys.Vanished, writes.Write{Old: writes.Value(key)})
+	}
+	return len(keys.Appeared)+len(keys.Vanished) > 0
+}
+
+func (r *danglingLinks) siteOf(site *writes.Site, isKey bool) *linkSite {
+	list := &r.sites
+	if isKey {
+		list = &r.keys
+	}
+	l := list.at(site.ID)
 	if l.Site == nil {
-		*l = linkSite{Site: site, holders: map[ecs.Handle]int32{}}
+		*l = linkSite{Site: site, isKey: isKey, holders: map[ecs.Handle]int32{}}
 		r.links = append(r.links, l)
 	}
 	return l
@@ -156,7 +190,12 @@ func (l *linkSite) follow(s *step) {
 // findingFor starts a finding about the first link to a target, or returns nil if there is none after all.
 func (l *linkSite) findingFor(s *step, d *danglingLink) *Finding {
 	d.isReported = true
-	spots := s.Find(l.Site, writes.Value(d.target), 0, 1)
+	var spots []writes.Spot
+	if l.isKey {
+		spots = []writes.Spot{{Path: l.Path[:strings.LastIndex(l.Path, "[*]")]}}
+	} else {
+		spots = s.Find(l.Site, writes.Value(d.target), 0, 1)
+	}
 	if len(spots) == 0 {
 		return nil
 	}
@@ -166,9 +205,16 @@ func (l *linkSite) findingFor(s *step, d *danglingLink) *Finding {
 	return f
 }
 
+func (l *linkSite) describe(f *Finding) string {
+	if l.isKey {
+		return "a key of " + f.Path
+	}
+	return f.what()
+}
+
 func (l *linkSite) reportFirst(s *step, d *danglingLink) {
 	// It says more if the program has taken care of such links before, than if no target was ever removed.
-	score := max(0.9*l.sound.strength(), 1.9+0.8*l.spared.strength()-float64(kernel.OneIf(l.spared.times == 0)))
+	score := max(0.3+0.9*l.sound.strength(), 1.9+0.8*l.spared.strength()-float64(kernel.OneIf(l.spared.times == 0)))
 	if !s.wants(score) {
 		return
 	}
@@ -177,11 +223,11 @@ func (l *linkSite) reportFirst(s *step, d *danglingLink) {
 		return
 	}
 	f.Moment = d.moment
-	f.Text = fmt.Sprintf("%s was set to %s, which was gone.", f.what(), d.name)
+	f.Text = fmt.Sprintf("%s was set to %s, which was gone.", l.describe(f), d.name)
 	if !d.wasWritten {
 		f.Action = Remove
 		f.Text = fmt.Sprintf("%s removed %s, and %s still led to it at the end of the tick.",
-			nameOfSystem(d.moment), d.name, f.what())
+			nameOfSystem(d.moment), d.name, l.describe(f))
 	}
 	if l.sound.ticks > 0 {
 		f.Text += fmt.Sprintf(" No link there had been left dangling, %s.", l.sound)
@@ -202,7 +248,7 @@ func (l *linkSite) reportLate(s *step, d *danglingLink) {
 			origin = "was gone when " + nameOfSystem(d.moment) + " linked to it"
 		}
 		f.Text = fmt.Sprintf("%s still leads to %s, which %s in tick %d. Clearing such a link had taken at most %s.",
-			f.what(), d.name, origin, d.moment.Tick, counted(l.longest, "tick"))
+			l.describe(f), d.name, origin, d.moment.Tick, counted(l.longest, "tick"))
 		s.report(f, danglingRule, score)
 	}
 }

@@ -152,14 +152,32 @@ func (b *breach) pastEdge() float64 {
 	return surprise
 }
 
+// pastWhole is for a share or a percentage that rises and falls, and passes the whole for the first time.
+func (b *breach) pastWhole() float64 {
+	most := b.was.limit(high)
+	for _, whole := range [...]float64{1, 100} {
+		if b.side == high && b.was.limit(low) >= 0 && b.was.width() > whole/2 && most <= whole && most+b.gap > whole {
+			return 1.1 * math.Log10(float64(b.was.ticks))
+		}
+	}
+	return 0
+}
+
 // far is for a number that is further from all others than those are from each other.
 func (b *breach) far() float64 {
 	bound := &b.was.bounds[b.side]
-	scale := max(b.was.width(), 0.5*math.Abs(bound.value))
+	// Numbers on both sides of 0 are measured by their size.
+	size := max(b.was.bounds[low].value, b.was.bounds[high].value)
+	scale := max(min(b.was.width(), size), 0.5*math.Abs(bound.value))
 	if b.gap < scale || scale == 0 {
 		return 0
 	}
-	return 0.62*max(b.was.strength(), math.Log10(float64(b.now-b.was.since))-0.3) + min(math.Log10(2*b.gap/scale), 2)
+	age := math.Log10(float64(b.now-b.was.since)) - 0.3
+	evidence := 0.62*max(b.was.strength(), age) + min(math.Log10(2*b.gap/scale), 2)
+	if b.was.times < 3 && b.was.since > 1 {
+		evidence-- // so few numbers show no range
+	}
+	return capped(evidence, 2+0.7*math.Log10(b.gap/max(scale, math.Abs(bound.value))))
 }
 
 // changesSign reports whether all numbers were on the other side of 0, or at it.
@@ -172,16 +190,6 @@ func (b *breach) changesSign() bool {
 func (b *breach) quiet() float64 {
 	ticks := max(b.now-b.was.bounds[b.side].movedAt, (b.now-b.was.since)/8, 1)
 	return math.Log10(float64(ticks))
-}
-
-// combined returns the surprise of several kinds together.
-func combined(surprises ...float64) float64 {
-	var greatest, sum float64
-	for _, surprise := range surprises {
-		greatest = max(greatest, surprise)
-		sum += max(surprise, 0)
-	}
-	return greatest + 0.15*(sum-greatest)
 }
 
 // usual says where the numbers were, as in "from 0 to 100".

@@ -111,6 +111,7 @@ func (s *step) post(f *Finding) {
 		return
 	}
 	s.findings = append(s.findings, f)
+	s.aftermath.watch(s, f)
 	if len(s.findings) == 2*maxFindings {
 		slices.SortStableFunc(s.findings, func(a, b *Finding) int { return cmp.Compare(b.Score, a.Score) })
 		clear(s.findings[maxFindings:])
@@ -119,10 +120,10 @@ func (s *step) post(f *Finding) {
 	}
 }
 
-// capitalized makes a sentence of text that may start with the name of an unknown system. Other names keep their case.
+// capitalized makes a sentence of text that may start with plain words. The program's own names keep their case.
 func capitalized(text string) string {
-	if rest, found := strings.CutPrefix(text, "the program"); found {
-		return "The program" + rest
+	if strings.HasPrefix(text, "the program") || strings.HasPrefix(text, "a key of ") {
+		return strings.ToUpper(text[:1]) + text[1:]
 	}
 	return text
 }

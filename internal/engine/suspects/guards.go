@@ -4,15 +4,13 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
 const guardRule = "unusual decision"
 
 // guards finds a decision about an entity that is unlike all those for which its system had made it, such as the
-// removal of one that is healthy. It also finds one that leaves the entity unlike the others, as when a field is
-// not reset.
+// removal of one that is healthy.
 type guards struct {
 	systems byID[byID[guard]] // by system and act
 	fields  []writes.Field
@@ -21,31 +19,26 @@ type guards struct {
 // maxGuarded is how many decisions of one step are looked at. Each reads all fields of an entity.
 const maxGuarded = 64
 
-// The sides of an act.
-const (
-	beforeAct = iota
-	afterAct
-)
-
-// guard has, for each side of an act and each site, where the values of that site have been.
-type guard [2]byID[extent]
+// guard has, for each site, where its values have been before an act.
+type guard = byID[extent]
 
 func (r *guards) observe(s *step) {
 	if s.Fresh || s.moment.Kind == panicked {
 		return
 	}
 	repertoire := s.repertoires.at(s.system)
-	if repertoire.decisive.isEmpty() {
+	if repertoire.fateful.isEmpty() {
 		return
 	}
 	looked := 0
 	for subject := int32(1); int(subject) < len(s.acts) && looked < maxGuarded; subject++ {
-		decisions := s.acts[subject].within(&repertoire.decisive)
+		decisions := s.acts[subject].within(&repertoire.fateful)
 		e := &s.Subjects[subject]
 		if decisions.isEmpty() || e.Created() {
 			continue
 		}
 		looked++
+		r.fields = s.Fields(r.fields[:0], &s.Before.Tables[e.Before.Table].Mask)
 		for number := range decisions.all {
 			r.check(s, r.systems.at(s.system).at(number), repertoire.acts[number], subject)
 		}
@@ -53,56 +46,34 @@ func (r *guards) observe(s *step) {
 }
 
 func (r *guards) check(s *step, g *guard, a act, subject int32) {
-	e := &s.Subjects[subject]
-	for side, at := range [...]writes.Row{e.Before, e.After} {
-		if !at.Exists() {
+	for _, field := range r.fields {
+		x, exists := s.FieldBefore(field, s.Subjects[subject].Before)
+		if !exists || field.Site == a.site {
 			continue
 		}
-		r.fields = s.Fields(r.fields[:0], s.maskAt(side, at))
-		for _, field := range r.fields {
-			x, exists := s.field(field, side, at)
-			if !exists || field.Site == a.site && field.Kind != writes.Length {
-				continue
-			}
-			known := g[side].at(field.ID)
-			if known.times > 0 && x > known.limit(low) && x < known.limit(high) {
-				known.keep(s, 1)
-				continue
-			}
-			value := newSpread()
-			value.add(x, 0)
-			if b := known.widen(s, &value, 4*field.Rounding()*math.Abs(x)); b != nil {
-				r.report(s, a, subject, side, field, b)
-			}
+		known := g.at(field.ID)
+		if known.times > 0 && x > known.limit(low) && x < known.limit(high) {
+			known.keep(s, 1)
+			continue
+		}
+		value := newSpread()
+		value.add(x, 0)
+		if b := known.widen(s, &value, 4*field.Rounding()*math.Abs(x)); b != nil {
+			r.report(s, a, subject, field, x, b)
 		}
 	}
 }
 
-func (s *step) maskAt(side int, at writes.Row) *ecs.Mask {
-	if side == beforeAct {
-		return &s.Before.Tables[at.Table].Mask
+func (r *guards) report(s *step, a act, subject int32, field writes.Field, x float64, b *breach) {
+	ceiling := poorLead
+	if a.verb == removes {
+		ceiling = fairLead
 	}
-	return &s.After.Tables[at.Table].Mask
-}
-
-func (s *step) field(f writes.Field, side int, at writes.Row) (float64, bool) {
-	if side == beforeAct {
-		return s.FieldBefore(f, at)
-	}
-	return s.FieldAfter(f, at)
-}
-
-func (r *guards) report(s *step, a act, subject int32, side int, field writes.Field, b *breach) {
-	// What an act leaves behind is up to the system. What it starts from is less so.
-	score := b.pastWall(field.Whole) + [...]float64{beforeAct: -0.3, afterAct: 0.1}[side]
-	// A float that has had many values afterwards is not one that the act sets.
-	isChance := side == afterAct && !field.Whole && b.was.width() > 0
-	if isChance || !s.wants(score) {
+	score := capped(b.pastWall(field.Whole)-0.3, ceiling)
+	if !s.wants(score) {
 		return
 	}
 	// The habit may be chance. It is real if many entities have been beyond the bound, and the system chose none.
-	e := &s.Subjects[subject]
-	x, _ := s.field(field, side, [...]writes.Row{e.Before, e.After}[side])
 	chances := float64(b.was.times) * s.shareOfTime(field.Site, x, b)
 	score = min(score, -0.5*chances*math.Log10(1-min(s.shareBeyond(a, field, b), 0.9)))
 	if !s.wants(score) {
@@ -112,22 +83,9 @@ func (r *guards) report(s *step, a act, subject int32, side int, field writes.Fi
 	if f == nil {
 		return
 	}
-	name := field.String()
-	show := field.Printer(x, b.was.limit(b.side))
-	if field.Kind == writes.Link {
-		name = "(" + name + " != none)"
-		show = func(x float64) string { return fmt.Sprint(x != 0) }
-	}
-	done := a.past() + f.forWhom()
-	if e.Removed() {
-		done = "removed " + f.who()
-	}
-	state := fmt.Sprintf("while %s was %s. Before that act", name, show(x))
-	if side == afterAct {
-		state = fmt.Sprintf("and left %s at %s. After that act", name, show(x))
-		f.pointAt(act{site: field.Site})
-	}
-	f.Text = fmt.Sprintf("%s %s %s, it had been %s, %s.", s.actor(), done, state, b.was.usual(show), b.was.habit)
+	name, show := describeField(field.Site, x, b.was.limit(b.side))
+	f.Text = fmt.Sprintf("%s %s while %s was %s. Before that act, it had been %s, %s.",
+		s.actor(), a.doneTo(f), name, show(x), b.was.usual(show), b.was.habit)
 	s.report(f, guardRule, score)
 }
 

@@ -44,6 +44,14 @@ func (h habit) String() string {
 	if h.times == h.ticks {
 		return "in " + counted(h.ticks, "tick")
 	}
+	return h.counts()
+}
+
+// counts is like String, but always starts with the times.
+func (h habit) counts() string {
+	if h.times == h.ticks {
+		return counted(h.times, "time")
+	}
 	return counted(h.times, "time") + " in " + counted(h.ticks, "tick")
 }
 

@@ -38,7 +38,8 @@ func (h *Hunt) newRules() []rule {
 	return []rule{
 		new(notFinite), &h.oddValues, &h.jumps, new(transitions), new(rareWriters), new(missedWrites),
 		new(together), new(guards), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
-		new(nils), new(stays), new(leaks), &h.ending,
+		&h.formulas, new(restores), new(outcomes), new(rounds),
+		new(nils), new(stays), new(leaks), &h.aftermath, &h.ending,
 	}
 }
 
@@ -75,10 +76,13 @@ type Hunt struct {
 	// These rules have what others need too.
 	oddValues oddValues
 	jumps     jumps
+	formulas  formulas
+	aftermath aftermath
 	ending    ending
 	// tick has the moments of the current tick so far.
 	tick []past.Moment
 
+	catalogue
 	deeds
 	novelties
 	board
@@ -162,6 +166,7 @@ func (h *Hunt) numberOf(system string) int {
 }
 
 func (h *Hunt) observe(s *step, pair *replay.Pair) {
+	h.noteFields(s)
 	h.noteNovelties(s)
 	s.reported = s.reported[:0]
 	if countValues(s) >= minParallelValues {

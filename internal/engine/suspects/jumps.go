@@ -14,6 +14,7 @@ const jumpRule = "jump"
 type jumps struct {
 	ofSystem byWriter[extent]
 	ofAll    byID[extent]
+	streaks  byWriter[streak]
 }
 
 func (r *jumps) observe(s *step) {
@@ -40,17 +41,31 @@ func (r *jumps) check(s *step, c *writes.Changes) {
 	own := r.ofSystem.at(s, c.Site)
 	isNewWriter := own.times == 0
 	if b := own.widen(s, &changes, slack); b != nil {
-		reportJump(s, c, c.Written[changes.index[b.side]], b, "The changes that "+s.actor()+" made to it")
+		w := c.Written[changes.index[b.side]]
+		streak := r.streaks.at(s, c.Site)
+		if streak.extend(s, b) {
+			streak.rejudge(s, jumpRule, surpriseOfJump(s, c.Site, w, &streak.whole), "one had been "+c.Print(changeOf(&w)))
+		}
+		reportJump(s, c, w, b, streak)
 	}
 	if b := r.ofAll.at(c.ID).widen(s, &changes, slack); b != nil && isNewWriter && !b.was.isOneWay() {
-		reportJump(s, c, c.Written[changes.index[b.side]], b, "Its changes")
+		reportJump(s, c, c.Written[changes.index[b.side]], b, nil)
 	}
 }
 
-func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose string) {
+// reportJump takes the streak of the system's own changes, or nil if the breach is of those of all systems.
+func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, own *streak) {
 	score := surpriseOfJump(s, c.Site, w, b)
-	if !b.was.isSettled() || !s.wants(score) {
+	if own == nil {
+		score = capped(score, fairLead) // another system has its own ways
+	}
+	startsStreak := own != nil && b.startsStreak() && !s.learning
+	if !b.was.isSettled() || !s.wants(score) && !startsStreak {
 		return
+	}
+	whose := "Its changes"
+	if own != nil {
+		whose = "The changes that " + s.actor() + " made to it"
 	}
 	f := s.findingAt(c.Site, w)
 	f.setValue(w.New.Float())
@@ -59,6 +74,9 @@ func reportJump(s *step, c *writes.Changes, w writes.Write, b *breach, whose str
 	f.Text = fmt.Sprintf("%s went from %s to %s. %s had been %s, %s.",
 		f.what(), show(w.Old.Float()), show(f.value), whose, b.was.usual(c.Print), b.was.habit)
 	f.Search = f.forEntity(c.Equals(f.Path, f.value))
+	if startsStreak {
+		own.start(f, b, score)
+	}
 	score += loneliness(b.share(len(c.Written), func(i int) float64 { return changeOf(&c.Written[i]) }), len(c.Written))
 	if !b.changesSign() {
 		score -= s.excuse(f) / 2
@@ -84,6 +102,8 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	// If the changes have been the values themselves, a list is being written for the second time, as a ring is.
 	isRefilled := site.InList && b.was.limit(high) == s.oddValues.written.at(s, site).limit(high)
 	switch {
+	case isWrapped && site.Whole && b.was.width() == 0 && !s.isAtLimit(site, is):
+		return 1.3 + 0.7*b.was.strength() // a counter that wraps has missed its start
 	case isWrapped || isReset || isRefilled:
 		return 0.4 * b.was.strength()
 	case isSmaller:
@@ -91,13 +111,13 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 	case isReversed:
 		surprise := combined(0.8+0.8*b.was.strength(), b.far())
 		if !s.jumps.ofAll.at(site.ID).isOneWay() {
-			surprise -= 0.4 // other systems move it that way
+			return capped(surprise-0.4, weakLead)
 		}
-		return surprise
+		return capped(surprise, goodLead)
 	}
 	wall := 0.8 * b.pastWall(site.Whole)
 	if times := math.Abs(change) / usualStep; times < 4.5 && math.Abs(times-math.Round(times)) < 0.01 {
 		wall *= 0.85 // it may be the usual change, for several reasons at once
 	}
-	return combined(wall, b.far())
+	return combined(capped(wall, poorLead), b.far())
 }

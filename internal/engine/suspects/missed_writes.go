@@ -134,7 +134,7 @@ func (d *duty) reportIdle(s *step, score float64) {
 	}
 	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that in each of its last %s.", s.actor(), d.site, turns)
 	f.Search = f.forEntity(d.valueSearch(s, e))
-	s.report(f, missedWriteRule, score+d.weight(s, e)-s.excuse(f))
+	s.report(f, missedWriteRule, score+s.weightOfUnchanged(d.site, e)-s.excuse(f))
 }
 
 func (d *duty) reportSkipped(s *step, list []writes.Write, skipped, due int) {
@@ -151,11 +151,20 @@ func (d *duty) reportSkipped(s *step, list []writes.Write, skipped, due int) {
 	f.Text = fmt.Sprintf("%s left %s as it was. When it changed that, it had done so for all of an archetype, %s.",
 		s.actor(), f.what(), d.forAll)
 	f.Search = f.forEntity(d.valueSearch(s, e))
-	// A removal moves another entity into its row, which a loop then easily skips.
-	if slices.ContainsFunc(s.Subjects[1:s.Moved], func(moved writes.Subject) bool { return moved.Handle == e.Handle }) {
+	if s.hasMovedUp(e.Handle) {
 		score++
 	}
-	s.report(f, missedWriteRule, score+d.weight(s, e)-s.excuse(f))
+	s.report(f, missedWriteRule, score+s.weightOfUnchanged(d.site, e)-s.excuse(f))
+}
+
+// hasMovedUp reports whether the step has moved an entity to another row, or has shortened a list that it is in.
+// A removal puts an entity in the place of another, and a loop then easily skips it.
+func (s *step) hasMovedUp(entity ecs.Handle) bool {
+	isMoved := func(e writes.Subject) bool { return e.Handle == entity }
+	isInShortened := func(c *writes.Changes) bool {
+		return c.Kind == writes.Link && c.InList && len(c.Vanished) > 0 && len(s.Find(c.Site, writes.Value(entity), 0, 1)) > 0
+	}
+	return slices.ContainsFunc(s.Subjects[1:s.Moved], isMoved) || slices.ContainsFunc(s.Changes, isInShortened)
 }
 
 // firstSkipped returns an entity of the duty's kinds that is not among some writes.
@@ -180,37 +189,41 @@ func (d *duty) firstSkipped(s *step, list []writes.Write) (writes.Subject, bool)
 	return s.Subjects[writes.World], false
 }
 
-func (d *duty) valueOf(s *step, e writes.Subject) float64 {
-	field, exists := s.FieldOf(d.site)
-	if !exists {
-		return 0
+// unchangedValue returns a value that is the same on both sides of the step, from a side whose row is known.
+func (s *step) unchangedValue(site *writes.Site, e writes.Subject) float64 {
+	side := afterAct
+	if e.Before.Exists() {
+		side = beforeAct
 	}
-	x, _ := s.FieldAfter(field, e.After)
+	x, _ := s.valueAt(site, side, rowAt(&e, side))
 	return x
 }
 
 func (d *duty) valueSearch(s *step, e writes.Subject) string {
-	x := d.valueOf(s, e)
+	x := s.unchangedValue(d.site, e)
 	if !isFinite(x) {
 		return "nan(" + d.site.Path + ")"
 	}
 	return d.site.Equals(d.site.Path, x)
 }
 
-// weight says how likely it is that a value which has not changed was not written either. It may have reached a limit,
+// weightOfUnchanged says how likely it is that a value which has not changed was not written either. It may have reached a limit,
 // or be computed anew from what has not changed. That is not so for one that only ever moves one way.
-func (d *duty) weight(s *step, e writes.Subject) float64 {
-	x := d.valueOf(s, e)
+func (s *step) weightOfUnchanged(site *writes.Site, e writes.Subject) float64 {
+	if !isOrdered(site) {
+		return 0
+	}
+	x := s.unchangedValue(site, e)
 	if math.Abs(x) >= 1<<53 {
 		return math.Inf(-1) // a small change does not show in a float
 	}
-	if written := s.oddValues.written.at(s, d.site); written.width() == 0 && x != written.limit(low) {
+	if written := s.oddValues.written.at(s, site); written.width() == 0 && x != written.limit(low) {
 		return 1.3 // the system always writes one value, and this is another
 	}
-	if x == 0 || !isFinite(x) || !d.site.Whole && isWhole(x) || s.isAtLimit(d.site, x) {
+	if x == 0 || !isFinite(x) || !site.Whole && isWhole(x) || s.isAtLimit(site, x) {
 		return -1.5
 	}
-	if s.jumps.ofSystem.at(s, d.site).isOneWay() {
+	if s.jumps.ofSystem.at(s, site).isOneWay() {
 		return 0.2
 	}
 	return -1

@@ -46,6 +46,9 @@ func (n *nilSite) check(s *step, site *writes.Site, w writes.Write) {
 	n.wasNil = true
 	ticks := s.clock - n.since
 	score := 1.3 * math.Log10(float64(ticks))
+	if site.Kind == writes.Link {
+		score = 1.2 + 0.7*score
+	}
 	if !s.wants(score) {
 		return
 	}
@@ -53,7 +56,7 @@ func (n *nilSite) check(s *step, site *writes.Site, w writes.Write) {
 	if site.Kind == writes.Link {
 		f.Text = fmt.Sprintf("%s leads to no entity. Each link there had led to one, for %s.", f.what(), counted(ticks, "tick"))
 		f.Search = f.forEntity(f.Path + " == none")
-		s.report(f, lostLinkRule, 0.9*score)
+		s.report(f, lostLinkRule, score)
 		return
 	}
 	f.Text = fmt.Sprintf("%s became a nil map. It had not been one for %s.", f.what(), counted(ticks, "tick"))

@@ -12,6 +12,8 @@ import (
 const (
 	// dawnTicks is for how long a new state of the world explains a broken habit well.
 	dawnTicks = 3
+	// startTicks is for how long all kinds of entity are new, so that none stands out.
+	startTicks = 10
 	// maxStates is the most values that a site may have, to count as a state.
 	maxStates = 32
 	// maxNewcomers limits the entities of new kinds that are remembered.
@@ -72,7 +74,7 @@ func (n *novelties) noteState(s *step, site *writes.Site, history *stateHistory,
 	}
 	history.last = w.New
 	if !site.Resource || site.InList {
-		if isNew && w.Subject != writes.World {
+		if isNew && w.Subject != writes.World && s.clock > startTicks {
 			n.newcomers[s.Subjects[w.Subject].Handle] = true
 		}
 		return
@@ -80,9 +82,11 @@ func (n *novelties) noteState(s *step, site *writes.Site, history *stateHistory,
 	if history.isNew {
 		n.newStates--
 	}
-	history.isNew = isNew
-	if isNew {
+	history.isNew = isNew && site.Kind != writes.Presence // a resource that has been added stays
+	if history.isNew {
 		n.newStates++
+	}
+	if isNew {
 		n.dawn = s.clock
 	}
 }

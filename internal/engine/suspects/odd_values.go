@@ -12,6 +12,7 @@ const oddValueRule = "odd value"
 // those that its system gives a new entity or element.
 type oddValues struct {
 	written, started byWriter[extent]
+	streaks          byID[streak]
 }
 
 func (r *oddValues) observe(s *step) {
@@ -29,23 +30,29 @@ func (r *oddValues) observe(s *step) {
 }
 
 func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSystem *extent, isWritten bool) {
-	// It is less odd for a system to write a value that the field has had.
-	const onlyForTheSystem = 0.6
 	values := spreadOfNew(list)
 	slack := 4 * site.Rounding() * values.size()
 	var worst breach
 	var score float64
+	var startsStreak bool
+	streak := r.streaks.at(site.ID)
 	if b := s.extents.at(site.ID).widen(s, &values, slack); b != nil {
 		worst = *b
 		score = oddness(s, b, site)
+		startsStreak = b.startsStreak() && !s.learning && isWritten
+		if !s.Fresh && streak.extend(s, b) {
+			latest := "the field had reached " + site.Print(list[values.index[b.side]].New.Float())
+			streak.rejudge(s, oddValueRule, oddness(s, &streak.whole, site)-0.2, latest)
+		}
 	}
 	if s.Fresh {
 		return
 	}
 	usual := "It had been"
-	if b := ofSystem.widen(s, &values, slack); b != nil && oddnessFor(b, site)-onlyForTheSystem > score {
+	if b := ofSystem.widen(s, &values, slack); b != nil && oddnessOfOwn(b, site) > score {
+		startsStreak = false
 		worst = *b
-		score = oddnessFor(b, site) - onlyForTheSystem
+		score = oddnessOfOwn(b, site)
 		usual = "Where " + s.actor() + " had started it, it had been"
 		if isWritten {
 			usual = "Where " + s.actor() + " had changed it, it had been"
@@ -54,7 +61,7 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	if site.InMap && !isWritten {
 		score -= 1.5 // a new key may stand for a new kind of thing
 	}
-	if !s.wants(score) {
+	if !s.wants(score) && !startsStreak {
 		return
 	}
 	w := list[values.index[worst.side]]
@@ -69,6 +76,9 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 	f.Text = fmt.Sprintf("%s %s. %s %s for %s.",
 		f.what(), change, usual, worst.was.usual(show), counted(s.clock-worst.was.since, "tick"))
 	f.Search = f.forEntity(site.Expression(f.Path) + " " + worst.beyond(site.Literal))
+	if startsStreak {
+		streak.start(f, &worst, score)
+	}
 	if !site.Whole && isWhole(f.value) && !isWhole(f.record) && worst.gap < worst.was.width()/4 {
 		score -= 1.2 // it has come to its real limit
 	}
@@ -81,11 +91,15 @@ func (r *oddValues) check(s *step, site *writes.Site, list []writes.Write, ofSys
 
 // oddness judges a value beyond all that its field has had. The first that is negative is the oddest.
 func oddness(s *step, b *breach, site *writes.Site) float64 {
+	if site.Kind == writes.Length {
+		return capped(oddnessFor(b, site), poorLead) // a list grows whenever its work piles up
+	}
 	negative := 0.0
 	if b.side == low && b.changesSign() {
 		negative = 1.5 + 0.8*b.quiet()
 		// A float that rises and falls, as a position or a temperature does, may well wander past 0.
-		if changes := s.jumps.ofSystem.at(s, site); !site.Whole && changes.times > 0 && !changes.isOneWay() {
+		changes := s.jumps.ofSystem.at(s, site)
+		if !site.Whole && changes.times > 0 && !changes.isOneWay() && b.gap < b.was.width()/8 {
 			negative -= 1.3
 		} else if b.was.width() > 0 && b.was.limit(low) > max(b.was.width()/20, 1) {
 			negative -= 0.7 // it had never been near 0, so nothing shows that it stops there
@@ -95,14 +109,22 @@ func oddness(s *step, b *breach, site *writes.Site) float64 {
 	if !site.Whole {
 		edge = b.pastEdge()
 	}
-	return combined(max(oddnessFor(b, site), edge), negative)
+	if !site.Whole && !s.jumps.ofSystem.at(s, site).isOneWay() {
+		edge = max(edge, b.pastWhole())
+	}
+	return combined(max(oddnessFor(b, site), capped(edge, goodLead)), negative)
 }
 
-// oddnessFor judges a value beyond all that one system has written.
+// oddnessOfOwn judges a value beyond all that one system has written. That is less odd, if the field has had it.
+func oddnessOfOwn(b *breach, site *writes.Site) float64 {
+	return capped(oddnessFor(b, site)-0.6, poorLead)
+}
+
+// oddnessFor judges a value beyond some others.
 func oddnessFor(b *breach, site *writes.Site) float64 {
 	wall := b.pastWall(site.Whole)
 	if b.was.width() == 0 && b.was.limit(b.side) == 0 {
 		wall *= 0.5 // a field that was not in use yet
 	}
-	return combined(wall, b.far())
+	return combined(capped(wall, fairLead), b.far())
 }

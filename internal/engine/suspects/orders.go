@@ -77,9 +77,8 @@ func (r *orders) pairUp(s *step, site *writes.Site) {
 		known := r.sites.at(lesser.ID)
 		known.isKnown = true
 		for _, greater := range fields {
-			if lesser.Site != greater.Site && lesser.Whole == greater.Whole && !slices.ContainsFunc(known.pairs, func(o *order) bool {
-				return o.lesser.Site == lesser.Site && o.greater.Site == greater.Site
-			}) {
+			isThisPair := func(o *order) bool { return o.lesser.Site == lesser.Site && o.greater.Site == greater.Site }
+			if lesser.Site != greater.Site && lesser.Whole == greater.Whole && !slices.ContainsFunc(known.pairs, isThisPair) {
 				o := &order{lesser: lesser, greater: greater}
 				known.pairs = append(known.pairs, o)
 				r.sites.at(greater.ID).pairs = append(r.sites.at(greater.ID).pairs, o)
@@ -139,6 +138,22 @@ func (o *order) isIndex() bool {
 	return o.greater.Kind == writes.Length && o.lesser.Kind == writes.Amount && o.lesser.Whole
 }
 
+// isChance reports whether the greater field is unlikely to be the limit of the lesser, which is now x.
+func (o *order) isChance(s *step, at writes.Row, x float64) bool {
+	if o.isIndex() {
+		return false
+	}
+	// A limit has about the size of what it limits. One that is the same for all is only a number.
+	limits := s.extents.at(o.greater.ID)
+	isOtherSize := limits.limit(high) > 3*s.extents.at(o.lesser.ID).limit(high)
+	isOnlyANumber := limits.width() == 0 && o.greater.Kind == writes.Length
+	isCopied := slices.ContainsFunc(s.Siblings(o.lesser.Site), func(f writes.Field) bool {
+		y, _ := s.FieldAfter(f, at)
+		return y == x && f.Site != o.lesser.Site && s.formulas.copies(s, o.lesser.Site, f.Site)
+	})
+	return isOtherSize || isOnlyANumber || isCopied
+}
+
 func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64) {
 	score := 1.1 + 0.5*o.reached.strength() + 0.4*o.strength()
 	// Two fields that both keep changing may be in order by chance. A limit seldom changes, unless it is a length.
@@ -153,6 +168,9 @@ func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64)
 	}
 	const leastReached = 2 // ticks
 	if !o.isTight() || o.reached.ticks < leastReached || !s.wants(score) {
+		return
+	}
+	if o.isChance(s, s.Subjects[w.Subject].After, a) {
 		return
 	}
 	usual, broken := "at most", " > "

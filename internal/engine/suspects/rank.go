@@ -38,7 +38,9 @@ func (h *Hunt) Rank() []*Suspect {
 		surprises[cause.Findings[0].Moment.System]++
 	}
 	for _, cause := range causes {
-		cause.Score += cause.weightOfSymptoms() - 0.7*math.Log10(surprises[cause.Findings[0].Moment.System])
+		cause.Score += cause.weightOfSymptoms()
+		discount := 0.5 * math.Log10(surprises[cause.Findings[0].Moment.System])
+		cause.Score -= min(discount, 0.9*max(cause.Score-leastCause, 0))
 		if slices.ContainsFunc(cause.Symptoms, (*Suspect).isPanic) {
 			cause.Score = math.Inf(1)
 		}
@@ -103,7 +105,7 @@ func (h *Hunt) warmUp(f *Finding) float64 {
 		return 0
 	}
 	ticks := min(float64(h.clock)/6, longest)
-	return max(1.5*math.Log10(ticks/float64(f.clock)), 0)
+	return max(2.5*math.Log10(ticks/float64(f.clock)), 0)
 }
 
 // fold returns the suspects that no earlier one explains, and adds the others to the symptoms of those.
@@ -144,6 +146,10 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 // firstSign returns a suspect that is too weak by itself, but came just before another in the same entity, or nil.
 func firstSign(earlier []*Suspect, later *Suspect) *Suspect {
 	const ticks = 3
+	const sure = 3.5 // a suspect with this score needs no weak one to explain it
+	if later.Score >= sure {
+		return nil
+	}
 	symptom := later.Findings[0]
 	i := slices.IndexFunc(earlier, func(s *Suspect) bool {
 		f := s.Findings[0]
@@ -187,8 +193,9 @@ func (s *Suspect) leadsTo(later *Suspect) bool {
 	const compared = 2
 	for _, a := range s.Findings[:min(len(s.Findings), compared)] {
 		for _, b := range later.Findings[:min(len(later.Findings), compared)] {
-			// A weak lead must not hide a strong one.
-			if a.leadsTo(b) && s.Score > later.Score-1.5 {
+			// A weak lead must not hide a strong one. The looser their tie, the sooner both are listed.
+			lead := later.Score - s.Score
+			if lead < 1.5 && a.flowsInto(b) || lead < 0.4 && a.leadsTo(b) {
 				return true
 			}
 		}
@@ -201,32 +208,44 @@ func (f *Finding) hasMade(x float64) bool {
 	return x != 0 && x != f.record && (x-f.record)*(f.value-x) >= 0
 }
 
-// leadsTo reports whether a finding may be the cause of a later one.
-func (f *Finding) leadsTo(later *Finding) bool {
-	const soon = 30   // ticks
+// soon is for how many ticks a finding may have an effect on what is near it.
+const soon = 10
+
+// flowsInto reports whether a later finding is about the same element of a list, or about a number that came from this one.
+func (f *Finding) flowsInto(later *Finding) bool {
 	const common = 10 // numbers up to this are often equal by chance
+	ticks := later.clock - f.clock
+	switch {
+	case f.Moment.Run != later.Moment.Run:
+		return false
+	case f.site == later.site && f.Handle == later.Handle && f.Path == later.Path && f.site.InList:
+		return true
+	case !f.hasValue || !later.hasValue:
+		return false
+	case math.IsNaN(f.value) && math.IsNaN(later.value), f.Handle != 0 && f.Handle == later.Handle && f.value == later.value:
+		return true
+	case ticks <= 1 && f.hasMade(later.value):
+		return true // one of its new values has been passed on
+	}
+	// Its value has been added to something.
+	return ticks <= 3*soon && math.Abs(f.value) > common && math.Abs(later.change) == math.Abs(f.value)
+}
+
+// leadsTo reports whether a later finding is near enough to this one to be its effect.
+func (f *Finding) leadsTo(later *Finding) bool {
 	ticks := later.clock - f.clock
 	isSameEntity := f.Handle != 0 && f.Handle == later.Handle
 	isLinked := later.Handle != 0 && slices.Contains(f.related, later.Handle) ||
 		f.Handle != 0 && slices.Contains(later.related, f.Handle)
-	haveValues := f.hasValue && later.hasValue
 	switch {
 	case f.Moment.Run != later.Moment.Run:
 		return false
 	case later.Rule == leakRule:
 		return f.site.Component == later.site.Component || slices.Contains(later.companions, f.site.Component)
-	case f.site == later.site && f.Handle == later.Handle && f.Path == later.Path && f.site.InList:
-		return true
 	case f.site == later.site && f.Moment.System == later.Moment.System && (f.Rule == later.Rule || f.Score >= later.Score):
 		return true
-	case haveValues && math.IsNaN(f.value) && math.IsNaN(later.value), haveValues && isSameEntity && f.value == later.value:
-		return true
-	case haveValues && ticks <= 1 && f.hasMade(later.value):
-		return true // one of its new values has been passed on
-	case haveValues && ticks <= soon && math.Abs(f.value) > common && math.Abs(later.change) == math.Abs(f.value):
-		return true // its value has been added to something
 	case isSameEntity || isLinked:
 		return ticks <= soon || f.site == later.site && isLinked
 	}
-	return f.site == later.site && ticks <= soon/3
+	return f.site == later.site && ticks <= soon
 }

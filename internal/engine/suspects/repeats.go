@@ -105,6 +105,9 @@ func (u *uniqueValues) report(s *step, site *writes.Site, w writes.Write, key ow
 	if site.Kind == writes.Link && !site.InList {
 		score = 0.85 * u.strength()
 	}
+	if site.Kind == writes.Storage && site.Indirect && !site.InList {
+		score = capped(score, weakLead) // the parts of a linked structure point at each other
+	}
 	if s.Fresh || !s.wants(score) {
 		return
 	}

@@ -140,29 +140,23 @@ type loneAct struct {
 
 func (l *loneAct) report(s *step, subject int32) {
 	where := "for the same entity"
+	ceiling := weakLead
 	if subject == writes.World {
 		where = "with it"
 	}
 	if subject == anySubject {
 		where = "in the same tick"
+		ceiling = poorLead
 		subject = int32(slices.IndexFunc(s.acts, func(acts actSet) bool { return acts.has(l.number) }))
 	}
 	f := s.findingOfAct(l.done, subject)
 	if f == nil {
 		return
 	}
-	done := l.done.past() + f.forWhom()
 	f.Text = fmt.Sprintf("%s %s, and did not %s. It had always done that %s, %s.",
-		s.actor(), done, l.left.infinitive(), where, l.habit)
+		s.actor(), l.done.doneTo(f), l.left.infinitive(), where, l.habit)
 	f.pointAt(l.left)
-	s.report(f, togetherRule, l.score-s.excuse(f)/2)
-}
-
-func (f *Finding) forWhom() string {
-	if f.Handle == 0 {
-		return ""
-	}
-	return " for " + f.who()
+	s.report(f, togetherRule, capped(l.score, ceiling)-s.excuse(f)/2)
 }
 
 // pointAt makes an act that is missing the finding's field, since the fault is where that is usually done.

@@ -115,12 +115,16 @@ func (l *ledger) close(s *step, score func(*balance) float64) {
 	})
 	for _, b := range broken {
 		b.terms[0].isBalanced = false
-		if score := score(b) - l.excuse(b); isFinite(b.sum()) && b.isSettled() && s.wants(score) {
+		if score := score(b) - l.excuse(b); isFinite(b.sum()) && b.isProven() && s.wants(score) {
 			b.report(s, score)
 		}
 	}
+	var weights [2]float64
+	for i := range weights {
+		weights[i] = 1 + hashOfLink(uint64(s.clock), uint64(2*s.system+i+1))/(1<<19)
+	}
 	for _, t := range l.touched {
-		t.fingerprint(s)
+		t.fingerprint(s, weights)
 	}
 	for _, t := range l.touched {
 		const firstSearch = 2
@@ -243,7 +247,7 @@ func hashOfLink(from, to uint64) float64 {
 	return float64(kernel.Mix(kernel.Mix(from, multiplier)+to, multiplier)>>44 + 1)
 }
 
-func (t *total) fingerprint(s *step) {
+func (t *total) fingerprint(s *step, weights [2]float64) {
 	t.touches.keep(s, 1)
 	t.firstAmount = cmp.Or(t.firstAmount, t.amount)
 	isMoreThanACount := !t.site.Whole || t.amount > 3
@@ -256,8 +260,7 @@ func (t *total) fingerprint(s *step) {
 	}
 	t.hasRisen = t.hasRisen || t.change > t.rounding
 	t.hasFallen = t.hasFallen || t.change < -t.rounding
-	for i := range t.fingerprints {
-		weight := 1 + hashOfLink(uint64(s.clock), uint64(2*s.system+i+1))/(1<<19)
+	for i, weight := range weights {
 		t.fingerprints[i] += weight * t.change
 	}
 	t.uncertainty += 3*t.rounding + 1e-12*math.Abs(t.change)
