@@ -19,7 +19,7 @@
 //   - one entity: [Debugger.Inspect];
 //   - resources and archetypes: [Debugger.Resources], [Debugger.Archetypes];
 //   - from a browser or another goroutine: call [Debugger.Tick] in your loop;
-//   - from a viewer of your own, as package panel does: [Viewer], [Debugger.Group], [Debugger.Costs].
+//   - from a viewer of your own, as package panel does: [Viewer], [Debugger.Group], [Debugger.Grid], [Debugger.Costs].
 //
 // To hunt a bug:
 //   - by value: [Debugger.Find], [Debugger.Select], [Debugger.Summarize], [Debugger.AddTripwire];
