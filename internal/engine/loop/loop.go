@@ -165,7 +165,7 @@ func (l *Loop) serve() {
 	}
 	if l.tripwires.armed > 0 {
 		start := time.Now()
-		l.checkTripwires(last.System)
+		l.checkTripwires(last)
 		l.cost.Tripwires += time.Since(start)
 	}
 	l.serveViewers()

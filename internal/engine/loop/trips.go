@@ -15,11 +15,11 @@ import (
 
 // checkTripwires runs every tripwire's search before it calls any callback. So all tripwires see the same
 // world, and the callbacks can use the debugger, since no pass is running.
-func (l *Loop) checkTripwires(last tape.System) {
+func (l *Loop) checkTripwires(last SystemEnd) {
 	var tripped []*Tripwire
 	l.setReadOnly(true)
 	l.forEachArmed(func(w *Workspace, wire *Tripwire) {
-		if w.check(wire, last) {
+		if !l.restsAtTrip(wire, last) && w.check(wire, last.System) {
 			tripped = append(tripped, wire)
 		}
 	})

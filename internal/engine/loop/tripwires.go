@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -35,6 +36,8 @@ type Tripwire struct {
 	key    programKey // fixes the types that the names in Where refer to
 	viewer *Viewer    // the viewer that added the tripwire, or nil for the host
 	onsets onsets
+	// rearmedAfter is the trip at which a viewer armed it again, until the host has moved on; see restsAtTrip.
+	rearmedAfter *Trip
 	// lateChecks counts the checks in a row that overran the viewer's time limit. At maxLateChecks, the
 	// tripwire is no longer checked.
 	lateChecks int
@@ -180,6 +183,7 @@ func (w *Workspace) addTripwire(wire *Tripwire) error {
 
 // rearm makes a viewer's new tripwire the same as the one that it replaces, if that is the host's.
 func (wire *Tripwire) rearm(earlier *Tripwire) {
+	wire.rearmedAfter = cmp.Or(earlier.Trip, earlier.rearmedAfter)
 	if earlier.viewer == nil {
 		wire.OnTrip = earlier.OnTrip
 		wire.EachSystem = earlier.EachSystem
