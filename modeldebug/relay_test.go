@@ -69,8 +69,8 @@ func TestSystemsAreNamedAndCanBeRemoved(t *testing.T) {
 	history, err := debug.Recorder().Between(3, 3).History(t.Context(), "Ledger")
 	require.NoError(t, err)
 	require.Equal(t, []record.Change{
-		{Tick: 3, System: "Earn", Event: record.Changed, Field: "Ledger.Balance", Old: "14", New: "24"},
-		{Tick: 3, System: "Hook 3", Event: record.Changed, Field: "Ledger.Balance", Old: "24", New: "22"},
+		{Tick: 3, Step: 2, System: "Earn", Event: record.Changed, Field: "Ledger.Balance", Old: "14", New: "24"},
+		{Tick: 3, Step: 3, System: "Hook 3", Event: record.Changed, Field: "Ledger.Balance", Old: "24", New: "22"},
 	}, history.Changes)
 }
 

@@ -145,7 +145,9 @@ func takeFingerprints(r *request) (object, error) {
 	}
 	var taken []object
 	var lastTick int64
+	var paused bool
 	take := func(d *debugcore.Debugger) (object, error) {
+		paused = isPaused(d)
 		if len(taken) > 0 && d.TickNumber() == lastTick {
 			return object{}, nil
 		}
@@ -168,7 +170,7 @@ func takeFingerprints(r *request) (object, error) {
 			_, err = r.askLive(take)
 		}
 	}
-	return object{"fingerprints": taken}, err
+	return object{"fingerprints": taken, "paused": paused}, err
 }
 
 func listTripwires(r *request) (object, error) {
@@ -180,8 +182,12 @@ func addTripwire(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	eachSystem, err := formValue(r, func(p *query.Params) *bool { return p.Switch(query.Param{Name: "each_system"}) })
+	if err != nil {
+		return nil, err
+	}
 	return r.askLive(func(d *debugcore.Debugger) (object, error) {
-		err := d.AddTripwire(debugcore.Tripwire{Name: r.Form.Get("name"), Where: where})
+		err := d.AddTripwire(debugcore.Tripwire{Name: r.Form.Get("name"), Where: where, EachSystem: eachSystem})
 		return tripwiresOf(d), err
 	})
 }

@@ -11,23 +11,22 @@ const (
 	autoStep = 250
 )
 
-// nextBudget returns the budget for the next frame, given the budget and the counts of the last.
+// nextBudget returns the least budget under which autoEntities would be drawn, given the counts of a frame. It takes
+// a category that was cut to have no end, so the result may have to be tried in turn. Where that settles depends only
+// on what is in view, and not on the budget that it started from, so the same view always gives the same picture.
 func nextBudget(budget int, counts []drawq.CategoryCount) int {
-	spare := autoEntities
-	overBudget := 0 // how many categories the budget cut short
-	for _, count := range counts {
-		if count.Cut {
-			overBudget++
-		} else {
-			spare -= count.Drawn
+	for next := autoStep; next <= autoEntities; next += autoStep {
+		drawn := 0
+		for _, count := range counts {
+			if count.Cut {
+				drawn += next
+			} else {
+				drawn += min(count.Drawn, next)
+			}
+		}
+		if drawn >= autoEntities {
+			return next
 		}
 	}
-	if overBudget == 0 {
-		return budget
-	}
-	fair := max(spare/overBudget/autoStep, 1) * autoStep
-	if fair > budget || fair <= budget*2/3 {
-		return fair
-	}
-	return budget
+	return budget // everything fits
 }

@@ -49,17 +49,22 @@ func (c coloring) groupBy() string {
 // painter recolours a frame after it is drawn, so values are read only for the entities in the frame.
 type painter struct {
 	coloring
-	// hues remembers each name's index in the palette, so that colours do not swap as groups come and go.
-	hues   map[string]int
+	hues hues
+	// given is the text of the hues that the viewer last sent.
+	given  string
 	groups debugcore.Groups
 	colors []drawq.Color // by entity index
 }
 
 // paint recolours a frame's items, except those of pooled entities, and returns the legend. The
 // legend is nil if c leaves the colours as they are.
-func (p *painter) paint(d *debugcore.Debugger, c coloring, frame *drawq.Frame) (*legend, error) {
+func (p *painter) paint(d *debugcore.Debugger, c coloring, given string, frame *drawq.Frame) (*legend, error) {
 	if c != p.coloring {
-		*p = painter{coloring: c, hues: map[string]int{}}
+		*p = painter{coloring: c}
+	}
+	if given != p.given {
+		p.given = given
+		p.hues.load(c, given)
 	}
 	if !c.repaints() {
 		return nil, nil
@@ -108,8 +113,9 @@ func (p *painter) byName() *legend {
 	others := group{Name: "other", Color: rgbOf(otherColor)}
 	colors := map[string]drawq.Color{}
 	byCount := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	inUse := p.hues.inUse(counts)
 	for _, name := range slices.SortedFunc(maps.Keys(counts), byCount) {
-		hue, known := p.hueOf(name, counts)
+		hue, known := p.hues.assign(name, &inUse)
 		if !known {
 			colors[name] = otherColor
 			others.Count += counts[name]
@@ -118,7 +124,8 @@ func (p *painter) byName() *legend {
 		colors[name] = palette[hue]
 		key.Groups = append(key.Groups, group{Name: name, Color: rgbOf(palette[hue]), Count: counts[name]})
 	}
-	slices.SortFunc(key.Groups, func(a, b group) int { return p.hues[a.Name] - p.hues[b.Name] })
+	slices.SortFunc(key.Groups, func(a, b group) int { return p.hues.of(a.Name) - p.hues.of(b.Name) })
+	key.Hues = p.hues.save(p.coloring)
 	if others.Count == counts[""] {
 		others.Name = "none"
 	}
@@ -132,34 +139,6 @@ func (p *painter) byName() *legend {
 		}
 	}
 	return key
-}
-
-// hueOf returns a name's index in the palette, and assigns one if the name is new. When the palette
-// is full, a new name takes the hue of a name that is absent from counts. It returns false if no hue
-// is free, and for the empty name.
-func (p *painter) hueOf(name string, counts map[string]int) (int, bool) {
-	if hue, ok := p.hues[name]; ok {
-		return hue, true
-	}
-	if name == "" {
-		return 0, false
-	}
-	hue := len(p.hues)
-	if hue == len(palette) {
-		evicted := ""
-		for other, otherHue := range p.hues {
-			if counts[other] == 0 && otherHue < hue {
-				evicted = other
-				hue = otherHue
-			}
-		}
-		if evicted == "" {
-			return 0, false
-		}
-		delete(p.hues, evicted)
-	}
-	p.hues[name] = hue
-	return hue, true
 }
 
 // equalSpans yields the start and the end of each span of equal names, so that a caller needs one map

@@ -30,21 +30,22 @@ func describe(d *debugcore.Debugger, initial view) object {
 		guesses = append(guesses, object{"subject": guess.Subject, "value": guess.Value, "reason": guess.Reason})
 	}
 	return object{
-		"name":       about.Name,
-		"axes":       axesOf(about.Space),
-		"flat":       about.Space.Flat,
-		"unit":       about.Space.Unit,
-		"origin":     about.Space.Origin,
-		"position":   about.Position,
-		"uid":        about.UID,
-		"guesses":    guesses,
-		"categories": categories,
-		"layers":     layers,
-		"fragments":  orEmpty(slices.Clone(d.WatchableFragmentNames())),
-		"workers":    about.Workers,
-		"kernel":     about.Kernel,
-		"controls":   d.Controls() != nil,
-		"defaults":   initial.query().Encode(),
+		"name":            about.Name,
+		"axes":            axesOf(about.Space),
+		"flat":            about.Space.Flat,
+		"unit":            about.Space.Unit,
+		"origin":          about.Space.Origin,
+		"position":        about.Position,
+		"other_positions": orEmpty(about.OtherPositions),
+		"uid":             about.UID,
+		"guesses":         guesses,
+		"categories":      categories,
+		"layers":          layers,
+		"fragments":       orEmpty(slices.Clone(d.WatchableFragmentNames())),
+		"workers":         about.Workers,
+		"kernel":          about.Kernel,
+		"controls":        d.Controls() != nil,
+		"defaults":        initial.query().Encode(),
 	}
 }
 

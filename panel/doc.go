@@ -1,7 +1,7 @@
 // Package panel shows a running world in a browser, and answers questions about it over HTTP.
 //
 //   - To start a server, call [Serve] and open [Server.URL]. Call the debugger's Tick in your loop.
-//   - To look at the past, give the debugger a recorder, or serve a tick of a recording; see package record.
+//   - To look at the past, or for suspects, give the debugger a recorder, or serve a recorded tick; see package record.
 //   - To go on looking after a run has ended, call [Server.Linger].
 //   - To mount the panel on your own mux, under any prefix, call [NewHandler].
 //   - To offer several worlds, or worlds that come and go, pass [WithRegistry].

@@ -12,27 +12,29 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 )
 
-func TestAnAutomaticBudgetSettlesAndDrawsAllThatFits(t *testing.T) {
+func TestAnAutomaticBudgetSettlesInOnePlaceAndDrawsAllThatFits(t *testing.T) {
 	for _, c := range []struct{ inView, want []int }{
 		{[]int{5224}, []int{5224}},
+		{[]int{5900, 50}, []int{5900, 50}},
 		{[]int{4224, 1000, 0}, []int{4224, 1000, 0}},
 		{[]int{1e6}, []int{6000}},
 		{[]int{1e6, 1e5, 1e5}, []int{2000, 2000, 2000}},
-		{[]int{1e6, 1e5, 40}, []int{2750, 2750, 40}},
+		{[]int{1e6, 1e5, 40}, []int{3000, 3000, 40}},
+		{[]int{1e6, 2100, 1400, 300}, []int{2250, 2100, 1400, 300}},
 	} {
-		budget, drawn := autoStep, make([]int, len(c.inView))
-		for range 3 {
-			var counts []drawq.CategoryCount
-			for i, n := range c.inView {
-				drawn[i] = min(n, budget)
-				counts = append(counts, drawq.CategoryCount{Drawn: drawn[i], Cut: n > budget})
+		for start := autoStep; start <= autoEntities; start += autoStep {
+			budget, drawn := start, make([]int, len(c.inView))
+			for range 5 {
+				var counts []drawq.CategoryCount
+				for i, n := range c.inView {
+					drawn[i] = min(n, budget)
+					counts = append(counts, drawq.CategoryCount{Drawn: drawn[i], Cut: n > budget})
+				}
+				budget = nextBudget(budget, counts)
 			}
-			budget = nextBudget(budget, counts)
+			assert.Equal(t, c.want, drawn, "from %d", start)
 		}
-		assert.Equal(t, c.want, drawn)
 	}
-	steady := []drawq.CategoryCount{{Drawn: 5000, Cut: true}, {Drawn: 1001}}
-	assert.Equal(t, 5000, nextBudget(5000, steady), "a birth in another category leaves the sample alone")
 }
 
 func TestAViewerGetsWhatIsInViewAndTheHostsOwnSettingsStand(t *testing.T) {
@@ -74,8 +76,10 @@ func TestAColourPassesToANewNameOnceItsOwnHasLeftTheFrame(t *testing.T) {
 	})
 	viewer, query := connect(t, serve(t, h.d)), "color=field&color_by=profile.Name"
 	assert.Equal(t, &group{"other", rgbOf(otherColor), 2}, viewer.see(query).Frame.Legend.Rest)
-	assert.Equal(t, &legend{Groups: []group{{"m", rgbOf(palette[0]), 1}, {"n", rgbOf(palette[1]), 1}, {"l", rgbOf(palette[11]), 1}}},
-		viewer.see(query+"&where=health.Current>10").Frame.Legend)
+	query += "&where=health.Current>10"
+	key := viewer.see(query).Frame.Legend
+	assert.Equal(t, []group{{"m", rgbOf(palette[0]), 1}, {"n", rgbOf(palette[1]), 1}, {"l", rgbOf(palette[11]), 1}}, key.Groups)
+	assert.Equal(t, key, connect(t, serve(t, h.d)).see(query+"&hues="+key.Hues).Frame.Legend, "another viewer takes them over")
 }
 
 func TestASelectionIsGoneOnceItsUIDChanges(t *testing.T) {

@@ -20,8 +20,9 @@ type frames struct {
 	// legend is nil while the shapes have their layers' colours.
 	legend *legend
 
-	painter painter
-	budget  int // the latest automatic budget
+	painter      painter
+	overlayNames overlayNames
+	budget       int // the latest automatic budget
 }
 
 var limitNotice = fmt.Sprintf("cut at the panel's limit of %d items; lower the budget or switch layers off", maxItems)
@@ -39,8 +40,16 @@ func (f *frames) draw(d *debugcore.Debugger, v view) error {
 	dropped := copyFrame(frame, &f.shapes)
 	f.truncated = dropped || (clamped && !v.autoBudget && anyOverBudget(frame))
 
+	if v.crossing && drawErr == nil {
+		budget := drawSettings.MaxCountPerCategory
+		if v.autoBudget {
+			budget = autoEntities / 2
+		}
+		drawErr = f.addCrossing(d, drawSettings, budget)
+	}
+
 	var paintErr error
-	f.legend, paintErr = f.painter.paint(d, v.coloring, &f.shapes)
+	f.legend, paintErr = f.painter.paint(d, v.coloring, v.hues, &f.shapes)
 
 	overlaySettings := v.overlays
 	clamped = clampBudget(&overlaySettings.MaxCount, maxItems)
@@ -49,6 +58,7 @@ func (f *frames) draw(d *debugcore.Debugger, v view) error {
 	if dropped || (clamped && anyOverBudget(frame)) {
 		f.truncated = true
 	}
+	f.overlayNames.find(d, overlaySettings.Overlays, &f.overlays)
 
 	if drawErr != nil && overlayErr != nil {
 		return drawErr // the two usually have the same cause
@@ -62,7 +72,7 @@ func (f *frames) drawWorld(d *debugcore.Debugger, s debugcore.DrawSettings, auto
 	if !autoBudget {
 		return d.DrawWorld(s)
 	}
-	const maxAttempts = 3
+	const maxAttempts = 8
 	f.budget = cmp.Or(f.budget, autoStep)
 	for attempt := 1; ; attempt++ {
 		s.MaxCountPerCategory = f.budget

@@ -45,8 +45,10 @@ type Handler struct {
 	heldBytes   atomic.Int64 // the size of the replies that clients have not yet read
 
 	// Searches through many ticks have a separate gate from reads of one tick, so that the timeline
-	// stays responsive during a search.
-	readGate, searchGate, saveGate gate
+	// stays responsive during a search. Suspects take the longest, and the page asks for them by itself.
+	readGate, searchGate, suspectsGate, saveGate gate
+	// suspectsOfFile has the reply that a page got, for each debugger on a file.
+	suspectsOfFile sync.Map
 	// csvLock is held while an answer in CSV is built.
 	csvLock timedLock
 
@@ -69,14 +71,15 @@ func newHandler(d *debugcore.Debugger, c config) (*Handler, error) {
 		return nil, fmt.Errorf("panel: WithTimeLimit takes a positive time, not %v", c.timeouts.work)
 	}
 	h := &Handler{
-		config:      c,
-		primary:     d,
-		viewerSlots: make(chan struct{}, maxViewers),
-		pictureLock: make(timedLock, 1),
-		readGate:    newGate(),
-		searchGate:  newGate(),
-		saveGate:    newGate(),
-		csvLock:     make(timedLock, 1),
+		config:       c,
+		primary:      d,
+		viewerSlots:  make(chan struct{}, maxViewers),
+		pictureLock:  make(timedLock, 1),
+		readGate:     newGate(),
+		searchGate:   newGate(),
+		suspectsGate: newGate(),
+		saveGate:     newGate(),
+		csvLock:      make(timedLock, 1),
 	}
 	h.lifetime, h.cancel = context.WithCancel(context.Background())
 	// The engine may draw more than maxItems, because the panel truncates frames itself and adds its

@@ -15,6 +15,8 @@ type legend struct {
 	Rest *group `json:"rest,omitzero"`
 	// Shared lists the components that all of the archetypes have. The groups' names omit them.
 	Shared []string `json:"shared,omitzero"`
+	// Hues says which name has which colour. The page keeps it in its address, and sends it back.
+	Hues string `json:"hues,omitzero"`
 }
 
 type group struct {

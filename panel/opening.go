@@ -1,7 +1,10 @@
 package panel
 
 import (
+	"maps"
+	"math"
 	"net/url"
+	"regexp"
 	"strconv"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -9,57 +12,117 @@ import (
 
 const (
 	// The page opens on the resources tab if the world has at least manyResources resources, and
-	// fewer entities than resources.
+	// fewer entities to draw than resources.
 	manyResources = 8
-	// openingPlots is the most values that the page then plots.
+	// openingPlots and openingGrids are the most values that the page then plots, and the most heat maps.
 	openingPlots = 6
+	openingGrids = 2
 )
 
-// opening returns the settings that the page should open this world with. The page applies them on
-// top of the initial view, unless its URL is in format version 1. If the host has passed WithSettings,
-// its budget and rank are left alone.
-func opening(d *debugcore.Debugger, initial view) url.Values {
-	about := d.Describe()
-	query := url.Values{}
-	if !initial.fromHost {
-		query = url.Values{"in_view": {"1"}, "budget": {autoBudget}, "rank": {"sample"}}
-		if len(about.Layers) == 1 && about.Layers[0].Name == "Marker" {
-			query.Set("color", byArchetype)
-		}
-	}
-	if about.Position != "" && !isMostlyResources(d) {
-		return query
-	}
-	query.Set("map", "0")
-	query.Set("plots", "1")
-	query.Set("left", "0")
-	if resources, err := d.Resources(); err == nil && len(resources) > 0 {
-		query.Set("tab", "resources")
-		query["series"] = firstNumbers(resources)
-	}
-	return query
+// opening has what the page needs only once about a world.
+type opening struct {
+	// version2 and version3 are the settings that an address of that format starts from, on top of the initial view.
+	// Users keep addresses, so what an earlier format opens with must not change.
+	version2, version3 url.Values
+	positionDoubt      string
 }
 
-// isMostlyResources returns false for a world that cannot be read. That opens on the map, which shows the reason.
-func isMostlyResources(d *debugcore.Debugger) bool {
+// newOpening runs inside Tick. If the host has passed WithSettings, its budget and rank are left alone.
+func newOpening(d *debugcore.Debugger, initial view, isFile bool) *opening {
+	about := d.Describe()
+	drawing := url.Values{}
+	if !initial.fromHost {
+		drawing = url.Values{"in_view": {"1"}, "budget": {autoBudget}, "rank": {"sample"}}
+		if len(about.Layers) == 1 && about.Layers[0].Name == "Marker" {
+			drawing.Set("color", byArchetype)
+		}
+	}
+	o := &opening{version2: maps.Clone(drawing), version3: drawing, positionDoubt: doubtAboutPositions(d, about)}
+	if about.Position == "" || hasMoreResourcesThan(d, countAll(d)) {
+		openOnResources(d, o.version2)
+	}
+	if about.Position == "" || hasMoreResourcesThan(d, countPlaced(d)) {
+		o.version3["heat"] = firstGrids(d, openOnResources(d, o.version3))
+	}
+	if isFile {
+		o.version3.Set("tab", "suspects")
+		o.version3.Set("left", "0")
+	}
+	return o
+}
+
+// openOnResources puts plots of the resources in place of the view, and returns the resources.
+func openOnResources(d *debugcore.Debugger, settings url.Values) []debugcore.Value {
+	settings.Set("map", "0")
+	settings.Set("plots", "1")
+	settings.Set("left", "0")
+	resources, err := d.Resources()
+	if err == nil && len(resources) > 0 {
+		settings.Set("tab", "resources")
+		settings["series"] = firstNumbers(d, resources)
+	}
+	return resources
+}
+
+// countAll and countPlaced count a world that cannot be read as huge. That opens on the map, which shows the reason.
+func countAll(d *debugcore.Debugger) int {
 	everyone, err := d.Find("true", 0)
+	if err != nil {
+		return math.MaxInt
+	}
+	return everyone.Matched
+}
+
+func countPlaced(d *debugcore.Debugger) int {
+	bulk, err := d.Bulk()
+	if err != nil {
+		return math.MaxInt
+	}
+	return bulk.Inside + bulk.Strays + bulk.NonFinite
+}
+
+func hasMoreResourcesThan(d *debugcore.Debugger, entities int) bool {
 	// Listing the resources reads their values. Most worlds are spared that, as they have more entities than types.
-	if err != nil || everyone.Matched >= len(d.WatchableFragmentNames()) {
+	if entities >= len(d.WatchableFragmentNames()) {
 		return false
 	}
 	resources, err := d.Resources()
-	return err == nil && len(resources) >= manyResources && everyone.Matched < len(resources)
+	return err == nil && len(resources) >= manyResources && entities < len(resources)
+}
+
+var listOfLists = regexp.MustCompile(`^(\[\d*\]){2}[^\[]`)
+
+// firstGrids returns the paths of the first fields of resources that are lists of lists, and can be read as a grid.
+func firstGrids(d *debugcore.Debugger, resources []debugcore.Value) []string {
+	var paths []string
+	for _, resource := range resources {
+		for _, field := range resource.Fields {
+			if len(paths) == openingGrids || !listOfLists.MatchString(field.Type) {
+				continue
+			}
+			path := resource.Name + "." + field.Name
+			if _, err := d.Grid(path, ""); err == nil {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // firstNumbers returns the path of each resource's first numeric field, up to openingPlots paths.
-func firstNumbers(resources []debugcore.Value) []string {
+func firstNumbers(d *debugcore.Debugger, resources []debugcore.Value) []string {
 	var paths []string
 	for _, resource := range resources {
 		for _, field := range resource.Fields {
 			_, err := strconv.ParseFloat(field.Text, 64)
 			isNumber := err == nil && field.Type != "string"
-			if isNumber && field.Name[0] != '[' && len(paths) < openingPlots {
-				paths = append(paths, resource.Name+"."+field.Name)
+			if !isNumber || field.Name[0] == '[' || len(paths) == openingPlots {
+				continue
+			}
+			// What an embedded interface holds is listed as the resource's own field, but has another path.
+			path := resource.Name + "." + field.Name
+			if _, err := d.Measure(path); err == nil {
+				paths = append(paths, path)
 				break
 			}
 		}

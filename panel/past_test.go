@@ -162,7 +162,11 @@ func TestMissingTicksAreSteppedOver(t *testing.T) {
 		"-9223372036854775808": `{"after":"10","before":null}`, "11": `{"after":"11","before":"11"}`, "12": `{"after":"15","before":"11"}`,
 		"1,199": `{"after":"1200","before":"15"}`, "9223372036854775807": `{"after":null,"before":"1200"}`,
 	} {
-		assert.JSONEq(t, want, call(server.URL(), "GET /api/nearest?tick="+tick, "").body, tick)
+		nearest := fetch[map[string]any](t, server, "GET /api/nearest?tick="+tick)
+		delete(nearest, "steps")
+		got, err := json.Marshal(nearest)
+		require.NoError(t, err)
+		assert.JSONEq(t, want, string(got), tick)
 	}
 	type sample struct{ Tick string }
 	got := fetch[struct{ Fingerprints []sample }](t, server, "GET /api/fingerprints?tick=11&ticks=2")

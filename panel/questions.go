@@ -69,18 +69,41 @@ func (r *request) askRecording(q *query.Question, asked *query.Request, world *d
 	if err := asked.OpenOthers(r.otherRecording); err != nil {
 		return nil, err
 	}
-	reply := object{}
-	ask := func(ctx context.Context) (err error) {
-		reply[q.Route], err = asked.AskRecording(ctx, recording)
-		return err
+	ask := func(ctx context.Context, recording *record.Recording) (object, error) {
+		answer, err := asked.AskRecording(ctx, recording)
+		return object{q.Route: answer}, err
 	}
-	if q.Reads == query.ManyTicks {
-		return reply, r.replay(r.handler.searchGate, world, ask)
+	if q.Reads == query.Index {
+		// The index is quick to read, so it does not wait at a gate. It grows for as long as the world is live.
+		defer r.restAfter(time.Now(), world)
+		reply, err := ask(r.Context(), recording)
+		reply["live"] = !isRecorded(world)
+		return reply, err
 	}
-	// The index is quick to read, so it does not wait at a gate. It grows for as long as the world is live.
-	defer r.restAfter(time.Now(), world)
-	reply["live"] = !isRecorded(world)
-	return reply, ask(r.Context())
+
+	g := r.handler.searchGate
+	isSuspects := q.Route == "suspects"
+	if isSuspects {
+		g = r.handler.suspectsGate
+	}
+	if !r.wantsProgress() {
+		var reply object
+		err = r.replay(g, world, func(ctx context.Context) (err error) {
+			reply, err = ask(ctx, recording)
+			return err
+		})
+		return reply, err
+	}
+	// Every page that opens a file asks for its suspects, and a file does not change.
+	lasts := isSuspects && isRecorded(world) && !asked.Range.Chosen && !r.Form.Has("against")
+	if known, ok := r.handler.suspectsOfFile.Load(world); ok && lasts {
+		return known.(object), nil
+	}
+	reply := r.replayWithProgress(g, world, recording, ask)
+	if lasts && reply != nil {
+		r.handler.suspectsOfFile.Store(world, reply)
+	}
+	return nil, nil
 }
 
 // otherRecording returns a run of the named world's recording or, without a name, of the request's own world.
@@ -114,6 +137,7 @@ func (r *request) sendCSV(q *query.Question) error {
 	}
 	file := reply[q.Route].(*query.CSVFile)
 	r.writer.Header().Set("Massdebug-Matched", strconv.Itoa(file.Matched))
+	r.writer.Header().Set("Massdebug-Tick", fmt.Sprint(reply["tick"]))
 	if file.LeftOut != "" {
 		r.writer.Header().Set("Massdebug-Left-Out", url.PathEscape(file.LeftOut))
 	}

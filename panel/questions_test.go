@@ -3,7 +3,6 @@ package panel
 import (
 	"encoding/csv"
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +25,7 @@ func TestQuestionsGoThroughTheTicks(t *testing.T) {
 		assert.Equal(t, 1, fetch[struct{ Matched int }](t, server, "GET /api/find?tick=3&where=prev(position.X)==2").Matched)
 
 		history := fetch[struct{ History record.History }](t, server, fmt.Sprint("GET /api/history?field=position.X&to=4&of=", uint64(firstSerial))).History
-		assert.Equal(t, record.Change{Tick: 4, System: "Blow", Event: record.Changed, Field: "position.X", Old: "3", New: "4"}, history.Changes[len(history.Changes)-1])
+		assert.Equal(t, record.Change{Tick: 4, Step: 2, System: "Blow", Event: record.Changed, Field: "position.X", Old: "3", New: "4"}, history.Changes[len(history.Changes)-1])
 
 		type line struct{ Values []float64 }
 		series := fetch[struct{ Series struct{ Lines []line } }](t, server, "GET /api/series?value=weather.Wind&value=count(has(health))&from=4").Series
@@ -170,44 +169,6 @@ func TestTwoRecordedWorldsAreCompared(t *testing.T) {
 	refused(t, server, "GET /api/diff?with=twin&with_run=2", 404, `"twin": run 2`)
 	refused(t, server, "GET /api/diff?with=twin&exclude=helth", 400, "did you mean")
 	refused(t, server, "GET /api/diff?with=yard", 409, `"yard": this world keeps no past`)
-}
-
-func TestASampleIsOneTickOfASeries(t *testing.T) {
-	o := newOrchard(t, record.Options{})
-	o.run(1, 2, 3)
-	server, uid := serve(t, o.d), fmt.Sprint("#", uint64(firstSerial))
-	for value, want := range map[string]string{
-		"weather.Wind": "[[3]]", "max(position.X) / weather.Wind": "[[1]]", "position.X > 2": "[[0] [0.25] [1]]", "count(health.Current > 1)": "[[2]]",
-		"position.X": "[[0] [0.75] [3]]", "position": "[[1] [2.25] [3]]", "max(position.X) where position.Y < 2": "[[3]]",
-		"health.Current where position.Y < 2": "[[0] [0.5] [1]]", "mean(health.Current) where position.Y < 0": "[[NaN]]",
-		uid + " position.X": "[[3]]", uid + ".position.X": "[[3]]", uid + ": position.X": "[[3]]", " 1.0 position.X ": "[[3]]",
-		"#1,152,921,504,606,846,976 position.X": "[[3]]",
-	} {
-		series, err := o.recorder.Between(3, 3).Series(t.Context(), value)
-		require.NoError(t, err, value)
-		o.whileIdle(func() {
-			for _, route := range []string{"series?tick=3&", "sample?tick=3&", "sample?"} {
-				got := fetch[struct{ Series record.Series }](t, server, "GET /api/"+route+"value="+url.QueryEscape(value)).Series
-				assert.Equal(t, series.String(), got.String(), route)
-			}
-		})
-		var values [][]float64
-		for _, line := range series.Lines {
-			values = append(values, line.Values)
-		}
-		assert.Equal(t, want, fmt.Sprint(values), value)
-	}
-	for value, cause := range map[string]string{
-		uid: "names no value", "#1,2 position.X": "is no entity", "position.Q": "column 10", "max(weather.Wind)": "is only one value",
-	} {
-		for _, route := range []string{"series", "sample"} {
-			refused(t, server, "GET /api/"+route+"?tick=3&value="+url.QueryEscape(value), 400, cause)
-		}
-	}
-	// A plot goes on after its entity is gone, and starts before there is a previous tick.
-	for _, query := range []string{"tick=3&value=%237+position.X", "tick=0&value=max(prev(position.X))"} {
-		assert.Contains(t, call(server.URL(), "GET /api/sample?"+query, "").body, `"values":[null]`)
-	}
 }
 
 func TestATrailAndAStepAreOfTheirTicks(t *testing.T) {

@@ -34,10 +34,12 @@ func (v *viewer) read(d *debugcore.Debugger, initial view, u *update) {
 			v.rows = d.CollectStats(v.rows[:0])
 			u.Stats = &stats{Rows: orEmpty(v.rows), Tripwires: orEmpty(d.Tripwires())}
 			if v.opening == nil {
-				v.opening = opening(d, initial)
+				v.opening = newOpening(d, initial, isRecorded(v.world))
 			}
 			u.World = describe(d, initial)
-			u.World["opening"] = v.opening.Encode()
+			u.World["opening"] = v.opening.version2.Encode()
+			u.World["first_screen"] = v.opening.version3.Encode()
+			u.World["position_doubt"] = v.opening.positionDoubt
 		})
 	}
 	if settings, due := v.densityDue(now); due {
@@ -45,6 +47,7 @@ func (v *viewer) read(d *debugcore.Debugger, initial view, u *update) {
 	}
 
 	u.Tick = tickOf(d)
+	u.tick = d.TickNumber()
 	u.Cost = &cost{
 		Frame:   milliseconds(v.frame.cost),
 		Stats:   milliseconds(v.stats.cost),

@@ -57,3 +57,29 @@ func TestRearmKeepsATripwireOfTheHosts(t *testing.T) {
 	tick("Freeze")
 	require.Equal(t, []string{"Bite", "Burn", "Freeze"}, blamed)
 }
+
+func TestATripwireThatIsRearmedAtItsTripWaitsForTheNextTick(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, 2)
+	server := serve(t, h.d)
+	type answer struct {
+		Tripwires []debugcore.TripwireStatus
+	}
+	const arm = "POST /api/tripwires?each_system=1&where=health.Current>0"
+	awaitTrip := func() (trip *debugcore.Trip) {
+		eventually(t, func() bool {
+			trip = fetch[answer](t, server, "GET /api/tripwires").Tripwires[0].Trip
+			return trip != nil
+		})
+		return trip
+	}
+	fetch[answer](t, server, arm)
+	first := awaitTrip()
+
+	fetch[answer](t, server, arm)
+	for range 3 {
+		require.Nil(t, fetch[answer](t, server, "GET /api/tripwires").Tripwires[0].Trip)
+	}
+	fetch[struct{}](t, server, "POST /api/resume")
+	require.Equal(t, first.Tick+1, awaitTrip().Tick)
+}

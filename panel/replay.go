@@ -98,10 +98,13 @@ func (h *Handler) answerPast(past *debugcore.Debugger, question question) (objec
 // restAfter tells a page how long to rest, given that its work on a world's past began at start. It
 // does nothing for a script, which sends no share.
 func (r *request) restAfter(start time.Time, world *debugcore.Debugger) {
-	percent, err := parseShare(r.Header.Get("Massdebug-Share"))
-	if err != nil {
-		return
+	if r.Header.Get("Massdebug-Share") != "" {
+		r.setRest(r.restFor(time.Since(start), world))
 	}
-	share := pollPart * pastShare(world, percent)
-	r.setRest(time.Duration(float64(time.Since(start)) / share))
+}
+
+// restFor returns how long a page should rest after some work on a world's past.
+func (r *request) restFor(spent time.Duration, world *debugcore.Debugger) time.Duration {
+	percent, _ := parseShare(r.Header.Get("Massdebug-Share")) // without one, it gets the least share
+	return time.Duration(float64(spent) / (pollPart * pastShare(world, percent)))
 }

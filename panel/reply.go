@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,10 +54,6 @@ func statusOf(err error) int {
 // writeError replies with an error's status and message.
 func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	status := statusOf(err)
-	body := object{"error": err.Error()}
-	if search, ok := errors.AsType[*debugcore.SearchError](err); ok {
-		body["column"] = search.Column
-	}
 	// Browsers log every 4xx as an error, so the page asks for the status in a header.
 	if r.Header.Get("Massdebug-Quiet") != "" {
 		w.Header().Set("Massdebug-Status", strconv.Itoa(status))
@@ -67,13 +64,29 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = writeJSON(w, body) // an error means that the client has gone
+	_ = writeJSON(w, errorBody(err)) // an error means that the client has gone
+}
+
+func errorBody(err error) object {
+	body := object{"error": err.Error()}
+	if search, ok := errors.AsType[*debugcore.SearchError](err); ok {
+		body["column"] = search.Column
+	}
+	return body
 }
 
 func writeJSON(w io.Writer, body object) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // searches are full of < and &, and browsers are told not to sniff the type
 	return encoder.Encode(body)
+}
+
+func (r *request) sendJSON(contentType string, answer object) error {
+	var body bytes.Buffer
+	if err := writeJSON(&body, answer); err != nil {
+		return statusErrorf(http.StatusInternalServerError, "%v", err)
+	}
+	return r.send(contentType, body.Bytes())
 }
 
 // send writes a reply. It refuses a large reply if unread replies already hold too much memory.

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +46,7 @@ func apiRoutes() []route {
 		newRoute("GET", "density", tickParams("side", "where"), mapOverview),
 		newRoute("GET", "fingerprints", tickParams("ticks", "exclude"), takeFingerprints),
 		newRoute("GET", "tripwires", tickParams(), listTripwires),
-		newRoute("POST", "tripwires", tickParams("name", "where"), addTripwire),
+		newRoute("POST", "tripwires", tickParams("name", "where", "each_system"), addTripwire),
 		newRoute("DELETE", "tripwires", tickParams("name"), removeTripwire),
 		newRoute("POST", "pause", tickParams(), control(func(c debugcore.Controls) { c.SetPaused(true) })),
 		newRoute("POST", "resume", tickParams(), control(func(c debugcore.Controls) { c.SetPaused(false) })),
@@ -59,6 +58,8 @@ func apiRoutes() []route {
 		// These are private to the page, and may change with it.
 		newRoute("GET", "live", nil, serveViewer),
 		newRoute("GET", "sample", tickParams("value"), takeSample),
+		newRoute("GET", "plot", []string{"run", "from", "value"}, plotTicks),
+		newRoute("GET", "grid", tickParams("path", "field"), readGrid),
 		newRoute("GET", "trail", tickParams("of"), traceTrail),
 		newRoute("GET", "nearest", tickParams(), findNearest),
 	)
@@ -126,11 +127,7 @@ func (h *Handler) serveRoute(route route, pathValue string, w http.ResponseWrite
 	if err != nil || answer == nil {
 		return err
 	}
-	var body bytes.Buffer
-	if err := writeJSON(&body, answer); err != nil {
-		return statusErrorf(http.StatusInternalServerError, "%v", err)
-	}
-	return call.send("application/json", body.Bytes())
+	return call.sendJSON("application/json", answer)
 }
 
 func checkParamNames(params url.Values, known []string) error {

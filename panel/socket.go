@@ -17,6 +17,7 @@ import (
 //	next budget=500&on=AgentTrace     at the usual pace
 //	now budget=500&on=AgentTrace      the user has just changed something
 //	amend budget=500&on=AgentTrace    the same, while an update is already asked for
+//	ping                              is the process still running? It gets the text "pong" at once.
 //
 // Each "next" or "now" gets one binary message in return; see wire.go. Messages do not queue: the
 // latest replaces any that has not been answered. So a viewer that is slow, hidden or stuck gets fewer
@@ -99,6 +100,10 @@ func readViewRequests(ctx context.Context, conn *websocket.Conn, requests chan v
 		_, message, err := conn.Read(ctx)
 		if err != nil {
 			return
+		}
+		if string(message) == "ping" {
+			_ = conn.Write(ctx, websocket.MessageText, []byte("pong")) // the next Read reports a failure
+			continue
 		}
 		latest, err := parseViewRequest(string(message))
 		if err != nil {

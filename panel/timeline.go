@@ -10,7 +10,7 @@ import (
 )
 
 // findNearest returns the nearest recorded ticks at or before, and at or after, the requested tick.
-// The requested tick itself may be missing from the recording.
+// The requested tick itself may be missing from the recording. It also lists that tick's systems.
 func findNearest(r *request) (object, error) {
 	if _, err := r.requiredParam("tick", "300"); err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func findNearest(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	answer := object{"before": nil, "after": nil}
+	answer := object{"before": nil, "after": nil, "steps": orEmpty(recording.SystemsIn(at.Tick))}
 	if before, ok := recording.TickAtOrBefore(at.Tick); ok {
 		answer["before"] = strconv.FormatInt(before, 10)
 	}

@@ -19,12 +19,15 @@ const (
 // update is the header of one message to a viewer; web/assets/types.js describes it to the page.
 // A part that is absent has not changed. The page ships with the server, so the format is private.
 type update struct {
-	State     string         `json:"state"`
-	Worlds    []string       `json:"worlds"`
+	State  string   `json:"state"`
+	Worlds []string `json:"worlds"`
+	// Instance tells a world from one that takes its name later, as after a restart.
+	Instance  string         `json:"instance,omitzero"`
+	File      bool           `json:"file,omitzero"` // the world is a recording, with no host
 	World     object         `json:"world,omitzero"`
 	Tick      string         `json:"tick,omitzero"`
 	Run       int            `json:"run,omitzero"`   // the run of a past tick
-	Steps     []string       `json:"steps,omitzero"` // a past tick's systems, if each was recorded
+	Steps     []string       `json:"steps,omitzero"` // the systems of a past or a paused tick, if each was recorded
 	Step      int            `json:"step,omitzero"`
 	Ended     bool           `json:"ended,omitzero"`
 	Paused    bool           `json:"paused"`
@@ -36,6 +39,8 @@ type update struct {
 	Strays    int            `json:"strays,omitzero"` // how many entities are outside Bounds
 	Selection *selection     `json:"selection,omitzero"`
 	Cost      *cost          `json:"cost,omitzero"`
+
+	tick int64
 }
 
 type frameHeader struct {
@@ -47,6 +52,8 @@ type frameHeader struct {
 	// Unplaced counts the entities that a layer would draw if they had a position.
 	Unplaced int     `json:"unplaced"`
 	Legend   *legend `json:"legend,omitzero"`
+	// OverlayNames has the name to print on the labels of each overlay.
+	OverlayNames []string `json:"overlay_names"`
 
 	frames *frames
 }

@@ -29,6 +29,10 @@ type view struct {
 	fit      bool
 	selected string // the name of an entity, or ""
 	coloring coloring
+	// hues is the legend's Hues from an earlier frame, perhaps of another viewer.
+	hues string
+	// crossing also draws the shapes that reach into the view from outside; see crossing.go.
+	crossing bool
 	// autoBudget replaces the budget in draw with an automatic one; see budget.go.
 	autoBudget bool
 	// fromHost says that these settings came from WithSettings.
@@ -71,6 +75,8 @@ func (v *view) keys() []queryKey {
 		{"view", parseInto(&v.draw.View, parsePlanes)},
 		{"color", parseInto(&v.coloring.by, parseColoring)},
 		{"color_by", parseInto(&v.coloring.field, parseText)},
+		{"hues", parseInto(&v.hues, parseText)},
+		{"crossing", parseInto(&v.crossing, parseBool)},
 		{"distance", parseInto(&v.draw.MaxDrawDistance, parseLength)},
 		{"thickness", parseInto(&v.draw.LineThickness, parseLength)},
 		{"pooled", parseInto(&v.draw.DrawPooledDimmed, parseBool)},

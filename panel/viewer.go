@@ -3,11 +3,14 @@ package panel
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"net/url"
 	"reflect"
+	"strconv"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
 )
 
 // viewer turns one socket's requests into updates. Each viewer has its own view, camera and pace.
@@ -29,7 +32,7 @@ type session struct {
 	world     *debugcore.Debugger
 	view      view
 	described object // the description of the world that the page was last sent
-	opening   url.Values
+	opening   *opening
 	paused    bool
 	pausedAt  string // the tick at which the world was last seen paused
 	at        tickSelector
@@ -78,9 +81,20 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 		v.refusedAt = time.Now()
 	}
 	u.Worlds = v.handler.worldNames()
+	if v.world != nil && u.State != stateNoWorld {
+		u.Instance = instanceOf(v.world)
+		u.File = isRecorded(v.world)
+	}
 	var err error
 	v.message, err = u.appendTo(v.message[:0])
 	return v.message, err
+}
+
+var instanceSeed = maphash.MakeSeed()
+
+// instanceOf returns a name that differs for each debugger, in this process or another.
+func instanceOf(world *debugcore.Debugger) string {
+	return strconv.FormatUint(maphash.Comparable(instanceSeed, world), 36)
 }
 
 func (v *viewer) accept(r viewRequest) {
@@ -169,6 +183,9 @@ func (v *viewer) gather(ctx context.Context) *update {
 		return &update{State: stateWaiting}
 	default:
 		u.warn(err)
+	}
+	if recording := record.Of(world); recording != nil && u.Paused {
+		u.Steps = recording.SystemsIn(u.tick)
 	}
 	v.complete(u)
 	return u

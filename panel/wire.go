@@ -70,7 +70,9 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 			for i := range frame.Items {
 				item := &frame.Items[i]
 				text := labelOf(frame.Text(item))
-				text.overlay = frame == &f.overlays
+				if frame == &f.overlays {
+					text.overlay = 1 + f.overlayNames.rows[i]
+				}
 				if !yield(item, text) {
 					return
 				}
@@ -83,7 +85,7 @@ func (f *frames) items() iter.Seq2[*drawq.Item, label] {
 type label struct {
 	text    []byte
 	mark    string // follows the text if it was truncated
-	overlay bool   // false if a layer drew the item
+	overlay uint8  // 0 if a layer drew the item; else 2 plus its overlay's index, or 1 if that is not known
 }
 
 func labelOf(text []byte) label {
@@ -102,6 +104,7 @@ func (h *frameHeader) fill() {
 	h.Drawn = orEmpty(h.frames.shapes.Categories)
 	h.Labelled = orEmpty(h.frames.overlays.Categories)
 	h.Legend = h.frames.legend
+	h.OverlayNames = h.frames.overlayNames.names
 	h.Unplaced = h.frames.unplaced()
 	for item, label := range h.frames.items() {
 		h.Shapes[item.Shape]++
@@ -125,9 +128,7 @@ func (h *frameHeader) appendItems(dst []byte) []byte {
 		record := dst[next[item.Shape]:][:itemBytes]
 		next[item.Shape] += itemBytes
 		putItem(record, item)
-		if label.overlay {
-			record[itemOverlay] = 1
-		}
+		record[itemOverlay] = label.overlay
 		if item.Shape == drawq.String {
 			byteOrder.PutUint32(record[itemA:], uint32(offset))
 			byteOrder.PutUint32(record[itemA+4:], uint32(len(label.text)+len(label.mark)))

@@ -46,6 +46,8 @@ type History struct {
 // Change is one thing that happened to an entity or a resource.
 type Change struct {
 	Tick int64 `json:"tick,string"`
+	// Step counts the moments of the tick up to the change, as in [Onset].
+	Step int `json:"step"`
 	// System is the system that made the change. It is empty if that is not known, for example without
 	// [Options.EachSystem].
 	System string `json:"system"`

@@ -81,8 +81,8 @@ func TestAGuessedUIDThatChangesLeavesTheEntityTheSame(t *testing.T) {
 	require.Equal(t, "Swap", systems.List[1].Name)
 	require.Equal(t, []int64{0, 0, 2}, []int64{systems.List[1].Created, systems.List[1].Removed, systems.List[1].Changed})
 	require.Equal(t, []Change{
-		{Event: Existed, Field: "Morale.Points", New: "100"},
-		{Tick: 2, System: "Damage", Event: Changed, Field: "Morale.Points", Old: "100", New: "-5"},
+		{Step: 1, Event: Existed, Field: "Morale.Points", New: "100"},
+		{Tick: 2, Step: 1, System: "Damage", Event: Changed, Field: "Morale.Points", Old: "100", New: "-5"},
 	}, h.history(t, "2.0").Changes)
 }
 

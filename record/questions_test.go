@@ -72,7 +72,7 @@ func TestSeriesAndHistoryTellApartTheEntitiesOfAName(t *testing.T) {
 	require.Equal(t, []any{Created, int64(4)}, []any{history.Changes[0].Event, history.Changes[0].Tick})
 	require.Len(t, history.Others, 1)
 	earlier := history.Others[0]
-	require.Equal(t, Change{Tick: 3, Event: Removed}, earlier.Changes[1])
+	require.Equal(t, Change{Tick: 3, Step: 1, Event: Removed}, earlier.Changes[1])
 	require.Contains(t, history.String(), "#1 (entity 2.1)\n")
 	require.Contains(t, history.String(), "#1 (entity 2.0)\n")
 	alone, err := rec.History(t.Context(), earlier.Entity.String(), "EarTag")
@@ -89,7 +89,7 @@ func TestSeriesAndHistoryTellApartTheEntitiesOfAName(t *testing.T) {
 
 	history, err = rec.Between(3, 3).History(t.Context(), "1")
 	require.NoError(t, err)
-	require.Equal(t, []Change{{Tick: 3, Event: Removed}}, history.Changes)
+	require.Equal(t, []Change{{Tick: 3, Step: 1, Event: Removed}}, history.Changes)
 }
 
 func TestQuestionsEndAtTheHighestTick(t *testing.T) {

@@ -225,6 +225,7 @@ func successorOf(s *snapshot.Snapshot, handle ecs.Handle) string {
 func (t *tracer) add(at past.Moment, changes ...Change) {
 	for _, change := range slices.Backward(changes) {
 		change.Tick = at.Tick
+		change.Step = at.Step
 		change.System = at.System
 		t.history.Changes = append(t.history.Changes, change)
 	}

@@ -14,8 +14,8 @@ var openCommand = command{
 	name:     "open",
 	operands: "FILE...",
 	summary:  "show it in a browser, with a timeline",
-	about: "Serves the panel on a recording until Ctrl-C, and prints its address. Several recordings can\n" +
-		"be compared and plotted together.",
+	about: "Serves the panel on a recording until Ctrl-C, and prints its address. The page opens on how the\n" +
+		"run ended, and on its suspects. Several recordings can be compared and plotted together.",
 	examples: []query.Example{
 		{Args: "run.mdrec", Meaning: "open on the last tick"},
 		{Args: "run.mdrec -tick 300 -serve :8080", Meaning: "open on tick 300, at a port of your choice"},

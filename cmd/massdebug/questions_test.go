@@ -29,12 +29,12 @@ func TestHistory(t *testing.T) {
 		changes := decoded[record.History](t, append([]string{"history", file}, args...)...).Changes
 		return changes[len(changes)-1]
 	}
-	spoilt := record.Change{Tick: 12, System: "Scan", Event: record.Changed, Field: "parcel.Weight", Old: "1.5", New: "-2"}
+	spoilt := record.Change{Tick: 12, Step: 2, System: "Scan", Event: record.Changed, Field: "parcel.Weight", Old: "1.5", New: "-2"}
 	for _, who := range []string{"107", "#107", "9.0"} {
 		assert.Equal(t, spoilt, last(who, "parcel.Weight", "position.Y"), who)
 	}
-	assert.Equal(t, record.Change{Tick: 20, System: "Deliver", Event: record.Removed}, last("103"))
-	assert.Equal(t, record.Change{Tick: 20, System: "Deliver", Event: record.Changed, Field: "ledger.Delivered", Old: "0", New: "1"}, last("ledger"))
+	assert.Equal(t, record.Change{Tick: 20, Step: 3, System: "Deliver", Event: record.Removed}, last("103"))
+	assert.Equal(t, record.Change{Tick: 20, Step: 3, System: "Deliver", Event: record.Changed, Field: "ledger.Delivered", Old: "0", New: "1"}, last("ledger"))
 	assert.Regexp(t, `\n *12 +Scan +parcel.Weight +1.5 -> -2\n`, output(t, "history", file, "107"))
 
 	fails(t, 1, "#1053", "history", file, "#1,053")

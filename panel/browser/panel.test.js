@@ -22,7 +22,7 @@ const some = (count) => eventually(async () => assert.ok((await count()) > 10));
 const none = (count) => eventually(async () => assert.equal(await count(), 0));
 
 test("each of the seven shapes comes and goes with its layer", async (t) => {
-  const { page, pixels } = await open(t, { hash: "thickness=3&density=0" });
+  const { page, pixels } = await open(t, { paints: true, hash: "thickness=3&density=0" });
   await some(() => pixels("scene", RED));
   await page.getByLabel("Sphere", { exact: true }).uncheck();
   await none(() => pixels("scene", RED));
@@ -83,7 +83,7 @@ test("an overlay is added through the pickers", async (t) => {
 });
 
 test("a click inspects an entity, which is gone once its index is reused", async (t) => {
-  const { host, page, sees, pixels } = await open(t);
+  const { host, page, sees, pixels } = await open(t, { paints: true });
   await some(() => pixels("scene", RED, MIDDLE));
   await page.click("#surface");
   await sees("#entity-uid", new RegExp(`^#${uidOf(0)}$`));
@@ -99,7 +99,7 @@ test("a click inspects an entity, which is gone once its index is reused", async
 });
 
 test("a typed UID is flown to, drawn despite the budget, and followed by the camera and its cull", async (t) => {
-  const { host, page, sees, search, pixels } = await open(t, { hash: "v=1&budget=1" });
+  const { host, page, sees, search, pixels } = await open(t, { paints: true, hash: "v=1&budget=1" });
   await search(uidOf(30));
   await sees("#place", /^25, 20, 0$/);
   await some(() => pixels("scene", RED, MIDDLE));
@@ -114,7 +114,7 @@ test("a typed UID is flown to, drawn despite the budget, and followed by the cam
 });
 
 test("pause holds the tick, step adds one, and settings still work", async (t) => {
-  const { page, sees, pixels } = await open(t, { hash: "thickness=3" });
+  const { page, sees, pixels } = await open(t, { paints: true, hash: "thickness=3" });
   await page.click("#pause");
   await sees("#state", /Paused/);
   const tick = Number(await page.innerText("#tick"));
@@ -128,7 +128,7 @@ test("pause holds the tick, step adds one, and settings still work", async (t) =
 });
 
 test("the page outlasts a restart, a hung simulation and the last world", async (t) => {
-  const { host, sees, pixels, forgiveOutage } = await open(t);
+  const { host, sees, pixels, forgiveOutage } = await open(t, { paints: true });
   await some(() => pixels("scene", RED));
   await host.order("stop");
   await sees("#banner", /connection is lost/);
@@ -149,7 +149,7 @@ test("the page outlasts a restart, a hung simulation and the last world", async 
 test("a search is listed, flown to, drawn alone, plotted and made a tripwire", async (t) => {
   const { host, page, sees, search, act } = await open(t);
   await search("health.Curent > 27");
-  await sees("#find-error", /\n {7}\^\n.*"Current"/);
+  await sees("#fault", /\n {7}\^\n.*"Current"/);
   await search("health.Current > 27");
   await sees("#find-count", /^3 matches$/);
   await page.getByRole("button", { name: "Draw only these" }).click();
@@ -158,7 +158,7 @@ test("a search is listed, flown to, drawn alone, plotted and made a tripwire", a
   await sees("#entity-uid", new RegExp(uidOf(28)));
   await sees("#place", /^5, 20, 0$/);
 
-  await act("#components", "Current", "plot");
+  await act("#components", "Current", "Plot over the category");
   await sees("#plot .figures", /Count\s+31\s+Min\s+0\s+Mean\s+15\s+Max\s+30\s+Non-finite\s+0/);
 
   await page.getByRole("tab", { name: "Tripwires" }).click();
@@ -180,11 +180,11 @@ test("a costly tab says how old it is, and is right once the world is paused", a
   });
   await search("nan(health)");
   await sees("#find-count", /^0 matches$/);
-  await sees("#stale", /As of tick [\d,]+\. This is costly, so the next look is in \d\d s/);
+  await sees("#as-of", /as of tick [\d,]+\. This is costly, so the next look is in \d\d s/);
   await host.order("poison");
   await page.getByRole("button", { name: "Pause" }).click();
   await sees("#find-count", /^1 match$/);
-  await page.locator("#stale").waitFor({ state: "hidden" });
+  await sees("#as-of", /^tick [\d,]+/);
 });
 
 test("two worlds are compared until they part", async (t) => {
@@ -200,7 +200,7 @@ test("two worlds are compared until they part", async (t) => {
 });
 
 test("a 2D world is the right way up, and one without positions says so", async (t) => {
-  const { page, sees, pixels } = await open(t, { hash: "shapes=0" });
+  const { page, sees, pixels } = await open(t, { paints: true, hash: "shapes=0" });
   await page.selectOption("#world", "pond");
   await sees("#drawn", /6,000 of 20,040 drawn/);
   assert.equal(await page.isVisible("#pause"), false);

@@ -11,18 +11,8 @@ const visit = opener();
  * @param {"recorder" | "file" | "linger" | "wreck"} source
  * @param {RegExp} state
  */
-async function open(t, source, state, hash = "") {
-  const seen = await visit(t, { args: [`-${source}`], state, hash });
-  return {
-    ...seen,
-    /** @param {string} text */
-    async goTo(text) {
-      await seen.page.getByLabel("Go to tick").fill(text);
-      await seen.page.keyboard.press("Enter");
-    },
-    /** @param {number} tick */
-    isAt: (tick) => seen.sees("#tick", new RegExp(`^${tick}$`)),
-  };
+function open(t, source, state, hash = "") {
+  return visit(t, { args: [`-${source}`], state, hash });
 }
 
 test("the view, the inspector and every tab follow the tick of a file", async (t) => {
@@ -46,7 +36,7 @@ test("the view, the inspector and every tab follow the tick of a file", async (t
     await page.getByRole("tab", { name: tab }).click();
     await sees(part, text);
   }
-  await page.waitForURL(/#v=2&.*run=2&tick=7/);
+  await page.waitForURL(/#v=3&.*run=2&tick=7/);
   await page.reload();
   await isAt(7);
 });
@@ -70,18 +60,19 @@ test("the buttons, the keys, the slider and a mark each choose a tick", async (t
   assert.ok(await page.getByRole("button", { name: "Previous tick" }).isDisabled());
 });
 
-test("a panic, a gap and damage are marked where they lie", async (t) => {
+test("damage, and a panic that the host outlived, are marked where they lie", async (t) => {
   const { page, sees, isAt } = await open(t, "file", /Past/);
-  const marks = [{ tick: "31", kind: "panic", text: "panic: aground" }];
-  const run = { run: 2, first: "1", last: "41", recorded: 32, gaps: [{ after: "11", before: "21" }], marks };
-  const recording = { runs: [run], damage: "the file is cut short" };
-  await page.route(/api\/recording/, (route) => route.fulfill({ json: { recording, live: false } }));
+  await page.route(/api\/recording/, async (route) => {
+    const answer = await (await route.fetch()).json();
+    answer.recording.damage = "the file is cut short";
+    answer.recording.runs[1].marks = [{ tick: "31", kind: "panic", text: "panic: aground" }];
+    await route.fulfill({ json: answer });
+  });
+  await page.reload();
   await sees("#damage", /ends early/);
-  const gap = page.getByTitle(/Skipped between ticks 11 and 21/);
-  assert.match((await gap.getAttribute("style")) ?? "", /left: 25%; width: 25%/);
   await page.getByRole("button", { name: "After tick 31: panic: aground" }).click();
   await isAt(31);
-  await sees("#toast", /panic: aground/);
+  await sees("#ending", /went on after a panic, after tick 31 of run 2\s+panic: aground[\s\S]*The file is cut short/);
 });
 
 test("the tick of a panic is on the timeline", async (t) => {
@@ -89,7 +80,7 @@ test("the tick of a panic is on the timeline", async (t) => {
   await isAt(10);
   await sees("#tick-last", /^10$/);
   await sees("#components", /Planks\s+-5\b/);
-  await sees("#system", /last moment/);
+  await sees("#system", /at the panic/);
   await press("Previous tick");
   await sees("#components", /Planks\s+76\b/);
   await press("Next tick");
@@ -107,7 +98,7 @@ test("the tick of a panic is on the timeline", async (t) => {
 test("Changes leads to the others that have had a UID", async (t) => {
   const { page, sees, isAt } = await open(t, "wreck", /Past/, "select=2.1:1&tab=changes");
   await sees("#change-rows", /76 → -5/);
-  await sees("#changes-others", /^Others have had this name:\s+#1 \(entity 2\.0\), from tick 0$/);
+  await sees("#changes-others", /^Another of this name: #1 \(entity 2\.0\), from tick 0$/);
   await page.click("#changes-others button");
   await isAt(0);
   await sees("#change-rows", /30 → 29/);
@@ -121,23 +112,24 @@ test("an entity without a UID goes by its index and generation", async (t) => {
   await page.click("#matches button");
   await sees("#entity-uid", /^Entity$/);
   await page.waitForURL(/select=1\.0(&|$)/);
-  await act("#components", "Depth", "over time");
-  await sees("#charts", /1\.0 reef\.Depth[\s\S]*\b4[01]\b/);
-  await act("#components", "Depth", "who changed this?");
+  await act("#components", "Depth", "Plot over time");
+  await sees("#charts", /entity 1\.0 reef\.Depth[\s\S]*\b4[01]\b/);
+  await act("#components", "Depth", "Who changed this?");
   await sees("#change-rows", /41 → 40/);
 });
 
 test("Changes, Systems and a plot say what they passed over", async (t) => {
   const { page, sees, tab } = await open(t, "wreck", /Past/);
-  await page.route(/api\/(history|series|systems)/, async (route) => {
-    const [[name, answer]] = Object.entries(await (await route.fetch()).json());
+  await page.route(/api\/(history|plot|systems)/, async (route) => {
+    const reply = JSON.parse((await (await route.fetch()).text()).trim().split("\n").at(-1) ?? "");
+    const [[name, answer]] = Object.entries(reply.answer ?? reply);
     await route.fulfill({ json: { [name]: { ...answer, left_out: `a gap in the ${name}` } } });
   });
   const [address] = page.url().split("#");
   await page.goto("about:blank"); // or the open page might write its own address over the new one
   await page.goto(`${address}#select=2.1:1&tab=changes&plots=1&series=reef.Depth`);
   await sees("#changes-note", /a gap in the history/);
-  await sees("#charts", /a gap in the series/);
+  await sees("#charts", /a gap in the plot/);
   await tab("Systems");
   await sees("#systems-note", /a gap in the systems/);
 });
@@ -155,7 +147,7 @@ test("another run is chosen, and its missing ticks are stepped over or named", a
   await sees("#components", /health/);
   await page.getByLabel("Run", { exact: true }).selectOption("1");
   await isAt(50);
-  await sees("#gone", /^This entity is not alive at this tick.$/);
+  await sees("#gone", /^This entity is not alive at this moment.$/);
   assert.equal(await page.locator("#components").innerText(), "");
   await page.getByRole("button", { name: "Previous tick" }).click();
   await isAt(20);
@@ -163,9 +155,12 @@ test("another run is chosen, and its missing ticks are stepped over or named", a
   await isAt(50);
 
   await goTo("15");
+  await sees("#toast", /Tick 15 is not in the recording; the nearest are 10 and 20/);
+  await isAt(50);
+  await page.goto(page.url().replace(/#.*/, "#v=3&run=1&tick=15&tab=stats"));
   await sees("#no-tick", /Tick 15 is not in the recording; the nearest are 10 and 20/);
-  assert.equal(await page.locator("#stats-rows tr").count(), 0);
-  await page.getByRole("button", { name: "Next tick" }).click();
+  await sees("#as-of", /^tick 50, which is not the moment on show$/);
+  await page.getByRole("button", { name: "Go to the nearest tick" }).click();
   await sees("#drawn", /Boat 3 of 3 drawn/);
   await goTo("soon");
   await sees("#toast", /tick's number/);
@@ -220,20 +215,20 @@ test("a tick is stepped through by system, and the recording is played", async (
 test("a field says who changed it, and is plotted against another world; each jumps to its tick", async (t) => {
   const { page, sees, act, press, isAt, pixels, tab } = await open(t, "file", /Past/, "select=1.0");
   await eventually(async () => assert.ok((await pixels("marks", [255, 180, 84])) > 50, "a trail"));
-  await act("#components", "X", "who changed this?");
+  await act("#components", "X", "Who changed this?");
   await sees("#change-rows", /^40\s+Sail\s+position\.X\s+39 → 40/);
   await page.locator("#change-rows").getByRole("button", { name: "33" }).click();
   await isAt(33);
   await sees("#change-rows .now", /32 → 33/);
 
-  await act("#components", "Max", "over time");
+  await act("#components", "Max", "Plot over time");
   await press("rival");
-  await sees("#charts .readout", /regatta 100\s+rival 99\s+at tick 33/);
+  await sees("#charts .readout", /regatta 100\s+rival 99 \(tick's end\)\s+at tick 33, after Sail/);
   await page.locator("#charts .area").click({ position: { x: 1, y: 20 } });
   await isAt(1);
 
   await tab("Resources");
-  await act("#resources", "Wind", "who changed this?");
+  await act("#resources", "Wind", "Who changed this?");
   await sees("#change-rows", /2\s+Blow\s+weather\.Wind\s+1 → 2/);
 });
 
@@ -244,7 +239,7 @@ test("a search finds its first tick, and the systems are listed", async (t) => {
   await sees("#first-verdict", /^First at tick 12 of run 2, after Sail: 1 match\.$/);
   await isAt(12);
   await tab("Systems");
-  await sees("#tab-systems", /^Tick 12[\s\S]*Launch.*\s1\s+0\s+0\s+Sail.*\s0\s+0\s+1\s/s);
+  await sees("#tab-systems", /^Tick 12[\s\S]*Launch.*\s1\s+0\s+0\s+Sail.*\s0\s+0\s+1\s+position\.X/s);
   await press("Whole run");
   await sees("#tab-systems", /^Ticks 1 to 40[\s\S]*Launch.*\s(39|40)\s+0\s+0\s+Sail/s);
 });
@@ -265,7 +260,6 @@ test("another recording of the same world keeps the tick, the camera and the plo
   const hash = "tick=33&select=1.0&look=7,8,0,50,0,1,0&plots=1&series=min(health.Max)&series_with=rival&tab=changes";
   const { page, sees, isAt } = await open(t, "file", /Past/, hash);
   await sees("#charts .readout", /regatta 100\s+rival 99\s+at tick 33/);
-  await page.route(/api\/recording/, () => {}); // so that the changes come before the timeline
   await page.selectOption("#world", "rival");
   await sees("#change-rows", /100 → 99/);
   assert.doesNotMatch(await page.innerText("#changes-note"), /EachSystem/);
@@ -299,18 +293,19 @@ test("a first tick leads to its own run, and to a match between systems", async 
 });
 
 test("the field in Changes goes with its subject", async (t) => {
-  const { page, sees, act, tab, search, press } = await open(t, "file", /Past/, "select=1.0");
+  const { page, sees, act, tab, search } = await open(t, "file", /Past/, "select=1.0");
   const field = page.getByLabel("Field whose changes to list");
-  await act("#components", "X", "who changed this?");
+  await act("#components", "X", "Who changed this?");
   assert.equal(await field.inputValue(), "position.X");
   await search(String(2n ** 60n + 9n));
   await sees("#change-rows", /health\S*\s+created/);
-  await act("#components", "X", "who changed this?");
-  await press("Back");
+  await act("#components", "X", "Who changed this?");
+  await search(String(2n ** 60n));
+  await sees("#change-rows", /39 → 40/);
   assert.equal(await field.inputValue(), "");
 
   await tab("Resources");
-  await act("#resources", "Wind", "who changed this?");
+  await act("#resources", "Wind", "Who changed this?");
   await search(String(2n ** 60n));
   await sees("#change-rows", /39 → 40/);
   await sees("#changes-subject", /^#/);

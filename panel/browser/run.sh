@@ -12,4 +12,8 @@ skip() {
 command -v "${CHROMIUM:-chromium}" >/dev/null || skip "chromium is not on PATH; install it, or name it in CHROMIUM"
 command -v node >/dev/null || skip "node is not on PATH"
 [ -d node_modules/playwright-core ] || skip "their driver is not installed; run npm ci"
-exec node --test --test-concurrency=1 --test-reporter=spec panel/browser/*.test.js
+PROGRAMS=$(mktemp -d)
+export PROGRAMS
+trap 'rm -rf "$PROGRAMS"' EXIT
+go build -o "$PROGRAMS/host.exe" ./panel/browser/host
+node --test --test-concurrency=2 --test-reporter=spec panel/browser/*.test.js

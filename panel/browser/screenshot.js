@@ -1,36 +1,29 @@
-// Takes the README's picture, docs/panel.png, of a past tick of the battle.
+// Takes the README's picture, docs/panel.png: the crash file of examples/couriers, at its first suspect.
 
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { build, launchChromium, ROOT, start } from "./harness.js";
+import { build, launchChromium, ROOT, start, temporaryFolder } from "./harness.js";
 
-const BATTLE = "-entities 100000 -history 1G -each-system -serve 127.0.0.1:0";
-const VIEW =
-  "v=2&mode=orbit&look=0,0,0,3000,0.45,0.75,0&on=AgentMove&on=ProjTrajectory&watch=Agent:Health.Current&labels=12" +
-  "&plots=1&series=count(AgentState.Attacking)&series=%239+Moving.Current&tab=changes&changes_in=Locating.Location";
-const [RECORDED, SHOWN] = [240, 170];
-
-const loadgen = await start(build("./cmd/loadgen"), ...BATTLE.split(" "));
+const file = join(temporaryFolder(), "run.mdrec");
+spawnSync(build("./examples/couriers"), [file]);
+const command = await start(build("./cmd/massdebug"), "open", file);
 try {
-  await fetch(`${loadgen.url}/api/step?until=${RECORDED}`, { method: "POST" });
   const browser = await launchChromium();
   const page = await browser.newPage({
-    viewport: { width: 1440, height: 860 },
+    viewport: { width: 1360, height: 900 },
     deviceScaleFactor: 1.25,
     colorScheme: "dark",
+    reducedMotion: "reduce",
   });
-  await page.goto(`${loadgen.url}#${VIEW}&tick=${SHOWN}`);
-  await page.locator("#drawn li").first().waitFor();
-  await page.fill("#search", "9");
-  await page.keyboard.press("Enter");
-  await page.locator("#components details").first().waitFor();
-  await page.fill("#search", "");
-  await page.locator("#search").blur();
-  await page.locator("#components details", { hasText: "Gathering" }).evaluate((element) => element.scrollIntoView());
-  for (const part of ["#change-rows tr", "figure:last-child path"])
-    await page.waitForSelector(part, { state: "attached" });
-  await page.waitForTimeout(3000); // for the flight, and the map that follows it
+  await page.goto(`${command.url}#v=3&series=count(dangling(Job.Parcel))`);
+  await page.locator(".suspect .heading").first().click();
+  await page.locator("#components .marked").waitFor();
+  await page.locator("#charts figure:last-child .readout b").waitFor();
+  await page.click("#fit");
+  await page.mouse.move(0, 0);
+  await page.waitForTimeout(1000); // for the fit, and the density map that follows it
   await page.screenshot({ path: join(ROOT, "docs", "panel.png") });
   await browser.close();
 } finally {
-  loadgen.stop();
+  await command.stop();
 }

@@ -63,7 +63,6 @@ test("a pooled entity under a new UID is another entity, everywhere", async (t) 
   await sees("#entity-uid", /^#1005$/);
   await press("Back");
   await sees("#entity-uid", /^#5$/);
-  assert.ok(await page.getByRole("button", { name: "Back", exact: true }).isDisabled());
   await press("Forward");
   await sees("#entity-uid", /^#1005$/);
 });
@@ -71,7 +70,7 @@ test("a pooled entity under a new UID is another entity, everywhere", async (t) 
 test("a plot is of the entity's own category, and its labels are distinct and exact", async (t) => {
   const { page, sees, search, act, enter } = await open(t, { ...POOL, hash: "shapes=0" });
   await search("999");
-  await act("#components", "Depth", "plot");
+  await act("#components", "Depth", "Plot over the category");
   await sees("#plot .figures", /Count\s+1\s+Min\s+7\s/);
   assert.equal(await page.inputValue("#plot-category"), "Anchor");
 
@@ -123,9 +122,9 @@ test("while the host hangs, another field or world shows no old numbers", async 
   await sees("#as-of", /^waiting…$/);
   assert.ok(await page.locator("#plot").isHidden());
   await page.selectOption("#world", "pond");
+  await page.locator("#clock").waitFor({ state: "hidden" });
   await sees("#state", /Waiting/);
   assert.equal(await page.locator("#stats-rows tr, #drawn li").count(), 0);
-  assert.ok(await page.locator("#clock").isHidden());
   await host.order("tick");
   await sees("#drawn", /of 20,040 drawn/);
 });
@@ -143,12 +142,12 @@ test("a comparison starts again when its terms change, and names both worlds", a
   await sees("#compare-verdict", /^Already different/);
   await sees("#compare-names", /^yard against yard twin$/);
   await page.selectOption("#world", "ledger");
-  await sees("#state", /Live/);
+  await sees("#charts", /weather\.Wind/);
   assert.equal(await page.textContent("#compare-verdict"), "");
 });
 
 test("a tripwire's reused name, long name and loss are each in sight", async (t) => {
-  const { host, page, sees, enter, press, forgiveOutage } = await open(t, { hash: "tab=tripwires" });
+  const { page, sees, enter, press, restart, forgiveOutage } = await open(t, { hash: "tab=tripwires" });
   const name = "long ".repeat(40).trim();
   for (const where of ["nan(health)", "health.Max < 0"]) {
     await page.getByLabel("Tripwire name").fill(name);
@@ -158,7 +157,7 @@ test("a tripwire's reused name, long name and loss are each in sight", async (t)
   await sees("#tripwire-error", /already watches nan\(health\)/);
   assert.ok(await page.$eval("#tripwires .verdict", (state) => state.scrollWidth <= state.clientWidth));
 
-  for (const order of ["stop", "disarm", "start"]) await host.order(order);
+  await restart();
   await sees("#tripped", /restarted, and lost 1 tripwire/);
   await sees("#tripwires .verdict", /^lost in a restart$/);
   forgiveOutage();

@@ -10,7 +10,7 @@ const ORANGE = [255, 140, 26];
 const YELLOW = [255, 255, 0];
 
 test("ants on a grid are all drawn with a legend, and coloured by any field", async (t) => {
-  const { page, sees, pixels, enter } = await open(t, { args: ["-world=colony"] });
+  const { page, sees, pixels, enter } = await open(t, { paints: true, args: ["-world=colony"] });
   await sees("#drawn", /All 5,224 of 5,224 drawn/);
   await sees("#legend", /archetype\s+Node\s+4,224\s+Ant\s+1,000/);
   await eventually(async () => assert.ok((await pixels("scene", ORANGE)) > 1000));
@@ -42,7 +42,7 @@ test("a condition or an expression is a colour, a rank, a column and a plot", as
   await search("count(Ant) > 5");
   await sees("#find-count", /^True$/);
   await page.click("#find-series");
-  await sees("figure:last-child .readout", /^\s*1\s+at tick/);
+  await sees("figure:last-child .readout", /^\s*true\s+at tick/);
 
   await tab("Plot");
   await enter("Field to plot", 'Ant.Nest == "A" where has(Ant)');
@@ -85,6 +85,7 @@ test("the twelve colours of a legend can be told apart in both themes", async (t
 
 test("a stray does not decide the fit, and pooled entities are faint on a light, dense screen", async (t) => {
   const { page, sees, pixels } = await open(t, {
+    paints: true,
     args: ["-world=pool"],
     hash: "density=0&grid=0",
     light: true,
@@ -107,7 +108,7 @@ test("a world of resources opens on them, and they are filtered and plotted", as
   assert.ok(await page.locator("#view").isHidden());
   await page.getByLabel("Filter resources").fill("hon");
   await sees("#resources-headline", /^1 of 8 resources$/);
-  await act("#resources", "Honey", "over time");
+  await act("#resources", "Honey", "Plot over time");
   await sees("figure:last-child .readout", /^\s*(\d+)\s+at tick \1$/);
 
   await press("Pause");
@@ -125,7 +126,7 @@ test("a link that names an unknown layer warns, and draws the rest", async (t) =
 
 test("Fit drawn keeps in view what was ranked from the orbit's eye", async (t) => {
   const hash = "v=1&mode=orbit&look=0,0,0,30,0,0.3,0&rank=nearest&from=eye&budget=2&thickness=3&density=0";
-  const { page, sees, pixels, press } = await open(t, { hash });
+  const { page, sees, pixels, press } = await open(t, { paints: true, hash });
   await sees("#drawn", /Unit 2 of 31 drawn/);
   await press("Fit drawn");
   await page.waitForURL((url) => !url.hash.includes("from=eye"));
@@ -181,7 +182,7 @@ test("a slow browser has at most one update in flight while it zooms", async (t)
 test("the page's outlines are Go's", async (t) => {
   const look = "1,1,0,12,0.5,0.7,0";
   const hash = `v=1&mode=orbit&look=${look}&budget=1&density=0&grid=0&thickness=2&off=Sphere`;
-  const { host, page } = await open(t, { hash });
+  const { host, page } = await open(t, { paints: true, hash });
   const outlines = JSON.parse(await host.order("outlines"));
   for (const layer of ["Sphere", "Circle", "Line", "Arrow", "Capsule", "Sector"]) {
     await page.getByLabel(layer, { exact: true }).check();

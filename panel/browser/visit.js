@@ -8,6 +8,20 @@ import { build, launchChromium, start } from "./harness.js";
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 20_000);
 
 /**
+ * @typedef {object} Options
+ * @property {string} [hash]
+ * @property {() => void} [before] runs ahead of the page's scripts
+ * @property {boolean} [light]
+ * @property {boolean} [paints] whether WebGL draws, which without a GPU takes most of a test's time
+ * @property {string} [program] in place of the test host
+ * @property {string[]} [args] the program's
+ * @property {RegExp} [state] the one that the page opens in
+ * @property {number} [width]
+ * @property {number} [height]
+ * @property {number} [scale]
+ */
+
+/**
  * Waits until a check no longer throws.
  * @param {() => Promise<unknown>} check
  */
@@ -23,7 +37,7 @@ export async function eventually(check) {
 
 /**
  * Builds the test host, keeps a browser for the tests of one file, and returns their way to visit.
- * @returns {(t: import("node:test").TestContext, options?: Parameters<typeof visit>[3]) => ReturnType<typeof visit>}
+ * @returns {(t: import("node:test").TestContext, options?: Options) => ReturnType<typeof visit>}
  */
 export function opener() {
   /** @type {import("playwright-core").Browser} */
@@ -33,7 +47,7 @@ export function opener() {
     browser = await launchChromium();
   });
   after(() => browser.close());
-  return (t, options) => visit(t, browser, program, options);
+  return (t, options) => visit(t, browser, options?.program ?? program, options);
 }
 
 /**
@@ -41,14 +55,14 @@ export function opener() {
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").Browser} browser
  * @param {string} program
- * @param {{hash?: string, before?: () => void, light?: boolean, args?: string[], state?: RegExp, width?: number, scale?: number}} [options]
- *   before runs ahead of the page's scripts; args are the host's; state is the one that the page opens in
+ * @param {Options} [options]
  */
 async function visit(t, browser, program, options = {}) {
-  const { hash = "", before, light, args = [], state = /Live/, width = 1280, scale = 1 } = options;
+  const { hash = "", before, light, args = [], state = /Live/, width = 1280, height = 720, scale = 1 } = options;
   const host = await start(program, ...args);
   const page = await browser.newPage({
-    viewport: { width, height: 720 },
+    viewport: { width, height },
+    reducedMotion: "reduce",
     deviceScaleFactor: scale,
     colorScheme: light ? "light" : "dark",
   });
@@ -60,9 +74,10 @@ async function visit(t, browser, program, options = {}) {
   page.on("dialog", (dialog) => errors.push(`a dialog said ${dialog.message()}`));
   t.after(async () => {
     await page.close();
-    host.stop();
+    await host.stop();
     assert.deepEqual(errors, []);
   });
+  if (!options.paints) await page.addInitScript(skipPainting);
   if (before) await page.addInitScript(before);
   await page.goto(`${host.url}#${hash}`);
 
@@ -82,6 +97,19 @@ async function visit(t, browser, program, options = {}) {
     host,
     page,
     sees,
+    /** Ends the host, and starts another process at the same address. */
+    async restart() {
+      await host.stop();
+      const next = await start(program, ...args, `-addr=${new URL(host.url).host}`);
+      t.after(() => next.stop());
+    },
+    /** @param {string} text */
+    async goTo(text) {
+      await page.getByLabel("Go to tick").fill(text);
+      await page.keyboard.press("Enter");
+    },
+    /** @param {number | string} tick */
+    isAt: (tick) => sees("#tick", new RegExp(`^${tick}$`)),
     /** Forgets what the browser itself logs about requests that meet a stopped server. */
     forgiveOutage() {
       errors.splice(0, errors.length, ...errors.filter((text) => !/net::ERR_|WebSocket connection/.test(text)));
@@ -107,19 +135,18 @@ async function visit(t, browser, program, options = {}) {
       await page.keyboard.press("Enter");
     },
     /**
-     * Presses one of the buttons that a field shows under the pointer.
+     * Chooses an action from a field's menu.
      * @param {string} tree
      * @param {string} field
      * @param {string} action
      */
     async act(tree, field, action) {
-      const row = page
-        .locator(`${tree} div.value`)
-        .filter({ has: page.getByText(field, { exact: true }) })
-        .first();
-      await row.hover();
-      await row.locator(".actions").hover();
-      await row.getByText(action, { exact: true }).click();
+      await page
+        .locator(tree)
+        .getByRole("button", { name: new RegExp(`^Actions for (.*\\.)?${field}$`) })
+        .first()
+        .click();
+      await page.getByRole("menuitem", { name: action }).click();
     },
     /** @param {string} text */
     async search(text) {
@@ -127,6 +154,11 @@ async function visit(t, browser, program, options = {}) {
       await page.press("#search", "Enter");
     },
   };
+}
+
+/** Runs in the page, and makes WebGL's calls to draw do nothing. */
+function skipPainting() {
+  Object.assign(WebGL2RenderingContext.prototype, { drawArrays() {}, drawElementsInstanced() {} });
 }
 
 /**

@@ -23,6 +23,8 @@ func main() {
 	linger := flag.Bool("linger", false, "end the run of that world, and linger")
 	wreck := flag.Bool("wreck", false, "serve a file that ends in a panic")
 	optional := flag.String("world", "", "serve one of the optional worlds")
+	farm := flag.String("farm", "", "serve the farm: paused, full, long or files")
+	addr := flag.String("addr", "", "where to listen")
 	flag.Parse()
 	var registry debugcore.Registry
 	yard := newYard("yard", &registry)
@@ -47,10 +49,17 @@ func main() {
 	if *wreck {
 		primary = lastMomentOfWreck()
 	}
+	if *farm != "" {
+		var live *scene
+		primary, live = farmInWay(*farm, &registry)
+		if live != nil {
+			worlds = append(worlds, live)
+		}
+	}
 	serve := func(addr string) *panel.Server {
 		return must(panel.Serve(primary, addr, panel.WithRegistry(&registry), panel.WithToken("for the tests")))
 	}
-	server := serve("")
+	server := serve(*addr)
 	fmt.Println(server.URL())
 
 	if *linger {
@@ -66,11 +75,6 @@ func main() {
 		"recycle":  yard.recycle,
 		"respawn":  chosen.respawn,
 		"outlines": yard.printOutlines,
-		"disarm": func() {
-			for _, wire := range yard.debugger.Tripwires() {
-				yard.debugger.RemoveTripwire(wire.Name)
-			}
-		},
 		"diverge": func() {
 			twin.poison()
 			fmt.Println(twin.ticks + 1)

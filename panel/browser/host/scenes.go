@@ -19,19 +19,19 @@ type scene struct {
 	debugger *debugcore.Debugger
 	ticks    int64
 	paused   bool
-	steps    int
+	stepping bool // as in most hosts, two requests before a tick make one step
 	units    []ecs.Entity
 	advance  func() // changes the world in each tick, unless it is nil
 }
 
 func (s *scene) Paused() bool          { return s.paused }
 func (s *scene) SetPaused(paused bool) { s.paused = paused }
-func (s *scene) Step()                 { s.steps++ }
+func (s *scene) Step()                 { s.stepping = true }
 
 func (s *scene) tick() {
-	if !s.paused || s.steps > 0 {
+	if !s.paused || s.stepping {
 		s.ticks++
-		s.steps = max(s.steps-1, 0)
+		s.stepping = false
 		if s.advance != nil {
 			s.advance()
 		}

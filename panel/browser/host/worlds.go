@@ -1,19 +1,23 @@
 package main
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 
 	"github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/sim"
 )
 
 // optionalScenes are made only for the tests that ask for them.
 var optionalScenes = map[string]func(*debugcore.Registry) *scene{
 	"colony": newColony, "hive": newHive, "pool": newPool, "battle": newBattle,
+	"apiary": newApiary, "meadow": newMeadow, "watch": newWatch, "guild": newGuild,
 }
 
 func (s *scene) attach(name string, registry *debugcore.Registry, options ...debugcore.Option) *scene {
@@ -129,4 +133,81 @@ func newBattle(registry *debugcore.Registry) *scene {
 	battle := must(sim.New(sim.Config{Scene: sim.Battle, Entities: 30_000, Seed: 1}))
 	debugger := must(debugcore.Attach(battle.World(), battle.Options(), debugcore.WithRegistry(registry)))
 	return &scene{debugger: debugger}
+}
+
+// newApiary returns a model of 37 resources and 500 cohorts, in which only two patches have a position.
+func newApiary(registry *debugcore.Registry) *scene {
+	type (
+		Cohort struct{ Bees int }
+		Comb   struct{ Honey [][]float64 }
+	)
+	s := &scene{world: ecs.NewWorld()}
+	for i := range 36 {
+		field := reflect.StructField{Name: fmt.Sprint("Count", i), Type: reflect.TypeFor[int]()}
+		resource := reflect.StructOf([]reflect.StructField{field})
+		s.world.Resources().Add(ecs.ResourceTypeID(&s.world, resource), reflect.New(resource).Interface())
+	}
+	ecs.AddResource(&s.world, &Comb{[][]float64{{1, 2}, {3, 4}}})
+	cohorts := generic.NewMap1[Cohort](&s.world)
+	cohorts.NewBatch(500)
+	patches := generic.NewMap1[position](&s.world)
+	patches.NewWith(&position{})
+	patches.NewWith(&position{X: 100, Y: 50})
+	return s.attach("apiary", registry)
+}
+
+// newMeadow returns 50 bees in pixels, and 10 patches whose X and Y count cells.
+func newMeadow(registry *debugcore.Registry) *scene {
+	type (
+		Position    struct{ X, Y float64 }
+		FlowerPatch struct {
+			X, Y   int
+			Nectar float64
+		}
+	)
+	s := &scene{world: ecs.NewWorld()}
+	bees := generic.NewMap1[Position](&s.world)
+	patches := generic.NewMap1[FlowerPatch](&s.world)
+	for i := range 50 {
+		bees.NewWith(&Position{float64(i%10) * 80, float64(i/10) * 120})
+	}
+	for i := range 10 {
+		patches.NewWith(&FlowerPatch{X: 2 * i, Y: i})
+	}
+	return s.attach("meadow", registry)
+}
+
+// newWatch returns a thief at the origin, and two sentries whose cones are 62 m long. Only one cone reaches him.
+func newWatch(registry *debugcore.Registry) *scene {
+	type sight struct{ Range, Yaw float32 }
+	s := &scene{world: ecs.NewWorld()}
+	guards := generic.NewMap2[position, sight](&s.world)
+	guards.NewWith(&position{}, &sight{})
+	guards.NewWith(&position{X: -60}, &sight{Range: 62})
+	guards.NewWith(&position{X: 300}, &sight{Range: 62})
+	cone := debugcore.Layer{Name: "Cone", Draw: debugcore.Sector("sight.Range", "sight.Yaw", 0.1, drawq.Green)}
+	return s.attach("watch", registry, debugcore.WithUnit(1), debugcore.WithLayers(cone),
+		debugcore.WithDimensions(3), debugcore.WithUpAxis(drawq.ZUp))
+}
+
+// newGuild returns a rock, and three archetypes whose long names differ only at the end.
+func newGuild(registry *debugcore.Registry) *scene {
+	type (
+		AgentAppearance struct{}
+		AgentBehaviour  struct{}
+		AgentInventory  struct{}
+		Sleeping        struct{}
+		Wounded         struct{}
+	)
+	s := &scene{world: ecs.NewWorld()}
+	agents := generic.NewMap4[position, AgentAppearance, AgentBehaviour, AgentInventory](&s.world)
+	sleeping := ecs.ComponentID[Sleeping](&s.world)
+	wounded := ecs.ComponentID[Wounded](&s.world)
+	for i, tags := range [][]ecs.ID{{sleeping}, {wounded}, {sleeping, wounded}} {
+		agent := agents.NewWith(&position{X: float32(i)}, &AgentAppearance{}, &AgentBehaviour{}, &AgentInventory{})
+		s.world.Add(agent, tags...)
+	}
+	rocks := generic.NewMap1[position](&s.world)
+	rocks.NewWith(&position{Y: 1})
+	return s.attach("guild", registry)
 }

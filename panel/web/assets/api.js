@@ -6,10 +6,10 @@ export const POLL_MS = 1000;
 /** The status with which the server says that a world has no recorder. */
 export const NO_RECORDER = 409;
 
-/** These routes span many ticks, so they get the displayed run but not the displayed tick or step. */
-const MULTI_TICK_ROUTES = ["history", "series", "systems", "diff"];
-/** These routes cover every run, whichever is displayed. */
-const ALL_RUNS_ROUTES = ["recording", "first"];
+/** These routes can take minutes. They report their progress, and then have no time limit; see progress.go. */
+const LONG_ROUTES = ["suspects", "first", "history", "systems", "diff"];
+
+const UNREACHABLE = "The server cannot be reached.";
 
 const token = new URLSearchParams(location.search).get("token");
 
@@ -33,6 +33,8 @@ export class APIError extends Error {
  * @typedef {object} Options
  * @property {string} [method]
  * @property {AbortSignal} [signal]
+ * @property {Record<string, string>} [at] the moment to read; the default is the live world
+ * @property {(done: number) => void} [onProgress] hears how far a long request has come, from 0 to 1
  * @property {(ms: number) => void} [onRest] receives how long to wait before the next request, so that the
  *   page stays within its share of the host's time
  */
@@ -52,11 +54,6 @@ export function apiURL(route, params) {
 /** The routes of one world. */
 export class API {
   world = "";
-  /**
-   * The displayed tick, if it is a past one. Requests about this world then refer to that tick.
-   * @type {{tick: string, run: string, step: string} | undefined}
-   */
-  past;
 
   /** @param {() => string} share the percentage of the host's time that the page may take */
   constructor(share) {
@@ -71,7 +68,9 @@ export class API {
    */
   async call(route, params, options) {
     const response = await this.fetch(route, params, options);
-    return response.json();
+    const type = response.headers.get("Content-Type");
+    if (type === "application/x-ndjson") return readStream(response, options);
+    return type === "image/svg+xml" ? response.blob() : response.json();
   }
 
   /**
@@ -79,29 +78,49 @@ export class API {
    * @param {Params} [params]
    * @param {Options} [options]
    */
-  async fetch(route, params, { method = "GET", signal, onRest } = {}) {
+  async fetch(route, params, { method = "GET", signal, at = {}, onRest } = {}) {
     const url = apiURL(route, params);
     const query = url.searchParams;
     if (!query.has("world")) query.set("world", this.world);
-    if (this.past && !ALL_RUNS_ROUTES.includes(route) && query.get("world") === this.world) {
-      const hasOwnTicks = MULTI_TICK_ROUTES.includes(route) || query.has("tick");
-      const defaults = hasOwnTicks ? { run: this.past.run } : this.past;
-      for (const [key, value] of Object.entries(defaults)) {
-        if (!query.has(key)) query.set(key, value);
-      }
-    }
+    for (const [key, value] of Object.entries(at)) query.set(key, value);
     // Browsers log every 4xx response as an error, even for a half-typed search. This header asks the
     // server to put the status in Massdebug-Status instead.
     const headers = new Headers({ "Massdebug-Quiet": "1" });
     // A comparison needs every tick's fingerprint, so that route is not limited to the page's share.
     if (route !== "fingerprints") headers.set("Massdebug-Share", this.share());
+    if (LONG_ROUTES.includes(route)) headers.set("Massdebug-Progress", "1");
     const response = await fetch(url, { method, headers, signal }).catch(() => {
-      throw new APIError("The server cannot be reached.");
+      throw new APIError(UNREACHABLE);
     });
     onRest?.(Number(response.headers.get("Massdebug-Rest")));
     if (response.ok && !response.headers.has("Massdebug-Status")) return response;
     const body = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
     throw new APIError(body.error, body.column, Number(response.headers.get("Massdebug-Status")));
+  }
+}
+
+/**
+ * Reads lines of progress, and returns the answer that follows them.
+ * @param {Response} response
+ * @param {Options} [options]
+ */
+async function readStream(response, { onProgress, onRest } = {}) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  while (true) {
+    const part = await reader?.read().catch(() => undefined);
+    if (!part || part.done) throw new APIError(UNREACHABLE);
+    const lines = part.value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines.map((text) => JSON.parse(text))) {
+      if (line.error) throw new APIError(line.error, line.column, line.status);
+      if (line.answer) {
+        onRest?.(line.rest_ms);
+        return line.answer;
+      }
+      onProgress?.(line.progress);
+    }
   }
 }
 
@@ -116,56 +135,10 @@ export function messageOf(error) {
  * @param {string} expression
  */
 export function explain(error, expression) {
-  if (!(error instanceof APIError) || !error.column) return messageOf(error);
+  if (!(error instanceof APIError) || !error.column || !expression) return messageOf(error);
   const characters = [...expression];
   const start = Math.max(error.column - 36, 0);
   const excerpt = characters.slice(start, start + 56).join("");
   const caret = "^".padStart(error.column - start);
   return `${excerpt}\n${caret}\n${error.message}`;
-}
-
-/**
- * Repeats a request, one at a time. Use a Feed instead if the answer depends on the displayed tick.
- * @template T
- */
-export class Poller {
-  #round = 0;
-  #timer = 0;
-
-  /**
-   * @param {object} job
-   * @param {() => boolean} job.wanted
-   * @param {(options: Options) => Promise<T>} job.load
-   * @param {(result: T) => void} job.show
-   * @param {(error: unknown) => void} job.fail
-   * @param {number} [job.everyMs] the minimum time between two requests
-   */
-  constructor(job) {
-    this.job = job;
-  }
-
-  /** Loads now, and drops the answer to any earlier request. */
-  async refresh() {
-    clearTimeout(this.#timer);
-    this.#round++;
-    const round = this.#round;
-    const isLatest = () => round === this.#round;
-    let wait = POLL_MS;
-    if (!document.hidden && this.job.wanted()) {
-      wait = this.job.everyMs ?? POLL_MS;
-      /** @param {number} ms */
-      const onRest = (ms) => {
-        wait = Math.max(wait, ms);
-      };
-      await this.job.load({ onRest }).then(
-        (result) => {
-          if (isLatest()) this.job.show(result);
-        },
-        (error) => {
-          if (isLatest()) this.job.fail(error);
-        },
-      );
-    }
-    if (isLatest()) this.#timer = window.setTimeout(() => this.refresh(), wait);
-  }
 }

@@ -74,18 +74,26 @@ export function setOptions(select, options, value) {
 }
 
 /**
+ * @template T
+ * @typedef {object} Row
+ * @property {Element} element
+ * @property {(data: T) => void} [update]
+ * @property {() => void} [dispose] is called when the row has left the list
+ */
+
+/**
  * Shows a list of data as the children of an element. A row's element is reused while its key stays in
  * the list, so focus, hover and open state survive live updates.
  * @template T
  */
 export class Rows {
-  /** @type {Map<string, {element: Element, update: (data: T) => void}>} */
+  /** @type {Map<string, Row<T>>} */
   #rows = new Map();
 
   /**
    * @param {Element} parent
    * @param {(data: T) => string} keyOf
-   * @param {(data: T) => {element: Element, update: (data: T) => void}} create
+   * @param {(data: T) => Row<T>} create
    */
   constructor(parent, keyOf, create) {
     this.parent = parent;
@@ -103,11 +111,15 @@ export class Rows {
       const row = old.get(key) ?? this.create(data);
       old.delete(key);
       this.#rows.set(key, row);
-      row.update(data);
+      row.update?.(data);
     }
-    for (const { element } of old.values()) element.remove();
+    for (const row of old.values()) {
+      row.element.remove();
+      row.dispose?.();
+    }
     // Move only the elements that are out of order.
     let next = this.parent.firstElementChild;
+    if (next?.tagName === "THEAD") next = next.nextElementSibling;
     for (const { element } of this.#rows.values()) {
       if (element === next) next = element.nextElementSibling;
       else this.parent.insertBefore(element, next);
@@ -133,4 +145,20 @@ export function textRow(classes, texts) {
       }
     },
   };
+}
+
+/**
+ * Lets a long path, or a combination of flags, wrap between its parts.
+ * @param {string} text
+ */
+export function breakable(text) {
+  return text.split(/(?<=[|,])|(?<=\.)(?=\D)/).flatMap((part) => [part, el("wbr")]);
+}
+
+/**
+ * Makes a table cell for a path or a value. It shows a few lines, and has the rest in its tip.
+ * @param {string} text
+ */
+export function longCell(text) {
+  return el("td", { className: "mono long", title: text }, el("div", {}, ...breakable(text)));
 }

@@ -92,10 +92,53 @@ export function duration(ms) {
   return `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
 }
 
+/**
+ * Says how far a question about many ticks has come.
+ * @param {number} progress from 0 to 1, or negative while it awaits its turn
+ */
+export function progressText(progress) {
+  return progress < 0
+    ? "waiting for another question to end…"
+    : `reading the recording… ${Math.floor(progress * 100)}%`;
+}
+
 /** @param {number} n */
 export function bytes(n) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(n, 1)) / 10));
   if (!power) return `${n} B`;
   const prefix = "KMGT"[power - 1];
   return `${(n / 1024 ** power).toFixed(1)} ${prefix}iB`;
+}
+
+/**
+ * Returns a function that shortens the names of worlds, since a long name is otherwise cut just where it differs. It
+ * keeps only the folders that tell a file from the others, and drops a long start that it shares with some of them.
+ * @param {string[]} names
+ * @returns {(name: string) => string}
+ */
+export function shortener(names) {
+  const maxLength = 28;
+  const contextLength = 8;
+  /** @param {string} name */
+  const tailOf = (name) => {
+    const tails = [...name.matchAll(/[/\\]/g)].map(({ index }) => name.slice(index)).reverse();
+    const unique = tails.find((tail) => names.every((other) => other === name || !`/${other}`.endsWith(tail)));
+    return unique?.slice(1) || name;
+  };
+  return (name) => {
+    const tail = tailOf(name);
+    if (tail.length <= maxLength) return tail;
+    const shared = names.map((other) => [...tailOf(other)].findIndex((letter, i) => letter !== [...tail][i]));
+    const dropped = Math.min(...shared.filter((length) => length > contextLength)) - contextLength;
+    return Number.isFinite(dropped) ? `…${[...tail].slice(dropped).join("")}` : tail;
+  };
+}
+
+/**
+ * Turns a message of the server's into a sentence. A name at its start, such as a file's, keeps its case.
+ * @param {string} text
+ */
+export function sentence(text) {
+  const capitalized = text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return text && `${capitalized.replace(/\.$/, "")}.`;
 }

@@ -87,7 +87,15 @@ export class Items {
    * @param {number} i
    */
   isOverlay(i) {
-    return this.bytes[i * Items.BYTES + Offset.OVERLAY] === 1;
+    return this.bytes[i * Items.BYTES + Offset.OVERLAY] > 0;
+  }
+
+  /**
+   * Returns the index of the overlay that a string item comes from, or a negative number.
+   * @param {number} i
+   */
+  overlay(i) {
+    return this.bytes[i * Items.BYTES + Offset.OVERLAY] - 2;
   }
 
   /**

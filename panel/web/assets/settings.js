@@ -1,13 +1,18 @@
-// The page's settings. The URL's fragment stores those that differ from the host's defaults.
+// The address: the world, the moment, the selection and the user's work. The URL's fragment stores the settings that
+// differ from the defaults.
+
+/** @import { World } from "./types.js" */
 
 /** The version of the fragment's format. Users keep links, so never change what a key means. */
-const VERSION = "2";
-/** Version 1 has the same keys, but its defaults are the library's, without the world's opening settings. */
-const FIRST_VERSION = "1";
-const SAVE_AFTER_MS = 150;
+const VERSION = "3";
+/** Earlier versions have the same keys, and other defaults; see opening.go. */
+const EARLIER_VERSIONS = ["1", "2"];
+const SAVE_EVERY_MS = 350;
+/** A window that is narrower than this opens without the left panel. */
+const NARROW_PIXELS = 1000;
 
 /** The keys that the server reads; view.go parses them. */
-const SERVER_KEYS = `shapes on off budget distance thickness pooled rank by color color_by
+const SERVER_KEYS = `shapes on off budget distance thickness pooled rank by color color_by hues
   overlays watch labels label_distance label_step uids density select share tick run step`.split(/\s+/);
 
 const PAGE_DEFAULTS = `mode=top from=centre grid=1 tab=stats theme=auto filter=0 follow=0 left=1 right=1
@@ -16,14 +21,57 @@ const PAGE_DEFAULTS = `mode=top from=centre grid=1 tab=stats theme=auto filter=0
 export class Settings {
   #values = new URLSearchParams(location.hash.slice(1));
   #defaults = new URLSearchParams(PAGE_DEFAULTS);
-  #hostDefaults = "";
-  #opening = new URLSearchParams();
+  /** @type {Pick<World, "defaults" | "opening" | "first_screen">} */
+  #ofWorld = { defaults: "", opening: "", first_screen: "" };
+  #isNarrow = innerWidth < NARROW_PIXELS;
   /** @type {{keys: string[], listener: () => void}[]} */
   #watchers = [];
   #saveTimer = 0;
+  #savedAt = Number.NEGATIVE_INFINITY;
+  #visiting = false;
+  /** The place of the address among this page's entries in the browser's history, and that of the last entry. */
+  #depth = Number(history.state?.depth ?? 0);
+  #lastDepth = this.#depth;
 
   constructor() {
-    addEventListener("hashchange", () => this.#replace(new URLSearchParams(location.hash.slice(1))));
+    this.#replace(this.#values);
+    addEventListener("popstate", ({ state }) => {
+      clearTimeout(this.#saveTimer);
+      this.#saveTimer = 0;
+      this.#depth = state?.depth ?? this.#depth + 1; // without a state, the user has typed the address
+      this.#lastDepth = state ? Math.max(this.#lastDepth, this.#depth) : this.#depth;
+      history.replaceState({ depth: this.#depth }, "");
+      this.#replace(new URLSearchParams(location.hash.slice(1)));
+    });
+    history.replaceState({ depth: this.#depth }, "");
+  }
+
+  get canGoBack() {
+    return this.#depth > 0;
+  }
+
+  get canGoForward() {
+    return this.#depth < this.#lastDepth;
+  }
+
+  /**
+   * Makes some changes as one step in the browser's history, so that Back undoes them.
+   * @param {() => void} change
+   */
+  visit(change) {
+    if (this.#visiting) return change();
+    if (this.#saveTimer) this.#save();
+    const before = this.#fragment();
+    this.#visiting = true;
+    try {
+      change();
+    } finally {
+      this.#visiting = false;
+    }
+    if (this.#fragment() === before) return;
+    this.#depth++;
+    this.#lastDepth = this.#depth;
+    history.pushState({ depth: this.#depth }, "", this.#fragment());
   }
 
   /** Whether the link was made by a later release, whose keys this one may not know. */
@@ -31,23 +79,24 @@ export class Settings {
     return Number(this.#values.get("v")) > Number(VERSION);
   }
 
-  /**
-   * @param {string} defaults the host's settings
-   * @param {string} opening settings that suit this world, which override the host's
-   */
-  setDefaults(defaults, opening) {
-    this.#hostDefaults = defaults;
-    this.#opening = new URLSearchParams(opening);
+  /** @param {World} world */
+  setDefaults(world) {
+    this.#ofWorld = world;
     this.#replace(this.#values);
   }
 
   get #version() {
-    return this.#values.get("v") === FIRST_VERSION ? FIRST_VERSION : VERSION;
+    const given = this.#values.get("v") ?? "";
+    return EARLIER_VERSIONS.includes(given) ? given : VERSION;
   }
 
-  /** Returns the opening settings, or none for a version 1 link. */
+  /** Returns the settings that suit this world, which override the host's. Version 1 has none. */
   #openingEntries() {
-    return this.#version === FIRST_VERSION ? [] : [...this.#opening];
+    if (this.#version === "1") return [];
+    if (this.#version === "2") return [...new URLSearchParams(this.#ofWorld.opening)];
+    const opening = new URLSearchParams(this.#ofWorld.first_screen);
+    if (this.#isNarrow) opening.set("left", "0");
+    return [...opening];
   }
 
   /** @param {string} key */
@@ -118,7 +167,8 @@ export class Settings {
     const opening = this.#openingEntries().filter(([key]) => !this.#values.has(key));
     const all = [...opening, ...this.#values];
     const params = new URLSearchParams(all.filter(([key]) => SERVER_KEYS.includes(key)));
-    params.set("where", this.flag("filter") ? this.get("find") : "");
+    const filters = [this.flag("filter") ? this.get("find") : "", this.get("placed")].filter(Boolean);
+    params.set("where", filters.length > 1 ? filters.map((filter) => `(${filter})`).join(" && ") : filters.join());
     // Rank by UID until the user has typed the field to rank by.
     const ranksByField = ["highest", "lowest"].includes(this.get("rank"));
     if (ranksByField && !this.get("by")) params.set("rank", "uid");
@@ -129,21 +179,28 @@ export class Settings {
   #replace(values) {
     this.#values = values;
     const opening = new URLSearchParams(this.#openingEntries());
-    const base = new URLSearchParams(`${this.#hostDefaults}&${PAGE_DEFAULTS}`);
+    const base = new URLSearchParams(`${this.#ofWorld.defaults}&${PAGE_DEFAULTS}`);
     const notOverridden = [...base].filter(([key]) => !opening.has(key));
     this.#defaults = new URLSearchParams([...opening, ...notOverridden]);
     for (const { listener } of this.#watchers) listener();
   }
 
-  /** Saves after a delay. Browsers limit how often the URL may change, and a drag changes a setting on every frame. */
+  /** Saves soon. Browsers limit how often the URL may change, and a drag changes a setting on every frame. */
   #saveSoon() {
-    if (this.#saveTimer) return;
-    this.#saveTimer = window.setTimeout(() => {
-      this.#saveTimer = 0;
-      const entries = [...this.#values].filter(([key]) => key !== "v");
-      const params = new URLSearchParams([["v", this.#version], ...entries]);
-      const fragment = params.toString().replace(/%2C|%3A/g, decodeURIComponent); // keeps "," and ":" readable
-      history.replaceState(null, "", `#${fragment}`);
-    }, SAVE_AFTER_MS);
+    const wait = this.#savedAt + SAVE_EVERY_MS - performance.now();
+    this.#saveTimer ||= window.setTimeout(() => this.#save(), Math.max(wait, 0));
+  }
+
+  #save() {
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = 0;
+    this.#savedAt = performance.now();
+    history.replaceState({ depth: this.#depth }, "", this.#fragment());
+  }
+
+  #fragment() {
+    const entries = [...this.#values].filter(([key]) => key !== "v");
+    const params = new URLSearchParams([["v", this.#version], ...entries]);
+    return `#${params.toString().replace(/%2C|%3A/g, decodeURIComponent)}`; // keeps "," and ":" readable
   }
 }

@@ -9,6 +9,12 @@ const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 /** The close code with which the server turns a viewer away. */
 const TRY_AGAIN_LATER = 1013;
+/**
+ * A process that is stopped, as at a breakpoint, keeps its connections open. So the page pings a server that has been
+ * quiet for a check, and takes it to be stopped if it stays quiet for SILENT_CHECKS.
+ */
+const CHECK_EVERY_MS = 750;
+const SILENT_CHECKS = 4;
 
 export class Socket {
   /** @type {WebSocket | undefined} */
@@ -19,15 +25,18 @@ export class Socket {
   /** Whether an update has been requested and has not arrived. At most one is outstanding. */
   #awaitingUpdate = false;
   #scheduled = false;
+  #quietChecks = 0;
 
   /**
    * @param {object} page
    * @param {() => string} page.query the view to ask for
    * @param {(update: Update) => void} page.onUpdate
+   * @param {(silent: boolean) => void} page.onSilence the server has stopped answering, or answers again
    * @param {(reason: string) => void} page.onDown the reason is empty if the server gave none
    */
   constructor(page) {
     this.page = page;
+    setInterval(() => this.#check(), CHECK_EVERY_MS);
   }
 
   /** Connects, replacing any earlier connection. */
@@ -45,9 +54,14 @@ export class Socket {
 
     this.#awaitingUpdate = false;
     this.#hurried = true;
-    socket.onopen = () => this.#sendSoon();
+    socket.onopen = () => {
+      this.#hear();
+      this.#sendSoon();
+    };
     socket.onmessage = (event) => {
       if (socket !== this.#socket) return;
+      this.#hear();
+      if (event.data === "pong") return;
       this.#retryMs = FIRST_RETRY_MS;
       this.#awaitingUpdate = false;
       this.#sendSoon();
@@ -55,6 +69,7 @@ export class Socket {
     };
     socket.onclose = (event) => {
       if (socket !== this.#socket) return;
+      this.#hear();
       this.page.onDown(event.code === TRY_AGAIN_LATER ? event.reason : "");
       this.#retryTimer = window.setTimeout(() => this.open(), this.#retryMs);
       this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
@@ -65,6 +80,18 @@ export class Socket {
   hurry() {
     this.#hurried = true;
     this.#sendSoon();
+  }
+
+  #check() {
+    if (!this.#socket || this.#socket.readyState === WebSocket.CLOSED) return;
+    this.#quietChecks++;
+    if (this.#quietChecks === 2 && this.#socket.readyState === WebSocket.OPEN) this.#socket.send("ping");
+    if (this.#quietChecks === SILENT_CHECKS + 1) this.page.onSilence(true);
+  }
+
+  #hear() {
+    if (this.#quietChecks > SILENT_CHECKS) this.page.onSilence(false);
+    this.#quietChecks = 0;
   }
 
   /** Sends a request on the next animation frame, so that a page that draws slowly also asks slowly. */

@@ -4,7 +4,10 @@ import { el } from "./dom.js";
 
 /** @import { Settings } from "./settings.js" */
 
-/** A table's sort order. One setting stores it: the column's name, with a leading minus for descending order. */
+/**
+ * A table's sort order. One setting stores it: the column's name, after a minus for descending order. If the name
+ * itself starts with a sign, a plus stands for ascending order.
+ */
 export class Order {
   /**
    * @param {Settings} settings
@@ -18,7 +21,7 @@ export class Order {
   }
 
   get column() {
-    return (this.settings.get(this.key) || this.fallback).replace(/^-/, "");
+    return (this.settings.get(this.key) || this.fallback).replace(/^-|^\+(?=[-+])/, "");
   }
 
   get descending() {
@@ -35,7 +38,8 @@ export class Order {
     const element = el("th", { className: numeric ? "n" : "" }, button);
     button.onclick = () => {
       const descending = column === this.column ? !this.descending : numeric;
-      this.settings.set(this.key, descending ? `-${column}` : column);
+      const ascending = /^[-+]/.test(column) ? `+${column}` : column;
+      this.settings.set(this.key, descending ? `-${column}` : ascending);
     };
     const update = () => {
       const direction = this.descending ? "descending" : "ascending";

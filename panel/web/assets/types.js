@@ -19,6 +19,8 @@
  * @property {number} unit world units per metre
  * @property {Vec} origin the point that positions are relative to
  * @property {string} position
+ * @property {string[]} other_positions for the entities that lack the first
+ * @property {string} position_doubt why the positions may not go together, or empty
  * @property {string} uid
  * @property {{subject: string, value: string, reason: string}[]} guesses
  * @property {{key: string, display_name: string}[]} categories
@@ -28,7 +30,8 @@
  * @property {string} kernel
  * @property {boolean} controls whether it can be paused
  * @property {string} defaults the host's settings, as a query
- * @property {string} opening settings that suit this world, which override the host's
+ * @property {string} opening settings that suit this world, which override the host's in an address of version 2
+ * @property {string} first_screen the same for version 3
  */
 
 /** @typedef {{key: string, drawn: number, total: number, cut: boolean}} CategoryCount */
@@ -40,13 +43,14 @@
  * @property {import("./items.js").Items} items
  * @property {CategoryCount[]} drawn
  * @property {CategoryCount[]} labelled
+ * @property {string[]} overlay_names the name to print on each overlay's labels
  * @property {number} unplaced entities that a layer would draw, if they had a position
  * @property {Legend} [legend] absent if the shapes have their layers' colours
  */
 
 /** @typedef {{name: string, color: number[], count: number}} Group */
 /** @typedef {{lo: number, hi: number, unit: string, colors: number[][]}} Ramp */
-/** @typedef {{groups: Group[], ramp?: Ramp, rest?: Group, shared?: string[]}} Legend */
+/** @typedef {{groups: Group[], ramp?: Ramp, rest?: Group, shared?: string[], hues?: string}} Legend */
 
 /**
  * @typedef {object} Density
@@ -93,13 +97,65 @@
  * @property {number} run
  * @property {string} first
  * @property {string} last the last tick that ended
+ * @property {string} [start] the tick that stands for the starting state, if the recording has that
  * @property {string} [unfinished] a tick that the run ends in the middle of, as at a panic
  * @property {number} recorded
  * @property {{after: string, before: string, reason: string}[]} gaps
  * @property {Mark[]} marks
  */
-/** @typedef {{tick: string, kind: string, text: string}} Mark */
-/** @typedef {{runs: Run[], each_system: boolean, damage?: string}} Recording */
+/** @typedef {{tick: string, kind: string, text: string, system?: string, stack?: string}} Mark */
+
+/**
+ * @typedef {object} Recording
+ * @property {Run[]} runs
+ * @property {boolean} each_system
+ * @property {string} [damage]
+ * @property {{name: string}[] | null} components
+ * @property {{name: string}[] | null} resources
+ * @property {string} platform
+ * @property {{package?: string, version?: string, commit?: string, modified?: boolean, go?: string}} [build]
+ * @property {Record<string, string>} [labels]
+ */
+
+/**
+ * The lines of the program that can have made a change.
+ * @typedef {object} Statements
+ * @property {string} system
+ * @property {string} action
+ * @property {string} [field]
+ * @property {{file: string, line: number, text: string}[] | null} lines
+ * @property {string} [note]
+ */
+
+/**
+ * @typedef {object} Lead
+ * @property {string} tick
+ * @property {number} [run]
+ * @property {number} step
+ * @property {string} system
+ * @property {Entity} [entity]
+ * @property {string} field
+ * @property {string} action
+ * @property {string} rule
+ * @property {string} text
+ * @property {string} search
+ */
+
+/**
+ * @typedef {Lead & {
+ *   statements?: Statements, weak?: boolean, also?: Lead[], symptoms?: Lead[], other_symptoms?: number
+ * }} Suspect
+ */
+
+/**
+ * @typedef {object} Suspects
+ * @property {string} from
+ * @property {string} to
+ * @property {Suspect[]} suspects
+ * @property {number} unlisted
+ * @property {string} [source_warning]
+ * @property {string} [left_out]
+ */
 
 /**
  * One message. A part that is absent has not changed.
@@ -107,10 +163,12 @@
  * @property {"live" | "waiting" | "no_world" | "past" | "no_tick"} state "waiting" means that the host is not
  *   calling Tick. With "no_tick", the only warning says why the tick cannot be shown.
  * @property {string[]} worlds
+ * @property {string} [instance] tells the world from another of the same name; absent if there is no world
+ * @property {boolean} [file] whether the world is a recording, with no host
  * @property {World} [world]
  * @property {string} [tick]
  * @property {number} [run] the run of a past tick
- * @property {string[]} [steps] the systems of a past tick, if each was recorded
+ * @property {string[]} [steps] the systems of a past or a paused tick, if each was recorded
  * @property {number} [step] how many of those systems have run; absent if all have
  * @property {boolean} [ended] whether the run is over, so that the host only answers requests
  * @property {boolean} [paused]

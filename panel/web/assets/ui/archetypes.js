@@ -1,9 +1,8 @@
 // The sortable table of archetypes.
 
-import { messageOf } from "../api.js";
 import { byId, Rows, setText, textRow } from "../dom.js";
-import { Feed } from "../feed.js";
 import { bytes, count, plural } from "../format.js";
+import { Question } from "../question.js";
 import { Order } from "../sorting.js";
 
 /** @import { Page } from "../page.js" */
@@ -31,30 +30,21 @@ export function mountArchetypes(page) {
         archetype.components.join(", ") || "no components",
       ]),
   );
-  /** @type {Archetype[]} */
-  let all = [];
   /** @type {(archetype: Archetype, column: string) => number | string} */
   const cellOf = (archetype, column) => {
     if (column === "components") return archetype.components.join();
     return Number(Reflect.get(archetype, column));
   };
-  const list = () => rows.show(order.sorted(all, cellOf).slice(0, MAX_ROWS));
-
-  /** @type {(headline: string, archetypes?: Archetype[]) => void} */
-  const show = (headline, archetypes = []) => {
-    all = archetypes;
-    setText(byId("archetypes-headline"), headline);
-    list();
-  };
-  new Feed(page, {
-    tab: "archetypes",
-    route: "archetypes",
-    params: () => "",
-    show: ({ archetypes }) => show(headlineOf(archetypes), archetypes),
-    fail: (error) => show(messageOf(error)),
-    clear: () => show(""),
-  });
-  page.settings.watch(["archetypes_by"], list);
+  /** @type {Question<{archetypes: Archetype[]}>} */
+  const question = new Question(page, { tab: "archetypes", reads: "moment", load: "archetypes", params: () => "" });
+  page.watch(
+    () => {
+      const all = question.answer?.archetypes;
+      setText(byId("archetypes-headline"), all ? headlineOf(all) : "");
+      rows.show(order.sorted(all ?? [], cellOf).slice(0, MAX_ROWS));
+    },
+    () => [question.answer, page.settings.get("archetypes_by")],
+  );
 }
 
 /** @param {Archetype[]} list */

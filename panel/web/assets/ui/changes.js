@@ -1,145 +1,104 @@
 // Every change of the selected entity or of a resource, and the system that made it.
 
-import { APIError, messageOf } from "../api.js";
-import { byId, el, Rows, setText } from "../dom.js";
-import { Feed } from "../feed.js";
-import { count, plural } from "../format.js";
-import { idOf } from "../page.js";
-import { tickLink } from "./links.js";
+import { byId, el, longCell, Rows, setText } from "../dom.js";
+import { count, plural, sentence } from "../format.js";
+import { compare } from "../moment.js";
+import { idOf, refOf } from "../page.js";
+import { askHistory } from "./history.js";
+import { link, remark, tickLink } from "./links.js";
+import { sourceLines } from "./statements.js";
+import { showWriters } from "./systems.js";
 
-/** @import { Params } from "../api.js" */
-/** @import { Call } from "../feed.js" */
+/** @import { Moment } from "../moment.js" */
 /** @import { Page } from "../page.js" */
-/** @import { Entity } from "../types.js" */
-/** @typedef {{tick: string, system: string, event: string, field: string, old: string, new: string}} Change */
+/** @import { Change, History } from "./history.js" */
+/** @typedef {Change & {when: "earlier" | "now" | "later"}} Listed */
 
-/**
- * @typedef {object} History
- * @property {Entity} [entity]
- * @property {string} [resource]
- * @property {number} [run]
- * @property {Change[] | null} changes
- * @property {boolean} cut whether the earliest changes are missing
- * @property {History[]} [others] the histories of the others that have had the same name, the latest first
- * @property {string} [left_out]
- */
-
-/** How many changes are listed up to the displayed tick. */
+/** How many changes are listed up to the moment on show, and after it. */
 const MAX_EARLIER = 200;
-/** How many changes are listed after the displayed tick. */
 const MAX_LATER = 3;
-
-/**
- * Opens the changes of one field.
- * @param {Page} page
- * @param {string} resource a resource's name, or empty for the selected entity
- * @param {string} field a field's path, or empty for all fields
- */
-export function showChanges(page, resource, field) {
-  page.settings.set("changes_of", resource);
-  page.settings.set("changes_in", field);
-  page.show("changes");
-  page.emit("refresh");
-}
 
 /** @param {Page} page */
 export function mountChanges(page) {
   const { settings } = page;
-  /** @type {History[]} all that have had the subject's name, the latest first */
-  let histories = [];
-  /** An error, or what the answer has passed over. */
-  let note = "";
-  /** The past tick that the list was made for, or empty for a live world. */
-  let listedAt = "";
+  const question = askHistory(page);
   const rows = new Rows(
     byId("change-rows"),
-    (/** @type {Change} */ change) => JSON.stringify(change),
+    (/** @type {Listed} */ change) => JSON.stringify({ ...change, when: "" }),
     (change) => changeRow(page, change),
   );
+  const others = new Rows(
+    byId("changes-others"),
+    (/** @type {History} */ history) => nameOf(page, history),
+    (history) => ({ element: otherLink(page, history) }),
+  );
+  byId("changes-writers").onclick = () => showWriters(page, settings.get("changes_in") || settings.get("changes_of"));
 
-  const list = () => {
-    listedAt = page.api.past?.tick ?? "";
-    const history = choose(histories, settings.get("select"), listedAt);
-    const changes = history?.changes ?? [];
-    let end = changes.length;
-    if (listedAt) end = changes.findLastIndex(({ tick }) => BigInt(tick) <= BigInt(listedAt)) + 1;
-    const shown = changes.slice(Math.max(end - MAX_EARLIER, 0), end + MAX_LATER);
-    rows.show(shown.toReversed());
-    byId("changes").hidden = !changes.length;
-    const limitNote = shown.length < changes.length ? " Those nearest to this tick are listed." : "";
-    const summary = history ? summaryOf(page, history) + limitNote : "";
-    setText(byId("changes-note"), [summary, note].filter(Boolean).join("\n"));
-    const links = histories.filter((other) => other !== history).flatMap((other) => ["\n", historyLink(page, other)]);
-    byId("changes-others").replaceChildren(...(links.length ? ["Others have had this name:", ...links] : []));
-  };
-  /** @type {(text: string, all?: History[]) => void} */
-  const setHistories = (text, all = []) => {
-    note = text;
-    histories = all;
-    list();
-  };
+  page.watch(() => {
+    const resource = settings.get("changes_of");
+    const subject = resource || settings.get("select");
+    setText(byId("changes-subject"), resource || subject.replace(/.*:/, "#"));
+    byId("changes-tools").hidden = !subject;
+    byId("changes-help").hidden = Boolean(subject);
+    byId("changes-writers").hidden = !page.recording?.each_system || !(resource || settings.get("changes_in"));
+  });
 
-  new Feed(page, {
-    tab: "changes",
-    route: loadHistory,
-    everyMs: Number.POSITIVE_INFINITY,
-    spansTicks: () => true,
-    params() {
-      const resource = settings.get("changes_of");
-      const subject = resource || settings.get("select");
-      setText(byId("changes-subject"), resource || subject.replace(/.*:/, "#"));
-      byId("changes-tools").hidden = !subject;
-      byId("changes-help").hidden = Boolean(subject);
-      if (!subject) return undefined;
-      return { of: subject, field: settings.get("changes_in"), run: page.run };
+  /** The list is cut at the moment on show, unless the answer does not reach that. */
+  const cutAt = () => (question.current && !page.moment?.running ? page.moment : question.moment);
+  page.watch(
+    () => {
+      const { histories = [], left_out } = question.answer ?? {};
+      const moment = cutAt();
+      const history = choose(histories, settings.get("select"), moment);
+      const changes = history?.changes ?? [];
+      const listed = around(changes, moment);
+      rows.show(listed.toReversed());
+      byId("changes").hidden = !changes.length;
+      const limitNote = listed.length < changes.length ? " Those nearest to this moment are listed." : "";
+      const summary = history ? summaryOf(page, history) + limitNote : "";
+      setText(byId("changes-note"), [summary, left_out].filter(Boolean).join("\n"));
+      others.show(histories.filter((other) => other !== history));
     },
-    /** @param {{history: History}} answer */
-    show: ({ history }) => setHistories(history.left_out ?? "", withOthers(history)),
-    fail: (error) => setHistories(messageOf(error)),
-    clear: () => setHistories(""),
-  });
-  byId("changes-refresh").onclick = () => page.emit("refresh");
-  page.on("update", () => {
-    const pastTick = page.api.past?.tick ?? "";
-    if (pastTick !== listedAt) list();
-  });
+    () => [question.answer, page.showing("changes") && cutAt()],
+  );
+  page.watch(
+    () => {
+      const { statements = [], source_warning = "" } = question.answer ?? {};
+      const lines = statements.map((found) => sourceLines(found, true));
+      byId("changes-source").hidden = !lines.length && !source_warning;
+      byId("changes-lines").replaceChildren(...lines, remark(sentence(source_warning)));
+    },
+    () => [question.answer],
+  );
 }
 
 /**
- * Loads a history. It asks for an entity by its UID alone, to learn of the others that have had that UID. If the
- * entity itself is not in that answer, it asks again by the whole ID.
- * @param {Call} call
- * @param {Params} query
+ * Returns the changes that are nearest to a moment. Those of the moment itself are its system's, or at the end of a
+ * tick the whole tick's.
+ * @param {Change[]} changes
+ * @param {Moment | undefined} moment
+ * @returns {Listed[]}
  */
-async function loadHistory(call, query) {
-  const params = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value));
-  const uid = params.of.split(":")[1];
-  if (!uid) return call("history", params);
-  try {
-    const answer = await call("history", { ...params, of: uid });
-    if (withOthers(answer.history).some(({ entity }) => entity && idOf(entity) === params.of)) return answer;
-  } catch (error) {
-    const notFound = error instanceof APIError && error.status === 404;
-    if (!notFound) throw error;
-  }
-  return call("history", params);
-}
-
-/** @param {History} history */
-function withOthers(history) {
-  return [history, ...(history.others ?? [])];
+function around(changes, moment) {
+  const end = moment ? changes.findLastIndex((change) => compare(change, moment) <= 0) + 1 : changes.length;
+  const start = Math.max(end - MAX_EARLIER, 0);
+  return changes.slice(start, end + MAX_LATER).map((change, i) => {
+    if (start + i >= end) return { ...change, when: "later" };
+    const isNow = change.tick === moment?.tick && [0, change.step].includes(moment.step) && !moment.running;
+    return { ...change, when: isNow ? "now" : "earlier" };
+  });
 }
 
 /**
- * Returns the history of the selected entity. If several fit, it takes the latest that had begun by the displayed tick.
+ * Returns the history of the selected entity. If several fit, it takes the latest that had begun by the moment.
  * @param {History[]} histories
  * @param {string} id
- * @param {string} tick empty for a live world
+ * @param {Moment | undefined} moment
  */
-function choose(histories, id, tick) {
+function choose(histories, id, moment) {
   const exact = histories.filter(({ entity }) => entity && idOf(entity) === id);
   const candidates = exact.length ? exact : histories;
-  const begun = candidates.find(({ changes }) => !tick || BigInt(changes?.[0]?.tick ?? tick) <= BigInt(tick));
+  const begun = candidates.find(({ changes }) => !moment || !changes?.length || compare(changes[0], moment) <= 0);
   return begun ?? candidates.at(-1);
 }
 
@@ -148,32 +107,42 @@ function choose(histories, id, tick) {
  * @param {History} history
  */
 function summaryOf(page, { changes, cut }) {
-  const all = changes ?? [];
-  // The answer may arrive before page.recording is set, so look at the changes too.
-  const namesSystems = page.recording?.each_system || all.some(({ system }) => system);
-  const advice = namesSystems ? "" : " To name the systems, record with EachSystem.";
-  const total = all.filter(({ event }) => event === "changed").length;
-  return `${cut ? "The latest " : ""}${plural(total, "change")}.${advice}`;
+  const advice = page.recording?.each_system ? "" : " To name the systems, record with EachSystem.";
+  const total = (changes ?? []).filter(({ event }) => event === "changed").length;
+  return `${plural(total, "change")}${cut ? ", without the earliest" : ""}.${advice}`;
 }
 
 /**
- * Returns a link that selects a history's entity, at the tick where that history begins.
  * @param {Page} page
  * @param {History} history
  */
-function historyLink(page, { entity, resource, run, changes }) {
-  const tick = changes?.[0]?.tick;
-  let text = resource ?? "";
-  if (entity)
-    text = entity.lacks_uid ? `entity ${idOf(entity)}` : `#${entity.uid} (entity ${entity.index}.${entity.generation})`;
+function nameOf(page, { entity, resource, run, changes }) {
+  let text = entity ? refOf(idOf(entity)) : (resource ?? "");
   if (run && String(run) !== page.run) text += ` in run ${run}`;
-  if (tick) text += `, from tick ${count(tick)}`;
-  const onclick = () => {
-    if (entity) page.showHistory(idOf(entity));
-    if (run) page.settings.set("run", String(run));
-    if (tick) page.emit("seek", { tick });
-  };
-  return el("button", { className: "link", onclick }, text);
+  return changes?.length ? `${text}, from tick ${count(changes[0].tick)}` : text;
+}
+
+/**
+ * Returns a link that selects another history's entity, at the moment where that history begins.
+ * @param {Page} page
+ * @param {History} history
+ */
+function otherLink(page, history) {
+  const { entity, run, changes } = history;
+  const follow = () =>
+    page.settings.visit(() => {
+      if (entity) page.showHistory(idOf(entity));
+      if (changes?.length) page.go({ ...changes[0], run });
+    });
+  return el("p", {}, "Another of this name: ", link(nameOf(page, history), "List its changes", follow));
+}
+
+/** @param {Change} change */
+function describe({ event, edit, old, new: now }) {
+  if (edit) return `${edit}: ${edit === "put in" ? now : old}`;
+  if (event === "changed") return old || now ? `${old} → ${now}` : "changed";
+  if (event === "removed") return now ? `removed; reused as ${now}` : "removed";
+  return now ? `${event}: ${now}` : event;
 }
 
 /**
@@ -181,25 +150,19 @@ function historyLink(page, { entity, resource, run, changes }) {
  * @param {Change} change
  */
 function changeRow(page, change) {
-  const texts = {
-    changed: `${change.old} → ${change.new}`,
-    removed: change.new ? `removed; reused as ${change.new}` : "removed",
-  };
-  const description = Reflect.get(texts, change.event) ?? `${change.event}: ${change.new}`;
   const element = el(
     "tr",
     {},
-    el("td", { className: "n" }, tickLink(page, { tick: change.tick }, count(change.tick))),
+    el("td", { className: "n" }, tickLink(page, change, count(change.tick))),
     el("td", {}, change.system || "—"),
-    el("td", { className: "mono" }, change.field),
-    el("td", { className: "mono long" }, description),
+    longCell(change.field),
+    longCell(describe(change)),
   );
   return {
     element,
-    update() {
-      const shown = page.api.past?.tick;
-      element.classList.toggle("now", change.tick === shown);
-      element.classList.toggle("later", shown !== undefined && BigInt(change.tick) > BigInt(shown));
+    /** @param {Listed} listed */
+    update({ when }) {
+      element.className = when;
     },
   };
 }

@@ -1,136 +1,130 @@
 // Finds where two worlds diverge. It compares their recordings, or else their fingerprints as they run.
 
-import { APIError, messageOf, NO_RECORDER, Poller } from "../api.js";
+import { APIError, NO_RECORDER } from "../api.js";
 import { byId, Rows, setOptions, setText, textRow } from "../dom.js";
-import { count, splitList } from "../format.js";
-import { showDivergence } from "./divergence.js";
-import { FingerprintPairs } from "./fingerprints.js";
+import { count, shortener, splitList } from "../format.js";
+import { Question } from "../question.js";
+import { divergenceOf, verdictOf } from "./divergence.js";
+import { compareFingerprints } from "./fingerprints.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Pair } from "./fingerprints.js" */
-
-/**
- * @typedef {object} Comparison
- * @property {string} other the other world's name, or the other run's number
- * @property {string[]} exclusions
- * @property {AbortController} request
- * @property {FingerprintPairs} [pairs] is set when the comparison falls back to fingerprints
- */
+/** @import { Diff } from "./divergence.js" */
+/** @import { Fingerprints, Pair } from "./fingerprints.js" */
+/** @typedef {{diff?: Diff, fingerprints?: Fingerprints}} Comparison */
 
 /** @param {Page} page */
 export function mountCompare(page) {
+  const { settings } = page;
   const picker = byId("compare-with", HTMLSelectElement);
-  const exclude = byId("compare-exclude", HTMLInputElement);
-  const skip = byId("compare-skip", HTMLInputElement);
-  const pairBy = byId("compare-pair", HTMLInputElement);
   const verdict = byId("compare-verdict");
   const rows = new Rows(byId("compare-rows"), (/** @type {Pair} */ pair) => pair.tick, pairRow);
-  /** @type {Comparison | undefined} the comparison in progress */
-  let current;
-
-  /** @param {string[]} exclusions */
-  const excluding = (exclusions) => new URLSearchParams(exclusions.map((name) => ["exclude", name]));
-  const stop = () => {
-    current?.request.abort();
-    current = undefined;
-    setText(byId("compare"), "Compare");
-    for (const poller of pollers) poller.refresh();
+  const question = askComparison(page);
+  const ownRun = () => settings.get("compare_run") || String(page.recording?.runs.at(-1)?.run ?? "");
+  const names = () => {
+    const [kind, other = ""] = settings.get("compare_with").split(/:(.*)/s);
+    return kind === "run" ? [`run ${ownRun()}`, `run ${other}`] : [page.api.world, other].map(shortener(page.worlds));
   };
-  const clear = () => {
-    stop();
-    for (const id of ["compare-names", "compare-verdict", "divergence"]) byId(id).replaceChildren();
-    verdict.classList.remove("bad");
-    byId("fingerprint-note").hidden = true;
-    rows.show([]);
-    page.emit("divergence", undefined);
-  };
-  /** @param {unknown} error */
-  const fail = (error) => {
-    setText(verdict, messageOf(error));
-    stop();
-  };
-
-  const start = async () => {
-    clear();
-    const [kind, other] = picker.value.split(/:(.*)/s);
-    const exclusions = splitList(exclude.value).flatMap((part) => part.split(/\s+/));
-    const comparison = { other, exclusions, request: new AbortController() };
-    current = comparison;
-    const names = kind === "run" ? [`run ${page.run}`, `run ${other}`] : [page.api.world, other];
-    setText(byId("compare-names"), names.join(" against "));
-    setText(byId("compare"), "Stop");
-    setText(verdict, "Comparing…");
-    const params = excluding(exclusions);
-    params.set(kind === "run" ? "with_run" : "with", other);
-    params.set("skip", skip.value.trim());
-    params.set("pair_by", pairBy.value.trim());
-    try {
-      const { diff } = await page.api.call("diff", params, { signal: comparison.request.signal });
-      if (current !== comparison) return;
-      stop();
-      showDivergence(page, diff, names);
-    } catch (error) {
-      if (current !== comparison) return;
-      const canFingerprint = !page.api.past && !params.get("skip") && !params.get("pair_by");
-      const lacksRecorder = error instanceof APIError && error.status === NO_RECORDER;
-      if (!canFingerprint || !lacksRecorder) return fail(error);
-      current.pairs = new FingerprintPairs();
-      byId("fingerprint-note").hidden = false;
-      for (const poller of pollers) poller.refresh();
-    }
-  };
-
-  // Side 0 is the displayed world, and side 1 is the other.
-  const pollers = [0, 1].map(
-    (side) =>
-      new Poller({
-        everyMs: 0,
-        wanted: () => current?.pairs !== undefined,
-        load() {
-          const params = excluding(current?.exclusions ?? []);
-          const other = side === 1 ? current?.other : undefined;
-          params.set("world", other || page.api.world);
-          params.set("ticks", "1000");
-          return page.api.call("fingerprints", params);
-        },
-        show({ fingerprints }) {
-          const pairs = current?.pairs;
-          if (!pairs) return;
-          pairs.add(side, fingerprints);
-          rows.show(pairs.latest.toReversed());
-          setText(verdict, pairs.verdict());
-          verdict.classList.toggle("bad", pairs.diverged);
-          if (pairs.diverged) stop();
-        },
-        fail,
-      }),
-  );
+  page.partings = () =>
+    (question.answer?.diff?.parting?.stretches ?? []).map(({ from }, i) => ({
+      run: ownRun(),
+      tick: from,
+      kind: "divergence",
+      text: `${names().join(" and ")} part${i ? " again" : ""}`,
+    }));
 
   byId("compare").onclick = () => {
-    if (!current) return start();
-    if (!current.pairs?.compared) return clear();
-    return stop();
+    settings.set("compare_with", picker.value);
+    settings.set("compare_run", page.moment?.past ? page.run : "");
+    settings.set("compare", true);
+    question.reload();
   };
-  // Start again when an option changes. The old verdict no longer applies, and fingerprints that were
-  // taken with different options always differ.
-  for (const input of [exclude, skip, pairBy]) {
-    input.onchange = () => {
-      if (verdict.textContent) start();
-    };
-  }
-  picker.onchange = clear;
-  page.on("leave", clear);
-  page.on("update", ({ state, worlds }) => {
-    if (current?.pairs && state === "past") stop();
-    const runs = (page.recording?.runs ?? []).map(({ run }) => String(run)).filter((run) => run !== page.run);
-    /** @type {[string, string][]} */
-    const options = worlds.filter((name) => name !== page.api.world).map((name) => [`world:${name}`, name]);
-    for (const run of runs) options.push([`run:${run}`, `run ${run}`]);
-    byId("comparison").hidden = !options.length;
-    byId("compare-help").hidden = options.length > 0;
-    const chosen = options.find(([value]) => value === picker.value) ?? options[0];
-    setOptions(picker, options, chosen?.[0] ?? "");
+  byId("compare-stop").onclick = () => {
+    if (question.answer) question.stop();
+    else settings.set("compare", false);
+  };
+  picker.onchange = () => {
+    settings.set("compare", false);
+    settings.set("compare_with", picker.value);
+  };
+
+  page.watch(
+    () => {
+      const { diff, fingerprints } = question.answer ?? {};
+      const waiting = question.pending ? "Comparing…" : "";
+      if (diff) verdict.replaceChildren(...verdictOf(page, diff, ownRun()));
+      else setText(verdict, fingerprints?.verdict ?? waiting);
+      verdict.classList.toggle("bad", Boolean(diff?.parting || fingerprints?.diverged));
+      setText(byId("compare-names"), question.asked ? names().join(" against ") : "");
+      byId("divergence").replaceChildren(...(diff ? divergenceOf(page, diff, ownRun(), names()) : []));
+      byId("fingerprint-note").hidden = !fingerprints;
+      byId("compare-stop").hidden = !question.pending;
+      rows.show(fingerprints?.latest.toReversed() ?? []);
+    },
+    () => [question.answer, question.pending, question.asked],
+  );
+  page.watch(
+    () => {
+      const options = optionsOf(page, question.asked ? ownRun() : page.run);
+      byId("comparison").hidden = !options.length;
+      byId("compare-help").hidden = options.length > 0;
+      setOptions(picker, options, settings.get("compare_with") || (options[0]?.[0] ?? ""));
+    },
+    () => [page.worlds, page.api.world, page.recording, page.run, settings.get("compare_with")],
+  );
+}
+
+/**
+ * @param {Page} page
+ * @returns {Question<Comparison>}
+ */
+function askComparison(page) {
+  const { settings } = page;
+  return new Question(page, {
+    tab: "compare",
+    reads: "once",
+    wanted: () => page.isFile || page.showing("compare"),
+    params() {
+      if (!settings.flag("compare") || !settings.get("compare_with")) return undefined;
+      const [kind, other = ""] = settings.get("compare_with").split(/:(.*)/s);
+      const params = new URLSearchParams({ [kind === "run" ? "with_run" : "with"]: other });
+      const exclusions = splitList(settings.get("compare_exclude")).flatMap((part) => part.split(/\s+/));
+      for (const name of exclusions) params.append("exclude", name);
+      for (const name of ["run", "skip", "pair_by", "tolerance"]) {
+        if (settings.get(`compare_${name}`)) params.set(name, settings.get(`compare_${name}`));
+      }
+      return params;
+    },
+    span: ({ diff }) => (diff ? "the two recordings, tick by tick" : "the two worlds as they run"),
+    async load({ call, params, report }) {
+      const query = new URLSearchParams(params);
+      try {
+        return await call("diff", query);
+      } catch (error) {
+        const lacksRecorder = error instanceof APIError && error.status === NO_RECORDER;
+        const isPlain = [...query.keys()].every((key) => key === "with" || key === "exclude");
+        if (!lacksRecorder || !isPlain || page.isFile) throw error;
+      }
+      const worlds = [page.api.world, query.get("with") ?? ""];
+      const show = (/** @type {Fingerprints} */ fingerprints) => report({ fingerprints });
+      return { fingerprints: await compareFingerprints(call, worlds, query.getAll("exclude"), show) };
+    },
   });
+}
+
+/**
+ * Lists the other worlds, and this world's other runs.
+ * @param {Page} page
+ * @param {string} ownRun
+ * @returns {[string, string][]}
+ */
+function optionsOf({ worlds, api, recording }, ownRun) {
+  const shorten = shortener(worlds);
+  /** @type {[string, string][]} */
+  const options = worlds.filter((name) => name !== api.world).map((name) => [`world:${name}`, shorten(name)]);
+  for (const { run } of recording?.runs ?? []) {
+    if (String(run) !== ownRun) options.push([`run:${run}`, `run ${run}`]);
+  }
+  return options;
 }
 
 /** @param {Pair} first */

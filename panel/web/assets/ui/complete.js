@@ -10,14 +10,18 @@ const MAX_OFFERS = 30;
 export function mountCompletion(page) {
   /** @type {Map<string, Promise<string[]>>} */
   const properties = new Map();
-  page.on("world", () => properties.clear());
+  page.watch(
+    () => properties.clear(),
+    () => [page.world],
+  );
 
   /** @param {string} word */
   const namesFor = async (word) => {
     const fragments = page.world?.fragments ?? [];
     const fragment = fragments.find((name) => word.startsWith(`${name.toLowerCase()}.`));
     if (!fragment) return fragments;
-    const list = properties.get(fragment) ?? page.api.call("names", { fragment }).then((answer) => answer.names);
+    const list =
+      properties.get(fragment) ?? page.api.call("names", { fragment, ...page.at }).then((answer) => answer.names);
     properties.set(fragment, list);
     return list.then(
       (/** @type {string[]} */ names) => names.map((name) => `${fragment}.${name}`),

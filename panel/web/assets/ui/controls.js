@@ -22,15 +22,17 @@ export function mountControls({ settings }) {
         control.checked = settings.flag(key);
       });
     } else if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) {
-      control.onchange = () => {
+      const store = () => {
         if (control.reportValidity()) settings.set(key, control.value.trim());
       };
+      control.onchange = store;
+      if (control.type === "search") control.oninput = store; // a filter works as it is typed
       let shown = "";
       settings.watch([key], () => {
         // Only a real change may replace what the user is typing.
         if (settings.get(key) === shown) return;
         shown = settings.get(key);
-        control.value = shown;
+        if (control.value.trim() !== shown) control.value = shown;
       });
     }
   }

@@ -1,21 +1,36 @@
 // Shows where two recordings diverge: the tick, the system, the entity or resource, and the field.
 
-import { byId, el, setText } from "../dom.js";
-import { count, plural } from "../format.js";
-import { tickLink } from "./links.js";
+import { el, longCell } from "../dom.js";
+import { count, plural, sentence } from "../format.js";
+import { afterSystem, link, remark, tickLink } from "./links.js";
 
 /** @import { Page } from "../page.js" */
-/** @typedef {{uid: string, component: string, field: string, a: string, b: string, resource?: boolean}} Difference */
+
+/**
+ * @typedef {object} Difference
+ * @property {string} uid
+ * @property {string} [entity] such as "entity 5.0", for one that has no UID
+ * @property {string} component
+ * @property {string} field
+ * @property {string} a
+ * @property {string} b
+ * @property {boolean} [resource]
+ * @property {string} [edit] "put in" or "taken out", for an element of a list
+ */
 /** @typedef {{tick: string, entities: number, resources: string[] | null}} Spread */
+/** @typedef {{from: string, to: string, heals: boolean, system?: string, difference?: Difference}} Stretch */
 
 /**
  * @typedef {object} Parting
  * @property {string} tick
  * @property {string} system
+ * @property {string} [panic]
  * @property {string[] | null} suspects
- * @property {Difference[]} differences
+ * @property {Difference[] | null} differences
  * @property {boolean} cut whether there are more differences than are listed
  * @property {Spread[] | null} spread
+ * @property {Stretch[] | null} stretches
+ * @property {number} [more_stretches]
  */
 
 /**
@@ -29,61 +44,116 @@ import { tickLink } from "./links.js";
  * @property {string[] | null} notes
  */
 
+const MAX_STRETCHES = 20;
+
 /**
  * @param {Page} page
  * @param {Diff} diff
+ * @param {string} run the one of this world that was compared
+ */
+export function verdictOf(page, { parting, equal, from, to }, run) {
+  if (!parting) {
+    const span = `${plural(equal, "tick")}, from ${count(from)} to ${count(to)}`;
+    return [equal ? `The same in ${span}.` : "They have no tick in common."];
+  }
+  const { tick, system } = parting;
+  const culprit = system || (parting.suspects ?? []).join(" or ");
+  return ["They part at ", momentLink(page, tick, run, system), culprit ? `, after ${culprit}.` : "."];
+}
+
+/**
+ * @param {Page} page
+ * @param {Diff} diff
+ * @param {string} run
  * @param {string[]} names the names of the two sides
  */
-export function showDivergence(page, diff, names) {
-  const verdict = byId("compare-verdict");
-  const details = byId("divergence");
-  const { parting } = diff;
-  const notes = [diff.schema, diff.left_out, diff.notes].flatMap((list) => list ?? []);
-  details.replaceChildren(...notes.map((note) => el("p", { className: "faint" }, note)));
-  verdict.classList.toggle("bad", parting !== null);
-  if (!parting) {
-    const span = `${plural(diff.equal, "tick")}, from ${count(diff.from)} to ${count(diff.to)}`;
-    setText(verdict, diff.equal ? `The same in ${span}.` : "They have no tick in common.");
-    return;
-  }
+export function divergenceOf(page, { parting, schema, left_out, notes }, run, names) {
+  const remarks = [schema, left_out, notes].flatMap((list) => list ?? []).map(remark);
+  if (!parting) return remarks;
 
-  const culprit = parting.system || (parting.suspects ?? []).join(" or ");
-  verdict.replaceChildren(
-    "They part at ",
-    tickLink(page, { tick: parting.tick }),
-    culprit ? `, after ${culprit}.` : ".",
-  );
-  page.emit("divergence", { tick: parting.tick, kind: "divergence", text: `${names.join(" and ")} part` });
-  const headings = ["", "Field", ...names].map((name) => el("th", {}, name));
-  const rows = parting.differences.map((difference) => differenceRow(page, parting.tick, difference));
+  const headings = ["", "Field", ...names].map((name) => el("th", { className: "long" }, name));
+  const rows = (parting.differences ?? []).map((difference) => differenceRow(page, parting, run, difference));
   const table = el("table", {}, el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows));
-  const limitNote = el("p", { className: "faint" }, parting.cut ? "There are more differences." : "");
+  const stretches = (parting.stretches ?? []).map((stretch) => stretchLine(page, stretch, run));
+  const unlisted = stretches.splice(MAX_STRETCHES).length + (parting.more_stretches ?? 0);
   const spread = (parting.spread ?? []).map(({ tick, entities, resources }) => {
-    const parts = [plural(entities, "entity", "entities"), ...(resources ?? [])];
-    return el("p", {}, tickLink(page, { tick }), `: ${parts.join(", ")}`);
+    const parts = [...(entities ? [plural(entities, "entity", "entities")] : []), ...(resources ?? [])];
+    return el("p", { className: "note" }, tickLink(page, { run, tick }), `: ${parts.join(", ")}`);
   });
-  details.prepend(table, limitNote, ...spread);
+  return [
+    parting.panic ? el("p", { className: "note bad" }, sentence(parting.panic)) : "",
+    rows.length ? table : "",
+    remark(parting.cut ? "There are more differences." : ""),
+    stretches.length ? el("h3", {}, "When they differ") : "",
+    el("div", { id: "stretches" }, ...stretches),
+    remark(unlisted ? `And ${plural(unlisted, "more stretch", "more stretches")}.` : ""),
+    spread.length ? el("h3", {}, "How much differs") : "",
+    ...spread,
+    ...remarks,
+  ];
 }
 
 /**
  * @param {Page} page
  * @param {string} tick
+ * @param {string} run
+ * @param {string} system
+ */
+function momentLink(page, tick, run, system) {
+  const go = async () => page.go(await afterSystem(page, { tick, run }, system));
+  return link(`tick ${count(tick)}`, "Show this moment", () => page.attempt(go));
+}
+
+/**
+ * @param {Page} page
+ * @param {Stretch} stretch
+ * @param {string} run
+ */
+function stretchLine(page, { from, to, heals, system = "", difference }, run) {
+  const what =
+    difference && `: ${subjectOf(difference)} ${pathOf(difference)}, ${difference.a} against ${difference.b}`;
+  return el(
+    "p",
+    { className: "note" },
+    momentLink(page, from, run, system),
+    from === to ? "" : ` to ${count(to)}`,
+    system && `, after ${system}`,
+    what ?? "",
+    heals ? el("span", { className: "faint" }, ", then equal again") : "",
+  );
+}
+
+/** @param {Difference} difference */
+function subjectOf({ resource, entity, uid }) {
+  return resource ? "resource" : (entity ?? `#${uid}`);
+}
+
+/** @param {Difference} difference */
+function pathOf({ component, field }) {
+  const needsDot = field !== "" && !field.startsWith("[");
+  return needsDot ? `${component}.${field}` : component + field;
+}
+
+/**
+ * @param {Page} page
+ * @param {Parting} parting
+ * @param {string} run
  * @param {Difference} difference
  */
-function differenceRow(page, tick, { uid, component, field, a, b, resource }) {
-  const link = el("button", { className: "link" }, resource ? "resource" : `#${uid}`);
-  link.onclick = () =>
-    page.attempt(async () => {
-      page.emit("seek", { tick });
-      if (resource) {
-        page.show("resources");
-        return;
-      }
-      const { entity } = await page.api.call(`uid/${uid}`, { tick, run: page.run });
-      page.select(entity, true);
+function differenceRow(page, { tick, system }, run, difference) {
+  const { resource, uid, entity, component, a, b, edit } = difference;
+  const inspect = async () => {
+    const place = await afterSystem(page, { tick, run }, system);
+    if (resource) return page.go(place, () => page.showChanges(component, ""));
+    const at = { run, tick, step: String(place.step) };
+    const found = await page.api.call(entity ? `entity/${uid}` : `uid/${uid}`, at);
+    page.go(place, () => {
+      page.select(found.entity, true);
+      page.setField("", pathOf(difference));
     });
-  const needsDot = field !== "" && !field.startsWith("[");
-  const path = needsDot ? `${component}.${field}` : component + field;
-  const cells = [path, a, b].map((text) => el("td", { className: "mono long" }, text));
-  return el("tr", {}, el("td", {}, link), ...cells);
+  };
+  const subject = link(subjectOf(difference), "Inspect it at that moment", () => page.attempt(inspect));
+  const path = pathOf(difference) + (edit ? ` (${edit})` : "");
+  const cells = [path, a, b].map(longCell);
+  return el("tr", {}, el("td", {}, subject), ...cells);
 }

@@ -1,14 +1,16 @@
-// The search box, which takes an expression or a UID to inspect, and the table of matches.
+// The table of a search's matches.
 
-import { APIError, explain, messageOf } from "../api.js";
+import { APIError, messageOf } from "../api.js";
 import { byId, el, Rows, saveFile, setText } from "../dom.js";
-import { Feed } from "../feed.js";
 import { count, plural, splitList } from "../format.js";
+import { paramsOf } from "../moment.js";
 import { idOf, labelOf } from "../page.js";
+import { addSeries } from "../plots/plots.js";
+import { Question } from "../question.js";
 import { Order } from "../sorting.js";
 import { valuesText } from "./links.js";
-import { addSeries } from "./plots.js";
 
+/** @import { Moment } from "../moment.js" */
 /** @import { Page } from "../page.js" */
 /** @import { Entity, Value } from "../types.js" */
 /** @typedef {{entity: Entity, pooled: boolean, values: Value[]}} Match */
@@ -16,21 +18,18 @@ import { addSeries } from "./plots.js";
 /**
  * @typedef {object} Table
  * @property {number} matched
- * @property {string[]} columns
- * @property {Match[]} rows
+ * @property {string[] | null} columns
+ * @property {Match[] | null} rows
  * @property {string} [left_out]
  * @property {boolean} [of_world] whether the search is about the whole world, and so is just true or false
  * @property {Value[]} [values]
  */
 
 const PAGE_ROWS = 100;
-/** @type {Table} */
-const NOTHING = { matched: 0, columns: [], rows: [] };
 
 /** @param {Page} page */
 export function mountFind(page) {
   const { settings } = page;
-  const box = mountSearchBox(page);
   const order = new Order(settings, "sort");
   const headings = new Rows(byId("match-columns"), String, (/** @type {string} */ name) =>
     order.heading(name, name || "UID"),
@@ -40,9 +39,9 @@ export function mountFind(page) {
     (/** @type {Match} */ match) => `${idOf(match.entity)} ${match.values.length}`,
     (match) => matchRow(page, match),
   );
-  let offset = 0;
-  let isOfWorld = false;
-
+  const offset = () => Number(settings.get("offset")) || 0;
+  /** @param {number} to */
+  const setOffset = (to) => settings.set("offset", to > 0 ? String(to) : "");
   const query = () => {
     const params = new URLSearchParams({ where: settings.get("find"), sort: order.column });
     if (order.descending) params.set("descending", "1");
@@ -50,147 +49,101 @@ export function mountFind(page) {
     return params;
   };
 
-  /**
-   * @param {Table} table
-   * @param {string} [problem]
-   */
-  const show = (table, problem = "") => {
-    isOfWorld = table.of_world ?? false;
-    setText(byId("find-count"), headlineOf(table));
-    setText(byId("find-values"), valuesText(table.values));
-    setText(byId("find-error"), problem || (table.left_out ?? ""));
-    box.ariaInvalid = String(problem !== "");
-    headings.show(table.rows.length ? ["", ...table.columns] : []);
-    rows.show(table.rows);
-    byId("find-pages").hidden = table.matched <= PAGE_ROWS;
-    setText(byId("find-range"), `${count(offset + 1)}–${count(offset + table.rows.length)}`);
-    byId("find-back", HTMLButtonElement).disabled = offset === 0;
-    byId("find-on", HTMLButtonElement).disabled = offset + PAGE_ROWS >= table.matched;
-    const entities = table.rows.map((match) => match.entity);
-    page.emit("matches", entities);
-  };
-
-  /** @param {number} to */
-  const setOffset = (to) => {
-    offset = Math.max(to, 0);
-    feed.sync();
-  };
-  const feed = new Feed(page, {
+  /** @type {Question<{table: Table}>} */
+  const question = new Question(page, {
     tab: "find",
-    route: "table",
-    params: () => (settings.get("find") ? `${query()}&offset=${offset}&limit=${PAGE_ROWS}` : undefined),
-    /** @param {{table: Table}} answer */
-    show({ table }) {
-      if (offset && offset >= table.matched) {
-        const lastPage = Math.floor((table.matched - 1) / PAGE_ROWS);
-        setOffset(lastPage * PAGE_ROWS);
-      } else {
-        show(table);
-      }
-    },
-    fail(error) {
-      const message = messageOf(error);
-      if (order.column && message.startsWith("cannot sort")) {
-        page.toast(message);
-        settings.set("sort", ""); // the user could not undo the sort, since a failed table has no headings
-      } else if (message.startsWith('column "')) {
-        show(NOTHING, message);
-      } else {
-        show(NOTHING, explain(error, settings.get("find")));
-      }
-    },
-    clear: () => show(NOTHING),
+    reads: "moment",
+    load: "table",
+    params: () => (settings.get("find") ? `${query()}&offset=${offset()}&limit=${PAGE_ROWS}` : undefined),
+    expression: () => (messageOf(question.error).startsWith('column "') ? "" : settings.get("find")),
   });
 
-  byId("find-back").onclick = () => setOffset(offset - PAGE_ROWS);
-  byId("find-on").onclick = () => setOffset(offset + PAGE_ROWS);
+  // A hidden tab is not refreshed, so its marks in the view would soon be in the wrong places.
+  /** @type {Entity[]} */
+  let entities = [];
+  /** @type {Entity[]} */
+  const none = [];
+  page.matches = () => (page.showing("find") && question.current ? entities : none);
+
+  page.watch(
+    () => {
+      const table = question.answer?.table;
+      const matches = table?.rows ?? [];
+      const matched = table?.matched ?? 0;
+      entities = matches.map((match) => match.entity);
+      setText(byId("find-count"), table ? headlineOf(table) : "");
+      setText(byId("find-values"), valuesText(table?.values));
+      setText(byId("find-note"), table?.left_out ?? "");
+      headings.show(matches.length ? ["", ...(table?.columns ?? [])] : []);
+      rows.show(matches);
+      byId("find-pages").hidden = matched <= PAGE_ROWS;
+      setText(byId("find-range"), `${count(offset() + 1)}–${count(offset() + matches.length)}`);
+      byId("find-back", HTMLButtonElement).disabled = offset() === 0;
+      byId("find-on", HTMLButtonElement).disabled = offset() + PAGE_ROWS >= matched;
+      byId("find-csv", HTMLButtonElement).disabled = !table;
+      if (table && offset() >= matched) setOffset(Math.floor((matched - 1) / PAGE_ROWS) * PAGE_ROWS);
+      page.changed(); // for the marks in the view
+    },
+    () => [question.answer],
+  );
+  page.watch(() => {
+    const { error } = question;
+    byId("find-help").hidden = settings.get("find") !== "";
+    byId("find-tools").hidden = settings.get("find") === "";
+    byId("search").ariaInvalid = String(error instanceof APIError && error.status === 400);
+    if (order.column && error && messageOf(error).startsWith("cannot sort")) {
+      page.toast(messageOf(error));
+      settings.set("sort", ""); // the user could not undo the sort, since a failed table has no headings
+    }
+  });
+
+  byId("match-columns").addEventListener("click", () => setOffset(0));
+  byId("find-back").onclick = () => setOffset(offset() - PAGE_ROWS);
+  byId("find-on").onclick = () => setOffset(offset() + PAGE_ROWS);
   byId("find-series").onclick = () => {
     const where = settings.get("find");
-    addSeries(page, isOfWorld ? where : `count(${where})`);
+    addSeries(page, question.answer?.table.of_world ? where : `count(${where})`);
   };
-  byId("find-csv").onclick = () =>
-    page.attempt(async () => {
-      const response = await page.api.fetch("table.csv", query());
-      saveFile(await response.blob(), "matches.csv");
-      const leftOut = response.headers.get("Massdebug-Left-Out");
-      if (leftOut) page.toast(decodeURIComponent(leftOut));
-    });
+  byId("find-csv").onclick = () => {
+    const { moment } = question;
+    if (moment) page.attempt(() => download(page, query(), moment));
+  };
   byId("find-tripwire").onclick = () => {
     byId("tripwire-where", HTMLInputElement).value = settings.get("find");
     page.show("tripwires");
     byId("tripwire-name").focus();
   };
-
-  let listed = "";
-  settings.watch(["find", "sort", "tab", "right"], () => {
-    const where = settings.get("find");
-    byId("find-help").hidden = where !== "";
-    byId("find-tools").hidden = where === "";
-    const search = `${where} ${settings.get("sort")}`;
-    if (search !== listed) {
-      listed = search;
-      offset = 0;
-    }
-    // A hidden tab is not refreshed, so its marks in the view would soon be in the wrong places.
-    if (!page.showing("find")) page.emit("matches", []);
-  });
 }
 
 /** @param {Table} table */
 function headlineOf(table) {
-  if (table === NOTHING) return "";
   if (table.of_world) return table.matched ? "True" : "False";
   return plural(table.matched, "match", "matches");
 }
 
 /**
- * Selects the entity with a UID. If there is none at the displayed tick, it looks in the recording and opens
- * that entity's history.
+ * Saves the matches of the table's moment. If a world has run on and that moment is not recorded, it saves those of
+ * the present, and says so.
  * @param {Page} page
- * @param {string} uid
+ * @param {URLSearchParams} query
+ * @param {Moment} moment
  */
-async function selectUID(page, uid) {
-  try {
-    const { entity } = await page.api.call(`uid/${uid}`);
-    page.select(entity, true);
-  } catch (error) {
-    const notFound = error instanceof APIError && error.status === 404;
-    if (!notFound || !page.recording) throw error;
-    const { history } = await page.api.call("history", { of: uid, run: page.run });
-    page.showHistory(idOf(history.entity));
-  }
-}
+async function download(page, query, moment) {
+  /** @param {Record<string, string>} at */
+  const fetchAt = (at) => page.api.fetch("table.csv", query, { at });
+  const isRecorded = moment.running && page.recording;
+  const recorded = isRecorded ? await fetchAt({ tick: moment.tick }).catch(() => undefined) : undefined;
+  const response = recorded ?? (await fetchAt(paramsOf(moment)));
+  const tick = response.headers.get("Massdebug-Tick") ?? "";
+  saveFile(await response.blob(), `matches-tick-${tick}.csv`);
 
-/** @param {Page} page */
-function mountSearchBox(page) {
-  const { settings } = page;
-  const box = byId("search", HTMLInputElement);
-  byId("search-form").onsubmit = (event) => {
-    event.preventDefault();
-    const text = box.value.trim();
-    const uid = /^#?(-?(?:\d+|\d{1,3}(?:,\d{3})+))$/.exec(text)?.[1].replaceAll(",", "");
-    if (uid) {
-      page.attempt(() => selectUID(page, uid));
-      return;
-    }
-    const isIndexAndGeneration = /^\d+\.\d+$/.test(text);
-    if (isIndexAndGeneration) {
-      page.showHistory(text);
-      return;
-    }
-    settings.set("find", text);
-    if (text) page.show("find");
-  };
-  box.addEventListener("input", () => {
-    if (box.value === "") settings.set("find", "");
-  });
-  let shown = "";
-  settings.watch(["find"], () => {
-    if (settings.get("find") === shown) return;
-    shown = settings.get("find");
-    box.value = shown;
-  });
-  return box;
+  const notes = [decodeURIComponent(response.headers.get("Massdebug-Left-Out") ?? "")];
+  if (tick !== moment.tick) {
+    const matches = plural(Number(response.headers.get("Massdebug-Matched")), "match", "matches");
+    const lists = `the file has ${matches} of tick ${count(tick)}, not those of tick ${count(moment.tick)} on show`;
+    notes.unshift(`The world has run on, so ${lists}. Pause it first to get the same.`);
+  }
+  if (notes.join("")) page.toast(notes.join(" "));
 }
 
 /**

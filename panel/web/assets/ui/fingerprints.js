@@ -2,6 +2,8 @@
 
 import { count, plural } from "../format.js";
 
+/** @import { Asking } from "../question.js" */
+/** @typedef {{verdict: string, diverged: boolean, latest: Pair[]}} Fingerprints */
 /** @typedef {{tick: string, fingerprint: string}} Sample */
 /** @typedef {{tick: string, ours: string, theirs: string}} Pair */
 
@@ -9,8 +11,51 @@ import { count, plural } from "../format.js";
 const MAX_BACKLOG = 100_000;
 const PAIRS_SHOWN = 12;
 
+/**
+ * Takes the fingerprints of two worlds until they differ, or the request is given up.
+ * @param {Asking<unknown>["call"]} call
+ * @param {string[]} worlds
+ * @param {string[]} exclusions
+ * @param {(fingerprints: Fingerprints) => void} report
+ * @returns {Promise<Fingerprints>}
+ */
+export async function compareFingerprints(call, worlds, exclusions, report) {
+  const pairs = new FingerprintPairs();
+  /** The tick at which each world is paused, or empty while it runs. */
+  const pausedAt = ["", ""];
+  let isOver = false;
+  const result = () => {
+    const paused = worlds.flatMap((name, side) =>
+      pausedAt[side] ? [`${name} is paused at tick ${count(pausedAt[side])}`] : [],
+    );
+    const isStuck = paused.length > 0 && !pairs.diverged && pausedAt[0] !== pausedAt[1];
+    const why = isStuck ? ` Only ticks that both reach can be compared, and ${paused.join(" and ")}.` : "";
+    return { verdict: pairs.verdict() + why, diverged: pairs.diverged, latest: pairs.latest };
+  };
+  /** @type {(world: string, side: number) => Promise<void>} */
+  const follow = async (world, side) => {
+    const params = new URLSearchParams([...exclusions.map((name) => ["exclude", name]), ["world", world]]);
+    params.set("ticks", "1000");
+    while (!isOver) {
+      const { fingerprints, paused } = await call("fingerprints", params);
+      if (isOver) return;
+      pausedAt[side] = paused ? fingerprints.at(-1).tick : "";
+      pairs.add(side, fingerprints);
+      report(result());
+      isOver = pairs.diverged;
+    }
+  };
+  report(result());
+  try {
+    await Promise.race(worlds.map(follow));
+  } finally {
+    isOver = true;
+  }
+  return result();
+}
+
 /** Pairs up the fingerprints of two worlds by tick, whichever of them runs ahead. */
-export class FingerprintPairs {
+class FingerprintPairs {
   /** @type {Map<string, string>[]} */
   #waiting = [new Map(), new Map()];
   /** @type {Pair[]} */

@@ -1,13 +1,15 @@
-// The first tick at which the search matched.
+// The first moment at which the search matched.
 
 import { explain } from "../api.js";
-import { byId, setText } from "../dom.js";
-import { Feed } from "../feed.js";
-import { count, plural } from "../format.js";
-import { offenderRows, tickLink, valuesText } from "./links.js";
+import { byId, el, setText } from "../dom.js";
+import { count, plural, progressText, sentence } from "../format.js";
+import { labelOf } from "../page.js";
+import { Question } from "../question.js";
+import { offenderRow, remark, tickLink, valuesText } from "./links.js";
+import { sourceLines } from "./statements.js";
 
-/** @import { Page, Place } from "../page.js" */
-/** @import { Offender, Value } from "../types.js" */
+/** @import { Page } from "../page.js" */
+/** @import { Entity, Offender, Statements, Value } from "../types.js" */
 
 /**
  * @typedef {object} Onset
@@ -22,70 +24,97 @@ import { offenderRows, tickLink, valuesText } from "./links.js";
  * @property {string} system
  * @property {Offender[] | null} offenders
  * @property {Value[]} [values]
+ * @property {{system: string, field: string, entities?: Entity[]}[]} [missed]
  * @property {boolean} earlier
  * @property {boolean} unfinished
  * @property {boolean} [transient]
+ * @property {Statements[]} [statements]
+ * @property {string} [source_warning]
  * @property {string} [left_out]
  */
 
 /** @param {Page} page */
 export function mountFirst(page) {
-  const panel = byId("first");
-  const verdict = byId("first-verdict");
-  /** The search whose first match the user asked for, or empty. */
-  let asked = "";
-  /** @type {Place} */
-  let place = { tick: "" };
-  const offenders = offenderRows(page, byId("first-offenders"), () => page.emit("seek", place));
+  const { settings } = page;
+  /** Whether to go to the answer's moment. After a reload, the address says where to be. */
+  let isAwaited = false;
 
-  /** @param {{first: Onset}} answer */
-  const show = ({ first }) => {
-    setText(byId("first-note"), first.left_out ?? "");
-    if (!first.found) {
-      const range = `from tick ${count(first.from)} to ${count(first.to)}`;
-      setText(verdict, `No match ${first.runs > 1 ? `in any of the ${count(first.runs)} runs` : range}.`);
-      return;
-    }
-    place = { tick: first.tick, run: first.run, step: first.step };
-    const what = first.values?.length ? valuesText(first.values) : plural(first.matched, "match", "matches");
-    const afterSystem = first.system && `, after ${first.system}`;
-    verdict.replaceChildren(
-      first.earlier ? "From the start, " : "First at ",
-      tickLink(page, place),
-      first.run ? ` of run ${first.run}` : "",
-      first.unfinished ? ", which was not finished" : "",
-      `${afterSystem}: ${what}.`,
-      first.transient ? " A later system put it right." : "",
-    );
-    offenders.show(first.offenders ?? []);
-    page.emit("seek", place);
-  };
-  const feed = new Feed(page, {
-    element: panel,
-    route: "first",
-    everyMs: Number.POSITIVE_INFINITY,
-    spansTicks: () => true,
+  /** @type {Question<{first: Onset}>} */
+  const question = new Question(page, {
+    reads: "once",
     wanted: () => true,
-    params: () => (asked ? { where: asked } : undefined),
-    show,
-    fail: (error) => setText(verdict, explain(error, asked)),
-    clear() {
-      setText(verdict, "Searching the recording…");
-      setText(byId("first-note"), "");
-      offenders.show([]);
+    params: () => (settings.flag("first") && settings.get("find") ? { where: settings.get("find") } : undefined),
+    async load({ call, params }) {
+      /** @type {{first: Onset}} */
+      const { first } = await call("first", params);
+      if (!first.found) return { first };
+      // A match at the end of a tick would otherwise be shown as one after the last system, whichever is to blame.
+      const { steps } = await call("nearest", { tick: first.tick, ...(first.run && { run: String(first.run) }) });
+      const isEnd = first.step === steps.length && (!first.system || steps.at(-1) !== first.system);
+      return { first: isEnd ? { ...first, step: 0 } : first };
     },
   });
-
-  /** @param {string} where */
-  const ask = (where) => {
-    asked = where;
-    panel.hidden = !asked;
-    feed.reload();
+  byId("find-first").onclick = () => {
+    isAwaited = true;
+    settings.set("first", true);
+    question.reload();
   };
-  byId("find-first").onclick = () => ask(page.settings.get("find"));
-  // Drop the answer when the search changes.
-  page.settings.watch(["find"], () => {
-    if (asked && asked !== page.settings.get("find")) ask("");
+
+  page.watch(
+    () => {
+      const first = question.answer?.first;
+      byId("first-verdict").replaceChildren(...(first ? verdictOf(page, first) : []));
+      byId("first-details").replaceChildren(...(first ? detailsOf(page, first) : []));
+      if (!first) return;
+      if (first.found && isAwaited) page.go(first);
+      isAwaited = false;
+    },
+    () => [question.answer],
+  );
+  page.watch(() => {
+    const { pending, progress, error } = question;
+    byId("first").hidden = !question.asked;
+    const working = progress === undefined ? "searching…" : progressText(progress);
+    setText(byId("first-progress"), pending ? working : "");
+    setText(byId("first-error"), error ? explain(error, settings.get("find")) : "");
   });
-  page.on("leave", () => ask(""));
+}
+
+/**
+ * @param {Page} page
+ * @param {Onset} first
+ */
+function verdictOf(page, first) {
+  if (!first.found) {
+    const range = `from tick ${count(first.from)} to ${count(first.to)}`;
+    return [`No match ${first.runs > 1 ? `in any of the ${count(first.runs)} runs` : range}.`];
+  }
+  const what = first.values?.length ? valuesText(first.values) : plural(first.matched, "match", "matches");
+  return [
+    first.earlier ? "From the start, " : "First at ",
+    tickLink(page, first),
+    first.run ? ` of run ${first.run}` : "",
+    first.unfinished ? ", which was not finished" : "",
+    first.system && `, after ${first.system}`,
+    `: ${what}.`,
+    first.transient ? " A later system put it right." : "",
+  ];
+}
+
+/**
+ * @param {Page} page
+ * @param {Onset} first
+ */
+function detailsOf(page, first) {
+  const missed = (first.missed ?? []).map(({ system, field, entities = [] }) => {
+    const whose = entities.length ? ` for ${entities.map(labelOf).join(", ")}` : "";
+    return el("p", { className: "note missed" }, `${system} usually writes ${field}, and did not${whose}.`);
+  });
+  return [
+    ...(first.offenders ?? []).map((offender) => offenderRow(page, offender, first)),
+    ...missed,
+    ...(first.statements ?? []).map((statements) => sourceLines(statements, true)),
+    remark(sentence(first.source_warning ?? "")),
+    remark(first.left_out),
+  ];
 }

@@ -1,10 +1,11 @@
-// The world picker and the tick.
+// The world picker and the moment on show.
 
 import { byId, setOptions, setText } from "../dom.js";
-import { count } from "../format.js";
+import { count, shortener } from "../format.js";
+import { endOf } from "../recording.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { World } from "../types.js" */
+/** @import { Recording } from "../types.js" */
 
 /** The settings that mean the same in every world. */
 const PERSONAL = ["theme", "left", "right", "tab", "share", "grid"];
@@ -19,48 +20,79 @@ export function mountHeader(page) {
   picker.onchange = async () => {
     const world = picker.value;
     picked = world;
-    const isAlike = await isRecordingOfSameKind(page, world);
+    // A recording answers even while its host hangs. The usual failure is that there is no recorder.
+    const { recording } = page.recording ? await api.call("recording", { world }).catch(() => ({})) : {};
     if (picked !== world) return;
     picked = "";
-    if (!isAlike) return settings.reset(PERSONAL, { world });
-    // If the new world was plotted beside the old one, the two swap roles.
-    const overlaid = settings.list("series_with").map((name) => (name === world ? api.world : name));
-    settings.set("series_with", overlaid);
-    settings.set("world", world);
+    settings.visit(() => {
+      if (isSameProgram(page.recording, recording)) carryOver(page, world, recording);
+      else settings.reset(PERSONAL, { world });
+    });
   };
-  byId("reset").onclick = () => settings.reset([...PERSONAL, "world", "look", "mode", "tick", "run", "step"]);
+  byId("reset").onclick = () =>
+    settings.visit(() => settings.reset([...PERSONAL, "world", "look", "mode", "tick", "run", "step"]));
 
-  page.on("leave", () => {
-    byId("clock").hidden = true;
-  });
-  page.on("update", (update) => {
-    const name = settings.get("world") || api.world || (update.worlds[0] ?? "");
-    /** @type {[string, string][]} */
-    const options = update.worlds.map((world) => [world, world]);
-    if (!update.worlds.includes(name)) options.push([name, name ? `${name} (not running)` : "no world"]);
-    setOptions(picker, options, picked || name);
-    document.title = name ? `${name} · massdebug` : "massdebug";
-    byId("clock").hidden = !page.world;
-    if (update.tick === undefined) return;
-    setText(byId("tick"), count(update.tick));
-    const system = update.step ? update.steps?.[update.step - 1] || "a system" : "";
-    setText(byId("after-system"), system ? `, after ${system}` : "");
+  page.watch(
+    () => {
+      const name = api.world || (page.worlds[0] ?? "");
+      const shorten = shortener(page.worlds);
+      /** @type {[string, string][]} */
+      const options = page.worlds.map((world) => [world, shorten(world)]);
+      if (!page.worlds.includes(name)) options.push([name, name ? `${name} (not running)` : "no world"]);
+      setOptions(picker, options, picked || name);
+      picker.title = name;
+      document.title = name ? `${shorten(name)} · massdebug` : "massdebug";
+    },
+    () => [page.worlds, api.world],
+  );
+  page.watch(() => {
+    const { moment } = page;
+    byId("clock").hidden = !moment;
+    setText(byId("tick"), moment ? count(moment.tick) : "");
+    setText(byId("after-system"), moment ? page.systemOf(moment) : "");
   });
 }
 
 /**
- * Reports whether both worlds are recorded, and have the same position, UID and categories. The tick,
- * the camera and the plots then mean the same in both. It asks the other world's recording, which
- * answers even while that world's host hangs.
- * @param {Page} page
- * @param {string} other
+ * Reports whether two recordings share most of their types, so that the user's work means the same in both.
+ * @param {Recording | undefined} a
+ * @param {Recording | undefined} b
  */
-async function isRecordingOfSameKind({ api, world, recording, run }, other) {
-  if (!world || !recording) return false;
-  /** @param {World} description */
-  const kindOf = ({ position, uid, categories }) => JSON.stringify([position, uid, categories]);
-  return api.call("world", { world: other, run }).then(
-    (answer) => kindOf(answer.world) === kindOf(world),
-    () => false, // usually the other world has no recorder or lacks this run
+function isSameProgram(a, b) {
+  if (!a || !b) return false;
+  const [ours, theirs] = [a, b].map(({ components, resources }) =>
+    [...(components ?? []), ...(resources ?? [])].map(({ name }) => name),
   );
+  const shared = ours.filter((name) => theirs.includes(name));
+  return 2 * shared.length > Math.min(ours.length, theirs.length);
+}
+
+/**
+ * Switches to another recording, and keeps the user's work. If that was plotted or compared beside this one, the
+ * two swap roles.
+ * @param {Page} page
+ * @param {string} world
+ * @param {Recording} recording
+ */
+function carryOver(page, world, recording) {
+  const { settings, api } = page;
+  const overlaid = settings.list("series_with").map((name) => (name === world ? api.world : name));
+  settings.set("series_with", overlaid);
+  if (settings.get("compare_with") === `world:${world}`) settings.set("compare_with", `world:${api.world}`);
+  if (settings.get("against") === world) settings.set("against", "");
+
+  const run = recording.runs.find((other) => String(other.run) === page.run) ?? recording.runs.at(-1);
+  if (String(run?.run) !== page.run) settings.set("compare_run", "");
+  const tick = settings.get("tick");
+  if (run && /^-?\d+$/.test(tick)) {
+    const isInside = BigInt(run.start ?? run.first) <= BigInt(tick) && BigInt(tick) <= BigInt(endOf(run));
+    if (isInside) {
+      settings.set("run", String(run.run));
+    } else {
+      const nearest = BigInt(tick) < BigInt(run.first) ? run.first : endOf(run);
+      page.setPlace({ run: run.run, tick: nearest });
+      page.toast(`That recording has no tick ${count(tick)}, so this is tick ${count(nearest)}.`);
+    }
+  }
+  settings.set("world", world);
 }

@@ -4,7 +4,7 @@ import { byId, el } from "../dom.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Viewport } from "../view/viewport.js" */
-/** @import { Timeline } from "./timeline.js" */
+/** @import { Travel } from "../travel.js" */
 
 /** @type {Record<string, string>} */
 const KEY_LABELS = { " ": "Space", Escape: "Esc" };
@@ -12,18 +12,30 @@ const KEY_LABELS = { " ": "Space", Escape: "Esc" };
 /**
  * @param {Page} page
  * @param {Viewport} viewport
- * @param {Timeline} timeline
+ * @param {Travel} travel
  */
-export function mountKeys(page, viewport, timeline) {
+export function mountKeys(page, viewport, travel) {
   const { settings } = page;
   const help = byId("help", HTMLDialogElement);
+  // Space activates a control that was focused with the keyboard. If a click focused the control, Space
+  // stays a shortcut.
+  let clicked = false;
   /** @param {string} id */
   const clickTransport = (id) => {
     if (!byId("transport").hidden) byId(id).click();
   };
+  /** @param {string} selector */
+  const focus = (selector) => {
+    const element = document.querySelector(selector);
+    clicked = false;
+    if (element instanceof HTMLElement) element.focus();
+  };
   const togglePlayOrPause = () => {
-    if (page.api.past) timeline.togglePlay();
+    if (!travel.isLive) travel.togglePlay();
     else clickTransport("pause");
+  };
+  const goLive = () => {
+    if (!page.isFile) travel.leave();
   };
   const toggleFollow = () => {
     if (settings.get("select")) settings.toggle("follow");
@@ -35,14 +47,16 @@ export function mountKeys(page, viewport, timeline) {
     ["Pause or resume, or play the past; step one tick", { " ": togglePlayOrPause, ".": () => clickTransport("step") }],
     [
       "The previous recorded tick; the next; back to live",
-      { "<": () => timeline.step(-1n), ">": () => timeline.step(1n), r: () => timeline.goLive() },
+      { "<": () => travel.step(-1n), ">": () => travel.step(1n), r: goLive },
     ],
-    ["The previous system; the next", { j: () => timeline.stepSystem(-1), k: () => timeline.stepSystem(1) }],
-    [
-      "The entity inspected before; after",
-      { b: () => byId("entity-back").click(), v: () => byId("entity-on").click() },
-    ],
+    ["The previous system; the next", { j: () => travel.stepSystem(-1), k: () => travel.stepSystem(1) }],
+    ["Back; forward, as in the browser", { b: () => byId("entity-back").click(), v: () => byId("entity-on").click() }],
     ["Plots over time", { o: () => settings.toggle("plots") }],
+    ["Zoom the plots in; out", { i: () => byId("zoom-in").click(), u: () => byId("zoom-out").click() }],
+    [
+      "Go to the tabs; to the fields of the selection",
+      { c: () => focus("#tabs [aria-selected=true]"), x: () => focus("#components .actions") },
+    ],
     ["Fit the whole population; what is drawn", { f: () => viewport.fit(), z: () => viewport.fitDrawn() }],
     ["Top-down; orbit", { 1: () => settings.set("mode", "top"), 2: () => settings.set("mode", "orbit") }],
     [
@@ -75,9 +89,6 @@ export function mountKeys(page, viewport, timeline) {
   byId("fit-drawn").onclick = () => viewport.fitDrawn();
   byId("fit").onclick = () => viewport.fit();
 
-  // Space activates a control that was focused with the keyboard. If a click focused the control, Space
-  // stays a shortcut.
-  let clicked = false;
   addEventListener("pointerdown", () => {
     clicked = true;
   });

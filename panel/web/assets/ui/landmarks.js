@@ -1,94 +1,94 @@
-// The trips, panics, gaps and the divergence, along the timeline.
+// The suspects, trips, panics, gaps and divergences, along the timeline.
 
 import { byId, el, Rows } from "../dom.js";
 import { count } from "../format.js";
+import { endOf, tickOfMark } from "../recording.js";
+import { followLead } from "./lead.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Mark, Run } from "../types.js" */
+/** @import { Travel } from "../travel.js" */
+/** @import { Run } from "../types.js" */
 
 /**
  * @typedef {object} Landmark
  * @property {string} kind
- * @property {string} tick
  * @property {string} title
- * @property {number} left in percent of the track
- * @property {number} width in percent of the track
+ * @property {string} tick
+ * @property {string} [until] the end of a gap
+ * @property {string} [text]
+ * @property {() => void} [onclick]
  */
 
 const MAX_LANDMARKS = 200;
 
 /**
- * Returns the tick at the right end of the timeline, which may be one that did not finish.
- * @param {Run} run
+ * @param {Page} page
+ * @param {Travel} travel
  */
-export function endOf(run) {
-  return run.unfinished ?? run.last;
+export function mountLandmarks(page, travel) {
+  /** @param {string} tick */
+  const percent = (tick) => {
+    const { run } = travel;
+    const length = run ? Number(BigInt(endOf(run)) - BigInt(run.first)) : 0;
+    return (100 * Number(BigInt(tick) - BigInt(run?.first ?? 0))) / (length || 1);
+  };
+  const rows = new Rows(
+    byId("landmarks"),
+    (/** @type {Landmark} */ landmark) => landmark.title,
+    ({ kind, title, text = "" }) => {
+      const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title }, text);
+      element.dataset.kind = kind;
+      return {
+        element,
+        update({ tick, until, onclick }) {
+          element.onclick = onclick ?? null;
+          element.hidden = percent(tick) < 0;
+          element.style.left = `${percent(tick)}%`;
+          if (until) element.style.width = `${percent(until) - percent(tick)}%`;
+        },
+      };
+    },
+  );
+  page.watch(
+    () => rows.show(travel.run ? landmarksOf(page, travel.run) : []),
+    () => [travel.run, page.suspects.answer, page.questions.get("compare")?.answer],
+  );
 }
 
 /**
- * Returns where a mark goes. A panic has the number of the last tick that ended, so one that ended the run is moved
- * to the tick that it happened in.
- * @param {Mark} mark
+ * @param {Page} page
  * @param {Run} run
+ * @returns {Landmark[]}
  */
-function placeOf({ kind, tick }, { last, unfinished, recorded }) {
-  if (kind !== "panic") return { tick, when: "At" };
-  const endedRun = !recorded || BigInt(tick) >= BigInt(last);
-  return unfinished !== undefined && endedRun ? { tick: unfinished, when: "In" } : { tick, when: "After" };
-}
+function landmarksOf(page, run) {
+  const gaps = run.gaps.slice(-MAX_LANDMARKS).map(({ after, before, reason }) => ({
+    kind: "gap",
+    title: `Skipped between ticks ${count(after)} and ${count(before)}, since ${reason}`,
+    tick: after,
+    until: before,
+  }));
 
-export class Landmarks {
-  /** @type {(Mark & {run: string}) | undefined} */
-  #divergence;
+  const partings = page.partings().filter((parting) => parting.run === String(run.run));
+  const marks = [...run.marks.slice(-MAX_LANDMARKS), ...partings.slice(0, MAX_LANDMARKS)].map((mark) => {
+    const tick = tickOfMark(mark, run);
+    const isPanic = mark.kind === "panic";
+    const when = tick === run.unfinished ? "In" : "After";
+    const onclick = () =>
+      page.go({ run: run.run, tick }, () => {
+        if (isPanic) page.show("suspects");
+      });
+    return { kind: mark.kind, title: `${isPanic ? when : "At"} tick ${count(tick)}: ${mark.text}`, tick, onclick };
+  });
 
-  /** @param {Page} page */
-  constructor(page) {
-    page.on("divergence", (mark) => {
-      this.#divergence = mark && { ...mark, run: page.run };
-    });
-    this.rows = new Rows(
-      byId("landmarks"),
-      (/** @type {Landmark} */ landmark) => landmark.title,
-      ({ kind, tick, title }) => {
-        const element = el(kind === "gap" ? "i" : "button", { title, ariaLabel: title });
-        element.dataset.kind = kind;
-        element.onclick = () => {
-          page.emit("seek", { tick });
-          if (kind === "panic") page.toast(title);
-        };
-        return {
-          element,
-          update({ left, width }) {
-            element.style.left = `${left}%`;
-            if (width) element.style.width = `${width}%`;
-          },
-        };
-      },
-    );
-  }
-
-  /** @param {Run} run */
-  show(run) {
-    const { first, gaps, marks } = run;
-    const length = Number(endOf(run)) - Number(first) || 1;
-    /** @type {(from: string, to: string) => number} */
-    const percent = (from, to) => (100 * Number(BigInt(to) - BigInt(from))) / length;
-    const gapLandmarks = gaps.slice(-MAX_LANDMARKS).map(({ after, before, reason }) => ({
-      kind: "gap",
-      tick: after,
-      title: `Skipped between ticks ${count(after)} and ${count(before)}, since ${reason}`,
-      left: percent(first, after),
-      width: percent(after, before),
-    }));
-
-    const shownMarks = marks.slice(-MAX_LANDMARKS);
-    const divergence = this.#divergence;
-    if (divergence?.run === String(run.run) && percent(first, divergence.tick) >= 0) shownMarks.push(divergence);
-    const markLandmarks = shownMarks.map((mark) => {
-      const { tick, when } = placeOf(mark, run);
-      const title = `${when} tick ${count(tick)}: ${mark.text}`;
-      return { kind: mark.kind, tick, title, left: percent(first, tick), width: 0 };
-    });
-    this.rows.show([...gapLandmarks, ...markLandmarks]);
-  }
+  const suspects = (page.suspects.answer?.suspects.suspects ?? []).flatMap((suspect, i) => {
+    if ((suspect.run && suspect.run !== run.run) || suspect.rule === "panic") return [];
+    const onclick = () =>
+      page.settings.visit(() => {
+        followLead(page, suspect);
+        page.show("suspects");
+      });
+    const title = `Suspect ${i + 1}, at tick ${count(suspect.tick)}: ${suspect.text}`;
+    return [{ kind: "suspect", title, tick: suspect.tick, text: String(i + 1), onclick }];
+  });
+  return [...gaps, ...marks, ...suspects.reverse()]; // the best is drawn on top
 }

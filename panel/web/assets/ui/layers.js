@@ -7,6 +7,14 @@ import { count } from "../format.js";
 /** @import { CategoryCount, World } from "../types.js" */
 /** @typedef {World["layers"][number]} Layer */
 
+/**
+ * @param {Page} page
+ * @param {Layer} layer
+ */
+export function isLayerOn({ settings }, { name, on }) {
+  return (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
+}
+
 /** @param {Page} page */
 export function mountLayers(page) {
   const { settings } = page;
@@ -14,7 +22,7 @@ export function mountLayers(page) {
   let drawn = [];
 
   /** @param {Layer} layer */
-  const isOn = ({ name, on }) => (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
+  const isOn = (layer) => isLayerOn(page, layer);
 
   /**
    * Switches every layer on or off. It stores only the differences from the defaults, so it also drops the
@@ -69,12 +77,10 @@ export function mountLayers(page) {
     groups.show(categories.filter(({ key }) => layers.some((layer) => layer.category === key)));
   };
 
-  settings.watch(["on", "off"], show);
-  page.on("leave", show);
-  page.on("update", ({ frame, stats }) => {
+  page.on("update", ({ frame }) => {
     drawn = frame?.drawn ?? drawn;
-    if (stats) show();
   });
+  page.watch(show, () => [page.world, page.stats, settings.list("on").join(), settings.list("off").join()]);
   byId("layers-all").onclick = () => choose(() => true);
   byId("layers-none").onclick = () => choose(() => false);
   byId("layers-default").onclick = () => choose((layer) => layer.on);

@@ -32,13 +32,10 @@ export function mountLayout(page) {
     byId("plots").hidden = !settings.flag("plots");
     byId("view").hidden = settings.flag("plots") && !settings.flag("map");
   });
-  byId("refresh").onclick = () => page.emit("refresh");
 
   const tabs = [...byId("tabs").querySelectorAll("button")];
   settings.watch(["tab"], () => {
-    byId("as-of").replaceChildren(); // the new tab's feed fills this in
-    byId("stale").hidden = true;
-    const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[0];
+    const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[1];
     for (const tab of tabs) {
       tab.ariaSelected = String(tab === chosen);
       tab.tabIndex = tab === chosen ? 0 : -1;
@@ -57,19 +54,20 @@ export function mountLayout(page) {
   }
 
   const right = byId("right");
-  onDrag(byId("width-grip"), ({ clientX }) => {
-    right.style.width = `${clamp(innerWidth - clientX, 320, innerWidth * 0.7)}px`;
+  const inspector = byId("inspector");
+  onDrag(byId("width-grip"), (x) => {
+    right.style.width = `${clamp(innerWidth - x, 320, innerWidth * 0.7)}px`;
   });
-  onDrag(byId("height-grip"), ({ clientY }) => {
+  onDrag(byId("height-grip"), (_, y) => {
     const { bottom, height } = right.getBoundingClientRect();
-    const percent = ((bottom - clientY) / height) * 100;
-    byId("inspector").style.flexBasis = `${clamp(percent, 15, 90)}%`;
+    inspector.style.flexBasis = `${clamp(((bottom - y) / height) * 100, 15, 90)}%`;
   });
 }
 
 /**
+ * Calls move with where a grip is dragged to, by the pointer or the arrow keys.
  * @param {HTMLElement} grip
- * @param {(event: PointerEvent) => void} move
+ * @param {(x: number, y: number) => void} move
  */
 function onDrag(grip, move) {
   grip.onpointerdown = (event) => {
@@ -77,6 +75,11 @@ function onDrag(grip, move) {
     grip.setPointerCapture(event.pointerId);
   };
   grip.onpointermove = (event) => {
-    if (grip.hasPointerCapture(event.pointerId)) move(event);
+    if (grip.hasPointerCapture(event.pointerId)) move(event.clientX, event.clientY);
+  };
+  grip.onkeydown = ({ key }) => {
+    const step = { ArrowLeft: -32, ArrowUp: -32, ArrowRight: 32, ArrowDown: 32 }[key];
+    const { left, top } = grip.getBoundingClientRect();
+    if (step) move(left + step, top + step);
   };
 }

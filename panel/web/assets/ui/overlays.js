@@ -64,7 +64,7 @@ function overlayRow(page, index) {
   };
   /** @type {(params: Record<string, string>) => Promise<string[]>} */
   const names = (params) =>
-    api.call("names", params).then(
+    api.call("names", { ...params, ...page.at }).then(
       (answer) => answer.names,
       (error) => {
         page.toast(messageOf(error));

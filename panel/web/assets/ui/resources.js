@@ -1,11 +1,11 @@
 // The resources, and a filter for their names and fields.
 
-import { messageOf } from "../api.js";
 import { byId, setText } from "../dom.js";
-import { Feed } from "../feed.js";
 import { count, plural } from "../format.js";
-import { showChanges } from "./changes.js";
-import { addSeries } from "./plots.js";
+import { addHeatMap } from "../plots/heat.js";
+import { addSeries } from "../plots/plots.js";
+import { Question } from "../question.js";
+import { showWriters } from "./systems.js";
 import { matching, valueRows } from "./values.js";
 
 /** @import { Page } from "../page.js" */
@@ -13,45 +13,43 @@ import { matching, valueRows } from "./values.js";
 
 /** @param {Page} page */
 export function mountResources(page) {
-  const filter = byId("resource-filter", HTMLInputElement);
-  const headline = byId("resources-headline");
+  const { settings } = page;
+  const marked = () => settings.get("changes_of") && settings.get("changes_in");
   const rows = valueRows(byId("resources"), {
     page,
+    marked,
     actions: [
-      { label: "over time", title: "Plot it over time", run: (path) => addSeries(page, path) },
       {
-        label: "who changed this?",
-        title: "List its changes",
+        label: "Who changed this?",
         includesRoot: true,
-        run: (path, root) => showChanges(page, root, path === root ? "" : path),
+        run: (path, root) => page.showChanges(root, path === root ? "" : path),
+      },
+      { label: "Plot over time", run: (path) => addSeries(page, path) },
+      {
+        label: "Show as a heat map",
+        includesRoot: true,
+        offered: ({ fields }) => /^\[\d+\]$/.test(fields?.[0]?.name ?? ""),
+        run: (path) => addHeatMap(page, path),
+      },
+      {
+        label: "Which systems write it?",
+        includesRoot: true,
+        offered: () => Boolean(page.recording?.each_system),
+        run: (path) => showWriters(page, path),
       },
     ],
   });
-  /** @type {Value[]} */
-  let all = [];
+  /** @type {Question<{resources: Value[]}>} */
+  const question = new Question(page, { tab: "resources", reads: "moment", load: "resources", params: () => "" });
 
-  const list = () => {
-    const shown = matching(all, filter.value);
-    rows.show(shown);
-    const total = plural(all.length, "resource");
-    setText(headline, shown.length < all.length ? `${count(shown.length)} of ${total}` : total);
-  };
-  /** @param {string} text */
-  const clear = (text) => {
-    all = [];
-    rows.show([]);
-    setText(headline, text);
-  };
-  filter.oninput = list;
-  new Feed(page, {
-    tab: "resources",
-    route: "resources",
-    params: () => "",
-    show({ resources }) {
-      all = resources;
-      list();
+  page.watch(
+    () => {
+      const all = question.answer?.resources ?? [];
+      const shown = matching(all, settings.get("resources"));
+      rows.show(shown);
+      const total = question.answer ? plural(all.length, "resource") : "";
+      setText(byId("resources-headline"), shown.length < all.length ? `${count(shown.length)} of ${total}` : total);
     },
-    fail: (error) => clear(messageOf(error)),
-    clear: () => clear(""),
-  });
+    () => [question.answer, settings.get("resources"), marked()],
+  );
 }

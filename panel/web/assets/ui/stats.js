@@ -1,6 +1,6 @@
 // The stats table.
 
-import { byId, el, Rows, setText, svg, textRow } from "../dom.js";
+import { byId, el, Rows, svg, textRow } from "../dom.js";
 import { count } from "../format.js";
 
 /** @import { Page } from "../page.js" */
@@ -47,20 +47,19 @@ export function mountStats(page) {
   };
   const rows = new Rows(byId("stats-rows"), (/** @type {StatsRow} */ row) => row.key, create);
 
-  page.on("leave", () => {
-    rows.show([]);
-    byId("stats").className = "";
-  });
-  page.on("update", (update) => {
-    if (!update.stats) return;
-    advanced = update.state === "live" && update.tick !== tick;
-    tick = update.tick ?? "";
-    rows.show(update.stats.rows);
-    for (const [name, isUsed] of Object.entries(OPTIONAL)) {
-      if (update.stats.rows.some(isUsed)) byId("stats").classList.add(`with-${name}`);
-    }
-    if (page.showing("stats")) setText(byId("as-of"), `tick ${count(tick)}`);
-  });
+  page.watch(
+    () => {
+      const { rows: list = [], moment } = page.stats ?? {};
+      advanced = moment !== undefined && !moment.past && moment.tick !== tick;
+      tick = moment?.tick ?? "";
+      rows.show(list);
+      if (!moment) byId("stats").className = "";
+      for (const [name, isUsed] of Object.entries(OPTIONAL)) {
+        if (list.some(isUsed)) byId("stats").classList.add(`with-${name}`);
+      }
+    },
+    () => [page.stats],
+  );
 }
 
 /** @param {StatsRow} row */

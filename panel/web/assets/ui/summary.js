@@ -1,10 +1,9 @@
 // Plots one field over a category.
 
-import { messageOf } from "../api.js";
-import { byId, el, Rows, setOptions, setText } from "../dom.js";
-import { Feed } from "../feed.js";
+import { breakable, byId, el, Rows, setOptions, setText } from "../dom.js";
 import { count, distinctLabels, exact, plural } from "../format.js";
-import { addSeries } from "./plots.js";
+import { addSeries } from "../plots/plots.js";
+import { Question } from "../question.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -19,6 +18,7 @@ import { addSeries } from "./plots.js";
  * @property {{name: string, count: number}[] | null} values
  * @property {number} [strays]
  * @property {string} [unit]
+ * @property {string} [left_out]
  */
 /** @typedef {{label: string, count: number, share: number}} Bar */
 
@@ -30,8 +30,6 @@ export function mountSummary(page) {
   const { settings } = page;
   const picker = byId("plot-category", HTMLSelectElement);
   const category = () => settings.get("plot_in");
-  /** @type {{summary: Summary} | undefined} */
-  let last;
   const columns = new Rows(byId("plot-columns"), () => "", column);
   const bars = new Rows(byId("plot-values"), (/** @type {Bar} */ entry) => entry.label, bar);
 
@@ -47,8 +45,7 @@ export function mountSummary(page) {
     const values = summary.values ?? [];
     const bins = values.length ? [] : (summary.bins ?? []);
     const hasRange = bins.length > 0;
-    setText(byId("plot-error"), "");
-    byId("plot").hidden = false;
+    setText(byId("plot-note"), summary.left_out ?? "");
     byId("plot-histogram").hidden = !hasRange;
     setText(byId("plot-count"), count(summary.count));
     setText(byId("plot-non-finite"), count(summary.non_finite));
@@ -66,29 +63,25 @@ export function mountSummary(page) {
     byId("plot-axis").replaceChildren(...axis.map((text) => el("span", {}, text)));
   };
 
-  /** @param {string} problem */
-  const clear = (problem) => {
-    byId("plot").hidden = true;
-    setText(byId("plot-error"), problem);
-  };
-  new Feed(page, {
+  /** @type {Question<{summary: Summary}>} */
+  const question = new Question(page, {
     tab: "plot",
-    route: "summary",
+    reads: "moment",
+    load: "summary",
     params: () => (settings.get("plot") ? { category: category(), field: settings.get("plot") } : undefined),
-    show(answer) {
-      last = answer;
-      show(answer);
-    },
-    fail: (error) => clear(messageOf(error)),
-    clear: () => clear(""),
+    expression: () => settings.get("plot"),
   });
+  page.watch(
+    () => {
+      byId("plot").hidden = !question.answer;
+      if (question.answer) show(question.answer);
+    },
+    () => [question.answer, settings.get("plot_log")],
+  );
   picker.onchange = () => settings.set("plot_in", picker.value);
   byId("plot-series").onclick = () => {
-    if (settings.get("plot")) addSeries(page, settings.get("plot"));
+    if (settings.get("plot")) addSeries(page, inCategory(settings.get("plot"), category()));
   };
-  settings.watch(["plot_log"], () => {
-    if (last && !byId("plot").hidden) show(last);
-  });
   settings.watch(["plot", "plot_in"], () => {
     const categories = page.world?.categories ?? [];
     /** @type {[string, string][]} */
@@ -122,6 +115,19 @@ function labelsOf(bins, { max, unit }) {
   return { names, axis };
 }
 
+/**
+ * Limits an expression to the entities of a category.
+ * @param {string} expression
+ * @param {string} category
+ */
+function inCategory(expression, category) {
+  if (!category) return expression;
+  const test = `has(${/^\w+$/.test(category) ? category : JSON.stringify(category)})`;
+  const [, value, filter] = /^(.*)\swhere\s(.*)$/s.exec(expression) ?? [];
+  const isOutermost = filter !== undefined && filter.split("(").length === filter.split(")").length;
+  return isOutermost ? `${value} where (${filter}) && ${test}` : `${expression} where ${test}`;
+}
+
 function column() {
   const fill = el("i");
   const element = el("div", {}, fill);
@@ -140,7 +146,7 @@ function bar({ label }) {
   const fill = el("i");
   const tally = el("span", { className: "n" });
   return {
-    element: el("div", { className: "bar" }, el("span", { title: label }, label), el("span", {}, fill), tally),
+    element: el("div", { className: "bar" }, el("span", {}, ...breakable(label)), el("span", {}, fill), tally),
     /** @param {Bar} value */
     update(value) {
       fill.style.width = value.count ? `max(${value.share * 100}%, 2px)` : "0";

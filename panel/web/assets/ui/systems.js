@@ -1,12 +1,14 @@
-// What each system costs and touches.
+// What each system costs, and which fields it writes.
 
-import { messageOf } from "../api.js";
 import { byId, el, Rows, setText, textRow } from "../dom.js";
-import { Feed } from "../feed.js";
-import { count, duration } from "../format.js";
+import { count, duration, plural } from "../format.js";
+import { Question } from "../question.js";
+import { isWithin, spanOf } from "../recording.js";
 import { Order } from "../sorting.js";
+import { link } from "./links.js";
 
 /** @import { Page } from "../page.js" */
+/** @typedef {{field: string, ticks: number}} Write */
 
 /**
  * @typedef {object} System
@@ -17,12 +19,28 @@ import { Order } from "../sorting.js";
  * @property {number} [created]
  * @property {number} [removed]
  * @property {number} [changed]
+ * @property {Write[] | null} [writes]
  */
 /** @typedef {{from?: string, to?: string, counted: boolean, list: System[] | null, left_out?: string}} Systems */
 
+/**
+ * Lists the systems that write a field, in the whole run.
+ * @param {Page} page
+ * @param {string} path
+ */
+export function showWriters(page, path) {
+  const { settings } = page;
+  settings.visit(() => {
+    settings.set("writes", path);
+    settings.set("whole_run", true);
+    page.show("systems");
+  });
+}
+
 /** @param {Page} page */
 export function mountSystems(page) {
-  const order = new Order(page.settings, "systems_by");
+  const { settings } = page;
+  const order = new Order(settings, "systems_by");
   order.head(byId("system-columns"), [
     ["name", "System"],
     ["share", "Share", true],
@@ -32,53 +50,82 @@ export function mountSystems(page) {
     ["removed", "Removed", true],
     ["changed", "Changed", true],
   ]);
-  const rows = new Rows(byId("system-rows"), (/** @type {System} */ system) => system.name, systemRow);
-  /** @type {System[]} */
-  let systems = [];
-  const list = () => rows.show(order.sorted(systems, Reflect.get));
-  const wholeRun = () => page.settings.flag("whole_run") && page.recording !== undefined;
+  const rows = new Rows(
+    byId("systems"),
+    (/** @type {System} */ system) => system.name,
+    () => systemRows(page),
+  );
+  const question = askSystems(page);
+  const lastSystem = () => (page.moment?.step ? page.moment.steps[page.moment.step - 1] : "");
 
-  /** @type {(headline: string, answer?: Systems) => void} */
-  const show = (headline, answer) => {
-    systems = answer?.list ?? [];
-    setText(byId("systems-headline"), headline);
-    setText(byId("systems-note"), answer?.left_out ?? "");
-    byId("systems").hidden = !systems.length;
-    byId("systems").classList.toggle("times-only", !answer?.counted);
-    byId("systems-help").hidden = !answer || systems.length > 0;
-    list();
-  };
-  new Feed(page, {
-    tab: "systems",
-    spansTicks: wholeRun,
-    params() {
-      byId("whole-run").hidden = !page.recording;
-      return wholeRun() ? `run=${page.run}` : "";
+  page.watch(
+    () => {
+      const answer = question.answer?.systems;
+      const all = answer?.list ?? [];
+      const field = answer?.counted ? settings.get("writes") : "";
+      const shown = all
+        .map((system) => ({ ...system, writes: (system.writes ?? []).filter((write) => touches(write, field)) }))
+        .filter(({ writes }) => !field || writes.length);
+      rows.show(order.sorted(shown, Reflect.get));
+      byId("systems").hidden = !shown.length;
+      byId("systems").classList.toggle("times-only", !answer?.counted);
+      byId("systems-help").hidden = !answer || all.length > 0;
+      setText(byId("systems-headline"), answer ? headlineOf(answer) : "");
+      const writers = field ? `${plural(shown.length, "system writes", "systems write")} ${field}.` : "";
+      setText(byId("systems-note"), [writers, answer?.left_out].filter(Boolean).join("\n"));
     },
-    async route(call, params) {
-      if (params) return call("systems", params);
-      // A running world reports only its own times. Counts of changes come from the recording, which is
-      // read when the request names a tick.
-      const isStoppedAndRecorded = page.moment && page.recording?.each_system;
-      const tick = page.api.past?.tick ?? (isStoppedAndRecorded ? page.tick : "");
-      return call("systems", tick ? { tick } : {});
-    },
-    /** @param {{systems: Systems}} answer */
-    show: (answer) => show(spanOf(answer.systems), answer.systems),
-    fail: (error) => show(messageOf(error)),
-    clear: () => show(""),
+    () => [question.answer, settings.get("systems_by"), settings.get("writes"), lastSystem()],
+  );
+  page.watch(() => {
+    byId("whole-run").hidden = !page.recording;
+    byId("writes").hidden = !page.recording?.each_system;
   });
-  page.settings.watch(["systems_by"], list);
+}
+
+/**
+ * @param {Page} page
+ * @returns {Question<{systems: Systems}>}
+ */
+function askSystems(page) {
+  const wholeRun = () => page.settings.flag("whole_run") && page.recording !== undefined;
+  return new Question(page, {
+    tab: "systems",
+    reads: "ticks",
+    params: () => (page.index.answer ? { whole: String(wholeRun()), run: page.run } : undefined),
+    covers: ({ systems }, { past, tick }) => past && (wholeRun() || (systems.from === tick && systems.to === tick)),
+    span: ({ systems: { from, to } }) => (wholeRun() && from && to ? spanOf({ from, to }) : ""),
+    load({ call, moment }) {
+      if (wholeRun()) return call("systems", { run: page.run });
+      // A running world reports only its own times. What each system changed comes from the recording.
+      const isRecorded = moment && (moment.past || (!moment.running && page.recording?.each_system));
+      return call("systems", isRecorded ? { run: page.run, tick: moment.tick } : {});
+    },
+  });
+}
+
+/**
+ * Reports whether a write is to a field, to something in it, or to something that holds it. A field that is only
+ * partly typed matches too.
+ * @param {Write} write
+ * @param {string} field
+ */
+function touches(write, field) {
+  const [written, wanted] = [write.field, field].map((path) => path.toLowerCase());
+  return wanted.includes(".") ? isWithin(written, wanted) || isWithin(wanted, written) : written.includes(wanted);
 }
 
 /** @param {Systems} systems */
-function spanOf({ from, to }) {
+function headlineOf({ from, to }) {
   if (from === undefined || to === undefined) return "The last 1,024 ticks";
   return from === to ? `Tick ${count(to)}` : `Ticks ${count(from)} to ${count(to)}`;
 }
 
-function systemRow() {
-  const row = textRow(["name", "n share", "n", "n", "n", "n", "n"], (/** @type {System} */ system) => [
+/**
+ * Makes a row for a system's figures, and one for the fields that it writes.
+ * @param {Page} page
+ */
+function systemRows(page) {
+  const figures = textRow(["name", "n share", "n", "n", "n", "n", "n"], (/** @type {System} */ system) => [
     system.name,
     null,
     ...[system.p50_ns, system.p99_ns].map((ns) => duration(ns / 1e6)),
@@ -86,14 +133,34 @@ function systemRow() {
   ]);
   const bar = el("i");
   const percent = el("span");
-  row.cells[1].append(bar, percent);
+  figures.cells[1].append(bar, percent);
+  const cell = el("td", { className: "writes", colSpan: 7 });
+  const writesRow = el("tr", {}, cell);
+  const writes = new Rows(
+    cell,
+    (/** @type {Write} */ write) => write.field,
+    ({ field }) => {
+      const ticks = el("small");
+      const name = link(field, "List the systems that write it", () => showWriters(page, field));
+      return {
+        element: el("span", {}, name, ticks),
+        update: (write) => setText(ticks, page.settings.flag("whole_run") ? ` ${plural(write.ticks, "tick")}` : ""),
+      };
+    },
+  );
+  const element = el("tbody", {}, figures.element, writesRow);
   return {
-    element: row.element,
+    element,
     /** @param {System} system */
     update(system) {
-      row.update(system);
+      const { moment } = page;
+      figures.update(system);
+      figures.cells[0].title = system.name;
       bar.style.width = `${system.share * 100}%`;
       setText(percent, `${(system.share * 100).toFixed(1)}%`);
+      writes.show(system.writes ?? []);
+      writesRow.hidden = !system.writes?.length;
+      element.classList.toggle("now", system.name === moment?.steps[moment.step - 1]);
     },
   };
 }

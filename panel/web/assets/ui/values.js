@@ -1,6 +1,8 @@
 // A tree of components or resources and their fields, updated in place.
 
 import { el, Rows, setText } from "../dom.js";
+import { isWithin } from "../recording.js";
+import { openMenu } from "./menu.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Entity, Value } from "../types.js" */
@@ -9,14 +11,15 @@ import { el, Rows, setText } from "../dom.js";
  * @typedef {object} Tree
  * @property {Page} page
  * @property {Action[]} actions
+ * @property {() => string} marked returns the path of the field to point out, or empty
  */
 
 /**
- * A button that a field shows under the pointer.
+ * An entry in a field's menu.
  * @typedef {object} Action
  * @property {string} label
- * @property {string} title
- * @property {boolean} [includesRoot] whether the button is also offered for a whole component or resource
+ * @property {(value: Value) => boolean} [offered] whether it suits a value; by default it does
+ * @property {boolean} [includesRoot] whether it is also offered for a whole component or resource
  * @property {(path: string, root: string) => void} run root is the name of the field's component or resource
  */
 
@@ -50,12 +53,8 @@ function valueRow(first, tree, path, root) {
   const link = el("button", { className: "link", hidden: true, title: "Inspect this entity" });
   const line = [el("span", { className: "name", title: first.type }, first.name), link, text];
   const isWhole = isRoot && Boolean(first.fields?.length);
-  const offered = tree.actions.filter((action) => action.includesRoot || !isWhole);
   // A row named "…" stands for the elements that were left out, so it has no actions.
-  if (first.name !== "…") {
-    const buttons = offered.map((action) => actionButton(action, path, root));
-    line.push(el("span", { className: "actions" }, ...buttons));
-  }
+  if (first.name !== "…") line.push(menuButton(tree, first, isWhole, path, root));
   const className = isRoot ? "value root" : "value";
   /** @type {Entity | undefined} */
   let target;
@@ -66,8 +65,14 @@ function valueRow(first, tree, path, root) {
     else tree.page.showHistory(dead);
   };
 
+  const row = el(first.fields?.length ? "summary" : "div", { className }, ...line);
+
   /** @param {Value} value */
   const showLine = (value) => {
+    const isMarked = tree.marked() === path;
+    if (isMarked && !row.classList.contains("marked"))
+      requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
+    row.classList.toggle("marked", isMarked);
     target = value.link ?? undefined;
     const deadMatch = tree.page.recording ? /^(\d+\.\d+) \(dead\)$/.exec(value.text) : null;
     dead = deadMatch?.[1] ?? "";
@@ -84,12 +89,13 @@ function valueRow(first, tree, path, root) {
     setText(text, value.text);
     text.hidden = isRoot && value.text === "{}"; // a tag
   };
-  if (!first.fields?.length) return { element: el("div", { className }, ...line), update: showLine };
+  if (!first.fields?.length) return { element: row, update: showLine };
 
   const children = el("div", { className: "fields" });
   const rows = valueRows(children, tree, path, root);
-  const element = el("details", { open: isRoot }, el("summary", { className }, ...line), children);
+  const element = el("details", { open: isRoot }, row, children);
   let fields = first.fields;
+  let openedFor = "";
   element.ontoggle = () => rows.show(element.open ? fields : []);
   return {
     element,
@@ -97,18 +103,40 @@ function valueRow(first, tree, path, root) {
     update(value) {
       showLine(value);
       fields = value.fields ?? [];
+      if (openedFor !== tree.marked() && tree.marked() !== path && isWithin(tree.marked(), path)) element.open = true;
+      openedFor = tree.marked();
       if (element.open) rows.show(fields);
     },
   };
 }
 
 /**
- * @param {Action} action
+ * Makes the button that opens a field's menu. The up and down arrows move between the buttons of a tree.
+ * @param {Tree} tree
+ * @param {Value} value
+ * @param {boolean} isWhole whether the value is a whole component or resource that has fields
  * @param {string} path
  * @param {string} root
  */
-function actionButton({ label, title, run }, path, root) {
-  return el("button", { title, tabIndex: -1, onclick: () => run(path, root) }, label);
+function menuButton({ actions }, value, isWhole, path, root) {
+  const button = el("button", { className: "actions", ariaLabel: `Actions for ${path}`, ariaHasPopup: "menu" });
+  button.onclick = () => {
+    const suitable = actions.filter(
+      ({ includesRoot, offered }) => (includesRoot || !isWhole) && (offered?.(value) ?? true),
+    );
+    const entries = suitable.map(({ label, run }) => ({ label, run: () => run(path, root) }));
+    openMenu(button, entries);
+  };
+  button.onkeydown = (event) => {
+    const direction = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    const all = [...(button.closest(".tree")?.querySelectorAll("button") ?? [])].filter((other) =>
+      other.matches(".actions"),
+    );
+    all[all.indexOf(button) + direction]?.focus();
+  };
+  return button;
 }
 
 /**

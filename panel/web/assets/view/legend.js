@@ -10,6 +10,8 @@ import { isDimmed, legible } from "./palette.js";
 
 /** How many colours of a category's layers are shown. */
 const MAX_SWATCHES = 4;
+/** An archetype's name is shortened if it has more characters than this. */
+const SHORT_NAME = 32;
 
 /**
  * What the legend was last built from. Comparing the inputs skips the many redraws of one frame as the camera
@@ -44,12 +46,13 @@ export function showLegend(frame, title, palette) {
     element.style.background = background;
     return element;
   };
-  const rows = entries.map(({ name, colors, count: n }) =>
+  const names = title === "archetype" ? distinguish(groups.map(({ name }) => name)) : [];
+  const rows = entries.map(({ name, colors, count: n }, i) =>
     el(
       "li",
       { title: name },
       ...colors.map((color) => swatch(css(color))),
-      el("span", {}, name),
+      el("span", {}, names[i] ?? name),
       el("b", {}, count(n)),
     ),
   );
@@ -63,6 +66,37 @@ export function showLegend(frame, title, palette) {
     rows.unshift(el("li", { className: "faint", title: tooltip }, title));
   }
   byId("legend").replaceChildren(...rows);
+}
+
+/**
+ * Shortens long lists of components to those that tell each from the others. "…" stands for the rest.
+ * @param {string[]} names
+ */
+function distinguish(names) {
+  const lists = names.map((name) => name.split(", "));
+  return lists.map((own, i) => {
+    if (names[i].length <= SHORT_NAME) return names[i];
+    let alike = lists.filter((other) => other !== own);
+    /** @type {string[]} */
+    const has = [];
+    /** @type {string[]} */
+    const lacks = [];
+    while (alike.length) {
+      /** @param {string} component */
+      const likeIn = (component) => alike.filter((other) => other.includes(component) === own.includes(component));
+      // Its own components come first, so that they win a tie.
+      const candidates = [...new Set([...own, ...alike.flat()])];
+      const best = candidates.reduce((a, b) => (likeIn(b).length < likeIn(a).length ? b : a));
+      if (likeIn(best).length === alike.length) break;
+      (own.includes(best) ? has : lacks).push(best);
+      alike = likeIn(best);
+    }
+    // A name that says only what is absent would not say what this is, so it gets the rarest of its components.
+    /** @param {string} component */
+    const holders = (component) => lists.filter((other) => other.includes(component)).length;
+    if (!has.length) has.push(own.reduce((a, b) => (holders(b) < holders(a) ? b : a)));
+    return [...has, ...lacks.map((component) => `no ${component}`), "…"].join(", ");
+  });
 }
 
 /** @typedef {{name: string, colors: number[][], count: number}} Entry */

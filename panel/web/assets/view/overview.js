@@ -1,7 +1,7 @@
 // A small map of the whole population, for when the view shows only a part of it.
 
 import { byId } from "../dom.js";
-import { Feed } from "../feed.js";
+import { Question } from "../question.js";
 import { clamp, dot, mix } from "./vec.js";
 
 /** @import { Page } from "../page.js" */
@@ -17,10 +17,10 @@ const VIEWS_ACROSS = 2.5;
 export class Overview {
   #box = byId("overview");
   #canvas = byId("overview-map", HTMLCanvasElement);
-  /** @type {Population | undefined} */
-  #population;
-  /** @type {Palette | undefined} */
-  #paintedIn;
+  /** @type {Question<Population>} */
+  #question;
+  /** @type {{population?: Population, palette?: Palette}} */
+  #painted = {};
 
   /**
    * @param {Page} page
@@ -29,21 +29,23 @@ export class Overview {
   constructor(page, viewport) {
     this.page = page;
     this.camera = viewport.camera;
-    new Feed(page, {
-      route: "density",
+    // An error is not shown, as the socket reports the same cause.
+    this.#question = new Question(page, {
+      reads: "moment",
+      load: "density",
       everyMs: EVERY_MS,
       wanted: () => {
         const isKnownAndHidden = this.#population?.full && this.#box.hidden;
         return page.settings.flag("density") && page.settings.flag("map") && !isKnownAndHidden;
       },
       params: () => ({ side: String(SIDE), where: page.settings.forServer().get("where") ?? "" }),
-      show: (population) => {
-        this.#population = population;
-        this.#paintedIn = undefined;
-        viewport.redraw();
-      },
-      fail: () => this.#forget(), // the socket reports the same cause
-      clear: () => this.#forget(),
+    });
+    page.watch(
+      () => viewport.redraw(),
+      () => [this.#population],
+    );
+    page.watch(() => {
+      this.#box.ariaBusy = String(!this.#question.current);
     });
 
     this.#box.onclick = ({ offsetX, offsetY }) => {
@@ -63,7 +65,8 @@ export class Overview {
     const [left, bottom, size] = this.#population?.area ?? [0, 0, 0];
     this.#box.hidden = !this.page.settings.flag("density") || size < camera.span * VIEWS_ACROSS;
     if (!this.#population || this.#box.hidden) return;
-    if (palette !== this.#paintedIn) this.#paint(this.#population, palette);
+    const isPainted = palette === this.#painted.palette && this.#population === this.#painted.population;
+    if (!isPainted) this.#paint(this.#population, palette);
 
     const percent = (/** @type {number} */ length) => `${clamp(length / size, 0, 1) * 100}%`;
     Object.assign(byId("overview-view").style, {
@@ -74,17 +77,17 @@ export class Overview {
     });
   }
 
-  #forget() {
-    this.#population = undefined;
-    this.#box.hidden = true;
+  get #population() {
+    return this.#question.answer;
   }
 
   /**
    * @param {Population} population
    * @param {Palette} palette
    */
-  #paint({ side, counts, full }, palette) {
-    this.#paintedIn = palette;
+  #paint(population, palette) {
+    const { side, counts, full } = population;
+    this.#painted = { population, palette };
     const image = new ImageData(side, side);
     for (const [cell, count] of counts.entries()) {
       if (!count) continue;

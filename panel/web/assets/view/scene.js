@@ -1,7 +1,7 @@
 // The ground and the shapes: in WebGL2, or else as the server's SVG.
 
-import { Poller } from "../api.js";
 import { byId } from "../dom.js";
+import { Question } from "../question.js";
 import { GroundRenderer } from "./ground.js";
 import { ShapeRenderer } from "./shapes.js";
 
@@ -68,19 +68,25 @@ export class Scene {
   #fallBack() {
     const image = byId("fallback", HTMLImageElement);
     document.body.classList.add("no-webgl");
-    new Poller({
+    const { page } = this;
+    // After an error the last picture stays, and the socket reports the same cause.
+    /** @type {Question<Blob>} */
+    const question = new Question(page, {
+      reads: "moment",
       everyMs: SVG_EVERY_MS,
-      wanted: () => this.page.live,
-      load: async (options) => {
-        const response = await this.page.api.fetch("frame.svg", this.#pictureRequest(), options);
-        return response.blob();
-      },
-      show(svg) {
+      wanted: () => true,
+      // The picture is asked for again when the view's settings change, and otherwise follows the camera at its pace.
+      params: () => `${page.settings.forServer()}&${page.settings.get("look")}&${page.settings.get("theme")}`,
+      load: ({ call }) => call("frame.svg", this.#pictureRequest()),
+    });
+    page.watch(
+      () => {
+        if (!question.answer) return;
         URL.revokeObjectURL(image.src);
-        image.src = URL.createObjectURL(svg);
+        image.src = URL.createObjectURL(question.answer);
       },
-      fail() {}, // the last picture stays, and the socket reports the same cause
-    }).refresh();
+      () => [question.answer],
+    );
   }
 
   #pictureRequest() {

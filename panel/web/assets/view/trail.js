@@ -1,6 +1,6 @@
 // The selected entity's earlier positions. They come from the recording, and then from live updates.
 
-import { Feed } from "../feed.js";
+import { Question } from "../question.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Vec } from "../types.js" */
@@ -9,9 +9,10 @@ import { Feed } from "../feed.js";
 const MAX_POINTS = 200;
 
 export class Trail {
-  /** @type {Point[]} */
-  #points = [];
-  #entityID = "";
+  /** @type {Point[]} the positions that the live world has sent */
+  #seen = [];
+  /** @type {Question<{trail: Point[]}>} */
+  #recorded;
 
   /**
    * @param {Page} page
@@ -20,41 +21,38 @@ export class Trail {
   constructor(page, redraw) {
     this.page = page;
     const { settings } = page;
-    new Feed(page, {
-      route: "trail",
+    // An error is not shown, as the socket reports the same cause.
+    this.#recorded = new Question(page, {
+      reads: "moment",
+      load: "trail",
       everyMs: Number.POSITIVE_INFINITY,
       wanted: () => page.recording !== undefined && settings.flag("map"),
       params: () => (settings.get("select") ? { of: settings.get("select") } : undefined),
-      /** @param {{trail: Point[]}} answer */
-      show: ({ trail }) => {
-        const last = trail.at(-1)?.tick;
-        const since = page.api.past ? [] : this.#points.filter(({ tick }) => !last || BigInt(tick) > BigInt(last));
-        this.#points = [...trail, ...since];
-        redraw();
+    });
+    page.watch(redraw, () => [this.#recorded.answer]);
+    page.watch(
+      () => {
+        this.#seen = [];
       },
-      fail() {}, // the socket reports the same cause
-      clear() {},
-    });
-    settings.watch(["select"], () => {
-      if (settings.get("select") === this.#entityID) return;
-      this.#entityID = settings.get("select");
-      this.#points = [];
-    });
-    page.on("leave", () => {
-      this.#points = [];
-    });
+      () => [page.source, settings.get("select"), page.moment?.past],
+    );
     page.on("update", ({ state, tick, selection }) => {
-      if (selection?.id !== this.#entityID) return;
-      const position = selection.entity?.position;
+      const position = selection?.id === settings.get("select") && selection.entity?.position;
       if (state !== "live" || !tick || !position) return;
-      const earlier = this.#points.filter((point) => BigInt(point.tick) < BigInt(tick));
-      this.#points = [...earlier.slice(1 - MAX_POINTS), { tick, position }];
+      const earlier = this.#seen.filter((point) => BigInt(point.tick) < BigInt(tick));
+      this.#seen = [...earlier.slice(1 - MAX_POINTS), { tick, position }];
     });
   }
 
-  /** Returns the entity's positions up to the displayed tick, oldest first. */
+  /** Returns the entity's positions up to the moment on show, oldest first. */
   positions() {
-    const shown = BigInt(this.page.tick || 0);
-    return this.#points.filter(({ tick }) => BigInt(tick) <= shown).map(({ position }) => position);
+    const { moment } = this.page;
+    if (!moment) return [];
+    const isSameRun = this.#recorded.moment?.run === moment.run;
+    const recorded = isSameRun ? (this.#recorded.answer?.trail ?? []) : [];
+    const last = recorded.at(-1)?.tick;
+    const since = this.#seen.filter(({ tick }) => !last || BigInt(tick) > BigInt(last));
+    const points = [...recorded, ...since].filter(({ tick }) => BigInt(tick) <= BigInt(moment.tick));
+    return points.slice(-MAX_POINTS).map(({ position }) => position);
   }
 }

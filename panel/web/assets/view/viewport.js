@@ -1,10 +1,12 @@
 // The picture of the world, and the camera that the user steers.
 
 import { byId, setText } from "../dom.js";
-import { Items } from "../items.js";
+import { Items, Shape } from "../items.js";
+import { isLayerOn } from "../ui/layers.js";
 import { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
+import { Labels } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { Marks } from "./marks.js";
 import { Overview } from "./overview.js";
@@ -16,7 +18,7 @@ import { Trail } from "./trail.js";
 import { diagonal, mix } from "./vec.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Density, Entity, Frame, Update, Vec } from "../types.js" */
+/** @import { Density, Frame, Update, Vec } from "../types.js" */
 
 const FLIGHT_MS = 450;
 /** The view's height in metres after flying to an entity, unless it was closer already. */
@@ -37,10 +39,8 @@ export class Viewport {
   #frame;
   /** @type {Density | undefined} */
   #density;
-  /** @type {Entity | undefined} */
-  #selected;
-  /** @type {Entity[]} */
-  #matches = [];
+  /** @type {{x: number, y: number} | undefined} where the pointer rests on the view */
+  #pointer;
   /** @type {{start: number, from: Vec, to: Vec, fromSpan: number, toSpan: number} | undefined} */
   #flight;
   /** Whether to fit the camera when the server next sends the population's bounds. */
@@ -68,18 +68,21 @@ export class Viewport {
       this.#flyNext = true;
       page.emit("hurry");
     });
-    page.on("matches", (matches) => {
-      this.#matches = matches;
-      this.redraw();
-    });
-    page.on("leave", () => {
-      this.items = Items.EMPTY;
-      this.#frame = undefined;
-      this.#density = undefined;
-      this.#selected = undefined;
-      this.#fitting ||= !this.#savedLook;
-      this.redraw();
-    });
+    page.watch(
+      () => this.redraw(),
+      () => [page.matches()],
+    );
+    page.watch(
+      () => {
+        if (page.moment) return;
+        this.items = Items.EMPTY;
+        this.#frame = undefined;
+        this.#density = undefined;
+        this.#fitting ||= !this.#savedLook;
+        this.redraw();
+      },
+      () => [page.moment === undefined],
+    );
   }
 
   /** Returns the view to ask the server for: the settings, and the parameters that depend on the camera. */
@@ -89,7 +92,14 @@ export class Viewport {
     if (this.#fitting) params.set("fit", "1");
     if (byId("view").hidden) params.set("shapes", "0");
     if (this.#fitting || !this.page.world || byId("view").hidden) return params;
-    if (this.page.settings.flag("in_view")) params.set("view", this.camera.planes(REACH * this.page.world.unit).join());
+    if (this.page.settings.flag("in_view")) {
+      params.set("view", this.camera.planes(REACH * this.page.world.unit).join());
+      // A marker is within REACH. Any other layer may reach in from further away.
+      const reachesFar = this.page.world.layers.some(
+        (layer) => !layer.name.endsWith("Marker") && isLayerOn(this.page, layer),
+      );
+      if (reachesFar) params.set("crossing", "1");
+    }
     for (const [key, value] of Object.entries(densityRequest(this.camera))) params.set(key, value);
     return params;
   }
@@ -141,6 +151,7 @@ export class Viewport {
 
   /** @param {{x: number, y: number} | undefined} pointer */
   hover(pointer) {
+    this.#pointer = pointer;
     const item = pointer && nearestItem(this.items, this.camera, pointer.x, pointer.y);
     const tip = byId("tip");
     this.#surface.classList.toggle("picking", item !== undefined);
@@ -163,7 +174,7 @@ export class Viewport {
     const item = nearestItem(this.items, this.camera, x, y);
     if (item !== undefined) return this.#pick(item, false);
     const project = this.camera.projector();
-    const match = this.#matches.find(({ position }) => {
+    const match = this.page.matches().find(({ position }) => {
       const at = position && project(position);
       return at && Math.hypot(at.x - x, at.y - y) < 10;
     });
@@ -200,23 +211,16 @@ export class Viewport {
     const index = this.items.entity(item);
     const uid = this.items.uid(item);
     this.page.attempt(async () => {
-      const { entity } = await this.page.api.call(`entity/${index}`);
+      const { entity } = await this.page.api.call(`entity/${index}`, this.page.at);
       if (entity.uid !== uid) throw new Error(`Entity #${uid} is gone.`);
       this.page.select(entity, fly);
     });
   }
 
-  /**
-   * Returns the names of a category's overlay rows: the last part of each path, or the whole paths if those
-   * parts are not unique.
-   * @param {number} category
-   */
-  #rowNames(category) {
-    const prefix = `${this.#frame?.labelled[category]?.key}:`.toLowerCase();
-    const watches = this.page.settings.list("watch").filter((watch) => watch.toLowerCase().startsWith(prefix));
-    const paths = watches.map((watch) => watch.slice(prefix.length));
-    const ends = paths.map((path) => path.slice(path.lastIndexOf(".") + 1));
-    return new Set(ends).size === ends.length ? ends : paths;
+  /** The selected entity, if it is alive at the moment on show. */
+  get #selected() {
+    const { selection, settings, moment } = this.page;
+    return moment && selection?.id === settings.get("select") ? selection.entity : undefined;
   }
 
   #closeUp() {
@@ -237,20 +241,22 @@ export class Viewport {
     if (settings.get("look") !== this.#savedLook) {
       this.#savedLook = settings.get("look");
       this.#fitting = !this.camera.load(this.#savedLook);
+      this.#flight = undefined;
       this.page.emit("hurry");
     }
-    if (!settings.get("select")) this.#selected = undefined;
     if (!settings.flag("density")) this.#density = undefined;
     this.redraw();
   }
 
   /** @param {Update} update */
-  #onUpdate({ world, frame, density, bounds, selection }) {
-    if (!this.page.live) return;
+  #onUpdate({ world, frame, density, bounds, selection, tick }) {
+    if (tick === undefined) return;
     const { settings } = this.page;
     if (frame) {
       this.items = frame.items;
       this.#frame = frame;
+      if (frame.legend?.hues) settings.set("hues", frame.legend.hues);
+      else if (settings.get("color") === "layers") settings.set("hues", "");
     }
     if (world) this.page.emit("hurry"); // without the world's axes, the page could not say what is in view
     if (density && settings.flag("density")) this.#density = density;
@@ -259,9 +265,9 @@ export class Viewport {
       this.#cameraMoved();
     }
     const isSelected = selection?.id === settings.get("select");
-    this.#selected = isSelected ? selection.entity : undefined;
     const position = this.#selected?.position;
-    if (this.#flyNext && isSelected) {
+    // The entity may have been chosen together with a moment that has yet to arrive.
+    if (this.#flyNext && isSelected && ["", tick].includes(settings.get("tick"))) {
       this.#flyNext = false;
       if (position) this.#fly(position);
     }
@@ -274,6 +280,7 @@ export class Viewport {
    * @param {[Vec, Vec]} population
    */
   #boundsToFit(population) {
+    if (this.page.settings.get("placed")) return this.items.bounds() ?? population;
     if (this.#savedLook || this.page.settings.flag("in_view")) return population;
     if (this.items.length < FIT_DRAWN_ITEMS) return population;
     const drawn = this.items.bounds();
@@ -290,18 +297,24 @@ export class Viewport {
     // Moving the camera brings other entities into view. The server does not resend a tick that stands
     // still, so ask for it.
     const moved = position.join() !== this.camera.target.join();
-    if (this.page.moment && moved) this.page.emit("hurry");
+    if (!moved) return;
+    if (!this.page.moment?.running) this.page.emit("hurry");
     this.camera.target = position;
+    this.#saveCamera();
   }
 
   /** Ends any fit or flight, saves the camera in the settings, and asks for the new view. */
   #cameraMoved() {
     this.#fitting = false;
     this.#flight = undefined;
-    this.#savedLook = this.camera.save();
-    this.page.settings.set("look", this.#savedLook);
+    this.#saveCamera();
     this.page.emit("hurry");
     this.redraw();
+  }
+
+  #saveCamera() {
+    this.#savedLook = this.camera.save();
+    this.page.settings.set("look", this.#savedLook);
   }
 
   /** @param {Vec} to */
@@ -337,6 +350,18 @@ export class Viewport {
     this.#draw(); // at once, because resizing clears a canvas
   }
 
+  /** Returns the boxes of the controls that float over the view. */
+  #coveredBoxes() {
+    const origin = this.#surface.getBoundingClientRect();
+    const floating = byId("stage").querySelectorAll(
+      "#notices > *, #position-doubt, #view-tools > *, #legend, #overview, #warnings li, #scale > *",
+    );
+    return [...floating].map((element) => {
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return new DOMRect(x - origin.x, y - origin.y, width, height);
+    });
+  }
+
   #draw() {
     const { camera, items } = this;
     const { settings } = this.page;
@@ -349,17 +374,20 @@ export class Viewport {
     const marks = new Marks(context, camera, palette);
     const reach = Number(settings.get("distance"));
     if (reach > 0 && this.#distanceOrigin() === camera.target) marks.ring(camera.target, reach);
-    marks.matches(this.#matches.flatMap(({ position }) => (position ? [position] : [])));
+    marks.matches(this.page.matches().flatMap(({ position }) => (position ? [position] : [])));
     marks.trail(this.trail.positions());
+    const selected = this.#selected;
+    if (selected?.position) marks.reticle(selected.position, items.radiusOf(selected.index));
     let hiddenLabels = 0;
-    if (!this.scene.isSVG) {
+    if (!this.scene.isSVG && items.counts[Shape.STRING]) {
       const stepScale = Number(settings.get("label_step")) || 1;
-      hiddenLabels = marks.labels(items, stepScale, this.#selected?.index, (category) => this.#rowNames(category));
+      const labels = new Labels(context, camera, palette, this.#coveredBoxes(), marks.reticleBox);
+      hiddenLabels = labels.draw(items, stepScale, selected?.index, this.#frame?.overlay_names ?? []);
     }
-    if (this.#selected?.position) marks.reticle(this.#selected.position, items.radiusOf(this.#selected.index));
     const colorMode = settings.get("color");
     const legendTitle = colorMode === "field" ? settings.get("color_by") : colorMode;
     showLegend(this.#frame, legendTitle, palette);
     showScale(camera, this.page.world, this.#density, hiddenLabels);
+    this.hover(this.#pointer); // something else may be under the pointer now
   }
 }

@@ -1,0 +1,108 @@
+// Asks for the history that the Changes tab lists.
+
+import { APIError } from "../api.js";
+import { idOf } from "../page.js";
+import { Question } from "../question.js";
+import { endOf } from "../recording.js";
+
+/** @import { Page } from "../page.js" */
+/** @import { Asking } from "../question.js" */
+/** @import { Entity, Statements } from "../types.js" */
+
+/**
+ * @typedef {object} Change
+ * @property {string} tick
+ * @property {number} step
+ * @property {string} system
+ * @property {string} event
+ * @property {string} field
+ * @property {string} old
+ * @property {string} new
+ * @property {string} [edit] "put in" or "taken out", for an element of a list
+ */
+
+/**
+ * @typedef {object} History
+ * @property {Entity} [entity]
+ * @property {string} [resource]
+ * @property {number} [run]
+ * @property {Change[] | null} changes
+ * @property {boolean} cut whether the earliest changes are missing
+ * @property {History[]} [others] the histories of the others that have had the same name, the latest first
+ * @property {Statements[]} [statements]
+ * @property {string} [source_warning]
+ * @property {string} [left_out]
+ */
+
+/**
+ * All that have had the subject's name, the latest first, and the ticks whose changes are all there.
+ * @typedef {History & {histories: History[], from?: bigint, to: bigint}} Histories
+ */
+
+/** A history that is too long to come whole is asked for up to this many ticks after the one on show. */
+const TICKS_AHEAD = 100n;
+
+/**
+ * @param {Page} page
+ * @returns {Question<Histories>}
+ */
+export function askHistory(page) {
+  const { settings } = page;
+  return new Question(page, {
+    tab: "changes",
+    reads: "ticks",
+    covers: ({ from, to }, { past, tick }) => past && (from ?? BigInt(tick)) <= BigInt(tick) && BigInt(tick) <= to,
+    params() {
+      const of = settings.get("changes_of") || settings.get("select");
+      const all = { of, field: settings.get("changes_in"), run: page.run };
+      return of && page.index.answer
+        ? new URLSearchParams(Object.entries(all).filter(([, value]) => value))
+        : undefined;
+    },
+    expression: () => settings.get("changes_in"),
+    async load({ call, params, moment }) {
+      const query = Object.fromEntries(new URLSearchParams(params));
+      const known = BigInt(page.runInfo ? endOf(page.runInfo) : 0);
+      const shown = moment ? BigInt(moment.tick) : known;
+      const whole = coverageOf(await loadHistory(call, query), shown > known ? shown : known);
+      if (whole.from === undefined || whole.from <= shown) return whole;
+      const to = shown + TICKS_AHEAD;
+      return coverageOf(await loadHistory(call, { ...query, to: String(to) }), to);
+    },
+  });
+}
+
+/**
+ * @param {History} history
+ * @param {bigint} to
+ * @returns {Histories}
+ */
+function coverageOf(history, to) {
+  const earliest = history.cut ? history.changes?.[0]?.tick : undefined;
+  return { ...history, histories: withOthers(history), from: earliest ? BigInt(earliest) + 1n : undefined, to };
+}
+
+/**
+ * Loads a history. It asks for an entity by its UID alone, to learn of the others that have had that UID. If the
+ * entity itself is not in that answer, it asks again by the whole ID.
+ * @param {Asking<unknown>["call"]} call
+ * @param {Record<string, string>} params
+ * @returns {Promise<History>}
+ */
+async function loadHistory(call, params) {
+  const uid = params.of.split(":")[1];
+  try {
+    const { history } = await call("history", { ...params, of: uid ?? params.of });
+    if (!uid || withOthers(history).some(({ entity }) => entity && idOf(entity) === params.of)) return history;
+  } catch (error) {
+    const notFound = error instanceof APIError && error.status === 404;
+    if (!uid || !notFound) throw error;
+  }
+  const { history } = await call("history", params);
+  return history;
+}
+
+/** @param {History} history */
+function withOthers(history) {
+  return [history, ...(history.others ?? [])];
+}
