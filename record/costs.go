@@ -81,9 +81,10 @@ func (t *ticker) watchCosts() {
 	if t.loggedCosts || spent < leastCostToLog {
 		return
 	}
-	if share := float64(spent) / float64(time.Since(t.started)); share > 0.5 {
+	share := float64(spent) / float64(time.Since(t.started))
+	if share > 0.5 {
 		t.loggedCosts = true
-		t.log("%s", costAdvice(share, t.costs(), t.options.EachSystem))
+		t.log("%s", t.costAdvice(share))
 	}
 }
 
@@ -102,10 +103,11 @@ func (r *Recording) cost(defined *tape.Definitions) Cost {
 }
 
 // costAdvice names the types that cost most, and the options that would help.
-func costAdvice(share float64, costs tape.Costs, eachSystem bool) string {
+func (t *ticker) costAdvice(share float64) string {
 	const maxNamed = 3
+	costs := t.costs()
 	text := fmt.Sprintf("recording takes %.0f%% of this program's time", 100*share)
-	var described, quoted []string
+	var described, quoted, late []string
 	for _, cost := range costs.Types[:min(len(costs.Types), maxNamed)] {
 		if cost.Time < costs.Types[0].Time/4 {
 			break
@@ -114,13 +116,19 @@ func costAdvice(share float64, costs tape.Costs, eachSystem bool) string {
 		description := fmt.Sprintf("%s (%s, %s a tick)", cost.Name, human.Bytes(cost.Bytes), human.Duration(perTick))
 		described = append(described, description)
 		quoted = append(quoted, strconv.Quote(cost.Name))
+		if t.selection.WouldRefuse(cost.Name) {
+			late = append(late, cost.Name)
+		}
 	}
 	if len(described) > 0 {
 		text += fmt.Sprintf(", above all for %s; the option Except: []string{%s} leaves that out",
 			strings.Join(described, ", "), strings.Join(quoted, ", "))
 	}
-	if eachSystem {
-		text += "; recording only the end of each tick is cheaper too, but names no systems"
+	if len(late) > 0 {
+		text += ", if debugcore.WithComponents announces " + strings.Join(late, " and ")
+	}
+	if t.options.EachSystem {
+		text += "; recording only the end of each tick (TickEndsOnly, or no EachSystem) is cheaper too, but names no systems"
 	}
 	return text
 }

@@ -209,4 +209,23 @@ func TestTheLogSaysOnceThatRecordingTakesMostOfTheTime(t *testing.T) {
 	d.Tick()
 	d.Tick()
 	require.Regexp(t, `^massdebug: recording takes \d\d% of this program's time, above all for \w+ \(.* a tick\).*Except: \[\]string\{"\w+".*\n$`, log.String())
+	require.NotContains(t, log.String(), "WithComponents")
+}
+
+func TestTheAdviceAboutCostCanBeFollowedForATypeThatComesLate(t *testing.T) {
+	type Atlas struct{ Towns map[int]int }
+	var log strings.Builder
+	world := ark.NewWorld()
+	d, rec := startOn(t, world, 1, Options{Log: &log})
+	ark.AddResource(world, &Atlas{map[int]int{1: 2}})
+	rec.ticker.Value().addTime(time.Hour, 0)
+	d.Tick()
+	require.Contains(t, log.String(), `Except: []string{"Atlas"} leaves that out, if debugcore.WithComponents announces Atlas`)
+
+	d, err := arkdebug.Attach(ark.NewWorld(), debugcore.WithComponents(Atlas{}))
+	require.NoError(t, err)
+	defer d.Close()
+	rec, err = Start(d, Options{Except: []string{"Atlas"}})
+	require.NoError(t, err)
+	require.NoError(t, rec.Close())
 }

@@ -47,6 +47,7 @@ func (t *ticker) noteMissed(header tape.Moment, err error, cost time.Duration) {
 		t.noteTooLarge(tick, err, cost)
 	default:
 		t.capturer = nil
+		t.finish()
 		t.gap.open = false // so that the recording gets this reason too
 		t.fail(fmt.Errorf("recording stopped at tick %d: %w", tick, err))
 	}

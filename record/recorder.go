@@ -202,13 +202,18 @@ func (r *Recorder) Stop() error {
 	}
 	r.stopping.Do(func() {
 		r.loop.StopRecorder()
-		r.noteCosts()
-		r.tracker.Close()
+		r.finish()
 		close(r.closing)
 	})
 	r.awaitEndOfFile()
 	r.saves.Wait()
 	return r.Status().Err
+}
+
+// finish is called once no more moments will come.
+func (r *Recorder) finish() {
+	r.noteCosts()
+	r.tracker.Close()
 }
 
 // Close is [Recorder.Stop], and then frees the recorder's memory, so that its ticks can no longer be read.

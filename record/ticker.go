@@ -141,6 +141,9 @@ func (t *ticker) begin(s *snapshot.Snapshot, world loop.Recordable) error {
 // Entered implements [loop.Recorder]. The world may have passed to another goroutine.
 func (t *ticker) Entered() { t.owner.Claim() }
 
+// Closed implements [loop.Recorder].
+func (t *ticker) Closed() { t.finish() }
+
 // EachSystem implements [loop.Recorder].
 func (t *ticker) EachSystem() bool { return t.options.EachSystem }
 

@@ -48,13 +48,6 @@ func needTracking(t *testing.T) {
 	require.NoError(t, rec.Close())
 }
 
-func requireLastIsExact(t *testing.T, d *debugcore.Debugger, rec *Recorder) {
-	t.Helper()
-	last, err := rec.Last()
-	require.NoError(t, err)
-	require.Equal(t, hashOf(t, d), hashOf(t, last))
-}
-
 func TestEveryWayToChangeTrackedMemoryIsSeen(t *testing.T) {
 	needTracking(t)
 	for name, change := range map[string]func(t *testing.T, pixels []byte){
@@ -122,6 +115,23 @@ func TestASecondRecorderOfTheSameMemoryCompares(t *testing.T) {
 	first.Tick()
 	requireLastIsExact(t, first, firstRec)
 	requireLastIsExact(t, second, secondRec)
+}
+
+func TestClosingTheDebuggerEndsTracking(t *testing.T) {
+	needTracking(t)
+	pixels := mapped(t, unix.MAP_PRIVATE)
+	path := t.TempDir() + "/run.mdrec"
+	d, first := recordSensor(t, pixels, Options{Path: path})
+	d.Close()
+	require.Zero(t, first.Status().TrackedBytes)
+	_, second := recordSensor(t, pixels, Options{})
+	require.EqualValues(t, sensorBytes, second.Status().TrackedBytes)
+
+	first.awaitEndOfFile()
+	file, err := Open(path)
+	require.NoError(t, err)
+	defer file.Close()
+	require.EqualValues(t, 4, file.Info().Cost.Ticks)
 }
 
 // writeUnseen changes a byte as a device would. It protects the page again before the recorder can ask about it.

@@ -89,6 +89,9 @@ func (s *blocks) endCapture(isKept bool) {
 		b.seen = false
 		if isKept {
 			b.inPlace = b.size
+		} else if b.size > b.inPlace {
+			// The last chunk's references may now include those of rows that the newest moment lacks.
+			b.inPlace -= b.inPlace % tape.ChunkBytes
 		}
 	}
 }

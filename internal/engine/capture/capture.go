@@ -136,6 +136,26 @@ func (c *Capturer) Capture(
 		c.flattener.Compact()
 	}
 	c.Tracker.Collect(int(next))
+	mayHaveHoles := c.flattener.HasHeap()
+	waited, err := c.recordSettled(guesses, pool, moment, keep)
+	if mayHaveHoles && isTooLarge(err) {
+		// The heap has been dropped. A new one has no room for what the world had earlier, so it may fit.
+		var more time.Duration
+		more, err = c.recordSettled(guesses, pool, moment, keep)
+		waited += more
+	}
+	return waited, err
+}
+
+func isTooLarge(err error) bool {
+	_, tooLarge := errors.AsType[*ring.TooLargeError](err)
+	return tooLarge
+}
+
+// recordSettled records the snapshot, and reads it a second time if the first leaves the heap unsettled.
+func (c *Capturer) recordSettled(
+	guesses *spec.Guesses, pool *parallel.Pool, moment tape.Moment, keep Keep,
+) (time.Duration, error) {
 	waited, err := c.record(guesses, pool, moment, keep, true)
 	if err == errUnsettled { //nolint:errorlint // it is never wrapped, and errors.Is may allocate
 		var more time.Duration
@@ -157,9 +177,8 @@ func (c *Capturer) record(
 	waited, err := c.Ring.Record(c.Skips, func(dst *ring.Capture) (tape.Moment, error) {
 		c.changed.Store(false)
 		err := c.readWorld(dst, guesses, pool)
-		_, tooLarge := errors.AsType[*ring.TooLargeError](err)
 		switch {
-		case tooLarge:
+		case isTooLarge(err):
 			c.heap = nil
 			c.flattener.DropHeap()
 		case err != nil:

@@ -18,7 +18,7 @@ type Selection struct {
 	only, except []string
 
 	schema *snapshot.Schema // the latest
-	known  spec.Known       // the types of the first schema, where each name must be found
+	first  *snapshot.Schema // where each name must be found
 	// choices has one for the type of each component and resource. A choice never changes.
 	choices map[reflect.Type]choice
 	// narrowed is the schema's set of types, without those that are left out.
@@ -50,8 +50,9 @@ func NewSelection(only, except []string) *Selection {
 // SelectsAll reports whether the selection was given no names.
 func (s *Selection) SelectsAll() bool { return len(s.only)+len(s.except) == 0 }
 
-// check returns an error if a name means nothing in a schema, or is ambiguous.
+// check returns an error if a name means nothing in the first schema, or is ambiguous.
 func (s *Selection) check(schema *snapshot.Schema) error {
+	s.use(schema)
 	for _, name := range slices.Concat(s.only, s.except) {
 		if _, err := schema.Lookup(name); err != nil {
 			return snapshot.WithAdvice(err)
@@ -60,13 +61,19 @@ func (s *Selection) check(schema *snapshot.Schema) error {
 	return nil
 }
 
+// WouldRefuse reports whether a name meant nothing, or was ambiguous, when recording began.
+func (s *Selection) WouldRefuse(name string) bool {
+	_, err := s.first.Lookup(name)
+	return err != nil
+}
+
 // use decides about a schema's new types.
 func (s *Selection) use(schema *snapshot.Schema) {
 	if schema == s.schema {
 		return
 	}
 	if s.schema == nil {
-		s.known = schema.Known()
+		s.first = schema
 	}
 	isStale := s.schema == nil || s.schema.Catalog.Set != schema.Catalog.Set
 	s.schema = schema
@@ -95,7 +102,7 @@ func (s *Selection) use(schema *snapshot.Schema) {
 func (s *Selection) typesNamed(names []string) map[reflect.Type]bool {
 	named := map[reflect.Type]bool{}
 	for _, name := range names {
-		for _, c := range slices.Concat(s.schema.AsOf(s.known).AllNamed(name), s.schema.AllNamed(name)) {
+		for _, c := range slices.Concat(s.schema.AsOf(s.first.Known()).AllNamed(name), s.schema.AllNamed(name)) {
 			named[c.Type.GoType()] = true
 		}
 	}

@@ -103,7 +103,8 @@ func (c *Capturer) Changed(worker int, id tape.ChunkID, size int, patch []byte) 
 	w := &c.workers[worker]
 	end := id.Offset() + size
 	w.changed = append(w.changed[:0], tape.Span{Start: id.Offset(), End: end})
-	if isSparse := len(patch) < size/16; isSparse {
+	isSparse := patch != nil && len(patch) < size/16
+	if isSparse {
 		w.changed = tape.AppendSpans(w.changed[:0], id, patch)
 	}
 	for _, span := range w.changed {

@@ -91,6 +91,9 @@ func (f *Flattener) Compact() {
 	}
 }
 
+// HasHeap reports whether the heap has anything from earlier moments.
+func (f *Flattener) HasHeap() bool { return f.heap.image.end > 0 }
+
 // Changed returns the parts that may have changed since the last Keep, in the piece of the heap at an offset.
 func (f *Flattener) Changed(offset int) pages.Parts {
 	return f.heap.image.changed[offset/pages.PieceBytes]

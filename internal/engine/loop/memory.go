@@ -55,7 +55,10 @@ func (l *Loop) shutDown() {
 	if l.config.Pool != nil {
 		l.config.Pool.Close()
 	}
-	l.recorder.Store(nil)
+	recorder := l.recorder.Swap(nil)
+	if recorder != nil {
+		(*recorder).Closed()
+	}
 	l.own.dropBuffers()
 	l.own.lookbacks = nil
 	l.tripwires.workspace.Store(nil)

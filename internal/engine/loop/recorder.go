@@ -20,6 +20,8 @@ type Recorder interface {
 	EachSystem() bool
 	SystemEnded(ended SystemEnd)
 	Tripped(tick int64, wires []*Tripwire)
+	// Closed is called, on any goroutine, if the loop is closed before the recorder is stopped.
+	Closed()
 }
 
 // Recordable holds what a recorder needs from a debugger, besides its snapshots.

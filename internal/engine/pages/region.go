@@ -57,13 +57,15 @@ func (r *region) collect(system writeLog, writer, next int) {
 		writtenBytes := r.scan(system, !leavesOpen)
 		r.habitOf(writer).learn(writtenBytes, r.span)
 	}
-	switch {
-	case r.state == lost:
-	case !leavesOpen:
+	if r.state == lost {
+		return
+	}
+	if !leavesOpen {
 		r.state = protected
-	case system.unprotect(r.span) == nil:
-		r.state = open
-	default:
+		return
+	}
+	r.state = open
+	if err := system.unprotect(r.span); err != nil {
 		r.state = lost
 	}
 }

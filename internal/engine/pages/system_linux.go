@@ -109,9 +109,14 @@ func (l *linuxLog) chooseRequest() error {
 	}
 	written := scanRequest{all: pageIsWritten, returned: pageIsWritten}
 	writtenOrAbsent := scanRequest{inverted: pageIsPresent, any: pageIsWritten | pageIsPresent}
-	for _, l.changed = range []scanRequest{written, writtenOrAbsent} {
-		if found, err := l.scan(s, false); err != nil || slices.Equal(found, []span{s}) {
+	for _, request := range []scanRequest{written, writtenOrAbsent} {
+		l.changed = request
+		found, err := l.scan(s, false)
+		if err != nil {
 			return err
+		}
+		if slices.Equal(found, []span{s}) {
+			return nil
 		}
 	}
 	return errors.New("the kernel does not list absent pages")

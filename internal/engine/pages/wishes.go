@@ -125,7 +125,7 @@ func (t *Tracker) track(at int, s span, continues bool) {
 		t.system = system
 	}
 	state := open
-	if t.system.register(s) != nil {
+	if err := t.system.register(s); err != nil {
 		state = refused
 	}
 	if continues && state == open && t.regions[at-1].state < refused {

@@ -29,7 +29,8 @@ type Source interface {
 	// Read returns len(scratch) bytes from the start of a chunk. It may use scratch for the result. For a chunk that
 	// Stale was asked about, it may return nil if it finds that recorded is still right.
 	Read(worker int, id tape.ChunkID, scratch, recorded []byte) []byte
-	// Changed is called when the size bytes that Read has just returned differ from the previous moment.
+	// Changed is called when the size bytes that Read has just returned differ from the previous moment. patch says
+	// where. It is nil if the chunk's length may have changed, since a patch does not show new bytes that are zero.
 	Changed(worker int, id tape.ChunkID, size int, patch []byte)
 	// IsSerial reports that workers could only take turns to read a track. One worker then reads all such tracks, in order.
 	IsSerial(track tape.Track) bool

@@ -19,6 +19,8 @@ type staleChunk struct {
 	stream *stream
 	number int32 // within the stream
 	parts  pages.Parts
+	// isResized means that the previous moment did not have the chunk at this length, or has been forgotten.
+	isResized bool
 }
 
 func (s staleChunk) id() tape.ChunkID { return s.stream.start + tape.ChunkID(s.number) }
@@ -55,8 +57,7 @@ func (c *Capture) planTasks(streams []*stream) int {
 			watch.stop()
 		}
 		for offset := 0; offset < s.held; offset += tape.ChunkBytes {
-			chunk := staleChunk{stream: s, number: int32(offset / tape.ChunkBytes)}
-			chunk.parts = c.staleParts(chunk)
+			chunk := c.chunkAt(s, offset)
 			if chunk.parts == 0 {
 				continue
 			}
@@ -77,15 +78,15 @@ func (c *Capture) planTasks(streams []*stream) int {
 	return 1 + int(parallelBytes/bytesPerWorker)
 }
 
-// staleParts asks the source about a chunk, if the shadow has that as of the previous moment and at its present length.
-func (c *Capture) staleParts(chunk staleChunk) pages.Parts {
-	s := chunk.stream
-	offset := int(chunk.number) * tape.ChunkBytes
+// chunkAt asks the source about a chunk, if the shadow has that as of the previous moment and at its present length.
+func (c *Capture) chunkAt(s *stream, offset int) staleChunk {
+	chunk := staleChunk{stream: s, number: int32(offset / tape.ChunkBytes), parts: pages.AllParts}
 	length := min(s.size-offset, tape.ChunkBytes)
-	if !c.needsDelta() || length <= 0 || length != min(s.recorded-offset, tape.ChunkBytes) {
-		return pages.AllParts
+	chunk.isResized = !c.needsDelta() || length <= 0 || length != min(s.recorded-offset, tape.ChunkBytes)
+	if !chunk.isResized {
+		chunk.parts = c.source.Stale(chunk.id(), s.chunks[chunk.number][:length])
 	}
-	return c.source.Stale(chunk.id(), s.chunks[chunk.number][:length])
+	return chunk
 }
 
 // compareJob is a Capture as a job for the worker pool.
@@ -131,7 +132,11 @@ func (c *Capture) compare(worker int, t *task) {
 		}
 		lenBefore := len(patches)
 		patches = tape.AppendPatchOfParts(patches, c.ring.kernels, id, chunk.stream.chunks[chunk.number], now, chunk.parts)
-		if len(patches) > lenBefore && size > 0 {
+		switch {
+		case len(patches) == lenBefore || size == 0:
+		case chunk.isResized:
+			c.source.Changed(worker, id, size, nil)
+		default:
 			c.source.Changed(worker, id, size, patches[lenBefore:])
 		}
 	}
