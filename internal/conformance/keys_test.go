@@ -157,6 +157,7 @@ func TestAKeyWithPartsIsFoundOrRefused(t *testing.T) {
 		`Lots[{Crop:Rye Crop:Rye}]`: "twice", `Lots[{Farm.Crop, 1}]`: "Farm.Crop is not one",
 		`Lots[{1e30, 1}]`: "1e30 is not", `Lots[{Crop:Rye Size:…}]`: "cut short", `Owned[3]`: "a constant such as {Crop:",
 		`Debts[1e99999999]`: "no key of Farm.Debts", `Owned[Farm.Mine]`: "are pointers",
+		`Lots[{farm.Rye, 0.1}]`: "its name alone", `Lots[{grain(1), 0.1}]`: "its name alone",
 	}
 	inDoubt := map[string]string{
 		`Owned[{Rye, 1}]`: "several keys", `Times["2026-02-01"]`: "several keys",
@@ -207,6 +208,20 @@ func TestANameInsideAKeyIsFoundByTheFirstSearch(t *testing.T) {
 			assert.Empty(t, got.LeftOut, entry)
 		})
 	}
+}
+
+func TestAKeyOfAnInterfaceIsNoMisspeltNameIfItFitsAnotherType(t *testing.T) {
+	type Farm struct{ Things map[any]int }
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{1}, Farm{map[any]int{grain(2): 2, "Wheet": 1, true: 1, acre{1, 2}: 1}})
+		liveAndRecorded(t, w, nil, nil, func() {}, func(t *testing.T, d *debugcore.Debugger) {
+			for _, key := range []string{`"Wheet"`, "true", "{1, 2}"} {
+				got := search(t, d, "Farm.Things["+key+"] == 1")
+				assert.Equal(t, 1, got.Matched, key)
+				assert.Empty(t, got.LeftOut, key)
+			}
+		})
+	})
 }
 
 func TestALinkInsideAKeyIsFoundOrRefused(t *testing.T) {

@@ -103,7 +103,7 @@ func (p *Pen) pooledAmong(rows []uint32) (pooled uint64) {
 	if c == nil {
 		return 0
 	}
-	if c.Number == nil || !c.Number.Direct() || !p.activity.Present() {
+	if c.Number == nil || c.Name != nil || !c.Number.Direct() || !p.activity.Present() {
 		for i, row := range rows {
 			pooled |= kernel.OneIf(p.isPooled(int(row))) << i
 		}

@@ -199,6 +199,7 @@ func (p *keyParser) held(f snapshot.Field, text string, depth int) ([]string, er
 	var forms []string
 	var failure error
 	fits := false
+	notes := len(p.c.unseenNames)
 	for _, t := range p.c.watchTypes(f, p.at).known {
 		value := p.heldAs(f, t)
 		if isInterface(value) { // a pointer to an interface may lead round in a circle
@@ -215,6 +216,9 @@ func (p *keyParser) held(f snapshot.Field, text string, depth int) ([]string, er
 	}
 	if !fits && failure != nil {
 		p.c.unseenNames.Addf(omit.MisspeltName, "%s has held no type that fits %.80s: %v", f, text, failure)
+	}
+	if len(forms) > 0 { // the text is a value of one type, so it need not be a name of another
+		p.c.unseenNames = p.c.unseenNames[:notes]
 	}
 	slices.Sort(forms)
 	return slices.Compact(forms), nil
@@ -277,8 +281,9 @@ func (p *keyParser) valueNamed(t *types.Type, name string) (uint64, bool) {
 func (p *keyParser) awaitName(f snapshot.Field, text string) error {
 	name := unquoted(text)
 	g := p.c.vocabulary.glossaryOf(f.Type)
-	if name == text && p.readsField(text, f.Type) {
-		return p.c.errorf(p.at, "a key of %s is made of constants, and %.80s is not one", p.m, text)
+	if name == text && p.isExpression(text, f.Type) {
+		return p.c.errorf(p.at, "a key of %s is made of constants, and %.80s is not one; "+
+			"write a value's number, or its name alone or in quotes", p.m, text)
 	}
 	if !f.Type.Enum.HasString() {
 		return p.c.errorf(p.at, "%s has no value named %q%s", f, name, nameHint(name, g.names(false)))
@@ -287,14 +292,11 @@ func (p *keyParser) awaitName(f snapshot.Field, text string) error {
 	return err
 }
 
-// readsField reports whether a text that stands for a value of the type t is a path or a call, and not a name.
-func (p *keyParser) readsField(text string, t *types.Type) bool {
-	end := strings.IndexAny(text, ".[(")
-	if end < 0 {
-		f, err := p.c.field(text)
-		return err == nil && f.Inner().Type.Text == t.Text
+// isExpression reports whether a text that stands for a value of the type t is a path or a call, and not a name.
+func (p *keyParser) isExpression(text string, t *types.Type) bool {
+	if strings.ContainsAny(text, ".[(") {
+		return true
 	}
-	start := text[:end]
-	_, err := p.c.field(start)
-	return err == nil || start == selfName || strings.HasPrefix(start, "#") || slices.Contains(functionNames, start)
+	f, err := p.c.field(text)
+	return err == nil && f.Inner().Type.Text == t.Text
 }
