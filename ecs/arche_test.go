@@ -46,7 +46,15 @@ func TestTablesMatchAQueryAsTheWorldChanges(t *testing.T) {
 		}
 
 		query := world.Query(arche.All()) // the user's own, open throughout
+		type kind struct {
+			mask   ecs.Mask
+			target ecs.Handle
+		}
+		listed := map[kind]bool{}
 		for table, info := range storage.Tables(nil) {
+			k := kind{info.Mask, storage.Target(table, 2)}
+			require.False(t, listed[k], "table %d is the rest of another", table)
+			listed[k] = true
 			indices := make([]uint32, info.Len)
 			storage.Indices(table, 0, indices)
 			handles := make([]ecs.Handle, info.Len)

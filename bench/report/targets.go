@@ -154,6 +154,7 @@ var searchTargets = []target{
 	link("Ark"),
 	tripwire("50,000 relation tables", "Arche", "relations=50000/archetypes=1", 6700*time.Microsecond),
 	tripwire("50,000 relation tables", "Ark", "relations=50000/archetypes=1", 6700*time.Microsecond),
+	tripwire("5,000 archetypes", "Arche", "relations=1/archetypes=5000", 1600*time.Microsecond),
 	tripwire("5,000 archetypes", "Ark", "relations=1/archetypes=5000", 1600*time.Microsecond),
 	compute("a summary", "summary", 1.2),
 	compute("a density map of 512 × 512", "density", 1.2),

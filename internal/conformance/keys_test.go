@@ -158,6 +158,7 @@ func TestAKeyWithPartsIsFoundOrRefused(t *testing.T) {
 		`Lots[{1e30, 1}]`: "1e30 is not", `Lots[{Crop:Rye Size:…}]`: "cut short", `Owned[3]`: "a constant such as {Crop:",
 		`Debts[1e99999999]`: "no key of Farm.Debts", `Owned[Farm.Mine]`: "are pointers",
 		`Lots[{farm.Rye, 0.1}]`: "its name alone", `Lots[{grain(1), 0.1}]`: "its name alone",
+		`Visits[{At:2026-01-31 ID:` + idText + ` Stay:60s Soil:wet Crops:{rye}}]`: "{rye} is not",
 	}
 	inDoubt := map[string]string{
 		`Owned[{Rye, 1}]`: "several keys", `Times["2026-02-01"]`: "several keys",
