@@ -51,7 +51,9 @@ func (s *archeStorage) Tables(dst []Table) []Table {
 		if layout.hasRelation {
 			t.target = query.Relation(layout.relation)
 		}
-		if unchanged := t.length < remaining && t.stepOver(&query, layout); !unchanged {
+		// The step over the last table would close the query, which stepOver then reads.
+		steppedOver := t.length < remaining && t.stepOver(&query, layout)
+		if !steppedOver {
 			t.length = t.measure(layout, remaining)
 			query = t.first
 			query.Step(t.length) // past the last table, this unlocks the world

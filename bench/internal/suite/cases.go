@@ -181,7 +181,7 @@ func (c *catalogue) addSettings() {
 		debugcore.WithUID("Determinism.UniqueID"),
 	)
 	// This case draws as many items as the agents' own layers do. It uses only declared layers, which
-	// run none of the battle's code and draw whole blocks of entities at a time.
+	// run none of the battle's code.
 	c.add("Budget", n, "budget=unlimited", "tuned-declared", func(w *Worlds) Job {
 		arrow := func(name string) debugcore.Layer {
 			return debugcore.Layer{Name: name, Draw: debugcore.Arrow("Locating.Location", 1, drawq.Red)}

@@ -29,7 +29,10 @@ type Finder struct {
 type finderSlot struct {
 	matched int
 	best    []Hit // a max-heap: best[0] is the hit that sorts last
-	_       [kernel.LineBytes]byte
+	// Scratch, for one word of a block's rows.
+	rows [64]uint32
+	keys [64]uint64
+	_    [kernel.LineBytes]byte
 }
 
 // reservedHits is the most hits that each worker allocates room for in advance.
@@ -90,7 +93,6 @@ func (f *Finder) Visit(b *scan.Block) {
 	if f.limit == 0 {
 		return
 	}
-	table, start := b.Table, b.Start
 	uids := b.UIDs()
 	if len(slot.best) == f.limit && count > manyRows {
 		// The heap is full, so let a kernel drop the rows whose UID is too high to enter it.
@@ -100,30 +102,34 @@ func (f *Finder) Visit(b *scan.Block) {
 		count = b.Rows.Count()
 	}
 	// Go backwards through a block whose UIDs descend. Going forwards, every row would enter the heap.
-	if count > manyRows && uids.Key(start) > uids.Key(start+b.N-1) {
-		for i, word := range slices.Backward(b.Rows[:]) {
-			for word != 0 {
-				highest := bits.Len64(word) - 1
-				f.offer(slot, uids, table, start+i*64+highest)
-				word &^= 1 << highest
+	backwards := count > manyRows && uids.Key(b.Start) > uids.Key(b.Start+b.N-1)
+	for words := b.Rows.Words(); words != 0; {
+		at := bits.TrailingZeros64(words)
+		if backwards {
+			at = bits.Len64(words) - 1
+		}
+		words &^= 1 << at
+		rows := kernel.AppendWord(slot.rows[:0], b.Rows[at], b.Start+64*at)
+		keys := slot.keys[:len(rows)]
+		b.UIDKeys(uids, rows, keys)
+		if backwards {
+			slices.Reverse(rows)
+			slices.Reverse(keys)
+		}
+		for i, key := range keys {
+			if len(slot.best) < f.limit || key <= slot.best[0].Key {
+				f.offer(slot, Hit{Table: b.Table, Row: int(rows[i]), Key: key})
 			}
 		}
-		return
-	}
-	for i := range b.Rows.All() {
-		f.offer(slot, uids, table, start+i)
 	}
 }
 
-func (f *Finder) offer(slot *finderSlot, uids snapshot.UIDs, table, row int) {
-	hit := Hit{Table: table, Row: row, Key: uids.Key(row)}
-	heap := slot.best
-	if len(heap) < f.limit {
+func (f *Finder) offer(slot *finderSlot, hit Hit) {
+	if len(slot.best) < f.limit {
 		slot.best = append(slot.best, hit)
 		f.siftUp(slot.best)
-	} else if f.compare(hit, heap[0]) < 0 {
-		heap[0] = hit
-		f.siftDown(heap)
+	} else if f.compare(hit, slot.best[0]) < 0 {
+		f.replaceLast(slot.best, hit)
 	}
 }
 
@@ -149,18 +155,24 @@ func (f *Finder) siftUp(heap []Hit) {
 	}
 }
 
-func (f *Finder) siftDown(heap []Hit) {
+// replaceLast puts a hit in place of the heap's root, and sifts it down.
+func (f *Finder) replaceLast(heap []Hit, hit Hit) {
 	i := 0
 	for child := 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) && f.compare(heap[child+1], heap[child]) > 0 {
-			child++
+		if child+1 < len(heap) {
+			left, right := &heap[child], &heap[child+1]
+			child += int(kernel.OneIf(right.Key > left.Key)) // a branch here would be mispredicted half the time
+			if right.Key == left.Key && f.compare(*right, *left) > 0 {
+				child++
+			}
 		}
-		if f.compare(heap[i], heap[child]) >= 0 {
-			return
+		if hit.Key >= heap[child].Key && f.compare(hit, heap[child]) >= 0 {
+			break
 		}
-		heap[i], heap[child] = heap[child], heap[i]
+		heap[i] = heap[child]
 		i = child
 	}
+	heap[i] = hit
 }
 
 // ByIndex is a filter for the entity with this index.

@@ -279,6 +279,48 @@ func TestEndlessWorkStopsAtTheDeadline(t *testing.T) {
 	assert.Zero(t, matched)
 }
 
+type blockCounter struct{ blocks int }
+
+func (c *blockCounter) Narrow(*scan.Block) { c.blocks++ }
+
+func TestNoBlockIsReadAfterTheDeadline(t *testing.T) {
+	w := smallWorld(t)
+	w.driver.Deadline = time.Now().Add(-time.Second)
+	var counter blockCounter
+	_, _, err := new(Finder).Find(&w.Snapshot, w.driver, &counter, 0)
+	assert.ErrorIs(t, err, scan.ErrTooSlow)
+	assert.Zero(t, counter.blocks)
+}
+
+func TestTheFirstMatchesGoByUIDThenIndex(t *testing.T) {
+	const n = 70_000
+	r := rand.New(rand.NewPCG(4, 4))
+	for name, uidOf := range map[string]func(i int) int{
+		"few":     func(int) int { return r.IntN(400) },
+		"falling": func(i int) int { return -i / 7 },
+		"equal":   func(int) int { return 5 },
+	} {
+		uids := make([]int, n)
+		world := spawn(n, func(i int, identity *Identity) {
+			uids[i] = uidOf(i)
+			identity.ID = int64(uids[i])
+		})
+		want := make([]uint32, n)
+		for i := range want {
+			want[i] = uint32(1 + i)
+		}
+		slices.SortStableFunc(want, func(a, b uint32) int { return uids[a-1] - uids[b-1] })
+		for _, workers := range []int{1, 3} {
+			w := look(t, world, workers, kernel.Best())
+			for _, limit := range []int{1, 2, 100, 5000} {
+				_, hits, err := new(Finder).Find(&w.Snapshot, w.driver, nil, limit)
+				require.NoError(t, err)
+				require.Equal(t, want[:limit], w.indices(hits), "%s, limit %d", name, limit)
+			}
+		}
+	}
+}
+
 func TestALongSortStopsAtTheDeadline(t *testing.T) {
 	const n = 200_000
 	w, list, comparisons := smallWorld(t), rand.New(rand.NewPCG(1, 1)).Perm(n), 0
