@@ -51,7 +51,7 @@ func (s *archeStorage) Tables(dst []Table) []Table {
 		if layout.hasRelation {
 			t.target = query.Relation(layout.relation)
 		}
-		// The step over the last table would close the query, which stepOver then reads.
+		// stepOver reads the row after the table, so it does not suit the last one.
 		steppedOver := t.length < remaining && t.stepOver(&query, layout)
 		if !steppedOver {
 			t.length = t.measure(layout, remaining)
