@@ -1,7 +1,6 @@
 package writes
 
 import (
-	"reflect"
 	"sort"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -11,7 +10,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// This file compares what slices, pointers, maps and interfaces lead to.
+// This file compares what slices, pointers and interfaces lead to.
 
 // longList is the length from which a list that several references lead to is compared only once.
 const longList = 64
@@ -43,8 +42,10 @@ type target struct {
 	offset uint64
 }
 
+// A visit has a length because slices of one array may start at the same offset.
 type visit struct {
 	offset uint64
+	length int
 	side   int
 }
 
@@ -123,9 +124,9 @@ func (r *Reader) compareReference(p *part, wasAt, isAt ecs.Column) {
 }
 
 func (r *Reader) isFirstVisit(was, is target) bool {
-	v := visit{is.offset, after}
+	v := visit{is.offset, is.length, after}
 	if is.length == 0 {
-		v = visit{was.offset, before}
+		v = visit{was.offset, was.length, before}
 	}
 	if r.visited == nil || len(r.visited) > 1<<22 {
 		r.visited = map[visit]uint32{}
@@ -161,7 +162,7 @@ func (r *Reader) compareTargets(p *part, was, is target) {
 	inner := r.inside(p, p.typ.Elem)
 	switch {
 	case p.class == mapPart:
-		r.compareMaps(p, was.list, is.list)
+		r.compareMaps(p, was, is)
 	case was.offset == is.offset && was.length == is.length && len(inner.references) == 0:
 		r.compareDirtyElements(p, was, is)
 	default:
@@ -244,56 +245,6 @@ func equalEnds(a, b list, size int) (head, tail int) {
 		tail++
 	}
 	return head, tail
-}
-
-// compareMaps pairs entries by their key.
-func (r *Reader) compareMaps(p *part, was, is list) {
-	inner := r.inside(p, p.typ.Elem)
-	valueAt, entrySize := p.typ.EntryLayout()
-	size := int(entrySize)
-	r.enter(p)
-	count := 0
-	compare := func(wasEntry, isEntry ecs.Column) {
-		count++
-		at := r.moveToElement(count)
-		at.key = isEntry
-		at.side = after
-		if !isEntry.Present() {
-			at.key = wasEntry
-			at.side = before
-		}
-		value := part{offset: int(min(valueAt, entrySize-1))}
-		r.compareShape(inner, value.in(wasEntry), value.in(isEntry))
-	}
-	head := 0
-	for head < min(was.length, is.length) && r.keyOf(p, was.at(head, size), before) == r.keyOf(p, is.at(head, size), after) {
-		compare(was.at(head, size), is.at(head, size))
-		head++
-	}
-	unpaired := map[Value]ecs.Column{}
-	for i := head; i < was.length; i++ {
-		unpaired[r.keyOf(p, was.at(i, size), before)] = was.at(i, size)
-	}
-	for i := head; i < is.length; i++ {
-		key := r.keyOf(p, is.at(i, size), after)
-		compare(unpaired[key], is.at(i, size))
-		delete(unpaired, key)
-	}
-	for i := head; i < was.length; i++ {
-		if entry := unpaired[r.keyOf(p, was.at(i, size), before)]; entry.Present() {
-			compare(entry, ecs.Column{})
-		}
-	}
-	r.leave()
-}
-
-// keyOf returns a hash of an entry's key.
-func (r *Reader) keyOf(p *part, entry ecs.Column, side int) Value {
-	key := part{typ: p.typ.Key, end: int(p.typ.Key.Size), class: bytesPart}
-	if key.typ.Kind == reflect.String {
-		key.class = textPart
-	}
-	return r.hash(&key, entry, side)
 }
 
 func (r *Reader) compareInterfaces(p *part, wasAt, isAt ecs.Column) {

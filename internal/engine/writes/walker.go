@@ -21,7 +21,7 @@ type walker struct {
 	// steps counts the steps, so that what belongs to an earlier one need not be cleared.
 	steps uint32
 	dirty []tape.Span // the bytes of the heap that the step has changed
-	// visited has the last step in which an offset of the heap was compared, so that shared data is compared once.
+	// visited has the last step in which a target in the heap was compared, so that shared data is compared once.
 	visited map[visit]uint32
 	// queue has the references that may lead back to themselves. They are followed last and breadth first, so
 	// that shared data belongs to the shortest path.

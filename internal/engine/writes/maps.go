@@ -1,0 +1,126 @@
+package writes
+
+import (
+	"reflect"
+
+	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/types"
+)
+
+// This file compares maps. Their entries are in no order, but the recorder leaves each where it was, if it can. So
+// most entries are paired by their index, and only the rest need a hash table.
+
+// mapComparison is the state of one call of compareMaps.
+type mapComparison struct {
+	*Reader
+	part       *part
+	values     *shape
+	was, is    list
+	entryBytes int
+	valueAt    int
+	// displaced has the indices at which the two maps have different keys, or only one has an entry.
+	displaced []int
+	compared  int
+}
+
+// compareMaps pairs entries by their key.
+func (r *Reader) compareMaps(p *part, was, is target) {
+	valueAt, entryBytes := p.typ.EntryLayout()
+	m := mapComparison{
+		Reader: r, part: p, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
+		entryBytes: int(entryBytes), valueAt: int(min(valueAt, entryBytes-1)),
+	}
+	r.enter(p)
+	common := min(was.length, is.length)
+	if was.offset == is.offset && len(m.values.references) == 0 {
+		m.compareDirty(int(is.offset)+types.MapCountBytes, common)
+	} else {
+		for i := range common {
+			m.compareAt(i)
+		}
+	}
+	for i := common; i < max(was.length, is.length); i++ {
+		m.displaced = append(m.displaced, i)
+	}
+	m.compareDisplaced()
+	r.leave()
+}
+
+// compareDirty compares those of the first count entries that the step has changed, given the offset of the first.
+func (m *mapComparison) compareDirty(offset, count int) {
+	if count == 0 {
+		return
+	}
+	next := 0
+	for _, span := range m.dirtyWithin(uint64(offset), count*m.entryBytes) {
+		next = max(next, (span.Start-offset)/m.entryBytes)
+		for ; next < count && offset+next*m.entryBytes < span.End; next++ {
+			m.compareAt(next)
+		}
+	}
+}
+
+// compareAt compares the entries at an index that both maps have, unless their keys differ.
+func (m *mapComparison) compareAt(i int) {
+	was := m.was.at(i, m.entryBytes)
+	is := m.is.at(i, m.entryBytes)
+	if sameBytes(was, is, int(m.part.typ.Key.Size)) {
+		m.compareEntries(was, is)
+	} else {
+		m.displaced = append(m.displaced, i)
+	}
+}
+
+func (m *mapComparison) compareDisplaced() {
+	if len(m.displaced) == 0 {
+		return
+	}
+	unpaired := map[Value]ecs.Column{}
+	for _, i := range m.displaced {
+		was := m.was.at(i, m.entryBytes)
+		if !was.Present() {
+			break
+		}
+		key := m.keyOf(was, before)
+		if unpaired[key].Present() { // several keys may be NaN
+			m.compareEntries(was, ecs.Column{})
+		} else {
+			unpaired[key] = was
+		}
+	}
+	for _, i := range m.displaced {
+		if is := m.is.at(i, m.entryBytes); is.Present() {
+			key := m.keyOf(is, after)
+			m.compareEntries(unpaired[key], is)
+			delete(unpaired, key)
+		}
+	}
+	for _, i := range m.displaced {
+		if was := m.was.at(i, m.entryBytes); was.Present() && unpaired[m.keyOf(was, before)] == was {
+			m.compareEntries(was, ecs.Column{})
+		}
+	}
+}
+
+// compareEntries compares the values of two entries, either of which may be absent.
+func (m *mapComparison) compareEntries(was, is ecs.Column) {
+	m.compared++
+	at := m.moveToElement(m.compared)
+	at.key = is
+	at.side = after
+	if !is.Present() {
+		at.key = was
+		at.side = before
+	}
+	value := part{offset: m.valueAt}
+	m.compareShape(m.values, value.in(was), value.in(is))
+}
+
+// keyOf returns a hash of an entry's key.
+func (m *mapComparison) keyOf(entry ecs.Column, side int) Value {
+	key := part{typ: m.part.typ.Key, end: int(m.part.typ.Key.Size), class: bytesPart}
+	if key.typ.Kind == reflect.String {
+		key.class = textPart
+	}
+	return m.hash(&key, entry, side)
+}
