@@ -92,7 +92,7 @@ func (c *ChangeCounter) Count() Changes {
 	c.moved = c.pairing.AppendMoved(c.moved[:0], c.pair)
 	stale := c.reach.begin(c.pair, startsOver)
 
-	c.findReborn()
+	c.findReborn(stale)
 	c.compareMoved()
 	c.comparePatched(stale)
 	c.compareStale(stale)

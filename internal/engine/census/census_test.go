@@ -316,3 +316,69 @@ func TestACounterSaysWhatItCannotSeeChange(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "census_test.Book.Text is behind a lock; census_test.Till.Coins is behind a lock", answer.LeftOut)
 }
+
+// workOf records some systems, each in a tick of its own, and returns what the recording says that they did.
+func workOf(t *testing.T, world *ark.World, systems []func(), options ...debugcore.Option) []work {
+	d, err := arkdebug.Attach(world, options...)
+	require.NoError(t, err)
+	defer d.Close()
+	recorder, err := record.Start(d, record.Options{EachSystem: true, Log: io.Discard})
+	require.NoError(t, err)
+	for i, run := range systems {
+		d.BeginSystem(fmt.Sprint("System", i))
+		run()
+		d.Tick()
+	}
+	answer, err := recorder.Systems(t.Context())
+	require.NoError(t, err)
+	var all []work
+	for _, system := range answer.List {
+		if system.Name != debugcore.OutsideSystems {
+			all = append(all, work{created: system.Created, removed: system.Removed, changed: system.Changed})
+		}
+	}
+	return all
+}
+
+func TestAnEntityIsRebornWhenItsUIDChangesBehindAPointer(t *testing.T) {
+	type Pooled struct{ Name *Name }
+	world := ark.NewWorld()
+	names := []*Name{{1}, {2}, {3}}
+	for _, name := range names {
+		ark.NewMap1[Pooled](world).NewEntity(&Pooled{name})
+	}
+	systems := []func(){func() {}, func() { names[1].ID = 4 }, func() { names[0].ID, names[2].ID = 5, 6 }}
+	want := []work{{}, {created: 1, removed: 1}, {created: 2, removed: 2}}
+	require.Equal(t, want, workOf(t, world, systems, debugcore.WithUID("Pooled.Name.ID")))
+}
+
+func TestAWriteToAnArrayChangesEachEntityWhoseSliceHasIt(t *testing.T) {
+	type View struct {
+		Cells []int8
+		Rows  [][]int32
+	}
+	const size = 100
+	random := rand.New(rand.NewPCG(1, 1))
+	cells := make([]int8, size)
+	rows := make([][]int32, size)
+	for i := range rows {
+		rows[i] = make([]int32, 3)
+	}
+	world := ark.NewWorld()
+	var holders [size]int64
+	for i := range 40 {
+		start := i % 8 * 10 // so that several start at one place, and some are equal
+		end := start + 1 + 9*random.IntN(3)
+		ark.NewMap1[View](world).NewEntity(&View{cells[start:end], rows[start:end]})
+		for at := start; at < end; at++ {
+			holders[at]++
+		}
+	}
+	systems := []func(){func() {}}
+	want := []work{{}}
+	for at := range size {
+		systems = append(systems, func() { cells[at]++ }, func() { rows[at][1]++ })
+		want = append(want, work{changed: holders[at]}, work{changed: holders[at]})
+	}
+	require.Equal(t, want, workOf(t, world, systems, debugcore.WithoutUID()))
+}

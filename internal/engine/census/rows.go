@@ -23,17 +23,38 @@ func valueAt(s *snapshot.Snapshot, c *snapshot.Component, at writes.Row) ecs.Col
 }
 
 // findReborn finds the entities that have stayed in their row with another declared UID, as a pool leaves them.
-func (c *ChangeCounter) findReborn() {
+func (c *ChangeCounter) findReborn(stale fieldSet) {
 	uid := c.after.DeclaredUID()
 	if uid == nil {
 		return
 	}
-	c.visitPatchedRows(&c.components[uid.Component.ID], func(table int, rows []int32) {
-		earlier, _ := c.pairing.Counterpart(table)
-		for _, row := range rows {
-			c.checkIdentity(writes.Row{Table: int32(earlier), Row: row}, writes.Row{Table: int32(table), Row: row})
+	p := &c.components[uid.Component.ID]
+	if uid.Direct() || stale&p.hashedSet == 0 {
+		c.visitPatchedRows(p, func(table int, rows []int32) {
+			for _, row := range rows {
+				c.checkIdentity(c.rowsInPlace(table, int(row)))
+			}
+		})
+		return
+	}
+	// A UID behind a reference may change while its row does not.
+	for table := range c.after.Tables {
+		if !c.after.Tables[table].Mask.Has(p.after.ID) {
+			continue
 		}
-	})
+		_, rows := c.pairing.Counterpart(table)
+		for row := range rows {
+			if !c.pairing.HasMoved(table, row) {
+				c.checkIdentity(c.rowsInPlace(table, row))
+			}
+		}
+	}
+}
+
+// rowsInPlace returns where an entity that has not moved is, before and after the step.
+func (c *ChangeCounter) rowsInPlace(table, row int) (was, is writes.Row) {
+	earlier, _ := c.pairing.Counterpart(table)
+	return writes.Row{Table: int32(earlier), Row: int32(row)}, writes.Row{Table: int32(table), Row: int32(row)}
 }
 
 // checkIdentity reports whether two rows with the same handle hold the same entity. If not, it counts both entities.
@@ -205,9 +226,7 @@ func (c *ChangeCounter) compareBlock(p *plan, table int, rows []int32, stale fie
 
 // compareInPlace compares a hashed field in a row that has not moved, given the columns of its component.
 func (c *ChangeCounter) compareInPlace(f *field, table, row int, earlier, later ecs.Column) {
-	counterpart, _ := c.pairing.Counterpart(table)
-	was := writes.Row{Table: int32(counterpart), Row: int32(row)}
-	is := writes.Row{Table: int32(table), Row: int32(row)}
+	was, is := c.rowsInPlace(table, row)
 	c.compareHashed(candidate{f, was, is}, kernel.From(earlier, row), kernel.From(later, row))
 }
 
