@@ -165,3 +165,25 @@ func TestEntitiesThatCannotBeToldApartAreDamage(t *testing.T) {
 		require.ErrorIs(t, err, tape.ErrDamaged)
 	}
 }
+
+func TestSystemsGoesAroundADamagedDelta(t *testing.T) {
+	p := newPasture(t, 40)
+	rec := p.start(Options{Path: p.path("whole.mdrec"), EachSystem: true})
+	for range 60 {
+		p.d.BeginSystem("Walk")
+		p.walk()
+		p.endTick()
+	}
+	require.NoError(t, rec.Close())
+	want, err := p.open("whole.mdrec").Systems(t.Context())
+	require.NoError(t, err)
+
+	file, err := os.ReadFile(p.path("whole.mdrec"))
+	require.NoError(t, err)
+	blocks := slices.DeleteFunc(splitFile(t, file), func(r rawRecord) bool { return r.kind != 'B' })
+	file[blocks[4].end-1] ^= 1
+	require.NoError(t, os.WriteFile(p.path("flipped.mdrec"), file, 0o600))
+	got, err := p.open("flipped.mdrec").Systems(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -157,7 +158,11 @@ func (t *systemTally) movePair(before, after int64) error {
 			return err
 		}
 	}
-	return t.pair.Step()
+	err := t.pair.Step()
+	if errors.Is(err, tape.ErrDamaged) {
+		return t.pair.Jump(before, after) // a key may lead around the damage
+	}
+	return err
 }
 
 // addTimes adds the times of a tick that ends at a moment.
