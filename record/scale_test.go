@@ -131,3 +131,59 @@ func TestTwoCursorsInStepKeepTheirOwnWorlds(t *testing.T) {
 	}
 	require.Len(t, schemas, 1)
 }
+
+func TestTrimGoesFromOneRunToTheNextWithoutAKey(t *testing.T) {
+	const runs = 30
+	p := newPasture(t, 3000)
+	rec := p.start(Options{Path: p.path("runs.mdrec")})
+	for run := range runs {
+		p.run(5)
+		p.reset(100 + run%3*2000) // so that streams shrink and grow from key to key
+	}
+	require.NoError(t, rec.Close())
+	file, err := mdrec.Open(p.path("runs.mdrec"))
+	require.NoError(t, err)
+	counted := &coldCounter{File: file}
+	whole := &Recording{past: past.Stored(counted)}
+	defer whole.Close()
+
+	_, err = whole.Between(3, 4).Trim(t.Context(), p.path("part.mdrec"))
+	require.NoError(t, err)
+	require.Less(t, counted.calls.Load(), int64(runs/2))
+	part := p.open("part.mdrec")
+	require.Len(t, part.Info().Runs, runs)
+	for number := 1; number <= runs; number++ {
+		var looks []string
+		for _, r := range []*Recording{whole, part} {
+			run, err := r.Run(number)
+			require.NoError(t, err)
+			look, err := lookAt(run, 4)
+			require.NoError(t, err)
+			looks = append(looks, look)
+		}
+		require.Equal(t, looks[0], looks[1], number)
+	}
+}
+
+func TestALongSeriesIsPrintedInLittleMoreThanItsSize(t *testing.T) {
+	const ticks = 50_000
+	line := Line{Name: "a\tline"}
+	series := Series{LeftOut: "<nothing>"}
+	for tick := range ticks {
+		series.Ticks = append(series.Ticks, int64(tick))
+		line.Values = append(line.Values, float64(tick)+0.125)
+		line.Texts = append(line.Texts, strconv.Itoa(tick)+".125")
+	}
+	series.Lines = []Line{line, line, line}
+
+	start := allocatedBytes()
+	text := series.String()
+	require.Less(t, allocatedBytes()-start, uint64(3*len(text)))
+	start = allocatedBytes()
+	data, err := series.MarshalJSON()
+	require.NoError(t, err)
+	require.Less(t, allocatedBytes()-start, uint64(4*len(data)))
+	var read Series
+	require.NoError(t, read.UnmarshalJSON(data))
+	require.Equal(t, series, read)
+}

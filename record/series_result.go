@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/human"
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -36,7 +36,7 @@ func (l Line) text(i int) string {
 	switch {
 	case i < len(l.Texts):
 		return l.Texts[i]
-	case math.IsNaN(l.Values[i]):
+	case i >= len(l.Values) || math.IsNaN(l.Values[i]):
 		return ""
 	}
 	return string(types.AppendFloat(nil, l.Values[i], 8))
@@ -44,28 +44,30 @@ func (l Line) text(i int) string {
 
 // String returns a table, with a dash where there is no value.
 func (s Series) String() string {
-	rows := make([][]string, 1+len(s.Ticks))
-	for i := range rows {
-		rows[i] = make([]string, 1, 1+len(s.Lines))
-	}
-	rows[0][0] = "tick"
-	for i, tick := range s.Ticks {
-		rows[i+1][0] = strconv.FormatInt(tick, 10)
-	}
+	header := []string{"tick"}
 	for _, line := range s.Lines {
-		rows[0] = append(rows[0], printable.Clean(line.Name))
-		for i := range line.Values {
-			rows[i+1] = append(rows[i+1], cmp.Or(line.text(i), "-"))
-		}
+		header = append(header, line.Name)
 	}
-	return withLeftOut(human.Table(rows, strings.Repeat("r", len(rows[0]))), s.LeftOut)
+	cells := make([]string, len(header))
+	table := human.TableOf(1+len(s.Ticks), strings.Repeat("r", len(header)), func(row int) []string {
+		if row == 0 {
+			return header
+		}
+		cells[0] = strconv.FormatInt(s.Ticks[row-1], 10)
+		for i, line := range s.Lines {
+			cells[1+i] = cmp.Or(line.text(row-1), "-")
+		}
+		return cells
+	})
+	return withLeftOut(table, s.LeftOut)
 }
 
+// These are for reading. To write a long series through them would take many times its size.
 type (
 	seriesJSON struct {
 		Ticks   []string `json:"ticks"`
 		Lines   []Line   `json:"lines"`
-		LeftOut string   `json:"left_out,omitempty"`
+		LeftOut string   `json:"left_out"`
 	}
 	lineJSON struct {
 		Name   string            `json:"name"`
@@ -76,11 +78,47 @@ type (
 // MarshalJSON writes the ticks as strings, like all other ticks in JSON, because a JSON parser may round
 // large numbers.
 func (s Series) MarshalJSON() ([]byte, error) {
-	ticks := make([]string, len(s.Ticks))
+	data := []byte(`{"ticks":[`)
 	for i, tick := range s.Ticks {
-		ticks[i] = strconv.FormatInt(tick, 10)
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(data, '"')
+		data = strconv.AppendInt(data, tick, 10)
+		data = append(data, '"')
 	}
-	return json.Marshal(seriesJSON{Ticks: ticks, Lines: s.Lines, LeftOut: s.LeftOut})
+	data = append(data, `],"lines":[`...)
+	data = slices.Grow(data, s.textBytes())
+	for i, line := range s.Lines {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = line.appendJSON(data)
+	}
+	data = append(data, ']')
+	if s.LeftOut != "" {
+		data = append(data, `,"left_out":`...)
+		data = appendJSONText(data, s.LeftOut)
+	}
+	return append(data, '}'), nil
+}
+
+// textBytes returns about how many bytes the lines take in JSON.
+func (s Series) textBytes() int {
+	const perLine = 256
+	size := 0
+	for _, line := range s.Lines {
+		size += perLine + len(line.Name)
+		for _, text := range line.Texts {
+			size += len(cmp.Or(text, "null")) + len(",")
+		}
+	}
+	return size
+}
+
+func appendJSONText(data []byte, text string) []byte {
+	quoted, _ := json.Marshal(text) // a string cannot fail
+	return append(data, quoted...)
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
@@ -102,16 +140,23 @@ func (s *Series) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON writes name and values. A value is a number with all its digits, one of the strings "NaN", "+Inf" and
 // "-Inf", or null if there is none.
-func (l Line) MarshalJSON() ([]byte, error) {
-	values := make([]json.RawMessage, len(l.Values))
+func (l Line) MarshalJSON() ([]byte, error) { return l.appendJSON(nil), nil }
+
+func (l Line) appendJSON(data []byte) []byte {
+	data = append(data, `{"name":`...)
+	data = appendJSONText(data, l.Name)
+	data = append(data, `,"values":[`...)
 	for i := range l.Values {
+		if i > 0 {
+			data = append(data, ',')
+		}
 		text := cmp.Or(l.text(i), "null")
 		if text == "NaN" || strings.HasSuffix(text, "Inf") {
 			text = strconv.Quote(text)
 		}
-		values[i] = json.RawMessage(text)
+		data = append(data, text...)
 	}
-	return json.Marshal(lineJSON{l.Name, values})
+	return append(data, "]}"...)
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.

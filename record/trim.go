@@ -42,6 +42,7 @@ func (r *Recording) Trim(ctx context.Context, path string) (kept string, err err
 // writeTape writes a complete recording.
 func writeTape(walk past.Walk, out io.Writer, source tape.Tape) error {
 	w := mdrec.NewWriter(out, kernel.Best())
+	source = mdrec.KeepingLastKey(source)
 	first, end := source.Span()
 	var patches []byte
 	for n := first; n < end; n++ {

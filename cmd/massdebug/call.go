@@ -130,6 +130,9 @@ func (c *call) warn(format string, args ...any) {
 }
 
 func (c *call) println(text string) error {
-	_, err := fmt.Fprintln(c.stdout, text)
+	if _, err := io.WriteString(c.stdout, text); err != nil {
+		return err
+	}
+	_, err := io.WriteString(c.stdout, "\n")
 	return err
 }

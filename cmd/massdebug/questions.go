@@ -91,6 +91,9 @@ func (c *call) report(answer query.Answer, asJSON bool) error {
 }
 
 func (c *call) print(answer query.Answer, asJSON bool) error {
+	if text, ok := answer.(fmt.Stringer); ok && !asJSON {
+		return c.println(text.String()) // fmt would copy it twice, and a series may be long
+	}
 	if !asJSON {
 		return c.println(fmt.Sprint(answer))
 	}
