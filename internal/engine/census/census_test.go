@@ -382,3 +382,31 @@ func TestAWriteToAnArrayChangesEachEntityWhoseSliceHasIt(t *testing.T) {
 	}
 	require.Equal(t, want, workOf(t, world, systems, debugcore.WithoutUID()))
 }
+
+func TestAWriteToSharedDataChangesOnlyItsOwner(t *testing.T) {
+	type Body struct{ Own, Shared *Node }
+	world := ark.NewWorld()
+	shared := new(Node)
+	ark.AddResource(world, &Bag{First: shared})
+	bodies := []Body{{new(Node), shared}, {new(Node), shared}, {new(Node), shared}}
+	for _, body := range bodies {
+		ark.NewMap1[Body](world).NewEntity(&body)
+	}
+	systems := []func(){func() {}, func() { shared.Value++ }, func() { bodies[1].Own.Value++ }, func() { shared.Value++ }}
+	require.Equal(t, []work{{}, {}, {changed: 1}, {}}, workOf(t, world, systems, debugcore.WithoutUID()))
+}
+
+func TestANewTargetIsAChangeEvenIfTheTableKeepsItsSlot(t *testing.T) {
+	type Follows struct{ ark.RelationMarker }
+	world := ark.NewWorld()
+	leaders := []ark.Entity{world.NewEntity(), world.NewEntity(), world.NewEntity()}
+	follows := ark.NewMap[Follows](world)
+	follower := follows.NewEntity(&Follows{}, leaders[0])
+	systems := []func(){func() {}}
+	want := []work{{}}
+	for i := 1; i < 6; i++ {
+		systems = append(systems, func() { follows.SetRelation(follower, leaders[i%3]) })
+		want = append(want, work{changed: 1})
+	}
+	require.Equal(t, want, workOf(t, world, systems, debugcore.WithoutUID()))
+}
