@@ -77,9 +77,7 @@ func (r *reach) begin(pair *replay.Pair, startsOver bool) (stale fieldSet) {
 		r.stale = allFields
 		return r.stale
 	}
-	for id, patch := range tape.Patches(pair.Delta.Of(tape.HeapTrack)) {
-		r.dirty = tape.AppendSpans(r.dirty, id, patch)
-	}
+	r.dirty = pair.Delta.AppendHeapSpans(r.dirty)
 	if len(r.dirty) > 0 {
 		r.marks.cover(len(pair.After.Heap()))
 	}

@@ -86,9 +86,10 @@ func TestARunContinuesTheTicksBeforeItsFirst(t *testing.T) {
 
 func TestAPanicThatIsOnlyMarkedStillEndsItsTick(t *testing.T) {
 	h := &headers{list: []tape.Moment{end(1), system(1)}}
-	require.Equal(t, "1:1.1e", outline(h.recording().Timeline().Ticks()))
+	r := h.recording()
+	require.Equal(t, "1:1.1e", outline(r.Timeline().Ticks()))
 	h.marks = []tape.Mark{{Kind: tape.PanicMark, Tick: 1}}
-	require.Equal(t, "1:1.1e 1:2.1s", outline(h.recording().Timeline().Ticks()))
+	require.Equal(t, "1:1.1e 1:2.1s", outline(r.Timeline().Ticks()))
 }
 
 func TestATimelineStaysAsItWasWhileTheTapeGoesOn(t *testing.T) {

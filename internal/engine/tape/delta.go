@@ -60,6 +60,14 @@ func (d *Delta) Of(track Track) []byte {
 	return nil
 }
 
+// AppendHeapSpans appends the words of the heap that the delta changes, in ascending order.
+func (d *Delta) AppendHeapSpans(spans []Span) []Span {
+	for id, patch := range Patches(d.Of(HeapTrack)) {
+		spans = AppendSpans(spans, id, patch)
+	}
+	return spans
+}
+
 // Span is some bytes of a stream. End is exclusive.
 type Span struct{ Start, End int }
 

@@ -87,7 +87,7 @@ func (r *Reader) Next(visit func(*Step)) error {
 		r.visitFresh(visit)
 		return nil
 	}
-	r.findDirtyHeap()
+	r.dirty = r.pair.Delta.AppendHeapSpans(r.dirty)
 	r.compareMoved()
 	r.compareInPlace()
 	r.finish()

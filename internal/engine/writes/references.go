@@ -57,12 +57,6 @@ type queued struct {
 	was, is target
 }
 
-func (r *Reader) findDirtyHeap() {
-	for id, patch := range tape.Patches(r.pair.Delta.Of(tape.HeapTrack)) {
-		r.dirty = tape.AppendSpans(r.dirty, id, patch)
-	}
-}
-
 // dirtyWithin returns the changed spans of the heap that overlap some bytes.
 func (r *Reader) dirtyWithin(offset uint64, size int) []tape.Span {
 	start := int(offset)

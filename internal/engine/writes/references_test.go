@@ -151,3 +151,19 @@ func BenchmarkOneKeyOfALargeMapGoes(b *testing.B) {
 		}
 	}
 }
+
+func TestADeltaThatWasReadAheadIsNotUsedAfterAJump(t *testing.T) {
+	type Grid struct{ Cells []int }
+	grid := &Grid{make([]int, 30_000)} // large enough to be read ahead
+	reader := readerOf(t, grid, 6, func(tick int) {
+		for i := range grid.Cells {
+			grid.Cells[i] = tick * tick
+		}
+	})
+	for _, from := range []int64{1, 4, 2, 1} {
+		require.NoError(t, reader.Jump(from, func(*writes.Step) {}))
+		var got float64
+		require.NoError(t, reader.Next(func(step *writes.Step) { got = step.Changes[0].Written[0].New.Float() }))
+		require.InDelta(t, from*from, got, 0)
+	}
+}
