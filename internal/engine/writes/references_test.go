@@ -130,7 +130,15 @@ func TestEachEntryWhoseKeyIsNaNVanishesOnce(t *testing.T) {
 		}
 	})
 	nextAmounts(t, reader)
-	require.Equal(t, slices.Repeat([]string{"Odd.Counts[NaN] gone"}, 3), nextAmounts(t, reader))
+	var gone []float64
+	require.NoError(t, reader.Next(func(step *writes.Step) {
+		for _, c := range step.Changes {
+			for _, w := range c.Vanished {
+				gone = append(gone, w.Old.Float())
+			}
+		}
+	}))
+	require.ElementsMatch(t, []float64{0, 1, 2}, gone)
 }
 
 func BenchmarkOneKeyOfALargeMapGoes(b *testing.B) {
