@@ -47,7 +47,7 @@ func (r *Reader) compareBlock(s *shape, b *block) {
 		if p.isWord() {
 			rows = p.unequalWords(b)
 			inWords |= rows
-		} else if len(r.dirty) == 0 || !p.isReference() {
+		} else if len(r.dirty) == 0 || !r.isReference(p) {
 			rows = UnequalBytes(p.in(b.was), p.in(b.is), b.rows, uintptr(p.end-p.offset))
 			inOthers |= rows
 		}

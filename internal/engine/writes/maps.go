@@ -13,7 +13,7 @@ import (
 // mapComparison is the state of one call of compareMaps.
 type mapComparison struct {
 	*Reader
-	part       *part
+	key        part
 	values     *shape
 	was, is    list
 	entryBytes int
@@ -27,12 +27,16 @@ type mapComparison struct {
 func (r *Reader) compareMaps(p *part, was, is target) {
 	valueAt, entryBytes := p.typ.EntryLayout()
 	m := mapComparison{
-		Reader: r, part: p, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
+		Reader: r, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
 		entryBytes: int(entryBytes), valueAt: int(min(valueAt, entryBytes-1)),
+	}
+	m.key = part{typ: p.typ.Key, end: int(p.typ.Key.Size), class: bytesPart}
+	if m.key.typ.Kind == reflect.String {
+		m.key.class = textPart
 	}
 	r.enter(p)
 	common := min(was.length, is.length)
-	if was.offset == is.offset && len(m.values.references) == 0 {
+	if was.offset == is.offset && r.leadsToPlain(p) {
 		m.compareDirty(int(is.offset)+types.MapCountBytes, common)
 	} else {
 		for i := range common {
@@ -64,7 +68,7 @@ func (m *mapComparison) compareDirty(offset, count int) {
 func (m *mapComparison) compareAt(i int) {
 	was := m.was.at(i, m.entryBytes)
 	is := m.is.at(i, m.entryBytes)
-	if sameBytes(was, is, int(m.part.typ.Key.Size)) {
+	if sameBytes(was, is, m.key.end) && !m.isRewritten(&m.key, is) {
 		m.compareEntries(was, is)
 	} else {
 		m.displaced = append(m.displaced, i)
@@ -81,7 +85,7 @@ func (m *mapComparison) compareDisplaced() {
 		if !was.Present() {
 			break
 		}
-		key := m.keyOf(was, before)
+		key := m.hash(&m.key, was, before)
 		if unpaired[key].Present() { // several keys may be NaN
 			m.compareEntries(was, ecs.Column{})
 		} else {
@@ -90,13 +94,13 @@ func (m *mapComparison) compareDisplaced() {
 	}
 	for _, i := range m.displaced {
 		if is := m.is.at(i, m.entryBytes); is.Present() {
-			key := m.keyOf(is, after)
+			key := m.hash(&m.key, is, after)
 			m.compareEntries(unpaired[key], is)
 			delete(unpaired, key)
 		}
 	}
 	for _, i := range m.displaced {
-		if was := m.was.at(i, m.entryBytes); was.Present() && unpaired[m.keyOf(was, before)] == was {
+		if was := m.was.at(i, m.entryBytes); was.Present() && unpaired[m.hash(&m.key, was, before)] == was {
 			m.compareEntries(was, ecs.Column{})
 		}
 	}
@@ -114,13 +118,4 @@ func (m *mapComparison) compareEntries(was, is ecs.Column) {
 	}
 	value := part{offset: m.valueAt}
 	m.compareShape(m.values, value.in(was), value.in(is))
-}
-
-// keyOf returns a hash of an entry's key.
-func (m *mapComparison) keyOf(entry ecs.Column, side int) Value {
-	key := part{typ: m.part.typ.Key, end: int(m.part.typ.Key.Size), class: bytesPart}
-	if key.typ.Kind == reflect.String {
-		key.class = textPart
-	}
-	return m.hash(&key, entry, side)
 }

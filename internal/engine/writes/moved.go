@@ -52,7 +52,7 @@ func (r *Reader) compareSubject(subject int32) {
 	for i, rt := range r.roots {
 		was := r.values[2*i+before]
 		is := r.values[2*i+after]
-		if len(rt.shape.references) > 0 || !sameBytes(was, is, rt.shape.size) {
+		if len(r.referencesOf(rt.shape)) > 0 || !sameBytes(was, is, rt.shape.size) {
 			r.compareRoot(rt, was, is)
 		}
 		if rt.target != nil {

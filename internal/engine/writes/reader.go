@@ -88,6 +88,7 @@ func (r *Reader) Next(visit func(*Step)) error {
 		return nil
 	}
 	r.dirty = r.pair.Delta.AppendHeapSpans(r.dirty)
+	r.followsTexts = r.texts.remove(r.dirty) // those that are still there are added again
 	r.compareMoved()
 	r.compareInPlace()
 	r.finish()
@@ -155,6 +156,7 @@ func (r *Reader) begin() {
 	}
 	r.steps++
 	r.dirty = r.dirty[:0]
+	r.followsTexts = false
 	// A step that could not be read may have left these.
 	r.trail = r.trail[:0]
 	r.queue = r.queue[:0]
@@ -227,12 +229,12 @@ func (r *Reader) compareInPlace() {
 	}
 	// The heap does not say whose its bytes are, so every reference is asked whether it leads to a change.
 	for _, rt := range r.components {
-		if rt != nil && len(rt.shape.references) > 0 {
+		if rt != nil && len(r.referencesOf(rt.shape)) > 0 {
 			r.compareReferences(rt)
 		}
 	}
 	for _, rt := range r.resources {
-		if rt != nil && len(rt.shape.references) > 0 && r.pair.Delta.Of(tape.ResourceTrack(rt.ID)) == nil {
+		if rt != nil && len(r.referencesOf(rt.shape)) > 0 && r.pair.Delta.Of(tape.ResourceTrack(rt.ID)) == nil {
 			r.compareResource(rt)
 		}
 	}
@@ -264,7 +266,7 @@ func (r *Reader) compareReferences(rt *root) {
 			if !r.moveToRow(table, row) {
 				continue
 			}
-			for _, p := range rt.shape.references {
+			for _, p := range r.referencesOf(rt.shape) {
 				r.comparePart(p, kernel.From(was, row), kernel.From(is, row))
 			}
 		}

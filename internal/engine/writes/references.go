@@ -99,7 +99,7 @@ func (p *part) storageOf(t target) Value {
 
 func (r *Reader) compareReference(p *part, wasAt, isAt ecs.Column) {
 	is := r.follow(p, isAt, after)
-	isPlain := len(r.inside(p, p.typ.Elem).references) == 0
+	isPlain := r.leadsToPlain(p)
 	isUnmoved := sameBytes(wasAt, isAt, p.end-p.offset)
 	if isUnmoved && (len(r.dirty) == 0 || isPlain && len(r.dirtyWithin(is.offset, p.bytesAt(is))) == 0) {
 		return
@@ -153,11 +153,10 @@ func (r *Reader) finish() {
 }
 
 func (r *Reader) compareTargets(p *part, was, is target) {
-	inner := r.inside(p, p.typ.Elem)
 	switch {
 	case p.class == mapPart:
 		r.compareMaps(p, was, is)
-	case was.offset == is.offset && was.length == is.length && len(inner.references) == 0:
+	case was.offset == is.offset && was.length == is.length && r.leadsToPlain(p):
 		r.compareDirtyElements(p, was, is)
 	default:
 		r.compareLists(p, was.list, is.list)
@@ -209,7 +208,7 @@ func (r *Reader) compareLists(p *part, was, is list) {
 	}
 	r.enter(p)
 	compare := func(index int, wasAt, isAt ecs.Column) {
-		if len(inner.references) > 0 || !sameBytes(wasAt, isAt, size) {
+		if len(r.referencesOf(inner)) > 0 || !sameBytes(wasAt, isAt, size) {
 			r.moveToElement(index)
 			r.compareShape(inner, wasAt, isAt)
 		}

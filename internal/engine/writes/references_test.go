@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"unsafe"
 
 	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/require"
@@ -173,5 +174,37 @@ func TestADeltaThatWasReadAheadIsNotUsedAfterAJump(t *testing.T) {
 		var got float64
 		require.NoError(t, reader.Next(func(step *writes.Step) { got = step.Changes[0].Written[0].New.Float() }))
 		require.InDelta(t, from*from, got, 0)
+	}
+}
+
+// Go may give a new string the address of an old one. Here that is done on purpose.
+func TestATextThatHasTheAddressOfAnotherIsWritten(t *testing.T) {
+	type Notes struct {
+		Title  string
+		Lines  []string
+		Counts map[string]int
+	}
+	var buffers [3][]byte
+	var texts [3]string
+	for i := range buffers {
+		buffers[i] = []byte("a text that is stored in the heap")
+		texts[i] = unsafe.String(&buffers[i][0], len(buffers[i]))
+	}
+	const ticks = 7
+	notes := &Notes{texts[0], []string{"short", texts[1]}, map[string]int{texts[2]: 1}}
+	reader := readerOf(t, notes, ticks, func(tick int) {
+		if tick > 0 {
+			buffers[tick%3][0]++
+		}
+	})
+	for tick := range ticks {
+		var got []string
+		require.NoError(t, reader.Next(func(step *writes.Step) {
+			for _, c := range step.Changes {
+				got = append(got, fmt.Sprintf("%s %d %d %d", c.Path, len(c.Written), len(c.Appeared), len(c.Vanished)))
+			}
+		}))
+		want := []string{"Notes.Title 1 0 0", "Notes.Lines[*] 1 0 0", "Notes.Counts[*] 0 1 1"}[tick%3:][:min(tick, 1)]
+		require.ElementsMatch(t, want, got, tick)
 	}
 }

@@ -41,7 +41,7 @@ type shape struct {
 	size  int
 	parts []part
 	// references lists the parts that can change without a change of the value's own bytes.
-	references []*part
+	references, referencesAndTexts []*part
 	// partAt has, for each byte of a small value, the index of the first part that ends after it.
 	partAt []uint16
 	// like has what all the shape's sites have in common. Its Path is that of the value.
@@ -106,8 +106,12 @@ func (r *Reader) newShape(rt *root, t *types.Type, like Site) *shape {
 	}
 	r.addParts(s, t, 0, "")
 	for i := range s.parts {
-		if p := &s.parts[i]; p.isReference() {
+		p := &s.parts[i]
+		if p.isReference() {
 			s.references = append(s.references, p)
+		}
+		if p.isReference() || p.class == textPart {
+			s.referencesAndTexts = append(s.referencesAndTexts, p)
 		}
 	}
 	if s.size <= maxIndexed {

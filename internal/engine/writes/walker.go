@@ -21,6 +21,9 @@ type walker struct {
 	// steps counts the steps, so that what belongs to an earlier one need not be cleared.
 	steps uint32
 	dirty []tape.Span // the bytes of the heap that the step has changed
+	// followsTexts says that some of those are in texts; see texts.go.
+	followsTexts bool
+	texts        textWords
 	// visited has the last step in which a target in the heap was compared, so that shared data is compared once.
 	visited map[visit]uint32
 	// queue has the references that may lead back to themselves. They are followed last and breadth first, so
@@ -127,7 +130,7 @@ func (r *Reader) comparePart(p *part, was, is ecs.Column) {
 	case numberPart, linkPart:
 		r.compareValues(p.site, p.word(was), p.word(is), was, is)
 	case textPart, bytesPart:
-		if !sameBytes(was, is, p.end-p.offset) {
+		if !sameBytes(was, is, p.end-p.offset) || r.isRewritten(p, is) {
 			r.compareValues(p.site, r.hash(p, was, before), r.hash(p, is, after), was, is)
 		}
 	case arrayPart:
@@ -170,7 +173,7 @@ func (r *Reader) hash(p *part, at ecs.Column, side int) Value {
 	}
 	length := p.end - p.offset
 	if p.class == textPart {
-		at, length = r.heaps[side].Follow(p.typ.At(at, 0))
+		at, length = r.followText(p, at, side)
 	}
 	if length == 0 {
 		return 0
