@@ -119,6 +119,28 @@ func TestAHistoryLeavesSharedDataToItsOwner(t *testing.T) {
 	})
 }
 
+// Once a large buffer has gone, the recorder packs its heap, and every offset changes.
+func TestANewHeapMovesNoPointerInAHistory(t *testing.T) {
+	type Buffer struct{ Bytes []byte }
+	type Early struct{ Buffer *Buffer }
+	forEachSpaceHolder(t, func(t *testing.T, newWorld func() world, holder string) {
+		w := newWorld()
+		buffer := &Buffer{make([]byte, 4<<20)}
+		w.spawn(Early{buffer})
+		space, balls := dropBalls(w, holder)
+		r := perform(t, w, 3, []act{
+			{"Free", func(int) { *buffer = Buffer{} }},
+			{"Unlink", func(tick int) {
+				space.Steps++
+				if tick == 1 {
+					balls[4].Next, balls[6].Prev = balls[6], balls[4]
+				}
+			}},
+		}, byIdentity)
+		assert.Equal(t, []string{"tick 1, Unlink: BallRef.Ball.Next data of #6 -> data of #7"}, changeLines(traced(t, r, "5")))
+	})
+}
+
 func TestSystemsCountOnlyTheOwnersOfWhatTheyWrite(t *testing.T) {
 	forEachSpaceHolder(t, func(t *testing.T, newWorld func() world, holder string) {
 		systems, err := playBalls(t, newWorld(), holder, 1, 0).Systems(t.Context())

@@ -225,6 +225,7 @@ func (c *Capturer) readWorld(dst *ring.Capture, guesses *spec.Guesses, pool *par
 		return err
 	}
 	c.state.HeapBytes = len(c.heap)
+	c.state.HeapNumber = c.flattener.HeapNumber()
 	c.encodedState = c.state.Append(c.encodedState[:0])
 	dst.SetSize(tape.StartOf(tape.HeapTrack, 0), len(c.heap))
 	dst.SetSize(tape.StartOf(tape.StateTrack, 0), len(c.encodedState))

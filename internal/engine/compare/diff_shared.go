@@ -27,8 +27,8 @@ type postponedPair struct {
 
 // privateKey identifies a recorded pointer's target from one moment to the next.
 type privateKey struct {
-	entity       ecs.Handle
-	offset, size uint64
+	entity             ecs.Handle
+	heap, offset, size uint64
 }
 
 // leaveToOwner handles two unequal references, and returns true, if they lead to data of another owner.
@@ -159,8 +159,8 @@ func (d *differ) followPostponed() {
 // leaveOverTime goes by the later snapshot. A pointer to another's data has changed only if its address has.
 func (d *differ) leaveOverTime(a, b types.Value, path string) bool {
 	isPointer := a.Type.Kind == reflect.Pointer
-	moved := !bytes.Equal(a.Bytes(), b.Bytes())
-	key := privateKey{d.b.subject.entity, b.Bits(), uint64(b.Type.Elem.Size)}
+	moved := d.hasMoved(a, b)
+	key := privateKey{d.b.subject.entity, b.HeapNumber(), b.Bits(), uint64(b.Type.Elem.Size)}
 	if !moved && d.private[key] {
 		return false
 	}
@@ -189,6 +189,17 @@ func (d *differ) leaveOverTime(a, b types.Value, path string) bool {
 	d.excused++
 	d.noteShared(holder.ownerText(n), path)
 	return true
+}
+
+// hasMoved reports whether a reference leads somewhere else than before. If the recorder has started a new heap in
+// between, the offsets cannot tell. It has then moved if its owner is another, or if nothing of that owner has changed.
+func (d *differ) hasMoved(a, b types.Value) bool {
+	if a.HeapNumber() == b.HeapNumber() {
+		return !bytes.Equal(a.Bytes(), b.Bytes())
+	}
+	before := d.a.sharedNode(a)
+	after := d.b.sharedNode(b)
+	return before == nil || after == nil || !d.sameOwner(before, after) || d.equalHolders(before, after)
 }
 
 func (d *differ) sameMapOwner(a, b types.Value, before, after *node) bool {

@@ -91,6 +91,9 @@ func (f *Flattener) Compact() {
 	}
 }
 
+// HeapNumber counts how often the heap has been started afresh.
+func (f *Flattener) HeapNumber() uint64 { return f.heap.number }
+
 // HasHeap reports whether the heap has anything from earlier moments.
 func (f *Flattener) HasHeap() bool { return f.heap.image.end > 0 }
 

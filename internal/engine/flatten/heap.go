@@ -133,6 +133,8 @@ type heap struct {
 	full         bool
 	// unsettled means that the next walk would give some references other offsets.
 	unsettled bool
+	// number counts the calls of drop.
+	number uint64
 	// recordedBytes is the length of the last image that was finished.
 	recordedBytes int64
 }
@@ -159,7 +161,7 @@ func (h *heap) begin(limit int64) {
 }
 
 // drop frees all objects.
-func (h *heap) drop() { *h = heap{recordedBytes: h.recordedBytes} }
+func (h *heap) drop() { *h = heap{recordedBytes: h.recordedBytes, number: h.number + 1} }
 
 func (h *heap) bytes() int64 {
 	const perObject = 40 + 32 + 1

@@ -60,7 +60,13 @@ func (w *world) loadDefinitions() error {
 	defined := w.player.Tape.Definitions()
 	grown := len(defined.Types) != len(w.defined.Types) || len(defined.EnumNames) != len(w.defined.EnumNames)
 	if w.defined.World == nil || grown {
-		recorded := types.Recorded{WordBytes: defined.World.WordBytes, Heap: w.heap, Storage: w, Constants: w.player.Constants}
+		recorded := types.Recorded{
+			WordBytes:  defined.World.WordBytes,
+			Heap:       w.heap,
+			HeapNumber: func() uint64 { return w.state.HeapNumber },
+			Storage:    w,
+			Constants:  w.player.Constants,
+		}
 		loaded, err := types.Load(defined.Types, defined.EnumNames, recorded)
 		if err != nil {
 			return fmt.Errorf("%w: %w", tape.ErrDamaged, err)

@@ -34,6 +34,9 @@ type State struct {
 	Targets []ecs.Handle
 	// Times lists the systems that ran in the last completed tick.
 	Times []SystemTime
+	// HeapNumber counts how often the heap has been started afresh. Offsets in different heaps have nothing in common.
+	// It is stored only if it is not 0.
+	HeapNumber uint64
 
 	bySlot  []int32   // indices into Tables, sorted by slot
 	encoded [1]Window // the buffer of Read
@@ -80,6 +83,9 @@ func (s *State) Append(dst []byte) []byte {
 	put(uint64(len(s.Times)))
 	for _, t := range s.Times {
 		put(uint64(t.System), uint64(t.Time))
+	}
+	if s.HeapNumber != 0 {
+		put(s.HeapNumber)
 	}
 	return dst
 }
@@ -154,6 +160,10 @@ func (s *State) Decode(data []byte, defined *Definitions) error {
 	for range d.length(2) {
 		system := System(d.below(len(defined.Systems) + 1))
 		s.Times = append(s.Times, SystemTime{System: system, Time: time.Duration(d.next())})
+	}
+	s.HeapNumber = 0
+	if len(d.rest) >= 8 {
+		s.HeapNumber = d.next()
 	}
 	if d.failed {
 		return fmt.Errorf("%w: its list of tables makes no sense", ErrDamaged)

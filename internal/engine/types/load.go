@@ -26,6 +26,8 @@ type Recorded struct {
 	WordBytes int
 	// Heap returns the bytes that recorded references point into. Any worker may call it.
 	Heap func() []byte
+	// HeapNumber says which heap that is. Two moments with the same number give a target the same offset.
+	HeapNumber func() uint64
 	// Storage is used only to split handles.
 	Storage ecs.Storage
 	// Constants may be nil.

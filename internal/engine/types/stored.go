@@ -41,6 +41,14 @@ func (t *Type) EntryLayout() (valueAt, size int64) {
 	return keyBytes, max(keyBytes+padded(t.Elem.Size), 8)
 }
 
+// HeapNumber returns the number of the heap that a recorded value's references lead into, or 0 for a live value.
+func (v Value) HeapNumber() uint64 {
+	if r := v.Type.recorded; r != nil && r.HeapNumber != nil {
+		return r.HeapNumber()
+	}
+	return 0
+}
+
 func (r *Recorded) word(v Value, i int) uint64 {
 	if r.WordBytes == 4 {
 		return uint64(binary.LittleEndian.Uint32(v.Bytes()[4*i:]))
