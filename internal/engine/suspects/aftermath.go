@@ -3,8 +3,6 @@ package suspects
 import (
 	"fmt"
 	"slices"
-
-	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
 // aftermath follows the values that findings are about. A program soon gets over what it does on purpose. So a finding
@@ -20,8 +18,12 @@ type watch struct {
 	value float64
 }
 
-// maxWatched limits the values that are read after each tick.
-const maxWatched = 64
+const (
+	// maxWatched limits the values that are read after each tick.
+	maxWatched = 64
+	// maxSearched is the largest world in which values are watched. A replay has to index all its entities for that.
+	maxSearched = 1 << 16
+)
 
 // watch starts to follow the value of a finding in the step, if it is a number in a component itself.
 func (a *aftermath) watch(s *step, f *Finding) {
@@ -35,11 +37,10 @@ func (a *aftermath) watch(s *step, f *Finding) {
 
 // watchedValue reads the amount, the flag or the state that a finding is about.
 func (s *step) watchedValue(f *Finding) (float64, bool) {
-	field, exists := s.fieldAt(f.site)
-	if !exists || field.Resource || field.Kind > writes.State || s.After.Entities > maxSearched {
+	if f.Handle == 0 || s.After.Entities > maxSearched || !s.After.Storage.Alive(f.Handle) {
 		return 0, false
 	}
-	return field.NumberIn(s.After, f.Handle)
+	return s.FieldOfEntity(f.site, f.Handle)
 }
 
 func (a *aftermath) observe(s *step) {
@@ -68,6 +69,7 @@ func (a *aftermath) judge(s *step, f *Finding) {
 	expected := float64(*a.written.at(f.site.ID)) / float64(holders) * float64(ticks) / float64(s.clock)
 	if ticks >= leastTicks && expected >= leastExpected {
 		f.Score += 0.8
-		f.Text += fmt.Sprintf(" %s then ended each of the last %s with the same value.", f.site, counted(ticks, "tick"))
+		f.Text += fmt.Sprintf(" %s%s then ended each of the last %s with the same value.",
+			f.site, f.ofWhom(), counted(ticks, "tick"))
 	}
 }

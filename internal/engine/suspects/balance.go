@@ -25,31 +25,48 @@ func (l *ledger) findBalance(t *total) {
 	if l.try(term{t, 1}) {
 		return
 	}
-	var others []*total
+	l.others = l.others[:0]
+	// The total has changed in this step, and so must another of its balance. Those that have are the partners.
+	l.partners = l.partners[:0]
 	for _, other := range l.totals {
 		isConstant := math.Abs(other.fingerprints[0]) <= other.uncertainty
-		if other != t && !isConstant && other.isHash() == t.isHash() && (other.site != t.site || t.isHash()) {
-			others = append(others, other)
+		if other == t || isConstant || other.isHash() != t.isHash() || other.site == t.site && !t.isHash() {
+			continue
+		}
+		l.others = append(l.others, other)
+		if other.isTouched {
+			l.partners = append(l.partners, other)
 		}
 	}
-	// The total has changed in this step, and so must another of its balance.
-	const maxTouched = 16
-	touched := slices.DeleteFunc(slices.Clone(others), func(other *total) bool { return !other.isTouched })
-	for _, other := range touched {
+	for _, other := range l.partners {
 		ratio := -t.fingerprints[0] / other.fingerprints[0]
 		if l.try(term{t, 1}, term{other, roundRatio(ratio)}) {
 			return
 		}
 	}
-	for _, a := range touched[:min(len(touched), maxTouched)] {
-		for _, b := range others {
-			for signs := 0; signs < 4 && a != b; signs++ {
+	const maxPartners = 16
+	for _, a := range l.partners[:min(len(l.partners), maxPartners)] {
+		for _, b := range l.others {
+			if a == b || !mayBalance(t, a, b) {
+				continue
+			}
+			for signs := range 4 {
 				if l.try(term{t, 1}, term{a, float64(signs&1*2 - 1)}, term{b, float64(signs&2 - 1)}) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// mayBalance is a quick test that three totals must pass to be in balance, whatever their signs: the size of one is
+// the sum or the difference of those of the others.
+func mayBalance(a, b, c *total) bool {
+	x := math.Abs(a.fingerprints[0])
+	y := math.Abs(b.fingerprints[0])
+	z := math.Abs(c.fingerprints[0])
+	slack := 2*(a.uncertainty+b.uncertainty+c.uncertainty) + 1e-12*z
+	return math.Abs(x+y-z) <= slack || math.Abs(math.Abs(x-y)-z) <= slack
 }
 
 // roundRatio returns the whole number, or the inverse of one, that a ratio is very near to, and otherwise the ratio.

@@ -8,10 +8,6 @@ const (
 	afterAct
 )
 
-// maxSearched is the largest world in which a rule may look up entities by their handles in every tick. A replay has to
-// index all its entities for that.
-const maxSearched = 1 << 16
-
 // catalogue has the fields of the current world, so that a habit need only remember their sites.
 type catalogue struct {
 	allFields []writes.Field
@@ -30,30 +26,14 @@ func (c *catalogue) noteFields(s *step) {
 	}
 }
 
-// fieldAt returns the field that reads a site, or false if there is none.
-func (c *catalogue) fieldAt(site *writes.Site) (writes.Field, bool) {
-	if site.ID >= len(c.fieldsByID) {
-		return writes.Field{}, false
-	}
-	f := c.fieldsByID[site.ID]
-	return f, f.Site != nil
-}
-
-// valueAt returns a site's value in a row, on one side of the step.
+// valueAt returns a site's value in a row, on one side of the step. It reports false if there is no such value.
 func (s *step) valueAt(site *writes.Site, side int, at writes.Row) (float64, bool) {
-	f, exists := s.fieldAt(site)
-	if !exists {
+	if site.ID >= len(s.fieldsByID) || s.fieldsByID[site.ID].Site == nil {
 		return 0, false
 	}
+	f := s.fieldsByID[site.ID]
 	if side == beforeAct {
 		return s.FieldBefore(f, at)
 	}
 	return s.FieldAfter(f, at)
-}
-
-func rowAt(e *writes.Subject, side int) writes.Row {
-	if side == beforeAct {
-		return e.Before
-	}
-	return e.After
 }

@@ -29,7 +29,7 @@ type linkSite struct {
 	// isKey means that the links are the keys of a map, and the site is that of its values.
 	isKey bool
 	// holders counts the links to each entity.
-	holders map[ecs.Handle]int32
+	holders counter
 	open    []danglingLink
 	// sound counts the ticks that have ended with no dangling link, before the first that did not.
 	sound      habit
@@ -41,6 +41,8 @@ type linkSite struct {
 	cleared habit
 	longest int64
 	cleaner string
+	// isSampled is set once there was no room for a dangling link.
+	isSampled bool
 }
 
 // danglingLink is an entity that is gone, and that a field still leads to.
@@ -59,7 +61,7 @@ const maxOpen = 256
 func (r *danglingLinks) observe(s *step) {
 	if s.Restart {
 		for _, site := range r.links {
-			clear(site.holders)
+			site.holders.clear()
 			site.open = nil
 		}
 	}
@@ -106,32 +108,34 @@ func (r *danglingLinks) siteOf(site *writes.Site, isKey bool) *linkSite {
 	}
 	l := list.at(site.ID)
 	if l.Site == nil {
-		*l = linkSite{Site: site, isKey: isKey, holders: map[ecs.Handle]int32{}}
+		*l = linkSite{Site: site, isKey: isKey}
 		r.links = append(r.links, l)
 	}
 	return l
 }
 
 func (l *linkSite) count(s *step, c *writes.Changes) {
-	for _, list := range [...][]writes.Write{c.Appeared, c.Written, c.Vanished} {
+	for _, list := range [...][]writes.Write{c.Appeared, c.Written} {
 		for i := range list {
-			if target := ecs.Handle(list[i].New); target != 0 {
-				l.holders[target]++
-				if l.holders[target] == 1 && !s.Fresh && !s.After.Storage.Alive(target) {
-					l.add(s, target, true)
-				}
+			target := ecs.Handle(list[i].New)
+			if target == 0 {
+				continue
+			}
+			holders := l.holders.add(uint64(target))
+			if holders == 1 && !s.Fresh && !s.After.Storage.Alive(target) {
+				l.add(s, target, true)
 			}
 		}
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Vanished} {
 		for i := range list {
-			if target := ecs.Handle(list[i].Old); l.holders[target] > 1 {
-				l.holders[target]--
-			} else if target != 0 {
-				delete(l.holders, target)
-				if s.Moved > 1 && !s.After.Storage.Alive(target) && s.Before.Storage.Alive(target) {
-					l.spared.keep(s, 1)
-				}
+			target := ecs.Handle(list[i].Old)
+			if target == 0 {
+				continue
+			}
+			holders := l.holders.remove(uint64(target))
+			if holders == 0 && s.Moved > 1 && !s.After.Storage.Alive(target) && s.Before.Storage.Alive(target) {
+				l.spared.keep(s, 1)
 			}
 		}
 	}
@@ -139,26 +143,26 @@ func (l *linkSite) count(s *step, c *writes.Changes) {
 
 func (l *linkSite) noteRemovals(s *step) {
 	for i := int32(1); i < s.Moved && !s.Fresh; i++ {
-		if e := &s.Subjects[i]; e.Removed() && l.holders[e.Handle] > 0 {
+		if e := &s.Subjects[i]; e.Removed() && l.holders.has(uint64(e.Handle)) {
 			l.add(s, e.Handle, false)
 		}
 	}
 }
 
 func (l *linkSite) add(s *step, target ecs.Handle, wasWritten bool) {
-	if len(l.open) < maxOpen {
-		name := past.EntityRef{HasHandle: true}
-		name.Index, name.Generation = s.After.Storage.Split(target)
-		l.open = append(l.open, danglingLink{
-			target: target, name: name, moment: s.moment, clock: s.clock, wasWritten: wasWritten,
-		})
+	if len(l.open) == maxOpen {
+		l.isSampled = true
+		return
 	}
+	name := past.EntityRef{HasHandle: true}
+	name.Index, name.Generation = s.After.Storage.Split(target)
+	l.open = append(l.open, danglingLink{target: target, name: name, moment: s.moment, clock: s.clock, wasWritten: wasWritten})
 }
 
 // follow drops the links that have been cleared, and judges the rest.
 func (l *linkSite) follow(s *step) {
 	l.open = slices.DeleteFunc(l.open, func(d danglingLink) bool {
-		isCleared := l.holders[d.target] == 0
+		isCleared := !l.holders.has(uint64(d.target))
 		if isCleared && s.clock == d.clock {
 			l.spared.keep(s, 1)
 		}
@@ -172,7 +176,7 @@ func (l *linkSite) follow(s *step) {
 	if !s.endsTick || s.Fresh {
 		return
 	}
-	if len(l.open) == 0 && !l.hasDangled && len(l.holders) > 0 {
+	if len(l.open) == 0 && !l.hasDangled && l.holders.distinct > 0 {
 		l.sound.keep(s, 1)
 	}
 	for i := range l.open {
@@ -191,17 +195,20 @@ func (l *linkSite) follow(s *step) {
 func (l *linkSite) findingFor(s *step, d *danglingLink) *Finding {
 	d.isReported = true
 	var spots []writes.Spot
-	if l.isKey {
-		spots = []writes.Spot{{Path: l.Path[:strings.LastIndex(l.Path, "[*]")]}}
-	} else {
+	// The count is too high if several references lead to the same links, so the world has the last word.
+	switch {
+	case !l.isKey:
 		spots = s.Find(l.Site, writes.Value(d.target), 0, 1)
+	case s.HasEntityKey(l.Site, d.target):
+		spots = []writes.Spot{{Path: l.Path[:strings.LastIndex(l.Path, "[*]")]}}
 	}
 	if len(spots) == 0 {
 		return nil
 	}
 	f := s.findingOf(l.Site, spots[0])
 	f.related = []ecs.Handle{d.target}
-	f.Search = "dangling(" + f.Path + ")"
+	outermost, _, _ := strings.Cut(f.Path, "[*]") // a search has no name for any key, but looks into a whole map
+	f.Search = "dangling(" + outermost + ")"
 	return f
 }
 
@@ -231,6 +238,7 @@ func (l *linkSite) reportFirst(s *step, d *danglingLink) {
 	}
 	if l.sound.ticks > 0 {
 		f.Text += fmt.Sprintf(" No link there had been left dangling, %s.", l.sound)
+		f.Text += sampleNote(l.isSampled)
 	}
 	s.report(f, danglingRule, score)
 }
@@ -249,6 +257,7 @@ func (l *linkSite) reportLate(s *step, d *danglingLink) {
 		}
 		f.Text = fmt.Sprintf("%s still leads to %s, which %s in tick %d. Clearing such a link had taken at most %s.",
 			l.describe(f), d.name, origin, d.moment.Tick, counted(l.longest, "tick"))
+		f.Text += sampleNote(l.isSampled)
 		s.report(f, danglingRule, score)
 	}
 }

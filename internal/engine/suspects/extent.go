@@ -232,8 +232,28 @@ func loneliness(share float64, count int) float64 {
 
 func spreadOfNew(list []writes.Write) spread {
 	p := newSpread()
+	least, most := math.Inf(1), math.Inf(-1)
 	for i := range list {
-		p.add(list[i].New.Float(), i)
+		if x := list[i].New.Float(); x < least || x > most {
+			p.add(x, i)
+			least, most = -p.values[low], p.values[high]
+		}
 	}
+	p.count = len(list)
+	return p
+}
+
+// spreadOfChanges is like spreadOfNew, for the changes. It is a loop of its own, since a call for each write would take
+// longer than the rest.
+func spreadOfChanges(list []writes.Write) spread {
+	p := newSpread()
+	least, most := math.Inf(1), math.Inf(-1)
+	for i := range list {
+		if x := changeOf(&list[i]); x < least || x > most {
+			p.add(x, i)
+			least, most = -p.values[low], p.values[high]
+		}
+	}
+	p.count = len(list)
 	return p
 }

@@ -12,8 +12,17 @@ const guardRule = "unusual decision"
 // guards finds a decision about an entity that is unlike all those for which its system had made it, such as the
 // removal of one that is healthy.
 type guards struct {
-	systems byID[byID[guard]] // by system and act
-	fields  []writes.Field
+	systems byID[systemGuards]
+	// fields and values are scratch: what one entity had before the step.
+	fields []writes.Field
+	values []float64
+}
+
+// systemGuards has a guard for each act of a system.
+type systemGuards struct {
+	acts byID[guard]
+	// isSampled is set once a step has had more than maxGuarded decisions.
+	isSampled bool
 }
 
 // maxGuarded is how many decisions of one step are looked at. Each reads all fields of an entity.
@@ -30,27 +39,45 @@ func (r *guards) observe(s *step) {
 	if repertoire.fateful.isEmpty() {
 		return
 	}
+	own := r.systems.at(s.system)
 	looked := 0
-	for subject := int32(1); int(subject) < len(s.acts) && looked < maxGuarded; subject++ {
+	for subject := int32(1); int(subject) < len(s.acts); subject++ {
 		decisions := s.acts[subject].within(&repertoire.fateful)
 		e := &s.Subjects[subject]
 		if decisions.isEmpty() || e.Created() {
 			continue
 		}
+		if looked == maxGuarded {
+			own.isSampled = true
+			return
+		}
 		looked++
-		r.fields = s.Fields(r.fields[:0], &s.Before.Tables[e.Before.Table].Mask)
+		r.read(s, e.Before)
 		for number := range decisions.all {
-			r.check(s, r.systems.at(s.system).at(number), repertoire.acts[number], subject)
+			r.check(s, own.acts.at(number), repertoire.acts[number], subject)
+		}
+	}
+}
+
+// read fills fields and values from a row before the step.
+func (r *guards) read(s *step, at writes.Row) {
+	all := s.Fields(r.fields[:0], &s.Before.Tables[at.Table].Mask)
+	r.fields = all[:0]
+	r.values = r.values[:0]
+	for _, field := range all {
+		if x, exists := s.FieldBefore(field, at); exists {
+			r.fields = append(r.fields, field)
+			r.values = append(r.values, x)
 		}
 	}
 }
 
 func (r *guards) check(s *step, g *guard, a act, subject int32) {
-	for _, field := range r.fields {
-		x, exists := s.FieldBefore(field, s.Subjects[subject].Before)
-		if !exists || field.Site == a.site {
+	for i, field := range r.fields {
+		if field.Site == a.site {
 			continue
 		}
+		x := r.values[i]
 		known := g.at(field.ID)
 		if known.times > 0 && x > known.limit(low) && x < known.limit(high) {
 			known.keep(s, 1)
@@ -86,6 +113,7 @@ func (r *guards) report(s *step, a act, subject int32, field writes.Field, x flo
 	name, show := describeField(field.Site, x, b.was.limit(b.side))
 	f.Text = fmt.Sprintf("%s %s while %s was %s. Before that act, it had been %s, %s.",
 		s.actor(), a.doneTo(f), name, show(x), b.was.usual(show), b.was.habit)
+	f.Text += sampleNote(r.systems.at(s.system).isSampled)
 	s.report(f, guardRule, score)
 }
 

@@ -55,6 +55,14 @@ func (h habit) counts() string {
 	return counted(h.times, "time") + " in " + counted(h.ticks, "tick")
 }
 
+// sampleNote returns a sentence for a habit that was not checked in all cases, and otherwise nothing.
+func sampleNote(isSampled bool) string {
+	if isSampled {
+		return " That is from a sample of the cases."
+	}
+	return ""
+}
+
 func counted(n int64, noun string) string { return human.Plural(n, noun, noun+"s") }
 
 // byID holds a T for each site, system or other thing that is numbered from 0. The zero value is empty.

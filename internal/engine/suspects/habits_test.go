@@ -20,7 +20,7 @@ type Garden struct {
 }
 
 // pray sends monks to prayer for a few ticks each. If it is buggy, it leaves out one of those who are there.
-func pray(a *abbey) {
+func pray(a *abbey, _ *Garden) {
 	isSkipped := a.isBuggy
 	for _, e := range a.monks {
 		monk := get[Monk](a, e)
@@ -38,19 +38,7 @@ func pray(a *abbey) {
 
 // Each of these breaks a habit in one tick, and is listed with a sentence that has some words.
 var brokenHabits = map[string]func(a *abbey, g *Garden){
-	"while Bowl.Size was": func(a *abbey, _ *Garden) {
-		e := a.anyEntity()
-		size := get[Bowl](a, e).Size
-		get[Monk](a, e).Coins += choose(a, size, 29-size)
-	},
-	"while the change of Monk.Friend.Bowl.Soup was": func(a *abbey, _ *Garden) {
-		monk := get[Monk](a, a.monks[a.tick%16])
-		monk.Friend = a.monks[(a.tick+1)%16]
-		ladles := 1 + a.random.IntN(9)
-		get[Bowl](a, monk.Friend).Soup += ladles
-		monk.Coins += choose(a, ladles, ladles%9+1)
-	},
-	"had always put back the value from before the last change": func(a *abbey, g *Garden) {
+	"When Work raised that, it had always put back the value from before the last change": func(a *abbey, g *Garden) {
 		bed := (a.tick + 1) / 2 % len(g.Yields)
 		g.Yields[bed] = 0.5
 		if a.tick%2 == 0 {
@@ -66,7 +54,7 @@ var brokenHabits = map[string]func(a *abbey, g *Garden){
 			monk.Cell = 0
 		}
 	},
-	"as it was, though Monk.Mood == 1. It had changed that for each such entity": func(a *abbey, _ *Garden) { pray(a) },
+	"as it was, though Monk.Mood == 1. When it changed that, it had done so as often as there were such entities": pray,
 	"from 2 to 3.5. No system had changed that field, in 400 ticks": func(a *abbey, g *Garden) {
 		if a.isBuggy {
 			g.Yields[1] = 3.5
@@ -103,13 +91,13 @@ var brokenHabits = map[string]func(a *abbey, g *Garden){
 			g.Damp = 3 + 3*(a.random.Float64()+a.random.Float64())
 		}
 	},
-	"From then on it did so in 101 ticks of 101": func(a *abbey, g *Garden) {
+	"From then on it changed that field in 101 ticks of 101": func(a *abbey, g *Garden) {
 		a.Bells = 1 - a.Bells
 		if a.isBuggy || g.Bed > 0 {
 			g.Bed++
 		}
 	},
-	"Monk.Age then ended each of the last 100 ticks with the same value": func(a *abbey, g *Garden) {
+	"Monk.Age of #2 (entity 2.0) then ended each of the last 100 ticks with the same value": func(a *abbey, g *Garden) {
 		g.Bed = choose(a, g.Bed, 1)
 		for _, e := range a.monks[g.Bed:] {
 			get[Monk](a, e).Age++
@@ -150,6 +138,49 @@ func TestAnOrderByChanceIsNoLead(t *testing.T) {
 			assert.NotEqual(t, "out of order", lead.Rule, lead)
 		}
 	}
+}
+
+func TestAFieldThatIsCopiedAsAlwaysIsNotOutOfOrder(t *testing.T) {
+	type Jug struct{ Level, Measure, Rim int }
+	// Each jug is filled to its measure and emptied, and is then replaced. The measure is usually its rim.
+	huntInJugs := func(spill, largerMeasure int) string {
+		var jug ark.Entity
+		return huntInGarden(t, never, func(a *abbey, _ *Garden) {
+			switch a.tick % 4 {
+			case 1:
+				rim := 5 + a.random.IntN(20)
+				jug = ark.NewMap[Jug](a.World).NewEntity(&Jug{Measure: rim, Rim: rim})
+				if a.tick == bugTick+1 {
+					*get[Jug](a, jug) = Jug{Measure: 10 + largerMeasure, Rim: 10}
+				}
+			case 2:
+				get[Jug](a, jug).Level = get[Jug](a, jug).Measure
+				if a.tick == bugTick+2 {
+					get[Jug](a, jug).Level += spill
+				}
+			case 3:
+				get[Jug](a, jug).Level = 0
+			default:
+				a.RemoveEntity(jug)
+			}
+		}).String()
+	}
+	assert.Contains(t, huntInJugs(1, 0), "the first had been at most the second")
+	assert.NotContains(t, huntInJugs(0, 1), "the first had been at most the second")
+}
+
+// One step can hold several writes to a value, and a recording has only their sum.
+func TestAnAmountThatIsPaidTwiceIsNoLead(t *testing.T) {
+	found := huntInGarden(t, bugTick, func(a *abbey, _ *Garden) {
+		e := a.anyEntity()
+		size := get[Bowl](a, e).Size
+		if a.isBuggy {
+			e = slices.MinFunc(a.monks, func(x, y ark.Entity) int { return get[Bowl](a, x).Size - get[Bowl](a, y).Size })
+			size = 2 * get[Bowl](a, e).Size
+		}
+		get[Monk](a, e).Coins += size
+	})
+	assert.Empty(t, found.List)
 }
 
 func TestWhatIsCreatedOrRemovedIsNamed(t *testing.T) {

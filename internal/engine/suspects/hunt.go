@@ -38,7 +38,7 @@ func (h *Hunt) newRules() []rule {
 	return []rule{
 		new(notFinite), &h.oddValues, &h.jumps, new(transitions), new(rareWriters), new(missedWrites),
 		new(together), new(guards), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
-		&h.formulas, new(restores), new(outcomes), new(rounds),
+		new(restores), new(outcomes), new(rounds),
 		new(nils), new(stays), new(leaks), &h.aftermath, &h.ending,
 	}
 }
@@ -76,7 +76,6 @@ type Hunt struct {
 	// These rules have what others need too.
 	oddValues oddValues
 	jumps     jumps
-	formulas  formulas
 	aftermath aftermath
 	ending    ending
 	// tick has the moments of the current tick so far.

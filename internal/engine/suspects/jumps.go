@@ -28,10 +28,7 @@ func (r *jumps) observe(s *step) {
 func changeOf(w *writes.Write) float64 { return w.New.Float() - w.Old.Float() }
 
 func (r *jumps) check(s *step, c *writes.Changes) {
-	changes := newSpread()
-	for i := range c.Written {
-		changes.add(changeOf(&c.Written[i]), i)
-	}
+	changes := spreadOfChanges(c.Written)
 	// A difference has the rounding errors of its terms, however small it is itself.
 	slack := 0.0
 	if !c.Whole {

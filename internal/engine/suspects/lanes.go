@@ -13,20 +13,21 @@ import (
 const minParallelValues = 1 << 12
 
 // isSelfContained reports whether a rule may run beside all others. Such a rule writes only its own habits, and no other
-// rule reads those. Of the hunt, it may read the novelties and the deeds, but not the extents. [byID.at] counts as
-// a write, unless the element is there.
+// rule reads those. Of the hunt, it may read the catalogue, the novelties and the deeds, but not the extents.
+// [byID.at] counts as a write, unless the element is there.
 func isSelfContained(r rule) bool {
 	switch r.(type) {
-	case *notFinite, *transitions, *together, *totals, *danglingLinks, *repeats, *nils, *stays, *leaks:
+	case *notFinite, *transitions, *together, *totals, *danglingLinks, *repeats, *nils, *stays, *leaks,
+		*restores, *outcomes, *filing:
 		return true
 	}
 	return false
 }
 
-// needsNoDeeds reports whether a rule may run while the deeds are being noted.
-func needsNoDeeds(r rule) bool {
+// needsDeeds reports whether a rule must wait until the deeds have been noted.
+func needsDeeds(r rule) bool {
 	switch r.(type) {
-	case *oddValues, *jumps:
+	case *together, *guards:
 		return true
 	}
 	return false
@@ -83,7 +84,7 @@ func (l *lanes) Do(_, task int) {
 		s.noteDeeds(s)
 	}
 	for _, i := range l.all[task].rules {
-		if !needsNoDeeds(s.rules[i]) {
+		if needsDeeds(s.rules[i]) {
 			l.deeds.Wait()
 		}
 		s.reported = l.reported[i][:0]

@@ -191,11 +191,11 @@ func (d *duty) firstSkipped(s *step, list []writes.Write) (writes.Subject, bool)
 
 // unchangedValue returns a value that is the same on both sides of the step, from a side whose row is known.
 func (s *step) unchangedValue(site *writes.Site, e writes.Subject) float64 {
-	side := afterAct
+	side, at := afterAct, e.After
 	if e.Before.Exists() {
-		side = beforeAct
+		side, at = beforeAct, e.Before
 	}
-	x, _ := s.valueAt(site, side, rowAt(&e, side))
+	x, _ := s.valueAt(site, side, at)
 	return x
 }
 

@@ -12,7 +12,14 @@ const orderRule = "out of order"
 // orders finds a field that passes another of its component, which it had often reached and never passed: health
 // above its maximum, or an index beyond its list.
 type orders struct {
-	sites byID[fieldOrders]
+	sites  byID[fieldOrders]
+	copies byWriter[copySources]
+}
+
+// copySources has the other fields of its component that a system has always raised a field to.
+type copySources struct {
+	isKnown bool
+	sites   []*writes.Site
 }
 
 // fieldOrders has the pairs that one field is in.
@@ -48,8 +55,38 @@ func (r *orders) observe(s *step) {
 		if !known.isKnown {
 			r.pairUp(s, c.Site)
 		}
-		known.pairs = slices.DeleteFunc(known.pairs, func(o *order) bool { return !o.check(s, c.Site, c.Written) })
+		if len(known.pairs) == 0 {
+			continue
+		}
+		sources := r.copies.at(s, c.Site)
+		known.pairs = slices.DeleteFunc(known.pairs, func(o *order) bool { return !o.check(s, c, sources) })
+		sources.narrow(s, c)
 	}
+}
+
+// narrow drops the sources that a raise of the field did not copy.
+func (k *copySources) narrow(s *step, c *writes.Changes) {
+	for i := 0; i < len(c.Written) && (!k.isKnown || len(k.sites) > 0); i++ {
+		w := &c.Written[i]
+		if changeOf(w) <= 0 {
+			continue
+		}
+		if !k.isKnown {
+			k.isKnown = true
+			for _, f := range s.Siblings(c.Site) {
+				if f.Kind == writes.Amount && f.Site != c.Site {
+					k.sites = append(k.sites, f.Site)
+				}
+			}
+		}
+		k.sites = slices.DeleteFunc(k.sites, func(source *writes.Site) bool { return !s.isCopy(w, source) })
+	}
+}
+
+// isCopy reports whether a write has made its field equal to another of the same entity.
+func (s *step) isCopy(w *writes.Write, source *writes.Site) bool {
+	x, exists := s.valueAt(source, afterAct, s.Subjects[w.Subject].After)
+	return exists && x == w.New.Float()
 }
 
 func isOrdered(site *writes.Site) bool {
@@ -88,8 +125,9 @@ func (r *orders) pairUp(s *step, site *writes.Site) {
 }
 
 // check reports whether the order is still worth checking.
-func (o *order) check(s *step, site *writes.Site, list []writes.Write) bool {
+func (o *order) check(s *step, c *writes.Changes, sources *copySources) bool {
 	const patience = 100_000 // for an order that is never close
+	list := c.Written
 	for i := 0; i < len(list) && !o.isBroken; i++ {
 		at := s.Subjects[list[i].Subject].After
 		a, _ := s.FieldAfter(o.lesser, at)
@@ -97,14 +135,16 @@ func (o *order) check(s *step, site *writes.Site, list []writes.Write) bool {
 		gap := b - a
 		if o.isIndex() {
 			o.noteStart(s, gap, b, gap) // an index at the end of its list need not turn back
-		} else if site == o.lesser.Site {
+		} else if c.Site == o.lesser.Site {
 			o.noteStart(s, b-list[i].Old.Float(), b, gap)
 		}
 		switch {
 		case o.times > 0 && !(gap < o.closest):
 		case gap < 0 || o.closest == 1 && o.isIndex() && o.reached.ticks > 10:
 			o.isBroken = true
-			o.report(s, site, list[i], a, b)
+			if !o.isChance(s, c.Site, &list[i], sources) {
+				o.report(s, c.Site, list[i], a, b)
+			}
 		default:
 			o.closest = gap
 			o.reached = habit{}
@@ -138,8 +178,9 @@ func (o *order) isIndex() bool {
 	return o.greater.Kind == writes.Length && o.lesser.Kind == writes.Amount && o.lesser.Whole
 }
 
-// isChance reports whether the greater field is unlikely to be the limit of the lesser, which is now x.
-func (o *order) isChance(s *step, at writes.Row, x float64) bool {
+// isChance reports whether the greater field is unlikely to be the limit of the lesser. sources are those of the
+// written site.
+func (o *order) isChance(s *step, site *writes.Site, w *writes.Write, sources *copySources) bool {
 	if o.isIndex() {
 		return false
 	}
@@ -147,10 +188,8 @@ func (o *order) isChance(s *step, at writes.Row, x float64) bool {
 	limits := s.extents.at(o.greater.ID)
 	isOtherSize := limits.limit(high) > 3*s.extents.at(o.lesser.ID).limit(high)
 	isOnlyANumber := limits.width() == 0 && o.greater.Kind == writes.Length
-	isCopied := slices.ContainsFunc(s.Siblings(o.lesser.Site), func(f writes.Field) bool {
-		y, _ := s.FieldAfter(f, at)
-		return y == x && f.Site != o.lesser.Site && s.formulas.copies(s, o.lesser.Site, f.Site)
-	})
+	isCopy := func(source *writes.Site) bool { return s.isCopy(w, source) }
+	isCopied := site == o.lesser.Site && slices.ContainsFunc(sources.sites, isCopy)
 	return isOtherSize || isOnlyANumber || isCopied
 }
 
@@ -168,9 +207,6 @@ func (o *order) report(s *step, site *writes.Site, w writes.Write, a, b float64)
 	}
 	const leastReached = 2 // ticks
 	if !o.isTight() || o.reached.ticks < leastReached || !s.wants(score) {
-		return
-	}
-	if o.isChance(s, s.Subjects[w.Subject].After, a) {
 		return
 	}
 	usual, broken := "at most", " > "

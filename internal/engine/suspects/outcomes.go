@@ -20,9 +20,13 @@ type outcomes struct {
 }
 
 // decisions has the outcomes of each condition that a write to one site can put an entity in.
-type decisions [conditions]struct {
-	outcomes []outcome
-	isKnown  bool
+type decisions struct {
+	byCondition [conditions]struct {
+		outcomes []outcome
+		isKnown  bool
+	}
+	// isSampled is set once a step has had more than maxDecided writes.
+	isSampled bool
 }
 
 // An outcome is the value that a field has always had after a decision.
@@ -48,10 +52,16 @@ func (r *outcomes) observe(s *step) {
 		if c.Kind == writes.Presence {
 			lists = [...][]writes.Write{c.Appeared, c.Vanished}
 		}
+		own := r.ofSystem.at(s, c.Site)
+		all := r.ofAll.at(c.ID)
 		for _, list := range lists {
 			for i := range list[:min(len(list), maxDecided)] {
-				r.ofSystem.at(s, c.Site).check(s, c.Site, &list[i], "It")
-				r.ofAll.at(c.ID).check(s, c.Site, &list[i], "All systems")
+				own.check(s, c.Site, &list[i], "It")
+				all.check(s, c.Site, &list[i], "All systems")
+			}
+			if len(list) > maxDecided {
+				own.isSampled = true
+				all.isSampled = true
 			}
 		}
 	}
@@ -63,7 +73,7 @@ func (d *decisions) check(s *step, site *writes.Site, w *writes.Write, keeper st
 	if e.Created() || e.Removed() || condition == otherCondition {
 		return
 	}
-	known := &d[condition]
+	known := &d.byCondition[condition]
 	if !known.isKnown {
 		known.isKnown = true
 		known.outcomes = s.valuesAfter(e, site)
@@ -76,7 +86,7 @@ func (d *decisions) check(s *step, site *writes.Site, w *writes.Write, keeper st
 		switch {
 		case !exists:
 		case is != o.value:
-			o.report(s, site, w, is, isLeft, keeper)
+			o.report(s, site, w, is, isLeft, keeper, d.isSampled)
 			continue
 		case existed && !isLeft:
 			o.enforced.keep(s, 1)
@@ -97,7 +107,7 @@ func (s *step) valuesAfter(e *writes.Subject, except *writes.Site) []outcome {
 	return list
 }
 
-func (o *outcome) report(s *step, site *writes.Site, w *writes.Write, is float64, isLeft bool, keeper string) {
+func (o *outcome) report(s *step, site *writes.Site, w *writes.Write, is float64, isLeft bool, keeper string, isSampled bool) {
 	const leastTicks = 3
 	score := capped(1.7+0.6*o.enforced.strength(), fairLead)
 	if !isLeft || o.site.Kind == writes.Presence {
@@ -111,6 +121,7 @@ func (o *outcome) report(s *step, site *writes.Site, w *writes.Write, is float64
 	name, show := describeField(o.site, is, o.value)
 	f.Text = fmt.Sprintf("%s %s, and left %s at %s. %s had always made that %s then, which took a change %s.",
 		s.actor(), decisionOf(site, w.New).doneTo(f), name, show(is), keeper, show(o.value), o.enforced)
+	f.Text += sampleNote(isSampled)
 	f.pointAt(act{site: o.site})
 	s.report(f, outcomeRule, score-s.excuse(f)/2)
 }

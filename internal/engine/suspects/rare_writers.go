@@ -90,6 +90,7 @@ func (d debut) judge(s *step) {
 	ticks := s.clock - d.clock + 1
 	if ticks >= quietTicks && float64(d.writes.ticks) >= leastShare*float64(ticks) {
 		d.Score = max(d.Score, capped(0.4+math.Log10(float64(d.clock)), goodLead))
-		d.Text += fmt.Sprintf(" From then on it did so in %s of %s.", counted(d.writes.ticks, "tick"), human.Count(ticks))
+		d.Text += fmt.Sprintf(" From then on it changed that field in %s of %s.",
+			counted(d.writes.ticks, "tick"), human.Count(ticks))
 	}
 }

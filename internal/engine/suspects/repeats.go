@@ -19,7 +19,7 @@ type repeats struct {
 // uniqueValues holds the values of a site, until one repeats.
 type uniqueValues struct {
 	habit
-	present  map[uint64]struct{} // by ownedValue.key
+	present  counter // by ownedValue.key
 	isBroken bool
 }
 
@@ -29,7 +29,7 @@ type ownedValue struct {
 	value writes.Value
 }
 
-// key is a single word, for which Go's maps are much quicker. With no owner, it is the value itself.
+// key is a single word, as a counter needs. With no owner, it is the value itself.
 func (v ownedValue) key() uint64 {
 	return uint64(v.value) + bits.RotateLeft64(uint64(v.owner)*0x9e3779b97f4a7c15, 32)
 }
@@ -39,7 +39,7 @@ func (r *repeats) observe(s *step) {
 		for _, lists := range [...]byID[uniqueValues]{r.anywhere, r.inOneList} {
 			for _, u := range lists {
 				if u != nil {
-					clear(u.present)
+					u.present.clear()
 				}
 			}
 		}
@@ -65,10 +65,8 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	if u.isBroken {
 		return
 	}
-	if u.present == nil && s.isUID(c.Site) {
-		u.present = make(map[uint64]struct{}, s.After.Entities)
-	} else if u.present == nil {
-		u.present = map[uint64]struct{}{}
+	if u.present.distinct == 0 && s.isUID(c.Site) {
+		u.present.reserve(s.After.Entities)
 	}
 	keyOf := func(w *writes.Write, value writes.Value) ownedValue {
 		if perOwner {
@@ -78,7 +76,7 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Vanished} {
 		for i := range list {
-			delete(u.present, keyOf(&list[i], list[i].Old).key())
+			u.present.remove(keyOf(&list[i], list[i].Old).key())
 		}
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Appeared} {
@@ -87,9 +85,8 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 				continue
 			}
 			key := keyOf(&list[i], list[i].New)
-			count := len(u.present)
-			u.present[key.key()] = struct{}{}
-			if len(u.present) == count {
+			count := u.present.add(key.key())
+			if count > 1 {
 				u.report(s, c.Site, list[i], key)
 				*u = uniqueValues{isBroken: true}
 				return

@@ -21,7 +21,15 @@ type formerValues struct {
 	byKey map[uint64]writes.Value
 	// idle counts the writes since one was last undone by habit.
 	idle int
+	// isSampled is set once there was no room for a place.
+	isSampled bool
 }
+
+// The directions of a change, which have habits of their own.
+const (
+	lowering = iota
+	raising
+)
 
 type restoring struct {
 	habit
@@ -31,6 +39,8 @@ type restoring struct {
 const (
 	// maxFormer limits the values that are remembered for a site.
 	maxFormer = 1 << 10
+	// maxRestored is the most writes that a site may get in one step, before it is given up.
+	maxRestored = 128
 	// maxIdle is after how many writes with no such habit a site is given up.
 	maxIdle = 1 << 11
 )
@@ -47,7 +57,7 @@ func (r *restores) observe(s *step) {
 			continue
 		}
 		former := r.sites.at(c.ID)
-		if len(c.Written) > maxChecked {
+		if len(c.Written) > maxRestored {
 			former.idle = maxIdle
 		}
 		if former.idle >= maxIdle {
@@ -71,6 +81,8 @@ func (v *formerValues) check(s *step, site *writes.Site, w *writes.Write, habits
 	former, isKnown := v.byKey[key]
 	if isKnown || len(v.byKey) < maxFormer {
 		v.byKey[key] = w.Old
+	} else {
+		v.isSampled = true
 	}
 	v.idle++
 	h := &habits[lowering]
@@ -84,14 +96,14 @@ func (v *formerValues) check(s *step, site *writes.Site, w *writes.Write, habits
 		h.isBroken = true // a count returns by chance
 	case !(math.Abs(w.New.Float()-former.Float()) <= slack):
 		h.isBroken = true
-		h.report(s, site, w, former.Float())
+		h.report(s, site, w, former.Float(), v.isSampled)
 	case former != 0:
 		h.keep(s, 1)
 		v.idle = 0
 	}
 }
 
-func (h *restoring) report(s *step, site *writes.Site, w *writes.Write, former float64) {
+func (h *restoring) report(s *step, site *writes.Site, w *writes.Write, former float64, isSampled bool) {
 	const leastTicks = 3
 	score := capped(2+0.6*h.strength(), goodLead)
 	if h.ticks < leastTicks || !s.wants(score) {
@@ -99,9 +111,14 @@ func (h *restoring) report(s *step, site *writes.Site, w *writes.Write, former f
 	}
 	f := s.findingAt(site, *w)
 	show := site.Printer(w.Old.Float(), w.New.Float(), former)
+	changed := "lowered"
+	if changeOf(w) > 0 {
+		changed = "raised"
+	}
 	f.Text = fmt.Sprintf("%s went from %s to %s, and not back to %s. "+
-		"%s had always put back the value from before the last change, %s.",
-		f.what(), show(w.Old.Float()), show(w.New.Float()), show(former), capitalized(s.actor()), h.habit)
+		"When %s %s that, it had always put back the value from before the last change, %s.",
+		f.what(), show(w.Old.Float()), show(w.New.Float()), show(former), s.actor(), changed, h.habit)
+	f.Text += sampleNote(isSampled)
 	f.Search = s.searchFor(f, site, *w)
 	s.report(f, restoreRule, score-s.excuse(f)/2)
 }

@@ -193,12 +193,14 @@ func (o *round) report(s *step, c *writes.Changes, k *condition, done int) {
 	f := s.findingOf(o.site, s.SpotOfSubject(e, o.site))
 	f.related = s.LinksOf(e)
 	f.Search = f.forEntity("has(" + o.site.Component + ")")
+	// Only the counts were compared, and the system may have waited between its rounds.
+	const usual = "it had done so as often as there were such entities, %s."
 	if o.site.Kind == writes.Presence {
 		f.Action = Remove
-		f.Text = fmt.Sprintf("%s left %s with its %s, though %s. It had taken that from each such entity, %s.",
+		f.Text = fmt.Sprintf("%s left %s with its %s, though %s. When it took that away, "+usual,
 			s.actor(), f.who(), o.site.Path, k, o.habit)
 	} else {
-		f.Text = fmt.Sprintf("%s left %s as it was, though %s. It had changed that for each such entity, %s.",
+		f.Text = fmt.Sprintf("%s left %s as it was, though %s. When it changed that, "+usual,
 			s.actor(), f.what(), k, o.habit)
 	}
 	if s.hasMovedUp(e.Handle) {

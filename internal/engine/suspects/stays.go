@@ -29,6 +29,8 @@ type staySite struct {
 	site  *writes.Site
 	open  map[ecs.Handle]stay
 	ended map[stayKind]*endedStays
+	// isSampled is set once there was no room for a stay.
+	isSampled bool
 }
 
 // stayKind is a state, and the system that puts an entity in it.
@@ -40,7 +42,7 @@ type stayKind struct {
 type stay struct {
 	stayKind
 	clock  int64
-	moment *past.Moment
+	moment *past.Moment // shared by all that began in one step
 }
 
 // endedStays has the stays of one kind that have come to an end. longest is the most ticks that one took.
@@ -81,7 +83,11 @@ func (k *staySite) follow(s *step, c *writes.Changes, moment *past.Moment) {
 		}
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Appeared} {
-		for i := 0; i < len(list) && len(k.open) < maxStays; i++ {
+		for i := range list {
+			if len(k.open) == maxStays {
+				k.isSampled = true
+				return
+			}
 			k.open[s.Subjects[list[i].Subject].Handle] = stay{stayKind{list[i].New, s.system}, s.clock, moment}
 		}
 	}
@@ -150,5 +156,6 @@ func (k *staySite) report(s *step, entity ecs.Handle) {
 	}
 	f.Text = fmt.Sprintf("%s for the last %s. After %s it had otherwise lasted at most %s, %s.",
 		began, counted(ticks, "tick"), nameOfSystem(f.Moment), counted(ended.longest, "tick"), ended.habit)
+	f.Text += sampleNote(k.isSampled)
 	s.report(f, stuckRule, score)
 }

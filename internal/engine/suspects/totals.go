@@ -29,6 +29,8 @@ type ledger struct {
 	byKey    map[totalKey]*total
 	balances []*balance
 	touched  []*total // in this step
+	// others and partners are scratch for findBalance.
+	others, partners []*total
 }
 
 type totalKey struct {
@@ -201,13 +203,14 @@ func (l *ledger) addValues(site *writes.Site, list []writes.Write, isWritten, ha
 }
 
 func (l *ledger) addStates(site *writes.Site, list []writes.Write, hasOld, hasNew bool) {
-	var last *total
+	var recent [conditions]*total // saves a lookup for each write
 	count := func(state writes.Value, w *writes.Write, change float64) {
-		if last == nil || last.state != state {
-			last = l.touch(totalKey{site, countOfState, state}, w)
+		i := conditionFor(writes.State, state)
+		if recent[i] == nil || recent[i].state != state {
+			recent[i] = l.touch(totalKey{site, countOfState, state}, w)
 		}
-		if last != nil {
-			last.change += change
+		if recent[i] != nil {
+			recent[i].change += change
 		}
 	}
 	for i := 0; i < len(list) && hasOld; i++ {

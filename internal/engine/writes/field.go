@@ -10,7 +10,7 @@ import (
 type Field struct {
 	*Site
 	root *root
-	part *part // nil for the presence
+	part *part // nil for the presence, and for the target of a relation
 }
 
 // Fields appends the fields of the components in a mask, and the presence of every component.
@@ -60,6 +60,9 @@ func (s *Step) FieldBefore(f Field, at Row) (float64, bool) { return s.read(f, s
 func (s *Step) FieldAfter(f Field, at Row) (float64, bool) { return s.read(f, s.After, at, after) }
 
 func (s *Step) read(f Field, world *snapshot.Snapshot, at Row, side int) (float64, bool) {
+	if f.part == nil && f.Kind == Link {
+		return float64(kernel.OneIf(f.root.targetAt(world, at) != 0)), maskAt(world, at).Has(f.root.ID)
+	}
 	if f.part == nil {
 		return float64(kernel.OneIf(maskAt(world, at).Has(f.root.ID))), at.Exists()
 	}

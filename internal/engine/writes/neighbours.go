@@ -5,14 +5,13 @@ import (
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// This file reads what is around a write: the other fields of the world, linked entities, and the keys on its path.
+// This file reads what is around a write: the other fields of the world, and the keys on its path.
 
 // AllFields appends the fields of all components and resources, the presence of each component, and the target of
-// each relation. A target is only for [Step.LinkOf].
+// each relation.
 func (s *Step) AllFields(fields []Field) []Field {
 	for _, rt := range slices.Concat(s.reader.components, s.reader.resources) {
 		if rt == nil {
@@ -27,32 +26,6 @@ func (s *Step) AllFields(fields []Field) []Field {
 		fields = rt.appendFields(fields)
 	}
 	return fields
-}
-
-// LinkOf returns where a link field of a subject leads after the step. If that is nowhere, it returns where it led
-// before, or 0.
-func (s *Step) LinkOf(f Field, e *Subject) ecs.Handle {
-	if target := f.linkAt(s.After, e.After); target != 0 {
-		return target
-	}
-	return f.linkAt(s.Before, e.Before)
-}
-
-func (f Field) linkAt(world *snapshot.Snapshot, at Row) ecs.Handle {
-	if f.part == nil {
-		return ecs.Handle(f.root.targetAt(world, at))
-	}
-	return ecs.Handle(f.part.word(f.part.in(f.root.at(world, at))))
-}
-
-// NumberIn reads a field of any entity in the step's Before or After. The field must be an [Amount], a [Flag] or
-// a [State]. It reports false if the entity lacks the field, or does not exist.
-func (f Field) NumberIn(world *snapshot.Snapshot, entity ecs.Handle) (float64, bool) {
-	if f.part.class != numberPart || entity == 0 || int(f.root.ID) >= len(world.Components) || !world.Storage.Alive(entity) {
-		return 0, false
-	}
-	value := f.part.in(world.Get(entity, f.root.Component))
-	return f.part.word(value).Float(), value.Present()
 }
 
 // KeyOf returns a hash of the entity and the indices of a write, which is the same in every step.
@@ -73,4 +46,14 @@ func (s *Step) EntityKeyOf(w *Write) (ecs.Handle, bool) {
 		return 0, false
 	}
 	return ecs.Handle(kernel.Load(at.key, 0, at.part.typ.Key.Format().Size)), true
+}
+
+// HasEntityKey reports whether a site has a value under an entity after the step, in the sense of [Step.EntityKeyOf].
+// Like [Step.Find], it is for rare use.
+func (s *Step) HasEntityKey(site *Site, entity ecs.Handle) bool {
+	isUnderKey := func(all *Step, w *Write) bool {
+		key, isEntity := all.EntityKeyOf(w)
+		return isEntity && key == entity
+	}
+	return len(s.find(site, 0, 1, isUnderKey)) > 0
 }

@@ -71,6 +71,11 @@ func (r *Reader) keyText(key types.Value, side int) string {
 // Find returns the first few spots at which a site has a value after the step. If owner is not 0, it looks only in
 // that entity. It reads the site's component in all entities, so it is for rare use.
 func (s *Step) Find(site *Site, value Value, owner ecs.Handle, limit int) []Spot {
+	return s.find(site, owner, limit, func(_ *Step, w *Write) bool { return w.New == value })
+}
+
+// find is like Find, for the values that match. They are given to matches as writes of a step in which all appears.
+func (s *Step) find(site *Site, owner ecs.Handle, limit int, matches func(*Step, *Write) bool) []Spot {
 	r := s.reader
 	r.scout.Lock()
 	defer r.scout.Unlock()
@@ -90,7 +95,7 @@ func (s *Step) Find(site *Site, value Value, owner ecs.Handle, limit int) []Spot
 		}
 		scout.finish()
 		for _, w := range scout.changesAt(site).Appeared {
-			if w.New == value && len(spots) < limit {
+			if matches(&scout.step, &w) && len(spots) < limit {
 				spots = append(spots, scout.step.SpotOf(site, w))
 			}
 		}

@@ -1,0 +1,79 @@
+package suspects_test
+
+import (
+	"testing"
+
+	ark "github.com/mlange-42/ark/ecs"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/massdebug/massdebug/record"
+)
+
+type (
+	Rota struct{ Turns map[ark.Entity]int }
+	// A Duty shares its rota with the others.
+	Duty    struct{ Rota *Rota }
+	Almonry struct {
+		Alms map[string]map[ark.Entity]int
+	}
+)
+
+func TestAKeyThatWasDeletedFromASharedMapDoesNotDangle(t *testing.T) {
+	a := newAbbey(t, 1, eachSystem)
+	rota := &Rota{Turns: map[ark.Entity]int{}}
+	for _, e := range a.monks {
+		rota.Turns[e] = 1
+	}
+	duties := ark.NewMap[Duty](a.World)
+	duties.NewEntity(&Duty{rota})
+	a.run(ticks, bugTick, system{"Appoint", func(a *abbey) {
+		if a.isBuggy {
+			duties.NewEntity(&Duty{rota})
+		}
+	}}, system{"Replace", func(a *abbey) {
+		i := a.tick % 16
+		delete(rota.Turns, a.monks[i])
+		a.RemoveEntity(a.monks[i])
+		a.monks[i] = a.newMonk()
+		rota.Turns[a.monks[i]] = 1
+	}})
+	assert.NotContains(t, hunt(t, a.open(t), record.SuspectOptions{}).String(), "still led to it")
+}
+
+func TestAKeyOfAnInnerMapHasASearchForItsField(t *testing.T) {
+	a := newAbbey(t, 1, eachSystem)
+	bread := map[ark.Entity]int{}
+	ark.AddResource(a.World, &Almonry{Alms: map[string]map[ark.Entity]int{"bread": bread}})
+	a.run(ticks, bugTick, system{"Work", func(a *abbey) {
+		i := a.tick % 16
+		if !a.isBuggy {
+			delete(bread, a.monks[i])
+		}
+		a.RemoveEntity(a.monks[i])
+		a.monks[i] = a.newMonk()
+		bread[a.monks[i]] = 1
+	}})
+	found := hunt(t, a.open(t), record.SuspectOptions{})
+	requireFirst(t, found, bugTick, "Work")
+	assert.Contains(t, found.String(), "search: dangling(Almonry.Alms)")
+}
+
+func TestARelationWithNoTargetIsNotSet(t *testing.T) {
+	a := newAbbey(t, 1, eachSystem)
+	serves := ark.NewMap[Serves](a.World)
+	for _, e := range a.monks {
+		serves.Add(e, &Serves{}, ark.Entity{})
+	}
+	a.run(ticks, bugTick, system{"Work", func(a *abbey) {
+		e := a.monks[1+(a.tick+1)/2%15]
+		get[Monk](a, e).Mood = Mood(a.tick % 2)
+		if a.tick%2 == 1 {
+			serves.SetRelation(e, a.monks[0])
+		} else if !a.isBuggy {
+			serves.SetRelation(e, ark.Entity{})
+		}
+	}})
+	found := hunt(t, a.open(t), record.SuspectOptions{})
+	requireFirst(t, found, bugTick, "Work")
+	assert.Contains(t, found.String(), "and left (Serves != none) at true. It had always made that false then")
+}
