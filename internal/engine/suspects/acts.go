@@ -169,25 +169,15 @@ func (d *deeds) markPresence(s *step, r *repertoire, c *writes.Changes) {
 	}
 }
 
-func (d *deeds) markAll(r *repertoire, list []writes.Write, a act) {
-	if len(list) == 0 {
-		return
-	}
-	number := r.numberOf(a)
-	for i := range list {
-		d.mark(list[i].Subject, number)
-	}
-}
-
 func (d *deeds) markWritten(r *repertoire, c *writes.Changes) {
 	switch c.Kind {
 	case writes.Text:
-		d.markAll(r, c.Written, act{site: c.Site, verb: changes})
-	case writes.Flag, writes.State:
-		d.markAll(r, c.Written, act{site: c.Site, verb: changes})
-		for _, w := range c.Written {
-			d.mark(w.Subject, r.numberOf(act{site: c.Site, verb: sets, to: w.New}))
+		number := r.numberOf(act{site: c.Site, verb: changes})
+		for i := range c.Written {
+			d.mark(c.Written[i].Subject, number)
 		}
+	case writes.Flag, writes.State:
+		d.markStates(r, c)
 	case writes.Link:
 		d.markEither(r, c, [2]verb{links, unlinks})
 	default:
@@ -195,27 +185,55 @@ func (d *deeds) markWritten(r *repertoire, c *writes.Changes) {
 	}
 }
 
-// markEither marks each write as a change, and with one of two verbs. Which one is often a matter of chance, so the
-// loop chooses by an index, and has no branch to mispredict.
-func (d *deeds) markEither(r *repertoire, c *writes.Changes, verbs [2]verb) {
-	var marks [2]actSet
-	var isKnown [2]bool
-	isLink := c.Kind == writes.Link
+// markStates marks each write as a change, and as the setting of its new value.
+func (d *deeds) markStates(r *repertoire, c *writes.Changes) {
+	changed := r.numberOf(act{site: c.Site, verb: changes})
+	// recent saves a lookup for each write.
+	var recent [conditions]struct {
+		isKnown bool
+		state   writes.Value
+		marks   actSet
+	}
 	for i := range c.Written {
 		w := &c.Written[i]
+		known := &recent[conditionFor(writes.State, w.New)]
+		if !known.isKnown || known.state != w.New {
+			known.isKnown = true
+			known.state = w.New
+			known.marks = actSet{}
+			known.marks.add(changed)
+			known.marks.add(r.numberOf(act{site: c.Site, verb: sets, to: w.New}))
+		}
+		d.acts[w.Subject].addAll(&known.marks)
+	}
+}
+
+// markEither marks each write as a change, with one of two verbs, and with whether it has left a number at 0. That is
+// often a matter of chance, so the loop chooses by an index, and has no branch to mispredict.
+func (d *deeds) markEither(r *repertoire, c *writes.Changes, verbs [2]verb) {
+	const second, zeroed = 1, 2 // the bits of an index
+	var marks [4]actSet
+	var isKnown [4]bool
+	isLink := c.Kind == writes.Link
+	zeroBit := zeroed * kernel.OneIf(!isLink && !c.InList)
+	acts := d.acts
+	for i := range c.Written {
+		w := &c.Written[i]
+		isZero := kernel.OneIf(w.New == 0)
 		which := kernel.OneIf(w.New.Float() > w.Old.Float())
 		if isLink {
-			which = kernel.OneIf(w.New == 0)
+			which = isZero
 		}
+		which |= isZero * zeroBit
 		if !isKnown[which] {
 			isKnown[which] = true
 			marks[which].add(r.numberOf(act{site: c.Site, verb: changes}))
-			marks[which].add(r.numberOf(act{site: c.Site, verb: verbs[which]}))
+			marks[which].add(r.numberOf(act{site: c.Site, verb: verbs[which&second]}))
+			if which&zeroed != 0 {
+				marks[which].add(r.numberOf(act{site: c.Site, verb: zeroes}))
+			}
 		}
-		d.acts[w.Subject].addAll(&marks[which])
-		if w.New == 0 && !isLink && !c.InList {
-			d.mark(w.Subject, r.numberOf(act{site: c.Site, verb: zeroes}))
-		}
+		acts[w.Subject].addAll(&marks[which])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/massdebug/massdebug/internal/engine/replay"
+	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
 // minParallelValues is how many values a step must have, to be worth waking a worker for.
@@ -95,7 +96,10 @@ func (l *lanes) Do(_, task int) {
 
 func countValues(s *step) (count int) {
 	for _, c := range s.Changes {
-		count += len(c.Written) + len(c.Appeared) + len(c.Vanished)
+		count += sizeOf(c)
 	}
 	return count
 }
+
+// sizeOf returns how many values have been written, have appeared or have vanished.
+func sizeOf(c *writes.Changes) int { return len(c.Written) + len(c.Appeared) + len(c.Vanished) }

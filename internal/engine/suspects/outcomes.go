@@ -81,7 +81,10 @@ func (d *decisions) check(s *step, site *writes.Site, w *writes.Write, keeper st
 	kept := known.outcomes[:0]
 	for _, o := range known.outcomes {
 		is, exists := s.valueAt(o.site, afterAct, e.After)
-		was, existed := s.valueAt(o.site, beforeAct, e.Before)
+		was, existed := is, exists
+		if exists && sizeOf(s.Of(o.site)) > 0 {
+			was, existed = s.valueAt(o.site, beforeAct, e.Before)
+		}
 		isLeft := existed && was == is
 		switch {
 		case !exists:
