@@ -41,8 +41,8 @@ type linkSite struct {
 	cleared habit
 	longest int64
 	cleaner string
-	// isSampled is set once there was no room for a dangling link.
-	isSampled bool
+	// hasOverflowed is set once there was no room for a dangling link, and isSampled if that was in an earlier tick.
+	hasOverflowed, isSampled bool
 }
 
 // danglingLink is an entity that is gone, and that a field still leads to.
@@ -151,7 +151,7 @@ func (l *linkSite) noteRemovals(s *step) {
 
 func (l *linkSite) add(s *step, target ecs.Handle, wasWritten bool) {
 	if len(l.open) == maxOpen {
-		l.isSampled = true
+		l.hasOverflowed = true
 		return
 	}
 	name := past.EntityRef{HasHandle: true}
@@ -189,6 +189,7 @@ func (l *linkSite) follow(s *step) {
 			l.reportLate(s, d)
 		}
 	}
+	l.isSampled = l.hasOverflowed
 }
 
 // findingFor starts a finding about the first link to a target, or returns nil if there is none after all.

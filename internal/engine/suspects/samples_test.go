@@ -78,3 +78,23 @@ func TestASentenceSaysIfItsEvidenceIsASample(t *testing.T) {
 		})
 	}
 }
+
+func TestALinkThatIsClearedLateSaysIfItsEvidenceIsASample(t *testing.T) {
+	type Reader struct{ Letter ark.Entity }
+	// Each letter is burnt at the end of a tick, and its reader gets another in the next.
+	huntAmongReaders := func(count int) string {
+		a := newAbbey(t, 1, eachSystem)
+		var readers []*Reader
+		ark.NewMap1[Reader](a.World).NewBatchFn(count, func(_ ark.Entity, r *Reader) { readers = append(readers, r) })
+		letters := ark.NewMap[Letter](a.World)
+		a.run(ticks, bugTick, system{"Post", func(a *abbey) {
+			for _, r := range readers[choose(a, 0, 1):] {
+				r.Letter = letters.NewEntity(&Letter{})
+			}
+		}}, system{"Burn", func(a *abbey) { a.RemoveEntities(ark.NewFilter1[Letter](a.World).Batch(), nil) }})
+		return hunt(t, a.open(t), record.SuspectOptions{}).String()
+	}
+	const usual = "Clearing such a link had taken at most 1 tick."
+	assert.Contains(t, huntAmongReaders(20), usual+"\n")
+	assert.Contains(t, huntAmongReaders(300), usual+" That is from a sample of the cases.")
+}
