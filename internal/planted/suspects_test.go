@@ -36,7 +36,7 @@ func TestSuspectsOnTheTuningHalf(t *testing.T) {
 	}
 	report := scoreSuspects(t, t.TempDir(), Tuning, false)
 	t.Log(report)
-	assert.GreaterOrEqual(t, report.Found(), 60)
+	assert.GreaterOrEqual(t, report.Found(), 61)
 	for _, run := range report.Healthy {
 		assert.LessOrEqual(t, len(run.Leads), 3, "%s with seed %d", run.World, run.Seed)
 	}
