@@ -180,7 +180,8 @@ func withStatements(text string, list []Statements) string {
 	}
 	lines := append([]string{text}, texts(merged[:min(len(merged), maxPrintedStatements)])...)
 	if more := len(merged) - maxPrintedStatements; more > 0 {
-		lines = append(lines, "and the statements of "+human.Plural(more, "more field", "more fields")+"; name a field to see its own")
+		fields := human.Plural(more, "more field", "more fields")
+		lines = append(lines, "and the statements of "+fields+"; name a field to see its own")
 	}
 	return strings.Join(lines, "\n")
 }
