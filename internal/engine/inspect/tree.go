@@ -50,7 +50,7 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 	for len(queue) > 0 && valuesLeft > 0 {
 		parent := queue[0]
 		queue = queue[1:]
-		v := types.Unwrap(parent.source)
+		v := types.Opened(parent.source)
 		if !v.Exists() || parent.depth >= types.MaxDepth {
 			continue
 		}

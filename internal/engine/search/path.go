@@ -176,6 +176,9 @@ func (c *compiler) step(f snapshot.Field, steps []ast.Expr, options pathOptions)
 	if inner := f.Inner(); isSelector && (inner.Type.Role == types.Entity || c.isRelation(f)) {
 		return c.stepFromLink(f, steps)
 	}
+	if inner := f.Inner(); inner.Type.IsContainer() && !isFieldOf(f, step) {
+		f = inner // a struct that only embeds a container prints as that
+	}
 	if f.Followed().Type.Kind == reflect.Interface {
 		return c.stepIntoInterface(f, steps)
 	}
@@ -196,6 +199,16 @@ func (c *compiler) step(f snapshot.Field, steps []ast.Expr, options pathOptions)
 		err = c.errorf(lastPartOf(step), "%s takes one index; write [x][y] for a grid", f)
 	}
 	return next, rest, err
+}
+
+// isFieldOf reports whether a step names a field that f itself has.
+func isFieldOf(f snapshot.Field, step ast.Expr) bool {
+	selector, isSelector := step.(*ast.SelectorExpr)
+	if !isSelector {
+		return false
+	}
+	_, err := f.Extend(selector.Sel.Name)
+	return err == nil
 }
 
 // extend adds a field's name or a constant index to a path.

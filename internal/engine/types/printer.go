@@ -3,6 +3,7 @@ package types
 import (
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -181,6 +182,35 @@ func Unwrap(v Value) Value {
 		v = v.Member(0)
 	}
 	return v
+}
+
+// Opened returns the value whose parts are listed as those of v, so that the names on the way to each make a path. It
+// is like [Unwrap], but stops at a struct whose embedded field must be spelt out.
+func Opened(v Value) Value {
+	for range MaxDepth {
+		v, _ = indirect(v)
+		if !v.Exists() || v.Type.notation != asInner {
+			break
+		}
+		embedded := v.Type.Members[0]
+		inner := Path{Type: embedded.Type}.Followed().Type
+		isShadowed := slices.ContainsFunc(inner.Fields, func(f Field) bool { return f.Name == embedded.Name })
+		if inner.IsContainer() || isShadowed {
+			break
+		}
+		v = v.Member(0)
+	}
+	return v
+}
+
+// IsContainer reports whether a type is a list, a map or an interface whose contents are read. Go promotes none of
+// those contents to a struct that embeds the type.
+func (t *Type) IsContainer() bool {
+	switch t.Kind {
+	case reflect.Array, reflect.Slice, reflect.Map, reflect.Interface:
+		return t.Role == Ordinary && t.Standard == NotStandard
+	}
+	return false
 }
 
 func appendNote(dst []byte, note string) []byte {
