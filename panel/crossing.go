@@ -2,52 +2,65 @@ package panel
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 )
 
-// crossingCandidates is how many entities of a category, beyond those in view, are tried for shapes that reach in.
-const crossingCandidates = 4000
+// leastCandidates is how many entities are tried for shapes that reach in, however many are in view.
+const leastCandidates = 1000
+
+// owner is an entity, as one of its categories draws it.
+type owner struct {
+	entity   uint32
+	category uint16
+}
 
 // addCrossing adds the shapes that cross the view, of entities that stand outside it. A view tests only positions, and
 // how far a layer reaches is known only once it has drawn. So this draws the entities nearest to the camera, and
 // keeps those whose shapes may show, for as long as the budget lasts.
 func (f *frames) addCrossing(d *debugcore.Debugger, s debugcore.DrawSettings, budget int) error {
-	counts := f.shapes.Categories
-	hasRoom := func(count drawq.CategoryCount) bool {
-		return !count.Cut && count.Drawn < count.Total && count.Drawn < budget
-	}
-	if len(s.View) == 0 || !s.Camera.Valid() || !slices.ContainsFunc(counts, hasRoom) {
+	if len(s.View) == 0 || !s.Camera.Valid() {
 		return nil
+	}
+	counts := f.shapes.Categories
+	layers := d.Describe().Layers
+	tried, candidates := categoriesToTry(counts, layers, s.Layers, budget)
+	if len(tried) == 0 {
+		return nil
+	}
+	switches := map[string]bool{}
+	for _, layer := range layers {
+		isTried := slices.ContainsFunc(tried, func(count drawq.CategoryCount) bool { return count.Key == layer.Category })
+		switches[layer.Name] = isTried && isOn(layer, s.Layers)
 	}
 	planes := s.View
 	s.View = nil
+	s.Layers = switches
 	s.Rank = debugcore.Nearest
-	s.MaxCountPerCategory = crossingCandidates
-	for _, count := range counts {
-		if hasRoom(count) {
-			s.MaxCountPerCategory = max(s.MaxCountPerCategory, count.Drawn+crossingCandidates)
-		}
-	}
+	s.MaxCountPerCategory = candidates
 	around, err := d.DrawWorld(s)
 	if err != nil || len(around.Categories) != len(counts) {
 		return err
 	}
 
-	type owner struct {
-		entity   uint32
-		category uint16
+	if f.inView == nil {
+		f.inView = map[owner]bool{}
 	}
-	inView := map[owner]bool{}
-	for _, item := range f.shapes.Items {
-		inView[owner{item.Entity, item.Category}] = true
+	clear(f.inView)
+	for i := range f.shapes.Items {
+		item := &f.shapes.Items[i]
+		isFirst := i == 0 || !sameEntity(&f.shapes.Items[i-1], item)
+		if isFirst && around.Categories[item.Category].Drawn > 0 {
+			f.inView[owner{item.Entity, item.Category}] = true
+		}
 	}
 	counted := owner{entity: ^uint32(0)}
 	for i := range around.Items {
 		item := &around.Items[i]
 		own := owner{item.Entity, item.Category}
-		if len(f.shapes.Items) >= maxItems || !mayCross(item, planes) || inView[own] {
+		if len(f.shapes.Items) >= maxItems || !mayCross(item, planes) || f.inView[own] {
 			continue
 		}
 		if own != counted {
@@ -62,6 +75,46 @@ func (f *frames) addCrossing(d *debugcore.Debugger, s debugcore.DrawSettings, bu
 		f.shapes.Items = append(f.shapes.Items, *item)
 	}
 	return nil
+}
+
+// categoriesToTry returns the categories whose shapes may reach into the view, and how many entities to draw of each.
+// They share what the view has left of autoEntities, so that the two draws hold up a Tick about as long as one of the
+// whole world does.
+func categoriesToTry(
+	counts []drawq.CategoryCount, layers []debugcore.LayerInfo, switches map[string]bool, budget int,
+) (tried []drawq.CategoryCount, candidates int) {
+	left := autoEntities
+	for _, count := range counts {
+		left -= count.Drawn
+		// The page widens the view by enough for a marker.
+		reachesFar := func(layer debugcore.LayerInfo) bool {
+			return layer.Category == count.Key && isOn(layer, switches) && !strings.HasSuffix(layer.Name, "Marker")
+		}
+		hasRoom := !count.Cut && count.Drawn < min(count.Total, budget)
+		if hasRoom && slices.ContainsFunc(layers, reachesFar) {
+			tried = append(tried, count)
+		}
+	}
+
+	// A share that the entities in view would use up finds nothing new, so it goes to the other categories.
+	slices.SortStableFunc(tried, func(a, b drawq.CategoryCount) int { return a.Drawn - b.Drawn })
+	for len(tried) > 0 {
+		candidates = max(left, leastCandidates) / len(tried)
+		if tried[len(tried)-1].Drawn < candidates {
+			break
+		}
+		tried = tried[:len(tried)-1]
+	}
+	return tried, candidates
+}
+
+func isOn(layer debugcore.LayerInfo, switches map[string]bool) bool {
+	for name, on := range switches {
+		if strings.EqualFold(strings.TrimSpace(name), layer.Name) {
+			return on
+		}
+	}
+	return layer.On
 }
 
 // mayCross reports whether no plane has all of an item outside it. Text shows only where it is anchored.

@@ -22,7 +22,8 @@ type frames struct {
 
 	painter      painter
 	overlayNames overlayNames
-	budget       int // the latest automatic budget
+	budget       int            // the latest automatic budget
+	inView       map[owner]bool // a buffer for addCrossing
 }
 
 var limitNotice = fmt.Sprintf("cut at the panel's limit of %d items; lower the budget or switch layers off", maxItems)

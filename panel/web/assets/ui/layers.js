@@ -11,7 +11,7 @@ import { count } from "../format.js";
  * @param {Page} page
  * @param {Layer} layer
  */
-export function isLayerOn({ settings }, { name, on }) {
+function isLayerOn({ settings }, { name, on }) {
   return (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
 }
 

@@ -2,7 +2,6 @@
 
 import { byId, setText } from "../dom.js";
 import { Items, Shape } from "../items.js";
-import { isLayerOn } from "../ui/layers.js";
 import { Camera } from "./camera.js";
 import { listenForGestures } from "./gestures.js";
 import { densityRequest } from "./ground.js";
@@ -94,11 +93,7 @@ export class Viewport {
     if (this.#fitting || !this.page.world || byId("view").hidden) return params;
     if (this.page.settings.flag("in_view")) {
       params.set("view", this.camera.planes(REACH * this.page.world.unit).join());
-      // A marker is within REACH. Any other layer may reach in from further away.
-      const reachesFar = this.page.world.layers.some(
-        (layer) => !layer.name.endsWith("Marker") && isLayerOn(this.page, layer),
-      );
-      if (reachesFar) params.set("crossing", "1");
+      params.set("crossing", "1");
     }
     for (const [key, value] of Object.entries(densityRequest(this.camera))) params.set(key, value);
     return params;
