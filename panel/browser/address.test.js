@@ -93,6 +93,21 @@ test("Back and Forward undo and redo a jump, a selection, a search and a change 
   await isAt(7);
 });
 
+test("Back keeps a plot that was added after the jump which it undoes", async (t) => {
+  const { page, sees, goTo, isAt, press } = await open(t, FILES);
+  await goTo("7");
+  await isAt(7);
+  await goTo("9");
+  await isAt(9);
+  await press("Over time");
+  await page.fill("#series-input", "calendar.Tick");
+  await page.keyboard.press("Enter");
+  await sees("#charts figcaption", /^calendar\.Tick\s+9\s/);
+  await page.goBack();
+  await sees("#charts figcaption", /^calendar\.Tick\s+7\s+at tick 7/);
+  await page.waitForURL(/series=calendar\.Tick/);
+});
+
 test("a link of format 2 opens as it was shared", async (t) => {
   // Never edit these samples: users keep such links.
   const hash =

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
+import { duration } from "../web/assets/format.js";
 import { build, temporaryFolder } from "./harness.js";
 import { opener } from "./visit.js";
 
@@ -96,4 +97,37 @@ test("a first tick names the write that was missed, and Changes what was put in 
   await search("9");
   await page.click("#show-changes");
   await sees("#change-rows", /^5\s+Herd\s+dog\.Tricks\[0\]\s+put in: 50\s+0\s/);
+});
+
+test("World says what each type costs to record, and follows a live recorder", async (t) => {
+  const { page, sees, press } = await open(t, { ...PAUSED, hash: "tab=world" });
+  await sees("#recording-facts", /cost\s+[\d.]+ [nµm]s per tick\s+the mean of the first 40 ticks/);
+  await sees("#costs", /\bgrass \(resource\)\s+384 B\s+[\d.]+ [nµm]s/);
+  const { recording } = await page.evaluate(async () => (await fetch(`api/recording${location.search}`)).json());
+  const [slowest] = recording.cost.types;
+  const perTick = duration(slowest.time_ns / 1e6 / 40);
+  await sees("#cost-rows tr:first-child", new RegExp(`^${slowest.name}\\b.*\\s${perTick}$`));
+  await press("Step");
+  await sees("#recording-facts", /the first 41 ticks/);
+});
+
+test("a recorder's doubt is shown, however many trips follow, and is not taken for one", async (t) => {
+  const { page, sees, tab } = await open(t, { args: ["-wreck"], state: /Past/ });
+  await page.route(/api\/recording/, async (route) => {
+    const json = await (await route.fetch()).json();
+    const trips = ["3", "4", "5", "6", "7"].map((tick) => ({ tick, kind: "trip", text: "it tripped" }));
+    json.recording.runs[0].marks.unshift(
+      { tick: "2", kind: "doubt", text: "earlier ticks may lack changes" },
+      ...trips,
+    );
+    await route.fulfill({ json });
+  });
+  await page.reload();
+  await sees("#ending .doubt", /^The recorder warned at tick 2: earlier ticks may lack changes$/);
+  /** @param {string} kind */
+  const colorOf = (kind) =>
+    page.locator(`#landmarks [data-kind=${kind}] >> nth=0`).evaluate((mark) => getComputedStyle(mark).backgroundColor);
+  assert.notEqual(await colorOf("doubt"), await colorOf("trip"));
+  await tab("Tripwires");
+  await sees("#recorded-trips", /^(tick [3-7]: it tripped\s*){5}$/);
 });

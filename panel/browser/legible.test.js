@@ -96,6 +96,9 @@ test("at 800 px, archetypes in the legend and flags in a plot show what differs"
   ]);
   assert.deepEqual(await cutShort(page, "#legend, #legend span"), []);
 
+  await page.evaluate(() => location.assign("#find=has(Sleeping)&filter=1"));
+  await sees("#legend", /^archetype\s+(?=.*\bWounded\s+\d)(?=.*, no Wounded, …)/s); // one has all that the other has
+
   const farm = await open(t, { ...PAUSED, hash: "tab=plot&plot=sheep.Ailments", width: 800 });
   await farm.sees("#plot-values", /Winter\s+1\s.*Winter\|Limping\s+4\s.*Winter\|Coughing\s+2$/s);
   assert.deepEqual(await cutShort(farm.page, ".bar > :first-child"), []);

@@ -197,6 +197,14 @@ test("a tripwire names the system, stops again after Re-arm, and its card opens 
   await sees("#clock", /^tick 55, after Graze$/);
 });
 
+test("Changes reaches the tick on show in a history that is too long to come whole", async (t) => {
+  const { sees, goTo } = await open(t, { args: ["-farm=windy"], state: /Past/, hash: "tab=changes&changes_of=grass" });
+  await sees("#changes-note", /^[\d,]+ changes, without the earliest\./);
+  await goTo("5");
+  await sees("#changes-note", /^[\d,]+ changes up to tick 105\./);
+  await sees("#change-rows .now >> nth=0", /^5\s/);
+});
+
 test("a comparison of live worlds says that one is paused", async (t) => {
   const { page, sees, press } = await open(t, { hash: "tab=compare" });
   await press("Pause");

@@ -186,6 +186,8 @@ func farmInWay(way string, registry *debugcore.Registry) (*debugcore.Debugger, *
 		f := newFarm(nil, record.Options{})
 		f.runTo(1700)
 		return lastSavedTick(f.recorder), nil
+	case "windy":
+		return newWindyFarm(), nil
 	case "files":
 		return newFarmFiles(registry), nil
 	}
@@ -210,6 +212,22 @@ func newFullFarm(registry *debugcore.Registry) *farm {
 	}
 	f.paused = false
 	return f
+}
+
+// newWindyFarm returns the last tick of a file in which the grass has more changes than a history holds.
+func newWindyFarm() *debugcore.Debugger {
+	f := newFarm(nil, record.Options{})
+	f.advance = func() {
+		f.debugger.BeginSystem("Blow")
+		cells := &ecs.GetResource[grass](&f.world).Cells
+		for row := range cells {
+			for column := range cells[row] {
+				cells[row][column] = float32(f.ticks)
+			}
+		}
+	}
+	f.runTo(1100)
+	return lastSavedTick(f.recorder)
 }
 
 // newFarmFiles serves three files of one folder, as massdebug open does. Each has two runs, of 20 and of 40 ticks. The

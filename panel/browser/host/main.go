@@ -23,7 +23,7 @@ func main() {
 	linger := flag.Bool("linger", false, "end the run of that world, and linger")
 	wreck := flag.Bool("wreck", false, "serve a file that ends in a panic")
 	optional := flag.String("world", "", "serve one of the optional worlds")
-	farm := flag.String("farm", "", "serve the farm: paused, full, long or files")
+	farm := flag.String("farm", "", "serve the farm: paused, full, long, windy or files")
 	addr := flag.String("addr", "", "where to listen")
 	flag.Parse()
 	var registry debugcore.Registry

@@ -15,6 +15,9 @@ const NARROW_PIXELS = 1000;
 const SERVER_KEYS = `shapes on off budget distance thickness pooled rank by color color_by hues
   overlays watch labels label_distance label_step uids density select share tick run step`.split(/\s+/);
 
+/** What the user sets up beside their way through a world, and would not expect Back to take away. */
+const LASTING_KEYS = `series series_with heat plots columns watch theme left right share`.split(" ");
+
 const PAGE_DEFAULTS = `mode=top from=centre grid=1 tab=stats theme=auto filter=0 follow=0 left=1 right=1
   in_view=0 color=layers map=1 plots=0 whole_run=0`.replace(/\s+/g, "&");
 
@@ -29,6 +32,8 @@ export class Settings {
   #saveTimer = 0;
   #savedAt = Number.NEGATIVE_INFINITY;
   #visiting = false;
+  /** @type {Map<string, string[]>} the lasting keys that the user has set in this world, and their values */
+  #lasting = new Map();
   /** The place of the address among this page's entries in the browser's history, and that of the last entry. */
   #depth = Number(history.state?.depth ?? 0);
   #lastDepth = this.#depth;
@@ -41,7 +46,15 @@ export class Settings {
       this.#depth = state?.depth ?? this.#depth + 1; // without a state, the user has typed the address
       this.#lastDepth = state ? Math.max(this.#lastDepth, this.#depth) : this.#depth;
       history.replaceState({ depth: this.#depth }, "");
-      this.#replace(new URLSearchParams(location.hash.slice(1)));
+      const values = new URLSearchParams(location.hash.slice(1));
+      const isSameWorld = values.get("world") === this.#values.get("world");
+      if (!state || !isSameWorld) this.#lasting.clear();
+      for (const [key, list] of this.#lasting) {
+        values.delete(key);
+        for (const item of list) values.append(key, item);
+      }
+      this.#replace(values);
+      if (this.#lasting.size) this.#saveSoon();
     });
     history.replaceState({ depth: this.#depth }, "");
   }
@@ -135,6 +148,9 @@ export class Settings {
       if (!values.length) this.#values.append(key, ""); // an empty value overrides the default
       for (const item of values) this.#values.append(key, item);
     }
+    if (this.#visiting)
+      this.#lasting.delete(key); // Back undoes all of a visit
+    else if (LASTING_KEYS.includes(key)) this.#lasting.set(key, this.#values.getAll(key));
     this.#saveSoon();
     for (const { keys, listener } of this.#watchers) {
       if (!keys.length || keys.includes(key)) listener();
@@ -147,6 +163,7 @@ export class Settings {
    * @param {Record<string, string>} [fresh] values to start with
    */
   reset(keep, fresh = {}) {
+    this.#lasting.clear();
     const kept = [...this.#values].filter(([key]) => keep.includes(key));
     this.#replace(new URLSearchParams([...kept, ...Object.entries(fresh)]));
     this.#saveSoon();

@@ -115,7 +115,9 @@
  * @property {string} platform
  * @property {{package?: string, version?: string, commit?: string, modified?: boolean, go?: string}} [build]
  * @property {Record<string, string>} [labels]
+ * @property {{ticks: number, time_ns: number, types: TypeCost[] | null}} cost
  */
+/** @typedef {{name: string, resource?: boolean, bytes: number, time_ns: number}} TypeCost */
 
 /**
  * The lines of the program that can have made a change.

@@ -47,7 +47,7 @@ export function mountChanges(page) {
   const cutAt = () => (question.current && !page.moment?.running ? page.moment : question.moment);
   page.watch(
     () => {
-      const { histories = [], left_out } = question.answer ?? {};
+      const { histories = [], left_out, endsEarly, to } = question.answer ?? {};
       const moment = cutAt();
       const history = choose(histories, settings.get("select"), moment);
       const changes = history?.changes ?? [];
@@ -55,7 +55,7 @@ export function mountChanges(page) {
       rows.show(listed.toReversed());
       byId("changes").hidden = !changes.length;
       const limitNote = listed.length < changes.length ? " Those nearest to this moment are listed." : "";
-      const summary = history ? summaryOf(page, history) + limitNote : "";
+      const summary = history ? summaryOf(page, history, endsEarly ? to : undefined) + limitNote : "";
       setText(byId("changes-note"), [summary, left_out].filter(Boolean).join("\n"));
       others.show(histories.filter((other) => other !== history));
     },
@@ -105,11 +105,13 @@ function choose(histories, id, moment) {
 /**
  * @param {Page} page
  * @param {History} history
+ * @param {bigint | undefined} lastTick where the history stops, if the recording goes on
  */
-function summaryOf(page, { changes, cut }) {
+function summaryOf(page, { changes, cut }, lastTick) {
+  const until = lastTick === undefined ? "" : ` up to tick ${count(String(lastTick))}`;
   const advice = page.recording?.each_system ? "" : " To name the systems, record with EachSystem.";
   const total = (changes ?? []).filter(({ event }) => event === "changed").length;
-  return `${plural(total, "change")}${cut ? ", without the earliest" : ""}.${advice}`;
+  return `${plural(total, "change")}${until}${cut ? ", without the earliest" : ""}.${advice}`;
 }
 
 /**

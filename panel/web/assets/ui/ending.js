@@ -1,4 +1,5 @@
-// How the recording ended, at the top of the Suspects tab: a panic with its system and its stack, and the trips.
+// How the recording ended, at the top of the Suspects tab: a panic with its system and its stack, any doubt
+// that the recording is complete, and the trips.
 
 import { byId, el } from "../dom.js";
 import { count, plural, sentence } from "../format.js";
@@ -60,7 +61,15 @@ function endingOf(page, { runs, damage }) {
   }
   parts.push(remark(damage && `It ends early. ${sentence(damage)}`));
 
-  const others = marks.filter((other) => other !== panic);
+  const doubt = marks.find(({ mark }) => mark.kind === "doubt"); // the latest covers the ticks of any other
+  if (doubt) {
+    const { mark, run } = doubt;
+    parts.push(
+      el("p", { className: "note doubt" }, "The recorder warned at ", linkTo(run, mark.tick), `: ${mark.text}`),
+    );
+  }
+
+  const others = marks.filter((other) => other !== panic && other !== doubt);
   for (const { mark, run } of others.slice(0, MAX_MARKS)) {
     parts.push(el("p", { className: "note" }, "At ", linkTo(run, tickOfMark(mark, run)), `: ${mark.text}`));
   }

@@ -36,11 +36,15 @@ import { endOf } from "../recording.js";
 
 /**
  * All that have had the subject's name, the latest first, and the ticks whose changes are all there.
- * @typedef {History & {histories: History[], from?: bigint, to: bigint}} Histories
+ * endsEarly means that the recording goes on after those.
+ * @typedef {History & {histories: History[], from?: bigint, to: bigint, endsEarly?: boolean}} Histories
  */
 
-/** A history that is too long to come whole is asked for up to this many ticks after the one on show. */
-const TICKS_AHEAD = 100n;
+/**
+ * A history that is too long loses its earliest changes. It is then asked for up to so many ticks after the one on
+ * show, and with the next figure if those ticks still crowd that one out.
+ */
+const TICKS_AHEAD = [100n, 0n];
 
 /**
  * @param {Page} page
@@ -64,10 +68,15 @@ export function askHistory(page) {
       const query = Object.fromEntries(new URLSearchParams(params));
       const known = BigInt(page.runInfo ? endOf(page.runInfo) : 0);
       const shown = moment ? BigInt(moment.tick) : known;
-      const whole = coverageOf(await loadHistory(call, query), shown > known ? shown : known);
-      if (whole.from === undefined || whole.from <= shown) return whole;
-      const to = shown + TICKS_AHEAD;
-      return coverageOf(await loadHistory(call, { ...query, to: String(to) }), to);
+      let answer = coverageOf(await loadHistory(call, query), shown > known ? shown : known);
+      for (const ahead of TICKS_AHEAD) {
+        const to = shown + ahead;
+        const hasShown = answer.from === undefined || answer.from <= shown;
+        if (hasShown || to >= answer.to) continue;
+        const history = await loadHistory(call, { ...query, to: String(to) });
+        answer = { ...coverageOf(history, to), endsEarly: true };
+      }
+      return answer;
     },
   });
 }

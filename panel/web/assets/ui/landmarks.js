@@ -1,4 +1,4 @@
-// The suspects, trips, panics, gaps and divergences, along the timeline.
+// The suspects, trips, panics, doubts, gaps and divergences, along the timeline.
 
 import { byId, el, Rows } from "../dom.js";
 import { count } from "../format.js";

@@ -1,37 +1,71 @@
-// How the world was attached, and what made its recording.
+// How the world was attached, what made its recording, and what that cost.
 
-import { byId, el } from "../dom.js";
+import { byId, el, Rows, setText, textRow } from "../dom.js";
+import { bytes, duration, plural } from "../format.js";
 
 /** @import { Page } from "../page.js" */
-/** @import { Recording, World } from "../types.js" */
+/** @import { Recording, TypeCost, World } from "../types.js" */
 /** @typedef {{subject: string, value: string, reason?: string}} Fact */
 
 /** @param {Page} page */
 export function mountWorld(page) {
+  const worldFacts = factRows("facts");
+  const recordingFacts = factRows("recording-facts");
+  const costs = new Rows(
+    byId("cost-rows"),
+    (/** @type {TypeCost} */ type) => type.name,
+    () =>
+      textRow(["name", "n", "n"], (/** @type {TypeCost} */ type) => [
+        type.resource ? `${type.name} (resource)` : type.name,
+        bytes(type.bytes),
+        timePerTick(type.time_ns, page.recording?.cost.ticks ?? 0),
+      ]),
+  );
   page.watch(
-    () => show("facts", page.world ? factsOfWorld(page.world) : []),
+    () => worldFacts.show(page.world ? factsOfWorld(page.world) : []),
     () => [page.world],
   );
   page.watch(
     () => {
-      byId("made").hidden = !page.recording;
-      show("recording-facts", page.recording ? factsOfRecording(page.recording) : []);
+      const { recording } = page;
+      const types = recording?.cost.ticks ? (recording.cost.types ?? []) : [];
+      byId("made").hidden = !recording;
+      recordingFacts.show(recording ? factsOfRecording(recording) : []);
+      byId("costs").hidden = !types.length;
+      costs.show(types);
     },
-    () => [page.source, Boolean(page.recording)],
+    () => [page.showing("world") && page.recording],
   );
 }
 
 /**
- * @param {string} id
- * @param {Fact[]} facts
+ * @param {string} id that of a description list
+ * @returns {Rows<Fact>}
  */
-function show(id, facts) {
-  byId(id).replaceChildren(
-    ...facts.flatMap(({ subject, value, reason = "" }) => [
-      el("dt", {}, subject),
-      el("dd", {}, el("code", {}, value), el("div", { className: "faint" }, reason)),
-    ]),
+function factRows(id) {
+  return new Rows(
+    byId(id),
+    (/** @type {Fact} */ fact) => fact.subject,
+    ({ subject }) => {
+      const value = el("code");
+      const reason = el("div", { className: "faint" });
+      return {
+        element: el("div", { className: "pair" }, el("dt", {}, subject), el("dd", {}, value, reason)),
+        update(fact) {
+          setText(value, fact.value);
+          setText(reason, fact.reason ?? "");
+        },
+      };
+    },
   );
+}
+
+/**
+ * @param {number} nanoseconds
+ * @param {number} ticks
+ */
+function timePerTick(nanoseconds, ticks) {
+  return duration(nanoseconds / 1e6 / ticks);
 }
 
 /** @param {World} world */
@@ -43,12 +77,17 @@ function factsOfWorld({ guesses, workers, kernel }) {
  * @param {Recording} recording
  * @returns {Fact[]}
  */
-function factsOfRecording({ build = {}, platform, labels = {} }) {
+function factsOfRecording({ build = {}, platform, labels = {}, cost }) {
   const facts = [
     { subject: "program", value: build.package ?? "" },
     { subject: "commit", value: build.commit ?? "", reason: build.modified ? "with uncommitted changes" : "" },
     { subject: "platform", value: [platform, build.go].filter(Boolean).join(", ") },
     ...Object.entries(labels).map(([subject, value]) => ({ subject, value })),
+    {
+      subject: "cost",
+      value: cost.ticks ? `${timePerTick(cost.time_ns, cost.ticks)} per tick` : "",
+      reason: `the mean of the first ${plural(cost.ticks, "tick")}`,
+    },
   ];
   return facts.filter(({ value }) => value);
 }

@@ -46,7 +46,7 @@ export function showLegend(frame, title, palette) {
     element.style.background = background;
     return element;
   };
-  const names = title === "archetype" ? distinguish(groups.map(({ name }) => name)) : [];
+  const names = title === "archetype" ? distinguish(groups, shared ?? []) : [];
   const rows = entries.map(({ name, colors, count: n }, i) =>
     el(
       "li",
@@ -70,12 +70,13 @@ export function showLegend(frame, title, palette) {
 
 /**
  * Shortens long lists of components to those that tell each from the others. "…" stands for the rest.
- * @param {string[]} names
+ * @param {Group[]} groups
+ * @param {string[]} shared the components that all have. A name leaves them out, unless it would then be empty.
  */
-function distinguish(names) {
-  const lists = names.map((name) => name.split(", "));
+function distinguish(groups, shared) {
+  const lists = groups.map(({ name }) => [...new Set([...name.split(", "), ...shared])]);
   return lists.map((own, i) => {
-    if (names[i].length <= SHORT_NAME) return names[i];
+    if (groups[i].name.length <= SHORT_NAME) return groups[i].name;
     let alike = lists.filter((other) => other !== own);
     /** @type {string[]} */
     const has = [];
