@@ -25,7 +25,7 @@ type TypeCost struct {
 
 // Cost is what it cost to make a recording, up to some tick.
 type Cost struct {
-	// Time is what recording added to the first Ticks ticks, apart from waits for the disk.
+	// Time is what recording added to the first Ticks ticks, apart from pauses and waits for the disk.
 	Ticks int64         `json:"ticks"`
 	Time  time.Duration `json:"time_ns"`
 	// Types shares that among the components and resources, the slowest first.
@@ -53,7 +53,7 @@ const (
 func (r *Recorder) spent() (ticks int64, spent time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.status.Recorded, r.status.Time - r.status.Waited
+	return r.status.Recorded, r.status.Time - r.status.Waited - r.idle
 }
 
 func (r *Recorder) costs() tape.Costs {

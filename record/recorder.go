@@ -58,6 +58,7 @@ type Recorder struct {
 
 	mu     sync.Mutex
 	status Status
+	idle   time.Duration  // the part of status.Time that went into a pause in which nothing changed
 	last   tape.Moment    // the latest tick, whether or not it was recorded
 	freed  bool           // Close has given the memory back, or is about to
 	marks  map[string]int // how many of each kind have been offered
@@ -77,7 +78,7 @@ type Status struct {
 	// was spent waiting for the disk.
 	Time   time.Duration `json:"time_ns"`
 	Waited time.Duration `json:"waited_ns"`
-	// Types shares the rest of Time among the components and resources, the slowest first.
+	// Types shares the rest of Time, apart from pauses, among the components and resources, the slowest first.
 	Types []TypeCost `json:"types"`
 	// TrackedBytes is how much of the world is compared only where it has been written; see [Options.CompareAll].
 	TrackedBytes int64 `json:"tracked_bytes"`
@@ -167,7 +168,7 @@ func (r *Recorder) Status() Status {
 	r.mu.Unlock()
 	status.Running = !isClosed(r.closing) && !isClosed(r.loop.Done())
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
-	status.Types = typeCostsOf(r.meter.Costs(r.ring, status.Time-status.Waited))
+	status.Types = typeCostsOf(r.meter.Costs(r.ring, status.Time-status.Waited-r.idle))
 	status.TrackedBytes = r.tracker.Bytes()
 	if r.file != nil {
 		status.FileBytes = r.file.bytes.Load()

@@ -295,6 +295,11 @@ func (t *ticker) tryToRecord(header tape.Moment, keep capture.Keep) bool {
 	})
 	cost := time.Since(start)
 	t.addTime(cost, waited)
+	if errors.Is(err, capture.ErrNotKept) && (header.Repeated || t.paused) {
+		t.mu.Lock()
+		t.idle += cost - waited
+		t.mu.Unlock()
+	}
 	if waited > 0 {
 		t.logOnce(&t.loggedBehind,
 			"the disk is behind the recorder at tick %d, so Tick waits for it; see record.Options.SkipWhenBehind",
