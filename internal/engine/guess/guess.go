@@ -48,11 +48,12 @@ type Guesser struct {
 	// The world as of the last guess.
 	schema          *snapshot.Schema
 	entities        int
-	hadPositions    bool               // some entity had the first position in the list
-	seenComponents  ecs.Mask           // the components that entities had, at this guess or an earlier one
-	unusedPositions ecs.Mask           // the components with a position that no entity needed
-	mayRound        bool               // drawing may round the positions
-	unassignedIDs   []*snapshot.Number // rejected as the UID because a placeholder value repeated
+	hadPositions    bool                  // some entity had the first position in the list
+	seenComponents  ecs.Mask              // the components that entities had, at this guess or an earlier one
+	unusedPositions ecs.Mask              // the components with a position that no entity needed
+	mayRound        bool                  // drawing may round the positions
+	unassignedIDs   []*snapshot.Number    // rejected as the UID because a placeholder value repeated
+	rareIDs         []*snapshot.Component // rejected as the UID because too few entities had them
 	// The extent that the space was guessed from, and the position that it was measured with.
 	extent     extent
 	extentFrom spec.Field
@@ -148,6 +149,7 @@ func (g *Guesser) guess(s *snapshot.Snapshot) error {
 
 	keepUID := settled && s.UID != nil && s.Holders(s.UID.Component) >= enoughEntities && g.checkUID(s)
 	g.unassignedIDs = nil
+	g.rareIDs = nil
 	if declared.UID == "" && !declared.NoUID && !keepUID {
 		g.guessUID(s)
 	}

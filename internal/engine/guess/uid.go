@@ -10,6 +10,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/spec"
 )
 
+// enoughForVagueName is how many entities must have an integer with a vague name, for it to be the UID.
+const enoughForVagueName = 8
+
 // guessUID picks the integer that is named most like an ID, among those whose sampled values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	g.UID = spec.Field{}
@@ -18,10 +21,7 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		g.Reasons.UID = "no integer that is recorded is named like an ID"
 	}
 	g.Warnings.RepeatedUID = ""
-	drawable := s.Entities
-	if s.Position != nil {
-		drawable = s.Placed()
-	}
+	drawable := drawableIn(s)
 	for i, c := range g.candidates(s, rateUID, math.MaxInt) {
 		number, err := snapshot.NewNumber(c.field)
 		if err != nil {
@@ -30,16 +30,20 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		repeat := g.findRepeat(s, number)
 		distinct := len(g.keys)
 		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
-		widespread := distinct >= 8 && 2*c.holders >= drawable
+		widespread := distinct >= enoughForVagueName && 2*c.holders >= drawable
 		wellNamed := distinct >= 2 && c.score > scoreVagueID
 		// Watch the field only if the placeholder repeated at once. A field with just a few placeholders
 		// would pass some later sample by luck.
 		if repeat == placeholderRepeats && distinct <= 2 {
 			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
+		if repeat == noRepeat && !isWidespread(s, number.Component) {
+			g.rareIDs = append(g.rareIDs, number.Component)
+		}
 		switch {
 		case repeat == noRepeat && (widespread || wellNamed):
 			g.UID = c.guess()
+			g.rareIDs = nil
 			g.Reasons.UID = allDiffer(distinct)
 			return
 		case i > 0:
@@ -50,6 +54,18 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 			g.Reasons.UID = fmt.Sprintf("sampled values of %s repeat", c.field)
 		}
 	}
+}
+
+func drawableIn(s *snapshot.Snapshot) int {
+	if s.Position == nil {
+		return s.Entities
+	}
+	return s.Placed()
+}
+
+func isWidespread(s *snapshot.Snapshot, c *snapshot.Component) bool {
+	holders := s.Holders(c)
+	return holders >= enoughForVagueName && 2*holders >= drawableIn(s)
 }
 
 // repeat classifies the first value that occurs twice in a sample.
@@ -110,8 +126,14 @@ func allDiffer(sampled int) string {
 	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
 }
 
-// idsAssigned reports whether a field that was rejected for repeating a placeholder has stopped doing so.
+// idsAssigned reports whether a field that was rejected for repeating a placeholder has stopped doing so, or one that
+// too few entities had has spread.
 func (g *Guesser) idsAssigned(s *snapshot.Snapshot) bool {
+	for _, c := range g.rareIDs {
+		if isWidespread(s, c) {
+			return true
+		}
+	}
 	for _, number := range g.unassignedIDs {
 		if g.findRepeat(s, number) != placeholderRepeats {
 			return true
