@@ -8,13 +8,13 @@ const open = opener();
 const FILES = { args: ["-farm=files"], state: /Past/ };
 
 test("files of one folder can be told apart, and their runs, gaps and trips are on the timeline", async (t) => {
-  const { page, sees, isAt, tab } = await open(t, FILES);
+  const { page, sees, isAt, tab, setAddress } = await open(t, FILES);
   await sees("#world", /^calm\.mdrec\s+gusty\.mdrec\s+short\.mdrec\s/);
   await sees("#ending", /ends after tick 40 of run 2\. No panic is recorded\.\s+At tick 33 of run 2: .*old/);
   await page.getByTitle(/^Skipped between ticks 21 and 25, since/).waitFor();
   await page.getByRole("button", { name: /^At tick 33: .*old/ }).click();
   await isAt(33);
-  await page.goto(page.url().replace(/#.*/, "#tick=25&run=2"));
+  await setAddress("tick=25&run=2");
   await isAt(25);
   await page.keyboard.press("<");
   await isAt(21);
@@ -130,11 +130,11 @@ test("a link of format 2 opens as it was shared", async (t) => {
 });
 
 test("a model that keeps its state in resources opens on them, but for a link of format 2", async (t) => {
-  const { page, sees } = await open(t, { args: ["-world=apiary"] });
+  const { page, sees, setAddress } = await open(t, { args: ["-world=apiary"] });
   await sees("#resources-headline", /^37 resources$/);
   await sees("#heat-maps", /Comb\.Honey\s[\s\S]*2 rows of 2/);
   assert.ok(await page.locator("#view").isHidden());
-  await page.goto(page.url().replace(/#.*/, "#v=2"));
+  await setAddress("v=2");
   await sees("#drawn", /All 2 of 502 drawn/);
   await sees("#stats-rows", /Cohort/);
 });

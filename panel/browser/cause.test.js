@@ -100,15 +100,17 @@ test("a first tick names the write that was missed, and Changes what was put in 
 });
 
 test("World says what each type costs to record, and follows a live recorder", async (t) => {
-  const { page, sees, press } = await open(t, { ...PAUSED, hash: "tab=world" });
+  const { sees, press } = await open(t, { ...PAUSED, hash: "tab=world" });
   await sees("#recording-facts", /cost\s+[\d.]+ [nµm]s per tick\s+the mean of the first 40 ticks/);
   await sees("#costs", /\bgrass \(resource\)\s+384 B\s+[\d.]+ [nµm]s/);
-  const { recording } = await page.evaluate(async () => (await fetch(`api/recording${location.search}`)).json());
-  const [slowest] = recording.cost.types;
-  const perTick = duration(slowest.time_ns / 1e6 / 40);
-  await sees("#cost-rows tr:first-child", new RegExp(`^${slowest.name}\\b.*\\s${perTick}$`));
   await press("Step");
   await sees("#recording-facts", /the first 41 ticks/);
+
+  const file = await open(t, { args: ["-farm=files"], state: /Past/, hash: "tab=world" });
+  const { recording } = await file.page.evaluate(async () => (await fetch(`api/recording${location.search}`)).json());
+  const [slowest] = recording.cost.types;
+  const perTick = duration(slowest.time_ns / 1e6 / recording.cost.ticks);
+  await file.sees("#cost-rows tr:first-child", new RegExp(`^${slowest.name}\\b.*\\s${perTick}$`));
 });
 
 test("a recorder's doubt is shown, however many trips follow, and is not taken for one", async (t) => {

@@ -67,14 +67,14 @@ test("stacked labels name their fields where an entity lacks one, and a float64 
 
 test("a label at the view's edge is whole or absent, and the selection's is clear of its brackets", async (t) => {
   const hash = "watch=Flock:health.Max&select=3.0&left=0";
-  const { page, sees } = await open(t, { ...PAUSED, hash, before: spyOnLabels });
+  const { page, sees, setAddress } = await open(t, { ...PAUSED, hash, before: spyOnLabels });
   await sees("#entity-uid", /^#3$/);
   await sees("#timeline", /40/);
   const box = await page.locator("#surface").boundingBox();
   assert.ok(box);
   // Sheep 3 is in the middle, and sheep 1 and 5 are 8 pixels inside the edges.
   const span = (20 / (box.width / 2 - 8)) * box.height;
-  await page.goto(page.url().replace(/#.*/, `#${hash}&look=20,0,0,${span},0,1,0`));
+  await setAddress(`${hash}&look=20,0,0,${span},0,1,0`);
   await sees("#hidden-labels", /^2 labels hidden/);
   await eventually(async () => {
     const labels = await labelsOn(page);
@@ -85,7 +85,7 @@ test("a label at the view's edge is whole or absent, and the selection's is clea
 });
 
 test("at 800 px, archetypes in the legend and flags in a plot show what differs", async (t) => {
-  const { page, sees } = await open(t, { args: ["-world=guild"], hash: "left=1", width: 800 });
+  const { page, sees, setAddress } = await open(t, { args: ["-world=guild"], hash: "left=1", width: 800 });
   await sees("#legend", /^archetype/);
   const names = await page.locator("#legend span").allInnerTexts();
   assert.deepEqual(names.sort(), [
@@ -96,7 +96,7 @@ test("at 800 px, archetypes in the legend and flags in a plot show what differs"
   ]);
   assert.deepEqual(await cutShort(page, "#legend, #legend span"), []);
 
-  await page.evaluate(() => location.assign("#find=has(Sleeping)&filter=1"));
+  await setAddress("find=has(Sleeping)&filter=1");
   await sees("#legend", /^archetype\s+(?=.*\bWounded\s+\d)(?=.*, no Wounded, …)/s); // one has all that the other has
 
   const farm = await open(t, { ...PAUSED, hash: "tab=plot&plot=sheep.Ailments", width: 800 });

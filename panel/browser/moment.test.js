@@ -129,7 +129,7 @@ test("a paused world is stepped by system, back into its tick and on into the ne
 
 test("an answer that fails stays, and is marked as of another moment", async (t) => {
   const hash = "tick=7&tab=find&find=sheep.Age==7";
-  const { page, sees, isAt } = await open(t, { args: ["-farm=files"], state: /Past/, hash });
+  const { page, sees, isAt, setAddress } = await open(t, { args: ["-farm=files"], state: /Past/, hash });
   await sees("#find-count", /^7 matches$/);
   await page.route("**/api/table?*", (route) =>
     route.fulfill({ json: { error: "the disk is on fire" }, headers: { "Massdebug-Status": "500" } }),
@@ -144,10 +144,10 @@ test("an answer that fails stays, and is marked as of another moment", async (t)
   await sees("#find-count", /^0 matches$/);
   assert.equal(await page.innerText("#fault"), "");
 
-  const address = page.url().replace(/#.*/, "#v=3&run=2&select=1.0:1&tab=changes");
-  await page.goto(`${address}&tick=8`);
+  const address = "v=3&run=2&select=1.0:1&tab=changes";
+  await setAddress(`${address}&tick=8`);
   await sees("#change-rows", /7 → 8/);
-  await page.goto(`${address}&tick=23`);
+  await setAddress(`${address}&tick=23`);
   await sees("#no-tick", /Tick 23 is not in the recording/);
   await sees("#change-rows", /7 → 8/);
   await sees("#stamp.other", /^tick 8, which is not the moment on show/);

@@ -274,7 +274,7 @@ test("the keyboard steers the view, and a reload keeps it", async (t) => {
   await sees("#place", /^-25, -20, 0$/);
   for (const key of ["2", "q", "w", "t", "]"]) await page.keyboard.press(key);
   await page.waitForURL(/right=0/);
-  await sleep(100);
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
   const place = await page.innerText("#place");
   assert.notEqual(place, "-25, -20, 0");
 

@@ -119,15 +119,13 @@ test("an entity without a UID goes by its index and generation", async (t) => {
 });
 
 test("Changes, Systems and a plot say what they passed over", async (t) => {
-  const { page, sees, tab } = await open(t, "wreck", /Past/);
+  const { page, sees, tab, setAddress } = await open(t, "wreck", /Past/);
   await page.route(/api\/(history|plot|systems)/, async (route) => {
     const reply = JSON.parse((await (await route.fetch()).text()).trim().split("\n").at(-1) ?? "");
     const [[name, answer]] = Object.entries(reply.answer ?? reply);
     await route.fulfill({ json: { [name]: { ...answer, left_out: `a gap in the ${name}` } } });
   });
-  const [address] = page.url().split("#");
-  await page.goto("about:blank"); // or the open page might write its own address over the new one
-  await page.goto(`${address}#select=2.1:1&tab=changes&plots=1&series=reef.Depth`);
+  await setAddress("select=2.1:1&tab=changes&plots=1&series=reef.Depth");
   await sees("#changes-note", /a gap in the history/);
   await sees("#charts", /a gap in the plot/);
   await tab("Systems");
@@ -143,7 +141,7 @@ test("an entity that is not alive at the tick on show is found by its history", 
 });
 
 test("another run is chosen, and its missing ticks are stepped over or named", async (t) => {
-  const { page, sees, goTo, isAt } = await open(t, "file", /Past/, "select=30.0");
+  const { page, sees, goTo, isAt, setAddress } = await open(t, "file", /Past/, "select=30.0");
   await sees("#components", /health/);
   await page.getByLabel("Run", { exact: true }).selectOption("1");
   await isAt(50);
@@ -157,7 +155,7 @@ test("another run is chosen, and its missing ticks are stepped over or named", a
   await goTo("15");
   await sees("#toast", /Tick 15 is not in the recording; the nearest are 10 and 20/);
   await isAt(50);
-  await page.goto(page.url().replace(/#.*/, "#v=3&run=1&tick=15&tab=stats"));
+  await setAddress("v=3&run=1&tick=15&tab=stats");
   await sees("#no-tick", /Tick 15 is not in the recording; the nearest are 10 and 20/);
   await sees("#as-of", /^tick 50, which is not the moment on show$/);
   await page.getByRole("button", { name: "Go to the nearest tick" }).click();

@@ -10,7 +10,7 @@ const ORANGE = [255, 140, 26];
 const YELLOW = [255, 255, 0];
 
 test("ants on a grid are all drawn with a legend, and coloured by any field", async (t) => {
-  const { page, sees, pixels, enter } = await open(t, { paints: true, args: ["-world=colony"] });
+  const { page, sees, pixels, enter, setAddress } = await open(t, { paints: true, args: ["-world=colony"] });
   await sees("#drawn", /All 5,224 of 5,224 drawn/);
   await sees("#legend", /archetype\s+Node\s+4,224\s+Ant\s+1,000/);
   await eventually(async () => assert.ok((await pixels("scene", ORANGE)) > 1000));
@@ -25,7 +25,7 @@ test("ants on a grid are all drawn with a legend, and coloured by any field", as
   await enter("Field to colour by", "Node.Sent");
   await sees("#warnings", /"Scent"/);
 
-  await page.goto(page.url().replace(/#.*/, "#v=1"));
+  await setAddress("v=1");
   await sees("#drawn", /All 200 of 5,224 drawn/);
 });
 
@@ -130,8 +130,8 @@ test("Fit drawn keeps in view what was ranked from the orbit's eye", async (t) =
   await sees("#drawn", /Unit 2 of 31 drawn/);
   await press("Fit drawn");
   await page.waitForURL((url) => !url.hash.includes("from=eye"));
-  await sleep(300);
-  assert.ok((await pixels("scene", [255, 22, 22], [0.1, 0.2, 0.9, 0.8])) > 100);
+  await sleep(300); // a frame for the new camera could take them away again
+  await eventually(async () => assert.ok((await pixels("scene", [255, 22, 22], [0.1, 0.2, 0.9, 0.8])) > 100));
 });
 
 test("labels stand on plates, and stacked rows name their fields", async (t) => {

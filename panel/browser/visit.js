@@ -73,6 +73,7 @@ async function visit(t, browser, program, options = {}) {
   page.on("pageerror", (error) => errors.push(error.stack ?? error.message));
   page.on("dialog", (dialog) => errors.push(`a dialog said ${dialog.message()}`));
   t.after(async () => {
+    await page.unrouteAll({ behavior: "ignoreErrors" }); // a handler that is still at work would fail the test
     await page.close();
     await host.stop();
     assert.deepEqual(errors, []);
@@ -108,6 +109,11 @@ async function visit(t, browser, program, options = {}) {
       await page.getByLabel("Go to tick").fill(text);
       await page.keyboard.press("Enter");
     },
+    /**
+     * Changes the address from within the page. Page.goto could be cancelled by the page saving its own address.
+     * @param {string} fragment
+     */
+    setAddress: (fragment) => page.evaluate((text) => location.assign(`#${text}`), fragment),
     /** @param {number | string} tick */
     isAt: (tick) => sees("#tick", new RegExp(`^${tick}$`)),
     /** Forgets what the browser itself logs about requests that meet a stopped server. */
