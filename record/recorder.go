@@ -165,10 +165,11 @@ func (r *Recorder) Status() Status {
 	}
 	r.mu.Lock()
 	status := r.status
+	idle := r.idle
 	r.mu.Unlock()
 	status.Running = !isClosed(r.closing) && !isClosed(r.loop.Done())
 	status.MemoryBytes, status.HistoryBytes = r.ring.Bytes()
-	status.Types = typeCostsOf(r.meter.Costs(r.ring, status.Time-status.Waited-r.idle))
+	status.Types = typeCostsOf(r.meter.Costs(r.ring, status.Time-status.Waited-idle))
 	status.TrackedBytes = r.tracker.Bytes()
 	if r.file != nil {
 		status.FileBytes = r.file.bytes.Load()
