@@ -29,7 +29,9 @@ type Job struct {
 	Run func()
 	// between, if set, changes the world before each run.
 	between func()
-	warm    bool
+	// after, if set, follows each run, and is neither timed nor counted.
+	after func()
+	warm  bool
 	// spent, if set, is where Run adds up the time to report, when only parts of Run should be timed.
 	spent *time.Duration
 	// calls, if set, is how often Run repeats what is measured. Time reports the time of one call.
@@ -48,6 +50,7 @@ func (c Case) Prepare(worlds *Worlds) Job {
 	for range warmUpRuns {
 		job.runBetween()
 		job.Run()
+		job.runAfter()
 	}
 	return job
 }
@@ -55,6 +58,7 @@ func (c Case) Prepare(worlds *Worlds) Job {
 // Time runs the job once, with cold caches unless it is a warm case.
 func (j Job) Time() time.Duration {
 	j.runBetween()
+	defer j.runAfter()
 	if !j.warm {
 		floor.Evict()
 	}
@@ -75,6 +79,12 @@ func (j Job) runBetween() {
 	}
 }
 
+func (j Job) runAfter() {
+	if j.after != nil {
+		j.after()
+	}
+}
+
 // Allocs returns the number and total size of one run's allocations, on all goroutines. It takes the
 // median of a few runs, since the runtime allocates for itself when it starts a thread.
 func (j Job) Allocs() (count, bytes uint64) {
@@ -86,6 +96,7 @@ func (j Job) Allocs() (count, bytes uint64) {
 		runtime.ReadMemStats(&before)
 		j.Run()
 		runtime.ReadMemStats(&after)
+		j.runAfter()
 		counts[i] = after.Mallocs - before.Mallocs
 		sizes[i] = after.TotalAlloc - before.TotalAlloc
 	}

@@ -92,7 +92,7 @@ func TestAllocsCountsAJobThatUsuallyAllocates(t *testing.T) {
 // A Tick with no step before it records nothing, and would be very quick.
 func TestEachRunRecordsATick(t *testing.T) {
 	needBattle(t)
-	added := addedTime(battleWorld(5000), record.Options{EachSystem: true}, true)
+	added := addedTime(battleWorld(5000), record.Options{EachSystem: true}, false)
 	for i, build := range []func(*Worlds) Job{recordTick(5000), added} {
 		var w Worlds
 		job := Case{build: build, Warm: true}.Prepare(&w)

@@ -100,7 +100,7 @@ func recordBurst(n int, toFile bool) func(*Worlds) Job {
 		}
 		r := w.record(n, options).fill()
 		var spent time.Duration
-		return Job{spent: &spent, Run: func() {
+		return Job{spent: &spent, after: r.awaitWriter, Run: func() {
 			r.Step()
 			r.debugger.Tick()
 			for range timedTicks {
@@ -109,7 +109,6 @@ func recordBurst(n int, toFile bool) func(*Worlds) Job {
 				r.debugger.Tick()
 				spent += time.Since(start) / timedTicks
 			}
-			r.awaitWriter()
 		}}
 	}
 }

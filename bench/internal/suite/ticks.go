@@ -55,18 +55,23 @@ func addedTime(build func() steppedWorld, options record.Options, warm bool) fun
 		recorder := must(record.Start(d, options))
 		w.open = append(w.open, recorder)
 		begin := d.BeginSystem
-		for range warmUpTicks {
-			plain.step(noSystem)
-			recorded.step(begin)
-			d.Tick()
+		warmUp := func() {
+			for range warmUpTicks {
+				plain.step(noSystem)
+				recorded.step(begin)
+				d.Tick()
+			}
 		}
+		warmUp()
 		check(recorder.Status().Err)
 
 		var plainTime, added time.Duration
 		return Job{
 			spent: &added,
 			between: func() {
-				if !warm {
+				if warm {
+					warmUp() // other cases have run meanwhile
+				} else {
 					floor.Evict()
 				}
 				start := time.Now()
