@@ -71,7 +71,8 @@ func (r *Recorder) noteCosts() {
 	}
 }
 
-// watchCosts is called after each tick.
+// watchCosts is called after each tick. It notes the costs early in a file, and logs once if recording takes most of
+// the host's time.
 func (t *ticker) watchCosts() {
 	ticks, spent := t.spent()
 	if ticks == earlyCostTick && t.file != nil && !t.notedCosts {

@@ -67,7 +67,8 @@ type Options struct {
 	Labels map[string]string
 
 	// Log gets a line when a trip or a panic has been saved, when an earlier recording has been kept, when the
-	// disk first falls behind, when recording takes most of the host's time, and when something fails. Nil means standard error.
+	// disk first falls behind, when recording takes most of the host's time, and when something fails.
+	// Nil means standard error.
 	Log io.Writer
 }
 

@@ -212,7 +212,7 @@ func (r *Recorder) Stop() error {
 	return r.Status().Err
 }
 
-// finish is called once no more moments will come.
+// finish notes the final costs and stops tracking pages, when no more moments will come. It may be called again.
 func (r *Recorder) finish() {
 	r.noteCosts()
 	r.tracker.Close()

@@ -62,7 +62,7 @@ func (s Series) String() string {
 	return withLeftOut(table, s.LeftOut)
 }
 
-// These are for reading. To write a long series through them would take many times its size.
+// These types are only for reading. Writing a long series through them would take many times its size in memory.
 type (
 	seriesJSON struct {
 		Ticks   []string `json:"ticks"`

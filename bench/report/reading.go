@@ -35,5 +35,9 @@ var readingTargets = []target{
 var openingAmount = amount{"memory to open 100,000 small ticks, for each", func(w *suite.Worlds) row {
 	const maxBytes = 100
 	bytes := suite.BytesToOpenLongRun(w) / suite.LongRun
-	return row{cost: fmt.Sprint(bytes, " bytes"), target: "≤ 100 bytes", verdict: verdict(bytes <= maxBytes)}
+	return row{
+		cost:    fmt.Sprintf("%d bytes", bytes),
+		target:  fmt.Sprintf("≤ %d bytes", maxBytes),
+		verdict: verdict(bytes <= maxBytes),
+	}
 }}

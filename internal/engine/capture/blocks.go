@@ -22,12 +22,13 @@ type block struct {
 	inPlace int
 	// flattened has an entry for each chunk, unless the stream is plain.
 	flattened []flattenedChunk
-	seen      bool
+	// seen means that the capture in progress has the stream.
+	seen bool
 }
 
 type flattenedChunk struct {
 	references flatten.References
-	// isUnwritten means that at this moment it is enough to revisit those.
+	// isUnwritten means that the chunk's own bytes have not changed, so it is enough to revisit its references.
 	isUnwritten bool
 }
 

@@ -58,7 +58,8 @@ type Capturer struct {
 	workers    []worker
 	systems    []string
 	origins    []tape.Origin
-	// leadsToHeap is set for a track that led to much of the heap at the last moment, or that may at its first.
+	// leadsToHeap is set for a track that led to much of the heap at the last moment. Until that has been measured, it is
+	// set for every track that is not plain.
 	leadsToHeap [tape.Tracks]bool
 	// distrusts means that the tracker has missed a write, and that the caller has been told.
 	distrusts bool

@@ -61,13 +61,17 @@ func (c *Capturer) clearSizes() {
 	}
 }
 
+// publishSizes gives the meter the size of each track at a moment that has been kept. It also notes which tracks lead to
+// much of the heap, for [Capturer.IsSerial].
 func (c *Capturer) publishSizes() {
 	for _, t := range c.layout.metered {
-		bytes := c.trackBytes[t.track]
+		streamBytes := c.trackBytes[t.track]
+		var heapBytes int64
 		for i := range c.workers {
-			bytes += c.workers[i].reached[t.track]
+			heapBytes += c.workers[i].reached[t.track]
 		}
-		c.leadsToHeap[t.track] = bytes > c.trackBytes[t.track]*9/8
+		c.leadsToHeap[t.track] = heapBytes > streamBytes/8
+		bytes := streamBytes + heapBytes
 		if published := &c.Meter.bytes[t.track]; published.Load() != bytes {
 			published.Store(bytes)
 		}

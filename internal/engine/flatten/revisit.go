@@ -10,6 +10,7 @@ import (
 // This file spares flattening a piece of a column that has not been written. What its references lead to may have
 // changed all the same. But if they are few, as when every entity points to the same settings, it is enough to follow those.
 
+// maxNoted is the most references that a piece may have for Revisit to be used.
 const maxNoted = 16
 
 // References says where the different references in a piece of a list are.

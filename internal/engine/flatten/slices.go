@@ -10,7 +10,7 @@ package flatten
 //	slices        ├─────────┤  ├─────┤                ├───┤
 //	                   ├──────────┤                   loose
 //
-// A slice that overlaps none of the window's data is loose: it gets an object of its own, found by its start. Or else
+// A slice that overlaps none of the window's data is loose: it gets an object of its own, found by its start. Otherwise
 // two short slices at either end of a huge array would take the room of all of it.
 
 func (h *heap) findOrAddSlice(t *target) int32 {

@@ -84,7 +84,7 @@ func (g *Guesser) isStale(s *snapshot.Snapshot) bool {
 	if allDeclared && !g.mayRound {
 		return false
 	}
-	return g.worldChanged(s) || g.idsAssigned(s) || g.uidFailed(s) || g.scaleChanged(s)
+	return g.worldChanged(s) || g.idsBecameUsable(s) || g.uidFailed(s) || g.scaleChanged(s)
 }
 
 func (g *Guesser) worldChanged(s *snapshot.Snapshot) bool {

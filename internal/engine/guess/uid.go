@@ -126,9 +126,9 @@ func allDiffer(sampled int) string {
 	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
 }
 
-// idsAssigned reports whether a field that was rejected for repeating a placeholder has stopped doing so, or one that
-// too few entities had has spread.
-func (g *Guesser) idsAssigned(s *snapshot.Snapshot) bool {
+// idsBecameUsable reports whether a field that was rejected as the UID deserves another try: enough entities now have
+// it, or it has stopped repeating a placeholder.
+func (g *Guesser) idsBecameUsable(s *snapshot.Snapshot) bool {
 	for _, c := range g.rareIDs {
 		if isWidespread(s, c) {
 			return true

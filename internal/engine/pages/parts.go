@@ -9,7 +9,8 @@ import (
 const (
 	// PartBytes is the unit in which [Tracker.Written] answers.
 	PartBytes = 4 << 10
-	// PieceBytes is the most that one call of Written covers.
+	// PieceBytes is the most that one call of Written covers. It is also the size of a chunk in a recording, so the
+	// file format fixes it.
 	PieceBytes = 16 * PartBytes
 )
 

@@ -92,12 +92,12 @@ func (c *Capture) chunkAt(s *stream, offset int) staleChunk {
 // compareJob is a Capture as a job for the worker pool.
 type compareJob Capture
 
-// Do runs all serial tasks as its task 0, which starts first.
-func (job *compareJob) Do(worker, i int) {
+// Do runs all serial tasks for number 0, which the pool starts first. Each later number stands for one task.
+func (job *compareJob) Do(worker, number int) {
 	c := (*Capture)(job)
 	tasks := c.tasks[c.firstTask:]
-	if i > 0 {
-		if t := &tasks[i-1]; !t.isSerial {
+	if number > 0 {
+		if t := &tasks[number-1]; !t.isSerial {
 			c.compare(worker, t)
 		}
 		return

@@ -136,6 +136,7 @@ func (t Track) ID() ecs.ID { return ecs.ID(t) }
 
 const (
 	// ChunkBytes is the size of the chunks that streams are split into. A patch covers one chunk.
+	// It is part of the file format.
 	ChunkBytes = pages.PieceBytes
 	// MaxSlots is the maximum number of tables.
 	MaxSlots = 1 << 24

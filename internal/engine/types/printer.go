@@ -203,16 +203,6 @@ func Opened(v Value) Value {
 	return v
 }
 
-// IsContainer reports whether a type is a list, a map or an interface whose contents are read. Go promotes none of
-// those contents to a struct that embeds the type.
-func (t *Type) IsContainer() bool {
-	switch t.Kind {
-	case reflect.Array, reflect.Slice, reflect.Map, reflect.Interface:
-		return t.Role == Ordinary && t.Standard == NotStandard
-	}
-	return false
-}
-
 func appendNote(dst []byte, note string) []byte {
 	dst = append(dst, '<')
 	dst = append(dst, note...)

@@ -146,6 +146,16 @@ func (t *Type) IsFloat() bool { return t.Kind == reflect.Float32 || t.Kind == re
 // IsComplex reports whether the type is a complex number.
 func (t *Type) IsComplex() bool { return t.Kind == reflect.Complex64 || t.Kind == reflect.Complex128 }
 
+// IsContainer reports whether a type is a list, a map or an interface whose contents are read. Go promotes none of
+// those contents to a struct that embeds the type.
+func (t *Type) IsContainer() bool {
+	switch t.Kind {
+	case reflect.Array, reflect.Slice, reflect.Map, reflect.Interface:
+		return t.Role == Ordinary && t.Standard == NotStandard
+	}
+	return false
+}
+
 // IsScalar reports whether the type is a bool or a number, so that its bytes are its whole value.
 // An entity is not a scalar, even if it is stored as an integer.
 func (t *Type) IsScalar() bool {
