@@ -201,8 +201,10 @@ func (c *ChangeCounter) compareBlock(p *plan, table int, rows []int32, stale fie
 	earlier := c.before.Column(counterpart, p.before)
 	later := c.after.Column(table, p.after)
 	var reborn, changed uint64
-	for i := 0; i < len(rows) && c.changes.Removed > 0; i++ {
-		reborn |= kernel.OneIf(c.isReborn(writes.Row{Table: int32(table), Row: rows[i]})) << i
+	if c.changes.Removed > 0 { // a reborn entity also counts as removed
+		for i, row := range rows {
+			reborn |= kernel.OneIf(c.isReborn(writes.Row{Table: int32(table), Row: row})) << i
+		}
 	}
 	for _, f := range p.plain {
 		if unequal := writes.UnequalBytes(f.in(earlier), f.in(later), rows, f.after.Size) &^ reborn; unequal != 0 {
@@ -232,9 +234,15 @@ func (c *ChangeCounter) compareInPlace(f *field, table, row int, earlier, later 
 
 // compareStale compares the stale fields of components, in all rows that have not moved.
 func (c *ChangeCounter) compareStale(stale fieldSet) {
-	for i := 0; i < len(c.components) && stale != 0; i++ {
+	if stale == 0 {
+		return
+	}
+	for i := range c.components {
 		p := &c.components[i]
-		for table := 0; table < len(c.after.Tables) && stale&p.hashedSet != 0; table++ {
+		if stale&p.hashedSet == 0 {
+			continue
+		}
+		for table := range c.after.Tables {
 			if c.after.Tables[table].Mask.Has(p.after.ID) {
 				c.compareStaleColumn(p, table, stale)
 			}
@@ -250,7 +258,10 @@ func (c *ChangeCounter) compareStaleColumn(p *plan, table int, stale fieldSet) {
 	earlier := c.before.Column(counterpart, p.before)
 	later := c.after.Column(table, p.after)
 	for _, f := range p.hashed {
-		for row := 0; row < rows && stale&f.set != 0; row++ {
+		if stale&f.set == 0 {
+			continue
+		}
+		for row := range rows {
 			if !c.pairing.HasMoved(table, row) {
 				c.compareInPlace(f, table, row, earlier, later)
 			}

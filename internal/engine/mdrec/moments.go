@@ -17,19 +17,35 @@ type momentList struct {
 
 const pageEntries = 256
 
+// The numbers of an entry.
+const (
+	offsetField = iota
+	tickField
+	runField
+	systemField
+	stateBytesField
+	flagsField
+	entryFields
+)
+
 // entryNumbers is an entry as a row of numbers.
-type entryNumbers [6]uint64
+type entryNumbers [entryFields]uint64
 
 type momentPage struct {
 	least entryNumbers
 	// starts has the offset of each number in a row of data, and then the length of a row.
-	starts [len(entryNumbers{}) + 1]uint8
+	starts [entryFields + 1]uint8
 	data   []byte
 }
 
 func (e *entry) numbers() entryNumbers {
 	return entryNumbers{
-		uint64(e.offset), uint64(e.Tick), uint64(e.Run), uint64(e.System), uint64(e.StateBytes), uint64(e.flags),
+		offsetField:     uint64(e.offset),
+		tickField:       uint64(e.Tick),
+		runField:        uint64(e.Run),
+		systemField:     uint64(e.System),
+		stateBytesField: uint64(e.StateBytes),
+		flagsField:      uint64(e.flags),
 	}
 }
 
@@ -60,7 +76,7 @@ func newMomentPage(entries []entry) momentPage {
 		page.starts[field+1] = page.starts[field] + uint8(width)
 	}
 	// Each number is written and read as 8 bytes, so the last needs room after it.
-	rowBytes := int(page.starts[len(greatest)])
+	rowBytes := int(page.starts[entryFields])
 	page.data = make([]byte, len(entries)*rowBytes+8)
 	for i := range entries {
 		row := page.data[i*rowBytes:]
@@ -72,7 +88,7 @@ func newMomentPage(entries []entry) momentPage {
 }
 
 func (p *momentPage) number(row, field int) uint64 {
-	rowBytes := int(p.starts[len(p.least)])
+	rowBytes := int(p.starts[entryFields])
 	start := p.starts[field]
 	width := p.starts[field+1] - start
 	distance := order.Uint64(p.data[row*rowBytes+int(start):]) & (1<<(8*width) - 1)
@@ -87,12 +103,12 @@ func (l *momentList) at(n int64) entry {
 		return l.open[row]
 	}
 	p := &l.pages[page]
-	e := entry{offset: int64(p.number(row, 0))}
-	e.Tick = int64(p.number(row, 1))
-	e.Run = uint32(p.number(row, 2))
-	e.System = tape.System(p.number(row, 3))
-	e.StateBytes = uint32(p.number(row, 4))
-	e.setFlags(uint32(p.number(row, 5)))
+	e := entry{offset: int64(p.number(row, offsetField))}
+	e.Tick = int64(p.number(row, tickField))
+	e.Run = uint32(p.number(row, runField))
+	e.System = tape.System(p.number(row, systemField))
+	e.StateBytes = uint32(p.number(row, stateBytesField))
+	e.setFlags(uint32(p.number(row, flagsField)))
 	return e
 }
 
@@ -103,5 +119,5 @@ func (l *momentList) offsetOf(n int64) int64 {
 	if page == len(l.pages) {
 		return l.open[row].offset
 	}
-	return int64(l.pages[page].number(row, 0))
+	return int64(l.pages[page].number(row, offsetField))
 }

@@ -80,11 +80,10 @@ func (ids *identities) setUID(row int, uid uint64) {
 	}
 }
 
-// tagFactor is 2^64 divided by the golden ratio.
-const tagFactor = 0x9e3779b97f4a7c15
-
 // tag returns a row's identity in one word. Without a UID, that is the handle.
-func (ids *identities) tag(row int) uint64 { return uint64(ids.handles[row]) + ids.uid(row)*tagFactor }
+func (ids *identities) tag(row int) uint64 {
+	return uint64(ids.handles[row]) + ids.uid(row)*kernel.Golden
+}
 
 // handlesOf returns the entities of a block's rows. If the world has them in an array, that is the result. Otherwise it
 // writes them to ids.

@@ -24,7 +24,7 @@ type departure struct {
 
 // slotOf returns the slot that holds a tag, or else the empty slot where the tag belongs.
 func (d *departures) slotOf(tag uint64) *departure {
-	for i := tag * tagFactor >> d.shift; ; i = (i + 1) & uint64(len(d.slots)-1) {
+	for i := tag * kernel.Golden >> d.shift; ; i = (i + 1) & uint64(len(d.slots)-1) {
 		if slot := &d.slots[i]; slot.tag == tag || slot.table == 0 {
 			return slot
 		}
@@ -36,7 +36,7 @@ func (d *departures) prefetch(kernels kernel.Set, ids *identities, rows *kernel.
 	var slots [512]uint32
 	n := 0
 	for row := range rows.All() {
-		slots[n] = uint32(ids.tag(row) * tagFactor >> d.shift)
+		slots[n] = uint32(ids.tag(row) * kernel.Golden >> d.shift)
 		n++
 		if n == len(slots) {
 			break

@@ -65,7 +65,7 @@ type Memory struct {
 	// Limit is the most bytes that the memory may use, or 0 for no limit.
 	Limit int64
 
-	keeps  bool // the snapshot in use
+	keeps  bool // the snapshot in use is to be kept as a tick
 	resets int
 
 	beforeLast, last tickData // the two kept ticks

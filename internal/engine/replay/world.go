@@ -239,7 +239,7 @@ func (w *world) rebuild(t *track, number tape.Track) {
 	})
 }
 
-// appendStreams is apart from rebuild so that its loop allocates nothing.
+// appendStreams is a function of its own so that its loop allocates nothing.
 func (w *world) appendStreams(dst []tape.Stream, number tape.Track) []tape.Stream {
 	for stream := range w.state.Streams(number, &w.defined) {
 		dst = append(dst, stream)

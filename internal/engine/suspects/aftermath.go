@@ -57,8 +57,10 @@ func (a *aftermath) observe(s *step) {
 		x, exists := s.watchedValue(w.Finding)
 		return !exists || x != w.value
 	})
-	for i := 0; s.endsRun && i < len(a.watched); i++ {
-		a.judge(s, a.watched[i].Finding)
+	if s.endsRun {
+		for _, w := range a.watched {
+			a.judge(s, w.Finding)
+		}
 	}
 }
 

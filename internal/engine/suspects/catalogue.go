@@ -4,8 +4,8 @@ import "github.com/massdebug/massdebug/internal/engine/writes"
 
 // The sides of a step.
 const (
-	beforeAct = iota
-	afterAct
+	beforeStep = iota
+	afterStep
 )
 
 // catalogue has the fields of the current world, so that a habit need only remember their sites.
@@ -32,7 +32,7 @@ func (s *step) valueAt(site *writes.Site, side int, at writes.Row) (float64, boo
 		return 0, false
 	}
 	f := s.fieldsByID[site.ID]
-	if side == beforeAct {
+	if side == beforeStep {
 		return s.FieldBefore(f, at)
 	}
 	return s.FieldAfter(f, at)

@@ -1,6 +1,10 @@
 package suspects
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+)
 
 // A counter is a multiset of words: a hash table with linear probing. The rules count every link and UID of a world,
 // and Go's map takes several lookups and twice the cache misses for that. The zero value is empty.
@@ -19,8 +23,7 @@ type counterSlot struct {
 
 // home returns the slot at which the search for a word starts.
 func (c *counter) home(word uint64) int {
-	const multiplier = 0x9e3779b97f4a7c15
-	return int((word ^ word>>32) * multiplier >> c.shift)
+	return int((word ^ word>>32) * kernel.Golden >> c.shift)
 }
 
 // find returns the slot that has a word, or the empty one where it belongs.

@@ -191,9 +191,9 @@ func (d *duty) firstSkipped(s *step, list []writes.Write) (writes.Subject, bool)
 
 // unchangedValue returns a value that is the same on both sides of the step, from a side whose row is known.
 func (s *step) unchangedValue(site *writes.Site, e writes.Subject) float64 {
-	side, at := afterAct, e.After
+	side, at := afterStep, e.After
 	if e.Before.Exists() {
-		side, at = beforeAct, e.Before
+		side, at = beforeStep, e.Before
 	}
 	x, _ := s.valueAt(site, side, at)
 	return x
@@ -207,8 +207,8 @@ func (d *duty) valueSearch(s *step, e writes.Subject) string {
 	return d.site.Equals(d.site.Path, x)
 }
 
-// weightOfUnchanged says how likely it is that a value which has not changed was not written either. It may have reached a limit,
-// or be computed anew from what has not changed. That is not so for one that only ever moves one way.
+// weightOfUnchanged says how likely it is that a value which has not changed was not written either. It may have
+// reached a limit, or be computed anew from what has not changed. That is not so for one that only ever moves one way.
 func (s *step) weightOfUnchanged(site *writes.Site, e writes.Subject) float64 {
 	if !isOrdered(site) {
 		return 0

@@ -117,7 +117,8 @@ func oddness(s *step, b *breach, site *writes.Site) float64 {
 
 // oddnessOfOwn judges a value beyond all that one system has written. That is less odd, if the field has had it.
 func oddnessOfOwn(b *breach, site *writes.Site) float64 {
-	return capped(oddnessFor(b, site)-0.6, poorLead)
+	const onlyForTheSystem = 0.6
+	return capped(oddnessFor(b, site)-onlyForTheSystem, poorLead)
 }
 
 // oddnessFor judges a value beyond some others.

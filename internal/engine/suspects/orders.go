@@ -16,7 +16,8 @@ type orders struct {
 	copies byWriter[copySources]
 }
 
-// copySources has the other fields of its component that a system has always raised a field to.
+// copySources has the fields that a system may be copying into another of the same component: each time that it raised
+// that field, it made it equal to these.
 type copySources struct {
 	isKnown bool
 	sites   []*writes.Site
@@ -85,7 +86,7 @@ func (k *copySources) narrow(s *step, c *writes.Changes) {
 
 // isCopy reports whether a write has made its field equal to another of the same entity.
 func (s *step) isCopy(w *writes.Write, source *writes.Site) bool {
-	x, exists := s.valueAt(source, afterAct, s.Subjects[w.Subject].After)
+	x, exists := s.valueAt(source, afterStep, s.Subjects[w.Subject].After)
 	return exists && x == w.New.Float()
 }
 

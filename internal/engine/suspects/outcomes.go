@@ -80,10 +80,10 @@ func (d *decisions) check(s *step, site *writes.Site, w *writes.Write, keeper st
 	}
 	kept := known.outcomes[:0]
 	for _, o := range known.outcomes {
-		is, exists := s.valueAt(o.site, afterAct, e.After)
+		is, exists := s.valueAt(o.site, afterStep, e.After)
 		was, existed := is, exists
 		if exists && sizeOf(s.Of(o.site)) > 0 {
-			was, existed = s.valueAt(o.site, beforeAct, e.Before)
+			was, existed = s.valueAt(o.site, beforeStep, e.Before)
 		}
 		isLeft := existed && was == is
 		switch {

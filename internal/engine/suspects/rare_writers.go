@@ -48,8 +48,10 @@ func (r *rareWriters) observe(s *step) {
 	if len(s.Changes) > 0 {
 		busy.keep(s, 1)
 	}
-	for i := 0; s.endsRun && i < len(r.debuts); i++ {
-		r.debuts[i].judge(s)
+	if s.endsRun {
+		for _, d := range r.debuts {
+			d.judge(s)
+		}
 	}
 }
 

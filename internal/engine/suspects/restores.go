@@ -46,8 +46,10 @@ const (
 )
 
 func (r *restores) observe(s *step) {
-	for i := 0; s.Restart && i < len(r.sites); i++ {
-		clear(r.sites.at(i).byKey)
+	if s.Restart {
+		for id := range r.sites {
+			clear(r.sites.at(id).byKey)
+		}
 	}
 	if s.Fresh {
 		return

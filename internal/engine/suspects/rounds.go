@@ -9,8 +9,8 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
-// rounds finds an entity that a system has left out, though it had changed a field, or removed a component, of
-// each entity in that condition: each that is in some state, has some link, or has a count above 0.
+// rounds finds an entity that a system has left out. The system had always changed a field, or removed a component, of
+// all entities in some condition, such as being in a state, having a link, or having a count above 0.
 //
 // It does not look at the entities. It keeps a census of each condition, and compares that with the number of writes.
 type rounds struct {
@@ -134,7 +134,7 @@ func (s *step) conditionAt(site *writes.Site, at writes.Row) (int, bool) {
 	if !isCounted(site) {
 		return 0, false
 	}
-	x, exists := s.valueAt(site, beforeAct, at)
+	x, exists := s.valueAt(site, beforeStep, at)
 	return conditionFor(site.Kind, writes.Number(x)), exists
 }
 
@@ -226,7 +226,7 @@ func (s *step) firstPassedOver(c *writes.Changes, k *condition) (writes.Subject,
 			if !k.includes(s, at) || isDone[at] {
 				continue
 			}
-			if x, has := s.valueAt(c.Site, beforeAct, at); has && (x != 0 || c.Kind != writes.Presence) {
+			if x, has := s.valueAt(c.Site, beforeStep, at); has && (x != 0 || c.Kind != writes.Presence) {
 				return writes.Subject{Handle: s.Before.Storage.Entity(table, row), Before: at, After: writes.NoRow}, true
 			}
 		}

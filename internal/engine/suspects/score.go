@@ -1,9 +1,9 @@
 package suspects
 
-// A score is a surprise, in powers of ten. It has two parts, and the weaker one decides. The evidence says that a habit
-// is no chance, and grows for as long as the habit holds. But a program also breaks real habits, whenever it takes
-// a rare branch for the first time, and no length of time tells that from a bug. Only the kind of habit does. So most
-// kinds have a ceiling. Those that a program seldom breaks on purpose, such as a total that all systems keep, have none.
+// A score is a surprise, in powers of ten. It is about the lesser of the evidence and a ceiling. The evidence that a habit
+// is not chance grows for as long as the habit holds. But a healthy program also breaks real habits, whenever it takes
+// a rare branch for the first time, and more evidence cannot tell that from a bug. So most kinds of habit have a ceiling.
+// Those that a program seldom breaks on purpose, such as a total that all systems keep, have none.
 
 // The ceilings, by how often a habit of the kind is broken by a bug.
 const (

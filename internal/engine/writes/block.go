@@ -31,7 +31,8 @@ func (r *Reader) comparePatchedRows(rt *root, patches []byte) {
 	r.pairing.VisitPatchedRows(rt.ID, rt.shape.size, patches, func(table int, rows []int32) {
 		b.table = table
 		b.was, b.is, _ = r.columnsOf(rt, table)
-		for b.rows = range slices.Chunk(rows, blockRows) {
+		for chunk := range slices.Chunk(rows, blockRows) {
+			b.rows = chunk
 			r.compareBlock(rt.shape, b)
 		}
 	})

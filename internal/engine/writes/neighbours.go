@@ -30,10 +30,9 @@ func (s *Step) AllFields(fields []Field) []Field {
 
 // KeyOf returns a hash of the entity and the indices of a write, which is the same in every step.
 func (s *Step) KeyOf(w *Write) uint64 {
-	const multiplier = 0x9e3779b97f4a7c15
 	key := uint64(s.Subjects[w.Subject].Handle)
 	for id := w.place; id != 0; id = s.places[id].parent {
-		key = kernel.Mix(key+1, multiplier) + uint64(s.places[id].index)
+		key = kernel.Mix(key+1, kernel.Golden) + uint64(s.places[id].index)
 	}
 	return key
 }

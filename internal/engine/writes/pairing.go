@@ -171,12 +171,18 @@ func (p *Pairing) pairTables() {
 // findMovedRows fills in departed and arrived.
 func (p *Pairing) findMovedRows() {
 	for table, isPaired := range p.isPaired {
-		for row := 0; !isPaired && row < p.worlds.Before.Snapshot().Tables[table].Len; row++ {
+		if isPaired {
+			continue
+		}
+		for row := range p.worlds.Before.Snapshot().Tables[table].Len {
 			p.depart(table, row)
 		}
 	}
 	for table, earlier := range p.counterparts {
-		for row := 0; earlier < 0 && row < p.worlds.After.Snapshot().Tables[table].Len; row++ {
+		if earlier >= 0 {
+			continue
+		}
+		for row := range p.worlds.After.Snapshot().Tables[table].Len {
 			p.arrived = append(p.arrived, Row{int32(table), int32(row)})
 		}
 	}

@@ -73,7 +73,8 @@ func (r *Reader) Next(visit func(*Step)) error {
 	if err := r.pair.Step(); err != nil {
 		return err
 	}
-	if moment := r.pair.After.Moment(); !r.pair.IsConnected() {
+	if !r.pair.IsConnected() {
+		moment := r.pair.After.Moment()
 		if err := r.pair.Jump(moment, moment); err != nil { // a fresh world has nothing before it
 			return err
 		}
