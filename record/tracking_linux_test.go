@@ -147,6 +147,25 @@ func writeUnseen(t *testing.T, pixels []byte) {
 	require.Zero(t, errno)
 }
 
+func TestAMissedWriteBesideAReferenceIsToldToo(t *testing.T) {
+	needTracking(t)
+	type Camera struct {
+		Pixels [sensorBytes]byte
+		Breed  *Breed
+	}
+	camera := &Camera{Breed: &Breed{}}
+	world := ark.NewWorld()
+	ark.AddResource(world, camera)
+	d, rec := startOn(t, world, 1, Options{})
+	for range 600 {
+		camera.Breed.Litter++
+		d.Tick()
+	}
+	require.NoError(t, rec.Status().Err)
+	writeUnseen(t, camera.Pixels[:])
+	require.ErrorContains(t, rec.Stop(), "may lack changes")
+}
+
 func TestAWriteThatTheSystemMissesIsFoundAndTold(t *testing.T) {
 	needTracking(t)
 	for name, ticks := range map[string]int{"by the rolling audit": 600, "at the end": 0} {

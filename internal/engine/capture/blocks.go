@@ -30,6 +30,8 @@ type flattenedChunk struct {
 	references flatten.References
 	// isUnwritten means that the chunk's own bytes have not changed, so it is enough to revisit its references.
 	isUnwritten bool
+	// isAudited means that it is flattened even so, and failedAudit that it had changed.
+	isAudited, failedAudit bool
 }
 
 // blocks holds the blocks of a world.
@@ -61,6 +63,7 @@ func (c *Capturer) see(start tape.ChunkID, data []byte, isPlain bool) {
 	}
 	for i := range b.flattened {
 		b.flattened[i].isUnwritten = false
+		b.flattened[i].failedAudit = false
 	}
 	c.Tracker.Watch(data)
 }
@@ -129,6 +132,20 @@ func (c *Capturer) Stale(id tape.ChunkID, recorded []byte) pages.Parts {
 		return c.Tracker.Written(live, recorded)
 	}
 	chunk := &b.flattened[offset/tape.ChunkBytes]
-	chunk.isUnwritten = chunk.references.AreFew() && c.Tracker.Written(live, nil) == 0
+	if chunk.references.AreFew() {
+		chunk.isUnwritten, chunk.isAudited = c.Tracker.IsClean(live)
+	}
 	return pages.AllParts // what it leads to may have changed
+}
+
+// reportAudits tells the tracker of the flattened chunks that it called clean, and that had changed.
+func (c *Capturer) reportAudits() {
+	for _, b := range c.blocks.all {
+		for i := range b.flattened {
+			if b.seen && b.flattened[i].failedAudit {
+				rest := b.data[i*tape.ChunkBytes:]
+				c.Tracker.FoundChanged(rest[:min(len(rest), tape.ChunkBytes)])
+			}
+		}
+	}
 }

@@ -215,6 +215,7 @@ func (c *Capturer) readWorld(dst *ring.Capture, guesses *spec.Guesses, pool *par
 	if err := dst.Read(pool, 0, tape.HeapTrack-1, c, c.bytes()); err != nil {
 		return err
 	}
+	c.reportAudits()
 
 	var fits bool
 	c.heap, fits = c.flattener.Finish()

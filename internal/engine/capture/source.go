@@ -1,6 +1,8 @@
 package capture
 
 import (
+	"bytes"
+
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/flatten"
@@ -55,19 +57,23 @@ func (c *Capturer) Read(worker int, id tape.ChunkID, scratch, recorded []byte) [
 		return bytesOf(column, offset, size)
 	}
 	reached := &c.workers[worker].reached[id.Track()]
-	var references *flatten.References
-	if b := c.blocks.find(id); b != nil {
-		chunk := &b.flattened[offset/tape.ChunkBytes]
-		references = &chunk.references
-		if chunk.isUnwritten {
-			bytes, same := flattener.Revisit(recorded, offset, column, references)
-			*reached += bytes
-			if same {
-				return nil
-			}
-		}
+	b := c.blocks.find(id)
+	if b == nil {
+		*reached += flattener.Flatten(scratch, offset, column, plan, nil)
+		return scratch
 	}
-	*reached += flattener.Flatten(scratch, offset, column, plan, references)
+	chunk := &b.flattened[offset/tape.ChunkBytes]
+	isUnchanged := false
+	if chunk.isUnwritten {
+		var targetBytes int64
+		targetBytes, isUnchanged = flattener.Revisit(recorded, offset, column, &chunk.references)
+		*reached += targetBytes
+	}
+	if isUnchanged && !chunk.isAudited {
+		return nil
+	}
+	*reached += flattener.Flatten(scratch, offset, column, plan, &chunk.references)
+	chunk.failedAudit = isUnchanged && !bytes.Equal(scratch, recorded)
 	return scratch
 }
 

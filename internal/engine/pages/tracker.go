@@ -96,23 +96,42 @@ func (t *Tracker) Watch(block []byte) {
 }
 
 // Written returns the parts of a piece of memory that may have changed since the last Reset. kept is the caller's
-// copy from that time, for the audit. It is nil if the caller keeps the piece in another form.
+// copy from that time, for the audit.
 func (t *Tracker) Written(piece, kept []byte) Parts {
 	if t == nil || t.missed {
 		return AllParts
 	}
 	s := spanOf(piece)
 	written := t.writtenParts(s)
-	isAudited := t.auditsAll || (s.start/PieceBytes+t.moments)%auditPeriod == 0
-	if !isAudited || written == AllParts {
+	if !t.isAudited(s) || written == AllParts {
 		return written
 	}
-	if kept != nil && !equalOutside(written, piece, kept) {
-		// Another goroutine of the host may have written there since Collect.
+	if !equalOutside(written, piece, kept) {
 		t.collectAgain(s)
 		t.missed = !equalOutside(t.writtenParts(s), piece, kept)
 	}
 	return AllParts
+}
+
+// IsClean is Written for a caller that keeps a piece in another form. If isAudited is set, the caller must check a
+// clean piece itself, and call FoundChanged if it differs.
+func (t *Tracker) IsClean(piece []byte) (isClean, isAudited bool) {
+	if t == nil || t.missed {
+		return false, false
+	}
+	s := spanOf(piece)
+	return t.writtenParts(s) == 0, t.isAudited(s)
+}
+
+// FoundChanged says that a piece has changed, although IsClean said otherwise.
+func (t *Tracker) FoundChanged(piece []byte) {
+	s := spanOf(piece)
+	t.collectAgain(s)
+	t.missed = t.missed || t.writtenParts(s) == 0
+}
+
+func (t *Tracker) isAudited(s span) bool {
+	return t.auditsAll || (s.start/PieceBytes+t.moments)%auditPeriod == 0
 }
 
 func (t *Tracker) writtenParts(s span) Parts {
@@ -144,6 +163,7 @@ func equalOutside(parts Parts, a, b []byte) bool {
 	return true
 }
 
+// collectAgain scans the region of a span, since another goroutine of the host may have written there after Collect.
 func (t *Tracker) collectAgain(s span) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -128,7 +128,7 @@ func TestASystemThatWritesAllOfABlockSeldomFaults(t *testing.T) {
 			}
 			tracker.Collect((current + 1) % 3)
 			tracker.Watch(block)
-			written := tracker.Written(block[:PieceBytes], nil)
+			written := tracker.Written(block[:PieceBytes], block[:PieceBytes])
 			if current == 1 {
 				require.Equal(t, AllParts, written)
 			} else if written != 0 {
