@@ -56,25 +56,39 @@ func (f *frames) addCrossing(d *debugcore.Debugger, s debugcore.DrawSettings, bu
 			f.inView[owner{item.Entity, item.Category}] = true
 		}
 	}
-	counted := owner{entity: ^uint32(0)}
-	for i := range around.Items {
-		item := &around.Items[i]
-		own := owner{item.Entity, item.Category}
-		if len(f.shapes.Items) >= maxItems || !mayCross(item, planes) || f.inView[own] {
+	for start, end := 0, 1; start < len(around.Items); end++ {
+		first := &around.Items[start]
+		if end < len(around.Items) && sameEntity(first, &around.Items[end]) {
 			continue
 		}
-		if own != counted {
-			count := &counts[item.Category]
-			if count.Cut || count.Drawn >= budget {
-				count.Cut = true
-				continue
-			}
-			count.Drawn++
-			counted = own
+		if !f.inView[owner{first.Entity, first.Category}] {
+			f.addCrossingOf(around.Items[start:end], planes, budget)
 		}
-		f.shapes.Items = append(f.shapes.Items, *item)
+		start = end
 	}
 	return nil
+}
+
+// addCrossingOf adds those of one entity's shapes that may cross the view. It adds all of them or none.
+func (f *frames) addCrossingOf(items []drawq.Item, planes []drawq.Plane, budget int) {
+	all := f.shapes.Items
+	for i := range items {
+		if mayCross(&items[i], planes) {
+			all = append(all, items[i])
+		}
+	}
+	count := &f.shapes.Categories[items[0].Category]
+	switch {
+	case len(all) == len(f.shapes.Items):
+	case count.Cut || count.Drawn >= budget:
+		count.Cut = true
+	case len(all) > maxItems:
+		count.Cut = true
+		f.truncated = true
+	default:
+		count.Drawn++
+		f.shapes.Items = all
+	}
 }
 
 // categoriesToTry returns the categories whose shapes may reach into the view, and how many entities to draw of each.
@@ -86,9 +100,8 @@ func categoriesToTry(
 	left := autoEntities
 	for _, count := range counts {
 		left -= count.Drawn
-		// The page widens the view by enough for a marker.
 		reachesFar := func(layer debugcore.LayerInfo) bool {
-			return layer.Category == count.Key && isOn(layer, switches) && !strings.HasSuffix(layer.Name, "Marker")
+			return layer.Category == count.Key && isOn(layer, switches) && !isDefaultMarker(layer)
 		}
 		hasRoom := !count.Cut && count.Drawn < min(count.Total, budget)
 		if hasRoom && slices.ContainsFunc(layers, reachesFar) {
@@ -106,6 +119,11 @@ func categoriesToTry(
 		tried = tried[:len(tried)-1]
 	}
 	return tried, candidates
+}
+
+// isDefaultMarker reports whether a layer has the name of a default one. The page widens the view by enough for those.
+func isDefaultMarker(layer debugcore.LayerInfo) bool {
+	return layer.Name == "Marker" || layer.Name == layer.Category+"Marker"
 }
 
 func isOn(layer debugcore.LayerInfo, switches map[string]bool) bool {

@@ -38,7 +38,7 @@ func TestShapesFromOutsideTheViewCostNoMoreThanAViewOfEverything(t *testing.T) {
 		debugcore.WithCategories(
 			debugcore.Category{Key: "Lamps", With: []string{"Lamp"}},
 			debugcore.Category{Key: "Stones", With: []string{"Stone"}}),
-		debugcore.WithLayers(debugcore.Layer{Name: "Light", Category: "Lamps", Draw: shine}))
+		debugcore.WithLayers(debugcore.Layer{Name: "RangeMarker", Category: "Lamps", Draw: shine}))
 	require.NoError(t, err)
 	defer d.Close()
 
@@ -67,4 +67,36 @@ func TestShapesFromOutsideTheViewCostNoMoreThanAViewOfEverything(t *testing.T) {
 			assert.LessOrEqual(t, cost, ofEverything*11/10)
 		})
 	}
+}
+
+func TestShapesFromOutsideTheViewAreCutByWholeEntitiesWithAWarning(t *testing.T) {
+	type Position struct{ X, Y float32 }
+	// All stand outside the view, and reach into it.
+	const entities, rings = 900, 100
+	world := ecs.NewWorld()
+	positions := generic.NewMap1[Position](&world)
+	positions.NewBatch(entities)
+	ripple := debugcore.Draw(func(pen *debugcore.Pen) {
+		for i := range rings {
+			pen.Circle(pen.Position(), float32(10+i), drawq.White)
+		}
+	})
+	d, err := debugcore.Attach(&world,
+		debugcore.WithCategories(debugcore.Category{Key: "Drops", With: []string{"Position"}}),
+		debugcore.WithLayers(debugcore.Layer{Name: "Ripple", Category: "Drops", Draw: ripple}))
+	require.NoError(t, err)
+	defer d.Close()
+
+	v := view{draw: debugcore.DefaultDrawSettings(), autoBudget: true, crossing: true}
+	v.draw.Enable = true
+	v.draw.Camera = drawq.Camera{Position: drawq.Vec3{X: 6}, Up: drawq.Vec3{Y: 1}}
+	v.draw.View = []drawq.Plane{{Normal: drawq.Vec3{X: 1}, Offset: -5}}
+	var f frames
+	require.NoError(t, f.draw(d, v))
+
+	const fitting = maxItems / rings
+	assert.Equal(t, fitting*rings, len(f.shapes.Items))
+	assert.Equal(t, fitting, f.shapes.Categories[0].Drawn)
+	assert.True(t, f.shapes.Categories[0].Cut)
+	assert.Contains(t, f.warnings(), limitNotice)
 }
