@@ -47,7 +47,8 @@ type Handler struct {
 	// Searches through many ticks have a separate gate from reads of one tick, so that the timeline
 	// stays responsive during a search. Suspects take the longest, and the page asks for them by itself.
 	readGate, searchGate, suspectsGate, saveGate gate
-	// suspectsOfFile has the reply that a page got, for each debugger on a file.
+	// suspectsOfFile has the reply that a page got, for each debugger on a file. Its keys are weak pointers, so
+	// that a file that has left the registry can be freed.
 	suspectsOfFile sync.Map
 	// csvLock is held while an answer in CSV is built.
 	csvLock timedLock

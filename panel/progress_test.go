@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,7 +67,7 @@ func TestTheSuspectsOfAFileAreFoundOnce(t *testing.T) {
 	server := serveFile(t, o.save(t), 3)
 	first := afterProgress(askWithProgress(t.Context(), t, server, "suspects"))["answer"]
 	eventually(t, func() bool {
-		_, known := server.handler.suspectsOfFile.Load(server.handler.primary)
+		_, known := server.handler.suspectsOfFile.Load(weak.Make(server.handler.primary))
 		return known
 	})
 	server.handler.suspectsGate.active <- struct{}{}

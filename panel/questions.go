@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strconv"
 	"time"
+	"weak"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/query"
@@ -96,12 +97,13 @@ func (r *request) askRecording(q *query.Question, asked *query.Request, world *d
 	}
 	// Every page that opens a file asks for its suspects, and a file does not change.
 	lasts := isSuspects && isRecorded(world) && !asked.Range.Chosen && !r.Form.Has("against")
-	if known, ok := r.handler.suspectsOfFile.Load(world); ok && lasts {
+	file := weak.Make(world)
+	if known, ok := r.handler.suspectsOfFile.Load(file); ok && lasts {
 		return known.(object), nil
 	}
 	reply := r.replayWithProgress(g, world, recording, ask)
 	if lasts && reply != nil {
-		r.handler.suspectsOfFile.Store(world, reply)
+		r.handler.suspectsOfFile.Store(file, reply)
 	}
 	return nil, nil
 }
