@@ -2,6 +2,7 @@ package panel
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
 )
@@ -12,11 +13,8 @@ const unitsApart = 4
 // doubtAboutPositions returns a warning if the entities that are placed by a guessed further position would all lie
 // in a corner, as cells of a grid do beside pixels. Otherwise it returns "".
 func doubtAboutPositions(d *debugcore.Debugger, about debugcore.Description) string {
-	isGuessed := false
-	for _, guess := range about.Guesses {
-		isGuessed = isGuessed || guess.Subject == "other positions"
-	}
-	if !isGuessed {
+	isOfOtherPositions := func(guess debugcore.Guess) bool { return guess.Subject == "other positions" }
+	if !slices.ContainsFunc(about.Guesses, isOfOtherPositions) {
 		return ""
 	}
 	main := reachOf(d, about.Position)

@@ -69,7 +69,7 @@ func (r *request) replayWithProgress(
 	return answer
 }
 
-// repeat calls send at intervals, on another goroutine, until stop is called. That may be called again.
+// repeat calls send at intervals, on another goroutine, until stop is called. Calling stop twice is safe.
 func (r *request) repeat(send func()) (stop func()) {
 	ctx, cancel := context.WithCancel(r.Context())
 	stopped := make(chan struct{})

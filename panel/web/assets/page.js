@@ -19,7 +19,7 @@ import { Settings } from "./settings.js";
 /** @import { Entity, Mark, Selection, StatsRow, Tripwire, Update, World } from "./types.js" */
 
 /**
- * What is over once it has happened, and so is no part of the state.
+ * One-off events, which leave nothing in the state.
  * @typedef {object} Events
  * @property {Update} update a message has arrived, with a frame to draw
  * @property {void} hurry something changed that the server should hear of now

@@ -1,6 +1,7 @@
 // What the page knows about the world's recording, which several parts show.
 
 import { APIError, NO_RECORDER } from "./api.js";
+import { count } from "./format.js";
 import { Question } from "./question.js";
 
 /** @import { Moment } from "./moment.js" */
@@ -55,8 +56,7 @@ export function askSuspects(page) {
 
 /** @param {{from: string, to: string}} ticks */
 export function spanOf({ from, to }) {
-  const [first, last] = [from, to].map((tick) => BigInt(tick).toLocaleString("en-US"));
-  return from === to ? `tick ${last}` : `ticks ${first} to ${last}`;
+  return from === to ? `tick ${count(to)}` : `ticks ${count(from)} to ${count(to)}`;
 }
 
 /**

@@ -15,7 +15,7 @@ const NARROW_PIXELS = 1000;
 const SERVER_KEYS = `shapes on off budget distance thickness pooled rank by color color_by hues
   overlays watch labels label_distance label_step uids density select share tick run step`.split(/\s+/);
 
-/** What the user sets up beside their way through a world, and would not expect Back to take away. */
+/** The keys that Back leaves alone, since the user would not expect to lose plots, columns or the layout. */
 const LASTING_KEYS = `series series_with heat plots columns watch theme left right share`.split(" ");
 
 const PAGE_DEFAULTS = `mode=top from=centre grid=1 tab=stats theme=auto filter=0 follow=0 left=1 right=1
@@ -148,8 +148,8 @@ export class Settings {
       if (!values.length) this.#values.append(key, ""); // an empty value overrides the default
       for (const item of values) this.#values.append(key, item);
     }
-    if (this.#visiting)
-      this.#lasting.delete(key); // Back undoes all of a visit
+    // Back undoes all of a visit, so a key that a visit sets does not last.
+    if (this.#visiting) this.#lasting.delete(key);
     else if (LASTING_KEYS.includes(key)) this.#lasting.set(key, this.#values.getAll(key));
     this.#saveSoon();
     for (const { keys, listener } of this.#watchers) {

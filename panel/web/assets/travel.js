@@ -54,7 +54,7 @@ export class Travel {
    * @param {1n | -1n} by
    */
   step(by) {
-    this.#move(() => this.#stepTick(by, 0));
+    this.#move(() => this.#stepTick(by));
   }
 
   /**
@@ -70,7 +70,7 @@ export class Travel {
       const { steps } = await this.#ask(run, tick);
       const shown = page.settings.get("tick") ? Number(page.settings.get("step")) : page.moment?.step;
       const step = (shown || steps.length) + by;
-      if (step < 1) return this.#stepTick(-1n, 0);
+      if (step < 1) return this.#stepTick(-1n);
       if (step <= steps.length) return this.#set(run, tick, step % steps.length);
       const { after } = await this.#ask(run, tick + 1n);
       if (after !== undefined) return this.#set(run, after, 1);
@@ -135,16 +135,13 @@ export class Travel {
     });
   }
 
-  /**
-   * @param {1n | -1n} by
-   * @param {number} step
-   */
-  async #stepTick(by, step) {
+  /** @param {1n | -1n} by */
+  async #stepTick(by) {
     const { run } = this;
     if (!run || (by > 0 && this.isLive)) return;
     const { before, after } = await this.#nearest(run, this.tick + by);
     const next = by > 0 ? after : before;
-    if (next !== undefined) this.#set(run, next, step);
+    if (next !== undefined) this.#set(run, next, 0);
     else this.page.playing = false;
   }
 

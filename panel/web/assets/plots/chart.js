@@ -1,6 +1,6 @@
 // One plot over time, with a line for each world and figure.
 
-import { explain } from "../api.js";
+import { messageOf } from "../api.js";
 import { el, setText, svg } from "../dom.js";
 import { count, exact, shortener } from "../format.js";
 import { clamp } from "../view/vec.js";
@@ -77,7 +77,7 @@ export class Chart {
     this.#between = between?.lines(this.#lines[0]?.isNames);
 
     const faults = tracks.flatMap(({ world, error }) => {
-      return error ? [(tracks.length > 1 ? `${shorten(world)}: ` : "") + explain(error, "")] : [];
+      return error ? [(tracks.length > 1 ? `${shorten(world)}: ` : "") + messageOf(error)] : [];
     });
     setText(this.#fault, faults.join("\n"));
     const gaps = page.runInfo?.gaps ?? [];

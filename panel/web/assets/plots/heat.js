@@ -1,6 +1,6 @@
 // Heat maps of the grids in resources.
 
-import { explain } from "../api.js";
+import { messageOf } from "../api.js";
 import { byId, el, Rows, setOptions, setText } from "../dom.js";
 import { count, distinctLabels, exact } from "../format.js";
 import { Question } from "../question.js";
@@ -34,6 +34,7 @@ const RAMP = [
   [122, 209, 81],
   [253, 231, 37],
 ];
+const LIVE_LINK = RAMP[2];
 const BAD = [255, 64, 64];
 const EVERY_MS = 500;
 
@@ -185,9 +186,12 @@ class HeatMap {
     for (const [i, value] of grid.values.entries()) {
       if (value === null) continue;
       let color = BAD;
-      if (grid.links && value === 1) color = RAMP[2];
-      else if (!grid.links && typeof value === "number")
+      if (grid.links && value === 1) {
+        color = LIVE_LINK;
+      } else if (!grid.links && typeof value === "number") {
+        // The values are halved because their difference may overflow.
         color = rampColor((value / 2 - lo / 2) / (hi / 2 - lo / 2) || 0);
+      }
       image.data.set([...color, 255], i * 4);
     }
     Object.assign(this.#canvas, { width, height: image.height });
@@ -203,7 +207,7 @@ class HeatMap {
     };
     const hasBad = grid.values.some((value) => typeof value === "string" || (grid.links && value === -1));
     const [low, high] = distinctLabels([lo, hi]);
-    if (grid.links) this.#key.append(swatch([RAMP[2]]), "a link");
+    if (grid.links) this.#key.append(swatch([LIVE_LINK]), "a link");
     else if (numbers.length) this.#key.append(low, swatch(RAMP), high);
     if (hasBad) this.#key.append(swatch([BAD]), grid.links ? "dead" : "not finite");
   }
@@ -212,7 +216,7 @@ class HeatMap {
     const { moment, error } = this.question;
     const grid = this.#grid;
     const stamp = moment && stampOfMoment(this.page, moment);
-    setText(this.#fault, error ? explain(error, "") : "");
+    setText(this.#fault, error ? messageOf(error) : "");
     setText(this.#stamp, stamp?.text ?? "");
     this.element.ariaBusy = String(stamp?.other ?? false);
 

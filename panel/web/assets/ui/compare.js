@@ -21,7 +21,7 @@ export function mountCompare(page) {
   const question = askComparison(page);
   const ownRun = () => settings.get("compare_run") || String(page.recording?.runs.at(-1)?.run ?? "");
   const names = () => {
-    const [kind, other = ""] = settings.get("compare_with").split(/:(.*)/s);
+    const { kind, other } = otherSide(page);
     return kind === "run" ? [`run ${ownRun()}`, `run ${other}`] : [page.api.world, other].map(shortener(page.worlds));
   };
   page.partings = () =>
@@ -74,6 +74,15 @@ export function mountCompare(page) {
 }
 
 /**
+ * Returns what to compare with: the kind is "world" or "run", and other is its name or number.
+ * @param {Page} page
+ */
+function otherSide({ settings }) {
+  const [kind, other = ""] = settings.get("compare_with").split(/:(.*)/s);
+  return { kind, other };
+}
+
+/**
  * @param {Page} page
  * @returns {Question<Comparison>}
  */
@@ -85,7 +94,7 @@ function askComparison(page) {
     wanted: () => page.isFile || page.showing("compare"),
     params() {
       if (!settings.flag("compare") || !settings.get("compare_with")) return undefined;
-      const [kind, other = ""] = settings.get("compare_with").split(/:(.*)/s);
+      const { kind, other } = otherSide(page);
       const params = new URLSearchParams({ [kind === "run" ? "with_run" : "with"]: other });
       const exclusions = splitList(settings.get("compare_exclude")).flatMap((part) => part.split(/\s+/));
       for (const name of exclusions) params.append("exclude", name);

@@ -7,14 +7,6 @@ import { count } from "../format.js";
 /** @import { CategoryCount, World } from "../types.js" */
 /** @typedef {World["layers"][number]} Layer */
 
-/**
- * @param {Page} page
- * @param {Layer} layer
- */
-function isLayerOn({ settings }, { name, on }) {
-  return (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
-}
-
 /** @param {Page} page */
 export function mountLayers(page) {
   const { settings } = page;
@@ -22,7 +14,7 @@ export function mountLayers(page) {
   let drawn = [];
 
   /** @param {Layer} layer */
-  const isOn = (layer) => isLayerOn(page, layer);
+  const isOn = ({ name, on }) => (on || settings.list("on").includes(name)) && !settings.list("off").includes(name);
 
   /**
    * Switches every layer on or off. It stores only the differences from the defaults, so it also drops the

@@ -35,7 +35,7 @@ export function mountLayout(page) {
 
   const tabs = [...byId("tabs").querySelectorAll("button")];
   settings.watch(["tab"], () => {
-    const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs[1];
+    const chosen = tabs.find((tab) => tab.value === settings.get("tab")) ?? tabs.find((tab) => tab.value === "stats");
     for (const tab of tabs) {
       tab.ariaSelected = String(tab === chosen);
       tab.tabIndex = tab === chosen ? 0 : -1;

@@ -1,6 +1,7 @@
 // Follows a lead: goes to its moment, selects its entity, and plots its field.
 
 import { idOf, refOf } from "../page.js";
+import { addHeatMap } from "../plots/heat.js";
 import { resourceOf } from "../recording.js";
 
 /** @import { Page } from "../page.js" */
@@ -29,7 +30,7 @@ export function followLead(page, lead) {
     settings.set("zoom", lead.rule === "leak" ? "" : `${tick - TICKS_AROUND},${tick + TICKS_AROUND}`);
     settings.set("plots", true);
     const grid = resource && /^([^[]+)\[\d+\]\[\d+\]/.exec(lead.field)?.[1];
-    if (grid) settings.set("heat", [...new Set([...settings.list("heat"), grid])]);
+    if (grid) addHeatMap(page, grid);
   });
 }
 

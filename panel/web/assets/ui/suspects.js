@@ -41,8 +41,9 @@ export function mountSuspects(page) {
     for (const { suspect, element } of cards) {
       const isNow = isAtLead(page, suspect);
       // The inspector, which opens below, may have pushed it out of sight.
-      if (isNow && !element.classList.contains("now") && settings.get("lead"))
+      if (isNow && !element.classList.contains("now") && settings.get("lead")) {
         element.scrollIntoView({ block: "nearest" });
+      }
       element.classList.toggle("now", isNow);
     }
     const { answer, pending } = question;

@@ -70,8 +70,9 @@ function valueRow(first, tree, path, root) {
   /** @param {Value} value */
   const showLine = (value) => {
     const isMarked = tree.marked() === path;
-    if (isMarked && !row.classList.contains("marked"))
+    if (isMarked && !row.classList.contains("marked")) {
       requestAnimationFrame(() => row.scrollIntoView({ block: "nearest" }));
+    }
     row.classList.toggle("marked", isMarked);
     target = value.link ?? undefined;
     const deadMatch = tree.page.recording ? /^(\d+\.\d+) \(dead\)$/.exec(value.text) : null;
