@@ -55,7 +55,7 @@ func (r *region) collect(system writeLog, writer, next int) {
 		r.markAll()
 	default:
 		writtenBytes := r.scan(system, !leavesOpen)
-		r.habitOf(writer).learn(writtenBytes, r.span)
+		r.habitOf(writer).learn(writtenBytes, r.span, writer == next)
 	}
 	if r.state == lost {
 		return
@@ -122,9 +122,9 @@ func (r *region) habitOf(system int) *habit {
 }
 
 // habit says whether a system usually writes much of a region. While the region is open, nobody sees what the system
-// writes. So it is protected again now and then, at intervals that double for as long as the habit holds.
+// writes. So it is protected again now and then, at intervals that grow for as long as the habit holds.
 type habit struct {
-	streak   uint8 // how many runs in a row have been seen to write much
+	streak   uint8 // grows with each run that is seen to write much
 	openRuns uint8 // for how many more runs the region is left open
 }
 
@@ -138,13 +138,21 @@ func (h *habit) takeOpenRun() bool {
 	return true
 }
 
-func (h *habit) learn(writtenBytes uintptr, whole span) {
+// learn takes what one run of a system has written. runsAgain means that no other system runs before the next moment,
+// as when only the ends of ticks are recorded.
+func (h *habit) learn(writtenBytes uintptr, whole span, runsAgain bool) {
 	// A fault and a comparison take four or five times as long as opening a page and comparing it.
-	if writtenBytes < whole.bytes()/6 {
+	much := whole.bytes() / 6
+	growth := uint8(1)
+	if runsAgain { // the region would stay open, which costs no system call
+		much /= 2
+		growth = 3
+	}
+	if writtenBytes < much {
 		h.streak /= 2
 		return
 	}
-	h.streak = min(h.streak+1, maxStreak)
+	h.streak = min(h.streak+growth, maxStreak)
 	runs := uint8(1) << h.streak
 	// The address varies the interval, or all of a system's regions would fault in the same tick.
 	scatter := uint8(uint64(whole.start) * 0x9e3779b97f4a7c15 >> 56)
