@@ -166,8 +166,7 @@ func TestADiffOfEqualUIDsTakes64BytesAPair(t *testing.T) {
 		debuggers = append(debuggers, attach(t, w, byIdentity, debugcore.WithWorkers(2)))
 	}
 	var differences debugcore.Differences
-	const fixedBytes = 640 << 10 // the workers' buffers
-	assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 10) }), uint64(64*n+fixedBytes))
+	assert.Less(t, allocated(func() { differences, _ = debugcore.Diff(debuggers[0], debuggers[1], 10) }), uint64(64*n+1<<19))
 	assert.Equal(t, "#7 Health.Current: 999 != 999.5", differences.String())
 }
 

@@ -29,7 +29,8 @@ type hashWorker struct {
 	valueHasher
 	components, resources []*layout // by ID; nil if left out
 	total                 uint64
-	sums, identities      [kernel.BlockRows]uint64
+	sums                  [kernel.BlockRows]uint64
+	identities            []uint64 // scratch for a block, if byName
 	blocks                []blockOrder
 	terms                 []boundTerm // scratch, with room for the terms of all components
 }
@@ -78,6 +79,9 @@ func (h *Hasher) addWorkers(
 			}
 		}
 		w.terms = make([]boundTerm, terms)
+		if h.byName {
+			w.identities = make([]uint64, kernel.BlockRows)
+		}
 	}
 	for id, c := range schema.Resources {
 		w := &h.workers[0]
