@@ -49,22 +49,17 @@ func (f *frames) addCrossing(d *debugcore.Debugger, s debugcore.DrawSettings, bu
 		f.inView = map[owner]bool{}
 	}
 	clear(f.inView)
-	for i := range f.shapes.Items {
-		item := &f.shapes.Items[i]
-		isFirst := i == 0 || !sameEntity(&f.shapes.Items[i-1], item)
-		if isFirst && around.Categories[item.Category].Drawn > 0 {
-			f.inView[owner{item.Entity, item.Category}] = true
+	for start := range entitySpans(f.shapes.Items) {
+		first := &f.shapes.Items[start]
+		if around.Categories[first.Category].Drawn > 0 {
+			f.inView[owner{first.Entity, first.Category}] = true
 		}
 	}
-	for start, end := 0, 1; start < len(around.Items); end++ {
+	for start, end := range entitySpans(around.Items) {
 		first := &around.Items[start]
-		if end < len(around.Items) && sameEntity(first, &around.Items[end]) {
-			continue
-		}
 		if !f.inView[owner{first.Entity, first.Category}] {
 			f.addCrossingOf(around.Items[start:end], planes, budget)
 		}
-		start = end
 	}
 	return nil
 }

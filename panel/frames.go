@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -139,6 +140,22 @@ func copyFrame(frame drawq.Frame, dst *drawq.Frame) bool {
 }
 
 func sameEntity(a, b *drawq.Item) bool { return a.Entity == b.Entity && a.Category == b.Category }
+
+// entitySpans yields the start and the end of each entity's items.
+func entitySpans(items []drawq.Item) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start := 0
+		for end := 1; end <= len(items); end++ {
+			if end < len(items) && sameEntity(&items[start], &items[end]) {
+				continue
+			}
+			if !yield(start, end) {
+				return
+			}
+			start = end
+		}
+	}
+}
 
 // warnings returns the distinct warnings of the shapes and the overlays.
 func (f *frames) warnings() []string {

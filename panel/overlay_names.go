@@ -42,10 +42,7 @@ func (o *overlayNames) find(d *debugcore.Debugger, overlays []debugcore.Overlay,
 		}
 		o.nameStack(overlays, byCategory[category])
 	}
-	for start, end := 0, 1; start < len(items); end++ {
-		if end < len(items) && sameEntity(&items[start], &items[end]) {
-			continue
-		}
+	for start, end := range entitySpans(items) {
 		stack := byCategory[items[start].Category]
 		if end-start < len(stack) {
 			lacks := func(i int) bool { return !o.holdersOf(d, overlays, i, items)[items[start].Entity] }
@@ -56,7 +53,6 @@ func (o *overlayNames) find(d *debugcore.Debugger, overlays []debugcore.Overlay,
 				o.rows[start+row] = uint8(i + 1)
 			}
 		}
-		start = end
 	}
 }
 

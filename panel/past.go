@@ -70,6 +70,16 @@ func recordingOf(world *debugcore.Debugger, run int) (*record.Recording, error) 
 	return query.InRun(recording, run)
 }
 
+// recordedWorldAndTick is worldAndTick for a route that needs a recording. It also returns the selected run of that.
+func (r *request) recordedWorldAndTick() (*debugcore.Debugger, tickSelector, *record.Recording, error) {
+	world, at, err := r.worldAndTick()
+	if err != nil {
+		return nil, at, nil, err
+	}
+	recording, err := recordingOf(world, at.Run)
+	return world, at, recording, err
+}
+
 // open returns a debugger on the selected moment, or on the run's last if no tick is selected. The
 // debugger is not shared with any other caller.
 func (at tickSelector) open(world *debugcore.Debugger) (*debugcore.Debugger, error) {

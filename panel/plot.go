@@ -91,11 +91,7 @@ func plotTicks(r *request) (object, error) {
 	if err := parseQuery([]queryKey{{"from", parseInto(&from, parse.Tick)}}, r.Form); err != nil {
 		return nil, err
 	}
-	world, at, err := r.worldAndTick()
-	if err != nil {
-		return nil, err
-	}
-	recording, err := recordingOf(world, at.Run)
+	world, _, recording, err := r.recordedWorldAndTick()
 	if err != nil {
 		return nil, err
 	}

@@ -15,11 +15,7 @@ func findNearest(r *request) (object, error) {
 	if _, err := r.requiredParam("tick", "300"); err != nil {
 		return nil, err
 	}
-	world, at, err := r.worldAndTick()
-	if err != nil {
-		return nil, err
-	}
-	recording, err := recordingOf(world, at.Run)
+	_, at, recording, err := r.recordedWorldAndTick()
 	if err != nil {
 		return nil, err
 	}

@@ -26,11 +26,7 @@ func traceTrail(r *request) (object, error) {
 	if err != nil {
 		return nil, query.Invalid("of", text, err)
 	}
-	world, at, err := r.worldAndTick()
-	if err != nil {
-		return nil, err
-	}
-	recording, err := recordingOf(world, at.Run)
+	world, at, recording, err := r.recordedWorldAndTick()
 	if err != nil {
 		return nil, err
 	}

@@ -128,9 +128,10 @@ export function shortener(names) {
   return (name) => {
     const tail = tailOf(name);
     if (tail.length <= maxLength) return tail;
-    const shared = names.map((other) => [...tailOf(other)].findIndex((letter, i) => letter !== [...tail][i]));
+    const letters = [...tail];
+    const shared = names.map((other) => [...tailOf(other)].findIndex((letter, i) => letter !== letters[i]));
     const dropped = Math.min(...shared.filter((length) => length > contextLength)) - contextLength;
-    return Number.isFinite(dropped) ? `…${[...tail].slice(dropped).join("")}` : tail;
+    return Number.isFinite(dropped) ? `…${letters.slice(dropped).join("")}` : tail;
   };
 }
 
