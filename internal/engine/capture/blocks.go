@@ -17,7 +17,6 @@ type block struct {
 	// data is valid only during a capture. address is where it was when it was last seen.
 	data    []byte
 	address uintptr
-	size    int
 	// inPlace is how much of the stream has been at that address ever since the newest moment.
 	inPlace int
 	// flattened has an entry for each chunk, unless the stream is plain.
@@ -55,10 +54,9 @@ func (c *Capturer) see(start tape.ChunkID, data []byte, isPlain bool) {
 	}
 	b.data = data
 	b.address = address
-	b.size = len(data)
-	b.inPlace = min(b.inPlace, b.size)
+	b.inPlace = min(b.inPlace, len(b.data))
 	b.seen = true
-	for !isPlain && len(b.flattened)*tape.ChunkBytes < b.size {
+	for !isPlain && len(b.flattened)*tape.ChunkBytes < len(b.data) {
 		b.flattened = append(b.flattened, flattenedChunk{})
 	}
 	for i := range b.flattened {
@@ -89,14 +87,14 @@ func (s *blocks) endCapture(isKept bool) {
 		return !b.seen
 	})
 	for _, b := range s.all {
-		b.data = nil
 		b.seen = false
 		if isKept {
-			b.inPlace = b.size
-		} else if b.size > b.inPlace {
+			b.inPlace = len(b.data)
+		} else if len(b.data) > b.inPlace {
 			// The last chunk's references may now include those of rows that the newest moment lacks.
 			b.inPlace -= b.inPlace % tape.ChunkBytes
 		}
+		b.data = nil
 	}
 }
 

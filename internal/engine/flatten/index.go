@@ -1,6 +1,10 @@
 package flatten
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
+)
 
 // index is a hash table of numbers, such as positions in a list that holds the keys. It uses linear probing. Unlike
 // a Go map, it never allocates while its size holds steady, and one lookup is one cache miss.
@@ -23,7 +27,7 @@ const (
 
 // hashOf mixes all bits of a key into its result.
 func hashOf(key uint64) uint32 {
-	high, low := bits.Mul64(key^0x2d358dccaa6c78a5, 0x9e3779b97f4a7c15)
+	high, low := bits.Mul64(key^0x2d358dccaa6c78a5, kernel.Golden)
 	return uint32((high ^ low) >> 16)
 }
 

@@ -42,7 +42,7 @@ type cacheEntry struct {
 }
 
 // cacheIndex hashes a key to 10 bits.
-func cacheIndex(key uint64) uint64 { return key * 0x9e3779b97f4a7c15 >> 54 }
+func cacheIndex(key uint64) uint64 { return key * kernel.Golden >> 54 }
 
 // lock takes the flattener's lock, unless the worker has it already. The worker keeps the lock until the
 // exported method returns, since a column that needs it for one row tends to need it for every row.

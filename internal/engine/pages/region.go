@@ -3,6 +3,8 @@ package pages
 import (
 	"math/bits"
 	"os"
+
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 )
 
 var (
@@ -155,6 +157,6 @@ func (h *habit) learn(writtenBytes uintptr, whole span, runsAgain bool) {
 	h.streak = min(h.streak+growth, maxStreak)
 	runs := uint8(1) << h.streak
 	// The address varies the interval, or all of a system's regions would fault in the same tick.
-	scatter := uint8(uint64(whole.start) * 0x9e3779b97f4a7c15 >> 56)
+	scatter := uint8(uint64(whole.start) * kernel.Golden >> 56)
 	h.openRuns = runs - 1 + scatter%runs
 }

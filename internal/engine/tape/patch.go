@@ -61,7 +61,7 @@ func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 			size := patchHeaderBytes
 			if len(patches) >= patchHeaderBytes {
 				maskCount := int(order.Uint16(patches[8:]))
-				wordCount := int(order.Uint16(patches[10:]))
+				wordCount := WordsIn(patches)
 				size += maskCount + 4*wordCount
 			}
 			if size > len(patches) {

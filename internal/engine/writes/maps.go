@@ -99,6 +99,9 @@ func (m *mapComparison) compareDisplaced() {
 			delete(unpaired, key)
 		}
 	}
+	if len(unpaired) == 0 {
+		return
+	}
 	for _, i := range m.displaced {
 		if was := m.was.at(i, m.entryBytes); was.Present() && unpaired[m.hash(&m.key, was, before)] == was {
 			m.compareEntries(was, ecs.Column{})
