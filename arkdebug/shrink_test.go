@@ -17,7 +17,7 @@ type (
 	InBox  struct{ ark.RelationMarker }
 )
 
-// This is a fault of Ark's own, which docs/hosts.md describes. When this test fails, Ark has mended it.
+// This is a fault of Ark's own, which docs/reference/hosts.md describes. When this test fails, Ark has mended it.
 func TestArkLosesEntitiesAfterShrinkWithRelations(t *testing.T) {
 	world := ark.NewWorld()
 	box := world.NewEntity()

@@ -56,7 +56,7 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 //	len(Position - prev(Position)) > 10
 //
 // A comparison is false for an entity that lacks the component. An error in the expression is
-// returned as a [*SearchError]. The whole language is in docs/search.md.
+// returned as a [*SearchError]. The whole language is in docs/reference/search.md.
 //
 // On a live world, run a search that uses prev after [Debugger.Tick]. The first call only starts
 // saving the values that prev needs, and says so in LeftOut.

@@ -16,7 +16,7 @@ import (
 // The hash does not depend on row order, padding, addresses, or the order in which types were
 // registered. It follows pointers to any depth, hashes floats bit for bit, and hashes a link as its
 // target's UID. It leaves out the schedulers of arche-model and ark-tools, which hold wall-clock times.
-// Everything that is left out is listed in docs/comparing.md.
+// Everything that is left out is listed in docs/reference/diff.md.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {

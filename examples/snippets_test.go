@@ -41,7 +41,7 @@ func TestSnippets(t *testing.T) {
 	for _, page := range []struct {
 		path      string
 		firstOnly bool
-	}{{"README.md", true}, {"docs/start.md", false}, {"docs/embedding.md", false}, {"docs/hosts.md", false}, {"docs/testing.md", false}} {
+	}{{"README.md", true}, {"docs/guides/start.md", false}, {"docs/reference/drawing.md", false}, {"docs/reference/hosts.md", false}, {"docs/guides/testing.md", false}} {
 		text, err := os.ReadFile(filepath.Join("..", page.path))
 		require.NoError(t, err)
 		blocks := goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1)

@@ -7,7 +7,7 @@
 //   - To offer several worlds, or worlds that come and go, pass [WithRegistry].
 //   - To choose what a viewer sees first, pass [WithSettings].
 //   - To let other machines in, pass [WithToken], and [WithHosts] if they use a host name.
-//   - To ask from a script, use the JSON routes under /api/; see docs/panel.md. Prometheus reads /metrics.
+//   - To ask from a script, use the JSON routes under /api/; see docs/guides/panel.md. Prometheus reads /metrics.
 //
 // The panel never touches a world. Each question waits for the next [debugcore.Debugger.Tick],
 // which answers it on the world's own goroutine; encoding and sending happen elsewhere. A past

@@ -41,7 +41,7 @@ type DiffOptions struct {
 // changed while the clock stood still.
 //
 // The recordings may come from different processes, architectures or builds. Types and fields are
-// matched by name, and any that only one recording has are reported once; see docs/comparing.md.
+// matched by name, and any that only one recording has are reported once; see docs/reference/diff.md.
 //
 // Diff stays within the [Recording.Between] ranges of both recordings, and reports progress to the
 // [Recording.WithProgress] function of a.

@@ -37,5 +37,5 @@
 //   - what each system costs and touches: [Recording.Systems];
 //   - where two runs diverge: [Diff].
 //
-// The command massdebug opens a file without any code. The manual is docs/recording.md.
+// The command massdebug opens a file without any code. The manual is docs/reference/recording.md.
 package record

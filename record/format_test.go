@@ -1,6 +1,6 @@
 package record
 
-// This file takes a recording apart and puts it together as docs/recording-format.md says, with none
+// This file takes a recording apart and puts it together as docs/reference/recording-format.md says, with none
 // of the product's code.
 
 import (

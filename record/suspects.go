@@ -75,7 +75,7 @@ type Lead struct {
 	Field string `json:"field"`
 	// Action is what the lead is about: "write", "create", "remove", "add component" or "remove component".
 	Action string `json:"action"`
-	// Rule names the kind of habit that was broken; docs/suspects.md lists them.
+	// Rule names the kind of habit that was broken; docs/reference/suspects.md lists them.
 	Rule string `json:"rule"`
 	// Text says what happened, what was usual, and for how long.
 	Text string `json:"text"`

@@ -232,7 +232,7 @@ func TestHelpVersionAndList(t *testing.T) {
 
 	help := execute("-help")
 	require.Equal(t, outcome{0, help.stdout, ""}, help)
-	manual, err := os.ReadFile("../../docs/loadgen.md")
+	manual, err := os.ReadFile("../../docs/reference/loadgen.md")
 	require.NoError(t, err)
 	flags := regexp.MustCompile(`(?m)^  (-[\w-]+)`).FindAllStringSubmatch(help.stdout, -1)
 	require.Greater(t, len(flags), 30)

@@ -20,7 +20,7 @@ var exportCommand = command{
 	operands: "FILE...",
 	summary:  "write fields as a table, in Parquet or CSV",
 	about: "Writes a row for each entity at each tick, with a column for each field. Several files make one\n" +
-		"table, whose column run tells them apart. See docs/export.md.",
+		"table, whose column run tells them apart. See docs/reference/export.md.",
 	examples: []query.Example{
 		{Args: "run.mdrec -o run.parquet", Meaning: "every component, at every tick"},
 		{Args: "run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",

@@ -25,7 +25,7 @@ func TestHuntingABug(t *testing.T) {
 		t.Skip("builds a program")
 	}
 	var page []byte
-	for _, path := range []string{"../../docs/hunting.md", "../../README.md"} {
+	for _, path := range []string{"../../docs/guides/hunting.md", "../../README.md"} {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		page = append(page, text...)

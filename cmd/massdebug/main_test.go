@@ -137,7 +137,7 @@ func TestMistakesAreNamed(t *testing.T) {
 
 func TestHelpHasExamplesThatParse(t *testing.T) {
 	words := regexp.MustCompile(`'[^']*'|\S+`)
-	manual, err := os.ReadFile("../../docs/command.md")
+	manual, err := os.ReadFile("../../docs/reference/command.md")
 	require.NoError(t, err)
 	for _, command := range commands {
 		assert.Contains(t, output(t, "-help"), command.summary)

@@ -1,5 +1,5 @@
 // Couriers is a town with delivery drones and five bugs, the last of which ends it in a panic.
-// docs/hunting.md finds them all from its recording.
+// docs/guides/hunting.md finds them all from its recording.
 //
 //	go run ./examples/couriers run.mdrec
 package main

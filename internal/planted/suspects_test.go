@@ -42,7 +42,7 @@ func TestSuspectsOnTheTuningHalf(t *testing.T) {
 	}
 }
 
-// This gives the figures of docs/suspects.md. No bound is set on them, since a bound would be tuned to.
+// This gives the figures of docs/reference/suspects.md. No bound is set on them, since a bound would be tuned to.
 func TestSuspectsOnTheHeldOutHalf(t *testing.T) {
 	if !*heldOut {
 		t.Skip("run it with -held-out -v")

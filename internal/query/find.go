@@ -21,7 +21,7 @@ var find = Question{
 	Route:   "table",
 	Summary: "search one tick",
 	About: "Counts the entities that match a search at the end of one tick, and lists the first by UID,\n" +
-		"with the values that the search reads. A search is a Go expression; see docs/search.md.",
+		"with the values that the search reads. A search is a Go expression; see docs/reference/search.md.",
 	Examples: []Example{
 		{"run.mdrec 'Health.Current < 0'", "search the last tick"},
 		{"run.mdrec 'nan(Position) && !has(Dying)' -tick 300", "search tick 300"},

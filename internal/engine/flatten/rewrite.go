@@ -8,7 +8,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// This file gives times, references, funcs and channels their recorded forms, which docs/recording-format.md defines.
+// This file gives times, references, funcs and channels their recorded forms, which docs/reference/recording-format.md defines.
 
 // rewriteParts converts dst, which is a copy of the list's bytes from offset start on, to the recorded form.
 // It handles one part in all rows before it moves on to the next part.

@@ -1,4 +1,4 @@
-// Package mdrec writes and reads recording files. docs/recording-format.md defines the format.
+// Package mdrec writes and reads recording files. docs/reference/recording-format.md defines the format.
 //
 // A file is a header followed by records, each with its own checksums. Nothing is ever rewritten:
 //

@@ -10,7 +10,7 @@
 // XOR works in both directions and in any order, and a patch needs only the bytes that it covers.
 // So any part of the world can be moved from any moment to any other, without touching the rest.
 //
-// The numbers and JSON names in this package are a stored format; see docs/recording-format.md.
+// The numbers and JSON names in this package are a stored format; see docs/reference/recording-format.md.
 package tape
 
 import (
