@@ -300,11 +300,7 @@ func (c *Capturer) sizeEntities(dst *ring.Capture, table int) {
 	if size < pages.MinBytes {
 		return
 	}
-	storage, hasColumns := c.snapshot.Storage.(ecs.EntityColumns)
-	if !hasColumns {
-		return
-	}
-	if entities := storage.EntityColumn(table); entities != nil {
+	if entities := c.snapshot.EntityColumn(table); entities != nil {
 		c.see(start, bytesOf(kernel.ColumnOf(entities), 0, size), true)
 	}
 }

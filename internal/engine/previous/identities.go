@@ -88,10 +88,8 @@ func (ids *identities) tag(row int) uint64 {
 // handlesOf returns the entities of a block's rows. If the world has them in an array, that is the result. Otherwise it
 // writes them to ids.
 func handlesOf(b *scan.Block, ids *identities) []ecs.Handle {
-	if storage, hasColumns := b.Snapshot.Storage.(ecs.EntityColumns); hasColumns {
-		if column := storage.EntityColumn(b.Table); column != nil {
-			return column[b.Start:][:b.N]
-		}
+	if column := b.Snapshot.EntityColumn(b.Table); column != nil {
+		return column[b.Start:][:b.N]
 	}
 	b.Snapshot.Storage.Entities(b.Table, b.Start, ids.handles)
 	return ids.handles

@@ -114,6 +114,14 @@ func (s *Snapshot) Resource(c *Component) ecs.Column {
 	return ecs.Column{Base: s.Storage.Resource(int(c.ID))}
 }
 
+// EntityColumn returns a table's entities, or nil if the storage does not keep them in an array.
+func (s *Snapshot) EntityColumn(table int) []ecs.Handle {
+	if storage, hasColumns := s.Storage.(ecs.EntityColumns); hasColumns {
+		return storage.EntityColumn(table)
+	}
+	return nil
+}
+
 // Index returns the index of the entity in a row.
 func (s *Snapshot) Index(table, row int) uint32 {
 	index, _ := s.Storage.Split(s.Storage.Entity(table, row))
