@@ -55,6 +55,8 @@ type Onset struct {
 }
 
 // MissedWrite is a field that a system changed in most of the 8 ticks before a match, and not in that of the match.
+// For an entity with fewer than two earlier ticks, what counts is what the system did to up to 8 others of its table in
+// that tick. A tick that has not ended has no missed writes.
 type MissedWrite struct {
 	System string `json:"system"`
 	Field  string `json:"field"`
@@ -74,7 +76,12 @@ func (w MissedWrite) String() string {
 // First finds the first tick at whose end anything matches an expression, like a tripwire that is set
 // after the fact. If there is none, it looks between the systems too. It searches every run, unless one was chosen.
 //
-// The expression is as for [debugcore.Debugger.Find]. First reads only the columns that the expression names.
+// Every call of Tick that changed something counts as an end, and so do a panic and Close. The starting state counts
+// if its match lasts through the first tick, or if [Recording.Between] includes it. A tick that a live world is in the
+// middle of is left out. If a live recorder forgets ticks during the search, First starts again further on.
+//
+// The expression is as for [debugcore.Debugger.Find], and may name a type that was registered only later. First reads
+// only the columns that the expression names.
 func (r *Recording) First(ctx context.Context, where string) (Onset, error) {
 	q, err := r.ask(ctx, allRuns)
 	if err != nil {

@@ -83,6 +83,14 @@ const (
 // an answer prints them ("#42 (entity 7.0)"), or the name of a resource. The entity need not be alive any more.
 // If several entities have had that name, in any run, the result is the latest one's history, with the rest
 // in Others.
+//
+// A range that starts in the middle of an entity's life has only the changes. If a system changes over 100 fields in one
+// tick, the first 100 are listed, and then "(more fields)". Data that is one entity's alone at some tick also counts as
+// its own in the ticks before, as long as it stays at the same address.
+//
+// History reads only the 64 KiB of each component around the entity's row. Text, lists and pointers are stored together,
+// so reading any of them reads all. To find the owner of a change behind a pointer, it reads every pointer of the world:
+// once for data that is not shared, and otherwise at each change.
 func (r *Recording) History(ctx context.Context, who string, fields ...string) (History, error) {
 	q, err := r.ask(ctx, allRuns)
 	if err != nil {

@@ -24,6 +24,9 @@ const maxSeries = 8
 //
 // A vector stands for its length, and a condition for 0 or 1. If several entities have gone by a name, each gets a
 // line, the latest first. A series is of one run: by default the latest, or the one in an entity's name.
+//
+// It has the end of each tick, and the moment of a panic. It has the starting state only if [Recording.Between] asks for
+// it. Ticks that a live recorder forgets while they are being read are left out.
 func (r *Recording) Series(ctx context.Context, expressions ...string) (Series, error) {
 	return r.SeriesEvery(ctx, 1, expressions...)
 }

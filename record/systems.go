@@ -57,6 +57,10 @@ type Write struct {
 
 // Systems describes the systems that [debugcore.Debugger.BeginSystem] named. To find what
 // they touched, it reads every change in the recording. It is about one run, by default the latest.
+//
+// It does not count changes to the schedulers' own resources, or to what [Options.Only] and [Options.Except] leave out.
+// A change behind a list, a map or a pointer costs one pass over that field in all entities, and over all pointers of the
+// world if the field shares data. If a live recorder forgets ticks meanwhile, Systems starts again further on.
 func (r *Recording) Systems(ctx context.Context) (Systems, error) {
 	q, err := r.ask(ctx, latestRun)
 	if err != nil {
