@@ -8,5 +8,5 @@
 //   - sink: a renderer of your own.
 //   - ebitengine: a game that draws the debugger's shapes over its screen. It is a module of its own.
 //
-// It exports nothing. Its tests compile and run the snippets of the README and the manual.
+// It exports nothing.
 package examples

@@ -1,5 +1,5 @@
 // This is a stranger's simulation. The snippets of the README and the manual are pasted beside it,
-// by examples/snippets_test.go and by .ci/install-check, and use the names that it declares.
+// by the tests in docs and by .ci/install-check, and use the names that it declares.
 package main
 
 import (
