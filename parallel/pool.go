@@ -170,6 +170,7 @@ func (p *Pool) awaitHelpers(n int32) {
 }
 
 func (p *Pool) serve(h *helper, worker int) {
+	debug.SetPanicOnFault(true) // a job that reads unmapped memory must not end the process
 	inJob := false
 	defer func() {
 		if inJob { // the job called runtime.Goexit, as t.Fatal does

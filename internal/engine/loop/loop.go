@@ -238,6 +238,9 @@ func (l *Loop) release(err *error) {
 	if panicked != nil {
 		*err = panicError(panicked)
 	}
+	if *err != nil {
+		*err = explainFault(*err)
+	}
 }
 
 // Between runs f between passes, and reports whether it did. It does not if the loop is closed or a pass

@@ -3,9 +3,11 @@ package loop
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/parallel"
 )
 
 // Unsound is the panic value with which an adapter passes on a panic in the ECS that has left the world
@@ -39,4 +41,23 @@ func Guard(call func()) (err error) {
 	}()
 	call()
 	return nil
+}
+
+// memoryFault is the runtime's error for reading an address that is not mapped.
+type memoryFault interface {
+	runtime.Error
+	Addr() uintptr
+}
+
+// explainFault says what to do about a pass that has read unmapped memory, on any worker. It returns any other
+// error unchanged.
+func explainFault(err error) error {
+	_, isFault := errors.AsType[memoryFault](err)
+	if panicked, ok := errors.AsType[*parallel.PanicError](err); ok {
+		_, isFault = panicked.Value.(memoryFault)
+	}
+	if !isFault {
+		return err
+	}
+	return fmt.Errorf("a value in the world points to freed memory; attach with WithClosed for its type: %w", err)
 }

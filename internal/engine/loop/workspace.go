@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"runtime/debug"
 	"runtime/pprof"
 
 	"github.com/massdebug/massdebug/internal/engine/guess"
@@ -90,6 +91,9 @@ func (w *Workspace) readWithoutBasics(phase Phase, pass func(*snapshot.Snapshot)
 		return err
 	}
 	defer w.Loop.release(&err)
+	// A component may point to memory that C or munmap has freed. By default, reading that ends the process.
+	panickedOnFault := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(panickedOnFault)
 	taken, pool, err := w.Loop.takeSnapshot()
 	if err != nil {
 		return err
