@@ -209,3 +209,21 @@ func TestFailOnSaysWhyThereIsNoPicture(t *testing.T) {
 		position.X = float32(math.NaN())
 	}), "has a finite position")
 }
+
+func TestASubtestsFailOnEndsWithIt(t *testing.T) {
+	const where = "Health.Current < 0"
+	var subtestLog string
+	log := failure(t, func(parent testing.TB) {
+		s := newSim(3)
+		d := debugtest.Attach(parent, &s.world)
+		debugtest.FailOn(parent, d, where)
+		subtestLog = failure(t, func(subtest testing.TB) { debugtest.FailOn(subtest, d, where) })
+		assert.Len(t, d.Tripwires(), 1)
+		for range 10 {
+			s.step()
+			d.Tick()
+		}
+	})
+	assert.Empty(t, subtestLog)
+	assert.Contains(t, log, "tripped at tick 6", "the parent's own check goes on")
+}

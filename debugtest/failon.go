@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -19,7 +18,8 @@ const maxOffenders = 10
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
 // search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
 // picture of the offenders at that tick. The test keeps running. If nothing has matched when the test
-// ends, the search is checked once more, unless a scheduler has closed the debugger by then.
+// ends, the search is checked once more, unless a scheduler has closed the debugger by then. A search of
+// resources and totals alone, such as "count(Enemy) == 0", fails the test when it is true.
 //
 // The test also fails if a match could have gone unseen: if the search passed over private or locked
 // values, if a check ended in an error, if the search looks back and no Tick had a previous tick, or if
@@ -31,8 +31,9 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	// A trip is reported from inside Tick, where t.Helper cannot find the test's line, so note it now.
 	_, file, line, _ := runtime.Caller(1)
 	origin := fmt.Sprintf("FailOn at %s:%d", filepath.Base(file), line)
+	name := unusedName(d, where)
 	tripped := false
-	err := d.AddTripwire(debugcore.Tripwire{Name: where, Where: where, OnTrip: func(trip debugcore.Trip) {
+	err := d.AddTripwire(debugcore.Tripwire{Name: name, Where: where, OnTrip: func(trip debugcore.Trip) {
 		tripped = true
 		t.Errorf("%s: %v", origin, trip)
 		var offenders []debugcore.Entity
@@ -48,10 +49,11 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	}
 	t.Cleanup(func() {
 		t.Helper()
+		defer d.RemoveTripwire(name) // the debugger may outlive a subtest
 		if tripped {
 			return
 		}
-		found, err := findAtEnd(d, where)
+		found, err := findAtEnd(d, name, where)
 		switch {
 		case err != nil:
 			t.Errorf("%s: checking %s at the end of the test: %v", origin, where, err)
@@ -62,20 +64,39 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 				origin, found.Matched, where, label(found.Entities[0]))
 			showOffenders(t, d, found.Entities, found.Matched)
 		default:
-			if doubt := doubtOf(d, where, found); doubt != "" {
+			if doubt := doubtOf(d, name, found); doubt != "" {
 				t.Errorf("%s: %s could not be checked in full: %s\n%s", origin, where, doubt, howToMend)
-			} else if note := unseenIn(d, where, found); note != "" {
+			} else if note := unseenIn(d, name, found); note != "" {
 				t.Logf("%s: nothing matched %s, but %s", origin, where, note)
 			}
 		}
 	})
 }
 
+// unusedName returns a name for a new tripwire, so that it does not replace one of the program's or of another test's.
+func unusedName(d *debugcore.Debugger, where string) string {
+	name := where
+	for n := 2; statusOf(d, name).Name != ""; n++ {
+		name = fmt.Sprintf("%s (%d)", where, n)
+	}
+	return name
+}
+
+// statusOf returns the status of a tripwire, or the zero status if none has the name.
+func statusOf(d *debugcore.Debugger, name string) debugcore.TripwireStatus {
+	for _, status := range d.Tripwires() {
+		if status.Name == name {
+			return status
+		}
+	}
+	return debugcore.TripwireStatus{}
+}
+
 // findAtEnd searches once more. If the debugger has been closed, the checks at its ticks must do, if there were any.
-func findAtEnd(d *debugcore.Debugger, where string) (debugcore.Matches, error) {
-	wasChecked := func(status debugcore.TripwireStatus) bool { return status.Name == where && status.Verdict != "" }
+func findAtEnd(d *debugcore.Debugger, name, where string) (debugcore.Matches, error) {
+	wasChecked := statusOf(d, name).Verdict != ""
 	found, err := d.Find(where, maxOffenders)
-	if errors.Is(err, debugcore.ErrClosed) && slices.ContainsFunc(d.Tripwires(), wasChecked) {
+	if errors.Is(err, debugcore.ErrClosed) && wasChecked {
 		return debugcore.Matches{}, nil
 	}
 	return found, err
@@ -87,10 +108,8 @@ For prev, changed, added and removed, call Tick after each step, and let the clo
 
 // doubtOf returns why a match could have gone unseen, in a tripwire's checks or in the last search, or "".
 func doubtOf(d *debugcore.Debugger, name string, last debugcore.Matches) string {
-	for _, status := range d.Tripwires() {
-		if status.Name == name && status.Verdict == debugcore.VerdictUnknown {
-			return status.LeftOut
-		}
+	if status := statusOf(d, name); status.Verdict == debugcore.VerdictUnknown {
+		return status.LeftOut
 	}
 	if last.Unread {
 		return last.LeftOut
@@ -102,10 +121,8 @@ func doubtOf(d *debugcore.Debugger, name string, last debugcore.Matches) string 
 // "" unless something in the search never occurred.
 func unseenIn(d *debugcore.Debugger, name string, last debugcore.Matches) string {
 	leftOut, unseen := last.LeftOut, last.Unseen
-	for _, status := range d.Tripwires() {
-		if status.Name == name && status.Verdict == debugcore.VerdictPassed {
-			leftOut, unseen = status.LeftOut, status.Unseen
-		}
+	if status := statusOf(d, name); status.Verdict == debugcore.VerdictPassed {
+		leftOut, unseen = status.LeftOut, status.Unseen
 	}
 	if !unseen {
 		return ""
