@@ -42,6 +42,7 @@ var (
 	machineryTypes    = []string{
 		"github.com/mlange-42/arche/ecs.World",
 		"github.com/mlange-42/ark/ecs.World",
+		"github.com/massdebug/massdebug.Session",
 		"github.com/massdebug/massdebug/debugcore.Debugger",
 		"github.com/massdebug/massdebug/debugcore.Registry",
 		"github.com/massdebug/massdebug/panel.Handler",
