@@ -14,10 +14,10 @@ var ErrTimeLimit = scan.ErrTooSlow
 // Viewer stands for a client outside the program, such as a browser panel, and limits what it may cost the host.
 // Do not change its fields after its first use. Any goroutine may call its methods.
 type Viewer struct {
-	// TimeLimit is how long one call of Do may read the world, and must be positive. It also applies to each
-	// check of a tripwire that the viewer has added.
+	// TimeLimit is how long one call of Do may read the world. It also applies to each check of a tripwire that
+	// the viewer has added. 0 means no limit.
 	TimeLimit time.Duration
-	// MaxItems limits the items in a frame, as [WithMaxItems] does, and must be positive.
+	// MaxItems limits the items in a frame, as [WithMaxItems] does. 0 means the debugger's own limit.
 	MaxItems int
 	// Gone is closed when the viewer leaves. A host that was paused for viewers is resumed once all have left.
 	Gone <-chan struct{}
@@ -47,8 +47,8 @@ func (v *Viewer) Do(ctx context.Context, d *Debugger, read func(viewer *Debugger
 // TripHandler is implemented by [Controls] that decide for themselves whether a trip pauses the host.
 type TripHandler interface {
 	// HandleTrip is called with a tripwire's name, before its OnTrip. The argument watched says that a [Viewer] is
-	// there to resume the host, and the result says that the host will resume by itself. If either is true, the
-	// host is paused.
+	// there to resume the host, and the result says that the host will resume by itself. The host is paused if
+	// either is true for any of a tick's trips.
 	HandleTrip(name string, watched bool) (resumes bool)
 }
 

@@ -114,3 +114,34 @@ func TestAnEntityWithoutAUIDGoesByItsHandle(t *testing.T) {
 	_, err := debugcore.ParseEntity("#7")
 	assert.ErrorContains(t, err, "want index.generation")
 }
+
+func TestTheZeroViewerHasNoLimits(t *testing.T) {
+	s := newSquad()
+	s.soldiers(upTo(10)...)
+	d := attach(t, &s.World, squadVocabulary(), soldierLayer(debugcore.Marker()))
+	var frame drawq.Frame
+	serveOnce(t, new(debugcore.Viewer), d, func(d *debugcore.Debugger) { frame = draw(t, d, budget(0)) })
+	assert.Len(t, frame.Items, 10)
+}
+
+// resumesAfter is a host that resumes by itself only after the trip of one name.
+type resumesAfter struct {
+	name   string
+	paused bool
+}
+
+func (h *resumesAfter) Paused() bool                        { return h.paused }
+func (h *resumesAfter) SetPaused(paused bool)               { h.paused = paused }
+func (h *resumesAfter) Step()                               {}
+func (h *resumesAfter) HandleTrip(name string, _ bool) bool { return name == h.name }
+
+func TestAnyTripOfATickCanPauseTheHost(t *testing.T) {
+	for name, want := range map[string]bool{"first": true, "second": true, "neither": false} {
+		host := &resumesAfter{name: name}
+		d := attach(t, guards(1), debugcore.WithControls(host))
+		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "first", Where: "has(Guard)"}))
+		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "second", Where: "has(Guard)"}))
+		d.Tick()
+		assert.Equal(t, want, host.paused, name)
+	}
+}

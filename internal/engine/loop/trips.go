@@ -150,7 +150,11 @@ func (l *Loop) announce(tripped []*Tripwire) {
 	for _, wire := range tripped {
 		wire.Trip.Tick = tick
 		if hasHandler {
-			wire.guard("reporting", func() { resumes = handler.HandleTrip(wire.Name, watched) })
+			wire.guard("reporting", func() {
+				if handler.HandleTrip(wire.Name, watched) {
+					resumes = true
+				}
+			})
 		}
 	}
 	if l.config.Controls != nil && (watched || resumes) {

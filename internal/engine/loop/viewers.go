@@ -47,7 +47,7 @@ type request struct {
 // and may spawn or remove entities between two calls. So each call in such a request takes a new snapshot.
 type Viewer struct {
 	// TimeLimit is how long a request may run before its passes are abandoned. It also applies to each
-	// check of the viewer's tripwires.
+	// check of the viewer's tripwires. For this and for MaxItems, 0 means no limit.
 	TimeLimit time.Duration
 	MaxItems  int // in a frame
 	// Gone is closed when the viewer can no longer resume a host that it has paused.
@@ -85,14 +85,14 @@ func (v *viewers) anyOpen() bool {
 func (l *Loop) setViewer(v *Viewer) {
 	l.viewer = v
 	l.deadline = time.Time{}
-	if v != nil {
+	if v != nil && v.TimeLimit > 0 {
 		l.deadline = time.Now().Add(v.TimeLimit)
 	}
 }
 
 // MaxItems returns the limit on a frame's items: the host's own limit, or the current viewer's if lower.
 func (l *Loop) MaxItems(own int) int {
-	if l.viewer != nil {
+	if l.viewer != nil && l.viewer.MaxItems > 0 {
 		return min(own, l.viewer.MaxItems)
 	}
 	return own
