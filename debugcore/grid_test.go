@@ -114,3 +114,11 @@ func TestALargeGridKeepsTheOddestCellOfEachBlock(t *testing.T) {
 		require.Equal(t, want[i], grid.Values[i], i)
 	}
 }
+
+func TestComplexNumbersAreNoGrid(t *testing.T) {
+	type wave struct{ Cells []complex64 }
+	world := new(arche.NewWorld())
+	arche.AddResource(world, &wave{Cells: []complex64{1, 2i, 3, 4i}})
+	_, err := attach(t, world).Grid("wave.Cells", "")
+	assert.ErrorContains(t, err, "complex64, which has no number")
+}

@@ -1,12 +1,10 @@
 package inspect
 
 import (
-	"bytes"
 	"reflect"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/base/csvout"
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -113,8 +111,9 @@ func (c *CSV) appendLink(dst []byte, target ecs.Handle) []byte {
 }
 
 func (c *CSV) appendPrinted(dst []byte, value types.Value) []byte {
+	c.printer.Truncated = false
 	dst = c.printer.Append(dst, value, maxCellBytes)
-	if bytes.Contains(dst, []byte(printable.Ellipsis)) {
+	if c.printer.Truncated {
 		c.Truncated++
 	}
 	return dst

@@ -56,7 +56,7 @@ func isListType(t *types.Type) bool {
 }
 
 func isReadable(t *types.Type) bool {
-	return t.Role == types.Entity || t.Role != types.LeftOut && t.IsScalar()
+	return t.Role == types.Entity || t.Role != types.LeftOut && t.IsScalar() && !t.IsComplex()
 }
 
 func (g *Grid) chooseField(cell *types.Type, field string) error {

@@ -3,7 +3,6 @@ package inspect
 import (
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
@@ -15,9 +14,8 @@ import (
 // CategoryOf returns the key of the first category that a live entity is in, or "".
 func CategoryOf(s *snapshot.Snapshot, entity ecs.Handle) string {
 	has := func(c *snapshot.Component) bool { return s.Get(entity, c).Present() }
-	lacks := func(c *snapshot.Component) bool { return !has(c) }
 	for _, c := range s.Categories {
-		if !slices.ContainsFunc(c.With, lacks) && !slices.ContainsFunc(c.Without, has) {
+		if c.Matches(has) {
 			return c.Key
 		}
 	}
@@ -29,12 +27,7 @@ func AppendArchetypeNames(dst []string, s *snapshot.Snapshot, hits []search.Hit)
 	var name string
 	for i, hit := range hits {
 		if i == 0 || hit.Table != hits[i-1].Table {
-			var components []string
-			for id := range s.Tables[hit.Table].Mask.All() {
-				components = append(components, s.Components[id].Name)
-			}
-			slices.Sort(components)
-			name = strings.Join(components, ", ")
+			name = strings.Join(sortedNames(s, &s.Tables[hit.Table].Mask), ", ")
 		}
 		dst = append(dst, name)
 	}
@@ -50,7 +43,7 @@ func AppendStateKeys(dst []string, s *snapshot.Snapshot, hits []search.Hit) []st
 }
 
 func stateKey(s *snapshot.Snapshot, hit search.Hit) string {
-	holds := func(c *snapshot.Condition) bool { return c == nil || c.Holds(c.Column(s, hit.Table), hit.Row) }
+	holds := func(c *snapshot.Condition) bool { return c.Holds(c.Column(s, hit.Table), hit.Row) }
 	for _, state := range s.States {
 		inCategory := state.Category.Includes(&s.Tables[hit.Table].Mask)
 		if inCategory && holds(state.Category.Active) && holds(state.When) {

@@ -18,23 +18,23 @@ import (
 // The limits for one component or resource.
 const (
 	maxTextBytes = 64 << 10 // the length of its text
-	maxValues    = 2048     // the Values in its tree, including the root
+	maxNodes     = 2048     // the nodes in its tree, including the root
 )
 
 // The limits on the work of one call.
 const (
 	maxSortedEntries = 1 << 20 // of maps
-	// After maxValuesInAll Values, each further component or resource gets at most minValues.
-	maxValuesInAll = 16 << 10
-	minValues      = 64
+	// After maxNodesInAll nodes, each further component or resource gets at most minNodes.
+	maxNodesInAll = 16 << 10
+	minNodes      = 64
 )
 
-// inspector builds the Values for one call.
+// inspector builds the nodes for one call.
 type inspector struct {
 	snapshot *snapshot.Snapshot
 	printer  types.Printer
-	values   int // the number of Values built so far
-	// maxElements is how many elements of one list or map get a Value.
+	nodes    int // the number of nodes built so far
+	// maxElements is how many elements of one list or map get a node.
 	maxElements int
 }
 
@@ -45,10 +45,10 @@ func newInspector(s *snapshot.Snapshot) *inspector {
 	return in
 }
 
-// allowance returns how many Values the next component or resource may have.
+// allowance returns how many nodes the next component or resource may have.
 func (in *inspector) allowance() int {
-	remaining := maxValuesInAll - in.values
-	return min(maxValues, max(remaining, minValues))
+	remaining := maxNodesInAll - in.nodes
+	return min(maxNodes, max(remaining, minNodes))
 }
 
 // Components returns every component of a live entity, sorted by name.
@@ -63,7 +63,7 @@ func Components(s *snapshot.Snapshot, entity ecs.Handle) []Node {
 	return sortedByName(values)
 }
 
-// Tree returns a field of a live entity or of a resource as at most limit Values, all of which one list or map may
+// Tree returns a field of a live entity or of a resource as at most limit nodes, all of which one list or map may
 // take. It reports false if the field's component is absent.
 func Tree(s *snapshot.Snapshot, entity ecs.Handle, f snapshot.Field, limit int) (Node, bool) {
 	if !s.Get(entity, f.Component).Present() {
@@ -81,12 +81,12 @@ func TreeOfValue(s *snapshot.Snapshot, name string, v types.Value, limit int) No
 	return in.tree(name, v, maxTextBytes, limit)
 }
 
-func (in *inspector) treeOf(entity ecs.Handle, f snapshot.Field, maxValues int) Node {
+func (in *inspector) treeOf(entity ecs.Handle, f snapshot.Field, maxNodes int) Node {
 	v := f.At(in.snapshot.Get(entity, f.Component), 0)
 	if f.Text != "" || !f.Component.Relation {
-		return in.tree(f.String(), v, maxTextBytes, maxValues)
+		return in.tree(f.String(), v, maxTextBytes, maxNodes)
 	}
-	relation := in.tree(f.String(), v, maxTextBytes, maxValues-1) // the target may take one Value
+	relation := in.tree(f.String(), v, maxTextBytes, maxNodes-1) // the target may take one node
 	return in.withTarget(relation, entity, f.Component)
 }
 
@@ -107,7 +107,7 @@ func sortedByName(values []Node) []Node {
 	return values
 }
 
-// Fields returns a one-line Value for each of the fields that a live entity or a resource has.
+// Fields returns a one-line node for each of the fields that a live entity or a resource has.
 func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []Node {
 	in := newInspector(s)
 	var values []Node
@@ -119,7 +119,7 @@ func Fields(s *snapshot.Snapshot, entity ecs.Handle, fields []snapshot.Field) []
 	return values
 }
 
-// Column returns a one-line Value of a field for each hit. The Value is zero if the entity lacks the
+// Column returns a one-line node of a field for each hit. The node is zero if the entity lacks the
 // field's component.
 func Column(s *snapshot.Snapshot, f snapshot.Field, hits []search.Hit) []Node {
 	in := newInspector(s)
@@ -199,7 +199,7 @@ func (in *inspector) appendDerived(values []Node, program *search.Program, hit *
 	return values
 }
 
-// withTarget adds a relation's target to its Value. If the relation has no fields, the target becomes
+// withTarget adds a relation's target to its node. If the relation has no fields, the target becomes
 // its text. Otherwise the target goes before the text, and is added as one more field.
 func (in *inspector) withTarget(relation Node, entity ecs.Handle, c *snapshot.Component) Node {
 	storage := in.snapshot.Storage

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// maxElements is how many elements of a list or a map get a Value, unless the caller asks for more.
+	// maxElements is how many elements of a list or a map get a node, unless the caller asks for more.
 	maxElements = 100
-	// briefBytes limits the text of a one-line Value, such as a part whose own parts are listed below it.
+	// briefBytes limits the text of a one-line node, such as a part whose own parts are listed below it.
 	briefBytes = 256
 )
 
@@ -34,20 +34,20 @@ func (n Node) IsWhole() bool {
 	return !slices.ContainsFunc(n.Fields, func(field Node) bool { return !field.IsWhole() })
 }
 
-// tree expands a value into a tree of at most maxValues Values, including the root. The root's text has
+// tree expands a value into a tree of at most maxNodes nodes, including the root. The root's text has
 // at most limit bytes, and the strings inside share another limit bytes. The tree is built breadth
 // first, so that a huge first field cannot crowd out the second.
-func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node {
+func (in *inspector) tree(name string, v types.Value, limit, maxNodes int) Node {
 	type unexpanded struct {
 		*Node
 		source types.Value
 		depth  int
 	}
 	root := in.leaf(name, v, limit)
-	valuesLeft := maxValues - 1
+	nodesLeft := maxNodes - 1
 	stringBytesLeft := limit
 	queue := []unexpanded{{Node: &root, source: v}}
-	for len(queue) > 0 && valuesLeft > 0 {
+	for len(queue) > 0 && nodesLeft > 0 {
 		parent := queue[0]
 		queue = queue[1:]
 		v := types.Opened(parent.source)
@@ -55,8 +55,8 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 			continue
 		}
 		total, shown := in.countParts(v)
-		if total > valuesLeft {
-			shown = min(shown, valuesLeft-1) // keep one Value to say how many more there are
+		if total > nodesLeft {
+			shown = min(shown, nodesLeft-1) // keep one node to say how many more there are
 		}
 		parts := in.firstParts(v, shown)
 		for _, part := range parts {
@@ -72,7 +72,7 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 			more := Node{Name: printable.Ellipsis, Text: strconv.Itoa(omitted) + " more", truncated: true}
 			parent.Fields = append(parent.Fields, more)
 		}
-		valuesLeft -= len(parent.Fields)
+		nodesLeft -= len(parent.Fields)
 		for i, part := range parts {
 			queue = append(queue, unexpanded{Node: &parent.Fields[i], source: part.value, depth: parent.depth + 1})
 		}
@@ -80,9 +80,9 @@ func (in *inspector) tree(name string, v types.Value, limit, maxValues int) Node
 	return root
 }
 
-// leaf returns a Value without Fields, whose text has at most limit bytes.
+// leaf returns a node without Fields, whose text has at most limit bytes.
 func (in *inspector) leaf(name string, v types.Value, limit int) Node {
-	in.values++
+	in.nodes++
 	value := Node{Name: name, Type: printable.Clean(v.Type.Text)}
 	if inner := types.Unwrap(v); inner.Exists() && inner.Type.Role == types.Entity {
 		value.Text, value.Link = in.link(inner.Handle())

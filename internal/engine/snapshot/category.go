@@ -33,10 +33,11 @@ type State struct {
 
 // Includes reports whether entities with these components belong to the category.
 func (c *Category) Includes(mask *ecs.Mask) bool {
-	return c.matches(func(component *Component) bool { return component.In(mask) })
+	return c.Matches(func(component *Component) bool { return component.In(mask) })
 }
 
-func (c *Category) matches(has func(*Component) bool) bool {
+// Matches reports whether an entity belongs to the category, given a test for whether it has a component.
+func (c *Category) Matches(has func(*Component) bool) bool {
 	for _, component := range c.With {
 		if !has(component) {
 			return false
@@ -102,7 +103,7 @@ func (s *Snapshot) Total(c *Category) (entities int) {
 func (s *Snapshot) Pooled(entity ecs.Handle) bool {
 	has := func(c *Component) bool { return s.Get(entity, c).Present() }
 	for _, c := range s.Categories {
-		if c.Active != nil && c.matches(has) && !c.Active.Holds(s.Get(entity, c.Active.Component), 0) {
+		if c.Active != nil && c.Matches(has) && !c.Active.Holds(s.Get(entity, c.Active.Component), 0) {
 			return true
 		}
 	}

@@ -97,6 +97,16 @@ func (p *Printer) appendEllipsis(dst []byte) []byte {
 	return append(dst, printable.Ellipsis...)
 }
 
+// appendStandard is [AppendStandard], and notes a big number that is too long to print.
+func (p *Printer) appendStandard(dst []byte, v Value) []byte {
+	start := len(dst)
+	dst = AppendStandard(dst, v)
+	if string(dst[start:]) == printable.Ellipsis {
+		p.Truncated = true
+	}
+	return dst
+}
+
 // append appends a value at a nesting depth. It stops soon after dst grows longer than end.
 func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	t := v.Type
@@ -114,7 +124,7 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 	case t.Role == Duration:
 		return append(dst, time.Duration(v.Bits()).String()...)
 	case t.Standard != NotStandard:
-		return AppendStandard(dst, v)
+		return p.appendStandard(dst, v)
 	case t.Enum != nil && !p.canonical:
 		dst, panicked := t.Enum.Append(dst, t.Format().Widen(v.Bits()))
 		p.Panicked = p.Panicked || panicked
