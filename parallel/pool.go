@@ -45,6 +45,7 @@ type Pool struct {
 	closed  bool
 	lingers bool // helpers poll briefly after a job; set only if every worker can have its own thread
 	labels  context.Context
+	decoy   chan struct{} // wakes a goroutine that does nothing; see invite
 
 	job      Job
 	tasks    int64
@@ -78,6 +79,10 @@ func New(workers int) (*Pool, error) {
 		p.helpers = append(p.helpers, h)
 		go p.serve(h, worker)
 	}
+	if workers > 1 {
+		p.decoy = make(chan struct{}, 1)
+		go drain(p.decoy)
+	}
 	return p, nil
 }
 
@@ -99,27 +104,43 @@ func (p *Pool) Run(job Job, tasks, maxWorkers int) (err error) {
 	p.next.Store(0)
 	workers := min(tasks, maxWorkers, p.Workers())
 	invited := p.helpers[:max(0, workers-1)]
-	woken := false
-	for _, h := range invited {
-		h.invited.Store(true)
-		if h.awake.Load() {
-			continue
-		}
-		woken = true
-		select {
-		case h.wake <- struct{}{}:
-		default: // the helper has not yet received an earlier wake-up, which will do
-		}
-	}
-	if woken {
-		// A woken helper is queued behind the caller until another thread steals it. Yielding starts
-		// the helper now, and the caller resumes on the thread that was woken.
-		runtime.Gosched()
-	}
+	p.invite(invited)
 	// The join is deferred so that it also happens if the job calls runtime.Goexit on this goroutine.
 	defer func() { err = p.join(invited) }()
 	p.work(0)
 	return nil
+}
+
+// invite asks some helpers to join the job, and wakes those that sleep.
+func (p *Pool) invite(helpers []*helper) {
+	anyAsleep := false
+	for _, h := range helpers {
+		h.invited.Store(true)
+		if !h.awake.Load() {
+			anyAsleep = true
+			signal(h.wake)
+		}
+	}
+	// Go's scheduler reserves the goroutine that was woken last for the caller's own thread, and lets another
+	// thread take it only after a sleep. Waking the decoy last frees the helpers at once. Yielding would too, but
+	// then the caller loses its core, and waits behind the program's other goroutines.
+	if anyAsleep {
+		signal(p.decoy)
+	}
+}
+
+// signal wakes the receiver of a channel, unless an earlier signal is still waiting for it.
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+func drain(signals <-chan struct{}) {
+	for range signals {
+		continue
+	}
 }
 
 // Close stops the pool's goroutines, without waiting for them. It may be called again.
@@ -130,6 +151,9 @@ func (p *Pool) Close() {
 	p.closed = true
 	for _, h := range p.helpers {
 		close(h.wake)
+	}
+	if p.decoy != nil {
+		close(p.decoy)
 	}
 }
 
