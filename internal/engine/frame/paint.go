@@ -12,8 +12,8 @@ const (
 	paintRows = 64
 	// probeRows is how many entities of a batch are painted first, to learn what the rest read and draw.
 	probeRows = 32
-	// picksPerBatch is small enough for two workers to share a default frame evenly.
-	picksPerBatch = 32
+	// A batch of picks is a worker's share of them, within these limits. A table with fewer picks makes a smaller one.
+	minPicksPerBatch, maxPicksPerBatch = 32, 256
 	// paintsPerWorker is how many entities to paint justify waking one more worker. A worker that has just
 	// scanned is still awake, so a single batch justifies using it.
 	paintsPerWorker = 1024
@@ -50,7 +50,10 @@ func (t *tuned) promotePicks() error {
 func (t *tuned) promote(group int, picks []pick) error {
 	c := &t.candidates
 	first := int(c.count.Load())
-	maxBatches := min(len(picks), len(t.snapshot.Tables)+len(picks)/picksPerBatch)
+	maxBatches := min(len(picks), len(t.snapshot.Tables)+len(picks)/minPicksPerBatch)
+	workers := min(t.scanWorkers(), t.driver.Workers())
+	share := (len(picks) + workers - 1) / workers
+	picksPerBatch := min(max(share, minPicksPerBatch), maxPicksPerBatch)
 	c.makeRoom(first+len(picks), maxBatches)
 	// Sort the picks by table and row. Their ties are not known yet, so that column can hold the keys.
 	order := c.order[:len(picks)]
@@ -89,10 +92,10 @@ func (t *tuned) paint() error {
 	}
 	n := int(c.count.Load()) - batches[0].first
 	// Bundle tiny batches into one task. Workers that took turns with them would write to the same cache lines.
-	t.batchesPerTask = max(1, picksPerBatch*len(batches)/n)
+	t.batchesPerTask = max(1, minPicksPerBatch*len(batches)/n)
 	tasks := (len(batches)-1)/t.batchesPerTask + 1
 	worthWaking := 1 + n/paintsPerWorker
-	stillAwake := min(1+n/picksPerBatch, t.scanWorkers())
+	stillAwake := min(1+n/minPicksPerBatch, t.scanWorkers())
 	err := t.driver.RunJob((*paintJob)(t), tasks, max(worthWaking, stillAwake))
 	t.paintedBatches += len(batches)
 	return err
@@ -113,7 +116,8 @@ func (t *tuned) paintBatch(worker int, b *batch) {
 	pen := &t.pens[worker].Pen
 	block := t.driver.Block(worker, t.snapshot)
 	rows := c.rows[b.first:b.end]
-	b.sparse = len(rows) < probeRows || int(rows[len(rows)-1]-rows[0]) >= 8*len(rows)
+	span := int(rows[len(rows)-1] - rows[0])
+	b.sparse = t.budget > 0 || len(rows) < probeRows || span >= 8*len(rows)
 	pen.open(b.group, b.table)
 	pen.bind()
 	if b.sparse {
