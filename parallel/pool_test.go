@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -94,6 +95,24 @@ func TestALongWaitForAHelperEndsAndAllocatesNothing(t *testing.T) {
 		waited = p.Run(job, 2, 2) == nil && done.Load() && waited
 	}))
 	require.True(t, waited)
+}
+
+func TestRunDoesNotYieldToOtherGoroutines(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	p := newPool(t, 2)
+	const rounds = 20
+	overtaken := 0
+	for range rounds {
+		var other sync.WaitGroup
+		var otherRan atomic.Bool
+		other.Go(func() { otherRan.Store(true) })
+		require.NoError(t, p.Run(new(countingJob), 2, 2))
+		if otherRan.Load() {
+			overtaken++
+		}
+		other.Wait()
+	}
+	require.Less(t, overtaken, rounds/2, "only a rare preemption may let another goroutine go first")
 }
 
 func TestLimitsAndClose(t *testing.T) {
