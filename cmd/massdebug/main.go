@@ -1,5 +1,9 @@
 // Command massdebug opens the recordings of package record, with none of the recorded program's
-// code. It shows them in a browser, and answers questions about them. Run "massdebug -help".
+// code. It shows them in a browser, and answers questions about them.
+//
+//   - To find a bug with no question in mind, run "massdebug suspects run.mdrec".
+//   - To look through a recording in a browser, run "massdebug open run.mdrec".
+//   - To list the commands, run "massdebug help". For the flags of one, run "massdebug help COMMAND".
 package main
 
 import (
@@ -20,7 +24,11 @@ import (
 
 const program = "massdebug"
 
-var commands = slices.Concat([]*command{&openCommand}, questionCommands(), []*command{&exportCommand, &trimCommand})
+// commands lists the commands, in the order of the help.
+func commands() []*command {
+	others := []*command{&exportCommand, &trimCommand, completionCommand()}
+	return slices.Concat([]*command{&openCommand}, questionCommands(), others)
+}
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }
@@ -119,7 +127,7 @@ func isWord(arg string, words ...string) bool {
 }
 
 func commandNamed(name string) *command {
-	for _, command := range commands {
+	for _, command := range commands() {
 		if strings.EqualFold(command.name, name) {
 			return command
 		}
@@ -132,7 +140,7 @@ func unknownCommand(name string) error {
 		return usagef("a command comes before the file, as in: %s open %s", program, printable.ShellWord(name))
 	}
 	var names []string
-	for _, command := range commands {
+	for _, command := range commands() {
 		names = append(names, command.name)
 	}
 	if hint := suggest.Hint(name, names); hint != "" {
@@ -144,11 +152,11 @@ func unknownCommand(name string) error {
 func overview() string {
 	var text strings.Builder
 	text.WriteString("massdebug answers questions about a recording of an ECS world.\n\nCommands:\n")
-	for _, command := range commands {
+	for _, command := range commands() {
 		fmt.Fprintf(&text, "  %-30s %s\n", command.name+" "+command.operands, command.summary)
 	}
 	text.WriteString("\nExamples:\n")
-	for _, command := range commands {
+	for _, command := range commands() {
 		fmt.Fprintf(&text, "  %s %s %s\n", program, command.name, command.examples[0].Args)
 	}
 	text.WriteString("\nRun \"massdebug COMMAND -help\" for its flags, and \"massdebug -version\" for the version.")

@@ -139,7 +139,7 @@ func TestHelpHasExamplesThatParse(t *testing.T) {
 	words := regexp.MustCompile(`'[^']*'|\S+`)
 	manual, err := os.ReadFile("../../docs/reference/command.md")
 	require.NoError(t, err)
-	for _, command := range commands {
+	for _, command := range commands() {
 		assert.Contains(t, output(t, "-help"), command.summary)
 		help := output(t, command.name, "-help")
 		assert.Equal(t, help, output(t, "help", command.name))

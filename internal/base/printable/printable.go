@@ -73,7 +73,7 @@ func Append(dst []byte, text string, quoted bool, end int) []byte {
 }
 
 // Truncate truncates dst[start:] at a character boundary if it is longer than limit bytes. The truncated text
-// ends in CutMark, which counts towards the limit.
+// ends in [Ellipsis], which counts towards the limit.
 func Truncate(dst []byte, start, limit int) []byte {
 	if len(dst)-start <= limit {
 		return dst
@@ -100,8 +100,11 @@ func ShellWord(path string) string {
 	if path != "" && !strings.ContainsFunc(path, special) {
 		return path
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return ShellQuote(path)
 }
+
+// ShellQuote returns text in the single quotes of a POSIX shell.
+func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // CleanLinesWithin is like [CleanWithin], but keeps line breaks and the tabs that start lines, as in a stack trace.
 func CleanLinesWithin(text string, limit int) string {
