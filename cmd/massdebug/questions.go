@@ -97,8 +97,23 @@ func (c *call) print(answer query.Answer, asJSON bool) error {
 	if !asJSON {
 		return c.println(fmt.Sprint(answer))
 	}
+	if series, ok := answer.(record.Series); ok {
+		return c.printCompact(series)
+	}
 	encoder := json.NewEncoder(c.stdout)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(answer)
+}
+
+// printCompact prints JSON on one line. It is for a long answer, which an encoder would copy twice in order to indent it.
+func (c *call) printCompact(answer json.Marshaler) error {
+	data, err := answer.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	if _, err := c.stdout.Write(data); err != nil {
+		return err
+	}
+	return c.println("")
 }

@@ -27,6 +27,11 @@ func TestSeriesPutsFilesSideBySide(t *testing.T) {
 		table("long.mdrec", "no suffix", "count()", "-tick", "5"))
 	assert.Equal(t, "tick count() 3 3 6 6", table("long.mdrec", "count()", "-every", "3"))
 
+	require.NoError(t, os.WriteFile("late.Level", []byte("a file with the name of a field"), 0o600))
+	assert.Equal(t, `{"ticks":["3"],"lines":[{"name":"min late.Level","values":[3]},{"name":"mean late.Level","values":[3]},`+
+		`{"name":"max late.Level","values":[3]},{"name":"count()","values":[3]}]}`+"\n",
+		output(t, "series", "short.mdrec", "late.Level", "count()", "-tick", "3", "-json"))
+
 	fails(t, 2, "EXPR is missing", "series", "short.mdrec", "long.mdrec")
 	fails(t, 1, `cannot open "lung.mdrec"`, "series", "short.mdrec", "lung.mdrec", "count()")
 	fails(t, 1, "not in the recording", "series", "short.mdrec", "long.mdrec", "count()", "-from", "7")

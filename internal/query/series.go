@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -17,7 +19,7 @@ var series = Question{
 	Route:   "series",
 	Summary: "follow numbers from tick to tick",
 	About: "Prints a row for each tick, with up to 8 numbers. Each is written as in a search, and in quotes.\n" +
-		"More files may follow the first, and each then has columns of its own.",
+		"Several files are joined by tick, and each has columns of its own.",
 	Examples: []Example{
 		{"run.mdrec 'count(has(Spark))' Weather.Wind", "a count, and a resource's field"},
 		{"run.mdrec '#42 Health.Current'", "one entity's field"},
@@ -25,6 +27,7 @@ var series = Question{
 		{"a.mdrec b.mdrec 'sum(Wallet.Coins)' -every 100", "a total in two files, at every hundredth tick"},
 	},
 	Activity: "measuring",
+	File:     "FILE...",
 	Reads:    ManyTicks,
 	declare:  declareSeries,
 }
@@ -35,7 +38,7 @@ func declareSeries(r *Request) askFunc {
 		1, 1, NoLimit)
 	var others []*other
 	r.onCheck(func() error {
-		for r.surface == Command && len(*values) > 0 && namesFile(*values) {
+		for r.surface == Command && len(*values) > 0 && isRecording((*values)[0]) {
 			others = append(others, r.needOther(&(*values)[0], &r.Range.Run))
 			*values = (*values)[1:]
 		}
@@ -59,13 +62,24 @@ func declareSeries(r *Request) askFunc {
 	}
 }
 
-// namesFile reports whether the first of some operands is a recording, rather than an expression.
-func namesFile(operands []string) bool {
-	if strings.HasSuffix(strings.TrimSuffix(operands[0], ".gz"), ".mdrec") {
+// isRecording reports whether an operand names a recording, rather than an expression. A file of another kind does not
+// count, since the working folder may have one with the name of a component.
+func isRecording(operand string) bool {
+	if strings.HasSuffix(strings.TrimSuffix(operand, ".gz"), ".mdrec") {
 		return true
 	}
-	info, err := os.Stat(operands[0])
-	return err == nil && !info.IsDir() && len(operands) > 1
+	info, err := os.Stat(operand)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(operand)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head := make([]byte, len(outfile.RecordingMagic))
+	_, err = io.ReadFull(file, head)
+	return err == nil && string(head) == outfile.RecordingMagic
 }
 
 type seriesOfFile struct {
