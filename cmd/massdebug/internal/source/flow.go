@@ -210,10 +210,6 @@ func (a *analysis) addSelect(f *frame, v *ssa.Select) {
 // addConversion takes an unsafe pointer for a pointer to any component that is, or starts with, the new type. That is
 // how `(*Position)(query.Get(id))` finds its component.
 func (a *analysis) addConversion(to, from *node, v *ssa.Convert) {
-	isString := func(t types.Type) bool {
-		basic, ok := t.Underlying().(*types.Basic)
-		return ok && basic.Info()&types.IsString != 0
-	}
 	if isString(v.Type()) && isString(v.X.Type()) {
 		a.include(to, from)
 		return

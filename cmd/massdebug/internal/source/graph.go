@@ -139,6 +139,11 @@ func holdsReferences(t types.Type) bool {
 	return true
 }
 
+func isString(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsString != 0
+}
+
 // index names the part of a tuple or of a closure.
 func index(i int) string { return string(rune('0' + i)) }
 

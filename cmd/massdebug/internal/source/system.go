@@ -1,7 +1,6 @@
 package source
 
 import (
-	"go/types"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -52,16 +51,12 @@ func (a *analysis) callDebugger(in invocation, name string) {
 }
 
 func (a *analysis) addRows(f *frame) {
-	isString := func(v ssa.Value) bool {
-		basic, ok := v.Type().Underlying().(*types.Basic)
-		return ok && basic.Kind() == types.String
-	}
 	fields := map[ssa.Value][]ssa.Value{} // by the struct's address
 	for _, block := range f.function.Blocks {
 		for _, instruction := range block.Instrs {
 			switch in := instruction.(type) {
 			case *ssa.MapUpdate:
-				if isString(in.Key) {
+				if isString(in.Key.Type()) {
 					a.rows = append(a.rows, row{name: a.value(f, in.Key), members: []*node{a.value(f, in.Value)}})
 				}
 			case *ssa.Store:
@@ -77,7 +72,7 @@ func (a *analysis) addRows(f *frame) {
 			members = append(members, a.value(f, v))
 		}
 		for i, v := range values {
-			if isString(v) {
+			if isString(v.Type()) {
 				a.rows = append(a.rows, row{name: members[i], members: members})
 			}
 		}
