@@ -127,7 +127,7 @@ func TestExportGivesEachKindOfFieldItsColumns(t *testing.T) {
 
 type note struct{ Text string }
 
-var awkwardNotes = []note{{"=1+1"}, {" +cmd"}, {"-2"}, {"@x"}, {"\u200b＝1"}, {"\t=1"}, {"a,\"b\"\n\x1b"}, {"\xff"}, {""}, {"狐 = 1"}}
+var awkwardNotes = []note{{"=1+1"}, {" +cmd"}, {"-2"}, {"-2+3"}, {"@x"}, {"\u200b＝1"}, {"\t=1"}, {"a,\"b\"\n\x1b"}, {"\xff"}, {""}, {"狐 = 1"}}
 
 func TestExportedTextIsNoFormula(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(output(t, "export", recordOne(t, "=run", awkwardNotes...), "-o", "-"))).ReadAll()
@@ -137,7 +137,7 @@ func TestExportedTextIsNoFormula(t *testing.T) {
 		assert.Equal(t, "'=run", row[0])
 		cells = append(cells, row[5])
 	}
-	assert.Equal(t, []string{"'=1+1", "' +cmd", "'-2", "'@x", "'\u200b＝1", "'\t=1", "a,\"b\"\n\\x1b", `\xff`, "", "狐 = 1"}, cells)
+	assert.Equal(t, []string{"'=1+1", "' +cmd", "-2", "'-2+3", "'@x", "'\u200b＝1", "'\t=1", "a,\"b\"\n\\x1b", `\xff`, "", "狐 = 1"}, cells)
 }
 
 type (
@@ -513,4 +513,28 @@ func TestExportOfAFileThatLacksItsFirstRun(t *testing.T) {
 	require.NoError(t, recorder.Save(path))
 	fails(t, 1, "has runs 2 to 2", "export", path, "-o", "-", "-run", "1")
 	assert.Equal(t, "run,tick,ledger_Fees\n\"late\",50000,7\n", output(t, "export", path, "-o", "-", "-fields", "ledger.Fees", "-from", "50000"))
+}
+
+func TestExportWarnsOfAGapAndKeepsANegativeLabel(t *testing.T) {
+	type bulky struct{ Text string }
+	world, path := ecs.NewWorld(), filepath.Join(t.TempDir(), "run.mdrec")
+	var buffer bulky
+	ecs.AddResource(world, &buffer)
+	ecs.AddResource(world, &late{})
+	d, err := arkdebug.Attach(world)
+	require.NoError(t, err)
+	defer d.Close()
+	labels := map[string]string{"gravity": "-9.8"}
+	recorder, err := record.Start(d, record.Options{Path: path, Memory: 12 << 20, Labels: labels, Log: io.Discard})
+	require.NoError(t, err)
+	for _, size := range []int{0, 16 << 20, 0} {
+		buffer.Text = strings.Repeat("x", size)
+		d.Tick()
+	}
+	require.ErrorContains(t, recorder.Close(), "Memory is 12 MiB")
+
+	got := massdebug("export", path, "-o", "-", "-fields", "late")
+	assert.Equal(t, "run,tick,late_Level,gravity\n"+`"run",1,0.0,"-9.8"`+"\n"+`"run",3,0.0,"-9.8"`+"\n", got.stdout)
+	assert.Contains(t, got.stderr, "the recorder skipped what came before the end of tick 3")
+	assert.Empty(t, massdebug("export", path, "-o", "-", "-fields", "late", "-to", "1").stderr)
 }

@@ -63,7 +63,8 @@ func (r *Rows) Float(value float64, bits int) {
 	*r = text
 }
 
-// Text adds text in quotes. If a spreadsheet would run it as a formula, it gets an apostrophe in front.
+// Text adds text in quotes. If a spreadsheet would run it as a formula, it gets an apostrophe in front. A number such
+// as -9.8 is no formula.
 //
 // Line breaks and tabs stay as they are. Other control characters, and bytes that are not UTF-8, become escapes
 // such as \x1b, since they would drive a terminal or make a reader refuse the file.
@@ -86,11 +87,10 @@ func (r *Rows) Text(text []byte) {
 	*r = cell
 }
 
-// Printed adds a value that has already been printed, and so may be a number. It uses quotes only if it must.
+// Printed is like [Rows.Text], but uses quotes only if it must. It is for a value that has already been printed.
 func (r *Rows) Printed(text string) {
 	isSpecial := func(c rune) bool { return c == ',' || c == '"' || c == utf8.RuneError || !unicode.IsPrint(c) }
-	needsGuard := isFormula([]byte(text)) && !isNumber(text)
-	if needsGuard || strings.ContainsFunc(text, isSpecial) {
+	if isFormula([]byte(text)) || strings.ContainsFunc(text, isSpecial) {
 		r.Text([]byte(text))
 		return
 	}
@@ -107,7 +107,7 @@ func isNumber(text string) bool {
 
 func isFormula(text []byte) bool {
 	firstVisible, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, isInvisible))
-	return strings.ContainsRune("=+-@＝＋－＠", firstVisible)
+	return strings.ContainsRune("=+-@＝＋－＠", firstVisible) && !isNumber(string(text))
 }
 
 // isInvisible reports whether c is a space or a formatting character.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -111,6 +112,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 			if err := timeline.CheckRun(request.Run); err != nil && request.Run != 0 {
 				return err
 			}
+			p.warnOfGaps(path, timeline)
 			runs := timeline.Summaries()
 			labels := file.Player.Tape.Definitions().World.Labels
 			for _, run := range runs {
@@ -168,6 +170,18 @@ func (p *Plan) addRun(ctx context.Context, c *past.Cursor, timeline past.Timelin
 		p.runs = append(p.runs, run)
 		return p.layout.add(run.name, sel)
 	})
+}
+
+// warnOfGaps says which of the requested ticks of a file the recorder skipped, or may have got wrong.
+func (p *Plan) warnOfGaps(path string, timeline past.Timeline) {
+	if run, found := timeline.Run(p.request.Run); found {
+		timeline = run
+	}
+	for _, omission := range timeline.Between(p.request.From, p.request.To).Omissions() {
+		if omission.Kind == omit.Skipped {
+			p.warn("%q: %s", path, omission.Text)
+		}
+	}
 }
 
 func (p *Plan) warn(format string, args ...any) {
