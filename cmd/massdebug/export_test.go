@@ -123,6 +123,7 @@ func TestExportGivesEachKindOfFieldItsColumns(t *testing.T) {
 		output(t, "export", path, "-o", "-", "-fields", " EXOTIC.trail, exotic.Trail[1],", "-fields", "exotic.Trail"))
 	long := massdebug("export", recordOne(t, "long", make([]int, 5000)), "-o", "-", "-fields", "[]int")
 	assert.Contains(t, long.stderr, "too long to print whole")
+	assert.Contains(t, output(t, "export", recordOne(t, "short", []string{"well…"}), "-o", "-", "-fields", "[]string"), "well…")
 }
 
 type note struct{ Text string }

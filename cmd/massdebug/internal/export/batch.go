@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/massdebug/massdebug/ecs"
-	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -243,12 +242,13 @@ func (b *batch) set(v *vector, i int, mode readMode, s *snapshot.Snapshot, value
 		v.valid[i] = name != ""
 	default:
 		b.printer.Allow(maxPrinted)
+		b.printer.Truncated = false
 		start := len(b.textBuf)
 		b.textBuf = b.printer.Append(b.textBuf, value, maxPrinted)
 		printed := b.textBuf[start:]
 		v.text[i] = printed
 		v.valid[i] = string(printed) != types.Nil
-		if bytes.Contains(printed, []byte(printable.Ellipsis)) {
+		if b.printer.Truncated {
 			b.truncated++
 		}
 	}
