@@ -5,9 +5,11 @@
 //   - To capture, call [Start] after the set-up and [Capture.Stop] after the loop.
 //   - To label a part of the loop, wrap it in [Capture.Do]. The debugger's workers label themselves.
 //
-// The runtime has one profiler, so a process has one capture at a time. Call a capture's methods
-// from the goroutine that runs the loop. A nil *Capture records nothing. No method returns
-// memory that the capture owns.
+// The runtime has one profiler of each kind, so [Start] fails while another capture uses it. Call a capture's methods
+// from the goroutine that runs the loop. A nil *Capture records nothing, so its calls can stay in the loop.
+//
+// The profiles disturb each other. The heap profiler slows a loop that allocates much, and the tracer allocates all
+// the time and inflates the time spent polling for workers. For exact figures, take one kind in each run.
 package pprof
 
 import (
@@ -18,6 +20,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"runtime/trace"
+	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
 )
@@ -34,13 +37,18 @@ const (
 
 // Files says where to write. An empty path leaves that profile out.
 type Files struct {
-	// CPU and Heap are for "go tool pprof". Heap records every allocation during the capture.
+	// CPU and Heap are for "go tool pprof". Heap records every allocation during the capture. The runtime never
+	// forgets a sample, so it also has those of earlier captures in the process.
 	CPU, Heap string
-	// Trace is for "go tool trace".
+	// Trace is for "go tool trace". Its page "User-defined regions" has the durations of each phase, and its view by
+	// processor shows how late the workers start.
 	Trace string
 }
 
-// Capture is a recording in progress.
+// heapInUse is true while a capture has changed runtime.MemProfileRate.
+var heapInUse atomic.Bool
+
+// Capture is a set of profiles that are being taken.
 type Capture struct {
 	cpu, trace *outfile.File
 	heap       outfile.Output
@@ -66,18 +74,39 @@ func Start(files Files) (*Capture, error) {
 		return nil, err
 	}
 	c.trace, err = startProfile(traceOutput, trace.Start)
+	if err == nil {
+		err = c.startHeapProfile()
+	}
 	if err != nil {
-		if c.cpu != nil {
-			pprof.StopCPUProfile()
-			c.cpu.Discard()
-		}
+		c.discard()
 		return nil, err
 	}
-	if c.heap.Path != "" {
-		c.heapRate = runtime.MemProfileRate
-		runtime.MemProfileRate = 1
-	}
 	return c, nil
+}
+
+func (c *Capture) startHeapProfile() error {
+	if c.heap.Path == "" {
+		return nil
+	}
+	wasInUse := heapInUse.Swap(true)
+	if wasInUse {
+		return fmt.Errorf("cannot record %q: another capture is taking a heap profile", c.heap.Path)
+	}
+	c.heapRate = runtime.MemProfileRate
+	runtime.MemProfileRate = 1
+	return nil
+}
+
+// discard stops the CPU profile and the trace, and writes neither.
+func (c *Capture) discard() {
+	if c.cpu != nil {
+		pprof.StopCPUProfile()
+		c.cpu.Discard()
+	}
+	if c.trace != nil {
+		trace.Stop()
+		c.trace.Discard()
+	}
 }
 
 // startProfile creates a file and passes it to start. It returns nil for an empty path.
@@ -140,6 +169,7 @@ func (c *Capture) Stop() error {
 		_, err := outfile.Write(c.heap, pprof.WriteHeapProfile)
 		errs = append(errs, err)
 		runtime.MemProfileRate = c.heapRate
+		heapInUse.Store(false)
 	}
 	return errors.Join(errs...)
 }

@@ -109,6 +109,24 @@ func TestFailedStartDamagesNothing(t *testing.T) {
 	assert.NoError(t, again.Stop())
 }
 
+// A second capture would take the first one's rate for the program's own, and leave every allocation sampled.
+func TestOneHeapProfileAtATime(t *testing.T) {
+	rate := runtime.MemProfileRate
+	first, err := Start(Files{Heap: filepath.Join(t.TempDir(), "heap")})
+	require.NoError(t, err)
+	dir := t.TempDir()
+	_, err = Start(filesIn(dir))
+	require.ErrorContains(t, err, "another capture")
+	entries, _ := os.ReadDir(dir)
+	assert.Empty(t, entries)
+	require.NoError(t, first.Stop())
+
+	again, err := Start(filesIn(dir))
+	require.NoError(t, err)
+	require.NoError(t, again.Stop())
+	assert.Equal(t, rate, runtime.MemProfileRate)
+}
+
 func TestNilAndStoppedCapturesOnlyDoTheWork(t *testing.T) {
 	stopped, err := Start(Files{})
 	require.NoError(t, err)
