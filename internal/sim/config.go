@@ -38,7 +38,8 @@ type Config struct {
 	// Entities is the size of the world after every step, pooled entities included.
 	Entities int
 	Seed     uint64
-	// Churn is the fraction of the agents that each step destroys and replaces, from 0 to 1.
+	// Churn is the fraction of the agents that each step destroys and replaces, from 0 to 1. The battle picks
+	// posts at random, so it replaces a few fewer while some are vacant.
 	Churn float64
 	// Order and Tables apply only to the agents scene. Tables is the number of relation tables.
 	Order  Order

@@ -178,28 +178,29 @@ func (c *crowd) replaceAgent() {
 		return
 	}
 	p := &c.platoons[c.random.IntN(len(c.platoons))]
-	i := c.random.IntN(len(p.members))
-	if i == 0 && p.target != nil {
-		return
+	first := 0
+	if p.target != nil && len(p.members) > 1 {
+		first = 1 // pass over the member that cannot be destroyed
 	}
-	uid := c.determinism.of(p.members[i]).UniqueID
-	c.world.RemoveEntity(p.members[i])
-	p.members[i] = p.builder.New(p.target...)
-	c.initAgent(p.members[i], uid)
-	c.counters.fresh++
+	i := first + c.random.IntN(len(p.members)-first)
+	c.replace(p, i, c.determinism.of(p.members[i]).UniqueID)
 }
 
 // replaceOldest replaces the oldest agent with one that has the next UID. UIDs wrap around to 1 after
-// math.MaxInt32. A relation's target is not destroyed: it only gets new values.
+// math.MaxInt32.
 func (c *crowd) replaceOldest() {
 	oldest := c.byAge[c.oldest]
 	c.oldest = (c.oldest + 1) % len(c.byAge)
 	c.lastUID = c.lastUID%math.MaxInt32 + 1
-	p := &c.platoons[oldest.platoon]
-	if oldest.index > 0 || p.target == nil {
-		c.world.RemoveEntity(p.members[oldest.index])
-		p.members[oldest.index] = p.builder.New(p.target...)
+	c.replace(&c.platoons[oldest.platoon], int(oldest.index), c.lastUID)
+}
+
+// replace destroys a platoon's member and builds another. A relation's target only gets new values.
+func (c *crowd) replace(p *platoon, i int, uid int32) {
+	if i > 0 || p.target == nil {
+		c.world.RemoveEntity(p.members[i])
+		p.members[i] = p.builder.New(p.target...)
 	}
-	c.initAgent(p.members[oldest.index], c.lastUID)
+	c.initAgent(p.members[i], uid)
 	c.counters.fresh++
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/massdebug/massdebug/battle"
 )
 
-// battleFits reports whether Arche allows enough component types for the battle. It is false under
+// battleFits reports whether Arche allows enough component types for the battle, which has 68. It is false under
 // Arche's tiny build tag.
 const battleFits = arche.MaskTotalBits > 64
 

@@ -1,6 +1,15 @@
 // Package sim is the seeded simulation that loadgen, the benchmarks and the tests attach a debugger to.
+// It is made of the fragments of package battle, and has two scenes.
 //
-// It runs on one goroutine, allocates nothing once it is under way, and gives the same bits on
+// In [Battle], two armies meet in skirmishes of 16 against 16, along winding fronts. Agents patrol, sleep, chase,
+// fight and die, and reinforcements take their places. They throw three kinds of projectile, drop and collect loot,
+// and walk around obstacles. 70% of the entities are agents. Projectiles, loot and hosts are about 7% each, and the
+// rest are effects, obstacles and debuffs. Every entity comes from a pool of fixed size, and a spawn that finds its pool
+// empty is skipped. The lowest UIDs are in the middle of the field, and scattered in storage.
+//
+// In [Agents], agents with random states walk in a disc. They have what the agent layers need, but no targets.
+//
+// A simulation runs on one goroutine, allocates nothing once it is under way, and gives the same bits on
 // every platform. To stay reproducible, it rounds each product before adding it, so that arm64
 // cannot fuse the two operations, and it uses no trigonometry from package math.
 package sim

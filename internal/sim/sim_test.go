@@ -177,6 +177,8 @@ func TestCrowdKeepsItsTables(t *testing.T) {
 		s := build(t, Config{Scene: Agents, Entities: 500, Tables: tables, Churn: 0.2})
 		run(s, 20)
 		assert.Len(t, ecs.FromArche(s.World()).Tables(nil), tables)
+		stats, _ := s.poolStats("Agent")
+		assert.Equal(t, 100, stats.Fresh, "the churn of %d tables", tables)
 	}
 }
 
