@@ -68,6 +68,8 @@ func TestRefusalsAreOneLineBeforeAnyWork(t *testing.T) {
 		"-pipeline off -watch Agent:Helth": `did you mean "Health"`,
 		"-where Health.Currnt<0":           `did you mean "Current"`,
 		"-fail-on Health.Current<":         "-fail-on: ",
+		"-fail-on=":                        "want a search",
+		"-max-p99 0":                       "-max-p99 0s: want a time",
 		"-rank best":                       "want uid, nearest",
 		"-rank lowest:Helth.Current":       `did you mean "Health"`,
 		"-scene battle -tables 2":          "only the agents scene",

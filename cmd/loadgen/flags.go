@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -34,13 +35,13 @@ func (c *command) sections() []section {
 	f := begin("The world")
 	f.Var((*choice)(&c.Scene), "scene", "battle|agents: two armies, or agents alone")
 	f.Var((*cli.Count)(&c.Entities), "entities", "N: the size of the world; 250k and 2M work too")
-	f.Var((*seed)(&c.Seed), "seed", "N: the same seed gives the same run")
+	f.Var((*seed)(&c.Seed), "seed", "N: the same seed gives the same run, on every platform")
 	f.Var((*share)(&c.Churn), "churn", "SHARE: destroy and rebuild this share of the agents on each tick")
 	f.Var((*choice)(&c.Order), "order",
-		"NAME: the UIDs of -scene agents: shuffled, ascending, descending or descending-zeros")
+		"NAME: how -scene agents stores its UIDs: shuffled, ascending, descending, or descending-zeros (0 in every 256th row)")
 	f.BoolVar(&c.Rising, "rising", c.Rising,
 		": have -churn replace the oldest of -scene agents, under UIDs that only rise")
-	f.Var((*cli.Count)(&c.Tables), "tables", "N: spread -scene agents over this many tables")
+	f.Var((*cli.Count)(&c.Tables), "tables", "N: spread -scene agents over this many relation tables")
 
 	f = begin("How long")
 	f.Var((*cli.Count)(&c.Frames), "frames", "N: frames to run; with -serve or -duration, no limit unless given")
@@ -85,7 +86,7 @@ func (c *command) sections() []section {
 	f.StringVar(&c.PNG, "png", c.PNG, "FILE: write a picture of the last frame")
 	f.StringVar(&c.SVG, "svg", c.SVG, "FILE: the same as SVG; with -sweep, the chart")
 	f.Var((*choice)(&c.View), "view", "top|perspective: how the pictures look at the field")
-	f.StringVar(&c.Serve, "serve", c.Serve, "HOST:PORT: serve the panel until stopped")
+	f.StringVar(&c.Serve, "serve", c.Serve, "HOST:PORT: serve the panel until stopped; port 0 is any free one")
 	f.StringVar(&c.Token, "token", c.Token, "SECRET: what viewers must give; beyond loopback, a random one by default")
 	f.StringVar(&c.Host, "host", c.Host, "NAME: a host name by which viewers reach the panel, such as that of a proxy")
 	f.BoolVar(&c.TrustProxy, "trust-proxy", c.TrustProxy,
@@ -95,7 +96,13 @@ func (c *command) sections() []section {
 	f.StringVar(&c.Profiles.Trace, "trace", "", "FILE: write an execution trace of the frames")
 
 	f = begin("Checks, which exit with 3")
-	f.StringVar(&c.FailOn, "fail-on", c.FailOn, "EXPR: stop at the first tick on which an entity matches")
+	f.Func("fail-on", "EXPR: stop at the first tick on which it matches; may be repeated", func(where string) error {
+		if strings.TrimSpace(where) == "" {
+			return errors.New("want a search, such as 'nan(Locating.Location)'")
+		}
+		c.FailOn = parse.AnyOf(c.FailOn, where)
+		return nil
+	})
 	f.Var((*duration)(&c.MaxP99), "max-p99", "TIME: fail if the debugger's p99 for a frame is longer")
 
 	f = begin("Capacity planning")
@@ -135,6 +142,9 @@ func parseFlags(args []string) (command, error) {
 		if given[name] && all.Lookup(name).Value.String() == "" {
 			return c, fmt.Errorf("-%s needs the name of a file", name)
 		}
+	}
+	if given["max-p99"] && c.MaxP99 == 0 {
+		return c, errors.New("-max-p99 0s: want a time such as 20ms")
 	}
 	for _, name := range liveOnlyFlags {
 		if given[name] && c.Replay != "" {

@@ -167,6 +167,22 @@ func TestFailOnStopsAtTheFirstMatch(t *testing.T) {
 	assert.Zero(t, execute("-frames 60 -fail-on Health.Current<0&&!has(Dying)").code)
 }
 
+func TestFailOnNeverPassesUnchecked(t *testing.T) {
+	for _, both := range []string{"-fail-on count()>0 -fail-on count()<0", "-fail-on count()<0 -fail-on count()>0"} {
+		assert.Equal(t, cli.ExitCheckFailed, execute("-frames 1 "+both).code, both)
+	}
+
+	// The run is too short for this to be seen.
+	const held = "-fail-on held(nan(Locating.Location),5) "
+	short := execute(held + "-frames 2")
+	assert.Equal(t, cli.ExitCheckFailed, short.code)
+	assert.Contains(t, short.stderr, "could not be checked")
+	assert.Zero(t, execute(held+"-frames 8").code)
+
+	needBattle(t)
+	assert.Contains(t, execute("-frames 1 -fail-on LootRuntime.State==Redy").stdout, "warning: -fail-on matched nothing, but")
+}
+
 func TestFlagsWithNoEffectAreReported(t *testing.T) {
 	o := execute("-frames 1 -watch Agent:LootRuntime.State -watch Agent:Health.Current")
 	assert.Contains(t, o.stdout, `warning: -watch "Agent:LootRuntime.State" labels nothing`)

@@ -16,6 +16,9 @@ import (
 // warmUpFrames is how many frames run before the measured ones, in a run that is long enough.
 const warmUpFrames = 10
 
+// failOnName is the name of the tripwire that checks -fail-on.
+const failOnName = "-fail-on"
+
 // newHarness builds a world and attaches a debugger to it. It returns at once if ctx ends first.
 func newHarness(
 	ctx context.Context, p *plan, status *progress, stderr io.Writer, options ...debugcore.Option,
@@ -63,7 +66,7 @@ func (h *harness) startDebugger(options []debugcore.Option) error {
 	}
 	if h.FailOn != "" {
 		tripwire := debugcore.Tripwire{
-			Name:   "-fail-on",
+			Name:   failOnName,
 			Where:  h.FailOn,
 			OnTrip: func(trip debugcore.Trip) { h.trip = &trip },
 		}

@@ -2,7 +2,6 @@ package loadgen
 
 import (
 	"fmt"
-	"unsafe"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
@@ -141,50 +140,4 @@ func (p *plan) countItems(d *debugcore.Debugger) error {
 	p.shapesPerEntity = float64(len(shapes.Items)) / dryRunEntities
 	p.labelsPerEntity = float64(len(labels.Items)) / dryRunEntities
 	return nil
-}
-
-// bytesFor estimates the peak memory of a run.
-func (p *plan) bytesFor(entities int) int64 {
-	const (
-		processBytes = 48 << 20
-		itemBytes    = float64(unsafe.Sizeof(drawq.Item{}))
-		textBytes    = 32
-	)
-	world := p.world()
-	world.Entities = entities
-	shapeBytes := p.entitiesHeld(entities, p.Budget) * p.shapesPerEntity * itemBytes
-	labelBytes := p.entitiesHeld(entities, p.WatchBudget) * p.labelsPerEntity * (itemBytes + textBytes)
-	return processBytes + world.Bytes() + int64(shapeBytes+labelBytes) + p.historyLimit(entities)
-}
-
-// entitiesHeld estimates how many entities' items a pass holds in memory. It counts an entity once for
-// each copy of its items: in the workers' buffers, in the frame, and in the garbage that both leave
-// behind as they grow.
-func (p *plan) entitiesHeld(entities, budget int) float64 {
-	const tunedCopies, referenceCopies = 3, 8
-	switch {
-	case !p.usesDebugger():
-		return 0
-	case p.Pipeline == "reference":
-		return referenceCopies * float64(entities)
-	case budget == 0:
-		return tunedCopies * float64(entities)
-	default:
-		totalBudget := float64(budget) * float64(len(p.description.Categories))
-		return tunedCopies * min(float64(entities), totalBudget)
-	}
-}
-
-// largestSize returns the config's size if that fits in memory and in -history. Otherwise it returns
-// the largest size with two significant digits that fits.
-func (p *plan) largestSize() int {
-	entities := p.Entities
-	for entities > 1 && (p.bytesFor(entities) > p.room.Bytes || !p.fitsInHistory(entities)) {
-		unit := 1
-		for unit*100 < entities {
-			unit *= 10
-		}
-		entities = (entities - 1) / unit * unit
-	}
-	return entities
 }

@@ -5,83 +5,12 @@ import (
 	"io"
 	"time"
 
-	arche "github.com/mlange-42/arche/ecs"
-
-	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/record"
 )
 
 func (c *Config) usesRecorder() bool { return c.Record != "" || c.History > 0 || c.EachSystem }
-
-// footprint describes how much of a scene a recorder must copy.
-type footprint struct {
-	bytesPerEntity float64
-	// columns is the largest number of columns in a table, and tables is the number of tables.
-	columns, tables int
-}
-
-// footprintOf measures the dry run's world.
-func footprintOf(world *arche.World) footprint {
-	const handleBytes = 8
-	var f footprint
-	storage := ecs.FromArche(world)
-	for _, table := range storage.Tables(nil) {
-		columns := 1 // the entity handles
-		rowBytes := handleBytes
-		for id := range table.Mask.All() {
-			columns++
-			rowBytes += int(storage.Components()[id].Type.Size())
-		}
-		f.bytesPerEntity += float64(table.Len*rowBytes) / dryRunEntities
-		f.columns = max(f.columns, columns)
-		f.tables++
-	}
-	return f
-}
-
-// minHistory estimates the memory that a recorder needs before it can keep any earlier tick, erring
-// on the high side.
-func (p *plan) minHistory(entities int) int64 {
-	const (
-		buffers   = 8 << 20
-		perColumn = 256
-		chunk     = 64 << 10
-	)
-	copied := int64(p.footprint.bytesPerEntity * float64(entities))
-	tables := max(p.footprint.tables, min(p.Tables, entities))
-	columns := int64(p.footprint.columns) * int64(tables)
-	// The recorder rounds a short column up to a power of two, and a long column up to whole chunks.
-	rounding := min(copied, columns*chunk)
-	return buffers + copied + copied/16 + columns*perColumn + rounding
-}
-
-// historyLimit returns the recorder's memory limit, or 0 if there is no recorder.
-func (p *plan) historyLimit(entities int) int64 {
-	if !p.usesRecorder() || p.History > 0 {
-		return p.History
-	}
-	usual := min(512<<20, p.room.Bytes/4)
-	return max(usual, 2*p.minHistory(entities))
-}
-
-func (p *plan) fitsInHistory(entities int) bool {
-	return p.History == 0 || p.minHistory(entities) <= p.History
-}
-
-func (p *plan) checkHistory(n int) error {
-	switch {
-	case !p.fitsInHistory(n):
-		neededMiB := p.minHistory(n)>>20 + 1 // rounded up, so that the suggested size is enough
-		return fmt.Errorf("-history %s is too little: recording %s needs about %d MiB, and more for earlier ticks",
-			human.Bytes(p.History), formatEntities(n), neededMiB)
-	case p.History > 0 && p.bytesFor(1) > p.room.Bytes:
-		return fmt.Errorf("-history %s is too much: %s leaves %s for all of the run",
-			human.Bytes(p.History), p.room.Source, human.Bytes(p.room.Bytes))
-	}
-	return nil
-}
 
 // recordingReport is what a recorder cost and held, apart from its time in each frame.
 type recordingReport struct {

@@ -165,6 +165,9 @@ func (h *harness) unusedFlagWarnings() []string {
 	h.labels = kept
 
 	var warnings []string
+	if tripwire := h.failOnStatus(); tripwire.Verdict == debugcore.VerdictPassed && tripwire.Unseen {
+		warnings = append(warnings, "-fail-on matched nothing, but "+tripwire.LeftOut)
+	}
 	probe := debugcore.DefaultOverlaySettings()
 	probe.Enable = true
 	probe.MaxCount = 1

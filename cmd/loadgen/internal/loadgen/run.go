@@ -92,25 +92,38 @@ func (p *plan) runOnce(ctx context.Context, status *progress, stdout, stderr io.
 	pictureErr := h.savePictures(p.Scene, p.Entities, h.sim.Ticks())
 	status.clear()
 	printErr := report.write(stdout, p.JSON)
-	runErr := errors.Join(h.err, stopErr, pictureErr, p.verdict(report))
+	runErr := errors.Join(h.err, stopErr, pictureErr, h.verdict(report))
 	return cmp.Or(runErr, printErr)
 }
 
 // verdict returns the reason, if any, why a run that worked must not count as passed.
-func (p *plan) verdict(r *report) error {
+func (h *harness) verdict(r *report) error {
+	tripwire := h.failOnStatus()
 	switch {
 	case r.Trip != nil && len(r.Trip.Offenders) == 0: // the search reads only resources and counts
-		return FailedError{fmt.Errorf("-fail-on %q was true at tick %d", p.FailOn, r.Trip.Tick)}
+		return FailedError{fmt.Errorf("-fail-on %q was true at tick %d", h.FailOn, r.Trip.Tick)}
 	case r.Trip != nil:
 		return FailedError{fmt.Errorf("-fail-on %q matched %s at tick %d",
-			p.FailOn, formatEntities(r.Trip.Matched), r.Trip.Tick)}
+			h.FailOn, formatEntities(r.Trip.Matched), r.Trip.Tick)}
 	case r.Interrupted:
 		return ErrInterrupted
-	case p.MaxP99 > 0 && r.Debugger.P99 > p.MaxP99:
+	case tripwire.Verdict == debugcore.VerdictUnknown:
+		return FailedError{fmt.Errorf("-fail-on %q could not be checked: %s", h.FailOn, tripwire.LeftOut)}
+	case h.MaxP99 > 0 && r.Debugger.P99 > h.MaxP99:
 		return FailedError{fmt.Errorf("the debugger's p99 of %s is over -max-p99 %v",
-			human.Duration(r.Debugger.P99), p.MaxP99)}
+			human.Duration(r.Debugger.P99), h.MaxP99)}
 	}
 	return nil
+}
+
+// failOnStatus returns the status of the tripwire of -fail-on, or the zero value if there is none.
+func (h *harness) failOnStatus() debugcore.TripwireStatus {
+	for _, status := range h.debugger.Tripwires() {
+		if status.Name == failOnName {
+			return status
+		}
+	}
+	return debugcore.TripwireStatus{}
 }
 
 func formatEntities(n int) string {
