@@ -12,7 +12,8 @@ type Hosting struct {
 	Hosted int32
 	// SecondsLeft is the time until the host goes back to its pool.
 	SecondsLeft float32
-	Pooled      bool
+	// Pooled is true while the host is not active.
+	Pooled bool
 }
 
 // A host's config says which kind of host it is. If it has several, the first in this list decides.

@@ -17,9 +17,9 @@ const (
 	stateKeyPrefix = "AgentState."
 )
 
-// Vocabulary declares the battle's space, UID, categories, stats rows and layers. It registers
-// nothing with the world. The world may register the fragments later, and may have other types with
-// the same names.
+// Vocabulary declares the battle's space, categories, stats rows and layers. The position is Locating.Location, and
+// the UID is Determinism.UniqueID. It registers nothing with the world. The world may register the fragments later,
+// and may have other types with the same names.
 func Vocabulary() debugcore.Option {
 	return debugcore.Options(
 		debugcore.WithComponents(components()...),

@@ -70,7 +70,8 @@ func (c *command) sections() []section {
 
 	f = begin("Recording")
 	f.StringVar(&c.Record, "record", c.Record, "FILE: write every tick to this file")
-	f.Var((*size)(&c.History), "history", "SIZE: keep the latest ticks in this much memory, such as 512MiB or 2G")
+	f.Var((*size)(&c.History), "history",
+		"SIZE: keep the latest ticks in this much memory, such as 2G (with a recorder, 512MiB unless the world needs more)")
 	f.BoolVar(&c.EachSystem, "each-system", c.EachSystem,
 		": record after each system too, so that every change has a writer")
 	f.StringVar(&c.Replay, "replay", c.Replay,
@@ -82,7 +83,7 @@ func (c *command) sections() []section {
 	})
 
 	f = begin("Output")
-	f.BoolVar(&c.JSON, "json", c.JSON, ": print the report as one JSON object")
+	f.BoolVar(&c.JSON, "json", c.JSON, ": print the report as one JSON object, and the panel's URL on standard error")
 	f.StringVar(&c.PNG, "png", c.PNG, "FILE: write a picture of the last frame")
 	f.StringVar(&c.SVG, "svg", c.SVG, "FILE: the same as SVG; with -sweep, the chart")
 	f.Var((*choice)(&c.View), "view", "top|perspective: how the pictures look at the field")

@@ -101,7 +101,8 @@ func (p *plan) minHistory(entities int) int64 {
 	return buffers + copied + copied/16 + columns*perColumn + rounding
 }
 
-// historyLimit returns the recorder's memory limit, or 0 if there is no recorder.
+// historyLimit returns the recorder's memory limit, or 0 if there is no recorder. The default is 512 MiB or a
+// quarter of the available memory, whichever is less, but at least twice what the copy of the world needs.
 func (p *plan) historyLimit(entities int) int64 {
 	if !p.usesRecorder() || p.History > 0 {
 		return p.History

@@ -47,7 +47,8 @@ func (h *harness) startRecorder() error {
 	return err
 }
 
-// timeRecorded times work in which the recorder may run, and returns the recorder's time separately.
+// timeRecorded times work in which the recorder may run, and returns the recorder's time separately. In a
+// profile, the recorder's samples still have the label of the phase that called it.
 func (h *harness) timeRecorded(p phase, work func()) (workTime, recordTime time.Duration) {
 	before := h.recorder.Status().Time
 	took := h.stopwatch(p, work)
