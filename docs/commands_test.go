@@ -20,9 +20,9 @@ import (
 // programs lists what a command may run, besides ownPrograms and the page's own program.
 var programs = strings.Fields("go curl duckdb cat cmp cut echo grep head ls mkdir sort source tail wc for done")
 
-// uncheckedCommands lists the commands that cannot run in a test, each with what is checked in its place. The check
+// substitutes lists the commands that cannot run in a test, each with what is checked in its place. The check
 // gets the submatches of the pattern.
-var uncheckedCommands = []struct {
+var substitutes = []struct {
 	pattern string
 	check   func(f *folder, match []string)
 }{
@@ -131,9 +131,9 @@ func (f *folder) runCommands(b block) {
 }
 
 func (f *folder) checkWithoutRunning(c command) bool {
-	for _, unchecked := range uncheckedCommands {
-		if match := regexp.MustCompile(unchecked.pattern).FindStringSubmatch(c.line); match != nil {
-			unchecked.check(f, match)
+	for _, substitute := range substitutes {
+		if match := regexp.MustCompile(substitute.pattern).FindStringSubmatch(c.line); match != nil {
+			substitute.check(f, match)
 			return true
 		}
 	}
@@ -145,6 +145,12 @@ var (
 	programName = regexp.MustCompile(`(?:^|[|;&(]) *(?:do +)?(?:\w+=\S* +)*([a-zA-Z./][^\s;|&)]*)`)
 	sizeFlag    = regexp.MustCompile(` -(entities|replay)\b`)
 )
+
+// curlOptions turns off the progress meter, as a terminal would. Where no output is compared, an error's status fails.
+var curlOptions = map[string]string{
+	"console": "silent\nshow-error\n",
+	"sh":      "silent\nshow-error\nfail\n",
+}
 
 // script turns a command into what the shell runs. It ends the test if the command needs an unknown program.
 func (f *folder) script(line, language string) string {
@@ -160,7 +166,7 @@ func (f *folder) script(line, language string) string {
 		if name == "curl" {
 			require.NotNil(f.t, f.server, "%s: no server is running for: %s", f.place, line)
 			require.Contains(f.t, line, f.address, "%s: curl may ask only 127.0.0.1:8080", f.place)
-			f.write(".curlrc", "silent\nshow-error\nfail-with-body\n")
+			f.write(".curlrc", curlOptions[language])
 		}
 	}
 	for _, match := range goRun.FindAllStringSubmatch(line, -1) {

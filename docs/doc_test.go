@@ -32,7 +32,7 @@
 //
 // A server, which is "massdebug open" or a command with -serve, is started and asked for its page. It runs until the
 // next server starts, so that curl can ask it more. In an sh block, a loadgen that is given no size gets a small one.
-// The table uncheckedCommands lists what cannot run in a test, and the table programs what can. All else fails.
+// The table substitutes lists what cannot run in a test, and the table programs what can. All else fails.
 //
 // # Other blocks
 //

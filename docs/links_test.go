@@ -45,7 +45,7 @@ func checkTarget(t *testing.T, place, file, anchor string) {
 	}
 }
 
-func TestLinksInPages(t *testing.T) {
+func TestLinksInTheManual(t *testing.T) {
 	for _, from := range pagePaths(t) {
 		for i, line := range strings.Split(readPage(t, from).prose, "\n") {
 			for _, match := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(line, ""), -1) {
