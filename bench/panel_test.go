@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/bench/internal/suite"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/sim"
 	"github.com/massdebug/massdebug/panel"
@@ -81,9 +81,7 @@ func BenchmarkPanel(b *testing.B) {
 				if impl == "viewer" && b.N > 2 {
 					require.Positive(b, viewer.updates.Load(), "the viewer was never served")
 				}
-				slices.Sort(ratios)
-				median := (ratios[(b.N-1)/2] + ratios[b.N/2]) / 2
-				b.ReportMetric(100*(median-1), "%added")
+				b.ReportMetric(100*(suite.Median(ratios)-1), "%added")
 				b.ReportMetric(100*float64(watched.tick)/float64(watched.step), "%in-Tick")
 				b.ReportMetric(watched.step.Seconds()*1000/float64(b.N*stretch), "ms/step")
 				b.ReportMetric(float64(viewer.updates.Load())/(watched.step+watched.tick).Seconds(), "frames/s")

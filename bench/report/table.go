@@ -1,12 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
 // row is a line of a table. A cell may be empty.
@@ -62,11 +63,11 @@ func (t target) row(runs []results) row {
 		allocs = append(allocs, ours.Allocs)
 	}
 
-	r := row{job: t.job, cost: duration(median(costs)), allocs: strconv.FormatUint(median(allocs), 10)}
-	if median(longest) > 0 && !t.slowest {
-		r.slowest = duration(median(longest))
+	r := row{job: t.job, cost: duration(suite.Median(costs)), allocs: strconv.FormatUint(suite.Median(allocs), 10)}
+	if suite.Median(longest) > 0 && !t.slowest {
+		r.slowest = duration(suite.Median(longest))
 	}
-	ratio := median(ratios)
+	ratio := suite.Median(ratios)
 	if t.peer != "" {
 		r.against = t.peerLabel
 		r.peerCost = duration(medianTime(runs, t.peer))
@@ -82,7 +83,7 @@ func (t target) row(runs []results) row {
 	switch {
 	case t.limit > 0:
 		r.target = "≤ " + duration(t.limit)
-		r.verdict = verdict(median(costs) <= t.limit)
+		r.verdict = verdict(suite.Median(costs) <= t.limit)
 	case t.factor != noTarget && t.faster:
 		r.target = fmt.Sprintf("≥ %v×", t.factor)
 		r.verdict = verdict(ratio >= t.factor)
@@ -90,16 +91,10 @@ func (t target) row(runs []results) row {
 		r.target = fmt.Sprintf("≤ %v×", t.factor)
 		r.verdict = verdict(ratio <= t.factor)
 	}
-	if median(allocs) > 0 && !runs[0][t.ours].MayAllocate {
+	if suite.Median(allocs) > 0 && !runs[0][t.ours].MayAllocate {
 		r.verdict = verdict(false)
 	}
 	return r
-}
-
-// median returns the middle value, or the higher of the two in the middle. It sorts values in place.
-func median[T cmp.Ordered](values []T) T {
-	slices.Sort(values)
-	return values[len(values)/2]
 }
 
 // medianTime returns the median, over the processes, of a case's time.
@@ -108,7 +103,7 @@ func medianTime(runs []results, name string) time.Duration {
 	for _, run := range runs {
 		times = append(times, run[name].Median)
 	}
-	return median(times)
+	return suite.Median(times)
 }
 
 func span(lowest, highest float64) string {

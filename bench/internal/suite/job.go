@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -100,15 +101,13 @@ func (j Job) Allocs() (count, bytes uint64) {
 		counts[i] = after.Mallocs - before.Mallocs
 		sizes[i] = after.TotalAlloc - before.TotalAlloc
 	}
-	slices.Sort(counts[:])
-	slices.Sort(sizes[:])
-	return counts[runs/2], sizes[runs/2]
+	return Median(counts[:]), Median(sizes[:])
 }
 
-// Median returns the median. It sorts times in place.
-func Median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return (times[(len(times)-1)/2] + times[len(times)/2]) / 2
+// Median returns the middle value, or the higher of the two in the middle. It sorts values in place.
+func Median[T cmp.Ordered](values []T) T {
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 func check(err error) {

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"io"
-	"slices"
 	"time"
 
 	"github.com/massdebug/massdebug/arkdebug"
@@ -134,6 +133,5 @@ func MeasureChange(w *Worlds, g *games.Game) int64 {
 		d.Tick()
 		sizes[i] = recorder.Status().HistoryBytes - before
 	}
-	slices.Sort(sizes)
-	return sizes[len(sizes)/2]
+	return Median(sizes)
 }

@@ -134,7 +134,7 @@ type uidSet struct {
 	hashes [1 << 16 / 64]uint64
 }
 
-func hashKey(key uint64) uint16 { return uint16(key * 0x9e3779b97f4a7c15 >> 48) }
+func hashKey(key uint64) uint16 { return uint16(key * kernel.Golden >> 48) }
 
 func (u *uidSet) fill(s *snapshot.Snapshot, uids []drawq.UID) {
 	u.keys = u.keys[:0]
