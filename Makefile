@@ -80,7 +80,7 @@ profile: ## CPU and heap profiles and a trace, in pprof/out
 screenshot: node_modules ## take docs/panel.png again
 	npm run screenshot
 
-apidiff: ## fail if the API breaks programs written against the latest release, or the commit BASE
+apidiff: ## fail if a name that the manual of the latest release, or of BASE, shows breaks with no upgrade step
 	.ci/apidiff $(BASE)
 
 help: ## this list
