@@ -119,10 +119,12 @@ type heap struct {
 	objects     []object
 	details     []objectDetail
 	byKey       index
+	byStart     index // of the sliceClass; see clipped.go
 	freeObjects []int32
 	// live and reached have a bit for each object that exists, and that has been reached at this moment.
 	live, reached []uint64
-	looseSlices   map[uintptr]int // counts the loose objects by the end of their array
+	looseSlices   map[uintptr]int  // counts the loose objects by the end of their array
+	clippedEnds   map[uintptr]bool // of the clipped slices that have shared a window at this moment
 
 	trail, lastTrail []int32
 	nextStep         int // in lastTrail
@@ -154,6 +156,7 @@ func (h *heap) begin(limit int64) {
 	}
 	h.unsettled = false
 	clear(h.reached)
+	clear(h.clippedEnds)
 	h.trail, h.lastTrail = h.lastTrail[:0], h.trail
 	h.nextStep = 0
 	h.reachedBytes = 0
@@ -166,7 +169,7 @@ func (h *heap) drop() { *h = heap{recordedBytes: h.recordedBytes, number: h.numb
 func (h *heap) bytes() int64 {
 	const perObject = 40 + 32 + 1
 	numbers := cap(h.trail) + cap(h.lastTrail) + cap(h.freeObjects)
-	return h.image.bytes() + h.byKey.bytes() + perObject*int64(cap(h.objects)) + 4*int64(numbers)
+	return h.image.bytes() + h.byKey.bytes() + h.byStart.bytes() + perObject*int64(cap(h.objects)) + 4*int64(numbers)
 }
 
 // growth returns how much more room a copy of the image needs than that of the last.
@@ -247,6 +250,9 @@ func (h *heap) add(k key, length int64) int32 {
 	h.details[number] = objectDetail{}
 	h.live[number>>6] |= 1 << (number & 63)
 	h.byKey.add(k.hash(), number)
+	if k.kind.class() == sliceClass {
+		h.byStart.add(startKey(k.start, k.kind).hash(), number)
+	}
 	if k.kind.class() == looseClass {
 		h.countLoose(k.arrayEnd, 1)
 	}
@@ -275,6 +281,9 @@ func (h *heap) retire(number int32) {
 	}
 	o := &h.objects[number]
 	h.byKey.remove(o.key().hash(), number)
+	if o.kind.class() == sliceClass {
+		h.byStart.remove(startKey(o.start, o.kind).hash(), number)
+	}
 	if o.kind.class() == looseClass {
 		h.countLoose(o.arrayEnd, -1)
 	}

@@ -32,9 +32,11 @@ func (h *heap) findOrAddSlice(t *target) int32 {
 
 	var length int64
 	switch {
-	case array == none || h.isOnlyUser(t, array):
-		roomToAppend := max(t.size/4, min(t.size, 1024), 32)
-		length = min(t.capacity(), blockBytes(t.size+roomToAppend))
+	case array == none:
+		h.unsettled = h.unsettled || hasLoose
+		return h.findOrAddArray(t)
+	case h.isOnlyUser(t, array):
+		length = t.windowBytes()
 	case h.overlaps(t, array):
 		byEnd.start, length = widened(&h.objects[array], t)
 	default:
@@ -47,6 +49,12 @@ func (h *heap) findOrAddSlice(t *target) int32 {
 
 // capacity returns the distance from a slice's start to the end of its array.
 func (t *target) capacity() int64 { return int64(t.arrayEnd - t.address()) }
+
+// windowBytes returns the length of a new window for a slice.
+func (t *target) windowBytes() int64 {
+	roomToAppend := max(t.size/4, min(t.size, 1024), 32)
+	return min(t.capacity(), blockBytes(t.size+roomToAppend))
+}
 
 func (h *heap) countLoose(arrayEnd uintptr, change int) {
 	if h.looseSlices == nil {
