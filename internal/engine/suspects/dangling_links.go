@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -17,17 +16,13 @@ const danglingRule = "dangling link"
 // danglingLinks finds a link to a removed entity that is still there at the end of the tick, in a field where that had
 // never been so. Many programs clear such links a little later, so it also finds one that is left for longer than ever.
 type danglingLinks struct {
-	// keys is for the maps whose keys are entities. It goes by the sites of their values.
-	sites, keys byID[linkSite]
-	links       []*linkSite // those that have had a link
-	asLinks     writes.Changes
+	sites byID[linkSite]
+	links []*linkSite // those that have had a link
 }
 
 // linkSite is a field that holds links.
 type linkSite struct {
 	*writes.Site
-	// isKey means that the links are the keys of a map, and the site is that of its values.
-	isKey bool
 	// holders counts the links to each entity.
 	holders counter
 	open    []danglingLink
@@ -66,11 +61,8 @@ func (r *danglingLinks) observe(s *step) {
 		}
 	}
 	for _, c := range s.Changes {
-		if c.Kind == writes.Link {
-			r.siteOf(c.Site, false).count(s, c)
-		}
-		if c.InMap && r.readKeys(s, c) {
-			r.siteOf(c.Site, true).count(s, &r.asLinks)
+		if c.Kind.IsEntity() {
+			r.siteOf(c.Site).count(s, c)
 		}
 	}
 	for _, site := range r.links {
@@ -79,36 +71,10 @@ func (r *danglingLinks) observe(s *step) {
 	}
 }
 
-// readKeys fills asLinks with the entities that have come and gone as keys of a map, and reports whether there are any.
-func (r *danglingLinks) readKeys(s *step, c *writes.Changes) bool {
-	keys := &r.asLinks
-	keys.Appeared = keys.Appeared[:0]
-	keys.Vanished = keys.Vanished[:0]
-	for i := range c.Appeared {
-		key, isEntity := s.EntityKeyOf(&c.Appeared[i])
-		if !isEntity {
-			return false
-		}
-		keys.Appeared = append(keys.Appeared, writes.Write{New: writes.Value(key)})
-	}
-	for i := range c.Vanished {
-		key, isEntity := s.EntityKeyOf(&c.Vanished[i])
-		if !isEntity {
-			return false
-		}
-		keys.Vanished = append(keys.Vanished, writes.Write{Old: writes.Value(key)})
-	}
-	return len(keys.Appeared)+len(keys.Vanished) > 0
-}
-
-func (r *danglingLinks) siteOf(site *writes.Site, isKey bool) *linkSite {
-	list := &r.sites
-	if isKey {
-		list = &r.keys
-	}
-	l := list.at(site.ID)
+func (r *danglingLinks) siteOf(site *writes.Site) *linkSite {
+	l := r.sites.at(site.ID)
 	if l.Site == nil {
-		*l = linkSite{Site: site, isKey: isKey}
+		l.Site = site
 		r.links = append(r.links, l)
 	}
 	return l
@@ -195,27 +161,20 @@ func (l *linkSite) follow(s *step) {
 // findingFor starts a finding about the first link to a target, or returns nil if there is none after all.
 func (l *linkSite) findingFor(s *step, d *danglingLink) *Finding {
 	d.isReported = true
-	var spots []writes.Spot
 	// The count is too high if several references lead to the same links, so the world has the last word.
-	switch {
-	case !l.isKey:
-		spots = s.Find(l.Site, writes.Value(d.target), 0, 1)
-	case s.HasEntityKey(l.Site, d.target):
-		spots = []writes.Spot{{Path: l.Path[:strings.LastIndex(l.Path, "[*]")]}}
-	}
+	spots := s.Find(l.Site, writes.Value(d.target), 0, 1)
 	if len(spots) == 0 {
 		return nil
 	}
 	f := s.findingOf(l.Site, spots[0])
 	f.related = []ecs.Handle{d.target}
-	outermost, _, _ := strings.Cut(f.Path, "[*]") // a search has no name for any key, but looks into a whole map
-	f.Search = "dangling(" + outermost + ")"
+	f.Search = "dangling(" + f.Path + ")"
 	return f
 }
 
 func (l *linkSite) describe(f *Finding) string {
-	if l.isKey {
-		return "a key of " + f.Path
+	if l.Kind == writes.Key {
+		return "a key of " + f.what()
 	}
 	return f.what()
 }

@@ -83,7 +83,7 @@ func (s *step) findingAt(site *writes.Site, w writes.Write) *Finding {
 	case site.Kind == writes.Presence:
 		f.Action = RemoveComponent
 	}
-	if site.Kind == writes.Link {
+	if site.Kind.IsEntity() {
 		f.related = append(f.related, ecs.Handle(w.Old), ecs.Handle(w.New))
 	}
 	return f

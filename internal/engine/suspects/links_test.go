@@ -1,6 +1,8 @@
 package suspects_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 
 	ark "github.com/mlange-42/ark/ecs"
@@ -55,7 +57,58 @@ func TestAKeyOfAnInnerMapHasASearchForItsField(t *testing.T) {
 	}})
 	found := hunt(t, a.open(t), record.SuspectOptions{})
 	requireFirst(t, found, bugTick, "Work")
-	assert.Contains(t, found.String(), "search: dangling(Almonry.Alms)")
+	assert.Contains(t, found.String(), "search: dangling(Almonry.Alms[\"bread\"])")
+}
+
+func TestARemovedEntityInAKeyIsFoundWithTheOwnerOfTheMap(t *testing.T) {
+	type pair struct {
+		Rank int32
+		Monk ark.Entity
+	}
+	t.Run("set", func(t *testing.T) { testKeys(t, func(e ark.Entity) ark.Entity { return e }, struct{}{}) })
+	t.Run("map", func(t *testing.T) { testKeys(t, func(e ark.Entity) ark.Entity { return e }, 1) })
+	t.Run("struct", func(t *testing.T) { testKeys(t, func(e ark.Entity) pair { return pair{7, e} }, struct{}{}) })
+}
+
+type Roll[K comparable, V any] struct{ Members map[K]V }
+
+func testKeys[K comparable, V any](t *testing.T, keyOf func(ark.Entity) K, value V) {
+	a := newAbbey(t, 1, eachSystem)
+	rolls := ark.NewMap[Roll[K, V]](a.World)
+	rolls.NewEntity(&Roll[K, V]{})
+	members := map[K]V{}
+	owner := rolls.NewEntity(&Roll[K, V]{members})
+	a.run(ticks, bugTick, system{"Work", func(a *abbey) {
+		i := a.tick % 16
+		if !a.isBuggy {
+			delete(members, keyOf(a.monks[i]))
+		}
+		a.RemoveEntity(a.monks[i])
+		a.monks[i] = a.newMonk()
+		members[keyOf(a.monks[i])] = value
+	}})
+	first := requireFirst(t, hunt(t, a.open(t), record.SuspectOptions{}), bugTick, "Work")
+	assert.Regexp(t, fmt.Sprintf(`a key of .+Members of #%d \(entity \S+\) still led to it`, owner.ID()), first.Text)
+	assert.NotNil(t, first.Entity)
+	assert.Contains(t, first.Search, "dangling(")
+}
+
+func TestAClippedSliceSharesItsMemory(t *testing.T) {
+	// The recorder may meet either slice first, and the one with spare capacity may be new or old.
+	for _, borrower := range []int{2, 9} {
+		for _, isNew := range []bool{false, true} {
+			found := hunt(t, recordAbbey(t, ticks, bugTick, system{"Lend", func(a *abbey) {
+				if a.tick < bugTick || a.isBuggy && isNew {
+					get[Monk](a, a.monks[(a.tick+5)%16]).Books = make([]int32, 3, 8)
+				}
+				if a.isBuggy {
+					get[Monk](a, a.monks[borrower]).Books = slices.Clip(get[Monk](a, a.monks[5]).Books)
+				}
+			}}), record.SuspectOptions{})
+			requireFirst(t, found, bugTick, "Lend")
+			assert.Contains(t, found.String(), "now shares its memory with Monk.Books of")
+		}
+	}
 }
 
 func TestARelationWithNoTargetIsNotSet(t *testing.T) {

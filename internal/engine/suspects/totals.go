@@ -170,7 +170,7 @@ func (l *ledger) add(s *step, c *writes.Changes) {
 		case len(list) == 0 || c.Kind == writes.Storage || c.Kind == writes.Text:
 		case c.Kind == writes.State:
 			l.addStates(c.Site, list, kind != appeared, kind != vanished)
-		case c.Kind == writes.Link:
+		case c.Kind.IsEntity():
 			l.addLinks(s, c.Site, list)
 		default:
 			l.addValues(c.Site, list, kind == written, kind == appeared)
@@ -276,6 +276,8 @@ func (t *total) describeChange() string {
 	switch {
 	case t.measure == countOfState:
 		name = "the count of " + name + " == " + t.site.Print(t.state.Float())
+	case t.site.Kind == writes.Key:
+		name = "the count of keys in " + name
 	case t.measure == countOfLinks:
 		name = "the count of links in " + name
 	case t.site.Kind == writes.Presence:

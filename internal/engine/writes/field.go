@@ -1,6 +1,8 @@
 package writes
 
 import (
+	"slices"
+
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -23,6 +25,24 @@ func (s *Step) Fields(fields []Field, mask *ecs.Mask) []Field {
 		if mask.Has(rt.ID) {
 			fields = rt.appendFields(fields)
 		}
+	}
+	return fields
+}
+
+// AllFields appends the fields of all components and resources, the presence of each component, and the target of
+// each relation.
+func (s *Step) AllFields(fields []Field) []Field {
+	for _, rt := range slices.Concat(s.reader.components, s.reader.resources) {
+		if rt == nil {
+			continue
+		}
+		if rt.presence != nil && !rt.Resource {
+			fields = append(fields, Field{Site: rt.presence, root: rt})
+		}
+		if rt.target != nil {
+			fields = append(fields, Field{Site: rt.target, root: rt})
+		}
+		fields = rt.appendFields(fields)
 	}
 	return fields
 }

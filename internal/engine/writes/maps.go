@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
@@ -13,6 +14,7 @@ import (
 // mapComparison is the state of one call of compareMaps.
 type mapComparison struct {
 	*Reader
+	part       *part
 	key        part
 	values     *shape
 	was, is    list
@@ -27,7 +29,7 @@ type mapComparison struct {
 func (r *Reader) compareMaps(p *part, was, is target) {
 	valueAt, entryBytes := p.typ.EntryLayout()
 	m := mapComparison{
-		Reader: r, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
+		Reader: r, part: p, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
 		entryBytes: int(entryBytes), valueAt: int(min(valueAt, entryBytes-1)),
 	}
 	m.key = part{typ: p.typ.Key, end: int(p.typ.Key.Size), class: bytesPart}
@@ -111,6 +113,9 @@ func (m *mapComparison) compareDisplaced() {
 
 // compareEntries compares the values of two entries, either of which may be absent.
 func (m *mapComparison) compareEntries(was, is ecs.Column) {
+	if m.part.keys != nil && was.Present() != is.Present() {
+		m.noteKey(was, is)
+	}
 	m.compared++
 	at := m.moveToElement(m.compared)
 	at.key = is
@@ -121,4 +126,20 @@ func (m *mapComparison) compareEntries(was, is ecs.Column) {
 	}
 	value := part{offset: m.valueAt}
 	m.compareShape(m.values, value.in(was), value.in(is))
+}
+
+// noteKey notes the entities in the key of an entry that appears or vanishes. Their place is that of the map.
+func (m *mapComparison) noteKey(was, is ecs.Column) {
+	entry := is
+	if !is.Present() {
+		entry = was
+	}
+	m.leave()
+	for _, p := range m.key.typ.Parts {
+		if isEntity(p) {
+			entity := Value(kernel.Load(kernel.Field(entry, p.Offset), 0, p.Type.Size))
+			m.compareValues(m.part.keys, entity, entity, was, is)
+		}
+	}
+	m.enter(m.part)
 }

@@ -59,6 +59,8 @@ type part struct {
 	name string
 	// site is that of the value. For a reference, it is that of its length, of whether it is set, or of its type.
 	site, storage *Site
+	// keys is nil unless the part is a map with entities in its keys.
+	keys *Site
 
 	owner *shape
 	last  *shape // of what it holds: the only one, unless the part is an interface
@@ -177,10 +179,18 @@ func (r *Reader) addPart(s *shape, p part) {
 		like.Kind = Storage
 		p.storage = r.siteLike(like)
 	}
+	if class == mapPart && slices.ContainsFunc(p.typ.Key.Parts, isEntity) {
+		like.Kind = Key
+		like.Indirect = true
+		like.InList = true
+		p.keys = r.siteLike(like)
+	}
 	if p.site != nil || class == arrayPart {
 		s.parts = append(s.parts, p)
 	}
 }
+
+func isEntity(p types.Part) bool { return p.Type.Role == types.Entity }
 
 // isScout reports whether the reader works for [Step.Find]. It then changes no site and no shape of the step's own
 // reader, since other goroutines may be reading those.

@@ -29,6 +29,8 @@ const (
 	Presence
 	// Link is an entity field, or the target of a relation.
 	Link
+	// Key is an entity in the keys of a map or a set. It only appears and vanishes, and its path is that of the map.
+	Key
 	// Storage says which memory a slice, a map or a pointer leads to. It is 0 for none.
 	Storage
 	// Text is anything that can only be told apart: a string, a time, or the type in an interface.
@@ -37,6 +39,9 @@ const (
 
 // IsNumber reports whether the values of a kind are floats.
 func (k Kind) IsNumber() bool { return k <= Presence }
+
+// IsEntity reports whether the values of a kind are handles.
+func (k Kind) IsEntity() bool { return k == Link || k == Key }
 
 // Site is one field of a component or a resource, in all entities and in all elements of the lists on its path.
 type Site struct {

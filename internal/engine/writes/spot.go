@@ -71,11 +71,6 @@ func (r *Reader) keyText(key types.Value, side int) string {
 // Find returns the first few spots at which a site has a value after the step. If owner is not 0, it looks only in
 // that entity. It reads the site's component in all entities, so it is for rare use.
 func (s *Step) Find(site *Site, value Value, owner ecs.Handle, limit int) []Spot {
-	return s.find(site, owner, limit, func(_ *Step, w *Write) bool { return w.New == value })
-}
-
-// find is like Find, for the values that match. They are given to matches as writes of a step in which all appears.
-func (s *Step) find(site *Site, owner ecs.Handle, limit int, matches func(*Step, *Write) bool) []Spot {
 	r := s.reader
 	r.scout.Lock()
 	defer r.scout.Unlock()
@@ -95,7 +90,7 @@ func (s *Step) find(site *Site, owner ecs.Handle, limit int, matches func(*Step,
 		}
 		scout.finish()
 		for _, w := range scout.changesAt(site).Appeared {
-			if matches(&scout.step, &w) && len(spots) < limit {
+			if w.New == value && len(spots) < limit {
 				spots = append(spots, scout.step.SpotOf(site, w))
 			}
 		}
@@ -178,4 +173,13 @@ func (s *Step) IndicesOf(w Write) []int {
 	}
 	slices.Reverse(indices)
 	return indices
+}
+
+// KeyOf returns a hash of the entity and the indices of a write, which is the same in every step.
+func (s *Step) KeyOf(w *Write) uint64 {
+	key := uint64(s.Subjects[w.Subject].Handle)
+	for id := w.place; id != 0; id = s.places[id].parent {
+		key = kernel.Mix(key+1, kernel.Golden) + uint64(s.places[id].index)
+	}
+	return key
 }

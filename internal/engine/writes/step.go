@@ -84,7 +84,7 @@ type Write struct {
 	Old, New Value
 }
 
-// Value is a handle for a [Link], an offset for [Storage], a hash for [Text], and otherwise the bits of a float64.
+// Value is a handle for a [Link] or a [Key], an offset for [Storage], a hash for [Text], and otherwise the bits of a float64.
 type Value uint64
 
 // Number returns a number as a Value.
