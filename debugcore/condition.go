@@ -22,7 +22,8 @@ func Has(component string) Condition {
 
 // Is holds for entities whose bool, integer or string field equals value. For an integer field,
 // value may also be one of the field's enum names. A name that only the type's String method gives cannot be
-// checked in advance, so pass the constant itself where you can.
+// checked in advance: it holds once a value has that name, and the row's Note points out a likely typo. So pass
+// the constant itself where you can.
 func Is(path string, value any) Condition {
 	c := spec.Condition{Test: spec.IsValue, Path: path}
 	switch v := reflect.ValueOf(value); {

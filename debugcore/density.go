@@ -82,6 +82,7 @@ type Bulk struct {
 // Strays are judged against a sample of the entities. An entity is a stray if it is over 8 times as
 // far from the middle as nine tenths of the sample, or over 1,000 times as far as three quarters.
 // Entities at the same position count once, so a whole pool that is parked at one point is left out.
+// With fewer than four distinct positions there are no strays.
 func (d *Debugger) Bulk() (Bulk, error) {
 	most, err := read(d, loop.Stats, func(s *snapshot.Snapshot) (density.Extent, error) {
 		return d.workspace.Mapper.Bulk(s, d.workspace.Driver)

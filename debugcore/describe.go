@@ -24,10 +24,13 @@ type Description struct {
 	// it has.
 	OtherPositions []string `json:"other_positions,omitempty"`
 	// Warnings holds the warnings about the world as a whole, [drawq.LostDetail] and
-	// [drawq.RepeatedUID]. Frames carry them too.
+	// [drawq.RepeatedUID]. Frames carry them too. They come from a sample, which in a world of over 512
+	// entities is taken once in 64 calls.
 	Warnings []drawq.Warning `json:"warnings,omitempty"`
 	// Guesses lists what the debugger guessed because no option declared it. The debugger guesses
-	// again when the world changes a lot.
+	// again when the world gains a kind of component, doubles its entities, becomes eight times wider or
+	// narrower, or has its IDs assigned, and when half of the guessed UID's values are repeats. Otherwise a
+	// guess is kept, so that markers do not jump. A field that may not be read is never guessed.
 	Guesses []Guess `json:"guesses"`
 	// Categories holds the category keys, in the same order as a frame's categories.
 	Categories []string    `json:"categories"`

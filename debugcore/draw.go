@@ -27,10 +27,12 @@ type DrawSettings struct {
 	DrawPooledDimmed bool
 	// UIDFilter, if not empty, lists the only UIDs to draw.
 	UIDFilter []drawq.UID
-	Camera    drawq.Camera
+	// Camera is where distances are measured from. It counts only if it has an Up.
+	Camera drawq.Camera
 	// Where, if set, is a search that entities must match; see [Debugger.Find]. Like the other
 	// filters, it is applied before the budget. A search that uses prev draws nothing, and adds a
-	// warning, until there is a previous tick.
+	// warning, until there is a previous tick. Where runs only on entities that might be drawn, so a
+	// warning about data inside an interface can depend on the number of workers.
 	Where string
 	// Rank chooses which entities are drawn when there are more than the budget allows. RankField is
 	// what [Highest] and [Lowest] rank by: a field, or any other value or condition of a search, such as

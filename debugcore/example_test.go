@@ -1,9 +1,12 @@
 package debugcore_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
+	"sync"
+	"time"
 
 	arche "github.com/mlange-42/arche/ecs"
 	"github.com/mlange-42/arche/generic"
@@ -93,4 +96,87 @@ func ExampleDebugger_DrawTextOverlays() {
 	// #2 Patrol
 	// #3 Patrol
 	// #4 Alarm
+}
+
+func ExampleWithStates() {
+	d, err := debugcore.Attach(guards(1000),
+		debugcore.WithCategories(debugcore.Category{Key: "Guard", With: []string{"Guard"}}),
+		debugcore.WithStates(debugcore.EnumStates("Guard", "Guard.Mode", "Patrol", "Alarm")...))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer d.Close()
+
+	for _, row := range d.CollectStats(nil) {
+		fmt.Println(row.Key, row.Active)
+	}
+	// Output:
+	// Guard 1000
+	// Guard.Patrol 750
+	// Guard.Alarm 250
+}
+
+func ExampleWithOpen() {
+	type Bank struct {
+		sync.Mutex
+		Accounts map[string]int
+	}
+	world := arche.NewWorld()
+	arche.AddResource(&world, &Bank{Accounts: map[string]int{"Ada": 5}})
+
+	printBank := func(options ...debugcore.Option) {
+		d, err := debugcore.Attach(&world, options...)
+		if err != nil {
+			log.Fatal(err)
+		}
+		defer d.Close()
+		bank, _ := d.Show("Bank", 10)
+		fmt.Println(bank)
+	}
+	printBank()
+	printBank(debugcore.WithOpen(Bank{}))
+	// Output:
+	// Bank: {Mutex:<sync.Mutex> Accounts:<behind a lock>}
+	// Bank: {Mutex:<sync.Mutex> Accounts:{"Ada":5}}
+}
+
+func ExampleDebugger_Show() {
+	d, err := debugcore.Attach(guards(4))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer d.Close()
+
+	shown, _ := d.Show("#4", 100, "Guard.Mode", "Guard.Sight * 2")
+	fmt.Println(shown)
+	// Output:
+	// #4 (entity 4.0) at (3, 5, 0)
+	//   Guard.Mode: 1
+	//   Guard.Sight * 2: 16
+}
+
+func ExampleDebugger_Do() {
+	d, err := debugcore.Attach(guards(1000))
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	go func() { // such as an HTTP handler
+		defer d.Close()
+		var found debugcore.Matches
+		_ = d.Do(context.Background(), func(viewer *debugcore.Debugger) {
+			found, _ = viewer.Find("Guard.Mode == 1", 0)
+		})
+		fmt.Println(found.Matched, "guards are alarmed")
+	}()
+
+	for { // the simulation's loop
+		select {
+		case <-d.Done():
+			return
+		case <-time.After(time.Millisecond):
+			d.Tick()
+		}
+	}
+	// Output: 250 guards are alarmed
 }

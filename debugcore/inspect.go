@@ -33,7 +33,9 @@ type Value struct {
 	// Link is the live entity that an entity field or a relation refers to.
 	Link *Entity `json:"link,omitempty"`
 	// Fields holds a struct's fields, or the first 100 elements of a list or a map followed by a
-	// Value named "…" that counts the rest. A component has at most 2,048 Values in all.
+	// Value named "…" that counts the rest. A component has at most 2,048 Values in all, and
+	// only 64 once the call has made 16,384. A call sorts about a million entries of maps; a map past that
+	// prints as its number of entries.
 	Fields []Value `json:"fields,omitempty"`
 }
 

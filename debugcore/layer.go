@@ -23,6 +23,7 @@ type Layer struct {
 //
 // Your function must be pure, and must not change its arguments. For any one entity it may run on any
 // worker, several times or not at all. If it panics, the frame drops that entity and has a warning.
+// Such an entity takes no place in the budget, so a function that always panics is run for every entity.
 type Drawer struct {
 	spec spec.Drawer
 	// draw is the function of a typed layer, and needs lists the component types that it takes.

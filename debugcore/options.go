@@ -85,7 +85,7 @@ func WithName(name string) Option { return option(func(c *config) { c.name = nam
 func WithRegistry(r *Registry) Option { return option(func(c *config) { c.registry = r }) }
 
 // WithClock supplies the host's tick number. Without a clock the debugger counts ticks itself; see
-// [Debugger.TickNumber].
+// [Debugger.TickNumber]. It also does if the clock panics.
 func WithClock(tick func() int64) Option { return option(func(c *config) { c.clock = tick }) }
 
 // WithControls lets viewers and tripwires pause and step the host. If the debugger or the panel is
@@ -121,16 +121,18 @@ func WithComponents(values ...any) Option {
 // WithOpen lets the debugger read everything inside the given types, which may include components and
 // resources. Pass a value of each type, or a pointer to one.
 //
-// By default the inspector, nan searches, fingerprints and diffs leave out what another goroutine may
-// be writing: the private fields of a library's objects, and fields next to a mutex. Open a type only
-// if no other goroutine writes to it between ticks, because Go ends the process if a map is written
-// while it is being read.
+// By default the inspector, labels, searches of whole values, diffs and recordings leave out what another
+// goroutine may be writing: the private fields of a library's objects, references next to a mutex, and maps
+// below a channel or another sign of sharing. Open a type only if no other goroutine writes to it between
+// ticks, because Go ends the process if a map is written while it is being read.
 func WithOpen(values ...any) Option {
 	return withTypes("WithOpen", values, func(c *config, t reflect.Type) { c.code.Open = append(c.code.Open, t) })
 }
 
 // WithClosed stops the debugger from reading values of the given types, wherever they occur. Pass the
 // types as for [WithOpen]. Such values are shown as closed, and no path can name their fields.
+//
+// Close a type that another goroutine writes with no sign of that in the type, or that points to freed memory.
 func WithClosed(values ...any) Option {
 	return withTypes("WithClosed", values, func(c *config, t reflect.Type) {
 		c.code.Closed = append(c.code.Closed, t)
@@ -156,7 +158,7 @@ func withTypes(name string, values []any, add func(*config, reflect.Type)) Optio
 }
 
 // WithUID declares the integer field that identifies an entity. An entity that lacks the field is
-// identified by its index.
+// labelled by its index. An entity whose declared UID changes counts as a new one, as when a pool reuses it.
 func WithUID(path string) Option {
 	if path == "" {
 		return invalidOption("WithUID needs a field path; WithoutUID uses entity indices")

@@ -19,6 +19,9 @@ import (
 //   - a struct with another pair of axes, such as Lon and Lat, Col and Row, Q and R, or PosX and PosY.
 //
 // It replaces an earlier WithPosition or [WithPositionFunc]. Use [WithExtraPosition] to add more.
+//
+// Without it, the position is guessed by name. WorldTransform and GlobalTransform beat all other names,
+// LocalTransform loses to any good one, and X and Y beat other axes. An altitude beside Lon and Lat is ignored.
 func WithPosition(path string) Option {
 	if path == "" {
 		return invalidOption("WithPosition needs a field path")
@@ -28,6 +31,9 @@ func WithPosition(path string) Option {
 
 // WithPositionFunc declares the position as a function of a component. Like a layer's function, it
 // must be pure, and may run on any worker.
+//
+// The result is already rounded to float32, so no frame warns of lost detail. If the world is far from zero,
+// subtract an origin inside the function, in place of [WithOrigin].
 func WithPositionFunc[C any](position func(*C) drawq.Vec3) Option {
 	if position == nil {
 		return invalidOption("WithPositionFunc needs a function")

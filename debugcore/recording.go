@@ -5,8 +5,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/replay"
 )
 
-// Recording is the recorded past of a world. Package record implements it, and its function Of gives the
-// full interface.
+// Recording is the recorded past of a world. To ask questions about that past, pass the debugger to record.Of.
 type Recording interface {
 	// Ticks returns the first and the last tick.
 	Ticks() (first, last int64)

@@ -10,7 +10,8 @@
 //     value instead, call [FirstDivergence].
 //
 // Call everything on the goroutine that owns the world, which must be the test's own goroutine.
-// Results belong to the caller.
+// Results belong to the caller. Under a scheduler, pass the debugger of modeldebug's or appdebug's System to
+// FailOn and Record. It is nil until Initialize.
 package debugtest
 
 import (

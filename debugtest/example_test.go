@@ -20,7 +20,8 @@ func ExampleFirstDivergence() {
 	before, after := newSim(100), newSim(100)
 	a := run(before, before.step)
 	b := run(after, func() {
-		if after.step(); after.ticks == 12 { // a change that was meant to change nothing
+		after.step()
+		if after.ticks == 12 { // a change that was meant to change nothing
 			position, _, _ := after.units.Get(after.entities[42])
 			position.X = 0
 		}

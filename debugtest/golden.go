@@ -46,12 +46,15 @@ func GoldenStats(t testing.TB, d *debugcore.Debugger, path string) {
 }
 
 // GoldenFrame fails the test unless a frame of shapes or overlays matches the file at path. On a failure
-// it also saves a picture of the frame. It compares the counts, the warnings of kinds up to
-// [drawq.NotRecorded], and the items, whose numbers must be exactly equal. With MASSDEBUG_UPDATE=1 it
-// writes the file instead.
+// it also saves a picture of the frame. With MASSDEBUG_UPDATE=1 it writes the file instead, but never over
+// a file that is not a golden frame.
+//
+// It compares the categories' counts, the kind and count of each warning up to [drawq.NotRecorded], and the
+// items in order, whose numbers must be exactly equal. It does not compare entity indices or line thickness.
 //
 // A frame from which the budget left entities out fails, since a change to those would go unseen; draw with a
-// MaxCountPerCategory of 0. But if the file already says that a category is cut, that is only logged.
+// MaxCountPerCategory of 0. But if the file already says that a category is cut, that is only logged. To
+// test the budget itself, set Cut to false in the frame's Categories.
 func GoldenFrame(t testing.TB, frame *drawq.Frame, path string) {
 	t.Helper()
 	if len(frame.Items)+len(frame.Categories)+len(frame.Warnings) == 0 {

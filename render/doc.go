@@ -7,6 +7,7 @@
 //   - To see it in depth, set [View.Perspective], and [View.Eye] and [View.Target] if you like.
 //
 // A picture has a ground grid, a scale, the world's axes, and the frames' counts and warnings.
+// A shape that is too small to see is drawn as a dot.
 // A label that would cover another entity's label is left out, and a warning counts such labels.
 //
 // The functions keep no state and only read their frames. Any goroutine may call them, but not while

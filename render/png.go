@@ -23,8 +23,8 @@ import (
 const tileSide = 48
 
 // PNG writes the frames, one over the other, as an anti-aliased PNG picture. Its font has Latin,
-// Greek and Cyrillic letters, and shows a box for others. It skips nil frames. If the view is
-// invalid, it writes nothing.
+// Greek and Cyrillic letters, and shows a box for others; use [SVG] for those. It skips nil frames.
+// If the view is invalid, it writes nothing.
 func PNG(w io.Writer, view View, frames ...*drawq.Frame) error {
 	view, err := view.resolve()
 	if err != nil {
