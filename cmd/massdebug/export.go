@@ -20,13 +20,16 @@ var exportCommand = command{
 	operands: "FILE...",
 	summary:  "write fields as a table, in Parquet or CSV",
 	about: "Writes a row for each entity at each tick, with a column for each field. Several files make one\n" +
-		"table, whose column run tells them apart. See docs/reference/export.md.",
+		"table. Its column run has each file's name, with the folders if two names are the same.\n\n" +
+		"An expression gives a row to each entity that has a component whose field it reads. One that reads no\n" +
+		"field, such as has(Player), gives a row to every entity. See docs/reference/export.md for the columns.",
 	examples: []query.Example{
 		{Args: "run.mdrec -o run.parquet", Meaning: "every component, at every tick"},
 		{Args: "run.mdrec -o weak.csv -fields Position,Health.Current -where 'Health.Current < 10'",
 			Meaning: "some fields of some entities"},
 		{Args: "sweep/*.mdrec -o sweep.parquet -every 100", Meaning: "a parameter sweep, for DuckDB or Spark"},
 		{Args: "run.mdrec -o cells.csv -each Grass.Cells -tick 300", Meaning: "a row for each cell of a grid"},
+		{Args: "run.mdrec -o queue.csv -each Errand.Stall.Queue", Meaning: "any path of a search may lead to the list"},
 		{Args: "run.mdrec -o - -fields Weather", Meaning: "a resource: a row for each tick, on standard output"},
 	},
 	declare: func(c *call) (*query.Params, func([]string) error) {
@@ -47,13 +50,13 @@ type exportJob struct {
 
 func (j *exportJob) declare(p *query.Params) {
 	j.output = p.Text(query.Param{Flag: "o",
-		Help: "FILE: where to write, ending in .parquet or .csv; - is standard output"})
+		Help: "FILE: where to write, ending in .parquet or .csv; - is standard output, by default as CSV"})
 	j.format = p.Text(query.Param{Flag: "format", Help: "NAME: parquet or csv, if the file's name does not say"})
 	p.Repeated(query.Param{Flag: "fields",
 		Help: "LIST: components, resources, fields or expressions; may be repeated (default all components)"}, j.addFields)
 	j.each = p.Text(query.Param{Flag: "each", Help: "PATH: a list, a grid or a map; write a row for each of its elements"})
 	j.where = p.Search(query.Param{Flag: "where",
-		Help: "EXPR: only the entities that match a search; may be repeated"}, parse.AllOf)
+		Help: "EXPR: only the entities that match a search; if repeated, those that match all"}, parse.AllOf)
 	j.every = p.Count(query.Param{Flag: "every", Help: "N: only the ticks that are multiples of it"}, 1, 1, query.NoLimit)
 	const allRuns = true
 	j.ticks.Declare(p, allRuns)

@@ -15,7 +15,9 @@ var openCommand = command{
 	operands: "FILE...",
 	summary:  "show it in a browser, with a timeline",
 	about: "Serves the panel on a recording until Ctrl-C, and prints its address. The page opens on how the\n" +
-		"run ended, and on its suspects. Several recordings can be compared and plotted together.",
+		"run ended, and on its suspects. Several recordings can be compared and plotted together.\n\n" +
+		"Typed layers are Go code, so a marker stands in for each. To draw them, give them to record.Open in\n" +
+		"your own program, and pass a tick to panel.Serve.",
 	examples: []query.Example{
 		{Args: "run.mdrec", Meaning: "open on the last tick"},
 		{Args: "run.mdrec -tick 300 -serve :8080", Meaning: "open on tick 300, at a port of your choice"},

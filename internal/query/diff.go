@@ -40,7 +40,7 @@ func declareDiff(r *Request) askFunc {
 	}
 	limit := r.Count(Param{Name: "limit", Flag: "limit", Help: "N: the most differences to list"}, 20, 1, maxLimit)
 	skip := r.Search(Param{Name: "skip", Flag: "skip",
-		Help: "EXPR: leave out the entities that match; may be repeated"}, parse.AnyOf)
+		Help: "EXPR: leave out the entities that match; if repeated, those that match any"}, parse.AnyOf)
 	pairBy := r.Text(Param{Name: "pair_by", Flag: "pair-by", Help: "FIELD: pair entities by this, in place of their UID"})
 	tolerance := declareTolerance(r)
 	excluded := r.Texts(Param{Name: "exclude", Flag: "exclude",

@@ -41,7 +41,7 @@ func declareFind(r *Request) askFunc {
 	if r.surface == CSVRoute {
 		maxLimit = NoLimit
 	}
-	limit := r.Count(Param{Name: "limit", Flag: "limit", Help: "N: the most entities to list"},
+	limit := r.Count(Param{Name: "limit", Flag: "limit", Help: "N: the most entities to list, up to 10,000; 0 only counts"},
 		defaultRows[r.surface], 0, maxLimit)
 	offset := r.Count(Param{Name: "offset", Flag: "offset", Help: "N: how many to pass over first"}, 0, 0, NoLimit)
 	sortBy := r.Text(Param{Name: "sort", Flag: "sort", Help: "VALUE: list them in its order (default by UID)"})

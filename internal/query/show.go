@@ -14,11 +14,13 @@ var show = Question{
 	Route:   "show",
 	Summary: "print an entity or a resource at one moment",
 	About: "Prints every component of an entity, or all of a resource. WHO is an entity as any answer prints it,\n" +
-		"such as 42, 7.0 or '#42 (entity 7.0)', or a resource's name. If several entities share a UID, each is shown.",
+		"such as 42, 7.0 or '#42 (entity 7.0)', or a resource's name. If several entities share a UID, up to 20\n" +
+		"are shown. A name that ends in \"in run 2\" chooses that run.",
 	Examples: []Example{
 		{"run.mdrec 42", "UID 42 at the last tick"},
 		{"run.mdrec 7.0 -tick 300 -after Move", "a link's target, in the middle of tick 300"},
 		{"run.mdrec 42 Route.Points", "only one field"},
+		{"run.mdrec 42 -limit 50", "only the nearest values, if a component points into a large shared structure"},
 		{"run.mdrec Weather -json", "a resource, for a script"},
 	},
 	Activity: "reading",

@@ -31,7 +31,7 @@ func (m *Moment) Declare(p *Params) {
 		m.HasTick = true
 	})
 	step := p.Count(Param{Name: "step"}, 0, 0, NoLimit)
-	after := Param{Flag: "after", Help: "SYSTEM: the world after this system of the tick (default the tick's end)"}
+	after := Param{Flag: "after", Help: "SYSTEM: the world after this system of the tick; Move#2 is the second time Move ran"}
 	p.Func(after, func(name string) error {
 		m.After = strings.TrimSpace(name)
 		if m.After == "" {

@@ -11,7 +11,8 @@ import (
 )
 
 // learnTypes shows some moments to those of the request's expressions that read an interface. The type of such an
-// expression follows from all that the interface has held, and a column needs it before the first row.
+// expression follows from all that the interface has held, and a column needs it before the first row. Such an export
+// therefore reads the ticks three times: to plan, to prepare a run, and to write it.
 //
 // It reports no error, since whatever reads the same moments afterwards meets it again.
 func (r *Request) learnTypes(ctx context.Context, c *past.Cursor, moments iter.Seq[past.Moment]) {

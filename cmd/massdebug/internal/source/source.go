@@ -7,6 +7,14 @@
 //	                      constants                                   lines
 //
 // Each step is taken when an answer first needs it.
+//
+// A write is a store to the field, to a struct that holds it or to anything in it, or a call of append, copy, delete or
+// clear. A library that declares no recorded type is not read: it is taken to write to whatever it is given, unless it is
+// known only to read.
+//
+// A system is all that can follow its BeginSystem before the next one. In a loop over a table, that is the function in
+// the name's row. If the names and the functions are in separate lists, it is all of those functions. Under a scheduler,
+// it is the methods of the system's type.
 package source
 
 import (
