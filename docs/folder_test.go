@@ -126,6 +126,9 @@ func (f *folder) command(ctx context.Context, script string) *exec.Cmd {
 	return cmd
 }
 
+// progressLine matches what the command logs while it is slow, as on a busy machine. On a terminal that leaves no trace.
+var progressLine = regexp.MustCompile(`(?m)^massdebug: .*, \d[\dhm]*s\n`)
+
 // shell runs a script, and returns its standard output and error as a terminal would mix them.
 func (f *folder) shell(script string) (output string, code int) {
 	ctx, cancel := context.WithTimeout(f.t.Context(), patience)
@@ -134,7 +137,7 @@ func (f *folder) shell(script string) (output string, code int) {
 	printed, err := cmd.CombinedOutput()
 	require.NoError(f.t, ctx.Err(), "%s: %s\n%s", f.place, script, printed)
 	require.NotNil(f.t, cmd.ProcessState, "%s: %v", f.place, err)
-	return string(printed), cmd.ProcessState.ExitCode()
+	return progressLine.ReplaceAllString(string(printed), ""), cmd.ProcessState.ExitCode()
 }
 
 // mustRun runs a script that has to succeed, and returns its output.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/assert"
@@ -81,6 +82,9 @@ func (p depot) record(t *testing.T) string {
 	require.NoError(t, recorder.Close())
 	return path
 }
+
+// On a busy machine, a report of progress would look like a warning.
+func init() { logInterval = time.Hour }
 
 type result struct {
 	code           int
