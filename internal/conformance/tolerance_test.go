@@ -85,3 +85,23 @@ func TestRunsPartWhereTheyDriftBeyondTheTolerance(t *testing.T) {
 		assert.ErrorContains(t, err, "give both the same")
 	})
 }
+
+func TestEntriesWithinTheToleranceDoNotHideOneBeyondIt(t *testing.T) {
+	type Market struct{ Prices map[int]float64 }
+	onEachBackend(t, func(t *testing.T, newWorld func() world) {
+		var both [2]*debugcore.Debugger
+		for side := range both {
+			prices := map[int]float64{}
+			for i := range 50 {
+				prices[i] = 1 + float64(side)*1e-9
+			}
+			prices[9] = float64(side) // the last key, as text
+			w := newWorld()
+			w.addResource(&Market{prices})
+			both[side] = attach(t, w, debugcore.WithComparison(debugcore.Comparison{Tolerance: 1e-6}))
+		}
+		differences, err := debugcore.Diff(both[0], both[1], 3)
+		require.NoError(t, err)
+		assert.Equal(t, "resource Market.Prices[9]: 0 != 1", differences.String())
+	})
+}

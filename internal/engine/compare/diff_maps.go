@@ -44,7 +44,7 @@ func (d *differ) maps(a, b types.Value, path string) {
 		return true
 	}
 	room := max(a.Len(), b.Len())
-	if !a.Type.Unbounded { // each entry then adds a difference at once
+	if d.reportsEachEntry(a.Type) {
 		room = min(room, d.limit-len(d.list))
 	}
 	inB := d.b.firstEntries(b, keys[1], elems[1], room+1, func(hash uint64) bool { return !take(hash) })
@@ -66,6 +66,13 @@ func (d *differ) maps(a, b types.Value, path string) {
 			inB = inB[1:]
 		}
 	}
+}
+
+// reportsEachEntry reports whether every unequal entry of a map adds a difference at once. If not, the first few
+// entries may all be within the tolerance, or be left to another owner, and hide a later one that differs.
+func (d *differ) reportsEachEntry(m *types.Type) bool {
+	mayBeClose := d.tolerance > 0 && m.Elem.HasFloats()
+	return !mayBeClose && d.wanted == "" && !MayShare(m.Key) && !MayShare(m.Elem)
 }
 
 func (e *mapEntry) pathIn(mapPath string) string { return mapPath + "[" + e.keyText + "]" }
