@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/ecs"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -140,7 +141,7 @@ func valueChanged(before, after *snapshot.Snapshot, entity ecs.Handle, differenc
 	if !difference.Resource && (!wasAlive || !isAlive) {
 		return wasAlive != isAlive
 	}
-	f, err := compare.Watch(after.Schema, types.Join(difference.Component, difference.Field))
+	f, err := compare.Watch(after.Schema, types.Join(difference.Component, difference.Field), search.ParseKey)
 	if err != nil {
 		return false
 	}

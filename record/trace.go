@@ -13,6 +13,7 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/past"
+	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -152,7 +153,7 @@ func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
 // chooseResource makes the history that of a resource. The user may leave the resource's name out of a
 // field, so chooseResource rewrites t.fields as full paths.
 func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
-	f, err := compare.Watch(s.Schema, name)
+	f, err := compare.Watch(s.Schema, name, search.ParseKey)
 	if err != nil {
 		return fmt.Errorf("%w; give a UID such as 42, an entity such as 7.0, or a resource", err)
 	}
@@ -166,7 +167,7 @@ func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 	}
 	var paths []string
 	for _, path := range t.fields {
-		asGiven, err := compare.Watch(s.Schema, path)
+		asGiven, err := compare.Watch(s.Schema, path, search.ParseKey)
 		if err != nil || asGiven.Component != f.Component {
 			path = types.Join(f.String(), path)
 		}
@@ -183,7 +184,7 @@ func (t *tracer) resolve(s *snapshot.Snapshot) ([]compare.Watched, error) {
 		return fields, nil
 	}
 	for _, path := range t.fields {
-		f, err := compare.Watch(s.Schema, path)
+		f, err := compare.Watch(s.Schema, path, search.ParseKey)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -272,4 +273,105 @@ func TestANameBesideAMaskNeedNotBeAFlag(t *testing.T) {
 	assert.Zero(t, count(t, d, "Ticket.Number & 15 == S3"))
 	w.spawn(Ticket{3})
 	assert.Equal(t, 1, count(t, d, "Ticket.Number & 15 == S3"))
+}
+
+// sign names all values but 0 alike, as the default case of a String method does.
+type sign int8
+
+func (s sign) String() string { return map[bool]string{true: "Zero", false: "Other"}[s == 0] }
+
+func TestANameMatchesEveryValueThatHasIt(t *testing.T) {
+	type Gate struct {
+		Sign sign
+		Next *sign
+		Past []sign
+	}
+	numbers := strings.NewReplacer("== Other", "!= 0", "other ==", "0 !=", "!= Other", "== 0")
+	searches := []string{
+		"Gate.Sign == Other", "Gate.Sign != Other", "other == Gate.Next", "Gate.Next != Other",
+		"any(Gate.Past, it == Other)", "prev(Gate.Sign) == Other",
+	}
+	onEach(t, func(t *testing.T, w world) {
+		random := rand.New(rand.NewPCG(1, 2))
+		values := make([]sign, 30) // Arche hides rows from the collector
+		var gates []entity
+		for range values {
+			gates = append(gates, w.spawn(Gate{}))
+		}
+		w.spawn(Position{})
+		d := attach(t, w)
+		rec, err := record.Start(d, record.Options{Log: io.Discard})
+		require.NoError(t, err)
+		defer rec.Close()
+		requireAlike := func(d *debugcore.Debugger) {
+			for _, where := range searches {
+				require.Equal(t, count(t, d, numbers.Replace(where)), count(t, d, where), "tick %d: %s", d.TickNumber(), where)
+			}
+		}
+		for i, e := range gates {
+			values[i] = sign(random.IntN(41) - 20)
+			*get[Gate](w, e) = Gate{Sign: sign(random.IntN(41) - 20), Next: &values[i], Past: values[i : i+1]}
+			d.Tick()
+			requireAlike(d)
+		}
+		past, err := rec.Last()
+		require.NoError(t, err)
+		requireAlike(past)
+	})
+}
+
+func TestAComparisonSkipsByTheNameOfAValue(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, newWorld func() world) {
+		skipping := func(where string) (a, b *debugcore.Debugger) {
+			var both [2]*debugcore.Debugger
+			for side := range both {
+				w := newWorld()
+				w.spawn(Identity{1}, Crate{Step: ripe, Stars: stars(side)})
+				w.spawn(Identity{2}, Crate{Step: stale, Stars: stars(side)})
+				both[side] = attach(t, w, byIdentity, debugcore.WithComparison(debugcore.Comparison{Skip: where}))
+			}
+			return both[0], both[1]
+		}
+		for _, where := range []string{"Crate.Step == Stale", "Crate.Step != Ripe", "Crate.Step > Ripe"} {
+			a, b := skipping(where)
+			differences, err := debugcore.Diff(a, b, 9)
+			require.NoError(t, err)
+			assert.Equal(t, "#1 Crate.Stars: 0 != *", differences.String(), where)
+			printA, errA := a.Fingerprint()
+			printB, errB := b.Fingerprint()
+			require.NoError(t, errors.Join(errA, errB))
+			assert.NotEqual(t, printA, printB, where)
+		}
+
+		a, b := skipping("Crate.Step != Rype")
+		differences, err := debugcore.Diff(a, b, 9)
+		require.NoError(t, err)
+		assert.Contains(t, differences.String(), `has had the name "Rype"; did you mean "Ripe"?`)
+		a, _ = skipping("!(Crate.Step < Expired)")
+		_, err = a.Fingerprint()
+		assert.ErrorContains(t, err, "so its value is unknown")
+	})
+}
+
+// rung has no value 0.
+type rung uint8
+
+func (r rung) String() string {
+	if r == 0 {
+		log.Fatal("no such rung")
+	}
+	return "Top"
+}
+
+func TestTheErrorForAWrongKeyDoesNotCallString(t *testing.T) {
+	type (
+		hold   struct{ Hand, Foot rung }
+		Ladder struct{ Loads map[hold]int }
+	)
+	inChild(t, func() {
+		w := newArk()
+		w.spawn(Ladder{map[hold]int{{1, 1}: 1}})
+		_, err := attach(t, w).Find("Ladder.Loads[3] > 0", 0)
+		assert.ErrorContains(t, err, "a constant such as {Hand:0 Foot:0}")
+	})
 }

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"math/big"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/massdebug/massdebug/arkdebug"
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
 )
 
 func TestAKeyThatIsSpeltAnotherWayIsFoundOrRefused(t *testing.T) {
@@ -51,7 +53,7 @@ func TestAKeyThatIsSpeltAnotherWayIsFoundOrRefused(t *testing.T) {
 			}
 			assert.Equal(t, 1, count(t, d, "any(Port.Yards, it[rye] == 1)"))
 			for entry, want := range map[string]string{
-				"Plots[(Port.At.X, Port.At.Y)]": "Port.At.X is not", "Plots[(1, 2, 3)]": "a constant such as (0, 0)",
+				"Plots[(Port.At.X, Port.At.Y)]": "Port.At.X is not", "Plots[(1, 2, 3)]": "a constant such as {X:0 Y:0}",
 				"Tides[Port.At.X + 0.5]": "a constant such as 0", `Waits["soon"]`: "is a duration",
 			} {
 				_, err := d.Find("Port."+entry+" == 1", 0)
@@ -273,4 +275,101 @@ func TestKeysOfALargeSharedMapAreFoundOrInDoubt(t *testing.T) {
 			assert.True(t, got.Unread)
 		})
 	})
+}
+
+func TestAHistoryTakesAPathAsASearchDoes(t *testing.T) {
+	type (
+		lot struct {
+			Crop grain
+			Size float32
+		}
+		Source any
+		Row    []int
+		Prices map[float64]int
+		Haul   struct{ Steps int }
+		Rest   struct{ Steps int }
+		Farm   struct {
+			Times  map[time.Time]int
+			Lots   map[lot]int
+			Plots  map[acre]int
+			Tides  map[float32]int
+			Waits  map[time.Duration]int
+			Silos  map[grain]int
+			Bins   map[int8]int
+			Things map[any]int
+			Owned  map[*lot]int
+			Dice   struct{ Source }
+			List   struct{ Row }
+			Market struct{ Prices }
+			Task   any
+		}
+	)
+	noon := time.Date(2026, 1, 31, 13, 0, 0, 0, time.FixedZone("", 3600))
+	farmWith := func(n int) Farm {
+		farm := Farm{
+			Times: map[time.Time]int{noon: n, {}: -n}, Lots: map[lot]int{{2, 0.1}: n, {1, 0.1}: -n},
+			Plots: map[acre]int{{10, 20}: n, {8, 20}: -n}, Tides: map[float32]int{1.5: n, 2: -n},
+			Waits: map[time.Duration]int{time.Minute: n, 1: -n}, Silos: map[grain]int{2: n, 1: -n},
+			Bins: map[int8]int{-16: n, 16: -n}, Things: map[any]int{lot{2, 3}: n, 2.5: n, "2.5": -n},
+			Owned: map[*lot]int{{2, 3}: n, {1, 1}: n, {1, 1}: -n}, Task: &Haul{n},
+		}
+		farm.Dice.Source = Haul{n}
+		farm.List.Row = Row{-n, n}
+		farm.Market.Prices = Prices{0.5: n}
+		return farm
+	}
+	onEach(t, func(t *testing.T, w world) {
+		e := w.spawn(Identity{1}, farmWith(1))
+		w.spawn(Identity{2}, Farm{Task: Rest{}})
+		r := perform(t, w, 1, []act{{"Grow", func(int) { *get[Farm](w, e) = farmWith(2) }}}, byIdentity)
+		for _, entry := range []string{
+			`Times["2026-01-31 12:00"]`, `Times[2026-01-31T13:00:00+01:00]`, `Lots[{size: 0.10, crop: wheat}]`,
+			`Plots[(10,20)]`, `Plots[{010, 20.0}]`, `Tides[1.50]`, `Waits["60s"]`, `Waits[time.Minute]`, `Waits[1m0s]`,
+			`Silos[wheat]`, `Silos[2]`, `Bins[-0x10]`, `Bins[-16.0]`, `Things[{wheat, 3}]`, `Things[2.50]`, `Owned[{wheat, 3}]`,
+			`Dice.Steps`, `Dice.Source.Steps`, `Dice.(Haul).Steps`, `List[1]`, `Market[.5]`,
+			`Task.(Haul).Steps`, `Task.(*conformance.Haul).Steps`,
+		} {
+			path := "Farm." + entry
+			onset, err := r.First(t.Context(), path+" == 2")
+			if assert.NoError(t, err, path) {
+				assert.True(t, onset.Found, path)
+			}
+			history, err := r.History(t.Context(), "1", path)
+			assert.NoError(t, err, path)
+			assert.Equal(t, []string{"tick 1, Grow: " + path + " 1 -> 2"}, changeLines(history))
+		}
+		assert.Empty(t, changeLines(traced(t, r, "1", "Farm.Task.(Rest).Steps")))
+		assert.Contains(t, traced(t, r, "1", "Farm.Owned[{rye, 1}]").LeftOut, "fits several keys")
+		for entry, want := range map[string]string{
+			`Times["31 January"]`: "a time is written as", `Lots[{Crop:Rye}]`: "lacks the field Size",
+			`Silos[Wheet]`: `did you mean "Wheat"?`, `Bins[200]`: "does not fit", `Dice.Stpes`: `"Steps"`,
+		} {
+			_, err := r.History(t.Context(), "1", "Farm."+entry)
+			assert.ErrorContains(t, err, want, entry)
+		}
+	})
+}
+
+func TestAHistoryTakesAnyNameOfAnEntityAsAKey(t *testing.T) {
+	type Debts struct{ To map[ark.Entity]int }
+	w := ark.NewWorld()
+	lender := ark.NewMap1[Identity](w).NewEntity(&Identity{1500})
+	debts := map[ark.Entity]int{lender: 1, {}: 5}
+	ark.NewMap2[Identity, Debts](w).NewEntity(&Identity{1}, &Debts{debts})
+	d, err := arkdebug.Attach(w, byIdentity)
+	require.NoError(t, err)
+	defer d.Close()
+	rec, err := record.Start(d, record.Options{Log: io.Discard})
+	require.NoError(t, err)
+	defer rec.Close()
+	d.Tick()
+	debts[lender]++
+	debts[ark.Entity{}]++
+	d.Tick()
+
+	handle := fmt.Sprintf("%d.0", lender.ID())
+	for key, want := range map[string]string{"#1500": "2", "#1,500": "2", handle: "2", "#1500 (entity " + handle + ")": "2", "nil": "6"} {
+		changes := traced(t, rec.Recording, "1", "Debts.To["+key+"]").Changes
+		assert.Equal(t, want, changes[len(changes)-1].New, key)
+	}
 }

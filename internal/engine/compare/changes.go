@@ -16,7 +16,7 @@ type ChangeFinder struct {
 	// private has the recorded data that was found to be an entity's alone. To find that out reads all pointers of
 	// the world, so it is taken to hold for as long as the data stays in its place.
 	private map[privateKey]bool
-	// notes says which changes were left to other owners.
+	// notes says which changes were left to other owners, and which keys were ambiguous.
 	notes     omit.List
 	omissions Omissions
 	pairings  pairings
@@ -51,7 +51,7 @@ func (f *ChangeFinder) Text(s *snapshot.Snapshot, entity ecs.Handle, field Watch
 	if field.inner() == targetStep {
 		return in.linkText(in.target(entity, field.Component)), true
 	}
-	v := in.locate(in.value(entity, field.Component), field.inner())
+	v := in.locate(in.value(entity, field.Component), field)
 	if !v.Exists() {
 		return "", false
 	}
@@ -77,8 +77,8 @@ func (f *ChangeFinder) differ(before, after *snapshot.Snapshot) *differ {
 	}
 	d := &f.current
 	*d = differ{
-		a:           side{valueHasher: f.hashers[0]},
-		b:           side{valueHasher: f.hashers[1]},
+		a:           side{valueHasher: f.hashers[0], notes: &f.notes},
+		b:           side{valueHasher: f.hashers[1], notes: &f.notes},
 		pairings:    &f.pairings,
 		shared:      d.shared,
 		worklist:    worklist{seen: d.seen, seenPlaces: d.seenPlaces},
@@ -166,8 +166,8 @@ func (d *differ) watchedField(pair componentPair, entities [2]ecs.Handle, f Watc
 		d.wanted = ""
 		return a.Type
 	}
-	a = d.a.locate(a, path)
-	b = d.b.locate(b, path)
+	a = d.a.locate(a, f)
+	b = d.b.locate(b, f)
 	if !a.Exists() && !b.Exists() {
 		return nil
 	}

@@ -25,7 +25,7 @@ func TestChangesOfOneEntityOrResource(t *testing.T) {
 
 	only := func(paths ...string) (fields []Watched) {
 		for _, path := range paths {
-			f, err := Watch(before.Schema, path)
+			f, err := Watch(before.Schema, path, nil)
 			require.NoError(t, err)
 			fields = append(fields, f)
 		}
@@ -61,7 +61,7 @@ func TestChangesSayWhatTheyPassOver(t *testing.T) {
 	s := look(t, worldOf(Store{Any: new(Guarded)}), 1).Snapshot
 	locked := omit.List{{Kind: omit.Locked, Text: "compare.Guarded.Items is behind a lock"}}
 	for path, want := range map[string]omit.List{"Store": locked, "Store.Own": locked, "Store.Any": locked, "Store.Count": nil} {
-		only := []Watched{must(Watch(s.Schema, path))}
+		only := []Watched{must(Watch(s.Schema, path, nil))}
 		assert.Equal(t, want, new(ChangeFinder).EntityChanges(s, s, s.Storage.Entity(0, 0), only, 9).Omitted, path)
 	}
 }

@@ -52,6 +52,8 @@ type side struct {
 	// via is the last pointer or map on the path that the user has named, if there is one.
 	via       types.Value
 	ownership ownership // nil until it is needed
+	// notes is that of a [ChangeFinder], or nil.
+	notes *omit.List
 }
 
 // differ collects differences, up to one past its limit.

@@ -149,6 +149,11 @@ func (h *Hasher) hashResources(s *snapshot.Snapshot) uint64 {
 
 // hashEntities hashes every entity that is not skipped, into the workers' totals or into h.listing.
 func (h *Hasher) hashEntities(s *snapshot.Snapshot, driver *scan.Driver) error {
+	if h.rules.Skip != nil {
+		if err := h.rules.Skip.Prepare(s, driver); err != nil {
+			return err
+		}
+	}
 	workers := driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)
 	if h.links.prepare(s, h.types, len(h.workers)) {
 		if err := driver.Run(s, nil, &h.links, workers); err != nil {

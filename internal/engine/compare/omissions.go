@@ -55,9 +55,14 @@ func (o *Omissions) addWorld(h *Hasher, s *snapshot.Snapshot) {
 	for i := range h.workers {
 		o.addMet(&h.workers[i].valueHasher)
 	}
+	if h.rules.Skip != nil {
+		for _, omission := range h.rules.Skip.Omissions() {
+			o.list.Addf(omission.Kind, "in the search for what to skip, %s", omission.Text)
+		}
+	}
 }
 
-// AddMet adds what a hasher has met that no component's type shows.
+// AddMet is addMet for a FieldHasher.
 func (o *Omissions) AddMet(h *FieldHasher) { o.addMet(&h.values) }
 
 // addMet adds what a hasher has met that no component's type shows.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -16,7 +17,7 @@ import (
 type Rules struct {
 	Excluded Exclusions
 	// Skip, if not nil, selects the entities to leave out.
-	Skip scan.Filter
+	Skip Filter
 	// PairBy, if not nil, is a field from [PairBy]. It replaces the UID for the entities that have it.
 	PairBy *snapshot.Field
 	// IgnoreIndex says that the worlds assign entity indices differently. An entity that has no other
@@ -24,6 +25,15 @@ type Rules struct {
 	IgnoreIndex bool
 	// Tolerance is how far floats may be apart in a diff; see [isClose]. Hashes take no account of it.
 	Tolerance float64
+}
+
+// A Filter is a compiled search.
+type Filter interface {
+	scan.Filter
+	// Prepare must be called for each snapshot before a pass over it.
+	Prepare(*snapshot.Snapshot, *scan.Driver) error
+	// Omissions lists what the last pass has passed over.
+	Omissions() omit.List
 }
 
 // PairBy resolves the path of the field that identifies entities.

@@ -1,7 +1,7 @@
 package compare
 
-// This file reads the paths that a diff prints, and follows them in a value. Unlike a [types.Path], such a path may
-// lead through a map or an interface, so it is followed step by step in each snapshot.
+// This file parses the paths that a history is asked for. Unlike a [types.Path], such a path may lead through a map
+// or an interface, so it is followed step by step in each snapshot; see locate.go.
 
 import (
 	"fmt"
@@ -30,7 +30,17 @@ type Watched struct {
 	snapshot.Field
 	// Rest is what follows. It starts with a dot or a bracket, unless it is empty.
 	Rest string
+
+	// keys has the keys that each key in Rest may mean, with the best first.
+	keys map[writtenKey][]types.MapKey
 }
+
+// writtenKey is the text between the brackets of a step, and the type of keys that it was parsed as.
+type writtenKey struct{ text, keyType string }
+
+// A KeyParser returns the keys of a map that a text may mean, with the best first. Package search has the parser, and
+// cannot be imported here.
+type KeyParser func(schema *snapshot.Schema, m *types.Type, text string) ([]types.MapKey, error)
 
 // String returns the whole path.
 func (w Watched) String() string { return w.Field.String() + w.Rest }
@@ -38,8 +48,9 @@ func (w Watched) String() string { return w.Field.String() + w.Rest }
 // inner returns the path without the component.
 func (w Watched) inner() string { return strings.TrimPrefix(w.Text+w.Rest, ".") }
 
-// Watch resolves any path that a [Difference] may have, with its component in front.
-func Watch(schema *snapshot.Schema, path string) (Watched, error) {
+// Watch resolves a path, with its component in front. The path may be spelt as in a [Difference] or as in a search,
+// but its keys and indices must be constants, and it cannot lead through a link.
+func Watch(schema *snapshot.Schema, path string, parseKey KeyParser) (Watched, error) {
 	path = strings.TrimSpace(path)
 	f, failure := schema.Field(path)
 	end := len(path)
@@ -50,15 +61,16 @@ func Watch(schema *snapshot.Schema, path string) (Watched, error) {
 		}
 		f, err = schema.Field(path[:end])
 	}
-	w := Watched{Field: f, Rest: path[end:]}
+	w := Watched{Field: f, Rest: path[end:], keys: map[writtenKey][]types.MapKey{}}
 	if w.inner() == targetStep && f.Component.Relation {
 		return w, nil
 	}
 	if err := f.Readable(); err != nil {
 		return Watched{}, err
 	}
-	if err := checkSteps([]*types.Type{f.Type}, w.Rest); err != nil {
-		kind := f.Followed().Type.Kind
+	checker := pathChecker{schema: schema, parseKey: parseKey, keys: w.keys}
+	if err := checker.check([]*types.Type{f.Type}, w.Rest); err != nil {
+		kind := f.Unwrapped().Type.Kind
 		if failure != nil && kind != reflect.Map && kind != reflect.Interface {
 			return Watched{}, failure
 		}
@@ -76,6 +88,9 @@ func withDot(path string) string {
 
 // cutStep splits the first step off a path that starts with a dot or a bracket. The step has its brackets, but no dot.
 func cutStep(path string) (step, rest string) {
+	if end := strings.IndexByte(path, ')'); end > 0 && strings.HasPrefix(path, ".(") { // as in .(sim.Haul)
+		return path[1 : end+1], path[end+1:]
+	}
 	if path[0] != '[' {
 		end := strings.IndexAny(path[1:], ".[")
 		if end < 0 {
@@ -114,9 +129,16 @@ func (w Watched) HasGap() bool {
 	return false
 }
 
-// checkSteps returns an error unless a path can be followed in one of some types. An interface may hold any type of
+// A pathChecker checks a path against the types that it leads through, and parses its keys.
+type pathChecker struct {
+	schema   *snapshot.Schema
+	parseKey KeyParser
+	keys     map[writtenKey][]types.MapKey
+}
+
+// check returns an error unless a path can be followed in one of some types. An interface may hold any type of
 // its recording.
-func checkSteps(candidates []*types.Type, rest string) error {
+func (c *pathChecker) check(candidates []*types.Type, rest string) error {
 	if rest == "" || strings.HasPrefix(rest, "."+gapStart) {
 		return nil
 	}
@@ -125,14 +147,19 @@ func checkSteps(candidates []*types.Type, rest string) error {
 	}
 	step, rest := cutStep(rest)
 	rest, wantsKey := strings.CutPrefix(rest, "."+keyStep)
-	var next []*types.Type
-	var failure error
-	possible, held := concreteTypes(candidates)
+	possible, held := concreteTypes(candidates, step)
 	if held && len(possible) == 0 {
 		return nil // only a recording knows its types
 	}
+
+	var next []*types.Type
+	var failure error
 	for _, t := range possible {
-		to, err := typeAfter(t, step, wantsKey)
+		if held && asserts(step, t) {
+			next = append(next, t)
+			continue
+		}
+		to, err := c.typeAfter(t, step, wantsKey)
 		if err != nil {
 			failure = err
 		} else {
@@ -140,7 +167,7 @@ func checkSteps(candidates []*types.Type, rest string) error {
 		}
 	}
 	if len(next) > 0 {
-		return checkSteps(next, rest)
+		return c.check(next, rest)
 	}
 	if held {
 		var names []string
@@ -154,10 +181,14 @@ func checkSteps(candidates []*types.Type, rest string) error {
 	return failure
 }
 
-// concreteTypes looks through pointers and interfaces. held reports that it has met an interface.
-func concreteTypes(candidates []*types.Type) (concrete []*types.Type, held bool) {
+// concreteTypes returns the types that a step may start from. It looks through pointers, interfaces and the structs
+// that only embed a container. held reports that it has met an interface.
+func concreteTypes(candidates []*types.Type, step string) (concrete []*types.Type, held bool) {
 	for _, t := range candidates {
 		t = (types.Path{Type: t}).Followed().Type
+		if inner, ok := embeddedContainer(t, step); ok {
+			t = inner.Type
+		}
 		if t.Kind == reflect.Interface {
 			return t.RecordedWith(), true
 		}
@@ -166,8 +197,26 @@ func concreteTypes(candidates []*types.Type) (concrete []*types.Type, held bool)
 	return concrete, false
 }
 
+// embeddedContainer returns the path to the list, map or interface that is all that a struct holds. A path may leave
+// its name out, unless the next step is a field of the struct itself.
+func embeddedContainer(t *types.Type, step string) (types.Path, bool) {
+	inner := types.Path{Type: t}.Unwrapped()
+	if t.Kind != reflect.Struct || !inner.Type.IsContainer() {
+		return inner, false
+	}
+	_, err := types.Resolve(t, step)
+	return inner, err != nil
+}
+
+// asserts reports whether a step is a type assertion, such as "(Haul)", for the type t.
+func asserts(step string, t *types.Type) bool {
+	name, opens := strings.CutPrefix(step, "(")
+	name, closes := strings.CutSuffix(strings.TrimLeft(name, "* "), ")")
+	return opens && closes && name != "" && (name == t.Text || name == t.Name)
+}
+
 // typeAfter returns the type that one step leads to.
-func typeAfter(t *types.Type, step string, wantsKey bool) (*types.Type, error) {
+func (c *pathChecker) typeAfter(t *types.Type, step string, wantsKey bool) (*types.Type, error) {
 	if t.Kind != reflect.Map {
 		if wantsKey || step == "" {
 			return nil, fmt.Errorf("%.80q is no key of a map, and no field of %s", step, t)
@@ -179,96 +228,51 @@ func typeAfter(t *types.Type, step string, wantsKey bool) (*types.Type, error) {
 		return path.Type, path.Readable()
 	}
 	key, isKey := keyIn(step)
-	_, notText := strconv.Unquote(key)
-	_, notNumber := strconv.ParseFloat(key, 64)
-	isNumber := t.Key.IsFloat() || (t.Key.IsInteger() && t.Key.Role == types.Ordinary && t.Key.Enum == nil)
-	switch {
-	case !isKey:
+	if !isKey {
 		return nil, fmt.Errorf("%s is a map, so write a key in brackets in place of %.80q", t, step)
-	case t.Key.Kind == reflect.String && notText != nil:
-		return nil, fmt.Errorf("the keys of %s are text, so write [%.80q]", t, key)
-	case isNumber && notNumber != nil:
-		return nil, fmt.Errorf("the keys of %s are numbers, and %.80s is not", t, key)
-	case wantsKey:
+	}
+	if err := c.checkKey(t, key); err != nil {
+		return nil, err
+	}
+	if wantsKey {
 		return t.Key, nil
 	}
 	return t.Elem, nil
 }
+
+// checkKey returns an error unless a text can be a key of a map. It stores the keys that the text may mean.
+func (c *pathChecker) checkKey(m *types.Type, text string) error {
+	switch {
+	case m.Key.Kind == reflect.String:
+		if _, err := strconv.Unquote(text); err != nil {
+			return fmt.Errorf("the keys of %s are text, so write [%.80q]", m, text)
+		}
+		return nil
+	case m.Key.Role == types.Entity:
+		if _, err := snapshot.ParseRef(text); err != nil && !isNoEntity(text) {
+			return fmt.Errorf("the keys of %s are entities, such as #42 or 7.0, and %.80s is not", m, text)
+		}
+		return nil
+	}
+	keys, err := c.parseKey(c.schema, m, text)
+	c.keys[writtenKey{text, m.Key.Text}] = keys
+	if printsLossily(m.Key, text) {
+		return nil
+	}
+	return err
+}
+
+// printsLossily reports whether a key may be printed in a form that no parser takes, and that must still find it:
+// one that is cut short, or that leads to other data.
+func printsLossily(key *types.Type, text string) bool {
+	return MayShare(key) || key.Role == types.LeftOut || strings.Contains(text, printable.Ellipsis)
+}
+
+func isNoEntity(text string) bool { return text == "none" || text == "nil" || text == "null" }
 
 // keyIn returns what is between the brackets of a step.
 func keyIn(step string) (string, bool) {
 	inside, opens := strings.CutPrefix(step, "[")
 	inside, closes := strings.CutSuffix(inside, "]")
 	return strings.TrimSpace(inside), opens && closes
-}
-
-// locate follows a path in a value, and sets s.via. The result does not exist if the path leads nowhere.
-func (s *side) locate(v types.Value, path string) types.Value {
-	s.via = types.Value{}
-	for rest := withDot(path); rest != "" && v.Exists(); {
-		var step string
-		var wantsKey bool
-		step, rest = cutStep(rest)
-		rest, wantsKey = strings.CutPrefix(rest, "."+keyStep)
-		v = s.indirect(v)
-		switch {
-		case !v.Exists():
-		case v.Type.Kind == reflect.Map:
-			v = s.lookUp(v, step, wantsKey)
-		default:
-			inside, err := types.Resolve(v.Type, step)
-			if err != nil {
-				return types.Value{}
-			}
-			v = inside.At(v.Column(), 0)
-		}
-	}
-	s.indirect(v)
-	return v
-}
-
-// indirect follows pointers and interfaces, and keeps the last pointer or map in s.via.
-func (s *side) indirect(v types.Value) types.Value {
-	for i := 0; i < types.MaxDepth && v.Exists(); i++ {
-		switch v.Type.Kind {
-		case reflect.Map:
-			s.via = v
-			return v
-		case reflect.Pointer:
-			s.via = v
-		case reflect.Interface:
-		default:
-			return v
-		}
-		v = v.Elem()
-	}
-	return types.Value{}
-}
-
-// lookUp returns the value of the entry whose key prints as a step, or the key itself.
-func (s *side) lookUp(m types.Value, step string, wantsKey bool) types.Value {
-	wanted, isKey := keyIn(step)
-	if !isKey {
-		return types.Value{}
-	}
-	text, _ := strconv.Unquote(wanted)
-	number, notNumber := strconv.ParseInt(wanted, 10, 64)
-	for key, value := range m.Entries() {
-		var matches bool
-		switch t := key.Type; {
-		case t.Kind == reflect.String:
-			matches = key.Text() == text
-		case t.IsInteger() && t.Role != types.Entity && notNumber == nil:
-			matches = t.Format().Widen(key.Bits()) == uint64(number)
-		default:
-			matches = s.keyText(key) == wanted
-		}
-		if matches && wantsKey {
-			return key.Clone()
-		}
-		if matches {
-			return value.Clone()
-		}
-	}
-	return types.Value{}
 }

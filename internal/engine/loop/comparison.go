@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/massdebug/massdebug/internal/engine/compare"
+	"github.com/massdebug/massdebug/internal/engine/omit"
+	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -90,13 +92,33 @@ func (c *Compiled) Rules(how Comparison, excluded compare.Exclusions) (Rules, er
 	if err != nil {
 		return r, cannotSkip(how.Skip, err)
 	}
-	if skip.NeedsPreparing() {
+	if !skip.IsSelfContained() {
 		err := errors.New("it must go by an entity's own values at one tick, " +
 			"without count or the previous tick, a total, a named entity or what an interface holds")
 		return r, cannotSkip(how.Skip, err)
 	}
-	r.Skip = skip
+	r.Skip = skipFilter{skip, how.Skip}
 	return r, nil
+}
+
+// skipFilter is a search as a [compare.Filter].
+type skipFilter struct {
+	*search.Program
+	text string
+}
+
+// Prepare looks for the values of the enum names in the search. It fails if the search needs one that is unknown,
+// since that could skip every entity.
+func (f skipFilter) Prepare(s *snapshot.Snapshot, driver *scan.Driver) error {
+	if err := f.Program.Prepare(s, driver, nil, 0); err != nil {
+		return err
+	}
+	for _, omission := range f.Omissions() {
+		if omission.Kind == omit.UnknownValue {
+			return cannotSkip(f.text, errors.New(omission.Text))
+		}
+	}
+	return nil
 }
 
 func cannotSkip(text string, err error) error { return fmt.Errorf("cannot skip %.80q: %w", text, err) }

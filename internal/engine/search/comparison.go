@@ -36,8 +36,10 @@ func (c *compiler) comparison(e *ast.BinaryExpr) (condition, error) {
 	if err != nil {
 		return nil, err
 	}
-	test := c.compare(left, e.Op, right)
-	if test != nil {
+	if test := c.compareWithName(left, e.Op, right); test != nil {
+		return test, nil
+	}
+	if test := c.compare(left, e.Op, right); test != nil {
 		return test, nil
 	}
 	hint := cmp.Or(right.howToCompare(left), left.howToCompare(right))

@@ -42,9 +42,9 @@ func (p *Program) LooksBack() bool { return p.ticksBack > 0 }
 // TicksBack returns how many earlier ticks the memory must have been given, one after another.
 func (p *Program) TicksBack() int { return p.ticksBack }
 
-// NeedsPreparing reports whether the program has a part that only Prepare gives a value.
-func (p *Program) NeedsPreparing() bool {
-	return p.LooksBack() || len(p.totals)+len(p.entities)+len(p.typeWatches) > 0
+// IsSelfContained reports whether the program reads no earlier tick, total, named entity or interface.
+func (p *Program) IsSelfContained() bool {
+	return !p.LooksBack() && len(p.totals)+len(p.entities)+len(p.typeWatches) == 0
 }
 
 // lacksTicks reports whether held() reaches further back than a live world's values have been kept.
@@ -71,7 +71,7 @@ func (p *Program) Prepare(
 	p.memory = memory
 	p.when = when
 	p.driver = driver
-	p.restartWalks()
+	p.clearOmissions()
 	for _, u := range p.undecided {
 		u.wasUnknown.Store(false)
 	}

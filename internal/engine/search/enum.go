@@ -109,7 +109,10 @@ func (c *compiler) operandBesideEnum(e ast.Expr, f snapshot.Field, use nameUse) 
 	}
 	g := c.vocabulary.glossaryOf(t)
 	if value, ok := g.valueNamed(name); ok {
-		return enumConstant(t, value), nil
+		named := enumConstant(t, value)
+		exactName, _ := t.Enum.Name(value)
+		named.stringName = &stringName{text: exactName, field: f, glossary: g}
+		return named, nil
 	}
 	if use.asFlag {
 		flag, isSure := g.flagNamed(name)

@@ -84,7 +84,7 @@ func checkAnyText(t *testing.T, w *view, text string) {
 	} else {
 		require.NotContains(t, err.Error(), "a worker panicked:", text)
 	}
-	if value, err := CompileValue(w.Schema, text, 1); err == nil && prepares(t, w, value, text) {
+	if value, err := AsValue.Compile(w.Schema, text, 1); err == nil && prepares(t, w, value, text) {
 		_, hits, err := Sorted(&w.Snapshot, w.driver, nil, value, true, 3)
 		require.NoError(t, err, text)
 		require.NoError(t, value.Show(&w.Snapshot, w.driver, hits, func(_ int, v types.Value) { new(types.Printer).Append(nil, v, 100) }))

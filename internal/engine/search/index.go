@@ -195,7 +195,8 @@ func (l *keyLookup) printed(c *compiler, key ast.Expr) (columnFiller, error) {
 	case isUnseen(notField) || isName(key) && !isIdent:
 		return nil, notField
 	}
-	keys, err := c.constantKeys(l.m, key)
+	parser := &keyParser{c: c, m: l.m, at: key}
+	keys, err := parser.keys()
 	return l.constant(keys...), err
 }
 

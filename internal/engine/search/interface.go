@@ -211,10 +211,10 @@ func (c *compiler) heldValue(f snapshot.Field, at ast.Expr, name string, choose 
 		return f, c.errorf(at, "%s is a %s in some values and a %s in others; choose a type, as in %s.(T)",
 			name, common, other, f)
 	}
-	if !slices.ContainsFunc(leaves, func(t *types.Type) bool { return t.Format() != common.Format() }) || !isNumber(common) {
-		return c.addVariants(name, common, v), nil
+	hasOtherFormat := func(t *types.Type) bool { return t.Format() != common.Format() }
+	if isNumber(common) && slices.ContainsFunc(leaves, hasOtherFormat) {
+		v.widened = common
 	}
-	v.widened = common
 	return c.addVariants(name, common, v), nil
 }
 

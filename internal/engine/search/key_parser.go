@@ -26,8 +26,10 @@ const maxKeyForms = 64
 // value has had, and has several if the text fits several of the types that an interface has held.
 type keyParser struct {
 	c  *compiler
-	m  snapshot.Field
-	at ast.Expr
+	m  snapshot.Field // the map
+	at ast.Expr       // the key
+	// triesRecordedTypes takes an interface to hold any type of its recording, and not only those that it has held.
+	triesRecordedTypes bool
 	// mayMeanSeveral is set if the forms may miss the key that prints as the text, or may fit others too. One instant
 	// can be a key in two zones, and two values can have one name.
 	mayMeanSeveral bool
@@ -200,8 +202,12 @@ func (p *keyParser) held(f snapshot.Field, text string, depth int) ([]string, er
 	var failure error
 	fits := false
 	notes := len(p.c.unseenNames)
-	for _, t := range p.c.watchTypes(f, p.at).known {
-		value := p.heldAs(f, t)
+	held := p.c.watchTypes(f, p.at)
+	if p.triesRecordedTypes {
+		held.known = recordedKeyTypes(f.Type)
+	}
+	for _, t := range held.known {
+		value := p.heldAs(f, held, t)
 		if isInterface(value) { // a pointer to an interface may lead round in a circle
 			failure = cmp.Or(failure, notConstant(t, text))
 			continue
@@ -225,9 +231,9 @@ func (p *keyParser) held(f snapshot.Field, text string, depth int) ([]string, er
 }
 
 // heldAs returns a field for the values of one type in an interface.
-func (p *keyParser) heldAs(f snapshot.Field, t *types.Type) snapshot.Field {
-	v := &variants{field: f, held: p.c.watchTypes(f, p.at), paths: map[*types.Type]*types.Path{}}
-	for _, other := range v.held.known {
+func (p *keyParser) heldAs(f snapshot.Field, held *heldTypes, t *types.Type) snapshot.Field {
+	v := &variants{field: f, held: held, paths: map[*types.Type]*types.Path{}}
+	for _, other := range held.known {
 		v.paths[other] = nil
 	}
 	v.paths[t] = &types.Path{Type: t}

@@ -116,8 +116,8 @@ func splitLabelled(text string) (labels, values []string) {
 
 // notConstant returns the error for a text that is no value of a type.
 func notConstant(t *types.Type, text string) error {
-	example := new(types.Printer).AppendKey(nil, t.Zero(), 80)
-	return fmt.Errorf("a value of %s is a constant such as %s, and %.80s is not", t, example, text)
+	example := types.AppendCanonicalKey(nil, t.Zero()) // which calls no String method on a value that never occurred
+	return fmt.Errorf("a value of %s is a constant such as %.80s, and %.80s is not", t, example, text)
 }
 
 // canonicalLeaf returns the canonical form of a value that has no parts.
@@ -229,13 +229,10 @@ func parseExact(text string) (*big.Rat, bool) {
 	return new(big.Rat).SetString(text)
 }
 
-// parseWhole parses a whole number, such as 20, 20.0, 0x14 or a character in single quotes.
+// parseWhole parses a whole number, such as 20, 20.0, 0x14 or a character in single quotes. Unlike in Go, 010 is 10.
 func parseWhole(text string) (*big.Int, bool) {
 	if character := []rune(unquoted(text)); strings.HasPrefix(text, "'") && len(character) == 1 {
 		return big.NewInt(int64(character[0])), true
-	}
-	if n, ok := new(big.Int).SetString(text, 0); ok { // as in Go, 010 is octal
-		return n, true
 	}
 	exact, ok := parseExact(text)
 	if !ok || !exact.IsInt() {

@@ -37,7 +37,7 @@ func (k *walkKind) missedIn(t *types.Type) []types.Hidden {
 	return slices.DeleteFunc(t.Hidden(map[*types.Type]bool{}), func(h types.Hidden) bool { return !k.misses(h) })
 }
 
-// A fieldWalk is one call of nan, dangling or changed in an expression.
+// A fieldWalk is one call of nan, dangling, links or changed in an expression.
 type fieldWalk struct {
 	kind  *walkKind
 	field snapshot.Field
@@ -80,9 +80,9 @@ func (w *fieldWalk) omissionsIn(t *types.Type) omit.List {
 	return list
 }
 
-// restartWalks makes the workers forget the types that they have found in interfaces, and so also the results
-// behind which those lie.
-func (p *Program) restartWalks() {
+// clearOmissions makes the workers forget what the last pass has passed over. That includes the types that they
+// found in interfaces, and the cached results that would hide those from the next pass.
+func (p *Program) clearOmissions() {
 	for i := range p.evaluators {
 		p.evaluators[i].overflows = 0
 		p.evaluators[i].metAmbiguousKey = false
@@ -130,7 +130,7 @@ func (p *Program) addOmissionsOfPass(list *omit.List) {
 			list.Add(overflowed)
 		}
 	}
-	for i := range p.evaluators {
+	for i := range p.evaluators { // a loop of its own, so that the order does not depend on the workers
 		if p.evaluators[i].metAmbiguousKey {
 			list.Add(ambiguousKey)
 		}

@@ -23,6 +23,8 @@ type operand struct {
 	time       *instant
 	duration   bool // marks a duration that is not a field
 	unit       Unit // is UnixSeconds for a time that has become a number
+	// stringName is set for a constant that was written as a name which String has given.
+	stringName *stringName
 }
 
 // kind says what an operand can be compared with. Its text is used as a noun in error messages.

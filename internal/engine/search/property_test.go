@@ -248,7 +248,7 @@ func TestSortingMatchesAPlainSort(t *testing.T) {
 			want = append(want, e.entity.ID())
 		}
 		for _, w := range views {
-			value := must(CompileValue(w.Schema, by.text, w.driver.Workers()))
+			value := must(AsValue.Compile(w.Schema, by.text, w.driver.Workers()))
 			require.NoError(t, w.prepare(value))
 			matched, hits, err := Sorted(&w.Snapshot, w.driver, must(w.compile(where.text)), value, sign < 0, limit)
 			require.NoError(t, err)
@@ -333,7 +333,7 @@ func TestASummaryOwesNothingToTheLast(t *testing.T) {
 	reused := map[string][]*Program{}
 	for _, w := range views {
 		for _, text := range []string{ofAll, ofChosen} {
-			reused[text] = append(reused[text], must(CompileValue(w.Schema, text, w.driver.Workers())))
+			reused[text] = append(reused[text], must(AsValue.Compile(w.Schema, text, w.driver.Workers())))
 		}
 	}
 	for _, rows := range []int{most, 1, most - 2, 7, 8, 257, 63, 256, 64, 255, 65} {
@@ -351,7 +351,7 @@ func TestASummaryOwesNothingToTheLast(t *testing.T) {
 				var got []Summary
 				for i, w := range views {
 					w.Snapshot = must(w.source.Take())
-					fresh := must(CompileValue(w.Schema, text, w.driver.Workers()))
+					fresh := must(AsValue.Compile(w.Schema, text, w.driver.Workers()))
 					got = append(got, must(Summarize(&w.Snapshot, w.driver, "", reused[text][i])), must(Summarize(&w.Snapshot, w.driver, "", fresh)))
 				}
 				checkSummary(t, values, got[0], text)

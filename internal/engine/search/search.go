@@ -3,7 +3,7 @@
 //   - To turn an expression into a filter, call [Compile].
 //   - Before each pass with it, call [Program.Prepare].
 //   - To count its matches and list the first by UID, use a [Finder].
-//   - To describe one value over a population, call [CompileValue] and [Summarize].
+//   - To describe one value over a population, compile it [AsValue] and call [Summarize].
 //
 // An expression is compiled to a tree of conditions that work on a block of rows at a time. Each
 // removes the rows that fail from a bit set, so the right side of an && sees only the rows that
@@ -105,8 +105,10 @@ type Use uint8
 
 // The uses of an expression.
 const (
-	// AsCondition is for [Compile], and AsValue for [CompileValue].
+	// AsCondition is a test of each entity.
 	AsCondition Use = iota
+	// AsValue is a number, a condition, a time or text. A vector stands for its length. As a filter, the program
+	// passes at least the entities that have the value.
 	AsValue
 	// AsColumn is like AsValue, but also takes a field of any type. It is only for Show and EachValue.
 	AsColumn
@@ -182,7 +184,7 @@ func (c *compiler) program(root condition) *Program {
 	}
 	p.vocabularyVersion = c.vocabulary.version
 	p.evaluators = newEvaluators(p, c.workers, c.depth)
-	p.restartWalks()
+	p.clearOmissions()
 	for _, w := range p.walks {
 		p.Unread.Add(w.omissionsIn(w.field.Type)...)
 	}

@@ -11,12 +11,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-// CompileValue compiles a field or an expression that is a number, a condition, a time or text. A vector
-// stands for its length. As a filter, the result passes at least the entities that have the value.
-func CompileValue(schema *snapshot.Schema, text string, workers int) (*Program, error) {
-	return AsValue.Compile(schema, text, workers)
-}
-
 func (r recipe) compileValue() (*Program, error) {
 	text := r.expression
 	c, value, err := compileOperand(r)

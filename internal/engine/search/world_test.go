@@ -391,7 +391,7 @@ func (w *view) find(program *Program, limit int) (int, []Hit, error) {
 }
 
 func (w *view) summarize(group, value string) (Summary, error) {
-	program, err := CompileValue(w.Schema, value, w.driver.Workers())
+	program, err := AsValue.Compile(w.Schema, value, w.driver.Workers())
 	if err == nil {
 		err = w.prepare(program)
 	}

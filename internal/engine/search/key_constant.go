@@ -2,7 +2,6 @@ package search
 
 import (
 	"errors"
-	"go/ast"
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
@@ -13,10 +12,10 @@ import (
 // Some keys of maps are compared as text. A key can be spelt in many ways, and a spelling that is in no map would give
 // the zero value. So a constant key is parsed by the type of the map's keys, and compared in a canonical form.
 
-// constantKeys returns the keys of the map m that a constant may mean, with the best first.
-func (c *compiler) constantKeys(m snapshot.Field, key ast.Expr) ([]types.MapKey, error) {
-	text := strings.TrimSpace(c.textOf(key))
-	p := &keyParser{c: c, m: m, at: key}
+// keys returns the keys of the map that the constant may mean, with the best first.
+func (p *keyParser) keys() ([]types.MapKey, error) {
+	c, m := p.c, p.m
+	text := strings.TrimSpace(c.textOf(p.at))
 	whole := p.column(c.derive("a key of "+m.String(), m.Type.Key).Whole(), nil)
 	if t := m.Type.Key; t.Enum != nil && t.Role == types.Ordinary {
 		name, err := p.printedName(whole, text)
@@ -27,7 +26,7 @@ func (c *compiler) constantKeys(m snapshot.Field, key ast.Expr) ([]types.MapKey,
 		return nil, err
 	}
 	if err != nil {
-		return nil, c.errorf(key, "%.80s is no key of %s: %w", text, m, err)
+		return nil, c.errorf(p.at, "%.80s is no key of %s: %w", text, m, err)
 	}
 	var keys []types.MapKey
 	if p.mayMeanSeveral {
@@ -38,7 +37,7 @@ func (c *compiler) constantKeys(m snapshot.Field, key ast.Expr) ([]types.MapKey,
 	}
 	for _, form := range forms {
 		if len(form) > types.MaxPrintedKey {
-			return nil, c.errorf(key, "the key is over the limit of %d bytes", types.MaxPrintedKey)
+			return nil, c.errorf(p.at, "the key is over the limit of %d bytes", types.MaxPrintedKey)
 		}
 		keys = append(keys, types.MapKey{Form: types.Canonical, Text: []byte(form)})
 	}

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
-	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
@@ -16,25 +15,11 @@ import (
 // a kernel looks for values that the vocabulary lacks. If there are any, one worker adds them, so that the result
 // does not depend on the number of workers, and the program is compiled again.
 
-// awaited is what a program does not know yet about the names in it.
-type awaited struct {
-	watches     []*fieldWatch
-	typeWatches []*typeWatch
-	// unseenNames has an omission for each name that no value has had.
-	unseenNames omit.List
-	// undecided lists the conditions that read a sum which may yet turn out to be over a list.
-	undecided []*undecidedCondition
-	// namedStates lists the declared conditions that the program reads, if they test for a name.
-	namedStates       []*snapshot.Condition
-	vocabularyVersion int // as of compiling
-	// hasNewTypes is set once an interface has held a type that the program was compiled without.
-	hasNewTypes bool
-}
-
 // fieldWatch looks for new values in one enum field.
 type fieldWatch struct {
 	number *snapshot.Number
-	// names lists the names that the program is waiting for.
+	// names lists the names that the program is waiting for. If there are none, the watch runs only after a pass has
+	// set detected.
 	names []string
 	met   *types.ValueSet
 	// oldBits, if not nil, passes the values that set no new bit. It is for a watch that only waits for a flag.
@@ -50,21 +35,30 @@ type fieldWatch struct {
 // watch makes the program wait for a name of a field. onlyNewBits says that a value cannot have that name unless
 // it sets a bit that no other has.
 func (c *compiler) watch(f snapshot.Field, g glossary, name string, onlyNewBits bool) {
-	number, err := snapshot.NewNumber(f)
-	if err != nil || g.typ.GoType() == nil { // a recording has all its names already
+	w := c.watchOf(f, g)
+	if w == nil {
 		return
 	}
-	sameField := func(w *fieldWatch) bool { return w.number.Component == f.Component && w.number.Equal(&number.Path) }
-	i := slices.IndexFunc(c.watches, sameField)
-	if i < 0 {
-		i = len(c.watches)
-		c.watches = append(c.watches, c.newWatch(number, g))
-	}
-	w := c.watches[i]
 	w.names = append(w.names, name)
 	if !onlyNewBits {
 		w.oldBits = nil
 	}
+}
+
+// watchOf finds or adds the watch of a field. It returns nil for a recording, which has all its names already.
+func (c *compiler) watchOf(f snapshot.Field, g glossary) *fieldWatch {
+	number, err := snapshot.NewNumber(f)
+	if err != nil || g.typ.GoType() == nil {
+		return nil
+	}
+	for _, w := range c.watches {
+		if w.number.Component == f.Component && w.number.Equal(&number.Path) {
+			return w
+		}
+	}
+	w := c.newWatch(number, g)
+	c.watches = append(c.watches, w)
+	return w
 }
 
 func (c *compiler) newWatch(number *snapshot.Number, g glossary) *fieldWatch {
@@ -138,6 +132,9 @@ func (w *fieldWatch) addCollected(*scan.Block) {
 
 // update adds the field's new values to the program's vocabulary.
 func (w *fieldWatch) update(p *Program, s *snapshot.Snapshot, driver *scan.Driver) error {
+	if len(w.names) == 0 && !w.detected.Load() {
+		return nil
+	}
 	w.program = p
 	w.detected.Store(false)
 	if err := w.detect.run(p, s, driver, driver.PlanAll(s).Workers(p.rowsPerWorker)); err != nil || !w.detected.Load() {
@@ -150,62 +147,4 @@ func (w *fieldWatch) update(p *Program, s *snapshot.Snapshot, driver *scan.Drive
 	}
 	w.collected = nil
 	return err
-}
-
-// UseVocabulary makes the program share a vocabulary with others, in place of its own.
-func (p *Program) UseVocabulary(v *Vocabulary) {
-	p.vocabulary = v
-	p.vocabularyVersion = 0 // which is that of an empty one
-}
-
-// learn finds the named entities and runs the watches. As long as those meet new names or types, it compiles the
-// program again, since a path may go on through another interface.
-func (p *Program) learn(s *snapshot.Snapshot, driver *scan.Driver) error {
-	for {
-		if p.isStale() {
-			if err := p.recompile(); err != nil {
-				return err
-			}
-		}
-		if err := p.findEntities(s, driver); err != nil {
-			return err
-		}
-		if err := p.runWatches(s, driver); err != nil || !p.isStale() {
-			return err
-		}
-	}
-}
-
-func (p *Program) runWatches(s *snapshot.Snapshot, driver *scan.Driver) error {
-	for _, w := range p.typeWatches {
-		if err := w.run(p, s, driver, driver.PlanAll(s).Workers(scan.ScalarRowsPerWorker)); err != nil {
-			return err
-		}
-	}
-	for i := 0; i < len(p.watches) && !p.stoppedWatching; i++ {
-		if err := p.watches[i].update(p, s, driver); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// isStale reports whether there are names or types that the program was compiled without.
-func (p *Program) isStale() bool {
-	for _, w := range p.typeWatches {
-		p.hasNewTypes = w.held.learn() || p.hasNewTypes
-	}
-	return p.hasNewTypes || len(p.watches) > 0 && p.vocabularyVersion != p.vocabulary.version
-}
-
-func (p *Program) recompile() error {
-	fresh, err := p.compile()
-	if err != nil {
-		return err
-	}
-	*p = *fresh
-	for i := range p.evaluators {
-		p.evaluators[i].program = p
-	}
-	return nil
 }
