@@ -1,6 +1,7 @@
 package debugcore
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -20,16 +21,15 @@ import (
 // csvPartBytes is how much CSV is collected before it is written.
 const csvPartBytes = 64 << 10
 
-// WriteCSV is like [Debugger.Select], but writes the rows as CSV, and returns a table without them. The query's
-// Limit may be as high as you like. Each row starts with the columns tick, uid, index, generation and pooled.
+// WriteCSV is like [Debugger.Select], but writes the rows as CSV, and returns a table without them. It writes
+// every match, unless the query has a Limit, which may be of any size. Each row starts with the columns tick, uid,
+// index, generation and pooled.
 //
 // Text is whole, and is guarded so that a spreadsheet does not run it. Numbers and times are exact. The world is read
 // while w is written to, so w must not wait for anything slow if the simulation is running.
 func (d *Debugger) WriteCSV(w io.Writer, q Query) (Table, error) {
-	q.SortBy = strings.TrimSpace(q.SortBy)
-	if strings.TrimSpace(q.Where) == "" {
-		q.Where = "true"
-	}
+	q.normalize()
+	q.Limit = cmp.Or(q.Limit, math.MaxInt)
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Table, error) {
 		checked := q
 		checked.Limit = min(q.Limit, maxQueryRows)
@@ -91,9 +91,8 @@ func (t *csvTable) chooseColumns(q *Query) error {
 			t.columns = append(t.columns, csvColumn{derived: derived})
 		}
 		names = nil
-		isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
-		if q.SortBy != "" && !t.OfWorld && !slices.ContainsFunc(t.Columns, isSortColumn) {
-			names = []string{q.SortBy}
+		if !t.OfWorld {
+			names = q.sortColumnUnlessIn(t.Columns)
 		}
 	}
 	for _, name := range names {

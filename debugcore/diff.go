@@ -38,11 +38,13 @@ type Difference struct {
 	// Component names the component that differs. It is empty if only one world has the entity.
 	Component string `json:"component"`
 	// Field is a path such as "Points[2].X", "(target)" for a relation's target, or empty for the
-	// whole component.
+	// whole component. A very long path loses its middle, as in "Next.(…4,976 more).Value", and a
+	// difference inside the key of a map has the step "(key)".
 	Field string `json:"field"`
 	// A and B are the values in the first and the second world. A link is written as "#<UID>", "none"
 	// or "dead", or as "entity 5.0" if its target has no UID although others have. If only one world has
-	// the value, the other side is "absent".
+	// the value, the other side is "absent". A and B always differ: long texts are shown from just before their
+	// first unequal byte, and values that would print alike get their type, bits or hash added.
 	A string `json:"a"`
 	B string `json:"b"`
 	// Name is the entity's value of [Comparison.PairBy], in quotes if it is text.
@@ -94,7 +96,8 @@ func (d Differences) String() string {
 // worlds.
 //
 // Diff sorts both worlds, which is slow. To check every tick, compare fingerprints, and call Diff
-// only once they differ.
+// only once they differ. Diff takes up to 64 bytes for each pair of entities while it runs, and more
+// for each pointer if it has to find the owners of shared data.
 func Diff(a, b *Debugger, limit int, exclude ...string) (Differences, error) {
 	if a == nil || b == nil {
 		return Differences{}, nil

@@ -18,17 +18,18 @@ type Matches struct {
 	Matched int `json:"matched"`
 	// Entities holds the first matches, sorted by UID and then by index.
 	Entities []Entity `json:"entities"`
-	// LeftOut says why the search is incomplete, if it is. Either some values may not be read (see
-	// [WithOpen] and [WithClosed]) or were not recorded, or there is no previous tick to compare with, or
-	// no value of an enum has had a name in the search.
+	// LeftOut says what the search could not check, or is empty. That may be data which may not be read (see
+	// [WithOpen] and [WithClosed]) or was not recorded, a previous tick that was not kept, or a name that no
+	// value has had.
 	LeftOut string `json:"left_out,omitempty"`
-	// Unread reports that LeftOut names private, locked or shared values, or a name that looks misspelt or
-	// whose value is needed. Nobody chose to leave those out, so finding no match does not show that there is none.
+	// Unread reports that a match may have been missed for a reason that you did not choose: private, locked
+	// or shared data, a name that looks misspelt or whose value is unknown, an integer that overflowed, too
+	// few ticks for held, or a link in a resource. It is not set for the lack of a previous tick.
 	Unread bool `json:"unread,omitempty"`
-	// Unseen reports that LeftOut names something in the search that has not occurred so far: the name of an enum's
+	// Unseen reports that the search names something that has not occurred so far: the name of an enum's
 	// value, a field or a type in an interface, or a UID.
 	Unseen bool `json:"-"`
-	// OfWorld reports that the search reads only resources and counts, and so is true or false for
+	// OfWorld reports that the search reads only resources and totals, and so is true or false for
 	// the world as a whole. Matched is then 1 or 0, and Entities is empty.
 	OfWorld bool `json:"of_world,omitempty"`
 }
@@ -59,10 +60,12 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // returned as a [*SearchError]. The whole language is in docs/reference/search.md.
 //
 // On a live world, run a search that uses prev after [Debugger.Tick]. The first call only starts
-// saving the values that prev needs, and says so in LeftOut.
+// saving the values that prev needs, and says so in LeftOut. From then on each Tick reads the world to
+// save them, for the 16 latest such expressions, until one has gone unused for 1,000 ticks.
 //
-// An expression is compiled once, and running it again allocates nothing. The list of entities
-// belongs to the debugger, and is valid until the next call of Find.
+// An expression is compiled once, and running it again allocates nothing, unless it reads maps or big
+// numbers, or an integer in it outgrows 64 bits. The list of entities belongs to the debugger, and is
+// valid until the next call of Find.
 func (d *Debugger) Find(where string, limit int) (Matches, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Matches, error) {
 		if limit < 0 {

@@ -76,3 +76,63 @@ func ExampleDiff() {
 	fmt.Println(differences)
 	// Output: #1 Health.Current: 90 != 89.5
 }
+
+func ExampleDebugger_Fingerprint() {
+	type Sprite struct{ Frame int }
+	fingerprint := func(frame int, exclude ...string) uint64 {
+		world := arche.NewWorld()
+		sprites := generic.NewMap1[Sprite](&world)
+		sprites.NewWith(&Sprite{frame})
+		d, err := debugcore.Attach(&world)
+		if err != nil {
+			log.Fatal(err)
+		}
+		defer d.Close()
+		hash, _ := d.Fingerprint(exclude...)
+		return hash
+	}
+	fmt.Println(fingerprint(1) == fingerprint(2))
+	fmt.Println(fingerprint(1, "Sprite.Frame") == fingerprint(2, "Sprite.Frame"))
+	// Output:
+	// false
+	// true
+}
+
+func ExampleDebugger_Select() {
+	type Health struct{ Current, Max int }
+	world := arche.NewWorld()
+	units := generic.NewMap1[Health](&world)
+	for _, current := range []int{80, 5, 30} {
+		units.NewWith(&Health{current, 100})
+	}
+	d, err := debugcore.Attach(&world)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer d.Close()
+
+	table, _ := d.Select(debugcore.Query{Where: "has(Health)", SortBy: "Health.Current", Limit: 2})
+	fmt.Println(table)
+	// Output:
+	// UID  entity  Health.Current
+	// #2   2.0     5
+	// #3   3.0     30
+}
+
+func ExampleDebugger_Summarize() {
+	type Health struct{ Current, Max int }
+	world := arche.NewWorld()
+	units := generic.NewMap1[Health](&world)
+	for _, current := range []int{75, 0, 25} {
+		units.NewWith(&Health{current, 100})
+	}
+	d, err := debugcore.Attach(&world)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer d.Close()
+
+	s, _ := d.Summarize("", "Health.Current / Health.Max where Health.Current > 0")
+	fmt.Println(s.Count, s.Min, s.Mean, s.Max)
+	// Output: 2 0.25 0.5 0.75
+}

@@ -217,3 +217,10 @@ func TestAFieldWithoutItsComponentGetsAHint(t *testing.T) {
 	require.Len(t, warnings, 1)
 	assert.Contains(t, warnings[0].Detail, hint)
 }
+
+func TestATablePrintsWhatItLeavesOut(t *testing.T) {
+	table := debugcore.Table{OfWorld: true, LeftOut: "there is no previous tick"}
+	assert.Equal(t, "false\nleft out: there is no previous tick", table.String())
+	table.OfWorld = false
+	assert.Equal(t, "UID  entity\nleft out: there is no previous tick", table.String())
+}

@@ -19,6 +19,8 @@ import (
 // Everything that is left out is listed in docs/reference/diff.md.
 //
 // Compare fingerprints only within one build of a program: they are not a format to store.
+//
+// If more than about one entity in eight has a link, the debugger keeps 20 bytes for each entity between calls.
 func (d *Debugger) Fingerprint(exclude ...string) (uint64, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (uint64, error) {
 		hasher, err := d.workspace.Hasher(exclude)

@@ -34,7 +34,7 @@ type Query struct {
 	SortBy     string
 	Descending bool
 	// Offset is how many matches to skip, up to a million. Limit is how many to list, up to 10,000.
-	// With a Limit of 0, matches are only counted.
+	// With a Limit of 0, Select only counts the matches, and WriteCSV writes all of them.
 	Offset, Limit int
 }
 
@@ -64,10 +64,7 @@ type TableRow struct {
 // Select is like [Debugger.Find], but also returns values. It lists the chosen columns of the matches,
 // sorted, one page at a time. Unlike Find it allocates, and the result belongs to the caller.
 func (d *Debugger) Select(q Query) (Table, error) {
-	q.SortBy = strings.TrimSpace(q.SortBy)
-	if strings.TrimSpace(q.Where) == "" {
-		q.Where = "true"
-	}
+	q.normalize()
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Table, error) {
 		if err := q.check(); err != nil {
 			return Table{}, err
@@ -94,10 +91,7 @@ func (d *Debugger) Select(q Query) (Table, error) {
 		}
 		if len(q.Columns) == 0 {
 			table.addSearchedColumns(s, program, hits)
-			isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
-			if q.SortBy != "" && !slices.ContainsFunc(table.Columns, isSortColumn) {
-				q.Columns = []string{q.SortBy}
-			}
+			q.Columns = q.sortColumnUnlessIn(table.Columns)
 		}
 		for _, column := range q.Columns {
 			if err := d.addColumn(table, s, strings.TrimSpace(column), hits); err != nil {
@@ -129,6 +123,23 @@ func (t *tableBuilder) noteOmissions(program *search.Program, withoutPrevious st
 		}
 	}
 	t.LeftOut = t.omitted.String()
+}
+
+func (q *Query) normalize() {
+	q.SortBy = strings.TrimSpace(q.SortBy)
+	if strings.TrimSpace(q.Where) == "" {
+		q.Where = "true"
+	}
+}
+
+// sortColumnUnlessIn returns SortBy as a list of one column. The list is empty if there is no SortBy, or if it is
+// among some columns already.
+func (q *Query) sortColumnUnlessIn(columns []string) []string {
+	isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
+	if q.SortBy == "" || slices.ContainsFunc(columns, isSortColumn) {
+		return nil
+	}
+	return []string{q.SortBy}
 }
 
 func (q *Query) check() error {
@@ -220,15 +231,27 @@ func (t *Table) appendColumn(name string, values []inspect.Node) {
 }
 
 // String returns an aligned table. If OfWorld is set, it returns "true" or "false" and a line for each
-// value instead. It does not include LeftOut.
+// value instead. A last line has LeftOut, unless that is empty.
 func (t Table) String() string {
+	text := t.rowsText()
 	if t.OfWorld {
-		lines := []string{fmt.Sprint(t.Matched > 0)}
-		for _, value := range t.Values {
-			lines = append(lines, "  "+printable.Clean(value.Name)+" = "+value.Text)
-		}
-		return strings.Join(lines, "\n")
+		text = t.worldText()
 	}
+	if t.LeftOut != "" {
+		text += "\nleft out: " + printable.Clean(t.LeftOut)
+	}
+	return text
+}
+
+func (t Table) worldText() string {
+	lines := []string{fmt.Sprint(t.Matched > 0)}
+	for _, value := range t.Values {
+		lines = append(lines, "  "+printable.Clean(value.Name)+" = "+value.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t Table) rowsText() string {
 	rows := [][]string{slices.Concat([]string{"UID", "entity"}, t.Columns, []string{""})}
 	for _, match := range t.Rows {
 		e := match.Entity

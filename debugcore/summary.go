@@ -18,10 +18,11 @@ type Summary struct {
 	Min  float64 `json:"min"`
 	Max  float64 `json:"max"`
 	Mean float64 `json:"mean"`
-	// Bins is a histogram of up to 32 bins. It is empty if Values is used instead.
+	// Bins is a histogram of up to 32 bins, whose width is whole for integers. It is empty if Values is used instead.
 	Bins []Bin `json:"bins"`
-	// Values counts each distinct value of a bool, an enum or text, in order, if there are at most 256
-	// of them. For text, Count is the only other figure.
+	// Values counts each distinct value of a bool, an enum, text, a UUID or an address, in order, if there are
+	// at most 256 of them. For text, Count is the only other figure. A text of over 256 bytes is cut, and
+	// followed by its length and a hash.
 	Values []ValueCount `json:"values"`
 	// Strays counts the few outliers that are far from all other values. They go in a wide first or
 	// last bin, so that the other values are spread over the remaining bins.
@@ -51,6 +52,9 @@ type ValueCount struct {
 // The value is a field such as "Health.Current", or a numeric expression as in [Debugger.Find], such
 // as "Health.Current / Health.Max". A vector is summarized by its length, and a resource has a single
 // value. A filter may follow, as in "Health.Current where !has(Dying)".
+//
+// On a live world, the first call with an expression that uses prev only starts saving its values, and
+// returns an error. The result belongs to the caller, and does not depend on the number of workers.
 func (d *Debugger) Summarize(category, value string) (Summary, error) {
 	return read(d, loop.Search, func(s *snapshot.Snapshot) (Summary, error) {
 		program, err := d.workspace.NumberProgram(value)

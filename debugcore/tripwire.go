@@ -25,6 +25,8 @@ type Tripwire struct {
 	OnTrip func(Trip)
 	// EachSystem also runs the search after each system, so that the trip can name the system to
 	// blame; see [Debugger.BeginSystem]. The tripwire still trips only on a match at the end of a tick.
+	// Only the first 1,024 matches by UID are tracked. No system is named for the others, nor for a search
+	// that uses prev while the clock stands still.
 	EachSystem bool
 }
 
@@ -62,7 +64,8 @@ const (
 )
 
 func verdictOf(wire *loop.Tripwire) Verdict {
-	switch verdict, judged := wire.Verdict(); {
+	verdict, judged := wire.Verdict()
+	switch {
 	case !judged:
 		return ""
 	case verdict == omit.Pass:
@@ -84,7 +87,7 @@ type Trip struct {
 	// System is the earliest system that is blamed for any of the Offenders. It is empty without
 	// [Tripwire.EachSystem].
 	System string `json:"system,omitempty"`
-	// Values takes the place of Offenders if the search reads only resources and counts; see
+	// Values takes the place of Offenders if the search reads only resources and totals; see
 	// [Matches.OfWorld].
 	Values []Value `json:"values,omitempty"`
 }

@@ -18,7 +18,7 @@ import (
 func csvOf(t *testing.T, d *debugcore.Debugger, q debugcore.Query) [][]string {
 	t.Helper()
 	var text strings.Builder
-	q.Limit = math.MaxInt
+	q.Limit = 0
 	table, err := d.WriteCSV(&text, q)
 	require.NoError(t, err)
 	rows, err := csv.NewReader(strings.NewReader(text.String())).ReadAll()

@@ -82,6 +82,7 @@ type matches struct {
 }
 
 func (m matches) String() string {
+	m.LeftOut = "" // it is printed as the warning
 	if m.OfWorld {
 		return fmt.Sprintf("%v: %s is %v", m.when, printable.Clean(m.Where), m.Table)
 	}
