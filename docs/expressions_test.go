@@ -58,11 +58,14 @@ func expressionsIn(t *testing.T, path string) []string {
 	return expressions
 }
 
+type crop uint8
+
+func (crop) String() string { return "Rye" }
+
 // attachWorldOfExpressions returns a debugger for a world with all the types that the expressions name.
 func attachWorldOfExpressions(t *testing.T) *debugcore.Debugger {
 	type (
-		crop uint8
-		lot  struct {
+		lot struct {
 			Crop crop
 			Size int
 		}
@@ -126,13 +129,14 @@ func attachWorldOfExpressions(t *testing.T) *debugcore.Debugger {
 			Debts  map[ark.Entity]int
 			Claims map[claim]int
 		}
-		Crop struct{ Kind crop }
 	)
 	w := ark.NewWorld()
 	ark.NewMap8[Position, Velocity, Cell, Home, Route, Health, Dying, Player](w)
 	ark.NewMap8[Spark, Mind, Loot, Status, Name, Order, Purse, Bag](w)
 	ark.NewMap8[Grid, Errand, Squad, ChildOf, Timer, Born, Stats, Tracing](w)
-	ark.NewMap5[Depot, Net, Bank, Farm, Crop](w)
+	farm := &Farm{Silos: map[crop]int{0: 1}, Lots: map[lot]int{{}: 1}} // so that the name of the crop occurs
+	ark.NewMap3[Depot, Net, Bank](w)
+	ark.NewMap1[Farm](w).NewEntity(farm)
 	ark.AddResource(w, &Clock{})
 	for _, serial := range []Serial{7, 42} {
 		ark.NewMap2[Serial, Brain](w).NewEntity(&serial, &Brain{&Haul{}})
@@ -141,7 +145,6 @@ func attachWorldOfExpressions(t *testing.T) *debugcore.Debugger {
 		debugcore.WithUID("Serial"),
 		debugcore.WithEnum("Loot.State", "Ready", "Expired"),
 		debugcore.WithEnum("Status.Flags", "Dry", "Wet", "Burning"),
-		debugcore.WithEnum("Crop.Kind", "Wheat", "Rye"),
 		debugcore.WithStates(debugcore.State{Key: "Agent.Sleeping", When: debugcore.Is("Mind.Asleep", true)}))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = d.Close() })
