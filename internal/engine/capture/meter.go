@@ -51,29 +51,3 @@ func (m *Meter) Costs(r *ring.Ring, total time.Duration) []tape.TypeCost {
 	slices.SortStableFunc(costs, func(a, b tape.TypeCost) int { return cmp.Compare(b.Time, a.Time) })
 	return costs
 }
-
-func (c *Capturer) clearSizes() {
-	for _, t := range c.layout.metered {
-		c.trackBytes[t.track] = 0
-		for i := range c.workers {
-			c.workers[i].reached[t.track] = 0
-		}
-	}
-}
-
-// publishSizes gives the meter the size of each track at a moment that has been kept. It also notes which tracks lead to
-// much of the heap, for [Capturer.IsSerial].
-func (c *Capturer) publishSizes() {
-	for _, t := range c.layout.metered {
-		streamBytes := c.trackBytes[t.track]
-		var heapBytes int64
-		for i := range c.workers {
-			heapBytes += c.workers[i].reached[t.track]
-		}
-		c.leadsToHeap[t.track] = heapBytes > streamBytes/8
-		bytes := streamBytes + heapBytes
-		if published := &c.Meter.bytes[t.track]; published.Load() != bytes {
-			published.Store(bytes)
-		}
-	}
-}

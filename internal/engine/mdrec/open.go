@@ -41,7 +41,8 @@ func open(path string) (*Reader, error) {
 		return nil, err
 	}
 	r, err := NewReader(file, info.Size(), kernel.Best())
-	if err = cmp.Or(CheckByteOrder(), err); err != nil {
+	err = cmp.Or(CheckByteOrder(), err)
+	if err != nil {
 		file.Close()
 		return nil, err
 	}

@@ -35,7 +35,7 @@ type world struct {
 
 	tracks  [tape.Tracks]track
 	locator locator
-	sparse  bool // see Tick.Sparse
+	sparse  bool // see Playhead.Sparse
 	peeker  peeker
 	delta   *tape.Delta           // set while a Pair steps: the one that leads to the next moment
 	bytes   atomic.Int64          // the memory of all tracks
