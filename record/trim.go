@@ -36,30 +36,34 @@ func (r *Recording) Trim(ctx context.Context, path string) (kept string, err err
 	part := r.past.Part(timeline)
 	walk := past.Walk{Context: ctx, Progress: r.progress}
 	output := outfile.Output{Path: path, Kind: outfile.Recording}
-	return outfile.Write(output, func(out io.Writer) error { return writeTape(walk, out, part) })
+	return outfile.Write(output, func(out io.Writer) error { return writePart(walk, out, part) })
 }
 
-// writeTape writes a complete recording.
-func writeTape(walk past.Walk, out io.Writer, source tape.Tape) error {
+// writePart writes a complete recording.
+func writePart(walk past.Walk, out io.Writer, part *past.Part) error {
 	w := mdrec.NewWriter(out, kernel.Best())
-	source = mdrec.KeepingLastKey(source)
-	first, end := source.Span()
+	source := mdrec.KeepingLastKey(part)
+	_, end := part.Span()
 	var patches []byte
-	for n := first; n < end; n++ {
-		err := walk.Report(int(n-first), int(end-first))
+	for n := range end {
+		err := walk.Report(int(n), int(end))
 		if err != nil {
 			return err
 		}
-		patches, err = source.AppendDelta(patches[:0], n)
-		delta := [][]byte{patches}
+		patches, err = part.AppendDelta(patches[:0], n)
+		hasDelta := err == nil
 		if errors.Is(err, tape.ErrNoDelta) {
-			delta = nil
+			patches, hasDelta = part.AppendDeltaAcross(patches[:0], n, w.WorldBytes())
 		} else if err != nil {
 			return err
+		}
+		var delta [][]byte
+		if hasDelta {
+			delta = [][]byte{patches}
 		}
 		if err := w.WriteMoment(source, n, delta); err != nil {
 			return err
 		}
 	}
-	return w.Finish(source.Definitions())
+	return w.Finish(part.Definitions())
 }

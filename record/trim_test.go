@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -52,5 +53,68 @@ func TestAPartEndsEarlyOnlyWhereTheWholeDoes(t *testing.T) {
 		_, err := whole.Between(2, to).Trim(t.Context(), filepath.Join(p.dir, "part.mdrec"))
 		require.NoError(t, err)
 		require.Equal(t, endsEarly, p.open("part.mdrec").Info().Damage != "", to)
+	}
+}
+
+func TestAPartOfManyRunsDoesNotRepeatWhatTheyShare(t *testing.T) {
+	const runs = 30
+	p := newPasture(t, 5)
+	terrain := make([]byte, 100_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(terrain)
+	p.barn.Stock = map[string]int16{string(terrain): 1}
+	rec := p.start(Options{Path: p.path("run.mdrec")})
+	var looks []map[int64]string
+	for run := range runs {
+		p.reset(5 + run%7)
+		p.run(5)
+		p.spawn(run % 3 * 5000) // the ticks that are left out have more chunks than those on either side
+		p.run(1)
+		looks = append(looks, p.looks)
+	}
+	require.NoError(t, rec.Stop())
+
+	for _, whole := range []*Recording{rec.Recording, p.open("run.mdrec")} {
+		_, err := whole.Between(3, 4).Trim(t.Context(), p.path("part.mdrec"))
+		require.NoError(t, err)
+		file, err := os.Stat(p.path("part.mdrec"))
+		require.NoError(t, err)
+		require.Less(t, file.Size(), int64(2*len(terrain)))
+		part := p.open("part.mdrec")
+		for _, i := range p.Perm(runs) {
+			run, err := part.Run(i + 1)
+			require.NoError(t, err)
+			p.looks = looks[i]
+			p.requireTicks(run, 2, 4)
+		}
+	}
+}
+
+func TestAPartStoresTheWorldAgainAfterLeavingOutMuch(t *testing.T) {
+	p := newPasture(t, 3000)
+	rec := p.start(Options{})
+	var looks []map[int64]string
+	for run := range 4 {
+		p.reset(3000 + run%2*8000) // so that streams shrink and grow from key to key
+		p.run(40)
+		looks = append(looks, p.looks)
+	}
+	_, err := rec.Between(3, 4).Trim(t.Context(), p.path("part.mdrec"))
+	require.NoError(t, err)
+
+	file, err := os.ReadFile(p.path("part.mdrec"))
+	require.NoError(t, err)
+	keysAlone := 0
+	for _, r := range splitFile(t, file) {
+		if r.kind == 'M' && little.Uint32(r.payload[flagsAt:])&deltaFlag == 0 {
+			keysAlone++
+		}
+	}
+	require.Equal(t, len(looks), keysAlone)
+	part := p.open("part.mdrec")
+	for i := range looks {
+		run, err := part.Run(i + 1)
+		require.NoError(t, err)
+		p.looks = looks[i]
+		p.requireTicks(run, 2, 4)
 	}
 }

@@ -80,6 +80,9 @@ func NewWriter(out io.Writer, kernels kernel.Set) *Writer {
 // Size returns the bytes written so far, including those that are still buffered.
 func (w *Writer) Size() int64 { return w.offset }
 
+// WorldBytes returns the size of the world in the last complete key.
+func (w *Writer) WorldBytes() int64 { return w.keyWorldBytes }
+
 // fail records err, unless the writer has failed already. A nil error changes nothing.
 func (w *Writer) fail(err error) { w.err = cmp.Or(w.err, err) }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
@@ -212,4 +213,31 @@ func (p *Part) AppendDelta(dst []byte, n int64) ([]byte, error) {
 		return dst, tape.ErrNoDelta
 	}
 	return p.whole.AppendDelta(dst, p.moments[n].seq)
+}
+
+// AppendDeltaAcross is for a moment that has no delta because the part leaves out those before it. It adds up their
+// deltas, so that a file need not store the whole world again. It reports false if that would take longer than
+// writing a few worlds of the given size, or if a delta cannot be read.
+func (p *Part) AppendDeltaAcross(dst []byte, n, worldBytes int64) ([]byte, bool) {
+	const (
+		maxMoments = 4096
+		maxWorlds  = 6
+	)
+	if n == 0 || p.moments[n].seq-p.moments[n-1].seq > maxMoments {
+		return dst, false
+	}
+	kernels := kernel.Best()
+	limit := maxWorlds * worldBytes
+	var sum tape.DeltaSum
+	var readBytes int64
+	var patches []byte
+	for seq := p.moments[n-1].seq + 1; seq <= p.moments[n].seq; seq++ {
+		var err error
+		patches, err = p.whole.AppendDelta(patches[:0], seq)
+		readBytes += int64(len(patches))
+		if err != nil || readBytes > limit || !sum.Add(kernels, patches, limit) {
+			return dst, false
+		}
+	}
+	return sum.Drain(dst, kernels), true
 }

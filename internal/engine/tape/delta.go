@@ -75,7 +75,7 @@ type Span struct{ Start, End int }
 func AppendSpans(spans []Span, id ChunkID, patch []byte) []Span {
 	const wordBytes = 4
 	const masksAtOnce = 8
-	masks := patch[patchHeaderBytes:][:order.Uint16(patch[8:])]
+	masks := patch[patchHeaderBytes:][:masksIn(patch)]
 	for group := 0; group < len(masks); group += masksAtOnce {
 		var padded [masksAtOnce]byte
 		copy(padded[:], masks[group:])

@@ -60,7 +60,7 @@ func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 		for len(patches) > 0 {
 			size := patchHeaderBytes
 			if len(patches) >= patchHeaderBytes {
-				maskCount := int(order.Uint16(patches[8:]))
+				maskCount := masksIn(patches)
 				wordCount := WordsIn(patches)
 				size += maskCount + 4*wordCount
 			}
@@ -76,13 +76,15 @@ func Patches(patches []byte) iter.Seq2[ChunkID, []byte] {
 	}
 }
 
+func masksIn(patch []byte) int { return int(order.Uint16(patch[8:])) }
+
 // WordsIn returns how many words a patch changes.
 func WordsIn(patch []byte) int { return int(order.Uint16(patch[10:])) }
 
 // ApplyPatch applies one complete patch to a chunk, ignoring any changes past the chunk's end. It
 // reports false if the patch has fewer words than its masks call for.
 func ApplyPatch(kernels kernel.Set, chunk, patch []byte) bool {
-	maskCount := int(order.Uint16(patch[8:]))
+	maskCount := masksIn(patch)
 	masksInChunk := min(maskCount, len(chunk)/kernel.GroupBytes)
 	masks := patch[patchHeaderBytes:][:masksInChunk]
 	words := patch[patchHeaderBytes+maskCount:]
