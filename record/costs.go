@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ const (
 	leastCostToLog = 3 * time.Second
 	// earlyCostTick is the tick at which the costs are first noted in a recording, in case the process is killed.
 	earlyCostTick = 32
-	// maxCostNotes limits how often saves add the costs to a recording.
+	// maxCostNotes limits how often panics add the costs to a recording, since a host may recover in every tick.
 	maxCostNotes = 256
 )
 
@@ -61,14 +62,37 @@ func (r *Recorder) costs() tape.Costs {
 	return tape.Costs{Ticks: ticks, Time: spent, Types: r.meter.Costs(r.ring, spent)}
 }
 
-// noteCosts adds the costs so far to the recording, unless it has them.
-func (r *Recorder) noteCosts() {
+// newCosts returns the costs so far, and reports whether they cover more ticks than those in some definitions.
+func (r *Recorder) newCosts(defined tape.Definitions) (tape.Costs, bool) {
+	var notedTicks int64
+	if last := len(defined.Costs) - 1; last >= 0 {
+		notedTicks = defined.Costs[last].Ticks
+	}
 	costs := r.costs()
-	noted := r.ring.Definitions().Costs
-	isNew := len(noted) == 0 || noted[len(noted)-1].Ticks < costs.Ticks
-	if isNew && costs.Ticks > 0 && len(noted) < maxCostNotes {
+	return costs, costs.Ticks > notedTicks
+}
+
+// noteCosts adds the costs so far to the ring's definitions, from which the file at Options.Path gets them.
+func (r *Recorder) noteCosts() {
+	if costs, isNew := r.newCosts(r.ring.Definitions()); isNew {
 		r.ring.NoteCosts(costs)
 	}
+}
+
+// noteCostsAtPanic is noteCosts for a process that may not live to close its file.
+func (r *Recorder) noteCostsAtPanic() {
+	if len(r.ring.Definitions().Costs) < maxCostNotes {
+		r.noteCosts()
+	}
+}
+
+// definitionsToSave returns the ring's definitions with the costs so far.
+func (r *Recorder) definitionsToSave() tape.Definitions {
+	defined := r.ring.Definitions()
+	if costs, isNew := r.newCosts(defined); isNew {
+		defined.Costs = append(slices.Clip(defined.Costs), costs)
+	}
+	return defined
 }
 
 // watchCosts is called after each tick. It notes the costs early in a file, and logs once if recording takes most of

@@ -1,28 +1,16 @@
 package record
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
-	"strings"
-	"time"
 
 	"github.com/massdebug/massdebug/internal/base/goroutine"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
-	"github.com/massdebug/massdebug/internal/engine/mdrec"
-	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-const (
-	maxStackBytes = 16 << 10
-	// A host may recover from a panic in every tick. The files of the first few are kept, and that of the latest.
-	maxCrashFiles = 16
-)
+const maxStackBytes = 16 << 10
 
 // SaveOnPanic saves the recent ticks if the goroutine is panicking, and then lets the panic go on. Defer it:
 //
@@ -105,7 +93,7 @@ func (r *Recorder) markPanic(value any, stack string) (recordWorld func()) {
 		Text:  describePanic(value),
 		Stack: printable.CleanLinesWithin(stack, maxStackBytes),
 	}
-	r.noteCosts()
+	r.noteCostsAtPanic()
 	t := r.ownTicker()
 	if t == nil {
 		r.mark(mark)
@@ -131,96 +119,4 @@ func describePanic(value any) string {
 		return fmt.Sprintf("panic: a value of the type %T", value)
 	}
 	return fmt.Sprint("panic: ", value)
-}
-
-// saveCrash writes the moments that are in memory, and then the one that recordWorld adds. It returns the file's path,
-// or "" if it has failed.
-func (r *Recorder) saveCrash(recordWorld func(), start func() (*outfile.Stream, error)) string {
-	r.saving.Lock()
-	defer r.saving.Unlock()
-	r.mu.Lock()
-	freed := r.freed
-	r.mu.Unlock()
-	if freed {
-		r.fail(fmt.Errorf("cannot save the panic: %w", tape.ErrClosed))
-		return ""
-	}
-	file, err := r.startOrFallBack(start)
-	if err != nil {
-		r.fail(err)
-		recordWorld()
-		return ""
-	}
-	follower := r.ring.Follow()
-	w := mdrec.NewWriter(file, r.kernels)
-	err = r.catchUp(w, follower)
-	if err != nil {
-		follower.Stop() // or the ring would wait for it
-	}
-	recordWorld()
-	if err == nil {
-		err = r.catchUp(w, follower)
-	}
-	follower.Stop()
-	if err = cmp.Or(err, w.Finish(r.ring.Definitions()), file.Close()); err != nil {
-		r.fail(fmt.Errorf("the file of the panic ends early: %w", outfile.Describe(file.Path, err)))
-		return ""
-	}
-	r.log("saved the ticks up to the panic; %s", nextStep(file.Path))
-	return file.Path
-}
-
-// catchUp hands a file all moments and marks that there are so far.
-func (r *Recorder) catchUp(w *mdrec.Writer, follower *ring.Follower) error {
-	_, end := r.ring.Span()
-	if err := writeMoments(w, r.ring, follower, end); err != nil {
-		return err
-	}
-	return w.Flush(r.ring.Definitions())
-}
-
-// keepCrashFile counts a new file in the crash folder. Once there are too many, it takes the place of the one before.
-func (r *Recorder) keepCrashFile(path string) {
-	if path == "" {
-		return
-	}
-	if r.crashFiles < maxCrashFiles {
-		r.crashFiles++
-	} else if os.Remove(r.lastCrashFile) == nil {
-		r.log("that file takes the place of %s, since this run has saved %d panics",
-			printable.ShellWord(r.lastCrashFile), maxCrashFiles)
-	}
-	r.lastCrashFile = path
-}
-
-// startOrFallBack starts a crash file. If that fails, it starts one among the temporary files instead.
-func (r *Recorder) startOrFallBack(start func() (*outfile.Stream, error)) (*outfile.Stream, error) {
-	file, err := start()
-	if err == nil {
-		return file, nil
-	}
-	r.log("%v; trying the temporary folder", err)
-	file, fallbackErr := outfile.StartNew(os.TempDir(), crashFileName())
-	if fallbackErr != nil {
-		return nil, errors.Join(err, fallbackErr)
-	}
-	return file, nil
-}
-
-func (r *Recorder) startCrashFile() (*outfile.Stream, error) {
-	return outfile.StartNew(cmp.Or(r.options.CrashDir, os.TempDir()), crashFileName())
-}
-
-// crashFileName returns a name such as "game-20260131-120000.mdrec".
-func crashFileName() string {
-	program := "crash"
-	if len(os.Args) > 0 && os.Args[0] != "" {
-		program = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
-	}
-	return program + time.Now().Format("-20060102-150405") + ".mdrec"
-}
-
-// nextStep tells what to run on a recording.
-func nextStep(path string) string {
-	return "to look for the cause, run: massdebug suspects " + printable.ShellWord(path)
 }

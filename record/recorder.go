@@ -62,7 +62,7 @@ type Recorder struct {
 	last   tape.Moment    // the latest tick, whether or not it was recorded
 	freed  bool           // Close has given the memory back, or is about to
 	marks  map[string]int // how many of each kind have been offered
-	// saved describes the last file that Save has written to each path.
+	// saved describes the last file that has been saved to each path.
 	saved map[string]os.FileInfo
 }
 

@@ -1,7 +1,6 @@
 package record
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,14 +10,6 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/ring"
 	"github.com/massdebug/massdebug/internal/engine/tape"
-)
-
-const (
-	// A host may re-arm a tripwire, or recover from a panic, in every tick. These limits bound the cost of doing so.
-	maxTripFiles = 16
-	maxMarks     = 65_536 // of one kind
-	maxLongMarks = 1024   // trips, and panics with their whole stacks
-	maxMarkBytes = 1024
 )
 
 // Save writes the ticks that are in memory to a file, which appears only once it is complete. It replaces this
@@ -42,24 +33,33 @@ func (r *Recorder) beginSave(path string) (save func() error, err error) {
 	if err := r.checkSavePath(path); err != nil {
 		return nil, err
 	}
-	r.noteCosts()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.freed {
+	if !r.addSave() {
 		return nil, fmt.Errorf("cannot save to %q: %w", path, tape.ErrClosed)
 	}
-	r.saves.Add()
 	follower := r.ring.Follow()
 	_, end := r.ring.Span()
-	held := heldTicks{Tape: r.ring, defined: r.ring.Definitions(), end: end}
+	held := heldTicks{Tape: r.ring, defined: r.definitionsToSave(), end: end}
 	return func() error {
 		defer r.saves.Done()
 		defer follower.Stop()
 		if err := r.checkHasTick(path); err != nil {
 			return err
 		}
+		// Saves take turns, because the memory limit reserves buffers for only one.
+		r.saving.Lock()
+		defer r.saving.Unlock()
 		return r.writeFile(path, func(out io.Writer) error { return r.writeAll(out, follower, held) })
 	}, nil
+}
+
+// addSave counts a save as in progress, so that Close waits for it. It reports false if Close has come first.
+func (r *Recorder) addSave() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.freed {
+		r.saves.Add()
+	}
+	return !r.freed
 }
 
 func (r *Recorder) checkSavePath(path string) error {
@@ -79,21 +79,33 @@ func (r *Recorder) checkHasTick(path string) error {
 	return fmt.Errorf("cannot save to %q: no tick has been recorded; Tick records one", path)
 }
 
-// writeFile writes a whole file. Saves run one at a time, because the memory limit reserves buffers for only one.
+// writeFile writes a whole file, which replaces the recorder's own earlier save.
 func (r *Recorder) writeFile(path string, write func(io.Writer) error) error {
-	r.saving.Lock()
-	defer r.saving.Unlock()
-	output := outfile.Output{Path: path, Kind: outfile.Recording, Replace: r.options.Replace}
-	if there, err := os.Stat(path); err == nil {
-		own := r.saved[path]
-		output.Replace = output.Replace || own != nil && os.SameFile(own, there) && own.ModTime().Equal(there.ModTime())
-	}
+	output := outfile.Output{Path: path, Kind: outfile.Recording, Replace: r.options.Replace || r.hasSaved(path)}
 	kept, err := outfile.Write(output, write)
 	r.logKept(kept)
-	if err == nil {
-		r.saved[path], _ = os.Stat(path) // without it, the next save keeps this one
+	if err != nil {
+		return err
 	}
-	return err
+	written, _ := os.Stat(path) // if that fails, the next save keeps this file
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.saved[path] = written
+	return nil
+}
+
+// hasSaved reports whether the file at a path is the one that the recorder last saved there.
+func (r *Recorder) hasSaved(path string) bool {
+	r.mu.Lock()
+	own := r.saved[path]
+	r.mu.Unlock()
+	there, err := os.Stat(path)
+	return err == nil && own != nil && os.SameFile(own, there) && own.ModTime().Equal(there.ModTime())
+}
+
+// nextStep tells what to run on a recording.
+func nextStep(path string) string {
+	return "to look for the cause, run: massdebug suspects " + printable.ShellWord(path)
 }
 
 func (r *Recorder) logKept(kept string) {
@@ -130,70 +142,4 @@ func writeMoments(w *mdrec.Writer, from tape.Tape, follower *ring.Follower, end 
 		follower.Advance()
 	}
 	return nil
-}
-
-// mark notes an event at the latest tick.
-func (r *Recorder) mark(mark tape.Mark) {
-	r.mu.Lock()
-	mark.Run = r.last.Run
-	mark.Tick = r.last.Tick
-	r.mu.Unlock()
-	r.addMark(mark)
-}
-
-// addMark adds a mark, unless there are too many of its kind.
-func (r *Recorder) addMark(mark tape.Mark) {
-	r.mu.Lock()
-	r.marks[mark.Kind]++
-	count := r.marks[mark.Kind]
-	r.mu.Unlock()
-	if count > maxMarks || count > maxLongMarks && mark.Kind == tape.TripMark {
-		return
-	}
-	if count > maxLongMarks {
-		mark.Stack = printable.CleanLinesWithin(mark.Stack, maxMarkBytes)
-	}
-	mark.Text = printable.CleanWithin(mark.Text, maxMarkBytes)
-	r.ring.Mark(mark)
-}
-
-// report logs the outcome of an automatic save.
-func (r *Recorder) report(path, what string, err error) {
-	if err != nil {
-		r.fail(err)
-	} else {
-		r.log("saved %s; %s", what, nextStep(path))
-	}
-}
-
-// saveTrip starts to save the ticks in memory to the next SaveOnTrip file, on another goroutine.
-func (t *ticker) saveTrip(tick int64) {
-	t.trips++
-	if t.trips == maxTripFiles+1 {
-		t.log("the trip at tick %d and later ones are not saved, as %d have been", tick, maxTripFiles)
-	}
-	if t.trips > maxTripFiles {
-		return
-	}
-	path := t.options.SaveOnTrip
-	if t.trips > 1 {
-		path = outfile.Numbered(path, "", t.trips)
-	}
-	what := fmt.Sprintf("the ticks up to the trip at %d", tick)
-	if t.gap.open {
-		what = fmt.Sprintf("the ticks before the trip at %d, which was skipped", tick)
-	}
-	r := t.Recorder // so that the goroutine does not keep the ticker alive
-	save, err := r.beginSave(path)
-	if err != nil {
-		if !errors.Is(err, tape.ErrClosed) {
-			r.fail(err)
-		}
-		return
-	}
-	r.saves.Add() // so that whoever waits for the save also gets its line in the log
-	go func() {
-		defer r.saves.Done()
-		r.report(path, what, save())
-	}()
 }

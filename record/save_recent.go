@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/engine/mdrec"
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
 // SaveRecent is like [Recorder.Save], but never makes the host wait. If the memory is full and the host runs on, the
-// recorder forgets its oldest ticks as usual, and the file has only the later ones.
+// recorder forgets its oldest ticks as usual, and the file has only the later ones. Meanwhile it takes about one
+// tick's changes of memory, beyond [Options.Memory].
 func (r *Recorder) SaveRecent(path string) error {
 	if r == nil || r.ring == nil {
 		return nil
@@ -20,16 +20,13 @@ func (r *Recorder) SaveRecent(path string) error {
 	if err := cmp.Or(r.checkSavePath(path), r.checkHasTick(path)); err != nil {
 		return err
 	}
-	r.noteCosts()
-	output := outfile.Output{Path: path, Kind: outfile.Recording, Replace: r.options.Replace}
 	// Each time that the recorder overtakes the save, try again with half as much of its memory.
 	for halvings := 0; ; halvings++ {
 		_, lastTick, _ := r.everyRun().Ends()
 		first, end := r.ring.Span()
 		start := min(end-(end-first)>>halvings, lastTick.Seq)
-		held := heldTicks{Tape: r.ring, defined: r.ring.Definitions(), end: end}
-		kept, err := outfile.Write(output, func(out io.Writer) error { return r.writeUnpinned(out, held, start) })
-		r.logKept(kept)
+		held := heldTicks{Tape: r.ring, defined: r.definitionsToSave(), end: end}
+		err := r.writeFile(path, func(out io.Writer) error { return r.writeUnpinned(out, held, start) })
 		if !errors.Is(err, tape.ErrForgotten) {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -220,4 +221,33 @@ func TestSavingRecentTicksNeverMakesTickWait(t *testing.T) {
 	require.NoError(t, rec.SaveRecent(p.path("paused.mdrec")))
 	first, last := rec.Ticks()
 	p.requireTicks(p.open("paused.mdrec"), first, last)
+}
+
+func TestEitherSaveReplacesTheRecordersOwnFile(t *testing.T) {
+	p := newPasture(t, 5)
+	rec := p.start(Options{})
+	for _, save := range []func(string) error{rec.SaveRecent, rec.SaveRecent, rec.Save, rec.SaveRecent} {
+		p.run(1)
+		require.NoError(t, save(p.path("saved.mdrec")))
+		require.Equal(t, []string{"saved.mdrec"}, namesIn(t, p.dir))
+	}
+	p.requireTicks(p.open("saved.mdrec"), 1, 4)
+}
+
+// Together, these marks are longer than one record may be, and have more braces than a file may have objects.
+func TestASaveHoldsTheMarksOfThousandsOfPanics(t *testing.T) {
+	const panics = 3000
+	p := newPasture(t, 5)
+	rec := p.start(Options{})
+	p.run(2)
+	stack := strings.Repeat("main.step({0x1, 0x2}, \"{\\\", {0x3})\n\t/game/step.go:12\n", 400)
+	for range panics {
+		rec.mark(tape.Mark{Kind: tape.PanicMark, Text: "panic: again", Stack: stack})
+	}
+	require.NoError(t, rec.Save(p.path("saved.mdrec")))
+	saved := p.open("saved.mdrec")
+	p.requireTicks(saved, 1, 2)
+	marks := saved.Info().Runs[0].Marks
+	require.Len(t, marks, panics)
+	require.True(t, slices.Equal(rec.Info().Runs[0].Marks, marks))
 }

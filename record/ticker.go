@@ -2,11 +2,8 @@ package record
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -347,36 +344,4 @@ func (t *ticker) capture(s *snapshot.Snapshot, header tape.Moment, keep capture.
 		t.afterReset = false
 	}
 	return waited, err
-}
-
-// Tripped implements [loop.Recorder].
-func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
-	if !t.tried {
-		t.record(tape.Moment{}, capture.Always)
-	}
-	for _, wire := range wires {
-		t.mark(tape.Mark{Kind: tape.TripMark, Text: t.describeTrip(wire)})
-	}
-	if t.options.SaveOnTrip != "" {
-		t.saveTrip(tick)
-	}
-	// The host's own code runs next, and may well end the process.
-	if slices.ContainsFunc(wires, func(wire *loop.Tripwire) bool { return wire.OnTrip != nil }) {
-		t.flushFile()
-		t.saves.Wait()
-	}
-}
-
-// describeTrip returns the text of a trip's mark. A search that has matched gives away the values that it names,
-// so it is not quoted if those are left out.
-func (t *ticker) describeTrip(wire *loop.Tripwire) string {
-	trip := wire.Trip
-	isHidden := func(f snapshot.Field) bool { return t.selection.Hides(trip.Schema, f) }
-	switch {
-	case !slices.ContainsFunc(trip.Fields, isHidden):
-		return fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, trip.Matched, wire.Where)
-	case strings.Contains(wire.Name, wire.Where):
-		return "a tripwire on values that are not recorded"
-	}
-	return fmt.Sprintf("tripwire %q, on values that are not recorded", wire.Name)
 }

@@ -11,7 +11,6 @@
 package mdrec
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -45,10 +44,19 @@ const (
 // once it is decoded.
 const maxObjects = 1 << 19
 
-// countObjects adds the JSON objects in text to count, and fails if the total is over the limit. It
-// counts every opening brace as an object.
+// countObjects adds the JSON objects in text to count, and fails if the total is over the limit.
 func countObjects(count *int, text []byte) error {
-	*count += bytes.Count(text, []byte("{"))
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch {
+		case text[i] == '\\':
+			i++
+		case text[i] == '"':
+			inString = !inString
+		case text[i] == '{' && !inString:
+			*count++
+		}
+	}
 	if *count > maxObjects {
 		return fmt.Errorf("the definitions are over the limit of %d objects", maxObjects)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/tape"
@@ -34,6 +35,8 @@ const (
 
 	// maxPendingEntries limits the index entries that wait in memory.
 	maxPendingEntries = 4096
+	// maxMarksPerRecord keeps the stacks of many panics from making one record too long.
+	maxMarksPerRecord = 64
 )
 
 // Writer appends moments to a file. After an error, all of its methods return that error.
@@ -178,7 +181,13 @@ func (w *Writer) writeDefinitions(defined tape.Definitions) {
 		return
 	}
 	w.defined = defined
+	firstMarks := min(len(added.Marks), maxMarksPerRecord)
+	laterMarks := added.Marks[firstMarks:]
+	added.Marks = added.Marks[:firstMarks]
 	w.writeJSON(definitions{Definitions: added})
+	for marks := range slices.Chunk(laterMarks, maxMarksPerRecord) {
+		w.writeJSON(definitions{Definitions: tape.Definitions{Marks: marks}})
+	}
 }
 
 func (w *Writer) writeJSON(added definitions) {
