@@ -39,7 +39,8 @@ type rawRecord struct {
 const (
 	stateBytesAt, flagsAt, deltaBlocksAt, blockListAt = 16, 20, 24, 28
 
-	deltaFlag, keyFlag, gapFlag, partialFlag, definitionsFlag = 1, 2, 4, 8, 16
+	deltaFlag, keyFlag, gapFlag, partialFlag, definitionsFlag  = 1, 2, 4, 8, 16
+	startFlag, repeatedFlag, panicFlag, resetFlag, closingFlag = 32, 64, 128, 256, 512
 )
 
 func splitFile(t testing.TB, file []byte) (records []rawRecord) {
@@ -48,7 +49,8 @@ func splitFile(t testing.TB, file []byte) (records []rawRecord) {
 		header := file[at:][:16]
 		payload := file[at+16:][:little.Uint32(header[4:])]
 		require.Equal(t, appendRecord(nil, at, header[0], payload), file[at:][:16+len(payload)])
-		if at += 16 + len(payload); header[0] == 'B' {
+		at += 16 + len(payload)
+		if header[0] == 'B' || header[0] == 'b' {
 			patches, err := minlz.Decode(nil, payload)
 			require.NoError(t, err)
 			payload = patches
