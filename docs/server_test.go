@@ -72,7 +72,7 @@ func (f *folder) awaitAddress(path string) string {
 		printed, err := os.ReadFile(path)
 		require.NoError(f.t, err)
 		if panelURL.Match(printed) {
-			return string(printed)
+			return progressLine.ReplaceAllString(string(printed), "")
 		}
 		select {
 		case <-f.server.exited:
