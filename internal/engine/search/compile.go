@@ -206,7 +206,7 @@ func (c *compiler) isKeyword(e ast.Expr, keyword string) bool {
 }
 
 var functionNames = []string{
-	"has", "nan", "alive", "state", "len", "abs", "field", "prev",
+	"has", "nan", "alive", "state", "category", "len", "abs", "field", "prev",
 	"changed", "added", "removed", "count", "any", "contains", "dangling",
 	"sum", "mean", "min", "max", "int", "links", "held",
 }
@@ -227,13 +227,14 @@ func (c *compiler) conditionFunction(name string) func(*ast.CallExpr) (condition
 		return c.held
 	}
 	compile := map[string]func(ast.Expr) (condition, error){
-		"has":     c.has,
-		"nan":     c.nan,
-		"alive":   c.alive,
-		"state":   c.state,
-		"changed": c.changed,
-		"added":   c.added,
-		"removed": c.removed,
+		"has":      c.has,
+		"nan":      c.nan,
+		"alive":    c.alive,
+		"state":    c.state,
+		"category": c.category,
+		"changed":  c.changed,
+		"added":    c.added,
+		"removed":  c.removed,
 	}[name]
 	if compile == nil {
 		return nil

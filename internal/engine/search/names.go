@@ -88,6 +88,16 @@ func (c *compiler) state(argument ast.Expr) (condition, error) {
 	return state, err
 }
 
+// category compiles category(x). Unlike has(x), it means the category even if a component has the same name.
+func (c *compiler) category(argument ast.Expr) (condition, error) {
+	category, err := c.schema.FindCategory(c.nameIn(argument))
+	if err != nil {
+		return nil, c.errorf(argument, "%w", err)
+	}
+	c.perEntity = true
+	return inCategory{category}, nil
+}
+
 // stateNamed compiles the test for a state. It returns nil and no error if no state has the name.
 func (c *compiler) stateNamed(at ast.Expr, name string) (condition, error) {
 	found := statesNamed(c.schema, name)
