@@ -3,6 +3,7 @@ package panel
 import (
 	"context"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/record"
 )
 
 const queueLimit = 64
@@ -132,4 +134,20 @@ func TestSimulationStopsCallingTick(t *testing.T) {
 	h.hung.Store(false)
 	eventually(t, func() bool { return viewer.see("").State == stateLive })
 	h.between(func() { assert.False(t, h.paused, "a request that has timed out must never run") })
+}
+
+func TestCloseEndsARequestThatWaitsForItsTurn(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	o.run(1)
+	for _, route := range []string{"table.csv?tick=1", "recording.mdrec", "frame.svg?tick=1", "stats?tick=1"} {
+		h, err := NewHandler(o.d)
+		require.NoError(t, err)
+		for _, lock := range []timedLock{h.csvLock, h.saveGate.active, h.pictureLock, h.readGate.active} {
+			lock <- struct{}{}
+		}
+		h.Close()
+		reply := httptest.NewRecorder()
+		// ServeHTTP would refuse it at once, so this stands for a request that came just before Close.
+		assert.Equal(t, errPanelClosed, h.serveAPI(reply, httptest.NewRequest(http.MethodGet, "/api/"+route, nil)), route)
+	}
 }

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"context"
 	"io"
 	"mime"
 	"net/http"
@@ -27,9 +26,7 @@ func downloadRecording(r *request) (object, error) {
 	if _, err := recordingOf(world, 0); err != nil {
 		return nil, err
 	}
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
-	return nil, r.handler.saveGate.do(ctx, r.handler.timeouts.past, func() error {
+	return nil, r.handler.saveGate.do(r.Context(), r.handler.timeouts.past, func() error {
 		folder, err := os.MkdirTemp("", "massdebug-")
 		if err != nil {
 			return statusErrorf(http.StatusInternalServerError, "%v", err)
@@ -39,13 +36,13 @@ func downloadRecording(r *request) (object, error) {
 		if err := record.RecorderOf(world).SaveRecent(path); err != nil {
 			return statusErrorf(http.StatusConflict, "%v", err)
 		}
-		return r.sendFile(ctx, path, world.Name()+".mdrec")
+		return r.sendFile(path, world.Name()+".mdrec")
 	})
 }
 
 // sendFile sends a file as an attachment. The write deadline is renewed for each part, so a large
 // file does not time out.
-func (r *request) sendFile(ctx context.Context, path, name string) error {
+func (r *request) sendFile(path, name string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return statusErrorf(http.StatusInternalServerError, "%v", err)
@@ -58,7 +55,7 @@ func (r *request) sendFile(ctx context.Context, path, name string) error {
 		header.Set("Content-Length", strconv.FormatInt(info.Size(), 10))
 	}
 	const partBytes = 1 << 20
-	for ctx.Err() == nil {
+	for r.Context().Err() == nil {
 		_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
 		// An error needs no report: the client detects a truncated file by the Content-Length.
 		sent, _ := io.CopyN(r.writer, file, partBytes)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
+	"github.com/mlange-42/arche/generic"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -98,5 +99,23 @@ func TestAnAmendmentAsksForNoUpdateOfItsOwn(t *testing.T) {
 	for budget := 1; budget <= 3; budget++ {
 		require.NoError(t, viewer.Write(t.Context(), websocket.MessageText, []byte("amend budget=5")))
 		assert.Len(t, viewer.see(fmt.Sprint("budget=", budget)).units(), budget)
+	}
+}
+
+func TestASelectionIsDrawnDespiteTheBudgetThoughItsUIDIsSharedOrMissing(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, 6)
+	h.between(func() {
+		for unit, uid := range []uint64{0, 6, 6, 6, 6} {
+			componentOf[serial](h, unit).N = uid
+		}
+		serials := generic.NewMap1[serial](&h.world)
+		serials.Remove(h.units[5]) // its index is 6
+	})
+	viewer := connect(t, serve(t, h.d))
+	for index := uint32(2); index <= 6; index++ {
+		seen := viewer.see(fmt.Sprintf("budget=1&select=%d.0", index))
+		require.Len(t, seen.items, 2*itemBytes, index)
+		assert.Equal(t, index, byteOrder.Uint32(seen.items[itemBytes+itemEntity:]))
 	}
 }

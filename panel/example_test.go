@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 
@@ -37,40 +39,43 @@ func Example() {
 	}
 	defer srv.Close()
 
-	matched := make(chan int, 1)
-	go func() { matched <- countMatches(srv.URL() + "/api/find?where=Position.X>=990") }()
-	for len(matched) == 0 {
+	answers := make(chan string, 1)
+	go func() { answers <- get(srv.URL() + "/api/find?where=Position.X>=990") }()
+	for len(answers) == 0 {
 		// Step the simulation here.
 		d.Tick()
 	}
-	fmt.Println(<-matched, "entities match")
+	var found struct{ Matched int }
+	if err := json.Unmarshal([]byte(<-answers), &found); err != nil {
+		log.Print(err)
+	}
+	fmt.Println(found.Matched, "entities match")
 	// Output: 10 entities match
 }
 
-func countMatches(url string) int {
-	var answer struct{ Matched int }
-	response, err := http.Get(url)
-	if err == nil {
-		defer response.Body.Close()
-		err = json.NewDecoder(response.Body).Decode(&answer)
-	}
-	if err != nil {
-		log.Print(err)
-	}
-	return answer.Matched
-}
-
 func ExampleNewHandler() {
-	// Attach each world with debugcore.WithRegistry(&worlds), and it appears in the picker.
 	var worlds debugcore.Registry
 	handler, err := panel.NewHandler(nil, panel.WithRegistry(&worlds))
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		return
 	}
 	defer handler.Close()
-
 	mux := http.NewServeMux()
 	mux.Handle("/debug/world/", handler)
+	server := httptest.NewServer(mux) // stands for your own server
+	defer server.Close()
+
+	// A world that is attached with the registry appears in the panel.
+	world := ecs.NewWorld()
+	d, err := debugcore.Attach(&world, debugcore.WithName("meadow"), debugcore.WithRegistry(&worlds))
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer d.Close()
+	fmt.Print(get(server.URL + "/debug/world/api/worlds"))
+	// Output: {"worlds":["meadow"]}
 }
 
 func ExampleServer_Linger() {
@@ -80,17 +85,33 @@ func ExampleServer_Linger() {
 		log.Fatal(err)
 	}
 	defer d.Close()
-	server, err := panel.Serve(d, "127.0.0.1:8080")
+	srv, err := panel.Serve(d, "127.0.0.1:0")
 	if err != nil {
 		log.Print(err)
 		return
 	}
-	defer server.Close()
-
+	defer srv.Close()
 	for range 100 {
 		d.Tick()
 	}
+
+	// Linger until Ctrl-C or, in this example, until one request has been answered.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	server.Linger(ctx) // until Ctrl-C
+	go func() {
+		defer stop()
+		fmt.Print(get(srv.URL() + "/api/resources"))
+	}()
+	srv.Linger(ctx)
+	// Output: {"resources":[],"tick":"100"}
+}
+
+// get returns the body of a reply, or the text of an error.
+func get(url string) string {
+	response, err := http.Get(url)
+	if err != nil {
+		return err.Error()
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return string(body)
 }

@@ -21,8 +21,8 @@ var web embed.FS
 const contentPolicy = "default-src 'self'; img-src 'self' blob:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
-// Handler is a panel to mount on your own server. Under an [http.ServeMux] it strips the pattern's
-// prefix from the path by itself; under another router, use [http.StripPrefix].
+// Handler is a panel to mount on your own server. Under an [http.ServeMux] it strips the pattern's prefix from the
+// path by itself, even one with wildcards such as "/sim/{id}/". Under another router, use [http.StripPrefix].
 type Handler struct {
 	config
 	primary *debugcore.Debugger // the debugger that was passed in, or nil
@@ -47,9 +47,6 @@ type Handler struct {
 	// Searches through many ticks have a separate gate from reads of one tick, so that the timeline
 	// stays responsive during a search. Suspects take the longest, and the page asks for them by itself.
 	readGate, searchGate, suspectsGate, saveGate gate
-	// suspectsOfFile has the reply that a page got, for each debugger on a file. Its keys are weak pointers, so
-	// that a file that has left the registry can be freed.
-	suspectsOfFile sync.Map
 	// csvLock is held while an answer in CSV is built.
 	csvLock timedLock
 
@@ -58,6 +55,7 @@ type Handler struct {
 
 // NewHandler returns a panel for d, which may be a past tick of a recording. It may also be nil, if
 // there is a registry or no world yet.
+//
 // Without [WithToken] the panel answers this machine only, wherever your server listens, and refuses
 // what a proxy forwards; see [WithTrustedProxy].
 func NewHandler(d *debugcore.Debugger, options ...Option) (*Handler, error) {

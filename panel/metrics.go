@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -23,7 +22,7 @@ func (h *Handler) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		writeError(w, r, statusErrorf(http.StatusMethodNotAllowed, "/metrics takes GET, not %.20s", r.Method))
 		return
 	}
-	metrics := route{params: []string{"wait"}, serve: scrape}
+	metrics := newRoute("GET", "metrics", []string{"wait"}, scrape)
 	if err := h.serveRoute(metrics, "", w, r); err != nil {
 		writeError(w, r, err)
 	}
@@ -43,20 +42,18 @@ func scrape(r *request) (object, error) {
 		}
 		worlds = []*debugcore.Debugger{world}
 	}
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
 
 	samples := make([]worldSample, len(worlds))
 	var sampling sync.WaitGroup
 	for i, world := range worlds {
 		if !isRecorded(world) {
 			// A world that does not answer is reported as down.
-			sampling.Go(func() { _ = r.handler.do(ctx, world, wait, samples[i].take) })
+			sampling.Go(func() { _ = r.handler.do(r.Context(), world, wait, samples[i].take) })
 		}
 	}
 	sampling.Wait()
-	if errors.Is(ctx.Err(), context.Canceled) {
-		return nil, errPanelClosed
+	if err := r.Context().Err(); err != nil {
+		return nil, err
 	}
 
 	var page exposition

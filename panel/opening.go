@@ -38,12 +38,7 @@ func newOpening(d *debugcore.Debugger, initial view, isFile bool) *opening {
 		}
 	}
 	o := &opening{version2: maps.Clone(drawing), version3: drawing, positionDoubt: doubtAboutPositions(d, about)}
-	if about.Position == "" || hasMoreResourcesThan(d, countAll(d)) {
-		openOnResources(d, o.version2)
-	}
-	if about.Position == "" || hasMoreResourcesThan(d, countPlaced(d)) {
-		o.version3["heat"] = firstGrids(d, openOnResources(d, o.version3))
-	}
+	o.preferResources(d, about.Position != "")
 	if isFile {
 		o.version3.Set("tab", "suspects")
 		o.version3.Set("left", "0")
@@ -51,17 +46,33 @@ func newOpening(d *debugcore.Debugger, initial view, isFile bool) *opening {
 	return o
 }
 
-// openOnResources puts plots of the resources in place of the view, and returns the resources.
-func openOnResources(d *debugcore.Debugger, settings url.Values) []debugcore.Value {
-	settings.Set("map", "0")
-	settings.Set("plots", "1")
-	settings.Set("left", "0")
-	resources, err := d.Resources()
-	if err == nil && len(resources) > 0 {
+// preferResources puts plots of the resources in place of the view, if the world has little or nothing to draw.
+// Version 2 compares the resources with all entities, and version 3 with those that have a position.
+func (o *opening) preferResources(d *debugcore.Debugger, hasPosition bool) {
+	placed := 0
+	if hasPosition {
+		placed = countPlaced(d)
+		// Listing the resources reads their values. Most worlds are spared that, as they have more entities than types.
+		if placed >= len(d.WatchableFragmentNames()) {
+			return
+		}
+	}
+	resources, _ := d.Resources() // the view reports a world that cannot be read
+	isOutnumbered := func(entities int) bool { return len(resources) >= manyResources && entities < len(resources) }
+	if hasPosition && !isOutnumbered(placed) {
+		return
+	}
+
+	settings := url.Values{"map": {"0"}, "plots": {"1"}, "left": {"0"}}
+	if len(resources) > 0 {
 		settings.Set("tab", "resources")
 		settings["series"] = firstNumbers(d, resources)
 	}
-	return resources
+	maps.Copy(o.version3, settings)
+	o.version3["heat"] = firstGrids(d, resources)
+	if !hasPosition || isOutnumbered(countAll(d)) {
+		maps.Copy(o.version2, settings)
+	}
 }
 
 // countAll and countPlaced count a world that cannot be read as huge. That opens on the map, which shows the reason.
@@ -79,15 +90,6 @@ func countPlaced(d *debugcore.Debugger) int {
 		return math.MaxInt
 	}
 	return bulk.Inside + bulk.Strays + bulk.NonFinite
-}
-
-func hasMoreResourcesThan(d *debugcore.Debugger, entities int) bool {
-	// Listing the resources reads their values. Most worlds are spared that, as they have more entities than types.
-	if entities >= len(d.WatchableFragmentNames()) {
-		return false
-	}
-	resources, err := d.Resources()
-	return err == nil && len(resources) >= manyResources && entities < len(resources)
 }
 
 var listOfLists = regexp.MustCompile(`^(\[\d*\]){2}[^\[]`)

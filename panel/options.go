@@ -57,7 +57,8 @@ func WithTrustedProxy() Option {
 // WithSettings sets the view that each viewer starts with. It applies to the debugger that is
 // served or, if that is nil, to every debugger in the registry.
 //
-// Without this option, the page draws a sample of what is in view.
+// Without this option, the page draws a sample of what is in view. With it, the page uses draw's own budget and
+// rank, over the whole world.
 //
 // Enable, Sink and draw.UIDFilter are ignored. Overlays take their Camera, View, Where, Rank and
 // RankField from draw. A viewer has its own camera, so Camera and View affect only the picture routes.

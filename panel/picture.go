@@ -86,13 +86,8 @@ func (r *request) makePicture(encode pictureEncoder) ([]byte, error) {
 	}
 
 	// A large picture takes over 100 MB to make, so they are made one at a time.
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
 	timeout := r.handler.timeouts.reply / 2 // leaves time to send the error
-	if err := r.handler.pictureLock.lock(ctx, timeout, "pictures"); err != nil {
-		if ctx.Err() != nil {
-			return nil, errPanelClosed // or the client has gone
-		}
+	if err := r.handler.pictureLock.lock(r.Context(), timeout, "pictures"); err != nil {
 		return nil, err
 	}
 	defer r.handler.pictureLock.unlock()

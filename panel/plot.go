@@ -3,6 +3,7 @@ package panel
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -23,7 +24,9 @@ const (
 
 // plot is an expression's values at some ticks. It is a [record.Series] that can also follow what is no number.
 type plot struct {
-	Ticks []string `json:"ticks"`
+	// Source names the debugger and the run. A plot continues an earlier one only if both have the same.
+	Source string   `json:"source"`
+	Ticks  []string `json:"ticks"`
 	// Named says that each line counts the holders of one value, such as an enum's name.
 	Named bool        `json:"named"`
 	Lines []*plotLine `json:"lines"`
@@ -74,9 +77,14 @@ func takeSample(r *request) (object, error) {
 	if err != nil {
 		return nil, err
 	}
+	world, err := r.world()
+	if err != nil {
+		return nil, err
+	}
+	source := memoOf(world).instance
 	return r.ask(func(d *debugcore.Debugger) (object, error) {
 		value := newPlottedValue(d, text)
-		p := &plot{Named: value.kind != numberValue}
+		p := &plot{Source: source, Named: value.kind != numberValue}
 		return object{"plot": p}, value.sample(d, p)
 	})
 }
@@ -101,6 +109,8 @@ func plotTicks(r *request) (object, error) {
 		if err != nil {
 			return err
 		}
+		end, _ := last.Moment()
+		p.Source = fmt.Sprint(memoOf(world).instance, " ", end.Run)
 		value := newPlottedValue(last, text)
 		p.Named = value.kind != numberValue
 		return p.readTicks(ctx, recording, value, from)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -96,4 +97,32 @@ func TestAPlotCountsNamesAndTellsApartWhoHadAUID(t *testing.T) {
 	assert.ElementsMatch(t, []*plotLine{{"", uid + " (entity 1.0)", []string{"0"}}, {"", uid + " (entity 2.0)", []string{"", "1"}}},
 		fetchPlot(t, server, "plot?", uid+" position.Y").Lines)
 	assert.Equal(t, []*plotLine{{"", uid + " (entity 2.0)", []string{"1"}}}, fetchPlot(t, server, "plot?from=2&", uid+" position.Y").Lines)
+}
+
+func TestAPlotOfACategoryIsNotOfTheComponentOfThatName(t *testing.T) {
+	o := newOrchard(t, record.Options{}, debugcore.WithCategories(debugcore.Category{Key: "position", With: []string{"health"}}))
+	o.run(1)
+	healths := generic.NewMap1[health](&o.world)
+	healths.Remove(o.trees[1])
+	o.run(2)
+	server := serve(t, o.d)
+	assert.Equal(t, [][]string{{"2", "2"}}, textsOf(fetchPlot(t, server, "plot?", "count(category(position))")))
+	assert.Equal(t, [][]string{{"2", "3"}}, textsOf(fetchPlot(t, server, "plot?", "count(has(position))")))
+	refused(t, server, "GET /api/plot?value=count(category(Tre))", 400, `no category "Tre"; did you mean "Tree"`)
+}
+
+func TestAPlotOfAnotherRunOrWorldHasAnotherSource(t *testing.T) {
+	o := newOrchard(t, record.Options{})
+	server := serve(t, o.d)
+	sourceNow := func() string { return fetchPlot(t, server, "plot?from=2&", "weather.Wind").Source }
+	o.run(1, 2)
+	first := sourceNow()
+	o.run(3)
+	assert.Equal(t, first, sourceNow())
+	o.run(1)
+	assert.NotEqual(t, first, sourceNow())
+
+	twin := newOrchard(t, record.Options{})
+	twin.run(1, 2)
+	assert.NotEqual(t, first, fetchPlot(t, serve(t, twin.d), "plot?", "weather.Wind").Source)
 }

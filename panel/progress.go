@@ -2,7 +2,6 @@ package panel
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -30,8 +29,6 @@ func (r *request) replayWithProgress(
 	g gate, world *debugcore.Debugger, recording *record.Recording,
 	ask func(context.Context, *record.Recording) (object, error),
 ) object {
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
 	const whole = 1000
 	var done atomic.Int64
 	done.Store(-whole)
@@ -42,19 +39,17 @@ func (r *request) replayWithProgress(
 	defer stop() // in case the question panics
 	var answer object
 	var rest time.Duration
-	err := g.do(ctx, patientWait, func() error {
+	err := g.do(r.Context(), patientWait, func() error {
 		done.Store(0)
 		start := time.Now()
 		var err error
-		answer, err = ask(ctx, reporting)
+		answer, err = ask(r.Context(), reporting)
 		rest = r.restFor(time.Since(start), world)
 		return err
 	})
 	stop()
 
-	if errors.Is(err, context.Canceled) {
-		err = errPanelClosed // or the client has gone
-	}
+	err = closedIfCanceled(err)
 	// The question may have taken longer than the server's own timeout.
 	_ = http.NewResponseController(r.writer).SetWriteDeadline(time.Now().Add(r.handler.timeouts.reply))
 	if err == nil {

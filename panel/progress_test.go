@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"testing"
 	"time"
-	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,10 +65,7 @@ func TestTheSuspectsOfAFileAreFoundOnce(t *testing.T) {
 	o.run(1, 2, 3)
 	server := serveFile(t, o.save(t), 3)
 	first := afterProgress(askWithProgress(t.Context(), t, server, "suspects"))["answer"]
-	eventually(t, func() bool {
-		_, known := server.handler.suspectsOfFile.Load(weak.Make(server.handler.primary))
-		return known
-	})
+	eventually(t, func() bool { return memoOf(server.handler.primary).suspects.Load() != nil })
 	server.handler.suspectsGate.active <- struct{}{}
 	assert.Equal(t, first, askWithProgress(t.Context(), t, server, "suspects")())
 	assert.Contains(t, askWithProgress(t.Context(), t, server, "suspects?to=2")(), "progress")

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
-	"weak"
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/query"
@@ -20,13 +20,14 @@ func questionRoutes() []route {
 	var routes []route
 	for _, q := range query.Questions {
 		params := q.NewRequest(query.Route).Names()
-		routes = append(routes, newRoute("GET", q.Route, params, func(r *request) (object, error) {
-			return r.answer(q, query.Route)
-		}))
+		asJSON := newRoute("GET", q.Route, params, func(r *request) (object, error) { return r.answer(q, query.Route) })
+		asJSON.repeatable = params // the question refuses a repeat by itself
+		routes = append(routes, asJSON)
 		if q.CSV {
-			routes = append(routes, newRoute("GET", q.Route+".csv", params, func(r *request) (object, error) {
-				return nil, r.sendCSV(q)
-			}))
+			asCSV := asJSON
+			asCSV.path += ".csv"
+			asCSV.serve = func(r *request) (object, error) { return nil, r.sendCSV(q) }
+			routes = append(routes, asCSV)
 		}
 	}
 	return routes
@@ -96,14 +97,14 @@ func (r *request) askRecording(q *query.Question, asked *query.Request, world *d
 		return reply, err
 	}
 	// Every page that opens a file asks for its suspects, and a file does not change.
-	lasts := isSuspects && isRecorded(world) && !asked.Range.Chosen && !r.Form.Has("against")
-	file := weak.Make(world)
-	if known, ok := r.handler.suspectsOfFile.Load(file); ok && lasts {
-		return known.(object), nil
+	isOfWholeFile := isSuspects && isRecorded(world) && !slices.ContainsFunc(asked.Names(), r.Form.Has)
+	suspects := &memoOf(world).suspects
+	if known := suspects.Load(); known != nil && isOfWholeFile {
+		return *known, nil
 	}
 	reply := r.replayWithProgress(g, world, recording, ask)
-	if lasts && reply != nil {
-		r.handler.suspectsOfFile.Store(file, reply)
+	if isOfWholeFile && reply != nil {
+		suspects.Store(&reply)
 	}
 	return nil, nil
 }
@@ -124,9 +125,7 @@ func (r *request) otherRecording(name string, run int) (*record.Recording, error
 // sendCSV sends an answer as CSV, with the count of matches and what was passed over in HTTP headers. Only one
 // answer is built at a time, since each may be large.
 func (r *request) sendCSV(q *query.Question) error {
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
-	if err := r.handler.csvLock.lock(ctx, r.handler.timeouts.past, "requests for CSV"); err != nil {
+	if err := r.handler.csvLock.lock(r.Context(), r.handler.timeouts.past, "requests for CSV"); err != nil {
 		return err
 	}
 	reply, err := r.answer(q, query.CSVRoute)

@@ -53,7 +53,11 @@ func TestNoValueOfARepeatedParameterIsDropped(t *testing.T) {
 	assert.Equal(t, []int{1}, fetch[struct{ Counts []int }](t, server, "GET /api/density?side=1&tick=5&"+both).Counts)
 	assert.Equal(t, int64(3), fetch[struct{ First record.Onset }](t, server, "GET /api/first?where=health.Current<4&"+both).First.Tick)
 	assert.Equal(t, []int{3}, connect(t, server).see("tick=5&"+both).units())
-	for _, route := range []string{"table?tick=5&sort=a&sort=b", "stats?tick=1&tick=2", "history?of=1&of=2", "summary?field=a&field=b"} {
+	for _, route := range []string{
+		"table?tick=5&sort=a&sort=b", "stats?tick=1&tick=2", "history?of=1&of=2", "summary?field=a&field=b",
+		"summary?field=health.Current&category=Tree&category=All", "stats?world=orchard&world=other",
+		"table.csv?world=orchard&world=other", "entity/1?generation=0&generation=1", "frame.svg?uids=1&uids=2",
+	} {
 		refused(t, server, "GET /api/"+route, 400, "takes only one value")
 	}
 }

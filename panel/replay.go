@@ -27,24 +27,19 @@ func pastShare(world *debugcore.Debugger, percent int) float64 {
 // replay runs a job that reads a recording. The job waits at the gate g and has a time limit. If the
 // client is a page, the reply tells it how long to rest before its next request.
 func (r *request) replay(g gate, world *debugcore.Debugger, job func(context.Context) error) error {
-	ctx, cancel := r.handler.untilClosed(r.Context())
-	defer cancel()
 	limit := r.handler.timeouts.past
 	// The wait and the job may each take the whole limit, which can exceed the server's own timeout.
 	deadline := time.Now().Add(2*limit + r.handler.timeouts.reply)
 	_ = http.NewResponseController(r.writer).SetWriteDeadline(deadline)
-	err := g.do(ctx, limit, func() error {
-		ctx, cancel := context.WithTimeout(ctx, limit)
+	err := g.do(r.Context(), limit, func() error {
+		ctx, cancel := context.WithTimeout(r.Context(), limit)
 		defer cancel()
 		defer r.restAfter(time.Now(), world)
 		return job(ctx)
 	})
-	switch {
-	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, debugcore.ErrTimeLimit):
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, debugcore.ErrTimeLimit) {
 		return statusErrorf(http.StatusServiceUnavailable,
 			"reading the past took longer than the time limit of %v", limit)
-	case errors.Is(err, context.Canceled):
-		return errPanelClosed // or the client has gone
 	}
 	return err
 }

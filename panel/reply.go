@@ -2,6 +2,7 @@ package panel
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,6 +31,15 @@ func statusErrorf(status int, format string, args ...any) error {
 }
 
 var errPanelClosed = statusErrorf(http.StatusServiceUnavailable, "the panel is closed")
+
+// closedIfCanceled explains the error of a request whose context has ended. Either the panel is closed, or the client
+// has gone and will not read the error.
+func closedIfCanceled(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return errPanelClosed
+	}
+	return err
+}
 
 func statusOf(err error) int {
 	if statusErr, ok := errors.AsType[*statusError](err); ok {

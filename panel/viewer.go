@@ -3,10 +3,8 @@ package panel
 import (
 	"context"
 	"errors"
-	"hash/maphash"
 	"net/url"
 	"reflect"
-	"strconv"
 	"time"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -82,19 +80,12 @@ func (v *viewer) next(ctx context.Context) ([]byte, error) {
 	}
 	u.Worlds = v.handler.worldNames()
 	if v.world != nil && u.State != stateNoWorld {
-		u.Instance = instanceOf(v.world)
+		u.Instance = memoOf(v.world).instance
 		u.File = isRecorded(v.world)
 	}
 	var err error
 	v.message, err = u.appendTo(v.message[:0])
 	return v.message, err
-}
-
-var instanceSeed = maphash.MakeSeed()
-
-// instanceOf returns a name that differs for each debugger, in this process or another.
-func instanceOf(world *debugcore.Debugger) string {
-	return strconv.FormatUint(maphash.Comparable(instanceSeed, world), 36)
 }
 
 func (v *viewer) accept(r viewRequest) {
