@@ -4,6 +4,7 @@ import { connect } from "./connection.js";
 import { Page } from "./page.js";
 import { mountHeatMaps } from "./plots/heat.js";
 import { mountPlots } from "./plots/plots.js";
+import { toast } from "./toast.js";
 import { Travel } from "./travel.js";
 import { mountArchetypes } from "./ui/archetypes.js";
 import { mountChanges } from "./ui/changes.js";
@@ -78,6 +79,6 @@ mountKeys(page, viewport, travel);
 
 document.addEventListener("visibilitychange", () => page.changed()); // a hidden page asks nothing
 if (page.settings.fromLaterRelease) {
-  page.toast("This link was made by a later release. Some of its settings may be ignored.");
+  toast("This link was made by a later release. Some of its settings may be ignored.");
 }
 connect(page, () => viewport.request());

@@ -98,7 +98,7 @@ export class Travel {
   leave() {
     const { page } = this;
     page.playing = false;
-    this.#move(async () => page.settings.visit(() => page.setPlace(undefined)));
+    this.#move(async () => page.settings.visit(() => page.nav.setPlace(undefined)));
   }
 
   /**
@@ -110,7 +110,7 @@ export class Travel {
       const { run } = this;
       if (!run) return;
       const { before, after } = await this.#nearest(run, tick);
-      if (before === tick) return this.page.go({ run: run.run, tick: String(tick) });
+      if (before === tick) return this.page.nav.go({ run: run.run, tick: String(tick) });
       const nearest = [before, after].flatMap((other) => (other === undefined ? [] : [count(String(other))]));
       const hint = nearest.length ? `; the nearest ${nearest.length > 1 ? "are" : "is"} ${nearest.join(" and ")}` : "";
       throw new Error(`Tick ${count(String(tick))} is not in the recording${hint}.`);
@@ -187,7 +187,7 @@ export class Travel {
    */
   #set(run, tick, step) {
     const { page } = this;
-    const set = () => page.setPlace({ run: run.run, tick: String(tick), step });
+    const set = () => page.nav.setPlace({ run: run.run, tick: String(tick), step });
     if (page.settings.get("tick")) set();
     else page.settings.visit(set);
   }

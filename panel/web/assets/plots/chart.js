@@ -3,6 +3,7 @@
 import { messageOf } from "../api.js";
 import { el, setText, svg } from "../dom.js";
 import { count, exact, shortener } from "../format.js";
+import { describeMoment } from "../names.js";
 import { clamp } from "../view/vec.js";
 import { HEIGHT, indexAt, Scale, WIDTH } from "./scale.js";
 import { setZoom } from "./zoom.js";
@@ -140,7 +141,7 @@ export class Chart {
   /** @param {number} tick */
   #goTo(tick) {
     const ticks = this.#lines.find(({ isOwn }) => isOwn)?.ticks;
-    if (this.page.recording && ticks) this.page.go({ tick: String(ticks[Math.max(indexAt(ticks, tick), 0)]) });
+    if (this.page.recording && ticks) this.page.nav.go({ tick: String(ticks[Math.max(indexAt(ticks, tick), 0)]) });
   }
 
   /** @param {MouseEvent} event */
@@ -173,7 +174,7 @@ export class Chart {
     this.#cursor.style.left = `${fraction * 100}%`;
 
     const listed = this.#lines.slice(0, MAX_READOUT);
-    const when = isOfMoment ? page.describe(moment) : `tick ${count(tick ?? 0)}`;
+    const when = isOfMoment ? describeMoment(page, moment) : `tick ${count(tick ?? 0)}`;
     this.#readout.replaceChildren(
       ...listed.map((line) => {
         const { text, remark = "" } = this.#valueOf(line, tick, isOfMoment);

@@ -126,7 +126,7 @@ class HeatMap {
     };
     const showChanges = () => {
       const resource = resourceOf(this.page.recording, this.path);
-      if (this.#pointed && resource) this.page.showChanges(resource, this.#pathOf(this.#pointed));
+      if (this.#pointed && resource) this.page.nav.showChanges(resource, this.#pathOf(this.#pointed));
     };
     box.onpointermove = ({ clientX, clientY }) => {
       const { left, top, width, height } = box.getBoundingClientRect();

@@ -3,7 +3,7 @@
 import { byId, el, longCell, Rows, setText } from "../dom.js";
 import { count, plural, sentence } from "../format.js";
 import { compare } from "../moment.js";
-import { idOf, refOf } from "../page.js";
+import { idOf, refOf } from "../names.js";
 import { askHistory } from "./history.js";
 import { link, remark, tickLink } from "./links.js";
 import { sourceLines } from "./statements.js";
@@ -133,8 +133,8 @@ function otherLink(page, history) {
   const { entity, run, changes } = history;
   const follow = () =>
     page.settings.visit(() => {
-      if (entity) page.showHistory(idOf(entity));
-      if (changes?.length) page.go({ ...changes[0], run });
+      if (entity) page.nav.showHistory(idOf(entity));
+      if (changes?.length) page.nav.go({ ...changes[0], run });
     });
   return el("p", {}, "Another of this name: ", link(nameOf(page, history), "List its changes", follow));
 }

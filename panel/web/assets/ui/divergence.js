@@ -100,7 +100,7 @@ export function divergenceOf(page, { parting, schema, left_out, notes }, run, na
  * @param {string} system
  */
 function momentLink(page, tick, run, system) {
-  const go = async () => page.go(await afterSystem(page, { tick, run }, system));
+  const go = async () => page.nav.go(await afterSystem(page, { tick, run }, system));
   return link(`tick ${count(tick)}`, "Show this moment", () => page.attempt(go));
 }
 
@@ -144,12 +144,12 @@ function differenceRow(page, { tick, system }, run, difference) {
   const { resource, uid, entity, component, a, b, edit } = difference;
   const inspect = async () => {
     const place = await afterSystem(page, { tick, run }, system);
-    if (resource) return page.go(place, () => page.showChanges(component, ""));
+    if (resource) return page.nav.go(place, () => page.nav.showChanges(component, ""));
     const at = { run, tick, step: String(place.step) };
     const found = await page.api.call(entity ? `entity/${uid}` : `uid/${uid}`, at);
-    page.go(place, () => {
-      page.select(found.entity, true);
-      page.setField("", pathOf(difference));
+    page.nav.go(place, () => {
+      page.nav.select(found.entity, true);
+      page.nav.setField("", pathOf(difference));
     });
   };
   const subject = link(subjectOf(difference), "Inspect it at that moment", () => page.attempt(inspect));

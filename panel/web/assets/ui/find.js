@@ -4,10 +4,11 @@ import { APIError, messageOf } from "../api.js";
 import { byId, el, Rows, saveFile, setText } from "../dom.js";
 import { count, plural, splitList } from "../format.js";
 import { paramsOf } from "../moment.js";
-import { idOf, labelOf } from "../page.js";
+import { idOf, labelOf } from "../names.js";
 import { addSeries } from "../plots/plots.js";
 import { Question } from "../question.js";
 import { Order } from "../sorting.js";
+import { toast } from "../toast.js";
 import { valuesText } from "./links.js";
 
 /** @import { Moment } from "../moment.js" */
@@ -92,7 +93,7 @@ export function mountFind(page) {
     byId("find-tools").hidden = settings.get("find") === "";
     byId("search").ariaInvalid = String(error instanceof APIError && error.status === 400);
     if (order.column && error && messageOf(error).startsWith("cannot sort")) {
-      page.toast(messageOf(error));
+      toast(messageOf(error));
       settings.set("sort", ""); // the user could not undo the sort, since a failed table has no headings
     }
   });
@@ -110,7 +111,7 @@ export function mountFind(page) {
   };
   byId("find-tripwire").onclick = () => {
     byId("tripwire-where", HTMLInputElement).value = settings.get("find");
-    page.show("tripwires");
+    page.nav.show("tripwires");
     byId("tripwire-name").focus();
   };
 }
@@ -143,7 +144,7 @@ async function download(page, query, moment) {
     const lists = `the file has ${matches} of tick ${count(tick)}, not those of tick ${count(moment.tick)} on show`;
     notes.unshift(`The world has run on, so ${lists}. Pause it first to get the same.`);
   }
-  if (notes.join("")) page.toast(notes.join(" "));
+  if (notes.join("")) toast(notes.join(" "));
 }
 
 /**
@@ -153,7 +154,7 @@ async function download(page, query, moment) {
 function matchRow(page, { entity, values }) {
   const cells = values.map(() => el("td"));
   const link = el("button", { className: "link" }, labelOf(entity));
-  const element = el("tr", { onclick: () => page.select(entity, true) }, el("td", {}, link), ...cells);
+  const element = el("tr", { onclick: () => page.nav.select(entity, true) }, el("td", {}, link), ...cells);
   return {
     element,
     /** @param {Match} match */

@@ -3,7 +3,7 @@
 import { explain } from "../api.js";
 import { byId, el, setText } from "../dom.js";
 import { count, plural, progressText, sentence } from "../format.js";
-import { labelOf } from "../page.js";
+import { labelOf } from "../names.js";
 import { Question } from "../question.js";
 import { offenderRow, remark, tickLink, valuesText } from "./links.js";
 import { sourceLines } from "./statements.js";
@@ -66,7 +66,7 @@ export function mountFirst(page) {
       byId("first-verdict").replaceChildren(...(first ? verdictOf(page, first) : []));
       byId("first-details").replaceChildren(...(first ? detailsOf(page, first) : []));
       if (!first) return;
-      if (first.found && isAwaited) page.go(first);
+      if (first.found && isAwaited) page.nav.go(first);
       isAwaited = false;
     },
     () => [question.answer],

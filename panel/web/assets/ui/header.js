@@ -2,7 +2,9 @@
 
 import { byId, setOptions, setText } from "../dom.js";
 import { count, shortener } from "../format.js";
+import { describeStep } from "../names.js";
 import { endOf } from "../recording.js";
+import { toast } from "../toast.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Recording } from "../types.js" */
@@ -49,7 +51,7 @@ export function mountHeader(page) {
     const { moment } = page;
     byId("clock").hidden = !moment;
     setText(byId("tick"), moment ? count(moment.tick) : "");
-    setText(byId("after-system"), moment ? page.systemOf(moment) : "");
+    setText(byId("after-system"), moment ? describeStep(page, moment) : "");
   });
 }
 
@@ -90,8 +92,8 @@ function carryOver(page, world, recording) {
       settings.set("run", String(run.run));
     } else {
       const nearest = BigInt(tick) < BigInt(run.first) ? run.first : endOf(run);
-      page.setPlace({ run: run.run, tick: nearest });
-      page.toast(`That recording has no tick ${count(tick)}, so this is tick ${count(nearest)}.`);
+      page.nav.setPlace({ run: run.run, tick: nearest });
+      toast(`That recording has no tick ${count(tick)}, so this is tick ${count(nearest)}.`);
     }
   }
   settings.set("world", world);

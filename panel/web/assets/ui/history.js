@@ -1,7 +1,7 @@
 // Asks for the history that the Changes tab lists.
 
 import { APIError } from "../api.js";
-import { idOf } from "../page.js";
+import { idOf } from "../names.js";
 import { Question } from "../question.js";
 import { endOf } from "../recording.js";
 

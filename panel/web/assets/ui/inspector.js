@@ -1,7 +1,7 @@
 // The selected entity.
 
 import { byId, setText } from "../dom.js";
-import { idOf, labelOf, refOf } from "../page.js";
+import { describeMoment, idOf, labelOf, refOf } from "../names.js";
 import { addSeries } from "../plots/plots.js";
 import { addOverlay } from "./overlays.js";
 import { stampOfMoment } from "./stamp.js";
@@ -19,13 +19,13 @@ export function mountInspector(page) {
   const rows = valueRows(byId("components"), { page, marked, actions: fieldActions(page) });
 
   byId("fly").onclick = () => page.emit("fly");
-  byId("show-changes").onclick = () => page.showChanges("", "");
-  byId("deselect").onclick = () => page.setSelection("");
+  byId("show-changes").onclick = () => page.nav.showChanges("", "");
+  byId("deselect").onclick = () => page.nav.setSelection("");
   byId("entity-back").onclick = () => history.back();
   byId("entity-on").onclick = () => history.forward();
   byId("successor").onclick = () => {
     const successor = selection()?.successor;
-    if (successor) page.select(successor, false);
+    if (successor) page.nav.select(successor, false);
   };
 
   page.watch(() => {
@@ -42,7 +42,7 @@ export function mountInspector(page) {
     byId("entity-uid").classList.toggle("unnamed", !uid);
     setText(byId("entity-id"), uid ? `entity ${handle}` : handle);
     const stamp = valuesMoment && stampOfMoment(page, valuesMoment);
-    setText(byId("entity-moment"), gone && valuesMoment ? page.describe(valuesMoment) : (stamp?.text ?? ""));
+    setText(byId("entity-moment"), gone && valuesMoment ? describeMoment(page, valuesMoment) : (stamp?.text ?? ""));
     byId("entity-moment").classList.toggle("other", gone || Boolean(stamp?.other));
     for (const button of ["fly", "follow"]) byId(button, HTMLButtonElement).disabled = !entity?.position;
     byId("entity-back", HTMLButtonElement).disabled = !settings.canGoBack;
@@ -64,7 +64,7 @@ function fieldActions(page) {
   const { settings } = page;
   const category = () => page.selection?.category ?? "";
   return [
-    { label: "Who changed this?", includesRoot: true, run: (path) => page.showChanges("", path) },
+    { label: "Who changed this?", includesRoot: true, run: (path) => page.nav.showChanges("", path) },
     { label: "Plot over time", run: (path) => addSeries(page, `${refOf(settings.get("select"))} ${path}`) },
     {
       label: "Which systems write it?",
@@ -77,7 +77,7 @@ function fieldActions(page) {
       run(path) {
         settings.set("plot_in", category());
         settings.set("plot", path);
-        page.show("plot");
+        page.nav.show("plot");
       },
     },
     { label: "Label each entity with it", run: (path) => addOverlay(page, `${category()}:${path}`) },

@@ -72,7 +72,7 @@ export function mountKeys(page, viewport, travel) {
     ["Zoom in; out", { "+": () => viewport.zoom(1 / 1.4), "-": () => viewport.zoom(1.4) }],
     ["Select the next drawn entity; the previous", { n: () => viewport.cycle(1), p: () => viewport.cycle(-1) }],
     ["Follow the selection", { l: toggleFollow }],
-    ["Clear the selection", { Escape: () => page.setSelection("") }],
+    ["Clear the selection", { Escape: () => page.nav.setSelection("") }],
     ["Density map; grid", { m: () => settings.toggle("density"), g: () => settings.toggle("grid") }],
     ["Left panel; right panel", { "[": () => settings.toggle("left"), "]": () => settings.toggle("right") }],
     ["Light or dark", { t: () => byId("theme").click() }],

@@ -74,8 +74,8 @@ function landmarksOf(page, run) {
     const isPanic = mark.kind === "panic";
     const when = tick === run.unfinished ? "In" : "After";
     const onclick = () =>
-      page.go({ run: run.run, tick }, () => {
-        if (isPanic) page.show("suspects");
+      page.nav.go({ run: run.run, tick }, () => {
+        if (isPanic) page.nav.show("suspects");
       });
     return { kind: mark.kind, title: `${isPanic ? when : "At"} tick ${count(tick)}: ${mark.text}`, tick, onclick };
   });
@@ -85,7 +85,7 @@ function landmarksOf(page, run) {
     const onclick = () =>
       page.settings.visit(() => {
         followLead(page, suspect);
-        page.show("suspects");
+        page.nav.show("suspects");
       });
     const title = `Suspect ${i + 1}, at tick ${count(suspect.tick)}: ${suspect.text}`;
     return [{ kind: "suspect", title, tick: suspect.tick, text: String(i + 1), onclick }];

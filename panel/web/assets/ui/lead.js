@@ -1,6 +1,6 @@
 // Follows a lead: goes to its moment, selects its entity, and plots its field.
 
-import { idOf, refOf } from "../page.js";
+import { idOf, refOf } from "../names.js";
 import { addHeatMap } from "../plots/heat.js";
 import { resourceOf } from "../recording.js";
 
@@ -17,10 +17,10 @@ const TICKS_AROUND = 60n;
 export function followLead(page, lead) {
   const { settings } = page;
   const resource = resourceOf(page.recording, lead.field);
-  page.go(lead, () => {
-    if (lead.entity) page.select(lead.entity, true);
-    else page.setSelection("");
-    page.setField(resource, lead.field.replace(/\[\*\].*/s, ""));
+  page.nav.go(lead, () => {
+    if (lead.entity) page.nav.select(lead.entity, true);
+    else page.nav.setSelection("");
+    page.nav.setField(resource, lead.field.replace(/\[\*\].*/s, ""));
 
     const plotted = plotOf(lead, resource);
     settings.set("lead", plotted);

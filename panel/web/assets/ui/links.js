@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { count } from "../format.js";
-import { labelOf } from "../page.js";
+import { labelOf } from "../names.js";
 
 /** @import { Place } from "../moment.js" */
 /** @import { Page } from "../page.js" */
@@ -23,7 +23,7 @@ export function link(text, title, onclick) {
  * @param {string} [text]
  */
 export function tickLink(page, place, text = `tick ${count(place.tick)}`) {
-  return link(text, "Show this moment", () => page.go(place));
+  return link(text, "Show this moment", () => page.nav.go(place));
 }
 
 /**
@@ -58,8 +58,8 @@ export function offenderRow(page, { entity, values, system }, place) {
     { className: "detail" },
     [valuesText(values), system && `after ${system}`].filter(Boolean).join(", "),
   );
-  const select = () => page.select(entity, true);
-  const onclick = place ? () => page.go(place, select) : select;
+  const select = () => page.nav.select(entity, true);
+  const onclick = place ? () => page.nav.go(place, select) : select;
   return el("button", { className: "entity", onclick }, el("b", {}, labelOf(entity)), detail);
 }
 

@@ -2,6 +2,7 @@
 
 import { messageOf } from "../api.js";
 import { byId, el, setOptions } from "../dom.js";
+import { toast } from "../toast.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -67,7 +68,7 @@ function overlayRow(page, index) {
     api.call("names", { ...params, ...page.at }).then(
       (answer) => answer.names,
       (error) => {
-        page.toast(messageOf(error));
+        toast(messageOf(error));
         return [];
       },
     );

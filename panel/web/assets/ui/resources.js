@@ -22,7 +22,7 @@ export function mountResources(page) {
       {
         label: "Who changed this?",
         includesRoot: true,
-        run: (path, root) => page.showChanges(root, path === root ? "" : path),
+        run: (path, root) => page.nav.showChanges(root, path === root ? "" : path),
       },
       { label: "Plot over time", run: (path) => addSeries(page, path) },
       {

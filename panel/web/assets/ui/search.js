@@ -2,7 +2,7 @@
 
 import { APIError } from "../api.js";
 import { byId } from "../dom.js";
-import { idOf } from "../page.js";
+import { idOf } from "../names.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -16,11 +16,11 @@ export function mountSearchBox(page) {
     const uid = /^#?(-?(?:\d+|\d{1,3}(?:,\d{3})+))$/.exec(text)?.[1].replaceAll(",", "");
     const handle = /^(?:entity )?(\d+\.\d+)$/.exec(text)?.[1];
     if (uid) page.attempt(() => selectUID(page, uid));
-    else if (handle) page.showHistory(handle);
-    else page.search(text);
+    else if (handle) page.nav.showHistory(handle);
+    else page.nav.search(text);
   };
   box.addEventListener("input", () => {
-    if (box.value === "") page.search("");
+    if (box.value === "") page.nav.search("");
   });
   page.watch(
     () => {
@@ -39,11 +39,11 @@ export function mountSearchBox(page) {
 async function selectUID(page, uid) {
   try {
     const { entity } = await page.api.call(`uid/${uid}`, page.at);
-    page.select(entity, true);
+    page.nav.select(entity, true);
   } catch (error) {
     const notFound = error instanceof APIError && error.status === 404;
     if (!notFound || !page.recording) throw error;
     const { history } = await page.api.call("history", { of: uid, run: page.run });
-    page.showHistory(idOf(history.entity));
+    page.nav.showHistory(idOf(history.entity));
   }
 }

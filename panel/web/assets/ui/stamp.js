@@ -4,6 +4,7 @@ import { explain } from "../api.js";
 import { byId, setText } from "../dom.js";
 import { progressText } from "../format.js";
 import { keyOf } from "../moment.js";
+import { describeMoment } from "../names.js";
 
 /** @import { Moment } from "../moment.js" */
 /** @import { Page } from "../page.js" */
@@ -45,7 +46,7 @@ export function mountStamp(page) {
  */
 export function stampOfMoment(page, moment) {
   const other = keyOf(moment) !== keyOf(page.moment);
-  const text = page.describe(moment);
+  const text = describeMoment(page, moment);
   if (other) return { text: `${text}, which is not the moment on show`, other };
   return { text: moment.running ? `as of ${text}` : text };
 }

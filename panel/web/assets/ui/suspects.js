@@ -100,7 +100,7 @@ function card(page, suspect, rank) {
   const search = link(suspect.search, "List what matches at this moment", () =>
     page.settings.visit(() => {
       followLead(page, suspect);
-      page.search(suspect.search);
+      page.nav.search(suspect.search);
     }),
   );
   const element = el(

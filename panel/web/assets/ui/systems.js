@@ -33,7 +33,7 @@ export function showWriters(page, path) {
   settings.visit(() => {
     settings.set("writes", path);
     settings.set("whole_run", true);
-    page.show("systems");
+    page.nav.show("systems");
   });
 }
 

@@ -4,6 +4,7 @@ import { apiURL } from "../api.js";
 import { byId, setOptions, setText } from "../dom.js";
 import { count, parseWhole } from "../format.js";
 import { endOf, panicIn } from "../recording.js";
+import { toast } from "../toast.js";
 
 /** @import { Page } from "../page.js" */
 /** @import { Travel } from "../travel.js" */
@@ -23,7 +24,7 @@ export function mountTimeline(page, travel) {
   byId("tick-form").onsubmit = (event) => {
     event.preventDefault();
     const tick = parseWhole(box.value);
-    if (tick === undefined) page.toast("Type a tick's number, such as 300.");
+    if (tick === undefined) toast("Type a tick's number, such as 300.");
     else travel.enter(tick);
     box.blur();
   };
@@ -31,9 +32,9 @@ export function mountTimeline(page, travel) {
   box.onblur = () => page.changed();
   runs.onchange = () => {
     const run = page.recording?.runs.find(({ run }) => String(run) === runs.value);
-    if (run) page.go({ run: run.run, tick: endOf(run) });
+    if (run) page.nav.go({ run: run.run, tick: endOf(run) });
   };
-  systems.onchange = () => page.go({ tick: String(travel.tick), step: Number(systems.value) });
+  systems.onchange = () => page.nav.go({ tick: String(travel.tick), step: Number(systems.value) });
   byId("tick-back").onclick = () => travel.step(-1n);
   byId("tick-on").onclick = () => travel.step(1n);
   byId("system-back").onclick = () => travel.stepSystem(-1);

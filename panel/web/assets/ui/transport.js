@@ -2,6 +2,7 @@
 
 import { byId, setText } from "../dom.js";
 import { count, parseWhole } from "../format.js";
+import { toast } from "../toast.js";
 
 /** @import { Page } from "../page.js" */
 
@@ -31,7 +32,7 @@ export function mountTransport(page) {
     page.changed();
     try {
       const answer = await api.call("step", { [key]: String(number) }, { method: "POST", signal: controller.signal });
-      if (answer.stopped === "tripped") page.toast(`A tripwire stopped the run at tick ${count(answer.tick)}.`);
+      if (answer.stopped === "tripped") toast(`A tripwire stopped the run at tick ${count(answer.tick)}.`);
     } catch (error) {
       if (!controller.signal.aborted) throw error;
     } finally {

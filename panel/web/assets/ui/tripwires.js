@@ -57,7 +57,7 @@ export function mountTripwires(page) {
       setText(byId("tripwire-error"), explain(error, wanted.where));
     }
   };
-  byId("tripped").onclick = () => page.show("tripwires");
+  byId("tripped").onclick = () => page.nav.show("tripwires");
 
   page.watch(
     () => {
@@ -200,7 +200,7 @@ function card(page, name, forget) {
 function whenOf(page, { tick, system = "", matched }, place) {
   const matches = `, ${plural(matched, "match", "matches")}`;
   if (!place) return [`tick ${count(tick)}`, system && `, after ${system}`, matches];
-  const goAfter = () => page.attempt(async () => page.go(await afterSystem(page, place, system)));
+  const goAfter = () => page.attempt(async () => page.nav.go(await afterSystem(page, place, system)));
   const after = system ? [", after ", link(system, "Show the world after this system", goAfter)] : [];
   return [tickLink(page, place), ...after, matches];
 }

@@ -61,8 +61,8 @@ function valueRow(first, tree, path, root) {
   /** The index and generation of a dead target. The recording may show how it was removed. */
   let dead = "";
   link.onclick = () => {
-    if (target) tree.page.select(target, false);
-    else tree.page.showHistory(dead);
+    if (target) tree.page.nav.select(target, false);
+    else tree.page.nav.showHistory(dead);
   };
 
   const row = el(first.fields?.length ? "summary" : "div", { className }, ...line);

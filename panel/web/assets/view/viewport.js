@@ -173,7 +173,7 @@ export class Viewport {
       const at = position && project(position);
       return at && Math.hypot(at.x - x, at.y - y) < 10;
     });
-    if (match) this.page.select(match, false);
+    if (match) this.page.nav.select(match, false);
   }
 
   /**
@@ -208,7 +208,7 @@ export class Viewport {
     this.page.attempt(async () => {
       const { entity } = await this.page.api.call(`entity/${index}`, this.page.at);
       if (entity.uid !== uid) throw new Error(`Entity #${uid} is gone.`);
-      this.page.select(entity, fly);
+      this.page.nav.select(entity, fly);
     });
   }
 
