@@ -85,6 +85,12 @@ test("Systems lists the fields that each writes, and a field its writers", async
   await sees("#systems-note", /^2 systems write health\.Current\.$/);
   await sees("#systems", /Graze\s[^H]*health\.Current 40 ticks\s*Heal\s.*health\.Current 20 ticks\s*$/s);
   assert.equal(await page.locator("#systems tbody").count(), 2);
+
+  // The resource "current" is no part of health.Current.
+  await page.fill("#writes", "current");
+  await sees("#systems-note", /^0 systems write current\.$/);
+  await page.fill("#writes", "curr");
+  await sees("#systems-note", /^2 systems write a field with “curr” in its name\.$/);
 });
 
 test("a first tick names the write that was missed, and Changes what was put in a list", async (t) => {

@@ -135,3 +135,25 @@ test("a grid in a resource is a heat map of the moment on show, and a cell leads
   await page.getByLabel("Field of the cells").selectOption("Seeds");
   await sees("#heat-maps", /3 rows of 5\s+0\s+3\s/);
 });
+
+test("a category's plot over time is of the category, though a component has its name", async (t) => {
+  const { page, sees } = await open(t, { ...PAUSED, hash: "tab=plot&plot=health.Current&plot_in=health" });
+  await sees("#plot-max", /^900$/);
+  await sees("#plot-count", /^1$/);
+  await page.click("#plot-series");
+  await sees(`${LAST} .readout`, /^min 900\s+mean 900\s+max 900\s/);
+});
+
+test("a world that is laid over the plots gets a new line when it starts another run", async (t) => {
+  const hash = "plots=1&series=weather.Wind&series_with=rival";
+  const { page, sees } = await open(t, { args: ["-recorder"], state: /Paused/, hash });
+  await sees(".readout", /rival/);
+  assert.equal(await page.locator("path.trace.earlier").count(), 0);
+  await page.route(/api\/plot.*world=rival/, async (route) => {
+    const json = await (await route.fetch()).json();
+    json.plot.source += " again";
+    await route.fulfill({ json });
+  });
+  await sees(".readout", /rival.*before the restart/s);
+  assert.equal(await page.locator("path.trace.earlier").count(), 1);
+});

@@ -164,3 +164,33 @@ test("a tripwire's reused name, long name and loss are each in sight", async (t)
   await press("Re-arm");
   await sees("#tripwires .verdict", /^armed$/);
 });
+
+test("a typo keeps the last answer, dimmed and under its own question", async (t) => {
+  const { page, sees, search, tab, enter } = await open(t, { args: ["-farm=paused"], state: /Paused/ });
+  await search("sheep.Age > 30");
+  await sees("#find-count", /^7 matches$/);
+  for (const typo of ["sheep.Aje > 50", "sheep.Age >"]) {
+    await search(typo);
+    await sees("#fault", new RegExp(`^${typo}\\n`));
+    await sees("#stamp.other", /^This is still the answer for sheep\.Age > 30, at tick 40\.$/);
+    await sees("#tab-find[aria-busy=true] #find-count", /^7 matches$/);
+    assert.ok(await page.isDisabled("#find-csv"));
+  }
+  await search("sheep.Age > 50");
+  await sees("#tab-find[aria-busy=false] #find-count", /^0 matches$/);
+  await sees("#stamp", /^tick 40$/);
+
+  await tab("Plot");
+  await enter("Field to plot", "health.Max");
+  await sees("#plot-max", /^900$/);
+  await enter("Field to plot", "health.Mix");
+  await sees("#stamp.other", /answer for health\.Max, at tick 40/);
+  await sees("#plot-max", /^900$/);
+
+  await search("9");
+  await page.click("#show-changes");
+  await sees("#change-rows", /put in: 50/);
+  await enter("Field whose changes to list", "dog.Trick");
+  await sees("#stamp.other", /answer for every field of #9 /);
+  await sees("#change-rows", /put in: 50/);
+});

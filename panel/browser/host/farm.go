@@ -31,7 +31,8 @@ type (
 		Width int
 		Plots []struct{ Wet, Seeds int }
 	}
-	barn struct{ Hay []byte }
+	barn    struct{ Hay []byte }
+	current struct{ Speed float64 }
 )
 
 func (m mood) String() string { return [...]string{"Calm", "Hungry", "Scared"}[m%3] }
@@ -47,7 +48,7 @@ func (a ailments) String() string {
 }
 
 // farm is a recorded world in which one of everything happens. Sheep 1 to 5 stand in a row, two more share the UID 7,
-// and the dog is number 9. Only sheep 1 has a fleece.
+// and the dog is number 9. Only sheep 1 has a fleece. The dog's category is also named like a component.
 type farm struct {
 	scene
 	recorder *record.Recorder
@@ -64,6 +65,7 @@ func newFarm(registry *debugcore.Registry, options record.Options) *farm {
 	ecs.AddResource(&f.world, &grass{})
 	ecs.AddResource(&f.world, &soil{Width: 5, Plots: make([]struct{ Wet, Seeds int }, 15)})
 	ecs.AddResource(&f.world, &barn{})
+	ecs.AddResource(&f.world, &current{})
 	ecs.GetResource[soil](&f.world).Plots[7].Seeds = 3
 	for i, uid := range []uint64{1, 2, 3, 4, 5, 7, 7} {
 		f.addSheep(uid, float32(10*i))
@@ -78,7 +80,7 @@ func newFarm(registry *debugcore.Registry, options record.Options) *farm {
 		debugcore.WithClock(func() int64 { return f.ticks }), debugcore.WithUID("serial.N"), debugcore.WithUnit(1),
 		debugcore.WithCategories(
 			debugcore.Category{Key: "Flock", With: []string{"sheep"}},
-			debugcore.Category{Key: "Dog", With: []string{"dog"}}),
+			debugcore.Category{Key: "Dog", With: []string{"dog"}, Aliases: []string{"health"}}),
 		debugcore.WithStates(
 			debugcore.State{Key: "Calm", Category: "Flock", When: debugcore.Is("sheep.Mood", mood(0))},
 			debugcore.State{Key: "Upset", Category: "Flock", When: debugcore.Not(debugcore.Is("sheep.Mood", mood(0)))})))

@@ -3,6 +3,9 @@
 /** The default minimum time between two requests of one kind. */
 export const POLL_MS = 1000;
 
+/** The status with which the server refuses a name or an expression. */
+export const BAD_REQUEST = 400;
+
 /** The status with which the server says that a world has no recorder. */
 export const NO_RECORDER = 409;
 

@@ -1,6 +1,6 @@
 // A question to the server, kept up to date with the world, the moment on show and the user's work.
 
-import { APIError, POLL_MS } from "./api.js";
+import { APIError, BAD_REQUEST, POLL_MS } from "./api.js";
 import { keyOf, paramsOf } from "./moment.js";
 
 /** @import { Params } from "./api.js" */
@@ -33,6 +33,7 @@ import { keyOf, paramsOf } from "./moment.js";
  * @property {boolean} [grows] whether to go on asking while a live world's past is on show
  * @property {(answer: T) => string} [span] names the ticks of an answer that is not about the moment on show
  * @property {() => string} [expression] the expression that an error's column counts in
+ * @property {() => string} [subject] names what the user has asked. With it, the last answer outlasts a typo.
  */
 
 /** These statuses, and a server that cannot be reached, say nothing against asking again. */
@@ -41,7 +42,7 @@ const RETRY_MS = 2000;
 
 /**
  * Makes one request at a time. An answer stays until a newer one comes or the question changes: an error stands
- * beside it.
+ * beside it. If the server refuses the changed question as mistyped, the last answer comes back under its own subject.
  * @template T
  */
 export class Question {
@@ -55,8 +56,12 @@ export class Question {
   progress;
   /** How long the server said to rest after the last request. */
   restMs = 0;
+  /** The subject of the answer if that is to an earlier question, and otherwise empty. */
+  earlierSubject = "";
 
   #query = "";
+  /** @type {{answer: T, moment: Moment | undefined, subject: string, source: string} | undefined} */
+  #lastAnswer;
   /** @type {string | undefined} the key of the moment at which the last request was made; undefined forces one */
   #askedAt;
   #answeredAt = 0;
@@ -92,7 +97,7 @@ export class Question {
   /** Whether there is an answer, and it holds for the moment on show. */
   get current() {
     const shown = this.page.moment;
-    if (this.answer === undefined) return false;
+    if (this.answer === undefined || this.earlierSubject) return false;
     if (this.job.reads === "once") return true;
     if (shown && this.job.covers?.(this.answer, shown)) return true;
     return keyOf(this.moment) === keyOf(shown);
@@ -153,13 +158,27 @@ export class Question {
     this.answer = undefined;
     this.moment = undefined;
     this.error = undefined;
+    this.earlierSubject = "";
+    if (!query) this.#lastAnswer = undefined;
     this.reload();
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    this.error = error;
+    const last = this.#lastAnswer;
+    const isTypo = error instanceof APIError && error.status === BAD_REQUEST;
+    if (!isTypo || this.answer !== undefined || last?.source !== this.page.source) return;
+    this.answer = last.answer;
+    this.moment = last.moment;
+    this.earlierSubject = last.subject;
   }
 
   /** @param {Params} params */
   async #load(params) {
     const { page, job } = this;
-    const { moment } = page;
+    const { moment, source } = page;
+    const subject = job.subject?.();
     const request = new AbortController();
     const { signal } = request;
     this.#request = request;
@@ -188,6 +207,8 @@ export class Question {
       this.answer = answer;
       this.moment = moment && { ...moment, tick: tick ?? moment.tick };
       this.error = undefined;
+      this.earlierSubject = "";
+      if (subject) this.#lastAnswer = { answer, moment: this.moment, subject, source };
       page.changed();
     };
 
@@ -195,7 +216,7 @@ export class Question {
       const { load } = job;
       report(await (typeof load === "string" ? call(load, params) : load({ call, params, moment, signal, report })));
     } catch (error) {
-      if (!signal.aborted) this.error = error;
+      if (!signal.aborted) this.#fail(error);
     }
     if (signal.aborted) return;
     this.#request = undefined;

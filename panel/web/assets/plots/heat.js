@@ -97,6 +97,7 @@ class HeatMap {
     const frame = el("div", { className: "frame" }, this.#box);
     this.element = el("figure", {}, title, this.#fault, frame, this.#readout, this.#key, this.#stamp);
     this.#box.ariaLabel = `Heat map of ${path}. Arrows choose a cell, and Enter lists its changes.`;
+    this.#box.title = "The first index runs down. With a recording, click a cell to list its changes.";
     this.#listen();
 
     const unwatchers = [

@@ -77,12 +77,8 @@ export function mountPlots(page) {
   page.watch(
     () => {
       if (!settings.flag("plots")) return;
-      const lines = [...tracks.values()].flatMap((track) => [...track.lines, ...track.earlier]);
-      const all = [...lines, ...[...tracks.values()].map(({ values }) => values)].filter(({ ticks }) => ticks.length);
-      whole = [
-        Math.min(...all.map(({ ticks }) => ticks[0])),
-        Math.max(...all.map(({ ticks }) => ticks[ticks.length - 1])),
-      ];
+      const ends = [...tracks.values()].flatMap((track) => track.ends);
+      whole = [Math.min(...ends), Math.max(...ends)];
       charts.show(expressions());
       byId("plots-help").hidden = expressions().length + settings.list("heat").length > 0;
       byId("zoom-all", HTMLButtonElement).disabled = !settings.get("zoom");

@@ -7,6 +7,7 @@ import { APIError, NO_RECORDER } from "../api.js";
 /**
  * What the routes "plot" and "sample" send; see plot.go.
  * @typedef {object} Plot
+ * @property {string} source names the world and the run
  * @property {string[] | null} ticks
  * @property {boolean} named whether each line counts the holders of one value
  * @property {{name: string, entity: string, values: string[]}[] | null} lines
@@ -118,6 +119,7 @@ export class Track {
   /** Whether all ticks that were recorded when the track began have arrived. */
   complete = false;
   #instance = "";
+  #source = "";
   #recorded = true;
   #next = "";
 
@@ -130,6 +132,12 @@ export class Track {
     this.world = world;
     this.run = run;
     this.expression = expression;
+  }
+
+  /** The first and the last tick of the values, and of the earlier lines. */
+  get ends() {
+    const lists = [this.values.ticks, this.earlier[0]?.ticks ?? []];
+    return lists.flatMap((ticks) => (ticks.length ? [ticks[0], ticks[ticks.length - 1]] : []));
   }
 
   /**
@@ -152,7 +160,10 @@ export class Track {
     }
   }
 
-  /** @param {Asking<unknown>["call"]} call */
+  /**
+   * @param {Asking<unknown>["call"]} call
+   * @returns {Promise<void>}
+   */
   async #fetch(call) {
     const params = { world: this.world, value: this.expression };
     const from = this.#next || String(this.values.ticks.at(-1) ?? "");
@@ -167,7 +178,12 @@ export class Track {
     }
     /** @type {{plot: Plot}} */
     const { plot } = answer ?? (await call("sample", params));
-    if (Number(plot.ticks?.[0]) < Number(this.values.ticks.at(-1))) this.#restart(this.#instance);
+    const wentBack = Number(plot.ticks?.[0]) < Number(this.values.ticks.at(-1));
+    if (wentBack || (this.#source && plot.source !== this.#source)) {
+      this.#restart(this.#instance);
+      return this.#fetch(call); // from the first tick
+    }
+    this.#source = plot.source;
     this.#next = plot.next ?? "";
     this.values.append(plot);
     this.lines = this.values.lines();
@@ -183,6 +199,7 @@ export class Track {
     this.lines = [];
     this.complete = false;
     this.#instance = instance;
+    this.#source = "";
     this.#recorded = true;
     this.#next = "";
   }

@@ -1,6 +1,6 @@
 // The table of a search's matches.
 
-import { APIError, messageOf } from "../api.js";
+import { APIError, BAD_REQUEST, messageOf } from "../api.js";
 import { byId, el, Rows, saveFile, setText } from "../dom.js";
 import { count, plural, splitList } from "../format.js";
 import { paramsOf } from "../moment.js";
@@ -57,6 +57,7 @@ export function mountFind(page) {
     load: "table",
     params: () => (settings.get("find") ? `${query()}&offset=${offset()}&limit=${PAGE_ROWS}` : undefined),
     expression: () => (messageOf(question.error).startsWith('column "') ? "" : settings.get("find")),
+    subject: () => settings.get("find"),
   });
 
   // A hidden tab is not refreshed, so its marks in the view would soon be in the wrong places.
@@ -77,12 +78,13 @@ export function mountFind(page) {
       setText(byId("find-note"), table?.left_out ?? "");
       headings.show(matches.length ? ["", ...(table?.columns ?? [])] : []);
       rows.show(matches);
-      byId("find-pages").hidden = matched <= PAGE_ROWS;
+      const isAnswered = table !== undefined && !question.earlierSubject;
+      byId("find-pages").hidden = !isAnswered || matched <= PAGE_ROWS;
       setText(byId("find-range"), `${count(offset() + 1)}–${count(offset() + matches.length)}`);
       byId("find-back", HTMLButtonElement).disabled = offset() === 0;
       byId("find-on", HTMLButtonElement).disabled = offset() + PAGE_ROWS >= matched;
-      byId("find-csv", HTMLButtonElement).disabled = !table;
-      if (table && offset() >= matched) setOffset(Math.floor((matched - 1) / PAGE_ROWS) * PAGE_ROWS);
+      byId("find-csv", HTMLButtonElement).disabled = !isAnswered;
+      if (isAnswered && offset() >= matched) setOffset(Math.floor((matched - 1) / PAGE_ROWS) * PAGE_ROWS);
       page.changed(); // for the marks in the view
     },
     () => [question.answer],
@@ -91,7 +93,7 @@ export function mountFind(page) {
     const { error } = question;
     byId("find-help").hidden = settings.get("find") !== "";
     byId("find-tools").hidden = settings.get("find") === "";
-    byId("search").ariaInvalid = String(error instanceof APIError && error.status === 400);
+    byId("search").ariaInvalid = String(error instanceof APIError && error.status === BAD_REQUEST);
     if (order.column && error && messageOf(error).startsWith("cannot sort")) {
       toast(messageOf(error));
       settings.set("sort", ""); // the user could not undo the sort, since a failed table has no headings

@@ -1,7 +1,7 @@
 // Asks for the history that the Changes tab lists.
 
 import { APIError } from "../api.js";
-import { idOf } from "../names.js";
+import { idOf, refOf } from "../names.js";
 import { Question } from "../question.js";
 import { endOf } from "../recording.js";
 
@@ -64,6 +64,10 @@ export function askHistory(page) {
         : undefined;
     },
     expression: () => settings.get("changes_in"),
+    subject() {
+      const owner = settings.get("changes_of") || refOf(settings.get("select"));
+      return `${settings.get("changes_in") || "every field"} of ${owner}`;
+    },
     async load({ call, params, moment }) {
       const query = Object.fromEntries(new URLSearchParams(params));
       const known = BigInt(page.runInfo ? endOf(page.runInfo) : 0);

@@ -70,6 +70,10 @@ function stampOf(page, question) {
   const { answer, job, progress, error, wait } = question;
   const working = progress === undefined ? "" : progressText(progress);
   if (answer === undefined) return { text: working || (error ? "" : "waiting…"), refreshes: Boolean(error) };
+  if (question.earlierSubject) {
+    const when = question.moment ? `, at ${describeMoment(page, question.moment)}` : "";
+    return { text: `This is still the answer for ${question.earlierSubject}${when}.`, other: true };
+  }
 
   const span = job.span?.(answer);
   const moment = question.current && !page.moment?.running ? page.moment : question.moment;

@@ -70,6 +70,7 @@ export function mountSummary(page) {
     load: "summary",
     params: () => (settings.get("plot") ? { category: category(), field: settings.get("plot") } : undefined),
     expression: () => settings.get("plot"),
+    subject: () => settings.get("plot") + (category() ? ` in ${category()}` : ""),
   });
   page.watch(
     () => {
@@ -122,7 +123,7 @@ function labelsOf(bins, { max, unit }) {
  */
 function inCategory(expression, category) {
   if (!category) return expression;
-  const test = `has(${/^\w+$/.test(category) ? category : JSON.stringify(category)})`;
+  const test = `category(${/^[A-Z]\w*$/.test(category) ? category : JSON.stringify(category)})`;
   const [, value, filter] = /^(.*)\swhere\s(.*)$/s.exec(expression) ?? [];
   const isOutermost = filter !== undefined && filter.split("(").length === filter.split(")").length;
   return isOutermost ? `${value} where (${filter}) && ${test}` : `${expression} where ${test}`;

@@ -63,15 +63,17 @@ export function mountSystems(page) {
       const answer = question.answer?.systems;
       const all = answer?.list ?? [];
       const field = answer?.counted ? settings.get("writes") : "";
+      const isWritten = fieldTest(page, field);
       const shown = all
-        .map((system) => ({ ...system, writes: (system.writes ?? []).filter((write) => touches(write, field)) }))
+        .map((system) => ({ ...system, writes: (system.writes ?? []).filter(isWritten) }))
         .filter(({ writes }) => !field || writes.length);
       rows.show(order.sorted(shown, Reflect.get));
       byId("systems").hidden = !shown.length;
       byId("systems").classList.toggle("times-only", !answer?.counted);
       byId("systems-help").hidden = !answer || all.length > 0;
       setText(byId("systems-headline"), answer ? headlineOf(answer) : "");
-      const writers = field ? `${plural(shown.length, "system writes", "systems write")} ${field}.` : "";
+      const what = isPath(page, field) ? field : `a field with “${field}” in its name`;
+      const writers = field ? `${plural(shown.length, "system writes", "systems write")} ${what}.` : "";
       setText(byId("systems-note"), [writers, answer?.left_out].filter(Boolean).join("\n"));
     },
     () => [question.answer, settings.get("systems_by"), settings.get("writes"), lastSystem()],
@@ -104,14 +106,27 @@ function askSystems(page) {
 }
 
 /**
- * Reports whether a write is to a field, to something in it, or to something that holds it. A field that is only
- * partly typed matches too.
- * @param {Write} write
- * @param {string} field
+ * Reports whether text is a path, or the name of a component or a resource. Other text is a part of a name.
+ * @param {Page} page
+ * @param {string} text
  */
-function touches(write, field) {
-  const [written, wanted] = [write.field, field].map((path) => path.toLowerCase());
-  return wanted.includes(".") ? isWithin(written, wanted) || isWithin(wanted, written) : written.includes(wanted);
+function isPath({ world }, text) {
+  return /[.[]/.test(text) || Boolean(world?.fragments.some((name) => name.toLowerCase() === text.toLowerCase()));
+}
+
+/**
+ * Returns a test of whether a write is to a field, to something in it, or to something that holds it.
+ * @param {Page} page
+ * @param {string} field a path, or a part of a name
+ * @returns {(write: Write) => boolean}
+ */
+function fieldTest(page, field) {
+  const wanted = field.toLowerCase();
+  const isWhole = isPath(page, field);
+  return (write) => {
+    const written = write.field.toLowerCase();
+    return isWhole ? isWithin(written, wanted) || isWithin(wanted, written) : written.includes(wanted);
+  };
 }
 
 /** @param {Systems} systems */
