@@ -7,6 +7,9 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -238,4 +241,22 @@ func TestFingerprintsTellWorldsApart(t *testing.T) {
 	several := fetch[prints](t, server, "GET /api/fingerprints?ticks=2").Fingerprints
 	require.Len(t, several, 2)
 	assert.NotEqual(t, several[0].Tick, several[1].Tick)
+}
+
+func TestTheManualHasEveryPublicRouteAndItsParameters(t *testing.T) {
+	manual, err := os.ReadFile("../docs/reference/routes.md")
+	require.NoError(t, err)
+	private := []string{"live", "sample", "plot", "grid", "trail", "nearest"}
+	onlyForThePage := []string{"hues", "crossing", "area", "cells", "fit", "select", "share", "density"}
+	for _, route := range apiRoutes() {
+		if slices.Contains(private, route.path) {
+			continue
+		}
+		assert.Regexp(t, "`([A-Z]+ )?"+regexp.QuoteMeta(route.path)+"`", string(manual))
+		for _, name := range route.params {
+			if !slices.Contains(onlyForThePage, name) {
+				assert.Regexp(t, "`"+name+"[`=]", string(manual))
+			}
+		}
+	}
 }

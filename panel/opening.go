@@ -22,7 +22,8 @@ const (
 // opening has what the page needs only once about a world.
 type opening struct {
 	// version2 and version3 are the settings that an address of that format starts from, on top of the initial view.
-	// Users keep addresses, so what an earlier format opens with must not change.
+	// Version 1 has none, and so starts from the library's defaults. Users keep addresses, so what an earlier format
+	// opens with must not change.
 	version2, version3 url.Values
 	positionDoubt      string
 }

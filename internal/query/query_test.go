@@ -35,7 +35,7 @@ func TestTheNamesOfTheParameters(t *testing.T) {
 }
 
 func TestTheManualHasEveryRoute(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/guides/panel.md")
+	manual, err := os.ReadFile("../../docs/reference/routes.md")
 	require.NoError(t, err)
 	for _, question := range Questions {
 		assert.Contains(t, string(manual), "`GET "+question.Route+"`")

@@ -34,6 +34,14 @@ test("the crash file of examples/couriers opens on its panic, and one click show
   await sees("#charts figcaption", /Job\.Parcel\s+127\.2 \(dead\)\s+at tick 329, after Cancel/);
   await sees("#charts .span", /^269\s+389$/);
 
+  // The steps of docs/guides/panel.md.
+  await page.keyboard.press("j");
+  await sees("#components .marked", /^Parcel\s+#284\s/);
+  await page.keyboard.press("k");
+  await sees("#clock", /^tick 329, after Cancel$/);
+  await page.locator("#components .marked").getByRole("button", { name: "history" }).click();
+  await sees("#change-rows", /^329\s+Cancel\s.*removed.*158\s+Assign\s+Parcel\.Taken\s+false → true/s);
+
   await page.getByRole("button", { name: /^Suspect \d, at tick 90:/ }).click();
   await sees("#charts figcaption", /^#8 \(entity 9\.0\) Battery\.Capacity\s+-305\s+at tick 90, after Service/);
   await page.goBack();

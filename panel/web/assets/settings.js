@@ -1,5 +1,31 @@
 // The address: the world, the moment, the selection and the user's work. The URL's fragment stores the settings that
-// differ from the defaults.
+// differ from the defaults. A switch is 0 or 1, and a key with … is repeatable. Besides the keys that the picture routes
+// take (docs/reference/routes.md#settings), it has these:
+//
+//   v                                the format, which chooses the defaults; see opening.go
+//   world, tick, run, step           the moment on show
+//   select                           index.generation:uid; without the UID, whichever that entity has
+//   tab, theme                       the open tab; auto, light or dark
+//   left, right, grid, map, plots    switches for the parts of the page
+//   density, in_view                 switches for the density map, and to spend the budget on what is in view
+//   share                            the percentage of the host's time, from 1 to 100
+//   hues                             which name has which colour; see hues.go
+//   mode, look                       top or orbit; the target's X, Y and Z, the span, yaw, pitch and ground height
+//   from, follow                     centre or eye, for distances; a switch to follow the selection
+//   placed, doubt_seen               a search for the entities of one position; a switch that hides their warning
+//   find, filter, first              the search; switches to draw only its matches, and to find its first tick
+//   columns, offset                  the columns and the first row of Find
+//   sort, archetypes_by, systems_by  the order of Find, Archetypes and Systems; see sorting.js
+//   suspects, against, lead          a switch to look for them; the healthy world; the plot of the last one clicked
+//   compare, compare_with            a switch; world:NAME or run:N
+//   compare_run                      this world's run
+//   compare_exclude, compare_skip, compare_pair_by, compare_tolerance    as for the route diff
+//   fields, resources                the filters of the inspector and of Resources
+//   series…, series_with…, zoom      a plot over time; a world to lay over it; the first and the last tick
+//   heat…                            a heat map's path, or path[*].Field
+//   changes_of, changes_in           the resource and the field in Changes
+//   whole_run, writes                a switch for Systems; the field whose writers it lists
+//   plot, plot_in, plot_log          the field in Plot, its category, and a switch for logarithmic counts
 
 /** @import { World } from "./types.js" */
 
