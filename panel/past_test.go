@@ -321,7 +321,7 @@ func TestAPastTickIsReadUnderAViewersLimits(t *testing.T) {
 	past, err := o.recorder.At(1)
 	require.NoError(t, err)
 	h := &Handler{lifetime: t.Context()}
-	h.pastViewer.TimeLimit = -time.Second
+	h.pastViewer.TimeLimit = time.Nanosecond
 	require.NoError(t, h.readPast(past, func(d *debugcore.Debugger) { _, err = d.Find("position.X > 0", 1) }))
 	assert.ErrorIs(t, err, debugcore.ErrTimeLimit)
 	assert.ErrorContains(t, h.readPast(past, func(*debugcore.Debugger) { panic("lost") }), "panic: lost")

@@ -41,7 +41,10 @@ func TestSoak(t *testing.T) {
 	}
 
 	// The workers that replay the past stay for a while, until the recorder is closed at the latest.
-	expected := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/massdebug/massdebug/parallel.(*Pool).serve")}
+	const pool = "github.com/massdebug/massdebug/parallel."
+	expected := []goleak.Option{
+		goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction(pool + "(*Pool).serve"), goleak.IgnoreAnyFunction(pool + "drain"),
+	}
 	var heaps []uint64
 	for round := range soakRounds {
 		s.runRound(round)

@@ -41,6 +41,7 @@ test("the crash file of examples/couriers opens on its panic, and one click show
   await sees("#clock", /^tick 329, after Cancel$/);
   await page.locator("#components .marked").getByRole("button", { name: "history" }).click();
   await sees("#change-rows", /^329\s+Cancel\s.*removed.*158\s+Assign\s+Parcel\.Taken\s+false → true/s);
+  await page.goBack();
 
   await page.getByRole("button", { name: /^Suspect \d, at tick 90:/ }).click();
   await sees("#charts figcaption", /^#8 \(entity 9\.0\) Battery\.Capacity\s+-305\s+at tick 90, after Service/);
