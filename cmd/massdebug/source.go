@@ -33,21 +33,30 @@ func (c *call) useSource(file *record.Recording, path string) {
 		return
 	}
 	program := func() (source.Program, error) { return source.ReadProgram(path) }
-	file.UseSource(notingSource{source.New(c.ctx, dir, program), &c.sourceTrouble})
+	file.UseSource(notingSource{
+		source:   source.New(c.ctx, dir, program),
+		isChosen: *c.sourceDir != "",
+		trouble:  &c.sourceTrouble,
+	})
 }
 
 // sourceTrouble is what went wrong with the source in one call. Any goroutine may use it.
 type sourceTrouble struct {
 	mu sync.Mutex
-	// warning is for any answer that has used the source. noNames matters only if the user seems to have counted on names.
+	// warning is for any answer that has used the source.
 	warning string
+	// noNames says why constants could not be looked up. It matters only if the user seems to have counted on names.
 	noNames error
+	// withheldNames reports that constants were found and not used, because of the warning.
+	withheldNames bool
 }
 
 // notingSource is a source whose troubles are kept for standard error.
 type notingSource struct {
-	source  *source.Source
-	trouble *sourceTrouble
+	source *source.Source
+	// isChosen reports that the user has named the source's folder.
+	isChosen bool
+	trouble  *sourceTrouble
 }
 
 func (s notingSource) Statements(q record.SourceQuery) (record.Statements, string) {
@@ -58,12 +67,18 @@ func (s notingSource) Statements(q record.SourceQuery) (record.Statements, strin
 	return found, warning
 }
 
+// Constants returns none if the source has changed since the recording, unless the user has chosen that source. A constant
+// may have another value by now, and a search for its name would then match the wrong entities.
 func (s notingSource) Constants(pkg, name string) []record.Constant {
 	names, err := s.source.Names(source.TypeName{Package: pkg, Name: name})
 	s.trouble.mu.Lock()
 	defer s.trouble.mu.Unlock()
 	s.trouble.warning = cmp.Or(s.trouble.warning, names.Warning)
 	s.trouble.noNames = cmp.Or(s.trouble.noNames, err)
+	if names.Warning != "" && !s.isChosen {
+		s.trouble.withheldNames = true
+		return nil
+	}
 	return names.Constants
 }
 
@@ -74,6 +89,8 @@ func (c *call) warnOfSource(err error) {
 	defer trouble.mu.Unlock()
 	switch {
 	case c.ctx.Err() != nil:
+	case trouble.withheldNames:
+		c.warn("%s; to use the names of its constants anyway, give -source .", trouble.warning)
 	case trouble.warning != "":
 		c.warn("%s", trouble.warning)
 	case trouble.noNames != nil && (*c.sourceDir != "" || errors.As(err, new(*debugcore.SearchError))):

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -71,6 +73,24 @@ where Sow writes Plot.Kind \(any of 2 statements\):
 	assert.Equal(t, output(t, "first", path, "Plot.Kind == 2", "-source", "off"), without.stdout)
 	assert.Regexp(t, "^massdebug: warning: no source lines: .* is in no Go module.*\n$", without.stderr)
 	assert.Contains(t, massdebug("find", path, "Plot.Kind == Rye", "-source", nowhere).stderr, "constants have no names")
+}
+
+func TestAChangedSourceNamesNoConstantsUnlessItIsChosen(t *testing.T) {
+	path := recordProgram(t, "farm")
+	defaultSource = "."
+	t.Cleanup(func() { defaultSource = noSource })
+	assert.Contains(t, output(t, "find", path, "Plot.Kind == Rye", "-tick", "6"), "Rye\n")
+
+	longAgo := time.Unix(1, 0)
+	require.NoError(t, os.Chtimes(path, longAgo, longAgo))
+	byName := massdebug("find", path, "Plot.Kind == Rye", "-tick", "6")
+	assert.Equal(t, 2, byName.code)
+	assert.Contains(t, byName.stderr, "is newer than the recording; to use the names of its constants anyway, give -source .")
+	assert.NotContains(t, massdebug("find", path, "Plot.Kind == 2", "-tick", "6").stdout, "Rye")
+
+	chosen := massdebug("find", path, "Plot.Kind == Rye", "-tick", "6", "-source", ".")
+	assert.Contains(t, chosen.stdout, "1 matched")
+	assert.Contains(t, chosen.stderr, "is newer than the recording\n")
 }
 
 func TestASchedulersSystemsAreFoundByTheirRecordedTypes(t *testing.T) {

@@ -23,7 +23,8 @@ var trimCommand = command{
 		params := query.NewParams(query.Command)
 		var ticks query.Range
 		ticks.Declare(params, true)
-		output := params.Text(query.Param{Flag: "o", Help: "FILE: where to write; an earlier recording there is kept under another name"})
+		output := params.Text(query.Param{Flag: "o",
+			Help: "FILE: where to write; an earlier recording there is kept under another name"})
 		return params, func(files []string) error { return c.trim(files[0], ticks, *output) }
 	},
 }
