@@ -62,7 +62,7 @@ func (m *model[E]) check() error {
 }
 
 func (m *model[E]) checkPass(s ecs.Storage) error {
-	if err := m.checkTypes(s); err != nil {
+	if err := cmp.Or(m.checkTypes(s), m.checkResets(s)); err != nil {
 		return err
 	}
 	sentinel := ecs.Table{Len: -1}
@@ -129,7 +129,7 @@ func (m *model[E]) checkTables(s ecs.Storage, tables []ecs.Table) error {
 				return fmt.Errorf("row %d of table %d: %w", row, table, err)
 			}
 		}
-		if err := checkBulkReads(s, table, t.Len); err != nil {
+		if err := cmp.Or(checkBulkReads(s, table, t.Len), checkEntityColumn(s, table, t.Len)); err != nil {
 			return fmt.Errorf("table %d: %w", table, err)
 		}
 	}
@@ -298,27 +298,6 @@ func checkAllocations(s ecs.Storage, tables []ecs.Table) error {
 	})
 	if allocations > 0 {
 		return fmt.Errorf("a second pass over the same world allocated %v times", allocations)
-	}
-	return nil
-}
-
-// checkGetEach holds an [ecs.BulkGetter] to Alive and Get. It may give up only at an entity that is not alive.
-func checkGetEach(s ecs.Storage, handle ecs.Handle) error {
-	bulk, ok := s.(ecs.BulkGetter)
-	if !ok {
-		return nil
-	}
-	alive := s.Alive(handle)
-	for i := range s.Components() {
-		var want unsafe.Pointer
-		if alive {
-			want = s.Get(handle, ecs.ID(i))
-		}
-		got := []unsafe.Pointer{unsafe.Pointer(&want)}
-		done := bulk.GetEach([]ecs.Handle{handle}, ecs.ID(i), got)
-		if done && got[0] != want || !done && alive {
-			return fmt.Errorf("GetEach(%#x) of component %d differs from Alive and Get", handle, i)
-		}
 	}
 	return nil
 }

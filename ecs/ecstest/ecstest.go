@@ -52,7 +52,8 @@ type World[E comparable] struct {
 }
 
 // TestStorage applies seeded random changes to new, empty worlds. After each change it compares
-// everything that the storage returns with a plain model. It returns the first fault that it finds.
+// everything that the storage returns with a plain model, also through the optional interfaces of package ecs.
+// It returns the first fault that it finds.
 //
 // It counts allocations, so it must not run in a parallel test.
 func TestStorage[E comparable](newWorld func() World[E]) error {

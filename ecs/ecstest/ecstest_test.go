@@ -25,6 +25,9 @@ type (
 	forgetsTargets    struct{ ecs.Storage }
 	hidesResources    struct{ ecs.Storage }
 	copiesItsTypeList struct{ ecs.Storage }
+	getsNothingInBulk struct{ ecs.Storage }
+	cutsItsEntities   struct{ ecs.Storage }
+	missesResets      struct{ ecs.Storage }
 )
 
 func (s losesATable) Tables(dst []ecs.Table) []ecs.Table {
@@ -60,6 +63,17 @@ func (s hasNoGenerations) Split(h ecs.Handle) (index, generation uint32) {
 
 func (s copiesItsTypeList) Components() []ecs.Component { return slices.Clone(s.Storage.Components()) }
 
+func (getsNothingInBulk) GetEach(_ []ecs.Handle, _ ecs.ID, dst []unsafe.Pointer) bool {
+	clear(dst)
+	return true
+}
+
+func (s cutsItsEntities) EntityColumn(table int) []ecs.Handle {
+	return s.Storage.(ecs.EntityColumns).EntityColumn(table)[:1]
+}
+
+func (missesResets) Resets() int { return 0 }
+
 func TestFaultsAreNamed(t *testing.T) {
 	for want, spoil := range map[string]func(ecs.Storage) ecs.Storage{
 		"the tables have":      func(s ecs.Storage) ecs.Storage { return losesATable{s} },
@@ -72,6 +86,9 @@ func TestFaultsAreNamed(t *testing.T) {
 		"but the target is":    func(s ecs.Storage) ecs.Storage { return forgetsTargets{s} },
 		"no Resource is":       func(s ecs.Storage) ecs.Storage { return hidesResources{s} },
 		"allocated":            func(s ecs.Storage) ecs.Storage { return copiesItsTypeList{s} },
+		"GetEach(":             func(s ecs.Storage) ecs.Storage { return getsNothingInBulk{s} },
+		"EntityColumn":         func(s ecs.Storage) ecs.Storage { return cutsItsEntities{s} },
+		"change after a reset": func(s ecs.Storage) ecs.Storage { return missesResets{s} },
 	} {
 		assert.ErrorContains(t, ecstest.TestStorage(func() ecstest.World[arche.Entity] {
 			w := newArcheWorld()

@@ -41,6 +41,9 @@ type model[E comparable] struct {
 	// The types as the storage last listed them.
 	types         []ecs.Component
 	resourceTypes []reflect.Type
+	// resets is what Resets last returned, and wasReset says that the world has been reset since.
+	resets   *int
+	wasReset bool
 }
 
 // record is what the model expects of one live entity.
@@ -112,6 +115,7 @@ func (m *model[E]) change() string {
 		return "adding a resource"
 	case choice == 16 && m.Reset != nil:
 		m.Reset()
+		m.wasReset = true
 		clear(m.live)
 		m.order = nil
 		m.resources = nil
