@@ -149,3 +149,23 @@ func TestAPanicInTheFirstTickOfAnotherGoroutineIsSaved(t *testing.T) {
 		require.True(t, onset.Found)
 	}
 }
+
+// A game engine calls Update on a goroutine of its own, so a Close that main has deferred never sees its panic.
+func TestAGoroutineThatNeverClosesCanSaveItsPanic(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		dir := t.TempDir()
+		s := start(t, p, Config{Dir: dir})
+		update := func(systems func()) {
+			defer s.Recorder().SaveOnPanic("")
+			systems()
+		}
+		recovered := make(chan any)
+		go func() {
+			defer func() { recovered <- recover() }()
+			update(func() { p.trade(s, 3) })
+			update(func() { p.oversell(s, "sold out") })
+		}()
+		require.Equal(t, "sold out", <-recovered)
+		requireOversold(t, openOnly(t, dir), 4, "panic: sold out")
+	})
+}

@@ -28,8 +28,7 @@ type Session struct {
 // or the [ecs.Storage] of another ECS. If there is an error, the session is nil.
 func Start(world any, config Config) (*Session, error) {
 	s := &Session{linger: config.Linger}
-	var err error
-	s.run, err = run.Start(run.Config{
+	err := s.run.Start(run.Config{
 		Attach:       func(options ...debugcore.Option) (*debugcore.Debugger, error) { return attach(world, options) },
 		Options:      config.Options,
 		Tripwires:    s.tripwires(&config),

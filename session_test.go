@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -92,6 +93,31 @@ func TestATripIsLoggedWithItsSystem(t *testing.T) {
 	})
 }
 
+// Vault has a map that the debugger may not read, since a lock guards it.
+type Vault struct {
+	Lock sync.Mutex
+	Gold map[string]float64
+}
+
+func TestCloseLogsWhatATripwireMayHaveMissed(t *testing.T) {
+	p := shops["ark"]()
+	ark.AddResource(p.world.(*ark.World), &Vault{})
+	var log strings.Builder
+	s := start(t, p, Config{Log: &log, Tripwires: []debugcore.Tripwire{
+		{Name: "sound", Where: "Stock.Count < 0"},
+		{Name: "blind", Where: "changed(Vault)"},
+		{Name: "clumsy", Where: "Stock.Count == 2", OnTrip: func(debugcore.Trip) { panic("dropped") }},
+	}})
+	p.trade(s, 3)
+	require.NoError(t, s.Close())
+	require.NoError(t, s.Close())
+
+	require.NotContains(t, log.String(), "sound")
+	require.Regexp(t, `"blind" has not tripped, but .*Vault`, log.String())
+	require.Regexp(t, `"clumsy": OnTrip: .*dropped`, log.String())
+	require.Equal(t, 1, strings.Count(log.String(), "blind"))
+}
+
 func TestThePanelLingersAfterTheLastTick(t *testing.T) {
 	p := shops["ark"]()
 	var log strings.Builder
@@ -133,6 +159,7 @@ func TestAFailedStartNamesTheCauseAndLeavesNothingRunning(t *testing.T) {
 	notes := filepath.Join(t.TempDir(), "notes.txt")
 	require.NoError(t, os.WriteFile(notes, []byte("milk"), 0o600))
 	world := shops["ark"]().world
+	sameName := []debugcore.Tripwire{{Name: "odd", Where: "Stock.Count < 0"}, {Name: "odd", Where: "Stock.Count > 9"}}
 	for _, c := range []struct {
 		world  any
 		config Config
@@ -145,6 +172,7 @@ func TestAFailedStartNamesTheCauseAndLeavesNothingRunning(t *testing.T) {
 		{(*arche.World)(nil), Config{}, "nil"},
 		{world, Config{Tripwires: []debugcore.Tripwire{{Where: "nan(Position)"}}}, "WithComponents"},
 		{world, Config{Path: notes}, "notes.txt"},
+		{world, Config{Tripwires: sameName}, `two tripwires are named "odd"`},
 		{world, Config{Addr: "127.0.0.1:no-port"}, "no-port"},
 		{world, Config{Tripwires: []debugcore.Tripwire{{Where: "Stock.Count <"}}}, "Stock.Count <"},
 	} {

@@ -39,20 +39,14 @@ type Run struct {
 	Debugger *debugcore.Debugger
 	Recorder *record.Recorder
 
-	server *panel.Server
-	log    io.Writer
+	server       *panel.Server
+	log          io.Writer
+	loggedFaults bool
 }
 
-// Start starts the parts of a run. Once the debugger is attached, an error in one of the other parts does not stop
-// the rest, so close the run whatever the error.
-func Start(config Config) (Run, error) {
-	var r Run
-	err := r.Complete(config)
-	return r, err
-}
-
-// Complete is like [Start], but keeps the run's debugger and its recorder if it has them already.
-func (r *Run) Complete(config Config) error {
+// Start starts the parts of a run, but keeps its debugger and its recorder if it has them already. Once the debugger
+// is attached, an error in one of the other parts does not stop the rest, so close the run whatever the error.
+func (r *Run) Start(config Config) error {
 	r.log = config.Log
 	var err error
 	if r.Debugger == nil {
@@ -61,10 +55,7 @@ func (r *Run) Complete(config Config) error {
 	if err != nil {
 		return err
 	}
-	var errs []error
-	for _, tripwire := range config.Tripwires {
-		errs = append(errs, r.Debugger.AddTripwire(tripwire))
-	}
+	errs := []error{r.arm(config.Tripwires)}
 	if config.Addr != "" {
 		r.server, err = panel.Serve(r.Debugger, config.Addr, config.PanelOptions...)
 		errs = append(errs, err)
@@ -112,6 +103,7 @@ func (r *Run) Linger(duration time.Duration) {
 		return
 	}
 	_ = r.Recorder.Stop() // Close returns the same error
+	r.logTripwireFaults()
 	r.Log("the run has ended; its panel stays at", r.URL(), "for", duration)
 	ctx, cancel := context.WithTimeout(context.Background(), duration)
 	defer cancel()
@@ -120,6 +112,7 @@ func (r *Run) Linger(duration time.Duration) {
 
 // Close ends the run, and returns the recorder's first failure. It may be called again.
 func (r *Run) Close() error {
+	r.logTripwireFaults()
 	if r.server != nil {
 		r.server.Close()
 		r.server = nil

@@ -13,7 +13,7 @@ func (s *Session[W, S, U]) recordEarly() {
 	config := s.config()
 	config.Tripwires = nil
 	config.Addr = ""
-	if err := s.Complete(config); err != nil {
+	if err := s.Run.Start(config); err != nil {
 		s.closeRun()
 	}
 }
