@@ -7,17 +7,14 @@ package main
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
 
-	"github.com/massdebug/massdebug/arkdebug"
+	"github.com/massdebug/massdebug"
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
-	"github.com/massdebug/massdebug/panel"
-	"github.com/massdebug/massdebug/record"
 )
 
 var vocabulary = debugcore.Options(
@@ -38,12 +35,12 @@ var vocabulary = debugcore.Options(
 // game is an [ebiten.Game], and the debugger's [debugcore.Controls]. Ebitengine never runs Update and
 // Draw at once, so both may use the debugger.
 type game struct {
-	pond     *pond
-	debugger *debugcore.Debugger
-	shapes   debugcore.DrawSettings
-	labels   debugcore.OverlaySettings
-	sink     screenSink
-	drawErr  error
+	pond    *pond
+	session *massdebug.Session
+	shapes  debugcore.DrawSettings
+	labels  debugcore.OverlaySettings
+	sink    screenSink
+	drawErr error
 
 	paused bool
 	steps  int // ticks still to run while paused
@@ -59,6 +56,9 @@ func (g *game) SetPaused(paused bool) {
 func (g *game) Step() { g.steps++ }
 
 func (g *game) Update() error {
+	// Ebitengine calls Update and Draw on a goroutine of its own, whose panic the Close in run cannot see.
+	defer g.session.Recorder().SaveOnPanic("")
+
 	if inpututil.IsKeyJustPressed(ebiten.KeyF1) {
 		g.shapes.Enable = !g.shapes.Enable
 		g.labels.Enable = !g.labels.Enable
@@ -68,20 +68,22 @@ func (g *game) Update() error {
 	}
 	if !g.paused || g.steps > 0 {
 		g.steps = max(g.steps-1, 0)
-		g.debugger.BeginSystem("Hunt")
+		g.session.BeginSystem("Hunt")
 		g.pond.hunt()
-		g.debugger.BeginSystem("Swim")
+		g.session.BeginSystem("Swim")
 		g.pond.swim()
 	}
-	g.debugger.Tick() // also while paused, so that the panel is served
+	g.session.Tick() // also while paused, so that the panel is served
 	return g.drawErr
 }
 
 func (g *game) Draw(screen *ebiten.Image) {
+	defer g.session.Recorder().SaveOnPanic("")
+
 	g.pond.draw(screen)
 	g.sink.screen = screen
-	_, shapesErr := g.debugger.DrawWorld(g.shapes)
-	_, labelsErr := g.debugger.DrawTextOverlays(g.labels)
+	_, shapesErr := g.session.Debugger().DrawWorld(g.shapes)
+	_, labelsErr := g.session.Debugger().DrawTextOverlays(g.labels)
 	g.drawErr = errors.Join(shapesErr, labelsErr)
 }
 
@@ -108,23 +110,16 @@ func run(addr string) error {
 	g.labels.Sink = &g.sink
 	g.labels.Overlays = []debugcore.Overlay{{Category: "Pikes", Fragment: "Pike", Property: "Eaten"}}
 
-	debugger, err := arkdebug.Attach(g.pond.world, vocabulary, debugcore.WithControls(g))
+	var err error
+	g.session, err = massdebug.Start(g.pond.world, massdebug.Config{
+		Addr:    addr,
+		Options: []debugcore.Option{vocabulary, debugcore.WithControls(g)},
+		Memory:  64 << 20,
+	})
 	if err != nil {
 		return err
 	}
-	g.debugger = debugger
-	defer g.debugger.Close()
-	recorder, err := record.Start(g.debugger, record.Options{Memory: 64 << 20, EachSystem: true})
-	if err != nil {
-		return err
-	}
-	defer recorder.Close()
-	server, err := panel.Serve(g.debugger, addr)
-	if err != nil {
-		return err
-	}
-	defer server.Close()
-	fmt.Println("the panel is at", server.URL())
+	defer g.session.Close()
 
 	ebiten.SetWindowTitle("pond")
 	ebiten.SetWindowSize(width, height)
