@@ -5,19 +5,21 @@
 //	if err != nil {
 //		log.Fatal(err)
 //	}
-//	defer s.Close() // also saves the recent ticks on a panic, which then goes on
+//	defer s.Close() // on a panic, saves the recent ticks; the panic then goes on
 //	for running {
 //		s.BeginSystem("Move") // so that every change has a writer
 //		move()
 //		s.Tick()
 //	}
 //
-// The command massdebug then opens the file, and finds the tick and the system behind a change.
+// The command "massdebug suspects FILE" then points at the tick, the system and the line where the run went wrong.
 //
 //   - To watch the world in a browser, set [Config.Addr].
-//   - To write every tick to a file, set [Config.Path].
+//   - To write every tick to a file, which survives log.Fatal and a kill too, set [Config.Path].
 //   - To catch a fault as it happens, set [Config.Tripwires].
-//   - To draw or search from your own code, call [Session.Debugger]; to ask about the past, [Session.Recorder].
+//   - To declare the position, the UID, categories and layers, set [Config.Options].
+//   - To draw or search from your own code, call [Session.Debugger].
+//   - To ask about the past, or to save it now, call [Session.Recorder].
 //
 // Under arche-model or ark-tools, use package modeldebug or appdebug instead. In a test, use package debugtest.
 // This package compiles both ECSs and the panel; packages debugcore and record have the parts on their own.

@@ -26,6 +26,9 @@ type Session struct {
 
 // Start attaches to a world, and records it from its present state on. The world is an *arche.World, an *ark.World,
 // or the [ecs.Storage] of another ECS. If there is an error, the session is nil.
+//
+// Start changes nothing that the process shares. It adds no flag, no signal handler and no route to
+// http.DefaultServeMux, draws nothing from the global math/rand, and sets nothing in the runtime.
 func Start(world any, config Config) (*Session, error) {
 	s := &Session{linger: config.Linger}
 	err := s.run.Start(run.Config{
@@ -64,7 +67,7 @@ func attach(world any, options []debugcore.Option) (*debugcore.Debugger, error) 
 	return nil, fmt.Errorf("the world is a %T; pass an *arche.World or an *ark.World", world)
 }
 
-// tripwires returns those of a configuration, made to name a system and to log their trips.
+// tripwires returns copies of the configured tripwires that name the system to blame, and log their trips.
 func (s *Session) tripwires(config *Config) []debugcore.Tripwire {
 	var list []debugcore.Tripwire
 	for _, wire := range config.Tripwires {
@@ -85,7 +88,10 @@ func (s *Session) tripwires(config *Config) []debugcore.Tripwire {
 // is put down to that name.
 func (s *Session) BeginSystem(name string) { s.Debugger().BeginSystem(name) }
 
-// Tick ends a tick: it records the world, checks the tripwires and serves the panel. Keep calling it while paused.
+// Tick ends a tick: it records the world, checks the tripwires and serves the panel.
+//
+// Keep calling it while the simulation is paused, so that the panel answers. Each call counts as a tick, unless
+// [Config.Options] has [debugcore.WithControls], which tells of the pause, or [debugcore.WithClock].
 func (s *Session) Tick() { s.Debugger().Tick() }
 
 // Debugger returns the session's debugger. It is closed with the session.
@@ -117,7 +123,13 @@ func (s *Session) URL() string {
 // failure, and may be called again.
 //
 // Defer it. If the goroutine is panicking, Close saves the recent ticks and the world as the panic left it, and then
-// lets the panic go on. Inside a deferred closure it saves the same, but cannot see the panic's message.
+// lets the panic go on. Inside a deferred closure it saves the same, but cannot see the panic's message. If an earlier
+// deferred function has panicked too, the file has the later message with the first stack.
+//
+// Close cannot see a panic of another goroutine. If a game engine runs your systems on a goroutine of its own, put
+// this at the top of the function that it calls:
+//
+//	defer s.Recorder().SaveOnPanic("")
 func (s *Session) Close() error {
 	panicking, canRecover := goroutine.Panicking()
 	if s == nil {

@@ -4,8 +4,9 @@
 //     a.AddUISystem(&appdebug.System{Addr: "127.0.0.1:8080"}).
 //   - To declare categories and layers, or to watch for a fault, set [System.Options] and
 //     [System.Tripwires].
+//   - To keep the ticks that led to a panic, set [System.SaveOnPanic].
 //   - To record the run, set [System.Record].
-//   - To draw or search from your own systems, call [System.Debugger].
+//   - To draw or search from your own systems, call [System.Debugger]; to ask about the past, [System.Recorder].
 //
 // Everything here is for the goroutine that runs the app. The system owns its debugger and its
 // server, and closes them when the app is finalized.
@@ -26,13 +27,16 @@ import (
 	"github.com/massdebug/massdebug/record"
 )
 
-// System is an [app.UISystem] that attaches a debugger when the app is initialized. It is an
-// [app.System] too, so that it sees every tick, however rarely the UI is updated. Wherever you add
-// it, it reads the world after all other systems have run. It also times those systems, and names each
-// after its type. Add it first, so that a recording also has the Initialize of every other system under its name.
+// System is an [app.UISystem] that attaches a debugger when the app is initialized. It is an [app.System]
+// too, so that it sees every tick, however rarely the UI is updated. It reads the world after all other systems have
+// run, times them, and names each after its type: "Move", and "Move 2" for a second of that type.
 //
-// The debugger's tick number is the count of finished ticks. The panel can pause and step the app. If
-// your own loop calls App.Update, it must also call App.UpdateUI, or a paused app cannot be resumed.
+// Add it before your own systems. The app initializes an earlier system before it calls this one, so what that
+// Initialize sets has no writer, and a panic there is not saved.
+//
+// The debugger's tick number is the count of finished ticks. The panel can pause and step the app, and its pause is
+// undone when the run ends. If your own loop calls App.Update, it must also call App.UpdateUI, or a paused app
+// cannot be resumed.
 //
 // App.Reset drops all systems, so add the same System again afterwards.
 type System struct {
@@ -45,13 +49,19 @@ type System struct {
 	Options      []debugcore.Option
 	PanelOptions []panel.Option
 	// Tripwires are checked after every tick, and each trip is logged. A trip pauses the app only if a
-	// panel could resume it, or if you set PauseOnTrip because your own code will resume it.
+	// panel could resume it, or if you set PauseOnTrip because your own code will resume it. If one has not
+	// tripped but may have missed a match, the log says why when the run ends. Their names must differ.
 	Tripwires   []debugcore.Tripwire
 	PauseOnTrip bool
-	// Record, if not nil, starts a recorder with these options. It is closed with the debugger.
+	// Record, if not nil, starts a recorder with these options. It is closed with the debugger. A later run with
+	// the same Path gets a file of its own, such as "a-run2.mdrec".
+	//
+	// If the settings name a type that an Initialize registers, recording starts once that Initialize has ended, and
+	// the changes up to there have no writer. To start sooner, announce the type with [debugcore.WithComponents].
 	Record *record.Options
-	// SaveOnPanic, if set, is a file that the recent ticks are saved to if a system panics. The panic
-	// then continues. Without Record, setting it starts a recorder that names the writer of every change.
+	// SaveOnPanic, if set, is a file that the recent ticks are saved to if any method of a system or a UI system
+	// panics. The panic then goes on. Outside Update, it counts as the start of the next tick. Without Record,
+	// setting it starts a recorder that names the writer of every change.
 	SaveOnPanic string
 	// Log gets the panel's URL, each trip, and the error that [System.Err] returns. Nil means
 	// standard error.

@@ -5,6 +5,9 @@
 //   - To debug one in a test, pass [Storage] to debugtest.AttachStorage.
 //
 // Call both on the goroutine that owns the world. They keep the world's pointer and never change it.
+//
+// Ark cannot say safely whether an arbitrary handle is alive. So a pass that follows a link to one of the very highest
+// indices, or to a dead entity above them all, reads the entities once to find a live one that is at least as high.
 package arkdebug
 
 import (

@@ -28,3 +28,14 @@ func Example() {
 	// {1.5}
 	// {2.5}
 }
+
+func ExampleAppendChunks() {
+	const table, length, size = 0, 10, 4
+	for _, chunk := range ecs.AppendChunks(nil, table, length, size) {
+		fmt.Println(chunk.Start, chunk.End)
+	}
+	// Output:
+	// 0 4
+	// 4 8
+	// 8 10
+}

@@ -1,7 +1,10 @@
 // Package ecs is the debugger's only access to a world, as read-only tables of component columns.
 //
 //   - To read an Arche world, call [FromArche].
-//   - To support another ECS, implement [Storage] and pass it to debugcore.AttachStorage.
+//   - To support another ECS, implement [Storage] and pass it to massdebug.Start or debugcore.AttachStorage. Package
+//     ecstest checks it.
+//   - To let the debugger notice a reset, also implement [ResetCounter]; to make it faster, [BulkGetter] and
+//     [EntityColumns].
 //   - To walk a table, take a [Column] of it; to share tables among workers, call [AppendChunks].
 //
 // Every pointer points into the world's own memory. It must not be written through, and is invalid
