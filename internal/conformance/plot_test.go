@@ -15,8 +15,8 @@ import (
 //	scene     a full copy of the world
 //	timeline  the scenes that a recording should have
 //
-// Each test works out its answers from the scenes alone, by the rules in docs/reference/questions.md, docs/reference/recording.md and
-// docs/reference/diff.md.
+// Each test works out its answers from the scenes alone, by the rules in docs/reference/questions.md,
+// docs/reference/recording.md and docs/reference/diff.md.
 
 // plot is how a host is set up, and what it does.
 type plot struct {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,6 +115,38 @@ func TestNobodyIsBlamedForWhatWasInitializedBeforeTheDebugger(t *testing.T) {
 		r := open(t, path)
 		assert.Equal(t, "0", first(t, r, "Position.X < 0"))
 		assert.Equal(t, "0 Setup 2", first(t, r, "Position.Y < 0"))
+	})
+}
+
+func TestNoOtherSystemIsBlamedForTheFinalizeOfARemovedOne(t *testing.T) {
+	onBoth(t, func(t *testing.T, newHost func() *host) {
+		path := newPath(t)
+		h := newHost()
+		h.debug(settings{record: &record.Options{Path: path, EachSystem: true}})
+		taxes := h.add("Taxes", on("Finalize", func() { h.ledger.Balance = -5 }))
+		h.add("Window", on("UpdateUI", sync.OnceFunc(func() { h.remove(taxes) })))
+		h.stopAfter(3)
+		h.Run()
+		assert.Equal(t, "2 "+debugcore.OutsideSystems, first(t, open(t, path), "Ledger.Balance < 0"))
+	})
+}
+
+func TestAMissingFolderIsReportedAndThePanicIsSavedElsewhere(t *testing.T) {
+	onBoth(t, func(t *testing.T, newHost func() *host) {
+		path := filepath.Join(t.TempDir(), "crashes", "run.mdrec")
+		temporary := t.TempDir()
+		t.Setenv("TMPDIR", temporary)
+		t.Setenv("TMP", temporary) // on Windows
+		h := newHost()
+		debug := h.debug(settings{saveOnPanic: path})
+		h.add("Taxes", on("Update", func() { panic("overdrawn") }))
+		require.Panics(t, h.Run)
+		h.Finalize()
+		require.ErrorContains(t, debug.Err(), "crashes")
+		saved, err := filepath.Glob(filepath.Join(temporary, "*.mdrec"))
+		require.NoError(t, err)
+		require.Len(t, saved, 1)
+		assert.Contains(t, open(t, saved[0]).Info().String(), "in Taxes: panic: overdrawn")
 	})
 }
 
