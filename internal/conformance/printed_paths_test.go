@@ -1,9 +1,11 @@
 package conformance
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -112,4 +114,58 @@ func TestAHistoryTakesEveryPathThatItPrints(t *testing.T) {
 			assert.ErrorContains(t, err, want, path)
 		}
 	})
+}
+
+// harbour has names that are not identifiers.
+type harbour uint8
+
+func (h harbour) String() string {
+	return [...]string{"North East", "St. John", "A-B", "1st", "x[1]", "a, b", "9", "type", "Position", "f(x)", "", "a:b"}[h]
+}
+
+func TestAPrintedKeyFindsItsEntryWhateverItsName(t *testing.T) {
+	type (
+		voyage struct{ From, To harbour }
+		secret struct {
+			Tag  [2]harbour
+			Call chan int
+		}
+		Port struct {
+			Fees    map[harbour]int
+			Voyages map[voyage]int
+			Secrets map[secret]int
+			Waits   map[time.Duration]int
+			Depths  map[float64]int
+			Waves   map[complex64]int
+			Open    map[bool]int
+		}
+	)
+	portWith := func(n int) Port {
+		port := Port{
+			Fees: map[harbour]int{}, Voyages: map[voyage]int{}, Secrets: map[secret]int{},
+			Waits:  map[time.Duration]int{0: n, -1500: n, 90 * time.Second: n},
+			Depths: map[float64]int{math.Inf(-1): n, 1e21: n, 0.1: n},
+			Waves:  map[complex64]int{1 - 2i: n}, Open: map[bool]int{true: n},
+		}
+		for h := range harbour(13) { // String panics on the last
+			port.Fees[h] = n
+			port.Voyages[voyage{h, h}] = n
+			port.Secrets[secret{Tag: [2]harbour{h, h}}] = n
+		}
+		return port
+	}
+	w := newArk()
+	e := w.spawn(Identity{1}, portWith(1))
+	r := perform(t, w, 1, []act{{"Raise", func(int) { *get[Port](w, e) = portWith(2) }}}, byIdentity)
+	lines := changeLines(traced(t, r, "1"))
+	require.Len(t, lines, 3*13+8)
+	for _, line := range lines {
+		path := strings.TrimSuffix(strings.TrimPrefix(line, "tick 1, Raise: "), " 1 -> 2")
+		history, err := r.History(t.Context(), "1", path)
+		if assert.NoError(t, err, path) {
+			assert.Equal(t, []string{line}, changeLines(history))
+		}
+		onset, err := r.First(t.Context(), path+" == 2")
+		assert.True(t, onset.Found || err != nil, "a search must find %s or refuse it", path)
+	}
 }

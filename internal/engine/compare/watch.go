@@ -4,8 +4,11 @@ package compare
 // or an interface, so it is followed step by step in each snapshot; see locate.go.
 
 import (
+	"cmp"
 	"fmt"
+	"go/token"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -256,16 +259,32 @@ func (c *pathChecker) checkKey(m *types.Type, text string) error {
 	}
 	keys, err := c.parseKey(c.schema, m, text)
 	c.keys[writtenKey{text, m.Key.Text}] = keys
-	if printsLossily(m.Key, text) {
+	if mayBeAsPrinted(m.Key, text) {
 		return nil
 	}
 	return err
 }
 
-// printsLossily reports whether a key may be printed in a form that no parser takes, and that must still find it:
-// one that is cut short, or that leads to other data.
-func printsLossily(key *types.Type, text string) bool {
-	return MayShare(key) || key.Role == types.LeftOut || strings.Contains(text, printable.Ellipsis)
+// mayBeAsPrinted reports whether a text that does not parse may still be a key as a diff prints it. Such a key is cut
+// short, leads to other data, or has a name that is not an identifier.
+func mayBeAsPrinted(key *types.Type, text string) bool {
+	isCut := strings.Contains(text, printable.Ellipsis)
+	return isCut || MayShare(key) || key.Role == types.LeftOut || hasOddName(key, text)
+}
+
+// hasOddName reports whether a text contains a name that is not an identifier, of an enum in a recorded type.
+func hasOddName(t *types.Type, text string) bool {
+	switch {
+	case t.Kind == reflect.Array:
+		return hasOddName(t.Elem, text)
+	case t.Enum == nil || t.GoType() != nil:
+		return slices.ContainsFunc(t.Members, func(m types.Field) bool { return hasOddName(m.Type, text) })
+	}
+	return slices.ContainsFunc(t.Enum.RecordedValues(), func(value uint64) bool {
+		name, fault := t.Enum.Name(value)
+		name = cmp.Or(name, fault)
+		return name != "" && !token.IsIdentifier(name) && strings.Contains(text, name)
+	})
 }
 
 func isNoEntity(text string) bool { return text == "none" || text == "nil" || text == "null" }
