@@ -13,29 +13,34 @@
 // To record:
 //   - the latest ticks, in memory: [Start];
 //   - every tick, in a file as well: [Options.Path];
-//   - fewer components or ticks: [Options.Only], [Options.Except], [Options.Every].
-//
-// To note a seed or a parameter of the run, set [Options.Labels].
-//
-// To see what a recorder holds and what it has cost, call [Recording.Info] and [Recorder.Status].
+//   - after each system, so that answers name the system: [Options.EachSystem];
+//   - fewer components or ticks: [Options.Only], [Options.Except], [Options.Every];
+//   - a seed or a parameter of the run: [Options.Labels].
 //
 // To save the ticks in memory to a file:
-//   - now: [Recorder.Save], or [Recorder.SaveRecent] if the host must never wait;
-//   - when something goes wrong: [Options.SaveOnTrip], and [Options.CrashDir] or [Recorder.SaveOnPanic].
+//   - now: [Recorder.Save], or [Recorder.SaveRecent] if your program must never wait;
+//   - when a tripwire trips: [Options.SaveOnTrip];
+//   - at a panic: [Options.CrashDir] or [Recorder.SaveOnPanic], and [Recorder.NotePanic] if you recover from it.
 //
-// To write some ticks of any recording to a smaller file, call [Recording.Between] and [Recording.Trim].
+// To end a recording, call [Recorder.Close], or [Recorder.Stop] to keep its ticks in memory.
 //
 // To look back:
 //   - at a file, in any program and on any machine: [Open];
-//   - at one tick, of a file or of a recorder: [Recording.At] and [Recording.Last];
-//   - at the world after one system: [Recording.SystemsIn] and [Recording.AfterSystem].
+//   - at what it holds: [Recording.Info], and [Recorder.Status] for a recorder's memory and time;
+//   - at one tick: [Recording.At] and [Recording.Last];
+//   - at the world after one system: [Recording.SystemsIn] and [Recording.AfterSystem];
+//   - at one run, or at some ticks: [Recording.Run] and [Recording.Between];
+//   - when you have only a debugger: [Of] and [RecorderOf].
 //
-// To find a cause (record with [Options.EachSystem] to have the answer name the system):
+// To find a cause:
+//   - with no idea where to start: [Recording.Suspects];
 //   - the first tick at which a search matches: [Recording.First];
 //   - what changed an entity or a resource: [Recording.History];
 //   - a number over time: [Recording.Series];
 //   - what each system costs and touches: [Recording.Systems];
 //   - where two runs diverge: [Diff].
+//
+// To write some ticks to a smaller file, call [Recording.Trim].
 //
 // The command massdebug opens a file without any code. The manual is docs/reference/recording.md.
 package record

@@ -1,6 +1,7 @@
 package record_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
@@ -46,4 +47,103 @@ func Example() {
 	// <nil>
 	// 1 20
 	// 20 litres at tick 10
+}
+
+type Tank struct{ Litres int }
+
+// newCar returns a debugger on a world with one car, and a function that plays a tick. The tank leaks in tick 5.
+func newCar() (d *debugcore.Debugger, playTick func()) {
+	world := ecs.NewWorld()
+	tanks := generic.NewMap1[Tank](&world)
+	car := tanks.NewWith(&Tank{50})
+	d, err := debugcore.Attach(&world)
+	if err != nil {
+		log.Fatal(err)
+	}
+	tick := 0
+	return d, func() {
+		tick++
+		d.BeginSystem("Drive")
+		tanks.Get(car).Litres--
+		d.BeginSystem("Leak")
+		if tick == 5 {
+			tanks.Get(car).Litres -= 100
+		}
+		d.Tick()
+	}
+}
+
+func ExampleRecording_First() {
+	d, playTick := newCar()
+	defer d.Close()
+	rec, err := record.Start(d, record.Options{EachSystem: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rec.Close()
+	for range 10 {
+		playTick()
+	}
+
+	onset, err := rec.First(context.Background(), "Tank.Litres < 0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(onset.Tick, onset.System)
+	// Output: 5 Leak
+}
+
+func ExampleRecording_History() {
+	d, playTick := newCar()
+	defer d.Close()
+	rec, err := record.Start(d, record.Options{EachSystem: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rec.Close()
+	for range 10 {
+		playTick()
+	}
+
+	history, err := rec.Between(4, 5).History(context.Background(), "1.0", "Tank.Litres")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range history.Changes {
+		fmt.Println(change.Tick, change.System, change.Old, change.New)
+	}
+	// Output:
+	// 4 Drive 47 46
+	// 5 Drive 46 45
+	// 5 Leak 45 -55
+}
+
+func ExampleRecorder_SaveOnPanic() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "crash.mdrec")
+
+	func() {
+		defer func() { _ = recover() }() // only so that the example goes on
+		d, playTick := newCar()
+		defer d.Close()
+		rec, err := record.Start(d, record.Options{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		defer rec.Close()
+		defer rec.SaveOnPanic(path)
+		playTick()
+		d.BeginSystem("Refuel")
+		panic("no pump")
+	}()
+
+	r, err := record.Open(path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer r.Close()
+	mark := r.Info().Runs[0].Marks[0]
+	fmt.Printf("after tick %d, in %s: %s\n", mark.Tick, mark.System, mark.Text)
+	// Output: after tick 1, in Refuel: panic: no pump
 }

@@ -8,6 +8,8 @@ import (
 
 // Build says what program made a recording. A field is empty if Go did not stamp it on the program. The program's
 // arguments, its environment and the flags of its build are never recorded, since they may hold secrets.
+//
+// Go stamps the commit in go build and go install. For go run and go test, pass -buildvcs=true.
 type Build struct {
 	// Package is the import path of the main package. That of a test ends in ".test".
 	Package string `json:"package,omitempty"`

@@ -28,38 +28,53 @@ func defaultMemory() int64 {
 type Options struct {
 	// Memory limits the bytes that the recorder holds, including its copy of the world. Zero means 512 MiB, or less
 	// if the process cannot spare that.
+	//
+	// What pointers, slices, text and maps lead to counts twice, with about 120 bytes more for each of those. The
+	// largest map counts once more, with up to 40 bytes for each entry. A moment takes about 100 bytes beside its
+	// changes. Saving reserves 4 MiB, and a Path another 4 MiB. The texts of trips and panics, the columns that a past
+	// tick's debugger has read, and garbage do not count.
 	Memory int64
 	// Path, if set, is a file that every tick is also written to. An earlier recording at that path is kept under a
 	// numbered name, such as "run-old1.mdrec" for "run.mdrec". A file of another kind is an error.
 	Path string
 	// CrashDir, if set, is a folder that gets the ticks in memory, under a new name, when [Recorder.Close] or
-	// [Recorder.NotePanic] sees a panic. A missing folder is made.
+	// [Recorder.NotePanic] sees a panic. A missing folder is made. It keeps the files of the recorder's first 15 panics,
+	// and that of the latest.
 	CrashDir string
 	// Replace deletes an earlier recording at any path that the recorder writes to, instead of keeping it.
 	Replace bool
 	// SkipWhenBehind keeps Tick from ever waiting for the disk. By default it waits until the file at Path lacks at
 	// most one tick. With this option a kill can lose more, and ticks are skipped while the memory is full of ticks
-	// that have yet to be written. The recording marks the gaps.
+	// that have yet to be written, until half of those are. That can skip a trip's tick. The recording marks the gaps.
 	SkipWhenBehind bool
 	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
 	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip
-	// gets its own file, such as "trip-2.mdrec" after "trip.mdrec".
+	// gets its own file, such as "trip-2.mdrec" after "trip.mdrec", up to 16 files.
 	SaveOnTrip string
 
 	// EachSystem also records after each system, so that every change can be traced to a system; see
-	// [debugcore.Debugger.BeginSystem].
+	// [debugcore.Debugger.BeginSystem]. In a pause and in the tick after it, the systems before the first change may
+	// have no moment.
 	EachSystem bool
 	// CompareAll compares the whole world with the recorder's copy at every moment. By default, on Linux, large
 	// columns and slices are write-protected, and only their written pages are compared. Set it if a device writes to
 	// the world's memory, or if the program uses userfaultfd on that memory itself.
+	//
+	// Tracking takes two file descriptors and at most 4,096 of the process's mappings, and a write to a protected huge
+	// page splits that page. It skips shared and file-backed memory, and memory that another recorder is tracking.
 	CompareAll bool
 	// Every records only the ticks whose number is a multiple of Every, any tick at which a tripwire trips,
-	// the first after a reset or a rollback, and the last. Zero means 1.
+	// the first after a reset or a rollback, and the last. Zero means 1. It cannot go with EachSystem.
 	Every int
 	// Only, if not empty, names the only components and resources to record. Except names some to
 	// leave out. A type that is left out is left out inside other values too, and is not guessed to be the position
 	// or the UID. The recording still knows which entities have it. The fields that are declared as the position,
-	// the UID, the anchor or a category's Active condition or Hosted field are always recorded.
+	// the UID, the anchor or a category's Active condition or Hosted field are always recorded, as are the results of
+	// position functions. The type's enum names and states are left out, as is the search of a tripwire that reads it.
+	//
+	// A name of both a component and a resource means both. Only does not reach inside other values for the types of
+	// package time, for a type without a name of its own, such as []string, or for one that the world has yet to
+	// register and [debugcore.WithComponents] has not announced. Neither option applies to a panic's message and stack.
 	Only, Except []string
 
 	// Labels are stored with the recording, such as a seed or a parameter of the run, and come back as [Info.Labels].

@@ -18,7 +18,7 @@ type scope struct {
 	progress func(done, total int)
 }
 
-// Between returns a view of the recording whose questions (First, History, Series, Systems and [Diff]) and
+// Between returns a view of the recording whose questions (First, History, Series, Systems, Suspects and [Diff]) and
 // Trim look only at the ticks from one number to another, both included. Either may lie outside the recording. It
 // replaces an earlier range, and does not limit Ticks or At.
 func (r *Recording) Between(from, to int64) *Recording {

@@ -29,7 +29,7 @@ var (
 //
 // A new run begins wherever the world is reset or the tick numbers go back. A run continues the ticks before
 // its first, so after a rollback it has the earlier run's ticks up to that point. Ticks and At refer to the
-// latest run. Use [Recording.Run] for the others.
+// latest run. Use [Recording.Run] for the others. A reset before the first tick starts no new run.
 type Recording struct {
 	past     *past.Recording // nil if there is no world
 	options  []debugcore.Option
@@ -42,11 +42,13 @@ type Recording struct {
 
 // Open opens a file that a recorder has written, in any process and on any architecture. It reads only
 // the index, and reads a tick's columns later, when they are needed. If the file is truncated or damaged,
-// the recording has the complete ticks before the damage; see [Info.Damage].
+// the recording has the complete ticks before the damage; see [Info.Damage]. An open file takes about 40 bytes of
+// memory for each tick, and 6 for each moment.
 //
 // The file stores the debugger's declarations, so no options are needed. Options can supply the typed
 // layers, which are Go code and cannot be stored. They can also add declarations, or replace stored
-// declarations of the same name.
+// declarations of the same name. A typed layer gets its fields by name, and a value in an interface is nil for it
+// unless the layer's types lead to that value's type, or [debugcore.WithComponents] announces it.
 func Open(path string, options ...debugcore.Option) (*Recording, error) {
 	file, err := mdrec.Open(path)
 	if err != nil {

@@ -15,7 +15,8 @@ import (
 // Save writes the ticks that are in memory to a file, which appears only once it is complete. It replaces this
 // recorder's own earlier save. Any other recording at the path is kept, as for [Options.Path].
 //
-// If Save is called on a goroutine other than the world's, the host keeps running meanwhile.
+// If Save is called on a goroutine other than the world's, the host keeps running meanwhile. It waits only if the
+// memory fills with ticks that have yet to be written; see [Recorder.SaveRecent].
 func (r *Recorder) Save(path string) error {
 	if r == nil || r.ring == nil {
 		return nil

@@ -15,9 +15,12 @@ import (
 // Trim writes the ticks that were chosen with [Recording.Between] to a file of their own, which gives the same answers
 // about them. It takes those ticks from every run, unless [Recording.Run] has chosen one.
 //
-// The file also has the world as it was just before the first of the ticks, the labels, the build, and the trips and
-// panics in those ticks. It appears only once it is complete. An earlier recording at the path is kept under a
-// numbered name, which Trim returns. A file of another kind is an error.
+// The file keeps the numbers of ticks and runs, the UIDs, the types, the labels, the build, and the trips and panics in
+// those ticks. It also has the world just before the first of them: as its starting state or, in a part of several
+// runs, as one more tick of each. If the recording is cut short, so is a part that has its last tick.
+//
+// The file appears only once it is complete. An earlier recording at the path is kept under a numbered name, which
+// Trim returns. A file of another kind is an error.
 func (r *Recording) Trim(ctx context.Context, path string) (kept string, err error) {
 	r = r.view()
 	timeline := r.everyRun()
