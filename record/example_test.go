@@ -3,7 +3,6 @@ package record_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 
@@ -22,7 +21,7 @@ func Example() {
 
 	d, err := debugcore.Attach(&world)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer d.Close()
 	dir, _ := os.MkdirTemp("", "example")
@@ -58,7 +57,7 @@ func newCar() (d *debugcore.Debugger, playTick func()) {
 	car := tanks.NewWith(&Tank{50})
 	d, err := debugcore.Attach(&world)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	tick := 0
 	return d, func() {
@@ -78,7 +77,7 @@ func ExampleRecording_First() {
 	defer d.Close()
 	rec, err := record.Start(d, record.Options{EachSystem: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer rec.Close()
 	for range 10 {
@@ -87,7 +86,7 @@ func ExampleRecording_First() {
 
 	onset, err := rec.First(context.Background(), "Tank.Litres < 0")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(onset.Tick, onset.System)
 	// Output: 5 Leak
@@ -98,7 +97,7 @@ func ExampleRecording_History() {
 	defer d.Close()
 	rec, err := record.Start(d, record.Options{EachSystem: true})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer rec.Close()
 	for range 10 {
@@ -107,7 +106,7 @@ func ExampleRecording_History() {
 
 	history, err := rec.Between(4, 5).History(context.Background(), "1.0", "Tank.Litres")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, change := range history.Changes {
 		fmt.Println(change.Tick, change.System, change.Old, change.New)
@@ -129,7 +128,7 @@ func ExampleRecorder_SaveOnPanic() {
 		defer d.Close()
 		rec, err := record.Start(d, record.Options{})
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		defer rec.Close()
 		defer rec.SaveOnPanic(path)
@@ -140,7 +139,7 @@ func ExampleRecorder_SaveOnPanic() {
 
 	r, err := record.Open(path)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer r.Close()
 	mark := r.Info().Runs[0].Marks[0]
