@@ -137,7 +137,7 @@ func (h *harbour) boat(i int) *Boat { return ark.NewMap[Boat](h.world).Get(h.boa
 
 func (h *harbour) sail() {
 	for i, entity := range h.boats {
-		ark.NewMap[Berth](h.world).Get(entity).X += 0.1 * float64(i+1)
+		ark.NewMap[Berth](h.world).Get(entity).X += float64(0.1 * float64(i+1)) // rounded, or arm64 fuses the two
 		boat := h.boat(i)
 		boat.Rig = rig((h.clock+int64(i))%3 - 1)
 		boat.Wake = append(boat.Wake, int16(h.clock)*int16(i+1))
