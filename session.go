@@ -31,7 +31,7 @@ type Session struct {
 // http.DefaultServeMux, draws nothing from the global math/rand, and sets nothing in the runtime.
 func Start(world any, config Config) (*Session, error) {
 	s := &Session{linger: config.Linger}
-	err := s.run.Start(run.Config{
+	err := s.run.StartParts(run.Config{
 		Attach:       func(options ...debugcore.Option) (*debugcore.Debugger, error) { return attach(world, options) },
 		Options:      config.Options,
 		Tripwires:    s.tripwires(&config),

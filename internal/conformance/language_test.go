@@ -308,7 +308,7 @@ func TestATotalThatIsNotConservedIsTracedToItsSystem(t *testing.T) {
 	})
 }
 
-func TestTheNewFormsAllocateNothing(t *testing.T) {
+func TestTotalsLinksAndComputedIndicesAllocateNothing(t *testing.T) {
 	onEach(t, func(t *testing.T, w world) {
 		warehouses(w)
 		d := attach(t, w, byIdentity)

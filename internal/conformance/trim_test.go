@@ -79,7 +79,6 @@ func (q *inquiry) askPart() {
 		})
 		// The part cannot look back from before its first tick, so it says that the match may be older.
 		require.False(t, earlier[0] && !earlier[1], "%s in run %d, ticks %d to %d", search.where, run, from, to)
-
 	}
 	name, _ := q.drawName(moments)
 	if run != 0 {

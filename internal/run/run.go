@@ -44,9 +44,9 @@ type Run struct {
 	loggedFaults bool
 }
 
-// Start starts the parts of a run, but keeps its debugger and its recorder if it has them already. Once the debugger
-// is attached, an error in one of the other parts does not stop the rest, so close the run whatever the error.
-func (r *Run) Start(config Config) error {
+// StartParts starts the parts of a run, but keeps its debugger and its recorder if it has them already. Once the
+// debugger is attached, an error in one of the other parts does not stop the rest, so close the run whatever the error.
+func (r *Run) StartParts(config Config) error {
 	r.log = config.Log
 	var err error
 	if r.Debugger == nil {

@@ -13,7 +13,7 @@ func (s *Session[W, S, U]) recordEarly() {
 	config := s.config()
 	config.Tripwires = nil
 	config.Addr = ""
-	if err := s.Run.Start(config); err != nil {
+	if err := s.StartParts(config); err != nil {
 		s.closeRun()
 	}
 }

@@ -132,7 +132,7 @@ func (s *Session[W, S, U]) start() {
 	s.initializing = false
 	s.started = true
 	s.Err = errors.Join(
-		s.Run.Start(s.config()),
+		s.StartParts(s.config()),
 		outfile.Check(outfile.Output{Path: s.saveOnPanic, Kind: outfile.Recording}))
 	if s.Err != nil {
 		s.Log(s.Err)
