@@ -17,7 +17,7 @@ const module = "github.com/massdebug/massdebug/"
 // layers lists the packages from the top down. One may import only those on later lines. The root package is ".".
 var layers = []string{
 	// Programs and tests.
-	"bench bench/report docs internal/conformance internal/layering internal/planted panel/browser/host",
+	"bench bench/report docs internal/conformance internal/layering internal/planted panel/browser panel/browser/host",
 	"examples examples/ark examples/ark-tools examples/couriers examples/arche-model examples/flock examples/sink",
 	"bench/internal/suite",
 	"bench/internal/floor bench/internal/games",
