@@ -24,6 +24,7 @@ run: ## debug a million-entity battle
 test: ## the Go tests, then the browser tests if Chromium and Node are installed
 	go test ./...
 	@command -v duckdb >/dev/null || echo "skipped reading the export with DuckDB: duckdb is not on PATH" >&2
+	@command -v zsh >/dev/null || echo "skipped the shells' completion: zsh is not on PATH" >&2
 	@command -v prometheus >/dev/null || echo "skipped the scrape by Prometheus: prometheus is not on PATH" >&2
 	@if command -v npm >/dev/null && command -v "$${CHROMIUM:-chromium}" >/dev/null; then $(MAKE) -s node_modules; fi
 	panel/browser/run.sh

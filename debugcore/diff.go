@@ -8,6 +8,7 @@ import (
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/loop"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -23,12 +24,10 @@ type Differences struct {
 	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen])
 	// or were not recorded.
 	LeftOut []string `json:"left_out,omitempty"`
+	// Locked reports that LeftOut includes data that is beside a lock or may be shared.
+	Locked bool `json:"locked,omitempty"`
 	// Resources repeats the first difference of each resource that is in List.
 	Resources []Difference `json:"resources,omitempty"`
-	// ResourcesLeftOut is always empty.
-	//
-	// Deprecated: LeftOut covers the resources too.
-	ResourcesLeftOut []string `json:"resources_left_out,omitempty"`
 }
 
 // Difference is one value that two worlds disagree on.
@@ -134,6 +133,7 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 		List:    convert(result.List, public),
 		Cut:     result.Truncated,
 		LeftOut: result.Omitted.Texts(),
+		Locked:  result.Omitted.Has(omit.Locked),
 	}
 	for i, found := range differences.List {
 		if found.Resource && (i == 0 || found.Component != differences.List[i-1].Component) {

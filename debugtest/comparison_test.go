@@ -42,7 +42,8 @@ func TestAnExtraDrawIsFoundWhenItHappens(t *testing.T) {
 	divergence, err := debugtest.FirstDivergence(gambler(t, 0), gambler(t, 10), 600)
 	require.NoError(t, err)
 	assert.Regexp(t, `^the runs diverge at tick 10:\nresource Rand\.Source\.low: `, divergence.String())
-	assert.Equal(t, []int{10, 10}, []int{divergence.Tick, divergence.ResourcesTick})
+	assert.Equal(t, 10, divergence.Tick)
+	assert.NotEmpty(t, divergence.Differences.Resources)
 
 	log := &recorder{TB: t}
 	debugtest.Lockstep(log, gambler(t, 0), gambler(t, 10), 20, "Rand")

@@ -3,6 +3,7 @@ package debugtest
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/massdebug/massdebug/debugcore"
@@ -10,6 +11,9 @@ import (
 
 // maxDifferences is how many differences a Divergence lists.
 const maxDifferences = 20
+
+const howToCompare = `To compare locked values, attach with debugcore.WithOpen for their component or resource.
+To pass over them on purpose, exclude them by name.`
 
 // Run is one of two simulations that should stay equal.
 type Run struct {
@@ -24,8 +28,6 @@ type Divergence struct {
 	Tick int
 	// Differences holds the first 20 differences: those of resources, and then by UID.
 	Differences debugcore.Differences
-	// ResourcesTick is Tick if the resources differ, and otherwise 0.
-	ResourcesTick int
 }
 
 // String names the tick, then the entity, field and both values of each difference.
@@ -33,8 +35,9 @@ func (d *Divergence) String() string {
 	return fmt.Sprintf("the runs diverge at tick %d:\n%v", d.Tick, d.Differences)
 }
 
-// Lockstep runs [FirstDivergence], and stops the test on a divergence or an error. If the runs agree, it
-// logs any values that it could not compare; see [debugcore.WithOpen].
+// Lockstep runs [FirstDivergence], and stops the test on a divergence or an error. It also stops the test if
+// the runs could differ in data beside a lock, which it does not read. It only logs the other values that it could not
+// compare, such as a library's private fields.
 func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	t.Helper()
 	divergence, err := FirstDivergence(a, b, ticks, exclude...)
@@ -48,6 +51,9 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	equal, err := debugcore.Diff(a.Debugger, b.Debugger, 1, exclude...)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if equal.Locked {
+		t.Fatalf("cannot tell whether the runs agree; not compared: %s\n%s", strings.Join(equal.LeftOut, "; "), howToCompare)
 	}
 	if len(equal.LeftOut) > 0 {
 		t.Logf("%v", equal)
@@ -75,11 +81,7 @@ func FirstDivergence(a, b Run, ticks int, exclude ...string) (*Divergence, error
 			return nil, fmt.Errorf("debugtest: comparing the runs at tick %d: %w", tick, err)
 		}
 		if len(differences.List) > 0 {
-			divergence := &Divergence{Tick: tick, Differences: differences}
-			if len(differences.Resources) > 0 {
-				divergence.ResourcesTick = tick
-			}
-			return divergence, nil
+			return &Divergence{Tick: tick, Differences: differences}, nil
 		}
 		if tick == ticks {
 			return nil, nil

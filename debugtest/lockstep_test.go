@@ -2,8 +2,10 @@ package debugtest_test
 
 import (
 	"math"
+	"sync"
 	"testing"
 
+	arche "github.com/mlange-42/arche/ecs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -53,6 +55,27 @@ func TestRunsThatAgreeSayWhatWasNotCompared(t *testing.T) {
 	r := &recorder{TB: t}
 	debugtest.Lockstep(r, run(), run(), 2)
 	assert.Equal(t, "no differences\nnot compared: debugtest_test.Health is closed\n", r.log.String())
+}
+
+func TestRunsThatMayDifferBehindALockDoNotPass(t *testing.T) {
+	type Ledger struct {
+		sync.Mutex
+		Debts map[string]int
+	}
+	lockstep := func(options []debugcore.Option, exclude ...string) string {
+		return failure(t, func(t testing.TB) {
+			run := func(debt int) debugtest.Run {
+				s := newSim(3)
+				arche.AddResource(&s.world, &Ledger{Debts: map[string]int{"mill": debt}})
+				return debugtest.Run{Debugger: debugtest.Attach(t, &s.world, options...), Step: s.step}
+			}
+			debugtest.Lockstep(t, run(1), run(2), 2, exclude...)
+		})
+	}
+	assert.Regexp(t, `(?s)cannot tell.*Ledger.Debts is behind a lock.*WithOpen`, lockstep(nil))
+	assert.Regexp(t, `(?s)diverge at tick 0.*mill`, lockstep([]debugcore.Option{debugcore.WithOpen(Ledger{})}))
+	assert.Empty(t, lockstep(nil, "Ledger"))
+	assert.Empty(t, lockstep(nil, "Ledger.Debts"))
 }
 
 func TestRunsThatDifferFromTheStart(t *testing.T) {
