@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -97,6 +98,9 @@ func TestTheStoredHarbourHasAllOfTheFormatAndEveryValue(t *testing.T) {
 }
 
 func TestTheHarbourRecordedNowAnswersTheSame(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes long under the race detector")
+	}
 	whole, part := recordHarbour(t)
 	checkHarbour(t, whole, part)
 }
@@ -129,7 +133,11 @@ func openHarbourFile(t *testing.T, file []byte) harbourFile {
 func (f harbourFile) checkNext(t *testing.T, h *harbour, at harbourMoment) {
 	f.plain.advance()
 	require.True(t, reflect.DeepEqual(h.values(), f.plain.values()), "the bytes of %+v", at)
-	differences, err := debugcore.Diff(h.d, f.debuggers(), 5, "Papers.Secret")
+	past := f.debuggers()
+	if bits.UintSize == 32 {
+		return // Diff needs a live world to be laid out as the recorded one is
+	}
+	differences, err := debugcore.Diff(h.d, past, 5, "Papers.Secret")
 	require.NoError(t, err)
 	require.Empty(t, differences.List, "%+v", at)
 }
