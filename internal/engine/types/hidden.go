@@ -41,7 +41,7 @@ func (t *Type) appendHidden(list []Hidden, seen map[*Type]bool) []Hidden {
 		return list
 	}
 	for _, m := range t.Members {
-		if hiddenKinds[m.Type.Reason] != 0 && m.Type.Reason != Closed {
+		if !m.Type.Ignored && hiddenKinds[m.Type.Reason] != 0 && m.Type.Reason != Closed {
 			list = append(list, Hidden{Type: m.Type, Owner: t, Field: m.Name})
 		} else {
 			list = m.Type.appendHidden(list, seen)

@@ -47,8 +47,13 @@ func (t *Type) variant(steps []int, change func(*Type)) *Type {
 		f := &v.Fields[steps[0]]
 		f.Type = f.Type.variant(steps[1:], change)
 		for i, m := range v.Members {
-			if m.Name == f.Name && m.Type.Role != LeftOut {
+			if m.Name != f.Name {
+				continue
+			}
+			if m.Type.Role != LeftOut {
 				v.Members[i].Type = f.Type
+			} else if f.Type.Ignored { // it stays unread, but is no longer missed
+				v.Members[i].Type = m.Type.Ignoring(Path{})
 			}
 		}
 	default:
