@@ -1,6 +1,10 @@
 package census
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
+)
 
 // A fieldSet has a bit for each hashed field. In a world with many, several fields share a bit.
 type fieldSet uint64
@@ -8,9 +12,6 @@ type fieldSet uint64
 const allFields = ^fieldSet(0)
 
 func setOf(number int) fieldSet { return 1 << (number % 64) }
-
-// wordBytes is the alignment of the objects in a heap.
-const wordBytes = 8
 
 // A mark says which fields lead to a word of the heap, as an index into a list of sets. Its top bit says that the step
 // has changed the word.
@@ -35,15 +36,15 @@ func (m *marks) reset() {
 
 // cover makes room for a heap of some size.
 func (m *marks) cover(bytes int) {
-	if missing := bytes/wordBytes + 1 - len(m.words); missing > 0 {
+	if missing := bytes/writes.HeapWordBytes + 1 - len(m.words); missing > 0 {
 		m.words = append(m.words, make([]mark, missing)...)
 	}
 }
 
 // within returns the marks of some bytes.
 func (m *marks) within(start, end int) []mark {
-	last := min((end+wordBytes-1)/wordBytes, len(m.words))
-	return m.words[min(start/wordBytes, last):last]
+	last := min((end+writes.HeapWordBytes-1)/writes.HeapWordBytes, len(m.words))
+	return m.words[min(start/writes.HeapWordBytes, last):last]
 }
 
 func (m *marks) setAt(word mark) fieldSet {
@@ -91,7 +92,7 @@ type offsetSet struct {
 
 // add reports whether the offset is new.
 func (s *offsetSet) add(offset int) bool {
-	word := offset / wordBytes
+	word := offset / writes.HeapWordBytes
 	i := word / 64
 	if i >= len(s.bits) {
 		s.bits = append(s.bits, make([]uint64, i+1-len(s.bits))...)

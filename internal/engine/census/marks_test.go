@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
 func TestAWordLacksNoFieldOnceTheMarksRunOut(t *testing.T) {
@@ -12,13 +14,13 @@ func TestAWordLacksNoFieldOnceTheMarksRunOut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var m marks
 	m.reset()
-	m.cover(words * wordBytes)
+	m.cover(words * writes.HeapWordBytes)
 	var want [words]fieldSet
 	for range 300 {
 		first := random.IntN(words - 4)
 		end := first + 1 + random.IntN(4)
 		set := setOf(random.IntN(100))
-		m.add(m.within(first*wordBytes, end*wordBytes), set)
+		m.add(m.within(first*writes.HeapWordBytes, end*writes.HeapWordBytes), set)
 		for i := first; i < end; i++ {
 			want[i] |= set
 		}

@@ -179,7 +179,6 @@ func (c *ChangeCounter) compareHashed(at candidate, earlier, later ecs.Column) {
 
 // comparePatched compares the rows that the delta touches. It leaves the stale fields to compareStale.
 func (c *ChangeCounter) comparePatched(stale fieldSet) {
-	const blockRows = 64
 	for _, track := range c.pair.Delta.Tracks {
 		if !track.Track.IsComponent() || int(track.Track.ID()) >= len(c.components) {
 			continue
@@ -189,7 +188,7 @@ func (c *ChangeCounter) comparePatched(stale fieldSet) {
 			continue
 		}
 		c.visitPatchedRows(p, func(table int, rows []int32) {
-			for block := range slices.Chunk(rows, blockRows) {
+			for block := range slices.Chunk(rows, writes.BlockRows) {
 				c.compareBlock(p, table, block, stale)
 			}
 		})

@@ -16,6 +16,7 @@ const danglingRule = "dangling link"
 // danglingLinks finds a link to a removed entity that is still there at the end of the tick, in a field where that had
 // never been so. Many programs clear such links a little later, so it also finds one that is left for longer than ever.
 type danglingLinks struct {
+	selfContained
 	sites byID[linkSite]
 	links []*linkSite // those that have had a link
 }

@@ -14,7 +14,10 @@ const misfiledRule = "misfiled"
 
 // filing finds a link that is put in the wrong place of a list or a grid, where the index had always been a field of
 // the link's target, as in a spatial index.
-type filing struct{ sites byID[[]filingKey] }
+type filing struct {
+	selfContained
+	sites byID[[]filingKey]
+}
 
 // A filingKey has the fields that one index of a path has always been equal to.
 type filingKey struct {

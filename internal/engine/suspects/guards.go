@@ -12,6 +12,7 @@ const guardRule = "unusual decision"
 // guards finds a decision about an entity that is unlike all those for which its system had made it, such as the
 // removal of one that is healthy.
 type guards struct {
+	readsDeeds
 	systems byID[systemGuards]
 	// fields and values are scratch: what one entity had before the step.
 	fields []writes.Field

@@ -12,7 +12,7 @@
 //	                            habits     habits       its symptoms folded under it
 //
 // To add a rule, write a file with a type that implements [rule], and list it in newRules. A rule keeps a fixed amount
-// for each habit, so memory does not grow with the ticks. Some rules run beside the others; see [isSelfContained].
+// for each habit, so memory does not grow with the ticks. Some rules run beside the others; see [selfContained].
 package suspects
 
 import (

@@ -13,26 +13,17 @@ import (
 // minParallelValues is how many values a step must have, to be worth waking a worker for.
 const minParallelValues = 1 << 12
 
-// isSelfContained reports whether a rule may run beside all others. Such a rule writes only its own habits, and no other
-// rule reads those. Of the hunt, it may read the catalogue, the novelties and the deeds, but not the extents.
+// selfContained is embedded in a rule that may run beside all others. Such a rule writes only its own habits, and no
+// other rule reads those. Of the hunt, it may read the catalogue, the novelties and the deeds, but not the extents.
 // [byID.at] counts as a write, unless the element is there.
-func isSelfContained(r rule) bool {
-	switch r.(type) {
-	case *notFinite, *transitions, *together, *totals, *danglingLinks, *repeats, *nils, *stays, *leaks,
-		*restores, *outcomes, *filing:
-		return true
-	}
-	return false
-}
+type selfContained struct{}
 
-// needsDeeds reports whether a rule must wait until the deeds have been noted.
-func needsDeeds(r rule) bool {
-	switch r.(type) {
-	case *together, *guards:
-		return true
-	}
-	return false
-}
+func (selfContained) hasOwnLane() {}
+
+// readsDeeds is embedded in a rule that must wait until the deeds have been noted.
+type readsDeeds struct{}
+
+func (readsDeeds) waitsForDeeds() {}
 
 // A lane is some rules that run one after another.
 type lane struct {
@@ -57,7 +48,7 @@ func (l *lanes) divide(rules []rule) {
 	l.all = make([]lane, mainLane+1)
 	l.reported = make([][]*Finding, len(rules))
 	for i, r := range rules {
-		if isSelfContained(r) {
+		if _, isSelfContained := r.(interface{ hasOwnLane() }); isSelfContained {
 			l.all = append(l.all, lane{rules: []int{i}})
 		} else {
 			l.all[mainLane].rules = append(l.all[mainLane].rules, i)
@@ -85,7 +76,7 @@ func (l *lanes) Do(_, task int) {
 		s.noteDeeds(s)
 	}
 	for _, i := range l.all[task].rules {
-		if needsDeeds(s.rules[i]) {
+		if _, waits := s.rules[i].(interface{ waitsForDeeds() }); waits {
 			l.deeds.Wait()
 		}
 		s.reported = l.reported[i][:0]

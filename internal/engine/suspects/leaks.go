@@ -15,6 +15,7 @@ const leakRule = "leak"
 // leaks finds entities of a kind, or elements of a list, whose number had been steady and then rose to the end of the
 // run. It names the system that makes them.
 type leaks struct {
+	selfContained
 	sites byID[stock]
 	list  []*stock
 	// periodTicks is the length of a period. It doubles whenever the periods are full.

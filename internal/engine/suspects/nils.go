@@ -14,7 +14,10 @@ const (
 
 // nils finds a map that becomes nil, or a link that becomes none, in a field where none had been. The next write to
 // such a map panics. An ECS clears a relation when its target is removed, which leaves an orphan.
-type nils struct{ sites byID[nilSite] }
+type nils struct {
+	selfContained
+	sites byID[nilSite]
+}
 
 type nilSite struct {
 	since  int64

@@ -10,7 +10,10 @@ import (
 const notFiniteRule = "not finite"
 
 // notFinite finds the first NaN or infinity in each field.
-type notFinite struct{ sites byID[finiteSite] }
+type notFinite struct {
+	selfContained
+	sites byID[finiteSite]
+}
 
 type finiteSite struct {
 	habit

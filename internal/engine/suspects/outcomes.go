@@ -15,6 +15,7 @@ const outcomeRule = "left behind"
 //
 // A field may have had that value by chance. So the evidence is only the times at which it had to be changed.
 type outcomes struct {
+	selfContained
 	ofSystem byWriter[decisions]
 	ofAll    byID[decisions]
 }

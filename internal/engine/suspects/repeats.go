@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
@@ -13,6 +14,7 @@ const repeatRule = "repeat"
 // repeats finds a value that occurs twice where none had: an entity twice in one list, or in two; a UID with two
 // holders; a slice, a map or a pointer with two owners.
 type repeats struct {
+	selfContained
 	anywhere, inOneList byID[uniqueValues]
 }
 
@@ -31,7 +33,7 @@ type ownedValue struct {
 
 // key is a single word, as a counter needs. With no owner, it is the value itself.
 func (v ownedValue) key() uint64 {
-	return uint64(v.value) + bits.RotateLeft64(uint64(v.owner)*0x9e3779b97f4a7c15, 32)
+	return uint64(v.value) + bits.RotateLeft64(uint64(v.owner)*kernel.Golden, 32)
 }
 
 func (r *repeats) observe(s *step) {

@@ -12,6 +12,7 @@ const restoreRule = "not restored"
 // restores finds a passing change that is not undone: a system had always put back the value that a field had before
 // its last change, as when a bonus or a closure ends.
 type restores struct {
+	selfContained
 	sites   byID[formerValues]
 	writers byWriter[[2]restoring] // for lowering and raising
 }
@@ -69,8 +70,9 @@ func (r *restores) observe(s *step) {
 		for i := 0; i < len(c.Vanished) && len(former.byKey) > 0; i++ {
 			delete(former.byKey, s.KeyOf(&c.Vanished[i]))
 		}
+		habits := r.writers.at(s, c.Site)
 		for i := range c.Written {
-			former.check(s, c.Site, &c.Written[i], r.writers.at(s, c.Site))
+			former.check(s, c.Site, &c.Written[i], habits)
 		}
 	}
 }

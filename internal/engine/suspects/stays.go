@@ -15,6 +15,7 @@ const stuckRule = "stuck"
 // stays finds an entity that never gets out of a state, or never loses a component, which all others had soon left.
 // It points at where the stay began.
 type stays struct {
+	selfContained
 	sites byID[staySite]
 }
 

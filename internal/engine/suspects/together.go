@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
 
@@ -12,6 +13,8 @@ const togetherRule = "not together"
 // together finds an act without another that its system had always done with it: to the same entity, or to anything
 // in the same tick.
 type together struct {
+	readsDeeds
+	selfContained
 	forEntity, inTick byID[companions] // by system
 }
 
@@ -43,7 +46,7 @@ func (r *together) observe(s *step) {
 	}
 	for subject := range s.acts {
 		acts := &s.acts[subject]
-		i := int((acts[0] + 3*acts[1] + 5*acts[2]) * 0x9e3779b97f4a7c15 >> 56)
+		i := int((acts[0] + 3*acts[1] + 5*acts[2]) * kernel.Golden >> 56)
 		if seen[i].acts != *acts {
 			flush(i)
 			seen[i].acts = *acts

@@ -19,6 +19,7 @@ const totalRule = "unbalanced"
 // To find such balances without keeping the history, each total has fingerprints: the sums of its changes, each with
 // a random weight for its step. Changes have always matched just if their fingerprints match.
 type totals struct {
+	selfContained
 	ofSystem byID[ledger]
 	ofAll    ledger
 }
@@ -246,8 +247,7 @@ func (l *ledger) addLinks(s *step, site *writes.Site, list []writes.Write) {
 
 // hashOfLink is small enough for sums of it to be exact.
 func hashOfLink(from, to uint64) float64 {
-	const multiplier = 0x9e3779b97f4a7c15
-	return float64(kernel.Mix(kernel.Mix(from, multiplier)+to, multiplier)>>44 + 1)
+	return float64(kernel.Mix(kernel.Mix(from, kernel.Golden)+to, kernel.Golden)>>44 + 1)
 }
 
 func (t *total) fingerprint(s *step, weights [2]float64) {

@@ -11,7 +11,10 @@ import (
 const transitionRule = "new transition"
 
 // transitions finds a change of an enum or a flag that its system has never made before.
-type transitions struct{ writers byWriter[knownTransitions] }
+type transitions struct {
+	selfContained
+	writers byWriter[knownTransitions]
+}
 
 type transition struct{ from, to writes.Value }
 

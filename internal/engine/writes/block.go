@@ -11,8 +11,8 @@ import (
 // This file compares a component in the rows that have not moved. It takes a block of rows at a time, and one part
 // after another, so that each loop reads one type of number. Subjects and sites are still listed in the order of rows.
 
-// blockRows is the most rows of a block. A set of them is one word.
-const blockRows = 64
+// BlockRows is the most rows of a block. A set of them is one word.
+const BlockRows = 64
 
 // A block is some rows of a table, with a component's columns before and after the step.
 type block struct {
@@ -22,7 +22,7 @@ type block struct {
 	// unequal has, for each part, the rows in which it differs.
 	unequal []uint64
 	// subjects is parallel to rows. It is set only for those that differ.
-	subjects [blockRows]int32
+	subjects [BlockRows]int32
 }
 
 // comparePatchedRows compares the rows that a component's patches touch.
@@ -31,7 +31,7 @@ func (r *Reader) comparePatchedRows(rt *root, patches []byte) {
 	r.pairing.VisitPatchedRows(rt.ID, rt.shape.size, patches, func(table int, rows []int32) {
 		b.table = table
 		b.was, b.is, _ = r.columnsOf(rt, table)
-		for chunk := range slices.Chunk(rows, blockRows) {
+		for chunk := range slices.Chunk(rows, BlockRows) {
 			b.rows = chunk
 			r.compareBlock(rt.shape, b)
 		}
@@ -105,10 +105,10 @@ func (r *Reader) findSubjects(b *block, rows uint64) {
 	earlier := r.pairing.counterparts[b.table]
 	step := r.pairing.steps
 	count := len(r.step.Subjects)
-	extend(&r.step.Subjects, blockRows)
+	extend(&r.step.Subjects, BlockRows)
 	subjects := r.step.Subjects
 	for ; rows != 0; rows &= rows - 1 {
-		bit := bits.TrailingZeros64(rows) % blockRows
+		bit := bits.TrailingZeros64(rows) % BlockRows
 		row := b.rows[bit]
 		known := &subjectOf[row]
 		if known.step != step {
@@ -161,7 +161,7 @@ func UnequalBytes(was, is ecs.Column, rows []int32, size uintptr) uint64 {
 
 func unequalValues[T comparable](was, is ecs.Column, rows []int32) (unequal uint64) {
 	for i, row := range rows {
-		unequal |= kernel.OneIf(*kernel.At[T](was, int(row)) != *kernel.At[T](is, int(row))) << (uint(i) % blockRows)
+		unequal |= kernel.OneIf(*kernel.At[T](was, int(row)) != *kernel.At[T](is, int(row))) << (uint(i) % BlockRows)
 	}
 	return unequal
 }

@@ -39,7 +39,7 @@ type loopsFor[T number] struct{}
 
 func (loopsFor[T]) written(dst []Write, was, is ecs.Column, b *block, rows uint64) {
 	for i := range dst {
-		bit := uint(bits.TrailingZeros64(rows)) % blockRows
+		bit := uint(bits.TrailingZeros64(rows)) % BlockRows
 		rows &= rows - 1
 		row := int(b.rows[bit])
 		dst[i] = Write{

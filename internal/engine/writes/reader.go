@@ -13,11 +13,9 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
-const (
-	// maxCreated is the most entities that a step creates or removes. Past that, the world counts as fresh, since
-	// a list of all their values would take more memory than the world.
-	maxCreated = 1 << 17
-)
+// maxCreated is the most entities that a step creates or removes. Past that, the world counts as fresh, since
+// a list of all their values would take more memory than the world.
+const maxCreated = 1 << 17
 
 // A Reader makes steps of the moments of a recording, on one goroutine.
 type Reader struct {

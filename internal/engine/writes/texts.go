@@ -13,17 +13,18 @@ import (
 	"github.com/massdebug/massdebug/internal/engine/tape"
 )
 
-const heapWordBytes = 8
+// HeapWordBytes is the alignment of the objects in a heap.
+const HeapWordBytes = 8
 
 // textWords has a bit for each word of the heap that holds a text, or did.
 type textWords []uint64
 
 func (t *textWords) add(offset, length int) {
-	last := (offset + length - 1) / heapWordBytes
+	last := (offset + length - 1) / HeapWordBytes
 	if missing := last/64 + 1 - len(*t); missing > 0 {
 		*t = append(*t, make([]uint64, missing)...)
 	}
-	for word := offset / heapWordBytes; word <= last; word++ {
+	for word := offset / HeapWordBytes; word <= last; word++ {
 		(*t)[word/64] |= 1 << (word % 64)
 	}
 }
@@ -32,8 +33,8 @@ func (t *textWords) add(offset, length int) {
 func (t textWords) remove(spans []tape.Span) bool {
 	var found uint64
 	for _, span := range spans {
-		end := min((span.End+heapWordBytes-1)/heapWordBytes, 64*len(t))
-		for word := span.Start / heapWordBytes; word < end; word++ {
+		end := min((span.End+HeapWordBytes-1)/HeapWordBytes, 64*len(t))
+		for word := span.Start / HeapWordBytes; word < end; word++ {
 			found |= t[word/64] & (1 << (word % 64))
 			t[word/64] &^= 1 << (word % 64)
 		}
@@ -75,7 +76,7 @@ func (r *Reader) isRewritten(p *part, at ecs.Column) bool {
 		return false
 	}
 	text := r.follow(p, at, after)
-	wholeWords := (text.length + heapWordBytes - 1) &^ (heapWordBytes - 1)
+	wholeWords := (text.length + HeapWordBytes - 1) &^ (HeapWordBytes - 1)
 	return isInHeap(text, at) && len(r.dirtyWithin(text.offset, wholeWords)) > 0
 }
 
