@@ -15,20 +15,6 @@ type Field struct {
 	part *part // nil for the presence, and for the target of a relation
 }
 
-// Fields appends the fields of the components in a mask, and the presence of every component.
-func (s *Step) Fields(fields []Field, mask *ecs.Mask) []Field {
-	for _, rt := range s.reader.components {
-		if rt == nil || rt.presence == nil {
-			continue
-		}
-		fields = append(fields, Field{Site: rt.presence, root: rt})
-		if mask.Has(rt.ID) {
-			fields = rt.appendFields(fields)
-		}
-	}
-	return fields
-}
-
 // AllFields appends the fields of all components and resources, the presence of each component, and the target of
 // each relation.
 func (s *Step) AllFields(fields []Field) []Field {

@@ -9,8 +9,8 @@ import (
 
 // loops reads columns of one type of number as Values.
 type loops interface {
-	// written sets a write for each of some rows of a block.
-	written(dst []Write, was, is ecs.Column, b *block, rows uint64)
+	// written sets a write for each of the rows whose bit is set in unequal.
+	written(dst []Write, was, is ecs.Column, rows []int32, unequal uint64, subjectOf []rowSubject)
 	// appeared sets a write for each of the first rows of a column, whose subjects follow each other.
 	appeared(dst []Write, is ecs.Column, firstSubject int32)
 }
@@ -37,13 +37,12 @@ type number interface {
 
 type loopsFor[T number] struct{}
 
-func (loopsFor[T]) written(dst []Write, was, is ecs.Column, b *block, rows uint64) {
+func (loopsFor[T]) written(dst []Write, was, is ecs.Column, rows []int32, unequal uint64, subjectOf []rowSubject) {
 	for i := range dst {
-		bit := uint(bits.TrailingZeros64(rows)) % BlockRows
-		rows &= rows - 1
-		row := int(b.rows[bit])
+		row := int(rows[bits.TrailingZeros64(unequal)])
+		unequal &= unequal - 1
 		dst[i] = Write{
-			Subject: b.subjects[bit],
+			Subject: subjectOf[row].subject,
 			Old:     Number(float64(*kernel.At[T](was, row))),
 			New:     Number(float64(*kernel.At[T](is, row))),
 		}

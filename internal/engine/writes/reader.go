@@ -33,7 +33,7 @@ type Reader struct {
 
 	pairing Pairing
 	walker
-	block block
+	blockPass blockPass
 	// roots and values are scratch: the components of one entity, and each one's value before and after the step.
 	roots  []*root
 	values []ecs.Column
