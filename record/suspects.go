@@ -26,7 +26,7 @@ const (
 // SuspectOptions are the options of [Recording.Suspects].
 type SuspectOptions struct {
 	// Against is a healthy run of the same program, with any seed. What it does counts as usual, so a fault that is
-	// there from the first tick can be found too.
+	// there from the first tick can be found too. A recording of another program is an error.
 	Against *Recording
 }
 
@@ -37,7 +37,8 @@ type Suspects struct {
 	To   int64 `json:"to,string"`
 	// HealthyTicks counts the ticks of the healthy run, if there is one. The evidence of a lead counts them too.
 	HealthyTicks int `json:"healthy_ticks,omitempty"`
-	// List has up to 6 suspects, best first. Unlisted counts the weaker ones that there was no room for.
+	// List has up to 3 suspects, best first. If those are very strong, it has up to 6, and Unlisted counts the other
+	// strong ones.
 	List     []Suspect `json:"suspects"`
 	Unlisted int       `json:"unlisted"`
 	// SourceWarning says why the source could not be read, or that it is not the recorded build.
@@ -51,7 +52,7 @@ type Suspect struct {
 	Lead
 	// Statements has the lines that can have done it; see [Recording.UseSource].
 	Statements *Statements `json:"statements,omitempty"`
-	// Weak reports that the evidence is thin. Such a suspect is listed only if there are few others.
+	// Weak reports that the evidence is thin. Such a suspect is listed only among the first three.
 	Weak bool `json:"weak,omitempty"`
 	// Also has another habit that the same system broke in that tick, if there is one.
 	Also []Lead `json:"also,omitempty"`
@@ -79,13 +80,14 @@ type Lead struct {
 	Rule string `json:"rule"`
 	// Text says what happened, what was usual, and for how long.
 	Text string `json:"text"`
-	// Search is an expression that matches after that system, in that tick.
+	// Search is an expression that matches after that system, in that tick. If the value has gone, or no search can name
+	// it, the search is for its component or its entity.
 	Search string `json:"search"`
 }
 
 // Suspects learns what is usual from the recording, and lists what broke it. It takes no question: it follows every
 // write of every system, in components and resources. If the recording ends in a panic or a trip, what leads to that
-// comes first. It covers every run, unless one was chosen.
+// comes first. It covers every run, unless one was chosen, and habits last from one run to the next.
 //
 // A fault that is there from the first tick is usual. To find one, give a healthy run in the options.
 func (r *Recording) Suspects(ctx context.Context, options SuspectOptions) (Suspects, error) {

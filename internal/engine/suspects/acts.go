@@ -75,9 +75,8 @@ type repertoire struct {
 	// numbers has, for each site, each verb's number plus 1. It has those of the verb sets in states.
 	numbers byID[[removes + 1]int16]
 	states  map[act]int
-	// decisive has the acts that are a decision, unlike a change of an amount. fateful has those of them that change
-	// an entity's state or its components.
-	decisive, fateful actSet
+	// decisive has the acts that are a decision, unlike a change of an amount.
+	decisive actSet
 }
 
 // numberOf returns the number of an act, or -1 if there is no room for it.
@@ -121,9 +120,6 @@ func (r *repertoire) add(a act) int {
 	if a.verb >= sets || a.site.Kind == writes.Length && a.verb != changes {
 		r.decisive.add(len(r.acts))
 	}
-	if isState(a.site) && a.verb != changes {
-		r.fateful.add(len(r.acts))
-	}
 	r.acts = append(r.acts, a)
 	return len(r.acts) - 1
 }
@@ -139,9 +135,6 @@ func (d *deeds) mark(subject int32, number int) { d.acts[subject].add(number) }
 
 func (d *deeds) noteDeeds(s *step) {
 	d.acts = append(d.acts[:0], make([]actSet, len(s.Subjects))...)
-	if s.Fresh {
-		return
-	}
 	r := d.repertoires.at(s.system)
 	for _, c := range s.Changes {
 		if c.Kind == writes.Presence {

@@ -194,17 +194,23 @@ func (b *balance) scoreOfAll() float64 {
 	if !b.isUnit() || isArchetype || !b.has(func(t term) bool { return t.isShared }) {
 		return 0
 	}
-	return 1.8 + 0.9*b.strength()
+	score := 1.8 + 0.9*b.strength()
+	// Totals that only rise or only fall count a flow, such as "made = sold + in stock". A flow often has a rare outlet.
+	if len(b.terms) == 3 && b.has(func(t term) bool { return !t.hasRisen || !t.hasFallen }) {
+		score -= 1.5
+	}
+	return score
 }
 
 // scoreOfSystem judges a broken balance of one system. Counts also match just because one branch of the code has
-// always been taken. But a program means to keep a balance of amounts that move from place to place.
+// always been taken. But a program means to keep a balance of varying amounts: a transfer, or a sum
+// that is stored beside its parts.
 func (b *balance) scoreOfSystem() float64 {
 	isUnit := b.isUnit()
 	isTransfer := isUnit && !b.has(func(t term) bool { return t.site.Kind != writes.Amount }) &&
 		b.has(func(t term) bool { return t.isTransfer })
 	switch {
-	case isTransfer && (len(b.terms) == 1 || len(b.terms) == 2 && b.terms[1].factor > 0):
+	case isTransfer && len(b.terms) <= 2:
 		return 2.1 + 0.7*b.strength()
 	case len(b.terms) == 2 && isUnit && b.isCountKeptBothWays():
 		return 2.1 + 0.7*b.strength()

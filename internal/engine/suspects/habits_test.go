@@ -194,3 +194,35 @@ func TestWhatIsCreatedOrRemovedIsNamed(t *testing.T) {
 	})
 	require.Regexp(t, `Work (created|removed) #\d+ \(entity \S+\) with (its )?\w+, and did not`, found.String())
 }
+
+func TestAStoredSumThatPartsFromItsTermsIsAStrongLead(t *testing.T) {
+	found := hunt(t, recordAbbey(t, ticks, bugTick, system{"Work", func(a *abbey) {
+		gift := 5 + a.random.IntN(20)
+		a.anyMonk().Coins += gift
+		a.Bells += choose(a, gift, gift%20+5+1)
+	}}), record.SuspectOptions{})
+	assert.False(t, requireFirst(t, found, bugTick, "Work").Weak)
+}
+
+func TestWhatAHealthyProgramDoesNowAndThenIsNoLead(t *testing.T) {
+	type Porch struct {
+		Lost  int
+		Queue []int32
+	}
+	for name, run := range map[string]func(*abbey, *Porch){
+		"four events in one tick": func(a *abbey, p *Porch) { p.Lost += choose(a, 1, 4) },
+		"a count that passes the length of an empty list": func(a *abbey, p *Porch) {
+			p.Queue = make([]int32, a.tick%2)
+			if a.isBuggy {
+				p.Lost++
+			}
+		},
+		"a tick with nothing to add up": func(a *abbey, p *Porch) { p.Lost += choose(a, 1+a.random.IntN(9), 0) },
+	} {
+		a := newAbbey(t, 1, eachSystem)
+		porch := new(Porch)
+		ark.AddResource(a.World, porch)
+		a.run(ticks, bugTick, system{"Work", func(a *abbey) { run(a, porch) }})
+		assert.Empty(t, hunt(t, a.open(t), record.SuspectOptions{}).List, name)
+	}
+}

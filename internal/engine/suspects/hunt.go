@@ -37,7 +37,7 @@ type rule interface {
 func (h *Hunt) newRules() []rule {
 	return []rule{
 		new(notFinite), &h.oddValues, &h.jumps, new(transitions), new(rareWriters), new(missedWrites),
-		new(together), new(guards), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
+		new(together), new(totals), new(orders), new(danglingLinks), new(repeats), new(filing),
 		new(restores), new(outcomes), new(rounds),
 		new(nils), new(stays), new(leaks), &h.aftermath, &h.ending,
 	}
@@ -82,7 +82,6 @@ type Hunt struct {
 	tick []past.Moment
 
 	catalogue
-	deeds
 	novelties
 	board
 }
@@ -171,7 +170,6 @@ func (h *Hunt) observe(s *step, pair *replay.Pair) {
 	if countValues(s) >= minParallelValues {
 		h.lanes.observe(s, pair)
 	} else {
-		h.noteDeeds(s)
 		for _, r := range h.rules {
 			r.observe(s)
 		}

@@ -126,7 +126,7 @@ func TestManyBugsFitAScreen(t *testing.T) {
 	for i, bug := range bugs {
 		systems = append(systems, system{fmt.Sprint("Work", i), func(a *abbey) {
 			a.isBuggy = a.tick == 200+40*i
-			if bug.rule != "leak" && bug.rule != "unusual decision" && bug.rule != "dangling link" {
+			if bug.rule != "leak" && bug.rule != "dangling link" {
 				bug.run(a)
 			}
 		}})

@@ -113,8 +113,10 @@ func surpriseOfJump(s *step, site *writes.Site, w writes.Write, b *breach) float
 		return capped(surprise, goodLead)
 	}
 	wall := 0.8 * b.pastWall(site.Whole)
-	if times := math.Abs(change) / usualStep; times < 4.5 && math.Abs(times-math.Round(times)) < 0.01 {
-		wall *= 0.85 // it may be the usual change, for several reasons at once
+	surprise := combined(capped(wall, poorLead), b.far())
+	// A recording has only the sum of a system's writes, so this may be the usual change, several times over.
+	if times := math.Abs(change) / usualStep; times < 8.5 && math.Abs(times-math.Round(times)) < 0.01 {
+		surprise -= 0.7
 	}
-	return combined(capped(wall, poorLead), b.far())
+	return surprise
 }

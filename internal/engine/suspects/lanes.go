@@ -4,8 +4,6 @@ package suspects
 // the rules, so the result does not depend on the workers.
 
 import (
-	"sync"
-
 	"github.com/massdebug/massdebug/internal/engine/replay"
 	"github.com/massdebug/massdebug/internal/engine/writes"
 )
@@ -14,16 +12,11 @@ import (
 const minParallelValues = 1 << 12
 
 // selfContained is embedded in a rule that may run beside all others. Such a rule writes only its own habits, and no
-// other rule reads those. Of the hunt, it may read the catalogue, the novelties and the deeds, but not the extents.
+// other rule reads those. Of the hunt, it may read the catalogue and the novelties, but not the extents.
 // [byID.at] counts as a write, unless the element is there.
 type selfContained struct{}
 
 func (selfContained) hasOwnLane() {}
-
-// readsDeeds is embedded in a rule that must wait until the deeds have been noted.
-type readsDeeds struct{}
-
-func (readsDeeds) waitsForDeeds() {}
 
 // A lane is some rules that run one after another.
 type lane struct {
@@ -31,15 +24,11 @@ type lane struct {
 	rules []int // indices into the hunt's rules
 }
 
-// The first two lanes. Each of the others has one self-contained rule.
-const (
-	deedsLane = iota
-	mainLane
-)
+// mainLane has the rules that share their habits. Each other lane has one self-contained rule.
+const mainLane = 0
 
 type lanes struct {
-	all   []lane
-	deeds sync.WaitGroup
+	all []lane
 	// reported has the findings of each rule in the step.
 	reported [][]*Finding
 }
@@ -56,29 +45,21 @@ func (l *lanes) divide(rules []rule) {
 	}
 }
 
-// observe notes the deeds of a step, and gives it to all rules.
+// observe gives a step to all rules.
 func (l *lanes) observe(s *step, pair *replay.Pair) {
 	for i := range l.all {
 		l.all[i].step = *s
 	}
-	l.deeds.Add(1)
 	pair.Run(l, len(l.all))
 	for _, findings := range l.reported {
 		s.reported = append(s.reported, findings...)
 	}
 }
 
-// Do runs a lane. Lanes start in order, so whoever waits for the deeds waits for a lane that is running.
+// Do runs a lane.
 func (l *lanes) Do(_, task int) {
 	s := &l.all[task].step
-	if task == deedsLane {
-		defer l.deeds.Done()
-		s.noteDeeds(s)
-	}
 	for _, i := range l.all[task].rules {
-		if _, waits := s.rules[i].(interface{ waitsForDeeds() }); waits {
-			l.deeds.Wait()
-		}
 		s.reported = l.reported[i][:0]
 		s.rules[i].observe(s)
 		l.reported[i] = s.reported

@@ -19,7 +19,7 @@ func TestTheSuspectsDoNotDependOnTheWorkers(t *testing.T) {
 	grains.NewBatch(crowd, &Grain{})
 	var systems []system
 	for i, bug := range bugs {
-		if bug.rule == "leak" || bug.rule == "unusual decision" || bug.rule == "dangling link" {
+		if bug.rule == "leak" || bug.rule == "dangling link" {
 			continue // these remove monks that the others need
 		}
 		systems = append(systems, system{fmt.Sprint("Work", i), func(a *abbey) {

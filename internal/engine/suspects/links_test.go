@@ -2,12 +2,14 @@ package suspects_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/assert"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -129,4 +131,24 @@ func TestARelationWithNoTargetIsNotSet(t *testing.T) {
 	found := hunt(t, a.open(t), record.SuspectOptions{})
 	requireFirst(t, found, bugTick, "Work")
 	assert.Contains(t, found.String(), "and left (Serves != none) at true. It had always made that false then")
+}
+
+func TestAUIDWithTwoHoldersIsARepeat(t *testing.T) {
+	type Novice struct{ ID int64 }
+	for _, first := range []int64{1, 1 << 40} { // small UIDs are kept in another way
+		a := &abbey{World: ark.NewWorld(), path: filepath.Join(t.TempDir(), "novices.mdrec")}
+		novices := ark.NewMap[Novice](a.World)
+		for i := range int64(16) {
+			a.monks = append(a.monks, novices.NewEntity(&Novice{first + i}))
+		}
+		a.record(t, eachSystem, debugcore.WithUID("Novice.ID"))
+		a.run(bugTick, bugTick, system{"Admit", func(a *abbey) {
+			i := a.tick % 16
+			a.RemoveEntity(a.monks[i])
+			// The UID of the one who has left is free again.
+			a.monks[i] = novices.NewEntity(&Novice{first + int64(choose(a, i, i+1))})
+		}})
+		found := hunt(t, a.open(t), record.SuspectOptions{})
+		assert.Equal(t, "repeat", requireFirst(t, found, bugTick, "Admit").Rule)
+	}
 }

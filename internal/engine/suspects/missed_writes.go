@@ -134,6 +134,9 @@ func (d *duty) reportIdle(s *step, score float64) {
 	}
 	f.Text = fmt.Sprintf("%s left %s as it was. It had changed that in each of its last %s.", s.actor(), d.site, turns)
 	f.Search = f.forEntity(d.valueSearch(s, e))
+	if d.site.Resource && s.jumps.ofSystem.at(s, d.site).width() > 0 {
+		score -= 0.8 // it adds up events, and there may have been none
+	}
 	s.report(f, missedWriteRule, score+s.weightOfUnchanged(d.site, e)-s.excuse(f))
 }
 

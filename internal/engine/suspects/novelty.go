@@ -32,7 +32,7 @@ type novelties struct {
 
 // stateHistory has the values that a flag or an enum has had, or 1 for a component that an entity has had.
 type stateHistory struct {
-	seen  map[writes.Value]int64 // since when, by the hunt's clock
+	seen  map[writes.Value]bool
 	last  writes.Value
 	isNew bool
 }
@@ -65,13 +65,11 @@ func (n *novelties) noteNovelties(s *step) {
 }
 
 func (n *novelties) noteState(s *step, site *writes.Site, history *stateHistory, w *writes.Write) {
-	isNew := history.seen[w.New] == 0 && !s.Fresh
+	isNew := !history.seen[w.New] && !s.Fresh
 	if history.seen == nil {
-		history.seen = map[writes.Value]int64{}
+		history.seen = map[writes.Value]bool{}
 	}
-	if history.seen[w.New] == 0 {
-		history.seen[w.New] = s.clock
-	}
+	history.seen[w.New] = true
 	history.last = w.New
 	if !site.Resource || site.InList {
 		if isNew && w.Subject != writes.World && s.clock > startTicks {

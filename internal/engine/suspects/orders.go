@@ -183,7 +183,7 @@ func (o *order) isIndex() bool {
 // written site.
 func (o *order) isChance(s *step, site *writes.Site, w *writes.Write, sources *copySources) bool {
 	if o.isIndex() {
-		return false
+		return !o.isMetTwice // a count that is still 0 is equal to the length of any empty list
 	}
 	// A limit has about the size of what it limits. One that is the same for all is only a number.
 	limits := s.extents.at(o.greater.ID)

@@ -10,14 +10,15 @@ import (
 
 // The scores that a suspect needs.
 const (
-	// leastStrong is for being listed in any case, and leastCause for being taken as the cause of a later one.
+	// leastCause is for being listed, or taken as the cause of a later one.
+	leastCause = 2.1
+	// leastStrong is for not being marked as weak.
 	leastStrong = 2.55
-	leastCause  = 2.1
-	// leastSign is for that too, if the later one follows at once in the same entity.
-	leastSign = 1.6
+	// leastSure is seldom reached by the rare branches of a healthy program.
+	leastSure = 3
 )
 
-// shortList is the length up to which the list is filled with weak suspects.
+// shortList is how many suspects are listed, unless all of those are sure. Then all other strong ones are listed too.
 const shortList = 3
 
 // Suspect is what one system did in one tick, and what came of it.
@@ -46,12 +47,18 @@ func (h *Hunt) Rank() []*Suspect {
 		}
 	}
 	slices.SortStableFunc(causes, func(a, b *Suspect) int { return cmp.Compare(b.Score, a.Score) })
-	for i, s := range causes {
-		if s.Score < leastCause || s.IsWeak() && i >= shortList {
-			return causes[:i]
+	return causes[:countListed(causes)]
+}
+
+// countListed returns how many of the ranked suspects are worth listing.
+func countListed(ranked []*Suspect) int {
+	for i, s := range ranked {
+		hasRoom := i < shortList || ranked[shortList-1].Score >= leastSure && !s.IsWeak()
+		if s.Score < leastCause || !hasRoom {
+			return i
 		}
 	}
-	return causes
+	return len(ranked)
 }
 
 // IsWeak reports whether a suspect is listed only because there are few others.
@@ -111,7 +118,7 @@ func (h *Hunt) warmUp(f *Finding) float64 {
 // fold returns the suspects that no earlier one explains, and adds the others to the symptoms of those.
 func (h *Hunt) fold(all []*Suspect) []*Suspect {
 	var causes []*Suspect
-	for at, s := range all {
+	for _, s := range all {
 		if s.Score < leastCause || s.isStuck() {
 			continue
 		}
@@ -121,9 +128,6 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 		}
 		if i >= 0 {
 			causes[i].Symptoms = append(causes[i].Symptoms, s)
-		} else if first := firstSign(all[:at], s); first != nil {
-			first.Symptoms = append(first.Symptoms, s)
-			causes = append(causes, first)
 		} else {
 			causes = append(causes, s)
 		}
@@ -141,25 +145,6 @@ func (h *Hunt) fold(all []*Suspect) []*Suspect {
 		}
 	}
 	return causes
-}
-
-// firstSign returns a suspect that is too weak by itself, but came just before another in the same entity, or nil.
-func firstSign(earlier []*Suspect, later *Suspect) *Suspect {
-	const ticks = 3
-	const sure = 3.5 // a suspect with this score needs no weak one to explain it
-	if later.Score >= sure {
-		return nil
-	}
-	symptom := later.Findings[0]
-	i := slices.IndexFunc(earlier, func(s *Suspect) bool {
-		f := s.Findings[0]
-		isJustBefore := f.Moment.Run == symptom.Moment.Run && symptom.clock-f.clock <= ticks
-		return s.Score < leastCause && s.Score > leastSign && isJustBefore && f.Handle != 0 && f.Handle == symptom.Handle
-	})
-	if i < 0 {
-		return nil
-	}
-	return earlier[i]
 }
 
 // causeOfPanic returns the index of the suspect that most surely leads to the panic, or -1.
@@ -242,7 +227,7 @@ func (f *Finding) leadsTo(later *Finding) bool {
 		return false
 	case later.Rule == leakRule:
 		return f.site.Component == later.site.Component || slices.Contains(later.companions, f.site.Component)
-	case f.site == later.site && f.Moment.System == later.Moment.System && (f.Rule == later.Rule || f.Score >= later.Score):
+	case f.site == later.site && f.Moment.System == later.Moment.System && f.Score >= later.Score:
 		return true
 	case isSameEntity || isLinked:
 		return ticks <= soon || f.site == later.site && isLinked

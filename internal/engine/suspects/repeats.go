@@ -21,9 +21,14 @@ type repeats struct {
 // uniqueValues holds the values of a site, until one repeats.
 type uniqueValues struct {
 	habit
-	present  counter // by ownedValue.key
-	isBroken bool
+	present counter // by ownedValue.key
+	// smallUIDs has a bit for each UID below maxSmallUID, which is then not in present.
+	smallUIDs []uint64
+	isBroken  bool
 }
+
+// maxSmallUID limits the bit set of UIDs. Most come from a counter, and a hash table would miss the cache for each.
+const maxSmallUID = 1 << 26
 
 // ownedValue has no owner if values must be unique among all entities.
 type ownedValue struct {
@@ -42,6 +47,7 @@ func (r *repeats) observe(s *step) {
 			for _, u := range lists {
 				if u != nil {
 					u.present.clear()
+					clear(u.smallUIDs)
 				}
 			}
 		}
@@ -67,9 +73,6 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	if u.isBroken {
 		return
 	}
-	if u.present.distinct == 0 && s.isUID(c.Site) {
-		u.present.reserve(s.After.Entities)
-	}
 	keyOf := func(w *writes.Write, value writes.Value) ownedValue {
 		if perOwner {
 			return ownedValue{s.Subjects[w.Subject].Handle, value}
@@ -78,7 +81,7 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Vanished} {
 		for i := range list {
-			u.present.remove(keyOf(&list[i], list[i].Old).key())
+			u.remove(c.Site, keyOf(&list[i], list[i].Old))
 		}
 	}
 	for _, list := range [...][]writes.Write{c.Written, c.Appeared} {
@@ -87,8 +90,8 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 				continue
 			}
 			key := keyOf(&list[i], list[i].New)
-			count := u.present.add(key.key())
-			if count > 1 {
+			isRepeat := u.add(c.Site, key)
+			if isRepeat {
 				u.report(s, c.Site, list[i], key)
 				*u = uniqueValues{isBroken: true}
 				return
@@ -96,6 +99,34 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 			u.keep(s, 1)
 		}
 	}
+}
+
+// add reports whether the value was there already.
+func (u *uniqueValues) add(site *writes.Site, v ownedValue) bool {
+	uid, isSmall := smallUID(site, v.value)
+	if !isSmall {
+		return u.present.add(v.key()) > 1
+	}
+	if missing := uid/64 + 1 - len(u.smallUIDs); missing > 0 {
+		u.smallUIDs = append(u.smallUIDs, make([]uint64, missing)...)
+	}
+	was := u.smallUIDs[uid/64]
+	u.smallUIDs[uid/64] |= 1 << (uid % 64)
+	return u.smallUIDs[uid/64] == was
+}
+
+func (u *uniqueValues) remove(site *writes.Site, v ownedValue) {
+	uid, isSmall := smallUID(site, v.value)
+	if !isSmall {
+		u.present.remove(v.key())
+	} else if uid/64 < len(u.smallUIDs) {
+		u.smallUIDs[uid/64] &^= 1 << (uid % 64)
+	}
+}
+
+func smallUID(site *writes.Site, value writes.Value) (int, bool) {
+	x := value.Float()
+	return int(x), site.Kind == writes.Amount && site.Whole && x >= 0 && x < maxSmallUID
 }
 
 func (u *uniqueValues) report(s *step, site *writes.Site, w writes.Write, key ownedValue) {

@@ -87,14 +87,6 @@ var bugs = []struct {
 			fasts.Add(e, &Fast{})
 		}
 	}},
-	{"unusual decision", "Monk", "while Monk.Cell was 0", func(a *abbey) {
-		get[Monk](a, a.monks[a.tick%16]).Cell = 1
-		i := (a.tick + choose(a, 12, 4)) % 16
-		if a.tick > 16 {
-			a.RemoveEntity(a.monks[i])
-			a.monks[i] = a.newMonk()
-		}
-	}},
 	{"unbalanced", "Monk.Coins", "changed the total of Monk.Coins by", trade},
 	{"out of order", "Bowl.Soup", "the first had been at most the second", func(a *abbey) {
 		smallest := slices.MinFunc(a.monks, func(x, y ark.Entity) int { return get[Bowl](a, x).Size - get[Bowl](a, y).Size })

@@ -52,14 +52,6 @@ func TestASentenceSaysIfItsEvidenceIsASample(t *testing.T) {
 				}
 			}
 		},
-		"Before that act, it had been": func(a *abbey, lamps []*Lamp) {
-			for i, lamp := range lamps {
-				if lamp.Wick == 1 || a.isBuggy && i < 3 {
-					lamp.IsLit = !lamp.IsLit
-				}
-				lamp.Wick = a.random.IntN(3)
-			}
-		},
 		"it had otherwise lasted at most": func(a *abbey, lamps []*Lamp) {
 			for i, lamp := range lamps {
 				isStuck := i == 0 && lamp.IsLit && a.tick > bugTick/2

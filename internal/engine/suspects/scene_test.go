@@ -65,15 +65,19 @@ type system struct {
 func newAbbey(t *testing.T, seed uint64, options record.Options) *abbey {
 	a := &abbey{World: ark.NewWorld(), random: rand.New(rand.NewPCG(seed, 1)), path: filepath.Join(t.TempDir(), "abbey.mdrec")}
 	a.populate()
+	a.record(t, options, debugcore.WithoutUID())
+	return a
+}
+
+func (a *abbey) record(t *testing.T, options record.Options, uid debugcore.Option) {
 	var err error
-	a.debugger, err = arkdebug.Attach(a.World, debugcore.WithoutUID())
+	a.debugger, err = arkdebug.Attach(a.World, uid)
 	require.NoError(t, err)
 	t.Cleanup(func() { a.debugger.Close() })
 	options.Path = a.path
 	options.Log = io.Discard
 	a.recorder, err = record.Start(a.debugger, options)
 	require.NoError(t, err)
-	return a
 }
 
 var eachSystem = record.Options{EachSystem: true}

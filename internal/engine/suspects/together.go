@@ -13,8 +13,8 @@ const togetherRule = "not together"
 // together finds an act without another that its system had always done with it: to the same entity, or to anything
 // in the same tick.
 type together struct {
-	readsDeeds
 	selfContained
+	deeds
 	forEntity, inTick byID[companions] // by system
 }
 
@@ -28,7 +28,7 @@ func (r *together) observe(s *step) {
 	if s.Fresh || len(s.Changes) == 0 || s.moment.Kind == panicked {
 		return
 	}
-	repertoire := s.repertoires.at(s.system)
+	r.noteDeeds(s)
 	forEntity := r.forEntity.at(s.system)
 	// Most entities have the same few sets of acts, so each set is checked once.
 	var seen [256]struct {
@@ -39,13 +39,13 @@ func (r *together) observe(s *step) {
 	var all, reported actSet
 	flush := func(i int) {
 		if seen[i].count > 0 {
-			lonely := forEntity.check(s, repertoire, &seen[i].acts, seen[i].count, seen[i].subject, nil)
+			lonely := forEntity.check(s, &r.deeds, &seen[i].acts, seen[i].count, seen[i].subject, nil)
 			reported.addAll(&lonely)
 			all.addAll(&seen[i].acts)
 		}
 	}
-	for subject := range s.acts {
-		acts := &s.acts[subject]
+	for subject := range r.acts {
+		acts := &r.acts[subject]
 		i := int((acts[0] + 3*acts[1] + 5*acts[2]) * kernel.Golden >> 56)
 		if seen[i].acts != *acts {
 			flush(i)
@@ -58,7 +58,7 @@ func (r *together) observe(s *step) {
 	for i := range seen {
 		flush(i)
 	}
-	r.inTick.at(s.system).check(s, repertoire, &all, 1, anySubject, &reported)
+	r.inTick.at(s.system).check(s, &r.deeds, &all, 1, anySubject, &reported)
 }
 
 // anySubject stands for all subjects of a step together.
@@ -66,7 +66,8 @@ const anySubject = -1
 
 // check learns from the acts that some subjects had. It returns those that lacked a companion, and reports the worst,
 // unless it is among the skipped.
-func (c *companions) check(s *step, r *repertoire, acts *actSet, count int, subject int32, skipped *actSet) actSet {
+func (c *companions) check(s *step, d *deeds, acts *actSet, count int, subject int32, skipped *actSet) actSet {
+	r := d.repertoires.at(s.system)
 	for len(c.always) < len(r.acts) {
 		c.always = append(c.always, actSet{})
 		c.habits = append(c.habits, habit{})
@@ -91,7 +92,7 @@ func (c *companions) check(s *step, r *repertoire, acts *actSet, count int, subj
 		h.keep(s, count)
 	}
 	if s.wants(worst.score) {
-		worst.report(s, subject)
+		worst.report(s, d, subject)
 	}
 	return lonely
 }
@@ -141,7 +142,7 @@ type loneAct struct {
 	score float64
 }
 
-func (l *loneAct) report(s *step, subject int32) {
+func (l *loneAct) report(s *step, d *deeds, subject int32) {
 	where := "for the same entity"
 	ceiling := weakLead
 	if subject == writes.World {
@@ -150,7 +151,7 @@ func (l *loneAct) report(s *step, subject int32) {
 	if subject == anySubject {
 		where = "in the same tick"
 		ceiling = poorLead
-		subject = int32(slices.IndexFunc(s.acts, func(acts actSet) bool { return acts.has(l.number) }))
+		subject = int32(slices.IndexFunc(d.acts, func(acts actSet) bool { return acts.has(l.number) }))
 	}
 	f := s.findingOfAct(l.done, subject)
 	if f == nil {
