@@ -86,28 +86,22 @@ func (m *marks) add(words []mark, set fieldSet) (all fieldSet, isDirty bool) {
 
 // An offsetSet is a set of the offsets of objects in a heap. The zero value is empty.
 type offsetSet struct {
-	bits []uint64
-	used []int // the elements of bits that are not 0
+	words writes.BitSet
+	used  []int // the elements of words that are not 0
 }
 
 // add reports whether the offset is new.
 func (s *offsetSet) add(offset int) bool {
 	word := offset / writes.HeapWordBytes
-	i := word / 64
-	if i >= len(s.bits) {
-		s.bits = append(s.bits, make([]uint64, i+1-len(s.bits))...)
-	}
-	old := s.bits[i]
-	if old == 0 {
+	if i := word / 64; i >= len(s.words) || s.words[i] == 0 {
 		s.used = append(s.used, i)
 	}
-	s.bits[i] |= 1 << (word % 64)
-	return s.bits[i] != old
+	return s.words.Add(word)
 }
 
 func (s *offsetSet) clear() {
 	for _, i := range s.used {
-		s.bits[i] = 0
+		s.words[i] = 0
 	}
 	s.used = s.used[:0]
 }

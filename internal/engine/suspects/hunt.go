@@ -11,8 +11,10 @@
 //	                            learn      broken       one for each moment, with
 //	                            habits     habits       its symptoms folded under it
 //
-// To add a rule, write a file with a type that implements [rule], and list it in newRules. A rule keeps a fixed amount
-// for each habit, so memory does not grow with the ticks. Some rules run beside the others; see [selfContained].
+// To add a rule, write a file with a type that implements [rule], list it in newRules, and give it a bug in
+// rules_test.go. Keep it only if it finds bugs in worlds that it was not written for; see package planted. A rule keeps
+// a fixed amount for each habit, so memory does not grow with the ticks.
+// Some rules run beside the others; see [selfContained].
 package suspects
 
 import (

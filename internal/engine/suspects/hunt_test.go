@@ -154,6 +154,20 @@ func TestMemoryDoesNotGrowWithTheTicks(t *testing.T) {
 	require.Less(t, live[1], live[0]+64<<10)
 }
 
+func TestATickAllocatesNothingOnceTheHabitsAreKnown(t *testing.T) {
+	const short, long = 1000, 4000
+	recording := recordAbbey(t, long, never, system{"Replace", replace}, system{"Post", post}, system{"Trade", trade},
+		system{"Warm", warm}, system{"Pray", func(a *abbey) { pray(a, nil) }})
+	allocationsUpTo := func(last int64) float64 {
+		return testing.AllocsPerRun(1, func() {
+			_, err := recording.Between(0, last).Suspects(t.Context(), record.SuspectOptions{})
+			require.NoError(t, err)
+		})
+	}
+	perTick := (allocationsUpTo(long) - allocationsUpTo(short)) / (long - short)
+	require.Less(t, perTick, 0.5)
+}
+
 func TestAHuntCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

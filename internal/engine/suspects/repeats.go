@@ -23,7 +23,7 @@ type uniqueValues struct {
 	habit
 	present counter // by ownedValue.key
 	// smallUIDs has a bit for each UID below maxSmallUID, which is then not in present.
-	smallUIDs []uint64
+	smallUIDs writes.BitSet
 	isBroken  bool
 }
 
@@ -104,23 +104,18 @@ func (u *uniqueValues) check(s *step, c *writes.Changes, perOwner bool) {
 // add reports whether the value was there already.
 func (u *uniqueValues) add(site *writes.Site, v ownedValue) bool {
 	uid, isSmall := smallUID(site, v.value)
-	if !isSmall {
-		return u.present.add(v.key()) > 1
+	if isSmall {
+		return !u.smallUIDs.Add(uid)
 	}
-	if missing := uid/64 + 1 - len(u.smallUIDs); missing > 0 {
-		u.smallUIDs = append(u.smallUIDs, make([]uint64, missing)...)
-	}
-	was := u.smallUIDs[uid/64]
-	u.smallUIDs[uid/64] |= 1 << (uid % 64)
-	return u.smallUIDs[uid/64] == was
+	return u.present.add(v.key()) > 1
 }
 
 func (u *uniqueValues) remove(site *writes.Site, v ownedValue) {
 	uid, isSmall := smallUID(site, v.value)
-	if !isSmall {
+	if isSmall {
+		u.smallUIDs.Remove(uid)
+	} else {
 		u.present.remove(v.key())
-	} else if uid/64 < len(u.smallUIDs) {
-		u.smallUIDs[uid/64] &^= 1 << (uid % 64)
 	}
 }
 

@@ -43,7 +43,7 @@ type stayKind struct {
 type stay struct {
 	stayKind
 	clock  int64
-	moment *past.Moment // shared by all that began in one step
+	moment past.Moment
 }
 
 // endedStays has the stays of one kind that have come to an end. longest is the most ticks that one took.
@@ -59,22 +59,17 @@ func (r *stays) observe(s *step) {
 	if s.Fresh {
 		return
 	}
-	var moment *past.Moment
 	for _, c := range s.Changes {
-		if !isState(c.Site) || c.Resource || c.Indirect {
-			continue
+		if isState(c.Site) && !c.Resource && !c.Indirect {
+			r.sites.at(c.ID).follow(s, c)
 		}
-		if moment == nil {
-			moment = new(s.moment)
-		}
-		r.sites.at(c.ID).follow(s, c, moment)
 	}
 	for i := 0; s.endsRun && i < len(r.sites); i++ {
 		r.sites.at(i).judge(s)
 	}
 }
 
-func (k *staySite) follow(s *step, c *writes.Changes, moment *past.Moment) {
+func (k *staySite) follow(s *step, c *writes.Changes) {
 	if k.site == nil {
 		*k = staySite{site: c.Site, open: map[ecs.Handle]stay{}, ended: map[stayKind]*endedStays{}}
 	}
@@ -89,7 +84,7 @@ func (k *staySite) follow(s *step, c *writes.Changes, moment *past.Moment) {
 				k.isSampled = true
 				return
 			}
-			k.open[s.Subjects[list[i].Subject].Handle] = stay{stayKind{list[i].New, s.system}, s.clock, moment}
+			k.open[s.Subjects[list[i].Subject].Handle] = stay{stayKind{list[i].New, s.system}, s.clock, s.moment}
 		}
 	}
 }
@@ -146,7 +141,7 @@ func (k *staySite) report(s *step, entity ecs.Handle) {
 		return
 	}
 	f := s.findingOf(k.site, spots[0])
-	f.Moment = *open.moment
+	f.Moment = open.moment
 	f.clock = open.clock
 	began := fmt.Sprintf("%s became %s, and stayed so", f.what(), k.site.Print(open.state.Float()))
 	f.Search = f.forEntity(k.site.Equals(f.Path, open.state.Float()))

@@ -20,9 +20,31 @@ type mapComparison struct {
 	was, is    list
 	entryBytes int
 	valueAt    int
+	compared   int
+	*mapScratch
+}
+
+// mapScratch is memory that comparisons reuse.
+type mapScratch struct {
 	// displaced has the indices at which the two maps have different keys, or only one has an entry.
 	displaced []int
-	compared  int
+	// unpaired has the displaced entries from before the step, by the hash of their key.
+	unpaired map[Value]ecs.Column
+}
+
+// scratchForMap returns the scratch for the current depth, since the values of a map may have maps too.
+func (r *Reader) scratchForMap() *mapScratch {
+	const maxCleared = 1 << 10 // clearing a map takes as long as it has ever been large
+	for len(r.mapScratches) <= len(r.trail) {
+		r.mapScratches = append(r.mapScratches, &mapScratch{unpaired: map[Value]ecs.Column{}})
+	}
+	scratch := r.mapScratches[len(r.trail)]
+	if len(scratch.displaced) > maxCleared {
+		scratch.unpaired = map[Value]ecs.Column{}
+	}
+	clear(scratch.unpaired)
+	scratch.displaced = scratch.displaced[:0]
+	return scratch
 }
 
 // compareMaps pairs entries by their key.
@@ -30,7 +52,7 @@ func (r *Reader) compareMaps(p *part, was, is target) {
 	valueAt, entryBytes := p.typ.EntryLayout()
 	m := mapComparison{
 		Reader: r, part: p, values: r.inside(p, p.typ.Elem), was: was.list, is: is.list,
-		entryBytes: int(entryBytes), valueAt: int(min(valueAt, entryBytes-1)),
+		entryBytes: int(entryBytes), valueAt: int(min(valueAt, entryBytes-1)), mapScratch: r.scratchForMap(),
 	}
 	m.key = part{typ: p.typ.Key, end: int(p.typ.Key.Size), class: bytesPart}
 	if m.key.typ.Kind == reflect.String {
@@ -81,7 +103,7 @@ func (m *mapComparison) compareDisplaced() {
 	if len(m.displaced) == 0 {
 		return
 	}
-	unpaired := map[Value]ecs.Column{}
+	unpaired := m.unpaired
 	for _, i := range m.displaced {
 		was := m.was.at(i, m.entryBytes)
 		if !was.Present() {

@@ -17,29 +17,26 @@ import (
 const HeapWordBytes = 8
 
 // textWords has a bit for each word of the heap that holds a text, or did.
-type textWords []uint64
+type textWords struct{ words BitSet }
 
 func (t *textWords) add(offset, length int) {
-	last := (offset + length - 1) / HeapWordBytes
-	if missing := last/64 + 1 - len(*t); missing > 0 {
-		*t = append(*t, make([]uint64, missing)...)
-	}
-	for word := offset / HeapWordBytes; word <= last; word++ {
-		(*t)[word/64] |= 1 << (word % 64)
+	for word := offset / HeapWordBytes; word*HeapWordBytes < offset+length; word++ {
+		t.words.Add(word)
 	}
 }
 
 // remove reports whether any word of the spans was in the set.
-func (t textWords) remove(spans []tape.Span) bool {
-	var found uint64
+func (t *textWords) remove(spans []tape.Span) bool {
+	found := false
 	for _, span := range spans {
-		end := min((span.End+HeapWordBytes-1)/HeapWordBytes, 64*len(t))
+		end := min((span.End+HeapWordBytes-1)/HeapWordBytes, 64*len(t.words))
 		for word := span.Start / HeapWordBytes; word < end; word++ {
-			found |= t[word/64] & (1 << (word % 64))
-			t[word/64] &^= 1 << (word % 64)
+			if t.words.Remove(word) {
+				found = true
+			}
 		}
 	}
-	return found != 0
+	return found
 }
 
 // isReference is [part.isReference] for the current step.

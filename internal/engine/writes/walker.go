@@ -29,6 +29,8 @@ type walker struct {
 	// queue has the references that may lead back to themselves. They are followed last and breadth first, so
 	// that shared data belongs to the shortest path.
 	queue []queued
+	// mapScratches is indexed by the length of the trail.
+	mapScratches []*mapScratch
 }
 
 // position is an entity or the world, and a place in it.
