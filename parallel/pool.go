@@ -94,7 +94,8 @@ func (p *Pool) SetLabels(ctx context.Context) { p.labels = ctx }
 
 // Run calls job.Do for each task from 0 to tasks-1, on at most maxWorkers workers, and returns
 // when all calls have returned. Tasks start in order. After a panic no more tasks start, and Run
-// returns a [*PanicError].
+// returns a [*PanicError]. On the pool's own goroutines, a read of unmapped memory is a panic too; for the
+// caller's, see [debug.SetPanicOnFault].
 func (p *Pool) Run(job Job, tasks, maxWorkers int) (err error) {
 	if p.closed {
 		return ErrClosed
