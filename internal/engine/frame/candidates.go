@@ -52,7 +52,8 @@ type batch struct {
 	itemsEach uint32
 	// unstaged says that, under a budget, the stage had no room for some of the items.
 	unstaged bool
-	// sparse says that the rows are too few or too far apart for the CPU to prefetch them by itself.
+	// sparse says that the rows are too few or too far apart for the CPU to prefetch them by itself. Under a budget
+	// they are taken to be.
 	sparse bool
 	// The build counts the entities that it drew, and those that drew a different number of items the
 	// second time.

@@ -12,7 +12,8 @@ const (
 	paintRows = 64
 	// probeRows is how many entities of a batch are painted first, to learn what the rest read and draw.
 	probeRows = 32
-	// A batch of picks is a worker's share of them, within these limits. A table with fewer picks makes a smaller one.
+	// The picks are divided evenly among the workers, in batches of a size within these limits. A batch is smaller
+	// only if its table has no more picks.
 	minPicksPerBatch, maxPicksPerBatch = 32, 256
 	// paintsPerWorker is how many entities to paint justify waking one more worker. A worker that has just
 	// scanned is still awake, so a single batch justifies using it.

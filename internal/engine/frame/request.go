@@ -153,12 +153,18 @@ func (r *Request) plan(s *snapshot.Snapshot, group int, plan *scan.Plan) {
 }
 
 func (r *Request) couldDraw(s *snapshot.Snapshot, group int, mask *ecs.Mask) bool {
-	g := &r.Groups[group]
-	if len(g.Layers) == 0 || s.Position == nil || !g.Category.Includes(mask) {
-		return false
-	}
+	return s.Position != nil && r.Groups[group].appliesTo(mask) && r.canPlace(s, mask)
+}
+
+// canPlace reports whether a table's entities have a position, or an anchor to be drawn at.
+func (r *Request) canPlace(s *snapshot.Snapshot, mask *ecs.Mask) bool {
 	anchored := r.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask)
-	if !anchored && s.Position.In(mask) == nil {
+	return anchored || s.Position.In(mask) != nil
+}
+
+// appliesTo reports whether a table is in the group's category, and has what one of its layers needs.
+func (g *Group) appliesTo(mask *ecs.Mask) bool {
+	if len(g.Layers) == 0 || !g.Category.Includes(mask) {
 		return false
 	}
 	for _, layer := range g.Layers {

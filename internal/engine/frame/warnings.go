@@ -3,7 +3,6 @@ package frame
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -90,16 +89,9 @@ func (d *drawing) unplaced(g *Group) (entities int) {
 		return 0
 	}
 	for i := range s.TableRuns {
-		mask := &s.TableRuns[i].Mask
-		if s.Position.In(mask) != nil {
-			continue
-		}
-		if d.request.Anchored && s.Anchor != nil && s.Anchor.Component.In(mask) {
-			continue
-		}
-		applies := func(l *Layer) bool { return l.appliesTo(mask) }
-		if g.Category.Includes(mask) && slices.ContainsFunc(g.Layers, applies) {
-			entities += s.TableRuns[i].Rows
+		run := &s.TableRuns[i]
+		if !d.request.canPlace(s, &run.Mask) && g.appliesTo(&run.Mask) {
+			entities += run.Rows
 		}
 	}
 	return entities
