@@ -90,7 +90,7 @@ func run(o options) error {
 		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	for _, s := range chosenSections {
 		if s.repeated {
-			s.write(os.Stdout, runs, o.rounds)
+			s.write(os.Stdout, runs)
 		}
 	}
 	if o.chart != "" {
@@ -146,7 +146,7 @@ func reportOnce(sections []section, amounts []amount, rounds int) error {
 	for _, s := range sections {
 		if !s.repeated {
 			run := measure(&worlds, casesOf(s.targets, false), rounds)
-			s.write(os.Stdout, []results{run}, rounds)
+			s.write(os.Stdout, []results{run})
 		}
 	}
 	if len(amountRows) > 0 {

@@ -13,12 +13,13 @@ import (
 	"github.com/massdebug/massdebug/bench/internal/suite"
 )
 
-// slowRounds is how many of the rounds run a case that takes seconds.
+// slowRounds is how many of the rounds run a case that is marked as slow.
 const slowRounds = 3
 
 // result is the measurements of one case in one process.
 type result struct {
 	Median, Longest time.Duration
+	Rounds          int
 	Allocs          uint64
 	MayAllocate     bool
 }
@@ -90,6 +91,7 @@ func measure(worlds *suite.Worlds, cases []suite.Case, rounds int) results {
 		r := result{
 			Median:      suite.Median(times[i]),
 			Longest:     slices.Max(times[i]),
+			Rounds:      len(times[i]),
 			MayAllocate: c.MayAllocate,
 		}
 		if c.Ours {

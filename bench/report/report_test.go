@@ -79,3 +79,16 @@ func TestARatioIsTheMedianOfEachProcessesOwn(t *testing.T) {
 	require.Equal(t, "2.00× (1.00–5.00)", r.ratio)
 	require.Equal(t, "pass", r.verdict)
 }
+
+func TestASectionSaysHowManyRoundsItsCasesRan(t *testing.T) {
+	run := results{"quick": {Median: 1, Rounds: 21}, "slow": {Median: 9, Rounds: 3}}
+	for want, only := range map[string]target{
+		"One process of 21 rounds.":      {ours: "quick"},
+		"One process of 3 rounds.":       {ours: "slow"},
+		"One process of 3 to 21 rounds.": atMost("", "quick", noTarget, "slow", ""),
+	} {
+		var out strings.Builder
+		section{targets: []target{only}}.write(&out, []results{run})
+		require.Contains(t, out.String(), want)
+	}
+}

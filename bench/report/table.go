@@ -19,18 +19,35 @@ type row struct {
 }
 
 // write prints a section, given what each process measured.
-func (s section) write(w io.Writer, runs []results, rounds int) {
+func (s section) write(w io.Writer, runs []results) {
 	fmt.Fprintf(w, "\n## %s\n\n", s.title)
+	rounds := s.rounds(runs[0])
 	if len(runs) == 1 {
-		fmt.Fprintf(w, "One process of %d rounds.\n\n", rounds)
+		fmt.Fprintf(w, "One process of %s rounds.\n\n", rounds)
 	} else {
-		fmt.Fprintf(w, "The median of %d processes of %d rounds each, with their range in brackets.\n\n", len(runs), rounds)
+		fmt.Fprintf(w, "The median of %d processes of %s rounds each, with their range in brackets.\n\n", len(runs), rounds)
 	}
 	var rows []row
 	for _, t := range s.targets {
 		rows = append(rows, t.row(runs))
 	}
 	writeTable(w, rows)
+}
+
+// rounds says how often the section's cases ran, such as "21" or "3 to 21".
+func (s section) rounds(run results) string {
+	var counts []int
+	for _, t := range s.targets {
+		counts = append(counts, run[t.ours].Rounds)
+		if t.peer != "" {
+			counts = append(counts, run[t.peer].Rounds)
+		}
+	}
+	fewest, most := slices.Min(counts), slices.Max(counts)
+	if fewest == most {
+		return strconv.Itoa(most)
+	}
+	return fmt.Sprintf("%d to %d", fewest, most)
 }
 
 func writeTable(w io.Writer, rows []row) {

@@ -134,7 +134,7 @@ var frameTargets = []target{
 	atMost("no UID", "Order/n=1000000/uids=none/impl=tuned",
 		1.5, "Order/n=1000000/uids=none/impl=arche-loop", "an Arche loop"),
 	nearFloor("without assembly", moving("kernel=go"), 4),
-	ownFloor("ranked by a field", "Moving/n=1000000/viewer=second-alone", noTarget, "reading its column"),
+	ownFloor("the 100 lowest by a field", "Moving/n=1000000/viewer=second-alone", noTarget, "reading its column"),
 	atMost("a moving view of 1% of the agents", "View/n=1000000/passing=1%/impl=tuned",
 		1.5, "View/n=1000000/impl=floor", "reading UIDs and positions"),
 	nearFloor("one selected entity", moving("viewer=selected"), 2),

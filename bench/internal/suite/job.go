@@ -18,7 +18,7 @@ type Case struct {
 	Entities int
 	// Warm leaves the caches alone between runs.
 	Warm bool
-	// Slow marks a case that takes seconds, and so gets few runs.
+	// Slow marks a case that takes long, and so gets few runs.
 	Slow bool
 	// Ours marks the debugger's own cases, which must not allocate unless MayAllocate says so.
 	Ours, MayAllocate bool
