@@ -68,7 +68,8 @@ func BenchmarkPanel(b *testing.B) {
 				for i := 0; b.Loop(); i++ {
 					var with, without loopTime
 					for _, asking := range []bool{i%2 == 0, i%2 != 0} {
-						if viewer.asking.Store(asking); asking {
+						viewer.asking.Store(asking)
+						if asking {
 							with = run(stretch)
 						} else {
 							without = run(stretch)

@@ -6,11 +6,7 @@ import (
 	"testing"
 	"time"
 
-	arche "github.com/mlange-42/arche/ecs"
-	"github.com/stretchr/testify/require"
-
 	"github.com/massdebug/massdebug/bench/internal/suite"
-	"github.com/massdebug/massdebug/debugcore"
 )
 
 func BenchmarkFrame(b *testing.B)       { runGroup(b) }
@@ -77,16 +73,5 @@ func runGroup(b *testing.B) {
 				b.ReportMetric(float64(count), "allocs/op")
 			}
 		})
-	}
-}
-
-// BenchmarkIdleTick is what a host pays while nobody is watching.
-func BenchmarkIdleTick(b *testing.B) {
-	d, err := debugcore.Attach(new(arche.NewWorld()))
-	require.NoError(b, err)
-	defer d.Close()
-	b.ReportAllocs()
-	for b.Loop() {
-		d.Tick()
 	}
 }

@@ -239,7 +239,7 @@ func addStranger[T any](c *catalogue, variant string, identify func(id int) T, c
 		return shared(w, name, func() *arche.World { return plainArche(Million, identify) })
 	}
 	c.add("Stranger", Million, variant, "floor", func(w *Worlds) Job {
-		return ReadJob(worldOf(w), append(also, name)...)
+		return readJob(worldOf(w), append(also, name)...)
 	})
 	c.add("Stranger", Million, variant, "tuned", func(w *Worlds) Job {
 		return frameJob(w.own(debugcore.Attach(worldOf(w), debugcore.WithUID(name+".ID"))), change)

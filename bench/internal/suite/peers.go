@@ -13,13 +13,13 @@ import (
 // addReadFloor lists the floor of a job that reads some components of a scene. An empty name means all components.
 func (c *catalogue) addReadFloor(group, variant string, scene sim.Config, components ...string) {
 	c.add(group, scene.Entities, variant, "floor", func(w *Worlds) Job {
-		return ReadJob(w.scene(scene).World(), components...)
+		return readJob(w.scene(scene).World(), components...)
 	})
 }
 
-// ReadJob returns a job in which one core reads a world's own columns of some components, in place. The columns are
+// readJob returns a job in which one core reads a world's own columns of some components, in place. The columns are
 // listed outside the timer.
-func ReadJob(world *arche.World, components ...string) Job {
+func readJob(world *arche.World, components ...string) Job {
 	var columns [][]byte
 	list := func() {
 		columns = columns[:0]

@@ -28,7 +28,8 @@ func (c *catalogue) addSearches() {
 	})
 }
 
-// addAnalyses lists the queries that compute something for every row of the battle.
+// addAnalyses lists the queries that compute something for every row of the battle, with each form of search that
+// takes its own path.
 func (c *catalogue) addAnalyses() {
 	const limit, cells = 100, 512
 	scene := battleConfig(Million)
@@ -42,14 +43,20 @@ func (c *catalogue) addAnalyses() {
 	find := func(where string) func(*debugcore.Debugger) {
 		return func(d *debugcore.Debugger) { Sink += uint64(must(d.Find(where, limit)).Matched) }
 	}
+	add("constant", "Health", find("Health.Current < 0"))
+	add("two-fields", "Health", find("Health.Current > Health.Maximum"))
 	add("arithmetic", "Health", find("Health.Current > 2 * Health.Maximum"))
+	add("coordinate", "Locating", find("Locating.Location.Z < -1e6"))
 	add("length", "Locating", find("len(Locating.Location) > 1e9"))
+	add("nan", "Locating", find("nan(Locating.Location)"))
+	add("state", "EntityFlags", find("AgentState.Launching"))
 	add("byte", "Team", find("Team.Index > 1"))
 	add("sum", "Health", find("sum(Health.Current) < 0"))
 	add("sum-of-integers", "Determinism", find("sum(Determinism.UniqueID) < 0"))
 	add("summary", "Health", func(d *debugcore.Debugger) {
 		Sink += uint64(must(d.Summarize("Agent", "Health.Current")).Count)
 	})
+	add("fingerprint", "", func(d *debugcore.Debugger) { Sink += must(d.Fingerprint()) })
 	add("bounds", "Locating", func(d *debugcore.Debugger) {
 		_, _, _, err := d.Bounds()
 		check(err)
