@@ -32,7 +32,7 @@ func TestSumsEqualTheirDefinition(t *testing.T) {
 				requireSameFloat(t, want[lane].Value(), Sum{got.rounded[lane], got.lost[lane]}.Value())
 			}
 		})
-		if Best() != (Set{}) {
+		if Best().avx2 || format == Float64 { // only AVX2 has short cuts for four bytes
 			require.Greater(t, shortCuts, 100, format)
 		}
 	}
