@@ -320,6 +320,48 @@ func TestANameMatchesEveryValueThatHasIt(t *testing.T) {
 	})
 }
 
+func TestANameOfSeveralValuesIsNoNumber(t *testing.T) {
+	type Gate struct{ Sign sign }
+	const doubt = `several values of Gate.Sign have the name "Other"`
+	w := newArk()
+	w.spawn(Gate{0})
+	w.spawn(Gate{1})
+	d := attach(t, w)
+	assert.Equal(t, 1, count(t, d, "Gate.Sign < Other"))
+
+	w.spawn(Gate{3})
+	assert.Contains(t, search(t, d, "Gate.Sign < Other").LeftOut, doubt)
+	assert.Equal(t, 2, count(t, d, "Gate.Sign & 7 == Other"))
+	assert.Equal(t, 1, count(t, d, "Gate.Sign & 7 != Other"))
+	assert.Equal(t, 2, count(t, d, "Gate.Sign & Other != 0"), "both values have the bit of the lower")
+
+	w.spawn(Gate{2})
+	past := lastTickOf(t, recorded(t, d, record.Options{}))
+	for _, where := range []string{"Gate.Sign >= Other", "Gate.Sign - Other == 0", "Gate.Sign & Other != 0"} {
+		for _, d := range []*debugcore.Debugger{attach(t, w), past} {
+			found := search(t, d, where)
+			assert.Equal(t, []any{0, true}, []any{found.Matched, found.Unread}, where)
+			assert.Contains(t, found.LeftOut, doubt)
+		}
+	}
+}
+
+func TestAHistoryDoesNotChooseAmongKeysThatPrintAlike(t *testing.T) {
+	type Gate struct{ Tolls map[sign]int }
+	w := newArk()
+	tolls := map[sign]int{1: 10, 2: 20}
+	w.spawn(Identity{1}, Gate{tolls})
+	r := perform(t, w, 1, []act{{"Raise", func(int) { tolls[2]++ }}}, byIdentity)
+
+	past, err := r.Last()
+	require.NoError(t, err)
+	assert.Contains(t, search(t, past, "Gate.Tolls[Other] > 0").LeftOut, "several")
+	byName := traced(t, r, "1", "Gate.Tolls[Other]")
+	assert.Empty(t, changeLines(byName))
+	assert.Contains(t, byName.LeftOut, "fits several keys")
+	assert.Equal(t, []string{"tick 1, Raise: Gate.Tolls[2] 20 -> 21"}, changeLines(traced(t, r, "1", "Gate.Tolls[2]")))
+}
+
 func TestAComparisonSkipsByTheNameOfAValue(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, newWorld func() world) {
 		skipping := func(where string) (a, b *debugcore.Debugger) {

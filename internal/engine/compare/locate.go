@@ -91,10 +91,10 @@ func (s *side) lookUp(m types.Value, step string, f Watched) (key, value types.V
 	if len(meanings) == 1 && meanings[0].Form == types.ByValue {
 		return firstEntry(m, func(key types.Value) bool { return key.Bits() == meanings[0].Bits })
 	}
-	key, value = firstEntry(m, func(key types.Value) bool { return s.keyText(key) == text })
+	key, value = s.onlyEntry(m, f, func(key types.Value) bool { return s.keyText(key) == text })
 	for _, meaning := range meanings {
 		if !key.Exists() {
-			key, value = s.onlyEntry(m, meaning, f)
+			key, value = s.onlyEntry(m, f, textMatcher(meaning))
 		}
 	}
 	return key, value
@@ -110,25 +110,32 @@ func firstEntry(m types.Value, matches func(key types.Value) bool) (_, _ types.V
 	return types.Value{}, types.Value{}
 }
 
-// onlyEntry is like firstEntry for a key in a form that is text. As in a search, one that fits several keys finds none.
-func (s *side) onlyEntry(m types.Value, wanted types.MapKey, f Watched) (foundKey, foundValue types.Value) {
-	appendKey := types.AppendCanonicalKey
-	if wanted.Form == types.Printed {
-		appendKey = types.AppendPrintedKey
-	}
-	var text []byte
+// onlyEntry is like firstEntry, for a test that several keys may pass. As in a search, it then finds none.
+func (s *side) onlyEntry(m types.Value, f Watched, matches func(key types.Value) bool) (foundKey, foundValue types.Value) {
 	for key, value := range m.Entries() {
-		text = appendKey(text[:0], key)
-		if !bytes.Equal(text, wanted.Text) {
+		if !matches(key) {
 			continue
 		}
 		if foundKey.Exists() {
-			s.notes.Addf(omit.UnknownValue, "a key in %s fits several keys of the map; copy it as it is printed", f)
+			s.notes.Addf(omit.UnknownValue, "a key in %s fits several keys of the map; name the map instead", f)
 			return types.Value{}, types.Value{}
 		}
 		foundKey, foundValue = key.Clone(), value.Clone()
 	}
 	return foundKey, foundValue
+}
+
+// textMatcher returns the test for a key in a form that is text.
+func textMatcher(wanted types.MapKey) func(key types.Value) bool {
+	appendKey := types.AppendCanonicalKey
+	if wanted.Form == types.Printed {
+		appendKey = types.AppendPrintedKey
+	}
+	var text []byte
+	return func(key types.Value) bool {
+		text = appendKey(text[:0], key)
+		return bytes.Equal(text, wanted.Text)
+	}
 }
 
 // entityMatcher returns the test for a key that is the entity with some name.

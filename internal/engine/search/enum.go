@@ -29,6 +29,14 @@ type nameUse struct {
 // value, and a mask drops it.
 var unseenValue = constant.Shift(one, token.SHL, 80)
 
+// unknown returns the operand for a name whose value is not known.
+func (use nameUse) unknown() operand {
+	if use.needsValue {
+		return operand{number: noNumber{}}
+	}
+	return operand{constant: unseenValue}
+}
+
 // operands compiles the two sides of an operator. If one side is an enum, a name on the other side is
 // first tried as one of the enum's values, and so is each name in A|B.
 func (c *compiler) operands(e *ast.BinaryExpr) (left, right operand, err error) {
@@ -109,10 +117,8 @@ func (c *compiler) operandBesideEnum(e ast.Expr, f snapshot.Field, use nameUse) 
 	}
 	g := c.vocabulary.glossaryOf(t)
 	if value, ok := g.valueNamed(name); ok {
-		named := enumConstant(t, value)
 		exactName, _ := t.Enum.Name(value)
-		named.stringName = &stringName{text: exactName, field: f, glossary: g}
-		return named, nil
+		return c.metName(&stringName{text: exactName, field: f, glossary: g}, use), nil
 	}
 	if use.asFlag {
 		flag, isSure := g.flagNamed(name)
@@ -184,10 +190,7 @@ func (c *compiler) unseenName(e ast.Expr, name string, f snapshot.Field, g gloss
 	default:
 		c.unseenNames.Addf(omit.UnseenName, "%s%s", unseen, nameHint(name, names))
 	}
-	if use.needsValue {
-		return operand{number: noNumber{}}, nil
-	}
-	return operand{constant: unseenValue}, nil
+	return use.unknown(), nil
 }
 
 // nameHint returns the end of a message about an unknown name. It suggests similar names, or else lists a few.

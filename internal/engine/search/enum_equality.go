@@ -2,20 +2,53 @@ package search
 
 import (
 	"go/token"
+	"slices"
 
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
 
 // String may give one name to several values, as its default case does. So == and != with such a name test for all
-// of them.
+// of them, and it has no number for an order or for arithmetic.
 
 // stringName is a name that String has given to a value of a field.
 type stringName struct {
 	text     string
 	field    snapshot.Field
 	glossary glossary
+}
+
+// values returns the values that have been met with the name, in ascending order.
+func (n *stringName) values() []uint64 {
+	var values []uint64
+	for _, entry := range n.glossary.entries {
+		if entry.name == n.text {
+			values = append(values, entry.value)
+		}
+	}
+	return values
+}
+
+// metName compiles a name that some value has had.
+func (c *compiler) metName(name *stringName, use nameUse) operand {
+	g := name.glossary
+	values := name.values()
+	lowest := values[0]
+	// A flag's name is still one mask if String ignores other bits.
+	lacksLowest := func(value uint64) bool { return value&lowest != lowest }
+	if use.needsValue && len(values) > 1 || use.asFlag && slices.ContainsFunc(values, lacksLowest) {
+		c.unseenNames.Addf(omit.UnknownValue, "several values of %s have the name %q, so write a number",
+			name.field, name.text)
+		return use.unknown()
+	}
+	if use.needsValue && len(g.entries) < maxVocabulary {
+		c.watch(name.field, g, name.text, false) // for a second value with the name
+	}
+	named := enumConstant(g.typ, lowest)
+	named.stringName = name
+	return named
 }
 
 // compareWithName compiles "value == name" or "value != name", with the name on either side. It returns nil for any
@@ -25,23 +58,22 @@ func (c *compiler) compareWithName(value operand, op token.Token, other operand)
 		value, other = other, value
 	}
 	name := other.stringName
-	stored, isStored := value.number.(*storedNumber)
-	if name == nil || !isStored || value.field == nil || !isEquality(op) {
+	if name == nil || value.number == nil || !isEquality(op) {
 		return nil
 	}
 
 	g := name.glossary
 	var terms []condition
-	for _, entry := range g.entries {
-		if entry.name == name.text {
-			terms = append(terms, c.compareWithConstant(stored, op, enumConstant(g.typ, entry.value).constant))
-		}
+	for _, named := range name.values() {
+		terms = append(terms, c.compare(value, op, enumConstant(g.typ, named)))
 	}
 	byValue := allOf(terms).simplified()
 	if op == token.EQL && len(terms) > 1 {
 		byValue = anyOf(terms)
 	}
-	if len(g.entries) >= maxVocabulary { // the type is an ID, whose names are taken to be distinct
+	stored, isStored := value.number.(*storedNumber)
+	isID := len(g.entries) >= maxVocabulary // whose names are taken to be distinct
+	if !isStored || value.field == nil || isID {
 		return byValue
 	}
 	watch := c.watchOf(name.field, g)
