@@ -40,24 +40,52 @@ func (d *Divergence) String() string {
 // compare, such as a library's private fields.
 func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 	t.Helper()
-	divergence, err := FirstDivergence(a, b, ticks, exclude...)
+	held := map[string]bool{}
+	var locked []string
+	// Entities with locked data may be gone by the end, so look whenever a component first has an entity.
+	lookForLocks := func() error {
+		archetypes, err := a.Debugger.Archetypes()
+		if err != nil || locked != nil || !addComponents(held, archetypes) {
+			return err
+		}
+		equal, err := debugcore.Diff(a.Debugger, b.Debugger, 1, exclude...)
+		if equal.Locked {
+			locked = equal.LeftOut
+		}
+		return err
+	}
+	divergence, err := stepTogether(a, b, ticks, exclude, lookForLocks)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if divergence != nil {
 		t.Fatal(divergence)
 	}
-	// The worlds are equal, but only a diff says what was left out.
+
 	equal, err := debugcore.Diff(a.Debugger, b.Debugger, 1, exclude...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if equal.Locked {
-		t.Fatalf("cannot tell whether the runs agree; not compared: %s\n%s", strings.Join(equal.LeftOut, "; "), howToCompare)
+		locked = equal.LeftOut
+	}
+	if locked != nil {
+		t.Fatalf("cannot tell whether the runs agree; not compared: %s\n%s", strings.Join(locked, "; "), howToCompare)
 	}
 	if len(equal.LeftOut) > 0 {
 		t.Logf("%v", equal)
 	}
+}
+
+// addComponents adds the components of some archetypes to a set, and reports whether any was new.
+func addComponents(set map[string]bool, archetypes []debugcore.Archetype) bool {
+	before := len(set)
+	for _, archetype := range archetypes {
+		for _, name := range archetype.Components {
+			set[name] = true
+		}
+	}
+	return len(set) > before
 }
 
 // FirstDivergence steps two runs together, at most ticks times, and stops them at the first tick where
@@ -66,7 +94,14 @@ func Lockstep(t testing.TB, a, b Run, ticks int, exclude ...string) {
 // It compares the same values as [debugcore.Debugger.Fingerprint], except for the components, resources
 // and fields named in exclude, and follows the [debugcore.Comparison] of either debugger, such as its Tolerance.
 // It calls each debugger's Tick after each step, so tripwires are checked too.
+//
+// Unlike [Lockstep], it does not say if data beside a lock went uncompared. [debugcore.Differences.Locked] does.
 func FirstDivergence(a, b Run, ticks int, exclude ...string) (*Divergence, error) {
+	return stepTogether(a, b, ticks, exclude, func() error { return nil })
+}
+
+// stepTogether is FirstDivergence. It calls beforeStep before each step, while the worlds are equal.
+func stepTogether(a, b Run, ticks int, exclude []string, beforeStep func() error) (*Divergence, error) {
 	switch {
 	case a.Debugger == nil || b.Debugger == nil || a.Step == nil || b.Step == nil:
 		return nil, errors.New("debugtest: each run needs a Debugger and a Step")
@@ -85,6 +120,9 @@ func FirstDivergence(a, b Run, ticks int, exclude ...string) (*Divergence, error
 		}
 		if tick == ticks {
 			return nil, nil
+		}
+		if err := beforeStep(); err != nil {
+			return nil, fmt.Errorf("debugtest: comparing the runs at tick %d: %w", tick, err)
 		}
 		for _, run := range [...]Run{a, b} {
 			run.Step()

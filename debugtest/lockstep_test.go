@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
+	"github.com/mlange-42/arche/generic"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -76,6 +77,31 @@ func TestRunsThatMayDifferBehindALockDoNotPass(t *testing.T) {
 	assert.Regexp(t, `(?s)diverge at tick 0.*mill`, lockstep([]debugcore.Option{debugcore.WithOpen(Ledger{})}))
 	assert.Empty(t, lockstep(nil, "Ledger"))
 	assert.Empty(t, lockstep(nil, "Ledger.Debts"))
+}
+
+func TestLockedDataThatIsGoneByTheEndDoesNotPass(t *testing.T) {
+	type Parcel struct {
+		sync.Mutex
+		Route string
+	}
+	log := failure(t, func(t testing.TB) {
+		run := func(route string) debugtest.Run {
+			s := newSim(3)
+			parcels := generic.NewMap1[Parcel](&s.world)
+			var parcel arche.Entity
+			return debugtest.Run{Debugger: debugtest.Attach(t, &s.world), Step: func() {
+				s.step()
+				switch s.ticks {
+				case 2:
+					parcel = parcels.NewWith(&Parcel{Route: route})
+				case 3:
+					s.world.RemoveEntity(parcel)
+				}
+			}}
+		}
+		debugtest.Lockstep(t, run("north"), run("south"), 4)
+	})
+	assert.Regexp(t, `cannot tell.*Parcel.Route is behind a lock`, log)
 }
 
 func TestRunsThatDifferFromTheStart(t *testing.T) {
