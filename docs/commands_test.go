@@ -1,7 +1,6 @@
 package docs
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -18,7 +17,7 @@ import (
 )
 
 // programs lists what a command may run, besides ownPrograms and the page's own program.
-var programs = strings.Fields("go curl duckdb cat cmp cut echo grep head ls mkdir sort source tail wc for done")
+var programs = strings.Fields("go curl duckdb cat cmp cut echo grep head ls mkdir sort tail wc for done")
 
 // substitutes lists the commands that cannot run in a test, each with what is checked in its place. The check
 // gets the submatches of the pattern.
@@ -108,10 +107,17 @@ func parseCommands(t *testing.T, b block) []command {
 	return slices.DeleteFunc(commands, func(c command) bool { return c.line == "" })
 }
 
+const showCode = "echo $?"
+
 func (f *folder) runCommands(b block) {
 	commands := parseCommands(f.t, b)
 	for i, c := range commands {
 		if f.checkWithoutRunning(c) {
+			continue
+		}
+		if c.line == showCode {
+			require.Equal(f.t, "console", b.language, "%s: an exit code belongs in a console block", f.place)
+			f.checkOutput(c.line, c.shown, strconv.Itoa(f.lastCode))
 			continue
 		}
 		script := f.script(c.line, b.language)
@@ -119,9 +125,10 @@ func (f *folder) runCommands(b block) {
 			f.startServer(script, c.shown)
 			continue
 		}
-		printed, code := f.shell(fmt.Sprintf("(exit %d); %s", f.lastCode, script))
+		printed, code := f.shell(script)
+		assert.NotContains(f.t, printed, "testing: warning: no tests to run", "%s: %s", f.place, c.line)
 		f.lastCode = code
-		codeIsShown := i+1 < len(commands) && commands[i+1].line == "echo $?"
+		codeIsShown := i+1 < len(commands) && commands[i+1].line == showCode
 		if !codeIsShown && !c.expects(code) {
 			f.t.Errorf("%s: exit code %d from: %s\n%.6000s", f.place, code, c.line, printed)
 		} else if b.language == "console" {
@@ -134,6 +141,8 @@ func (f *folder) checkWithoutRunning(c command) bool {
 	for _, substitute := range substitutes {
 		if match := regexp.MustCompile(substitute.pattern).FindStringSubmatch(c.line); match != nil {
 			substitute.check(f, match)
+			assert.Empty(f.t, strings.TrimSpace(c.shown), "%s: no test can check the output of: %s", f.place, c.line)
+			assert.NotRegexp(f.t, `;|&&`, withoutQuotes(c.line), "%s: put each command on a line of its own", f.place)
 			return true
 		}
 	}

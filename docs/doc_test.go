@@ -24,7 +24,7 @@
 // # Commands
 //
 // A console block has "$ command" lines, each followed by all that it prints. An sh block has only commands. Each
-// command has a shell of its own, and goes on in the next line if it ends in a backslash.
+// command has a shell of its own, which stops at the first failure. It goes on in the next line if it ends in a backslash.
 //
 // A command must succeed, unless the reader can tell that it fails: its output shows a panic, a failed test or an error
 // message; its comment says "panic" or "exit code N"; "echo $?" follows; or it is couriers, or a "massdebug diff"

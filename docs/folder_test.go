@@ -79,6 +79,9 @@ func newFolder(t *testing.T, p page) *folder {
 	testtool.Find(t, "bash")
 	f := &folder{t: t, page: p, dir: t.TempDir(), address: freeAddress(t), place: p.path}
 	t.Cleanup(f.stopServer)
+	// Go's test cache knows only the files that this process has looked at, and not those that its commands compile.
+	_, err := sourceFiles()
+	require.NoError(t, err)
 
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
@@ -110,14 +113,16 @@ func (f *folder) withFreePort(text string) string {
 	return shownAddress.ReplaceAllString(text, f.address)
 }
 
+var words = regexp.MustCompile(`[\w./-]+`)
+
 // command returns a shell that will run a script in the folder. It builds the programs that the script names.
 func (f *folder) command(ctx context.Context, script string) *exec.Cmd {
-	for _, word := range strings.Fields(script) {
+	for _, word := range words.FindAllString(script, -1) {
 		if pkg, ours := ownPrograms[word]; ours {
 			install(f.t, pkg)
 		}
 	}
-	cmd := exec.CommandContext(ctx, "bash", "-o", "pipefail", "-c", script)
+	cmd := exec.CommandContext(ctx, "bash", "-o", "errexit", "-o", "pipefail", "-c", script)
 	cmd.Dir = f.dir
 	cmd.WaitDelay = 10 * time.Second
 	cmd.Env = append(cmd.Environ(),

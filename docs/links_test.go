@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -63,22 +64,32 @@ func TestLinksInTheManual(t *testing.T) {
 	}
 }
 
-func TestLinksInSource(t *testing.T) {
+// sourceFiles lists the repository's code, scripts and pages of the panel.
+var sourceFiles = sync.OnceValues(func() ([]string, error) {
 	// Scripts and the Makefile have no extension.
 	extensions := []string{".go", ".s", ".js", ".mjs", ".html", ".sh", ""}
-	require.NoError(t, fs.WalkDir(checkout, ".", func(from string, entry fs.DirEntry, err error) error {
+	var files []string
+	err := fs.WalkDir(checkout, ".", func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && slices.Contains([]string{".git", "node_modules"}, entry.Name()):
 			return fs.SkipDir
-		case !entry.Type().IsRegular() || !slices.Contains(extensions, path.Ext(from)):
-			return nil
+		case entry.Type().IsRegular() && slices.Contains(extensions, path.Ext(file)):
+			files = append(files, file)
 		}
+		return nil
+	})
+	return files, err
+})
+
+func TestLinksInSource(t *testing.T) {
+	files, err := sourceFiles()
+	require.NoError(t, err)
+	for _, from := range files {
 		for _, target := range namedPage.FindAllString(readFile(t, from), -1) {
 			file, anchor, _ := strings.Cut(target, "#")
 			checkTarget(t, from, file, anchor)
 		}
-		return nil
-	}))
+	}
 }

@@ -99,6 +99,7 @@ func TestPages(t *testing.T) {
 }
 
 func runPage(t *testing.T, p page) {
+	assert.NotRegexp(t, `(?m)^\s*(~~~|\$ )`, p.prose, "%s: only a block in backticks is run", p.path)
 	f := newFolder(t, p)
 	for i, b := range p.blocks {
 		p.blocks[i].text = f.withFreePort(b.text)

@@ -53,8 +53,9 @@ type snippets struct {
 }
 
 var (
-	programStart = regexp.MustCompile(`(?m)^package main$`)
-	testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Benchmark|Example)\w*)\(`)
+	programStart  = regexp.MustCompile(`(?m)^package main$`)
+	testFunction  = regexp.MustCompile(`(?m)^func ((?:Test|Benchmark|Example)\w*)\(`)
+	outputComment = regexp.MustCompile(`(?is)// ?output:(.*)`)
 )
 
 func parseGo(source string) (*ast.File, error) {
@@ -244,10 +245,9 @@ func (s *snippets) runProgram(b block) {
 
 func (s *snippets) runStatements(b block) {
 	printed := s.mustRun(fmt.Sprintf("./.snippets -test.run '^TestLine%d$'", b.line))
-	_, comment, hasOutput := strings.Cut(b.text, "// Output:")
-	if hasOutput {
+	if comment := outputComment.FindStringSubmatch(b.text); comment != nil {
 		_, printed, _ = strings.Cut(strings.TrimSuffix(printed, "PASS\n"), outputStart)
-		s.checkOutput("the Output comment", strings.ReplaceAll(comment, "\n//", "\n"), printed)
+		s.checkOutput("the Output comment", strings.ReplaceAll(comment[1], "\n//", "\n"), printed)
 	}
 }
 
