@@ -107,6 +107,12 @@ func TestATablesCSVIsGuardedAndHasNoIndexAsAUID(t *testing.T) {
 		call(serve(t, o.d).URL(), "GET /api/table.csv?tick=1&where=has(profile)"+columns, "").body)
 }
 
+func TestCSVWithALimitOfZeroOnlyCounts(t *testing.T) {
+	got := call(serve(t, newHost(t, 6).d).URL(), "GET /api/table.csv?where=health.Current>=0&limit=0", "")
+	assert.Equal(t, "tick,uid,index,generation,pooled,health.Current\n", got.body)
+	assert.Equal(t, "6", got.header.Get("Massdebug-Matched"))
+}
+
 func TestCSVHasEveryMatchOfALiveWorld(t *testing.T) {
 	const units = 12_000
 	got := call(serve(t, newHost(t, units).d, WithTimeLimit(patience)).URL(), "GET /api/table.csv?where=health.Current>=0&descending=1", "")

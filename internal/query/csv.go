@@ -2,6 +2,7 @@ package query
 
 import (
 	"bytes"
+	"encoding/csv"
 	"fmt"
 )
 
@@ -28,4 +29,13 @@ func (f *CSVFile) Write(text []byte) (int, error) {
 	}
 	f.Parts = append(f.Parts, bytes.Clone(text))
 	return len(text), nil
+}
+
+// dropRows leaves only the header, whose names may have line breaks.
+func (f *CSVFile) dropRows() {
+	text := bytes.Join(f.Parts, nil)
+	records := csv.NewReader(bytes.NewReader(text))
+	_, _ = records.Read() // it fails only if there is no header
+	f.Parts = [][]byte{text[:records.InputOffset()]}
+	f.size = len(f.Parts[0])
 }

@@ -59,11 +59,7 @@ func declareFind(r *Request) askFunc {
 			Limit:      *limit,
 		}
 		if r.surface == CSVRoute {
-			file := new(CSVFile)
-			table, err := in.world.WriteCSV(file, q)
-			file.Matched = table.Matched
-			file.LeftOut = table.LeftOut
-			return file, err
+			return csvOf(in.world, q)
 		}
 		table, err := in.world.Select(q)
 		if r.surface == Route {
@@ -71,6 +67,20 @@ func declareFind(r *Request) askFunc {
 		}
 		return matches{when: r.Moment.of(in.world), Where: *where, Table: table, offset: *offset}, err
 	}
+}
+
+// csvOf answers a query in CSV. A Limit of 0 only counts, as it does in the other forms.
+func csvOf(d *debugcore.Debugger, q debugcore.Query) (*CSVFile, error) {
+	onlyCounts := q.Limit == 0
+	q.Limit = max(q.Limit, 1) // WriteCSV takes 0 for no limit
+	file := new(CSVFile)
+	table, err := d.WriteCSV(file, q)
+	if onlyCounts && !table.OfWorld {
+		file.dropRows()
+	}
+	file.Matched = table.Matched
+	file.LeftOut = table.LeftOut
+	return file, err
 }
 
 // matches holds the matches of a search at one tick.
