@@ -142,7 +142,7 @@ func TagStates(category string, tags ...string) []State {
 
 // EnumStates returns a state for each value 0, 1, 2 and so on of an integer field. A state's key is
 // category.name, and an empty name skips a value. The names also label the field's values, as if
-// they were given to [WithEnum].
+// they were given to [WithEnum]. On a string field, each state counts the entities whose text is its name.
 func EnumStates(category, path string, names ...string) []State {
 	return statesOf(category, names, func(i int) Condition {
 		c := Is(path, i)

@@ -19,7 +19,8 @@ type Comparison struct {
 	Resources bool
 	// Skip is a search for the entities to leave out, such as "has(Spark)". Only one of the two
 	// worlds needs to have the types that it names. It cannot use the previous tick, a total over the
-	// entities, a named entity or what an interface holds.
+	// entities, a named entity or what an interface holds. A test of a type that a world lacks is false there.
+	// Shared data whose owner is skipped is listed under another entity or resource that leads to it.
 	Skip string
 	// PairBy is the path of a text or number field, such as "Net.Name", that identifies entities in
 	// place of their UID. A link is then compared by the value of this field in its target. An entity without

@@ -62,6 +62,8 @@ func (e *SearchError) Error() string { return fmt.Sprintf("column %d: %s", e.Col
 // On a live world, run a search that uses prev after [Debugger.Tick]. The first call only starts
 // saving the values that prev needs, and says so in LeftOut. From then on each Tick reads the world to
 // save them, for the 16 latest such expressions, until one has gone unused for 1,000 ticks.
+// It holds two ticks of those values, with 8 to 16 bytes more for each entity. If the clock repeats, the next
+// tick looks back at the last repeat.
 //
 // An expression is compiled once, and running it again allocates nothing, unless it reads maps or big
 // numbers, or an integer in it outgrows 64 bits. The list of entities belongs to the debugger, and is

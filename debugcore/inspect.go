@@ -35,7 +35,7 @@ type Value struct {
 	// Fields holds a struct's fields, or the first 100 elements of a list or a map followed by a
 	// Value named "…" that counts the rest. A component has at most 2,048 Values in all, and
 	// only 64 once the call has made 16,384. A call sorts about a million entries of maps; a map past that
-	// prints as its number of entries.
+	// prints as its number of entries. Other maps are in the order of their keys.
 	Fields []Value `json:"fields,omitempty"`
 }
 

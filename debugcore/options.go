@@ -133,6 +133,8 @@ func WithOpen(values ...any) Option {
 // types as for [WithOpen]. Such values are shown as closed, and no path can name their fields.
 //
 // Close a type that another goroutine writes with no sign of that in the type, or that points to freed memory.
+// A library's type needs that too if the goroutine writes an exported map, or a private list in a struct that has no
+// private pointer, map, interface or channel.
 func WithClosed(values ...any) Option {
 	return withTypes("WithClosed", values, func(c *config, t reflect.Type) {
 		c.code.Closed = append(c.code.Closed, t)

@@ -25,7 +25,7 @@ type Rank uint8
 // The ranks.
 const (
 	LowestUID Rank = iota // lowest UID first
-	Nearest               // nearest to the camera first
+	Nearest               // nearest to the camera first; without a camera it is an error
 	Highest               // highest value of RankField first
 	Lowest                // lowest value of RankField first
 	// Sample draws an even sample, chosen by a hash of the UID, so that it stays the same from tick to

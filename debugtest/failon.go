@@ -17,7 +17,7 @@ const maxOffenders = 10
 
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
 // search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
-// picture of the offenders at that tick. The test keeps running. If nothing has matched when the test
+// picture of the first 10 offenders at that tick. The test keeps running. If nothing has matched when the test
 // ends, the search is checked once more, unless a scheduler has closed the debugger by then. A search of
 // resources and totals alone, such as "count(Enemy) == 0", fails the test when it is true.
 //

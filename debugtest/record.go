@@ -22,7 +22,8 @@ import (
 // [FailOn], are saved in a separate file, since the recorder may have forgotten them by the end. A test
 // that passes leaves only the files that the options name.
 //
-// It sets [record.Options.EachSystem], unless Every is over 1, so that the file names the systems.
+// It sets [record.Options.EachSystem], unless Every is over 1, so that the file names the systems. It may be called
+// before or after FailOn.
 func Record(t testing.TB, d *debugcore.Debugger, options record.Options) *record.Recorder {
 	t.Helper()
 	requireDebugger(t, d)

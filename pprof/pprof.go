@@ -10,6 +10,8 @@
 //
 // The profiles disturb each other. The heap profiler slows a loop that allocates much, and the tracer allocates all
 // the time and inflates the time spent polling for workers. For exact figures, take one kind in each run.
+//
+// The CPU profiler takes 100 samples a second, so a phase that is a small part of a tick needs a long run.
 package pprof
 
 import (

@@ -44,7 +44,8 @@ type DiffOptions struct {
 // matched by name, and any that only one recording has are reported once; see docs/reference/diff.md.
 //
 // Diff stays within the [Recording.Between] ranges of both recordings, and reports progress to the
-// [Recording.WithProgress] function of a.
+// [Recording.WithProgress] function of a. It is an error if they have no tick in common. Ticks that a live recorder
+// forgets meanwhile are left out, with a note.
 func Diff(ctx context.Context, a, b *Recording, options DiffOptions) (DiffResult, error) {
 	if options.Limit < 0 {
 		return DiffResult{}, fmt.Errorf("the limit of a diff is %d; it must be 0 or more", options.Limit)

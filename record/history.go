@@ -78,6 +78,7 @@ const (
 // History lists every change of a resource, or of an entity from its creation to its removal. If fields
 // are given, such as "Health.Current" or "Position", it reads only those. A field may be any path that a history or
 // a diff prints. Data that several entities point to is in the history of its owner, and of any that names it as a field.
+// Keys and type assertions may also be spelt as in a search. If a path never leads to a value, LeftOut says so.
 //
 // The argument who is a UID ("42" or "#42"), an index and a generation as a link shows them ("7.0"), both as
 // an answer prints them ("#42 (entity 7.0)"), or the name of a resource. The entity need not be alive any more.

@@ -56,7 +56,7 @@ type RunInfo struct {
 }
 
 // Gap is a stretch of ticks that were skipped, as when the disk was behind. After and Before are the
-// recorded ticks on either side of it.
+// recorded ticks on either side of it. Recording resumes at the end of a tick, so Before has no systems.
 type Gap struct {
 	After  int64 `json:"after,string"`
 	Before int64 `json:"before,string"`

@@ -19,6 +19,9 @@ const maxStackBytes = 16 << 10
 //
 // The file ends with the world as the panic left it, and has the system, the message and the stack. An earlier
 // recording at the path is kept, as for [Options.Path]. With an empty path, the options say where the panic goes.
+//
+// That last moment is in the tick that the clock shows or, if that tick has ended, in the next. If the panic's value is
+// a struct, a list, a map or a pointer with no Error or String method, the message has only its type.
 func (r *Recorder) SaveOnPanic(path string) {
 	panicking, canRecover := goroutine.Panicking()
 	if !panicking || r == nil || r.ring == nil {

@@ -134,7 +134,7 @@ func (r *Recording) Ticks() (first, last int64) {
 // At returns a debugger on the world at the end of a tick, which gives the same answers as the live
 // debugger did. A tick that never ended gives its last moment, and the tick before the first gives the starting
 // state; see [RunInfo]. Any goroutine may use the debugger, but only one at a time. It is cheap to make, and need
-// not be closed.
+// not be closed. If a tick was played again while the clock repeated, At gives it as it was played last.
 //
 // All ticks of a recording share the memory for one or two worlds, into which columns are rebuilt as
 // they are read. Moving to a nearby tick is therefore faster than moving to a distant one. Once a

@@ -6,6 +6,8 @@
 // and walk around obstacles. 70% of the entities are agents. Projectiles, loot and hosts are about 7% each, and the
 // rest are effects, obstacles and debuffs. Every entity comes from a pool of fixed size, and a spawn that finds its pool
 // empty is skipped. The lowest UIDs are in the middle of the field, and scattered in storage.
+// That is because each spawn gets a new UID from its skirmish's block, and skirmishes are numbered outwards. An agent
+// sees only its own skirmish.
 //
 // In [Agents], agents with random states walk in a disc. They have what the agent layers need, but no targets.
 //

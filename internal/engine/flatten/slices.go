@@ -50,7 +50,8 @@ func (h *heap) findOrAddSlice(t *target) int32 {
 // capacity returns the distance from a slice's start to the end of its array.
 func (t *target) capacity() int64 { return int64(t.arrayEnd - t.address()) }
 
-// windowBytes returns the length of a new window for a slice.
+// windowBytes returns the length of a new window for a slice. A slice that outgrows its window is stored anew, so the
+// window has room for it to grow by about a quarter.
 func (t *target) windowBytes() int64 {
 	roomToAppend := max(t.size/4, min(t.size, 1024), 32)
 	return min(t.capacity(), blockBytes(t.size+roomToAppend))

@@ -14,6 +14,9 @@ import (
 
 // Workspace runs the passes of one client of a loop, such as the host or the recorder. It holds the state
 // that those passes keep between calls.
+//
+// There are up to four: the host's, the recorder's, the tripwires' while any is armed, and the viewers' for a while after
+// their last request.
 type Workspace struct {
 	Loop *Loop
 

@@ -8,6 +8,9 @@
 // moment is either complete in the file or absent. The blocks hold the delta from the previous moment,
 // and now and then a key: the delta from an all-zero world, like a keyframe in video. The index is only
 // a shortcut, which saves reading the header of every record.
+//
+// Readers refuse a later version, so keep the version if you can. To store a new constant, such as a kind of type,
+// store the nearest old one, with a new JSON member beside it.
 package mdrec
 
 import (

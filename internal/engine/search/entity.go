@@ -132,7 +132,7 @@ func (c *compiler) asEntity(o operand, e ast.Expr) (operand, error) {
 	return operandOf(f), nil
 }
 
-// self returns a field that links each entity to itself.
+// self returns a field that links each entity to itself. Inside a total, that is the entity that is being counted.
 func (c *compiler) self() snapshot.Field {
 	c.perEntity = true
 	return c.compute(selfName, types.Handle, func(e *evaluator, _ *kernel.Bits, scratch *columnScratch) ecs.Column {

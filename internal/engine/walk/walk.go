@@ -14,7 +14,7 @@
 //	(graph.go)            (components.go)          a cycle:  OR, or hash it as a whole (cycles.go)
 //
 // Data is read twice if it is hashed and has a cycle, or a chain of over 64 references. Slices that overlap but
-// differ count as distinct data.
+// differ count as distinct data. A map costs as much as it did at its largest.
 //
 // A result depends only on the values that can be reached, and on the paths to them. It does not depend
 // on addresses, on what is shared, or on what the walker has seen before.
