@@ -21,8 +21,8 @@ type Differences struct {
 	List []Difference `json:"list"`
 	// Cut reports that there are more differences than List holds.
 	Cut bool `json:"cut"`
-	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen])
-	// or were not recorded.
+	// LeftOut names the values that were not compared, because they may not be read (see [WithOpen]),
+	// were not recorded, or have no counterpart in the other world's build.
 	LeftOut []string `json:"left_out,omitempty"`
 	// Locked reports that LeftOut includes data that is beside a lock or may be shared.
 	Locked bool `json:"locked,omitempty"`
@@ -94,6 +94,9 @@ func (d Differences) String() string {
 // components by Go type; see [WithComparison] for other ways. The calling goroutine must own both
 // worlds.
 //
+// If either world is a recorded tick, types and fields are matched by name, and only what both have is compared. A live
+// world that declares no UID then goes by the recording's.
+//
 // Diff sorts both worlds, which is slow. To check every tick, compare fingerprints, and call Diff
 // only once they differ. Diff takes up to 64 bytes for each pair of entities while it runs, and more
 // for each pointer if it has to find the owners of shared data.
@@ -122,8 +125,8 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 	if err := cmp.Or(errHow, errExclude, errA, errB, loop.UnknownToBoth(rulesA, rulesB)); err != nil {
 		return Differences{}, exportError(err)
 	}
-	worldA := compare.World{Snapshot: inA, Driver: a.workspace.Driver}
-	worldB := compare.World{Snapshot: inB, Driver: b.workspace.Driver}
+	worldA := compare.World{Snapshot: compare.WithUIDOf(inA, inB), Driver: a.workspace.Driver}
+	worldB := compare.World{Snapshot: compare.WithUIDOf(inB, inA), Driver: b.workspace.Driver}
 	pair := compare.NewPair(worldA, worldB, rulesA.Rules, rulesB.Rules)
 	result, err := pair.Diff(worldA, worldB, limit)
 
@@ -132,7 +135,7 @@ func diff(a, b *Debugger, inA, inB *snapshot.Snapshot, limit int, exclude []stri
 	differences := Differences{
 		List:    convert(result.List, public),
 		Cut:     result.Truncated,
-		LeftOut: result.Omitted.Texts(),
+		LeftOut: append(result.Omitted.Texts(), pair.Unmatched()...),
 		Locked:  result.Omitted.Has(omit.Locked),
 	}
 	for i, found := range differences.List {

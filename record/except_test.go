@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -234,4 +235,115 @@ func TestAnExceptedTypeIsNotRacedOn(t *testing.T) {
 	<-done
 	assert.EqualValues(t, 1, rec.Status().Recorded)
 	require.NoError(t, rec.Close())
+}
+
+func TestALiveWorldIsComparedOnlyWithWhatWasRecorded(t *testing.T) {
+	for name, options := range leavingOutSecrets {
+		t.Run(name, func(t *testing.T) {
+			b := newBank(t)
+			past, _, _ := b.record(options, nil)
+			live, err := arkdebug.Attach(b.world)
+			require.NoError(t, err)
+			defer live.Close()
+			require.Equal(t, "Account.ID", live.Describe().UID, "a guess that the recording cannot make")
+			diff := func(a, b *debugcore.Debugger) debugcore.Differences {
+				differences, err := debugcore.Diff(a, b, 5)
+				require.NoError(t, err)
+				return differences
+			}
+			assert.Empty(t, diff(live, past).List)
+			assert.Empty(t, diff(past, live).List)
+			assert.Contains(t, diff(live, past).LeftOut, "record.Account is not recorded")
+
+			query := ark.NewFilter2[Account, Login](b.world).Query()
+			query.Next()
+			account, login := query.Get()
+			query.Close()
+			account.PIN++
+			login.Copy.PIN++
+			login.Visits = 9
+			login.Boxed[3] = []*Keys{nil}
+			changed := diff(live, past)
+			assert.Equal(t, "[#2 Login.Visits: 9 != 0 #2 Login.Boxed[3][0]: <nil> != <not recorded>]", fmt.Sprint(changed.List))
+			assert.Contains(t, changed.LeftOut, "Login.ByKeys is not compared, since one world leaves out its keys")
+		})
+	}
+}
+
+func TestALiveWorldOfAnotherBuildIsComparedByName(t *testing.T) {
+	recorded := ark.NewWorld()
+	{
+		type Tool struct{ Uses int32 }
+		type Kit struct {
+			Count, Old int32
+			Tools      []any
+		}
+		ark.AddResource(recorded, &Kit{Count: 1, Tools: []any{Tool{2}, &Tool{3}, Tool{4}}})
+	}
+	past, _, _ := (&bank{t: t, world: recorded}).record(Options{}, nil)
+
+	type Tool struct{ Uses int64 }
+	type Kit struct {
+		Tools []any
+		Count int64
+	}
+	world := ark.NewWorld()
+	ark.AddResource(world, &Kit{Count: 1, Tools: []any{Tool{2}, &Tool{3}, Tool{5}}})
+	live, err := arkdebug.Attach(world)
+	require.NoError(t, err)
+	defer live.Close()
+	differences, err := debugcore.Diff(live, past, 5)
+	require.NoError(t, err)
+	assert.Equal(t, "resource Kit.Tools[2].Uses: 5 != 4\nnot compared: only B has the field Kit.Old", differences.String())
+}
+
+func TestExceptRefusesATypeThatIsNeitherRegisteredNorAnnounced(t *testing.T) {
+	d, err := arkdebug.Attach(newBank(t).world)
+	require.NoError(t, err)
+	defer d.Close()
+	path := filepath.Join(t.TempDir(), "bank.mdrec")
+	_, err = Start(d, Options{Path: path, Except: []string{"Token"}})
+	require.ErrorContains(t, err, "WithComponents announces")
+	assert.NoFileExists(t, path)
+}
+
+func TestNothingOfALateTypeIsRecordedOnceItIsKnown(t *testing.T) {
+	type (
+		Token struct {
+			ID    int64
+			Text  string
+			Bytes []byte
+			Plan  plan
+		}
+		Wallet struct {
+			Token *Token
+			Boxed any
+			List  []Token
+		}
+	)
+	announced := []debugcore.Option{debugcore.WithComponents(Token{})}
+	for name, c := range map[string]struct {
+		options  Options
+		declared []debugcore.Option
+	}{
+		"Except, announced": {Options{Except: []string{"Token"}}, announced},
+		"Only, announced":   {Options{Only: []string{"Wallet"}}, announced},
+		"Only":              {Options{Only: []string{"Wallet"}}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := &bank{t: t, world: ark.NewWorld()}
+			wallet := new(Wallet)
+			ark.AddResource(b.world, wallet)
+			secret := Token{secretNumber, marker, bytes.Repeat([]byte(marker), 1<<16), 1}
+			fill := func() { *wallet = Wallet{&secret, secret, []Token{secret}} }
+			if c.declared != nil {
+				fill() // an announced type is known before it is registered
+			}
+			_, _, file := b.record(c.options, func(*debugcore.Debugger) {
+				fill()
+				ark.NewMap[Token](b.world).NewBatch(20, &secret)
+			}, c.declared...)
+			assert.Zero(t, bytes.Count(file, []byte(marker)))
+		})
+	}
 }

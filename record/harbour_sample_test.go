@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"math/bits"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -133,11 +132,7 @@ func openHarbourFile(t *testing.T, file []byte) harbourFile {
 func (f harbourFile) checkNext(t *testing.T, h *harbour, at harbourMoment) {
 	f.plain.advance()
 	require.True(t, reflect.DeepEqual(h.values(), f.plain.values()), "the bytes of %+v", at)
-	past := f.debuggers()
-	if bits.UintSize == 32 {
-		return // Diff needs a live world to be laid out as the recorded one is
-	}
-	differences, err := debugcore.Diff(h.d, past, 5, "Papers.Secret")
+	differences, err := debugcore.Diff(h.d, f.debuggers(), 5)
 	require.NoError(t, err)
 	require.Empty(t, differences.List, "%+v", at)
 }

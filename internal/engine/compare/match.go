@@ -1,7 +1,7 @@
 package compare
 
-// Two recordings may come from different builds or architectures. This file matches their types
-// and fields by name, and says what does not match.
+// A recording may come from another build or architecture than the world that it is compared with, and may leave types
+// out. This file matches their types and fields by name, and says what does not match.
 
 import (
 	"cmp"
@@ -15,6 +15,31 @@ import (
 
 // sideNames is what the two worlds are called in notes.
 var sideNames = [2]string{"A", "B"}
+
+func isRecorded(schema *snapshot.Schema) bool { return schema.Catalog.Recording != nil }
+
+// WithUIDOf returns a snapshot that goes by the same UID as another, if the first is live and has declared none, and
+// the other is recorded. The two may have guessed differently, since a recorder does not guess a field that it leaves
+// out. In any other case it returns s.
+func WithUIDOf(s, other *snapshot.Snapshot) *snapshot.Snapshot {
+	if isRecorded(s.Schema) || !isRecorded(other.Schema) || s.DeclaredUID() != nil {
+		return s
+	}
+	matching := *s
+	matching.UID = nil
+	if other.UID == nil {
+		return &matching
+	}
+	f, err := s.Field(other.UID.String())
+	if err != nil || f.Component.Resource {
+		return s
+	}
+	matching.UID, err = snapshot.NewNumber(f)
+	if err != nil || !matching.UID.Type.IsInteger() {
+		return s
+	}
+	return &matching
+}
 
 // storedAlike reports whether two types, and all types that they lead to, have the same names and offsets.
 // assumed has the pairs that were already visited, which count as alike so that recursive types end.
@@ -64,11 +89,12 @@ func counterpart(t *types.Type, i int, peer *types.Type) int {
 	return slices.IndexFunc(peer.Members, func(m types.Field) bool { return m.Name == t.Members[i].Name })
 }
 
-// typesByName lists a recording's types by their full names. A name has several descriptions if how much of
+// typesByName lists a world's types by their full names. A name has several descriptions if how much of
 // a value is read depends on the way to it.
 type typesByName map[string][]*types.Type
 
-// recordedTypes returns every type that an interface may hold in a recording's schema.
+// recordedTypes returns every type that an interface may hold in a recording's schema. For a live world
+// the result is empty.
 func recordedTypes(schema *snapshot.Schema) typesByName {
 	byName := typesByName{}
 	all := slices.Concat(schema.Components, schema.Resources)
@@ -79,6 +105,19 @@ func recordedTypes(schema *snapshot.Schema) typesByName {
 		byName[t.FullName()] = append(byName[t.FullName()], t)
 	}
 	return byName
+}
+
+// addHeld adds the types that the interfaces of a live world hold. Only a pass over that world can find them.
+func (all typesByName) addHeld(h *Hasher, live World) {
+	_, _ = h.Fingerprint(live.Snapshot, live.Driver) // the comparison's own pass meets the same error
+	for i := range h.workers {
+		for t := range h.workers[i].layouts.held {
+			name := t.FullName()
+			if !slices.Contains(all[name], t) {
+				all[name] = append(all[name], t)
+			}
+		}
+	}
 }
 
 // peerOf returns the description to compare another world's type with: one that is stored alike, or else the
@@ -158,8 +197,13 @@ func Gained(schema, other *snapshot.Schema, side int) (gained Exclusions, notes 
 	return gained, notes
 }
 
-// SchemaChanges describes how the types that both recordings have differ, ignoring excluded parts.
-func (p *Pair) SchemaChanges() []string {
+// SchemaChanges describes how the types that both worlds have differ, ignoring excluded parts.
+func (p *Pair) SchemaChanges() []string { return sortedUnique(p.schemaChanges().notes) }
+
+// Unmatched returns those of the [Pair.SchemaChanges] that keep a field from being compared.
+func (p *Pair) Unmatched() []string { return sortedUnique(p.schemaChanges().unmatched) }
+
+func (p *Pair) schemaChanges() schemaChanges {
 	changes := schemaChanges{seen: map[typePair]bool{}}
 	var components []componentPair
 	for _, pair := range p.matched {
@@ -178,16 +222,22 @@ func (p *Pair) SchemaChanges() []string {
 			changes.add(l.typ, w.layouts.peerOf(t), t.Text)
 		}
 	}
-	return sortedUnique(changes.notes)
+	return changes
 }
 
 type schemaChanges struct {
-	notes []string
-	seen  map[typePair]bool
+	notes     []string
+	unmatched []string // the notes about what is not compared
+	seen      map[typePair]bool
 }
 
 func (s *schemaChanges) notef(format string, args ...any) {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}
+
+func (s *schemaChanges) noteUnmatchedf(format string, args ...any) {
+	s.notef(format, args...)
+	s.unmatched = append(s.unmatched, s.notes[len(s.notes)-1])
 }
 
 // add notes the differences between two types. A struct's fields are reported under the name of its type
@@ -195,8 +245,10 @@ func (s *schemaChanges) notef(format string, args ...any) {
 func (s *schemaChanges) add(a, b *types.Type, path string) {
 	switch {
 	case a == nil || b == nil || !isRead(a) || !isRead(b): // not compared
+	case !canCompare(a, b) && a.Key != nil && b.Key != nil && isRead(a.Key) != isRead(b.Key):
+		s.noteUnmatchedf("%s is not compared, since one world leaves out its keys", path)
 	case !canCompare(a, b):
-		s.notef("%s is %s in A and %s in B, and is not compared", path, outline(a), outline(b))
+		s.noteUnmatchedf("%s is %s in A and %s in B, and is not compared", path, outline(a), outline(b))
 	case a.Role == types.Entity || a.Role == types.Time: // compared by meaning, however they are stored
 	case a.Kind != b.Kind:
 		s.notef("%s is %s in A and %s in B, and is compared by value", path, a.Kind, b.Kind)
@@ -221,7 +273,7 @@ func (s *schemaChanges) addMembers(a, b *types.Type, path string) {
 		for i, m := range pair.own.Members {
 			j := counterpart(pair.own, i, pair.peer)
 			if j < 0 && !m.Type.Ignored {
-				s.notef("only %s has the field %s", sideNames[side], types.Join(path, m.Name))
+				s.noteUnmatchedf("only %s has the field %s", sideNames[side], types.Join(path, m.Name))
 			} else if j >= 0 && side == 0 {
 				s.add(m.Type, b.Members[j].Type, types.Join(path, m.Name))
 			}

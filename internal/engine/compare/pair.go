@@ -18,24 +18,25 @@ type World struct {
 	Driver   *scan.Driver
 }
 
-// Pair compares the snapshots of two schemas. It reuses its memory. If both are recordings, their
+// Pair compares the snapshots of two schemas. It reuses its memory. If either is a recording, their
 // types and fields are matched by name, and only what both have is compared.
 type Pair struct {
 	schemas  [2]*snapshot.Schema
 	hashers  [2]*Hasher
-	byName   bool // both are recordings
+	byName   bool // at least one is a recording
 	pairings pairings
 	matched  []componentPair // the components and resources that both have, if byName
 }
 
 // NewPair returns a pair for the schemas of two worlds, and for pools of the same sizes as theirs. The two
-// sets of rules must agree on IgnoreIndex and Tolerance.
+// sets of rules must agree on IgnoreIndex and Tolerance. A pair of a live world and a recording suits only the
+// live snapshot that it was made with.
 func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
 	schemaA, schemaB := a.Snapshot.Schema, b.Snapshot.Schema
 	p := &Pair{
 		schemas: [2]*snapshot.Schema{schemaA, schemaB},
 		hashers: [2]*Hasher{newHasher(schemaA, rulesA), newHasher(schemaB, rulesB)},
-		byName:  schemaA.Catalog.Recording != nil && schemaB.Catalog.Recording != nil,
+		byName:  isRecorded(schemaA) || isRecorded(schemaB),
 	}
 	if p.byName {
 		unmatched := func(c componentPair) bool { return c[0] == nil || c[1] == nil }
@@ -52,12 +53,18 @@ func NewPair(a, b World, rulesA, rulesB Rules) *Pair {
 			p.hashers[1].leaveOut(c[1])
 		}
 	}
-	for i, w := range [...]World{a, b} {
-		var byName typesByName
-		if p.byName {
-			byName = recordedTypes(p.schemas[1-i])
+	worlds := [2]World{a, b}
+	var described [2]typesByName
+	if p.byName {
+		described = [2]typesByName{recordedTypes(schemaA), recordedTypes(schemaB)}
+	}
+	for i, w := range worlds {
+		p.hashers[i].addWorkers(p.schemas[i], w.Driver.Workers(), peers[i], described[1-i])
+	}
+	for i, w := range worlds {
+		if p.byName && !isRecorded(p.schemas[i]) {
+			described[i].addHeld(p.hashers[i], w)
 		}
-		p.hashers[i].addWorkers(p.schemas[i], w.Driver.Workers(), peers[i], byName)
 	}
 	return p
 }
