@@ -105,3 +105,31 @@ func TestEntriesWithinTheToleranceDoNotHideOneBeyondIt(t *testing.T) {
 		assert.Equal(t, "resource Market.Prices[9]: 0 != 1", differences.String())
 	})
 }
+
+func TestEntriesThatAreLeftToAnotherOwnerDoNotHideAMapsOwn(t *testing.T) {
+	type (
+		Ware    struct{ Weight int }
+		Shelf   struct{ Ware *Ware }
+		Catalog struct{ Wares map[int]*Ware }
+	)
+	onEachBackend(t, func(t *testing.T, newWorld func() world) {
+		for _, tolerance := range []float64{0, 1e-6} {
+			var both [2]*debugcore.Debugger
+			for side := range both {
+				w := newWorld()
+				wares := map[int]*Ware{}
+				for i := range 50 {
+					wares[i] = &Ware{side}
+					if i != 9 { // the last key, as text, is the catalog's alone
+						w.spawn(Identity{int32(100 + i)}, Shelf{wares[i]})
+					}
+				}
+				w.spawn(Identity{1}, Catalog{wares})
+				both[side] = attach(t, w, byIdentity, debugcore.WithComparison(debugcore.Comparison{Tolerance: tolerance}))
+			}
+			differences, err := debugcore.Diff(both[0], both[1], 2)
+			require.NoError(t, err)
+			assert.Equal(t, "#1 Catalog.Wares[9].Weight: 0 != 1\n#100 Shelf.Ware.Weight: 0 != 1\nand more", differences.String())
+		}
+	})
+}
