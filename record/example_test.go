@@ -117,6 +117,44 @@ func ExampleRecording_History() {
 	// 5 Leak 45 -55
 }
 
+func ExampleDiff() {
+	// play records ten ticks of a car that gets some litres in tick 7.
+	play := func(refill int) *record.Recorder {
+		world := ecs.NewWorld()
+		tanks := generic.NewMap1[Tank](&world)
+		car := tanks.NewWith(&Tank{50})
+		d, _ := debugcore.Attach(&world)
+		defer d.Close()
+		rec, _ := record.Start(d, record.Options{EachSystem: true})
+		for tick := 1; tick <= 10; tick++ {
+			d.BeginSystem("Drive")
+			tanks.Get(car).Litres--
+			d.BeginSystem("Refuel")
+			if tick == 7 {
+				tanks.Get(car).Litres += refill
+			}
+			d.Tick()
+		}
+		_ = rec.Stop() // keeps the ticks in memory
+		return rec
+	}
+	a := play(20)
+	defer a.Close()
+	b := play(25)
+	defer b.Close()
+
+	result, err := record.Diff(context.Background(), a.Recording, b.Recording, record.DiffOptions{})
+	if err != nil {
+		panic(err)
+	}
+	parting := result.Parting // nil if the runs are the same
+	fmt.Println(parting.Tick, parting.System)
+	fmt.Println(parting.Differences[0])
+	// Output:
+	// 7 Refuel
+	// #1 Tank.Litres: 63 != 68
+}
+
 func ExampleRecorder_SaveOnPanic() {
 	dir, _ := os.MkdirTemp("", "example")
 	defer os.RemoveAll(dir)
