@@ -16,7 +16,8 @@ type Config struct {
 	// folder is made. The default is the working folder. With a Path and no Dir, a panic goes to the Path alone.
 	Dir string
 	// Path, if set, is a file that every tick is also written to. However the process ends, that file lacks at most
-	// the last finished tick. An earlier recording there is kept under a numbered name, such as "run-old1.mdrec".
+	// the last finished tick, unless the log has said that the disk is stalled or full. A power cut can lose more. An
+	// earlier recording there is kept under a numbered name, such as "run-old1.mdrec".
 	//
 	// If the file has failed, or its disk takes nothing for five seconds, a panic goes to a new file in Dir or in
 	// the temporary folder instead. The log says where.

@@ -44,8 +44,9 @@ type Options struct {
 	// Replace deletes an earlier recording at any path that the recorder writes to, instead of keeping it.
 	Replace bool
 	// SkipWhenBehind keeps Tick from ever waiting for the disk. By default it waits until the file at Path lacks at
-	// most one tick. With this option a kill can lose more, and ticks are skipped while the memory is full of ticks
-	// that have yet to be written, until half of those are. That can skip a trip's tick. The recording marks the gaps.
+	// most one tick, unless the disk takes nothing for a second. With this option a kill can lose more, and ticks are
+	// skipped while the memory is full of ticks that have yet to be written, until half of those are. That can skip a
+	// trip's tick. The recording marks the gaps.
 	SkipWhenBehind bool
 	// SaveOnTrip, if set, is a file that the ticks in memory are saved to when a tripwire trips. The
 	// host keeps running meanwhile, but a tripwire's OnTrip is called only once the file is whole. Each later trip
@@ -72,9 +73,12 @@ type Options struct {
 	// the UID, the anchor or a category's Active condition or Hosted field are always recorded, as are the results of
 	// position functions. The type's enum names and states are left out, as is the search of a tripwire that reads it.
 	//
-	// A name of both a component and a resource means both. Only does not reach inside other values for the types of
-	// package time, for a type without a name of its own, such as []string, or for one that the world has yet to
-	// register and [debugcore.WithComponents] has not announced. Neither option applies to a panic's message and stack.
+	// Each name must be of a type that the world has registered, or that [debugcore.WithComponents] has announced. A
+	// name of both a component and a resource means both. Neither option applies to a panic's message and stack.
+	//
+	// Only records all that the named types lead to, apart from the other components and resources. A type counts as one
+	// of those from when it is registered or announced. The types of package time never do, nor does a type without a
+	// name of its own, such as []string. To be sure that a type is in no file, name it in Except.
 	Only, Except []string
 
 	// Labels are stored with the recording, such as a seed or a parameter of the run, and come back as [Info.Labels].
