@@ -2,11 +2,9 @@ package debugcore
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
@@ -48,7 +46,7 @@ func (d *Debugger) WriteCSV(w io.Writer, q Query) (Table, error) {
 		if err != nil {
 			return Table{}, err
 		}
-		if err := t.chooseColumns(&q); err != nil {
+		if err := t.setColumns(q.chooseColumns(program)); err != nil {
 			return Table{}, err
 		}
 		err = t.write(hits)
@@ -69,42 +67,27 @@ type csvTable struct {
 
 // csvColumn is a field, an expression, or all the values that the search derives, which are computed together.
 type csvColumn struct {
-	field      *snapshot.Field
-	expression *search.Program
-	derived    []string
+	column
+	derived []string
 }
 
-func (t *csvTable) addColumn(name string, column csvColumn) {
-	t.Columns = append(t.Columns, name)
-	t.columns = append(t.columns, column)
-}
-
-// chooseColumns chooses the same columns as Select does.
-func (t *csvTable) chooseColumns(q *Query) error {
-	names := q.Columns
-	if len(names) == 0 || t.OfWorld {
+func (t *csvTable) setColumns(choice columnChoice) error {
+	t.Columns = choice.searched
+	if len(choice.searched) > 0 {
 		for _, f := range t.search.Fields {
-			t.addColumn(f.String(), csvColumn{field: &f})
+			t.columns = append(t.columns, csvColumn{column: column{field: &f}})
 		}
 		if derived := t.search.DerivedNames(); len(derived) > 0 {
-			t.Columns = append(t.Columns, derived...)
 			t.columns = append(t.columns, csvColumn{derived: derived})
 		}
-		names = nil
-		if !t.OfWorld {
-			names = q.sortColumnUnlessIn(t.Columns)
-		}
 	}
-	for _, name := range names {
-		if f, isField := search.PlainField(t.snapshot.Schema, name); isField {
-			t.addColumn(f.String(), csvColumn{field: &f})
-			continue
-		}
-		program, err := t.d.workspace.ColumnProgram(strings.TrimSpace(name))
+	for _, text := range choice.others {
+		c, err := t.d.resolveColumn(t.snapshot, text)
 		if err != nil {
-			return fmt.Errorf("column %.80q: %w", name, exportError(err))
+			return err
 		}
-		t.addColumn(strings.TrimSpace(name), csvColumn{expression: program})
+		t.Columns = append(t.Columns, c.name)
+		t.columns = append(t.columns, csvColumn{column: c})
 	}
 	return nil
 }

@@ -89,13 +89,13 @@ func (d *Debugger) Select(q Query) (Table, error) {
 				Values: []Value{},
 			})
 		}
-		if len(q.Columns) == 0 {
-			table.addSearchedColumns(s, program, hits)
-			q.Columns = q.sortColumnUnlessIn(table.Columns)
+		choice := q.chooseColumns(program)
+		if len(choice.searched) > 0 {
+			table.addSearchedColumns(choice.searched, inspect.Offenders(s, program, hits))
 		}
-		for _, column := range q.Columns {
-			if err := d.addColumn(table, s, strings.TrimSpace(column), hits); err != nil {
-				return Table{}, fmt.Errorf("column %.80q: %w", column, exportError(err))
+		for _, text := range choice.others {
+			if err := d.addColumn(table, s, text, hits); err != nil {
+				return Table{}, err
 			}
 		}
 		return table.Table, nil
@@ -130,16 +130,6 @@ func (q *Query) normalize() {
 	if strings.TrimSpace(q.Where) == "" {
 		q.Where = "true"
 	}
-}
-
-// sortColumnUnlessIn returns SortBy as a list of one column. The list is empty if there is no SortBy, or if it is
-// among some columns already.
-func (q *Query) sortColumnUnlessIn(columns []string) []string {
-	isSortColumn := func(name string) bool { return strings.EqualFold(name, q.SortBy) }
-	if q.SortBy == "" || slices.ContainsFunc(columns, isSortColumn) {
-		return nil
-	}
-	return []string{q.SortBy}
 }
 
 func (q *Query) check() error {
@@ -183,12 +173,9 @@ func (d *Debugger) page(
 }
 
 // addSearchedColumns adds a column for each value that the search reads.
-func (t *Table) addSearchedColumns(s *snapshot.Snapshot, program *search.Program, hits []search.Hit) {
-	for _, f := range program.Fields {
-		t.Columns = append(t.Columns, f.String())
-	}
-	t.Columns = append(t.Columns, program.DerivedNames()...)
-	for i, offender := range inspect.Offenders(s, program, hits) {
+func (t *Table) addSearchedColumns(names []string, offenders []inspect.Offender) {
+	t.Columns = names
+	for i, offender := range offenders {
 		// The values are in column order, but omit those that the entity lacks.
 		remaining := offender.Values
 		for _, name := range t.Columns {
@@ -202,22 +189,21 @@ func (t *Table) addSearchedColumns(s *snapshot.Snapshot, program *search.Program
 	}
 }
 
-// addColumn adds the column for a field path or, if name is not a path, for an expression.
-func (d *Debugger) addColumn(t *tableBuilder, s *snapshot.Snapshot, name string, hits []search.Hit) error {
-	if f, isField := search.PlainField(s.Schema, name); isField {
-		t.appendColumn(f.String(), inspect.Column(s, f, hits))
+func (d *Debugger) addColumn(t *tableBuilder, s *snapshot.Snapshot, text string, hits []search.Hit) error {
+	c, err := d.resolveColumn(s, text)
+	if err != nil {
+		return err
+	}
+	if c.field != nil {
+		t.appendColumn(c.name, inspect.Column(s, *c.field, hits))
 		return nil
 	}
-	program, err := d.workspace.ColumnProgram(name)
+	values, err := inspect.Computed(s, d.workspace.Driver, c.expression, hits)
 	if err != nil {
-		return err
+		return columnError(text, err)
 	}
-	values, err := inspect.Computed(s, d.workspace.Driver, program, hits)
-	if err != nil {
-		return err
-	}
-	t.noteOmissions(program, emptyColumn)
-	t.appendColumn(name, values)
+	t.noteOmissions(c.expression, emptyColumn)
+	t.appendColumn(c.name, values)
 	return nil
 }
 
