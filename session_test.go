@@ -93,6 +93,28 @@ func TestATripIsLoggedWithItsSystem(t *testing.T) {
 	})
 }
 
+// ownControls are controls that a user has written.
+type ownControls struct{ paused bool }
+
+func (c *ownControls) Paused() bool          { return c.paused }
+func (c *ownControls) SetPaused(paused bool) { c.paused = paused }
+func (c *ownControls) Step()                 {}
+
+func TestATripIsLoggedUnderTheUsersOwnControls(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		var log strings.Builder
+		controls := new(ownControls)
+		s := start(t, p, Config{
+			Log:       &log,
+			Options:   []debugcore.Option{debugcore.WithControls(controls)},
+			Tripwires: []debugcore.Tripwire{{Name: "glut", Where: "Stock.Count >= 4"}},
+		})
+		p.trade(s, 4)
+		require.Contains(t, log.String(), `tripwire "glut" tripped at tick 4`)
+		require.True(t, controls.paused)
+	})
+}
+
 // Vault has a map that the debugger may not read, since a lock guards it.
 type Vault struct {
 	Lock sync.Mutex

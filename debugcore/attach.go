@@ -77,6 +77,7 @@ func newDebugger(c *config, loopConfig loop.Config) *Debugger {
 	loopConfig.TypedLayers = c.typedLayers
 	loopConfig.Clock = c.clock
 	loopConfig.Controls = c.controls
+	loopConfig.TripHandler = c.tripHandler
 	loopConfig.Comparison = c.comparison
 	loopConfig.OnClose = func() { registry.remove(a.name) }
 	a.loop = loop.New(loopConfig)

@@ -33,7 +33,7 @@
 // Most programs need no more. To build on the debugger:
 //   - a viewer, as package panel is: [Viewer], [Registry], [Debugger.Group], [Debugger.Grid], [Debugger.Measure],
 //     [Debugger.Costs], [Debugger.ServeViewers];
-//   - a scheduler's adapter: [WithControls], [TripHandler], [Debugger.DeclareSystem], [Debugger.BeginBetweenTicks];
+//   - a scheduler's adapter: [WithControls], [WithTripHandler], [Debugger.DeclareSystem], [Debugger.BeginBetweenTicks];
 //   - another ECS's adapter: [AttachStorage].
 //
 // # Goroutines

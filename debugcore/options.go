@@ -36,6 +36,7 @@ type config struct {
 	pools       PoolSource
 	clock       func() int64
 	controls    Controls
+	tripHandler func(name string, watched bool) bool
 }
 
 // announce lets names refer to a type before the world has registered it. It returns the type's index
@@ -91,6 +92,15 @@ func WithClock(tick func() int64) Option { return option(func(c *config) { c.clo
 // WithControls lets viewers and tripwires pause and step the host. If the debugger or the panel is
 // closed during such a pause, the next Tick resumes the host.
 func WithControls(controls Controls) Option { return option(func(c *config) { c.controls = controls }) }
+
+// WithTripHandler lets a scheduler's adapter hear of every trip, and decide whether it pauses the host.
+//
+// The function is called with a tripwire's name, before its OnTrip. The argument watched says that a [Viewer] is there
+// to resume the host, and the result says that the host will resume by itself. The [Controls] pause the host if either
+// is true for any of a tick's trips.
+func WithTripHandler(handle func(name string, watched bool) (resumes bool)) Option {
+	return option(func(c *config) { c.tripHandler = handle })
+}
 
 // WithWorkers sets the number of workers, from 1 to 64. The default, 0, means one for each core, or on
 // a hybrid CPU one for each hardware thread. Results never depend on the number of workers.

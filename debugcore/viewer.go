@@ -43,13 +43,3 @@ func (v *Viewer) Do(ctx context.Context, d *Debugger, read func(viewer *Debugger
 	}
 	return d.loop.ServeNow((*loop.Viewer)(v), func() { read(d) })
 }
-
-// TripHandler is implemented by [Controls] that decide for themselves whether a trip pauses the host.
-type TripHandler interface {
-	// HandleTrip is called with a tripwire's name, before its OnTrip. The argument watched says that a [Viewer] is
-	// there to resume the host, and the result says that the host will resume by itself. The host is paused if
-	// either is true for any of a tick's trips.
-	HandleTrip(name string, watched bool) (resumes bool)
-}
-
-var _ loop.TripHandler = TripHandler(nil)

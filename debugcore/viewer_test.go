@@ -124,21 +124,18 @@ func TestTheZeroViewerHasNoLimits(t *testing.T) {
 	assert.Len(t, frame.Items, 10)
 }
 
-// resumesAfter is a host that resumes by itself only after the trip of one name.
-type resumesAfter struct {
-	name   string
-	paused bool
-}
+// pausable is a host that can only be paused.
+type pausable struct{ paused bool }
 
-func (h *resumesAfter) Paused() bool                        { return h.paused }
-func (h *resumesAfter) SetPaused(paused bool)               { h.paused = paused }
-func (h *resumesAfter) Step()                               {}
-func (h *resumesAfter) HandleTrip(name string, _ bool) bool { return name == h.name }
+func (h *pausable) Paused() bool          { return h.paused }
+func (h *pausable) SetPaused(paused bool) { h.paused = paused }
+func (h *pausable) Step()                 {}
 
 func TestAnyTripOfATickCanPauseTheHost(t *testing.T) {
 	for name, want := range map[string]bool{"first": true, "second": true, "neither": false} {
-		host := &resumesAfter{name: name}
-		d := attach(t, guards(1), debugcore.WithControls(host))
+		host := new(pausable)
+		resumesAfter := func(tripped string, _ bool) bool { return tripped == name }
+		d := attach(t, guards(1), debugcore.WithControls(host), debugcore.WithTripHandler(resumesAfter))
 		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "first", Where: "has(Guard)"}))
 		require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "second", Where: "has(Guard)"}))
 		d.Tick()

@@ -24,13 +24,6 @@ func (c *clock) follow() {
 type controls struct {
 	paused *bool
 	steps  int // the number of steps still to run
-	// onTrip logs a trip, and reports whether the user's own code will resume the scheduler after a pause.
-	onTrip func(name string, watched bool) bool
-}
-
-// HandleTrip implements debugcore.TripHandler.
-func (c *controls) HandleTrip(name string, watched bool) bool {
-	return c.onTrip(name, watched)
 }
 
 func (c *controls) Paused() bool { return *c.paused || c.steps > 0 }

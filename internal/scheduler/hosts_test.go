@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"cmp"
 	"io"
 	"testing"
 
@@ -80,6 +81,8 @@ type settings struct {
 	tripwires   []debugcore.Tripwire
 	record      *record.Options
 	saveOnPanic string
+	pauseOnTrip bool
+	log         io.Writer
 }
 
 type debugSystem interface {
@@ -178,7 +181,10 @@ func newModel() *host {
 		return points.Get(points.New())
 	}
 	h.newDebugger = func(s settings) debugSystem {
-		return &modeldebug.System{Options: s.options, Tripwires: s.tripwires, Record: s.record, SaveOnPanic: s.saveOnPanic, Log: io.Discard}
+		return &modeldebug.System{
+			Options: s.options, Tripwires: s.tripwires, Record: s.record, SaveOnPanic: s.saveOnPanic,
+			PauseOnTrip: s.pauseOnTrip, Log: cmp.Or(s.log, io.Discard),
+		}
 	}
 	return h
 }
@@ -199,7 +205,10 @@ func newApp() *host {
 		return points.Get(points.NewEntity(&fixed.Point26_6{}))
 	}
 	h.newDebugger = func(s settings) debugSystem {
-		return &appdebug.System{Options: s.options, Tripwires: s.tripwires, Record: s.record, SaveOnPanic: s.saveOnPanic, Log: io.Discard}
+		return &appdebug.System{
+			Options: s.options, Tripwires: s.tripwires, Record: s.record, SaveOnPanic: s.saveOnPanic,
+			PauseOnTrip: s.pauseOnTrip, Log: cmp.Or(s.log, io.Discard),
+		}
 	}
 	return h
 }

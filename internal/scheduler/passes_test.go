@@ -395,3 +395,35 @@ func TestSystemsGetTheSameCallsWithAndWithoutDebuggers(t *testing.T) {
 		}
 	})
 }
+
+// ownControls are controls that a user has written.
+type ownControls struct{ paused bool }
+
+func (c *ownControls) Paused() bool          { return c.paused }
+func (c *ownControls) SetPaused(paused bool) { c.paused = paused }
+func (c *ownControls) Step()                 {}
+
+func TestATripIsLoggedUnderTheUsersOwnControls(t *testing.T) {
+	onBoth(t, func(t *testing.T, newHost func() *host) {
+		for _, pauseOnTrip := range []bool{false, true} {
+			var log strings.Builder
+			controls := new(ownControls)
+			h := newHost()
+			debug := h.debug(settings{
+				options:     []debugcore.Option{debugcore.WithControls(controls)},
+				tripwires:   []debugcore.Tripwire{{Name: "debt", Where: "Ledger.Balance < -1"}},
+				pauseOnTrip: pauseOnTrip,
+				log:         &log,
+			})
+			h.add("Taxes", on("Update", func() { h.ledger.Balance-- }))
+			h.Initialize()
+			for range 3 {
+				h.Update()
+			}
+			require.NoError(t, debug.Err())
+			assert.Equal(t, 1, strings.Count(log.String(), `tripwire "debt" tripped at tick 2`), log.String())
+			assert.Equal(t, pauseOnTrip, controls.paused)
+			h.Finalize()
+		}
+	})
+}

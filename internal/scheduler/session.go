@@ -107,7 +107,7 @@ func (s *Session[W, S, U]) open(scheduler Scheduler[S, U]) {
 	s.scheduler = scheduler
 	s.locked = reflect.ValueOf(scheduler.Lists).Elem().FieldByName("locked")
 	s.clock = clock{counter: scheduler.Tick}
-	s.controls = controls{paused: scheduler.Paused, onTrip: s.onTrip}
+	s.controls = controls{paused: scheduler.Paused}
 	debuggerType := reflect.TypeOf(scheduler.System)
 	s.systems = relay[S]{
 		owner:   scheduler.System,
@@ -150,6 +150,7 @@ func (s *Session[W, S, U]) config() run.Config {
 			debugcore.WithClock(s.clock.now),
 			debugcore.WithControls(&s.controls),
 			debugcore.Options(with.Options...),
+			debugcore.WithTripHandler(s.onTrip),
 		},
 		Tripwires:    with.Tripwires,
 		Record:       s.recordOptions(with),
@@ -190,6 +191,7 @@ func (s *Session[W, S, U]) pathForRun(path string) string {
 	return outfile.Numbered(path, "run", s.runs)
 }
 
+// onTrip logs a trip, and reports whether the user's own code will resume the scheduler after a pause.
 func (s *Session[W, S, U]) onTrip(name string, watched bool) (resumes bool) {
 	for _, wire := range s.Debugger.Tripwires() {
 		if wire.Name == name && wire.Trip != nil {

@@ -49,6 +49,8 @@ type Config struct {
 
 	Clock    func() int64
 	Controls Controls
+	// TripHandler may be nil. It is described by debugcore.WithTripHandler.
+	TripHandler func(name string, watched bool) (resumes bool)
 	// Churn is passed to a recorder, in its [Recordable].
 	Churn func(key string) tape.PoolChurn
 	// OnClose is called once, before Done is closed.

@@ -7,12 +7,6 @@ type Controls interface {
 	Step()
 }
 
-// TripHandler is implemented by Controls that decide for themselves whether a trip pauses the host.
-type TripHandler interface {
-	// HandleTrip is described by the interface of the same name in package debugcore.
-	HandleTrip(name string, watched bool) (resumes bool)
-}
-
 // pause records what the debugger has asked of the host's controls.
 type pause struct {
 	stepped bool // Step has been called since the last Tick

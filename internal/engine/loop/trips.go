@@ -138,11 +138,11 @@ func (w *Workspace) findTrip(wire *Tripwire, last tape.System) (*Trip, error) {
 	return trip, nil
 }
 
-// announce reports the trips to the controls, pauses the host if anyone will resume it, and then calls
+// announce reports the trips to the handler, pauses the host if anyone will resume it, and then calls
 // each OnTrip.
 func (l *Loop) announce(tripped []*Tripwire) {
 	tick := l.TickNumber()
-	handler, hasHandler := l.config.Controls.(TripHandler)
+	hasHandler := l.config.TripHandler != nil
 	watched := l.viewers.anyOpen()
 	// A host that supplies both controls and its own tripwire is assumed to take care of resuming.
 	addedByHost := func(wire *Tripwire) bool { return wire.viewer == nil }
@@ -151,7 +151,7 @@ func (l *Loop) announce(tripped []*Tripwire) {
 		wire.Trip.Tick = tick
 		if hasHandler {
 			wire.guard("reporting", func() {
-				if handler.HandleTrip(wire.Name, watched) {
+				if l.config.TripHandler(wire.Name, watched) {
 					resumes = true
 				}
 			})
