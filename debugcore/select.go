@@ -8,6 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -135,11 +136,11 @@ func (q *Query) normalize() {
 func (q *Query) check() error {
 	switch {
 	case len(q.Columns) > maxQueryColumns:
-		return fmt.Errorf("a query has %d columns, over the limit of %d", len(q.Columns), maxQueryColumns)
+		return usage.Errorf("a query has %d columns, over the limit of %d", len(q.Columns), maxQueryColumns)
 	case q.Limit < 0 || q.Limit > maxQueryRows:
-		return fmt.Errorf("the limit of a query is %d; it must be from 0 to %s", q.Limit, human.Count(maxQueryRows))
+		return usage.Errorf("the limit of a query is %d; it must be from 0 to %s", q.Limit, human.Count(maxQueryRows))
 	case q.Offset < 0 || q.Offset > maxQueryOffset:
-		return fmt.Errorf("the offset of a query is %d; it must be from 0 to %s", q.Offset, human.Count(maxQueryOffset))
+		return usage.Errorf("the offset of a query is %d; it must be from 0 to %s", q.Offset, human.Count(maxQueryOffset))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -46,7 +47,7 @@ func (d *Debugger) Show(who string, limit int, fields ...string) (Shown, error) 
 			return Shown{}, fmt.Errorf("the limit is %d; it must be 1 or more", limit)
 		}
 		if len(fields) > maxQueryColumns {
-			return Shown{}, fmt.Errorf("%d fields are over the limit of %d", len(fields), maxQueryColumns)
+			return Shown{}, usage.Errorf("%d fields are over the limit of %d", len(fields), maxQueryColumns)
 		}
 		sh := shower{workspace: d.workspace, snapshot: s, limit: limit}
 		var err error
@@ -151,7 +152,7 @@ func (sh *shower) evaluate(path string, hit *search.Hit) (node inspect.Node, has
 }
 
 func needsEntity(name string) error {
-	return fmt.Errorf("%.80s is a component or a part of one; put a UID before it, to say whose", name)
+	return usage.Errorf("%.80s is a component or a part of one; put a UID before it, to say whose", name)
 }
 
 func (sh *shower) addResource(name string, fields []string) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/past"
 	"github.com/massdebug/massdebug/internal/engine/search"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -112,7 +113,7 @@ func (q *question) series(sources []*lineSource, every int64) (Series, error) {
 
 func parseMeasures(expressions []string) ([]*past.Measure, error) {
 	if len(expressions) == 0 || len(expressions) > maxSeries {
-		return nil, fmt.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
+		return nil, usage.Errorf("a series takes from 1 to %d expressions, not %d", maxSeries, len(expressions))
 	}
 	var measures []*past.Measure
 	for _, text := range expressions {

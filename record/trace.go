@@ -9,6 +9,7 @@ import (
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/inspect"
 	"github.com/massdebug/massdebug/internal/engine/omit"
@@ -154,11 +155,14 @@ func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
 // field, so chooseResource rewrites t.fields as full paths.
 func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 	f, err := compare.Watch(s.Schema, name, search.ParseKey)
+	if !errors.Is(err, snapshot.ErrNotRegistered) { // to lack a resource is like lacking an entity
+		err = usage.Mark(err)
+	}
 	if err != nil {
 		return fmt.Errorf("%w; give a UID such as 42, an entity such as 7.0, or a resource", err)
 	}
 	if !f.Component.Resource {
-		return fmt.Errorf("%s is a component; put a UID before it, to say whose", f.Component.Name)
+		return usage.Errorf("%s is a component; put a UID before it, to say whose", f.Component.Name)
 	}
 	t.resource = f.Component.Name
 	if len(t.fields) == 0 {
@@ -186,10 +190,10 @@ func (t *tracer) resolve(s *snapshot.Snapshot) ([]compare.Watched, error) {
 	for _, path := range t.fields {
 		f, err := compare.Watch(s.Schema, path, search.ParseKey)
 		if err != nil {
-			return nil, err
+			return nil, usage.Mark(err)
 		}
 		if f.Component.Resource && t.resource == "" {
-			return nil, fmt.Errorf("%s is a resource, which has a history of its own", f.Component.Name)
+			return nil, usage.Errorf("%s is a resource, which has a history of its own", f.Component.Name)
 		}
 		fields = append(fields, f)
 	}

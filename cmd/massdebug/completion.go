@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/query"
 )
 
@@ -25,7 +26,7 @@ func completionCommand() *command {
 			return query.NewParams(query.Command), func(operands []string) error {
 				sh, known := shells[operands[0]]
 				if !known {
-					return usagef("there is no completion for %.80q; want bash or zsh", operands[0])
+					return usage.Errorf("there is no completion for %.80q; want bash or zsh", operands[0])
 				}
 				return c.println(sh.completion())
 			}

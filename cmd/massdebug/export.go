@@ -11,6 +11,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/human"
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/parse"
 	"github.com/massdebug/massdebug/internal/query"
 )
@@ -103,7 +104,7 @@ func (j *exportJob) run(files []string) error {
 		return export.NewPlan(j.ctx, request)
 	})
 	if errors.As(err, new(export.FieldError)) {
-		return usageError{err}
+		return usage.Mark(err)
 	}
 	if err != nil {
 		return err
@@ -165,11 +166,11 @@ func (j *exportJob) chooseFormat() (export.Format, error) {
 	fromExtension, extensionKnown := formats[normalize(filepath.Ext(*j.output))]
 	switch {
 	case *j.output == "":
-		return 0, usagef("say where to write, as in -o out.parquet or -o out.csv")
+		return 0, usage.Errorf("say where to write, as in -o out.parquet or -o out.csv")
 	case *j.format != "" && !flagKnown:
-		return 0, usagef("there is no format %.80q; want parquet or csv", *j.format)
+		return 0, usage.Errorf("there is no format %.80q; want parquet or csv", *j.format)
 	case flagKnown && extensionKnown && fromFlag != fromExtension:
-		return 0, usagef("-format %s does not go with %q", *j.format, *j.output)
+		return 0, usage.Errorf("-format %s does not go with %q", *j.format, *j.output)
 	case flagKnown:
 		return fromFlag, nil
 	case extensionKnown:
@@ -177,18 +178,18 @@ func (j *exportJob) chooseFormat() (export.Format, error) {
 	case *j.output == "-":
 		return export.CSV, nil
 	}
-	return 0, usagef("%q does not end in .parquet or .csv; rename it, or add -format", *j.output)
+	return 0, usage.Errorf("%q does not end in .parquet or .csv; rename it, or add -format", *j.output)
 }
 
 func (j *exportJob) checkFiles(files []string) error {
 	seen := map[string]bool{}
 	for _, path := range files {
 		if *j.output != "-" && outfile.Same(path, *j.output) {
-			return usagef("-o would replace the recording %q", path)
+			return usage.Errorf("-o would replace the recording %q", path)
 		}
 		clean := filepath.Clean(path)
 		if seen[clean] {
-			return usagef("%q is named twice", path)
+			return usage.Errorf("%q is named twice", path)
 		}
 		seen[clean] = true
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/massdebug/massdebug/internal/base/cli"
 	"github.com/massdebug/massdebug/internal/base/printable"
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/base/usage"
 )
 
 const program = "massdebug"
@@ -29,11 +30,6 @@ func commands() []*command {
 	others := []*command{&exportCommand, &trimCommand, completionCommand()}
 	return slices.Concat([]*command{&openCommand}, questionCommands(), others)
 }
-
-// usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() { cli.Main(run) }
 
@@ -61,7 +57,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // isUsageError reports whether err is a mistake in the command line, including one in a search.
 func isUsageError(err error) bool {
-	return errors.As(err, &usageError{}) || errors.As(err, new(*debugcore.SearchError))
+	return usage.IsMistake(err) || errors.As(err, new(*debugcore.SearchError))
 }
 
 func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }
@@ -71,13 +67,13 @@ func (c *call) dispatch(args []string) error {
 	switch {
 	case len(args) == 0:
 		fmt.Fprint(c.stderr, overview(), "\n")
-		return usagef("name a command")
+		return usage.Errorf("name a command")
 	case isWord(args[0], "version"):
 		return c.println(cli.Version(program))
 	case isWord(args[0], "help", "h"):
 		return c.help(args[1:])
 	case at < 0:
-		return usagef("name a command; see %s -help", program)
+		return usage.Errorf("name a command; see %s -help", program)
 	}
 	command := commandNamed(args[at])
 	if command == nil {
@@ -90,7 +86,7 @@ func (c *call) dispatch(args []string) error {
 	case errors.Is(err, flag.ErrHelp):
 		return c.println(command.help(params))
 	case err != nil:
-		return usageError{err}
+		return usage.Mark(err)
 	}
 	return execute(files)
 }
@@ -137,16 +133,16 @@ func commandNamed(name string) *command {
 
 func unknownCommand(name string) error {
 	if strings.HasSuffix(name, ".mdrec") {
-		return usagef("a command comes before the file, as in: %s open %s", program, printable.ShellWord(name))
+		return usage.Errorf("a command comes before the file, as in: %s open %s", program, printable.ShellWord(name))
 	}
 	var names []string
 	for _, command := range commands() {
 		names = append(names, command.name)
 	}
 	if hint := suggest.Hint(name, names); hint != "" {
-		return usagef("there is no command %.80q%s", name, hint)
+		return usage.Errorf("there is no command %.80q%s", name, hint)
 	}
-	return usagef("there is no command %.80q; want %s", name, suggest.Either(names))
+	return usage.Errorf("there is no command %.80q; want %s", name, suggest.Either(names))
 }
 
 func overview() string {

@@ -129,7 +129,7 @@ func TestMistakesAreNamed(t *testing.T) {
 
 	fails(t, 1, "tick 1000 is not in the recording, which has ticks 1 to 40", "find", file, "has(parcel)", "-tick", "1,000")
 	fails(t, 1, "run 2 is not in the recording", "open", file, "-run", "2")
-	fails(t, 1, "want host:port", "open", file, "-serve", "8080")
+	fails(t, 2, "want host:port", "open", file, "-serve", "8080")
 	fails(t, 1, `cannot open "no\nsuch"`, "info", "no\nsuch")
 	fails(t, 1, "not a file", "info", t.TempDir())
 	fails(t, 1, "does not start as a massdebug recording", "info", "main.go")

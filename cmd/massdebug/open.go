@@ -2,10 +2,13 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net"
 	"strings"
 
 	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/panel"
 )
@@ -74,7 +77,7 @@ func (c *call) serve(paths []string, at query.Moment, address string, access []p
 			return err
 		}
 		if err := registry.AddPast(past); err != nil {
-			return usageError{fmt.Errorf("%q is named twice", path)}
+			return usage.Errorf("%q is named twice", path)
 		}
 		first, last := recording.Ticks()
 		primary = cmp.Or(primary, past)
@@ -83,7 +86,7 @@ func (c *call) serve(paths []string, at query.Moment, address string, access []p
 	c.warnOfSource(nil)
 	server, err := panel.Serve(primary, address, append(access, panel.WithRegistry(&registry))...)
 	if err != nil {
-		return fmt.Errorf("-serve: %w", err)
+		return serveError(err)
 	}
 	defer server.Close()
 	message := fmt.Sprintf("Open %s to see %s. Ctrl-C stops.", server.URL(), strings.Join(ranges, ", and "))
@@ -92,4 +95,13 @@ func (c *call) serve(paths []string, at query.Moment, address string, access []p
 	}
 	<-c.ctx.Done()
 	return nil
+}
+
+// serveError tells an address that is written wrongly from one that cannot be listened on.
+func serveError(err error) error {
+	err = fmt.Errorf("-serve: %w", err)
+	if errors.As(err, new(*net.AddrError)) {
+		return usage.Mark(err)
+	}
+	return err
 }

@@ -36,8 +36,8 @@ func TestFlagsNameThePositionAndTheUID(t *testing.T) {
 	assert.Contains(t, output(t, "show", file, "3.0", "-position", "bee.Pixel", "-position", "cell"), "at (3, 4, 0)")
 	assert.Contains(t, output(t, "history", file, "77", "-uid", "bee.Band"), "#77 (entity 2.0)")
 
-	fails(t, 1, `did you mean "Pixel"`, "open", file, "-position", "bee.Pixl")
-	fails(t, 1, `did you mean "Band"`, "history", file, "77", "-uid", "bee.Bend")
+	fails(t, 2, `did you mean "Pixel"`, "open", file, "-position", "bee.Pixl")
+	fails(t, 2, `did you mean "Band"`, "history", file, "77", "-uid", "bee.Bend")
 	fails(t, 2, "want a field", "find", file, "has(bee)", "-position", "")
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -89,6 +90,45 @@ func TestDiff(t *testing.T) {
 	fails(t, 2, "want 1 or more", "diff", plain, nudged, "-limit", "0")
 	fails(t, 1, "no tick in common", "diff", plain, nudged, "-to", "0")
 	fails(t, 2, "column ", "diff", plain, nudged, "-skip", "parcel.Code ==")
-	fails(t, 1, "did you mean", "diff", plain, nudged, "-pair-by", "parcel.Cod")
+	fails(t, 2, "did you mean", "diff", plain, nudged, "-pair-by", "parcel.Cod")
 	fails(t, 1, plain, "diff", twice, plain, "-run", "2")
+}
+
+func TestAWrongFieldOrExpressionIsAMistakeInEveryCommand(t *testing.T) {
+	file := depot{}.record(t)
+	for _, field := range []string{"parcel.Wieght", "percel"} {
+		for _, args := range [][]string{
+			{"history", file, "107", field},
+			{"show", file, "107", field},
+			{"series", file, field},
+			{"series", file, "#107 " + field},
+			{"diff", file, file, "-exclude", field},
+			{"diff", file, file, "-pair-by", field},
+			{"diff", file, file, "-uid", field},
+			{"find", file, "true", "-sort", field},
+			{"find", file, "true", "-uid", field},
+			{"first", file, "true", "-position", field},
+			{"systems", file, "-uid", field},
+			{"suspects", file, "-uid", field},
+		} {
+			fails(t, 2, "did you mean", args...)
+		}
+	}
+	for cause, args := range map[string][]string{
+		`no field "Fes"`:         {"history", file, "ledger", "Fes"},
+		`no field "Feees"`:       {"history", file, "ledger.Feees"},
+		"a history of its own":   {"history", file, "107", "ledger.Fees"},
+		"put a UID before it":    {"history", file, "parcel"},
+		"is no entity":           {"history", file, "107x"},
+		"names no value":         {"series", file, "#107"},
+		"a series needs":         {"series", file, "parcel.Label"},
+		"not a number":           {"series", file, "parcel"},
+		"from 1 to 8":            append([]string{"series", file}, slices.Repeat([]string{"count()"}, 9)...),
+		"cannot sort":            {"find", file, "true", "-sort", "parcel"},
+		"not an integer":         {"find", file, "true", "-uid", "parcel.Weight"},
+		"the same for all":       {"diff", file, file, "-pair-by", "ledger.Fees"},
+		"an entity's own values": {"diff", file, file, "-skip", "changed(parcel.Weight)"},
+	} {
+		fails(t, 2, cause, args...)
+	}
 }

@@ -35,7 +35,7 @@ func TestShow(t *testing.T) {
 
 	fails(t, 1, "tick 20: #103: no such entity is alive", "show", file, "103", "-tick", "20")
 	fails(t, 1, `did you mean "ledger"`, "show", file, "legder")
-	fails(t, 1, "parcel is a component", "show", file, "parcel")
+	fails(t, 2, "parcel is a component", "show", file, "parcel")
 	fails(t, 2, "WHO is missing", "show", file)
 }
 
@@ -86,7 +86,7 @@ func TestAfterASystemThatRunsTwice(t *testing.T) {
 		return path
 	}
 	file := recordWith(true)
-	fails(t, 1, `ran 2 times in tick 1; write "Charge#1" or "Charge#2"`, "show", file, "ledger", "-after", "Charge")
+	fails(t, 2, `ran 2 times in tick 1; write "Charge#1" or "Charge#2"`, "show", file, "ledger", "-after", "Charge")
 	assert.Contains(t, output(t, "show", file, "ledger", "-after", "Charge#1"), "Fees:1")
 	assert.Contains(t, output(t, "show", file, "ledger", "-after", "Charge#2"), "Fees:3")
 	fails(t, 1, "made without EachSystem", "show", recordWith(false), "ledger", "-after", "Audit")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/massdebug/massdebug/internal/base/outfile"
 	"github.com/massdebug/massdebug/internal/base/printable"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/query"
 )
 
@@ -32,9 +33,9 @@ var trimCommand = command{
 func (c *call) trim(path string, ticks query.Range, output string) error {
 	switch {
 	case output == "" || output == "-":
-		return usagef("name a file to write, as in -o part.mdrec")
+		return usage.Errorf("name a file to write, as in -o part.mdrec")
 	case outfile.Same(path, output):
-		return usagef("%q is the file to trim; write to another", output)
+		return usage.Errorf("%q is the file to trim; write to another", output)
 	}
 	recording, err := c.open(path, ticks.Run)
 	if err != nil {

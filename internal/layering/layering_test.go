@@ -51,7 +51,7 @@ var layers = []string{
 	"drawq ecs parallel",
 	"internal/base/cli internal/base/csvout",
 	"internal/base/human",
-	"internal/base/bulk internal/base/goroutine internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool",
+	"internal/base/bulk internal/base/goroutine internal/base/resets internal/base/suggest internal/base/outfile internal/base/printable internal/base/sysmem internal/base/testtool internal/base/usage",
 }
 
 // engineUsers are the only packages outside the engine that may import it. All others go through these.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -32,7 +33,7 @@ func afterSystem(recording *record.Recording, tick int64, name string) (*debugco
 	for _, step := range steps {
 		choices = append(choices, numbered(systems)[step])
 	}
-	return nil, fmt.Errorf("%.80q ran %d times in tick %d; write %s", name, len(steps), tick, someOf(choices))
+	return nil, usage.Errorf("%.80q ran %d times in tick %d; write %s", name, len(steps), tick, someOf(choices))
 }
 
 // stepsOf returns the indices of a name in exact letter case, or else in any.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -36,7 +37,7 @@ func Exclude(paths []string, schemas ...*snapshot.Schema) (Exclusions, error) {
 			excluded = append(excluded, found...)
 		}
 		if len(excluded) == before {
-			return nil, snapshot.WithAdvice(fmt.Errorf("cannot exclude %.80q: %w", path, failure))
+			return nil, snapshot.WithAdvice(usage.Errorf("cannot exclude %.80q: %w", path, failure))
 		}
 	}
 	return excluded, nil

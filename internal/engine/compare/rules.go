@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/massdebug/massdebug/ecs"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -40,7 +41,7 @@ type Filter interface {
 func PairBy(schema *snapshot.Schema, path string) (*snapshot.Field, error) {
 	f, err := identifyingField(schema, path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot pair by %.80q: %w", path, err)
+		return nil, usage.Errorf("cannot pair by %.80q: %w", path, err)
 	}
 	return f, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/compare"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -121,7 +122,9 @@ func (f skipFilter) Prepare(s *snapshot.Snapshot, driver *scan.Driver) error {
 	return nil
 }
 
-func cannotSkip(text string, err error) error { return fmt.Errorf("cannot skip %.80q: %w", text, err) }
+func cannotSkip(text string, err error) error {
+	return usage.Errorf("cannot skip %.80q: %w", text, err)
+}
 
 func isUnregistered(err error) bool { return errors.Is(err, snapshot.ErrNotRegistered) }
 

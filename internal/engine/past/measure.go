@@ -1,11 +1,11 @@
 package past
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/loop"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/search"
@@ -40,7 +40,7 @@ func ParseMeasure(text string) (*Measure, error) {
 		_, err := snapshot.ParseRef(text)
 		return nil, err
 	case isMarked && value == "":
-		return nil, fmt.Errorf("%.80q names no value; write it as in #42 Health.Current", text)
+		return nil, usage.Errorf("%.80q names no value; write it as in #42 Health.Current", text)
 	case strings.HasPrefix(value, "==") || strings.HasPrefix(value, "!="):
 		return m, nil // the entity is compared with a link
 	case strings.HasPrefix(rest, ".") && strings.ContainsFunc(value, endsFieldPath):
@@ -119,7 +119,7 @@ func (m *Measure) EvaluateFor(
 func (m *Measure) program(w *loop.Workspace) (*search.Program, error) {
 	value, err := w.NumberProgram(m.value)
 	if err == nil && value.IsText() {
-		return nil, fmt.Errorf("%s is text, and a series needs a number; compare it with something, or count the matches",
+		return nil, usage.Errorf("%s is text, and a series needs a number; compare it with something, or count the matches",
 			m.value)
 	}
 	return value, err

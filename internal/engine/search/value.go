@@ -1,10 +1,10 @@
 package search
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -30,11 +30,11 @@ func (r recipe) compileValue() (*Program, error) {
 	case value.field != nil && (value.kind() == textKind || value.comparesAsPrinted()): // text has no number
 	case value.field != nil && r.use == AsColumn:
 	case value.field != nil:
-		return nil, fmt.Errorf("%s is %s, not a number, a bool, a vector or text", value.field, value.describe())
+		return nil, usage.Errorf("%s is %s, not a number, a bool, a vector or text", value.field, value.describe())
 	case value.textHash != nil:
-		return nil, fmt.Errorf("%.80q can only be compared, since just a hash of it is kept", text)
+		return nil, usage.Errorf("%.80q can only be compared, since just a hash of it is kept", text)
 	default:
-		return nil, fmt.Errorf("%.80q reads no field", text)
+		return nil, usage.Errorf("%.80q reads no field", text)
 	}
 	p := c.program(c.guards)
 	p.value = value

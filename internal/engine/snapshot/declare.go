@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/spec"
 	"github.com/massdebug/massdebug/internal/engine/types"
 )
@@ -23,10 +24,10 @@ func (s *Schema) declare(positions []PositionFunc) error {
 		}
 	}
 	if err := s.declarePositions(positions); err != nil {
-		return fmt.Errorf("position: %w", err)
+		return usage.Errorf("position: %w", err)
 	}
 	if err := s.declareUID(); err != nil {
-		return fmt.Errorf("UID: %w", err)
+		return usage.Errorf("UID: %w", err)
 	}
 	if s.Spec.Anchor != "" {
 		anchor, err := resolve(s, s.Spec.Anchor, s.NewLink)

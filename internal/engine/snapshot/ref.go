@@ -10,6 +10,7 @@ import (
 
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/base/human"
+	"github.com/massdebug/massdebug/internal/base/usage"
 )
 
 // EntityRef names an entity, as answers print it and questions take it.
@@ -76,7 +77,7 @@ func LooksLikeRef(text string) bool { return refStart.MatchString(text) }
 func ParseRef(text string) (EntityRef, error) {
 	ref, rest, ok := cutRef(text, slices.Concat(wholeForms, refForms))
 	if !ok || strings.TrimSpace(rest) != "" {
-		return EntityRef{}, fmt.Errorf(
+		return EntityRef{}, usage.Errorf(
 			"%.80q is no entity; write a UID such as 42, or an index and a generation such as 7.0", text)
 	}
 	return ref, nil
