@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/massdebug/massdebug/cmd/massdebug/internal/source"
-	"github.com/massdebug/massdebug/debugcore"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/query"
 	"github.com/massdebug/massdebug/record"
 )
@@ -93,7 +93,7 @@ func (c *call) warnOfSource(err error) {
 		c.warn("%s; to use the names of its constants anyway, give -source .", trouble.warning)
 	case trouble.warning != "":
 		c.warn("%s", trouble.warning)
-	case trouble.noNames != nil && (*c.sourceDir != "" || errors.As(err, new(*debugcore.SearchError))):
+	case trouble.noNames != nil && (*c.sourceDir != "" || errors.Is(err, usage.ErrMayBeConstant)):
 		c.warn("constants have no names: %v", trouble.noNames)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -73,6 +74,49 @@ where Sow writes Plot.Kind \(any of 2 statements\):
 	assert.Equal(t, output(t, "first", path, "Plot.Kind == 2", "-source", "off"), without.stdout)
 	assert.Regexp(t, "^massdebug: warning: no source lines: .* is in no Go module.*\n$", without.stderr)
 	assert.Contains(t, massdebug("find", path, "Plot.Kind == Rye", "-source", nowhere).stderr, "constants have no names")
+}
+
+func TestOnlyANameThatMayBeAConstantGetsTheWarningAboutThem(t *testing.T) {
+	type (
+		crop int8
+		cell struct {
+			Kind crop
+			Row  int
+		}
+		plot struct {
+			Kind   crop
+			Age    int
+			Yields map[crop]int
+			Cells  map[cell]int
+		}
+	)
+	file := recordOne(t, "run", plot{})
+	defaultSource = t.TempDir()
+	t.Cleanup(func() { defaultSource = noSource })
+	check := func(warns bool, args ...string) {
+		got := massdebug(args...)
+		assert.Equal(t, 2, got.code, args)
+		assert.Equal(t, warns, strings.Contains(got.stderr, "constants have no names"), "%q: %s", args, got.stderr)
+	}
+	for where, warns := range map[string]bool{
+		"plot.Kind == Rye":                     true,
+		`"Rye" != plot.Kind`:                   true,
+		"plot.Kind == Plow":                    true, // it looks like a misspelt plot
+		"plot.Kind & (Rye|Oat) != 0":           true,
+		"count(prev(plot.Kind) > Rye) > 0":     true,
+		"plot.Yields[Rye] > 0":                 true,
+		`plot.Cells["{Kind:Rye Row:1}"] > 0`:   true,
+		"plot.Knd == 1":                        false,
+		"plot.Age == Rye":                      false,
+		"plot.Kind ==":                         false,
+		"has(plod)":                            false,
+		"plot.Kind == 1 && plot.Yields[1] > x": false,
+	} {
+		check(warns, "find", file, where)
+		check(warns, "first", file, where)
+	}
+	check(true, "history", file, "2.0", "plot.Yields[Rye]")
+	check(false, "history", file, "2.0", "plot.Yelds")
 }
 
 func TestAChangedSourceNamesNoConstantsUnlessItIsChosen(t *testing.T) {

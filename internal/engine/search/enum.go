@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/massdebug/massdebug/internal/base/suggest"
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
@@ -87,7 +88,11 @@ func (c *compiler) operandBeside(e, other ast.Expr, use nameUse) (operand, error
 	}
 	f, enum := c.enumIn(other)
 	if enum == nil || f.Followed().Type.Kind == reflect.String {
-		return c.operandBesideNonEnum(e, f, isIdent)
+		value, err := c.operandBesideNonEnum(e, f, isIdent)
+		if f.Component != nil {
+			err = suspectConstant(err, f.Followed().Type, c.textOf(e))
+		}
+		return value, err
 	}
 	return c.operandBesideEnum(e, f, use)
 }
@@ -222,10 +227,16 @@ func (noNumber) load(_ *evaluator, _ int, rows *kernel.LaneSet, _ *kernel.Lanes)
 // says how to write a value of f, unless the name looks like a field or a misspelt type.
 func (c *compiler) operandBesideNonEnum(e ast.Expr, f snapshot.Field, isIdent bool) (operand, error) {
 	value, err := c.operand(e)
-	if err == nil || !isIdent || f.Component == nil {
+	if f.Component == nil {
 		return value, err
 	}
 	name := c.textOf(e)
+	if !isIdent && f.Followed().Type.MayLackConstants() {
+		return value, c.noNamesError(e, f)
+	}
+	if err == nil || !isIdent {
+		return value, err
+	}
 	if len(c.schema.FieldsNamed(name)) > 0 || len(suggest.Nearest(name, c.schema.Names())) > 0 {
 		return value, err
 	}
@@ -233,10 +244,23 @@ func (c *compiler) operandBesideNonEnum(e ast.Expr, f snapshot.Field, isIdent bo
 	case t.Kind == reflect.String:
 		return value, c.errorf(e, "%s is text; write %q in quotes", f, name)
 	case t.IsInteger() && t.Role == types.Ordinary:
-		return value, c.errorf(e, "%s has no names for its values, so %s means nothing; "+
-			"write the number, or declare the names with WithEnum", f, name)
+		return value, c.noNamesError(e, f)
 	}
 	return value, err
+}
+
+func (c *compiler) noNamesError(name ast.Expr, f snapshot.Field) error {
+	return c.errorf(name, "%s has no names for its values, so %s means nothing; "+
+		"write the number, or declare the names with WithEnum", f, c.textOf(name))
+}
+
+// suspectConstant takes the error, or nil, about a text that stands for a value of type t. It adds the cause
+// usage.ErrMayBeConstant if that applies.
+func suspectConstant(err error, t *types.Type, text string) error {
+	if err == nil || !t.MayLackConstants() || !token.IsIdentifier(unquoted(text)) {
+		return err
+	}
+	return causedError{err, usage.ErrMayBeConstant}
 }
 
 // enumIn returns the field that an expression reads, and the field's enum if it has one. It looks

@@ -96,7 +96,7 @@ func (c *compiler) mapEntry(m snapshot.Field, step *ast.IndexExpr, options pathO
 	}
 	fill, err := c.keyFiller(lookup, ast.Unparen(step.Index))
 	if err != nil {
-		return m, err
+		return m, suspectConstant(err, m.Type.Key, c.textOf(step.Index))
 	}
 	c.noteUnshown(m)
 	return c.computeAddresses(c.nameOfStep(m, step), m.Type.Elem, fill), nil

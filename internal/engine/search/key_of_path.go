@@ -17,9 +17,9 @@ import (
 func ParseKey(schema *snapshot.Schema, m *types.Type, text string) ([]types.MapKey, error) {
 	keys, err := parseKey(schema, m, text)
 	if fault, hasColumn := errors.AsType[*Error](err); hasColumn {
-		return nil, errors.New(fault.Message) // the column is in a text that the user has not written
+		err = errors.New(fault.Message) // the column is in a text that the user has not written
 	}
-	return keys, err
+	return keys, suspectConstant(err, m.Key, text)
 }
 
 func parseKey(schema *snapshot.Schema, m *types.Type, text string) ([]types.MapKey, error) {

@@ -117,7 +117,8 @@ func splitLabelled(text string) (labels, values []string) {
 // notConstant returns the error for a text that is no value of a type.
 func notConstant(t *types.Type, text string) error {
 	example := types.AppendCanonicalKey(nil, t.Zero()) // which calls no String method on a value that never occurred
-	return fmt.Errorf("a value of %s is a constant such as %.80s, and %.80s is not", t, example, text)
+	err := fmt.Errorf("a value of %s is a constant such as %.80s, and %.80s is not", t, example, text)
+	return suspectConstant(err, t, text)
 }
 
 // canonicalLeaf returns the canonical form of a value that has no parts.

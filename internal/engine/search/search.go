@@ -32,6 +32,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/massdebug/massdebug/internal/base/usage"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
 	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
@@ -55,16 +56,20 @@ func (e causedError) Error() string   { return e.fault.Error() }
 func (e causedError) Unwrap() []error { return []error{e.fault, e.cause} }
 
 // Export replaces the [Error] in err, if there is one, with the public type. It keeps any text that
-// wrapping put around the Error's message.
+// wrapping put around the Error's message, and the cause [usage.ErrMayBeConstant].
 func Export(err error, public func(*Error) error) error {
 	fault, ok := errors.AsType[*Error](err)
 	if !ok {
 		return err
 	}
+	exported := public(fault)
 	if before, after, found := strings.Cut(err.Error(), fault.Error()); found && before+after != "" {
-		return fmt.Errorf("%s%w%s", before, public(fault), after)
+		exported = fmt.Errorf("%s%w%s", before, exported, after)
 	}
-	return public(fault)
+	if errors.Is(err, usage.ErrMayBeConstant) {
+		return causedError{exported, usage.ErrMayBeConstant}
+	}
+	return exported
 }
 
 // Program is a compiled condition or value. A condition is a [scan.Filter] for the snapshots of one

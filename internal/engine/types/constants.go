@@ -14,10 +14,17 @@ type Constant struct {
 // ConstantsFunc lists the constants of a named integer type. Of two with one value, the earlier one is printed.
 type ConstantsFunc func(pkg, name string) []Constant
 
+// MayLackConstants reports whether t is a recorded integer type whose values have no names, although the program's
+// source could give them some.
+func (t *Type) MayLackConstants() bool {
+	hasSource := t.recorded != nil && t.recorded.Constants != nil
+	isPlain := t.Role == Ordinary && t.IsInteger() && t.Enum == nil
+	return hasSource && isPlain && t.Package != "" && !isStandardLibrary(t.Package)
+}
+
 // nameConstants makes an enum of a recorded integer type that has constants, and had no String method.
 func (r *Recorded) nameConstants(t *Type) {
-	isPlain := t.Role == Ordinary && t.IsInteger() && t.Enum == nil
-	if r.Constants == nil || !isPlain || t.Package == "" || isStandardLibrary(t.Package) {
+	if !t.MayLackConstants() {
 		return
 	}
 	constants := r.Constants(t.Package, t.Name)
