@@ -100,3 +100,20 @@ func TestCSVKeepsEachDerivedValueInItsColumn(t *testing.T) {
 		}, derived)
 	})
 }
+
+func TestEveryColumnOfAQueryCanLookBack(t *testing.T) {
+	onEach(t, func(t *testing.T, w world) {
+		crowd(w, 3)
+		d := attach(t, w, byIdentity)
+		q := debugcore.Query{Limit: 3}
+		var want []string
+		for i := range 32 {
+			q.Columns = append(q.Columns, fmt.Sprintf("prev(Identity.ID) - Identity.ID + %d", i))
+			want = append(want, fmt.Sprint(i))
+		}
+		_, err := d.Select(q) // starts keeping the previous tick
+		require.NoError(t, err)
+		d.Tick()
+		assert.Equal(t, want, csvOf(t, d, q)[1][5:])
+	})
+}

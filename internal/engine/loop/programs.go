@@ -11,7 +11,7 @@ import (
 
 const (
 	// maxLookbacks is how many expressions a workspace keeps the previous tick for. It drops the least
-	// recently used one to make room.
+	// recently used ones to make room, but none that the current pass uses.
 	maxLookbacks = 16
 	// lookbackLife is the number of ticks after which an unused lookback is dropped.
 	lookbackLife = 1000
@@ -34,6 +34,7 @@ type lookback struct {
 	// lastUsed is Loop.ticks when the expression was last asked for. viewer asked, or the host if it is nil.
 	lastUsed int64
 	viewer   *Viewer
+	lastPass int64 // Workspace.passes at that time
 	// wire is the tripwire that owns the lookback. It is set for all lookbacks in the tripwires'
 	// workspace, and for no others.
 	wire *Tripwire
@@ -91,13 +92,14 @@ func (w *Workspace) useLookback(key programKey) *lookback {
 		w.lookbacks = slices.Delete(w.lookbacks, i, i+1)
 	} else {
 		b = new(lookback)
-		if len(w.lookbacks) == maxLookbacks {
+		for len(w.lookbacks) >= maxLookbacks && w.lookbacks[0].lastPass != w.passes {
 			oldest := w.lookbacks[0]
 			w.dropLookbacks(func(other *lookback) bool { return other == oldest })
 		}
 	}
 	b.key = key
 	b.lastUsed = w.Loop.ticks
+	b.lastPass = w.passes
 	b.viewer = w.Loop.viewer
 	w.lookbacks = append(w.lookbacks, b)
 	return b

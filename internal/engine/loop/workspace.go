@@ -27,7 +27,8 @@ type Workspace struct {
 	enumValues search.Vocabulary
 	// lookbacks has the most recently used entry last. Like Buffers, it may only be used inside a pass.
 	lookbacks    []*lookback
-	hasLookbacks bool // Tick must update them
+	hasLookbacks bool  // Tick must update them
+	passes       int64 // how many have begun
 	// If followsHost is set, the workspace copies the host's guesses whenever they differ from
 	// hostGuesses, which is the last copy. The host never copies another workspace's guesses.
 	followsHost bool
@@ -103,6 +104,7 @@ func (w *Workspace) readWithoutBasics(phase Phase, pass func(*snapshot.Snapshot)
 	}
 	w.fitBuffers(taken.Entities, pool)
 	w.snapshot = taken
+	w.passes++
 	w.useSchema(taken.Schema)
 	w.Driver.Deadline = w.Loop.deadline
 	defer w.Driver.EndPass()

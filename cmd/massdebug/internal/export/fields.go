@@ -17,8 +17,8 @@ const (
 	maxColumns = 4096
 	// maxElements is the length of the longest array that gets a column for each element.
 	maxElements = 16
-	// maxLookingBack limits the columns that read the previous tick. A workspace keeps that for only 16 expressions,
-	// and the search and the list may be two more.
+	// maxLookingBack limits the columns that read the previous tick. Between passes, a workspace is sure to keep that
+	// for only 16 expressions, and the search and the list may be two more.
 	maxLookingBack = 14
 )
 
