@@ -28,6 +28,47 @@ func TestAPanicIsSavedInAFolderThatIsMade(t *testing.T) {
 	})
 }
 
+// failWith panics in a frame whose argument points into the goroutine's stack.
+//
+//go:noinline
+func failWith(local *int, fail func()) {
+	fail()
+	*local++
+}
+
+// growStack needs about a kilobyte of stack for each level.
+//
+//go:noinline
+func growStack(levels int) byte {
+	var room [1024]byte
+	if levels > 0 {
+		room[levels%len(room)] = growStack(levels - 1)
+	}
+	return room[0]
+}
+
+// stackMover is a log that makes Go move the stack of the goroutine that writes to it.
+type stackMover struct{}
+
+func (stackMover) Write(text []byte) (int, error) {
+	growStack(4096)
+	return len(text), nil
+}
+
+func TestAPanicIsSavedOnceThoughItsStackMoves(t *testing.T) {
+	onBothECSs(t, func(t *testing.T, p shop) {
+		dir := t.TempDir()
+		s := start(t, p, Config{Dir: dir, Log: stackMover{}})
+		require.Panics(t, func() {
+			defer s.Close()
+			p.trade(s, 3)
+			var local int
+			failWith(&local, func() { p.oversell(s, "sold out") })
+		})
+		requireOversold(t, openOnly(t, dir), 4, "panic: sold out")
+	})
+}
+
 func TestAPanicInTheFirstTickIsSaved(t *testing.T) {
 	onBothECSs(t, func(t *testing.T, p shop) {
 		dir := t.TempDir()

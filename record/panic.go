@@ -56,7 +56,7 @@ func (r *Recorder) handlePanic(value any, path string) {
 	defer r.crashing.Unlock()
 	stack := goroutine.PanicStack()
 	_, end := r.ring.Span()
-	isNew := stack != r.lastPanic.stack || end != r.lastPanic.end
+	isNew := !goroutine.SameFrames(stack, r.lastPanic.stack) || end != r.lastPanic.end
 	recordWorld := func() {}
 	if isNew {
 		recordWorld = r.markPanic(value, stack)

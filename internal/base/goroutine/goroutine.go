@@ -89,6 +89,22 @@ func Panicking() (panicking, canRecover bool) {
 	}
 }
 
+// SameFrames reports whether two results of [PanicStack] have the same calls. It ignores their arguments, since the
+// addresses among those change when Go moves the goroutine's stack.
+func SameFrames(a, b string) bool { return slices.Equal(callSites(a), callSites(b)) }
+
+// callSites returns the lines of a stack that give a file and a line.
+func callSites(stack string) []string {
+	var sites []string
+	for line := range strings.Lines(stack) {
+		if strings.HasPrefix(line, "\t") {
+			site, _, _ := strings.Cut(line, " fp=") // GOTRACEBACK can add the frame's addresses
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
 // PanicStack returns the frames that led to the first panic on the calling goroutine, as Go prints them. If the
 // goroutine is not panicking, it returns the whole stack.
 func PanicStack() string {
