@@ -58,10 +58,10 @@ func TestALibrarysPrivateStateIsLeftAlone(t *testing.T) {
 		out := goCommand("run", race, target)
 		for _, want := range []string{
 			`after Image {Name:"logo" frames:<private> atlas:<private> driver:<private>}`,
-			`Big:77 Random:{src:{hi:5 lo:6}} Matrix:{cells:[1 2]} Price:{cents:250}`,
+			`Big:77 Random:{src:PCG{hi:5 lo:6}} Matrix:{cells:[1 2]} Price:{cents:250}`,
 			`Value:"job"`, `notes:{"a":1}`,
 			"before Nest {stores:<private>}", `after Nest {stores:{"honey":3}}`,
-			"after Index {Tree:{root:<private>}}", `after Opened {Tree:{root:{keys:{"elm":1}}}}`, "after Secrets <closed>",
+			"after Index {Tree:{root:<private>}}", `after Opened {Tree:Tree{root:{keys:{"elm":1}}}}`, "after Secrets <closed>",
 			"fingerprints 1\n",
 			"no differences\nnot compared: gfx.Image has private fields; gfx.Tree has private fields; main.Secrets is closed\n",
 			"main.Secrets was closed by WithClosed", "numbers of Image are private",

@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	arche "github.com/mlange-42/arche/ecs"
@@ -79,7 +80,7 @@ func TestADeadLinkIsMarkedInsideAValue(t *testing.T) {
 		for _, d := range liveAndFromAFile(t, attach(t, w, byIdentity)) {
 			table, err := d.Select(debugcore.Query{Where: "has(Party)", Columns: []string{"Party.Members"}, Limit: 1})
 			require.NoError(t, err)
-			assert.Equal(t, want, table.Rows[0].Values[0].Text)
+			assert.Equal(t, strings.ReplaceAll(want, "{", "Follows{"), table.Rows[0].Values[0].Text)
 			assert.Equal(t, []string{"#3 " + want}, texts(watch(t, d, "Party", "Members")))
 		}
 	})

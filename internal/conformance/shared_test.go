@@ -51,7 +51,7 @@ func TestAGraphWhoseNodesPointBackToIt(t *testing.T) {
 	d := attach(t, w)
 	assert.Less(t, allocated(func() { resources, _ = d.Resources() }), uint64(32<<20))
 	assert.Equal(t, "99", text(t, resources, "Graph", "Nodes", "[99]", "ID"))
-	assert.True(t, strings.HasPrefix(resources[0].Text, "{Nodes:{0:{ID:0 Graph:{Nodes:{0:"), resources[0].Text[:50])
+	assert.True(t, strings.HasPrefix(resources[0].Text, "{Nodes:{0:{ID:0 Graph:Graph{Nodes:{0:"), resources[0].Text[:50])
 }
 
 func TestHugeMapsAreSortedOnceOrNotAtAll(t *testing.T) {
@@ -202,7 +202,7 @@ func TestAtomicNumbersAndWrappedErrorsAreRead(t *testing.T) {
 	w.addResource(job)
 	resources, err := attach(t, w).Resources()
 	require.NoError(t, err)
-	assert.Equal(t, `{Done:7 Err:{msg:"no route: EOF" err:{s:"EOF"}}}`, text(t, resources, "Job"))
+	assert.Equal(t, `{Done:7 Err:wrapError{msg:"no route: EOF" err:errorString{s:"EOF"}}}`, text(t, resources, "Job"))
 }
 
 func TestASearchSaysWhichNumbersItLeftOut(t *testing.T) {

@@ -272,6 +272,11 @@ func (s *side) detail(v types.Value) string {
 func (s *side) hashSuffix(v types.Value) string { return fmt.Sprintf(" (hash %#x)", s.hash(v)) }
 
 func (s *side) text(v types.Value) string {
+	s.printer.NamesHeld = true
+	return s.printed(v)
+}
+
+func (s *side) printed(v types.Value) string {
 	if v.Type.Role == types.Entity {
 		return s.linkText(v.Handle())
 	}
@@ -297,7 +302,8 @@ func (s *side) keyText(key types.Value) string {
 	case key.Type.Role == types.Entity:
 		return s.entityKeyText(key.Handle())
 	case held.Unbounded: // it may lead to the whole world
-		return s.text(key)
+		s.printer.NamesHeld = false
+		return s.printed(key)
 	}
 	return string(types.AppendPrintedKey(nil, key))
 }

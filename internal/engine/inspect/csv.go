@@ -27,6 +27,7 @@ type CSV struct {
 // NewCSV returns empty rows, which are valid for one pass.
 func NewCSV(s *snapshot.Snapshot) *CSV {
 	c := &CSV{snapshot: s}
+	c.printer.NamesHeld = true
 	c.printer.Allow(maxSortedEntries)
 	return c
 }

@@ -41,6 +41,7 @@ type inspector struct {
 func newInspector(s *snapshot.Snapshot) *inspector {
 	in := &inspector{snapshot: s, maxElements: maxElements}
 	in.printer.MarksDead = true
+	in.printer.NamesHeld = true
 	in.printer.Allow(maxSortedEntries)
 	return in
 }

@@ -56,6 +56,8 @@ func notationOf(t *Type) notation {
 type Printer struct {
 	// MarksDead adds the [DeadMark] to links. Text that is meant for programs leaves it off.
 	MarksDead bool
+	// NamesHeld puts the type's name before a struct that an interface holds, as in Haul{Steps:3}. Keys never have it.
+	NamesHeld bool
 
 	// Panicked reports that a String method panicked, so that some text contains the [PanicMark].
 	Panicked bool
@@ -79,8 +81,11 @@ func (p *Printer) Append(dst []byte, v Value, limit int) []byte {
 func (p *Printer) AppendKey(dst []byte, v Value, limit int) []byte {
 	marksDead := p.MarksDead
 	p.MarksDead = false
+	namesHeld := p.NamesHeld
+	p.NamesHeld = false
 	dst = p.appendWithin(dst, v, 1, limit)
 	p.MarksDead = marksDead
+	p.NamesHeld = namesHeld
 	return dst
 }
 
@@ -149,10 +154,14 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		}
 		return appendNote(dst, t.Kind.String())
 	case reflect.Pointer, reflect.Interface:
-		if target, ok := indirect(v); ok {
-			return p.append(dst, target, depth, end)
+		target, ok := indirect(v)
+		if !ok {
+			return p.appendEllipsis(dst)
 		}
-		return p.appendEllipsis(dst)
+		if p.NamesHeld && t.Kind == reflect.Interface && isPlainStruct(target) {
+			dst = printable.Append(dst, target.Type.Name, false, end)
+		}
+		return p.append(dst, target, depth, end)
 	}
 	if depth >= MaxDepth {
 		return p.appendEllipsis(dst)
@@ -164,6 +173,15 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 		return p.appendMap(dst, v, depth+1, end)
 	}
 	return p.appendList(dst, v, depth+1, end)
+}
+
+// isPlainStruct reports whether a value prints as its fields, in brackets.
+func isPlainStruct(v Value) bool {
+	if !v.Exists() {
+		return false
+	}
+	t := v.Type
+	return t.Kind == reflect.Struct && t.Role == Ordinary && t.Standard == NotStandard && t.notation != asInner
 }
 
 // indirect follows pointers and interfaces to the value at the end. It returns false if the chain is
@@ -331,12 +349,15 @@ func (p *Printer) appendMap(dst []byte, v Value, depth, end int) []byte {
 		dst = strconv.AppendInt(dst, int64(v.Len()), 10)
 		return append(dst, " entries}"...)
 	}
+	namesHeld := p.NamesHeld
 	dst = append(dst, '{')
 	for i := 0; i < len(entries) && len(dst) <= end; i++ {
 		if i > 0 {
 			dst = append(dst, ' ')
 		}
+		p.NamesHeld = false
 		dst = p.append(dst, entries[i].Key, depth, end)
+		p.NamesHeld = namesHeld
 		dst = append(dst, ':')
 		dst = p.append(dst, entries[i].Value, depth, end)
 	}

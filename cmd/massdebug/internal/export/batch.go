@@ -241,6 +241,7 @@ func (b *batch) set(v *vector, i int, mode readMode, s *snapshot.Snapshot, value
 		v.text[i] = b.textBuf[start:]
 		v.valid[i] = name != ""
 	default:
+		b.printer.NamesHeld = true
 		b.printer.Allow(maxPrinted)
 		b.printer.Truncated = false
 		start := len(b.textBuf)
