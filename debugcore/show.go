@@ -82,6 +82,12 @@ func (sh *shower) addEntities(name string, paths []string) error {
 	if len(hits) == 0 {
 		return fmt.Errorf("%s: %w", ref, cmp.Or(err, ErrGone))
 	}
+	if !ref.HasHandle && sh.snapshot.UID != nil {
+		_, hasUID := sh.snapshot.UIDs(hits[0].Table).Own(hits[0].Row)
+		if !hasUID {
+			sh.omitted.Add(search.TakenAsIndex(ref))
+		}
+	}
 	if len(hits) > past.MaxLives {
 		hits = hits[:past.MaxLives]
 		sh.omitted.Addf(omit.OverLimit, "only %d of the entities that go by %s are shown", len(hits), ref)

@@ -152,3 +152,12 @@ func TestComparisonsSayThatTheyPassOverFuncsAndChannels(t *testing.T) {
 		assert.Equal(t, strings.Join(want, "; "), systems.LeftOut)
 	})
 }
+
+func TestAListAsAConditionSuggestsItsLength(t *testing.T) {
+	type Squad struct{ Members []int }
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Squad{})
+		_, err := attach(t, w).Find("count(Squad.Members) == 3", 1)
+		require.ErrorContains(t, err, "use len(Squad.Members)")
+	})
+}

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"testing"
@@ -76,6 +77,41 @@ func TestShowHasAllOfAnEntityOrAResource(t *testing.T) {
 			assert.Contains(t, short.LeftOut, "Meadow is cut short")
 			_, err = d.Show("10", 100)
 			assert.ErrorIs(t, err, debugcore.ErrGone)
+		}
+	})
+}
+
+func TestANumberThatIsTakenForAnIndexIsNoted(t *testing.T) {
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Identity{70})
+		unnumbered := w.spawn(Health{1, 2})
+		for _, d := range liveAndFromAFile(t, attach(t, w, byIdentity)) {
+			name := fmt.Sprint("#", inspect(t, d, unnumbered).Entity.Index)
+			note := "while no entity has the UID " + name[1:] + ", " + name + " means the entity with that index"
+			assert.Equal(t, note, show(t, d, name).LeftOut)
+			assert.Empty(t, show(t, d, "#70").LeftOut)
+			for where, want := range map[string]string{name: note, name + ".Health.Max > 0": note, "#70": ""} {
+				found, err := d.Find(where, 1)
+				require.NoError(t, err)
+				assert.Equal(t, want, found.LeftOut, where)
+			}
+		}
+	})
+}
+
+func TestAStructInAnInterfacePrintsWithItsType(t *testing.T) {
+	type Rest struct{}
+	type Haul struct{ Steps int }
+	type Tasks struct {
+		Queue []any
+		Done  map[any]any
+	}
+	onEach(t, func(t *testing.T, w world) {
+		w.addResource(&Tasks{Queue: []any{Rest{}, &Haul{3}, 4, nil}, Done: map[any]any{Haul{1}: Rest{}}})
+		for _, d := range liveAndFromAFile(t, attach(t, w)) {
+			want := "{Queue:[Rest{} Haul{Steps:3} 4 <nil>] Done:{{Steps:1}:Rest{}}}"
+			assert.Equal(t, want, show(t, d, "Tasks").Resource[0].Text)
+			assert.Equal(t, "Rest{}", show(t, d, "Tasks.Done[{Steps:1}]").Resource[0].Text)
 		}
 	})
 }

@@ -73,6 +73,9 @@ func Watch(schema *snapshot.Schema, path string, parseKey KeyParser) (Watched, e
 	}
 	checker := pathChecker{schema: schema, parseKey: parseKey, keys: w.keys}
 	if err := checker.check([]*types.Type{f.Type}, w.Rest); err != nil {
+		if leadsThroughLink(schema, f, w.Rest) {
+			return Watched{}, fmt.Errorf("%s is a link, and a history follows only one entity; ask for that of its target", f)
+		}
 		kind := f.Unwrapped().Type.Kind
 		if failure != nil && kind != reflect.Map && kind != reflect.Interface {
 			return Watched{}, failure
@@ -80,6 +83,16 @@ func Watch(schema *snapshot.Schema, path string, parseKey KeyParser) (Watched, e
 		return Watched{}, fmt.Errorf("%s: %w", f, err)
 	}
 	return w, nil
+}
+
+// leadsThroughLink reports whether f is a link or a relation, and the rest of a path starts with a component.
+func leadsThroughLink(schema *snapshot.Schema, f snapshot.Field, rest string) bool {
+	isLink := f.Unwrapped().Type.Role == types.Entity || f.Text == "" && f.Component.Relation
+	if !isLink || rest == "" {
+		return false
+	}
+	step, _ := cutStep(rest)
+	return len(schema.AllNamed(step)) > 0
 }
 
 func withDot(path string) string {

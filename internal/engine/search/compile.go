@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -53,6 +54,8 @@ type scope struct {
 	perEntity bool // some part reads data of an entity
 	ofWorld   bool // some part reads a resource or a total
 
+	// inTotal is true in the argument of a total over the entities.
+	inTotal bool
 	// undecidedSum is the text of an undecided sum that the current condition or value reads, or "".
 	undecidedSum string
 	// negated is true under an odd number of negations.
@@ -187,6 +190,8 @@ func (c *compiler) stateOrBool(e ast.Expr) (condition, error) {
 		return nil, err
 	case value.isStructComponent():
 		return nil, c.errorf(e, "%s is a component, not a condition; write has(%[1]s)", text)
+	case value.field != nil && slices.Contains([]reflect.Kind{reflect.Slice, reflect.Map}, value.field.Followed().Type.Kind):
+		return nil, c.errorf(e, "%s is not a condition; use len(%[1]s), or any(%[1]s, …) to test its elements", text)
 	}
 	return nil, c.errorf(e, "%s is not a condition; compare it with something", text)
 }

@@ -32,11 +32,14 @@ type namedEntity struct {
 	// asValue is true if the name must stand for one entity. As a condition, it matches all that have the UID.
 	asValue bool
 	unknown omit.Omission // for a UID that nobody has
+	asIndex omit.Omission // for such a UID, if it is the index of an entity that has none
 
 	// These belong to the snapshot that the program was last prepared for.
 	handle [1]ecs.Handle
 	byUID  uidFilter
-	finder Finder
+	// tookIndex is true if the world has UIDs, and yet the number found an entity by its index.
+	tookIndex bool
+	finder    Finder
 }
 
 // isPlaceholder reports whether an identifier stands for text that Go cannot parse.
@@ -69,6 +72,7 @@ func (c *compiler) addEntity(at ast.Expr, ref snapshot.EntityRef) (*namedEntity,
 	n := &namedEntity{ref: ref, column: c.derive(ref.String(), types.Handle)}
 	n.unknown = omit.Omission{Kind: omit.UnseenName, Text: fmt.Sprintf(
 		"%s means nothing while no entity has that UID; name one that is gone as links print it, as in 7.0", ref)}
+	n.asIndex = TakenAsIndex(ref)
 	c.entities = append(c.entities, n)
 	return n, nil
 }
@@ -163,6 +167,7 @@ func (n *namedEntity) find(s *snapshot.Snapshot, driver *scan.Driver) error {
 		n.byUID.byIndex = true
 		holders, hits, err = n.finder.Find(s, driver, &n.byUID, 1)
 	}
+	n.tookIndex = holders > 0 && n.byUID.byIndex && s.UID != nil
 	if err != nil || holders == 0 {
 		return err
 	}

@@ -46,7 +46,7 @@ func (c *compiler) noteField(f snapshot.Field) {
 	case f.Component.Derived == 0:
 		c.fields = appendNew(c.fields, f)
 	case c.computed[f.Component.Derived-1].fill != nil && f.Component.Name != selfName:
-		c.showField(f)
+		c.showField(c.shownFor(f))
 	}
 }
 

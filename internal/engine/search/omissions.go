@@ -109,6 +109,9 @@ func (p *Program) addOmissionsOfPass(list *omit.List) {
 		if n.asValue && !n.ref.HasHandle && n.handle[0] == nobody {
 			list.Add(n.unknown)
 		}
+		if n.tookIndex {
+			list.Add(n.asIndex)
+		}
 	}
 	for _, w := range p.typeWatches {
 		if len(w.held.found) > 0 {

@@ -119,10 +119,15 @@ func (c *compiler) startOfPath(start ast.Expr, steps, more []ast.Expr) (snapshot
 		return snapshot.Field{}, nil, c.errorf(start, "a search cannot use %.40q", c.textOf(start))
 	}
 	f, used, err := c.componentNamed(start, steps, c.field)
-	if err != nil && c.textOf(start) == selfName {
-		return c.self(), all, nil
+	switch {
+	case err == nil || c.textOf(start) != selfName:
+		return f, all[used:], err
+	case c.inTotal:
+		// count(ChildOf == self) reads like a count of children, but would count those that are their own parent.
+		return f, nil, c.errorf(start, "a total is the same for every entity, so it cannot use self; "+
+			"name one entity, as in count(ChildOf == 7.0)")
 	}
-	return f, all[used:], err
+	return c.self(), all, nil
 }
 
 func (c *compiler) startAtCall(call *ast.CallExpr, steps []ast.Expr) (snapshot.Field, []ast.Expr, error) {

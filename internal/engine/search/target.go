@@ -23,6 +23,16 @@ func (c *compiler) isRelation(f snapshot.Field) bool {
 	return f.Text == "" && (f.Component.Relation || isLinked)
 }
 
+// shownFor returns the field to print for f. A relation of a link's target prints as its own target, if it has no
+// fields to print.
+func (c *compiler) shownFor(f snapshot.Field) snapshot.Field {
+	_, isLinked := c.linkedRelations[f.Component]
+	if isLinked && f.Text == "" && len(f.Type.Members) == 0 {
+		return c.targetOf(f)
+	}
+	return f
+}
+
 // isLink reports whether the only argument of a call is an entity field or a relation.
 func (c *compiler) isLink(arguments []ast.Expr) bool {
 	if len(arguments) != 1 {

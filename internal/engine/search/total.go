@@ -130,7 +130,7 @@ func (c *compiler) newTotal(call *ast.CallExpr, filter ast.Expr) (*total, error)
 	// The argument reads the entities of the total, and not the entity that is being matched. So it has a scope
 	// of its own.
 	outer := c.scope
-	c.scope = scope{}
+	c.scope = scope{inTotal: true}
 	defer func() { c.scope = outer }()
 	var tests allOf
 	if filter != nil {

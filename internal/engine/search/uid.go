@@ -1,8 +1,11 @@
 package search
 
 import (
+	"fmt"
+
 	"github.com/massdebug/massdebug/drawq"
 	"github.com/massdebug/massdebug/internal/engine/kernel"
+	"github.com/massdebug/massdebug/internal/engine/omit"
 	"github.com/massdebug/massdebug/internal/engine/scan"
 	"github.com/massdebug/massdebug/internal/engine/snapshot"
 )
@@ -21,6 +24,13 @@ func (f *Finder) FindLabel(s *snapshot.Snapshot, driver *scan.Driver, uid drawq.
 		return matched, hits, err
 	}
 	return f.Find(s, driver, &uidFilter{uid: uid, byIndex: true}, limit)
+}
+
+// TakenAsIndex says that a UID which no entity has was taken for an index, as [Finder.FindLabel] does. The user may have
+// meant an entity that has gone, or has not got its UID yet.
+func TakenAsIndex(ref snapshot.EntityRef) omit.Omission {
+	text := fmt.Sprintf("while no entity has the UID %s, %s means the entity with that index", ref.UID, ref)
+	return omit.Omission{Kind: omit.UnseenName, Text: text}
 }
 
 // uidFilter passes the entities with a UID of their own, or with byIndex those that have only an index.

@@ -24,6 +24,9 @@ func (r recipe) compileValue() (*Program, error) {
 		value = operand{number: noNumber{}}
 		c.unseenNames.Add(undecidedOmission(c.undecidedSum))
 	}
+	if value.field != nil && r.use == AsColumn && c.isRelation(*value.field) {
+		value = operandOf(c.shownFor(*value.field))
+	}
 	value = value.measured()
 	switch {
 	case value.number != nil: // usable as it is
