@@ -15,7 +15,8 @@ type Source interface {
 	// Statements lists the statements that can have made a change. The warning is about the source as a whole: it says
 	// why that could not be read, or that it is not the recorded build.
 	Statements(SourceQuery) (found Statements, warning string)
-	// Constants lists the constants of a named integer type that has no String method.
+	// Constants lists the constants of a named integer type that has no String method. If they may have changed since the
+	// recording, it leaves all of their names empty.
 	Constants(pkg, name string) []Constant
 }
 

@@ -67,7 +67,7 @@ func (s notingSource) Statements(q record.SourceQuery) (record.Statements, strin
 	return found, warning
 }
 
-// Constants returns none if the source has changed since the recording, unless the user has chosen that source. A constant
+// Constants returns no names if the source has changed since the recording, unless the user has chosen that source. A constant
 // may have another value by now, and a search for its name would then match the wrong entities.
 func (s notingSource) Constants(pkg, name string) []record.Constant {
 	names, err := s.source.Names(source.TypeName{Package: pkg, Name: name})
@@ -77,7 +77,7 @@ func (s notingSource) Constants(pkg, name string) []record.Constant {
 	s.trouble.noNames = cmp.Or(s.trouble.noNames, err)
 	if names.Warning != "" && !s.isChosen {
 		s.trouble.withheldNames = true
-		return nil
+		return make([]record.Constant, len(names.Constants))
 	}
 	return names.Constants
 }

@@ -237,10 +237,12 @@ func (c *compiler) operandBesideNonEnum(e ast.Expr, f snapshot.Field, isIdent bo
 	if err == nil || !isIdent {
 		return value, err
 	}
-	if len(c.schema.FieldsNamed(name)) > 0 || len(suggest.Nearest(name, c.schema.Names())) > 0 {
+	t := f.Followed().Type
+	isMisspelt := !t.MayLackConstants() && len(suggest.Nearest(name, c.schema.Names())) > 0
+	if isMisspelt || len(c.schema.FieldsNamed(name)) > 0 {
 		return value, err
 	}
-	switch t := f.Followed().Type; {
+	switch {
 	case t.Kind == reflect.String:
 		return value, c.errorf(e, "%s is text; write %q in quotes", f, name)
 	case t.IsInteger() && t.Role == types.Ordinary:

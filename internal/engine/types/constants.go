@@ -12,6 +12,7 @@ type Constant struct {
 }
 
 // ConstantsFunc lists the constants of a named integer type. Of two with one value, the earlier one is printed.
+// Either all of them have a name, or none has.
 type ConstantsFunc func(pkg, name string) []Constant
 
 // MayLackConstants reports whether t is a recorded integer type whose values have no names, although the program's
@@ -29,6 +30,10 @@ func (r *Recorded) nameConstants(t *Type) {
 	}
 	constants := r.Constants(t.Package, t.Name)
 	if len(constants) == 0 {
+		return
+	}
+	t.HasConstants = true
+	if constants[0].Name == "" {
 		return
 	}
 	t.Enum = &Enum{typ: t, constants: constants, cache: map[uint64]enumName{}}

@@ -37,6 +37,8 @@ type Type struct {
 	Fields []Field
 	// Enum names the values of an integer type. It is nil if they have no names.
 	Enum *Enum
+	// HasConstants reports that the source of a recorded type declares constants, even if their names are not used.
+	HasConstants bool
 
 	// Reason says why a type has the role LeftOut, and Actual is the type that was left out.
 	Reason string

@@ -203,6 +203,12 @@ func (r *Reader) siteLike(like Site) *Site {
 	return r.sites.add(like)
 }
 
+// isEnum reports whether an integer type stands for states. The answer must not depend on whether the names of its
+// constants are in use, or two recordings of one program would disagree.
+func isEnum(t *types.Type) bool {
+	return t.Enum != nil || t.HasConstants || t.Size == 1 && t.Package != ""
+}
+
 // classOf returns how a value is read, and the kind of its site. It returns false for a func or a channel.
 func classOf(t *types.Type) (partClass, Kind, bool) {
 	switch {
@@ -212,7 +218,7 @@ func classOf(t *types.Type) (partClass, Kind, bool) {
 		return bytesPart, Text, true
 	case t.Kind == reflect.Bool:
 		return numberPart, Flag, true
-	case t.IsInteger() && t.Role == types.Ordinary && (t.Enum != nil || t.Size == 1 && t.Package != ""):
+	case t.IsInteger() && t.Role == types.Ordinary && isEnum(t):
 		return numberPart, State, true
 	case t.IsScalar():
 		return numberPart, Amount, true
