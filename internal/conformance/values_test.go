@@ -118,13 +118,16 @@ func TestNilsGetAPlaceholder(t *testing.T) {
 		Func    func()
 		Chan    chan int
 		Any     any
+		Map     map[int]int
+		Empty   map[int]int
 		Last    int
 	}
 	onEach(t, func(t *testing.T, w world) {
-		e, d := spawnOne(t, w, Holes{Last: 77})
-		for _, property := range []string{"X", "Pointer", "Func", "Chan", "Any"} {
+		e, d := spawnOne(t, w, Holes{Empty: map[int]int{}, Last: 77})
+		for _, property := range []string{"X", "Pointer", "Func", "Chan", "Any", "Map"} {
 			assert.Contains(t, shown(t, d, "Holes", property), "nil", property)
 		}
+		assert.Equal(t, "{}", shown(t, d, "Holes", "Empty"))
 		assert.Equal(t, "77", text(t, inspect(t, d, e).Components, "Holes", "Last"))
 		assert.Zero(t, count(t, d, "Holes.X == 0"))
 	})

@@ -54,7 +54,8 @@ func notationOf(t *Type) notation {
 //
 // A Printer is for one goroutine, and is valid until the world changes. The zero value is ready.
 type Printer struct {
-	// MarksDead adds the [DeadMark] to links. Text that is meant for programs leaves it off.
+	// MarksDead adds the [DeadMark] to links, and prints a nil map as [Nil], since using either can panic. Text that is
+	// meant for programs leaves it off.
 	MarksDead bool
 	// NamesHeld puts the type's name before a struct that an interface holds, as in Haul{Steps:3}. Keys never have it.
 	NamesHeld bool
@@ -153,6 +154,10 @@ func (p *Printer) append(dst []byte, v Value, depth, end int) []byte {
 			return append(dst, Nil...)
 		}
 		return appendNote(dst, t.Kind.String())
+	case reflect.Map:
+		if p.MarksDead && v.IsNil() {
+			return append(dst, Nil...)
+		}
 	case reflect.Pointer, reflect.Interface:
 		target, ok := indirect(v)
 		if !ok {
