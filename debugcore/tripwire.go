@@ -115,8 +115,11 @@ func (o Offender) String() string {
 // String returns a line for the trip, and one for each offender.
 func (t Trip) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "tripwire %q tripped at tick %d%s: %d matched %s",
-		t.Name, t.Tick, timing.After(t.System), t.Matched, printable.Clean(t.Where))
+	fmt.Fprintf(&text, "tripwire %q tripped at tick %d%s: ", t.Name, t.Tick, timing.After(t.System))
+	if len(t.Values) == 0 {
+		fmt.Fprintf(&text, "%d matched ", t.Matched)
+	}
+	text.WriteString(printable.Clean(t.Where))
 	for _, offender := range t.Offenders {
 		text.WriteString("\n  " + offender.String())
 		if offender.System != t.System {

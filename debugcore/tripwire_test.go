@@ -55,6 +55,13 @@ func TestTripwireReportsPausesAndRests(t *testing.T) {
 	assert.Len(t, trips, 2)
 }
 
+func TestATripOfTheWholeWorldCountsNoMatches(t *testing.T) {
+	d := newHerd(20).attach(t)
+	require.NoError(t, d.AddTripwire(debugcore.Tripwire{Name: "crowd", Where: "count() > 5"}))
+	d.Tick()
+	assert.Equal(t, "tripwire \"crowd\" tripped at tick 1: count() > 5\n  count() = 20", d.Tripwires()[0].Trip.String())
+}
+
 func TestTripwireListsTenOffenders(t *testing.T) {
 	for _, n := range []int{10, 11} {
 		d := newHerd(n).attach(t)

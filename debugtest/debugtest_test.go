@@ -149,11 +149,14 @@ func TestFailOn(t *testing.T) {
 			d := debugtest.Attach(t, &s.world)
 			debugtest.FailOn(t, d, where)
 			for range ticks {
+				d.BeginSystem("Starve")
 				s.step()
+				d.BeginSystem("Idle")
 				d.Tick()
 			}
 		})
 	}
+	assert.Contains(t, run("Health.Current < 0", 20), "tripped at tick 6, after Starve")
 	assert.Empty(t, run("Health.Current < 0", 5))
 	assert.Regexp(t, `(?s)tick 6.*#100.*-1`, run("Health.Current < 0", 20))
 	assert.Regexp(t, `(?s)end of the test, 2 matched.*#101.*at tick 0`, run("Health.Current > 5", 0))

@@ -16,7 +16,7 @@ import (
 const maxOffenders = 10
 
 // FailOn fails the test at the first [debugcore.Debugger.Tick] after which an entity matches the
-// search. It logs the file and line of the FailOn call, the tick, the offenders, and the path of a
+// search. It logs the file and line of the FailOn call, the tick, the system, the offenders, and the path of a
 // picture of the first 10 offenders at that tick. The test keeps running. If nothing has matched when the test
 // ends, the search is checked once more, unless a scheduler has closed the debugger by then. A search of
 // resources and totals alone, such as "count(Enemy) == 0", fails the test when it is true.
@@ -33,7 +33,7 @@ func FailOn(t testing.TB, d *debugcore.Debugger, where string) {
 	origin := fmt.Sprintf("FailOn at %s:%d", filepath.Base(file), line)
 	name := unusedName(d, where)
 	tripped := false
-	err := d.AddTripwire(debugcore.Tripwire{Name: name, Where: where, OnTrip: func(trip debugcore.Trip) {
+	err := d.AddTripwire(debugcore.Tripwire{Name: name, Where: where, EachSystem: true, OnTrip: func(trip debugcore.Trip) {
 		tripped = true
 		t.Errorf("%s: %v", origin, trip)
 		var offenders []debugcore.Entity
