@@ -16,7 +16,7 @@ import (
 const (
 	maxListed      = 10 // runs, costs, and gaps and marks in each run
 	maxFields      = 40 // of one type
-	maxSystems     = 30
+	maxSystems     = 100
 	maxStackFrames = 5
 	maxTypeBytes   = 80
 )

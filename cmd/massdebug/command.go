@@ -94,6 +94,9 @@ func (c *command) checkCount(operands []string) error {
 		return fmt.Errorf("%s is missing; for example: %s %s %s", missing, program, c.name, c.examples[0].Args)
 	case n > len(names) && last == "EXPR":
 		return fmt.Errorf("unexpected argument %.80q: put the whole expression in quotes", operands[len(names)])
+	case n > len(names) && last == "FILE":
+		return fmt.Errorf("unexpected argument %.80q: %s takes one FILE; if a pattern matched several, name one",
+			operands[len(names)], c.name)
 	case n > len(names) && !strings.Contains(last, "..."):
 		return fmt.Errorf("unexpected argument %.80q: %s takes %s", operands[len(names)], c.name, c.operands)
 	}

@@ -115,7 +115,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	fails(t, 2, "name a command", "-json")
 	fails(t, 2, "FILE is missing; for example: massdebug info run.mdrec", "info")
 	fails(t, 2, "EXPR is missing", "find", file)
-	fails(t, 2, "info takes FILE", "info", file, file)
+	fails(t, 2, "info takes one FILE; if a pattern matched several, name one", "info", file, file)
 	fails(t, 2, "in quotes", "find", file, "parcel.Code", "==", "3")
 	fails(t, 2, `unknown flag -tik; did you mean "-tick"`, "find", file, "true", "-tik", "3")
 	fails(t, 2, "needs an argument: -tick", "find", file, "true", "-tick")

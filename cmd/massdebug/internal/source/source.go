@@ -141,7 +141,7 @@ func (a *analysis) answer(q record.SourceQuery) record.Statements {
 	case len(regions) == 0:
 		found.Note = "the system's function was not found, so these are from the whole program"
 	default:
-		found.Note = "no such statement was found in the system, so these are from the whole program"
+		found.Note = "none was found in this system; these are in other code"
 	}
 	return found
 }
