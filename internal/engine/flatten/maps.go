@@ -15,12 +15,17 @@ import (
 // noEntries is the recorded form of an empty map.
 var noEntries [types.MapCountBytes]byte
 
+// fewEntries is the most for which comparing every key is quicker than building a hash table.
+const fewEntries = 12
+
 // mapScratch is the memory for copying one map.
 type mapScratch struct {
-	places index // of the old entries, by their recorded keys
-	states []placeState
-	added  []byte // the entries that have no place yet
-	order  []int32
+	digests   []uint64 // of the old entries' keys, by place
+	places    index    // by digest, if isIndexed
+	isIndexed bool
+	states    []placeState
+	added     []byte // the entries that have no place yet
+	order     []int32
 }
 
 type placeState uint8
@@ -34,7 +39,7 @@ const (
 )
 
 func (s *mapScratch) bytes() int64 {
-	return s.places.bytes() + int64(cap(s.states)+cap(s.added)+4*cap(s.order))
+	return s.places.bytes() + int64(8*cap(s.digests)+cap(s.states)+cap(s.added)+4*cap(s.order))
 }
 
 // mapBytes returns the size of a map's recorded form.
@@ -48,11 +53,13 @@ func mapBytes(theMap ecs.Column, p *Plan) int64 {
 
 var keySeed = maphash.MakeSeed()
 
-func hashOfKey(key []byte) uint32 {
+// digestOf returns a recorded key itself if it is one word, and otherwise its hash. Two keys with one digest only cost
+// each other their places, since an entry is always stored with its key.
+func digestOf(key []byte) uint64 {
 	if len(key) == 8 {
-		return hashOf(order.Uint64(key))
+		return order.Uint64(key)
 	}
-	return uint32(maphash.Bytes(keySeed, key))
+	return maphash.Bytes(keySeed, key)
 }
 
 // entries is the recorded entries of a map in the heap.
@@ -91,7 +98,7 @@ func (w *Worker) copyMap(t *target, offset int64) {
 	for p.entries.Next() {
 		w.copyValues(key[:p.Type.Key.Size], p.entries.Key.Column(), p.key)
 		w.copyValues(entry[valueAt:][:p.Type.Elem.Size], p.entries.Value.Column(), p.elem)
-		place := s.find(&recorded, key, hashOfKey(key))
+		place := s.find(digestOf(key))
 		if place == none || s.states[place] != vacant {
 			s.added = append(s.added, entry...)
 			// Which of two equal keys has the place is chance, until the next walk finds them ambiguous.
@@ -101,7 +108,9 @@ func (w *Worker) copyMap(t *target, offset int64) {
 		s.states[place] = taken
 		recorded.store(place, entry)
 	}
-	s.placeAdded(&recorded)
+	if len(s.added) > 0 {
+		s.placeAdded(&recorded)
+	}
 
 	var header [types.MapCountBytes]byte
 	order.PutUint64(header[:], uint64(count))
@@ -112,20 +121,37 @@ func (w *Worker) copyMap(t *target, offset int64) {
 func (s *mapScratch) indexPlaces(recorded *entries, oldCount, count int) {
 	s.states = slices.Grow(s.states[:0], count)[:count]
 	clear(s.states)
-	s.places.reset(min(count, oldCount))
-	for place := range int32(min(count, oldCount)) {
-		key := recorded.key(place)
-		hash := hashOfKey(key)
-		if earlier := s.find(recorded, key, hash); earlier != none {
+	kept := min(count, oldCount)
+	s.digests = s.digests[:0]
+	s.isIndexed = kept > fewEntries
+	if s.isIndexed {
+		s.places.reset(kept)
+	}
+	for place := range int32(kept) {
+		digest := digestOf(recorded.key(place))
+		earlier := s.find(digest)
+		s.digests = append(s.digests, digest)
+		if earlier != none {
 			s.states[earlier] = ambiguous
-		} else {
-			s.places.add(hash, place)
+		} else if s.isIndexed {
+			s.places.add(hashOf(digest), place)
 		}
 	}
 }
 
-func (s *mapScratch) find(recorded *entries, key []byte, hash uint32) int32 {
-	return s.places.find(hash, func(place int32) bool { return bytes.Equal(recorded.key(place), key) })
+// find returns the first place whose key has a digest, or none.
+func (s *mapScratch) find(digest uint64) int32 {
+	if s.isIndexed {
+		return s.places.find(hashOf(digest), func(place int32) bool { return s.digests[place] == digest })
+	}
+	// Keys come in random order, so a loop that stopped at the match would be mispredicted.
+	found := int32(none)
+	for place := len(s.digests) - 1; place >= 0; place-- {
+		if s.digests[place] == digest {
+			found = int32(place)
+		}
+	}
+	return found
 }
 
 // placeAdded puts the added entries into the free places. It sorts them, so that a recording does not depend on the
