@@ -13,7 +13,11 @@ import (
 // enoughForVagueName is how many entities must have an integer with a vague name, for it to be the UID.
 const enoughForVagueName = 8
 
-// guessUID picks the integer that is named most like an ID, among those whose sampled values all differ.
+// A field is chosen as the UID only if at most one in placeholderShare of its sampled values repeats a placeholder. It is
+// then kept until half of them do, so that the luck of a sample does not change the labels back and forth.
+const placeholderShare = 4
+
+// guessUID picks the integer that is named most like an ID, among those whose assigned values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	g.UID = spec.Field{}
 	g.Reasons.UID = "no integer is named like an ID"
@@ -27,14 +31,12 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		if err != nil {
 			continue
 		}
-		repeat := g.findRepeat(s, number)
+		repeat, placeholders := g.findRepeat(s, number, mostPlaceholders(s, number))
 		distinct := len(g.keys)
 		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
 		widespread := distinct >= enoughForVagueName && 2*c.holders >= drawable
 		wellNamed := distinct >= 2 && c.score > scoreVagueID
-		// Watch the field only if the placeholder repeated at once. A field with just a few placeholders
-		// would pass some later sample by luck.
-		if repeat == placeholderRepeats && distinct <= 2 {
+		if repeat == placeholderRepeats {
 			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
 		if repeat == noRepeat && !isWidespread(s, number.Component) {
@@ -44,7 +46,7 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		case repeat == noRepeat && (widespread || wellNamed):
 			g.UID = c.guess()
 			g.rareIDs = nil
-			g.Reasons.UID = allDiffer(distinct)
+			g.Reasons.UID = allDiffer(distinct, placeholders)
 			return
 		case i > 0:
 			// The reason explains only why the best candidate was rejected.
@@ -68,30 +70,44 @@ func isWidespread(s *snapshot.Snapshot, c *snapshot.Component) bool {
 	return holders >= enoughForVagueName && 2*holders >= drawableIn(s)
 }
 
-// repeat classifies the first value that occurs twice in a sample.
+// repeat classifies the values that occur twice in a sample. A placeholder is a value of 0 or less, which an entity may
+// hold until its ID is assigned.
 type repeat uint8
 
 const (
-	noRepeat           repeat = iota
-	placeholderRepeats        // 0 or less: perhaps the IDs are yet to be assigned
+	noRepeat           repeat = iota // apart from placeholders, in a few of the entities
+	placeholderRepeats               // perhaps the IDs are yet to be assigned
 	valueRepeats
 )
 
-// findRepeat samples a number into g.keys, and stops at the first value that it has seen before.
-func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repeat {
+// findRepeat samples the distinct values of a number into g.keys, and counts the repeats of placeholders. It stops
+// early if there are more than maxPlaceholders of those, or if any other value repeats.
+func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number, maxPlaceholders int) (repeat, int) {
 	g.keys = g.keys[:0]
+	placeholders := 0
 	for table, row := range s.Sample(number.Component.In) {
 		key, _ := number.Key(s.Column(table, number.Component), row)
-		switch at, found := slices.BinarySearch(g.keys, key); {
+		at, found := slices.BinarySearch(g.keys, key)
+		switch {
 		case !found:
 			g.keys = slices.Insert(g.keys, at, key)
-		case key <= number.Format.ZeroKey():
-			return placeholderRepeats
+		case key > number.Format.ZeroKey():
+			return valueRepeats, placeholders
+		case placeholders == maxPlaceholders:
+			return placeholderRepeats, placeholders
 		default:
-			return valueRepeats
+			placeholders++
 		}
 	}
-	return noRepeat
+	if placeholderShare*placeholders > len(g.keys)+placeholders {
+		return placeholderRepeats, placeholders
+	}
+	return noRepeat, placeholders
+}
+
+// mostPlaceholders returns how many repeats of a placeholder the largest possible sample of a UID may have.
+func mostPlaceholders(s *snapshot.Snapshot, number *snapshot.Number) int {
+	return min(s.Holders(number.Component), snapshot.MaxSample) / placeholderShare
 }
 
 // checkUID samples the guessed UID again, and reports whether it still tells most entities apart. A few
@@ -107,27 +123,45 @@ func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
 	}
 	slices.Sort(g.keys)
 	sampled := len(g.keys)
+	placeholders := repeatsUpTo(g.keys, s.UID.Format.ZeroKey())
 	distinct := len(slices.Compact(g.keys))
-	switch warned := g.Warnings.RepeatedUID != ""; {
-	case distinct < sampled && !warned:
+	repeats := distinct < sampled-placeholders || placeholderShare*placeholders > sampled
+	warned := g.Warnings.RepeatedUID != ""
+	switch {
+	case repeats && !warned:
 		g.Reasons.UID = "it is named like an ID, though some of its values now repeat"
 		g.Warnings.RepeatedUID = printable.Clean(fmt.Sprintf(
 			"%s was guessed to be the UID, but some of its values now repeat; "+
 				"declare one with WithUID, or use WithoutUID",
 			s.UID))
-	case distinct == sampled && warned:
-		g.Reasons.UID = allDiffer(sampled)
+	case !repeats && warned:
+		g.Reasons.UID = allDiffer(distinct, placeholders)
 		g.Warnings.RepeatedUID = ""
 	}
 	return 2*distinct > sampled || sampled == 0
 }
 
-func allDiffer(sampled int) string {
-	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
+// repeatsUpTo counts the keys of a sorted list that are at most a bound, and equal the key before them.
+func repeatsUpTo(keys []uint64, bound uint64) int {
+	repeats := 0
+	for i := 1; i < len(keys) && keys[i] <= bound; i++ {
+		if keys[i] == keys[i-1] {
+			repeats++
+		}
+	}
+	return repeats
+}
+
+func allDiffer(distinct, placeholders int) string {
+	reason := fmt.Sprintf("it is named like an ID, and %d sampled values all differ", distinct)
+	if placeholders > 0 {
+		reason += "; some entities have yet to get one"
+	}
+	return reason
 }
 
 // idsBecameUsable reports whether a field that was rejected as the UID deserves another try: enough entities now have
-// it, or it has stopped repeating a placeholder.
+// it, or few of them still hold a placeholder.
 func (g *Guesser) idsBecameUsable(s *snapshot.Snapshot) bool {
 	for _, c := range g.rareIDs {
 		if isWidespread(s, c) {
@@ -135,7 +169,12 @@ func (g *Guesser) idsBecameUsable(s *snapshot.Snapshot) bool {
 		}
 	}
 	for _, number := range g.unassignedIDs {
-		if g.findRepeat(s, number) != placeholderRepeats {
+		maxPlaceholders := 0 // a whole sample costs too much for every pass
+		if g.isSampleDue(s) {
+			maxPlaceholders = mostPlaceholders(s, number)
+		}
+		repeat, _ := g.findRepeat(s, number, maxPlaceholders)
+		if repeat != placeholderRepeats {
 			return true
 		}
 	}
