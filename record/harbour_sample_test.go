@@ -277,6 +277,8 @@ func checkHarbourInfo(t *testing.T, info Info) {
 	require.Len(t, info.Runs[1].Marks, 1)
 	reason := info.Runs[0].Gaps[0].Reason
 	stack := info.Runs[1].Marks[0].Stack
+	trip := info.Runs[0].Marks[0].Text
+	require.Regexp(t, `^tripwire "flood": (1 matched )?Port\.Lights\[2\]$`, trip) // the stored sample has the count
 	require.Contains(t, reason, "Memory is 32 MiB")
 	require.Contains(t, stack, "(*harbour).stumble")
 	require.Equal(t, []RunInfo{
@@ -284,7 +286,7 @@ func checkHarbourInfo(t *testing.T, info Info) {
 			Run: 1, First: 101, Last: 165, Recorded: 63, Start: new(int64(100)),
 			Gaps: []Gap{{After: 160, Before: 163, Reason: reason}},
 			Marks: []Mark{
-				{Tick: 104, Kind: TripMark, Text: `tripwire "flood": 1 matched Port.Lights[2]`},
+				{Tick: 104, Kind: TripMark, Text: trip},
 				{Tick: 165, Kind: DoubtMark, Text: "earlier ticks may lack changes: a device wrote"},
 			},
 		},

@@ -47,6 +47,14 @@ func TestATripSavesTheTicksUpToIt(t *testing.T) {
 	require.Len(t, files, maxTripFiles)
 }
 
+func TestTheMarkOfATripOnTotalsCountsNoMatches(t *testing.T) {
+	p := newPasture(t, 100)
+	rec := p.start(Options{})
+	require.NoError(t, p.d.AddTripwire(debugcore.Tripwire{Name: "crowd", Where: "count() > 5"}))
+	p.run(1)
+	require.Equal(t, []Mark{{Tick: 1, Kind: TripMark, Text: `tripwire "crowd": count() > 5`}}, rec.Info().Runs[0].Marks)
+}
+
 func stumble(p *pasture, value any) {
 	p.walk()
 	panic(value)

@@ -39,8 +39,11 @@ func (t *ticker) Tripped(tick int64, wires []*loop.Tripwire) {
 func (t *ticker) describeTrip(wire *loop.Tripwire) string {
 	trip := wire.Trip
 	isHidden := func(f snapshot.Field) bool { return t.selection.Hides(trip.Schema, f) }
+	mayQuote := !slices.ContainsFunc(trip.Fields, isHidden)
 	switch {
-	case !slices.ContainsFunc(trip.Fields, isHidden):
+	case mayQuote && len(trip.Offenders) == 0: // the search reads only resources and totals
+		return fmt.Sprintf("tripwire %q: %s", wire.Name, wire.Where)
+	case mayQuote:
 		return fmt.Sprintf("tripwire %q: %d matched %s", wire.Name, trip.Matched, wire.Where)
 	case strings.Contains(wire.Name, wire.Where):
 		return "a tripwire on values that are not recorded"

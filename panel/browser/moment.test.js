@@ -197,6 +197,14 @@ test("a tripwire names the system, stops again after Re-arm, and its card opens 
   await sees("#clock", /^tick 55, after Graze$/);
 });
 
+test("the card of a trip on totals counts no matches", async (t) => {
+  const { sees, enter, press } = await open(t, { ...PAUSED, hash: "tab=tripwires" });
+  await enter("Tripwire search", "count() > 0");
+  await sees("#tripwires .verdict", /^armed$/);
+  await press("Resume");
+  await sees("#tripwires .verdict", /^tick \d+(, after \w+)?$/);
+});
+
 test("Changes reaches the tick on show in a history that is too long to come whole", async (t) => {
   const { sees, goTo } = await open(t, { args: ["-farm=windy"], state: /Past/, hash: "tab=changes&changes_of=grass" });
   await sees("#changes-note", /^[\d,]+ changes, without the earliest\./);

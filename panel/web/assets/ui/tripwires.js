@@ -197,8 +197,8 @@ function card(page, name, forget) {
  * @param {Trip} trip
  * @param {Place | undefined} place
  */
-function whenOf(page, { tick, system = "", matched }, place) {
-  const matches = `, ${plural(matched, "match", "matches")}`;
+function whenOf(page, { tick, system = "", matched, values }, place) {
+  const matches = values ? "" : `, ${plural(matched, "match", "matches")}`;
   if (!place) return [`tick ${count(tick)}`, system && `, after ${system}`, matches];
   const goAfter = () => page.attempt(async () => page.nav.go(await afterSystem(page, place, system)));
   const after = system ? [", after ", link(system, "Show the world after this system", goAfter)] : [];
