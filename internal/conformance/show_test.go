@@ -115,3 +115,19 @@ func TestAStructInAnInterfacePrintsWithItsType(t *testing.T) {
 		}
 	})
 }
+
+func TestAWrongTypeGetsNoHintAtOneThatTheInterfaceNeverHeld(t *testing.T) {
+	type Haul struct{ Steps int }
+	type Gun struct{ Rounds int }
+	type Brain struct{ Task any }
+	onEach(t, func(t *testing.T, w world) {
+		w.spawn(Brain{Haul{3}}, Gun{})
+		file, err := fileOfOneTick(t, attach(t, w)).Last()
+		require.NoError(t, err)
+		_, err = file.Find("Brain.Task.(Run).Steps > 0", 1)
+		require.ErrorContains(t, err, "Brain.Task has held no Run")
+		assert.NotContains(t, err.Error(), "did you mean")
+		_, err = file.Find("Brain.Task.(Hual).Steps > 0", 1)
+		require.ErrorContains(t, err, `did you mean "Haul"?`)
+	})
+}

@@ -153,18 +153,23 @@ func (c *compiler) explainUnseen(f snapshot.Field, step ast.Expr, choose chooser
 	name := c.textOf(lastPartOf(step))
 	_, isAssertion := step.(*ast.TypeAssertExpr)
 	recorded := f.Type.RecordedWith()
-	candidates := slices.Concat(c.watchTypes(f, step).known, recorded)
+	known := c.watchTypes(f, step).known
+	isUnlike := func(other string) bool { return !strings.EqualFold(name, other) && !suggest.IsTypo(name, other) }
 	var names []string
-	for _, t := range candidates {
+	for _, t := range slices.Concat(known, recorded) {
 		held := types.Path{Type: t}.Followed()
 		if _, ok := choose(held); ok {
 			return errUnseen
 		}
-		if isAssertion {
-			names = append(names, held.Type.Name)
-		} else {
-			names = append(names, types.Names(held.Type)...)
+		offered := []string{held.Type.Name}
+		if !isAssertion {
+			offered = slices.Clone(types.Names(held.Type))
 		}
+		// Most types of a recording were never in this interface, so only a plain slip is reason to suggest one.
+		if !slices.Contains(known, t) {
+			offered = slices.DeleteFunc(offered, isUnlike)
+		}
+		names = append(names, offered...)
 	}
 	unseen := fmt.Sprintf("%s has held no value with a field %q%s", f, name, suggest.Hint(name, names))
 	if isAssertion {
