@@ -3,6 +3,7 @@ package suspects_test
 import (
 	"math"
 	"net/netip"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	ark "github.com/mlange-42/ark/ecs"
 	"github.com/stretchr/testify/require"
 
+	"github.com/massdebug/massdebug/debugcore"
 	"github.com/massdebug/massdebug/record"
 )
 
@@ -184,5 +186,24 @@ func TestEachSearchMatchesWhateverThePath(t *testing.T) {
 			}
 			require.Positive(t, leads)
 		})
+	}
+}
+
+func TestASearchNamesAStateIfItsNameIsOneWord(t *testing.T) {
+	type Office uint8
+	type Bell struct{ Rung Office }
+	for name, want := range map[string]string{"Lauds": "Bell.Rung == Lauds", "at dawn": "Bell.Rung == 1"} {
+		a := &abbey{World: ark.NewWorld(), path: filepath.Join(t.TempDir(), "abbey.mdrec")}
+		bell := get[Bell](a, ark.NewMap[Bell](a.World).NewEntity(&Bell{}))
+		a.record(t, eachSystem, debugcore.WithEnum("Bell.Rung", "Matins", name, "Prime", "Terce"))
+		a.run(ticks, bugTick, system{"Ring", func(a *abbey) {
+			bell.Rung = Office(a.tick % 4)
+			if a.isBuggy {
+				bell.Rung = 1
+			}
+		}})
+		found := hunt(t, a.open(t), record.SuspectOptions{})
+		require.NotEmpty(t, found.List)
+		require.Contains(t, found.List[0].Search, want)
 	}
 }

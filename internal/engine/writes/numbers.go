@@ -1,6 +1,7 @@
 package writes
 
 import (
+	"go/token"
 	"math"
 	"strconv"
 	"time"
@@ -32,6 +33,9 @@ func (s *Site) Literal(x float64) string {
 // Equals returns a search that matches if the site has a number at a path.
 func (s *Site) Equals(path string, x float64) string {
 	value := s.Expression(path)
+	if s.Kind == State && token.IsIdentifier(s.Print(x)) {
+		return value + " == " + s.Print(x)
+	}
 	if !s.isRounded(x) {
 		return value + " == " + s.Literal(x)
 	}
