@@ -97,6 +97,17 @@ func TestAPanelOpensOnTheMomentThatWasServed(t *testing.T) {
 	}
 }
 
+func TestATablesCSVNamesTheStructThatAnInterfaceHolds(t *testing.T) {
+	type prune struct{ Cuts int }
+	type chore struct{ Task any }
+	o := newOrchard(t, record.Options{})
+	chores := generic.NewMap1[chore](&o.world)
+	chores.NewWith(&chore{prune{3}})
+	o.run(1)
+	got := call(serve(t, o.d).URL(), "GET /api/table.csv?tick=1&where=has(chore)&column=chore.Task", "")
+	assert.Contains(t, got.body, ",prune{Cuts:3}\n")
+}
+
 func TestATablesCSVIsGuardedAndHasNoIndexAsAUID(t *testing.T) {
 	o := newOrchard(t, record.Options{})
 	signs := generic.NewMap2[profile, health](&o.world)

@@ -68,8 +68,8 @@ func (c *CSV) Field(f *snapshot.Field, hit search.Hit) {
 }
 
 // Value adds a cell, which is null for a value that does not exist and for the zero time.
-func (c *CSV) Value(value types.Value) {
-	value = types.Unwrap(value)
+func (c *CSV) Value(wrapped types.Value) {
+	value := types.Unwrap(wrapped)
 	if !value.Exists() {
 		c.Null()
 		return
@@ -92,6 +92,9 @@ func (c *CSV) Value(value types.Value) {
 		c.Int(int64(t.Format().Widen(value.Bits())))
 	case isPlain && t.IsInteger():
 		c.Uint(value.Bits())
+	case wrapped.Type.Kind == reflect.Interface && t.Kind == reflect.Struct: // which prints with its type
+		c.text = c.appendPrinted(c.text[:0], wrapped)
+		c.Printed(string(c.text))
 	default:
 		c.text = c.appendPrinted(c.text[:0], value)
 		c.Printed(string(c.text))
