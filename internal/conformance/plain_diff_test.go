@@ -115,6 +115,10 @@ func (r race) goBack(p *plainParting, ends pair) {
 			p.system = system
 			break
 		}
+		// With no system to blame, the differences are those at the tick's end, which is its last call of Tick.
+		if !r.eachSystem && (p.at[0].isAfterEnd() || p.at[1].isAfterEnd()) {
+			break
+		}
 		p.at = earlier
 		if max(earlier[0].tick, earlier[1].tick) < p.ends[0].tick {
 			p.ends = earlier
