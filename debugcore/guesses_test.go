@@ -150,6 +150,17 @@ func TestWhetherAFieldWithZerosIsTheUIDDoesNotDependOnLuck(t *testing.T) {
 	}
 }
 
+func TestZerosNeverFloodTheFrameOfALargeWorld(t *testing.T) {
+	s := newSquad()
+	entities := spawn(s, 20_000, zero[Identity])
+	d := attach(t, &s.World)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 100 {
+		assignAtRandom(s, entities, rng, 99)
+		require.Empty(t, d.Describe().UID)
+	}
+}
+
 func TestTheUIDStaysWhileTheShareOfZerosWavers(t *testing.T) {
 	s := newSquad()
 	entities := spawn(s, 500, zero[Identity])

@@ -17,6 +17,10 @@ const enoughForVagueName = 8
 // then kept until half of them do, so that the luck of a sample does not change the labels back and forth.
 const placeholderShare = 4
 
+// A frame draws all entities that share a UID. So if more than maxWaitingHolders entities have a field, its placeholders
+// would flood the frame, and none may repeat.
+const maxWaitingHolders = 16 << 10
+
 // guessUID picks the integer that is named most like an ID, among those whose assigned values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	g.UID = spec.Field{}
@@ -36,7 +40,9 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
 		widespread := distinct >= enoughForVagueName && 2*c.holders >= drawable
 		wellNamed := distinct >= 2 && c.score > scoreVagueID
-		if repeat == placeholderRepeats {
+		// A large field is watched only if the placeholder repeated at once. With just a few placeholders, it would pass
+		// some later sample by luck.
+		if repeat == placeholderRepeats && (c.holders <= maxWaitingHolders || distinct <= 2) {
 			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
 		if repeat == noRepeat && !isWidespread(s, number.Component) {
@@ -107,7 +113,11 @@ func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number, maxP
 
 // mostPlaceholders returns how many repeats of a placeholder the largest possible sample of a UID may have.
 func mostPlaceholders(s *snapshot.Snapshot, number *snapshot.Number) int {
-	return min(s.Holders(number.Component), snapshot.MaxSample) / placeholderShare
+	holders := s.Holders(number.Component)
+	if holders > maxWaitingHolders {
+		return 0
+	}
+	return min(holders, snapshot.MaxSample) / placeholderShare
 }
 
 // checkUID samples the guessed UID again, and reports whether it still tells most entities apart. A few
@@ -125,7 +135,8 @@ func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
 	sampled := len(g.keys)
 	placeholders := repeatsUpTo(g.keys, s.UID.Format.ZeroKey())
 	distinct := len(slices.Compact(g.keys))
-	repeats := distinct < sampled-placeholders || placeholderShare*placeholders > sampled
+	tolerated := min(mostPlaceholders(s, s.UID), sampled/placeholderShare)
+	repeats := distinct < sampled-placeholders || placeholders > tolerated
 	warned := g.Warnings.RepeatedUID != ""
 	switch {
 	case repeats && !warned:
