@@ -94,8 +94,9 @@ func (d Differences) String() string {
 // components by Go type; see [WithComparison] for other ways. The calling goroutine must own both
 // worlds.
 //
-// If either world is a recorded tick, types and fields are matched by name, and only what both have is compared. A live
-// world that declares no UID then goes by the recording's.
+// If either world is a recorded tick, types and fields are matched by name. A field that only one world has is named in
+// LeftOut, but a component or resource that only one has is a difference. A live world that declares no UID goes by the
+// recording's.
 //
 // Diff sorts both worlds, which is slow. To check every tick, compare fingerprints, and call Diff
 // only once they differ. Diff takes up to 64 bytes for each pair of entities while it runs, and more

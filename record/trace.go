@@ -155,7 +155,8 @@ func (t *tracer) chooseFields(s *snapshot.Snapshot, name string) error {
 // field, so chooseResource rewrites t.fields as full paths.
 func (t *tracer) chooseResource(s *snapshot.Snapshot, name string) error {
 	f, err := compare.Watch(s.Schema, name, search.ParseKey)
-	if !errors.Is(err, snapshot.ErrNotRegistered) { // to lack a resource is like lacking an entity
+	// A resource that the recording lacks is a failure, as a missing entity is. Any other error is a mistake in the name.
+	if !errors.Is(err, snapshot.ErrNotRegistered) {
 		err = usage.Mark(err)
 	}
 	if err != nil {
