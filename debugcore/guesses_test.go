@@ -120,76 +120,13 @@ func TestNamesAreWeighedAgainstHolders(t *testing.T) {
 	}
 }
 
-// assignAtRandom gives about so many percent of the entities an ID, and the others 0.
-func assignAtRandom(s *squad, entities []arche.Entity, rng *rand.Rand, percent int) {
-	equip(s, entities, func(i int) Identity {
-		if rng.IntN(100) < percent {
-			return Identity{i + 1}
-		}
-		return Identity{}
-	})
-}
-
-func TestWhetherAFieldWithZerosIsTheUIDDoesNotDependOnLuck(t *testing.T) {
-	for percent, want := range map[int]string{1: "", 50: "", 60: "", 90: "Identity.ID", 99: "Identity.ID"} {
-		s := newSquad()
-		entities := spawn(s, 5000, zero[Identity])
-		rng := rand.New(rand.NewPCG(1, 1))
-		early := attach(t, &s.World)
-		require.Empty(t, early.Describe().UID)
-		assignAtRandom(s, entities, rng, percent)
-		for range 64 { // a large world is sampled only so often
-			early.CollectStats(nil)
-		}
-		for range 100 {
-			assignAtRandom(s, entities, rng, percent)
-			late := attach(t, &s.World)
-			require.Equal(t, []string{want, want}, []string{early.Describe().UID, late.Describe().UID}, percent)
-			late.Close()
-		}
-	}
-}
-
-func TestZerosNeverFloodTheFrameOfALargeWorld(t *testing.T) {
+func TestAFieldWithAFewZerosNeverBecomesTheUIDByLuck(t *testing.T) {
 	s := newSquad()
-	entities := spawn(s, 20_000, zero[Identity])
+	entities := spawn(s, 5000, zero[Identity])
 	d := attach(t, &s.World)
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 100 {
-		assignAtRandom(s, entities, rng, 99)
+		equip(s, entities, func(i int) Identity { return Identity{(i + 1) * min(rng.IntN(100), 1)} })
 		require.Empty(t, d.Describe().UID)
-	}
-}
-
-func TestTheUIDStaysWhileTheShareOfZerosWavers(t *testing.T) {
-	s := newSquad()
-	entities := spawn(s, 500, zero[Identity])
-	rng := rand.New(rand.NewPCG(1, 1))
-	d := attach(t, &s.World)
-	assignAtRandom(s, entities, rng, 90)
-	require.Contains(t, d.Describe().String(), "some entities have yet to get one")
-	for range 100 {
-		assignAtRandom(s, entities, rng, 75)
-		require.Equal(t, "Identity.ID", d.Describe().UID)
-	}
-	assignAtRandom(s, entities, rng, 60)
-	require.Contains(t, d.Describe().String(), "some of its values now repeat")
-	assignAtRandom(s, entities, rng, 10)
-	require.Empty(t, d.Describe().UID)
-}
-
-func TestWatchingForIDsAllocatesNothing(t *testing.T) {
-	for _, n := range []int{500, 5000} {
-		for _, percent := range []int{0, 40, 90} {
-			s := newSquad()
-			assignAtRandom(s, spawn(s, n, zero[Identity]), rand.New(rand.NewPCG(1, 1)), percent)
-			d := attach(t, &s.World)
-			rows := d.CollectStats(nil)
-			require.Zero(t, testing.AllocsPerRun(2, func() {
-				for range 64 {
-					rows = d.CollectStats(rows[:0])
-				}
-			}), "%d%% of %d", percent, n)
-		}
 	}
 }

@@ -105,11 +105,8 @@ func hasPositions(s *snapshot.Snapshot) bool {
 }
 
 func (g *Guesser) uidFailed(s *snapshot.Snapshot) bool {
-	return g.UID.Found && g.isSampleDue(s) && !g.checkUID(s)
-}
-
-func (g *Guesser) isSampleDue(s *snapshot.Snapshot) bool {
-	return s.Entities <= smallWorld || g.passes%measureEvery == 0
+	due := s.Entities <= smallWorld || g.passes%measureEvery == 0
+	return g.UID.Found && due && !g.checkUID(s)
 }
 
 func (g *Guesser) scaleChanged(s *snapshot.Snapshot) bool {

@@ -13,15 +13,7 @@ import (
 // enoughForVagueName is how many entities must have an integer with a vague name, for it to be the UID.
 const enoughForVagueName = 8
 
-// A field is chosen as the UID only if at most one in placeholderShare of its sampled values repeats a placeholder. It is
-// then kept until half of them do, so that the luck of a sample does not change the labels back and forth.
-const placeholderShare = 4
-
-// A frame draws all entities that share a UID. So if more than maxWaitingHolders entities have a field, its placeholders
-// would flood the frame, and none may repeat.
-const maxWaitingHolders = 16 << 10
-
-// guessUID picks the integer that is named most like an ID, among those whose assigned values all differ.
+// guessUID picks the integer that is named most like an ID, among those whose sampled values all differ.
 func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 	g.UID = spec.Field{}
 	g.Reasons.UID = "no integer is named like an ID"
@@ -35,14 +27,14 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		if err != nil {
 			continue
 		}
-		repeat, placeholders := g.findRepeat(s, number, mostPlaceholders(s, number))
+		repeat := g.findRepeat(s, number)
 		distinct := len(g.keys)
 		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
 		widespread := distinct >= enoughForVagueName && 2*c.holders >= drawable
 		wellNamed := distinct >= 2 && c.score > scoreVagueID
-		// A large field is watched only if the placeholder repeated at once. With just a few placeholders, it would pass
-		// some later sample by luck.
-		if repeat == placeholderRepeats && (c.holders <= maxWaitingHolders || distinct <= 2) {
+		// Watch the field only if the placeholder repeated at once. A field with just a few placeholders
+		// would pass some later sample by luck.
+		if repeat == placeholderRepeats && distinct <= 2 {
 			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
 		if repeat == noRepeat && !isWidespread(s, number.Component) {
@@ -52,7 +44,7 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		case repeat == noRepeat && (widespread || wellNamed):
 			g.UID = c.guess()
 			g.rareIDs = nil
-			g.Reasons.UID = allDiffer(distinct, placeholders)
+			g.Reasons.UID = allDiffer(distinct)
 			return
 		case i > 0:
 			// The reason explains only why the best candidate was rejected.
@@ -76,48 +68,30 @@ func isWidespread(s *snapshot.Snapshot, c *snapshot.Component) bool {
 	return holders >= enoughForVagueName && 2*holders >= drawableIn(s)
 }
 
-// repeat classifies the values that occur twice in a sample. A placeholder is a value of 0 or less, which an entity may
-// hold until its ID is assigned.
+// repeat classifies the first value that occurs twice in a sample.
 type repeat uint8
 
 const (
-	noRepeat           repeat = iota // apart from placeholders, in a few of the entities
-	placeholderRepeats               // perhaps the IDs are yet to be assigned
+	noRepeat           repeat = iota
+	placeholderRepeats        // 0 or less: perhaps the IDs are yet to be assigned
 	valueRepeats
 )
 
-// findRepeat samples the distinct values of a number into g.keys, and counts the repeats of placeholders. It stops
-// early if there are more than maxPlaceholders of those, or if any other value repeats.
-func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number, maxPlaceholders int) (repeat, int) {
+// findRepeat samples a number into g.keys, and stops at the first value that it has seen before.
+func (g *Guesser) findRepeat(s *snapshot.Snapshot, number *snapshot.Number) repeat {
 	g.keys = g.keys[:0]
-	placeholders := 0
 	for table, row := range s.Sample(number.Component.In) {
 		key, _ := number.Key(s.Column(table, number.Component), row)
-		at, found := slices.BinarySearch(g.keys, key)
-		switch {
+		switch at, found := slices.BinarySearch(g.keys, key); {
 		case !found:
 			g.keys = slices.Insert(g.keys, at, key)
-		case key > number.Format.ZeroKey():
-			return valueRepeats, placeholders
-		case placeholders == maxPlaceholders:
-			return placeholderRepeats, placeholders
+		case key <= number.Format.ZeroKey():
+			return placeholderRepeats
 		default:
-			placeholders++
+			return valueRepeats
 		}
 	}
-	if placeholderShare*placeholders > len(g.keys)+placeholders {
-		return placeholderRepeats, placeholders
-	}
-	return noRepeat, placeholders
-}
-
-// mostPlaceholders returns how many repeats of a placeholder the largest possible sample of a UID may have.
-func mostPlaceholders(s *snapshot.Snapshot, number *snapshot.Number) int {
-	holders := s.Holders(number.Component)
-	if holders > maxWaitingHolders {
-		return 0
-	}
-	return min(holders, snapshot.MaxSample) / placeholderShare
+	return noRepeat
 }
 
 // checkUID samples the guessed UID again, and reports whether it still tells most entities apart. A few
@@ -133,46 +107,27 @@ func (g *Guesser) checkUID(s *snapshot.Snapshot) (usable bool) {
 	}
 	slices.Sort(g.keys)
 	sampled := len(g.keys)
-	placeholders := repeatsUpTo(g.keys, s.UID.Format.ZeroKey())
 	distinct := len(slices.Compact(g.keys))
-	tolerated := min(mostPlaceholders(s, s.UID), sampled/placeholderShare)
-	repeats := distinct < sampled-placeholders || placeholders > tolerated
-	warned := g.Warnings.RepeatedUID != ""
-	switch {
-	case repeats && !warned:
+	switch warned := g.Warnings.RepeatedUID != ""; {
+	case distinct < sampled && !warned:
 		g.Reasons.UID = "it is named like an ID, though some of its values now repeat"
 		g.Warnings.RepeatedUID = printable.Clean(fmt.Sprintf(
 			"%s was guessed to be the UID, but some of its values now repeat; "+
 				"declare one with WithUID, or use WithoutUID",
 			s.UID))
-	case !repeats && warned:
-		g.Reasons.UID = allDiffer(distinct, placeholders)
+	case distinct == sampled && warned:
+		g.Reasons.UID = allDiffer(sampled)
 		g.Warnings.RepeatedUID = ""
 	}
 	return 2*distinct > sampled || sampled == 0
 }
 
-// repeatsUpTo counts the keys of a sorted list that are at most a bound, and equal the key before them.
-func repeatsUpTo(keys []uint64, bound uint64) int {
-	repeats := 0
-	for i := 1; i < len(keys) && keys[i] <= bound; i++ {
-		if keys[i] == keys[i-1] {
-			repeats++
-		}
-	}
-	return repeats
-}
-
-func allDiffer(distinct, placeholders int) string {
-	reason := fmt.Sprintf("it is named like an ID, and %d sampled values all differ", distinct)
-	if placeholders > 0 {
-		reason += "; some entities have yet to get one"
-	}
-	return reason
+func allDiffer(sampled int) string {
+	return fmt.Sprintf("it is named like an ID, and %d sampled values all differ", sampled)
 }
 
 // idsBecameUsable reports whether a field that was rejected as the UID deserves another try: enough entities now have
-// it, or few of them still hold a placeholder.
+// it, or it has stopped repeating a placeholder.
 func (g *Guesser) idsBecameUsable(s *snapshot.Snapshot) bool {
 	for _, c := range g.rareIDs {
 		if isWidespread(s, c) {
@@ -180,12 +135,7 @@ func (g *Guesser) idsBecameUsable(s *snapshot.Snapshot) bool {
 		}
 	}
 	for _, number := range g.unassignedIDs {
-		maxPlaceholders := 0 // a whole sample costs too much for every pass
-		if g.isSampleDue(s) {
-			maxPlaceholders = mostPlaceholders(s, number)
-		}
-		repeat, _ := g.findRepeat(s, number, maxPlaceholders)
-		if repeat != placeholderRepeats {
+		if g.findRepeat(s, number) != placeholderRepeats {
 			return true
 		}
 	}
