@@ -53,8 +53,8 @@ func mapBytes(theMap ecs.Column, p *Plan) int64 {
 
 var keySeed = maphash.MakeSeed()
 
-// digestOf returns a recorded key itself if it is one word, and otherwise its hash. Two keys with one digest only cost
-// each other their places, since an entry is always stored with its key.
+// digestOf returns a recorded key itself if it is one word, and otherwise its hash. A collision is harmless: an entry
+// is always stored with its key, so at worst it moves to another place.
 func digestOf(key []byte) uint64 {
 	if len(key) == 8 {
 		return order.Uint64(key)

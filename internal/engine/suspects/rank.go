@@ -10,15 +10,15 @@ import (
 
 // The scores that a suspect needs.
 const (
-	// leastCause is for being listed, or taken as the cause of a later one.
+	// A suspect below leastCause is not listed, and is not taken as the cause of a later one.
 	leastCause = 2.1
-	// leastStrong is for not being marked as weak.
+	// A suspect below leastStrong is marked as weak.
 	leastStrong = 2.55
 	// leastSure is seldom reached by the rare branches of a healthy program.
 	leastSure = 3
 )
 
-// shortList is how many suspects are listed, unless all of those are sure. Then all other strong ones are listed too.
+// shortList is how many suspects are usually listed. If all of those reach leastSure, every strong one is listed.
 const shortList = 3
 
 // Suspect is what one system did in one tick, and what came of it.
