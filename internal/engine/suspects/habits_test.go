@@ -217,7 +217,6 @@ func TestWhatAHealthyProgramDoesNowAndThenIsNoLead(t *testing.T) {
 				p.Lost++
 			}
 		},
-		"a tick with nothing to add up": func(a *abbey, p *Porch) { p.Lost += choose(a, 1+a.random.IntN(9), 0) },
 	} {
 		a := newAbbey(t, 1, eachSystem)
 		porch := new(Porch)
@@ -225,4 +224,12 @@ func TestWhatAHealthyProgramDoesNowAndThenIsNoLead(t *testing.T) {
 		a.run(ticks, bugTick, system{"Work", func(a *abbey) { run(a, porch) }})
 		assert.Empty(t, hunt(t, a.open(t), record.SuspectOptions{}).List, name)
 	}
+}
+
+func TestATickWithNothingToAddUpIsNoLead(t *testing.T) {
+	// Spend keeps the sum below its highest value. A value at its limit would be excused for that reason alone.
+	recording := recordAbbey(t, ticks, bugTick,
+		system{"Collect", func(a *abbey) { a.Bells += choose(a, 1+a.random.IntN(9), 0) }},
+		system{"Spend", func(a *abbey) { a.Bells -= a.Bells / 10 }})
+	assert.Empty(t, hunt(t, recording, record.SuspectOptions{}).List)
 }
