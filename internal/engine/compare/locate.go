@@ -127,13 +127,9 @@ func (s *side) onlyEntry(m types.Value, f Watched, matches func(key types.Value)
 
 // textMatcher returns the test for a key in a form that is text.
 func textMatcher(wanted types.MapKey) func(key types.Value) bool {
-	appendKey := types.AppendCanonicalKey
-	if wanted.Form == types.Printed {
-		appendKey = types.AppendPrintedKey
-	}
 	var text []byte
 	return func(key types.Value) bool {
-		text = appendKey(text[:0], key)
+		text = wanted.Form.Append(text[:0], key)
 		return bytes.Equal(text, wanted.Text)
 	}
 }
@@ -145,7 +141,7 @@ func (s *side) entityMatcher(name string) func(key types.Value) bool {
 		handle := key.Handle()
 		switch {
 		case handle == 0 || err != nil:
-			return handle == 0 && isNoEntity(name)
+			return handle == 0 && snapshot.IsNilName(name)
 		case ref.HasHandle:
 			index, generation := s.snapshot.Storage.Split(handle)
 			return index == ref.Index && generation == ref.Generation

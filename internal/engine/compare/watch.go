@@ -265,7 +265,7 @@ func (c *pathChecker) checkKey(m *types.Type, text string) error {
 		}
 		return nil
 	case m.Key.Role == types.Entity:
-		if _, err := snapshot.ParseRef(text); err != nil && !isNoEntity(text) {
+		if _, err := snapshot.ParseRef(text); err != nil && !snapshot.IsNilName(text) {
 			return fmt.Errorf("the keys of %s are entities, such as #42 or 7.0, and %.80s is not", m, text)
 		}
 		return nil
@@ -299,8 +299,6 @@ func hasOddName(t *types.Type, text string) bool {
 		return name != "" && !token.IsIdentifier(name) && strings.Contains(text, name)
 	})
 }
-
-func isNoEntity(text string) bool { return text == "none" || text == "nil" || text == "null" }
 
 // keyIn returns what is between the brackets of a step.
 func keyIn(step string) (string, bool) {

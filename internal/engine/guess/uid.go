@@ -21,7 +21,6 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		g.Reasons.UID = "no integer that is recorded is named like an ID"
 	}
 	g.Warnings.RepeatedUID = ""
-	drawable := drawableIn(s)
 	for i, c := range g.candidates(s, rateUID, math.MaxInt) {
 		number, err := snapshot.NewNumber(c.field)
 		if err != nil {
@@ -29,15 +28,16 @@ func (g *Guesser) guessUID(s *snapshot.Snapshot) {
 		}
 		repeat := g.findRepeat(s, number)
 		distinct := len(g.keys)
+		isCommon := isWidespread(s, number.Component)
 		// A vague name needs more evidence: eight teams among ten thousand players have distinct IDs too.
-		widespread := distinct >= enoughForVagueName && 2*c.holders >= drawable
+		widespread := isCommon && distinct >= enoughForVagueName
 		wellNamed := distinct >= 2 && c.score > scoreVagueID
 		// Watch the field only if the placeholder repeated at once. A field with just a few placeholders
 		// would pass some later sample by luck.
 		if repeat == placeholderRepeats && distinct <= 2 {
 			g.unassignedIDs = append(g.unassignedIDs, number)
 		}
-		if repeat == noRepeat && !isWidespread(s, number.Component) {
+		if repeat == noRepeat && !isCommon {
 			g.rareIDs = append(g.rareIDs, number.Component)
 		}
 		switch {

@@ -9,10 +9,10 @@ import (
 // keyBuffers holds the memory for writing a key. A key is restored from the tape one batch at a time,
 // so it needs no copy of the world and takes none of the host's time.
 type keyBuffers struct {
-	state        tape.State
-	batch        []tape.Window
-	data         []byte // backs the windows in batch
-	zeros, patch []byte
+	state tape.State
+	batch []tape.Window
+	data  []byte // backs the windows in batch
+	patch []byte
 }
 
 const keyBatchBytes = 8 * tape.ChunkBytes
@@ -26,7 +26,6 @@ func (w *Writer) writeKey(source tape.Tape, number int64, start tape.ChunkID, li
 	k := &w.key
 	if k.data == nil {
 		k.data = make([]byte, 0, keyBatchBytes)
-		k.zeros = make([]byte, tape.ChunkBytes)
 	}
 	state, err := k.state.Read(source, number, &w.defined, math.MaxInt64)
 	w.fail(err)
@@ -80,8 +79,7 @@ func (w *Writer) addWindows(windows []tape.Window) {
 	k := &w.key
 	for _, window := range windows {
 		for id := window.Start; id < window.End(); id++ {
-			chunk := window.Chunk(id)
-			k.patch = tape.AppendPatch(k.patch[:0], w.kernels, id, chunk, k.zeros[:len(chunk)])
+			k.patch = tape.DrainChunk(k.patch[:0], w.kernels, id, window.Chunk(id))
 			w.addPatches(k.patch)
 		}
 	}

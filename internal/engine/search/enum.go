@@ -77,7 +77,7 @@ func (c *compiler) operandBeside(e, other ast.Expr, use nameUse) (operand, error
 	_, isIdent := e.(*ast.Ident)
 	literal, _ := e.(*ast.BasicLit)
 	isText := literal != nil && literal.Kind == token.STRING
-	if !isIdent && !isText && isNilName(c.textOf(other)) {
+	if !isIdent && !isText && snapshot.IsNilName(c.textOf(other)) {
 		return c.wholeOperand(e)
 	}
 	if !isIdent && !isText {

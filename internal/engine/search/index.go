@@ -125,7 +125,7 @@ func (c *compiler) keyFiller(lookup *keyLookup, e ast.Expr) (columnFiller, error
 		return lookup.constant(types.MapKey{Text: []byte(constant.StringVal(key.constant))}), nil
 	case isString && key.field != nil && key.kind() == textKind:
 		return lookup.byText(newText(key)), nil
-	case keyType.Role == types.Entity && isNilName(c.textOf(e)):
+	case keyType.Role == types.Entity && snapshot.IsNilName(c.textOf(e)):
 		return lookup.constant(types.MapKey{}), nil
 	case keyType.Role == types.Entity && key.isEntity():
 		return lookup.byNumber(handleBits(key)), nil

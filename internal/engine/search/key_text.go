@@ -160,7 +160,7 @@ func canonicalLeaf(t *types.Type, text string) (string, error) {
 
 func canonicalLink(text string) (string, error) {
 	text = strings.TrimSuffix(unquoted(text), types.DeadMark)
-	if isNilName(text) {
+	if snapshot.IsNilName(text) {
 		return "none", nil
 	}
 	ref, err := snapshot.ParseRef(text)

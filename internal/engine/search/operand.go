@@ -161,13 +161,11 @@ func (c *compiler) valueOf(e ast.Expr) (operand, error) {
 	if unit, isUnit := durationUnits[name]; isUnit {
 		return operand{constant: constant.MakeInt64(int64(unit)), duration: true}, nil
 	}
-	if isNilName(name) {
+	if snapshot.IsNilName(name) {
 		return operand{}, nil
 	}
 	return value, err
 }
-
-func isNilName(name string) bool { return name == "nil" || name == "none" || name == "null" }
 
 // quotedField compiles field("…").
 func (c *compiler) quotedField(e ast.Expr) (operand, error) {

@@ -126,3 +126,6 @@ func newRef(uid, index, generation, run string) (EntityRef, error) {
 	ref.UID, err = drawq.ParseUID(human.Ungroup(uid))
 	return ref, err
 }
+
+// IsNilName reports whether a word stands for a nil reference, or for no entity.
+func IsNilName(word string) bool { return word == "nil" || word == "none" || word == "null" }

@@ -141,15 +141,14 @@ func (s *Snapshot) Holders(c *Component) (entities int) {
 // TableKey returns a hash of a table's components and relation targets. The hash finds the same table
 // in the next snapshot.
 func (s *Snapshot) TableKey(table int) uint64 {
-	const multiplier = 0x9e3779b97f4a7c15
 	key := uint64(1)
 	mask := &s.Tables[table].Mask
 	for i, word := range mask {
-		key = kernel.Mix(key^word, multiplier) + 1
+		key = kernel.Mix(key^word, kernel.Golden) + 1
 		for relations := word & s.relations[i]; relations != 0; relations &= relations - 1 {
 			id := ecs.ID(64*i + bits.TrailingZeros64(relations))
 			target := s.Storage.Target(table, id)
-			key = kernel.Mix(key^uint64(target), multiplier) + 1
+			key = kernel.Mix(key^uint64(target), kernel.Golden) + 1
 		}
 	}
 	return key

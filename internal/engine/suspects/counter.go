@@ -40,7 +40,7 @@ func (c *counter) has(word uint64) bool { return c.distinct > 0 && c.slots[c.fin
 // add counts a word once more, and returns its count.
 func (c *counter) add(word uint64) int {
 	if 2*c.distinct >= len(c.slots) {
-		c.reserve(c.distinct + 1)
+		c.grow()
 	}
 	slot := &c.slots[c.find(word)]
 	if slot.count == 0 {
@@ -80,13 +80,10 @@ func (c *counter) vacate(gap int) {
 	c.distinct--
 }
 
-// reserve makes room for a number of different words.
-func (c *counter) reserve(distinct int) {
+// grow doubles the slots.
+func (c *counter) grow() {
 	const leastSlots = 8
-	power := bits.Len(uint(max(2*distinct, leastSlots) - 1))
-	if 1<<power <= len(c.slots) {
-		return
-	}
+	power := bits.Len(uint(max(2*len(c.slots), leastSlots) - 1))
 	old := c.slots
 	c.slots = make([]counterSlot, 1<<power)
 	c.shift = uint8(64 - power)

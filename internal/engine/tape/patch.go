@@ -29,6 +29,13 @@ func AppendPatch(dst []byte, kernels kernel.Set, id ChunkID, before, now []byte)
 	return AppendPatchOfParts(dst, kernels, id, before, now, pages.AllParts)
 }
 
+var zeroChunk [ChunkBytes]byte
+
+// DrainChunk appends the patch that builds a chunk from all zeros, and leaves the chunk all zeros.
+func DrainChunk(dst []byte, kernels kernel.Set, id ChunkID, chunk []byte) []byte {
+	return AppendPatch(dst, kernels, id, chunk, zeroChunk[:len(chunk)])
+}
+
 // AppendPatchOfParts is AppendPatch for two versions that are known to be equal outside some parts.
 func AppendPatchOfParts(dst []byte, kernels kernel.Set, id ChunkID, before, now []byte, parts pages.Parts) []byte {
 	dst = slices.Grow(dst, MaxPatchBytes(len(now)))

@@ -38,13 +38,10 @@ func (s *DeltaSum) Add(kernels kernel.Set, patches []byte, limit int64) bool {
 	return true
 }
 
-var zeroChunk [ChunkBytes]byte
-
 // Drain appends the sum to dst as patches, and leaves it all zeros.
 func (s *DeltaSum) Drain(dst []byte, kernels kernel.Set) []byte {
 	for _, id := range slices.Sorted(maps.Keys(s.chunks)) {
-		chunk := s.chunks[id]
-		dst = AppendPatch(dst, kernels, id, chunk, zeroChunk[:len(chunk)])
+		dst = DrainChunk(dst, kernels, id, s.chunks[id])
 	}
 	return dst
 }

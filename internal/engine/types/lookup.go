@@ -62,11 +62,12 @@ type searchedMap struct {
 	form KeyForm
 }
 
-func (m searchedMap) appendKey(dst []byte, key Value) []byte {
+// Append appends a key in the form.
+func (form KeyForm) Append(dst []byte, key Value) []byte {
 	switch {
-	case m.form == Printed:
+	case form == Printed:
 		return AppendPrintedKey(dst, key)
-	case m.form == Canonical:
+	case form == Canonical:
 		return AppendCanonicalKey(dst, key)
 	case key.Type.Kind == reflect.String:
 		return append(dst, key.Text()...)
@@ -116,7 +117,7 @@ func (f *KeyFinder) scan(m Value, wanted []byte, as searchedMap) (_ Value, isAmb
 	match := Value{Type: m.Type.Elem}
 	for key, value := range m.Entries() {
 		f.Scanned++
-		f.found = as.appendKey(f.found[:0], key)
+		f.found = as.form.Append(f.found[:0], key)
 		switch {
 		case string(f.found) != string(wanted):
 		case isUnique:
@@ -144,7 +145,7 @@ func (f *KeyFinder) indexOf(m Value, as searchedMap) map[string]Value {
 		index = make(map[string]Value, m.Len())
 		for key, value := range m.Entries() {
 			f.Scanned++
-			f.found = as.appendKey(f.found[:0], key)
+			f.found = as.form.Append(f.found[:0], key)
 			if _, isTaken := index[string(f.found)]; isTaken {
 				index[string(f.found)] = Value{}
 			} else {
