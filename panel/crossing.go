@@ -21,10 +21,11 @@ type owner struct {
 // how far a layer reaches is known only once it has drawn. So this draws the entities nearest to the camera, and
 // keeps those whose shapes may show, for as long as the budget lasts.
 func (f *frames) addCrossing(d *debugcore.Debugger, s debugcore.DrawSettings, budget int) error {
-	if len(s.View) == 0 || !s.Camera.Valid() {
+	counts := f.shapes.Categories
+	anyHasRoom := slices.ContainsFunc(counts, func(count drawq.CategoryCount) bool { return hasRoom(count, budget) })
+	if len(s.View) == 0 || !s.Camera.Valid() || !anyHasRoom {
 		return nil
 	}
-	counts := f.shapes.Categories
 	layers := d.Describe().Layers
 	tried, candidates := categoriesToTry(counts, layers, s.Layers, budget)
 	if len(tried) == 0 {
@@ -86,6 +87,11 @@ func (f *frames) addCrossingOf(items []drawq.Item, planes []drawq.Plane, budget 
 	}
 }
 
+// hasRoom reports whether a category has entities left to draw, and the budget for them.
+func hasRoom(count drawq.CategoryCount, budget int) bool {
+	return !count.Cut && count.Drawn < min(count.Total, budget)
+}
+
 // categoriesToTry returns the categories whose shapes may reach into the view, and how many entities to draw of each.
 // They share what the view has left of autoEntities, so that the two draws hold up a Tick about as long as one of the
 // whole world does.
@@ -98,8 +104,7 @@ func categoriesToTry(
 		reachesFar := func(layer debugcore.LayerInfo) bool {
 			return layer.Category == count.Key && isOn(layer, switches) && !isDefaultMarker(layer)
 		}
-		hasRoom := !count.Cut && count.Drawn < min(count.Total, budget)
-		if hasRoom && slices.ContainsFunc(layers, reachesFar) {
+		if hasRoom(count, budget) && slices.ContainsFunc(layers, reachesFar) {
 			tried = append(tried, count)
 		}
 	}
